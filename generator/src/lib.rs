@@ -1,0 +1,1 @@
+//! The kernel language of wavesmith: generation, shrinking and printing.

@@ -1,0 +1,1 @@
+//! The emulated GPU that the executors of wavesmith share.

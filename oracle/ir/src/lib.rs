@@ -1,0 +1,1 @@
+//! Parses and interprets AMDGPU LLVM IR.

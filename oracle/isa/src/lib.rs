@@ -1,0 +1,1 @@
+//! Loads, decodes and emulates GFX9 code objects.

@@ -1,0 +1,1 @@
+//! Gives a wavesmith kernel tree its meaning.

@@ -1,0 +1,1 @@
+//! The checks of wavesmith and their verdicts.

@@ -1,0 +1,1 @@
+//! A differential compilation fuzzer for AMD GPU kernels.

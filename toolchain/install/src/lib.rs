@@ -1,0 +1,1 @@
+//! Installs released compilers for wavesmith.
