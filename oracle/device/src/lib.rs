@@ -1,1 +1,33 @@
-//! The emulated GPU that the executors of wavesmith share.
+//! The emulated GPU that the three executors share: memory, images, the launch, wave scheduling
+//! and the event trace.
+//!
+//! An executor turns its program into one [`Wave`] for each [`WaveId`] of the launch and hands them
+//! to [`Device::run`]. Nothing here does the kernel's arithmetic: a mistake in shared code would
+//! cancel out between the executors.
+
+mod device;
+mod image;
+mod lanes;
+mod launch;
+mod memory;
+mod schedule;
+mod segment;
+mod stop;
+mod sync;
+mod trace;
+
+pub use device::{Binding, Device, Execution};
+pub use image::{Descriptor, Dimension, Image, NumberFormat, Texel};
+pub use lanes::{LaneMask, WAVE_SIZE};
+pub use launch::{Argument, Buffer, Grain, Launch, Shape, WaveId};
+pub use memory::{
+    GlobalMemory, PRIVATE_APERTURE, Place, Protection, SEGMENT_NULL, SHARED_APERTURE,
+};
+pub use schedule::{Schedule, Status, Wave};
+pub use segment::{Certainty, Segment, Word};
+pub use stop::{Fault, FaultKind, Halt, Stop};
+pub use sync::{Atomicity, Fence, Order, Scope, Spaces, Waivers};
+pub use trace::{
+    Access, AccessOp, CacheOp, Event, EventId, EventKind, LaneAccess, RmwOp, Semantics, Site,
+    Trace, Unit,
+};

@@ -1,0 +1,172 @@
+//! One dispatch, from its launch to its final memory.
+
+use crate::{
+    Argument, Descriptor, Fault, GlobalMemory, Grain, Halt, Image, Launch, Place, Protection,
+    Schedule, Segment, Shape, Site, Trace, Wave, Word, schedule,
+};
+
+/// A launch argument once it is in device memory. The addresses depend on the launch alone, so
+/// they are the same for every executor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Binding {
+    /// The address of a buffer.
+    Buffer(u64),
+    /// A table of images.
+    Images {
+        /// The address of their descriptors, which is what the kernel receives.
+        table: u64,
+        /// The address of each image's texels.
+        texels: Vec<u64>,
+    },
+    /// Bytes passed by value.
+    Value(Vec<u8>),
+}
+
+impl Binding {
+    /// What the kernel argument segment holds for it.
+    pub fn kernarg_bytes(&self) -> Vec<u8> {
+        match self {
+            Self::Buffer(address) | Self::Images { table: address, .. } => {
+                address.to_le_bytes().into()
+            }
+            Self::Value(bytes) => bytes.clone(),
+        }
+    }
+
+    /// The addresses of the allocations that a kernel can change through it.
+    pub fn outputs(&self) -> &[u64] {
+        match self {
+            Self::Buffer(address) => std::slice::from_ref(address),
+            Self::Images { texels, .. } => texels,
+            Self::Value(_) => &[],
+        }
+    }
+}
+
+/// The state that the waves of a dispatch share. Private memory belongs to the executor.
+#[derive(Debug)]
+pub struct Device {
+    /// Global memory.
+    pub memory: GlobalMemory,
+    /// What has happened so far. The scheduler records barriers; waves record all else.
+    pub trace: Trace,
+    shape: Shape,
+    bindings: Vec<Binding>,
+    lds: Vec<Segment>,
+    steps: u64,
+    visited: Vec<bool>,
+}
+
+impl Device {
+    /// Loads the arguments of `launch`, and gives each group `lds_bytes` of undefined LDS.
+    pub fn new(launch: &Launch, lds_bytes: usize) -> Self {
+        let mut memory = GlobalMemory::default();
+        let bindings = launch.arguments.iter().map(|it| bind(it, &mut memory)).collect();
+        Self {
+            memory,
+            trace: Trace::default(),
+            shape: launch.shape,
+            bindings,
+            lds: vec![Segment::undefined(lds_bytes); launch.shape.group_count() as usize],
+            steps: 0,
+            visited: Vec::new(),
+        }
+    }
+
+    /// The grid.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The explicit arguments.
+    pub fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+
+    /// The LDS of `group`.
+    pub fn lds(&self, group: u32) -> &Segment {
+        &self.lds[group as usize]
+    }
+
+    /// Reads one to eight bytes of the LDS of `group`.
+    #[inline]
+    pub fn load_lds(&self, group: u32, offset: u32, size: usize) -> Result<Word, Fault> {
+        let word = self.lds(group).load(offset as usize, size);
+        word.ok_or_else(|| Fault::out_of_bounds(Place::Lds(offset), size))
+    }
+
+    /// Writes one to eight bytes of the LDS of `group`.
+    #[inline]
+    pub fn store_lds(&mut self, group: u32, at: u32, size: usize, word: Word) -> Result<(), Fault> {
+        let stored = self.lds[group as usize].store(at as usize, size, word);
+        stored.ok_or_else(|| Fault::out_of_bounds(Place::Lds(at), size))
+    }
+
+    /// Runs `waves`, one for each of [`Shape::waves`] in that order, for at most `fuel` steps in all.
+    pub fn run<W: Wave>(mut self, mut waves: Vec<W>, schedule: Schedule, fuel: u64) -> Execution {
+        let halt = schedule::run(&mut self, &mut waves, schedule, fuel).err();
+        let visited = (0..).zip(self.visited).filter(|&(_, visited)| visited);
+        Execution {
+            halt,
+            shape: self.shape,
+            bindings: self.bindings,
+            memory: self.memory,
+            lds: self.lds,
+            trace: self.trace,
+            steps: self.steps,
+            visited: visited.map(|(site, _)| Site(site)).collect(),
+        }
+    }
+
+    /// Notes that a wave is about to execute `site`, and gives the number of steps so far.
+    #[inline]
+    pub(crate) fn count_step(&mut self, site: Site) -> u64 {
+        let index = site.0 as usize;
+        if index >= self.visited.len() {
+            self.visited.resize(index + 1, false);
+        }
+        self.visited[index] = true;
+        self.steps += 1;
+        self.steps
+    }
+}
+
+fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
+    match argument {
+        Argument::Buffer(buffer) => {
+            Binding::Buffer(memory.allocate_buffer(buffer.bytes.clone(), buffer.grain))
+        }
+        Argument::Images(images) => bind_images(images, memory),
+        Argument::Value(bytes) => Binding::Value(bytes.clone()),
+    }
+}
+
+fn bind_images(images: &[Image], memory: &mut GlobalMemory) -> Binding {
+    let texels: Vec<u64> =
+        images.iter().map(|it| memory.allocate_buffer(it.texels.clone(), Grain::Coarse)).collect();
+    let descriptors = images.iter().zip(&texels).map(|(it, &base)| Descriptor::new(it, base));
+    let bytes = descriptors.flat_map(|it| it.encode()).flat_map(u32::to_le_bytes).collect();
+    let table = memory.allocate(Segment::from_bytes(bytes), Protection::ReadOnly);
+    Binding::Images { table, texels }
+}
+
+/// All that a dispatch left behind.
+#[derive(Clone, Debug)]
+pub struct Execution {
+    /// Why it ended early, if it did.
+    pub halt: Option<Halt>,
+    /// The grid.
+    pub shape: Shape,
+    /// Where the arguments were.
+    pub bindings: Vec<Binding>,
+    /// Final global memory.
+    pub memory: GlobalMemory,
+    /// The final LDS of each group.
+    pub lds: Vec<Segment>,
+    /// Its events.
+    pub trace: Trace,
+    /// The steps that all waves took.
+    pub steps: u64,
+    /// The sites that some wave executed, in ascending order.
+    pub visited: Vec<Site>,
+}

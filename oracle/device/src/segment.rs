@@ -1,0 +1,159 @@
+//! A run of bytes that remembers how far each of them can be trusted.
+
+/// How much of a value the program determines. Later variants determine less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Certainty {
+    /// Every bit.
+    Exact,
+    /// A float of either sign, such as `fmin(0, -0)`.
+    AnySign,
+    /// A NaN of any sign and payload.
+    AnyNan,
+    /// Some value that the language leaves open.
+    Open,
+    /// No value at all: never written, `undef`, poison or an undefined register.
+    Undefined,
+}
+
+/// A little-endian value of one to eight bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Word {
+    /// The value, zero-extended. One of the allowed values unless it is exact.
+    pub bits: u64,
+    /// How much of it counts.
+    pub certainty: Certainty,
+}
+
+impl Word {
+    /// A value whose every bit is determined.
+    #[inline]
+    pub fn exact(bits: u64) -> Self {
+        Self { bits, certainty: Certainty::Exact }
+    }
+
+    /// Whether a program that must produce this `size`-byte word may produce `actual`.
+    pub fn allows(self, actual: Word, size: usize) -> bool {
+        let magnitude = |bits: u64| bits & (u64::MAX >> (65 - 8 * size));
+        let infinity = match size {
+            2 => 0x7c00,
+            4 => 0x7f80_0000,
+            _ => 0x7ff0_0000_0000_0000,
+        };
+        match self.certainty {
+            Certainty::Open | Certainty::Undefined => true,
+            _ if actual.certainty == Certainty::Undefined => false,
+            Certainty::Exact => self.bits == actual.bits,
+            Certainty::AnySign => magnitude(self.bits) == magnitude(actual.bits),
+            Certainty::AnyNan => magnitude(actual.bits) > infinity,
+        }
+    }
+}
+
+/// The certainty of a byte. A statement about a float holds only for the whole float, so it keeps
+/// the float's size; the others hold byte by byte and have size 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Mark {
+    certainty: Certainty,
+    size: u8,
+}
+
+impl Mark {
+    const EXACT: Self = Self { certainty: Certainty::Exact, size: 1 };
+    const UNDEFINED: Self = Self { certainty: Certainty::Undefined, size: 1 };
+
+    fn new(certainty: Certainty, size: usize) -> Self {
+        let whole_float = matches!(certainty, Certainty::AnySign | Certainty::AnyNan);
+        Self { certainty, size: if whole_float { size as u8 } else { 1 } }
+    }
+}
+
+/// An allocation: a global buffer, a group's LDS, or private memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Segment {
+    bytes: Vec<u8>,
+    marks: Vec<Mark>,
+}
+
+impl Segment {
+    /// Memory that holds exactly `bytes`.
+    pub fn from_bytes(bytes: Vec<u8>) -> Self {
+        Self { marks: vec![Mark::EXACT; bytes.len()], bytes }
+    }
+
+    /// Memory that nothing has written.
+    pub fn undefined(len: usize) -> Self {
+        let mut segment = Self::default();
+        segment.resize(len);
+        segment
+    }
+
+    /// Cuts the segment to `len` bytes, or extends it with undefined ones.
+    pub fn resize(&mut self, len: usize) {
+        // Not zero, which would too often be the right answer by luck.
+        self.bytes.resize(len, 0xa5);
+        self.marks.resize(len, Mark::UNDEFINED);
+    }
+
+    /// The contents, whatever their certainty.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Reads one to eight bytes, as certain as the least certain of them. `None` is out of bounds.
+    #[inline]
+    pub fn load(&self, offset: usize, size: usize) -> Option<Word> {
+        let range = offset..offset.checked_add(size)?;
+        let (bytes, marks) = (self.bytes.get(range.clone())?, &self.marks[range]);
+        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        if marks.iter().all(|&mark| mark == Mark::EXACT) {
+            return Some(Word::exact(bits));
+        }
+        let worst = marks.iter().map(|mark| mark.certainty).max()?;
+        let as_stored = marks.iter().all(|&mark| mark == Mark::new(worst, size));
+        Some(Word { bits, certainty: if as_stored { worst } else { worst.max(Certainty::Open) } })
+    }
+
+    /// Writes the low one to eight bytes of `word`. `None` is out of bounds.
+    #[inline]
+    #[must_use]
+    pub fn store(&mut self, offset: usize, size: usize, word: Word) -> Option<()> {
+        let range = offset..offset.checked_add(size)?;
+        self.bytes.get_mut(range.clone())?.copy_from_slice(&word.bits.to_le_bytes()[..size]);
+        self.marks[range].fill(Mark::new(word.certainty, size));
+        Some(())
+    }
+
+    /// The size of the float that was stored at `offset` with an open sign or payload, or else 1.
+    /// Copying or comparing by this size keeps all that is known.
+    pub fn stored_size(&self, offset: usize) -> usize {
+        self.marks.get(offset).map_or(1, |mark| mark.size.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAN: Word = Word { bits: 0x7fc0_0000, certainty: Certainty::AnyNan };
+
+    #[test]
+    fn a_nan_is_known_to_be_one_only_when_read_whole() {
+        let mut segment = Segment::from_bytes(vec![0; 8]);
+        segment.store(0, 4, NAN).unwrap();
+        assert_eq!(segment.load(0, 4), Some(NAN));
+        assert_eq!(segment.load(2, 2).unwrap().certainty, Certainty::Open);
+        assert_eq!(segment.load(0, 8).unwrap().certainty, Certainty::Open);
+        assert_eq!(segment.load(4, 4), Some(Word::exact(0)));
+        assert_eq!(segment.load(5, 4), None);
+    }
+
+    #[test]
+    fn an_expectation_allows_only_what_it_leaves_open() {
+        assert!(NAN.allows(Word::exact(0xff80_0001), 4));
+        assert!(!NAN.allows(Word::exact(0xff80_0000), 4));
+        let zero = Word { bits: 0, certainty: Certainty::AnySign };
+        assert!(zero.allows(Word::exact(1 << 63), 8));
+        assert!(!zero.allows(Word::exact(1), 8));
+        assert!(!Word::exact(7).allows(Word { bits: 7, certainty: Certainty::Undefined }, 1));
+    }
+}
