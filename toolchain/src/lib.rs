@@ -1,1 +1,44 @@
 //! Finds and drives the compilers that wavesmith tests.
+//!
+//! A [`Store`] turns a [`CompilerSpec`] into a [`Compiler`], which builds HIP for a [`Config`] in
+//! two steps: source to LLVM IR, and IR to a code object. Each step returns two layers of result.
+//! The outer [`Error`] is a fault of the set-up, and the inner [`Failure`] is the compiler's.
+//!
+//! No other crate starts a compiler or one of its tools, and this one never prints.
+
+mod batch;
+mod blame;
+mod command;
+mod compiler;
+mod config;
+mod error;
+mod failure;
+mod fingerprint;
+mod headline;
+mod identity;
+mod probe;
+mod process;
+mod spec;
+mod store;
+
+pub use batch::{Build, Unit};
+pub use blame::PassRun;
+pub use command::{CommandLine, Commands};
+pub use compiler::Compiler;
+pub use config::{Arch, Config, FpAtomics, Host, OptLevel};
+pub use error::Error;
+pub use failure::{Failure, FailureKind, Step};
+pub use identity::Version;
+pub use process::{CpuSeconds, Exit, Limits, Output, cpu_seconds};
+pub use spec::{CompilerSpec, Origin, RELEASES, Release};
+pub use store::{Progress, Silent, Store};
+
+/// A regular expression that is compiled on first use.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*REGEX
+    }};
+}
+pub(crate) use regex;

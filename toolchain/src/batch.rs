@@ -1,0 +1,175 @@
+//! Builds many kernels in few compiler starts, and isolates those that fail.
+//!
+//! A group that fails is cut into pieces, around the kernel that the failure names or else in
+//! half, until each culprit has failed alone. Every failed attempt is wasted work, so the groups
+//! shrink as culprits prove common, down to single kernels.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::{Compiler, Config, Error, Failure, Step};
+
+/// One self-contained kernel, whose text may be joined to that of others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unit {
+    /// The kernel's `extern "C"` name, which the mangled names of its helpers also contain.
+    pub name: String,
+    /// Its HIP source.
+    pub source: String,
+}
+
+/// What became of a [`Unit`]. Units that were compiled together share the same allocations.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Build {
+    /// The IR module that holds the kernel.
+    pub ir: Result<Arc<str>, Failure>,
+    /// The code object that holds it, or `None` when there is no IR.
+    pub object: Option<Result<Arc<[u8]>, Failure>>,
+}
+
+impl Build {
+    /// The failure of either step.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.ir.as_ref().err().or_else(|| self.object.as_ref()?.as_ref().err())
+    }
+}
+
+impl Compiler {
+    /// Runs both steps on one source.
+    pub fn compile(&self, source: &str, config: &Config) -> Result<Build, Error> {
+        let ir = self.emit_ir(source, config)?;
+        let object = match &ir {
+            Ok(ir) => Some(self.emit_object(ir, config)?.map(Arc::from)),
+            Err(_) => None,
+        };
+        Ok(Build { ir: ir.map(Arc::from), object })
+    }
+
+    /// Builds each unit, in order. A unit's failure is one that it shows alone, unless
+    /// [`Failure::batch`] says otherwise.
+    pub fn compile_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>, Error> {
+        build_all(units, |source| self.compile(source, config))
+    }
+}
+
+fn build_all(
+    units: &[Unit],
+    compile: impl FnMut(&str) -> Result<Build, Error>,
+) -> Result<Vec<Build>, Error> {
+    let mut batch = Batch { units, compile, builds: Vec::with_capacity(units.len()) };
+    batch.build_up_to(units.len())?;
+    Ok(batch.builds)
+}
+
+/// Settles the units from first to last: `builds` holds the results so far.
+struct Batch<'a, F> {
+    units: &'a [Unit],
+    compile: F,
+    builds: Vec<Build>,
+}
+
+impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
+    /// Settles the units before `end`, in groups of a size that is likely to build.
+    fn build_up_to(&mut self, end: usize) -> Result<(), Error> {
+        while self.builds.len() < end {
+            let settled = self.builds.len();
+            let size = match self.builds.iter().filter_map(Build::failure).count() {
+                // One culprit says little about how common they are.
+                0 | 1 => end,
+                culprits => (settled / culprits / 2).max(1),
+            };
+            self.build_group_up_to(end.min(settled + size))?;
+        }
+        Ok(())
+    }
+
+    /// Settles the units before `end`, trying them first as one group.
+    fn build_group_up_to(&mut self, end: usize) -> Result<(), Error> {
+        let group = self.builds.len()..end;
+        if group.is_empty() {
+            return Ok(());
+        }
+        let members = Vec::from_iter(group.clone());
+        let build = self.compile_together(&members)?;
+        let Some(failure) = build.failure().filter(|_| group.len() > 1) else {
+            self.builds.resize(end, build);
+            return Ok(());
+        };
+        match self.suspect(&members, failure) {
+            Some(suspect) => {
+                self.build_group_up_to(suspect)?;
+                self.build_group_up_to(suspect + 1)?;
+            }
+            // Halving would run into the limit once more at every level.
+            None if failure.hit_limit() => {
+                group.clone().try_for_each(|unit| self.build_group_up_to(unit + 1))?;
+            }
+            None => self.build_group_up_to(group.start.midpoint(end))?,
+        }
+        self.build_up_to(end)?;
+        self.account_for(failure, group)
+    }
+
+    /// Sees that the failure of a settled group is not lost when none of its members shows it.
+    fn account_for(&mut self, failure: &Failure, group: Range<usize>) -> Result<(), Error> {
+        let mut failures = self.builds[group.clone()].iter().filter_map(Build::failure);
+        if failure.hit_limit() || failures.any(|own| own.headline == failure.headline) {
+            return Ok(());
+        }
+        let mut members: Vec<usize> =
+            group.filter(|&unit| self.builds[unit].failure().is_none()).collect();
+        let Some(mut failure) = self.joint_failure(&members)? else { return Ok(()) };
+        for unit in members.clone() {
+            let others: Vec<usize> = members.iter().copied().filter(|&m| m != unit).collect();
+            if let Some(smaller) = self.joint_failure(&others)?
+                && smaller.headline == failure.headline
+            {
+                (members, failure) = (others, smaller);
+            }
+        }
+        failure.batch = Some(self.source(&members));
+        let blamed = self.suspect(&members, &failure).unwrap_or(members[0]);
+        let build = &mut self.builds[blamed];
+        match failure.step {
+            Step::FrontEnd => *build = Build { ir: Err(failure), object: None },
+            Step::BackEnd => build.object = Some(Err(failure)),
+        }
+        Ok(())
+    }
+
+    /// How several units that each build fail together, if they do.
+    fn joint_failure(&mut self, members: &[usize]) -> Result<Option<Failure>, Error> {
+        if members.len() < 2 {
+            return Ok(None);
+        }
+        Ok(self.compile_together(members)?.failure().filter(|f| !f.hit_limit()).cloned())
+    }
+
+    fn compile_together(&mut self, members: &[usize]) -> Result<Build, Error> {
+        let source = self.source(members);
+        (self.compile)(&source)
+    }
+
+    fn source(&self, members: &[usize]) -> String {
+        let sources: Vec<&str> = members.iter().map(|&unit| &*self.units[unit].source).collect();
+        sources.join("\n")
+    }
+
+    /// The member that `failure` points at. A wrong guess only costs time.
+    fn suspect(&self, members: &[usize], failure: &Failure) -> Option<usize> {
+        let mut members = members.iter().copied();
+        if let (Step::FrontEnd, Some(line)) = (failure.step, failure.line) {
+            let mut last_line = 0;
+            return members.find(|&unit| {
+                last_line += self.units[unit].source.split('\n').count();
+                line <= last_line
+            });
+        }
+        let function = failure.function.as_ref()?;
+        // `_ZN2k16helperEv` contains both `k1` and `k16`; the length before a name settles it.
+        members.filter(|&unit| function.contains(&self.units[unit].name)).max_by_key(|&unit| {
+            let name = &self.units[unit].name;
+            (function.contains(&format!("{}{name}", name.len())), name.len())
+        })
+    }
+}

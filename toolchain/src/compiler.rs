@@ -1,0 +1,187 @@
+//! A compiler, its two steps and its tools.
+
+use std::ffi::OsStr;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::identity::Identity;
+use crate::{Config, Error, Exit, Failure, Limits, Output, Step, Version, process};
+
+/// Options that keep a compile to one process, and its output the same from run to run.
+const PIPED: &[&str] = &["-fintegrated-cc1", "-fno-crash-diagnostics", "-fno-color-diagnostics"];
+
+/// The action that ends the front end's step.
+pub(crate) const EMIT_IR: &[&str] = &["-S", "-emit-llvm"];
+
+/// The action that ends the back end's step.
+pub(crate) const EMIT_OBJECT: &[&str] = &["-c"];
+
+/// A clang with the AMDGPU target. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct Compiler {
+    name: Arc<str>,
+    identity: Arc<Identity>,
+    fingerprint: Arc<str>,
+    limits: Limits,
+}
+
+impl Compiler {
+    pub(crate) fn new(name: String, identity: Identity, fingerprint: String) -> Self {
+        Self {
+            name: name.into(),
+            identity: identity.into(),
+            fingerprint: fingerprint.into(),
+            limits: Limits::default(),
+        }
+    }
+
+    /// The `NAME` that the user gave it, or else the spec as typed.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The absolute path of the program.
+    pub fn path(&self) -> &Path {
+        &self.identity.path
+    }
+
+    /// The version that it reports.
+    pub fn version(&self) -> &Version {
+        &self.identity.version
+    }
+
+    /// Sixteen hexadecimal digits that depend on its code alone, not on its path or version.
+    pub fn fingerprint(&self) -> &str {
+        &self.fingerprint
+    }
+
+    /// The limits on each start.
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// The same compiler under other limits.
+    #[must_use]
+    pub fn with_limits(&self, limits: Limits) -> Self {
+        Self { limits, ..self.clone() }
+    }
+
+    /// The first step: HIP source to optimised IR.
+    pub fn emit_ir(&self, source: &str, config: &Config) -> Result<Result<String, Failure>, Error> {
+        self.emit_text(Step::FrontEnd, source, config, EMIT_IR)
+    }
+
+    /// The front end's IR before any pass has run.
+    pub fn emit_unoptimised_ir(
+        &self,
+        source: &str,
+        config: &Config,
+    ) -> Result<Result<String, Failure>, Error> {
+        let action = [EMIT_IR, &["-Xclang", "-disable-llvm-passes"]].concat();
+        self.emit_text(Step::FrontEnd, source, config, &action)
+    }
+
+    /// The second step: IR to a relocatable code object.
+    pub fn emit_object(
+        &self,
+        ir: &str,
+        config: &Config,
+    ) -> Result<Result<Vec<u8>, Failure>, Error> {
+        self.emit_bytes(Step::BackEnd, ir, config, EMIT_OBJECT)
+    }
+
+    /// The second step, with assembly text in place of the object.
+    pub fn emit_assembly(
+        &self,
+        ir: &str,
+        config: &Config,
+    ) -> Result<Result<String, Failure>, Error> {
+        self.emit_text(Step::BackEnd, ir, config, &["-S"])
+    }
+
+    /// The path of a tool of the same toolchain, such as `llvm-reduce`.
+    pub fn tool(&self, name: &str) -> Option<PathBuf> {
+        let Identity { path, binary, version } = &*self.identity;
+        let versioned = format!("{name}-{}", version.major);
+        // Beside a link in a shared folder, a plain name may belong to any other release.
+        [
+            binary.with_file_name(&versioned),
+            binary.with_file_name(name),
+            path.with_file_name(&versioned),
+        ]
+        .into_iter()
+        .find(|candidate| candidate.is_file())
+    }
+
+    /// Runs a tool of the same toolchain under this compiler's limits.
+    pub fn run_tool(
+        &self,
+        name: &str,
+        args: impl IntoIterator<Item: AsRef<OsStr>>,
+        stdin: &[u8],
+    ) -> Result<Output, Error> {
+        let missing = || Error::MissingTool { compiler: self.name().into(), tool: name.into() };
+        process::run(&self.tool(name).ok_or_else(missing)?, args, stdin, self.limits)
+    }
+
+    /// Runs the compiler itself under its limits, with exactly these arguments.
+    pub fn run(
+        &self,
+        args: impl IntoIterator<Item: AsRef<OsStr>>,
+        stdin: &[u8],
+    ) -> Result<Output, Error> {
+        process::run(self.path(), args, stdin, self.limits)
+    }
+
+    pub(crate) fn emit_text(
+        &self,
+        step: Step,
+        input: &str,
+        config: &Config,
+        action: &[&str],
+    ) -> Result<Result<String, Failure>, Error> {
+        let bytes = self.emit_bytes(step, input, config, action)?;
+        Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    pub(crate) fn emit_bytes(
+        &self,
+        step: Step,
+        input: &str,
+        config: &Config,
+        action: &[&str],
+    ) -> Result<Result<Vec<u8>, Failure>, Error> {
+        let output = self.run_step(step, input, config, action)?;
+        Ok(if output.success() {
+            Ok(output.stdout)
+        } else {
+            Err(Failure::new(step, input, &output))
+        })
+    }
+
+    /// Runs `step` from standard input to standard output, so that no path reaches the result.
+    pub(crate) fn run_step(
+        &self,
+        step: Step,
+        input: &str,
+        config: &Config,
+        action: &[&str],
+    ) -> Result<Output, Error> {
+        let own: &[&str] = match step {
+            // The unit's ID hashes the options, and would make equal code look different.
+            Step::FrontEnd => &["-fuse-cuid=none", "-w"],
+            Step::BackEnd => &[],
+        };
+        let rest = [PIPED, own, action, &["-", "-o", "-"]].concat();
+        let output = self.run(self.arguments(step, config, &rest), input.as_bytes())?;
+        // The loader's and the shell's statuses, as when a tree is rebuilt under a campaign.
+        let never_started = matches!(output.exit, Exit::Code(126 | 127));
+        if never_started || output.stderr.contains("IO failure on output stream") {
+            let cause =
+                io::Error::other(output.stderr.lines().next().unwrap_or("it did not start"));
+            return Err(Error::Run { program: self.path().into(), cause });
+        }
+        Ok(output)
+    }
+}

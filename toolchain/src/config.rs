@@ -1,0 +1,143 @@
+//! One point of the matrix. Each axis is spelt as on the command line, in text and in JSON alike.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+
+use crate::Error;
+
+/// Declares an axis: an enum whose values each have one spelling, read in any letter case.
+macro_rules! axis {
+    ($(#[$doc:meta])* $axis:ident, $noun:literal {
+        $($(#[$value_doc:meta])* $value:ident = $spelling:literal,)+
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, Display, EnumString, VariantArray)]
+        #[strum(ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = $axis::unknown)]
+        pub enum $axis {
+            $(
+                $(#[$value_doc])*
+                #[serde(rename = $spelling)]
+                #[strum(serialize = $spelling)]
+                $value,
+            )+
+        }
+
+        impl $axis {
+            fn unknown(value: &str) -> Error {
+                Error::UnknownValue { axis: $noun, value: value.into(), known: &[$($spelling),+] }
+            }
+        }
+    };
+}
+
+axis! {
+    /// The GPU to compile for.
+    Arch, "architecture" {
+        /// Vega 10.
+        Gfx900 = "gfx900",
+        /// The MI200 series.
+        Gfx90a = "gfx90a",
+    }
+}
+
+axis! {
+    /// The host system, whose type sizes and record layout the device code takes over.
+    Host, "host" {
+        /// An 8-byte `long` and the Itanium layout.
+        Linux = "linux",
+        /// A 4-byte `long` and Microsoft's layout.
+        Windows = "windows",
+    }
+}
+
+axis! {
+    /// Whether the compiler may use the hardware's unsafe floating-point atomics.
+    FpAtomics, "mode of floating-point atomics" {
+        /// The compiler's default.
+        Safe = "safe",
+        /// `-munsafe-fp-atomics`.
+        Unsafe = "unsafe",
+    }
+}
+
+axis! {
+    /// The optimisation level of both steps.
+    OptLevel, "optimisation level" {
+        /// `-O0`.
+        O0 = "0",
+        /// `-O1`.
+        O1 = "1",
+        /// `-O2`.
+        O2 = "2",
+        /// `-O3`.
+        O3 = "3",
+        /// `-Os`.
+        Os = "s",
+    }
+}
+
+impl Host {
+    /// The host's target triple.
+    pub fn triple(self) -> &'static str {
+        match self {
+            Self::Linux => "x86_64-pc-linux-gnu",
+            Self::Windows => "x86_64-pc-windows-msvc",
+        }
+    }
+}
+
+/// Everything but the compiler that decides how a kernel is built.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Config {
+    /// The GPU.
+    pub arch: Arch,
+    /// The host system.
+    pub host: Host,
+    /// The permission for unsafe floating-point atomics.
+    pub fp_atomics: FpAtomics,
+    /// The optimisation level.
+    pub opt: OptLevel,
+    /// Further clang arguments, one word each. Both steps get all of them.
+    pub flags: Vec<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            arch: Arch::Gfx90a,
+            host: Host::Linux,
+            fp_atomics: FpAtomics::Safe,
+            opt: OptLevel::O2,
+            flags: Vec::new(),
+        }
+    }
+}
+
+impl fmt::Display for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {} -O{}", self.arch, self.host, self.fp_atomics, self.opt)?;
+        self.flags.iter().try_for_each(|flag| write!(f, " {flag}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_read_in_any_letter_case() {
+        assert_eq!("GFX90A".parse::<Arch>().unwrap(), Arch::Gfx90a);
+        assert_eq!("Windows".parse::<Host>().unwrap(), Host::Windows);
+        assert_eq!("S".parse::<OptLevel>().unwrap(), OptLevel::Os);
+        assert_eq!(Config::default().to_string(), "gfx90a linux safe -O2");
+    }
+
+    #[test]
+    fn an_unknown_value_lists_the_known_ones() {
+        let error = "macos".parse::<Host>().unwrap_err();
+        assert_eq!(error.to_string(), "`macos` is not a known host. Use one of: linux, windows.");
+    }
+}

@@ -1,0 +1,107 @@
+//! Faults of the set-up, as opposed to a compiler's. Each message gives the cause and the cure, so
+//! none has a source to print after it.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::{RELEASES, Release};
+
+const OLDEST: u32 = *RELEASES.start();
+const NEWEST: u32 = *RELEASES.end();
+
+/// Why a compiler could not be had or run.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("`{value}` is not a known {axis}. Use one of: {}.", known.join(", "))]
+    UnknownValue { axis: &'static str, value: String, known: &'static [&'static str] },
+
+    #[error(
+        "`{0}` does not name a compiler. Write [NAME=]C, where C is a path, a name on PATH or \
+         clang@N."
+    )]
+    BadSpec(String),
+
+    #[error(
+        "`{0}` is not a known release. Use clang@{OLDEST} to clang@{NEWEST}, or give the path of \
+         a compiler."
+    )]
+    UnknownRelease(String),
+
+    #[error(
+        "The compiler `{}` is missing or not executable. Give the path of a clang, or use \
+         clang@{NEWEST} to have one installed.", .0.display()
+    )]
+    MissingCompiler(PathBuf),
+
+    #[error(
+        "`{}` is not a working clang ({said}). Give the path of one, or use clang@{NEWEST}.",
+        path.display()
+    )]
+    NotClang { path: PathBuf, said: String },
+
+    #[error(
+        "`{}` is clang {major}, which is too old. Use release {OLDEST} or later, such as \
+         clang@{NEWEST}.", path.display()
+    )]
+    TooOld { path: PathBuf, major: u32 },
+
+    #[error(
+        "`{}` was built without the AMDGPU target. Add AMDGPU to its LLVM_TARGETS_TO_BUILD, or \
+         use clang@{NEWEST}.", .0.display()
+    )]
+    NoAmdgpuTarget(PathBuf),
+
+    #[error(
+        "{compiler} cannot build with the flags `{flags}` ({reason}). Correct or drop them, and \
+         give each word as a flag of its own."
+    )]
+    BadFlags { compiler: String, flags: String, reason: String },
+
+    #[error("{compiler} cannot build an empty kernel for {config} ({reason}). Use another build.")]
+    Unusable { compiler: String, config: String, reason: String },
+
+    #[error(
+        "{compiler} has no `{tool}` beside it. Build or install that tool in the same toolchain."
+    )]
+    MissingTool { compiler: String, tool: String },
+
+    #[error(
+        "{0} is not installed, and this build of wavesmith has no installer. Build it with the \
+         `install` feature, or give the path of a compiler."
+    )]
+    NoInstaller(Release),
+
+    #[error(
+        "Cannot download {release} ({cause}). Check the network and the proxy settings, or give \
+         the path of a compiler."
+    )]
+    Download { release: Release, cause: String },
+
+    #[error(
+        "Cannot install {release} ({cause}). Check the free space in the cache and try again, or \
+         give the path of a compiler."
+    )]
+    Install { release: Release, cause: String },
+
+    #[error("This user has no cache folder. Set WAVESMITH_CACHE_DIR to a writable folder.")]
+    NoCache,
+
+    #[error(
+        "Cannot write to the compiler cache `{}` ({cause}). Set WAVESMITH_CACHE_DIR to a writable \
+         folder.", path.display()
+    )]
+    UnwritableCache { path: PathBuf, cause: io::Error },
+
+    #[error(
+        "Cannot run `{}` ({cause}). Check that it is intact and that the machine has memory and \
+         disk space to spare.", program.display()
+    )]
+    Run { program: PathBuf, cause: io::Error },
+
+    #[error(
+        "Another process keeps killing `{}` with {signal}. If the machine is short of memory, run \
+         fewer jobs.", program.display()
+    )]
+    Killed { program: PathBuf, signal: &'static str },
+}

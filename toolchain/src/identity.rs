@@ -1,0 +1,95 @@
+//! Asks a program what it is, and refuses any that is not a clang we can use.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Limits, RELEASES, process, regex};
+
+/// The version that a compiler reports.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Version {
+    /// The 24 of `24.0.1git`.
+    pub major: u32,
+    /// The 0 of `24.0.1git`.
+    pub minor: u32,
+    /// The 1 of `24.0.1git`.
+    pub patch: u32,
+    /// The whole line, with any vendor, suffix and commit.
+    pub text: String,
+}
+
+impl Version {
+    fn find(banner: &str) -> Option<Self> {
+        let found = regex!(r"(?m)^.*clang version (\d+)\.(\d+)\.(\d+).*").captures(banner)?;
+        let (line, numbers) = found.extract();
+        let [major, minor, patch] = numbers.map(|number| number.parse().ok());
+        Some(Self { major: major?, minor: minor?, patch: patch?, text: line.trim().into() })
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.major, self.minor, self.patch)
+    }
+}
+
+/// A clang that has the AMDGPU target.
+#[derive(Debug)]
+pub(crate) struct Identity {
+    /// The program to start, which may be a link or a wrapper script.
+    pub path: PathBuf,
+    /// The binary that does the work.
+    pub binary: PathBuf,
+    pub version: Version,
+}
+
+impl Identity {
+    /// Examines `program`, which is a path or a name on PATH.
+    pub fn of(program: &Path) -> Result<Self, Error> {
+        let path = which::which(program).map_err(|_| Error::MissingCompiler(program.into()))?;
+        // A build with AddressSanitizer cannot even start under a memory limit.
+        let limits = Limits { memory: u64::MAX, ..Limits::default() };
+        let ask = |args: &[&str]| process::run(&path, args, &[], limits);
+
+        let plan = ask(&["-###", "-fsyntax-only", "-x", "c", "-"])?.stderr;
+        let Some(version) = Version::find(&plan) else {
+            let said = plan.lines().next().unwrap_or("it reports no version").into();
+            return Err(Error::NotClang { path, said });
+        };
+        if version.major < *RELEASES.start() {
+            return Err(Error::TooOld { path, major: version.major });
+        }
+        if !ask(&["--print-targets"])?.text().contains("amdgcn") {
+            return Err(Error::NoAmdgpuTarget(path));
+        }
+        let binary = planned_binary(&plan).unwrap_or_else(|| path.clone());
+        Ok(Self { path, binary, version })
+    }
+}
+
+/// The program of the `-cc1` job in the output of `-###`.
+fn planned_binary(plan: &str) -> Option<PathBuf> {
+    let job = plan.lines().find(|line| line.contains(r#" "-cc1" "#))?;
+    shell_words::split(job).ok()?.first().map(PathBuf::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_read_from_source_and_vendor_builds() {
+        for (line, numbers) in [
+            ("clang version 24.0.0git (git@example.org:llvm 0123abc)", "24.0.0"),
+            ("Debian clang version 19.1.7 (3~deb12u1)", "19.1.7"),
+            ("Ubuntu clang version 15.0.7-1ubuntu2", "15.0.7"),
+            ("AMD clang version 18.0.0git (roc-6.3.1 24491)", "18.0.0"),
+        ] {
+            let version = Version::find(&format!("A build based on:\n{line}\nTarget: x")).unwrap();
+            assert_eq!((version.to_string().as_str(), version.text.as_str()), (numbers, line));
+        }
+        assert_eq!(Version::find("gcc version 12.2.0 (Debian 12.2.0-14)"), None);
+    }
+}

@@ -1,0 +1,104 @@
+//! Asks a compiler what it accepts, before a campaign relies on it.
+//!
+//! Questions about the language go to the front end alone. A probe that generated code would turn
+//! off exactly the features on which the compiler crashes.
+
+use std::collections::BTreeSet;
+
+use crate::{Compiler, Config, Error, FailureKind, Host, Output, Step, regex};
+
+const EMPTY_KERNEL: &str = r#"extern "C" __attribute__((global)) void empty() {}"#;
+
+impl Compiler {
+    /// Which of these self-contained HIP snippets the front end takes. Each is put in a namespace
+    /// of its own, so its brackets must balance.
+    pub fn accepts(&self, host: Host, snippets: &[&str]) -> Result<Vec<bool>, Error> {
+        let config = Config { host, ..Config::default() };
+        let mut accepted = vec![false; snippets.len()];
+        let mut groups = vec![Vec::from_iter(0..snippets.len())];
+        while let Some(mut group) = groups.pop() {
+            if group.is_empty() {
+                continue;
+            }
+            let source: String = group.iter().map(|&i| labelled(i, snippets[i])).collect();
+            let output = self.check_syntax(&source, &config)?;
+            if output.success() {
+                group.iter().for_each(|&i| accepted[i] = true);
+            } else if group.len() > 1 {
+                let Errors { own, clashes } = Errors::read(&output.stderr);
+                let size = group.len();
+                group.retain(|i| !own.contains(i) && !clashes.contains(i));
+                if group.len() == size {
+                    groups.push(group.split_off(size / 2));
+                }
+                // One error can hide another, so the rest are asked again.
+                groups.push(group);
+                groups.extend(clashes.into_iter().map(|i| vec![i]));
+            }
+        }
+        Ok(accepted)
+    }
+
+    /// Whether the compiler knows a flag, which may be several words, as in `-mllvm -global-isel`.
+    pub fn accepts_flag(&self, flag: &str) -> Result<bool, Error> {
+        let flags = flag.split_whitespace().map(Into::into).collect();
+        Ok(self.check_syntax("", &Config { flags, ..Config::default() })?.success())
+    }
+
+    /// Refuses a configuration under which no kernel could be built. A crash is let through, for
+    /// the campaign to report.
+    pub fn validate(&self, config: &Config) -> Result<(), Error> {
+        let build = self.compile(EMPTY_KERNEL, config)?;
+        let reason = match (build.failure(), &build.ir, &build.object) {
+            (Some(failure), ..) if failure.kind == FailureKind::Rejected => {
+                failure.stderr.lines().next().unwrap_or(&failure.headline)
+            }
+            (_, Ok(ir), _) if !ir.contains("@empty(") => "the output is not LLVM IR",
+            (.., Some(Ok(object))) if !object.starts_with(b"\x7fELF") => {
+                "the output is not a code object"
+            }
+            _ => return Ok(()),
+        };
+        let (compiler, reason) = (self.name().into(), reason.into());
+        Err(if config.flags.is_empty() {
+            Error::Unusable { compiler, config: config.to_string(), reason }
+        } else {
+            Error::BadFlags { compiler, flags: shell_words::join(&config.flags), reason }
+        })
+    }
+
+    fn check_syntax(&self, source: &str, config: &Config) -> Result<Output, Error> {
+        self.run_step(Step::FrontEnd, source, config, &["-fsyntax-only", "-ferror-limit=0"])
+    }
+}
+
+/// A snippet under a file name that diagnostics will carry.
+fn labelled(index: usize, snippet: &str) -> String {
+    format!("#line 1 \"snippet{index}\"\nnamespace snippet{index} {{\n{snippet}\n}}\n")
+}
+
+/// The snippets that have errors.
+#[derive(Default)]
+struct Errors {
+    own: BTreeSet<usize>,
+    /// Those whose error has a note in another snippet, as when both define one `extern "C"` name.
+    clashes: BTreeSet<usize>,
+}
+
+impl Errors {
+    fn read(stderr: &str) -> Self {
+        let mut errors = Self::default();
+        let mut current: Option<usize> = None;
+        let diagnostics = regex!(r"(?m)^snippet(\d+):\d+:\d+: (?:fatal )?(error|note): ");
+        for (_, [snippet, level]) in diagnostics.captures_iter(stderr).map(|d| d.extract()) {
+            let snippet = snippet.parse().ok();
+            if level == "error" {
+                current = snippet;
+                errors.own.extend(current);
+            } else if snippet != current {
+                errors.clashes.extend(current);
+            }
+        }
+        errors
+    }
+}

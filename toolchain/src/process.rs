@@ -1,0 +1,197 @@
+//! Runs one program under limits, and leaves nothing of it behind.
+//!
+//! The program leads a process group, which is killed when it ends, and it dies with its parent.
+//! Its streams are files in memory: unlike pipes they need no threads, and a stray grandchild that
+//! holds one open cannot keep us waiting.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::prctl::set_pdeathsig;
+use nix::sys::resource::{Resource, UsageWho, getrlimit, getrusage, setrlimit};
+use nix::sys::signal::{Signal, killpg};
+use nix::sys::time::TimeValLike;
+use nix::unistd::Pid;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// How many times its CPU limit a program may take by the clock, in case it sleeps for ever.
+const WALL_CLOCK_FACTOR: u32 = 10;
+
+/// CPU seconds past the limit in which LLVM can print the pass that it was running.
+const GRACE_SECONDS: u64 = 5;
+
+/// How often a program is started again after another process has killed it.
+const RESTARTS: usize = 2;
+
+/// What one start of a compiler or tool may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// CPU time, rounded up to whole seconds. Ten times as much may pass on the clock.
+    pub time: Duration,
+    /// Bytes of heap, and also of each output. `u64::MAX` lifts the limit.
+    pub memory: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(60), memory: 4 << 30 }
+    }
+}
+
+/// How a program ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// By itself, with this status.
+    Code(i32),
+    /// By the signal of this name, such as `SIGSEGV`.
+    Signal(&'static str),
+    /// At its time limit.
+    Timeout,
+}
+
+/// What a program left.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// How it ended.
+    pub exit: Exit,
+    /// Its standard output.
+    pub stdout: Vec<u8>,
+    /// Its standard error.
+    pub stderr: String,
+}
+
+impl Output {
+    /// Whether the program ended with status 0.
+    pub fn success(&self) -> bool {
+        self.exit == Exit::Code(0)
+    }
+
+    /// Standard output as text.
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
+    }
+}
+
+/// CPU time used so far, user and system together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CpuSeconds {
+    /// By the compilers and tools that have ended.
+    pub compiler: f64,
+    /// By this process.
+    pub own: f64,
+}
+
+/// The CPU time of this process and of its children.
+pub fn cpu_seconds() -> CpuSeconds {
+    let seconds = |who| {
+        let usage = getrusage(who).expect("getrusage fails only on a bad argument");
+        (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
+    };
+    CpuSeconds { compiler: seconds(UsageWho::RUSAGE_CHILDREN), own: seconds(UsageWho::RUSAGE_SELF) }
+}
+
+/// Runs `program` to its end. A kill by another process says nothing about the program, so it
+/// leads to a fresh start and at last to an error, never to an [`Exit`].
+pub(crate) fn run(
+    program: &Path,
+    args: impl IntoIterator<Item: AsRef<OsStr>>,
+    stdin: &[u8],
+    limits: Limits,
+) -> Result<Output, Error> {
+    // Symbolising a backtrace takes far longer than the compile that crashed.
+    let command = duct::cmd(program, args.into_iter().map(|arg| arg.as_ref().to_owned()))
+        .env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    let mut restarts = 0;
+    loop {
+        let output = run_once(&command, stdin, limits)
+            .map_err(|cause| Error::Run { program: program.into(), cause })?;
+        let Exit::Signal(signal @ ("SIGHUP" | "SIGINT" | "SIGKILL" | "SIGTERM")) = output.exit
+        else {
+            return Ok(output);
+        };
+        if restarts == RESTARTS {
+            return Err(Error::Killed { program: program.into(), signal });
+        }
+        restarts += 1;
+    }
+}
+
+fn run_once(command: &duct::Expression, stdin: &[u8], limits: Limits) -> io::Result<Output> {
+    let (stdout, stderr) = (memory_file(&[])?, memory_file(&[])?);
+    let child = command
+        .stdin_file(memory_file(stdin)?)
+        .stdout_file(stdout.try_clone()?)
+        .stderr_file(stderr.try_clone()?)
+        .before_spawn(move |command| confine(command, limits))
+        .unchecked()
+        .start()?;
+    let group = Pid::from_raw(child.pids()[0].cast_signed());
+    let ended = child.wait_timeout(limits.time.saturating_mul(WALL_CLOCK_FACTOR));
+    // This fails when the group is already empty, as it nearly always is.
+    let _ = killpg(group, Signal::SIGKILL);
+    child.wait()?;
+    Ok(Output {
+        exit: ended?.map_or(Exit::Timeout, |output| exit(output.status)),
+        stdout: contents(stdout)?,
+        stderr: String::from_utf8_lossy(&contents(stderr)?).into_owned(),
+    })
+}
+
+fn confine(command: &mut Command, limits: Limits) -> io::Result<()> {
+    let seconds = limits.time.as_secs_f64().ceil() as u64;
+    let mut bounds = [
+        (Resource::RLIMIT_CPU, seconds, seconds.saturating_add(GRACE_SECONDS)),
+        (Resource::RLIMIT_DATA, limits.memory, limits.memory),
+        (Resource::RLIMIT_FSIZE, limits.memory, limits.memory),
+        (Resource::RLIMIT_CORE, 0, 0),
+    ];
+    // A batch system may have set tighter limits, which cannot be raised.
+    for (resource, soft, hard) in &mut bounds {
+        let (_, ceiling) = getrlimit(*resource)?;
+        (*soft, *hard) = (ceiling.min(*soft), ceiling.min(*hard));
+    }
+    let in_child = move || {
+        for (resource, soft, hard) in bounds {
+            setrlimit(resource, soft, hard)?;
+        }
+        Ok(set_pdeathsig(Signal::SIGKILL)?)
+    };
+    // SAFETY: the closure only makes system calls. It takes no lock and allocates nothing.
+    #[expect(unsafe_code, reason = "only the child can ask for a parent-death signal")]
+    unsafe {
+        command.process_group(0).pre_exec(in_child)
+    };
+    Ok(())
+}
+
+fn exit(status: ExitStatus) -> Exit {
+    // Clang's crash handler, like a shell, reports a signal as 128 plus its number.
+    let code = status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default());
+    match Signal::try_from(code - 128) {
+        Ok(Signal::SIGXCPU) => Exit::Timeout,
+        Ok(signal) => Exit::Signal(signal.as_str()),
+        Err(_) => Exit::Code(code),
+    }
+}
+
+fn memory_file(bytes: &[u8]) -> io::Result<File> {
+    let mut file = File::from(memfd_create("wavesmith", MFdFlags::MFD_CLOEXEC)?);
+    file.write_all(bytes)?;
+    file.rewind()?;
+    Ok(file)
+}
+
+fn contents(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
