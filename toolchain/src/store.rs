@@ -8,6 +8,9 @@
 //! v1/digests/             the digests of the files that fingerprints cover
 //! ```
 
+#[cfg(feature = "install")]
+mod install;
+
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -107,6 +110,7 @@ impl Store {
         self.prefix(release).join(".complete")
     }
 
+    #[cfg(not(feature = "install"))]
     fn install(&self, release: &Release, _: &dyn Progress) -> Result<(), Error> {
         Err(Error::NoInstaller(release.clone()))
     }
