@@ -173,3 +173,6 @@ impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,9 +2,13 @@
 //! same two lists of options.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::{Compiler, Config, FpAtomics, Step};
+
+/// Later releases always verify the IR that they read, and earlier ones cannot be asked to.
+const VERIFIES_ON_REQUEST: RangeInclusive<u32> = 18..=20;
 
 /// A program and its arguments, displayed as a shell would need them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +55,7 @@ impl Compiler {
     pub(crate) fn arguments(&self, step: Step, config: &Config, rest: &[&str]) -> Vec<String> {
         let mut args = match step {
             Step::FrontEnd => front_end_options(config),
-            Step::BackEnd => back_end_options(config),
+            Step::BackEnd => back_end_options(config, self.version().major),
         };
         // HIP fuses multiplies and adds by default, which would leave float results open.
         args.extend([format!("-O{}", config.opt), "-ffp-contract=off".into()]);
@@ -72,11 +76,14 @@ fn front_end_options(config: &Config) -> Vec<String> {
     options
 }
 
-fn back_end_options(config: &Config) -> Vec<String> {
+fn back_end_options(config: &Config, major: u32) -> Vec<String> {
     let arch = format!("-mcpu={}", config.arch);
     let mut options = words(&["-x", "ir", "--target=amdgcn-amd-amdhsa", &arch, "-nogpulib"]);
     // The front end's step has already run the optimiser.
     options.extend(words(&["-Xclang", "-disable-llvm-passes"]));
+    if VERIFIES_ON_REQUEST.contains(&major) {
+        options.push("-fverify-intermediate-code".into());
+    }
     if !config.flags.is_empty() {
         // The driver knows best which flags matter to code generation, and ignores the others.
         options.push("-Qunused-arguments".into());

@@ -164,3 +164,6 @@ fn both_ends(text: &str) -> String {
     let tail = &text[text.ceil_char_boundary(text.len() - KEPT_BYTES)..];
     format!("{head}\n[...]\n{tail}")
 }
+
+#[cfg(test)]
+mod tests;

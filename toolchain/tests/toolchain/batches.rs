@@ -1,0 +1,39 @@
+//! Batches on a real compiler.
+
+use std::sync::Arc;
+
+use wavesmith_toolchain::Build;
+
+use super::*;
+
+fn build(bodies: &[&str]) -> Vec<Build> {
+    let units: Vec<Unit> = bodies.iter().enumerate().map(|(n, body)| unit(n, body)).collect();
+    clang(17).compile_batch(&units, &windows()).unwrap()
+}
+
+#[test]
+fn kernels_that_build_share_their_output() {
+    let builds = build(&[HARMLESS; 3]);
+    let [first, last] = [0, 2].map(|n| builds[n].ir.clone().unwrap());
+    assert!(Arc::ptr_eq(&first, &last));
+    assert!(first.contains("@k0(") && first.contains("@k2("));
+    assert_eq!(build(&[]), []);
+}
+
+#[test]
+fn culprits_of_each_kind_are_isolated_and_the_rest_are_built() {
+    let bodies = [HARMLESS, BALLOT, HARMLESS, HARMLESS, "nothing();", FLOAT_MAX, HARMLESS, BALLOT];
+    let builds = build(&bodies);
+    assert_eq!(builds.len(), bodies.len());
+    for (n, (build, body)) in builds.iter().zip(bodies).enumerate() {
+        if body == HARMLESS {
+            assert!(build.ir.as_ref().unwrap().contains(&format!("@k{n}(")));
+            assert!(matches!(build.object, Some(Ok(_))));
+        } else {
+            assert!(build.failure().is_some());
+            assert_eq!(*build, clang(17).compile(&unit(n, body).source, &windows()).unwrap());
+        }
+    }
+    assert!(builds[1].ir.as_ref().unwrap().contains("ballot.i32"));
+    assert_eq!(builds[4].object, None);
+}
