@@ -130,6 +130,11 @@ impl Descriptor {
         self.dimension
     }
 
+    /// How its channels are read.
+    pub fn number(&self) -> NumberFormat {
+        self.number
+    }
+
     /// The bytes of one texel.
     pub fn texel_size(&self) -> usize {
         self.channels * CHANNEL_BYTES

@@ -132,6 +132,12 @@ impl GlobalMemory {
         self.locate(address).map(|(index, _)| self.allocations[index].grain)
     }
 
+    /// Whether a kernel may write the allocation at `address`.
+    pub fn is_writable(&self, address: u64) -> bool {
+        let protection = self.locate(address).map(|(index, _)| self.allocations[index].protection);
+        protection == Some(Protection::Writable)
+    }
+
     /// Reads one to eight bytes. The padding after an allocation reads as undefined.
     #[inline]
     pub fn load(&self, address: u64, size: usize) -> Result<Word, Fault> {
