@@ -1,0 +1,175 @@
+//! The memory encodings.
+
+use super::{Fields, scalars, source, vectors};
+use crate::Chip;
+use crate::instruction::{Flag, Flags, Instruction, Operand, register, slot};
+use crate::math::bit_field;
+use crate::table::{Family, Kind, Memory, Shuffle, Transfer, Type};
+
+/// The scalar address field's code for "none".
+const OFF: u32 = 0x7f;
+
+impl Fields {
+    fn flags(&self, positions: &[(Flag, u32)]) -> Flags {
+        let exists = |flag| match flag {
+            Flag::Scc => self.chip == Chip::Gfx90a,
+            // gfx90a uses the bit to choose AGPRs.
+            Flag::Tfe => self.chip == Chip::Gfx900,
+            _ => true,
+        };
+        positions
+            .iter()
+            .filter(|&&(flag, at)| exists(flag) && self.bit(at))
+            .map(|it| it.0)
+            .collect()
+    }
+
+    fn address(&self, dwords: u16) -> Option<Operand> {
+        if dwords == 0 {
+            Some(Operand::None)
+        } else {
+            vectors(register::V0, self.get(32, 8), dwords)
+        }
+    }
+
+    /// The data registers in the field at `at`, which are AGPRs if gfx90a's `acc` bit is set.
+    fn data(&self, at: u32, dwords: u16, acc: u32) -> Option<Operand> {
+        let agprs = self.chip == Chip::Gfx90a && self.bit(acc);
+        vectors(if agprs { register::A0 } else { register::V0 }, self.get(at, 8), dwords)
+    }
+
+    /// Fills in the data and result of a flat or buffer instruction.
+    fn transfer(&self, memory: Memory, result_at: u32, it: &mut Instruction) -> Option<()> {
+        let (data_dwords, returns) = match memory.transfer {
+            Transfer::Load { .. } => (0, true),
+            Transfer::Store { .. } => (memory.dwords(), false),
+            Transfer::Atomic(op) => (memory.dwords() * op.operands(), it.flags.has(Flag::Glc)),
+        };
+        if data_dwords > 0 {
+            it.sources[slot::DATA] = self.data(40, data_dwords, 55)?;
+        }
+        if returns {
+            it.result = self.data(result_at, memory.dwords(), 55)?;
+        }
+        Some(())
+    }
+}
+
+pub fn scalar(fields: &Fields) -> Option<Instruction> {
+    let mut it = fields.start(Family::Smem, fields.get(18, 8))?;
+    let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
+    it.flags = fields.flags(&[(Flag::Glc, 16)]);
+    it.result = scalars(fields.get(6, 7), memory.dwords())?;
+    it.sources[slot::BASE] = scalars(2 * fields.get(0, 6), 2)?;
+    let (has_immediate, has_register) = (fields.bit(17), fields.bit(14));
+    if has_immediate {
+        it.immediate = bit_field(fields.bits as i64, 32, 21) as i32;
+        it.flags = it.flags.iter().chain(has_register.then_some(Flag::Soe)).collect();
+    }
+    if has_register || !has_immediate {
+        it.sources[slot::SCALAR_OFFSET] =
+            scalars(fields.get(if has_register { 57 } else { 32 }, 7), 1)?;
+    }
+    Some(it)
+}
+
+pub fn lds(fields: &Fields) -> Option<Instruction> {
+    let mut it = fields.start(Family::Ds, fields.get(17, 8))?;
+    it.immediate = fields.get(0, 16) as i32;
+    it.flags = fields.flags(&[(Flag::Gds, 16)]);
+    it.sources[slot::ADDRESS] = fields.address(1)?;
+    let (dwords, data, results) = match it.opcode.kind {
+        Kind::Shuffle(shuffle) => (1, u16::from(shuffle != Shuffle::Swizzle), 1),
+        Kind::Memory(memory) => {
+            let elements = if memory.pair_stride.is_some() { 2 } else { 1 };
+            match memory.transfer {
+                Transfer::Load { .. } => (memory.dwords(), 0, elements),
+                Transfer::Store { .. } => (memory.dwords(), elements, 0),
+                Transfer::Atomic(op) => (memory.dwords(), op.operands(), memory.returns.into()),
+            }
+        }
+        _ => return Some(it),
+    };
+    for (slot, at) in [(slot::DATA, 40), (slot::SECOND_DATA, 48)].into_iter().take(data.into()) {
+        it.sources[slot] = fields.data(at, dwords, 25)?;
+    }
+    if results > 0 {
+        it.result = fields.data(56, dwords * results, 25)?;
+    }
+    Some(it)
+}
+
+pub fn flat(fields: &Fields) -> Option<Instruction> {
+    let family = *[Family::Flat, Family::Scratch, Family::Global].get(fields.get(14, 2) as usize)?;
+    let mut it = fields.start(family, fields.get(18, 7))?;
+    let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
+    it.flags = fields.flags(&[(Flag::Lds, 13), (Flag::Glc, 16), (Flag::Slc, 17), (Flag::Scc, 25)]);
+    it.immediate = match family {
+        Family::Flat => fields.get(0, 12) as i32,
+        _ => bit_field(fields.bits as i64, 0, 13) as i32,
+    };
+    let address_dwords = if family == Family::Scratch { 1 } else { 2 };
+    let has_base = family != Family::Flat && fields.get(48, 7) != OFF;
+    if has_base {
+        it.sources[slot::BASE] = scalars(fields.get(48, 7), address_dwords)?;
+    }
+    it.sources[slot::ADDRESS] = fields.address(address_dwords - u16::from(has_base))?;
+    fields.transfer(memory, 56, &mut it)?;
+    Some(it)
+}
+
+pub fn buffer(fields: &Fields) -> Option<Instruction> {
+    use Flag::{Glc, Idxen, Lds, Offen, Scc, Slc, Tfe};
+    let mut it = fields.start(Family::Buffer, fields.get(18, 7))?;
+    let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
+    it.flags = fields.flags(&[
+        (Offen, 12),
+        (Idxen, 13),
+        (Glc, 14),
+        (Scc, 15),
+        (Lds, 16),
+        (Slc, 17),
+        (Tfe, 55),
+    ]);
+    it.immediate = fields.get(0, 12) as i32;
+    it.sources[slot::ADDRESS] = fields.address(fields.get(12, 2).count_ones() as u16)?;
+    it.sources[slot::BASE] = scalars(4 * fields.get(48, 5), 4)?;
+    it.sources[slot::SCALAR_OFFSET] = source(fields.get(56, 8), Type::Int32, 1)?;
+    fields.transfer(memory, 40, &mut it)?;
+    Some(it)
+}
+
+/// The address operand is the first coordinate. Only the descriptor tells how many follow it.
+pub fn image(fields: &Fields) -> Option<Instruction> {
+    use Flag::{A16, D16, Da, Glc, Lwe, Scc, Slc, Tfe, Unorm};
+    let mut it = fields.start(Family::Image, fields.get(18, 7))?;
+    let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
+    it.flags = fields.flags(&[
+        (Scc, 7),
+        (Unorm, 12),
+        (Glc, 13),
+        (Da, 14),
+        (A16, 15),
+        (Tfe, 16),
+        (Lwe, 17),
+        (Slc, 25),
+        (D16, 63),
+    ]);
+    it.immediate = fields.get(8, 4) as i32;
+    it.sources[slot::ADDRESS] = fields.address(1)?;
+    it.sources[slot::BASE] = scalars(4 * fields.get(48, 5), 8)?;
+    let channels = it.immediate.count_ones().max(1) as u16;
+    let dwords = if it.flags.has(D16) { channels.div_ceil(2) } else { channels };
+    let data = fields.data(40, dwords + u16::from(it.flags.has(Tfe)), 16)?;
+    match memory.transfer {
+        Transfer::Load { .. } => it.result = data,
+        Transfer::Store { .. } => it.sources[slot::DATA] = data,
+        Transfer::Atomic(op) => {
+            it.sources[slot::DATA] = data;
+            if it.flags.has(Glc) {
+                it.result = fields.data(40, dwords.div_ceil(op.operands()), 16)?;
+            }
+        }
+    }
+    Some(it)
+}

@@ -1,0 +1,72 @@
+//! The scalar ALU and program control encodings.
+
+use super::{Fields, scalars};
+use crate::instruction::{Instruction, Operand, Span, Supplied};
+use crate::table::{Condition, Control, Family, Kind, ScalarAlu, ScalarForm, Type};
+
+pub fn decode(fields: &mut Fields) -> Option<Instruction> {
+    let mut instruction = match fields.get(23, 7) {
+        0x7d => fields.start(Family::Sop1, fields.get(8, 8)),
+        0x7e => fields.start(Family::Sopc, fields.get(16, 7)),
+        0x7f => fields.start(Family::Sopp, fields.get(16, 7)),
+        number @ 0x60.. => fields.start(Family::Sopk, number - 0x60),
+        number => fields.start(Family::Sop2, number),
+    }?;
+    instruction.immediate = fields.get(0, 16) as i32;
+    match instruction.opcode.kind {
+        Kind::Scalar(alu) => arithmetic(fields, alu, &mut instruction)?,
+        Kind::Control(kind) => control(fields, kind, &mut instruction)?,
+        _ => {}
+    }
+    Some(instruction)
+}
+
+fn arithmetic(fields: &mut Fields, alu: ScalarAlu, instruction: &mut Instruction) -> Option<()> {
+    let (register, types) = (fields.get(16, 7), alu.signature.sources);
+    if alu.signature.result != Type::None {
+        instruction.result = scalars(register, alu.signature.result.dwords())?;
+    }
+    for (index, &kind) in types.iter().enumerate() {
+        let last = index + 1 == types.len();
+        instruction.sources[index] = match alu.form {
+            _ if kind == Type::Bit => Operand::Supplied(Supplied::Scc),
+            _ if kind == Type::Int16 => Operand::Constant(fields.get(0, 16).into()),
+            ScalarForm::CompareImmediate => scalars(register, 1)?,
+            ScalarForm::Accumulate if last => instruction.result,
+            ScalarForm::SaveExec | ScalarForm::WriteExec if last => Operand::Registers(Span::EXEC),
+            _ => fields.source_or_literal(fields.get(8 * index as u32, 8), kind)?,
+        };
+    }
+    Some(())
+}
+
+fn control(fields: &mut Fields, kind: Control, instruction: &mut Instruction) -> Option<()> {
+    let (register, first) = (fields.get(16, 7), fields.get(0, 8));
+    let result_dwords = match kind {
+        Control::GetPc | Control::SwapPc | Control::Call => Some(2),
+        Control::GetRegister => Some(1),
+        Control::MoveFromRelative(dwords) | Control::MoveToRelative(dwords) => Some(dwords),
+        _ => None,
+    };
+    if let Some(dwords) = result_dwords {
+        instruction.result = scalars(register, dwords)?;
+    }
+    instruction.sources[0] = match kind {
+        Control::SetPc => scalars(first, 2)?,
+        Control::MoveFromRelative(dwords) => scalars(first, dwords)?,
+        Control::SwapPc | Control::MoveToRelative(2) => {
+            fields.source_or_literal(first, Type::Unsigned64)?
+        }
+        Control::MoveToRelative(_) | Control::IndexOn | Control::SetIndex => {
+            fields.source_or_literal(first, Type::Int32)?
+        }
+        Control::SetRegister => scalars(register, 1)?,
+        Control::SetRegisterToLiteral => fields.literal(Type::Int32),
+        Control::Branch(Condition::VccIsZero(_)) => Operand::Registers(Span::VCC),
+        _ => Operand::None,
+    };
+    if kind == Control::IndexOn {
+        instruction.immediate = fields.get(8, 8) as i32;
+    }
+    Some(())
+}

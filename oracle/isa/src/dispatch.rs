@@ -1,0 +1,203 @@
+//! What the runtime does to launch a kernel: it lays out the arguments, the dispatch packet and the
+//! object's data in device memory, and starts the waves.
+
+use std::cell::RefCell;
+
+use wavesmith_device::{
+    Device, Execution, GlobalMemory, Launch, PRIVATE_APERTURE, Protection, SHARED_APERTURE,
+    Schedule, Segment, Shape,
+};
+
+use crate::object::Content;
+use crate::rules::{ScalarCache, Violations};
+use crate::wave::Wavefront;
+use crate::{Kernel, Violation};
+
+const MAX_LDS_BYTES: u32 = 64 << 10;
+const MAX_PRIVATE_BYTES: u32 = 128 << 10;
+const MAX_GROUP_SIZE: u64 = 1024;
+/// Every wave is resident at once, with all of its registers.
+const MAX_WAVES: u64 = 4096;
+/// The stack that a lane gets on top of its fixed frames when their depth is not known.
+const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
+/// Scratch is handed out by the KiB to a wave, which is this much to a lane.
+const PRIVATE_GRANULE: u32 = 16;
+/// The strictest alignment that the object's data keeps when it is loaded.
+const DATA_ALIGNMENT: usize = 256;
+
+/// All that a run of machine code left behind.
+#[derive(Clone, Debug)]
+pub struct Emulation {
+    /// The final memory and the trace.
+    pub execution: Execution,
+    /// The rules that it broke, each once for each site, in the order that they were first broken.
+    pub violations: Vec<Violation>,
+}
+
+/// Why a kernel cannot be started.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LaunchError {
+    /// The launch has too many arguments or too few.
+    #[error("the kernel takes {expected} arguments, but the launch gives {given}")]
+    ArgumentCount {
+        /// The kernel's explicit parameters.
+        expected: usize,
+        /// The launch's arguments.
+        given: usize,
+    },
+    /// An argument has another size than its parameter.
+    #[error("argument {index} takes {expected} bytes, but the launch gives {given}")]
+    ArgumentSize {
+        /// Its position, from 0.
+        index: usize,
+        /// The parameter's size.
+        expected: usize,
+        /// The argument's size.
+        given: usize,
+    },
+    /// The grid or the kernel asks for more than the chip or the emulator has.
+    #[error("the launch needs {needed} {what}, but there must be between 1 and {limit}")]
+    OutOfRange {
+        /// What is counted.
+        what: &'static str,
+        /// How many it asks for.
+        needed: u64,
+        /// How many there may be.
+        limit: u64,
+    },
+}
+
+/// What the waves of a dispatch have in common, apart from the device.
+pub struct Dispatch<'a> {
+    pub kernel: &'a Kernel<'a>,
+    pub shape: Shape,
+    pub kernargs: Vec<u8>,
+    pub kernarg_address: u64,
+    pub packet_address: u64,
+    /// Where address 0 of the object's image lies.
+    pub image_base: u64,
+    /// The scratch of one lane.
+    pub private_bytes: u32,
+    pub scalar_cache: RefCell<ScalarCache>,
+    pub violations: RefCell<Violations>,
+}
+
+pub fn execute(
+    kernel: &Kernel,
+    launch: &Launch,
+    schedule: Schedule,
+    fuel: u64,
+) -> Result<Emulation, LaunchError> {
+    check_limits(kernel, launch.shape)?;
+    let descriptor = &kernel.descriptor;
+    let stack = if descriptor.dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 };
+    let private_bytes = (descriptor.private_bytes + stack).next_multiple_of(PRIVATE_GRANULE);
+    let mut device = Device::new(launch, descriptor.lds_bytes as usize);
+    let kernargs = kernargs(kernel, &device)?;
+    let memory = &mut device.memory;
+    let kernarg_address =
+        memory.allocate(Segment::from_bytes(kernargs.clone()), Protection::ReadOnly);
+    let packet = packet(launch.shape, private_bytes, descriptor.lds_bytes, kernarg_address);
+    let dispatch = Dispatch {
+        kernel,
+        shape: launch.shape,
+        kernargs,
+        kernarg_address,
+        packet_address: memory.allocate(Segment::from_bytes(packet), Protection::ReadOnly),
+        image_base: load_data(kernel, memory),
+        private_bytes,
+        scalar_cache: RefCell::default(),
+        violations: RefCell::default(),
+    };
+    let waves = launch.shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
+    let execution = device.run(waves, schedule, fuel);
+    Ok(Emulation { execution, violations: dispatch.violations.into_inner().into_vec() })
+}
+
+fn check_limits(kernel: &Kernel, shape: Shape) -> Result<(), LaunchError> {
+    let volume = |sizes: [u32; 3]| sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+    let waves = volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(64));
+    let bytes = |what, needed: u32, limit: u32| (what, needed.max(1).into(), limit.into());
+    let demands = [
+        ("work-items in a group", volume(shape.block), MAX_GROUP_SIZE),
+        ("waves", waves, MAX_WAVES),
+        bytes("bytes of LDS", kernel.descriptor.lds_bytes, MAX_LDS_BYTES),
+        bytes("bytes of scratch for a lane", kernel.descriptor.private_bytes, MAX_PRIVATE_BYTES),
+    ];
+    match demands.into_iter().find(|&(_, needed, limit)| !(1..=limit).contains(&needed)) {
+        Some((what, needed, limit)) => Err(LaunchError::OutOfRange { what, needed, limit }),
+        None => Ok(()),
+    }
+}
+
+fn kernargs(kernel: &Kernel, device: &Device) -> Result<Vec<u8>, LaunchError> {
+    let (expected, given) = (kernel.parameter_sizes().count(), device.bindings().len());
+    if expected != given {
+        return Err(LaunchError::ArgumentCount { expected, given });
+    }
+    let mut arguments = device.bindings().iter().enumerate();
+    let mut segment = vec![0; kernel.metadata.kernarg_bytes.into()];
+    for parameter in &kernel.metadata.parameters {
+        let (offset, expected) = (usize::from(parameter.offset), usize::from(parameter.size));
+        let mut bytes = Vec::new();
+        if let Some(name) = parameter.hidden() {
+            bytes.extend(hidden_argument(name, device.shape()).to_le_bytes());
+            bytes.resize(expected, 0);
+        } else if let Some((index, argument)) = arguments.next() {
+            bytes = argument.kernarg_bytes();
+            if bytes.len() != expected {
+                return Err(LaunchError::ArgumentSize { index, expected, given: bytes.len() });
+            }
+        }
+        segment.resize(segment.len().max(offset + expected), 0);
+        segment[offset..][..expected].copy_from_slice(&bytes);
+    }
+    Ok(segment)
+}
+
+/// Offsets, remainders and the runtime's service buffers are all zero.
+fn hidden_argument(name: &str, shape: Shape) -> u64 {
+    let along = |sizes: [u32; 3], axis: &str| "xyz".find(axis).map_or(0, |axis| sizes[axis].into());
+    match name.rsplit_once('_') {
+        Some(("block_count", axis)) => along(shape.groups, axis),
+        Some(("group_size", axis)) => along(shape.block, axis),
+        Some(("grid", "dims")) => shape.dimensions().into(),
+        Some(("private", "base")) => PRIVATE_APERTURE >> 32,
+        Some(("shared", "base")) => SHARED_APERTURE >> 32,
+        _ => 0,
+    }
+}
+
+/// The HSA kernel dispatch packet.
+fn packet(shape: Shape, private_bytes: u32, lds_bytes: u32, kernargs: u64) -> Vec<u8> {
+    const KERNEL_DISPATCH: u32 = 2;
+    let [x, y, z] = shape.block;
+    let halves = [KERNEL_DISPATCH, shape.dimensions(), x, y, z, 0].map(|it| it as u16);
+    let grid = [0, 1, 2].map(|axis| shape.groups[axis] * shape.block[axis]);
+    let words = grid.into_iter().chain([private_bytes, lds_bytes]).flat_map(u32::to_le_bytes);
+    let addresses = [0, kernargs, 0, 0].into_iter().flat_map(u64::to_le_bytes);
+    halves.into_iter().flat_map(u16::to_le_bytes).chain(words).chain(addresses).collect()
+}
+
+/// Copies the object's data to the device, if the kernel reaches any, and gives the image's base.
+/// All of it goes, since an address with a constant folded in can name a neighbour of its object.
+fn load_data(kernel: &Kernel, memory: &mut GlobalMemory) -> u64 {
+    let layout = &kernel.object.layout;
+    let reaches = |content| kernel.pieces.iter().any(|piece| piece.content == content);
+    let mut data = layout.pieces.iter().filter(|piece| piece.content != Content::Code);
+    let start =
+        data.clone().next().map_or(0, |it| it.addresses.start / DATA_ALIGNMENT * DATA_ALIGNMENT);
+    let end = data.next_back().map_or(start, |piece| piece.addresses.end);
+    let base = memory.next_address() - start as u64;
+    if reaches(Content::Constants) || reaches(Content::Variables) {
+        let mut bytes = layout.image[start..end].to_vec();
+        for (&at, &target) in layout.pointers.range(start..end) {
+            let pointer = base.wrapping_add(target).to_le_bytes();
+            bytes[at - start..].iter_mut().zip(pointer).for_each(|(byte, new)| *byte = new);
+        }
+        let writable = reaches(Content::Variables);
+        let protection = if writable { Protection::Writable } else { Protection::ReadOnly };
+        memory.allocate(Segment::from_bytes(bytes), protection);
+    }
+    base
+}

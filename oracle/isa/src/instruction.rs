@@ -1,0 +1,364 @@
+//! A decoded instruction: the one form that the printer, the emulator and the rules all read.
+
+use std::ops::Range;
+
+use crate::table::{Family, Kind, Opcode};
+
+/// Registers share one numbering: scalars by their operand codes, then VGPRs, then AGPRs.
+pub mod register {
+    /// The scalars from here on have names and special roles.
+    pub const FLAT_SCRATCH: u16 = 102;
+    pub const VCC: u16 = 106;
+    pub const TTMP0: u16 = 108;
+    pub const M0: u16 = 124;
+    pub const EXEC: u16 = 126;
+    pub const SCALARS: u16 = 128;
+    pub const V0: u16 = 256;
+    pub const A0: u16 = 512;
+    pub const END: u16 = 768;
+}
+
+/// Consecutive registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub first: u16,
+    pub count: u16,
+}
+
+impl Span {
+    pub const VCC: Self = Self { first: register::VCC, count: 2 };
+    pub const EXEC: Self = Self { first: register::EXEC, count: 2 };
+    pub const M0: Self = Self { first: register::M0, count: 1 };
+
+    pub fn end(self) -> u16 {
+        self.first + self.count
+    }
+
+    pub fn indices(self) -> Range<usize> {
+        self.first.into()..self.end().into()
+    }
+
+    pub fn is_vector(self) -> bool {
+        self.first >= register::V0
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first < other.end() && other.first < self.end()
+    }
+}
+
+/// A value that the hardware supplies. The numbers are the operand codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr, strum::Display)]
+#[strum(serialize_all = "snake_case", prefix = "src_")]
+#[repr(u16)]
+pub enum Supplied {
+    SharedBase = 235,
+    SharedLimit = 236,
+    PrivateBase = 237,
+    PrivateLimit = 238,
+    PopsExitingWaveId = 239,
+    Vccz = 251,
+    Execz = 252,
+    Scc = 253,
+    LdsDirect = 254,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Operand {
+    #[default]
+    None,
+    Registers(Span),
+    /// An inline constant, literal or immediate, widened as the operand's type demands.
+    Constant(u64),
+    Supplied(Supplied),
+}
+
+impl Operand {
+    #[inline]
+    pub fn span(self) -> Option<Span> {
+        match self {
+            Self::Registers(span) => Some(span),
+            _ => None,
+        }
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.span().zip(other.span()).is_some_and(|(a, b)| a.overlaps(b))
+    }
+
+    pub fn is_scalar_register(self) -> bool {
+        self.span().is_some_and(|span| !span.is_vector())
+    }
+}
+
+/// The part of a register that SDWA reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr, strum::Display)]
+#[repr(u32)]
+pub enum Select {
+    #[strum(serialize = "BYTE_0")]
+    Byte0,
+    #[strum(serialize = "BYTE_1")]
+    Byte1,
+    #[strum(serialize = "BYTE_2")]
+    Byte2,
+    #[strum(serialize = "BYTE_3")]
+    Byte3,
+    #[strum(serialize = "WORD_0")]
+    Word0,
+    #[strum(serialize = "WORD_1")]
+    Word1,
+    #[strum(serialize = "DWORD")]
+    Dword,
+}
+
+impl Select {
+    /// Its lowest bit and its width.
+    pub fn field(self) -> (u32, u32) {
+        match self {
+            Self::Word0 => (0, 16),
+            Self::Word1 => (16, 16),
+            Self::Dword => (0, 32),
+            byte => (8 * byte as u32, 8),
+        }
+    }
+
+    pub fn word(high: bool) -> Self {
+        if high { Self::Word1 } else { Self::Word0 }
+    }
+}
+
+/// What a partial write does to the rest of its register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr, strum::Display)]
+#[strum(serialize_all = "UPPERCASE", prefix = "UNUSED_")]
+#[repr(u32)]
+pub enum Unused {
+    Pad,
+    Sext,
+    Preserve,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sdwa {
+    pub sources: [Select; 2],
+    pub result: Select,
+    pub unused: Unused,
+}
+
+/// The lane that DPP makes each lane read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Permutation {
+    Quad(u8),
+    RowShiftLeft(u8),
+    RowShiftRight(u8),
+    RowRotateRight(u8),
+    WaveShiftLeft,
+    WaveRotateLeft,
+    WaveShiftRight,
+    WaveRotateRight,
+    RowMirror,
+    RowHalfMirror,
+    Broadcast15,
+    Broadcast31,
+    RowBroadcast(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dpp {
+    pub permutation: Permutation,
+    pub row_mask: u8,
+    pub bank_mask: u8,
+    /// Whether a lane without a valid source reads zero, where it would otherwise not be written.
+    pub bound_ctrl: bool,
+}
+
+/// How a vector ALU instruction is encoded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    #[default]
+    Short,
+    Long,
+    Sdwa(Sdwa),
+    Dpp(Dpp),
+}
+
+/// One bit for each source, and in `op_sel` a fourth for the result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PerSource(pub u8);
+
+impl PerSource {
+    #[inline]
+    pub fn has(self, source: usize) -> bool {
+        self.0 >> source & 1 != 0
+    }
+
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+}
+
+/// The modifiers of a vector ALU instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AluModifiers {
+    pub encoding: Encoding,
+    pub neg: PerSource,
+    pub neg_hi: PerSource,
+    pub abs: PerSource,
+    pub sext: PerSource,
+    pub op_sel: PerSource,
+    pub op_sel_hi: PerSource,
+    pub clamp: bool,
+    pub omod: u8,
+}
+
+/// A one-bit modifier of a memory instruction. They are printed in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Flag {
+    Idxen,
+    Offen,
+    Unorm,
+    Glc,
+    Slc,
+    Scc,
+    A16,
+    Lds,
+    Tfe,
+    Lwe,
+    Da,
+    D16,
+    Gds,
+    /// A scalar load adds both a register and an immediate. It has no spelling of its own.
+    Soe,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags(u16);
+
+impl Flags {
+    #[inline]
+    pub fn has(self, flag: Flag) -> bool {
+        self.0 >> flag as u16 & 1 != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Flag> {
+        <Flag as strum::VariantArray>::VARIANTS.iter().copied().filter(move |&it| self.has(it))
+    }
+}
+
+impl FromIterator<Flag> for Flags {
+    fn from_iter<I: IntoIterator<Item = Flag>>(flags: I) -> Self {
+        Self(flags.into_iter().fold(0, |bits, flag| bits | 1 << flag as u16))
+    }
+}
+
+/// Which of [`Instruction::sources`] holds what, in a memory instruction.
+pub mod slot {
+    /// The per-lane address, offset or coordinates.
+    pub const ADDRESS: usize = 0;
+    pub const DATA: usize = 1;
+    /// The scalar base address or resource descriptor.
+    pub const BASE: usize = 2;
+    /// LDS instructions have no base, and may have a second datum.
+    pub const SECOND_DATA: usize = 2;
+    pub const SCALAR_OFFSET: usize = 3;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub opcode: &'static Opcode,
+    /// Its length in bytes.
+    pub size: u8,
+    pub result: Operand,
+    /// Where a vector carry or comparison goes.
+    pub mask_result: Operand,
+    /// Everything that it reads but EXEC, M0 and MODE, whether the encoding names it or not.
+    pub sources: [Operand; 4],
+    /// A 16-bit immediate, a memory offset or an image's channel mask.
+    pub immediate: i32,
+    pub alu: AluModifiers,
+    pub flags: Flags,
+}
+
+impl Instruction {
+    pub fn new(opcode: &'static Opcode, size: u8) -> Self {
+        Self {
+            opcode,
+            size,
+            result: Operand::None,
+            mask_result: Operand::None,
+            sources: [Operand::None; 4],
+            immediate: 0,
+            alu: AluModifiers::default(),
+            flags: Flags::default(),
+        }
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = Span> {
+        self.sources.into_iter().filter_map(Operand::span)
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = Span> {
+        let exec = matches!(self.opcode.kind, Kind::Vector(alu) if alu.writes_exec());
+        [self.result.span(), self.mask_result.span(), exec.then_some(Span::EXEC)]
+            .into_iter()
+            .flatten()
+    }
+
+    pub fn is_vector_alu(&self) -> bool {
+        use Family::{Vop1, Vop2, Vop3, Vop3p, Vopc};
+        matches!(self.opcode.family, Vop1 | Vop2 | Vopc | Vop3 | Vop3p)
+    }
+
+    /// Whether it goes through the texture unit, and so counts in `vmcnt`.
+    pub fn is_vector_memory(&self) -> bool {
+        use Family::{Buffer, Flat, Global, Image, Scratch};
+        matches!(self.opcode.family, Flat | Global | Scratch | Buffer | Image)
+    }
+
+    pub fn dpp(&self) -> Option<Dpp> {
+        match self.alu.encoding {
+            Encoding::Dpp(dpp) => Some(dpp),
+            _ => None,
+        }
+    }
+}
+
+/// The immediate of `s_waitcnt`: how many operations each counter may leave outstanding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WaitCounts {
+    pub vector_memory: usize,
+    pub export: usize,
+    pub lds_and_scalar: usize,
+}
+
+impl WaitCounts {
+    /// The largest counts, which wait for nothing.
+    pub const NONE: Self = Self::of(0xffff);
+
+    pub const fn of(immediate: i32) -> Self {
+        let bits = immediate as usize;
+        Self {
+            vector_memory: bits & 15 | (bits >> 14 & 3) << 4,
+            export: bits >> 4 & 7,
+            lds_and_scalar: bits >> 8 & 15,
+        }
+    }
+}
+
+/// The immediate of `s_getreg` and `s_setreg`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HardwareField {
+    pub register: u32,
+    pub at: u32,
+    pub width: u32,
+}
+
+impl HardwareField {
+    pub const MODE: u32 = 1;
+    pub const MEMORY_BASES: u32 = 15;
+
+    pub fn of(immediate: i32) -> Self {
+        let bits = immediate as u32;
+        Self { register: bits & 63, at: bits >> 6 & 31, width: (bits >> 11 & 31) + 1 }
+    }
+}

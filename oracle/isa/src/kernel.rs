@@ -1,0 +1,201 @@
+//! One kernel of a code object, decoded and ready to run.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+use wavesmith_device::{Launch, Schedule, Site};
+
+use crate::dispatch::{self, Emulation, LaunchError};
+use crate::instruction::{Instruction, register};
+use crate::link::{self, Slot};
+use crate::object::{CodeObject, KernelDescriptor, KernelMetadata, LoadError, Piece, malformed};
+use crate::rules::Precheck;
+use crate::{Chip, text};
+
+/// With preloaded arguments, a wave skips this much code, which is there for older firmware.
+const PRELOAD_PROLOGUE: u64 = 256;
+
+/// A kernel with every function that it can reach. A [`Site`] is an index into its listing.
+#[derive(Debug)]
+pub struct Kernel<'a> {
+    pub(crate) object: &'a CodeObject,
+    pub(crate) metadata: &'a KernelMetadata,
+    pub(crate) descriptor: KernelDescriptor,
+    pub(crate) pieces: Vec<&'a Piece>,
+    pub(crate) slots: Vec<Slot>,
+    /// What the rules can tell of each slot without running it.
+    pub(crate) prechecks: Vec<Precheck>,
+    pub(crate) entry: Site,
+    /// How many VGPRs and AGPRs the code or the descriptor names.
+    pub(crate) vector_registers: [usize; 2],
+    sites: FxHashMap<u64, Site>,
+    digest: u128,
+}
+
+/// One instruction of a listing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line<'a> {
+    /// Its place in the listing.
+    pub site: Site,
+    /// The function that it is in.
+    pub function: &'a str,
+    /// Its distance in bytes from the start of that function.
+    pub offset: usize,
+    /// Where its bytes are in the object's file.
+    pub file_offset: usize,
+    /// Its bytes as the file has them, before relocation.
+    pub bytes: &'a [u8],
+    /// What LLVM's disassembler prints for them; of an unmodelled instruction, only the name.
+    pub text: String,
+}
+
+impl<'a> Kernel<'a> {
+    pub(crate) fn new(
+        object: &'a CodeObject,
+        metadata: &'a KernelMetadata,
+    ) -> Result<Self, LoadError> {
+        let layout = &object.layout;
+        let missing = || malformed(format!("no kernel descriptor `{}`", metadata.symbol));
+        let piece = layout.pieces.iter().find(|piece| piece.name == metadata.symbol);
+        let addresses = piece.ok_or_else(missing)?.addresses.clone();
+        let bytes = layout.image[addresses.clone()].first_chunk().ok_or_else(missing)?;
+        let (descriptor, distance) = KernelDescriptor::parse(object.chip(), bytes);
+        let skipped = if descriptor.preload.1 > 0 { PRELOAD_PROLOGUE } else { 0 };
+        let entry = distance.wrapping_add(addresses.start as u64 + skipped);
+
+        let link::Linked { pieces, slots, hash } = link::link(object, entry)?;
+        let sites: FxHashMap<u64, Site> =
+            (0..).zip(&slots).map(|(site, slot)| (slot.address as u64, Site(site))).collect();
+        let mut hasher = Sha(hash);
+        (object.chip(), &descriptor, &metadata.parameters).hash(&mut hasher);
+        let precheck = |slot: &Slot| {
+            slot.instruction.as_ref().map(|it| Precheck::new(it, object.chip(), &descriptor))
+        };
+        Ok(Self {
+            object,
+            metadata,
+            entry: *sites
+                .get(&entry)
+                .ok_or_else(|| malformed("a kernel's entry is not in code"))?,
+            prechecks: slots.iter().map(|slot| precheck(slot).unwrap_or_default()).collect(),
+            vector_registers: [(register::V0, descriptor.vgprs), (register::A0, descriptor.agprs)]
+                .map(|(file, declared)| registers_named(&slots, file).max(declared).into()),
+            digest: hasher.wide(),
+            descriptor,
+            pieces,
+            slots,
+            sites,
+        })
+    }
+
+    /// Runs it, for at most `fuel` instructions in all waves together.
+    pub fn execute(
+        &self,
+        launch: &Launch,
+        schedule: Schedule,
+        fuel: u64,
+    ) -> Result<Emulation, LaunchError> {
+        dispatch::execute(self, launch, schedule, fuel)
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &'a str {
+        &self.metadata.name
+    }
+
+    /// The processor that it was compiled for.
+    pub fn chip(&self) -> Chip {
+        self.object.chip()
+    }
+
+    /// Whether its descriptor lets a work-group spread over several compute units (`tgsplit`).
+    pub fn splits_groups(&self) -> bool {
+        self.descriptor.split_groups
+    }
+
+    /// The size in bytes of each explicit parameter.
+    pub fn parameter_sizes(&self) -> impl Iterator<Item = usize> {
+        let explicit = self.metadata.parameters.iter().filter(|it| it.hidden().is_none());
+        explicit.map(|parameter| parameter.size.into())
+    }
+
+    /// A hash of all that decides how it runs. Its name, its place in the object and the other
+    /// kernels there do not count, except that nameless constants which lie together count together.
+    pub fn digest(&self) -> u128 {
+        self.digest
+    }
+
+    /// Every instruction: the kernel's own, then those of the functions that it reaches.
+    pub fn listing(&self) -> impl Iterator<Item = Line<'a>> {
+        (0..self.slots.len() as u32).map(|site| self.line(Site(site)))
+    }
+
+    /// The line of the listing for a site of this kernel.
+    pub fn line(&self, site: Site) -> Line<'a> {
+        let (slot, layout) = (&self.slots[site.0 as usize], &self.object.layout);
+        let piece = &layout.pieces[layout.piece_at(slot.address as u64).unwrap_or_default()];
+        let offset = slot.address - piece.addresses.start;
+        let file_offset = piece.file_offset.unwrap_or_default() + offset;
+        let bytes = &self.object.file[file_offset..][..slot.end() - slot.address];
+        let text = match text::disassemble(self.chip(), bytes) {
+            Some(it) => it.text.unwrap_or_else(|| it.opcode.to_owned()),
+            None => format!(
+                ".long {:#010x}",
+                bytes.first_chunk().map_or(0, |it| u32::from_le_bytes(*it))
+            ),
+        };
+        Line { site, function: &piece.name, offset, file_offset, bytes, text }
+    }
+
+    /// The text of the instruction at `site`.
+    pub fn text(&self, site: Site) -> String {
+        self.line(site).text
+    }
+
+    /// The mnemonic at `site` without an encoding suffix, or `.long` for bytes that are none.
+    pub fn opcode(&self, site: Site) -> &'static str {
+        self.instruction(site).map_or(".long", |it| &it.opcode.name)
+    }
+
+    /// The modifiers at `site`, such as `dpp`, `sdwa`, `neg`, `clamp` and `glc`.
+    pub fn modifiers(&self, site: Site) -> Vec<&'static str> {
+        self.instruction(site).map(text::modifier_names).unwrap_or_default()
+    }
+
+    pub(crate) fn instruction(&self, site: Site) -> Option<&Instruction> {
+        self.slots.get(site.0 as usize)?.instruction.as_ref()
+    }
+
+    /// The instruction that starts at an address of the image.
+    pub(crate) fn site_at(&self, address: u64) -> Option<Site> {
+        self.sites.get(&address).copied()
+    }
+}
+
+/// How many registers of the 256 from `file` it takes to hold those that the code names.
+fn registers_named(slots: &[Slot], file: u16) -> u16 {
+    let instructions = slots.iter().filter_map(|slot| slot.instruction.as_ref());
+    let spans = instructions.flat_map(|it| it.reads().chain(it.writes()));
+    let inside = spans.filter(|span| (file..file + 256).contains(&span.first));
+    inside.map(|span| span.end() - file).max().unwrap_or(0)
+}
+
+/// Lets `#[derive(Hash)]` feed a hash that is wide enough to stand for identity.
+struct Sha(Sha256);
+
+impl Sha {
+    fn wide(&self) -> u128 {
+        self.0.clone().finalize().iter().fold(0, |digest, &byte| digest << 8 | u128::from(byte))
+    }
+}
+
+impl Hasher for Sha {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.wide() as u64
+    }
+}

@@ -1,0 +1,13 @@
+//! The arithmetic that the tables share. Floats are computed on the host, whose basic operations
+//! round as the hardware's do in its default mode.
+
+mod bits;
+pub mod divide;
+mod float;
+mod format;
+mod trigonometry;
+
+pub use bits::{bit_field, first_set, insert, leading_signs, leading_zeros, low_bits};
+pub use float::{Float, flush, fract, frexp, ldexp, mad, max, median, min, quiet, rsqrt};
+pub use format::{Format, round_to_half, truncate_to_half, widen_half};
+pub use trigonometry::{cos_turns, sin_turns, two_over_pi};

@@ -1,0 +1,62 @@
+//! The MessagePack note that lists the kernels and where their arguments go.
+
+use object::LittleEndian;
+use object::elf::{FileHeader64, SectionHeader64};
+use object::read::elf::{NoteIterator, SectionHeader};
+use serde::Deserialize;
+
+use super::{LoadError, malformed};
+
+const NT_AMDGPU_METADATA: u32 = 32;
+
+#[derive(Deserialize)]
+struct Metadata {
+    #[serde(rename = "amdhsa.kernels")]
+    kernels: Vec<KernelMetadata>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct KernelMetadata {
+    #[serde(rename = ".name")]
+    pub name: String,
+    /// The symbol of its descriptor.
+    #[serde(rename = ".symbol")]
+    pub symbol: String,
+    #[serde(rename = ".kernarg_segment_size")]
+    pub kernarg_bytes: u16,
+    #[serde(rename = ".args", default)]
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Debug, Deserialize, Hash)]
+pub struct Parameter {
+    #[serde(rename = ".offset")]
+    pub offset: u16,
+    #[serde(rename = ".size")]
+    pub size: u16,
+    #[serde(rename = ".value_kind")]
+    kind: String,
+}
+
+impl Parameter {
+    /// What it stands for, if it is the runtime that supplies it.
+    pub fn hidden(&self) -> Option<&str> {
+        self.kind.strip_prefix("hidden_")
+    }
+}
+
+pub fn read(
+    section: &SectionHeader64<LittleEndian>,
+    bytes: &[u8],
+) -> Result<Vec<KernelMetadata>, LoadError> {
+    let alignment = section.sh_addralign(LittleEndian);
+    let mut notes = NoteIterator::<FileHeader64<_>>::new(LittleEndian, alignment, bytes)?;
+    let mut kernels = Vec::new();
+    while let Some(note) = notes.next()? {
+        if note.name() == b"AMDGPU" && note.n_type(LittleEndian) == NT_AMDGPU_METADATA {
+            kernels
+                .extend(rmp_serde::from_slice::<Metadata>(note.desc()).map_err(malformed)?.kernels);
+        }
+    }
+    Ok(kernels)
+}

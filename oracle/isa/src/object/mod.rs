@@ -1,0 +1,100 @@
+//! Reads a code object: an ELF file, relocatable or linked, with a note that describes its kernels.
+
+mod descriptor;
+mod layout;
+mod metadata;
+mod relocate;
+
+use object::elf::EM_AMDGPU;
+use object::read::elf::{ElfFile64, FileHeader};
+use object::{LittleEndian, Object, ObjectSection};
+
+pub use descriptor::{KernelDescriptor, UserSgpr};
+pub use layout::{Content, Layout, Piece};
+pub use metadata::KernelMetadata;
+
+use crate::{Chip, Kernel};
+
+type Elf<'a> = ElfFile64<'a, LittleEndian>;
+
+/// The ELF ABI versions of code objects v4 to v6.
+const ABI_VERSIONS: std::ops::RangeInclusive<u8> = 2..=4;
+
+/// Why a code object, or one of its kernels, cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LoadError {
+    /// The bytes are no well-formed code object.
+    #[error("malformed code object: {0}")]
+    Malformed(String),
+    /// It needs something that the loader does not model.
+    #[error("unsupported {0}")]
+    Unsupported(String),
+    /// It has no kernel of this name.
+    #[error("the code object has no kernel named `{0}`")]
+    NoSuchKernel(String),
+    /// The kernel refers to a symbol that the object does not define.
+    #[error("the kernel refers to the undefined symbol `{0}`")]
+    Undefined(String),
+}
+
+impl From<object::Error> for LoadError {
+    fn from(error: object::Error) -> Self {
+        malformed(error)
+    }
+}
+
+pub(crate) fn malformed(why: impl ToString) -> LoadError {
+    LoadError::Malformed(why.to_string())
+}
+
+/// A loaded code object.
+#[derive(Debug)]
+pub struct CodeObject {
+    chip: Chip,
+    pub(crate) file: Vec<u8>,
+    pub(crate) layout: Layout,
+    kernels: Vec<KernelMetadata>,
+}
+
+impl CodeObject {
+    /// Reads a code object of version 4, 5 or 6. No code is decoded yet.
+    pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
+        let elf = Elf::parse(bytes)?;
+        let chip = chip(&elf)?;
+        let note = elf.section_by_name(".note").ok_or_else(|| malformed("no metadata note"))?;
+        let kernels = metadata::read(note.elf_section_header(), note.data()?)?;
+        Ok(Self { chip, file: bytes.to_vec(), layout: Layout::new(&elf)?, kernels })
+    }
+
+    /// The processor that it was compiled for.
+    pub fn chip(&self) -> Chip {
+        self.chip
+    }
+
+    /// The names of its kernels, in the order of its metadata.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.kernels.iter().map(|kernel| kernel.name.as_str())
+    }
+
+    /// Decodes a kernel and every function that it can reach.
+    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, LoadError> {
+        let metadata = self.kernels.iter().find(|kernel| kernel.name == name);
+        Kernel::new(self, metadata.ok_or_else(|| LoadError::NoSuchKernel(name.to_owned()))?)
+    }
+}
+
+fn chip(elf: &Elf) -> Result<Chip, LoadError> {
+    let header = elf.elf_header();
+    if header.e_machine(LittleEndian) != EM_AMDGPU {
+        return Err(malformed("the ELF file is not for AMD GPUs"));
+    }
+    let abi = header.e_ident.abi_version;
+    if !ABI_VERSIONS.contains(&abi) {
+        return Err(LoadError::Unsupported(format!("code object version {}", u32::from(abi) + 2)));
+    }
+    match header.e_flags(LittleEndian) & 0xff {
+        0x2c => Ok(Chip::Gfx900),
+        0x3f => Ok(Chip::Gfx90a),
+        other => Err(LoadError::Unsupported(format!("processor {other:#x}"))),
+    }
+}

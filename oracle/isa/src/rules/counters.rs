@@ -1,0 +1,116 @@
+//! The wait counters: which memory operations of a wave a wait has proved complete.
+//!
+//! Vector memory operations complete in order, and so do LDS operations. Scalar loads complete in
+//! any order. A wait for a count of N therefore proves an operation complete if N later ones of its
+//! own kind have issued. A flat access counts only on the sides that its lanes really touched, as it
+//! may leave the other counter at once.
+
+use std::collections::VecDeque;
+
+use wavesmith_device::{EventId, Site};
+
+use crate::instruction::{Span, WaitCounts, register};
+
+/// The paths by which an operation goes to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Vector,
+    Lds,
+    /// A flat access with lanes on both.
+    VectorAndLds,
+    Scalar,
+}
+
+impl Route {
+    /// Indices into [`Counters::queues`].
+    fn queues(self) -> std::ops::Range<usize> {
+        match self {
+            Self::Vector => 0..1,
+            Self::Lds => 1..2,
+            Self::VectorAndLds => 0..2,
+            Self::Scalar => 2..3,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Outstanding {
+    site: Site,
+    route: Route,
+    result: Option<Span>,
+    event: Option<EventId>,
+}
+
+pub struct Counters {
+    /// The vector, LDS and scalar operations not yet proved complete, oldest first.
+    queues: [VecDeque<Outstanding>; 3],
+    /// For each register, how many entries of the queues will write it.
+    loading: [u32; register::END as usize],
+    /// How many entries will write any register.
+    loads: usize,
+}
+
+impl Default for Counters {
+    fn default() -> Self {
+        Self { queues: Default::default(), loading: [0; _], loads: 0 }
+    }
+}
+
+impl Counters {
+    pub fn issue(
+        &mut self,
+        site: Site,
+        route: Route,
+        result: Option<Span>,
+        event: Option<EventId>,
+    ) {
+        for queue in &mut self.queues[route.queues()] {
+            queue.push_back(Outstanding { site, route, result, event });
+            if let Some(span) = result {
+                self.loading[span.indices()].iter_mut().for_each(|count| *count += 1);
+                self.loads += 1;
+            }
+        }
+    }
+
+    /// Retires what a wait proves complete, and passes on the events of those that were traced.
+    /// The largest counts hold without any wait, since a counter can go no higher.
+    pub fn wait(&mut self, counts: WaitCounts, mut completed: impl FnMut(EventId)) {
+        let scalars = if counts.lds_and_scalar == 0 { 0 } else { usize::MAX };
+        for (queue, left) in
+            [counts.vector_memory, counts.lds_and_scalar, scalars].into_iter().enumerate()
+        {
+            while self.queues[queue].len() > left
+                && let Some(done) = self.queues[queue].pop_front()
+            {
+                if let Some(span) = done.result {
+                    self.loading[span.indices()].iter_mut().for_each(|count| *count -= 1);
+                    self.loads -= 1;
+                }
+                let elsewhere = done.route == Route::VectorAndLds
+                    && self.queues[1 - queue].iter().any(|other| other.event == done.event);
+                done.event.filter(|_| !elsewhere).map(&mut completed);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn any_load(&self) -> bool {
+        self.loads > 0
+    }
+
+    /// An outstanding load into `span`, other than those that must complete before an operation
+    /// which issues now by `route`.
+    #[inline]
+    pub fn conflict(&self, span: Span, route: Option<Route>) -> Option<Site> {
+        if self.loading[span.indices()].iter().all(|&count| count == 0) {
+            return None;
+        }
+        let in_order = |earlier: Route| route == Some(earlier) && earlier != Route::Scalar;
+        let mut outstanding = self.queues.iter().flatten();
+        let load = outstanding.find(|it| {
+            it.result.is_some_and(|result| result.overlaps(span)) && !in_order(it.route)
+        });
+        load.map(|it| it.site)
+    }
+}

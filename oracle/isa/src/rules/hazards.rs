@@ -1,0 +1,193 @@
+//! Pairs of instructions that software must keep apart. Each instruction in between is one wait
+//! state, and `s_nop N` is N + 1.
+
+use wavesmith_device::Site;
+
+use crate::instruction::{HardwareField, Instruction, Operand, Span, Supplied, slot};
+use crate::table::{Control, CrossLane, Family, Kind};
+
+/// The most wait states that any pair needs.
+const LONGEST: usize = 5;
+
+pub struct Hazard {
+    pub what: &'static str,
+    pub states: u32,
+    first: fn(&Instruction) -> bool,
+    second: fn(&Instruction) -> bool,
+    conflict: fn(&Instruction, &Instruction) -> bool,
+}
+
+const HAZARDS: &[Hazard] = &[
+    Hazard {
+        what: "a vector memory instruction reads an SGPR that the VALU wrote",
+        states: 5,
+        first: valu_writes_scalar,
+        second: Instruction::is_vector_memory,
+        conflict: |first, second| feeds(first, second.reads().filter(|span| !span.is_vector())),
+    },
+    Hazard {
+        what: "a lane is selected by an SGPR that the VALU wrote",
+        states: 4,
+        first: valu_writes_scalar,
+        second: |it| {
+            matches!(it.opcode.kind, Kind::CrossLane(CrossLane::ReadLane | CrossLane::WriteLane))
+        },
+        conflict: |first, second| feeds(first, second.sources[1].span()),
+    },
+    Hazard {
+        what: "v_div_fmas reads a VCC that the VALU wrote",
+        states: 4,
+        first: valu_writes_scalar,
+        second: |it| it.opcode.name.starts_with("v_div_fmas"),
+        conflict: |first, _| feeds(first, [Span::VCC]),
+    },
+    Hazard {
+        what: "DPP reads a VGPR that the VALU wrote",
+        states: 2,
+        first: Instruction::is_vector_alu,
+        second: |it| it.dpp().is_some(),
+        conflict: |first, second| feeds(first, second.reads().filter(|span| span.is_vector())),
+    },
+    Hazard {
+        what: "DPP follows a VALU write of EXEC",
+        states: 5,
+        first: valu_writes_scalar,
+        second: |it| it.dpp().is_some(),
+        conflict: |first, _| feeds(first, [Span::EXEC]),
+    },
+    Hazard {
+        what: "the VALU reads VCCZ or EXECZ after it wrote the mask",
+        states: 5,
+        first: valu_writes_scalar,
+        second: |it| it.is_vector_alu() && zero_tested(it).next().is_some(),
+        conflict: |first, second| feeds(first, zero_tested(second)),
+    },
+    Hazard {
+        what: "the VALU overwrites the data of a store of over 64 bits",
+        states: 1,
+        first: reads_data_late,
+        second: Instruction::is_vector_alu,
+        conflict: |first, second| second.result.overlaps(first.sources[slot::DATA]),
+    },
+    Hazard {
+        what: "a hardware register is used after s_setreg",
+        states: 2,
+        first: sets_register,
+        second: |it| sets_register(it) || control(it) == Some(Control::GetRegister),
+        conflict: |first, second| {
+            HardwareField::of(first.immediate).register
+                == HardwareField::of(second.immediate).register
+        },
+    },
+    Hazard {
+        what: "s_movrel follows a scalar write of M0",
+        states: 1,
+        first: |it| matches!(it.opcode.kind, Kind::Scalar(_)) && feeds(it, [Span::M0]),
+        second: |it| {
+            matches!(control(it), Some(Control::MoveFromRelative(_) | Control::MoveToRelative(_)))
+        },
+        conflict: |_, _| true,
+    },
+    Hazard {
+        what: "the result of a dot product is read other than as the next one's sum",
+        states: 3,
+        first: |it| it.opcode.name.starts_with("v_dot"),
+        second: |it| it.reads().any(Span::is_vector),
+        conflict: |first, second| {
+            let count = if std::ptr::eq(first.opcode, second.opcode) { 2 } else { 4 };
+            second.sources[..count].iter().any(|source| source.overlaps(first.result))
+        },
+    },
+];
+
+fn feeds(first: &Instruction, read: impl IntoIterator<Item = Span>) -> bool {
+    read.into_iter().any(|read| first.writes().any(|written| written.overlaps(read)))
+}
+
+fn valu_writes_scalar(it: &Instruction) -> bool {
+    it.is_vector_alu() && it.writes().any(|span| !span.is_vector())
+}
+
+fn zero_tested(it: &Instruction) -> impl Iterator<Item = Span> {
+    it.sources.into_iter().filter_map(|source| match source {
+        Operand::Supplied(Supplied::Vccz) => Some(Span::VCC),
+        Operand::Supplied(Supplied::Execz) => Some(Span::EXEC),
+        _ => None,
+    })
+}
+
+fn reads_data_late(it: &Instruction) -> bool {
+    it.is_vector_memory()
+        && it.opcode.family != Family::Image
+        && it.sources[slot::DATA].span().is_some_and(|data| data.count > 2)
+        && !it.sources[slot::SCALAR_OFFSET].is_scalar_register()
+}
+
+fn control(it: &Instruction) -> Option<Control> {
+    match it.opcode.kind {
+        Kind::Control(control) => Some(control),
+        _ => None,
+    }
+}
+
+fn sets_register(it: &Instruction) -> bool {
+    matches!(control(it), Some(Control::SetRegister | Control::SetRegisterToLiteral))
+}
+
+/// The hazards that an instruction can begin and end, one bit for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Roles {
+    first: u16,
+    second: u16,
+    states: u8,
+}
+
+impl Roles {
+    pub fn of(it: &Instruction) -> Self {
+        let bits = |role: fn(&Hazard) -> fn(&Instruction) -> bool| {
+            HAZARDS.iter().rev().fold(0, |bits, hazard| bits << 1 | u16::from(role(hazard)(it)))
+        };
+        let states = match control(it) {
+            Some(Control::Nop) => (it.immediate & 15) as u8 + 1,
+            // Compilers take a call or a return to outlast every hazard.
+            Some(Control::SetPc | Control::SwapPc | Control::Call) => LONGEST as u8,
+            _ => 1,
+        };
+        Self { first: bits(|hazard| hazard.first), second: bits(|hazard| hazard.second), states }
+    }
+}
+
+/// The last few instructions of a wave, latest first.
+#[derive(Default)]
+pub struct History([(Site, Roles); LONGEST]);
+
+impl History {
+    /// A hazard that `second` ends too early: the instruction that began it, and the states since.
+    #[inline]
+    pub fn too_close<'a>(
+        &self,
+        second: &Instruction,
+        roles: Roles,
+        instruction: impl Fn(Site) -> Option<&'a Instruction>,
+    ) -> Option<(&'static Hazard, Site, u32)> {
+        let mut states = 0;
+        for &(site, earlier) in &self.0 {
+            let mut candidates = earlier.first & roles.second;
+            while candidates != 0 {
+                let hazard = &HAZARDS[candidates.trailing_zeros() as usize];
+                if states < hazard.states && (hazard.conflict)(instruction(site)?, second) {
+                    return Some((hazard, site, states));
+                }
+                candidates &= candidates - 1;
+            }
+            states += u32::from(earlier.states);
+        }
+        None
+    }
+
+    #[inline]
+    pub fn push(&mut self, site: Site, roles: Roles) {
+        self.0.copy_within(..LONGEST - 1, 1);
+        self.0[0] = (site, roles);
+    }
+}

@@ -1,0 +1,205 @@
+//! Vector moves and integer arithmetic. A `bool` source is the lane's bit of a mask.
+
+use super::Form::{Agpr, CarryOut, Halves};
+use super::Opcode;
+use super::lane::{Flagged, LaneId, Raw32, Wide};
+use crate::math::{bit_field, first_set, leading_signs, leading_zeros, low_bits};
+
+pub fn opcodes() -> Vec<Opcode> {
+    [moves(), sums(), products(), extremes(), bits(), shorts(), bytes()].concat()
+}
+
+fn moves() -> Vec<Opcode> {
+    vector_table! {
+        Vop1 1 v_mov_b32(a: u32) -> u32 => a;
+        Vop2 0 v_cndmask_b32(a: Raw32, b: Raw32, c: bool) -> u32 => if c { b } else { a };
+        Vop1 82 v_accvgpr_mov_b32(a: u32) -> u32, [Agpr { source: true, result: true }], only Gfx90a => a;
+        Vop3p 88 v_accvgpr_read_b32(a: u32) -> u32, [Agpr { source: true, result: false }], only Gfx90a => a;
+        Vop3p 89 v_accvgpr_write_b32(a: u32) -> u32, [Agpr { source: false, result: true }], only Gfx90a => a;
+    }
+}
+
+fn sums() -> Vec<Opcode> {
+    vector_table! {
+        Vop2 25 v_add_co_u32(a: u32, b: u32) -> u32, [CarryOut] => Wide(a as i64 + b as i64);
+        Vop2 26 v_sub_co_u32(a: u32, b: u32) -> u32, [CarryOut] => Wide(a as i64 - b as i64);
+        Vop2 27 v_subrev_co_u32(a: u32, b: u32) -> u32, [CarryOut] => Wide(b as i64 - a as i64);
+        Vop2 28 v_addc_co_u32(a: u32, b: u32, c: bool) -> u32, [CarryOut] => Wide(a as i64 + b as i64 + c as i64);
+        Vop2 29 v_subb_co_u32(a: u32, b: u32, c: bool) -> u32, [CarryOut] => Wide(a as i64 - b as i64 - c as i64);
+        Vop2 30 v_subbrev_co_u32(a: u32, b: u32, c: bool) -> u32, [CarryOut] => Wide(b as i64 - a as i64 - c as i64);
+        Vop2 52 v_add_u32(a: u32, b: u32) -> u32 => Wide(a as i64 + b as i64);
+        Vop2 53 v_sub_u32(a: u32, b: u32) -> u32 => Wide(a as i64 - b as i64);
+        Vop2 54 v_subrev_u32(a: u32, b: u32) -> u32 => Wide(b as i64 - a as i64);
+        Vop3 668 v_add_i32(a: i32, b: i32) -> i32 => Wide(a as i64 + b as i64);
+        Vop3 669 v_sub_i32(a: i32, b: i32) -> i32 => Wide(a as i64 - b as i64);
+        Vop3 499 v_xad_u32(a: u32, b: u32, c: u32) -> u32 => (a ^ b).wrapping_add(c);
+        Vop3 509 v_lshl_add_u32(a: u32, n: u32, c: u32) -> u32 => a.wrapping_shl(n).wrapping_add(c);
+        Vop3 510 v_add_lshl_u32(a: u32, b: u32, n: u32) -> u32 => a.wrapping_add(b).wrapping_shl(n);
+        Vop3 511 v_add3_u32(a: u32, b: u32, c: u32) -> u32 => a.wrapping_add(b).wrapping_add(c);
+    }
+}
+
+fn products() -> Vec<Opcode> {
+    vector_table! {
+        Vop2 6 v_mul_i32_i24(a: i32, b: i32) -> i32 => Wide(i24(a) * i24(b));
+        Vop2 7 v_mul_hi_i32_i24(a: i32, b: i32) -> i32 => ((i24(a) * i24(b)) >> 32) as i32;
+        Vop2 8 v_mul_u32_u24(a: u32, b: u32) -> u32 => Wide(u24(a) * u24(b));
+        Vop2 9 v_mul_hi_u32_u24(a: u32, b: u32) -> u32 => ((u24(a) * u24(b)) >> 32) as u32;
+        Vop3 450 v_mad_i32_i24(a: i32, b: i32, c: i32) -> i32 => Wide(i24(a) * i24(b) + c as i64);
+        Vop3 451 v_mad_u32_u24(a: u32, b: u32, c: u32) -> u32 => Wide(u24(a) * u24(b) + c as i64);
+        Vop3 488 v_mad_u64_u32(a: u32, b: u32, c: u64) -> u64, [CarryOut] => {
+            let (sum, carry) = c.overflowing_add(a as u64 * b as u64);
+            Flagged(sum, carry)
+        };
+        Vop3 489 v_mad_i64_i32(a: i32, b: i32, c: i64) -> i64, [CarryOut] => {
+            let sum = a as i128 * b as i128 + c as i128;
+            Flagged(sum as i64, sum < 0)
+        };
+        Vop3 497 v_mad_u32_u16(a: u16, b: u16, c: u32) -> u32, [Halves] => Wide(a as i64 * b as i64 + c as i64);
+        Vop3 498 v_mad_i32_i16(a: i16, b: i16, c: i32) -> i32, [Halves] => Wide(a as i64 * b as i64 + c as i64);
+        Vop3 645 v_mul_lo_u32(a: u32, b: u32) -> u32 => a.wrapping_mul(b);
+        Vop3 646 v_mul_hi_u32(a: u32, b: u32) -> u32 => ((a as u64 * b as u64) >> 32) as u32;
+        Vop3 647 v_mul_hi_i32(a: i32, b: i32) -> i32 => ((a as i64 * b as i64) >> 32) as i32;
+    }
+}
+
+fn extremes() -> Vec<Opcode> {
+    vector_table! {
+        Vop2 12 v_min_i32(a: i32, b: i32) -> i32 => a.min(b);
+        Vop2 13 v_max_i32(a: i32, b: i32) -> i32 => a.max(b);
+        Vop2 14 v_min_u32(a: u32, b: u32) -> u32 => a.min(b);
+        Vop2 15 v_max_u32(a: u32, b: u32) -> u32 => a.max(b);
+        Vop2 47 v_max_u16(a: u16, b: u16) -> u16 => a.max(b);
+        Vop2 48 v_max_i16(a: i16, b: i16) -> i16 => a.max(b);
+        Vop2 49 v_min_u16(a: u16, b: u16) -> u16 => a.min(b);
+        Vop2 50 v_min_i16(a: i16, b: i16) -> i16 => a.min(b);
+        Vop3 465 v_min3_i32(a: i32, b: i32, c: i32) -> i32 => a.min(b).min(c);
+        Vop3 466 v_min3_u32(a: u32, b: u32, c: u32) -> u32 => a.min(b).min(c);
+        Vop3 468 v_max3_i32(a: i32, b: i32, c: i32) -> i32 => a.max(b).max(c);
+        Vop3 469 v_max3_u32(a: u32, b: u32, c: u32) -> u32 => a.max(b).max(c);
+        Vop3 471 v_med3_i32(a: i32, b: i32, c: i32) -> i32 => median(a, b, c);
+        Vop3 472 v_med3_u32(a: u32, b: u32, c: u32) -> u32 => median(a, b, c);
+        Vop3 501 v_min3_i16(a: i16, b: i16, c: i16) -> i16, [Halves] => a.min(b).min(c);
+        Vop3 502 v_min3_u16(a: u16, b: u16, c: u16) -> u16, [Halves] => a.min(b).min(c);
+        Vop3 504 v_max3_i16(a: i16, b: i16, c: i16) -> i16, [Halves] => a.max(b).max(c);
+        Vop3 505 v_max3_u16(a: u16, b: u16, c: u16) -> u16, [Halves] => a.max(b).max(c);
+        Vop3 507 v_med3_i16(a: i16, b: i16, c: i16) -> i16, [Halves] => median(a, b, c);
+        Vop3 508 v_med3_u16(a: u16, b: u16, c: u16) -> u16, [Halves] => median(a, b, c);
+    }
+}
+
+fn bits() -> Vec<Opcode> {
+    vector_table! {
+        Vop1 43 v_not_b32(a: u32) -> u32 => !a;
+        Vop1 44 v_bfrev_b32(a: u32) -> u32 => a.reverse_bits();
+        Vop1 45 v_ffbh_u32(a: u32) -> u32 => leading_zeros(a.into(), 32);
+        Vop1 46 v_ffbl_b32(a: u32) -> u32 => first_set(a.into());
+        Vop1 47 v_ffbh_i32(a: i32) -> u32 => leading_signs(a.into(), 32);
+        Vop2 16 v_lshrrev_b32(n: u32, a: u32) -> u32 => a.wrapping_shr(n);
+        Vop2 17 v_ashrrev_i32(n: u32, a: i32) -> i32 => a.wrapping_shr(n);
+        Vop2 18 v_lshlrev_b32(n: u32, a: u32) -> u32 => a.wrapping_shl(n);
+        Vop2 19 v_and_b32(a: u32, b: u32) -> u32 => a & b;
+        Vop2 20 v_or_b32(a: u32, b: u32) -> u32 => a | b;
+        Vop2 21 v_xor_b32(a: u32, b: u32) -> u32 => a ^ b;
+        Vop2 61 v_xnor_b32(a: u32, b: u32) -> u32, only Gfx90a => !(a ^ b);
+        Vop3 456 v_bfe_u32(a: u32, at: u32, n: u32) -> u32 => a.wrapping_shr(at) & low_bits(n & 31) as u32;
+        Vop3 457 v_bfe_i32(a: i32, at: u32, n: u32) -> i32 => bit_field(a.into(), at & 31, n & 31) as i32;
+        Vop3 458 v_bfi_b32(mask: u32, a: u32, b: u32) -> u32 => mask & a | !mask & b;
+        Vop3 462 v_alignbit_b32(a: u32, b: u32, n: u32) -> u32 => (join(a, b) >> (n & 31)) as u32;
+        Vop3 463 v_alignbyte_b32(a: u32, b: u32, n: u32) -> u32 => (join(a, b) >> (8 * (n & 3))) as u32;
+        Vop3 512 v_lshl_or_b32(a: u32, n: u32, c: u32) -> u32 => a.wrapping_shl(n) | c;
+        Vop3 513 v_and_or_b32(a: u32, b: u32, c: u32) -> u32 => a & b | c;
+        Vop3 514 v_or3_b32(a: u32, b: u32, c: u32) -> u32 => a | b | c;
+        Vop3 651 v_bcnt_u32_b32(a: u32, b: u32) -> u32 => a.count_ones().wrapping_add(b);
+        Vop3 652 v_mbcnt_lo_u32_b32(a: u32, b: u32, lane: LaneId) -> u32 =>
+            (a & low_bits(lane) as u32).count_ones().wrapping_add(b);
+        Vop3 653 v_mbcnt_hi_u32_b32(a: u32, b: u32, lane: LaneId) -> u32 =>
+            (a & (low_bits(lane) >> 32) as u32).count_ones().wrapping_add(b);
+        Vop3 655 v_lshlrev_b64(n: u32, a: u64) -> u64 => a.wrapping_shl(n);
+        Vop3 656 v_lshrrev_b64(n: u32, a: u64) -> u64 => a.wrapping_shr(n);
+        Vop3 657 v_ashrrev_i64(n: u32, a: i64) -> i64 => a.wrapping_shr(n);
+        Vop3 659 v_bfm_b32(n: u32, at: u32) -> u32 => (low_bits(n & 31) as u32).wrapping_shl(at);
+    }
+}
+
+fn shorts() -> Vec<Opcode> {
+    vector_table! {
+        Vop2 38 v_add_u16(a: u16, b: u16) -> u16 => Wide(a as i64 + b as i64);
+        Vop2 39 v_sub_u16(a: u16, b: u16) -> u16 => Wide(a as i64 - b as i64);
+        Vop2 40 v_subrev_u16(a: u16, b: u16) -> u16 => Wide(b as i64 - a as i64);
+        Vop2 41 v_mul_lo_u16(a: u16, b: u16) -> u16 => a.wrapping_mul(b);
+        Vop2 42 v_lshlrev_b16(n: u16, a: u16) -> u16 => a << (n & 15);
+        Vop2 43 v_lshrrev_b16(n: u16, a: u16) -> u16 => a >> (n & 15);
+        Vop2 44 v_ashrrev_i16(n: u16, a: i16) -> i16 => a >> (n & 15);
+        Vop3 491 v_mad_legacy_u16(a: u16, b: u16, c: u16) -> u16 => Wide(a as i64 * b as i64 + c as i64);
+        Vop3 492 v_mad_legacy_i16(a: i16, b: i16, c: i16) -> i16 => Wide(a as i64 * b as i64 + c as i64);
+        Vop3 516 v_mad_u16(a: u16, b: u16, c: u16) -> u16, [Halves] => Wide(a as i64 * b as i64 + c as i64);
+        Vop3 517 v_mad_i16(a: i16, b: i16, c: i16) -> i16, [Halves] => Wide(a as i64 * b as i64 + c as i64);
+        Vop3 670 v_add_i16(a: i16, b: i16) -> i16, [Halves] => Wide(a as i64 + b as i64);
+        Vop3 671 v_sub_i16(a: i16, b: i16) -> i16, [Halves] => Wide(a as i64 - b as i64);
+    }
+}
+
+fn bytes() -> Vec<Opcode> {
+    vector_table! {
+        Vop3 461 v_lerp_u8(a: u32, b: u32, c: u32) -> u32 =>
+            from_bytes(|i| (byte(a, i) + byte(b, i) + (byte(c, i) & 1)) / 2);
+        Vop3 473 v_sad_u8(a: u32, b: u32, c: u32) -> u32 => Wide(distance(a, b, false) + c as i64);
+        Vop3 474 v_sad_hi_u8(a: u32, b: u32, c: u32) -> u32 => Wide((distance(a, b, false) << 16) + c as i64);
+        Vop3 475 v_sad_u16(a: u32, b: u32, c: u32) -> u32 =>
+            Wide((a as u16).abs_diff(b as u16) as i64 + (a >> 16).abs_diff(b >> 16) as i64 + c as i64);
+        Vop3 476 v_sad_u32(a: u32, b: u32, c: u32) -> u32 => Wide(a.abs_diff(b) as i64 + c as i64);
+        Vop3 484 v_msad_u8(a: u32, b: u32, c: u32) -> u32 => Wide(distance(a, b, true) + c as i64);
+        Vop3 485 v_qsad_pk_u16_u8(a: u64, b: u32, c: u64) -> u64 => sliding_distances(a, b, c, false);
+        Vop3 486 v_mqsad_pk_u16_u8(a: u64, b: u32, c: u64) -> u64 => sliding_distances(a, b, c, true);
+        Vop3 493 v_perm_b32(a: u32, b: u32, selectors: u32) -> u32 =>
+            from_bytes(|i| select_byte(join(a, b), byte(selectors, i)));
+    }
+}
+
+fn i24(value: i32) -> i64 {
+    (value << 8 >> 8).into()
+}
+
+fn u24(value: u32) -> i64 {
+    (value & 0xff_ffff).into()
+}
+
+fn join(high: u32, low: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+fn median<T: Ord + Copy>(a: T, b: T, c: T) -> T {
+    a.min(b).max(a.max(b).min(c))
+}
+
+fn byte(value: u32, index: u32) -> u32 {
+    value >> (8 * index) & 0xff
+}
+
+fn from_bytes(byte: impl Fn(u32) -> u32) -> u32 {
+    (0..4).fold(0, |value, index| value | byte(index) << (8 * index))
+}
+
+fn select_byte(bytes: u64, selector: u32) -> u32 {
+    match selector {
+        0..8 => (bytes >> (8 * selector)) as u32 & 0xff,
+        8..12 => (bytes >> (16 * (selector - 8) + 15) & 1) as u32 * 0xff,
+        12 => 0,
+        _ => 0xff,
+    }
+}
+
+/// The sum of the bytes' absolute differences. A masked sum skips the zero bytes of `reference`.
+fn distance(value: u32, reference: u32, masked: bool) -> i64 {
+    let counted = (0..4).filter(|&index| !masked || byte(reference, index) != 0);
+    counted.map(|index| i64::from(byte(value, index).abs_diff(byte(reference, index)))).sum()
+}
+
+fn sliding_distances(window: u64, reference: u32, sums: u64, masked: bool) -> u64 {
+    (0..4).fold(0, |result, index| {
+        let distance = distance((window >> (8 * index)) as u32, reference, masked);
+        let sum = ((sums >> (16 * index)) as u16).wrapping_add(distance as u16);
+        result | u64::from(sum) << (16 * index)
+    })
+}

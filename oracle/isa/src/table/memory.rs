@@ -1,0 +1,336 @@
+//! Memory instructions. The flat, global, scratch and buffer families share one list of opcodes.
+
+use wavesmith_device::{AccessOp, CacheOp, RmwOp};
+
+use super::Family::{Buffer, Ds, Flat, Global, Image, Scratch, Smem, TypedBuffer};
+use super::control::unmodelled;
+use super::{Family, Kind, Opcode};
+use crate::Chip;
+use crate::instruction::Select::{self, Dword, Word0, Word1};
+
+use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedHalfAdd, ReverseSub, Rmw, Wrap};
+use RmwOp::{Add, And, FAdd, FMax, FMin, Max, Min, Or, Sub, UMax, UMin, Xchg, Xor};
+use RmwOp::{UDecWrap, UIncWrap};
+
+const GFX900: Option<Chip> = Some(Chip::Gfx900);
+const GFX90A: Option<Chip> = Some(Chip::Gfx90a);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    pub transfer: Transfer,
+    /// The bytes at each address. An image's descriptor and channel mask decide for it.
+    pub bytes: u32,
+    /// For an LDS instruction with two offsets, the elements that one step of an offset passes.
+    pub pair_stride: Option<u32>,
+    /// Whether an LDS atomic returns the old value. In other families `glc` says so.
+    pub returns: bool,
+    /// Whether an image instruction takes a mip level after its coordinates.
+    pub mip: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    Load { signed: bool, into: Select },
+    Store { from: Select },
+    Atomic(Atomic),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    Rmw(RmwOp),
+    CompareSwap,
+    FloatCompareSwap,
+    PackedHalfAdd,
+    ReverseSub,
+    MaskOr,
+    Wrap,
+}
+
+impl Atomic {
+    pub fn operands(self) -> u16 {
+        if matches!(self, CompareSwap | FloatCompareSwap | MaskOr | Wrap) { 2 } else { 1 }
+    }
+
+    pub fn access(self) -> AccessOp {
+        match self {
+            Rmw(op) => AccessOp::Rmw(op),
+            PackedHalfAdd => AccessOp::Rmw(FAdd),
+            CompareSwap | FloatCompareSwap => AccessOp::CompareExchange,
+            ReverseSub | MaskOr | Wrap => AccessOp::Rmw(RmwOp::Other),
+        }
+    }
+}
+
+/// An LDS instruction that moves data between lanes and touches no memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shuffle {
+    Swizzle,
+    Push,
+    Pull,
+}
+
+impl Memory {
+    const fn new(transfer: Transfer, bytes: u32) -> Self {
+        Self { transfer, bytes, pair_stride: None, returns: false, mip: false }
+    }
+
+    const fn pair(self, stride: u32) -> Self {
+        Self { pair_stride: Some(stride), ..self }
+    }
+
+    const fn returning(self) -> Self {
+        Self { returns: true, ..self }
+    }
+
+    pub fn dwords(self) -> u16 {
+        self.bytes.div_ceil(4) as u16
+    }
+}
+
+const fn load(bytes: u32, into: Select) -> Memory {
+    Memory::new(Transfer::Load { signed: false, into }, bytes)
+}
+
+const fn load_signed(bytes: u32, into: Select) -> Memory {
+    Memory::new(Transfer::Load { signed: true, into }, bytes)
+}
+
+const fn store(bytes: u32, from: Select) -> Memory {
+    Memory::new(Transfer::Store { from }, bytes)
+}
+
+const fn atomic(atomic: Atomic, bytes: u32) -> Memory {
+    Memory::new(Transfer::Atomic(atomic), bytes)
+}
+
+const SCALAR: &[(u16, &str, Memory)] = &[
+    (0, "load_dword", load(4, Dword)),
+    (1, "load_dwordx2", load(8, Dword)),
+    (2, "load_dwordx4", load(16, Dword)),
+    (3, "load_dwordx8", load(32, Dword)),
+    (4, "load_dwordx16", load(64, Dword)),
+];
+
+const VECTOR: &[(u16, &str, Memory)] = &[
+    (16, "load_ubyte", load(1, Dword)),
+    (17, "load_sbyte", load_signed(1, Dword)),
+    (18, "load_ushort", load(2, Dword)),
+    (19, "load_sshort", load_signed(2, Dword)),
+    (20, "load_dword", load(4, Dword)),
+    (21, "load_dwordx2", load(8, Dword)),
+    (22, "load_dwordx3", load(12, Dword)),
+    (23, "load_dwordx4", load(16, Dword)),
+    (24, "store_byte", store(1, Dword)),
+    (25, "store_byte_d16_hi", store(1, Word1)),
+    (26, "store_short", store(2, Dword)),
+    (27, "store_short_d16_hi", store(2, Word1)),
+    (28, "store_dword", store(4, Dword)),
+    (29, "store_dwordx2", store(8, Dword)),
+    (30, "store_dwordx3", store(12, Dword)),
+    (31, "store_dwordx4", store(16, Dword)),
+    (32, "load_ubyte_d16", load(1, Word0)),
+    (33, "load_ubyte_d16_hi", load(1, Word1)),
+    (34, "load_sbyte_d16", load_signed(1, Word0)),
+    (35, "load_sbyte_d16_hi", load_signed(1, Word1)),
+    (36, "load_short_d16", load(2, Word0)),
+    (37, "load_short_d16_hi", load(2, Word1)),
+];
+
+/// Numbered from 64 for 32 bits, from 96 for 64 bits, and from 16 for images.
+const INTEGER_ATOMICS: [(&str, Atomic); 13] = [
+    ("swap", Rmw(Xchg)),
+    ("cmpswap", CompareSwap),
+    ("add", Rmw(Add)),
+    ("sub", Rmw(Sub)),
+    ("smin", Rmw(Min)),
+    ("umin", Rmw(UMin)),
+    ("smax", Rmw(Max)),
+    ("umax", Rmw(UMax)),
+    ("and", Rmw(And)),
+    ("or", Rmw(Or)),
+    ("xor", Rmw(Xor)),
+    ("inc", Rmw(UIncWrap)),
+    ("dec", Rmw(UDecWrap)),
+];
+
+/// Only gfx90a has these, and it has no flat form of the 32-bit ones.
+const FLOAT_ATOMICS: &[(u16, &str, Memory)] = &[
+    (77, "atomic_add_f32", atomic(Rmw(FAdd), 4)),
+    (78, "atomic_pk_add_f16", atomic(PackedHalfAdd, 4)),
+    (79, "atomic_add_f64", atomic(Rmw(FAdd), 8)),
+    (80, "atomic_min_f64", atomic(Rmw(FMin), 8)),
+    (81, "atomic_max_f64", atomic(Rmw(FMax), 8)),
+];
+
+const IMAGE: &[(u16, &str, Memory)] = &[
+    (0, "load", load(0, Dword)),
+    (1, "load_mip", Memory { mip: true, ..load(0, Dword) }),
+    (8, "store", store(0, Dword)),
+    (9, "store_mip", Memory { mip: true, ..store(0, Dword) }),
+];
+
+const LDS: &[(u16, &str, Memory)] = &[
+    (13, "write_b32", store(4, Dword)),
+    (14, "write2_b32", store(4, Dword).pair(1)),
+    (15, "write2st64_b32", store(4, Dword).pair(64)),
+    (21, "add_f32", atomic(Rmw(FAdd), 4)),
+    (30, "write_b8", store(1, Dword)),
+    (31, "write_b16", store(2, Dword)),
+    (45, "wrxchg_rtn_b32", atomic(Rmw(Xchg), 4).returning()),
+    (52, "wrap_rtn_b32", atomic(Wrap, 4).returning()),
+    (53, "add_rtn_f32", atomic(Rmw(FAdd), 4).returning()),
+    (54, "read_b32", load(4, Dword)),
+    (55, "read2_b32", load(4, Dword).pair(1)),
+    (56, "read2st64_b32", load(4, Dword).pair(64)),
+    (57, "read_i8", load_signed(1, Dword)),
+    (58, "read_u8", load(1, Dword)),
+    (59, "read_i16", load_signed(2, Dword)),
+    (60, "read_u16", load(2, Dword)),
+    (77, "write_b64", store(8, Dword)),
+    (78, "write2_b64", store(8, Dword).pair(1)),
+    (79, "write2st64_b64", store(8, Dword).pair(64)),
+    (84, "write_b8_d16_hi", store(1, Word1)),
+    (85, "write_b16_d16_hi", store(2, Word1)),
+    (86, "read_u8_d16", load(1, Word0)),
+    (87, "read_u8_d16_hi", load(1, Word1)),
+    (88, "read_i8_d16", load_signed(1, Word0)),
+    (89, "read_i8_d16_hi", load_signed(1, Word1)),
+    (90, "read_u16_d16", load(2, Word0)),
+    (91, "read_u16_d16_hi", load(2, Word1)),
+    (109, "wrxchg_rtn_b64", atomic(Rmw(Xchg), 8).returning()),
+    (118, "read_b64", load(8, Dword)),
+    (119, "read2_b64", load(8, Dword).pair(1)),
+    (120, "read2st64_b64", load(8, Dword).pair(64)),
+    (222, "write_b96", store(12, Dword)),
+    (223, "write_b128", store(16, Dword)),
+    (254, "read_b96", load(12, Dword)),
+    (255, "read_b128", load(16, Dword)),
+];
+
+const GFX90A_LDS: &[(u16, &str, Memory)] = &[
+    (92, "add_f64", atomic(Rmw(FAdd), 8)),
+    (124, "add_rtn_f64", atomic(Rmw(FAdd), 8).returning()),
+];
+
+/// Each has four opcodes: 32 more returns the old value, and 64 more is 64 bits wide.
+const LDS_ATOMICS: &[(u16, &str, char, Atomic)] = &[
+    (0, "add", 'u', Rmw(Add)),
+    (1, "sub", 'u', Rmw(Sub)),
+    (2, "rsub", 'u', ReverseSub),
+    (3, "inc", 'u', Rmw(UIncWrap)),
+    (4, "dec", 'u', Rmw(UDecWrap)),
+    (5, "min", 'i', Rmw(Min)),
+    (6, "max", 'i', Rmw(Max)),
+    (7, "min", 'u', Rmw(UMin)),
+    (8, "max", 'u', Rmw(UMax)),
+    (9, "and", 'b', Rmw(And)),
+    (10, "or", 'b', Rmw(Or)),
+    (11, "xor", 'b', Rmw(Xor)),
+    (12, "mskor", 'b', MaskOr),
+    (16, "cmpst", 'b', CompareSwap),
+    (17, "cmpst", 'f', FloatCompareSwap),
+    (18, "min", 'f', Rmw(FMin)),
+    (19, "max", 'f', Rmw(FMax)),
+];
+
+const OTHERS: &[(Family, u16, &str, Kind, Option<Chip>)] = &[
+    (Ds, 61, "ds_swizzle_b32", Kind::Shuffle(Shuffle::Swizzle), None),
+    (Ds, 62, "ds_permute_b32", Kind::Shuffle(Shuffle::Push), None),
+    (Ds, 63, "ds_bpermute_b32", Kind::Shuffle(Shuffle::Pull), None),
+    (Smem, 32, "s_dcache_inv", Kind::Cache(CacheOp::InvalidateScalar), None),
+    (Smem, 34, "s_dcache_inv_vol", Kind::Cache(CacheOp::InvalidateScalar), None),
+    (Buffer, 40, "buffer_wbl2", Kind::Cache(CacheOp::WriteBackL2), GFX90A),
+    (Buffer, 41, "buffer_invl2", Kind::Cache(CacheOp::InvalidateL2), GFX90A),
+    (Buffer, 62, "buffer_wbinvl1", Kind::Cache(CacheOp::InvalidateL1), None),
+    (Buffer, 63, "buffer_wbinvl1_vol", Kind::Cache(CacheOp::InvalidateL1), None),
+];
+
+const UNMODELLED: &[(Family, u16, u16, &str, Option<Chip>)] = &[
+    (Smem, 5, 7, "s_scratch_load_*", None),
+    (Smem, 8, 12, "s_buffer_load_*", None),
+    (Smem, 16, 18, "s_store_*", None),
+    (Smem, 21, 23, "s_scratch_store_*", None),
+    (Smem, 24, 26, "s_buffer_store_*", None),
+    (Smem, 33, 33, "s_dcache_wb", None),
+    (Smem, 35, 35, "s_dcache_wb_vol", None),
+    (Smem, 36, 36, "s_memtime", None),
+    (Smem, 37, 37, "s_memrealtime", None),
+    (Smem, 38, 39, "s_atc_probe*", None),
+    (Smem, 40, 41, "s_dcache_discard*", None),
+    (Smem, 64, 108, "s_buffer_atomic_*", None),
+    (Smem, 128, 172, "s_atomic_*", None),
+    (Ds, 20, 20, "ds_nop", None),
+    (Ds, 29, 29, "ds_write_addtid_b32", None),
+    (Ds, 46, 47, "ds_wrxchg2*", None),
+    (Ds, 110, 111, "ds_wrxchg2*", None),
+    (Ds, 126, 126, "ds_condxchg32_rtn_b64", None),
+    (Ds, 128, 149, "ds_*_src2_*", GFX900),
+    (Ds, 152, 157, "ds_gws_*", None),
+    (Ds, 182, 182, "ds_read_addtid_b32", None),
+    (Ds, 189, 189, "ds_consume", None),
+    (Ds, 190, 190, "ds_append", None),
+    (Ds, 191, 191, "ds_ordered_count", None),
+    (Ds, 192, 211, "ds_*_src2_*", GFX900),
+    (Buffer, 0, 15, "buffer_*_format_*", None),
+    (Buffer, 38, 39, "buffer_*_format_*", None),
+    (Buffer, 61, 61, "buffer_store_lds_dword", None),
+    (TypedBuffer, 0, 15, "tbuffer_*", None),
+    (Image, 2, 5, "image_load*_pck*", None),
+    (Image, 10, 11, "image_store*_pck", None),
+    (Image, 14, 14, "image_get_resinfo", None),
+    (Image, 32, 32, "image_sample", None),
+    (Image, 33, 63, "image_sample_*", GFX900),
+    (Image, 64, 95, "image_gather4*", GFX900),
+    (Image, 96, 96, "image_get_lod", GFX900),
+    (Image, 104, 111, "image_sample_*", GFX900),
+];
+
+pub fn opcodes() -> Vec<Opcode> {
+    let mut all: Vec<Opcode> = unmodelled(UNMODELLED).collect();
+    all.extend(OTHERS.iter().map(|&(family, number, name, kind, chip)| {
+        Opcode::new(family, number, name, kind).only(chip)
+    }));
+    all.extend(list(Smem, SCALAR).chain(list(Image, IMAGE)).chain(list(Scratch, VECTOR)));
+    all.extend(integer_atomics(Image, 16, "", 0));
+    for family in [Flat, Global, Buffer] {
+        all.extend(list(family, VECTOR));
+        all.extend(integer_atomics(family, 64, "", 4).chain(integer_atomics(family, 96, "_x2", 8)));
+        let floats = if family == Flat { &FLOAT_ATOMICS[2..] } else { FLOAT_ATOMICS };
+        all.extend(list(family, floats).map(|opcode| opcode.only(GFX90A)));
+    }
+    all.extend(list(Ds, LDS).chain(list(Ds, GFX90A_LDS).map(|opcode| opcode.only(GFX90A))));
+    all.extend(lds_atomics());
+    all
+}
+
+fn entry(family: Family, number: u16, name: &str, memory: Memory) -> Opcode {
+    let prefix = match family {
+        Smem => "s".to_owned(),
+        _ => format!("{family:?}").to_lowercase(),
+    };
+    Opcode::new(family, number, format!("{prefix}_{name}"), Kind::Memory(memory))
+}
+
+fn list(family: Family, entries: &[(u16, &str, Memory)]) -> impl Iterator<Item = Opcode> {
+    entries.iter().map(move |&(number, name, memory)| entry(family, number, name, memory))
+}
+
+fn integer_atomics(
+    family: Family,
+    first: u16,
+    suffix: &str,
+    bytes: u32,
+) -> impl Iterator<Item = Opcode> {
+    (first..).zip(INTEGER_ATOMICS).map(move |(number, (name, op))| {
+        entry(family, number, &format!("atomic_{name}{suffix}"), atomic(op, bytes))
+    })
+}
+
+fn lds_atomics() -> impl Iterator<Item = Opcode> {
+    LDS_ATOMICS.iter().flat_map(|&(number, name, letter, op)| {
+        [(0, false, 4), (32, true, 4), (64, false, 8), (96, true, 8)].map(|(at, returns, bytes)| {
+            let name = format!("{name}{}_{letter}{}", if returns { "_rtn" } else { "" }, 8 * bytes);
+            entry(Ds, number + at, &name, Memory { returns, ..atomic(op, bytes) })
+        })
+    })
+}

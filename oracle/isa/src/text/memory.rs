@@ -1,0 +1,77 @@
+//! Memory instructions.
+
+use super::Parts;
+use super::operand::plain;
+use crate::instruction::{Flag, Instruction};
+use crate::table::{Family, Kind, Memory, Shuffle};
+
+pub fn access(it: &Instruction) -> Parts {
+    let [address, data, base, scalar_offset] = it.sources.map(plain);
+    let result = plain(it.result).filter(|_| !it.flags.has(Flag::Lds));
+    let or_off = |text: Option<String>| text.or_else(|| Some("off".to_owned()));
+    let operands = match it.opcode.family {
+        Family::Smem => [result, base, scalar_offset.or_else(|| Some(hex(it.immediate))), None],
+        Family::Global | Family::Scratch => [result, or_off(address), data, or_off(base)],
+        Family::Buffer => [data.or(result), or_off(address), base, scalar_offset],
+        Family::Image => [data.or(result), address, base, None],
+        _ => [result, address, data, base],
+    };
+    let (before, after): (Vec<Flag>, Vec<Flag>) = it
+        .flags
+        .iter()
+        .filter(|&flag| flag != Flag::Soe)
+        .partition(|flag| matches!(flag, Flag::Idxen | Flag::Offen));
+    let names = |flags: Vec<Flag>| flags.into_iter().map(|flag| <&str>::from(flag).to_owned());
+    Parts {
+        modifiers: names(before).chain(immediates(it)).chain(names(after)).collect(),
+        ..Parts::operands(operands.into_iter().flatten())
+    }
+}
+
+fn hex(value: i32) -> String {
+    format!("{}{:#x}", if value < 0 { "-" } else { "" }, value.unsigned_abs())
+}
+
+fn immediates(it: &Instruction) -> Vec<String> {
+    let value = it.immediate;
+    match (it.opcode.family, it.opcode.kind) {
+        (Family::Smem, _) if it.flags.has(Flag::Soe) => vec![format!("offset:{}", hex(value))],
+        (Family::Smem, _) => Vec::new(),
+        _ if value == 0 => Vec::new(),
+        (Family::Image, _) => vec![format!("dmask:{value:#x}")],
+        (_, Kind::Shuffle(Shuffle::Swizzle)) => vec![format!("offset:{}", swizzle(value))],
+        (_, Kind::Memory(Memory { pair_stride: Some(_), .. })) => {
+            let offsets = [value & 0xff, value >> 8].into_iter().enumerate();
+            offsets
+                .filter(|it| it.1 != 0)
+                .map(|(index, at)| format!("offset{index}:{at}"))
+                .collect()
+        }
+        _ => vec![format!("offset:{value}")],
+    }
+}
+
+fn swizzle(pattern: i32) -> String {
+    let [and, or, xor] = [0, 5, 10].map(|at| pattern as u32 >> at & 31);
+    let group = 32 - and;
+    if pattern >> 8 == 0x80 {
+        let [a, b, c, d] = [0, 2, 4, 6].map(|at| pattern >> at & 3);
+        format!("swizzle(QUAD_PERM,{a},{b},{c},{d})")
+    } else if pattern >> 15 != 0 {
+        pattern.to_string()
+    } else if (and, or) == (31, 0) && xor.is_power_of_two() {
+        format!("swizzle(SWAP,{xor})")
+    } else if (and, or) == (31, 0) && xor > 0 && (xor + 1).is_power_of_two() {
+        format!("swizzle(REVERSE,{})", xor + 1)
+    } else if group > 1 && group.is_power_of_two() && or < group && xor == 0 {
+        format!("swizzle(BROADCAST,{group},{or})")
+    } else {
+        // Each letter tells what becomes of a bit of the lane's number.
+        let [from_zero, from_one] = [or ^ xor, (and | or) ^ xor];
+        let letter = |bit: u32| {
+            ['0', 'p', 'i', '1']
+                [(from_zero >> bit & 1) as usize * 2 + (from_one >> bit & 1) as usize]
+        };
+        format!("swizzle(BITMASK_PERM,\"{}\")", (0..5).rev().map(letter).collect::<String>())
+    }
+}

@@ -1,0 +1,88 @@
+//! Scalar arithmetic and program control.
+
+use super::Parts;
+use super::operand::{plain, typed};
+use crate::instruction::{HardwareField, Instruction, WaitCounts};
+use crate::table::{Control, ScalarAlu, ScalarForm, Type};
+
+pub fn arithmetic(it: &Instruction, alu: ScalarAlu) -> Parts {
+    let last_is_implied = !matches!(alu.form, ScalarForm::Plain | ScalarForm::CompareImmediate);
+    let named = alu.signature.sources.len() - usize::from(last_is_implied);
+    let sources = it.sources.iter().zip(&alu.signature.sources[..named]);
+    let sources = sources.filter_map(|(&operand, &kind)| match kind {
+        Type::Bit => None,
+        Type::Int16 => Some(format!("{:#x}", it.immediate)),
+        _ => typed(operand, kind),
+    });
+    Parts::operands(plain(it.result).into_iter().chain(sources))
+}
+
+pub fn control(it: &Instruction, control: Control) -> Parts {
+    let (result, source, immediate) = (plain(it.result), plain(it.sources[0]), it.immediate);
+    let operands = match control {
+        Control::Nop | Control::Hint | Control::Trap if immediate > 64 => {
+            [Some(format!("{immediate:#x}")), None]
+        }
+        Control::End if immediate == 0 => [None, None],
+        Control::Nop | Control::Hint | Control::Trap | Control::End => {
+            [Some(immediate.to_string()), None]
+        }
+        Control::Branch(_) | Control::Call => [result, Some(immediate.to_string())],
+        Control::Wait => [Some(wait_counts(immediate)), None],
+        Control::GetRegister => [result, Some(hardware_field(immediate))],
+        Control::SetRegister | Control::SetRegisterToLiteral => {
+            [Some(hardware_field(immediate)), source]
+        }
+        Control::IndexOn | Control::SetIndexMode => [source, Some(index_mode(immediate))],
+        Control::SwapPc | Control::MoveToRelative(2) => {
+            [result, typed(it.sources[0], Type::Unsigned64)]
+        }
+        _ => [result, source],
+    };
+    Parts::operands(operands.into_iter().flatten())
+}
+
+fn wait_counts(immediate: i32) -> String {
+    let (counts, none) = (WaitCounts::of(immediate), WaitCounts::NONE);
+    let counters = [
+        ("vmcnt", counts.vector_memory, none.vector_memory),
+        ("expcnt", counts.export, none.export),
+        ("lgkmcnt", counts.lds_and_scalar, none.lds_and_scalar),
+    ];
+    let shown = counters.into_iter().filter(|(_, count, most)| count != most || counts == none);
+    shown.map(|(name, count, _)| format!("{name}({count})")).collect::<Vec<_>>().join(" ")
+}
+
+fn hardware_field(immediate: i32) -> String {
+    const NAMES: [(u32, &str); 12] = [
+        (HardwareField::MODE, "MODE"),
+        (2, "STATUS"),
+        (3, "TRAPSTS"),
+        (4, "HW_ID"),
+        (5, "GPR_ALLOC"),
+        (6, "LDS_ALLOC"),
+        (7, "IB_STS"),
+        (HardwareField::MEMORY_BASES, "SH_MEM_BASES"),
+        (16, "TBA_LO"),
+        (17, "TBA_HI"),
+        (18, "TMA_LO"),
+        (19, "TMA_HI"),
+    ];
+    let HardwareField { register, at, width } = HardwareField::of(immediate);
+    let name = NAMES.iter().find(|(number, _)| *number == register);
+    let name = name.map_or(register.to_string(), |(_, name)| format!("HW_REG_{name}"));
+    if (at, width) == (0, 32) {
+        format!("hwreg({name})")
+    } else {
+        format!("hwreg({name}, {at}, {width})")
+    }
+}
+
+fn index_mode(mode: i32) -> String {
+    if mode > 15 {
+        return format!("{mode:#x}");
+    }
+    let operands = ["SRC0", "SRC1", "SRC2", "DST"].into_iter().enumerate();
+    let indexed: Vec<_> = operands.filter(|(bit, _)| mode >> bit & 1 != 0).map(|it| it.1).collect();
+    format!("gpr_idx({})", indexed.join(","))
+}

@@ -1,0 +1,87 @@
+//! Where each lane of an LDS, flat, global, scratch or buffer instruction goes.
+
+use wavesmith_device::{Fault, Place, Stop};
+
+use super::bits::Bits;
+use super::{Wavefront, scratch, unsupported};
+use crate::errata;
+use crate::instruction::{Flag, Instruction, Span, register, slot};
+use crate::math::low_bits;
+use crate::rules::Rule;
+use crate::table::Family;
+
+/// The part of the address that all lanes share.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    At(Place),
+    /// Each lane has a whole flat address, to which this is added.
+    Flat(i64),
+}
+
+impl Wavefront<'_> {
+    pub(super) fn origin(&self, it: &Instruction) -> Result<Origin, Stop> {
+        let base =
+            || self.require(self.registers.uniform(it.sources[slot::BASE]), Rule::UndefinedAddress);
+        let start = match it.opcode.family {
+            Family::Flat => return Ok(Origin::Flat(it.immediate.into())),
+            Family::Ds => Place::Lds(0),
+            Family::Global => Place::Global(base()),
+            Family::Scratch => Place::Private(self.flat_scratch()?).offset(base() as i64),
+            _ => Place::Private(self.buffer_origin(it)?),
+        };
+        Ok(Origin::At(start.offset(it.immediate.into())))
+    }
+
+    /// The private offset that a buffer instruction's resource and scalar offset name.
+    fn buffer_origin(&self, it: &Instruction) -> Result<u32, Stop> {
+        let defined = |bits| self.require(bits, Rule::UndefinedAddress);
+        let first = it.sources[slot::BASE].span().map_or(0, |span| span.first);
+        let words = [0, 1, 2, 3].map(|dword| defined(self.registers.scalar(first + dword)) as u32);
+        if words[1] >> 31 == 0 || it.flags.has(Flag::Idxen) {
+            return Err(unsupported(it, "a buffer other than scratch"));
+        }
+        if words[2..] != scratch::RESOURCE[2..] {
+            return Err(Fault::undefined("a scratch access through a corrupted resource").into());
+        }
+        let base = (u64::from(words[0]) | u64::from(words[1]) << 32) & low_bits(48);
+        let offset = defined(self.registers.uniform(it.sources[slot::SCALAR_OFFSET]));
+        Ok(self.scratch.private_offset(base + offset)?)
+    }
+
+    /// The private offset that FLAT_SCRATCH names, which is 0 once the prologue has set it up.
+    fn flat_scratch(&self) -> Result<u32, Fault> {
+        let base = self.registers.scalars(Span { first: register::FLAT_SCRATCH, count: 2 });
+        self.scratch.private_offset(self.require(base, Rule::UndefinedAddress))
+    }
+
+    #[inline]
+    pub(super) fn place(
+        &self,
+        it: &Instruction,
+        origin: Origin,
+        lane: usize,
+    ) -> Result<Place, Fault> {
+        let own = it.sources[slot::ADDRESS]
+            .span()
+            .map_or(Bits::known(0), |it| self.registers.lane(it, lane));
+        let own = self.require(own, Rule::UndefinedAddress);
+        match origin {
+            Origin::At(place) => Ok(place.offset(own as i64)),
+            Origin::Flat(offset) => {
+                let (place, meant) = (
+                    errata::flat_place(own, offset),
+                    Place::of_flat(own.wrapping_add_signed(offset)),
+                );
+                if place != meant {
+                    self.report(Rule::FlatOffsetAperture, None, || {
+                        format!("lane {lane} goes to {place}, not {meant}")
+                    });
+                }
+                match place {
+                    Place::Private(_) => Ok(place.offset(self.flat_scratch()?.into())),
+                    _ => Ok(place),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Branches, calls, waits, hardware registers and relative addressing.
+
+use wavesmith_device::{
+    CacheOp, Device, EventKind, Fault, FaultKind, PRIVATE_APERTURE, SHARED_APERTURE, Stop,
+};
+
+use super::bits::Bits;
+use super::registers::Mode;
+use super::{Flow, Wavefront, unsupported};
+use crate::instruction::{HardwareField, Instruction, Operand, Span, WaitCounts, register};
+use crate::math::{insert, low_bits};
+use crate::rules::{Route, Rule};
+use crate::table::{Condition, Control};
+
+/// The trap that does nothing unless a debugger is attached.
+const DEBUG_TRAP: i32 = 3;
+
+impl Wavefront<'_> {
+    /// `next` is the image address of the following instruction.
+    pub(super) fn control(
+        &mut self,
+        it: &Instruction,
+        control: Control,
+        next: u64,
+        device: &mut Device,
+    ) -> Result<Flow, Stop> {
+        let base = self.dispatch.image_base;
+        let source = self.registers.uniform(it.sources[0]);
+        let relative = Flow::Jump(next.wrapping_add_signed(4 * i64::from(it.immediate as i16)));
+        if matches!(control, Control::GetPc | Control::SwapPc | Control::Call) {
+            self.registers.set_uniform(it.result, Bits::known(base + next));
+        }
+        match control {
+            Control::Nop | Control::Hint | Control::GetPc => {}
+            Control::Trap if it.immediate == DEBUG_TRAP => {}
+            Control::Trap => return Err(Fault::new(FaultKind::Trap, "a trap").into()),
+            Control::End => {
+                self.wait(WaitCounts::of(0), device);
+                return Ok(Flow::End);
+            }
+            Control::Barrier => return Ok(Flow::Barrier),
+            Control::Branch(condition) if !self.holds(condition) => {}
+            Control::Branch(_) | Control::Call => return Ok(relative),
+            Control::SetPc | Control::SwapPc => {
+                return Ok(Flow::Jump(
+                    self.require(source, Rule::UndefinedBranch).wrapping_sub(base),
+                ));
+            }
+            Control::Wait => self.wait(WaitCounts::of(it.immediate), device),
+            Control::GetRegister => self.get_register(it)?,
+            Control::SetRegister | Control::SetRegisterToLiteral => {
+                self.set_register(it, source)?
+            }
+            Control::MoveFromRelative(_) => {
+                let moved = self.registers.uniform(self.past_m0(it.sources[0]));
+                self.registers.set_uniform(it.result, moved);
+            }
+            Control::MoveToRelative(_) => {
+                self.registers.set_uniform(self.past_m0(it.result), source)
+            }
+            Control::IndexOn => {
+                self.registers.mode.0 |= Mode::INDEXING;
+                self.set_m0_field(0, 8, source);
+                self.set_m0_field(12, 4, Bits::known(it.immediate as u64));
+            }
+            Control::IndexOff => self.registers.mode.0 &= !Mode::INDEXING,
+            Control::SetIndex => self.set_m0_field(0, 8, source),
+            Control::SetIndexMode => self.set_m0_field(12, 4, Bits::known(it.immediate as u64)),
+        }
+        Ok(Flow::Next)
+    }
+
+    fn holds(&self, condition: Condition) -> bool {
+        let is_zero =
+            |span, zero| self.registers.scalars(span).map(|mask| ((mask == 0) == zero).into());
+        let taken = match condition {
+            Condition::Always => return true,
+            Condition::Scc(set) => self.registers.scc.map(|scc| (scc == u64::from(set)).into()),
+            Condition::VccIsZero(zero) => is_zero(Span::VCC, zero),
+            Condition::ExecIsZero(zero) => is_zero(Span::EXEC, zero),
+        };
+        self.require(taken, Rule::UndefinedBranch) != 0
+    }
+
+    pub(super) fn wait(&mut self, counts: WaitCounts, device: &mut Device) {
+        self.counters.wait(counts, |event| {
+            device.trace.record(self.id, self.site, EventKind::Completed(event));
+        });
+    }
+
+    pub(super) fn cache(&mut self, op: CacheOp, device: &mut Device) {
+        let event = device.trace.record(self.id, self.site, EventKind::Cache(op));
+        match op {
+            CacheOp::WriteBackL2 => {
+                self.counters.issue(self.site, Route::Vector, None, Some(event))
+            }
+            CacheOp::InvalidateScalar => self.dispatch.scalar_cache.borrow_mut().invalidate(),
+            // No compiler waits for these, so they are taken not to count.
+            CacheOp::InvalidateL1 | CacheOp::InvalidateL2 => {}
+        }
+    }
+
+    fn get_register(&mut self, it: &Instruction) -> Result<(), Stop> {
+        let field = HardwareField::of(it.immediate);
+        let whole = match field.register {
+            HardwareField::MODE => self.registers.mode.0.into(),
+            HardwareField::MEMORY_BASES => SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48,
+            other => return Err(unsupported(it, &format!("hardware register {other}"))),
+        };
+        self.registers
+            .set_uniform(it.result, Bits::known(whole >> field.at & low_bits(field.width)));
+        Ok(())
+    }
+
+    fn set_register(&mut self, it: &Instruction, source: Bits) -> Result<(), Stop> {
+        let field = HardwareField::of(it.immediate);
+        if field.register != HardwareField::MODE {
+            return Err(unsupported(it, &format!("hardware register {}", field.register)));
+        }
+        let mode = &mut self.registers.mode.0;
+        *mode = insert((*mode).into(), field.at, field.width, source.value) as u32;
+        Ok(())
+    }
+
+    fn set_m0_field(&mut self, at: u32, width: u32, field: Bits) {
+        let m0 =
+            self.registers.scalars(Span::M0).zip(field, |m0, field| insert(m0, at, width, field));
+        self.registers.set_scalars(Span::M0, m0);
+    }
+
+    fn past_m0(&self, operand: Operand) -> Operand {
+        let m0 = self.require(self.registers.scalars(Span::M0), Rule::UndefinedAddress);
+        shifted(operand, m0 as u8, register::FLAT_SCRATCH)
+    }
+
+    /// The instruction that `it` stands for while M0 indexes VGPRs.
+    pub(super) fn index_vgprs(&self, it: &Instruction) -> Instruction {
+        let m0 = self.registers.scalars(Span::M0).map(|m0| m0 & 0xf0ff);
+        let m0 = self.require(m0, Rule::UndefinedAddress);
+        let mut indexed = *it;
+        let operands = indexed.sources[..3].iter_mut().chain([&mut indexed.result]);
+        for (bit, operand) in (12..).zip(operands) {
+            if m0 >> bit & 1 != 0 && operand.span().is_some_and(Span::is_vector) {
+                *operand = shifted(*operand, m0 as u8, register::A0);
+            }
+        }
+        indexed
+    }
+}
+
+/// The registers `by` further on, but not past `end`.
+fn shifted(operand: Operand, by: u8, end: u16) -> Operand {
+    operand.span().map_or(operand, |span| {
+        Operand::Registers(Span {
+            first: (span.first + u16::from(by)).min(end - span.count),
+            ..span
+        })
+    })
+}

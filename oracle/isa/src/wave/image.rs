@@ -1,0 +1,182 @@
+//! Image loads, stores and atomics. The descriptor finds the texel; the channel mask says which
+//! registers its channels come from or go to.
+
+use wavesmith_device::{
+    Descriptor, Device, Fault, LaneAccess, NumberFormat, Place, Stop, Texel, Word,
+};
+
+use super::bits::Bits;
+use super::memory::{access_op, lane_access};
+use super::{Wavefront, illegal, unsupported};
+use crate::instruction::{Flag, Instruction, Span, register, slot};
+use crate::math::Format;
+use crate::rules::{Route, Rule};
+use crate::table::{Memory, Transfer};
+
+impl Wavefront<'_> {
+    pub(super) fn image(
+        &mut self,
+        it: &Instruction,
+        memory: Memory,
+        device: &mut Device,
+    ) -> Result<(), Stop> {
+        if let Some(flag) =
+            [Flag::Tfe, Flag::Lwe, Flag::Da].into_iter().find(|&flag| it.flags.has(flag))
+        {
+            return Err(unsupported(it, flag.into()));
+        }
+        let (exec, mut traced, mut size) = (self.registers.exec(), Vec::new(), 0);
+        if !exec.is_empty() {
+            let descriptor = self.image_descriptor(it)?;
+            size = match memory.transfer {
+                Transfer::Atomic(atomic) => atomic_bytes(it, atomic.operands(), &descriptor)?,
+                _ => descriptor.texel_size() as u32,
+            };
+            for lane in exec.iter() {
+                let address = self.texel_address(it, memory, &descriptor, lane);
+                traced.extend(self.texel(
+                    it,
+                    Memory { bytes: size, ..memory },
+                    device,
+                    (&descriptor, address),
+                    lane,
+                )?);
+            }
+        }
+        self.issue(it, Route::Vector, access_op(memory), size, traced, device);
+        Ok(())
+    }
+
+    fn image_descriptor(&self, it: &Instruction) -> Result<Descriptor, Stop> {
+        let first = it.sources[slot::BASE].span().map_or(0, |span| span.first);
+        let word = |index| {
+            self.require(self.registers.scalar(first + index as u16), Rule::UndefinedAddress)
+        };
+        Descriptor::decode(std::array::from_fn(|index| word(index) as u32))
+    }
+
+    /// `None` is outside the image, whose only mip level is 0.
+    fn texel_address(
+        &self,
+        it: &Instruction,
+        memory: Memory,
+        descriptor: &Descriptor,
+        lane: usize,
+    ) -> Option<u64> {
+        let first = it.sources[slot::ADDRESS].span()?.first;
+        let coordinate = |index| {
+            let (register, bits) = self.element(first, index, it.flags.has(Flag::A16), lane);
+            self.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
+            self.require(bits, Rule::UndefinedAddress) as u32
+        };
+        let axes = descriptor.dimension().coordinates();
+        if memory.mip && coordinate(axes) != 0 {
+            return None;
+        }
+        descriptor.texel_address(std::array::from_fn(|axis| {
+            if axis < axes { coordinate(axis) } else { 0 }
+        }))
+    }
+
+    /// The `index`th dword from the register `first`, or the `index`th half, with its register.
+    fn element(&self, first: u16, index: usize, halves: bool, lane: usize) -> (u16, Bits) {
+        let register = (first + (index >> usize::from(halves)) as u16).min(register::END - 1);
+        let bits = self.registers.row(register).lane(lane);
+        (register, if halves { bits.map(|bits| bits >> (16 * (index % 2)) & 0xffff) } else { bits })
+    }
+
+    fn texel(
+        &mut self,
+        it: &Instruction,
+        memory: Memory,
+        device: &mut Device,
+        (descriptor, address): (&Descriptor, Option<u64>),
+        lane: usize,
+    ) -> Result<Option<LaneAccess>, Fault> {
+        let Some(address) = address else {
+            for register in it.result.span().into_iter().flat_map(|span| span.first..span.end()) {
+                self.registers.row_mut(register).set_lane(lane, Bits::known(0));
+            }
+            return Ok(None);
+        };
+        let place = Place::Global(address);
+        let texel = match memory.transfer {
+            Transfer::Atomic(atomic) => {
+                return self.atomic(it, (atomic, memory.bytes), device, place, lane).map(Some);
+            }
+            Transfer::Load { .. } => {
+                let texel = descriptor.load(&device.memory, address)?;
+                self.scatter(it, descriptor.number(), texel, lane);
+                texel
+            }
+            Transfer::Store { .. } => {
+                let texel = self.gather(it, descriptor.number(), lane);
+                descriptor.store(&mut device.memory, address, texel)?;
+                texel
+            }
+        };
+        let second = if memory.bytes > 4 { texel[1].bits << 32 } else { 0 };
+        Ok(Some(lane_access(memory, lane, place, texel[0].bits | second)))
+    }
+
+    fn scatter(&mut self, it: &Instruction, number: NumberFormat, texel: Texel, lane: usize) {
+        let (first, d16) = (it.result.span().map_or(0, |span| span.first), it.flags.has(Flag::D16));
+        for (index, channel) in (0..).zip(channels(it)) {
+            let bits = Bits::from_word(texel[channel], 4);
+            let row = self.registers.row_mut(first + (index >> u16::from(d16)));
+            let bits = match (d16, index % 2) {
+                (false, _) => bits,
+                (true, 0) => bits.map(|bits| narrow(number, bits)),
+                (true, _) => row.lane(lane).zip(bits, |low, high| low | narrow(number, high) << 16),
+            };
+            row.set_lane(lane, bits);
+        }
+    }
+
+    /// Channels outside the mask are written as zero.
+    fn gather(&self, it: &Instruction, number: NumberFormat, lane: usize) -> Texel {
+        let (first, d16) =
+            (it.sources[slot::DATA].span().map_or(0, |span| span.first), it.flags.has(Flag::D16));
+        let mut texel = [Word::exact(0); 4];
+        for (index, channel) in channels(it).enumerate() {
+            let (_, bits) = self.element(first, index, d16, lane);
+            texel[channel] =
+                if d16 { bits.map(|bits| widen(number, bits)) } else { bits }.to_word();
+        }
+        texel
+    }
+}
+
+/// The channels that the mask names. An empty mask stands for the first.
+fn channels(it: &Instruction) -> impl Iterator<Item = usize> {
+    let mask = it.immediate.max(1);
+    (0..4).filter(move |channel| mask >> channel & 1 != 0)
+}
+
+fn atomic_bytes(it: &Instruction, operands: u16, descriptor: &Descriptor) -> Result<u32, Stop> {
+    let bytes = match (it.immediate, operands) {
+        (1, 1) | (3, 2) => 4,
+        (3, 1) | (15, 2) => 8,
+        _ => return Err(illegal("an image atomic whose channel mask fits no width")),
+    };
+    if bytes == descriptor.texel_size() {
+        Ok(bytes as u32)
+    } else {
+        Err(Fault::undefined("an image atomic of another width than its texel").into())
+    }
+}
+
+fn narrow(number: NumberFormat, bits: u64) -> u64 {
+    match number {
+        NumberFormat::Float => Format::Half.round(Format::Single.value(bits)),
+        _ => bits & 0xffff,
+    }
+}
+
+fn widen(number: NumberFormat, bits: u64) -> u64 {
+    match number {
+        NumberFormat::Float => Format::Single.round(Format::Half.value(bits)),
+        NumberFormat::Sint => (bits as i16 as u32).into(),
+        _ => bits,
+    }
+}

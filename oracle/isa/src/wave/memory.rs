@@ -1,0 +1,234 @@
+//! LDS, flat, global, scratch and buffer accesses, and their place in the trace and the counters.
+
+use wavesmith_device::{
+    Access, AccessOp, Device, EventId, EventKind, Fault, LaneAccess, Place, Semantics, Stop, Unit,
+};
+
+use super::address::Origin;
+use super::bits::Bits;
+use super::{Wavefront, unsupported};
+use crate::errata;
+use crate::instruction::{Flag, Instruction, Operand, Select, Span, WaitCounts, slot};
+use crate::math::{bit_field, insert, low_bits};
+use crate::rules::{Route, Rule};
+use crate::table::{Family, Memory, Transfer};
+
+impl Wavefront<'_> {
+    pub(super) fn access(
+        &mut self,
+        it: &Instruction,
+        memory: Memory,
+        device: &mut Device,
+    ) -> Result<(), Stop> {
+        if let Some(flag) =
+            [Flag::Lds, Flag::Gds, Flag::Tfe].into_iter().find(|&flag| it.flags.has(flag))
+        {
+            return Err(unsupported(it, flag.into()));
+        }
+        let (exec, family) = (self.registers.exec(), it.opcode.family);
+        let mut traced = Vec::new();
+        let [mut vector, mut lds] =
+            [family != Family::Ds && family != Family::Flat, family == Family::Ds];
+        let origin = if exec.is_empty() { None } else { Some(self.origin(it)?) };
+        if let Some(origin) = origin
+            && !self.move_rows(it, memory, origin)?
+        {
+            for lane in exec.iter() {
+                let place = self.place(it, origin, lane)?;
+                *(if matches!(place, Place::Lds(_)) { &mut lds } else { &mut vector }) = true;
+                for (element, distance) in elements(it, memory) {
+                    let access =
+                        self.transfer(it, memory, device, (place.offset(distance), lane), element)?;
+                    if is_traced(memory, access.place, device) {
+                        traced.reserve(if traced.is_empty() {
+                            exec.0.count_ones() as usize
+                        } else {
+                            0
+                        });
+                        traced.push(access);
+                    }
+                }
+            }
+        }
+        let route = match (vector, lds) {
+            (true, true) => Route::VectorAndLds,
+            (false, true) => Route::Lds,
+            (_, false) => Route::Vector,
+        };
+        self.issue(it, route, access_op(memory), memory.bytes, traced, device);
+        Ok(())
+    }
+
+    /// Does a spill or reload of whole dwords at one offset, if that is what the instruction is.
+    fn move_rows(
+        &mut self,
+        it: &Instruction,
+        memory: Memory,
+        origin: Origin,
+    ) -> Result<bool, Fault> {
+        let (Origin::At(Place::Private(offset)), None) = (origin, it.sources[slot::ADDRESS].span())
+        else {
+            return Ok(false);
+        };
+        if memory.bytes < 4 || !offset.is_multiple_of(4) {
+            return Ok(false);
+        }
+        let exec = self.registers.exec();
+        let rows = |span: Span| {
+            (span.first..span.end())
+                .map(move |it| (it, offset.wrapping_add(4 * u32::from(it - span.first))))
+        };
+        match (memory.transfer, it.result.span(), it.sources[slot::DATA].span()) {
+            (Transfer::Load { .. }, Some(result), _) => {
+                for (register, at) in rows(result) {
+                    self.registers.row_mut(register).copy_from(exec, self.scratch.row(at)?);
+                }
+            }
+            (Transfer::Store { .. }, _, Some(data)) => {
+                for (register, at) in rows(data) {
+                    self.scratch.row_mut(at)?.copy_from(exec, self.registers.row(register));
+                }
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Does one lane's part at one address. An LDS instruction may have a second `element`.
+    #[inline]
+    fn transfer(
+        &mut self,
+        it: &Instruction,
+        memory: Memory,
+        device: &mut Device,
+        (place, lane): (Place, usize),
+        element: usize,
+    ) -> Result<LaneAccess, Fault> {
+        let size = memory.bytes.min(4) as usize;
+        let first = |operand: Operand| operand.span().map_or(0, |span| span.first);
+        let mut value = 0;
+        for dword in 0..memory.dwords() {
+            let at = place.offset(4 * i64::from(dword));
+            let bits = match memory.transfer {
+                Transfer::Atomic(atomic) => {
+                    return self.atomic(it, (atomic, memory.bytes), device, place, lane);
+                }
+                Transfer::Load { signed, into } => {
+                    let register = first(it.result) + element as u16 * memory.dwords() + dword;
+                    let loaded = self.load(device, at, lane, size)?;
+                    let extend = |bits| {
+                        if signed {
+                            bit_field(bits as i64, 0, 8 * size as u32) as u64
+                        } else {
+                            bits
+                        }
+                    };
+                    self.receive(register, lane, into, loaded.map(extend));
+                    loaded
+                }
+                Transfer::Store { from } => {
+                    let data = self
+                        .registers
+                        .row(first(it.sources[slot::DATA + element]) + dword)
+                        .lane(lane);
+                    let data = data.map(|bits| bits >> from.field().0 & low_bits(8 * size as u32));
+                    self.store(device, at, lane, size, data)?;
+                    data
+                }
+            };
+            value |= bits.value.unbounded_shl(32 * u32::from(dword));
+        }
+        Ok(lane_access(memory, lane, place, value))
+    }
+
+    /// Puts loaded bits in a register, or in one half of it.
+    #[inline]
+    pub(super) fn receive(&mut self, register: u16, lane: usize, into: Select, mut bits: Bits) {
+        let row = self.registers.row_mut(register);
+        if into != Select::Dword {
+            let clears = errata::d16_load_clears_other_half(self.dispatch.kernel.chip());
+            let old = if clears { Bits::known(0) } else { row.lane(lane) };
+            bits = old.zip(bits, |old, new| insert(old, into.field().0, 16, new));
+        }
+        row.set_lane(lane, bits);
+    }
+
+    /// Records an access in the trace, if any lane's part belongs there, and counts it.
+    pub(super) fn issue(
+        &mut self,
+        it: &Instruction,
+        route: Route,
+        op: AccessOp,
+        size: u32,
+        lanes: Vec<LaneAccess>,
+        device: &mut Device,
+    ) {
+        let unit = match it.opcode.family {
+            Family::Smem => Unit::Scalar,
+            Family::Ds => Unit::Lds,
+            Family::Flat => Unit::Flat,
+            Family::Image => Unit::Image,
+            _ => Unit::Vector,
+        };
+        let returns_from_lds =
+            unit == Unit::Lds && op != AccessOp::Load && it.result.span().is_some();
+        let semantics =
+            Semantics::Machine { unit, glc: it.flags.has(Flag::Glc) || returns_from_lds };
+        let event = (!lanes.is_empty()).then(|| {
+            device.trace.record(
+                self.id,
+                self.site,
+                EventKind::Access(Access { op, size, semantics, lanes }),
+            )
+        });
+        self.count(it, route, event);
+        self.wait(WaitCounts::NONE, device);
+    }
+
+    pub(super) fn count(&mut self, it: &Instruction, route: Route, event: Option<EventId>) {
+        if let Some(result) = it.result.span() {
+            self.check_loaded(Rule::WriteBeforeWait, result, Some(route));
+        }
+        self.counters.issue(self.site, route, it.result.span(), event);
+    }
+}
+
+/// The elements that each lane moves, with their distances from its address. The two offsets of an
+/// LDS pair share the immediate, which that address already includes as one number.
+fn elements(it: &Instruction, memory: Memory) -> impl Iterator<Item = (usize, i64)> {
+    let immediate = i64::from(it.immediate);
+    let (count, distances) = memory.pair_stride.map_or((1, [0, 0]), |stride| {
+        let step = i64::from(stride * memory.bytes);
+        (2, [immediate & 0xff, immediate >> 8].map(|offset| offset * step - immediate))
+    });
+    distances.into_iter().enumerate().take(count)
+}
+
+/// Whether another thread could observe or affect the access.
+#[inline]
+fn is_traced(memory: Memory, place: Place, device: &Device) -> bool {
+    match place {
+        Place::Global(address) => device.memory.is_writable(address),
+        Place::Lds(_) => true,
+        Place::Private(_) => matches!(memory.transfer, Transfer::Atomic(_)),
+    }
+}
+
+pub fn access_op(memory: Memory) -> AccessOp {
+    match memory.transfer {
+        Transfer::Load { .. } => AccessOp::Load,
+        Transfer::Store { .. } => AccessOp::Store,
+        Transfer::Atomic(atomic) => atomic.access(),
+    }
+}
+
+/// The trace's entry for a load or store of `value`.
+pub fn lane_access(memory: Memory, lane: usize, place: Place, value: u64) -> LaneAccess {
+    let loads = matches!(memory.transfer, Transfer::Load { .. });
+    LaneAccess {
+        lane: lane as u8,
+        place,
+        seen: loads.then_some(value),
+        left: (!loads).then_some(value),
+    }
+}

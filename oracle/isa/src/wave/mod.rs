@@ -1,0 +1,168 @@
+//! One wave of machine code. A step checks the rules, then executes one instruction to completion.
+
+mod address;
+mod atomic;
+mod bits;
+mod control;
+mod cross_lane;
+mod image;
+mod memory;
+mod registers;
+mod scalar;
+mod scratch;
+mod spaces;
+mod start;
+mod vector;
+
+use wavesmith_device::{Device, Fault, FaultKind, Site, Status, Stop, Wave, WaveId};
+
+use crate::dispatch::Dispatch;
+use crate::instruction::{Instruction, Span};
+use crate::rules::{Counters, History, Route, Rule, Violation};
+use crate::table::{Family, Kind};
+use crate::text;
+use bits::Bits;
+use registers::Registers;
+use scratch::Scratch;
+
+pub struct Wavefront<'a> {
+    dispatch: &'a Dispatch<'a>,
+    id: WaveId,
+    site: Site,
+    registers: Registers,
+    scratch: Scratch,
+    counters: Counters,
+    history: History,
+    workspace: vector::Workspace,
+}
+
+/// Where a wave goes after an instruction.
+enum Flow {
+    Next,
+    /// To an address of the object's image.
+    Jump(u64),
+    Barrier,
+    End,
+}
+
+impl Wave for Wavefront<'_> {
+    fn site(&self) -> Site {
+        self.site
+    }
+
+    fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
+        let kernel = self.dispatch.kernel;
+        let index = self.site.0 as usize;
+        let slot = &kernel.slots[index];
+        let Some(mut it) = slot.instruction.as_ref() else {
+            return Err(illegal(format!("bytes that are no {} instruction", kernel.chip())));
+        };
+        let indexed;
+        if self.registers.mode.indexes_vgprs() && it.is_vector_alu() {
+            indexed = self.index_vgprs(it);
+            it = &indexed;
+        }
+        self.check_rules(it);
+        let flow = self.execute(it, slot.end() as u64, device)?;
+        self.site = match flow {
+            Flow::End => return Ok(Status::Ended),
+            Flow::Jump(address) => kernel
+                .site_at(address)
+                .ok_or_else(|| illegal("a jump to where no instruction starts"))?,
+            _ if kernel.slots.get(index + 1).is_some_and(|next| next.address == slot.end()) => {
+                Site(self.site.0 + 1)
+            }
+            _ => return Err(illegal("execution past the end of a function")),
+        };
+        Ok(if matches!(flow, Flow::Barrier) { Status::AtBarrier } else { Status::Running })
+    }
+}
+
+impl Wavefront<'_> {
+    fn execute(&mut self, it: &Instruction, next: u64, device: &mut Device) -> Result<Flow, Stop> {
+        match it.opcode.kind {
+            Kind::Control(control) => return self.control(it, control, next, device),
+            Kind::Scalar(alu) => self.scalar_alu(it, &alu),
+            Kind::Vector(alu) => self.vector_alu(it, &alu)?,
+            Kind::CrossLane(kind) => self.cross_lane(it, kind),
+            Kind::Shuffle(shuffle) => self.shuffle(it, shuffle)?,
+            Kind::Cache(op) => self.cache(op, device),
+            Kind::Memory(memory) => match it.opcode.family {
+                Family::Smem => self.scalar_load(it, memory, device)?,
+                Family::Image => self.image(it, memory, device)?,
+                _ => self.access(it, memory, device)?,
+            },
+            Kind::Unmodelled => return Err(Stop::Unsupported(it.opcode.name.clone())),
+        }
+        self.settle_exec();
+        Ok(Flow::Next)
+    }
+
+    fn check_rules(&mut self, it: &Instruction) {
+        let kernel = self.dispatch.kernel;
+        let precheck = kernel.prechecks[self.site.0 as usize];
+        if let Some((rule, span)) = precheck.forbidden {
+            self.report(rule, None, || format!("it names {}", text::registers(span)));
+        }
+        let early = self.history.too_close(it, precheck.roles, |site| kernel.instruction(site));
+        if let Some((hazard, first, states)) = early {
+            self.report(Rule::WaitStates, Some(first), || {
+                format!("{} after {states} of {} wait states", hazard.what, hazard.states)
+            });
+        }
+        self.history.push(self.site, precheck.roles);
+        if self.counters.any_load() {
+            it.reads().for_each(|span| self.check_loaded(Rule::ReadBeforeWait, span, None));
+            // A load's own result is checked as it issues, when its route is known.
+            if !matches!(it.opcode.kind, Kind::Memory(_) | Kind::Shuffle(_)) {
+                it.writes().for_each(|span| self.check_loaded(Rule::WriteBeforeWait, span, None));
+            }
+        }
+    }
+
+    #[inline]
+    fn check_loaded(&self, rule: Rule, span: Span, route: Option<Route>) {
+        if let Some(load) = self.counters.conflict(span, route) {
+            self.report(rule, Some(load), || {
+                format!("a load into {} may still be outstanding", text::registers(span))
+            });
+        }
+    }
+
+    /// EXEC decides what both worlds do, so they must agree on it.
+    #[inline]
+    fn settle_exec(&mut self) {
+        let exec = self.registers.scalars(Span::EXEC);
+        if exec.doubt != 0 {
+            let lanes = self.require(exec, Rule::UndefinedBranch);
+            self.registers.set_scalars(Span::EXEC, Bits::known(lanes));
+        }
+    }
+
+    /// The real value of something that `rule` says must be defined.
+    #[inline]
+    fn require(&self, bits: Bits, rule: Rule) -> u64 {
+        if bits.doubt != 0 {
+            self.report(rule, None, || {
+                format!("bits {:#x} depend on undefined contents", bits.doubt)
+            });
+        }
+        bits.value
+    }
+
+    #[cold]
+    fn report(&self, rule: Rule, related: Option<Site>, detail: impl FnOnce() -> String) {
+        let (site, wave) = (self.site, self.id);
+        let violation = || Violation { rule, site, related, wave, detail: detail() };
+        self.dispatch.violations.borrow_mut().record(rule, site, violation);
+    }
+}
+
+fn illegal(detail: impl Into<String>) -> Stop {
+    Fault::new(FaultKind::IllegalInstruction, detail).into()
+}
+
+/// A modifier or a mode of a modelled instruction that is not modelled itself.
+fn unsupported(it: &Instruction, with: &str) -> Stop {
+    Stop::Unsupported(format!("{} with {with}", it.opcode.name))
+}

@@ -1,0 +1,189 @@
+//! The register files of a wave.
+
+use wavesmith_device::{LaneMask, PRIVATE_APERTURE, SHARED_APERTURE};
+
+use super::bits::{Bits, Row, World};
+use crate::instruction::{Operand, Span, Supplied, register};
+use crate::math::Format;
+use crate::table::Lanes;
+
+pub struct Registers {
+    scalars: [Bits; register::SCALARS as usize],
+    /// The VGPRs, then the AGPRs, then one that stands for all that the wave lacks.
+    vectors: Vec<Row>,
+    vgprs: usize,
+    pub scc: Bits,
+    pub mode: Mode,
+}
+
+impl Registers {
+    pub fn undefined([vgprs, agprs]: [usize; 2], mode: Mode) -> Self {
+        Self {
+            scalars: [Bits::UNDEFINED; _],
+            vectors: vec![Row::UNDEFINED; vgprs + agprs + 1],
+            vgprs,
+            scc: Bits { value: 1, doubt: 1 },
+            mode,
+        }
+    }
+
+    #[inline]
+    pub fn exec(&self) -> LaneMask {
+        LaneMask(self.scalars(Span::EXEC).value)
+    }
+
+    /// One or two scalar registers.
+    #[inline]
+    pub fn scalars(&self, span: Span) -> Bits {
+        let low = self.scalar(span.first);
+        if span.count == 1 { low } else { low.join(self.scalar(span.first + 1)) }
+    }
+
+    /// An index that M0 has moved past the last register wraps around.
+    #[inline]
+    pub fn scalar(&self, index: u16) -> Bits {
+        self.scalars[usize::from(index % register::SCALARS)]
+    }
+
+    #[inline]
+    pub fn set_scalar(&mut self, index: u16, bits: Bits) {
+        self.scalars[usize::from(index % register::SCALARS)] = bits.map(|bits| bits & 0xffff_ffff);
+    }
+
+    #[inline]
+    pub fn set_scalars(&mut self, span: Span, bits: Bits) {
+        self.set_scalar(span.first, bits);
+        if span.count == 2 {
+            self.set_scalar(span.first + 1, bits.map(|bits| bits >> 32));
+        }
+    }
+
+    /// Writes a scalar result, if the instruction has one.
+    #[inline]
+    pub fn set_uniform(&mut self, operand: Operand, bits: Bits) {
+        if let Some(span) = operand.span() {
+            self.set_scalars(span, bits);
+        }
+    }
+
+    /// An operand that is the same in every lane. An absent one is zero.
+    #[inline]
+    pub fn uniform(&self, operand: Operand) -> Bits {
+        let is_zero = |span| self.scalars(span).map(|mask| (mask == 0).into());
+        let limit = |base: u64| Bits::known(base | u64::from(u32::MAX));
+        match operand {
+            Operand::None => Bits::known(0),
+            Operand::Registers(span) => self.scalars(span),
+            Operand::Constant(bits) => Bits::known(bits),
+            Operand::Supplied(Supplied::Scc) => self.scc,
+            Operand::Supplied(Supplied::Vccz) => is_zero(Span::VCC),
+            Operand::Supplied(Supplied::Execz) => is_zero(Span::EXEC),
+            Operand::Supplied(Supplied::SharedBase) => Bits::known(SHARED_APERTURE),
+            Operand::Supplied(Supplied::PrivateBase) => Bits::known(PRIVATE_APERTURE),
+            Operand::Supplied(Supplied::SharedLimit) => limit(SHARED_APERTURE),
+            Operand::Supplied(Supplied::PrivateLimit) => limit(PRIVATE_APERTURE),
+            // Only graphics shaders set these up.
+            Operand::Supplied(Supplied::PopsExitingWaveId | Supplied::LdsDirect) => Bits::UNDEFINED,
+        }
+    }
+
+    #[inline]
+    fn row_index(&self, register: u16) -> usize {
+        let spare = self.vectors.len() - 1;
+        match usize::from(register - register::V0) {
+            vgpr if vgpr < self.vgprs => vgpr,
+            0..256 => spare,
+            agpr => (agpr - 256 + self.vgprs).min(spare),
+        }
+    }
+
+    #[inline]
+    pub fn row(&self, register: u16) -> &Row {
+        &self.vectors[self.row_index(register)]
+    }
+
+    #[inline]
+    pub fn row_mut(&mut self, register: u16) -> &mut Row {
+        let index = self.row_index(register);
+        &mut self.vectors[index]
+    }
+
+    /// One lane of one or two vector registers.
+    #[inline]
+    pub fn lane(&self, span: Span, lane: usize) -> Bits {
+        let low = self.row(span.first).lane(lane);
+        if span.count == 1 { low } else { low.join(self.row(span.first + 1).lane(lane)) }
+    }
+
+    #[inline]
+    pub fn set_lane(&mut self, span: Span, lane: usize, bits: Bits) {
+        for dword in 0..span.count.min(2) {
+            self.row_mut(span.first + dword).set_lane(lane, bits.map(|bits| bits >> (32 * dword)));
+        }
+    }
+
+    /// One dword of an operand, as each lane sees it.
+    #[inline]
+    pub fn read(&self, operand: Operand, dword: u16, world: World, into: &mut Lanes) {
+        match operand {
+            Operand::Registers(span) if span.is_vector() => {
+                self.row(span.first + dword).read(world, into);
+            }
+            _ => into.fill((self.uniform(operand).get(world) >> (32 * dword)) as u32),
+        }
+    }
+
+    /// Whether any of `lanes` sees undefined bits in an operand.
+    #[inline]
+    pub fn in_doubt(&self, operand: Operand, lanes: LaneMask) -> bool {
+        match operand {
+            Operand::None | Operand::Constant(_) => false,
+            Operand::Registers(span) if span.is_vector() => {
+                (span.first..span.end()).any(|it| !(self.row(it).doubtful() & lanes).is_empty())
+            }
+            _ => self.uniform(operand).doubt != 0,
+        }
+    }
+}
+
+/// The MODE register.
+#[derive(Clone, Copy, Debug)]
+pub struct Mode(pub u32);
+
+impl Mode {
+    pub const INDEXING: u32 = 1 << 27;
+
+    fn has(self, bit: u32) -> bool {
+        self.0 >> bit & 1 != 0
+    }
+
+    /// The lowest bit of the rounding field for `format`. Its denormal field is four bits higher.
+    fn field(format: Format) -> u32 {
+        if format == Format::Single { 0 } else { 2 }
+    }
+
+    /// Whether results round to nearest and overflow to infinity, which is all that is modelled.
+    pub fn rounds_by_default(self, format: Format) -> bool {
+        self.0 >> Self::field(format) & 3 == 0 && !(format == Format::Half && self.has(23))
+    }
+
+    pub fn flushes_sources(self, format: Format) -> bool {
+        !self.has(Self::field(format) + 4)
+    }
+
+    pub fn flushes_results(self, format: Format) -> bool {
+        !self.has(Self::field(format) + 5)
+    }
+
+    pub fn clamps_nan_to_zero(self) -> bool {
+        self.has(8)
+    }
+
+    pub fn is_ieee(self) -> bool {
+        self.has(9)
+    }
+
+    pub fn indexes_vgprs(self) -> bool {
+        self.0 & Self::INDEXING != 0
+    }
+}
