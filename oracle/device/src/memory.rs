@@ -115,6 +115,11 @@ impl GlobalMemory {
         self.next_region() + (1 << 32)
     }
 
+    /// The addresses that further calls of [`GlobalMemory::allocate`] give, in order.
+    pub fn upcoming_addresses(&self) -> impl Iterator<Item = u64> + use<> {
+        (self.next_address()..).step_by(1 << REGION_BITS)
+    }
+
     #[inline]
     fn locate(&self, address: u64) -> Option<(usize, usize)> {
         let index = (address.checked_sub(FIRST_REGION)? >> REGION_BITS) as usize;

@@ -118,7 +118,7 @@ impl RmwOp {
 }
 
 /// How an access synchronises, in the terms of the stage that made it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Semantics {
     /// Source or IR: not at all.
     Plain,

@@ -1,1 +1,19 @@
-//! Parses and interprets AMDGPU LLVM IR.
+//! Parses and interprets the textual AMDGPU LLVM IR of clang 15 and later.
+//!
+//! [`Module::parse`] only finds the top-level entities. [`Module::kernel`] type-checks one kernel
+//! and lowers it to operations on scalars, which [`Kernel::execute`] runs a wave at a time.
+//! docs/interpreter.md describes the model.
+
+mod arith;
+mod error;
+mod kernel;
+mod lower;
+mod program;
+mod run;
+mod text;
+mod types;
+mod value;
+
+pub use error::{KernelError, LaunchError, ParseError};
+pub use kernel::{Interpretation, Kernel, LdsVariable, Parameter, ParameterKind};
+pub use text::{Attributes, Call, Function, MAX_NESTING, MemoryEffects, Module};

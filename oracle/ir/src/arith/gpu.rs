@@ -1,0 +1,98 @@
+//! The `llvm.amdgcn` intrinsics on 32-bit integers, which mean what their instructions do.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum GpuOp {
+    Perm,
+    AlignByte,
+    Ubfe,
+    Sbfe,
+    Sffbh,
+    Lerp,
+    #[strum(serialize = "mul.u24")]
+    MulU24,
+    #[strum(serialize = "mul.i24")]
+    MulI24,
+    #[strum(serialize = "mulhi.u24")]
+    MulHighU24,
+    #[strum(serialize = "mulhi.i24")]
+    MulHighI24,
+    #[strum(serialize = "sad.u8")]
+    SadU8,
+    #[strum(serialize = "sad.hi.u8")]
+    SadHighU8,
+    #[strum(serialize = "sad.u16")]
+    SadU16,
+    #[strum(serialize = "msad.u8")]
+    MaskedSadU8,
+    #[strum(disabled)]
+    Dot {
+        bits: u32,
+        signed: bool,
+        clamp: bool,
+    },
+}
+
+/// The `bits`-wide parts of `word`, lowest first.
+fn parts(word: u32, bits: u32, signed: bool) -> impl Iterator<Item = i64> {
+    (1..=32 / bits).map(move |index| {
+        let top = word << (32 - index * bits);
+        if signed { (top as i32 >> (32 - bits)).into() } else { (top >> (32 - bits)).into() }
+    })
+}
+
+impl GpuOp {
+    pub fn operands(self) -> usize {
+        match self {
+            Self::Sffbh => 1,
+            Self::MulU24 | Self::MulI24 | Self::MulHighU24 | Self::MulHighI24 => 2,
+            _ => 3,
+        }
+    }
+
+    pub fn compute(self, [a, b, c]: [u32; 3]) -> u32 {
+        let pairs = |bits, signed| parts(a, bits, signed).zip(parts(b, bits, signed));
+        let dot = |bits, signed| pairs(bits, signed).map(|(x, y)| x * y).sum::<i64>();
+        let distance = |(x, y): (i64, i64)| x.abs_diff(y) as u32;
+        let joined = u64::from(a) << 32 | u64::from(b);
+        match self {
+            Self::Perm => u32::from_le_bytes(c.to_le_bytes().map(|it| select_byte(joined, it))),
+            Self::AlignByte => (joined >> (8 * (c & 3))) as u32,
+            Self::Ubfe => a >> (b & 31) & ((1 << (c & 31)) - 1),
+            Self::Sbfe if c & 31 == 0 => 0,
+            Self::Sbfe => (a as i32 >> (b & 31) << (32 - (c & 31)) >> (32 - (c & 31))) as u32,
+            Self::Sffbh if a == 0 || a == u32::MAX => u32::MAX,
+            Self::Sffbh => a.leading_zeros().max(a.leading_ones()),
+            Self::Lerp => (0..).zip(pairs(8, false)).fold(0, |word, (index, (x, y))| {
+                word | ((x + y) as u32 + (c >> (8 * index) & 1)) >> 1 << (8 * index)
+            }),
+            Self::MulU24 => dot(24, false) as u32,
+            Self::MulI24 => dot(24, true) as u32,
+            Self::MulHighU24 => (dot(24, false) >> 32) as u32,
+            Self::MulHighI24 => (dot(24, true) >> 32) as u32,
+            Self::SadU8 => c.wrapping_add(pairs(8, false).map(distance).sum()),
+            Self::SadHighU8 => c.wrapping_add(pairs(8, false).map(distance).sum::<u32>() << 16),
+            Self::SadU16 => c.wrapping_add(pairs(16, false).map(distance).sum()),
+            Self::MaskedSadU8 => {
+                c.wrapping_add(pairs(8, false).filter(|&(_, y)| y != 0).map(distance).sum())
+            }
+            Self::Dot { bits, signed, clamp } => {
+                let sum = dot(bits, signed) + parts(c, 32, signed).sum::<i64>();
+                match (clamp, signed) {
+                    (false, _) => sum as u32,
+                    (true, false) => sum.min(u32::MAX.into()) as u32,
+                    (true, true) => sum.clamp(i32::MIN.into(), i32::MAX.into()) as u32,
+                }
+            }
+        }
+    }
+}
+
+fn select_byte(bytes: u64, selector: u8) -> u8 {
+    match selector {
+        0..8 => (bytes >> (8 * selector)) as u8,
+        8..12 => 0xff * (bytes >> (16 * (selector - 8) + 15) & 1) as u8,
+        12 => 0,
+        _ => 0xff,
+    }
+}

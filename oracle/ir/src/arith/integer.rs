@@ -1,0 +1,262 @@
+//! Integer operations of any width up to 128 bits, after LangRef.
+
+use crate::value::Value;
+
+/// A number of bits, from 1 to 128.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Width(pub u32);
+
+impl Width {
+    pub const MAX: Self = Self(128);
+
+    pub fn of_bytes(size: usize) -> Self {
+        Self(8 * size as u32)
+    }
+
+    pub fn bytes(self) -> usize {
+        self.0.div_ceil(8) as usize
+    }
+
+    #[inline]
+    pub fn mask(self) -> u128 {
+        u128::MAX.wrapping_shr(self.0.wrapping_neg())
+    }
+
+    #[inline]
+    pub fn sign(self) -> u128 {
+        self.mask() ^ self.mask() >> 1
+    }
+
+    #[inline]
+    pub fn signed(self, bits: u128) -> i128 {
+        (bits ^ self.sign()).wrapping_sub(self.sign()) as i128
+    }
+
+    #[inline]
+    fn holds_signed(self, value: i128) -> bool {
+        self.signed(value as u128 & self.mask()) == value
+    }
+}
+
+/// The flags that make a result poison when they do not hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Promises {
+    pub no_signed_wrap: bool,
+    pub no_unsigned_wrap: bool,
+    /// The one promise that is particular to the operation: `exact`, `disjoint`, `nneg` or
+    /// `samesign`.
+    pub particular: bool,
+}
+
+/// The names are those of the instructions, intrinsics and `atomicrmw` operations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum IntOp {
+    Add,
+    Sub,
+    Mul,
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    LShr,
+    AShr,
+    Nand,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    Abs,
+    CtPop,
+    Ctlz,
+    Cttz,
+    BSwap,
+    BitReverse,
+    FShl,
+    FShr,
+    #[strum(serialize = "uadd.sat")]
+    UAddSat,
+    #[strum(serialize = "usub.sat", serialize = "usub_sat")]
+    USubSat,
+    #[strum(serialize = "sadd.sat")]
+    SAddSat,
+    #[strum(serialize = "ssub.sat")]
+    SSubSat,
+    #[strum(serialize = "ushl.sat")]
+    UShlSat,
+    #[strum(serialize = "sshl.sat")]
+    SShlSat,
+    #[strum(serialize = "uinc_wrap")]
+    UIncWrap,
+    #[strum(serialize = "udec_wrap")]
+    UDecWrap,
+    #[strum(serialize = "usub_cond")]
+    USubCond,
+    /// The first operand, poison outside the wrapping range from the second up to the third.
+    #[strum(disabled)]
+    InRange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Integer {
+    pub op: IntOp,
+    pub width: Width,
+    pub promises: Promises,
+}
+
+impl Integer {
+    pub fn new(op: IntOp, width: Width) -> Self {
+        Self { op, width, promises: Promises::default() }
+    }
+
+    /// The result for exact operands, and whether it is poison. A division by zero, which the
+    /// caller has ruled out, gives zero.
+    #[inline(always)]
+    pub fn compute(self, [a, b, c]: [u128; 3]) -> (u128, bool) {
+        let Self { op, width, promises } = self;
+        let (x, y) = (width.signed(a), width.signed(b));
+        let wraps = |unsigned: Option<u128>, signed: Option<i128>| {
+            promises.no_unsigned_wrap && unsigned.is_none_or(|it| it > width.mask())
+                || promises.no_signed_wrap && signed.is_none_or(|it| !width.holds_signed(it))
+        };
+        let too_far = b >= u128::from(width.0);
+        let amount = if too_far { 0 } else { b as u32 };
+        let loses_bits = || too_far || promises.particular && a >> amount << amount != a;
+        let (bits, poison) = match op {
+            IntOp::Add => (a.wrapping_add(b), wraps(a.checked_add(b), x.checked_add(y))),
+            IntOp::Sub => (a.wrapping_sub(b), wraps(a.checked_sub(b), x.checked_sub(y))),
+            IntOp::Mul => (a.wrapping_mul(b), wraps(a.checked_mul(b), x.checked_mul(y))),
+            IntOp::And => (a & b, false),
+            IntOp::Or => (a | b, promises.particular && a & b != 0),
+            IntOp::Xor => (a ^ b, false),
+            IntOp::Shl => {
+                let bits = a << amount & width.mask();
+                let wraps = promises.no_unsigned_wrap && bits >> amount != a
+                    || promises.no_signed_wrap && width.signed(bits) >> amount != x;
+                (bits, too_far || wraps)
+            }
+            IntOp::LShr => (a >> amount, loses_bits()),
+            IntOp::AShr => ((x >> amount) as u128, loses_bits()),
+            _ => self.compute_rare(a, b, c),
+        };
+        (bits & width.mask(), poison)
+    }
+
+    fn compute_rare(self, a: u128, b: u128, c: u128) -> (u128, bool) {
+        let Self { op, width, promises } = self;
+        let (x, y) = (width.signed(a), width.signed(b));
+        let (unused, greatest) = (128 - width.0, (width.mask() >> 1) as i128);
+        let saturate = |value: i128| value.clamp(-greatest - 1, greatest) as u128;
+        let remainder = || a.checked_rem(b).unwrap_or(0);
+        let signed_remainder = || x.checked_rem(y).unwrap_or(0) as u128;
+        let turn = || (c % u128::from(width.0)) as u32;
+        let bits = match op {
+            IntOp::UDiv => a.checked_div(b).unwrap_or(0),
+            IntOp::SDiv => x.checked_div(y).unwrap_or(0) as u128,
+            IntOp::URem => remainder(),
+            IntOp::SRem => signed_remainder(),
+            IntOp::Nand => !(a & b),
+            IntOp::SMin => x.min(y) as u128,
+            IntOp::SMax => x.max(y) as u128,
+            IntOp::UMin => a.min(b),
+            IntOp::UMax => a.max(b),
+            IntOp::Abs => x.unsigned_abs(),
+            IntOp::CtPop => a.count_ones().into(),
+            IntOp::Ctlz => (a << unused).leading_zeros().min(width.0).into(),
+            IntOp::Cttz => a.trailing_zeros().min(width.0).into(),
+            IntOp::BSwap => a.swap_bytes() >> unused,
+            IntOp::BitReverse => a.reverse_bits() >> unused,
+            IntOp::FShl => a << turn() | b.unbounded_shr(width.0 - turn()),
+            IntOp::FShr => a.unbounded_shl(width.0 - turn()) | b >> turn(),
+            IntOp::UAddSat => a.saturating_add(b).min(width.mask()),
+            IntOp::USubSat => a.saturating_sub(b),
+            IntOp::SAddSat => saturate(x.saturating_add(y)),
+            IntOp::SSubSat => saturate(x.saturating_sub(y)),
+            IntOp::UShlSat => a.saturating_mul(1 << (b % 128)).min(width.mask()),
+            IntOp::SShlSat => saturate((0..b % 128).fold(x, |it, _| it.saturating_mul(2))),
+            IntOp::UIncWrap if a >= b => 0,
+            IntOp::UIncWrap => a + 1,
+            IntOp::UDecWrap if a == 0 || a > b => b,
+            IntOp::UDecWrap => a - 1,
+            IntOp::USubCond => a.checked_sub(b).unwrap_or(a),
+            _ => a,
+        };
+        let poison = match op {
+            IntOp::UDiv => promises.particular && remainder() != 0,
+            IntOp::SDiv => promises.particular && signed_remainder() != 0,
+            IntOp::Abs => b != 0 && a == width.sign(),
+            IntOp::Ctlz | IntOp::Cttz => b != 0 && a == 0,
+            IntOp::UShlSat | IntOp::SShlSat => b >= u128::from(width.0),
+            IntOp::InRange => a.wrapping_sub(b) & width.mask() >= c.wrapping_sub(b) & width.mask(),
+            _ => false,
+        };
+        (bits, poison)
+    }
+
+    pub fn apply(self, operands: &[Value; 3]) -> Value {
+        let (bits, broken) = self.compute(operands.map(|it| it.bits));
+        if operands.iter().all(Value::is_exact) {
+            return Value::exact(bits).poisoned_if(broken);
+        }
+        // With a doubtful operand, no promise is known to be broken.
+        let spread = |doubt: fn(&Value) -> u128| {
+            self.spread(operands.map(|it| it.bits), operands.each_ref().map(doubt))
+        };
+        match (spread(Value::unknown), spread(|it| it.undef)) {
+            (Some(unknown), Some(undef)) => {
+                Value { bits, open: unknown & !undef, undef, poison: false }
+                    .poisoned_if(operands.iter().any(|it| it.poison))
+            }
+            _ => Value::derived(bits, self.width, operands),
+        }
+    }
+
+    /// The bits of the result that can change with the `doubtful` bits of the operands, where
+    /// that can be told precisely.
+    fn spread(self, [a, b, c]: [u128; 3], doubtful: [u128; 3]) -> Option<u128> {
+        let [p, q, r] = doubtful;
+        let on = |operands| self.compute(operands).0;
+        Some(match self.op {
+            IntOp::And | IntOp::Nand => p & q | p & b | q & a,
+            IntOp::Or => p & q | p & !b | q & !a,
+            IntOp::Xor => p | q,
+            IntOp::Add => on([a & !p, b & !q, 0]) ^ on([a | p, b | q, 0]) | p | q,
+            IntOp::Sub => on([a & !p, b | q, 0]) ^ on([a | p, b & !q, 0]) | p | q,
+            IntOp::Mul if a | p == 0 || b | q == 0 => 0,
+            IntOp::Shl | IntOp::LShr | IntOp::AShr if q == 0 => on([p, b, 0]),
+            IntOp::FShl | IntOp::FShr if r == 0 => on([p, q, c]),
+            IntOp::BSwap | IntOp::BitReverse | IntOp::InRange => on([p, 0, 0]),
+            _ => return None,
+        })
+    }
+}
+
+/// `trunc`, `zext`, `sext`, and the casts between pointers and integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Resize {
+    pub from: Width,
+    pub to: Width,
+    pub signed: bool,
+    pub promises: Promises,
+}
+
+impl Resize {
+    #[inline(always)]
+    pub fn compute(self, a: u128) -> (u128, bool) {
+        let Self { from, to, signed, promises } = self;
+        let bits = if signed { from.signed(a) as u128 } else { a } & to.mask();
+        let poison = promises.particular && a & from.sign() != 0
+            || promises.no_unsigned_wrap && bits != a
+            || promises.no_signed_wrap && to.signed(bits) != from.signed(a);
+        (bits, poison)
+    }
+
+    pub fn apply(self, a: Value) -> Value {
+        a.rearranged(|bits| self.compute(bits).0)
+            .poisoned_if(a.is_exact() && self.compute(a.bits).1)
+    }
+}

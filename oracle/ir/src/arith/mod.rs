@@ -1,0 +1,118 @@
+//! Every operation whose result depends only on up to three scalars of the same lane.
+
+mod compare;
+mod float;
+mod format;
+mod gpu;
+mod integer;
+mod math;
+
+use wavesmith_device::{PRIVATE_APERTURE, SEGMENT_NULL, SHARED_APERTURE};
+
+pub(crate) use compare::{Comparison, Predicate};
+pub(crate) use float::{Denormals, FastMath, Float};
+pub(crate) use format::Format;
+pub(crate) use gpu::GpuOp;
+pub(crate) use integer::{IntOp, Integer, Promises, Resize, Width};
+pub(crate) use math::{Extremum, FloatOp};
+
+use crate::types::Space;
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Pure {
+    Copy,
+    Freeze(Width),
+    Select,
+    Integer(Integer),
+    /// Whether the operation would break its promises.
+    Overflows(Integer),
+    Compare(Comparison),
+    Resize(Resize),
+    Float(Float),
+    Gpu(GpuOp),
+    /// The first operand, with `width` bits at `to` replaced by those of the second at `from`.
+    Splice {
+        to: u32,
+        from: u32,
+        width: Width,
+    },
+    /// A pointer plus a signed index times `stride`.
+    Offset {
+        pointer: Width,
+        index: Width,
+        stride: u64,
+    },
+    CastSpace {
+        from: Space,
+        to: Space,
+    },
+}
+
+impl Pure {
+    /// Operands that the operation does not take are exact zeros.
+    pub fn apply(&self, operands: &[Value; 3]) -> Value {
+        let [a, b, c] = *operands;
+        match *self {
+            Self::Copy => a,
+            Self::Freeze(width) => a.frozen(width),
+            Self::Select => select(a, b, c),
+            Self::Integer(integer) => integer.apply(operands),
+            Self::Overflows(integer) => {
+                let (_, overflows) = integer.compute([a.bits, b.bits, c.bits]);
+                Value::derived(overflows.into(), Width(1), operands)
+            }
+            Self::Compare(comparison) => comparison.apply(a, b),
+            Self::Resize(resize) => resize.apply(a),
+            Self::Float(float) => float.apply(operands),
+            Self::Gpu(op) => {
+                let bits = op.compute(operands.map(|it| it.bits as u32));
+                Value::derived(bits.into(), Width(32), operands)
+            }
+            Self::Splice { to, from, width } => a.insert(to, width, b.extract(from, width)),
+            Self::Offset { pointer, index, stride } => {
+                let bits = offset(a.bits as u64, index.signed(b.bits), stride);
+                address(u128::from(bits) & pointer.mask(), pointer, &[a, b])
+            }
+            Self::CastSpace { from, to } => {
+                address(cast_space(a.bits as u64, from, to).into(), to.width(), &[a])
+            }
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn offset(pointer: u64, index: i128, stride: u64) -> u64 {
+    pointer.wrapping_add((index as u64).wrapping_mul(stride))
+}
+
+/// Address arithmetic drops none of its input, so an `undef` one spoils the address.
+fn address(bits: u128, width: Width, inputs: &[Value]) -> Value {
+    let value = Value::derived(bits, width, inputs);
+    value.poisoned_if(inputs.iter().any(|it| !it.is_defined()))
+}
+
+fn select(condition: Value, if_true: Value, if_false: Value) -> Value {
+    let (chosen, other) =
+        if condition.bits == 0 { (if_false, if_true) } else { (if_true, if_false) };
+    if condition.unknown() == 0 || chosen.poison {
+        return chosen.poisoned_if(condition.poison);
+    }
+    let disputed = chosen.bits ^ other.bits | other.unknown();
+    Value { open: (chosen.open | disputed) & !chosen.undef, ..chosen }
+}
+
+fn cast_space(pointer: u64, from: Space, to: Space) -> u64 {
+    let aperture = |space| match space {
+        Space::Lds => Some(SHARED_APERTURE),
+        Space::Private => Some(PRIVATE_APERTURE),
+        _ => None,
+    };
+    match (aperture(from), aperture(to)) {
+        (Some(_), None) if pointer == u64::from(SEGMENT_NULL) => 0,
+        (Some(base), None) => base | pointer,
+        (None, Some(_)) if pointer == 0 => SEGMENT_NULL.into(),
+        (None, Some(_)) => (pointer as u32).into(),
+        _ => pointer,
+    }
+}

@@ -1,0 +1,142 @@
+//! A kernel that is ready to run, and the way back from its sites to its text.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use wavesmith_device::{Execution, Launch, Schedule, Site};
+
+use crate::program::Program;
+use crate::text::Definition;
+use crate::{Function, LaunchError, Module, run};
+
+/// An explicit parameter of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Its name without `%`, which is a number unless the compiler kept names.
+    pub name: String,
+    /// Its type in the IR; for a `byref` struct, the struct's.
+    pub ty: String,
+    /// What a launch must give for it.
+    pub kind: ParameterKind,
+}
+
+/// What a launch must give for a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParameterKind {
+    /// A buffer or images.
+    Pointer,
+    /// A scalar, vector or struct.
+    Value {
+        /// Its bytes.
+        size: usize,
+    },
+}
+
+/// A variable in the LDS of each group.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LdsVariable {
+    /// Its name without `@`.
+    pub name: String,
+    /// Where the interpreter puts it. The back end has a layout of its own.
+    pub offset: usize,
+    /// Its bytes. A dynamic array has all that the others leave.
+    pub size: usize,
+}
+
+/// The outcome of [`Kernel::execute`].
+#[derive(Clone, Debug)]
+pub struct Interpretation {
+    /// What the dispatch left behind.
+    pub execution: Execution,
+    /// The first site at which a value that the language leaves open decided a branch or an
+    /// address. If there is one, `execution` is only one of those that the IR allows.
+    pub relied_on_open_value: Option<Site>,
+}
+
+/// Where a site came from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Origin<'m> {
+    pub line: usize,
+    pub text: &'m str,
+    pub operation: &'m str,
+}
+
+/// A kernel with the functions and variables that it reaches.
+#[derive(Debug)]
+pub struct Kernel<'m> {
+    pub(crate) module: &'m Module,
+    pub(crate) program: Program,
+    pub(crate) origins: Vec<Origin<'m>>,
+    /// The definition of each routine.
+    pub(crate) definitions: Vec<&'m Definition>,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) lds_variables: Vec<LdsVariable>,
+}
+
+impl<'m> Kernel<'m> {
+    /// Runs one dispatch for at most `fuel` instructions, counted once for each wave.
+    pub fn execute(
+        &self,
+        launch: &Launch,
+        schedule: Schedule,
+        fuel: u64,
+    ) -> Result<Interpretation, LaunchError> {
+        run::check_arguments(&self.parameters, launch)?;
+        Ok(run::execute(&self.program, launch, schedule, fuel))
+    }
+
+    /// Its explicit parameters.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    /// The LDS variables that it reaches.
+    pub fn lds_variables(&self) -> &[LdsVariable] {
+        &self.lds_variables
+    }
+
+    /// How many sites it has.
+    pub fn site_count(&self) -> usize {
+        self.origins.len()
+    }
+
+    /// The line of an instruction in the module's text, counted from 1.
+    pub fn line(&self, site: Site) -> usize {
+        self.origins[site.0 as usize].line
+    }
+
+    /// The text of an instruction.
+    pub fn text(&self, site: Site) -> &'m str {
+        self.origins[site.0 as usize].text
+    }
+
+    /// The kind of an instruction, such as `add`, `atomicrmw fadd` or `llvm.amdgcn.ballot`.
+    pub fn operation(&self, site: Site) -> &'m str {
+        self.origins[site.0 as usize].operation
+    }
+
+    /// A hash of all that execution depends on. Kernels with the same digest give the same
+    /// [`Interpretation`], sites included. It is not meant to be stored.
+    pub fn digest(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.program)
+    }
+
+    /// The kernel, then the definitions that it reaches, then the declarations that they call.
+    pub fn functions(&self) -> Vec<Function<'m>> {
+        let defined = self.definitions.iter().zip(&self.program.routines);
+        let mut functions: Vec<_> = defined
+            .map(|(definition, routine)| {
+                Function::read(self.module, definition, Some(routine.entry))
+            })
+            .collect();
+        let mut callees: Vec<_> = functions
+            .iter()
+            .flat_map(|function| &function.calls)
+            .filter_map(|call| self.module.definition(call.callee))
+            .filter(|callee| !callee.has_body())
+            .collect();
+        callees.sort_by_key(|callee| callee.header.line);
+        callees.dedup_by_key(|callee| callee.header.line);
+        functions.extend(callees.iter().map(|callee| Function::read(self.module, callee, None)));
+        functions
+    }
+}

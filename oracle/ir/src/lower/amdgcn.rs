@@ -1,0 +1,298 @@
+//! The `llvm.amdgcn` intrinsics, apart from images and plain floating-point functions.
+
+use wavesmith_device::{
+    Atomicity, Order, PRIVATE_APERTURE, SHARED_APERTURE, Scope, WAVE_SIZE, Waivers,
+};
+
+use super::call::Intrinsic;
+use super::{Lowering, Operand};
+use crate::arith::{Comparison, FloatOp, Format, GpuOp, IntOp, Integer, Predicate, Pure, Width};
+use crate::error::{Parsed, unsupported};
+use crate::program::{CrossLane, Dpp, Op, Slot, Symbol};
+use crate::types::{Scalar, Space, Type};
+use crate::value::Value;
+
+const WORD: Width = Width(32);
+
+fn equality(width: Width) -> Pure {
+    Pure::Compare(Comparison { predicate: Predicate::Eq, width, same_sign: false })
+}
+
+impl Lowering<'_> {
+    pub(super) fn amdgcn(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        if let Ok(op) = name.parse() {
+            return self.gpu_arithmetic(op, call);
+        }
+        if let Some(name) = name.strip_prefix("image.") {
+            return self.image(name, call);
+        }
+        if let Some(name) = name.strip_prefix("wave.reduce.") {
+            return self.reduce_wave(name, call);
+        }
+        match name {
+            "workitem.id.x" | "workitem.id.y" | "workitem.id.z" | "workgroup.id.x"
+            | "workgroup.id.y" | "workgroup.id.z" => self.id(name),
+            "dispatch.ptr" => Ok(self.constant_pointer(Symbol::DispatchPacket)),
+            "kernarg.segment.ptr" | "implicitarg.ptr" => {
+                self.kernel.program.modern_hidden_arguments =
+                    self.module.code_object_version() >= 500;
+                let symbol = if name == "implicitarg.ptr" {
+                    Symbol::HiddenArguments
+                } else {
+                    Symbol::Arguments
+                };
+                Ok(self.constant_pointer(symbol))
+            }
+            "wavefrontsize" => Ok(self.integer(WAVE_SIZE as u128, WORD)),
+            "s.barrier" => self.effect(Op::Barrier),
+            "is.shared" => self.in_aperture(SHARED_APERTURE, call),
+            "is.private" => self.in_aperture(PRIVATE_APERTURE, call),
+            "addrspacecast.nonnull" => {
+                let [pointer] = call.arguments()?;
+                let Type::Scalar(Scalar::Pointer(to)) = call.ty else { return call.unknown_form() };
+                self.map(
+                    call.ty.clone(),
+                    Pure::CastSpace { from: pointer.pointer()?.space, to },
+                    &[pointer],
+                )
+            }
+            "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" => self.dot(name, call),
+            "fdot2" => self.float_dot(call),
+            "cvt.pkrtz" => {
+                let [low, high] = call.arguments()?;
+                let floats = self
+                    .gather(Type::Vector(2, Scalar::Float(Format::Float)), [low.slot, high.slot])?;
+                let convert =
+                    self.float(FloatOp::ConvertTowardZero(Format::Half), Format::Float, call.math);
+                self.map(Type::Vector(2, Scalar::Float(Format::Half)), convert, &[&floats])
+            }
+            "atomic.inc" => self.atomic_with_order("uinc_wrap", call),
+            "atomic.dec" => self.atomic_with_order("udec_wrap", call),
+            "ds.fadd" | "ds.fmin" | "ds.fmax" => self.atomic_with_order(&name["ds.".len()..], call),
+            "global.atomic.fadd" | "global.atomic.fmin" | "global.atomic.fmax"
+            | "flat.atomic.fadd" | "flat.atomic.fmin" | "flat.atomic.fmax" => {
+                self.native_atomic(&name[name.len() - "fadd".len()..], call)
+            }
+            _ => self.wave_intrinsic(name, call),
+        }
+    }
+
+    fn wave_intrinsic(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let ty = call.ty.clone();
+        match name {
+            "ballot" => self.cross_lane(CrossLane::Ballot, ty, &call.arguments::<1>()?),
+            "icmp" | "fcmp" => self.ballot_of_comparison(call),
+            "inverse.ballot" => {
+                self.cross_lane(CrossLane::InverseBallot, ty, &call.arguments::<1>()?)
+            }
+            "readfirstlane" => {
+                self.cross_lane(CrossLane::ReadFirstLane, ty, &call.arguments::<1>()?)
+            }
+            "readlane" => self.cross_lane(CrossLane::ReadLane, ty, &call.arguments::<2>()?),
+            "writelane" => {
+                let [value, index, old] = call.arguments()?;
+                let lane = self.cross_lane(CrossLane::LaneId, Type::int(32), &[])?;
+                // The instruction reads only enough bits to name a lane.
+                let index = self.resize(index, Type::int(WAVE_SIZE.ilog2()))?;
+                let is_target = self.map(Type::int(1), equality(WORD), &[&lane, &index])?;
+                self.map(old.ty.clone(), Pure::Select, &[&is_target, value, old])
+            }
+            "mbcnt.lo" | "mbcnt.hi" => {
+                let [mask, addend] = call.arguments()?;
+                let first_lane = if name == "mbcnt.lo" { 0 } else { 32 };
+                let count = self.cross_lane(CrossLane::CountBelow { first_lane }, ty, &[mask])?;
+                self.integer_op(IntOp::Add, &[&count, addend])
+            }
+            "ds.permute" | "ds.bpermute" => {
+                let [address, value] = call.arguments()?;
+                let function = if name == "ds.permute" {
+                    CrossLane::Permute
+                } else {
+                    CrossLane::BackwardPermute
+                };
+                self.cross_lane(function, ty, &[value, address])
+            }
+            "ds.swizzle" => {
+                let [value, pattern] = call.arguments()?;
+                match self.immediate(pattern)? as u16 {
+                    0xc000.. => unsupported("rotate or FFT mode of llvm.amdgcn.ds.swizzle"),
+                    pattern => self.cross_lane(CrossLane::Swizzle(pattern), ty, &[value]),
+                }
+            }
+            "update.dpp" => {
+                let [old, source, settings @ ..] = call.arguments::<6>()?;
+                self.cross_lane(self.dpp(settings)?, ty, &[source, old])
+            }
+            "mov.dpp" => {
+                let [source, settings @ ..] = call.arguments::<5>()?;
+                let width = ty.element().map_or(WORD, Scalar::width);
+                let old =
+                    Operand { ty: Type::int(width.0), slot: self.literal(Value::undef(width)) };
+                self.cross_lane(self.dpp(settings)?, ty, &[source, &old])
+            }
+            _ => unsupported(format!("intrinsic llvm.{}", call.name)),
+        }
+    }
+
+    fn cross_lane(
+        &mut self,
+        function: CrossLane,
+        ty: Type,
+        operands: &[&Operand],
+    ) -> Parsed<Operand> {
+        let fits = |it: &&Operand| matches!(it.ty, Type::Scalar(_)) || it.ty == ty;
+        let Some(width) = ty.element().map(Scalar::width).filter(|_| operands.iter().all(fits))
+        else {
+            return unsupported(format!("form of {}", self.body.operation));
+        };
+        let result = self.fresh(ty)?;
+        for (leaf, result) in result.leaves().enumerate() {
+            let operands =
+                [0, 1].map(|index| operands.get(index).map_or(Slot::ZERO, |it| it.leaf(leaf)));
+            self.push(Op::CrossLane { result, function, operands, width });
+        }
+        Ok(result)
+    }
+
+    fn dpp(&self, [control, rows, banks, bound]: [&Operand; 4]) -> Parsed<CrossLane> {
+        Ok(CrossLane::Dpp(Dpp {
+            control: self.immediate(control)?,
+            rows: self.immediate(rows)?,
+            banks: self.immediate(banks)?,
+            zero_if_invalid: self.immediate(bound)? != 0,
+        }))
+    }
+
+    fn ballot_of_comparison(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [a, b, predicate] = call.arguments()?;
+        b.require(&a.ty)?;
+        let number = self.immediate(predicate)? as u8;
+        let function = match (a.ty.element(), Predicate::from_repr(number)) {
+            (Some(Scalar::Float(format)), _) if number < 16 => {
+                self.float(FloatOp::Compare(number), format, call.math)
+            }
+            (Some(Scalar::Int(width)), Some(predicate)) => {
+                Pure::Compare(Comparison { predicate, width, same_sign: false })
+            }
+            _ => return call.unknown_form(),
+        };
+        let holds = self.map(Type::int(1), function, &[a, b])?;
+        self.cross_lane(CrossLane::Ballot, call.ty.clone(), &[&holds])
+    }
+
+    pub(super) fn read_exec(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [first_lane] = call.arguments()?;
+        let always = self.integer(1, Width(1));
+        let exec = self.cross_lane(CrossLane::Ballot, Type::int(64), &[&always])?;
+        let part = self.integer_op(IntOp::LShr, &[&exec, first_lane])?;
+        self.resize(&part, call.ty.clone())
+    }
+
+    fn reduce_wave(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let [value, _strategy] = call.arguments()?;
+        let op = match name {
+            "min" => IntOp::SMin,
+            "max" => IntOp::SMax,
+            "sub" => IntOp::Add,
+            _ => name.parse().or_else(|_| unsupported(format!("intrinsic llvm.{}", call.name)))?,
+        };
+        let Some(Scalar::Int(width)) = value.ty.element() else { return call.unknown_form() };
+        let result = self.cross_lane(
+            CrossLane::Reduce(Integer::new(op, width)),
+            value.ty.clone(),
+            &[value],
+        )?;
+        if name != "sub" {
+            return Ok(result);
+        }
+        // Every lane is subtracted, from zero.
+        let zero = self.integer(0, width);
+        self.integer_op(IntOp::Sub, &[&zero, &result])
+    }
+
+    fn id(&mut self, name: &str) -> Parsed<Operand> {
+        let id = self.fresh(Type::int(32))?;
+        let (result, axis) =
+            (id.slot, ['x', 'y'].iter().position(|&it| name.ends_with(it)).unwrap_or(2));
+        self.push(if name.starts_with("workitem") {
+            Op::ItemId { result, axis }
+        } else {
+            Op::GroupId { result, axis }
+        });
+        Ok(id)
+    }
+
+    fn constant_pointer(&mut self, symbol: Symbol) -> Operand {
+        Operand { ty: Type::pointer(Space::Constant), slot: self.symbol(symbol) }
+    }
+
+    fn in_aperture(&mut self, aperture: u64, call: &Intrinsic) -> Parsed<Operand> {
+        let [pointer] = call.arguments()?;
+        let high_half = Pure::Splice { to: 0, from: 32, width: WORD };
+        let high_half = self.temporary(high_half, &[Slot::ZERO, pointer.pointer()?.slot])?;
+        let expected = self.integer((aperture >> 32).into(), WORD).slot;
+        Ok(Operand {
+            ty: Type::int(1),
+            slot: self.temporary(equality(WORD), &[high_half, expected])?,
+        })
+    }
+
+    fn gpu_arithmetic(&mut self, op: GpuOp, call: &Intrinsic) -> Parsed<Operand> {
+        let word = Type::int(32);
+        if call.arguments.len() != op.operands() || call.arguments.iter().any(|it| it.ty != word) {
+            return call.unknown_form();
+        }
+        self.map(word, Pure::Gpu(op), &call.arguments.iter().collect::<Vec<_>>())
+    }
+
+    /// `name` ends in the number of products.
+    fn dot(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let [a, b, addend, clamp] = call.arguments()?;
+        let (a, b) = (self.reinterpret(a, Type::int(32))?, self.reinterpret(b, Type::int(32))?);
+        let bits = 32 / name["sdot".len()..].parse().unwrap_or(1);
+        let op =
+            GpuOp::Dot { bits, signed: name.starts_with('s'), clamp: self.immediate(clamp)? != 0 };
+        self.map(Type::int(32), Pure::Gpu(op), &[&a, &b, addend])
+    }
+
+    /// The hardware's rounding of the sum is not documented, so the result is open.
+    fn float_dot(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [a, b, addend, clamp] = call.arguments()?;
+        if self.immediate(clamp)? != 0 {
+            return call.unknown_form();
+        }
+        let floats = Type::Vector(2, Scalar::Float(Format::Float));
+        let widen = self.float(FloatOp::Convert(Format::Float), Format::Half, call.math);
+        let (a, b) = (self.map(floats.clone(), widen, &[a])?, self.map(floats, widen, &[b])?);
+        let math = crate::arith::FastMath { reassociate: true, ..call.math };
+        let fma = self.float(FloatOp::Fma, Format::Float, math);
+        let slot = a
+            .leaves()
+            .zip(b.leaves())
+            .try_fold(addend.slot, |sum, (a, b)| self.temporary(fma, &[a, b, sum]))?;
+        Ok(Operand { ty: addend.ty.clone(), slot })
+    }
+
+    /// The back end ignores the scope operand, and LLVM upgrades these calls to agent scope.
+    fn atomic_with_order(&mut self, operation: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let [pointer, value, order, _scope, _volatile] = call.arguments()?;
+        let order = match self.immediate(order)? {
+            0..=2 => Order::Relaxed,
+            4 => Order::Acquire,
+            5 => Order::Release,
+            6 => Order::AcqRel,
+            _ => Order::SeqCst,
+        };
+        self.modify(operation, pointer, value, Atomicity::new(order, Scope::Agent), None)
+    }
+
+    /// These name the hardware's instruction, and so accept its limits.
+    fn native_atomic(&mut self, operation: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let [pointer, value] = call.arguments()?;
+        let ignore_denormal_mode = value.ty == Type::Scalar(Scalar::Float(Format::Float));
+        let waivers =
+            Waivers { no_fine_grained_memory: true, ignore_denormal_mode, ..Waivers::default() };
+        let atomicity = Atomicity { waivers, ..Atomicity::new(Order::Relaxed, Scope::Agent) };
+        self.modify(operation, pointer, value, atomicity, None)
+    }
+}

@@ -1,0 +1,189 @@
+//! Calls, to functions of the module and to intrinsics.
+
+use super::arithmetic::Flags;
+use super::constant::starts_operand;
+use super::{Lowering, Operand};
+use crate::arith::FastMath;
+use crate::error::{Parsed, invalid, unsupported};
+use crate::program::{Invocation, Op};
+use crate::text::{Attributes, Callee, Definition, Header, Token};
+use crate::types::Type;
+
+/// A call to an intrinsic.
+pub(super) struct Intrinsic<'a> {
+    /// Without `llvm.` and the suffixes that name types.
+    pub name: &'a str,
+    pub ty: Type,
+    pub arguments: Vec<Operand>,
+    pub math: FastMath,
+}
+
+impl Intrinsic<'_> {
+    pub fn arguments<const N: usize>(&self) -> Parsed<[&Operand; N]> {
+        match <&[Operand; N]>::try_from(self.arguments.as_slice()) {
+            Ok(arguments) => Ok(arguments.each_ref()),
+            Err(_) => self.unknown_form(),
+        }
+    }
+
+    /// Signatures change between releases, so a strange one is not called invalid.
+    pub fn unknown_form<T>(&self) -> Parsed<T> {
+        unsupported(format!("form of llvm.{}", self.name))
+    }
+}
+
+/// Whether a part of an intrinsic's name is a mangled type, such as `i32`, `p1` or `v2f16`.
+fn is_type_suffix(part: &str) -> bool {
+    let digits = part.strip_prefix("bf").or_else(|| part.strip_prefix(['i', 'f', 'p', 'v', 'a']));
+    digits.is_some_and(|it| it.starts_with(|first: char| first.is_ascii_digit()))
+        || part.starts_with("sl_")
+}
+
+fn without_type_suffixes(mut name: &str) -> &str {
+    // In these, the last part belongs to the name.
+    while !name.ends_with("mul.i24")
+        && !name.ends_with("mulhi.i24")
+        && let Some((stem, suffix)) = name.rsplit_once('.')
+        && is_type_suffix(suffix)
+    {
+        name = stem;
+    }
+    name
+}
+
+impl<'m> Lowering<'m> {
+    pub(super) fn call(&mut self) -> Parsed<Option<Operand>> {
+        let Callee { result, target } = Callee::read(&mut self.cursor);
+        let name = match target {
+            Token::Global(name) => name,
+            Token::Word("asm") => return self.inline_assembly(result.ty),
+            _ => return unsupported("indirect call"),
+        };
+        let operation = without_type_suffixes(name);
+        let intrinsic = operation.strip_prefix("llvm.");
+        if let Some(intrinsic) = intrinsic {
+            self.body.operation = operation;
+            if super::intrinsic::is_annotation(intrinsic) {
+                self.cursor.parenthesised();
+                self.call_attributes();
+                return Ok(None);
+            }
+        }
+        let ty = self.type_of(result.ty)?;
+        // Passing `undef` lanes and channels to an intrinsic is routine, whatever its callers claim.
+        let arguments = self.arguments(intrinsic.is_none())?;
+        self.call_attributes();
+        let attachments = self.attachments()?;
+        let value = match (intrinsic, self.module.definition(name)) {
+            (_, None) if self.module.global(name).is_some() => return unsupported("alias"),
+            (Some(name), _) => {
+                let mut flags = Flags::default();
+                result.attributes.names().for_each(|word| _ = flags.add(word));
+                flags.math.approximate |= attachments.approximate;
+                let value = self.intrinsic(&Intrinsic {
+                    name,
+                    ty: ty.clone(),
+                    arguments,
+                    math: flags.math,
+                })?;
+                if value.ty != ty {
+                    return unsupported(format!("form of {operation}"));
+                }
+                self.restrict_to(
+                    value,
+                    result.attributes.value("range").or(attachments.range),
+                    false,
+                )?
+            }
+            (None, Some(callee)) if callee.has_body() => self.invoke(callee, ty, &arguments)?,
+            (None, Some(_)) => return unsupported(format!("external function @{name}")),
+            (None, None) => return invalid(format!("@{name} is not defined")),
+        };
+        Ok((value.ty != Type::Void).then_some(value))
+    }
+
+    fn arguments(&mut self, restricted: bool) -> Parsed<Vec<Operand>> {
+        self.cursor.expect(b'(')?;
+        self.list(b')', |this| {
+            if this.cursor.eat_word("metadata") {
+                return this.named_register();
+            }
+            let ty = this.ty()?;
+            let attributes = Attributes::read(&mut this.cursor, starts_operand);
+            let value = this.operand(ty)?;
+            if restricted { this.restrict(value, &attributes) } else { Ok(value) }
+        })
+    }
+
+    /// Passes over function attributes and operand bundles.
+    fn call_attributes(&mut self) {
+        while !matches!(self.cursor.peek(), Token::Punctuation(b',') | Token::End) {
+            self.cursor.skip_tree();
+        }
+    }
+
+    /// The argument of `llvm.read_register`, as the first lane of the part of `exec` that it names.
+    fn named_register(&mut self) -> Parsed<Operand> {
+        let node = if let Token::Metadata(name) = self.cursor.take() {
+            self.module.metadata(name)
+        } else {
+            None
+        };
+        match node.and_then(|it| it.split('"').nth(1)) {
+            Some("exec" | "exec_lo") => Ok(self.integer(0, crate::arith::Width(64))),
+            Some("exec_hi") => Ok(self.integer(32, crate::arith::Width(64))),
+            _ => unsupported(format!("metadata argument of {}", self.body.operation)),
+        }
+    }
+
+    fn invoke(
+        &mut self,
+        callee: &'m Definition,
+        ty: Type,
+        arguments: &[Operand],
+    ) -> Parsed<Operand> {
+        let header = Header::read(self.module, callee);
+        let parameters =
+            header.parameters.iter().map(|it| self.type_of(it.ty)).collect::<Parsed<Vec<_>>>()?;
+        if self.type_of(header.result.ty)? != ty
+            || !parameters.iter().eq(arguments.iter().map(|it| &it.ty))
+        {
+            return unsupported("call that does not match its callee's type");
+        }
+        let definitions = &mut self.kernel.definitions;
+        let routine =
+            definitions.iter().position(|&it| std::ptr::eq(it, callee)).unwrap_or_else(|| {
+                definitions.push(callee);
+                definitions.len() - 1
+            });
+        // Nothing can follow a call within its instruction, not even a copy.
+        let result = self.final_slots(ty)?;
+        self.push(Op::Call(Box::new(Invocation {
+            routine,
+            arguments: arguments.iter().flat_map(Operand::leaves).collect(),
+            result: result.slot,
+            result_leaves: result.ty.leaves() as usize,
+        })));
+        Ok(result)
+    }
+
+    /// Only an empty statement, which hides a value from the optimiser or does nothing.
+    fn inline_assembly(&mut self, ty: &'m str) -> Parsed<Option<Operand>> {
+        Attributes::read(&mut self.cursor, |token| matches!(token, Token::Quoted(_)));
+        let (Token::Quoted(code), _, Token::Quoted(constraints)) =
+            (self.cursor.take(), self.cursor.take(), self.cursor.take())
+        else {
+            return unsupported("inline assembly");
+        };
+        let (ty, arguments) = (self.type_of(ty)?, self.arguments(false)?);
+        self.call_attributes();
+        let inputs = constraints.split(',').filter(|it| !it.starts_with(['=', '~']));
+        let tied =
+            inputs.zip(arguments).find(|(constraint, value)| *constraint == "0" && value.ty == ty);
+        match tied {
+            _ if !code.trim().is_empty() => unsupported("inline assembly"),
+            None if ty != Type::Void => unsupported("inline assembly"),
+            _ => Ok(tied.map(|(_, value)| value)),
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! A function: its parameters, its named values, and the dispatch on each instruction's opcode.
+
+use rustc_hash::FxHashMap;
+use wavesmith_device::{Semantics, Site};
+
+use super::control::Flow;
+use super::{Lowering, Operand};
+use crate::arith::{Denormals, Width};
+use crate::error::{Parsed, Problem, invalid, unsupported};
+use crate::kernel::Origin;
+use crate::program::{Input, Op, Pointer, Routine, Slot, Source, Transfer};
+use crate::text::{Attributes, Definition, Header, Item, Token, Typed};
+use crate::types::{Scalar, Space, Type};
+use crate::{KernelError, Parameter, ParameterKind};
+
+/// The most bytes of explicit arguments.
+const MAX_ARGUMENTS_SIZE: usize = 1 << 20;
+
+/// The name of a value or block. Unnamed ones are numbered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Name<'m> {
+    Number(u32),
+    Text(&'m str),
+}
+
+impl<'m> Name<'m> {
+    pub fn new(text: &'m str) -> Self {
+        text.parse().map_or(Self::Text(text), Self::Number)
+    }
+}
+
+#[derive(Default)]
+struct Local {
+    /// `None` for the result of an unsupported instruction, until a use tells its type.
+    operand: Option<Operand>,
+    /// The line of a use that no definition has answered yet.
+    undefined_use: Option<usize>,
+}
+
+/// The state of the function that is being lowered.
+#[derive(Default)]
+pub(super) struct Body<'m> {
+    pub slots: usize,
+    pub flow: Flow<'m>,
+    pub result: Option<(Operand, Attributes<'m>)>,
+    pub denormals: Denormals,
+    pub unsafe_fp_atomics: bool,
+    pub line: usize,
+    /// What the current instruction is counted as.
+    pub operation: &'m str,
+    /// The name of its result.
+    defining: Option<Name<'m>>,
+    locals: FxHashMap<Name<'m>, Local>,
+    next_number: u32,
+}
+
+impl<'m> Body<'m> {
+    /// Numbers what has no name, as LLVM does.
+    pub fn name(&mut self, written: Option<&'m str>) -> Name<'m> {
+        let name = written.map_or(Name::Number(self.next_number), Name::new);
+        if let Name::Number(number) = name {
+            self.next_number = number.wrapping_add(1);
+        }
+        name
+    }
+}
+
+/// Reads the mode of `float`, as spelled before LLVM 23 and since.
+fn denormals(attributes: &Attributes) -> Denormals {
+    let mode = attributes.value("denormal_fpenv").or(attributes.value("denormal-fp-math-f32"));
+    let mode = mode.or(attributes.value("denormal-fp-math")).unwrap_or_default();
+    match mode.rsplit("float:").next().unwrap_or_default() {
+        mode if mode.contains("preserve") => Denormals::Flushed,
+        mode if mode.contains("dynamic") || mode.contains("positive") => Denormals::Either,
+        _ => Denormals::Kept,
+    }
+}
+
+impl<'m> Lowering<'m> {
+    pub(super) fn function(&mut self, definition: &'m Definition) -> Result<(), KernelError> {
+        let header = Header::read(self.module, definition);
+        self.body = Body {
+            denormals: denormals(&header.attributes),
+            unsafe_fp_atomics: header.attributes.value("amdgpu-unsafe-fp-atomics") == Some("true"),
+            line: definition.header.line,
+            ..Body::default()
+        };
+        let routine = self.routine(definition, header).map_err(|it| it.at(self.body.line))?;
+        self.kernel.program.routines.push(routine);
+        Ok(())
+    }
+
+    fn routine(&mut self, definition: &'m Definition, header: Header<'m>) -> Parsed<Routine> {
+        let entry = self.next_site();
+        self.parameters(&header.parameters)?;
+        let result = self.type_of(header.result.ty).and_then(|ty| self.fresh(ty))?;
+        self.body.result = Some((result.clone(), header.result.attributes));
+        for (line, item) in self.module.items(definition) {
+            self.body.line = line;
+            match item {
+                Item::Label(name) => self.open_block(Some(name))?,
+                Item::Instruction { result, text, cursor } => {
+                    self.cursor = cursor;
+                    self.site(result, text)?;
+                }
+            }
+        }
+        if let Some(line) = self.body.locals.values().filter_map(|it| it.undefined_use).min() {
+            self.body.line = line;
+            return invalid("a value is used but never defined");
+        }
+        Ok(Routine { entry, edges: self.edges()?, slots: self.body.slots, result: result.slot })
+    }
+
+    pub(super) fn next_site(&self) -> Site {
+        Site(self.kernel.origins.len() as u32)
+    }
+
+    /// What parameters need becomes part of the first instruction.
+    fn parameters(&mut self, parameters: &[Typed<'m>]) -> Parsed<()> {
+        let operands =
+            parameters.iter().map(|it| self.type_of(it.ty).and_then(|ty| self.fresh(ty)));
+        let operands: Vec<_> = operands.collect::<Parsed<_>>()?;
+        let mut arguments_size = 0;
+        for (parameter, mut operand) in parameters.iter().zip(operands) {
+            if self.kernel.program.routines.is_empty() {
+                arguments_size = self.kernel_parameter(parameter, &operand.ty, arguments_size)?;
+            }
+            if let Some(ty) = parameter.attributes.value("byval") {
+                operand = self.copy_by_value(&operand, ty, &parameter.attributes)?;
+            }
+            let operand = self.restrict(operand, &parameter.attributes)?;
+            let name = self.body.name(parameter.name);
+            self.define(name, Some(operand))?;
+        }
+        Ok(())
+    }
+
+    /// Places a parameter at or after `start` in the argument segment, and gives its end.
+    fn kernel_parameter(
+        &mut self,
+        parameter: &Typed<'m>,
+        ty: &Type,
+        start: usize,
+    ) -> Parsed<usize> {
+        let referent = parameter.attributes.value("byref");
+        let (stored, align) = match referent {
+            Some(text) => (self.type_of(text)?, stated_alignment(&parameter.attributes)),
+            None => (ty.clone(), 1),
+        };
+        let offset = start.next_multiple_of(stored.align().max(align) as usize);
+        let size = stored.size() as usize;
+        if offset + size > MAX_ARGUMENTS_SIZE {
+            return unsupported("kernel arguments of over 1 MiB");
+        }
+        let kind = match stored {
+            Type::Scalar(Scalar::Pointer(Space::Lds | Space::Private)) => {
+                return unsupported("kernel parameter that points to LDS or private memory");
+            }
+            Type::Scalar(Scalar::Pointer(_)) => ParameterKind::Pointer,
+            _ => ParameterKind::Value { size },
+        };
+        let fields = match referent {
+            Some(_) if ty.leaves() == 1 => None,
+            Some(_) => return invalid("`byref` needs a pointer"),
+            None => Some(super::memory::fields_in_memory(ty)?),
+        };
+        self.kernel.program.inputs.push(Input { offset, fields });
+        let name = parameter.name.unwrap_or_default().into();
+        self.kernel.parameters.push(Parameter { name, ty: stored.to_string(), kind });
+        Ok(offset + size)
+    }
+
+    fn copy_by_value(
+        &mut self,
+        pointer: &Operand,
+        ty: &'m str,
+        attributes: &Attributes,
+    ) -> Parsed<Operand> {
+        let ty = self.type_of(ty)?;
+        let (source, one) = (pointer.pointer()?, self.integer(1, Width(32)).slot);
+        let copy = self.allocate(&ty, one, ty.align().max(stated_alignment(attributes)))?;
+        let length = self.integer(ty.size().into(), Width(64)).slot;
+        self.push(Op::Transfer(Box::new(Transfer {
+            destination: Pointer { slot: copy.slot, space: Space::Private },
+            source: Source::Memory(source),
+            length,
+            semantics: Semantics::Plain,
+        })));
+        let cast = crate::arith::Pure::CastSpace { from: Space::Private, to: source.space };
+        self.map(pointer.ty.clone(), cast, &[&copy])
+    }
+
+    fn site(&mut self, result: Option<&'m str>, text: &'m str) -> Parsed<()> {
+        if !self.body.flow.in_block {
+            self.open_block(None)?;
+        }
+        let start = self.kernel.program.sites.last().map_or(0, |ops| ops.end);
+        self.body.defining = result.map(|name| self.body.name(Some(name)));
+        self.body.flow.may_end = false;
+        match (self.instruction(), self.body.defining) {
+            (Ok(None), Some(_)) => return invalid("an instruction without a result has a name"),
+            (Ok(None), None) => {}
+            (Ok(operand), name) => {
+                let name = name.unwrap_or_else(|| self.body.name(None));
+                self.define(name, operand)?;
+            }
+            (Err(Problem::Unsupported(construct)), name) => {
+                self.kernel.program.ops.truncate(start as usize);
+                self.push(Op::Unsupported(construct));
+                // It might be a terminator.
+                self.body.flow.may_end = true;
+                name.map_or(Ok(()), |name| self.define(name, None))?;
+            }
+            (Err(problem), _) => return Err(problem),
+        }
+        let program = &mut self.kernel.program;
+        program.sites.push(start..program.ops.len() as u32);
+        self.kernel.origins.push(Origin {
+            line: self.body.line,
+            text,
+            operation: self.body.operation,
+        });
+        Ok(())
+    }
+
+    fn instruction(&mut self) -> Parsed<Option<Operand>> {
+        let text = self.cursor.rest();
+        self.body.operation = "";
+        let opcode = self.cursor.word()?;
+        self.body.operation = opcode;
+        let result = match opcode {
+            "call" => self.call()?,
+            "phi" => Some(self.phi()?),
+            "alloca" => Some(self.alloca()?),
+            "load" => Some(self.load()?),
+            "atomicrmw" => Some(self.read_modify_write(text)?),
+            "cmpxchg" => Some(self.compare_exchange()?),
+            "store" => self.store().map(|()| None)?,
+            "fence" => self.fence().map(|()| None)?,
+            "br" | "switch" | "ret" | "unreachable" => self.terminator(opcode).map(|()| None)?,
+            _ => Some(self.pure(opcode)?),
+        };
+        self.attachments()?;
+        if self.cursor.peek() != Token::End {
+            return unsupported(format!("syntax after `{opcode}`"));
+        }
+        Ok(result)
+    }
+
+    /// A use of a named value, which may come before its definition.
+    pub(super) fn local(&mut self, text: &'m str, ty: Type) -> Parsed<Operand> {
+        let name = Name::new(text);
+        let undefined_use = match self.body.locals.get(&name) {
+            Some(Local { operand: Some(known), .. }) if known.ty == ty => return Ok(known.clone()),
+            Some(Local { operand: Some(known), .. }) => {
+                return invalid(format!("%{text} is {}, but is used as {ty}", known.ty));
+            }
+            Some(_) => None,
+            None => Some(self.body.line),
+        };
+        let operand = self.fresh(ty)?;
+        self.body.locals.insert(name, Local { operand: Some(operand.clone()), undefined_use });
+        Ok(operand)
+    }
+
+    /// The slots in which earlier uses expect the current instruction's result, or else new ones.
+    pub(super) fn final_slots(&mut self, ty: Type) -> Parsed<Operand> {
+        let local = self.body.defining.and_then(|name| self.body.locals.get(&name));
+        match local.and_then(|it| it.operand.as_ref()) {
+            Some(expected) if expected.ty == ty => Ok(expected.clone()),
+            _ => self.fresh(ty),
+        }
+    }
+
+    /// A result may share the slots of an operand: in SSA form nothing overwrites them while a lane
+    /// still needs the result.
+    fn define(&mut self, name: Name<'m>, operand: Option<Operand>) -> Parsed<()> {
+        let Some(used) = self.body.locals.get_mut(&name) else {
+            self.body.locals.insert(name, Local { operand, undefined_use: None });
+            return Ok(());
+        };
+        if used.undefined_use.take().is_none() {
+            return invalid("a name is defined twice");
+        }
+        if let (Some(expected), Some(operand)) = (used.operand.clone(), operand) {
+            operand.require(&expected.ty)?;
+            if operand.slot != expected.slot {
+                self.copy(&expected, operand.leaves());
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn require_defined(&mut self, slots: impl Iterator<Item = Slot>) {
+        for slot in slots {
+            if self.known(slot).is_none() {
+                self.push(Op::CheckDefined(slot));
+            }
+        }
+    }
+}
+
+fn stated_alignment(attributes: &Attributes) -> u64 {
+    let stated = attributes.value("align").and_then(|it| it.parse::<u32>().ok());
+    stated.filter(|it| it.is_power_of_two()).map_or(1, u64::from)
+}

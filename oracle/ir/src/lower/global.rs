@@ -1,0 +1,150 @@
+//! Global variables. A kernel has only those that it reaches, laid out in the order of their use.
+
+use super::types::space_numbered;
+use super::{Lowering, Operand};
+use crate::arith::Width;
+use crate::error::{Parsed, invalid, unsupported};
+use crate::program::{Slot, Symbol, Variable};
+use crate::text::{Attributes, Token};
+use crate::types::{Field, Space, Type};
+use crate::value::Value;
+use crate::{KernelError, LdsVariable};
+
+const LDS_SIZE: usize = 64 << 10;
+const MAX_VARIABLE_SIZE: usize = 16 << 20;
+/// Enough for any type that a dynamic array may be read as.
+const DYNAMIC_LDS_ALIGNMENT: usize = 256;
+
+/// What stands before a variable's initialiser.
+struct Declaration {
+    space: Space,
+    ty: Type,
+    writable: bool,
+    is_external: bool,
+}
+
+impl<'m> Lowering<'m> {
+    /// The address of a variable.
+    pub(super) fn global(&mut self, name: &'m str) -> Parsed<Operand> {
+        if let Some(address) = self.globals.get(name) {
+            return Ok(address.clone());
+        }
+        let statement = match self.module.global(name) {
+            Some(statement) => statement,
+            None if self.module.definition(name).is_some() => {
+                return unsupported("function pointer");
+            }
+            None => return invalid(format!("@{name} is not defined")),
+        };
+        let text = self.module.source(statement);
+        let Declaration { space, ty, writable, is_external } =
+            self.within(text, Self::declaration)?;
+        let (index, size) = (self.kernel.program.variables.len(), ty.size() as usize);
+        let variable = match space {
+            Space::Lds => {
+                let stated = text
+                    .rsplit_once(", align ")
+                    .and_then(|(_, it)| it.split(',').next()?.parse().ok());
+                let align =
+                    stated.filter(|it: &u32| it.is_power_of_two()).map_or(ty.align(), u64::from);
+                if size == 0 {
+                    self.dynamic_lds.push(index);
+                }
+                self.place_in_lds(name, size, align as usize)?
+            }
+            Space::Private => return unsupported("private global variable"),
+            _ if is_external => return unsupported(format!("external variable @{name}")),
+            _ if size > MAX_VARIABLE_SIZE => return unsupported("variable of over 16 MiB"),
+            _ => {
+                self.uninitialised.push((index, statement));
+                Variable::Global { size, writable, contents: Vec::new() }
+            }
+        };
+        self.kernel.program.variables.push(variable);
+        let address =
+            Operand { ty: Type::pointer(space), slot: self.symbol(Symbol::Variable(index)) };
+        self.globals.insert(name, address.clone());
+        Ok(address)
+    }
+
+    fn declaration(&mut self) -> Parsed<Declaration> {
+        let is_kind = |token| matches!(token, Token::Word("global" | "constant" | "alias"));
+        let attributes = Attributes::read(&mut self.cursor, is_kind);
+        let writable = match self.cursor.word()? {
+            "alias" => return unsupported("alias"),
+            kind => kind == "global",
+        };
+        Ok(Declaration {
+            space: attributes.value("addrspace").map_or(Ok(Space::Flat), space_numbered)?,
+            ty: self.ty()?,
+            writable,
+            is_external: attributes.has("external") || attributes.has("extern_weak"),
+        })
+    }
+
+    fn place_in_lds(&mut self, name: &str, size: usize, align: usize) -> Parsed<Variable> {
+        let offset = self.kernel.program.lds_size.next_multiple_of(align);
+        if offset + size > LDS_SIZE {
+            return unsupported("LDS of over 64 KiB");
+        }
+        self.kernel.program.lds_size = offset + size;
+        self.kernel.lds_variables.push(LdsVariable { name: name.into(), offset, size });
+        Ok(Variable::Lds { offset })
+    }
+
+    /// Reads the initialisers, which can reach further variables, and places dynamic LDS.
+    pub(super) fn finish_variables(&mut self) -> Result<(), KernelError> {
+        self.in_constant = true;
+        while let Some((index, statement)) = self.uninitialised.pop() {
+            let mut fields = Vec::new();
+            self.within(self.module.source(statement), |this| {
+                let ty = this.declaration()?.ty;
+                this.initialiser(ty, 0, &mut fields)
+            })
+            .map_err(|problem| problem.at(statement.line))?;
+            if let Variable::Global { contents, .. } = &mut self.kernel.program.variables[index] {
+                *contents = fields;
+            }
+        }
+        let program = &mut self.kernel.program;
+        let offset = program.lds_size.next_multiple_of(DYNAMIC_LDS_ALIGNMENT);
+        for &index in &self.dynamic_lds {
+            program.variables[index] = Variable::Lds { offset };
+            program.lds_size = LDS_SIZE;
+        }
+        for dynamic in self.kernel.lds_variables.iter_mut().filter(|it| it.size == 0) {
+            (dynamic.offset, dynamic.size) = (offset, LDS_SIZE - offset);
+        }
+        Ok(())
+    }
+
+    /// Goes member by member, as a table can be larger than any value.
+    fn initialiser(
+        &mut self,
+        ty: Type,
+        offset: u64,
+        fields: &mut Vec<(Field, Slot)>,
+    ) -> Parsed<()> {
+        if self.at_aggregate() {
+            return self.elements(&ty, |this, member| {
+                this.initialiser(member.ty, offset + member.offset, fields)
+            });
+        }
+        let shifted = |field: Field| Field { offset: offset as u32 + field.offset, ..field };
+        match self.cursor.peek() {
+            Token::Word("zeroinitializer" | "undef" | "poison") => _ = self.cursor.take(),
+            Token::Word("c") => {
+                self.cursor.take();
+                for (offset, byte) in (0..).zip(self.string(&ty)?) {
+                    let slot = self.literal(Value::exact(byte.into()));
+                    fields.push((shifted(Field { offset, width: Width(8) }), slot));
+                }
+            }
+            _ => {
+                let value = self.operand(ty)?;
+                fields.extend(value.ty.fields().into_iter().map(shifted).zip(value.leaves()));
+            }
+        }
+        Ok(())
+    }
+}

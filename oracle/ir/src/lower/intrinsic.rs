@@ -1,0 +1,240 @@
+//! The intrinsics that every target has.
+
+use wavesmith_device::Semantics;
+
+use super::call::Intrinsic;
+use super::{Lowering, Operand};
+use crate::arith::{
+    Comparison, Extremum, FloatOp, IntOp, Integer, Predicate, Promises, Pure, Width,
+};
+use crate::error::{Parsed, unsupported};
+use crate::program::{Op, Slot, Source, Transfer};
+use crate::types::{Scalar, Type};
+
+/// Whether an intrinsic has no result and no effect on values.
+pub(super) fn is_annotation(name: &str) -> bool {
+    matches!(
+        name,
+        "experimental.noalias.scope.decl"
+            | "donothing"
+            | "sideeffect"
+            | "fake.use"
+            | "debugtrap"
+            | "prefetch"
+            | "invariant.end"
+            | "var.annotation"
+            | "stackrestore"
+            | "amdgcn.wave.barrier"
+            | "amdgcn.sched.barrier"
+            | "amdgcn.sched.group.barrier"
+            | "amdgcn.iglp.opt"
+            | "amdgcn.s.sleep"
+            | "amdgcn.s.nop"
+            | "amdgcn.s.setprio"
+            | "amdgcn.s.waitcnt"
+            | "amdgcn.s.dcache.inv"
+            | "amdgcn.s.dcache.inv.vol"
+            | "amdgcn.buffer.wbinvl1"
+            | "amdgcn.buffer.wbinvl1.vol"
+    )
+}
+
+fn float_op(name: &str, result: Option<Scalar>) -> Option<FloatOp> {
+    Some(match (name, result) {
+        ("minnum" | "fmin", _) => FloatOp::Min(Extremum::Loose),
+        ("maxnum" | "fmax", _) => FloatOp::Max(Extremum::Loose),
+        ("minimum" | "fminimum", _) => FloatOp::Min(Extremum::Nan),
+        ("maximum" | "fmaximum", _) => FloatOp::Max(Extremum::Nan),
+        ("minimumnum", _) => FloatOp::Min(Extremum::Number),
+        ("maximumnum", _) => FloatOp::Max(Extremum::Number),
+        ("fptosi.sat" | "fptoui.sat", Some(Scalar::Int(width))) => {
+            FloatOp::ToInt { width, signed: name == "fptosi.sat", saturate: true }
+        }
+        ("amdgcn.frexp.exp", Some(Scalar::Int(width))) => FloatOp::FrexpExponent(width),
+        _ => name.parse().or_else(|_| name.parse().map(FloatOp::Approximate)).ok()?,
+    })
+}
+
+impl Lowering<'_> {
+    /// An intrinsic without a result gives a void operand.
+    pub(super) fn intrinsic(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let name = call.name;
+        if let Ok(op) = name.parse::<IntOp>() {
+            return self.integer_intrinsic(op, call);
+        }
+        if let Some(op) = float_op(name, call.ty.element()) {
+            return self.float_intrinsic(op, call);
+        }
+        if let Some(name) = name.strip_prefix("amdgcn.") {
+            return self.amdgcn(name, call);
+        }
+        if let Some(name) = name.strip_prefix("vector.reduce.") {
+            return self.reduce_vector(name, call);
+        }
+        if let Some(name) = name.strip_suffix(".with.overflow") {
+            return self.with_overflow(name, call);
+        }
+        match name {
+            "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
+                self.transfer(call)
+            }
+            "lifetime.start" | "lifetime.end" => match call.arguments.last() {
+                Some(pointer) => self.effect(Op::Forget(pointer.pointer()?)),
+                None => call.unknown_form(),
+            },
+            "assume" => self.effect(Op::Assume(call.arguments::<1>()?[0].int()?)),
+            "trap" | "ubsantrap" => self.effect(Op::Trap),
+            "expect"
+            | "expect.with.probability"
+            | "ssa.copy"
+            | "arithmetic.fence"
+            | "launder.invariant.group"
+            | "strip.invariant.group"
+            | "ptr.annotation" => {
+                call.arguments.first().cloned().map_or_else(|| call.unknown_form(), Ok)
+            }
+            "is.constant" | "invariant.start" | "stacksave" => {
+                self.gather(call.ty.clone(), std::iter::repeat(Slot::ZERO))
+            }
+            "ptrmask" => {
+                let [pointer, mask] = call.arguments()?;
+                let and = Pure::Integer(Integer::new(IntOp::And, mask.int_width(name)?));
+                self.map(pointer.ty.clone(), and, &[pointer, mask])
+            }
+            "scmp" | "ucmp" => self.three_way(call),
+            "frexp" => self.frexp(call),
+            "lround" | "llround" => self.round_to_int(FloatOp::Round, call),
+            "lrint" | "llrint" => self.round_to_int(FloatOp::Rint, call),
+            "read_register" | "read_volatile_register" => self.read_exec(call),
+            _ => unsupported(format!("intrinsic llvm.{name}")),
+        }
+    }
+
+    pub(super) fn effect(&mut self, op: Op) -> Parsed<Operand> {
+        self.push(op);
+        self.fresh(Type::Void)
+    }
+
+    fn integer_intrinsic(&mut self, op: IntOp, call: &Intrinsic) -> Parsed<Operand> {
+        let (values, flags) = match op {
+            IntOp::CtPop | IntOp::BSwap | IntOp::BitReverse => (1, 0),
+            IntOp::Abs | IntOp::Ctlz | IntOp::Cttz => (1, 1),
+            IntOp::FShl | IntOp::FShr => (3, 0),
+            _ => (2, 0),
+        };
+        let arguments: Vec<_> = call.arguments.iter().collect();
+        if arguments.len() != values + flags {
+            return call.unknown_form();
+        }
+        arguments[..values].iter().try_for_each(|it| it.require(&call.ty))?;
+        self.integer_op(op, &arguments)
+    }
+
+    fn float_intrinsic(&mut self, op: FloatOp, call: &Intrinsic) -> Parsed<Operand> {
+        let takes_integer = matches!(op, FloatOp::Ldexp | FloatOp::Class);
+        let mut arguments: Vec<_> = call.arguments.iter().collect();
+        if arguments.len() != op.float_operands() + usize::from(takes_integer) {
+            return call.unknown_form();
+        }
+        let (first, exponent) = (arguments[0], arguments[arguments.len() - 1]);
+        arguments[..op.float_operands()].iter().try_for_each(|it| it.require(&first.ty))?;
+        let extended;
+        if op == FloatOp::Ldexp && exponent.int_width(call.name)? != Width(32) {
+            let (from, to) = (exponent.int_width(call.name)?, Width(32));
+            if from > to {
+                return call.unknown_form();
+            }
+            let extend = Pure::Resize(crate::arith::Resize {
+                from,
+                to,
+                signed: true,
+                promises: Promises::default(),
+            });
+            extended = self.map(exponent.ty.with_element(Scalar::Int(to)), extend, &[exponent])?;
+            arguments[1] = &extended;
+        }
+        let format = first.float_format(call.name)?;
+        let ty = first.ty.with_element(op.result(format).map_or_else(Scalar::Int, Scalar::Float));
+        self.map(ty, self.float(op, format, call.math), &arguments)
+    }
+
+    fn round_to_int(&mut self, rounding: FloatOp, call: &Intrinsic) -> Parsed<Operand> {
+        let Some(Scalar::Int(width)) = call.ty.element() else { return call.unknown_form() };
+        let whole = self.float_intrinsic(rounding, call)?;
+        let convert = FloatOp::ToInt { width, signed: true, saturate: false };
+        let convert = self.float(convert, whole.float_format(call.name)?, call.math);
+        let result = self.map(call.ty.clone(), convert, &[&whole])?;
+        // Out of range, the result is unspecified but not poison.
+        self.map(call.ty.clone(), Pure::Freeze(width), &[&result])
+    }
+
+    fn pair(&mut self, first: Operand, second: Operand) -> Parsed<Operand> {
+        let leaves = first.leaves().chain(second.leaves());
+        self.gather(Type::structure(None, vec![first.ty, second.ty], false)?, leaves)
+    }
+
+    fn frexp(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let Some(Scalar::Int(width)) = call.ty.member(1).and_then(|it| it.ty.element()) else {
+            return call.unknown_form();
+        };
+        let fraction = self.float_intrinsic(FloatOp::FrexpFraction, call)?;
+        let exponent = self.float_intrinsic(FloatOp::FrexpExponent(width), call)?;
+        self.pair(fraction, exponent)
+    }
+
+    /// `name` is `sadd`, `umul` or the like.
+    fn with_overflow(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let [a, b] = call.arguments()?;
+        b.require(&a.ty)?;
+        let Some(Ok(op)) = name.get(1..).map(str::parse) else { return call.unknown_form() };
+        let signed = name.starts_with('s');
+        let promises =
+            Promises { no_signed_wrap: signed, no_unsigned_wrap: !signed, particular: false };
+        let test = Pure::Overflows(Integer { op, width: a.int_width(call.name)?, promises });
+        let result = self.integer_op(op, &[a, b])?;
+        let overflows = self.map(a.ty.with_element(Scalar::BOOL), test, &[a, b])?;
+        self.pair(result, overflows)
+    }
+
+    fn three_way(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [a, b] = call.arguments()?;
+        b.require(&a.ty)?;
+        let predicate = if call.name == "scmp" { Predicate::Sgt } else { Predicate::Ugt };
+        let exceeds = Pure::Compare(Comparison {
+            predicate,
+            width: a.int_width(call.name)?,
+            same_sign: false,
+        });
+        // A truth value is also the integer 0 or 1 of any width.
+        let above = self.map(call.ty.clone(), exceeds, &[a, b])?;
+        let below = self.map(call.ty.clone(), exceeds, &[b, a])?;
+        self.integer_op(IntOp::Sub, &[&above, &below])
+    }
+
+    /// A sum or product of floats takes a first value before the vector, and goes in order.
+    fn reduce_vector(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let Some(vector) = call.arguments.last() else { return call.unknown_form() };
+        let (_, scalar) = vector.vector()?;
+        let function = match (scalar, name.parse(), float_op(name, None)) {
+            (Scalar::Int(width), Ok(op), _) => Pure::Integer(Integer::new(op, width)),
+            (Scalar::Float(format), _, Some(op)) => self.float(op, format, call.math),
+            _ => return call.unknown_form(),
+        };
+        let mut leaves = call.arguments.iter().flat_map(Operand::leaves);
+        let first = leaves.next().unwrap_or(Slot::ZERO);
+        let slot = leaves.try_fold(first, |all, one| self.temporary(function, &[all, one]))?;
+        Ok(Operand { ty: Type::Scalar(scalar), slot })
+    }
+
+    fn transfer(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [destination, source, length, volatile] = call.arguments()?;
+        let source = match call.name.starts_with("memset") {
+            true => Source::Byte(source.int()?),
+            false => Source::Memory(source.pointer()?),
+        };
+        let semantics =
+            if self.immediate(volatile)? == 0 { Semantics::Plain } else { Semantics::Volatile };
+        let (destination, length) = (destination.pointer()?, length.int()?);
+        self.effect(Op::Transfer(Box::new(Transfer { destination, source, length, semantics })))
+    }
+}

@@ -1,0 +1,281 @@
+//! A kernel as the interpreter runs it: each instruction is a short run of operations on scalars,
+//! whose operands are numbered slots.
+//!
+//! It holds no name, line or attribute number, so its hash identifies what the kernel does.
+
+use std::ops::Range;
+
+use wavesmith_device::{AccessOp, Fence, Semantics, Site};
+
+use crate::arith::{Integer, Pure, Width};
+use crate::types::{Field, Space};
+use crate::value::Value;
+
+/// A scalar for each lane. The leaves of a value have consecutive slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Slot {
+    /// In the frame of the current call.
+    Local(u32),
+    /// In the kernel's pool of constants.
+    Constant(u32),
+}
+
+impl Slot {
+    /// Every pool starts with a zero, for operands that an operation does not take.
+    pub const ZERO: Self = Self::Constant(0);
+
+    pub fn plus(self, leaves: usize) -> Self {
+        match self {
+            Self::Local(index) => Self::Local(index + leaves as u32),
+            Self::Constant(index) => Self::Constant(index + leaves as u32),
+        }
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        let (Self::Local(index) | Self::Constant(index)) = self;
+        index as usize
+    }
+}
+
+#[derive(Debug, Default, Hash)]
+pub(crate) struct Program {
+    /// The kernel comes first.
+    pub routines: Vec<Routine>,
+    /// The operations of each site, as positions in `ops`.
+    pub sites: Vec<Range<u32>>,
+    pub ops: Vec<Op>,
+    /// `None` for those that `symbols` or `constant_expressions` supply at the launch.
+    pub constants: Vec<Option<Value>>,
+    pub symbols: Vec<(Slot, Symbol)>,
+    pub constant_expressions: Vec<Compute>,
+    pub variables: Vec<Variable>,
+    pub inputs: Vec<Input>,
+    pub lds_size: usize,
+    /// Whether the hidden arguments are those of code object 5 and later. Set only if they are used.
+    pub modern_hidden_arguments: bool,
+}
+
+/// An address that is known at the launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Symbol {
+    Variable(usize),
+    DispatchPacket,
+    Arguments,
+    HiddenArguments,
+}
+
+#[derive(Debug, Hash)]
+pub(crate) enum Variable {
+    Lds {
+        offset: usize,
+    },
+    /// Zeros, but for the listed constants.
+    Global {
+        size: usize,
+        writable: bool,
+        contents: Vec<(Field, Slot)>,
+    },
+}
+
+/// A parameter of the kernel, in the argument segment.
+#[derive(Debug, Hash)]
+pub(crate) struct Input {
+    pub offset: usize,
+    /// Its leaves, or `None` if the kernel receives its address (`byref`).
+    pub fields: Option<Vec<Field>>,
+}
+
+/// A function. Its parameters' leaves are its first slots.
+#[derive(Debug, Hash)]
+pub(crate) struct Routine {
+    pub entry: Site,
+    pub slots: usize,
+    /// Where `ret` leaves the result.
+    pub result: Slot,
+    pub edges: Vec<Edge>,
+}
+
+/// A way from one block to another.
+#[derive(Debug, Default, Hash)]
+pub(crate) struct Edge {
+    pub target: Site,
+    /// Waiting lanes of the lowest rank run first.
+    pub rank: u32,
+    /// Destinations and sources: what the target's phis will read.
+    pub moves: Vec<(Slot, Slot)>,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) struct Compute {
+    pub result: Slot,
+    pub function: Pure,
+    pub operands: [Slot; 3],
+}
+
+#[derive(Debug, Hash)]
+pub(crate) enum Op {
+    Compute(Compute),
+    CrossLane {
+        result: Slot,
+        function: CrossLane,
+        operands: [Slot; 2],
+        width: Width,
+    },
+    ItemId {
+        result: Slot,
+        axis: usize,
+    },
+    GroupId {
+        result: Slot,
+        axis: usize,
+    },
+    /// Faults unless the division is defined.
+    CheckDivision {
+        dividend: Slot,
+        divisor: Slot,
+        width: Width,
+        signed: bool,
+    },
+    /// Faults on `undef` or poison.
+    CheckDefined(Slot),
+    Assume(Slot),
+    Alloca {
+        result: Slot,
+        count: Slot,
+        size: u64,
+        align: u64,
+    },
+    /// Makes an alloca's contents undefined again.
+    Forget(Pointer),
+    Load {
+        result: Slot,
+        access: Box<MemoryAccess>,
+    },
+    Store {
+        value: Slot,
+        access: Box<MemoryAccess>,
+    },
+    Atomic {
+        result: Slot,
+        update: Update,
+        access: Box<MemoryAccess>,
+    },
+    Transfer(Box<Transfer>),
+    Image(Box<ImageAccess>),
+    Fence(Fence),
+    Barrier,
+    Call(Box<Invocation>),
+    /// The operand is a position in the routine's edges, here and in `Switch`.
+    Jump(usize),
+    Switch {
+        selector: Slot,
+        cases: Vec<(u128, usize)>,
+        default: usize,
+    },
+    Return,
+    Unreachable,
+    Trap,
+    Unsupported(String),
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) struct Pointer {
+    pub slot: Slot,
+    pub space: Space,
+}
+
+#[derive(Debug, Hash)]
+pub(crate) struct MemoryAccess {
+    pub pointer: Pointer,
+    pub op: AccessOp,
+    pub semantics: Semantics,
+    pub size: usize,
+    pub align: u64,
+    pub fields: Vec<Field>,
+}
+
+/// What an atomic leaves in memory. Its result is what it saw.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) enum Update {
+    Exchange(Slot),
+    /// The function of what it saw and the operand.
+    Combine(Pure, Slot),
+    /// The result has a second leaf, which says whether it wrote.
+    CompareExchange {
+        expected: Slot,
+        desired: Slot,
+    },
+}
+
+/// `memcpy`, `memmove` or `memset`.
+#[derive(Debug, Hash)]
+pub(crate) struct Transfer {
+    pub destination: Pointer,
+    pub source: Source,
+    pub length: Slot,
+    pub semantics: Semantics,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) enum Source {
+    Memory(Pointer),
+    Byte(Slot),
+}
+
+#[derive(Debug, Hash)]
+pub(crate) struct ImageAccess {
+    pub op: AccessOp,
+    pub descriptor: Slot,
+    pub coordinates: [Slot; 3],
+    pub action: ImageAction,
+}
+
+#[derive(Debug, Hash)]
+pub(crate) enum ImageAction {
+    /// Loads all four channels to consecutive slots.
+    Load(Slot),
+    Store([Slot; 4]),
+    Atomic {
+        result: Slot,
+        update: Update,
+        width: Width,
+    },
+}
+
+#[derive(Debug, Hash)]
+pub(crate) struct Invocation {
+    pub routine: usize,
+    pub arguments: Vec<Slot>,
+    pub result: Slot,
+    pub result_leaves: usize,
+}
+
+/// An operation whose result depends on other lanes, or on the lane's number.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) enum CrossLane {
+    Ballot,
+    /// The lane's own bit of a mask.
+    InverseBallot,
+    LaneId,
+    /// The set bits of a 32-bit mask, which starts at this lane, that belong to lower lanes.
+    CountBelow {
+        first_lane: usize,
+    },
+    ReadFirstLane,
+    ReadLane,
+    Permute,
+    BackwardPermute,
+    Swizzle(u16),
+    /// Takes the source and the old value.
+    Dpp(Dpp),
+    Reduce(Integer),
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) struct Dpp {
+    pub control: usize,
+    pub rows: usize,
+    pub banks: usize,
+    pub zero_if_invalid: bool,
+}

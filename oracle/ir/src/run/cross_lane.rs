@@ -1,0 +1,152 @@
+//! Operations between the lanes of a wave.
+//!
+//! LangRef does not say what a poison lane does to its neighbours, and compilers hoist these
+//! operations over the branches that would have made it harmless. So doubt spreads only as far as
+//! the hardware would carry the bits, and reading an inactive lane gives an open value.
+
+use wavesmith_device::{LaneMask, Stop, WAVE_SIZE};
+
+use super::register::Register;
+use super::wave::Interpreter;
+use crate::arith::Width;
+use crate::program::{CrossLane, Dpp, Slot};
+use crate::value::Value;
+
+const ROW: usize = 16;
+
+impl Interpreter<'_> {
+    pub fn cross_lane(
+        &mut self,
+        result: Slot,
+        function: CrossLane,
+        [a, b]: [Slot; 2],
+        width: Width,
+    ) -> Result<(), Stop> {
+        if let CrossLane::Dpp(dpp) = function
+            && dpp_source(dpp.control, 0).is_err()
+        {
+            return Err(Stop::Unsupported(format!("DPP control {:#x}", dpp.control)));
+        }
+        self.frame.update(result, |result, frame| {
+            let wave =
+                Operands { a: frame.get(a), b: frame.get(b), lanes: frame.active.lanes, width };
+            match wave.uniform_result(function) {
+                Some(value) => result.fill(frame.active, value),
+                None => {
+                    wave.lanes.iter().for_each(|it| result.set(it, wave.lane_result(function, it)))
+                }
+            }
+        });
+        Ok(())
+    }
+}
+
+struct Operands<'a> {
+    a: &'a Register,
+    b: &'a Register,
+    lanes: LaneMask,
+    /// That of the result.
+    width: Width,
+}
+
+impl Operands<'_> {
+    fn uniform_result(&self, function: CrossLane) -> Option<Value> {
+        let Self { a, b, lanes, width } = *self;
+        let first = lanes.first()?;
+        Some(match function {
+            CrossLane::Ballot => {
+                let bits = lanes.filter(|lane| a.get(lane).bits != 0).0.into();
+                let open = (lanes & a.unplain()).0.into();
+                Value { open, ..Value::exact(bits) }.extract(0, width)
+            }
+            CrossLane::ReadFirstLane => a.get(first),
+            CrossLane::ReadLane => {
+                let index = b.get(first);
+                let source = index.bits as usize % WAVE_SIZE;
+                let is_sure = index.is_exact() && lanes.iter().all(|lane| b.get(lane) == index);
+                let value = a.get(source);
+                if is_sure && lanes.contains(source) {
+                    value
+                } else {
+                    Value::open(value.bits, width)
+                }
+            }
+            CrossLane::Reduce(integer) => {
+                let values = lanes.iter().map(|lane| a.get(lane).frozen(width));
+                values.reduce(|all, one| integer.apply(&[all, one, Value::exact(0)]))?
+            }
+            _ => return None,
+        })
+    }
+
+    fn lane_result(&self, function: CrossLane, lane: usize) -> Value {
+        let Self { a, b, lanes, width } = *self;
+        let from =
+            |source: Option<usize>| source.filter(|&it| lanes.contains(it)).map(|it| a.get(it));
+        let or_zero = |source| from(source).unwrap_or_default();
+        let addressed = |lane| b.get(lane).bits as usize / 4 % WAVE_SIZE;
+        let doubted =
+            |value: Value, sure| if sure { value } else { Value::open(value.bits, width) };
+        match function {
+            CrossLane::InverseBallot => a.get(lane).extract(lane as u32, width),
+            CrossLane::CountBelow { first_lane } => {
+                let below = u128::from(LaneMask::lowest(lane).0 >> first_lane);
+                let mask = a.get(lane).rearranged(|bits| bits & below);
+                Value::derived(mask.bits.count_ones().into(), width, &[mask])
+            }
+            CrossLane::BackwardPermute => {
+                doubted(or_zero(Some(addressed(lane))), b.get(lane).is_exact())
+            }
+            CrossLane::Permute => {
+                let last_writer = lanes.iter().filter(|&it| addressed(it) == lane).last();
+                doubted(or_zero(last_writer), (b.unplain() & lanes).is_empty())
+            }
+            CrossLane::Swizzle(pattern) => or_zero(Some(swizzle_source(pattern.into(), lane))),
+            CrossLane::Dpp(dpp) => {
+                let Dpp { control, rows, banks, zero_if_invalid } = dpp;
+                let is_written = (rows >> (lane / ROW)) & (banks >> (lane % ROW / 4)) & 1 != 0;
+                let moved = from(dpp_source(control, lane).ok().flatten());
+                let moved = moved.or(zero_if_invalid.then(Value::default));
+                moved.filter(|_| is_written).unwrap_or_else(|| b.get(lane))
+            }
+            _ => Value::exact(lane as u128),
+        }
+    }
+}
+
+fn quad_source(selectors: usize, lane: usize) -> usize {
+    lane & !3 | selectors >> (2 * (lane % 4)) & 3
+}
+
+/// For the quad and bit-mask modes, which are all that lowering lets through.
+fn swizzle_source(pattern: usize, lane: usize) -> usize {
+    if pattern & 0x8000 != 0 {
+        return quad_source(pattern, lane);
+    }
+    let [and, or, xor] = [0, 5, 10].map(|shift| pattern >> shift & 31);
+    lane & 32 | (lane & and | or) ^ xor
+}
+
+struct UnknownControl;
+
+/// The lane that `lane` reads, if any.
+fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, UnknownControl> {
+    let (column, amount) = (lane % ROW, control % ROW);
+    let row_start = lane - column;
+    Ok(match control {
+        0..=0xff => Some(quad_source(control, lane)),
+        0x101..=0x10f => (column + amount < ROW).then_some(lane + amount),
+        0x111..=0x11f => column.checked_sub(amount).map(|it| row_start + it),
+        0x121..=0x12f => Some(row_start + (column + ROW - amount) % ROW),
+        0x130 => Some(lane + 1).filter(|&it| it < WAVE_SIZE),
+        0x134 => Some((lane + 1) % WAVE_SIZE),
+        0x138 => lane.checked_sub(1),
+        0x13c => Some((lane + WAVE_SIZE - 1) % WAVE_SIZE),
+        0x140 => Some(lane ^ 15),
+        0x141 => Some(lane ^ 7),
+        0x142 => row_start.checked_sub(1),
+        0x143 => (lane >= 32).then_some(31),
+        0x150..=0x15f => Some(row_start + amount),
+        _ => return Err(UnknownControl),
+    })
+}

@@ -1,0 +1,264 @@
+//! Loads, stores and atomics. Memory sees the lanes of an access in ascending order.
+
+use wavesmith_device::{
+    Access, AccessOp, Certainty, Device, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
+    Semantics,
+};
+
+use super::wave::Interpreter;
+use crate::arith::Width;
+use crate::program::{MemoryAccess, Pointer, Slot, Update};
+use crate::types::{Field, Space};
+use crate::value::Value;
+
+/// The size of the lower part, when `size` bytes cannot be moved as one word.
+fn lower_half(size: usize) -> usize {
+    size.next_power_of_two() / 2
+}
+
+/// Adds a leaf to the first eight bytes of an access, which are what the trace keeps.
+fn note(traced: &mut u64, field: &Field, value: &Value) {
+    *traced |= (value.bits as u64).unbounded_shl(field.offset.saturating_mul(8));
+}
+
+impl Interpreter<'_> {
+    #[inline]
+    pub fn place(&self, space: Space, pointer: Value, align: u64) -> Result<Place, Fault> {
+        let address = self.decide(pointer, "an address")? as u64;
+        let place = match space {
+            Space::Flat => Place::of_flat(address),
+            Space::Global | Space::Constant => Place::Global(address),
+            Space::Lds => Place::Lds(address as u32),
+            Space::Private => Place::Private(address as u32),
+        };
+        if address & (align - 1) != 0 {
+            let detail = format!("an access that claims an alignment of {align}, at {place}");
+            return Err(Fault::new(FaultKind::Misaligned, detail));
+        }
+        Ok(place)
+    }
+
+    pub fn read(
+        &self,
+        device: &Device,
+        lane: usize,
+        place: Place,
+        size: usize,
+    ) -> Result<Value, Fault> {
+        let word = match place {
+            Place::Private(offset) => return self.private.read(lane, offset, size),
+            _ if size > 8 => None,
+            Place::Global(address) => Some(device.memory.load(address, size)?),
+            Place::Lds(offset) => Some(device.load_lds(self.id.group, offset, size)?),
+        };
+        // A word is as doubtful as its worst byte, so look closer at a doubtful one.
+        if let Some(word) = word.filter(|it| size == 1 || it.certainty < Certainty::Open) {
+            return Ok(Value::from_word(word, size));
+        }
+        let half = lower_half(size);
+        let high = self.read(device, lane, place.offset(half as i64), size - half)?;
+        let low = self.read(device, lane, place, half)?;
+        Ok(low.insert(8 * half as u32, Width::of_bytes(size - half), high))
+    }
+
+    pub fn write(
+        &mut self,
+        device: &mut Device,
+        lane: usize,
+        place: Place,
+        size: usize,
+        value: Value,
+    ) -> Result<(), Fault> {
+        match (place, value.to_word(size)) {
+            (Place::Private(offset), _) => self.private.write(lane, offset, size, value),
+            (Place::Global(address), Some(word)) => device.memory.store(address, size, word),
+            (Place::Lds(offset), Some(word)) => device.store_lds(self.id.group, offset, size, word),
+            (_, None) => {
+                let half = lower_half(size);
+                self.write(device, lane, place, half, value.extract(0, Width::of_bytes(half)))?;
+                let high = value.extract(8 * half as u32, Width::of_bytes(size - half));
+                self.write(device, lane, place.offset(half as i64), size - half, high)
+            }
+        }
+    }
+
+    /// Records an access, leaving out what no other thread could observe.
+    pub fn record(
+        &self,
+        device: &mut Device,
+        op: AccessOp,
+        size: usize,
+        semantics: Semantics,
+        mut lanes: Vec<LaneAccess>,
+    ) {
+        if !matches!(semantics, Semantics::Atomic(_)) {
+            lanes.retain(|it| !matches!(it.place, Place::Private(_)));
+        }
+        if !lanes.is_empty() {
+            let access = Access { op, size: size as u32, semantics, lanes };
+            device.trace.record(self.id, self.frame.site, EventKind::Access(access));
+        }
+    }
+
+    /// The place of an access that all lanes make at one address.
+    fn common_place(&self, access: &MemoryAccess) -> Result<Option<Place>, Fault> {
+        let Pointer { slot, space } = access.pointer;
+        let pointer = self.frame.get(slot).common(self.frame.active.lanes);
+        pointer.map(|&pointer| self.place(space, pointer, access.align)).transpose()
+    }
+
+    fn lane_place(&self, access: &MemoryAccess, lane: usize) -> Result<Place, Fault> {
+        let Pointer { slot, space } = access.pointer;
+        self.place(space, self.frame.get(slot).get(lane), access.align)
+    }
+
+    fn trace_buffer(&self) -> Vec<LaneAccess> {
+        Vec::with_capacity(self.frame.active.lanes.0.count_ones() as usize)
+    }
+
+    pub fn load(
+        &mut self,
+        device: &mut Device,
+        result: Slot,
+        access: &MemoryAccess,
+    ) -> Result<(), Fault> {
+        let active = self.frame.active;
+        let common = self.common_place(access)?;
+        if let Some(Place::Private(base)) = common
+            && !matches!(access.semantics, Semantics::Atomic(_))
+        {
+            return access.fields.iter().enumerate().try_for_each(|(leaf, field)| {
+                let register = self.frame.get_mut(result.plus(leaf));
+                self.private.read_all(
+                    register,
+                    base.wrapping_add(field.offset),
+                    field.width,
+                    active,
+                )
+            });
+        }
+        let shared = common.is_some_and(|place| !matches!(place, Place::Private(_)));
+        let mut traced = self.trace_buffer();
+        for lane in active.lanes.iter().take(if shared { 1 } else { usize::MAX }) {
+            let (place, mut seen) = (self.lane_place(access, lane)?, 0);
+            for (leaf, field) in access.fields.iter().enumerate() {
+                let at = place.offset(field.offset.into());
+                let value =
+                    self.read(device, lane, at, field.width.bytes())?.extract(0, field.width);
+                note(&mut seen, field, &value);
+                let register = self.frame.get_mut(result.plus(leaf));
+                if shared { register.fill(active, value) } else { register.set(lane, value) }
+            }
+            let readers = if shared { active.lanes } else { LaneMask::only(lane) };
+            let entry = |lane| LaneAccess { lane: lane as u8, place, seen: Some(seen), left: None };
+            traced.extend(readers.iter().map(entry));
+        }
+        self.record(device, access.op, access.size, access.semantics, traced);
+        Ok(())
+    }
+
+    pub fn store(
+        &mut self,
+        device: &mut Device,
+        value: Slot,
+        access: &MemoryAccess,
+    ) -> Result<(), Fault> {
+        if let Some(Place::Private(base)) = self.common_place(access)?
+            && !matches!(access.semantics, Semantics::Atomic(_))
+        {
+            let active = self.active_in_wave();
+            return access.fields.iter().enumerate().try_for_each(|(leaf, field)| {
+                let (register, at) =
+                    (self.frame.get(value.plus(leaf)), base.wrapping_add(field.offset));
+                self.private.write_all(register, at, field.width.bytes(), active)
+            });
+        }
+        let mut traced = self.trace_buffer();
+        for lane in self.frame.active.lanes.iter() {
+            let (place, mut left) = (self.lane_place(access, lane)?, 0);
+            for (leaf, field) in access.fields.iter().enumerate() {
+                let value = self.frame.get(value.plus(leaf)).get(lane);
+                self.write(
+                    device,
+                    lane,
+                    place.offset(field.offset.into()),
+                    field.width.bytes(),
+                    value,
+                )?;
+                note(&mut left, field, &value);
+            }
+            traced.push(LaneAccess { lane: lane as u8, place, seen: None, left: Some(left) });
+        }
+        self.record(device, access.op, access.size, access.semantics, traced);
+        Ok(())
+    }
+
+    pub fn atomic(
+        &mut self,
+        device: &mut Device,
+        result: Slot,
+        update: Update,
+        access: &MemoryAccess,
+    ) -> Result<(), Fault> {
+        let mut traced = self.trace_buffer();
+        for lane in self.frame.active.lanes.iter() {
+            let place = self.lane_place(access, lane)?;
+            traced.push(self.update(device, lane, place, &access.fields, result, update)?);
+        }
+        self.record(device, access.op, access.size, access.semantics, traced);
+        Ok(())
+    }
+
+    /// One lane's read-modify-write.
+    pub fn update(
+        &mut self,
+        device: &mut Device,
+        lane: usize,
+        place: Place,
+        fields: &[Field],
+        result: Slot,
+        update: Update,
+    ) -> Result<LaneAccess, Fault> {
+        let (mut seen, mut left) = (0, None);
+        for (leaf, field) in fields.iter().enumerate() {
+            let (at, size) = (place.offset(field.offset.into()), field.width.bytes());
+            let old = self.read(device, lane, at, size)?.extract(0, field.width);
+            let operand = |slot: Slot| self.frame.get(slot.plus(leaf)).get(lane);
+            let new = match update {
+                Update::Exchange(value) => Some(operand(value)),
+                Update::Combine(function, value) => {
+                    Some(function.apply(&[old, operand(value), Value::exact(0)]))
+                }
+                Update::CompareExchange { expected, desired } => {
+                    let (expected, desired) = (operand(expected), operand(desired));
+                    let equal = expected.bits == old.bits;
+                    // A loop that retries with what it read succeeds whatever those bits were.
+                    if expected != old
+                        && (expected.bits ^ old.bits) & !(expected.unknown() | old.unknown()) == 0
+                    {
+                        self.decide(Value::open(0, Width(1)), "a comparison")?;
+                    }
+                    self.frame.get_mut(result.plus(1)).set(lane, Value::exact(equal.into()));
+                    equal.then_some(desired)
+                }
+            };
+            note(&mut seen, field, &old);
+            self.frame.get_mut(result.plus(leaf)).set(lane, old);
+            if let Some(new) = new {
+                self.write(device, lane, at, size, new)?;
+                note(left.get_or_insert(0), field, &new);
+            }
+        }
+        Ok(LaneAccess { lane: lane as u8, place, seen: Some(seen), left })
+    }
+
+    pub fn forget(&mut self, pointer: Pointer) {
+        let active = self.active_in_wave();
+        for (lanes, value) in self.frame.values(pointer.slot) {
+            // A lifetime marker on poison is allowed, and does nothing.
+            if let Ok(Place::Private(offset)) = self.place(pointer.space, value, 1) {
+                self.private.forget(offset, active.only(lanes));
+            }
+        }
+    }
+}

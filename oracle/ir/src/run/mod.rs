@@ -1,0 +1,167 @@
+//! Runs a [`Program`]: this module loads a launch as the runtime would, and starts the waves.
+
+mod alu;
+mod cross_lane;
+mod image;
+mod memory;
+mod private;
+mod register;
+mod transfer;
+mod wave;
+
+use std::cell::Cell;
+
+use wavesmith_device::{Argument, Device, Launch, Protection, Schedule, Segment, Shape};
+
+use crate::program::{Program, Slot, Symbol, Variable};
+use crate::value::Value;
+use crate::{Interpretation, LaunchError, Parameter, ParameterKind};
+use register::Register;
+use wave::{Dispatch, Interpreter};
+
+const POINTER_SIZE: usize = 8;
+const PACKET_SIZE: usize = 64;
+const HIDDEN_ARGUMENTS_SIZE: usize = 256;
+
+pub(crate) fn check_arguments(
+    parameters: &[Parameter],
+    launch: &Launch,
+) -> Result<(), LaunchError> {
+    let (expected, given) = (parameters.len(), launch.arguments.len());
+    if expected != given {
+        return Err(LaunchError::ArgumentCount { expected, given });
+    }
+    for (index, (parameter, argument)) in parameters.iter().zip(&launch.arguments).enumerate() {
+        let (expected, given) = match (parameter.kind, argument) {
+            (ParameterKind::Pointer, Argument::Value(bytes)) => (POINTER_SIZE, bytes.len()),
+            (ParameterKind::Pointer, _) => continue,
+            (ParameterKind::Value { size }, Argument::Value(bytes)) => (size, bytes.len()),
+            (ParameterKind::Value { .. }, _) => return Err(LaunchError::NotAPointer { index }),
+        };
+        if expected != given {
+            return Err(LaunchError::ArgumentSize { index, expected, given });
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn execute(
+    program: &Program,
+    launch: &Launch,
+    schedule: Schedule,
+    fuel: u64,
+) -> Interpretation {
+    let mut device = Device::new(launch, program.lds_size);
+    let (addresses, arguments) = load(program, &mut device);
+    let constants = link(program, &addresses);
+    for variable in &program.variables {
+        if let Variable::Global { size, writable, contents } = variable {
+            let bits = |slot: Slot| constants[slot.index()].bits;
+            let fields = contents
+                .iter()
+                .map(|&(at, slot)| (at.offset as usize, at.width.bytes(), bits(slot)));
+            let protection = if *writable { Protection::Writable } else { Protection::ReadOnly };
+            device.memory.allocate(Segment::from_bytes(record(*size, fields)), protection);
+        }
+    }
+    let constants = constants.into_iter().map(Register::uniform).collect();
+    let dispatch = Dispatch { program, constants, relied_on_open_value: Cell::new(None) };
+    let shape = launch.shape;
+    let waves =
+        shape.waves().map(|id| Interpreter::new(&dispatch, id, shape, &arguments)).collect();
+    let execution = device.run(waves, schedule, fuel);
+    Interpretation { execution, relied_on_open_value: dispatch.relied_on_open_value.get() }
+}
+
+/// The value of each [`Symbol`].
+struct Addresses {
+    variables: Vec<u64>,
+    packet: u64,
+    arguments: u64,
+    hidden_arguments: u64,
+}
+
+/// Allocates the arguments and the packet, and gives the leaves of the kernel's parameters too. The
+/// variables, which may point to each other, must be allocated next.
+fn load(program: &Program, device: &mut Device) -> (Addresses, Vec<Value>) {
+    let mut bytes = Vec::new();
+    for (input, binding) in program.inputs.iter().zip(device.bindings()) {
+        bytes.resize(input.offset, 0);
+        bytes.extend(binding.kernarg_bytes());
+    }
+    let hidden_offset = bytes.len().next_multiple_of(POINTER_SIZE);
+    bytes.resize(hidden_offset, 0);
+    bytes.extend(hidden_arguments(device.shape(), program.modern_hidden_arguments));
+
+    let base = device.memory.next_address();
+    let mut leaves = Vec::new();
+    for input in &program.inputs {
+        let Some(fields) = &input.fields else {
+            leaves.push(Value::exact(u128::from(base) + input.offset as u128));
+            continue;
+        };
+        leaves.extend(fields.iter().map(|field| {
+            let bytes = &bytes[input.offset + field.offset as usize..][..field.width.bytes()];
+            let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
+            Value::exact(bits & field.width.mask())
+        }));
+    }
+    let packet = dispatch_packet(device.shape(), program.lds_size, base);
+    let memory = &mut device.memory;
+    let arguments = memory.allocate(Segment::from_bytes(bytes), Protection::ReadOnly);
+    let packet = memory.allocate(packet, Protection::ReadOnly);
+    let mut upcoming = memory.upcoming_addresses();
+    let variables = program.variables.iter().filter_map(|variable| match *variable {
+        Variable::Lds { offset } => Some(offset as u64),
+        Variable::Global { .. } => upcoming.next(),
+    });
+    let hidden_arguments = arguments + hidden_offset as u64;
+    (Addresses { variables: variables.collect(), packet, arguments, hidden_arguments }, leaves)
+}
+
+/// Evaluates the pool of constants.
+fn link(program: &Program, addresses: &Addresses) -> Vec<Value> {
+    let mut constants: Vec<_> = program.constants.iter().map(|it| it.unwrap_or_default()).collect();
+    for &(slot, symbol) in &program.symbols {
+        let address = match symbol {
+            Symbol::Variable(index) => addresses.variables[index],
+            Symbol::DispatchPacket => addresses.packet,
+            Symbol::Arguments => addresses.arguments,
+            Symbol::HiddenArguments => addresses.hidden_arguments,
+        };
+        constants[slot.index()] = Value::exact(address.into());
+    }
+    for expression in &program.constant_expressions {
+        let operands = expression.operands.map(|slot| constants[slot.index()]);
+        constants[expression.result.index()] = expression.function.apply(&operands);
+    }
+    constants
+}
+
+/// A record of `size` zeros but for these offsets, sizes and values.
+fn record(size: usize, fields: impl Iterator<Item = (usize, usize, u128)>) -> Vec<u8> {
+    let mut bytes = vec![0; size];
+    for (offset, size, value) in fields {
+        bytes[offset..offset + size].copy_from_slice(&value.to_le_bytes()[..size]);
+    }
+    bytes
+}
+
+fn dispatch_packet(shape: Shape, lds_size: usize, arguments: u64) -> Segment {
+    let axes = (0..3).flat_map(|axis| {
+        let (block, groups) = (u128::from(shape.block[axis]), u128::from(shape.groups[axis]));
+        [(4 + 2 * axis, 2, block), (12 + 4 * axis, 4, block * groups)]
+    });
+    let others =
+        [(2, 2, shape.dimensions().into()), (28, 4, lds_size as u128), (40, 8, arguments.into())];
+    Segment::from_bytes(record(PACKET_SIZE, axes.chain(others)))
+}
+
+/// Before code object 5 they start with the global offset, which is zero like all else here.
+fn hidden_arguments(shape: Shape, modern: bool) -> Vec<u8> {
+    let axes = (0..3).flat_map(|axis| {
+        [(4 * axis, 4, shape.groups[axis].into()), (12 + 2 * axis, 2, shape.block[axis].into())]
+    });
+    let fields = axes.chain([(64, 2, shape.dimensions().into())]);
+    record(HIDDEN_ARGUMENTS_SIZE, fields.filter(|_| modern))
+}
