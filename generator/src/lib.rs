@@ -1,1 +1,19 @@
-//! The kernel language of wavesmith: generation, shrinking and printing.
+//! The kernel language of wavesmith: its syntax tree, generation from bytes, candidate inputs,
+//! shrinking steps and the HIP printer.
+//!
+//! A tree that passes [`Kernel::validate`] prints as source that compiles. Whether it is also
+//! defined on an [`Input`] is for the reference evaluator to say: the generator only makes that
+//! likely.
+
+mod capability;
+mod generate;
+pub mod hip;
+mod input;
+pub mod syntax;
+mod validate;
+
+pub use capability::{Capabilities, Capability};
+pub use generate::{Feature, generate};
+pub use input::{Input, Pattern};
+pub use syntax::Kernel;
+pub use validate::Invalid;

@@ -10,6 +10,7 @@ mod image;
 mod lanes;
 mod launch;
 mod memory;
+mod race;
 mod schedule;
 mod segment;
 mod stop;
@@ -23,6 +24,7 @@ pub use launch::{Argument, Buffer, Grain, Launch, Shape, WaveId};
 pub use memory::{
     GlobalMemory, PRIVATE_APERTURE, Place, Protection, SEGMENT_NULL, SHARED_APERTURE,
 };
+pub use race::{Race, RaceRules, first_race};
 pub use schedule::{Schedule, Status, Wave};
 pub use segment::{Certainty, Segment, Word};
 pub use stop::{Fault, FaultKind, Halt, Stop};

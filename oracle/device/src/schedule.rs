@@ -23,6 +23,8 @@ pub trait Wave {
 pub enum Status {
     /// It can take another.
     Running,
+    /// It can take another, but gets nowhere until some other wave has run.
+    Waiting,
     /// It has executed a barrier, and takes its next step once its group has arrived.
     AtBarrier,
     /// It has finished.
@@ -107,6 +109,7 @@ fn run_slice<W: Wave>(
         }
         match wave.step(device).map_err(halt)? {
             Status::Running => {}
+            Status::Waiting => break,
             Status::AtBarrier => {
                 device.trace.record(id, site, EventKind::Barrier);
                 return Ok(Status::AtBarrier);

@@ -1,0 +1,208 @@
+//! How atomics are spelt, atomics on elements that one thread owns, and fences.
+
+use strum::VariantArray;
+
+use super::{Builder, Feature, Position, Spread};
+use crate::Capability;
+use crate::capability::atomic_operations;
+use crate::syntax::{
+    Atomic, AtomicOp, AtomicOptions, Block, Constant, Contents, Expr, Family, Fence, FenceSpelling,
+    Order, Scalar, Scope, Space, Stmt, Target, Update,
+};
+
+/// An operation in a family that has it.
+#[derive(Clone, Copy)]
+pub(super) struct Spelling {
+    pub(super) family: Family,
+    pub(super) op: AtomicOp,
+}
+
+impl Builder<'_> {
+    pub(super) fn atomic_type(&mut self) -> Scalar {
+        let float = self.dice.weighted(&[
+            (self.swarm.weight(Feature::IntegerAtomics), false),
+            (self.swarm.weight(Feature::FpAtomics), true),
+        ]);
+        match self.type_where(|ty| ty.is_float() == float) {
+            ty if ty.is_float() == float => ty,
+            _ => Scalar::F32,
+        }
+    }
+
+    /// One of the compiler's atomics on `ty` in `space` for which `wanted` holds.
+    pub(super) fn spelling(
+        &mut self,
+        ty: Scalar,
+        space: Space,
+        wanted: impl Fn(Spelling) -> bool,
+    ) -> Option<Spelling> {
+        let families = Family::VARIANTS.iter().filter(|family| match space {
+            Space::Global(_) => **family != Family::AmdgcnLds,
+            Space::Lds => true,
+            Space::Private => family.reaches_private_memory(),
+        });
+        let mut options = Vec::new();
+        for &family in families {
+            for op in atomic_operations().filter(|&op| family.spells(op, ty)) {
+                let known = self.capabilities.contains(&Capability::atomic(family, op, ty));
+                if known && wanted(Spelling { family, op }) {
+                    options.push((
+                        family_weight(family) * operation_weight(op),
+                        Spelling { family, op },
+                    ));
+                }
+            }
+        }
+        let mut chosen = (!options.is_empty()).then(|| self.dice.weighted(&options))?;
+        if let AtomicOp::CompareExchange { weak, failure } = &mut chosen.op
+            && chosen.family != Family::Sync
+        {
+            (*weak, *failure) = (self.dice.one_in(2), self.dice.pick(&Order::READING));
+        }
+        Some(chosen)
+    }
+
+    /// An atomic of any order, and of any scope that is at least `least`.
+    pub(super) fn atomic(
+        &mut self,
+        Spelling { family, op }: Spelling,
+        pointer: Expr,
+        operands: Vec<Expr>,
+        least: Scope,
+    ) -> Atomic {
+        let order = if self.dice.one_in(4) {
+            family.orders(op)[0]
+        } else {
+            self.dice.pick(family.orders(op))
+        };
+        let volatile = family != Family::AmdgcnLds && self.sometimes(Feature::Volatile, 6);
+        Atomic {
+            family,
+            op,
+            pointer,
+            operands,
+            order,
+            scope: self.scope(family.scopes(), least),
+            volatile,
+        }
+    }
+
+    fn scope(&mut self, scopes: &[Scope], least: Scope) -> Scope {
+        // The wide scopes are the ones that need waits and cache operations.
+        let weight = |scope| {
+            if scope < least {
+                0
+            } else if scope < Scope::Workgroup {
+                1
+            } else {
+                3
+            }
+        };
+        self.dice.weighted(&scopes.iter().map(|&scope| (weight(scope), scope)).collect::<Vec<_>>())
+    }
+
+    pub(super) fn owned_atomic(&mut self, at: Position) -> Block {
+        let ty = self.atomic_type();
+        let fresh = !self.dice.one_in(4);
+        let space = self.shared_space(Contents::Any);
+        let owned = self.owned(ty, space, fresh);
+        let (pointer, worst_space) = if self.sometimes(Feature::ChosenPointers, 3) {
+            let other_space = self.any_space();
+            let other = self.owned(ty, other_space, fresh);
+            let worst = if other_space == Space::Lds { space } else { other_space };
+            (self.chosen_pointer([owned, other], at), worst)
+        } else {
+            (self.pointer_into(owned, at), space)
+        };
+        let Some(spelling) = self.spelling(ty, worst_space, |_| true) else { return Block::new() };
+        let mut operands = self.atomic_operands(spelling.op, ty, at);
+        if matches!(spelling.op, AtomicOp::CompareExchange { .. }) && !self.dice.one_in(3) {
+            // Random values seldom match, so some lanes expect what is really there.
+            let condition = self.condition(at.demand(Spread::Lanes, 0));
+            operands[0] =
+                super::select(condition, super::memory::load(pointer.clone()), operands[0].clone());
+        }
+        let atomic = self.atomic(spelling, pointer, operands, Scope::SingleThread);
+        let used = spelling.op != AtomicOp::Store && !self.dice.one_in(3);
+        let result = used.then(|| Target::Variable(self.receiver(ty, at)));
+        vec![Stmt::Atomic { atomic, result }]
+    }
+
+    pub(super) fn atomic_operands(&mut self, op: AtomicOp, ty: Scalar, at: Position) -> Vec<Expr> {
+        let operand = |_| match (self.dice.below(8), op) {
+            (0, AtomicOp::Update(update, _)) => Expr::Constant(identity(update, ty)),
+            (1, _) => self.constant(ty),
+            _ => self.operand(ty, at),
+        };
+        (0..op.operand_count()).map(operand).collect()
+    }
+
+    pub(super) fn atomic_options(&mut self, at: Position) -> Block {
+        let mut option = || self.dice.pick(&[None, Some(true), Some(false)]);
+        let mut options = AtomicOptions {
+            fine_grained_memory: option(),
+            remote_memory: option(),
+            ignore_denormal_mode: option(),
+        };
+        if options == AtomicOptions::default() {
+            options.fine_grained_memory = Some(true);
+        }
+        let outer = self.function.locals.len();
+        let inner = self.nested(at, at.control);
+        let mut body = self.owned_atomic(inner);
+        if self.dice.one_in(2) {
+            body.extend(self.statement(inner));
+        }
+        body.extend(self.observe_locals(outer));
+        vec![Stmt::WithAtomicOptions { options, body }]
+    }
+
+    pub(super) fn lone_fence(&mut self, _: Position) -> Block {
+        let order = self.dice.pick(&Order::VARIANTS[1..]);
+        vec![self.fence(order, Scope::SingleThread)]
+    }
+
+    pub(super) fn fence(&mut self, order: Order, least: Scope) -> Stmt {
+        let scoped = u32::from(self.capabilities.contains(&Capability::ScopedFence));
+        let spellings =
+            [(3, FenceSpelling::Amdgcn), (1, FenceSpelling::Gnu), (scoped, FenceSpelling::Scoped)];
+        let spelling = self.dice.weighted(&spellings);
+        let least = if spelling == FenceSpelling::Gnu { Scope::System } else { least };
+        Stmt::Fence(Fence { spelling, order, scope: self.scope(Scope::VARIANTS, least) })
+    }
+}
+
+/// Makes up for the families with more spellings of the same operation, and favours HIP's own.
+fn family_weight(family: Family) -> u32 {
+    match family {
+        Family::Hip => 6,
+        Family::Amdgcn | Family::AmdgcnLds => 4,
+        Family::Scoped | Family::Gnu => 2,
+        Family::Sync => 1,
+    }
+}
+
+fn operation_weight(op: AtomicOp) -> u32 {
+    match op {
+        AtomicOp::Update(Update::Add, _) | AtomicOp::Load | AtomicOp::Store => 2,
+        AtomicOp::CompareExchange { .. } => 2,
+        AtomicOp::Update(..) => 1,
+    }
+}
+
+/// The operand that leaves a value as it was, where there is one, which invites the optimiser to
+/// weaken the operation.
+fn identity(update: Update, ty: Scalar) -> Constant {
+    let sign = 1 << (ty.least_bits() - 1);
+    let infinity = sign - (1 << ty.fraction_bits());
+    let bits = match update {
+        Update::Add if ty.is_float() => sign,
+        Update::Min if ty.is_float() => infinity,
+        Update::Max if ty.is_float() => sign | infinity,
+        Update::Min if ty.is_signed() => sign - 1,
+        Update::Max if ty.is_signed() => sign,
+        Update::And | Update::Min => u64::MAX,
+        _ => 0,
+    };
+    Constant::new(ty, bits)
+}

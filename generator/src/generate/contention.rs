@@ -1,0 +1,111 @@
+//! Atomics of many threads on one element.
+//!
+//! Their order is not fixed, so a result either goes nowhere, and the operations commute, or goes
+//! straight to a log that is checked for a serial order.
+
+use super::memory::{element, load, plus};
+use super::value::wave_in_group;
+use super::{Builder, Position, Spread, unsigned};
+use crate::syntax::{
+    Array, ArrayRef, AtomicOp, Block, Contents, Expr, Id, Op, Scalar, Scope, Space, Stmt, Target,
+    Update, Yield,
+};
+
+impl Builder<'_> {
+    pub(super) fn contended_atomic(&mut self, at: Position) -> Block {
+        let ty = self.atomic_type();
+        let logged = at.once && !self.dice.one_in(3);
+        let space = self.shared_space(Contents::Any);
+        let Some(spelling) = self.spelling(ty, space, |it| match it.op {
+            // A log names each operation by the value that it saw.
+            AtomicOp::Update(_, Yield::New) if logged => false,
+            AtomicOp::Update(Update::Exchange | Update::Nand | Update::Inc | Update::Dec, _) => {
+                logged
+            }
+            AtomicOp::Update(..) => true,
+            AtomicOp::CompareExchange { .. } => logged,
+            AtomicOp::Load | AtomicOp::Store => false,
+        }) else {
+            return Block::new();
+        };
+        let sums = matches!(spelling.op, AtomicOp::Update(Update::Add | Update::Sub, _));
+        let contents = if ty.is_float() && sums { Contents::Summable } else { Contents::Any };
+        let space = if space == Space::Lds { space } else { Space::Global(contents) };
+        let (pointer, scope) = self.meeting_place(ty, space, contents, at);
+        let operands = match (contents, spelling.op) {
+            (Contents::Summable, _) => {
+                let demand = at.demand(self.any_spread(), 0);
+                vec![self.input_of(contents, ty, demand)]
+            }
+            // Few distinct values, so that some compare-exchanges succeed.
+            (_, AtomicOp::CompareExchange { .. }) => {
+                vec![
+                    self.below(4, at.demand(Spread::Lanes, 0)).cast(ty),
+                    self.below(4, at.demand(Spread::Lanes, 0)).cast(ty),
+                ]
+            }
+            _ => self.atomic_operands(spelling.op, ty, at),
+        };
+        let atomic = self.atomic(spelling, pointer, operands, scope);
+        let result = logged.then(|| Target::at(self.result_slot(ty)));
+        vec![Stmt::Atomic { atomic, result }]
+    }
+
+    /// A pointer that several threads compute alike, and the least scope that holds them all.
+    fn meeting_place(
+        &mut self,
+        ty: Scalar,
+        space: Space,
+        contents: Contents,
+        at: Position,
+    ) -> (Expr, Scope) {
+        let grid = self.kernel.grid;
+        let in_lds = space == Space::Lds;
+        let (owner, owners, scope) = match self.dice.below(6) {
+            0 if in_lds => (wave_in_group(), grid.block.div_ceil(64), Scope::Wavefront),
+            _ if in_lds => (unsigned(0), 1, Scope::Workgroup),
+            0 => (
+                Expr::Id(Id::Global).with(Op::Divide, unsigned(64)),
+                grid.threads() / 64,
+                Scope::Wavefront,
+            ),
+            1 | 2 => (Expr::Id(Id::Group), grid.groups, Scope::Workgroup),
+            _ => (unsigned(0), 1, Scope::Agent),
+        };
+        let each = self.dice.pick(&[1, 1, 1, 2, 4]);
+        let demand = at.demand(self.any_spread(), 0);
+        let within = self.below(each, demand);
+        let index = match owners {
+            1 => within,
+            _ if each == 1 => owner,
+            _ => plus(owner.with(Op::Multiply, unsigned(each)), within),
+        };
+        (element(self.contended_array(ty, space, contents, owners * each), index), scope)
+    }
+
+    /// A new array for contended atomics. One in LDS is given first values and is copied out.
+    pub(super) fn contended_array(
+        &mut self,
+        ty: Scalar,
+        space: Space,
+        contents: Contents,
+        len: u32,
+    ) -> ArrayRef {
+        let array = self.new_array(Array { space, element: ty, len, contended: true });
+        if space == Space::Lds {
+            let mine = || element(array, Expr::Id(Id::Item));
+            let if_mine =
+                |stmt| Stmt::when(Expr::Id(Id::Item).with(Op::Less, unsigned(len)), vec![stmt]);
+            let first = match contents {
+                Contents::Zero => Expr::whole(ty, 0),
+                _ => self.first_value(contents, ty),
+            };
+            self.memory.set_up.push(if_mine(Stmt::store(mine(), first)));
+            if contents != Contents::Zero {
+                let last = self.observe(load(mine()), ty);
+                self.memory.copy_out.push(if_mine(last));
+            }
+        }
+        array
+    }
+}

@@ -1,0 +1,63 @@
+//! Floating-point arithmetic that IEEE 754 rounds exactly, and guarded conversion to integers.
+
+use super::{Builder, Demand, Feature, select};
+use crate::syntax::{Constant, Expr, Op, Scalar};
+
+impl Builder<'_> {
+    pub(super) fn float(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let operations = [
+            (4, Op::Add, 2),
+            (4, Op::Subtract, 2),
+            (5, Op::Multiply, 2),
+            (self.swarm.weight(Feature::Division), Op::Divide, 2),
+            (2, Op::Negate, 1),
+            (2, Op::Abs, 1),
+            (2, Op::Min, 2),
+            (2, Op::Max, 2),
+            (2, Op::Fma, 3),
+            (1, Op::CopySign, 2),
+            (1, self.dice.pick(&[Op::Floor, Op::Ceil, Op::Trunc, Op::Rint]), 1),
+        ];
+        let (op, arity) = self.dice.weighted(&operations.map(|(weight, op, arity)| {
+            let exists = op.result(&vec![ty.into(); arity]).is_some();
+            (if exists { weight } else { 0 }, (op, arity))
+        }));
+        let mut operands = vec![self.value(ty, demand)];
+        while operands.len() < arity {
+            operands.push(self.float_partner(&operands[0], ty, demand));
+        }
+        // Constants belong on either side.
+        operands.rotate_left(self.dice.below(arity as u32) as usize);
+        Expr::apply(op, operands)
+    }
+
+    /// Often one of the constants that instructions encode inline or as modifiers.
+    fn float_partner(&mut self, first: &Expr, ty: Scalar, demand: Demand) -> Expr {
+        if !self.dice.one_in(5) {
+            return self.partner(first, ty, demand);
+        }
+        let (mantissa, exponent) =
+            self.dice.pick(&[(0, 0), (1, 0), (-1, 0), (1, -1), (2, 0), (4, 0)]);
+        Expr::Constant(Constant::float(ty, mantissa, exponent))
+    }
+
+    /// Converts a float to an integer, which is undefined unless it fits.
+    pub(super) fn truncation(&mut self, value: Expr, from: Scalar, to: Scalar) -> Expr {
+        const LARGEST_HALF_EXPONENT: u32 = 15;
+        let mut exponent = to.least_bits() - u32::from(to.is_signed());
+        if from == Scalar::F16 {
+            exponent = exponent.min(LARGEST_HALF_EXPONENT);
+        }
+        let power =
+            |sign, exponent: u32| Expr::Constant(Constant::float(from, sign, exponent as i32));
+        if from != Scalar::F16 && self.dice.one_in(2) {
+            let lowest = if to.is_signed() { power(-1, exponent) } else { Expr::whole(from, 0) };
+            return value.with(Op::Max, lowest).with(Op::Min, power(1, exponent - 1)).cast(to);
+        }
+        let below = if to.is_signed() { power(-1, exponent) } else { Expr::whole(from, -1) };
+        let not_too_low = value.clone().with(Op::Greater, below);
+        let fits =
+            not_too_low.with(Op::LogicalAnd, value.clone().with(Op::Less, power(1, exponent)));
+        select(fits, value.cast(to), self.constant(to))
+    }
+}

@@ -1,0 +1,175 @@
+//! Integer arithmetic. Each risky operation has several guards, since any single one would hide the
+//! very patterns that the back end matches.
+
+use super::{Builder, Demand, Feature, select, unsigned};
+use crate::syntax::{Expr, Op, Scalar};
+
+impl Builder<'_> {
+    pub(super) fn integer(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        if ty.promotes() {
+            return self.narrow(ty, demand).cast(ty);
+        }
+        let make = self.dice.weighted::<fn(&mut Self, Scalar, Demand) -> Expr>(&[
+            (6, Self::bitwise),
+            (8, Self::ring_operation),
+            (4, Self::shift),
+            (2, Self::extremum),
+            (1, Self::negation),
+            (2 * self.swarm.weight(Feature::Division), Self::division),
+            (self.swarm.weight(Feature::BitTricks), Self::bit_trick),
+        ]);
+        make(self, ty, demand)
+    }
+
+    /// An `int` computed, half the time, from two promoted values, which cannot overflow it.
+    fn narrow(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        if self.dice.one_in(2) {
+            return self.integer(Scalar::I32, demand);
+        }
+        let left = self.value(ty, demand);
+        let right = self.partner(&left, ty, demand);
+        let ops = [Op::Add, Op::Subtract, Op::Multiply, Op::And, Op::Or, Op::Xor, Op::Min, Op::Max];
+        let op = self.dice.pick(&ops);
+        let within =
+            if (op, ty) == (Op::Multiply, Scalar::U16) { Scalar::U32 } else { Scalar::I32 };
+        left.cast(within).with(op, right.cast(within))
+    }
+
+    fn pair(&mut self, ops: &[Op], ty: Scalar, demand: Demand) -> Expr {
+        let left = self.value(ty, demand);
+        let right = self.partner(&left, ty, demand);
+        left.with(self.dice.pick(ops), right)
+    }
+
+    fn bitwise(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        self.pair(&[Op::Xor, Op::And, Op::Or], ty, demand)
+    }
+
+    fn extremum(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        self.pair(&[Op::Min, Op::Max], ty, demand)
+    }
+
+    fn ring_operation(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let op = self.dice.pick(&[Op::Add, Op::Subtract, Op::Multiply]);
+        // Wrapping suits every type; narrow operands leave a signed operation bare.
+        if self.dice.one_in(2) || !ty.is_signed() && !self.dice.one_in(3) {
+            return self.pair(&[op], ty.unsigned(), demand).cast(ty);
+        }
+        let room = ty.least_bits() - 2;
+        let (left, right) = match op {
+            Op::Multiply => {
+                let left = self.dice.pick(&[8, 16, 24, room / 2]);
+                (left, room - left)
+            }
+            _ => (room, room),
+        };
+        self.bounded(ty, left, demand).with(op, self.bounded(ty, right, demand))
+    }
+
+    fn negation(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        match self.dice.one_in(2) {
+            true => Expr::apply(Op::Negate, [self.value(ty.unsigned(), demand)]).cast(ty),
+            false => Expr::apply(Op::Complement, [self.value(ty, demand)]),
+        }
+    }
+
+    fn shift(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let (op, shifted) = self.dice.pick(&[(Op::ShiftRight, ty), (Op::ShiftLeft, ty.unsigned())]);
+        let width = ty.least_bits();
+        let amount = match self.dice.below(4) {
+            0 => unsigned(self.dice.below(width)),
+            1 => unsigned(8 * self.dice.range(1..=width / 8 - 1)),
+            _ => self.below(width, demand),
+        };
+        self.value(shifted, demand).with(op, amount).cast(ty)
+    }
+
+    fn division(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let op = self.dice.pick(&[Op::Divide, Op::Remainder]);
+        // The back end picks its algorithm by how many bits it can prove the operands to have.
+        let operand = |builder: &mut Self| match builder.dice.pick(&[0, 0, 8, 16, 24, 31]) {
+            0 => builder.value(ty, demand),
+            bits => builder.bounded(ty, bits.min(ty.least_bits() - 2), demand),
+        };
+        let (dividend, divisor) = (operand(self), operand(self));
+        let whole = |value| Expr::whole(ty, value);
+        let positive = divisor.clone().with(Op::Greater, whole(0));
+        let divisor = match self.dice.below(5) {
+            0 => self.constant_divisor(ty),
+            1 => return select(positive, dividend.with(op, divisor), self.constant(ty)),
+            2 if ty.is_signed() => {
+                let harmless =
+                    positive.with(Op::LogicalOr, divisor.clone().with(Op::Less, whole(-1)));
+                select(harmless, divisor, whole(1))
+            }
+            3 => divisor.with(Op::Max, whole(1)),
+            // Odd, and so never zero; a signed one could still be -1.
+            _ if ty.is_signed() => divisor.with(Op::And, whole(-3)).with(Op::Or, whole(1)),
+            _ => divisor.with(Op::Or, whole(1)),
+        };
+        dividend.with(op, divisor)
+    }
+
+    fn constant_divisor(&mut self, ty: Scalar) -> Expr {
+        match self.constant(ty) {
+            Expr::Constant(it) if matches!(it.integer(), 0 | -1) => Expr::whole(ty, 7),
+            other => other,
+        }
+    }
+
+    fn bit_trick(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let word = self.type_where(|ty| matches!(ty, Scalar::U32 | Scalar::U64));
+        let value = self.value(word, demand);
+        let counts = [Op::PopCount, Op::LeadingZeros, Op::TrailingZeros];
+        let moves = [Op::ByteSwap, Op::BitReverse, Op::RotateLeft];
+        let result = match self.dice.pick(&[counts, moves].concat()) {
+            Op::RotateLeft => {
+                let amount = self.partner(&value, word, demand);
+                value.with(Op::RotateLeft, amount)
+            }
+            op @ (Op::LeadingZeros | Op::TrailingZeros) if self.dice.one_in(3) => {
+                let bit = Expr::constant(word, 1 << self.dice.below(word.least_bits()));
+                Expr::apply(op, [value.with(Op::Or, bit)])
+            }
+            op @ (Op::LeadingZeros | Op::TrailingZeros) => {
+                let for_zero = self.dice.pick(&[word.least_bits() as i32, -1, 0]);
+                let nonzero = value.clone().with(Op::NotEqual, Expr::whole(word, 0));
+                select(nonzero, Expr::apply(op, [value]), Expr::whole(Scalar::I32, for_zero))
+            }
+            op => Expr::apply(op, [value]),
+        };
+        result.cast(ty)
+    }
+
+    /// A value of type `ty` whose magnitude is at most `2^bits`, for `bits` below its width.
+    pub(super) fn bounded(&mut self, ty: Scalar, bits: u32, demand: Demand) -> Expr {
+        let limit = Expr::constant(ty, (1 << bits) - 1);
+        match self.dice.below(5) {
+            0 | 1 if bits >= 8 => {
+                let narrow =
+                    [Scalar::U8, Scalar::I8, Scalar::U16, Scalar::I16, Scalar::U32, Scalar::I32];
+                let fitting = narrow.into_iter().filter(|from| from.least_bits() <= bits);
+                let narrow = self.dice.pick_any(fitting).unwrap_or(Scalar::U8);
+                self.value(narrow, demand).cast(ty)
+            }
+            2 if !ty.is_long() => {
+                self.value(ty, demand).with(Op::ShiftRight, unsigned(ty.least_bits() - bits))
+            }
+            3 if !ty.is_signed() => self.value(ty, demand).with(Op::Min, limit),
+            _ => self.value(ty, demand).with(Op::And, limit),
+        }
+    }
+
+    /// An `unsigned` below `count`.
+    pub(super) fn below(&mut self, count: u32, demand: Demand) -> Expr {
+        if count == 1 {
+            return unsigned(0);
+        }
+        let value = self.value(Scalar::U32, demand);
+        match self.dice.below(6) {
+            0 => value.with(Op::Min, unsigned(count - 1)),
+            1.. if count.is_power_of_two() => value.with(Op::And, unsigned(count - 1)),
+            _ => value.with(Op::Remainder, unsigned(count)),
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Arrays, and plain accesses that cannot race: to inputs that nothing writes, to elements that one
+//! thread owns, and to other threads' elements between two barriers.
+
+use std::collections::BTreeMap;
+
+use super::{Builder, Demand, Feature, Position, Spread, select, unsigned};
+use crate::syntax::{
+    Array, ArrayId, ArrayRef, Block, Contents, Expr, Id, Op, Scalar, Space, Stmt, Target, Type,
+};
+
+const MOST_OWNED_ARRAYS: usize = 8;
+
+/// The arrays made so far, by purpose.
+#[derive(Default)]
+pub(super) struct Memory {
+    inputs: BTreeMap<(Scalar, Contents), ArrayRef>,
+    results: BTreeMap<Scalar, ArrayRef>,
+    owned: Vec<Owned>,
+    /// Gives LDS its first values.
+    pub(super) set_up: Block,
+    /// Copies LDS to where the host sees it.
+    pub(super) copy_out: Block,
+}
+
+/// An array in which each thread has `each` elements to itself.
+#[derive(Clone, Copy)]
+pub(super) struct Owned {
+    array: ArrayRef,
+    space: Space,
+    each: u32,
+}
+
+impl Owned {
+    /// The element at `within` among those of `thread`, as the array's space numbers threads.
+    fn element_of(self, thread: Expr, within: Expr) -> Expr {
+        let first =
+            if self.each == 1 { thread } else { thread.with(Op::Multiply, unsigned(self.each)) };
+        element(self.array, plus(first, within))
+    }
+
+    fn own_element(self, within: Expr) -> Expr {
+        match self.space {
+            Space::Global(_) => self.element_of(Expr::Id(Id::Global), within),
+            Space::Lds => self.element_of(Expr::Id(Id::Item), within),
+            Space::Private => element(self.array, within),
+        }
+    }
+}
+
+/// A pointer to `array[index]`.
+pub(super) fn element(array: ArrayRef, index: Expr) -> Expr {
+    Expr::Array(array).with(Op::Offset, index)
+}
+
+pub(super) fn load(pointer: Expr) -> Expr {
+    Expr::apply(Op::Load, [pointer])
+}
+
+/// The sum of two `unsigned` values, without adding a literal zero.
+pub(super) fn plus(left: Expr, right: Expr) -> Expr {
+    if right == unsigned(0) { left } else { left.with(Op::Add, right) }
+}
+
+impl Builder<'_> {
+    pub(super) fn new_array(&mut self, array: Array) -> ArrayRef {
+        let new = ArrayRef { id: ArrayId(self.kernel.arrays.len() as u16), element: array.element };
+        self.kernel.arrays.push(array);
+        new
+    }
+
+    pub(super) fn with_memory_set_up_and_observed(&mut self, body: Block) -> Block {
+        let mut private = Block::new();
+        for owned in self.memory.owned.clone() {
+            let ty = owned.array.element;
+            for within in 0..owned.each {
+                let value = load(owned.own_element(unsigned(within)));
+                match owned.space {
+                    Space::Global(_) => {}
+                    Space::Lds | Space::Private => private.push(self.observe(value, ty)),
+                }
+            }
+        }
+        let mut whole = std::mem::take(&mut self.memory.set_up);
+        whole.extend((!whole.is_empty()).then_some(Stmt::Barrier));
+        whole.extend(body.into_iter().chain(private));
+        whole.extend((!self.memory.copy_out.is_empty()).then_some(Stmt::Barrier));
+        whole.append(&mut self.memory.copy_out);
+        whole
+    }
+
+    /// A pointer to an element that no other statement and no other thread touches.
+    pub(super) fn result_slot(&mut self, ty: Scalar) -> Expr {
+        let array = self.memory.results.get(&ty).copied().unwrap_or_else(|| {
+            let space = Space::Global(Contents::Blank);
+            self.new_array(Array { space, element: ty, len: 0, contended: false })
+        });
+        self.memory.results.insert(ty, array);
+        let len = &mut self.kernel.arrays[usize::from(array.id.0)].len;
+        let start = std::mem::replace(len, *len + self.kernel.grid.threads());
+        element(array, plus(Expr::Id(Id::Global), unsigned(start)))
+    }
+
+    pub(super) fn input(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        self.input_of(Contents::Any, ty, demand)
+    }
+
+    pub(super) fn input_of(&mut self, contents: Contents, ty: Scalar, demand: Demand) -> Expr {
+        const SHIFTS: u32 = 8;
+        let len = self.kernel.grid.threads() + SHIFTS;
+        let array = self.memory.inputs.get(&(ty, contents)).copied().unwrap_or_else(|| {
+            self.new_array(Array {
+                space: Space::Global(contents),
+                element: ty,
+                len,
+                contended: false,
+            })
+        });
+        self.memory.inputs.insert((ty, contents), array);
+        let shift = unsigned(self.dice.below(SHIFTS));
+        let index = match self.dice.below(8) {
+            0..6 if demand.spread == Spread::Lanes => plus(self.thread_id(Spread::Lanes), shift),
+            0..5 => shift,
+            5 | 6 => plus(self.thread_id(demand.spread.min(Spread::Waves)), shift),
+            _ => self.below(64, demand.deeper()),
+        };
+        load(element(array, index))
+    }
+
+    pub(super) fn shared_space(&mut self, contents: Contents) -> Space {
+        if self.sometimes(Feature::Lds, 3) { Space::Lds } else { Space::Global(contents) }
+    }
+
+    pub(super) fn any_space(&mut self) -> Space {
+        let private = self.sometimes(Feature::PrivateArrays, 3);
+        if private { Space::Private } else { self.shared_space(Contents::Any) }
+    }
+
+    /// An array in `space` whose elements threads own. A `fresh` one is new while there is room,
+    /// since the ordering check is sharpest where an address has just one atomic.
+    pub(super) fn owned(&mut self, ty: Scalar, space: Space, fresh: bool) -> Owned {
+        let fitting =
+            self.memory.owned.iter().filter(|it| it.array.element == ty && it.space == space);
+        let crowded = self.memory.owned.len() >= MOST_OWNED_ARRAYS;
+        if let Some(&existing) = self.dice.pick_any(fitting).filter(|_| crowded || !fresh) {
+            return existing;
+        }
+        let (each, owners) = match space {
+            Space::Global(_) => (self.dice.pick(&[1, 1, 2, 4]), self.kernel.grid.threads()),
+            Space::Lds => (self.dice.pick(&[1, 1, 2]), self.kernel.grid.block),
+            Space::Private => (self.dice.range(2..=5), 1),
+        };
+        let array =
+            self.new_array(Array { space, element: ty, len: each * owners, contended: false });
+        let owned = Owned { array, space, each };
+        for within in (0..each).filter(|_| space == Space::Lds) {
+            let value = self.first_value(Contents::Any, ty);
+            self.memory.set_up.push(Stmt::store(owned.own_element(unsigned(within)), value));
+        }
+        self.memory.owned.push(owned);
+        owned
+    }
+
+    /// A per-lane input that mentions no variable, for use before the kernel's body.
+    pub(super) fn first_value(&mut self, contents: Contents, ty: Scalar) -> Expr {
+        let locals = std::mem::take(&mut self.function.locals);
+        let demand = Demand { spread: Spread::Lanes, depth: 0, wave_operations: false };
+        let value = self.input_of(contents, ty, demand);
+        self.function.locals = locals;
+        value
+    }
+
+    /// A pointer to one of the running thread's elements of `owned`.
+    pub(super) fn pointer_into(&mut self, owned: Owned, at: Position) -> Expr {
+        let within = if self.dice.one_in(2) {
+            let demand = at.demand(self.any_spread(), 0);
+            self.below(owned.each, demand)
+        } else {
+            unsigned(self.dice.below(owned.each))
+        };
+        owned.own_element(within)
+    }
+
+    /// A pointer that chooses at run time between the running thread's elements of two arrays.
+    pub(super) fn chosen_pointer(&mut self, arrays: [Owned; 2], at: Position) -> Expr {
+        let demand = at.demand(self.any_spread(), 0);
+        let condition = self.condition(demand);
+        let common = arrays[0].each.min(arrays[1].each);
+        if common == 1 || self.dice.one_in(2) {
+            let [then, otherwise] = arrays.map(|owned| self.pointer_into(owned, at));
+            return select(condition, then, otherwise);
+        }
+        let [then, otherwise] = arrays.map(|owned| owned.own_element(unsigned(0)));
+        let mut index = self.below(common, at.demand(Spread::Lanes, 0));
+        if self.dice.one_in(2) {
+            // Counting down makes the address a constant plus a negative offset.
+            let last = Expr::whole(Scalar::I32, common as i32 - 1);
+            index = last.with(Op::Subtract, index.cast(Scalar::I32));
+        }
+        select(condition, then, otherwise).with(Op::Offset, index)
+    }
+
+    /// A pointer to an element of the running thread's, in any space.
+    pub(super) fn owned_pointer(&mut self, ty: Scalar, at: Position) -> Expr {
+        let pointers = self.function.locals.iter().filter(|it| it.variable.ty == Type::Pointer(ty));
+        if let Some(local) = self.dice.pick_any(pointers).filter(|_| !self.dice.one_in(3)) {
+            return Expr::Variable(local.variable);
+        }
+        let mut any_array = || {
+            let space = self.any_space();
+            self.owned(ty, space, false)
+        };
+        let first = any_array();
+        if self.sometimes(Feature::ChosenPointers, 2) {
+            let space = self.any_space();
+            let second = self.owned(ty, space, false);
+            return self.chosen_pointer([first, second], at);
+        }
+        self.pointer_into(first, at)
+    }
+
+    /// Mostly a type that some owned array has already, so that loads meet earlier stores.
+    fn memory_type(&mut self) -> Scalar {
+        let existing = self.dice.pick_any(self.memory.owned.iter().map(|it| it.array.element));
+        existing.filter(|_| !self.dice.one_in(4)).unwrap_or_else(|| self.any_type())
+    }
+
+    pub(super) fn owned_load(&mut self, at: Position) -> Block {
+        let ty = self.memory_type();
+        let op = if self.sometimes(Feature::Volatile, 3) { Op::VolatileLoad } else { Op::Load };
+        let value = Expr::apply(op, [self.owned_pointer(ty, at)]);
+        vec![Stmt::assign(self.receiver(ty, at), value)]
+    }
+
+    pub(super) fn owned_store(&mut self, at: Position) -> Block {
+        let ty = self.memory_type();
+        let pointer = self.owned_pointer(ty, at);
+        let target = Target::Memory { pointer, volatile: self.sometimes(Feature::Volatile, 3) };
+        vec![Stmt::Assign { target, value: self.operand(ty, at) }]
+    }
+
+    pub(super) fn pointer_definition(&mut self, at: Position) -> Block {
+        let ty = self.memory_type();
+        let pointer = self.owned_pointer(ty, at);
+        let variable = self.define(Type::Pointer(ty), Spread::Lanes);
+        vec![
+            Stmt::assign(variable, pointer),
+            Stmt::store(Expr::Variable(variable), self.operand(ty, at)),
+        ]
+    }
+
+    /// Each thread writes its own element, and between two barriers reads some other thread's.
+    pub(super) fn exchange(&mut self, at: Position) -> Block {
+        let (ty, space) = (self.memory_type(), self.shared_space(Contents::Any));
+        let owned = self.owned(ty, space, false);
+        let write = Stmt::store(self.pointer_into(owned, at), self.operand(ty, at));
+        let block = self.kernel.grid.block;
+        let demand = at.demand(self.any_spread(), 0);
+        let mut thread = match self.dice.below(3) {
+            0 => unsigned(block - 1).with(Op::Subtract, Expr::Id(Id::Item)),
+            _ => self.below(block, demand),
+        };
+        if space != Space::Lds {
+            thread = Expr::Id(Id::Group).with(Op::Multiply, unsigned(block)).with(Op::Add, thread);
+        }
+        let value = load(owned.element_of(thread, unsigned(self.dice.below(owned.each))));
+        vec![write, Stmt::Barrier, Stmt::assign(self.receiver(ty, at), value), Stmt::Barrier]
+    }
+}

@@ -1,0 +1,129 @@
+//! Message passing: one wave writes a payload and releases a flag; another awaits the flag and
+//! reads the payload. The two need not share an address space, or a group.
+
+use super::atomic::Spelling;
+use super::memory::{element, load, plus};
+use super::value::lane_in_wave;
+use super::{Builder, Position, Spread, unsigned};
+use crate::syntax::{
+    Array, AtomicOp, Block, Contents, Expr, Family, Id, Op, Order, Scalar, Scope, Space, Stmt,
+    Update, Yield,
+};
+
+/// Who talks to whom.
+struct Route {
+    /// The id by which `sender` and `receiver` number waves.
+    id: Id,
+    sender: u32,
+    receiver: u32,
+    /// Whether each lane sends to its twin, or the first lane to all.
+    lane_to_lane: bool,
+}
+
+impl Route {
+    fn scope(&self) -> Scope {
+        if self.id == Id::Item { Scope::Workgroup } else { Scope::Agent }
+    }
+
+    fn in_wave(&self, wave: u32) -> Expr {
+        Expr::Id(self.id).with(Op::Divide, unsigned(64)).with(Op::Equal, unsigned(wave))
+    }
+
+    fn sends(&self) -> Expr {
+        match self.lane_to_lane {
+            true => self.in_wave(self.sender),
+            false => Expr::Id(self.id).with(Op::Equal, unsigned(self.sender * 64)),
+        }
+    }
+
+    /// The length of a payload or flag array, and the running thread's index into it.
+    fn slots(&self, space: Space, groups: u32) -> (u32, Expr) {
+        let (each, index) = if self.lane_to_lane { (64, lane_in_wave()) } else { (1, unsigned(0)) };
+        if self.id == Id::Global || space == Space::Lds || groups == 1 {
+            return (each, index);
+        }
+        (each * groups, plus(Expr::Id(Id::Group).with(Op::Multiply, unsigned(each)), index))
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn message(&mut self, at: Position) -> Block {
+        let Some(route) = self.route() else { return Block::new() };
+        let mut space = |contents| match route.id {
+            Id::Item => self.shared_space(contents),
+            _ => Space::Global(contents),
+        };
+        let (payload_space, flag_space) = (space(Contents::Any), space(Contents::Zero));
+        let groups = self.kernel.grid.groups;
+
+        let ty = self.any_type();
+        let (len, index) = route.slots(payload_space, groups);
+        let payload =
+            self.new_array(Array { space: payload_space, element: ty, len, contended: false });
+        let payload = element(payload, index);
+
+        let flag_type = self.type_where(Scalar::is_integer);
+        let (len, index) = route.slots(flag_space, groups);
+        let flag = element(self.contended_array(flag_type, flag_space, Contents::Zero, len), index);
+        let (Some(signal), Some(wait)) = (
+            self.signal(&flag, flag_type, flag_space, route.scope()),
+            self.wait(&flag, flag_type, flag_space, route.scope()),
+        ) else {
+            return Block::new();
+        };
+
+        let write = Stmt::store(payload.clone(), self.operand(ty, at.under(Spread::Lanes)));
+        let read = Stmt::assign(self.define(ty, Spread::Lanes), load(payload));
+        let mut halves = vec![
+            Stmt::when(route.sends(), [vec![write], signal].concat()),
+            Stmt::when(route.in_wave(route.receiver), [wait, vec![read]].concat()),
+        ];
+        halves.rotate_left(self.dice.below(2) as usize);
+        halves
+    }
+
+    fn route(&mut self) -> Option<Route> {
+        let grid = self.kernel.grid;
+        let ids = [(Id::Item, grid.block / 64), (Id::Global, grid.threads() / 64)];
+        let (id, waves) = self.dice.pick_any(ids.into_iter().filter(|&(_, waves)| waves > 1))?;
+        let sender = self.dice.below(waves);
+        let receiver = (sender + self.dice.range(1..=waves - 1)) % waves;
+        Some(Route { id, sender, receiver, lane_to_lane: self.dice.one_in(2) })
+    }
+
+    /// Sets the flag, releasing by the atomic's own order or by a fence before it.
+    fn signal(&mut self, flag: &Expr, ty: Scalar, space: Space, scope: Scope) -> Option<Block> {
+        use Update::{Add, Exchange, Max, Or, Xor};
+        let sets = |it: Spelling| {
+            matches!(it.op, AtomicOp::Store | AtomicOp::Update(Add | Or | Xor | Max | Exchange, _))
+        };
+        let spelling = self.spelling(ty, space, sets)?;
+        let atomic = self.atomic(spelling, flag.clone(), vec![Expr::whole(ty, 1)], scope);
+        let releases = !matches!(atomic.order, Order::Relaxed | Order::Acquire);
+        let fence = (!releases).then(|| self.fence_of(Order::Release, scope));
+        Some(fence.into_iter().chain([Stmt::Atomic { atomic, result: None }]).collect())
+    }
+
+    /// Awaits the flag, acquiring by the atomic's own order or by a fence after it.
+    fn wait(&mut self, flag: &Expr, ty: Scalar, space: Space, scope: Scope) -> Option<Block> {
+        use Update::{Add, Max, Or};
+        let reads = |it: Spelling| match it.op {
+            AtomicOp::Load => true,
+            op => {
+                it.family == Family::Hip
+                    && matches!(op, AtomicOp::Update(Add | Or | Max, Yield::Old))
+            }
+        };
+        let spelling = self.spelling(ty, space, reads)?;
+        let operands = vec![Expr::whole(ty, 0); spelling.op.operand_count()];
+        let atomic = self.atomic(spelling, flag.clone(), operands, scope);
+        let acquires = !matches!(atomic.order, Order::Relaxed | Order::Release);
+        let fence = (!acquires).then(|| self.fence_of(Order::Acquire, scope));
+        Some([Stmt::Await(atomic)].into_iter().chain(fence).collect())
+    }
+
+    fn fence_of(&mut self, least: Order, scope: Scope) -> Stmt {
+        let order = self.dice.pick(&[least, least, Order::AcqRel, Order::SeqCst]);
+        self.fence(order, scope)
+    }
+}

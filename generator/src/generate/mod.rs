@@ -1,0 +1,245 @@
+//! Builds a kernel from bytes.
+//!
+//! The builder offers only moves that keep the tree valid, and guards most risky operations, so
+//! that most inputs are defined. It tracks how widely each value is the same, because uniform and
+//! per-lane values take different paths through the back end.
+
+mod atomic;
+mod contention;
+mod control;
+mod dice;
+mod feature;
+mod float;
+mod image;
+mod integer;
+mod memory;
+mod message;
+mod statement;
+mod value;
+
+pub use feature::Feature;
+
+use crate::Capabilities;
+use crate::syntax::{Block, Expr, Grid, HelperId, Kernel, Scalar, Stmt, Type, Variable};
+use dice::Dice;
+use feature::Swarm;
+
+/// Builds a valid kernel that needs only `capabilities`. Any bytes will do; a few thousand give a
+/// kernel of full size.
+pub fn generate(bytes: &[u8], capabilities: &Capabilities) -> Kernel {
+    let mut dice = Dice::new(bytes);
+    let swarm = Swarm::draw(&mut dice, capabilities);
+    let (groups, block) = dice.pick(&[(1, 64), (1, 128), (1, 128), (2, 64), (2, 128), (1, 192)]);
+    let statements_left = dice.range(4..=24);
+    let kernel = Kernel {
+        grid: Grid { groups, block },
+        arrays: Vec::new(),
+        images: Vec::new(),
+        helpers: Vec::new(),
+        body: Block::new(),
+    };
+    let builder = Builder {
+        dice,
+        swarm,
+        capabilities,
+        kernel,
+        statements_left,
+        function: Function::default(),
+        helpers: Vec::new(),
+        memory: memory::Memory::default(),
+        images: Vec::new(),
+    };
+    builder.finish()
+}
+
+/// Across which threads a value may differ. Each level includes the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Spread {
+    /// Between groups only.
+    Groups,
+    /// Between waves too.
+    Waves,
+    /// Between lanes too.
+    Lanes,
+}
+
+/// A variable that code may read.
+#[derive(Clone, Copy)]
+struct Local {
+    variable: Variable,
+    spread: Spread,
+    assignable: bool,
+}
+
+/// The function being built.
+#[derive(Default)]
+struct Function {
+    locals: Vec<Local>,
+    next_variable: u16,
+    result: Option<Scalar>,
+}
+
+/// What an expression may be like.
+#[derive(Clone, Copy)]
+struct Demand {
+    /// It differs across no more threads than this.
+    spread: Spread,
+    /// The levels of operations left.
+    depth: u32,
+    wave_operations: bool,
+}
+
+impl Demand {
+    fn deeper(self) -> Self {
+        Self { depth: self.depth.saturating_sub(1), ..self }
+    }
+}
+
+/// Where a statement stands, and so what it may do.
+#[derive(Clone, Copy)]
+struct Position {
+    /// Across which threads it may differ whether this code runs.
+    control: Spread,
+    /// The blocks and calls around it.
+    nesting: u32,
+    /// Whether a thread runs it at most once.
+    once: bool,
+    wave_operations: bool,
+    /// For each jump, the widest control under which it may stand, if it may at all.
+    breaks: Option<Spread>,
+    continues: Option<Spread>,
+    returns: Option<Spread>,
+    in_loop: bool,
+}
+
+impl Position {
+    fn demand(self, spread: Spread, depth: u32) -> Demand {
+        Demand { spread, depth, wave_operations: self.wave_operations }
+    }
+}
+
+/// A helper that later code may call again.
+#[derive(Clone, Copy)]
+struct Callable {
+    id: HelperId,
+    wave_operations: bool,
+}
+
+struct Builder<'a> {
+    dice: Dice<'a>,
+    swarm: Swarm,
+    capabilities: &'a Capabilities,
+    kernel: Kernel,
+    statements_left: u32,
+    function: Function,
+    helpers: Vec<Callable>,
+    memory: memory::Memory,
+    images: Vec<image::Surface>,
+}
+
+impl Builder<'_> {
+    fn finish(mut self) -> Kernel {
+        // A thread that has returned would be missed at a barrier, or by a wave that awaits it.
+        let synchronises = [Feature::Lds, Feature::Barriers, Feature::Messages];
+        let may_return = !synchronises.into_iter().any(|it| self.swarm.has(it));
+        let top = Position {
+            control: Spread::Groups,
+            nesting: 0,
+            once: true,
+            wave_operations: true,
+            breaks: None,
+            continues: None,
+            returns: may_return.then_some(Spread::Lanes),
+            in_loop: false,
+        };
+        let mut body = Block::new();
+        for _ in 0..self.dice.range(1..=3) {
+            body.push(self.definition(top));
+        }
+        while self.statements_left > 0 && !self.dice.is_spent() {
+            body.extend(self.statement(top));
+        }
+        body.extend(self.observe_locals(0));
+        self.kernel.body = self.with_memory_set_up_and_observed(body);
+        self.kernel
+    }
+
+    /// Stores each variable defined since there were `outer` of them, so that none is dead.
+    fn observe_locals(&mut self, outer: usize) -> Block {
+        let locals = self.function.locals.split_off(outer);
+        let values = locals.iter().filter_map(|it| Some((it.variable, it.variable.ty.scalar()?)));
+        values.map(|(variable, ty)| self.observe(Expr::Variable(variable), ty)).collect()
+    }
+
+    fn observe(&mut self, value: Expr, ty: Scalar) -> Stmt {
+        let ty = if ty == Scalar::Bool { Scalar::U32 } else { ty };
+        Stmt::store(self.result_slot(ty), value.cast(ty))
+    }
+
+    fn new_variable(&mut self, ty: impl Into<Type>) -> Variable {
+        self.function.next_variable += 1;
+        Variable { id: self.function.next_variable - 1, ty: ty.into() }
+    }
+
+    fn define(&mut self, ty: impl Into<Type>, spread: Spread) -> Variable {
+        let variable = self.new_variable(ty);
+        self.function.locals.push(Local { variable, spread, assignable: true });
+        variable
+    }
+
+    /// A variable to receive a per-lane result: in a nested block, most often one that outlives it.
+    fn receiver(&mut self, ty: Scalar, at: Position) -> Variable {
+        let outer = self.function.locals.iter().filter(|local| {
+            local.assignable && local.spread == Spread::Lanes && local.variable.ty == ty.into()
+        });
+        let reused = self.dice.pick_any(outer).filter(|_| at.nesting > 0).map(|it| it.variable);
+        reused.unwrap_or_else(|| self.define(ty, Spread::Lanes))
+    }
+
+    /// True about `weight` times in `out_of`, and never without the feature.
+    fn sometimes(&mut self, feature: Feature, out_of: u32) -> bool {
+        let weight = self.swarm.weight(feature);
+        weight > 0 && self.dice.below(out_of + weight) >= out_of
+    }
+
+    fn any_spread(&mut self) -> Spread {
+        let waves = 1 + self.swarm.weight(Feature::Ballot);
+        self.dice.weighted(&[(8, Spread::Lanes), (4, Spread::Groups), (waves, Spread::Waves)])
+    }
+
+    /// An arithmetic type of this kernel for which `wanted` holds; `unsigned` if it has none.
+    fn type_where(&mut self, wanted: impl Fn(Scalar) -> bool) -> Scalar {
+        let weight = |feature| self.swarm.weight(feature);
+        let (narrow, wide) = (weight(Feature::NarrowIntegers), weight(Feature::WideIntegers));
+        let options = [
+            (4, Scalar::U32),
+            (3, Scalar::I32),
+            (narrow, Scalar::U8),
+            (narrow, Scalar::I8),
+            (narrow, Scalar::U16),
+            (narrow, Scalar::I16),
+            (wide, Scalar::U64),
+            (wide, Scalar::I64),
+            (weight(Feature::Long), Scalar::ULong),
+            (weight(Feature::Long), Scalar::Long),
+            (2 * weight(Feature::Half), Scalar::F16),
+            (2 * weight(Feature::Float), Scalar::F32),
+            (2 * weight(Feature::Double), Scalar::F64),
+        ];
+        self.dice.weighted(&options.map(|(weight, ty)| (if wanted(ty) { weight } else { 0 }, ty)))
+    }
+
+    fn any_type(&mut self) -> Scalar {
+        self.type_where(|_| true)
+    }
+}
+
+/// An `unsigned` constant.
+fn unsigned(value: u32) -> Expr {
+    Expr::constant(Scalar::U32, value.into())
+}
+
+/// `condition ? then : otherwise`.
+fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
+    Expr::apply(crate::syntax::Op::Select, [condition, then, otherwise])
+}

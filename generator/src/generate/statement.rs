@@ -1,0 +1,87 @@
+//! The choice among statements, and plain assignments.
+
+use super::{Builder, Feature, Position, Spread};
+use crate::syntax::{Block, Expr, Op, Scalar, Stmt, Type};
+
+const DEEPEST_NESTING: u32 = 4;
+
+impl Builder<'_> {
+    /// One step of the kernel, which may take several statements.
+    pub(super) fn statement(&mut self, at: Position) -> Block {
+        self.statements_left = self.statements_left.saturating_sub(1);
+        let weight = |feature, allowed: bool| if allowed { self.swarm.weight(feature) } else { 0 };
+        let nests = at.nesting < DEEPEST_NESTING && self.statements_left > 0;
+        let whole_group = at.control == Spread::Groups;
+        let atomics = weight(Feature::IntegerAtomics, true) + weight(Feature::FpAtomics, true);
+        let contended = weight(Feature::Contention, atomics > 0);
+        let make = self.dice.weighted::<fn(&mut Self, Position) -> Block>(&[
+            (if at.nesting == 0 { 6 } else { 2 }, |it, at| vec![it.definition(at)]),
+            (if at.nesting == 0 { 2 } else { 8 }, |it, at| vec![it.reassignment(at)]),
+            (2 * weight(Feature::Branches, nests), Self::branch),
+            (2 * weight(Feature::Loops, nests && at.nesting < 3), Self::counted_loop),
+            (3 * weight(Feature::Jumps, nests && at.may_jump()), Self::guarded_jump),
+            (weight(Feature::Calls, nests && at.nesting < 3), Self::call),
+            (weight(Feature::Memory, true), Self::owned_load),
+            (weight(Feature::Memory, true), Self::owned_store),
+            (weight(Feature::ChosenPointers, true), Self::pointer_definition),
+            (weight(Feature::Barriers, whole_group), Self::exchange),
+            (2 * atomics, Self::owned_atomic),
+            (2 * contended, Self::contended_atomic),
+            (weight(Feature::AtomicOptions, nests && atomics > 0), Self::atomic_options),
+            (weight(Feature::Fences, true), Self::lone_fence),
+            (weight(Feature::Messages, at.nesting == 0), Self::message),
+            (2 * weight(Feature::Images, true), Self::image_access),
+            (2 * weight(Feature::ImageAtomics, true), Self::image_atomic),
+        ]);
+        make(self, at)
+    }
+
+    /// A few statements in a scope of their own.
+    pub(super) fn block(&mut self, at: Position) -> Block {
+        let outer = self.function.locals.len();
+        let mut block = Block::new();
+        for _ in 0..self.dice.range(1..=3) {
+            block.extend(self.statement(at));
+            if self.statements_left == 0 {
+                break;
+            }
+        }
+        block.extend(self.observe_locals(outer));
+        block
+    }
+
+    /// A value of any spread and size.
+    pub(super) fn operand(&mut self, ty: Scalar, at: Position) -> Expr {
+        let demand = at.demand(self.any_spread(), self.dice.below(3));
+        self.value(ty, demand)
+    }
+
+    pub(super) fn definition(&mut self, at: Position) -> Stmt {
+        let ty = if self.dice.one_in(8) { Scalar::Bool } else { self.any_type() };
+        let spread = self.any_spread();
+        let depth = self.dice.range(0..=3);
+        let value = self.value(ty, at.demand(spread, depth));
+        // A uniform start lets the variable become per-lane only by how control flows.
+        let declared = if self.dice.one_in(3) { Spread::Lanes } else { spread };
+        Stmt::assign(self.define(ty, declared), value)
+    }
+
+    fn reassignment(&mut self, at: Position) -> Stmt {
+        let assignable = self.function.locals.iter().copied();
+        let assignable = assignable.filter(|it| it.assignable && it.spread >= at.control);
+        let Some(local) = self.dice.pick_any(assignable) else { return self.definition(at) };
+        let demand = at.demand(self.any_spread().min(local.spread), self.dice.range(0..=2));
+        let value = match local.variable.ty {
+            Type::Pointer(element) => self.owned_pointer(element, at),
+            Type::Scalar(ty) => {
+                let value = self.value(ty, demand);
+                // Keeping the old value alive gives loops and branches something to carry.
+                let ops: &[Op] = if ty.is_signed() { &[Op::Xor] } else { &[Op::Add, Op::Xor] };
+                let op = self.dice.pick(ops);
+                let accumulates = op.result(&[ty.into(); 2]).is_some() && !self.dice.one_in(3);
+                if accumulates { Expr::Variable(local.variable).with(op, value) } else { value }
+            }
+        };
+        Stmt::assign(local.variable, value)
+    }
+}

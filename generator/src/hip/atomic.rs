@@ -1,0 +1,136 @@
+//! Spells atomics and fences in each family of builtins.
+
+use super::expr::Binding;
+use super::{Printer, type_name};
+use crate::syntax::{
+    Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scalar, Scope, Target,
+    Update, Yield,
+};
+
+/// The builtin of `family` that does `op` on `ty`.
+pub(crate) fn atomic_builtin(family: Family, op: AtomicOp, ty: Scalar) -> String {
+    let operation = match (family, op) {
+        (Family::Amdgcn, _) => format!("{}{}", op.name(), ty.least_bits()),
+        (Family::AmdgcnLds, _) => format!("f{}f", op.name()),
+        (Family::Sync, AtomicOp::Update(Update::Exchange, _)) => "swap".into(),
+        (Family::Sync, AtomicOp::Update(update, Yield::Old)) => format!("fetch_and_{update}"),
+        (Family::Sync, AtomicOp::Update(update, Yield::New)) => format!("{update}_and_fetch"),
+        (Family::Sync, _) => "val_compare_and_swap".into(),
+        (Family::Hip, AtomicOp::CompareExchange { weak, .. }) => {
+            format!("compare_exchange_{}", if weak { "weak" } else { "strong" })
+        }
+        (_, AtomicOp::CompareExchange { .. }) => "compare_exchange_n".into(),
+        (_, AtomicOp::Load | AtomicOp::Store | AtomicOp::Update(Update::Exchange, _)) => {
+            op.name() + if family == Family::Hip { "" } else { "_n" }
+        }
+        (_, AtomicOp::Update(update, Yield::Old)) => format!("fetch_{update}"),
+        (_, AtomicOp::Update(update, Yield::New)) => format!("{update}_fetch"),
+    };
+    let prefix = match family {
+        Family::Hip => "__hip_atomic_",
+        Family::Scoped => "__scoped_atomic_",
+        Family::Gnu => "__atomic_",
+        Family::Sync => "__sync_",
+        Family::Amdgcn => "__builtin_amdgcn_atomic_",
+        Family::AmdgcnLds => "__builtin_amdgcn_ds_",
+    };
+    format!("{prefix}{operation}")
+}
+
+fn order_name(order: Order) -> &'static str {
+    match order {
+        Order::Relaxed => "__ATOMIC_RELAXED",
+        Order::Acquire => "__ATOMIC_ACQUIRE",
+        Order::Release => "__ATOMIC_RELEASE",
+        Order::AcqRel => "__ATOMIC_ACQ_REL",
+        Order::SeqCst => "__ATOMIC_SEQ_CST",
+    }
+}
+
+/// The argument that names `scope`, if the family takes one.
+fn scope_argument(family: Family, scope: Scope) -> Option<String> {
+    let (hip, scoped, amdgcn) = match scope {
+        Scope::SingleThread => ("SINGLETHREAD", "SINGLE", "singlethread"),
+        Scope::Wavefront => ("WAVEFRONT", "WVFRNT", "wavefront"),
+        Scope::Workgroup => ("WORKGROUP", "WRKGRP", "workgroup"),
+        Scope::Agent => ("AGENT", "DEVICE", "agent"),
+        Scope::System => ("SYSTEM", "SYSTEM", ""),
+    };
+    match family {
+        Family::Hip => Some(format!("__HIP_MEMORY_SCOPE_{hip}")),
+        Family::Scoped => Some(format!("__MEMORY_SCOPE_{scoped}")),
+        Family::Amdgcn => Some(format!("\"{amdgcn}\"")),
+        Family::Gnu | Family::Sync | Family::AmdgcnLds => None,
+    }
+}
+
+pub(super) fn attribute(options: AtomicOptions) -> String {
+    let arguments = [
+        (options.fine_grained_memory, "fine_grained_memory"),
+        (options.remote_memory, "remote_memory"),
+        (options.ignore_denormal_mode, "ignore_denormal_mode"),
+    ];
+    let given = arguments
+        .into_iter()
+        .filter_map(|(on, name)| on.map(|on| format!("{}{name}", if on { "" } else { "no_" })));
+    format!("[[clang::atomic({})]]", given.collect::<Vec<_>>().join(", "))
+}
+
+impl Printer<'_> {
+    pub(super) fn atomic(&mut self, atomic: &Atomic, result: Option<&Target>) {
+        let compares = matches!(atomic.op, AtomicOp::CompareExchange { .. });
+        // All but `__sync` take the expected value by address, and leave the old value there.
+        let Some(ty) = atomic.element().filter(|_| compares && atomic.family != Family::Sync)
+        else {
+            return self.deliver(result, &self.atomic_call(atomic, None));
+        };
+        let seen = self.temporary("seen");
+        self.line(format!("{} {seen} = {};", type_name(ty), self.text(&atomic.operands[0])));
+        self.deliver(None, &self.atomic_call(atomic, Some(&seen)));
+        if result.is_some() {
+            self.deliver(result, &seen);
+        }
+    }
+
+    pub(super) fn atomic_call(&self, atomic: &Atomic, expected: Option<&str>) -> String {
+        let &Atomic { family, op, order, scope, .. } = atomic;
+        let ty = atomic.element().unwrap_or(Scalar::U32);
+        let mut arguments = vec![self.atomic_pointer(atomic, ty)];
+        arguments.extend(self.list(&atomic.operands));
+        if let Some(expected) = expected {
+            arguments[1] = format!("&{expected}");
+        }
+        match (family, op) {
+            (Family::Sync, _) => {}
+            (Family::AmdgcnLds, _) => arguments.push("0, 0, false".into()),
+            (_, AtomicOp::CompareExchange { weak, failure }) => {
+                arguments.extend((family != Family::Hip).then(|| weak.to_string()));
+                arguments.extend([order, failure].map(|it| order_name(it).into()));
+            }
+            _ => arguments.push(order_name(order).into()),
+        }
+        arguments.extend(scope_argument(family, scope));
+        format!("{}({})", atomic_builtin(family, op, ty), arguments.join(", "))
+    }
+
+    fn atomic_pointer(&self, atomic: &Atomic, ty: Scalar) -> String {
+        let pointee = match (atomic.family, ty, atomic.volatile) {
+            (Family::AmdgcnLds, ..) => "__attribute__((address_space(3))) float",
+            // These builtins take `uint64_t`, which is `unsigned long` on Linux.
+            (Family::Amdgcn, Scalar::U64, false) => "__UINT64_TYPE__",
+            (Family::Amdgcn, Scalar::U64, true) => "volatile __UINT64_TYPE__",
+            _ => return self.pointer(&atomic.pointer, atomic.volatile).text,
+        };
+        format!("({pointee}*){}", self.expression(&atomic.pointer).at_least(Binding::Prefix))
+    }
+
+    pub(super) fn fence(&mut self, Fence { spelling, order, scope }: Fence) {
+        let (builtin, family) = match spelling {
+            FenceSpelling::Amdgcn => ("__builtin_amdgcn_fence", Family::Amdgcn),
+            FenceSpelling::Gnu => ("__atomic_thread_fence", Family::Gnu),
+            FenceSpelling::Scoped => ("__scoped_atomic_thread_fence", Family::Scoped),
+        };
+        let scope = scope_argument(family, scope).map(|it| format!(", {it}")).unwrap_or_default();
+        self.line(format!("{builtin}({}{scope});", order_name(order)));
+    }
+}

@@ -1,0 +1,337 @@
+//! Prints expressions, with the parentheses and casts that a careful person would write.
+
+use super::Printer;
+use crate::syntax::{Constant, Expr, Id, Op, Scalar, Type};
+
+/// How tightly printed text holds together, from loosest to tightest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Binding {
+    Conditional,
+    Logical,
+    Bitwise,
+    Comparison,
+    Additive,
+    Multiplicative,
+    Prefix,
+    Primary,
+}
+
+pub(super) struct Printed {
+    pub(super) text: String,
+    binding: Binding,
+}
+
+impl Printed {
+    fn new(binding: Binding, text: String) -> Self {
+        Self { text, binding }
+    }
+
+    /// The text, in parentheses unless it binds at least as tightly as `needed`.
+    pub(super) fn at_least(self, needed: Binding) -> String {
+        if self.binding >= needed { self.text } else { format!("({})", self.text) }
+    }
+
+    fn cast(self, to: &str) -> Self {
+        Self::new(Binding::Prefix, format!("({to}){}", self.at_least(Binding::Prefix)))
+    }
+}
+
+/// The C++ name of a type.
+pub fn type_name(ty: Scalar) -> &'static str {
+    match ty {
+        Scalar::Bool => "bool",
+        Scalar::I8 => "signed char",
+        Scalar::U8 => "unsigned char",
+        Scalar::I16 => "short",
+        Scalar::U16 => "unsigned short",
+        Scalar::I32 => "int",
+        Scalar::U32 => "unsigned",
+        Scalar::Long => "long",
+        Scalar::ULong => "unsigned long",
+        Scalar::I64 => "long long",
+        Scalar::U64 => "unsigned long long",
+        Scalar::F16 => "_Float16",
+        Scalar::F32 => "float",
+        Scalar::F64 => "double",
+    }
+}
+
+/// A C++ expression with exactly the constant's type and bits.
+pub fn literal(constant: Constant) -> String {
+    print_constant(constant).text
+}
+
+fn print_constant(constant: Constant) -> Printed {
+    let suffix = match constant.ty {
+        Scalar::Bool => return Printed::new(Binding::Primary, (constant.bits != 0).to_string()),
+        Scalar::F16 | Scalar::F32 | Scalar::F64 => return print_float(constant),
+        Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16 => {
+            return print_integer(constant.integer(), "").cast(type_name(constant.ty));
+        }
+        Scalar::I32 => "",
+        Scalar::U32 => "u",
+        Scalar::Long => "L",
+        Scalar::ULong => "UL",
+        Scalar::I64 => "LL",
+        Scalar::U64 => "ULL",
+    };
+    let value = constant.integer();
+    // The magnitude of the most negative value does not fit its type.
+    if value == -1 << (constant.ty.least_bits() - 1) {
+        let above = print_integer(value + 1, suffix).text;
+        return Printed::new(Binding::Additive, format!("{above} - 1"));
+    }
+    print_integer(value, suffix)
+}
+
+fn print_integer(value: i128, suffix: &str) -> Printed {
+    const LARGEST_DECIMAL: u128 = 2048;
+    let (sign, binding) = if value < 0 { ("-", Binding::Prefix) } else { ("", Binding::Primary) };
+    Printed::new(
+        binding,
+        match value.unsigned_abs() {
+            small @ 0..=LARGEST_DECIMAL => format!("{sign}{small}{suffix}"),
+            large => format!("{sign}{large:#x}{suffix}"),
+        },
+    )
+}
+
+fn print_float(Constant { ty, bits }: Constant) -> Printed {
+    let (value, digits, suffix) = match ty {
+        Scalar::F64 => (f64::from_bits(bits), format!("{:?}", f64::from_bits(bits).abs()), ""),
+        _ => {
+            let value =
+                if ty == Scalar::F16 { widen_half(bits) } else { f32::from_bits(bits as u32) };
+            (value.into(), format!("{:?}", value.abs()), "f")
+        }
+    };
+    if value.is_nan() {
+        let carrier = [Scalar::U16, Scalar::U32, Scalar::U64][ty.least_bits() as usize / 32];
+        let bits = literal(Constant::new(carrier, bits));
+        return Printed::new(
+            Binding::Primary,
+            format!("__builtin_bit_cast({}, {bits})", type_name(ty)),
+        );
+    }
+    let magnitude =
+        if value.is_finite() { digits + suffix } else { format!("__builtin_inf{suffix}()") };
+    let printed = match value.is_sign_negative() {
+        true => Printed::new(Binding::Prefix, format!("-{magnitude}")),
+        false => Printed::new(Binding::Primary, magnitude),
+    };
+    if ty == Scalar::F16 { printed.cast(type_name(ty)) } else { printed }
+}
+
+fn widen_half(bits: u64) -> f32 {
+    let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f32);
+    let magnitude = match exponent {
+        0 => fraction * 2f32.powi(-24),
+        31 if fraction == 0.0 => f32::INFINITY,
+        31 => f32::NAN,
+        _ => (1024.0 + fraction) * 2f32.powi(exponent - 25),
+    };
+    if bits >> 15 == 0 { magnitude } else { -magnitude }
+}
+
+fn infix(op: Op) -> Option<(&'static str, Binding)> {
+    Some(match op {
+        Op::Add | Op::Offset => ("+", Binding::Additive),
+        Op::Subtract => ("-", Binding::Additive),
+        Op::Multiply => ("*", Binding::Multiplicative),
+        Op::Divide => ("/", Binding::Multiplicative),
+        Op::Remainder => ("%", Binding::Multiplicative),
+        Op::And => ("&", Binding::Bitwise),
+        Op::Or => ("|", Binding::Bitwise),
+        Op::Xor => ("^", Binding::Bitwise),
+        Op::ShiftLeft => ("<<", Binding::Bitwise),
+        Op::ShiftRight => (">>", Binding::Bitwise),
+        Op::Equal => ("==", Binding::Comparison),
+        Op::NotEqual => ("!=", Binding::Comparison),
+        Op::Less => ("<", Binding::Comparison),
+        Op::LessOrEqual => ("<=", Binding::Comparison),
+        Op::Greater => (">", Binding::Comparison),
+        Op::GreaterOrEqual => (">=", Binding::Comparison),
+        Op::LogicalAnd => ("&&", Binding::Logical),
+        Op::LogicalOr => ("||", Binding::Logical),
+        _ => return None,
+    })
+}
+
+/// The builtin for `op` on a first operand of type `ty`.
+fn builtin(op: Op, ty: Scalar) -> String {
+    let float = if ty == Scalar::F32 { "f" } else { "" };
+    let wide = if ty == Scalar::U64 { "ll" } else { "" };
+    let bits = ty.least_bits().to_string();
+    let (stem, suffix) = match op {
+        Op::Min if ty.is_integer() => ("elementwise_min", ""),
+        Op::Max if ty.is_integer() => ("elementwise_max", ""),
+        Op::Min => ("fmin", float),
+        Op::Max => ("fmax", float),
+        Op::Abs => ("fabs", float),
+        Op::CopySign => ("copysign", float),
+        Op::PopCount => ("popcount", wide),
+        Op::LeadingZeros => ("clz", wide),
+        Op::TrailingZeros => ("ctz", wide),
+        Op::ByteSwap => ("bswap", &*bits),
+        Op::BitReverse => ("bitreverse", &*bits),
+        Op::RotateLeft => ("rotateleft", &*bits),
+        Op::Ballot => ("amdgcn_ballot_w64", ""),
+        // `fma` and the roundings go by their own names.
+        _ => (op.into(), float),
+    };
+    format!("__builtin_{stem}{suffix}")
+}
+
+fn scalar_type(expr: &Expr) -> Option<Scalar> {
+    expr.ty().and_then(Type::scalar)
+}
+
+impl Printer<'_> {
+    pub(super) fn text(&self, expr: &Expr) -> String {
+        self.expression(expr).text
+    }
+
+    pub(super) fn list<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<String> {
+        exprs.into_iter().map(|expr| self.text(expr)).collect()
+    }
+
+    pub(super) fn expression(&self, expr: &Expr) -> Printed {
+        let name = |text| Printed::new(Binding::Primary, text);
+        match expr {
+            Expr::Constant(constant) => print_constant(*constant),
+            Expr::Variable(variable) => name(self.locals.name(*variable)),
+            Expr::Id(Id::Item) => name("t".into()),
+            Expr::Id(Id::Group) => name("group".into()),
+            Expr::Id(Id::Global) => name("g".into()),
+            Expr::Array(array) => name(self.array(array.id)),
+            Expr::Apply(op, operands) => {
+                let printed = self.application(*op, operands);
+                // C++ may keep excess precision in half arithmetic, but not through a cast.
+                let half = infix(*op).is_some() && scalar_type(expr) == Some(Scalar::F16);
+                if half { printed.cast(type_name(Scalar::F16)) } else { printed }
+            }
+        }
+    }
+
+    fn application(&self, op: Op, operands: &[Expr]) -> Printed {
+        let prefix = |symbol, operand| {
+            let operand = self.expression(operand).at_least(Binding::Primary);
+            Printed::new(Binding::Prefix, format!("{symbol}{operand}"))
+        };
+        match (op, operands, infix(op)) {
+            (Op::Offset, [Expr::Array(array), index], _) => {
+                let text = format!("&{}[{}]", self.array(array.id), self.unsuffixed(index).text);
+                Printed::new(Binding::Prefix, text)
+            }
+            (_, [left, right], Some((symbol, binding))) => {
+                let [left, right] = self.infix_operands(op, binding, left, right);
+                Printed::new(binding, format!("{left} {symbol} {right}"))
+            }
+            (Op::Negate, [operand], _) => prefix('-', operand),
+            (Op::Complement, [operand], _) => prefix('~', operand),
+            (Op::LogicalNot, [operand], _) => prefix('!', operand),
+            (Op::Cast(to), [operand], _) => self.expression(operand).cast(type_name(to)),
+            (Op::Load, [pointer], _) => self.lvalue(pointer, false),
+            (Op::VolatileLoad, [pointer], _) => self.lvalue(pointer, true),
+            (Op::Select, [condition, then, otherwise], _) => {
+                let [condition, then, otherwise] = [condition, then, otherwise]
+                    .map(|part| self.expression(part).at_least(Binding::Comparison));
+                Printed::new(Binding::Conditional, format!("{condition} ? {then} : {otherwise}"))
+            }
+            (Op::BitCast(to), [operand], _) => {
+                let text = format!("__builtin_bit_cast({}, {})", type_name(to), self.text(operand));
+                Printed::new(Binding::Primary, text)
+            }
+            _ => {
+                let ty = operands.first().and_then(scalar_type).unwrap_or(Scalar::I32);
+                let text = format!("{}({})", builtin(op, ty), self.list(operands).join(", "));
+                Printed::new(Binding::Primary, text)
+            }
+        }
+    }
+
+    fn infix_operands(&self, op: Op, binding: Binding, left: &Expr, right: &Expr) -> [String; 2] {
+        // Only arithmetic relies on precedence; the bitwise operators' is too easily misread.
+        let (left_needs, right_needs) = match binding {
+            Binding::Additive => (Binding::Additive, Binding::Multiplicative),
+            Binding::Multiplicative => (Binding::Multiplicative, Binding::Prefix),
+            Binding::Comparison => (Binding::Additive, Binding::Additive),
+            Binding::Logical => (Binding::Comparison, Binding::Comparison),
+            _ => (Binding::Prefix, Binding::Prefix),
+        };
+        let chained =
+            binding != Binding::Comparison && matches!(left, Expr::Apply(it, _) if *it == op);
+        let left_needs = if chained { binding } else { left_needs };
+        let shifts_or_offsets = matches!(op, Op::ShiftLeft | Op::ShiftRight | Op::Offset);
+        // A small constant converts to the type of a left operand that is not itself promoted.
+        let converts = scalar_type(left).is_some_and(|ty| !ty.promotes());
+        let right = match shifts_or_offsets || converts {
+            true => self.unsuffixed(right),
+            false => self.promoted(right),
+        };
+        [self.promoted(left).at_least(left_needs), right.at_least(right_needs)]
+    }
+
+    /// Leaves out a cast that integer promotion makes anyway.
+    fn promoted(&self, expr: &Expr) -> Printed {
+        match expr {
+            Expr::Apply(Op::Cast(Scalar::I32), operands)
+                if scalar_type(&operands[0]).is_some_and(Scalar::promotes) =>
+            {
+                self.expression(&operands[0])
+            }
+            _ => self.expression(expr),
+        }
+    }
+
+    /// Prints a small constant as a plain `int`, for a place where its type makes no difference.
+    pub(super) fn unsuffixed(&self, expr: &Expr) -> Printed {
+        match expr {
+            Expr::Constant(it) if it.ty.is_integer() && it.integer().abs() <= i32::MAX.into() => {
+                print_integer(it.integer(), "")
+            }
+            _ => self.promoted(expr),
+        }
+    }
+
+    pub(super) fn pointer(&self, pointer: &Expr, volatile: bool) -> Printed {
+        match pointer.ty().and_then(Type::pointee).filter(|_| volatile) {
+            Some(element) => {
+                self.expression(pointer).cast(&format!("volatile {}*", type_name(element)))
+            }
+            None => self.expression(pointer),
+        }
+    }
+
+    pub(super) fn lvalue(&self, pointer: &Expr, volatile: bool) -> Printed {
+        let (base, index) = match pointer {
+            Expr::Apply(Op::Offset, operands) => (&operands[0], self.unsuffixed(&operands[1]).text),
+            _ => (pointer, "0".into()),
+        };
+        let base = self.pointer(base, volatile).at_least(Binding::Primary);
+        Printed::new(Binding::Primary, format!("{base}[{index}]"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn literals_keep_their_type_and_bits() {
+        let cases = [
+            (Scalar::I32, 0x8000_0000, "-0x7fffffff - 1"),
+            (Scalar::Long, 0xffff_fffe, "-2L"),
+            (Scalar::U64, u64::MAX, "0xffffffffffffffffULL"),
+            (Scalar::I8, 0x80, "(signed char)-128"),
+            (Scalar::F32, 0x8000_0000, "-0.0f"),
+            (Scalar::F32, 1, "1e-45f"),
+            (Scalar::F64, 0xfff0 << 48, "-__builtin_inf()"),
+            (Scalar::F16, 0x3e00, "(_Float16)1.5f"),
+            (Scalar::F16, 0x7e00, "__builtin_bit_cast(_Float16, (unsigned short)0x7e00)"),
+        ];
+        for (ty, bits, text) in cases {
+            assert_eq!(literal(Constant::new(ty, bits)), text);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The data that a kernel runs on, and candidates for it that dwell on boundaries.
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::{Constant, Contents, DataModel, Kernel, Scalar, Space};
+use crate::validate::{Invalid, require};
+
+/// Unlike any value that a kernel is likely to compute, in every width, and a normal float.
+const BLANK: u64 = 0x5a5a_5a5a_5a5a_5a5a;
+
+/// The first contents of a kernel's memory, and how its waves interleave.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Input {
+    /// One pattern for each array of the kernel. Only those of global arrays count.
+    pub arrays: Vec<Pattern>,
+    /// One pattern for each image, channel by channel and row by row.
+    pub images: Vec<Pattern>,
+    /// Seeds the order in which waves take their steps; `None` runs them in turn.
+    pub schedule: Option<u64>,
+}
+
+/// The bits of some elements, repeated to fill an array and cut to the element's width on the host.
+/// No values at all stand for zeros.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Pattern(pub Vec<u64>);
+
+impl Pattern {
+    /// The bits of the first `len` elements.
+    pub fn elements(&self, len: usize) -> impl Iterator<Item = u64> {
+        self.0.iter().copied().cycle().chain(std::iter::repeat(0)).take(len)
+    }
+
+    /// The first `len` elements as a host lays them out.
+    pub fn bytes(&self, len: usize, element: Scalar, model: DataModel) -> Vec<u8> {
+        let size = element.size(model);
+        self.elements(len).flat_map(|bits| bits.to_le_bytes().into_iter().take(size)).collect()
+    }
+}
+
+impl Input {
+    /// A candidate for `kernel`. Seeds differ in their mix of values, so that a kernel that is
+    /// undefined on wild ones is likely to be defined on some other.
+    pub fn candidate(kernel: &Kernel, seed: u64) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let tame = rng.random_ratio(1, 4);
+        let mut fill = |contents, element, len| pattern(&mut rng, contents, element, len, tame);
+        let arrays = kernel.arrays.iter().map(|array| match array.space {
+            Space::Global(contents) => fill(contents, array.element, array.len as usize),
+            Space::Lds | Space::Private => Pattern::default(),
+        });
+        let arrays = arrays.collect();
+        let images = kernel.images.iter();
+        let images = images.map(|it| fill(Contents::Any, it.element, it.channel_count())).collect();
+        Self { arrays, images, schedule: rng.random_ratio(3, 4).then(|| rng.random()) }
+    }
+
+    /// Checks that it has the shape that `kernel` takes.
+    pub fn validate(&self, kernel: &Kernel) -> Result<(), Invalid> {
+        let fits =
+            self.arrays.len() == kernel.arrays.len() && self.images.len() == kernel.images.len();
+        require(fits, "its input is for other arrays or images")
+    }
+}
+
+fn pattern(rng: &mut impl Rng, contents: Contents, ty: Scalar, len: usize, tame: bool) -> Pattern {
+    // A short period gives lanes equal values, and whole waves one side of a branch.
+    let period = len.min([len, len, len, 67, 5, 1][rng.random_range(0..6)]);
+    let width = u64::MAX >> (64 - ty.bits(DataModel::Lp64));
+    let values = match contents {
+        Contents::Zero => Vec::new(),
+        Contents::Blank => vec![BLANK & width],
+        Contents::Summable => {
+            let odd_one_in = if tame { u32::MAX } else { [4, 64, 1024][rng.random_range(0..3)] };
+            (0..period).map(|_| summable(rng, ty, odd_one_in)).collect()
+        }
+        Contents::Any if tame => (0..period).map(|_| small(rng, ty)).collect(),
+        Contents::Any => (0..period).map(|_| interesting(rng, ty) & width).collect(),
+    };
+    Pattern(values)
+}
+
+fn small(rng: &mut impl Rng, ty: Scalar) -> u64 {
+    Constant::whole(ty, rng.random_range(1..=24)).bits
+}
+
+/// A small whole number, or now and then a value that sums exactly yet tests the edges.
+fn summable(rng: &mut impl Rng, ty: Scalar, odd_one_in: u32) -> u64 {
+    if rng.random_ratio(1, odd_one_in) {
+        let (sign, infinity) = (sign_bit(ty), infinity(ty));
+        [0, sign, infinity, sign | infinity][rng.random_range(0..4)]
+    } else {
+        Constant::whole(ty, rng.random_range(-2..=2)).bits
+    }
+}
+
+/// The bits of a value of type `ty` that is more often on a boundary than not.
+pub(crate) fn interesting(rng: &mut impl Rng, ty: Scalar) -> u64 {
+    if ty.is_float() { interesting_float(rng, ty) } else { interesting_integer(rng, ty) }
+}
+
+fn interesting_integer(rng: &mut impl Rng, ty: Scalar) -> u64 {
+    let width = ty.bits(DataModel::Lp64);
+    let near = |rng: &mut _, edge: u64| edge.wrapping_add_signed(Rng::random_range(rng, -2..=2));
+    match rng.random_range(0..8) {
+        0 => near(rng, 0),
+        1 => rng.random_range(0..=32),
+        2 => near(rng, 1 << (width - 1)),
+        3 => {
+            // The edges of narrower types, and of the 24-bit multipliers.
+            let edge = [7, 8, 15, 16, 23, 24, 31, 32][rng.random_range(0..8)];
+            near(rng, 1 << edge)
+        }
+        4 => {
+            let power = 1u64 << rng.random_range(0..width);
+            let value = near(rng, power);
+            if rng.random() { value } else { value.wrapping_neg() }
+        }
+        5 => rng.random::<u64>() >> rng.random_range(64 - width..64),
+        _ => rng.random(),
+    }
+}
+
+fn interesting_float(rng: &mut impl Rng, ty: Scalar) -> u64 {
+    let (infinity, least_normal) = (infinity(ty), 1 << ty.fraction_bits());
+    let fraction = rng.random_range(0..least_normal);
+    let magnitude = match rng.random_range(0..16) {
+        0 | 1 => 0,
+        2 => infinity,
+        // Quiet only: LLVM does not settle what becomes of a signalling NaN.
+        3 => infinity | least_normal >> 1,
+        4 => [1, least_normal - 1, least_normal, infinity - 1][rng.random_range(0..4)],
+        5 => fraction,
+        6 | 7 => rng.random_range(0..infinity),
+        8..=11 => Constant::float(ty, rng.random_range(1..=64), rng.random_range(-2..=1)).bits,
+        _ => Constant::float(ty, 1, rng.random_range(-6..=10)).bits | fraction,
+    };
+    if rng.random() { magnitude } else { magnitude | sign_bit(ty) }
+}
+
+fn sign_bit(ty: Scalar) -> u64 {
+    1 << (ty.least_bits() - 1)
+}
+
+fn infinity(ty: Scalar) -> u64 {
+    sign_bit(ty) - (1 << ty.fraction_bits())
+}

@@ -1,0 +1,304 @@
+//! Atomic operations and fences, and which builtin family can spell which.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Expr, Scalar};
+
+/// A memory order.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names are those of C++")]
+pub enum Order {
+    Relaxed,
+    Acquire,
+    Release,
+    AcqRel,
+    SeqCst,
+}
+
+impl Order {
+    /// The orders of a load, and of a compare-exchange that fails.
+    pub const READING: [Self; 3] = [Self::Relaxed, Self::Acquire, Self::SeqCst];
+    /// The orders of a store.
+    pub const WRITING: [Self; 3] = [Self::Relaxed, Self::Release, Self::SeqCst];
+}
+
+/// The threads that an operation synchronises with. Each scope contains the ones before it.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names are those of HIP")]
+pub enum Scope {
+    SingleThread,
+    Wavefront,
+    Workgroup,
+    Agent,
+    System,
+}
+
+/// A family of atomic builtins.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Family {
+    /// `__hip_atomic_*`, which is undefined on private memory.
+    Hip,
+    /// `__scoped_atomic_*`.
+    Scoped,
+    /// `__atomic_*`, always at system scope.
+    Gnu,
+    /// `__sync_*`, always sequentially consistent and at system scope.
+    Sync,
+    /// `__builtin_amdgcn_atomic_inc*` and `dec*`.
+    Amdgcn,
+    /// `__builtin_amdgcn_ds_f*`, relaxed and on LDS only.
+    AmdgcnLds,
+}
+
+/// What a read-modify-write computes from the old value and its operand. Integers wrap.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+    strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+#[expect(missing_docs, reason = "the names are those of the builtins")]
+pub enum Update {
+    Add,
+    Sub,
+    And,
+    Or,
+    Xor,
+    Nand,
+    Min,
+    Max,
+    Exchange,
+    /// `old >= operand ? 0 : old + 1`.
+    Inc,
+    /// `old == 0 || old > operand ? operand : old - 1`.
+    Dec,
+}
+
+/// Which value a read-modify-write gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Yield {
+    /// The one that it saw.
+    Old,
+    /// The one that it left.
+    New,
+}
+
+/// What an atomic does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AtomicOp {
+    /// Gives the value. It has no operand.
+    Load,
+    /// Writes its operand.
+    Store,
+    /// Combines the value with its operand.
+    Update(Update, Yield),
+    /// Writes its second operand if the value has the bits of its first, and gives the old value.
+    CompareExchange {
+        /// Whether it is spelt as one that may fail spuriously, which on this target none does.
+        weak: bool,
+        /// The order if it fails.
+        failure: Order,
+    },
+}
+
+impl AtomicOp {
+    /// How many operands it takes beside the pointer.
+    pub fn operand_count(self) -> usize {
+        match self {
+            Self::Load => 0,
+            Self::Store | Self::Update(..) => 1,
+            Self::CompareExchange { .. } => 2,
+        }
+    }
+
+    /// Its name, whatever it yields and however it fails.
+    pub fn name(self) -> String {
+        match self {
+            Self::Load => "load".into(),
+            Self::Store => "store".into(),
+            Self::Update(update, _) => update.to_string(),
+            Self::CompareExchange { .. } => "compare-exchange".into(),
+        }
+    }
+}
+
+impl Family {
+    /// Whether some release of clang has this operation on this type in the family.
+    pub fn spells(self, op: AtomicOp, ty: Scalar) -> bool {
+        use Update::{Add, And, Dec, Exchange, Inc, Max, Min, Nand, Or, Sub, Xor};
+        let takes_type = match op {
+            AtomicOp::Update(And | Or | Xor | Nand, _) => ty.is_integer(),
+            _ => ty != Scalar::Bool,
+        };
+        takes_type
+            && match (self, op) {
+                (_, AtomicOp::Update(Exchange | Inc | Dec, Yield::New)) => false,
+                (Self::Amdgcn, AtomicOp::Update(Inc | Dec, _)) => {
+                    matches!(ty, Scalar::U32 | Scalar::U64)
+                }
+                (Self::AmdgcnLds, AtomicOp::Update(Add | Min | Max, Yield::Old)) => {
+                    ty == Scalar::F32
+                }
+                (Self::Amdgcn | Self::AmdgcnLds, _) | (_, AtomicOp::Update(Inc | Dec, _)) => false,
+                (Self::Hip, AtomicOp::Update(update, gives)) => {
+                    update != Nand && gives == Yield::Old
+                }
+                (Self::Sync, AtomicOp::Update(Add | Sub | And | Or | Xor | Nand | Exchange, _)) => {
+                    ty.is_integer()
+                }
+                (Self::Sync, AtomicOp::CompareExchange { weak, failure }) => {
+                    ty.is_integer() && !weak && failure == Order::SeqCst
+                }
+                (Self::Sync, _) => false,
+                (Self::Hip | Self::Scoped | Self::Gnu, _) => true,
+            }
+    }
+
+    /// The orders that it can give `op`.
+    pub fn orders(self, op: AtomicOp) -> &'static [Order] {
+        match (self, op) {
+            (Self::Sync, _) => &[Order::SeqCst],
+            (Self::AmdgcnLds, _) => &[Order::Relaxed],
+            (_, AtomicOp::Load) => &Order::READING,
+            (_, AtomicOp::Store) => &Order::WRITING,
+            _ => <Order as strum::VariantArray>::VARIANTS,
+        }
+    }
+
+    /// The scopes that it can name.
+    pub fn scopes(self) -> &'static [Scope] {
+        match self {
+            Self::Gnu | Self::Sync => &[Scope::System],
+            Self::AmdgcnLds => &[Scope::Workgroup],
+            Self::Hip | Self::Scoped | Self::Amdgcn => <Scope as strum::VariantArray>::VARIANTS,
+        }
+    }
+
+    /// Whether it is defined on a pointer to private memory.
+    pub fn reaches_private_memory(self) -> bool {
+        matches!(self, Self::Gnu | Self::Sync)
+    }
+}
+
+/// One atomic access.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Atomic {
+    /// How it is spelt.
+    pub family: Family,
+    /// What it does.
+    pub op: AtomicOp,
+    /// Where.
+    pub pointer: Expr,
+    /// The operands that `op` takes, of the pointer's element type.
+    pub operands: Vec<Expr>,
+    /// Its order; for a compare-exchange, the order on success.
+    pub order: Order,
+    /// Its scope.
+    pub scope: Scope,
+    /// Whether the pointer is to volatile.
+    pub volatile: bool,
+}
+
+impl Atomic {
+    /// The type that it works on, or `None` if the pointer is ill-typed.
+    pub fn element(&self) -> Option<Scalar> {
+        self.pointer.ty()?.pointee()
+    }
+}
+
+/// A builtin that makes a fence.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum FenceSpelling {
+    /// `__builtin_amdgcn_fence`.
+    Amdgcn,
+    /// `__atomic_thread_fence`, always at system scope.
+    Gnu,
+    /// `__scoped_atomic_thread_fence`.
+    Scoped,
+}
+
+/// A fence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fence {
+    /// How it is spelt.
+    pub spelling: FenceSpelling,
+    /// Its order, which is not relaxed.
+    pub order: Order,
+    /// Its scope.
+    pub scope: Scope,
+}
+
+/// The arguments of `[[clang::atomic(...)]]`. `None` keeps what is already in force.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct AtomicOptions {
+    /// Whether atomics must work on fine-grained memory.
+    pub fine_grained_memory: Option<bool>,
+    /// Whether they must work on remote memory.
+    pub remote_memory: Option<bool>,
+    /// Whether they may flush denormals.
+    pub ignore_denormal_mode: Option<bool>,
+}

@@ -1,0 +1,199 @@
+//! A whole kernel: its grid, its memory and its functions.
+
+use std::ops::Index;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Block, Expr, Image, ImageId, Scalar, Stmt, Variable, statements};
+
+/// A kernel, with all that its launch needs apart from the data.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Kernel {
+    /// The threads that run it.
+    pub grid: Grid,
+    /// Its arrays. The global ones are its first parameters, in this order.
+    pub arrays: Vec<Array>,
+    /// Its images. If there are any, its last parameter points to their descriptors.
+    pub images: Vec<Image>,
+    /// Its device functions. Each may call only those before it, so none recurses.
+    pub helpers: Vec<Helper>,
+    /// What each thread does.
+    pub body: Block,
+}
+
+/// A one-dimensional grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Grid {
+    /// The number of groups.
+    pub groups: u32,
+    /// The threads in each.
+    pub block: u32,
+}
+
+impl Grid {
+    /// The threads in all.
+    pub fn threads(self) -> u32 {
+        self.groups * self.block
+    }
+}
+
+/// The position of an array among the kernel's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ArrayId(pub u16);
+
+/// An array that every function of the kernel can name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Array {
+    /// Where it lives.
+    pub space: Space,
+    /// The type of its elements, which is not `bool`.
+    pub element: Scalar,
+    /// How many there are.
+    pub len: u32,
+    /// Whether atomics of several threads may meet on an element in no fixed order. What such an
+    /// atomic gives is then unspecified, and can only be checked through a log. On any other array
+    /// the same meeting makes the input useless, like a data race.
+    pub contended: bool,
+}
+
+/// Where an array lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Space {
+    /// In a buffer of the launch, which inputs fill with such contents.
+    Global(Contents),
+    /// In each group's LDS, where it starts undefined.
+    Lds,
+    /// In each thread's private memory, where it starts as zeros.
+    Private,
+}
+
+/// What candidate inputs put in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Contents {
+    /// Any values, dwelling on boundaries.
+    Any,
+    /// Floats whose sums are exact in any order.
+    Summable,
+    /// Zeros.
+    Zero,
+    /// One conspicuous value, in a buffer that only receives results.
+    Blank,
+}
+
+/// The position of a helper among the kernel's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct HelperId(pub u16);
+
+/// A device function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Helper {
+    /// Whether calls to it survive optimisation.
+    pub inlining: Inlining,
+    /// The variables that receive its arguments.
+    pub parameters: Vec<Variable>,
+    /// The type that it returns.
+    pub result: Scalar,
+    /// What it does. The last statement is a return.
+    pub body: Block,
+}
+
+/// Whether a helper is inlined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Inlining {
+    /// As the optimiser likes.
+    Free,
+    /// Never.
+    Never,
+}
+
+impl Kernel {
+    /// The bodies of the helpers, then the kernel's own.
+    pub fn bodies(&self) -> impl Iterator<Item = &Block> {
+        self.helpers.iter().map(|helper| &helper.body).chain([&self.body])
+    }
+
+    /// [`Kernel::bodies`], to be changed.
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        self.helpers.iter_mut().map(|helper| &mut helper.body).chain([&mut self.body])
+    }
+
+    /// Every statement, in the order of the source.
+    pub fn statements(&self) -> impl Iterator<Item = &Stmt> {
+        self.bodies().flat_map(|body| statements(body))
+    }
+
+    /// Every node of every expression.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.statements().flat_map(Stmt::operands).flat_map(Expr::nodes)
+    }
+
+    /// The statements of `block`, and of every helper that it reaches.
+    pub fn reachable<'a>(&'a self, block: &'a [Stmt]) -> Vec<&'a Stmt> {
+        let mut found: Vec<&Stmt> = statements(block).collect();
+        // A helper calls only earlier ones, so one pass from the last finds them all.
+        for (id, helper) in self.helpers.iter().enumerate().rev() {
+            let calls_it = |stmt: &&Stmt| stmt.callee() == Some(HelperId(id as u16));
+            if found.iter().any(calls_it) {
+                found.extend(statements(&helper.body));
+            }
+        }
+        found
+    }
+
+    /// Whether `stmt` itself, or a helper that it calls, has a wave operation.
+    pub fn has_wave_operation(&self, stmt: &Stmt) -> bool {
+        let called = stmt.callee().map(|id| self.reachable(&self[id].body)).unwrap_or_default();
+        let operands = called.into_iter().chain([stmt]).flat_map(Stmt::operands);
+        operands.flat_map(Expr::nodes).any(Expr::is_wave_operation)
+    }
+
+    /// Every array with its id.
+    pub fn arrays(&self) -> impl Iterator<Item = (ArrayId, &Array)> {
+        (0..).map(ArrayId).zip(&self.arrays)
+    }
+
+    /// The arrays that are parameters.
+    pub fn buffers(&self) -> impl Iterator<Item = (ArrayId, &Array)> {
+        self.arrays().filter(|(_, array)| matches!(array.space, Space::Global(_)))
+    }
+
+    /// Whether some value has a type for which `wanted` holds.
+    pub fn mentions_type(&self, wanted: impl Fn(Scalar) -> bool) -> bool {
+        let own_type = |expr: &Expr| match *expr {
+            Expr::Apply(super::Op::Cast(to) | super::Op::BitCast(to), _) => Some(to),
+            Expr::Apply(..) => None,
+            _ => expr.ty().and_then(|ty| ty.scalar().or(ty.pointee())),
+        };
+        let parameters = self.helpers.iter().flat_map(|helper| &helper.parameters);
+        let elements = self.arrays.iter().map(|array| array.element);
+        let declared = parameters.filter_map(|parameter| parameter.ty.scalar()).chain(elements);
+        self.expressions().filter_map(own_type).chain(declared).any(wanted)
+    }
+}
+
+impl Index<ArrayId> for Kernel {
+    type Output = Array;
+
+    fn index(&self, id: ArrayId) -> &Array {
+        &self.arrays[usize::from(id.0)]
+    }
+}
+
+impl Index<ImageId> for Kernel {
+    type Output = Image;
+
+    fn index(&self, id: ImageId) -> &Image {
+        &self.images[usize::from(id.0)]
+    }
+}
+
+impl Index<HelperId> for Kernel {
+    type Output = Helper;
+
+    fn index(&self, id: HelperId) -> &Helper {
+        &self.helpers[usize::from(id.0)]
+    }
+}

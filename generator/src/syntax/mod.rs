@@ -1,0 +1,20 @@
+//! The kernel tree. It is what findings store, so its serde form is a file format.
+//!
+//! Expressions have no side effects, so their order of evaluation never matters. Nothing converts
+//! implicitly, so a tree means the same on every host apart from the width of `long`.
+
+mod atomic;
+mod expr;
+mod image;
+mod kernel;
+mod stmt;
+mod types;
+
+pub use atomic::{
+    Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scope, Update, Yield,
+};
+pub use expr::{ArrayRef, Constant, Expr, Id, Op, Variable};
+pub use image::{ChannelMask, Image, ImageId, TexelRef};
+pub use kernel::{Array, ArrayId, Contents, Grid, Helper, HelperId, Inlining, Kernel, Space};
+pub use stmt::{Block, Loop, LoopForm, Stmt, Target, statements};
+pub use types::{DataModel, Scalar, Type};

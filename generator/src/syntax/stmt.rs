@@ -1,0 +1,254 @@
+//! Statements, and the ways to walk them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Fence, HelperId, TexelRef, Type, Variable,
+};
+
+/// Statements in sequence.
+pub type Block = Vec<Stmt>;
+
+/// A statement. Lanes that part at a branch, loop or call rejoin after it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "each variant's comment covers its fields")]
+pub enum Stmt {
+    /// `target = value`.
+    Assign { target: Target, value: Expr },
+    /// `if (condition) then else otherwise`.
+    If { condition: Expr, then: Block, otherwise: Block },
+    /// A counted loop.
+    Loop(Loop),
+    /// Leaves the innermost loop.
+    Break,
+    /// Goes on to its next iteration.
+    Continue,
+    /// Leaves the function, with a value if it is a helper.
+    Return(Option<Expr>),
+    /// `result = helper(arguments)`.
+    Call { helper: HelperId, arguments: Vec<Expr>, result: Option<Variable> },
+    /// An atomic, and where its result goes.
+    Atomic { atomic: Atomic, result: Option<Target> },
+    /// Repeats an atomic until it gives a value other than zero. It is defined if exactly one
+    /// operation, of another wave, ever changes that element.
+    Await(Atomic),
+    /// A fence.
+    Fence(Fence),
+    /// `__syncthreads()`. Every thread of the group must execute the same ones.
+    Barrier,
+    /// A block under `[[clang::atomic(options)]]`.
+    WithAtomicOptions { options: AtomicOptions, body: Block },
+    /// Reads the chosen channels of a texel into `results`.
+    ImageLoad { texel: TexelRef, channels: ChannelMask, results: Vec<Variable> },
+    /// Writes `values` to the chosen channels of a texel, and zero to its others.
+    ImageStore { texel: TexelRef, channels: ChannelMask, values: Vec<Expr> },
+    /// A relaxed update or compare-exchange of a one-channel texel, giving the old value.
+    ImageAtomic { texel: TexelRef, op: AtomicOp, operands: Vec<Expr>, result: Option<Target> },
+}
+
+/// Where a value goes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    /// To a variable.
+    Variable(Variable),
+    /// To memory. The pointer is evaluated after the value.
+    Memory {
+        /// Where.
+        pointer: Expr,
+        /// Whether the store is volatile.
+        volatile: bool,
+    },
+}
+
+impl Target {
+    /// A plain store through `pointer`.
+    pub fn at(pointer: Expr) -> Self {
+        Self::Memory { pointer, volatile: false }
+    }
+
+    /// The type of value that it takes, or `None` if it is ill-typed.
+    pub fn ty(&self) -> Option<Type> {
+        match self {
+            Self::Variable(variable) => Some(variable.ty),
+            Self::Memory { pointer, .. } => pointer.ty()?.pointee().map(Type::Scalar),
+        }
+    }
+}
+
+/// A loop whose counter runs from 0 up to a limit that is evaluated once, so it always ends.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Loop {
+    /// Where the test is.
+    pub form: LoopForm,
+    /// An `unsigned` that only the body reads and nothing else assigns.
+    pub counter: Variable,
+    /// An `unsigned`.
+    pub limit: Expr,
+    /// What is repeated.
+    pub body: Block,
+}
+
+/// Where a loop tests its counter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LoopForm {
+    /// Before each iteration.
+    For,
+    /// After each iteration, so that it runs at least once.
+    DoWhile,
+}
+
+/// Defines the accessors that exist both shared and mutable, so that the two cannot drift apart.
+macro_rules! parts {
+    ($operands:ident, $blocks:ident, $assigned:ident, $texel:ident, $($mutability:tt)?) => {
+        /// The expressions of the statement itself, apart from those of nested blocks.
+        pub fn $operands(&$($mutability)? self) -> Vec<&$($mutability)? Expr> {
+            let mut found: Vec<&$($mutability)? Expr> = Vec::new();
+            let target = match self {
+                Self::Assign { target, value } => {
+                    found.push(value);
+                    Some(target)
+                }
+                Self::Atomic { atomic: Atomic { pointer, operands, .. }, result } => {
+                    found.push(pointer);
+                    found.extend(operands);
+                    Option::from(result)
+                }
+                Self::ImageAtomic { texel: TexelRef { coordinates, .. }, operands, result, .. } => {
+                    found.extend(coordinates);
+                    found.extend(operands);
+                    Option::from(result)
+                }
+                Self::Await(Atomic { pointer, operands, .. }) => {
+                    return [pointer].into_iter().chain(operands).collect();
+                }
+                Self::ImageStore { texel: TexelRef { coordinates, .. }, values, .. } => {
+                    return IntoIterator::into_iter(coordinates).chain(values).collect();
+                }
+                Self::If { condition: only, .. }
+                | Self::Loop(Loop { limit: only, .. })
+                | Self::Return(Some(only)) => return vec![only],
+                Self::Call { arguments: all, .. }
+                | Self::ImageLoad { texel: TexelRef { coordinates: all, .. }, .. } => {
+                    return IntoIterator::into_iter(all).collect();
+                }
+                Self::Break
+                | Self::Continue
+                | Self::Return(None)
+                | Self::Fence(_)
+                | Self::Barrier
+                | Self::WithAtomicOptions { .. } => None,
+            };
+            if let Some(Target::Memory { pointer, .. }) = target {
+                found.push(pointer);
+            }
+            found
+        }
+
+        /// The blocks directly inside it.
+        pub fn $blocks(&$($mutability)? self) -> Vec<&$($mutability)? Block> {
+            match self {
+                Self::If { then, otherwise, .. } => vec![then, otherwise],
+                Self::Loop(Loop { body, .. }) | Self::WithAtomicOptions { body, .. } => vec![body],
+                _ => Vec::new(),
+            }
+        }
+
+        /// The variables that the statement itself assigns.
+        pub fn $assigned(&$($mutability)? self) -> Vec<&$($mutability)? Variable> {
+            match self {
+                Self::Assign { target: Target::Variable(variable), .. }
+                | Self::Atomic { result: Some(Target::Variable(variable)), .. }
+                | Self::ImageAtomic { result: Some(Target::Variable(variable)), .. }
+                | Self::Call { result: Some(variable), .. }
+                | Self::Loop(Loop { counter: variable, .. }) => vec![variable],
+                Self::ImageLoad { results, .. } => IntoIterator::into_iter(results).collect(),
+                _ => Vec::new(),
+            }
+        }
+
+        /// The texel that it accesses.
+        pub fn $texel(&$($mutability)? self) -> Option<&$($mutability)? TexelRef> {
+            match self {
+                Self::ImageLoad { texel, .. }
+                | Self::ImageStore { texel, .. }
+                | Self::ImageAtomic { texel, .. } => Some(texel),
+                _ => None,
+            }
+        }
+    };
+}
+
+impl Stmt {
+    parts!(operands, blocks, assigned, texel,);
+    parts!(operands_mut, blocks_mut, assigned_mut, texel_mut, mut);
+
+    /// `variable = value`.
+    pub fn assign(variable: Variable, value: Expr) -> Self {
+        Self::Assign { target: Target::Variable(variable), value }
+    }
+
+    /// `*pointer = value`.
+    pub fn store(pointer: Expr, value: Expr) -> Self {
+        Self::Assign { target: Target::at(pointer), value }
+    }
+
+    /// An `if` with no `else`.
+    pub fn when(condition: Expr, then: Block) -> Self {
+        Self::If { condition, then, otherwise: Block::new() }
+    }
+
+    /// The helper that it calls.
+    pub fn callee(&self) -> Option<HelperId> {
+        match self {
+            Self::Call { helper, .. } => Some(*helper),
+            _ => None,
+        }
+    }
+
+    /// Its atomic on memory, if it has one.
+    pub fn atomic(&self) -> Option<&Atomic> {
+        match self {
+            Self::Atomic { atomic, .. } | Self::Await(atomic) => Some(atomic),
+            _ => None,
+        }
+    }
+
+    /// The variables that the statement itself reads.
+    pub fn read(&self) -> impl Iterator<Item = Variable> {
+        self.operands().into_iter().flat_map(Expr::nodes).filter_map(|node| match node {
+            Expr::Variable(variable) => Some(*variable),
+            _ => None,
+        })
+    }
+
+    /// Whether it can leave the loop around it, by `break` or `return`.
+    pub fn leaves_loop(&self) -> bool {
+        match self {
+            Self::Break | Self::Return(_) => true,
+            Self::Loop(inner) => statements(&inner.body).any(|it| matches!(it, Self::Return(_))),
+            _ => self.blocks().into_iter().flatten().any(Self::leaves_loop),
+        }
+    }
+
+    /// Whether it can `continue` the loop around it.
+    pub fn continues_loop(&self) -> bool {
+        match self {
+            Self::Continue => true,
+            Self::Loop(_) => false,
+            _ => self.blocks().into_iter().flatten().any(Self::continues_loop),
+        }
+    }
+}
+
+/// The statements of `block` at any depth, each before those inside it.
+pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
+    let mut pending: Vec<&Stmt> = block.iter().rev().collect();
+    std::iter::from_fn(move || {
+        let stmt = pending.pop()?;
+        pending.extend(stmt.blocks().into_iter().flatten().rev());
+        Some(stmt)
+    })
+}

@@ -1,0 +1,153 @@
+//! The types of values.
+
+use serde::{Deserialize, Serialize};
+
+/// The host's choice of integer widths, which device code inherits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum DataModel {
+    /// `long` has 64 bits, as on Linux.
+    Lp64,
+    /// `long` has 32 bits, as on Windows.
+    Llp64,
+}
+
+/// An arithmetic type.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[expect(missing_docs, reason = "the names give the kind and width")]
+pub enum Scalar {
+    I32,
+    U32,
+    I8,
+    U8,
+    I16,
+    U16,
+    I64,
+    U64,
+    Long,
+    ULong,
+    F16,
+    F32,
+    F64,
+    Bool,
+}
+
+impl Scalar {
+    /// Its width on a host.
+    pub fn bits(self, model: DataModel) -> u32 {
+        match self {
+            Self::Bool => 1,
+            Self::I8 | Self::U8 => 8,
+            Self::I16 | Self::U16 | Self::F16 => 16,
+            Self::Long | Self::ULong if model == DataModel::Llp64 => 32,
+            Self::I32 | Self::U32 | Self::F32 => 32,
+            Self::I64 | Self::U64 | Self::Long | Self::ULong | Self::F64 => 64,
+        }
+    }
+
+    /// The bytes that it takes in memory on a host.
+    pub fn size(self, model: DataModel) -> usize {
+        self.bits(model).div_ceil(8) as usize
+    }
+
+    /// The width that it has at least, on every host.
+    pub fn least_bits(self) -> u32 {
+        self.bits(DataModel::Llp64)
+    }
+
+    /// Whether its width depends on the host.
+    pub fn is_long(self) -> bool {
+        matches!(self, Self::Long | Self::ULong)
+    }
+
+    /// Whether it is a floating-point type.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
+    /// Whether it is an integer type other than `bool`.
+    pub fn is_integer(self) -> bool {
+        !self.is_float() && self != Self::Bool
+    }
+
+    /// Whether it is a signed integer type.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::Long)
+    }
+
+    /// Whether C++ promotes it to `int` before any arithmetic.
+    pub fn promotes(self) -> bool {
+        !self.is_float() && self.least_bits() < 32
+    }
+
+    /// The unsigned type of the same rank, or itself if it is not signed.
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::I8 => Self::U8,
+            Self::I16 => Self::U16,
+            Self::I32 => Self::U32,
+            Self::I64 => Self::U64,
+            Self::Long => Self::ULong,
+            other => other,
+        }
+    }
+
+    /// The bits in the fraction of a float, or 0 for other types.
+    pub fn fraction_bits(self) -> u32 {
+        match self {
+            Self::F16 => 10,
+            Self::F32 => 23,
+            Self::F64 => 52,
+            _ => 0,
+        }
+    }
+}
+
+/// The type of an expression or variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Type {
+    /// A generic pointer to an element of an array.
+    Pointer(Scalar),
+    /// A number or truth value.
+    #[serde(untagged)]
+    Scalar(Scalar),
+}
+
+impl Type {
+    /// The type itself, unless it is a pointer.
+    pub fn scalar(self) -> Option<Scalar> {
+        match self {
+            Self::Scalar(scalar) => Some(scalar),
+            Self::Pointer(_) => None,
+        }
+    }
+
+    /// What it points to, if it is a pointer.
+    pub fn pointee(self) -> Option<Scalar> {
+        match self {
+            Self::Pointer(element) => Some(element),
+            Self::Scalar(_) => None,
+        }
+    }
+}
+
+impl From<Scalar> for Type {
+    fn from(scalar: Scalar) -> Self {
+        Self::Scalar(scalar)
+    }
+}

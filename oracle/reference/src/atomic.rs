@@ -1,0 +1,285 @@
+//! Atomics on memory: what each does to a value, and how a wave performs them.
+
+use wavesmith_device::{
+    self as device, AccessOp, Atomicity, Certainty, Device, Fault, LaneMask, Place, RmwOp,
+    Semantics, Stop, WAVE_SIZE, Waivers, Word,
+};
+use wavesmith_generator::syntax::{
+    Atomic, AtomicOp, Family, Op, Order, Scalar, Scope, Target, Update, Yield,
+};
+
+use crate::contention::Contender;
+use crate::expr::{Cell, Lanes};
+use crate::float;
+use crate::scalar::{Number, Operation};
+use crate::wave::TreeWave;
+
+pub(crate) fn order(order: Order) -> device::Order {
+    match order {
+        Order::Relaxed => device::Order::Relaxed,
+        Order::Acquire => device::Order::Acquire,
+        Order::Release => device::Order::Release,
+        Order::AcqRel => device::Order::AcqRel,
+        Order::SeqCst => device::Order::SeqCst,
+    }
+}
+
+pub(crate) fn scope(scope: Scope) -> device::Scope {
+    match scope {
+        Scope::SingleThread => device::Scope::SingleThread,
+        Scope::Wavefront => device::Scope::Wavefront,
+        Scope::Workgroup => device::Scope::Workgroup,
+        Scope::Agent => device::Scope::Agent,
+        Scope::System => device::Scope::System,
+    }
+}
+
+/// One lane's atomic, with its operands evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Effect {
+    pub(crate) op: AtomicOp,
+    pub(crate) element: Number,
+    pub(crate) operands: [Word; 2],
+    /// Whether a `float` sum may lose denormals.
+    pub(crate) may_flush: bool,
+}
+
+impl Effect {
+    /// What it writes on seeing `old`, if anything.
+    pub(crate) fn apply(&self, old: Word) -> Option<Word> {
+        let [operand, desired] = self.operands;
+        let open = Word { certainty: Certainty::Open, ..old };
+        let exact = old.certainty.max(operand.certainty) == Certainty::Exact;
+        match self.op {
+            AtomicOp::Load => None,
+            AtomicOp::Store | AtomicOp::Update(Update::Exchange, _) => Some(operand),
+            AtomicOp::Update(update, _) if self.element.ty.is_float() => {
+                Some(self.update_float(update, old).unwrap_or(open))
+            }
+            _ if !exact => Some(open),
+            AtomicOp::Update(update, _) => Some(Word::exact(self.update_integer(update, old.bits))),
+            AtomicOp::CompareExchange { .. } => (old.bits == operand.bits).then_some(desired),
+        }
+    }
+
+    fn update_integer(&self, update: Update, old: u64) -> u64 {
+        let (a, b) = (self.element.value(old), self.element.value(self.operands[0].bits));
+        self.element.wrap(match update {
+            Update::Add => a + b,
+            Update::Sub => a - b,
+            Update::And => a & b,
+            Update::Or => a | b,
+            Update::Xor => a ^ b,
+            Update::Nand => !(a & b),
+            Update::Min => a.min(b),
+            Update::Max => a.max(b),
+            Update::Inc if a >= b => 0,
+            Update::Inc => a + 1,
+            Update::Dec if a != 0 && a <= b => a - 1,
+            Update::Dec | Update::Exchange => b,
+        })
+    }
+
+    fn update_float(&self, update: Update, old: Word) -> Option<Word> {
+        let op = match update {
+            Update::Add => Op::Add,
+            Update::Sub => Op::Subtract,
+            Update::Min => Op::Min,
+            _ => Op::Max,
+        };
+        let (element, operand) = (self.element, self.operands[0]);
+        let new = Operation { op, first: element, last: element, result: element };
+        let new = new.apply(&[old, operand]).ok()?;
+        let flushes = self.may_flush && element.ty == Scalar::F32 && update == Update::Add;
+        let denormal = [old, operand, new].iter().any(|it| float::is_denormal(element.ty, it.bits));
+        (!(flushes && denormal)).then_some(new)
+    }
+}
+
+/// What the trace calls `op` on `ty`.
+fn access_op(op: AtomicOp, ty: Scalar) -> AccessOp {
+    let by_type = |float, signed, unsigned| match ty {
+        _ if ty.is_float() => float,
+        _ if ty.is_signed() => signed,
+        _ => unsigned,
+    };
+    AccessOp::Rmw(match op {
+        AtomicOp::Load => return AccessOp::Load,
+        AtomicOp::Store => return AccessOp::Store,
+        AtomicOp::CompareExchange { .. } => return AccessOp::CompareExchange,
+        AtomicOp::Update(Update::Add, _) => by_type(RmwOp::FAdd, RmwOp::Add, RmwOp::Add),
+        AtomicOp::Update(Update::Sub, _) => by_type(RmwOp::FSub, RmwOp::Sub, RmwOp::Sub),
+        AtomicOp::Update(Update::Min, _) => by_type(RmwOp::FMin, RmwOp::Min, RmwOp::UMin),
+        AtomicOp::Update(Update::Max, _) => by_type(RmwOp::FMax, RmwOp::Max, RmwOp::UMax),
+        AtomicOp::Update(Update::And, _) => RmwOp::And,
+        AtomicOp::Update(Update::Or, _) => RmwOp::Or,
+        AtomicOp::Update(Update::Xor, _) => RmwOp::Xor,
+        AtomicOp::Update(Update::Nand, _) => RmwOp::Nand,
+        AtomicOp::Update(Update::Exchange, _) => RmwOp::Xchg,
+        AtomicOp::Update(Update::Inc, _) => RmwOp::UIncWrap,
+        AtomicOp::Update(Update::Dec, _) => RmwOp::UDecWrap,
+    })
+}
+
+/// An atomic of a whole wave, with its pointer and operands evaluated.
+pub(crate) struct Request {
+    pub(crate) op: AtomicOp,
+    pub(crate) semantics: Semantics,
+    pub(crate) cells: Vec<(usize, Cell)>,
+    pub(crate) operands: Vec<Lanes>,
+}
+
+impl Request {
+    fn effect(&self, lane: usize, cell: Cell) -> Effect {
+        let operand =
+            |index| self.operands.get(index).map_or(Word::exact(0), |it: &Lanes| it[lane]);
+        let may_flush =
+            matches!(self.semantics, Semantics::Atomic(it) if it.waivers.ignore_denormal_mode);
+        Effect { op: self.op, element: cell.element, operands: [operand(0), operand(1)], may_flush }
+    }
+}
+
+impl TreeWave<'_> {
+    pub(crate) fn atomic(
+        &mut self,
+        device: &mut Device,
+        atomic: &Atomic,
+        result: Option<&Target>,
+        lanes: LaneMask,
+        waivers: Waivers,
+    ) -> Result<(), Stop> {
+        let request = self.request(device, atomic, lanes, waivers)?;
+        self.perform(device, &request, result, lanes)
+    }
+
+    fn request(
+        &mut self,
+        device: &mut Device,
+        atomic: &Atomic,
+        lanes: LaneMask,
+        waivers: Waivers,
+    ) -> Result<Request, Stop> {
+        let cells = self.cells(device, &atomic.pointer, lanes)?;
+        let reaches = |place| match place {
+            Place::Global(_) => atomic.family != Family::AmdgcnLds,
+            Place::Lds(_) => true,
+            Place::Private(_) => atomic.family.reaches_private_memory(),
+        };
+        if !cells.iter().all(|(_, cell)| reaches(cell.place)) {
+            return Err(
+                Fault::undefined("an atomic outside the address spaces of its builtin").into()
+            );
+        }
+        let failure = match atomic.op {
+            AtomicOp::CompareExchange { failure, .. } => Some(order(failure)),
+            _ => None,
+        };
+        let atomicity = Atomicity {
+            failure,
+            waivers,
+            ..Atomicity::new(order(atomic.order), scope(atomic.scope))
+        };
+        let operands = self.evaluate_all(device, &atomic.operands, lanes)?;
+        Ok(Request { op: atomic.op, semantics: Semantics::Atomic(atomicity), cells, operands })
+    }
+
+    pub(crate) fn perform(
+        &mut self,
+        device: &mut Device,
+        request: &Request,
+        result: Option<&Target>,
+        lanes: LaneMask,
+    ) -> Result<(), Stop> {
+        let mut given = Lanes::splat(Word::exact(0));
+        let mut values = [(None, None); WAVE_SIZE];
+        let mut tickets = Vec::new();
+        for &(lane, cell) in &request.cells {
+            let effect = request.effect(lane, cell);
+            let stores = request.op == AtomicOp::Store;
+            let old = match self.read(device, lane, cell) {
+                Err(_) if stores => Word { bits: 0, certainty: Certainty::Undefined },
+                old => old?,
+            };
+            // Going on from the bits of an unsettled element keeps this execution a valid one.
+            let unsettled = cell.contended && old.certainty == Certainty::Open;
+            let mut new = effect.apply(if unsettled { Word::exact(old.bits) } else { old });
+            values[lane] = ((!stores).then_some(old.bits), new.map(|it| it.bits));
+            given[lane] = new
+                .filter(|_| matches!(request.op, AtomicOp::Update(_, Yield::New)))
+                .unwrap_or(old);
+            if cell.contended {
+                let contender = Contender { wave: self.id, lane, effect, log: None };
+                let (ticket, settled) =
+                    self.program.contention.borrow_mut().enter(cell.place, old, contender);
+                tickets.push(ticket);
+                given[lane].certainty = Certainty::Open;
+                if unsettled || !settled {
+                    new = Some(Word { certainty: Certainty::Open, ..new.unwrap_or(old) });
+                }
+            }
+            new.map_or(Ok(()), |new| self.write(device, lane, cell, new))?;
+        }
+        self.trace(device, request, &request.cells, |lane| values[lane]);
+        match result {
+            Some(Target::Memory { pointer, volatile: false })
+                if tickets.len() == request.cells.len() =>
+            {
+                let slots = self.cells(device, pointer, lanes)?;
+                self.store_cells(device, &slots, Semantics::Plain, &given)?;
+                for (ticket, (_, slot)) in tickets.into_iter().zip(slots) {
+                    self.program.contention.borrow_mut().log(ticket, slot.place);
+                }
+                Ok(())
+            }
+            Some(target) => self.assign(device, target, &given, lanes),
+            None => Ok(()),
+        }
+    }
+
+    /// Tries an await once, and gives the lanes that must try again. Only the read that ends a
+    /// lane's wait is traced, since the number of the others depends on the schedule.
+    pub(crate) fn poll(
+        &mut self,
+        device: &mut Device,
+        atomic: &Atomic,
+        lanes: LaneMask,
+        waivers: Waivers,
+    ) -> Result<LaneMask, Stop> {
+        let request = self.request(device, atomic, lanes, waivers)?;
+        let mut seen = Lanes::splat(Word::exact(0));
+        for &(lane, cell) in &request.cells {
+            let (effect, flag) = (request.effect(lane, cell), self.read(device, lane, cell)?);
+            let keeps = |value| effect.apply(value).is_none_or(|new| new == value);
+            if !(keeps(Word::exact(0)) && keeps(flag) && flag.certainty == Certainty::Exact) {
+                return Err(Stop::Unspecified);
+            }
+            self.program.contention.borrow_mut().watch(self.id, cell.place);
+            seen[lane] = flag;
+        }
+        let released: Vec<_> =
+            request.cells.iter().copied().filter(|&(lane, _)| seen[lane].bits != 0).collect();
+        let writes = request.op != AtomicOp::Load;
+        self.trace(device, &request, &released, |lane| {
+            (Some(seen[lane].bits), writes.then_some(seen[lane].bits))
+        });
+        Ok(lanes.filter(|lane| seen[lane].bits == 0))
+    }
+
+    fn trace(
+        &self,
+        device: &mut Device,
+        request: &Request,
+        cells: &[(usize, Cell)],
+        values: impl Fn(usize) -> (Option<u64>, Option<u64>),
+    ) {
+        if let Some((_, cell)) = cells.first() {
+            self.record(
+                device,
+                access_op(request.op, cell.element.ty),
+                request.semantics,
+                cells,
+                values,
+            );
+        }
+    }
+}

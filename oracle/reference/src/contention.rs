@@ -1,0 +1,213 @@
+//! The history of each contended element, from which follows what holds in every order.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavesmith_device::{Certainty, Place, WaveId, Word};
+use wavesmith_generator::syntax::{AtomicOp, Scalar, Update};
+
+use crate::atomic::Effect;
+use crate::float;
+
+/// One lane's atomic on a contended element.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Contender {
+    pub(crate) wave: WaveId,
+    pub(crate) lane: usize,
+    pub(crate) effect: Effect,
+    /// The global address that ends up holding what it gave.
+    pub(crate) log: Option<u64>,
+}
+
+/// The atomics on one element between two plain stores.
+#[derive(Clone, Debug)]
+pub(crate) struct Round {
+    pub(crate) place: Place,
+    pub(crate) initial: Word,
+    pub(crate) contenders: Vec<Contender>,
+    /// Whether nothing has been stored to the element since.
+    pub(crate) is_last: bool,
+    commutes: bool,
+    sum: Sum,
+}
+
+/// Names a contender, so that its log can be added later.
+#[derive(Clone, Copy)]
+pub(crate) struct Ticket {
+    round: usize,
+    contender: usize,
+}
+
+/// An element, with its group if it is in LDS.
+type Key = (Option<u32>, Place);
+
+fn key(wave: WaveId, place: Place) -> Key {
+    (matches!(place, Place::Lds(_)).then_some(wave.group), place)
+}
+
+#[derive(Default)]
+pub(crate) struct Contention {
+    rounds: Vec<Round>,
+    current: FxHashMap<Key, usize>,
+    logs: FxHashMap<u64, Ticket>,
+    watchers: BTreeMap<Key, FxHashSet<WaveId>>,
+}
+
+impl Contention {
+    /// Adds an atomic that saw `old`, and tells whether every order so far leaves the same value.
+    pub(crate) fn enter(
+        &mut self,
+        place: Place,
+        old: Word,
+        contender: Contender,
+    ) -> (Ticket, bool) {
+        let ty = contender.effect.element.ty;
+        let index = *self.current.entry(key(contender.wave, place)).or_insert_with(|| {
+            let sum = Sum::starting_at(ty, old);
+            self.rounds.push(Round {
+                place,
+                initial: old,
+                contenders: Vec::new(),
+                is_last: true,
+                commutes: true,
+                sum,
+            });
+            self.rounds.len() - 1
+        });
+        let round = &mut self.rounds[index];
+        if let Some(first) = round.contenders.first() {
+            round.commutes &= commute(&first.effect, &contender.effect);
+        }
+        round.sum.add(&contender.effect);
+        round.contenders.push(contender);
+        let ticket = Ticket { round: index, contender: round.contenders.len() - 1 };
+        (ticket, ticket.contender == 0 || round.commutes && round.is_exact())
+    }
+
+    /// Notes that a contender's result was stored at `slot`.
+    pub(crate) fn log(&mut self, ticket: Ticket, slot: Place) {
+        if let Place::Global(address) = slot {
+            self.overwrite(address);
+            self.rounds[ticket.round].contenders[ticket.contender].log = Some(address);
+            self.logs.insert(address, ticket);
+        }
+    }
+
+    /// Notes a write to `address`, which spoils a log that was there.
+    pub(crate) fn overwrite(&mut self, address: u64) {
+        if let Some(ticket) = self.logs.remove(&address) {
+            self.rounds[ticket.round].contenders[ticket.contender].log = None;
+        }
+    }
+
+    /// Notes a plain store to a contended element.
+    pub(crate) fn restart(&mut self, wave: WaveId, place: Place) {
+        if let Some(round) = self.current.remove(&key(wave, place)) {
+            self.rounds[round].is_last = false;
+        }
+    }
+
+    /// Notes that `wave` awaits an element.
+    pub(crate) fn watch(&mut self, wave: WaveId, place: Place) {
+        self.watchers.entry(key(wave, place)).or_default().insert(wave);
+    }
+
+    pub(crate) fn is_watched(&self, place: Place) -> bool {
+        self.watchers.keys().any(|&(_, watched)| watched == place)
+    }
+
+    /// Whether each await can only be ended by one operation, of another wave. Lanes of one wave
+    /// cannot wait for each other, and a choice of signals would make the ordering a matter of luck.
+    pub(crate) fn awaits_are_determined(&self) -> bool {
+        self.watchers.iter().all(|(key, waves)| {
+            self.current.get(key).map(|&round| &self.rounds[round]).is_some_and(|round| {
+                let once =
+                    self.rounds.iter().filter(|it| it.place == round.place && !it.is_last).count()
+                        == 0;
+                let from_zero = round.initial == Word::exact(0);
+                once && from_zero
+                    && matches!(&*round.contenders, [only] if !waves.contains(&only.wave))
+            })
+        })
+    }
+
+    pub(crate) fn into_rounds(self) -> Vec<Round> {
+        self.rounds
+    }
+}
+
+impl Round {
+    /// Whether no order or grouping of its operations rounds.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.sum.is_exact()
+    }
+}
+
+fn commute(a: &Effect, b: &Effect) -> bool {
+    use Update::{Add, And, Max, Min, Or, Sub, Xor};
+    match (a.op, b.op) {
+        (AtomicOp::Update(Add | Sub, _), AtomicOp::Update(Add | Sub, _)) => true,
+        (AtomicOp::Update(x, _), AtomicOp::Update(y, _)) => {
+            x == y && matches!(x, And | Or | Xor | Min | Max)
+        }
+        _ => false,
+    }
+}
+
+/// Bounds the terms of a floating-point sum. Every partial sum is exact if all terms are multiples
+/// of one normal unit, and their magnitudes add up to few enough units for the significand.
+#[derive(Clone, Copy, Debug)]
+struct Sum {
+    ty: Scalar,
+    unit: f64,
+    total: f64,
+    from_negative_zero: bool,
+    is_sum: bool,
+    regroups: bool,
+}
+
+impl Sum {
+    fn starting_at(ty: Scalar, initial: Word) -> Self {
+        let from_negative_zero = initial.bits == float::sign_bit(ty);
+        let mut sum = Self {
+            ty,
+            unit: f64::INFINITY,
+            total: 0.0,
+            from_negative_zero,
+            is_sum: false,
+            regroups: true,
+        };
+        sum.term(initial);
+        sum
+    }
+
+    fn add(&mut self, effect: &Effect) {
+        if let AtomicOp::Update(update @ (Update::Add | Update::Sub), _) = effect.op {
+            self.is_sum = self.ty.is_float();
+            // (-0 - 1) - -1 is +0, but -0 - (1 + -1) is -0.
+            self.regroups &= !(update == Update::Sub && self.from_negative_zero);
+            self.term(effect.operands[0]);
+        }
+    }
+
+    fn term(&mut self, word: Word) {
+        let magnitude = float::decode(self.ty, word.bits).abs();
+        self.regroups &= matches!(word.certainty, Certainty::Exact | Certainty::AnyNan);
+        if magnitude.is_finite() && magnitude != 0.0 {
+            let bits = magnitude.to_bits();
+            let without_lowest_bit =
+                if bits << 12 == 0 { 0.0 } else { f64::from_bits(bits & (bits - 1)) };
+            self.unit = self.unit.min(magnitude - without_lowest_bit);
+            self.total += magnitude;
+        }
+    }
+
+    fn is_exact(&self) -> bool {
+        let smallest_normal = float::decode(self.ty, 1 << self.ty.fraction_bits());
+        let stays_finite =
+            float::decode(self.ty, float::encode(self.ty, self.total).bits).is_finite();
+        let fits =
+            self.total < self.unit * f64::from(2u32).powi(self.ty.fraction_bits() as i32 + 1);
+        !self.is_sum || self.regroups && self.unit >= smallest_normal && fits && stays_finite
+    }
+}

@@ -1,0 +1,374 @@
+//! Expressions and plain memory accesses, for the active lanes of a wave.
+//!
+//! A pointer is its array's id plus one in the high half and an index in the low half, so that
+//! zero is null and every access is checked against its own array.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+use wavesmith_device::{
+    Access, AccessOp, Certainty, Device, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
+    Semantics, Stop, WAVE_SIZE, Word,
+};
+use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type, Variable};
+
+use crate::layout::Extent;
+use crate::scalar::{Number, Operation};
+use crate::wave::TreeWave;
+
+/// A value in each lane. Those of inactive lanes mean nothing.
+#[derive(Clone)]
+pub(crate) struct Lanes(Box<[Word; WAVE_SIZE]>);
+
+impl Lanes {
+    pub(crate) fn splat(word: Word) -> Self {
+        Self(Box::new([word; WAVE_SIZE]))
+    }
+
+    /// Computes the value of each of `lanes`, in ascending order.
+    pub(crate) fn compute(
+        lanes: LaneMask,
+        mut each: impl FnMut(usize) -> Result<Word, Stop>,
+    ) -> Result<Self, Stop> {
+        let mut all = Self::splat(Word::exact(0));
+        for lane in lanes.iter() {
+            all[lane] = each(lane)?;
+        }
+        Ok(all)
+    }
+}
+
+impl Index<usize> for Lanes {
+    type Output = Word;
+
+    fn index(&self, lane: usize) -> &Word {
+        &self.0[lane]
+    }
+}
+
+impl IndexMut<usize> for Lanes {
+    fn index_mut(&mut self, lane: usize) -> &mut Word {
+        &mut self.0[lane]
+    }
+}
+
+/// The variables of one call.
+#[derive(Default)]
+pub(crate) struct Variables(FxHashMap<Variable, Lanes>);
+
+impl Variables {
+    fn get(&self, variable: Variable) -> Lanes {
+        self.0.get(&variable).cloned().unwrap_or_else(|| Lanes::splat(Word::exact(0)))
+    }
+
+    pub(crate) fn set(&mut self, variable: Variable, value: &Lanes, lanes: LaneMask) {
+        let stored = self.0.entry(variable).or_insert_with(|| Lanes::splat(Word::exact(0)));
+        lanes.iter().for_each(|lane| stored[lane] = value[lane]);
+    }
+}
+
+/// One element of an array or image.
+#[derive(Clone, Copy)]
+pub(crate) struct Cell {
+    pub(crate) place: Place,
+    pub(crate) element: Number,
+    pub(crate) contended: bool,
+}
+
+impl Extent {
+    pub(crate) fn cell(&self, index: u32) -> Result<Cell, Fault> {
+        let inside =
+            Cell { place: self.at(index), element: self.element, contended: self.contended };
+        if index < self.len { Ok(inside) } else { Err(out_of_bounds()) }
+    }
+}
+
+pub(crate) fn out_of_bounds() -> Fault {
+    Fault::new(FaultKind::OutOfBounds, "an index out of bounds")
+}
+
+impl TreeWave<'_> {
+    pub(crate) fn evaluate(
+        &mut self,
+        device: &mut Device,
+        expr: &Expr,
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
+        let exactly = |bits| Lanes::splat(Word::exact(bits));
+        Ok(match expr {
+            _ if lanes.is_empty() => exactly(0),
+            Expr::Constant(constant) => exactly(self.number(constant.ty).wrap(constant.integer())),
+            Expr::Variable(variable) => self.variables.get(*variable),
+            Expr::Id(id) => {
+                let shape = device.shape();
+                let item = |lane| shape.item_id(self.id, lane)[0];
+                let value = |lane| match id {
+                    Id::Item => item(lane),
+                    Id::Group => self.id.group,
+                    Id::Global => self.id.group * shape.group_size() + item(lane),
+                };
+                Lanes::compute(lanes, |lane| Ok(Word::exact(value(lane).into())))?
+            }
+            Expr::Array(array) => exactly((u64::from(array.id.0) + 1) << 32),
+            Expr::Apply(op, operands) => self.apply(device, *op, operands, lanes)?,
+        })
+    }
+
+    /// Evaluates a value that steers execution, and so must not be left open.
+    pub(crate) fn evaluate_exactly(
+        &mut self,
+        device: &mut Device,
+        expr: &Expr,
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
+        let value = self.evaluate(device, expr, lanes)?;
+        let exact = lanes.iter().all(|lane| value[lane].certainty == Certainty::Exact);
+        if exact { Ok(value) } else { Err(Stop::Unspecified) }
+    }
+
+    pub(crate) fn evaluate_all(
+        &mut self,
+        device: &mut Device,
+        exprs: &[Expr],
+        lanes: LaneMask,
+    ) -> Result<Vec<Lanes>, Stop> {
+        exprs.iter().map(|expr| self.evaluate(device, expr, lanes)).collect()
+    }
+
+    /// The lanes for which `condition` holds.
+    pub(crate) fn decide(
+        &mut self,
+        device: &mut Device,
+        condition: &Expr,
+        lanes: LaneMask,
+    ) -> Result<LaneMask, Stop> {
+        let value = self.evaluate_exactly(device, condition, lanes)?;
+        Ok(lanes.filter(|lane| value[lane].bits != 0))
+    }
+
+    fn number(&self, ty: Scalar) -> Number {
+        Number::new(ty, self.program.conditions.model)
+    }
+
+    fn number_of(&self, ty: Option<Type>) -> Number {
+        self.number(ty.and_then(Type::scalar).expect("a valid tree is well typed"))
+    }
+
+    fn apply(
+        &mut self,
+        device: &mut Device,
+        op: Op,
+        operands: &[Expr],
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
+        match (op, operands) {
+            (Op::Select, [condition, then, otherwise]) => {
+                let taken = self.decide(device, condition, lanes)?;
+                let then = self.evaluate(device, then, taken)?;
+                let otherwise = self.evaluate(device, otherwise, lanes & !taken)?;
+                Lanes::compute(lanes, |lane| {
+                    Ok(if taken.contains(lane) { then[lane] } else { otherwise[lane] })
+                })
+            }
+            (Op::LogicalAnd | Op::LogicalOr, [left, right]) => {
+                let held = self.decide(device, left, lanes)?;
+                let undecided = if op == Op::LogicalAnd { held } else { lanes & !held };
+                let right = self.evaluate(device, right, undecided)?;
+                let decided = Word::exact((op == Op::LogicalOr).into());
+                Lanes::compute(lanes, |lane| {
+                    Ok(if undecided.contains(lane) { right[lane] } else { decided })
+                })
+            }
+            (Op::Ballot, [vote]) => {
+                Ok(Lanes::splat(Word::exact(self.decide(device, vote, lanes)?.0)))
+            }
+            (Op::Offset, [pointer, index]) => self.offset(device, pointer, index, lanes),
+            (Op::Load, [pointer]) => self.load(device, pointer, Semantics::Plain, lanes),
+            (Op::VolatileLoad, [pointer]) => self.load(device, pointer, Semantics::Volatile, lanes),
+            _ => self.arithmetic(device, op, operands, lanes),
+        }
+    }
+
+    fn arithmetic(
+        &mut self,
+        device: &mut Device,
+        op: Op,
+        operands: &[Expr],
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
+        let types: Vec<Type> = operands.iter().filter_map(Expr::ty).collect();
+        let operation = Operation {
+            op,
+            first: self.number_of(types.first().copied()),
+            last: self.number_of(types.last().copied()),
+            result: self.number_of(op.result(&types)),
+        };
+        let values = self.evaluate_all(device, operands, lanes)?;
+        let mut words = vec![Word::exact(0); values.len()];
+        Lanes::compute(lanes, |lane| {
+            words.iter_mut().zip(&values).for_each(|(word, value)| *word = value[lane]);
+            operation.apply(&words)
+        })
+    }
+
+    fn offset(
+        &mut self,
+        device: &mut Device,
+        pointer: &Expr,
+        index: &Expr,
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
+        let index_type = self.number_of(index.ty());
+        let pointer = self.evaluate(device, pointer, lanes)?;
+        let index = self.evaluate_exactly(device, index, lanes)?;
+        Lanes::compute(lanes, |lane| {
+            let (extent, start) = self.pointee(pointer[lane])?;
+            let moved = i128::from(start) + index_type.value(index[lane].bits);
+            // One past the end is a valid pointer, though not to access.
+            if !(0..=extent.len.into()).contains(&moved) {
+                return Err(out_of_bounds().into());
+            }
+            Ok(Word::exact(pointer[lane].bits - u64::from(start) + moved as u64))
+        })
+    }
+
+    fn pointee(&self, pointer: Word) -> Result<(&Extent, u32), Fault> {
+        let id = (pointer.bits >> 32)
+            .checked_sub(1)
+            .ok_or_else(|| Fault::undefined("a null pointer"))?;
+        Ok((self.program.layout.array(ArrayId(id as u16)), pointer.bits as u32))
+    }
+
+    /// The element that `pointer` names in each of `lanes`.
+    pub(crate) fn cells(
+        &mut self,
+        device: &mut Device,
+        pointer: &Expr,
+        lanes: LaneMask,
+    ) -> Result<Vec<(usize, Cell)>, Stop> {
+        let pointer = self.evaluate(device, pointer, lanes)?;
+        let cell = |lane| {
+            let (extent, index) = self.pointee(pointer[lane])?;
+            Ok((lane, extent.cell(index)?))
+        };
+        lanes.iter().map(cell).collect()
+    }
+
+    fn load(
+        &mut self,
+        device: &mut Device,
+        pointer: &Expr,
+        semantics: Semantics,
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
+        let cells = self.cells(device, pointer, lanes)?;
+        self.load_cells(device, &cells, semantics)
+    }
+
+    pub(crate) fn load_cells(
+        &self,
+        device: &mut Device,
+        cells: &[(usize, Cell)],
+        semantics: Semantics,
+    ) -> Result<Lanes, Stop> {
+        let mut value = Lanes::splat(Word::exact(0));
+        for &(lane, cell) in cells {
+            value[lane] = self.read(device, lane, cell)?;
+        }
+        self.record(device, AccessOp::Load, semantics, cells, |lane| {
+            (Some(value[lane].bits), None)
+        });
+        Ok(value)
+    }
+
+    pub(crate) fn store(
+        &mut self,
+        device: &mut Device,
+        pointer: &Expr,
+        volatile: bool,
+        value: &Lanes,
+        lanes: LaneMask,
+    ) -> Result<(), Stop> {
+        let cells = self.cells(device, pointer, lanes)?;
+        self.store_cells(
+            device,
+            &cells,
+            if volatile { Semantics::Volatile } else { Semantics::Plain },
+            value,
+        )
+    }
+
+    pub(crate) fn store_cells(
+        &mut self,
+        device: &mut Device,
+        cells: &[(usize, Cell)],
+        semantics: Semantics,
+        value: &Lanes,
+    ) -> Result<(), Stop> {
+        for &(lane, cell) in cells {
+            if cell.contended {
+                self.program.contention.borrow_mut().restart(self.id, cell.place);
+            }
+            self.write(device, lane, cell, value[lane])?;
+        }
+        self.record(device, AccessOp::Store, semantics, cells, |lane| {
+            (None, Some(value[lane].bits))
+        });
+        Ok(())
+    }
+
+    pub(crate) fn read(&self, device: &Device, lane: usize, cell: Cell) -> Result<Word, Fault> {
+        let size = cell.element.size();
+        let word = match cell.place {
+            Place::Global(address) => device.memory.load(address, size)?,
+            Place::Lds(offset) => device.load_lds(self.id.group, offset, size)?,
+            Place::Private(offset) => {
+                self.private[lane].load(offset as usize, size).ok_or_else(out_of_bounds)?
+            }
+        };
+        match word.certainty {
+            Certainty::Undefined => {
+                Err(Fault::undefined("a read of memory that nothing has written"))
+            }
+            _ => Ok(word),
+        }
+    }
+
+    pub(crate) fn write(
+        &mut self,
+        device: &mut Device,
+        lane: usize,
+        cell: Cell,
+        word: Word,
+    ) -> Result<(), Fault> {
+        let size = cell.element.size();
+        match cell.place {
+            Place::Global(address) => {
+                self.program.contention.borrow_mut().overwrite(address);
+                device.memory.store(address, size, word)
+            }
+            Place::Lds(offset) => device.store_lds(self.id.group, offset, size, word),
+            Place::Private(offset) => {
+                self.private[lane].store(offset as usize, size, word).ok_or_else(out_of_bounds)
+            }
+        }
+    }
+
+    /// Traces an access, given what each lane saw and left.
+    pub(crate) fn record(
+        &self,
+        device: &mut Device,
+        op: AccessOp,
+        semantics: Semantics,
+        cells: &[(usize, Cell)],
+        values: impl Fn(usize) -> (Option<u64>, Option<u64>),
+    ) {
+        let Some(size) = cells.first().map(|(_, cell)| cell.element.size() as u32) else { return };
+        let lanes = cells.iter().map(|&(lane, cell)| {
+            let (seen, left) = values(lane);
+            LaneAccess { lane: lane as u8, place: cell.place, seen, left }
+        });
+        let access = Access { op, size, semantics, lanes: lanes.collect() };
+        device.trace.record(self.id, self.site, EventKind::Access(access));
+    }
+}

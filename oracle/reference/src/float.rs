@@ -1,0 +1,171 @@
+//! IEEE 754 arithmetic, and what LLVM leaves open about it.
+//!
+//! Every type is computed as `f64` and rounded again. That is exact for the basic operations,
+//! because `f64` has more than twice the precision of the narrower types.
+
+use std::cmp::Ordering;
+
+use wavesmith_device::{Certainty, Word};
+use wavesmith_generator::syntax::{Op, Scalar};
+
+pub(crate) fn sign_bit(ty: Scalar) -> u64 {
+    1 << (ty.least_bits() - 1)
+}
+
+pub(crate) fn decode(ty: Scalar, bits: u64) -> f64 {
+    match ty {
+        Scalar::F16 => {
+            let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f64);
+            let magnitude = match exponent {
+                0 => fraction * 2f64.powi(-24),
+                31 if fraction == 0.0 => f64::INFINITY,
+                31 => f64::NAN,
+                _ => (1024.0 + fraction) * 2f64.powi(exponent - 25),
+            };
+            if bits & sign_bit(ty) == 0 { magnitude } else { -magnitude }
+        }
+        Scalar::F32 => f32::from_bits(bits as u32).into(),
+        _ => f64::from_bits(bits),
+    }
+}
+
+/// Rounds to nearest, ties to even. Any NaN may come of an operation that gives one.
+pub(crate) fn encode(ty: Scalar, value: f64) -> Word {
+    if value.is_nan() {
+        let quiet = sign_bit(ty) - (1 << (ty.fraction_bits() - 1));
+        return Word { bits: quiet, certainty: Certainty::AnyNan };
+    }
+    Word::exact(match ty {
+        Scalar::F16 => round_to_half(value.abs()) | u64::from(value.is_sign_negative()) << 15,
+        Scalar::F32 => (value as f32).to_bits().into(),
+        _ => value.to_bits(),
+    })
+}
+
+fn round_to_half(magnitude: f64) -> u64 {
+    const INFINITY: u64 = 0x7c00;
+    let exponent = ((magnitude.to_bits() >> 52) as i32 - 1023).clamp(-14, 16);
+    let units = (magnitude * 2f64.powi(10 - exponent)).round_ties_even() as u64;
+    // The leading bit of `units` adds the last 1 to the exponent field, and a carry one more.
+    (((exponent + 14) as u64) << 10).saturating_add(units).min(INFINITY)
+}
+
+pub(crate) fn is_nan(ty: Scalar, bits: u64) -> bool {
+    decode(ty, bits).is_nan()
+}
+
+pub(crate) fn is_signalling(ty: Scalar, bits: u64) -> bool {
+    is_nan(ty, bits) && bits >> (ty.fraction_bits() - 1) & 1 == 0
+}
+
+pub(crate) fn is_denormal(ty: Scalar, bits: u64) -> bool {
+    (1..1 << ty.fraction_bits()).contains(&(bits & !sign_bit(ty)))
+}
+
+/// Applies `operation` for each sign that the operands may have, and keeps what the results share.
+pub(crate) fn over_signs<E>(
+    (ty, result): (Scalar, Scalar),
+    operands: &[Word],
+    operation: impl Fn(&[Word]) -> Result<Word, E>,
+) -> Result<Word, E> {
+    let first = operation(operands)?;
+    if operands.iter().all(|it| it.certainty == Certainty::Exact) {
+        return Ok(first);
+    }
+    (1..1u32 << operands.len()).try_fold(first, |so_far, flips| {
+        let flipped = operands.iter().enumerate().map(|(index, &word)| {
+            let flip = flips >> index & 1 != 0 && word.certainty != Certainty::Exact;
+            if flip { Word { bits: word.bits ^ sign_bit(ty), ..word } } else { word }
+        });
+        Ok(join(result, so_far, operation(&flipped.collect::<Vec<_>>())?))
+    })
+}
+
+fn join(ty: Scalar, a: Word, b: Word) -> Word {
+    let worst = a.certainty.max(b.certainty);
+    let certainty = match a.bits ^ b.bits {
+        0 => worst,
+        _ if !ty.is_float() => Certainty::Open,
+        _ if is_nan(ty, a.bits) && is_nan(ty, b.bits) => worst.max(Certainty::AnyNan),
+        difference if difference == sign_bit(ty) => worst.max(Certainty::AnySign),
+        _ => Certainty::Open,
+    };
+    Word { certainty, ..a }
+}
+
+/// An operation from floats to a float of the same type, on operands whose signs are taken as given.
+pub(crate) fn arithmetic(op: Op, ty: Scalar, operands: &[Word]) -> Word {
+    let sign = sign_bit(ty);
+    let first = operands[0];
+    // These three only move bits, even those of a NaN.
+    let with_bits = |bits| match first.certainty {
+        Certainty::AnyNan => Word { bits, ..first },
+        _ => Word::exact(bits),
+    };
+    match op {
+        Op::Negate => return with_bits(first.bits ^ sign),
+        Op::Abs => return with_bits(first.bits & !sign),
+        Op::CopySign => return with_bits(first.bits & !sign | operands[1].bits & sign),
+        _ => {}
+    }
+    let at = |index: usize| decode(ty, operands[index].bits);
+    let result = match op {
+        Op::Add => encode(ty, at(0) + at(1)),
+        Op::Subtract => encode(ty, at(0) - at(1)),
+        Op::Multiply => encode(ty, at(0) * at(1)),
+        Op::Divide => encode(ty, at(0) / at(1)),
+        Op::Fma if ty == Scalar::F32 => {
+            encode(ty, (at(0) as f32).mul_add(at(1) as f32, at(2) as f32).into())
+        }
+        Op::Fma => encode(ty, at(0).mul_add(at(1), at(2))),
+        Op::Min | Op::Max if at(0) == at(1) => {
+            join(ty, Word::exact(first.bits), Word::exact(operands[1].bits))
+        }
+        Op::Min => encode(ty, at(0).min(at(1))),
+        Op::Max => encode(ty, at(0).max(at(1))),
+        Op::Floor => encode(ty, at(0).floor()),
+        Op::Ceil => encode(ty, at(0).ceil()),
+        Op::Trunc => encode(ty, at(0).trunc()),
+        _ => encode(ty, at(0).round_ties_even()),
+    };
+    unless_signalling(ty, operands, result)
+}
+
+/// LLVM may or may not quiet a signalling NaN, and `fmin` and `fmax` can tell which it did.
+pub(crate) fn unless_signalling(ty: Scalar, operands: &[Word], result: Word) -> Word {
+    let signalling = operands.iter().any(|it| is_signalling(ty, it.bits));
+    if signalling { Word { certainty: Certainty::Open, ..result } } else { result }
+}
+
+pub(crate) fn compare(ty: Scalar, a: u64, b: u64) -> Option<Ordering> {
+    decode(ty, a).partial_cmp(&decode(ty, b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_half_survives_a_round_trip() {
+        for bits in (0..=0xffff).filter(|&bits| !is_nan(Scalar::F16, bits)) {
+            assert_eq!(encode(Scalar::F16, decode(Scalar::F16, bits)), Word::exact(bits));
+        }
+    }
+
+    #[test]
+    fn halves_round_to_even_once() {
+        let cases = [
+            (2049.0, 0x6800),
+            (2049.0 + 1e-9, 0x6801),
+            (2051.0, 0x6802),
+            (65519.9, 0x7bff),
+            (65520.0, 0x7c00),
+            (1e300, 0x7c00),
+            (2f64.powi(-25), 0),
+            (-1.01 * 2f64.powi(-25), 0x8001),
+        ];
+        for (value, bits) in cases {
+            assert_eq!(encode(Scalar::F16, value), Word::exact(bits), "{value}");
+        }
+    }
+}

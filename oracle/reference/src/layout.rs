@@ -1,0 +1,115 @@
+//! Where a kernel's arrays and images are on the device.
+
+use wavesmith_device::{
+    Argument, Binding, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Place, Shape,
+};
+use wavesmith_generator::syntax::{self, ArrayId, DataModel, ImageId, Scalar, Space};
+use wavesmith_generator::{Input, Kernel, Pattern};
+
+use crate::scalar::Number;
+
+/// The launch of `kernel` on `input`, as a host with this data model makes it. Every buffer is
+/// coarse-grained.
+pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
+    let buffers = kernel.buffers().map(|(id, array)| {
+        let bytes = input.arrays[usize::from(id.0)].bytes(array.len as usize, array.element, model);
+        Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })
+    });
+    let images =
+        kernel.images.iter().zip(&input.images).map(|(it, texels)| image(it, texels, model));
+    let images = (!kernel.images.is_empty()).then(|| Argument::Images(images.collect()));
+    Launch {
+        shape: Shape::linear(kernel.grid.groups, kernel.grid.block),
+        arguments: buffers.chain(images).collect(),
+    }
+}
+
+fn image(image: &syntax::Image, texels: &Pattern, model: DataModel) -> Image {
+    Image {
+        dimension: [Dimension::One, Dimension::Two, Dimension::Three][image.extent.len() - 1],
+        extent: std::array::from_fn(|axis| image.extent.get(axis).copied().unwrap_or(1)),
+        channels: image.channels.into(),
+        number: match image.element {
+            Scalar::F32 => NumberFormat::Float,
+            Scalar::I32 => NumberFormat::Sint,
+            _ => NumberFormat::Uint,
+        },
+        texels: texels.bytes(image.channel_count(), image.element, model),
+    }
+}
+
+/// The memory of one array, or of one image's channels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    pub(crate) start: Place,
+    pub(crate) element: Number,
+    pub(crate) len: u32,
+    pub(crate) contended: bool,
+}
+
+impl Extent {
+    pub(crate) fn at(&self, index: u32) -> Place {
+        self.start.offset(i64::from(index) * self.element.size() as i64)
+    }
+
+    fn contains(&self, place: Place) -> bool {
+        (self.start..self.at(self.len)).contains(&place)
+    }
+}
+
+/// The extent of each array and image.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    arrays: Vec<Extent>,
+    images: Vec<Extent>,
+    pub(crate) private_bytes: u32,
+}
+
+impl Layout {
+    pub(crate) fn lds_bytes(kernel: &Kernel, model: DataModel) -> usize {
+        let in_lds = kernel.arrays.iter().filter(|array| array.space == Space::Lds);
+        in_lds.map(|array| footprint(array, model) as usize).sum()
+    }
+
+    pub(crate) fn new(kernel: &Kernel, model: DataModel, bindings: &[Binding]) -> Self {
+        let mut addresses = bindings.iter().flat_map(Binding::outputs).copied();
+        let mut global =
+            || Place::Global(addresses.next().expect("`launch` binds every array and image"));
+        let (mut lds_bytes, mut private_bytes) = (0, 0);
+        let arrays = kernel.arrays.iter().map(|array| {
+            let take = |used: &mut u32| std::mem::replace(used, *used + footprint(array, model));
+            let start = match array.space {
+                Space::Global(_) => global(),
+                Space::Lds => Place::Lds(take(&mut lds_bytes)),
+                Space::Private => Place::Private(take(&mut private_bytes)),
+            };
+            let element = Number::new(array.element, model);
+            Extent { start, element, len: array.len, contended: array.contended }
+        });
+        let arrays = arrays.collect();
+        let images = kernel.images.iter().map(|image| Extent {
+            start: global(),
+            element: Number::new(image.element, model),
+            len: image.channel_count() as u32,
+            contended: image.contended,
+        });
+        Self { arrays, images: images.collect(), private_bytes }
+    }
+
+    pub(crate) fn array(&self, id: ArrayId) -> &Extent {
+        &self.arrays[usize::from(id.0)]
+    }
+
+    pub(crate) fn image(&self, id: ImageId) -> &Extent {
+        &self.images[usize::from(id.0)]
+    }
+
+    pub(crate) fn is_contended(&self, place: Place) -> bool {
+        self.arrays.iter().chain(&self.images).any(|it| it.contended && it.contains(place))
+    }
+}
+
+/// The bytes of an array, padded so that the next is aligned for any type.
+fn footprint(array: &syntax::Array, model: DataModel) -> u32 {
+    (array.len * array.element.size(model) as u32).next_multiple_of(8)
+}

@@ -1,0 +1,255 @@
+//! One operation on one lane's values, by the rules of C++17.
+
+use std::cmp::Ordering;
+
+use wavesmith_device::{Certainty, Fault, Stop, Word};
+use wavesmith_generator::syntax::{DataModel, Op, Scalar};
+
+use crate::float;
+
+/// A type as one host sizes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Number {
+    pub(crate) ty: Scalar,
+    pub(crate) bits: u32,
+}
+
+impl Number {
+    pub(crate) fn new(ty: Scalar, model: DataModel) -> Self {
+        Self { ty, bits: ty.bits(model) }
+    }
+
+    pub(crate) fn size(self) -> usize {
+        self.bits.div_ceil(8) as usize
+    }
+
+    /// The integer that `bits` stand for.
+    pub(crate) fn value(self, bits: u64) -> i128 {
+        let unused = 128 - self.bits;
+        if self.ty.is_signed() { i128::from(bits) << unused >> unused } else { bits.into() }
+    }
+
+    /// The bits of `value` modulo the type's range.
+    pub(crate) fn wrap(self, value: i128) -> u64 {
+        value as u64 & u64::MAX >> (64 - self.bits)
+    }
+
+    fn holds(self, value: i128) -> bool {
+        self.value(self.wrap(value)) == value
+    }
+}
+
+/// An operation with the types of its first operand, its last operand and its result.
+#[derive(Clone, Copy)]
+pub(crate) struct Operation {
+    pub(crate) op: Op,
+    pub(crate) first: Number,
+    pub(crate) last: Number,
+    pub(crate) result: Number,
+}
+
+impl Operation {
+    pub(crate) fn apply(self, operands: &[Word]) -> Result<Word, Stop> {
+        if operands.iter().any(|it| it.certainty >= Certainty::Open) {
+            let open = Word { bits: 0, certainty: Certainty::Open };
+            return if self.can_be_undefined() { Err(Stop::Unspecified) } else { Ok(open) };
+        }
+        if self.first.ty.is_float() {
+            let types = (self.first.ty, self.result.ty);
+            return Ok(float::over_signs(types, operands, |operands| self.on_floats(operands))?);
+        }
+        let a = self.first.value(operands[0].bits);
+        Ok(match operands {
+            [_, b] => Word::exact(self.binary(a, self.last.value(b.bits))?),
+            _ => self.unary(a)?,
+        })
+    }
+
+    fn can_be_undefined(self) -> bool {
+        match self.op {
+            Op::Cast(to) => self.first.ty.is_float() && to.is_integer(),
+            Op::Negate | Op::Add | Op::Subtract | Op::Multiply => self.first.ty.is_signed(),
+            Op::Divide | Op::Remainder | Op::ShiftLeft | Op::ShiftRight => {
+                !self.first.ty.is_float()
+            }
+            Op::LeadingZeros | Op::TrailingZeros => true,
+            _ => false,
+        }
+    }
+
+    fn on_floats(self, operands: &[Word]) -> Result<Word, Fault> {
+        let (ty, first) = (self.first.ty, operands[0]);
+        let value = float::decode(ty, first.bits);
+        Ok(match self.op {
+            Op::Cast(Scalar::Bool) => Word::exact((value != 0.0).into()),
+            Op::Cast(to) if to.is_float() => {
+                float::unless_signalling(ty, operands, float::encode(to, value))
+            }
+            Op::Cast(_) if value.is_finite() && self.result.holds(value as i128) => {
+                Word::exact(self.result.wrap(value as i128))
+            }
+            Op::Cast(_) => {
+                return Err(Fault::undefined("a float that does not fit its integer type"));
+            }
+            Op::BitCast(_) if first.certainty == Certainty::AnyNan => {
+                Word { certainty: Certainty::Open, ..first }
+            }
+            Op::BitCast(_) => Word::exact(first.bits),
+            op if op.compares() => {
+                Word::exact(holds(op, float::compare(ty, first.bits, operands[1].bits)).into())
+            }
+            op => float::arithmetic(op, ty, operands),
+        })
+    }
+
+    fn unary(self, a: i128) -> Result<Word, Fault> {
+        let (word, spare) = (a as u64, 64 - self.first.bits);
+        let value = match self.op {
+            Op::Cast(Scalar::Bool) => (a != 0).into(),
+            // Straight to `f32`, since a 64-bit integer would round twice on the way through `f64`.
+            Op::Cast(Scalar::F32) => return Ok(float::encode(Scalar::F32, (a as f32).into())),
+            Op::Cast(to) if to.is_float() => return Ok(float::encode(to, a as f64)),
+            Op::Negate => self.without_overflow(-a)?,
+            Op::Complement => !a,
+            Op::LogicalNot => (a == 0).into(),
+            Op::PopCount => word.count_ones().into(),
+            Op::LeadingZeros | Op::TrailingZeros if a == 0 => {
+                return Err(Fault::undefined("a count of the zeros in zero"));
+            }
+            Op::LeadingZeros => (word.leading_zeros() - spare).into(),
+            Op::TrailingZeros => word.trailing_zeros().into(),
+            Op::ByteSwap => (word.swap_bytes() >> spare).into(),
+            Op::BitReverse => (word.reverse_bits() >> spare).into(),
+            // The casts that remain keep the low bits.
+            _ => a,
+        };
+        Ok(Word::exact(self.result.wrap(value)))
+    }
+
+    fn binary(self, a: i128, b: i128) -> Result<u64, Fault> {
+        let width = i128::from(self.first.bits);
+        let value = match self.op {
+            Op::Add => self.without_overflow(a + b)?,
+            Op::Subtract => self.without_overflow(a - b)?,
+            Op::Multiply => self.without_overflow(a.wrapping_mul(b))?,
+            Op::Divide | Op::Remainder if b == 0 => {
+                return Err(Fault::undefined("a division by zero"));
+            }
+            Op::Divide => self.without_overflow(a / b)?,
+            Op::Remainder => a - b * self.without_overflow(a / b)?,
+            Op::And => a & b,
+            Op::Or => a | b,
+            Op::Xor => a ^ b,
+            Op::ShiftLeft | Op::ShiftRight if !(0..width).contains(&b) => {
+                return Err(Fault::undefined("a shift by more than the width"));
+            }
+            Op::ShiftLeft if self.first.ty.is_signed() && (a < 0 || a << b >> width != 0) => {
+                return Err(Fault::undefined("a signed left shift that overflows"));
+            }
+            Op::ShiftLeft => a << b,
+            Op::ShiftRight => a >> b,
+            Op::RotateLeft => a << (b % width) | a >> (width - b % width),
+            Op::Min => a.min(b),
+            Op::Max => a.max(b),
+            op => holds(op, Some(a.cmp(&b))).into(),
+        };
+        Ok(self.result.wrap(value))
+    }
+
+    fn without_overflow(self, value: i128) -> Result<i128, Fault> {
+        let overflows = self.result.ty.is_signed() && !self.result.holds(value);
+        if overflows { Err(Fault::undefined("a signed overflow")) } else { Ok(value) }
+    }
+}
+
+/// Whether a comparison holds for operands in this order; `None` is unordered.
+fn holds(comparison: Op, order: Option<Ordering>) -> bool {
+    match comparison {
+        Op::Equal => order.is_some_and(Ordering::is_eq),
+        Op::Less => order.is_some_and(Ordering::is_lt),
+        Op::LessOrEqual => order.is_some_and(Ordering::is_le),
+        Op::Greater => order.is_some_and(Ordering::is_gt),
+        Op::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
+        _ => order != Some(Ordering::Equal),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Certainty::{AnyNan, AnySign, Exact, Open};
+    use Scalar::{F32, I8, I32, Long, U32, U64};
+
+    fn apply_on(model: DataModel, op: Op, ty: Scalar, operands: &[Word]) -> Result<Word, Stop> {
+        let result = op.result(&vec![ty.into(); operands.len()]).unwrap().scalar().unwrap();
+        let first = Number::new(ty, model);
+        Operation { op, first, last: first, result: Number::new(result, model) }.apply(operands)
+    }
+
+    fn apply(op: Op, ty: Scalar, operands: &[u64]) -> Result<Word, Stop> {
+        apply_on(
+            DataModel::Lp64,
+            op,
+            ty,
+            &operands.iter().map(|&it| Word::exact(it)).collect::<Vec<_>>(),
+        )
+    }
+
+    #[test]
+    fn integers_follow_cpp() {
+        let minus = |value: u32| u64::from(value.wrapping_neg());
+        let cases: [(Op, Scalar, &[u64], u64); 8] = [
+            (Op::Divide, I32, &[minus(7), 2], minus(3)),
+            (Op::Remainder, I32, &[minus(7), 2], minus(1)),
+            (Op::ShiftRight, I32, &[minus(8), 1], minus(4)),
+            (Op::Multiply, U64, &[u64::MAX, u64::MAX], 1),
+            (Op::RotateLeft, U32, &[0x8000_0001, 33], 3),
+            (Op::LeadingZeros, U32, &[1], 31),
+            (Op::Cast(U32), I8, &[0x80], minus(128)),
+            (Op::Cast(F32), U64, &[(1 << 60) + (1 << 36) + 1], 0x5d80_0001),
+        ];
+        for (op, ty, operands, expected) in cases {
+            assert_eq!(apply(op, ty, operands), Ok(Word::exact(expected)), "{op:?}");
+        }
+    }
+
+    #[test]
+    fn undefined_operations_are_refused() {
+        let cases: [(Op, Scalar, &[u64]); 7] = [
+            (Op::Add, I32, &[0x7fff_ffff, 1]),
+            (Op::Remainder, I32, &[0x8000_0000, 0xffff_ffff]),
+            (Op::Divide, U32, &[1, 0]),
+            (Op::ShiftLeft, U32, &[1, 32]),
+            (Op::ShiftLeft, I32, &[0xffff_ffff, 1]),
+            (Op::TrailingZeros, U64, &[0]),
+            (Op::Cast(U32), F32, &[0xbf80_0000]),
+        ];
+        for (op, ty, operands) in cases {
+            assert!(matches!(apply(op, ty, operands), Err(Stop::Fault(_))), "{op:?}");
+        }
+    }
+
+    #[test]
+    fn long_overflows_only_on_windows() {
+        let operands = [Word::exact(0x7fff_ffff), Word::exact(1)];
+        assert_eq!(apply_on(DataModel::Lp64, Op::Add, Long, &operands), Ok(Word::exact(1 << 31)));
+        assert!(apply_on(DataModel::Llp64, Op::Add, Long, &operands).is_err());
+    }
+
+    #[test]
+    fn what_llvm_leaves_open_is_marked() {
+        let zero = apply(Op::Min, F32, &[0, 0x8000_0000]).unwrap();
+        let nan = apply(Op::Divide, F32, &[0, 0]).unwrap();
+        let one = Word::exact(0x3f80_0000);
+        let certainty =
+            |op, operands: &[Word]| apply_on(DataModel::Lp64, op, F32, operands).unwrap().certainty;
+        assert_eq!((zero.certainty, nan.certainty), (AnySign, AnyNan));
+        assert_eq!(certainty(Op::Add, &[zero, one]), Exact);
+        assert_eq!(certainty(Op::Divide, &[one, zero]), AnySign);
+        assert_eq!(certainty(Op::CopySign, &[one, nan]), AnySign);
+        assert_eq!(certainty(Op::Max, &[nan, one]), Exact);
+        assert_eq!(certainty(Op::Max, &[Word::exact(0x7f80_0001), one]), Open);
+        assert_eq!(certainty(Op::Less, &[nan, one]), Exact);
+        assert_eq!(certainty(Op::BitCast(U32), &[nan]), Open);
+    }
+}

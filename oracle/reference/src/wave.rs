@@ -1,0 +1,298 @@
+//! One wave's walk through the statements.
+//!
+//! A stack of frames holds what is left to do, each with the lanes that will do it. A jump removes
+//! its lanes from the frames that it skips, so they rejoin the others at its destination.
+
+use std::cell::RefCell;
+use std::ptr;
+
+use rustc_hash::FxHashMap;
+use wavesmith_device::{
+    Device, EventKind, Fault, Fence, LaneMask, Order, Scope, Segment, Site, Spaces, Status, Stop,
+    Waivers, Wave, WaveId, Word,
+};
+use wavesmith_generator::Kernel;
+use wavesmith_generator::syntax::{
+    AtomicOptions, Expr, HelperId, Loop, LoopForm, Stmt, Target, Variable,
+};
+
+use crate::atomic::{order, scope};
+use crate::contention::Contention;
+use crate::expr::{Lanes, Variables};
+use crate::layout::Layout;
+use crate::meaning::Conditions;
+
+/// What the waves of one evaluation share.
+pub(crate) struct Program<'k> {
+    pub(crate) kernel: &'k Kernel,
+    pub(crate) conditions: Conditions,
+    pub(crate) layout: Layout,
+    pub(crate) contention: RefCell<Contention>,
+    sites: FxHashMap<*const Stmt, Site>,
+}
+
+impl<'k> Program<'k> {
+    pub(crate) fn new(kernel: &'k Kernel, conditions: Conditions, layout: Layout) -> Self {
+        let sites = kernel.statements().map(ptr::from_ref).zip((0..).map(Site)).collect();
+        Self { kernel, conditions, layout, contention: RefCell::default(), sites }
+    }
+}
+
+struct Frame<'k> {
+    lanes: LaneMask,
+    /// What `[[clang::atomic]]` and the compiler's options allow here.
+    waivers: Waivers,
+    work: Work<'k>,
+}
+
+enum Work<'k> {
+    Statements(&'k [Stmt]),
+    Loop {
+        site: Site,
+        looping: &'k Loop,
+        limit: Lanes,
+        iteration: u64,
+    },
+    /// The return from a call: the caller's variables, and the one that takes the result.
+    Return {
+        variables: Variables,
+        result: Option<Variable>,
+    },
+    /// The acquiring half of a barrier.
+    LeaveBarrier(Site),
+}
+
+pub(crate) struct TreeWave<'k> {
+    pub(crate) program: &'k Program<'k>,
+    pub(crate) id: WaveId,
+    pub(crate) variables: Variables,
+    /// The private memory of each lane.
+    pub(crate) private: Vec<Segment>,
+    /// The statement being executed.
+    pub(crate) site: Site,
+    frames: Vec<Frame<'k>>,
+}
+
+impl<'k> TreeWave<'k> {
+    pub(crate) fn new(program: &'k Program<'k>, id: WaveId, lanes: LaneMask) -> Self {
+        let zeros = Segment::from_bytes(vec![0; program.layout.private_bytes as usize]);
+        let work = Work::Statements(&program.kernel.body);
+        Self {
+            program,
+            id,
+            variables: Variables::default(),
+            private: lanes.iter().map(|_| zeros.clone()).collect(),
+            site: Site::default(),
+            frames: vec![Frame { lanes, waivers: program.conditions.waivers, work }],
+        }
+    }
+
+    fn statement(
+        &mut self,
+        device: &mut Device,
+        stmt: &'k Stmt,
+        lanes: LaneMask,
+        waivers: Waivers,
+    ) -> Result<Status, Stop> {
+        let frame = |lanes, work| Frame { lanes, waivers, work };
+        match stmt {
+            Stmt::Assign { target, value } => {
+                let value = self.evaluate(device, value, lanes)?;
+                self.assign(device, target, &value, lanes)?;
+            }
+            Stmt::If { condition, then, otherwise } => {
+                let taken = self.decide(device, condition, lanes)?;
+                self.frames.push(frame(lanes & !taken, Work::Statements(otherwise)));
+                self.frames.push(frame(taken, Work::Statements(then)));
+            }
+            Stmt::Loop(looping) => {
+                let limit = self.evaluate_exactly(device, &looping.limit, lanes)?;
+                self.frames.push(frame(
+                    lanes,
+                    Work::Loop { site: self.site, looping, limit, iteration: 0 },
+                ));
+            }
+            Stmt::Break => {
+                if let Some(looping) = self.jump(lanes, |it| matches!(it, Work::Loop { .. })) {
+                    looping.lanes &= !lanes;
+                }
+            }
+            Stmt::Continue => drop(self.jump(lanes, |it| matches!(it, Work::Loop { .. }))),
+            Stmt::Return(value) => self.leave(device, value.as_ref(), lanes)?,
+            Stmt::Call { helper, arguments, result } => {
+                self.call(device, *helper, arguments, *result, lanes)?
+            }
+            Stmt::Atomic { atomic, result } => {
+                self.atomic(device, atomic, result.as_ref(), lanes, waivers)?
+            }
+            Stmt::Await(atomic) => {
+                let waiting = self.poll(device, atomic, lanes, waivers)?;
+                if !waiting.is_empty() {
+                    self.frames.push(frame(waiting, Work::Statements(std::slice::from_ref(stmt))));
+                    return Ok(Status::Waiting);
+                }
+            }
+            Stmt::Fence(fence) => self.fence(device, order(fence.order), scope(fence.scope), lanes),
+            Stmt::Barrier => {
+                if lanes != device.shape().live_lanes(self.id) {
+                    return Err(Fault::undefined("a barrier that only some lanes reach").into());
+                }
+                self.fence(device, Order::Release, Scope::Workgroup, lanes);
+                self.frames.push(frame(lanes, Work::LeaveBarrier(self.site)));
+                return Ok(Status::AtBarrier);
+            }
+            Stmt::WithAtomicOptions { options, body } => {
+                let waivers = overridden(waivers, *options);
+                self.frames.push(Frame { lanes, waivers, work: Work::Statements(body) });
+            }
+            Stmt::ImageLoad { texel, channels, results } => {
+                self.image_load(device, texel, *channels, results, lanes)?
+            }
+            Stmt::ImageStore { texel, channels, values } => {
+                self.image_store(device, texel, *channels, values, lanes)?
+            }
+            Stmt::ImageAtomic { texel, op, operands, result } => {
+                self.image_atomic(device, texel, *op, operands, result.as_ref(), lanes)?;
+            }
+        }
+        Ok(Status::Running)
+    }
+
+    pub(crate) fn assign(
+        &mut self,
+        device: &mut Device,
+        target: &Target,
+        value: &Lanes,
+        lanes: LaneMask,
+    ) -> Result<(), Stop> {
+        match target {
+            Target::Variable(variable) => self.variables.set(*variable, value, lanes),
+            Target::Memory { pointer, volatile } => {
+                self.store(device, pointer, *volatile, value, lanes)?
+            }
+        }
+        Ok(())
+    }
+
+    fn fence(&self, device: &mut Device, order: Order, scope: Scope, lanes: LaneMask) {
+        let fence = Fence { order, scope, one_address_space: false, spaces: Spaces::All };
+        device.trace.record(self.id, self.site, EventKind::Fence(fence, lanes));
+    }
+
+    /// Takes `lanes` out of every frame above the innermost destination, and gives that one.
+    fn jump(
+        &mut self,
+        lanes: LaneMask,
+        is_destination: impl Fn(&Work) -> bool,
+    ) -> Option<&mut Frame<'k>> {
+        for frame in self.frames.iter_mut().rev() {
+            if is_destination(&frame.work) {
+                return Some(frame);
+            }
+            frame.lanes &= !lanes;
+        }
+        None
+    }
+
+    fn call(
+        &mut self,
+        device: &mut Device,
+        helper: HelperId,
+        arguments: &[Expr],
+        result: Option<Variable>,
+        lanes: LaneMask,
+    ) -> Result<(), Stop> {
+        let helper = &self.program.kernel[helper];
+        let mut variables = Variables::default();
+        for (&parameter, argument) in helper.parameters.iter().zip(arguments) {
+            variables.set(parameter, &self.evaluate(device, argument, lanes)?, lanes);
+        }
+        let variables = std::mem::replace(&mut self.variables, variables);
+        // The attribute is lexical, so it does not follow a call.
+        let waivers = self.program.conditions.waivers;
+        let works = [Work::Return { variables, result }, Work::Statements(&helper.body)];
+        self.frames.extend(works.map(|work| Frame { lanes, waivers, work }));
+        Ok(())
+    }
+
+    fn leave(
+        &mut self,
+        device: &mut Device,
+        value: Option<&Expr>,
+        lanes: LaneMask,
+    ) -> Result<(), Stop> {
+        let value = value.map(|it| self.evaluate(device, it, lanes)).transpose()?;
+        let caller =
+            self.jump(lanes, |it| matches!(it, Work::Return { .. })).map(|it| &mut it.work);
+        if let (Some(Work::Return { variables, result: Some(result) }), Some(value)) =
+            (caller, value)
+        {
+            variables.set(*result, &value, lanes);
+        }
+        Ok(())
+    }
+
+    /// Drops the frames that have nothing left to do, so that the top one names the next site.
+    fn unwind(&mut self) {
+        let finished = |frame: &mut Frame| {
+            frame.lanes.is_empty()
+                || matches!(frame.work, Work::Statements([]) | Work::Return { .. })
+        };
+        while let Some(frame) = self.frames.pop_if(finished) {
+            if let Work::Return { variables, .. } = frame.work {
+                self.variables = variables;
+            }
+        }
+    }
+}
+
+impl Wave for TreeWave<'_> {
+    fn site(&self) -> Site {
+        match self.frames.last().map(|frame| &frame.work) {
+            Some(Work::Statements([next, ..])) => self.program.sites[&ptr::from_ref(next)],
+            Some(Work::Loop { site, .. } | Work::LeaveBarrier(site)) => *site,
+            _ => self.site,
+        }
+    }
+
+    fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
+        self.site = self.site();
+        let Some(Frame { lanes, waivers, work }) = self.frames.last_mut() else {
+            return Ok(Status::Ended);
+        };
+        let (mut status, waivers) = (Status::Running, *waivers);
+        match work {
+            Work::Statements(rest) => {
+                let lanes = *lanes;
+                if let Some(stmt) = rest.split_off_first() {
+                    status = self.statement(device, stmt, lanes, waivers)?;
+                }
+            }
+            Work::Loop { looping, limit, iteration, .. } => {
+                let untested = looping.form == LoopForm::DoWhile && *iteration == 0;
+                *lanes = lanes.filter(|lane| untested || *iteration < limit[lane].bits);
+                self.variables.set(looping.counter, &Lanes::splat(Word::exact(*iteration)), *lanes);
+                *iteration += 1;
+                let body = Frame { lanes: *lanes, waivers, work: Work::Statements(&looping.body) };
+                self.frames.push(body);
+            }
+            Work::LeaveBarrier(_) => {
+                let lanes = std::mem::take(lanes);
+                self.fence(device, Order::Acquire, Scope::Workgroup, lanes);
+            }
+            Work::Return { .. } => {}
+        }
+        self.unwind();
+        Ok(if self.frames.is_empty() { Status::Ended } else { status })
+    }
+}
+
+fn overridden(waivers: Waivers, options: AtomicOptions) -> Waivers {
+    let waived = |needed: Option<bool>, before| needed.map_or(before, |needed: bool| !needed);
+    Waivers {
+        no_fine_grained_memory: waived(options.fine_grained_memory, waivers.no_fine_grained_memory),
+        no_remote_memory: waived(options.remote_memory, waivers.no_remote_memory),
+        ignore_denormal_mode: options.ignore_denormal_mode.unwrap_or(waivers.ignore_denormal_mode),
+        ..waivers
+    }
+}
