@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use wavesmith_device::{AccessOp, Fence, Semantics, Site};
 
-use crate::arith::{Integer, Pure, Width};
+use crate::arith::{Pure, Width};
 use crate::types::{Field, Space};
 use crate::value::Value;
 
@@ -269,7 +269,7 @@ pub(crate) enum CrossLane {
     Swizzle(u16),
     /// Takes the source and the old value.
     Dpp(Dpp),
-    Reduce(Integer),
+    Reduce(Pure),
 }
 
 #[derive(Clone, Copy, Debug, Hash)]

@@ -6,7 +6,9 @@ use wavesmith_device::{
 
 use super::call::Intrinsic;
 use super::{Lowering, Operand};
-use crate::arith::{Comparison, FloatOp, Format, GpuOp, IntOp, Integer, Predicate, Pure, Width};
+use crate::arith::{
+    Comparison, Extremum, FastMath, FloatOp, Format, GpuOp, IntOp, Integer, Predicate, Pure, Width,
+};
 use crate::error::{Parsed, unsupported};
 use crate::program::{CrossLane, Dpp, Op, Slot, Symbol};
 use crate::types::{Scalar, Space, Type};
@@ -190,23 +192,33 @@ impl Lowering<'_> {
 
     fn reduce_wave(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
         let [value, _strategy] = call.arguments()?;
-        let op = match name {
-            "min" => IntOp::SMin,
-            "max" => IntOp::SMax,
-            "sub" => IntOp::Add,
-            _ => name.parse().or_else(|_| unsupported(format!("intrinsic llvm.{}", call.name)))?,
+        // A subtraction takes every lane from zero, so it is the negated sum.
+        let combine = match (value.ty.element(), name) {
+            (Some(Scalar::Int(width)), _) => {
+                let op = match name {
+                    "min" => IntOp::SMin,
+                    "max" => IntOp::SMax,
+                    "sub" => IntOp::Add,
+                    _ => name.parse().or_else(|_| call.unknown_form())?,
+                };
+                Pure::Integer(Integer::new(op, width))
+            }
+            (Some(Scalar::Float(format)), "fmin") => {
+                self.float(FloatOp::Min(Extremum::Loose), format, call.math)
+            }
+            (Some(Scalar::Float(format)), "fmax") => {
+                self.float(FloatOp::Max(Extremum::Loose), format, call.math)
+            }
+            (Some(Scalar::Float(format)), "fadd") => {
+                self.float(FloatOp::FAdd, format, FastMath { reassociate: true, ..call.math })
+            }
+            _ => return call.unknown_form(),
         };
-        let Some(Scalar::Int(width)) = value.ty.element() else { return call.unknown_form() };
-        let result = self.cross_lane(
-            CrossLane::Reduce(Integer::new(op, width)),
-            value.ty.clone(),
-            &[value],
-        )?;
+        let result = self.cross_lane(CrossLane::Reduce(combine), value.ty.clone(), &[value])?;
         if name != "sub" {
             return Ok(result);
         }
-        // Every lane is subtracted, from zero.
-        let zero = self.integer(0, width);
+        let zero = self.integer(0, result.int_width(name)?);
         self.integer_op(IntOp::Sub, &[&zero, &result])
     }
 
@@ -264,7 +276,7 @@ impl Lowering<'_> {
         let floats = Type::Vector(2, Scalar::Float(Format::Float));
         let widen = self.float(FloatOp::Convert(Format::Float), Format::Half, call.math);
         let (a, b) = (self.map(floats.clone(), widen, &[a])?, self.map(floats, widen, &[b])?);
-        let math = crate::arith::FastMath { reassociate: true, ..call.math };
+        let math = FastMath { reassociate: true, ..call.math };
         let fma = self.float(FloatOp::Fma, Format::Float, math);
         let slot = a
             .leaves()

@@ -71,9 +71,9 @@ impl Operands<'_> {
                     Value::open(value.bits, width)
                 }
             }
-            CrossLane::Reduce(integer) => {
+            CrossLane::Reduce(combine) => {
                 let values = lanes.iter().map(|lane| a.get(lane).frozen(width));
-                values.reduce(|all, one| integer.apply(&[all, one, Value::exact(0)]))?
+                values.reduce(|all, one| combine.apply(&[all, one, Value::exact(0)]))?
             }
             _ => return None,
         })

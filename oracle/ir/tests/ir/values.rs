@@ -1,0 +1,200 @@
+//! Results, poison and open values of single instructions.
+
+use wavesmith_device::Certainty::{self, AnyNan, AnySign, Open, Undefined};
+use wavesmith_device::{FaultKind, Word};
+
+use crate::{assert_lanes, fault, lane_words, run};
+
+/// Each line is `%r`'s type, its bits or certainty, and instructions with `;;` between them.
+fn check(table: &str, rest: &str) {
+    for line in table.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let [ty, expected, body] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let (before, last) = body.rsplit_once(";;").unwrap_or(("", body));
+        let word = lane_words(ty, &format!("{}\n%r = {last}", before.replace(";;", "\n")), rest)[1];
+        let doubts: [Certainty; 4] = [AnySign, AnyNan, Open, Undefined];
+        match doubts.into_iter().find(|it| format!("{it:?}") == expected) {
+            Some(certainty) => assert_eq!(word.certainty, certainty, "{line}"),
+            None => {
+                assert_eq!(word, Word::exact(u64::from_str_radix(expected, 16).unwrap()), "{line}")
+            }
+        }
+    }
+}
+
+#[test]
+fn a_broken_flag_gives_poison() {
+    check(
+        "i8 80 add nuw i8 127, 1
+         i8 Undefined add nsw i8 127, 1
+         i32 Undefined add nsw i32 2147483647, %t
+         i32 Undefined sub nuw i32 0, %t
+         i8 80 mul nsw i8 -64, 2
+         i8 Undefined mul nsw i8 64, 2
+         i8 80 shl nsw i8 -1, 7
+         i8 Undefined shl nuw i8 -1, 1
+         i32 Undefined shl i32 %t, 32
+         i32 Undefined lshr exact i32 %t, 1
+         i8 Undefined sdiv exact i8 7, 2
+         i32 Undefined or disjoint i32 %t, 3
+         i32 Undefined zext nneg i8 -1 to i32
+         float Undefined uitofp nneg i8 -1 to float
+         i8 ff trunc nsw i32 -1 to i8
+         i8 Undefined trunc nuw i32 256 to i8
+         i1 Undefined icmp samesign ult i32 %t, -1
+         i8 Undefined call i8 @llvm.abs.i8(i8 -128, i1 true)
+         i8 Undefined call i8 @llvm.ctlz.i8(i8 0, i1 true)
+         i32 Undefined call range(i32 2, 64) i32 @llvm.amdgcn.workitem.id.x()
+         i8 0 fptoui float -0.75 to i8
+         i8 80 fptosi float -128.5 to i8
+         i8 Undefined fptosi float 128.0 to i8
+         float Undefined fadd nnan float 0x7FF8000000000000, 1.0
+         float Undefined fdiv ninf float 1.0, 0.0
+         i32 Undefined extractelement <2 x i32> zeroinitializer, i32 2",
+        "",
+    );
+}
+
+#[test]
+fn poison_and_undef_spread_only_as_far_as_they_must() {
+    check(
+        "i32 Undefined and i32 poison, 0
+         i32 0 and i32 undef, 0
+         i32 0 mul i32 undef, 0
+         i8 ff or i8 undef, -1
+         i32 7 select i1 true, i32 7, i32 poison
+         i32 Undefined select i1 poison, i32 7, i32 7
+         i32 7 select i1 undef, i32 7, i32 7
+         i32 Open freeze i32 poison
+         i32 1 freeze i32 %t
+         i1 1 %a = and i32 undef, 3 ;; %b = add i32 %a, 4 ;; icmp ult i32 %b, 8
+         i1 0 %a = shl i32 undef, 1 ;; icmp eq i32 %a, 5
+         i16 9 %a = bitcast <2 x i16> <i16 9, i16 poison> to i32 ;; trunc i32 %a to i16
+         i32 1 %a = insertvalue { i8, i32 } poison, i32 %t, 1 ;; extractvalue { i8, i32 } %a, 1",
+        "",
+    );
+}
+
+#[test]
+fn integers_of_odd_and_great_widths() {
+    check(
+        "i32 ffffffff %a = ashr i24 -8388608, 23 ;; sext i24 %a to i32
+         i64 fffffffffffffffe %a = mul i128 18446744073709551615, 18446744073709551615 ;; %b = lshr i128 %a, 64 ;; trunc i128 %b to i64
+         i64 8000000000000000 %a = zext i32 %t to i65 ;; %b = add i65 %a, 18446744073709551615 ;; %c = lshr i65 %b, 1 ;; trunc i65 %c to i64
+         i1 1 icmp slt i1 true, false
+         i8 80 call i8 @llvm.fshl.i8(i8 255, i8 0, i8 15)
+         i8 1f call i8 @llvm.fshr.i8(i8 15, i8 255, i8 15)
+         i8 7f call i8 @llvm.sshl.sat.i8(i8 2, i8 6)
+         i8 80 call i8 @llvm.ssub.sat.i8(i8 -100, i8 100)
+         i8 ff call i8 @llvm.scmp.i8.i32(i32 -1, i32 %t)
+         i8 1 call i8 @llvm.ucmp.i8.i32(i32 -1, i32 %t)
+         i1 1 %a = call { i8, i1 } @llvm.smul.with.overflow.i8(i8 -128, i8 -1) ;; extractvalue { i8, i1 } %a, 1
+         i8 5 %a = bitcast <4 x i1> <i1 true, i1 false, i1 true, i1 false> to i4 ;; zext i4 %a to i8
+         i32 6 %a = shufflevector <2 x i32> <i32 1, i32 2>, <2 x i32> splat (i32 4), <2 x i32> <i32 1, i32 3> ;; call i32 @llvm.vector.reduce.add.v2i32(<2 x i32> %a)
+         i8 8 %a = insertelement <2 x i8> <i8 1, i8 2>, i8 8, i32 %t ;; extractelement <2 x i8> %a, i32 %t",
+        "",
+    );
+}
+
+#[test]
+fn floats_mark_what_the_language_leaves_open() {
+    check(
+        "float AnyNan fdiv float 0.0, 0.0
+         float ffc00001 fneg float +nan(0x1)
+         i1 1 %a = fdiv float 0.0, 0.0 ;; fcmp uno float %a, 1.0
+         i8 Open %a = fdiv float 0.0, 0.0 ;; %b = bitcast float %a to i32 ;; trunc i32 %b to i8
+         float 3f800000 %a = fdiv float 0.0, 0.0 ;; call float @llvm.minnum.f32(float %a, float 1.0)
+         float AnySign call float @llvm.minnum.f32(float 0.0, float -0.0)
+         float 80000000 call float @llvm.minimumnum.f32(float 0.0, float -0.0)
+         float AnyNan call float @llvm.maximum.f32(float +qnan, float 1.0)
+         float Open call float @llvm.maxnum.f32(float +snan(0x1), float 1.0)
+         i1 1 %a = fsub nsz float 1.0, 1.0 ;; fcmp oeq float %a, 0.0
+         float AnySign %a = fsub nsz float 1.0, 1.0 ;; fdiv float 1.0, %a
+         float 40000000 %a = fsub nsz float 1.0, 1.0 ;; fadd float 2.0, %a
+         float 0 %a = fsub nsz float 1.0, 1.0 ;; call float @llvm.fabs.f32(float %a)
+         float Open fdiv arcp float 1.0, 3.0
+         float Open fdiv float 1.0, 3.0, !fpmath !0
+         float 40c00000 fmul contract float 2.0, 3.0
+         float Open fmul contract float f0x3F800001, f0x3F800001
+         float Open call float @llvm.fmuladd.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
+         float 28800000 call float @llvm.fma.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
+         float Open call float @llvm.amdgcn.rcp.f32(float 2.0)",
+        "!0 = !{float 2.5}",
+    );
+}
+
+#[test]
+fn float_literals_and_conversions() {
+    check(
+        "float 3dcccccd fadd float 0x3FB99999A0000000, 0.0
+         float 3dcccccd fadd float 1.000000e-01, 0.0
+         float 7f800000 fneg float -inf
+         float 7f800007 bitcast i32 bitcast (float 0x7FF00000E0000000 to i32) to float
+         half 34cd fadd half 3.000490e-01, 0xH0000
+         bfloat 3e9a fptrunc float 0x3FD3333340000000 to bfloat
+         half 7c00 uitofp i32 65520 to half
+         float 5f800000 uitofp i64 -1 to float
+         float 1 call float @llvm.ldexp.f32.i32(float 1.5, i32 -150)
+         i32 ffffff6c call i32 @llvm.amdgcn.frexp.exp.i32.f32(float f0x00000001)
+         float 3f7fffff call float @llvm.amdgcn.fract.f32(float -1.000000e-30)
+         float 40000000 call float @llvm.amdgcn.fmed3.f32(float 3.0, float 1.0, float 2.0)
+         i1 1 call i1 @llvm.is.fpclass.f32(float f0x80000001, i32 16)
+         i8 7f call i8 @llvm.fptosi.sat.i8.f32(float 300.0)",
+        "",
+    );
+}
+
+#[test]
+fn integer_instructions_of_the_chip() {
+    check(
+        "i32 ff0088 call i32 @llvm.amdgcn.perm(i32 287454020, i32 1432778632, i32 185404416)
+         i32 44556677 call i32 @llvm.amdgcn.alignbyte(i32 287454020, i32 1432778632, i32 5)
+         i32 fffffff8 call i32 @llvm.amdgcn.sbfe.i32(i32 128, i32 4, i32 4)
+         i32 0 call i32 @llvm.amdgcn.ubfe.i32(i32 -1, i32 4, i32 32)
+         i32 fffffffd call i32 @llvm.amdgcn.mul.i24.i32(i32 16777215, i32 3)
+         i32 2fffffd call i32 @llvm.amdgcn.mul.u24(i32 -1, i32 3)
+         i32 6 call i32 @llvm.amdgcn.sdot4(i32 -1, i32 16843009, i32 10, i1 false)
+         i32 ffffffff call i32 @llvm.amdgcn.udot2(<2 x i16> splat (i16 -1), <2 x i16> splat (i16 -1), i32 0, i1 true)
+         i32 3f9 call i32 @llvm.amdgcn.sad.u8(i32 -1, i32 16843009, i32 1)",
+        "",
+    );
+}
+
+#[test]
+fn both_spellings_of_the_denormal_mode_flush() {
+    let body = "%r = fmul float 0x3810000000000000, 0.5";
+    assert_lanes("float", body, "", |_| 0x40_0000);
+    for mode in [
+        r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#,
+        "denormal_fpenv(float: preservesign)",
+    ] {
+        let word = lane_words("float", body, &format!("attributes #0 = {{ nounwind {mode} }}"))[0];
+        assert_eq!(word, Word { bits: 0, certainty: Open });
+    }
+}
+
+#[test]
+fn immediate_undefined_behaviour_is_a_fault() {
+    let callee = "define void @f(i32 noundef %x) {\nret void\n}";
+    for body in [
+        "%r = udiv i32 1, %t",
+        "%r = srem i8 -128, -1",
+        "%r = udiv i32 1, poison",
+        "br i1 poison, label %a, label %a\na:",
+        "br i1 undef, label %a, label %a\na:",
+        "unreachable\na:",
+        "store i8 0, ptr poison",
+        "call void @f(i32 noundef undef)",
+        "call void @llvm.assume(i1 false)",
+    ] {
+        assert_eq!(fault(body, callee), Some(FaultKind::Undefined), "{body}");
+    }
+}
+
+#[test]
+fn a_branch_on_an_open_value_goes_on_and_is_remembered() {
+    let run = run("%c = freeze i1 poison\nbr i1 %c, label %a, label %a\na:", "");
+    assert_eq!(run.execution.halt, None);
+    assert_eq!(run.relied_on_open_value, Some(wavesmith_device::Site(3)));
+}

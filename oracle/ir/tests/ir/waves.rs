@@ -1,0 +1,57 @@
+//! Operations between lanes.
+
+use wavesmith_device::Certainty;
+
+use crate::{assert_lanes, lane_words};
+
+fn call(signature: &str, expected: impl Fn(u64) -> u64) {
+    let body = format!("%address = mul i32 %t, 12\n%r = call i32 @llvm.amdgcn.{signature}");
+    assert_lanes("i32", &body, "", expected);
+}
+
+#[test]
+fn lanes_read_each_other() {
+    call("readlane.i32(i32 %address, i32 5)", |_| 60);
+    call("writelane(i32 99, i32 5, i32 %t)", |lane| if lane == 5 { 99 } else { lane });
+    call("mbcnt.lo(i32 -1, i32 1)", |lane| lane.min(32) + 1);
+    call("mbcnt.hi(i32 -1, i32 0)", |lane| lane.saturating_sub(32));
+    call("ds.bpermute(i32 %address, i32 %t)", |lane| lane * 3 % 64);
+    call("ds.permute(i32 %address, i32 %t)", |lane| lane * 43 % 64);
+    call("ds.swizzle(i32 %t, i32 1055)", |lane| lane ^ 1);
+    call("ds.swizzle(i32 %t, i32 32795)", |lane| lane ^ 3);
+    call("wave.reduce.umax.i32(i32 %address, i32 0)", |_| 756);
+}
+
+#[test]
+fn dpp_keeps_the_old_value_where_it_does_not_write() {
+    let shifted = |edge| move |lane: u64| if lane.is_multiple_of(16) { edge } else { lane - 1 };
+    call("update.dpp.i32(i32 77, i32 %t, i32 273, i32 15, i32 15, i1 false)", shifted(77));
+    call("update.dpp.i32(i32 77, i32 %t, i32 273, i32 15, i32 15, i1 true)", shifted(0));
+    call("update.dpp.i32(i32 77, i32 %t, i32 322, i32 10, i32 15, i1 true)", |lane| {
+        if lane / 16 % 2 == 1 { lane / 16 * 16 - 1 } else { 77 }
+    });
+}
+
+#[test]
+fn the_older_spellings_of_ballot_agree() {
+    assert_lanes(
+        "i64",
+        "%r = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %t, i32 4, i32 36)",
+        "",
+        |_| 15,
+    );
+    let high = "%r = call i32 @llvm.read_register.i32(metadata !0)";
+    assert_lanes("i32", high, r#"!0 = !{!"exec_hi"}"#, |_| 0xffff_ffff);
+    let inverse = "%r = call i1 @llvm.amdgcn.inverse.ballot.i64(i64 6)";
+    assert_lanes("i1", inverse, "", |lane| 6 >> lane & 1);
+}
+
+#[test]
+fn a_poison_lane_spoils_only_its_own_bit() {
+    let body = "%shifted = shl i32 1, %t
+                %c = icmp ne i32 %shifted, 0
+                %mask = call i64 @llvm.amdgcn.ballot.i64(i1 %c)";
+    assert_lanes("i32", &format!("{body}\n%r = trunc i64 %mask to i32"), "", |_| 0xffff_ffff);
+    let whole = lane_words("i64", &format!("{body}\n%r = or i64 %mask, 0"), "");
+    assert_eq!(whole[0].certainty, Certainty::Open);
+}
