@@ -36,6 +36,15 @@ pub(crate) struct Float {
 }
 
 impl Float {
+    /// Whether [`FloatOp::compute`] alone gives the result for exact operands.
+    pub fn is_strict(self) -> bool {
+        let is_bitwise = matches!(
+            self.op,
+            FloatOp::Identity | FloatOp::FNeg | FloatOp::FAbs | FloatOp::CopySign
+        );
+        !is_bitwise && self.math == FastMath::default() && self.denormals == Denormals::Kept
+    }
+
     pub fn apply(self, operands: &[Value; 3]) -> Value {
         let [a, b, _] = *operands;
         let sign = self.format.sign();

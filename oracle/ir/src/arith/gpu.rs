@@ -1,4 +1,29 @@
-//! The `llvm.amdgcn` intrinsics on 32-bit integers, which mean what their instructions do.
+//! The `llvm.amdgcn` intrinsics that work on bits, which mean what their instructions do.
+
+use super::Format;
+
+/// The fraction of 2/pi, from its highest bit down.
+const TWO_OVER_PI: [u64; 19] = [
+    0xa2f9836e4e441529,
+    0xfc2757d1f534ddc0,
+    0xdb6295993c439041,
+    0xfe5163abdebbc561,
+    0xb7246e3a424dd2e0,
+    0x06492eea09d1921c,
+    0xfe1deb1cb129a73e,
+    0xe88235f52ebb4484,
+    0xe99c7026b45f7e41,
+    0x3991d639835339f4,
+    0x9c845f8bbdf9283b,
+    0x1ff897ffde05980f,
+    0xef2f118b5a0a6d1f,
+    0x6d367ecf27cb09b7,
+    0x4f463f669e5fea2d,
+    0x7527bac7ebe5f17b,
+    0x3d0739f78a5292ea,
+    0x6bfb5fb11f8d5d08,
+    0x56033046fc7b6bab,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -95,4 +120,15 @@ fn select_byte(bytes: u64, selector: u8) -> u8 {
         12 => 0,
         _ => 0xff,
     }
+}
+
+/// `trig.preop`: 53 bits of 2/pi as a double. A larger `angle` needs later bits, and the very
+/// largest get them scaled up so that they do not underflow.
+pub(super) fn two_over_pi(angle: u64, segment: u32) -> u128 {
+    let exponent = (angle >> 52 & 0x7ff) as usize;
+    let skipped = 53 * (segment & 31) as usize + exponent.saturating_sub(1077);
+    let word = |index: usize| TWO_OVER_PI.get(skipped / 64 + index).map_or(0, |&it| u128::from(it));
+    let bits = (word(0) << 64 | word(1)) << (skipped % 64) >> (128 - 53);
+    let scale = if exponent >= 1968 { 128 } else { 0 };
+    Format::Double.round(false, bits, scale - 53 - skipped as i32)
 }

@@ -74,6 +74,8 @@ pub(crate) enum FloatOp {
     FrexpFraction,
     #[strum(serialize = "amdgcn.fract")]
     Fract,
+    #[strum(serialize = "amdgcn.trig.preop")]
+    TrigPreop,
     #[strum(serialize = "amdgcn.fmed3")]
     Median,
     #[strum(serialize = "is.fpclass", serialize = "amdgcn.class")]
@@ -131,8 +133,9 @@ impl FloatOp {
         }
     }
 
+    #[inline(always)]
     pub fn compute(self, format: Format, [a, b, c]: [u128; 3]) -> Value {
-        let [x, y, z] = [a, b, c].map(|bits| format.decode(bits));
+        let [x, y, z] = [format.decode(a), format.decode(b), format.decode(c)];
         // Rounding the basic operations twice is harmless: f64 has over twice the others' precision.
         let number = match self {
             Self::FAdd => x + y,
@@ -191,6 +194,7 @@ impl FloatOp {
             Self::FrexpExponent(_) if x == 0.0 => Value::exact(0),
             Self::FrexpExponent(width) if !x.is_finite() => Value::open(0, width),
             Self::FrexpExponent(width) => Value::exact((exponent + length) as u128 & width.mask()),
+            Self::TrigPreop => Value::exact(super::gpu::two_over_pi(a as u64, b as u32)),
             Self::Class => Value::exact(b >> class(format, a) & 1),
             Self::Approximate(function) => opened(rounded(format, function.compute(x, y))),
             Self::ConvertTowardZero(to) => {

@@ -131,7 +131,7 @@ impl Lowering<'_> {
     }
 
     fn float_intrinsic(&mut self, op: FloatOp, call: &Intrinsic) -> Parsed<Operand> {
-        let takes_integer = matches!(op, FloatOp::Ldexp | FloatOp::Class);
+        let takes_integer = matches!(op, FloatOp::Ldexp | FloatOp::Class | FloatOp::TrigPreop);
         let mut arguments: Vec<_> = call.arguments.iter().collect();
         if arguments.len() != op.float_operands() + usize::from(takes_integer) {
             return call.unknown_form();

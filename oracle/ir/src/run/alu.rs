@@ -4,7 +4,7 @@
 use wavesmith_device::LaneMask;
 
 use super::register::{Active, Lanes, Register};
-use crate::arith::{self, IntOp, Integer, Pure};
+use crate::arith::{self, FloatOp, Format, IntOp, Integer, Pure};
 
 pub(super) fn compute(
     result: &mut Register,
@@ -54,6 +54,14 @@ fn compute_plain(
             }
             specialise!(Add Sub Mul And Or Xor Shl LShr AShr)
         }
+        Pure::Float(float) if float.is_strict() => {
+            let operands = [bits(0), bits(1), bits(2)];
+            match float.format {
+                Format::Float => each_float(result, lanes, float.op, Format::Float, &operands),
+                Format::Double => each_float(result, lanes, float.op, Format::Double, &operands),
+                _ => LaneMask::NONE,
+            }
+        }
         Pure::Compare(comparison) => {
             let (a, b) = (bits(0), bits(1));
             each(result, lanes, |lane| comparison.compute(a[lane].into(), b[lane].into()))
@@ -86,7 +94,7 @@ fn compute_plain(
     }
 }
 
-/// `function` gives a lane's bits and whether they are poison. Those lanes are left unfinished.
+/// `function` gives a lane's bits and whether they fall short of its value. Those lanes are left unfinished.
 #[inline(always)]
 fn each(
     result: &mut Register,
@@ -94,18 +102,32 @@ fn each(
     function: impl Fn(usize) -> (u128, bool),
 ) -> LaneMask {
     let out: &mut Lanes = result.make_plain(lanes);
-    let mut poisoned = LaneMask::NONE;
+    let mut unfinished = LaneMask::NONE;
     for lane in lanes.iter() {
-        let (bits, poison) = function(lane % out.len());
+        let (bits, falls_short) = function(lane % out.len());
         out[lane % out.len()] = bits as u64;
-        if poison {
-            poisoned |= LaneMask::only(lane);
+        if falls_short {
+            unfinished |= LaneMask::only(lane);
         }
     }
-    lanes & !poisoned
+    lanes & !unfinished
 }
 
 #[inline(always)]
 fn each_exact(result: &mut Register, lanes: LaneMask, function: impl Fn(usize) -> u64) -> LaneMask {
     each(result, lanes, |lane| (function(lane).into(), false))
+}
+
+#[inline(always)]
+fn each_float(
+    result: &mut Register,
+    lanes: LaneMask,
+    op: FloatOp,
+    format: Format,
+    [a, b, c]: &[Lanes; 3],
+) -> LaneMask {
+    each(result, lanes, |lane| {
+        let value = op.compute(format, [a[lane].into(), b[lane].into(), c[lane].into()]);
+        (value.bits, !value.is_plain())
+    })
 }

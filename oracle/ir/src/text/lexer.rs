@@ -99,10 +99,15 @@ impl<'a> Cursor<'a> {
     }
 
     fn skip_blanks(&mut self) {
-        self.run(|byte| byte.is_ascii_whitespace());
-        while self.byte() == Some(b';') {
-            self.run(|byte| byte != b'\n');
+        loop {
             self.run(|byte| byte.is_ascii_whitespace());
+            let rest = &self.text[self.token_end..];
+            let close = match rest.as_bytes() {
+                [b';', ..] => "\n",
+                [b'/', b'*', ..] => "*/",
+                _ => return,
+            };
+            self.token_end += rest.find(close).map_or(rest.len(), |at| at + close.len());
         }
     }
 

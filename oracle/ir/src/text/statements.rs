@@ -19,7 +19,10 @@ pub(super) fn split(text: &str) -> Result<Vec<Statement>, ParseError> {
     let mut line_start = 0;
     for (line, content) in (1..).zip(text.split_inclusive('\n')) {
         let Some(code) = without_comment(content, &mut depth) else {
-            return Err(ParseError { line, reason: "a string is not closed".into() });
+            return Err(ParseError {
+                line,
+                reason: "a string or comment is not closed on its line".into(),
+            });
         };
         let span = code.len() - code.trim_ascii_start().len()..code.trim_ascii_end().len();
         if !span.is_empty() {
@@ -39,12 +42,14 @@ pub(super) fn split(text: &str) -> Result<Vec<Statement>, ParseError> {
     }
 }
 
-/// Counts the brackets of `line` into `depth`. Gives `None` if the line ends inside a string.
+/// Counts the brackets of `line` into `depth`. Gives `None` if the line ends inside a string or a
+/// `/* */` comment.
 fn without_comment<'a>(line: &'a str, depth: &mut usize) -> Option<&'a str> {
     let mut bytes = line.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {
         match byte {
             b'"' => _ = bytes.find(|&(_, byte)| byte == b'"')?,
+            b'/' if line[at..].starts_with("/*") => _ = bytes.nth(line[at..].find("*/")?),
             b';' => return Some(&line[..at]),
             b'(' | b'[' => *depth += 1,
             b')' | b']' => *depth = depth.saturating_sub(1),

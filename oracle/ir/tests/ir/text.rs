@@ -13,7 +13,7 @@ fn digest(text: &str) -> u64 {
 fn what_a_newer_llvm_might_add_is_ignored() {
     let body = r#"#dbg_value(i32 %t, !1, !DIExpression(), !2)
         %a = add novel i32 %t, 1, !novel !{!"x"}, !dbg !1 ; a "comment (
-        %r = tail call novel(a: b) i32 @llvm.umin.i32(i32 novel %a, i32 align 4 9) #7 [ "novel"(i32 0) ]"#;
+        %r = tail call novel(a: b) i32 @llvm.umin.i32(i32 novel %a, /* (a; "b */ i32 align 4 9) #7 [ "novel"(i32 0) ]"#;
     let rest = "attributes #0 = { novel(a, b) \"x\"=\"y\" }\nnovel = 1\n!1 = distinct !DILocation(line: 1)";
     assert_lanes("i32", body, rest, |lane| (lane + 1).min(9));
 }

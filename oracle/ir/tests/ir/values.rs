@@ -102,6 +102,8 @@ fn floats_mark_what_the_language_leaves_open() {
     check(
         "float AnyNan fdiv float 0.0, 0.0
          float ffc00001 fneg float +nan(0x1)
+         float AnyNan %a = sitofp i32 %t to float ;; %b = fsub float 0.0, %a ;; call float @llvm.sqrt.f32(float %b)
+         double 3fd5555555555555 %a = uitofp i32 %t to double ;; fdiv double %a, 3.0
          i1 1 %a = fdiv float 0.0, 0.0 ;; fcmp uno float %a, 1.0
          i8 Open %a = fdiv float 0.0, 0.0 ;; %b = bitcast float %a to i32 ;; trunc i32 %b to i8
          float 3f800000 %a = fdiv float 0.0, 0.0 ;; call float @llvm.minnum.f32(float %a, float 1.0)
@@ -140,6 +142,8 @@ fn float_literals_and_conversions() {
          float 3f7fffff call float @llvm.amdgcn.fract.f32(float -1.000000e-30)
          float 40000000 call float @llvm.amdgcn.fmed3.f32(float 3.0, float 1.0, float 2.0)
          i1 1 call i1 @llvm.is.fpclass.f32(float f0x80000001, i32 16)
+         double 3fe45f306dc9c882 call double @llvm.amdgcn.trig.preop.f64(double 1.0, i32 0)
+         double 3c94a7f09d5f47d4 call double @llvm.amdgcn.trig.preop.f64(double 1.0, i32 1)
          i8 7f call i8 @llvm.fptosi.sat.i8.f32(float 300.0)",
         "",
     );
