@@ -49,7 +49,8 @@ impl Fields {
             it.sources[slot::DATA] = self.data(40, data_dwords, 55)?;
         }
         if returns {
-            it.result = self.data(result_at, memory.dwords(), 55)?;
+            let status = u16::from(it.flags.has(Flag::Tfe));
+            it.result = self.data(result_at, memory.dwords() + status, 55)?;
         }
         Some(())
     }

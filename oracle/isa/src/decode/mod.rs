@@ -25,6 +25,7 @@ pub fn decode(chip: Chip, bytes: &[u8]) -> Option<Instruction> {
     let instruction = match fields.get(26, 6) {
         0..0x20 => vector::short(&mut fields),
         0x20..0x30 => scalar::decode(&mut fields),
+        0x35 => fields.start(Family::Interpolate, fields.get(16, 2)),
         prefix => {
             fields.size = 8;
             match prefix {

@@ -1,6 +1,6 @@
 //! The scalar ALU and program control encodings.
 
-use super::{Fields, scalars};
+use super::{Fields, LITERAL, scalars};
 use crate::instruction::{Instruction, Operand, Span, Supplied};
 use crate::table::{Condition, Control, Family, Kind, ScalarAlu, ScalarForm, Type};
 
@@ -16,9 +16,21 @@ pub fn decode(fields: &mut Fields) -> Option<Instruction> {
     match instruction.opcode.kind {
         Kind::Scalar(alu) => arithmetic(fields, alu, &mut instruction)?,
         Kind::Control(kind) => control(fields, kind, &mut instruction)?,
-        _ => {}
+        _ => skip_literal(fields, instruction.opcode.family),
     }
     Some(instruction)
+}
+
+/// An unmodelled instruction still has a length, which decides where the next one starts.
+fn skip_literal(fields: &mut Fields, family: Family) {
+    let sources = match family {
+        Family::Sop2 | Family::Sopc => 2,
+        Family::Sop1 => 1,
+        _ => 0,
+    };
+    if (0..sources).any(|index| fields.get(8 * index, 8) == LITERAL) {
+        fields.extension();
+    }
 }
 
 fn arithmetic(fields: &mut Fields, alu: ScalarAlu, instruction: &mut Instruction) -> Option<()> {

@@ -38,6 +38,10 @@ pub fn short(fields: &mut Fields) -> Option<Instruction> {
             (_, DPP) => instruction.alu = dpp(fields, &mut codes)?,
             _ => {}
         }
+    } else if sources[0] == DPP
+        && matches!(instruction.opcode.kind, Kind::CrossLane(CrossLane::Nop))
+    {
+        instruction.alu = dpp(fields, &mut codes)?;
     } else if matches!(sources[0], SDWA | DPP | LITERAL) {
         fields.extension();
     }

@@ -114,6 +114,7 @@ const UNMODELLED: &[(Family, u16, u16, &str, Option<Chip>)] = &[
     (Vop3, 487, 487, "v_mqsad_u32_u8", None),
     (Vop3, 496, 496, "v_cvt_pkaccum_u8_f32", None),
     (Vop3, 624, 631, "v_interp_*", Some(Chip::Gfx900)),
+    (Family::Interpolate, 0, 2, "v_interp_*", Some(Chip::Gfx900)),
     (Vop3p, 64, 87, "v_mfma_*", Some(Chip::Gfx90a)),
     (Vop3p, 99, 111, "v_mfma_*", Some(Chip::Gfx90a)),
 ];

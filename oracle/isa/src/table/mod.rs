@@ -39,6 +39,7 @@ pub enum Family {
     Vopc,
     Vop3,
     Vop3p,
+    Interpolate,
     Ds,
     Flat,
     Global,

@@ -47,7 +47,7 @@ fn constant(bits: u64, kind: Type) -> String {
     let width = kind.bits().max(16);
     let integer = bit_field(bits as i64, 0, width);
     let format = inline_format(kind);
-    let is_short = matches!(kind, Type::Int16 | Type::ShortPair);
+    let is_short = kind == Type::Int16;
     let shown = if is_short { bits } else { bits & low_bits(width) };
     match INLINE_FLOATS.into_iter().find(|&value| format.round(value) == shown) {
         Some(value) if is_short => format!("{:#x}", Format::Half.round(value)),

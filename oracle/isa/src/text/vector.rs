@@ -8,7 +8,9 @@ use crate::table::{CrossLane, Family, Form, Type, VectorAlu};
 
 pub fn cross_lane(it: &Instruction, kind: CrossLane) -> Parts {
     let named = if kind == CrossLane::Swap { 1 } else { 2 };
-    Parts::operands([it.result].iter().chain(&it.sources[..named]).filter_map(|&it| plain(it)))
+    let operands = [it.result].into_iter().chain(it.sources.into_iter().take(named));
+    let modifiers = it.dpp().into_iter().flat_map(dpp).collect();
+    Parts { modifiers, ..Parts::operands(operands.filter_map(plain)) }
 }
 
 pub fn arithmetic(it: &Instruction, alu: VectorAlu) -> Parts {
@@ -45,6 +47,7 @@ fn source(it: &Instruction, alu: VectorAlu, index: usize) -> Option<String> {
         (Form::Mix { .. }, ..) if it.alu.op_sel_hi.has(index) => {
             typed(operand, Type::Float(Format::Half))?
         }
+        (Form::Packed, ..) if kind == Type::Int16 => plain(operand)?,
         _ => typed(operand, kind)?,
     };
     if matches!(alu.form, Form::Packed | Form::Dot | Form::Gather) {

@@ -1,0 +1,83 @@
+//! The crate through its public interface, on code that real compilers and assemblers emit.
+
+#![cfg(test)]
+
+mod arithmetic;
+mod decoder;
+mod instructions;
+mod loader;
+mod programs;
+mod rules;
+
+use wavesmith_device::{Argument, Buffer, Execution, Grain, Launch, Schedule, Shape};
+use wavesmith_isa::{Chip, CodeObject, Emulation};
+use wavesmith_toolchain::{Arch, Compiler, Config, OptLevel, Release, Silent, Store};
+
+const FUEL: u64 = 10_000_000;
+
+fn clang(major: u32) -> Compiler {
+    Store::user().unwrap().resolve(&Release::Clang(major).into(), &Silent).unwrap()
+}
+
+/// Both chips at each of `levels`.
+fn configs(levels: &[OptLevel]) -> Vec<Config> {
+    let at =
+        |opt| [Arch::Gfx900, Arch::Gfx90a].map(|arch| Config { arch, opt, ..Config::default() });
+    levels.iter().copied().flat_map(at).collect()
+}
+
+/// The configurations in which a release is trusted. Clang 16 and 17 miscompile branches at -O0.
+fn trusted_configs(major: u32) -> Vec<Config> {
+    configs(if matches!(major, 16 | 17) { &[OptLevel::O2] } else { &[OptLevel::O0, OptLevel::O2] })
+}
+
+fn compile(compiler: &Compiler, source: &str, config: &Config) -> Vec<u8> {
+    let ir = compiler.emit_ir(source, config).unwrap().unwrap();
+    compiler.emit_object(&ir, config).unwrap().unwrap()
+}
+
+fn buffer(words: &[u32], grain: Grain) -> Argument {
+    Argument::Buffer(Buffer {
+        bytes: words.iter().flat_map(|it| it.to_le_bytes()).collect(),
+        grain,
+    })
+}
+
+/// The final words of the first allocation that argument `index` leads to.
+fn words(execution: &Execution, index: usize) -> Vec<u32> {
+    let (segment, _) = execution.memory.segment(execution.bindings[index].outputs()[0]).unwrap();
+    segment.bytes().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+/// Runs a kernel that must finish and break no rule.
+fn run_clean(object: &CodeObject, name: &str, launch: &Launch, context: &str) -> Execution {
+    let kernel = object.kernel(name).unwrap();
+    let Emulation { execution, violations } =
+        kernel.execute(launch, Schedule::Seeded(7), FUEL).unwrap();
+    if let Some(halt) = &execution.halt {
+        panic!("{context}: {name}: {halt}, at `{}`", kernel.text(halt.site));
+    }
+    if let Some(it) = violations.iter().find(|it| !it.rule.only_explains()) {
+        panic!("{context}: {name}: {it:?}, at `{}`", kernel.text(it.site));
+    }
+    execution
+}
+
+/// Assembles a kernel `k` around `body`. It starts with a buffer's address in `s[8:9]`, the lane's
+/// number in `v0`, four times that in `v15`, and scratch set up. It has 16 VGPRs and 32 SGPRs.
+fn assemble(chip: Chip, body: &str) -> Vec<u8> {
+    let source = include_str!("kernels/template.s")
+        .replace("BODY", &body.replace(';', "\n"))
+        .replace("ACCUM_OFFSET", if chip == Chip::Gfx90a { ".amdhsa_accum_offset 16" } else { "" });
+    let arguments = format!("-x assembler --target=amdgcn-amd-amdhsa -mcpu={chip} -c - -o -");
+    let output = clang(18).run(arguments.split(' '), source.as_bytes()).unwrap();
+    assert!(output.success(), "{}", output.stderr);
+    output.stdout
+}
+
+/// Runs one wave of `body` on a buffer of 1024 zero words.
+fn run_assembly(chip: Chip, body: &str, grain: Grain) -> Emulation {
+    let object = CodeObject::load(&assemble(chip, body)).unwrap();
+    let launch = Launch { shape: Shape::linear(1, 64), arguments: vec![buffer(&[0; 1024], grain)] };
+    object.kernel("k").unwrap().execute(&launch, Schedule::InOrder, FUEL).unwrap()
+}

@@ -1,0 +1,77 @@
+//! Each rule, broken once and kept once by code that differs only in what the rule demands.
+
+use wavesmith_device::{CacheOp, EventKind, Grain};
+use wavesmith_isa::Chip;
+use wavesmith_isa::Rule::{self, *};
+
+use crate::{run_assembly, words};
+
+/// A rule, code with a hole, what breaks the rule there, and what keeps it.
+#[rustfmt::skip]
+const CASES: &[(Rule, &str, &str, &str)] = &[
+    (ReadBeforeWait, "global_load_dword v1, v15, s[8:9]; global_store_dword v15, v0, s[8:9]; s_waitcnt vmcnt(?); v_mov_b32 v2, v1", "2", "1"),
+    (ReadBeforeWait, "global_load_dword v1, v15, s[8:9]; ?; s_waitcnt vmcnt(1); v_mov_b32 v2, v1", "buffer_wbinvl1_vol", "buffer_store_dword v0, off, s[0:3], 0"),
+    (ReadBeforeWait, "s_load_dword s12, s[8:9], 0; s_load_dword s13, s[8:9], 4; s_waitcnt lgkmcnt(?); s_mov_b32 s14, s12", "1", "0"),
+    (ReadBeforeWait, "ds_read_b32 v1, v15; ?; s_waitcnt lgkmcnt(1); v_mov_b32 v2, v1", "s_load_dword s12, s[8:9], 0", "ds_read_b32 v3, v15"),
+    (ReadBeforeWait, "s_mov_b64 s[12:13], src_shared_base; v_mov_b32 v2, 0; v_mov_b32 v3, s13; flat_load_dword v1, v[2:3]; s_waitcnt ?(0); v_mov_b32 v2, v1", "vmcnt", "lgkmcnt"),
+    (WriteBeforeWait, "global_load_dword v1, v15, s[8:9]; ?", "v_mov_b32 v1, 0", "global_load_dword v1, v15, s[8:9]"),
+    (WriteBeforeWait, "global_load_dword v1, v15, s[8:9]; ds_read_b32 ?, v15", "v1", "v2"),
+    (WaitStates, "v_readfirstlane_b32 s12, v0; s_nop ?; buffer_store_dword v0, off, s[0:3], s12", "3", "4"),
+    (WaitStates, "v_readfirstlane_b32 s12, v0; s_nop ?; v_readlane_b32 s13, v0, s12", "2", "3"),
+    (WaitStates, "v_cmp_eq_u32 vcc, 0, v0; s_nop ?; v_div_fmas_f32 v1, v0, v0, v0", "2", "3"),
+    (WaitStates, "v_mov_b32 v1, 0; s_nop ?; v_mov_b32_dpp v2, v1 row_shr:1", "0", "1"),
+    (WaitStates, "v_cmpx_ne_u32 vcc, 0, v0; s_nop ?; v_mov_b32_dpp v2, v0 row_shr:1", "3", "4"),
+    (WaitStates, "buffer_store_dwordx4 v[0:3], off, s[0:3], 0; v_mov_b32 ?, 0", "v3", "v4"),
+    (WaitStates, "v_dot4_u32_u8 v1, v0, v0, v0; v_dot4_u32_u8 v2, v0, ?", "v1, v0", "v0, v1"),
+    (UndefinedBranch, "?; s_cbranch_vccz 0", "s_and_b32 vcc_lo, s12, 1; s_mov_b32 vcc_hi, 0", "s_andn2_b64 vcc, s[12:13], exec"),
+    (UndefinedBranch, "v_and_b32 v1, ?, v1; v_cmp_eq_u16 vcc, 0, v1; s_and_saveexec_b64 s[12:13], vcc", "0x10001", "0x10000"),
+    (UndefinedAddress, "s_mov_b64 exec, 1; v_mov_b32 v1, 0; s_mov_b64 exec, ?; v_and_b32 v1, 4, v1; ds_read_b32 v2, v1", "3", "1"),
+    (UndefinedResult, "buffer_store_byte v0, off, s[0:3], 0; buffer_load_dword v1, off, s[0:3], 0; s_waitcnt 0; global_store_? v15, v1, s[8:9]", "short", "byte"),
+    (RegisterCount, "v_mov_b32 ?, 0", "v16", "v14"),
+    (RegisterCount, "s_mov_b32 ?, 0", "s32", "s23"),
+    (RegisterAlignment, ".long 0xd28f000?, 0x00010081", "1", "2"),
+    (StaleScalarRead, "s_load_dword s12, s[8:9], 0; global_store_dword v15, v0, s[8:9]; s_waitcnt 0; ?; s_load_dword s12, s[8:9], 4", "s_nop 0", "s_dcache_inv"),
+    (DppReversedOperand, "? v1, v0, v15 row_shr:1", "v_subrev_u32_dpp", "v_subrev_f32_dpp"),
+    (FlatOffsetAperture, "s_mov_b64 s[12:13], src_shared_base; s_sub_u32 s12, s12, ?; s_subb_u32 s13, s13, 0; v_mov_b32 v2, s12; v_mov_b32 v3, s13; flat_load_dword v1, v[2:3] offset:4", "4", "0"),
+    (WidePrivateAtomic, "s_mov_b64 s[12:13], src_private_base; v_mov_b32 v2, 0; v_mov_b32 v3, s13; ?", "flat_atomic_add_x2 v[2:3], v[2:3]", "flat_atomic_add v[2:3], v2"),
+    (FineGrainedFloatAtomic, "global_atomic_? v15, v0, s[8:9]", "add_f32", "add"),
+];
+
+#[test]
+fn each_rule_is_named_when_broken_and_only_then() {
+    for &(rule, code, broken, kept) in CASES {
+        for (filler, expected) in [(broken, vec![rule]), (kept, vec![])] {
+            let code = code.replace('?', filler);
+            let violations = run_assembly(Chip::Gfx90a, &code, Grain::Fine).violations;
+            assert_eq!(violations.iter().map(|it| it.rule).collect::<Vec<_>>(), expected, "{code}");
+        }
+    }
+    let covered = |rule: &Rule| CASES.iter().any(|case| case.0 == *rule);
+    assert!(<Rule as strum::VariantArray>::VARIANTS.iter().all(covered));
+}
+
+#[test]
+fn a_stale_scalar_load_gives_the_old_value() {
+    let code = "s_load_dword s12, s[8:9], 0; global_store_dword v15, v0, s[8:9]; s_waitcnt 0
+                s_load_dword s12, s[8:9], 8; s_load_dword s13, s[8:9], 68; s_waitcnt 0
+                s_add_u32 s12, s12, s13; v_mov_b32 v1, s12; global_store_dword v15, v1, s[8:9]";
+    assert_eq!(words(&run_assembly(Chip::Gfx900, code, Grain::Coarse).execution, 0)[0], 17);
+}
+
+#[test]
+fn waits_complete_events_in_the_counters_order() {
+    let code = "global_store_dword v15, v0, s[8:9]; buffer_wbl2; ds_write_b32 v15, v0
+                s_waitcnt vmcnt(1); buffer_invl2; s_waitcnt lgkmcnt(0); s_barrier";
+    let trace = run_assembly(Chip::Gfx90a, code, Grain::Coarse).execution.trace;
+    let describe = |kind: &EventKind| match kind {
+        EventKind::Access(_) => "access".to_owned(),
+        EventKind::Cache(CacheOp::WriteBackL2) => "write-back".to_owned(),
+        EventKind::Completed(event) => format!("done {}", event.0),
+        _ => "other".to_owned(),
+    };
+    let events: Vec<String> = trace.events().iter().map(|event| describe(&event.kind)).collect();
+    assert_eq!(
+        events,
+        ["access", "write-back", "access", "done 0", "other", "done 2", "other", "done 1"]
+    );
+}
