@@ -10,6 +10,7 @@ use crate::arith::{
 use crate::error::{Parsed, unsupported};
 use crate::program::{Op, Slot, Source, Transfer};
 use crate::types::{Scalar, Type};
+use crate::value::Value;
 
 /// Whether an intrinsic has no result and no effect on values.
 pub(super) fn is_annotation(name: &str) -> bool {
@@ -102,6 +103,7 @@ impl Lowering<'_> {
                 self.map(pointer.ty.clone(), and, &[pointer, mask])
             }
             "scmp" | "ucmp" => self.three_way(call),
+            "experimental.cttz.elts" => self.first_set_element(call),
             "frexp" => self.frexp(call),
             "lround" | "llround" => self.round_to_int(FloatOp::Round, call),
             "lrint" | "llrint" => self.round_to_int(FloatOp::Rint, call),
@@ -224,6 +226,20 @@ impl Lowering<'_> {
         let first = leaves.next().unwrap_or(Slot::ZERO);
         let slot = leaves.try_fold(first, |all, one| self.temporary(function, &[all, one]))?;
         Ok(Operand { ty: Type::Scalar(scalar), slot })
+    }
+
+    /// A chain of selects, so that a poison element after the first set one does no harm.
+    fn first_set_element(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [vector, zero_is_poison] = call.arguments()?;
+        let (count, _) = vector.vector()?;
+        let Type::Scalar(Scalar::Int(width)) = call.ty else { return call.unknown_form() };
+        let none = Value::exact(count as u128 & width.mask());
+        let none = self.literal(none.poisoned_if(self.immediate(zero_is_poison)? != 0));
+        let slot = (0..count).try_rfold(none, |later, index| {
+            let position = self.integer(index as u128, width).slot;
+            self.temporary(Pure::Select, &[vector.leaf(index), position, later])
+        })?;
+        Ok(Operand { ty: call.ty.clone(), slot })
     }
 
     fn transfer(&mut self, call: &Intrinsic) -> Parsed<Operand> {
