@@ -41,7 +41,7 @@ impl Wavefront<'_> {
             let update = Update { atomic, bytes, flushes: self.atomic_flushes(place, bytes) };
             let apply = |world| update.apply(old.get(world), operands.map(|it| it.get(world)));
             let new = Bits::from_worlds(|world| apply(world).unwrap_or(old.get(world)));
-            self.store(device, place, lane, size, new)?;
+            self.replace(device, place, lane, size, (old, new))?;
             (old, apply(World::Real))
         };
         if let Some(result) = it.result.span() {

@@ -71,6 +71,25 @@ impl Wavefront<'_> {
         }
     }
 
+    /// Writes what an atomic leaves. One on a byte or a short covers the dword around it, which
+    /// may pass the end of its array, so undefined bytes that it leaves alone are not written.
+    pub(super) fn replace(
+        &mut self,
+        device: &mut Device,
+        place: Place,
+        lane: usize,
+        size: usize,
+        (old, new): (Bits, Bits),
+    ) -> Result<(), Fault> {
+        if old.doubt == 0 {
+            return self.store(device, place, lane, size, new);
+        }
+        let mut changed = (0..size).filter(|&index| old.byte(index) != new.byte(index));
+        changed.try_for_each(|index| {
+            self.store(device, place.offset(index as i64), lane, 1, new.byte(index))
+        })
+    }
+
     #[cold]
     fn store_bytes(
         &mut self,

@@ -1,6 +1,8 @@
 //! Whole kernels, with control flow, calls, every address space, atomics and images.
 
-use wavesmith_device::{Argument, Dimension, Grain, Image, Launch, NumberFormat, Shape};
+use wavesmith_device::{
+    Argument, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Shape, Word,
+};
 use wavesmith_isa::CodeObject;
 use wavesmith_toolchain::Config;
 use wavesmith_toolchain::OptLevel::O2;
@@ -113,6 +115,18 @@ fn programs_give_their_results() {
     for major in [18, 23] {
         trusted_configs(major).iter().for_each(|config| check(major, config));
     }
+}
+
+#[test]
+fn an_atomic_on_the_last_bytes_of_a_buffer_covers_its_padding() {
+    let source = include_str!("kernels/prelude.hip").to_owned()
+        + "KERNEL(k) { __atomic_fetch_add((u8*)out + TID % 2, TID & 3, 0); __atomic_fetch_or((u8*)out + 2, TID, 0); }";
+    let object = CodeObject::load(&compile(&clang(23), &source, &Config::default())).unwrap();
+    let mut launch = launch();
+    launch.arguments[1] = Argument::Buffer(Buffer { bytes: vec![0; 3], grain: Grain::Coarse });
+    let execution = run_clean(&object, "k", &launch, "bytes");
+    let last = execution.memory.load(execution.bindings[1].outputs()[0], 3);
+    assert_eq!(last, Ok(Word::exact(127 << 16 | 100 << 8 | 50)));
 }
 
 #[test]
