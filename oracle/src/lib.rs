@@ -1,1 +1,25 @@
 //! The checks of wavesmith and their verdicts.
+//!
+//! A [`Judge`] holds what a compiler made of one kernel, its [`Artifacts`], to some [`Trial`]s: launches
+//! whose right outcome is known. For a generated kernel, an [`Examiner`] gets the trials from the
+//! reference evaluator. The IR and the machine code are checked apart, so that a fault is placed in
+//! a stage, and so that one is still checked when the other cannot be read.
+
+mod artifacts;
+mod contract;
+mod convergence;
+mod crash;
+mod examiner;
+mod judge;
+mod machine;
+mod policy;
+mod trial;
+mod value;
+mod verdict;
+
+pub use artifacts::{Artifacts, ListingLine};
+pub use convergence::convergence_is_unsettled;
+pub use examiner::Examiner;
+pub use judge::{Judge, Target};
+pub use trial::{Trial, View};
+pub use verdict::{Class, Difference, Evidence, Gap, Mark, Oracle, Rule, Stage, Symptom, Verdict};

@@ -94,6 +94,9 @@ impl TreeWave<'_> {
         expr: &Expr,
         lanes: LaneMask,
     ) -> Result<Lanes, Stop> {
+        // A division becomes a long routine, where most other nodes become an instruction or two.
+        let divides = matches!(expr, Expr::Apply(Op::Divide | Op::Remainder, _));
+        self.program.work.update(|work| work + if divides { 32 } else { 1 });
         let exactly = |bits| Lanes::splat(Word::exact(bits));
         Ok(match expr {
             _ if lanes.is_empty() => exactly(0),

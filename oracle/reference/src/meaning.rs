@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use wavesmith_device::{
-    Device, EventKind, Execution, Halt, Launch, Place, Race, RaceRules, Schedule, Waivers,
-    first_race,
+    Device, EventKind, Execution, Halt, Launch, Place, Race, RaceRules, Schedule, Semantics,
+    Waivers, first_race,
 };
 use wavesmith_generator::syntax::{ArrayId, DataModel};
 use wavesmith_generator::{Input, Kernel};
@@ -51,6 +51,9 @@ pub struct Meaning {
     /// One execution. Its memory marks what others may do differently; its sites are positions in
     /// [`Kernel::statements`].
     pub execution: Execution,
+    /// A measure of all that the waves did, in units of about one simple operation of one wave,
+    /// with each contended atomic counted as a retry loop.
+    pub work: u64,
     layout: Layout,
     rounds: Vec<Round>,
 }
@@ -80,7 +83,7 @@ pub fn evaluate(
     let waves =
         launch.shape.waves().map(|id| TreeWave::new(&program, id, launch.shape.live_lanes(id)));
     let execution = device.run(waves.collect(), Schedule::InOrder, FUEL);
-    let Program { layout, contention, .. } = program;
+    let Program { layout, contention, work, .. } = program;
     let contention = contention.into_inner();
 
     if let Some(halt) = execution.halt {
@@ -96,7 +99,14 @@ pub fn evaluate(
     {
         return Err(Undefined::Race(race));
     }
-    Ok(Meaning { launch, execution, layout, rounds: contention.into_rounds() })
+    let rounds = contention.into_rounds();
+    let atomics =
+        execution.trace.accesses().filter(|(_, it)| matches!(it.semantics, Semantics::Atomic(_)));
+    // Each retry of a compare-exchange loop lets some lane through, of this wave or another.
+    let retries = atomics.map(|(_, it)| it.lanes.len() as u64).sum::<u64>()
+        * launch.shape.waves().count() as u64;
+    let work = execution.steps + work.get() + retries;
+    Ok(Meaning { launch, execution, work, layout, rounds })
 }
 
 fn barriers_match(execution: &Execution) -> bool {

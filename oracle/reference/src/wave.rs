@@ -3,7 +3,7 @@
 //! A stack of frames holds what is left to do, each with the lanes that will do it. A jump removes
 //! its lanes from the frames that it skips, so they rejoin the others at its destination.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ptr;
 
 use rustc_hash::FxHashMap;
@@ -28,13 +28,22 @@ pub(crate) struct Program<'k> {
     pub(crate) conditions: Conditions,
     pub(crate) layout: Layout,
     pub(crate) contention: RefCell<Contention>,
+    /// See [`crate::Meaning::work`].
+    pub(crate) work: Cell<u64>,
     sites: FxHashMap<*const Stmt, Site>,
 }
 
 impl<'k> Program<'k> {
     pub(crate) fn new(kernel: &'k Kernel, conditions: Conditions, layout: Layout) -> Self {
         let sites = kernel.statements().map(ptr::from_ref).zip((0..).map(Site)).collect();
-        Self { kernel, conditions, layout, contention: RefCell::default(), sites }
+        Self {
+            kernel,
+            conditions,
+            layout,
+            contention: RefCell::default(),
+            work: Cell::new(0),
+            sites,
+        }
     }
 }
 

@@ -1,0 +1,45 @@
+//! Where it is unsettled which lanes take part in a wave operation.
+//!
+//! The reference has lanes rejoin after each branch. IR without convergence tokens does not promise
+//! that at a `continue`, or between two branches that jump threading can merge.
+
+use wavesmith_generator::Kernel;
+use wavesmith_generator::syntax::{Expr, Op, Stmt, statements};
+
+/// Whether a wrong value from this reduced kernel may be only a matter of reconvergence.
+pub fn convergence_is_unsettled(kernel: &Kernel) -> bool {
+    let has_wave_operation =
+        |block: &[Stmt]| statements(block).any(|it| kernel.has_wave_operation(it));
+    let after_continue = kernel.statements().any(|stmt| match stmt {
+        Stmt::Loop(it) => it.body.iter().any(Stmt::continues_loop) && has_wave_operation(&it.body),
+        _ => false,
+    });
+    after_continue || kernel.bodies().any(|body| between_twin_branches(kernel, body))
+}
+
+fn between_twin_branches(kernel: &Kernel, body: &[Stmt]) -> bool {
+    let in_order: Vec<&Stmt> = statements(body).collect();
+    let branches: Vec<(usize, &Expr)> = in_order
+        .iter()
+        .enumerate()
+        .flat_map(|(at, stmt)| conditions(stmt).map(move |it| (at, it)))
+        .collect();
+    branches.iter().enumerate().any(|(index, &(first, condition))| {
+        branches[index + 1..].iter().filter(|(_, other)| *other == condition).any(|&(last, _)| {
+            // Around a loop's back edge, what lies outside the pair is between them too.
+            let in_loop = in_order[..first].iter().any(|it| matches!(it, Stmt::Loop(_)));
+            let between = if in_loop { &in_order[..] } else { &in_order[first..=last] };
+            between.iter().any(|stmt| kernel.has_wave_operation(stmt))
+        })
+    })
+}
+
+/// The conditions on which a statement itself branches.
+fn conditions(stmt: &Stmt) -> impl Iterator<Item = &Expr> {
+    let own = if let Stmt::If { condition, .. } = stmt { Some(condition) } else { None };
+    let inner = stmt.operands().into_iter().flat_map(Expr::nodes).filter_map(|node| match node {
+        Expr::Apply(Op::Select | Op::LogicalAnd | Op::LogicalOr, operands) => operands.first(),
+        _ => None,
+    });
+    own.into_iter().chain(inner)
+}

@@ -1,0 +1,162 @@
+//! Judges compilations of a kernel tree, with the reference evaluator as the truth.
+
+use std::collections::HashMap;
+
+use wavesmith_device::{Binding, Execution, Launch, Schedule, Waivers};
+use wavesmith_generator::hip::array_name;
+use wavesmith_generator::syntax::{DataModel, Scalar, Stmt};
+use wavesmith_generator::{Input, Kernel};
+use wavesmith_reference::{BreachKind, Conditions, Meaning, evaluate};
+use wavesmith_toolchain::Host;
+
+use crate::{
+    Artifacts, Class, Judge, Mark, Oracle, Rule, Stage, Symptom, Target, Trial, Verdict, View,
+    policy, value,
+};
+
+/// Compiling costs far more than executing, so each compilation runs on this many inputs.
+const TRIALS: usize = 4;
+
+/// Examines one kernel in any number of configurations.
+pub struct Examiner<'a> {
+    kernel: &'a Kernel,
+    candidates: &'a [Input],
+    judges: HashMap<Conditions, Judge<TreeTrial>>,
+}
+
+impl<'a> Examiner<'a> {
+    /// For each host, the trials are the first few `candidates` on which the valid `kernel` is
+    /// defined. A trial's number is its input's position among them.
+    pub fn new(kernel: &'a Kernel, candidates: &'a [Input]) -> Self {
+        Self { kernel, candidates, judges: HashMap::new() }
+    }
+
+    /// The verdict on what `target` made of the kernel.
+    pub fn examine(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
+        self.judge(target).judge(artifacts)
+    }
+
+    /// The kernel's trials for `target`. There are none if it is undefined on every candidate.
+    pub fn trials(&mut self, target: Target) -> Vec<&dyn Trial> {
+        self.judge(target).trials().iter().map(|trial| trial as &dyn Trial).collect()
+    }
+
+    fn judge(&mut self, target: Target) -> &mut Judge<TreeTrial> {
+        let (kernel, conditions) = (self.kernel, self.conditions(target));
+        self.judges.entry(conditions).or_insert_with(|| {
+            let candidates = self.candidates.iter().enumerate();
+            let defined = candidates
+                .filter_map(|(number, input)| TreeTrial::new(kernel, number, input, conditions));
+            Judge::new(defined.take(TRIALS).collect())
+        })
+    }
+
+    /// Conditions that cannot matter to this kernel are levelled, so that work is shared.
+    fn conditions(&self, target: Target) -> Conditions {
+        let narrow_long =
+            target.config.host == Host::Windows && self.kernel.mentions_type(Scalar::is_long);
+        let has_atomics = self.kernel.statements().any(|stmt| stmt.atomic().is_some());
+        Conditions {
+            model: if narrow_long { DataModel::Llp64 } else { DataModel::Lp64 },
+            waivers: if has_atomics { policy::waivers(target) } else { Waivers::default() },
+        }
+    }
+}
+
+struct TreeTrial {
+    number: usize,
+    meaning: Meaning,
+    schedule: Schedule,
+    fuel: u64,
+    views: Vec<View>,
+}
+
+impl TreeTrial {
+    fn new(kernel: &Kernel, number: usize, input: &Input, conditions: Conditions) -> Option<Self> {
+        let meaning = evaluate(kernel, input, conditions).ok()?;
+        Some(Self {
+            number,
+            schedule: input.schedule.map_or(Schedule::InOrder, Schedule::Seeded),
+            fuel: fuel(kernel, &meaning),
+            views: views(kernel, conditions.model, &meaning.execution.bindings),
+            meaning,
+        })
+    }
+}
+
+/// Several times what the slowest correct code takes, which is that of -O0.
+fn fuel(kernel: &Kernel, meaning: &Meaning) -> u64 {
+    const PROLOGUES: u64 = 50_000;
+    const INSTRUCTIONS_PER_OPERATION: u64 = 100;
+    // A wave that awaits another spins for as long as that one runs.
+    let spins = kernel.statements().any(|stmt| matches!(stmt, Stmt::Await(_)));
+    let waves = if spins { meaning.launch.shape.waves().count() as u64 } else { 1 };
+    (PROLOGUES + INSTRUCTIONS_PER_OPERATION * meaning.work) * waves
+}
+
+fn views(kernel: &Kernel, model: DataModel, bindings: &[Binding]) -> Vec<View> {
+    let buffers = kernel.buffers().map(|(id, array)| (array_name(id, array), array.element));
+    let images = kernel
+        .images
+        .iter()
+        .enumerate()
+        .map(|(id, it)| (format!("images[{id}].channels"), it.element));
+    let addresses = bindings.iter().flat_map(Binding::outputs);
+    let view = |((name, element), &address): ((_, Scalar), _)| View {
+        name,
+        address,
+        element,
+        size: element.size(model),
+    };
+    buffers.chain(images).zip(addresses).map(view).collect()
+}
+
+impl Trial for TreeTrial {
+    fn number(&self) -> usize {
+        self.number
+    }
+
+    fn launch(&self) -> &Launch {
+        &self.meaning.launch
+    }
+
+    fn schedule(&self) -> Schedule {
+        self.schedule
+    }
+
+    fn fuel(&self) -> u64 {
+        self.fuel
+    }
+
+    fn reference(&self) -> &Execution {
+        &self.meaning.execution
+    }
+
+    fn views(&self) -> &[View] {
+        &self.views
+    }
+
+    fn check_contention(&self, stage: Stage, actual: &Execution) -> Option<Symptom> {
+        let breach = self.meaning.breach(actual)?;
+        let (name, statement, class) = match breach.kind {
+            BreachKind::NoSerialOrder => (
+                "no-serial-order",
+                "Each read-modify-write of a location must see the value that the one before it left.",
+                Class::Wrong,
+            ),
+            BreachKind::Reassociated => (
+                "reassociated-sum",
+                "Floating-point atomics must be applied one at a time, since regrouping rounds differently.",
+                Class::Disputed,
+            ),
+        };
+        let rule = Rule::new(name, statement, "C++17 [atomics.order]");
+        let site =
+            |execution| value::last_write(execution, breach.address).map(|(event, _)| event.site.0);
+        let mut symptom = Symptom::new(Oracle::Value, stage, rule, &breach.detail)
+            .at(site(actual).map(Mark::Site));
+        symptom.class = class;
+        symptom.evidence.source_site = site(self.reference());
+        Some(symptom)
+    }
+}

@@ -1,0 +1,214 @@
+//! Runs every oracle on one kernel's artifacts, and puts each fault in the earliest stage.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use wavesmith_device::{Execution, Halt, Stop};
+use wavesmith_ir::KernelError;
+use wavesmith_isa::LoadError;
+use wavesmith_toolchain::{Config, Version};
+
+use crate::{
+    Artifacts, Gap, Oracle, Stage, Symptom, Trial, Verdict, contract, crash, machine, value,
+};
+
+/// What built some artifacts.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'a> {
+    /// The compiler's version.
+    pub version: &'a Version,
+    /// Its options.
+    pub config: &'a Config,
+}
+
+/// Holds compilations of one kernel to one set of trials. Configurations often give the same code,
+/// which it executes once.
+pub struct Judge<T> {
+    trials: Vec<T>,
+    interpreted: HashMap<u64, Rc<Interpreted>>,
+    emulated: HashMap<(Option<u64>, u128), Verdict>,
+}
+
+/// What came of a kernel's IR.
+struct Interpreted {
+    digest: u64,
+    verdict: Verdict,
+    /// One for each trial.
+    runs: Vec<IrRun>,
+}
+
+enum IrRun {
+    /// The IR does what the source says, so the machine code can be held to it.
+    Right(
+        #[expect(dead_code, reason = "no oracle compares the two stages' traces")] Box<Execution>,
+    ),
+    /// The IR is already wrong, so the machine code may be.
+    Wrong,
+    Unknown,
+}
+
+impl<T: Trial> Judge<T> {
+    /// With no trials, only the checks that need no execution are made, and the rest are gaps.
+    pub fn new(trials: Vec<T>) -> Self {
+        Self { trials, interpreted: HashMap::new(), emulated: HashMap::new() }
+    }
+
+    /// Its trials.
+    pub fn trials(&self) -> &[T] {
+        &self.trials
+    }
+
+    /// The verdict of every oracle.
+    pub fn judge(&mut self, artifacts: &Artifacts) -> Verdict {
+        let mut verdict = Verdict::default();
+        let interpreted = self.check_ir(artifacts, &mut verdict);
+        if let Some(failure) = artifacts.failure() {
+            verdict.report(crash::of_failure(failure));
+        }
+        self.check_machine_code(artifacts, interpreted.as_deref(), &mut verdict);
+        if self.trials.is_empty() {
+            let gap = Gap::of_execution(Stage::Isa, "");
+            verdict
+                .skip(Gap { reason: "the kernel is undefined on every input tried".into(), ..gap });
+        }
+        fold_consequences(verdict)
+    }
+
+    fn check_ir(
+        &mut self,
+        artifacts: &Artifacts,
+        verdict: &mut Verdict,
+    ) -> Option<Rc<Interpreted>> {
+        let mut unreadable = |reason: String| {
+            let mut gap = Gap::of_execution(Stage::Ir, reason);
+            gap.oracles.insert(0, Oracle::Contract);
+            verdict.skip(gap);
+            None
+        };
+        let kernel =
+            match artifacts.module.as_deref()?.as_ref().map(|it| it.kernel(&artifacts.name)) {
+                Ok(Ok(kernel)) => kernel,
+                Err(error) => return unreadable(error.reason.clone()),
+                Ok(Err(KernelError::Unsupported { construct, .. })) => {
+                    return unreadable(format!("unsupported {construct}"));
+                }
+                Ok(Err(KernelError::Invalid { line, reason })) => {
+                    verdict.report(crash::of_invalid_ir(line, &reason));
+                    return None;
+                }
+                Ok(Err(missing @ KernelError::Missing(_))) => {
+                    verdict.report(crash::of_unusable_output(Stage::Ir, "no kernel", missing));
+                    return None;
+                }
+            };
+        contract::check(&kernel.functions()).into_iter().for_each(|it| verdict.report(it));
+        let interpreted = self.interpreted.entry(kernel.digest());
+        let interpreted = interpreted.or_insert_with(|| Rc::new(interpret(&kernel, &self.trials)));
+        verdict.absorb(&interpreted.verdict);
+        Some(Rc::clone(interpreted))
+    }
+
+    fn check_machine_code(
+        &mut self,
+        artifacts: &Artifacts,
+        ir: Option<&Interpreted>,
+        verdict: &mut Verdict,
+    ) {
+        let Some(object) = artifacts.object.as_deref() else { return };
+        let unusable =
+            |subject, error: &LoadError| crash::of_unusable_output(Stage::Isa, subject, error);
+        let kernel = object.as_ref().map(|it| it.kernel(&artifacts.name));
+        match kernel.as_ref().map_err(|error| *error).and_then(Result::as_ref) {
+            Ok(kernel) => {
+                let emulated = self.emulated.entry((ir.map(|it| it.digest), kernel.digest()));
+                verdict.absorb(emulated.or_insert_with(|| emulate(kernel, &self.trials, ir)));
+            }
+            Err(error @ LoadError::NoSuchKernel(_)) => verdict.report(unusable("no kernel", error)),
+            Err(error @ LoadError::Undefined(symbol)) => verdict.report(unusable(symbol, error)),
+            Err(error) => verdict.skip(Gap::of_execution(Stage::Isa, error)),
+        }
+    }
+}
+
+fn interpret(kernel: &wavesmith_ir::Kernel, trials: &[impl Trial]) -> Interpreted {
+    let mut verdict = Verdict::default();
+    let mut run = |trial: &dyn Trial| {
+        let symptom = match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
+            Err(misfit) => crash::of_unusable_output(Stage::Ir, "parameters", misfit),
+            Ok(run) => match outcome(Stage::Ir, trial, &run.execution) {
+                Ok(Some(symptom)) => symptom,
+                Ok(None) => return IrRun::Right(Box::new(run.execution)),
+                Err(gap) => {
+                    verdict.skip(gap);
+                    return IrRun::Unknown;
+                }
+            },
+        };
+        verdict.report(on_trial(symptom, trial));
+        IrRun::Wrong
+    };
+    let runs = trials.iter().map(|trial| run(trial)).collect();
+    Interpreted { digest: kernel.digest(), verdict, runs }
+}
+
+fn emulate(
+    kernel: &wavesmith_isa::Kernel,
+    trials: &[impl Trial],
+    ir: Option<&Interpreted>,
+) -> Verdict {
+    let mut verdict = Verdict::default();
+    for (index, trial) in trials.iter().enumerate() {
+        if ir.is_some_and(|it| matches!(it.runs[index], IrRun::Wrong)) {
+            continue;
+        }
+        let emulation = match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
+            Ok(emulation) => emulation,
+            Err(misfit) => {
+                verdict.report(crash::of_unusable_output(Stage::Isa, "parameters", misfit));
+                continue;
+            }
+        };
+        let wrong = outcome(Stage::Isa, trial, &emulation.execution).unwrap_or_else(|gap| {
+            verdict.skip(gap);
+            None
+        });
+        for symptom in machine::symptoms(kernel, &emulation.violations, wrong) {
+            verdict.report(on_trial(symptom, trial));
+        }
+    }
+    verdict
+}
+
+/// What the `value` oracle makes of an execution, unless the executor could not finish it.
+fn outcome(stage: Stage, trial: &dyn Trial, execution: &Execution) -> Result<Option<Symptom>, Gap> {
+    let Some(Halt { stop, site, .. }) = &execution.halt else {
+        return Ok(value::check(stage, trial, execution));
+    };
+    match stop {
+        Stop::Fault(fault) => Ok(Some(value::of_fault(stage, fault, *site))),
+        Stop::OutOfFuel => Ok(Some(value::of_endless_loop(stage, trial.fuel(), *site))),
+        Stop::Unsupported(_) | Stop::Unspecified => Err(Gap::of_execution(stage, stop)),
+    }
+}
+
+fn on_trial(mut symptom: Symptom, trial: &dyn Trial) -> Symptom {
+    symptom.evidence.trial = Some(trial.number());
+    symptom
+}
+
+/// One cause is one symptom: what follows from IR that is invalid or mistyped goes under that.
+fn fold_consequences(mut verdict: Verdict) -> Verdict {
+    let spoils = |it: &Symptom| {
+        contract::spoils_ir(it) || (it.oracle, it.stage) == (Oracle::Crash, Stage::Ir)
+    };
+    if let Some(position) = verdict.symptoms.iter().position(spoils) {
+        let mut cause = verdict.symptoms.remove(position);
+        cause
+            .evidence
+            .related
+            .extend(verdict.symptoms.extract_if(.., |it| it.oracle != Oracle::Contract));
+        verdict.symptoms.insert(0, cause);
+        verdict.gaps.clear();
+    }
+    verdict
+}

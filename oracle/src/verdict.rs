@@ -1,0 +1,228 @@
+//! What a check can conclude: a pass, a symptom, or a gap with its reason. A gap is never a pass.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+
+/// A family of checks.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Oracle {
+    /// A crash, a hang, a refusal of a valid kernel, or invalid output.
+    Crash,
+    /// A wrong signature or attribute on an intrinsic.
+    Contract,
+    /// A result that the source does not allow, a fault, or an endless loop.
+    Value,
+    /// An atomic or fence that is weaker than its source.
+    Ordering,
+    /// An unsafe floating-point atomic without permission.
+    FpAtomics,
+    /// A rule that the hardware sets and does not enforce.
+    Machine,
+}
+
+/// Which of the compiler's outputs is the first to be wrong.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Stage {
+    /// The optimised IR, so the front end or the optimiser is at fault.
+    Ir,
+    /// The machine code, so the back end is.
+    Isa,
+}
+
+/// How settled it is that a symptom is a bug.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Class {
+    /// The rules are settled.
+    Wrong,
+    /// They are not.
+    Disputed,
+}
+
+/// Something that a compiler must do.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rule {
+    /// A short name in kebab case, which stays the same between releases.
+    pub name: String,
+    /// What it demands, in a sentence.
+    pub statement: String,
+    /// Where that is laid down.
+    pub source: String,
+}
+
+impl Rule {
+    pub(crate) fn new(name: &str, statement: &str, source: &str) -> Self {
+        Self { name: name.into(), statement: statement.into(), source: source.into() }
+    }
+}
+
+/// One broken rule, for one kernel in one configuration.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Symptom {
+    /// The oracle that saw it.
+    pub oracle: Oracle,
+    /// The output at fault.
+    pub stage: Stage,
+    /// Whether it is surely a bug.
+    pub class: Class,
+    /// What was broken.
+    pub rule: Rule,
+    /// What tells this cause from others that break the rule, such as a crash's message. It names
+    /// nothing particular to the kernel, and is empty if only reduction can tell.
+    pub subject: String,
+    /// What happened here, as a phrase for people.
+    pub detail: String,
+    /// What a report shows.
+    pub evidence: Evidence,
+}
+
+impl Symptom {
+    /// A `wrong` symptom with no subject or evidence yet.
+    pub(crate) fn new(oracle: Oracle, stage: Stage, rule: Rule, detail: impl Into<String>) -> Self {
+        let (subject, detail, evidence) = (String::new(), detail.into(), Evidence::default());
+        Self { oracle, stage, class: Class::Wrong, rule, subject, detail, evidence }
+    }
+
+    pub(crate) fn about(self, subject: impl Into<String>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
+    pub(crate) fn at(mut self, marks: impl IntoIterator<Item = Mark>) -> Self {
+        self.evidence.marks.extend(marks);
+        self
+    }
+
+    /// Whether `other` is the same kind of failure, which is what reduction must preserve.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let kind = |it: &Self| (it.oracle, it.stage, it.class);
+        kind(self) == kind(other)
+            && self.rule.name == other.rule.name
+            && self.subject == other.subject
+    }
+}
+
+/// The particulars of a symptom.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    /// The number of the trial on which it showed, if it needs execution.
+    pub trial: Option<usize>,
+    /// The first few results that are wrong.
+    pub differences: Vec<Difference>,
+    /// How many are wrong in all.
+    pub difference_count: usize,
+    /// The site in the reference, for a kernel tree a statement, that it concerns.
+    pub source_site: Option<u32>,
+    /// Where to look in the output at fault.
+    pub marks: Vec<Mark>,
+    /// What the compiler printed.
+    pub stderr: Option<String>,
+    /// The source of a batch, if no kernel fails alone.
+    pub batch: Option<String>,
+    /// What else the same cause breaks, and what the emulator saw that may explain a wrong result.
+    pub related: Vec<Symptom>,
+}
+
+/// A line of IR or machine code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    /// An instruction, as the stage's executor numbers them.
+    Site(u32),
+    /// The header of an IR function.
+    Function(String),
+    /// A line of the IR, from 1.
+    Line(usize),
+}
+
+/// One wrong result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Difference {
+    /// The element, as the source names it.
+    pub element: String,
+    /// The thread that the reference has write it last.
+    pub writer: Option<String>,
+    /// What it should hold.
+    pub expected: String,
+    /// What it holds.
+    pub actual: String,
+}
+
+/// A check that could not be made.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Gap {
+    /// The oracles that it leaves without a verdict.
+    pub oracles: Vec<Oracle>,
+    /// Why, with nothing particular to the kernel, so that a campaign can count its occurrences.
+    pub reason: String,
+}
+
+impl Gap {
+    /// No oracle that executes `stage` has a verdict on it.
+    pub(crate) fn of_execution(stage: Stage, reason: impl std::fmt::Display) -> Self {
+        let mut oracles = vec![Oracle::Value, Oracle::Ordering, Oracle::FpAtomics];
+        oracles.extend((stage == Stage::Isa).then_some(Oracle::Machine));
+        Self { oracles, reason: format!("{stage}: {reason}") }
+    }
+}
+
+/// The outcome for one kernel in one configuration. It is a pass if both lists are empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// What is wrong, each kind once.
+    pub symptoms: Vec<Symptom>,
+    /// What could not be checked, each reason once.
+    pub gaps: Vec<Gap>,
+}
+
+impl Verdict {
+    pub(crate) fn report(&mut self, symptom: Symptom) {
+        if self.like(&symptom).is_none() {
+            self.symptoms.push(symptom);
+        }
+    }
+
+    pub(crate) fn skip(&mut self, gap: Gap) {
+        if !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        other.symptoms.iter().for_each(|symptom| self.report(symptom.clone()));
+        other.gaps.iter().for_each(|gap| self.skip(gap.clone()));
+    }
+
+    /// Its symptom of the same kind as `symptom`.
+    pub fn like(&self, symptom: &Symptom) -> Option<&Symptom> {
+        self.symptoms.iter().find(|it| it.is_like(symptom))
+    }
+
+    /// Whether every check was made and none failed.
+    pub fn is_pass(&self) -> bool {
+        self.symptoms.is_empty() && self.gaps.is_empty()
+    }
+}
