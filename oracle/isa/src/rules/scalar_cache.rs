@@ -2,7 +2,7 @@
 //! sees no vector store. Stale data is really returned, so it is harmless wherever it goes unused.
 
 use rustc_hash::FxHashMap;
-use wavesmith_device::{GlobalMemory, Site, Word};
+use wavesmith_device::{GlobalMemory, Site};
 
 const LINE_BYTES: u64 = 64;
 
@@ -10,7 +10,7 @@ const LINE_BYTES: u64 = 64;
 struct Line {
     filled_by: Site,
     /// `None` lies past the end of the allocation.
-    dwords: [Option<Word>; LINE_BYTES as usize / 4],
+    dwords: [Option<u64>; LINE_BYTES as usize / 4],
 }
 
 #[derive(Debug, Default)]
@@ -20,16 +20,13 @@ pub struct ScalarCache {
 
 impl ScalarCache {
     /// The cached dword at `address`, and the load that brought it in.
-    pub fn read(
-        &mut self,
-        memory: &GlobalMemory,
-        address: u64,
-        site: Site,
-    ) -> Option<(Word, Site)> {
+    pub fn read(&mut self, memory: &GlobalMemory, address: u64, site: Site) -> Option<(u64, Site)> {
         let start = address - address % LINE_BYTES;
         let line = self.lines.entry(start).or_insert_with(|| Line {
             filled_by: site,
-            dwords: std::array::from_fn(|index| memory.load(start + 4 * index as u64, 4).ok()),
+            dwords: std::array::from_fn(|index| {
+                Some(memory.load(start + 4 * index as u64, 4).ok()?.bits)
+            }),
         });
         Some((line.dwords[(address - start) as usize / 4]?, line.filled_by))
     }

@@ -75,11 +75,11 @@ impl Wavefront<'_> {
         let cached =
             self.dispatch.scalar_cache.borrow_mut().read(&device.memory, address, self.site);
         match cached {
-            Some((word, filled_by)) if word.bits != current.value => {
+            Some((value, filled_by)) if value != current.value => {
                 self.report(Rule::StaleScalarRead, Some(filled_by), || {
-                    format!("it reads {:#x} where memory holds {:#x}", word.bits, current.value)
+                    format!("it reads {value:#x} where memory holds {:#x}", current.value)
                 });
-                Bits::from_word(word, 4)
+                Bits { value, ..current }
             }
             _ => current,
         }

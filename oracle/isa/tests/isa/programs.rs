@@ -119,14 +119,19 @@ fn programs_give_their_results() {
 
 #[test]
 fn an_atomic_on_the_last_bytes_of_a_buffer_covers_its_padding() {
-    let source = include_str!("kernels/prelude.hip").to_owned()
-        + "KERNEL(k) { __atomic_fetch_add((u8*)out + TID % 2, TID & 3, 0); __atomic_fetch_or((u8*)out + 2, TID, 0); }";
+    let kernel = "KERNEL(k) {
+        __atomic_fetch_max((u8*)out, TID, 0);
+        __atomic_fetch_add((u8*)out + 1, TID & 3, 0);
+        __atomic_fetch_or((u8*)out + 2, TID, 0);
+    }";
+    let source = include_str!("kernels/prelude.hip").to_owned() + kernel;
     let object = CodeObject::load(&compile(&clang(23), &source, &Config::default())).unwrap();
     let mut launch = launch();
+    launch.shape.groups[0] = 8;
     launch.arguments[1] = Argument::Buffer(Buffer { bytes: vec![0; 3], grain: Grain::Coarse });
     let execution = run_clean(&object, "k", &launch, "bytes");
     let last = execution.memory.load(execution.bindings[1].outputs()[0], 3);
-    assert_eq!(last, Ok(Word::exact(127 << 16 | 100 << 8 | 50)));
+    assert_eq!(last, Ok(Word::exact(127 << 16 | (8 * 150 % 256) << 8 | 99)));
 }
 
 #[test]
