@@ -5,6 +5,8 @@ mod operand;
 mod scalar;
 mod vector;
 
+pub use operand::registers;
+
 use crate::Chip;
 use crate::decode::decode;
 use crate::instruction::{Encoding, Flag, Instruction};
@@ -73,5 +75,3 @@ pub fn modifier_names(it: &Instruction) -> Vec<&'static str> {
     let flags = it.flags.iter().map(<&str as From<Flag>>::from);
     used.into_iter().filter_map(|(name, used)| used.then_some(name)).chain(flags).collect()
 }
-
-pub use operand::registers;

@@ -29,10 +29,11 @@ impl Wavefront<'_> {
             return Err(Fault::new(FaultKind::Misaligned, detail));
         }
         let old = self.load(device, place, lane, size)?;
-        let dropped = match () {
-            () if errata::drops_private_atomic(place, bytes) => Some(Rule::WidePrivateAtomic),
-            () => errata::drops_float_atomic(atomic.access(), grain)
-                .then_some(Rule::FineGrainedFloatAtomic),
+        let dropped = if errata::drops_private_atomic(place, bytes) {
+            Some(Rule::WidePrivateAtomic)
+        } else {
+            errata::drops_float_atomic(atomic.access(), grain)
+                .then_some(Rule::FineGrainedFloatAtomic)
         };
         let (returned, left) = if let Some(rule) = dropped {
             self.report(rule, None, || format!("lane {lane}'s atomic at {place} does nothing"));

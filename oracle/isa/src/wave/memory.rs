@@ -25,37 +25,28 @@ impl Wavefront<'_> {
         {
             return Err(unsupported(it, flag.into()));
         }
-        let (exec, family) = (self.registers.exec(), it.opcode.family);
+        let exec = self.registers.exec();
         let mut traced = Vec::new();
-        let [mut vector, mut lds] =
-            [family != Family::Ds && family != Family::Flat, family == Family::Ds];
+        let mut route = None;
         let origin = if exec.is_empty() { None } else { Some(self.origin(it)?) };
         if let Some(origin) = origin
             && !self.move_rows(it, memory, origin)?
         {
             for lane in exec.iter() {
                 let place = self.place(it, origin, lane)?;
-                *(if matches!(place, Place::Lds(_)) { &mut lds } else { &mut vector }) = true;
-                for (element, distance) in elements(it, memory) {
-                    let access =
-                        self.transfer(it, memory, device, (place.offset(distance), lane), element)?;
-                    if is_traced(memory, access.place, device) {
-                        traced.reserve(if traced.is_empty() {
-                            exec.0.count_ones() as usize
-                        } else {
-                            0
-                        });
-                        traced.push(access);
-                    }
+                let own = if matches!(place, Place::Lds(_)) { Route::Lds } else { Route::Vector };
+                route =
+                    Some(if route.is_none_or(|it| it == own) { own } else { Route::VectorAndLds });
+                let is_traced = is_traced(memory, place, device);
+                if is_traced && traced.is_empty() {
+                    traced.reserve(exec.0.count_ones() as usize);
                 }
+                let traced = is_traced.then_some(&mut traced);
+                self.access_lane(it, memory, device, (place, lane), traced)?;
             }
         }
-        let route = match (vector, lds) {
-            (true, true) => Route::VectorAndLds,
-            (false, true) => Route::Lds,
-            (_, false) => Route::Vector,
-        };
-        self.issue(it, route, access_op(memory), memory.bytes, traced, device);
+        let usual = if it.opcode.family == Family::Ds { Route::Lds } else { Route::Vector };
+        self.issue(it, route.unwrap_or(usual), access_op(memory), memory.bytes, traced, device);
         Ok(())
     }
 
@@ -94,56 +85,63 @@ impl Wavefront<'_> {
         Ok(true)
     }
 
-    /// Does one lane's part at one address. An LDS instruction may have a second `element`.
     #[inline]
-    fn transfer(
+    fn access_lane(
         &mut self,
         it: &Instruction,
         memory: Memory,
         device: &mut Device,
         (place, lane): (Place, usize),
-        element: usize,
-    ) -> Result<LaneAccess, Fault> {
-        let size = memory.bytes.min(4) as usize;
+        mut traced: Option<&mut Vec<LaneAccess>>,
+    ) -> Result<(), Fault> {
         let first = |operand: Operand| operand.span().map_or(0, |span| span.first);
-        let mut value = 0;
-        for dword in 0..memory.dwords() {
-            let at = place.offset(4 * i64::from(dword));
-            let bits = match memory.transfer {
+        let size = memory.bytes.min(4) as usize;
+        for (element, distance) in elements(it, memory) {
+            let place = place.offset(distance);
+            let at = |dword: u16| place.offset(4 * i64::from(dword));
+            let mut value = 0;
+            let mut note =
+                |dword: u16, bits: Bits| value |= bits.value.unbounded_shl(32 * u32::from(dword));
+            match memory.transfer {
                 Transfer::Atomic(atomic) => {
-                    return self.atomic(it, (atomic, memory.bytes), device, place, lane);
+                    let access = self.atomic(it, (atomic, memory.bytes), device, place, lane)?;
+                    traced.into_iter().for_each(|traced| traced.push(access));
+                    return Ok(());
                 }
                 Transfer::Load { signed, into } => {
-                    let register = first(it.result) + element as u16 * memory.dwords() + dword;
-                    let loaded = self.load(device, at, lane, size)?;
-                    let extend = |bits| {
-                        if signed {
-                            bit_field(bits as i64, 0, 8 * size as u32) as u64
-                        } else {
-                            bits
-                        }
-                    };
-                    self.receive(register, lane, into, loaded.map(extend));
-                    loaded
+                    let result = first(it.result) + element as u16 * memory.dwords();
+                    let extend = |bits| bit_field(bits as i64, 0, 8 * size as u32) as u64;
+                    for dword in 0..memory.dwords() {
+                        let bits = self.load(device, at(dword), lane, size)?;
+                        self.receive(
+                            result + dword,
+                            lane,
+                            into,
+                            if signed { bits.map(extend) } else { bits },
+                        );
+                        note(dword, bits);
+                    }
                 }
                 Transfer::Store { from } => {
-                    let data = self
-                        .registers
-                        .row(first(it.sources[slot::DATA + element]) + dword)
-                        .lane(lane);
-                    let data = data.map(|bits| bits >> from.field().0 & low_bits(8 * size as u32));
-                    self.store(device, at, lane, size, data)?;
-                    data
+                    let data = first(it.sources[slot::DATA + element]);
+                    let select = |bits| bits >> from.field().0 & low_bits(8 * size as u32);
+                    for dword in 0..memory.dwords() {
+                        let bits = self.registers.row(data + dword).lane(lane).map(select);
+                        self.store(device, at(dword), lane, size, bits)?;
+                        note(dword, bits);
+                    }
                 }
-            };
-            value |= bits.value.unbounded_shl(32 * u32::from(dword));
+            }
+            if let Some(traced) = &mut traced {
+                traced.push(lane_access(memory, lane, place, value));
+            }
         }
-        Ok(lane_access(memory, lane, place, value))
+        Ok(())
     }
 
     /// Puts loaded bits in a register, or in one half of it.
     #[inline]
-    pub(super) fn receive(&mut self, register: u16, lane: usize, into: Select, mut bits: Bits) {
+    fn receive(&mut self, register: u16, lane: usize, into: Select, mut bits: Bits) {
         let row = self.registers.row_mut(register);
         if into != Select::Dword {
             let clears = errata::d16_load_clears_other_half(self.dispatch.kernel.chip());
@@ -223,6 +221,7 @@ pub fn access_op(memory: Memory) -> AccessOp {
 }
 
 /// The trace's entry for a load or store of `value`.
+#[inline]
 pub fn lane_access(memory: Memory, lane: usize, place: Place, value: u64) -> LaneAccess {
     let loads = matches!(memory.transfer, Transfer::Load { .. });
     LaneAccess {

@@ -278,9 +278,10 @@ impl Evaluation<'_> {
 fn extract(lanes: &mut Lanes, select: Select, signed: bool) {
     let (at, width) = select.field();
     let (up, down) = (32 - at - width, 32 - width);
-    match signed {
-        true => lanes.iter_mut().for_each(|lane| *lane = ((*lane << up) as i32 >> down) as u32),
-        false => lanes.iter_mut().for_each(|lane| *lane = *lane << up >> down),
+    if signed {
+        lanes.iter_mut().for_each(|lane| *lane = ((*lane << up) as i32 >> down) as u32);
+    } else {
+        lanes.iter_mut().for_each(|lane| *lane = *lane << up >> down);
     }
 }
 
