@@ -1,1 +1,20 @@
-//! A differential compilation fuzzer for AMD GPU kernels.
+//! A differential compilation fuzzer for AMD GPU kernels that needs no GPU.
+//!
+//! A [`campaign`] draws kernels from a seed, builds each at every [`Point`] of a [`Matrix`], and has
+//! the oracles examine the results. [`triage`] turns what they see into a few [`Finding`]s, and
+//! [`report`] writes those out. docs/architecture.md has the whole picture.
+
+pub mod campaign;
+mod finding;
+pub mod known;
+mod matrix;
+mod point;
+pub mod report;
+mod specimen;
+mod stored;
+pub mod triage;
+
+pub use finding::{CompilerRecord, Finding, MatrixEntry, Origin};
+pub use matrix::{Axes, Matrix, capabilities};
+pub use point::{KERNEL_NAME, Outcome, Point};
+pub use specimen::Specimen;

@@ -9,6 +9,7 @@ mod capability;
 mod generate;
 pub mod hip;
 mod input;
+pub mod shrink;
 pub mod syntax;
 mod validate;
 

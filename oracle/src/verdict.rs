@@ -122,6 +122,19 @@ impl Symptom {
             && self.rule.name == other.rule.name
             && self.subject == other.subject
     }
+
+    /// Whether the same bug may be behind `other`. One bad instruction shows as a wrong value, a
+    /// fault or an endless loop as the code around it changes, so without a subject only the stage
+    /// tells.
+    pub fn may_share_cause(&self, other: &Self) -> bool {
+        let vague = |it: &Self| it.subject.is_empty() && it.class == Class::Wrong;
+        self.is_like(other) || vague(self) && vague(other) && self.stage == other.stage
+    }
+
+    /// Whether it left nothing that other checks could judge.
+    pub fn blocks_checks(&self) -> bool {
+        self.oracle == Oracle::Crash || crate::contract::spoils_ir(self)
+    }
 }
 
 /// The particulars of a symptom.

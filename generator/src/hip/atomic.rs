@@ -76,49 +76,73 @@ pub(super) fn attribute(options: AtomicOptions) -> String {
     format!("[[clang::atomic({})]]", given.collect::<Vec<_>>().join(", "))
 }
 
+/// The call of an atomic's builtin, given its pointer and operands.
+fn spell(atomic: &Atomic, mut arguments: Vec<String>) -> String {
+    let &Atomic { family, op, order, scope, .. } = atomic;
+    let ty = atomic.element().unwrap_or(Scalar::U32);
+    match (family, op) {
+        (Family::Sync, _) => {}
+        (Family::AmdgcnLds, _) => arguments.push("0, 0, false".into()),
+        (_, AtomicOp::CompareExchange { weak, failure }) => {
+            arguments.extend((family != Family::Hip).then(|| weak.to_string()));
+            arguments.extend([order, failure].map(|it| order_name(it).into()));
+        }
+        _ => arguments.push(order_name(order).into()),
+    }
+    arguments.extend(scope_argument(family, scope));
+    format!("{}({})", atomic_builtin(family, op, ty), arguments.join(", "))
+}
+
+/// A variable as an integer, since a compare-exchange compares floats by their bits.
+fn bits_of(name: &str, ty: Scalar) -> String {
+    if ty.is_float() {
+        format!("__builtin_bit_cast({}, {name})", type_name(ty.carrier()))
+    } else {
+        name.into()
+    }
+}
+
 impl Printer<'_> {
     pub(super) fn atomic(&mut self, atomic: &Atomic, result: Option<&Target>) {
-        let compares = matches!(atomic.op, AtomicOp::CompareExchange { .. });
         // All but `__sync` take the expected value by address, and leave the old value there.
-        let Some(ty) = atomic.element().filter(|_| compares && atomic.family != Family::Sync)
+        let (AtomicOp::CompareExchange { weak, .. }, Some(ty), false) =
+            (atomic.op, atomic.element(), atomic.family == Family::Sync)
         else {
-            return self.deliver(result, &self.atomic_call(atomic, None));
+            return self.deliver(result, &self.atomic_call(atomic));
         };
-        let seen = self.temporary("seen");
-        self.line(format!("{} {seen} = {};", type_name(ty), self.text(&atomic.operands[0])));
-        self.deliver(None, &self.atomic_call(atomic, Some(&seen)));
+        let (seen, ty_name) = (self.temporary("seen"), type_name(ty));
+        let (pointer, operands) = (self.atomic_pointer(atomic), self.list(&atomic.operands));
+        self.line(format!("{ty_name} {seen} = {};", operands[0]));
+        if weak {
+            // A weak one may fail for no reason, as when a neighbouring byte changes.
+            let [place, expected, desired] =
+                ["place", "expected", "desired"].map(|it| seen.replace("seen", it));
+            self.line(format!("{ty_name} {expected} = {seen}, {desired} = {};", operands[1]));
+            self.line(format!("auto {place} = {pointer};"));
+            let call = spell(atomic, vec![place, format!("&{seen}"), desired]);
+            self.line(format!("while (!{call} &&"));
+            self.line(format!("       {} == {}) {{}}", bits_of(&seen, ty), bits_of(&expected, ty)));
+        } else {
+            self.deliver(
+                None,
+                &spell(atomic, vec![pointer, format!("&{seen}"), operands[1].clone()]),
+            );
+        }
         if result.is_some() {
             self.deliver(result, &seen);
         }
     }
 
-    pub(super) fn atomic_call(&self, atomic: &Atomic, expected: Option<&str>) -> String {
-        let &Atomic { family, op, order, scope, .. } = atomic;
-        let ty = atomic.element().unwrap_or(Scalar::U32);
-        let mut arguments = vec![self.atomic_pointer(atomic, ty)];
-        arguments.extend(self.list(&atomic.operands));
-        if let Some(expected) = expected {
-            arguments[1] = format!("&{expected}");
-        }
-        match (family, op) {
-            (Family::Sync, _) => {}
-            (Family::AmdgcnLds, _) => arguments.push("0, 0, false".into()),
-            (_, AtomicOp::CompareExchange { weak, failure }) => {
-                arguments.extend((family != Family::Hip).then(|| weak.to_string()));
-                arguments.extend([order, failure].map(|it| order_name(it).into()));
-            }
-            _ => arguments.push(order_name(order).into()),
-        }
-        arguments.extend(scope_argument(family, scope));
-        format!("{}({})", atomic_builtin(family, op, ty), arguments.join(", "))
+    pub(super) fn atomic_call(&self, atomic: &Atomic) -> String {
+        spell(atomic, [vec![self.atomic_pointer(atomic)], self.list(&atomic.operands)].concat())
     }
 
-    fn atomic_pointer(&self, atomic: &Atomic, ty: Scalar) -> String {
-        let pointee = match (atomic.family, ty, atomic.volatile) {
+    fn atomic_pointer(&self, atomic: &Atomic) -> String {
+        let pointee = match (atomic.family, atomic.element(), atomic.volatile) {
             (Family::AmdgcnLds, ..) => "__attribute__((address_space(3))) float",
             // These builtins take `uint64_t`, which is `unsigned long` on Linux.
-            (Family::Amdgcn, Scalar::U64, false) => "__UINT64_TYPE__",
-            (Family::Amdgcn, Scalar::U64, true) => "volatile __UINT64_TYPE__",
+            (Family::Amdgcn, Some(Scalar::U64), false) => "__UINT64_TYPE__",
+            (Family::Amdgcn, Some(Scalar::U64), true) => "volatile __UINT64_TYPE__",
             _ => return self.pointer(&atomic.pointer, atomic.volatile).text,
         };
         format!("({pointee}*){}", self.expression(&atomic.pointer).at_least(Binding::Prefix))

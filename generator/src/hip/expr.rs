@@ -106,8 +106,7 @@ fn print_float(Constant { ty, bits }: Constant) -> Printed {
         }
     };
     if value.is_nan() {
-        let carrier = [Scalar::U16, Scalar::U32, Scalar::U64][ty.least_bits() as usize / 32];
-        let bits = literal(Constant::new(carrier, bits));
+        let bits = literal(Constant::new(ty.carrier(), bits));
         return Printed::new(
             Binding::Primary,
             format!("__builtin_bit_cast({}, {bits})", type_name(ty)),

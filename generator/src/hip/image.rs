@@ -38,6 +38,14 @@ impl Data {
         if self.width == 1 { element.into() } else { format!("v{}{element}", self.width) }
     }
 
+    /// `value`, of type `from`, with the same bits in this type.
+    fn reinterpret(self, from: Self, value: String) -> String {
+        match self.element == from.element {
+            true => value,
+            false => format!("__builtin_bit_cast({}, {value})", self.type_name()),
+        }
+    }
+
     fn typedef(self) -> Option<String> {
         let (element, name, width) = (type_name(self.element), self.type_name(), self.width);
         (width > 1)
@@ -53,9 +61,13 @@ struct Intrinsic {
 }
 
 impl Intrinsic {
-    fn new(operation: &str, image: &Image, width: usize) -> Self {
-        let data = Data { element: image.element, width };
+    fn new(operation: &str, image: &Image, data: Data) -> Self {
         Self { operation: operation.into(), axes: image.extent.len(), data }
+    }
+
+    /// Loads and stores move bits, which they declare as floats whatever the image holds.
+    fn transfer(operation: &str, image: &Image, width: usize) -> Self {
+        Self::new(operation, image, Data { element: Scalar::F32, width })
     }
 
     fn atomic(op: AtomicOp, image: &Image) -> Self {
@@ -66,7 +78,7 @@ impl Intrinsic {
             AtomicOp::Update(Update::Min | Update::Max, _) => format!("{sign}{}", op.name()),
             _ => op.name(),
         };
-        Self::new(&format!("atomic.{operation}"), image, 1)
+        Self::new(&format!("atomic.{operation}"), image, Data { element: image.element, width: 1 })
     }
 
     fn name(&self) -> String {
@@ -97,17 +109,19 @@ impl Intrinsic {
 pub(super) fn declarations(kernel: &Kernel) -> Vec<String> {
     let used = kernel.statements().filter_map(|stmt| {
         let image = &kernel[stmt.texel()?.image];
-        match stmt {
-            Stmt::ImageLoad { results, .. } => Some(Intrinsic::new("load", image, results.len())),
-            Stmt::ImageStore { values, .. } => Some(Intrinsic::new("store", image, values.len())),
-            Stmt::ImageAtomic { op, .. } => Some(Intrinsic::atomic(*op, image)),
-            _ => None,
-        }
+        let intrinsic = match stmt {
+            Stmt::ImageLoad { results, .. } => Intrinsic::transfer("load", image, results.len()),
+            Stmt::ImageStore { values, .. } => Intrinsic::transfer("store", image, values.len()),
+            Stmt::ImageAtomic { op, .. } => Intrinsic::atomic(*op, image),
+            _ => return None,
+        };
+        Some((Data { element: image.element, ..intrinsic.data }, intrinsic))
     });
-    let used: Vec<Intrinsic> = used.collect();
+    let (channels, used): (Vec<Data>, Vec<Intrinsic>) = used.unzip();
     let descriptor = "typedef int Descriptor __attribute__((ext_vector_type(8)));";
     let descriptor = (!kernel.images.is_empty()).then(|| descriptor.to_owned());
-    let typedefs: BTreeSet<String> = used.iter().filter_map(|it| it.data.typedef()).collect();
+    let types = used.iter().map(|it| it.data).chain(channels);
+    let typedefs: BTreeSet<String> = types.filter_map(Data::typedef).collect();
     let functions: BTreeSet<String> = used.iter().map(Intrinsic::declaration).collect();
     let all = descriptor.iter().chain(&typedefs).chain(&functions);
     all.flat_map(|text| text.lines()).map(String::from).collect()
@@ -122,24 +136,28 @@ impl Printer<'_> {
     }
 
     pub(super) fn image_load(&mut self, texel: &TexelRef, mask: ChannelMask, results: &[Variable]) {
-        let intrinsic = Intrinsic::new("load", &self.kernel[texel.image], results.len());
+        let intrinsic = Intrinsic::transfer("load", &self.kernel[texel.image], results.len());
         let call = self.image_call(&intrinsic, &format!("{:#06b}", mask.0), texel);
+        let channels = Data { element: self.kernel[texel.image].element, ..intrinsic.data };
+        let call = channels.reinterpret(intrinsic.data, call);
         if let [only] = results {
             return self.deliver(Some(&Target::Variable(*only)), &call);
         }
         let loaded = self.temporary("texel");
-        self.line(format!("{} {loaded} = {call};", intrinsic.data.type_name()));
+        self.line(format!("{} {loaded} = {call};", channels.type_name()));
         for (result, component) in results.iter().zip("xyzw".chars()) {
             self.deliver(Some(&Target::Variable(*result)), &format!("{loaded}.{component}"));
         }
     }
 
     pub(super) fn image_store(&mut self, texel: &TexelRef, mask: ChannelMask, values: &[Expr]) {
-        let intrinsic = Intrinsic::new("store", &self.kernel[texel.image], values.len());
+        let intrinsic = Intrinsic::transfer("store", &self.kernel[texel.image], values.len());
+        let channels = Data { element: self.kernel[texel.image].element, ..intrinsic.data };
         let data = match values {
             [only] => self.text(only),
-            _ => format!("{}{{{}}}", intrinsic.data.type_name(), self.list(values).join(", ")),
+            _ => format!("{}{{{}}}", channels.type_name(), self.list(values).join(", ")),
         };
+        let data = intrinsic.data.reinterpret(channels, data);
         self.deliver(
             None,
             &self.image_call(&intrinsic, &format!("{data}, {:#06b}", mask.0), texel),

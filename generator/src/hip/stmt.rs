@@ -17,7 +17,7 @@ impl Printer<'_> {
             Stmt::Call { helper, arguments, result } => self.call(*helper, arguments, *result),
             Stmt::Atomic { atomic, result } => self.atomic(atomic, result.as_ref()),
             Stmt::Await(atomic) => {
-                self.line(format!("while (!{}) {{}}", self.atomic_call(atomic, None)));
+                self.line(format!("while (!{}) {{}}", self.atomic_call(atomic)));
             }
             Stmt::Fence(fence) => self.fence(*fence),
             Stmt::Barrier => self.line("barrier();"),

@@ -145,7 +145,7 @@ pub enum AtomicOp {
     Update(Update, Yield),
     /// Writes its second operand if the value has the bits of its first, and gives the old value.
     CompareExchange {
-        /// Whether it is spelt as one that may fail spuriously, which on this target none does.
+        /// Whether it is spelt as a weak one, in a loop that retries spurious failures.
         weak: bool,
         /// The order if it fails.
         failure: Order,

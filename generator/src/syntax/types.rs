@@ -106,6 +106,16 @@ impl Scalar {
         }
     }
 
+    /// The unsigned type that holds the bits of a float, or itself if it is not one.
+    pub fn carrier(self) -> Self {
+        match self {
+            Self::F16 => Self::U16,
+            Self::F32 => Self::U32,
+            Self::F64 => Self::U64,
+            other => other,
+        }
+    }
+
     /// The bits in the fraction of a float, or 0 for other types.
     pub fn fraction_bits(self) -> u32 {
         match self {

@@ -1,0 +1,187 @@
+//! Steps on expressions.
+
+use super::edit::{Change, Edit, Node};
+use super::size::expression as weight;
+use super::{Case, Observer};
+use crate::syntax::{
+    Array, ArrayId, ArrayRef, Constant, Contents, Expr, Id, Op, Scalar, Space, Stmt, Target, Type,
+    statements,
+};
+use crate::{Kernel, Pattern};
+
+/// Every expression with its address and statement, the heaviest first.
+fn nodes(kernel: &Kernel) -> Vec<(Node, &Stmt, &Expr)> {
+    let all = kernel.statements().enumerate().flat_map(|(statement, stmt)| {
+        let nodes = stmt.operands().into_iter().flat_map(Expr::nodes).enumerate();
+        nodes.map(move |(index, expr)| (Node { statement, index }, stmt, expr))
+    });
+    let mut all: Vec<_> = all.collect();
+    all.sort_by_cached_key(|(.., expr)| std::cmp::Reverse(weight(expr)));
+    all
+}
+
+fn scalar_type(expr: &Expr) -> Option<Scalar> {
+    expr.ty().and_then(Type::scalar)
+}
+
+/// Hands out buffers with an element for each thread, under ids that the kernel does not have.
+struct NewBuffers<'a> {
+    kernel: &'a Kernel,
+    made: usize,
+}
+
+impl NewBuffers<'_> {
+    fn next(&mut self, element: Scalar, contents: Contents) -> (ArrayRef, Change) {
+        let id = ArrayId((self.kernel.arrays.len() + self.made) as u16);
+        self.made += 1;
+        let array = Array {
+            space: Space::Global(contents),
+            element,
+            len: self.kernel.grid.threads(),
+            contended: false,
+        };
+        (ArrayRef { id, element }, Change::Array(id, array))
+    }
+
+    fn own_element(&self, array: ArrayRef) -> Expr {
+        let thread = if self.kernel.grid.groups == 1 { Id::Item } else { Id::Global };
+        Expr::Array(array).with(Op::Offset, Expr::Id(thread))
+    }
+
+    /// A statement that stores `value` in a new buffer, which no `bool` can be the element of.
+    fn observing(&mut self, value: &Expr) -> Option<(ArrayRef, Change, Stmt)> {
+        let ty = scalar_type(value).map(|ty| if ty == Scalar::Bool { Scalar::U32 } else { ty })?;
+        let (array, declaration) = self.next(ty, Contents::Blank);
+        Some((array, declaration, Stmt::store(self.own_element(array), value.clone().cast(ty))))
+    }
+}
+
+pub(super) fn hoist(kernel: &Kernel) -> Vec<Edit> {
+    let mut buffers = NewBuffers { kernel, made: 0 };
+    let mut edits = Vec::new();
+    for (at, stmt) in kernel.statements().enumerate() {
+        // A fault in an operand needs none of what was done with it.
+        let operands = match stmt {
+            Stmt::Assign { target: Target::Memory { .. }, value } => {
+                value.operands().iter().collect()
+            }
+            _ => stmt.operands(),
+        };
+        let computed = operands.into_iter().filter(|it| !it.operands().is_empty());
+        for (_, declaration, store) in computed.filter_map(|it| buffers.observing(it)) {
+            edits.push(Edit(vec![declaration, Change::Statement(at, vec![store])]));
+        }
+    }
+    for (at, _, expr) in nodes(kernel) {
+        let replacements = match expr {
+            Expr::Id(Id::Global) => vec![Expr::Id(Id::Item)],
+            Expr::Apply(Op::VolatileLoad, pointer) => vec![Expr::apply(Op::Load, pointer.clone())],
+            _ => parts_of_its_type(expr),
+        };
+        edits.extend(replacements.into_iter().map(|it| Change::Expression(at, it).into()));
+    }
+    edits
+}
+
+/// Along each path into `expr`, the first expression of the same type; and its integer operands,
+/// converted.
+fn parts_of_its_type(expr: &Expr) -> Vec<Expr> {
+    fn nearest(expr: &Expr, ty: Option<Type>) -> Vec<&Expr> {
+        let each = |it| if Expr::ty(it) == ty { vec![it] } else { nearest(it, ty) };
+        // An index is seldom a good stand-in for the element.
+        let loads = matches!(expr, Expr::Apply(Op::Load, _));
+        expr.operands().iter().filter(|_| !loads).flat_map(each).collect()
+    }
+    let to = scalar_type(expr).filter(|ty| ty.is_integer());
+    let converted = expr.operands().iter().filter_map(|operand| {
+        let differs =
+            scalar_type(operand).is_some_and(|from| from.is_integer() && Some(from) != to);
+        Some(operand.clone().cast(to.filter(|_| differs)?))
+    });
+    let parts = nearest(expr, expr.ty()).into_iter().cloned().chain(converted);
+    parts.filter(|it| !matches!(it, Expr::Constant(_))).collect()
+}
+
+pub(super) fn freeze(case: &Case, observe: Observer) -> Vec<Edit> {
+    let mut buffers = NewBuffers { kernel: &case.kernel, made: 0 };
+    let mut edits = Vec::new();
+    for (at, stmt, expr) in nodes(&case.kernel) {
+        let (Some(ty), Expr::Apply(..) | Expr::Variable(_)) = (scalar_type(expr), expr) else {
+            continue;
+        };
+        let Some((array, declaration, store)) = buffers.observing(expr) else { continue };
+        let spy = [declaration, Change::Statement(at.statement, vec![store, stmt.clone()])];
+        let Some(Pattern(values)) = observe(&case.with_changes(spy.iter()), array.id) else {
+            continue;
+        };
+
+        let uniform = values.iter().all(|value| *value == values[0]);
+        if uniform {
+            edits.push(Change::Expression(at, Expr::Constant(Constant::new(ty, values[0]))).into());
+        }
+        // A load keeps a value from folding; one at a fixed index keeps it uniform too.
+        let (array, declaration) = buffers.next(array.element, Contents::Any);
+        let pointers =
+            uniform.then_some(Expr::Array(array)).into_iter().chain([buffers.own_element(array)]);
+        for pointer in pointers {
+            let load = Change::Expression(at, Expr::apply(Op::Load, [pointer]).cast(ty));
+            edits.push(Edit(vec![
+                declaration.clone(),
+                Change::ArrayData(array.id, Pattern(values.clone())),
+                load,
+            ]));
+        }
+    }
+    edits
+}
+
+pub(super) fn trivial(kernel: &Kernel) -> Vec<Edit> {
+    let each = nodes(kernel).into_iter().filter_map(|(at, _, expr)| Some((at, scalar_type(expr)?)));
+    each.flat_map(|(at, ty)| {
+        [0, 1].map(|value| Change::Expression(at, Expr::whole(ty, value)).into())
+    })
+    .collect()
+}
+
+pub(super) fn inline(kernel: &Kernel) -> Vec<Edit> {
+    let all = nodes(kernel);
+    let mut edits = Vec::new();
+    let mut first = 0;
+    for body in kernel.bodies() {
+        let function: Vec<(usize, &Stmt)> = (first..).zip(statements(body)).collect();
+        let within = first..first + function.len();
+        first = within.end;
+        for &(at, stmt) in &function {
+            let [&variable] = stmt.assigned()[..] else { continue };
+            let reads = all.iter().filter(|(node, _, expr)| {
+                within.contains(&node.statement) && **expr == Expr::Variable(variable)
+            });
+            let reads = reads.map(|(node, ..)| *node);
+            if let Stmt::Assign { value, .. } = stmt {
+                let uses = reads
+                    .filter(|node| node.statement > at)
+                    .map(|node| Change::Expression(node, value.clone()));
+                edits.push(Edit(uses.chain([Change::Statement(at, Vec::new())]).collect()));
+            }
+            // What has an effect cannot move, but it can deliver its result straight to memory.
+            for &(later, copy) in function.iter().filter(|(later, _)| *later > at) {
+                let Stmt::Assign { target, value: Expr::Variable(copied) } = copy else { continue };
+                let mut direct = stmt.clone();
+                let (Stmt::Atomic { result: Some(result), .. }
+                | Stmt::ImageAtomic { result: Some(result), .. }
+                | Stmt::Assign { target: result, .. }) = &mut direct
+                else {
+                    continue;
+                };
+                if *copied == variable {
+                    result.clone_from(target);
+                    edits.push(Edit(vec![
+                        Change::Statement(at, vec![direct]),
+                        Change::Statement(later, Vec::new()),
+                    ]));
+                }
+            }
+        }
+    }
+    edits
+}

@@ -1,0 +1,172 @@
+//! Steps on whole statements.
+
+use super::edit::{Change, Edit};
+use super::tidy::visit_variables;
+use crate::Kernel;
+use crate::syntax::{
+    Array, Atomic, AtomicOp, Block, ChannelMask, Contents, Expr, Family, Fence, FenceSpelling,
+    Helper, HelperId, Inlining, Loop, LoopForm, Op, Order, Scope, Space, Stmt, Target, Variable,
+    Yield, statements,
+};
+
+/// The edits that put each of a statement's `alternatives` in its place.
+fn replacements(kernel: &Kernel, alternatives: impl Fn(&Stmt) -> Vec<Block>) -> Vec<Edit> {
+    let each = kernel.statements().enumerate().flat_map(|(at, stmt)| {
+        alternatives(stmt).into_iter().map(move |block| Change::Statement(at, block).into())
+    });
+    each.collect()
+}
+
+pub(super) fn delete(kernel: &Kernel) -> Vec<Edit> {
+    replacements(kernel, |_| vec![Block::new()])
+}
+
+/// Deletes each eighth of the kernel's own statements, while they are many.
+pub(super) fn delete_runs(kernel: &Kernel) -> Vec<Edit> {
+    const RUNS: usize = 8;
+    let own = |stmt: &Stmt| kernel.body.iter().any(|it| std::ptr::eq(it, stmt));
+    let deletions = kernel.statements().enumerate().filter(|(_, stmt)| own(stmt));
+    let deletions: Vec<Change> =
+        deletions.map(|(at, _)| Change::Statement(at, Block::new())).collect();
+    let runs = deletions.chunks(deletions.len().div_ceil(RUNS).max(1));
+    runs.filter(|run| run.len() > 1).map(|run| Edit(run.to_vec())).collect()
+}
+
+pub(super) fn unwrap(kernel: &Kernel) -> Vec<Edit> {
+    let variables =
+        kernel.statements().flat_map(|it| it.read().chain(it.assigned().into_iter().copied()));
+    let unused_id = variables.map(|it| it.id + 1).max().unwrap_or(0);
+    replacements(kernel, |stmt| match stmt {
+        Stmt::Call { helper, arguments, result } => {
+            Vec::from_iter(inlined(&kernel[*helper], arguments, *result, unused_id))
+        }
+        // A branch is simpler than a loop, and often all that a fault needs of one.
+        Stmt::Loop(Loop { limit, body, .. }) => {
+            let entered =
+                limit.clone().with(Op::NotEqual, Expr::whole(crate::syntax::Scalar::U32, 0));
+            vec![body.clone(), vec![Stmt::when(entered, body.clone())]]
+        }
+        _ => stmt.blocks().into_iter().filter(|it| !it.is_empty()).cloned().collect(),
+    })
+}
+
+/// The body of a helper that returns only at its end, with variables from `first_id` on.
+fn inlined(
+    helper: &Helper,
+    arguments: &[Expr],
+    result: Option<Variable>,
+    first_id: u16,
+) -> Option<Block> {
+    let mut body = helper.body.clone();
+    visit_variables(&mut body, &mut |variable| variable.id += first_id);
+    let Some(Stmt::Return(Some(value))) = body.pop() else { return None };
+    let parameters = helper.parameters.iter().map(|it| Variable { id: it.id + first_id, ..*it });
+    let passing =
+        parameters.zip(arguments).map(|(parameter, value)| Stmt::assign(parameter, value.clone()));
+    let returns_early = statements(&body).any(|it| matches!(it, Stmt::Return(_)));
+    (!returns_early)
+        .then(|| passing.chain(body).chain(result.map(|it| Stmt::assign(it, value))).collect())
+}
+
+pub(super) fn plain(kernel: &Kernel) -> Vec<Edit> {
+    let mut edits =
+        replacements(kernel, |stmt| plainer(stmt).into_iter().map(|it| vec![it]).collect());
+    let helpers = (0..kernel.helpers.len() as u16).map(HelperId);
+    edits.extend(helpers.map(|id| Change::Inlining(id, Inlining::Free).into()));
+    for (id, array) in kernel.arrays() {
+        let uncontended = Array { contended: false, ..array.clone() };
+        let global = Array { space: Space::Global(Contents::Any), ..array.clone() };
+        edits.extend([uncontended, global].map(|it| Change::Array(id, it).into()));
+    }
+    edits
+}
+
+fn plainer(stmt: &Stmt) -> Vec<Stmt> {
+    let mut all = match stmt.clone() {
+        Stmt::Assign { target: Target::Memory { pointer, volatile: true }, value } => {
+            vec![Stmt::store(pointer, value)]
+        }
+        Stmt::Loop(inner) => vec![Stmt::Loop(Loop { form: LoopForm::For, ..inner })],
+        Stmt::Call { helper, arguments, .. } => {
+            vec![Stmt::Call { helper, arguments, result: None }]
+        }
+        Stmt::Atomic { atomic, result } => {
+            let spellings = plainer_atomics(&atomic).into_iter();
+            let spellings = spellings.map(|atomic| Stmt::Atomic { atomic, result: result.clone() });
+            let load = result.clone().map(|target| Stmt::Assign {
+                target,
+                value: Expr::apply(Op::Load, [atomic.pointer.clone()]),
+            });
+            let store =
+                atomic.operands.last().map(|it| Stmt::store(atomic.pointer.clone(), it.clone()));
+            let unused = Stmt::Atomic { atomic: atomic.clone(), result: None };
+            load.into_iter().chain(store).chain([unused]).chain(spellings).collect()
+        }
+        Stmt::Await(atomic) => {
+            let once = Stmt::Atomic { atomic: atomic.clone(), result: None };
+            [once]
+                .into_iter()
+                .chain(plainer_atomics(&atomic).into_iter().map(Stmt::Await))
+                .collect()
+        }
+        Stmt::Fence(fence) => {
+            let orders = [Order::Acquire, Order::Release].map(|order| Fence { order, ..fence });
+            let usual = [
+                Fence { spelling: FenceSpelling::Amdgcn, ..fence },
+                Fence { scope: Scope::Agent, ..fence },
+            ];
+            orders.into_iter().chain(usual).map(Stmt::Fence).collect()
+        }
+        Stmt::ImageLoad { texel, channels, results } => without_each_channel(channels, &results)
+            .map(|(channels, results)| Stmt::ImageLoad { texel: texel.clone(), channels, results })
+            .collect(),
+        Stmt::ImageStore { texel, channels, values } => without_each_channel(channels, &values)
+            .map(|(channels, values)| Stmt::ImageStore { texel: texel.clone(), channels, values })
+            .collect(),
+        Stmt::ImageAtomic { texel, op, operands, .. } => {
+            vec![Stmt::ImageAtomic { texel, op, operands, result: None }]
+        }
+        _ => Vec::new(),
+    };
+    all.retain(|it| it != stmt);
+    all
+}
+
+fn plainer_atomics(atomic: &Atomic) -> Vec<Atomic> {
+    let op = match atomic.op {
+        AtomicOp::Update(update, _) => AtomicOp::Update(update, Yield::Old),
+        AtomicOp::CompareExchange { .. } => {
+            AtomicOp::CompareExchange { weak: false, failure: Order::Relaxed }
+        }
+        other => other,
+    };
+    let changes: [&dyn Fn(&mut Atomic); 8] = [
+        &|it| {
+            (it.family, it.op, it.order, it.scope, it.volatile) =
+                (Family::Hip, op, Order::Relaxed, Scope::Agent, false)
+        },
+        &|it| it.order = Order::Relaxed,
+        &|it| it.order = Order::Acquire,
+        &|it| it.order = Order::Release,
+        &|it| it.op = op,
+        &|it| it.family = Family::Hip,
+        &|it| it.scope = Scope::Agent,
+        &|it| it.volatile = false,
+    ];
+    let changed = |change: &dyn Fn(&mut Atomic)| {
+        let mut atomic = atomic.clone();
+        change(&mut atomic);
+        atomic
+    };
+    changes.map(changed).into()
+}
+
+fn without_each_channel<T: Clone>(
+    mask: ChannelMask,
+    items: &[T],
+) -> impl Iterator<Item = (ChannelMask, Vec<T>)> {
+    let without = move |(at, channel): (usize, usize)| {
+        (ChannelMask(mask.0 & !(1 << channel)), [&items[..at], &items[at + 1..]].concat())
+    };
+    mask.channels().enumerate().map(without)
+}

@@ -1,0 +1,144 @@
+//! The work of a campaign's workers: checking a batch, and triaging what it showed.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use wavesmith_generator::shrink::Case;
+use wavesmith_oracle::{Examiner, Verdict};
+use wavesmith_toolchain::Unit;
+
+use super::Campaign;
+use crate::point::units;
+use crate::triage::{self, Failing, Key};
+use crate::{Finding, Origin, Point, Specimen};
+
+/// Enough kernels to a file that starting the compiler is a tenth of its time.
+pub(crate) const BATCH_SIZE: u64 = 16;
+
+/// What came of one batch.
+pub(super) struct Checked {
+    /// For each kernel, its verdict at each point of the matrix.
+    pub(super) verdicts: Vec<Vec<Verdict>>,
+    pub(super) sightings: Vec<Sighting>,
+}
+
+/// One kind of symptom in one kernel, at the first point of a compiler that shows it.
+pub(super) struct Sighting {
+    pub(super) origin: Origin,
+    pub(super) failing: Failing,
+    pub(super) signature: Signature,
+    /// The file that the kernel was in.
+    batch: Arc<[Unit]>,
+}
+
+/// What can be told of a sighting's cause without reducing it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Signature {
+    pub(super) key: Key,
+    compiler: String,
+    /// For a symptom that does not name its cause, which of the compiler's points fail.
+    failing_points: Vec<bool>,
+}
+
+impl Campaign<'_> {
+    pub(super) fn check(&self, batch: u64) -> Result<Checked> {
+        let settings = self.settings;
+        let first = batch * BATCH_SIZE;
+        let indices = first..settings.kernels.unwrap_or(u64::MAX).min(first + BATCH_SIZE);
+        let specimens: Vec<Specimen> =
+            indices.map(|index| Specimen::draw(settings.seed, index, &self.capabilities)).collect();
+        let units: Arc<[Unit]> = units(specimens.iter().map(|it| &it.kernel)).into();
+        let points = settings.matrix.points_of_batch(batch);
+        let built = points.iter().map(|it| it.build_batch(&units)).collect::<Result<Vec<_>>>()?;
+
+        let (mut verdicts, mut sightings) = (Vec::new(), Vec::new());
+        for (at, specimen) in specimens.iter().enumerate() {
+            let mut examiner = Examiner::new(&specimen.kernel, &specimen.inputs);
+            let each = points
+                .iter()
+                .zip(&built)
+                .map(|(point, all)| examiner.examine(point.target(), &all[at]));
+            let row: Vec<Verdict> = each.collect();
+            let origin = Origin { seed: settings.seed, index: first + at as u64 };
+            let seen = distinct_failures(specimen, &points, &row, &mut examiner).into_iter();
+            sightings.extend(seen.map(|(failing, signature)| Sighting {
+                origin,
+                failing,
+                signature,
+                batch: units.clone(),
+            }));
+            verdicts.push(row);
+        }
+        Ok(Checked { verdicts, sightings })
+    }
+
+    pub(super) fn triage(&self, sighting: Sighting) -> Result<Finding> {
+        let Sighting { origin, failing: mut seen, batch, .. } = sighting;
+        let mut finding = match Failing::confirm(&seen.point, &seen.case, &seen.symptom)? {
+            Some(alone) if self.settings.reduce => {
+                let reduced = triage::reduce(alone)?;
+                let (blame, others) = (triage::blame(&reduced)?, self.neighbours(&reduced.point));
+                reduced.into_finding(Some(blame), &others)?
+            }
+            Some(alone) => {
+                let others = self.neighbours(&alone.point);
+                alone.into_finding(None, &others)?
+            }
+            None => {
+                let whole = || batch.iter().map(|unit| unit.source.as_str()).collect();
+                seen.symptom.evidence.batch.get_or_insert_with(whole);
+                seen.into_finding(None, &[])?
+            }
+        };
+        finding.origin = Some(origin);
+        Ok(finding)
+    }
+
+    /// The neighbours of `point`, and its configuration on the other compilers.
+    fn neighbours(&self, point: &Point) -> Vec<Point> {
+        let mut rivals = self.settings.matrix.points(std::slice::from_ref(&point.config));
+        rivals.retain(|it| it.compiler.name() != point.compiler.name());
+        [point.neighbours(), rivals].concat()
+    }
+}
+
+/// For each compiler, the first point of each cause that the kernel may have shown.
+fn distinct_failures(
+    specimen: &Specimen,
+    points: &[Point],
+    verdicts: &[Verdict],
+    examiner: &mut Examiner,
+) -> Vec<(Failing, Signature)> {
+    let mut found: Vec<(Failing, Signature)> = Vec::new();
+    for (point, verdict) in points.iter().zip(verdicts) {
+        let compiler = point.compiler.name();
+        for symptom in &verdict.symptoms {
+            if found
+                .iter()
+                .any(|(it, seen)| seen.compiler == compiler && it.symptom.may_share_cause(symptom))
+            {
+                continue;
+            }
+            let key = Key::new(symptom, &point.config, None);
+            let siblings = points
+                .iter()
+                .zip(verdicts)
+                .filter(|(it, _)| it.compiler.name() == compiler && !key.names_cause());
+            let failing_points = siblings
+                .map(|(_, it)| it.symptoms.iter().any(|it| it.may_share_cause(symptom)))
+                .collect();
+            // Reduction needs a defined input even where the symptom needs none.
+            let trial = symptom
+                .evidence
+                .trial
+                .or_else(|| Some(examiner.trials(point.target()).first()?.number()));
+            let case = Case {
+                kernel: specimen.kernel.clone(),
+                input: specimen.inputs[trial.unwrap_or(0)].clone(),
+            };
+            let failing = Failing { point: point.clone(), case, symptom: symptom.clone() };
+            found.push((failing, Signature { key, compiler: compiler.into(), failing_points }));
+        }
+    }
+    found
+}

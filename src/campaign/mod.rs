@@ -1,0 +1,238 @@
+//! A campaign: batches of generated kernels over the matrix, with triage as it goes.
+//!
+//! Workers do all the compiling and executing. One coordinator takes their results in the order of
+//! the batches and makes every decision, so the findings do not depend on the number of workers.
+
+mod batch;
+mod groups;
+mod summary;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+pub use summary::{
+    ConfigurationTally, CpuTime, FindingEntry, GapTally, Moment, OracleTally, Summary,
+};
+use wavesmith_generator::Capabilities;
+
+use crate::known::KnownList;
+use crate::stored::Stored;
+use crate::{Finding, Matrix, report};
+pub(crate) use batch::BATCH_SIZE;
+use batch::{Checked, Sighting};
+use groups::{Groups, SampleId};
+
+/// What a campaign does.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Where each kernel is built.
+    pub matrix: Matrix,
+    /// Decides every kernel, level, input and schedule.
+    pub seed: u64,
+    /// Stop after this many kernels.
+    pub kernels: Option<u64>,
+    /// Start no new batch after this long.
+    pub time: Option<Duration>,
+    /// How many workers run at once.
+    pub jobs: NonZeroUsize,
+    /// Whether findings are reduced and blamed.
+    pub reduce: bool,
+    /// The bugs that are not news.
+    pub known: KnownList,
+    /// The folder for the results.
+    pub out: PathBuf,
+}
+
+/// Follows a campaign.
+pub trait Observer {
+    /// A batch or a triage has ended. `pending` triages are queued or under way.
+    fn progress(&self, _summary: &Summary, _pending: usize) {}
+    /// A finding has been seen for the first time.
+    fn found(&self, _finding: &Finding) {}
+}
+
+/// Follows nothing.
+impl Observer for () {}
+
+/// Runs a campaign to its end, and writes its folder.
+pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
+    prepare_folder(&settings.out)?;
+    let campaign = Campaign { settings, capabilities: settings.matrix.capabilities()? };
+    let mut coordinator = Coordinator {
+        settings,
+        observer,
+        started: Instant::now(),
+        summary: Summary::new(settings),
+        groups: Groups::new(settings.reduce),
+        next_batch: 0,
+        next_to_merge: 0,
+        early: BTreeMap::new(),
+        queue: VecDeque::new(),
+    };
+    campaign.drive(&mut coordinator)?;
+    let findings = coordinator.groups.findings();
+    coordinator.queue.extend(findings.into_iter().map(|it| Job::Report(Box::new(it))));
+    coordinator.next_batch = u64::MAX;
+    campaign.drive(&mut coordinator)?;
+    coordinator.save_summary()?;
+    Ok(coordinator.summary)
+}
+
+/// Creates the folder for a campaign, so that no work is done whose results could not be kept.
+pub fn prepare_folder(out: &Path) -> Result<()> {
+    let findings = out.join("findings");
+    let writable =
+        std::fs::create_dir_all(&findings).and_then(|()| tempfile::tempfile_in(&findings));
+    let cure = |cause| {
+        anyhow::anyhow!(
+            "cannot write to {}: {cause}. Choose another folder with --out.",
+            out.display()
+        )
+    };
+    writable.map(drop).map_err(cure)
+}
+
+fn folder_of(settings: &Settings, finding: &Finding) -> PathBuf {
+    settings.out.join("findings").join(&finding.id)
+}
+
+enum Job {
+    Check(u64),
+    Triage(SampleId, Box<Sighting>),
+    Report(Box<Finding>),
+}
+
+enum Done {
+    Checked(u64, Checked),
+    Triaged(SampleId, Box<Finding>),
+    Reported,
+}
+
+/// What the workers share.
+struct Campaign<'a> {
+    settings: &'a Settings,
+    capabilities: Capabilities,
+}
+
+impl Campaign<'_> {
+    /// Keeps the workers busy until the coordinator has nothing more for them.
+    fn drive(&self, coordinator: &mut Coordinator) -> Result<()> {
+        let (sender, results) = mpsc::channel();
+        std::thread::scope(|scope| {
+            let mut busy = 0;
+            loop {
+                while let Some(job) =
+                    (busy < self.settings.jobs.get()).then(|| coordinator.next_job()).flatten()
+                {
+                    let sender = sender.clone();
+                    scope.spawn(move || {
+                        sender.send(catch_unwind(AssertUnwindSafe(|| self.perform(job)))).is_ok()
+                    });
+                    busy += 1;
+                }
+                if busy == 0 {
+                    return Ok(());
+                }
+                let done = results.recv()?.unwrap_or_else(|panic| resume_unwind(panic));
+                busy -= 1;
+                coordinator.accept(done?)?;
+            }
+        })
+    }
+
+    fn perform(&self, job: Job) -> Result<Done> {
+        Ok(match job {
+            Job::Check(batch) => Done::Checked(batch, self.check(batch)?),
+            Job::Triage(id, sighting) => Done::Triaged(id, Box::new(self.triage(*sighting)?)),
+            Job::Report(finding) => {
+                let folder = folder_of(self.settings, &finding);
+                let points = self.settings.matrix.points(std::slice::from_ref(&finding.config));
+                let point = points.iter().find(|it| it.compiler.name() == finding.compiler.name);
+                report::write(
+                    &finding,
+                    point.context("a finding names a compiler that is not in the matrix")?,
+                    &folder,
+                )?;
+                Done::Reported
+            }
+        })
+    }
+}
+
+struct Coordinator<'a> {
+    settings: &'a Settings,
+    observer: &'a dyn Observer,
+    started: Instant,
+    summary: Summary,
+    groups: Groups,
+    next_batch: u64,
+    next_to_merge: u64,
+    /// Batches that ended before an earlier one.
+    early: BTreeMap<u64, Checked>,
+    queue: VecDeque<Job>,
+}
+
+impl Coordinator<'_> {
+    fn next_job(&mut self) -> Option<Job> {
+        self.queue.pop_front().or_else(|| {
+            let batches = self.settings.kernels.map_or(u64::MAX, |it| it.div_ceil(BATCH_SIZE));
+            let in_time = self.settings.time.is_none_or(|limit| self.started.elapsed() < limit);
+            (self.next_batch < batches && in_time).then(|| {
+                self.next_batch += 1;
+                Job::Check(self.next_batch - 1)
+            })
+        })
+    }
+
+    fn accept(&mut self, done: Done) -> Result<()> {
+        match done {
+            Done::Checked(batch, checked) => {
+                self.early.insert(batch, checked);
+                while let Some(checked) = self.early.remove(&self.next_to_merge) {
+                    self.next_to_merge += 1;
+                    self.merge(checked);
+                }
+            }
+            Done::Triaged(id, finding) => self.keep(id, *finding)?,
+            Done::Reported => {}
+        }
+        self.save_summary()?;
+        self.observer.progress(&self.summary, self.groups.pending());
+        Ok(())
+    }
+
+    fn merge(&mut self, checked: Checked) {
+        self.summary.count(&checked);
+        for sighting in checked.sightings {
+            if let Some(id) = self.groups.see(&sighting) {
+                self.queue.push_back(Job::Triage(id, Box::new(sighting)));
+            }
+        }
+    }
+
+    /// Saves a triaged case at once, so that an interrupted campaign has lost nothing.
+    fn keep(&mut self, id: SampleId, mut finding: Finding) -> Result<()> {
+        self.settings.known.apply(&mut finding);
+        let folder = folder_of(self.settings, &finding);
+        report::write_member(&finding, &folder)?;
+        if self.groups.find(&finding.key).is_none() {
+            self.observer.found(&finding);
+            report::write_case(&finding, &folder)?;
+        }
+        self.groups.resolve(id, finding);
+        Ok(())
+    }
+
+    fn save_summary(&mut self) -> Result<()> {
+        let entries = self.groups.counted().map(|(finding, count)| {
+            FindingEntry::new(finding, count, Some(folder_of(self.settings, finding)))
+        });
+        self.summary.update(entries.collect(), self.started.elapsed());
+        self.summary.write(&self.settings.out.join(Summary::FILE))
+    }
+}

@@ -1,0 +1,276 @@
+//! What a campaign has counted. This is `campaign.json`, and the output of `--json`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use wavesmith_oracle::{Class, Oracle, Stage, Verdict};
+use wavesmith_toolchain::{Arch, FpAtomics, Host};
+
+use super::Settings;
+use super::batch::Checked;
+use crate::known::Label;
+use crate::stored::Stored;
+use crate::{CompilerRecord, Finding, Point};
+
+/// Moments lie at least this part of the elapsed time apart, so the timeline grows as its logarithm.
+const TIMELINE_PARTS: f64 = 100.0;
+
+/// The results of a campaign.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The seed.
+    pub seed: u64,
+    /// The compilers.
+    pub compilers: Vec<CompilerRecord>,
+    /// How many kernels were generated.
+    pub kernels: u64,
+    /// How many kernel-configurations were checked.
+    pub checked: u64,
+    /// How many of those some oracle could not judge.
+    pub inconclusive: u64,
+    /// The time on the clock.
+    pub seconds: f64,
+    /// The time on the processors.
+    pub cpu_seconds: CpuTime,
+    /// The findings: new before known, wrong before disputed, then the commonest first.
+    pub findings: Vec<FindingEntry>,
+    /// The counts for each configuration, over all levels.
+    pub configurations: Vec<ConfigurationTally>,
+    /// Each reason for an inconclusive check, the commonest first.
+    pub inconclusive_reasons: Vec<GapTally>,
+    /// How the counts grew.
+    pub timeline: Vec<Moment>,
+}
+
+/// CPU seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CpuTime {
+    /// In compilers and their tools.
+    pub compiler: f64,
+    /// In wavesmith.
+    pub own: f64,
+}
+
+/// A finding in brief.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FindingEntry {
+    /// Its id.
+    pub id: String,
+    /// Its title.
+    pub title: String,
+    /// Whether it is surely a bug.
+    pub class: Class,
+    /// The oracle that saw it.
+    pub oracle: Oracle,
+    /// The name of the rule that it breaks.
+    pub rule: String,
+    /// The output at fault.
+    pub stage: Stage,
+    /// The known bug that it matches.
+    pub known: Option<Label>,
+    /// How many kernels showed it.
+    pub count: u64,
+    /// Its folder, if it has one.
+    pub path: Option<PathBuf>,
+}
+
+/// The counts for one compiler, architecture, host and mode of atomics.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ConfigurationTally {
+    /// The compiler's name.
+    pub compiler: String,
+    /// The GPU.
+    pub arch: Arch,
+    /// The host.
+    pub host: Host,
+    /// The mode of floating-point atomics.
+    pub fp_atomics: FpAtomics,
+    /// The kernels checked.
+    pub checked: u64,
+    /// Those that some oracle could not judge.
+    pub inconclusive: u64,
+    /// What each oracle made of them.
+    pub oracles: BTreeMap<Oracle, OracleTally>,
+}
+
+/// The kernels that did not pass one oracle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OracleTally {
+    /// Those in which it found a fault, disputed or not.
+    pub failed: u64,
+    /// Those that it could not judge.
+    pub inconclusive: u64,
+}
+
+/// One reason for inconclusive checks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GapTally {
+    /// The reason, such as an unknown instruction.
+    pub reason: String,
+    /// The kernel-configurations that it affected.
+    pub count: u64,
+    /// The index of the first kernel among them.
+    pub first_kernel: u64,
+}
+
+/// The counts at one time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The time since the start.
+    pub seconds: f64,
+    /// The kernel-configurations checked by then.
+    pub checked: u64,
+    /// The distinct findings by then.
+    pub findings: usize,
+}
+
+impl Stored for Summary {
+    const FORMAT: u32 = 1;
+    const KIND: &str = "campaign summary";
+}
+
+impl CpuTime {
+    /// What this process and its children have used.
+    pub fn so_far() -> Self {
+        let used = wavesmith_toolchain::cpu_seconds();
+        Self { compiler: used.compiler, own: used.own }
+    }
+}
+
+impl FindingEntry {
+    pub(super) fn new(finding: &Finding, count: u64, path: Option<PathBuf>) -> Self {
+        let Finding { id, title, key, known, .. } = finding;
+        Self {
+            id: id.clone(),
+            title: title.clone(),
+            class: key.class,
+            oracle: key.oracle,
+            rule: key.rule.clone(),
+            stage: key.stage,
+            known: known.clone(),
+            count,
+            path,
+        }
+    }
+
+    /// Whether it is no known bug, or one that should have been gone.
+    pub fn is_new(&self) -> bool {
+        self.known.as_ref().is_none_or(|label| label.returned)
+    }
+}
+
+impl Summary {
+    /// Its file's name in a campaign's folder.
+    pub const FILE: &str = "campaign.json";
+
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self {
+            seed: settings.seed,
+            compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
+            kernels: 0,
+            checked: 0,
+            inconclusive: 0,
+            seconds: 0.0,
+            cpu_seconds: CpuTime::default(),
+            findings: Vec::new(),
+            configurations: settings
+                .matrix
+                .points_of_batch(0)
+                .iter()
+                .map(ConfigurationTally::new)
+                .collect(),
+            inconclusive_reasons: Vec::new(),
+            timeline: Vec::new(),
+        }
+    }
+
+    /// Reads the summary in a campaign's folder.
+    pub fn load(folder: &Path) -> Result<Self> {
+        Self::read(&folder.join(Self::FILE))
+    }
+
+    /// Its JSON, with the version of the format.
+    pub fn json(&self) -> Result<String> {
+        self.to_json()
+    }
+
+    /// Whether it has a new finding that is surely a bug.
+    pub fn has_news(&self) -> bool {
+        self.findings.iter().any(|it| it.class == Class::Wrong && it.is_new())
+    }
+
+    /// The largest share of any configuration's kernels that went unjudged. No oracle's is larger.
+    pub fn worst_inconclusive_share(&self) -> f64 {
+        let shares =
+            self.configurations.iter().map(|it| it.inconclusive as f64 / it.checked.max(1) as f64);
+        shares.fold(0.0, f64::max)
+    }
+
+    pub(super) fn count(&mut self, batch: &Checked) {
+        for row in &batch.verdicts {
+            self.configurations
+                .iter_mut()
+                .zip(row)
+                .for_each(|(tally, verdict)| tally.count(verdict));
+            for gap in row.iter().flat_map(|verdict| &verdict.gaps) {
+                match self.inconclusive_reasons.iter_mut().find(|it| it.reason == gap.reason) {
+                    Some(tally) => tally.count += 1,
+                    None => self.inconclusive_reasons.push(GapTally {
+                        reason: gap.reason.clone(),
+                        count: 1,
+                        first_kernel: self.kernels,
+                    }),
+                }
+            }
+            self.kernels += 1;
+        }
+        self.inconclusive_reasons.sort_by_key(|it| Reverse(it.count));
+        self.checked = self.configurations.iter().map(|it| it.checked).sum();
+        self.inconclusive = self.configurations.iter().map(|it| it.inconclusive).sum();
+    }
+
+    pub(super) fn update(&mut self, mut findings: Vec<FindingEntry>, elapsed: Duration) {
+        findings.sort_by_key(|it| (it.class, !it.is_new(), Reverse(it.count)));
+        self.findings = findings;
+        self.seconds = elapsed.as_secs_f64();
+        self.cpu_seconds = CpuTime::so_far();
+        let now =
+            Moment { seconds: self.seconds, checked: self.checked, findings: self.findings.len() };
+        // The last moment is provisional until it is far enough from the one before.
+        if let [.., before, last] = self.timeline[..]
+            && last.seconds - before.seconds < self.seconds / TIMELINE_PARTS
+        {
+            self.timeline.pop();
+        }
+        self.timeline.push(now);
+    }
+}
+
+impl ConfigurationTally {
+    fn new(Point { compiler, config, .. }: &Point) -> Self {
+        Self {
+            compiler: compiler.name().into(),
+            arch: config.arch,
+            host: config.host,
+            fp_atomics: config.fp_atomics,
+            checked: 0,
+            inconclusive: 0,
+            oracles: Oracle::VARIANTS.iter().map(|&it| (it, OracleTally::default())).collect(),
+        }
+    }
+
+    fn count(&mut self, verdict: &Verdict) {
+        self.checked += 1;
+        self.inconclusive += u64::from(!verdict.gaps.is_empty());
+        for (oracle, tally) in &mut self.oracles {
+            tally.failed += u64::from(verdict.symptoms.iter().any(|it| it.oracle == *oracle));
+            tally.inconclusive +=
+                u64::from(verdict.gaps.iter().any(|it| it.oracles.contains(oracle)));
+        }
+    }
+}

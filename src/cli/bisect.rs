@@ -1,0 +1,61 @@
+//! `wavesmith bisect`. It tries every compiler, since bugs come and go more than once.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use wavesmith::{Finding, Outcome};
+use wavesmith_oracle::Class;
+use wavesmith_toolchain::Release;
+
+use super::matrix::{MatrixArgs, resolve};
+use super::{Status, show};
+
+#[derive(clap::Args)]
+#[command(after_help = "With no --compiler it tries every release from clang@15 to the newest.")]
+pub struct Args {
+    /// The finding's folder
+    finding: PathBuf,
+    #[command(flatten)]
+    matrix: MatrixArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let finding = Finding::load(&self.finding)?;
+        let matrix = match self.matrix.named()? {
+            Some(matrix) => matrix,
+            None => self
+                .matrix
+                .matrix_of(Release::all().map(|it| resolve(&it.into())).collect::<Result<_>>()?)?,
+        };
+        let mut points = self.matrix.points_for(&finding, Some(&matrix))?;
+        points.sort_by(|a, b| a.compiler.version().cmp(b.compiler.version()));
+        show(&finding.title)?;
+        let (mut bad, mut good) = (Vec::new(), Vec::new());
+        for point in points {
+            let outcome = point.replay(&finding)?;
+            show(format!("  {point}: {outcome}"))?;
+            match outcome {
+                Outcome::Fails => bad.push(point.compiler.version().major),
+                Outcome::Passes => good.push(point.compiler.version().major),
+                Outcome::Inconclusive(_) => {}
+            }
+        }
+        show(format!("Bad releases: {}\nGood releases: {}", ranges(&bad), ranges(&good)))?;
+        Ok(Status::of(
+            !bad.is_empty() && finding.key.class == Class::Wrong,
+            bad.is_empty() && good.is_empty(),
+        ))
+    }
+}
+
+/// Ascending numbers as "15, 18-22".
+pub fn ranges(numbers: &[u32]) -> String {
+    let runs = numbers.chunk_by(|a, b| b.saturating_sub(*a) <= 1).map(|run| {
+        match (run[0], run[run.len() - 1]) {
+            (first, last) if first == last => first.to_string(),
+            (first, last) => format!("{first}-{last}"),
+        }
+    });
+    if numbers.is_empty() { "none".into() } else { runs.collect::<Vec<_>>().join(", ") }
+}

@@ -1,0 +1,60 @@
+//! `wavesmith reduce`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use wavesmith::triage::{self, Failing};
+use wavesmith::{Finding, report};
+use wavesmith_oracle::Class;
+
+use super::known::KnownArgs;
+use super::matrix::MatrixArgs;
+use super::{Status, show};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It uses the finding's own compiler and configuration unless others are given. \
+                        The case as it was is kept as unreduced.json."
+)]
+pub struct Args {
+    /// The finding's folder
+    finding: PathBuf,
+    #[command(flatten)]
+    known: KnownArgs,
+    #[command(flatten)]
+    matrix: MatrixArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let (old, known) = (Finding::load(&self.finding)?, self.known.list()?);
+        let points = self.matrix.points_for(&old, self.matrix.named()?.as_ref())?;
+        let confirmed = points
+            .iter()
+            .filter_map(|it| Failing::confirm(it, &old.case, &old.symptom).transpose())
+            .next();
+        let Some(failing) = confirmed.transpose()? else {
+            bail!(
+                "{} does not fail in that way with {}, so there is nothing to reduce.",
+                old.id,
+                points[0]
+            );
+        };
+        eprintln!("Reducing {} with {}", old.id, failing.point);
+        let reduced = triage::reduce(failing)?;
+        let (point, blame) = (reduced.point.clone(), triage::blame(&reduced)?);
+        let mut new = reduced.into_finding(Some(blame), &point.neighbours())?;
+        (new.count, new.origin) = (old.count, old.origin);
+        known.apply(&mut new);
+
+        let file = Finding::file_at(&self.finding);
+        let folder = file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        let original = folder.join("unreduced.json");
+        if !original.exists() {
+            old.save(&original).context("cannot keep the unreduced case")?;
+        }
+        report::write(&new, &point, folder)?;
+        show(format!("{}\n{}", new.title, folder.join("report.md").display()))?;
+        Ok(Status::of(new.key.class == Class::Wrong, false))
+    }
+}

@@ -1,0 +1,81 @@
+//! `wavesmith toolchain`.
+
+use anyhow::Result;
+use strum::VariantArray;
+use wavesmith::capabilities;
+use wavesmith_generator::Capability;
+use wavesmith_toolchain::{Compiler, CompilerSpec, Host, Release, Store};
+
+use super::matrix::{CompilerArgs, resolve};
+use super::{Status, show, table};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Install released compilers into the cache
+    Install {
+        /// The releases, as in clang@23
+        #[arg(required = true, value_name = "C")]
+        releases: Vec<CompilerSpec>,
+    },
+    /// List the releases, and which are installed
+    List,
+    /// Show a compiler's identity, and what its front end lacks
+    Probe {
+        /// The compilers [default: the newest clang]
+        #[arg(id = "C")]
+        specs: Vec<CompilerSpec>,
+        #[command(flatten)]
+        compilers: CompilerArgs,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<Status> {
+        match self {
+            Self::Install { releases } => {
+                for spec in &releases {
+                    show(identity(&resolve(spec)?))?;
+                }
+            }
+            Self::List => list()?,
+            Self::Probe { specs, compilers } => {
+                let mut all =
+                    if specs.is_empty() { compilers.or_newest()? } else { compilers.named()? };
+                all.extend(specs.iter().map(resolve).collect::<Result<Vec<_>>>()?);
+                all.iter().try_for_each(probe)?;
+            }
+        }
+        Ok(Status::Clean)
+    }
+}
+
+fn identity(compiler: &Compiler) -> String {
+    let (name, version, path) =
+        (compiler.name(), &compiler.version().text, compiler.path().display());
+    format!(
+        "{name}\n  version      {version}\n  path         {path}\n  fingerprint  {}",
+        compiler.fingerprint()
+    )
+}
+
+fn list() -> Result<()> {
+    let store = Store::user()?;
+    let installed = store.installed();
+    let mut table = table(["release", "state"]);
+    for release in Release::all() {
+        let state = if installed.contains(&release) { "installed" } else { "not installed" };
+        table.add_row([release.to_string(), state.into()]);
+    }
+    show(format!("Cache: {}\n{}", store.dir().display(), table.trim_fmt()))
+}
+
+fn probe(compiler: &Compiler) -> Result<()> {
+    show(identity(compiler))?;
+    let all = Capability::all();
+    for &host in Host::VARIANTS {
+        let accepted = capabilities(compiler, host)?;
+        show(format!("  On {host} it accepts {} of {} constructs.", accepted.len(), all.len()))?;
+        all.difference(&accepted).try_for_each(|missing| show(format!("    lacks {missing}")))?;
+    }
+    Ok(())
+}

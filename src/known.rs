@@ -1,0 +1,135 @@
+//! Findings that have been seen before. They are data: one JSON file for each bug, embedded from
+//! `corpus/known` or given by the user.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use include_dir::{Dir, include_dir};
+use serde::{Deserialize, Serialize};
+
+use crate::Finding;
+use crate::stored::Stored;
+use crate::triage::Key;
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus/known");
+
+/// What has become of a bug upstream.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Status {
+    /// It is not fixed yet.
+    Open,
+    /// It is fixed in the releases after those that it affects.
+    Fixed,
+    /// It will stay.
+    WontFix,
+}
+
+/// One known bug.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Known {
+    /// A short name.
+    pub name: String,
+    /// What is wrong, in a line.
+    pub title: String,
+    /// Its public reports, if any were found.
+    pub links: Vec<String>,
+    /// What has become of it.
+    pub status: Status,
+    /// The major versions of clang in which it has been seen.
+    pub affected: Vec<u32>,
+    /// The keys under which it shows.
+    pub keys: Vec<Key>,
+}
+
+/// How a finding relates to a known bug.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Label {
+    /// The bug's name.
+    pub name: String,
+    /// Its status.
+    pub status: Status,
+    /// Its public reports.
+    pub links: Vec<String>,
+    /// Whether it was fixed before this compiler, and so is a regression.
+    pub returned: bool,
+}
+
+impl Stored for Known {
+    const FORMAT: u32 = 1;
+    const KIND: &str = "known finding";
+}
+
+impl Known {
+    /// Reads the bug in `file`.
+    pub fn load(file: &Path) -> Result<Self> {
+        Self::read(file)
+    }
+
+    /// Writes it to `file`.
+    pub fn save(&self, file: &Path) -> Result<()> {
+        self.write(file)
+    }
+
+    /// Its label for a finding with this key, in a clang of this major version.
+    fn label(&self, key: &Key, major: u32) -> Option<Label> {
+        // A bug cannot explain a compiler from before it began.
+        let began = self.affected.iter().min().is_none_or(|&first| first <= major);
+        let returned = self.status == Status::Fixed && !self.affected.contains(&major);
+        (began && self.keys.contains(key)).then(|| Label {
+            name: self.name.clone(),
+            status: self.status,
+            links: self.links.clone(),
+            returned,
+        })
+    }
+}
+
+/// The known bugs.
+#[derive(Clone, Debug, Default)]
+pub struct KnownList(Vec<Known>);
+
+impl KnownList {
+    /// Those that come with wavesmith.
+    pub fn built_in() -> Result<Self> {
+        let parse = |file: &include_dir::File| {
+            Known::parse(&String::from_utf8_lossy(file.contents()))
+                .with_context(|| format!("cannot read the built-in {}", file.path().display()))
+        };
+        BUILT_IN.files().map(parse).collect::<Result<_>>().map(Self)
+    }
+
+    /// Adds the bug in a file, or those in a folder's JSON files. Each replaces any of its name.
+    pub fn add(&mut self, path: &Path) -> Result<()> {
+        for entry in walkdir::WalkDir::new(path).max_depth(1).sort_by_file_name() {
+            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+            let is_json =
+                entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+            if !entry.path().is_dir() && (entry.depth() == 0 || is_json) {
+                let known = Known::load(entry.path())?;
+                self.0.retain(|it| it.name != known.name);
+                self.0.push(known);
+            }
+        }
+        Ok(())
+    }
+
+    /// The bugs.
+    pub fn entries(&self) -> &[Known] {
+        &self.0
+    }
+
+    /// The label of the bug that `key` belongs to in a clang of this major version. One that
+    /// explains the key comes before one that would have returned.
+    pub fn label(&self, key: &Key, major: u32) -> Option<Label> {
+        self.0.iter().filter_map(|it| it.label(key, major)).min_by_key(|it| it.returned)
+    }
+
+    /// Labels `finding`.
+    pub fn apply(&self, finding: &mut Finding) {
+        finding.known = self.label(&finding.key, finding.compiler.major);
+    }
+}

@@ -1,0 +1,84 @@
+//! Finds the first pass with which a case fails, by bisecting `-opt-bisect-limit`.
+
+use std::fmt;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use wavesmith_generator::hip;
+use wavesmith_oracle::{Artifacts, Examiner, Stage};
+use wavesmith_toolchain::{Build, PassRun, Step};
+
+use super::Failing;
+use crate::{KERNEL_NAME, Outcome};
+
+/// Where in the compiler a fault comes in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blame {
+    /// The step at fault.
+    pub step: Step,
+    /// The first pass with which the case fails. It may only expose the fault of a later one. `None`
+    /// if the case fails with every optional pass of the step skipped.
+    pub pass: Option<PassRun>,
+}
+
+impl Blame {
+    /// The name of the pass.
+    pub fn pass_name(&self) -> Option<&str> {
+        self.pass.as_ref().map(|it| it.name.as_str())
+    }
+}
+
+impl fmt::Display for Blame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.pass, self.step) {
+            (Some(PassRun { name, index, .. }), Step::FrontEnd) => {
+                write!(f, "{name}, pass {index} of the optimiser")
+            }
+            (Some(PassRun { name, index, .. }), Step::BackEnd) => {
+                write!(f, "{name}, pass {index} of the back end")
+            }
+            (None, Step::FrontEnd) => {
+                f.write_str("the front end, or an IR pass that cannot be skipped")
+            }
+            (None, Step::BackEnd) => f.write_str("a pass of the back end that cannot be skipped"),
+        }
+    }
+}
+
+/// Blames a pass of the stage in which `failing` goes wrong.
+pub fn blame(failing: &Failing) -> Result<Blame> {
+    let Failing { point, case, symptom } = failing;
+    let (compiler, config) = (&point.compiler, &point.config);
+    let source = hip::print(&case.kernel, KERNEL_NAME).text;
+    let ir =
+        if symptom.stage == Stage::Isa { compiler.emit_ir(&source, config)?.ok() } else { None };
+    let (step, input) = ir.as_ref().map_or((Step::FrontEnd, &source), |ir| (Step::BackEnd, ir));
+
+    let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
+    let mut fails_within = |limit| -> Result<bool> {
+        let build = match step {
+            Step::FrontEnd => Build {
+                ir: compiler.emit_ir_limited(input, config, limit)?.map(Into::into),
+                object: None,
+            },
+            Step::BackEnd => {
+                let object = compiler.emit_object_limited(input, config, limit)?.map(Into::into);
+                Build { ir: Ok(input.as_str().into()), object: Some(object) }
+            }
+        };
+        let verdict = examiner.examine(point.target(), &Artifacts::new(KERNEL_NAME, build));
+        Ok(Outcome::of(&verdict, symptom) == Outcome::Fails)
+    };
+
+    let mut passes = compiler.passes(step, input, config)?;
+    if passes.is_empty() || fails_within(0)? {
+        return Ok(Blame { step, pass: None });
+    }
+    // The case passes with `good` passes and fails with `bad`.
+    let (mut good, mut bad) = (0, passes.len());
+    while bad - good > 1 {
+        let middle = good.midpoint(bad);
+        if fails_within(passes[middle - 1].index)? { bad = middle } else { good = middle }
+    }
+    Ok(Blame { step, pass: Some(passes.swap_remove(bad - 1)) })
+}

@@ -1,0 +1,141 @@
+//! The identity of a finding. It is data, with nothing of one run or machine in it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use wavesmith_generator::Kernel;
+use wavesmith_generator::syntax::{AtomicOp, Expr, Op, Scalar, Stmt, Type, Update};
+use wavesmith_oracle::{Class, Oracle, Stage, Symptom, convergence_is_unsettled};
+use wavesmith_toolchain::{Config, OptLevel};
+
+use super::Blame;
+
+/// Findings with equal keys are one finding.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key {
+    /// The oracle.
+    pub oracle: Oracle,
+    /// The name of the broken rule.
+    pub rule: String,
+    /// The output at fault.
+    pub stage: Stage,
+    /// Whether it is surely a bug.
+    pub class: Class,
+    /// What names the cause, such as a crash's message. If there is none, the fields below do.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub subject: String,
+    /// Whether it was seen at -O0.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unoptimised: bool,
+    /// The blamed pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pass: Option<String>,
+    /// The operations of the reduced kernel; `None` until it is reduced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operations: Option<BTreeSet<String>>,
+}
+
+impl Key {
+    /// The key of a symptom, with the reduced kernel and its blame if there are any yet.
+    pub fn new(symptom: &Symptom, config: &Config, reduced: Option<(&Kernel, &Blame)>) -> Self {
+        let mut key = Self {
+            oracle: symptom.oracle,
+            rule: symptom.rule.name.clone(),
+            stage: symptom.stage,
+            class: symptom.class,
+            subject: symptom.subject.clone(),
+            unoptimised: false,
+            pass: None,
+            operations: None,
+        };
+        if key.names_cause() {
+            return key;
+        }
+        key.unoptimised = config.opt == OptLevel::O0;
+        if let Some((kernel, blame)) = reduced {
+            key.pass = blame.pass_name().map(Into::into);
+            key.operations = Some(operations(kernel));
+            if convergence_is_unsettled(kernel) {
+                key.class = Class::Disputed;
+            }
+        }
+        key
+    }
+
+    /// Whether it tells causes apart without reduction.
+    pub fn names_cause(&self) -> bool {
+        !self.subject.is_empty()
+    }
+
+    /// A name for it that suits a folder.
+    pub fn id(&self) -> String {
+        let json = serde_json::to_vec(self).expect("a key is plain data");
+        let hash: String =
+            Sha256::digest(json)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+        format!("{}-{}-{hash}", self.stage, self.rule)
+    }
+}
+
+/// What a kernel does, apart from the moving of data that every kernel needs.
+fn operations(kernel: &Kernel) -> BTreeSet<String> {
+    kernel
+        .statements()
+        .filter_map(of_statement)
+        .chain(kernel.expressions().filter_map(of_expression))
+        .collect()
+}
+
+fn of_statement(stmt: &Stmt) -> Option<String> {
+    Some(match stmt {
+        Stmt::If { .. } | Stmt::Loop(_) => "branch".into(),
+        Stmt::Call { .. } => "call".into(),
+        Stmt::Atomic { atomic, .. } | Stmt::Await(atomic) => {
+            let op = match atomic.op {
+                AtomicOp::Update(Update::Min | Update::Max, _) => "min/max".into(),
+                AtomicOp::Update(Update::Add | Update::Sub, _) => "add/sub".into(),
+                op => op.name(),
+            };
+            format!("{} atomic {op}", kind(atomic.element()?))
+        }
+        Stmt::ImageLoad { .. } => "image load".into(),
+        Stmt::ImageStore { .. } => "image store".into(),
+        Stmt::ImageAtomic { .. } => "image atomic".into(),
+        _ => return None,
+    })
+}
+
+fn of_expression(expr: &Expr) -> Option<String> {
+    let Expr::Apply(op, operands) = expr else { return None };
+    let from = operands[0].ty().and_then(Type::scalar)?;
+    let name = match *op {
+        Op::Select | Op::LogicalAnd | Op::LogicalOr => return Some("branch".into()),
+        Op::Ballot => return Some("ballot".into()),
+        Op::Cast(to) if from.is_float() || to.is_float() => {
+            return Some(format!("{} to {}", kind(from), kind(to)));
+        }
+        Op::Cast(_) | Op::BitCast(_) | Op::LogicalNot => return None,
+        op if op.compares() => return None,
+        Op::Add
+        | Op::Subtract
+        | Op::And
+        | Op::Or
+        | Op::Xor
+        | Op::Complement
+        | Op::Negate
+        | Op::ShiftLeft
+        | Op::ShiftRight
+            if !from.is_float() =>
+        {
+            return None;
+        }
+        Op::Divide | Op::Remainder => "division",
+        Op::Min | Op::Max => "min/max",
+        op => op.into(),
+    };
+    Some(format!("{} {name}", kind(from)))
+}
+
+fn kind(ty: Scalar) -> &'static str {
+    if ty.is_float() { "float" } else { "integer" }
+}

@@ -1,0 +1,58 @@
+//! From a failing kernel to a finding: confirm it alone, reduce it, blame a pass and name it.
+
+mod blame;
+mod key;
+mod reduce;
+mod title;
+
+use anyhow::Result;
+pub use blame::{Blame, blame};
+pub use key::Key;
+pub use reduce::{Failing, reduce};
+use wavesmith_generator::shrink::Case;
+use wavesmith_oracle::Symptom;
+
+use crate::{CompilerRecord, Finding, MatrixEntry, Point};
+
+impl Failing {
+    /// Builds `case` alone, and gives it back if it still shows `symptom`.
+    pub fn confirm(point: &Point, case: &Case, symptom: &Symptom) -> Result<Option<Self>> {
+        let verdict = point.examine(case)?;
+        Ok(verdict.like(symptom).map(|it| Self {
+            point: point.clone(),
+            case: case.clone(),
+            symptom: it.clone(),
+        }))
+    }
+
+    /// The finding for it as it is, counted once and not yet labelled. `blame` is that of a reduced
+    /// case. `others` are the points whose outcome the report should give.
+    pub fn into_finding(self, blame: Option<Blame>, others: &[Point]) -> Result<Finding> {
+        let Self { point, case, symptom } = self;
+        let entry = |other: &Point| {
+            let outcome = other.outcome(&case, &symptom)?;
+            Ok(MatrixEntry {
+                compiler: other.compiler.name().into(),
+                config: other.config.clone(),
+                outcome,
+            })
+        };
+        let matrix = others.iter().map(entry).collect::<Result<Vec<_>>>()?;
+        let key = Key::new(&symptom, &point.config, blame.as_ref().map(|it| (&case.kernel, it)));
+        Ok(Finding {
+            id: key.id(),
+            title: title::title(&key, &symptom),
+            key,
+            known: None,
+            count: 1,
+            origin: None,
+            compiler: CompilerRecord::of(&point.compiler),
+            config: point.config,
+            symptom,
+            reduced: blame.is_some(),
+            blame,
+            matrix,
+            case,
+        })
+    }
+}

@@ -1,0 +1,197 @@
+//! Shrinks a failing case: its configuration, tree, launch and data.
+//!
+//! The shrinking passes only propose. The reducer owns the best case so far, and takes a candidate
+//! only if it is smaller, valid, defined, and fails alone in the same way. Candidates are tried in
+//! batches, and those that work are then tried together.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+
+use anyhow::Result;
+use strum::VariantArray;
+use wavesmith_generator::Pattern;
+use wavesmith_generator::shrink::{Case, Edit, Pass};
+use wavesmith_generator::syntax::ArrayId;
+use wavesmith_oracle::{Artifacts, Examiner, Oracle, Symptom};
+use wavesmith_toolchain::{Config, OptLevel};
+
+use crate::Point;
+use crate::point::units;
+
+/// The candidates that one reduction may compile. Steps, unlike a clock, give the same result on
+/// every machine.
+const BUDGET: usize = 2500;
+const BATCH: usize = 24;
+/// Each candidate that crashes costs its batch further compiles.
+const CRASH_BATCH: usize = 4;
+/// Each candidate that hangs costs the whole time limit.
+const HANG_BUDGET: usize = 40;
+
+/// A case that shows a symptom at a point.
+#[derive(Clone, Debug)]
+pub struct Failing {
+    /// Where.
+    pub point: Point,
+    /// What.
+    pub case: Case,
+    /// How.
+    pub symptom: Symptom,
+}
+
+/// The smallest case found that fails like `failing`.
+pub fn reduce(failing: Failing) -> Result<Failing> {
+    let hangs = ["timeout", "out-of-memory"].contains(&failing.symptom.rule.name.as_str());
+    let mut reducer = Reducer {
+        artifacts: failing.point.build(&failing.case.kernel)?,
+        best: failing,
+        budget: if hangs { HANG_BUDGET } else { BUDGET },
+        tried: HashSet::new(),
+        hasher: RandomState::new(),
+    };
+    loop {
+        let before = reducer.best.case.size();
+        for &pass in Pass::VARIANTS {
+            reducer.run(pass)?;
+        }
+        if !reducer.simplify_config()? && reducer.best.case.size() == before {
+            return Ok(reducer.best);
+        }
+    }
+}
+
+struct Reducer {
+    best: Failing,
+    /// The build of the best kernel, which candidates that change only the data can share.
+    artifacts: Artifacts,
+    budget: usize,
+    /// The hashes of the candidates seen in this configuration.
+    tried: HashSet<u64>,
+    hasher: RandomState,
+}
+
+impl Reducer {
+    fn run(&mut self, pass: Pass) -> Result<()> {
+        // After a success the pass goes on from where it was, not from the edits that failed.
+        let mut failed = 0;
+        'proposals: while self.budget > 0 {
+            let edits = pass
+                .propose(&self.best.case, &|case, array| observe(&self.best.point, case, array));
+            let mut rest = edits.get(failed..).unwrap_or_default();
+            while !rest.is_empty() && self.budget > 0 {
+                let left = rest.len();
+                let batch = self.next_batch(&mut rest);
+                let winners = self.winners(batch)?;
+                failed += left - rest.len();
+                if self.adopt_most_of(&winners)? {
+                    failed -= winners.len();
+                    continue 'proposals;
+                }
+            }
+            break;
+        }
+        Ok(())
+    }
+
+    /// Takes edits from `rest` until a batch of them is worth compiling.
+    fn next_batch<'e>(&mut self, rest: &mut &'e [Edit]) -> Vec<(&'e Edit, Case)> {
+        let wanted = if self.best.symptom.oracle == Oracle::Crash { CRASH_BATCH } else { BATCH };
+        let mut batch = Vec::new();
+        while let Some(edit) = (batch.len() < wanted).then(|| rest.split_off_first()).flatten() {
+            let case = self.best.case.with([edit]);
+            if self.tried.insert(self.hasher.hash_one(&case)) && self.is_promising(&case) {
+                batch.push((edit, case));
+            }
+        }
+        batch
+    }
+
+    fn is_promising(&self, case: &Case) -> bool {
+        case.size() < self.best.case.size()
+            && case.validate().is_ok()
+            && is_defined(&self.best.point, case)
+    }
+
+    /// The edits whose candidates fail alike, the most effective first.
+    fn winners<'e>(&mut self, batch: Vec<(&'e Edit, Case)>) -> Result<Vec<&'e Edit>> {
+        let point = &self.best.point;
+        let (same_code, new_code): (Vec<_>, Vec<_>) =
+            batch.into_iter().partition(|(_, it)| it.kernel == self.best.case.kernel);
+        self.budget = self.budget.saturating_sub(new_code.len());
+        let built = point.build_batch(&units(new_code.iter().map(|(_, it)| &it.kernel)))?;
+        let all =
+            new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
+        let failing = all.filter(|((_, case), artifacts)| {
+            point.judge(case, artifacts).like(&self.best.symptom).is_some()
+        });
+        let mut winners: Vec<_> = failing.map(|((edit, case), _)| (case.size(), *edit)).collect();
+        winners.sort_by_key(|(size, _)| *size);
+        Ok(winners.into_iter().map(|(_, edit)| edit).collect())
+    }
+
+    /// Edits that work alone may not together, so ever fewer are tried.
+    fn adopt_most_of(&mut self, winners: &[&Edit]) -> Result<bool> {
+        let counts = std::iter::successors(Some(winners.len()), |count| Some(count / 2));
+        for count in counts.take_while(|&count| count > 0) {
+            let case = self.best.case.with(winners[..count].iter().copied());
+            if self.is_promising(&case) && self.adopt(self.best.point.clone(), case)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn adopt(&mut self, point: Point, case: Case) -> Result<bool> {
+        let artifacts = point.build(&case.kernel)?;
+        let Some(symptom) = point.judge(&case, &artifacts).like(&self.best.symptom).cloned() else {
+            return Ok(false);
+        };
+        (self.best, self.artifacts) = (Failing { point, case, symptom }, artifacts);
+        Ok(true)
+    }
+
+    /// Moves to the first plainer configuration that fails too.
+    fn simplify_config(&mut self) -> Result<bool> {
+        for config in plainer_configs(&self.best.point.config) {
+            let point = self.best.point.with_config(config);
+            if is_defined(&point, &self.best.case) && self.adopt(point, self.best.case.clone())? {
+                self.tried.clear();
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Each is one step nearer to the default. -O0 has a back end of its own, with its own bugs, so a
+/// case never moves to it or from it.
+fn plainer_configs(config: &Config) -> Vec<Config> {
+    let usual = Config::default();
+    let opt = if config.opt == OptLevel::O0 { config.opt } else { usual.opt };
+    let mut all = vec![
+        Config { opt, ..usual.clone() },
+        Config { flags: usual.flags, ..config.clone() },
+        Config { opt, ..config.clone() },
+        Config { host: usual.host, ..config.clone() },
+        Config { fp_atomics: usual.fp_atomics, ..config.clone() },
+        Config { arch: usual.arch, ..config.clone() },
+    ];
+    all.retain(|it| it != config);
+    all
+}
+
+fn is_defined(point: &Point, case: &Case) -> bool {
+    !Examiner::new(&case.kernel, std::slice::from_ref(&case.input))
+        .trials(point.target())
+        .is_empty()
+}
+
+/// What the reference leaves in one of a case's buffers.
+fn observe(point: &Point, case: &Case, array: ArrayId) -> Option<Pattern> {
+    case.validate().ok()?;
+    let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
+    let trial = *examiner.trials(point.target()).first()?;
+    let view = &trial.views()[case.kernel.buffers().position(|(id, _)| id == array)?];
+    let (buffer, _) = trial.reference().memory.segment(view.address)?;
+    let words = (0..).step_by(view.size).map_while(|offset| buffer.load(offset, view.size));
+    Some(Pattern(words.map(|word| word.bits).collect()))
+}

@@ -1,0 +1,42 @@
+//! A line that says what a finding is.
+
+use wavesmith_oracle::{Oracle, Stage, Symptom};
+
+use super::Key;
+
+pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
+    let output = match key.stage {
+        Stage::Ir => "IR",
+        Stage::Isa => "machine code",
+    };
+    let rule = key.rule.replace('-', " ");
+    match (key.oracle, &key.operations) {
+        (Oracle::Crash, _) if key.stage == Stage::Isa => {
+            format!("Back end, {rule}: {}", key.subject)
+        }
+        (Oracle::Crash, _) => format!("Front end or optimiser, {rule}: {}", key.subject),
+        (Oracle::Contract, _) => symptom.detail.clone(),
+        _ if key.subject == key.rule => format!("{} in the {output}", capitalised(&rule)),
+        _ if key.names_cause() => {
+            format!("{} in the {output}: {}", capitalised(&rule), key.subject)
+        }
+        (_, operations) => {
+            let cause = match operations {
+                None => " (not reduced)".into(),
+                Some(none) if none.is_empty() => " for integer arithmetic".into(),
+                Some(some) => format!(
+                    " for {}",
+                    some.iter().map(String::as_str).collect::<Vec<_>>().join(", ")
+                ),
+            };
+            let level = if key.unoptimised { " at -O0" } else { "" };
+            let pass = key.pass.as_ref().map(|it| format!(", after {it}")).unwrap_or_default();
+            format!("{} in the {output}{level}{cause}{pass}", capitalised(&rule))
+        }
+    }
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
