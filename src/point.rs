@@ -91,7 +91,15 @@ impl Point {
         Ok(Artifacts::new(KERNEL_NAME, self.compiler.compile(&source, &self.config)?))
     }
 
-    /// Builds `units` in as few files as their failures allow.
+    /// Builds kernels in as few files as their failures allow.
+    pub fn build_all<'a>(
+        &self,
+        kernels: impl IntoIterator<Item = &'a Kernel>,
+    ) -> Result<Vec<Artifacts>> {
+        self.build_batch(&units(kernels))
+    }
+
+    /// [`Point::build_all`] for kernels that are printed already.
     pub(crate) fn build_batch(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
         let builds = self.compiler.compile_batch(units, &self.config)?;
         Ok(Artifacts::of_batch(units.iter().map(|it| it.name.clone()).zip(builds)))

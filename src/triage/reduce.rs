@@ -16,7 +16,6 @@ use wavesmith_oracle::{Artifacts, Examiner, Oracle, Symptom};
 use wavesmith_toolchain::{Config, OptLevel};
 
 use crate::Point;
-use crate::point::units;
 
 /// The candidates that one reduction may compile. Steps, unlike a clock, give the same result on
 /// every machine.
@@ -117,7 +116,7 @@ impl Reducer {
         let (same_code, new_code): (Vec<_>, Vec<_>) =
             batch.into_iter().partition(|(_, it)| it.kernel == self.best.case.kernel);
         self.budget = self.budget.saturating_sub(new_code.len());
-        let built = point.build_batch(&units(new_code.iter().map(|(_, it)| &it.kernel)))?;
+        let built = point.build_all(new_code.iter().map(|(_, it)| &it.kernel))?;
         let all =
             new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
         let failing = all.filter(|((_, case), artifacts)| {

@@ -1,0 +1,93 @@
+//! A fault planted in one of a real compiler's outputs is found, and put in that stage.
+
+mod common;
+
+use wavesmith::{KERNEL_NAME, Point};
+use wavesmith_generator::shrink::Case;
+use wavesmith_generator::syntax::{
+    Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
+};
+use wavesmith_generator::{Input, Kernel};
+use wavesmith_oracle::{Artifacts, Oracle, Stage, Verdict};
+use wavesmith_toolchain::{Build, Config};
+
+/// `buf0[t] = buf0[t] ^ t`, and what clang makes of it.
+fn correct() -> (Point, Case, Artifacts) {
+    let array = ArrayRef { id: ArrayId(0), element: Scalar::U32 };
+    let own = Expr::Array(array).with(Op::Offset, Expr::Id(Id::Item));
+    let value = Expr::apply(Op::Load, [own.clone()]).with(Op::Xor, Expr::Id(Id::Item));
+    let kernel = Kernel {
+        grid: Grid { groups: 1, block: 64 },
+        arrays: vec![Array {
+            space: Space::Global(Contents::Any),
+            element: array.element,
+            len: 64,
+            contended: false,
+        }],
+        images: Vec::new(),
+        helpers: Vec::new(),
+        body: vec![Stmt::store(own, value)],
+    };
+    let point = common::point(23, Config::default());
+    let artifacts = point.build(&kernel).expect("a build");
+    let case = Case { input: Input::candidate(&kernel, 1), kernel };
+    assert!(point.judge(&case, &artifacts).is_pass());
+    (point, case, artifacts)
+}
+
+/// The verdict after `change` to the first word of the instruction `opcode`.
+fn with_instruction(opcode: &str, change: impl Fn(u32) -> u32) -> Verdict {
+    let (point, case, artifacts) = correct();
+    let kernel = artifacts.machine_kernel().expect("machine code");
+    let at =
+        kernel.listing().filter(|it| it.text.starts_with(opcode)).last().expect(opcode).file_offset;
+    let mut bytes =
+        artifacts.build.object.clone().and_then(Result::ok).expect("an object").to_vec();
+    let word = bytes[at..].first_chunk_mut().expect("a whole word");
+    *word = change(u32::from_le_bytes(*word)).to_le_bytes();
+    let build = Build { object: Some(Ok(bytes.into())), ..artifacts.build.clone() };
+    point.judge(&case, &Artifacts::new(KERNEL_NAME, build))
+}
+
+/// The verdict with `from` replaced by `to` in the IR, and the machine code left as it was.
+fn with_ir(from: &str, to: &str) -> Verdict {
+    let (point, case, Artifacts { build, .. }) = correct();
+    let ir = build.ir.expect("IR");
+    assert!(ir.contains(from));
+    let build = Build { ir: Ok(ir.replace(from, to).into()), object: build.object };
+    point.judge(&case, &Artifacts::new(KERNEL_NAME, build))
+}
+
+fn kinds(verdict: &Verdict) -> Vec<(Oracle, Stage, &str)> {
+    verdict.symptoms.iter().map(|it| (it.oracle, it.stage, it.rule.name.as_str())).collect()
+}
+
+#[test]
+fn a_corrupted_instruction_is_the_back_ends_fault() {
+    const XOR_TO_OR: u32 = 1 << 25;
+    let verdict = with_instruction("v_xor_b32", |word| word ^ XOR_TO_OR);
+    assert_eq!(kinds(&verdict), [(Oracle::Value, Stage::Isa, "wrong-result")]);
+    assert!(verdict.symptoms[0].evidence.differences[0].element.starts_with("buf0["));
+}
+
+#[test]
+fn a_dropped_wait_is_found_though_the_values_are_right() {
+    const S_NOP: u32 = 0xbf80_0000;
+    let verdict = with_instruction("s_waitcnt vmcnt(0)", |_| S_NOP);
+    assert_eq!(kinds(&verdict), [(Oracle::Machine, Stage::Isa, "read-before-wait")]);
+}
+
+#[test]
+fn a_corrupted_ir_line_is_the_optimisers_fault() {
+    assert_eq!(kinds(&with_ir("xor i32", "or i32")), [(Oracle::Value, Stage::Ir, "wrong-result")]);
+    assert_eq!(kinds(&with_ir("xor i32", "fadd i32")), [(Oracle::Crash, Stage::Ir, "invalid-ir")]);
+}
+
+#[test]
+fn unknown_ir_is_inconclusive_and_leaves_the_machine_code_checked() {
+    let verdict = with_ir("xor i32", "frobnicate i32");
+    assert_eq!(kinds(&verdict), []);
+    let [gap] = &verdict.gaps[..] else { panic!("{verdict:?}") };
+    assert!(gap.reason.starts_with("ir: ") && gap.reason.contains("frobnicate"), "{gap:?}");
+    assert!(!gap.oracles.contains(&Oracle::Machine));
+}
