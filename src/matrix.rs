@@ -1,9 +1,12 @@
 //! The compilers and configurations that each kernel is built with. The matrix is the differential
 //! test: a finding names the points that fail and those that pass.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_generator::{Capabilities, Capability};
+use wavesmith_oracle::Policy;
 use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, Host, OptLevel};
 
 use crate::Point;
@@ -89,6 +92,7 @@ impl Matrix {
     /// Refuses flags under which a compiler could build nothing.
     pub fn new(compilers: Vec<Compiler>, axes: Axes) -> Result<Self> {
         let config = axes.configs(OptLevel::O2).swap_remove(0);
+        let policy = Arc::new(Policy::built_in().clone());
         let pinned = axes
             .flags
             .iter()
@@ -96,9 +100,20 @@ impl Matrix {
         let checked = compilers.into_iter().map(|compiler| {
             compiler.validate(&config)?;
             let memory_kinds = !pinned && compiler.accepts_flag(&MEMORY_KINDS[2].join(" "))?;
-            Ok((Point { compiler, config: config.clone() }, memory_kinds))
+            Ok((
+                Point { compiler, config: config.clone(), policy: Arc::clone(&policy) },
+                memory_kinds,
+            ))
         });
         Ok(Self { compilers: checked.collect::<Result<_>>()?, axes })
+    }
+
+    /// The same matrix, judged by `policy` in place of the built-in one.
+    #[must_use]
+    pub fn under(mut self, policy: Policy) -> Self {
+        let policy = Arc::new(policy);
+        self.compilers.iter_mut().for_each(|(point, _)| point.policy = Arc::clone(&policy));
+        self
     }
 
     /// The compilers.

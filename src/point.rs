@@ -1,12 +1,13 @@
 //! One compiler in one configuration: builds kernel trees and has them examined.
 
 use std::fmt;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{Capability, Kernel, hip};
-use wavesmith_oracle::{Artifacts, Examiner, Oracle, Symptom, Target, Verdict};
+use wavesmith_oracle::{Artifacts, Examiner, Oracle, Policy, Symptom, Target, Verdict};
 use wavesmith_toolchain::{Compiler, Config, OptLevel, Unit};
 
 use crate::campaign::BATCH_SIZE;
@@ -22,6 +23,8 @@ pub struct Point {
     pub compiler: Compiler,
     /// Its options.
     pub config: Config,
+    /// What it may assume about atomics.
+    pub policy: Arc<Policy>,
 }
 
 /// Whether a case shows one particular symptom at a point.
@@ -82,7 +85,7 @@ impl Point {
 
     /// What the oracles need to know of it.
     pub fn target(&self) -> Target<'_> {
-        Target { version: self.compiler.version(), config: &self.config }
+        Target { version: self.compiler.version(), config: &self.config, policy: &self.policy }
     }
 
     /// Builds a kernel alone, as its report prints it.

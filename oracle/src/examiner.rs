@@ -11,7 +11,7 @@ use wavesmith_toolchain::Host;
 
 use crate::{
     Artifacts, Class, Judge, Mark, Oracle, Rule, Stage, Symptom, Target, Trial, Verdict, View,
-    policy, value,
+    make_fine_grained, value,
 };
 
 /// Compiling costs far more than executing, so each compilation runs on this many inputs.
@@ -33,7 +33,7 @@ impl<'a> Examiner<'a> {
 
     /// The verdict on what `target` made of the kernel.
     pub fn examine(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
-        self.judge(target).judge(artifacts)
+        self.judge(target).judge(target, artifacts)
     }
 
     /// The kernel's trials for `target`. There are none if it is undefined on every candidate.
@@ -56,9 +56,11 @@ impl<'a> Examiner<'a> {
         let narrow_long =
             target.config.host == Host::Windows && self.kernel.mentions_type(Scalar::is_long);
         let has_atomics = self.kernel.statements().any(|stmt| stmt.atomic().is_some());
+        let terms = target.terms();
         Conditions {
             model: if narrow_long { DataModel::Llp64 } else { DataModel::Lp64 },
-            waivers: if has_atomics { policy::waivers(target) } else { Waivers::default() },
+            waivers: if has_atomics { terms.waivers } else { Waivers::default() },
+            atomic_attribute: has_atomics && terms.atomic_attribute,
         }
     }
 }
@@ -73,7 +75,8 @@ struct TreeTrial {
 
 impl TreeTrial {
     fn new(kernel: &Kernel, number: usize, input: &Input, conditions: Conditions) -> Option<Self> {
-        let meaning = evaluate(kernel, input, conditions).ok()?;
+        let mut meaning = evaluate(kernel, input, conditions).ok()?;
+        make_fine_grained(&mut meaning.launch, &meaning.execution);
         Some(Self {
             number,
             schedule: input.schedule.map_or(Schedule::InOrder, Schedule::Seeded),

@@ -5,11 +5,13 @@ use std::rc::Rc;
 
 use wavesmith_device::{Execution, Halt, Stop};
 use wavesmith_ir::KernelError;
-use wavesmith_isa::LoadError;
+use wavesmith_isa::{Emulation, LoadError};
 use wavesmith_toolchain::{Config, Version};
 
+use crate::policy::Dialect;
 use crate::{
-    Artifacts, Gap, Oracle, Stage, Symptom, Trial, Verdict, contract, crash, machine, value,
+    Artifacts, Gap, Oracle, Policy, Stage, Symptom, Terms, Trial, Verdict, contract, crash,
+    fp_atomics, machine, ordering, value,
 };
 
 /// What built some artifacts.
@@ -19,14 +21,23 @@ pub struct Target<'a> {
     pub version: &'a Version,
     /// Its options.
     pub config: &'a Config,
+    /// What such a compiler may assume.
+    pub policy: &'a Policy,
+}
+
+impl Target<'_> {
+    /// What its policy says of it.
+    pub fn terms(self) -> Terms {
+        self.policy.terms(self)
+    }
 }
 
 /// Holds compilations of one kernel to one set of trials. Configurations often give the same code,
 /// which it executes once.
 pub struct Judge<T> {
     trials: Vec<T>,
-    interpreted: HashMap<u64, Rc<Interpreted>>,
-    emulated: HashMap<(Option<u64>, u128), Verdict>,
+    interpreted: HashMap<(u64, Dialect), Rc<Interpreted>>,
+    emulated: HashMap<(Option<u64>, u128, Dialect), Verdict>,
 }
 
 /// What came of a kernel's IR.
@@ -39,9 +50,7 @@ struct Interpreted {
 
 enum IrRun {
     /// The IR does what the source says, so the machine code can be held to it.
-    Right(
-        #[expect(dead_code, reason = "no oracle compares the two stages' traces")] Box<Execution>,
-    ),
+    Right(Box<Execution>),
     /// The IR is already wrong, so the machine code may be.
     Wrong,
     Unknown,
@@ -58,25 +67,28 @@ impl<T: Trial> Judge<T> {
         &self.trials
     }
 
-    /// The verdict of every oracle.
-    pub fn judge(&mut self, artifacts: &Artifacts) -> Verdict {
+    /// The verdict of every oracle on what `target` made.
+    pub fn judge(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
+        let Terms { citation, dialect, .. } = target.terms();
         let mut verdict = Verdict::default();
-        let interpreted = self.check_ir(artifacts, &mut verdict);
+        let interpreted = self.check_ir(artifacts, dialect, &mut verdict);
         if let Some(failure) = artifacts.failure() {
             verdict.report(crash::of_failure(failure));
         }
-        self.check_machine_code(artifacts, interpreted.as_deref(), &mut verdict);
+        self.check_machine_code(artifacts, interpreted.as_deref(), dialect, &mut verdict);
         if self.trials.is_empty() {
             let gap = Gap::of_execution(Stage::Isa, "");
             verdict
                 .skip(Gap { reason: "the kernel is undefined on every input tried".into(), ..gap });
         }
+        verdict.symptoms.iter_mut().for_each(|it| it.evidence.policy = Some(citation.clone()));
         fold_consequences(verdict)
     }
 
     fn check_ir(
         &mut self,
         artifacts: &Artifacts,
+        dialect: Dialect,
         verdict: &mut Verdict,
     ) -> Option<Rc<Interpreted>> {
         let mut unreadable = |reason: String| {
@@ -102,8 +114,9 @@ impl<T: Trial> Judge<T> {
                 }
             };
         contract::check(&kernel.functions()).into_iter().for_each(|it| verdict.report(it));
-        let interpreted = self.interpreted.entry(kernel.digest());
-        let interpreted = interpreted.or_insert_with(|| Rc::new(interpret(&kernel, &self.trials)));
+        let interpreted = self.interpreted.entry((kernel.digest(), dialect));
+        let interpreted =
+            interpreted.or_insert_with(|| Rc::new(interpret(&kernel, &self.trials, dialect)));
         verdict.absorb(&interpreted.verdict);
         Some(Rc::clone(interpreted))
     }
@@ -112,6 +125,7 @@ impl<T: Trial> Judge<T> {
         &mut self,
         artifacts: &Artifacts,
         ir: Option<&Interpreted>,
+        dialect: Dialect,
         verdict: &mut Verdict,
     ) {
         let Some(object) = artifacts.object.as_deref() else { return };
@@ -120,8 +134,10 @@ impl<T: Trial> Judge<T> {
         let kernel = object.as_ref().map(|it| it.kernel(&artifacts.name));
         match kernel.as_ref().map_err(|error| *error).and_then(Result::as_ref) {
             Ok(kernel) => {
-                let emulated = self.emulated.entry((ir.map(|it| it.digest), kernel.digest()));
-                verdict.absorb(emulated.or_insert_with(|| emulate(kernel, &self.trials, ir)));
+                let emulated =
+                    self.emulated.entry((ir.map(|it| it.digest), kernel.digest(), dialect));
+                verdict
+                    .absorb(emulated.or_insert_with(|| emulate(kernel, &self.trials, ir, dialect)));
             }
             Err(error @ LoadError::NoSuchKernel(_)) => verdict.report(unusable("no kernel", error)),
             Err(error @ LoadError::Undefined(symbol)) => verdict.report(unusable(symbol, error)),
@@ -130,19 +146,35 @@ impl<T: Trial> Judge<T> {
     }
 }
 
-fn interpret(kernel: &wavesmith_ir::Kernel, trials: &[impl Trial]) -> Interpreted {
+fn interpret(
+    kernel: &wavesmith_ir::Kernel,
+    trials: &[impl Trial],
+    dialect: Dialect,
+) -> Interpreted {
     let mut verdict = Verdict::default();
     let mut run = |trial: &dyn Trial| {
-        let symptom = match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
-            Err(misfit) => crash::of_unusable_output(Stage::Ir, "parameters", misfit),
-            Ok(run) => match outcome(Stage::Ir, trial, &run.execution) {
-                Ok(Some(symptom)) => symptom,
-                Ok(None) => return IrRun::Right(Box::new(run.execution)),
-                Err(gap) => {
-                    verdict.skip(gap);
-                    return IrRun::Unknown;
-                }
-            },
+        let execution = match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
+            Ok(run) => run.execution,
+            Err(misfit) => {
+                let symptom = crash::of_unusable_output(Stage::Ir, "parameters", misfit);
+                verdict.report(on_trial(symptom, trial));
+                return IrRun::Wrong;
+            }
+        };
+        let wrong = match outcome(Stage::Ir, trial, &execution) {
+            Ok(wrong) => wrong,
+            Err(gap) => {
+                verdict.skip(gap);
+                return IrRun::Unknown;
+            }
+        };
+        if wrong.is_none() {
+            let symptoms = ordering::check_ir(dialect, trial.reference(), &execution);
+            symptoms.into_iter().for_each(|it| verdict.report(on_trial(it, trial)));
+        }
+        let unpermitted = fp_atomics::check(Stage::Ir, dialect, trial.reference(), &execution);
+        let Some(symptom) = explained(unpermitted, wrong) else {
+            return IrRun::Right(Box::new(execution));
         };
         verdict.report(on_trial(symptom, trial));
         IrRun::Wrong
@@ -155,28 +187,58 @@ fn emulate(
     kernel: &wavesmith_isa::Kernel,
     trials: &[impl Trial],
     ir: Option<&Interpreted>,
+    dialect: Dialect,
 ) -> Verdict {
     let mut verdict = Verdict::default();
     for (index, trial) in trials.iter().enumerate() {
-        if ir.is_some_and(|it| matches!(it.runs[index], IrRun::Wrong)) {
-            continue;
-        }
-        let emulation = match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
-            Ok(emulation) => emulation,
-            Err(misfit) => {
-                verdict.report(crash::of_unusable_output(Stage::Isa, "parameters", misfit));
-                continue;
-            }
+        let ir = match ir.map(|it| &it.runs[index]) {
+            Some(IrRun::Wrong) => continue,
+            Some(IrRun::Right(execution)) => Some(&**execution),
+            Some(IrRun::Unknown) | None => None,
         };
-        let wrong = outcome(Stage::Isa, trial, &emulation.execution).unwrap_or_else(|gap| {
+        let Emulation { execution, violations, .. } =
+            match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
+                Ok(emulation) => emulation,
+                Err(misfit) => {
+                    verdict.report(crash::of_unusable_output(Stage::Isa, "parameters", misfit));
+                    continue;
+                }
+            };
+        let wrong = outcome(Stage::Isa, trial, &execution).unwrap_or_else(|gap| {
             verdict.skip(gap);
             None
         });
-        for symptom in machine::symptoms(kernel, &emulation.violations, wrong) {
+        let mut disorder = match execution.halt {
+            None => {
+                ordering::check_machine_code(kernel, dialect, trial.reference(), ir, &execution)
+            }
+            Some(_) => Vec::new(),
+        };
+        let mut cause = fp_atomics::check(Stage::Isa, dialect, trial.reference(), &execution);
+        if wrong.is_some() {
+            cause = cause.or(disorder.drain(..).find(ordering::explains_results));
+        }
+        let (cause, wrong) = match cause {
+            Some(_) => (explained(cause, wrong), None),
+            None => (None, wrong),
+        };
+        let symptoms = machine::symptoms(kernel, &violations, wrong);
+        for symptom in symptoms.into_iter().chain(cause).chain(disorder) {
             verdict.report(on_trial(symptom, trial));
         }
     }
     verdict
+}
+
+/// A `wrong` outcome goes under its `cause`, if one is known.
+fn explained(cause: Option<Symptom>, wrong: Option<Symptom>) -> Option<Symptom> {
+    let Some(mut cause) = cause else { return wrong };
+    if let Some(wrong) = wrong {
+        cause.evidence.differences.clone_from(&wrong.evidence.differences);
+        cause.evidence.difference_count = wrong.evidence.difference_count;
+        cause.evidence.related.push(wrong);
+    }
+    Some(cause)
 }
 
 /// What the `value` oracle makes of an execution, unless the executor could not finish it.

@@ -1,20 +1,219 @@
-//! What each compiler's options allow atomics to assume.
+//! What differs between compilers and their releases, as data: what atomics may assume by default,
+//! and how options change that.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{fs, io};
+
+use serde::Deserialize;
 use wavesmith_device::Waivers;
 use wavesmith_toolchain::FpAtomics;
 
 use crate::Target;
 
-/// The first clang whose atomics assume coarse-grained, local memory unless told otherwise.
-const PERMISSIVE_BY_DEFAULT: u32 = 21;
+const FORMAT: u32 = 1;
+const MAX_BYTES: u64 = 1 << 20;
 
-pub(crate) fn waivers(target: Target) -> Waivers {
-    let opted_in = target.config.fp_atomics == FpAtomics::Unsafe;
-    let permissive = target.version.major >= PERMISSIVE_BY_DEFAULT;
-    Waivers {
-        no_fine_grained_memory: opted_in || permissive,
-        no_remote_memory: permissive,
-        ignore_denormal_mode: opted_in,
-        unsafe_fp_atomics: opted_in,
+static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
+    Policy::parse("built-in", include_str!("../policy.toml")).expect("the built-in policy is valid")
+});
+
+/// The rules for every compiler and release.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    name: String,
+    clang: Rules,
+}
+
+/// Why a policy file cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use the policy {}: {problem}", path.display())]
+pub struct PolicyError {
+    path: PathBuf,
+    problem: Problem,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Problem {
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
+    #[error("it is larger than 1 MiB")]
+    TooLarge,
+    #[error(transparent)]
+    Malformed(#[from] toml::de::Error),
+    #[error("it has format {0}, and this wavesmith reads format {FORMAT}")]
+    Format(u32),
+    #[error("`through` must rise from each release to the next, and be absent from the last alone")]
+    Releases,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    format: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "format")]
+    _format: u32,
+    clang: Rules,
+}
+
+/// The rules for one family of compilers.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Rules {
+    releases: Vec<Releases>,
+    #[serde(default)]
+    options: Vec<Switch>,
+}
+
+/// The major versions after the previous entry's, up to `through`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Releases {
+    name: String,
+    through: Option<u32>,
+    granted: BTreeSet<Permission>,
+    #[serde(default)]
+    atomic_attribute: bool,
+    #[serde(default)]
+    unsafe_function_attribute: bool,
+    #[serde(default)]
+    one_address_space: bool,
+    #[serde(default)]
+    guards_integer_atomics: bool,
+}
+
+/// Options that grant some permissions, and their opposites, which withdraw them.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Switch {
+    on: Vec<String>,
+    #[serde(default)]
+    off: Vec<String>,
+    from: Option<u32>,
+    through: Option<u32>,
+    grants: BTreeSet<Permission>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Permission {
+    Coarse,
+    Local,
+    Flush,
+    FlushMode,
+}
+
+/// What a policy says of one compiler with one set of options.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Terms {
+    /// The policy and its entry, as a finding names them.
+    pub citation: String,
+    /// What an atomic may assume where no attribute says otherwise.
+    pub waivers: Waivers,
+    /// Whether `[[clang::atomic]]` is honoured.
+    pub atomic_attribute: bool,
+    pub(crate) dialect: Dialect,
+}
+
+/// The terms that hold for the whole of a compilation, whatever each atomic's own waivers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Dialect {
+    /// The front end makes atomics `one-as` unless they are sequentially consistent.
+    pub one_address_space: bool,
+    /// Integer atomics that a link may drop become loops unless they have a waiver.
+    pub guards_integer_atomics: bool,
+    /// All `float` arithmetic flushes denormals.
+    pub flush_mode: bool,
+}
+
+impl Policy {
+    /// The policy that comes with wavesmith.
+    pub fn built_in() -> &'static Self {
+        &BUILT_IN
+    }
+
+    /// Reads a policy file.
+    pub fn load(path: &Path) -> Result<Self, PolicyError> {
+        let read = || {
+            if fs::metadata(path)?.len() > MAX_BYTES {
+                return Err(Problem::TooLarge);
+            }
+            Self::parse(&path.display().to_string(), &fs::read_to_string(path)?)
+        };
+        read().map_err(|problem| PolicyError { path: path.into(), problem })
+    }
+
+    fn parse(name: &str, text: &str) -> Result<Self, Problem> {
+        // Another format may have other keys, so its number is the better complaint.
+        let Header { format } = toml::from_str(text)?;
+        if format != FORMAT {
+            return Err(Problem::Format(format));
+        }
+        let File { clang, .. } = toml::from_str(text)?;
+        let ends = clang.releases.iter().map(|it| it.through.unwrap_or(u32::MAX));
+        if ends.clone().next_back() != Some(u32::MAX) || !ends.is_sorted_by(|a, b| a < b) {
+            return Err(Problem::Releases);
+        }
+        Ok(Self { name: name.into(), clang })
+    }
+
+    /// The terms on which `target` compiles.
+    pub(crate) fn terms(&self, target: Target) -> Terms {
+        let (major, config) = (target.version.major, target.config);
+        let entry = self.clang.entry(major);
+        let opt_in = (config.fp_atomics == FpAtomics::Unsafe).then_some("-munsafe-fp-atomics");
+        let flags = opt_in.into_iter().chain(config.flags.iter().map(String::as_str));
+        let granted = self.clang.granted(major, flags);
+        let [coarse, local, flush, flush_mode] =
+            [Permission::Coarse, Permission::Local, Permission::Flush, Permission::FlushMode]
+                .map(|it| granted.contains(&it));
+        Terms {
+            citation: format!("the {} policy's entry for {}", self.name, entry.name),
+            waivers: Waivers {
+                no_fine_grained_memory: coarse,
+                no_remote_memory: local,
+                ignore_denormal_mode: flush || flush_mode,
+                unsafe_fp_atomics: entry.unsafe_function_attribute && coarse && flush,
+            },
+            atomic_attribute: entry.atomic_attribute,
+            dialect: Dialect {
+                one_address_space: entry.one_address_space,
+                guards_integer_atomics: entry.guards_integer_atomics,
+                flush_mode,
+            },
+        }
+    }
+}
+
+impl Rules {
+    fn entry(&self, major: u32) -> &Releases {
+        let older = self.releases.partition_point(|it| it.through.is_some_and(|end| end < major));
+        &self.releases[older]
+    }
+
+    fn granted<'a>(
+        &self,
+        major: u32,
+        flags: impl Iterator<Item = &'a str>,
+    ) -> BTreeSet<Permission> {
+        let mut granted = self.entry(major).granted.clone();
+        let known = self.options.iter().filter(|it| {
+            it.from.is_none_or(|from| from <= major) && it.through.is_none_or(|end| major <= end)
+        });
+        for flag in flags {
+            for switch in known.clone() {
+                if switch.on.iter().any(|it| it == flag) {
+                    granted.extend(&switch.grants);
+                } else if switch.off.iter().any(|it| it == flag) {
+                    granted.retain(|it| !switch.grants.contains(it));
+                }
+            }
+        }
+        granted
     }
 }

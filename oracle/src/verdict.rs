@@ -151,6 +151,8 @@ pub struct Evidence {
     pub source_site: Option<u32>,
     /// Where to look in the output at fault.
     pub marks: Vec<Mark>,
+    /// The policy, and the entry of it, by which the kernel was judged.
+    pub policy: Option<String>,
     /// What the compiler printed.
     pub stderr: Option<String>,
     /// The source of a batch, if no kernel fails alone.

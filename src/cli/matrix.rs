@@ -2,7 +2,9 @@
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use wavesmith::{Axes, Finding, Matrix, Point};
+use wavesmith_oracle::Policy;
 use wavesmith_toolchain::{Arch, Compiler, CompilerSpec, FpAtomics, Host, OptLevel, Store};
 
 use super::progress::InstallBar;
@@ -45,6 +47,10 @@ pub struct MatrixArgs {
     /// One more word for the compiler, as in --flag=-mllvm --flag=-global-isel. Repeats
     #[arg(long, allow_hyphen_values = true)]
     flag: Vec<String>,
+    /// What each compiler may assume about atomics, in place of the built-in policy
+    #[arg(long, value_name = "FILE")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(|path| Policy::load(&path)))]
+    policy: Option<Policy>,
 }
 
 impl CompilerArgs {
@@ -94,7 +100,11 @@ impl MatrixArgs {
     }
 
     pub fn matrix_of(&self, compilers: Vec<Compiler>) -> Result<Matrix> {
-        Matrix::new(compilers, self.axes())
+        let matrix = Matrix::new(compilers, self.axes())?;
+        Ok(match &self.policy {
+            Some(policy) => matrix.under(policy.clone()),
+            None => matrix,
+        })
     }
 
     /// The matrix, if compilers were named.

@@ -170,3 +170,13 @@ pub struct Execution {
     /// The sites that some wave executed, in ascending order.
     pub visited: Vec<Site>,
 }
+
+impl Execution {
+    /// Whether `address` belongs to an argument of the launch, and so means the same in every executor.
+    pub fn is_argument(&self, address: u64) -> bool {
+        let last = self.bindings.iter().rev().find_map(|it| it.outputs().last());
+        // The arguments are allocated first, and allocations ascend.
+        let start = self.memory.segment(address).map(|(_, offset)| address - offset as u64);
+        start.zip(last).is_some_and(|(start, &last)| start <= last)
+    }
+}

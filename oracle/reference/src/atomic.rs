@@ -174,9 +174,12 @@ impl TreeWave<'_> {
             AtomicOp::CompareExchange { failure, .. } => Some(order(failure)),
             _ => None,
         };
+        // These builtins name an instruction, and so accept its limits.
+        let names_instruction = matches!(atomic.family, Family::Amdgcn | Family::AmdgcnLds);
+        let no_fine_grained_memory = waivers.no_fine_grained_memory || names_instruction;
         let atomicity = Atomicity {
             failure,
-            waivers,
+            waivers: Waivers { no_fine_grained_memory, ..waivers },
             ..Atomicity::new(order(atomic.order), scope(atomic.scope))
         };
         let operands = self.evaluate_all(device, &atomic.operands, lanes)?;

@@ -24,6 +24,8 @@ pub struct Conditions {
     pub model: DataModel,
     /// What the compiler's options let atomics assume, where no attribute says otherwise.
     pub waivers: Waivers,
+    /// Whether the compiler honours `[[clang::atomic]]`.
+    pub atomic_attribute: bool,
 }
 
 /// Why a kernel has no one meaning on an input.

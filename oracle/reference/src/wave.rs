@@ -151,7 +151,8 @@ impl<'k> TreeWave<'k> {
                 return Ok(Status::AtBarrier);
             }
             Stmt::WithAtomicOptions { options, body } => {
-                let waivers = overridden(waivers, *options);
+                let honoured = self.program.conditions.atomic_attribute;
+                let waivers = if honoured { overridden(waivers, *options) } else { waivers };
                 self.frames.push(Frame { lanes, waivers, work: Work::Statements(body) });
             }
             Stmt::ImageLoad { texel, channels, results } => {

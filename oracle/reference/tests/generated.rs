@@ -17,7 +17,7 @@ fn generated_kernels_are_defined_and_explain_their_own_logs() {
         ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
         let kernel = generate(&bytes, &capabilities);
         let model = if seed % 2 == 0 { DataModel::Lp64 } else { DataModel::Llp64 };
-        let conditions = Conditions { model, waivers: Waivers::default() };
+        let conditions = Conditions { model, waivers: Waivers::default(), atomic_attribute: true };
         match evaluate(&kernel, &Input::candidate(&kernel, seed), conditions) {
             Ok(meaning) => {
                 assert_eq!(meaning.breach(&meaning.execution), None, "seed {seed}");

@@ -73,6 +73,13 @@ impl Counters {
         }
     }
 
+    /// Lets the event of the latest access complete with its LDS lanes alone.
+    pub fn ignore_vector_lanes(&mut self) {
+        if let Some(latest) = self.queues[0].back_mut() {
+            latest.event = None;
+        }
+    }
+
     /// Retires what a wait proves complete, and passes on the events of those that were traced.
     /// The largest counts hold without any wait, since a counter can go no higher.
     pub fn wait(&mut self, counts: WaitCounts, mut completed: impl FnMut(EventId)) {

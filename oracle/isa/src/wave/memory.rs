@@ -46,7 +46,13 @@ impl Wavefront<'_> {
             }
         }
         let usual = if it.opcode.family == Family::Ds { Route::Lds } else { Route::Vector };
+        // An event speaks only of the lanes that it lists, and those in scratch are left out.
+        let hides_vector_lanes = route == Some(Route::VectorAndLds)
+            && traced.iter().all(|it| matches!(it.place, Place::Lds(_)));
         self.issue(it, route.unwrap_or(usual), access_op(memory), memory.bytes, traced, device);
+        if hides_vector_lanes {
+            self.counters.ignore_vector_lanes();
+        }
         Ok(())
     }
 

@@ -1,0 +1,292 @@
+//! Finds, for each atomic of a source thread, the tested accesses that can stand for it.
+//!
+//! A thread's atomics on one cell stay in order, so they are a subsequence of its tested accesses
+//! to that cell. Matching greedily from the front gives the earliest place that each can have, and
+//! from the back the latest. Seed loads, retries and plain neighbours only widen that window.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use wavesmith_device::{AccessOp, Atomicity, EventId, RmwOp, Scope, Semantics, Site};
+
+use super::flaw::{Flaw, Kind, Operation};
+use super::sharing::Sharing;
+use super::thread::{Cell, FenceAt, Thread, Touch};
+
+/// How much a tested access must resemble a source atomic to stand for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Likeness {
+    /// As for `Kind`, and a load or store has the same value. This stands in for an address.
+    Value,
+    /// It is an access of a kind that a correct compiler might use.
+    Kind,
+    /// It has the atomic's effect on memory, by whatever means.
+    Effect,
+}
+
+impl Likeness {
+    /// Those to try in `cell`, in turn.
+    fn tiers(cell: Cell) -> [Self; 2] {
+        match cell {
+            Cell::Word(_) => [Self::Kind, Self::Effect],
+            Cell::Variables | Cell::Lds => [Self::Value, Self::Kind],
+        }
+    }
+
+    fn holds(self, source: &Touch, tested: &Touch) -> bool {
+        let (ours, theirs) = (source.lane, tested.lane);
+        let plain = matches!(tested.access.semantics, Semantics::Plain | Semantics::Volatile);
+        let same = |a, b| self != Self::Value || a == b;
+        let fits = match source.access.op {
+            _ if self == Self::Effect => tested.writes() || !source.changes(),
+            _ if plain => false,
+            AccessOp::Load => tested.reads() && same(ours.seen, theirs.seen),
+            AccessOp::Store => tested.writes() && same(ours.left, theirs.left),
+            AccessOp::CompareExchange => tested.access.op == AccessOp::CompareExchange,
+            AccessOp::Rmw(_) => match tested.access.op {
+                AccessOp::Rmw(_) | AccessOp::CompareExchange => tested.writes(),
+                AccessOp::Load => !source.changes() && !tested.is_scalar(),
+                AccessOp::Store => may_become_store(source) && ours.left == theirs.left,
+            },
+        };
+        fits && source.may_overlap(tested)
+    }
+}
+
+/// Whether it is a read-modify-write that, for some operand, leaves a value that does not depend
+/// on the old one. If that is unused, a store will do.
+fn may_become_store(source: &Touch) -> bool {
+    use RmwOp::{Add, Sub, Xor};
+    !matches!(source.access.op, AccessOp::Rmw(Add | Sub | Xor) | AccessOp::CompareExchange)
+        && source.atomicity().is_some_and(|it| !it.order.acquires())
+}
+
+/// A source atomic, and the tested accesses among which its counterpart is.
+pub struct Match<'a> {
+    pub source: &'a Touch<'a>,
+    /// What it asks for. LDS reaches no further than the group.
+    pub demand: Atomicity,
+    window: &'a [Touch<'a>],
+    likeness: Likeness,
+}
+
+impl<'a> Match<'a> {
+    pub fn earliest(&self) -> &'a Touch<'a> {
+        &self.window[0]
+    }
+
+    pub fn latest(&self) -> &'a Touch<'a> {
+        &self.window[self.window.len() - 1]
+    }
+
+    pub fn flaw(&self, kind: Kind, tested: &Touch, detail: impl Into<String>) -> Flaw {
+        Flaw::new(kind, Operation::of(self.source, self.demand), detail).at(tested.site)
+    }
+
+    /// Nothing if some candidate does what the source does and passes `check`. Otherwise, the flaw
+    /// of the one that comes closest.
+    pub fn closest(&self, check: impl Fn(&Touch) -> Option<Flaw>) -> Option<Flaw> {
+        let candidates = self.window.iter().filter(|it| self.likeness.holds(self.source, it));
+        let flaws = candidates.map(|tested| {
+            self.check_kind(tested).into_iter().chain(check(tested)).max_by_key(|it| it.kind)
+        });
+        flaws.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|it| it.kind)
+    }
+
+    fn check_kind(&self, tested: &Touch) -> Option<Flaw> {
+        let updates = !matches!(self.source.access.op, AccessOp::Load | AccessOp::Store);
+        let (kind, detail) = match tested.access.op {
+            _ if self.demand.scope == Scope::SingleThread => return None,
+            _ if matches!(tested.access.semantics, Semantics::Plain | Semantics::Volatile) => {
+                (Kind::NotAtomic, "became a plain access")
+            }
+            AccessOp::Store if updates && !may_become_store(self.source) => {
+                (Kind::NotAtomic, "became a separate store")
+            }
+            AccessOp::Load if updates && self.source.writes() && self.demand.order.releases() => {
+                (Kind::NotAtomic, "became a load, which cannot release")
+            }
+            AccessOp::Load if updates => (Kind::BecameLoad, "became a load"),
+            _ => return None,
+        };
+        Some(self.flaw(kind, tested, detail))
+    }
+}
+
+/// A source atomic or barrier, and the bounds on its place in the tested trace.
+#[derive(Clone, Copy)]
+pub struct Anchor {
+    pub source: EventId,
+    pub earliest: EventId,
+    pub latest: EventId,
+    /// The tested instruction at `latest`.
+    pub site: Site,
+    pub reads: bool,
+    pub writes: bool,
+}
+
+/// One thread in the source and in the tested code.
+pub struct Alignment<'a> {
+    pub source: &'a Thread<'a>,
+    pub tested: &'a Thread<'a>,
+    pub sharing: &'a Sharing<'a>,
+    /// In the source's order, as are the lists below.
+    pub matches: Vec<Match<'a>>,
+    /// The source's fences that the tested thread must also have passed.
+    pub fences: Vec<FenceAt>,
+    anchors: Vec<Anchor>,
+    unmatched: Vec<&'a Touch<'a>>,
+}
+
+impl<'a> Alignment<'a> {
+    /// `None` if the schedule led the two threads along different paths.
+    pub fn new([source, tested]: &'a [Thread<'a>; 2], sharing: &'a Sharing<'a>) -> Option<Self> {
+        if !write_the_same_words(source, tested) && sharing.waves_meet() {
+            return None;
+        }
+        let (cells, retries) = atomics_by_cell(source);
+        // A group of one wave needs no barrier.
+        let keeps_barriers = source.barriers.len() == tested.barriers.len();
+        let (mut matches, mut unmatched) = (Vec::new(), Vec::new());
+        for (cell, atomics) in cells {
+            let embed = |it| embed(&atomics, tested.touches_of(cell), it, keeps_barriers);
+            match Likeness::tiers(cell).into_iter().find_map(embed) {
+                Some(found) => matches.extend(found),
+                None => unmatched.extend(atomics),
+            }
+        }
+        matches.sort_by_key(|it| it.source.id);
+        let mut fences = source.fences.clone();
+        fences.retain(|it| {
+            it.fence.scope > Scope::SingleThread
+                && !retries.iter().any(|span| span.contains(&it.id))
+        });
+        if !unmatched.is_empty() && sharing.waves_meet() {
+            (fences, unmatched) = Default::default();
+        }
+        let barriers = source.barriers.iter().zip(&tested.barriers).filter(|_| keeps_barriers);
+        let anchors = anchors(&matches, barriers);
+        Some(Self { source, tested, sharing, matches, fences, anchors, unmatched })
+    }
+
+    /// The nearest anchor that is `wanted` before the source event `id`.
+    pub fn before(&self, id: EventId, wanted: impl Fn(&Anchor) -> bool) -> Option<Anchor> {
+        let end = self.anchors.partition_point(|it| it.source < id);
+        self.anchors[..end].iter().copied().rfind(wanted)
+    }
+
+    /// The nearest anchor that is `wanted` after the source event `id`.
+    pub fn after(&self, id: EventId, wanted: impl Fn(&Anchor) -> bool) -> Option<Anchor> {
+        let start = self.anchors.partition_point(|it| it.source <= id);
+        self.anchors[start..].iter().copied().find(wanted)
+    }
+
+    /// The matches before the source event `id`, nearest first.
+    pub fn matches_before(&self, id: EventId) -> impl Iterator<Item = &Match<'a>> {
+        self.matches[..self.matches.partition_point(|it| it.source.id < id)].iter().rev()
+    }
+
+    /// The source site that the tested atomic or fence at `site` stands for.
+    pub fn origin(&self, site: Site) -> Option<Site> {
+        let Some(tested) = self.tested.fences.iter().find(|it| it.site == site) else {
+            return self
+                .matches
+                .iter()
+                .find(|it| it.latest().site == site)
+                .map(|it| it.source.site);
+        };
+        let previous = self.anchors.iter().rfind(|it| it.earliest < tested.id).map(|it| it.source);
+        let mut later = self.fences.iter().filter(|it| Some(it.id) > previous);
+        later.find(|it| it.fence == tested.fence).map(|it| it.site)
+    }
+
+    /// Releases to a buffer of which nothing is left. Any other atomic may have been dead.
+    pub fn dropped(&self) -> impl Iterator<Item = Flaw> {
+        self.unmatched.iter().filter_map(|source| {
+            let demand = source.atomicity()?;
+            let gone = source.bytes().is_some() && self.tested.touches_of(source.cell).is_empty();
+            let releases = source.writes() && demand.order.releases();
+            (gone && releases && demand.scope > Scope::SingleThread)
+                .then(|| Flaw::new(Kind::NotAtomic, Operation::of(source, demand), "is gone"))
+        })
+    }
+}
+
+fn write_the_same_words(source: &Thread, tested: &Thread) -> bool {
+    let within = |ours: &Thread, theirs: &Thread| {
+        let stores = ours.touches.iter().filter(|it| it.access.op == AccessOp::Store);
+        let mut cells = stores.map(|it| it.cell).filter(|it| matches!(it, Cell::Word(_)));
+        cells.all(|cell| !theirs.touches_of(cell).is_empty())
+    };
+    within(source, tested) && within(tested, source)
+}
+
+type ByCell<'a> = BTreeMap<Cell, Vec<&'a Touch<'a>>>;
+
+/// The thread's atomics. How often it polls or retries depends on the schedule, so only the last
+/// try is kept, and the stretches between tries are given too.
+fn atomics_by_cell<'a>(source: &'a Thread) -> (ByCell<'a>, Vec<Range<EventId>>) {
+    let (mut cells, mut retries) = (ByCell::new(), Vec::<Range<EventId>>::new());
+    for touch in source.touches.iter().filter(|it| it.atomicity().is_some()) {
+        let atomics = cells.entry(touch.cell).or_default();
+        let is_retried = |last: &mut &Touch| {
+            (last.site, last.epoch, last.lane.place) == (touch.site, touch.epoch, touch.lane.place)
+                && !last.changes()
+        };
+        if let Some(tried) = atomics.pop_if(is_retried) {
+            let start = retries.pop_if(|it| it.end == tried.id).map_or(tried.id, |it| it.start);
+            retries.push(start..touch.id);
+        }
+        atomics.push(touch);
+    }
+    (cells, retries)
+}
+
+fn embed<'a>(
+    atomics: &[&'a Touch<'a>],
+    tested: &'a [Touch<'a>],
+    likeness: Likeness,
+    keeps_barriers: bool,
+) -> Option<Vec<Match<'a>>> {
+    let fits = |source: &Touch, index: usize| {
+        (!keeps_barriers || source.epoch == tested[index].epoch)
+            && likeness.holds(source, &tested[index])
+    };
+    let (mut forward, mut backward) = (0..tested.len(), 0..tested.len());
+    let earliest = atomics.iter().map(|source| forward.find(|&it| fits(source, it)));
+    let earliest: Vec<usize> = earliest.collect::<Option<_>>()?;
+    let matches = atomics.iter().zip(earliest).rev().map(|(&source, earliest)| {
+        let latest = backward.rfind(|&it| fits(source, it))?;
+        let mut demand = source.atomicity()?;
+        if source.cell == Cell::Lds {
+            demand.scope = demand.scope.min(Scope::Workgroup);
+        }
+        Some(Match { source, demand, window: &tested[earliest..=latest], likeness })
+    });
+    matches.collect()
+}
+
+fn anchors<'a>(
+    matches: &[Match],
+    barriers: impl Iterator<Item = (&'a (EventId, Site), &'a (EventId, Site))>,
+) -> Vec<Anchor> {
+    let atomics = matches.iter().map(|it| Anchor {
+        source: it.source.id,
+        earliest: it.earliest().id,
+        latest: it.latest().id,
+        site: it.latest().site,
+        reads: it.source.reads(),
+        writes: it.source.writes(),
+    });
+    let barriers = barriers.map(|(&(source, _), &(tested, site))| Anchor {
+        source,
+        earliest: tested,
+        latest: tested,
+        site,
+        reads: true,
+        writes: true,
+    });
+    let mut anchors: Vec<_> = atomics.chain(barriers).collect();
+    anchors.sort_by_key(|it| it.source);
+    anchors
+}

@@ -1,0 +1,192 @@
+//! The rules of the `ordering` oracle, and how a breach of one becomes a symptom.
+
+use std::fmt;
+
+use wavesmith_device::{AccessOp, Atomicity, Order, RmwOp, Scope, Site};
+
+use super::thread::{FenceAt, Thread, Touch};
+use crate::{Class, Mark, Oracle, Rule, Stage, Symptom};
+
+const LANGUAGE: &str = "C++17 [atomics.order] and [atomics.fences]";
+const SCOPES: &str = "LLVM AMDGPUUsage, Memory Scopes";
+const SEQUENCES: &str = "LLVM AMDGPUUsage, Memory Model GFX6-GFX9 and GFX90A";
+
+/// A way to fall short. The later ones are further from right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    BecameLoad,
+    OneAddressSpace,
+    WriteBackWait,
+    Scope,
+    Order,
+    Sequence,
+    Acquire,
+    Release,
+    CachedLoad,
+    ScalarLoad,
+    Moved,
+    NotAtomic,
+}
+
+impl Kind {
+    pub fn rule(self) -> Rule {
+        let (name, statement, source) = match self {
+            Self::BecameLoad => (
+                "rmw-became-load",
+                "A read-modify-write reads the latest value and takes a place in the modification \
+                 order, even if it changes nothing.",
+                LANGUAGE,
+            ),
+            Self::OneAddressSpace => (
+                "one-address-space",
+                "An acquire or a release in HIP orders accesses to every address space.",
+                SCOPES,
+            ),
+            Self::WriteBackWait => (
+                "write-back-wait",
+                "The write-back of L2 must complete before the write that releases at system scope.",
+                SEQUENCES,
+            ),
+            Self::Scope => {
+                ("narrower-scope", "An atomic or fence must keep its scope, or widen it.", SCOPES)
+            }
+            Self::Order => (
+                "weaker-order",
+                "An atomic or fence must keep its order, or strengthen it.",
+                LANGUAGE,
+            ),
+            Self::Sequence => (
+                "sequential-load",
+                "A sequentially consistent load must wait for earlier sequentially consistent accesses.",
+                SEQUENCES,
+            ),
+            Self::Acquire => (
+                "acquire-sequence",
+                "An acquire must complete, and then invalidate the caches below its scope, before \
+                 later accesses issue.",
+                SEQUENCES,
+            ),
+            Self::Release => (
+                "release-sequence",
+                "Before a release, earlier accesses must complete, and at system scope L2 must be \
+                 written back.",
+                SEQUENCES,
+            ),
+            Self::CachedLoad => (
+                "cached-atomic-load",
+                "An atomic load must bypass the caches that its scope does not share.",
+                SEQUENCES,
+            ),
+            Self::ScalarLoad => (
+                "scalar-load-after-acquire",
+                "No acquire invalidates the scalar cache, so a scalar load must not read what \
+                 another wave has published.",
+                SEQUENCES,
+            ),
+            Self::Moved => (
+                "moved-access",
+                "No access may move up across an acquire or down across a release.",
+                LANGUAGE,
+            ),
+            Self::NotAtomic => {
+                ("not-atomic", "An atomic must be performed, as one indivisible access.", LANGUAGE)
+            }
+        };
+        Rule::new(name, statement, source)
+    }
+}
+
+/// An atomic or fence of the source.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    site: Site,
+    /// `None` for a fence.
+    op: Option<AccessOp>,
+    order: Order,
+    scope: Scope,
+}
+
+impl Operation {
+    pub fn of(source: &Touch, Atomicity { order, scope, .. }: Atomicity) -> Self {
+        Self { site: source.site, op: Some(source.access.op), order, scope }
+    }
+
+    pub fn of_fence(FenceAt { site, fence, .. }: FenceAt) -> Self {
+        Self { site, op: None, order: fence.order, scope: fence.scope }
+    }
+
+    /// The operations that compilers lower by the same code.
+    fn family(self) -> &'static str {
+        match self.op {
+            None => "fence",
+            Some(AccessOp::Load) => "atomic load",
+            Some(AccessOp::Store) => "atomic store",
+            Some(AccessOp::CompareExchange) => "compare-exchange",
+            Some(AccessOp::Rmw(RmwOp::UIncWrap | RmwOp::UDecWrap)) => "atomic inc or dec",
+            Some(AccessOp::Rmw(op)) if op.is_float() => "float read-modify-write",
+            Some(AccessOp::Rmw(_)) => "integer read-modify-write",
+        }
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { order, scope, .. } = self;
+        match self.op {
+            Some(AccessOp::Rmw(op)) => write!(f, "the {order} atomic {op} at {scope} scope"),
+            _ => write!(f, "the {order} {} at {scope} scope", self.family()),
+        }
+    }
+}
+
+/// How tested code falls short of one source operation.
+pub struct Flaw {
+    pub kind: Kind,
+    class: Class,
+    operation: Operation,
+    /// A phrase with the operation as its subject.
+    detail: String,
+    marks: Vec<Site>,
+}
+
+impl Flaw {
+    pub fn new(kind: Kind, operation: Operation, detail: impl Into<String>) -> Self {
+        let flaw =
+            Self { kind, class: Class::Wrong, operation, detail: detail.into(), marks: Vec::new() };
+        // No wrong value is known to come of this on GFX9.
+        flaw.disputed_if(kind == Kind::BecameLoad)
+    }
+
+    pub fn at(mut self, site: Site) -> Self {
+        self.marks.push(site);
+        self
+    }
+
+    pub fn disputed_if(self, disputed: bool) -> Self {
+        Self { class: if disputed { Class::Disputed } else { self.class }, ..self }
+    }
+
+    /// What flaws with one cause have in common.
+    pub fn identity(&self) -> (Kind, Class, &'static str) {
+        // Some faults lie in a pass that treats all operations alike.
+        let subject = match self.kind {
+            Kind::BecameLoad => "idempotent read-modify-write",
+            Kind::OneAddressSpace if self.operation.op.is_some() => "one-as scope",
+            Kind::WriteBackWait => "buffer_wbl2",
+            Kind::ScalarLoad => "s_load",
+            _ => self.operation.family(),
+        };
+        (self.kind, self.class, subject)
+    }
+
+    pub fn symptom(self, stage: Stage, thread: &Thread) -> Symptom {
+        let (kind, class, subject) = self.identity();
+        let detail = format!("{} {}, in {thread}", self.operation, self.detail);
+        let mut symptom = Symptom::new(Oracle::Ordering, stage, kind.rule(), detail)
+            .about(subject)
+            .at(self.marks.iter().map(|site| Mark::Site(site.0)));
+        symptom.class = class;
+        symptom.evidence.source_site = Some(self.operation.site.0);
+        symptom
+    }
+}

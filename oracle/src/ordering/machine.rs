@@ -1,0 +1,218 @@
+//! From IR to machine code, where ordering comes from waits and cache operations. They are judged
+//! by what is outstanding when an access issues, so they may be merged, split, moved or, where
+//! nothing is outstanding, left out.
+
+use wavesmith_device::{
+    AccessOp, Atomicity, CacheOp, EventId, Fence, Order, Scope, Semantics, Site, Spaces,
+};
+use wavesmith_isa::Chip;
+
+use super::align::{Alignment, Match};
+use super::flaw::{Flaw, Kind, Operation};
+use super::motion;
+use super::thread::{Cell, FenceAt, Touch};
+use super::timeline::{Issued, Timeline};
+
+/// What decides the sequences that machine code needs.
+#[derive(Clone, Copy, Debug)]
+pub struct Hardware {
+    pub chip: Chip,
+    /// Whether a group may span compute units (`tgsplit`).
+    pub splits_groups: bool,
+    /// Whether the source's atomics reach the back end as `one-as`, though its trace does not say so.
+    pub implies_one_address_space: bool,
+}
+
+/// The parts of the machine that an operation must bring into line.
+#[derive(Clone, Copy)]
+struct Needs {
+    /// Its scope has more than one L1, so global accesses must reach L2.
+    l1: bool,
+    /// Its scope has more than one L2.
+    l2: bool,
+    /// It orders LDS against global memory.
+    lds: bool,
+}
+
+impl Hardware {
+    fn needs(self, scope: Scope, one_address_space: bool, spaces: Spaces) -> Needs {
+        let beyond_l1 = if self.splits_groups { Scope::Workgroup } else { Scope::Agent };
+        let l1 = scope >= beyond_l1 && spaces != Spaces::Lds;
+        Needs {
+            l1,
+            l2: l1 && scope == Scope::System && self.chip == Chip::Gfx90a,
+            lds: scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All,
+        }
+    }
+
+    fn needs_of_atomic(self, it: Atomicity) -> Needs {
+        let implied = self.implies_one_address_space && it.order != Order::SeqCst;
+        self.needs(it.scope, it.one_address_space || implied, Spaces::All)
+    }
+}
+
+pub fn flaws(
+    alignment: &Alignment,
+    timeline: &Timeline,
+    hardware: Hardware,
+) -> impl Iterator<Item = Flaw> {
+    let atomics = alignment.matches.iter().filter_map(move |matched| {
+        let needs = hardware.needs_of_atomic(matched.demand);
+        let operation = Operation::of(matched.source, matched.demand);
+        matched.closest(|tested| {
+            let retry = (tested.access.op == AccessOp::CompareExchange).then_some(tested.site);
+            let sequence = Sequence { timeline, operation, needs, retry };
+            sequence.atomic(alignment, matched, tested).map(|flaw| flaw.at(tested.site))
+        })
+    });
+    let fences = alignment.fences.iter().flat_map(move |&source| {
+        let Fence { scope, one_address_space, spaces, .. } = source.fence;
+        let needs = hardware.needs(scope, one_address_space, spaces);
+        let sequence =
+            Sequence { timeline, operation: Operation::of_fence(source), needs, retry: None };
+        [sequence.release_fence(alignment, source), sequence.acquire_fence(alignment, source)]
+    });
+    atomics.chain(fences.flatten()).chain(alignment.dropped())
+}
+
+/// The obligations of one source operation.
+struct Sequence<'a> {
+    timeline: &'a Timeline,
+    operation: Operation,
+    needs: Needs,
+    /// A compare-exchange, whose tries need no ordering among themselves.
+    retry: Option<Site>,
+}
+
+impl Sequence<'_> {
+    fn flaw(&self, kind: Kind, detail: &str, site: Site) -> Flaw {
+        Flaw::new(kind, self.operation, detail).at(site)
+    }
+
+    fn is_other(&self, access: &Issued<AccessOp>) -> bool {
+        Some(access.site) != self.retry
+    }
+
+    fn atomic(&self, alignment: &Alignment, matched: &Match, tested: &Touch) -> Option<Flaw> {
+        let Atomicity { order, failure, .. } = matched.demand;
+        let order = failure.filter(|_| !tested.writes()).unwrap_or(order);
+        // LDS is uncached and in order, and a group's global accesses go through one L1.
+        let global = tested.cell != Cell::Lds;
+        let loads = global && tested.access.op == AccessOp::Load;
+        let releases = global && order.releases() && matched.source.access.op != AccessOp::Load;
+        let checks = [
+            loads.then(|| self.bypass(matched, tested)),
+            (loads && order == Order::SeqCst).then(|| self.sequential(alignment, matched, tested)),
+            (releases && tested.writes()).then(|| self.release(tested.id, tested.id)),
+            (order.acquires() && matched.source.reads())
+                .then(|| self.acquire(tested, EventId(tested.id.0 + 1))),
+        ];
+        checks.into_iter().flatten().flatten().max_by_key(|it| it.kind)
+    }
+
+    fn bypass(&self, matched: &Match, tested: &Touch) -> Option<Flaw> {
+        let detail = match tested.access.semantics {
+            Semantics::Machine { glc: true, .. } => return None,
+            _ if tested.is_scalar() && matched.demand.scope >= Scope::Workgroup => {
+                "reads through the scalar cache"
+            }
+            _ if self.needs.l1 => "lacks glc, so it may hit in L1",
+            _ => return None,
+        };
+        Some(Flaw::new(Kind::CachedLoad, self.operation, detail))
+    }
+
+    fn sequential(&self, alignment: &Alignment, matched: &Match, load: &Touch) -> Option<Flaw> {
+        let earlier = alignment.matches_before(matched.source.id).find(|it| {
+            let reach = if it.source.cell == Cell::Lds { Scope::Workgroup } else { Scope::Agent };
+            it.demand.order == Order::SeqCst && it.demand.scope >= matched.demand.scope.min(reach)
+        })?;
+        let id = earlier.earliest().id;
+        let global = self.timeline.global.get(id).filter(|_| self.needs.l1);
+        let pending = global.or(self.timeline.lds.get(id).filter(|_| self.needs.lds))?;
+        let detail = "issues while an earlier sequentially consistent access is outstanding";
+        (id < load.id && load.id < pending.done)
+            .then(|| self.flaw(Kind::Sequence, detail, pending.site))
+    }
+
+    /// What issued before `cut` must be visible to the scope by the time that `by` issues.
+    fn release(&self, cut: EventId, by: EventId) -> Option<Flaw> {
+        let Timeline { global, lds, .. } = self.timeline;
+        let sides = [
+            (self.needs.l1, global, "releases while a global access is outstanding"),
+            (self.needs.lds, lds, "releases while an LDS access is outstanding"),
+        ];
+        for (needed, queue, detail) in sides {
+            let last = queue.before(cut).find(|it| self.is_other(it));
+            if let Some(pending) = last.filter(|it| needed && it.done > by) {
+                return Some(self.flaw(Kind::Release, detail, pending.site));
+            }
+        }
+        if !self.needs.l2 {
+            return None;
+        }
+        let write = global.before(cut).find(|it| self.is_other(it) && it.op != AccessOp::Load);
+        let since = write.map_or(EventId(0), |it| it.id);
+        match self.timeline.cache_operations(CacheOp::WriteBackL2, since, by).next() {
+            None => Some(Flaw::new(Kind::Release, self.operation, "releases with no buffer_wbl2")),
+            Some(it) => (it.done > by).then(|| {
+                self.flaw(Kind::WriteBackWait, "releases while buffer_wbl2 is outstanding", it.site)
+            }),
+        }
+    }
+
+    /// Global accesses that issue at `from` or later must see what `read` has acquired.
+    fn acquire(&self, read: &Touch, from: EventId) -> Option<Flaw> {
+        let Timeline { global, lds, barriers, .. } = self.timeline;
+        let in_lds = read.cell == Cell::Lds;
+        let (needed, queue) = if in_lds { (self.needs.lds, lds) } else { (self.needs.l1, global) };
+        if !needed {
+            return None;
+        }
+        let done = queue.get(read.id).map_or(read.id, |it| it.done);
+        let mut later = global.since(from).filter(|it| self.is_other(it)).peekable();
+        if let Some(next) = later.peek().filter(|it| it.id < done) {
+            let detail = "has not completed its read when a later access issues";
+            return Some(self.flaw(Kind::Acquire, detail, next.site));
+        }
+        // After a barrier, the group's other waves rely on this one's invalidates.
+        let load = later.find(|it| it.op != AccessOp::Store).map(|it| (it.id, it.site));
+        let barrier = barriers.since(from).next().map(|it| (it.id, it.site));
+        let (deadline, site) = load.into_iter().chain(barrier).min().filter(|_| !in_lds)?;
+        let caches = [
+            (true, CacheOp::InvalidateL1, "does not invalidate L1 between its read and the next"),
+            (
+                self.needs.l2,
+                CacheOp::InvalidateL2,
+                "does not invalidate L2 between its read and the next",
+            ),
+        ];
+        let (_, _, detail) = caches.into_iter().find(|&(needed, op, _)| {
+            needed && self.timeline.cache_operations(op, done, deadline).next().is_none()
+        })?;
+        Some(self.flaw(Kind::Acquire, detail, site))
+    }
+
+    /// A fence leaves no event, so it is held to what is sure to lie on each side of it.
+    fn release_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Flaw> {
+        let order = Some(source.fence.order).filter(|it| it.releases())?;
+        let next = alignment.after(source.id, |it| it.writes || order == Order::SeqCst)?;
+        let last = motion::last_before(alignment, source.id, next);
+        let cut = last.map_or(EventId(0), |id| EventId(id.0 + 1)).min(next.latest);
+        Some(self.release(cut, next.latest)?.at(next.site))
+    }
+
+    fn acquire_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Flaw> {
+        if !source.fence.order.acquires() || !(self.needs.l1 || self.needs.lds) {
+            return None;
+        }
+        [false, true].into_iter().find_map(|in_lds| {
+            let mut earlier = alignment.matches_before(source.id);
+            let read =
+                earlier.find(|it| it.source.reads() && (it.source.cell == Cell::Lds) == in_lds)?;
+            let read = read.earliest();
+            let from = motion::first_after(alignment, source.id).filter(|&it| it > read.id)?;
+            Some(self.acquire(read, from)?.at(read.site))
+        })
+    }
+}

@@ -1,0 +1,220 @@
+//! One thread's view of a trace: its accesses, fences and barriers, in program order.
+
+use std::fmt;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use wavesmith_device::{
+    Access, AccessOp, Atomicity, Event, EventId, EventKind, Execution, Fence, LaneAccess, LaneMask,
+    Place, Semantics, Site, Unit, WaveId,
+};
+
+/// The events of one wave.
+pub struct WaveTrace<'a> {
+    execution: &'a Execution,
+    id: WaveId,
+    pub events: Vec<(EventId, &'a Event)>,
+}
+
+impl<'a> WaveTrace<'a> {
+    pub fn split(execution: &'a Execution) -> Vec<Self> {
+        let shape = execution.shape;
+        let mut waves: Vec<_> =
+            shape.waves().map(|id| Self { execution, id, events: Vec::new() }).collect();
+        for (id, event) in (0..).map(EventId).zip(execution.trace.events()) {
+            waves[shape.position(event.wave)].events.push((id, event));
+        }
+        waves
+    }
+
+    /// A few lanes that between them take part in every atomic, in each space that it reaches, and
+    /// in every fence. The other lanes execute the same instructions.
+    pub fn representatives(&self) -> LaneMask {
+        let mut chosen = LaneMask::NONE;
+        let mut cover = |lanes: LaneMask| {
+            if let Some(first) = lanes.first().filter(|_| (lanes & chosen).is_empty()) {
+                chosen |= LaneMask::only(first);
+            }
+        };
+        for (_, event) in &self.events {
+            match &event.kind {
+                EventKind::Fence(_, lanes) => cover(*lanes),
+                EventKind::Access(Access { semantics: Semantics::Atomic(_), lanes, .. }) => {
+                    let (mut global, mut lds) = (LaneMask::NONE, LaneMask::NONE);
+                    for it in lanes {
+                        match it.place {
+                            Place::Global(_) => global |= LaneMask::only(it.lane.into()),
+                            Place::Lds(_) => lds |= LaneMask::only(it.lane.into()),
+                            Place::Private(_) => {}
+                        }
+                    }
+                    cover(global);
+                    cover(lds);
+                }
+                _ => {}
+            }
+        }
+        chosen
+    }
+}
+
+/// As much of an address as means the same in every executor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Cell {
+    /// Four aligned bytes of a buffer, by their address.
+    Word(u64),
+    /// Somewhere in the `__device__` variables.
+    Variables,
+    /// Somewhere in LDS.
+    Lds,
+}
+
+/// A thread's part in an access.
+#[derive(Clone, Copy)]
+pub struct Touch<'a> {
+    pub id: EventId,
+    pub site: Site,
+    /// How many barriers came before it.
+    pub epoch: usize,
+    /// Where it starts.
+    pub cell: Cell,
+    pub access: &'a Access,
+    pub lane: &'a LaneAccess,
+    /// Whether the wave made it once, perhaps for this thread and perhaps only for others.
+    pub by_proxy: bool,
+}
+
+impl Touch<'_> {
+    pub fn atomicity(&self) -> Option<Atomicity> {
+        match self.access.semantics {
+            Semantics::Atomic(atomicity) => Some(atomicity),
+            _ => None,
+        }
+    }
+
+    pub fn reads(&self) -> bool {
+        self.lane.seen.is_some()
+    }
+
+    pub fn writes(&self) -> bool {
+        self.lane.left.is_some()
+    }
+
+    /// Whether memory may differ after it.
+    pub fn changes(&self) -> bool {
+        self.writes() && self.lane.left != self.lane.seen
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.access.semantics, Semantics::Machine { unit: Unit::Scalar, .. })
+    }
+
+    /// The addresses that it covers, if it is in a buffer.
+    pub fn bytes(&self) -> Option<Range<u64>> {
+        match (self.cell, self.lane.place) {
+            (Cell::Word(_), Place::Global(start)) => {
+                Some(start..start + u64::from(self.access.size))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the two may share a byte.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        match self.bytes().zip(other.bytes()) {
+            Some((ours, theirs)) => overlap(&ours, &theirs),
+            None => self.cell == other.cell,
+        }
+    }
+}
+
+pub fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+/// A fence that a thread executed.
+#[derive(Clone, Copy)]
+pub struct FenceAt {
+    pub id: EventId,
+    pub site: Site,
+    pub fence: Fence,
+}
+
+pub struct Thread<'a> {
+    pub wave: WaveId,
+    pub lane: u8,
+    pub touches: Vec<Touch<'a>>,
+    pub fences: Vec<FenceAt>,
+    pub barriers: Vec<(EventId, Site)>,
+    cells: FxHashMap<Cell, Vec<Touch<'a>>>,
+}
+
+impl<'a> Thread<'a> {
+    pub fn new(wave: &WaveTrace<'a>, lane: u8) -> Self {
+        let mut thread = Self {
+            wave: wave.id,
+            lane,
+            touches: Vec::new(),
+            fences: Vec::new(),
+            barriers: Vec::new(),
+            cells: FxHashMap::default(),
+        };
+        for &(id, &Event { site, ref kind, .. }) in &wave.events {
+            match *kind {
+                EventKind::Access(ref access) => thread.add(wave.execution, id, site, access),
+                EventKind::Fence(fence, lanes) if lanes.contains(lane.into()) => {
+                    thread.fences.push(FenceAt { id, site, fence });
+                }
+                EventKind::Barrier => thread.barriers.push((id, site)),
+                _ => {}
+            }
+        }
+        thread
+    }
+
+    fn add(&mut self, execution: &Execution, id: EventId, site: Site, access: &'a Access) {
+        let for_the_wave = match access.semantics {
+            Semantics::Image | Semantics::Machine { unit: Unit::Image, .. } => return,
+            Semantics::Machine { unit: Unit::Scalar, .. } => true,
+            // One lane may perform a combined atomic for all that share its address.
+            _ => access.lanes.len() == 1 && !matches!(access.op, AccessOp::Load | AccessOp::Store),
+        };
+        let us = self.lane;
+        for lane in access.lanes.iter().filter(|it| it.lane == us || for_the_wave) {
+            let cell = match lane.place {
+                Place::Global(at) if execution.is_argument(at) => Cell::Word(at & !3),
+                Place::Global(_) => Cell::Variables,
+                Place::Lds(_) => Cell::Lds,
+                Place::Private(_) => continue,
+            };
+            let (epoch, by_proxy) = (self.barriers.len(), lane.lane != us);
+            let touch = Touch { id, site, epoch, cell, access, lane, by_proxy };
+            if by_proxy && touch.atomicity().is_some() {
+                continue;
+            }
+            self.touches.push(touch);
+            let rest = touch.bytes().into_iter().flat_map(|it| (it.start & !3..it.end).step_by(4));
+            for cell in [cell].into_iter().chain(rest.skip(1).map(Cell::Word)) {
+                self.cells.entry(cell).or_default().push(touch);
+            }
+        }
+    }
+
+    /// Its accesses that cover any of `cell`.
+    pub fn touches_of(&self, cell: Cell) -> &[Touch<'a>] {
+        self.cells.get(&cell).map_or(&[], Vec::as_slice)
+    }
+
+    /// Its accesses strictly between two events, or from either end.
+    pub fn between(&self, after: Option<EventId>, before: Option<EventId>) -> &[Touch<'a>] {
+        let start = self.touches.partition_point(|it| Some(it.id) <= after);
+        let rest = &self.touches[start..];
+        &rest[..rest.partition_point(|it| before.is_none_or(|end| it.id < end))]
+    }
+}
+
+impl fmt::Display for Thread<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "lane {} of {}", self.lane, self.wave)
+    }
+}

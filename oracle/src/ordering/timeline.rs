@@ -1,0 +1,98 @@
+//! When each memory instruction of a wave issued, and when a wait proved it complete.
+
+use rustc_hash::FxHashMap;
+use wavesmith_device::{AccessOp, CacheOp, EventId, EventKind, Place, Semantics, Site, Unit};
+
+use super::thread::WaveTrace;
+
+const NEVER: EventId = EventId(u32::MAX);
+
+#[derive(Clone, Copy)]
+pub struct Issued<Op> {
+    pub id: EventId,
+    pub site: Site,
+    pub op: Op,
+    pub done: EventId,
+}
+
+/// Instructions in the order of issue. Those on one counter complete in that order too.
+pub struct Queue<Op>(Vec<Issued<Op>>);
+
+impl<Op: Copy> Queue<Op> {
+    /// Those that issued before `id`, latest first.
+    pub fn before(&self, id: EventId) -> impl Iterator<Item = Issued<Op>> {
+        self.0[..self.0.partition_point(|it| it.id < id)].iter().rev().copied()
+    }
+
+    /// Those that issued at `id` or later.
+    pub fn since(&self, id: EventId) -> impl Iterator<Item = Issued<Op>> {
+        self.0[self.0.partition_point(|it| it.id < id)..].iter().copied()
+    }
+
+    pub fn get(&self, id: EventId) -> Option<Issued<Op>> {
+        self.since(id).next().filter(|it| it.id == id)
+    }
+}
+
+/// A flat access with lanes in both spaces is in neither queue, since the trace does not tell when
+/// each part completes. Scalar and image instructions are outside the memory model.
+pub struct Timeline {
+    pub global: Queue<AccessOp>,
+    pub lds: Queue<AccessOp>,
+    pub caches: Queue<CacheOp>,
+    pub barriers: Queue<()>,
+}
+
+impl Timeline {
+    pub fn new(wave: &WaveTrace) -> Self {
+        let completions = wave.events.iter().filter_map(|&(id, event)| match event.kind {
+            EventKind::Completed(earlier) => Some((earlier, id)),
+            _ => None,
+        });
+        let completions: FxHashMap<_, _> = completions.collect();
+        let (mut global, mut lds, mut caches, mut barriers) = (vec![], vec![], vec![], vec![]);
+        for &(id, event) in &wave.events {
+            let (site, done) = (event.site, completions.get(&id).copied().unwrap_or(NEVER));
+            match &event.kind {
+                EventKind::Access(access) => {
+                    let Semantics::Machine { unit, .. } = access.semantics else { continue };
+                    let mut places = access.lanes.iter().map(|it| it.place);
+                    let reaches_global = places.clone().any(|it| matches!(it, Place::Global(_)));
+                    let queue = match unit {
+                        Unit::Vector if reaches_global => &mut global,
+                        Unit::Lds => &mut lds,
+                        Unit::Flat if places.clone().all(|it| matches!(it, Place::Lds(_))) => {
+                            &mut lds
+                        }
+                        Unit::Flat
+                            if reaches_global && !places.any(|it| matches!(it, Place::Lds(_))) =>
+                        {
+                            &mut global
+                        }
+                        _ => continue,
+                    };
+                    queue.push(Issued { id, site, op: access.op, done });
+                }
+                &EventKind::Cache(op) => caches.push(Issued { id, site, op, done }),
+                EventKind::Barrier => barriers.push(Issued { id, site, op: (), done }),
+                EventKind::Fence(..) | EventKind::Completed(_) => {}
+            }
+        }
+        Self {
+            global: Queue(global),
+            lds: Queue(lds),
+            caches: Queue(caches),
+            barriers: Queue(barriers),
+        }
+    }
+
+    /// The cache operations of one kind strictly between two events.
+    pub fn cache_operations(
+        &self,
+        op: CacheOp,
+        after: EventId,
+        before: EventId,
+    ) -> impl Iterator<Item = Issued<CacheOp>> {
+        self.caches.since(after).take_while(move |it| it.id < before).filter(move |it| it.op == op)
+    }
+}
