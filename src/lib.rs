@@ -7,6 +7,7 @@
 pub mod campaign;
 mod finding;
 pub mod known;
+pub mod lowering;
 mod matrix;
 mod point;
 pub mod report;

@@ -83,4 +83,6 @@ fn the_probe_tells_releases_apart() {
     };
     assert!(lacks_scoped("clang@17"));
     assert!(!lacks_scoped("clang@18"));
+    // Else `generate`, with no compiler named, would print what none can compile.
+    assert!(!wavesmith("toolchain probe clang@23", &[]).stdout.contains("lacks"));
 }

@@ -7,7 +7,7 @@ use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
 };
-use wavesmith_generator::{Input, Kernel};
+use wavesmith_generator::{Input, Kernel, Pattern};
 use wavesmith_oracle::{Artifacts, Oracle, Stage, Verdict};
 use wavesmith_toolchain::{Build, Config};
 
@@ -30,7 +30,9 @@ fn correct() -> (Point, Case, Artifacts) {
     };
     let point = common::point(23, Config::default());
     let artifacts = point.build(&kernel).expect("a build");
-    let case = Case { input: Input::candidate(&kernel, 1), kernel };
+    let input =
+        Input { arrays: vec![Pattern(vec![3, 40, 500])], images: Vec::new(), schedule: None };
+    let case = Case { kernel, input };
     assert!(point.judge(&case, &artifacts).is_pass());
     (point, case, artifacts)
 }

@@ -10,11 +10,13 @@ mod generate;
 pub mod hip;
 mod input;
 pub mod shrink;
+mod sweep;
 pub mod syntax;
 mod validate;
 
 pub use capability::{Capabilities, Capability};
 pub use generate::{Feature, generate};
 pub use input::{Input, Pattern};
+pub use sweep::intrinsic_sweep;
 pub use syntax::Kernel;
 pub use validate::Invalid;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Examiner, Verdict};
-use wavesmith_toolchain::Unit;
+use wavesmith_generator::{Input, intrinsic_sweep};
+use wavesmith_oracle::{Artifacts, Examiner, Oracle, Verdict};
+use wavesmith_toolchain::{Build, Config, Unit};
 
 use super::Campaign;
 use crate::point::units;
@@ -24,7 +25,8 @@ pub(super) struct Checked {
 
 /// One kind of symptom in one kernel, at the first point of a compiler that shows it.
 pub(super) struct Sighting {
-    pub(super) origin: Origin,
+    /// `None` for a kernel of the sweep.
+    pub(super) origin: Option<Origin>,
     pub(super) failing: Failing,
     pub(super) signature: Signature,
     /// The file that the kernel was in.
@@ -38,6 +40,8 @@ pub(super) struct Signature {
     compiler: String,
     /// For a symptom that does not name its cause, which of the compiler's points fail.
     failing_points: Vec<bool>,
+    /// Whether it came of the sweep, whose kernels are not counted.
+    swept: bool,
 }
 
 impl Campaign<'_> {
@@ -59,7 +63,7 @@ impl Campaign<'_> {
                 .zip(&built)
                 .map(|(point, all)| examiner.examine(point.target(), &all[at]));
             let row: Vec<Verdict> = each.collect();
-            let origin = Origin { seed: settings.seed, index: first + at as u64 };
+            let origin = Some(Origin { seed: settings.seed, index: first + at as u64 });
             let seen = distinct_failures(specimen, &points, &row, &mut examiner).into_iter();
             sightings.extend(seen.map(|(failing, signature)| Sighting {
                 origin,
@@ -70,6 +74,49 @@ impl Campaign<'_> {
             verdicts.push(row);
         }
         Ok(Checked { verdicts, sightings })
+    }
+
+    /// Checks the contract of every intrinsic in the language, so that none waits on a random draw.
+    /// Only the host can change a declaration, so one point for each compiler and host will do.
+    pub(super) fn sweep(&self) -> Result<Vec<Sighting>> {
+        let kernels = intrinsic_sweep(&self.capabilities);
+        let batch: Arc<[Unit]> = units(&kernels).into();
+        let source: String = batch.iter().map(|unit| unit.source.as_str()).collect();
+        let mut points = self.settings.matrix.points_of_batch(0);
+        let Config { arch, fp_atomics, .. } = points[0].config;
+        points.retain(|it| (it.config.arch, it.config.fp_atomics) == (arch, fp_atomics));
+
+        let mut sightings = Vec::new();
+        for point in points {
+            let build = Build {
+                ir: point.compiler.emit_ir(&source, &point.config)?.map(Into::into),
+                object: None,
+            };
+            let built =
+                Artifacts::of_batch(batch.iter().map(|unit| (unit.name.clone(), build.clone())));
+            for (kernel, artifacts) in kernels.iter().zip(&built) {
+                let case = Case { kernel: kernel.clone(), input: Input::candidate(kernel, 0) };
+                for symptom in point.judge(&case, artifacts).symptoms {
+                    let key = Key::new(&symptom, &point.config, None);
+                    let signature = Signature {
+                        key,
+                        compiler: point.compiler.name().into(),
+                        failing_points: Vec::new(),
+                        swept: true,
+                    };
+                    let failing = Failing { point: point.clone(), case: case.clone(), symptom };
+                    sightings.push(Sighting {
+                        origin: None,
+                        failing,
+                        signature,
+                        batch: batch.clone(),
+                    });
+                }
+            }
+        }
+        // The other oracles would blame every kernel of the file for one's crash.
+        sightings.retain(|it| it.signature.key.oracle == Oracle::Contract);
+        Ok(sightings)
     }
 
     pub(super) fn triage(&self, sighting: Sighting) -> Result<Finding> {
@@ -90,7 +137,7 @@ impl Campaign<'_> {
                 seen.into_finding(None, &[])?
             }
         };
-        finding.origin = Some(origin);
+        finding.origin = origin;
         Ok(finding)
     }
 
@@ -137,7 +184,10 @@ fn distinct_failures(
                 input: specimen.inputs[trial.unwrap_or(0)].clone(),
             };
             let failing = Failing { point: point.clone(), case, symptom: symptom.clone() };
-            found.push((failing, Signature { key, compiler: compiler.into(), failing_points }));
+            found.push((
+                failing,
+                Signature { key, compiler: compiler.into(), failing_points, swept: false },
+            ));
         }
     }
     found

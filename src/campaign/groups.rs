@@ -56,7 +56,9 @@ impl Groups {
     pub(super) fn see(&mut self, sighting: &Sighting) -> Option<SampleId> {
         let id = SampleId(self.samples.len());
         let taken = (self.samples.len() - self.buckets.len()) as u64;
-        let affordable = taken < FREE_SAMPLES + sighting.origin.index / KERNELS_PER_SAMPLE;
+        let earned = sighting.origin.map_or(0, |it| it.index / KERNELS_PER_SAMPLE);
+        let affordable = taken < FREE_SAMPLES + earned;
+        let weight = u64::from(sighting.origin.is_some());
         let wanted = self.resamples && affordable && !sighting.signature.key.names_cause();
         let bucket = self.buckets.entry(sighting.signature.clone()).or_insert(Bucket {
             count: 0,
@@ -65,11 +67,11 @@ impl Groups {
         });
         bucket.count += 1;
         if bucket.count > 1 && !(wanted && bucket.count >= bucket.next_due) {
-            self.samples[bucket.latest.0].weight += 1;
+            self.samples[bucket.latest.0].weight += weight;
             return None;
         }
         (bucket.latest, bucket.next_due) = (id, bucket.count + 1 + bucket.count / THINNING);
-        self.samples.push(Sample { weight: 1, key: None });
+        self.samples.push(Sample { weight, key: None });
         Some(id)
     }
 
@@ -79,7 +81,14 @@ impl Groups {
         // A regression in one compiler must not hide behind the label that it has in another.
         let rank = |it: &Finding| {
             let explained = it.known.as_ref().is_some_and(|label| !label.returned);
-            (explained, !it.reduced, it.case.size(), it.origin, it.compiler.name.clone())
+            (
+                explained,
+                !it.reduced,
+                it.origin.is_none(),
+                it.case.size(),
+                it.origin,
+                it.compiler.name.clone(),
+            )
         };
         if self.find(&finding.key).is_none_or(|best| rank(&finding) < rank(best)) {
             self.best.insert(finding.key.clone(), finding);

@@ -74,6 +74,7 @@ pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
         early: BTreeMap::new(),
         queue: VecDeque::new(),
     };
+    coordinator.consider(campaign.sweep()?);
     campaign.drive(&mut coordinator)?;
     let findings = coordinator.groups.findings();
     coordinator.queue.extend(findings.into_iter().map(|it| Job::Report(Box::new(it))));
@@ -195,7 +196,8 @@ impl Coordinator<'_> {
                 self.early.insert(batch, checked);
                 while let Some(checked) = self.early.remove(&self.next_to_merge) {
                     self.next_to_merge += 1;
-                    self.merge(checked);
+                    self.summary.count(&checked);
+                    self.consider(checked.sightings);
                 }
             }
             Done::Triaged(id, finding) => self.keep(id, *finding)?,
@@ -206,9 +208,8 @@ impl Coordinator<'_> {
         Ok(())
     }
 
-    fn merge(&mut self, checked: Checked) {
-        self.summary.count(&checked);
-        for sighting in checked.sightings {
+    fn consider(&mut self, sightings: Vec<Sighting>) {
+        for sighting in sightings {
             if let Some(id) = self.groups.see(&sighting) {
                 self.queue.push_back(Job::Triage(id, Box::new(sighting)));
             }

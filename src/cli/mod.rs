@@ -4,6 +4,7 @@
 mod bisect;
 mod generate;
 mod known;
+mod lowering;
 mod matrix;
 mod progress;
 mod reduce;
@@ -40,6 +41,8 @@ enum Command {
     Bisect(bisect::Args),
     /// Check saved findings again, on any compiler
     Replay(replay::Args),
+    /// Show which instructions each atomic becomes
+    Lowering(lowering::Args),
     /// List the known bugs, or add one
     #[command(subcommand)]
     Known(known::Command),
@@ -76,6 +79,7 @@ impl Cli {
             Command::Reduce(args) => args.run(),
             Command::Bisect(args) => args.run(),
             Command::Replay(args) => args.run(),
+            Command::Lowering(args) => args.run(),
             Command::Known(command) => command.run(),
             Command::Toolchain(command) => command.run(),
         }

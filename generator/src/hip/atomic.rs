@@ -8,7 +8,7 @@ use crate::syntax::{
 };
 
 /// The builtin of `family` that does `op` on `ty`.
-pub(crate) fn atomic_builtin(family: Family, op: AtomicOp, ty: Scalar) -> String {
+pub fn atomic_builtin(family: Family, op: AtomicOp, ty: Scalar) -> String {
     let operation = match (family, op) {
         (Family::Amdgcn, _) => format!("{}{}", op.name(), ty.least_bits()),
         (Family::AmdgcnLds, _) => format!("f{}f", op.name()),
@@ -48,7 +48,7 @@ fn order_name(order: Order) -> &'static str {
 }
 
 /// The argument that names `scope`, if the family takes one.
-fn scope_argument(family: Family, scope: Scope) -> Option<String> {
+pub fn scope_argument(family: Family, scope: Scope) -> Option<String> {
     let (hip, scoped, amdgcn) = match scope {
         Scope::SingleThread => ("SINGLETHREAD", "SINGLE", "singlethread"),
         Scope::Wavefront => ("WAVEFRONT", "WVFRNT", "wavefront"),

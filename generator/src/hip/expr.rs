@@ -175,6 +175,9 @@ fn builtin(op: Op, ty: Scalar) -> String {
         Op::BitReverse => ("bitreverse", &*bits),
         Op::RotateLeft => ("rotateleft", &*bits),
         Op::Ballot => ("amdgcn_ballot_w64", ""),
+        Op::ReadFirstLane => ("amdgcn_readfirstlane", ""),
+        Op::ReadLane => ("amdgcn_readlane", ""),
+        Op::Permute => ("amdgcn_ds_bpermute", ""),
         // `fma` and the roundings go by their own names.
         _ => (op.into(), float),
     };

@@ -8,7 +8,7 @@ mod stmt;
 
 use std::collections::BTreeSet;
 
-pub(crate) use atomic::atomic_builtin;
+pub use atomic::{atomic_builtin, scope_argument};
 pub use expr::{literal, type_name};
 
 use crate::syntax::{Array, ArrayId, Contents, Expr, Helper, Id, Inlining, Kernel, Space, Stmt};

@@ -48,8 +48,10 @@ impl Order {
     Serialize,
     Deserialize,
     strum::VariantArray,
+    strum::Display,
 )]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[expect(missing_docs, reason = "the names are those of HIP")]
 pub enum Scope {
     SingleThread,
@@ -201,6 +203,7 @@ impl Family {
                     ty.is_integer() && !weak && failure == Order::SeqCst
                 }
                 (Self::Sync, _) => false,
+                (Self::Scoped | Self::Gnu, AtomicOp::CompareExchange { .. }) => ty.is_integer(),
                 (Self::Hip | Self::Scoped | Self::Gnu, _) => true,
             }
     }

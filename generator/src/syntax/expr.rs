@@ -149,6 +149,13 @@ pub enum Op {
     RotateLeft,
     /// The mask of the wave's active lanes for which the operand holds.
     Ballot,
+    /// The operand of the first active lane.
+    ReadFirstLane,
+    /// The first operand of the lane that the second names, which must be active, and the same in
+    /// all lanes.
+    ReadLane,
+    /// The second operand of the lane whose number is a quarter of the first, which must be active.
+    Permute,
     /// A pointer plus an integer.
     Offset,
     Load,
@@ -191,6 +198,7 @@ impl Op {
             Self::PopCount | Self::LeadingZeros | Self::TrailingZeros => (word, Scalar::I32),
             Self::ByteSwap | Self::BitReverse => (word, a),
             Self::Ballot => (a == Scalar::Bool, Scalar::U64),
+            Self::ReadFirstLane => (a == Scalar::I32, a),
             _ => (false, a),
         };
         takes.then_some(gives)
@@ -207,6 +215,7 @@ impl Op {
                 (a.is_integer() && !a.promotes() && b.is_integer(), a)
             }
             Self::LogicalAnd | Self::LogicalOr => (a == b && a == Scalar::Bool, a),
+            Self::ReadLane | Self::Permute => (a == b && a == Scalar::I32, a),
             Self::CopySign => (a == b && matches!(a, Scalar::F32 | Scalar::F64), a),
             Self::RotateLeft => (a == b && matches!(a, Scalar::U32 | Scalar::U64), a),
             _ => (self.compares() && a == b, Scalar::Bool),
@@ -231,7 +240,7 @@ impl Op {
 
     /// Whether its result depends on which other lanes execute it.
     pub fn is_wave_operation(self) -> bool {
-        self == Self::Ballot
+        matches!(self, Self::Ballot | Self::ReadFirstLane | Self::ReadLane | Self::Permute)
     }
 }
 

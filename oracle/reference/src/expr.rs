@@ -185,6 +185,9 @@ impl TreeWave<'_> {
             (Op::Ballot, [vote]) => {
                 Ok(Lanes::splat(Word::exact(self.decide(device, vote, lanes)?.0)))
             }
+            (Op::ReadFirstLane | Op::ReadLane | Op::Permute, _) => {
+                self.cross_lane(device, op, operands, lanes)
+            }
             (Op::Offset, [pointer, index]) => self.offset(device, pointer, index, lanes),
             (Op::Load, [pointer]) => self.load(device, pointer, Semantics::Plain, lanes),
             (Op::VolatileLoad, [pointer]) => self.load(device, pointer, Semantics::Volatile, lanes),
@@ -211,6 +214,31 @@ impl TreeWave<'_> {
         Lanes::compute(lanes, |lane| {
             words.iter_mut().zip(&values).for_each(|(word, value)| *word = value[lane]);
             operation.apply(&words)
+        })
+    }
+
+    fn cross_lane(
+        &mut self,
+        device: &mut Device,
+        op: Op,
+        operands: &[Expr],
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
+        let first = lanes.first().unwrap_or(0);
+        let (value, source) = match (op, operands) {
+            (Op::ReadLane, [value, lane]) => (value, self.evaluate_exactly(device, lane, lanes)?),
+            (Op::Permute, [address, value]) => {
+                let address = self.evaluate_exactly(device, address, lanes)?;
+                (value, Lanes::compute(lanes, |lane| Ok(Word::exact(address[lane].bits / 4)))?)
+            }
+            _ => (&operands[0], Lanes::splat(Word::exact(first as u64))),
+        };
+        let value = self.evaluate(device, value, lanes)?;
+        Lanes::compute(lanes, |lane| {
+            let from = source[lane].bits as usize;
+            let agreed = op != Op::ReadLane || source[lane] == source[first];
+            let active = from < WAVE_SIZE && lanes.contains(from);
+            if agreed && active { Ok(value[from]) } else { Err(Stop::Unspecified) }
         })
     }
 

@@ -29,3 +29,17 @@ fn generated_kernels_are_defined_and_explain_their_own_logs() {
     }
     assert!(defined > KERNELS * 95 / 100, "only {defined} were defined");
 }
+
+#[test]
+fn the_kernels_of_the_sweep_are_valid_and_defined() {
+    let conditions = Conditions { model: DataModel::Lp64, waivers: Waivers::default() };
+    for kernel in wavesmith_generator::intrinsic_sweep(&Capability::all()) {
+        let source = hip::print(&kernel, "k").text;
+        assert_eq!(kernel.validate(), Ok(()), "{source}");
+        assert_eq!(
+            evaluate(&kernel, &Input::candidate(&kernel, 0), conditions).err(),
+            None,
+            "{source}"
+        );
+    }
+}

@@ -1,0 +1,92 @@
+//! One tiny kernel for each intrinsic that the language reaches.
+
+use crate::capability::atomic_operations;
+use crate::syntax::{
+    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Grid, Id,
+    Image, ImageId, Kernel, Op, Order, Scalar, Space, Stmt, TexelRef, Variable,
+};
+use crate::{Capabilities, Capability};
+
+const THREADS: u32 = 64;
+
+/// Defined kernels that between them call every atomic, image and wave intrinsic that needs no more
+/// than `capabilities`.
+pub fn intrinsic_sweep(capabilities: &Capabilities) -> Vec<Kernel> {
+    let all = wave_operations().chain(builtin_atomics()).chain((1..=3).flat_map(image_operations));
+    all.filter(|kernel| kernel.capabilities().is_subset(capabilities)).collect()
+}
+
+fn kernel(arrays: Vec<Array>, images: Vec<Image>, body: Vec<Stmt>) -> Kernel {
+    Kernel { grid: Grid { groups: 1, block: THREADS }, arrays, images, helpers: Vec::new(), body }
+}
+
+/// An array with an element for each thread, and a pointer to the thread's own.
+fn owned(space: Space, element: Scalar) -> (Vec<Array>, Expr) {
+    let pointer =
+        Expr::Array(ArrayRef { id: ArrayId(0), element }).with(Op::Offset, Expr::Id(Id::Item));
+    (vec![Array { space, element, len: THREADS, contended: false }], pointer)
+}
+
+fn storing(images: Vec<Image>, first: Option<Stmt>, value: Expr) -> Kernel {
+    let (arrays, pointer) = owned(Space::Global(Contents::Blank), Scalar::U64);
+    kernel(
+        arrays,
+        images,
+        first.into_iter().chain([Stmt::store(pointer, value.cast(Scalar::U64))]).collect(),
+    )
+}
+
+fn wave_operations() -> impl Iterator<Item = Kernel> {
+    let (thread, four) = (Expr::Id(Id::Item).cast(Scalar::I32), Expr::whole(Scalar::I32, 4));
+    let values = [
+        Expr::apply(Op::Ballot, [thread.clone().with(Op::Greater, four.clone())]),
+        Expr::apply(Op::ReadFirstLane, [thread.clone()]),
+        thread.clone().with(Op::ReadLane, four.clone()),
+        four.with(Op::Permute, thread.clone()),
+    ];
+    let barrier = storing(Vec::new(), Some(Stmt::Barrier), thread);
+    values.into_iter().map(|value| storing(Vec::new(), None, value)).chain([barrier])
+}
+
+/// The AMDGPU builtins, which older releases lower to intrinsics and not to `atomicrmw`.
+fn builtin_atomics() -> impl Iterator<Item = Kernel> {
+    Capability::all().into_iter().filter_map(|capability| {
+        let Capability::Atomic(family @ (Family::Amdgcn | Family::AmdgcnLds), op, ty) = capability
+        else {
+            return None;
+        };
+        let (arrays, pointer) = owned(Space::Lds, ty);
+        let (one, order, scope) = (Expr::whole(ty, 1), family.orders(op)[0], family.scopes()[0]);
+        let first = Stmt::store(pointer.clone(), one.clone());
+        let atomic =
+            Atomic { family, op, pointer, operands: vec![one], order, scope, volatile: false };
+        Some(kernel(arrays, Vec::new(), vec![first, Stmt::Atomic { atomic, result: None }]))
+    })
+}
+
+fn image_operations(axes: usize) -> Vec<Kernel> {
+    let mut extent = vec![1; axes];
+    let mut coordinates = vec![Expr::whole(Scalar::U32, 0); axes];
+    (extent[0], coordinates[0]) = (THREADS, Expr::Id(Id::Item));
+    let texel = TexelRef { image: ImageId(0), coordinates };
+    let image = |element| Image { extent: extent.clone(), channels: 1, element, contended: false };
+    let on = |element, stmt| kernel(Vec::new(), vec![image(element)], vec![stmt]);
+
+    let (channels, loaded) = (ChannelMask(1), Variable { id: 0, ty: Scalar::U32.into() });
+    let load = Stmt::ImageLoad { texel: texel.clone(), channels, results: vec![loaded] };
+    let store =
+        Stmt::ImageStore { texel: texel.clone(), channels, values: vec![Expr::Id(Id::Item)] };
+    let mut all = vec![
+        storing(vec![image(Scalar::U32)], Some(load), Expr::Variable(loaded)),
+        on(Scalar::U32, store),
+    ];
+    for element in [Scalar::U32, Scalar::I32] {
+        let ops = atomic_operations()
+            .chain([AtomicOp::CompareExchange { weak: false, failure: Order::Relaxed }]);
+        all.extend(ops.filter(|&op| image(element).has_atomic(op)).map(|op| {
+            let operands = vec![Expr::whole(element, 1); op.operand_count()];
+            on(element, Stmt::ImageAtomic { texel: texel.clone(), op, operands, result: None })
+        }));
+    }
+    all
+}
