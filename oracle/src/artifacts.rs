@@ -13,6 +13,7 @@ use wavesmith_toolchain::{Build, Failure};
 use crate::{Mark, Stage, Symptom};
 
 /// What a compiler made of one kernel.
+#[derive(Clone)]
 pub struct Artifacts {
     /// The kernel's symbol.
     pub name: String,

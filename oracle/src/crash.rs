@@ -24,7 +24,8 @@ pub(crate) fn of_failure(failure: &Failure) -> Symptom {
 
 /// IR that breaks LLVM's type rules, though the compiler's own verifier let it through or never ran.
 pub(crate) fn of_invalid_ir(line: usize, reason: &str) -> Symptom {
-    let subject: String = reason.chars().filter(|it| !it.is_ascii_digit()).collect();
+    // What follows the comma names the types at hand.
+    let subject = reason.split(',').next().unwrap_or(reason);
     Symptom::new(Oracle::Crash, Stage::Ir, well_formed_ir(), reason)
         .about(subject)
         .at([Mark::Line(line)])

@@ -159,6 +159,9 @@ impl Trial for TreeTrial {
         let mut symptom = Symptom::new(Oracle::Value, stage, rule, &breach.detail)
             .at(site(actual).map(Mark::Site));
         symptom.class = class;
+        if breach.kind == BreachKind::Reassociated {
+            symptom.subject = name.into();
+        }
         symptom.evidence.source_site = site(self.reference());
         Some(symptom)
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
+use wavesmith_toolchain::FailureKind;
 
 /// A family of checks.
 #[derive(
@@ -129,6 +130,13 @@ impl Symptom {
     pub fn may_share_cause(&self, other: &Self) -> bool {
         let vague = |it: &Self| it.subject.is_empty() && it.class == Class::Wrong;
         self.is_like(other) || vague(self) && vague(other) && self.stage == other.stage
+    }
+
+    /// Whether the compiler ran out of time or memory.
+    pub fn is_limit(&self) -> bool {
+        [FailureKind::Timeout, FailureKind::OutOfMemory]
+            .iter()
+            .any(|it| it.to_string() == self.rule.name)
     }
 
     /// Whether it left nothing that other checks could judge.

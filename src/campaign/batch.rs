@@ -10,7 +10,7 @@ use wavesmith_toolchain::{Build, Config, Unit};
 
 use super::Campaign;
 use crate::point::units;
-use crate::triage::{self, Failing, Key};
+use crate::triage::{Failing, Key};
 use crate::{Finding, Origin, Point, Specimen};
 
 /// Enough kernels to a file that starting the compiler is a tenth of its time.
@@ -123,8 +123,8 @@ impl Campaign<'_> {
         let Sighting { origin, failing: mut seen, batch, .. } = sighting;
         let mut finding = match Failing::confirm(&seen.point, &seen.case, &seen.symptom)? {
             Some(alone) if self.settings.reduce => {
-                let reduced = triage::reduce(alone)?;
-                let (blame, others) = (triage::blame(&reduced)?, self.neighbours(&reduced.point));
+                let (reduced, blame) = alone.investigate()?;
+                let others = self.neighbours(&reduced.point);
                 reduced.into_finding(Some(blame), &others)?
             }
             Some(alone) => {

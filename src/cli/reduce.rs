@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use wavesmith::triage::{self, Failing};
+use wavesmith::triage::Failing;
 use wavesmith::{Finding, report};
 use wavesmith_oracle::Class;
 
@@ -41,8 +41,8 @@ impl Args {
             );
         };
         eprintln!("Reducing {} with {}", old.id, failing.point);
-        let reduced = triage::reduce(failing)?;
-        let (point, blame) = (reduced.point.clone(), triage::blame(&reduced)?);
+        let (reduced, blame) = failing.investigate()?;
+        let point = reduced.point.clone();
         let mut new = reduced.into_finding(Some(blame), &point.neighbours())?;
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new);

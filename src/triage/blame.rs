@@ -1,4 +1,5 @@
-//! Finds the first pass with which a case fails, by bisecting `-opt-bisect-limit`.
+//! Finds the first pass with which a case fails, by bisecting `-opt-bisect-limit`. Where no pass can
+//! be skipped, it looks for a flag that cures the case.
 
 use std::fmt;
 
@@ -11,6 +12,16 @@ use wavesmith_toolchain::{Build, PassRun, Step};
 use super::Failing;
 use crate::{KERNEL_NAME, Outcome};
 
+/// Replaces the fast register allocator of -O0, which mistreats any code alike.
+const OTHER_ALLOCATOR: &str = "-optimize-regalloc";
+
+/// `-mllvm` options that replace or turn off a part of the back end that bisection cannot skip.
+const CURES: [&str; 3] = [
+    "-amdgpu-codegenprepare-disable-idiv-expansion",
+    "-amdgpu-atomic-optimizer-strategy=None",
+    OTHER_ALLOCATOR,
+];
+
 /// Where in the compiler a fault comes in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Blame {
@@ -19,9 +30,22 @@ pub struct Blame {
     /// The first pass with which the case fails. It may only expose the fault of a later one. `None`
     /// if the case fails with every optional pass of the step skipped.
     pub pass: Option<PassRun>,
+    /// An `-mllvm` option with which the case passes, if no pass is blamed.
+    #[serde(default)]
+    pub cure: Option<String>,
 }
 
 impl Blame {
+    /// Whether it names the same part of the compiler. A pass's number changes with the kernel.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        (self.step, self.pass_name(), &self.cure) == (other.step, other.pass_name(), &other.cure)
+    }
+
+    /// Whether the operations of a case that fails here say anything about the fault.
+    pub(super) fn depends_on_operations(&self) -> bool {
+        self.cure.as_deref() != Some(OTHER_ALLOCATOR)
+    }
+
     /// The name of the pass.
     pub fn pass_name(&self) -> Option<&str> {
         self.pass.as_ref().map(|it| it.name.as_str())
@@ -41,7 +65,8 @@ impl fmt::Display for Blame {
                 f.write_str("the front end, or an IR pass that cannot be skipped")
             }
             (None, Step::BackEnd) => f.write_str("a pass of the back end that cannot be skipped"),
-        }
+        }?;
+        self.cure.iter().try_for_each(|cure| write!(f, "; -mllvm {cure} cures it"))
     }
 }
 
@@ -72,7 +97,8 @@ pub fn blame(failing: &Failing) -> Result<Blame> {
 
     let mut passes = compiler.passes(step, input, config)?;
     if passes.is_empty() || fails_within(0)? {
-        return Ok(Blame { step, pass: None });
+        let cure = if step == Step::BackEnd { cure(failing)? } else { None };
+        return Ok(Blame { step, pass: None, cure });
     }
     // The case passes with `good` passes and fails with `bad`.
     let (mut good, mut bad) = (0, passes.len());
@@ -80,5 +106,16 @@ pub fn blame(failing: &Failing) -> Result<Blame> {
         let middle = good.midpoint(bad);
         if fails_within(passes[middle - 1].index)? { bad = middle } else { good = middle }
     }
-    Ok(Blame { step, pass: Some(passes.swap_remove(bad - 1)) })
+    Ok(Blame { step, pass: Some(passes.swap_remove(bad - 1)), cure: None })
+}
+
+fn cure(Failing { point, case, symptom }: &Failing) -> Result<Option<String>> {
+    for cure in CURES {
+        let mut config = point.config.clone();
+        config.flags.extend(["-mllvm".into(), cure.into()]);
+        if Outcome::of(&point.with_config(config).examine(case)?, symptom) == Outcome::Passes {
+            return Ok(Some(cure.into()));
+        }
+    }
+    Ok(None)
 }

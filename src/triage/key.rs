@@ -31,7 +31,10 @@ pub struct Key {
     /// The blamed pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pass: Option<String>,
-    /// The operations of the reduced kernel; `None` until it is reduced.
+    /// The option that cures it, where no pass is blamed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cure: Option<String>,
+    /// The operations of the reduced kernel, if it is reduced and they bear on the fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub operations: Option<BTreeSet<String>>,
 }
@@ -47,6 +50,7 @@ impl Key {
             subject: symptom.subject.clone(),
             unoptimised: false,
             pass: None,
+            cure: None,
             operations: None,
         };
         if key.names_cause() {
@@ -55,8 +59,12 @@ impl Key {
         key.unoptimised = config.opt == OptLevel::O0;
         if let Some((kernel, blame)) = reduced {
             key.pass = blame.pass_name().map(Into::into);
-            key.operations = Some(operations(kernel));
-            if convergence_is_unsettled(kernel) {
+            // One bad instruction shows as a wrong value, a fault or an undefined register, as the
+            // code around it changes.
+            (key.oracle, key.rule) = (Oracle::Value, "wrong-code".into());
+            key.cure.clone_from(&blame.cure);
+            key.operations = blame.depends_on_operations().then(|| operations(kernel));
+            if key.operations.is_some() && convergence_is_unsettled(kernel) {
                 key.class = Class::Disputed;
             }
         }

@@ -8,9 +8,11 @@ mod title;
 use anyhow::Result;
 pub use blame::{Blame, blame};
 pub use key::Key;
-pub use reduce::{Failing, reduce};
+pub use reduce::Failing;
+use reduce::reduce;
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::Symptom;
+use wavesmith_oracle::{Stage, Symptom};
+use wavesmith_toolchain::{Config, OptLevel, Step};
 
 use crate::{CompilerRecord, Finding, MatrixEntry, Point};
 
@@ -23,6 +25,23 @@ impl Failing {
             case: case.clone(),
             symptom: it.clone(),
         }))
+    }
+
+    /// Reduces it and blames a pass. Where the optimiser has only disguised an earlier fault, as by
+    /// folding an ill-typed instruction to a wrong constant, the result shows that one.
+    pub fn investigate(self) -> Result<(Self, Blame)> {
+        let (reduced, blame) = reduce(self)?;
+        if blame.step == Step::FrontEnd && !reduced.symptom.blocks_checks() {
+            let config = Config { opt: OptLevel::O0, ..reduced.point.config.clone() };
+            let point = reduced.point.with_config(config);
+            let symptoms = point.examine(&reduced.case)?.symptoms;
+            if let Some(symptom) =
+                symptoms.into_iter().find(|it| it.stage == Stage::Ir && it.blocks_checks())
+            {
+                return reduce(Self { point, case: reduced.case, symptom });
+            }
+        }
+        Ok((reduced, blame))
     }
 
     /// The finding for it as it is, counted once and not yet labelled. `blame` is that of a reduced

@@ -15,6 +15,7 @@ use wavesmith_generator::syntax::ArrayId;
 use wavesmith_oracle::{Artifacts, Examiner, Oracle, Symptom};
 use wavesmith_toolchain::{Config, OptLevel};
 
+use super::{Blame, blame};
 use crate::Point;
 
 /// The candidates that one reduction may compile. Steps, unlike a clock, give the same result on
@@ -37,29 +38,35 @@ pub struct Failing {
     pub symptom: Symptom,
 }
 
-/// The smallest case found that fails like `failing`.
-pub fn reduce(failing: Failing) -> Result<Failing> {
-    let hangs = ["timeout", "out-of-memory"].contains(&failing.symptom.rule.name.as_str());
-    let mut reducer = Reducer {
-        artifacts: failing.point.build(&failing.case.kernel)?,
-        best: failing,
-        budget: if hangs { HANG_BUDGET } else { BUDGET },
-        tried: HashSet::new(),
-        hasher: RandomState::new(),
+/// The smallest case found that fails like `failing`, and its blame.
+///
+/// A wrong value looks the same whatever caused it, so shrinking could slip from one bug to another.
+/// If the blame has moved at the end, the reducer goes back to the last case that had the original
+/// blame, and from there holds every step to it.
+pub fn reduce(failing: Failing) -> Result<(Failing, Blame)> {
+    let original = failing.symptom.subject.is_empty().then(|| blame(&failing)).transpose()?;
+    let mut trail = Reducer::new(failing, None)?.finish()?;
+    let last = blame(&trail[trail.len() - 1])?;
+    let Some(original) = original.filter(|it| !it.agrees_with(&last)) else {
+        return Ok((trail.swap_remove(trail.len() - 1), last));
     };
-    loop {
-        let before = reducer.best.case.size();
-        for &pass in Pass::VARIANTS {
-            reducer.run(pass)?;
-        }
-        if !reducer.simplify_config()? && reducer.best.case.size() == before {
-            return Ok(reducer.best);
-        }
+    let (mut kept, mut lost) = (0, trail.len() - 1);
+    while lost - kept > 1 {
+        let middle = kept.midpoint(lost);
+        if blame(&trail[middle])?.agrees_with(&original) { kept = middle } else { lost = middle }
     }
+    let mut trail = Reducer::new(trail.swap_remove(kept), Some(original))?.finish()?;
+    let smallest = trail.swap_remove(trail.len() - 1);
+    let blame = blame(&smallest)?;
+    Ok((smallest, blame))
 }
 
 struct Reducer {
     best: Failing,
+    /// The cases that were best before.
+    trail: Vec<Failing>,
+    /// The blame that every case must have, if that is checked.
+    blame: Option<Blame>,
     /// The build of the best kernel, which candidates that change only the data can share.
     artifacts: Artifacts,
     budget: usize,
@@ -69,6 +76,33 @@ struct Reducer {
 }
 
 impl Reducer {
+    fn new(failing: Failing, blame: Option<Blame>) -> Result<Self> {
+        Ok(Self {
+            artifacts: failing.point.build(&failing.case.kernel)?,
+            budget: if failing.symptom.is_limit() { HANG_BUDGET } else { BUDGET },
+            best: failing,
+            trail: Vec::new(),
+            blame,
+            tried: HashSet::new(),
+            hasher: RandomState::new(),
+        })
+    }
+
+    /// Runs the passes until none helps, and gives each case that was best, from the first.
+    fn finish(mut self) -> Result<Vec<Failing>> {
+        loop {
+            let before = self.trail.len();
+            for &pass in Pass::VARIANTS {
+                self.run(pass)?;
+            }
+            while self.simplify_config()? {}
+            if self.trail.len() == before {
+                self.trail.push(self.best);
+                return Ok(self.trail);
+            }
+        }
+    }
+
     fn run(&mut self, pass: Pass) -> Result<()> {
         // After a success the pass goes on from where it was, not from the edits that failed.
         let mut failed = 0;
@@ -140,11 +174,21 @@ impl Reducer {
     }
 
     fn adopt(&mut self, point: Point, case: Case) -> Result<bool> {
-        let artifacts = point.build(&case.kernel)?;
+        let unchanged =
+            case.kernel == self.best.case.kernel && point.config == self.best.point.config;
+        let artifacts =
+            if unchanged { self.artifacts.clone() } else { point.build(&case.kernel)? };
         let Some(symptom) = point.judge(&case, &artifacts).like(&self.best.symptom).cloned() else {
             return Ok(false);
         };
-        (self.best, self.artifacts) = (Failing { point, case, symptom }, artifacts);
+        let candidate = Failing { point, case, symptom };
+        if let Some(wanted) = &self.blame
+            && !blame(&candidate)?.agrees_with(wanted)
+        {
+            return Ok(false);
+        }
+        self.trail.push(std::mem::replace(&mut self.best, candidate));
+        self.artifacts = artifacts;
         Ok(true)
     }
 

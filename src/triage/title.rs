@@ -9,7 +9,7 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
         Stage::Ir => "IR",
         Stage::Isa => "machine code",
     };
-    let rule = key.rule.replace('-', " ");
+    let rule = symptom.rule.name.replace('-', " ").replace(" ir", " IR");
     match (key.oracle, &key.operations) {
         (Oracle::Crash, _) if key.stage == Stage::Isa => {
             format!("Back end, {rule}: {}", key.subject)
@@ -22,6 +22,7 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
         }
         (_, operations) => {
             let cause = match operations {
+                None if key.cure.is_some() => String::new(),
                 None => " (not reduced)".into(),
                 Some(none) if none.is_empty() => " for integer arithmetic".into(),
                 Some(some) => format!(
@@ -30,7 +31,9 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
                 ),
             };
             let level = if key.unoptimised { " at -O0" } else { "" };
-            let pass = key.pass.as_ref().map(|it| format!(", after {it}")).unwrap_or_default();
+            let cure = key.cure.as_ref().map(|it| format!(", cured by -mllvm {it}"));
+            let pass =
+                key.pass.as_ref().map(|it| format!(", after {it}")).or(cure).unwrap_or_default();
             format!("{} in the {output}{level}{cause}{pass}", capitalised(&rule))
         }
     }

@@ -46,9 +46,13 @@ impl Builder<'_> {
             }
             _ => self.atomic_operands(spelling.op, ty, at),
         };
-        let atomic = self.atomic(spelling, pointer, operands, scope);
-        let result = logged.then(|| Target::at(self.result_slot(ty)));
-        vec![Stmt::Atomic { atomic, result }]
+        // A second atomic lets the log show whether each lane's own order was kept.
+        let repeats = if self.dice.one_in(4) { 2 } else { 1 };
+        let statement = |_| {
+            let atomic = self.atomic(spelling, pointer.clone(), operands.clone(), scope);
+            Stmt::Atomic { atomic, result: logged.then(|| Target::at(self.result_slot(ty))) }
+        };
+        (0..repeats).map(statement).collect()
     }
 
     /// A pointer that several threads compute alike, and the least scope that holds them all.

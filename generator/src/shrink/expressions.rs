@@ -137,10 +137,11 @@ pub(super) fn freeze(case: &Case, observe: Observer) -> Vec<Edit> {
 
 pub(super) fn trivial(kernel: &Kernel) -> Vec<Edit> {
     let each = nodes(kernel).into_iter().filter_map(|(at, _, expr)| Some((at, scalar_type(expr)?)));
-    each.flat_map(|(at, ty)| {
-        [0, 1].map(|value| Change::Expression(at, Expr::whole(ty, value)).into())
-    })
-    .collect()
+    let edits = each.flat_map(|(at, ty)| {
+        let values = [Expr::whole(ty, 0), Expr::whole(ty, 1), Expr::Id(Id::Item).cast(ty)];
+        values.map(|value| Change::Expression(at, value).into())
+    });
+    edits.collect()
 }
 
 pub(super) fn inline(kernel: &Kernel) -> Vec<Edit> {

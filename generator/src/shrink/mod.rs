@@ -59,7 +59,7 @@ pub enum Pass {
     Plain,
     /// Replaces a variable by its definition.
     Inline,
-    /// Replaces an expression by zero or one.
+    /// Replaces an expression by zero, one or the thread's number.
     Trivial,
     /// Shortens and zeroes the data.
     Data,

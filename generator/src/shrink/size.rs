@@ -89,7 +89,7 @@ fn node(expr: &Expr) -> usize {
         Expr::Id(Id::Item) | Expr::Variable(_) => 4,
         Expr::Id(_) | Expr::Apply(Op::VolatileLoad, _) => 5,
         Expr::Apply(Op::Load | Op::Offset, _) => 1,
-        Expr::Apply(Op::Cast(_), _) => 2,
+        Expr::Apply(Op::Cast(_), _) => 3,
         Expr::Apply(..) => 6,
     }
 }
