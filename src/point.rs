@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{Capability, Kernel, hip};
 use wavesmith_oracle::{Artifacts, Examiner, Oracle, Policy, Symptom, Target, Verdict};
-use wavesmith_toolchain::{Compiler, Config, OptLevel, Unit};
+use wavesmith_toolchain::{Build, Compiler, Config, OptLevel, Unit};
 
 use crate::campaign::BATCH_SIZE;
 use crate::{Axes, Finding};
@@ -106,6 +106,16 @@ impl Point {
     pub(crate) fn build_batch(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
         let builds = self.compiler.compile_batch(units, &self.config)?;
         Ok(Artifacts::of_batch(units.iter().map(|it| it.name.clone()).zip(builds)))
+    }
+
+    /// Builds `units` in one file, as far as the IR. A failure is every kernel's.
+    pub(crate) fn build_ir(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
+        let source: String = units.iter().map(|unit| unit.source.as_str()).collect();
+        let build = Build {
+            ir: self.compiler.emit_ir(&source, &self.config)?.map(Into::into),
+            object: None,
+        };
+        Ok(Artifacts::of_batch(units.iter().map(|unit| (unit.name.clone(), build.clone()))))
     }
 
     /// The verdict on `artifacts`, which this point made of the case's kernel.

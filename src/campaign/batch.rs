@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{Input, intrinsic_sweep};
-use wavesmith_oracle::{Artifacts, Examiner, Oracle, Verdict};
-use wavesmith_toolchain::{Build, Config, Unit};
+use wavesmith_oracle::{Examiner, Oracle, Verdict};
+use wavesmith_toolchain::{Config, Unit};
 
 use super::Campaign;
 use crate::point::units;
@@ -81,19 +81,13 @@ impl Campaign<'_> {
     pub(super) fn sweep(&self) -> Result<Vec<Sighting>> {
         let kernels = intrinsic_sweep(&self.capabilities);
         let batch: Arc<[Unit]> = units(&kernels).into();
-        let source: String = batch.iter().map(|unit| unit.source.as_str()).collect();
         let mut points = self.settings.matrix.points_of_batch(0);
         let Config { arch, fp_atomics, .. } = points[0].config;
         points.retain(|it| (it.config.arch, it.config.fp_atomics) == (arch, fp_atomics));
 
         let mut sightings = Vec::new();
         for point in points {
-            let build = Build {
-                ir: point.compiler.emit_ir(&source, &point.config)?.map(Into::into),
-                object: None,
-            };
-            let built =
-                Artifacts::of_batch(batch.iter().map(|unit| (unit.name.clone(), build.clone())));
+            let built = point.build_ir(&batch)?;
             for (kernel, artifacts) in kernels.iter().zip(&built) {
                 let case = Case { kernel: kernel.clone(), input: Input::candidate(kernel, 0) };
                 for symptom in point.judge(&case, artifacts).symptoms {

@@ -9,14 +9,15 @@ use std::hash::{BuildHasher, RandomState};
 
 use anyhow::Result;
 use strum::VariantArray;
-use wavesmith_generator::Pattern;
 use wavesmith_generator::shrink::{Case, Edit, Pass};
 use wavesmith_generator::syntax::ArrayId;
-use wavesmith_oracle::{Artifacts, Examiner, Oracle, Symptom};
-use wavesmith_toolchain::{Config, OptLevel};
+use wavesmith_generator::{Kernel, Pattern, hip};
+use wavesmith_oracle::{Artifacts, Examiner, Oracle, Stage, Symptom};
+use wavesmith_toolchain::{Config, OptLevel, Unit};
 
 use super::{Blame, blame};
-use crate::Point;
+use crate::point::units;
+use crate::{KERNEL_NAME, Point};
 
 /// The candidates that one reduction may compile. Steps, unlike a clock, give the same result on
 /// every machine.
@@ -97,7 +98,10 @@ impl Reducer {
             }
             while self.simplify_config()? {}
             if self.trail.len() == before {
-                self.trail.push(self.best);
+                // A whole build also shows what else the fault breaks.
+                let Failing { point, case, symptom } = &self.best;
+                let confirmed = Failing::confirm(point, case, symptom)?;
+                self.trail.push(confirmed.unwrap_or(self.best));
                 return Ok(self.trail);
             }
         }
@@ -150,7 +154,7 @@ impl Reducer {
         let (same_code, new_code): (Vec<_>, Vec<_>) =
             batch.into_iter().partition(|(_, it)| it.kernel == self.best.case.kernel);
         self.budget = self.budget.saturating_sub(new_code.len());
-        let built = point.build_all(new_code.iter().map(|(_, it)| &it.kernel))?;
+        let built = self.build_batch(&units(new_code.iter().map(|(_, it)| &it.kernel)))?;
         let all =
             new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
         let failing = all.filter(|((_, case), artifacts)| {
@@ -159,6 +163,32 @@ impl Reducer {
         let mut winners: Vec<_> = failing.map(|((edit, case), _)| (case.size(), *edit)).collect();
         winners.sort_by_key(|(size, _)| *size);
         Ok(winners.into_iter().map(|(_, edit)| edit).collect())
+    }
+
+    /// A fault in the IR needs no back end, which may well crash on it.
+    fn needs_back_end(&self) -> bool {
+        self.best.symptom.stage == Stage::Isa || self.best.symptom.oracle == Oracle::Crash
+    }
+
+    fn build_batch(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
+        if !self.needs_back_end() && !units.is_empty() {
+            let built = self.best.point.build_ir(units)?;
+            if built.iter().all(|it| it.build.ir.is_ok()) {
+                return Ok(built);
+            }
+        }
+        self.best.point.build_batch(units)
+    }
+
+    fn build_alone(&self, point: &Point, kernel: &Kernel) -> Result<Artifacts> {
+        if *kernel == self.best.case.kernel && point.config == self.best.point.config {
+            return Ok(self.artifacts.clone());
+        }
+        if self.needs_back_end() {
+            return point.build(kernel);
+        }
+        let unit = Unit { name: KERNEL_NAME.into(), source: hip::print(kernel, KERNEL_NAME).text };
+        Ok(point.build_ir(&[unit])?.swap_remove(0))
     }
 
     /// Edits that work alone may not together, so ever fewer are tried.
@@ -174,10 +204,7 @@ impl Reducer {
     }
 
     fn adopt(&mut self, point: Point, case: Case) -> Result<bool> {
-        let unchanged =
-            case.kernel == self.best.case.kernel && point.config == self.best.point.config;
-        let artifacts =
-            if unchanged { self.artifacts.clone() } else { point.build(&case.kernel)? };
+        let artifacts = self.build_alone(&point, &case.kernel)?;
         let Some(symptom) = point.judge(&case, &artifacts).like(&self.best.symptom).cloned() else {
             return Ok(false);
         };

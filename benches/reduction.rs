@@ -1,0 +1,175 @@
+//! Measures reduction, and races it against C-Vise. docs/triage.md has the method and the figures.
+//!
+//! `cargo bench --bench reduction`, with `cvise` on PATH.
+
+use std::num::NonZeroUsize;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use wavesmith::campaign::{self, Settings};
+use wavesmith::known::KnownList;
+use wavesmith::triage::Failing;
+use wavesmith::{Axes, Finding, KERNEL_NAME, Matrix};
+use wavesmith_generator::hip;
+use wavesmith_oracle::{Oracle, Stage};
+use wavesmith_toolchain::{Arch, FpAtomics, Silent, Store};
+
+const RELEASES: [&str; 3] = ["clang@16", "clang@18", "clang@22"];
+const KERNELS: u64 = 192;
+/// C-Vise is stopped once it has taken this many times as long.
+const CAP: u32 = 30;
+const POLL: Duration = Duration::from_millis(200);
+
+struct Reduction {
+    original: Failing,
+    time: Duration,
+    body_lines: usize,
+    size: usize,
+}
+
+fn main() -> Result<()> {
+    let mut reductions = Vec::new();
+    for release in RELEASES {
+        for (title, original) in unreduced(release)? {
+            let started = Instant::now();
+            let (reduced, _) = original.clone().investigate()?;
+            let time = started.elapsed();
+            let [before, after] =
+                [&original, &reduced].map(|it| hip::print(&it.case.kernel, KERNEL_NAME));
+            println!(
+                "{release} {:5.1} s {:4} -> {:2} lines  {title}",
+                time.as_secs_f64(),
+                before.body_lines,
+                after.body_lines
+            );
+            reductions.push(Reduction {
+                original,
+                time,
+                body_lines: after.body_lines,
+                size: size(&after.text),
+            });
+        }
+    }
+    println!(
+        "{} findings: median {:.1} s, median {} lines of body",
+        reductions.len(),
+        median(reductions.iter().map(|it| it.time)).as_secs_f64(),
+        median(reductions.iter().map(|it| it.body_lines)),
+    );
+    // The first of each release that a plain search of the compiler's output can test, since that
+    // is where C-Vise is quickest.
+    for release in RELEASES {
+        let own = reductions.iter().filter(|it| it.original.point.compiler.name() == release);
+        let mut raceable = own.filter_map(|it| Some((it, interestingness_test(&it.original)?)));
+        let (reduction, test) = raceable.next().context("no finding suits C-Vise")?;
+        race(reduction, &test)?;
+    }
+    Ok(())
+}
+
+/// The findings of a short campaign, as they were generated.
+fn unreduced(release: &str) -> Result<Vec<(String, Failing)>> {
+    let compiler = Store::user()?.resolve(&release.parse()?, &Silent)?;
+    let axes =
+        Axes { archs: vec![Arch::Gfx90a], fp_atomics: vec![FpAtomics::Safe], ..Axes::default() };
+    let out = tempfile::tempdir()?;
+    let settings = Settings {
+        matrix: Matrix::new(vec![compiler], axes)?,
+        seed: 1,
+        kernels: Some(KERNELS),
+        time: None,
+        jobs: NonZeroUsize::MIN,
+        reduce: false,
+        known: KnownList::default(),
+        out: out.path().into(),
+    };
+    campaign::run(&settings, &())?;
+    let load = |file: &std::path::PathBuf| {
+        let Finding { title, config, case, symptom, .. } = Finding::load(file)?;
+        Ok((
+            title,
+            Failing { point: settings.matrix.points(&[config]).swap_remove(0), case, symptom },
+        ))
+    };
+    Finding::files_under(out.path())?.iter().map(load).collect()
+}
+
+fn median<T: Ord>(values: impl Iterator<Item = T>) -> T {
+    let mut values: Vec<T> = values.collect();
+    values.sort();
+    values.swap_remove(values.len() / 2)
+}
+
+/// The tokens of a source, so that neither layout nor the length of names counts.
+fn size(source: &str) -> usize {
+    let is_word = |it: char| it.is_alphanumeric() || it == '_';
+    let words = source.split(|it| !is_word(it)).filter(|it| !it.is_empty()).count();
+    words + source.chars().filter(|&it| !is_word(it) && !it.is_whitespace()).count()
+}
+
+/// A script that succeeds while `kernel.cpp` shows the symptom. It allows undefined behaviour, which
+/// only helps C-Vise.
+fn interestingness_test(Failing { point, symptom, .. }: &Failing) -> Option<String> {
+    let commands = point.compiler.commands(&point.config, "kernel.cpp");
+    let test = match (symptom.oracle, symptom.stage, symptom.rule.name.as_str()) {
+        (Oracle::Contract, _, "lane-mask-width") => {
+            format!("{} && grep -q ballot.i32 kernel.ll", commands.front_end)
+        }
+        (Oracle::Crash, Stage::Isa, _) => {
+            // The first words of a headline are as the compiler printed them.
+            let plain = |it: char| it.is_ascii_alphabetic() || it == ' ';
+            let message =
+                symptom.subject.split(|it| !plain(it)).next().filter(|it| it.contains(' '))?;
+            format!(
+                "{} && {} -fno-crash-diagnostics 2>&1 | grep -q '{message}'",
+                commands.front_end, commands.back_end
+            )
+        }
+        _ => return None,
+    };
+    Some(format!("#!/bin/sh\nexport LLVM_DISABLE_SYMBOLIZATION=1\n{test}\n"))
+}
+
+fn race(reduction: &Reduction, test: &str) -> Result<()> {
+    let dir = tempfile::tempdir()?;
+    let (file, script) = (dir.path().join("kernel.cpp"), dir.path().join("test.sh"));
+    let source = hip::print(&reduction.original.case.kernel, KERNEL_NAME).text;
+    std::fs::write(&file, &source)?;
+    std::fs::write(&script, test)?;
+    std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o755))?;
+
+    let cap = reduction.time * CAP;
+    let limit = format!("{}s", cap.as_secs_f64());
+    let cvise =
+        duct::cmd!("timeout", limit, "cvise", "--n", "1", &script, "kernel.cpp").dir(dir.path());
+    let (cvise, started) = (cvise.stdout_null().stderr_null().unchecked().start()?, Instant::now());
+    let mut as_small = None;
+    while cvise.try_wait()?.is_none() && as_small.is_none() {
+        std::thread::sleep(POLL);
+        as_small = (1..=reduction.size).contains(&size_of(&file)?).then(|| started.elapsed());
+    }
+    // `timeout` passes a TERM on to all that C-Vise started.
+    duct::cmd!("kill", cvise.pids()[0].to_string()).stderr_null().unchecked().run()?;
+    cvise.wait()?;
+
+    let theirs = as_small.unwrap_or(started.elapsed());
+    println!(
+        "{}: {}\n  from {} tokens, wavesmith reached {} in {:.1} s; C-Vise {} {} in {:.1} s, {:.1} times as long",
+        reduction.original.point,
+        reduction.original.symptom.subject,
+        size(&source),
+        reduction.size,
+        reduction.time.as_secs_f64(),
+        if as_small.is_some() { "reached" } else { "stopped at" },
+        size_of(&file)?,
+        theirs.as_secs_f64(),
+        theirs.div_duration_f64(reduction.time),
+    );
+    Ok(())
+}
+
+fn size_of(file: &Path) -> Result<usize> {
+    Ok(size(&std::fs::read_to_string(file)?))
+}
