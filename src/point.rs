@@ -131,14 +131,21 @@ impl Point {
 
     /// Whether a saved finding shows here.
     pub fn replay(&self, finding: &Finding) -> Result<Outcome> {
-        let Some(batch) = &finding.symptom.evidence.batch else {
+        if finding.symptom.evidence.batch.is_none() {
             return self.outcome(&finding.case, &finding.symptom);
+        }
+        Ok(Outcome::of(&self.judge(&finding.case, &self.rebuild(finding)?), &finding.symptom))
+    }
+
+    /// Builds a saved finding's kernel: in its batch if it needs that, or else alone.
+    pub(crate) fn rebuild(&self, finding: &Finding) -> Result<Artifacts> {
+        let Some(batch) = &finding.symptom.evidence.batch else {
+            return self.build(&finding.case.kernel);
         };
         let origin =
             finding.origin.context("the finding does not say which kernel of its batch fails")?;
         let name = unit_name((origin.index % BATCH_SIZE) as usize);
-        let artifacts = Artifacts::new(&name, self.compiler.compile(batch, &self.config)?);
-        Ok(Outcome::of(&self.judge(&finding.case, &artifacts), &finding.symptom))
+        Ok(Artifacts::new(&name, self.compiler.compile(batch, &self.config)?))
     }
 
     /// Whether a valid case shows `symptom` here. The compiler may be one that lacks what it uses.

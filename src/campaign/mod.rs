@@ -81,6 +81,7 @@ pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
     coordinator.next_batch = u64::MAX;
     campaign.drive(&mut coordinator)?;
     coordinator.save_summary()?;
+    report::write_page(&settings.out)?;
     Ok(coordinator.summary)
 }
 

@@ -9,6 +9,7 @@ mod matrix;
 mod progress;
 mod reduce;
 mod replay;
+mod report;
 mod run;
 mod summary;
 mod toolchain;
@@ -41,6 +42,8 @@ enum Command {
     Bisect(bisect::Args),
     /// Check saved findings again, on any compiler
     Replay(replay::Args),
+    /// Write a campaign's results as one HTML page
+    Report(report::Args),
     /// Show which instructions each atomic becomes
     Lowering(lowering::Args),
     /// List the known bugs, or add one
@@ -79,6 +82,7 @@ impl Cli {
             Command::Reduce(args) => args.run(),
             Command::Bisect(args) => args.run(),
             Command::Replay(args) => args.run(),
+            Command::Report(args) => args.run(),
             Command::Lowering(args) => args.run(),
             Command::Known(command) => command.run(),
             Command::Toolchain(command) => command.run(),

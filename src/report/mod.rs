@@ -1,24 +1,69 @@
-//! Writes a finding's folder.
+//! Writes a finding's folder, and a campaign's page. docs/reports.md describes each file.
+//!
+//! A finding is built once more into an [`Exhibit`], from which each file is made. Rust gathers the
+//! facts, and the templates beside it hold the words.
 
+mod excerpt;
+mod exhibit;
+mod grid;
+mod html;
+mod ir;
+mod lit;
+mod markdown;
+mod program;
+mod script;
+mod template;
+
+use std::fs::Permissions;
+use std::io::ErrorKind;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::Result;
+use exhibit::{Exhibit, Listings};
+pub use html::write_page;
+use lit::LitTest;
 use wavesmith_generator::hip;
 
+use crate::stored::Stored;
 use crate::{Finding, KERNEL_NAME, Point};
+
+const KERNEL_FILE: &str = "kernel.hip";
+const BATCH_FILE: &str = "batch.hip";
+const SCRIPT_FILE: &str = "repro.sh";
 
 /// Writes all of a finding's folder. `point` is the one at which it fails.
 pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
     write_case(finding, folder)?;
-    let command = point.compiler.commands(&point.config, "kernel.hip").direct;
-    let report = format!("# {}\n\n{}\n\n    {command}\n", finding.title, finding.symptom.detail);
-    Ok(fs_err::write(folder.join("report.md"), report)?)
+    let exhibit = Exhibit::new(finding, point)?;
+    let reduced = ir::reduce(&exhibit)?;
+    let test = LitTest::new(&exhibit, reduced.as_ref().ok())?;
+    let program = program::render(&exhibit)?;
+    let report = markdown::render(&exhibit, &test, &reduced, program.is_some())?;
+    let test_named = |file| (test.file == file).then_some(test.text.as_str());
+    let assembly = exhibit.assembly()?;
+    let files = [
+        ("report.md", Some(report.as_str())),
+        (SCRIPT_FILE, Some(&script::render(&exhibit)?)),
+        ("kernel.ll", exhibit.ir()),
+        ("kernel.s", assembly.as_deref()),
+        ("reduced.ll", reduced.as_ref().ok().map(|it| it.text.as_str())),
+        (lit::IR_FILE, test_named(lit::IR_FILE)),
+        (lit::HIP_FILE, test_named(lit::HIP_FILE)),
+        ("main.hip", program.as_deref()),
+    ];
+    files.into_iter().try_for_each(|(name, text)| replace(&folder.join(name), text))?;
+    fs_err::set_permissions(folder.join(SCRIPT_FILE), Permissions::from_mode(0o755))?;
+    exhibit.listings.write(&folder.join(Listings::FILE))
 }
 
 /// Writes the part of a finding's folder that needs no compiler.
 pub fn write_case(finding: &Finding, folder: &Path) -> Result<()> {
     fs_err::create_dir_all(folder)?;
-    fs_err::write(folder.join("kernel.hip"), hip::print(&finding.case.kernel, KERNEL_NAME).text)?;
+    fs_err::write(folder.join(KERNEL_FILE), hip::print(&finding.case.kernel, KERNEL_NAME).text)?;
+    replace(&folder.join(BATCH_FILE), finding.symptom.evidence.batch.as_deref())?;
+    // They may be those of an earlier case.
+    replace(&folder.join(Listings::FILE), None)?;
     finding.save(&folder.join(Finding::FILE))
 }
 
@@ -35,3 +80,21 @@ pub(crate) fn write_member(finding: &Finding, folder: &Path) -> Result<()> {
         comment + &source,
     )?)
 }
+
+/// Writes `text` to `file`. With no text, it removes what an earlier report left there.
+fn replace(file: &Path, text: Option<&str>) -> Result<()> {
+    match text.map_or_else(|| fs_err::remove_file(file), |text| fs_err::write(file, text)) {
+        Err(error) if text.is_none() && error.kind() == ErrorKind::NotFound => Ok(()),
+        result => Ok(result?),
+    }
+}
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*REGEX
+    }};
+}
+use pattern;

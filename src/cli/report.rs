@@ -1,0 +1,24 @@
+//! `wavesmith report`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use wavesmith::report;
+
+use super::{Status, show};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It needs no compiler, and writes DIR/report.html. `run` ends by doing so too."
+)]
+pub struct Args {
+    /// The campaign's folder
+    dir: PathBuf,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        show(report::write_page(&self.dir)?.display())?;
+        Ok(Status::Clean)
+    }
+}

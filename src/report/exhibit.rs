@@ -1,0 +1,168 @@
+//! A finding, built once more so that its outputs can be shown.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use wavesmith_generator::hip;
+use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage, Symptom, Verdict};
+use wavesmith_toolchain::{Build, Commands, Failure, PassRun};
+
+use super::template::shell_line;
+use super::{BATCH_FILE, KERNEL_FILE};
+use crate::stored::Stored;
+use crate::{Finding, KERNEL_NAME, Point};
+
+pub(super) struct Exhibit<'a> {
+    pub finding: &'a Finding,
+    pub point: &'a Point,
+    /// The file that must be compiled, which is the batch if the kernel passes alone.
+    pub file: &'static str,
+    /// That file's text.
+    pub source: String,
+    pub artifacts: Artifacts,
+    pub listings: Listings,
+}
+
+/// A kernel at each stage, with the lines at fault marked. This is `listings.json`, which lets the
+/// page be made without a compiler.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Listings {
+    pub source: Vec<ListingLine>,
+    pub ir: Vec<ListingLine>,
+    pub isa: Vec<ListingLine>,
+}
+
+/// A finding, as some other input or tool than its own shows it.
+#[derive(Clone)]
+pub(super) struct Fault {
+    pub symptom: Symptom,
+    /// The output at fault, marked.
+    pub listing: Vec<ListingLine>,
+}
+
+impl Stored for Listings {
+    const FORMAT: u32 = 1;
+    const KIND: &str = "set of listings";
+}
+
+impl Listings {
+    pub const FILE: &str = "listings.json";
+
+    /// All that can be shown without compiling.
+    pub fn of_source(finding: &Finding) -> Self {
+        let printed = hip::print(&finding.case.kernel, KERNEL_NAME);
+        let site = finding.symptom.evidence.source_site;
+        let marked = site.and_then(|site| printed.statement_lines.get(site as usize));
+        let line = |(text, number): (&str, usize)| ListingLine {
+            text: text.into(),
+            marked: marked == Some(&number),
+        };
+        let source = printed.text.lines().zip(1..).map(line).collect();
+        Self { source, ir: Vec::new(), isa: Vec::new() }
+    }
+
+    pub fn of_stage(&self, stage: Stage) -> &[ListingLine] {
+        match stage {
+            Stage::Ir => &self.ir,
+            Stage::Isa => &self.isa,
+        }
+    }
+}
+
+impl<'a> Exhibit<'a> {
+    pub fn new(finding: &'a Finding, point: &'a Point) -> Result<Self> {
+        let (file, source) = match &finding.symptom.evidence.batch {
+            Some(batch) => (BATCH_FILE, batch.clone()),
+            None => (KERNEL_FILE, hip::print(&finding.case.kernel, KERNEL_NAME).text),
+        };
+        let artifacts = point.rebuild(finding)?;
+        let [ir, isa] = [Stage::Ir, Stage::Isa].map(|it| artifacts.listing(it, &finding.symptom));
+        let listings = Listings { ir, isa, ..Listings::of_source(finding) };
+        Ok(Self { finding, point, file, source, artifacts, listings })
+    }
+
+    pub fn symptom(&self) -> &'a Symptom {
+        &self.finding.symptom
+    }
+
+    /// The kernel's symbol.
+    pub fn symbol(&self) -> &str {
+        &self.artifacts.name
+    }
+
+    pub fn ir(&self) -> Option<&str> {
+        self.artifacts.build.ir.as_deref().ok()
+    }
+
+    /// The compiler's own assembly.
+    pub fn assembly(&self) -> Result<Option<String>> {
+        let Build { ir: Ok(ir), object: Some(Ok(_)) } = &self.artifacts.build else {
+            return Ok(None);
+        };
+        Ok(self.point.compiler.emit_assembly(ir, &self.point.config)?.ok())
+    }
+
+    /// The failed compile, if that is what the finding is.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.artifacts.build.failure().filter(|_| self.symptom().oracle == Oracle::Crash)
+    }
+
+    /// Whether each further compile would take the whole limit of time or memory.
+    pub fn hangs(&self) -> bool {
+        self.artifacts.build.failure().is_some_and(Failure::hit_limit)
+    }
+
+    pub fn blamed_pass(&self) -> Option<&'a PassRun> {
+        self.finding.blame.as_ref()?.pass.as_ref()
+    }
+
+    /// Clang's arguments, quoted: for one compile, for the front end, and for the back end.
+    pub fn arguments(&self) -> [String; 3] {
+        let Commands { direct, front_end, back_end } =
+            self.point.compiler.commands(&self.point.config, self.file);
+        [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
+    }
+
+    /// The same point, with the names of values kept in its IR.
+    pub fn with_names(&self) -> Point {
+        let mut point = self.point.clone();
+        point.config.flags.push("-fno-discard-value-names".into());
+        point
+    }
+
+    /// `ir` as the oracles take it. The back end is run only if it is needed to see the fault.
+    pub fn build_from(&self, ir: &str) -> Result<Artifacts> {
+        let Point { compiler, config, .. } = self.point;
+        let needed = self.symptom().stage == Stage::Isa || self.symptom().oracle == Oracle::Crash;
+        let object =
+            if needed { Some(compiler.emit_object(ir, config)?.map(Into::into)) } else { None };
+        let build = Build { ir: Ok(ir.into()), object };
+        Ok(Artifacts::new(self.symbol(), build))
+    }
+
+    /// Whether `ir` is seen to do what the source does.
+    pub fn is_right(&self, ir: &str) -> bool {
+        let artifacts = Artifacts::new(self.symbol(), Build { ir: Ok(ir.into()), object: None });
+        let verdict = self.point.judge(&self.finding.case, &artifacts);
+        let is_other_contract =
+            |it: &Symptom| it.oracle == Oracle::Contract && !it.is_like(self.symptom());
+        verdict.gaps.is_empty() && verdict.symptoms.iter().all(is_other_contract)
+    }
+
+    /// The fault that `ir` shows when it stands for the kernel.
+    pub fn fault_in(&self, ir: &str) -> Result<Option<Fault>> {
+        let artifacts = self.build_from(ir)?;
+        Ok(self.fault_of(&self.point.judge(&self.finding.case, &artifacts), &artifacts))
+    }
+
+    /// The fault in `artifacts`, if `verdict` has one like the finding's.
+    pub fn fault_of(&self, verdict: &Verdict, artifacts: &Artifacts) -> Option<Fault> {
+        let symptom = verdict.like(self.symptom())?.clone();
+        Some(Fault { listing: artifacts.listing(symptom.stage, &symptom), symptom })
+    }
+
+    /// The fault as it was found.
+    pub fn fault(&self) -> Fault {
+        let symptom = self.symptom().clone();
+        Fault { listing: self.listings.of_stage(symptom.stage).into(), symptom }
+    }
+}

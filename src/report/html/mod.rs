@@ -1,0 +1,97 @@
+//! A campaign's page: one HTML file, with no script and nothing to fetch.
+//!
+//! It is made from the folder's JSON files alone, found by their place in it, so it needs no
+//! compiler and the folder may have moved.
+
+mod plot;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use minijinja::{Value, context};
+use plot::Plot;
+use strum::VariantArray;
+use wavesmith_oracle::{Class, Oracle};
+
+use super::excerpt::{self, Reach, stretches};
+use super::exhibit::Listings;
+use super::grid::Grid;
+use super::{pattern, template};
+use crate::Finding;
+use crate::campaign::{FindingEntry, Summary};
+use crate::stored::Stored;
+
+const PAGE_FILE: &str = "report.html";
+const LINKED_FILES: [&str; 6] =
+    ["report.md", "repro.sh", "test.ll", "test.hip", "reduced.ll", "main.hip"];
+/// A pane's worth of lines, so that the mark is in view without scrolling.
+const REACH: Reach = Reach { before: 14, after: 6 };
+
+/// Writes the page of the campaign in `folder`, and gives its path.
+pub fn write_page(folder: &Path) -> Result<PathBuf> {
+    ensure!(
+        folder.join(Summary::FILE).exists(),
+        "{} is not a campaign's folder: it has no {}. Name the folder that `wavesmith run --out` wrote.",
+        folder.display(),
+        Summary::FILE
+    );
+    let summary = Summary::load(folder)?;
+    let wrong = || summary.findings.iter().filter(|it| it.class == Class::Wrong);
+    let elapsed = Duration::try_from_secs_f64(summary.seconds.ceil()).unwrap_or_default();
+    let context = context! {
+        summary,
+        wavesmith => env!("CARGO_PKG_VERSION"),
+        elapsed => humantime::format_duration(elapsed).to_string(),
+        new => wrong().filter(|it| it.is_new()).count(),
+        known => wrong().filter(|it| !it.is_new()).count(),
+        oracles => Oracle::VARIANTS,
+        findings => summary.findings.iter().map(|it| card(folder, it)).collect::<Vec<_>>(),
+        discovery => Plot::of_findings(&summary.timeline),
+        throughput => Plot::of_throughput(&summary.timeline),
+    };
+    let page = folder.join(PAGE_FILE);
+    fs_err::write(&page, template::render("page.html", context)?)?;
+    Ok(page)
+}
+
+/// One finding that cannot be read does not cost the reader the others.
+fn card(campaign: &Path, entry: &FindingEntry) -> Value {
+    let standing = match &entry.known {
+        _ if entry.class == Class::Disputed => "disputed",
+        None => "new",
+        Some(label) if label.returned => "returned",
+        Some(_) => "known",
+    };
+    match details(campaign, &entry.id) {
+        Ok(details) => context! { entry, standing, details },
+        Err(error) => context! { entry, standing, error => format!("{error:#}") },
+    }
+}
+
+fn details(campaign: &Path, id: &str) -> Result<Value> {
+    ensure!(pattern!(r"^[\w-]+$").is_match(id), "`{id}` cannot name a finding's folder");
+    let folder = campaign.join("findings").join(id);
+    let finding = Finding::load(&folder.join(Finding::FILE))?;
+    // A campaign that was stopped has not built its findings again.
+    let file = folder.join(Listings::FILE);
+    let listings =
+        if file.exists() { Listings::read(&file)? } else { Listings::of_source(&finding) };
+    let Listings { source, ir, isa } = &listings;
+    let panes = [("HIP", "source", source), ("LLVM IR", "ir", ir), ("Machine code", "isa", isa)];
+    let panes = panes.into_iter().filter(|(.., lines)| !lines.is_empty());
+    let panes = panes
+        .map(|(name, stage, lines)| context! { name, stage, stretches => stretches(lines, REACH) });
+    Ok(context! {
+        symptom => finding.symptom,
+        compiler => finding.compiler.name,
+        config => finding.config.to_string(),
+        launch => finding.case.kernel.grid,
+        reduced => finding.reduced,
+        blame => finding.blame.as_ref().map(ToString::to_string),
+        message => finding.symptom.evidence.stderr.as_deref().map(excerpt::message),
+        grid => Grid::new(&finding.matrix),
+        panes => panes.collect::<Vec<_>>(),
+        files => LINKED_FILES.iter().filter(|it| folder.join(it).exists()).collect::<Vec<_>>(),
+    })
+}

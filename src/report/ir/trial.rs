@@ -1,0 +1,95 @@
+//! Lets a piece of IR stand as its own reference, once the source no longer says what it does.
+
+use wavesmith_device::{Certainty, Execution, Launch, Place, RaceRules, Schedule, first_race};
+use wavesmith_oracle::{Artifacts, Stage, Symptom, Trial, View};
+
+/// The source's launch, with what the IR does on it as the right outcome.
+pub(super) struct IrTrial<'a> {
+    source: &'a dyn Trial,
+    execution: Execution,
+}
+
+impl<'a> IrTrial<'a> {
+    /// `None` unless the IR has one meaning on the launch of `source`: it ends without a fault or a
+    /// race, decides nothing by an open value, and leaves no undefined result.
+    pub fn new(artifacts: &Artifacts, source: &'a dyn Trial) -> Option<Self> {
+        let kernel = artifacts.ir_kernel()?;
+        let run = kernel.execute(source.launch(), source.schedule(), source.fuel()).ok()?;
+        let execution = run.execution;
+        let is_defined = |view: &View| {
+            let mut bytes = (view.address..).map_while(|address| {
+                let (segment, offset) = execution.memory.segment(address)?;
+                segment.load(offset, 1)
+            });
+            bytes.all(|byte| byte.certainty != Certainty::Undefined)
+        };
+        let has_meaning = execution.halt.is_none()
+            && run.relied_on_open_value.is_none()
+            && source.views().iter().all(is_defined)
+            && first_race(&execution, &NoContention).is_none();
+        has_meaning.then_some(Self { source, execution })
+    }
+}
+
+/// Whether some thread's plain access meets another's. Atomics may meet anywhere.
+pub(super) fn has_data_race(artifacts: &Artifacts, source: &dyn Trial) -> bool {
+    let kernel = artifacts.ir_kernel();
+    let run =
+        kernel.and_then(|it| it.execute(source.launch(), source.schedule(), source.fuel()).ok());
+    run.is_none_or(|run| first_race(&run.execution, &AnyContention).is_some())
+}
+
+/// One execution cannot speak for atomics that may meet in any order.
+struct NoContention;
+
+impl RaceRules for NoContention {
+    fn atomics_may_meet(&self, _: Place) -> bool {
+        false
+    }
+
+    fn synchronises(&self, _: Place) -> bool {
+        false
+    }
+}
+
+struct AnyContention;
+
+impl RaceRules for AnyContention {
+    fn atomics_may_meet(&self, _: Place) -> bool {
+        true
+    }
+
+    fn synchronises(&self, _: Place) -> bool {
+        true
+    }
+}
+
+impl Trial for IrTrial<'_> {
+    fn number(&self) -> usize {
+        self.source.number()
+    }
+
+    fn launch(&self) -> &Launch {
+        self.source.launch()
+    }
+
+    fn schedule(&self) -> Schedule {
+        self.source.schedule()
+    }
+
+    fn fuel(&self) -> u64 {
+        self.source.fuel()
+    }
+
+    fn reference(&self) -> &Execution {
+        &self.execution
+    }
+
+    fn views(&self) -> &[View] {
+        self.source.views()
+    }
+
+    fn check_contention(&self, _: Stage, _: &Execution) -> Option<Symptom> {
+        None
+    }
+}

@@ -1,0 +1,142 @@
+//! The commands that a lit test may run: `%clang_cc1`, `opt` and `llc`.
+
+use std::fmt;
+
+use anyhow::Result;
+use wavesmith_toolchain::{Compiler, Config, FpAtomics, OptLevel, Output};
+
+use crate::report::pattern;
+use crate::report::template::shell_line;
+
+const TRIPLE: &str = "amdgcn-amd-amdhsa";
+
+/// Before release 22, passes are reported by class. These are the ones whose name in a pipeline is
+/// not that of their class.
+const RENAMED_PASSES: &[(&str, &str)] = &[
+    ("ConstantMergePass", "constmerge"),
+    ("CorrelatedValuePropagationPass", "correlated-propagation"),
+    ("DeadArgumentEliminationPass", "deadargelim"),
+    ("IndVarSimplifyPass", "indvars"),
+    ("InlinerPass", "inline"),
+    ("LoopFullUnrollPass", "loop-unroll-full"),
+    ("LoopIdiomRecognizePass", "loop-idiom"),
+    ("LoopLoadEliminationPass", "loop-load-elim"),
+    ("MergedLoadStoreMotionPass", "mldst-motion"),
+    ("PostOrderFunctionAttrsPass", "function-attrs"),
+    ("PromotePass", "mem2reg"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tool {
+    Clang,
+    Opt,
+    Llc,
+}
+
+/// A command that reads the test from standard input.
+#[derive(Clone, Debug)]
+pub struct RunLine {
+    pub tool: Tool,
+    arguments: Vec<String>,
+}
+
+impl RunLine {
+    /// The front end, ending with `action`.
+    pub fn cc1(config: &Config, action: &[&str]) -> Self {
+        let (host, arch, level) = (config.host.triple(), config.arch, config.opt);
+        let mut arguments = words(&format!(
+            "-triple {TRIPLE} -aux-triple {host} -target-cpu {arch} -x hip -fcuda-is-device \
+             -O{level} -ffp-contract=off"
+        ));
+        if config.fp_atomics == FpAtomics::Unsafe {
+            arguments.push("-munsafe-fp-atomics".into());
+        }
+        arguments.extend(config.flags.iter().filter(|it| *it != "-Xclang").cloned());
+        arguments.extend(action.iter().chain(&["-o", "-"]).map(|&it| it.into()));
+        Self { tool: Tool::Clang, arguments }
+    }
+
+    pub fn opt(config: &Config, passes: &str) -> Self {
+        Self::on_ir(Tool::Opt, config, &format!("-S -passes={passes}"))
+    }
+
+    pub fn llc(config: &Config) -> Self {
+        // The size of the code is asked for by an attribute.
+        let level = if config.opt == OptLevel::Os { OptLevel::O2 } else { config.opt };
+        Self::on_ir(Tool::Llc, config, &format!("-O{level}"))
+    }
+
+    fn on_ir(tool: Tool, config: &Config, action: &str) -> Self {
+        let mut arguments = words(&format!("-mtriple={TRIPLE} -mcpu={} {action}", config.arch));
+        let for_llvm = config.flags.windows(2).filter(|pair| pair[0] == "-mllvm");
+        arguments.extend(for_llvm.map(|pair| pair[1].clone()));
+        Self { tool, arguments }
+    }
+
+    /// `None` if the toolchain lacks the tool.
+    pub fn run(&self, compiler: &Compiler, input: &str) -> Result<Option<Output>> {
+        let (arguments, input) = (self.arguments.iter().map(String::as_str), input.as_bytes());
+        Ok(match self.tool {
+            Tool::Clang => Some(compiler.run(["-cc1"].into_iter().chain(arguments), input)?),
+            _ if !self.is_available(compiler) => None,
+            _ => Some(compiler.run_tool(self.program(), arguments, input)?),
+        })
+    }
+
+    pub fn is_available(&self, compiler: &Compiler) -> bool {
+        self.tool == Tool::Clang || compiler.tool(self.program()).is_some()
+    }
+
+    fn program(&self) -> &'static str {
+        match self.tool {
+            Tool::Clang => "%clang_cc1",
+            Tool::Opt => "opt",
+            Tool::Llc => "llc",
+        }
+    }
+
+    /// LLVM's script that writes the CHECK lines of such a test.
+    pub fn update_script(&self) -> &'static str {
+        match self.tool {
+            Tool::Clang => "update_cc_test_checks.py",
+            Tool::Opt => "update_test_checks.py",
+            Tool::Llc => "update_llc_test_checks.py",
+        }
+    }
+}
+
+impl fmt::Display for RunLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let arguments = shell_line(&self.arguments).replace('%', "%%");
+        let input = if self.tool == Tool::Clang { "%s" } else { "< %s" };
+        write!(f, "{} {arguments} {input}", self.program())
+    }
+}
+
+/// The ways to ask `opt` for the pass that `-opt-bisect-limit` calls `reported`: by its bare name,
+/// then with each set of parameters that the standard pipeline gives it.
+pub fn spellings(compiler: &Compiler, config: &Config, reported: &str) -> Result<Vec<String>> {
+    let renamed = RENAMED_PASSES.iter().find(|(class, _)| *class == reported);
+    let name = renamed.map_or(reported, |(_, name)| name);
+    let mut list = RunLine::opt(config, &format!("default<O{}>", config.opt));
+    list.arguments.extend(words("-print-pipeline-passes -disable-output"));
+    let Some(pipeline) = list.run(compiler, "")?.map(|it| it.text()) else {
+        let is_pipeline_name = !name.contains(char::is_uppercase);
+        return Ok(Vec::from_iter(is_pipeline_name.then(|| name.into())));
+    };
+    let letters = |it: &str| it.trim_end_matches("Pass").replace('-', "").to_lowercase();
+    let mut found = Vec::new();
+    for pass in pattern!(r"([\w-]+)(<[^>]*>)?").captures_iter(&pipeline) {
+        for spelling in [&pass[1], &pass[0]] {
+            if letters(&pass[1]) == letters(name) && !found.iter().any(|it| it == spelling) {
+                found.push(spelling.to_owned());
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(Into::into).collect()
+}
