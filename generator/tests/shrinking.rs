@@ -1,0 +1,58 @@
+//! Shrinking against a stand-in for the compiler.
+
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use strum::VariantArray;
+use wavesmith_generator::shrink::{Case, Pass};
+use wavesmith_generator::syntax::{Expr, Op};
+use wavesmith_generator::{Capability, Input, Pattern, generate, hip};
+
+fn cases() -> impl Iterator<Item = Case> {
+    let capabilities = Capability::all();
+    (0..).map(move |seed| {
+        let mut bytes = [0; 4096];
+        ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
+        let kernel = generate(&bytes, &capabilities);
+        Case { input: Input::candidate(&kernel, seed), kernel }
+    })
+}
+
+/// Takes the first smaller valid candidate that `fails`, until there is none.
+fn shrink(mut best: Case, fails: impl Fn(&Case) -> bool) -> Case {
+    loop {
+        let edits = Pass::VARIANTS
+            .iter()
+            .flat_map(|pass| pass.propose(&best, &|_, _| Some(Pattern(vec![2, 3]))));
+        let mut candidates = edits.map(|edit| best.with([&edit]));
+        match candidates.find(|it| it.size() < best.size() && it.validate().is_ok() && fails(it)) {
+            Some(smaller) => best = smaller,
+            None => return best,
+        }
+    }
+}
+
+#[test]
+fn one_operation_is_cut_out_of_any_kernel() {
+    for op in [Op::Ballot, Op::Fma, Op::Remainder] {
+        let fails = |case: &Case| {
+            case.kernel.expressions().any(|it| matches!(it, Expr::Apply(own, _) if *own == op))
+        };
+        for case in cases().filter(fails).take(6) {
+            let source = hip::print(&shrink(case, fails).kernel, "k");
+            assert!(source.body_lines <= 3, "{}", source.text);
+        }
+    }
+}
+
+#[test]
+fn edits_made_together_equal_edits_made_in_turn() {
+    for case in cases().filter(|it| it.kernel.helpers.is_empty()).take(20) {
+        let deletions = |case: &Case| Pass::Delete.propose(case, &|_, _| None);
+        let (all, last) = (deletions(&case), case.kernel.statements().count() - 1);
+        let without_last = case.with([&all[last]]);
+        assert_eq!(
+            case.with([&all[0], &all[last]]),
+            without_last.with([&deletions(&without_last)[0]])
+        );
+    }
+}

@@ -1,0 +1,219 @@
+//! Small kernels whose meaning, or lack of one, is known.
+
+use wavesmith_device::{Certainty, Execution, Waivers, Word};
+use wavesmith_generator::syntax::{
+    Array, ArrayId, ArrayRef, Atomic, AtomicOp, Contents, DataModel, Expr, Family, Grid, Id, Loop,
+    LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Variable, Yield,
+};
+use wavesmith_generator::{Input, Kernel, Pattern};
+use wavesmith_reference::{BreachKind, Conditions, Meaning, Undefined, evaluate};
+
+const THREADS: u32 = 128;
+/// Plain, and contended.
+const OUT: u16 = 0;
+const CELLS: u16 = 1;
+const T: Expr = Expr::Id(Id::Item);
+
+fn number(value: i32) -> Expr {
+    Expr::whole(Scalar::U32, value)
+}
+
+fn typed(element: Scalar, array: u16, index: Expr) -> Expr {
+    Expr::Array(ArrayRef { id: ArrayId(array), element }).with(Op::Offset, index)
+}
+
+fn at(array: u16, index: Expr) -> Expr {
+    typed(Scalar::U32, array, index)
+}
+
+fn load(pointer: Expr) -> Expr {
+    Expr::apply(Op::Load, [pointer])
+}
+
+fn atomic(op: AtomicOp, pointer: Expr, operands: &[Expr], order: Order, scope: Scope) -> Atomic {
+    Atomic {
+        family: Family::Hip,
+        op,
+        pointer,
+        operands: operands.into(),
+        order,
+        scope,
+        volatile: false,
+    }
+}
+
+fn update(
+    update: Update,
+    pointer: Expr,
+    operand: Expr,
+    scope: Scope,
+    result: Option<Target>,
+) -> Stmt {
+    let op = AtomicOp::Update(update, Yield::Old);
+    Stmt::Atomic { atomic: atomic(op, pointer, &[operand], Order::Relaxed, scope), result }
+}
+
+/// Runs one group on two arrays of `element` that start as `first`.
+fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Meaning, Undefined> {
+    let array = |contended| Array {
+        space: Space::Global(Contents::Any),
+        element,
+        len: 2 * THREADS,
+        contended,
+    };
+    let (grid, arrays) = (Grid { groups: 1, block: THREADS }, vec![array(false), array(true)]);
+    let kernel = Kernel { grid, arrays, images: Vec::new(), helpers: Vec::new(), body };
+    kernel.validate().expect("a valid kernel");
+    let input = Input { arrays: vec![Pattern(vec![first]); 2], images: Vec::new(), schedule: None };
+    evaluate(
+        &kernel,
+        &input,
+        Conditions { model: DataModel::Lp64, waivers: Waivers::default(), atomic_attribute: true },
+    )
+}
+
+fn run(body: Vec<Stmt>) -> Result<Meaning, Undefined> {
+    run_on(Scalar::U32, 0, body)
+}
+
+fn address(execution: &Execution, array: u16, index: u64) -> u64 {
+    execution.bindings[usize::from(array)].outputs()[0] + 4 * index
+}
+
+fn word(meaning: &Meaning, array: u16, index: u64) -> Word {
+    meaning.execution.memory.load(address(&meaning.execution, array, index), 4).expect("an element")
+}
+
+/// The kind of breach once these elements hold these values.
+fn breach_with(meaning: &Meaning, changes: &[(u16, u64, u64)]) -> Option<BreachKind> {
+    let mut actual = meaning.execution.clone();
+    for &(array, index, bits) in changes {
+        actual
+            .memory
+            .store(address(&meaning.execution, array, index), 4, Word::exact(bits))
+            .expect("an element");
+    }
+    meaning.breach(&actual).map(|it| it.kind)
+}
+
+#[test]
+fn a_ballot_sees_the_lanes_that_are_still_in_the_loop() {
+    let counter = Variable { id: 0, ty: Scalar::U32.into() };
+    let voters =
+        Expr::apply(Op::PopCount, [Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)])]);
+    let add_voters =
+        Stmt::store(at(OUT, T), load(at(OUT, T)).with(Op::Add, voters.cast(Scalar::U32)));
+    let leave = Stmt::when(
+        T.with(Op::And, number(3)).with(Op::Equal, Expr::Variable(counter)),
+        vec![Stmt::Break],
+    );
+    let body = vec![add_voters.clone(), leave];
+    let meaning = run(vec![
+        Stmt::Loop(Loop { form: LoopForm::For, counter, limit: number(3), body }),
+        add_voters,
+    ])
+    .unwrap();
+    let sums = [0, 1, 2, 3].map(|lane| word(&meaning, OUT, lane).bits);
+    assert_eq!(sums, [64 + 64, 64 + 48 + 64, 64 + 48 + 32 + 64, 64 + 48 + 32 + 64]);
+}
+
+#[test]
+fn reading_a_neighbour_needs_a_barrier() {
+    let write = Stmt::store(at(OUT, T), T);
+    let read = Stmt::store(
+        at(OUT, T.with(Op::Add, number(128))),
+        load(at(OUT, T.with(Op::Xor, number(1)))),
+    );
+    assert!(matches!(run(vec![write.clone(), read.clone()]), Err(Undefined::Race(_))));
+    assert_eq!(word(&run(vec![write, Stmt::Barrier, read]).unwrap(), OUT, 128 + 6), Word::exact(7));
+}
+
+#[test]
+fn a_barrier_needs_the_whole_group() {
+    let below =
+        |count| run(vec![Stmt::when(T.with(Op::Less, number(count)), vec![Stmt::Barrier])]).err();
+    assert!(matches!(below(5), Some(Undefined::Halted(_))));
+    assert_eq!(below(64), Some(Undefined::UnevenBarriers));
+    assert_eq!(below(128), None);
+}
+
+#[test]
+fn atomics_may_meet_only_where_declared_and_within_their_scope() {
+    let meet = |array, scope| run(vec![update(Update::Add, at(array, number(0)), T, scope, None)]);
+    assert_eq!(word(&meet(CELLS, Scope::Workgroup).unwrap(), CELLS, 0), Word::exact(127 * 64));
+    assert!(matches!(meet(CELLS, Scope::Wavefront), Err(Undefined::Race(_))));
+    assert!(matches!(meet(OUT, Scope::System), Err(Undefined::Race(_))));
+}
+
+#[test]
+fn atomics_that_do_not_commute_leave_the_element_open() {
+    let meaning =
+        run(vec![update(Update::Exchange, at(CELLS, number(0)), T, Scope::Agent, None)]).unwrap();
+    assert_eq!(word(&meaning, CELLS, 0).certainty, Certainty::Open);
+}
+
+#[test]
+fn a_message_needs_both_a_release_and_an_acquire() {
+    let pass = |release, acquire| {
+        let flag = |op, operands: &[Expr], order| {
+            atomic(op, at(CELLS, number(0)), operands, order, Scope::Workgroup)
+        };
+        let signal =
+            Stmt::Atomic { atomic: flag(AtomicOp::Store, &[number(1)], release), result: None };
+        let receive = vec![
+            Stmt::Await(flag(AtomicOp::Load, &[], acquire)),
+            Stmt::store(at(OUT, T), load(at(OUT, number(64)))),
+        ];
+        let send = vec![Stmt::store(at(OUT, number(64)), number(42)), signal];
+        run(vec![
+            Stmt::when(T.with(Op::Less, number(64)), receive),
+            Stmt::when(T.with(Op::Equal, number(64)), send),
+        ])
+    };
+    assert_eq!(word(&pass(Order::Release, Order::Acquire).unwrap(), OUT, 5), Word::exact(42));
+    assert!(matches!(pass(Order::Relaxed, Order::Acquire), Err(Undefined::Race(_))));
+    assert!(matches!(pass(Order::Release, Order::Relaxed), Err(Undefined::Race(_))));
+}
+
+#[test]
+fn a_log_may_show_any_serial_order_that_keeps_each_lanes_own() {
+    let ticket = |slot| {
+        update(
+            Update::Add,
+            at(CELLS, number(0)),
+            number(1),
+            Scope::Agent,
+            Some(Target::at(at(OUT, slot))),
+        )
+    };
+    let meaning = run(vec![ticket(T), ticket(T.with(Op::Add, number(128)))]).unwrap();
+    // The reference gave the first wave 0 to 63, and then 64 to 127.
+    assert_eq!(breach_with(&meaning, &[(OUT, 0, 1), (OUT, 1, 0)]), None);
+    let wrong: [&[_]; 4] =
+        [&[(OUT, 0, 1)], &[(OUT, 0, 999)], &[(CELLS, 0, 255)], &[(OUT, 0, 64), (OUT, 128, 0)]];
+    for changes in wrong {
+        assert_eq!(breach_with(&meaning, changes), Some(BreachKind::NoSerialOrder), "{changes:?}");
+    }
+}
+
+#[test]
+fn a_float_sum_is_determined_only_while_it_is_exact() {
+    let bits = |value: f32| u64::from(value.to_bits());
+    let add_one = update(
+        Update::Add,
+        typed(Scalar::F32, CELLS, number(0)),
+        Expr::whole(Scalar::F32, 1),
+        Scope::Agent,
+        None,
+    );
+    let from = |first| run_on(Scalar::F32, bits(first), vec![add_one.clone()]).unwrap();
+    assert_eq!(word(&from(0.5), CELLS, 0), Word::exact(bits(128.5)));
+
+    let rounded = from(16_777_216.0);
+    assert_eq!(word(&rounded, CELLS, 0).certainty, Certainty::Open);
+    assert_eq!(breach_with(&rounded, &[]), None);
+    assert_eq!(
+        breach_with(&rounded, &[(CELLS, 0, bits(16_777_344.0))]),
+        Some(BreachKind::Reassociated)
+    );
+}
