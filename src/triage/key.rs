@@ -85,13 +85,16 @@ impl Key {
     }
 }
 
-/// What a kernel does, apart from the moving of data that every kernel needs.
+/// What a kernel does, apart from the moving of data that every kernel needs. Masks, comparisons and
+/// the like set up the operands of a rarer operation in many interchangeable ways, so they count
+/// only where there is none.
 fn operations(kernel: &Kernel) -> BTreeSet<String> {
-    kernel
-        .statements()
-        .filter_map(of_statement)
-        .chain(kernel.expressions().filter_map(of_expression))
-        .collect()
+    let (mut rare, mut common) = (BTreeSet::new(), BTreeSet::new());
+    rare.extend(kernel.statements().filter_map(of_statement));
+    for (name, is_common) in kernel.expressions().filter_map(of_expression) {
+        if is_common { &mut common } else { &mut rare }.insert(name);
+    }
+    if rare.is_empty() { common } else { rare }
 }
 
 fn of_statement(stmt: &Stmt) -> Option<String> {
@@ -113,35 +116,30 @@ fn of_statement(stmt: &Stmt) -> Option<String> {
     })
 }
 
-fn of_expression(expr: &Expr) -> Option<String> {
+/// The name of an expression's operation, and whether it is a common one.
+fn of_expression(expr: &Expr) -> Option<(String, bool)> {
+    use Op::{Add, And, Complement, Max, Min, Negate, Or, ShiftLeft, ShiftRight, Subtract, Xor};
     let Expr::Apply(op, operands) = expr else { return None };
     let from = operands[0].ty().and_then(Type::scalar)?;
     let name = match *op {
-        Op::Select | Op::LogicalAnd | Op::LogicalOr => return Some("branch".into()),
-        Op::Ballot => return Some("ballot".into()),
+        Op::Select | Op::LogicalAnd | Op::LogicalOr => return Some(("select".into(), true)),
+        Op::Ballot => return Some(("ballot".into(), false)),
         Op::Cast(to) if from.is_float() || to.is_float() => {
-            return Some(format!("{} to {}", kind(from), kind(to)));
+            return Some((format!("{} to {}", kind(from), kind(to)), false));
         }
         Op::Cast(_) | Op::BitCast(_) | Op::LogicalNot => return None,
-        op if op.compares() => return None,
-        Op::Add
-        | Op::Subtract
-        | Op::And
-        | Op::Or
-        | Op::Xor
-        | Op::Complement
-        | Op::Negate
-        | Op::ShiftLeft
-        | Op::ShiftRight
-            if !from.is_float() =>
-        {
-            return None;
-        }
+        op if op.compares() => "comparison",
         Op::Divide | Op::Remainder => "division",
-        Op::Min | Op::Max => "min/max",
+        ShiftLeft | ShiftRight => "shift",
+        And | Or | Xor | Complement => "logic",
+        Min | Max => "min/max",
         op => op.into(),
     };
-    Some(format!("{} {name}", kind(from)))
+    let sets_up = matches!(
+        op,
+        Add | Subtract | Negate | And | Or | Xor | Complement | ShiftLeft | ShiftRight | Min | Max
+    );
+    Some((format!("{} {name}", kind(from)), op.compares() || sets_up && !from.is_float()))
 }
 
 fn kind(ty: Scalar) -> &'static str {

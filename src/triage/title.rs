@@ -24,7 +24,7 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
             let cause = match operations {
                 None if key.cure.is_some() => String::new(),
                 None => " (not reduced)".into(),
-                Some(none) if none.is_empty() => " for integer arithmetic".into(),
+                Some(none) if none.is_empty() => " for plain loads and stores".into(),
                 Some(some) => format!(
                     " for {}",
                     some.iter().map(String::as_str).collect::<Vec<_>>().join(", ")
