@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{Input, intrinsic_sweep};
-use wavesmith_oracle::{Examiner, Oracle, Verdict};
+use wavesmith_oracle::{Artifacts, Examiner, Oracle, Verdict};
 use wavesmith_toolchain::{Config, Unit};
 
 use super::Campaign;
@@ -53,7 +53,7 @@ impl Campaign<'_> {
             indices.map(|index| Specimen::draw(settings.seed, index, &self.capabilities)).collect();
         let units: Arc<[Unit]> = units(specimens.iter().map(|it| &it.kernel)).into();
         let points = settings.matrix.points_of_batch(batch);
-        let built = points.iter().map(|it| it.build_batch(&units)).collect::<Result<Vec<_>>>()?;
+        let built = build_everywhere(&points, &units)?;
 
         let (mut verdicts, mut sightings) = (Vec::new(), Vec::new());
         for (at, specimen) in specimens.iter().enumerate() {
@@ -141,6 +141,28 @@ impl Campaign<'_> {
         rivals.retain(|it| it.compiler.name() != point.compiler.name());
         [point.neighbours(), rivals].concat()
     }
+}
+
+/// The artifacts of each unit, for each point. A kernel that fails to compile at one point is likely
+/// to at the next, so from then on it has a file of its own, and costs the others no second try.
+fn build_everywhere(points: &[Point], units: &[Unit]) -> Result<Vec<Vec<Artifacts>>> {
+    let mut has_failed = vec![false; units.len()];
+    let build = |point: &Point| {
+        let sound = units.iter().zip(&has_failed).filter(|(_, failed)| !**failed);
+        let mut together = point
+            .build_batch(&sound.map(|(unit, _)| unit.clone()).collect::<Vec<_>>())?
+            .into_iter();
+        let mut built = Vec::new();
+        for (unit, failed) in units.iter().zip(&mut has_failed) {
+            match failed {
+                true => built.extend(point.build_batch(std::slice::from_ref(unit))?),
+                false => built.extend(together.next()),
+            }
+            *failed |= built.last().is_some_and(|it| it.build.failure().is_some());
+        }
+        Ok(built)
+    };
+    points.iter().map(build).collect()
 }
 
 /// For each compiler, the first point of each cause that the kernel may have shown.
