@@ -75,7 +75,12 @@ impl<'a> Exhibit<'a> {
             None => (KERNEL_FILE, hip::print(&finding.case.kernel, KERNEL_NAME).text),
         };
         let artifacts = point.rebuild(finding)?;
-        let [ir, isa] = [Stage::Ir, Stage::Isa].map(|it| artifacts.listing(it, &finding.symptom));
+        let [mut ir, isa] =
+            [Stage::Ir, Stage::Isa].map(|it| artifacts.listing(it, &finding.symptom));
+        // A function's attributes can only be read in the comment above it.
+        for at in 1..ir.len() {
+            ir[at - 1].marked |= ir[at].marked && ir[at - 1].text.starts_with("; Function Attrs:");
+        }
         let listings = Listings { ir, isa, ..Listings::of_source(finding) };
         Ok(Self { finding, point, file, source, artifacts, listings })
     }
@@ -143,9 +148,10 @@ impl<'a> Exhibit<'a> {
     pub fn is_right(&self, ir: &str) -> bool {
         let artifacts = Artifacts::new(self.symbol(), Build { ir: Ok(ir.into()), object: None });
         let verdict = self.point.judge(&self.finding.case, &artifacts);
-        let is_other_contract =
-            |it: &Symptom| it.oracle == Oracle::Contract && !it.is_like(self.symptom());
-        verdict.gaps.is_empty() && verdict.symptoms.iter().all(is_other_contract)
+        let is_harmless = |it: &Symptom| {
+            it.oracle == Oracle::Contract && !it.blocks_checks() && !it.is_like(self.symptom())
+        };
+        verdict.gaps.is_empty() && verdict.symptoms.iter().all(is_harmless)
     }
 
     /// The fault that `ir` shows when it stands for the kernel.

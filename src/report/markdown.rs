@@ -76,12 +76,19 @@ fn commands(exhibit: &Exhibit) -> String {
 fn at_fault(exhibit: &Exhibit) -> String {
     let symptom = exhibit.symptom();
     let reach = match symptom.oracle {
-        Oracle::Contract => Reach { before: 1, after: 0 },
+        Oracle::Contract => Reach { before: 0, after: 0 },
         // The mark is on the last write, and the fault is somewhere before it.
         Oracle::Value => Reach { before: 24, after: 1 },
         _ => Reach { before: 6, after: 4 },
     };
-    around_marks(exhibit.listings.of_stage(symptom.stage), reach, ";")
+    around_marks(&code_of(exhibit.listings.of_stage(symptom.stage)), reach, ";")
+}
+
+/// A listing without what surrounds the functions of every module.
+fn code_of(lines: &[ListingLine]) -> Vec<ListingLine> {
+    let surrounding =
+        pattern!(r"^($|; |source_filename |target |attributes |!|@llvm\.|@__hip_cuid|@__oclc)");
+    lines.iter().filter(|it| it.marked || !surrounding.is_match(&it.text)).cloned().collect()
 }
 
 /// What the blamed pass does to the output at fault, if that is short.
@@ -113,9 +120,9 @@ fn limited(exhibit: &Exhibit, limit: usize) -> Result<Option<String>> {
     };
     let lines = Artifacts::new(exhibit.symbol(), build).listing(stage, exhibit.symptom());
     // Offsets and the numbers of metadata shift with any change.
-    let unstable = pattern!(r"^  [0-9a-f]{4}|, !tbaa !\d+| #\d+|^!.*|^attributes .*");
+    let unstable = pattern!(r"^  [0-9a-f]{4}|, !tbaa !\d+| #\d+");
     let line = |it: &ListingLine| unstable.replace_all(&it.text, "").into_owned() + "\n";
-    Ok((!lines.is_empty()).then(|| lines.iter().map(line).collect()))
+    Ok((!lines.is_empty()).then(|| code_of(&lines).iter().map(line).collect()))
 }
 
 /// The first contents of a buffer or an image.

@@ -7,7 +7,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use wavesmith::{Axes, Matrix, Point};
+use wavesmith::triage::{self, Failing};
+use wavesmith::{Axes, Finding, Matrix, Point, report};
 use wavesmith_toolchain::{Compiler, Config, Silent, Store};
 
 pub const WAVESMITH: &str = env!("CARGO_BIN_EXE_wavesmith");
@@ -81,4 +82,48 @@ pub fn folder() -> tempfile::TempDir {
 /// The folder of a finding of a campaign's JSON.
 pub fn path_of(finding: &Value) -> PathBuf {
     finding["path"].as_str().expect("a path").into()
+}
+
+/// A small kernel of `tests/cases` that breaks a rule in one release and not in another.
+pub struct Bug {
+    pub case: &'static str,
+    pub rule: &'static str,
+    pub bad: u32,
+    pub good: u32,
+    pub config: Config,
+}
+
+impl Bug {
+    pub fn new(case: &'static str, rule: &'static str, bad: u32, good: u32) -> Self {
+        Self { case, rule, bad, good, config: Config::default() }
+    }
+
+    pub fn with(self, config: Config) -> Self {
+        Self { config, ..self }
+    }
+
+    /// Its finding, as a campaign would have it after reduction.
+    pub fn finding(&self) -> (Finding, Point) {
+        let file = format!("{}/tests/cases/{}.json", env!("CARGO_MANIFEST_DIR"), self.case);
+        let text = std::fs::read_to_string(file).expect("a case");
+        let case = serde_json::from_str(&text).expect("a case");
+        let point = point(self.bad, self.config.clone());
+        let symptoms = point.examine(&case).expect("a verdict").symptoms;
+        let symptom = symptoms.iter().find(|it| it.rule.name == self.rule).cloned();
+        let symptom = symptom.unwrap_or_else(|| panic!("no {}: {symptoms:#?}", self.rule));
+        let failing = Failing { point: point.clone(), case, symptom };
+        let blame = triage::blame(&failing).expect("a blame");
+        let others = [point.clone(), self::point(self.good, self.config.clone())];
+        (failing.into_finding(Some(blame), &others).expect("a finding"), point)
+    }
+
+    /// Writes its whole folder.
+    pub fn report(&self, folder: &Path) {
+        let (finding, point) = self.finding();
+        report::write(&finding, &point, folder).expect("a report");
+    }
+}
+
+pub fn read(folder: &Path, file: &str) -> String {
+    fs_err::read_to_string(folder.join(file)).expect("a file of the folder")
 }

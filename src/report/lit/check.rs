@@ -27,30 +27,31 @@ pub enum Check {
 }
 
 impl Check {
-    /// The check for a breach of a contract, which needs no listing.
-    pub fn of_contract(symptom: &Symptom) -> Option<Self> {
+    fn of_contract(symptom: &Symptom, output: &[ListingLine]) -> Option<Self> {
         let Some(Mark::Function(function)) = symptom.evidence.marks.first() else { return None };
-        let attribute = |pattern, required| {
-            Some(Self::Attribute { function: function.clone(), pattern, required })
-        };
-        match symptom.rule.name.as_str() {
-            "lane-mask-width" => Some(Self::Absent(format!("call.* i32 @{}", symptom.subject))),
-            "not-convergent" => attribute("convergent", true),
-            "atomic-nosync" => attribute("nosync", false),
+        let (pattern, required) = match symptom.rule.name.as_str() {
+            "lane-mask-width" => {
+                return Some(Self::Absent(format!("call.* i32 @{}", symptom.subject)));
+            }
+            "not-convergent" => ("convergent", true),
+            "atomic-nosync" => ("nosync", false),
             "memory-effects" if symptom.detail.ends_with("read memory") => {
-                attribute("readnone|writeonly|memory[(]([a-z]+: )?(none|write)[)]", false)
+                ("readnone|writeonly|memory[(]([a-z]+: )?(none|write)[)]", false)
             }
-            "memory-effects" => {
-                attribute("readnone|readonly|memory[(]([a-z]+: )?(none|read)[)]", false)
-            }
-            _ => None,
-        }
+            "memory-effects" => ("readnone|readonly|memory[(]([a-z]+: )?(none|read)[)]", false),
+            _ => return None,
+        };
+        // Memory effects have more spellings than a short pattern covers.
+        let header = output.iter().rposition(|it| it.marked)?;
+        let attributes = &output.get(header.checked_sub(1)?)?.text;
+        let fails = Regex::new(pattern).ok()?.is_match(attributes) != required;
+        fails.then(|| Self::Attribute { function: function.clone(), pattern, required })
     }
 
     /// The check for `symptom`, given the marked output that shows it and the source behind that.
     pub fn new(symptom: &Symptom, output: &[ListingLine], source: &str) -> Option<Self> {
         if symptom.oracle == Oracle::Contract {
-            return Self::of_contract(symptom);
+            return Self::of_contract(symptom, output);
         }
         let marked = &output.iter().rfind(|it| it.marked)?.text;
         let count = |pattern: &str, counts: fn(&ListingLine) -> bool| {
@@ -73,7 +74,9 @@ impl Check {
             (Stage::Ir, "unpermitted-marker") => forbid(&symptom.subject),
             (Stage::Ir, "rmw-became-load") => demand("atomicrmw|cmpxchg"),
             (Stage::Isa, "rmw-became-load") => demand("_atomic_|ds_[a-z]+_rtn"),
-            (Stage::Isa, "cached-atomic-load") => demand("(global|flat)_(load|atomic).* glc"),
+            (Stage::Isa, "cached-atomic-load") if symptom.detail.contains("glc") => {
+                demand("(global|flat)_(load|atomic).* glc")
+            }
             (Stage::Isa, "dpp-reversed-operand") => Some(Self::Absent(opcode()?.into())),
             (Stage::Isa, rule) if rule.starts_with("unpermitted-") => forbid(opcode()?),
             (Stage::Isa, "write-back-wait") => {
@@ -131,3 +134,6 @@ fn synchronisation(line: &str) -> Option<String> {
     };
     Some(format!("{}{scope}{}", &found[1], &found[3]))
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,154 @@
+//! A finding's folder says what is wrong, and its script shows that again.
+
+mod common;
+
+use std::path::Path;
+
+use common::{Bug, Ended, WAVESMITH, clang, folder, read};
+use wavesmith::known::{Label, Status};
+use wavesmith::{Finding, Origin, report};
+use wavesmith_generator::hip;
+use wavesmith_toolchain::{Config, Host, OptLevel};
+
+fn narrow_ballot() -> Bug {
+    Bug::new("ballot", "lane-mask-width", 17, 18)
+        .with(Config { host: Host::Windows, ..Config::default() })
+}
+
+fn crash() -> Bug {
+    Bug::new("ballot-of-float-compare", "crash", 17, 18)
+}
+
+fn wrong_result() -> Bug {
+    Bug::new("empty-branch", "wrong-result", 17, 18)
+        .with(Config { opt: OptLevel::O0, ..Config::default() })
+}
+
+/// A known bug's IR is not reduced, which saves the tests that are not about that some seconds.
+fn write_as_known(mut finding: Finding, point: &wavesmith::Point, folder: &Path) {
+    let links = vec!["https://example.org/1".into()];
+    finding.known =
+        Some(Label { name: "old".into(), status: Status::Open, links, returned: false });
+    report::write(&finding, point, folder).expect("a report");
+}
+
+#[track_caller]
+fn assert_holds(text: &str, phrases: &[&str]) {
+    phrases.iter().for_each(|it| assert!(text.contains(it), "no {it:?} in:\n{text}"));
+}
+
+#[test]
+fn each_script_tells_a_bad_compiler_from_a_good_one() {
+    let bugs = [
+        (narrow_ballot(), false),
+        (Bug::new("image-atomic", "atomic-nosync", 17, 18), false),
+        (Bug::new("float-min-fetch", "invalid-ir", 18, 23), false),
+        (crash(), false),
+        (wrong_result(), true),
+        // A disputed finding, with which `replay` itself exits with 0.
+        (Bug::new("acquire-exchange", "one-address-space", 17, 23), true),
+    ];
+    for (bug, executes) in bugs {
+        let (root, elsewhere) = (folder(), folder());
+        let (finding, point) = bug.finding();
+        write_as_known(finding, &point, &root.path().join("first"));
+        let moved = root.path().join("it's \"here\" $(now) =");
+        std::fs::rename(root.path().join("first"), &moved).unwrap();
+        let script = duct::cmd!(moved.join("repro.sh"))
+            .dir(elsewhere.path())
+            .env("WAVESMITH", if executes { WAVESMITH } else { "/missing" });
+
+        let bad = Ended::of(&script.env_remove("CLANG"));
+        assert_eq!(bad.code, 1, "{}: {bad:#?}", bug.rule);
+        assert!(bad.stdout.starts_with("clang -x hip "), "{bad:#?}");
+        std::os::unix::fs::symlink(clang(bug.good).path(), elsewhere.path().join("a b")).unwrap();
+        let good = Ended::of(&script.env("CLANG", "./a b"));
+        assert_eq!(good.code, 0, "{}: {good:#?}", bug.rule);
+        Ended::of(&script.env("CLANG", "/missing")).assert_refused(&["Set CLANG"]);
+        assert_eq!(std::fs::read_dir(elsewhere.path()).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn a_wrong_result_is_shown_by_lane_with_reduced_ir() {
+    let out = folder();
+    wrong_result().report(out.path());
+    let text = read(out.path(), "report.md");
+    assert_holds(
+        &text,
+        &[
+            "in emulation",
+            "buf0[t] = 0ULL;  // <-- HERE",
+            "\nclang -x hip ",
+            "1 group of 64 threads",
+            "| `buf0[1]` | lane 1 of wave 0 of group 0 | `0 (0x0000000000000000)` |",
+            "| `clang@17 gfx90a -O0` | **fails** |",
+            "| `clang@18 gfx90a -O0` | passes |",
+            "as-if rule",
+            "It should show the wrong values above.",
+        ],
+    );
+    let (full, reduced) = (read(out.path(), "kernel.ll"), read(out.path(), "reduced.ll"));
+    assert!(reduced.lines().count() < full.lines().count() * 3 / 4, "{reduced}");
+    for unwanted in ["poison", "undef", "target-features", "llvm.module.flags", "%0"] {
+        assert!(!reduced.contains(unwanted), "{reduced}");
+    }
+    let test = read(out.path(), "test.ll");
+    assert_holds(&test, &["; RUN: llc ", "update_llc_test_checks.py"]);
+    assert!(test.ends_with(&reduced[reduced.find("define").unwrap()..]), "{test}");
+    assert_holds(&read(out.path(), "kernel.s"), &["s_endpgm"]);
+    assert_holds(&read(out.path(), "main.hip"), &["{{0, 8, 64, 0x0, Exact}}"]);
+
+    // A later report in the same folder leaves nothing of this one.
+    narrow_ballot().report(out.path());
+    assert!(!out.path().join("test.ll").exists() && !out.path().join("reduced.ll").exists());
+    let text = read(out.path(), "report.md");
+    assert_holds(&text, &["@llvm.amdgcn.ballot.i32(i1) #", "; <-- HERE", "**Seen with it:**"]);
+    assert_holds(&read(out.path(), "test.hip"), &["%clang_cc1", "-aux-triple x86_64-pc-windows"]);
+}
+
+#[test]
+fn a_crash_names_no_path_of_this_machine() {
+    let ((finding, point), out) = (crash().finding(), folder());
+    let installed = point.compiler.path().parent().unwrap().parent().unwrap().to_str().unwrap();
+    assert!(finding.symptom.evidence.stderr.as_ref().unwrap().contains(installed));
+    write_as_known(finding, &point, out.path());
+    let text = read(out.path(), "report.md");
+    assert!(!text.contains(installed), "{text}");
+    assert_holds(
+        &text,
+        &["Cannot select", "Running pass", "https://example.org/1", "because the bug is known"],
+    );
+}
+
+#[test]
+fn hostile_text_stays_text() {
+    let ((mut finding, point), out) = (crash().finding(), folder());
+    finding.title = "a\ntouch planted\n<img src=x> RUN: false \\".into();
+    finding.symptom.subject.clone_from(&finding.title);
+    finding.symptom.evidence.stderr = Some("```\n<img src=y>".into());
+    write_as_known(finding, &point, out.path());
+    assert_holds(
+        &read(out.path(), "report.md"),
+        &[r"a touch planted \<img src=x> RUN: false \\", "````text\n```\n<img src=y>\n````\n"],
+    );
+    assert_eq!(read(out.path(), "test.ll").matches("RUN:").count(), 1);
+    assert_eq!(
+        Ended::of(&duct::cmd!("sh", "repro.sh").dir(out.path()).env_remove("CLANG")).code,
+        1
+    );
+    assert!(!out.path().join("planted").exists());
+}
+
+#[test]
+fn a_finding_that_needs_its_batch_keeps_it() {
+    let ((mut finding, point), out) = (crash().finding(), folder());
+    let batch = format!("namespace k3 {{\n{}}}\n", hip::print(&finding.case.kernel, "k3").text);
+    finding.symptom.evidence.batch = Some(batch.clone());
+    (finding.origin, finding.reduced) = (Some(Origin { seed: 1, index: 3 }), false);
+    report::write(&finding, &point, out.path()).unwrap();
+    assert_eq!(read(out.path(), "batch.hip"), batch);
+    assert_holds(&read(out.path(), "report.md"), &["fails as `k3`", "-S batch.hip"]);
+    std::fs::remove_file(out.path().join("kernel.hip")).unwrap();
+    assert_eq!(Ended::of(&duct::cmd!(out.path().join("repro.sh")).env_remove("CLANG")).code, 1);
+}
