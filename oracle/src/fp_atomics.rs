@@ -235,3 +235,6 @@ impl Excess {
             .at([Mark::Site(event.site.0)])
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -161,7 +161,7 @@ fn interpret(
                 return IrRun::Wrong;
             }
         };
-        let wrong = match outcome(Stage::Ir, trial, &execution) {
+        let mut wrong = match outcome(Stage::Ir, trial, &execution) {
             Ok(wrong) => wrong,
             Err(gap) => {
                 verdict.skip(gap);
@@ -173,7 +173,7 @@ fn interpret(
             symptoms.into_iter().for_each(|it| verdict.report(on_trial(it, trial)));
         }
         let unpermitted = fp_atomics::check(Stage::Ir, dialect, trial.reference(), &execution);
-        let Some(symptom) = explained(unpermitted, wrong) else {
+        let Some(symptom) = unpermitted.map(|it| it.causing(wrong.take())).or(wrong) else {
             return IrRun::Right(Box::new(execution));
         };
         verdict.report(on_trial(symptom, trial));
@@ -204,7 +204,7 @@ fn emulate(
                     continue;
                 }
             };
-        let wrong = outcome(Stage::Isa, trial, &execution).unwrap_or_else(|gap| {
+        let mut wrong = outcome(Stage::Isa, trial, &execution).unwrap_or_else(|gap| {
             verdict.skip(gap);
             None
         });
@@ -218,27 +218,13 @@ fn emulate(
         if wrong.is_some() {
             cause = cause.or(disorder.drain(..).find(ordering::explains_results));
         }
-        let (cause, wrong) = match cause {
-            Some(_) => (explained(cause, wrong), None),
-            None => (None, wrong),
-        };
+        let cause = cause.map(|it| it.causing(wrong.take()));
         let symptoms = machine::symptoms(kernel, &violations, wrong);
         for symptom in symptoms.into_iter().chain(cause).chain(disorder) {
             verdict.report(on_trial(symptom, trial));
         }
     }
     verdict
-}
-
-/// A `wrong` outcome goes under its `cause`, if one is known.
-fn explained(cause: Option<Symptom>, wrong: Option<Symptom>) -> Option<Symptom> {
-    let Some(mut cause) = cause else { return wrong };
-    if let Some(wrong) = wrong {
-        cause.evidence.differences.clone_from(&wrong.evidence.differences);
-        cause.evidence.difference_count = wrong.evidence.difference_count;
-        cause.evidence.related.push(wrong);
-    }
-    Some(cause)
 }
 
 /// What the `value` oracle makes of an execution, unless the executor could not finish it.

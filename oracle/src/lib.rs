@@ -15,6 +15,8 @@ mod judge;
 mod machine;
 mod ordering;
 mod policy;
+#[cfg(test)]
+mod script;
 mod trial;
 mod value;
 mod verdict;

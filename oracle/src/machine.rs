@@ -19,13 +19,7 @@ pub(crate) fn symptoms(
     }
     // Later violations may follow from the first.
     let Some(first) = bugs.first() else { return Vec::from_iter(wrong) };
-    let mut first = symptom(kernel, first);
-    if let Some(wrong) = wrong {
-        first.evidence.differences.clone_from(&wrong.evidence.differences);
-        first.evidence.difference_count = wrong.evidence.difference_count;
-        first.evidence.related.push(wrong);
-    }
-    vec![first]
+    vec![symptom(kernel, first).causing(wrong)]
 }
 
 fn symptom(kernel: &Kernel, violation: &Violation) -> Symptom {

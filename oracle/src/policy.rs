@@ -217,3 +217,6 @@ impl Rules {
         granted
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -116,6 +116,16 @@ impl Symptom {
         self
     }
 
+    /// Takes a `wrong` outcome as its consequence.
+    pub(crate) fn causing(mut self, wrong: Option<Self>) -> Self {
+        if let Some(wrong) = wrong {
+            self.evidence.differences.clone_from(&wrong.evidence.differences);
+            self.evidence.difference_count = wrong.evidence.difference_count;
+            self.evidence.related.push(wrong);
+        }
+        self
+    }
+
     /// Whether `other` is the same kind of failure, which is what reduction must preserve.
     pub fn is_like(&self, other: &Self) -> bool {
         let kind = |it: &Self| (it.oracle, it.stage, it.class);

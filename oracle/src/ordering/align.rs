@@ -186,20 +186,6 @@ impl<'a> Alignment<'a> {
         self.matches[..self.matches.partition_point(|it| it.source.id < id)].iter().rev()
     }
 
-    /// The source site that the tested atomic or fence at `site` stands for.
-    pub fn origin(&self, site: Site) -> Option<Site> {
-        let Some(tested) = self.tested.fences.iter().find(|it| it.site == site) else {
-            return self
-                .matches
-                .iter()
-                .find(|it| it.latest().site == site)
-                .map(|it| it.source.site);
-        };
-        let previous = self.anchors.iter().rfind(|it| it.earliest < tested.id).map(|it| it.source);
-        let mut later = self.fences.iter().filter(|it| Some(it.id) > previous);
-        later.find(|it| it.fence == tested.fence).map(|it| it.site)
-    }
-
     /// Releases to a buffer of which nothing is left. Any other atomic may have been dead.
     pub fn dropped(&self) -> impl Iterator<Item = Flaw> {
         self.unmatched.iter().filter_map(|source| {

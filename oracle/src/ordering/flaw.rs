@@ -147,19 +147,34 @@ pub struct Flaw {
     /// A phrase with the operation as its subject.
     detail: String,
     marks: Vec<Site>,
+    /// Whether the access that was not waited for belongs to an earlier iteration of a loop.
+    loop_carried: bool,
 }
 
 impl Flaw {
     pub fn new(kind: Kind, operation: Operation, detail: impl Into<String>) -> Self {
-        let flaw =
-            Self { kind, class: Class::Wrong, operation, detail: detail.into(), marks: Vec::new() };
+        let flaw = Self {
+            kind,
+            class: Class::Wrong,
+            operation,
+            detail: detail.into(),
+            marks: Vec::new(),
+            loop_carried: false,
+        };
         // No wrong value is known to come of this on GFX9.
         flaw.disputed_if(kind == Kind::BecameLoad)
     }
 
     pub fn at(mut self, site: Site) -> Self {
-        self.marks.push(site);
+        if !self.marks.contains(&site) {
+            self.marks.push(site);
+        }
         self
+    }
+
+    /// Marks an access that is still outstanding when the instruction at `next` issues.
+    pub fn outstanding(self, pending: Site, next: Site) -> Self {
+        Self { loop_carried: pending >= next, ..self.at(pending) }
     }
 
     pub fn disputed_if(self, disputed: bool) -> Self {
@@ -170,6 +185,7 @@ impl Flaw {
     pub fn identity(&self) -> (Kind, Class, &'static str) {
         // Some faults lie in a pass that treats all operations alike.
         let subject = match self.kind {
+            _ if self.loop_carried => "wait for an earlier iteration",
             Kind::BecameLoad => "idempotent read-modify-write",
             Kind::OneAddressSpace if self.operation.op.is_some() => "one-as scope",
             Kind::WriteBackWait => "buffer_wbl2",

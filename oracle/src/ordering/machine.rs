@@ -103,7 +103,8 @@ impl Sequence<'_> {
         let checks = [
             loads.then(|| self.bypass(matched, tested)),
             (loads && order == Order::SeqCst).then(|| self.sequential(alignment, matched, tested)),
-            (releases && tested.writes()).then(|| self.release(tested.id, tested.id)),
+            (releases && tested.writes())
+                .then(|| self.release(tested.id, (tested.id, tested.site))),
             (order.acquires() && matched.source.reads())
                 .then(|| self.acquire(tested, EventId(tested.id.0 + 1))),
         ];
@@ -136,7 +137,7 @@ impl Sequence<'_> {
     }
 
     /// What issued before `cut` must be visible to the scope by the time that `by` issues.
-    fn release(&self, cut: EventId, by: EventId) -> Option<Flaw> {
+    fn release(&self, cut: EventId, (by, site): (EventId, Site)) -> Option<Flaw> {
         let Timeline { global, lds, .. } = self.timeline;
         let sides = [
             (self.needs.l1, global, "releases while a global access is outstanding"),
@@ -145,7 +146,8 @@ impl Sequence<'_> {
         for (needed, queue, detail) in sides {
             let last = queue.before(cut).find(|it| self.is_other(it));
             if let Some(pending) = last.filter(|it| needed && it.done > by) {
-                return Some(self.flaw(Kind::Release, detail, pending.site));
+                let flaw = Flaw::new(Kind::Release, self.operation, detail);
+                return Some(flaw.outstanding(pending.site, site));
             }
         }
         if !self.needs.l2 {
@@ -199,7 +201,7 @@ impl Sequence<'_> {
         let next = alignment.after(source.id, |it| it.writes || order == Order::SeqCst)?;
         let last = motion::last_before(alignment, source.id, next);
         let cut = last.map_or(EventId(0), |id| EventId(id.0 + 1)).min(next.latest);
-        Some(self.release(cut, next.latest)?.at(next.site))
+        Some(self.release(cut, (next.latest, next.site))?.at(next.site))
     }
 
     fn acquire_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Flaw> {

@@ -14,7 +14,7 @@ mod sharing;
 mod thread;
 mod timeline;
 
-use wavesmith_device::{Execution, Site};
+use wavesmith_device::Execution;
 
 use crate::policy::Dialect;
 use crate::{Stage, Symptom};
@@ -34,7 +34,7 @@ pub(crate) fn check_ir(dialect: Dialect, source: &Execution, tested: &Execution)
     })
 }
 
-/// Holds an execution of `kernel` to one of its IR or, failing that, to the reference's.
+/// What an execution of `kernel` lacks that both the reference and, if it was run, the IR ask for.
 pub(crate) fn check_machine_code(
     kernel: &wavesmith_isa::Kernel,
     dialect: Dialect,
@@ -42,16 +42,18 @@ pub(crate) fn check_machine_code(
     ir: Option<&Execution>,
     tested: &Execution,
 ) -> Vec<Symptom> {
-    let hardware = Hardware {
-        chip: kernel.chip(),
-        splits_groups: kernel.splits_groups(),
-        implies_one_address_space: ir.is_none() && dialect.one_address_space,
+    let check = |source, implies_one_address_space| {
+        let (chip, splits_groups) = (kernel.chip(), kernel.splits_groups());
+        check_sequences(Hardware { chip, splits_groups, implies_one_address_space }, source, tested)
     };
-    let mut symptoms = check_sequences(hardware, ir.unwrap_or(reference), tested);
-    if let Some(ir) = ir {
-        for site in symptoms.iter_mut().map(|it| &mut it.evidence.source_site) {
-            *site = site.and_then(|it| origin(Site(it), ir, reference)).map(|it| it.0);
-        }
+    let of_ir = ir.map(|ir| check(ir, false));
+    if of_ir.as_ref().is_some_and(Vec::is_empty) {
+        return Vec::new();
+    }
+    // IR may ask for more than its source, and a report needs the source's site.
+    let mut symptoms = check(reference, dialect.one_address_space);
+    if let Some(of_ir) = of_ir {
+        symptoms.retain(|it| of_ir.iter().any(|other| other.rule == it.rule));
     }
     symptoms
 }
@@ -64,17 +66,6 @@ fn check_sequences(hardware: Hardware, source: &Execution, tested: &Execution) -
             let sequences = machine::flaws(alignment, &timeline, hardware);
             sequences.chain(motion::moved(alignment)).chain(scalar).collect()
         }
-    })
-}
-
-/// The site in the reference that an atomic or fence of the IR most likely came from.
-fn origin(site: Site, ir: &Execution, reference: &Execution) -> Option<Site> {
-    let mut waves = WaveTrace::split(reference).into_iter().zip(WaveTrace::split(ir));
-    let (ours, theirs) = waves.find(|(_, ir)| ir.events.iter().any(|(_, it)| it.site == site))?;
-    let sharing = Sharing::new(reference);
-    theirs.representatives().iter().find_map(|lane| {
-        let threads = [&ours, &theirs].map(|wave| Thread::new(wave, lane as u8));
-        Alignment::new(&threads, &sharing)?.origin(site)
     })
 }
 
@@ -112,3 +103,6 @@ fn compare<Check: Fn(&Alignment) -> Vec<Flaw>>(
     }
     symptoms
 }
+
+#[cfg(test)]
+mod tests;

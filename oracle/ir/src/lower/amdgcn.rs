@@ -285,9 +285,10 @@ impl Lowering<'_> {
         Ok(Operand { ty: addend.ty.clone(), slot })
     }
 
-    /// The back end ignores the scope operand, and LLVM upgrades these calls to agent scope.
+    /// Of the scopes' numbers, only the system's is fixed. LLVM upgrades the others to agent scope.
     fn atomic_with_order(&mut self, operation: &str, call: &Intrinsic) -> Parsed<Operand> {
-        let [pointer, value, order, _scope, _volatile] = call.arguments()?;
+        let [pointer, value, order, scope, _volatile] = call.arguments()?;
+        let scope = if self.immediate(scope)? == 1 { Scope::System } else { Scope::Agent };
         let order = match self.immediate(order)? {
             0..=2 => Order::Relaxed,
             4 => Order::Acquire,
@@ -295,7 +296,7 @@ impl Lowering<'_> {
             6 => Order::AcqRel,
             _ => Order::SeqCst,
         };
-        self.modify(operation, pointer, value, Atomicity::new(order, Scope::Agent), None)
+        self.modify(operation, pointer, value, Atomicity::new(order, scope), None)
     }
 
     /// These name the hardware's instruction, and so accept its limits.

@@ -1,0 +1,82 @@
+use wavesmith_device::{Atomicity, Order, Scope};
+
+use super::*;
+use crate::script::At::{self, Data, Flag, Lds};
+use crate::script::{DS, Step, VECTOR, execution, launch, update};
+
+const NOTHING: Waivers = Waivers {
+    no_fine_grained_memory: false,
+    no_remote_memory: false,
+    ignore_denormal_mode: false,
+    unsafe_fp_atomics: false,
+};
+const COARSE: Waivers = Waivers { no_fine_grained_memory: true, ..NOTHING };
+const LOCAL: Waivers = Waivers { no_remote_memory: true, ..NOTHING };
+const FLUSH: Waivers = Waivers { ignore_denormal_mode: true, ..NOTHING };
+const UNSAFE: Waivers = Waivers { unsafe_fp_atomics: true, ..NOTHING };
+
+fn marked(op: RmwOp, at: At, waivers: Waivers) -> Step {
+    let atomicity = Atomicity { waivers, ..Atomicity::new(Order::Relaxed, Scope::Agent) };
+    update(AccessOp::Rmw(op), at, Semantics::Atomic(atomicity), Some(1))
+}
+
+fn native(op: RmwOp, at: At) -> Step {
+    update(AccessOp::Rmw(op), at, if matches!(at, Lds(_)) { DS } else { VECTOR }, Some(1))
+}
+
+fn symptom(dialect: Dialect, source: &[Step], tested: Step) -> Option<Symptom> {
+    check(Stage::Isa, dialect, &execution(source), &execution(&[tested]))
+}
+
+fn rule(dialect: Dialect, op: RmwOp, waivers: Waivers) -> Option<String> {
+    symptom(dialect, &[marked(op, Data, waivers)], native(op, Data)).map(|it| it.rule.name)
+}
+
+#[test]
+fn a_marker_may_be_dropped_but_not_added() {
+    let excess = |allowed, given| {
+        let [source, tested] = [allowed, given].map(|it| marked(RmwOp::FAdd, Data, it));
+        symptom(Dialect::default(), &[source], tested).map(|it| it.subject)
+    };
+    for waivers in [COARSE, LOCAL, FLUSH, UNSAFE] {
+        assert_eq!(excess(waivers, waivers), None);
+        assert_eq!(excess(waivers, NOTHING), None);
+        assert!(excess(NOTHING, waivers).is_some());
+    }
+    assert_eq!(excess(COARSE, LOCAL).unwrap(), "amdgpu.no.remote.memory");
+}
+
+#[test]
+fn a_native_float_atomic_needs_coarse_memory_and_an_add_needs_flushing() {
+    let usual = Dialect::default();
+    assert_eq!(rule(usual, RmwOp::FMax, LOCAL).unwrap(), "unpermitted-float-instruction");
+    assert_eq!(rule(usual, RmwOp::FMax, COARSE), None);
+    assert_eq!(rule(usual, RmwOp::FAdd, COARSE).unwrap(), "unpermitted-flush");
+    assert_eq!(rule(usual, RmwOp::FAdd, UNSAFE), None);
+    assert_eq!(rule(Dialect { flush_mode: true, ..usual }, RmwOp::FAdd, COARSE), None);
+    let in_lds = [marked(RmwOp::FAdd, Lds(0), NOTHING)];
+    assert_eq!(symptom(usual, &in_lds, native(RmwOp::FAdd, Lds(0))), None);
+}
+
+#[test]
+fn an_integer_atomic_that_a_link_drops_needs_a_waiver_where_the_compiler_promises_so() {
+    let guarded = Dialect { guards_integer_atomics: true, ..Dialect::default() };
+    assert_eq!(rule(guarded, RmwOp::Xor, NOTHING).unwrap(), "unpermitted-integer-instruction");
+    assert_eq!(rule(guarded, RmwOp::Xor, LOCAL), None);
+    assert_eq!(rule(guarded, RmwOp::Xor, COARSE), None);
+    assert_eq!(rule(guarded, RmwOp::Add, NOTHING), None);
+    assert_eq!(rule(Dialect::default(), RmwOp::Xor, NOTHING), None);
+}
+
+#[test]
+fn a_permission_belongs_to_its_own_word_and_buffer() {
+    let source = [marked(RmwOp::FMin, Data, COARSE), marked(RmwOp::FMin, Flag, NOTHING)];
+    let at = |at| symptom(Dialect::default(), &source, native(RmwOp::FMin, at));
+    assert_eq!(at(Data), None);
+    assert_eq!(at(Flag).unwrap().evidence.source_site, Some(1));
+
+    let mut launch = launch();
+    make_fine_grained(&mut launch, &execution(&source));
+    let [Argument::Buffer(data), Argument::Buffer(flag)] = &launch.arguments[..] else { panic!() };
+    assert_eq!((data.grain, flag.grain), (Grain::Coarse, Grain::Fine));
+}

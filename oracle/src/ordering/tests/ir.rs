@@ -1,0 +1,130 @@
+use wavesmith_device::AccessOp::{CompareExchange, Rmw};
+use wavesmith_device::Order::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+use wavesmith_device::Scope::{Agent, SingleThread, System, Workgroup};
+use wavesmith_device::{Atomicity, RmwOp, Semantics};
+
+use super::{NONE, rules};
+use crate::ordering::check_ir;
+use crate::policy::Dialect;
+use crate::script::At::{Data, Flag, Lds};
+use crate::script::Step::{self, Again, Barrier, Wave};
+use crate::script::{PLAIN, atomic, execution, fence, load, store, update};
+use crate::{Class, Mark};
+
+fn broken(source: &[Step], tested: &[Step]) -> Vec<String> {
+    rules(&check_ir(Dialect::default(), &execution(source), &execution(tested)))
+}
+
+#[test]
+fn an_atomic_keeps_its_kind_order_and_scope() {
+    let add = |semantics| [update(Rmw(RmwOp::Add), Flag, semantics, Some(1))];
+    let source = add(atomic(Acquire, Agent));
+    assert_eq!(broken(&source, &source), NONE);
+    assert_eq!(broken(&source, &add(atomic(SeqCst, System))), NONE);
+    assert_eq!(broken(&source, &add(atomic(Release, Agent))), ["weaker-order"]);
+    assert_eq!(broken(&source, &add(atomic(Acquire, Workgroup))), ["narrower-scope"]);
+    assert_eq!(broken(&source, &[load(Flag, PLAIN, 0), store(Flag, PLAIN, 1)]), ["not-atomic"]);
+}
+
+#[test]
+fn a_loop_is_held_to_its_successful_write() {
+    let source = [update(Rmw(RmwOp::Xor), Flag, atomic(Release, Agent), Some(1))];
+    let looping = |order| {
+        let exchange = |left| update(CompareExchange, Flag, atomic(order, Agent), left);
+        [load(Flag, atomic(Relaxed, Agent), 0), exchange(None), Again, exchange(Some(1))]
+    };
+    assert_eq!(broken(&source, &looping(Release)), NONE);
+    assert_eq!(broken(&source, &looping(Acquire)), ["weaker-order"]);
+}
+
+#[test]
+fn a_compare_exchange_keeps_its_failure_order() {
+    let exchange = |failure| {
+        let atomicity = Atomicity { failure: Some(failure), ..Atomicity::new(AcqRel, Agent) };
+        [update(CompareExchange, Flag, Semantics::Atomic(atomicity), Some(1))]
+    };
+    assert_eq!(broken(&exchange(Relaxed), &exchange(Acquire)), NONE);
+    assert_eq!(broken(&exchange(Acquire), &exchange(Relaxed)), ["weaker-order"]);
+}
+
+#[test]
+fn sites_that_share_a_word_are_told_apart_by_their_order() {
+    let stores = |first, second| [first, second].map(|it| store(Flag, atomic(it, Agent), 1));
+    assert_eq!(broken(&stores(Relaxed, Release), &stores(Relaxed, Release)), NONE);
+    let [source, tested] = [stores(Relaxed, Release), stores(Release, Relaxed)];
+    let symptoms = check_ir(Dialect::default(), &execution(&source), &execution(&tested));
+    assert_eq!(rules(&symptoms), ["weaker-order"]);
+    assert_eq!(symptoms[0].evidence.source_site, Some(1));
+    assert_eq!(symptoms[0].evidence.marks, [Mark::Site(1)]);
+}
+
+#[test]
+fn lds_is_matched_whatever_its_layout_and_reaches_only_the_group() {
+    let source = [store(Lds(0), atomic(Release, System), 1)];
+    assert_eq!(broken(&source, &[store(Lds(64), atomic(Release, Workgroup), 1)]), NONE);
+    assert_eq!(broken(&source, &[store(Lds(64), atomic(Relaxed, System), 1)]), ["weaker-order"]);
+}
+
+#[test]
+fn what_an_optimiser_may_do_is_allowed() {
+    let release = atomic(Release, Agent);
+    let exchange = update(Rmw(RmwOp::Xchg), Flag, release, Some(1));
+    assert_eq!(broken(&[exchange], &[store(Flag, release, 1)]), NONE);
+    assert_eq!(broken(&[store(Lds(0), release, 1)], &[]), NONE);
+    let alone = store(Flag, atomic(SeqCst, SingleThread), 1);
+    assert_eq!(broken(&[alone], &[store(Flag, PLAIN, 1)]), NONE);
+    let fences = [fence(Release, Workgroup), fence(AcqRel, Agent), exchange];
+    assert_eq!(broken(&fences, &fences[1..]), NONE);
+    assert_eq!(broken(&[exchange], &[]), ["not-atomic"]);
+}
+
+#[test]
+fn a_fence_stays_on_its_side_of_the_atomic_that_it_orders() {
+    let (signal, release) = (store(Flag, atomic(Relaxed, Agent), 1), fence(Release, Agent));
+    let source = [release, signal];
+    assert_eq!(broken(&source, &source), NONE);
+    assert_eq!(broken(&source, &[signal, release]), ["weaker-order"]);
+    assert_eq!(broken(&source, &[fence(Acquire, Agent), signal]), ["weaker-order"]);
+    assert_eq!(broken(&source, &[fence(Release, Workgroup), signal]), ["narrower-scope"]);
+    assert_eq!(broken(&[Barrier, fence(Acquire, Workgroup)], &[Barrier]), ["weaker-order"]);
+}
+
+#[test]
+fn one_address_space_is_disputed_only_where_the_policy_expects_it() {
+    let class = |order, one_address_space| {
+        let narrow = Atomicity { one_address_space: true, ..Atomicity::new(order, Agent) };
+        let [source, tested] = [atomic(order, Agent), Semantics::Atomic(narrow)]
+            .map(|it| execution(&[store(Flag, it, 1)]));
+        let dialect = Dialect { one_address_space, ..Dialect::default() };
+        check_ir(dialect, &source, &tested).first().map(|it| it.class)
+    };
+    assert_eq!(class(Relaxed, false), None);
+    assert_eq!(class(Release, true), Some(Class::Disputed));
+    assert_eq!(class(Release, false), Some(Class::Wrong));
+}
+
+#[test]
+fn only_what_another_wave_sees_must_stay_between_acquire_and_release() {
+    let [write, signal] = [store(Data, PLAIN, 7), store(Flag, atomic(Release, Agent), 1)];
+    let [wait, read] = [load(Flag, atomic(Acquire, Agent), 1), load(Data, PLAIN, 7)];
+    let source = [write, signal, Wave(1), wait, read];
+    assert_eq!(broken(&source, &source), NONE);
+    assert_eq!(broken(&source, &[signal, write, Wave(1), wait, read]), ["moved-access"]);
+    assert_eq!(broken(&source, &[write, signal, Wave(1), read, wait]), ["moved-access"]);
+    assert_eq!(broken(&[write, signal], &[signal, write]), NONE);
+    assert_eq!(broken(&[signal, write], &[write, signal]), NONE);
+}
+
+#[test]
+fn the_schedule_may_change_the_number_of_polls_and_the_path() {
+    let poll = |seen| load(Flag, atomic(Acquire, Agent), seen);
+    let signal = store(Flag, atomic(Release, Agent), 1);
+    let patient = [poll(0), Again, poll(0), Again, poll(1), Wave(1), signal];
+    assert_eq!(broken(&patient, &[poll(1), Wave(1), signal]), NONE);
+
+    // Whichever wave comes last gathers the results.
+    let count = update(Rmw(RmwOp::Add), Flag, atomic(Relaxed, Agent), Some(1));
+    let gather = [count, fence(Acquire, Agent), store(Data, PLAIN, 7)];
+    let [source, tested] = [[&gather[..], &[Wave(1), count]], [&[count, Wave(1)], &gather[..]]];
+    assert_eq!(broken(&source.concat(), &tested.concat()), NONE);
+}

@@ -1,0 +1,173 @@
+use wavesmith_device::AccessOp::{CompareExchange, Rmw};
+use wavesmith_device::Order::{Acquire, Relaxed, Release, SeqCst};
+use wavesmith_device::Scope::{Agent, System, Wavefront, Workgroup};
+use wavesmith_device::{CacheOp, RmwOp};
+use wavesmith_isa::Chip;
+
+use super::{NONE, rules};
+use crate::ordering::{Hardware, check_sequences};
+use crate::script::At::{Data, Flag, Lds};
+use crate::script::Step::{self, Again, Barrier, WaitLds, WaitVector, Wave};
+use crate::script::{
+    DS, GLC, PLAIN, SCALAR, VECTOR, atomic, execution, fence, load, store, update,
+};
+
+const GFX90A: Hardware =
+    Hardware { chip: Chip::Gfx90a, splits_groups: false, implies_one_address_space: false };
+const WRITE_BACK: Step = Step::Cache(CacheOp::WriteBackL2);
+const INVALIDATE_L1: Step = Step::Cache(CacheOp::InvalidateL1);
+const INVALIDATE_L2: Step = Step::Cache(CacheOp::InvalidateL2);
+
+fn broken_on(hardware: Hardware, source: &[Step], tested: &[Step]) -> Vec<String> {
+    rules(&check_sequences(hardware, &execution(source), &execution(tested)))
+}
+
+fn broken(source: &[Step], tested: &[Step]) -> Vec<String> {
+    broken_on(GFX90A, source, tested)
+}
+
+/// A payload and then a flag, released by its own order and by a fence.
+fn senders(payload: Step, scope: wavesmith_device::Scope) -> [Vec<Step>; 2] {
+    let signal = |order| store(Flag, atomic(order, scope), 1);
+    [vec![payload, signal(Release)], vec![payload, fence(Release, scope), signal(Relaxed)]]
+}
+
+#[test]
+fn a_release_waits_for_what_its_scope_cannot_see_yet() {
+    let (write, signal) = (store(Data, VECTOR, 7), store(Flag, VECTOR, 1));
+    for source in senders(store(Data, PLAIN, 7), Agent) {
+        assert_eq!(broken(&source, &[write, WaitVector, signal]), NONE);
+        assert_eq!(broken(&source, &[WaitVector, write, signal]), ["release-sequence"]);
+    }
+    for source in senders(store(Data, PLAIN, 7), Workgroup) {
+        assert_eq!(broken(&source, &[write, signal]), NONE);
+        let split = Hardware { splits_groups: true, ..GFX90A };
+        assert_eq!(broken_on(split, &source, &[write, signal]), ["release-sequence"]);
+    }
+}
+
+#[test]
+fn a_release_waits_for_lds_unless_it_orders_one_address_space() {
+    let (write, signal) = (store(Lds(8), DS, 7), store(Flag, VECTOR, 1));
+    let sources = senders(store(Lds(0), PLAIN, 7), Workgroup);
+    for source in &sources {
+        assert_eq!(broken(source, &[write, WaitLds, signal]), NONE);
+        assert_eq!(broken(source, &[write, WaitVector, signal]), ["release-sequence"]);
+    }
+    let old = Hardware { implies_one_address_space: true, ..GFX90A };
+    assert_eq!(broken_on(old, &sources[0], &[write, signal]), NONE);
+
+    let source = [store(Lds(0), PLAIN, 7), fence(Release, Workgroup), Barrier];
+    assert_eq!(broken(&source, &[write, WaitLds, Barrier]), NONE);
+    assert_eq!(broken(&source, &[write, Barrier]), ["release-sequence"]);
+}
+
+#[test]
+fn a_wait_that_only_a_later_iteration_needs_has_its_own_subject() {
+    let (release, signal) = (store(Flag, atomic(Release, Agent), 1), store(Flag, VECTOR, 1));
+    let subject = |tested: &[Step]| {
+        let source = execution(&[release, Again, release]);
+        check_sequences(GFX90A, &source, &execution(tested)).remove(0).subject
+    };
+    assert_eq!(subject(&[signal, Again, signal]), "wait for an earlier iteration");
+    assert_eq!(subject(&[signal, signal]), "atomic store");
+}
+
+#[test]
+fn what_follows_a_release_fence_may_be_outstanding() {
+    let source =
+        [fence(Release, Agent), store(Data, PLAIN, 7), store(Flag, atomic(Relaxed, Agent), 1)];
+    assert_eq!(broken(&source, &[store(Data, VECTOR, 7), store(Flag, VECTOR, 1)]), NONE);
+}
+
+#[test]
+fn a_system_release_on_gfx90a_writes_back_and_waits() {
+    let (write, signal) = (store(Data, VECTOR, 7), store(Flag, VECTOR, 1));
+    for source in senders(store(Data, PLAIN, 7), System) {
+        assert_eq!(broken(&source, &[write, WRITE_BACK, WaitVector, signal]), NONE);
+        assert_eq!(broken(&source, &[write, WaitVector, WRITE_BACK, signal]), ["write-back-wait"]);
+        assert_eq!(broken(&source, &[WRITE_BACK, write, WaitVector, signal]), ["release-sequence"]);
+        let gfx900 = Hardware { chip: Chip::Gfx900, ..GFX90A };
+        assert_eq!(broken_on(gfx900, &source, &[write, WaitVector, signal]), NONE);
+    }
+}
+
+#[test]
+fn an_acquire_waits_and_then_invalidates() {
+    let (wait, read) = (load(Flag, GLC, 1), load(Data, VECTOR, 7));
+    let after_fence = |scope| vec![load(Flag, atomic(Relaxed, scope), 1), fence(Acquire, scope)];
+    let by_order = |scope| vec![load(Flag, atomic(Acquire, scope), 1)];
+    for acquire in [after_fence, by_order] {
+        let check = |scope, between: &[Step]| {
+            let source = [
+                &[Wave(1), store(Data, PLAIN, 7), Wave(0)],
+                &acquire(scope)[..],
+                &[load(Data, PLAIN, 7)],
+            ];
+            broken(&source.concat(), &[&[wait], between, &[read]].concat())
+        };
+        assert_eq!(check(Workgroup, &[]), NONE);
+        assert_eq!(check(Agent, &[WaitVector, INVALIDATE_L1]), NONE);
+        assert_eq!(check(System, &[WaitVector, INVALIDATE_L2, INVALIDATE_L1]), NONE);
+        assert_eq!(check(Agent, &[INVALIDATE_L1]), ["acquire-sequence"]);
+        assert_eq!(check(Agent, &[INVALIDATE_L1, WaitVector]), ["acquire-sequence"]);
+        assert_eq!(check(System, &[WaitVector, INVALIDATE_L1]), ["acquire-sequence"]);
+    }
+}
+
+#[test]
+fn an_acquire_in_lds_completes_before_a_global_access() {
+    let source = [load(Lds(0), atomic(Acquire, Agent), 1), store(Data, PLAIN, 7)];
+    let (other, wait, write) = (load(Lds(4), DS, 9), load(Lds(8), DS, 1), store(Data, VECTOR, 7));
+    assert_eq!(broken(&source, &[wait, WaitLds, other, write]), NONE);
+    assert_eq!(broken(&source, &[other, WaitLds, wait, write]), ["acquire-sequence"]);
+}
+
+#[test]
+fn an_atomic_load_bypasses_the_caches_below_its_scope() {
+    let check =
+        |scope, how| broken(&[load(Flag, atomic(Relaxed, scope), 1)], &[load(Flag, how, 1)]);
+    assert_eq!(check(Agent, GLC), NONE);
+    assert_eq!(check(Workgroup, VECTOR), NONE);
+    assert_eq!(check(Wavefront, SCALAR), NONE);
+    assert_eq!(check(Agent, VECTOR), ["cached-atomic-load"]);
+    assert_eq!(check(Workgroup, SCALAR), ["cached-atomic-load"]);
+}
+
+#[test]
+fn a_sequential_load_waits_for_a_sequential_store() {
+    let source = [store(Data, atomic(SeqCst, Agent), 1), load(Flag, atomic(SeqCst, Agent), 0)];
+    let (write, read) = (store(Data, VECTOR, 1), load(Flag, GLC, 0));
+    assert_eq!(broken(&source, &[write, WaitVector, read]), NONE);
+    assert_eq!(broken(&source, &[write, read]), ["sequential-load"]);
+}
+
+#[test]
+fn a_read_modify_write_may_be_a_loop_but_no_load() {
+    let or = |order| [update(Rmw(RmwOp::Or), Flag, atomic(order, Agent), Some(0))];
+    let exchange = |left| update(CompareExchange, Flag, GLC, left);
+    let looping = [load(Flag, SCALAR, 0), exchange(None), Again, exchange(Some(0))];
+    assert_eq!(broken(&or(Relaxed), &looping), NONE);
+    assert_eq!(broken(&or(Relaxed), &[load(Flag, GLC, 0)]), ["rmw-became-load"]);
+    assert_eq!(broken(&or(Release), &[load(Flag, GLC, 0)]), ["not-atomic"]);
+}
+
+#[test]
+fn what_another_wave_published_is_not_read_through_the_scalar_cache() {
+    let check = |writer, read: &[Step]| {
+        let source = [
+            Wave(writer),
+            store(Data, PLAIN, 7),
+            Wave(0),
+            load(Lds(0), atomic(Acquire, Workgroup), 1),
+            load(Data, PLAIN, 7),
+        ];
+        let tested = [Wave(writer), store(Data, VECTOR, 7), Wave(0), load(Lds(0), DS, 1), WaitLds];
+        broken(&source, &[&tested, read].concat())
+    };
+    let scalar = load(Data, SCALAR, 7);
+    assert_eq!(check(1, &[scalar]), ["scalar-load-after-acquire"]);
+    assert_eq!(check(1, &[load(Data, VECTOR, 7)]), NONE);
+    assert_eq!(check(1, &[Step::Cache(CacheOp::InvalidateScalar), scalar]), NONE);
+    assert_eq!(check(0, &[scalar]), NONE);
+}

@@ -1,0 +1,82 @@
+use wavesmith_toolchain::{Config, Version};
+
+use super::*;
+
+const TEXT: &str = include_str!("../../policy.toml");
+
+fn terms(policy: &Policy, major: u32, fp_atomics: FpAtomics, flags: &str) -> Terms {
+    let version = Version { major, minor: 0, patch: 0, text: String::new() };
+    let flags = flags.split_whitespace().map(String::from).collect();
+    Target { version: &version, config: &Config { fp_atomics, flags, ..Config::default() }, policy }
+        .terms()
+}
+
+fn load(text: impl AsRef<[u8]>) -> Result<Policy, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    Policy::load(file.path()).map_err(|error| {
+        let message = error.to_string();
+        assert!(message.contains(file.path().to_str().unwrap()), "{message}");
+        message
+    })
+}
+
+#[test]
+fn permissions_follow_the_version_and_the_last_option() {
+    use FpAtomics::{Safe, Unsafe};
+    for (major, mode, flags, expected) in [
+        (15, Safe, "", ""),
+        (19, Unsafe, "", "GDA"),
+        (19, Unsafe, "-mno-unsafe-fp-atomics", ""),
+        (20, Unsafe, "", "GD"),
+        (20, Safe, "-fgpu-flush-denormals-to-zero", "D"),
+        (21, Safe, "", "GR"),
+        (21, Unsafe, "-fatomic-fine-grained-memory", "RD"),
+        (22, Unsafe, "-fno-atomic-ignore-denormal-mode", "GR"),
+        (23, Safe, "-fno-atomic-ignore-denormal-mode -munsafe-fp-atomics", "GRD"),
+        (23, Safe, "-fatomic-remote-memory -fno-atomic-remote-memory", "GR"),
+        (99, Safe, "-fatomic-remote-memory", "G"),
+    ] {
+        let it = terms(Policy::built_in(), major, mode, flags).waivers;
+        let given = [
+            (it.no_fine_grained_memory, 'G'),
+            (it.no_remote_memory, 'R'),
+            (it.ignore_denormal_mode, 'D'),
+            (it.unsafe_fp_atomics, 'A'),
+        ];
+        let given: String = given.into_iter().filter_map(|(has, it)| has.then_some(it)).collect();
+        assert_eq!(given, expected, "clang {major}, {mode}, {flags}");
+    }
+}
+
+#[test]
+fn terms_cite_their_entry() {
+    let cited = |major| terms(Policy::built_in(), major, FpAtomics::Safe, "").citation;
+    assert_eq!(cited(19), "the built-in policy's entry for clang 15 to 19");
+    assert_eq!(cited(24), "the built-in policy's entry for unreleased clang");
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let saved = load(format!("\u{feff}{}", TEXT.replace('\n', "\r\n"))).unwrap();
+    let [ours, theirs] =
+        [Policy::built_in(), &saved].map(|it| terms(it, 22, FpAtomics::Unsafe, ""));
+    assert_eq!((ours.waivers, ours.dialect), (theirs.waivers, theirs.dialect));
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_cause() {
+    for (from, to, cause) in [
+        ("one_address_space", "one_adress_space", "unknown field `one_adress_space`"),
+        ("\"flush-mode\"", "\"flush_mode\"", "unknown variant `flush_mode`"),
+        ("format = 1", "format = 2\nnovel = true", "it has format 2"),
+        ("format = 1", "", "missing field `format`"),
+        ("through = 21", "through = 20", "must rise"),
+        ("\"unreleased clang\"", "\"clang 24\"\nthrough = 24", "absent from the last"),
+    ] {
+        let message = load(TEXT.replace(from, to)).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert!(load([0xff, 0xfe]).unwrap_err().contains("UTF-8"));
+    assert!(load(" ".repeat(2 << 20)).unwrap_err().contains("1 MiB"));
+}
