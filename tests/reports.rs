@@ -152,3 +152,18 @@ fn a_finding_that_needs_its_batch_keeps_it() {
     std::fs::remove_file(out.path().join("kernel.hip")).unwrap();
     assert_eq!(Ended::of(&duct::cmd!(out.path().join("repro.sh")).env_remove("CLANG")).code, 1);
 }
+
+#[test]
+fn the_commands_of_a_report_show_ir_that_only_the_verifier_refuses() {
+    let ((finding, point), out) =
+        (Bug::new("short-subtract", "invalid-ir", 18, 17).finding(), folder());
+    write_as_known(finding, &point, out.path());
+    let text = read(out.path(), "report.md");
+    let commands: Vec<&str> = text.lines().filter_map(|it| it.strip_prefix("clang ")).collect();
+    let run = |it: &str| {
+        let words = it.split(' ').chain(["-fno-crash-diagnostics"]);
+        Ended::of(&duct::cmd(point.compiler.path(), words).dir(out.path()))
+    };
+    let ended: Vec<Ended> = commands.into_iter().map(run).collect();
+    assert!(ended.iter().any(|it| it.stderr.contains("Broken function found")), "{ended:#?}");
+}

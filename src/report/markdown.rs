@@ -8,7 +8,7 @@ use wavesmith_generator::hip::{array_name, literal, type_name};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{Constant, Scalar};
 use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage};
-use wavesmith_toolchain::Build;
+use wavesmith_toolchain::{Build, Failure, FailureKind, Step};
 
 use super::excerpt::{self, Reach, around_marks};
 use super::exhibit::Exhibit;
@@ -63,10 +63,11 @@ pub(super) fn render(
 /// The fewest commands that show the fault.
 fn commands(exhibit: &Exhibit) -> String {
     let [direct, front_end, back_end] = exhibit.arguments().map(|it| format!("clang {it}"));
-    let compiles_to_ir = exhibit.ir().is_some() && exhibit.failure().is_some();
+    let is_invalid = |it: &Failure| (it.step, it.kind) == (Step::BackEnd, FailureKind::InvalidIr);
     match exhibit.symptom().stage {
-        // One compile may never look at the IR between its halves.
-        Stage::Ir if compiles_to_ir => format!("{front_end}\n{back_end}"),
+        // In a release build, one whole compile never verifies the IR.
+        _ if exhibit.failure().is_some_and(is_invalid) => format!("{front_end}\n{back_end}"),
+        Stage::Ir if exhibit.failure().is_some_and(|it| it.step == Step::BackEnd) => direct,
         Stage::Ir => front_end,
         Stage::Isa => direct,
     }

@@ -29,7 +29,8 @@ const EDITS: &[(&str, &str)] = &[
         "",
     ),
     (r#" "amdgpu-no-[^"]*""#, ""),
-    (r#" "(amdgpu-[^"]*|uniform-work-group-size)"(="[^"]*")?"#, ""),
+    (r#" "(amdgpu-flat-work-group-size|uniform-work-group-size)"(="[^"]*")?"#, ""),
+    (r#" "amdgpu-[^"]*"(="[^"]*")?"#, ""),
     (r" (mustprogress|nofree|norecurse|nounwind|willreturn|nocallback)\b", ""),
     // LLVM knows an intrinsic's attributes.
     (r"(?m)(@llvm\..*\)) #\d+$", "$1"),

@@ -111,7 +111,9 @@ int main() {
   for (Allocation& it : allocations)
     it.device = upload(first_contents(it).data(), it.size * it.count, it.fine_grained);
   std::vector<void*> arguments;
-  for (size_t i = 0; i < {{ allocations | length - images | length }}; ++i) arguments.push_back(&allocations[i].device);
+{% for it in allocations if not it.descriptor %}
+  arguments.push_back(&allocations[{{ loop.index0 }}].device);
+{% endfor %}
 {% if images %}
 
   // GFX9 descriptors of linear images. Their texels are the last allocations.
