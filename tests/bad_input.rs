@@ -31,13 +31,14 @@ fn a_compiler_without_the_amdgpu_target() {
 #[test]
 fn an_unknown_flag_value() {
     let out = folder();
-    let cases: [(&str, &[&str]); 7] = [
+    let cases: [(&str, &[&str]); 8] = [
         ("--arch gfx1", &["gfx1", "gfx900, gfx90a"]),
         ("--host macos", &["macos", "linux, windows"]),
         ("--opt 4", &["0, 1, 2, 3, s"]),
         ("--lang cuda", &["cuda", "hip"]),
         ("--time 5", &["unit", "90s"]),
         ("--jobs 0", &["--jobs"]),
+        ("--compiler clang@23 --flag=-ffast-math", &["-ffast-math", "Leave it out"]),
         ("--compiler clang@23 --flag=-fno-such-flag", &["-fno-such-flag"]),
     ];
     for (options, phrases) in cases {

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 pub use summary::{
     ConfigurationTally, CpuTime, FindingEntry, GapTally, Moment, OracleTally, Summary,
 };
@@ -62,6 +62,7 @@ impl Observer for () {}
 /// Runs a campaign to its end, and writes its folder.
 pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
     prepare_folder(&settings.out)?;
+    refuse_inexact_floats(&settings.matrix.axes().flags)?;
     let campaign = Campaign { settings, capabilities: settings.matrix.capabilities()? };
     let mut coordinator = Coordinator {
         settings,
@@ -97,6 +98,35 @@ pub fn prepare_folder(out: &Path) -> Result<()> {
         )
     };
     writable.map(drop).map_err(cure)
+}
+
+/// The reference computes floats exactly, so a flag that frees the compiler from that would only
+/// raise false alarms.
+fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
+    const INEXACT: [&str; 16] = [
+        "-Ofast",
+        "-fapprox-func",
+        "-fassociative-math",
+        "-fdenormal-fp-math",
+        "-ffast-math",
+        "-ffinite-math-only",
+        "-ffp-contract=fast",
+        "-ffp-contract=on",
+        "-ffp-model=",
+        "-fgpu-flush-denormals-to-zero",
+        "-fcuda-flush-denormals-to-zero",
+        "-fno-hip-fp32-correctly-rounded-divide-sqrt",
+        "-fno-honor-",
+        "-fno-signed-zeros",
+        "-freciprocal-math",
+        "-funsafe-math-optimizations",
+    ];
+    match flags.iter().find(|flag| INEXACT.iter().any(|it| flag.starts_with(it))) {
+        Some(flag) => bail!(
+            "{flag} changes the results of float arithmetic, which generated kernels rely on. Leave it out, or use it with `wavesmith check`."
+        ),
+        None => Ok(()),
+    }
 }
 
 fn folder_of(settings: &Settings, finding: &Finding) -> PathBuf {
