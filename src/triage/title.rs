@@ -18,7 +18,10 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
         (Oracle::Contract, _) => symptom.detail.clone(),
         _ if key.subject == key.rule => format!("{} in the {output}", capitalised(&rule)),
         _ if key.names_cause() => {
-            format!("{} in the {output}: {}", capitalised(&rule), key.subject)
+            // What follows the comma says which thread it happened to.
+            let what =
+                symptom.detail.rsplit_once(", in ").map_or(&*symptom.detail, |(what, _)| what);
+            format!("In the {output}, {what}")
         }
         (_, operations) => {
             let cause = match operations {

@@ -90,7 +90,9 @@ impl Effect {
         let (element, operand) = (self.element, self.operands[0]);
         let new = Operation { op, first: element, last: element, result: element };
         let new = new.apply(&[old, operand]).ok()?;
-        let flushes = self.may_flush && element.ty == Scalar::F32 && update == Update::Add;
+        // A subtraction is covered too, since it can be made an addition.
+        let sums = matches!(update, Update::Add | Update::Sub);
+        let flushes = self.may_flush && element.ty == Scalar::F32 && sums;
         let denormal = [old, operand, new].iter().any(|it| float::is_denormal(element.ty, it.bits));
         (!(flushes && denormal)).then_some(new)
     }
@@ -284,5 +286,27 @@ impl TreeWave<'_> {
                 values,
             );
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavesmith_generator::syntax::DataModel;
+
+    use super::*;
+
+    #[test]
+    fn only_a_permitted_float_sum_may_lose_a_denormal() {
+        let denormal_result = |update, ty, may_flush| {
+            let (op, element) =
+                (AtomicOp::Update(update, Yield::Old), Number::new(ty, DataModel::Lp64));
+            let effect = Effect { op, element, operands: [Word::exact(1); 2], may_flush };
+            effect.apply(Word::exact(3)).unwrap()
+        };
+        assert_eq!(denormal_result(Update::Add, Scalar::F32, true).certainty, Certainty::Open);
+        assert_eq!(denormal_result(Update::Sub, Scalar::F32, true).certainty, Certainty::Open);
+        assert_eq!(denormal_result(Update::Sub, Scalar::F32, false), Word::exact(2));
+        assert_eq!(denormal_result(Update::Min, Scalar::F32, true), Word::exact(1));
+        assert_eq!(denormal_result(Update::Add, Scalar::F64, true), Word::exact(4));
     }
 }
