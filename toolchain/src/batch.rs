@@ -37,7 +37,15 @@ impl Build {
 impl Compiler {
     /// Runs both steps on one source.
     pub fn compile(&self, source: &str, config: &Config) -> Result<Build, Error> {
-        let ir = self.emit_ir(source, config)?;
+        self.finish_build(self.emit_ir(source, config)?, config)
+    }
+
+    /// Runs the second step on the outcome of a first.
+    pub fn finish_build(
+        &self,
+        ir: Result<String, Failure>,
+        config: &Config,
+    ) -> Result<Build, Error> {
         let object = match &ir {
             Ok(ir) => Some(self.emit_object(ir, config)?.map(Arc::from)),
             Err(_) => None,

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use crate::compiler::NO_PASSES;
 use crate::{Compiler, Config, FpAtomics, Step};
 
 /// Later releases always verify the IR that they read, and earlier ones cannot be asked to.
@@ -80,7 +81,7 @@ fn back_end_options(config: &Config, major: u32) -> Vec<String> {
     let arch = format!("-mcpu={}", config.arch);
     let mut options = words(&["-x", "ir", "--target=amdgcn-amd-amdhsa", &arch, "-nogpulib"]);
     // The front end's step has already run the optimiser.
-    options.extend(words(&["-Xclang", "-disable-llvm-passes"]));
+    options.extend(words(NO_PASSES));
     if VERIFIES_ON_REQUEST.contains(&major) {
         options.push("-fverify-intermediate-code".into());
     }

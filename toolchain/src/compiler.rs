@@ -14,6 +14,12 @@ const PIPED: &[&str] = &["-fintegrated-cc1", "-fno-crash-diagnostics", "-fno-col
 /// The action that ends the front end's step.
 pub(crate) const EMIT_IR: &[&str] = &["-S", "-emit-llvm"];
 
+/// Options that turn the optimiser off, whatever the level.
+pub(crate) const NO_PASSES: &[&str] = &["-Xclang", "-disable-llvm-passes"];
+
+/// From standard input to standard output.
+const STREAMS: &[&str] = &["-", "-o", "-"];
+
 /// The action that ends the back end's step.
 pub(crate) const EMIT_OBJECT: &[&str] = &["-c"];
 
@@ -78,8 +84,36 @@ impl Compiler {
         source: &str,
         config: &Config,
     ) -> Result<Result<String, Failure>, Error> {
-        let action = [EMIT_IR, &["-Xclang", "-disable-llvm-passes"]].concat();
+        let action = [EMIT_IR, NO_PASSES].concat();
         self.emit_text(Step::FrontEnd, source, config, &action)
+    }
+
+    /// The source with its includes and macros expanded.
+    pub fn preprocess(
+        &self,
+        source: &str,
+        config: &Config,
+    ) -> Result<Result<String, Failure>, Error> {
+        self.emit_text(Step::FrontEnd, source, config, &["-E", "-P"])
+    }
+
+    /// Has LLVM parse and verify IR, and run no pass on it.
+    pub fn read_ir(&self, ir: &str, config: &Config) -> Result<Result<(), Failure>, Error> {
+        Ok(self.emit_bytes(Step::BackEnd, ir, config, EMIT_IR)?.map(drop))
+    }
+
+    /// The first step for input that is already IR: the optimiser alone.
+    pub fn optimise_ir(&self, ir: &str, config: &Config) -> Result<Result<String, Failure>, Error> {
+        let mut args = self.arguments(Step::BackEnd, config, &[PIPED, EMIT_IR, STREAMS].concat());
+        if let Some(at) = args.windows(NO_PASSES.len()).position(|it| it == NO_PASSES) {
+            args.drain(at..at + NO_PASSES.len());
+        }
+        let output = self.run(args, ir.as_bytes())?;
+        Ok(if output.success() {
+            Ok(output.text())
+        } else {
+            Err(Failure::new(Step::FrontEnd, ir, &output))
+        })
     }
 
     /// The second step: IR to a relocatable code object.
@@ -173,7 +207,7 @@ impl Compiler {
             Step::FrontEnd => &["-fuse-cuid=none", "-w"],
             Step::BackEnd => &[],
         };
-        let rest = [PIPED, own, action, &["-", "-o", "-"]].concat();
+        let rest = [PIPED, own, action, STREAMS].concat();
         let output = self.run(self.arguments(step, config, &rest), input.as_bytes())?;
         // The loader's and the shell's statuses, as when a tree is rebuilt under a campaign.
         let never_started = matches!(output.exit, Exit::Code(126 | 127));

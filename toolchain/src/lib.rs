@@ -18,6 +18,7 @@ mod headline;
 mod identity;
 mod probe;
 mod process;
+mod records;
 mod spec;
 mod store;
 
@@ -30,6 +31,7 @@ pub use error::Error;
 pub use failure::{Failure, FailureKind, Step};
 pub use identity::Version;
 pub use process::{CpuSeconds, Exit, Limits, Output, cpu_seconds};
+pub use records::RecordLayout;
 pub use spec::{CompilerSpec, Origin, RELEASES, Release};
 pub use store::{Progress, Silent, Store};
 

@@ -1,8 +1,8 @@
 //! One dispatch, from its launch to its final memory.
 
 use crate::{
-    Argument, Descriptor, Fault, GlobalMemory, Grain, Halt, Image, Launch, Place, Protection,
-    Schedule, Segment, Shape, Site, Trace, Wave, Word, schedule,
+    Argument, Buffer, Descriptor, Fault, GlobalMemory, Grain, Halt, Image, Launch, Place,
+    Protection, Schedule, Segment, Shape, Site, Trace, Wave, Word, schedule,
 };
 
 /// A launch argument once it is in device memory. The addresses depend on the launch alone, so
@@ -20,6 +20,13 @@ pub enum Binding {
     },
     /// Bytes passed by value.
     Value(Vec<u8>),
+    /// A struct that holds pointers.
+    Struct {
+        /// Its bytes, pointers included.
+        bytes: Vec<u8>,
+        /// The address of each buffer.
+        buffers: Vec<u64>,
+    },
 }
 
 impl Binding {
@@ -29,7 +36,7 @@ impl Binding {
             Self::Buffer(address) | Self::Images { table: address, .. } => {
                 address.to_le_bytes().into()
             }
-            Self::Value(bytes) => bytes.clone(),
+            Self::Value(bytes) | Self::Struct { bytes, .. } => bytes.clone(),
         }
     }
 
@@ -37,7 +44,9 @@ impl Binding {
     pub fn outputs(&self) -> &[u64] {
         match self {
             Self::Buffer(address) => std::slice::from_ref(address),
-            Self::Images { texels, .. } => texels,
+            Self::Images { texels: addresses, .. } | Self::Struct { buffers: addresses, .. } => {
+                addresses
+            }
             Self::Value(_) => &[],
         }
     }
@@ -138,7 +147,22 @@ fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
         }
         Argument::Images(images) => bind_images(images, memory),
         Argument::Value(bytes) => Binding::Value(bytes.clone()),
+        Argument::Struct { bytes, buffers } => bind_struct(bytes.clone(), buffers, memory),
     }
+}
+
+fn bind_struct(
+    mut bytes: Vec<u8>,
+    buffers: &[(usize, Buffer)],
+    memory: &mut GlobalMemory,
+) -> Binding {
+    let mut allocate = |(offset, buffer): &(usize, Buffer)| {
+        let address = memory.allocate_buffer(buffer.bytes.clone(), buffer.grain);
+        bytes[*offset..][..size_of::<u64>()].copy_from_slice(&address.to_le_bytes());
+        address
+    };
+    let buffers = buffers.iter().map(&mut allocate).collect();
+    Binding::Struct { bytes, buffers }
 }
 
 fn bind_images(images: &[Image], memory: &mut GlobalMemory) -> Binding {

@@ -22,6 +22,13 @@ pub enum Argument {
     Images(Vec<Image>),
     /// A scalar or struct passed by value, as the host lays it out.
     Value(Vec<u8>),
+    /// A struct passed by value that holds pointers.
+    Struct {
+        /// Its bytes, apart from the pointers'.
+        bytes: Vec<u8>,
+        /// The offset of each pointer in `bytes`, and what it points to.
+        buffers: Vec<(usize, Buffer)>,
+    },
 }
 
 /// The first contents of a global allocation.
@@ -49,6 +56,8 @@ pub struct Shape {
     pub groups: [u32; 3],
     /// Work-items of a group along x, y and z.
     pub block: [u32; 3],
+    /// The LDS that each group gets for `extern __shared__` arrays, beyond the kernel's own.
+    pub shared_bytes: u32,
 }
 
 /// A wave of the dispatch.
@@ -69,7 +78,7 @@ impl fmt::Display for WaveId {
 impl Shape {
     /// A one-dimensional grid.
     pub fn linear(groups: u32, block: u32) -> Self {
-        Self { groups: [groups, 1, 1], block: [block, 1, 1] }
+        Self { groups: [groups, 1, 1], block: [block, 1, 1], shared_bytes: 0 }
     }
 
     /// The number of groups.
@@ -131,7 +140,7 @@ mod tests {
 
     #[test]
     fn work_items_fill_waves_along_x_first() {
-        let shape = Shape { groups: [2, 3, 1], block: [10, 4, 2] };
+        let shape = Shape { groups: [2, 3, 1], block: [10, 4, 2], shared_bytes: 0 };
         let last = shape.waves().last().unwrap();
         assert_eq!(last, WaveId { group: 5, index: 1 });
         assert_eq!(shape.group_id(last), [1, 2, 0]);

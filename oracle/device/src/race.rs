@@ -19,6 +19,12 @@ pub trait RaceRules {
 
     /// Whether release and acquire through `place` order other accesses.
     fn synchronises(&self, place: Place) -> bool;
+
+    /// Whether lanes that execute a wavefront-scope fence together are ordered by it, which is how
+    /// `__syncwarp` works.
+    fn wave_fences_order_lanes(&self) -> bool {
+        false
+    }
 }
 
 /// Two conflicting accesses that nothing orders.
@@ -62,6 +68,9 @@ pub fn first_race(execution: &Execution, rules: &impl RaceRules) -> Option<Race>
             }
             EventKind::Fence(fence, lanes) => {
                 lanes.iter().for_each(|lane| detector.fence(moment(lane as u8), *fence));
+                if fence.scope == Scope::Wavefront && rules.wave_fences_order_lanes() {
+                    detector.join(lanes.iter().map(|lane| moment(lane as u8)).collect());
+                }
             }
             EventKind::Barrier => detector.barrier(event.wave, epoch),
             EventKind::Cache(_) | EventKind::Completed(_) => {}
@@ -281,6 +290,15 @@ impl Detector {
             let fenced = &mut self.threads.entry(now.thread).or_default().fenced;
             fenced.retain(|(scope, _)| *scope > fence.scope);
             fenced.push((fence.scope, snapshot));
+        }
+    }
+
+    /// Each of some threads learns all that the others have done and know.
+    fn join(&mut self, moments: Vec<Moment>) {
+        let mut pooled = Knowledge::default();
+        moments.iter().for_each(|&now| pooled.learn(self.known(now).chain([now])));
+        for now in moments {
+            self.threads.entry(now.thread).or_default().knows = pooled.clone();
         }
     }
 

@@ -16,6 +16,11 @@ pub trait Wave {
 
     /// Executes one statement or instruction.
     fn step(&mut self, device: &mut Device) -> Result<Status, Stop>;
+
+    /// When its next step is to be taken under [`Schedule::InOrder`], which runs the earliest first.
+    fn due(&self) -> u64 {
+        0
+    }
 }
 
 /// Where a step left a wave.
@@ -48,12 +53,12 @@ enum Picker {
 }
 
 impl Picker {
-    fn pick(&mut self, statuses: &[Status]) -> Option<(usize, u32)> {
+    fn pick(&mut self, statuses: &[Status], due: impl Fn(usize) -> u64) -> Option<(usize, u32)> {
         let running = (0..statuses.len()).filter(|&wave| statuses[wave] == Status::Running);
-        let first = running.clone().next()?;
+        running.clone().next()?;
         match self {
             Self::InOrder { next } => {
-                let wave = running.clone().find(|wave| wave >= next).unwrap_or(first);
+                let wave = running.min_by_key(|&wave| (due(wave), wave < *next))?;
                 *next = wave + 1;
                 Some((wave, LONGEST_SLICE))
             }
@@ -81,7 +86,7 @@ pub(crate) fn run<W: Wave>(
         Schedule::InOrder => Picker::InOrder { next: 0 },
         Schedule::Seeded(seed) => Picker::Seeded(Box::new(ChaCha8Rng::seed_from_u64(seed))),
     };
-    while let Some((index, slice)) = picker.pick(&statuses) {
+    while let Some((index, slice)) = picker.pick(&statuses, |wave| waves[wave].due()) {
         statuses[index] = run_slice(device, &mut waves[index], ids[index], slice, fuel)?;
         let group = &mut statuses[index - index % waves_per_group..][..waves_per_group];
         // A barrier waits only for the waves that have not ended.

@@ -1,12 +1,13 @@
 //! A kernel that is ready to run, and the way back from its sites to its text.
 
+use std::cell::RefCell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use wavesmith_device::{Execution, Launch, Schedule, Site};
 
 use crate::program::Program;
 use crate::text::Definition;
-use crate::{Function, LaunchError, Module, run};
+use crate::{Function, Guide, LaunchError, Module, SourcePosition, run};
 
 /// An explicit parameter of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +18,30 @@ pub struct Parameter {
     pub ty: String,
     /// What a launch must give for it.
     pub kind: ParameterKind,
+    /// The scalars that it is made of, in order; none if there are over 4,096.
+    pub leaves: Vec<Leaf>,
+}
+
+/// A scalar within a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Leaf {
+    /// Its distance in bytes from the parameter's start.
+    pub offset: usize,
+    /// Its bytes.
+    pub size: usize,
+    /// What it holds.
+    pub kind: LeafKind,
+}
+
+/// What a [`Leaf`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeafKind {
+    /// An integer of either signedness, or a pointer into LDS or private memory.
+    Integer,
+    /// A float.
+    Float,
+    /// A pointer that can lead to global memory.
+    Pointer,
 }
 
 /// What a launch must give for a parameter.
@@ -38,7 +63,7 @@ pub struct LdsVariable {
     pub name: String,
     /// Where the interpreter puts it. The back end has a layout of its own.
     pub offset: usize,
-    /// Its bytes. A dynamic array has all that the others leave.
+    /// Its bytes. A dynamic array has none of its own: the launch gives it its size.
     pub size: usize,
 }
 
@@ -81,7 +106,22 @@ impl<'m> Kernel<'m> {
         fuel: u64,
     ) -> Result<Interpretation, LaunchError> {
         run::check_arguments(&self.parameters, launch)?;
-        Ok(run::execute(&self.program, launch, schedule, fuel))
+        Ok(run::execute(&self.program, launch, schedule, fuel, None))
+    }
+
+    /// [`execute`](Self::execute), under the eye and hand of `guide`. Its plans decide the order of
+    /// the waves only with [`Schedule::InOrder`].
+    pub fn execute_guided<G: Guide>(
+        &self,
+        launch: &Launch,
+        schedule: Schedule,
+        fuel: u64,
+        guide: G,
+    ) -> Result<(Interpretation, G), LaunchError> {
+        run::check_arguments(&self.parameters, launch)?;
+        let guide = RefCell::new(guide);
+        let run = run::execute(&self.program, launch, schedule, fuel, Some(&guide));
+        Ok((run, guide.into_inner()))
     }
 
     /// Its explicit parameters.
@@ -107,6 +147,11 @@ impl<'m> Kernel<'m> {
     /// The text of an instruction.
     pub fn text(&self, site: Site) -> &'m str {
         self.origins[site.0 as usize].text
+    }
+
+    /// Where an instruction came from, if the module has line tables.
+    pub fn source_position(&self, site: Site) -> Option<SourcePosition> {
+        self.module.source_position(self.text(site))
     }
 
     /// The kind of an instruction, such as `add`, `atomicrmw fadd` or `llvm.amdgcn.ballot`.

@@ -6,6 +6,7 @@
 
 mod arith;
 mod error;
+mod guide;
 mod kernel;
 mod lower;
 mod program;
@@ -15,5 +16,6 @@ mod types;
 mod value;
 
 pub use error::{KernelError, LaunchError, ParseError};
-pub use kernel::{Interpretation, Kernel, LdsVariable, Parameter, ParameterKind};
-pub use text::{Attributes, Call, Function, MAX_NESTING, MemoryEffects, Module};
+pub use guide::{Guide, Request, Turn};
+pub use kernel::{Interpretation, Kernel, LdsVariable, Leaf, LeafKind, Parameter, ParameterKind};
+pub use text::{Attributes, Call, Function, MAX_NESTING, MemoryEffects, Module, SourcePosition};

@@ -220,14 +220,19 @@ impl Type {
 
     /// The leaves, in order. The caller has bounded their number.
     pub fn fields(&self) -> Vec<Field> {
+        self.scalars().into_iter().map(|(field, _)| field).collect()
+    }
+
+    /// [`Type::fields`], each with its type.
+    pub fn scalars(&self) -> Vec<(Field, Scalar)> {
         let mut fields = Vec::new();
         self.collect_fields(0, &mut fields);
         fields
     }
 
-    fn collect_fields(&self, offset: u64, fields: &mut Vec<Field>) {
+    fn collect_fields(&self, offset: u64, fields: &mut Vec<(Field, Scalar)>) {
         if let Self::Scalar(scalar) = self {
-            fields.push(Field { offset: offset as u32, width: scalar.width() });
+            fields.push((Field { offset: offset as u32, width: scalar.width() }, *scalar));
         } else if self.leaves() > 0 {
             for member in (0..).map_while(|index| self.member(index)) {
                 member.ty.collect_fields(offset + member.offset, fields);

@@ -92,12 +92,13 @@ pub fn execute(
     let descriptor = &kernel.descriptor;
     let stack = if descriptor.dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 };
     let private_bytes = (descriptor.private_bytes + stack).next_multiple_of(PRIVATE_GRANULE);
-    let mut device = Device::new(launch, descriptor.lds_bytes as usize);
+    let mut device = Device::new(launch, lds_bytes(kernel, launch.shape) as usize);
     let kernargs = kernargs(kernel, &device)?;
     let memory = &mut device.memory;
     let kernarg_address =
         memory.allocate(Segment::from_bytes(kernargs.clone()), Protection::ReadOnly);
-    let packet = packet(launch.shape, private_bytes, descriptor.lds_bytes, kernarg_address);
+    let packet =
+        packet(launch.shape, private_bytes, lds_bytes(kernel, launch.shape), kernarg_address);
     let dispatch = Dispatch {
         kernel,
         shape: launch.shape,
@@ -114,6 +115,10 @@ pub fn execute(
     Ok(Emulation { execution, violations: dispatch.violations.into_inner().into_vec() })
 }
 
+fn lds_bytes(kernel: &Kernel, shape: Shape) -> u32 {
+    kernel.descriptor.lds_bytes.saturating_add(shape.shared_bytes)
+}
+
 fn check_limits(kernel: &Kernel, shape: Shape) -> Result<(), LaunchError> {
     let volume = |sizes: [u32; 3]| sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
     let waves = volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(64));
@@ -121,7 +126,7 @@ fn check_limits(kernel: &Kernel, shape: Shape) -> Result<(), LaunchError> {
     let demands = [
         ("work-items in a group", volume(shape.block), MAX_GROUP_SIZE),
         ("waves", waves, MAX_WAVES),
-        bytes("bytes of LDS", kernel.descriptor.lds_bytes, MAX_LDS_BYTES),
+        bytes("bytes of LDS", lds_bytes(kernel, shape), MAX_LDS_BYTES),
         bytes("bytes of scratch for a lane", kernel.descriptor.private_bytes, MAX_PRIVATE_BYTES),
     ];
     match demands.into_iter().find(|&(_, needed, limit)| !(1..=limit).contains(&needed)) {
@@ -162,6 +167,7 @@ fn hidden_argument(name: &str, shape: Shape) -> u64 {
         Some(("block_count", axis)) => along(shape.groups, axis),
         Some(("group_size", axis)) => along(shape.block, axis),
         Some(("grid", "dims")) => shape.dimensions().into(),
+        Some(("dynamic_lds", "size")) => shape.shared_bytes.into(),
         Some(("private", "base")) => PRIVATE_APERTURE >> 32,
         Some(("shared", "base")) => SHARED_APERTURE >> 32,
         _ => 0,

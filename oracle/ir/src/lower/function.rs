@@ -4,14 +4,14 @@ use rustc_hash::FxHashMap;
 use wavesmith_device::{Semantics, Site};
 
 use super::control::Flow;
-use super::{Lowering, Operand};
+use super::{Lowering, MAX_LEAVES, Operand};
 use crate::arith::{Denormals, Width};
 use crate::error::{Parsed, Problem, invalid, unsupported};
 use crate::kernel::Origin;
 use crate::program::{Input, Op, Pointer, Routine, Slot, Source, Transfer};
 use crate::text::{Attributes, Definition, Header, Item, Token, Typed};
-use crate::types::{Scalar, Space, Type};
-use crate::{KernelError, Parameter, ParameterKind};
+use crate::types::{Field, Scalar, Space, Type};
+use crate::{KernelError, Leaf, LeafKind, Parameter, ParameterKind};
 
 /// The most bytes of explicit arguments.
 const MAX_ARGUMENTS_SIZE: usize = 1 << 20;
@@ -167,7 +167,8 @@ impl<'m> Lowering<'m> {
         };
         self.kernel.program.inputs.push(Input { offset, fields });
         let name = parameter.name.unwrap_or_default().into();
-        self.kernel.parameters.push(Parameter { name, ty: stored.to_string(), kind });
+        let leaves = if stored.leaves() <= MAX_LEAVES { leaves_of(&stored) } else { Vec::new() };
+        self.kernel.parameters.push(Parameter { name, ty: stored.to_string(), kind, leaves });
         Ok(offset + size)
     }
 
@@ -304,4 +305,17 @@ impl<'m> Lowering<'m> {
 fn stated_alignment(attributes: &Attributes) -> u64 {
     let stated = attributes.value("align").and_then(|it| it.parse::<u32>().ok());
     stated.filter(|it| it.is_power_of_two()).map_or(1, u64::from)
+}
+
+fn leaves_of(ty: &Type) -> Vec<Leaf> {
+    let leaf = |(field, scalar): (Field, Scalar)| Leaf {
+        offset: field.offset as usize,
+        size: field.width.bytes(),
+        kind: match scalar {
+            Scalar::Int(_) | Scalar::Pointer(Space::Lds | Space::Private) => LeafKind::Integer,
+            Scalar::Float(_) => LeafKind::Float,
+            Scalar::Pointer(_) => LeafKind::Pointer,
+        },
+    };
+    ty.scalars().into_iter().map(leaf).collect()
 }

@@ -110,10 +110,10 @@ impl<'m> Lowering<'m> {
         let offset = program.lds_size.next_multiple_of(DYNAMIC_LDS_ALIGNMENT);
         for &index in &self.dynamic_lds {
             program.variables[index] = Variable::Lds { offset };
-            program.lds_size = LDS_SIZE;
+            program.lds_size = offset;
         }
         for dynamic in self.kernel.lds_variables.iter_mut().filter(|it| it.size == 0) {
-            (dynamic.offset, dynamic.size) = (offset, LDS_SIZE - offset);
+            dynamic.offset = offset;
         }
         Ok(())
     }

@@ -37,6 +37,14 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    /// The texel that a lane names, if the image has it.
+    pub fn texel_place(&self, access: &ImageAccess, lane: usize) -> Result<Option<Place>, Stop> {
+        let words = self.words(std::array::from_fn(|it| access.descriptor.plus(it)), lane)?;
+        let address =
+            Descriptor::decode(words)?.texel_address(self.words(access.coordinates, lane)?);
+        Ok(address.map(Place::Global))
+    }
+
     fn words<const N: usize>(&self, slots: [Slot; N], lane: usize) -> Result<[u32; N], Fault> {
         let mut words = [0; N];
         for (word, slot) in words.iter_mut().zip(slots) {

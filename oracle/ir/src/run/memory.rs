@@ -107,7 +107,7 @@ impl Interpreter<'_> {
         pointer.map(|&pointer| self.place(space, pointer, access.align)).transpose()
     }
 
-    fn lane_place(&self, access: &MemoryAccess, lane: usize) -> Result<Place, Fault> {
+    pub fn lane_place(&self, access: &MemoryAccess, lane: usize) -> Result<Place, Fault> {
         let Pointer { slot, space } = access.pointer;
         self.place(space, self.frame.get(slot).get(lane), access.align)
     }

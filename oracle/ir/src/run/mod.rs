@@ -2,6 +2,7 @@
 
 mod alu;
 mod cross_lane;
+mod guided;
 mod image;
 mod memory;
 mod private;
@@ -9,13 +10,13 @@ mod register;
 mod transfer;
 mod wave;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use wavesmith_device::{Argument, Device, Launch, Protection, Schedule, Segment, Shape};
 
 use crate::program::{Program, Slot, Symbol, Variable};
 use crate::value::Value;
-use crate::{Interpretation, LaunchError, Parameter, ParameterKind};
+use crate::{Guide, Interpretation, LaunchError, Parameter, ParameterKind};
 use register::Register;
 use wave::{Dispatch, Interpreter};
 
@@ -33,9 +34,14 @@ pub(crate) fn check_arguments(
     }
     for (index, (parameter, argument)) in parameters.iter().zip(&launch.arguments).enumerate() {
         let (expected, given) = match (parameter.kind, argument) {
-            (ParameterKind::Pointer, Argument::Value(bytes)) => (POINTER_SIZE, bytes.len()),
+            (ParameterKind::Pointer, Argument::Value(bytes) | Argument::Struct { bytes, .. }) => {
+                (POINTER_SIZE, bytes.len())
+            }
             (ParameterKind::Pointer, _) => continue,
-            (ParameterKind::Value { size }, Argument::Value(bytes)) => (size, bytes.len()),
+            (
+                ParameterKind::Value { size },
+                Argument::Value(bytes) | Argument::Struct { bytes, .. },
+            ) => (size, bytes.len()),
             (ParameterKind::Value { .. }, _) => return Err(LaunchError::NotAPointer { index }),
         };
         if expected != given {
@@ -50,8 +56,9 @@ pub(crate) fn execute(
     launch: &Launch,
     schedule: Schedule,
     fuel: u64,
+    guide: Option<&RefCell<dyn Guide + '_>>,
 ) -> Interpretation {
-    let mut device = Device::new(launch, program.lds_size);
+    let mut device = Device::new(launch, program.lds_size + launch.shape.shared_bytes as usize);
     let (addresses, arguments) = load(program, &mut device);
     let constants = link(program, &addresses);
     for variable in &program.variables {
@@ -67,8 +74,10 @@ pub(crate) fn execute(
     let constants = constants.into_iter().map(Register::uniform).collect();
     let dispatch = Dispatch { program, constants, relied_on_open_value: Cell::new(None) };
     let shape = launch.shape;
+    // The waves borrow it for no longer than the dispatch.
+    let guide = guide.map(|it| it as &RefCell<dyn Guide>);
     let waves =
-        shape.waves().map(|id| Interpreter::new(&dispatch, id, shape, &arguments)).collect();
+        shape.waves().map(|id| Interpreter::new(&dispatch, guide, id, shape, &arguments)).collect();
     let execution = device.run(waves, schedule, fuel);
     Interpretation { execution, relied_on_open_value: dispatch.relied_on_open_value.get() }
 }
@@ -152,8 +161,11 @@ fn dispatch_packet(shape: Shape, lds_size: usize, arguments: u64) -> Segment {
         let (block, groups) = (u128::from(shape.block[axis]), u128::from(shape.groups[axis]));
         [(4 + 2 * axis, 2, block), (12 + 4 * axis, 4, block * groups)]
     });
-    let others =
-        [(2, 2, shape.dimensions().into()), (28, 4, lds_size as u128), (40, 8, arguments.into())];
+    let others = [
+        (2, 2, shape.dimensions().into()),
+        (28, 4, lds_size as u128 + u128::from(shape.shared_bytes)),
+        (40, 8, arguments.into()),
+    ];
     Segment::from_bytes(record(PACKET_SIZE, axes.chain(others)))
 }
 
@@ -162,6 +174,7 @@ fn hidden_arguments(shape: Shape, modern: bool) -> Vec<u8> {
     let axes = (0..3).flat_map(|axis| {
         [(4 * axis, 4, shape.groups[axis].into()), (12 + 2 * axis, 2, shape.block[axis].into())]
     });
-    let fields = axes.chain([(64, 2, shape.dimensions().into())]);
+    let fields =
+        axes.chain([(64, 2, shape.dimensions().into()), (120, 4, shape.shared_bytes.into())]);
     record(HIDDEN_ARGUMENTS_SIZE, fields.filter(|_| modern))
 }

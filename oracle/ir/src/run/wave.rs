@@ -3,7 +3,7 @@
 //! Lanes that take an edge wait at the edge's rank. When the running lanes leave their block, those
 //! of the lowest rank run next, together. A call ends when all its lanes have returned.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use wavesmith_device::{
     Device, EventKind, Fault, FaultKind, LaneMask, Shape, Site, Status, Stop, Wave, WaveId,
@@ -12,6 +12,7 @@ use wavesmith_device::{
 use super::alu;
 use super::private::Private;
 use super::register::{Active, Register};
+use crate::Guide;
 use crate::arith::Width;
 use crate::program::{Invocation, Op, Program, Slot};
 use crate::value::Value;
@@ -82,6 +83,9 @@ impl Frame<'_> {
 
 pub(super) struct Interpreter<'p> {
     dispatch: &'p Dispatch<'p>,
+    pub guide: Option<&'p RefCell<dyn Guide + 'p>>,
+    /// The time that the guide has planned for the access at which the wave stands.
+    pub due: Option<u64>,
     pub id: WaveId,
     pub frame: Frame<'p>,
     callers: Vec<(Frame<'p>, &'p Invocation)>,
@@ -93,6 +97,10 @@ pub(super) struct Interpreter<'p> {
 impl Wave for Interpreter<'_> {
     fn site(&self) -> Site {
         self.frame.site
+    }
+
+    fn due(&self) -> u64 {
+        self.due.unwrap_or(0)
     }
 
     fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
@@ -117,7 +125,14 @@ impl Wave for Interpreter<'_> {
                     return Ok(self.resume());
                 }
                 Op::Return => return Ok(self.resume()),
-                _ => self.perform(op, device)?,
+                _ => match self.guide {
+                    None => self.perform(op, device)?,
+                    Some(guide) => {
+                        if self.perform_guided(op, device, guide)? == Status::Waiting {
+                            return Ok(Status::Waiting);
+                        }
+                    }
+                },
             }
         }
         self.frame.site.0 += 1;
@@ -126,7 +141,13 @@ impl Wave for Interpreter<'_> {
 }
 
 impl<'p> Interpreter<'p> {
-    pub fn new(dispatch: &'p Dispatch<'p>, id: WaveId, shape: Shape, arguments: &[Value]) -> Self {
+    pub fn new(
+        dispatch: &'p Dispatch<'p>,
+        guide: Option<&'p RefCell<dyn Guide + 'p>>,
+        id: WaveId,
+        shape: Shape,
+        arguments: &[Value],
+    ) -> Self {
         let routines = &dispatch.program.routines;
         let mut locals: Vec<_> = arguments.iter().copied().map(Register::uniform).collect();
         locals.resize_with(routines[0].slots, Register::default);
@@ -141,10 +162,19 @@ impl<'p> Interpreter<'p> {
             active: Active { lanes, live: lanes },
         };
         let spare_locals = vec![Vec::new(); routines.len()];
-        Self { dispatch, id, frame, callers: Vec::new(), spare_locals, private: Private::default() }
+        Self {
+            dispatch,
+            guide,
+            due: None,
+            id,
+            frame,
+            callers: Vec::new(),
+            spare_locals,
+            private: Private::default(),
+        }
     }
 
-    fn perform(&mut self, op: &Op, device: &mut Device) -> Result<(), Stop> {
+    pub fn perform(&mut self, op: &Op, device: &mut Device) -> Result<(), Stop> {
         let lanes = self.frame.active.lanes;
         match *op {
             Op::CrossLane { result, function, operands, width } => {
@@ -283,6 +313,9 @@ impl<'p> Interpreter<'p> {
     fn take_edge(&mut self, edge: usize, lanes: LaneMask) {
         if lanes.is_empty() {
             return;
+        }
+        if let Some(guide) = self.guide.filter(|_| lanes != self.frame.active.lanes) {
+            guide.borrow_mut().split(self.id, self.frame.site, lanes);
         }
         let edge = &self.dispatch.program.routines[self.frame.routine].edges[edge];
         for &(destination, source) in &edge.moves {

@@ -1,6 +1,7 @@
 //! The text of a module: its tokens, its top-level entities, and what they declare.
 
 mod attributes;
+mod debug;
 mod header;
 mod lexer;
 mod module;
@@ -8,6 +9,7 @@ mod statements;
 mod summary;
 
 pub use attributes::{Attributes, MemoryEffects};
+pub use debug::SourcePosition;
 pub(crate) use header::{Header, Typed};
 pub(crate) use lexer::{Cursor, Token, unescape};
 pub use module::Module;

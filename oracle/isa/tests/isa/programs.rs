@@ -96,7 +96,7 @@ fn check_images(object: &CodeObject, context: &str) {
         image(Dimension::Three, [3, 2, 2], 4),
         image(Dimension::One, [3, 1, 1], 1),
     ];
-    let launch = Launch { shape: Shape { groups: [1; 3], block: [3, 2, 2] }, arguments };
+    let launch = Launch { shape: Shape { block: [3, 2, 2], ..Shape::linear(1, 1) }, arguments };
     let execution = run_clean(object, "images", &launch, context);
     let copied = |texel: u32| if texel < 9 { [4 * texel + 1, 0, 4 * texel + 3, 0] } else { [0; 4] };
     assert_eq!(words(&execution, 1), (0..12).flat_map(copied).collect::<Vec<_>>(), "{context}");
