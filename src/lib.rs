@@ -5,6 +5,7 @@
 //! [`report`] writes those out. docs/architecture.md has the whole picture.
 
 pub mod campaign;
+pub mod check;
 mod finding;
 pub mod known;
 pub mod lowering;

@@ -10,7 +10,7 @@ use wavesmith_reference::{BreachKind, Conditions, Meaning, evaluate};
 use wavesmith_toolchain::Host;
 
 use crate::{
-    Artifacts, Class, Judge, Mark, Oracle, Rule, Stage, Symptom, Target, Trial, Verdict, View,
+    Artifacts, Class, Judge, Mark, Oracle, Stage, Symptom, Target, Trial, Verdict, View,
     make_fine_grained, value,
 };
 
@@ -141,26 +141,17 @@ impl Trial for TreeTrial {
 
     fn check_contention(&self, stage: Stage, actual: &Execution) -> Option<Symptom> {
         let breach = self.meaning.breach(actual)?;
-        let (name, statement, class) = match breach.kind {
-            BreachKind::NoSerialOrder => (
-                "no-serial-order",
-                "Each read-modify-write of a location must see the value that the one before it left.",
-                Class::Wrong,
-            ),
-            BreachKind::Reassociated => (
-                "reassociated-sum",
-                "Floating-point atomics must be applied one at a time, since regrouping rounds differently.",
-                Class::Disputed,
-            ),
+        let (rule, class) = match breach.kind {
+            BreachKind::NoSerialOrder => (value::serial_order(), Class::Wrong),
+            BreachKind::Reassociated => (value::reassociated_sum(), Class::Disputed),
         };
-        let rule = Rule::new(name, statement, "C++17 [atomics.order]");
         let site =
             |execution| value::last_write(execution, breach.address).map(|(event, _)| event.site.0);
         let mut symptom = Symptom::new(Oracle::Value, stage, rule, &breach.detail)
             .at(site(actual).map(Mark::Site));
         symptom.class = class;
         if breach.kind == BreachKind::Reassociated {
-            symptom.subject = name.into();
+            symptom.subject = symptom.rule.name.clone();
         }
         symptom.evidence.source_site = site(self.reference());
         Some(symptom)

@@ -10,8 +10,8 @@ use wavesmith_toolchain::{Config, Version};
 
 use crate::policy::Dialect;
 use crate::{
-    Artifacts, Gap, Oracle, Policy, Stage, Symptom, Terms, Trial, Verdict, contract, crash,
-    fp_atomics, machine, ordering, value,
+    Account, Artifacts, Gap, Oracle, Policy, Stage, Symptom, Terms, Trial, Verdict, contract,
+    crash, fp_atomics, machine, ordering, value,
 };
 
 /// What built some artifacts.
@@ -136,8 +136,9 @@ impl<T: Trial> Judge<T> {
             Ok(kernel) => {
                 let emulated =
                     self.emulated.entry((ir.map(|it| it.digest), kernel.digest(), dialect));
-                verdict
-                    .absorb(emulated.or_insert_with(|| emulate(kernel, &self.trials, ir, dialect)));
+                verdict.absorb(emulated.or_insert_with(|| {
+                    emulate(kernel, &self.trials, artifacts.ir_kernel().as_ref(), ir, dialect)
+                }));
             }
             Err(error @ LoadError::NoSuchKernel(_)) => verdict.report(unusable("no kernel", error)),
             Err(error @ LoadError::Undefined(symbol)) => verdict.report(unusable(symbol, error)),
@@ -161,15 +162,16 @@ fn interpret(
                 return IrRun::Wrong;
             }
         };
-        let mut wrong = match outcome(Stage::Ir, trial, &execution) {
+        let Account { outcome, path } = trial.account(Stage::Ir, &execution);
+        let mut wrong = match outcome {
             Ok(wrong) => wrong,
             Err(gap) => {
                 verdict.skip(gap);
                 return IrRun::Unknown;
             }
         };
-        if wrong.is_none() {
-            let symptoms = ordering::check_ir(dialect, trial.reference(), &execution);
+        if let (None, Some(path)) = (&wrong, path) {
+            let symptoms = ordering::check_ir(dialect, &path, &execution);
             symptoms.into_iter().for_each(|it| verdict.report(on_trial(it, trial)));
         }
         let unpermitted = fp_atomics::check(Stage::Ir, dialect, trial.reference(), &execution);
@@ -186,6 +188,7 @@ fn interpret(
 fn emulate(
     kernel: &wavesmith_isa::Kernel,
     trials: &[impl Trial],
+    source: Option<&wavesmith_ir::Kernel>,
     ir: Option<&Interpreted>,
     dialect: Dialect,
 ) -> Verdict {
@@ -204,15 +207,17 @@ fn emulate(
                     continue;
                 }
             };
-        let mut wrong = outcome(Stage::Isa, trial, &execution).unwrap_or_else(|gap| {
+        let Account { outcome, path } = trial.account(Stage::Isa, &execution);
+        let mut wrong = outcome.unwrap_or_else(|gap| {
             verdict.skip(gap);
             None
         });
-        let mut disorder = match execution.halt {
-            None => {
-                ordering::check_machine_code(kernel, dialect, trial.reference(), ir, &execution)
+        let mut disorder = match (&execution.halt, path) {
+            (None, Some(path)) => {
+                let ir = source.zip(ir).and_then(|(it, run)| trial.retrace(it, run, &execution));
+                ordering::check_machine_code(kernel, dialect, &path, ir.as_deref(), &execution)
             }
-            Some(_) => Vec::new(),
+            _ => Vec::new(),
         };
         let mut cause = fp_atomics::check(Stage::Isa, dialect, trial.reference(), &execution);
         if wrong.is_some() {
@@ -228,7 +233,11 @@ fn emulate(
 }
 
 /// What the `value` oracle makes of an execution, unless the executor could not finish it.
-fn outcome(stage: Stage, trial: &dyn Trial, execution: &Execution) -> Result<Option<Symptom>, Gap> {
+pub(crate) fn outcome(
+    stage: Stage,
+    trial: &(impl Trial + ?Sized),
+    execution: &Execution,
+) -> Result<Option<Symptom>, Gap> {
     let Some(Halt { stop, site, .. }) = &execution.halt else {
         return Ok(value::check(stage, trial, execution));
     };
@@ -245,7 +254,7 @@ fn on_trial(mut symptom: Symptom, trial: &dyn Trial) -> Symptom {
 }
 
 /// One cause is one symptom: what follows from IR that is invalid or mistyped goes under that.
-fn fold_consequences(mut verdict: Verdict) -> Verdict {
+pub(crate) fn fold_consequences(mut verdict: Verdict) -> Verdict {
     let spoils = |it: &Symptom| {
         contract::spoils_ir(it) || (it.oracle, it.stage) == (Oracle::Crash, Stage::Ir)
     };

@@ -1,9 +1,11 @@
 //! A launch whose right outcome is known.
 
+use std::borrow::Cow;
+
 use wavesmith_device::{Execution, Launch, Schedule};
 use wavesmith_generator::syntax::Scalar;
 
-use crate::{Stage, Symptom};
+use crate::{Gap, Stage, Symptom, judge};
 
 /// A launch, and the reference's account of it.
 pub trait Trial {
@@ -26,7 +28,35 @@ pub trait Trial {
     fn views(&self) -> &[View];
 
     /// A symptom if no order of the contended atomics explains `actual`, the execution of `stage`.
-    fn check_contention(&self, stage: Stage, actual: &Execution) -> Option<Symptom>;
+    fn check_contention(&self, _stage: Stage, _actual: &Execution) -> Option<Symptom> {
+        None
+    }
+
+    /// What the reference makes of `actual`, the execution of `stage`. By default, each thread takes
+    /// one path on every schedule.
+    fn account(&self, stage: Stage, actual: &Execution) -> Account<'_> {
+        let path = Some(Cow::Borrowed(self.reference()));
+        Account { outcome: judge::outcome(stage, self, actual), path }
+    }
+
+    /// An execution of `ir` in which each thread takes the path that it took in `actual`, if one can
+    /// be found. `run` is the one on the trial's own schedule.
+    fn retrace<'e>(
+        &self,
+        _ir: &wavesmith_ir::Kernel,
+        run: &'e Execution,
+        _actual: &Execution,
+    ) -> Option<Cow<'e, Execution>> {
+        Some(Cow::Borrowed(run))
+    }
+}
+
+/// The reference's view of one tested execution.
+pub struct Account<'a> {
+    /// What the `value` oracle finds, if it can tell.
+    pub outcome: Result<Option<Symptom>, Gap>,
+    /// An execution of the reference in which each thread takes the same path, if one was found.
+    pub path: Option<Cow<'a, Execution>>,
 }
 
 /// A global allocation as the source sees it.

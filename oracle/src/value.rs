@@ -6,7 +6,9 @@ use wavesmith_generator::syntax::{Constant, Scalar};
 
 use crate::{Difference, Mark, Oracle, Rule, Stage, Symptom, Trial, View};
 
-const SHOWN_DIFFERENCES: usize = 8;
+pub(crate) const SHOWN_DIFFERENCES: usize = 8;
+const ENDLESS_LOOP: &str = "endless-loop";
+const ATOMICS: &str = "C++17 [atomics.order]";
 const AS_IF: &str = "C++17 [intro.execution], the as-if rule";
 
 pub(crate) fn of_fault(stage: Stage, fault: &Fault, site: Site) -> Symptom {
@@ -18,17 +20,46 @@ pub(crate) fn of_fault(stage: Stage, fault: &Fault, site: Site) -> Symptom {
 
 pub(crate) fn of_endless_loop(stage: Stage, steps: u64, site: Site) -> Symptom {
     let rule =
-        Rule::new("endless-loop", "A kernel that ends must be compiled to code that ends.", AS_IF);
+        Rule::new(ENDLESS_LOOP, "A kernel that ends must be compiled to code that ends.", AS_IF);
     let detail = format!("still running after {steps} instructions");
     Symptom::new(Oracle::Value, stage, rule, detail).at([Mark::Site(site.0)])
 }
 
+pub(crate) fn is_endless_loop(symptom: &Symptom) -> bool {
+    symptom.rule.name == ENDLESS_LOOP
+}
+
+pub(crate) fn reassociated_sum() -> Rule {
+    let statement = "Floating-point atomics must be applied one at a time, since regrouping rounds differently.";
+    Rule::new("reassociated-sum", statement, ATOMICS)
+}
+
+pub(crate) fn serial_order() -> Rule {
+    let statement =
+        "Each read-modify-write of a location must see the value that the one before it left.";
+    Rule::new("no-serial-order", statement, ATOMICS)
+}
+
 /// Holds the final memory of `actual`, the execution of `stage`, to the trial's reference.
-pub(crate) fn check(stage: Stage, trial: &dyn Trial, actual: &Execution) -> Option<Symptom> {
-    let expected = trial.reference();
-    let mut wrong = trial.views().iter().flat_map(|view| wrong_elements(view, expected, actual));
+pub(crate) fn check(
+    stage: Stage,
+    trial: &(impl Trial + ?Sized),
+    actual: &Execution,
+) -> Option<Symptom> {
+    compare(stage, trial.views(), trial.reference(), actual)
+        .or_else(|| trial.check_contention(stage, actual))
+}
+
+/// A symptom if the memory of `expected` does not allow that of `actual`.
+pub(crate) fn compare(
+    stage: Stage,
+    views: &[View],
+    expected: &Execution,
+    actual: &Execution,
+) -> Option<Symptom> {
+    let mut wrong = views.iter().flat_map(|view| wrong_elements(view, expected, actual));
     let shown: Vec<Wrong> = wrong.by_ref().take(SHOWN_DIFFERENCES).collect();
-    let Some(first) = shown.first() else { return trial.check_contention(stage, actual) };
+    let first = shown.first()?;
 
     let differences: Vec<Difference> = shown.iter().map(|it| it.describe(expected)).collect();
     let Difference { element, expected: right, actual: found, .. } = &differences[0];
@@ -55,6 +86,12 @@ pub(crate) fn last_write(execution: &Execution, address: u64) -> Option<(&Event,
     execution.trace.accesses().rev().find_map(|(event, access)| {
         access.lanes.iter().rfind(|lane| covers(access, lane)).map(|lane| (event, lane))
     })
+}
+
+/// The thread that last wrote the byte at a global address.
+pub(crate) fn writer(execution: &Execution, address: u64) -> Option<String> {
+    last_write(execution, address)
+        .map(|(event, lane)| format!("lane {} of {}", lane.lane, event.wave))
 }
 
 struct Wrong<'a> {
@@ -96,7 +133,6 @@ impl Wrong<'_> {
     }
 
     fn describe(&self, reference: &Execution) -> Difference {
-        let writer = last_write(reference, self.address());
         let expected = match self.expected.certainty {
             Certainty::AnyNan => "any NaN".into(),
             Certainty::AnySign => format!("{} with either sign", self.show(self.expected.bits)),
@@ -105,7 +141,7 @@ impl Wrong<'_> {
         let undefined = self.actual.certainty == Certainty::Undefined;
         Difference {
             element: format!("{}[{}]", self.view.name, self.offset / self.view.size),
-            writer: writer.map(|(event, lane)| format!("lane {} of {}", lane.lane, event.wave)),
+            writer: writer(reference, self.address()),
             expected,
             actual: if undefined { "undefined".into() } else { self.show(self.actual.bits) },
         }

@@ -2,6 +2,7 @@
 //! prints the result.
 
 mod bisect;
+mod check;
 mod generate;
 mod known;
 mod lowering;
@@ -34,6 +35,8 @@ const EXIT_CODES: &str = "Exit codes: 0 nothing wrong (for run, nothing new); 1 
 enum Command {
     /// Run a campaign of generated kernels
     Run(run::Args),
+    /// Check a kernel of your own, in HIP or LLVM IR
+    Check(check::Args),
     /// Print one generated kernel
     Generate(generate::Args),
     /// Reduce a saved finding, and rewrite its folder
@@ -78,6 +81,7 @@ impl Cli {
     pub fn run(self) -> Result<Status> {
         match self.command {
             Command::Run(args) => args.run(),
+            Command::Check(args) => args.run(),
             Command::Generate(args) => args.run(),
             Command::Reduce(args) => args.run(),
             Command::Bisect(args) => args.run(),

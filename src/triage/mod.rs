@@ -3,7 +3,7 @@
 mod blame;
 mod key;
 mod reduce;
-mod title;
+pub(crate) mod title;
 
 use anyhow::Result;
 pub use blame::{Blame, blame};

@@ -5,10 +5,7 @@ use wavesmith_oracle::{Oracle, Stage, Symptom};
 use super::Key;
 
 pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
-    let output = match key.stage {
-        Stage::Ir => "IR",
-        Stage::Isa => "machine code",
-    };
+    let output = output(key.stage);
     let rule = symptom.rule.name.replace('-', " ").replace(" ir", " IR");
     match (key.oracle, &key.operations) {
         (Oracle::Crash, _) if key.stage == Stage::Isa => {
@@ -39,6 +36,22 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
                 key.pass.as_ref().map(|it| format!(", after {it}")).or(cure).unwrap_or_default();
             format!("{} in the {output}{level}{cause}{pass}", capitalised(&rule))
         }
+    }
+}
+
+/// For a kernel that is never reduced, where only the symptom can say more than the rule.
+pub(crate) fn of_unreduced(key: &Key, symptom: &Symptom) -> String {
+    if key.names_cause() {
+        return title(key, symptom);
+    }
+    let rule = capitalised(&key.rule.replace('-', " "));
+    format!("{rule} in the {}: {}", output(key.stage), symptom.detail)
+}
+
+fn output(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Ir => "IR",
+        Stage::Isa => "machine code",
     }
 }
 

@@ -1,0 +1,56 @@
+//! Finds the results that no order of the atomics can change.
+//!
+//! The reference runs once more, with all that a contended atomic sees left open. If no such value
+//! decides a branch or an address, every thread takes one path on every schedule, and what is still
+//! exact at the end is the same on all of them.
+
+use wavesmith_device::{AccessOp, Certainty, Execution, Launch, Schedule, Semantics, Site, Word};
+use wavesmith_ir::{Guide, Kernel, Request};
+
+use super::contention::{Contention, cell};
+use super::source::guided;
+
+/// An execution whose memory allows that of every schedule, unless the path depends on the schedule.
+pub(super) fn run(
+    kernel: &Kernel,
+    launch: &Launch,
+    fuel: u64,
+    contention: &Contention,
+) -> Option<Execution> {
+    let blind = Blind { contention, held: Word::exact(0) };
+    let (run, _) = guided(kernel, launch, (Schedule::InOrder, fuel), blind);
+    let is_determined = run.relied_on_open_value.is_none() && run.execution.halt.is_none();
+    (is_determined && !contention.has_mixed_sizes).then_some(run.execution)
+}
+
+struct Blind<'a> {
+    contention: &'a Contention,
+    /// What memory held before the current turn.
+    held: Word,
+}
+
+impl Guide for Blind<'_> {
+    fn steers(&self, site: Site, op: AccessOp, semantics: Semantics) -> bool {
+        self.contention.is_atomic(site, op, semantics)
+    }
+
+    fn before(&mut self, request: &Request, index: usize, held: Word) -> Word {
+        self.held = held;
+        match self.contention.is_contended(cell(request.wave, request.turns[index].place)) {
+            true => Word { certainty: Certainty::Open, ..held },
+            false => held,
+        }
+    }
+
+    fn after(&mut self, request: &Request, index: usize, left: Word) -> Word {
+        let turn = request.turns[index];
+        let at = cell(request.wave, turn.place);
+        let certainty = match request.op {
+            _ if !self.contention.is_contended(at) => left.certainty,
+            AccessOp::Load => self.held.certainty,
+            _ if self.contention.commutes(at) => self.held.certainty.max(turn.operand.certainty),
+            _ => Certainty::Open,
+        };
+        Word { certainty, ..left }
+    }
+}

@@ -1,0 +1,36 @@
+//! A rule of the `contract` oracle: the device lays out each record as the host does, or the two
+//! cannot share it.
+
+use wavesmith_toolchain::RecordLayout;
+
+use crate::{Oracle, Rule, Stage, Symptom};
+
+/// Types that the two sides are documented to give different sizes.
+const UNSHARED_TYPES: [&str; 2] = ["long double", "address_space"];
+
+/// The first record that is declared alike on both sides and laid out differently.
+pub(super) fn check(layouts: &[[RecordLayout; 2]]) -> Option<Symptom> {
+    let detail = layouts.iter().find_map(|[device, host]| difference(device, host))?;
+    let statement = "Device code must lay out a record as the host's code does.";
+    let rule = Rule::new("record-layout", statement, "Clang, HIP Support; the host's C++ ABI");
+    Some(Symptom::new(Oracle::Contract, Stage::Ir, rule, detail).about("record layout"))
+}
+
+fn difference(device: &RecordLayout, host: &RecordLayout) -> Option<String> {
+    let members = || device.members.iter().zip(&host.members);
+    let is_shared = |declaration: &str| !UNSHARED_TYPES.iter().any(|it| declaration.contains(it));
+    if device.members.len() != host.members.len()
+        || !members().all(|((ours, _), (theirs, _))| ours == theirs && is_shared(ours))
+    {
+        return None;
+    }
+    let offsets = members().map(|((member, ours), (_, theirs))| {
+        (format!("the offset of `{member}`"), ours.clone(), theirs.clone())
+    });
+    let measures =
+        [("the size", device.size, host.size), ("the alignment", device.align, host.align)]
+            .map(|(what, ours, theirs)| (what.into(), ours.to_string(), theirs.to_string()));
+    let (what, ours, theirs) =
+        measures.into_iter().chain(offsets).find(|(_, ours, theirs)| ours != theirs)?;
+    Some(format!("`{}` differs in {what}: {ours} on the device, {theirs} on the host", device.name))
+}

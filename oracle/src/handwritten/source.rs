@@ -1,0 +1,229 @@
+//! Runs the reference, and decides whether its runs can be trusted.
+
+use wavesmith_device::{
+    AccessOp, Atomicity, Certainty, EventKind, Execution, Halt, Launch, Order, Place, Race,
+    RaceRules, Schedule, Scope, Semantics, Site, Stop, Trace, Waivers, first_race,
+};
+use wavesmith_ir::{Guide, Interpretation, Kernel};
+
+use super::Scenario;
+use super::contention::Contention;
+use crate::{Target, value};
+
+const SCHEDULES: [Schedule; 4] =
+    [Schedule::InOrder, Schedule::Seeded(1), Schedule::Seeded(2), Schedule::Seeded(3)];
+
+/// Which of the marks on the reference's atomics are the author's doing. The rest are the front
+/// end's, and so are under test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Claims {
+    /// What an atomic may assume about its memory and denormals.
+    pub waivers: bool,
+    /// That it orders one address space alone.
+    pub one_address_space: bool,
+}
+
+impl Claims {
+    /// For IR that is itself the source.
+    pub const ALL: Self = Self { waivers: true, one_address_space: true };
+
+    /// For preprocessed HIP. Without these words, only the options decide.
+    pub fn of_hip(text: &str) -> Self {
+        let words = text.split(|it: char| !it.is_alphanumeric() && !"_:.".contains(it));
+        let grants = |word: &str| {
+            word.contains("atomic") && (word.contains("amdgcn") || word.contains("clang::"))
+                || word.contains("ds_fadd")
+        };
+        Self {
+            waivers: words.clone().any(grants),
+            one_address_space: text.contains("one-as") || text.contains("__opencl_atomic"),
+        }
+    }
+}
+
+/// Something that a kernel must not do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Undefined {
+    /// What it does, as a phrase for people.
+    pub detail: String,
+    /// Where in the reference: one site, or two for a race.
+    pub sites: Vec<Site>,
+}
+
+/// Why a scenario has no one meaning.
+pub(super) enum Trouble {
+    Undefined(Undefined),
+    /// The interpreter cannot tell, for this reason.
+    Unknown(String),
+}
+
+impl Trouble {
+    pub fn is_race(&self) -> bool {
+        matches!(self, Self::Undefined(it) if it.sites.len() == 2)
+    }
+
+    pub fn reason(&self) -> String {
+        match self {
+            Self::Undefined(_) if self.is_race() => "the kernel has a data race".into(),
+            Self::Undefined(_) => "the kernel has undefined behaviour".into(),
+            Self::Unknown(reason) => format!("unoptimised IR: {reason}"),
+        }
+    }
+}
+
+/// The reference on one schedule.
+pub(super) struct Run {
+    pub schedule: Schedule,
+    pub execution: Execution,
+    pub contention: Contention,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub kernel: &'a Kernel<'a>,
+    claims: Claims,
+    /// What every atomic may assume; under a claim, in addition to its own marks.
+    granted: Waivers,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(kernel: &'a Kernel<'a>, claims: Claims, target: Target) -> Self {
+        let modes = ["denormal-fp-math", "denormal-fp-math-f32", "denormal_fpenv"];
+        let flushes = modes.iter().any(|it| kernel.functions()[0].has_attribute(it));
+        let granted = match claims.waivers {
+            true => Waivers { ignore_denormal_mode: flushes, ..Waivers::default() },
+            false => target.terms().waivers,
+        };
+        Self { kernel, claims, granted }
+    }
+
+    pub fn run(self, launch: &Launch, schedule: Schedule, fuel: u64) -> Interpretation {
+        self.kernel.execute(launch, schedule, fuel).expect("a scenario fits its kernel")
+    }
+
+    /// The runs that results can be held to, and what is amiss.
+    pub fn evaluate(self, scenario: &Scenario) -> (Vec<Run>, Option<Trouble>) {
+        let count = if scenario.launch.shape.waves().count() > 1 { SCHEDULES.len() } else { 1 };
+        let mut runs = Vec::new();
+        for &schedule in &SCHEDULES[..count] {
+            let run = self.run(&scenario.launch, schedule, scenario.fuel);
+            let contention = Contention::of(&run.execution);
+            if let Some(trouble) = trouble(&run, &contention, scenario) {
+                return (Vec::new(), Some(trouble));
+            }
+            runs.push(Run { schedule, execution: self.as_written(run.execution), contention });
+        }
+        // This spoils only the word itself, so the other results still count.
+        let stored = runs.iter().find_map(|it| self.stored_undefined(&it.execution, scenario));
+        (runs, stored.map(Trouble::Undefined))
+    }
+
+    /// Gives the atomics of an execution the terms that the source gave them.
+    pub fn as_written(self, mut execution: Execution) -> Execution {
+        execution.trace = restated(&execution.trace, |_, semantics| {
+            let Semantics::Atomic(mut it) = semantics else { return semantics };
+            // Without LDS there is only one address space to order.
+            it.one_address_space &=
+                self.claims.one_address_space || self.kernel.lds_variables().is_empty();
+            match self.claims.waivers {
+                true => it.waivers.ignore_denormal_mode |= self.granted.ignore_denormal_mode,
+                false => it.waivers = self.granted,
+            }
+            Semantics::Atomic(it)
+        });
+        execution
+    }
+
+    /// A result with no value at all. Padding, which a copy may carry, is only ever part of a store.
+    fn stored_undefined(self, execution: &Execution, scenario: &Scenario) -> Option<Undefined> {
+        let is_undefined = |address| {
+            execution.memory.load(address, 1).is_ok_and(|it| it.certainty == Certainty::Undefined)
+        };
+        let stores = execution.trace.accesses().filter(|(event, access)| {
+            access.op == AccessOp::Store && self.kernel.operation(event.site) == "store"
+        });
+        stores.rev().find_map(|(event, access)| {
+            let address = access.lanes.iter().find_map(|lane| match lane.place {
+                Place::Global(at) if (at..at + u64::from(access.size)).all(is_undefined) => {
+                    let is_last = value::last_write(execution, at)?.0.site == event.site;
+                    (is_last && execution.is_argument(at)).then_some(at)
+                }
+                _ => None,
+            })?;
+            let name = scenario.name_of(Place::Global(address), execution);
+            let detail = format!(
+                "{name} gets a value that is uninitialised, or comes from an overflow or an over-wide shift"
+            );
+            Some(Undefined { detail, sites: vec![event.site] })
+        })
+    }
+}
+
+/// Runs `kernel`, which fits `launch`, under `guide`.
+pub(super) fn guided<G: Guide>(
+    kernel: &Kernel,
+    launch: &Launch,
+    (schedule, fuel): (Schedule, u64),
+    guide: G,
+) -> (Interpretation, G) {
+    kernel.execute_guided(launch, schedule, fuel, guide).expect("the launch has fitted before")
+}
+
+fn trouble(run: &Interpretation, contention: &Contention, scenario: &Scenario) -> Option<Trouble> {
+    let execution = &run.execution;
+    let unknown = |reason: &dyn ToString| Some(Trouble::Unknown(reason.to_string()));
+    if run.relied_on_open_value.is_some() {
+        return unknown(&Stop::Unspecified);
+    }
+    // A race may be what leads to a fault or an endless loop.
+    if let Some(race) = race(execution, contention) {
+        let detail = format!("{race}, on {}", scenario.name_of(race.place, execution));
+        let sites = race.accesses.map(|(.., site)| site).into();
+        return Some(Trouble::Undefined(Undefined { detail, sites }));
+    }
+    match execution.halt.as_ref()? {
+        Halt { stop: Stop::Fault(fault), wave, site } => {
+            let detail = format!("{fault}, in {wave}");
+            Some(Trouble::Undefined(Undefined { detail, sites: vec![*site] }))
+        }
+        Halt { stop: Stop::OutOfFuel, .. } => {
+            unknown(&format!("still running after {} instructions", scenario.fuel))
+        }
+        Halt { stop, .. } => unknown(stop),
+    }
+}
+
+/// The first race. A plain load that only seeds a compare-exchange loop is taken as relaxed.
+pub(super) fn race(execution: &Execution, contention: &Contention) -> Option<Race> {
+    let relaxed = Semantics::Atomic(Atomicity::new(Order::Relaxed, Scope::System));
+    let trace =
+        restated(&execution.trace, |site, it| if contention.is_seed(site) { relaxed } else { it });
+    first_race(&Execution { trace, ..execution.clone() }, &Hip)
+}
+
+struct Hip;
+
+impl RaceRules for Hip {
+    fn atomics_may_meet(&self, _: Place) -> bool {
+        true
+    }
+
+    fn synchronises(&self, _: Place) -> bool {
+        true
+    }
+
+    fn wave_fences_order_lanes(&self) -> bool {
+        true
+    }
+}
+
+fn restated(trace: &Trace, semantics: impl Fn(Site, Semantics) -> Semantics) -> Trace {
+    let mut restated = Trace::default();
+    for mut event in trace.events().iter().cloned() {
+        if let EventKind::Access(access) = &mut event.kind {
+            access.semantics = semantics(event.site, access.semantics);
+        }
+        restated.record(event.wave, event.site, event.kind);
+    }
+    restated
+}

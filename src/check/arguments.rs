@@ -1,0 +1,263 @@
+//! Turns the entries of a launch file into arguments for a kernel's parameters.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use wavesmith_device::{Argument, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Shape};
+use wavesmith_ir::{Leaf, LeafKind, Parameter, ParameterKind};
+use wavesmith_oracle::handwritten::{Expectation, Scenario};
+
+use super::launch_file::{Entry, ImageEntry, TexelFormat, volume};
+
+/// The 32-bit words of all buffers and images together.
+const MOST_WORDS: u64 = 1 << 22;
+/// What a descriptor can hold along each axis.
+const LARGEST_IMAGE: [u32; 3] = [1 << 14, 1 << 14, 1 << 13];
+const WORD: usize = 4;
+
+/// Refuses entries that would take too much memory.
+pub(super) fn check_size(entries: &[Entry]) -> Result<()> {
+    let words = words_in(entries)?;
+    ensure!(
+        words <= MOST_WORDS,
+        "its buffers and images have {words} words, over the limit of {MOST_WORDS}"
+    );
+    Ok(())
+}
+
+fn words_in(entries: &[Entry]) -> Result<u64> {
+    let mut total = 0u64;
+    for entry in entries {
+        total = total.saturating_add(entry.words.unwrap_or(0) as u64);
+        total = total.saturating_add(words_in(entry.fields.as_deref().unwrap_or_default())?);
+        for image in entry.images.iter().flatten() {
+            total = total.saturating_add(image.words()?);
+        }
+    }
+    Ok(total)
+}
+
+/// The scenario in which each parameter gets its entry.
+pub(super) fn bind(
+    entries: &[Entry],
+    parameters: &[Parameter],
+    shape: Shape,
+    fuel: u64,
+) -> Result<Scenario> {
+    let (given, taken) = (entries.len(), parameters.len());
+    ensure!(given == taken, "the kernel takes {taken} arguments, and `args` has {given}");
+    let launch = Launch { shape, arguments: Vec::new() };
+    let mut binder =
+        Binder(Scenario { launch, outputs: Vec::new(), expectations: Vec::new(), fuel });
+    for (index, (entry, parameter)) in entries.iter().zip(parameters).enumerate() {
+        // The front end adds a suffix to a pointer's name, and gives a struct only a number.
+        let own = parameter
+            .name
+            .split('.')
+            .next()
+            .filter(|it| it.starts_with(|it: char| !it.is_ascii_digit()));
+        let name = own.map_or_else(|| format!("args[{index}]"), Into::into);
+        let argument = binder.argument(entry, parameter, &name);
+        let called = own.map(|it| format!(" ({it})")).unwrap_or_default();
+        binder.0.launch.arguments.push(argument.with_context(|| format!("args[{index}]{called}"))?);
+    }
+    Ok(binder.0)
+}
+
+/// The scenario so far.
+struct Binder(Scenario);
+
+impl Binder {
+    fn argument(&mut self, entry: &Entry, parameter: &Parameter, name: &str) -> Result<Argument> {
+        entry.check_keys()?;
+        let ty = &parameter.ty;
+        match (parameter.kind, entry) {
+            (ParameterKind::Pointer, Entry { words: Some(words), .. }) => {
+                Ok(Argument::Buffer(self.buffer(entry, *words, name)?))
+            }
+            (ParameterKind::Pointer, Entry { images: Some(images), .. }) => {
+                let image = |(at, it)| {
+                    self.image(it, format!("{name}[{at}].channels"))
+                        .with_context(|| format!("images[{at}]"))
+                };
+                images.iter().enumerate().map(image).collect::<Result<_>>().map(Argument::Images)
+            }
+            (ParameterKind::Pointer, Entry { value: Some(zero), .. }) if *zero == 0 => {
+                Ok(Argument::Value(vec![0; 8]))
+            }
+            (ParameterKind::Pointer, _) => {
+                bail!("it is a pointer. Give it `words` or `images`, or a `value` of 0 for null")
+            }
+            (ParameterKind::Value { size }, Entry { bytes: Some(bytes), .. }) => {
+                ensure!(
+                    bytes.len() == size,
+                    "{ty} has {size} bytes, and `bytes` has {}",
+                    bytes.len()
+                );
+                Ok(Argument::Value(bytes.clone()))
+            }
+            (ParameterKind::Value { size }, Entry { fields: Some(fields), .. }) => {
+                self.record(fields, parameter, size, name)
+            }
+            (ParameterKind::Value { size }, Entry { value: Some(_), .. })
+                if parameter.leaves.len() == 1 =>
+            {
+                self.record(std::slice::from_ref(entry), parameter, size, name)
+            }
+            _ if parameter.leaves.len() == 1 => {
+                bail!("it is a {ty}, passed by value. Give it a `value`")
+            }
+            _ => bail!("it is a {ty}, passed by value. Give it `fields` or `bytes`"),
+        }
+    }
+
+    fn record(
+        &mut self,
+        fields: &[Entry],
+        parameter: &Parameter,
+        size: usize,
+        name: &str,
+    ) -> Result<Argument> {
+        let Parameter { ty, leaves, .. } = parameter;
+        let listed = || leaves.iter().map(describe).collect::<Vec<_>>().join(", ");
+        ensure!(
+            fields.len() == leaves.len(),
+            "{ty} has {} scalars ({}), and `fields` has {}",
+            leaves.len(),
+            listed(),
+            fields.len()
+        );
+        let (mut bytes, mut buffers) = (vec![0; size], Vec::new());
+        for (index, (field, leaf)) in fields.iter().zip(leaves).enumerate() {
+            let mut fill = || {
+                field.check_keys()?;
+                match (leaf.kind, field.words, &field.value) {
+                    (LeafKind::Pointer, Some(words), _) => {
+                        buffers.push((
+                            leaf.offset,
+                            self.buffer(field, words, &format!("{name}.fields[{index}]"))?,
+                        ));
+                    }
+                    (LeafKind::Pointer, _, Some(zero)) if *zero == 0 => {}
+                    (LeafKind::Pointer, ..) => bail!("give it `words`, or a `value` of 0 for null"),
+                    (_, _, None) => bail!("give it a `value`"),
+                    (kind, _, Some(value)) => {
+                        let bits = bits(value, leaf.size, kind == LeafKind::Float)?;
+                        bytes[leaf.offset..][..leaf.size]
+                            .copy_from_slice(&bits.to_le_bytes()[..leaf.size]);
+                    }
+                }
+                Ok(())
+            };
+            fill().with_context(|| format!("the {} at byte {}", describe(leaf), leaf.offset))?;
+        }
+        Ok(Argument::Struct { bytes, buffers })
+    }
+
+    fn buffer(&mut self, entry: &Entry, words: usize, name: &str) -> Result<Buffer> {
+        let bytes = self.output(name.into(), words, &entry.values, &entry.expect)?;
+        Ok(Buffer { bytes, grain: Grain::Coarse })
+    }
+
+    fn image(&mut self, entry: &ImageEntry, name: String) -> Result<Image> {
+        let (extent, channels) = (entry.size.sizes("size")?, entry.channels.unwrap_or(1));
+        ensure!([1, 2, 4].contains(&channels), "`channels` must be 1, 2 or 4");
+        let fits = extent.iter().zip(LARGEST_IMAGE).all(|(&size, most)| size <= most);
+        ensure!(fits, "`size` is over the limit of {LARGEST_IMAGE:?}");
+        Ok(Image {
+            dimension: [Dimension::One, Dimension::Two, Dimension::Three]
+                [entry.size.axes().len() - 1],
+            extent,
+            channels,
+            number: match entry.format {
+                TexelFormat::Uint => NumberFormat::Uint,
+                TexelFormat::Sint => NumberFormat::Sint,
+                TexelFormat::Float => NumberFormat::Float,
+            },
+            texels: self.output(name, entry.words()? as usize, &entry.values, &entry.expect)?,
+        })
+    }
+
+    /// Adds an allocation to the scenario's outputs, and gives its first contents.
+    fn output(
+        &mut self,
+        name: String,
+        words: usize,
+        values: &[Value],
+        expect: &BTreeMap<usize, Value>,
+    ) -> Result<Vec<u8>> {
+        ensure!(values.len() <= words, "it has {words} words, and `values` has {}", values.len());
+        let word = |value: &Value| bits(value, WORD, value.is_f64()).map(|it| it as u32);
+        let mut bytes = Vec::new();
+        for (index, value) in values.iter().enumerate() {
+            bytes.extend(word(value).with_context(|| format!("values[{index}]"))?.to_le_bytes());
+        }
+        bytes.resize(WORD * words, 0);
+        for (&index, value) in expect {
+            ensure!(index < words, "it has {words} words, and `expect` names word {index}");
+            let bits = word(value).with_context(|| format!("expect[{index}]"))?;
+            self.0.expectations.push(Expectation { output: self.0.outputs.len(), index, bits });
+        }
+        self.0.outputs.push(name);
+        Ok(bytes)
+    }
+}
+
+impl Entry {
+    fn check_keys(&self) -> Result<()> {
+        let Self { words, values, expect, value, fields, bytes, images } = self;
+        let kinds =
+            [words.is_some(), value.is_some(), fields.is_some(), bytes.is_some(), images.is_some()];
+        ensure!(
+            words.is_some() || values.is_empty() && expect.is_empty(),
+            "`values` and `expect` need `words`"
+        );
+        ensure!(
+            kinds.into_iter().filter(|&it| it).count() == 1,
+            "it needs just one of `words`, `value`, `fields`, `bytes` and `images`"
+        );
+        Ok(())
+    }
+}
+
+impl ImageEntry {
+    fn words(&self) -> Result<u64> {
+        Ok(volume(self.size.sizes("size")?).saturating_mul(self.channels.unwrap_or(1) as u64))
+    }
+}
+
+fn describe(leaf: &Leaf) -> String {
+    match leaf.kind {
+        LeafKind::Integer => format!("{}-bit integer", 8 * leaf.size),
+        LeafKind::Float => format!("{}-bit float", 8 * leaf.size),
+        LeafKind::Pointer => "pointer".into(),
+    }
+}
+
+/// The bits of a number of `size` bytes. A hexadecimal string gives them directly.
+fn bits(value: &Value, size: usize, is_float: bool) -> Result<u128> {
+    let width = 8 * size as u32;
+    let largest = u128::MAX >> (128 - width);
+    let pattern = value.as_str().and_then(|it| it.strip_prefix("0x").or(it.strip_prefix("0X")));
+    let bits = match (value, pattern) {
+        (_, Some(digits)) => u128::from_str_radix(digits, 16).ok().filter(|&it| it <= largest),
+        (Value::Number(number), _) if is_float => number.as_f64().and_then(|it| match size {
+            4 => Some(it as f32).filter(|it| it.is_finite()).map(|it| it.to_bits().into()),
+            8 => Some(it.to_bits().into()),
+            _ => None,
+        }),
+        (Value::Number(number), _) => {
+            let fits = |&it: &i128| {
+                if it < 0 { it.unsigned_abs() <= largest / 2 + 1 } else { it as u128 <= largest }
+            };
+            number.as_i128().filter(fits).map(|it| it as u128 & largest)
+        }
+        (Value::Bool(flag), _) if !is_float => Some((*flag).into()),
+        _ => None,
+    };
+    let kind = if is_float { "float" } else { "integer" };
+    bits.with_context(|| {
+        format!("{value} is not a {width}-bit {kind}, nor its bits as in \"0x3c00\"")
+    })
+}

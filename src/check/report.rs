@@ -1,0 +1,205 @@
+//! Gathers the verdicts of all points into findings and doubts.
+
+use serde::Serialize;
+use wavesmith_device::Site;
+use wavesmith_oracle::{Artifacts, Class, ListingLine, Symptom, Verdict};
+
+use super::Dump;
+use crate::campaign::{CpuTime, FindingEntry};
+use crate::known::KnownList;
+use crate::triage::{Key, title};
+use crate::{Outcome, Point};
+
+const FORMAT: u32 = 1;
+/// The lines shown on each side of a marked one.
+const CONTEXT: usize = 3;
+
+/// The outcome of a check. This is the output of `--json`.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// The version of this format.
+    pub format: u32,
+    /// Always 1.
+    pub kernels: u64,
+    /// How many points the kernel was checked at.
+    pub checked: usize,
+    /// At how many of them some oracle could not judge it.
+    pub inconclusive: usize,
+    /// The time on the processors.
+    pub cpu_seconds: CpuTime,
+    /// What the compilers did wrong, with the disputed last.
+    pub findings: Vec<CheckedFinding>,
+    /// What the kernel itself does wrong.
+    pub undefined: Vec<Doubt>,
+    /// Why checks could not be made.
+    pub inconclusive_reasons: Vec<Doubt>,
+    /// Each execution's buffers and trace, if they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub executions: Vec<Dump>,
+}
+
+/// A finding, with the evidence from the first point that shows it.
+#[derive(Debug, Serialize)]
+pub struct CheckedFinding {
+    /// The finding as a campaign lists it.
+    #[serde(flatten)]
+    pub entry: FindingEntry,
+    /// The points that show it.
+    pub fails: Vec<String>,
+    /// Those that do not. Any other is inconclusive.
+    pub passes: Vec<String>,
+    /// What was seen.
+    pub symptom: Symptom,
+    /// Where in the source, as `FILE:LINE`.
+    pub place: Option<String>,
+    /// The marked lines of the output at fault.
+    pub excerpt: Excerpt,
+}
+
+/// Runs of consecutive lines.
+pub type Excerpt = Vec<Vec<ListingLine>>;
+
+/// A reason why there is no verdict.
+#[derive(Debug, Serialize)]
+pub struct Doubt {
+    /// The reason.
+    pub reason: String,
+    /// Where in the source, as `FILE:LINE`.
+    pub places: Vec<String>,
+    /// The points at which it holds.
+    pub points: Vec<String>,
+}
+
+impl Report {
+    /// Whether it has a finding that is surely a bug, known or not.
+    pub fn has_wrong(&self) -> bool {
+        self.findings.iter().any(|it| it.entry.class == Class::Wrong)
+    }
+}
+
+pub(super) struct Collector<'k> {
+    known: &'k KnownList,
+    report: Report,
+    /// Each point so far, with the verdicts on its builds. The last is the current one.
+    points: Vec<(Point, Vec<Verdict>)>,
+}
+
+impl<'k> Collector<'k> {
+    pub fn new(known: &'k KnownList) -> Self {
+        let report = Report {
+            format: FORMAT,
+            kernels: 1,
+            checked: 0,
+            inconclusive: 0,
+            cpu_seconds: CpuTime::default(),
+            findings: Vec::new(),
+            undefined: Vec::new(),
+            inconclusive_reasons: Vec::new(),
+            executions: Vec::new(),
+        };
+        Self { known, report, points: Vec::new() }
+    }
+
+    /// What follows is about `point`.
+    pub fn begin(&mut self, point: &Point) {
+        self.points.push((point.clone(), Vec::new()));
+    }
+
+    fn current(&mut self) -> &mut (Point, Vec<Verdict>) {
+        self.points.last_mut().expect("a point has begun")
+    }
+
+    pub fn doubt(&mut self, reason: String, places: Vec<String>) {
+        let point = self.current().0.to_string();
+        note(&mut self.report.inconclusive_reasons, reason, places, point);
+    }
+
+    pub fn undefined(&mut self, reason: String, places: Vec<String>) {
+        let point = self.current().0.to_string();
+        note(&mut self.report.undefined, reason, places, point);
+    }
+
+    pub fn keep(&mut self, dumps: Vec<Dump>) {
+        self.report.executions.extend(dumps);
+    }
+
+    /// Takes the verdict on `artifacts`. `place` finds a site of the reference in the source.
+    pub fn add(
+        &mut self,
+        verdict: &Verdict,
+        artifacts: &Artifacts,
+        place: impl Fn(Site) -> Option<String>,
+    ) {
+        let point = self.current().0.clone();
+        self.current().1.push(verdict.clone());
+        verdict.gaps.iter().for_each(|gap| self.doubt(gap.reason.clone(), Vec::new()));
+        for symptom in &verdict.symptoms {
+            let key = Key::new(symptom, &point.config, None);
+            let (id, known) = (key.id(), self.known.label(&key, point.compiler.version().major));
+            if let Some(finding) = self.report.findings.iter_mut().find(|it| it.entry.id == id) {
+                add_once(&mut finding.fails, point.to_string());
+                continue;
+            }
+            let title = title::of_unreduced(&key, symptom);
+            let Key { class, oracle, rule, stage, .. } = key;
+            self.report.findings.push(CheckedFinding {
+                entry: FindingEntry {
+                    id,
+                    title,
+                    class,
+                    oracle,
+                    rule,
+                    stage,
+                    known,
+                    count: 1,
+                    path: None,
+                },
+                fails: vec![point.to_string()],
+                passes: Vec::new(),
+                symptom: symptom.clone(),
+                place: symptom.evidence.source_site.and_then(|it| place(Site(it))),
+                excerpt: excerpt(artifacts.listing(stage, symptom)),
+            });
+        }
+    }
+
+    pub fn finish(self) -> Report {
+        let Self { mut report, points, .. } = self;
+        for (point, verdicts) in &points {
+            let name = point.to_string();
+            for finding in &mut report.findings {
+                let passes = |it: &Verdict| Outcome::of(it, &finding.symptom) == Outcome::Passes;
+                if !verdicts.is_empty() && verdicts.iter().all(passes) {
+                    finding.passes.push(name.clone());
+                }
+            }
+            let mut doubts = report.inconclusive_reasons.iter().chain(&report.undefined);
+            report.inconclusive += usize::from(doubts.any(|it| it.points.contains(&name)));
+        }
+        report.findings.sort_by_key(|it| it.entry.class);
+        Report { checked: points.len(), cpu_seconds: CpuTime::so_far(), ..report }
+    }
+}
+
+fn note(doubts: &mut Vec<Doubt>, reason: String, places: Vec<String>, point: String) {
+    match doubts.iter_mut().find(|it| (&it.reason, &it.places) == (&reason, &places)) {
+        Some(doubt) => add_once(&mut doubt.points, point),
+        None => doubts.push(Doubt { reason, places, points: vec![point] }),
+    }
+}
+
+/// A point with two builds may show a thing twice.
+fn add_once(points: &mut Vec<String>, point: String) {
+    if !points.contains(&point) {
+        points.push(point);
+    }
+}
+
+fn excerpt(listing: Vec<ListingLine>) -> Excerpt {
+    let is_shown = |at: usize| {
+        listing.iter().take(at + CONTEXT + 1).skip(at.saturating_sub(CONTEXT)).any(|it| it.marked)
+    };
+    let shown: Vec<usize> = (0..listing.len()).filter(|&at| is_shown(at)).collect();
+    let runs = shown.chunk_by(|a, b| a + 1 == *b);
+    runs.map(|run| run.iter().map(|&at| listing[at].clone()).collect()).collect()
+}

@@ -1,0 +1,223 @@
+//! The user's file, and what each compiler makes of it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use wavesmith_device::Site;
+use wavesmith_ir::{Kernel, Module};
+use wavesmith_oracle::handwritten::Claims;
+use wavesmith_toolchain::{Arch, Build, Config, Failure, FailureKind, OptLevel, RecordLayout};
+
+use crate::{Axes, Point};
+
+const LARGEST_FILE: u64 = 16 << 20;
+/// They let messages name lines and parameters, and change no instruction.
+const NAMES_AND_LINES: [&str; 2] = ["-gline-tables-only", "-fno-discard-value-names"];
+const HEADERS_HINT: &str = "wavesmith compiles without HIP's headers. Write __attribute__((global)) \
+                            for __global__, and __builtin_amdgcn_workitem_id_x() for threadIdx.x.";
+
+/// A file of HIP or LLVM IR.
+pub struct Subject {
+    path: PathBuf,
+    text: String,
+    language: Language,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Language {
+    Hip,
+    Ir,
+}
+
+/// What came of asking for the reference.
+pub(super) enum Unoptimised {
+    Ir(String),
+    /// The file is at fault, for this compiler and target.
+    Refused {
+        headline: String,
+        diagnostics: String,
+    },
+    /// The compiler is.
+    Failed(Box<Failure>),
+}
+
+/// Reads a text file of bounded size, without its byte order mark.
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    let (name, metadata) = (path.display(), fs_err::metadata(path)?);
+    ensure!(metadata.is_file(), "{name} is not a file");
+    ensure!(
+        metadata.len() <= LARGEST_FILE,
+        "{name} is over the limit of {} MiB",
+        LARGEST_FILE >> 20
+    );
+    let bytes = fs_err::read(path)?;
+    ensure!(!bytes.contains(&0), "{name} is binary or UTF-16. Give it as text, in UTF-8");
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.display().fmt(f)
+    }
+}
+
+impl Subject {
+    /// Reads a file, whose extension tells its language.
+    pub fn load(path: &Path) -> Result<Self> {
+        let (text, name) = (read_text(path)?, path.display());
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let language = match extension.to_str() {
+            Some("hip") => Language::Hip,
+            Some("ll") => Language::Ir,
+            Some("cpp") => {
+                bail!("{name} is taken as SYCL, which is not supported. If it is HIP, name it .hip")
+            }
+            _ => bail!("cannot tell the language of {name}. Name HIP .hip, and LLVM IR .ll"),
+        };
+        let can_include = path.to_str().is_some_and(|it| !it.contains(['"', '\n', '\r']));
+        ensure!(
+            can_include || language == Language::Ir,
+            "clang cannot include {name}. Use a path in UTF-8, with no double quote or line break"
+        );
+        Ok(Self { path: path.into(), text, language })
+    }
+
+    pub(super) fn is_ir(&self) -> bool {
+        self.language == Language::Ir
+    }
+
+    /// What the front end reads. By including the file, it finds the headers beside it, and names it
+    /// in diagnostics.
+    fn source(&self) -> String {
+        format!("#include \"{self}\"\n")
+    }
+
+    /// IR has its host and its permissions built in, and often its GPU.
+    pub(super) fn configs(&self, axes: &Axes) -> Result<Vec<Config>> {
+        let mut configs = axes.configs(OptLevel::O2);
+        if !self.is_ir() {
+            return Ok(configs);
+        }
+        let Config { host, fp_atomics, .. } = configs[0];
+        configs.retain(|it| (it.host, it.fp_atomics) == (host, fp_atomics));
+        let named =
+            self.text.split_once("\"target-cpu\"=\"").and_then(|(_, it)| it.split('"').next());
+        if let Some(name) = named {
+            let arch: Arch =
+                name.parse().with_context(|| format!("cannot use the target-cpu of {self}"))?;
+            configs.retain(|it| it.arch == arch);
+            ensure!(
+                !configs.is_empty(),
+                "{self} has the target-cpu {arch}, which --arch leaves out"
+            );
+        }
+        Ok(configs)
+    }
+
+    pub(super) fn unoptimised(
+        &self,
+        Point { compiler, config, .. }: &Point,
+    ) -> Result<Unoptimised> {
+        if self.is_ir() {
+            // Only invalid input makes LLVM complain before any pass has changed it.
+            let read = compiler.read_ir(&self.text, config)?;
+            return Ok(
+                read.map_or_else(|it| self.refusal(&it), |()| Unoptimised::Ir(self.text.clone()))
+            );
+        }
+        let mut config = config.clone();
+        config.flags.extend(NAMES_AND_LINES.map(String::from));
+        Ok(match compiler.emit_unoptimised_ir(&self.source(), &config)? {
+            Ok(text) => Unoptimised::Ir(text),
+            Err(failure) if failure.kind == FailureKind::Rejected => self.refusal(&failure),
+            Err(failure) => Unoptimised::Failed(failure.into()),
+        })
+    }
+
+    fn refusal(&self, failure: &Failure) -> Unoptimised {
+        let lines =
+            failure.stderr.lines().filter(|it| !it.starts_with("In file included from <stdin>"));
+        let mut lines: Vec<String> =
+            lines.map(|it| it.replace("<stdin>", &self.to_string())).collect();
+        let needs_headers = ["__global__", "threadIdx", "hip_runtime.h"]
+            .iter()
+            .any(|it| failure.stderr.contains(it));
+        lines.extend(needs_headers.then(|| HEADERS_HINT.into()));
+        Unoptimised::Refused { headline: failure.headline.clone(), diagnostics: lines.join("\n") }
+    }
+
+    /// IR is built as clang would, and also as llc would, since the optimiser often undoes the very
+    /// pattern that it was written to test.
+    pub(super) fn builds(&self, Point { compiler, config, .. }: &Point) -> Result<Vec<Build>> {
+        if !self.is_ir() {
+            return Ok(vec![compiler.compile(&self.source(), config)?]);
+        }
+        let inputs = [Ok(self.text.clone()), compiler.optimise_ir(&self.text, config)?];
+        inputs.into_iter().map(|ir| Ok(compiler.finish_build(ir, config)?)).collect()
+    }
+
+    pub(super) fn claims(&self, Point { compiler, config, .. }: &Point) -> Result<Claims> {
+        Ok(match self.language {
+            Language::Ir => Claims::ALL,
+            Language::Hip => Claims::of_hip(&compiler.preprocess(&self.source(), config)??),
+        })
+    }
+
+    pub(super) fn record_layouts(
+        &self,
+        Point { compiler, config, .. }: &Point,
+    ) -> Result<Vec<[RecordLayout; 2]>> {
+        Ok(match self.language {
+            Language::Ir => Vec::new(),
+            Language::Hip => compiler.record_layouts(&self.source(), config)?,
+        })
+    }
+
+    /// The symbol of the kernel that `wanted` names: by its symbol, or as the source does, with or
+    /// without template arguments.
+    pub(super) fn choose_kernel<'m>(
+        &self,
+        module: &'m Module,
+        wanted: Option<&str>,
+    ) -> Result<&'m str> {
+        let spelling = |symbol| module.source_name(symbol).unwrap_or_else(|| symbol.into());
+        let answers = |symbol: &&'m str| {
+            let name = spelling(symbol);
+            wanted.is_none_or(|it| {
+                [symbol, &*name, name.split('<').next().unwrap_or_default()].contains(&it)
+            })
+        };
+        let list = |symbols: &[&'m str]| {
+            let entry = |&symbol: &&'m str| match spelling(symbol) {
+                name if name == symbol => name,
+                name => format!("{name} ({symbol})"),
+            };
+            symbols.iter().map(entry).collect::<Vec<_>>().join(", ")
+        };
+        let all: Vec<&str> = module.kernel_names().collect();
+        let mark = if self.is_ir() { "amdgpu_kernel" } else { "__attribute__((global))" };
+        ensure!(!all.is_empty(), "{self} defines no kernel. Mark a function {mark}");
+        match all.iter().copied().filter(answers).collect::<Vec<_>>()[..] {
+            [symbol] => Ok(symbol),
+            [] => bail!(
+                "{self} has no kernel named {}. It has: {}",
+                wanted.unwrap_or_default(),
+                list(&all)
+            ),
+            ref several => {
+                bail!("{self} has several kernels: {}. Name one with --kernel", list(several))
+            }
+        }
+    }
+
+    /// Where a site of the reference is in the user's files, as `FILE:LINE`.
+    pub(super) fn place(&self, reference: &Kernel, site: Site) -> Option<String> {
+        match self.language {
+            Language::Ir => Some(format!("{self}:{}", reference.line(site))),
+            Language::Hip => {
+                Some(reference.source_position(site)?.to_string().trim_start_matches("./").into())
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! `wavesmith check`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use wavesmith::check::{CheckedFinding, Doubt, LaunchFile, Report, Request, Subject, check};
+use wavesmith::known::KnownList;
+use wavesmith_oracle::{Difference, Evidence};
+
+use super::matrix::MatrixArgs;
+use super::summary::label;
+use super::{Status, show, table};
+
+/// The lines of a compiler's message that are shown.
+const STDERR_LINES: usize = 12;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It compiles at -O2 unless --opt is given. docs/check.md describes launch files."
+)]
+pub struct Args {
+    /// HIP source (.hip) or LLVM IR (.ll)
+    file: PathBuf,
+    /// The kernel to check, if the file has several
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// The grid and arguments, as JSON [default: one group of 64, on seeded inputs]
+    #[arg(long, value_name = "FILE")]
+    launch: Option<PathBuf>,
+    /// Also print the final buffers and the trace of each execution
+    #[arg(long)]
+    trace: bool,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    matrix: MatrixArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let request = Request {
+            subject: Subject::load(&self.file)?,
+            kernel: self.kernel,
+            launch: self.launch.as_deref().map(LaunchFile::load).transpose()?,
+            dump: self.trace,
+        };
+        let report = check(&request, &self.matrix.matrix()?, &KnownList::built_in()?)?;
+        match self.json {
+            true => show(serde_json::to_string_pretty(&report)?)?,
+            false => show(text(&report, request.launch.is_some()))?,
+        }
+        Ok(Status::of(report.has_wrong(), report.inconclusive > 0))
+    }
+}
+
+fn text(report: &Report, has_launch: bool) -> String {
+    let Report { checked, inconclusive, findings, undefined, .. } = report;
+    let mut sections: Vec<String> =
+        report.executions.iter().map(|it| it.to_string().trim_end().into()).collect();
+    sections.extend(findings.iter().map(finding));
+    sections.extend(
+        undefined.iter().map(|it| doubt("Undefined behaviour in the kernel", it, *checked)),
+    );
+    // An undefined kernel's only reason is that.
+    let reasons =
+        report.inconclusive_reasons.iter().filter(|it| !it.reason.starts_with("the kernel has"));
+    sections.extend(reasons.map(|it| doubt("Inconclusive", it, *checked)));
+    if *inconclusive > 0 && !has_launch {
+        sections.push(
+            "The inputs were guessed. If the kernel needs others, give them with --launch FILE."
+                .into(),
+        );
+    }
+    let plural =
+        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    sections.push(format!(
+        "{} checked in emulation: {}, {inconclusive} inconclusive.",
+        plural(*checked, "configuration"),
+        plural(findings.len(), "finding"),
+    ));
+    sections.join("\n\n")
+}
+
+fn finding(finding: &CheckedFinding) -> String {
+    let CheckedFinding { entry, fails, passes, symptom, place, excerpt } = finding;
+    let mut lines =
+        vec![format!("{}, {}, {}", entry.oracle, entry.id, label(entry.known.as_ref()))];
+    lines.extend((!entry.title.contains(&symptom.detail)).then(|| symptom.detail.clone()));
+    lines.extend(place.iter().map(|place| format!("at {place}")));
+    lines.push(format!("{} ({})", symptom.rule.statement, symptom.rule.source));
+    lines.extend(symptom.evidence.related.iter().map(|it| format!("also: {}", it.detail)));
+    lines.extend(fails.iter().map(|point| format!("fails:  {point}")));
+    lines.extend(passes.iter().map(|point| format!("passes: {point}")));
+    lines.extend(differences(&symptom.evidence));
+    for run in excerpt {
+        lines.push(String::new());
+        lines.extend(
+            run.iter().map(|it| format!("{} {}", if it.marked { ">" } else { " " }, it.text)),
+        );
+    }
+    let stderr = symptom.evidence.stderr.iter().flat_map(|it| it.lines()).take(STDERR_LINES);
+    lines.extend(stderr.map(|line| format!("| {line}")));
+    paragraph(format!("{}: {}", entry.class, entry.title), lines)
+}
+
+fn differences(evidence: &Evidence) -> Vec<String> {
+    let mut table = table(["word", "expected", "actual", "written by"]);
+    for Difference { element, writer, expected, actual } in &evidence.differences {
+        table.add_row([element, expected, actual, writer.as_ref().unwrap_or(&String::new())]);
+    }
+    if table.is_empty() {
+        return Vec::new();
+    }
+    let more = evidence.difference_count.saturating_sub(evidence.differences.len());
+    let rest = (more > 0).then(|| format!(" and {more} more"));
+    [String::new()].into_iter().chain(table.lines()).chain(rest).collect()
+}
+
+fn doubt(heading: &str, Doubt { reason, places, points }: &Doubt, checked: usize) -> String {
+    let places = places.iter().map(|place| format!("at {place}"));
+    let points =
+        points.iter().filter(|_| points.len() < checked).map(|point| format!("with {point}"));
+    paragraph(format!("{heading}: {reason}"), places.chain(points).collect())
+}
+
+fn paragraph(heading: String, lines: Vec<String>) -> String {
+    lines.iter().fold(heading, |text, line| format!("{text}\n{}", format!("  {line}").trim_end()))
+}
