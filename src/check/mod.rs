@@ -11,6 +11,8 @@ mod launch_file;
 mod report;
 mod subject;
 
+use std::collections::VecDeque;
+
 use anyhow::{Context, Result, bail};
 pub use dump::Dump;
 pub use launch_file::LaunchFile;
@@ -20,7 +22,7 @@ use wavesmith_device::Site;
 use wavesmith_ir::{Kernel, KernelError, Module};
 use wavesmith_oracle::handwritten::{Inspector, Scenario, inspect_unlaunched};
 use wavesmith_oracle::{Artifacts, Gap, Oracle, Symptom, Verdict};
-use wavesmith_toolchain::{Build, FailureKind};
+use wavesmith_toolchain::{Build, FailureKind, OptLevel};
 
 use crate::known::KnownList;
 use crate::{Matrix, Point};
@@ -50,14 +52,22 @@ pub struct Request {
 
 /// Checks the kernel. An error is a fault of the input or the set-up.
 pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Report> {
-    let points = matrix.points(&request.subject.configs(matrix.axes())?);
+    let mut points = VecDeque::from(matrix.points(&request.subject.configs(matrix.axes())?));
+    let asked_for = points.len();
     let mut collector = Collector::new(known);
     let mut refusals = Vec::new();
-    for point in &points {
+    while let Some(point) = &points.pop_front() {
         collector.begin(point);
         match request.subject.unoptimised(point)? {
             Unoptimised::Ir(text) => {
-                Visit { request, point, text: &text, collector: &mut collector }.run()?
+                Visit {
+                    request,
+                    point,
+                    text: &text,
+                    collector: &mut collector,
+                    pending: &mut points,
+                }
+                .run()?;
             }
             Unoptimised::Failed(failure) => {
                 let artifacts = Artifacts::new("", Build { ir: Err(*failure), object: None });
@@ -71,10 +81,20 @@ pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Re
             }
         }
     }
-    if refusals.len() == points.len() {
+    if refusals.len() == asked_for {
         bail!("{}", refusals[0].trim_end());
     }
     Ok(collector.finish())
+}
+
+/// Where LDS is to spare, the back end may move a private array there. That hides how it lowers an
+/// atomic on scratch, until the kernel grows.
+fn with_arrays_in_scratch(point: &Point) -> Option<Point> {
+    const OPTION: &str = "-disable-promote-alloca-to-lds";
+    let mut config = point.config.clone();
+    let may_move = config.opt != OptLevel::O0 && !config.flags.iter().any(|it| it == OPTION);
+    config.flags.extend(["-mllvm", OPTION].map(String::from));
+    may_move.then(|| point.with_config(config))
 }
 
 /// The check at one point.
@@ -84,6 +104,8 @@ struct Visit<'a, 'k> {
     /// The unoptimised IR.
     text: &'a str,
     collector: &'a mut Collector<'k>,
+    /// The points that are still to be checked.
+    pending: &'a mut VecDeque<Point>,
 }
 
 impl Visit<'_, '_> {
@@ -134,6 +156,9 @@ impl Visit<'_, '_> {
         if let Some(undefined) = inspector.undefined() {
             let places = undefined.sites.iter().filter_map(|&it| place(it)).collect();
             self.collector.undefined(undefined.detail.clone(), places);
+        }
+        if inspector.has_private_atomics() {
+            self.pending.extend(with_arrays_in_scratch(self.point));
         }
         let layouts = subject.record_layouts(self.point)?;
         for build in subject.builds(self.point)? {

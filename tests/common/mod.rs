@@ -127,3 +127,28 @@ impl Bug {
 pub fn read(folder: &Path, file: &str) -> String {
     fs_err::read_to_string(folder.join(file)).expect("a file of the folder")
 }
+
+/// Runs `check` with `options` on a file, and on a launch file if there is one.
+pub fn check(options: &str, file: &Path, launch: Option<&Path>) -> Ended {
+    match launch {
+        Some(launch) => wavesmith(&format!("check {options} --launch"), &[launch, file]),
+        None => wavesmith(&format!("check {options}"), &[file]),
+    }
+}
+
+/// Runs `check` in one configuration of clang 23, on a new file with this name and text.
+pub fn check_text(
+    options: &str,
+    name: &str,
+    text: impl AsRef<[u8]>,
+    launch: Option<&str>,
+) -> Ended {
+    let folder = folder();
+    let write = |name: &str, bytes: &[u8]| {
+        std::fs::write(folder.path().join(name), bytes).expect("a file");
+        folder.path().join(name)
+    };
+    let launch = launch.map(|it| write("launch.json", it.as_bytes()));
+    let options = format!("--compiler clang@23 {ONE_CONFIGURATION} {options}");
+    check(&options, &write(name, text.as_ref()), launch.as_deref())
+}

@@ -104,6 +104,13 @@ impl<'a> Inspector<'a> {
         !self.judge.trials().is_empty()
     }
 
+    /// Whether the reference aims an atomic at private memory.
+    pub fn has_private_atomics(&self) -> bool {
+        let accesses = self.judge.trials().iter().flat_map(|it| it.reference().trace.accesses());
+        // The interpreter traces no other private access.
+        accesses.flat_map(|(_, it)| &it.lanes).any(|it| matches!(it.place, Place::Private(_)))
+    }
+
     /// A scenario, one that was judged if any was, with the reference's execution of it.
     pub fn sample(&self) -> (&Scenario, Execution) {
         let scenario = self.judge.trials().first().map_or(self.first, |it| it.scenario);

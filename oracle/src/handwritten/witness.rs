@@ -119,6 +119,15 @@ impl<'a> Witness<'a> {
 
     /// The thread's next access that can stand for `turn`. It is never beyond another atomic.
     pub fn find(&self, request: &Request, turn: &Turn) -> Option<Sighting> {
+        use RmwOp::{Add, Or, Sub, Xor};
+        // One that changes nothing may have become a load.
+        let is_idle =
+            matches!(request.op, AccessOp::Rmw(Add | Sub | Or | Xor)) && turn.operand.bits == 0;
+        let as_load = || self.find_as(AccessOp::Load, request, turn).filter(|_| is_idle);
+        self.find_as(request.op, request, turn).or_else(as_load)
+    }
+
+    fn find_as(&self, op: AccessOp, request: &Request, turn: &Turn) -> Option<Sighting> {
         let History { steps, next, .. } = self.threads.get(&(request.wave, turn.lane))?;
         for (index, step) in steps.iter().enumerate().skip(*next) {
             if let Some(place) = self.counterpart(turn.place, step)
@@ -128,7 +137,8 @@ impl<'a> Witness<'a> {
                 let mask = u64::MAX >> (64 - 8 * request.size) << (8 * offset);
                 let [seen, left] =
                     [step.seen, step.left].map(|it| Some((it? & mask) >> (8 * offset)));
-                if stands_for(request, turn, step.op, left) && !is_widened_retry(steps, index, mask)
+                if stands_for((op, turn.operand.bits), (step.op, left))
+                    && !is_widened_retry(steps, index, mask)
                 {
                     let (Step { time, site, is_alone, .. }, word) = (*step, word(place));
                     return Some(Sighting { time, site, seen, left, is_alone, index, word });
@@ -189,17 +199,12 @@ impl<'a> Witness<'a> {
     }
 }
 
-/// Whether a tested access of this kind, which `left` this in the turn's bytes, can be the turn.
-fn stands_for(request: &Request, turn: &Turn, op: AccessOp, left: Option<u64>) -> bool {
-    let operand = turn.operand.bits;
-    match (request.op, op) {
+/// Whether a source access with this operand can be a tested one that `left` this in its bytes.
+fn stands_for((ours, operand): (AccessOp, u64), (theirs, left): (AccessOp, Option<u64>)) -> bool {
+    match (ours, theirs) {
         (AccessOp::Store | AccessOp::Rmw(RmwOp::Xchg), AccessOp::Store) => left == Some(operand),
         (AccessOp::Rmw(_), AccessOp::Rmw(_) | AccessOp::CompareExchange) => left.is_some(),
-        // One that changes nothing may have become a load.
-        (AccessOp::Rmw(RmwOp::Add | RmwOp::Sub | RmwOp::Or | RmwOp::Xor), AccessOp::Load) => {
-            operand == 0
-        }
-        (ours, theirs) => ours == theirs,
+        _ => ours == theirs,
     }
 }
 

@@ -31,9 +31,7 @@ fn atomic(matched: &Match, tested: &Touch, dialect: Dialect) -> Option<Flaw> {
         (Kind::Scope, format!("has only {} scope", given.scope))
     } else {
         let orders = asked.order.max(on_failure(asked)) > Order::Relaxed;
-        // A reference that came from this front end is no witness to what the author meant.
-        let meant = asked.one_address_space && !dialect.one_address_space;
-        return (given.one_address_space && orders && !meant).then(|| {
+        return (given.one_address_space && orders && !asked.one_address_space).then(|| {
             let flaw =
                 matched.flaw(Kind::OneAddressSpace, tested, "orders one address space alone");
             flaw.disputed_if(dialect.one_address_space)

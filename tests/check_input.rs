@@ -1,0 +1,61 @@
+//! `wavesmith check` refuses bad input, and names the cause.
+
+mod common;
+
+use common::{check_text, folder, wavesmith};
+
+const KERNEL: &str =
+    "extern \"C\" __attribute__((global)) void k(unsigned* out, short n) { *out = n; }\n";
+
+#[test]
+fn a_bad_source_is_refused() {
+    let two = format!("{KERNEL}{}", KERNEL.replace(" k(", " other("));
+    let ir = "define amdgpu_kernel void @k() {\n  %x = add i32 %y, 1\n  ret void\n}\n";
+    let cases: [(&str, &str, &str, &[&str]); 9] = [
+        ("", "k.hip", "\nint x = ;", &["k.hip:2:9: error: expected expression"]),
+        ("", "k.hip", "__global__ void k() {}", &["without HIP's headers"]),
+        ("", "k.hip", "", &["defines no kernel"]),
+        ("", "k.hip", &two, &["k, other", "--kernel"]),
+        ("--kernel third", "k.hip", &two, &["no kernel named third", "k, other"]),
+        ("", "k.hip", "\x7fELF\0\0", &["binary"]),
+        ("", "k.cpp", KERNEL, &["SYCL", "not supported"]),
+        ("", "k.txt", KERNEL, &[".hip", ".ll"]),
+        ("", "k.ll", ir, &["k.ll:2:", "undefined value"]),
+    ];
+    for (options, name, text, phrases) in cases {
+        check_text(options, name, text, None).assert_refused(phrases);
+    }
+    wavesmith("check", &[&folder().path().join("absent.hip")]).assert_refused(&["absent.hip"]);
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    check_text("", "k.hip", " ".repeat((16 << 20) + 1), None).assert_refused(&["16 MiB"]);
+    check_text("", "k.hip", format!("int x = {}", "(".repeat(3000)), None)
+        .assert_refused(&["nesting"]);
+    for (launch, phrase) in [
+        (&*"[".repeat(200), "recursion limit"),
+        (r#"{"args": [{"words": 99999999999}]}"#, "limit of 4194304"),
+        (r#"{"block": [64, 64]}"#, "limit of 1024"),
+        (r#"{"groups": 100000}"#, "limit of 256"),
+    ] {
+        check_text("", "k.hip", KERNEL, Some(launch)).assert_refused(&[phrase]);
+    }
+}
+
+#[test]
+fn a_bad_launch_is_refused() {
+    for (launch, phrase) in [
+        (r#"{"blocks": 64}"#, "unknown field `blocks`"),
+        (r#"{"format": 2, "grid": 1}"#, "format 2"),
+        (r#"{"block": 0}"#, "none of them 0"),
+        (r#"{"args": [{"words": 1}]}"#, "takes 2 arguments"),
+        (r#"{"args": [{"value": 3}, {"value": 3}]}"#, "args[0] (out): it is a pointer"),
+        (r#"{"args": [{"words": 1}, {"words": 1}]}"#, "Give it a `value`"),
+        (r#"{"args": [{"words": 1}, {"value": 65536}]}"#, "65536 is not a 16-bit integer"),
+        (r#"{"args": [{"words": 1, "values": [1, 2]}, {"value": 3}]}"#, "`values` has 2"),
+        (r#"{"args": [{"words": 1, "expect": {"1": 0}}, {"value": 3}]}"#, "names word 1"),
+    ] {
+        check_text("", "k.hip", KERNEL, Some(launch)).assert_refused(&["launch.json", phrase]);
+    }
+}
