@@ -83,14 +83,17 @@ impl<'a> Match<'a> {
         Flaw::new(kind, Operation::of(self.source, self.demand), detail).at(tested.site)
     }
 
-    /// Nothing if some candidate does what the source does and passes `check`. Otherwise, the flaw
-    /// of the one that comes closest.
-    pub fn closest(&self, check: impl Fn(&Touch) -> Option<Flaw>) -> Option<Flaw> {
-        let candidates = self.window.iter().filter(|it| self.likeness.holds(self.source, it));
-        let flaws = candidates.map(|tested| {
-            self.check_kind(tested).into_iter().chain(check(tested)).max_by_key(|it| it.kind)
-        });
-        flaws.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|it| it.kind)
+    /// The candidates that follow `after`, each with its worst flaw.
+    fn candidates(
+        &self,
+        after: Option<EventId>,
+        check: &impl Fn(&Match, &Touch) -> Option<Flaw>,
+    ) -> impl Iterator<Item = (EventId, Option<Flaw>)> {
+        let later = &self.window[self.window.partition_point(|it| Some(it.id) <= after)..];
+        later.iter().filter(|it| self.likeness.holds(self.source, it)).map(move |tested| {
+            let flaws = self.check_kind(tested).into_iter().chain(check(self, tested));
+            (tested.id, flaws.max_by_key(|it| it.kind))
+        })
     }
 
     fn check_kind(&self, tested: &Touch) -> Option<Flaw> {
@@ -144,7 +147,7 @@ impl<'a> Alignment<'a> {
         if !write_the_same_words(source, tested) && sharing.waves_meet() {
             return None;
         }
-        let (cells, retries) = atomics_by_cell(source);
+        let (cells, retries) = atomics_by_cell(source, sharing);
         // A group of one wave needs no barrier.
         let keeps_barriers = source.barriers.len() == tested.barriers.len();
         let (mut matches, mut unmatched) = (Vec::new(), Vec::new());
@@ -167,6 +170,34 @@ impl<'a> Alignment<'a> {
         let barriers = source.barriers.iter().zip(&tested.barriers).filter(|_| keeps_barriers);
         let anchors = anchors(&matches, barriers);
         Some(Self { source, tested, sharing, matches, fences, anchors, unmatched })
+    }
+
+    /// For each atomic with no candidate that does what it does and passes `check`, the flaw of the
+    /// one that comes closest.
+    pub fn check_atomics(&self, check: impl Fn(&Match, &Touch) -> Option<Flaw>) -> Vec<Flaw> {
+        let closest = |matched: &Match| {
+            let flaws = matched.candidates(None, &check).map(|(_, flaw)| flaw);
+            flaws.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|it| it.kind)
+        };
+        let flaws: Vec<_> = self.matches.iter().filter_map(closest).collect();
+        if flaws.is_empty() { Vec::from_iter(self.shortage(&check)) } else { flaws }
+    }
+
+    /// One good access cannot stand for two atomics. Each takes the first that is left on its word,
+    /// and if they run out, a flawed one that was passed over is to blame.
+    fn shortage(&self, check: &impl Fn(&Match, &Touch) -> Option<Flaw>) -> Option<Flaw> {
+        let mut words = BTreeMap::<Cell, (Option<EventId>, Vec<Flaw>)>::new();
+        let in_doubt = |it: &&Match| it.window.len() > 1 && it.source.bytes().is_some();
+        for matched in self.matches.iter().filter(in_doubt) {
+            let (taken, passed_over) = words.entry(matched.source.cell).or_default();
+            *taken = matched
+                .candidates(*taken, check)
+                .find_map(|(id, flaw)| flaw.map(|it| passed_over.push(it)).is_none().then_some(id));
+            if taken.is_none() {
+                return passed_over.drain(..).min_by_key(|it| it.kind);
+            }
+        }
+        None
     }
 
     /// The nearest anchor that is `wanted` before the source event `id`.
@@ -209,15 +240,16 @@ fn write_the_same_words(source: &Thread, tested: &Thread) -> bool {
 
 type ByCell<'a> = BTreeMap<Cell, Vec<&'a Touch<'a>>>;
 
-/// The thread's atomics. How often it polls or retries depends on the schedule, so only the last
-/// try is kept, and the stretches between tries are given too.
-fn atomics_by_cell<'a>(source: &'a Thread) -> (ByCell<'a>, Vec<Range<EventId>>) {
+/// The thread's atomics. How often it polls or retries a contended place depends on the schedule,
+/// so only the last try is kept, and the stretches between tries are given too.
+fn atomics_by_cell<'a>(source: &'a Thread, sharing: &Sharing) -> (ByCell<'a>, Vec<Range<EventId>>) {
     let (mut cells, mut retries) = (ByCell::new(), Vec::<Range<EventId>>::new());
     for touch in source.touches.iter().filter(|it| it.atomicity().is_some()) {
         let atomics = cells.entry(touch.cell).or_default();
         let is_retried = |last: &mut &Touch| {
             (last.site, last.epoch, last.lane.place) == (touch.site, touch.epoch, touch.lane.place)
                 && !last.changes()
+                && sharing.is_contended(touch)
         };
         if let Some(tried) = atomics.pop_if(is_retried) {
             let start = retries.pop_if(|it| it.end == tried.id).map_or(tried.id, |it| it.start);

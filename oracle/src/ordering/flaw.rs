@@ -23,6 +23,7 @@ pub enum Kind {
     Acquire,
     Release,
     CachedLoad,
+    CachedVolatile,
     ScalarLoad,
     Moved,
     NotAtomic,
@@ -77,6 +78,9 @@ impl Kind {
                 "An atomic load must bypass the caches that its scope does not share.",
                 SEQUENCES,
             ),
+            Self::CachedVolatile => {
+                ("cached-volatile-load", "A volatile load must bypass L1.", SEQUENCES)
+            }
             Self::ScalarLoad => (
                 "scalar-load-after-acquire",
                 "No acquire invalidates the scalar cache, so a scalar load must not read what \
@@ -96,28 +100,33 @@ impl Kind {
     }
 }
 
-/// An atomic or fence of the source.
+/// An atomic, fence or volatile load of the source.
 #[derive(Clone, Copy)]
 pub struct Operation {
     site: Site,
     /// `None` for a fence.
     op: Option<AccessOp>,
-    order: Order,
-    scope: Scope,
+    /// `None` for a volatile load.
+    strength: Option<(Order, Scope)>,
 }
 
 impl Operation {
     pub fn of(source: &Touch, Atomicity { order, scope, .. }: Atomicity) -> Self {
-        Self { site: source.site, op: Some(source.access.op), order, scope }
+        Self { site: source.site, op: Some(source.access.op), strength: Some((order, scope)) }
+    }
+
+    pub fn of_volatile(load: &Touch) -> Self {
+        Self { site: load.site, op: Some(AccessOp::Load), strength: None }
     }
 
     pub fn of_fence(FenceAt { site, fence, .. }: FenceAt) -> Self {
-        Self { site, op: None, order: fence.order, scope: fence.scope }
+        Self { site, op: None, strength: Some((fence.order, fence.scope)) }
     }
 
     /// The operations that compilers lower by the same code.
     fn family(self) -> &'static str {
         match self.op {
+            _ if self.strength.is_none() => "volatile load",
             None => "fence",
             Some(AccessOp::Load) => "atomic load",
             Some(AccessOp::Store) => "atomic store",
@@ -131,7 +140,7 @@ impl Operation {
 
 impl fmt::Display for Operation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { order, scope, .. } = self;
+        let Some((order, scope)) = self.strength else { return write!(f, "the {}", self.family()) };
         match self.op {
             Some(AccessOp::Rmw(op)) => write!(f, "the {order} atomic {op} at {scope} scope"),
             _ => write!(f, "the {order} {} at {scope} scope", self.family()),

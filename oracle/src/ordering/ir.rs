@@ -8,10 +8,11 @@ use super::thread::{FenceAt, Touch};
 use crate::policy::Dialect;
 
 pub fn flaws(alignment: &Alignment, dialect: Dialect) -> impl Iterator<Item = Flaw> {
-    let atomics = alignment.matches.iter().filter(|it| it.demand.scope > Scope::SingleThread);
-    let atomics = atomics.filter_map(move |it| it.closest(|tested| atomic(it, tested, dialect)));
+    let atomics = alignment.check_atomics(|matched, tested| {
+        atomic(matched, tested, dialect).filter(|_| matched.demand.scope > Scope::SingleThread)
+    });
     let fences = alignment.fences.iter().filter_map(|&it| fence(alignment, it));
-    atomics.chain(fences).chain(alignment.dropped())
+    atomics.into_iter().chain(fences).chain(alignment.dropped())
 }
 
 fn covers(given: Order, asked: Order) -> bool {

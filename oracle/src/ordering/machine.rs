@@ -3,7 +3,7 @@
 //! nothing is outstanding, left out.
 
 use wavesmith_device::{
-    AccessOp, Atomicity, CacheOp, EventId, Fence, Order, Scope, Semantics, Site, Spaces,
+    AccessOp, Atomicity, CacheOp, EventId, Fence, Order, Scope, Semantics, Site, Spaces, Unit,
 };
 use wavesmith_isa::Chip;
 
@@ -56,14 +56,12 @@ pub fn flaws(
     timeline: &Timeline,
     hardware: Hardware,
 ) -> impl Iterator<Item = Flaw> {
-    let atomics = alignment.matches.iter().filter_map(move |matched| {
+    let atomics = alignment.check_atomics(|matched, tested| {
         let needs = hardware.needs_of_atomic(matched.demand);
         let operation = Operation::of(matched.source, matched.demand);
-        matched.closest(|tested| {
-            let retry = (tested.access.op == AccessOp::CompareExchange).then_some(tested.site);
-            let sequence = Sequence { timeline, operation, needs, retry };
-            sequence.atomic(alignment, matched, tested).map(|flaw| flaw.at(tested.site))
-        })
+        let retry = (tested.access.op == AccessOp::CompareExchange).then_some(tested.site);
+        let sequence = Sequence { timeline, operation, needs, retry };
+        sequence.atomic(alignment, matched, tested).map(|flaw| flaw.at(tested.site))
     });
     let fences = alignment.fences.iter().flat_map(move |&source| {
         let Fence { scope, one_address_space, spaces, .. } = source.fence;
@@ -72,7 +70,32 @@ pub fn flaws(
             Sequence { timeline, operation: Operation::of_fence(source), needs, retry: None };
         [sequence.release_fence(alignment, source), sequence.acquire_fence(alignment, source)]
     });
-    atomics.chain(fences.flatten()).chain(alignment.dropped())
+    atomics
+        .into_iter()
+        .chain(fences.flatten())
+        .chain(alignment.dropped())
+        .chain(cached_volatile(alignment))
+}
+
+/// The first volatile load of a buffer for which every read of its word may hit in L1.
+fn cached_volatile(alignment: &Alignment) -> Option<Flaw> {
+    let loads = alignment.source.touches.iter().filter(|it| it.reads() && it.bytes().is_some());
+    loads.filter(|it| it.access.semantics == Semantics::Volatile).find_map(|load| {
+        let mut reads = alignment.tested.touches_of(load.cell).iter().filter(|it| it.reads());
+        let first = reads.clone().next()?;
+        reads.all(|it| it.access.op == AccessOp::Load && lacks_glc(it)).then(|| {
+            Flaw::new(Kind::CachedVolatile, Operation::of_volatile(load), LACKS_GLC).at(first.site)
+        })
+    })
+}
+
+const LACKS_GLC: &str = "lacks glc, so it may hit in L1";
+
+fn lacks_glc(tested: &Touch) -> bool {
+    matches!(
+        tested.access.semantics,
+        Semantics::Machine { unit: Unit::Vector | Unit::Flat, glc: false }
+    )
 }
 
 /// The obligations of one source operation.
@@ -95,7 +118,10 @@ impl Sequence<'_> {
 
     fn atomic(&self, alignment: &Alignment, matched: &Match, tested: &Touch) -> Option<Flaw> {
         let Atomicity { order, failure, .. } = matched.demand;
-        let order = failure.filter(|_| !tested.writes()).unwrap_or(order);
+        // A compare-exchange has one sequence for both of its outcomes.
+        let exchanges = tested.access.op == AccessOp::CompareExchange;
+        let acquires = order.acquires() || failure.is_some_and(Order::acquires);
+        let is_loop = exchanges && matches!(matched.source.access.op, AccessOp::Rmw(_));
         // LDS is uncached and in order, and a group's global accesses go through one L1.
         let global = tested.cell != Cell::Lds;
         let loads = global && tested.access.op == AccessOp::Load;
@@ -103,9 +129,13 @@ impl Sequence<'_> {
         let checks = [
             loads.then(|| self.bypass(matched, tested)),
             (loads && order == Order::SeqCst).then(|| self.sequential(alignment, matched, tested)),
-            (releases && tested.writes())
+            (is_loop && lacks_glc(tested)).then(|| {
+                let detail = "became a compare-exchange that lacks glc, and so cannot retry";
+                Some(Flaw::new(Kind::NotAtomic, self.operation, detail))
+            }),
+            (releases && (tested.writes() || exchanges))
                 .then(|| self.release(tested.id, (tested.id, tested.site))),
-            (order.acquires() && matched.source.reads())
+            (acquires && matched.source.reads())
                 .then(|| self.acquire(tested, EventId(tested.id.0 + 1))),
         ];
         checks.into_iter().flatten().flatten().max_by_key(|it| it.kind)
@@ -117,7 +147,7 @@ impl Sequence<'_> {
             _ if tested.is_scalar() && matched.demand.scope >= Scope::Workgroup => {
                 "reads through the scalar cache"
             }
-            _ if self.needs.l1 => "lacks glc, so it may hit in L1",
+            _ if self.needs.l1 => LACKS_GLC,
             _ => return None,
         };
         Some(Flaw::new(Kind::CachedLoad, self.operation, detail))

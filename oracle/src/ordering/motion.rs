@@ -17,15 +17,19 @@ pub fn last_before(alignment: &Alignment, id: EventId, next: Anchor) -> Option<E
     let earlier = alignment.source.between(previous.map(|it| it.source), Some(id));
     let later = alignment.source.between(Some(id), Some(next.source));
     let tested = alignment.tested.between(previous.map(|it| it.earliest), Some(next.latest));
-    let stores = [false, true].into_iter().filter_map(|in_lds| {
-        let store = earlier.iter().rfind(|it| it.writes() && (it.cell == Cell::Lds) == in_lds)?;
+    // A global load of what never changes may be anywhere, so only those of LDS are placed.
+    let kinds = [(false, true), (true, true), (true, false)];
+    let accesses = kinds.into_iter().filter_map(|(in_lds, writes)| {
+        let last =
+            earlier.iter().rfind(|it| it.writes() == writes && (it.cell == Cell::Lds) == in_lds)?;
+        let value = |it: &Touch| it.lane.left.or(it.lane.seen);
         let alike = |it: &&Touch| {
-            let placed = store.bytes().is_some() || it.lane.left == store.lane.left;
-            it.writes() && !it.by_proxy && it.may_overlap(store) && placed
+            let placed = last.bytes().is_some() || value(it) == value(last);
+            it.writes() == writes && !it.by_proxy && it.may_overlap(last) && placed
         };
         tested.iter().find(alike).filter(|_| !later.iter().any(|it| alike(&it))).map(|it| it.id)
     });
-    stores.chain(previous.map(|it| it.earliest)).max()
+    accesses.chain(previous.map(|it| it.earliest)).max()
 }
 
 /// The earliest tested event that is sure to follow the source's fence `id`.

@@ -4,7 +4,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{Access, AccessOp, EventId, EventKind, Execution, Place, Semantics, WaveId};
 
 use super::thread::{Touch, overlap};
@@ -19,11 +19,17 @@ pub struct Sharing<'a> {
     source: &'a Execution,
     extents: OnceCell<Vec<Extent>>,
     waves_meet: OnceCell<bool>,
+    contended: OnceCell<FxHashSet<u64>>,
 }
 
 impl<'a> Sharing<'a> {
     pub fn new(source: &'a Execution) -> Self {
-        Self { source, extents: OnceCell::new(), waves_meet: OnceCell::new() }
+        Self {
+            source,
+            extents: OnceCell::new(),
+            waves_meet: OnceCell::new(),
+            contended: OnceCell::new(),
+        }
     }
 
     /// Whether atomics of two waves meet at one place, so that the schedule may decide a path.
@@ -43,6 +49,29 @@ impl<'a> Sharing<'a> {
                     })
             })
         })
+    }
+
+    /// Whether the atomics of another thread may use the address of `touch`. Outside the buffers, they may.
+    pub fn is_contended(&self, touch: &Touch) -> bool {
+        let Some(bytes) = touch.bytes() else { return true };
+        let addresses = self.contended.get_or_init(|| {
+            let (mut users, mut contended) = (FxHashMap::default(), FxHashSet::default());
+            let accesses = self.source.trace.accesses();
+            for (event, access) in
+                accesses.filter(|(_, it)| matches!(it.semantics, Semantics::Atomic(_)))
+            {
+                for lane in &access.lanes {
+                    let thread = (event.wave, lane.lane);
+                    if let Place::Global(at) = lane.place
+                        && *users.entry(at).or_insert(thread) != thread
+                    {
+                        contended.insert(at);
+                    }
+                }
+            }
+            contended
+        });
+        addresses.contains(&bytes.start)
     }
 
     /// The accesses of waves other than `wave` that share a byte of a buffer with `touch`, where

@@ -27,8 +27,8 @@ impl<'a> WaveTrace<'a> {
         waves
     }
 
-    /// A few lanes that between them take part in every atomic, in each space that it reaches, and
-    /// in every fence. The other lanes execute the same instructions.
+    /// A few lanes that between them take part in every atomic and volatile access, in each space
+    /// that it reaches, and in every fence. The other lanes execute the same instructions.
     pub fn representatives(&self) -> LaneMask {
         let mut chosen = LaneMask::NONE;
         let mut cover = |lanes: LaneMask| {
@@ -39,7 +39,11 @@ impl<'a> WaveTrace<'a> {
         for (_, event) in &self.events {
             match &event.kind {
                 EventKind::Fence(_, lanes) => cover(*lanes),
-                EventKind::Access(Access { semantics: Semantics::Atomic(_), lanes, .. }) => {
+                EventKind::Access(Access {
+                    semantics: Semantics::Atomic(_) | Semantics::Volatile,
+                    lanes,
+                    ..
+                }) => {
                     let (mut global, mut lds) = (LaneMask::NONE, LaneMask::NONE);
                     for it in lanes {
                         match it.place {

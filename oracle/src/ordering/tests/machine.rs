@@ -1,7 +1,7 @@
 use wavesmith_device::AccessOp::{CompareExchange, Rmw};
 use wavesmith_device::Order::{Acquire, Relaxed, Release, SeqCst};
 use wavesmith_device::Scope::{Agent, System, Wavefront, Workgroup};
-use wavesmith_device::{CacheOp, RmwOp};
+use wavesmith_device::{Atomicity, CacheOp, RmwOp, Semantics};
 use wavesmith_isa::Chip;
 
 use super::{NONE, rules};
@@ -170,4 +170,54 @@ fn what_another_wave_published_is_not_read_through_the_scalar_cache() {
     assert_eq!(check(1, &[load(Data, VECTOR, 7)]), NONE);
     assert_eq!(check(1, &[Step::Cache(CacheOp::InvalidateScalar), scalar]), NONE);
     assert_eq!(check(0, &[scalar]), NONE);
+}
+
+#[test]
+fn each_repeated_load_is_checked_unless_another_thread_uses_its_word() {
+    let poll = load(Flag, atomic(Relaxed, Agent), 0);
+    let (cached, fresh) = (load(Flag, VECTOR, 0), load(Flag, GLC, 0));
+    assert_eq!(broken(&[poll, Again, poll], &[fresh, fresh]), NONE);
+    assert_eq!(broken(&[poll, Again, poll], &[cached, fresh]), ["cached-atomic-load"]);
+    let shared = [poll, Again, poll, Wave(1), poll];
+    assert_eq!(broken(&shared, &[cached, fresh, Wave(1), fresh]), NONE);
+}
+
+#[test]
+fn one_access_does_not_stand_for_two_atomics() {
+    let source = [load(Flag, atomic(Relaxed, Agent), 0); 2];
+    let (cached, fresh) = (load(Flag, VECTOR, 0), load(Flag, GLC, 0));
+    assert_eq!(broken(&source, &[fresh, cached, fresh]), NONE);
+    assert_eq!(broken(&source, &[cached, fresh, cached]), ["cached-atomic-load"]);
+}
+
+#[test]
+fn a_compare_exchange_that_fails_needs_the_sequence_for_success() {
+    let orders = Atomicity { failure: Some(Relaxed), ..Atomicity::new(Release, System) };
+    let source = [update(CompareExchange, Flag, Semantics::Atomic(orders), None)];
+    let exchange = update(CompareExchange, Flag, GLC, None);
+    assert_eq!(broken(&source, &[WRITE_BACK, WaitVector, exchange]), NONE);
+    assert_eq!(broken(&source, &[exchange]), ["release-sequence"]);
+}
+
+#[test]
+fn a_loop_must_learn_whether_its_exchange_succeeded() {
+    let source = [update(Rmw(RmwOp::FMax), Flag, atomic(Relaxed, Agent), Some(1))];
+    let check = |how| broken(&source, &[update(CompareExchange, Flag, how, Some(1))]);
+    assert_eq!(check(GLC), NONE);
+    assert_eq!(check(VECTOR), ["not-atomic"]);
+}
+
+#[test]
+fn a_volatile_load_bypasses_l1() {
+    let source = [load(Data, Semantics::Volatile, 0)];
+    assert_eq!(broken(&source, &[load(Data, VECTOR, 0), load(Data, GLC, 0)]), NONE);
+    assert_eq!(broken(&source, &[load(Data, VECTOR, 0)]), ["cached-volatile-load"]);
+}
+
+#[test]
+fn a_release_fence_waits_for_loads_of_lds() {
+    let source = [load(Lds(0), PLAIN, 7), fence(Release, Workgroup), Barrier];
+    let read = load(Lds(8), DS, 7);
+    assert_eq!(broken(&source, &[read, WaitLds, Barrier]), NONE);
+    assert_eq!(broken(&source, &[read, Barrier, WaitLds]), ["release-sequence"]);
 }
