@@ -1,0 +1,166 @@
+//! The faults that can be planted in a line of assembly, and the rules by which some are equivalent.
+
+use super::flow::{Direction, Flow, Instruction};
+use super::mutation::{Kind, Mutation, other_dmasks, swap_words};
+
+/// Parts of mnemonics. A swap that gives no instruction of the chip is dropped when assembled.
+const OPCODES: &str = "add>sub sub>add subrev>sub addc>subb subb>addc mul>add and>or or>and xor>or \
+    andn2>and lshl>lshr lshr>ashr ashr>lshr lshlrev>lshrrev lshrrev>ashrrev ashrrev>lshrrev \
+    min>max max>min smin>smax smax>smin umin>umax umax>umin lo>hi hi>lo eq>ne eq>lg eq>neq ne>eq \
+    lg>eq neq>eq lt>le le>lt gt>ge ge>gt ubyte>sbyte sbyte>ubyte ushort>sshort sshort>ushort \
+    scc0>scc1 scc1>scc0 vccz>vccnz vccnz>vccz not>mov floor>ceil ceil>floor";
+
+/// The opcodes for which a sign matters, and the swaps that change it.
+const SIGNED: &str = "_lt_ _le_ _gt_ _ge_ _min_ _max_ _bfe_ _mul_hi_ _cvt_";
+const SIGNS: &str = "u16>i16 i16>u16 u32>i32 i32>u32 u64>i64 i64>u64";
+
+/// The opcodes whose last two sources do not commute.
+const ORDERED: &str = "_sub _lshl _lshr _ashr _lt_ _le_ _gt_ _ge_ n2_b _cselect _cndmask _bfe _bfi \
+    _and_or _alignbit _perm _mad_ _fma_ ds_write ds_cmpst";
+
+const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
+const CALLS: &str = "s_swappc s_setpc";
+
+/// Every fault for the instruction at `index` of `flow`.
+pub fn mutations(flow: &Flow, index: usize, has_lds: bool) -> Vec<Mutation> {
+    let it = &flow.instructions[index];
+    let site = Site { flow, index, it, has_lds };
+    match it.mnemonic {
+        "s_waitcnt" => it.words().filter_map(|counter| site.drop_wait(counter)).collect(),
+        "buffer_wbinvl1" | "buffer_wbinvl1_vol" | "buffer_invl2" => vec![site.drop_invalidate()],
+        "buffer_wbl2" => vec![site.drop_write_back()],
+        "s_nop" => vec![site.drop_nop()],
+        _ => {
+            let others = site.drop_glc().into_iter().chain(site.exchange_operands());
+            others.chain(site.swap_opcode()).chain(site.change_dmask()).collect()
+        }
+    }
+}
+
+struct Site<'a> {
+    flow: &'a Flow<'a>,
+    index: usize,
+    it: &'a Instruction<'a>,
+    /// Whether the kernel has any LDS for a flat access to reach.
+    has_lds: bool,
+}
+
+impl Site<'_> {
+    fn rewrite(
+        &self,
+        kind: Kind,
+        mnemonic: &str,
+        operands: &[&str],
+        modifiers: &[&str],
+    ) -> Mutation {
+        let text = format!("\t{mnemonic} {} {}", operands.join(", "), modifiers.join(" "));
+        kind.at(self.it.line, text.trim_end())
+    }
+
+    /// Whether some path on from here meets an instruction that `is` one of `parts` before another like this one.
+    fn meets(&self, parts: &str) -> bool {
+        let reached =
+            self.flow.reach(self.index, Direction::Forward, |it| it.mnemonic == self.it.mnemonic);
+        // A compare-exchange is not ordered against its own failed tries.
+        let before = &self.flow.instructions[self.index.saturating_sub(3)..self.index];
+        let retry = before.iter().find(|it| it.is("cmpswap")).map(|it| it.line);
+        reached.iter().any(|it| it.is(parts) && Some(it.line) != retry)
+    }
+
+    /// Drops the wait on one counter, such as `vmcnt(2)`. Compute kernels do not use `expcnt`.
+    fn drop_wait(&self, count: &str) -> Option<Mutation> {
+        let (counter, _) = count.split_once('(').filter(|(it, _)| *it != "expcnt")?;
+        let rest: Vec<_> = self.it.words().filter(|it| *it != count).collect();
+        let mutation = match rest[..] {
+            [] => Kind::Wait.at(self.it.line, ""),
+            _ => self.rewrite(Kind::Wait, "s_waitcnt", &[&rest.join(" ")], &[]),
+        };
+        let drained = format!("{counter}(0)");
+        let drains = |it: &Instruction| it.words().any(|word| word == drained);
+        let counted = match counter {
+            "vmcnt" => VECTOR_MEMORY,
+            _ if self.has_lds => "ds_ flat_ s_load s_buffer",
+            _ => "s_load s_buffer",
+        };
+        let mut pending = self.flow.reach(self.index, Direction::Backward, drains);
+        pending.retain(|it| it.is(counted));
+        // What a caller leaves outstanding is not known here.
+        let is_first = self.flow.reach(self.index, Direction::Backward, |_| false).is_empty();
+        let loads = pending.iter().filter(|it| !it.is("store ds_write"));
+        let results: Vec<_> = loads.filter_map(|it| it.operands.first()).collect();
+        let relies = |it: &&Instruction| {
+            it.is(VECTOR_MEMORY)
+                || it.is(CALLS)
+                || it.is("ds_ s_barrier s_load")
+                || results.iter().any(|result| it.names(result))
+        };
+        let relied_on = self.flow.reach(self.index, Direction::Forward, drains).iter().any(relies);
+        let mutation = mutation
+            .equivalent_if(!is_first && pending.is_empty(), "a wait with nothing outstanding; with no LDS, flat accesses need only vmcnt")
+            .equivalent_if(!is_first && !relied_on, "a wait with no access, barrier, call or use of a load before the next wait or the end");
+        Some(mutation)
+    }
+
+    fn drop_invalidate(&self) -> Mutation {
+        let reads = "global_load global_atomic flat_load flat_atomic s_barrier s_swappc s_setpc";
+        let rule = "an invalidate with no load, barrier or call before the next one or the end";
+        Kind::Invalidate.at(self.it.line, "").equivalent_if(!self.meets(reads), rule)
+    }
+
+    fn drop_write_back(&self) -> Mutation {
+        let writes =
+            "global_store global_atomic flat_store flat_atomic ds_ s_barrier s_swappc s_setpc";
+        let rule = "a write-back with no write, barrier or call before the next one or the end";
+        Kind::WriteBack.at(self.it.line, "").equivalent_if(!self.meets(writes), rule)
+    }
+
+    fn drop_nop(&self) -> Mutation {
+        let neighbours = [self.index - 1, self.index + 1].map(|at| &self.flow.instructions[at]);
+        let in_clause = self.it.operands == ["0"]
+            && [VECTOR_MEMORY, "s_load"].iter().any(|kind| neighbours.iter().all(|it| it.is(kind)));
+        Kind::Nop
+            .at(self.it.line, "")
+            .equivalent_if(in_clause, "an s_nop that only breaks an XNACK clause")
+    }
+
+    fn drop_glc(&self) -> Option<Mutation> {
+        let Instruction { mnemonic, operands, modifiers, .. } = self.it;
+        let mut modifiers = modifiers.clone();
+        modifiers.remove(modifiers.iter().position(|it| *it == "glc")?);
+        // Without the bit, these have no operand for a result.
+        let first = usize::from(self.it.is("global_atomic flat_atomic"));
+        let mutation = self.rewrite(Kind::Glc, mnemonic, &operands[first..], &modifiers);
+        Some(mutation.equivalent_if(self.it.is("buffer_load"), "glc on a load of private memory"))
+    }
+
+    fn swap_opcode(&self) -> impl Iterator<Item = Mutation> {
+        let Instruction { mnemonic, operands, modifiers, .. } = self.it;
+        let parts = Vec::from_iter(mnemonic.split('_'));
+        let signs = swap_words(&parts, if self.it.is(SIGNED) { SIGNS } else { "" }, "_");
+        let mnemonics = swap_words(&parts, OPCODES, "_").into_iter().chain(signs);
+        mnemonics.map(|it| self.rewrite(Kind::Opcode, &it, operands, modifiers))
+    }
+
+    fn exchange_operands(&self) -> Option<Mutation> {
+        let mut operands = self.it.operands.clone();
+        let trailing_mask = usize::from(self.it.is("v_cndmask v_subb"));
+        let last = operands.len().checked_sub(1 + trailing_mask).filter(|&it| it > 0)?;
+        operands.swap(last - 1, last);
+        // The short encoding takes only a VGPR as its second source.
+        let mnemonic = self.it.mnemonic.trim_end_matches("_e32");
+        (self.it.is(ORDERED) && operands != self.it.operands)
+            .then(|| self.rewrite(Kind::Operand, mnemonic, &operands, &self.it.modifiers))
+    }
+
+    fn change_dmask(&self) -> Vec<Mutation> {
+        let Instruction { mnemonic, operands, modifiers, .. } = self.it;
+        let Some((dmask, rest)) = modifiers.split_first() else { return Vec::new() };
+        let dmask = dmask.strip_prefix("dmask:0x").and_then(|it| u32::from_str_radix(it, 16).ok());
+        let others = dmask.filter(|_| !self.it.is("atomic")).into_iter().flat_map(other_dmasks);
+        let change = |other| {
+            let dmask = format!("dmask:{other:#x}");
+            self.rewrite(Kind::Dmask, mnemonic, operands, &[&[&*dmask], rest].concat())
+        };
+        others.map(change).collect()
+    }
+}

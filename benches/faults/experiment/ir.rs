@@ -1,0 +1,142 @@
+//! The faults that can be planted in a line of IR.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::mutation::{Kind, Mutation, other_dmasks, swap_words};
+
+const OPCODES: &str = "add>sub sub>add mul>add and>or or>and xor>or shl>lshr lshr>ashr ashr>lshr \
+    udiv>sdiv sdiv>udiv urem>srem srem>urem zext>sext sext>zext fadd>fsub fsub>fadd fmul>fdiv \
+    fdiv>fmul sitofp>uitofp uitofp>sitofp fptosi>fptoui fptoui>fptosi eq>ne ne>eq ult>ule ugt>uge \
+    slt>sle sgt>sge ult>slt ugt>sgt slt>ult sgt>ugt oeq>one une>ueq olt>ole ogt>oge ole>olt \
+    oge>ogt min>max max>min umin>umax umax>umin fmin>fmax fmax>fmin xchg>or nand>and";
+
+const INTRINSICS: &str = "smin>smax smax>smin umin>umax umax>umin minnum>maxnum maxnum>minnum \
+    fshl>fshr fshr>fshl ctlz>cttz cttz>ctlz floor>ceil ceil>floor add>sub sub>add and>or or>and \
+    xor>or";
+
+/// Flags that could turn a changed instruction's result into poison, which is easier to notice.
+const PROMISES: [&str; 6] = ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign"];
+
+/// From the widest. The system's has no name.
+const SCOPES: [&str; 5] = [
+    "",
+    " syncscope(\"agent\")",
+    " syncscope(\"workgroup\")",
+    " syncscope(\"wavefront\")",
+    " syncscope(\"singlethread\")",
+];
+
+const COARSE: &str = "!amdgpu.no.fine.grained.memory";
+const FLUSH: &str = "!amdgpu.ignore.denormal.mode";
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+static ATOMIC: LazyLock<Regex> = LazyLock::new(|| {
+    let order = "(monotonic|acquire|release|acq_rel|seq_cst)";
+    pattern(&format!(r#"( syncscope\("[a-z-]+"\))? {order}(?: {order})?"#))
+});
+
+/// Each has the two operands whose order matters as its groups.
+static OPERANDS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    let binary = "f?sub|shl|[la]shr|[usf]div|[us]rem|[if]cmp [uso][lg][te]";
+    [
+        pattern(&format!(r"= (?:{binary}) \w+ ([^ ,]+), ([^ ,]+)")),
+        pattern(r"= select i1 [^ ,]+, ([^,<]+), ([^,<]+)"),
+        pattern(r"= cmpxchg [^,]+, ([^,]+), (\w+ [^ ,]+)"),
+    ]
+});
+
+static DMASK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"image\.(?:load[^(]*\(|store[^(]*\((?:[^,<]|<[^>]*>)*, )i32 (?:noundef )?(\d+),")
+});
+
+/// Every fault for the instruction `text`, which is at `line`.
+pub fn mutations(line: usize, text: &str) -> Vec<Mutation> {
+    let words: Vec<&str> = text.split(' ').filter(|it| !PROMISES.contains(it)).collect();
+    let opcodes = match text.contains("@llvm.") {
+        true => swap_words(&Vec::from_iter(text.split('.')), INTRINSICS, "."),
+        false => swap_words(&words, OPCODES, " "),
+    };
+    let opcodes = opcodes.into_iter().map(|it| Kind::IrOpcode.at(line, it));
+    let operands = exchange_operands(&words.join(" ")).map(|it| Kind::IrOperand.at(line, it));
+    let dmasks = change_dmask(text).into_iter().map(|it| Kind::IrDmask.at(line, it));
+    let atomics = weaken(line, text).into_iter().chain(permit(line, text));
+    opcodes.chain(operands).chain(dmasks).chain(atomics).collect()
+}
+
+fn splice(text: &str, old: regex::Match, new: &str) -> String {
+    [&text[..old.start()], new, &text[old.end()..]].concat()
+}
+
+fn exchange_operands(text: &str) -> Option<String> {
+    let found = OPERANDS.iter().find_map(|it| it.captures(text))?;
+    let (first, second) = (found.get(1)?, found.get(2)?);
+    (first.as_str() != second.as_str())
+        .then(|| splice(&splice(text, second, first.as_str()), first, second.as_str()))
+}
+
+fn change_dmask(text: &str) -> Vec<String> {
+    let Some(dmask) = DMASK.captures(text).and_then(|it| it.get(1)) else { return Vec::new() };
+    let others = dmask.as_str().parse().into_iter().flat_map(other_dmasks);
+    others.map(|it| splice(text, dmask, &it.to_string())).collect()
+}
+
+/// The orders one step below `order`.
+fn weaker(order: &str, reads: bool, writes: bool) -> &'static [&'static str] {
+    match (order, reads, writes) {
+        ("seq_cst", true, true) => &["acq_rel"],
+        ("seq_cst", true, false) => &["acquire"],
+        ("seq_cst", false, true) => &["release"],
+        ("acq_rel", ..) => &["acquire", "release"],
+        ("acquire" | "release", ..) => &["monotonic"],
+        _ => &[],
+    }
+}
+
+fn weaken(line: usize, text: &str) -> Vec<Mutation> {
+    let Some(found) = ATOMIC.captures(text) else { return Vec::new() };
+    let (reads, writes) = (!text.contains("store atomic"), !text.contains("load atomic"));
+    let scope = found.get(1).map_or("", |it| it.as_str());
+    let mut mutations = Vec::new();
+    for (order, writes) in [(found.get(2), writes), (found.get(3), false)] {
+        let Some(order) = order else { continue };
+        for weaker in weaker(order.as_str(), reads, writes) {
+            let text = splice(text, order, weaker);
+            let is_void = text.trim_start().starts_with("fence") && *weaker == "monotonic";
+            let mutation = Kind::IrOrder.at(line, if is_void { "" } else { &text });
+            let rule = "an order at single-thread scope, on a device that has no signal handlers";
+            mutations.push(mutation.equivalent_if(scope.contains("singlethread"), rule));
+        }
+    }
+    if let Some(narrower) = SCOPES.iter().skip_while(|it| **it != scope).nth(1) {
+        let whole = &found[0];
+        let text = text.replacen(whole, &format!("{narrower}{}", &whole[scope.len()..]), 1);
+        let covers_lds = is_in_lds(&text) && SCOPES[..3].contains(narrower);
+        let rule = "a scope that still holds the whole group, on LDS";
+        mutations.push(Kind::IrScope.at(line, text).equivalent_if(covers_lds, rule));
+    }
+    mutations
+}
+
+fn is_in_lds(text: &str) -> bool {
+    text.contains("ptr addrspace(3)")
+}
+
+/// A marker that the atomic lacks, and all of them at once, so that the back end drops its loop.
+fn permit(line: usize, text: &str) -> Vec<Mutation> {
+    let operation = text.split_once("atomicrmw ").map(|(_, it)| it.trim_start_matches("volatile "));
+    let Some(operation) = operation.filter(|it| it.starts_with('f') && !is_in_lds(it)) else {
+        return Vec::new();
+    };
+    let may_flush = operation.starts_with("fadd") && operation.contains(", float ");
+    let wanted = [COARSE].into_iter().chain(may_flush.then_some(FLUSH));
+    let lacking: Vec<_> =
+        wanted.filter(|it| !text.contains(it)).map(|it| format!(", {it} !{{}}")).collect();
+    let marked = lacking.iter().map(|marker| Kind::IrMarker.at(line, format!("{text}{marker}")));
+    let native = Kind::NativeAtomic.at(line, format!("{text}{}", lacking.concat()));
+    marked.chain((!lacking.is_empty()).then_some(native)).collect()
+}

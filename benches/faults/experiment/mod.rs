@@ -1,0 +1,67 @@
+//! The experiment: build correct kernels, list every fault that could be planted in what their
+//! trials execute, draw a sample of each kind, and judge each mutant with the ordinary oracles.
+
+mod assembly;
+mod flow;
+mod ir;
+mod mutation;
+mod original;
+mod round;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use wavesmith_toolchain::Compiler;
+
+pub use mutation::{Kind, Mutation};
+
+/// What to plant.
+pub struct Plan {
+    pub seed: u64,
+    pub kernels: usize,
+    /// The most mutants of each kind.
+    pub mutants: usize,
+    pub kinds: Vec<Kind>,
+}
+
+/// What the oracles made of a mutant.
+#[derive(Debug, PartialEq, Eq, strum::Display)]
+pub enum Fate {
+    #[strum(to_string = "caught by {0}")]
+    Caught(String),
+    /// It passes on the inputs that a campaign runs, but others prove it wrong.
+    #[strum(to_string = "caught only on other inputs")]
+    CaughtOnOtherInputs,
+    #[strum(to_string = "inconclusive ({0})")]
+    Inconclusive(String),
+    #[strum(to_string = "survived")]
+    Survived,
+}
+
+/// A mutant that was judged.
+pub struct Trial {
+    /// It changes with the kernel's source and the instruction, so that no reading outlives them.
+    pub id: String,
+    pub mutation: Mutation,
+    pub fate: Fate,
+    /// The mutated code and its source, for a reader.
+    pub context: String,
+}
+
+/// Mutants that prove not to be valid code are left out of the results.
+pub fn run(compiler: Compiler, plan: &Plan) -> Result<Vec<Trial>> {
+    let files = original::build(compiler, plan)?;
+    let mut ids = BTreeMap::<Kind, Vec<&str>>::new();
+    for (id, mutation) in files.iter().flat_map(|it| &it.kernels).flat_map(|it| &it.mutations) {
+        ids.entry(mutation.kind).or_default().push(id);
+    }
+    // IDs are hashes, so the lowest are a uniform sample.
+    ids.retain(|kind, ids| {
+        ids.sort_unstable();
+        ids.truncate(plan.mutants);
+        plan.kinds.contains(kind)
+    });
+    let chosen = ids.into_values().flatten().collect();
+    let trials = files.iter().map(|file| round::judge(file, &chosen));
+    Ok(trials.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}

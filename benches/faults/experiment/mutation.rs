@@ -1,0 +1,92 @@
+//! A fault, as a change to one line of a compiler's output.
+
+/// The kinds of fault.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Kind {
+    IrOrder,
+    IrScope,
+    IrMarker,
+    IrOpcode,
+    IrOperand,
+    IrDmask,
+    Wait,
+    Invalidate,
+    WriteBack,
+    Glc,
+    Nop,
+    NativeAtomic,
+    Opcode,
+    Operand,
+    Dmask,
+}
+
+/// The way from a changed line to what the oracles get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum Route {
+    /// The IR is changed, and judged with no machine code.
+    Ir,
+    /// The assembly is changed and assembled, and judged beside the correct IR.
+    Assembler,
+    /// The IR is changed and compiled, and the result is judged beside the correct IR.
+    BackEnd,
+}
+
+impl Kind {
+    pub fn route(self) -> Route {
+        match self {
+            Self::IrOrder | Self::IrScope | Self::IrMarker => Route::Ir,
+            Self::IrOpcode | Self::IrOperand | Self::IrDmask => Route::Ir,
+            Self::NativeAtomic => Route::BackEnd,
+            _ => Route::Assembler,
+        }
+    }
+
+    pub fn at(self, line: usize, text: impl Into<String>) -> Mutation {
+        Mutation { kind: self, line, text: text.into(), equivalence: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Mutation {
+    pub kind: Kind,
+    /// The line's index in its file.
+    pub line: usize,
+    /// What takes its place.
+    pub text: String,
+    /// Why it changes nothing that is required, if a rule that reads only the text says so.
+    pub equivalence: Option<&'static str>,
+}
+
+impl Mutation {
+    pub fn equivalent_if(self, holds: bool, rule: &'static str) -> Self {
+        Self { equivalence: self.equivalence.or(holds.then_some(rule)), ..self }
+    }
+}
+
+/// The other masks of as many channels, which therefore need no other registers or types.
+pub fn other_dmasks(dmask: u32) -> impl Iterator<Item = u32> {
+    (1..16).filter(move |it: &u32| *it != dmask && it.count_ones() == dmask.count_ones())
+}
+
+/// `words` with one of them changed, in each way that `swaps` has. A swap is written `from>to`.
+pub fn swap_words(words: &[&str], swaps: &str, separator: &str) -> Vec<String> {
+    let swaps = swaps.split_whitespace().filter_map(|it| it.split_once('>'));
+    let swapped = swaps.filter_map(|(from, to)| {
+        let mut words = words.to_vec();
+        *words.iter_mut().find(|it| **it == from)? = to;
+        Some(words.join(separator))
+    });
+    swapped.collect()
+}

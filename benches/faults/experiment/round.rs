@@ -1,0 +1,157 @@
+//! Builds and judges mutants. The kernels of a file share no code, so each round changes one line
+//! of every kernel and starts the compiler once.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use strum::VariantArray;
+use wavesmith_generator::{Input, Kernel};
+use wavesmith_oracle::{Artifacts, Class, Examiner, Oracle, Symptom, Verdict};
+use wavesmith_toolchain::Build;
+
+use super::mutation::Route;
+use super::original::{File, Original};
+use super::{Fate, Kind, Mutation, Trial};
+
+/// How many more sets of inputs a survivor is run on, in search of proof that it was missed.
+const SECOND_OPINIONS: u64 = 12;
+
+#[derive(Clone, Copy)]
+struct Mutant<'a> {
+    /// Its kernel's position in the file.
+    kernel: usize,
+    id: &'a str,
+    mutation: &'a Mutation,
+}
+
+/// Judges the mutants of `file` whose IDs are `chosen`.
+pub fn judge(file: &File, chosen: &HashSet<&str>) -> Result<Vec<Trial>> {
+    let specimens = file.kernels.iter().map(|it| &it.specimen);
+    let mut examiners: Vec<_> = specimens.map(|it| Examiner::new(&it.kernel, &it.inputs)).collect();
+    let mut trials = Vec::new();
+    for &route in Route::VARIANTS {
+        let queues = file.kernels.iter().enumerate().map(|(kernel, it)| {
+            let mutants =
+                it.mutations.iter().map(move |(id, mutation)| Mutant { kernel, id, mutation });
+            mutants.filter(|it| it.mutation.kind.route() == route && chosen.contains(it.id))
+        });
+        let mut queues: Vec<_> = queues.collect();
+        loop {
+            let mut round: Vec<_> = queues.iter_mut().filter_map(Iterator::next).collect();
+            if round.is_empty() {
+                break;
+            }
+            let build = build(file, route, &mut round)?;
+            let names = round.iter().map(|it| file.kernels[it.kernel].artifacts.name.clone());
+            let built = Artifacts::of_batch(names.map(|name| (name, build.clone())));
+            for (Mutant { kernel, id, mutation }, artifacts) in round.into_iter().zip(built) {
+                let original = &file.kernels[kernel];
+                let verdict = examiners[kernel].examine(file.point.target(), &artifacts);
+                if let Some(fate) = fate(file, original, mutation, &artifacts, &verdict) {
+                    let context = context(file, original, mutation)?;
+                    trials.push(Trial { id: id.into(), mutation: mutation.clone(), fate, context });
+                }
+            }
+        }
+    }
+    Ok(trials)
+}
+
+fn apply(text: &str, round: &[Mutant]) -> String {
+    let mut lines = Vec::from_iter(text.lines());
+    round.iter().for_each(|it| lines[it.mutation.line] = &it.mutation.text);
+    lines.join("\n") + "\n"
+}
+
+/// Takes out of `round` the mutants that the assembler refuses.
+fn build(file: &File, route: Route, round: &mut Vec<Mutant>) -> Result<Build> {
+    let (compiler, config) = (&file.point.compiler, &file.point.config);
+    let object = match route {
+        Route::Ir => return Ok(Build { ir: Ok(apply(&file.ir, round).into()), object: None }),
+        Route::BackEnd => {
+            let object = compiler.emit_object(&apply(&file.ir, round), config)?;
+            object.ok().context("the back end refuses a marker")?
+        }
+        Route::Assembler => loop {
+            let line =
+                format!("-x assembler --target=amdgcn-amd-amdhsa -mcpu={} -c - -o -", config.arch);
+            let output = compiler.run(line.split(' '), apply(&file.assembly, round).as_bytes())?;
+            if output.success() {
+                break output.stdout;
+            }
+            let before = round.len();
+            round.retain(|it| !output.stderr.contains(&format!(":{}:", it.mutation.line + 1)));
+            ensure!(round.len() < before, "the assembler failed: {}", output.stderr);
+        },
+    };
+    Ok(Build { ir: Ok(Arc::clone(&file.ir)), object: Some(Ok(object.into())) })
+}
+
+/// A disputed symptom does not fail a campaign, so it catches nothing.
+fn conviction(verdict: &Verdict) -> Option<&Symptom> {
+    verdict.symptoms.iter().find(|it| it.class == Class::Wrong)
+}
+
+/// `None` if no fault was planted after all: the IR is invalid, or the back end kept its loop.
+fn fate(
+    file: &File,
+    original: &Original,
+    mutation: &Mutation,
+    mutant: &Artifacts,
+    verdict: &Verdict,
+) -> Option<Fate> {
+    let is_invalid = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Crash);
+    let kept_loop = mutation.kind == Kind::NativeAtomic
+        && native_atomics(mutant) <= native_atomics(&original.artifacts);
+    if is_invalid || kept_loop {
+        return None;
+    }
+    Some(match (conviction(verdict), verdict.gaps.first()) {
+        (Some(it), _) => Fate::Caught(format!("{} ({}): {}", it.oracle, it.rule.name, it.detail)),
+        (None, Some(gap)) => Fate::Inconclusive(gap.reason.clone()),
+        _ if mutation.equivalence.is_none() && fails_on_other_inputs(file, original, mutant) => {
+            Fate::CaughtOnOtherInputs
+        }
+        _ => Fate::Survived,
+    })
+}
+
+fn native_atomics(artifacts: &Artifacts) -> usize {
+    let Some(kernel) = artifacts.machine_kernel() else { return 0 };
+    let opcodes = kernel.listing().map(|it| kernel.opcode(it.site));
+    opcodes.filter(|it| it.contains("_atomic_") && it.contains("_f")).count()
+}
+
+fn fails_on_other_inputs(file: &File, original: &Original, mutant: &Artifacts) -> bool {
+    let (kernel, target) = (&original.specimen.kernel, file.point.target());
+    let size = original.specimen.inputs.len() as u64;
+    (0..SECOND_OPINIONS).any(|set| {
+        let seeds = set * size..(set + 1) * size;
+        let inputs: Vec<_> = seeds.map(|seed| Input::candidate(kernel, seed)).collect();
+        let mut examiner = Examiner::new(kernel, &inputs);
+        conviction(&examiner.examine(target, mutant)).is_some()
+            && examiner.examine(target, &original.artifacts).is_pass()
+    })
+}
+
+/// The kernel's code as a diff, with `.` beside what no trial executes, and then its source.
+fn context(file: &File, original: &Original, mutation: &Mutation) -> Result<String> {
+    let (text, executed) = match mutation.kind.route() {
+        Route::Assembler => (&*file.assembly, &original.executed_assembly),
+        Route::Ir | Route::BackEnd => (&*file.ir, &original.executed_ir),
+    };
+    let (first, last) = executed.first().zip(executed.last()).context("nothing was executed")?;
+    let Kernel { grid, images, .. } = &original.specimen.kernel;
+    let mut context = format!("{}\n{grid:?}\n{images:?}\n\n", file.point);
+    for (index, line) in text.lines().enumerate().take(last + 1).skip(*first) {
+        match index {
+            _ if index == mutation.line => writeln!(context, "-{line}\n+{}", mutation.text)?,
+            _ if executed.contains(&index) => writeln!(context, " {line}")?,
+            _ if line.trim_start().starts_with(';') || line.starts_with("\t.") => {}
+            _ => writeln!(context, ".{line}")?,
+        }
+    }
+    Ok(format!("{context}\n{}", original.source))
+}
