@@ -75,6 +75,16 @@ fn undefined_behaviour_is_reported_with_its_place() {
 }
 
 #[test]
+fn a_result_that_rests_on_reconvergence_is_disputed() {
+    let body = "for (u32 i = 0;; i++) {
+        u32 last = hash(id()) % 5;
+        if (i == last) { out[id()] = ballot(true); break; }
+    }";
+    let ended = check_body(body, None);
+    assert_eq!((ended.code, &ended.findings()[0]["class"]), (0, &json!("disputed")), "{ended:#?}");
+}
+
+#[test]
 fn what_the_interpreter_lacks_is_inconclusive() {
     let ended =
         check_body("u32 (*f[])(u32) = {hash, hash};\nout[id()] = f[in[0] & 1](id());", None);

@@ -243,7 +243,7 @@ pub(crate) fn outcome(
     };
     match stop {
         Stop::Fault(fault) => Ok(Some(value::of_fault(stage, fault, *site))),
-        Stop::OutOfFuel => Ok(Some(value::of_endless_loop(stage, trial.fuel(), *site))),
+        Stop::OutOfFuel => Ok(Some(value::of_endless_loop(stage, execution.steps - 1, *site))),
         Stop::Unsupported(_) | Stop::Unspecified => Err(Gap::of_execution(stage, stop)),
     }
 }

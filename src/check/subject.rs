@@ -14,6 +14,8 @@ use crate::{Axes, Point};
 const LARGEST_FILE: u64 = 16 << 20;
 /// They let messages name lines and parameters, and change no instruction.
 const NAMES_AND_LINES: [&str; 2] = ["-gline-tables-only", "-fno-discard-value-names"];
+/// Recent releases allow more than their stack can hold.
+const NESTING_LIMIT: &str = "-fbracket-depth=256";
 const HEADERS_HINT: &str = "wavesmith compiles without HIP's headers. Write __attribute__((global)) \
                             for __global__, and __builtin_amdgcn_workitem_id_x() for threadIdx.x.";
 
@@ -127,7 +129,7 @@ impl Subject {
             );
         }
         let mut config = config.clone();
-        config.flags.extend(NAMES_AND_LINES.map(String::from));
+        config.flags.extend(NAMES_AND_LINES.into_iter().chain([NESTING_LIMIT]).map(String::from));
         Ok(match compiler.emit_unoptimised_ir(&self.source(), &config)? {
             Ok(text) => Unoptimised::Ir(text),
             Err(failure) if failure.kind == FailureKind::Rejected => self.refusal(&failure),

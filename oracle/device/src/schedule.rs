@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, EventKind, Halt, Site, Stop, WaveId};
+use crate::{Device, EventKind, Halt, Site, Stop, Trace, WaveId};
 
 /// Long enough for most waves to reach a barrier, yet a spinning wave gives way.
 const LONGEST_SLICE: u32 = 1 << 10;
@@ -109,7 +109,9 @@ fn run_slice<W: Wave>(
     for _ in 0..slice {
         let site = wave.site();
         let halt = |stop| Halt { stop, wave: id, site };
-        if device.count_step(site) > fuel {
+        if device.count_step(site) > fuel
+            || device.trace.lane_accesses() > Trace::MOST_LANE_ACCESSES
+        {
             return Err(halt(Stop::OutOfFuel));
         }
         match wave.step(device).map_err(halt)? {

@@ -169,11 +169,24 @@ pub struct LaneAccess {
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
     events: Vec<Event>,
+    lane_accesses: u64,
 }
 
 impl Trace {
+    /// A dispatch whose lanes make more accesses is out of fuel. A loop that spins on memory would
+    /// otherwise fill the host's; these take under a gigabyte.
+    pub const MOST_LANE_ACCESSES: u64 = 16_000_000;
+
+    /// How many [`LaneAccess`]es it holds.
+    pub fn lane_accesses(&self) -> u64 {
+        self.lane_accesses
+    }
+
     /// Appends an event.
     pub fn record(&mut self, wave: WaveId, site: Site, kind: EventKind) -> EventId {
+        if let EventKind::Access(access) = &kind {
+            self.lane_accesses += access.lanes.len() as u64;
+        }
         self.events.push(Event { wave, site, kind });
         EventId(self.events.len() as u32 - 1)
     }

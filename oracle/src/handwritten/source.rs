@@ -175,6 +175,9 @@ fn trouble(run: &Interpretation, contention: &Contention, scenario: &Scenario) -
     if run.relied_on_open_value.is_some() {
         return unknown(&Stop::Unspecified);
     }
+    if execution.trace.lane_accesses() > Trace::MOST_LANE_ACCESSES {
+        return unknown(&format!("still running after {} accesses", Trace::MOST_LANE_ACCESSES));
+    }
     // A race may be what leads to a fault or an endless loop.
     if let Some(race) = race(execution, contention) {
         let detail = format!("{race}, on {}", scenario.name_of(race.place, execution));

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use wavesmith_device::{Binding, Execution, Halt, Launch, Schedule, Semantics, Stop};
+use wavesmith_device::{
+    AccessOp, Binding, Execution, Halt, Launch, Schedule, Stop, Trace, WAVE_SIZE,
+};
 use wavesmith_generator::syntax::Scalar;
 use wavesmith_ir::Kernel;
 
@@ -15,7 +17,7 @@ use crate::{
     Account, Class, Gap, Mark, Oracle, Stage, Symptom, Trial, View, judge, make_fine_grained, value,
 };
 
-/// A longer trace would not fit in memory.
+/// More would take minutes.
 const MOST_FUEL: u64 = 20_000_000;
 
 pub(super) struct IrTrial<'a> {
@@ -120,7 +122,9 @@ impl<'a> IrTrial<'a> {
     /// Why a halt of `actual` is no evidence against the compiler, if it is none.
     fn excuse(&self, halt: &Halt, actual: &Execution) -> Option<&'static str> {
         match halt.stop {
-            Stop::OutOfFuel if self.fuel > MOST_FUEL => Some("the launch runs too long"),
+            Stop::OutOfFuel if self.fuel > MOST_FUEL || may_fill_trace(self.reference()) => {
+                Some("the launch runs too long")
+            }
             Stop::Fault(_) if self.fixed_path().is_none() => {
                 let replay =
                     self.replay(self.source.kernel, &self.run.contention, actual, Sums::Serial);
@@ -143,16 +147,27 @@ fn reassociated(symptom: Symptom) -> Symptom {
     Symptom { subject: rule.name.clone(), rule, class: Class::Disputed, ..symptom }
 }
 
-/// Several times what the slowest correct code takes. A division is one instruction of IR and some
-/// hundreds of machine code, and each lane's atomic may be retried for each other wave.
+/// Several times what the slowest correct code takes. A division is one instruction of IR, and some
+/// hundreds of machine code.
 fn fuel(reference: &Execution) -> u64 {
     const PROLOGUES: u64 = 100_000;
     const INSTRUCTIONS_PER_OPERATION: u64 = 100;
-    let atomics =
-        reference.trace.accesses().filter(|(_, it)| matches!(it.semantics, Semantics::Atomic(_)));
-    let retries: u64 = atomics.map(|(_, it)| it.lanes.len() as u64).sum();
-    let waves = reference.shape.waves().count() as u64;
-    PROLOGUES + INSTRUCTIONS_PER_OPERATION * (reference.steps + retries * waves)
+    PROLOGUES + INSTRUCTIONS_PER_OPERATION * (reference.steps + retries(reference))
+}
+
+/// How often waves may go round the loops that read-modify-writes can become: each round lets some
+/// lane through, of this wave or another.
+fn retries(reference: &Execution) -> u64 {
+    let updates = reference.trace.accesses().filter(|(_, it)| matches!(it.op, AccessOp::Rmw(_)));
+    let lanes: u64 = updates.map(|(_, it)| it.lanes.len() as u64).sum();
+    lanes * reference.shape.waves().count() as u64
+}
+
+/// Whether correct code might fill the trace.
+fn may_fill_trace(reference: &Execution) -> bool {
+    const ACCESSES_PER_ACCESS: u64 = 16;
+    ACCESSES_PER_ACCESS * reference.trace.lane_accesses() + WAVE_SIZE as u64 * retries(reference)
+        > Trace::MOST_LANE_ACCESSES
 }
 
 impl Trial for IrTrial<'_> {
