@@ -246,7 +246,28 @@ impl Printer<'_> {
             }
             _ => {
                 let ty = operands.first().and_then(scalar_type).unwrap_or(Scalar::I32);
-                let text = format!("{}({})", builtin(op, ty), self.list(operands).join(", "));
+                let argument = |operand: &Expr| {
+                    // Builtins that give 64 bits give `unsigned long` on Linux. That mixes with
+                    // `unsigned long long` everywhere but in the elementwise builtins.
+                    let printed = self.expression(operand);
+                    let gives_word = |it: &Expr| {
+                        matches!(
+                            it,
+                            Expr::Apply(
+                                Op::Ballot | Op::ByteSwap | Op::BitReverse | Op::RotateLeft,
+                                _
+                            )
+                        )
+                    };
+                    let strict = matches!(op, Op::Min | Op::Max) && ty == Scalar::U64;
+                    if strict && operand.nodes().any(gives_word) {
+                        printed.cast(type_name(ty)).text
+                    } else {
+                        printed.text
+                    }
+                };
+                let arguments: Vec<String> = operands.iter().map(argument).collect();
+                let text = format!("{}({})", builtin(op, ty), arguments.join(", "));
                 Printed::new(Binding::Primary, text)
             }
         }
@@ -318,6 +339,22 @@ impl Printer<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_ballot_is_cast_where_its_exact_type_matters() {
+        use crate::syntax::{Grid, Kernel, Stmt, Variable};
+        let ballot = Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)]);
+        let least = ballot.with(Op::Min, Expr::whole(Scalar::U64, 3));
+        let body = vec![Stmt::assign(Variable { id: 0, ty: Scalar::U64.into() }, least)];
+        let grid = Grid { groups: 1, block: 64 };
+        let kernel =
+            Kernel { grid, arrays: Vec::new(), images: Vec::new(), helpers: Vec::new(), body };
+        assert!(
+            crate::hip::print(&kernel, "k")
+                .text
+                .contains("min((unsigned long long)__builtin_amdgcn_ballot_w64(true), 3ULL)")
+        );
+    }
 
     #[test]
     fn literals_keep_their_type_and_bits() {

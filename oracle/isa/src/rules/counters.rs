@@ -113,11 +113,37 @@ impl Counters {
         if self.loading[span.indices()].iter().all(|&count| count == 0) {
             return None;
         }
-        let in_order = |earlier: Route| route == Some(earlier) && earlier != Route::Scalar;
-        let mut outstanding = self.queues.iter().flatten();
-        let load = outstanding.find(|it| {
-            it.result.is_some_and(|result| result.overlaps(span)) && !in_order(it.route)
+        // The part of a flat access that is left on one side is in order with that side's later
+        // operations, like any other there. Two flat accesses are, side by side.
+        let in_order = |queue: usize, earlier: Route| match route {
+            Some(Route::VectorAndLds) => earlier == Route::VectorAndLds,
+            Some(Route::Scalar) | None => false,
+            Some(side) => side.queues().contains(&queue),
+        };
+        let mut outstanding = self
+            .queues
+            .iter()
+            .enumerate()
+            .flat_map(|(queue, all)| all.iter().map(move |it| (queue, it)));
+        let load = outstanding.find(|(queue, it)| {
+            it.result.is_some_and(|result| result.overlaps(span)) && !in_order(*queue, it.route)
         });
-        load.map(|it| it.site)
+        load.map(|(_, it)| it.site)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_global_load_may_overwrite_a_flat_one_once_its_lds_lanes_are_done() {
+        let (mut counters, v3) = (Counters::default(), Span { first: register::V0 + 3, count: 1 });
+        counters.issue(Site(7), Route::VectorAndLds, Some(v3), None);
+        assert_eq!(counters.conflict(v3, Some(Route::Vector)), Some(Site(7)));
+        counters.wait(WaitCounts { vector_memory: 63, export: 7, lds_and_scalar: 0 }, |_| {});
+        assert_eq!(counters.conflict(v3, Some(Route::Vector)), None);
+        assert_eq!(counters.conflict(v3, Some(Route::Lds)), Some(Site(7)));
+        assert_eq!(counters.conflict(v3, None), Some(Site(7)));
     }
 }
