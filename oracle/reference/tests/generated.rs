@@ -32,7 +32,8 @@ fn generated_kernels_are_defined_and_explain_their_own_logs() {
 
 #[test]
 fn the_kernels_of_the_sweep_are_valid_and_defined() {
-    let conditions = Conditions { model: DataModel::Lp64, waivers: Waivers::default() };
+    let conditions =
+        Conditions { model: DataModel::Lp64, waivers: Waivers::default(), atomic_attribute: true };
     for kernel in wavesmith_generator::intrinsic_sweep(&Capability::all()) {
         let source = hip::print(&kernel, "k").text;
         assert_eq!(kernel.validate(), Ok(()), "{source}");
