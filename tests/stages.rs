@@ -93,3 +93,16 @@ fn unknown_ir_is_inconclusive_and_leaves_the_machine_code_checked() {
     assert!(gap.reason.starts_with("ir: ") && gap.reason.contains("frobnicate"), "{gap:?}");
     assert!(!gap.oracles.contains(&Oracle::Machine));
 }
+
+#[test]
+fn code_made_of_wrong_ir_is_no_second_finding() {
+    let (point, case, Artifacts { build, .. }) = correct();
+    let ir = build.ir.expect("IR").replace("ret void", "unreachable");
+    let without_the_kernel = point.compiler.compile("", &point.config).expect("a build").object;
+    let build = Build { ir: Ok(ir.into()), object: without_the_kernel };
+    let verdict = point.judge(&case, &Artifacts::new(KERNEL_NAME, build));
+    assert_eq!(
+        (kinds(&verdict), verdict.gaps.len()),
+        (vec![(Oracle::Value, Stage::Ir, "fault")], 0)
+    );
+}

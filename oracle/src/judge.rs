@@ -129,6 +129,12 @@ impl<T: Trial> Judge<T> {
         verdict: &mut Verdict,
     ) {
         let Some(object) = artifacts.object.as_deref() else { return };
+        // IR that is undefined on every path may rightly become no code at all.
+        let all_wrong =
+            |runs: &[IrRun]| !runs.is_empty() && runs.iter().all(|it| matches!(it, IrRun::Wrong));
+        if ir.is_some_and(|it| all_wrong(&it.runs)) {
+            return;
+        }
         let unusable =
             |subject, error: &LoadError| crash::of_unusable_output(Stage::Isa, subject, error);
         let kernel = object.as_ref().map(|it| it.kernel(&artifacts.name));
@@ -141,7 +147,9 @@ impl<T: Trial> Judge<T> {
                 }));
             }
             Err(error @ LoadError::NoSuchKernel(_)) => verdict.report(unusable("no kernel", error)),
-            Err(error @ LoadError::Undefined(symbol)) => verdict.report(unusable(symbol, error)),
+            Err(error @ LoadError::Undefined(_)) => {
+                verdict.report(unusable("undefined symbol", error))
+            }
             Err(error) => verdict.skip(Gap::of_execution(Stage::Isa, error)),
         }
     }
