@@ -41,6 +41,9 @@ impl Likeness {
             _ if self == Self::Effect => tested.writes() || !source.changes(),
             _ if plain => false,
             AccessOp::Load => tested.reads() && same(ours.seen, theirs.seen),
+            // A store to a variable that nothing else reads may be deleted, and without an address
+            // another variable's read-modify-write must not be taken for it.
+            AccessOp::Store if source.bytes().is_none() && tested.reads() => false,
             AccessOp::Store => tested.writes() && same(ours.left, theirs.left),
             AccessOp::CompareExchange => tested.access.op == AccessOp::CompareExchange,
             AccessOp::Rmw(_) => match tested.access.op {

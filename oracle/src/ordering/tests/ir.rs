@@ -128,3 +128,11 @@ fn the_schedule_may_change_the_number_of_polls_and_the_path() {
     let [source, tested] = [[&gather[..], &[Wave(1), count]], [&[count, Wave(1)], &gather[..]]];
     assert_eq!(broken(&source.concat(), &tested.concat()), NONE);
 }
+
+#[test]
+fn a_deleted_store_to_lds_is_not_mistaken_for_another_atomic() {
+    let add = update(Rmw(RmwOp::Add), Lds(0), atomic(Relaxed, Workgroup), Some(1));
+    let release = |order| store(Lds(8), atomic(order, Workgroup), 1);
+    assert_eq!(broken(&[release(Release)], &[add]), NONE);
+    assert_eq!(broken(&[release(Release)], &[add, release(Relaxed)]), ["weaker-order"]);
+}
