@@ -8,13 +8,17 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use serde_json::{Value, json};
 use wavesmith::campaign::{self, Settings};
 use wavesmith::known::KnownList;
 use wavesmith::triage::Failing;
 use wavesmith::{Axes, Finding, KERNEL_NAME, Matrix};
+use wavesmith_device::Argument;
 use wavesmith_generator::hip;
+use wavesmith_generator::shrink::Case;
+use wavesmith_generator::syntax::DataModel;
 use wavesmith_oracle::{Oracle, Stage};
-use wavesmith_toolchain::{Arch, FpAtomics, Silent, Store};
+use wavesmith_toolchain::{Arch, Config, FpAtomics, Host, Silent, Store};
 
 const RELEASES: [&str; 3] = ["clang@16", "clang@18", "clang@22"];
 const KERNELS: u64 = 192;
@@ -58,11 +62,9 @@ fn main() -> Result<()> {
         median(reductions.iter().map(|it| it.time)).as_secs_f64(),
         median(reductions.iter().map(|it| it.body_lines)),
     );
-    // The first of each release that a plain search of the compiler's output can test, since that
-    // is where C-Vise is quickest.
-    for release in RELEASES {
-        let own = reductions.iter().filter(|it| it.original.point.compiler.name() == release);
-        let mut raceable = own.filter_map(|it| Some((it, interestingness_test(&it.original)?)));
+    for oracle in [Oracle::Contract, Oracle::Crash, Oracle::Value] {
+        let of_kind = reductions.iter().filter(|it| it.original.symptom.oracle == oracle);
+        let mut raceable = of_kind.filter_map(|it| Some((it, interestingness_test(&it.original)?)));
         let (reduction, test) = raceable.next().context("no finding suits C-Vise")?;
         race(reduction, &test)?;
     }
@@ -102,16 +104,19 @@ fn median<T: Ord>(values: impl Iterator<Item = T>) -> T {
     values.swap_remove(values.len() / 2)
 }
 
-/// The tokens of a source, so that neither layout nor the length of names counts.
+/// The tokens of a source, so that neither layout nor the length of names counts. The kernel's
+/// parameters are left out, since a launch file keeps C-Vise from dropping them.
 fn size(source: &str) -> usize {
+    let (before, kernel) = source.split_once("global").unwrap_or((source, ""));
+    let source = [before, kernel.split_once('{').map_or(kernel, |(_, body)| body)].join(" ");
     let is_word = |it: char| it.is_alphanumeric() || it == '_';
     let words = source.split(|it| !is_word(it)).filter(|it| !it.is_empty()).count();
     words + source.chars().filter(|&it| !is_word(it) && !it.is_whitespace()).count()
 }
 
-/// A script that succeeds while `kernel.cpp` shows the symptom. It allows undefined behaviour, which
-/// only helps C-Vise.
-fn interestingness_test(Failing { point, symptom, .. }: &Failing) -> Option<String> {
+/// A script that succeeds while `kernel.cpp` shows the symptom. Except for a wrong value it allows
+/// undefined behaviour, which only helps C-Vise.
+fn interestingness_test(Failing { point, case, symptom }: &Failing) -> Option<String> {
     let commands = point.compiler.commands(&point.config, "kernel.cpp");
     let test = match (symptom.oracle, symptom.stage, symptom.rule.name.as_str()) {
         (Oracle::Contract, _, "lane-mask-width") => {
@@ -127,9 +132,33 @@ fn interestingness_test(Failing { point, symptom, .. }: &Failing) -> Option<Stri
                 commands.front_end, commands.back_end
             )
         }
+        (Oracle::Value, Stage::Isa, "wrong-result") if point.config.host == Host::Linux => {
+            let Config { arch, fp_atomics, opt, .. } = point.config;
+            format!(
+                "cp kernel.cpp k.hip && echo '{}' >launch.json && '{}' check k.hip --launch launch.json \
+                 --compiler {} --host linux --arch {arch} --fp-atomics {fp_atomics} --opt {opt} --json \
+                 | grep -q wrong-result",
+                launch_file(case)?,
+                env!("CARGO_BIN_EXE_wavesmith"),
+                point.compiler.name(),
+            )
+        }
         _ => return None,
     };
     Some(format!("#!/bin/sh\nexport LLVM_DISABLE_SYMBOLIZATION=1\n{test}\n"))
+}
+
+/// The launch of a case that has only buffers.
+fn launch_file(Case { kernel, input }: &Case) -> Option<Value> {
+    let launch = wavesmith_reference::launch(kernel, input, DataModel::Lp64);
+    let argument = |argument: &Argument| {
+        let Argument::Buffer(buffer) = argument else { return None };
+        let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &it| word << 8 | u32::from(it));
+        let values: Vec<u32> = buffer.bytes.chunks(4).map(word).collect();
+        Some(json!({ "words": values.len(), "values": values }))
+    };
+    let arguments: Vec<Value> = launch.arguments.iter().map(argument).collect::<Option<_>>()?;
+    Some(json!({ "block": kernel.grid.block, "groups": kernel.grid.groups, "args": arguments }))
 }
 
 fn race(reduction: &Reduction, test: &str) -> Result<()> {

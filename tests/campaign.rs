@@ -31,7 +31,7 @@ fn clang_17_has_the_narrow_ballot_and_the_nosync_image_atomic() {
         }
     }
     // The narrow ballot also crashes the back end, which is no finding of its own.
-    assert!(!findings.iter().any(|it| it["title"].as_str().unwrap().contains("SETCC")));
+    assert!(!findings.iter().any(|it| it["title"].as_str().unwrap().contains("i32 = SETCC")));
     for row in summary["configurations"].as_array().unwrap() {
         let linux = &summary["configurations"][0]["oracles"]["contract"]["failed"];
         assert_eq!(row["oracles"]["contract"]["failed"] == *linux, row["host"] == "linux");

@@ -8,7 +8,7 @@ use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
-use wavesmith_oracle::{Artifacts, Oracle, Stage, Verdict};
+use wavesmith_oracle::{Artifacts, Class, Oracle, Stage, Verdict};
 use wavesmith_toolchain::{Build, Config};
 
 /// `buf0[t] = buf0[t] ^ t`, and what clang makes of it.
@@ -105,4 +105,14 @@ fn code_made_of_wrong_ir_is_no_second_finding() {
         (kinds(&verdict), verdict.gaps.len()),
         (vec![(Oracle::Value, Stage::Ir, "fault")], 0)
     );
+}
+
+/// The back end has one lane do a wave's `fetch_xor(0)` in LDS, as a load. For the other lanes, a
+/// later load of another variable must not be taken for it.
+#[test]
+fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
+    let case: Case =
+        serde_json::from_str(include_str!("cases/combined-idempotent-acquire.json")).unwrap();
+    let verdict = common::point(23, Config::default()).examine(&case).unwrap();
+    assert!(verdict.symptoms.iter().all(|it| it.class == Class::Disputed), "{verdict:#?}");
 }

@@ -23,8 +23,6 @@ use crate::{KERNEL_NAME, Point};
 /// every machine.
 const BUDGET: usize = 2500;
 const BATCH: usize = 24;
-/// Each candidate that crashes costs its batch further compiles.
-const CRASH_BATCH: usize = 4;
 /// Each candidate that hangs costs the whole time limit.
 const HANG_BUDGET: usize = 40;
 
@@ -116,8 +114,15 @@ impl Reducer {
             let mut rest = edits.get(failed..).unwrap_or_default();
             while !rest.is_empty() && self.budget > 0 {
                 let left = rest.len();
-                let batch = self.next_batch(&mut rest);
-                let winners = self.winners(batch)?;
+                let batch = self.next_batch(&mut rest, self.batch_size(pass));
+                let winners = match batch[..] {
+                    // Adoption builds it alone, which is all the test that it needs.
+                    [(only, _)] => {
+                        self.budget -= 1;
+                        vec![only]
+                    }
+                    _ => self.winners(batch)?,
+                };
                 failed += left - rest.len();
                 if self.adopt_most_of(&winners)? {
                     failed -= winners.len();
@@ -129,9 +134,18 @@ impl Reducer {
         Ok(())
     }
 
-    /// Takes edits from `rest` until a batch of them is worth compiling.
-    fn next_batch<'e>(&mut self, rest: &mut &'e [Edit]) -> Vec<(&'e Edit, Case)> {
-        let wanted = if self.best.symptom.oracle == Oracle::Crash { CRASH_BATCH } else { BATCH };
+    /// Each candidate that crashes costs its batch further compiles, and in the early passes most do.
+    fn batch_size(&self, pass: Pass) -> usize {
+        let mostly_work = matches!(pass, Pass::DeleteRuns | Pass::Delete | Pass::Hoist);
+        match (self.best.symptom.oracle, mostly_work) {
+            (Oracle::Crash, true) => 1,
+            (Oracle::Crash, false) => BATCH / 6,
+            _ => BATCH,
+        }
+    }
+
+    /// Takes edits from `rest` until `wanted` of them are worth compiling.
+    fn next_batch<'e>(&mut self, rest: &mut &'e [Edit], wanted: usize) -> Vec<(&'e Edit, Case)> {
         let mut batch = Vec::new();
         while let Some(edit) = (batch.len() < wanted).then(|| rest.split_off_first()).flatten() {
             let case = self.best.case.with([edit]);

@@ -21,14 +21,15 @@ pub(super) fn delete(kernel: &Kernel) -> Vec<Edit> {
     replacements(kernel, |_| vec![Block::new()])
 }
 
-/// Deletes each eighth of the kernel's own statements, while they are many.
+/// Deletes each half of the kernel's own statements, and then each eighth, while they are many.
 pub(super) fn delete_runs(kernel: &Kernel) -> Vec<Edit> {
-    const RUNS: usize = 8;
     let own = |stmt: &Stmt| kernel.body.iter().any(|it| std::ptr::eq(it, stmt));
     let deletions = kernel.statements().enumerate().filter(|(_, stmt)| own(stmt));
     let deletions: Vec<Change> =
         deletions.map(|(at, _)| Change::Statement(at, Block::new())).collect();
-    let runs = deletions.chunks(deletions.len().div_ceil(RUNS).max(1));
+    let runs = [2, 8]
+        .into_iter()
+        .flat_map(|parts| deletions.chunks(deletions.len().div_ceil(parts).max(1)));
     runs.filter(|run| run.len() > 1).map(|run| Edit(run.to_vec())).collect()
 }
 

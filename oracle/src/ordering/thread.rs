@@ -180,7 +180,9 @@ impl<'a> Thread<'a> {
         let for_the_wave = match access.semantics {
             Semantics::Image | Semantics::Machine { unit: Unit::Image, .. } => return,
             Semantics::Machine { unit: Unit::Scalar, .. } => true,
-            // One lane may perform a combined atomic for all that share its address.
+            // One lane may perform a combined atomic for all that share its address, and the back
+            // end may then make a load of it.
+            Semantics::Machine { .. } => access.lanes.len() == 1 && access.op != AccessOp::Store,
             _ => access.lanes.len() == 1 && !matches!(access.op, AccessOp::Load | AccessOp::Store),
         };
         let us = self.lane;
