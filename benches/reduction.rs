@@ -14,7 +14,6 @@ use wavesmith::known::KnownList;
 use wavesmith::triage::Failing;
 use wavesmith::{Axes, Finding, KERNEL_NAME, Matrix};
 use wavesmith_device::Argument;
-use wavesmith_generator::hip;
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::DataModel;
 use wavesmith_oracle::{Oracle, Stage};
@@ -40,8 +39,7 @@ fn main() -> Result<()> {
             let started = Instant::now();
             let (reduced, _) = original.clone().investigate()?;
             let time = started.elapsed();
-            let [before, after] =
-                [&original, &reduced].map(|it| hip::print(&it.case.kernel, KERNEL_NAME));
+            let [before, after] = [&original, &reduced].map(|it| it.case.kernel.print(KERNEL_NAME));
             println!(
                 "{release} {:5.1} s {:4} -> {:2} lines  {title}",
                 time.as_secs_f64(),
@@ -164,7 +162,7 @@ fn launch_file(Case { kernel, input }: &Case) -> Option<Value> {
 fn race(reduction: &Reduction, test: &str) -> Result<()> {
     let dir = tempfile::tempdir()?;
     let (file, script) = (dir.path().join("kernel.cpp"), dir.path().join("test.sh"));
-    let source = hip::print(&reduction.original.case.kernel, KERNEL_NAME).text;
+    let source = reduction.original.case.kernel.print(KERNEL_NAME).text;
     std::fs::write(&file, &source)?;
     std::fs::write(&script, test)?;
     std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o755))?;

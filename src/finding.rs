@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::Symptom;
-use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Progress, Store};
+use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store};
 
 use crate::Outcome;
 use crate::known::Label;
@@ -67,6 +67,9 @@ pub struct CompilerRecord {
     pub major: u32,
     /// The hash of its code.
     pub fingerprint: String,
+    /// The headers and libraries that the user named for it.
+    #[serde(default)]
+    pub libraries: Libraries,
 }
 
 /// The outcome of a finding's case at one point.
@@ -99,6 +102,12 @@ impl Finding {
         let file = Self::file_at(path);
         let finding = Self::read(&file)?;
         finding.case.validate().with_context(|| format!("cannot use {}", file.display()))?;
+        let agrees = finding.case.kernel.language == crate::language(finding.config.lang);
+        ensure!(
+            agrees,
+            "cannot use {}: its kernel and its configuration differ in language",
+            file.display()
+        );
         Ok(finding)
     }
 
@@ -135,6 +144,7 @@ impl CompilerRecord {
             version: compiler.version().text.clone(),
             major: compiler.version().major,
             fingerprint: compiler.fingerprint().into(),
+            libraries: compiler.libraries().clone(),
         }
     }
 
@@ -153,6 +163,9 @@ impl CompilerRecord {
                 self.path.display()
             )
         };
-        store.resolve(&spec, progress).with_context(missing)
+        Ok(store
+            .resolve(&spec, progress)
+            .with_context(missing)?
+            .with_libraries(self.libraries.clone()))
     }
 }

@@ -6,17 +6,22 @@
 
 pub mod campaign;
 pub mod check;
+pub mod crosscheck;
 mod finding;
 pub mod known;
+mod language;
 pub mod lowering;
 mod matrix;
 mod point;
 pub mod report;
+mod schedule;
 mod specimen;
 mod stored;
 pub mod triage;
 
 pub use finding::{CompilerRecord, Finding, MatrixEntry, Origin};
-pub use matrix::{Axes, Matrix, capabilities};
+pub use language::language;
+pub use matrix::{Axes, Matrix};
 pub use point::{KERNEL_NAME, Outcome, Point};
+pub use schedule::{Schedule, capabilities};
 pub use specimen::Specimen;

@@ -8,11 +8,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use wavesmith_generator::hip::{atomic_builtin, scope_argument, type_name};
+use wavesmith_generator::print::{atomic_name, scope_argument, type_name};
 use wavesmith_generator::syntax::{AtomicOp, Family, Order, Scalar, Scope, Update, Yield};
 use wavesmith_generator::{Capabilities, Capability};
 use wavesmith_oracle::Artifacts;
-use wavesmith_toolchain::Unit;
+use wavesmith_toolchain::{Lang, Unit};
 
 use crate::stored::Stored;
 use crate::{Point, capabilities};
@@ -57,7 +57,7 @@ impl Lowering {
         let samples: Vec<Sample> = Sample::all().filter(has_words).collect();
         let mut table = Self::default();
         for point in points {
-            let accepted = capabilities(&point.compiler, point.config.host)?;
+            let accepted = capabilities(&point.compiler, Lang::Hip, point.config.host)?;
             let (possible, refused): (Vec<&Sample>, Vec<_>) =
                 samples.iter().partition(|it| it.is_in(&accepted));
             let mut cells: Vec<_> =
@@ -163,7 +163,7 @@ impl Sample {
             Space::Lds => format!("lds_{name}"),
             Space::Flat => format!("({ty}*)flat"),
         };
-        let builtin = atomic_builtin(Family::Hip, self.op, self.ty);
+        let builtin = atomic_name(Family::Hip, self.op, self.ty);
         let scope = scope_argument(Family::Hip, self.scope).unwrap_or_default();
         let call =
             |operands| format!("{builtin}({base} + t, {operands}__ATOMIC_RELAXED, {scope});");

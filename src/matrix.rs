@@ -3,44 +3,35 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use strum::VariantArray;
-use wavesmith_generator::{Capabilities, Capability};
 use wavesmith_oracle::Policy;
-use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, Host, OptLevel};
+use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, FpModel, Host, Lang, OptLevel};
 
 use crate::Point;
-
-/// The levels of successive batches. Most users build at -O2 or -O3.
-const USUAL_LEVELS: [OptLevel; 6] =
-    [OptLevel::O2, OptLevel::O0, OptLevel::O3, OptLevel::O1, OptLevel::O2, OptLevel::O3];
-
-/// What successive batches ask atomics to work on, where the compiler can be asked. Their number is
-/// prime to that of the levels, so that every pair comes up.
-const MEMORY_KINDS: [&[&str]; 5] = [
-    &[],
-    &[],
-    &["-fatomic-fine-grained-memory", "-fatomic-remote-memory"],
-    &["-fatomic-fine-grained-memory"],
-    &["-fatomic-remote-memory"],
-];
+use crate::language::{fp_models, usual_hosts};
 
 /// The values to try along each axis. An empty list stands for the axis's default.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Axes {
+    /// The languages.
+    pub langs: Vec<Lang>,
     /// The GPUs.
     pub archs: Vec<Arch>,
     /// The hosts.
     pub hosts: Vec<Host>,
     /// The modes of floating-point atomics.
     pub fp_atomics: Vec<FpAtomics>,
+    /// The floating-point models, for the languages that have a choice.
+    pub fp_models: Vec<FpModel>,
     /// The optimisation levels.
     pub levels: Vec<OptLevel>,
     /// Further flags for every compile.
     pub flags: Vec<String>,
 }
 
-fn or<T: Copy + PartialEq>(chosen: &[T], default: &[T]) -> Vec<T> {
+/// The distinct values of `chosen`, or `default` if there are none.
+pub(crate) fn or<T: Copy + PartialEq>(chosen: &[T], default: &[T]) -> Vec<T> {
     let first_mention = |&(at, value): &(usize, &T)| !chosen[..at].contains(value);
     let distinct: Vec<T> =
         chosen.iter().enumerate().filter(first_mention).map(|(_, it)| *it).collect();
@@ -48,13 +39,34 @@ fn or<T: Copy + PartialEq>(chosen: &[T], default: &[T]) -> Vec<T> {
 }
 
 impl Axes {
-    /// Every architecture, host and mode of atomics, at one level and with these flags.
-    fn across(&self, opt: OptLevel, flags: &[String]) -> Vec<Config> {
+    /// Only the language, floating-point model and flags of `config`.
+    pub fn like(config: &Config) -> Self {
+        Self {
+            langs: vec![config.lang],
+            fp_models: vec![config.fp_model],
+            flags: config.flags.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn hosts_of(&self, lang: Lang) -> Vec<Host> {
+        or(&self.hosts, usual_hosts(lang))
+    }
+
+    pub(crate) fn fp_models_of(&self, lang: Lang) -> Vec<FpModel> {
+        match fp_models(lang) {
+            only @ [_] => only.into(),
+            several => or(&self.fp_models, several),
+        }
+    }
+
+    /// `base` in every architecture, host and mode of atomics.
+    pub(crate) fn across(&self, base: &Config) -> Vec<Config> {
         let mut configs = Vec::new();
         for arch in or(&self.archs, Arch::VARIANTS) {
-            for host in or(&self.hosts, Host::VARIANTS) {
+            for host in self.hosts_of(base.lang) {
                 for fp_atomics in or(&self.fp_atomics, FpAtomics::VARIANTS) {
-                    configs.push(Config { arch, host, fp_atomics, opt, flags: flags.into() });
+                    configs.push(Config { arch, host, fp_atomics, ..base.clone() });
                 }
             }
         }
@@ -63,16 +75,31 @@ impl Axes {
 
     /// Every combination, at `default_level` unless levels were chosen.
     pub fn configs(&self, default_level: OptLevel) -> Vec<Config> {
-        let levels = or(&self.levels, &[default_level]);
-        levels.into_iter().flat_map(|opt| self.across(opt, &self.flags)).collect()
+        let mut configs = Vec::new();
+        for lang in or(&self.langs, &[Lang::Hip]) {
+            for opt in or(&self.levels, &[default_level]) {
+                for fp_model in self.fp_models_of(lang) {
+                    configs.extend(self.across(&Config {
+                        lang,
+                        opt,
+                        fp_model,
+                        flags: self.flags.clone(),
+                        ..Config::default()
+                    }));
+                }
+            }
+        }
+        configs
     }
 
-    /// `config`, varied only along the axes for which values were chosen.
+    /// `config`, varied only along the axes for which values were chosen. A kernel keeps its language.
     pub fn around(&self, config: &Config) -> Vec<Config> {
         let pinned = Self {
+            langs: vec![config.lang],
             archs: or(&self.archs, &[config.arch]),
             hosts: or(&self.hosts, &[config.host]),
             fp_atomics: or(&self.fp_atomics, &[config.fp_atomics]),
+            fp_models: or(&self.fp_models, &[config.fp_model]),
             levels: self.levels.clone(),
             flags: [&config.flags[..], &self.flags].concat(),
         };
@@ -80,45 +107,71 @@ impl Axes {
     }
 }
 
-/// Compilers that are known to take the chosen axes.
+/// Compilers, and axes that suit them. Each language is built by the compilers that speak it.
 #[derive(Clone, Debug)]
 pub struct Matrix {
-    /// Each compiler in its first configuration, and whether it takes [`MEMORY_KINDS`].
-    compilers: Vec<(Point, bool)>,
+    compilers: Vec<Compiler>,
     axes: Axes,
+    policy: Arc<Policy>,
 }
 
 impl Matrix {
-    /// Refuses flags under which a compiler could build nothing.
-    pub fn new(compilers: Vec<Compiler>, axes: Axes) -> Result<Self> {
-        let config = axes.configs(OptLevel::O2).swap_remove(0);
+    /// Refuses a language or a compiler that has no partner, and flags under which no HIP could be
+    /// built. With no language chosen, each compiler brings its usual one.
+    pub fn new(compilers: Vec<Compiler>, mut axes: Axes) -> Result<Self> {
+        let usual = |it: &Compiler| if it.speaks(Lang::Hip) { Lang::Hip } else { Lang::Sycl };
+        axes.langs =
+            or(&axes.langs, &or(&compilers.iter().map(usual).collect::<Vec<_>>(), &[Lang::Hip]));
         let policy = Arc::new(Policy::built_in().clone());
-        let pinned = axes
-            .flags
-            .iter()
-            .any(|it| it.starts_with("-fatomic-") || it.starts_with("-fno-atomic-"));
-        let checked = compilers.into_iter().map(|compiler| {
-            compiler.validate(&config)?;
-            let memory_kinds = !pinned && compiler.accepts_flag(&MEMORY_KINDS[2].join(" "))?;
-            Ok((
-                Point { compiler, config: config.clone(), policy: Arc::clone(&policy) },
-                memory_kinds,
-            ))
-        });
-        Ok(Self { compilers: checked.collect::<Result<_>>()?, axes })
+        let matrix = Self { compilers, axes, policy };
+        for &lang in &matrix.axes.langs {
+            matrix.require(lang)?;
+        }
+        for compiler in matrix.compilers() {
+            let (name, is_used) =
+                (compiler.name(), matrix.axes.langs.iter().any(|&it| compiler.speaks(it)));
+            ensure!(
+                is_used,
+                "{name} compiles none of the chosen languages. Leave it out, or add {} to --lang.",
+                usual(compiler)
+            );
+        }
+        let wants_fast = matrix.axes.fp_models.contains(&FpModel::Fast);
+        ensure!(
+            !wants_fast || matrix.axes.langs.contains(&Lang::Sycl),
+            "only SYCL has a fast floating-point model. Leave out --fp-model, or use --lang sycl."
+        );
+        let bare = matrix.axes.configs(OptLevel::O2).into_iter().find(|it| it.lang == Lang::Hip);
+        for Point { compiler, config, .. } in matrix.points(bare.as_slice()) {
+            compiler.validate(&config, "")?;
+        }
+        Ok(matrix)
+    }
+
+    /// Refuses `lang` if there are compilers and none speaks it.
+    pub fn require(&self, lang: Lang) -> Result<()> {
+        match self.compilers.first().filter(|_| !self.compilers().any(|it| it.speaks(lang))) {
+            Some(it) if lang == Lang::Sycl => bail!(
+                "{} does not compile SYCL. Name a build of DPC++ with --compiler, or use dpcpp@2025.3.2.",
+                it.name()
+            ),
+            Some(it) => bail!(
+                "{} does not compile HIP. Name a clang with --compiler, or use clang@23.",
+                it.name()
+            ),
+            None => Ok(()),
+        }
     }
 
     /// The same matrix, judged by `policy` in place of the built-in one.
     #[must_use]
-    pub fn under(mut self, policy: Policy) -> Self {
-        let policy = Arc::new(policy);
-        self.compilers.iter_mut().for_each(|(point, _)| point.policy = Arc::clone(&policy));
-        self
+    pub fn under(self, policy: Policy) -> Self {
+        Self { policy: policy.into(), ..self }
     }
 
     /// The compilers.
     pub fn compilers(&self) -> impl Iterator<Item = &Compiler> {
-        self.compilers.iter().map(|(point, _)| &point.compiler)
+        self.compilers.iter()
     }
 
     /// The chosen axes.
@@ -126,60 +179,16 @@ impl Matrix {
         &self.axes
     }
 
-    /// Every compiler in each of `configs`.
+    /// Every compiler in each of `configs` whose language it speaks.
     pub fn points(&self, configs: &[Config]) -> Vec<Point> {
-        let each = self
-            .compilers
-            .iter()
-            .flat_map(|(point, _)| configs.iter().map(|it| point.with_config(it.clone())));
-        each.collect()
-    }
-
-    /// The points for a campaign's batch. All of its kernels share a level and flags, and so a file.
-    pub(crate) fn points_of_batch(&self, turn: u64) -> Vec<Point> {
-        let levels = or(&self.axes.levels, &USUAL_LEVELS);
-        let opt = levels[(turn % levels.len() as u64) as usize];
-        let each = self.compilers.iter().flat_map(|(point, memory_kinds)| {
-            let kinds = MEMORY_KINDS[(turn % MEMORY_KINDS.len() as u64) as usize]
-                .iter()
-                .filter(|_| *memory_kinds);
-            let flags: Vec<String> =
-                self.axes.flags.iter().cloned().chain(kinds.map(|&it| it.into())).collect();
-            self.axes.across(opt, &flags).into_iter().map(|config| point.with_config(config))
+        let each = self.compilers().flat_map(|compiler| {
+            let spoken = configs.iter().filter(|it| compiler.speaks(it.lang));
+            spoken.map(|it| Point {
+                compiler: compiler.clone(),
+                config: it.clone(),
+                policy: Arc::clone(&self.policy),
+            })
         });
         each.collect()
     }
-
-    /// What every compiler has on every host, so that each kernel is built at every point.
-    pub fn capabilities(&self) -> Result<Capabilities> {
-        let mut common = Capability::all();
-        for compiler in self.compilers() {
-            for host in or(&self.axes.hosts, Host::VARIANTS) {
-                common = accepted(compiler, host, &common)?;
-            }
-        }
-        Ok(common)
-    }
-}
-
-/// All that a compiler's front end accepts for `host`.
-pub fn capabilities(compiler: &Compiler, host: Host) -> Result<Capabilities> {
-    accepted(compiler, host, &Capability::all())
-}
-
-/// Only the front end is asked: a probe that generated code would turn off the very features in
-/// which the compiler has bugs.
-pub(crate) fn accepted(
-    compiler: &Compiler,
-    host: Host,
-    wanted: &Capabilities,
-) -> Result<Capabilities> {
-    let probes: Vec<String> =
-        wanted.iter().enumerate().map(|(at, it)| it.probe(&format!("probe{at}"))).collect();
-    let answers = compiler.accepts(host, &probes.iter().map(String::as_str).collect::<Vec<_>>())?;
-    Ok(wanted
-        .iter()
-        .zip(answers)
-        .filter_map(|(&capability, yes)| yes.then_some(capability))
-        .collect())
 }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
-use wavesmith_generator::{Capability, Kernel, hip};
+use wavesmith_generator::{Capability, Kernel};
 use wavesmith_oracle::{Artifacts, Examiner, Oracle, Policy, Symptom, Target, Verdict};
 use wavesmith_toolchain::{Build, Compiler, Config, OptLevel, Unit};
 
-use crate::campaign::BATCH_SIZE;
+use crate::language::fp_models;
 use crate::{Axes, Finding};
 
-/// The symbol of a kernel that is alone in its file.
+/// The name of a kernel that is alone in its file.
 pub const KERNEL_NAME: &str = "k";
 
 /// A point of the matrix.
@@ -74,12 +74,15 @@ impl Point {
     }
 
     /// The points whose outcomes a report gives: every architecture, host and mode of atomics at this
-    /// level, and this configuration at the other extreme of optimisation.
+    /// level, and this configuration at the other extreme of optimisation and in any other
+    /// floating-point model.
     pub fn neighbours(&self) -> Vec<Self> {
-        let Config { opt, flags, .. } = self.config.clone();
-        let mut configs = Axes { flags, ..Axes::default() }.configs(opt);
-        let opt = if opt == OptLevel::O0 { OptLevel::O2 } else { OptLevel::O0 };
-        configs.push(Config { opt, ..self.config.clone() });
+        let own = &self.config;
+        let mut configs = Axes::like(own).configs(own.opt);
+        let models = fp_models(own.lang).iter().filter(|&&it| it != own.fp_model);
+        configs.extend(models.map(|&fp_model| Config { fp_model, ..own.clone() }));
+        let opt = if own.opt == OptLevel::O0 { OptLevel::O2 } else { OptLevel::O0 };
+        configs.push(Config { opt, ..own.clone() });
         configs.into_iter().map(|config| self.with_config(config)).collect()
     }
 
@@ -90,8 +93,8 @@ impl Point {
 
     /// Builds a kernel alone, as its report prints it.
     pub fn build(&self, kernel: &Kernel) -> Result<Artifacts> {
-        let source = hip::print(kernel, KERNEL_NAME).text;
-        Ok(Artifacts::new(KERNEL_NAME, self.compiler.compile(&source, &self.config)?))
+        let source = kernel.print(KERNEL_NAME);
+        Ok(Artifacts::new(&source.symbol, self.compiler.compile(&source.text, &self.config)?))
     }
 
     /// Builds kernels in as few files as their failures allow.
@@ -99,7 +102,7 @@ impl Point {
         &self,
         kernels: impl IntoIterator<Item = &'a Kernel>,
     ) -> Result<Vec<Artifacts>> {
-        self.build_batch(&units(kernels))
+        self.build_batch(&units(0, kernels))
     }
 
     /// [`Point::build_all`] for kernels that are printed already.
@@ -111,10 +114,7 @@ impl Point {
     /// Builds `units` in one file, as far as the IR. A failure is every kernel's.
     pub(crate) fn build_ir(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
         let source: String = units.iter().map(|unit| unit.source.as_str()).collect();
-        let build = Build {
-            ir: self.compiler.emit_ir(&source, &self.config)?.map(Into::into),
-            object: None,
-        };
+        let build = Build { ir: self.compiler.emit_ir(&source, &self.config)?, object: None };
         Ok(Artifacts::of_batch(units.iter().map(|unit| (unit.name.clone(), build.clone()))))
     }
 
@@ -144,19 +144,60 @@ impl Point {
         };
         let origin =
             finding.origin.context("the finding does not say which kernel of its batch fails")?;
-        let name = unit_name((origin.index % BATCH_SIZE) as usize);
+        let Unit { name, .. } = unit(origin.index, &finding.case.kernel);
         Ok(Artifacts::new(&name, self.compiler.compile(batch, &self.config)?))
+    }
+
+    /// Builds a kernel alone, and only as far as it takes to see `symptom`. A fault in the IR needs no
+    /// back end, which may well crash on it.
+    pub(crate) fn build_for(&self, kernel: &Kernel, symptom: &Symptom) -> Result<Artifacts> {
+        if symptom.needs_back_end() {
+            return self.build(kernel);
+        }
+        let source = kernel.print(KERNEL_NAME);
+        Ok(self.build_ir(&[Unit { name: source.symbol, source: source.text }])?.swap_remove(0))
+    }
+
+    /// [`Point::build_for`] for several kernels at once.
+    pub(crate) fn build_all_for<'a>(
+        &self,
+        kernels: impl IntoIterator<Item = &'a Kernel>,
+        symptom: &Symptom,
+    ) -> Result<Vec<Artifacts>> {
+        let units = units(0, kernels);
+        if !symptom.needs_back_end() && !units.is_empty() {
+            let built = self.build_ir(&units)?;
+            if built.iter().all(|it| it.build.ir.is_ok()) {
+                return Ok(built);
+            }
+        }
+        self.build_batch(&units)
     }
 
     /// Whether a valid case shows `symptom` here. The compiler may be one that lacks what it uses.
     pub fn outcome(&self, case: &Case, symptom: &Symptom) -> Result<Outcome> {
-        let verdict = self.examine(case)?;
+        self.outcome_in(case, symptom, &self.build_for(&case.kernel, symptom)?)
+    }
+
+    /// [`Point::outcome`], given what this point made of the case's kernel.
+    pub(crate) fn outcome_in(
+        &self,
+        case: &Case,
+        symptom: &Symptom,
+        artifacts: &Artifacts,
+    ) -> Result<Outcome> {
+        let verdict = self.judge(case, artifacts);
         let outcome = Outcome::of(&verdict, symptom);
         let refused = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Crash);
         let needs = case.kernel.capabilities();
         // An unknown attribute is ignored with a warning, so that only asking can tell.
         if refused || needs.contains(&Capability::AtomicOptions) {
-            let has = crate::matrix::accepted(&self.compiler, self.config.host, &needs)?;
+            let has = crate::schedule::accepted(
+                &self.compiler,
+                self.config.lang,
+                self.config.host,
+                &needs,
+            )?;
             if let Some(missing) = needs.difference(&has).next() {
                 return Ok(Outcome::Inconclusive(format!("the compiler lacks {missing}")));
             }
@@ -171,18 +212,18 @@ impl fmt::Display for Point {
     }
 }
 
-/// Each kernel in a namespace of its own, so that those of one file share nothing.
-pub(crate) fn units<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> Vec<Unit> {
-    let unit = |(index, kernel)| {
-        let name = unit_name(index);
-        Unit {
-            source: format!("namespace {name} {{\n{}}}\n", hip::print(kernel, &name).text),
-            name,
-        }
-    };
-    kernels.into_iter().enumerate().map(unit).collect()
+/// Each kernel in a namespace of its own, numbered from `first`, so that those of one file share
+/// nothing.
+pub(crate) fn units<'a>(first: u64, kernels: impl IntoIterator<Item = &'a Kernel>) -> Vec<Unit> {
+    (first..).zip(kernels).map(|(index, kernel)| unit(index, kernel)).collect()
 }
 
-fn unit_name(position: usize) -> String {
-    format!("{KERNEL_NAME}{position}")
+fn unit(index: u64, kernel: &Kernel) -> Unit {
+    let (name, source) = kernel.print_enclosed(&enclosed_name(index));
+    Unit { name, source }
+}
+
+/// The name of the kernel at `index` of a batch, and of its namespace.
+pub(crate) fn enclosed_name(index: u64) -> String {
+    format!("{KERNEL_NAME}{index}")
 }

@@ -36,7 +36,8 @@ impl Case {
         let options =
             format!("--json --fp-atomics safe --compiler {compiler} {}", self.args.join(" "));
         let launch = Some(self.folder.join("launch.json")).filter(|it| it.exists());
-        let ended = check(&options, &self.folder.join("kernel.hip"), launch.as_deref());
+        let file = if compiler.starts_with("dpcpp") { "kernel.cpp" } else { "kernel.hip" };
+        let ended = check(&options, &self.folder.join(file), launch.as_deref());
         let is_fault = |it: &serde_json::Value| {
             it["class"] == *self.class && self.rules.iter().any(|rule| it["rule"] == **rule)
         };
@@ -71,8 +72,8 @@ fn the_cases_of_three_releases_are_found() {
 }
 
 #[test]
-#[ignore = "slow tier: needs most releases of clang"]
+#[ignore = "slow tier: needs most releases of clang, and DPC++"]
 fn every_case_is_found() {
     let cases = cases();
-    assert!(cases.len() >= 27 && cases.iter().all(|case| case.try_on(|_| true)));
+    assert!(cases.len() >= 31 && cases.iter().all(|case| case.try_on(|_| true)));
 }

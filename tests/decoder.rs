@@ -4,7 +4,7 @@ mod common;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wavesmith::{Axes, Matrix, Specimen};
+use wavesmith::{Axes, Matrix, Schedule};
 use wavesmith_toolchain::{Arch, FpAtomics, Host, OptLevel};
 
 #[test]
@@ -17,12 +17,11 @@ fn every_instruction_of_a_campaign_reads_as_llvm_reads_it() {
         ..Axes::default()
     };
     let matrix = Matrix::new(vec![common::clang(18), common::clang(23)], axes.clone()).unwrap();
-    let capabilities = matrix.capabilities().unwrap();
+    let schedule = Schedule::new(&matrix).unwrap();
 
     let mut ours: BTreeMap<Arch, BTreeMap<Vec<u8>, String>> = BTreeMap::new();
     for (point, seed) in matrix.points(&axes.configs(OptLevel::O2)).iter().zip(1..) {
-        let specimens: Vec<_> =
-            (0..KERNELS_PER_POINT).map(|it| Specimen::draw(seed, it, &capabilities)).collect();
+        let specimens: Vec<_> = (0..KERNELS_PER_POINT).map(|it| schedule.draw(seed, it)).collect();
         let built = point.build_all(specimens.iter().map(|it| &it.kernel)).unwrap();
         for artifacts in built.iter().filter(|it| it.build.failure().is_none()) {
             let kernel = artifacts.machine_kernel().unwrap();

@@ -7,7 +7,6 @@ use std::path::Path;
 use common::{Bug, Ended, WAVESMITH, clang, folder, read};
 use wavesmith::known::{Label, Status};
 use wavesmith::{Finding, Origin, report};
-use wavesmith_generator::hip;
 use wavesmith_toolchain::{Config, Host, OptLevel};
 
 fn narrow_ballot() -> Bug {
@@ -143,7 +142,7 @@ fn hostile_text_stays_text() {
 #[test]
 fn a_finding_that_needs_its_batch_keeps_it() {
     let ((mut finding, point), out) = (crash().finding(), folder());
-    let batch = format!("namespace k3 {{\n{}}}\n", hip::print(&finding.case.kernel, "k3").text);
+    let batch = format!("namespace k3 {{\n{}}}\n", finding.case.kernel.print("k3").text);
     finding.symptom.evidence.batch = Some(batch.clone());
     (finding.origin, finding.reduced) = (Some(Origin { seed: 1, index: 3 }), false);
     report::write(&finding, &point, out.path()).unwrap();

@@ -27,6 +27,7 @@ fn correct() -> (Point, Case, Artifacts) {
         images: Vec::new(),
         helpers: Vec::new(),
         body: vec![Stmt::store(own, value)],
+        ..Kernel::default()
     };
     let point = common::point(23, Config::default());
     let artifacts = point.build(&kernel).expect("a build");
@@ -56,7 +57,7 @@ fn with_ir(from: &str, to: &str) -> Verdict {
     let (point, case, Artifacts { build, .. }) = correct();
     let ir = build.ir.expect("IR");
     assert!(ir.contains(from));
-    let build = Build { ir: Ok(ir.replace(from, to).into()), object: build.object };
+    let build = Build { ir: Ok(ir.replace(from, to).as_str().into()), object: build.object };
     point.judge(&case, &Artifacts::new(KERNEL_NAME, build))
 }
 
@@ -99,7 +100,7 @@ fn code_made_of_wrong_ir_is_no_second_finding() {
     let (point, case, Artifacts { build, .. }) = correct();
     let ir = build.ir.expect("IR").replace("ret void", "unreachable");
     let without_the_kernel = point.compiler.compile("", &point.config).expect("a build").object;
-    let build = Build { ir: Ok(ir.into()), object: without_the_kernel };
+    let build = Build { ir: Ok(ir.as_str().into()), object: without_the_kernel };
     let verdict = point.judge(&case, &Artifacts::new(KERNEL_NAME, build));
     assert_eq!(
         (kinds(&verdict), verdict.gaps.len()),

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use common::{ONE_CONFIGURATION, campaign, folder, path_of, wavesmith};
 use serde_json::Value;
 use wavesmith::Finding;
-use wavesmith_generator::hip;
 
 /// Clang 17 reloads registers at -O0 before it restores EXEC, which breaks most branches.
 fn unoptimised_17(options: &str, out: &Path) -> common::Ended {
@@ -26,7 +25,7 @@ fn a_saved_finding_is_reduced_blamed_replayed_and_bisected() {
     let out = folder();
     let path =
         first_where(&unoptimised_17("--no-reduce", out.path()).findings(), "oracle", "value");
-    let lines = |finding: &Finding| hip::print(&finding.case.kernel, "k").body_lines;
+    let lines = |finding: &Finding| finding.case.kernel.print("k").body_lines;
     let before = Finding::load(&path).unwrap();
     wavesmith("known add", &[&path]).assert_refused(&["wavesmith reduce"]);
 

@@ -1,20 +1,21 @@
-//! The parts of the language that some releases of clang lack, and how to ask a front end for each.
+//! The parts of the language that some compilers lack, and how to ask a front end for each.
 
 use std::collections::BTreeSet;
 use std::fmt;
 
 use strum::VariantArray;
 
-use crate::hip;
+use crate::print::atomic_name;
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Atomic, AtomicOp, Block, Contents, Expr, Family, Fence,
-    FenceSpelling, Grid, Kernel, Op, Order, Scalar, Scope, Space, Stmt, Update, Yield,
+    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Fence,
+    FenceSpelling, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope, Space, Stmt,
+    TexelRef, Update, Yield,
 };
 
-/// Something that a kernel may use only if the compiler has it.
+/// Something that a kernel may use only if the compiler, with its headers, has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Capability {
-    /// `__builtin_amdgcn_ballot_w64`.
+    /// Ballot.
     Ballot,
     /// `_Float16`.
     Half,
@@ -22,7 +23,9 @@ pub enum Capability {
     ScopedFence,
     /// `[[clang::atomic(...)]]`.
     AtomicOptions,
-    /// An atomic builtin on a class of types; see [`Capability::atomic`].
+    /// A library's images.
+    Images,
+    /// An atomic on a class of types; see [`Capability::atomic`].
     Atomic(Family, AtomicOp, Scalar),
 }
 
@@ -30,38 +33,45 @@ pub enum Capability {
 pub type Capabilities = BTreeSet<Capability>;
 
 impl Capability {
-    /// What an atomic needs. Front ends treat all integers alike, and `float` like `double`.
+    /// What an atomic needs. Builtins and templates treat all integers alike, and `float` like
+    /// `double`. HIP's header has an overload for each type that it takes.
     pub fn atomic(family: Family, op: AtomicOp, ty: Scalar) -> Self {
         let class = match ty {
+            _ if Language::HipApi.families().contains(&family) => ty,
             Scalar::F16 => Scalar::F16,
             Scalar::F32 | Scalar::F64 => Scalar::F32,
             _ => Scalar::U32,
         };
         let op = match op {
-            AtomicOp::CompareExchange { .. } => STRONG_COMPARE_EXCHANGE,
+            AtomicOp::CompareExchange { .. } => family.compare_exchange(),
             other => other,
         };
         Self::Atomic(family, op, class)
     }
 
-    /// Every capability that the generator can use.
-    pub fn all() -> Capabilities {
-        let mut all =
-            BTreeSet::from([Self::Ballot, Self::Half, Self::ScopedFence, Self::AtomicOptions]);
-        for &family in Family::VARIANTS {
-            for op in atomic_operations() {
-                let classes = [Scalar::U32, Scalar::F16, Scalar::F32].into_iter();
-                let spelt = classes.filter(|&class| family.spells(op, class));
-                all.extend(spelt.map(|class| Self::Atomic(family, op, class)));
+    /// Every capability that the generator can use in `language`.
+    pub fn all(language: Language) -> Capabilities {
+        let mut all = match language.is_bare() {
+            true => {
+                BTreeSet::from([Self::Ballot, Self::Half, Self::ScopedFence, Self::AtomicOptions])
+            }
+            false => BTreeSet::from([Self::Ballot, Self::Images]),
+        };
+        for &family in language.families() {
+            for op in atomic_operations(family) {
+                let spelt = Scalar::VARIANTS.iter().filter(|&&ty| family.spells(op, ty));
+                all.extend(spelt.map(|&ty| Self::atomic(family, op, ty)));
             }
         }
         all
     }
 
-    /// HIP that a front end accepts exactly if it has the capability. It defines only `name`.
-    pub fn probe(self, name: &str) -> String {
+    /// Source that, after the language's [header](Language::header), a front end accepts exactly if
+    /// it has the capability.
+    pub fn probe(self, language: Language, name: &str) -> String {
         let pointer = |element| Expr::Array(ArrayRef { id: ArrayId(0), element });
         let store = |value: Expr, element| (element, Stmt::store(pointer(element), value));
+        let mut images = Vec::new();
         let (element, stmt) = match self {
             // An unknown attribute is only a warning.
             Self::AtomicOptions => {
@@ -74,6 +84,20 @@ impl Capability {
             Self::ScopedFence => {
                 let (order, scope) = (Order::SeqCst, Scope::Agent);
                 (Scalar::U32, Stmt::Fence(Fence { spelling: FenceSpelling::Scoped, order, scope }))
+            }
+            Self::Images => {
+                let element = Scalar::F32;
+                images.push(Image { extent: vec![1], channels: 1, element, contended: false });
+                let texel =
+                    TexelRef { image: ImageId(0), coordinates: vec![Expr::whole(Scalar::U32, 0)] };
+                (
+                    element,
+                    Stmt::ImageStore {
+                        texel,
+                        channels: ChannelMask(1),
+                        values: vec![Expr::whole(element, 1)],
+                    },
+                )
             }
             Self::Atomic(family, op, ty) => {
                 let atomic = Atomic {
@@ -89,45 +113,40 @@ impl Capability {
             }
         };
         let space = Space::Global(Contents::Any);
-        let kernel = Kernel {
-            grid: Grid { groups: 1, block: 1 },
-            arrays: vec![Array { space, element, len: 1, contended: false }],
-            images: Vec::new(),
-            helpers: Vec::new(),
-            body: Block::from([stmt]),
-        };
-        hip::print(&kernel, name).text
+        let arrays = vec![Array { space, element, len: 1, contended: false }];
+        Kernel { language, arrays, images, body: vec![stmt], ..Kernel::default() }.definitions(name)
     }
 }
 
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Ballot => f.write_str("__builtin_amdgcn_ballot_w64"),
+            Self::Ballot => f.write_str("ballot"),
             Self::Half => f.write_str("_Float16"),
+            Self::Images => f.write_str("images"),
             Self::ScopedFence => f.write_str("__scoped_atomic_thread_fence"),
             Self::AtomicOptions => f.write_str("[[clang::atomic]]"),
             Self::Atomic(family, op, class) => {
                 let types = match class {
+                    _ if Language::HipApi.families().contains(&family) => {
+                        crate::print::type_name(class)
+                    }
                     Scalar::F16 => "_Float16",
                     Scalar::F32 => "floats",
                     _ => "integers",
                 };
-                write!(f, "{} on {types}", hip::atomic_builtin(family, op, class))
+                write!(f, "{} on {types}", atomic_name(family, op, class))
             }
         }
     }
 }
 
-const STRONG_COMPARE_EXCHANGE: AtomicOp =
-    AtomicOp::CompareExchange { weak: false, failure: Order::SeqCst };
-
-/// Every operation, with one compare-exchange standing for all.
-pub(crate) fn atomic_operations() -> impl Iterator<Item = AtomicOp> {
+/// Every operation, with the family's plainest compare-exchange standing for all.
+pub(crate) fn atomic_operations(family: Family) -> impl Iterator<Item = AtomicOp> {
     let updates = Update::VARIANTS
         .iter()
         .flat_map(|&update| [Yield::Old, Yield::New].map(|gives| AtomicOp::Update(update, gives)));
-    updates.chain([AtomicOp::Load, AtomicOp::Store, STRONG_COMPARE_EXCHANGE])
+    updates.chain([AtomicOp::Load, AtomicOp::Store, family.compare_exchange()])
 }
 
 impl Kernel {
@@ -138,6 +157,7 @@ impl Kernel {
                 Some(Capability::ScopedFence)
             }
             Stmt::WithAtomicOptions { .. } => Some(Capability::AtomicOptions),
+            _ if stmt.texel().is_some() && !self.language.is_bare() => Some(Capability::Images),
             _ => stmt
                 .atomic()
                 .and_then(|it| Some(Capability::atomic(it.family, it.op, it.element()?))),

@@ -45,7 +45,12 @@ impl Input {
     pub fn candidate(kernel: &Kernel, seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let tame = rng.random_ratio(1, 4);
-        let mut fill = |contents, element, len| pattern(&mut rng, contents, element, len, tame);
+        let mut fill = |contents, element: Scalar, len| match contents {
+            Contents::Any | Contents::Summable if kernel.small_floats && element.is_float() => {
+                Pattern((0..len).map(|_| small_float(&mut rng, element)).collect())
+            }
+            _ => pattern(&mut rng, contents, element, len, tame),
+        };
         let arrays = kernel.arrays.iter().map(|array| match array.space {
             Space::Global(contents) => fill(contents, array.element, array.len as usize),
             Space::Lds | Space::Private => Pattern::default(),
@@ -83,6 +88,12 @@ fn pattern(rng: &mut impl Rng, contents: Contents, ty: Scalar, len: usize, tame:
 
 fn small(rng: &mut impl Rng, ty: Scalar) -> u64 {
     Constant::whole(ty, rng.random_range(1..=24)).bits
+}
+
+/// Not zero, whose sign a fast floating-point model leaves open.
+pub(crate) fn small_float(rng: &mut impl Rng, ty: Scalar) -> u64 {
+    let magnitude = rng.random_range(1..=6);
+    Constant::whole(ty, if rng.random() { magnitude } else { -magnitude }).bits
 }
 
 /// A small whole number, or now and then a value that sums exactly yet tests the edges.

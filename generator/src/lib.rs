@@ -1,5 +1,5 @@
 //! The kernel language of wavesmith: its syntax tree, generation from bytes, candidate inputs,
-//! shrinking steps and the HIP printer.
+//! shrinking steps and a printer for each source language.
 //!
 //! A tree that passes [`Kernel::validate`] prints as source that compiles. Whether it is also
 //! defined on an [`Input`] is for the reference evaluator to say: the generator only makes that
@@ -7,8 +7,9 @@
 
 mod capability;
 mod generate;
-pub mod hip;
 mod input;
+mod palette;
+pub mod print;
 pub mod shrink;
 mod sweep;
 pub mod syntax;
@@ -17,6 +18,7 @@ mod validate;
 pub use capability::{Capabilities, Capability};
 pub use generate::{Feature, generate};
 pub use input::{Input, Pattern};
+pub use palette::Palette;
 pub use sweep::intrinsic_sweep;
 pub use syntax::Kernel;
 pub use validate::Invalid;

@@ -3,13 +3,13 @@
 use crate::capability::atomic_operations;
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Grid, Id,
-    Image, ImageId, Kernel, Op, Order, Scalar, Space, Stmt, TexelRef, Variable,
+    Image, ImageId, Kernel, Language, Op, Order, Scalar, Space, Stmt, TexelRef, Variable,
 };
 use crate::{Capabilities, Capability};
 
 const THREADS: u32 = 64;
 
-/// Defined kernels that between them call every atomic, image and wave intrinsic that needs no more
+/// Defined kernels in bare HIP that between them call every atomic, image and wave intrinsic that needs no more
 /// than `capabilities`.
 pub fn intrinsic_sweep(capabilities: &Capabilities) -> Vec<Kernel> {
     let all = wave_operations().chain(builtin_atomics()).chain((1..=3).flat_map(image_operations));
@@ -17,7 +17,7 @@ pub fn intrinsic_sweep(capabilities: &Capabilities) -> Vec<Kernel> {
 }
 
 fn kernel(arrays: Vec<Array>, images: Vec<Image>, body: Vec<Stmt>) -> Kernel {
-    Kernel { grid: Grid { groups: 1, block: THREADS }, arrays, images, helpers: Vec::new(), body }
+    Kernel { grid: Grid { groups: 1, block: THREADS }, arrays, images, body, ..Kernel::default() }
 }
 
 /// An array with an element for each thread, and a pointer to the thread's own.
@@ -50,7 +50,7 @@ fn wave_operations() -> impl Iterator<Item = Kernel> {
 
 /// The AMDGPU builtins, which older releases lower to intrinsics and not to `atomicrmw`.
 fn builtin_atomics() -> impl Iterator<Item = Kernel> {
-    Capability::all().into_iter().filter_map(|capability| {
+    Capability::all(Language::Hip).into_iter().filter_map(|capability| {
         let Capability::Atomic(family @ (Family::Amdgcn | Family::AmdgcnLds), op, ty) = capability
         else {
             return None;
@@ -81,7 +81,7 @@ fn image_operations(axes: usize) -> Vec<Kernel> {
         on(Scalar::U32, store),
     ];
     for element in [Scalar::U32, Scalar::I32] {
-        let ops = atomic_operations()
+        let ops = atomic_operations(Family::Hip)
             .chain([AtomicOp::CompareExchange { weak: false, failure: Order::Relaxed }]);
         all.extend(ops.filter(|&op| image(element).has_atomic(op)).map(|op| {
             let operands = vec![Expr::whole(element, 1); op.operand_count()];

@@ -4,9 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::syntax::{
-    Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Family, FenceSpelling, Helper, Image,
-    Kernel, Loop, Order, Scalar, Scope, Space, Stmt, Target, TexelRef, Type, Update, Variable,
-    Yield, statements,
+    Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Helper, Image, Kernel, Loop, Op, Order,
+    Scalar, Space, Stmt, Target, TexelRef, Type, Update, Variable, Yield, statements,
 };
 
 const MAX_BLOCK: u32 = 1024;
@@ -39,6 +38,7 @@ impl Kernel {
             require(array.element != Scalar::Bool, "an array holds bools")?;
         }
         self.images.iter().try_for_each(validate_image)?;
+        require(self.is_in_its_language(), "it uses what its language lacks")?;
         for (earlier, helper) in self.helpers.iter().enumerate() {
             let returns = matches!(helper.body.last(), Some(Stmt::Return(_)));
             require(returns, "a helper does not end with a return")?;
@@ -46,6 +46,32 @@ impl Kernel {
                 .validate(&helper.body)?;
         }
         Function { kernel: self, helper: None, callable: &self.helpers }.validate(&self.body)
+    }
+
+    fn is_in_its_language(&self) -> bool {
+        let language = self.language;
+        let has_statement = |stmt: &Stmt| match stmt {
+            Stmt::Atomic { atomic, .. } | Stmt::Await(atomic) => {
+                language.families().contains(&atomic.family)
+            }
+            Stmt::Fence(fence) => language.fences().contains(&fence.spelling),
+            Stmt::WithAtomicOptions { .. } | Stmt::ImageAtomic { .. } => language.is_bare(),
+            Stmt::ImageLoad { texel, channels, .. } | Stmt::ImageStore { texel, channels, .. } => {
+                let image = self.images.get(usize::from(texel.image.0));
+                language.is_bare() || image.is_some_and(|it| channels.0 >> it.channels == 0)
+            }
+            _ => true,
+        };
+        let has_expression = |expr: &Expr| match expr {
+            Expr::Apply(op, operands) => {
+                let first = operands.first().and_then(Expr::ty).and_then(Type::scalar);
+                first.is_none_or(|ty| language.has_operation(*op, ty))
+            }
+            _ => true,
+        };
+        self.statements().all(has_statement)
+            && self.expressions().all(has_expression)
+            && (language.is_bare() || !self.mentions_type(|ty| ty == Scalar::F16))
     }
 }
 
@@ -137,7 +163,7 @@ impl Function<'_> {
                     let fits = *node == Expr::constant(constant.ty, constant.bits);
                     require(fits, "a constant is wider than its type")?;
                 }
-                Expr::Apply(crate::syntax::Op::VolatileLoad, _) => volatile_loads += 1,
+                Expr::Apply(Op::VolatileLoad, _) => volatile_loads += 1,
                 _ => {}
             }
         }
@@ -175,9 +201,9 @@ impl Function<'_> {
                 validate_atomic(atomic, None)
             }
             Stmt::Fence(fence) => {
-                let scope_fits =
-                    fence.spelling != FenceSpelling::Gnu || fence.scope == Scope::System;
-                require(fence.order != Order::Relaxed && scope_fits, "a fence cannot be spelt")
+                let spelt = fence.spelling.orders().contains(&fence.order)
+                    && fence.spelling.scopes().contains(&fence.scope);
+                require(spelt, "a fence cannot be spelt")
             }
             Stmt::Barrier => Ok(()),
             Stmt::WithAtomicOptions { options, .. } => {
@@ -242,7 +268,7 @@ fn validate_atomic(atomic: &Atomic, result: Option<&Target>) -> Checked {
     let spelt = family.spells(op, element)
         && family.orders(op).contains(&order)
         && family.scopes().contains(&scope)
-        && !(atomic.volatile && family == Family::AmdgcnLds);
+        && (family.takes_volatile() || !atomic.volatile);
     require(spelt && failure_fits, "an atomic cannot be spelt in its family")?;
     validate_operands(op, &atomic.operands, result, element)
 }

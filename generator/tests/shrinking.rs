@@ -4,15 +4,15 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
 use wavesmith_generator::shrink::{Case, Pass};
-use wavesmith_generator::syntax::{Expr, Op};
-use wavesmith_generator::{Capability, Input, Pattern, generate, hip};
+use wavesmith_generator::syntax::{Expr, Language, Op};
+use wavesmith_generator::{Input, Palette, Pattern, generate};
 
 fn cases() -> impl Iterator<Item = Case> {
-    let capabilities = Capability::all();
+    let palette = Palette::full(Language::Hip);
     (0..).map(move |seed| {
         let mut bytes = [0; 4096];
         ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-        let kernel = generate(&bytes, &capabilities);
+        let kernel = generate(&bytes, &palette);
         Case { input: Input::candidate(&kernel, seed), kernel }
     })
 }
@@ -38,7 +38,7 @@ fn one_operation_is_cut_out_of_any_kernel() {
             case.kernel.expressions().any(|it| matches!(it, Expr::Apply(own, _) if *own == op))
         };
         for case in cases().filter(fails).take(6) {
-            let source = hip::print(&shrink(case, fails).kernel, "k");
+            let source = shrink(case, fails).kernel.print("k");
             assert!(source.body_lines <= 3, "{}", source.text);
         }
     }

@@ -44,7 +44,7 @@ impl Artifacts {
         let (mut modules, mut objects) = (HashMap::new(), HashMap::new());
         let read = |(name, build): (String, Build)| {
             let module = build.ir.as_ref().ok().map(|text| {
-                let shared = modules.entry(Arc::as_ptr(text));
+                let shared = modules.entry(text.as_ptr());
                 Rc::clone(shared.or_insert_with(|| Rc::new(Module::parse(text))))
             });
             let object = build.object.as_ref().and_then(|it| it.as_ref().ok()).map(|bytes| {

@@ -39,6 +39,25 @@ pub(crate) fn of_unusable_output(stage: Stage, subject: &str, detail: impl ToStr
     Symptom::new(Oracle::Crash, stage, rule, detail.to_string()).about(subject)
 }
 
+/// A symptom if what the interpreter lacks is a builtin that SYCL's headers call and libspirv
+/// should have defined.
+pub(crate) fn of_missing_builtin(construct: &str) -> Option<Symptom> {
+    let (mangling, name) =
+        construct.strip_prefix("external function @_Z")?.split_once("__spirv_")?;
+    let name = name.get(..mangling.parse::<usize>().ok()?.checked_sub("__spirv_".len())?)?;
+    let subject = format!("libspirv lacks __spirv_{name}");
+    Some(of_unusable_output(
+        Stage::Ir,
+        &subject,
+        format!("{subject}, so the kernel has an {construct}"),
+    ))
+}
+
+/// Whether the reason for a gap is a symbol of ROCm's device libraries.
+pub(crate) fn names_device_library(reason: &str) -> bool {
+    ["@__ocml_", "@__ockl_", "@__oclc_"].iter().any(|it| reason.contains(it))
+}
+
 fn well_formed_ir() -> Rule {
     Rule::new("invalid-ir", "IR must be well formed.", "LLVM LangRef, Well-Formedness")
 }

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use wavesmith_device::{Binding, Execution, Launch, Schedule, Waivers};
-use wavesmith_generator::hip::array_name;
-use wavesmith_generator::syntax::{DataModel, Scalar, Stmt};
+use wavesmith_generator::print::{array_name, image_name};
+use wavesmith_generator::syntax::{DataModel, ImageId, Scalar, Stmt};
 use wavesmith_generator::{Input, Kernel};
 use wavesmith_reference::{BreachKind, Conditions, Meaning, evaluate};
-use wavesmith_toolchain::Host;
+use wavesmith_toolchain::{FpModel, Host};
 
 use crate::{
     Artifacts, Class, Judge, Mark, Oracle, Stage, Symptom, Target, Trial, Verdict, View,
@@ -61,6 +61,7 @@ impl<'a> Examiner<'a> {
             model: if narrow_long { DataModel::Llp64 } else { DataModel::Lp64 },
             waivers: if has_atomics { terms.waivers } else { Waivers::default() },
             atomic_attribute: has_atomics && terms.atomic_attribute,
+            fast_math: target.config.fp_model == FpModel::Fast,
         }
     }
 }
@@ -99,11 +100,9 @@ fn fuel(kernel: &Kernel, meaning: &Meaning) -> u64 {
 
 fn views(kernel: &Kernel, model: DataModel, bindings: &[Binding]) -> Vec<View> {
     let buffers = kernel.buffers().map(|(id, array)| (array_name(id, array), array.element));
-    let images = kernel
-        .images
-        .iter()
-        .enumerate()
-        .map(|(id, it)| (format!("images[{id}].channels"), it.element));
+    let images = kernel.images.iter().enumerate().map(|(id, it)| {
+        (format!("{}.channels", image_name(kernel.language, ImageId(id as u16))), it.element)
+    });
     let addresses = bindings.iter().flat_map(Binding::outputs);
     let view = |((name, element), &address): ((_, Scalar), _)| View {
         name,

@@ -57,6 +57,9 @@ pub(crate) fn check(
         addresses(access).find_map(|address| {
             let (allowed, source) = grants.at(address);
             let mut symptom = excess(allowed)?.symptom(stage, op, access.size, event);
+            if dialect.prebuilt_atomics && stage == Stage::Ir {
+                symptom.subject = format!("{} on {op}", symptom.subject);
+            }
             symptom.evidence.source_site = source.map(|site| site.0);
             Some(symptom)
         })
@@ -163,6 +166,14 @@ impl Excess {
         let Permissions { coarse, local, flush } = allowed;
         let adds_floats = op == RmwOp::FAdd && access.size == 4;
         match access.semantics {
+            // The options never reach a library's markers, so only those that decide something count.
+            Semantics::Atomic(_)
+                if dialect.prebuilt_atomics
+                    && !op.is_float()
+                    && !dialect.guards_integer_atomics =>
+            {
+                None
+            }
             Semantics::Atomic(atomicity) => {
                 let it = atomicity.waivers;
                 let markers = [
@@ -170,7 +181,9 @@ impl Excess {
                     (it.no_remote_memory && !local, "amdgpu.no.remote.memory"),
                     (it.ignore_denormal_mode && !flush, "amdgpu.ignore.denormal.mode"),
                     (
-                        it.unsafe_fp_atomics && op.is_float() && !(coarse && flush),
+                        it.unsafe_fp_atomics
+                            && op.is_float()
+                            && !(coarse && flush || dialect.marks_functions),
                         "amdgpu-unsafe-fp-atomics",
                     ),
                 ];

@@ -102,6 +102,10 @@ impl<T: Trial> Judge<T> {
                 Ok(Ok(kernel)) => kernel,
                 Err(error) => return unreadable(error.reason.clone()),
                 Ok(Err(KernelError::Unsupported { construct, .. })) => {
+                    if let Some(symptom) = crash::of_missing_builtin(&construct) {
+                        verdict.report(symptom);
+                        return None;
+                    }
                     return unreadable(format!("unsupported {construct}"));
                 }
                 Ok(Err(KernelError::Invalid { line, reason })) => {
@@ -129,6 +133,11 @@ impl<T: Trial> Judge<T> {
         verdict: &mut Verdict,
     ) {
         let Some(object) = artifacts.object.as_deref() else { return };
+        // A call into ROCm's libraries leads nowhere unless they were linked.
+        if verdict.gaps.iter().any(|it| crash::names_device_library(&it.reason)) {
+            return verdict
+                .skip(Gap::of_execution(Stage::Isa, "ROCm's device libraries are not linked"));
+        }
         // IR that is undefined on every path may rightly become no code at all.
         let all_wrong =
             |runs: &[IrRun]| !runs.is_empty() && runs.iter().all(|it| matches!(it, IrRun::Wrong));

@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use serde::Deserialize;
 use wavesmith_device::Waivers;
-use wavesmith_toolchain::FpAtomics;
+use wavesmith_toolchain::Lang;
 
 use crate::Target;
 
@@ -24,6 +24,8 @@ static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
 pub struct Policy {
     name: String,
     clang: Rules,
+    /// Those for SYCL. Without them, the built-in ones hold.
+    dpcpp: Option<Rules>,
 }
 
 /// Why a policy file cannot be used.
@@ -59,6 +61,7 @@ struct File {
     #[serde(rename = "format")]
     _format: u32,
     clang: Rules,
+    dpcpp: Option<Rules>,
 }
 
 /// The rules for one family of compilers.
@@ -129,6 +132,10 @@ pub(crate) struct Dialect {
     pub guards_integer_atomics: bool,
     /// All `float` arithmetic flushes denormals.
     pub flush_mode: bool,
+    /// Atomics come from a library that was built beforehand, one function for each operation.
+    pub prebuilt_atomics: bool,
+    /// The options mark each whole function as unsafe, whatever its atomics ask for.
+    pub marks_functions: bool,
 }
 
 impl Policy {
@@ -154,43 +161,54 @@ impl Policy {
         if format != FORMAT {
             return Err(Problem::Format(format));
         }
-        let File { clang, .. } = toml::from_str(text)?;
-        let ends = clang.releases.iter().map(|it| it.through.unwrap_or(u32::MAX));
-        if ends.clone().next_back() != Some(u32::MAX) || !ends.is_sorted_by(|a, b| a < b) {
+        let File { clang, dpcpp, .. } = toml::from_str(text)?;
+        if !dpcpp.iter().chain([&clang]).all(Rules::covers_each_version_once) {
             return Err(Problem::Releases);
         }
-        Ok(Self { name: name.into(), clang })
+        Ok(Self { name: name.into(), clang, dpcpp })
     }
 
     /// The terms on which `target` compiles.
     pub(crate) fn terms(&self, target: Target) -> Terms {
         let (major, config) = (target.version.major, target.config);
-        let entry = self.clang.entry(major);
-        let opt_in = (config.fp_atomics == FpAtomics::Unsafe).then_some("-munsafe-fp-atomics");
-        let flags = opt_in.into_iter().chain(config.flags.iter().map(String::as_str));
-        let granted = self.clang.granted(major, flags);
+        let rules = match (config.lang, &self.dpcpp) {
+            (Lang::Sycl, Some(rules)) => rules,
+            (Lang::Sycl, None) => return Self::built_in().terms(target),
+            (Lang::Hip | Lang::HipApi, _) => &self.clang,
+        };
+        let (entry, model) = (rules.entry(major), format!("-fp-model={}", config.fp_model));
+        let implied = config.opt_in().iter().copied().chain([&*model]);
+        let granted = rules.granted(major, implied.chain(config.flags.iter().map(String::as_str)));
         let [coarse, local, flush, flush_mode] =
             [Permission::Coarse, Permission::Local, Permission::Flush, Permission::FlushMode]
                 .map(|it| granted.contains(&it));
+        let marks_functions = entry.unsafe_function_attribute && coarse && flush;
         Terms {
             citation: format!("the {} policy's entry for {}", self.name, entry.name),
             waivers: Waivers {
                 no_fine_grained_memory: coarse,
                 no_remote_memory: local,
                 ignore_denormal_mode: flush || flush_mode,
-                unsafe_fp_atomics: entry.unsafe_function_attribute && coarse && flush,
+                unsafe_fp_atomics: marks_functions,
             },
             atomic_attribute: entry.atomic_attribute,
             dialect: Dialect {
                 one_address_space: entry.one_address_space,
                 guards_integer_atomics: entry.guards_integer_atomics,
                 flush_mode,
+                marks_functions,
+                prebuilt_atomics: config.lang == Lang::Sycl,
             },
         }
     }
 }
 
 impl Rules {
+    fn covers_each_version_once(&self) -> bool {
+        let ends = self.releases.iter().map(|it| it.through.unwrap_or(u32::MAX));
+        ends.clone().next_back() == Some(u32::MAX) && ends.is_sorted_by(|a, b| a < b)
+    }
+
     fn entry(&self, major: u32) -> &Releases {
         let older = self.releases.partition_point(|it| it.through.is_some_and(|end| end < major));
         &self.releases[older]

@@ -1,7 +1,7 @@
 //! The `value` oracle: emitted code must end, without a fault, with memory that the source allows.
 
 use wavesmith_device::{Access, Certainty, Event, Execution, Fault, LaneAccess, Place, Site, Word};
-use wavesmith_generator::hip::literal;
+use wavesmith_generator::print::literal;
 use wavesmith_generator::syntax::{Constant, Scalar};
 
 use crate::{Difference, Mark, Oracle, Rule, Stage, Symptom, Trial, View};

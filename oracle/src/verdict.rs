@@ -149,6 +149,11 @@ impl Symptom {
             .any(|it| it.to_string() == self.rule.name)
     }
 
+    /// Whether it takes the compiler's second step to see it.
+    pub fn needs_back_end(&self) -> bool {
+        self.stage == Stage::Isa || self.oracle == Oracle::Crash
+    }
+
     /// Whether it left nothing that other checks could judge.
     pub fn blocks_checks(&self) -> bool {
         self.oracle == Oracle::Crash || crate::contract::spoils_ir(self)

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use wavesmith_generator::syntax::{Atomic, AtomicOp, Expr, Order, Scope, Space, Stmt, Update};
-use wavesmith_generator::{Capabilities, Capability, Input, Kernel, generate, hip};
+use wavesmith_generator::syntax::{
+    Atomic, AtomicOp, Expr, Language, Order, Scope, Space, Stmt, Update,
+};
+use wavesmith_generator::{Capabilities, Capability, Input, Kernel, Palette, generate};
 use wavesmith_oracle::{Artifacts, Class, Examiner, Oracle, Policy, Symptom, Target};
-use wavesmith_toolchain::{Build, Compiler, Config, FpAtomics, Host, Release, Silent, Store, Unit};
+use wavesmith_toolchain::{Build, Compiler, Config, FpAtomics, Release, Silent, Store, Unit};
 
 const KERNELS: usize = 12;
 
@@ -22,10 +24,11 @@ struct Batch {
 }
 
 fn capabilities(clang: &Compiler) -> Capabilities {
-    let all = Capability::all();
-    let probes: Vec<_> = (0..).zip(&all).map(|(at, it)| it.probe(&format!("probe{at}"))).collect();
+    let all = Capability::all(Language::Hip);
+    let probes: Vec<_> =
+        (0..).zip(&all).map(|(at, it)| it.probe(Language::Hip, &format!("probe{at}"))).collect();
     let probes: Vec<_> = probes.iter().map(String::as_str).collect();
-    let answers = clang.accepts(Host::Linux, &probes).expect("a probe");
+    let answers = clang.accepts(&Config::default(), "", &probes).expect("a probe");
     all.into_iter().zip(answers).filter_map(|(it, yes)| yes.then_some(it)).collect()
 }
 
@@ -34,17 +37,17 @@ impl Batch {
     fn new(major: u32, config: Config, wanted: impl Fn(&Kernel) -> bool) -> Self {
         let store = Store::user().expect("a cache");
         let clang = store.resolve(&Release::Clang(major).into(), &Silent).expect("a compiler");
-        let capabilities = capabilities(&clang);
+        let palette = Palette::of(Language::Hip, capabilities(&clang));
         let kernels = (0..).map(|seed| {
             let mut bytes = [0; 8192];
             ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-            generate(&bytes, &capabilities)
+            generate(&bytes, &palette)
         });
         let fitting = |it: &Kernel| it.statements().count() < 40 && wanted(it);
         let kernels: Vec<_> = kernels.filter(fitting).take(KERNELS).collect();
-        let unit = |(index, kernel)| {
+        let unit = |(index, kernel): (usize, &Kernel)| {
             let name = format!("kernel{index:02}");
-            Unit { source: hip::print(kernel, &name).text, name }
+            Unit { source: kernel.print(&name).text, name }
         };
         let units: Vec<_> = kernels.iter().enumerate().map(unit).collect();
         let builds = clang.compile_batch(&units, &config).expect("a start");
@@ -72,8 +75,9 @@ impl Batch {
         let mut objects = HashMap::new();
         for build in self.builds.iter_mut().filter(|it| it.failure().is_none()) {
             let ir = build.ir.clone().expect("IR");
-            let object = objects.entry(ir).or_insert_with_key(|ir| {
-                let object = self.clang.emit_object(&ir.replace(from, to), &self.config);
+            let object = objects.entry(ir.to_string()).or_insert_with_key(|ir| {
+                let object =
+                    self.clang.emit_object(&ir.replace(from, to).as_str().into(), &self.config);
                 Arc::from(object.expect("a start").expect("an object"))
             });
             build.object = Some(Ok(Arc::clone(object)));

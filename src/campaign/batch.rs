@@ -1,24 +1,24 @@
 //! The work of a campaign's workers: checking a batch, and triaging what it showed.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{Input, intrinsic_sweep};
 use wavesmith_oracle::{Artifacts, Examiner, Oracle, Verdict};
-use wavesmith_toolchain::{Config, Unit};
+use wavesmith_toolchain::{Config, Lang, OptLevel, Unit};
 
 use super::Campaign;
 use crate::point::units;
-use crate::triage::{Failing, Key};
+use crate::triage::{Failing, Key, survey};
 use crate::{Finding, Origin, Point, Specimen};
-
-/// Enough kernels to a file that starting the compiler is a tenth of its time.
-pub(crate) const BATCH_SIZE: u64 = 16;
 
 /// What came of one batch.
 pub(super) struct Checked {
-    /// For each kernel, its verdict at each point of the matrix.
+    /// The points at which it was built.
+    pub(super) points: Vec<Point>,
+    /// For each kernel, its verdict at each of them.
     pub(super) verdicts: Vec<Vec<Verdict>>,
     pub(super) sightings: Vec<Sighting>,
 }
@@ -47,12 +47,12 @@ pub(super) struct Signature {
 impl Campaign<'_> {
     pub(super) fn check(&self, batch: u64) -> Result<Checked> {
         let settings = self.settings;
-        let first = batch * BATCH_SIZE;
-        let indices = first..settings.kernels.unwrap_or(u64::MAX).min(first + BATCH_SIZE);
+        let Range { start: first, end } = self.schedule.kernels_of(batch);
+        let indices = first..settings.kernels.unwrap_or(u64::MAX).min(end);
         let specimens: Vec<Specimen> =
-            indices.map(|index| Specimen::draw(settings.seed, index, &self.capabilities)).collect();
-        let units: Arc<[Unit]> = units(specimens.iter().map(|it| &it.kernel)).into();
-        let points = settings.matrix.points_of_batch(batch);
+            indices.map(|index| self.schedule.draw(settings.seed, index)).collect();
+        let units: Arc<[Unit]> = units(first, specimens.iter().map(|it| &it.kernel)).into();
+        let points = self.schedule.points_of(batch);
         let built = build_everywhere(&points, &units)?;
 
         let (mut verdicts, mut sightings) = (Vec::new(), Vec::new());
@@ -73,17 +73,23 @@ impl Campaign<'_> {
             }));
             verdicts.push(row);
         }
-        Ok(Checked { verdicts, sightings })
+        Ok(Checked { points, verdicts, sightings })
     }
 
-    /// Checks the contract of every intrinsic in the language, so that none waits on a random draw.
+    /// Checks the contract of every intrinsic in bare HIP, so that none waits on a random draw.
     /// Only the host can change a declaration, so one point for each compiler and host will do.
     pub(super) fn sweep(&self) -> Result<Vec<Sighting>> {
-        let kernels = intrinsic_sweep(&self.capabilities);
-        let batch: Arc<[Unit]> = units(&kernels).into();
-        let mut points = self.settings.matrix.points_of_batch(0);
-        let Config { arch, fp_atomics, .. } = points[0].config;
-        points.retain(|it| (it.config.arch, it.config.fp_atomics) == (arch, fp_atomics));
+        let Some(capabilities) = self.schedule.capabilities(Lang::Hip) else {
+            return Ok(Vec::new());
+        };
+        let kernels = intrinsic_sweep(capabilities);
+        let batch: Arc<[Unit]> = units(0, &kernels).into();
+        let mut configs = self.settings.matrix.axes().configs(OptLevel::O2);
+        let Config { arch, fp_atomics, opt, .. } = configs[0];
+        configs.retain(|it| {
+            (it.lang, it.arch, it.fp_atomics, it.opt) == (Lang::Hip, arch, fp_atomics, opt)
+        });
+        let points = self.settings.matrix.points(&configs);
 
         let mut sightings = Vec::new();
         for point in points {
@@ -118,13 +124,9 @@ impl Campaign<'_> {
         let mut finding = match Failing::confirm(&seen.point, &seen.case, &seen.symptom)? {
             Some(alone) if self.settings.reduce => {
                 let (reduced, blame) = alone.investigate()?;
-                let others = self.neighbours(&reduced.point);
-                reduced.into_finding(Some(blame), &others)?
+                reduced.into_finding(Some(blame), &[])?
             }
-            Some(alone) => {
-                let others = self.neighbours(&alone.point);
-                alone.into_finding(None, &others)?
-            }
+            Some(alone) => alone.into_finding(None, &[])?,
             None => {
                 let whole = || batch.iter().map(|unit| unit.source.as_str()).collect();
                 seen.symptom.evidence.batch.get_or_insert_with(whole);
@@ -135,11 +137,19 @@ impl Campaign<'_> {
         Ok(finding)
     }
 
-    /// The neighbours of `point`, and its configuration on the other compilers.
-    fn neighbours(&self, point: &Point) -> Vec<Point> {
-        let mut rivals = self.settings.matrix.points(std::slice::from_ref(&point.config));
-        rivals.retain(|it| it.compiler.name() != point.compiler.name());
-        [point.neighbours(), rivals].concat()
+    /// Fills in the matrix of findings that share a compiler and a configuration: their neighbours,
+    /// and that configuration on the other compilers.
+    pub(super) fn survey(&self, findings: &mut [Finding]) -> Result<()> {
+        let (point, rivals) = self.points_for(&findings[0])?;
+        survey(findings, &[point.neighbours(), rivals].concat())
+    }
+
+    /// The point at which `finding` fails, and its configuration on the other compilers.
+    pub(super) fn points_for(&self, finding: &Finding) -> Result<(Point, Vec<Point>)> {
+        let mut points = self.settings.matrix.points(std::slice::from_ref(&finding.config));
+        let own = points.iter().position(|it| it.compiler.name() == finding.compiler.name);
+        let own = own.context("a finding names a compiler that is not in the matrix")?;
+        Ok((points.remove(own), points))
     }
 }
 

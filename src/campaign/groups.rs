@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 
 use super::batch::{Sighting, Signature};
 use crate::Finding;
+use crate::language::kernels_per_reduction;
 use crate::triage::Key;
 
-/// The samples that a campaign may take before it has earned any, beyond the first of each bucket.
-const FREE_SAMPLES: u64 = 4;
-/// The kernels that earn one more. Checking them takes about three times as long as a reduction.
-const KERNELS_PER_SAMPLE: u64 = 32;
+/// Beyond the first of each bucket, a campaign earns its samples by checking kernels. It starts with
+/// the credit of this many.
+const FREE_KERNELS: u64 = 128;
 /// A bucket's next sample is due when its count has grown by one part in this many.
 const THINNING: u64 = 8;
 
@@ -56,8 +56,8 @@ impl Groups {
     pub(super) fn see(&mut self, sighting: &Sighting) -> Option<SampleId> {
         let id = SampleId(self.samples.len());
         let taken = (self.samples.len() - self.buckets.len()) as u64;
-        let earned = sighting.origin.map_or(0, |it| it.index / KERNELS_PER_SAMPLE);
-        let affordable = taken < FREE_SAMPLES + earned;
+        let credit = FREE_KERNELS + sighting.origin.map_or(0, |it| it.index);
+        let affordable = taken < credit / kernels_per_reduction(sighting.failing.point.config.lang);
         let weight = u64::from(sighting.origin.is_some());
         let wanted = self.resamples && affordable && !sighting.signature.key.names_cause();
         let bucket = self.buckets.entry(sighting.signature.clone()).or_insert(Bucket {

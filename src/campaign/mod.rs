@@ -14,16 +14,14 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 pub use summary::{
     ConfigurationTally, CpuTime, FindingEntry, GapTally, Moment, OracleTally, Summary,
 };
-use wavesmith_generator::Capabilities;
 
 use crate::known::KnownList;
 use crate::stored::Stored;
-use crate::{Finding, Matrix, report};
-pub(crate) use batch::BATCH_SIZE;
+use crate::{Finding, Matrix, Schedule, report};
 use batch::{Checked, Sighting};
 use groups::{Groups, SampleId};
 
@@ -63,13 +61,15 @@ impl Observer for () {}
 pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
     prepare_folder(&settings.out)?;
     refuse_inexact_floats(&settings.matrix.axes().flags)?;
-    let campaign = Campaign { settings, capabilities: settings.matrix.capabilities()? };
+    let campaign = Campaign { settings, schedule: Schedule::new(&settings.matrix)? };
     let mut coordinator = Coordinator {
         settings,
+        schedule: &campaign.schedule,
         observer,
         started: Instant::now(),
         summary: Summary::new(settings),
         groups: Groups::new(settings.reduce),
+        draws: true,
         next_batch: 0,
         next_to_merge: 0,
         early: BTreeMap::new(),
@@ -77,9 +77,7 @@ pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
     };
     coordinator.consider(campaign.sweep()?);
     campaign.drive(&mut coordinator)?;
-    let findings = coordinator.groups.findings();
-    coordinator.queue.extend(findings.into_iter().map(|it| Job::Report(Box::new(it))));
-    coordinator.next_batch = u64::MAX;
+    coordinator.start_reports();
     campaign.drive(&mut coordinator)?;
     coordinator.save_summary()?;
     report::write_page(&settings.out)?;
@@ -103,7 +101,7 @@ pub fn prepare_folder(out: &Path) -> Result<()> {
 /// The reference computes floats exactly, so a flag that frees the compiler from that would only
 /// raise false alarms.
 fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
-    const INEXACT: [&str; 16] = [
+    const INEXACT: [&str; 17] = [
         "-Ofast",
         "-fapprox-func",
         "-fassociative-math",
@@ -113,6 +111,7 @@ fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
         "-ffp-contract=fast",
         "-ffp-contract=on",
         "-ffp-model=",
+        "-fp-model",
         "-fgpu-flush-denormals-to-zero",
         "-fcuda-flush-denormals-to-zero",
         "-fno-hip-fp32-correctly-rounded-divide-sqrt",
@@ -136,19 +135,21 @@ fn folder_of(settings: &Settings, finding: &Finding) -> PathBuf {
 enum Job {
     Check(u64),
     Triage(SampleId, Box<Sighting>),
+    Survey(Vec<Finding>),
     Report(Box<Finding>),
 }
 
 enum Done {
     Checked(u64, Checked),
     Triaged(SampleId, Box<Finding>),
+    Surveyed(Vec<Finding>),
     Reported,
 }
 
 /// What the workers share.
 struct Campaign<'a> {
     settings: &'a Settings,
-    capabilities: Capabilities,
+    schedule: Schedule<'a>,
 }
 
 impl Campaign<'_> {
@@ -181,15 +182,13 @@ impl Campaign<'_> {
         Ok(match job {
             Job::Check(batch) => Done::Checked(batch, self.check(batch)?),
             Job::Triage(id, sighting) => Done::Triaged(id, Box::new(self.triage(*sighting)?)),
+            Job::Survey(mut findings) => {
+                self.survey(&mut findings)?;
+                Done::Surveyed(findings)
+            }
             Job::Report(finding) => {
-                let folder = folder_of(self.settings, &finding);
-                let points = self.settings.matrix.points(std::slice::from_ref(&finding.config));
-                let point = points.iter().find(|it| it.compiler.name() == finding.compiler.name);
-                report::write(
-                    &finding,
-                    point.context("a finding names a compiler that is not in the matrix")?,
-                    &folder,
-                )?;
+                let (point, _) = self.points_for(&finding)?;
+                report::write(&finding, &point, &folder_of(self.settings, &finding))?;
                 Done::Reported
             }
         })
@@ -198,10 +197,13 @@ impl Campaign<'_> {
 
 struct Coordinator<'a> {
     settings: &'a Settings,
+    schedule: &'a Schedule<'a>,
     observer: &'a dyn Observer,
     started: Instant,
     summary: Summary,
     groups: Groups,
+    /// Whether it still starts batches.
+    draws: bool,
     next_batch: u64,
     next_to_merge: u64,
     /// Batches that ended before an earlier one.
@@ -212,9 +214,10 @@ struct Coordinator<'a> {
 impl Coordinator<'_> {
     fn next_job(&mut self) -> Option<Job> {
         self.queue.pop_front().or_else(|| {
-            let batches = self.settings.kernels.map_or(u64::MAX, |it| it.div_ceil(BATCH_SIZE));
+            let first = self.schedule.kernels_of(self.next_batch).start;
+            let wanted = self.draws && self.settings.kernels.is_none_or(|all| first < all);
             let in_time = self.settings.time.is_none_or(|limit| self.started.elapsed() < limit);
-            (self.next_batch < batches && in_time).then(|| {
+            (wanted && in_time).then(|| {
                 self.next_batch += 1;
                 Job::Check(self.next_batch - 1)
             })
@@ -232,11 +235,32 @@ impl Coordinator<'_> {
                 }
             }
             Done::Triaged(id, finding) => self.keep(id, *finding)?,
+            Done::Surveyed(findings) => {
+                self.queue.extend(findings.into_iter().map(|it| Job::Report(it.into())))
+            }
             Done::Reported => {}
         }
         self.save_summary()?;
         self.observer.progress(&self.summary, self.groups.pending());
         Ok(())
+    }
+
+    /// Ends the drawing of kernels, and queues the best case of each finding for its report.
+    fn start_reports(&mut self) {
+        self.draws = false;
+        let mut by_point = BTreeMap::<_, Vec<Finding>>::new();
+        for finding in self.groups.findings() {
+            // One that needs its batch would pass everywhere alone.
+            if finding.symptom.evidence.batch.is_some() {
+                self.queue.push_back(Job::Report(finding.into()));
+            } else {
+                by_point
+                    .entry((finding.compiler.name.clone(), finding.config.clone()))
+                    .or_default()
+                    .push(finding);
+            }
+        }
+        self.queue.extend(by_point.into_values().map(Job::Survey));
     }
 
     fn consider(&mut self, sightings: Vec<Sighting>) {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use wavesmith_oracle::{Class, Oracle, Stage, Verdict};
-use wavesmith_toolchain::{Arch, FpAtomics, Host};
+use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang, OptLevel};
 
 use super::Settings;
 use super::batch::Checked;
@@ -79,11 +79,14 @@ pub struct FindingEntry {
     pub path: Option<PathBuf>,
 }
 
-/// The counts for one compiler, architecture, host and mode of atomics.
+/// The counts for one compiler, language, architecture, host and mode of atomics.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ConfigurationTally {
     /// The compiler's name.
     pub compiler: String,
+    /// The language.
+    #[serde(default)]
+    pub lang: Lang,
     /// The GPU.
     pub arch: Arch,
     /// The host.
@@ -169,6 +172,12 @@ impl Summary {
     pub const FILE: &str = "campaign.json";
 
     pub(super) fn new(settings: &Settings) -> Self {
+        let mut configurations = Vec::<ConfigurationTally>::new();
+        for point in settings.matrix.points(&settings.matrix.axes().configs(OptLevel::O2)) {
+            if !configurations.iter().any(|it| it.covers(&point)) {
+                configurations.push(ConfigurationTally::new(&point));
+            }
+        }
         Self {
             seed: settings.seed,
             compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
@@ -178,12 +187,7 @@ impl Summary {
             seconds: 0.0,
             cpu_seconds: CpuTime::default(),
             findings: Vec::new(),
-            configurations: settings
-                .matrix
-                .points_of_batch(0)
-                .iter()
-                .map(ConfigurationTally::new)
-                .collect(),
+            configurations,
             inconclusive_reasons: Vec::new(),
             timeline: Vec::new(),
         }
@@ -213,10 +217,12 @@ impl Summary {
 
     pub(super) fn count(&mut self, batch: &Checked) {
         for row in &batch.verdicts {
-            self.configurations
-                .iter_mut()
-                .zip(row)
-                .for_each(|(tally, verdict)| tally.count(verdict));
+            for (point, verdict) in batch.points.iter().zip(row) {
+                self.configurations
+                    .iter_mut()
+                    .filter(|it| it.covers(point))
+                    .for_each(|it| it.count(verdict));
+            }
             for gap in row.iter().flat_map(|verdict| &verdict.gaps) {
                 match self.inconclusive_reasons.iter_mut().find(|it| it.reason == gap.reason) {
                     Some(tally) => tally.count += 1,
@@ -255,6 +261,7 @@ impl ConfigurationTally {
     fn new(Point { compiler, config, .. }: &Point) -> Self {
         Self {
             compiler: compiler.name().into(),
+            lang: config.lang,
             arch: config.arch,
             host: config.host,
             fp_atomics: config.fp_atomics,
@@ -262,6 +269,11 @@ impl ConfigurationTally {
             inconclusive: 0,
             oracles: Oracle::VARIANTS.iter().map(|&it| (it, OracleTally::default())).collect(),
         }
+    }
+
+    fn covers(&self, Point { compiler, config, .. }: &Point) -> bool {
+        (&*self.compiler, self.lang, self.arch, self.host, self.fp_atomics)
+            == (compiler.name(), config.lang, config.arch, config.host, config.fp_atomics)
     }
 
     fn count(&mut self, verdict: &Verdict) {

@@ -8,7 +8,7 @@ use wavesmith_device::{Argument, Buffer, Dimension, Grain, Image, Launch, Number
 use wavesmith_ir::{Leaf, LeafKind, Parameter, ParameterKind};
 use wavesmith_oracle::handwritten::{Expectation, Scenario};
 
-use super::launch_file::{Entry, ImageEntry, TexelFormat, volume};
+use super::launch_file::{Entry, ImageEntry, LDS_BYTES, TexelFormat, volume};
 
 /// The 32-bit words of all buffers and images together.
 const MOST_WORDS: u64 = 1 << 22;
@@ -31,7 +31,7 @@ fn words_in(entries: &[Entry]) -> Result<u64> {
     for entry in entries {
         total = total.saturating_add(entry.words.unwrap_or(0) as u64);
         total = total.saturating_add(words_in(entry.fields.as_deref().unwrap_or_default())?);
-        for image in entry.images.iter().flatten() {
+        for image in entry.images.iter().flatten().chain(&entry.image) {
             total = total.saturating_add(image.words()?);
         }
     }
@@ -76,6 +76,10 @@ impl Binder {
             (ParameterKind::Pointer, Entry { words: Some(words), .. }) => {
                 Ok(Argument::Buffer(self.buffer(entry, *words, name)?))
             }
+            (
+                ParameterKind::Pointer | ParameterKind::Value { size: 8 },
+                Entry { image: Some(image), .. },
+            ) => self.image(image, format!("{name}.channels")).map(Argument::Image),
             (ParameterKind::Pointer, Entry { images: Some(images), .. }) => {
                 let image = |(at, it)| {
                     self.image(it, format!("{name}[{at}].channels"))
@@ -88,6 +92,20 @@ impl Binder {
             }
             (ParameterKind::Pointer, _) => {
                 bail!("it is a pointer. Give it `words` or `images`, or a `value` of 0 for null")
+            }
+            (ParameterKind::LdsPointer, Entry { words: Some(words), values, expect, .. })
+                if values.is_empty() && expect.is_empty() =>
+            {
+                let shared = &mut self.0.launch.shape.shared_bytes;
+                let end = *shared as usize + (WORD * words).next_multiple_of(16);
+                ensure!(
+                    end <= LDS_BYTES,
+                    "the launch needs {end} bytes of LDS, over the limit of {LDS_BYTES}"
+                );
+                Ok(Argument::Value(std::mem::replace(shared, end as u32).to_le_bytes().into()))
+            }
+            (ParameterKind::LdsPointer, _) => {
+                bail!("it points into LDS. Give it `words` and nothing else")
             }
             (ParameterKind::Value { size }, Entry { bytes: Some(bytes), .. }) => {
                 ensure!(
@@ -206,16 +224,22 @@ impl Binder {
 
 impl Entry {
     fn check_keys(&self) -> Result<()> {
-        let Self { words, values, expect, value, fields, bytes, images } = self;
-        let kinds =
-            [words.is_some(), value.is_some(), fields.is_some(), bytes.is_some(), images.is_some()];
+        let Self { words, values, expect, value, fields, bytes, images, image } = self;
+        let kinds = [
+            words.is_some(),
+            value.is_some(),
+            fields.is_some(),
+            bytes.is_some(),
+            images.is_some(),
+            image.is_some(),
+        ];
         ensure!(
             words.is_some() || values.is_empty() && expect.is_empty(),
             "`values` and `expect` need `words`"
         );
         ensure!(
             kinds.into_iter().filter(|&it| it).count() == 1,
-            "it needs just one of `words`, `value`, `fields`, `bytes` and `images`"
+            "it needs just one of `words`, `value`, `fields`, `bytes`, `images` and `image`"
         );
         Ok(())
     }

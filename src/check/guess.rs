@@ -12,6 +12,7 @@ use super::launch_file::{Entry, Extent, ImageEntry, Plan, TexelFormat, group_siz
 
 /// Enough for a 64 by 64 matrix of `float4`.
 const WORDS: usize = 1 << 14;
+const LDS_WORDS: usize = 1 << 10;
 const IMAGES: usize = 4;
 /// Along x, y and z.
 const IMAGE_SIZE: [u32; 3] = [64, 16, 4];
@@ -104,6 +105,7 @@ impl Guesser {
     fn argument(&mut self, parameter: &Parameter) -> Entry {
         match parameter.kind {
             ParameterKind::Pointer => self.buffer(),
+            ParameterKind::LdsPointer => Entry { words: Some(LDS_WORDS), ..Entry::default() },
             ParameterKind::Value { size } if parameter.leaves.is_empty() => {
                 Entry { bytes: Some(vec![0; size]), ..Entry::default() }
             }

@@ -18,7 +18,7 @@ const FORMAT: u32 = 1;
 const LARGEST_BLOCK: u64 = 1024;
 /// All waves are resident at once, and each pair of threads may be checked for a race.
 const MOST_WAVES: u64 = 256;
-const LDS_BYTES: usize = 64 << 10;
+pub(super) const LDS_BYTES: usize = 64 << 10;
 const DEFAULT_SHARED_BYTES: usize = 16 << 10;
 /// The instructions that the reference may execute, in all waves together.
 const FUEL: u64 = 2_000_000;
@@ -63,6 +63,7 @@ pub(super) struct Entry {
     pub fields: Option<Vec<Entry>>,
     pub bytes: Option<Vec<u8>>,
     pub images: Option<Vec<ImageEntry>>,
+    pub image: Option<ImageEntry>,
 }
 
 #[derive(Clone, Deserialize)]

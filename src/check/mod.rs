@@ -9,6 +9,7 @@ mod dump;
 mod guess;
 mod launch_file;
 mod report;
+mod spirv;
 mod subject;
 
 use std::collections::VecDeque;

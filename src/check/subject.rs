@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use wavesmith_device::Site;
+use wavesmith_generator::syntax::Language;
 use wavesmith_ir::{Kernel, Module};
 use wavesmith_oracle::handwritten::Claims;
-use wavesmith_toolchain::{Arch, Build, Config, Failure, FailureKind, OptLevel, RecordLayout};
+use wavesmith_toolchain::{
+    Arch, Build, Config, Failure, FailureKind, Lang, OptLevel, RecordLayout,
+};
 
+use super::spirv;
 use crate::{Axes, Point};
 
 const LARGEST_FILE: u64 = 16 << 20;
@@ -16,20 +20,15 @@ const LARGEST_FILE: u64 = 16 << 20;
 const NAMES_AND_LINES: [&str; 2] = ["-gline-tables-only", "-fno-discard-value-names"];
 /// Recent releases allow more than their stack can hold.
 const NESTING_LIMIT: &str = "-fbracket-depth=256";
-const HEADERS_HINT: &str = "wavesmith compiles without HIP's headers. Write __attribute__((global)) \
-                            for __global__, and __builtin_amdgcn_workitem_id_x() for threadIdx.x.";
+const HEADERS_HINT: &str =
+    "This needs HIP's header. Include <hip/hip_runtime.h>, or give --lang hip-api.";
 
-/// A file of HIP or LLVM IR.
+/// A file of HIP, SYCL or LLVM IR.
 pub struct Subject {
     path: PathBuf,
     text: String,
-    language: Language,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Language {
-    Hip,
-    Ir,
+    /// `None` for IR.
+    lang: Option<Lang>,
 }
 
 /// What came of asking for the reference.
@@ -58,6 +57,19 @@ pub(super) fn read_text(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
+/// The name that a SYCL kernel's type has in the source, if its symbol ends in that.
+fn sycl_name(symbol: &str) -> Option<&str> {
+    let mangled = symbol.strip_prefix("_ZTS")?;
+    let ends_in_name = |text: &'_ str| {
+        (1..text.len()).find(|&length| {
+            text.get(..text.len() - length).is_some_and(|it| it.ends_with(&length.to_string()))
+        })
+    };
+    let nested = mangled.strip_suffix('E').filter(|_| mangled.starts_with('N'));
+    let text = nested.unwrap_or(mangled);
+    text.get(text.len() - ends_in_name(text)?..)
+}
+
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.display().fmt(f)
@@ -65,34 +77,43 @@ impl fmt::Display for Subject {
 }
 
 impl Subject {
-    /// Reads a file, whose extension tells its language.
-    pub fn load(path: &Path) -> Result<Self> {
+    /// Reads a file. Its language is the one `chosen`, or else what its name and includes suggest.
+    pub fn load(path: &Path, chosen: &[Lang]) -> Result<Self> {
         let (text, name) = (read_text(path)?, path.display());
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let language = match extension.to_str() {
-            Some("hip") => Language::Hip,
-            Some("ll") => Language::Ir,
-            Some("cpp") => {
-                bail!("{name} is taken as SYCL, which is not supported. If it is HIP, name it .hip")
-            }
-            _ => bail!("cannot tell the language of {name}. Name HIP .hip, and LLVM IR .ll"),
+        let lang = match (extension.to_str(), chosen) {
+            (Some("ll"), _) => None,
+            (_, [_, _, ..]) => bail!("{name} has one language. Give --lang only that"),
+            (Some("hip" | "cpp"), &[lang]) => Some(lang),
+            (Some("hip" | "cpp"), _) if text.contains("hip/hip_runtime.h") => Some(Lang::HipApi),
+            (Some("hip"), _) => Some(Lang::Hip),
+            (Some("cpp"), _) => Some(Lang::Sycl),
+            _ => bail!(
+                "cannot tell the language of {name}. Name HIP .hip, SYCL .cpp, and LLVM IR .ll"
+            ),
         };
         let can_include = path.to_str().is_some_and(|it| !it.contains(['"', '\n', '\r']));
         ensure!(
-            can_include || language == Language::Ir,
+            can_include || lang.is_none(),
             "clang cannot include {name}. Use a path in UTF-8, with no double quote or line break"
         );
-        Ok(Self { path: path.into(), text, language })
+        Ok(Self { path: path.into(), text, lang })
+    }
+
+    /// The language of the compilers that it needs. Any clang takes IR.
+    pub fn lang(&self) -> Lang {
+        self.lang.unwrap_or_default()
     }
 
     pub(super) fn is_ir(&self) -> bool {
-        self.language == Language::Ir
+        self.lang.is_none()
     }
 
     /// What the front end reads. By including the file, it finds the headers beside it, and names it
     /// in diagnostics.
     fn source(&self) -> String {
-        format!("#include \"{self}\"\n")
+        let header = if self.lang == Some(Lang::HipApi) { Language::HipApi.header() } else { "" };
+        format!("{header}#include \"{self}\"\n")
     }
 
     /// IR has its host and its permissions built in, and often its GPU.
@@ -131,7 +152,8 @@ impl Subject {
         let mut config = config.clone();
         config.flags.extend(NAMES_AND_LINES.into_iter().chain([NESTING_LIMIT]).map(String::from));
         Ok(match compiler.emit_unoptimised_ir(&self.source(), &config)? {
-            Ok(text) => Unoptimised::Ir(text),
+            Ok(ir) if config.lang == Lang::Sycl => Unoptimised::Ir(spirv::define_builtins(&ir)),
+            Ok(ir) => Unoptimised::Ir(ir.to_string()),
             Err(failure) if failure.kind == FailureKind::Rejected => self.refusal(&failure),
             Err(failure) => Unoptimised::Failed(failure.into()),
         })
@@ -142,9 +164,8 @@ impl Subject {
             failure.stderr.lines().filter(|it| !it.starts_with("In file included from <stdin>"));
         let mut lines: Vec<String> =
             lines.map(|it| it.replace("<stdin>", &self.to_string())).collect();
-        let needs_headers = ["__global__", "threadIdx", "hip_runtime.h"]
-            .iter()
-            .any(|it| failure.stderr.contains(it));
+        let needs_headers = self.lang == Some(Lang::Hip)
+            && ["__global__", "threadIdx"].iter().any(|it| failure.stderr.contains(it));
         lines.extend(needs_headers.then(|| HEADERS_HINT.into()));
         Unoptimised::Refused { headline: failure.headline.clone(), diagnostics: lines.join("\n") }
     }
@@ -155,14 +176,15 @@ impl Subject {
         if !self.is_ir() {
             return Ok(vec![compiler.compile(&self.source(), config)?]);
         }
-        let inputs = [Ok(self.text.clone()), compiler.optimise_ir(&self.text, config)?];
+        let inputs = [Ok(self.text.as_str().into()), compiler.optimise_ir(&self.text, config)?];
         inputs.into_iter().map(|ir| Ok(compiler.finish_build(ir, config)?)).collect()
     }
 
     pub(super) fn claims(&self, Point { compiler, config, .. }: &Point) -> Result<Claims> {
-        Ok(match self.language {
-            Language::Ir => Claims::ALL,
-            Language::Hip => Claims::of_hip(&compiler.preprocess(&self.source(), config)??),
+        Ok(match self.lang {
+            None => Claims::ALL,
+            Some(Lang::Sycl) => Claims::NONE,
+            Some(_) => Claims::of_hip(&compiler.preprocess(&self.source(), config)??),
         })
     }
 
@@ -170,9 +192,10 @@ impl Subject {
         &self,
         Point { compiler, config, .. }: &Point,
     ) -> Result<Vec<[RecordLayout; 2]>> {
-        Ok(match self.language {
-            Language::Ir => Vec::new(),
-            Language::Hip => compiler.record_layouts(&self.source(), config)?,
+        // The records of a library's header are not the author's to get right.
+        Ok(match self.lang {
+            Some(Lang::Hip) => compiler.record_layouts(&self.source(), config)?,
+            _ => Vec::new(),
         })
     }
 
@@ -183,7 +206,10 @@ impl Subject {
         module: &'m Module,
         wanted: Option<&str>,
     ) -> Result<&'m str> {
-        let spelling = |symbol| module.source_name(symbol).unwrap_or_else(|| symbol.into());
+        let spelling = |symbol| {
+            let name = sycl_name(symbol).map(Into::into).or_else(|| module.source_name(symbol));
+            name.unwrap_or_else(|| symbol.into())
+        };
         let answers = |symbol: &&'m str| {
             let name = spelling(symbol);
             wanted.is_none_or(|it| {
@@ -198,8 +224,12 @@ impl Subject {
             symbols.iter().map(entry).collect::<Vec<_>>().join(", ")
         };
         let all: Vec<&str> = module.kernel_names().collect();
-        let mark = if self.is_ir() { "amdgpu_kernel" } else { "__attribute__((global))" };
-        ensure!(!all.is_empty(), "{self} defines no kernel. Mark a function {mark}");
+        let cure = match self.lang {
+            None => "Mark a function amdgpu_kernel",
+            Some(Lang::Sycl) => "Give one to parallel_for or single_task",
+            Some(_) => "Mark a function __attribute__((global))",
+        };
+        ensure!(!all.is_empty(), "{self} defines no kernel. {cure}");
         match all.iter().copied().filter(answers).collect::<Vec<_>>()[..] {
             [symbol] => Ok(symbol),
             [] => bail!(
@@ -215,9 +245,9 @@ impl Subject {
 
     /// Where a site of the reference is in the user's files, as `FILE:LINE`.
     pub(super) fn place(&self, reference: &Kernel, site: Site) -> Option<String> {
-        match self.language {
-            Language::Ir => Some(format!("{self}:{}", reference.line(site))),
-            Language::Hip => {
+        match self.lang {
+            None => Some(format!("{self}:{}", reference.line(site))),
+            Some(_) => {
                 Some(reference.source_position(site)?.to_string().trim_start_matches("./").into())
             }
         }

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wavesmith::{Finding, Outcome};
 use wavesmith_oracle::Class;
-use wavesmith_toolchain::Release;
 
-use super::matrix::{MatrixArgs, resolve};
+use super::matrix::MatrixArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]
-#[command(after_help = "With no --compiler it tries every release from clang@15 to the newest.")]
+#[command(after_help = "With no --compiler it tries every release of clang, or for SYCL of DPC++.")]
 pub struct Args {
     /// The finding's folder
     finding: PathBuf,
@@ -24,9 +23,7 @@ impl Args {
         let finding = Finding::load(&self.finding)?;
         let matrix = match self.matrix.named()? {
             Some(matrix) => matrix,
-            None => self
-                .matrix
-                .matrix_of(Release::all().map(|it| resolve(&it.into())).collect::<Result<_>>()?)?,
+            None => self.matrix.releases(finding.config.lang)?,
         };
         let mut points = self.matrix.points_for(&finding, Some(&matrix))?;
         points.sort_by(|a, b| a.compiler.version().cmp(b.compiler.version()));

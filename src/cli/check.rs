@@ -19,7 +19,7 @@ const STDERR_LINES: usize = 12;
     after_help = "It compiles at -O2 unless --opt is given. docs/check.md describes launch files."
 )]
 pub struct Args {
-    /// HIP source (.hip) or LLVM IR (.ll)
+    /// HIP (.hip), SYCL (.cpp) or LLVM IR (.ll)
     file: PathBuf,
     /// The kernel to check, if the file has several
     #[arg(long, value_name = "NAME")]
@@ -40,12 +40,16 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let request = Request {
-            subject: Subject::load(&self.file)?,
+            subject: Subject::load(&self.file, self.matrix.langs())?,
             kernel: self.kernel,
             launch: self.launch.as_deref().map(LaunchFile::load).transpose()?,
             dump: self.trace,
         };
-        let report = check(&request, &self.matrix.matrix()?, &KnownList::built_in()?)?;
+        let report = check(
+            &request,
+            &self.matrix.matrix_in(&[request.subject.lang()])?,
+            &KnownList::built_in()?,
+        )?;
         match self.json {
             true => show(serde_json::to_string_pretty(&report)?)?,
             false => show(text(&report, request.launch.is_some()))?,

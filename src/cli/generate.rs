@@ -1,10 +1,10 @@
 //! `wavesmith generate`.
 
 use anyhow::Result;
-use wavesmith::{Axes, KERNEL_NAME, Matrix, Specimen};
-use wavesmith_generator::hip;
+use wavesmith::{Axes, KERNEL_NAME, Matrix, Schedule, Specimen};
+use wavesmith_toolchain::Lang;
 
-use super::matrix::{CompilerArgs, Language};
+use super::matrix::CompilerArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]
@@ -19,20 +19,19 @@ pub struct Args {
     /// Which of its kernels, from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     index: u64,
-    /// The source language
-    #[arg(long, ignore_case = true, default_value = "hip")]
-    lang: Language,
+    /// The source language: hip, hip-api or sycl
+    #[arg(long)]
+    lang: Option<Lang>,
     #[command(flatten)]
     compilers: CompilerArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let capabilities = Matrix::new(self.compilers.named()?, Axes::default())?.capabilities()?;
-        let Specimen { kernel, .. } = Specimen::draw(self.seed, self.index, &capabilities);
-        let source = match self.lang {
-            Language::Hip => hip::print(&kernel, KERNEL_NAME).text,
-        };
+        let axes = Axes { langs: Vec::from_iter(self.lang), ..Axes::default() };
+        let matrix = Matrix::new(self.compilers.named()?, axes)?;
+        let Specimen { kernel, .. } = Schedule::new(&matrix)?.draw(self.seed, self.index);
+        let source = kernel.print(KERNEL_NAME).text;
         show(format!(
             "// Groups: {}. Threads in each: {}.\n{source}",
             kernel.grid.groups, kernel.grid.block

@@ -8,7 +8,7 @@ use serde_json::json;
 use strum::VariantArray;
 use wavesmith::lowering::{Change, Lowering};
 use wavesmith_generator::syntax::Scope;
-use wavesmith_toolchain::OptLevel;
+use wavesmith_toolchain::{Lang, OptLevel};
 
 use super::matrix::MatrixArgs;
 use super::{Status, show};
@@ -41,6 +41,10 @@ impl Args {
             .map(Lowering::load)
             .transpose()?;
         let matrix = self.matrix.matrix()?;
+        ensure!(
+            matrix.axes().langs == [Lang::Hip],
+            "the table covers clang's own builtins. Use --lang hip, with a clang."
+        );
         let most = if self.expect.is_some() { 1 } else { 2 };
         ensure!(
             matrix.compilers().count() <= most,

@@ -1,27 +1,41 @@
 //! The arguments that choose compilers and configurations.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use wavesmith::{Axes, Finding, Matrix, Point};
 use wavesmith_oracle::Policy;
-use wavesmith_toolchain::{Arch, Compiler, CompilerSpec, FpAtomics, Host, OptLevel, Store};
+use wavesmith_toolchain::{
+    Arch, Compiler, CompilerSpec, FpAtomics, FpModel, Host, Lang, Libraries, OptLevel, Release,
+    Store,
+};
 
 use super::progress::InstallBar;
 
-/// A source language.
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
-pub enum Language {
-    /// HIP with clang's builtins and no headers
-    #[default]
-    Hip,
-}
-
 #[derive(clap::Args)]
 pub struct CompilerArgs {
-    /// A compiler: a path, a name on PATH, or clang@N, which is installed on first use. Repeats
+    /// A compiler: a path, a name on PATH, or clang@N or dpcpp@VERSION, which is installed on first use. Repeats
     #[arg(long = "compiler", value_name = "[NAME=]C", help_heading = "Matrix")]
     specs: Vec<CompilerSpec>,
+    /// The ROCm whose HIP headers and device libraries to use [default: $ROCM_PATH, /opt/rocm or /usr]
+    #[arg(long, value_name = "DIR", value_parser = existing(), help_heading = "Libraries")]
+    rocm_path: Option<PathBuf>,
+    /// The folder of ROCm's device libraries, such as ocml.bc
+    #[arg(long, value_name = "DIR", value_parser = existing(), help_heading = "Libraries")]
+    device_libs: Option<PathBuf>,
+    /// DPC++'s libspirv for AMD GPUs [default: the driver's]
+    #[arg(long, value_name = "FILE", value_parser = existing(), help_heading = "Libraries")]
+    libspirv: Option<PathBuf>,
+    /// A folder of Microsoft's headers, to build SYCL for MSVC in place of MinGW. Repeats
+    #[arg(long, value_name = "DIR", value_parser = existing(), help_heading = "Libraries")]
+    msvc_headers: Vec<PathBuf>,
+}
+
+/// Takes a path that exists, and makes it absolute so that findings can be replayed from anywhere.
+fn existing() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new()
+        .try_map(|path| path.metadata().and_then(|_| std::path::absolute(path)))
 }
 
 #[derive(clap::Args)]
@@ -29,9 +43,9 @@ pub struct CompilerArgs {
 pub struct MatrixArgs {
     #[command(flatten)]
     compilers: CompilerArgs,
-    /// The source languages
-    #[arg(long, value_delimiter = ',', ignore_case = true, default_value = "hip")]
-    lang: Vec<Language>,
+    /// The source languages: hip, hip-api, sycl [default: hip, or sycl for Intel's DPC++]
+    #[arg(long, value_delimiter = ',')]
+    lang: Vec<Lang>,
     /// The GPUs: gfx900, gfx90a
     #[arg(long, value_delimiter = ',')]
     arch: Vec<Arch>,
@@ -41,6 +55,9 @@ pub struct MatrixArgs {
     /// Without and with -munsafe-fp-atomics: safe, unsafe
     #[arg(long, value_delimiter = ',', value_name = "MODE")]
     fp_atomics: Vec<FpAtomics>,
+    /// SYCL's floating-point models: precise, fast
+    #[arg(long, value_delimiter = ',', value_name = "MODEL")]
+    fp_model: Vec<FpModel>,
     /// The optimisation levels: 0, 1, 2, 3, s
     #[arg(long, value_delimiter = ',', value_name = "LEVEL")]
     opt: Vec<OptLevel>,
@@ -54,9 +71,25 @@ pub struct MatrixArgs {
 }
 
 impl CompilerArgs {
+    /// `compiler` with the libraries that were named, if any were.
+    pub fn equip(&self, compiler: Compiler) -> Compiler {
+        let libraries = Libraries {
+            rocm: self.rocm_path.clone(),
+            device_libs: self.device_libs.clone(),
+            libspirv: self.libspirv.clone(),
+            msvc_headers: self.msvc_headers.clone(),
+        };
+        if libraries == Libraries::default() {
+            compiler
+        } else {
+            compiler.with_libraries(libraries)
+        }
+    }
+
     /// The compilers that were named, which may be none.
     pub fn named(&self) -> Result<Vec<Compiler>> {
-        let compilers = self.specs.iter().map(resolve).collect::<Result<Vec<_>>>()?;
+        let compilers =
+            self.specs.iter().map(|it| Ok(self.equip(resolve(it)?))).collect::<Result<Vec<_>>>()?;
         for (at, compiler) in compilers.iter().enumerate() {
             let name = compiler.name();
             let unique = compilers[..at].iter().all(|it| it.name() != name);
@@ -75,7 +108,7 @@ impl CompilerArgs {
         }
         let newest = Store::user()?.default_compiler(&InstallBar::default())?;
         eprintln!("Using {} ({})", newest.name(), newest.version().text);
-        Ok(vec![newest])
+        Ok(vec![self.equip(newest)])
     }
 }
 
@@ -86,6 +119,8 @@ pub fn resolve(spec: &CompilerSpec) -> Result<Compiler> {
 impl MatrixArgs {
     fn axes(&self) -> Axes {
         Axes {
+            langs: self.lang.clone(),
+            fp_models: self.fp_model.clone(),
             archs: self.arch.clone(),
             hosts: self.host.clone(),
             fp_atomics: self.fp_atomics.clone(),
@@ -96,11 +131,32 @@ impl MatrixArgs {
 
     /// The matrix, on the newest clang unless compilers were named.
     pub fn matrix(&self) -> Result<Matrix> {
-        self.matrix_of(self.compilers.or_newest()?)
+        self.matrix_in(&self.lang)
     }
 
-    pub fn matrix_of(&self, compilers: Vec<Compiler>) -> Result<Matrix> {
-        let matrix = Matrix::new(compilers, self.axes())?;
+    /// [`MatrixArgs::matrix`] for these languages.
+    pub fn matrix_in(&self, langs: &[Lang]) -> Result<Matrix> {
+        ensure!(
+            !(langs.contains(&Lang::Sycl) && self.compilers.specs.is_empty()),
+            "SYCL needs DPC++, which is installed only when asked for. Name a build with --compiler, or use --compiler dpcpp@2025.3.2."
+        );
+        self.matrix_of(self.compilers.or_newest()?, langs)
+    }
+
+    /// The languages that were chosen.
+    pub fn langs(&self) -> &[Lang] {
+        &self.lang
+    }
+
+    /// The matrix of each release that compiles `lang`.
+    pub fn releases(&self, lang: Lang) -> Result<Matrix> {
+        let releases = Release::all().filter(|it| it.speaks(lang));
+        let compilers = releases.map(|it| Ok(self.compilers.equip(resolve(&it.into())?)));
+        self.matrix_of(compilers.collect::<Result<_>>()?, &[lang])
+    }
+
+    fn matrix_of(&self, compilers: Vec<Compiler>, langs: &[Lang]) -> Result<Matrix> {
+        let matrix = Matrix::new(compilers, Axes { langs: langs.into(), ..self.axes() })?;
         Ok(match &self.policy {
             Some(policy) => matrix.under(policy.clone()),
             None => matrix,
@@ -110,7 +166,7 @@ impl MatrixArgs {
     /// The matrix, if compilers were named.
     pub fn named(&self) -> Result<Option<Matrix>> {
         let compilers = self.compilers.named()?;
-        (!compilers.is_empty()).then(|| self.matrix_of(compilers)).transpose()
+        (!compilers.is_empty()).then(|| self.matrix_of(compilers, &self.lang)).transpose()
     }
 
     /// The points of `named`, or else of the finding's own compiler, that differ from the finding's
@@ -118,10 +174,14 @@ impl MatrixArgs {
     pub fn points_for(&self, finding: &Finding, named: Option<&Matrix>) -> Result<Vec<Point>> {
         let configs = self.axes().around(&finding.config);
         Ok(match named {
-            Some(matrix) => matrix.points(&configs),
+            Some(matrix) => {
+                matrix.require(finding.config.lang)?;
+                matrix.points(&configs)
+            }
             None => {
                 let own = finding.compiler.resolve(&Store::user()?, &InstallBar::default())?;
-                self.matrix_of(vec![own])?.points(&configs)
+                self.matrix_of(vec![self.compilers.equip(own)], &[finding.config.lang])?
+                    .points(&configs)
             }
         })
     }

@@ -3,6 +3,7 @@
 
 mod bisect;
 mod check;
+mod crosscheck;
 mod generate;
 mod known;
 mod lowering;
@@ -20,7 +21,7 @@ use std::io::Write;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-/// Finds mis-lowerings in HIP compilers for AMD GPUs, without a GPU.
+/// Finds mis-lowerings in HIP and SYCL compilers for AMD GPUs, without a GPU.
 #[derive(Parser)]
 #[command(version, after_help = EXIT_CODES)]
 pub struct Cli {
@@ -35,7 +36,7 @@ const EXIT_CODES: &str = "Exit codes: 0 nothing wrong (for run, nothing new); 1 
 enum Command {
     /// Run a campaign of generated kernels
     Run(run::Args),
-    /// Check a kernel of your own, in HIP or LLVM IR
+    /// Check a kernel of your own, in HIP, SYCL or LLVM IR
     Check(check::Args),
     /// Print one generated kernel
     Generate(generate::Args),
@@ -49,6 +50,8 @@ enum Command {
     Report(report::Args),
     /// Show which instructions each atomic becomes
     Lowering(lowering::Args),
+    /// Hold our reference evaluator to DPC++'s CPU device
+    Crosscheck(crosscheck::Args),
     /// List the known bugs, or add one
     #[command(subcommand)]
     Known(known::Command),
@@ -88,6 +91,7 @@ impl Cli {
             Command::Replay(args) => args.run(),
             Command::Report(args) => args.run(),
             Command::Lowering(args) => args.run(),
+            Command::Crosscheck(args) => args.run(),
             Command::Known(command) => command.run(),
             Command::Toolchain(command) => command.run(),
         }

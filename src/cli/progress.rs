@@ -25,6 +25,7 @@ pub struct InstallBar(OnceLock<ProgressBar>);
 impl Progress for InstallBar {
     fn start(&self, release: &Release) {
         eprintln!("Installing {release} from conda-forge");
+        release.licence().inspect(|licence| eprintln!("Its use is subject to {licence}."));
         self.0.get_or_init(|| bar(0, "{spinner} [{bar:30}] {bytes}/{total_bytes}"));
     }
 

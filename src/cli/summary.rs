@@ -24,7 +24,8 @@ fn by_configuration(summary: &Summary) -> String {
     let oracles = Oracle::VARIANTS.iter().map(Oracle::to_string);
     table.set_header(["configuration".into(), "checked".into()].into_iter().chain(oracles));
     for row in &summary.configurations {
-        let name = format!("{} {} {} {}", row.compiler, row.arch, row.host, row.fp_atomics);
+        let name =
+            format!("{} {} {} {} {}", row.compiler, row.lang, row.arch, row.host, row.fp_atomics);
         let cells =
             row.oracles.values().map(|&OracleTally { failed, inconclusive }| match inconclusive {
                 0 => failed.to_string(),

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use strum::VariantArray;
-use wavesmith::capabilities;
+use wavesmith::{capabilities, language};
 use wavesmith_generator::Capability;
-use wavesmith_toolchain::{Compiler, CompilerSpec, Host, Release, Store};
+use wavesmith_toolchain::{Compiler, CompilerSpec, Host, Lang, Release, Store};
 
 use super::matrix::{CompilerArgs, resolve};
 use super::{Status, show, table};
@@ -13,7 +13,7 @@ use super::{Status, show, table};
 pub enum Command {
     /// Install released compilers into the cache
     Install {
-        /// The releases, as in clang@23
+        /// The releases, as in clang@23 or dpcpp@2025.3.2
         #[arg(required = true, value_name = "C")]
         releases: Vec<CompilerSpec>,
     },
@@ -41,7 +41,9 @@ impl Command {
             Self::Probe { specs, compilers } => {
                 let mut all =
                     if specs.is_empty() { compilers.or_newest()? } else { compilers.named()? };
-                all.extend(specs.iter().map(resolve).collect::<Result<Vec<_>>>()?);
+                for spec in &specs {
+                    all.push(compilers.equip(resolve(spec)?));
+                }
                 all.iter().try_for_each(probe)?;
             }
         }
@@ -71,11 +73,18 @@ fn list() -> Result<()> {
 
 fn probe(compiler: &Compiler) -> Result<()> {
     show(identity(compiler))?;
-    let all = Capability::all();
-    for &host in Host::VARIANTS {
-        let accepted = capabilities(compiler, host)?;
-        show(format!("  On {host} it accepts {} of {} constructs.", accepted.len(), all.len()))?;
-        all.difference(&accepted).try_for_each(|missing| show(format!("    lacks {missing}")))?;
+    for lang in [Lang::Hip, Lang::Sycl].into_iter().filter(|&it| compiler.speaks(it)) {
+        let all = Capability::all(language(lang));
+        for &host in Host::VARIANTS {
+            let accepted = capabilities(compiler, lang, host)?;
+            show(format!(
+                "  On {host} it accepts {} of {} constructs of {lang}.",
+                accepted.len(),
+                all.len()
+            ))?;
+            all.difference(&accepted)
+                .try_for_each(|missing| show(format!("    lacks {missing}")))?;
+        }
     }
     Ok(())
 }

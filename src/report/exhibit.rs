@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use wavesmith_generator::hip;
 use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage, Symptom, Verdict};
-use wavesmith_toolchain::{Build, Commands, Failure, PassRun};
+use wavesmith_toolchain::{Build, Commands, Failure, Lang, PassRun};
 
+use super::source_file;
 use super::template::shell_line;
-use super::{BATCH_FILE, KERNEL_FILE};
 use crate::stored::Stored;
 use crate::{Finding, KERNEL_NAME, Point};
 
@@ -15,7 +14,7 @@ pub(super) struct Exhibit<'a> {
     pub finding: &'a Finding,
     pub point: &'a Point,
     /// The file that must be compiled, which is the batch if the kernel passes alone.
-    pub file: &'static str,
+    pub file: String,
     /// That file's text.
     pub source: String,
     pub artifacts: Artifacts,
@@ -49,7 +48,7 @@ impl Listings {
 
     /// All that can be shown without compiling.
     pub fn of_source(finding: &Finding) -> Self {
-        let printed = hip::print(&finding.case.kernel, KERNEL_NAME);
+        let printed = finding.case.kernel.print(KERNEL_NAME);
         let site = finding.symptom.evidence.source_site;
         let marked = site.and_then(|site| printed.statement_lines.get(site as usize));
         let line = |(text, number): (&str, usize)| ListingLine {
@@ -71,8 +70,8 @@ impl Listings {
 impl<'a> Exhibit<'a> {
     pub fn new(finding: &'a Finding, point: &'a Point) -> Result<Self> {
         let (file, source) = match &finding.symptom.evidence.batch {
-            Some(batch) => (BATCH_FILE, batch.clone()),
-            None => (KERNEL_FILE, hip::print(&finding.case.kernel, KERNEL_NAME).text),
+            Some(batch) => (source_file(finding, "batch"), batch.clone()),
+            None => (source_file(finding, "kernel"), finding.case.kernel.print(KERNEL_NAME).text),
         };
         let artifacts = point.rebuild(finding)?;
         let [mut ir, isa] =
@@ -98,11 +97,14 @@ impl<'a> Exhibit<'a> {
         self.artifacts.build.ir.as_deref().ok()
     }
 
-    /// The compiler's own assembly.
+    /// The compiler's own assembly. DPC++ prints none, so there it is our listing.
     pub fn assembly(&self) -> Result<Option<String>> {
         let Build { ir: Ok(ir), object: Some(Ok(_)) } = &self.artifacts.build else {
             return Ok(None);
         };
+        if self.point.config.lang == Lang::Sycl {
+            return Ok(Some(self.listings.isa.iter().map(|it| it.text.clone() + "\n").collect()));
+        }
         Ok(self.point.compiler.emit_assembly(ir, &self.point.config)?.ok())
     }
 
@@ -120,10 +122,15 @@ impl<'a> Exhibit<'a> {
         self.finding.blame.as_ref()?.pass.as_ref()
     }
 
-    /// Clang's arguments, quoted: for one compile, for the front end, and for the back end.
+    /// What its users call the compiler.
+    pub fn driver(&self) -> &'static str {
+        if self.point.config.lang == Lang::Sycl { "icpx" } else { "clang" }
+    }
+
+    /// The compiler's arguments, quoted: for one compile, for the front end, and for the back end.
     pub fn arguments(&self) -> [String; 3] {
         let Commands { direct, front_end, back_end } =
-            self.point.compiler.commands(&self.point.config, self.file);
+            self.point.compiler.commands(&self.point.config, &self.file);
         [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
     }
 
@@ -137,10 +144,10 @@ impl<'a> Exhibit<'a> {
     /// `ir` as the oracles take it. The back end is run only if it is needed to see the fault.
     pub fn build_from(&self, ir: &str) -> Result<Artifacts> {
         let Point { compiler, config, .. } = self.point;
-        let needed = self.symptom().stage == Stage::Isa || self.symptom().oracle == Oracle::Crash;
+        let (ir, needed) = (ir.into(), self.symptom().needs_back_end());
         let object =
-            if needed { Some(compiler.emit_object(ir, config)?.map(Into::into)) } else { None };
-        let build = Build { ir: Ok(ir.into()), object };
+            if needed { Some(compiler.emit_object(&ir, config)?.map(Into::into)) } else { None };
+        let build = Build { ir: Ok(ir), object };
         Ok(Artifacts::new(self.symbol(), build))
     }
 

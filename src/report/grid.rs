@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use wavesmith_toolchain::{Config, FpAtomics, Host};
+use wavesmith_toolchain::{Config, FpAtomics, FpModel, Host};
 
 use crate::{MatrixEntry, Outcome};
 
@@ -45,7 +45,9 @@ impl<'a> Grid<'a> {
                 }
             };
             let column = grid.columns.partition_point(|it| *it < column_of(config));
-            let options = format!("{} -O{} {}", config.arch, config.opt, config.flags.join(" "));
+            let model = if config.fp_model == FpModel::Fast { " -fp-model=fast" } else { "" };
+            let options =
+                format!("{} -O{}{model} {}", config.arch, config.opt, config.flags.join(" "));
             grid.row(without_folders(compiler), options.trim_end())[column] = Some(word);
         }
         grid

@@ -4,9 +4,9 @@ use anyhow::Result;
 use minijinja::context;
 use serde::Serialize;
 use wavesmith_generator::Pattern;
-use wavesmith_generator::hip::{array_name, literal, type_name};
+use wavesmith_generator::print::{array_name, image_name, literal, type_name};
 use wavesmith_generator::shrink::Case;
-use wavesmith_generator::syntax::{Constant, Scalar};
+use wavesmith_generator::syntax::{Constant, ImageId, Scalar};
 use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage};
 use wavesmith_toolchain::{Build, Failure, FailureKind, Step};
 
@@ -15,7 +15,7 @@ use super::exhibit::Exhibit;
 use super::grid::Grid;
 use super::ir::{Reduced, Skipped};
 use super::lit::LitTest;
-use super::{pattern, template};
+use super::{pattern, source_file, template};
 use crate::Point;
 
 const SHOWN_VALUES: usize = 8;
@@ -40,7 +40,7 @@ pub(super) fn render(
         test,
         wavesmith => env!("CARGO_PKG_VERSION"),
         inline_lines => INLINE_LINES,
-        file => exhibit.file,
+        file => exhibit.file, kernel_file => source_file(finding, "kernel"), main_file => source_file(finding, "main"),
         symbol => exhibit.symbol(),
         source => around_marks(source, whole, "//"),
         source_lines => source.len(),
@@ -62,7 +62,8 @@ pub(super) fn render(
 
 /// The fewest commands that show the fault.
 fn commands(exhibit: &Exhibit) -> String {
-    let [direct, front_end, back_end] = exhibit.arguments().map(|it| format!("clang {it}"));
+    let [direct, front_end, back_end] =
+        exhibit.arguments().map(|it| format!("{} {it}", exhibit.driver()));
     let is_invalid = |it: &Failure| (it.step, it.kind) == (Step::BackEnd, FailureKind::InvalidIr);
     match exhibit.symptom().stage {
         // In a release build, one whole compile never verifies the IR.
@@ -107,16 +108,16 @@ fn change_by_blamed_pass(exhibit: &Exhibit) -> Result<Option<String>> {
 /// The instructions of the output at fault, when only `limit` optional passes of its step run.
 fn limited(exhibit: &Exhibit, limit: usize) -> Result<Option<String>> {
     let stage = exhibit.symptom().stage;
-    let build = match (stage, exhibit.ir()) {
-        (Stage::Isa, Some(ir)) => {
+    let build = match (stage, &exhibit.artifacts.build.ir) {
+        (Stage::Isa, Ok(ir)) => {
             let Point { compiler, config, .. } = exhibit.point;
             let object = compiler.emit_object_limited(ir, config, limit)?;
-            Build { ir: Ok(ir.into()), object: Some(object.map(Into::into)) }
+            Build { ir: Ok(ir.clone()), object: Some(object.map(Into::into)) }
         }
         _ => {
             let Point { compiler, config, .. } = exhibit.with_names();
             let ir = compiler.emit_ir_limited(&exhibit.source, &config, limit)?;
-            Build { ir: ir.map(Into::into), object: None }
+            Build { ir, object: None }
         }
     };
     let lines = Artifacts::new(exhibit.symbol(), build).listing(stage, exhibit.symptom());
@@ -154,7 +155,12 @@ fn inputs(Case { kernel, input }: &Case) -> Vec<Contents> {
     });
     let images =
         kernel.images.iter().zip(&input.images).enumerate().map(|(at, (image, values))| {
-            contents(format!("images[{at}].channels"), image.element, image.channel_count(), values)
+            contents(
+                format!("{}.channels", image_name(kernel.language, ImageId(at as u16))),
+                image.element,
+                image.channel_count(),
+                values,
+            )
         });
     buffers.chain(images).collect()
 }

@@ -23,14 +23,16 @@ use anyhow::Result;
 use exhibit::{Exhibit, Listings};
 pub use html::write_page;
 use lit::LitTest;
-use wavesmith_generator::hip;
 
 use crate::stored::Stored;
 use crate::{Finding, KERNEL_NAME, Point};
 
-const KERNEL_FILE: &str = "kernel.hip";
-const BATCH_FILE: &str = "batch.hip";
 const SCRIPT_FILE: &str = "repro.sh";
+
+/// The name of one of a finding's source files.
+fn source_file(finding: &Finding, stem: &str) -> String {
+    format!("{stem}.{}", finding.case.kernel.language.extension())
+}
 
 /// Writes all of a finding's folder. `point` is the one at which it fails.
 pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
@@ -40,7 +42,8 @@ pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
     let test = LitTest::new(&exhibit, reduced.as_ref().ok())?;
     let program = program::render(&exhibit)?;
     let report = markdown::render(&exhibit, &test, &reduced, program.is_some())?;
-    let test_named = |file| (test.file == file).then_some(test.text.as_str());
+    let [test_source, main] = ["test", "main"].map(|it| source_file(finding, it));
+    let test_named = |file: &str| (test.file == file).then_some(test.text.as_str());
     let assembly = exhibit.assembly()?;
     let files = [
         ("report.md", Some(report.as_str())),
@@ -49,8 +52,8 @@ pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
         ("kernel.s", assembly.as_deref()),
         ("reduced.ll", reduced.as_ref().ok().map(|it| it.text.as_str())),
         (lit::IR_FILE, test_named(lit::IR_FILE)),
-        (lit::HIP_FILE, test_named(lit::HIP_FILE)),
-        ("main.hip", program.as_deref()),
+        (&test_source, test_named(&test_source)),
+        (&main, program.as_deref()),
     ];
     files.into_iter().try_for_each(|(name, text)| replace(&folder.join(name), text))?;
     fs_err::set_permissions(folder.join(SCRIPT_FILE), Permissions::from_mode(0o755))?;
@@ -60,8 +63,14 @@ pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
 /// Writes the part of a finding's folder that needs no compiler.
 pub fn write_case(finding: &Finding, folder: &Path) -> Result<()> {
     fs_err::create_dir_all(folder)?;
-    fs_err::write(folder.join(KERNEL_FILE), hip::print(&finding.case.kernel, KERNEL_NAME).text)?;
-    replace(&folder.join(BATCH_FILE), finding.symptom.evidence.batch.as_deref())?;
+    fs_err::write(
+        folder.join(source_file(finding, "kernel")),
+        finding.case.kernel.print(KERNEL_NAME).text,
+    )?;
+    replace(
+        &folder.join(source_file(finding, "batch")),
+        finding.symptom.evidence.batch.as_deref(),
+    )?;
     // They may be those of an earlier case.
     replace(&folder.join(Listings::FILE), None)?;
     finding.save(&folder.join(Finding::FILE))
@@ -72,11 +81,11 @@ pub(crate) fn write_member(finding: &Finding, folder: &Path) -> Result<()> {
     let Some(origin) = finding.origin else { return Ok(()) };
     let members = folder.join("members");
     fs_err::create_dir_all(&members)?;
-    let source = hip::print(&finding.case.kernel, KERNEL_NAME).text;
+    let source = finding.case.kernel.print(KERNEL_NAME).text;
     let note = format!("{} {}: {}", finding.compiler.name, finding.config, finding.symptom.detail);
     let comment: String = note.lines().map(|line| format!("// {line}\n")).collect();
     Ok(fs_err::write(
-        members.join(format!("{}-{}.hip", origin.seed, origin.index)),
+        members.join(source_file(finding, &format!("{}-{}", origin.seed, origin.index))),
         comment + &source,
     )?)
 }

@@ -1,4 +1,4 @@
-//! `main.hip`: a program that runs a finding's launch on a real GPU.
+//! `main.hip` or `main.cpp`: a program that runs a finding's launch on a real GPU.
 //!
 //! It holds the first contents of each allocation, and the runs of elements in which the
 //! reference's final memory differs from those or leaves something open.
@@ -11,10 +11,12 @@ use wavesmith_device::{
 };
 use wavesmith_generator::syntax::Scalar;
 use wavesmith_oracle::{Examiner, Trial, View};
-use wavesmith_toolchain::{FpAtomics, Host};
+use wavesmith_toolchain::Host;
 
 use super::exhibit::Exhibit;
 use super::template;
+use crate::KERNEL_NAME;
+use crate::point::enclosed_name;
 
 /// A buffer, or the texels of an image.
 #[derive(Serialize)]
@@ -46,10 +48,11 @@ pub(super) fn render(exhibit: &Exhibit) -> Result<Option<String>> {
     let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
     let Some(&trial) = examiner.trials(exhibit.point.target()).first() else { return Ok(None) };
     let mut options = vec![format!("--offload-arch={}", config.arch), format!("-O{}", config.opt)];
-    options.push("-ffp-contract=off".into());
-    options.extend((config.fp_atomics == FpAtomics::Unsafe).then(|| "-munsafe-fp-atomics".into()));
+    options.extend(exhibit.point.compiler.float_options(config));
+    options.extend(config.opt_in().iter().map(|&it| it.into()));
     options.extend_from_slice(&config.flags);
-    let (in_batch, symbol) = (exhibit.symptom().evidence.batch.is_some(), exhibit.symbol());
+    let origin = exhibit.finding.origin.filter(|_| exhibit.symptom().evidence.batch.is_some());
+    let name = origin.map_or(KERNEL_NAME.into(), |it| enclosed_name(it.index));
     let windows = config.host == Host::Windows;
     let context = context! {
         title => exhibit.finding.title,
@@ -57,7 +60,9 @@ pub(super) fn render(exhibit: &Exhibit) -> Result<Option<String>> {
         windows,
         long_size => case.kernel.mentions_type(Scalar::is_long).then_some(if windows { 4 } else { 8 }),
         source => exhibit.source.trim_end(),
-        kernel => if in_batch { format!("{symbol}::{symbol}") } else { symbol.into() },
+        lang => config.lang,
+        scope => origin.map(|_| format!("{name}::")).unwrap_or_default(),
+        name,
         grid => case.kernel.grid,
         allocations => allocations(trial).context("the reference lacks a buffer of its launch")?,
     };
@@ -76,12 +81,17 @@ fn allocations(trial: &dyn Trial) -> Option<Vec<Allocation<'_>>> {
             (Argument::Images(images), Binding::Images { table, .. }) => {
                 for (image, address) in images.iter().zip((*table..).step_by(Descriptor::SIZE)) {
                     all.push(Allocation {
-                        descriptor: Some(descriptor(&reference.memory, address)?),
+                        descriptor: Some(descriptor(&reference.memory, address, 8)?),
                         ..Allocation::new(views.next()?, &image.texels, &reference.memory)?
                     });
                 }
             }
-            _ => return None,
+            (Argument::Image(image), Binding::Images { table, .. }) => all.push(Allocation {
+                descriptor: Some(descriptor(&reference.memory, *table, 12)?),
+                ..Allocation::new(views.next()?, &image.texels, &reference.memory)?
+            }),
+            // The rest are SYCL's local accessors, which its `launch` makes.
+            _ => {}
         }
     }
     Some(all)
@@ -132,9 +142,9 @@ fn results(first: &Segment, last: &Segment, element_size: usize) -> Vec<Run> {
     runs
 }
 
-fn descriptor(memory: &GlobalMemory, address: u64) -> Option<Vec<String>> {
+fn descriptor(memory: &GlobalMemory, address: u64, words: usize) -> Option<Vec<String>> {
     // The texels' address fills the first word and the low byte of the second.
-    let masks = [0, !0xff].into_iter().chain([u64::MAX; 6]);
+    let masks = [0, !0xff].into_iter().chain(std::iter::repeat(u64::MAX)).take(words);
     let word = |(mask, at): (u64, u64)| Some(hex(memory.load(at, 4).ok()?.bits & mask));
     masks.zip((address..).step_by(4)).map(word).collect()
 }

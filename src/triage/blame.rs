@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use wavesmith_generator::hip;
+use wavesmith_generator::print::Source;
 use wavesmith_oracle::{Artifacts, Examiner, Stage};
 use wavesmith_toolchain::{Build, PassRun, Step};
 
@@ -61,9 +61,9 @@ impl fmt::Display for Blame {
             (Some(PassRun { name, index, .. }), Step::BackEnd) => {
                 write!(f, "{name}, pass {index} of the back end")
             }
-            (None, Step::FrontEnd) => {
-                f.write_str("the front end, or an IR pass that cannot be skipped")
-            }
+            (None, Step::FrontEnd) => f.write_str(
+                "the front end, a library that it links, or an IR pass that cannot be skipped",
+            ),
             (None, Step::BackEnd) => f.write_str("a pass of the back end that cannot be skipped"),
         }?;
         self.cure.iter().try_for_each(|cure| write!(f, "; -mllvm {cure} cures it"))
@@ -74,29 +74,30 @@ impl fmt::Display for Blame {
 pub fn blame(failing: &Failing) -> Result<Blame> {
     let Failing { point, case, symptom } = failing;
     let (compiler, config) = (&point.compiler, &point.config);
-    let source = hip::print(&case.kernel, KERNEL_NAME).text;
+    let Source { text: source, symbol, .. } = case.kernel.print(KERNEL_NAME);
     let ir =
         if symptom.stage == Stage::Isa { compiler.emit_ir(&source, config)?.ok() } else { None };
-    let (step, input) = ir.as_ref().map_or((Step::FrontEnd, &source), |ir| (Step::BackEnd, ir));
+    let step = if ir.is_some() { Step::BackEnd } else { Step::FrontEnd };
 
     let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
     let mut fails_within = |limit| -> Result<bool> {
-        let build = match step {
-            Step::FrontEnd => Build {
-                ir: compiler.emit_ir_limited(input, config, limit)?.map(Into::into),
-                object: None,
-            },
-            Step::BackEnd => {
-                let object = compiler.emit_object_limited(input, config, limit)?.map(Into::into);
-                Build { ir: Ok(input.as_str().into()), object: Some(object) }
+        let build = match &ir {
+            None => Build { ir: compiler.emit_ir_limited(&source, config, limit)?, object: None },
+            Some(ir) => {
+                let object = compiler.emit_object_limited(ir, config, limit)?.map(Into::into);
+                Build { ir: Ok(ir.clone()), object: Some(object) }
             }
         };
-        let verdict = examiner.examine(point.target(), &Artifacts::new(KERNEL_NAME, build));
+        let verdict = examiner.examine(point.target(), &Artifacts::new(&symbol, build));
         Ok(Outcome::of(&verdict, symptom) == Outcome::Fails)
     };
 
-    let mut passes = compiler.passes(step, input, config)?;
-    if passes.is_empty() || fails_within(0)? {
+    let mut passes = match &ir {
+        _ if fails_within(0)? => Vec::new(),
+        None => compiler.front_end_passes(&source, config)?,
+        Some(ir) => compiler.back_end_passes(ir, config)?,
+    };
+    if passes.is_empty() {
         let cure = if step == Step::BackEnd { cure(failing)? } else { None };
         return Ok(Blame { step, pass: None, cure });
     }

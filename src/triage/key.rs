@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{AtomicOp, Expr, Op, Scalar, Stmt, Type, Update};
 use wavesmith_oracle::{Class, Oracle, Stage, Symptom, convergence_is_unsettled};
-use wavesmith_toolchain::{Config, OptLevel};
+use wavesmith_toolchain::{Config, Lang, OptLevel};
 
 use super::Blame;
 
@@ -25,6 +25,9 @@ pub struct Key {
     /// What names the cause, such as a crash's message. If there is none, the fields below do.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub subject: String,
+    /// The language, if the fault may lie in its library.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub library: Option<Lang>,
     /// Whether it was seen at -O0.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unoptimised: bool,
@@ -48,6 +51,8 @@ impl Key {
             stage: symptom.stage,
             class: symptom.class,
             subject: symptom.subject.clone(),
+            library: (config.lang != Lang::Hip && symptom.stage == Stage::Ir)
+                .then_some(config.lang),
             unoptimised: false,
             pass: None,
             cure: None,
@@ -59,6 +64,10 @@ impl Key {
         key.unoptimised = config.opt == OptLevel::O0;
         if let Some((kernel, blame)) = reduced {
             key.pass = blame.pass_name().map(Into::into);
+            if key.pass.is_none() && key.library.is_some() {
+                // A library is the same at every level.
+                key.unoptimised = false;
+            }
             // One bad instruction shows as a wrong value, a fault or an undefined register, as the
             // code around it changes.
             (key.oracle, key.rule) = (Oracle::Value, "wrong-code".into());
@@ -124,6 +133,7 @@ fn of_expression(expr: &Expr) -> Option<(String, bool)> {
     let name = match *op {
         Op::Select | Op::LogicalAnd | Op::LogicalOr => return Some(("select".into(), true)),
         Op::Ballot => return Some(("ballot".into(), false)),
+        Op::Collective(it) => return Some((format!("wave {}", <&str>::from(it)), false)),
         Op::Cast(to) if from.is_float() || to.is_float() => {
             return Some((format!("{} to {}", kind(from), kind(to)), false));
         }

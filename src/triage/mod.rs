@@ -3,6 +3,8 @@
 mod blame;
 mod key;
 mod reduce;
+mod rounds;
+mod slice;
 pub(crate) mod title;
 
 use anyhow::Result;
@@ -11,7 +13,7 @@ pub use key::Key;
 pub use reduce::Failing;
 use reduce::reduce;
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Stage, Symptom};
+use wavesmith_oracle::{Oracle, Stage, Symptom};
 use wavesmith_toolchain::{Config, OptLevel, Step};
 
 use crate::{CompilerRecord, Finding, MatrixEntry, Point};
@@ -31,7 +33,8 @@ impl Failing {
     /// folding an ill-typed instruction to a wrong constant, the result shows that one.
     pub fn investigate(self) -> Result<(Self, Blame)> {
         let (reduced, blame) = reduce(self)?;
-        if blame.step == Step::FrontEnd && !reduced.symptom.blocks_checks() {
+        let is_optimised = reduced.point.config.opt != OptLevel::O0;
+        if blame.step == Step::FrontEnd && is_optimised && reduced.symptom.oracle == Oracle::Value {
             let config = Config { opt: OptLevel::O0, ..reduced.point.config.clone() };
             let point = reduced.point.with_config(config);
             let symptoms = point.examine(&reduced.case)?.symptoms;
@@ -74,4 +77,17 @@ impl Failing {
             case,
         })
     }
+}
+
+/// Gives each of `findings` its outcome at each of `points`, building all their kernels in one file.
+pub(crate) fn survey(findings: &mut [Finding], points: &[Point]) -> Result<()> {
+    for point in points {
+        let built = point.build_all(findings.iter().map(|it| &it.case.kernel))?;
+        for (finding, artifacts) in findings.iter_mut().zip(built) {
+            let outcome = point.outcome_in(&finding.case, &finding.symptom, &artifacts)?;
+            let (compiler, config) = (point.compiler.name().into(), point.config.clone());
+            finding.matrix.push(MatrixEntry { compiler, config, outcome });
+        }
+    }
+    Ok(())
 }

@@ -11,13 +11,13 @@ use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_generator::shrink::{Case, Edit, Pass};
 use wavesmith_generator::syntax::ArrayId;
-use wavesmith_generator::{Kernel, Pattern, hip};
-use wavesmith_oracle::{Artifacts, Examiner, Oracle, Stage, Symptom};
-use wavesmith_toolchain::{Config, OptLevel, Unit};
+use wavesmith_generator::{Kernel, Pattern};
+use wavesmith_oracle::{Artifacts, Examiner, Oracle, Symptom};
+use wavesmith_toolchain::{Config, OptLevel};
 
-use super::{Blame, blame};
-use crate::point::units;
-use crate::{KERNEL_NAME, Point};
+use super::{Blame, blame, rounds};
+use crate::Point;
+use crate::language::has_costly_header;
 
 /// The candidates that one reduction may compile. Steps, unlike a clock, give the same result on
 /// every machine.
@@ -41,10 +41,12 @@ pub struct Failing {
 ///
 /// A wrong value looks the same whatever caused it, so shrinking could slip from one bug to another.
 /// If the blame has moved at the end, the reducer goes back to the last case that had the original
-/// blame, and from there holds every step to it.
+/// blame, and from there holds every step to it, if compiles are cheap enough for that.
 pub fn reduce(failing: Failing) -> Result<(Failing, Blame)> {
     let original = failing.symptom.subject.is_empty().then(|| blame(&failing)).transpose()?;
-    let mut trail = Reducer::new(failing, None)?.finish()?;
+    let is_costly = has_costly_header(failing.point.config.lang);
+    let mut trail =
+        if is_costly { rounds::shrink(failing)? } else { Reducer::new(failing, None)?.finish()? };
     let last = blame(&trail[trail.len() - 1])?;
     let Some(original) = original.filter(|it| !it.agrees_with(&last)) else {
         return Ok((trail.swap_remove(trail.len() - 1), last));
@@ -54,8 +56,11 @@ pub fn reduce(failing: Failing) -> Result<(Failing, Blame)> {
         let middle = kept.midpoint(lost);
         if blame(&trail[middle])?.agrees_with(&original) { kept = middle } else { lost = middle }
     }
-    let mut trail = Reducer::new(trail.swap_remove(kept), Some(original))?.finish()?;
-    let smallest = trail.swap_remove(trail.len() - 1);
+    let mut smallest = trail.swap_remove(kept);
+    if !is_costly {
+        let mut trail = Reducer::new(smallest, Some(original))?.finish()?;
+        smallest = trail.swap_remove(trail.len() - 1);
+    }
     let blame = blame(&smallest)?;
     Ok((smallest, blame))
 }
@@ -157,9 +162,7 @@ impl Reducer {
     }
 
     fn is_promising(&self, case: &Case) -> bool {
-        case.size() < self.best.case.size()
-            && case.validate().is_ok()
-            && is_defined(&self.best.point, case)
+        improves_on(&self.best.point, &self.best.case, case)
     }
 
     /// The edits whose candidates fail alike, the most effective first.
@@ -168,7 +171,8 @@ impl Reducer {
         let (same_code, new_code): (Vec<_>, Vec<_>) =
             batch.into_iter().partition(|(_, it)| it.kernel == self.best.case.kernel);
         self.budget = self.budget.saturating_sub(new_code.len());
-        let built = self.build_batch(&units(new_code.iter().map(|(_, it)| &it.kernel)))?;
+        let built =
+            point.build_all_for(new_code.iter().map(|(_, it)| &it.kernel), &self.best.symptom)?;
         let all =
             new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
         let failing = all.filter(|((_, case), artifacts)| {
@@ -179,30 +183,11 @@ impl Reducer {
         Ok(winners.into_iter().map(|(_, edit)| edit).collect())
     }
 
-    /// A fault in the IR needs no back end, which may well crash on it.
-    fn needs_back_end(&self) -> bool {
-        self.best.symptom.stage == Stage::Isa || self.best.symptom.oracle == Oracle::Crash
-    }
-
-    fn build_batch(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
-        if !self.needs_back_end() && !units.is_empty() {
-            let built = self.best.point.build_ir(units)?;
-            if built.iter().all(|it| it.build.ir.is_ok()) {
-                return Ok(built);
-            }
-        }
-        self.best.point.build_batch(units)
-    }
-
     fn build_alone(&self, point: &Point, kernel: &Kernel) -> Result<Artifacts> {
         if *kernel == self.best.case.kernel && point.config == self.best.point.config {
             return Ok(self.artifacts.clone());
         }
-        if self.needs_back_end() {
-            return point.build(kernel);
-        }
-        let unit = Unit { name: KERNEL_NAME.into(), source: hip::print(kernel, KERNEL_NAME).text };
-        Ok(point.build_ir(&[unit])?.swap_remove(0))
+        point.build_for(kernel, &self.best.symptom)
     }
 
     /// Edits that work alone may not together, so ever fewer are tried.
@@ -248,8 +233,8 @@ impl Reducer {
 
 /// Each is one step nearer to the default. -O0 has a back end of its own, with its own bugs, so a
 /// case never moves to it or from it.
-fn plainer_configs(config: &Config) -> Vec<Config> {
-    let usual = Config::default();
+pub(super) fn plainer_configs(config: &Config) -> Vec<Config> {
+    let usual = Config { lang: config.lang, ..Config::default() };
     let opt = if config.opt == OptLevel::O0 { config.opt } else { usual.opt };
     let mut all = vec![
         Config { opt, ..usual.clone() },
@@ -257,20 +242,26 @@ fn plainer_configs(config: &Config) -> Vec<Config> {
         Config { opt, ..config.clone() },
         Config { host: usual.host, ..config.clone() },
         Config { fp_atomics: usual.fp_atomics, ..config.clone() },
+        Config { fp_model: usual.fp_model, ..config.clone() },
         Config { arch: usual.arch, ..config.clone() },
     ];
     all.retain(|it| it != config);
     all
 }
 
-fn is_defined(point: &Point, case: &Case) -> bool {
+/// Whether `candidate` is worth compiling in place of `best`.
+pub(super) fn improves_on(point: &Point, best: &Case, candidate: &Case) -> bool {
+    candidate.size() < best.size() && candidate.validate().is_ok() && is_defined(point, candidate)
+}
+
+pub(super) fn is_defined(point: &Point, case: &Case) -> bool {
     !Examiner::new(&case.kernel, std::slice::from_ref(&case.input))
         .trials(point.target())
         .is_empty()
 }
 
 /// What the reference leaves in one of a case's buffers.
-fn observe(point: &Point, case: &Case, array: ArrayId) -> Option<Pattern> {
+pub(super) fn observe(point: &Point, case: &Case, array: ArrayId) -> Option<Pattern> {
     case.validate().ok()?;
     let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
     let trial = *examiner.trials(point.target()).first()?;

@@ -7,14 +7,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Compiler, Config, Error, Failure, Step};
+use crate::{Compiler, Config, Error, Failure, Ir, Step};
 
 /// One self-contained kernel, whose text may be joined to that of others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unit {
-    /// The kernel's `extern "C"` name, which the mangled names of its helpers also contain.
+    /// The kernel's symbol. In HIP, the mangled names of its helpers also contain it.
     pub name: String,
-    /// Its HIP source.
+    /// Its source.
     pub source: String,
 }
 
@@ -22,7 +22,7 @@ pub struct Unit {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Build {
     /// The IR module that holds the kernel.
-    pub ir: Result<Arc<str>, Failure>,
+    pub ir: Result<Ir, Failure>,
     /// The code object that holds it, or `None` when there is no IR.
     pub object: Option<Result<Arc<[u8]>, Failure>>,
 }
@@ -41,16 +41,12 @@ impl Compiler {
     }
 
     /// Runs the second step on the outcome of a first.
-    pub fn finish_build(
-        &self,
-        ir: Result<String, Failure>,
-        config: &Config,
-    ) -> Result<Build, Error> {
+    pub fn finish_build(&self, ir: Result<Ir, Failure>, config: &Config) -> Result<Build, Error> {
         let object = match &ir {
             Ok(ir) => Some(self.emit_object(ir, config)?.map(Arc::from)),
             Err(_) => None,
         };
-        Ok(Build { ir: ir.map(Arc::from), object })
+        Ok(Build { ir, object })
     }
 
     /// Builds each unit, in order. A unit's failure is one that it shows alone, unless

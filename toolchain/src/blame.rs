@@ -7,11 +7,14 @@ use std::fs;
 
 use serde::{Deserialize, Serialize};
 
-use crate::compiler::{EMIT_IR, EMIT_OBJECT};
-use crate::{Compiler, Config, Error, Failure, Step, regex};
+use crate::compiler::product;
+use crate::{Compiler, Config, Error, Failure, Ir, Step, regex};
 
 /// The first release with `-opt-bisect-print-ir-path`.
 const PRINTS_IR_AT_LIMIT: u32 = 16;
+
+/// A limit that only makes LLVM print each pass.
+const NO_LIMIT: usize = 1 << 30;
 
 /// One run of a pass that can be skipped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,20 +28,14 @@ pub struct PassRun {
 }
 
 impl Compiler {
-    /// The optional passes that `step` runs on `input`, up to the end or to a crash.
-    pub fn passes(&self, step: Step, input: &str, config: &Config) -> Result<Vec<PassRun>, Error> {
-        let action = match step {
-            Step::FrontEnd => EMIT_IR,
-            Step::BackEnd => EMIT_OBJECT,
-        };
-        let action = [action, &["-mllvm", "-opt-bisect-limit=-1"]].concat();
-        let log = self.run_step(step, input, config, &action)?.stderr;
-        let runs = regex!(r"(?m)^BISECT: running pass \((\d+)\) (.+?) on (.+)").captures_iter(&log);
-        let runs = runs.filter_map(|run| {
-            let (_, [index, name, target]) = run.extract();
-            Some(PassRun { index: index.parse().ok()?, name: name.into(), target: target.into() })
-        });
-        Ok(runs.collect())
+    /// The optional passes that the first step runs on `source`, up to the end or to a crash.
+    pub fn front_end_passes(&self, source: &str, config: &Config) -> Result<Vec<PassRun>, Error> {
+        Ok(passes_run(&self.front_end(source, &limited(config, NO_LIMIT))?.stderr).collect())
+    }
+
+    /// Those that the second step runs on `ir`.
+    pub fn back_end_passes(&self, ir: &Ir, config: &Config) -> Result<Vec<PassRun>, Error> {
+        Ok(passes_run(&self.back_end(ir, config, Some(NO_LIMIT))?.stderr).collect())
     }
 
     /// [`emit_ir`](Self::emit_ir) with only the first `limit` optional passes.
@@ -47,18 +44,18 @@ impl Compiler {
         source: &str,
         config: &Config,
         limit: usize,
-    ) -> Result<Result<String, Failure>, Error> {
+    ) -> Result<Result<Ir, Failure>, Error> {
         self.emit_ir(source, &limited(config, limit))
     }
 
     /// [`emit_object`](Self::emit_object) with only the first `limit` optional passes.
     pub fn emit_object_limited(
         &self,
-        ir: &str,
+        ir: &Ir,
         config: &Config,
         limit: usize,
     ) -> Result<Result<Vec<u8>, Failure>, Error> {
-        self.emit_object(ir, &limited(config, limit))
+        Ok(product(Step::BackEnd, ir, self.back_end(ir, config, Some(limit))?))
     }
 
     /// The module as the optimiser has it just before its pass `index`. Clang 15 cannot print
@@ -68,8 +65,8 @@ impl Compiler {
         source: &str,
         config: &Config,
         index: usize,
-    ) -> Result<Result<String, Failure>, Error> {
-        let io_error = |cause| Error::Run { program: self.path().into(), cause };
+    ) -> Result<Result<Ir, Failure>, Error> {
+        let io_error = |cause| self.io_error(cause);
         let file = tempfile::NamedTempFile::new().map_err(io_error)?;
         let mut config = limited(config, index.saturating_sub(1));
         if self.version().major >= PRINTS_IR_AT_LIMIT {
@@ -78,12 +75,22 @@ impl Compiler {
         }
         let at_end = self.emit_ir(source, &config)?;
         let at_limit = fs::read_to_string(&file).map_err(io_error)?;
-        Ok(if at_limit.is_empty() { at_end } else { Ok(at_limit) })
+        Ok(if at_limit.is_empty() { at_end } else { Ok(at_limit.as_str().into()) })
     }
 }
 
-fn limited(config: &Config, limit: usize) -> Config {
+/// The passes in a log. It may be that of several processes, so they are numbered afresh.
+pub(crate) fn passes_run(log: &str) -> impl Iterator<Item = PassRun> {
+    let runs = regex!(r"(?m)^BISECT: running pass \(\d+\) (.+?) on (.+)").captures_iter(log);
+    runs.zip(1..).map(|(run, index)| PassRun { index, name: run[1].into(), target: run[2].into() })
+}
+
+pub(crate) fn limit_option(limit: usize) -> [String; 2] {
+    ["-mllvm".into(), format!("-opt-bisect-limit={limit}")]
+}
+
+pub(crate) fn limited(config: &Config, limit: usize) -> Config {
     let mut config = config.clone();
-    config.flags.extend(["-mllvm".into(), format!("-opt-bisect-limit={limit}")]);
+    config.flags.extend(limit_option(limit));
     config
 }

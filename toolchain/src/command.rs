@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::compiler::NO_PASSES;
-use crate::{Compiler, Config, FpAtomics, Step};
+use crate::{Compiler, Config, FpModel, Host, Lang, Step};
 
 /// Later releases always verify the IR that they read, and earlier ones cannot be asked to.
 const VERIFIES_ON_REQUEST: RangeInclusive<u32> = 18..=20;
@@ -24,7 +24,8 @@ impl fmt::Display for CommandLine {
     }
 }
 
-/// What a person would type to build `NAME.hip`.
+/// What a person would type to build a source file, apart from [`Compiler::locations`]. DPC++ prints
+/// neither IR nor assembly, so for SYCL they make bitcode and a shared library.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Commands {
     /// From the source to the assembly in `NAME.s`, in one compile.
@@ -45,6 +46,18 @@ impl Compiler {
             argv.extend(self.arguments(step, config, rest));
             CommandLine { argv }
         };
+        if config.lang == Lang::Sycl {
+            let [bitcode, library] = ["bc", "so"].map(|e| beside(e).display().to_string());
+            let link = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", "libspirv.bc"];
+            let front_end =
+                [&["-fsycl-device-only"], &link[..], &[source_file, "-o", &bitcode]].concat();
+            let direct = line(Step::FrontEnd, &["-fPIC", "-shared", source_file, "-o", &library]);
+            return Commands {
+                back_end: direct.clone(),
+                direct,
+                front_end: line(Step::FrontEnd, &front_end),
+            };
+        }
         Commands {
             direct: line(Step::FrontEnd, &["-S", source_file, "-o", &assembly]),
             front_end: line(Step::FrontEnd, &["-S", "-emit-llvm", source_file, "-o", &ir]),
@@ -55,26 +68,46 @@ impl Compiler {
     /// The arguments of `step`. `rest` names the action, the input and the output.
     pub(crate) fn arguments(&self, step: Step, config: &Config, rest: &[&str]) -> Vec<String> {
         let mut args = match step {
-            Step::FrontEnd => front_end_options(config),
+            Step::FrontEnd => self.front_end_options(config),
             Step::BackEnd => back_end_options(config, self.version().major),
         };
-        // HIP fuses multiplies and adds by default, which would leave float results open.
-        args.extend([format!("-O{}", config.opt), "-ffp-contract=off".into()]);
+        args.push(format!("-O{}", config.opt));
+        args.extend(self.float_options(config));
         args.extend(words(rest));
         args.extend_from_slice(&config.flags);
         args
     }
-}
 
-fn front_end_options(config: &Config) -> Vec<String> {
-    let arch = format!("--offload-arch={}", config.arch);
-    let host = format!("--target={}", config.host.triple());
-    let mut options =
-        words(&["-x", "hip", "--cuda-device-only", "-nogpulib", "-nogpuinc", &arch, &host]);
-    if config.fp_atomics == FpAtomics::Unsafe {
-        options.push("-munsafe-fp-atomics".into());
+    /// The options that choose the floating-point model.
+    pub fn float_options(&self, config: &Config) -> Vec<String> {
+        let name = if self.is_intel_release() { "-fp-model" } else { "-ffp-model" };
+        let model = (config.lang == Lang::Sycl).then(|| format!("{name}={}", config.fp_model));
+        // Multiplies and adds are fused by default, which would leave float results open.
+        let unfused = (config.fp_model == FpModel::Precise).then(|| "-ffp-contract=off".into());
+        model.into_iter().chain(unfused).collect()
     }
-    options
+
+    fn front_end_options(&self, config: &Config) -> Vec<String> {
+        let mut options = words(match config.lang {
+            Lang::Hip => &["-x", "hip", "--cuda-device-only", "-nogpulib", "-nogpuinc"],
+            Lang::HipApi => &["-x", "hip", "--cuda-device-only"],
+            Lang::Sycl => &[
+                "-x",
+                "c++",
+                "-fsycl",
+                "-fsycl-targets=amdgcn-amd-amdhsa",
+                "-Xsycl-target-backend=amdgcn-amd-amdhsa",
+            ],
+        });
+        options.push(format!("--offload-arch={}", config.arch));
+        options.push(format!("--target={}", self.host_triple(config)));
+        if (config.lang, config.host) == (Lang::Sycl, Host::Windows) {
+            // ROCm's libraries refuse to link with a module whose `wchar_t` has 16 bits.
+            options.extend(words(&["-Xclang", "-fwchar-type=int", "-Xclang", "-fsigned-wchar"]));
+        }
+        options.extend(words(config.opt_in()));
+        options
+    }
 }
 
 fn back_end_options(config: &Config, major: u32) -> Vec<String> {

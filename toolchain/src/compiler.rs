@@ -5,8 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::blame::limited;
 use crate::identity::Identity;
-use crate::{Config, Error, Exit, Failure, Limits, Output, Step, Version, process};
+use crate::{
+    Config, Error, Exit, Failure, Ir, Lang, Libraries, Limits, Output, Step, Version, process,
+};
 
 /// Options that keep a compile to one process, and its output the same from run to run.
 const PIPED: &[&str] = &["-fintegrated-cc1", "-fno-crash-diagnostics", "-fno-color-diagnostics"];
@@ -21,15 +24,16 @@ pub(crate) const NO_PASSES: &[&str] = &["-Xclang", "-disable-llvm-passes"];
 const STREAMS: &[&str] = &["-", "-o", "-"];
 
 /// The action that ends the back end's step.
-pub(crate) const EMIT_OBJECT: &[&str] = &["-c"];
+const EMIT_OBJECT: &[&str] = &["-c"];
 
-/// A clang with the AMDGPU target. Clones are cheap.
+/// A clang or DPC++ with the AMDGPU target. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Compiler {
     name: Arc<str>,
     identity: Arc<Identity>,
     fingerprint: Arc<str>,
     limits: Limits,
+    libraries: Arc<Libraries>,
 }
 
 impl Compiler {
@@ -39,6 +43,7 @@ impl Compiler {
             identity: identity.into(),
             fingerprint: fingerprint.into(),
             limits: Limits::default(),
+            libraries: Arc::default(),
         }
     }
 
@@ -73,19 +78,52 @@ impl Compiler {
         Self { limits, ..self.clone() }
     }
 
-    /// The first step: HIP source to optimised IR.
-    pub fn emit_ir(&self, source: &str, config: &Config) -> Result<Result<String, Failure>, Error> {
-        self.emit_text(Step::FrontEnd, source, config, EMIT_IR)
+    /// The places that the user has named for it.
+    pub fn libraries(&self) -> &Libraries {
+        &self.libraries
     }
 
-    /// The front end's IR before any pass has run.
+    /// The same compiler with other headers and libraries.
+    #[must_use]
+    pub fn with_libraries(&self, libraries: Libraries) -> Self {
+        Self { libraries: libraries.into(), ..self.clone() }
+    }
+
+    /// Whether it compiles `lang` at all.
+    pub fn speaks(&self, lang: Lang) -> bool {
+        match lang {
+            Lang::Hip | Lang::HipApi => !self.is_intel_release(),
+            Lang::Sycl => self.identity.has_sycl(),
+        }
+    }
+
+    /// Whether it is one of Intel's binary releases, which have no HIP and print no IR.
+    pub(crate) fn is_intel_release(&self) -> bool {
+        self.identity.is_intel_release()
+    }
+
+    /// The folder above the one that holds it.
+    pub(crate) fn root(&self) -> &Path {
+        self.identity.root()
+    }
+
+    /// The first step: source to optimised IR.
+    pub fn emit_ir(&self, source: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
+        self.module_from(source, self.front_end(source, config)?)
+    }
+
+    /// The front end's IR before any pass has run. For SYCL, libspirv is not linked.
     pub fn emit_unoptimised_ir(
         &self,
         source: &str,
         config: &Config,
-    ) -> Result<Result<String, Failure>, Error> {
-        let action = [EMIT_IR, NO_PASSES].concat();
-        self.emit_text(Step::FrontEnd, source, config, &action)
+    ) -> Result<Result<Ir, Failure>, Error> {
+        // Its `-fsycl-device-only` already asks for bitcode.
+        let emit = if config.lang == Lang::Sycl { &[] } else { EMIT_IR };
+        self.module_from(
+            source,
+            self.run_step(Step::FrontEnd, source, config, &[emit, NO_PASSES].concat())?,
+        )
     }
 
     /// The source with its includes and macros expanded.
@@ -103,29 +141,20 @@ impl Compiler {
     }
 
     /// The first step for input that is already IR: the optimiser alone.
-    pub fn optimise_ir(&self, ir: &str, config: &Config) -> Result<Result<String, Failure>, Error> {
+    pub fn optimise_ir(&self, ir: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
         let mut args = self.arguments(Step::BackEnd, config, &[PIPED, EMIT_IR, STREAMS].concat());
         if let Some(at) = args.windows(NO_PASSES.len()).position(|it| it == NO_PASSES) {
             args.drain(at..at + NO_PASSES.len());
         }
-        let output = self.run(args, ir.as_bytes())?;
-        Ok(if output.success() {
-            Ok(output.text())
-        } else {
-            Err(Failure::new(Step::FrontEnd, ir, &output))
-        })
+        self.module_from(ir, self.run(args, ir.as_bytes())?)
     }
 
-    /// The second step: IR to a relocatable code object.
-    pub fn emit_object(
-        &self,
-        ir: &str,
-        config: &Config,
-    ) -> Result<Result<Vec<u8>, Failure>, Error> {
-        self.emit_bytes(Step::BackEnd, ir, config, EMIT_OBJECT)
+    /// The second step: IR to a code object.
+    pub fn emit_object(&self, ir: &Ir, config: &Config) -> Result<Result<Vec<u8>, Failure>, Error> {
+        Ok(product(Step::BackEnd, ir, self.back_end(ir, config, None)?))
     }
 
-    /// The second step, with assembly text in place of the object.
+    /// The second step, with assembly text in place of the object. SYCL has no such step.
     pub fn emit_assembly(
         &self,
         ir: &str,
@@ -146,6 +175,8 @@ impl Compiler {
         ]
         .into_iter()
         .find(|candidate| candidate.is_file())
+        // Intel ships few of LLVM's tools, so those of the same upstream release stand in.
+        .or_else(|| which::which(&versioned).ok().filter(|_| self.is_intel_release()))
     }
 
     /// Runs a tool of the same toolchain under this compiler's limits.
@@ -186,12 +217,37 @@ impl Compiler {
         config: &Config,
         action: &[&str],
     ) -> Result<Result<Vec<u8>, Failure>, Error> {
-        let output = self.run_step(step, input, config, action)?;
-        Ok(if output.success() {
-            Ok(output.stdout)
-        } else {
-            Err(Failure::new(step, input, &output))
-        })
+        Ok(product(step, input, self.run_step(step, input, config, action)?))
+    }
+
+    fn module_from(&self, input: &str, output: Output) -> Result<Result<Ir, Failure>, Error> {
+        match product(Step::FrontEnd, input, output) {
+            Ok(bytes) => self.read_module(bytes).map(Ok),
+            Err(failure) => Ok(Err(failure)),
+        }
+    }
+
+    pub(crate) fn front_end(&self, source: &str, config: &Config) -> Result<Output, Error> {
+        match config.lang {
+            Lang::Sycl => self.compile_sycl(source, config),
+            _ => self.run_step(Step::FrontEnd, source, config, EMIT_IR),
+        }
+    }
+
+    /// Runs the second step, with only its first `limit` optional passes.
+    pub(crate) fn back_end(
+        &self,
+        ir: &Ir,
+        config: &Config,
+        limit: Option<usize>,
+    ) -> Result<Output, Error> {
+        match (config.lang, limit) {
+            (Lang::Sycl, _) => self.link_sycl(ir, config, limit),
+            (_, Some(limit)) => {
+                self.run_step(Step::BackEnd, ir, &limited(config, limit), EMIT_OBJECT)
+            }
+            (_, None) => self.run_step(Step::BackEnd, ir, config, EMIT_OBJECT),
+        }
     }
 
     /// Runs `step` from standard input to standard output, so that no path reaches the result.
@@ -202,20 +258,35 @@ impl Compiler {
         config: &Config,
         action: &[&str],
     ) -> Result<Output, Error> {
-        let own: &[&str] = match step {
+        let own: &[&str] = match (step, config.lang) {
+            (Step::FrontEnd, Lang::Sycl) => &["-fsycl-device-only", "-w"],
             // The unit's ID hashes the options, and would make equal code look different.
-            Step::FrontEnd => &["-fuse-cuid=none", "-w"],
-            Step::BackEnd => &[],
+            (Step::FrontEnd, _) => &["-fuse-cuid=none", "-w"],
+            (Step::BackEnd, _) => &[],
         };
-        let rest = [PIPED, own, action, STREAMS].concat();
-        let output = self.run(self.arguments(step, config, &rest), input.as_bytes())?;
+        let mut arguments =
+            if step == Step::FrontEnd { self.locations(config) } else { Vec::new() };
+        arguments.extend(self.arguments(step, config, &[PIPED, own, action, STREAMS].concat()));
+        self.started(self.run(arguments, input.as_bytes())?)
+    }
+
+    /// Refuses the output of a program that the machine, not its input, made fail.
+    pub(crate) fn started(&self, output: Output) -> Result<Output, Error> {
         // The loader's and the shell's statuses, as when a tree is rebuilt under a campaign.
         let never_started = matches!(output.exit, Exit::Code(126 | 127));
         if never_started || output.stderr.contains("IO failure on output stream") {
-            let cause =
-                io::Error::other(output.stderr.lines().next().unwrap_or("it did not start"));
-            return Err(Error::Run { program: self.path().into(), cause });
+            let said = output.stderr.lines().next().unwrap_or("it did not start");
+            return Err(self.io_error(io::Error::other(said)));
         }
         Ok(output)
     }
+
+    pub(crate) fn io_error(&self, cause: io::Error) -> Error {
+        Error::Run { program: self.path().into(), cause }
+    }
+}
+
+/// What a step wrote, or how it failed.
+pub(crate) fn product(step: Step, input: &str, output: Output) -> Result<Vec<u8>, Failure> {
+    if output.success() { Ok(output.stdout) } else { Err(Failure::new(step, input, &output)) }
 }

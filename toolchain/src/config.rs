@@ -34,6 +34,32 @@ macro_rules! axis {
 }
 
 axis! {
+    /// The source language, with the library that it brings.
+    #[derive(Default)]
+    Lang, "language" {
+        /// HIP with clang's builtins and no headers.
+        #[default]
+        Hip = "hip",
+        /// HIP with ROCm's headers and device libraries.
+        HipApi = "hip-api",
+        /// SYCL, through DPC++.
+        Sycl = "sycl",
+    }
+}
+
+axis! {
+    /// What the compiler may do to floating-point arithmetic.
+    #[derive(Default)]
+    FpModel, "floating-point model" {
+        /// Nothing that changes a result.
+        #[default]
+        Precise = "precise",
+        /// DPC++'s default: it may regroup operations and flush denormals.
+        Fast = "fast",
+    }
+}
+
+axis! {
     /// The GPU to compile for.
     Arch, "architecture" {
         /// Vega 10.
@@ -92,22 +118,44 @@ impl Host {
 /// Everything but the compiler that decides how a kernel is built.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Config {
+    /// The source language.
+    #[serde(default)]
+    pub lang: Lang,
     /// The GPU.
     pub arch: Arch,
     /// The host system.
     pub host: Host,
     /// The permission for unsafe floating-point atomics.
     pub fp_atomics: FpAtomics,
+    /// The floating-point model. Only SYCL has a fast one.
+    #[serde(default)]
+    pub fp_model: FpModel,
     /// The optimisation level.
     pub opt: OptLevel,
     /// Further clang arguments, one word each. Both steps get all of them.
     pub flags: Vec<String>,
 }
 
+impl Config {
+    /// The options that its mode of floating-point atomics stands for.
+    pub fn opt_in(&self) -> &'static [&'static str] {
+        match (self.fp_atomics, self.lang) {
+            (FpAtomics::Safe, _) => &[],
+            // DPC++'s atomics are prebuilt, and only the second option reaches them.
+            (FpAtomics::Unsafe, Lang::Sycl) => {
+                &["-munsafe-fp-atomics", "-mllvm", "--amdgpu-oclc-unsafe-fp-atomics=true"]
+            }
+            (FpAtomics::Unsafe, _) => &["-munsafe-fp-atomics"],
+        }
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
+            lang: Lang::Hip,
             arch: Arch::Gfx90a,
+            fp_model: FpModel::Precise,
             host: Host::Linux,
             fp_atomics: FpAtomics::Safe,
             opt: OptLevel::O2,
@@ -118,7 +166,13 @@ impl Default for Config {
 
 impl fmt::Display for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.lang != Lang::Hip {
+            write!(f, "{} ", self.lang)?;
+        }
         write!(f, "{} {} {} -O{}", self.arch, self.host, self.fp_atomics, self.opt)?;
+        if self.lang == Lang::Sycl {
+            write!(f, " -fp-model={}", self.fp_model)?;
+        }
         self.flags.iter().try_for_each(|flag| write!(f, " {flag}"))
     }
 }

@@ -4,6 +4,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::spec::DPCPP_RELEASES;
 use crate::{RELEASES, Release};
 
 const OLDEST: u32 = *RELEASES.start();
@@ -17,14 +18,14 @@ pub enum Error {
     UnknownValue { axis: &'static str, value: String, known: &'static [&'static str] },
 
     #[error(
-        "`{0}` does not name a compiler. Write [NAME=]C, where C is a path, a name on PATH or \
-         clang@N."
+        "`{0}` does not name a compiler. Write [NAME=]C, where C is a path, a name on PATH, \
+         clang@N or dpcpp@VERSION."
     )]
     BadSpec(String),
 
     #[error(
-        "`{0}` is not a known release. Use clang@{OLDEST} to clang@{NEWEST}, or give the path of \
-         a compiler."
+        "`{0}` is not a known release. Use clang@{OLDEST} to clang@{NEWEST}, or dpcpp@ with one of \
+         {dpcpp}, or give the path of a compiler.", dpcpp = DPCPP_RELEASES.map(|(version, _)| version).join(", ")
     )]
     UnknownRelease(String),
 
@@ -58,8 +59,26 @@ pub enum Error {
     )]
     BadFlags { compiler: String, flags: String, reason: String },
 
-    #[error("{compiler} cannot build an empty kernel for {config} ({reason}). Use another build.")]
-    Unusable { compiler: String, config: String, reason: String },
+    #[error("{compiler} cannot build an empty kernel for {config} ({reason}). {cure}.")]
+    Unusable { compiler: String, config: String, reason: String, cure: &'static str },
+
+    #[error(
+        "hip-api needs HIP's headers and ROCm's device libraries. Install ROCm, or Debian's \
+         libamdhip64-dev and rocm-device-libs, or name them with --rocm-path and --device-libs."
+    )]
+    NoRocm,
+
+    #[error(
+        "The driver of {0} plans no job that links an AMDGPU code object. If it uses the new \
+         offloading model, add --flag=--no-offload-new-driver."
+    )]
+    UnknownPipeline(String),
+
+    #[error(
+        "The llvm-dis of {compiler} cannot read its bitcode ({reason}). Put one of the same \
+         release of LLVM beside it."
+    )]
+    UnreadableBitcode { compiler: String, reason: String },
 
     #[error(
         "{compiler} has no `{tool}` beside it. Build or install that tool in the same toolchain."

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use crate::identity::Identity;
+use crate::libraries::bundled_libspirv;
 use crate::regex;
 
 const DIGEST_DIGITS: usize = 64;
@@ -23,6 +24,12 @@ pub(crate) fn fingerprint(identity: &Identity, memos: &Path) -> io::Result<Strin
     let mut files = llvm_libraries(&identity.binary)?;
     // A wrapper script counts too, since it may add flags.
     files.extend([identity.path.clone(), identity.binary.clone()]);
+    if identity.has_sycl() {
+        let tools = ["sycl-post-link", "lld"].map(|it| identity.binary.with_file_name(it));
+        files.extend(
+            tools.into_iter().filter(|it| it.is_file()).chain(bundled_libspirv(identity.root())),
+        );
+    }
     let digests: BTreeSet<String> =
         files.iter().map(|file| digest(file, memos)).collect::<io::Result<_>>()?;
     let mut fingerprint = format!("{:x}", Sha256::digest(String::from_iter(digests)));

@@ -27,6 +27,16 @@ impl Version {
         let [major, minor, patch] = numbers.map(|number| number.parse().ok());
         Some(Self { major: major?, minor: minor?, patch: patch?, text: line.trim().into() })
     }
+
+    /// Intel's releases tell their clang's version only in a macro.
+    fn find_in_macros(macros: &str) -> Option<Self> {
+        let numbers = regex!(r#"#define __clang_version__ "([\d.]+)"#).captures(macros)?;
+        let name = regex!(r#"#define __VERSION__ "(Intel.*DPC\+\+.*)""#).captures(macros)?;
+        Some(Self {
+            text: name[1].into(),
+            ..Self::find(&format!("clang version {}", &numbers[1]))?
+        })
+    }
 }
 
 impl fmt::Display for Version {
@@ -54,7 +64,11 @@ impl Identity {
         let ask = |args: &[&str]| process::run(&path, args, &[], limits);
 
         let plan = ask(&["-###", "-fsyntax-only", "-x", "c", "-"])?.stderr;
-        let Some(version) = Version::find(&plan) else {
+        let version = match Version::find(&plan) {
+            None => Version::find_in_macros(&ask(&["-dM", "-E", "-x", "c", "-"])?.text()),
+            found => found,
+        };
+        let Some(version) = version else {
             let said = plan.lines().next().unwrap_or("it reports no version").into();
             return Err(Error::NotClang { path, said });
         };
@@ -67,6 +81,20 @@ impl Identity {
         let binary = planned_binary(&plan).unwrap_or_else(|| path.clone());
         Ok(Self { path, binary, version })
     }
+
+    pub fn is_intel_release(&self) -> bool {
+        !self.version.text.contains("clang version")
+    }
+
+    pub fn has_sycl(&self) -> bool {
+        self.binary.with_file_name("sycl-post-link").is_file()
+    }
+
+    /// The folder that holds its `bin`.
+    pub fn root(&self) -> &Path {
+        let bin = self.binary.ancestors().find(|it| it.ends_with("bin"));
+        bin.and_then(Path::parent).unwrap_or(&self.binary)
+    }
 }
 
 /// The program of the `-cc1` job in the output of `-###`.
@@ -78,6 +106,17 @@ fn planned_binary(plan: &str) -> Option<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_intel_release_has_the_version_of_its_clang() {
+        let macros = "#define __VERSION__ \"Intel(R) oneAPI DPC++/C++ Compiler 2025.3.2\"\n\
+                      #define __clang_version__ \"21.1.1 (icx 2025.3.2)\"\n";
+        let version = Version::find_in_macros(macros).unwrap();
+        assert_eq!(
+            (version.major, &*version.text),
+            (21, "Intel(R) oneAPI DPC++/C++ Compiler 2025.3.2")
+        );
+    }
 
     #[test]
     fn versions_are_read_from_source_and_vendor_builds() {

@@ -1,6 +1,6 @@
 //! Finds and drives the compilers that wavesmith tests.
 //!
-//! A [`Store`] turns a [`CompilerSpec`] into a [`Compiler`], which builds HIP for a [`Config`] in
+//! A [`Store`] turns a [`CompilerSpec`] into a [`Compiler`], which builds HIP or SYCL for a [`Config`] in
 //! two steps: source to LLVM IR, and IR to a code object. Each step returns two layers of result.
 //! The outer [`Error`] is a fault of the set-up, and the inner [`Failure`] is the compiler's.
 //!
@@ -16,24 +16,30 @@ mod failure;
 mod fingerprint;
 mod headline;
 mod identity;
+mod ir;
+mod libraries;
 mod probe;
 mod process;
 mod records;
 mod spec;
 mod store;
+mod sycl;
 
 pub use batch::{Build, Unit};
 pub use blame::PassRun;
 pub use command::{CommandLine, Commands};
 pub use compiler::Compiler;
-pub use config::{Arch, Config, FpAtomics, Host, OptLevel};
+pub use config::{Arch, Config, FpAtomics, FpModel, Host, Lang, OptLevel};
 pub use error::Error;
 pub use failure::{Failure, FailureKind, Step};
 pub use identity::Version;
+pub use ir::Ir;
+pub use libraries::Libraries;
 pub use process::{CpuSeconds, Exit, Limits, Output, cpu_seconds};
 pub use records::RecordLayout;
 pub use spec::{CompilerSpec, Origin, RELEASES, Release};
 pub use store::{Progress, Silent, Store};
+pub use sycl::CpuProgram;
 
 /// A regular expression that is compiled on first use.
 macro_rules! regex {

@@ -5,15 +5,25 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Compiler, Config, Error, FailureKind, Host, Output, Step, regex};
+use crate::{Compiler, Config, Error, FailureKind, Host, Lang, Output, Step, regex};
 
-const EMPTY_KERNEL: &str = r#"extern "C" __attribute__((global)) void empty() {}"#;
+/// A kernel that does nothing, after its language's header.
+fn empty_kernel(lang: Lang) -> &'static str {
+    match lang {
+        Lang::Hip | Lang::HipApi => r#"extern "C" __attribute__((global)) void empty() {}"#,
+        Lang::Sycl => "void launch(sycl::handler& it) { it.single_task<class empty>([] {}); }",
+    }
+}
 
 impl Compiler {
-    /// Which of these self-contained HIP snippets the front end takes. Each is put in a namespace
-    /// of its own, so its brackets must balance.
-    pub fn accepts(&self, host: Host, snippets: &[&str]) -> Result<Vec<bool>, Error> {
-        let config = Config { host, ..Config::default() };
+    /// Which of these snippets the front end takes after `header`. Each is put in a namespace of its
+    /// own, so its brackets must balance.
+    pub fn accepts(
+        &self,
+        config: &Config,
+        header: &str,
+        snippets: &[&str],
+    ) -> Result<Vec<bool>, Error> {
         let mut accepted = vec![false; snippets.len()];
         let mut groups = vec![Vec::from_iter(0..snippets.len())];
         while let Some(mut group) = groups.pop() {
@@ -21,7 +31,7 @@ impl Compiler {
                 continue;
             }
             let source: String = group.iter().map(|&i| labelled(i, snippets[i])).collect();
-            let output = self.check_syntax(&source, &config)?;
+            let output = self.check_syntax(&format!("{header}{source}"), config)?;
             if output.success() {
                 group.iter().for_each(|&i| accepted[i] = true);
             } else if group.len() > 1 {
@@ -45,15 +55,23 @@ impl Compiler {
         Ok(self.check_syntax("", &Config { flags, ..Config::default() })?.success())
     }
 
-    /// Refuses a configuration under which no kernel could be built. A crash is let through, for
-    /// the campaign to report.
-    pub fn validate(&self, config: &Config) -> Result<(), Error> {
-        let build = self.compile(EMPTY_KERNEL, config)?;
+    /// Refuses a configuration under which no kernel with this `header` could be built. A crash is let
+    /// through, for the campaign to report.
+    pub fn validate(&self, config: &Config, header: &str) -> Result<(), Error> {
+        if config.lang == Lang::HipApi && (self.rocm().is_none() || self.device_libs().is_none()) {
+            return Err(Error::NoRocm);
+        }
+        let build = self.compile(&format!("{header}{}", empty_kernel(config.lang)), config)?;
         let reason = match (build.failure(), &build.ir, &build.object) {
             (Some(failure), ..) if failure.kind == FailureKind::Rejected => {
-                failure.stderr.lines().next().unwrap_or(&failure.headline)
+                let mut lines = failure.stderr.lines();
+                lines
+                    .clone()
+                    .find(|it| it.contains("error"))
+                    .or(lines.next())
+                    .unwrap_or(&failure.headline)
             }
-            (_, Ok(ir), _) if !ir.contains("@empty(") => "the output is not LLVM IR",
+            (_, Ok(ir), _) if !ir.contains("amdgpu_kernel") => "the output is not LLVM IR",
             (.., Some(Ok(object))) if !object.starts_with(b"\x7fELF") => {
                 "the output is not a code object"
             }
@@ -61,7 +79,20 @@ impl Compiler {
         };
         let (compiler, reason) = (self.name().into(), reason.into());
         Err(if config.flags.is_empty() {
-            Error::Unusable { compiler, config: config.to_string(), reason }
+            let cure = match (config.lang, config.host) {
+                (Lang::Hip, _) => "Use another build",
+                (Lang::HipApi, Host::Linux) => {
+                    "Use a compiler that suits these headers, or name others with --rocm-path"
+                }
+                (Lang::HipApi, Host::Windows) => {
+                    "Use --host linux, or name a ROCm for Windows with --rocm-path"
+                }
+                (Lang::Sycl, Host::Linux) => "Name its libraries with --libspirv and --device-libs",
+                (Lang::Sycl, Host::Windows) => {
+                    "Use --host linux, install MinGW, or name Microsoft's headers with --msvc-headers"
+                }
+            };
+            Error::Unusable { compiler, config: config.to_string(), reason, cure }
         } else {
             Error::BadFlags { compiler, flags: shell_words::join(&config.flags), reason }
         })

@@ -106,9 +106,21 @@ pub(crate) fn run(
     stdin: &[u8],
     limits: Limits,
 ) -> Result<Output, Error> {
+    run_with(&[], program, args, stdin, limits)
+}
+
+/// [`run`], with these variables added to the environment.
+pub(crate) fn run_with(
+    variables: &[(&str, &Path)],
+    program: &Path,
+    args: impl IntoIterator<Item: AsRef<OsStr>>,
+    stdin: &[u8],
+    limits: Limits,
+) -> Result<Output, Error> {
     // Symbolising a backtrace takes far longer than the compile that crashed.
     let command = duct::cmd(program, args.into_iter().map(|arg| arg.as_ref().to_owned()))
         .env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    let command = variables.iter().fold(command, |command, (name, value)| command.env(name, value));
     let mut restarts = 0;
     loop {
         let output = run_once(&command, stdin, limits)

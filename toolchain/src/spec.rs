@@ -5,16 +5,27 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::Error;
+use crate::{Error, Lang};
 
 /// The major versions of clang that can be installed.
 pub const RELEASES: RangeInclusive<u32> = 15..=23;
+
+/// The releases of DPC++ that can be installed, each with the major version of its clang.
+pub(crate) const DPCPP_RELEASES: [(&str, u32); 3] =
+    [("2024.2.1", 19), ("2025.1.0", 20), ("2025.3.2", 21)];
 
 /// A published compiler that wavesmith can install.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Release {
     /// `clang@N`: the last point release of that major version.
     Clang(u32),
+    /// `dpcpp@VERSION`: Intel's oneAPI DPC++/C++ Compiler.
+    Dpcpp {
+        /// Intel's version.
+        version: &'static str,
+        /// The major version of the clang that it is built on.
+        clang: u32,
+    },
 }
 
 /// Where a compiler comes from.
@@ -36,9 +47,21 @@ pub struct CompilerSpec {
 }
 
 impl Release {
-    /// Every release, oldest first.
+    /// Every release of clang and then of DPC++, oldest first.
     pub fn all() -> impl DoubleEndedIterator<Item = Self> {
-        RELEASES.map(Self::Clang)
+        let dpcpp = DPCPP_RELEASES.map(|(version, clang)| Self::Dpcpp { version, clang });
+        RELEASES.map(Self::Clang).chain(dpcpp)
+    }
+
+    /// Whether it compiles `lang`.
+    pub fn speaks(&self, lang: Lang) -> bool {
+        matches!(self, Self::Dpcpp { .. }) == (lang == Lang::Sycl)
+    }
+
+    /// The terms on which it is offered, where they are not those of open source.
+    pub fn licence(&self) -> Option<&'static str> {
+        self.speaks(Lang::Sycl)
+            .then_some("the Intel End User License Agreement for Developer Tools")
     }
 }
 
@@ -83,6 +106,7 @@ impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Clang(major) => write!(f, "clang@{major}"),
+            Self::Dpcpp { version, .. } => write!(f, "dpcpp@{version}"),
         }
     }
 }
@@ -115,6 +139,11 @@ mod tests {
         for (text, name, origin) in [
             ("clang@17", None, Origin::Release(Release::Clang(17))),
             ("old=clang@15", Some("old"), Origin::Release(Release::Clang(15))),
+            (
+                "dpcpp@2025.1.0",
+                None,
+                Origin::Release(Release::Dpcpp { version: "2025.1.0", clang: 20 }),
+            ),
             ("clang-19", None, program("clang-19")),
             ("new=build/bin/clang", Some("new"), program("build/bin/clang")),
             ("./asserts=on/llvm@20/clang", None, program("./asserts=on/llvm@20/clang")),

@@ -70,11 +70,14 @@ impl Store {
     pub fn resolve(&self, spec: &CompilerSpec, progress: &dyn Progress) -> Result<Compiler, Error> {
         let program = match &spec.origin {
             Origin::Program(program) => program.clone(),
-            Origin::Release(release @ Release::Clang(major)) => {
+            Origin::Release(release) => {
                 if !self.marker(release).exists() {
                     self.install(release, progress)?;
                 }
-                self.prefix(release).join(format!("bin/clang-{major}"))
+                self.prefix(release).join(match release {
+                    Release::Clang(major) => format!("bin/clang-{major}"),
+                    Release::Dpcpp { .. } => "bin/icpx".into(),
+                })
             }
         };
         let name = spec.name.clone().unwrap_or_else(|| spec.origin.to_string());
@@ -102,8 +105,8 @@ impl Store {
         self.dir.join(LAYOUT).join(name)
     }
 
-    fn prefix(&self, Release::Clang(major): &Release) -> PathBuf {
-        self.entry(&format!("clang-{major}"))
+    fn prefix(&self, release: &Release) -> PathBuf {
+        self.entry(&release.to_string().replace('@', "-"))
     }
 
     fn marker(&self, release: &Release) -> PathBuf {

@@ -2,14 +2,12 @@
 //! planted in the instructions that their trials execute.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
-use wavesmith::{Axes, KERNEL_NAME, Matrix, Point, Specimen};
-use wavesmith_generator::hip;
+use wavesmith::{Axes, KERNEL_NAME, Matrix, Point, Schedule, Specimen};
 use wavesmith_oracle::{Artifacts, Examiner, Trial};
-use wavesmith_toolchain::{Arch, Compiler, Config};
+use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
 
 use super::flow::Flow;
 use super::{Mutation, Plan, assembly, ir};
@@ -21,7 +19,7 @@ const MOST_STATEMENTS: usize = 40;
 /// Kernels that were compiled together.
 pub struct File {
     pub point: Point,
-    pub ir: Arc<str>,
+    pub ir: Ir,
     pub assembly: String,
     pub kernels: Vec<Original>,
 }
@@ -51,8 +49,8 @@ fn configs(compiler: &Compiler) -> Result<[Config; 3]> {
 pub fn build(compiler: Compiler, plan: &Plan) -> Result<Vec<File>> {
     let configs = configs(&compiler)?;
     let matrix = Matrix::new(vec![compiler], Axes::default())?;
-    let capabilities = matrix.capabilities()?;
-    let drawn = (0..).map(|index| Specimen::draw(plan.seed, index, &capabilities));
+    let schedule = Schedule::new(&matrix)?;
+    let drawn = (0..).map(|index| schedule.draw(plan.seed, index));
     let small = drawn.filter(|it| it.kernel.statements().count() <= MOST_STATEMENTS);
     let specimens: Vec<_> = small.take(plan.kernels).collect();
     let (points, mut files) = (matrix.points(&configs), Vec::new());
@@ -71,7 +69,7 @@ pub fn build(compiler: Compiler, plan: &Plan) -> Result<Vec<File>> {
 }
 
 impl File {
-    fn new(point: &Point, ir: Arc<str>, members: Vec<(&Specimen, Artifacts)>) -> Result<Self> {
+    fn new(point: &Point, ir: Ir, members: Vec<(&Specimen, Artifacts)>) -> Result<Self> {
         let assembly = point.compiler.emit_assembly(&ir, &point.config)?;
         let assembly = assembly.ok().context("the back end gives an object but no assembly")?;
         let (ir_lines, flow) = (Vec::from_iter(ir.lines()), Flow::new(&assembly));
@@ -91,7 +89,7 @@ impl File {
             let in_ir = executed_ir.iter().flat_map(|&line| ir::mutations(line, ir_lines[line]));
             let in_assembly =
                 instructions.iter().flat_map(|&it| assembly::mutations(&flow, it, has_lds));
-            let source = hip::print(&specimen.kernel, KERNEL_NAME).text;
+            let source = specimen.kernel.print(KERNEL_NAME).text;
             let hash = Sha256::new().chain_update(format!("{}{source}", point.config));
             let identify = |it: Mutation| {
                 let digest =

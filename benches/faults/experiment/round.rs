@@ -3,7 +3,6 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use strum::VariantArray;
@@ -69,9 +68,11 @@ fn apply(text: &str, round: &[Mutant]) -> String {
 fn build(file: &File, route: Route, round: &mut Vec<Mutant>) -> Result<Build> {
     let (compiler, config) = (&file.point.compiler, &file.point.config);
     let object = match route {
-        Route::Ir => return Ok(Build { ir: Ok(apply(&file.ir, round).into()), object: None }),
+        Route::Ir => {
+            return Ok(Build { ir: Ok(apply(&file.ir, round).as_str().into()), object: None });
+        }
         Route::BackEnd => {
-            let object = compiler.emit_object(&apply(&file.ir, round), config)?;
+            let object = compiler.emit_object(&apply(&file.ir, round).as_str().into(), config)?;
             object.ok().context("the back end refuses a marker")?
         }
         Route::Assembler => loop {
@@ -86,7 +87,7 @@ fn build(file: &File, route: Route, round: &mut Vec<Mutant>) -> Result<Build> {
             ensure!(round.len() < before, "the assembler failed: {}", output.stderr);
         },
     };
-    Ok(Build { ir: Ok(Arc::clone(&file.ir)), object: Some(Ok(object.into())) })
+    Ok(Build { ir: Ok(file.ir.clone()), object: Some(Ok(object.into())) })
 }
 
 /// A disputed symptom does not fail a campaign, so it catches nothing.

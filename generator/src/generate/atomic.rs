@@ -29,22 +29,19 @@ impl Builder<'_> {
         }
     }
 
-    /// One of the compiler's atomics on `ty` in `space` for which `wanted` holds.
+    /// One of the compiler's atomics on `ty` that reaches all of `spaces`, and for which `wanted` holds.
     pub(super) fn spelling(
         &mut self,
         ty: Scalar,
-        space: Space,
+        spaces: &[Space],
         wanted: impl Fn(Spelling) -> bool,
     ) -> Option<Spelling> {
-        let families = Family::VARIANTS.iter().filter(|family| match space {
-            Space::Global(_) => **family != Family::AmdgcnLds,
-            Space::Lds => true,
-            Space::Private => family.reaches_private_memory(),
-        });
+        let families = self.palette.language.families().iter();
+        let families = families.filter(|family| spaces.iter().all(|&it| family.reaches(it)));
         let mut options = Vec::new();
         for &family in families {
-            for op in atomic_operations().filter(|&op| family.spells(op, ty)) {
-                let known = self.capabilities.contains(&Capability::atomic(family, op, ty));
+            for op in atomic_operations(family).filter(|&op| family.spells(op, ty)) {
+                let known = self.palette.has(Capability::atomic(family, op, ty));
                 if known && wanted(Spelling { family, op }) {
                     options.push((
                         family_weight(family) * operation_weight(op),
@@ -55,7 +52,7 @@ impl Builder<'_> {
         }
         let mut chosen = (!options.is_empty()).then(|| self.dice.weighted(&options))?;
         if let AtomicOp::CompareExchange { weak, failure } = &mut chosen.op
-            && chosen.family != Family::Sync
+            && chosen.family.exchanges_in_place()
         {
             (*weak, *failure) = (self.dice.one_in(2), self.dice.pick(&Order::READING));
         }
@@ -75,7 +72,7 @@ impl Builder<'_> {
         } else {
             self.dice.pick(family.orders(op))
         };
-        let volatile = family != Family::AmdgcnLds && self.sometimes(Feature::Volatile, 6);
+        let volatile = family.takes_volatile() && self.sometimes(Feature::Volatile, 6);
         Atomic {
             family,
             op,
@@ -106,15 +103,14 @@ impl Builder<'_> {
         let fresh = !self.dice.one_in(4);
         let space = self.shared_space(Contents::Any);
         let owned = self.owned(ty, space, fresh);
-        let (pointer, worst_space) = if self.sometimes(Feature::ChosenPointers, 3) {
+        let (pointer, spaces) = if self.sometimes(Feature::ChosenPointers, 3) {
             let other_space = self.any_space();
             let other = self.owned(ty, other_space, fresh);
-            let worst = if other_space == Space::Lds { space } else { other_space };
-            (self.chosen_pointer([owned, other], at), worst)
+            (self.chosen_pointer([owned, other], at), [space, other_space])
         } else {
-            (self.pointer_into(owned, at), space)
+            (self.pointer_into(owned, at), [space; 2])
         };
-        let Some(spelling) = self.spelling(ty, worst_space, |_| true) else { return Block::new() };
+        let Some(spelling) = self.spelling(ty, &spaces, |_| true) else { return Block::new() };
         let mut operands = self.atomic_operands(spelling.op, ty, at);
         if matches!(spelling.op, AtomicOp::CompareExchange { .. }) && !self.dice.one_in(3) {
             // Random values seldom match, so some lanes expect what is really there.
@@ -130,7 +126,9 @@ impl Builder<'_> {
 
     pub(super) fn atomic_operands(&mut self, op: AtomicOp, ty: Scalar, at: Position) -> Vec<Expr> {
         let operand = |_| match (self.dice.below(8), op) {
-            (0, AtomicOp::Update(update, _)) => Expr::Constant(identity(update, ty)),
+            (0, AtomicOp::Update(update, _)) if !self.is_kept_small(ty) => {
+                Expr::Constant(identity(update, ty))
+            }
             (1, _) => self.constant(ty),
             _ => self.operand(ty, at),
         };
@@ -163,21 +161,25 @@ impl Builder<'_> {
     }
 
     pub(super) fn fence(&mut self, order: Order, least: Scope) -> Stmt {
-        let scoped = u32::from(self.capabilities.contains(&Capability::ScopedFence));
-        let spellings =
-            [(3, FenceSpelling::Amdgcn), (1, FenceSpelling::Gnu), (scoped, FenceSpelling::Scoped)];
-        let spelling = self.dice.weighted(&spellings);
-        let least = if spelling == FenceSpelling::Gnu { Scope::System } else { least };
-        Stmt::Fence(Fence { spelling, order, scope: self.scope(Scope::VARIANTS, least) })
+        let weight = |spelling| match spelling {
+            FenceSpelling::Scoped => self.palette.has(Capability::ScopedFence).into(),
+            FenceSpelling::Amdgcn => 3,
+            _ => 1,
+        };
+        let spellings = self.palette.language.fences().iter().map(|&it| (weight(it), it));
+        let spelling = self.dice.weighted(&spellings.collect::<Vec<_>>());
+        let order = if spelling.orders().contains(&order) { order } else { Order::SeqCst };
+        Stmt::Fence(Fence { spelling, order, scope: self.scope(spelling.scopes(), least) })
     }
 }
 
 /// Makes up for the families with more spellings of the same operation, and favours HIP's own.
 fn family_weight(family: Family) -> u32 {
     match family {
-        Family::Hip => 6,
-        Family::Amdgcn | Family::AmdgcnLds => 4,
-        Family::Scoped | Family::Gnu => 2,
+        Family::Hip | Family::Api => 6,
+        Family::Amdgcn | Family::AmdgcnLds | Family::SyclGlobal | Family::SyclLocal => 4,
+        Family::ApiUnsafe | Family::ApiSafe => 4,
+        Family::Scoped | Family::Gnu | Family::ApiSystem | Family::Sycl => 2,
         Family::Sync => 1,
     }
 }

@@ -16,7 +16,7 @@ impl Builder<'_> {
         let ty = self.atomic_type();
         let logged = at.once && !self.dice.one_in(3);
         let space = self.shared_space(Contents::Any);
-        let Some(spelling) = self.spelling(ty, space, |it| match it.op {
+        let Some(spelling) = self.spelling(ty, &[space], |it| match it.op {
             // A log names each operation by the value that it saw.
             AtomicOp::Update(_, Yield::New) if logged => false,
             AtomicOp::Update(Update::Exchange | Update::Nand | Update::Inc | Update::Dec, _) => {

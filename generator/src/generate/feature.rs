@@ -4,7 +4,8 @@
 use strum::{EnumCount, VariantArray};
 
 use super::dice::Dice;
-use crate::{Capabilities, Capability};
+use crate::syntax::Language;
+use crate::{Capability, Palette};
 
 /// A part of the language that a kernel may leave out or dwell on.
 #[derive(
@@ -76,6 +77,8 @@ pub enum Feature {
     Images,
     /// Image atomics.
     ImageAtomics,
+    /// A library's votes, shuffles, reductions and scans.
+    Collectives,
 }
 
 impl Feature {
@@ -87,18 +90,31 @@ impl Feature {
             Self::Half | Self::Long | Self::Volatile | Self::Messages | Self::PrivateArrays => 2,
             Self::AtomicOptions | Self::ChosenPointers | Self::Fences | Self::Images => 2,
             Self::ImageAtomics => 2,
+            Self::Collectives => 3,
             Self::Calls | Self::Barriers | Self::Ballot | Self::Double | Self::Jumps => 3,
             _ => 4,
         }
     }
 
-    fn needs(self) -> Option<Capability> {
+    /// Whether `language` has it.
+    pub fn exists_in(self, language: Language) -> bool {
         match self {
+            Self::Half | Self::AtomicOptions | Self::ImageAtomics => language.is_bare(),
+            Self::Collectives => !language.is_bare(),
+            _ => true,
+        }
+    }
+
+    fn is_in(self, palette: &Palette) -> bool {
+        let needed = match self {
+            Self::Half if palette.small_floats => return false,
             Self::Half => Some(Capability::Half),
             Self::Ballot => Some(Capability::Ballot),
             Self::AtomicOptions => Some(Capability::AtomicOptions),
+            Self::Images if !palette.language.is_bare() => Some(Capability::Images),
             _ => None,
-        }
+        };
+        needed.is_none_or(|it| palette.has(it)) && !palette.without.contains(&self)
     }
 }
 
@@ -106,13 +122,15 @@ impl Feature {
 pub(super) struct Swarm([u32; Feature::COUNT]);
 
 impl Swarm {
-    pub(super) fn draw(dice: &mut Dice, capabilities: &Capabilities) -> Self {
+    pub(super) fn draw(dice: &mut Dice, palette: &Palette) -> Self {
         Self(std::array::from_fn(|index| {
             let feature = Feature::VARIANTS[index];
+            if !feature.exists_in(palette.language) {
+                return 0;
+            }
             let wanted = dice.below(8) >= 8 - feature.share();
             let weight = dice.pick(&[1, 2, 2, 5]);
-            let available = feature.needs().is_none_or(|it| capabilities.contains(&it));
-            if wanted && available { weight } else { 0 }
+            if wanted && feature.is_in(palette) { weight } else { 0 }
         }))
     }
 

@@ -19,7 +19,9 @@ impl Builder<'_> {
             (1, self.dice.pick(&[Op::Floor, Op::Ceil, Op::Trunc, Op::Rint]), 1),
         ];
         let (op, arity) = self.dice.weighted(&operations.map(|(weight, op, arity)| {
-            let exists = op.result(&vec![ty.into(); arity]).is_some();
+            // A quotient is seldom whole, and the sign of a zero must not matter.
+            let too_exacting = self.palette.small_floats && matches!(op, Op::Divide | Op::CopySign);
+            let exists = op.result(&vec![ty.into(); arity]).is_some() && !too_exacting;
             (if exists { weight } else { 0 }, (op, arity))
         }));
         let mut operands = vec![self.value(ty, demand)];
@@ -33,7 +35,7 @@ impl Builder<'_> {
 
     /// Often one of the constants that instructions encode inline or as modifiers.
     fn float_partner(&mut self, first: &Expr, ty: Scalar, demand: Demand) -> Expr {
-        if !self.dice.one_in(5) {
+        if self.palette.small_floats || !self.dice.one_in(5) {
             return self.partner(first, ty, demand);
         }
         let (mantissa, exponent) =
@@ -44,7 +46,11 @@ impl Builder<'_> {
     /// Converts a float to an integer, which is undefined unless it fits.
     pub(super) fn truncation(&mut self, value: Expr, from: Scalar, to: Scalar) -> Expr {
         const LARGEST_HALF_EXPONENT: u32 = 15;
+        const LARGEST_SMALL_EXPONENT: u32 = 7;
         let mut exponent = to.least_bits() - u32::from(to.is_signed());
+        if self.palette.small_floats {
+            exponent = exponent.min(LARGEST_SMALL_EXPONENT);
+        }
         if from == Scalar::F16 {
             exponent = exponent.min(LARGEST_HALF_EXPONENT);
         }

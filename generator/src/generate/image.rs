@@ -3,8 +3,8 @@
 use super::{Builder, Feature, Position, unsigned};
 use crate::capability::atomic_operations;
 use crate::syntax::{
-    AtomicOp, Block, ChannelMask, Expr, Id, Image, ImageId, Op, Order, Scalar, Stmt, Target,
-    TexelRef, Update,
+    AtomicOp, Block, ChannelMask, Expr, Family, Id, Image, ImageId, Op, Order, Scalar, Stmt,
+    Target, TexelRef, Update,
 };
 
 const MOST_IMAGES: usize = 4;
@@ -37,8 +37,11 @@ impl Builder<'_> {
         let surface = self.surface(used, false);
         let texel = self.texel(surface, at);
         let ty = self.kernel[surface.id].element;
+        let width =
+            if self.palette.language.is_bare() { 4 } else { self.kernel[surface.id].channels };
+        let all = (1 << width) - 1;
         let channels =
-            ChannelMask(if self.dice.one_in(4) { 15 } else { self.dice.range(1..=15) as u8 });
+            ChannelMask(if self.dice.one_in(4) { all } else { self.dice.range(1..=all) } as u8);
         let chosen = channels.channels();
         vec![if stores {
             Stmt::ImageStore {
@@ -65,7 +68,7 @@ impl Builder<'_> {
             matches!(op, AtomicOp::Update(Add | Sub | And | Or | Xor | Min | Max, _))
         };
         let compare = AtomicOp::CompareExchange { weak: false, failure: Order::Relaxed };
-        let ops = atomic_operations().chain([compare]);
+        let ops = atomic_operations(Family::Hip).chain([compare]);
         let ops = ops.filter(|&op| image.has_atomic(op) && (!contended || logged || commutes(op)));
         let Some(op) = self.dice.pick_any(ops) else { return Block::new() };
         let texel = self.texel(surface, at);

@@ -122,7 +122,9 @@ impl Builder<'_> {
         let value = self.value(word, demand);
         let counts = [Op::PopCount, Op::LeadingZeros, Op::TrailingZeros];
         let moves = [Op::ByteSwap, Op::BitReverse, Op::RotateLeft];
-        let result = match self.dice.pick(&[counts, moves].concat()) {
+        let mut ops = [counts, moves].concat();
+        ops.retain(|&op| self.palette.language.has_operation(op, word));
+        let result = match self.dice.pick(&ops) {
             Op::RotateLeft => {
                 let amount = self.partner(&value, word, demand);
                 value.with(Op::RotateLeft, amount)

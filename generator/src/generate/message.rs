@@ -97,7 +97,7 @@ impl Builder<'_> {
         let sets = |it: Spelling| {
             matches!(it.op, AtomicOp::Store | AtomicOp::Update(Add | Or | Xor | Max | Exchange, _))
         };
-        let spelling = self.spelling(ty, space, sets)?;
+        let spelling = self.spelling(ty, &[space], sets)?;
         let atomic = self.atomic(spelling, flag.clone(), vec![Expr::whole(ty, 1)], scope);
         let releases = !matches!(atomic.order, Order::Relaxed | Order::Acquire);
         let fence = (!releases).then(|| self.fence_of(Order::Release, scope));
@@ -110,11 +110,11 @@ impl Builder<'_> {
         let reads = |it: Spelling| match it.op {
             AtomicOp::Load => true,
             op => {
-                it.family == Family::Hip
+                (it.family == Family::Hip || !it.family.is_builtin())
                     && matches!(op, AtomicOp::Update(Add | Or | Max, Yield::Old))
             }
         };
-        let spelling = self.spelling(ty, space, reads)?;
+        let spelling = self.spelling(ty, &[space], reads)?;
         let operands = vec![Expr::whole(ty, 0); spelling.op.operand_count()];
         let atomic = self.atomic(spelling, flag.clone(), operands, scope);
         let acquires = !matches!(atomic.order, Order::Relaxed | Order::Release);

@@ -5,6 +5,7 @@
 //! per-lane values take different paths through the back end.
 
 mod atomic;
+mod collective;
 mod contention;
 mod control;
 mod dice;
@@ -19,29 +20,28 @@ mod value;
 
 pub use feature::Feature;
 
-use crate::Capabilities;
+use crate::Palette;
 use crate::syntax::{Block, Expr, Grid, HelperId, Kernel, Scalar, Stmt, Type, Variable};
 use dice::Dice;
 use feature::Swarm;
 
-/// Builds a valid kernel that needs only `capabilities`. Any bytes will do; a few thousand give a
+/// Builds a valid kernel from `palette`. Any bytes will do; a few thousand give a
 /// kernel of full size.
-pub fn generate(bytes: &[u8], capabilities: &Capabilities) -> Kernel {
+pub fn generate(bytes: &[u8], palette: &Palette) -> Kernel {
     let mut dice = Dice::new(bytes);
-    let swarm = Swarm::draw(&mut dice, capabilities);
+    let swarm = Swarm::draw(&mut dice, palette);
     let (groups, block) = dice.pick(&[(1, 64), (1, 128), (1, 128), (2, 64), (2, 128), (1, 192)]);
     let statements_left = dice.range(4..=24);
     let kernel = Kernel {
+        language: palette.language,
+        small_floats: palette.small_floats,
         grid: Grid { groups, block },
-        arrays: Vec::new(),
-        images: Vec::new(),
-        helpers: Vec::new(),
-        body: Block::new(),
+        ..Kernel::default()
     };
     let builder = Builder {
         dice,
         swarm,
-        capabilities,
+        palette,
         kernel,
         statements_left,
         function: Function::default(),
@@ -128,7 +128,7 @@ struct Callable {
 struct Builder<'a> {
     dice: Dice<'a>,
     swarm: Swarm,
-    capabilities: &'a Capabilities,
+    palette: &'a Palette,
     kernel: Kernel,
     statements_left: u32,
     function: Function,
@@ -139,9 +139,10 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn finish(mut self) -> Kernel {
-        // A thread that has returned would be missed at a barrier, or by a wave that awaits it.
+        // A thread that has returned would be missed by the others of its group or wave.
         let synchronises = [Feature::Lds, Feature::Barriers, Feature::Messages];
-        let may_return = !synchronises.into_iter().any(|it| self.swarm.has(it));
+        let may_return =
+            !synchronises.into_iter().any(|it| self.swarm.has(it)) && self.collective_weight() == 0;
         let top = Position {
             control: Spread::Groups,
             nesting: 0,

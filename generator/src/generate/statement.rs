@@ -12,6 +12,7 @@ impl Builder<'_> {
         let weight = |feature, allowed: bool| if allowed { self.swarm.weight(feature) } else { 0 };
         let nests = at.nesting < DEEPEST_NESTING && self.statements_left > 0;
         let whole_group = at.control == Spread::Groups;
+        let whole_waves = at.control <= Spread::Waves && at.wave_operations;
         let atomics = weight(Feature::IntegerAtomics, true) + weight(Feature::FpAtomics, true);
         let contended = weight(Feature::Contention, atomics > 0);
         let make = self.dice.weighted::<fn(&mut Self, Position) -> Block>(&[
@@ -32,6 +33,7 @@ impl Builder<'_> {
             (weight(Feature::Messages, at.nesting == 0), Self::message),
             (2 * weight(Feature::Images, true), Self::image_access),
             (2 * weight(Feature::ImageAtomics, true), Self::image_atomic),
+            (if whole_waves { 2 * self.collective_weight() } else { 0 }, Self::collective),
         ]);
         make(self, at)
     }

@@ -1,7 +1,7 @@
 //! Values of any type: leaves, conditions and the choice among operations.
 
 use super::{Builder, Demand, Feature, Spread, select, unsigned};
-use crate::input::interesting;
+use crate::input::{interesting, small_float};
 use crate::syntax::{Expr, Id, Op, Scalar, Type};
 
 type Make<'a> = fn(&mut Builder<'a>, Scalar, Demand) -> Expr;
@@ -36,7 +36,12 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn constant(&mut self, ty: Scalar) -> Expr {
-        Expr::constant(ty, interesting(&mut self.dice, ty))
+        let draw = if self.is_kept_small(ty) { small_float } else { interesting };
+        Expr::constant(ty, draw(&mut self.dice, ty))
+    }
+
+    pub(super) fn is_kept_small(&self, ty: Scalar) -> bool {
+        ty.is_float() && self.palette.small_floats
     }
 
     fn leaf(&mut self, ty: Scalar, demand: Demand) -> Expr {
@@ -87,11 +92,14 @@ impl<'a> Builder<'a> {
         let value = self.value(from, demand);
         let reinterprets = from.is_float() != to.is_float()
             && Op::BitCast(to).result(&[from.into()]).is_some()
+            && !self.palette.small_floats
             && self.sometimes(Feature::BitTricks, 4);
         if reinterprets {
             Expr::apply(Op::BitCast(to), [value])
         } else if from.is_float() && to.is_integer() {
             self.truncation(value, from, to)
+        } else if from.is_integer() && self.is_kept_small(to) {
+            value.cast(Scalar::U32).with(Op::And, unsigned(7)).cast(to)
         } else {
             value.cast(to)
         }
@@ -152,7 +160,10 @@ impl<'a> Builder<'a> {
     }
 
     fn ballot_weight(&self, demand: Demand) -> u32 {
-        let allowed = demand.wave_operations && demand.spread >= Spread::Waves;
+        // An operand may be evaluated in only some lanes, so where that matters a ballot is a statement.
+        let allowed = demand.wave_operations
+            && demand.spread >= Spread::Waves
+            && !self.palette.language.needs_whole_waves();
         if allowed { self.swarm.weight(Feature::Ballot) } else { 0 }
     }
 
@@ -171,7 +182,7 @@ impl<'a> Builder<'a> {
         self.ballot(demand).with(op, Expr::whole(Scalar::U64, 0))
     }
 
-    fn tally(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    pub(super) fn tally(&mut self, ty: Scalar, demand: Demand) -> Expr {
         let mask = self.ballot(demand);
         let one = || Expr::whole(Scalar::U64, 1);
         let lanes_below = one().with(Op::ShiftLeft, lane_in_wave()).with(Op::Subtract, one());

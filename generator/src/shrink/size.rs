@@ -3,8 +3,8 @@
 
 use super::Case;
 use crate::syntax::{
-    Atomic, AtomicOp, Constant, Expr, Family, FenceSpelling, Id, Inlining, LoopForm, Op, Scope,
-    Space, Stmt, Target, Yield,
+    Atomic, AtomicOp, Constant, Expr, Id, Inlining, Language, LoopForm, Op, Scope, Space, Stmt,
+    Target, Yield,
 };
 
 /// How much there is to read in a case: first its code, then its threads, then its data.
@@ -27,7 +27,10 @@ impl Case {
         let arrays = kernel.arrays.iter().map(|it| {
             usize::from(it.contended) + usize::from(!matches!(it.space, Space::Global(_)))
         });
-        let code = kernel.statements().map(statement).chain(kernel.expressions().map(node));
+        let code = kernel
+            .statements()
+            .map(|it| statement(it, kernel.language))
+            .chain(kernel.expressions().map(node));
         let patterns = input.arrays.iter().chain(&input.images);
         Size {
             code: code.chain(helpers).chain(arrays).sum(),
@@ -38,7 +41,7 @@ impl Case {
     }
 }
 
-fn statement(stmt: &Stmt) -> usize {
+fn statement(stmt: &Stmt, language: Language) -> usize {
     const LINE: usize = 6;
     const CONSTRUCT: usize = 12;
     let extra = match stmt {
@@ -46,11 +49,11 @@ fn statement(stmt: &Stmt) -> usize {
             matches!(target, Target::Memory { volatile: true, .. }).into()
         }
         Stmt::Atomic { atomic: it, result } => {
-            CONSTRUCT + atomic(it) + usize::from(result.is_some())
+            CONSTRUCT + atomic(it, language) + usize::from(result.is_some())
         }
-        Stmt::Await(it) => 2 * CONSTRUCT + atomic(it),
+        Stmt::Await(it) => 2 * CONSTRUCT + atomic(it, language),
         Stmt::Fence(it) => {
-            it.order as usize + scope(it.scope) + usize::from(it.spelling != FenceSpelling::Amdgcn)
+            it.order as usize + scope(it.scope) + usize::from(it.spelling != language.fences()[0])
         }
         Stmt::Loop(it) => CONSTRUCT + usize::from(it.form != LoopForm::For),
         Stmt::Call { result, .. } => CONSTRUCT + usize::from(result.is_some()),
@@ -62,13 +65,14 @@ fn statement(stmt: &Stmt) -> usize {
     LINE + extra
 }
 
-fn atomic(atomic: &Atomic) -> usize {
+fn atomic(atomic: &Atomic, language: Language) -> usize {
     let spelling = match atomic.op {
         AtomicOp::Update(_, gives) => usize::from(gives == Yield::New),
         AtomicOp::CompareExchange { weak, failure } => usize::from(weak) + failure as usize,
         AtomicOp::Load | AtomicOp::Store => 0,
     };
-    let unusual = usize::from(atomic.family != Family::Hip) + usize::from(atomic.volatile);
+    let unusual =
+        usize::from(atomic.family != language.families()[0]) + usize::from(atomic.volatile);
     spelling + unusual + atomic.order as usize + scope(atomic.scope)
 }
 

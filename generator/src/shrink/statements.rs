@@ -4,9 +4,9 @@ use super::edit::{Change, Edit};
 use super::tidy::visit_variables;
 use crate::Kernel;
 use crate::syntax::{
-    Array, Atomic, AtomicOp, Block, ChannelMask, Contents, Expr, Family, Fence, FenceSpelling,
-    Helper, HelperId, Inlining, Loop, LoopForm, Op, Order, Scope, Space, Stmt, Target, Variable,
-    Yield, statements,
+    Array, Atomic, AtomicOp, Block, ChannelMask, Contents, Expr, Family, Fence, Helper, HelperId,
+    Inlining, Language, Loop, LoopForm, Op, Order, Scope, Space, Stmt, Target, Variable, Yield,
+    statements,
 };
 
 /// The edits that put each of a statement's `alternatives` in its place.
@@ -70,8 +70,9 @@ fn inlined(
 }
 
 pub(super) fn plain(kernel: &Kernel) -> Vec<Edit> {
-    let mut edits =
-        replacements(kernel, |stmt| plainer(stmt).into_iter().map(|it| vec![it]).collect());
+    let mut edits = replacements(kernel, |stmt| {
+        plainer(stmt, kernel.language).into_iter().map(|it| vec![it]).collect()
+    });
     let helpers = (0..kernel.helpers.len() as u16).map(HelperId);
     edits.extend(helpers.map(|id| Change::Inlining(id, Inlining::Free).into()));
     for (id, array) in kernel.arrays() {
@@ -82,7 +83,8 @@ pub(super) fn plain(kernel: &Kernel) -> Vec<Edit> {
     edits
 }
 
-fn plainer(stmt: &Stmt) -> Vec<Stmt> {
+fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
+    let usual_family = language.families()[0];
     let mut all = match stmt.clone() {
         Stmt::Assign { target: Target::Memory { pointer, volatile: true }, value } => {
             vec![Stmt::store(pointer, value)]
@@ -92,7 +94,7 @@ fn plainer(stmt: &Stmt) -> Vec<Stmt> {
             vec![Stmt::Call { helper, arguments, result: None }]
         }
         Stmt::Atomic { atomic, result } => {
-            let spellings = plainer_atomics(&atomic).into_iter();
+            let spellings = plainer_atomics(&atomic, usual_family).into_iter();
             let spellings = spellings.map(|atomic| Stmt::Atomic { atomic, result: result.clone() });
             let load = result.clone().map(|target| Stmt::Assign {
                 target,
@@ -107,13 +109,13 @@ fn plainer(stmt: &Stmt) -> Vec<Stmt> {
             let once = Stmt::Atomic { atomic: atomic.clone(), result: None };
             [once]
                 .into_iter()
-                .chain(plainer_atomics(&atomic).into_iter().map(Stmt::Await))
+                .chain(plainer_atomics(&atomic, usual_family).into_iter().map(Stmt::Await))
                 .collect()
         }
         Stmt::Fence(fence) => {
             let orders = [Order::Acquire, Order::Release].map(|order| Fence { order, ..fence });
             let usual = [
-                Fence { spelling: FenceSpelling::Amdgcn, ..fence },
+                Fence { spelling: language.fences()[0], ..fence },
                 Fence { scope: Scope::Agent, ..fence },
             ];
             orders.into_iter().chain(usual).map(Stmt::Fence).collect()
@@ -133,7 +135,7 @@ fn plainer(stmt: &Stmt) -> Vec<Stmt> {
     all
 }
 
-fn plainer_atomics(atomic: &Atomic) -> Vec<Atomic> {
+fn plainer_atomics(atomic: &Atomic, usual: Family) -> Vec<Atomic> {
     let op = match atomic.op {
         AtomicOp::Update(update, _) => AtomicOp::Update(update, Yield::Old),
         AtomicOp::CompareExchange { .. } => {
@@ -144,13 +146,13 @@ fn plainer_atomics(atomic: &Atomic) -> Vec<Atomic> {
     let changes: [&dyn Fn(&mut Atomic); 8] = [
         &|it| {
             (it.family, it.op, it.order, it.scope, it.volatile) =
-                (Family::Hip, op, Order::Relaxed, Scope::Agent, false)
+                (usual, op, Order::Relaxed, Scope::Agent, false)
         },
         &|it| it.order = Order::Relaxed,
         &|it| it.order = Order::Acquire,
         &|it| it.order = Order::Release,
         &|it| it.op = op,
-        &|it| it.family = Family::Hip,
+        &|it| it.family = usual,
         &|it| it.scope = Scope::Agent,
         &|it| it.volatile = false,
     ];

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Expr, Scalar};
+use super::{Expr, Scalar, Space};
 
 /// A memory order.
 #[derive(
@@ -89,6 +89,20 @@ pub enum Family {
     Amdgcn,
     /// `__builtin_amdgcn_ds_f*`, relaxed and on LDS only.
     AmdgcnLds,
+    /// `atomicAdd` and its kin, relaxed and at agent scope.
+    Api,
+    /// `atomicAdd_system` and its kin.
+    ApiSystem,
+    /// `unsafeAtomicAdd`, which may use the hardware's instruction whatever the options.
+    ApiUnsafe,
+    /// `safeAtomicAdd`, which may not.
+    ApiSafe,
+    /// `sycl::atomic_ref` in the generic address space.
+    Sycl,
+    /// `sycl::atomic_ref` in the global address space.
+    SyclGlobal,
+    /// `sycl::atomic_ref` in the local address space.
+    SyclLocal,
 }
 
 /// What a read-modify-write computes from the old value and its operand. Integers wrap.
@@ -183,9 +197,32 @@ impl Family {
             AtomicOp::Update(And | Or | Xor | Nand, _) => ty.is_integer(),
             _ => ty != Scalar::Bool,
         };
+        let word = ty.least_bits() >= 32;
         takes_type
             && match (self, op) {
                 (_, AtomicOp::Update(Exchange | Inc | Dec, Yield::New)) => false,
+                (Self::ApiUnsafe | Self::ApiSafe, _) => {
+                    op == AtomicOp::Update(Add, Yield::Old) && word && ty.is_float()
+                }
+                (Self::Api, AtomicOp::Update(Inc | Dec, _)) => ty == Scalar::U32,
+                (Self::Api | Self::ApiSystem, _) => {
+                    word && match op {
+                        AtomicOp::Update(update, gives) => {
+                            gives == Yield::Old && !matches!(update, Nand | Inc | Dec)
+                        }
+                        AtomicOp::CompareExchange { weak, failure } => {
+                            !weak && failure == Order::Relaxed
+                        }
+                        AtomicOp::Load | AtomicOp::Store => false,
+                    }
+                }
+                (Self::Sycl | Self::SyclGlobal | Self::SyclLocal, _) => {
+                    word && !matches!(
+                        op,
+                        AtomicOp::Update(Nand | Inc | Dec, _)
+                            | AtomicOp::Update(Min | Max, Yield::New)
+                    )
+                }
                 (Self::Amdgcn, AtomicOp::Update(Inc | Dec, _)) => {
                     matches!(ty, Scalar::U32 | Scalar::U64)
                 }
@@ -212,7 +249,14 @@ impl Family {
     pub fn orders(self, op: AtomicOp) -> &'static [Order] {
         match (self, op) {
             (Self::Sync, _) => &[Order::SeqCst],
-            (Self::AmdgcnLds, _) => &[Order::Relaxed],
+            (
+                Self::AmdgcnLds | Self::Api | Self::ApiSystem | Self::ApiUnsafe | Self::ApiSafe,
+                _,
+            ) => &[Order::Relaxed],
+            // An operator takes the type's default order, which on this target cannot be `seq_cst`.
+            (Self::Sycl | Self::SyclGlobal | Self::SyclLocal, AtomicOp::Update(_, Yield::New)) => {
+                &[Order::Relaxed, Order::AcqRel]
+            }
             (_, AtomicOp::Load) => &Order::READING,
             (_, AtomicOp::Store) => &Order::WRITING,
             _ => <Order as strum::VariantArray>::VARIANTS,
@@ -222,15 +266,48 @@ impl Family {
     /// The scopes that it can name.
     pub fn scopes(self) -> &'static [Scope] {
         match self {
-            Self::Gnu | Self::Sync => &[Scope::System],
+            Self::Gnu | Self::Sync | Self::ApiSystem => &[Scope::System],
+            Self::Api | Self::ApiUnsafe | Self::ApiSafe => &[Scope::Agent],
+            // SYCL leaves an atomic at the scope of one work-item undefined.
+            Self::Sycl | Self::SyclGlobal | Self::SyclLocal => {
+                &<Scope as strum::VariantArray>::VARIANTS[1..]
+            }
             Self::AmdgcnLds => &[Scope::Workgroup],
             Self::Hip | Self::Scoped | Self::Amdgcn => <Scope as strum::VariantArray>::VARIANTS,
         }
     }
 
-    /// Whether it is defined on a pointer to private memory.
-    pub fn reaches_private_memory(self) -> bool {
-        matches!(self, Self::Gnu | Self::Sync)
+    /// Whether it is defined on a pointer into `space`.
+    pub fn reaches(self, space: Space) -> bool {
+        match space {
+            Space::Global(_) => !matches!(self, Self::AmdgcnLds | Self::SyclLocal),
+            Space::Lds => self != Self::SyclGlobal,
+            Space::Private => matches!(self, Self::Gnu | Self::Sync),
+        }
+    }
+
+    /// Whether it is a compiler's builtin. The others are a library's functions, which take no
+    /// volatile pointer and do not say what `min` and `max` make of a NaN.
+    pub fn is_builtin(self) -> bool {
+        super::Language::Hip.families().contains(&self)
+    }
+
+    /// Whether it takes a pointer to volatile.
+    pub fn takes_volatile(self) -> bool {
+        self.is_builtin() && self != Self::AmdgcnLds
+    }
+
+    /// The plainest compare-exchange that it has.
+    pub fn compare_exchange(self) -> AtomicOp {
+        let is_api = matches!(self, Self::Api | Self::ApiSystem);
+        let failure = if is_api { Order::Relaxed } else { Order::SeqCst };
+        AtomicOp::CompareExchange { weak: false, failure }
+    }
+
+    /// Whether its compare-exchange takes the expected value by address and leaves the old value
+    /// there. Only such a one can be weak, or choose its order on failure.
+    pub fn exchanges_in_place(self) -> bool {
+        !matches!(self, Self::Sync | Self::Api | Self::ApiSystem)
     }
 }
 
@@ -282,6 +359,29 @@ pub enum FenceSpelling {
     Gnu,
     /// `__scoped_atomic_thread_fence`.
     Scoped,
+    /// `__threadfence` and its kin.
+    Api,
+    /// `sycl::atomic_fence`.
+    Sycl,
+}
+
+impl FenceSpelling {
+    /// The orders that it can give.
+    pub fn orders(self) -> &'static [Order] {
+        match self {
+            Self::Api => &[Order::SeqCst],
+            _ => &<Order as strum::VariantArray>::VARIANTS[1..],
+        }
+    }
+
+    /// The scopes that it can name.
+    pub fn scopes(self) -> &'static [Scope] {
+        match self {
+            Self::Gnu => &[Scope::System],
+            Self::Api => &[Scope::Workgroup, Scope::Agent, Scope::System],
+            _ => <Scope as strum::VariantArray>::VARIANTS,
+        }
+    }
 }
 
 /// A fence.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ArrayId, Scalar, Type};
+use super::{ArrayId, Collective, Scalar, Type};
 
 /// A value with no side effect.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -156,6 +156,8 @@ pub enum Op {
     ReadLane,
     /// The second operand of the lane whose number is a quarter of the first, which must be active.
     Permute,
+    /// A library's wave operation.
+    Collective(Collective),
     /// A pointer plus an integer.
     Offset,
     Load,
@@ -199,6 +201,7 @@ impl Op {
             Self::ByteSwap | Self::BitReverse => (word, a),
             Self::Ballot => (a == Scalar::Bool, Scalar::U64),
             Self::ReadFirstLane => (a == Scalar::I32, a),
+            Self::Collective(it) => (it.takes(a, None), a),
             _ => (false, a),
         };
         takes.then_some(gives)
@@ -216,6 +219,7 @@ impl Op {
             }
             Self::LogicalAnd | Self::LogicalOr => (a == b && a == Scalar::Bool, a),
             Self::ReadLane | Self::Permute => (a == b && a == Scalar::I32, a),
+            Self::Collective(it) => (it.takes(a, Some(b)), a),
             Self::CopySign => (a == b && matches!(a, Scalar::F32 | Scalar::F64), a),
             Self::RotateLeft => (a == b && matches!(a, Scalar::U32 | Scalar::U64), a),
             _ => (self.compares() && a == b, Scalar::Bool),
@@ -240,7 +244,14 @@ impl Op {
 
     /// Whether its result depends on which other lanes execute it.
     pub fn is_wave_operation(self) -> bool {
-        matches!(self, Self::Ballot | Self::ReadFirstLane | Self::ReadLane | Self::Permute)
+        matches!(
+            self,
+            Self::Ballot
+                | Self::ReadFirstLane
+                | Self::ReadLane
+                | Self::Permute
+                | Self::Collective(_)
+        )
     }
 }
 

@@ -4,16 +4,24 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Expr, Image, ImageId, Scalar, Stmt, Variable, statements};
+use super::{Block, Expr, Image, ImageId, Language, Scalar, Stmt, Variable, statements};
 
 /// A kernel, with all that its launch needs apart from the data.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Kernel {
+    /// What it is written in.
+    #[serde(default)]
+    pub language: Language,
+    /// Whether candidate inputs keep its floats to small whole numbers, on which arithmetic is exact
+    /// under any floating-point model.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub small_floats: bool,
     /// The threads that run it.
     pub grid: Grid,
     /// Its arrays. The global ones are its first parameters, in this order.
     pub arrays: Vec<Array>,
-    /// Its images. If there are any, its last parameter points to their descriptors.
+    /// Its images. Their handles are its next parameters; bare HIP has one pointer to all their
+    /// descriptors instead.
     pub images: Vec<Image>,
     /// Its device functions. Each may call only those before it, so none recurses.
     pub helpers: Vec<Helper>,
@@ -28,6 +36,13 @@ pub struct Grid {
     pub groups: u32,
     /// The threads in each.
     pub block: u32,
+}
+
+/// One wave.
+impl Default for Grid {
+    fn default() -> Self {
+        Self { groups: 1, block: 64 }
+    }
 }
 
 impl Grid {

@@ -4,17 +4,21 @@
 //! implicitly, so a tree means the same on every host apart from the width of `long`.
 
 mod atomic;
+mod collective;
 mod expr;
 mod image;
 mod kernel;
+mod language;
 mod stmt;
 mod types;
 
 pub use atomic::{
     Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scope, Update, Yield,
 };
+pub use collective::{Collective, Combiner};
 pub use expr::{ArrayRef, Constant, Expr, Id, Op, Variable};
 pub use image::{ChannelMask, Image, ImageId, TexelRef};
 pub use kernel::{Array, ArrayId, Contents, Grid, Helper, HelperId, Inlining, Kernel, Space};
+pub use language::Language;
 pub use stmt::{Block, Loop, LoopForm, Stmt, Target, statements};
 pub use types::{DataModel, Scalar, Type};

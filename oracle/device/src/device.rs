@@ -145,7 +145,10 @@ fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
         Argument::Buffer(buffer) => {
             Binding::Buffer(memory.allocate_buffer(buffer.bytes.clone(), buffer.grain))
         }
-        Argument::Images(images) => bind_images(images, memory),
+        Argument::Images(images) => bind_images(images, memory, Descriptor::encode),
+        Argument::Image(image) => {
+            bind_images(std::slice::from_ref(image), memory, Descriptor::encode_for_library)
+        }
         Argument::Value(bytes) => Binding::Value(bytes.clone()),
         Argument::Struct { bytes, buffers } => bind_struct(bytes.clone(), buffers, memory),
     }
@@ -165,11 +168,15 @@ fn bind_struct(
     Binding::Struct { bytes, buffers }
 }
 
-fn bind_images(images: &[Image], memory: &mut GlobalMemory) -> Binding {
+fn bind_images<const WORDS: usize>(
+    images: &[Image],
+    memory: &mut GlobalMemory,
+    encode: fn(&Descriptor) -> [u32; WORDS],
+) -> Binding {
     let texels: Vec<u64> =
         images.iter().map(|it| memory.allocate_buffer(it.texels.clone(), Grain::Coarse)).collect();
     let descriptors = images.iter().zip(&texels).map(|(it, &base)| Descriptor::new(it, base));
-    let bytes = descriptors.flat_map(|it| it.encode()).flat_map(u32::to_le_bytes).collect();
+    let bytes = descriptors.flat_map(|it| encode(&it)).flat_map(u32::to_le_bytes).collect();
     let table = memory.allocate(Segment::from_bytes(bytes), Protection::ReadOnly);
     Binding::Images { table, texels }
 }

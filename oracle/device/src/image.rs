@@ -105,6 +105,21 @@ impl Descriptor {
         ]
     }
 
+    /// The words that ROCm's runtime stores for an image: the hardware's, and then the channel type,
+    /// channel order and width, numbered as in HSA, which the device libraries read.
+    pub fn encode_for_library(&self) -> [u32; 12] {
+        let channel_type = match self.number {
+            NumberFormat::Sint => 10,
+            NumberFormat::Uint => 13,
+            NumberFormat::Float => 15,
+        };
+        let channel_order = [1, 3, 8][self.channels.ilog2() as usize];
+        let mut words = [0; 12];
+        words[..8].copy_from_slice(&self.encode());
+        words[8..11].copy_from_slice(&[channel_type, channel_order, self.extent[0]]);
+        words
+    }
+
     /// Reads a descriptor. Launches make only the ones that [`Descriptor::encode`] gives, so any
     /// other has been corrupted on its way to the instruction.
     pub fn decode(words: [u32; 8]) -> Result<Self, Stop> {

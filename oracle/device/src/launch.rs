@@ -20,6 +20,8 @@ pub enum Argument {
     Buffer(Buffer),
     /// A pointer to consecutive descriptors, one for each image.
     Images(Vec<Image>),
+    /// A library's handle for one image.
+    Image(Image),
     /// A scalar or struct passed by value, as the host lays it out.
     Value(Vec<u8>),
     /// A struct passed by value that holds pointers.

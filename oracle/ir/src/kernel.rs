@@ -49,6 +49,8 @@ pub enum LeafKind {
 pub enum ParameterKind {
     /// A buffer or images.
     Pointer,
+    /// Four bytes: a place in the LDS that the launch adds to the kernel's own.
+    LdsPointer,
     /// A scalar, vector or struct.
     Value {
         /// Its bytes.

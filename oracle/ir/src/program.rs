@@ -59,6 +59,8 @@ pub(crate) struct Program {
 /// An address that is known at the launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Symbol {
+    /// Sixteen constant bytes of zero.
+    Zeros,
     Variable(usize),
     DispatchPacket,
     Arguments,
@@ -81,6 +83,8 @@ pub(crate) enum Variable {
 /// A parameter of the kernel, in the argument segment.
 #[derive(Debug, Hash)]
 pub(crate) struct Input {
+    /// Whether it counts from the start of the LDS that the launch adds.
+    pub points_into_lds: bool,
     pub offset: usize,
     /// Its leaves, or `None` if the kernel receives its address (`byref`).
     pub fields: Option<Vec<Field>>,

@@ -5,7 +5,7 @@ use wavesmith_device::{
     Semantics, Stop, WAVE_SIZE, Waivers, Word,
 };
 use wavesmith_generator::syntax::{
-    Atomic, AtomicOp, Family, Op, Order, Scalar, Scope, Target, Update, Yield,
+    Atomic, AtomicOp, Contents, Family, Op, Order, Scalar, Scope, Space, Target, Update, Yield,
 };
 
 use crate::contention::Contender;
@@ -42,6 +42,8 @@ pub(crate) struct Effect {
     pub(crate) operands: [Word; 2],
     /// Whether a `float` sum may lose denormals.
     pub(crate) may_flush: bool,
+    /// Whether `min` and `max` are known to pass over a NaN.
+    pub(crate) skips_nan: bool,
 }
 
 impl Effect {
@@ -94,7 +96,9 @@ impl Effect {
         let sums = matches!(update, Update::Add | Update::Sub);
         let flushes = self.may_flush && element.ty == Scalar::F32 && sums;
         let denormal = [old, operand, new].iter().any(|it| float::is_denormal(element.ty, it.bits));
-        (!(flushes && denormal)).then_some(new)
+        let nan = [old, operand].iter().any(|it| float::is_nan(element.ty, it.bits));
+        let is_open = flushes && denormal || nan && !sums && !self.skips_nan;
+        (!is_open).then_some(new)
     }
 }
 
@@ -127,6 +131,8 @@ fn access_op(op: AtomicOp, ty: Scalar) -> AccessOp {
 pub(crate) struct Request {
     pub(crate) op: AtomicOp,
     pub(crate) semantics: Semantics,
+    /// Whether it is a compiler's builtin, and not a library's function.
+    pub(crate) is_builtin: bool,
     pub(crate) cells: Vec<(usize, Cell)>,
     pub(crate) operands: Vec<Lanes>,
 }
@@ -137,7 +143,13 @@ impl Request {
             |index| self.operands.get(index).map_or(Word::exact(0), |it: &Lanes| it[lane]);
         let may_flush =
             matches!(self.semantics, Semantics::Atomic(it) if it.waivers.ignore_denormal_mode);
-        Effect { op: self.op, element: cell.element, operands: [operand(0), operand(1)], may_flush }
+        Effect {
+            op: self.op,
+            element: cell.element,
+            operands: [operand(0), operand(1)],
+            may_flush,
+            skips_nan: self.is_builtin,
+        }
     }
 }
 
@@ -162,10 +174,12 @@ impl TreeWave<'_> {
         waivers: Waivers,
     ) -> Result<Request, Stop> {
         let cells = self.cells(device, &atomic.pointer, lanes)?;
-        let reaches = |place| match place {
-            Place::Global(_) => atomic.family != Family::AmdgcnLds,
-            Place::Lds(_) => true,
-            Place::Private(_) => atomic.family.reaches_private_memory(),
+        let reaches = |place| {
+            atomic.family.reaches(match place {
+                Place::Global(_) => Space::Global(Contents::Any),
+                Place::Lds(_) => Space::Lds,
+                Place::Private(_) => Space::Private,
+            })
         };
         if !cells.iter().all(|(_, cell)| reaches(cell.place)) {
             return Err(
@@ -176,16 +190,30 @@ impl TreeWave<'_> {
             AtomicOp::CompareExchange { failure, .. } => Some(order(failure)),
             _ => None,
         };
-        // These builtins name an instruction, and so accept its limits.
-        let names_instruction = matches!(atomic.family, Family::Amdgcn | Family::AmdgcnLds);
-        let no_fine_grained_memory = waivers.no_fine_grained_memory || names_instruction;
+        // These name an instruction, and so accept its limits.
+        let waivers = match atomic.family {
+            Family::Amdgcn | Family::AmdgcnLds => {
+                Waivers { no_fine_grained_memory: true, ..waivers }
+            }
+            Family::ApiUnsafe => {
+                Waivers { no_fine_grained_memory: true, ignore_denormal_mode: true, ..waivers }
+            }
+            Family::ApiSafe => Waivers::default(),
+            _ => waivers,
+        };
         let atomicity = Atomicity {
             failure,
-            waivers: Waivers { no_fine_grained_memory, ..waivers },
+            waivers,
             ..Atomicity::new(order(atomic.order), scope(atomic.scope))
         };
         let operands = self.evaluate_all(device, &atomic.operands, lanes)?;
-        Ok(Request { op: atomic.op, semantics: Semantics::Atomic(atomicity), cells, operands })
+        Ok(Request {
+            op: atomic.op,
+            semantics: Semantics::Atomic(atomicity),
+            is_builtin: atomic.family.is_builtin(),
+            cells,
+            operands,
+        })
     }
 
     pub(crate) fn perform(
@@ -300,7 +328,8 @@ mod tests {
         let denormal_result = |update, ty, may_flush| {
             let (op, element) =
                 (AtomicOp::Update(update, Yield::Old), Number::new(ty, DataModel::Lp64));
-            let effect = Effect { op, element, operands: [Word::exact(1); 2], may_flush };
+            let effect =
+                Effect { op, element, operands: [Word::exact(1); 2], may_flush, skips_nan: true };
             effect.apply(Word::exact(3)).unwrap()
         };
         assert_eq!(denormal_result(Update::Add, Scalar::F32, true).certainty, Certainty::Open);

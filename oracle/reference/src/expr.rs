@@ -12,6 +12,7 @@ use wavesmith_device::{
 };
 use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type, Variable};
 
+use crate::float;
 use crate::layout::Extent;
 use crate::scalar::{Number, Operation};
 use crate::wave::TreeWave;
@@ -98,7 +99,7 @@ impl TreeWave<'_> {
         let divides = matches!(expr, Expr::Apply(Op::Divide | Op::Remainder, _));
         self.program.work.update(|work| work + if divides { 32 } else { 1 });
         let exactly = |bits| Lanes::splat(Word::exact(bits));
-        Ok(match expr {
+        let mut value = match expr {
             _ if lanes.is_empty() => exactly(0),
             Expr::Constant(constant) => exactly(self.number(constant.ty).wrap(constant.integer())),
             Expr::Variable(variable) => self.variables.get(*variable),
@@ -114,7 +115,20 @@ impl TreeWave<'_> {
             }
             Expr::Array(array) => exactly((u64::from(array.id.0) + 1) << 32),
             Expr::Apply(op, operands) => self.apply(device, *op, operands, lanes)?,
-        })
+        };
+        if self.program.conditions.fast_math
+            && let Some(Type::Scalar(ty)) = expr.ty()
+            && ty.is_float()
+        {
+            for lane in lanes.iter() {
+                value[lane] = float::under_fast_math(ty, value[lane]);
+                // A quotient is only approximate.
+                if divides {
+                    value[lane].certainty = Certainty::Open;
+                }
+            }
+        }
+        Ok(value)
     }
 
     /// Evaluates a value that steers execution, and so must not be left open.
@@ -153,7 +167,7 @@ impl TreeWave<'_> {
         Number::new(ty, self.program.conditions.model)
     }
 
-    fn number_of(&self, ty: Option<Type>) -> Number {
+    pub(crate) fn number_of(&self, ty: Option<Type>) -> Number {
         self.number(ty.and_then(Type::scalar).expect("a valid tree is well typed"))
     }
 
@@ -182,12 +196,10 @@ impl TreeWave<'_> {
                     Ok(if undecided.contains(lane) { right[lane] } else { decided })
                 })
             }
-            (Op::Ballot, [vote]) => {
-                Ok(Lanes::splat(Word::exact(self.decide(device, vote, lanes)?.0)))
-            }
-            (Op::ReadFirstLane | Op::ReadLane | Op::Permute, _) => {
-                self.cross_lane(device, op, operands, lanes)
-            }
+            (
+                Op::Ballot | Op::ReadFirstLane | Op::ReadLane | Op::Permute | Op::Collective(_),
+                _,
+            ) => self.wave_operation(device, op, operands, lanes),
             (Op::Offset, [pointer, index]) => self.offset(device, pointer, index, lanes),
             (Op::Load, [pointer]) => self.load(device, pointer, Semantics::Plain, lanes),
             (Op::VolatileLoad, [pointer]) => self.load(device, pointer, Semantics::Volatile, lanes),
@@ -214,31 +226,6 @@ impl TreeWave<'_> {
         Lanes::compute(lanes, |lane| {
             words.iter_mut().zip(&values).for_each(|(word, value)| *word = value[lane]);
             operation.apply(&words)
-        })
-    }
-
-    fn cross_lane(
-        &mut self,
-        device: &mut Device,
-        op: Op,
-        operands: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
-        let first = lanes.first().unwrap_or(0);
-        let (value, source) = match (op, operands) {
-            (Op::ReadLane, [value, lane]) => (value, self.evaluate_exactly(device, lane, lanes)?),
-            (Op::Permute, [address, value]) => {
-                let address = self.evaluate_exactly(device, address, lanes)?;
-                (value, Lanes::compute(lanes, |lane| Ok(Word::exact(address[lane].bits / 4)))?)
-            }
-            _ => (&operands[0], Lanes::splat(Word::exact(first as u64))),
-        };
-        let value = self.evaluate(device, value, lanes)?;
-        Lanes::compute(lanes, |lane| {
-            let from = source[lane].bits as usize;
-            let agreed = op != Op::ReadLane || source[lane] == source[first];
-            let active = from < WAVE_SIZE && lanes.contains(from);
-            if agreed && active { Ok(value[from]) } else { Err(Stop::Unspecified) }
         })
     }
 

@@ -137,6 +137,18 @@ pub(crate) fn unless_signalling(ty: Scalar, operands: &[Word], result: Word) -> 
     if signalling { Word { certainty: Certainty::Open, ..result } } else { result }
 }
 
+/// What is left of a value when the compiler may regroup arithmetic and ignore the sign of zero.
+/// Sums and products of a few small whole numbers are exact in any order.
+pub(crate) fn under_fast_math(ty: Scalar, word: Word) -> Word {
+    const LARGEST: f64 = 256.0;
+    let certainty = match decode(ty, word.bits).abs() {
+        0.0 => Certainty::AnySign,
+        value if value <= LARGEST && value.fract() == 0.0 => Certainty::Exact,
+        _ => Certainty::Open,
+    };
+    Word { certainty: certainty.max(word.certainty), ..word }
+}
+
 pub(crate) fn compare(ty: Scalar, a: u64, b: u64) -> Option<Ordering> {
     decode(ty, a).partial_cmp(&decode(ty, b))
 }

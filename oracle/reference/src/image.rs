@@ -93,7 +93,7 @@ impl TreeWave<'_> {
         let operands = self.evaluate_all(device, operands, lanes)?;
         self.perform(
             device,
-            &Request { op, semantics: Semantics::Image, cells, operands },
+            &Request { op, semantics: Semantics::Image, is_builtin: true, cells, operands },
             result,
             lanes,
         )

@@ -3,7 +3,7 @@
 use wavesmith_device::{
     Argument, Binding, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Place, Shape,
 };
-use wavesmith_generator::syntax::{self, ArrayId, DataModel, ImageId, Scalar, Space};
+use wavesmith_generator::syntax::{self, ArrayId, DataModel, ImageId, Language, Scalar, Space};
 use wavesmith_generator::{Input, Kernel, Pattern};
 
 use crate::scalar::Number;
@@ -17,10 +17,28 @@ pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
     });
     let images =
         kernel.images.iter().zip(&input.images).map(|(it, texels)| image(it, texels, model));
-    let images = (!kernel.images.is_empty()).then(|| Argument::Images(images.collect()));
-    Launch {
+    let mut launch = Launch {
         shape: Shape::linear(kernel.grid.groups, kernel.grid.block),
-        arguments: buffers.chain(images).collect(),
+        arguments: buffers.collect(),
+    };
+    match kernel.language {
+        Language::Hip if kernel.images.is_empty() => {}
+        Language::Hip => launch.arguments.push(Argument::Images(images.collect())),
+        Language::HipApi | Language::Sycl => launch.arguments.extend(images.map(Argument::Image)),
+    }
+    if kernel.language == Language::Sycl {
+        add_local_accessors(kernel, model, &mut launch);
+    }
+    launch
+}
+
+/// DPC++ passes a `local_accessor` as its place in the launch's LDS, two ranges and an offset.
+fn add_local_accessors(kernel: &Kernel, model: DataModel, launch: &mut Launch) {
+    for array in kernel.arrays.iter().filter(|it| it.space == Space::Lds) {
+        let place = launch.shape.shared_bytes.to_le_bytes().to_vec();
+        let sizes = [array.len, array.len, 0].map(|it| u64::from(it).to_le_bytes().to_vec());
+        launch.arguments.extend([place].into_iter().chain(sizes).map(Argument::Value));
+        launch.shape.shared_bytes += footprint(array, model);
     }
 }
 

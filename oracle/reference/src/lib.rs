@@ -7,6 +7,7 @@
 
 mod atomic;
 mod contention;
+mod cross_lane;
 mod expr;
 mod float;
 mod image;

@@ -26,6 +26,8 @@ pub struct Conditions {
     pub waivers: Waivers,
     /// Whether the compiler honours `[[clang::atomic]]`.
     pub atomic_attribute: bool,
+    /// Whether it may regroup and approximate arithmetic on floats, and ignore the sign of zero.
+    pub fast_math: bool,
 }
 
 /// Why a kernel has no one meaning on an input.

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use wavesmith_device::{Certainty, GlobalMemory, Place, Word};
-use wavesmith_generator::hip::literal;
+use wavesmith_generator::print::literal;
 use wavesmith_generator::syntax::{AtomicOp, Constant, Update, Yield};
 
 use crate::contention::{Contender, Round};

@@ -3,39 +3,63 @@
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use wavesmith_device::{Halt, Stop, Waivers};
-use wavesmith_generator::syntax::DataModel;
-use wavesmith_generator::{Capability, Input, generate, hip};
+use wavesmith_generator::syntax::{DataModel, Language};
+use wavesmith_generator::{Capability, Input, Palette, generate};
 use wavesmith_reference::{Conditions, Undefined, evaluate};
 
-/// Only a value that the language leaves open, such as the bits of a NaN, may spoil an input.
-#[test]
-fn generated_kernels_are_defined_and_explain_their_own_logs() {
-    const KERNELS: u64 = 1500;
-    let (capabilities, mut defined) = (Capability::all(), 0);
-    for seed in 0..KERNELS {
+/// Asserts that `percent` of the kernels are defined on their first input. Only a value that the
+/// language leaves open, such as the bits of a NaN, may spoil one.
+fn assert_defined(palette: &Palette, kernels: u64, percent: u64) {
+    let mut defined = 0;
+    for seed in 0..kernels {
         let mut bytes = [0; 8192];
         ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-        let kernel = generate(&bytes, &capabilities);
+        let kernel = generate(&bytes, palette);
         let model = if seed % 2 == 0 { DataModel::Lp64 } else { DataModel::Llp64 };
-        let conditions = Conditions { model, waivers: Waivers::default(), atomic_attribute: true };
+        let conditions = Conditions {
+            model,
+            waivers: Waivers::default(),
+            atomic_attribute: true,
+            fast_math: palette.small_floats,
+        };
         match evaluate(&kernel, &Input::candidate(&kernel, seed), conditions) {
             Ok(meaning) => {
                 assert_eq!(meaning.breach(&meaning.execution), None, "seed {seed}");
                 defined += 1;
             }
             Err(Undefined::Halted(Halt { stop: Stop::Unspecified, .. })) => {}
-            Err(other) => panic!("seed {seed}: {other:?}\n{}", hip::print(&kernel, "k").text),
+            Err(other) => panic!("seed {seed}: {other:?}\n{}", kernel.print("k").text),
         }
     }
-    assert!(defined > KERNELS * 95 / 100, "only {defined} were defined");
+    assert!(defined > kernels * percent / 100, "only {defined} were defined");
+}
+
+#[test]
+fn generated_kernels_are_defined_and_explain_their_own_logs() {
+    assert_defined(&Palette::full(Language::Hip), 1500, 95);
+}
+
+#[test]
+fn so_are_those_that_call_a_library() {
+    assert_defined(&Palette::full(Language::HipApi), 700, 93);
+    assert_defined(&Palette::full(Language::Sycl), 700, 93);
+}
+
+#[test]
+fn small_floats_survive_the_fast_model() {
+    assert_defined(&Palette { small_floats: true, ..Palette::full(Language::Sycl) }, 700, 90);
 }
 
 #[test]
 fn the_kernels_of_the_sweep_are_valid_and_defined() {
-    let conditions =
-        Conditions { model: DataModel::Lp64, waivers: Waivers::default(), atomic_attribute: true };
-    for kernel in wavesmith_generator::intrinsic_sweep(&Capability::all()) {
-        let source = hip::print(&kernel, "k").text;
+    let conditions = Conditions {
+        model: DataModel::Lp64,
+        waivers: Waivers::default(),
+        atomic_attribute: true,
+        fast_math: false,
+    };
+    for kernel in wavesmith_generator::intrinsic_sweep(&Capability::all(Language::Hip)) {
+        let source = kernel.print("k").text;
         assert_eq!(kernel.validate(), Ok(()), "{source}");
         assert_eq!(
             evaluate(&kernel, &Input::candidate(&kernel, 0), conditions).err(),

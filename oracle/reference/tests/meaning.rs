@@ -62,13 +62,18 @@ fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Meaning, Undef
         contended,
     };
     let (grid, arrays) = (Grid { groups: 1, block: THREADS }, vec![array(false), array(true)]);
-    let kernel = Kernel { grid, arrays, images: Vec::new(), helpers: Vec::new(), body };
+    let kernel = Kernel { grid, arrays, body, ..Kernel::default() };
     kernel.validate().expect("a valid kernel");
     let input = Input { arrays: vec![Pattern(vec![first]); 2], images: Vec::new(), schedule: None };
     evaluate(
         &kernel,
         &input,
-        Conditions { model: DataModel::Lp64, waivers: Waivers::default(), atomic_attribute: true },
+        Conditions {
+            model: DataModel::Lp64,
+            waivers: Waivers::default(),
+            atomic_attribute: true,
+            fast_math: false,
+        },
     )
 }
 

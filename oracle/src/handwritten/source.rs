@@ -27,6 +27,9 @@ impl Claims {
     /// For IR that is itself the source.
     pub const ALL: Self = Self { waivers: true, one_address_space: true };
 
+    /// For SYCL, whose reference has the atomics of the specification.
+    pub const NONE: Self = Self { waivers: false, one_address_space: false };
+
     /// For preprocessed HIP. Without these words, only the options decide.
     pub fn of_hip(text: &str) -> Self {
         let words = text.split(|it: char| !it.is_alphanumeric() && !"_:.".contains(it));

@@ -101,6 +101,7 @@ impl<'a> Match<'a> {
 
     fn check_kind(&self, tested: &Touch) -> Option<Flaw> {
         let updates = !matches!(self.source.access.op, AccessOp::Load | AccessOp::Store);
+        let is_relaxed = tested.atomicity().is_some_and(|it| !it.order.acquires());
         let (kind, detail) = match tested.access.op {
             _ if self.demand.scope == Scope::SingleThread => return None,
             _ if matches!(tested.access.semantics, Semantics::Plain | Semantics::Volatile) => {
@@ -111,6 +112,14 @@ impl<'a> Match<'a> {
             }
             AccessOp::Load if updates && self.source.writes() && self.demand.order.releases() => {
                 (Kind::NotAtomic, "became a load, which cannot release")
+            }
+            AccessOp::Load
+                if updates
+                    && self.demand.failure.is_none()
+                    && self.demand.order.acquires()
+                    && is_relaxed =>
+            {
+                (Kind::NotAtomic, "became a load that does not acquire")
             }
             AccessOp::Load if updates => (Kind::BecameLoad, "became a load"),
             _ => return None,

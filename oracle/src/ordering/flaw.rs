@@ -15,6 +15,7 @@ const SEQUENCES: &str = "LLVM AMDGPUUsage, Memory Model GFX6-GFX9 and GFX90A";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     BecameLoad,
+    EarlyAcquire,
     OneAddressSpace,
     WriteBackWait,
     Scope,
@@ -37,6 +38,11 @@ impl Kind {
                 "A read-modify-write reads the latest value and takes a place in the modification \
                  order, even if it changes nothing.",
                 LANGUAGE,
+            ),
+            Self::EarlyAcquire => (
+                "acquire-before-barrier",
+                "A barrier acquires what the other waves released before it, so its acquiring fence must follow it.",
+                SEQUENCES,
             ),
             Self::OneAddressSpace => (
                 "one-address-space",
@@ -170,8 +176,8 @@ impl Flaw {
             marks: Vec::new(),
             loop_carried: false,
         };
-        // No wrong value is known to come of this on GFX9.
-        flaw.disputed_if(kind == Kind::BecameLoad)
+        // No wrong value is known to come of these on GFX9.
+        flaw.disputed_if(matches!(kind, Kind::BecameLoad | Kind::EarlyAcquire))
     }
 
     pub fn at(mut self, site: Site) -> Self {
@@ -181,9 +187,9 @@ impl Flaw {
         self
     }
 
-    /// Marks an access that is still outstanding when the instruction at `next` issues.
-    pub fn outstanding(self, pending: Site, next: Site) -> Self {
-        Self { loop_carried: pending >= next, ..self.at(pending) }
+    /// Marks an access that is still outstanding, from an earlier iteration of a loop or not.
+    pub fn outstanding(self, pending: Site, loop_carried: bool) -> Self {
+        Self { loop_carried, ..self.at(pending) }
     }
 
     pub fn disputed_if(self, disputed: bool) -> Self {

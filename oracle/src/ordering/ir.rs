@@ -63,7 +63,17 @@ fn fence(alignment: &Alignment, source: FenceAt) -> Option<Flaw> {
             Some(Flaw::new(kind, Operation::of_fence(source), detail).at(tested.site))
         });
         let closest = flaws.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|it| it.kind);
-        closest.or_else(|| {
+        let early = fences[..start].last().filter(|it| {
+            let at_barrier = from.is_some_and(|from| {
+                alignment.tested.barriers.iter().any(|&(id, _)| id == from.earliest)
+            });
+            at_barrier && order == Order::Acquire && shortfall(it.fence, source.fence).is_none()
+        });
+        let early = early.map(|it| {
+            Flaw::new(Kind::EarlyAcquire, Operation::of_fence(source), "comes before its barrier")
+                .at(it.site)
+        });
+        early.or(closest).or_else(|| {
             matters.then(|| Flaw::new(Kind::Order, Operation::of_fence(source), "is gone"))
         })
     })

@@ -177,7 +177,10 @@ impl Sequence<'_> {
             let last = queue.before(cut).find(|it| self.is_other(it));
             if let Some(pending) = last.filter(|it| needed && it.done > by) {
                 let flaw = Flaw::new(Kind::Release, self.operation, detail);
-                return Some(flaw.outstanding(pending.site, site));
+                // A rotated loop has the release last, so its place in the code does not tell.
+                let mut earlier = global.before(pending.id).chain(lds.before(pending.id));
+                let loop_carried = pending.site >= site || earlier.any(|it| it.site == site);
+                return Some(flaw.outstanding(pending.site, loop_carried));
             }
         }
         if !self.needs.l2 {

@@ -1,5 +1,7 @@
 use wavesmith_toolchain::{Config, Version};
 
+use wavesmith_toolchain::FpAtomics;
+
 use super::*;
 
 const TEXT: &str = include_str!("../../policy.toml");

@@ -71,7 +71,7 @@ impl Check {
                 marked.contains("one-as").then(|| Self::Absent("one-as".into()))
             }
             (Stage::Ir, "weaker-order" | "narrower-scope") => forbid(&synchronisation(marked)?),
-            (Stage::Ir, "unpermitted-marker") => forbid(&symptom.subject),
+            (Stage::Ir, "unpermitted-marker") => forbid(symptom.subject.split(' ').next()?),
             (Stage::Ir, "rmw-became-load") => demand("atomicrmw|cmpxchg"),
             (Stage::Isa, "rmw-became-load") => demand("_atomic_|ds_[a-z]+_rtn"),
             (Stage::Isa, "cached-atomic-load") if symptom.detail.contains("glc") => {

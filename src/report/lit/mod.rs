@@ -11,20 +11,19 @@ pub(super) use check::Check;
 use run_line::{RunLine, Tool};
 use serde::Serialize;
 use wavesmith_oracle::{Oracle, Stage, Symptom};
-use wavesmith_toolchain::{Exit, PassRun};
+use wavesmith_toolchain::{Exit, Lang, PassRun};
 
 use super::exhibit::{Exhibit, Fault};
 use super::ir::{Reduced, tidy};
-use super::pattern;
 use super::template::comment;
+use super::{pattern, source_file};
 use crate::Point;
 
 pub(super) const IR_FILE: &str = "test.ll";
-pub(super) const HIP_FILE: &str = "test.hip";
 
 #[derive(Serialize)]
 pub(super) struct LitTest {
-    pub file: &'static str,
+    pub file: String,
     pub text: String,
     tool: Tool,
     /// Whether it has CHECK lines.
@@ -43,6 +42,12 @@ struct Draft {
 
 impl LitTest {
     pub fn new(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Self> {
+        if exhibit.point.config.lang == Lang::Sycl {
+            // Its pipeline is one that no narrower tool repeats.
+            let run = RunLine::driver(exhibit.point, exhibit.symptom().stage);
+            return Ok(Draft { run, body: exhibit.source.clone(), shows: Some(exhibit.fault()) }
+                .finish(exhibit));
+        }
         let narrow = match (exhibit.symptom().stage, exhibit.blamed_pass()) {
             (Stage::Isa, _) => for_back_end(exhibit, reduced)?,
             (Stage::Ir, Some(pass)) if !exhibit.hangs() => for_pass(exhibit, pass)?,
@@ -78,7 +83,7 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
         if !run.is_available(compiler) {
             // Nothing can tell whether the fault survives an edit, so the IR must only stay right.
             let is_right = |it: &str| Ok(exhibit.is_right(it));
-            let body = tidy(&before, is_right)?.unwrap_or(before);
+            let body = tidy(&before, is_right)?.unwrap_or_else(|| before.to_string());
             return Ok(Some(Draft { run, body, shows: None }));
         }
         let tries = |it: &str| match exhibit.is_right(it) {
@@ -94,11 +99,16 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
 
 fn for_front_end(exhibit: &Exhibit) -> Result<Draft> {
     let cc1 = |action| RunLine::cc1(&exhibit.point.config, action);
-    let (body, whole) = (exhibit.source.clone(), cc1(&["-emit-llvm"]));
+    let body = exhibit.source.clone();
+    let runs = match exhibit.point.config.lang {
+        Lang::Hip => vec![cc1(&["-disable-llvm-passes", "-emit-llvm"]), cc1(&["-emit-llvm"])],
+        _ => vec![RunLine::driver(exhibit.point, Stage::Ir)],
+    };
+    let whole = runs[runs.len() - 1].clone();
     if exhibit.hangs() {
         return Ok(Draft { run: whole, body, shows: Some(exhibit.fault()) });
     }
-    for run in [cc1(&["-disable-llvm-passes", "-emit-llvm"]), whole.clone()] {
+    for run in runs {
         if let shows @ Some(_) = try_out(exhibit, &run, &body)? {
             return Ok(Draft { run, body, shows });
         }
@@ -126,7 +136,7 @@ fn try_out(exhibit: &Exhibit, run: &RunLine, input: &str) -> Result<Option<Fault
         Some(_) if !output.success() => {
             // A command that the tool does not understand fails on any input.
             let is_fault = matches!(output.exit, Exit::Signal(_))
-                || run.tool == Tool::Clang && run.run(compiler, "")?.is_some_and(|it| it.success());
+                || run.tool.takes_source() && run.run(compiler, "")?.is_some_and(|it| it.success());
             Ok(is_fault.then(|| exhibit.fault()))
         }
         _ => Ok(None),
@@ -141,11 +151,14 @@ impl Draft {
             Some(_) => Some(Check::Compiles),
             None => Check::new(&fault.symptom, &fault.listing, &exhibit.source),
         });
-        let (file, leader) =
-            if run.tool == Tool::Clang { (HIP_FILE, "//") } else { (IR_FILE, ";") };
-        let label = match run.tool {
-            Tool::Llc => format!("{{{{^}}}}{symbol}:"),
-            Tool::Clang | Tool::Opt => format!("define {{{{.*}}}}@{symbol}("),
+        let (file, leader) = if run.tool.takes_source() {
+            (source_file(exhibit.finding, "test"), "//")
+        } else {
+            (IR_FILE.into(), ";")
+        };
+        let label = match (run.tool, symptom.stage) {
+            (Tool::Llc, _) | (Tool::Clangxx, Stage::Isa) => format!("{{{{^}}}}{symbol}:"),
+            _ => format!("define {{{{.*}}}}@{symbol}("),
         };
         let has_helpers =
             !exhibit.finding.case.kernel.helpers.is_empty() || symptom.evidence.batch.is_some();
@@ -155,8 +168,11 @@ impl Draft {
                 format!("Once this is fixed, add checks with llvm/utils/{}.", run.update_script())
             }
         };
-        let requires =
-            if run.tool == Tool::Clang { "REQUIRES: amdgpu-registered-target\n" } else { "" };
+        let requires = match run.tool {
+            Tool::Clang | Tool::Driver => "REQUIRES: amdgpu-registered-target\n",
+            Tool::Clangxx => "REQUIRES: hip\n",
+            Tool::Opt | Tool::Llc => "",
+        };
         let about = description(exhibit, shows.as_ref().map_or(symptom, |it| &it.symptom));
         let paragraphs = [&format!("{requires}RUN: {run} | FileCheck %s"), &about, &checks];
         let header = paragraphs.map(|it| comment(it, leader)).join("\n\n");
@@ -179,8 +195,11 @@ fn description(exhibit: &Exhibit, symptom: &Symptom) -> String {
     let text = match symptom.oracle {
         Oracle::Crash => format!("This used to fail with: {}", symptom.subject),
         Oracle::Value => format!(
-            "{}\nOn {} x {} threads with the inputs of main.hip: {detail}",
-            exhibit.finding.title, grid.groups, grid.block
+            "{}\nOn {} x {} threads with the inputs of {}: {detail}",
+            exhibit.finding.title,
+            grid.groups,
+            grid.block,
+            source_file(exhibit.finding, "main")
         ),
         _ => format!("{}\nHere: {detail}", rule.statement),
     };

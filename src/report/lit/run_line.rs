@@ -1,10 +1,13 @@
-//! The commands that a lit test may run: `%clang_cc1`, `opt` and `llc`.
+//! The commands that a lit test may run: `%clang_cc1`, `opt`, `llc`, and for a library's
+//! headers the driver.
 
 use std::fmt;
 
 use anyhow::Result;
-use wavesmith_toolchain::{Compiler, Config, FpAtomics, OptLevel, Output};
+use wavesmith_oracle::Stage;
+use wavesmith_toolchain::{Compiler, Config, FpAtomics, Lang, OptLevel, Output};
 
+use crate::Point;
 use crate::report::pattern;
 use crate::report::template::shell_line;
 
@@ -29,7 +32,12 @@ const RENAMED_PASSES: &[(&str, &str)] = &[
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tool {
+    /// `clang -cc1`.
     Clang,
+    /// Clang's driver.
+    Driver,
+    /// DPC++'s driver.
+    Clangxx,
     Opt,
     Llc,
 }
@@ -39,9 +47,32 @@ pub enum Tool {
 pub struct RunLine {
     pub tool: Tool,
     arguments: Vec<String>,
+    /// The options that it needs on this machine, which the test leaves out.
+    locations: Vec<String>,
+}
+
+impl Tool {
+    pub fn takes_source(self) -> bool {
+        !matches!(self, Self::Opt | Self::Llc)
+    }
 }
 
 impl RunLine {
+    /// The driver, from source to the text of `stage`.
+    pub fn driver(Point { compiler, config, .. }: &Point, stage: Stage) -> Self {
+        let commands = compiler.commands(config, "-");
+        let own = commands.direct.argv[1..]
+            .iter()
+            .take_while(|it| !["-S", "-fPIC"].contains(&it.as_str()));
+        let mut arguments: Vec<String> = own.chain(&config.flags).cloned().collect();
+        arguments.extend(words(if stage == Stage::Ir { "-S -emit-llvm -o -" } else { "-S -o -" }));
+        Self {
+            tool: if config.lang == Lang::Sycl { Tool::Clangxx } else { Tool::Driver },
+            arguments,
+            locations: compiler.locations(config),
+        }
+    }
+
     /// The front end, ending with `action`.
     pub fn cc1(config: &Config, action: &[&str]) -> Self {
         let (host, arch, level) = (config.host.triple(), config.arch, config.opt);
@@ -54,7 +85,7 @@ impl RunLine {
         }
         arguments.extend(config.flags.iter().filter(|it| *it != "-Xclang").cloned());
         arguments.extend(action.iter().chain(&["-o", "-"]).map(|&it| it.into()));
-        Self { tool: Tool::Clang, arguments }
+        Self { tool: Tool::Clang, arguments, locations: Vec::new() }
     }
 
     pub fn opt(config: &Config, passes: &str) -> Self {
@@ -71,7 +102,7 @@ impl RunLine {
         let mut arguments = words(&format!("-mtriple={TRIPLE} -mcpu={} {action}", config.arch));
         let for_llvm = config.flags.windows(2).filter(|pair| pair[0] == "-mllvm");
         arguments.extend(for_llvm.map(|pair| pair[1].clone()));
-        Self { tool, arguments }
+        Self { tool, arguments, locations: Vec::new() }
     }
 
     /// `None` if the toolchain lacks the tool.
@@ -79,18 +110,28 @@ impl RunLine {
         let (arguments, input) = (self.arguments.iter().map(String::as_str), input.as_bytes());
         Ok(match self.tool {
             Tool::Clang => Some(compiler.run(["-cc1"].into_iter().chain(arguments), input)?),
+            Tool::Driver => Some(compiler.run(
+                arguments.chain(self.locations.iter().map(String::as_str)).chain(["-"]),
+                input,
+            )?),
             _ if !self.is_available(compiler) => None,
             _ => Some(compiler.run_tool(self.program(), arguments, input)?),
         })
     }
 
     pub fn is_available(&self, compiler: &Compiler) -> bool {
-        self.tool == Tool::Clang || compiler.tool(self.program()).is_some()
+        match self.tool {
+            Tool::Clang | Tool::Driver => true,
+            Tool::Clangxx => false,
+            Tool::Opt | Tool::Llc => compiler.tool(self.program()).is_some(),
+        }
     }
 
     fn program(&self) -> &'static str {
         match self.tool {
             Tool::Clang => "%clang_cc1",
+            Tool::Driver => "%clang",
+            Tool::Clangxx => "%clangxx",
             Tool::Opt => "opt",
             Tool::Llc => "llc",
         }
@@ -99,7 +140,7 @@ impl RunLine {
     /// LLVM's script that writes the CHECK lines of such a test.
     pub fn update_script(&self) -> &'static str {
         match self.tool {
-            Tool::Clang => "update_cc_test_checks.py",
+            Tool::Clang | Tool::Driver | Tool::Clangxx => "update_cc_test_checks.py",
             Tool::Opt => "update_test_checks.py",
             Tool::Llc => "update_llc_test_checks.py",
         }
@@ -109,7 +150,7 @@ impl RunLine {
 impl fmt::Display for RunLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let arguments = shell_line(&self.arguments).replace('%', "%%");
-        let input = if self.tool == Tool::Clang { "%s" } else { "< %s" };
+        let input = if self.tool.takes_source() { "%s" } else { "< %s" };
         write!(f, "{} {arguments} {input}", self.program())
     }
 }

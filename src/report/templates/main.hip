@@ -1,13 +1,20 @@
 {% set images = allocations | selectattr("descriptor") | list %}
+{% set sycl = lang == "sycl" %}
 {{ title | comment("//") }}
 //
 // Runs the kernel on a GPU{{ " under Windows" if windows }}, and checks each result that its source determines.
-// Exits with 0 if all are right, 1 if one is wrong, and 2 if a call to HIP fails.
+// Exits with 0 if all are right, 1 if one is wrong, and 2 if a call to {{ "SYCL" if sycl else "HIP" }} fails.
 //
+{% if sycl %}
+{{ ("  icpx -fsycl -fsycl-targets=amdgcn-amd-amdhsa -Xsycl-target-backend=amdgcn-amd-amdhsa " ~ options ~ " main.cpp -o main") | comment("//") }}
+{% else %}
 {{ ("  hipcc " ~ options ~ " main.hip -o main") | comment("//") }}
+{% endif %}
 
+{% if lang == "hip" %}
 #include <hip/hip_runtime.h>
 
+{% endif %}
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -50,6 +57,31 @@ std::vector<Allocation> allocations = {
 {% endfor %}
 };
 
+{% if sycl %}
+sycl::queue& queue() {
+  static sycl::queue it(sycl::gpu_selector_v);
+  return it;
+}
+
+void* upload(const void* data, size_t bytes, bool fine_grained) {
+  void* device = fine_grained ? sycl::malloc_host(bytes, queue()) : sycl::malloc_device(bytes, queue());
+  queue().memcpy(device, data, bytes).wait_and_throw();
+  return device;
+}
+
+void download(void* data, const void* device, size_t bytes) {
+  queue().memcpy(data, device, bytes).wait_and_throw();
+}
+
+// Becomes whichever pointer or image handle a parameter needs.
+struct Argument {
+  void* address;
+  template <class T> operator T*() const { return static_cast<T*>(address); }
+  operator sycl::ext::oneapi::experimental::unsampled_image_handle() const {
+    return {reinterpret_cast<uintptr_t>(address)};
+  }
+};
+{% else %}
 void must(hipError_t status) {
   if (status == hipSuccess) return;
   std::fprintf(stderr, "HIP: %s\n", hipGetErrorString(status));
@@ -63,6 +95,11 @@ void* upload(const void* data, size_t bytes, bool fine_grained) {
   must(hipMemcpy(device, data, bytes, hipMemcpyHostToDevice));
   return device;
 }
+
+void download(void* data, const void* device, size_t bytes) {
+  must(hipMemcpy(data, device, bytes, hipMemcpyDeviceToHost));
+}
+{% endif %}
 
 std::vector<char> first_contents(const Allocation& it) {
   std::vector<char> bytes(it.size * it.count);
@@ -106,40 +143,56 @@ size_t count_wrong(const Allocation& it, const std::vector<char>& last) {
 
 }  // namespace harness
 
-int main() {
+int main() {{ "try " if sycl }}{
   using namespace harness;
   for (Allocation& it : allocations)
     it.device = upload(first_contents(it).data(), it.size * it.count, it.fine_grained);
   std::vector<void*> arguments;
 {% for it in allocations if not it.descriptor %}
-  arguments.push_back(&allocations[{{ loop.index0 }}].device);
+  arguments.push_back(allocations[{{ loop.index0 }}].device);
 {% endfor %}
 {% if images %}
 
   // GFX9 descriptors of linear images. Their texels are the last allocations.
-  uint32_t descriptors[][8] = {
+  uint32_t descriptors[][{{ images[0].descriptor | length }}] = {
 {% for it in images %}
       {{ "{" }}{{ it.descriptor | join(", ") }}},
 {% endfor %}
   };
   for (size_t i = 0; i < {{ images | length }}; ++i) {
-    uint64_t address = reinterpret_cast<uintptr_t>(allocations[arguments.size() + i].device);
+    uint64_t address = reinterpret_cast<uintptr_t>(allocations[{{ allocations | length - images | length }} + i].device);
     descriptors[i][0] = static_cast<uint32_t>(address >> 8);
     descriptors[i][1] |= address >> 40 & 0xff;
   }
-  void* images = upload(descriptors, sizeof descriptors, false);
-  arguments.push_back(&images);
+{% if lang == "hip" %}
+  arguments.push_back(upload(descriptors, sizeof descriptors, false));
+{% else %}
+  for (auto& it : descriptors) arguments.push_back(upload(it, sizeof it, false));
+{% endif %}
 {% endif %}
 
-  must(hipLaunchKernel(reinterpret_cast<const void*>({{ kernel }}), dim3({{ grid.groups }}), dim3({{ grid.block }}), arguments.data(), 0, nullptr));
+{% if sycl %}
+  queue().submit([&](sycl::handler& handler) {
+    {{ scope }}launch(handler{% for it in allocations %}, Argument{arguments[{{ loop.index0 }}]}{% endfor %});
+  }).wait_and_throw();
+{% else %}
+  std::vector<void*> places;
+  for (void*& it : arguments) places.push_back(&it);
+  must(hipLaunchKernel(reinterpret_cast<const void*>({{ scope }}{{ name }}), dim3({{ grid.groups }}), dim3({{ grid.block }}), places.data(), 0, nullptr));
   must(hipDeviceSynchronize());
+{% endif %}
 
   size_t wrong = 0;
   for (const Allocation& it : allocations) {
     std::vector<char> last(it.size * it.count);
-    must(hipMemcpy(last.data(), it.device, last.size(), hipMemcpyDeviceToHost));
+    download(last.data(), it.device, last.size());
     wrong += count_wrong(it, last);
   }
   std::printf("%zu wrong\n", wrong);
   return wrong != 0;
+{% if sycl %}
+} catch (const sycl::exception& error) {
+  std::fprintf(stderr, "SYCL: %s\n", error.what());
+  return 2;
+{% endif %}
 }

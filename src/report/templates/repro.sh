@@ -16,7 +16,7 @@ end() {
 }
 need "$CLANG" CLANG
 
-{% if fails_to_compile or contract %}
+{% if (fails_to_compile or contract) and not needs_libraries %}
 case $CLANG in /*) ;; */*) CLANG=$PWD/$CLANG ;; esac
 # The outputs, and whatever a crash leaves, go to a folder of their own.
 TMPDIR=$(mktemp -d) && export TMPDIR || exit 2
@@ -46,13 +46,13 @@ awk -v name={{ ("@" ~ it.function ~ "(") | quote }} -v attribute={{ it.pattern |
 {% endif %}
 end 0 'Fixed.'
 {% else %}
-# The code must be executed, which wavesmith does in emulation. Set WAVESMITH if it has moved.
+# It takes wavesmith to {{ "find the libraries and judge the code" if needs_libraries else "execute the code, in emulation" }}. Set WAVESMITH if it has moved.
 [ -n "${WAVESMITH:-}" ] || WAVESMITH={{ wavesmith | quote }}
 need "$WAVESMITH" WAVESMITH
 
-printf '%s\n' {{ ("clang " ~ front_end) | quote }}
-printf '%s\n' {{ ("clang " ~ back_end) | quote }}
-result=$("$WAVESMITH" replay --compiler "clang=$CLANG" "$here/finding.json")
+printf '%s\n' {{ (driver ~ " " ~ front_end) | quote }}
+printf '%s\n' {{ (driver ~ " " ~ back_end) | quote }}
+result=$("$WAVESMITH" replay --compiler "{{ driver }}=$CLANG" {{ libraries ~ " " if libraries }}"$here/finding.json")
 status=$?
 printf '%s\n' "$result"
 # For replay, a disputed finding is no failure.

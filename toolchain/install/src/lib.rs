@@ -1,4 +1,4 @@
-//! Installs a package of conda-forge, with all that it needs, into a folder of its own.
+//! Installs packages of conda-forge, with all that they need, into a folder of their own.
 //!
 //! The `rattler` crates do the work, so no conda tool is needed. They are many and slow to build,
 //! which is why this is a crate apart. Locking and the choice of packages are the caller's.
@@ -30,10 +30,10 @@ const READ_TIMEOUT: Duration = Duration::from_secs(120);
 /// What to install, and where.
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
-    /// The name of the package, of which the newest version is taken.
-    pub package: &'a str,
-    /// A package to add if the channel has it in exactly that version.
-    pub companion: &'a str,
+    /// The packages, each a name with or without a version. The newest that fit are taken.
+    pub packages: &'a [&'a str],
+    /// A package to add if the channel has it in exactly the version of the first.
+    pub companion: Option<&'a str>,
     /// The folder to install into. It must be absolute, and cannot be moved afterwards.
     pub prefix: &'a Path,
     /// The folder for indexes and packages, which installs may share.
@@ -113,27 +113,31 @@ fn client() -> Result<reqwest::Client, Error> {
         .map_err(Error::download)
 }
 
-/// The packages to install. The main one is solved alone first, so that its companion can never
-/// hold it back to an older version.
+/// The packages to install. They are solved alone first, so that the companion can never
+/// hold them back to an older version.
 async fn choose(gateway: &Gateway, request: Request<'_>) -> Result<Vec<RepoDataRecord>, Error> {
-    let Request { package, companion, .. } = request;
+    let Request { packages, companion, .. } = request;
     let platform = Subdir::current()
         .ok_or_else(|| Error::Install(format!("{CHANNEL} has nothing for this system")))?;
     let config = ChannelConfig::default_with_root_dir(request.downloads.into());
     let channel = Channel::from_name(CHANNEL, &config);
     let index = gateway
-        .query([channel], [platform, Subdir::NoArch], specs(&[package, companion])?)
+        .query(
+            [channel],
+            [platform, Subdir::NoArch],
+            specs(&[packages, companion.as_slice()].concat())?,
+        )
         .recursive(true)
         .await
         .map_err(Error::download)?;
 
-    let alone = solve(&index, &[package])?;
-    let mut records = alone.iter().map(|record| &record.package_record);
+    let alone = solve(&index, packages)?;
     let with_companion =
-        records.find(|record| record.name.as_source() == package).and_then(|main| {
-            let [package, companion] =
-                [package, companion].map(|name| format!("{name} =={}", main.version));
-            solve(&index, &[&package, &companion]).ok()
+        companion.zip(packages.split_first()).and_then(|(companion, (first, rest))| {
+            let mut records = alone.iter().map(|record| &record.package_record);
+            let version = &records.find(|record| record.name.as_source() == *first)?.version;
+            let [first, companion] = [first, companion].map(|name| format!("{name} =={version}"));
+            solve(&index, &[&[&*first, &companion], rest].concat()).ok()
         });
     Ok(with_companion.unwrap_or(alone))
 }

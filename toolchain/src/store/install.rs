@@ -26,10 +26,10 @@ impl Store {
         if prefix.exists() {
             fs::remove_dir_all(&prefix).map_err(unwritable)?;
         }
-        let Release::Clang(major) = release;
+        let (packages, companion) = packages(release);
         let request = Request {
-            package: &format!("clang-{major}"),
-            companion: "llvm-tools",
+            packages: &packages.iter().map(String::as_str).collect::<Vec<_>>(),
+            companion,
             prefix: &prefix,
             downloads: &path::absolute(self.entry("downloads")).map_err(unwritable)?,
         };
@@ -46,6 +46,25 @@ impl Store {
         let file = File::create(self.prefix(release).with_added_extension("lock"))?;
         file.lock()?;
         Ok(file)
+    }
+}
+
+/// What to install for `release`, and a package to add if there is one of the very same version.
+fn packages(release: &Release) -> (Vec<String>, Option<&'static str>) {
+    /// The device libraries, and the C++ library's headers for each host.
+    const FOR_DPCPP: [&str; 5] = [
+        "rocm-device-libs 6.4.3",
+        "libstdcxx-devel_linux-64 13.4.*",
+        "libgcc-devel_linux-64 13.4.*",
+        "libstdcxx-devel_win-64 13.4.*",
+        "m2w64-sysroot_win-64",
+    ];
+    match release {
+        Release::Clang(major) => (vec![format!("clang-{major}")], Some("llvm-tools")),
+        Release::Dpcpp { version, clang } => {
+            let own = [format!("dpcpp_impl_linux-64 {version}"), format!("llvm-tools-{clang}")];
+            (own.into_iter().chain(FOR_DPCPP.map(String::from)).collect(), None)
+        }
     }
 }
 

@@ -1,7 +1,5 @@
 //! Batches on a real compiler.
 
-use std::sync::Arc;
-
 use wavesmith_toolchain::Build;
 
 use super::*;
@@ -15,7 +13,7 @@ fn build(bodies: &[&str]) -> Vec<Build> {
 fn kernels_that_build_share_their_output() {
     let builds = build(&[HARMLESS; 3]);
     let [first, last] = [0, 2].map(|n| builds[n].ir.clone().unwrap());
-    assert!(Arc::ptr_eq(&first, &last));
+    assert!(std::ptr::eq::<str>(&*first, &*last));
     assert!(first.contains("@k0(") && first.contains("@k2("));
     assert_eq!(build(&[]), []);
 }

@@ -1,14 +1,12 @@
 //! Listing and limiting passes.
 
-use wavesmith_toolchain::Step;
-
 use super::*;
 
 #[test]
 fn a_limit_finds_the_pass_that_leads_to_a_crash() {
     let (compiler, config) = (clang(18), Config::default());
     let ir = compiler.emit_ir(&kernel(BYTE_ADD), &config).unwrap().unwrap();
-    let passes = compiler.passes(Step::BackEnd, &ir, &config).unwrap();
+    let passes = compiler.back_end_passes(&ir, &config).unwrap();
     let builds = |limit| compiler.emit_object_limited(&ir, &config, limit).unwrap().is_ok();
     let blamed = &passes[passes.partition_point(|pass| builds(pass.index))];
     assert_eq!(blamed.target, "function (k0)");
@@ -19,7 +17,7 @@ fn a_limit_finds_the_pass_that_leads_to_a_crash() {
 fn the_ir_before_a_pass_lacks_exactly_its_effect() {
     let (source, config) = (kernel(HARMLESS), Config::default());
     for compiler in [17, 23].map(clang) {
-        let passes = compiler.passes(Step::FrontEnd, &source, &config).unwrap();
+        let passes = compiler.front_end_passes(&source, &config).unwrap();
         let sroa = passes.iter().find(|pass| pass.name.to_lowercase().starts_with("sroa")).unwrap();
         let before = |index| compiler.ir_before_pass(&source, &config, index).unwrap().unwrap();
         assert!(before(sroa.index).contains("alloca"));

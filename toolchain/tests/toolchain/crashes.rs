@@ -46,7 +46,7 @@ fn ir_that_the_parser_refuses_is_invalid() {
 fn ir_that_the_verifier_refuses_is_invalid() {
     let ir = "define i32 @f() {\n %a = add i32 %b, 1\n %b = add i32 1, 1\n ret i32 %a\n}";
     for compiler in [18, 23].map(clang) {
-        let failure = compiler.emit_object(ir, &Config::default()).unwrap().unwrap_err();
+        let failure = compiler.emit_object(&ir.into(), &Config::default()).unwrap().unwrap_err();
         assert_eq!(failure.kind, FailureKind::InvalidIr);
         assert_eq!(failure.headline, "Instruction does not dominate all uses!");
     }

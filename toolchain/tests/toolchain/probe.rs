@@ -15,7 +15,8 @@ fn each_snippet_gets_its_own_answer() {
         &harmless,
         "static_assert(sizeof(long) == 4);",
     ];
-    let accepts = |host| clang(17).accepts(host, &snippets).unwrap();
+    let accepts =
+        |host| clang(17).accepts(&Config { host, ..Config::default() }, "", &snippets).unwrap();
     assert_eq!(accepts(Host::Windows), [true, false, false, false, false, true, true]);
     assert_eq!(accepts(Host::Linux), [true, true, false, false, false, true, false]);
 }
@@ -25,7 +26,10 @@ fn answers_follow_the_release() {
     let scoped = kernel("__scoped_atomic_fetch_add(out, 1, 0, 1);");
     for (major, expected) in [(17, false), (23, true)] {
         let compiler = clang(major);
-        assert_eq!(compiler.accepts(Host::Linux, &[&scoped, ""]).unwrap(), [expected, true]);
+        assert_eq!(
+            compiler.accepts(&Config::default(), "", &[&scoped, ""]).unwrap(),
+            [expected, true]
+        );
         assert_eq!(compiler.accepts_flag("-fatomic-remote-memory").unwrap(), expected);
         assert!(compiler.accepts_flag("-mllvm -global-isel").unwrap());
         assert!(!compiler.accepts_flag("-mllvm -no-such-option").unwrap());

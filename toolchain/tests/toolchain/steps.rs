@@ -51,7 +51,7 @@ fn two_steps_give_the_code_of_one_direct_compile() {
 #[ignore = "slow tier: installs every release"]
 fn every_release_builds_in_two_steps_as_in_one() {
     for compiler in wavesmith_toolchain::RELEASES.map(clang) {
-        compiler.validate(&Config::default()).unwrap();
+        compiler.validate(&Config::default(), "").unwrap();
         assert_two_steps_match_direct(&compiler, &Config::default());
     }
 }
@@ -78,9 +78,11 @@ fn flags_for_code_generation_reach_it() {
 #[test]
 fn validation_refuses_only_flags_that_cannot_work() {
     for compiler in [17, 23].map(clang) {
-        compiler.validate(&with_flags("-Werror -std=c++20 -D N=1 -fgpu-rdc -fno-gpu-rdc")).unwrap();
+        compiler
+            .validate(&with_flags("-Werror -std=c++20 -D N=1 -fgpu-rdc -fno-gpu-rdc"), "")
+            .unwrap();
         for flags in ["-fno-such-flag", "-mllvm -no-such-option", "-mllvm", "-E"] {
-            let error = compiler.validate(&with_flags(flags)).unwrap_err();
+            let error = compiler.validate(&with_flags(flags), "").unwrap_err();
             assert!(matches!(error, Error::BadFlags { .. }), "{flags}: {error}");
         }
     }

@@ -113,7 +113,7 @@ mod install {
         if let Some(dir) = child_dir() {
             let progress = LastUpdate::default();
             let compiler = Store::at(&dir).resolve(&Release::Clang(23).into(), &progress).unwrap();
-            compiler.validate(&Config::default()).unwrap();
+            compiler.validate(&Config::default(), "").unwrap();
             if let Some((done, total)) = progress.0.get() {
                 assert_eq!(done, total);
                 fs::File::create_new(dir.join("downloaded")).unwrap();

@@ -45,6 +45,7 @@ impl Lowering<'_> {
                 };
                 Ok(self.constant_pointer(symbol))
             }
+            "implicit.offset" => self.global_offset(call),
             "wavefrontsize" => Ok(self.integer(WAVE_SIZE as u128, WORD)),
             "s.barrier" => self.effect(Op::Barrier),
             "is.shared" => self.in_aperture(SHARED_APERTURE, call),
@@ -232,6 +233,19 @@ impl Lowering<'_> {
             Op::GroupId { result, axis }
         });
         Ok(id)
+    }
+
+    /// DPC++'s pointer to the three words of the launch's global offset, which is always zero.
+    fn global_offset(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        if call.ty == Type::pointer(Space::Constant) {
+            return Ok(self.constant_pointer(Symbol::Zeros));
+        }
+        let [words, zero, bytes, volatile] = [(3, 32), (0, 8), (12, 64), (0, 1)]
+            .map(|(value, bits)| self.integer(value, Width(bits)));
+        let offset = self.allocate(&Type::int(32), words.slot, 4)?;
+        let arguments = vec![offset.clone(), zero, bytes, volatile];
+        self.intrinsic(&Intrinsic { name: "memset", ty: Type::Void, arguments, math: call.math })?;
+        Ok(offset)
     }
 
     fn constant_pointer(&mut self, symbol: Symbol) -> Operand {

@@ -167,7 +167,7 @@ impl<'m> Lowering<'m> {
         Ok(result)
     }
 
-    /// Only an empty statement, which hides a value from the optimiser or does nothing.
+    /// Only a statement with no instruction, which hides a value from the optimiser or does nothing.
     fn inline_assembly(&mut self, ty: &'m str) -> Parsed<Option<Operand>> {
         Attributes::read(&mut self.cursor, |token| matches!(token, Token::Quoted(_)));
         let (Token::Quoted(code), _, Token::Quoted(constraints)) =
@@ -180,8 +180,12 @@ impl<'m> Lowering<'m> {
         let inputs = constraints.split(',').filter(|it| !it.starts_with(['=', '~']));
         let tied =
             inputs.zip(arguments).find(|(constraint, value)| *constraint == "0" && value.ty == ty);
+        // A line break is written `\0A`, and may end a comment.
+        let is_blank = code
+            .split(r"\0A")
+            .all(|line| line.split(';').next().is_some_and(|it| it.trim().is_empty()));
         match tied {
-            _ if !code.trim().is_empty() => unsupported("inline assembly"),
+            _ if !is_blank => unsupported("inline assembly"),
             None if ty != Type::Void => unsupported("inline assembly"),
             _ => Ok(tied.map(|(_, value)| value)),
         }

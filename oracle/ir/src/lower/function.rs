@@ -154,9 +154,10 @@ impl<'m> Lowering<'m> {
             return unsupported("kernel arguments of over 1 MiB");
         }
         let kind = match stored {
-            Type::Scalar(Scalar::Pointer(Space::Lds | Space::Private)) => {
-                return unsupported("kernel parameter that points to LDS or private memory");
+            Type::Scalar(Scalar::Pointer(Space::Private)) => {
+                return unsupported("kernel parameter that points to private memory");
             }
+            Type::Scalar(Scalar::Pointer(Space::Lds)) => ParameterKind::LdsPointer,
             Type::Scalar(Scalar::Pointer(_)) => ParameterKind::Pointer,
             _ => ParameterKind::Value { size },
         };
@@ -165,7 +166,11 @@ impl<'m> Lowering<'m> {
             Some(_) => return invalid("`byref` needs a pointer"),
             None => Some(super::memory::fields_in_memory(ty)?),
         };
-        self.kernel.program.inputs.push(Input { offset, fields });
+        self.kernel.program.inputs.push(Input {
+            offset,
+            fields,
+            points_into_lds: kind == ParameterKind::LdsPointer,
+        });
         let name = parameter.name.unwrap_or_default().into();
         let leaves = if stored.leaves() <= MAX_LEAVES { leaves_of(&stored) } else { Vec::new() };
         self.kernel.parameters.push(Parameter { name, ty: stored.to_string(), kind, leaves });

@@ -110,6 +110,8 @@ impl<'m> Lowering<'m> {
         let offset = program.lds_size.next_multiple_of(DYNAMIC_LDS_ALIGNMENT);
         for &index in &self.dynamic_lds {
             program.variables[index] = Variable::Lds { offset };
+        }
+        if !self.dynamic_lds.is_empty() || program.inputs.iter().any(|it| it.points_into_lds) {
             program.lds_size = offset;
         }
         for dynamic in self.kernel.lds_variables.iter_mut().filter(|it| it.size == 0) {

@@ -21,6 +21,7 @@ use register::Register;
 use wave::{Dispatch, Interpreter};
 
 const POINTER_SIZE: usize = 8;
+const LDS_POINTER_SIZE: usize = 4;
 const PACKET_SIZE: usize = 64;
 const HIDDEN_ARGUMENTS_SIZE: usize = 256;
 
@@ -38,11 +39,15 @@ pub(crate) fn check_arguments(
                 (POINTER_SIZE, bytes.len())
             }
             (ParameterKind::Pointer, _) => continue,
+            (ParameterKind::LdsPointer, Argument::Value(bytes)) => (LDS_POINTER_SIZE, bytes.len()),
             (
                 ParameterKind::Value { size },
                 Argument::Value(bytes) | Argument::Struct { bytes, .. },
             ) => (size, bytes.len()),
-            (ParameterKind::Value { .. }, _) => return Err(LaunchError::NotAPointer { index }),
+            (ParameterKind::Value { size }, Argument::Image(_)) => (size, POINTER_SIZE),
+            (ParameterKind::Value { .. } | ParameterKind::LdsPointer, _) => {
+                return Err(LaunchError::NotAPointer { index });
+            }
         };
         if expected != given {
             return Err(LaunchError::ArgumentSize { index, expected, given });
@@ -112,7 +117,8 @@ fn load(program: &Program, device: &mut Device) -> (Addresses, Vec<Value>) {
         leaves.extend(fields.iter().map(|field| {
             let bytes = &bytes[input.offset + field.offset as usize..][..field.width.bytes()];
             let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
-            Value::exact(bits & field.width.mask())
+            let origin = if input.points_into_lds { program.lds_size } else { 0 };
+            Value::exact((origin as u128 + bits) & field.width.mask())
         }));
     }
     let packet = dispatch_packet(device.shape(), program.lds_size, base);
@@ -137,6 +143,7 @@ fn link(program: &Program, addresses: &Addresses) -> Vec<Value> {
             Symbol::DispatchPacket => addresses.packet,
             Symbol::Arguments => addresses.arguments,
             Symbol::HiddenArguments => addresses.hidden_arguments,
+            Symbol::Zeros => addresses.hidden_arguments + HIDDEN_ARGUMENTS_SIZE as u64 - 16,
         };
         constants[slot.index()] = Value::exact(address.into());
     }

@@ -12,7 +12,7 @@ const MIXED: &str = include_str!("mixed.hip");
 
 fn ir(major: u32, source: &str, config: &Config) -> String {
     let clang = Store::user().unwrap().resolve(&Release::Clang(major).into(), &Silent).unwrap();
-    clang.emit_ir(source, config).unwrap().unwrap()
+    clang.emit_ir(source, config).unwrap().unwrap().to_string()
 }
 
 fn at(opt: OptLevel) -> Config {

@@ -1,7 +1,7 @@
 //! Prints expressions, with the parentheses and casts that a careful person would write.
 
-use super::Printer;
-use crate::syntax::{Constant, Expr, Id, Op, Scalar, Type};
+use super::{Printer, id_name};
+use crate::syntax::{Constant, Expr, Op, Scalar, Type};
 
 /// How tightly printed text holds together, from loosest to tightest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -156,34 +156,6 @@ fn infix(op: Op) -> Option<(&'static str, Binding)> {
     })
 }
 
-/// The builtin for `op` on a first operand of type `ty`.
-fn builtin(op: Op, ty: Scalar) -> String {
-    let float = if ty == Scalar::F32 { "f" } else { "" };
-    let wide = if ty == Scalar::U64 { "ll" } else { "" };
-    let bits = ty.least_bits().to_string();
-    let (stem, suffix) = match op {
-        Op::Min if ty.is_integer() => ("elementwise_min", ""),
-        Op::Max if ty.is_integer() => ("elementwise_max", ""),
-        Op::Min => ("fmin", float),
-        Op::Max => ("fmax", float),
-        Op::Abs => ("fabs", float),
-        Op::CopySign => ("copysign", float),
-        Op::PopCount => ("popcount", wide),
-        Op::LeadingZeros => ("clz", wide),
-        Op::TrailingZeros => ("ctz", wide),
-        Op::ByteSwap => ("bswap", &*bits),
-        Op::BitReverse => ("bitreverse", &*bits),
-        Op::RotateLeft => ("rotateleft", &*bits),
-        Op::Ballot => ("amdgcn_ballot_w64", ""),
-        Op::ReadFirstLane => ("amdgcn_readfirstlane", ""),
-        Op::ReadLane => ("amdgcn_readlane", ""),
-        Op::Permute => ("amdgcn_ds_bpermute", ""),
-        // `fma` and the roundings go by their own names.
-        _ => (op.into(), float),
-    };
-    format!("__builtin_{stem}{suffix}")
-}
-
 fn scalar_type(expr: &Expr) -> Option<Scalar> {
     expr.ty().and_then(Type::scalar)
 }
@@ -202,9 +174,7 @@ impl Printer<'_> {
         match expr {
             Expr::Constant(constant) => print_constant(*constant),
             Expr::Variable(variable) => name(self.locals.name(*variable)),
-            Expr::Id(Id::Item) => name("t".into()),
-            Expr::Id(Id::Group) => name("group".into()),
-            Expr::Id(Id::Global) => name("g".into()),
+            Expr::Id(id) => name(id_name(*id).into()),
             Expr::Array(array) => name(self.array(array.id)),
             Expr::Apply(op, operands) => {
                 let printed = self.application(*op, operands);
@@ -240,10 +210,6 @@ impl Printer<'_> {
                     .map(|part| self.expression(part).at_least(Binding::Comparison));
                 Printed::new(Binding::Conditional, format!("{condition} ? {then} : {otherwise}"))
             }
-            (Op::BitCast(to), [operand], _) => {
-                let text = format!("__builtin_bit_cast({}, {})", type_name(to), self.text(operand));
-                Printed::new(Binding::Primary, text)
-            }
             _ => {
                 let ty = operands.first().and_then(scalar_type).unwrap_or(Scalar::I32);
                 let argument = |operand: &Expr| {
@@ -260,15 +226,14 @@ impl Printer<'_> {
                         )
                     };
                     let strict = matches!(op, Op::Min | Op::Max) && ty == Scalar::U64;
-                    if strict && operand.nodes().any(gives_word) {
+                    if self.kernel.language.is_bare() && strict && operand.nodes().any(gives_word) {
                         printed.cast(type_name(ty)).text
                     } else {
                         printed.text
                     }
                 };
                 let arguments: Vec<String> = operands.iter().map(argument).collect();
-                let text = format!("{}({})", builtin(op, ty), arguments.join(", "));
-                Printed::new(Binding::Primary, text)
+                Printed::new(Binding::Primary, self.dialect.function(op, ty, &arguments))
             }
         }
     }
@@ -342,15 +307,14 @@ mod tests {
 
     #[test]
     fn a_ballot_is_cast_where_its_exact_type_matters() {
-        use crate::syntax::{Grid, Kernel, Stmt, Variable};
+        use crate::syntax::{Kernel, Stmt, Variable};
         let ballot = Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)]);
         let least = ballot.with(Op::Min, Expr::whole(Scalar::U64, 3));
         let body = vec![Stmt::assign(Variable { id: 0, ty: Scalar::U64.into() }, least)];
-        let grid = Grid { groups: 1, block: 64 };
-        let kernel =
-            Kernel { grid, arrays: Vec::new(), images: Vec::new(), helpers: Vec::new(), body };
+        let kernel = Kernel { body, ..Kernel::default() };
         assert!(
-            crate::hip::print(&kernel, "k")
+            kernel
+                .print("k")
                 .text
                 .contains("min((unsigned long long)__builtin_amdgcn_ballot_w64(true), 3ULL)")
         );

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Printer, type_name};
+use crate::print::{Printer, type_name};
 use crate::syntax::{
     AtomicOp, ChannelMask, Expr, Image, Kernel, Scalar, Stmt, Target, TexelRef, Update, Variable,
 };
@@ -135,7 +135,12 @@ impl Printer<'_> {
         format!("{name}({leading}, {coordinates}, images[{image}], {DEFAULTS})")
     }
 
-    pub(super) fn image_load(&mut self, texel: &TexelRef, mask: ChannelMask, results: &[Variable]) {
+    pub(super) fn load_by_intrinsic(
+        &mut self,
+        texel: &TexelRef,
+        mask: ChannelMask,
+        results: &[Variable],
+    ) {
         let intrinsic = Intrinsic::transfer("load", &self.kernel[texel.image], results.len());
         let call = self.image_call(&intrinsic, &format!("{:#06b}", mask.0), texel);
         let channels = Data { element: self.kernel[texel.image].element, ..intrinsic.data };
@@ -150,7 +155,12 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn image_store(&mut self, texel: &TexelRef, mask: ChannelMask, values: &[Expr]) {
+    pub(super) fn store_by_intrinsic(
+        &mut self,
+        texel: &TexelRef,
+        mask: ChannelMask,
+        values: &[Expr],
+    ) {
         let intrinsic = Intrinsic::transfer("store", &self.kernel[texel.image], values.len());
         let channels = Data { element: self.kernel[texel.image].element, ..intrinsic.data };
         let data = match values {
@@ -164,7 +174,12 @@ impl Printer<'_> {
         );
     }
 
-    pub(super) fn image_atomic(&self, texel: &TexelRef, op: AtomicOp, operands: &[Expr]) -> String {
+    pub(in crate::print) fn image_atomic(
+        &self,
+        texel: &TexelRef,
+        op: AtomicOp,
+        operands: &[Expr],
+    ) -> String {
         // A compare-exchange takes the new value first.
         let operands = self.list(operands.iter().rev()).join(", ");
         self.image_call(&Intrinsic::atomic(op, &self.kernel[texel.image]), &operands, texel)

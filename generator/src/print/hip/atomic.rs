@@ -1,10 +1,10 @@
 //! Spells atomics and fences in each family of builtins.
 
-use super::expr::Binding;
-use super::{Printer, type_name};
+use crate::print::expr::Binding;
+use crate::print::{Pointer, Printer};
 use crate::syntax::{
-    Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scalar, Scope, Target,
-    Update, Yield,
+    Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scalar, Scope, Update,
+    Yield,
 };
 
 /// The builtin of `family` that does `op` on `ty`.
@@ -32,7 +32,7 @@ pub fn atomic_builtin(family: Family, op: AtomicOp, ty: Scalar) -> String {
         Family::Gnu => "__atomic_",
         Family::Sync => "__sync_",
         Family::Amdgcn => "__builtin_amdgcn_atomic_",
-        Family::AmdgcnLds => "__builtin_amdgcn_ds_",
+        _ => "__builtin_amdgcn_ds_",
     };
     format!("{prefix}{operation}")
 }
@@ -60,11 +60,11 @@ pub fn scope_argument(family: Family, scope: Scope) -> Option<String> {
         Family::Hip => Some(format!("__HIP_MEMORY_SCOPE_{hip}")),
         Family::Scoped => Some(format!("__MEMORY_SCOPE_{scoped}")),
         Family::Amdgcn => Some(format!("\"{amdgcn}\"")),
-        Family::Gnu | Family::Sync | Family::AmdgcnLds => None,
+        _ => None,
     }
 }
 
-pub(super) fn attribute(options: AtomicOptions) -> String {
+pub fn attribute(options: AtomicOptions) -> String {
     let arguments = [
         (options.fine_grained_memory, "fine_grained_memory"),
         (options.remote_memory, "remote_memory"),
@@ -76,14 +76,24 @@ pub(super) fn attribute(options: AtomicOptions) -> String {
     format!("[[clang::atomic({})]]", given.collect::<Vec<_>>().join(", "))
 }
 
-/// The call of an atomic's builtin, given its pointer and operands.
-fn spell(atomic: &Atomic, mut arguments: Vec<String>) -> String {
+pub(super) fn call(
+    printer: &Printer,
+    atomic: &Atomic,
+    pointer: Pointer,
+    operands: &[String],
+) -> String {
     let &Atomic { family, op, order, scope, .. } = atomic;
+    let pointer = match pointer {
+        Pointer::Own => own_pointer(printer, atomic),
+        Pointer::Saved(name) => name.into(),
+    };
+    let mut arguments = [&[pointer], operands].concat();
     let ty = atomic.element().unwrap_or(Scalar::U32);
     match (family, op) {
         (Family::Sync, _) => {}
         (Family::AmdgcnLds, _) => arguments.push("0, 0, false".into()),
         (_, AtomicOp::CompareExchange { weak, failure }) => {
+            arguments[1].insert(0, '&');
             arguments.extend((family != Family::Hip).then(|| weak.to_string()));
             arguments.extend([order, failure].map(|it| order_name(it).into()));
         }
@@ -93,68 +103,23 @@ fn spell(atomic: &Atomic, mut arguments: Vec<String>) -> String {
     format!("{}({})", atomic_builtin(family, op, ty), arguments.join(", "))
 }
 
-/// A variable as an integer, since a compare-exchange compares floats by their bits.
-fn bits_of(name: &str, ty: Scalar) -> String {
-    if ty.is_float() {
-        format!("__builtin_bit_cast({}, {name})", type_name(ty.carrier()))
-    } else {
-        name.into()
-    }
+fn own_pointer(printer: &Printer, atomic: &Atomic) -> String {
+    let pointee = match (atomic.family, atomic.element(), atomic.volatile) {
+        (Family::AmdgcnLds, ..) => "__attribute__((address_space(3))) float",
+        // These builtins take `uint64_t`, which is `unsigned long` on Linux.
+        (Family::Amdgcn, Some(Scalar::U64), false) => "__UINT64_TYPE__",
+        (Family::Amdgcn, Some(Scalar::U64), true) => "volatile __UINT64_TYPE__",
+        _ => return printer.pointer(&atomic.pointer, atomic.volatile).text,
+    };
+    format!("({pointee}*){}", printer.expression(&atomic.pointer).at_least(Binding::Prefix))
 }
 
-impl Printer<'_> {
-    pub(super) fn atomic(&mut self, atomic: &Atomic, result: Option<&Target>) {
-        // All but `__sync` take the expected value by address, and leave the old value there.
-        let (AtomicOp::CompareExchange { weak, .. }, Some(ty), false) =
-            (atomic.op, atomic.element(), atomic.family == Family::Sync)
-        else {
-            return self.deliver(result, &self.atomic_call(atomic));
-        };
-        let (seen, ty_name) = (self.temporary("seen"), type_name(ty));
-        let (pointer, operands) = (self.atomic_pointer(atomic), self.list(&atomic.operands));
-        self.line(format!("{ty_name} {seen} = {};", operands[0]));
-        if weak {
-            // A weak one may fail for no reason, as when a neighbouring byte changes.
-            let [place, expected, desired] =
-                ["place", "expected", "desired"].map(|it| seen.replace("seen", it));
-            self.line(format!("{ty_name} {expected} = {seen}, {desired} = {};", operands[1]));
-            self.line(format!("auto {place} = {pointer};"));
-            let call = spell(atomic, vec![place, format!("&{seen}"), desired]);
-            self.line(format!("while (!{call} &&"));
-            self.line(format!("       {} == {}) {{}}", bits_of(&seen, ty), bits_of(&expected, ty)));
-        } else {
-            self.deliver(
-                None,
-                &spell(atomic, vec![pointer, format!("&{seen}"), operands[1].clone()]),
-            );
-        }
-        if result.is_some() {
-            self.deliver(result, &seen);
-        }
-    }
-
-    pub(super) fn atomic_call(&self, atomic: &Atomic) -> String {
-        spell(atomic, [vec![self.atomic_pointer(atomic)], self.list(&atomic.operands)].concat())
-    }
-
-    fn atomic_pointer(&self, atomic: &Atomic) -> String {
-        let pointee = match (atomic.family, atomic.element(), atomic.volatile) {
-            (Family::AmdgcnLds, ..) => "__attribute__((address_space(3))) float",
-            // These builtins take `uint64_t`, which is `unsigned long` on Linux.
-            (Family::Amdgcn, Some(Scalar::U64), false) => "__UINT64_TYPE__",
-            (Family::Amdgcn, Some(Scalar::U64), true) => "volatile __UINT64_TYPE__",
-            _ => return self.pointer(&atomic.pointer, atomic.volatile).text,
-        };
-        format!("({pointee}*){}", self.expression(&atomic.pointer).at_least(Binding::Prefix))
-    }
-
-    pub(super) fn fence(&mut self, Fence { spelling, order, scope }: Fence) {
-        let (builtin, family) = match spelling {
-            FenceSpelling::Amdgcn => ("__builtin_amdgcn_fence", Family::Amdgcn),
-            FenceSpelling::Gnu => ("__atomic_thread_fence", Family::Gnu),
-            FenceSpelling::Scoped => ("__scoped_atomic_thread_fence", Family::Scoped),
-        };
-        let scope = scope_argument(family, scope).map(|it| format!(", {it}")).unwrap_or_default();
-        self.line(format!("{builtin}({}{scope});", order_name(order)));
-    }
+pub(super) fn fence(Fence { spelling, order, scope }: Fence) -> String {
+    let (builtin, family) = match spelling {
+        FenceSpelling::Gnu => ("__atomic_thread_fence", Family::Gnu),
+        FenceSpelling::Scoped => ("__scoped_atomic_thread_fence", Family::Scoped),
+        _ => ("__builtin_amdgcn_fence", Family::Amdgcn),
+    };
+    let scope = scope_argument(family, scope).map(|it| format!(", {it}")).unwrap_or_default();
+    format!("{builtin}({}{scope})", order_name(order))
 }

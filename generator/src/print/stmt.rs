@@ -1,7 +1,10 @@
 //! Prints statements.
 
-use super::Printer;
-use crate::syntax::{Expr, HelperId, Loop, LoopForm, Stmt, Target, Variable};
+use super::{Pointer, Printer, type_name};
+use crate::syntax::{
+    Atomic, AtomicOp, ChannelMask, Expr, HelperId, Loop, LoopForm, Op, Scalar, Stmt, Target,
+    Variable,
+};
 
 impl Printer<'_> {
     pub(super) fn statement(&mut self, stmt: &Stmt) {
@@ -19,18 +22,18 @@ impl Printer<'_> {
             Stmt::Await(atomic) => {
                 self.line(format!("while (!{}) {{}}", self.atomic_call(atomic)));
             }
-            Stmt::Fence(fence) => self.fence(*fence),
-            Stmt::Barrier => self.line("barrier();"),
+            Stmt::Fence(fence) => self.deliver(None, &self.dialect.fence(*fence)),
+            Stmt::Barrier => self.deliver(None, self.dialect.barrier()),
             Stmt::WithAtomicOptions { options, body } => {
-                self.line(format!("{} {{", super::atomic::attribute(*options)));
+                self.line(format!("{} {{", super::hip::attribute(*options)));
                 self.indented(body);
                 self.line("}");
             }
             Stmt::ImageLoad { texel, channels, results } => {
-                self.image_load(texel, *channels, results);
+                self.dialect.image_load(self, texel, *channels, results);
             }
             Stmt::ImageStore { texel, channels, values } => {
-                self.image_store(texel, *channels, values);
+                self.dialect.image_store(self, texel, *channels, values);
             }
             Stmt::ImageAtomic { texel, op, operands, result } => {
                 self.deliver(result.as_ref(), &self.image_atomic(texel, *op, operands));
@@ -89,11 +92,68 @@ impl Printer<'_> {
     }
 
     fn call(&mut self, helper: HelperId, arguments: &[Expr], result: Option<Variable>) {
-        let captures = self.captures(&self.kernel[helper]);
-        let mut arguments = self.list(arguments);
-        arguments.extend(captures.arrays.iter().map(|&id| self.array(id)));
-        arguments.extend(captures.images.then(|| "images".into()));
+        let (_, captured) = self.parameters(&self.captures(&self.kernel[helper]));
+        let arguments = [self.list(arguments), captured].concat();
         let call = format!("f{}({})", helper.0, arguments.join(", "));
         self.deliver(result.map(Target::Variable).as_ref(), &call);
+    }
+
+    fn atomic(&mut self, atomic: &Atomic, result: Option<&Target>) {
+        let (AtomicOp::CompareExchange { weak, .. }, Some(ty), true) =
+            (atomic.op, atomic.element(), atomic.family.exchanges_in_place())
+        else {
+            return self.deliver(result, &self.atomic_call(atomic));
+        };
+        let (seen, ty_name) = (self.temporary("seen"), type_name(ty));
+        let operands = self.list(&atomic.operands);
+        self.line(format!("{ty_name} {seen} = {};", operands[0]));
+        if weak {
+            // A weak one may fail for no reason, as when a neighbouring byte changes.
+            let [place, expected, desired] =
+                ["place", "expected", "desired"].map(|it| seen.replace("seen", it));
+            self.line(format!("{ty_name} {expected} = {seen}, {desired} = {};", operands[1]));
+            self.line(format!(
+                "auto {place} = {};",
+                self.pointer(&atomic.pointer, atomic.volatile).text
+            ));
+            let call =
+                self.dialect.atomic(self, atomic, Pointer::Saved(&place), &[seen.clone(), desired]);
+            self.line(format!("while (!{call} &&"));
+            self.line(format!(
+                "       {} == {}) {{}}",
+                self.bits_of(&seen, ty),
+                self.bits_of(&expected, ty)
+            ));
+        } else {
+            let operands = [seen.clone(), operands[1].clone()];
+            self.deliver(None, &self.dialect.atomic(self, atomic, Pointer::Own, &operands));
+        }
+        if result.is_some() {
+            self.deliver(result, &seen);
+        }
+    }
+
+    fn atomic_call(&self, atomic: &Atomic) -> String {
+        self.dialect.atomic(self, atomic, Pointer::Own, &self.list(&atomic.operands))
+    }
+
+    /// A variable as an integer, since a compare-exchange compares floats by their bits.
+    fn bits_of(&self, name: &str, ty: Scalar) -> String {
+        match ty.is_float() {
+            true => self.dialect.function(Op::BitCast(ty.carrier()), ty, &[name.into()]),
+            false => name.into(),
+        }
+    }
+
+    /// The value of each of an image's `channels`, in a store that zeroes those that `mask` omits.
+    pub(super) fn whole_texel(
+        &self,
+        channels: u8,
+        mask: ChannelMask,
+        values: &[Expr],
+    ) -> Vec<String> {
+        let zero = values[0].ty().and_then(|it| it.scalar()).map(|ty| Expr::whole(ty, 0));
+        let value = |channel| mask.channels().position(|it| it == channel).map(|at| &values[at]);
+        self.list((0..channels.into()).filter_map(|channel| value(channel).or(zero.as_ref())))
     }
 }

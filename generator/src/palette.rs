@@ -1,0 +1,35 @@
+//! What generated kernels may be made of.
+
+use std::collections::BTreeSet;
+
+use crate::syntax::Language;
+use crate::{Capabilities, Capability, Feature};
+
+/// The part of the kernel language that the generator may use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Palette {
+    /// What kernels are written in.
+    pub language: Language,
+    /// What the compilers have of it.
+    pub capabilities: Capabilities,
+    /// The features to leave out.
+    pub without: BTreeSet<Feature>,
+    /// Whether floats are kept to small whole numbers, for a compiler that may regroup arithmetic.
+    pub small_floats: bool,
+}
+
+impl Palette {
+    /// All of `language`.
+    pub fn full(language: Language) -> Self {
+        Self::of(language, Capability::all(language))
+    }
+
+    /// All of `language` that needs only `capabilities`.
+    pub fn of(language: Language, capabilities: Capabilities) -> Self {
+        Self { language, capabilities, without: BTreeSet::new(), small_floats: false }
+    }
+
+    pub(crate) fn has(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability)
+    }
+}

@@ -1,0 +1,346 @@
+//! Prints a kernel as source. What all the languages share is C++, and is here; each [`Dialect`]
+//! spells the rest.
+
+mod expr;
+mod hip;
+mod hip_api;
+mod locals;
+mod stmt;
+mod sycl;
+
+use std::collections::BTreeSet;
+
+pub use expr::{literal, type_name};
+pub use hip::scope_argument;
+
+use crate::syntax::{
+    Array, ArrayId, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Fence, Helper, Id,
+    ImageId, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Variable,
+};
+use locals::Locals;
+
+/// A printed kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// A whole translation unit.
+    pub text: String,
+    /// The kernel's symbol in the compiler's output.
+    pub symbol: String,
+    /// The line, from 1, of each of [`Kernel::statements`].
+    pub statement_lines: Vec<usize>,
+    /// The lines inside the braces of the kernel and its helpers.
+    pub body_lines: usize,
+}
+
+/// What one language spells in its own way.
+trait Dialect {
+    /// The lines that what `kernel` uses needs before it, in paragraphs.
+    fn declarations(&self, _kernel: &Kernel) -> Vec<Vec<String>> {
+        Vec::new()
+    }
+
+    /// What stands between `static` and a helper's type, with a space after it.
+    fn helper_attributes(&self, inlining: Inlining) -> &'static str;
+
+    /// The type and name of each parameter through which a function reaches all but arrays.
+    fn context(&self, captures: &Captures) -> Vec<(&'static str, String)>;
+
+    /// Prints the kernel's own function.
+    fn entry(&self, printer: &mut Printer, name: &str);
+
+    /// The symbol of the kernel `name`, in a namespace of that name if it is `enclosed`.
+    fn symbol(&self, name: &str, _enclosed: bool) -> String {
+        name.into()
+    }
+
+    /// An expression for an id, unless the language leaves it to be computed from the others.
+    fn id(&self, id: Id, kernel: &Kernel) -> Option<&'static str>;
+
+    fn barrier(&self) -> &'static str;
+
+    fn fence(&self, fence: Fence) -> String;
+
+    /// An operation that C++ has no operator for, on a first operand of type `ty`.
+    fn function(&self, op: Op, ty: Scalar, arguments: &[String]) -> String;
+
+    /// An atomic, given what follows its pointer. A compare-exchange that works
+    /// [in place](Family::exchanges_in_place) is given the name of its variable.
+    fn atomic(
+        &self,
+        printer: &Printer,
+        atomic: &Atomic,
+        pointer: Pointer,
+        operands: &[String],
+    ) -> String;
+
+    fn image_load(
+        &self,
+        printer: &mut Printer,
+        texel: &TexelRef,
+        mask: ChannelMask,
+        results: &[Variable],
+    );
+
+    fn image_store(
+        &self,
+        printer: &mut Printer,
+        texel: &TexelRef,
+        mask: ChannelMask,
+        values: &[Expr],
+    );
+}
+
+/// Where an atomic finds its address.
+#[derive(Clone, Copy)]
+enum Pointer<'a> {
+    /// In its own expression.
+    Own,
+    /// In a variable of this name.
+    Saved(&'a str),
+}
+
+impl Language {
+    fn dialect(self) -> &'static dyn Dialect {
+        match self {
+            Self::Hip => &hip::Hip,
+            Self::HipApi => &hip_api::HipApi,
+            Self::Sycl => &sycl::Sycl,
+        }
+    }
+
+    /// What every file in it starts with.
+    pub fn header(self) -> &'static str {
+        match self {
+            Self::Hip => "",
+            Self::HipApi => "#include <hip/hip_runtime.h>\n\n",
+            Self::Sycl => "#include <sycl/sycl.hpp>\n\n",
+        }
+    }
+
+    /// The extension of its files.
+    pub fn extension(self) -> &'static str {
+        if self == Self::Sycl { "cpp" } else { "hip" }
+    }
+}
+
+impl Kernel {
+    /// Prints a valid kernel under `name`, for a file of its own.
+    pub fn print(&self, name: &str) -> Source {
+        let Printer { lines, mut statement_lines, body_lines, dialect, .. } =
+            Printer::of(self, name);
+        let header = self.language.header();
+        statement_lines.iter_mut().for_each(|line| *line += header.lines().count());
+        let text = format!("{header}{}\n", lines.join("\n"));
+        Source { text, symbol: dialect.symbol(name, false), statement_lines, body_lines }
+    }
+
+    /// Its symbol and its source in a namespace called `name`. Kernels of different names can then
+    /// share a file and nothing more.
+    pub fn print_enclosed(&self, name: &str) -> (String, String) {
+        let (header, definitions) = (self.language.header(), self.definitions(name));
+        let symbol = self.language.dialect().symbol(name, true);
+        (symbol, format!("{header}namespace {name} {{\n{definitions}}}\n"))
+    }
+
+    /// All of its source but the header.
+    pub(crate) fn definitions(&self, name: &str) -> String {
+        Printer::of(self, name).lines.join("\n") + "\n"
+    }
+}
+
+/// What the source calls an array.
+pub fn array_name(id: ArrayId, array: &Array) -> String {
+    let role = match array.space {
+        Space::Global(Contents::Blank) => "out",
+        Space::Global(_) => "buf",
+        Space::Lds => "lds",
+        Space::Private => "own",
+    };
+    format!("{role}{}", id.0)
+}
+
+/// What the source calls an image.
+pub fn image_name(language: Language, ImageId(id): ImageId) -> String {
+    if language.is_bare() { format!("images[{id}]") } else { format!("image{id}") }
+}
+
+/// The builtin or function of `family` that does `op` on `ty`.
+pub fn atomic_name(family: Family, op: AtomicOp, ty: Scalar) -> String {
+    match family {
+        _ if family.is_builtin() => hip::atomic_builtin(family, op, ty),
+        Family::Sycl | Family::SyclGlobal | Family::SyclLocal => sycl::atomic_name(family, op),
+        _ => hip_api::atomic_function(family, op),
+    }
+}
+
+struct Printer<'a> {
+    kernel: &'a Kernel,
+    dialect: &'static dyn Dialect,
+    lines: Vec<String>,
+    depth: usize,
+    statement_lines: Vec<usize>,
+    body_lines: usize,
+    locals: Locals,
+    temporaries: usize,
+}
+
+/// What a function reaches beyond its own variables. A helper receives it after its parameters.
+struct Captures {
+    arrays: BTreeSet<ArrayId>,
+    images: BTreeSet<ImageId>,
+    /// Whether it asks where its thread is, or works with other threads.
+    thread: bool,
+}
+
+impl<'a> Printer<'a> {
+    fn of(kernel: &'a Kernel, name: &str) -> Self {
+        let dialect = kernel.language.dialect();
+        let mut printer = Self {
+            kernel,
+            dialect,
+            lines: Vec::new(),
+            depth: 0,
+            statement_lines: Vec::new(),
+            body_lines: 0,
+            locals: Locals::default(),
+            temporaries: 0,
+        };
+        dialect.declarations(kernel).into_iter().for_each(|it| printer.paragraph(it));
+        for (index, helper) in kernel.helpers.iter().enumerate() {
+            printer.helper(index, helper);
+        }
+        printer.locals = Locals::of(&[], &kernel.body);
+        dialect.entry(&mut printer, name);
+        printer
+    }
+
+    fn line(&mut self, text: impl AsRef<str>) {
+        let line = format!("{}{}", "  ".repeat(self.depth), text.as_ref());
+        self.lines.push(line.trim_end().into());
+    }
+
+    fn paragraph(&mut self, lines: Vec<String>) {
+        if !lines.is_empty() {
+            self.lines.extend(lines);
+            self.line("");
+        }
+    }
+
+    fn temporary(&mut self, stem: &str) -> String {
+        self.temporaries += 1;
+        format!("{stem}{}", self.temporaries - 1)
+    }
+
+    fn array(&self, id: ArrayId) -> String {
+        array_name(id, &self.kernel[id])
+    }
+
+    fn captures(&self, helper: &Helper) -> Captures {
+        let reached = self.kernel.reachable(&helper.body);
+        let nodes = || reached.iter().flat_map(|stmt| stmt.operands()).flat_map(Expr::nodes);
+        let arrays = nodes().filter_map(|node| match node {
+            Expr::Array(array) => Some(array.id),
+            _ => None,
+        });
+        Captures {
+            arrays: arrays.collect(),
+            images: reached.iter().filter_map(|it| Some(it.texel()?.image)).collect(),
+            thread: reached.contains(&&Stmt::Barrier)
+                || nodes().any(|it| matches!(it, Expr::Id(_)) || it.is_wave_operation()),
+        }
+    }
+
+    /// The declaration and the name of each parameter that passes `captures`.
+    fn parameters(&self, captures: &Captures) -> (Vec<String>, Vec<String>) {
+        let arrays = captures.arrays.iter();
+        let arrays =
+            arrays.map(|&id| (format!("{}*", type_name(self.kernel[id].element)), self.array(id)));
+        let context =
+            self.dialect.context(captures).into_iter().map(|(ty, name)| (ty.into(), name));
+        arrays.chain(context).map(|(ty, name)| (format!("{ty} {name}"), name)).unzip()
+    }
+
+    /// [`Printer::parameters`] for what the host passes.
+    fn kernel_parameters(&self) -> (Vec<String>, Vec<String>) {
+        self.parameters(&Captures {
+            arrays: self.kernel.buffers().map(|(id, _)| id).collect(),
+            images: (0..self.kernel.images.len() as u16).map(ImageId).collect(),
+            thread: false,
+        })
+    }
+
+    fn helper(&mut self, index: usize, helper: &Helper) {
+        self.locals = Locals::of(&helper.parameters, &helper.body);
+        let attributes = self.dialect.helper_attributes(helper.inlining);
+        let own = helper.parameters.iter().map(|&it| self.locals.declaration(it));
+        let parameters = own.chain(self.parameters(&self.captures(helper)).0).collect();
+        let result = type_name(helper.result);
+        self.header(&format!("static {attributes}{result} f{index}"), parameters);
+        self.body(&[], &helper.body);
+        self.line("");
+    }
+
+    /// Prints the kernel's body. `in_lds` declares an array in LDS, given its type, name and length.
+    fn kernel_body(&mut self, in_lds: impl Fn(&str, &str, u32) -> String) {
+        let kernel = self.kernel;
+        let declarations = kernel.arrays().filter_map(|(id, array)| {
+            let (ty, name) = (type_name(array.element), self.array(id));
+            match array.space {
+                Space::Global(_) => None,
+                Space::Lds => Some(in_lds(ty, &name, array.len)),
+                Space::Private => Some(format!("{ty} {name}[{}] = {{}};", array.len)),
+            }
+        });
+        self.body(&declarations.collect::<Vec<_>>(), &kernel.body);
+    }
+
+    fn header(&mut self, start: &str, parameters: Vec<String>) {
+        const PER_LINE: usize = 4;
+        if parameters.len() <= PER_LINE {
+            return self.line(format!("{start}({}) {{", parameters.join(", ")));
+        }
+        self.line(format!("{start}("));
+        let rows: Vec<String> = parameters.chunks(PER_LINE).map(|row| row.join(", ")).collect();
+        let text = rows.join(",\n") + ") {";
+        text.lines().for_each(|row| self.line(format!("    {row}")));
+    }
+
+    fn body(&mut self, arrays: &[String], body: &[Stmt]) {
+        let first_line = self.lines.len();
+        self.depth += 1;
+        self.thread_ids(body);
+        arrays.iter().for_each(|declaration| self.line(declaration));
+        for variable in self.locals.hoisted() {
+            self.line(format!("{} = 0;", self.locals.declaration(variable)));
+        }
+        body.iter().for_each(|stmt| self.statement(stmt));
+        self.depth -= 1;
+        self.body_lines += self.lines.len() - first_line;
+        self.line("}");
+    }
+
+    fn thread_ids(&mut self, body: &[Stmt]) {
+        let uses = |id| {
+            let operands = crate::syntax::statements(body).flat_map(Stmt::operands);
+            operands.flat_map(Expr::nodes).any(|node| *node == Expr::Id(id))
+        };
+        let (dialect, kernel) = (self.dialect, self.kernel);
+        let part = |id| if uses(id) { Some(id_name(id)) } else { dialect.id(id, kernel) };
+        for id in [Id::Item, Id::Group, Id::Global].into_iter().filter(|&id| uses(id)) {
+            let computed = || {
+                let [item, group] = [Id::Item, Id::Group].map(|it| part(it).unwrap_or_default());
+                format!("{group} * {} + {item}", kernel.grid.block)
+            };
+            let value = dialect.id(id, kernel).map_or_else(computed, Into::into);
+            self.line(format!("unsigned {} = {value};", id_name(id)));
+        }
+    }
+}
+
+fn id_name(id: Id) -> &'static str {
+    match id {
+        Id::Item => "t",
+        Id::Group => "group",
+        Id::Global => "g",
+    }
+}

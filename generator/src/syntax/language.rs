@@ -1,0 +1,80 @@
+//! The source languages, and what each can say.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Collective, Family, FenceSpelling, Op, Scalar};
+
+/// A way to write a kernel.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Language {
+    /// HIP with clang's builtins and no header.
+    #[default]
+    Hip,
+    /// HIP with the functions of `<hip/hip_runtime.h>`.
+    HipApi,
+    /// SYCL 2020, with DPC++'s extensions for ballot and images.
+    Sycl,
+}
+
+impl Language {
+    /// Its families of atomics, the most usual first.
+    pub fn families(self) -> &'static [Family] {
+        use Family::{
+            Amdgcn, AmdgcnLds, Api, ApiSafe, ApiSystem, ApiUnsafe, Gnu, Hip, Scoped, Sycl,
+            SyclGlobal, SyclLocal, Sync,
+        };
+        match self {
+            Self::Hip => &[Hip, Scoped, Gnu, Sync, Amdgcn, AmdgcnLds],
+            Self::HipApi => &[Api, ApiSystem, ApiUnsafe, ApiSafe],
+            Self::Sycl => &[SyclGlobal, SyclLocal, Sycl],
+        }
+    }
+
+    /// Its fences, the most usual first.
+    pub fn fences(self) -> &'static [FenceSpelling] {
+        match self {
+            Self::Hip => &[FenceSpelling::Amdgcn, FenceSpelling::Gnu, FenceSpelling::Scoped],
+            Self::HipApi => &[FenceSpelling::Api],
+            Self::Sycl => &[FenceSpelling::Sycl],
+        }
+    }
+
+    /// Whether it has `op` for a first operand of type `ty`.
+    pub fn has_operation(self, op: Op, ty: Scalar) -> bool {
+        use Collective::{ExclusiveScan, InclusiveScan, Reduce};
+        match (self, op) {
+            (_, Op::ReadFirstLane | Op::ReadLane | Op::Permute) => self == Self::Hip,
+            (Self::Hip, Op::Collective(_))
+            | (Self::HipApi, Op::Collective(Reduce(_) | InclusiveScan(_) | ExclusiveScan(_)))
+            | (Self::HipApi, Op::ByteSwap | Op::RotateLeft)
+            | (Self::Sycl, Op::ByteSwap | Op::BitReverse) => false,
+            (Self::HipApi, Op::Collective(_)) => ty == Scalar::Bool || !ty.promotes(),
+            _ => true,
+        }
+    }
+
+    /// Whether it reaches LLVM's intrinsics directly. The others go through a library, which has no
+    /// `_Float16`, no image atomics and no channels beyond an image's own.
+    pub fn is_bare(self) -> bool {
+        self == Self::Hip
+    }
+
+    /// Whether a wave operation is undefined unless every lane of the wave takes part.
+    pub fn needs_whole_waves(self) -> bool {
+        self == Self::Sycl
+    }
+}

@@ -1,0 +1,52 @@
+//! `wavesmith crosscheck`.
+
+use anyhow::{Context, Result};
+use wavesmith::crosscheck::{Disagreement, crosscheck};
+use wavesmith_toolchain::Lang;
+
+use super::matrix::CompilerArgs;
+use super::{Status, show};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It runs generated SYCL kernels with sub-groups of 64, and exits with 1 if a result differs."
+)]
+pub struct Args {
+    /// Decides every kernel and input
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How many kernels to run
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
+    kernels: u64,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    compilers: CompilerArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let dpcpp = self.compilers.named()?.into_iter().find(|it| it.speaks(Lang::Sycl));
+        let dpcpp =
+            dpcpp.context("this needs DPC++ and its CPU device. Use --compiler dpcpp@2025.3.2.")?;
+        let tally = crosscheck(&dpcpp, self.seed, self.kernels, &|done| {
+            eprintln!("{done} of {} kernels", self.kernels)
+        })?;
+        if self.json {
+            show(serde_json::to_string_pretty(&tally)?)?;
+        } else {
+            for Disagreement { index, detail, source } in &tally.disagreements {
+                show(format!("// Kernel {index}: {detail}\n{source}"))?;
+            }
+            show(format!(
+                "Seed {}: {} kernels agree, {} differ, and {} are undefined on every input.",
+                self.seed,
+                tally.agreed,
+                tally.disagreements.len(),
+                tally.undefined
+            ))?;
+        }
+        Ok(Status::of(!tally.disagreements.is_empty(), tally.agreed == 0))
+    }
+}

@@ -1,0 +1,166 @@
+//! An outside check of our own semantics: generated SYCL kernels run on DPC++'s CPU device, and
+//! must leave what the reference evaluator says.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use wavesmith_device::{Argument, Execution, Word};
+use wavesmith_generator::syntax::Language;
+use wavesmith_generator::{Feature, Palette};
+use wavesmith_oracle::{Examiner, Policy, Stage, Trial};
+use wavesmith_toolchain::{Compiler, Config, CpuProgram, Lang};
+
+use crate::point::{enclosed_name, units};
+use crate::{KERNEL_NAME, Point, Specimen};
+
+const HARNESS: &str = include_str!("harness.cpp");
+const KERNELS_PER_PROGRAM: u64 = 100;
+/// The CPU device has no bindless images. It also runs a group's sub-groups one after another, so
+/// that one which waits for another's message may wait for ever.
+const NOT_ON_THE_CPU: [Feature; 2] = [Feature::Images, Feature::Messages];
+
+/// What came of a cross-check.
+#[derive(Debug, Default, Serialize)]
+pub struct Tally {
+    /// The version of this JSON.
+    format: u32,
+    /// The kernels whose results are all allowed.
+    pub agreed: u64,
+    /// Those that have no input to be run on.
+    pub undefined: u64,
+    /// The others.
+    pub disagreements: Vec<Disagreement>,
+}
+
+/// A kernel on which the CPU device and the reference differ.
+#[derive(Debug, Serialize)]
+pub struct Disagreement {
+    /// Its index.
+    pub index: u64,
+    /// The first difference.
+    pub detail: String,
+    /// The kernel.
+    pub source: String,
+}
+
+/// Runs the first `kernels` of `seed`, and tells `progress` how many are done.
+pub fn crosscheck(
+    dpcpp: &Compiler,
+    seed: u64,
+    kernels: u64,
+    progress: &dyn Fn(u64),
+) -> Result<Tally> {
+    let config = Config { lang: Lang::Sycl, ..Config::default() };
+    let point =
+        Point { compiler: dpcpp.clone(), config, policy: Arc::new(Policy::built_in().clone()) };
+    let mut tally = Tally { format: 1, ..Tally::default() };
+    for first in (0..kernels).step_by(KERNELS_PER_PROGRAM as usize) {
+        let indices = first..kernels.min(first + KERNELS_PER_PROGRAM);
+        check_program(&point, seed, indices.clone(), &mut tally)?;
+        progress(indices.end);
+    }
+    Ok(tally)
+}
+
+fn check_program(point: &Point, seed: u64, indices: Range<u64>, tally: &mut Tally) -> Result<()> {
+    let palette = Palette { without: NOT_ON_THE_CPU.into(), ..Palette::full(Language::Sycl) };
+    let specimens: Vec<Specimen> =
+        indices.clone().map(|it| Specimen::draw(seed, it, &palette)).collect();
+    let units = units(indices.start, specimens.iter().map(|it| &it.kernel));
+    let launches: String =
+        indices.clone().map(|it| format!("runner({}::launch),\n", enclosed_name(it))).collect();
+    let source = units.iter().map(|it| &*it.source).collect::<String>()
+        + &HARNESS.replace("LAUNCHES", &launches);
+    let program = match point.compiler.build_for_cpu(&source)? {
+        Ok(program) => program,
+        Err(failure) => {
+            bail!("{} cannot build for the CPU device:\n{}", point.compiler.name(), failure.stderr)
+        }
+    };
+    let mut examiners: Vec<_> =
+        specimens.iter().map(|it| Examiner::new(&it.kernel, &it.inputs)).collect();
+    let trials: Vec<Vec<&dyn Trial>> =
+        examiners.iter_mut().map(|it| it.trials(point.target())).collect();
+    let outcomes = run_all(&program, &trials)?;
+    for ((index, specimen), (trials, outcome)) in
+        indices.zip(&specimens).zip(trials.iter().zip(outcomes))
+    {
+        match outcome {
+            _ if trials.is_empty() => tally.undefined += 1,
+            None => tally.agreed += 1,
+            Some(detail) => tally.disagreements.push(Disagreement {
+                index,
+                detail,
+                source: specimen.kernel.print(KERNEL_NAME).text,
+            }),
+        }
+    }
+    Ok(())
+}
+
+/// For each kernel, its first difference. After one that kills the program, the rest run in another.
+fn run_all(program: &CpuProgram, kernels: &[Vec<&dyn Trial>]) -> Result<Vec<Option<String>>> {
+    let mut outcomes = Vec::new();
+    while outcomes.len() < kernels.len() {
+        let rest = kernels.iter().enumerate().skip(outcomes.len());
+        let requests = rest
+            .clone()
+            .flat_map(|(at, trials)| trials.iter().flat_map(move |it| request(at, *it)));
+        let output = program.run(&requests.collect::<Vec<u8>>())?;
+        let said = || {
+            output
+                .stderr
+                .lines()
+                .find(|it| !it.trim().is_empty())
+                .unwrap_or("no message")
+                .to_owned()
+        };
+        let mut results = output.stdout.strip_prefix(b"ready\n").with_context(|| {
+            format!("DPC++ has no CPU device here ({}). Use --compiler dpcpp@2025.3.2.", said())
+        })?;
+        for (_, trials) in rest {
+            let executions = trials.iter().map(|it| Some((it, execution(*it, &mut results)?)));
+            let Some(executions) = executions.collect::<Option<Vec<_>>>() else {
+                outcomes.push(Some(format!(
+                    "the CPU device ended with {:?}: {}",
+                    output.exit,
+                    said()
+                )));
+                break;
+            };
+            let mut symptoms = executions
+                .iter()
+                .filter_map(|(trial, it)| trial.account(Stage::Isa, it).outcome.ok()?);
+            outcomes.push(symptoms.next().map(|it| it.detail));
+        }
+    }
+    Ok(outcomes)
+}
+
+fn buffers(trial: &dyn Trial) -> impl Iterator<Item = &[u8]> {
+    trial.launch().arguments.iter().filter_map(|it| match it {
+        Argument::Buffer(buffer) => Some(&buffer.bytes[..]),
+        _ => None,
+    })
+}
+
+/// What the harness reads: the kernel's position, and then each buffer after its length.
+fn request(position: usize, trial: &dyn Trial) -> Vec<u8> {
+    let number = |it: usize| (it as u64).to_le_bytes();
+    let buffers =
+        buffers(trial).flat_map(|it| number(it.len()).into_iter().chain(it.iter().copied()));
+    number(position).into_iter().chain(buffers).collect()
+}
+
+/// The reference's execution, with the next buffers of `results` in place of its own.
+fn execution(trial: &dyn Trial, results: &mut &[u8]) -> Option<Execution> {
+    let mut execution = trial.reference().clone();
+    for (first, view) in buffers(trial).zip(trial.views()) {
+        for (address, &byte) in (view.address..).zip(results.split_off(..first.len())?) {
+            execution.memory.store(address, 1, Word::exact(byte.into())).ok()?;
+        }
+    }
+    Some(execution)
+}

@@ -1,0 +1,126 @@
+//! SYCL through the real DPC++. All of it is in the slow tier.
+
+mod common;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use common::{Ended, ONE_CONFIGURATION, campaign, check, folder, path_of, read, wavesmith};
+use wavesmith::{Axes, Finding, Matrix, Schedule};
+use wavesmith_isa::CodeObject;
+use wavesmith_toolchain::{Compiler, Config, Lang, Silent, Store};
+
+const DPCPP: &str = "dpcpp@2025.3.2";
+
+fn dpcpp() -> Compiler {
+    let spec = DPCPP.parse().expect("a release");
+    Store::user().and_then(|store| store.resolve(&spec, &Silent)).expect("a compiler")
+}
+
+fn sycl() -> Config {
+    Config { lang: Lang::Sycl, ..Config::default() }
+}
+
+/// Has the driver itself build `source` as a shared library, and gives the library.
+fn shared_library(source: &Path) -> Vec<u8> {
+    let (dpcpp, file) = (dpcpp(), source.to_string_lossy());
+    let argv = dpcpp.commands(&sycl(), &file).direct.argv;
+    let built = dpcpp.run(argv[1..].iter().chain(&dpcpp.locations(&sycl())), &[]).expect("a start");
+    assert!(built.success(), "{}", built.stderr);
+    std::fs::read(source.with_extension("so")).expect("a library")
+}
+
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn a_campaign_finds_the_faults_of_libspirv_and_reports_them() {
+    let out = folder();
+    let options =
+        format!("--compiler {DPCPP} --seed 1 --kernels 96 --no-reduce {ONE_CONFIGURATION}");
+    let ended = campaign(&options, out.path());
+    assert_eq!(ended.json()["inconclusive"], 0, "{ended:#?}");
+    let findings = ended.findings();
+    let known = |name: &str| findings.iter().find(|it| it["known"]["name"] == name);
+    for name in ["sycl-fadd-unsafe-by-default", "sycl-fmax-drops-order", "sycl-fmin-early-exit"] {
+        assert!(known(name).is_some(), "{name}: {findings:#?}");
+    }
+
+    let finding = path_of(known("sycl-xor-scope-swapped").unwrap());
+    assert_eq!(wavesmith("reduce", &[&finding]).code, 1);
+    let reduced = Finding::load(&finding).unwrap();
+    assert!(reduced.case.kernel.print("k").body_lines <= 4, "{}", read(&finding, "kernel.cpp"));
+    assert!(read(&finding, "report.md").starts_with("# [SYCL] "));
+    assert_eq!(Ended::of(&duct::cmd!(finding.join("repro.sh"))).code, 1);
+    assert!(shared_library(&finding.join("main.cpp")).starts_with(b"\x7fELF"));
+}
+
+/// We run the driver's jobs ourselves, and join the modules that `sycl-post-link` has split.
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn our_route_gives_the_machine_code_that_the_driver_does() {
+    let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
+    let schedule = Schedule::new(&matrix).unwrap();
+    let kernels = (0..24).map(|it| schedule.draw(1, it).kernel.print_enclosed(&format!("k{it}")));
+    let (symbols, source): (Vec<String>, String) = kernels.unzip();
+    let ours = dpcpp().compile(&source, &sycl()).unwrap().object.unwrap().unwrap();
+    let ours = CodeObject::load(&ours).unwrap();
+
+    let folder = folder();
+    std::fs::write(folder.path().join("batch.cpp"), source).unwrap();
+    let library = shared_library(&folder.path().join("batch.cpp"));
+    let starts = (1..library.len()).filter(|&at| library[at..].starts_with(b"\x7fELF"));
+    let theirs: Vec<CodeObject> =
+        starts.filter_map(|at| CodeObject::load(&library[at..]).ok()).collect();
+    assert!(theirs.len() > 1, "nothing was split, so nothing was joined");
+    let differs = |symbol: &&String| {
+        let real = theirs.iter().find_map(|it| it.kernel(symbol).ok()).unwrap();
+        real.digest() != ours.kernel(symbol).unwrap().digest()
+    };
+    assert_eq!(symbols.iter().filter(differs).collect::<BTreeSet<_>>(), BTreeSet::new());
+}
+
+/// As in a source build: `clang++` beside its tools, and no library in a place that we know.
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn a_relocated_build_works_with_its_libraries_named() {
+    let (dpcpp, store) = (dpcpp(), Store::user().unwrap());
+    let root = dpcpp.path().ancestors().nth(2).unwrap();
+    // Hard links need the cache's own file system.
+    let elsewhere = tempfile::Builder::new().prefix("a build ").tempdir_in(store.dir()).unwrap();
+    let [build, libraries, libspirv] =
+        ["build", "rocm", "libspirv"].map(|it| elsewhere.path().join(it));
+    duct::cmd!("cp", "-al", root, &build).run().unwrap();
+    std::fs::rename(build.join("lib/amdgcn/bitcode"), &libraries).unwrap();
+    std::fs::rename(build.join("lib/clc"), &libspirv).unwrap();
+
+    let case = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("corpus/cases/sycl-xor-scope-swapped/kernel.cpp");
+    let libspirv = libspirv.join("remangled-l64-signed_char.libspirv-amdgcn-amd-amdhsa.bc");
+    let line = format!("check --json --fp-model precise {ONE_CONFIGURATION} --compiler");
+    let common: [&Path; 4] = [&build.join("bin/icpx"), "--libspirv".as_ref(), &libspirv, &case];
+    // A ROCm with nothing in it keeps the system's libraries out.
+    for (option, path) in
+        [("--device-libs", libraries.as_path()), ("--rocm-path", elsewhere.path())]
+    {
+        let ended = wavesmith(&line, &[&common[..], &[option.as_ref(), path]].concat());
+        let rules: Vec<_> = ended.findings().iter().map(|it| it["rule"].clone()).collect();
+        assert_eq!(rules, ["narrower-scope"], "{option}: {ended:#?}");
+    }
+}
+
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn check_passes_a_right_kernel_with_local_memory() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kernels/histogram.cpp");
+    let options = format!(
+        "--json --compiler {DPCPP} --fp-model precise --kernel histogram {ONE_CONFIGURATION}"
+    );
+    let ended = check(&options, &file, None);
+    assert_eq!((ended.code, &ended.json()["inconclusive"]), (0, &0.into()), "{ended:#?}");
+}
+
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn the_cpu_device_agrees_with_the_reference() {
+    let ended = wavesmith(&format!("crosscheck --json --compiler {DPCPP} --kernels 20"), &[]);
+    assert_eq!((ended.code, &ended.json()["agreed"]), (0, &20.into()), "{ended:#?}");
+}

@@ -1,0 +1,66 @@
+//! Runs a SYCL program on the CPU device that comes with DPC++.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::{Compiler, Config, Error, Failure, Lang, Limits, Output, Step, process};
+
+/// The device compiles every kernel as the program runs, on a thread for each core.
+const LIMITS: Limits = Limits { time: Duration::from_secs(600), memory: u64::MAX };
+
+/// A SYCL program, built for the CPU.
+#[derive(Debug)]
+pub struct CpuProgram<'a> {
+    compiler: &'a Compiler,
+    folder: tempfile::TempDir,
+}
+
+impl Compiler {
+    /// Builds `source`, which has a `main`, with exact floating-point arithmetic.
+    pub fn build_for_cpu(&self, source: &str) -> Result<Result<CpuProgram<'_>, Failure>, Error> {
+        let folder = tempfile::tempdir().map_err(|it| self.io_error(it))?;
+        let file = folder.path().join("main.cpp");
+        // The host's compile reads it too, so it cannot be a stream.
+        std::fs::write(&file, source).map_err(|it| self.io_error(it))?;
+        let config = Config { lang: Lang::Sycl, ..Config::default() };
+        let mut arguments = [self.locations(&config), self.float_options(&config)].concat();
+        let [file, program] =
+            [&file, &folder.path().join("main")].map(|it| it.display().to_string());
+        let host = format!("--target={}", self.host_triple(&config));
+        arguments.extend(
+            [
+                "-fsycl",
+                "-fsycl-device-code-split=per_kernel",
+                "-w",
+                "-O1",
+                "-Xarch_host",
+                "-O0",
+                &host,
+                &file,
+                "-o",
+                &program,
+            ]
+            .map(String::from),
+        );
+        let output =
+            process::run_with(&[("TMPDIR", folder.path())], self.path(), arguments, &[], LIMITS)?;
+        Ok(match output.success() {
+            true => Ok(CpuProgram { compiler: self, folder }),
+            false => Err(Failure::new(Step::FrontEnd, source, &output)),
+        })
+    }
+}
+
+impl CpuProgram<'_> {
+    /// Runs it on `input`.
+    pub fn run(&self, input: &[u8]) -> Result<Output, Error> {
+        let root = self.compiler.root();
+        let (libraries, vendors) = (root.join("lib"), root.join("etc/OpenCL/vendors"));
+        let mut variables = vec![("ONEAPI_DEVICE_SELECTOR", Path::new("opencl:cpu"))];
+        // Any other installation relies on the user's own environment.
+        if vendors.is_dir() {
+            variables.extend([("LD_LIBRARY_PATH", &*libraries), ("OCL_ICD_VENDORS", &*vendors)]);
+        }
+        process::run_with(&variables, &self.folder.path().join("main"), [""; 0], input, LIMITS)
+    }
+}
