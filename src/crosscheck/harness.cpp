@@ -1,5 +1,7 @@
 // Reads launches from standard input, and writes the buffers that each leaves to standard output.
 
+#include <unistd.h>
+
 #include <cstdint>
 #include <cstdio>
 #include <functional>
@@ -7,6 +9,9 @@
 #include <vector>
 
 namespace harness {
+
+// A launch takes a fraction of a second, with its compile.
+constexpr unsigned seconds_for_a_launch = 30;
 
 struct Buffer {
   void* data;
@@ -51,5 +56,8 @@ int main() {
   sycl::queue queue(sycl::cpu_selector_v);
   std::puts("ready");
   std::fflush(stdout);
-  for (uint64_t position; harness::read_number(position);) harness::runners[position](queue);
+  for (uint64_t position; harness::read_number(position);) {
+    alarm(harness::seconds_for_a_launch);
+    harness::runners[position](queue);
+  }
 }

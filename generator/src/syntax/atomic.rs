@@ -216,6 +216,11 @@ impl Family {
                         AtomicOp::Load | AtomicOp::Store => false,
                     }
                 }
+                // SYCL defines `+=` as `fetch_add(x) + x`, of which only the first half wraps.
+                (
+                    Self::Sycl | Self::SyclGlobal | Self::SyclLocal,
+                    AtomicOp::Update(Add | Sub, Yield::New),
+                ) if ty.is_signed() => false,
                 (Self::Sycl | Self::SyclGlobal | Self::SyclLocal, _) => {
                     word && !matches!(
                         op,
