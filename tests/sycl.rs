@@ -8,7 +8,8 @@ use std::path::Path;
 use common::{Ended, ONE_CONFIGURATION, campaign, check, folder, path_of, read, wavesmith};
 use wavesmith::{Axes, Finding, Matrix, Schedule};
 use wavesmith_isa::CodeObject;
-use wavesmith_toolchain::{Compiler, Config, Lang, Silent, Store};
+use wavesmith_oracle::Oracle;
+use wavesmith_toolchain::{Arch, Compiler, Config, Lang, OptLevel, Silent, Store};
 
 const DPCPP: &str = "dpcpp@2025.3.2";
 
@@ -76,6 +77,17 @@ fn our_route_gives_the_machine_code_that_the_driver_does() {
         real.digest() != ours.kernel(symbol).unwrap().digest()
     };
     assert_eq!(symbols.iter().filter(differs).collect::<BTreeSet<_>>(), BTreeSet::new());
+}
+
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn an_unoptimised_retry_loop_of_libspirv_is_not_taken_for_endless() {
+    let case = serde_json::from_str(include_str!("cases/contended-library-loop.json")).unwrap();
+    let config = Config { arch: Arch::Gfx900, opt: OptLevel::O0, ..sycl() };
+    let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
+    let verdict = matrix.points(&[config])[0].examine(&case).unwrap();
+    assert!(verdict.gaps.is_empty(), "{verdict:#?}");
+    assert!(verdict.symptoms.iter().all(|it| it.oracle != Oracle::Value), "{verdict:#?}");
 }
 
 /// As in a source build: `clang++` beside its tools, and no library in a place that we know.

@@ -95,7 +95,9 @@ fn fuel(kernel: &Kernel, meaning: &Meaning) -> u64 {
     // A wave that awaits another spins for as long as that one runs.
     let spins = kernel.statements().any(|stmt| matches!(stmt, Stmt::Await(_)));
     let waves = if spins { meaning.launch.shape.waves().count() as u64 } else { 1 };
-    (PROLOGUES + INSTRUCTIONS_PER_OPERATION * meaning.work) * waves
+    // At -O0, one operation of a library is a chain of calls that branch on its order and scope.
+    let calls = if kernel.language.is_bare() { 1 } else { 20 };
+    (PROLOGUES + INSTRUCTIONS_PER_OPERATION * meaning.work * calls) * waves
 }
 
 fn views(kernel: &Kernel, model: DataModel, bindings: &[Binding]) -> Vec<View> {

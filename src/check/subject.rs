@@ -60,7 +60,7 @@ pub(super) fn read_text(path: &Path) -> Result<String> {
 /// The name that a SYCL kernel's type has in the source, if its symbol ends in that.
 fn sycl_name(symbol: &str) -> Option<&str> {
     let mangled = symbol.strip_prefix("_ZTS")?;
-    let ends_in_name = |text: &'_ str| {
+    let ends_in_name = |text: &str| {
         (1..text.len()).find(|&length| {
             text.get(..text.len() - length).is_some_and(|it| it.ends_with(&length.to_string()))
         })

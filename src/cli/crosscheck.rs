@@ -15,6 +15,9 @@ pub struct Args {
     /// Decides every kernel and input
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    /// The index of the first kernel
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    first: u32,
     /// How many kernels to run
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
     kernels: u64,
@@ -30,7 +33,8 @@ impl Args {
         let dpcpp = self.compilers.named()?.into_iter().find(|it| it.speaks(Lang::Sycl));
         let dpcpp =
             dpcpp.context("this needs DPC++ and its CPU device. Use --compiler dpcpp@2025.3.2.")?;
-        let tally = crosscheck(&dpcpp, self.seed, self.kernels, &|done| {
+        let indices = self.first.into()..self.kernels.saturating_add(self.first.into());
+        let tally = crosscheck(&dpcpp, self.seed, indices, &|done| {
             eprintln!("{done} of {} kernels", self.kernels)
         })?;
         if self.json {

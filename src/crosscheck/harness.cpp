@@ -47,7 +47,7 @@ template <class... T> Runner runner(void (*launch)(sycl::handler&, T*...)) {
   };
 }
 
-const Runner runners[] = {
+const std::vector<Runner> runners = {
 LAUNCHES};
 
 }  // namespace harness

@@ -45,38 +45,57 @@ pub struct Disagreement {
     pub source: String,
 }
 
-/// Runs the first `kernels` of `seed`, and tells `progress` how many are done.
+/// Runs the kernels of `seed` at `indices`, and tells `progress` how many are done.
 pub fn crosscheck(
     dpcpp: &Compiler,
     seed: u64,
-    kernels: u64,
+    indices: Range<u64>,
     progress: &dyn Fn(u64),
 ) -> Result<Tally> {
     let config = Config { lang: Lang::Sycl, ..Config::default() };
     let point =
         Point { compiler: dpcpp.clone(), config, policy: Arc::new(Policy::built_in().clone()) };
+    if let Err(failure) = dpcpp.build_for_cpu(&source(0, &[]))? {
+        bail!("{} cannot build for the CPU device:\n{}", dpcpp.name(), failure.stderr);
+    }
     let mut tally = Tally { format: 1, ..Tally::default() };
-    for first in (0..kernels).step_by(KERNELS_PER_PROGRAM as usize) {
-        let indices = first..kernels.min(first + KERNELS_PER_PROGRAM);
-        check_program(&point, seed, indices.clone(), &mut tally)?;
-        progress(indices.end);
+    for first in indices.clone().step_by(KERNELS_PER_PROGRAM as usize) {
+        let end = indices.end.min(first.saturating_add(KERNELS_PER_PROGRAM));
+        check_program(&point, seed, first..end, &mut tally)?;
+        progress(end - indices.start);
     }
     Ok(tally)
 }
 
+/// A program that can launch each of `specimens`, which are numbered from `first`.
+fn source(first: u64, specimens: &[Specimen]) -> String {
+    let units = units(first, specimens.iter().map(|it| &it.kernel));
+    let kernels: String = units.iter().map(|it| &*it.source).collect();
+    let launch = |(index, _)| format!("runner({}::launch),\n", enclosed_name(index));
+    let launches: String = (first..).zip(specimens).map(launch).collect();
+    [Language::Sycl.header(), &kernels, &HARNESS.replace("LAUNCHES", &launches)].concat()
+}
+
+/// A program that does not build is halved, until the kernel at fault is alone.
 fn check_program(point: &Point, seed: u64, indices: Range<u64>, tally: &mut Tally) -> Result<()> {
     let palette = Palette { without: NOT_ON_THE_CPU.into(), ..Palette::full(Language::Sycl) };
     let specimens: Vec<Specimen> =
         indices.clone().map(|it| Specimen::draw(seed, it, &palette)).collect();
-    let units = units(indices.start, specimens.iter().map(|it| &it.kernel));
-    let launches: String =
-        indices.clone().map(|it| format!("runner({}::launch),\n", enclosed_name(it))).collect();
-    let source = units.iter().map(|it| &*it.source).collect::<String>()
-        + &HARNESS.replace("LAUNCHES", &launches);
-    let program = match point.compiler.build_for_cpu(&source)? {
+    let disagreement = |index: u64, detail| {
+        let source = specimens[(index - indices.start) as usize].kernel.print(KERNEL_NAME).text;
+        Disagreement { index, detail, source }
+    };
+    let program = match point.compiler.build_for_cpu(&source(indices.start, &specimens))? {
         Ok(program) => program,
-        Err(failure) => {
-            bail!("{} cannot build for the CPU device:\n{}", point.compiler.name(), failure.stderr)
+        Err(failure) if specimens.len() == 1 => {
+            let detail = format!("DPC++ cannot build it for the CPU: {}", failure.headline);
+            tally.disagreements.push(disagreement(indices.start, detail));
+            return Ok(());
+        }
+        Err(_) => {
+            let middle = indices.start.midpoint(indices.end);
+            check_program(point, seed, indices.start..middle, tally)?;
+            return check_program(point, seed, middle..indices.end, tally);
         }
     };
     let mut examiners: Vec<_> =
@@ -84,17 +103,11 @@ fn check_program(point: &Point, seed: u64, indices: Range<u64>, tally: &mut Tall
     let trials: Vec<Vec<&dyn Trial>> =
         examiners.iter_mut().map(|it| it.trials(point.target())).collect();
     let outcomes = run_all(&program, &trials)?;
-    for ((index, specimen), (trials, outcome)) in
-        indices.zip(&specimens).zip(trials.iter().zip(outcomes))
-    {
+    for (index, (trials, outcome)) in indices.clone().zip(trials.iter().zip(outcomes)) {
         match outcome {
             _ if trials.is_empty() => tally.undefined += 1,
             None => tally.agreed += 1,
-            Some(detail) => tally.disagreements.push(Disagreement {
-                index,
-                detail,
-                source: specimen.kernel.print(KERNEL_NAME).text,
-            }),
+            Some(detail) => tally.disagreements.push(disagreement(index, detail)),
         }
     }
     Ok(())

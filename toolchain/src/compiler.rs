@@ -287,6 +287,7 @@ impl Compiler {
 }
 
 /// What a step wrote, or how it failed.
+#[expect(clippy::result_large_err, reason = "it is made once for each compile")]
 pub(crate) fn product(step: Step, input: &str, output: Output) -> Result<Vec<u8>, Failure> {
     if output.success() { Ok(output.stdout) } else { Err(Failure::new(step, input, &output)) }
 }

@@ -165,6 +165,16 @@ mod tests {
     }
 
     #[test]
+    fn fast_math_keeps_only_small_whole_numbers_exact() {
+        use Certainty::{AnySign, Exact, Open};
+        let certainty = |value| under_fast_math(Scalar::F32, encode(Scalar::F32, value)).certainty;
+        assert_eq!(
+            [-256.0, 0.0, 0.5, 257.0, f64::NAN].map(certainty),
+            [Exact, AnySign, Open, Open, Open]
+        );
+    }
+
+    #[test]
     fn halves_round_to_even_once() {
         let cases = [
             (2049.0, 0x6800),

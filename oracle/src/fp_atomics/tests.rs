@@ -80,3 +80,18 @@ fn a_permission_belongs_to_its_own_word_and_buffer() {
     let [Argument::Buffer(data), Argument::Buffer(flag)] = &launch.arguments[..] else { panic!() };
     assert_eq!((data.grain, flag.grain), (Grain::Coarse, Grain::Fine));
 }
+
+#[test]
+fn a_marker_counts_only_where_it_speaks_for_the_atomic() {
+    let is_excess = |dialect, op, given| {
+        symptom(dialect, &[marked(op, Data, NOTHING)], marked(op, Data, given)).is_some()
+    };
+    let library = Dialect { prebuilt_atomics: true, ..Dialect::default() };
+    assert!(is_excess(library, RmwOp::FAdd, COARSE) && !is_excess(library, RmwOp::Or, COARSE));
+    assert!(is_excess(Dialect { guards_integer_atomics: true, ..library }, RmwOp::Or, COARSE));
+
+    // As for `safeAtomicAdd` under `-munsafe-fp-atomics`, whose instruction is still checked.
+    let marking = Dialect { marks_functions: true, ..Dialect::default() };
+    assert!(!is_excess(marking, RmwOp::FAdd, UNSAFE));
+    assert!(rule(marking, RmwOp::FAdd, NOTHING).is_some());
+}

@@ -1,6 +1,4 @@
-use wavesmith_toolchain::{Config, Version};
-
-use wavesmith_toolchain::FpAtomics;
+use wavesmith_toolchain::{Config, FpAtomics, FpModel, Version};
 
 use super::*;
 
@@ -81,4 +79,18 @@ fn a_bad_file_is_refused_with_its_cause() {
     }
     assert!(load([0xff, 0xfe]).unwrap_err().contains("UTF-8"));
     assert!(load(" ".repeat(2 << 20)).unwrap_err().contains("1 MiB"));
+}
+
+#[test]
+fn dpcpp_has_its_own_entries_even_under_a_policy_that_lacks_them() {
+    let clang_only = load(TEXT.split("# SYCL.").next().unwrap()).unwrap();
+    let version = Version { major: 21, minor: 0, patch: 0, text: String::new() };
+    let granted = |fp_atomics, fp_model| {
+        let config = Config { lang: Lang::Sycl, fp_atomics, fp_model, ..Config::default() };
+        let it = Target { version: &version, config: &config, policy: &clang_only }.terms().waivers;
+        (it.no_fine_grained_memory, it.ignore_denormal_mode)
+    };
+    assert_eq!(granted(FpAtomics::Safe, FpModel::Precise), (false, false));
+    assert_eq!(granted(FpAtomics::Safe, FpModel::Fast), (false, true));
+    assert_eq!(granted(FpAtomics::Unsafe, FpModel::Precise), (true, true));
 }

@@ -136,3 +136,10 @@ fn a_deleted_store_to_lds_is_not_mistaken_for_another_atomic() {
     assert_eq!(broken(&[release(Release)], &[add]), NONE);
     assert_eq!(broken(&[release(Release)], &[add, release(Relaxed)]), ["weaker-order"]);
 }
+
+#[test]
+fn an_acquire_before_its_barrier_is_told_from_one_that_is_gone() {
+    let source = [fence(Release, Workgroup), Barrier, fence(Acquire, Workgroup)];
+    assert_eq!(broken(&source, &[fence(SeqCst, Workgroup), Barrier]), ["acquire-before-barrier"]);
+    assert_eq!(broken(&source, &[fence(Release, Workgroup), Barrier]), ["weaker-order"]);
+}
