@@ -13,12 +13,12 @@ fn a_bad_source_is_refused() {
     let ir = "define amdgpu_kernel void @k() {\n  %x = add i32 %y, 1\n  ret void\n}\n";
     let cases: [(&str, &str, &str, &[&str]); 9] = [
         ("", "k.hip", "\nint x = ;", &["k.hip:2:9: error: expected expression"]),
-        ("", "k.hip", "__global__ void k() {}", &["without HIP's headers"]),
+        ("", "k.hip", "__global__ void k() {}", &["needs HIP's header"]),
         ("", "k.hip", "", &["defines no kernel"]),
         ("", "k.hip", &two, &["k, other", "--kernel"]),
         ("--kernel third", "k.hip", &two, &["no kernel named third", "k, other"]),
         ("", "k.hip", "\x7fELF\0\0", &["binary"]),
-        ("", "k.cpp", KERNEL, &["SYCL", "not supported"]),
+        ("", "k.cpp", KERNEL, &["does not compile SYCL"]),
         ("", "k.txt", KERNEL, &[".hip", ".ll"]),
         ("", "k.ll", ir, &["k.ll:2:", "undefined value"]),
     ];

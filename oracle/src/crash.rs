@@ -1,5 +1,6 @@
 //! The `crash` oracle: a valid kernel must compile, to output that LLVM's own rules allow.
 
+use wavesmith_ir::Function;
 use wavesmith_toolchain::{Failure, FailureKind, Step};
 
 use crate::{Mark, Oracle, Rule, Stage, Symptom};
@@ -39,23 +40,19 @@ pub(crate) fn of_unusable_output(stage: Stage, subject: &str, detail: impl ToStr
     Symptom::new(Oracle::Crash, stage, rule, detail.to_string()).about(subject)
 }
 
-/// A symptom if what the interpreter lacks is a builtin that SYCL's headers call and libspirv
-/// should have defined.
-pub(crate) fn of_missing_builtin(construct: &str) -> Option<Symptom> {
-    let (mangling, name) =
-        construct.strip_prefix("external function @_Z")?.split_once("__spirv_")?;
-    let name = name.get(..mangling.parse::<usize>().ok()?.checked_sub("__spirv_".len())?)?;
-    let subject = format!("libspirv lacks __spirv_{name}");
-    Some(of_unusable_output(
-        Stage::Ir,
-        &subject,
-        format!("{subject}, so the kernel has an {construct}"),
-    ))
+/// A symptom if `function` is a builtin that SYCL's headers call and libspirv should have defined.
+pub(crate) fn of_missing_builtin(function: &Function) -> Option<Symptom> {
+    let mangled = function.name.strip_prefix("_Z").filter(|_| !function.is_defined)?;
+    let start = mangled.find("__spirv_")?;
+    let name = mangled[start..].get(..mangled[..start].parse().ok()?)?;
+    let detail = format!("the kernel calls `{}`, which libspirv does not define", function.name);
+    let symptom = of_unusable_output(Stage::Ir, &format!("libspirv lacks {name}"), detail);
+    Some(symptom.at([Mark::Function(function.name.into())]))
 }
 
-/// Whether the reason for a gap is a symbol of ROCm's device libraries.
-pub(crate) fn names_device_library(reason: &str) -> bool {
-    ["@__ocml_", "@__ockl_", "@__oclc_"].iter().any(|it| reason.contains(it))
+/// Whether `text` names a symbol of ROCm's device libraries.
+pub(crate) fn names_device_library(text: &str) -> bool {
+    ["__ocml_", "__ockl_", "__oclc_"].iter().any(|it| text.contains(it))
 }
 
 fn well_formed_ir() -> Rule {
@@ -66,5 +63,24 @@ fn stage_of(step: Step) -> Stage {
     match step {
         Step::FrontEnd => Stage::Ir,
         Step::BackEnd => Stage::Isa,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavesmith_ir::Module;
+
+    use super::*;
+
+    #[test]
+    fn only_an_undefined_builtin_of_sycl_is_missing() {
+        let text = "define void @_Z17__spirv_AtomicXorv() {\n  ret void\n}\n\
+                    declare void @_Z18__spirv_ImageFetchIimET_v()\ndeclare void @__ocml_sin_f32()\n";
+        let module = Module::parse(text).unwrap();
+        let missing = module.functions().iter().filter_map(of_missing_builtin).collect::<Vec<_>>();
+        assert_eq!(
+            missing.iter().map(|it| &it.subject).collect::<Vec<_>>(),
+            ["libspirv lacks __spirv_ImageFetch"]
+        );
     }
 }

@@ -102,10 +102,6 @@ impl<T: Trial> Judge<T> {
                 Ok(Ok(kernel)) => kernel,
                 Err(error) => return unreadable(error.reason.clone()),
                 Ok(Err(KernelError::Unsupported { construct, .. })) => {
-                    if let Some(symptom) = crash::of_missing_builtin(&construct) {
-                        verdict.report(symptom);
-                        return None;
-                    }
                     return unreadable(format!("unsupported {construct}"));
                 }
                 Ok(Err(KernelError::Invalid { line, reason })) => {
@@ -117,7 +113,9 @@ impl<T: Trial> Judge<T> {
                     return None;
                 }
             };
-        contract::check(&kernel.functions()).into_iter().for_each(|it| verdict.report(it));
+        let functions = kernel.functions();
+        let missing = functions.iter().filter_map(crash::of_missing_builtin);
+        missing.chain(contract::check(&functions)).for_each(|it| verdict.report(it));
         let interpreted = self.interpreted.entry((kernel.digest(), dialect));
         let interpreted =
             interpreted.or_insert_with(|| Rc::new(interpret(&kernel, &self.trials, dialect)));
@@ -156,7 +154,7 @@ impl<T: Trial> Judge<T> {
                 }));
             }
             Err(error @ LoadError::NoSuchKernel(_)) => verdict.report(unusable("no kernel", error)),
-            Err(error @ LoadError::Undefined(_)) => {
+            Err(error @ LoadError::Undefined(name)) if !crash::names_device_library(name) => {
                 verdict.report(unusable("undefined symbol", error))
             }
             Err(error) => verdict.skip(Gap::of_execution(Stage::Isa, error)),

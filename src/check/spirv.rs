@@ -14,6 +14,11 @@ static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+static DENORMAL_MODE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""denormal-fp-math(-f32)?"="[^"]*"|denormal_fpenv\([^)]*\)"#)
+        .expect("a valid pattern")
+});
+
 /// SPIR-V's scopes, in the order of their numbers.
 const SCOPES: [&str; 5] = [
     "",
@@ -46,8 +51,13 @@ const LANE: &str = "%low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%lane 
 
 /// `ir` with a definition in place of each declaration of a builtin that has one here.
 pub(super) fn define_builtins(ir: &str) -> String {
+    // A builtin may lose denormals wherever the kernel's own arithmetic may.
+    let modes = BTreeSet::from_iter(DENORMAL_MODE.find_iter(ir).map(|it| it.as_str()));
+    let attributes = ["convergent"].into_iter().chain(modes).collect::<Vec<_>>().join(" ");
     let mut defined = DECLARATION
-        .replace_all(ir, |found: &Captures| define(found).unwrap_or_else(|| found[0].into()))
+        .replace_all(ir, |found: &Captures| {
+            define(found, &attributes).unwrap_or_else(|| found[0].into())
+        })
         .into_owned();
     let name = |signature: &'static str| {
         signature.split_inclusive('(').find(|it| it.contains('@'))?.rsplit(' ').next()
@@ -66,12 +76,12 @@ struct Signature<'a> {
     parameters: Vec<&'a str>,
 }
 
-fn define(declaration: &Captures) -> Option<String> {
+fn define(declaration: &Captures, attributes: &str) -> Option<String> {
     let (_, [result, symbol, length, mangled, parameters]) = declaration.extract();
     let name = mangled.get("__spirv_".len()..length.parse().ok()?)?;
-    let attributes = [" noundef", " zeroext", " signext", " nofpclass"];
+    let markers = [" noundef", " zeroext", " signext", " nofpclass"];
     let bare =
-        |it: &'_ str| attributes.iter().filter_map(|word| it.find(word)).min().unwrap_or(it.len());
+        |it: &'_ str| markers.iter().filter_map(|word| it.find(word)).min().unwrap_or(it.len());
     let parameters = parameters.split(", ").filter(|it| !it.is_empty()).map(|it| &it[..bare(it)]);
     let signature = Signature { result, parameters: parameters.collect() };
     let body = signature.body(name)?;
@@ -79,7 +89,7 @@ fn define(declaration: &Captures) -> Option<String> {
         signature.parameters.iter().enumerate().map(|(at, ty)| format!("{ty} %p{at}")).collect();
     let indent = |line: &str| format!("{}{line}\n", if line.ends_with(':') { "" } else { "  " });
     Some(format!(
-        "define {result} @{symbol}({}) convergent {{\nentry:\n{}}}",
+        "define {result} @{symbol}({}) {attributes} {{\nentry:\n{}}}",
         list.join(", "),
         body.lines().map(indent).collect::<String>()
     ))
