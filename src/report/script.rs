@@ -13,22 +13,24 @@ pub(super) fn render(exhibit: &Exhibit) -> Result<String> {
     let [_, front_end, back_end] = exhibit.arguments();
     let compiler = &exhibit.point.compiler;
     let context = context! {
-               title => exhibit.finding.title,
-               clang => compiler.path().to_string_lossy(),
-               wavesmith => std::env::current_exe()?.to_string_lossy(),
-               file => exhibit.file,
-               front_end,
-               back_end,
-               driver => exhibit.driver(), libraries => library_options(compiler.libraries()), needs_libraries => exhibit.point.config.lang != Lang::Hip,
-    fails_to_compile => exhibit.failure().is_some(),
-               front_end_fails => exhibit.failure().is_some_and(|it| it.step == Step::FrontEnd),
-               limits => exhibit.hangs().then(|| context! {
-                   seconds => compiler.limits().time.as_secs().max(1),
-                   kibibytes => compiler.limits().memory / 1024,
-               }),
-               contract => Check::new(exhibit.symptom(), &exhibit.listings.ir, &exhibit.source)
-       .filter(|_| exhibit.symptom().oracle == Oracle::Contract),
-           };
+        title => exhibit.finding.title,
+        clang => compiler.path().to_string_lossy(),
+        wavesmith => std::env::current_exe()?.to_string_lossy(),
+        file => exhibit.file,
+        front_end,
+        back_end,
+        driver => exhibit.driver(),
+        libraries => library_options(compiler.libraries()),
+        needs_libraries => exhibit.point.config.lang != Lang::Hip,
+        fails_to_compile => exhibit.failure().is_some(),
+        front_end_fails => exhibit.failure().is_some_and(|it| it.step == Step::FrontEnd),
+        limits => exhibit.hangs().then(|| context! {
+            seconds => compiler.limits().time.as_secs().max(1),
+            kibibytes => compiler.limits().memory / 1024,
+        }),
+        contract => Check::new(exhibit.symptom(), &exhibit.listings.ir, &exhibit.source)
+            .filter(|_| exhibit.symptom().oracle == Oracle::Contract),
+    };
     template::render("repro.sh", context)
 }
 
