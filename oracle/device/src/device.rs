@@ -2,7 +2,7 @@
 
 use crate::{
     Argument, Buffer, Descriptor, Fault, GlobalMemory, Grain, Halt, Image, Launch, Place,
-    Protection, Schedule, Segment, Shape, Site, Trace, Wave, Word, schedule,
+    Protection, Schedule, Segment, Shape, Site, Stop, Trace, Wave, Word, schedule,
 };
 
 /// A launch argument once it is in device memory. The addresses depend on the launch alone, so
@@ -203,6 +203,12 @@ pub struct Execution {
 }
 
 impl Execution {
+    /// The visited sites, without one that its executor could not model.
+    pub fn executed(&self) -> impl Iterator<Item = Site> {
+        let refusal = self.halt.as_ref().filter(|it| matches!(it.stop, Stop::Unsupported(_)));
+        self.visited.iter().copied().filter(move |&site| refusal.is_none_or(|it| it.site != site))
+    }
+
     /// Whether `address` belongs to an argument of the launch, and so means the same in every executor.
     pub fn is_argument(&self, address: u64) -> bool {
         let last = self.bindings.iter().rev().find_map(|it| it.outputs().last());

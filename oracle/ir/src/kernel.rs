@@ -1,6 +1,7 @@
 //! A kernel that is ready to run, and the way back from its sites to its text.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use wavesmith_device::{Execution, Launch, Schedule, Site};
@@ -77,6 +78,8 @@ pub struct Interpretation {
     /// The first site at which a value that the language leaves open decided a branch or an
     /// address. If there is one, `execution` is only one of those that the IR allows.
     pub relied_on_open_value: Option<Site>,
+    /// The kinds of instruction that some wave executed, as [`Kernel::operation`] names them.
+    pub operations: BTreeSet<String>,
 }
 
 /// Where a site came from.
@@ -108,7 +111,7 @@ impl<'m> Kernel<'m> {
         fuel: u64,
     ) -> Result<Interpretation, LaunchError> {
         run::check_arguments(&self.parameters, launch)?;
-        Ok(run::execute(&self.program, launch, schedule, fuel, None))
+        Ok(run::execute(self, launch, schedule, fuel, None))
     }
 
     /// [`execute`](Self::execute), under the eye and hand of `guide`. Its plans decide the order of
@@ -122,7 +125,7 @@ impl<'m> Kernel<'m> {
     ) -> Result<(Interpretation, G), LaunchError> {
         run::check_arguments(&self.parameters, launch)?;
         let guide = RefCell::new(guide);
-        let run = run::execute(&self.program, launch, schedule, fuel, Some(&guide));
+        let run = run::execute(self, launch, schedule, fuel, Some(&guide));
         Ok((run, guide.into_inner()))
     }
 

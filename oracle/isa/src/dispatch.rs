@@ -2,6 +2,7 @@
 //! object's data in device memory, and starts the waves.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use wavesmith_device::{
     Device, Execution, GlobalMemory, Launch, PRIVATE_APERTURE, Protection, SHARED_APERTURE,
@@ -11,7 +12,7 @@ use wavesmith_device::{
 use crate::object::Content;
 use crate::rules::{ScalarCache, Violations};
 use crate::wave::Wavefront;
-use crate::{Kernel, Violation};
+use crate::{Kernel, Violation, text};
 
 const MAX_LDS_BYTES: u32 = 64 << 10;
 const MAX_PRIVATE_BYTES: u32 = 128 << 10;
@@ -32,6 +33,10 @@ pub struct Emulation {
     pub execution: Execution,
     /// The rules that it broke, each once for each site, in the order that they were first broken.
     pub violations: Vec<Violation>,
+    /// The mnemonics that some wave executed, as [`Chip::opcodes`](crate::Chip::opcodes) has them.
+    pub opcodes: BTreeSet<&'static str>,
+    /// The modifiers of those instructions, as [`Kernel::modifiers`] names them.
+    pub modifiers: BTreeSet<&'static str>,
 }
 
 /// Why a kernel cannot be started.
@@ -112,7 +117,13 @@ pub fn execute(
     };
     let waves = launch.shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
     let execution = device.run(waves, schedule, fuel);
-    Ok(Emulation { execution, violations: dispatch.violations.into_inner().into_vec() })
+    let (mut opcodes, mut modifiers) = (BTreeSet::new(), BTreeSet::new());
+    for it in execution.executed().filter_map(|site| kernel.instruction(site)) {
+        opcodes.insert(it.opcode.name.as_str());
+        modifiers.extend(text::modifier_names(it));
+    }
+    let violations = dispatch.violations.into_inner().into_vec();
+    Ok(Emulation { execution, violations, opcodes, modifiers })
 }
 
 fn lds_bytes(kernel: &Kernel, shape: Shape) -> u32 {

@@ -160,7 +160,7 @@ impl<'a> Kernel<'a> {
 
     /// The modifiers at `site`, such as `dpp`, `sdwa`, `neg`, `clamp` and `glc`.
     pub fn modifiers(&self, site: Site) -> Vec<&'static str> {
-        self.instruction(site).map(text::modifier_names).unwrap_or_default()
+        self.instruction(site).into_iter().flat_map(text::modifier_names).collect()
     }
 
     pub(crate) fn instruction(&self, site: Site) -> Option<&Instruction> {

@@ -12,11 +12,12 @@ mod wave;
 
 use std::cell::{Cell, RefCell};
 
+use rustc_hash::FxHashSet;
 use wavesmith_device::{Argument, Device, Launch, Protection, Schedule, Segment, Shape};
 
 use crate::program::{Program, Slot, Symbol, Variable};
 use crate::value::Value;
-use crate::{Guide, Interpretation, LaunchError, Parameter, ParameterKind};
+use crate::{Guide, Interpretation, Kernel, LaunchError, Parameter, ParameterKind};
 use register::Register;
 use wave::{Dispatch, Interpreter};
 
@@ -57,12 +58,13 @@ pub(crate) fn check_arguments(
 }
 
 pub(crate) fn execute(
-    program: &Program,
+    kernel: &Kernel,
     launch: &Launch,
     schedule: Schedule,
     fuel: u64,
     guide: Option<&RefCell<dyn Guide + '_>>,
 ) -> Interpretation {
+    let program = &kernel.program;
     let mut device = Device::new(launch, program.lds_size + launch.shape.shared_bytes as usize);
     let (addresses, arguments) = load(program, &mut device);
     let constants = link(program, &addresses);
@@ -84,7 +86,15 @@ pub(crate) fn execute(
     let waves =
         shape.waves().map(|id| Interpreter::new(&dispatch, guide, id, shape, &arguments)).collect();
     let execution = device.run(waves, schedule, fuel);
-    Interpretation { execution, relied_on_open_value: dispatch.relied_on_open_value.get() }
+    // Few of the names differ, so only those are copied.
+    let names: FxHashSet<_> = execution.executed().map(|site| kernel.operation(site)).collect();
+    let operations =
+        names.into_iter().map(|name| name.replace("atomicrmw volatile", "atomicrmw")).collect();
+    Interpretation {
+        execution,
+        relied_on_open_value: dispatch.relied_on_open_value.get(),
+        operations,
+    }
 }
 
 /// The value of each [`Symbol`].

@@ -155,3 +155,17 @@ fn a_launch_must_fit_the_parameters() {
         0x0707_0707_0707_0707
     );
 }
+
+#[test]
+fn coverage_names_only_what_was_executed() {
+    let body = "%old = atomicrmw volatile fadd ptr addrspace(1) %mine, float 1.0 monotonic
+        %mask = tail call i64 @llvm.amdgcn.ballot.i64(i1 true)
+        br i1 true, label %end, label %never
+      never:
+        %sum = add i32 %t, 1
+        br label %end
+      end:";
+    let intrinsics = ["llvm.amdgcn.ballot", "llvm.amdgcn.workitem.id.x"];
+    let expected = ["atomicrmw fadd", "br", "getelementptr", "ret"].into_iter().chain(intrinsics);
+    assert_eq!(crate::run(body, "").operations, expected.map(String::from).collect());
+}

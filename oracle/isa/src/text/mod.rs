@@ -9,8 +9,8 @@ pub use operand::registers;
 
 use crate::Chip;
 use crate::decode::decode;
-use crate::instruction::{Encoding, Flag, Instruction};
-use crate::table::Kind;
+use crate::instruction::{Encoding, Flag, Instruction, register};
+use crate::table::{Family, Form, Kind};
 
 /// One instruction, as text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,18 +60,39 @@ impl Parts {
 }
 
 /// The names of the modifiers that an instruction uses.
-pub fn modifier_names(it: &Instruction) -> Vec<&'static str> {
-    let alu = it.alu;
+pub fn modifier_names(it: &Instruction) -> impl Iterator<Item = &'static str> {
+    let (alu, dpp) = (it.alu, it.dpp());
+    let is_memory = matches!(it.opcode.kind, Kind::Memory(_) | Kind::Shuffle(_));
+    // Without an extension for SDWA or DPP, only a literal makes a short instruction long.
+    let has_literal = it.size == 8
+        && alu.encoding == Encoding::Short
+        && matches!(it.opcode.kind, Kind::Scalar(_) | Kind::Vector(_));
+    let names_agpr = it.reads().chain(it.writes()).any(|span| span.first >= register::A0);
     let used = [
         ("sdwa", matches!(alu.encoding, Encoding::Sdwa(_))),
-        ("dpp", matches!(alu.encoding, Encoding::Dpp(_))),
-        ("neg", alu.neg.any() || alu.neg_hi.any()),
+        ("dpp", dpp.is_some()),
+        ("bound_ctrl", dpp.is_some_and(|it| it.bound_ctrl)),
+        ("row_mask", dpp.is_some_and(|it| it.row_mask != 0xf)),
+        ("bank_mask", dpp.is_some_and(|it| it.bank_mask != 0xf)),
+        ("neg", alu.neg.any()),
+        ("neg_hi", alu.neg_hi.any()),
         ("abs", alu.abs.any()),
         ("sext", alu.sext.any()),
         ("op_sel", alu.op_sel.any()),
+        ("op_sel_hi", has_unusual_high_selection(it)),
         ("clamp", alu.clamp),
         ("omod", alu.omod != 0),
+        ("literal", has_literal),
+        ("offset", is_memory && it.opcode.family != Family::Image && it.immediate != 0),
+        ("acc", is_memory && names_agpr),
     ];
     let flags = it.flags.iter().map(<&str as From<Flag>>::from);
-    used.into_iter().filter_map(|(name, used)| used.then_some(name)).chain(flags).collect()
+    used.into_iter().filter_map(|(name, used)| used.then_some(name)).chain(flags)
+}
+
+/// A packed instruction takes high halves by default, and a mixed one takes floats.
+fn has_unusual_high_selection(it: &Instruction) -> bool {
+    let Kind::Vector(alu) = it.opcode.kind else { return false };
+    let usual = matches!(alu.form, Form::Packed | Form::Dot | Form::Gather);
+    (0..alu.signature.sources.len()).any(|source| it.alu.op_sel_hi.has(source) != usual)
 }

@@ -144,3 +144,14 @@ fn what_cannot_be_executed_stops_only_a_wave_that_reaches_it() {
     ));
     assert_eq!(stop("s_branch 3; s_memtime s[12:13]; .long 0xffffffff"), None);
 }
+
+#[test]
+fn coverage_names_only_what_was_executed() {
+    let body =
+        "v_add_f32_dpp v1, -v0, v0 row_shr:1 bound_ctrl:1; v_or_b32 v1, 0x1234, v0; s_branch 2;
+        v_mul_f32 v1, |v0|, v0 clamp; global_store_dword v15, v1, s[8:9] offset:4 slc; s_sendmsg 1";
+    let run = run_assembly(Chip::Gfx900, body, Grain::Coarse);
+    let executed = ["v_add_f32", "global_store_dword", "v_mul_f32", "s_sendmsg"];
+    assert_eq!(executed.map(|it| run.opcodes.contains(it)), [true, true, false, false]);
+    assert_eq!(run.modifiers, ["bound_ctrl", "dpp", "literal", "neg", "offset", "slc"].into());
+}

@@ -52,7 +52,7 @@ fn words(execution: &Execution, index: usize) -> Vec<u32> {
 /// Runs a kernel that must finish and break no rule.
 fn run_clean(object: &CodeObject, name: &str, launch: &Launch, context: &str) -> Execution {
     let kernel = object.kernel(name).unwrap();
-    let Emulation { execution, violations } =
+    let Emulation { execution, violations, .. } =
         kernel.execute(launch, Schedule::Seeded(7), FUEL).unwrap();
     if let Some(halt) = &execution.halt {
         panic!("{context}: {name}: {halt}, at `{}`", kernel.text(halt.site));
