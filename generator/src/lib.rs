@@ -6,6 +6,8 @@
 //! likely.
 
 mod capability;
+mod cell;
+mod feature;
 mod generate;
 mod input;
 mod palette;
@@ -16,7 +18,9 @@ pub mod syntax;
 mod validate;
 
 pub use capability::{Capabilities, Capability};
-pub use generate::{Feature, generate};
+pub use cell::{AddressSpace, AtomicCell};
+pub use feature::Feature;
+pub use generate::generate;
 pub use input::{Input, Pattern};
 pub use palette::Palette;
 pub use sweep::intrinsic_sweep;

@@ -12,6 +12,8 @@ pub struct Palette {
     pub language: Language,
     /// What the compilers have of it.
     pub capabilities: Capabilities,
+    /// The features that every kernel dwells on.
+    pub focus: BTreeSet<Feature>,
     /// The features to leave out.
     pub without: BTreeSet<Feature>,
     /// Whether floats are kept to small whole numbers, for a compiler that may regroup arithmetic.
@@ -26,7 +28,8 @@ impl Palette {
 
     /// All of `language` that needs only `capabilities`.
     pub fn of(language: Language, capabilities: Capabilities) -> Self {
-        Self { language, capabilities, without: BTreeSet::new(), small_floats: false }
+        let (focus, without) = Default::default();
+        Self { language, capabilities, focus, without, small_floats: false }
     }
 
     pub(crate) fn has(&self, capability: Capability) -> bool {

@@ -1,11 +1,11 @@
 //! Judges compilations of a kernel tree, with the reference evaluator as the truth.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use wavesmith_device::{Binding, Execution, Launch, Schedule, Waivers};
+use wavesmith_device::{Binding, Execution, Launch, Place, Schedule, Semantics, Site, Waivers};
 use wavesmith_generator::print::{array_name, image_name};
 use wavesmith_generator::syntax::{DataModel, ImageId, Scalar, Stmt};
-use wavesmith_generator::{Input, Kernel};
+use wavesmith_generator::{AddressSpace, AtomicCell, Feature, Input, Kernel};
 use wavesmith_reference::{BreachKind, Conditions, Meaning, evaluate};
 use wavesmith_toolchain::{FpModel, Host};
 
@@ -41,6 +41,32 @@ impl<'a> Examiner<'a> {
         self.judge(target).trials().iter().map(|trial| trial as &dyn Trial).collect()
     }
 
+    /// The features of the statements that the reference has executed, on all trials so far.
+    pub fn executed_features(&self) -> BTreeSet<Feature> {
+        let visited: BTreeSet<Site> =
+            self.references().flat_map(|it| &it.visited).copied().collect();
+        let statements = (0..).map(Site).zip(self.kernel.statements());
+        let executed = statements.filter(|(site, _)| visited.contains(site));
+        executed.flat_map(|(_, stmt)| self.kernel.features_of(stmt)).collect()
+    }
+
+    /// The kinds of atomic that the reference has executed, on all trials so far.
+    pub fn executed_atomics(&self) -> BTreeSet<AtomicCell> {
+        let mut reached = BTreeSet::new();
+        for (event, access) in self.references().flat_map(|it| it.trace.accesses()) {
+            if matches!(access.semantics, Semantics::Atomic(_)) {
+                reached.extend(access.lanes.iter().map(|it| (event.site, address_space(it.place))));
+            }
+        }
+        let statements: Vec<&Stmt> = self.kernel.statements().collect();
+        let cell = |(Site(at), space)| AtomicCell::of(statements[at as usize].atomic()?, space);
+        reached.into_iter().filter_map(cell).collect()
+    }
+
+    fn references(&self) -> impl Iterator<Item = &Execution> {
+        self.judges.values().flat_map(Judge::trials).map(Trial::reference)
+    }
+
     fn judge(&mut self, target: Target) -> &mut Judge<TreeTrial> {
         let (kernel, conditions) = (self.kernel, self.conditions(target));
         self.judges.entry(conditions).or_insert_with(|| {
@@ -62,7 +88,22 @@ impl<'a> Examiner<'a> {
             waivers: if has_atomics { terms.waivers } else { Waivers::default() },
             atomic_attribute: has_atomics && terms.atomic_attribute,
             fast_math: target.config.fp_model == FpModel::Fast,
+            flushes: flushes_denormals(&target.config.flags),
         }
+    }
+}
+
+/// The last option that speaks of it decides.
+fn flushes_denormals(flags: &[String]) -> bool {
+    let last = flags.iter().rfind(|it| it.ends_with("-flush-denormals-to-zero"));
+    last.is_some_and(|it| !it.starts_with("-fno-"))
+}
+
+fn address_space(place: Place) -> AddressSpace {
+    match place {
+        Place::Global(_) => AddressSpace::Global,
+        Place::Lds(_) => AddressSpace::Lds,
+        Place::Private(_) => AddressSpace::Private,
     }
 }
 

@@ -9,21 +9,19 @@ mod collective;
 mod contention;
 mod control;
 mod dice;
-mod feature;
 mod float;
 mod image;
 mod integer;
 mod memory;
 mod message;
 mod statement;
+mod swarm;
 mod value;
 
-pub use feature::Feature;
-
-use crate::Palette;
 use crate::syntax::{Block, Expr, Grid, HelperId, Kernel, Scalar, Stmt, Type, Variable};
+use crate::{Feature, Palette};
 use dice::Dice;
-use feature::Swarm;
+use swarm::Swarm;
 
 /// Builds a valid kernel from `palette`. Any bytes will do; a few thousand give a
 /// kernel of full size.

@@ -17,8 +17,10 @@ use super::{Expr, Scalar, Space};
     Serialize,
     Deserialize,
     strum::VariantArray,
+    strum::Display,
 )]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[expect(missing_docs, reason = "the names are those of C++")]
 pub enum Order {
     Relaxed,

@@ -11,6 +11,7 @@ use wavesmith_generator::syntax::{
 use crate::contention::Contender;
 use crate::expr::{Cell, Lanes};
 use crate::float;
+use crate::meaning::Conditions;
 use crate::scalar::{Number, Operation};
 use crate::wave::TreeWave;
 
@@ -34,14 +35,21 @@ pub(crate) fn scope(scope: Scope) -> device::Scope {
     }
 }
 
+/// Which updates of a `float` may lose denormals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flush {
+    None,
+    Sums,
+    All,
+}
+
 /// One lane's atomic, with its operands evaluated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Effect {
     pub(crate) op: AtomicOp,
     pub(crate) element: Number,
     pub(crate) operands: [Word; 2],
-    /// Whether a `float` sum may lose denormals.
-    pub(crate) may_flush: bool,
+    pub(crate) flush: Flush,
     /// Whether `min` and `max` are known to pass over a NaN.
     pub(crate) skips_nan: bool,
 }
@@ -94,7 +102,8 @@ impl Effect {
         let new = new.apply(&[old, operand]).ok()?;
         // A subtraction is covered too, since it can be made an addition.
         let sums = matches!(update, Update::Add | Update::Sub);
-        let flushes = self.may_flush && element.ty == Scalar::F32 && sums;
+        let flushes = element.ty == Scalar::F32
+            && (self.flush == Flush::All || self.flush == Flush::Sums && sums);
         let denormal = [old, operand, new].iter().any(|it| float::is_denormal(element.ty, it.bits));
         let nan = [old, operand].iter().any(|it| float::is_nan(element.ty, it.bits));
         let is_open = flushes && denormal || nan && !sums && !self.skips_nan;
@@ -138,16 +147,19 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    fn effect(&self, lane: usize, cell: Cell) -> Effect {
+    fn effect(&self, lane: usize, cell: Cell, conditions: Conditions) -> Effect {
         let operand =
             |index| self.operands.get(index).map_or(Word::exact(0), |it: &Lanes| it[lane]);
-        let may_flush =
-            matches!(self.semantics, Semantics::Atomic(it) if it.waivers.ignore_denormal_mode);
+        let flush = match self.semantics {
+            _ if conditions.flushes => Flush::All,
+            Semantics::Atomic(it) if it.waivers.ignore_denormal_mode => Flush::Sums,
+            _ => Flush::None,
+        };
         Effect {
             op: self.op,
             element: cell.element,
             operands: [operand(0), operand(1)],
-            may_flush,
+            flush,
             skips_nan: self.is_builtin,
         }
     }
@@ -227,7 +239,7 @@ impl TreeWave<'_> {
         let mut values = [(None, None); WAVE_SIZE];
         let mut tickets = Vec::new();
         for &(lane, cell) in &request.cells {
-            let effect = request.effect(lane, cell);
+            let effect = request.effect(lane, cell, self.program.conditions);
             let stores = request.op == AtomicOp::Store;
             let old = match self.read(device, lane, cell) {
                 Err(_) if stores => Word { bits: 0, certainty: Certainty::Undefined },
@@ -281,7 +293,8 @@ impl TreeWave<'_> {
         let request = self.request(device, atomic, lanes, waivers)?;
         let mut seen = Lanes::splat(Word::exact(0));
         for &(lane, cell) in &request.cells {
-            let (effect, flag) = (request.effect(lane, cell), self.read(device, lane, cell)?);
+            let effect = request.effect(lane, cell, self.program.conditions);
+            let flag = self.read(device, lane, cell)?;
             let keeps = |value| effect.apply(value).is_none_or(|new| new == value);
             if !(keeps(Word::exact(0)) && keeps(flag) && flag.certainty == Certainty::Exact) {
                 return Err(Stop::Unspecified);
@@ -325,17 +338,27 @@ mod tests {
 
     #[test]
     fn only_a_permitted_float_sum_may_lose_a_denormal() {
-        let denormal_result = |update, ty, may_flush| {
+        let denormal_result = |update, ty, flush| {
             let (op, element) =
                 (AtomicOp::Update(update, Yield::Old), Number::new(ty, DataModel::Lp64));
             let effect =
-                Effect { op, element, operands: [Word::exact(1); 2], may_flush, skips_nan: true };
+                Effect { op, element, operands: [Word::exact(1); 2], flush, skips_nan: true };
             effect.apply(Word::exact(3)).unwrap()
         };
-        assert_eq!(denormal_result(Update::Add, Scalar::F32, true).certainty, Certainty::Open);
-        assert_eq!(denormal_result(Update::Sub, Scalar::F32, true).certainty, Certainty::Open);
-        assert_eq!(denormal_result(Update::Sub, Scalar::F32, false), Word::exact(2));
-        assert_eq!(denormal_result(Update::Min, Scalar::F32, true), Word::exact(1));
-        assert_eq!(denormal_result(Update::Add, Scalar::F64, true), Word::exact(4));
+        assert_eq!(
+            denormal_result(Update::Add, Scalar::F32, Flush::Sums).certainty,
+            Certainty::Open
+        );
+        assert_eq!(
+            denormal_result(Update::Sub, Scalar::F32, Flush::Sums).certainty,
+            Certainty::Open
+        );
+        assert_eq!(denormal_result(Update::Sub, Scalar::F32, Flush::None), Word::exact(2));
+        assert_eq!(denormal_result(Update::Min, Scalar::F32, Flush::Sums), Word::exact(1));
+        assert_eq!(
+            denormal_result(Update::Min, Scalar::F32, Flush::All).certainty,
+            Certainty::Open
+        );
+        assert_eq!(denormal_result(Update::Add, Scalar::F64, Flush::Sums), Word::exact(4));
     }
 }

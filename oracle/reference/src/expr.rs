@@ -223,9 +223,10 @@ impl TreeWave<'_> {
         };
         let values = self.evaluate_all(device, operands, lanes)?;
         let mut words = vec![Word::exact(0); values.len()];
+        let flushes = self.program.conditions.flushes;
         Lanes::compute(lanes, |lane| {
             words.iter_mut().zip(&values).for_each(|(word, value)| *word = value[lane]);
-            operation.apply(&words)
+            if flushes { operation.apply_or_flush(&words) } else { operation.apply(&words) }
         })
     }
 

@@ -28,6 +28,8 @@ pub struct Conditions {
     pub atomic_attribute: bool,
     /// Whether it may regroup and approximate arithmetic on floats, and ignore the sign of zero.
     pub fast_math: bool,
+    /// Whether arithmetic on `float` may take a denormal, as operand or result, for zero.
+    pub flushes: bool,
 }
 
 /// Why a kernel has no one meaning on an input.

@@ -65,6 +65,32 @@ impl Operation {
         })
     }
 
+    /// [`Operation::apply`] where a `float` denormal may or may not be flushed. The compiler is free
+    /// to do either at any use, so only a result that is the same both ways is exact.
+    pub(crate) fn apply_or_flush(self, operands: &[Word]) -> Result<Word, Stop> {
+        let kept = self.apply(operands)?;
+        let is_denormal = |ty, word: &Word| ty == Scalar::F32 && float::is_denormal(ty, word.bits);
+        let open = Word { certainty: Certainty::Open, ..kept };
+        if is_denormal(self.result.ty, &kept) {
+            return Ok(open);
+        }
+        if !operands.iter().any(|it| is_denormal(self.first.ty, it)) {
+            return Ok(kept);
+        }
+        for flushed in 1..1u32 << operands.len() {
+            let flush = |(at, word): (usize, &Word)| match flushed >> at & 1 != 0 {
+                true if is_denormal(self.first.ty, word) => {
+                    Word { bits: word.bits & float::sign_bit(Scalar::F32), ..*word }
+                }
+                _ => *word,
+            };
+            if self.apply(&operands.iter().enumerate().map(flush).collect::<Vec<_>>())? != kept {
+                return Ok(open);
+            }
+        }
+        Ok(kept)
+    }
+
     fn can_be_undefined(self) -> bool {
         match self.op {
             Op::Cast(to) => self.first.ty.is_float() && to.is_integer(),
@@ -227,6 +253,22 @@ mod tests {
         for (op, ty, operands) in cases {
             assert!(matches!(apply(op, ty, operands), Err(Stop::Fault(_))), "{op:?}");
         }
+    }
+
+    #[test]
+    fn a_result_that_flushing_would_change_is_open() {
+        let certainty = |op: Op, operands: [u64; 2]| {
+            let first = Number::new(F32, DataModel::Lp64);
+            let result =
+                Number::new(if op.compares() { Scalar::Bool } else { F32 }, DataModel::Lp64);
+            let operation = Operation { op, first, last: first, result };
+            operation.apply_or_flush(&operands.map(Word::exact)).unwrap().certainty
+        };
+        let (one, half, least_normal) = (0x3f80_0000, 0x3f00_0000, 0x80_0000);
+        assert_eq!(certainty(Op::Add, [1, one]), Exact);
+        assert_eq!(certainty(Op::Less, [1, one]), Exact);
+        assert_eq!(certainty(Op::Less, [0, 1]), Open);
+        assert_eq!(certainty(Op::Multiply, [least_normal, half]), Open);
     }
 
     #[test]

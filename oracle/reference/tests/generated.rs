@@ -21,6 +21,7 @@ fn assert_defined(palette: &Palette, kernels: u64, percent: u64) {
             waivers: Waivers::default(),
             atomic_attribute: true,
             fast_math: palette.small_floats,
+            flushes: false,
         };
         match evaluate(&kernel, &Input::candidate(&kernel, seed), conditions) {
             Ok(meaning) => {
@@ -57,6 +58,7 @@ fn the_kernels_of_the_sweep_are_valid_and_defined() {
         waivers: Waivers::default(),
         atomic_attribute: true,
         fast_math: false,
+        flushes: false,
     };
     for kernel in wavesmith_generator::intrinsic_sweep(&Capability::all(Language::Hip)) {
         let source = kernel.print("k").text;

@@ -73,6 +73,7 @@ fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Meaning, Undef
             waivers: Waivers::default(),
             atomic_attribute: true,
             fast_math: false,
+            flushes: false,
         },
     )
 }

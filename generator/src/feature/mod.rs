@@ -1,13 +1,14 @@
-//! Swarm testing: each kernel draws its own subset of the language, and its own weights. Rare
-//! features then meet, and one common bug cannot mask the rest.
+//! The parts of the language that a kernel may leave out or dwell on.
 
-use strum::{EnumCount, VariantArray};
+mod usage;
 
-use super::dice::Dice;
+use serde::{Deserialize, Serialize};
+use strum::EnumMessage;
+
 use crate::syntax::Language;
 use crate::{Capability, Palette};
 
-/// A part of the language that a kernel may leave out or dwell on.
+/// A part of the language. Each one's comment is its [description](Feature::description).
 #[derive(
     Clone,
     Copy,
@@ -17,11 +18,16 @@ use crate::{Capability, Palette};
     Hash,
     PartialOrd,
     Ord,
-    EnumCount,
-    VariantArray,
+    Serialize,
+    Deserialize,
     strum::Display,
+    strum::EnumCount,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
 )]
-#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Feature {
     /// 8- and 16-bit integers.
     NarrowIntegers,
@@ -82,18 +88,9 @@ pub enum Feature {
 }
 
 impl Feature {
-    /// Of eight kernels, how many have it.
-    fn share(self) -> u32 {
-        match self {
-            Self::Branches => 7,
-            Self::IntegerAtomics | Self::Loops | Self::Memory => 5,
-            Self::Half | Self::Long | Self::Volatile | Self::Messages | Self::PrivateArrays => 2,
-            Self::AtomicOptions | Self::ChosenPointers | Self::Fences | Self::Images => 2,
-            Self::ImageAtomics => 2,
-            Self::Collectives => 3,
-            Self::Calls | Self::Barriers | Self::Ballot | Self::Double | Self::Jumps => 3,
-            _ => 4,
-        }
+    /// What it is, in a line.
+    pub fn description(self) -> &'static str {
+        self.get_documentation().unwrap_or_default()
     }
 
     /// Whether `language` has it.
@@ -105,7 +102,8 @@ impl Feature {
         }
     }
 
-    fn is_in(self, palette: &Palette) -> bool {
+    /// Whether kernels from `palette` can have it.
+    pub fn is_in(self, palette: &Palette) -> bool {
         let needed = match self {
             Self::Half if palette.small_floats => return false,
             Self::Half => Some(Capability::Half),
@@ -114,31 +112,18 @@ impl Feature {
             Self::Images if !palette.language.is_bare() => Some(Capability::Images),
             _ => None,
         };
-        needed.is_none_or(|it| palette.has(it)) && !palette.without.contains(&self)
-    }
-}
-
-/// The weight of each feature in one kernel. A weight of 0 leaves it out.
-pub(super) struct Swarm([u32; Feature::COUNT]);
-
-impl Swarm {
-    pub(super) fn draw(dice: &mut Dice, palette: &Palette) -> Self {
-        Self(std::array::from_fn(|index| {
-            let feature = Feature::VARIANTS[index];
-            if !feature.exists_in(palette.language) {
-                return 0;
-            }
-            let wanted = dice.below(8) >= 8 - feature.share();
-            let weight = dice.pick(&[1, 2, 2, 5]);
-            if wanted && feature.is_in(palette) { weight } else { 0 }
-        }))
+        self.exists_in(palette.language)
+            && needed.is_none_or(|it| palette.has(it))
+            && !palette.without.contains(&self)
     }
 
-    pub(super) fn weight(&self, feature: Feature) -> u32 {
-        self.0[feature as usize]
-    }
-
-    pub(super) fn has(&self, feature: Feature) -> bool {
-        self.weight(feature) > 0
+    /// The feature that gives it somewhere to appear, if it cannot stand alone.
+    pub(crate) fn carrier(self) -> Option<Self> {
+        match self {
+            Self::Jumps => Some(Self::Loops),
+            Self::Lds | Self::PrivateArrays | Self::Volatile => Some(Self::Memory),
+            Self::Contention | Self::AtomicOptions => Some(Self::IntegerAtomics),
+            _ => None,
+        }
     }
 }

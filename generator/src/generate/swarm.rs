@@ -1,0 +1,53 @@
+//! Swarm testing: each kernel draws its own subset of the language, and its own weights. Rare
+//! features then meet, and one common bug cannot mask the rest.
+
+use strum::{EnumCount, VariantArray};
+
+use super::dice::Dice;
+use crate::{Feature, Palette};
+
+/// Twice the most that a feature draws.
+const FOCUSED: u32 = 10;
+
+impl Feature {
+    /// Of eight kernels, how many have it.
+    fn share(self) -> u32 {
+        match self {
+            Self::Branches => 7,
+            Self::IntegerAtomics | Self::Loops | Self::Memory => 5,
+            Self::Half | Self::Long | Self::Volatile | Self::Messages | Self::PrivateArrays => 2,
+            Self::AtomicOptions | Self::ChosenPointers | Self::Fences | Self::Images => 2,
+            Self::ImageAtomics => 2,
+            Self::Collectives => 3,
+            Self::Calls | Self::Barriers | Self::Ballot | Self::Double | Self::Jumps => 3,
+            _ => 4,
+        }
+    }
+}
+
+/// The weight of each feature in one kernel. A weight of 0 leaves it out.
+pub(super) struct Swarm([u32; Feature::COUNT]);
+
+impl Swarm {
+    pub(super) fn draw(dice: &mut Dice, palette: &Palette) -> Self {
+        Self(std::array::from_fn(|index| {
+            let feature = Feature::VARIANTS[index];
+            let carries_focus = palette.focus.iter().any(|it| it.carrier() == Some(feature));
+            let wanted = dice.below(8) >= 8 - feature.share() || carries_focus;
+            let weight = dice.pick(&[1, 2, 2, 5]);
+            match feature.is_in(palette) {
+                true if palette.focus.contains(&feature) => FOCUSED,
+                true if wanted => weight,
+                _ => 0,
+            }
+        }))
+    }
+
+    pub(super) fn weight(&self, feature: Feature) -> u32 {
+        self.0[feature as usize]
+    }
+
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.weight(feature) > 0
+    }
+}
