@@ -188,6 +188,7 @@ impl Binder {
                 [entry.size.axes().len() - 1],
             extent,
             channels,
+            channel_bytes: 4,
             number: match entry.format {
                 TexelFormat::Uint => NumberFormat::Uint,
                 TexelFormat::Sint => NumberFormat::Sint,

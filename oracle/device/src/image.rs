@@ -1,16 +1,22 @@
-//! Images: GFX9 resource descriptors over linear texel memory with 32-bit channels.
+//! Images: GFX9 resource descriptors over linear texel memory.
 //!
 //! This is the texture unit's addressing, which no compiler has a say in. Which registers supply
-//! and receive the channels (`dmask`) is the compiler's business, so each executor does that itself.
+//! and receive the channels (`dmask`), and how their values convert, each executor decides itself.
 
-use crate::{Fault, GlobalMemory, Stop, Word};
+use crate::{Fault, Stop};
 
-const CHANNEL_BYTES: usize = 4;
-/// The descriptor's data format for each number of 32-bit channels.
-const DATA_FORMATS: [(u32, usize); 3] = [(4, 1), (11, 2), (14, 4)];
-
-/// The red, green, blue and alpha of a texel, 32 bits each.
-pub type Texel = [Word; 4];
+/// The descriptor's data formats, each with its number of channels and the bytes of one.
+const DATA_FORMATS: [(u32, (usize, usize)); 9] = [
+    (1, (1, 1)),
+    (2, (1, 2)),
+    (3, (2, 1)),
+    (4, (1, 4)),
+    (5, (2, 2)),
+    (10, (4, 1)),
+    (11, (2, 4)),
+    (12, (4, 2)),
+    (14, (4, 4)),
+];
 
 /// How an image is addressed. The values are the descriptor's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
@@ -22,6 +28,10 @@ pub enum Dimension {
     Two = 9,
     /// By x, y and z.
     Three = 10,
+    /// By x and a layer.
+    OneArray = 12,
+    /// By x, y and a layer.
+    TwoArray = 13,
 }
 
 impl Dimension {
@@ -29,9 +39,19 @@ impl Dimension {
     pub fn coordinates(self) -> usize {
         match self {
             Self::One => 1,
-            Self::Two => 2,
-            Self::Three => 3,
+            Self::Two | Self::OneArray => 2,
+            Self::Three | Self::TwoArray => 3,
         }
+    }
+
+    /// Whether its last coordinate is a layer.
+    pub fn is_array(self) -> bool {
+        matches!(self, Self::OneArray | Self::TwoArray)
+    }
+
+    /// Takes an extent to the descriptor's width, height and depth, or back. Layers count as depth.
+    fn swap_layers(self, [width, second, third]: [u32; 3]) -> [u32; 3] {
+        if self == Self::OneArray { [width, third, second] } else { [width, second, third] }
     }
 }
 
@@ -39,12 +59,51 @@ impl Dimension {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
 #[repr(u32)]
 pub enum NumberFormat {
+    /// As a fraction from 0 to 1.
+    Unorm = 0,
+    /// As a fraction from -1 to 1.
+    Snorm = 1,
     /// As an unsigned integer.
     Uint = 4,
     /// As a signed integer.
     Sint = 5,
-    /// As a float.
+    /// As a float of 16 or 32 bits.
     Float = 7,
+}
+
+impl NumberFormat {
+    /// Whether a kernel sees the channel as an integer, and not as a float.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Uint | Self::Sint)
+    }
+}
+
+/// How one channel is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ChannelFormat {
+    /// How its bits are read.
+    pub number: NumberFormat,
+    /// Its size: 1, 2 or 4.
+    pub bytes: usize,
+}
+
+impl ChannelFormat {
+    /// Its size in bits.
+    pub fn bits(self) -> u32 {
+        8 * self.bytes as u32
+    }
+
+    /// Its number among HSA's channel types.
+    fn hsa_type(self) -> u32 {
+        let narrowest = match self.number {
+            NumberFormat::Snorm => 0,
+            NumberFormat::Unorm => 2,
+            NumberFormat::Sint => 8,
+            NumberFormat::Uint => 11,
+            NumberFormat::Float => 13,
+        };
+        narrowest + self.bytes as u32 / 2
+    }
 }
 
 /// An image of the launch.
@@ -52,10 +111,13 @@ pub enum NumberFormat {
 pub struct Image {
     /// How it is addressed.
     pub dimension: Dimension,
-    /// Its width, height and depth; 1 along an axis that it lacks.
+    /// Its width, height and depth; 1 along an axis that it lacks. An array has its layers along
+    /// the axis after its last spatial one.
     pub extent: [u32; 3],
     /// The channels of a texel: 1, 2 or 4.
     pub channels: usize,
+    /// The bytes of each: 1, 2 or 4.
+    pub channel_bytes: usize,
     /// How they are read.
     pub number: NumberFormat,
     /// Its texels, row by row with no padding.
@@ -69,7 +131,7 @@ pub struct Descriptor {
     dimension: Dimension,
     extent: [u32; 3],
     channels: usize,
-    number: NumberFormat,
+    format: ChannelFormat,
 }
 
 impl Descriptor {
@@ -77,25 +139,25 @@ impl Descriptor {
     pub const SIZE: usize = 32;
 
     pub(crate) fn new(image: &Image, base: u64) -> Self {
-        let &Image { dimension, extent, channels, number, .. } = image;
-        Self { base, dimension, extent, channels, number }
+        let &Image { dimension, extent, channels, channel_bytes: bytes, number, .. } = image;
+        Self { base, dimension, extent, channels, format: ChannelFormat { number, bytes } }
     }
 
     /// The words that the hardware reads. Missing channels are selected as 0, and alpha as 1.
     pub fn encode(&self) -> [u32; 8] {
-        let data_format = DATA_FORMATS.iter().find(|(_, channels)| *channels == self.channels);
+        let data_format = DATA_FORMATS.iter().find(|it| it.1 == (self.channels, self.format.bytes));
         let select = |channel: usize| match channel {
             _ if channel < self.channels => 4 + channel as u32,
             3 => 1,
             _ => 0,
         };
         let selects = (0..4).fold(0, |bits, channel| bits | select(channel) << (3 * channel));
-        let [width, height, depth] = self.extent.map(|size| size - 1);
+        let [width, height, depth] = self.dimension.swap_layers(self.extent).map(|size| size - 1);
         [
             (self.base >> 8) as u32,
             (self.base >> 40) as u32
                 | data_format.map_or(0, |(code, _)| code << 20)
-                | (self.number as u32) << 26,
+                | (self.format.number as u32) << 26,
             width | height << 14,
             selects | (self.dimension as u32) << 28,
             depth | width << 13,
@@ -108,15 +170,10 @@ impl Descriptor {
     /// The words that ROCm's runtime stores for an image: the hardware's, and then the channel type,
     /// channel order and width, numbered as in HSA, which the device libraries read.
     pub fn encode_for_library(&self) -> [u32; 12] {
-        let channel_type = match self.number {
-            NumberFormat::Sint => 10,
-            NumberFormat::Uint => 13,
-            NumberFormat::Float => 15,
-        };
         let channel_order = [1, 3, 8][self.channels.ilog2() as usize];
         let mut words = [0; 12];
         words[..8].copy_from_slice(&self.encode());
-        words[8..11].copy_from_slice(&[channel_type, channel_order, self.extent[0]]);
+        words[8..11].copy_from_slice(&[self.format.hsa_type(), channel_order, self.extent[0]]);
         words
     }
 
@@ -131,12 +188,16 @@ impl Descriptor {
 
     fn parse(words: [u32; 8]) -> Option<Self> {
         let field = |word: usize, shift: u32, bits: u32| words[word] >> shift & ((1 << bits) - 1);
-        Some(Self {
+        let (_, (channels, bytes)) = DATA_FORMATS.into_iter().find(|it| it.0 == field(1, 20, 6))?;
+        let number = NumberFormat::from_repr(field(1, 26, 4))?;
+        let dimension = Dimension::from_repr(field(3, 28, 4))?;
+        let sizes = [field(2, 0, 14), field(2, 14, 14), field(4, 0, 13)].map(|last| last + 1);
+        (number != NumberFormat::Float || bytes > 1).then(|| Self {
             base: u64::from(words[0]) << 8 | u64::from(field(1, 0, 8)) << 40,
-            dimension: Dimension::from_repr(field(3, 28, 4))?,
-            extent: [field(2, 0, 14), field(2, 14, 14), field(4, 0, 13)].map(|last| last + 1),
-            channels: DATA_FORMATS.iter().find(|(code, _)| *code == field(1, 20, 6))?.1,
-            number: NumberFormat::from_repr(field(1, 26, 4))?,
+            dimension,
+            extent: dimension.swap_layers(sizes),
+            channels,
+            format: ChannelFormat { number, bytes },
         })
     }
 
@@ -145,14 +206,14 @@ impl Descriptor {
         self.dimension
     }
 
-    /// How its channels are read.
-    pub fn number(&self) -> NumberFormat {
-        self.number
+    /// How its channels are stored.
+    pub fn format(&self) -> ChannelFormat {
+        self.format
     }
 
     /// The bytes of one texel.
     pub fn texel_size(&self) -> usize {
-        self.channels * CHANNEL_BYTES
+        self.channels * self.format.bytes
     }
 
     /// The address of a texel, or `None` outside the image, where reads give zero and writes are
@@ -165,26 +226,9 @@ impl Descriptor {
         Some(self.base + index * self.texel_size() as u64)
     }
 
-    /// Reads the texel at `address`, widened to four channels.
-    pub fn load(&self, memory: &GlobalMemory, address: u64) -> Result<Texel, Fault> {
-        let one = if self.number == NumberFormat::Float { 1f32.to_bits() } else { 1 };
-        let mut texel = [0, 0, 0, one.into()].map(Word::exact);
-        for (channel, word) in texel.iter_mut().enumerate().take(self.channels) {
-            *word = memory.load(address + (channel * CHANNEL_BYTES) as u64, CHANNEL_BYTES)?;
-        }
-        Ok(texel)
-    }
-
-    /// Writes every channel that the texel at `address` has.
-    pub fn store(
-        &self,
-        memory: &mut GlobalMemory,
-        address: u64,
-        texel: Texel,
-    ) -> Result<(), Fault> {
-        texel.into_iter().enumerate().take(self.channels).try_for_each(|(channel, word)| {
-            memory.store(address + (channel * CHANNEL_BYTES) as u64, CHANNEL_BYTES, word)
-        })
+    /// The address of each channel that the texel at `address` has, from red on.
+    pub fn channel_addresses(&self, address: u64) -> impl Iterator<Item = u64> + use<> {
+        (address..).step_by(self.format.bytes).take(self.channels)
     }
 }
 
@@ -197,7 +241,7 @@ mod tests {
         dimension: Dimension::Two,
         extent: [16, 8, 1],
         channels: 2,
-        number: NumberFormat::Float,
+        format: ChannelFormat { number: NumberFormat::Float, bytes: 4 },
     };
 
     #[test]
@@ -206,6 +250,16 @@ mod tests {
         assert_eq!(PLANE.encode(), words);
         assert_eq!(Descriptor::decode(words), Ok(PLANE));
         assert!(Descriptor::decode([0; 8]).is_err());
+    }
+
+    #[test]
+    fn the_layers_of_an_array_are_its_depth() {
+        let format = ChannelFormat { number: NumberFormat::Snorm, bytes: 1 };
+        let rows = Descriptor { dimension: Dimension::OneArray, format, ..PLANE };
+        let words = [0x00ff_ffff, 0x0430_0070, 0x0000_000f, 0xc000_022c, 0x0001_e007, 0, 0, 0];
+        assert_eq!(rows.encode(), words);
+        assert_eq!(Descriptor::decode(words), Ok(rows));
+        assert_eq!(rows.texel_address([3, 2, 99]), Some(PLANE.base + 35 * 2));
     }
 
     #[test]

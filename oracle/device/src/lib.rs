@@ -18,7 +18,7 @@ mod sync;
 mod trace;
 
 pub use device::{Binding, Device, Execution};
-pub use image::{Descriptor, Dimension, Image, NumberFormat, Texel};
+pub use image::{ChannelFormat, Descriptor, Dimension, Image, NumberFormat};
 pub use lanes::{LaneMask, WAVE_SIZE};
 pub use launch::{Argument, Buffer, Grain, Launch, Shape, WaveId};
 pub use memory::{

@@ -232,6 +232,10 @@ pub(crate) struct ImageAccess {
     pub op: AccessOp,
     pub descriptor: Slot,
     pub coordinates: [Slot; 3],
+    /// The mip level.
+    pub level: Slot,
+    /// That of one element of the data.
+    pub width: Width,
     pub action: ImageAction,
 }
 
@@ -243,7 +247,6 @@ pub(crate) enum ImageAction {
     Atomic {
         result: Slot,
         update: Update,
-        width: Width,
     },
 }
 

@@ -47,6 +47,7 @@ fn image(image: &syntax::Image, texels: &Pattern, model: DataModel) -> Image {
         dimension: [Dimension::One, Dimension::Two, Dimension::Three][image.extent.len() - 1],
         extent: std::array::from_fn(|axis| image.extent.get(axis).copied().unwrap_or(1)),
         channels: image.channels.into(),
+        channel_bytes: 4,
         number: match image.element {
             Scalar::F32 => NumberFormat::Float,
             Scalar::I32 => NumberFormat::Sint,

@@ -6,6 +6,7 @@ mod format;
 mod gpu;
 mod integer;
 mod math;
+mod texel;
 
 use wavesmith_device::{PRIVATE_APERTURE, SEGMENT_NULL, SHARED_APERTURE};
 
@@ -15,6 +16,7 @@ pub(crate) use format::Format;
 pub(crate) use gpu::GpuOp;
 pub(crate) use integer::{IntOp, Integer, Promises, Resize, Width};
 pub(crate) use math::{Extremum, FloatOp};
+pub(crate) use texel::Texel;
 
 use crate::types::Space;
 use crate::value::Value;

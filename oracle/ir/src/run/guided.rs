@@ -48,10 +48,10 @@ impl Interpreter<'_> {
                 (access.op, access.semantics, &access.fields[..], Some(operand_of(*update)))
             }
             Op::Image(access) => {
-                let ImageAction::Atomic { update, width, .. } = access.action else {
+                let ImageAction::Atomic { update, .. } = access.action else {
                     return Ok(None);
                 };
-                texel = [Field { offset: 0, width }];
+                texel = [Field { offset: 0, width: access.width }];
                 (access.op, Semantics::Image, &texel[..], Some(operand_of(update)))
             }
             _ => return Ok(None),

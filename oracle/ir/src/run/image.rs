@@ -3,11 +3,10 @@
 use wavesmith_device::{Descriptor, Device, Fault, LaneAccess, Place, Semantics, Stop};
 
 use super::wave::Interpreter;
+use crate::arith::Texel;
 use crate::program::{ImageAccess, ImageAction, Slot};
 use crate::types::Field;
 use crate::value::Value;
-
-const CHANNEL_SIZE: usize = 4;
 
 impl Interpreter<'_> {
     pub fn image(&mut self, device: &mut Device, access: &ImageAccess) -> Result<(), Stop> {
@@ -20,12 +19,11 @@ impl Interpreter<'_> {
                 Some((known, descriptor)) if known == words => descriptor,
                 _ => decoded.insert((words, Descriptor::decode(words)?)).1,
             };
-            let Some(address) = descriptor.texel_address(self.words(access.coordinates, lane)?)
-            else {
+            let Some(address) = self.texel_address(access, &descriptor, lane)? else {
                 self.miss(&access.action, lane);
                 continue;
             };
-            let (size, entry) = self.texel(device, &access.action, lane, &descriptor, address)?;
+            let (size, entry) = self.texel(device, access, lane, &descriptor, address)?;
             match events.last_mut() {
                 Some((last, lanes)) if *last == size => lanes.push(entry),
                 _ => events.push((size, vec![entry])),
@@ -40,9 +38,18 @@ impl Interpreter<'_> {
     /// The texel that a lane names, if the image has it.
     pub fn texel_place(&self, access: &ImageAccess, lane: usize) -> Result<Option<Place>, Stop> {
         let words = self.words(std::array::from_fn(|it| access.descriptor.plus(it)), lane)?;
-        let address =
-            Descriptor::decode(words)?.texel_address(self.words(access.coordinates, lane)?);
-        Ok(address.map(Place::Global))
+        Ok(self.texel_address(access, &Descriptor::decode(words)?, lane)?.map(Place::Global))
+    }
+
+    /// `None` is outside the image, whose only mip level is 0.
+    fn texel_address(
+        &self,
+        access: &ImageAccess,
+        descriptor: &Descriptor,
+        lane: usize,
+    ) -> Result<Option<u64>, Fault> {
+        let [level] = self.words([access.level], lane)?;
+        Ok(descriptor.texel_address(self.words(access.coordinates, lane)?).filter(|_| level == 0))
     }
 
     fn words<const N: usize>(&self, slots: [Slot; N], lane: usize) -> Result<[u32; N], Fault> {
@@ -67,32 +74,35 @@ impl Interpreter<'_> {
     fn texel(
         &mut self,
         device: &mut Device,
-        action: &ImageAction,
+        access: &ImageAccess,
         lane: usize,
         descriptor: &Descriptor,
         address: u64,
     ) -> Result<(usize, LaneAccess), Fault> {
         let (place, size) = (Place::Global(address), descriptor.texel_size());
         let mut entry = LaneAccess { lane: lane as u8, place, seen: None, left: None };
-        match *action {
+        let (channel, width) = (descriptor.format(), access.width);
+        let texel = Texel { channel, data: width };
+        let places = descriptor.channel_addresses(address).map(Place::Global);
+        match access.action {
             ImageAction::Load(result) => {
-                for (leaf, word) in
-                    descriptor.load(&device.memory, address)?.into_iter().enumerate()
-                {
-                    self.frame
-                        .get_mut(result.plus(leaf))
-                        .set(lane, Value::from_word(word, CHANNEL_SIZE));
+                let mut values = [Value::exact(0), Value::exact(0), Value::exact(0), texel.one()];
+                for (value, place) in values.iter_mut().zip(places) {
+                    *value = texel.load(self.read(device, lane, place, channel.bytes)?);
+                }
+                for (leaf, value) in values.into_iter().enumerate() {
+                    self.frame.get_mut(result.plus(leaf)).set(lane, value);
                 }
                 entry.seen = Some(device.memory.load(address, size.min(8))?.bits);
             }
-            ImageAction::Store(channels) => {
-                for (offset, slot) in (0..size).step_by(CHANNEL_SIZE).zip(channels) {
-                    let value = self.frame.get(slot).get(lane);
-                    self.write(device, lane, place.offset(offset as i64), CHANNEL_SIZE, value)?;
+            ImageAction::Store(data) => {
+                for (place, slot) in places.zip(data) {
+                    let value = texel.store(self.frame.get(slot).get(lane));
+                    self.write(device, lane, place, channel.bytes, value)?;
                 }
                 entry.left = Some(device.memory.load(address, size.min(8))?.bits);
             }
-            ImageAction::Atomic { result, update, width } => {
+            ImageAction::Atomic { result, update } => {
                 if width.bytes() != size {
                     return Err(Fault::undefined("an image atomic on a texel of another size"));
                 }

@@ -5,6 +5,7 @@ mod bits;
 pub mod divide;
 mod float;
 mod format;
+pub mod texel;
 mod trigonometry;
 
 pub use bits::{bit_field, first_set, insert, leading_signs, leading_zeros, low_bits};

@@ -1,15 +1,13 @@
 //! Image loads, stores and atomics. The descriptor finds the texel; the channel mask says which
 //! registers its channels come from or go to.
 
-use wavesmith_device::{
-    Descriptor, Device, Fault, LaneAccess, NumberFormat, Place, Stop, Texel, Word,
-};
+use wavesmith_device::{Descriptor, Device, Fault, LaneAccess, Place, Stop};
 
 use super::bits::Bits;
 use super::memory::{access_op, lane_access};
 use super::{Wavefront, illegal, unsupported};
 use crate::instruction::{Flag, Instruction, Span, register, slot};
-use crate::math::Format;
+use crate::math::texel;
 use crate::rules::{Route, Rule};
 use crate::table::{Memory, Transfer};
 
@@ -20,9 +18,7 @@ impl Wavefront<'_> {
         memory: Memory,
         device: &mut Device,
     ) -> Result<(), Stop> {
-        if let Some(flag) =
-            [Flag::Tfe, Flag::Lwe, Flag::Da].into_iter().find(|&flag| it.flags.has(flag))
-        {
+        if let Some(flag) = [Flag::Tfe, Flag::Lwe].into_iter().find(|&flag| it.flags.has(flag)) {
             return Err(unsupported(it, flag.into()));
         }
         let (exec, mut traced, mut size) = (self.registers.exec(), Vec::new(), 0);
@@ -69,12 +65,15 @@ impl Wavefront<'_> {
             self.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
             self.require(bits, Rule::UndefinedAddress) as u32
         };
-        let axes = descriptor.dimension().coordinates();
-        if memory.mip && coordinate(axes) != 0 {
+        // The instruction says whether it supplies a layer. Without one an array gives its first.
+        let dimension = descriptor.dimension();
+        let spatial = dimension.coordinates() - usize::from(dimension.is_array());
+        let supplied = spatial + usize::from(it.flags.has(Flag::Da));
+        if memory.mip && coordinate(supplied) != 0 {
             return None;
         }
         descriptor.texel_address(std::array::from_fn(|axis| {
-            if axis < axes { coordinate(axis) } else { 0 }
+            if axis < supplied { coordinate(axis) } else { 0 }
         }))
     }
 
@@ -100,51 +99,72 @@ impl Wavefront<'_> {
             return Ok(None);
         };
         let place = Place::Global(address);
-        let texel = match memory.transfer {
+        match memory.transfer {
             Transfer::Atomic(atomic) => {
                 return self.atomic(it, (atomic, memory.bytes), device, place, lane).map(Some);
             }
-            Transfer::Load { .. } => {
-                let texel = descriptor.load(&device.memory, address)?;
-                self.scatter(it, descriptor.number(), texel, lane);
-                texel
-            }
-            Transfer::Store { .. } => {
-                let texel = self.gather(it, descriptor.number(), lane);
-                descriptor.store(&mut device.memory, address, texel)?;
-                texel
-            }
-        };
-        let second = if memory.bytes > 4 { texel[1].bits << 32 } else { 0 };
-        Ok(Some(lane_access(memory, lane, place, texel[0].bits | second)))
+            Transfer::Load { .. } => self.load_texel(it, device, descriptor, address, lane)?,
+            Transfer::Store { .. } => self.store_texel(it, device, descriptor, address, lane)?,
+        }
+        let traced = device.memory.load(address, descriptor.texel_size().min(8))?;
+        Ok(Some(lane_access(memory, lane, place, traced.bits)))
     }
 
-    fn scatter(&mut self, it: &Instruction, number: NumberFormat, texel: Texel, lane: usize) {
+    fn load_texel(
+        &mut self,
+        it: &Instruction,
+        device: &Device,
+        descriptor: &Descriptor,
+        address: u64,
+        lane: usize,
+    ) -> Result<(), Fault> {
+        let (format, width) = (descriptor.format(), data_width(it));
+        let mut texel = [0, 0, 0, texel::one(format.number, width)].map(Bits::known);
+        for (channel, address) in texel.iter_mut().zip(descriptor.channel_addresses(address)) {
+            let stored = self.load(device, Place::Global(address), lane, format.bytes)?;
+            *channel = stored.map(|bits| texel::unpack(format, bits, width));
+        }
+        self.scatter(it, texel, lane);
+        Ok(())
+    }
+
+    fn scatter(&mut self, it: &Instruction, texel: [Bits; 4], lane: usize) {
         let (first, d16) = (it.result.span().map_or(0, |span| span.first), it.flags.has(Flag::D16));
         for (index, channel) in (0..).zip(channels(it)) {
-            let bits = Bits::from_word(texel[channel], 4);
             let row = self.registers.row_mut(first + (index >> u16::from(d16)));
-            let bits = match (d16, index % 2) {
-                (false, _) => bits,
-                (true, 0) => bits.map(|bits| narrow(number, bits)),
-                (true, _) => row.lane(lane).zip(bits, |low, high| low | narrow(number, high) << 16),
+            let bits = match texel[channel] {
+                high if d16 && index % 2 == 1 => row.lane(lane).zip(high, |a, b| a | b << 16),
+                bits => bits,
             };
             row.set_lane(lane, bits);
         }
     }
 
     /// Channels outside the mask are written as zero.
-    fn gather(&self, it: &Instruction, number: NumberFormat, lane: usize) -> Texel {
-        let (first, d16) =
-            (it.sources[slot::DATA].span().map_or(0, |span| span.first), it.flags.has(Flag::D16));
-        let mut texel = [Word::exact(0); 4];
+    fn store_texel(
+        &mut self,
+        it: &Instruction,
+        device: &mut Device,
+        descriptor: &Descriptor,
+        address: u64,
+        lane: usize,
+    ) -> Result<(), Fault> {
+        let first = it.sources[slot::DATA].span().map_or(0, |span| span.first);
+        let (format, width) = (descriptor.format(), data_width(it));
+        let mut texel = [Bits::known(0); 4];
         for (index, channel) in channels(it).enumerate() {
-            let (_, bits) = self.element(first, index, d16, lane);
-            texel[channel] =
-                if d16 { bits.map(|bits| widen(number, bits)) } else { bits }.to_word();
+            let (_, data) = self.element(first, index, it.flags.has(Flag::D16), lane);
+            texel[channel] = data.map(|bits| texel::pack(format, bits, width));
         }
-        texel
+        descriptor.channel_addresses(address).zip(texel).try_for_each(|(address, bits)| {
+            device.memory.store(address, format.bytes, bits.to_word())
+        })
     }
+}
+
+/// The bits that a channel takes in registers.
+fn data_width(it: &Instruction) -> u32 {
+    if it.flags.has(Flag::D16) { 16 } else { 32 }
 }
 
 /// The channels that the mask names. An empty mask stands for the first.
@@ -163,20 +183,5 @@ fn atomic_bytes(it: &Instruction, operands: u16, descriptor: &Descriptor) -> Res
         Ok(bytes as u32)
     } else {
         Err(Fault::undefined("an image atomic of another width than its texel").into())
-    }
-}
-
-fn narrow(number: NumberFormat, bits: u64) -> u64 {
-    match number {
-        NumberFormat::Float => Format::Half.round(Format::Single.value(bits)),
-        _ => bits & 0xffff,
-    }
-}
-
-fn widen(number: NumberFormat, bits: u64) -> u64 {
-    match number {
-        NumberFormat::Float => Format::Single.round(Format::Half.value(bits)),
-        NumberFormat::Sint => (bits as i16 as u32).into(),
-        _ => bits,
     }
 }

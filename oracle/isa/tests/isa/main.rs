@@ -4,10 +4,12 @@
 
 mod arithmetic;
 mod decoder;
+mod images;
 mod instructions;
 mod loader;
 mod programs;
 mod rules;
+mod stages;
 
 use wavesmith_device::{Argument, Buffer, Execution, Grain, Launch, Schedule, Shape};
 use wavesmith_isa::{Chip, CodeObject, Emulation};

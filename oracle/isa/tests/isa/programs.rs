@@ -87,6 +87,7 @@ fn check_images(object: &CodeObject, context: &str) {
             dimension,
             extent,
             channels,
+            channel_bytes: 4,
             number: NumberFormat::Uint,
             texels,
         }])
