@@ -7,17 +7,17 @@ use std::time::Instant;
 use anyhow::Result;
 use wavesmith::{Axes, Matrix, Point, Schedule, Specimen};
 use wavesmith_oracle::{Artifacts, Examiner};
-use wavesmith_toolchain::{Silent, Store};
+use wavesmith_toolchain::{OptLevel, Silent, Store};
 
 /// One kernel in this many is also built alone.
 const STRIDE: usize = 8;
 
 fn main() -> Result<()> {
     let dpcpp = Store::user()?.resolve(&"dpcpp@2025.3.2".parse()?, &Silent)?;
-    let matrix = Matrix::new(vec![dpcpp], Axes::default())?;
+    let matrix = Matrix::new(vec![dpcpp], Axes { levels: vec![OptLevel::O2], ..Axes::default() })?;
     let schedule = Schedule::new(&matrix)?;
     let specimens: Vec<Specimen> = schedule.kernels_of(0).map(|it| schedule.draw(1, it)).collect();
-    let point = &schedule.points_of(0)[0];
+    let point = &schedule.points_of(1, 0)[0];
 
     let start = Instant::now();
     let built = point.build_all(specimens.iter().map(|it| &it.kernel))?;

@@ -10,7 +10,7 @@ use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, S
 
 use crate::Outcome;
 use crate::known::Label;
-use crate::stored::Stored;
+use crate::stored::{Stored, files_named};
 use crate::triage::{Blame, Key};
 
 /// A finding.
@@ -118,13 +118,7 @@ impl Finding {
 
     /// Every finding's file at or under `path`, in the order of their names.
     pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
-        let mut files = Vec::new();
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
-            if !entry.path().is_dir() && (entry.depth() == 0 || entry.file_name() == Self::FILE) {
-                files.push(entry.into_path());
-            }
-        }
+        let files = files_named(Self::FILE, path)?;
         ensure!(
             !files.is_empty(),
             "{} holds no {}. Name a campaign's folder or a finding's",

@@ -39,9 +39,10 @@ pub(crate) fn or<T: Copy + PartialEq>(chosen: &[T], default: &[T]) -> Vec<T> {
 }
 
 impl Axes {
-    /// Only the language, floating-point model and flags of `config`.
+    /// Only the language, floating-point model and flags of `config`, on its host and the usual ones.
     pub fn like(config: &Config) -> Self {
         Self {
+            hosts: [usual_hosts(config.lang), &[config.host]].concat(),
             langs: vec![config.lang],
             fp_models: vec![config.fp_model],
             flags: config.flags.clone(),

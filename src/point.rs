@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{Capability, Kernel};
 use wavesmith_oracle::{Artifacts, Examiner, Oracle, Policy, Symptom, Target, Verdict};
-use wavesmith_toolchain::{Build, Compiler, Config, OptLevel, Unit};
+use wavesmith_toolchain::{Build, BuildCache, Compiler, Config, Host, OptLevel, Unit};
 
 use crate::language::fp_models;
 use crate::{Axes, Finding};
@@ -75,10 +75,12 @@ impl Point {
 
     /// The points whose outcomes a report gives: every architecture, host and mode of atomics at this
     /// level, and this configuration at the other extreme of optimisation and in any other
-    /// floating-point model.
-    pub fn neighbours(&self) -> Vec<Self> {
+    /// floating-point model. The hosts are its language's usual ones, its own, and those `chosen`.
+    pub fn neighbours(&self, chosen: &[Host]) -> Vec<Self> {
         let own = &self.config;
-        let mut configs = Axes::like(own).configs(own.opt);
+        let mut axes = Axes::like(own);
+        axes.hosts.extend(chosen);
+        let mut configs = axes.configs(own.opt);
         let models = fp_models(own.lang).iter().filter(|&&it| it != own.fp_model);
         configs.extend(models.map(|&fp_model| Config { fp_model, ..own.clone() }));
         let opt = if own.opt == OptLevel::O0 { OptLevel::O2 } else { OptLevel::O0 };
@@ -107,7 +109,16 @@ impl Point {
 
     /// [`Point::build_all`] for kernels that are printed already.
     pub(crate) fn build_batch(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
-        let builds = self.compiler.compile_batch(units, &self.config)?;
+        self.build_batch_with(&mut BuildCache::default(), units)
+    }
+
+    /// [`Point::build_batch`], sharing the back end's work with the other points that use `cache`.
+    pub(crate) fn build_batch_with(
+        &self,
+        cache: &mut BuildCache,
+        units: &[Unit],
+    ) -> Result<Vec<Artifacts>> {
+        let builds = self.compiler.compile_batch_with(cache, units, &self.config)?;
         Ok(Artifacts::of_batch(units.iter().map(|it| it.name.clone()).zip(builds)))
     }
 
@@ -165,13 +176,22 @@ impl Point {
         symptom: &Symptom,
     ) -> Result<Vec<Artifacts>> {
         let units = units(0, kernels);
-        if !symptom.needs_back_end() && !units.is_empty() {
-            let built = self.build_ir(&units)?;
+        if symptom.needs_back_end() {
+            self.build_batch(&units)
+        } else {
+            self.build_batch_to_ir(&units)
+        }
+    }
+
+    /// [`Point::build_batch`] with no back end, unless it takes a whole build to isolate a failure.
+    pub(crate) fn build_batch_to_ir(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
+        if !units.is_empty() {
+            let built = self.build_ir(units)?;
             if built.iter().all(|it| it.build.ir.is_ok()) {
                 return Ok(built);
             }
         }
-        self.build_batch(&units)
+        self.build_batch(units)
     }
 
     /// Whether a valid case shows `symptom` here. The compiler may be one that lacks what it uses.

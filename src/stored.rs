@@ -1,7 +1,7 @@
 //! Reads and writes the JSON files that wavesmith keeps. Each states the version of its format.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -61,4 +61,16 @@ pub(crate) trait Stored: Serialize + DeserializeOwned {
         fs_err::File::create(&draft)?.write_all(self.to_json()?.as_bytes())?;
         Ok(fs_err::rename(draft, path)?)
     }
+}
+
+/// Every file called `name` under `path`, in the order of their paths, or `path` if it is a file.
+pub(crate) fn files_named(name: &str, path: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+        let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+        if !entry.path().is_dir() && (entry.depth() == 0 || entry.file_name() == name) {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
 }

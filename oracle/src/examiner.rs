@@ -10,7 +10,7 @@ use wavesmith_reference::{BreachKind, Conditions, Meaning, evaluate};
 use wavesmith_toolchain::{FpModel, Host};
 
 use crate::{
-    Artifacts, Class, Judge, Mark, Oracle, Stage, Symptom, Target, Trial, Verdict, View,
+    Artifacts, Class, Coverage, Judge, Mark, Oracle, Stage, Symptom, Target, Trial, Verdict, View,
     make_fine_grained, value,
 };
 
@@ -65,6 +65,11 @@ impl<'a> Examiner<'a> {
 
     fn references(&self) -> impl Iterator<Item = &Execution> {
         self.judges.values().flat_map(Judge::trials).map(Trial::reference)
+    }
+
+    /// What its verdicts so far have executed of the compilers' outputs.
+    pub fn coverage(&self) -> Coverage {
+        self.judges.values().map(Judge::coverage).collect()
     }
 
     fn judge(&mut self, target: Target) -> &mut Judge<TreeTrial> {

@@ -10,8 +10,8 @@ use wavesmith_toolchain::{Config, Version};
 
 use crate::policy::Dialect;
 use crate::{
-    Account, Artifacts, Gap, Oracle, Policy, Stage, Symptom, Terms, Trial, Verdict, contract,
-    crash, fp_atomics, machine, ordering, value,
+    Account, Artifacts, Class, Coverage, Gap, Oracle, Policy, Stage, Symptom, Terms, Trial,
+    Verdict, contract, crash, fp_atomics, machine, ordering, value,
 };
 
 /// What built some artifacts.
@@ -38,6 +38,7 @@ pub struct Judge<T> {
     trials: Vec<T>,
     interpreted: HashMap<(u64, Dialect), Rc<Interpreted>>,
     emulated: HashMap<(Option<u64>, u128, Dialect), Verdict>,
+    coverage: Coverage,
 }
 
 /// What came of a kernel's IR.
@@ -59,7 +60,13 @@ enum IrRun {
 impl<T: Trial> Judge<T> {
     /// With no trials, only the checks that need no execution are made, and the rest are gaps.
     pub fn new(trials: Vec<T>) -> Self {
-        Self { trials, interpreted: HashMap::new(), emulated: HashMap::new() }
+        let coverage = Coverage::default();
+        Self { trials, interpreted: HashMap::new(), emulated: HashMap::new(), coverage }
+    }
+
+    /// What its verdicts so far have executed.
+    pub fn coverage(&self) -> &Coverage {
+        &self.coverage
     }
 
     /// Its trials.
@@ -73,7 +80,12 @@ impl<T: Trial> Judge<T> {
         let mut verdict = Verdict::default();
         let interpreted = self.check_ir(artifacts, dialect, &mut verdict);
         if let Some(failure) = artifacts.failure() {
-            verdict.report(crash::of_failure(failure));
+            let mut symptom = crash::of_failure(failure);
+            // GlobalISel is known to be incomplete, and saying so miscompiles nothing.
+            if failure.is_gap_in_global_isel() {
+                symptom.class = Class::Disputed;
+            }
+            verdict.report(symptom);
         }
         self.check_machine_code(artifacts, interpreted.as_deref(), dialect, &mut verdict);
         if self.trials.is_empty() {
@@ -117,8 +129,9 @@ impl<T: Trial> Judge<T> {
         let missing = functions.iter().filter_map(crash::of_missing_builtin);
         missing.chain(contract::check(&functions)).for_each(|it| verdict.report(it));
         let interpreted = self.interpreted.entry((kernel.digest(), dialect));
-        let interpreted =
-            interpreted.or_insert_with(|| Rc::new(interpret(&kernel, &self.trials, dialect)));
+        let interpreted = interpreted.or_insert_with(|| {
+            Rc::new(interpret(&kernel, &self.trials, dialect, &mut self.coverage))
+        });
         verdict.absorb(&interpreted.verdict);
         Some(Rc::clone(interpreted))
     }
@@ -150,7 +163,8 @@ impl<T: Trial> Judge<T> {
                 let emulated =
                     self.emulated.entry((ir.map(|it| it.digest), kernel.digest(), dialect));
                 verdict.absorb(emulated.or_insert_with(|| {
-                    emulate(kernel, &self.trials, artifacts.ir_kernel().as_ref(), ir, dialect)
+                    let source = artifacts.ir_kernel();
+                    emulate(kernel, &self.trials, source.as_ref(), ir, dialect, &mut self.coverage)
                 }));
             }
             Err(error @ LoadError::NoSuchKernel(_)) => verdict.report(unusable("no kernel", error)),
@@ -166,11 +180,15 @@ fn interpret(
     kernel: &wavesmith_ir::Kernel,
     trials: &[impl Trial],
     dialect: Dialect,
+    coverage: &mut Coverage,
 ) -> Interpreted {
     let mut verdict = Verdict::default();
     let mut run = |trial: &dyn Trial| {
         let execution = match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
-            Ok(run) => run.execution,
+            Ok(run) => {
+                coverage.operations.extend(run.operations);
+                run.execution
+            }
             Err(misfit) => {
                 let symptom = crash::of_unusable_output(Stage::Ir, "parameters", misfit);
                 verdict.report(on_trial(symptom, trial));
@@ -206,6 +224,7 @@ fn emulate(
     source: Option<&wavesmith_ir::Kernel>,
     ir: Option<&Interpreted>,
     dialect: Dialect,
+    coverage: &mut Coverage,
 ) -> Verdict {
     let mut verdict = Verdict::default();
     for (index, trial) in trials.iter().enumerate() {
@@ -214,7 +233,7 @@ fn emulate(
             Some(IrRun::Right(execution)) => Some(&**execution),
             Some(IrRun::Unknown) | None => None,
         };
-        let Emulation { execution, violations, .. } =
+        let Emulation { execution, violations, opcodes, modifiers } =
             match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
                 Ok(emulation) => emulation,
                 Err(misfit) => {
@@ -222,6 +241,8 @@ fn emulate(
                     continue;
                 }
             };
+        coverage.opcodes.extend(opcodes);
+        coverage.modifiers.extend(modifiers);
         let Account { outcome, path } = trial.account(Stage::Isa, &execution);
         let mut wrong = outcome.unwrap_or_else(|gap| {
             verdict.skip(gap);

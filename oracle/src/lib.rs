@@ -8,6 +8,7 @@
 mod artifacts;
 mod contract;
 mod convergence;
+mod coverage;
 mod crash;
 mod examiner;
 mod fp_atomics;
@@ -24,6 +25,7 @@ mod verdict;
 
 pub use artifacts::{Artifacts, ListingLine};
 pub use convergence::convergence_is_unsettled;
+pub use coverage::Coverage;
 pub use examiner::Examiner;
 pub use fp_atomics::make_fine_grained;
 pub use judge::{Judge, Target};

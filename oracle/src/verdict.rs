@@ -259,8 +259,44 @@ impl Verdict {
         self.symptoms.iter().find(|it| it.is_like(symptom))
     }
 
+    /// Keeps what the oracles for which `hears` holds have to say. Where another oracle's symptom
+    /// left one of them nothing to judge, that is a gap and no pass.
+    pub fn restrict(&mut self, hears: impl Fn(Oracle) -> bool) {
+        let unheard: Vec<Symptom> = self.symptoms.extract_if(.., |it| !hears(it.oracle)).collect();
+        for symptom in unheard.iter().filter(|it| it.blocks_checks()) {
+            let mut gap = Gap::of_execution(Stage::Isa, "");
+            if (symptom.oracle, symptom.stage) == (Oracle::Crash, Stage::Ir) {
+                gap.oracles.insert(0, Oracle::Contract);
+            }
+            let reason = format!("it fails the {} oracle, which was not chosen", symptom.oracle);
+            self.skip(Gap { reason, ..gap });
+        }
+        self.gaps.retain_mut(|gap| {
+            gap.oracles.retain(|&it| hears(it));
+            !gap.oracles.is_empty()
+        });
+    }
+
     /// Whether every check was made and none failed.
     pub fn is_pass(&self) -> bool {
         self.symptoms.is_empty() && self.gaps.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_that_is_not_heard_is_no_pass_for_the_oracles_that_it_stops() {
+        let crash = Symptom::new(Oracle::Crash, Stage::Isa, Rule::new("crash", "", ""), "");
+        let heard_by = |oracle| {
+            let mut verdict = Verdict { symptoms: vec![crash.clone()], gaps: Vec::new() };
+            verdict.restrict(|it| it == oracle);
+            (verdict.symptoms.len(), Vec::from_iter(verdict.gaps.into_iter().map(|it| it.oracles)))
+        };
+        assert_eq!(heard_by(Oracle::Crash), (1, vec![]));
+        assert_eq!(heard_by(Oracle::Value), (0, vec![vec![Oracle::Value]]));
+        assert_eq!(heard_by(Oracle::Contract), (0, vec![]));
     }
 }

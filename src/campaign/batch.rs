@@ -7,12 +7,13 @@ use anyhow::{Context, Result};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{Input, intrinsic_sweep};
 use wavesmith_oracle::{Artifacts, Examiner, Oracle, Verdict};
-use wavesmith_toolchain::{Config, Lang, OptLevel, Unit};
+use wavesmith_toolchain::{BuildCache, Config, Lang, OptLevel, Unit};
 
 use super::Campaign;
+use super::coverage::Executed;
 use crate::point::units;
 use crate::triage::{Failing, Key, survey};
-use crate::{Finding, Origin, Point, Specimen};
+use crate::{Finding, Origin, Point, Specimen, further};
 
 /// What came of one batch.
 pub(super) struct Checked {
@@ -20,6 +21,8 @@ pub(super) struct Checked {
     pub(super) points: Vec<Point>,
     /// For each kernel, its verdict at each of them.
     pub(super) verdicts: Vec<Vec<Verdict>>,
+    /// For each kernel, what was executed.
+    pub(super) executed: Vec<Executed>,
     pub(super) sightings: Vec<Sighting>,
 }
 
@@ -52,17 +55,20 @@ impl Campaign<'_> {
         let specimens: Vec<Specimen> =
             indices.map(|index| self.schedule.draw(settings.seed, index)).collect();
         let units: Arc<[Unit]> = units(first, specimens.iter().map(|it| &it.kernel)).into();
-        let points = self.schedule.points_of(batch);
-        let built = build_everywhere(&points, &units)?;
+        let points = self.schedule.points_of(settings.seed, batch);
+        let built = match settings.steering.needs_back_end() {
+            true => build_everywhere(&points, &units)?,
+            false => points.iter().map(|it| it.build_batch_to_ir(&units)).collect::<Result<_>>()?,
+        };
 
-        let (mut verdicts, mut sightings) = (Vec::new(), Vec::new());
+        let (mut verdicts, mut executed, mut sightings) = (Vec::new(), Vec::new(), Vec::new());
         for (at, specimen) in specimens.iter().enumerate() {
             let mut examiner = Examiner::new(&specimen.kernel, &specimen.inputs);
-            let each = points
-                .iter()
-                .zip(&built)
-                .map(|(point, all)| examiner.examine(point.target(), &all[at]));
-            let row: Vec<Verdict> = each.collect();
+            let each = points.iter().zip(&built);
+            let row: Vec<Verdict> = each
+                .map(|(point, all)| self.hear(&mut examiner, specimen, point, &all[at]))
+                .collect();
+            executed.push(Executed::by(&examiner));
             let origin = Some(Origin { seed: settings.seed, index: first + at as u64 });
             let seen = distinct_failures(specimen, &points, &row, &mut examiner).into_iter();
             sightings.extend(seen.map(|(failing, signature)| Sighting {
@@ -73,13 +79,34 @@ impl Campaign<'_> {
             }));
             verdicts.push(row);
         }
-        Ok(Checked { points, verdicts, sightings })
+        Ok(Checked { points, verdicts, executed, sightings })
+    }
+
+    /// The verdict of the chosen oracles.
+    fn hear(
+        &self,
+        examiner: &mut Examiner,
+        specimen: &Specimen,
+        point: &Point,
+        artifacts: &Artifacts,
+    ) -> Verdict {
+        let (steering, target) = (&self.settings.steering, point.target());
+        let mut verdict = if steering.needs_execution() {
+            examiner.examine(target, artifacts)
+        } else {
+            // The reference still runs, to say which features the kernel executes.
+            examiner.trials(target);
+            Examiner::new(&specimen.kernel, &[]).examine(target, artifacts)
+        };
+        verdict.restrict(|it| steering.hears(it));
+        verdict
     }
 
     /// Checks the contract of every intrinsic in bare HIP, so that none waits on a random draw.
     /// Only the host can change a declaration, so one point for each compiler and host will do.
     pub(super) fn sweep(&self) -> Result<Vec<Sighting>> {
-        let Some(capabilities) = self.schedule.capabilities(Lang::Hip) else {
+        let is_heard = self.settings.steering.hears(Oracle::Contract);
+        let Some(capabilities) = self.schedule.capabilities(Lang::Hip).filter(|_| is_heard) else {
             return Ok(Vec::new());
         };
         let kernels = intrinsic_sweep(capabilities);
@@ -122,11 +149,16 @@ impl Campaign<'_> {
     pub(super) fn triage(&self, sighting: Sighting) -> Result<Finding> {
         let Sighting { origin, failing: mut seen, batch, .. } = sighting;
         let mut finding = match Failing::confirm(&seen.point, &seen.case, &seen.symptom)? {
-            Some(alone) if self.settings.reduce => {
-                let (reduced, blame) = alone.investigate()?;
-                reduced.into_finding(Some(blame), &[])?
+            Some(alone) => {
+                let plain = further::shed_needless(alone)?;
+                let (failing, blame) = match self.settings.reduce {
+                    true => plain.investigate().map(|(reduced, blame)| (reduced, Some(blame)))?,
+                    false => (plain, None),
+                };
+                let mut finding = failing.into_finding(blame, &[])?;
+                further::state_needs(&mut finding);
+                finding
             }
-            Some(alone) => alone.into_finding(None, &[])?,
             None => {
                 let whole = || batch.iter().map(|unit| unit.source.as_str()).collect();
                 seen.symptom.evidence.batch.get_or_insert_with(whole);
@@ -141,7 +173,7 @@ impl Campaign<'_> {
     /// and that configuration on the other compilers.
     pub(super) fn survey(&self, findings: &mut [Finding]) -> Result<()> {
         let (point, rivals) = self.points_for(&findings[0])?;
-        survey(findings, &[point.neighbours(), rivals].concat())
+        survey(findings, &[point.neighbours(&self.settings.matrix.axes().hosts), rivals].concat())
     }
 
     /// The point at which `finding` fails, and its configuration on the other compilers.
@@ -156,16 +188,18 @@ impl Campaign<'_> {
 /// The artifacts of each unit, for each point. A kernel that fails to compile at one point is likely
 /// to at the next, so from then on it has a file of its own, and costs the others no second try.
 fn build_everywhere(points: &[Point], units: &[Unit]) -> Result<Vec<Vec<Artifacts>>> {
-    let mut has_failed = vec![false; units.len()];
+    let (mut has_failed, mut cache) = (vec![false; units.len()], BuildCache::default());
     let build = |point: &Point| {
         let sound = units.iter().zip(&has_failed).filter(|(_, failed)| !**failed);
         let mut together = point
-            .build_batch(&sound.map(|(unit, _)| unit.clone()).collect::<Vec<_>>())?
+            .build_batch_with(&mut cache, &sound.map(|(unit, _)| unit.clone()).collect::<Vec<_>>())?
             .into_iter();
         let mut built = Vec::new();
         for (unit, failed) in units.iter().zip(&mut has_failed) {
             match failed {
-                true => built.extend(point.build_batch(std::slice::from_ref(unit))?),
+                true => {
+                    built.extend(point.build_batch_with(&mut cache, std::slice::from_ref(unit))?)
+                }
                 false => built.extend(together.next()),
             }
             *failed |= built.last().is_some_and(|it| it.build.failure().is_some());

@@ -6,6 +6,8 @@
 
 use std::collections::BTreeMap;
 
+use wavesmith_toolchain::OptLevel;
+
 use super::batch::{Sighting, Signature};
 use crate::Finding;
 use crate::language::kernels_per_reduction;
@@ -84,6 +86,8 @@ impl Groups {
             (
                 explained,
                 !it.reduced,
+                // A title must not say that the fault needs a flag when it was also seen without.
+                (it.config.flags.len(), it.config.opt == OptLevel::Os),
                 it.origin.is_none(),
                 it.case.size(),
                 it.origin,

@@ -4,10 +4,11 @@
 //! the batches and makes every decision, so the findings do not depend on the number of workers.
 
 mod batch;
+mod coverage;
 mod groups;
 mod summary;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
@@ -15,27 +16,38 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+pub use coverage::{Coverage, Tally};
 pub use summary::{
-    ConfigurationTally, CpuTime, FindingEntry, GapTally, Moment, OracleTally, Summary,
+    ConfigurationTally, CpuTime, FindingEntry, FirstSeen, GapTally, Moment, OracleTally, Summary,
 };
 
 use crate::known::KnownList;
 use crate::stored::Stored;
-use crate::{Finding, Matrix, Schedule, report};
+use crate::triage::Key;
+use crate::{Finding, Matrix, Schedule, Steering, report};
 use batch::{Checked, Sighting};
 use groups::{Groups, SampleId};
+
+/// The summary is large, so a batch that ends sooner after its last saving does not save it again.
+const BETWEEN_SAVES: Duration = Duration::from_secs(5);
 
 /// What a campaign does.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// Where each kernel is built.
     pub matrix: Matrix,
+    /// What it dwells on and leaves out.
+    pub steering: Steering,
     /// Decides every kernel, level, input and schedule.
     pub seed: u64,
     /// Stop after this many kernels.
     pub kernels: Option<u64>,
     /// Start no new batch after this long.
     pub time: Option<Duration>,
+    /// Start no new batch once it has used this much CPU time, with its compilers.
+    pub cpu_time: Option<Duration>,
+    /// Start no new batch once the known bugs of these names, if there are any, have all been seen.
+    pub until: BTreeSet<String>,
     /// How many workers run at once.
     pub jobs: NonZeroUsize,
     /// Whether findings are reduced and blamed.
@@ -59,15 +71,20 @@ impl Observer for () {}
 
 /// Runs a campaign to its end, and writes its folder.
 pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
+    let cpu_before = CpuTime::so_far();
     prepare_folder(&settings.out)?;
     refuse_inexact_floats(&settings.matrix.axes().flags)?;
-    let campaign = Campaign { settings, schedule: Schedule::new(&settings.matrix)? };
+    let schedule = Schedule::steered(&settings.matrix, &settings.steering)?;
+    let campaign = Campaign { settings, schedule };
     let mut coordinator = Coordinator {
         settings,
         schedule: &campaign.schedule,
         observer,
         started: Instant::now(),
-        summary: Summary::new(settings),
+        cpu_before,
+        saved: None,
+        summary: Summary::new(settings, &campaign.schedule),
+        first_seen: BTreeMap::new(),
         groups: Groups::new(settings.reduce),
         draws: true,
         next_batch: 0,
@@ -79,6 +96,7 @@ pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
     campaign.drive(&mut coordinator)?;
     coordinator.start_reports();
     campaign.drive(&mut coordinator)?;
+    coordinator.update_summary();
     coordinator.save_summary()?;
     report::write_page(&settings.out)?;
     Ok(coordinator.summary)
@@ -98,10 +116,19 @@ pub fn prepare_folder(out: &Path) -> Result<()> {
     writable.map(drop).map_err(cure)
 }
 
+fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
+    match flags.iter().find(|it| makes_floats_inexact(it)) {
+        Some(flag) => bail!(
+            "{flag} changes the results of float arithmetic, which generated kernels rely on. Leave it out, or use it with `wavesmith check`."
+        ),
+        None => Ok(()),
+    }
+}
+
 /// The reference computes floats exactly, so a flag that frees the compiler from that would only
 /// raise false alarms.
-fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
-    const INEXACT: [&str; 17] = [
+pub(crate) fn makes_floats_inexact(flag: &str) -> bool {
+    const INEXACT: [&str; 15] = [
         "-Ofast",
         "-fapprox-func",
         "-fassociative-math",
@@ -112,20 +139,13 @@ fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
         "-ffp-contract=on",
         "-ffp-model=",
         "-fp-model",
-        "-fgpu-flush-denormals-to-zero",
-        "-fcuda-flush-denormals-to-zero",
         "-fno-hip-fp32-correctly-rounded-divide-sqrt",
         "-fno-honor-",
         "-fno-signed-zeros",
         "-freciprocal-math",
         "-funsafe-math-optimizations",
     ];
-    match flags.iter().find(|flag| INEXACT.iter().any(|it| flag.starts_with(it))) {
-        Some(flag) => bail!(
-            "{flag} changes the results of float arithmetic, which generated kernels rely on. Leave it out, or use it with `wavesmith check`."
-        ),
-        None => Ok(()),
-    }
+    INEXACT.iter().any(|it| flag.starts_with(it))
 }
 
 fn folder_of(settings: &Settings, finding: &Finding) -> PathBuf {
@@ -200,7 +220,11 @@ struct Coordinator<'a> {
     schedule: &'a Schedule<'a>,
     observer: &'a dyn Observer,
     started: Instant,
+    /// What the process had used before, as on other campaigns.
+    cpu_before: CpuTime,
+    saved: Option<Instant>,
     summary: Summary,
+    first_seen: BTreeMap<Key, Vec<FirstSeen>>,
     groups: Groups,
     /// Whether it still starts batches.
     draws: bool,
@@ -214,17 +238,28 @@ struct Coordinator<'a> {
 impl Coordinator<'_> {
     fn next_job(&mut self) -> Option<Job> {
         self.queue.pop_front().or_else(|| {
-            let first = self.schedule.kernels_of(self.next_batch).start;
-            let wanted = self.draws && self.settings.kernels.is_none_or(|all| first < all);
-            let in_time = self.settings.time.is_none_or(|limit| self.started.elapsed() < limit);
-            (wanted && in_time).then(|| {
+            (self.draws && !self.has_done_enough()).then(|| {
                 self.next_batch += 1;
                 Job::Check(self.next_batch - 1)
             })
         })
     }
 
+    fn has_done_enough(&self) -> bool {
+        let Settings { kernels, time, cpu_time, until, .. } = self.settings;
+        let labels = || self.summary.findings.iter().filter_map(|it| it.known.as_ref());
+        kernels.is_some_and(|all| self.schedule.kernels_of(self.next_batch).start >= all)
+            || time.is_some_and(|limit| self.started.elapsed() >= limit)
+            || cpu_time.is_some_and(|limit| self.cpu_used().total() >= limit.as_secs_f64())
+            || !until.is_empty() && until.iter().all(|name| labels().any(|it| it.name == *name))
+    }
+
+    fn cpu_used(&self) -> CpuTime {
+        CpuTime::so_far().since(self.cpu_before)
+    }
+
     fn accept(&mut self, done: Done) -> Result<()> {
+        let is_triage = matches!(done, Done::Triaged(..));
         match done {
             Done::Checked(batch, checked) => {
                 self.early.insert(batch, checked);
@@ -240,7 +275,10 @@ impl Coordinator<'_> {
             }
             Done::Reported => {}
         }
-        self.save_summary()?;
+        self.update_summary();
+        if is_triage || self.saved.is_none_or(|it| it.elapsed() >= BETWEEN_SAVES) {
+            self.save_summary()?;
+        }
         self.observer.progress(&self.summary, self.groups.pending());
         Ok(())
     }
@@ -280,15 +318,27 @@ impl Coordinator<'_> {
             self.observer.found(&finding);
             report::write_case(&finding, &folder)?;
         }
+        let cpu_seconds = self.cpu_used().total();
+        let seen = self.first_seen.entry(finding.key.clone()).or_default();
+        if !seen.iter().any(|it| it.compiler == finding.compiler.name) {
+            let (compiler, kernel) =
+                (finding.compiler.name.clone(), finding.origin.map(|it| it.index));
+            seen.push(FirstSeen { compiler, cpu_seconds, kernel });
+        }
         self.groups.resolve(id, finding);
         Ok(())
     }
 
-    fn save_summary(&mut self) -> Result<()> {
+    fn update_summary(&mut self) {
         let entries = self.groups.counted().map(|(finding, count)| {
-            FindingEntry::new(finding, count, Some(folder_of(self.settings, finding)))
+            let first_seen = self.first_seen.get(&finding.key).cloned().unwrap_or_default();
+            FindingEntry::new(finding, count, folder_of(self.settings, finding), first_seen)
         });
-        self.summary.update(entries.collect(), self.started.elapsed());
+        self.summary.update(entries.collect(), self.started.elapsed(), self.cpu_used());
+    }
+
+    fn save_summary(&mut self) -> Result<()> {
+        self.saved = Some(Instant::now());
         self.summary.write(&self.settings.out.join(Summary::FILE))
     }
 }

@@ -7,15 +7,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
+use wavesmith_generator::Feature;
 use wavesmith_oracle::{Class, Oracle, Stage, Verdict};
 use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang, OptLevel};
 
-use super::Settings;
 use super::batch::Checked;
+use super::{Coverage, Settings};
 use crate::known::Label;
 use crate::stored::Stored;
-use crate::{CompilerRecord, Finding, Point};
+use crate::triage::Key;
+use crate::{CompilerRecord, Finding, Point, Schedule, Steering};
 
 /// Moments lie at least this part of the elapsed time apart, so the timeline grows as its logarithm.
 const TIMELINE_PARTS: f64 = 100.0;
@@ -27,6 +28,12 @@ pub struct Summary {
     pub seed: u64,
     /// The compilers.
     pub compilers: Vec<CompilerRecord>,
+    /// What it was asked to dwell on and to leave out.
+    #[serde(default)]
+    pub steering: Steering,
+    /// The user's own flags for every compile.
+    #[serde(default)]
+    pub flags: Vec<String>,
     /// How many kernels were generated.
     pub kernels: u64,
     /// How many kernel-configurations were checked.
@@ -45,6 +52,9 @@ pub struct Summary {
     pub inconclusive_reasons: Vec<GapTally>,
     /// How the counts grew.
     pub timeline: Vec<Moment>,
+    /// What the kernels executed.
+    #[serde(default)]
+    pub coverage: Coverage,
 }
 
 /// CPU seconds.
@@ -57,7 +67,7 @@ pub struct CpuTime {
 }
 
 /// A finding in brief.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingEntry {
     /// Its id.
     pub id: String,
@@ -77,6 +87,23 @@ pub struct FindingEntry {
     pub count: u64,
     /// Its folder, if it has one.
     pub path: Option<PathBuf>,
+    /// Its key, by which it can be labelled again. Older summaries have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<Key>,
+    /// When a campaign first identified it in each compiler, the earliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub first_seen: Vec<FirstSeen>,
+}
+
+/// The end of the first triage that gave a finding's key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FirstSeen {
+    /// The compiler's name.
+    pub compiler: String,
+    /// The campaign's CPU time by then, in compilers and its own.
+    pub cpu_seconds: f64,
+    /// The index of the kernel, or `None` for one of the sweep.
+    pub kernel: Option<u64>,
 }
 
 /// The counts for one compiler, language, architecture, host and mode of atomics.
@@ -143,10 +170,24 @@ impl CpuTime {
         let used = wavesmith_toolchain::cpu_seconds();
         Self { compiler: used.compiler, own: used.own }
     }
+
+    pub(super) fn since(self, earlier: Self) -> Self {
+        Self { compiler: self.compiler - earlier.compiler, own: self.own - earlier.own }
+    }
+
+    /// Both together.
+    pub fn total(self) -> f64 {
+        self.compiler + self.own
+    }
 }
 
 impl FindingEntry {
-    pub(super) fn new(finding: &Finding, count: u64, path: Option<PathBuf>) -> Self {
+    pub(super) fn new(
+        finding: &Finding,
+        count: u64,
+        path: PathBuf,
+        first_seen: Vec<FirstSeen>,
+    ) -> Self {
         let Finding { id, title, key, known, .. } = finding;
         Self {
             id: id.clone(),
@@ -157,7 +198,9 @@ impl FindingEntry {
             stage: key.stage,
             known: known.clone(),
             count,
-            path,
+            path: Some(path),
+            key: Some(key.clone()),
+            first_seen,
         }
     }
 
@@ -171,16 +214,19 @@ impl Summary {
     /// Its file's name in a campaign's folder.
     pub const FILE: &str = "campaign.json";
 
-    pub(super) fn new(settings: &Settings) -> Self {
+    pub(super) fn new(settings: &Settings, schedule: &Schedule) -> Self {
         let mut configurations = Vec::<ConfigurationTally>::new();
         for point in settings.matrix.points(&settings.matrix.axes().configs(OptLevel::O2)) {
             if !configurations.iter().any(|it| it.covers(&point)) {
-                configurations.push(ConfigurationTally::new(&point));
+                configurations.push(ConfigurationTally::new(&point, &settings.steering));
             }
         }
         Self {
             seed: settings.seed,
             compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
+            steering: settings.steering.clone(),
+            flags: settings.matrix.axes().flags.clone(),
+            coverage: Coverage::new(configurations.iter().map(|it| it.arch), schedule.palettes()),
             kernels: 0,
             checked: 0,
             inconclusive: 0,
@@ -215,7 +261,14 @@ impl Summary {
         shares.fold(0.0, f64::max)
     }
 
+    /// Each focused feature, with the number of kernels that executed it.
+    pub fn focus(&self) -> impl Iterator<Item = (Feature, u64)> {
+        let focus = self.steering.focus.iter();
+        focus.map(|&it| (it, self.coverage.features.kernels_of(&it.to_string())))
+    }
+
     pub(super) fn count(&mut self, batch: &Checked) {
+        batch.executed.iter().for_each(|it| self.coverage.count(it));
         for row in &batch.verdicts {
             for (point, verdict) in batch.points.iter().zip(row) {
                 self.configurations
@@ -240,11 +293,16 @@ impl Summary {
         self.inconclusive = self.configurations.iter().map(|it| it.inconclusive).sum();
     }
 
-    pub(super) fn update(&mut self, mut findings: Vec<FindingEntry>, elapsed: Duration) {
+    pub(super) fn update(
+        &mut self,
+        mut findings: Vec<FindingEntry>,
+        elapsed: Duration,
+        cpu: CpuTime,
+    ) {
         findings.sort_by_key(|it| (it.class, !it.is_new(), Reverse(it.count)));
         self.findings = findings;
         self.seconds = elapsed.as_secs_f64();
-        self.cpu_seconds = CpuTime::so_far();
+        self.cpu_seconds = cpu;
         let now =
             Moment { seconds: self.seconds, checked: self.checked, findings: self.findings.len() };
         // The last moment is provisional until it is far enough from the one before.
@@ -258,7 +316,7 @@ impl Summary {
 }
 
 impl ConfigurationTally {
-    fn new(Point { compiler, config, .. }: &Point) -> Self {
+    fn new(Point { compiler, config, .. }: &Point, steering: &Steering) -> Self {
         Self {
             compiler: compiler.name().into(),
             lang: config.lang,
@@ -267,7 +325,7 @@ impl ConfigurationTally {
             fp_atomics: config.fp_atomics,
             checked: 0,
             inconclusive: 0,
-            oracles: Oracle::VARIANTS.iter().map(|&it| (it, OracleTally::default())).collect(),
+            oracles: steering.heard().map(|it| (it, OracleTally::default())).collect(),
         }
     }
 

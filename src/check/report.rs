@@ -153,6 +153,8 @@ impl<'k> Collector<'k> {
                     known,
                     count: 1,
                     path: None,
+                    key: None,
+                    first_seen: Vec::new(),
                 },
                 fails: vec![point.to_string()],
                 passes: Vec::new(),

@@ -5,6 +5,7 @@ use wavesmith::{Axes, KERNEL_NAME, Matrix, Schedule, Specimen};
 use wavesmith_toolchain::Lang;
 
 use super::matrix::CompilerArgs;
+use super::steering::SteeringArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]
@@ -24,13 +25,17 @@ pub struct Args {
     lang: Option<Lang>,
     #[command(flatten)]
     compilers: CompilerArgs,
+    #[command(flatten)]
+    steering: SteeringArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<Status> {
+        let steering = self.steering.steering()?;
         let axes = Axes { langs: Vec::from_iter(self.lang), ..Axes::default() };
         let matrix = Matrix::new(self.compilers.named()?, axes)?;
-        let Specimen { kernel, .. } = Schedule::new(&matrix)?.draw(self.seed, self.index);
+        let Specimen { kernel, .. } =
+            Schedule::steered(&matrix, &steering)?.draw(self.seed, self.index);
         let source = kernel.print(KERNEL_NAME).text;
         show(format!(
             "// Groups: {}. Threads in each: {}.\n{source}",

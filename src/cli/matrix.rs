@@ -148,6 +148,11 @@ impl MatrixArgs {
         &self.lang
     }
 
+    /// The hosts that were chosen.
+    pub fn hosts(&self) -> &[Host] {
+        &self.host
+    }
+
     /// The matrix of each release that compiles `lang`.
     pub fn releases(&self, lang: Lang) -> Result<Matrix> {
         let releases = Release::all().filter(|it| it.speaks(lang));

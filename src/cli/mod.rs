@@ -4,15 +4,18 @@
 mod bisect;
 mod check;
 mod crosscheck;
+mod features;
 mod generate;
 mod known;
 mod lowering;
 mod matrix;
 mod progress;
+mod rediscover;
 mod reduce;
 mod replay;
 mod report;
 mod run;
+mod steering;
 mod summary;
 mod toolchain;
 
@@ -40,6 +43,8 @@ enum Command {
     Check(check::Args),
     /// Print one generated kernel
     Generate(generate::Args),
+    /// List the features of generated kernels, and the further axes
+    Features(features::Args),
     /// Reduce a saved finding, and rewrite its folder
     Reduce(reduce::Args),
     /// Find the releases that have a finding
@@ -52,6 +57,8 @@ enum Command {
     Lowering(lowering::Args),
     /// Hold our reference evaluator to DPC++'s CPU device
     Crosscheck(crosscheck::Args),
+    /// Measure how soon campaigns find known bugs again
+    Rediscover(rediscover::Args),
     /// List the known bugs, or add one
     #[command(subcommand)]
     Known(known::Command),
@@ -86,6 +93,8 @@ impl Cli {
             Command::Run(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Generate(args) => args.run(),
+            Command::Features(args) => args.run(),
+            Command::Rediscover(args) => args.run(),
             Command::Reduce(args) => args.run(),
             Command::Bisect(args) => args.run(),
             Command::Replay(args) => args.run(),

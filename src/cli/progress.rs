@@ -45,6 +45,7 @@ pub struct CampaignBar {
     bar: ProgressBar,
     kernels: Option<u64>,
     time: Option<Duration>,
+    cpu_time: Option<Duration>,
     last_line: Cell<Instant>,
 }
 
@@ -56,6 +57,7 @@ impl CampaignBar {
             bar: bar(Self::STEPS, "{spinner} {elapsed:>4} [{bar:24}] {wide_msg}"),
             kernels: settings.kernels,
             time: settings.time,
+            cpu_time: settings.cpu_time,
             last_line: Cell::new(Instant::now()),
         }
     }
@@ -65,7 +67,10 @@ impl Observer for CampaignBar {
     fn progress(&self, summary: &Summary, pending: usize) {
         let by_kernels = self.kernels.map_or(0.0, |limit| summary.kernels as f64 / limit as f64);
         let by_time = self.time.map_or(0.0, |limit| summary.seconds / limit.as_secs_f64());
-        self.bar.set_position((by_kernels.max(by_time).min(1.0) * Self::STEPS as f64) as u64);
+        let cpu = summary.cpu_seconds.total();
+        let by_cpu = self.cpu_time.map_or(0.0, |limit| cpu / limit.as_secs_f64());
+        let share = by_kernels.max(by_time).max(by_cpu).min(1.0);
+        self.bar.set_position((share * Self::STEPS as f64) as u64);
         let Summary { kernels, checked, inconclusive, findings, .. } = summary;
         let triage = if pending > 0 { format!(", {pending} in triage") } else { String::new() };
         let line = format!(

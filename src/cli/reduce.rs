@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use wavesmith::triage::Failing;
-use wavesmith::{Finding, report};
+use wavesmith::{Finding, further, report};
 use wavesmith_oracle::Class;
 
 use super::known::KnownArgs;
@@ -41,9 +41,10 @@ impl Args {
             );
         };
         eprintln!("Reducing {} with {}", old.id, failing.point);
-        let (reduced, blame) = failing.investigate()?;
+        let (reduced, blame) = further::shed_needless(failing)?.investigate()?;
         let point = reduced.point.clone();
-        let mut new = reduced.into_finding(Some(blame), &point.neighbours())?;
+        let mut new = reduced.into_finding(Some(blame), &point.neighbours(self.matrix.hosts()))?;
+        further::state_needs(&mut new);
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new);
 

@@ -1,9 +1,8 @@
 //! The closing summary of a campaign, for people.
 
-use strum::VariantArray;
-use wavesmith::campaign::{FindingEntry, OracleTally, Summary};
+use wavesmith::campaign::{Coverage, FindingEntry, OracleTally, Summary, Tally};
 use wavesmith::known::Label;
-use wavesmith_oracle::{Class, Oracle};
+use wavesmith_oracle::Class;
 
 use super::table;
 
@@ -14,14 +13,19 @@ pub fn text(summary: &Summary) -> String {
          inconclusive.\n{seconds:.0} s on the clock; CPU {:.0} s in compilers, {:.0} s in wavesmith.",
         cpu_seconds.compiler, cpu_seconds.own,
     );
-    let sections =
-        [Some(totals), Some(by_configuration(summary)), reasons(summary), Some(findings(summary))];
+    let sections = [
+        Some(totals),
+        Some(by_configuration(summary)),
+        reasons(summary),
+        Some(coverage(summary)),
+        Some(findings(summary)),
+    ];
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
 fn by_configuration(summary: &Summary) -> String {
     let mut table = table([]);
-    let oracles = Oracle::VARIANTS.iter().map(Oracle::to_string);
+    let oracles = summary.steering.heard().map(|it| it.to_string());
     table.set_header(["configuration".into(), "checked".into()].into_iter().chain(oracles));
     for row in &summary.configurations {
         let name =
@@ -42,6 +46,23 @@ fn reasons(summary: &Summary) -> Option<String> {
         table.add_row([gap.count.to_string(), gap.first_kernel.to_string(), gap.reason.clone()]);
     }
     (!table.is_empty()).then(|| format!("Inconclusive:\n{}", table.trim_fmt()))
+}
+
+fn coverage(summary: &Summary) -> String {
+    let Coverage { opcodes, modifiers, ir_operations, features, atomics } = &summary.coverage;
+    let share = |it: &Tally| format!("{} of {}", it.distinct, it.possible());
+    let mut lines = vec![format!(
+        "Executed: {} opcodes, {} modifiers, {} IR operations, {} features, {} atomic cells.",
+        share(opcodes),
+        modifiers.distinct,
+        ir_operations.distinct,
+        share(features),
+        share(atomics),
+    )];
+    lines.extend(summary.focus().map(|(feature, kernels)| {
+        format!("Focus: {feature} executed in {kernels} of {} kernels.", summary.kernels)
+    }));
+    lines.join("\n")
 }
 
 fn findings(summary: &Summary) -> String {

@@ -47,10 +47,11 @@ pub(super) fn render(exhibit: &Exhibit) -> Result<Option<String>> {
     let (case, config) = (&exhibit.finding.case, &exhibit.point.config);
     let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
     let Some(&trial) = examiner.trials(exhibit.point.target()).first() else { return Ok(None) };
-    let mut options = vec![format!("--offload-arch={}", config.arch), format!("-O{}", config.opt)];
+    let mut options =
+        vec![format!("--offload-arch={}", config.target_id()), format!("-O{}", config.opt)];
     options.extend(exhibit.point.compiler.float_options(config));
     options.extend(config.opt_in().iter().map(|&it| it.into()));
-    options.extend_from_slice(&config.flags);
+    options.extend(config.driver_flags().cloned());
     let origin = exhibit.finding.origin.filter(|_| exhibit.symptom().evidence.batch.is_some());
     let name = origin.map_or(KERNEL_NAME.into(), |it| enclosed_name(it.index));
     let windows = config.host == Host::Windows;

@@ -23,6 +23,7 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     environment.add_filter("quote", |word: &str| shell_line(&[word]));
     environment.add_filter("counted", counted);
     let sources = [
+        ("coverage.html", include_str!("templates/coverage.html")),
         ("main.hip", include_str!("templates/main.hip")),
         ("page.css", include_str!("templates/page.css")),
         ("page.html", include_str!("templates/page.html")),

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Compiler, Config, Error, Failure, Ir, Step};
+use crate::{BuildCache, Compiler, Config, Error, Failure, Ir, Step};
 
 /// One self-contained kernel, whose text may be joined to that of others.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,16 @@ impl Compiler {
     /// [`Failure::batch`] says otherwise.
     pub fn compile_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>, Error> {
         build_all(units, |source| self.compile(source, config))
+    }
+
+    /// [`Compiler::compile_batch`], with no second step whose result is in `cache`.
+    pub fn compile_batch_with(
+        &self,
+        cache: &mut BuildCache,
+        units: &[Unit],
+        config: &Config,
+    ) -> Result<Vec<Build>, Error> {
+        build_all(units, |source| cache.compile(self, source, config))
     }
 }
 

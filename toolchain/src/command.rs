@@ -74,7 +74,7 @@ impl Compiler {
         args.push(format!("-O{}", config.opt));
         args.extend(self.float_options(config));
         args.extend(words(rest));
-        args.extend_from_slice(&config.flags);
+        args.extend(config.driver_flags().cloned());
         args
     }
 
@@ -99,7 +99,7 @@ impl Compiler {
                 "-Xsycl-target-backend=amdgcn-amd-amdhsa",
             ],
         });
-        options.push(format!("--offload-arch={}", config.arch));
+        options.push(format!("--offload-arch={}", config.target_id()));
         options.push(format!("--target={}", self.host_triple(config)));
         if (config.lang, config.host) == (Lang::Sycl, Host::Windows) {
             // ROCm's libraries refuse to link with a module whose `wchar_t` has 16 bits.
@@ -111,7 +111,7 @@ impl Compiler {
 }
 
 fn back_end_options(config: &Config, major: u32) -> Vec<String> {
-    let arch = format!("-mcpu={}", config.arch);
+    let arch = format!("-mcpu={}", config.target_id());
     let mut options = words(&["-x", "ir", "--target=amdgcn-amd-amdhsa", &arch, "-nogpulib"]);
     // The front end's step has already run the optimiser.
     options.extend(words(NO_PASSES));

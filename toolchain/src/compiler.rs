@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::blame::limited;
+use crate::fingerprint::with_libspirv;
 use crate::identity::Identity;
+use crate::sycl::Pipelines;
 use crate::{
     Config, Error, Exit, Failure, Ir, Lang, Libraries, Limits, Output, Step, Version, process,
 };
@@ -31,9 +33,12 @@ const EMIT_OBJECT: &[&str] = &["-c"];
 pub struct Compiler {
     name: Arc<str>,
     identity: Arc<Identity>,
+    /// The fingerprint of what lies in its own tree.
+    own_fingerprint: Arc<str>,
     fingerprint: Arc<str>,
     limits: Limits,
     libraries: Arc<Libraries>,
+    pub(crate) pipelines: Arc<Pipelines>,
 }
 
 impl Compiler {
@@ -41,9 +46,11 @@ impl Compiler {
         Self {
             name: name.into(),
             identity: identity.into(),
+            own_fingerprint: fingerprint.as_str().into(),
             fingerprint: fingerprint.into(),
             limits: Limits::default(),
             libraries: Arc::default(),
+            pipelines: Arc::default(),
         }
     }
 
@@ -86,14 +93,18 @@ impl Compiler {
     /// The same compiler with other headers and libraries.
     #[must_use]
     pub fn with_libraries(&self, libraries: Libraries) -> Self {
-        Self { libraries: libraries.into(), ..self.clone() }
+        let fingerprint = match libraries.libspirv.as_ref().filter(|_| self.speaks(Lang::Sycl)) {
+            Some(libspirv) => with_libspirv(&self.own_fingerprint, libspirv).into(),
+            None => Arc::clone(&self.own_fingerprint),
+        };
+        Self { libraries: libraries.into(), fingerprint, ..self.clone() }
     }
 
     /// Whether it compiles `lang` at all.
     pub fn speaks(&self, lang: Lang) -> bool {
         match lang {
             Lang::Hip | Lang::HipApi => !self.is_intel_release(),
-            Lang::Sycl => self.identity.has_sycl(),
+            Lang::Sycl => self.identity.has_sycl,
         }
     }
 
@@ -165,7 +176,7 @@ impl Compiler {
 
     /// The path of a tool of the same toolchain, such as `llvm-reduce`.
     pub fn tool(&self, name: &str) -> Option<PathBuf> {
-        let Identity { path, binary, version } = &*self.identity;
+        let Identity { path, binary, version, .. } = &*self.identity;
         let versioned = format!("{name}-{}", version.major);
         // Beside a link in a shared folder, a plain name may belong to any other release.
         [

@@ -148,6 +148,26 @@ impl Config {
             (FpAtomics::Unsafe, _) => &["-munsafe-fp-atomics"],
         }
     }
+
+    /// The GPU with the features that its flags fix, as in `gfx90a:xnack+`.
+    pub fn target_id(&self) -> String {
+        let xnack = self.flags.iter().rev().find_map(|it| xnack_suffix(it));
+        format!("{}{}", self.arch, xnack.unwrap_or_default())
+    }
+
+    /// The flags that a driver is given beside [`Config::target_id`].
+    pub fn driver_flags(&self) -> impl Iterator<Item = &String> {
+        self.flags.iter().filter(|it| xnack_suffix(it).is_none())
+    }
+}
+
+/// Few releases take these two flags, but all take the target ID that each stands for.
+fn xnack_suffix(flag: &str) -> Option<&'static str> {
+    match flag {
+        "-mxnack" => Some(":xnack+"),
+        "-mno-xnack" => Some(":xnack-"),
+        _ => None,
+    }
 }
 
 impl Default for Config {
@@ -187,6 +207,15 @@ mod tests {
         assert_eq!("Windows".parse::<Host>().unwrap(), Host::Windows);
         assert_eq!("S".parse::<OptLevel>().unwrap(), OptLevel::Os);
         assert_eq!(Config::default().to_string(), "gfx90a linux safe -O2");
+    }
+
+    #[test]
+    fn the_last_flag_for_xnack_becomes_part_of_the_target_id() {
+        let flags = ["-mxnack", "-g", "-mno-xnack"].map(String::from).into();
+        let config = Config { flags, ..Config::default() };
+        assert_eq!(config.target_id(), "gfx90a:xnack-");
+        assert_eq!(Vec::from_iter(config.driver_flags()), ["-g"]);
+        assert_eq!(Config::default().target_id(), "gfx90a");
     }
 
     #[test]

@@ -90,6 +90,13 @@ impl Failure {
     pub fn hit_limit(&self) -> bool {
         matches!(self.kind, FailureKind::Timeout | FailureKind::OutOfMemory)
     }
+
+    /// Whether GlobalISel says that it has no rule yet for something. SelectionDAG's own complaint
+    /// begins with a capital.
+    pub fn is_gap_in_global_isel(&self) -> bool {
+        regex!(r"^(cannot select|unable to (legalize|map|translate|lower)\b)")
+            .is_match(&self.headline)
+    }
 }
 
 impl fmt::Display for Failure {

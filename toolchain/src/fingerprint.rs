@@ -11,10 +11,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use strum::VariantArray;
 
 use crate::identity::Identity;
-use crate::libraries::bundled_libspirv;
-use crate::regex;
+use crate::libraries::{bundled_libspirv, libspirv_for};
+use crate::{Host, regex};
 
 const DIGEST_DIGITS: usize = 64;
 const FINGERPRINT_DIGITS: usize = 16;
@@ -24,7 +25,7 @@ pub(crate) fn fingerprint(identity: &Identity, memos: &Path) -> io::Result<Strin
     let mut files = llvm_libraries(&identity.binary)?;
     // A wrapper script counts too, since it may add flags.
     files.extend([identity.path.clone(), identity.binary.clone()]);
-    if identity.has_sycl() {
+    if identity.has_sycl {
         let tools = ["sycl-post-link", "lld"].map(|it| identity.binary.with_file_name(it));
         files.extend(
             tools.into_iter().filter(|it| it.is_file()).chain(bundled_libspirv(identity.root())),
@@ -32,9 +33,19 @@ pub(crate) fn fingerprint(identity: &Identity, memos: &Path) -> io::Result<Strin
     }
     let digests: BTreeSet<String> =
         files.iter().map(|file| digest(file, memos)).collect::<io::Result<_>>()?;
-    let mut fingerprint = format!("{:x}", Sha256::digest(String::from_iter(digests)));
-    fingerprint.truncate(FINGERPRINT_DIGITS);
-    Ok(fingerprint)
+    Ok(shortened(Sha256::new_with_prefix(String::from_iter(digests))))
+}
+
+/// The fingerprint of a compiler that is given `libspirv`, and the one for Windows beside it, in
+/// place of its own. A file that cannot be read adds nothing, since nothing compiles with it.
+pub(crate) fn with_libspirv(own: &str, libspirv: &Path) -> String {
+    let files = Host::VARIANTS.iter().map(|&it| libspirv_for(it, &libspirv.to_string_lossy()));
+    let contents = files.filter_map(|it| fs::read(it).ok());
+    shortened(contents.fold(Sha256::new_with_prefix(own), Sha256::chain_update))
+}
+
+fn shortened(hasher: Sha256) -> String {
+    format!("{:x}", hasher.finalize())[..FINGERPRINT_DIGITS].into()
 }
 
 /// Asks the dynamic loader, as `ldd` does. A static binary prints its version instead.

@@ -53,6 +53,7 @@ pub(crate) struct Identity {
     /// The binary that does the work.
     pub binary: PathBuf,
     pub version: Version,
+    pub has_sycl: bool,
 }
 
 impl Identity {
@@ -79,15 +80,12 @@ impl Identity {
             return Err(Error::NoAmdgpuTarget(path));
         }
         let binary = planned_binary(&plan).unwrap_or_else(|| path.clone());
-        Ok(Self { path, binary, version })
+        let has_sycl = binary.with_file_name("sycl-post-link").is_file();
+        Ok(Self { path, binary, version, has_sycl })
     }
 
     pub fn is_intel_release(&self) -> bool {
         !self.version.text.contains("clang version")
-    }
-
-    pub fn has_sycl(&self) -> bool {
-        self.binary.with_file_name("sycl-post-link").is_file()
     }
 
     /// The folder that holds its `bin`.

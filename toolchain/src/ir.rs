@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::{Compiler, Error, regex};
 
 /// A module, which derefs to its text. Clones are cheap.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ir {
     text: Arc<str>,
     /// What the compiler wrote, if that was not the text. Another LLVM may have made the text, and

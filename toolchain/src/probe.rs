@@ -52,7 +52,12 @@ impl Compiler {
     /// Whether the compiler knows a flag, which may be several words, as in `-mllvm -global-isel`.
     pub fn accepts_flag(&self, flag: &str) -> Result<bool, Error> {
         let flags = flag.split_whitespace().map(Into::into).collect();
-        Ok(self.check_syntax("", &Config { flags, ..Config::default() })?.success())
+        self.accepts_config(&Config { flags, ..Config::default() })
+    }
+
+    /// Whether the compiler takes the options of `config`, with nothing to compile.
+    pub fn accepts_config(&self, config: &Config) -> Result<bool, Error> {
+        Ok(self.check_syntax("", config)?.success())
     }
 
     /// Refuses a configuration under which no kernel with this `header` could be built. A crash is let

@@ -3,6 +3,7 @@
 //! It is made from the folder's JSON files alone, found by their place in it, so it needs no
 //! compiler and the folder may have moved.
 
+mod cells;
 mod plot;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use minijinja::{Value, context};
 use plot::Plot;
-use strum::VariantArray;
-use wavesmith_oracle::{Class, Oracle};
+use wavesmith_oracle::Class;
 
 use super::excerpt::{self, Reach, stretches};
 use super::exhibit::Listings;
@@ -45,7 +45,11 @@ pub fn write_page(folder: &Path) -> Result<PathBuf> {
         elapsed => humantime::format_duration(elapsed).to_string(),
         new => wrong().filter(|it| it.is_new()).count(),
         known => wrong().filter(|it| !it.is_new()).count(),
-        oracles => Oracle::VARIANTS,
+        oracles => Vec::from_iter(summary.steering.heard()),
+        steering => summary.steering.to_string(),
+        focus => Vec::from_iter(summary.focus()),
+        projections => cells::projections(&summary.coverage.atomics),
+        holes => cells::holes(&summary.coverage.atomics),
         findings => summary.findings.iter().map(|it| card(folder, it)).collect::<Vec<_>>(),
         discovery => Plot::of_findings(&summary.timeline),
         throughput => Plot::of_throughput(&summary.timeline),

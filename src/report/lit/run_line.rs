@@ -29,6 +29,15 @@ const RENAMED_PASSES: &[(&str, &str)] = &[
     ("PromotePass", "mem2reg"),
 ];
 
+/// The flags of the driver that `-cc1` knows by other words.
+const CC1_SPELLINGS: &[(&str, &str)] = &[
+    ("-Xclang", ""),
+    ("-fcuda-flush-denormals-to-zero", "-fdenormal-fp-math-f32=preserve-sign"),
+    ("-fgpu-flush-denormals-to-zero", "-fdenormal-fp-math-f32=preserve-sign"),
+    ("-mno-xnack", "-target-feature -xnack"),
+    ("-mxnack", "-target-feature +xnack"),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tool {
@@ -64,7 +73,7 @@ impl RunLine {
         let own = commands.direct.argv[1..]
             .iter()
             .take_while(|it| !["-S", "-fPIC"].contains(&it.as_str()));
-        let mut arguments: Vec<String> = own.chain(&config.flags).cloned().collect();
+        let mut arguments: Vec<String> = own.chain(config.driver_flags()).cloned().collect();
         arguments.extend(words(if stage == Stage::Ir { "-S -emit-llvm -o -" } else { "-S -o -" }));
         Self {
             tool: if config.lang == Lang::Sycl { Tool::Clangxx } else { Tool::Driver },
@@ -83,7 +92,12 @@ impl RunLine {
         if config.fp_atomics == FpAtomics::Unsafe {
             arguments.push("-munsafe-fp-atomics".into());
         }
-        arguments.extend(config.flags.iter().filter(|it| *it != "-Xclang").cloned());
+        for flag in &config.flags {
+            match CC1_SPELLINGS.iter().find(|(driver, _)| driver == flag) {
+                Some((_, cc1)) => arguments.extend(words(cc1)),
+                None => arguments.push(flag.clone()),
+            }
+        }
         arguments.extend(action.iter().chain(&["-o", "-"]).map(|&it| it.into()));
         Self { tool: Tool::Clang, arguments, locations: Vec::new() }
     }

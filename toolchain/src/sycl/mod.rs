@@ -11,6 +11,7 @@ use std::fs;
 use std::path::Path;
 
 pub use cpu::CpuProgram;
+pub(crate) use plan::Pipelines;
 use plan::{Job, Plan};
 
 use crate::blame::{limit_option, passes_run};

@@ -1,8 +1,10 @@
 //! The jobs that DPC++'s driver would run for the device, read from its `-###`.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use crate::libraries::libspirv_for;
 use crate::{Compiler, Config, Error, Output, Step, process};
@@ -18,6 +20,18 @@ pub(super) struct Plan {
     pub back_end: Vec<Job>,
     /// Holds every file that the jobs name.
     pub folder: tempfile::TempDir,
+}
+
+/// What a driver has answered for each list of arguments, so that it is asked once.
+#[derive(Debug, Default)]
+pub(crate) struct Pipelines(Mutex<HashMap<Vec<String>, Pipeline>>);
+
+/// The device's jobs as the driver printed them.
+#[derive(Debug)]
+struct Pipeline {
+    jobs: Vec<Job>,
+    /// Where it put their files.
+    folder: String,
 }
 
 impl Job {
@@ -54,8 +68,33 @@ impl Plan {
             config,
             &["-###", "-w", "-fPIC", "-shared", "-"],
         ));
+        let pipelines = || compiler.pipelines.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let remembered = pipelines().get(&arguments).map(|it| it.jobs_in(folder.path()));
+        let mut jobs = match remembered {
+            Some(jobs) => jobs,
+            None => match Pipeline::ask(compiler, config, &arguments, folder.path())? {
+                Ok(pipeline) => {
+                    pipelines().entry(arguments).or_insert(pipeline).jobs_in(folder.path())
+                }
+                Err(complaint) => return Ok(Err(complaint)),
+            },
+        };
+        // The driver has removed the folder that it made for them.
+        let mut folders = jobs.iter().filter_map(|it| Path::new(it.output()).parent());
+        folders.try_for_each(fs::create_dir_all).map_err(io_error)?;
+        Ok(Ok(Self { front_end: jobs.remove(0), back_end: jobs, folder }))
+    }
+}
+
+impl Pipeline {
+    fn ask(
+        compiler: &Compiler,
+        config: &Config,
+        arguments: &[String],
+        folder: &Path,
+    ) -> Result<Result<Self, Output>, Error> {
         let printed = process::run_with(
-            &[("TMPDIR", folder.path())],
+            &[("TMPDIR", folder)],
             compiler.path(),
             arguments,
             &[],
@@ -75,9 +114,15 @@ impl Plan {
             return Err(Error::UnknownPipeline(compiler.name().into()));
         };
         jobs.truncate(link + 1);
-        // The driver has removed the folder that it made for them.
-        let mut folders = jobs.iter().filter_map(|it| Path::new(it.output()).parent());
-        folders.try_for_each(fs::create_dir_all).map_err(io_error)?;
-        Ok(Ok(Self { front_end: jobs.remove(0), back_end: jobs, folder }))
+        Ok(Ok(Self { jobs, folder: folder.display().to_string() }))
+    }
+
+    /// The jobs, with their files in another folder.
+    fn jobs_in(&self, folder: &Path) -> Vec<Job> {
+        let folder = folder.display().to_string();
+        let moved = |Job(words): &Job| {
+            Job(words.iter().map(|it| it.replace(&self.folder, &folder)).collect())
+        };
+        self.jobs.iter().map(moved).collect()
     }
 }

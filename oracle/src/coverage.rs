@@ -1,0 +1,40 @@
+//! What the executors have executed of a compiler's output.
+
+use std::collections::BTreeSet;
+
+use wavesmith_isa::Chip;
+use wavesmith_toolchain::Arch;
+
+/// The names of what some wave executed, on any trial and in any configuration.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Coverage {
+    /// The mnemonics of the machine code.
+    pub opcodes: BTreeSet<&'static str>,
+    /// The modifiers of those instructions.
+    pub modifiers: BTreeSet<&'static str>,
+    /// The IR's instructions and intrinsics.
+    pub operations: BTreeSet<String>,
+}
+
+impl Coverage {
+    /// Every opcode that the emulator could execute for `arch`.
+    pub fn possible_opcodes(arch: Arch) -> Vec<&'static str> {
+        match arch {
+            Arch::Gfx900 => Chip::Gfx900.opcodes(),
+            Arch::Gfx90a => Chip::Gfx90a.opcodes(),
+        }
+    }
+}
+
+/// The union.
+impl<'a> FromIterator<&'a Self> for Coverage {
+    fn from_iter<I: IntoIterator<Item = &'a Self>>(parts: I) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.opcodes.extend(&part.opcodes);
+            all.modifiers.extend(&part.modifiers);
+            all.operations.extend(part.operations.iter().cloned());
+        }
+        all
+    }
+}

@@ -1,0 +1,104 @@
+//! What a campaign's kernels executed, and what they never did.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use wavesmith_generator::{AtomicCell, Feature, Palette};
+use wavesmith_oracle::Examiner;
+use wavesmith_toolchain::Arch;
+
+/// What was executed, by name, so that a summary outlives changes to the kernel language.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Coverage {
+    /// The machine code's mnemonics, out of those that the emulator has for the matrix's GPUs.
+    pub opcodes: Tally,
+    /// The modifiers of those instructions.
+    pub modifiers: Tally,
+    /// The IR's instructions and intrinsics.
+    pub ir_operations: Tally,
+    /// The features that the reference executed, out of those that could be generated.
+    pub features: Tally,
+    /// The same for the cells of operation, type, order, scope and address space.
+    pub atomics: Tally,
+}
+
+/// How often each thing of one kind was executed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    /// How many different ones were.
+    pub distinct: usize,
+    /// The number of kernels that executed each.
+    pub executed: BTreeMap<String, u64>,
+    /// Those that none did, for a kind whose members are known.
+    pub never: BTreeSet<String>,
+}
+
+/// What one kernel executed, over all its configurations and trials.
+pub(super) struct Executed {
+    output: wavesmith_oracle::Coverage,
+    features: BTreeSet<Feature>,
+    atomics: BTreeSet<AtomicCell>,
+}
+
+impl Executed {
+    pub(super) fn by(examiner: &Examiner) -> Self {
+        Self {
+            output: examiner.coverage(),
+            features: examiner.executed_features(),
+            atomics: examiner.executed_atomics(),
+        }
+    }
+}
+
+impl Coverage {
+    /// Nothing yet, of all that these GPUs and palettes allow.
+    pub(super) fn new<'a>(
+        archs: impl Iterator<Item = Arch>,
+        palettes: impl Iterator<Item = &'a Palette>,
+    ) -> Self {
+        let mut coverage = Self::default();
+        for arch in BTreeSet::from_iter(archs) {
+            coverage.opcodes.expect(wavesmith_oracle::Coverage::possible_opcodes(arch));
+        }
+        for palette in palettes {
+            coverage.features.expect(Feature::VARIANTS.iter().filter(|it| it.is_in(palette)));
+            coverage.atomics.expect(AtomicCell::all(palette));
+        }
+        coverage
+    }
+
+    pub(super) fn count(&mut self, Executed { output, features, atomics }: &Executed) {
+        self.opcodes.count(&output.opcodes);
+        self.modifiers.count(&output.modifiers);
+        self.ir_operations.count(&output.operations);
+        self.features.count(features);
+        self.atomics.count(atomics);
+    }
+}
+
+impl Tally {
+    /// How many kernels executed the one called `name`.
+    pub fn kernels_of(&self, name: &str) -> u64 {
+        self.executed.get(name).copied().unwrap_or(0)
+    }
+
+    /// How many there are, executed or not.
+    pub fn possible(&self) -> usize {
+        self.executed.len() + self.never.len()
+    }
+
+    fn expect(&mut self, members: impl IntoIterator<Item: ToString>) {
+        self.never.extend(members.into_iter().map(|it| it.to_string()));
+    }
+
+    fn count(&mut self, of_one_kernel: impl IntoIterator<Item: ToString>) {
+        for name in of_one_kernel.into_iter().map(|it| it.to_string()) {
+            self.never.remove(&name);
+            *self.executed.entry(name).or_default() += 1;
+        }
+        self.distinct = self.executed.len();
+    }
+}

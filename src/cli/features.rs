@@ -1,0 +1,64 @@
+//! `wavesmith features`.
+
+use anyhow::Result;
+use serde_json::json;
+use strum::VariantArray;
+use wavesmith::further::{AXES, Axis};
+use wavesmith::language;
+use wavesmith_generator::{Feature, Palette};
+use wavesmith_toolchain::Lang;
+
+use super::{Status, show, table};
+
+#[derive(clap::Args)]
+#[command(after_help = "--focus and --without take the features, and --axis the further axes.")]
+pub struct Args {
+    /// Print them as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        show(if self.json { as_json()? } else { format!("{}\n\n{}", features(), axes()) })?;
+        Ok(Status::Clean)
+    }
+}
+
+fn langs_of(feature: Feature) -> Vec<Lang> {
+    let has_it = |&lang: &Lang| feature.is_in(&Palette::full(language(lang)));
+    Lang::VARIANTS.iter().copied().filter(has_it).collect()
+}
+
+fn listed(langs: &[Lang]) -> String {
+    match langs == Lang::VARIANTS {
+        true => "all".into(),
+        false => Vec::from_iter(langs.iter().map(Lang::to_string)).join(", "),
+    }
+}
+
+fn features() -> String {
+    let mut table = table(["feature", "languages", "what it is"]);
+    for &it in Feature::VARIANTS {
+        table.add_row([it.to_string(), listed(&langs_of(it)), it.description().into()]);
+    }
+    table.trim_fmt()
+}
+
+fn axes() -> String {
+    let mut table = table(["further axis", "languages", "drawn", "flags"]);
+    for Axis { name, settings, one_in, unasked, langs, .. } in &AXES {
+        let drawn = format!("1 batch in {one_in}{}", if *unasked { "" } else { ", if asked for" });
+        for it in *settings {
+            let choice = format!("{name}={}", it.name);
+            table.add_row([choice, listed(langs), drawn.clone(), it.flags.join(" ")]);
+        }
+    }
+    table.trim_fmt()
+}
+
+fn as_json() -> Result<String> {
+    let feature = |&it: &Feature| json!({ "name": it, "description": it.description(), "langs": langs_of(it) });
+    let features: Vec<_> = Feature::VARIANTS.iter().map(feature).collect();
+    Ok(serde_json::to_string_pretty(&json!({ "format": 1, "features": features, "axes": AXES }))?)
+}

@@ -1,0 +1,223 @@
+//! `wavesmith rediscover`.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use wavesmith::campaign::{self, Settings};
+use wavesmith::known::KnownList;
+use wavesmith::rediscover::{
+    self, Appearance, CampaignScore, Candidate, CaseScore, Finished, KnownCase, Planned, Score,
+};
+use wavesmith::{Axes, Matrix, Schedule};
+use wavesmith_toolchain::{Compiler, Lang, Release, Store};
+
+use super::known::KnownArgs;
+use super::matrix::{CompilerArgs, resolve};
+use super::progress::CampaignBar;
+use super::run::{duration, seed};
+use super::steering::SteeringArgs;
+use super::{Status, show, table};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It chooses among the compilers that are named, or else among the releases of \
+                        clang and the installed ones of DPC++. It exits with 3 unless every case \
+                        is found in time."
+)]
+pub struct Args {
+    /// A case's folder, a folder of them, or a built-in case's name [default: all the built-in]
+    cases: Vec<PathBuf>,
+    /// Only the cases in these languages: hip, hip-api, sycl
+    #[arg(long, value_delimiter = ',')]
+    lang: Vec<Lang>,
+    /// The CPU time of each campaign, within which a case must appear
+    #[arg(long, value_name = "TIME", default_value = "15m", value_parser = duration)]
+    cpu_time: Duration,
+    /// The seed of every campaign [default: a fresh one for each, which is printed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many compilers run at once [default: the CPUs allotted]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Print the campaigns that it would run, and run none
+    #[arg(long)]
+    plan: bool,
+    /// Run nothing, and score the finished campaigns in or under these folders
+    #[arg(long, value_name = "DIR", num_args = 1..)]
+    #[arg(conflicts_with_all = ["seed", "jobs", "plan", "out", "CompilerArgs", "SteeringArgs"])]
+    from: Vec<PathBuf>,
+    #[command(flatten)]
+    known: KnownArgs,
+    /// The folder for the campaigns and the score
+    #[arg(long, value_name = "DIR", default_value = "wavesmith-rediscovery")]
+    out: PathBuf,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    compilers: CompilerArgs,
+    #[command(flatten)]
+    steering: SteeringArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let (cases, known) = (self.cases()?, self.known.list()?);
+        let score = if self.from.is_empty() {
+            let named = self.compilers.named()?;
+            let plan = rediscover::plan(&cases, &candidates(&named)?);
+            ensure!(
+                !plan.is_empty(),
+                "no compiler at hand has any of these cases. Name one that does with --compiler, such as {}.",
+                cases[0].bad[0]
+            );
+            if self.plan {
+                let as_json =
+                    serde_json::to_string_pretty(&json!({ "format": 1, "campaigns": plan }))?;
+                show(if self.json { as_json } else { plan_text(&plan) })?;
+                return Ok(Status::Clean);
+            }
+            self.follow(&plan, &named, &cases, &known)?
+        } else {
+            let found =
+                self.from.iter().map(|it| Finished::under(it)).collect::<Result<Vec<_>>>()?;
+            Score::new(&cases, &found.concat(), &known, self.cpu_time)
+        };
+        show(if self.json { score.json()? } else { score_text(&score) })?;
+        Ok(Status::of(false, score.rediscovered < score.cases.len()))
+    }
+
+    fn cases(&self) -> Result<Vec<KnownCase>> {
+        let mut cases = if self.cases.is_empty() {
+            KnownCase::built_in()?
+        } else {
+            KnownCase::gather(&self.cases)?
+        };
+        cases.retain(|it| self.lang.is_empty() || self.lang.contains(&it.lang));
+        ensure!(!cases.is_empty(), "no case is in the languages of --lang. Leave it out.");
+        Ok(cases)
+    }
+
+    /// Runs the campaigns one after another, so that the process's CPU time is that of one.
+    fn follow(
+        &self,
+        plan: &[Planned],
+        named: &[Compiler],
+        cases: &[KnownCase],
+        known: &KnownList,
+    ) -> Result<Score> {
+        // A fault of the set-up should show now, and not after the first campaigns.
+        let all =
+            plan.iter().map(|it| self.settings(it, named, known)).collect::<Result<Vec<_>>>()?;
+        let (mut finished, mut score) = (Vec::new(), Score::new(cases, &[], known, self.cpu_time));
+        for (planned, mut settings) in plan.iter().zip(all) {
+            settings.until.retain(|it| !score.has_found(it));
+            if settings.until.is_empty() {
+                continue;
+            }
+            eprintln!(
+                "Seed {} on {}, for {}",
+                settings.seed,
+                options(planned),
+                listed(&settings.until)
+            );
+            let summary = campaign::run(&settings, &CampaignBar::new(&settings))?;
+            finished.push(Finished { folder: settings.out, summary });
+            score = Score::new(cases, &finished, known, self.cpu_time);
+            score.save(&self.out)?;
+        }
+        Ok(score)
+    }
+
+    fn settings(
+        &self,
+        planned: &Planned,
+        named: &[Compiler],
+        known: &KnownList,
+    ) -> Result<Settings> {
+        let (steering, seed) = (self.steering.steering()?, seed(self.seed)?);
+        let compiler = match named.iter().find(|it| it.name() == planned.compiler) {
+            Some(compiler) => compiler.clone(),
+            None => self.compilers.equip(resolve(&planned.compiler.parse()?)?),
+        };
+        let axes =
+            Axes { langs: vec![planned.lang], flags: planned.flags.clone(), ..Axes::default() };
+        let matrix = Matrix::new(vec![compiler], axes)?;
+        Schedule::steered(&matrix, &steering)?;
+        Ok(Settings {
+            matrix,
+            steering,
+            seed,
+            kernels: None,
+            time: None,
+            cpu_time: Some(self.cpu_time),
+            until: planned.cases.clone(),
+            jobs: self.jobs.map_or_else(std::thread::available_parallelism, Ok)?,
+            reduce: true,
+            known: known.clone(),
+            out: self.out.join(planned.folder_name(seed)),
+        })
+    }
+}
+
+/// DPC++ is installed only when asked for, so it is a candidate only if it is there or named.
+fn candidates(named: &[Compiler]) -> Result<Vec<Candidate>> {
+    if !named.is_empty() {
+        return Ok(named.iter().map(Candidate::from).collect());
+    }
+    let installed = Store::user()?.installed();
+    let releases = Release::all().filter(|it| it.licence().is_none() || installed.contains(it));
+    Ok(releases.map(|it| Candidate::from(&it)).collect())
+}
+
+fn listed(names: &BTreeSet<String>) -> String {
+    Vec::from_iter(names.iter().map(String::as_str)).join(", ")
+}
+
+fn options(Planned { compiler, lang, flags, .. }: &Planned) -> String {
+    format!("{compiler} {lang} {}", flags.join(" ")).trim_end().into()
+}
+
+fn plan_text(plan: &[Planned]) -> String {
+    let line = |it: &Planned| format!("{}: {}\n", options(it), listed(&it.cases));
+    plan.iter().map(line).collect()
+}
+
+fn score_text(score: &Score) -> String {
+    let mut cases = table(["case", "status", "CPU s", "kernel", "compiler", "seed"]);
+    for CaseScore { name, status, has_keys, first, .. } in &score.cases {
+        let note = if *has_keys { "" } else { " (no known key)" };
+        let when = first.iter().flat_map(|Appearance { seen, seed, .. }| {
+            let kernel = seen.kernel.map_or("sweep".into(), |it| it.to_string());
+            [format!("{:.0}", seen.cpu_seconds), kernel, seen.compiler.clone(), seed.to_string()]
+        });
+        cases.add_row([name.clone(), format!("{status}{note}")].into_iter().chain(when));
+    }
+    let total = format!(
+        "Rediscovered {} of {} cases within {:.0} CPU seconds.",
+        score.rediscovered,
+        score.cases.len(),
+        score.budget_seconds
+    );
+    let campaigns = score.campaigns.iter().map(campaign_text);
+    Vec::from_iter(campaigns.chain([cases.trim_fmt(), total])).join("\n\n")
+}
+
+fn campaign_text(campaign: &CampaignScore) -> String {
+    let CampaignScore { path, seed, compilers, flags, steering, kernels, cpu_seconds, unlabelled } =
+        campaign;
+    let options = [compilers.join(", "), flags.join(" "), steering.to_string()];
+    let options = Vec::from_iter(options.into_iter().filter(|it| !it.is_empty())).join(" ");
+    let mut lines = vec![format!(
+        "{}: {options}, seed {seed}, {kernels} kernels in {cpu_seconds:.0} CPU s",
+        path.display()
+    )];
+    lines.extend(unlabelled.iter().map(|Appearance { id, title, class, seen, .. }| {
+        format!("  unlabelled at {:.0} s, {class}: {id}  {title}", seen.cpu_seconds)
+    }));
+    lines.join("\n")
+}

@@ -1,0 +1,51 @@
+//! The arguments that steer the drawing of kernels.
+
+use anyhow::Result;
+use strum::VariantArray;
+use wavesmith::Steering;
+use wavesmith::further::AxisChoice;
+use wavesmith_generator::Feature;
+use wavesmith_oracle::Oracle;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Steering")]
+pub struct SteeringArgs {
+    /// Features that every kernel has; `wavesmith features` lists them
+    #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = feature)]
+    focus: Vec<Feature>,
+    /// Features that no kernel has
+    #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = feature)]
+    without: Vec<Feature>,
+    /// Report and count only these: crash, contract, value, ordering, fp-atomics, machine
+    #[arg(long, value_delimiter = ',', value_name = "ORACLES", value_parser = oracle)]
+    oracle: Vec<Oracle>,
+    /// Pin a further axis (xnack=plus), turn it off (verifier=off, all=off) or ask for it
+    /// (global-isel=sometimes); `wavesmith features` lists them
+    #[arg(long, value_delimiter = ',', value_name = "NAME[=WHEN]")]
+    axis: Vec<AxisChoice>,
+}
+
+fn feature(text: &str) -> Result<Feature, String> {
+    text.parse().map_err(|_| one_of(Feature::VARIANTS))
+}
+
+fn oracle(text: &str) -> Result<Oracle, String> {
+    text.parse().map_err(|_| one_of(Oracle::VARIANTS))
+}
+
+fn one_of(values: &[impl ToString]) -> String {
+    format!("use one of: {}", Vec::from_iter(values.iter().map(ToString::to_string)).join(", "))
+}
+
+impl SteeringArgs {
+    pub fn steering(&self) -> Result<Steering> {
+        let steering = Steering {
+            focus: self.focus.iter().copied().collect(),
+            without: self.without.iter().copied().collect(),
+            oracles: self.oracle.iter().copied().collect(),
+            axes: self.axis.clone(),
+        };
+        steering.validate()?;
+        Ok(steering)
+    }
+}

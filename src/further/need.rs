@@ -1,0 +1,39 @@
+//! Tells the settings that a fault needs from those that its batch happened to have.
+
+use anyhow::Result;
+use wavesmith_toolchain::{Config, OptLevel};
+
+use super::Setting;
+use crate::Finding;
+use crate::triage::Failing;
+
+/// Takes away each setting without which the case fails alike. It must fail alone.
+pub fn shed_needless(mut failing: Failing) -> Result<Failing> {
+    let settings = Setting::all_in(&failing.point.config);
+    for setting in settings {
+        let mut config = failing.point.config.clone();
+        setting.remove_from(&mut config.flags);
+        failing = moved(failing, config)?;
+    }
+    if failing.point.config.opt == OptLevel::Os {
+        let config = Config { opt: OptLevel::O2, ..failing.point.config.clone() };
+        failing = moved(failing, config)?;
+    }
+    Ok(failing)
+}
+
+/// The case in `config` if it fails there too, or else as it was.
+fn moved(failing: Failing, config: Config) -> Result<Failing> {
+    let Failing { point, case, symptom } = &failing;
+    Ok(Failing::confirm(&point.with_config(config), case, symptom)?.unwrap_or(failing))
+}
+
+/// Names in its title the settings that a finding has kept through [`shed_needless`].
+pub fn state_needs(finding: &mut Finding) {
+    let level = (finding.config.opt == OptLevel::Os).then_some(super::FOR_SIZE);
+    let flags = Setting::all_in(&finding.config).into_iter().flat_map(|it| it.flags).copied();
+    let needed: Vec<&str> = level.into_iter().chain(flags).collect();
+    if !needed.is_empty() {
+        finding.title += &format!(" (needs {})", needed.join(" "));
+    }
+}

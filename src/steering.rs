@@ -1,0 +1,95 @@
+//! What a user asks a campaign to dwell on, and to leave out.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use wavesmith_generator::{Capabilities, Feature, Palette};
+use wavesmith_oracle::Oracle;
+use wavesmith_toolchain::Lang;
+
+use crate::further::AxisChoice;
+use crate::language;
+
+/// The choices that steer a campaign. The default steers nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Steering {
+    /// The features that every kernel has.
+    pub focus: BTreeSet<Feature>,
+    /// Those that none has.
+    pub without: BTreeSet<Feature>,
+    /// The oracles that are heard, or none for all of them.
+    pub oracles: BTreeSet<Oracle>,
+    /// The further axes that are turned off, pinned or asked for.
+    pub axes: Vec<AxisChoice>,
+}
+
+impl Steering {
+    /// Refuses choices that contradict each other.
+    pub fn validate(&self) -> Result<()> {
+        if let Some(both) = self.focus.intersection(&self.without).next() {
+            bail!("{both} is in both --focus and --without. Leave it out of one.");
+        }
+        ensure!(
+            !(self.oracles.contains(&Oracle::FpAtomics)
+                && self.without.contains(&Feature::FpAtomics)),
+            "--without fp-atomics leaves --oracle fp-atomics nothing to check. Leave one out."
+        );
+        AxisChoice::validate(&self.axes)
+    }
+
+    /// Whether what `oracle` finds is reported and counted.
+    pub fn hears(&self, oracle: Oracle) -> bool {
+        self.oracles.is_empty() || self.oracles.contains(&oracle)
+    }
+
+    /// The oracles that it hears.
+    pub fn heard(&self) -> impl Iterator<Item = Oracle> {
+        Oracle::VARIANTS.iter().copied().filter(|&it| self.hears(it))
+    }
+
+    /// Whether an oracle that it hears looks at what the back end does.
+    pub(crate) fn needs_back_end(&self) -> bool {
+        self.heard().any(|it| it != Oracle::Contract)
+    }
+
+    /// Whether an oracle that it hears executes the compiler's output.
+    pub(crate) fn needs_execution(&self) -> bool {
+        self.heard().any(|it| !matches!(it, Oracle::Contract | Oracle::Crash))
+    }
+
+    /// What kernels in `lang` are made of. Refuses a focus that the language or the compilers lack.
+    pub(crate) fn palette(&self, lang: Lang, capabilities: Capabilities) -> Result<Palette> {
+        let whole = Palette::of(language(lang), capabilities);
+        for feature in &self.focus {
+            ensure!(
+                feature.exists_in(whole.language) && feature.is_in(&Palette::full(whole.language)),
+                "{lang} has no {feature}. Take it out of --focus, or choose another --lang; `wavesmith features` lists them."
+            );
+            ensure!(
+                feature.is_in(&whole),
+                "not every compiler has {feature} in {lang} on every host. Take it out of --focus; `wavesmith toolchain probe` says what a compiler lacks."
+            );
+        }
+        Ok(Palette { focus: self.focus.clone(), without: self.without.clone(), ..whole })
+    }
+}
+
+/// The options that make these choices.
+impl std::fmt::Display for Steering {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        fn option(name: &str, values: impl IntoIterator<Item: ToString>) -> Option<String> {
+            let values: Vec<String> = values.into_iter().map(|it| it.to_string()).collect();
+            (!values.is_empty()).then(|| format!("--{name} {}", values.join(",")))
+        }
+        let options = [
+            option("focus", &self.focus),
+            option("without", &self.without),
+            option("oracle", &self.oracles),
+            option("axis", &self.axes),
+        ];
+        f.write_str(&Vec::from_iter(options.into_iter().flatten()).join(" "))
+    }
+}
