@@ -17,7 +17,7 @@ fn correct() -> (Point, Case, Artifacts) {
     let own = Expr::Array(array).with(Op::Offset, Expr::Id(Id::Item));
     let value = Expr::apply(Op::Load, [own.clone()]).with(Op::Xor, Expr::Id(Id::Item));
     let kernel = Kernel {
-        grid: Grid { groups: 1, block: 64 },
+        grid: Grid::linear(1, 64),
         arrays: vec![Array {
             space: Space::Global(Contents::Any),
             element: array.element,

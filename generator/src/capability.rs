@@ -7,9 +7,9 @@ use strum::VariantArray;
 
 use crate::print::atomic_name;
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Fence,
-    FenceSpelling, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope, Space, Stmt,
-    TexelRef, Update, Yield,
+    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Expr, Family,
+    Fence, FenceSpelling, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope, Space, Stmt,
+    TexelRef, Update, WaveOp, Yield,
 };
 
 /// Something that a kernel may use only if the compiler, with its headers, has it.
@@ -17,6 +17,10 @@ use crate::syntax::{
 pub enum Capability {
     /// Ballot.
     Ballot,
+    /// `__builtin_amdgcn_inverse_ballot_w64`.
+    InverseBallot,
+    /// `__builtin_amdgcn_wave_reduce_*`.
+    WaveReduce,
     /// `_Float16`.
     Half,
     /// `__scoped_atomic_thread_fence`.
@@ -52,9 +56,14 @@ impl Capability {
     /// Every capability that the generator can use in `language`.
     pub fn all(language: Language) -> Capabilities {
         let mut all = match language.is_bare() {
-            true => {
-                BTreeSet::from([Self::Ballot, Self::Half, Self::ScopedFence, Self::AtomicOptions])
-            }
+            true => BTreeSet::from([
+                Self::Ballot,
+                Self::InverseBallot,
+                Self::WaveReduce,
+                Self::Half,
+                Self::ScopedFence,
+                Self::AtomicOptions,
+            ]),
             false => BTreeSet::from([Self::Ballot, Self::Images]),
         };
         for &family in language.families() {
@@ -80,6 +89,15 @@ impl Capability {
             Self::Ballot => {
                 store(Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)]), Scalar::U64)
             }
+            Self::InverseBallot => {
+                let own =
+                    Expr::apply(Op::Wave(WaveOp::InverseBallot), [Expr::whole(Scalar::U64, 1)]);
+                store(own.cast(Scalar::U32), Scalar::U32)
+            }
+            Self::WaveReduce => {
+                let reduce = Op::Wave(WaveOp::Reduce(Combiner::Xor, 0));
+                store(Expr::apply(reduce, [Expr::whole(Scalar::U64, 1)]), Scalar::U64)
+            }
             Self::Half => store(Expr::whole(Scalar::F16, 1), Scalar::F16),
             Self::ScopedFence => {
                 let (order, scope) = (Order::SeqCst, Scope::Agent);
@@ -87,9 +105,8 @@ impl Capability {
             }
             Self::Images => {
                 let element = Scalar::F32;
-                images.push(Image { extent: vec![1], channels: 1, element, contended: false });
-                let texel =
-                    TexelRef { image: ImageId(0), coordinates: vec![Expr::whole(Scalar::U32, 0)] };
+                images.push(Image::plain(vec![1], 1, element));
+                let texel = TexelRef::new(ImageId(0), vec![Expr::whole(Scalar::U32, 0)]);
                 (
                     element,
                     Stmt::ImageStore {
@@ -122,6 +139,8 @@ impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Ballot => f.write_str("ballot"),
+            Self::InverseBallot => f.write_str("inverse ballot"),
+            Self::WaveReduce => f.write_str("wave reductions"),
             Self::Half => f.write_str("_Float16"),
             Self::Images => f.write_str("images"),
             Self::ScopedFence => f.write_str("__scoped_atomic_thread_fence"),
@@ -162,9 +181,14 @@ impl Kernel {
                 .atomic()
                 .and_then(|it| Some(Capability::atomic(it.family, it.op, it.element()?))),
         };
-        let ballot = self.expressions().any(|expr| matches!(expr, Expr::Apply(Op::Ballot, _)));
-        let half = self.mentions_type(|ty| ty == Scalar::F16);
-        let of_values = [ballot.then_some(Capability::Ballot), half.then_some(Capability::Half)];
+        let of_expression = |expr: &Expr| match expr {
+            Expr::Apply(Op::Ballot, _) => Some(Capability::Ballot),
+            Expr::Apply(Op::Wave(WaveOp::InverseBallot), _) => Some(Capability::InverseBallot),
+            Expr::Apply(Op::Wave(WaveOp::Reduce(..)), _) => Some(Capability::WaveReduce),
+            _ => None,
+        };
+        let half = self.mentions_type(|ty| ty == Scalar::F16).then_some(Capability::Half);
+        let of_values = self.expressions().map(of_expression).chain([half]);
         self.statements().map(of_statement).chain(of_values).flatten().collect()
     }
 }

@@ -57,7 +57,8 @@ impl Input {
         });
         let arrays = arrays.collect();
         let images = kernel.images.iter();
-        let images = images.map(|it| fill(Contents::Any, it.element, it.channel_count())).collect();
+        let images =
+            images.map(|it| fill(Contents::Any, it.channel(), it.channel_count())).collect();
         Self { arrays, images, schedule: rng.random_ratio(3, 4).then(|| rng.random()) }
     }
 
@@ -80,10 +81,29 @@ fn pattern(rng: &mut impl Rng, contents: Contents, ty: Scalar, len: usize, tame:
             let odd_one_in = if tame { u32::MAX } else { [4, 64, 1024][rng.random_range(0..3)] };
             (0..period).map(|_| summable(rng, ty, odd_one_in)).collect()
         }
+        // A prime, so that neighbouring records differ whatever their size.
+        Contents::Records(_) => (0..251).map(|_| interesting(rng, ty) & width).collect(),
         Contents::Any if tame => (0..period).map(|_| small(rng, ty)).collect(),
+        Contents::Any if ty.is_integer() && rng.random_ratio(1, 6) => {
+            near_multiples(rng, ty, period)
+        }
         Contents::Any => (0..period).map(|_| interesting(rng, ty) & width).collect(),
     };
     Pattern(values)
+}
+
+/// A divisor, mixed with values on and beside its largest multiples in some width. A quotient that
+/// comes from a rounded reciprocal goes wrong on those first.
+fn near_multiples(rng: &mut impl Rng, ty: Scalar, len: usize) -> Vec<u64> {
+    let bits = [16, 24, 24, 31, 32, 64][rng.random_range(0..6)].min(ty.bits(DataModel::Lp64));
+    let largest = u64::MAX >> (64 - bits);
+    let divisor = (rng.random_range(0..=largest) >> rng.random_range(bits / 2..bits)).max(3);
+    let mut value = || {
+        let multiple = (largest / divisor).saturating_sub(rng.random_range(0..16)) * divisor;
+        let near = multiple.wrapping_add_signed(rng.random_range(-1..=1)) & largest;
+        if rng.random() { divisor } else { near }
+    };
+    (0..len).map(|_| value()).collect()
 }
 
 fn small(rng: &mut impl Rng, ty: Scalar) -> u64 {

@@ -2,8 +2,9 @@
 
 use crate::capability::atomic_operations;
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Grid, Id,
-    Image, ImageId, Kernel, Language, Op, Order, Scalar, Space, Stmt, TexelRef, Variable,
+    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Dpp, Expr, Family,
+    Grid, Id, Image, ImageId, Kernel, Language, Op, Order, Relation, Route, Scalar, Space, Stmt,
+    TexelRef, Variable, WaveOp,
 };
 use crate::{Capabilities, Capability};
 
@@ -12,12 +13,14 @@ const THREADS: u32 = 64;
 /// Defined kernels in bare HIP that between them call every atomic, image and wave intrinsic that needs no more
 /// than `capabilities`.
 pub fn intrinsic_sweep(capabilities: &Capabilities) -> Vec<Kernel> {
-    let all = wave_operations().chain(builtin_atomics()).chain((1..=3).flat_map(image_operations));
+    let shapes = [(1, false), (2, false), (3, false), (2, true), (3, true)];
+    let images = shapes.into_iter().flat_map(|(axes, layered)| image_operations(axes, layered));
+    let all = wave_operations().chain(builtin_atomics()).chain(images);
     all.filter(|kernel| kernel.capabilities().is_subset(capabilities)).collect()
 }
 
 fn kernel(arrays: Vec<Array>, images: Vec<Image>, body: Vec<Stmt>) -> Kernel {
-    Kernel { grid: Grid { groups: 1, block: THREADS }, arrays, images, body, ..Kernel::default() }
+    Kernel { grid: Grid::linear(1, THREADS), arrays, images, body, ..Kernel::default() }
 }
 
 /// An array with an element for each thread, and a pointer to the thread's own.
@@ -38,11 +41,22 @@ fn storing(images: Vec<Image>, first: Option<Stmt>, value: Expr) -> Kernel {
 
 fn wave_operations() -> impl Iterator<Item = Kernel> {
     let (thread, four) = (Expr::Id(Id::Item).cast(Scalar::I32), Expr::whole(Scalar::I32, 4));
+    let float = thread.clone().cast(Scalar::F32);
+    let mirror = Dpp { route: Route::RowMirror, rows: 15, banks: 15, zero_fill: false };
     let values = [
         Expr::apply(Op::Ballot, [thread.clone().with(Op::Greater, four.clone())]),
         Expr::apply(Op::ReadFirstLane, [thread.clone()]),
         thread.clone().with(Op::ReadLane, four.clone()),
-        four.with(Op::Permute, thread.clone()),
+        four.clone().with(Op::Permute, thread.clone()),
+        thread.clone().with(Op::Wave(WaveOp::CompareMask(Relation::Less)), four.clone()),
+        float.with(Op::Wave(WaveOp::CompareMask(Relation::Less)), Expr::whole(Scalar::F32, 4)),
+        thread
+            .clone()
+            .with(Op::Multiply, four.clone())
+            .with(Op::Wave(WaveOp::Scatter), thread.clone()),
+        Expr::apply(Op::Wave(WaveOp::Swizzle(0x801b)), [thread.clone()]),
+        four.with(Op::Wave(WaveOp::Dpp(mirror)), thread.clone()),
+        Expr::apply(Op::Wave(WaveOp::Reduce(Combiner::Max, 0)), [thread.clone()]),
     ];
     let barrier = storing(Vec::new(), Some(Stmt::Barrier), thread);
     values.into_iter().map(|value| storing(Vec::new(), None, value)).chain([barrier])
@@ -64,12 +78,12 @@ fn builtin_atomics() -> impl Iterator<Item = Kernel> {
     })
 }
 
-fn image_operations(axes: usize) -> Vec<Kernel> {
+fn image_operations(axes: usize, layered: bool) -> Vec<Kernel> {
     let mut extent = vec![1; axes];
     let mut coordinates = vec![Expr::whole(Scalar::U32, 0); axes];
     (extent[0], coordinates[0]) = (THREADS, Expr::Id(Id::Item));
-    let texel = TexelRef { image: ImageId(0), coordinates };
-    let image = |element| Image { extent: extent.clone(), channels: 1, element, contended: false };
+    let texel = TexelRef::new(ImageId(0), coordinates);
+    let image = |element| Image { layered, ..Image::plain(extent.clone(), 1, element) };
     let on = |element, stmt| kernel(Vec::new(), vec![image(element)], vec![stmt]);
 
     let (channels, loaded) = (ChannelMask(1), Variable { id: 0, ty: Scalar::U32.into() });

@@ -6,7 +6,7 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
 use wavesmith_generator::syntax::Language;
-use wavesmith_generator::{Capabilities, Capability, Input, Kernel, Palette, generate};
+use wavesmith_generator::{Capabilities, Capability, Feature, Input, Kernel, Palette, generate};
 
 fn kernels(palette: Palette, count: u64) -> impl Iterator<Item = Kernel> {
     (0..count).map(move |seed| {
@@ -75,4 +75,62 @@ fn each_statement_knows_its_line() {
             assert_eq!(spellings.contains(&lines[line - 1].trim()), is_barrier);
         }
     }
+}
+
+/// `serde_json` refuses more than 128 levels, and a finding puts a few around its kernel.
+#[test]
+fn a_tree_is_shallow_enough_to_be_stored() {
+    let depth = |kernel: &Kernel| {
+        let steps = serde_json::to_vec(kernel).unwrap().into_iter().map(|byte| match byte {
+            b'[' | b'{' => 1,
+            b']' | b'}' => -1,
+            _ => 0,
+        });
+        steps.scan(0, |depth, step| Some(std::mem::replace(depth, *depth + step))).max().unwrap()
+    };
+    let deepest = kernels(Palette::full(Language::Hip), 3000).map(|it| depth(&it)).max();
+    assert!(deepest < Some(100), "{deepest:?}");
+}
+
+#[test]
+fn a_focused_feature_is_in_most_kernels() {
+    for &language in Language::VARIANTS {
+        for &feature in Feature::VARIANTS.iter().filter(|it| it.exists_in(language)) {
+            let palette = Palette { focus: [feature].into(), ..Palette::full(language) };
+            let count = kernels(palette, 60).filter(|it| uses(it, feature)).count();
+            assert!(count >= 20, "{feature} is in {count} kernels of {language:?}");
+        }
+    }
+}
+
+#[test]
+fn a_feature_that_is_left_out_is_absent() {
+    use Feature::{
+        Barriers, BitTricks, Branches, Contention, Division, Memory, NarrowIntegers, Packing,
+        Products, Saturation, WideIntegers,
+    };
+    // Guards, addresses and other features are made of these.
+    let pervasive = [
+        NarrowIntegers,
+        WideIntegers,
+        Division,
+        BitTricks,
+        Packing,
+        Products,
+        Saturation,
+        Branches,
+        Memory,
+        Barriers,
+        Contention,
+    ];
+    let mut present = Vec::new();
+    for &feature in Feature::VARIANTS.iter().filter(|it| !pervasive.contains(it)) {
+        let palette = Palette { without: [feature].into(), ..Palette::full(Language::Hip) };
+        present.extend(kernels(palette, 100).any(|it| uses(&it, feature)).then_some(feature));
+    }
+    assert_eq!(present, []);
+}
+
+fn uses(kernel: &Kernel, feature: Feature) -> bool {
+    kernel.statements().any(|it| kernel.features_of(it).contains(&feature))
 }

@@ -1,7 +1,8 @@
 //! Where it is unsettled which lanes take part in a wave operation.
 //!
 //! The reference has lanes rejoin after each branch. IR without convergence tokens does not promise
-//! that at a `continue`, or between two branches that jump threading can merge.
+//! that at a `continue`, a label or a fall-through, or between two branches that jump threading can
+//! merge.
 
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{Expr, Op, Stmt, statements};
@@ -14,7 +15,25 @@ pub fn convergence_is_unsettled(kernel: &Kernel) -> bool {
         Stmt::Loop(it) => it.body.iter().any(Stmt::continues_loop) && has_wave_operation(&it.body),
         _ => false,
     });
-    after_continue || kernel.bodies().any(|body| between_twin_branches(kernel, body))
+    after_continue
+        || after_unstructured_join(kernel)
+        || kernel.bodies().any(|body| between_twin_branches(kernel, body))
+}
+
+fn after_unstructured_join(kernel: &Kernel) -> bool {
+    let joins = |stmt: &Stmt| match stmt {
+        Stmt::Goto(_) => true,
+        Stmt::Switch { arms, .. } => arms.iter().rev().skip(1).any(|it| it.falls_through),
+        _ => false,
+    };
+    kernel.bodies().any(|body| {
+        let in_order: Vec<&Stmt> = statements(body).collect();
+        in_order.iter().position(|it| joins(it)).is_some_and(|join| {
+            // Around a loop's back edge, what comes before the join also follows it.
+            let first = in_order[..join].iter().position(|it| matches!(it, Stmt::Loop(_)));
+            in_order[first.unwrap_or(join) + 1..].iter().any(|it| kernel.has_wave_operation(it))
+        })
+    })
 }
 
 fn between_twin_branches(kernel: &Kernel, body: &[Stmt]) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use wavesmith_device::{Binding, Execution, Launch, Place, Schedule, Semantics, Site, Waivers};
-use wavesmith_generator::print::{array_name, image_name};
+use wavesmith_generator::print::{array_name, channels_name};
 use wavesmith_generator::syntax::{DataModel, ImageId, Scalar, Stmt};
 use wavesmith_generator::{AddressSpace, AtomicCell, Feature, Input, Kernel};
 use wavesmith_reference::{BreachKind, Conditions, Meaning, evaluate};
@@ -84,12 +84,11 @@ impl<'a> Examiner<'a> {
 
     /// Conditions that cannot matter to this kernel are levelled, so that work is shared.
     fn conditions(&self, target: Target) -> Conditions {
-        let narrow_long =
-            target.config.host == Host::Windows && self.kernel.mentions_type(Scalar::is_long);
+        let is_windows = target.config.host == Host::Windows && self.kernel.depends_on_host();
         let has_atomics = self.kernel.statements().any(|stmt| stmt.atomic().is_some());
         let terms = target.terms();
         Conditions {
-            model: if narrow_long { DataModel::Llp64 } else { DataModel::Lp64 },
+            model: if is_windows { DataModel::Llp64 } else { DataModel::Lp64 },
             waivers: if has_atomics { terms.waivers } else { Waivers::default() },
             atomic_attribute: has_atomics && terms.atomic_attribute,
             fast_math: target.config.fp_model == FpModel::Fast,
@@ -148,9 +147,8 @@ fn fuel(kernel: &Kernel, meaning: &Meaning) -> u64 {
 
 fn views(kernel: &Kernel, model: DataModel, bindings: &[Binding]) -> Vec<View> {
     let buffers = kernel.buffers().map(|(id, array)| (array_name(id, array), array.element));
-    let images = kernel.images.iter().enumerate().map(|(id, it)| {
-        (format!("{}.channels", image_name(kernel.language, ImageId(id as u16))), it.element)
-    });
+    let images = (0..).map(ImageId).zip(&kernel.images);
+    let images = images.map(|(id, it)| (channels_name(kernel.language, id), it.channel()));
     let addresses = bindings.iter().flat_map(Binding::outputs);
     let view = |((name, element), &address): ((_, Scalar), _)| View {
         name,

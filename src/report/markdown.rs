@@ -4,7 +4,7 @@ use anyhow::Result;
 use minijinja::context;
 use serde::Serialize;
 use wavesmith_generator::Pattern;
-use wavesmith_generator::print::{array_name, image_name, literal, type_name};
+use wavesmith_generator::print::{array_name, channels_name, literal, type_name};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{Constant, ImageId, Scalar};
 use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage};
@@ -153,13 +153,18 @@ fn inputs(Case { kernel, input }: &Case) -> Vec<Contents> {
     };
     let buffers = kernel.buffers().map(|(id, array)| {
         let values = &input.arrays[usize::from(id.0)];
-        contents(array_name(id, array), array.element, array.len as usize, values)
+        let name = array_name(id, array);
+        if array.record().is_none() {
+            return contents(name, array.element, array.len as usize, values);
+        }
+        let declaration = format!("the bytes of {name}[{}]", array.len);
+        Contents { declaration, repeats: true, ..contents(name, array.element, usize::MAX, values) }
     });
     let images =
         kernel.images.iter().zip(&input.images).enumerate().map(|(at, (image, values))| {
             contents(
-                format!("{}.channels", image_name(kernel.language, ImageId(at as u16))),
-                image.element,
+                channels_name(kernel.language, ImageId(at as u16)),
+                image.channel(),
                 image.channel_count(),
                 values,
             )

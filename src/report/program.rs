@@ -64,7 +64,7 @@ pub(super) fn render(exhibit: &Exhibit) -> Result<Option<String>> {
         lang => config.lang,
         scope => origin.map(|_| format!("{name}::")).unwrap_or_default(),
         name,
-        grid => case.kernel.grid,
+        extents => case.kernel.grid.extents(),
         allocations => allocations(trial).context("the reference lacks a buffer of its launch")?,
     };
     template::render("main.hip", context).map(Some)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wavesmith_generator::Kernel;
-use wavesmith_generator::syntax::{AtomicOp, Expr, Op, Scalar, Stmt, Type, Update};
+use wavesmith_generator::syntax::{AtomicOp, Expr, Op, Scalar, Stmt, Type, Update, WaveOp};
 use wavesmith_oracle::{Class, Oracle, Stage, Symptom, convergence_is_unsettled};
 use wavesmith_toolchain::{Config, Lang, OptLevel};
 
@@ -100,15 +100,32 @@ impl Key {
 fn operations(kernel: &Kernel) -> BTreeSet<String> {
     let (mut rare, mut common) = (BTreeSet::new(), BTreeSet::new());
     rare.extend(kernel.statements().filter_map(of_statement));
+    if let Some(records) = of_records(kernel) {
+        return [records.into()].into();
+    }
     for (name, is_common) in kernel.expressions().filter_map(of_expression) {
         if is_common { &mut common } else { &mut rare }.insert(name);
     }
     if rare.is_empty() { common } else { rare }
 }
 
+/// A fault that needs a record lies in how that is laid out or passed, whatever is computed from it.
+fn of_records(kernel: &Kernel) -> Option<&'static str> {
+    let types = kernel.types().into_iter();
+    let mut records = types
+        .filter_map(|ty| if let Type::Record(id) = ty { Some(&kernel[id]) } else { None })
+        .peekable();
+    records.peek()?;
+    Some(match kernel.arrays.iter().any(|it| it.record().is_some()) {
+        true if kernel.helpers.is_empty() => "record in memory",
+        _ if records.any(|it| it.is_union) => "union",
+        _ => "struct",
+    })
+}
+
 fn of_statement(stmt: &Stmt) -> Option<String> {
     Some(match stmt {
-        Stmt::If { .. } | Stmt::Loop(_) => "branch".into(),
+        Stmt::If { .. } | Stmt::Loop(_) | Stmt::Switch { .. } => "branch".into(),
         Stmt::Call { .. } => "call".into(),
         Stmt::Atomic { atomic, .. } | Stmt::Await(atomic) => {
             let op = match atomic.op {
@@ -129,7 +146,14 @@ fn of_statement(stmt: &Stmt) -> Option<String> {
 fn of_expression(expr: &Expr) -> Option<(String, bool)> {
     use Op::{Add, And, Complement, Max, Min, Negate, Or, ShiftLeft, ShiftRight, Subtract, Xor};
     let Expr::Apply(op, operands) = expr else { return None };
-    let from = operands[0].ty().and_then(Type::scalar)?;
+    if let Op::Wave(it) = op {
+        let is_ballot = matches!(it, WaveOp::CompareMask(_) | WaveOp::Exec);
+        return Some((
+            if is_ballot { "ballot".into() } else { format!("wave {}", <&str>::from(it)) },
+            false,
+        ));
+    }
+    let from = operands[0].ty().and_then(Type::element)?;
     let name = match *op {
         Op::Select | Op::LogicalAnd | Op::LogicalOr => return Some(("select".into(), true)),
         Op::Ballot => return Some(("ballot".into(), false)),
@@ -138,6 +162,10 @@ fn of_expression(expr: &Expr) -> Option<(String, bool)> {
             return Some((format!("{} to {}", kind(from), kind(to)), false));
         }
         Op::Cast(_) | Op::BitCast(_) | Op::LogicalNot => return None,
+        Op::Part(_) | Op::Vector | Op::Split(_) => return Some(("vector".into(), true)),
+        Op::Word(it) => return Some((<&str>::from(it).into(), false)),
+        Op::AddOverflows | Op::SubtractOverflows => "carry",
+        Op::AddSaturating | Op::SubtractSaturating => "saturation",
         op if op.compares() => "comparison",
         Op::Divide | Op::Remainder => "division",
         ShiftLeft | ShiftRight => "shift",

@@ -45,16 +45,50 @@ pub enum Feature {
     Division,
     /// Bit counts, rotates, reversals and casts between floats and their bits.
     BitTricks,
+    /// Masks, bit-field extracts and inserts, byte packing and funnel shifts.
+    Packing,
+    /// 24-bit and wide multiplies, and dot products.
+    Products,
+    /// Overflow tests and carry chains.
+    Carries,
+    /// Clamps, medians and saturating arithmetic.
+    Saturation,
+    /// `sqrt`, `round`, `ldexp`, `frexp` and float classes.
+    FloatFunctions,
+    /// AMDGPU's builtins on words: `ubfe`, `perm`, `sad` and their kin.
+    WordBuiltins,
+    /// Short vectors.
+    Vectors,
+    /// Structs, unions and bit-fields by value.
+    Records,
+    /// Structs, unions and bit-fields in buffers that the host lays out.
+    SharedRecords,
     /// `if`, `?:` and the short-circuit operators.
     Branches,
     /// Loops.
     Loops,
     /// `break`, `continue` and early `return`.
     Jumps,
+    /// `switch`, with fall-through.
+    Switches,
+    /// Forward `goto`.
+    Gotos,
     /// Device functions, inlined and not.
     Calls,
     /// Ballot.
     Ballot,
+    /// The older spellings of ballot, `read_exec`, inverse ballot and `mbcnt`.
+    LaneMasks,
+    /// `readlane`, `readfirstlane`, permutes, swizzles, DPP and wave reductions.
+    Shuffles,
+    /// Match-any loops, and loops that one lane leads.
+    WaveLoops,
+    /// Groups whose last wave lacks some lanes.
+    PartialWaves,
+    /// Launches in two and three dimensions.
+    Dimensions,
+    /// More live values than there are registers.
+    Spills,
     /// Plain loads and stores of memory that a thread owns.
     Memory,
     /// LDS.
@@ -83,6 +117,12 @@ pub enum Feature {
     Images,
     /// Image atomics.
     ImageAtomics,
+    /// Images with narrow, half and normalised channels, `d16`, and 64-bit image atomics.
+    ImageFormats,
+    /// Three-dimensional images, and arrays of images.
+    ImageArrays,
+    /// Image descriptors that are chosen at run time.
+    ChosenImages,
     /// A library's votes, shuffles, reductions and scans.
     Collectives,
 }
@@ -96,7 +136,24 @@ impl Feature {
     /// Whether `language` has it.
     pub fn exists_in(self, language: Language) -> bool {
         match self {
-            Self::Half | Self::AtomicOptions | Self::ImageAtomics => language.is_bare(),
+            Self::Half
+            | Self::Carries
+            | Self::FloatFunctions
+            | Self::WordBuiltins
+            | Self::Vectors
+            | Self::Records
+            | Self::SharedRecords
+            | Self::LaneMasks
+            | Self::Shuffles
+            | Self::WaveLoops
+            | Self::PartialWaves
+            | Self::Dimensions
+            | Self::Spills
+            | Self::AtomicOptions
+            | Self::ImageAtomics
+            | Self::ImageFormats
+            | Self::ImageArrays
+            | Self::ChosenImages => language.is_bare(),
             Self::Collectives => !language.is_bare(),
             _ => true,
         }
@@ -121,6 +178,8 @@ impl Feature {
     pub(crate) fn carrier(self) -> Option<Self> {
         match self {
             Self::Jumps => Some(Self::Loops),
+            Self::FloatFunctions => Some(Self::Float),
+            Self::ImageFormats | Self::ImageArrays | Self::ChosenImages => Some(Self::Images),
             Self::Lds | Self::PrivateArrays | Self::Volatile => Some(Self::Memory),
             Self::Contention | Self::AtomicOptions => Some(Self::IntegerAtomics),
             _ => None,

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use super::Feature;
 use crate::Kernel;
-use crate::syntax::{Expr, Op, Scalar, Space, Stmt, Target, Type};
+use crate::syntax::{Expr, LoopForm, Op, Scalar, Space, Stmt, Target, TexelRef, Type, WaveOp};
 
 impl Kernel {
     /// The features that `stmt` itself uses, apart from those of nested blocks and callees.
     pub fn features_of(&self, stmt: &Stmt) -> BTreeSet<Feature> {
         let mut found = BTreeSet::from_iter(self.of_statement(stmt));
+        found.extend(self.of_launch());
+        found.extend(stmt.texel().into_iter().flat_map(|it| self.of_texel(it)));
         for node in stmt.operands().into_iter().flat_map(Expr::nodes) {
             found.extend(node.ty().and_then(of_type));
             found.extend(self.of_expression(node));
@@ -17,14 +19,38 @@ impl Kernel {
         found
     }
 
+    fn of_launch(&self) -> impl Iterator<Item = Feature> {
+        those([
+            (Feature::PartialWaves, !self.grid.has_full_waves()),
+            (Feature::Dimensions, !self.grid.is_linear()),
+            (Feature::Spills, self.waves_per_unit.is_some()),
+        ])
+    }
+
+    fn of_texel(&self, texel: &TexelRef) -> impl Iterator<Item = Feature> {
+        let image = &self[texel.image];
+        those([
+            (Feature::ImageFormats, !image.has_plain_format()),
+            (Feature::ImageArrays, image.layered || image.extent.len() == 3),
+            (Feature::ChosenImages, texel.alternative.is_some()),
+            (Feature::Contention, image.contended),
+        ])
+    }
+
     fn of_statement(&self, stmt: &Stmt) -> Vec<Feature> {
         let (always, sometimes) = match stmt {
             Stmt::Assign { target: Target::Memory { volatile: true, .. }, .. } => {
                 (Feature::Volatile, None)
             }
-            Stmt::Assign { .. } => return Vec::new(),
+            Stmt::Assign { .. } | Stmt::Labelled { .. } => return Vec::new(),
+            Stmt::Switch { .. } => (Feature::Switches, None),
+            Stmt::Goto(_) => (Feature::Gotos, None),
             Stmt::If { .. } => (Feature::Branches, None),
-            Stmt::Loop(_) => (Feature::Loops, None),
+            Stmt::Loop(it) => {
+                let is_led = it.form == LoopForm::Untested
+                    && it.body.iter().any(|it| self.has_wave_operation(it));
+                (Feature::Loops, is_led.then_some(Feature::WaveLoops))
+            }
             Stmt::Return(_) if self.bodies().any(|it| ends_with(it, stmt)) => return Vec::new(),
             Stmt::Break | Stmt::Continue | Stmt::Return(_) => (Feature::Jumps, None),
             Stmt::Call { .. } => (Feature::Calls, None),
@@ -38,9 +64,7 @@ impl Kernel {
             Stmt::Barrier => (Feature::Barriers, None),
             Stmt::WithAtomicOptions { .. } => (Feature::AtomicOptions, None),
             Stmt::ImageLoad { .. } | Stmt::ImageStore { .. } => (Feature::Images, None),
-            Stmt::ImageAtomic { texel, .. } => {
-                (Feature::ImageAtomics, self[texel.image].contended.then_some(Feature::Contention))
-            }
+            Stmt::ImageAtomic { .. } => (Feature::ImageAtomics, None),
         };
         [always].into_iter().chain(sometimes).collect()
     }
@@ -56,10 +80,16 @@ impl Kernel {
                 };
                 [space].into_iter().chain(array.contended.then_some(Feature::Contention)).collect()
             }
-            Expr::Apply(op, _) => Vec::from_iter(of_operation(*op, expr)),
+            Expr::Apply(op, operands) => {
+                of_operation(*op, expr).into_iter().chain(of_shape(*op, operands)).collect()
+            }
             _ => Vec::new(),
         }
     }
+}
+
+fn those<const N: usize>(features: [(Feature, bool); N]) -> impl Iterator<Item = Feature> {
+    features.into_iter().filter_map(|(feature, holds)| holds.then_some(feature))
 }
 
 fn ends_with(body: &[Stmt], stmt: &Stmt) -> bool {
@@ -67,7 +97,13 @@ fn ends_with(body: &[Stmt], stmt: &Stmt) -> bool {
 }
 
 fn of_type(ty: Type) -> Option<Feature> {
-    Some(match ty.scalar()? {
+    let scalar = match ty {
+        Type::Scalar(scalar) => scalar,
+        Type::Vector(..) => return Some(Feature::Vectors),
+        Type::Record(_) => return Some(Feature::Records),
+        Type::Pointer(_) => return None,
+    };
+    Some(match scalar {
         Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16 => Feature::NarrowIntegers,
         Scalar::I64 | Scalar::U64 => Feature::WideIntegers,
         Scalar::Long | Scalar::ULong => Feature::Long,
@@ -91,8 +127,40 @@ fn of_operation(op: Op, whole: &Expr) -> Option<Feature> {
         Op::Select if whole.ty()?.pointee().is_some() => Feature::ChosenPointers,
         Op::Select | Op::LogicalAnd | Op::LogicalOr => Feature::Branches,
         Op::Ballot => Feature::Ballot,
+        Op::ReadFirstLane
+        | Op::ReadLane
+        | Op::Permute
+        | Op::Wave(WaveOp::Scatter | WaveOp::Swizzle(_) | WaveOp::Dpp(_) | WaveOp::Reduce(..)) => {
+            Feature::Shuffles
+        }
+        Op::Wave(_) => Feature::LaneMasks,
         Op::Collective(_) => Feature::Collectives,
+        Op::AddOverflows | Op::SubtractOverflows | Op::MultiplyOverflows => Feature::Carries,
+        Op::AddSaturating | Op::SubtractSaturating => Feature::Saturation,
+        Op::MultiplyHigh => Feature::Products,
+        Op::Round | Op::Sqrt | Op::Ldexp | Op::Mantissa | Op::Exponent | Op::Class => {
+            Feature::FloatFunctions
+        }
+        Op::Word(_) => Feature::WordBuiltins,
+        Op::Record(_) => Feature::SharedRecords,
         Op::VolatileLoad => Feature::Volatile,
         _ => return None,
     })
+}
+
+/// The features that are patterns of ordinary operations.
+fn of_shape(op: Op, operands: &[Expr]) -> Option<Feature> {
+    let outermost = |expr: &Expr| if let Expr::Apply(op, _) = expr { Some(*op) } else { None };
+    let mut inner = operands.iter().map(outermost);
+    let masks = |it| matches!(it, Some(Op::And | Op::ShiftLeft | Op::ShiftRight));
+    match op {
+        Op::Or | Op::And if inner.clone().any(masks) => Some(Feature::Packing),
+        Op::Multiply if inner.clone().all(|it| masks(it) || matches!(it, Some(Op::Cast(_)))) => {
+            Some(Feature::Products)
+        }
+        Op::Min | Op::Max if inner.any(|it| matches!(it, Some(Op::Min | Op::Max))) => {
+            Some(Feature::Saturation)
+        }
+        _ => None,
+    }
 }

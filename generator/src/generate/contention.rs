@@ -64,15 +64,14 @@ impl Builder<'_> {
         at: Position,
     ) -> (Expr, Scope) {
         let grid = self.kernel.grid;
-        let in_lds = space == Space::Lds;
+        let (in_lds, waves) = (space == Space::Lds, grid.block.div_ceil(64));
         let (owner, owners, scope) = match self.dice.below(6) {
-            0 if in_lds => (wave_in_group(), grid.block.div_ceil(64), Scope::Wavefront),
+            0 if in_lds => (wave_in_group(), waves, Scope::Wavefront),
             _ if in_lds => (unsigned(0), 1, Scope::Workgroup),
-            0 => (
-                Expr::Id(Id::Global).with(Op::Divide, unsigned(64)),
-                grid.threads() / 64,
-                Scope::Wavefront,
-            ),
+            0 => {
+                let earlier = Expr::Id(Id::Group).with(Op::Multiply, unsigned(waves));
+                (plus(earlier, wave_in_group()), grid.groups * waves, Scope::Wavefront)
+            }
             1 | 2 => (Expr::Id(Id::Group), grid.groups, Scope::Workgroup),
             _ => (unsigned(0), 1, Scope::Agent),
         };

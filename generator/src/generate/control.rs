@@ -1,22 +1,17 @@
-//! Branches, loops, jumps and calls.
+//! Branches, switches and jumps.
 
-use super::{Builder, Callable, Feature, Function, Local, Position, Spread, unsigned};
-use crate::syntax::{Block, Helper, HelperId, Inlining, Loop, LoopForm, Op, Scalar, Stmt};
-
-const MOST_HELPERS: usize = 3;
+use super::memory::plus;
+use super::{Builder, Feature, Position, Spread, unsigned};
+use crate::syntax::{Arm, Block, Expr, Label, Op, Scalar, Stmt, statements};
 
 impl Position {
-    pub(super) fn may_jump(self) -> bool {
-        [self.breaks, self.continues, self.returns].iter().any(|it| *it >= Some(self.control))
-    }
-
     /// Inside a block that runs under a condition of this spread.
     pub(super) fn under(self, condition: Spread) -> Self {
         Self { control: self.control.max(condition), nesting: self.nesting + 1, ..self }
     }
 
     pub(super) fn without_exits(self) -> Self {
-        Self { breaks: None, returns: None, ..self }
+        Self { breaks: None, returns: None, gotos: None, ..self }
     }
 }
 
@@ -25,7 +20,7 @@ impl Builder<'_> {
     /// run a block that leaves the loop once, after it.
     pub(super) fn nested(&mut self, at: Position, condition: Spread) -> Position {
         let inner = at.under(condition);
-        if !at.in_loop || at.breaks.or(at.returns).is_none() {
+        if !at.in_loop || at.breaks.or(at.returns).is_none() && at.gotos.is_none() {
             inner
         } else if self.dice.one_in(2) {
             Position { wave_operations: false, ..inner }
@@ -37,114 +32,96 @@ impl Builder<'_> {
     pub(super) fn branch(&mut self, at: Position) -> Block {
         let spread = self.any_spread();
         let depth = self.dice.below(3);
-        let condition = self.condition(at.demand(spread, depth));
+        let mut condition = self.condition(at.demand(spread, depth));
+        let mut block = Block::new();
+        // A condition that is data too must live in a register, as well as steer the branch.
+        if self.dice.one_in(4) {
+            let flag = self.new_variable(Scalar::Bool);
+            block.push(Stmt::assign(flag, std::mem::replace(&mut condition, Expr::Variable(flag))));
+            block.push(self.follow_up(condition.clone(), Scalar::Bool, spread, at));
+        }
         let inner = self.nested(at, spread);
         let then = self.block(inner);
-        let otherwise = if self.dice.one_in(2) { self.block(inner) } else { Block::new() };
-        vec![Stmt::If { condition, then, otherwise }]
+        block.push(Stmt::If { condition, then, otherwise: self.optional_block(inner) });
+        block
     }
 
-    pub(super) fn counted_loop(&mut self, at: Position) -> Block {
+    pub(super) fn switch(&mut self, at: Position) -> Block {
         let spread = self.any_spread();
-        let limit = match self.dice.below(4) {
-            0 => unsigned(self.dice.range(1..=5)),
-            1 => self.below(4, at.demand(spread, 1)).with(Op::Add, unsigned(1)),
-            _ => self.below(if at.in_loop { 4 } else { 6 }, at.demand(spread, 1)),
-        };
-        let jumps = self.swarm.has(Feature::Jumps).then(|| self.any_spread());
-        let outer = self.nested(at, spread.max(jumps.unwrap_or(spread)));
-        let mut inner =
-            Position { once: false, in_loop: true, breaks: jumps, continues: None, ..outer };
-        // After a `continue`, the rest of the body is a block that may leave the loop.
-        match self.dice.below(4) {
-            0 => inner = Position { continues: jumps, ..inner.without_exits() },
-            1 if jumps.is_some() => {
-                inner = Position { continues: jumps, wave_operations: false, ..inner }
-            }
-            _ => {}
+        let values = self.dice.range(3..=8);
+        let (first, stride) = self.dice.pick(&[(0, 1), (0, 1), (5, 1), (0, 64), (u32::MAX - 2, 1)]);
+        let mut selector = self.below(values, at.demand(spread, 1));
+        if stride != 1 {
+            selector = selector.with(Op::Multiply, unsigned(stride));
         }
-        let counter = self.new_variable(Scalar::U32);
-        // Lanes in a loop are all in the same iteration.
-        let spread = inner.control.min(Spread::Waves);
-        self.function.locals.push(Local { variable: counter, spread, assignable: false });
-        let body = self.block(inner);
-        self.function.locals.pop();
-        let form = self.dice.pick(&[LoopForm::For, LoopForm::For, LoopForm::DoWhile]);
-        vec![Stmt::Loop(Loop { form, counter, limit, body })]
+        let selector = plus(selector, unsigned(first));
+        let inner = Position { breaks: None, ..self.nested(at, spread) };
+        let mut cases = vec![Vec::new(); self.dice.range(2..=4) as usize];
+        for value in 0..values {
+            // Some values have no arm.
+            let arm = self.dice.below(cases.len() as u32 + 1) as usize;
+            cases
+                .get_mut(arm)
+                .into_iter()
+                .for_each(|it| it.push(first.wrapping_add(value * stride)));
+        }
+        cases.retain(|it| !it.is_empty());
+        if cases.is_empty() || self.dice.one_in(2) {
+            cases.insert(self.dice.below(cases.len() as u32 + 1) as usize, Vec::new());
+        }
+        let arm =
+            |cases| Arm { cases, body: self.block(inner), falls_through: self.dice.one_in(4) };
+        vec![Stmt::Switch { selector, arms: cases.into_iter().map(arm).collect() }]
     }
 
-    /// `if (condition) { ...; jump; }`.
-    pub(super) fn guarded_jump(&mut self, at: Position) -> Block {
-        let jumps = [
+    /// A block that some threads leave early, often from deep inside it.
+    pub(super) fn labelled(&mut self, at: Position) -> Block {
+        let (label, spread) = (Label(self.function.next_label), self.any_spread());
+        self.function.next_label += 1;
+        let mut inner = at.under(spread);
+        inner.gotos = Some((inner.control, label));
+        inner.wave_operations &= !at.in_loop;
+        let outer = self.function.locals.len();
+        let mut body = if self.dice.one_in(3) { self.statement(inner) } else { self.branch(inner) };
+        if !statements(&body).any(|it| *it == Stmt::Goto(label)) {
+            body.extend(self.jump_if(Stmt::Goto(label), inner.control, inner));
+        }
+        body.extend(self.observe_locals(outer));
+        body.extend(self.block(inner));
+        vec![Stmt::Labelled { body, label }]
+    }
+
+    /// The jumps that may stand at a position, each with the widest condition that it may have.
+    pub(super) fn jumps(&self, at: Position) -> Vec<(Spread, Stmt)> {
+        let plain = [
             (at.breaks, Stmt::Break),
             (at.continues, Stmt::Continue),
             (at.returns, Stmt::Return(None)),
         ];
-        let allowed = jumps.into_iter().filter_map(|(widest, jump)| Some((widest?, jump)));
-        let Some((widest, mut jump)) = self.dice.pick_any(allowed.filter(|it| it.0 >= at.control))
-        else {
-            return Block::new();
-        };
+        let plain = plain.into_iter().filter(|_| self.swarm.has(Feature::Jumps));
+        let goto = at.gotos.map(|(widest, label)| (widest, Stmt::Goto(label)));
+        let all = plain.filter_map(|(widest, jump)| Some((widest?, jump))).chain(goto);
+        all.filter(|(widest, _)| *widest >= at.control).collect()
+    }
+
+    pub(super) fn guarded_jump(&mut self, at: Position) -> Block {
+        let jump = self.dice.pick_any(self.jumps(at));
+        jump.map(|(widest, jump)| self.jump_if(jump, widest, at)).unwrap_or_default()
+    }
+
+    /// `if (condition) { ...; jump; }`.
+    fn jump_if(&mut self, mut jump: Stmt, widest: Spread, at: Position) -> Block {
         let spread = self.any_spread().min(widest);
         let mut condition = self.condition(at.demand(spread, 1));
         let mut inner = at.under(spread);
         inner.wave_operations &= !at.in_loop;
-        let mut then = if self.dice.one_in(2) { self.block(inner) } else { Block::new() };
+        let mut then = self.optional_block(inner);
         if let Stmt::Return(value) = &mut jump {
-            *value = self.function.result.map(|ty| self.operand(ty, inner));
+            *value = self.function.result.map(|ty| self.passed(ty, inner, &mut then));
             // Threads that return early test nothing more, so few should.
             condition = condition.with(Op::LogicalAnd, self.condition(at.demand(spread, 0)));
         }
         then.push(jump);
         vec![Stmt::when(condition, then)]
-    }
-
-    pub(super) fn call(&mut self, at: Position) -> Block {
-        let reusable = self.helpers.iter().filter(|it| at.wave_operations || !it.wave_operations);
-        let full = self.kernel.helpers.len() >= MOST_HELPERS;
-        let helper = match self.dice.pick_any(reusable).map(|it| it.id) {
-            Some(id) if full || self.dice.one_in(3) => id,
-            _ => self.helper(at),
-        };
-        let types = self.kernel[helper].parameters.iter().filter_map(|it| it.ty.scalar());
-        let types: Vec<Scalar> = types.collect();
-        let arguments = types.into_iter().map(|ty| self.operand(ty, at)).collect();
-        let result = Some(self.receiver(self.kernel[helper].result, at));
-        vec![Stmt::Call { helper, arguments, result }]
-    }
-
-    fn helper(&mut self, at: Position) -> HelperId {
-        let result = if self.dice.one_in(8) { Scalar::Bool } else { self.any_type() };
-        let callee = Function { result: Some(result), ..Function::default() };
-        let caller = std::mem::replace(&mut self.function, callee);
-        let parameters = (0..self.dice.range(0..=3)).map(|_| {
-            let ty = self.any_type();
-            self.define(ty, Spread::Lanes)
-        });
-        let parameters: Vec<_> = parameters.collect();
-        let inside = Position {
-            once: false,
-            breaks: None,
-            continues: None,
-            returns: Some(Spread::Lanes),
-            in_loop: false,
-            ..at.under(Spread::Lanes)
-        };
-        let mut body = vec![self.definition(inside)];
-        for _ in 0..self.dice.range(1..=3) {
-            body.extend(self.statement(inside));
-        }
-        let value = self.value(result, inside.demand(Spread::Lanes, 2));
-        body.extend(self.observe_locals(parameters.len()));
-        body.push(Stmt::Return(Some(value)));
-        self.function = caller;
-
-        let wave_operations =
-            crate::syntax::statements(&body).any(|it| self.kernel.has_wave_operation(it));
-        let inlining = self.dice.pick(&[Inlining::Free, Inlining::Never, Inlining::Never]);
-        let id = HelperId(self.kernel.helpers.len() as u16);
-        self.kernel.helpers.push(Helper { inlining, parameters, result, body });
-        self.helpers.push(Callable { id, wave_operations });
-        id
     }
 }

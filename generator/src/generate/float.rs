@@ -1,10 +1,16 @@
 //! Floating-point arithmetic that IEEE 754 rounds exactly, and guarded conversion to integers.
 
-use super::{Builder, Demand, Feature, select};
+use super::{Builder, Demand, Feature, select, unsigned};
 use crate::syntax::{Constant, Expr, Op, Scalar};
 
 impl Builder<'_> {
     pub(super) fn float(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        if self.sometimes(Feature::Saturation, 16) {
+            return self.median(ty, demand);
+        }
+        if self.sometimes(Feature::FloatFunctions, 12) {
+            return self.float_function(ty, demand);
+        }
         let operations = [
             (4, Op::Add, 2),
             (4, Op::Subtract, 2),
@@ -33,6 +39,39 @@ impl Builder<'_> {
         Expr::apply(op, operands)
     }
 
+    fn float_function(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let value = self.value(ty, demand);
+        match self.dice.pick(&[Op::Round, Op::Sqrt, Op::Mantissa, Op::Ldexp]) {
+            Op::Ldexp => {
+                let reach = self.dice.pick(&[8, 32, 256, 2048]);
+                let power = self.below(2 * reach, demand.deeper()).cast(Scalar::I32);
+                value.with(
+                    Op::Ldexp,
+                    power.with(Op::Subtract, Expr::whole(Scalar::I32, reach as i32)),
+                )
+            }
+            op => Expr::apply(op, [value]),
+        }
+    }
+
+    pub(super) fn float_function_weight(&self) -> u32 {
+        let has_floats =
+            [Feature::Half, Feature::Float, Feature::Double].iter().any(|&it| self.swarm.has(it));
+        if has_floats { self.swarm.weight(Feature::FloatFunctions) } else { 0 }
+    }
+
+    pub(super) fn exponent(&mut self, to: Scalar, demand: Demand) -> Expr {
+        let ty = self.type_where(Scalar::is_float);
+        Expr::apply(Op::Exponent, [self.value(ty, demand)]).cast(to)
+    }
+
+    pub(super) fn class_test(&mut self, _: Scalar, demand: Demand) -> Expr {
+        let ty = self.type_where(Scalar::is_float);
+        // Whether a NaN is quiet is left open, so both kinds are in the set or neither is.
+        let classes = self.dice.below(256) << 2 | self.dice.pick(&[0, 3]);
+        self.value(ty, demand).with(Op::Class, unsigned(classes))
+    }
+
     /// Often one of the constants that instructions encode inline or as modifiers.
     fn float_partner(&mut self, first: &Expr, ty: Scalar, demand: Demand) -> Expr {
         if self.palette.small_floats || !self.dice.one_in(5) {
@@ -56,7 +95,7 @@ impl Builder<'_> {
         }
         let power =
             |sign, exponent: u32| Expr::Constant(Constant::float(from, sign, exponent as i32));
-        if from != Scalar::F16 && self.dice.one_in(2) {
+        if self.dice.one_in(2) {
             let lowest = if to.is_signed() { power(-1, exponent) } else { Expr::whole(from, 0) };
             return value.with(Op::Max, lowest).with(Op::Min, power(1, exponent - 1)).cast(to);
         }

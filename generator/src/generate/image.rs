@@ -3,8 +3,8 @@
 use super::{Builder, Feature, Position, unsigned};
 use crate::capability::atomic_operations;
 use crate::syntax::{
-    AtomicOp, Block, ChannelMask, Expr, Family, Id, Image, ImageId, Op, Order, Scalar, Stmt,
-    Target, TexelRef, Update,
+    Alternative, AtomicOp, Block, ChannelMask, Expr, Family, Id, Image, ImageId, Op, Order, Scalar,
+    Stmt, Target, TexelRef, Update,
 };
 
 const MOST_IMAGES: usize = 4;
@@ -16,6 +16,8 @@ enum Use {
     Read,
     /// Each thread has one texel.
     Owned,
+    /// Each thread has one texel, and none reads: a conversion may leave it open.
+    Written,
     /// One atomic statement updates any texel.
     Contended,
 }
@@ -23,6 +25,8 @@ enum Use {
 #[derive(Clone, Copy)]
 pub(super) struct Surface {
     id: ImageId,
+    /// Another like it, which some accesses choose at run time.
+    twin: Option<ImageId>,
     used: Use,
 }
 
@@ -32,7 +36,7 @@ impl Builder<'_> {
             (Use::Read, false),
             (Use::Owned, true),
             (Use::Owned, false),
-            (Use::Owned, true),
+            (Use::Written, true),
         ]);
         let surface = self.surface(used, false);
         let texel = self.texel(surface, at);
@@ -44,10 +48,11 @@ impl Builder<'_> {
             ChannelMask(if self.dice.one_in(4) { all } else { self.dice.range(1..=all) } as u8);
         let chosen = channels.channels();
         vec![if stores {
+            let stored = self.kernel[surface.id].channel();
             Stmt::ImageStore {
                 texel,
                 channels,
-                values: chosen.map(|_| self.operand(ty, at)).collect(),
+                values: chosen.map(|_| self.channel_value(ty, stored, at)).collect(),
             }
         } else {
             // An unread channel lets the compiler shrink the mask.
@@ -55,6 +60,19 @@ impl Builder<'_> {
                 |_| if self.dice.one_in(4) { self.new_variable(ty) } else { self.receiver(ty, at) };
             Stmt::ImageLoad { texel, channels, results: chosen.map(result).collect() }
         }]
+    }
+
+    /// Mostly a value that converts to the stored type in one agreed way.
+    fn channel_value(&mut self, ty: Scalar, stored: Scalar, at: Position) -> Expr {
+        match (ty.is_float(), stored.is_float()) {
+            (true, false) if !self.dice.one_in(3) => {
+                let largest = (1 << (stored.least_bits() - u32::from(stored.is_signed()))) - 1;
+                self.operand(stored, at).cast(ty).with(Op::Divide, Expr::whole(ty, largest))
+            }
+            (true, false) => self.operand(ty, at),
+            _ if stored.least_bits() < ty.least_bits() => self.operand(stored, at).cast(ty),
+            _ => self.operand(ty, at),
+        }
     }
 
     pub(super) fn image_atomic(&mut self, at: Position) -> Block {
@@ -84,54 +102,91 @@ impl Builder<'_> {
     fn surface(&mut self, used: Use, for_atomics: bool) -> Surface {
         let fitting = self.images.iter().filter(|surface| {
             let image = &self.kernel[surface.id];
-            let has_atomics = image.channels == 1 && image.element.is_integer();
-            surface.used == used && used != Use::Contended && (has_atomics || !for_atomics)
+            let suits =
+                if for_atomics { image.takes_atomics() } else { image.element.least_bits() < 64 };
+            surface.used == used && used != Use::Contended && suits
         });
         if let Some(&existing) = self.dice.pick_any(fitting)
             && (self.images.len() >= MOST_IMAGES || !self.dice.one_in(3))
         {
             return existing;
         }
-        let texels = match used {
-            Use::Read => 64,
-            Use::Owned => self.kernel.grid.threads(),
-            Use::Contended => 8,
-        };
-        let width = self.dice.pick(&[texels, texels / 2, texels / 8]);
-        let extent = if width == texels { vec![texels] } else { vec![width, texels / width] };
-        let (channels, element) = match for_atomics {
-            true => (1, self.dice.pick(&[Scalar::U32, Scalar::I32])),
-            false => (
-                self.dice.pick(&[4, 2, 1]),
-                self.dice.pick(&[Scalar::F32, Scalar::U32, Scalar::I32]),
-            ),
-        };
-        let surface = Surface { id: ImageId(self.kernel.images.len() as u16), used };
-        self.kernel.images.push(Image {
-            extent,
-            channels,
-            element,
-            contended: used == Use::Contended,
-        });
+        let (extent, layered) = self.extent(used);
+        let (element, stored) = self.format(used, for_atomics);
+        let channels = if for_atomics { 1 } else { self.dice.pick(&[4, 2, 1]) };
+        let image =
+            Image { extent, channels, element, stored, layered, contended: used == Use::Contended };
+        let copies = 1 + usize::from(self.sometimes(Feature::ChosenImages, 2));
+        let first = self.kernel.images.len() as u16;
+        self.kernel.images.extend(vec![image; copies]);
+        let surface =
+            Surface { id: ImageId(first), twin: (copies == 2).then_some(ImageId(first + 1)), used };
         self.images.push(surface);
         surface
     }
 
+    /// The size along each axis, and whether the last one numbers layers.
+    fn extent(&mut self, used: Use) -> (Vec<u32>, bool) {
+        let mut left = match used {
+            Use::Read => 64,
+            Use::Owned | Use::Written => self.kernel.grid.threads(),
+            Use::Contended => 8,
+        };
+        let is_array = self.sometimes(Feature::ImageArrays, 2);
+        let axes = self.dice.range(1..=2) + u32::from(is_array);
+        let mut extent = Vec::new();
+        for _ in 1..axes {
+            let size = left.div_ceil(self.dice.pick(&[2, 4, 8]));
+            extent.push(size);
+            left = left.div_ceil(size);
+        }
+        extent.push(left);
+        (extent, is_array && (axes == 2 || self.dice.one_in(2)))
+    }
+
+    fn format(&mut self, used: Use, for_atomics: bool) -> (Scalar, Option<Scalar>) {
+        use Scalar::{F16, F32, I32, I64, U32, U64};
+        match (for_atomics, self.sometimes(Feature::ImageFormats, 2)) {
+            (true, false) => (self.dice.pick(&[U32, I32]), None),
+            (true, true) => (self.dice.pick(&[U64, I64]), None),
+            (false, false) => (self.dice.pick(&[F32, U32, I32]), None),
+            (false, true) => {
+                let all = Image::FORMATS.iter().flat_map(|&(element, stored)| {
+                    stored.iter().copied().map(Some).chain([None]).map(move |it| (element, it))
+                });
+                // What is read back must be exact, which a rounded channel is not.
+                let usable = all.filter(|&(element, stored)| match (element, stored) {
+                    (U64 | I64, _) => false,
+                    _ if element.least_bits() == 16 && !self.permits(Feature::Half) => false,
+                    (F16, Some(_)) => used == Use::Written,
+                    (F32, Some(stored)) => stored == F16 || used != Use::Owned,
+                    _ => true,
+                });
+                self.dice.pick_any(usable.collect::<Vec<_>>()).unwrap_or((F32, None))
+            }
+        }
+    }
+
     fn texel(&mut self, surface: Surface, at: Position) -> TexelRef {
-        let thread = Expr::Id(Id::Global);
-        let coordinates = match (surface.used, self.kernel[surface.id].extent.clone().as_slice()) {
-            (Use::Owned, &[width, _]) => [Op::Remainder, Op::Divide]
-                .map(|op| thread.clone().with(op, unsigned(width)))
-                .into(),
-            (Use::Owned, _) => vec![thread],
-            (_, extent) => {
-                let anywhere = |&size| {
-                    let demand = at.demand(self.any_spread(), 0);
-                    self.below(size, demand)
-                };
-                extent.iter().map(anywhere).collect()
+        let extent = self.kernel[surface.id].extent.clone();
+        let (mut rest, last) = (Expr::Id(Id::Global), extent.len() - 1);
+        let coordinate = |(axis, size)| match surface.used {
+            Use::Owned | Use::Written if axis == last => rest.clone(),
+            Use::Owned | Use::Written => {
+                let along = rest.clone().with(Op::Remainder, unsigned(size));
+                rest = rest.clone().with(Op::Divide, unsigned(size));
+                along
+            }
+            Use::Read | Use::Contended => {
+                let demand = at.demand(self.any_spread(), 0);
+                self.below(size, demand)
             }
         };
-        TexelRef { image: surface.id, coordinates }
+        let coordinates = extent.into_iter().enumerate().map(coordinate).collect();
+        let alternative = surface.twin.map(|image| {
+            let demand = at.demand(self.any_spread(), 0);
+            Box::new(Alternative { condition: self.condition(demand), image })
+        });
+        TexelRef { image: surface.id, coordinates, alternative }
     }
 }

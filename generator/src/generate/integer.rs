@@ -17,6 +17,12 @@ impl Builder<'_> {
             (1, Self::negation),
             (2 * self.swarm.weight(Feature::Division), Self::division),
             (self.swarm.weight(Feature::BitTricks), Self::bit_trick),
+            (2 * self.swarm.weight(Feature::Packing), Self::packing),
+            (2 * self.swarm.weight(Feature::Products), Self::product),
+            (2 * self.swarm.weight(Feature::Carries), Self::carry_chain),
+            (2 * self.swarm.weight(Feature::Saturation), Self::saturation),
+            (3 * self.swarm.weight(Feature::WordBuiltins), Self::word_builtin),
+            (self.float_function_weight().min(1), Self::exponent),
         ]);
         make(self, ty, demand)
     }
@@ -118,7 +124,7 @@ impl Builder<'_> {
     }
 
     fn bit_trick(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let word = self.type_where(|ty| matches!(ty, Scalar::U32 | Scalar::U64));
+        let word = self.word_type();
         let value = self.value(word, demand);
         let counts = [Op::PopCount, Op::LeadingZeros, Op::TrailingZeros];
         let moves = [Op::ByteSwap, Op::BitReverse, Op::RotateLeft];

@@ -9,11 +9,14 @@ use crate::syntax::{
 };
 
 const MOST_OWNED_ARRAYS: usize = 8;
+/// How many neighbouring elements of an input a thread may read.
+const SHIFTS: u32 = 8;
 
 /// The arrays made so far, by purpose.
 #[derive(Default)]
 pub(super) struct Memory {
     inputs: BTreeMap<(Scalar, Contents), ArrayRef>,
+    vectors: BTreeMap<(Scalar, u8), ArrayRef>,
     results: BTreeMap<Scalar, ArrayRef>,
     owned: Vec<Owned>,
     /// Gives LDS its first values.
@@ -104,19 +107,42 @@ impl Builder<'_> {
         self.input_of(Contents::Any, ty, demand)
     }
 
-    pub(super) fn input_of(&mut self, contents: Contents, ty: Scalar, demand: Demand) -> Expr {
-        const SHIFTS: u32 = 8;
-        let len = self.kernel.grid.threads() + SHIFTS;
-        let array = self.memory.inputs.get(&(ty, contents)).copied().unwrap_or_else(|| {
-            self.new_array(Array {
-                space: Space::Global(contents),
-                element: ty,
-                len,
-                contended: false,
-            })
-        });
+    /// The buffer of such inputs, which nothing writes.
+    pub(super) fn input_array(&mut self, contents: Contents, ty: Scalar) -> ArrayRef {
+        let (space, len) = (Space::Global(contents), self.kernel.grid.threads().max(64) + SHIFTS);
+        let known = self.memory.inputs.get(&(ty, contents)).copied();
+        let array = known
+            .unwrap_or_else(|| self.new_array(Array { space, element: ty, len, contended: false }));
         self.memory.inputs.insert((ty, contents), array);
+        array
+    }
+
+    pub(super) fn vector_input(&mut self, ty: Scalar, width: u8, spread: Spread) -> Expr {
+        let (space, len) =
+            (Space::Global(Contents::Any), self.kernel.grid.threads() * u32::from(width));
+        let known = self.memory.vectors.get(&(ty, width)).copied();
+        let array = known
+            .unwrap_or_else(|| self.new_array(Array { space, element: ty, len, contended: false }));
+        self.memory.vectors.insert((ty, width), array);
+        let index = if self.dice.one_in(4) {
+            unsigned(self.dice.below(SHIFTS))
+        } else {
+            self.thread_id(spread)
+        };
+        Expr::apply(
+            Op::VectorLoad(width),
+            [element(array, index.with(Op::Multiply, unsigned(width.into())))],
+        )
+    }
+
+    pub(super) fn input_of(&mut self, contents: Contents, ty: Scalar, demand: Demand) -> Expr {
+        let array = self.input_array(contents, ty);
         let shift = unsigned(self.dice.below(SHIFTS));
+        let counters =
+            self.function.locals.iter().filter(|it| !it.assignable && it.spread <= demand.spread);
+        if let Some(counter) = self.dice.pick_any(counters).filter(|_| self.dice.one_in(3)) {
+            return load(element(array, plus(Expr::Variable(counter.variable), shift)));
+        }
         let index = match self.dice.below(8) {
             0..6 if demand.spread == Spread::Lanes => plus(self.thread_id(Spread::Lanes), shift),
             0..5 => shift,
@@ -147,7 +173,7 @@ impl Builder<'_> {
         let (each, owners) = match space {
             Space::Global(_) => (self.dice.pick(&[1, 1, 2, 4]), self.kernel.grid.threads()),
             Space::Lds => (self.dice.pick(&[1, 1, 2]), self.kernel.grid.block),
-            Space::Private => (self.dice.range(2..=5), 1),
+            Space::Private => (self.dice.pick(&[2, 3, 4, 4, 5, 8, 12]), 1),
         };
         let array =
             self.new_array(Array { space, element: ty, len: each * owners, contended: false });
@@ -162,10 +188,10 @@ impl Builder<'_> {
 
     /// A per-lane input that mentions no variable, for use before the kernel's body.
     pub(super) fn first_value(&mut self, contents: Contents, ty: Scalar) -> Expr {
-        let locals = std::mem::take(&mut self.function.locals);
+        let function = std::mem::take(&mut self.function);
         let demand = Demand { spread: Spread::Lanes, depth: 0, wave_operations: false };
         let value = self.input_of(contents, ty, demand);
-        self.function.locals = locals;
+        self.function = function;
         value
     }
 
@@ -177,7 +203,12 @@ impl Builder<'_> {
         } else {
             unsigned(self.dice.below(owned.each))
         };
-        owned.own_element(within)
+        if owned.each == 1 || !self.dice.one_in(4) {
+            return owned.own_element(within);
+        }
+        // Offsets are unsigned in most instructions, so a negative one must not be folded in.
+        let backwards = Expr::apply(Op::Negate, [within.cast(Scalar::I32)]);
+        owned.own_element(unsigned(owned.each - 1)).with(Op::Offset, backwards)
     }
 
     /// A pointer that chooses at run time between the running thread's elements of two arrays.
@@ -219,7 +250,7 @@ impl Builder<'_> {
     }
 
     /// Mostly a type that some owned array has already, so that loads meet earlier stores.
-    fn memory_type(&mut self) -> Scalar {
+    pub(super) fn memory_type(&mut self) -> Scalar {
         let existing = self.dice.pick_any(self.memory.owned.iter().map(|it| it.array.element));
         existing.filter(|_| !self.dice.one_in(4)).unwrap_or_else(|| self.any_type())
     }

@@ -84,7 +84,8 @@ impl Builder<'_> {
 
     fn route(&mut self) -> Option<Route> {
         let grid = self.kernel.grid;
-        let ids = [(Id::Item, grid.block / 64), (Id::Global, grid.threads() / 64)];
+        let in_grid = if grid.has_full_waves() { grid.threads() / 64 } else { 0 };
+        let ids = [(Id::Item, grid.block / 64), (Id::Global, in_grid)];
         let (id, waves) = self.dice.pick_any(ids.into_iter().filter(|&(_, waves)| waves > 1))?;
         let sender = self.dice.below(waves);
         let receiver = (sender + self.dice.range(1..=waves - 1)) % waves;

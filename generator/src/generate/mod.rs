@@ -5,20 +5,29 @@
 //! per-lane values take different paths through the back end.
 
 mod atomic;
+mod call;
 mod collective;
 mod contention;
 mod control;
 mod dice;
 mod float;
+mod idiom;
 mod image;
 mod integer;
+mod launch;
+mod looping;
 mod memory;
 mod message;
+mod record;
+mod reuse;
+mod spill;
 mod statement;
 mod swarm;
 mod value;
+mod vector;
+mod wave;
 
-use crate::syntax::{Block, Expr, Grid, HelperId, Kernel, Scalar, Stmt, Type, Variable};
+use crate::syntax::{Block, Expr, HelperId, Kernel, Label, Scalar, Stmt, Type, Variable};
 use crate::{Feature, Palette};
 use dice::Dice;
 use swarm::Swarm;
@@ -28,12 +37,12 @@ use swarm::Swarm;
 pub fn generate(bytes: &[u8], palette: &Palette) -> Kernel {
     let mut dice = Dice::new(bytes);
     let swarm = Swarm::draw(&mut dice, palette);
-    let (groups, block) = dice.pick(&[(1, 64), (1, 128), (1, 128), (2, 64), (2, 128), (1, 192)]);
+    let grid = launch::grid(&mut dice, &swarm);
     let statements_left = dice.range(4..=24);
     let kernel = Kernel {
         language: palette.language,
         small_floats: palette.small_floats,
-        grid: Grid { groups, block },
+        grid,
         ..Kernel::default()
     };
     let builder = Builder {
@@ -46,6 +55,7 @@ pub fn generate(bytes: &[u8], palette: &Palette) -> Kernel {
         helpers: Vec::new(),
         memory: memory::Memory::default(),
         images: Vec::new(),
+        shapes: Vec::new(),
     };
     builder.finish()
 }
@@ -73,8 +83,10 @@ struct Local {
 #[derive(Default)]
 struct Function {
     locals: Vec<Local>,
+    echoes: Vec<reuse::Echo>,
     next_variable: u16,
-    result: Option<Scalar>,
+    next_label: u16,
+    result: Option<Type>,
 }
 
 /// What an expression may be like.
@@ -107,6 +119,7 @@ struct Position {
     breaks: Option<Spread>,
     continues: Option<Spread>,
     returns: Option<Spread>,
+    gotos: Option<(Spread, Label)>,
     in_loop: bool,
 }
 
@@ -133,12 +146,19 @@ struct Builder<'a> {
     helpers: Vec<Callable>,
     memory: memory::Memory,
     images: Vec<image::Surface>,
+    shapes: Vec<record::Shape>,
 }
 
 impl Builder<'_> {
     fn finish(mut self) -> Kernel {
         // A thread that has returned would be missed by the others of its group or wave.
-        let synchronises = [Feature::Lds, Feature::Barriers, Feature::Messages];
+        let synchronises = [
+            Feature::Lds,
+            Feature::Barriers,
+            Feature::Messages,
+            Feature::Shuffles,
+            Feature::WaveLoops,
+        ];
         let may_return =
             !synchronises.into_iter().any(|it| self.swarm.has(it)) && self.collective_weight() == 0;
         let top = Position {
@@ -149,6 +169,7 @@ impl Builder<'_> {
             breaks: None,
             continues: None,
             returns: may_return.then_some(Spread::Lanes),
+            gotos: None,
             in_loop: false,
         };
         let mut body = Block::new();
@@ -166,8 +187,15 @@ impl Builder<'_> {
     /// Stores each variable defined since there were `outer` of them, so that none is dead.
     fn observe_locals(&mut self, outer: usize) -> Block {
         let locals = self.function.locals.split_off(outer);
-        let values = locals.iter().filter_map(|it| Some((it.variable, it.variable.ty.scalar()?)));
-        values.map(|(variable, ty)| self.observe(Expr::Variable(variable), ty)).collect()
+        let values: Vec<_> = locals.iter().flat_map(|it| self.numbers_in(it.variable)).collect();
+        values.into_iter().map(|(value, ty)| self.observe(value, ty)).collect()
+    }
+
+    /// The variable if it is a number, or else each number that it is sure to hold.
+    fn numbers_in(&self, variable: Variable) -> impl Iterator<Item = (Expr, Scalar)> + use<> {
+        let parts = self.parts_of(variable.ty).into_iter();
+        let parts = parts.map(move |it| (Expr::Variable(variable).part(it), it.ty));
+        parts.chain(variable.ty.scalar().map(|ty| (Expr::Variable(variable), ty)))
     }
 
     fn observe(&mut self, value: Expr, ty: Scalar) -> Stmt {
@@ -187,9 +215,10 @@ impl Builder<'_> {
     }
 
     /// A variable to receive a per-lane result: in a nested block, most often one that outlives it.
-    fn receiver(&mut self, ty: Scalar, at: Position) -> Variable {
+    fn receiver(&mut self, ty: impl Into<Type>, at: Position) -> Variable {
+        let ty = ty.into();
         let outer = self.function.locals.iter().filter(|local| {
-            local.assignable && local.spread == Spread::Lanes && local.variable.ty == ty.into()
+            local.assignable && local.spread == Spread::Lanes && local.variable.ty == ty
         });
         let reused = self.dice.pick_any(outer).filter(|_| at.nesting > 0).map(|it| it.variable);
         reused.unwrap_or_else(|| self.define(ty, Spread::Lanes))
@@ -199,6 +228,11 @@ impl Builder<'_> {
     fn sometimes(&mut self, feature: Feature, out_of: u32) -> bool {
         let weight = self.swarm.weight(feature);
         weight > 0 && self.dice.below(out_of + weight) >= out_of
+    }
+
+    /// Whether the kernel may have a feature that it has not drawn, where another needs it.
+    fn permits(&self, feature: Feature) -> bool {
+        feature.is_in(self.palette)
     }
 
     fn any_spread(&mut self) -> Spread {

@@ -15,13 +15,26 @@ impl Builder<'_> {
         let whole_waves = at.control <= Spread::Waves && at.wave_operations;
         let atomics = weight(Feature::IntegerAtomics, true) + weight(Feature::FpAtomics, true);
         let contended = weight(Feature::Contention, atomics > 0);
+        let jumps = weight(Feature::Jumps, true) + 2 * weight(Feature::Gotos, at.gotos.is_some());
+        let loops = nests && at.nesting < 3;
+        let calls = weight(Feature::Calls, loops)
+            + weight(Feature::Records, loops && self.permits(Feature::Calls));
+        let spills = at.nesting == 0 && self.kernel.waves_per_unit.is_none();
         let make = self.dice.weighted::<fn(&mut Self, Position) -> Block>(&[
             (if at.nesting == 0 { 6 } else { 2 }, |it, at| vec![it.definition(at)]),
-            (if at.nesting == 0 { 2 } else { 8 }, |it, at| vec![it.reassignment(at)]),
+            (if at.nesting == 0 { 2 } else { 8 }, Self::reassignment),
             (2 * weight(Feature::Branches, nests), Self::branch),
-            (2 * weight(Feature::Loops, nests && at.nesting < 3), Self::counted_loop),
-            (3 * weight(Feature::Jumps, nests && at.may_jump()), Self::guarded_jump),
-            (weight(Feature::Calls, nests && at.nesting < 3), Self::call),
+            (weight(Feature::Switches, loops), Self::switch),
+            (2 * weight(Feature::Gotos, loops), Self::labelled),
+            (2 * weight(Feature::Loops, loops), Self::counted_loop),
+            (2 * weight(Feature::WaveLoops, loops && at.wave_operations), Self::wave_loop),
+            (if nests && !self.jumps(at).is_empty() { 3 * jumps } else { 0 }, Self::guarded_jump),
+            (calls, Self::call),
+            (2 * weight(Feature::Vectors, true), Self::vector_definition),
+            (weight(Feature::Records, true), Self::record_definition),
+            (2 * weight(Feature::SharedRecords, true), Self::shared_record_access),
+            (2 * weight(Feature::Shuffles, at.wave_operations), Self::shuffle),
+            (3 * weight(Feature::Spills, spills), Self::pressure),
             (weight(Feature::Memory, true), Self::owned_load),
             (weight(Feature::Memory, true), Self::owned_store),
             (weight(Feature::ChosenPointers, true), Self::pointer_definition),
@@ -35,7 +48,11 @@ impl Builder<'_> {
             (2 * weight(Feature::ImageAtomics, true), Self::image_atomic),
             (if whole_waves { 2 * self.collective_weight() } else { 0 }, Self::collective),
         ]);
-        make(self, at)
+        // What one statement computed may name variables that the next cannot.
+        self.function.echoes.clear();
+        let block = make(self, at);
+        self.function.echoes.clear();
+        block
     }
 
     /// A few statements in a scope of their own.
@@ -50,6 +67,10 @@ impl Builder<'_> {
         }
         block.extend(self.observe_locals(outer));
         block
+    }
+
+    pub(super) fn optional_block(&mut self, at: Position) -> Block {
+        if self.dice.one_in(2) { self.block(at) } else { Block::new() }
     }
 
     /// A value of any spread and size.
@@ -68,12 +89,20 @@ impl Builder<'_> {
         Stmt::assign(self.define(ty, declared), value)
     }
 
-    fn reassignment(&mut self, at: Position) -> Stmt {
+    fn reassignment(&mut self, at: Position) -> Block {
         let assignable = self.function.locals.iter().copied();
         let assignable = assignable.filter(|it| it.assignable && it.spread >= at.control);
-        let Some(local) = self.dice.pick_any(assignable) else { return self.definition(at) };
+        let Some(local) = self.dice.pick_any(assignable) else { return vec![self.definition(at)] };
         let demand = at.demand(self.any_spread().min(local.spread), self.dice.range(0..=2));
+        let mut block = Block::new();
         let value = match local.variable.ty {
+            Type::Vector(element, len) => {
+                return vec![self.vector_update(local.variable, element, len, demand)];
+            }
+            Type::Record(id) if self.dice.one_in(3) => self.record(id, at, &mut block),
+            Type::Record(id) => {
+                return vec![self.leaf_update(Expr::Variable(local.variable), id, at)];
+            }
             Type::Pointer(element) => self.owned_pointer(element, at),
             Type::Scalar(ty) => {
                 let value = self.value(ty, demand);
@@ -84,6 +113,7 @@ impl Builder<'_> {
                 if accumulates { Expr::Variable(local.variable).with(op, value) } else { value }
             }
         };
-        Stmt::assign(local.variable, value)
+        block.push(Stmt::assign(local.variable, value));
+        block
     }
 }

@@ -20,6 +20,11 @@ impl Feature {
             Self::ImageAtomics => 2,
             Self::Collectives => 3,
             Self::Calls | Self::Barriers | Self::Ballot | Self::Double | Self::Jumps => 3,
+            Self::Vectors | Self::Records | Self::Switches | Self::Gotos | Self::Carries => 2,
+            Self::LaneMasks | Self::Shuffles | Self::PartialWaves | Self::Saturation => 2,
+            Self::SharedRecords | Self::WordBuiltins | Self::WaveLoops | Self::Dimensions => 1,
+            Self::Spills => 1,
+            Self::Packing | Self::Products | Self::FloatFunctions | Self::ChosenImages => 3,
             _ => 4,
         }
     }

@@ -16,28 +16,36 @@ impl<'a> Builder<'a> {
         }
         let arithmetic = if ty.is_float() { Self::float } else { Self::integer };
         let ballots = if ty.is_integer() { self.ballot_weight(demand) } else { 0 };
+        let broadcasts =
+            if ty.is_integer() { self.wave_weight(Feature::Shuffles, demand) } else { 0 };
+        let extractions = if ty.is_fixed() { self.swarm.weight(Feature::Vectors) } else { 0 };
         let make = self.dice.weighted::<Make<'a>>(&[
             (3, Self::leaf),
             (12, arithmetic),
             (3, Self::conversion),
             (self.swarm.weight(Feature::Branches).min(2), Self::choice),
             (ballots, Self::tally),
+            (broadcasts, Self::broadcast),
+            (extractions, Self::extraction),
         ]);
-        make(self, ty, demand.deeper())
+        let value = make(self, ty, demand.deeper());
+        self.remember(value, ty, demand.spread)
     }
 
-    /// A second operand: often a constant, and now and then the first again.
+    /// A second operand: often a constant, and now and then the first again or an earlier value.
     pub(super) fn partner(&mut self, first: &Expr, ty: Scalar, demand: Demand) -> Expr {
         match self.dice.below(16) {
             0..4 => self.constant(ty),
             4 => first.clone(),
+            5 | 6 => self.echo(ty, demand).unwrap_or_else(|| self.value(ty, demand)),
             _ => self.value(ty, demand),
         }
     }
 
     pub(super) fn constant(&mut self, ty: Scalar) -> Expr {
         let draw = if self.is_kept_small(ty) { small_float } else { interesting };
-        Expr::constant(ty, draw(&mut self.dice, ty))
+        let constant = Expr::constant(ty, draw(&mut self.dice, ty));
+        self.remember(constant, ty, Spread::Groups)
     }
 
     pub(super) fn is_kept_small(&self, ty: Scalar) -> bool {
@@ -50,6 +58,9 @@ impl<'a> Builder<'a> {
             (5, Self::input),
             (12, Self::variable),
             (1, |builder, ty, _| builder.constant(ty)),
+            (2, |builder, ty, demand| {
+                builder.echo(ty, demand).unwrap_or_else(|| builder.input(ty, demand))
+            }),
             (ids, |builder, ty, demand| builder.thread_id(demand.spread).cast(ty)),
         ]);
         make(self, ty, demand)
@@ -58,11 +69,16 @@ impl<'a> Builder<'a> {
     fn variable(&mut self, ty: Scalar, demand: Demand) -> Expr {
         // Any other type would need a guard, which is not a leaf.
         let converts = |from: Scalar| from == ty || from.is_integer() && ty.is_integer();
-        let usable = self.function.locals.iter().filter(|local| {
-            local.spread <= demand.spread && local.variable.ty.scalar().is_some_and(converts)
-        });
-        match self.dice.pick_any(usable) {
-            Some(local) => Expr::Variable(local.variable).cast(ty),
+        let usable = self.function.locals.iter().filter(|local| local.spread <= demand.spread);
+        let numbers =
+            usable.flat_map(|it| self.numbers_in(it.variable)).filter(|it| converts(it.1));
+        match self.dice.pick_any(numbers.collect::<Vec<_>>()) {
+            Some((wide, Scalar::U64 | Scalar::I64))
+                if ty.least_bits() == 32 && self.dice.one_in(3) =>
+            {
+                wide.with(Op::ShiftRight, unsigned(32)).cast(ty)
+            }
+            Some((number, _)) => number.cast(ty),
             None => self.input(ty, demand),
         }
     }
@@ -114,6 +130,8 @@ impl<'a> Builder<'a> {
             (3, Self::flag),
             (nested * self.swarm.weight(Feature::Branches), Self::connective),
             (nested * self.ballot_weight(demand), Self::vote),
+            (self.swarm.weight(Feature::Carries).min(nested * 2), Self::overflow),
+            (nested * self.float_function_weight(), Self::class_test),
         ]);
         make(self, Scalar::Bool, demand.deeper())
     }
@@ -157,43 +175,6 @@ impl<'a> Builder<'a> {
             Op::LogicalNot => Expr::apply(Op::LogicalNot, [first]),
             op => first.with(op, self.condition(demand)),
         }
-    }
-
-    fn ballot_weight(&self, demand: Demand) -> u32 {
-        // An operand may be evaluated in only some lanes, so where that matters a ballot is a statement.
-        let allowed = demand.wave_operations
-            && demand.spread >= Spread::Waves
-            && !self.palette.language.needs_whole_waves();
-        if allowed { self.swarm.weight(Feature::Ballot) } else { 0 }
-    }
-
-    fn ballot(&mut self, demand: Demand) -> Expr {
-        let spread = self.any_spread();
-        let vote = match self.dice.one_in(12) {
-            true => Expr::whole(Scalar::Bool, 1),
-            false => self.condition(Demand { spread, ..demand }),
-        };
-        Expr::apply(Op::Ballot, [vote])
-    }
-
-    /// Whether any, or none, of the active lanes agree.
-    fn vote(&mut self, _: Scalar, demand: Demand) -> Expr {
-        let op = self.dice.pick(&[Op::NotEqual, Op::Equal]);
-        self.ballot(demand).with(op, Expr::whole(Scalar::U64, 0))
-    }
-
-    pub(super) fn tally(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let mask = self.ballot(demand);
-        let one = || Expr::whole(Scalar::U64, 1);
-        let lanes_below = one().with(Op::ShiftLeft, lane_in_wave()).with(Op::Subtract, one());
-        let value = match self.dice.below(if demand.spread == Spread::Lanes { 6 } else { 4 }) {
-            0 | 1 => mask,
-            2 => mask.with(Op::ShiftRight, unsigned(32)),
-            3 => Expr::apply(Op::PopCount, [mask]),
-            4 => Expr::apply(Op::PopCount, [mask.with(Op::And, lanes_below)]),
-            _ => mask.with(Op::ShiftRight, lane_in_wave()),
-        };
-        value.cast(ty)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Prints expressions, with the parentheses and casts that a careful person would write.
 
-use super::{Printer, id_name};
+use super::{Printer, id_name, spelling};
 use crate::syntax::{Constant, Expr, Op, Scalar, Type};
 
 /// How tightly printed text holds together, from loosest to tightest.
@@ -202,6 +202,18 @@ impl Printer<'_> {
             (Op::Negate, [operand], _) => prefix('-', operand),
             (Op::Complement, [operand], _) => prefix('~', operand),
             (Op::LogicalNot, [operand], _) => prefix('!', operand),
+            (
+                Op::Vector
+                | Op::VectorLoad(_)
+                | Op::Split(_)
+                | Op::Index
+                | Op::Part(_)
+                | Op::Record(_),
+                ..,
+            ) => self.compound(op, operands),
+            (Op::Cast(_), [vector], _) if scalar_type(vector).is_none() => {
+                self.compound(op, operands)
+            }
             (Op::Cast(to), [operand], _) => self.expression(operand).cast(type_name(to)),
             (Op::Load, [pointer], _) => self.lvalue(pointer, false),
             (Op::VolatileLoad, [pointer], _) => self.lvalue(pointer, true),
@@ -210,31 +222,75 @@ impl Printer<'_> {
                     .map(|part| self.expression(part).at_least(Binding::Comparison));
                 Printed::new(Binding::Conditional, format!("{condition} ? {then} : {otherwise}"))
             }
-            _ => {
-                let ty = operands.first().and_then(scalar_type).unwrap_or(Scalar::I32);
-                let argument = |operand: &Expr| {
-                    // Builtins that give 64 bits give `unsigned long` on Linux. That mixes with
-                    // `unsigned long long` everywhere but in the elementwise builtins.
-                    let printed = self.expression(operand);
-                    let gives_word = |it: &Expr| {
-                        matches!(
-                            it,
-                            Expr::Apply(
-                                Op::Ballot | Op::ByteSwap | Op::BitReverse | Op::RotateLeft,
-                                _
-                            )
-                        )
-                    };
-                    let strict = matches!(op, Op::Min | Op::Max) && ty == Scalar::U64;
-                    if self.kernel.language.is_bare() && strict && operand.nodes().any(gives_word) {
-                        printed.cast(type_name(ty)).text
-                    } else {
-                        printed.text
-                    }
-                };
-                let arguments: Vec<String> = operands.iter().map(argument).collect();
-                Printed::new(Binding::Primary, self.dialect.function(op, ty, &arguments))
+            _ => self.function(op, operands),
+        }
+    }
+
+    fn function(&self, op: Op, operands: &[Expr]) -> Printed {
+        let first = operands.first().and_then(Expr::ty).unwrap_or(Scalar::I32.into());
+        // Builtins that give 64 bits give `unsigned long` on Linux. That mixes with
+        // `unsigned long long` everywhere but in the elementwise builtins.
+        let gives_word = |it: &Expr| {
+            matches!(it, Expr::Apply(Op::ByteSwap | Op::BitReverse | Op::RotateLeft, _))
+                || it.is_wave_operation()
+        };
+        let strict = matches!(op, Op::Min | Op::Max | Op::AddSaturating | Op::SubtractSaturating)
+            && self.kernel.language.is_bare()
+            && matches!(first, Type::Scalar(Scalar::U64 | Scalar::I64));
+        let argument = |operand: &Expr| match self.expression(operand) {
+            printed if strict && operand.nodes().any(gives_word) => {
+                printed.cast(&spelling(first)).text
             }
+            printed => printed.text,
+        };
+        let arguments: Vec<String> = operands.iter().map(argument).collect();
+        let call = match (first, op) {
+            (Type::Vector(..), Op::Min | Op::Max | Op::Abs) => {
+                format!("__builtin_elementwise_{}({})", <&str>::from(op), arguments.join(", "))
+            }
+            _ => self.dialect.function(op, first.element().unwrap_or(Scalar::I32), &arguments),
+        };
+        Printed::new(Binding::Primary, call)
+    }
+
+    /// An operation that makes, converts or takes apart a vector or record.
+    fn compound(&self, op: Op, operands: &[Expr]) -> Printed {
+        let types: Vec<Type> = operands.iter().filter_map(Expr::ty).collect();
+        let result = op.result(&types).map(spelling).unwrap_or_default();
+        let first = || self.expression(&operands[0]);
+        let text = match op {
+            Op::Vector => format!("{result}{{{}}}", self.list(operands).join(", ")),
+            Op::VectorLoad(_) => {
+                return Printed::new(
+                    Binding::Prefix,
+                    format!("*{}", first().cast(&(result + "*")).text),
+                );
+            }
+            Op::Split(_) => format!("__builtin_bit_cast({result}, {})", first().text),
+            Op::Cast(_) => format!("__builtin_convertvector({}, {result})", first().text),
+            Op::Part(part) => {
+                let (selector, is_bit_field) = self.selector(&operands[0], part);
+                let place =
+                    Printed::new(Binding::Primary, first().at_least(Binding::Primary) + &selector);
+                // A narrow bit-field would be promoted to `int`, whatever its type.
+                return if is_bit_field { place.cast(&result) } else { place };
+            }
+            _ => format!(
+                "{}[{}]",
+                first().at_least(Binding::Primary),
+                self.unsuffixed(&operands[1]).text
+            ),
+        };
+        Printed::new(Binding::Primary, text)
+    }
+
+    /// An expression that [is a place](Expr::is_place), for the left of an assignment.
+    pub(super) fn place(&self, place: &Expr) -> String {
+        match place {
+            Expr::Apply(Op::Part(part), whole) => {
+                self.text(&whole[0]) + &self.selector(&whole[0], *part).0
+            }
+            _ => self.text(place),
         }
     }
 

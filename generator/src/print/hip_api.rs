@@ -28,12 +28,12 @@ impl Dialect for HipApi {
         printer.kernel_body(|ty, name, len| format!("__shared__ {ty} {name}[{len}];"));
     }
 
-    fn id(&self, id: Id, _: &Kernel) -> Option<&'static str> {
-        Some(match id {
+    fn id(&self, id: Id, _: &Kernel) -> Option<String> {
+        Some(String::from(match id {
             Id::Item => "threadIdx.x",
             Id::Group => "blockIdx.x",
             Id::Global => "blockIdx.x * blockDim.x + threadIdx.x",
-        })
+        }))
     }
 
     fn barrier(&self) -> &'static str {

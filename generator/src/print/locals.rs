@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::type_name;
+use super::spelling;
 use crate::syntax::{Stmt, Type, Variable, statements};
 
 #[derive(Default)]
@@ -65,16 +65,14 @@ impl Locals {
         let stem = match variable.ty {
             Type::Pointer(_) => 'p',
             Type::Scalar(_) if self.counters.contains(&variable) => 'i',
-            Type::Scalar(_) => 'v',
+            Type::Scalar(_) | Type::Vector(..) => 'v',
+            Type::Record(_) => 'r',
         };
         format!("{stem}{}", variable.id)
     }
 
     pub(super) fn declaration(&self, variable: Variable) -> String {
-        match variable.ty {
-            Type::Scalar(ty) => format!("{} {}", type_name(ty), self.name(variable)),
-            Type::Pointer(element) => format!("{}* {}", type_name(element), self.name(variable)),
-        }
+        format!("{} {}", spelling(variable.ty), self.name(variable))
     }
 
     /// The left side of an assignment to `variable`, which declares it if nothing has.

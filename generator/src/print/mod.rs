@@ -1,6 +1,7 @@
 //! Prints a kernel as source. What all the languages share is C++, and is here; each [`Dialect`]
 //! spells the rest.
 
+mod compound;
 mod expr;
 mod hip;
 mod hip_api;
@@ -15,8 +16,9 @@ pub use hip::scope_argument;
 
 use crate::syntax::{
     Array, ArrayId, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Fence, Helper, Id,
-    ImageId, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Variable,
+    ImageId, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Type, Variable,
 };
+use compound::spelling;
 use locals::Locals;
 
 /// A printed kernel.
@@ -54,7 +56,7 @@ trait Dialect {
     }
 
     /// An expression for an id, unless the language leaves it to be computed from the others.
-    fn id(&self, id: Id, kernel: &Kernel) -> Option<&'static str>;
+    fn id(&self, id: Id, kernel: &Kernel) -> Option<String>;
 
     fn barrier(&self) -> &'static str;
 
@@ -159,8 +161,12 @@ pub fn array_name(id: ArrayId, array: &Array) -> String {
     format!("{role}{}", id.0)
 }
 
-/// What the source calls an image.
-pub fn image_name(language: Language, ImageId(id): ImageId) -> String {
+/// What reports call the channels of an image, which the source has no name for.
+pub fn channels_name(language: Language, id: ImageId) -> String {
+    image_name(language, id) + ".channels"
+}
+
+fn image_name(language: Language, ImageId(id): ImageId) -> String {
     if language.is_bare() { format!("images[{id}]") } else { format!("image{id}") }
 }
 
@@ -244,7 +250,7 @@ impl<'a> Printer<'a> {
         });
         Captures {
             arrays: arrays.collect(),
-            images: reached.iter().filter_map(|it| Some(it.texel()?.image)).collect(),
+            images: reached.iter().filter_map(|it| it.texel()).flat_map(TexelRef::images).collect(),
             thread: reached.contains(&&Stmt::Barrier)
                 || nodes().any(|it| matches!(it, Expr::Id(_)) || it.is_wave_operation()),
         }
@@ -252,9 +258,11 @@ impl<'a> Printer<'a> {
 
     /// The declaration and the name of each parameter that passes `captures`.
     fn parameters(&self, captures: &Captures) -> (Vec<String>, Vec<String>) {
-        let arrays = captures.arrays.iter();
-        let arrays =
-            arrays.map(|&id| (format!("{}*", type_name(self.kernel[id].element)), self.array(id)));
+        let arrays = captures.arrays.iter().map(|&id| {
+            let array = &self.kernel[id];
+            let element = array.record().map_or(array.element.into(), Type::Record);
+            (spelling(element) + "*", self.array(id))
+        });
         let context =
             self.dialect.context(captures).into_iter().map(|(ty, name)| (ty.into(), name));
         arrays.chain(context).map(|(ty, name)| (format!("{ty} {name}"), name)).unzip()
@@ -274,7 +282,7 @@ impl<'a> Printer<'a> {
         let attributes = self.dialect.helper_attributes(helper.inlining);
         let own = helper.parameters.iter().map(|&it| self.locals.declaration(it));
         let parameters = own.chain(self.parameters(&self.captures(helper)).0).collect();
-        let result = type_name(helper.result);
+        let result = spelling(helper.result);
         self.header(&format!("static {attributes}{result} f{index}"), parameters);
         self.body(&[], &helper.body);
         self.line("");
@@ -311,7 +319,8 @@ impl<'a> Printer<'a> {
         self.thread_ids(body);
         arrays.iter().for_each(|declaration| self.line(declaration));
         for variable in self.locals.hoisted() {
-            self.line(format!("{} = 0;", self.locals.declaration(variable)));
+            let zero = if variable.ty.is_compound() { "{}" } else { "0" };
+            self.line(format!("{} = {zero};", self.locals.declaration(variable)));
         }
         body.iter().for_each(|stmt| self.statement(stmt));
         self.depth -= 1;
@@ -325,13 +334,14 @@ impl<'a> Printer<'a> {
             operands.flat_map(Expr::nodes).any(|node| *node == Expr::Id(id))
         };
         let (dialect, kernel) = (self.dialect, self.kernel);
-        let part = |id| if uses(id) { Some(id_name(id)) } else { dialect.id(id, kernel) };
+        let part = |id| if uses(id) { Some(id_name(id).into()) } else { dialect.id(id, kernel) };
         for id in [Id::Item, Id::Group, Id::Global].into_iter().filter(|&id| uses(id)) {
             let computed = || {
                 let [item, group] = [Id::Item, Id::Group].map(|it| part(it).unwrap_or_default());
+                let group = if group.contains(' ') { format!("({group})") } else { group };
                 format!("{group} * {} + {item}", kernel.grid.block)
             };
-            let value = dialect.id(id, kernel).map_or_else(computed, Into::into);
+            let value = dialect.id(id, kernel).unwrap_or_else(computed);
             self.line(format!("unsigned {} = {value};", id_name(id)));
         }
     }

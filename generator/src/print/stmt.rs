@@ -2,8 +2,8 @@
 
 use super::{Pointer, Printer, type_name};
 use crate::syntax::{
-    Atomic, AtomicOp, ChannelMask, Expr, HelperId, Loop, LoopForm, Op, Scalar, Stmt, Target,
-    Variable,
+    Arm, Atomic, AtomicOp, ChannelMask, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt,
+    Target, Variable,
 };
 
 impl Printer<'_> {
@@ -12,6 +12,14 @@ impl Printer<'_> {
         match stmt {
             Stmt::Assign { target, value } => self.deliver(Some(target), &self.text(value)),
             Stmt::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
+            Stmt::Switch { selector, arms } => self.switch(selector, arms),
+            Stmt::Labelled { body, label: Label(id) } => {
+                // The braces keep a `goto` from jumping past a declaration.
+                self.line("{");
+                self.indented(body);
+                self.line(format!("}} done{id}:;"));
+            }
+            Stmt::Goto(Label(id)) => self.line(format!("goto done{id};")),
             Stmt::Loop(inner) => self.counted_loop(inner),
             Stmt::Break => self.line("break;"),
             Stmt::Continue => self.line("continue;"),
@@ -47,6 +55,7 @@ impl Printer<'_> {
             None => return self.line(format!("{value};")),
             Some(Target::Variable(variable)) => self.locals.assignee(*variable),
             Some(Target::Memory { pointer, volatile }) => self.lvalue(pointer, *volatile).text,
+            Some(Target::Place(place)) => self.place(place),
         };
         self.line(format!("{left} = {value};"));
     }
@@ -67,6 +76,17 @@ impl Printer<'_> {
         self.line("}");
     }
 
+    fn switch(&mut self, selector: &Expr, arms: &[Arm]) {
+        self.line(format!("switch ({}) {{", self.text(selector)));
+        for Arm { cases, body, falls_through } in arms {
+            let labels: String = cases.iter().map(|it| format!("case {it}: ")).collect();
+            self.line(format!("{}{{", if cases.is_empty() { "default: " } else { &labels }));
+            self.indented(body);
+            self.line(if *falls_through { "}  // falls through" } else { "} break;" });
+        }
+        self.line("}");
+    }
+
     fn counted_loop(&mut self, Loop { form, counter, limit, body }: &Loop) {
         let i = self.locals.name(*counter);
         let (start, limit) = match limit {
@@ -79,6 +99,10 @@ impl Printer<'_> {
         let end = match form {
             LoopForm::For => {
                 self.line(format!("for ({start}; {i} < {limit}; {i}++) {{"));
+                "}".into()
+            }
+            LoopForm::Untested => {
+                self.line(format!("for ({start};; {i}++) {{"));
                 "}".into()
             }
             LoopForm::DoWhile => {

@@ -84,12 +84,12 @@ impl Dialect for Sycl {
         if enclosed { format!("_ZTSN{name}{name}E") } else { format!("_ZTS{name}") }
     }
 
-    fn id(&self, id: Id, _: &Kernel) -> Option<&'static str> {
-        Some(match id {
+    fn id(&self, id: Id, _: &Kernel) -> Option<String> {
+        Some(String::from(match id {
             Id::Item => "item.get_local_id(0)",
             Id::Group => "item.get_group(0)",
             Id::Global => "item.get_global_id(0)",
-        })
+        }))
     }
 
     fn barrier(&self) -> &'static str {

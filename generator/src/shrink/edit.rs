@@ -28,6 +28,7 @@ pub(super) enum Change {
     ImageData(usize, Pattern),
     Inlining(HelperId, Inlining),
     Grid(Grid),
+    AnyRegisters,
     InOrder,
 }
 
@@ -64,6 +65,7 @@ impl Case {
                     kernel.helpers[usize::from(id.0)].inlining = *inlining
                 }
                 Change::Grid(grid) => kernel.grid = *grid,
+                Change::AnyRegisters => kernel.waves_per_unit = None,
                 Change::InOrder => input.schedule = None,
             }
         }

@@ -4,8 +4,8 @@ use super::edit::{Change, Edit, Node};
 use super::size::expression as weight;
 use super::{Case, Observer};
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Constant, Contents, Expr, Id, Op, Scalar, Space, Stmt, Target, Type,
-    statements,
+    Array, ArrayId, ArrayRef, Constant, Contents, Expr, Id, Op, Part, Scalar, Space, Stmt, Target,
+    Type, statements,
 };
 use crate::{Kernel, Pattern};
 
@@ -76,7 +76,7 @@ pub(super) fn hoist(kernel: &Kernel) -> Vec<Edit> {
         let replacements = match expr {
             Expr::Id(Id::Global) => vec![Expr::Id(Id::Item)],
             Expr::Apply(Op::VolatileLoad, pointer) => vec![Expr::apply(Op::Load, pointer.clone())],
-            _ => parts_of_its_type(expr),
+            _ => parts_of_its_type(expr).into_iter().chain(of_one_element(expr)).collect(),
         };
         edits.extend(replacements.into_iter().map(|it| Change::Expression(at, it).into()));
     }
@@ -100,6 +100,22 @@ fn parts_of_its_type(expr: &Expr) -> Vec<Expr> {
     });
     let parts = nearest(expr, expr.ty()).into_iter().cloned().chain(converted);
     parts.filter(|it| !matches!(it, Expr::Constant(_))).collect()
+}
+
+/// For an element of a vector operation, the same operation on that element of each operand.
+fn of_one_element(expr: &Expr) -> Option<Expr> {
+    let (&Expr::Apply(Op::Part(part), _), [Expr::Apply(op, operands)]) = (expr, expr.operands())
+    else {
+        return None;
+    };
+    let element = |it: &Expr| match it.ty()? {
+        Type::Vector(ty, _) => Some(it.clone().part(Part { ty, ..part })),
+        _ => None,
+    };
+    match op {
+        Op::Vector => operands.get(usize::from(part.index)).cloned(),
+        _ => Some(Expr::Apply(*op, operands.iter().map(element).collect::<Option<_>>()?)),
+    }
 }
 
 pub(super) fn freeze(case: &Case, observe: Observer) -> Vec<Edit> {

@@ -32,8 +32,13 @@ impl Case {
             .map(|it| statement(it, kernel.language))
             .chain(kernel.expressions().map(node));
         let patterns = input.arrays.iter().chain(&input.images);
+        let launch = [
+            !kernel.grid.is_linear(),
+            !kernel.grid.has_full_waves(),
+            kernel.waves_per_unit.is_some(),
+        ];
         Size {
-            code: code.chain(helpers).chain(arrays).sum(),
+            code: code.chain(helpers).chain(arrays).chain(launch.map(usize::from)).sum(),
             threads: kernel.grid.threads(),
             data: patterns.map(|it| it.0.len()).sum::<usize>()
                 + usize::from(input.schedule.is_some()),
@@ -56,6 +61,13 @@ fn statement(stmt: &Stmt, language: Language) -> usize {
             it.order as usize + scope(it.scope) + usize::from(it.spelling != language.fences()[0])
         }
         Stmt::Loop(it) => CONSTRUCT + usize::from(it.form != LoopForm::For),
+        Stmt::Switch { arms, .. } => {
+            CONSTRUCT
+                + arms
+                    .iter()
+                    .map(|it| LINE + it.cases.len() + usize::from(it.falls_through))
+                    .sum::<usize>()
+        }
         Stmt::Call { result, .. } => CONSTRUCT + usize::from(result.is_some()),
         Stmt::ImageLoad { results, .. } => CONSTRUCT + results.len(),
         Stmt::ImageStore { .. } => CONSTRUCT,

@@ -4,9 +4,9 @@ use super::edit::{Change, Edit};
 use super::tidy::visit_variables;
 use crate::Kernel;
 use crate::syntax::{
-    Array, Atomic, AtomicOp, Block, ChannelMask, Contents, Expr, Family, Fence, Helper, HelperId,
-    Inlining, Language, Loop, LoopForm, Op, Order, Scope, Space, Stmt, Target, Variable, Yield,
-    statements,
+    Arm, Array, Atomic, AtomicOp, Block, ChannelMask, Contents, Expr, Family, Fence, Helper,
+    HelperId, Inlining, Language, Loop, LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target,
+    Variable, Yield, statements,
 };
 
 /// The edits that put each of a statement's `alternatives` in its place.
@@ -43,10 +43,19 @@ pub(super) fn unwrap(kernel: &Kernel) -> Vec<Edit> {
         }
         // A branch is simpler than a loop, and often all that a fault needs of one.
         Stmt::Loop(Loop { limit, body, .. }) => {
-            let entered =
-                limit.clone().with(Op::NotEqual, Expr::whole(crate::syntax::Scalar::U32, 0));
+            let entered = limit.clone().with(Op::NotEqual, Expr::whole(Scalar::U32, 0));
             vec![body.clone(), vec![Stmt::when(entered, body.clone())]]
         }
+        Stmt::Switch { selector, arms } => arms
+            .iter()
+            .flat_map(|arm| {
+                let chosen = arm.cases.first().map(|&case| {
+                    let case = Expr::constant(Scalar::U32, case.into());
+                    vec![Stmt::when(selector.clone().with(Op::Equal, case), arm.body.clone())]
+                });
+                [arm.body.clone()].into_iter().chain(chosen)
+            })
+            .collect(),
         _ => stmt.blocks().into_iter().filter(|it| !it.is_empty()).cloned().collect(),
     })
 }
@@ -89,6 +98,9 @@ fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
         Stmt::Assign { target: Target::Memory { pointer, volatile: true }, value } => {
             vec![Stmt::store(pointer, value)]
         }
+        Stmt::Switch { selector, arms } => plainer_arms(&arms)
+            .map(|arms| Stmt::Switch { selector: selector.clone(), arms })
+            .collect(),
         Stmt::Loop(inner) => vec![Stmt::Loop(Loop { form: LoopForm::For, ..inner })],
         Stmt::Call { helper, arguments, .. } => {
             vec![Stmt::Call { helper, arguments, result: None }]
@@ -131,8 +143,20 @@ fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
         }
         _ => Vec::new(),
     };
+    let mut of_one_image = stmt.clone();
+    of_one_image.texel_mut().into_iter().for_each(|it| it.alternative = None);
+    all.push(of_one_image);
     all.retain(|it| it != stmt);
     all
+}
+
+/// The arms without one of them, with one that does not fall through, or with one's first case alone.
+fn plainer_arms(arms: &[Arm]) -> impl Iterator<Item = Vec<Arm>> {
+    arms.iter().enumerate().flat_map(|(at, arm)| {
+        let closed = Arm { falls_through: false, ..arm.clone() };
+        let single = Arm { cases: arm.cases.iter().copied().take(1).collect(), ..arm.clone() };
+        [vec![], vec![closed], vec![single]].map(|it| [&arms[..at], &it, &arms[at + 1..]].concat())
+    })
 }
 
 fn plainer_atomics(atomic: &Atomic, usual: Family) -> Vec<Atomic> {

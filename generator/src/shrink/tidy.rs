@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Case;
-use crate::syntax::{Block, Expr, Stmt, Variable};
+use crate::syntax::{Block, Expr, Stmt, TexelRef, Variable};
 
 impl Case {
     pub(super) fn tidy(&mut self) {
@@ -17,8 +17,8 @@ impl Case {
             _ => None,
         });
         let arrays = Survivors(arrays.collect());
-        let images =
-            Survivors(kernel.statements().filter_map(|it| Some(it.texel()?.image.0)).collect());
+        let images = kernel.statements().filter_map(Stmt::texel).flat_map(TexelRef::images);
+        let images = Survivors(images.map(|id| id.0).collect());
         arrays.retain(&mut kernel.arrays);
         arrays.retain(&mut self.input.arrays);
         images.retain(&mut kernel.images);
@@ -31,6 +31,7 @@ impl Case {
                 }
                 if let Some(texel) = stmt.texel_mut() {
                     images.renumber(&mut texel.image.0);
+                    texel.alternative.iter_mut().for_each(|it| images.renumber(&mut it.image.0));
                 }
                 visit_expressions(stmt, &mut |expr| {
                     if let Expr::Array(array) = expr {

@@ -1,8 +1,8 @@
-//! Expressions, and the typing rule of each operation.
+//! Expressions.
 
 use serde::{Deserialize, Serialize};
 
-use super::{ArrayId, Collective, Scalar, Type};
+use super::{ArrayId, Op, Part, Scalar, Type};
 
 /// A value with no side effect.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -89,172 +89,6 @@ pub enum Id {
     Global,
 }
 
-/// An operation. Each has the meaning, and the undefined cases, of its C++17 or clang spelling.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::IntoStaticStr,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "kebab-case")]
-#[expect(missing_docs, reason = "the names are the usual ones, and `result` gives the types")]
-pub enum Op {
-    Negate,
-    Complement,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    And,
-    Or,
-    Xor,
-    ShiftLeft,
-    ShiftRight,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-    LogicalNot,
-    LogicalAnd,
-    LogicalOr,
-    /// `a ? b : c`, which evaluates only the chosen operand.
-    Select,
-    Cast(Scalar),
-    BitCast(Scalar),
-    Min,
-    Max,
-    Abs,
-    Fma,
-    CopySign,
-    Floor,
-    Ceil,
-    Trunc,
-    Rint,
-    PopCount,
-    LeadingZeros,
-    TrailingZeros,
-    ByteSwap,
-    BitReverse,
-    RotateLeft,
-    /// The mask of the wave's active lanes for which the operand holds.
-    Ballot,
-    /// The operand of the first active lane.
-    ReadFirstLane,
-    /// The first operand of the lane that the second names, which must be active, and the same in
-    /// all lanes.
-    ReadLane,
-    /// The second operand of the lane whose number is a quarter of the first, which must be active.
-    Permute,
-    /// A library's wave operation.
-    Collective(Collective),
-    /// A pointer plus an integer.
-    Offset,
-    Load,
-    VolatileLoad,
-}
-
-impl Op {
-    /// The type that it gives for operands of these types, or `None` if it does not take them.
-    pub fn result(self, operands: &[Type]) -> Option<Type> {
-        use Type::{Pointer, Scalar as Value};
-        match (self, operands) {
-            (Self::Select, &[Value(Scalar::Bool), a, b]) if a == b => Some(a),
-            (Self::Offset, &[pointer @ Pointer(_), Value(index)]) if index.is_integer() => {
-                Some(pointer)
-            }
-            (Self::Load | Self::VolatileLoad, &[Pointer(element)]) => Some(element.into()),
-            (_, &[Value(a)]) => self.unary_result(a).map(Value),
-            (_, &[Value(a), Value(b)]) => self.binary_result(a, b).map(Value),
-            (Self::Fma, &[a @ Value(Scalar::F32 | Scalar::F64), b, c]) if a == b && b == c => {
-                Some(a)
-            }
-            _ => None,
-        }
-    }
-
-    fn unary_result(self, a: Scalar) -> Option<Scalar> {
-        let word = matches!(a, Scalar::U32 | Scalar::U64);
-        let (takes, gives) = match self {
-            Self::Negate => (!a.promotes(), a),
-            Self::Complement => (a.is_integer() && !a.promotes(), a),
-            Self::LogicalNot => (a == Scalar::Bool, a),
-            Self::Cast(to) => (true, to),
-            Self::BitCast(to) => {
-                let sized = |ty: Scalar| !ty.is_long() && ty != Scalar::Bool;
-                (sized(a) && sized(to) && a.least_bits() == to.least_bits(), to)
-            }
-            Self::Abs | Self::Floor | Self::Ceil | Self::Trunc | Self::Rint => {
-                (matches!(a, Scalar::F32 | Scalar::F64), a)
-            }
-            Self::PopCount | Self::LeadingZeros | Self::TrailingZeros => (word, Scalar::I32),
-            Self::ByteSwap | Self::BitReverse => (word, a),
-            Self::Ballot => (a == Scalar::Bool, Scalar::U64),
-            Self::ReadFirstLane => (a == Scalar::I32, a),
-            Self::Collective(it) => (it.takes(a, None), a),
-            _ => (false, a),
-        };
-        takes.then_some(gives)
-    }
-
-    fn binary_result(self, a: Scalar, b: Scalar) -> Option<Scalar> {
-        let arithmetic = a == b && !a.promotes();
-        let (takes, gives) = match self {
-            Self::Add | Self::Subtract | Self::Multiply => (arithmetic, a),
-            // Half division is approximate on this target, and its min and max have no builtin.
-            Self::Divide | Self::Min | Self::Max => (arithmetic && a != Scalar::F16, a),
-            Self::Remainder | Self::And | Self::Or | Self::Xor => (arithmetic && a.is_integer(), a),
-            Self::ShiftLeft | Self::ShiftRight => {
-                (a.is_integer() && !a.promotes() && b.is_integer(), a)
-            }
-            Self::LogicalAnd | Self::LogicalOr => (a == b && a == Scalar::Bool, a),
-            Self::ReadLane | Self::Permute => (a == b && a == Scalar::I32, a),
-            Self::Collective(it) => (it.takes(a, Some(b)), a),
-            Self::CopySign => (a == b && matches!(a, Scalar::F32 | Scalar::F64), a),
-            Self::RotateLeft => (a == b && matches!(a, Scalar::U32 | Scalar::U64), a),
-            _ => (self.compares() && a == b, Scalar::Bool),
-        };
-        takes.then_some(gives)
-    }
-
-    /// The six comparisons.
-    pub const COMPARISONS: [Self; 6] = [
-        Self::Equal,
-        Self::NotEqual,
-        Self::Less,
-        Self::LessOrEqual,
-        Self::Greater,
-        Self::GreaterOrEqual,
-    ];
-
-    /// Whether it is one of [`Op::COMPARISONS`].
-    pub fn compares(self) -> bool {
-        Self::COMPARISONS.contains(&self)
-    }
-
-    /// Whether its result depends on which other lanes execute it.
-    pub fn is_wave_operation(self) -> bool {
-        matches!(
-            self,
-            Self::Ballot
-                | Self::ReadFirstLane
-                | Self::ReadLane
-                | Self::Permute
-                | Self::Collective(_)
-        )
-    }
-}
-
 impl Expr {
     /// `op` applied to `operands`.
     pub fn apply(op: Op, operands: impl Into<Vec<Self>>) -> Self {
@@ -279,6 +113,22 @@ impl Expr {
     /// The value converted to `to`, with no cast where it already has that type.
     pub fn cast(self, to: Scalar) -> Self {
         if self.ty() == Some(to.into()) { self } else { Self::apply(Op::Cast(to), [self]) }
+    }
+
+    /// One of its parts.
+    pub fn part(self, part: Part) -> Self {
+        Self::apply(Op::Part(part), [self])
+    }
+
+    /// Whether it names a record in memory, a part of one, or a part of a variable.
+    pub fn is_place(&self) -> bool {
+        match (self, self.operands()) {
+            (Self::Apply(Op::Record(_), _), _) => true,
+            (Self::Apply(Op::Part(_) | Op::Index, _), [whole, ..]) => {
+                matches!(whole, Self::Variable(_) | Self::Apply(Op::Record(_), _))
+            }
+            _ => false,
+        }
     }
 
     /// Its type, or `None` if it is ill-typed.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Expr, Scalar};
+use super::{AtomicOp, Expr, Order, Scalar, Update, Yield};
 
 /// The position of an image among the kernel's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -15,13 +15,68 @@ pub struct Image {
     pub extent: Vec<u32>,
     /// The channels of a texel: 1, 2 or 4.
     pub channels: u8,
-    /// The type of a channel: `i32`, `u32` or `f32`.
+    /// The type in which the kernel sees a channel. One of 16 bits makes its accesses `d16`, and
+    /// one of 64 bits allows only atomics.
     pub element: Scalar,
+    /// The type of a channel in memory, if it is another. An integer behind a float is normalised.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stored: Option<Scalar>,
+    /// Whether its last axis numbers the layers of an array.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub layered: bool,
     /// Whether atomics of several threads may meet on a texel; see [`super::Array::contended`].
     pub contended: bool,
 }
 
 impl Image {
+    /// Each type that a kernel can see a channel in, with the others that it can be stored in.
+    pub(crate) const FORMATS: [(Scalar, &[Scalar]); 8] = {
+        use Scalar::{F16, F32, I8, I16, I32, I64, U8, U16, U32, U64};
+        [
+            (F32, &[F16, U8, I8, U16, I16]),
+            (U32, &[U8, U16]),
+            (I32, &[I8, I16]),
+            (F16, &[F32]),
+            (U16, &[U8]),
+            (I16, &[I8]),
+            (U64, &[]),
+            (I64, &[]),
+        ]
+    };
+
+    /// An image that stores its channels as they are, has no layers, and is not contended.
+    pub fn plain(extent: Vec<u32>, channels: u8, element: Scalar) -> Self {
+        Self { extent, channels, element, stored: None, layered: false, contended: false }
+    }
+
+    /// The type of a channel in memory.
+    pub fn channel(&self) -> Scalar {
+        self.stored.unwrap_or(self.element)
+    }
+
+    /// Whether its channels are 32 bits wide, both in memory and in the kernel.
+    pub fn has_plain_format(&self) -> bool {
+        self.stored.is_none() && self.element.least_bits() == 32
+    }
+
+    /// Whether the hardware has `op` for it.
+    pub(crate) fn has_atomic(&self, op: AtomicOp) -> bool {
+        let exists = match op {
+            AtomicOp::Load | AtomicOp::Store | AtomicOp::Update(Update::Nand, _) => false,
+            AtomicOp::Update(Update::Inc | Update::Dec, gives) => {
+                gives == Yield::Old && !self.element.is_signed()
+            }
+            AtomicOp::Update(_, gives) => gives == Yield::Old,
+            AtomicOp::CompareExchange { weak, failure } => !weak && failure == Order::Relaxed,
+        };
+        exists && self.takes_atomics()
+    }
+
+    pub(crate) fn takes_atomics(&self) -> bool {
+        let channel = self.channel();
+        self.channels == 1 && channel.is_integer() && !channel.promotes()
+    }
+
     /// The channels of all its texels.
     pub fn channel_count(&self) -> usize {
         self.extent.iter().product::<u32>() as usize * usize::from(self.channels)
@@ -35,6 +90,38 @@ pub struct TexelRef {
     pub image: ImageId,
     /// An `unsigned` for each of its axes.
     pub coordinates: Vec<Expr>,
+    /// What takes the image's place in some threads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alternative: Option<Box<Alternative>>,
+}
+
+/// A second image, which is like the first in all but its texels.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Alternative {
+    /// Where it is chosen.
+    pub condition: Expr,
+    /// The image.
+    pub image: ImageId,
+}
+
+impl TexelRef {
+    /// A texel of one image.
+    pub fn new(image: ImageId, coordinates: Vec<Expr>) -> Self {
+        Self { image, coordinates, alternative: None }
+    }
+
+    /// Each image that it may lie in.
+    pub fn images(&self) -> impl Iterator<Item = ImageId> {
+        [self.image].into_iter().chain(self.alternative.iter().map(|it| it.image))
+    }
+
+    pub(super) fn operands(&self) -> impl Iterator<Item = &Expr> {
+        self.coordinates.iter().chain(self.alternative.iter().map(|it| &it.condition))
+    }
+
+    pub(super) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.coordinates.iter_mut().chain(self.alternative.iter_mut().map(|it| &mut it.condition))
+    }
 }
 
 /// A `dmask`: some of red, green, blue and alpha, with red in the lowest bit.

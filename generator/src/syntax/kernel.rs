@@ -1,10 +1,14 @@
 //! A whole kernel: its grid, its memory and its functions.
 
+use std::collections::BTreeSet;
 use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Expr, Image, ImageId, Language, Scalar, Stmt, Variable, statements};
+use super::{
+    Block, Expr, Field, Image, ImageId, Language, Op, Record, RecordId, Scalar, Stmt, Type,
+    Variable, statements,
+};
 
 /// A kernel, with all that its launch needs apart from the data.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -18,6 +22,12 @@ pub struct Kernel {
     pub small_floats: bool,
     /// The threads that run it.
     pub grid: Grid,
+    /// How many of its waves must fit on one execution unit, which limits its registers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waves_per_unit: Option<u8>,
+    /// Its structs and unions. Those that nothing uses are not printed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub records: Vec<Record>,
     /// Its arrays. The global ones are its first parameters, in this order.
     pub arrays: Vec<Array>,
     /// Its images. Their handles are its next parameters; bare HIP has one pointer to all their
@@ -29,23 +39,58 @@ pub struct Kernel {
     pub body: Block,
 }
 
-/// A one-dimensional grid.
+/// A grid. Threads and groups are numbered along x, then y, then z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Grid {
     /// The number of groups.
     pub groups: u32,
     /// The threads in each.
     pub block: u32,
+    /// How the groups are laid out along y and z. The rest lie along x.
+    #[serde(default = "flat", skip_serializing_if = "is_flat")]
+    pub groups_yz: [u32; 2],
+    /// The same for the threads of a group.
+    #[serde(default = "flat", skip_serializing_if = "is_flat")]
+    pub block_yz: [u32; 2],
+}
+
+fn flat() -> [u32; 2] {
+    [1, 1]
+}
+
+fn is_flat(yz: &[u32; 2]) -> bool {
+    *yz == flat()
 }
 
 /// One wave.
 impl Default for Grid {
     fn default() -> Self {
-        Self { groups: 1, block: 64 }
+        Self::linear(1, 64)
     }
 }
 
 impl Grid {
+    /// A one-dimensional grid.
+    pub fn linear(groups: u32, block: u32) -> Self {
+        Self { groups, block, groups_yz: flat(), block_yz: flat() }
+    }
+
+    /// Whether it is one-dimensional.
+    pub fn is_linear(self) -> bool {
+        is_flat(&self.groups_yz) && is_flat(&self.block_yz)
+    }
+
+    /// Whether each wave has all its lanes.
+    pub fn has_full_waves(self) -> bool {
+        self.block.is_multiple_of(64)
+    }
+
+    /// The groups along x, y and z, then the threads of each.
+    pub fn extents(self) -> [[u32; 3]; 2] {
+        [(self.groups, self.groups_yz), (self.block, self.block_yz)]
+            .map(|(all, [y, z])| [all / y / z, y, z])
+    }
+
     /// The threads in all.
     pub fn threads(self) -> u32 {
         self.groups * self.block
@@ -95,6 +140,9 @@ pub enum Contents {
     Zero,
     /// One conspicuous value, in a buffer that only receives results.
     Blank,
+    /// Records, as the host lays them out. The elements are their bytes, though the array's length
+    /// counts whole records, and only [`Op::Record`] reaches them.
+    Records(RecordId),
 }
 
 /// The position of a helper among the kernel's.
@@ -109,7 +157,7 @@ pub struct Helper {
     /// The variables that receive its arguments.
     pub parameters: Vec<Variable>,
     /// The type that it returns.
-    pub result: Scalar,
+    pub result: Type,
     /// What it does. The last statement is a return.
     pub body: Block,
 }
@@ -122,6 +170,16 @@ pub enum Inlining {
     Free,
     /// Never.
     Never,
+}
+
+impl Array {
+    /// The record that it is an array of.
+    pub fn record(&self) -> Option<RecordId> {
+        match self.space {
+            Space::Global(Contents::Records(id)) => Some(id),
+            _ => None,
+        }
+    }
 }
 
 impl Kernel {
@@ -175,17 +233,55 @@ impl Kernel {
         self.arrays().filter(|(_, array)| matches!(array.space, Space::Global(_)))
     }
 
-    /// Whether some value has a type for which `wanted` holds.
-    pub fn mentions_type(&self, wanted: impl Fn(Scalar) -> bool) -> bool {
-        let own_type = |expr: &Expr| match *expr {
-            Expr::Apply(super::Op::Cast(to) | super::Op::BitCast(to), _) => Some(to),
-            Expr::Apply(..) => None,
-            _ => expr.ty().and_then(|ty| ty.scalar().or(ty.pointee())),
+    /// Each type that it names or computes in, apart from the results of comparisons and the like.
+    pub fn types(&self) -> BTreeSet<Type> {
+        let brings_type = |expr: &&Expr| match expr {
+            Expr::Apply(op, _) => {
+                matches!(
+                    op,
+                    Op::Cast(_) | Op::BitCast(_) | Op::Vector | Op::VectorLoad(_) | Op::Split(_)
+                )
+            }
+            _ => true,
         };
-        let parameters = self.helpers.iter().flat_map(|helper| &helper.parameters);
-        let elements = self.arrays.iter().map(|array| array.element);
-        let declared = parameters.filter_map(|parameter| parameter.ty.scalar()).chain(elements);
-        self.expressions().filter_map(own_type).chain(declared).any(wanted)
+        let computed = self.expressions().filter(brings_type).filter_map(Expr::ty);
+        let assigned = self.statements().flat_map(Stmt::assigned).map(|it| it.ty);
+        let signatures = self
+            .helpers
+            .iter()
+            .flat_map(|helper| helper.parameters.iter().map(|it| it.ty).chain([helper.result]));
+        let elements =
+            self.arrays.iter().map(|it| it.record().map_or(it.element.into(), Type::Record));
+        let mut types: BTreeSet<Type> =
+            computed.chain(assigned).chain(signatures).chain(elements).collect();
+        // A record holds only earlier ones, so one pass from the last finds them all.
+        for (id, record) in self.records.iter().enumerate().rev() {
+            if types.contains(&Type::Record(RecordId(id as u16))) {
+                types.extend(record.fields.iter().map(|field| match *field {
+                    Field::Scalar(ty) | Field::Bits(ty, _) | Field::Array(ty, _) => ty.into(),
+                    Field::Record(inner) => Type::Record(inner),
+                }));
+            }
+        }
+        types
+    }
+
+    /// Whether some number has a type for which `wanted` holds.
+    pub fn mentions_type(&self, wanted: impl Fn(Scalar) -> bool) -> bool {
+        self.types().into_iter().filter_map(|ty| ty.element().or(ty.pointee())).any(wanted)
+    }
+
+    /// Whether its meaning can differ between [data models](super::DataModel).
+    pub fn depends_on_host(&self) -> bool {
+        self.arrays.iter().any(|it| it.record().is_some()) || self.mentions_type(Scalar::is_long)
+    }
+}
+
+impl Index<RecordId> for Kernel {
+    type Output = Record;
+
+    fn index(&self, id: RecordId) -> &Record {
+        &self.records[usize::from(id.0)]
     }
 }
 

@@ -57,7 +57,26 @@ impl Language {
     pub fn has_operation(self, op: Op, ty: Scalar) -> bool {
         use Collective::{ExclusiveScan, InclusiveScan, Reduce};
         match (self, op) {
-            (_, Op::ReadFirstLane | Op::ReadLane | Op::Permute) => self == Self::Hip,
+            (
+                _,
+                Op::ReadFirstLane
+                | Op::ReadLane
+                | Op::Permute
+                | Op::Wave(_)
+                | Op::Word(_)
+                | Op::Round
+                | Op::Sqrt
+                | Op::Ldexp
+                | Op::Mantissa
+                | Op::Exponent
+                | Op::Class
+                | Op::AddOverflows
+                | Op::SubtractOverflows
+                | Op::MultiplyOverflows
+                | Op::AddSaturating
+                | Op::SubtractSaturating
+                | Op::MultiplyHigh,
+            ) => self.is_bare(),
             (Self::Hip, Op::Collective(_))
             | (Self::HipApi, Op::Collective(Reduce(_) | InclusiveScan(_) | ExclusiveScan(_)))
             | (Self::HipApi, Op::ByteSwap | Op::RotateLeft)
@@ -67,8 +86,8 @@ impl Language {
         }
     }
 
-    /// Whether it reaches LLVM's intrinsics directly. The others go through a library, which has no
-    /// `_Float16`, no image atomics and no channels beyond an image's own.
+    /// Whether it reaches LLVM's intrinsics directly. The others go through a library, and have no
+    /// `_Float16`, vectors or records, only plain images, and only linear grids.
     pub fn is_bare(self) -> bool {
         self == Self::Hip
     }

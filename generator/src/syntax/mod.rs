@@ -4,21 +4,29 @@
 //! implicitly, so a tree means the same on every host apart from the width of `long`.
 
 mod atomic;
+mod builtin;
 mod collective;
+mod control;
 mod expr;
 mod image;
 mod kernel;
 mod language;
+mod op;
+mod record;
 mod stmt;
 mod types;
 
 pub use atomic::{
     Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scope, Update, Yield,
 };
+pub use builtin::{Dpp, Relation, Route, WaveOp, WordOp};
 pub use collective::{Collective, Combiner};
-pub use expr::{ArrayRef, Constant, Expr, Id, Op, Variable};
-pub use image::{ChannelMask, Image, ImageId, TexelRef};
+pub use control::{Arm, Label, Loop, LoopForm};
+pub use expr::{ArrayRef, Constant, Expr, Id, Variable};
+pub use image::{Alternative, ChannelMask, Image, ImageId, TexelRef};
 pub use kernel::{Array, ArrayId, Contents, Grid, Helper, HelperId, Inlining, Kernel, Space};
 pub use language::Language;
-pub use stmt::{Block, Loop, LoopForm, Stmt, Target, statements};
+pub use op::Op;
+pub use record::{Field, Leaf, Part, Record, RecordId};
+pub use stmt::{Block, Stmt, Target, statements};
 pub use types::{DataModel, Scalar, Type};

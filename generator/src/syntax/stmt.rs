@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Fence, HelperId, TexelRef, Type, Variable,
+    Arm, Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Fence, HelperId, Label, Loop,
+    TexelRef, Type, Variable,
 };
 
 /// Statements in sequence.
@@ -18,6 +19,12 @@ pub enum Stmt {
     Assign { target: Target, value: Expr },
     /// `if (condition) then else otherwise`.
     If { condition: Expr, then: Block, otherwise: Block },
+    /// A `switch` on an `unsigned`.
+    Switch { selector: Expr, arms: Vec<Arm> },
+    /// A block with a label after it.
+    Labelled { body: Block, label: Label },
+    /// Leaves the block around it that has this label.
+    Goto(Label),
     /// A counted loop.
     Loop(Loop),
     /// Leaves the innermost loop.
@@ -60,6 +67,8 @@ pub enum Target {
         /// Whether the store is volatile.
         volatile: bool,
     },
+    /// To what an expression names that [is a place](Expr::is_place).
+    Place(Expr),
 }
 
 impl Target {
@@ -73,31 +82,9 @@ impl Target {
         match self {
             Self::Variable(variable) => Some(variable.ty),
             Self::Memory { pointer, .. } => pointer.ty()?.pointee().map(Type::Scalar),
+            Self::Place(place) => place.ty().filter(|_| place.is_place()),
         }
     }
-}
-
-/// A loop whose counter runs from 0 up to a limit that is evaluated once, so it always ends.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Loop {
-    /// Where the test is.
-    pub form: LoopForm,
-    /// An `unsigned` that only the body reads and nothing else assigns.
-    pub counter: Variable,
-    /// An `unsigned`.
-    pub limit: Expr,
-    /// What is repeated.
-    pub body: Block,
-}
-
-/// Where a loop tests its counter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum LoopForm {
-    /// Before each iteration.
-    For,
-    /// After each iteration, so that it runs at least once.
-    DoWhile,
 }
 
 /// Defines the accessors that exist both shared and mutable, so that the two cannot drift apart.
@@ -116,33 +103,34 @@ macro_rules! parts {
                     found.extend(operands);
                     Option::from(result)
                 }
-                Self::ImageAtomic { texel: TexelRef { coordinates, .. }, operands, result, .. } => {
-                    found.extend(coordinates);
+                Self::ImageAtomic { texel, operands, result, .. } => {
+                    found.extend(texel.$operands());
                     found.extend(operands);
                     Option::from(result)
                 }
                 Self::Await(Atomic { pointer, operands, .. }) => {
                     return [pointer].into_iter().chain(operands).collect();
                 }
-                Self::ImageStore { texel: TexelRef { coordinates, .. }, values, .. } => {
-                    return IntoIterator::into_iter(coordinates).chain(values).collect();
+                Self::ImageStore { texel, values, .. } => {
+                    return texel.$operands().chain(values).collect();
                 }
+                Self::ImageLoad { texel, .. } => return texel.$operands().collect(),
                 Self::If { condition: only, .. }
+                | Self::Switch { selector: only, .. }
                 | Self::Loop(Loop { limit: only, .. })
                 | Self::Return(Some(only)) => return vec![only],
-                Self::Call { arguments: all, .. }
-                | Self::ImageLoad { texel: TexelRef { coordinates: all, .. }, .. } => {
-                    return IntoIterator::into_iter(all).collect();
-                }
+                Self::Call { arguments, .. } => return IntoIterator::into_iter(arguments).collect(),
                 Self::Break
                 | Self::Continue
+                | Self::Labelled { .. }
+                | Self::Goto(_)
                 | Self::Return(None)
                 | Self::Fence(_)
                 | Self::Barrier
                 | Self::WithAtomicOptions { .. } => None,
             };
-            if let Some(Target::Memory { pointer, .. }) = target {
-                found.push(pointer);
+            if let Some(Target::Memory { pointer: place, .. } | Target::Place(place)) = target {
+                found.push(place);
             }
             found
         }
@@ -151,12 +139,17 @@ macro_rules! parts {
         pub fn $blocks(&$($mutability)? self) -> Vec<&$($mutability)? Block> {
             match self {
                 Self::If { then, otherwise, .. } => vec![then, otherwise],
-                Self::Loop(Loop { body, .. }) | Self::WithAtomicOptions { body, .. } => vec![body],
+                Self::Switch { arms, .. } => {
+                    IntoIterator::into_iter(arms).map(|Arm { body, .. }| body).collect()
+                }
+                Self::Loop(Loop { body, .. })
+                | Self::Labelled { body, .. }
+                | Self::WithAtomicOptions { body, .. } => vec![body],
                 _ => Vec::new(),
             }
         }
 
-        /// The variables that the statement itself assigns.
+        /// The variables that the statement itself assigns as a whole.
         pub fn $assigned(&$($mutability)? self) -> Vec<&$($mutability)? Variable> {
             match self {
                 Self::Assign { target: Target::Variable(variable), .. }
@@ -195,6 +188,11 @@ impl Stmt {
         Self::Assign { target: Target::at(pointer), value }
     }
 
+    /// `place = value`.
+    pub fn update(place: Expr, value: Expr) -> Self {
+        Self::Assign { target: Target::Place(place), value }
+    }
+
     /// An `if` with no `else`.
     pub fn when(condition: Expr, then: Block) -> Self {
         Self::If { condition, then, otherwise: Block::new() }
@@ -216,30 +214,12 @@ impl Stmt {
         }
     }
 
-    /// The variables that the statement itself reads.
+    /// The variables that the statement itself reads, or changes in part.
     pub fn read(&self) -> impl Iterator<Item = Variable> {
         self.operands().into_iter().flat_map(Expr::nodes).filter_map(|node| match node {
             Expr::Variable(variable) => Some(*variable),
             _ => None,
         })
-    }
-
-    /// Whether it can leave the loop around it, by `break` or `return`.
-    pub fn leaves_loop(&self) -> bool {
-        match self {
-            Self::Break | Self::Return(_) => true,
-            Self::Loop(inner) => statements(&inner.body).any(|it| matches!(it, Self::Return(_))),
-            _ => self.blocks().into_iter().flatten().any(Self::leaves_loop),
-        }
-    }
-
-    /// Whether it can `continue` the loop around it.
-    pub fn continues_loop(&self) -> bool {
-        match self {
-            Self::Continue => true,
-            Self::Loop(_) => false,
-            _ => self.blocks().into_iter().flatten().any(Self::continues_loop),
-        }
     }
 }
 

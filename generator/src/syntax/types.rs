@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The host's choice of integer widths, which device code inherits.
+use super::RecordId;
+
+/// The host's integer widths and record layout, which device code inherits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum DataModel {
-    /// `long` has 64 bits, as on Linux.
+    /// `long` has 64 bits and records follow the Itanium ABI, as on Linux.
     Lp64,
-    /// `long` has 32 bits, as on Windows.
+    /// `long` has 32 bits and records follow Microsoft's rules, as on Windows.
     Llp64,
 }
 
@@ -106,6 +108,23 @@ impl Scalar {
         }
     }
 
+    /// The signed type of the same rank, or itself if it is not an unsigned integer.
+    pub fn signed(self) -> Self {
+        match self {
+            Self::U8 => Self::I8,
+            Self::U16 => Self::I16,
+            Self::U32 => Self::I32,
+            Self::U64 => Self::I64,
+            Self::ULong => Self::Long,
+            other => other,
+        }
+    }
+
+    /// Whether it is a number with the same bits on every host.
+    pub fn is_fixed(self) -> bool {
+        !self.is_long() && self != Self::Bool
+    }
+
     /// The unsigned type that holds the bits of a float, or itself if it is not one.
     pub fn carrier(self) -> Self {
         match self {
@@ -133,17 +152,21 @@ impl Scalar {
 pub enum Type {
     /// A generic pointer to an element of an array.
     Pointer(Scalar),
+    /// An `ext_vector_type` of this many elements, which are never promoted.
+    Vector(Scalar, u8),
+    /// A struct or union.
+    Record(RecordId),
     /// A number or truth value.
     #[serde(untagged)]
     Scalar(Scalar),
 }
 
 impl Type {
-    /// The type itself, unless it is a pointer.
+    /// The type itself, if it is a number or truth value.
     pub fn scalar(self) -> Option<Scalar> {
         match self {
             Self::Scalar(scalar) => Some(scalar),
-            Self::Pointer(_) => None,
+            _ => None,
         }
     }
 
@@ -151,8 +174,27 @@ impl Type {
     pub fn pointee(self) -> Option<Scalar> {
         match self {
             Self::Pointer(element) => Some(element),
-            Self::Scalar(_) => None,
+            _ => None,
         }
+    }
+
+    /// The type itself, or that of a vector's elements.
+    pub fn element(self) -> Option<Scalar> {
+        match self {
+            Self::Scalar(element) | Self::Vector(element, _) => Some(element),
+            Self::Pointer(_) | Self::Record(_) => None,
+        }
+    }
+
+    /// The vector of `len` such elements, if the language has it.
+    pub fn vector(element: Scalar, len: usize) -> Option<Self> {
+        (element.is_fixed() && [2, 3, 4, 8].contains(&len))
+            .then_some(Self::Vector(element, len as u8))
+    }
+
+    /// Whether it is made of [parts](super::Part).
+    pub fn is_compound(self) -> bool {
+        matches!(self, Self::Vector(..) | Self::Record(_))
     }
 }
 

@@ -276,7 +276,7 @@ impl TreeWave<'_> {
                 }
                 Ok(())
             }
-            Some(target) => self.assign(device, target, &given, lanes),
+            Some(target) => self.assign(device, target, &[given], lanes),
             None => Ok(()),
         }
     }

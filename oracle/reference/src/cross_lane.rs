@@ -1,11 +1,13 @@
 //! The operations in which the lanes of a wave exchange values.
 
 use wavesmith_device::{Certainty, Device, Fault, LaneMask, Stop, WAVE_SIZE, Word};
-use wavesmith_generator::syntax::{Collective, Combiner, Expr, Language, Op};
+use wavesmith_generator::syntax::{Collective, Combiner, Dpp, Expr, Language, Op, Route, WaveOp};
 
 use crate::expr::Lanes;
 use crate::scalar::{Number, Operation};
 use crate::wave::TreeWave;
+
+const OPEN: Word = Word { bits: 0, certainty: Certainty::Open };
 
 impl TreeWave<'_> {
     pub(crate) fn wave_operation(
@@ -20,6 +22,9 @@ impl TreeWave<'_> {
         if self.program.kernel.language.needs_whole_waves() && !is_whole {
             return Err(Fault::undefined("a group function that only some lanes reach").into());
         }
+        if let Op::Wave(op) = op {
+            return self.wave_builtin(device, op, operands, lanes);
+        }
         let exactly = |bits| Ok(Lanes::splat(Word::exact(bits)));
         let first = &operands[0];
         match op {
@@ -31,6 +36,59 @@ impl TreeWave<'_> {
                 scan(kind, by, self.number_of(first.ty()), &value, lanes)
             }
             _ => self.shuffle(device, op, operands, lanes),
+        }
+    }
+
+    fn wave_builtin(
+        &mut self,
+        device: &mut Device,
+        op: WaveOp,
+        operands: &[Expr],
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
+        let values = self.evaluate_all(device, operands, lanes)?;
+        let is_exact = |it: &Lanes| lanes.iter().all(|lane| it[lane].certainty == Certainty::Exact);
+        let read =
+            |value: &Lanes, from: usize| if lanes.contains(from) { value[from] } else { OPEN };
+        match (op, &values[..]) {
+            (WaveOp::Exec, _) => Ok(Lanes::splat(Word::exact(lanes.0))),
+            (WaveOp::CompareMask(relation), [a, b]) => {
+                let holds =
+                    self.in_each_lane(self.operation(relation.into(), operands), &[a, b], lanes)?;
+                let mask = Word::exact(lanes.filter(|lane| holds[lane].bits != 0).0);
+                Ok(Lanes::splat(if is_exact(&holds) { mask } else { OPEN }))
+            }
+            (WaveOp::Reduce(by, _), [value]) => {
+                scan(Collective::Reduce(by), by, self.number_of(operands[0].ty()), value, lanes)
+            }
+            (WaveOp::Swizzle(pattern), [value]) => {
+                Lanes::compute(lanes, |lane| Ok(read(value, swizzle_source(pattern.into(), lane))))
+            }
+            (WaveOp::Dpp(dpp), [old, value]) => Lanes::compute(lanes, |lane| {
+                Ok(dpp_result(dpp, lane, old[lane], |from| read(value, from)))
+            }),
+            _ if !is_exact(&values[0]) => Err(Stop::Unspecified),
+            (WaveOp::Scatter, [address, value]) => Lanes::compute(lanes, |lane| {
+                let senders = lanes.filter(|from| address[from].bits == 4 * lane as u64);
+                Ok(senders
+                    .first()
+                    .filter(|&it| senders == LaneMask::only(it))
+                    .map_or(OPEN, |it| value[it]))
+            }),
+            (_, [mask, start]) => Lanes::compute(lanes, |lane| {
+                let half = if op == WaveOp::CountHigh { 32 } else { 0 };
+                let count = (mask[lane].bits << half & LaneMask::lowest(lane).0).count_ones();
+                Ok(Word {
+                    bits: (start[lane].bits as u32).wrapping_add(count).into(),
+                    ..start[lane]
+                })
+            }),
+            _ => Lanes::compute(lanes, |lane| match values[0][lane] {
+                mask if lanes.iter().all(|it| values[0][it] == mask) => {
+                    Ok(Word::exact(mask.bits >> lane & 1))
+                }
+                _ => Err(Stop::Unspecified),
+            }),
         }
     }
 
@@ -67,10 +125,53 @@ impl TreeWave<'_> {
                 _ if from < WAVE_SIZE && lanes.contains(from) => Ok(value[from]),
                 WAVE_SIZE.. if keeps_own => Ok(value[lane]),
                 _ if shifts && !keeps_own => Ok(Word { certainty: Certainty::Open, ..value[lane] }),
+                _ if matches!(op, Op::ReadLane | Op::Permute) => Ok(OPEN),
                 _ => Err(Stop::Unspecified),
             }
         })
     }
+}
+
+fn in_quad(sources: usize, lane: usize) -> usize {
+    lane / 4 * 4 + (sources >> (lane % 4 * 2)) % 4
+}
+
+fn swizzle_source(pattern: usize, lane: usize) -> usize {
+    let field = |at: usize| (pattern >> (5 * at)) % 32;
+    if pattern >= 0x8000 {
+        in_quad(pattern, lane)
+    } else {
+        lane / 32 * 32 + ((lane & field(0) | field(1)) ^ field(2))
+    }
+}
+
+fn dpp_result(
+    Dpp { route, rows, banks, zero_fill }: Dpp,
+    lane: usize,
+    old: Word,
+    read: impl Fn(usize) -> Word,
+) -> Word {
+    let (row, column) = (lane / 16, lane % 16);
+    if rows >> row & 1 == 0 || banks >> (column / 4) & 1 == 0 {
+        return old;
+    }
+    let in_row = |column: usize| (column < 16).then(|| 16 * row + column);
+    let source = match route {
+        Route::Quad(sources) => Some(in_quad(sources.into(), lane)),
+        Route::RowLeft(by) => in_row(column + usize::from(by)),
+        Route::RowRight(by) => in_row(column.wrapping_sub(by.into())),
+        Route::RowRotateRight(by) => in_row(column.wrapping_sub(by.into()) % 16),
+        Route::WaveLeft => (lane < 63).then_some(lane + 1),
+        Route::WaveRotateLeft => Some((lane + 1) % 64),
+        Route::WaveRight => (lane > 0).then(|| lane - 1),
+        Route::WaveRotateRight => Some((lane + 63) % 64),
+        Route::RowMirror => in_row(15 - column),
+        Route::HalfRowMirror => in_row(column / 8 * 8 + 7 - column % 8),
+        Route::Broadcast15 if row > 0 => Some(16 * row - 1),
+        Route::Broadcast31 if row > 1 => Some(31),
+        Route::Broadcast15 | Route::Broadcast31 => return OPEN,
+    };
+    source.map_or(if zero_fill { Word::exact(0) } else { old }, read)
 }
 
 /// A reduction or a scan of integers.
@@ -82,12 +183,11 @@ fn scan(
     lanes: LaneMask,
 ) -> Result<Lanes, Stop> {
     let combine = Operation { op: by.into(), first: number, last: number, result: number };
-    let largest = (1 << (number.bits - u32::from(number.ty.is_signed()))) - 1;
     let mut total = Word::exact(number.wrap(match by {
         Combiner::Add | Combiner::Or | Combiner::Xor => 0,
         Combiner::And => -1,
-        Combiner::Min => largest,
-        Combiner::Max => !largest,
+        Combiner::Min => *number.range().end(),
+        Combiner::Max => *number.range().start(),
     }));
     let running = Lanes::compute(lanes, |lane| {
         let before = total;

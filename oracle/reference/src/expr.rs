@@ -5,12 +5,11 @@
 
 use std::ops::{Index, IndexMut};
 
-use rustc_hash::FxHashMap;
 use wavesmith_device::{
     Access, AccessOp, Certainty, Device, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
     Semantics, Stop, WAVE_SIZE, Word,
 };
-use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type, Variable};
+use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type};
 
 use crate::float;
 use crate::layout::Extent;
@@ -53,21 +52,6 @@ impl IndexMut<usize> for Lanes {
     }
 }
 
-/// The variables of one call.
-#[derive(Default)]
-pub(crate) struct Variables(FxHashMap<Variable, Lanes>);
-
-impl Variables {
-    fn get(&self, variable: Variable) -> Lanes {
-        self.0.get(&variable).cloned().unwrap_or_else(|| Lanes::splat(Word::exact(0)))
-    }
-
-    pub(crate) fn set(&mut self, variable: Variable, value: &Lanes, lanes: LaneMask) {
-        let stored = self.0.entry(variable).or_insert_with(|| Lanes::splat(Word::exact(0)));
-        lanes.iter().for_each(|lane| stored[lane] = value[lane]);
-    }
-}
-
 /// One element of an array or image.
 #[derive(Clone, Copy)]
 pub(crate) struct Cell {
@@ -95,17 +79,16 @@ impl TreeWave<'_> {
         expr: &Expr,
         lanes: LaneMask,
     ) -> Result<Lanes, Stop> {
-        // A division becomes a long routine, where most other nodes become an instruction or two.
-        let divides = matches!(expr, Expr::Apply(Op::Divide | Op::Remainder, _));
-        self.program.work.update(|work| work + if divides { 32 } else { 1 });
+        let op = if let Expr::Apply(op, _) = *expr { op } else { Op::Load };
+        self.program.charge(op, 1);
         let exactly = |bits| Lanes::splat(Word::exact(bits));
         let mut value = match expr {
             _ if lanes.is_empty() => exactly(0),
             Expr::Constant(constant) => exactly(self.number(constant.ty).wrap(constant.integer())),
-            Expr::Variable(variable) => self.variables.get(*variable),
+            Expr::Variable(variable) => self.variables.parts(*variable)[0].clone(),
             Expr::Id(id) => {
                 let shape = device.shape();
-                let item = |lane| shape.item_id(self.id, lane)[0];
+                let item = |lane| self.id.index * WAVE_SIZE as u32 + lane as u32;
                 let value = |lane| match id {
                     Id::Item => item(lane),
                     Id::Group => self.id.group,
@@ -123,7 +106,7 @@ impl TreeWave<'_> {
             for lane in lanes.iter() {
                 value[lane] = float::under_fast_math(ty, value[lane]);
                 // A quotient is only approximate.
-                if divides {
+                if op == Op::Divide {
                     value[lane].certainty = Certainty::Open;
                 }
             }
@@ -168,7 +151,7 @@ impl TreeWave<'_> {
     }
 
     pub(crate) fn number_of(&self, ty: Option<Type>) -> Number {
-        self.number(ty.and_then(Type::scalar).expect("a valid tree is well typed"))
+        self.number(ty.and_then(Type::element).expect("a valid tree is well typed"))
     }
 
     fn apply(
@@ -196,36 +179,42 @@ impl TreeWave<'_> {
                     Ok(if undecided.contains(lane) { right[lane] } else { decided })
                 })
             }
-            (
-                Op::Ballot | Op::ReadFirstLane | Op::ReadLane | Op::Permute | Op::Collective(_),
-                _,
-            ) => self.wave_operation(device, op, operands, lanes),
+            (Op::Part(_) | Op::Index, _) => self.extract(device, op, operands, lanes),
+            (Op::BitCast(_), [whole]) if whole.ty().is_some_and(Type::is_compound) => {
+                self.extract(device, op, operands, lanes)
+            }
+            _ if op.is_wave_operation() => self.wave_operation(device, op, operands, lanes),
             (Op::Offset, [pointer, index]) => self.offset(device, pointer, index, lanes),
             (Op::Load, [pointer]) => self.load(device, pointer, Semantics::Plain, lanes),
             (Op::VolatileLoad, [pointer]) => self.load(device, pointer, Semantics::Volatile, lanes),
-            _ => self.arithmetic(device, op, operands, lanes),
+            _ => {
+                let values = self.evaluate_all(device, operands, lanes)?;
+                self.in_each_lane(self.operation(op, operands), &Vec::from_iter(&values), lanes)
+            }
         }
     }
 
-    fn arithmetic(
-        &mut self,
-        device: &mut Device,
-        op: Op,
-        operands: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    /// What `op` does to these operands, or to each of their elements.
+    pub(crate) fn operation(&self, op: Op, operands: &[Expr]) -> Operation {
         let types: Vec<Type> = operands.iter().filter_map(Expr::ty).collect();
-        let operation = Operation {
+        Operation {
             op,
             first: self.number_of(types.first().copied()),
             last: self.number_of(types.last().copied()),
             result: self.number_of(op.result(&types)),
-        };
-        let values = self.evaluate_all(device, operands, lanes)?;
+        }
+    }
+
+    pub(crate) fn in_each_lane(
+        &self,
+        operation: Operation,
+        values: &[&Lanes],
+        lanes: LaneMask,
+    ) -> Result<Lanes, Stop> {
         let mut words = vec![Word::exact(0); values.len()];
         let flushes = self.program.conditions.flushes;
         Lanes::compute(lanes, |lane| {
-            words.iter_mut().zip(&values).for_each(|(word, value)| *word = value[lane]);
+            words.iter_mut().zip(values).for_each(|(word, value)| *word = value[lane]);
             if flushes { operation.apply_or_flush(&words) } else { operation.apply(&words) }
         })
     }

@@ -126,9 +126,54 @@ pub(crate) fn arithmetic(op: Op, ty: Scalar, operands: &[Word]) -> Word {
         Op::Floor => encode(ty, at(0).floor()),
         Op::Ceil => encode(ty, at(0).ceil()),
         Op::Trunc => encode(ty, at(0).trunc()),
+        Op::Round => encode(ty, at(0).round()),
+        Op::Sqrt => encode(ty, at(0).sqrt()),
+        Op::Mantissa => encode(ty, split(at(0)).0),
         _ => encode(ty, at(0).round_ties_even()),
     };
     unless_signalling(ty, operands, result)
+}
+
+/// The results of `frexp`. Zero, an infinity and a NaN have themselves and 0.
+pub(crate) fn split(value: f64) -> (f64, i32) {
+    const FIELD: u64 = 0x7ff << 52;
+    if value.is_subnormal() {
+        let (mantissa, exponent) = split(value * 2f64.powi(64));
+        return (mantissa, exponent - 64);
+    }
+    if !value.is_normal() {
+        return (value, 0);
+    }
+    let bits = value.to_bits();
+    (f64::from_bits(bits & !FIELD | 1022 << 52), ((bits & FIELD) >> 52) as i32 - 1022)
+}
+
+/// `ldexp`. The builtin for halves keeps only 16 bits of the power.
+pub(crate) fn scale(ty: Scalar, word: Word, power: i32) -> Word {
+    if ty == Scalar::F16 && i16::try_from(power).is_err() {
+        return Word { certainty: Certainty::Open, ..word };
+    }
+    let (mantissa, exponent) = split(decode(ty, word.bits));
+    // The first product is a normal number, so only the second rounds.
+    let total = exponent.saturating_add(power).clamp(-1100, 1100);
+    let scaled = mantissa * 2f64.powi(total / 2) * 2f64.powi(total - total / 2);
+    unless_signalling(ty, &[word], encode(ty, scaled))
+}
+
+/// `v_cmp_class`. LLVM does not keep quiet and signalling NaNs apart.
+pub(crate) fn is_in_classes(ty: Scalar, bits: u64, classes: u64) -> Word {
+    let value = decode(ty, bits);
+    let rank = match value.abs() {
+        _ if value.is_nan() && matches!(classes & 3, 1 | 2) => {
+            return Word { bits: 0, certainty: Certainty::Open };
+        }
+        _ if value.is_nan() => return Word::exact(classes & 1),
+        0.0 => 0,
+        _ if is_denormal(ty, bits) => 1,
+        f64::INFINITY => 3,
+        _ => 2,
+    };
+    Word::exact(classes >> if value.is_sign_negative() { 5 - rank } else { 6 + rank } & 1)
 }
 
 /// LLVM may or may not quiet a signalling NaN, and `fmin` and `fmax` can tell which it did.
@@ -172,6 +217,16 @@ mod tests {
             [-256.0, 0.0, 0.5, 257.0, f64::NAN].map(certainty),
             [Exact, AnySign, Open, Open, Open]
         );
+    }
+
+    #[test]
+    fn frexp_and_ldexp_reach_the_denormals() {
+        assert_eq!(split(-f64::from_bits(3)), (-0.75, -1072));
+        assert_eq!(scale(Scalar::F64, Word::exact(0.75f64.to_bits()), -1073), Word::exact(2));
+        assert_eq!(scale(Scalar::F32, Word::exact(1), 149), Word::exact(0x3f80_0000));
+        let classes = [0xff80_0000, 0x8000_0000, 1]
+            .map(|it| is_in_classes(Scalar::F32, it, 0b1000_0100).bits);
+        assert_eq!(classes, [1, 0, 1]);
     }
 
     #[test]

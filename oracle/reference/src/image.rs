@@ -1,12 +1,14 @@
 //! Image statements. The tree knows each image's format, so no descriptor is involved.
 
-use wavesmith_device::{Device, LaneMask, Semantics, Stop, Word};
+use wavesmith_device::{Certainty, Device, LaneMask, Semantics, Stop, Word};
 use wavesmith_generator::syntax::{
-    AtomicOp, ChannelMask, Constant, Expr, Target, TexelRef, Variable,
+    AtomicOp, ChannelMask, Constant, DataModel, Expr, Image, Scalar, Target, TexelRef, Variable,
 };
 
 use crate::atomic::Request;
 use crate::expr::{Cell, Lanes, out_of_bounds};
+use crate::float;
+use crate::scalar::Number;
 use crate::wave::TreeWave;
 
 const ALPHA: usize = 3;
@@ -19,8 +21,11 @@ impl TreeWave<'_> {
         texel: &TexelRef,
         lanes: LaneMask,
     ) -> Result<Vec<Vec<(usize, Cell)>>, Stop> {
-        let (image, extent) =
-            (&self.program.kernel[texel.image], self.program.layout.image(texel.image));
+        let (image, layout) = (&self.program.kernel[texel.image], &self.program.layout);
+        let other = match &texel.alternative {
+            Some(it) => (self.decide(device, &it.condition, lanes)?, it.image),
+            None => (LaneMask::NONE, texel.image),
+        };
         let mut index = Lanes::splat(Word::exact(0));
         for (coordinate, &size) in texel.coordinates.iter().zip(&image.extent).rev() {
             let along = self.evaluate_exactly(device, coordinate, lanes)?;
@@ -31,6 +36,7 @@ impl TreeWave<'_> {
         }
         let count = u32::from(image.channels);
         let cell = |lane: usize, channel| {
+            let extent = layout.image(if other.0.contains(lane) { other.1 } else { texel.image });
             Ok((lane, extent.cell(index[lane].bits as u32 * count + channel)?))
         };
         (0..count).map(|channel| lanes.iter().map(|lane| cell(lane, channel)).collect()).collect()
@@ -45,12 +51,17 @@ impl TreeWave<'_> {
         lanes: LaneMask,
     ) -> Result<(), Stop> {
         let channels = self.channels(device, texel, lanes)?;
-        let element = self.program.kernel[texel.image].element;
+        let image = &self.program.kernel[texel.image];
         for (channel, &result) in mask.channels().zip(results) {
             let value = match channels.get(channel) {
-                Some(cells) => self.load_cells(device, cells, Semantics::Image)?,
+                Some(cells) => {
+                    let stored = self.load_cells(device, cells, Semantics::Image)?;
+                    Lanes::compute(lanes, |lane| {
+                        Ok(convert(image, (image.channel(), image.element), stored[lane]))
+                    })?
+                }
                 None => Lanes::splat(Word::exact(
-                    Constant::whole(element, (channel == ALPHA).into()).bits,
+                    Constant::whole(image.element, (channel == ALPHA).into()).bits,
                 )),
             };
             self.variables.set(result, &value, lanes);
@@ -67,15 +78,15 @@ impl TreeWave<'_> {
         lanes: LaneMask,
     ) -> Result<(), Stop> {
         let values = self.evaluate_all(device, values, lanes)?;
-        let zero = Lanes::splat(Word::exact(0));
+        let image = &self.program.kernel[texel.image];
         for (channel, cells) in self.channels(device, texel, lanes)?.iter().enumerate() {
             let given = mask.channels().position(|chosen| chosen == channel);
-            self.store_cells(
-                device,
-                cells,
-                Semantics::Image,
-                given.map_or(&zero, |at| &values[at]),
-            )?;
+            let stored = Lanes::compute(lanes, |lane| {
+                Ok(given.map_or(Word::exact(0), |at| {
+                    convert(image, (image.element, image.channel()), values[at][lane])
+                }))
+            })?;
+            self.store_cells(device, cells, Semantics::Image, &stored)?;
         }
         Ok(())
     }
@@ -97,5 +108,60 @@ impl TreeWave<'_> {
             result,
             lanes,
         )
+    }
+}
+
+/// A channel on its way between memory and the kernel. The result is exact only where the manuals
+/// and the graphics APIs agree on it.
+fn convert(image: &Image, (from, to): (Scalar, Scalar), word: Word) -> Word {
+    if image.has_plain_format() {
+        return word;
+    }
+    let [source, target] = [from, to].map(|it| Number::new(it, DataModel::Lp64));
+    let (real, whole) = (float::decode(from, word.bits), source.value(word.bits));
+    let (converted, is_settled) = match (from.is_float(), to.is_float()) {
+        (false, false) => (Word::exact(target.wrap(whole)), target.range().contains(&whole)),
+        (true, true) => {
+            let converted = float::encode(to, real);
+            (converted, real.is_nan() || float::decode(to, converted.bits) == real)
+        }
+        (false, true) => {
+            let fraction = (whole as f64 / *source.range().end() as f64).max(-1.0);
+            (float::encode(to, fraction), true)
+        }
+        (true, false) => {
+            let lowest = if to.is_signed() { -1.0 } else { 0.0 };
+            let scaled = real.clamp(lowest, 1.0) * *target.range().end() as f64;
+            (
+                Word::exact(target.wrap(scaled.round() as i128)),
+                (scaled - scaled.round()).abs() <= 0.25,
+            )
+        }
+    };
+    match word.certainty {
+        Certainty::Exact if is_settled => converted,
+        _ => Word { certainty: Certainty::Open, ..converted },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_agreed_conversion_is_exact() {
+        use Scalar::{F16, F32, I8, U8, U32};
+        let exact = |from, to, bits: u32| {
+            let image = Image { stored: Some(to), ..Image::plain(vec![1], 1, from) };
+            let word = convert(&image, (from, to), Word::exact(bits.into()));
+            (word.certainty == Certainty::Exact).then_some(word.bits as u32)
+        };
+        assert_eq!(exact(I8, F32, 0x80), Some((-1f32).to_bits()));
+        assert_eq!(exact(U8, F32, 51), Some(0.2f32.to_bits()));
+        assert_eq!(exact(F32, U8, 7f32.to_bits()), Some(255));
+        assert_eq!(exact(F32, I8, (-7f32).to_bits()), Some(0x81));
+        assert_eq!(exact(F32, U8, 0.5f32.to_bits()), None);
+        assert_eq!(exact(F32, F16, 0.1f32.to_bits()), None);
+        assert_eq!(exact(U32, U8, 256), None);
     }
 }

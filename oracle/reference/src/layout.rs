@@ -3,24 +3,28 @@
 use wavesmith_device::{
     Argument, Binding, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Place, Shape,
 };
-use wavesmith_generator::syntax::{self, ArrayId, DataModel, ImageId, Language, Scalar, Space};
+use wavesmith_generator::syntax::{self, ArrayId, DataModel, ImageId, Language, Space};
 use wavesmith_generator::{Input, Kernel, Pattern};
 
+use crate::record::RecordLayout;
 use crate::scalar::Number;
 
 /// The launch of `kernel` on `input`, as a host with this data model makes it. Every buffer is
 /// coarse-grained.
 pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
     let buffers = kernel.buffers().map(|(id, array)| {
-        let bytes = input.arrays[usize::from(id.0)].bytes(array.len as usize, array.element, model);
+        let bytes = input.arrays[usize::from(id.0)].bytes(
+            elements(kernel, array, model) as usize,
+            array.element,
+            model,
+        );
         Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })
     });
     let images =
         kernel.images.iter().zip(&input.images).map(|(it, texels)| image(it, texels, model));
-    let mut launch = Launch {
-        shape: Shape::linear(kernel.grid.groups, kernel.grid.block),
-        arguments: buffers.collect(),
-    };
+    let [groups, block] = kernel.grid.extents();
+    let mut launch =
+        Launch { shape: Shape { groups, block, shared_bytes: 0 }, arguments: buffers.collect() };
     match kernel.language {
         Language::Hip if kernel.images.is_empty() => {}
         Language::Hip => launch.arguments.push(Argument::Images(images.collect())),
@@ -42,18 +46,33 @@ fn add_local_accessors(kernel: &Kernel, model: DataModel, launch: &mut Launch) {
     }
 }
 
+/// The length of an array, which for records is in bytes.
+fn elements(kernel: &Kernel, array: &syntax::Array, model: DataModel) -> u32 {
+    array.len * array.record().map_or(1, |id| RecordLayout::of(kernel, id, model).bytes())
+}
+
 fn image(image: &syntax::Image, texels: &Pattern, model: DataModel) -> Image {
+    let (channel, bytes) = (image.channel(), image.channel().size(model));
     Image {
-        dimension: [Dimension::One, Dimension::Two, Dimension::Three][image.extent.len() - 1],
-        extent: std::array::from_fn(|axis| image.extent.get(axis).copied().unwrap_or(1)),
-        channels: image.channels.into(),
-        channel_bytes: 4,
-        number: match image.element {
-            Scalar::F32 => NumberFormat::Float,
-            Scalar::I32 => NumberFormat::Sint,
-            _ => NumberFormat::Uint,
+        dimension: match (image.extent.len(), image.layered) {
+            (1, _) => Dimension::One,
+            (2, false) => Dimension::Two,
+            (2, true) => Dimension::OneArray,
+            (_, false) => Dimension::Three,
+            (_, true) => Dimension::TwoArray,
         },
-        texels: texels.bytes(image.channel_count(), image.element, model),
+        extent: std::array::from_fn(|axis| image.extent.get(axis).copied().unwrap_or(1)),
+        // A 64-bit atomic works on two 32-bit channels.
+        channels: usize::from(image.channels) * bytes.div_ceil(4),
+        channel_bytes: bytes.min(4),
+        number: match (image.element.is_float(), channel.is_signed()) {
+            _ if channel.is_float() => NumberFormat::Float,
+            (true, true) => NumberFormat::Snorm,
+            (true, false) => NumberFormat::Unorm,
+            (false, true) => NumberFormat::Sint,
+            (false, false) => NumberFormat::Uint,
+        },
+        texels: texels.bytes(image.channel_count(), channel, model),
     }
 }
 
@@ -103,12 +122,17 @@ impl Layout {
                 Space::Private => Place::Private(take(&mut private_bytes)),
             };
             let element = Number::new(array.element, model);
-            Extent { start, element, len: array.len, contended: array.contended }
+            Extent {
+                start,
+                element,
+                len: elements(kernel, array, model),
+                contended: array.contended,
+            }
         });
         let arrays = arrays.collect();
         let images = kernel.images.iter().map(|image| Extent {
             start: global(),
-            element: Number::new(image.element, model),
+            element: Number::new(image.channel(), model),
             len: image.channel_count() as u32,
             contended: image.contended,
         });

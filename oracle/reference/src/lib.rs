@@ -6,6 +6,7 @@
 //! compilation must produce on every schedule.
 
 mod atomic;
+mod compound;
 mod contention;
 mod cross_lane;
 mod expr;
@@ -13,9 +14,12 @@ mod float;
 mod image;
 mod layout;
 mod meaning;
+mod record;
 mod scalar;
 mod serial;
+mod variables;
 mod wave;
+mod word;
 
 pub use layout::launch;
 pub use meaning::{Conditions, Meaning, Undefined, evaluate};

@@ -20,7 +20,7 @@ const FUEL: u64 = 20_000;
 /// All that a kernel's meaning depends on beside its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Conditions {
-    /// The host's integer widths.
+    /// The host's integer widths and record layout.
     pub model: DataModel,
     /// What the compiler's options let atomics assume, where no attribute says otherwise.
     pub waivers: Waivers,

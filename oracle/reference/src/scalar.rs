@@ -1,11 +1,12 @@
 //! One operation on one lane's values, by the rules of C++17.
 
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 
 use wavesmith_device::{Certainty, Fault, Stop, Word};
 use wavesmith_generator::syntax::{DataModel, Op, Scalar};
 
-use crate::float;
+use crate::{float, word};
 
 /// A type as one host sizes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,16 @@ impl Number {
         value as u64 & u64::MAX >> (64 - self.bits)
     }
 
+    pub(crate) fn range(self) -> RangeInclusive<i128> {
+        let signed = self.ty.is_signed();
+        let largest = (1 << (self.bits - u32::from(signed))) - 1;
+        if signed { !largest..=largest } else { 0..=largest }
+    }
+
+    fn saturate(self, value: i128) -> i128 {
+        value.clamp(*self.range().start(), *self.range().end())
+    }
+
     fn holds(self, value: i128) -> bool {
         self.value(self.wrap(value)) == value
     }
@@ -58,6 +69,9 @@ impl Operation {
             let types = (self.first.ty, self.result.ty);
             return Ok(float::over_signs(types, operands, |operands| self.on_floats(operands))?);
         }
+        if let (Op::Word(op), &[a, b, c]) = (self.op, operands) {
+            return Ok(Word::exact(word::compute(op, [a, b, c].map(|it| it.bits as u32)).into()));
+        }
         let a = self.first.value(operands[0].bits);
         Ok(match operands {
             [_, b] => Word::exact(self.binary(a, self.last.value(b.bits))?),
@@ -74,10 +88,11 @@ impl Operation {
         if is_denormal(self.result.ty, &kept) {
             return Ok(open);
         }
-        if !operands.iter().any(|it| is_denormal(self.first.ty, it)) {
+        let floats = if self.last.ty.is_float() { operands.len() } else { 1 };
+        if !operands[..floats].iter().any(|it| is_denormal(self.first.ty, it)) {
             return Ok(kept);
         }
-        for flushed in 1..1u32 << operands.len() {
+        for flushed in 1..1u32 << floats {
             let flush = |(at, word): (usize, &Word)| match flushed >> at & 1 != 0 {
                 true if is_denormal(self.first.ty, word) => {
                     Word { bits: word.bits & float::sign_bit(Scalar::F32), ..*word }
@@ -121,6 +136,9 @@ impl Operation {
                 Word { certainty: Certainty::Open, ..first }
             }
             Op::BitCast(_) => Word::exact(first.bits),
+            Op::Exponent => Word::exact(self.result.wrap(float::split(value).1.into())),
+            Op::Class => float::is_in_classes(ty, first.bits, operands[1].bits),
+            Op::Ldexp => float::scale(ty, first, operands[1].bits as i32),
             op if op.compares() => {
                 Word::exact(holds(op, float::compare(ty, first.bits, operands[1].bits)).into())
             }
@@ -175,6 +193,12 @@ impl Operation {
             Op::ShiftLeft => a << b,
             Op::ShiftRight => a >> b,
             Op::RotateLeft => a << (b % width) | a >> (width - b % width),
+            Op::AddOverflows => (!self.first.holds(a + b)).into(),
+            Op::SubtractOverflows => (!self.first.holds(a - b)).into(),
+            Op::MultiplyOverflows => a.checked_mul(b).is_none_or(|it| !self.first.holds(it)).into(),
+            Op::AddSaturating => self.first.saturate(a + b),
+            Op::SubtractSaturating => self.first.saturate(a - b),
+            Op::MultiplyHigh => a.wrapping_mul(b) >> 64,
             Op::Min => a.min(b),
             Op::Max => a.max(b),
             op => holds(op, Some(a.cmp(&b))).into(),
@@ -224,7 +248,13 @@ mod tests {
     #[test]
     fn integers_follow_cpp() {
         let minus = |value: u32| u64::from(value.wrapping_neg());
-        let cases: [(Op, Scalar, &[u64], u64); 8] = [
+        let cases: [(Op, Scalar, &[u64], u64); 14] = [
+            (Op::AddOverflows, I32, &[0x7fff_ffff, 1], 1),
+            (Op::SubtractOverflows, U32, &[1, 1], 0),
+            (Op::MultiplyOverflows, U64, &[u64::MAX, u64::MAX], 1),
+            (Op::SubtractSaturating, I32, &[minus(2), 0x7fff_ffff], 0x8000_0000),
+            (Op::MultiplyHigh, U64, &[u64::MAX, u64::MAX], u64::MAX - 1),
+            (Op::MultiplyHigh, Scalar::I64, &[u64::MAX, 2], u64::MAX),
             (Op::Divide, I32, &[minus(7), 2], minus(3)),
             (Op::Remainder, I32, &[minus(7), 2], minus(1)),
             (Op::ShiftRight, I32, &[minus(8), 1], minus(4)),

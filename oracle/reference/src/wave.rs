@@ -13,14 +13,15 @@ use wavesmith_device::{
 };
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{
-    AtomicOptions, Expr, HelperId, Loop, LoopForm, Stmt, Target, Variable,
+    Arm, AtomicOptions, Expr, HelperId, Label, Loop, LoopForm, Op, Stmt, Target, Variable, WaveOp,
 };
 
 use crate::atomic::{order, scope};
 use crate::contention::Contention;
-use crate::expr::{Lanes, Variables};
+use crate::expr::Lanes;
 use crate::layout::Layout;
 use crate::meaning::Conditions;
+use crate::variables::Variables;
 
 /// What the waves of one evaluation share.
 pub(crate) struct Program<'k> {
@@ -45,6 +46,17 @@ impl<'k> Program<'k> {
             sites,
         }
     }
+
+    /// Counts `op` on this many parts. A few become long routines, where most become an
+    /// instruction or two.
+    pub(crate) fn charge(&self, op: Op, parts: u64) {
+        let cost = match op {
+            Op::Wave(WaveOp::Reduce(..)) => 64,
+            Op::Divide | Op::Remainder => 32,
+            _ => 1,
+        };
+        self.work.update(|work| work + cost * parts);
+    }
 }
 
 struct Frame<'k> {
@@ -64,9 +76,11 @@ enum Work<'k> {
     },
     /// The return from a call: the caller's variables, and the one that takes the result.
     Return {
-        variables: Variables,
+        variables: Variables<'k>,
         result: Option<Variable>,
     },
+    /// The end of a labelled block.
+    Label(Label),
     /// The acquiring half of a barrier.
     LeaveBarrier(Site),
 }
@@ -74,7 +88,7 @@ enum Work<'k> {
 pub(crate) struct TreeWave<'k> {
     pub(crate) program: &'k Program<'k>,
     pub(crate) id: WaveId,
-    pub(crate) variables: Variables,
+    pub(crate) variables: Variables<'k>,
     /// The private memory of each lane.
     pub(crate) private: Vec<Segment>,
     /// The statement being executed.
@@ -89,7 +103,7 @@ impl<'k> TreeWave<'k> {
         Self {
             program,
             id,
-            variables: Variables::default(),
+            variables: Variables::new(program.kernel),
             private: lanes.iter().map(|_| zeros.clone()).collect(),
             site: Site::default(),
             frames: vec![Frame { lanes, waivers: program.conditions.waivers, work }],
@@ -106,13 +120,27 @@ impl<'k> TreeWave<'k> {
         let frame = |lanes, work| Frame { lanes, waivers, work };
         match stmt {
             Stmt::Assign { target, value } => {
-                let value = self.evaluate(device, value, lanes)?;
+                let value = self.evaluate_parts(device, value, lanes)?;
                 self.assign(device, target, &value, lanes)?;
             }
             Stmt::If { condition, then, otherwise } => {
                 let taken = self.decide(device, condition, lanes)?;
                 self.frames.push(frame(lanes & !taken, Work::Statements(otherwise)));
                 self.frames.push(frame(taken, Work::Statements(then)));
+            }
+            Stmt::Switch { selector, arms } => {
+                let selector = self.evaluate_exactly(device, selector, lanes)?;
+                let entering = arms.iter().zip(lanes_of_arms(arms, &selector, lanes)).rev();
+                self.frames
+                    .extend(entering.map(|(arm, lanes)| frame(lanes, Work::Statements(&arm.body))));
+            }
+            Stmt::Labelled { body, label } => {
+                self.frames.extend(
+                    [Work::Label(*label), Work::Statements(body)].map(|it| frame(lanes, it)),
+                );
+            }
+            Stmt::Goto(label) => {
+                drop(self.jump(lanes, |it| matches!(it, Work::Label(it) if it == label)))
             }
             Stmt::Loop(looping) => {
                 let limit = self.evaluate_exactly(device, &looping.limit, lanes)?;
@@ -172,13 +200,14 @@ impl<'k> TreeWave<'k> {
         &mut self,
         device: &mut Device,
         target: &Target,
-        value: &Lanes,
+        value: &[Lanes],
         lanes: LaneMask,
     ) -> Result<(), Stop> {
         match target {
-            Target::Variable(variable) => self.variables.set(*variable, value, lanes),
+            Target::Variable(variable) => self.variables.set_parts(*variable, value, lanes),
+            Target::Place(place) => self.update(device, place, value, lanes)?,
             Target::Memory { pointer, volatile } => {
-                self.store(device, pointer, *volatile, value, lanes)?
+                self.store(device, pointer, *volatile, &value[0], lanes)?
             }
         }
         Ok(())
@@ -213,9 +242,9 @@ impl<'k> TreeWave<'k> {
         lanes: LaneMask,
     ) -> Result<(), Stop> {
         let helper = &self.program.kernel[helper];
-        let mut variables = Variables::default();
+        let mut variables = Variables::new(self.program.kernel);
         for (&parameter, argument) in helper.parameters.iter().zip(arguments) {
-            variables.set(parameter, &self.evaluate(device, argument, lanes)?, lanes);
+            variables.set_parts(parameter, &self.evaluate_parts(device, argument, lanes)?, lanes);
         }
         let variables = std::mem::replace(&mut self.variables, variables);
         // The attribute is lexical, so it does not follow a call.
@@ -231,13 +260,13 @@ impl<'k> TreeWave<'k> {
         value: Option<&Expr>,
         lanes: LaneMask,
     ) -> Result<(), Stop> {
-        let value = value.map(|it| self.evaluate(device, it, lanes)).transpose()?;
+        let value = value.map(|it| self.evaluate_parts(device, it, lanes)).transpose()?;
         let caller =
             self.jump(lanes, |it| matches!(it, Work::Return { .. })).map(|it| &mut it.work);
         if let (Some(Work::Return { variables, result: Some(result) }), Some(value)) =
             (caller, value)
         {
-            variables.set(*result, &value, lanes);
+            variables.set_parts(*result, &value, lanes);
         }
         Ok(())
     }
@@ -246,7 +275,7 @@ impl<'k> TreeWave<'k> {
     fn unwind(&mut self) {
         let finished = |frame: &mut Frame| {
             frame.lanes.is_empty()
-                || matches!(frame.work, Work::Statements([]) | Work::Return { .. })
+                || matches!(frame.work, Work::Statements([]) | Work::Return { .. } | Work::Label(_))
         };
         while let Some(frame) = self.frames.pop_if(finished) {
             if let Work::Return { variables, .. } = frame.work {
@@ -280,7 +309,11 @@ impl Wave for TreeWave<'_> {
             }
             Work::Loop { looping, limit, iteration, .. } => {
                 let untested = looping.form == LoopForm::DoWhile && *iteration == 0;
-                *lanes = lanes.filter(|lane| untested || *iteration < limit[lane].bits);
+                let staying = lanes.filter(|lane| untested || *iteration < limit[lane].bits);
+                if looping.form == LoopForm::Untested && staying != *lanes {
+                    return Err(Fault::undefined("a loop that no jump leaves in time").into());
+                }
+                *lanes = staying;
                 self.variables.set(looping.counter, &Lanes::splat(Word::exact(*iteration)), *lanes);
                 *iteration += 1;
                 let body = Frame { lanes: *lanes, waivers, work: Work::Statements(&looping.body) };
@@ -290,11 +323,25 @@ impl Wave for TreeWave<'_> {
                 let lanes = std::mem::take(lanes);
                 self.fence(device, Order::Acquire, Scope::Workgroup, lanes);
             }
-            Work::Return { .. } => {}
+            Work::Return { .. } | Work::Label(_) => {}
         }
         self.unwind();
         Ok(if self.frames.is_empty() { Status::Ended } else { status })
     }
+}
+
+/// The lanes that reach each arm, by its cases or from the arm before, unless they jump first.
+fn lanes_of_arms(arms: &[Arm], selector: &Lanes, lanes: LaneMask) -> Vec<LaneMask> {
+    let matching =
+        |arm: &Arm| lanes.filter(|lane| arm.cases.contains(&(selector[lane].bits as u32)));
+    let unmatched = arms.iter().fold(lanes, |rest, arm| rest & !matching(arm));
+    let mut falling = LaneMask::NONE;
+    let reaching = |arm: &Arm| {
+        let all = falling | if arm.cases.is_empty() { unmatched } else { matching(arm) };
+        falling = if arm.falls_through { all } else { LaneMask::NONE };
+        all
+    };
+    arms.iter().map(reaching).collect()
 }
 
 fn overridden(waivers: Waivers, options: AtomicOptions) -> Waivers {

@@ -61,7 +61,7 @@ fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Meaning, Undef
         len: 2 * THREADS,
         contended,
     };
-    let (grid, arrays) = (Grid { groups: 1, block: THREADS }, vec![array(false), array(true)]);
+    let (grid, arrays) = (Grid::linear(1, THREADS), vec![array(false), array(true)]);
     let kernel = Kernel { grid, arrays, body, ..Kernel::default() };
     kernel.validate().expect("a valid kernel");
     let input = Input { arrays: vec![Pattern(vec![first]); 2], images: Vec::new(), schedule: None };

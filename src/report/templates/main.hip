@@ -178,7 +178,7 @@ int main() {{ "try " if sycl }}{
 {% else %}
   std::vector<void*> places;
   for (void*& it : arguments) places.push_back(&it);
-  must(hipLaunchKernel(reinterpret_cast<const void*>({{ scope }}{{ name }}), dim3({{ grid.groups }}), dim3({{ grid.block }}), places.data(), 0, nullptr));
+  must(hipLaunchKernel(reinterpret_cast<const void*>({{ scope }}{{ name }}), dim3({{ extents[0] | join(", ") }}), dim3({{ extents[1] | join(", ") }}), places.data(), 0, nullptr));
   must(hipDeviceSynchronize());
 {% endif %}
 

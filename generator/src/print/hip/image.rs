@@ -3,9 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::print::{Printer, type_name};
+use crate::print::Printer;
+use crate::print::compound::{spelling, stem};
+use crate::print::expr::Binding;
 use crate::syntax::{
-    AtomicOp, ChannelMask, Expr, Image, Kernel, Scalar, Stmt, Target, TexelRef, Update, Variable,
+    AtomicOp, ChannelMask, Expr, Image, Kernel, Scalar, Stmt, Target, TexelRef, Type, Update,
+    Variable,
 };
 
 /// The two trailing arguments of every image intrinsic: no texture-fail flags, no cache policy.
@@ -19,23 +22,23 @@ struct Data {
 }
 
 impl Data {
-    fn name(self) -> String {
-        let stem = if self.element == Scalar::U32 { "uint" } else { type_name(self.element) };
-        if self.width == 1 {
-            type_name(self.element).into()
-        } else {
-            format!("{stem}{}", self.width)
-        }
+    fn ty(self) -> Type {
+        Type::vector(self.element, self.width).unwrap_or(self.element.into())
     }
 
-    /// Unlike the names of HIP's vector types, which a host program may also see.
+    fn name(self) -> String {
+        let width = if self.width == 1 { String::new() } else { self.width.to_string() };
+        format!("{}{width}", stem(self.element))
+    }
+
     fn type_name(self) -> String {
-        if self.width == 1 { self.name() } else { format!("{}_t", self.name()) }
+        spelling(self.ty())
     }
 
     fn mangled(self) -> String {
-        let element = if self.element.is_float() { "f32" } else { "i32" };
-        if self.width == 1 { element.into() } else { format!("v{}{element}", self.width) }
+        let kind = if self.element.is_float() { 'f' } else { 'i' };
+        let element = format!("{kind}{}", self.element.least_bits());
+        if self.width == 1 { element } else { format!("v{}{element}", self.width) }
     }
 
     /// `value`, of type `from`, with the same bits in this type.
@@ -45,29 +48,25 @@ impl Data {
             false => format!("__builtin_bit_cast({}, {value})", self.type_name()),
         }
     }
-
-    fn typedef(self) -> Option<String> {
-        let (element, name, width) = (type_name(self.element), self.type_name(), self.width);
-        (width > 1)
-            .then(|| format!("typedef {element} {name} __attribute__((ext_vector_type({width})));"))
-    }
 }
 
 /// One overload of an image intrinsic.
 struct Intrinsic {
     operation: String,
     axes: usize,
+    layered: bool,
     data: Data,
 }
 
 impl Intrinsic {
     fn new(operation: &str, image: &Image, data: Data) -> Self {
-        Self { operation: operation.into(), axes: image.extent.len(), data }
+        Self { operation: operation.into(), axes: image.extent.len(), layered: image.layered, data }
     }
 
     /// Loads and stores move bits, which they declare as floats whatever the image holds.
     fn transfer(operation: &str, image: &Image, width: usize) -> Self {
-        Self::new(operation, image, Data { element: Scalar::F32, width })
+        let element = if image.element.least_bits() == 16 { Scalar::F16 } else { Scalar::F32 };
+        Self::new(operation, image, Data { element, width })
     }
 
     fn atomic(op: AtomicOp, image: &Image) -> Self {
@@ -81,8 +80,17 @@ impl Intrinsic {
         Self::new(&format!("atomic.{operation}"), image, Data { element: image.element, width: 1 })
     }
 
+    fn dimension(&self) -> String {
+        if self.layered { format!("{}darray", self.axes - 1) } else { format!("{}d", self.axes) }
+    }
+
     fn name(&self) -> String {
-        format!("image_{}_{}d_{}", self.operation.replace('.', "_"), self.axes, self.data.name())
+        format!(
+            "image_{}_{}_{}",
+            self.operation.replace('.', "_"),
+            self.dimension(),
+            self.data.name()
+        )
     }
 
     fn declaration(&self) -> String {
@@ -96,18 +104,18 @@ impl Intrinsic {
         let coordinates = ["unsigned x", "unsigned y", "unsigned z"][..self.axes].join(", ");
         format!(
             "extern \"C\" __attribute__((device)) {result} {}({leading}, {coordinates}, Descriptor, \
-             int, int)\n    __asm(\"llvm.amdgcn.image.{}.{}d.{}.i32\");",
+             int, int)\n    __asm(\"llvm.amdgcn.image.{}.{}.{}.i32\");",
             self.name(),
             self.operation,
-            self.axes,
+            self.dimension(),
             self.data.mangled(),
         )
     }
 }
 
-/// The lines that declare all that the kernel's image operations use.
-pub(super) fn declarations(kernel: &Kernel) -> Vec<String> {
-    let used = kernel.statements().filter_map(|stmt| {
+/// Each intrinsic that the kernel calls, after the type of the channels that it moves.
+fn intrinsics(kernel: &Kernel) -> impl Iterator<Item = (Data, Intrinsic)> {
+    kernel.statements().filter_map(|stmt| {
         let image = &kernel[stmt.texel()?.image];
         let intrinsic = match stmt {
             Stmt::ImageLoad { results, .. } => Intrinsic::transfer("load", image, results.len()),
@@ -116,23 +124,32 @@ pub(super) fn declarations(kernel: &Kernel) -> Vec<String> {
             _ => return None,
         };
         Some((Data { element: image.element, ..intrinsic.data }, intrinsic))
-    });
-    let (channels, used): (Vec<Data>, Vec<Intrinsic>) = used.unzip();
+    })
+}
+
+/// The types that the kernel's image operations name.
+pub(super) fn data_types(kernel: &Kernel) -> impl Iterator<Item = Type> {
+    intrinsics(kernel).flat_map(|(channels, intrinsic)| [channels.ty(), intrinsic.data.ty()])
+}
+
+/// The lines that declare the kernel's image intrinsics.
+pub(super) fn declarations(kernel: &Kernel) -> Vec<String> {
     let descriptor = "typedef int Descriptor __attribute__((ext_vector_type(8)));";
     let descriptor = (!kernel.images.is_empty()).then(|| descriptor.to_owned());
-    let types = used.iter().map(|it| it.data).chain(channels);
-    let typedefs: BTreeSet<String> = types.filter_map(Data::typedef).collect();
-    let functions: BTreeSet<String> = used.iter().map(Intrinsic::declaration).collect();
-    let all = descriptor.iter().chain(&typedefs).chain(&functions);
-    all.flat_map(|text| text.lines()).map(String::from).collect()
+    let functions: BTreeSet<String> = intrinsics(kernel).map(|(_, it)| it.declaration()).collect();
+    descriptor.iter().chain(&functions).flat_map(|text| text.lines()).map(String::from).collect()
 }
 
 impl Printer<'_> {
     fn image_call(&self, intrinsic: &Intrinsic, leading: &str, texel: &TexelRef) -> String {
         let coordinates = texel.coordinates.iter().map(|it| self.unsuffixed(it).text);
         let coordinates = coordinates.collect::<Vec<_>>().join(", ");
-        let (name, image) = (intrinsic.name(), texel.image.0);
-        format!("{name}({leading}, {coordinates}, images[{image}], {DEFAULTS})")
+        let choice = texel.alternative.as_ref().map(|it| {
+            let condition = self.expression(&it.condition).at_least(Binding::Comparison);
+            format!("{condition} ? {} : ", it.image.0)
+        });
+        let (name, choice, image) = (intrinsic.name(), choice.unwrap_or_default(), texel.image.0);
+        format!("{name}({leading}, {coordinates}, images[{choice}{image}], {DEFAULTS})")
     }
 
     pub(super) fn load_by_intrinsic(

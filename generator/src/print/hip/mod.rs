@@ -1,12 +1,13 @@
 //! HIP that needs no header: clang's builtins, and intrinsics under asm labels.
 
 mod atomic;
+mod builtin;
 mod image;
 
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
 
-use super::{Captures, Dialect, Pointer, Printer, type_name};
+use super::{Captures, Dialect, Pointer, Printer, compound};
 use crate::syntax::{
     Atomic, ChannelMask, Expr, Fence, Id, Inlining, Kernel, Op, Scalar, Stmt, TexelRef, Variable,
 };
@@ -23,7 +24,10 @@ impl Dialect for Hip {
     fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>> {
         let has_barrier = kernel.statements().any(|stmt| *stmt == Stmt::Barrier);
         let barrier = BARRIER.lines().filter(|_| has_barrier).map(String::from);
-        vec![image::declarations(kernel), barrier.collect()]
+        let mut types = kernel.types();
+        types.extend(image::data_types(kernel));
+        let declarations = [compound::definitions(kernel, types), image::declarations(kernel)];
+        vec![declarations.concat(), barrier.collect()]
     }
 
     fn helper_attributes(&self, inlining: Inlining) -> &'static str {
@@ -38,17 +42,27 @@ impl Dialect for Hip {
     }
 
     fn entry(&self, printer: &mut Printer, name: &str) {
-        let start = format!("extern \"C\" __attribute__((global)) void {name}");
+        let limit = printer.kernel.waves_per_unit.map(|it| format!(", amdgpu_waves_per_eu({it})"));
+        let start = format!(
+            "extern \"C\" __attribute__((global{})) void {name}",
+            limit.unwrap_or_default()
+        );
         printer.header(&start, printer.kernel_parameters().0);
         printer.kernel_body(|ty, name, len| format!("__attribute__((shared)) {ty} {name}[{len}];"));
     }
 
-    fn id(&self, id: Id, _: &Kernel) -> Option<&'static str> {
-        match id {
-            Id::Item => Some("__builtin_amdgcn_workitem_id_x()"),
-            Id::Group => Some("__builtin_amdgcn_workgroup_id_x()"),
-            Id::Global => None,
-        }
+    fn id(&self, id: Id, kernel: &Kernel) -> Option<String> {
+        let [groups, block] = kernel.grid.extents();
+        let (kind, [x, y, z]) = match id {
+            Id::Item => ("workitem", block),
+            Id::Group => ("workgroup", groups),
+            Id::Global => return None,
+        };
+        let along = |axis| format!("__builtin_amdgcn_{kind}_id_{axis}()");
+        let further = [('y', y, x), ('z', z, x * y)].into_iter().filter(|&(_, size, _)| size > 1);
+        Some(further.fold(along('x'), |sum, (axis, _, stride)| {
+            format!("{sum} + {stride} * {}", along(axis))
+        }))
     }
 
     fn barrier(&self) -> &'static str {
@@ -60,11 +74,7 @@ impl Dialect for Hip {
     }
 
     fn function(&self, op: Op, ty: Scalar, arguments: &[String]) -> String {
-        let arguments = arguments.join(", ");
-        match op {
-            Op::BitCast(to) => format!("__builtin_bit_cast({}, {arguments})", type_name(to)),
-            _ => format!("{}({arguments})", builtin(op, ty)),
-        }
+        builtin::call(op, ty, arguments)
     }
 
     fn atomic(
@@ -96,32 +106,4 @@ impl Dialect for Hip {
     ) {
         printer.store_by_intrinsic(texel, mask, values);
     }
-}
-
-/// The builtin for `op` on a first operand of type `ty`.
-fn builtin(op: Op, ty: Scalar) -> String {
-    let float = if ty == Scalar::F32 { "f" } else { "" };
-    let wide = if ty == Scalar::U64 { "ll" } else { "" };
-    let bits = ty.least_bits().to_string();
-    let (stem, suffix) = match op {
-        Op::Min if ty.is_integer() => ("elementwise_min", ""),
-        Op::Max if ty.is_integer() => ("elementwise_max", ""),
-        Op::Min => ("fmin", float),
-        Op::Max => ("fmax", float),
-        Op::Abs => ("fabs", float),
-        Op::CopySign => ("copysign", float),
-        Op::PopCount => ("popcount", wide),
-        Op::LeadingZeros => ("clz", wide),
-        Op::TrailingZeros => ("ctz", wide),
-        Op::ByteSwap => ("bswap", &*bits),
-        Op::BitReverse => ("bitreverse", &*bits),
-        Op::RotateLeft => ("rotateleft", &*bits),
-        Op::Ballot => ("amdgcn_ballot_w64", ""),
-        Op::ReadFirstLane => ("amdgcn_readfirstlane", ""),
-        Op::ReadLane => ("amdgcn_readlane", ""),
-        Op::Permute => ("amdgcn_ds_bpermute", ""),
-        // `fma` and the roundings go by their own names.
-        _ => (op.into(), float),
-    };
-    format!("__builtin_{stem}{suffix}")
 }

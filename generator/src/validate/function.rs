@@ -1,108 +1,34 @@
-//! The static rules of the language. Stored and shrunk trees pass through here before anything
-//! indexes into them.
+//! The rules for the body of one function.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::{Checked, Invalid, require};
 use crate::syntax::{
-    Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Helper, Image, Kernel, Loop, Op, Order,
-    Scalar, Space, Stmt, Target, TexelRef, Type, Update, Variable, Yield, statements,
+    Arm, Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Helper, Image, Kernel, Label, Loop,
+    LoopForm, Op, Order, Scalar, Stmt, Target, TexelRef, Type, Variable, Yield, statements,
 };
 
-const MAX_BLOCK: u32 = 1024;
-const MAX_GROUPS: u32 = 16;
-const MAX_ELEMENTS: u32 = 1 << 16;
-const MAX_AXIS: u32 = 1 << 10;
-const MAX_PRIVATE_ELEMENTS: u32 = 256;
-
-/// The rule that a tree breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the kernel tree is invalid: {0}")]
-pub struct Invalid(pub(crate) &'static str);
-
-type Checked = Result<(), Invalid>;
-
-pub(crate) fn require(holds: bool, otherwise: &'static str) -> Checked {
-    if holds { Ok(()) } else { Err(Invalid(otherwise)) }
-}
-
-impl Kernel {
-    /// Checks types, references, jumps, size limits and the placing of wave operations.
-    pub fn validate(&self) -> Checked {
-        let grid = self.grid;
-        require((1..=MAX_BLOCK).contains(&grid.block), "a group has 1 to 1024 threads")?;
-        require((1..=MAX_GROUPS).contains(&grid.groups), "a grid has 1 to 16 groups")?;
-        for array in &self.arrays {
-            let private = array.space == Space::Private;
-            let longest = if private { MAX_PRIVATE_ELEMENTS } else { MAX_ELEMENTS };
-            require((1..=longest).contains(&array.len), "an array is empty or too long")?;
-            require(array.element != Scalar::Bool, "an array holds bools")?;
-        }
-        self.images.iter().try_for_each(validate_image)?;
-        require(self.is_in_its_language(), "it uses what its language lacks")?;
-        for (earlier, helper) in self.helpers.iter().enumerate() {
-            let returns = matches!(helper.body.last(), Some(Stmt::Return(_)));
-            require(returns, "a helper does not end with a return")?;
-            Function { kernel: self, helper: Some(helper), callable: &self.helpers[..earlier] }
-                .validate(&helper.body)?;
-        }
-        Function { kernel: self, helper: None, callable: &self.helpers }.validate(&self.body)
-    }
-
-    fn is_in_its_language(&self) -> bool {
-        let language = self.language;
-        let has_statement = |stmt: &Stmt| match stmt {
-            Stmt::Atomic { atomic, .. } | Stmt::Await(atomic) => {
-                language.families().contains(&atomic.family)
-            }
-            Stmt::Fence(fence) => language.fences().contains(&fence.spelling),
-            Stmt::WithAtomicOptions { .. } | Stmt::ImageAtomic { .. } => language.is_bare(),
-            Stmt::ImageLoad { texel, channels, .. } | Stmt::ImageStore { texel, channels, .. } => {
-                let image = self.images.get(usize::from(texel.image.0));
-                language.is_bare() || image.is_some_and(|it| channels.0 >> it.channels == 0)
-            }
-            _ => true,
-        };
-        let has_expression = |expr: &Expr| match expr {
-            Expr::Apply(op, operands) => {
-                let first = operands.first().and_then(Expr::ty).and_then(Type::scalar);
-                first.is_none_or(|ty| language.has_operation(*op, ty))
-            }
-            _ => true,
-        };
-        self.statements().all(has_statement)
-            && self.expressions().all(has_expression)
-            && (language.is_bare() || !self.mentions_type(|ty| ty == Scalar::F16))
-    }
-}
-
-fn validate_image(image: &Image) -> Checked {
-    let axes_fit = (1..=3).contains(&image.extent.len())
-        && image.extent.iter().all(|size| (1..=MAX_AXIS).contains(size));
-    require(axes_fit, "an image has 1 to 3 axes of 1 to 1024 texels")?;
-    require([1, 2, 4].contains(&image.channels), "a texel has 1, 2 or 4 channels")?;
-    require(image.channel_count() <= MAX_ELEMENTS as usize, "an image is too large")?;
-    let element_fits = matches!(image.element, Scalar::I32 | Scalar::U32 | Scalar::F32);
-    require(element_fits, "a channel is not a 32-bit type")
-}
-
-struct Function<'a> {
-    kernel: &'a Kernel,
-    helper: Option<&'a Helper>,
-    callable: &'a [Helper],
+pub(super) struct Function<'a> {
+    pub(super) kernel: &'a Kernel,
+    pub(super) helper: Option<&'a Helper>,
+    pub(super) callable: &'a [Helper],
 }
 
 /// Where a block stands.
 #[derive(Clone, Copy, Default)]
 struct Position {
     in_loop: bool,
+    /// Whether `break` would mean the loop, and not a `switch` inside it.
+    may_break: bool,
     /// The compiler may run this code once after the loop, with lanes from different iterations,
     /// so a wave operation here has no agreed meaning.
     may_sink_out_of_loop: bool,
 }
 
 impl Function<'_> {
-    fn validate(&self, body: &[Stmt]) -> Checked {
+    pub(super) fn validate(&self, body: &[Stmt]) -> Checked {
         self.variables(body)?;
+        validate_labels(body, &[], &mut BTreeSet::new())?;
         self.block(body, Position::default(), false)
     }
 
@@ -136,9 +62,10 @@ impl Function<'_> {
             let misplaced = position.may_sink_out_of_loop && self.kernel.has_wave_operation(stmt);
             require(!misplaced, "a wave operation is in a block that may leave its loop")?;
             let mut inner = position;
-            if let Stmt::Loop(_) = stmt {
+            if let Stmt::Loop(_) | Stmt::Switch { .. } = stmt {
                 inner.may_sink_out_of_loop |= position.in_loop && stmt.leaves_loop();
-                inner.in_loop = true;
+                inner.may_break = matches!(stmt, Stmt::Loop(_));
+                inner.in_loop |= inner.may_break;
             }
             for block in stmt.blocks() {
                 self.block(block, inner, matches!(stmt, Stmt::Loop(_)))?;
@@ -151,13 +78,30 @@ impl Function<'_> {
     fn operands(&self, stmt: &Stmt) -> Checked {
         let operands = stmt.operands();
         require(operands.iter().all(|it| it.ty().is_some()), "an expression is ill-typed")?;
-        let mut volatile_loads = 0;
+        let (mut volatile_loads, mut stray_record_arrays) = (0, 0);
         for node in operands.into_iter().flat_map(Expr::nodes) {
             match node {
                 Expr::Array(array) => {
                     let declared = self.kernel.arrays.get(usize::from(array.id.0));
                     let known = declared.is_some_and(|it| it.element == array.element);
                     require(known, "an array is not declared with that type")?;
+                    stray_record_arrays += i32::from(self.kernel[array.id].record().is_some());
+                }
+                Expr::Apply(Op::Record(id), operands) => {
+                    let holds = |at: u16| self.kernel.arrays.get(usize::from(at))?.record();
+                    let fits =
+                        matches!(operands[0], Expr::Array(it) if holds(it.id.0) == Some(*id));
+                    require(fits, "a record is not in an array of them")?;
+                    stray_record_arrays -= 1;
+                }
+                Expr::Apply(Op::Part(part), operands) => {
+                    let Some(Type::Record(id)) = operands[0].ty() else { continue };
+                    require(
+                        usize::from(id.0) < self.kernel.records.len(),
+                        "a record is not declared",
+                    )?;
+                    let leaf = self.kernel.leaves(id).into_iter().nth(part.index.into());
+                    require(leaf.is_some_and(|it| it.ty == part.ty), "a record lacks that leaf")?;
                 }
                 Expr::Constant(constant) => {
                     let fits = *node == Expr::constant(constant.ty, constant.bits);
@@ -167,6 +111,7 @@ impl Function<'_> {
                 _ => {}
             }
         }
+        require(stray_record_arrays == 0, "an array of records is used as bytes")?;
         require(volatile_loads <= 1, "two volatile loads are unsequenced")
     }
 
@@ -177,13 +122,17 @@ impl Function<'_> {
                 require(target.ty() == value.ty(), "an assignment converts")
             }
             Stmt::If { condition, .. } => all_are([condition], Scalar::Bool),
-            Stmt::Loop(Loop { counter, limit, .. }) => {
+            Stmt::Switch { selector, arms } => validate_switch(selector, arms),
+            Stmt::Loop(Loop { counter, limit, form, .. }) => {
+                let is_bound = *form != LoopForm::Untested || matches!(limit, Expr::Constant(_));
+                require(is_bound, "an untested loop's limit is not a constant")?;
                 require(counter.ty == unsigned, "a loop counter is not unsigned")?;
                 all_are([limit], Scalar::U32)
             }
-            Stmt::Break | Stmt::Continue => require(position.in_loop, "a jump is outside a loop"),
+            Stmt::Break => require(position.may_break, "a break is outside a loop, or in a switch"),
+            Stmt::Continue => require(position.in_loop, "a continue is outside a loop"),
             Stmt::Return(value) => {
-                let expected = self.helper.map(|helper| helper.result.into());
+                let expected = self.helper.map(|helper| helper.result);
                 require(value.as_ref().and_then(Expr::ty) == expected, "a return converts")
             }
             Stmt::Call { helper, arguments, result } => {
@@ -191,7 +140,7 @@ impl Function<'_> {
                 let callee = callee.ok_or(Invalid("a call is not to an earlier helper"))?;
                 let parameters = callee.parameters.iter().map(|it| Some(it.ty));
                 require(parameters.eq(arguments.iter().map(Expr::ty)), "an argument converts")?;
-                require(result.is_none_or(|it| it.ty == callee.result.into()), "a result converts")
+                require(result.is_none_or(|it| it.ty == callee.result), "a result converts")
             }
             Stmt::Atomic { atomic, result } => validate_atomic(atomic, result.as_ref()),
             Stmt::Await(atomic) => {
@@ -205,17 +154,17 @@ impl Function<'_> {
                     && fence.spelling.scopes().contains(&fence.scope);
                 require(spelt, "a fence cannot be spelt")
             }
-            Stmt::Barrier => Ok(()),
+            Stmt::Barrier | Stmt::Labelled { .. } | Stmt::Goto(_) => Ok(()),
             Stmt::WithAtomicOptions { options, .. } => {
                 require(*options != AtomicOptions::default(), "an attribute has no argument")
             }
             Stmt::ImageLoad { texel, channels, results } => {
-                let element = self.image(texel)?.element.into();
+                let element = self.transferred(texel)?.into();
                 require(results.iter().all(|it| it.ty == element), "an image load converts")?;
                 validate_mask(*channels, results.len())
             }
             Stmt::ImageStore { texel, channels, values } => {
-                all_are(values, self.image(texel)?.element)?;
+                all_are(values, self.transferred(texel)?)?;
                 validate_mask(*channels, values.len())
             }
             Stmt::ImageAtomic { texel, op, operands, result } => {
@@ -226,27 +175,42 @@ impl Function<'_> {
         }
     }
 
+    /// The type in which a load or store moves the channels of `texel`.
+    fn transferred(&self, texel: &TexelRef) -> Result<Scalar, Invalid> {
+        let element = self.image(texel)?.element;
+        require(element.least_bits() <= 32, "a 64-bit image has only atomics").map(|()| element)
+    }
+
     fn image(&self, texel: &TexelRef) -> Result<&Image, Invalid> {
         let image = self.kernel.images.get(usize::from(texel.image.0));
         let image = image.ok_or(Invalid("an image is not declared"))?;
         require(texel.coordinates.len() == image.extent.len(), "coordinates and axes differ")?;
+        if let Some(other) = &texel.alternative {
+            let is_alike = self.kernel.images.get(usize::from(other.image.0)) == Some(image);
+            require(is_alike, "the images of a choice differ")?;
+            all_are([&other.condition], Scalar::Bool)?;
+        }
         all_are(&texel.coordinates, Scalar::U32).map(|()| image)
     }
 }
 
-impl Image {
-    /// Whether the hardware has `op` for this image.
-    pub(crate) fn has_atomic(&self, op: AtomicOp) -> bool {
-        let exists = match op {
-            AtomicOp::Load | AtomicOp::Store | AtomicOp::Update(Update::Nand, _) => false,
-            AtomicOp::Update(Update::Inc | Update::Dec, gives) => {
-                gives == Yield::Old && self.element == Scalar::U32
-            }
-            AtomicOp::Update(_, gives) => gives == Yield::Old,
-            AtomicOp::CompareExchange { weak, failure } => !weak && failure == Order::Relaxed,
-        };
-        exists && self.channels == 1 && self.element.is_integer()
-    }
+fn validate_labels(block: &[Stmt], around: &[Label], seen: &mut BTreeSet<Label>) -> Checked {
+    block.iter().try_for_each(|stmt| match stmt {
+        Stmt::Goto(label) => require(around.contains(label), "a goto is outside its block"),
+        Stmt::Labelled { body, label } => {
+            require(seen.insert(*label), "a label is repeated")?;
+            validate_labels(body, &[around, &[*label]].concat(), seen)
+        }
+        _ => stmt.blocks().into_iter().try_for_each(|it| validate_labels(it, around, seen)),
+    })
+}
+
+fn validate_switch(selector: &Expr, arms: &[Arm]) -> Checked {
+    let cases: Vec<&u32> = arms.iter().flat_map(|it| &it.cases).collect();
+    let defaults = arms.iter().filter(|it| it.cases.is_empty()).count();
+    let distinct = BTreeSet::from_iter(&cases).len() == cases.len() && defaults <= 1;
+    require(distinct, "a switch repeats a case")?;
+    all_are([selector], Scalar::U32)
 }
 
 fn all_are<'a>(exprs: impl IntoIterator<Item = &'a Expr>, ty: Scalar) -> Checked {

@@ -1,0 +1,245 @@
+//! Integer arithmetic in the shapes that instruction selection matches. Each shape draws its widths,
+//! signs and operators, so that near misses are as common as matches.
+
+use strum::VariantArray;
+
+use super::{Builder, Demand, select, unsigned};
+use crate::syntax::{Expr, Op, Scalar, WordOp};
+
+fn left(value: Expr, by: u32) -> Expr {
+    if by == 0 { value } else { value.with(Op::ShiftLeft, unsigned(by)) }
+}
+
+fn right(value: Expr, by: u32) -> Expr {
+    if by == 0 { value } else { value.with(Op::ShiftRight, unsigned(by)) }
+}
+
+/// The `bits` from `offset` of an unsigned `value`, extended to its type.
+fn field(value: Expr, ty: Scalar, (offset, bits): (u32, u32), signed: bool) -> Expr {
+    let spare = ty.least_bits() - bits;
+    match signed {
+        true => right(left(value, spare - offset).cast(ty.signed()), spare).cast(ty),
+        false => right(value, offset).with(Op::And, Expr::constant(ty, u64::MAX >> (64 - bits))),
+    }
+}
+
+impl Builder<'_> {
+    /// `unsigned` or `unsigned long long`.
+    pub(super) fn word_type(&mut self) -> Scalar {
+        self.type_where(|ty| matches!(ty, Scalar::U32 | Scalar::U64))
+    }
+
+    /// Operands for a shape, which is deep enough itself.
+    fn sources<const N: usize>(&mut self, ty: Scalar, demand: Demand) -> [Expr; N] {
+        std::array::from_fn(|_| self.value(ty, demand.deeper()))
+    }
+
+    fn either_way(&mut self, a: Expr, op: Op, b: Expr) -> Expr {
+        if self.dice.one_in(2) { b.with(op, a) } else { a.with(op, b) }
+    }
+
+    pub(super) fn packing(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let word = self.word_type();
+        let (width, [a, b]) = (word.least_bits(), self.sources(word, demand));
+        let value = match self.dice.below(7) {
+            0 | 1 => self.gathering([a, b], word),
+            2 => {
+                let bits = self.dice.range(1..=width - 1);
+                let place = (self.dice.range(0..=width - bits), bits);
+                field(a, word, place, self.dice.one_in(2))
+            }
+            3 => {
+                let [offset, bits] = [(); 2].map(|()| self.below(width, demand.deeper()));
+                let one = || Expr::whole(word, 1);
+                let mask = one().with(Op::ShiftLeft, bits).with(Op::Subtract, one());
+                match self.dice.one_in(3) {
+                    true => mask.with(Op::ShiftLeft, offset),
+                    false => a.with(Op::ShiftRight, offset).with(Op::And, mask),
+                }
+            }
+            4 => {
+                let mask = self.partner(&a, word, demand.deeper());
+                let rest = b.with(Op::And, Expr::apply(Op::Complement, [mask.clone()]));
+                let join = self.dice.pick(&[Op::Or, Op::Or, Op::Xor, Op::Add]);
+                self.either_way(a.with(Op::And, mask), join, rest)
+            }
+            5 => {
+                let by = self.dice.range(1..=width - 1);
+                self.either_way(left(a, by), Op::Or, right(b, width - by))
+            }
+            _ => {
+                let [high, low] = [a, b].map(|it| it.cast(Scalar::U32).cast(Scalar::U64));
+                let by = self.below(32, demand.deeper());
+                left(high, 32).with(Op::Or, low).with(Op::ShiftRight, by).cast(Scalar::U32)
+            }
+        };
+        value.cast(ty)
+    }
+
+    /// A word put together from the bytes, halves or quarters of two others.
+    fn gathering(&mut self, sources: [Expr; 2], word: Scalar) -> Expr {
+        let bits = word.least_bits() / self.dice.pick(&[2, 4, 4]);
+        let slots = word.least_bits() / bits;
+        let piece = |builder: &mut Self, slot: u32| {
+            let source = sources[builder.dice.below(2) as usize].clone();
+            let place = (bits * builder.dice.below(slots), bits);
+            left(field(source, word, place, builder.dice.one_in(8)), slot * bits)
+        };
+        let mut whole = piece(self, 0);
+        for slot in 1..slots {
+            if slot + 1 == slots || !self.dice.one_in(4) {
+                let (next, join) = (
+                    piece(self, slot),
+                    self.dice.pick(&[Op::Or, Op::Or, Op::Or, Op::Add, Op::Xor]),
+                );
+                whole = self.either_way(whole, join, next);
+            }
+        }
+        whole
+    }
+
+    pub(super) fn product(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let word = self.word_type();
+        let signs = self.dice.pick(&[[false; 2], [false; 2], [true; 2], [true; 2], [true, false]]);
+        let value = match self.dice.below(8) {
+            0..3 => return self.dot_product(signs, demand).cast(ty),
+            3 if self.palette.language.has_operation(Op::MultiplyHigh, Scalar::U64) => {
+                let wide = if signs[0] { Scalar::I64 } else { Scalar::U64 };
+                Expr::apply(Op::MultiplyHigh, self.sources::<2>(wide, demand)).cast(word)
+            }
+            _ => {
+                let within = self.dice.pick(&[Scalar::U32, Scalar::U64, Scalar::U64]);
+                let [a, b] = signs.map(|signed| {
+                    let bits = self.dice.pick(&[24, 24, 24, 32, 32, 16, 23, 25]);
+                    let [source] = self.sources(within, demand);
+                    field(source, within, (0, bits), signed)
+                });
+                let high = within == Scalar::U64 && self.dice.one_in(2);
+                right(a.with(Op::Multiply, b), if high { 32 } else { 0 }).cast(word)
+            }
+        };
+        let [addend] = self.sources(word, demand);
+        if self.dice.one_in(2) { self.either_way(value, Op::Add, addend) } else { value }.cast(ty)
+    }
+
+    /// Products or distances of the parts of two words, which are mostly summed.
+    fn dot_product(&mut self, signs: [bool; 2], demand: Demand) -> Expr {
+        let word = Scalar::U32;
+        let [a, b, start] = self.sources(word, demand);
+        let bits = self.dice.pick(&[8, 8, 8, 16]);
+        let by_distance = self.dice.one_in(5);
+        let mut sum = if self.dice.one_in(3) { self.constant(word) } else { start };
+        for step in 0..self.dice.range(2..=4) {
+            let slot = if self.dice.one_in(4) { self.dice.below(4) } else { step } % (32 / bits);
+            let [x, y] = [(&a, signs[0]), (&b, signs[1])]
+                .map(|(it, signed)| field(it.clone(), word, (slot * bits, bits), signed));
+            let term = match by_distance {
+                true => x.clone().with(Op::Max, y.clone()).with(Op::Subtract, x.with(Op::Min, y)),
+                false => x.with(Op::Multiply, y),
+            };
+            let joins = [(12, Op::Add), (1, Op::Subtract), (1, Op::And), (1, Op::Or), (1, Op::Xor)];
+            let join = self.dice.weighted(&joins);
+            sum = self.either_way(sum, join, term);
+        }
+        sum
+    }
+
+    /// The next limb of a long sum or difference, or the carry out of it.
+    pub(super) fn carry_chain(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let word = self.word_type();
+        let steps = [(Op::Add, Op::AddOverflows), (Op::Subtract, Op::SubtractOverflows)];
+        let (op, test) = self.dice.pick(&steps);
+        let carry = self.overflow(Scalar::Bool, demand).cast(word);
+        let [a, b] = self.sources(word, demand);
+        let limb = a.clone().with(op, b.clone());
+        let (op, second_test) =
+            if self.dice.one_in(6) { self.dice.pick(&steps) } else { (op, test) };
+        let carry_out = limb.clone().with(second_test, carry.clone());
+        match self.dice.below(4) {
+            0 => limb.with(op, carry),
+            1 => carry_out,
+            2 => a.with(test, b).cast(word).with(Op::Or, carry_out.cast(word)),
+            _ => limb.with(op, carry).with(Op::Xor, carry_out.cast(word)),
+        }
+        .cast(ty)
+    }
+
+    pub(super) fn overflow(&mut self, _: Scalar, demand: Demand) -> Expr {
+        let ty = if self.dice.one_in(3) {
+            self.type_where(Scalar::is_integer)
+        } else {
+            self.word_type()
+        };
+        let tests = [(3, Op::AddOverflows), (2, Op::SubtractOverflows), (1, Op::MultiplyOverflows)];
+        Expr::apply(self.dice.weighted(&tests), self.sources::<2>(ty, demand))
+    }
+
+    pub(super) fn saturation(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let op = self.dice.pick(&[Op::AddSaturating, Op::SubtractSaturating]);
+        match self.dice.below(5) {
+            0 if self.palette.language.has_operation(op, ty) => {
+                Expr::apply(op, self.sources::<2>(ty, demand))
+            }
+            1 => {
+                let narrow = self.dice.pick(&[Scalar::I16, Scalar::U16, Scalar::I8, Scalar::U8]);
+                let [a, b] = self.sources(narrow, demand).map(|it| it.cast(Scalar::I32));
+                let span = 1 << narrow.least_bits();
+                let lowest = if narrow.is_signed() { -span / 2 } else { 0 };
+                let bounds = [lowest, lowest + span - 1].map(|it| Expr::whole(Scalar::I32, it));
+                let exact = a.with(self.dice.pick(&[Op::Add, Op::Subtract]), b);
+                self.clamp(exact, bounds).cast(narrow).cast(ty)
+            }
+            2 => {
+                let [a, b] = self.sources(ty.unsigned(), demand);
+                let difference = a.clone().with(Op::Subtract, b.clone());
+                let reversed = b.clone().with(Op::Subtract, a.clone());
+                let otherwise =
+                    if self.dice.one_in(2) { reversed } else { Expr::whole(ty.unsigned(), 0) };
+                select(a.with(Op::Greater, b), difference, otherwise).cast(ty)
+            }
+            _ => self.median(ty, demand),
+        }
+    }
+
+    /// A clamp to two constants in any order, or the middle of three values, in any type.
+    pub(super) fn median(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let [a, b, c] = self.sources(ty, demand);
+        match self.dice.below(3) {
+            0 => {
+                let (low, high) = (a.clone().with(Op::Min, b.clone()), a.with(Op::Max, b));
+                let capped = self.either_way(high, Op::Min, c);
+                self.either_way(low, Op::Max, capped)
+            }
+            1 if ty.is_float() => self.clamp(a, [0, 1].map(|it| Expr::whole(ty, it))),
+            _ => {
+                let bounds = [(); 2].map(|()| self.constant(ty));
+                self.clamp(a, bounds)
+            }
+        }
+    }
+
+    fn clamp(&mut self, value: Expr, [low, high]: [Expr; 2]) -> Expr {
+        match self.dice.one_in(2) {
+            true => value.with(Op::Max, low).with(Op::Min, high),
+            false => value.with(Op::Min, high).with(Op::Max, low),
+        }
+    }
+
+    pub(super) fn word_builtin(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let op = self.dice.pick(WordOp::VARIANTS);
+        let first = self.value(Scalar::U32, demand);
+        let [mut second, mut third] =
+            [(); 2].map(|()| self.partner(&first, Scalar::U32, demand.deeper()));
+        match op {
+            _ if self.dice.one_in(3) => {}
+            WordOp::Perm => {
+                third = unsigned(u32::from_le_bytes([(); 4].map(|()| self.dice.below(14) as u8)));
+            }
+            WordOp::Ubfe | WordOp::Sbfe => {
+                [second, third] = [(); 2].map(|()| unsigned(self.dice.below(32)));
+            }
+            _ => {}
+        }
+        Expr::apply(Op::Word(op), [first, second, third]).cast(ty)
+    }
+}

@@ -1,0 +1,161 @@
+//! Structs, unions and bit-fields: as values, and in buffers that the host lays out.
+
+use super::{Builder, Feature, Position, Spread, select, unsigned};
+use crate::syntax::{
+    Array, ArrayRef, Block, Contents, Expr, Field, Id, Op, Part, Record, RecordId, Scalar, Space,
+    Stmt, Type,
+};
+
+const MOST_SHAPES: usize = 3;
+
+/// A record, with the leaves that this kernel uses. They lie in one member of each union.
+pub(super) struct Shape {
+    id: RecordId,
+    parts: Vec<Part>,
+    /// A buffer of them that is only read, and one that is only written.
+    buffers: [Option<ArrayRef>; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    In,
+    Out,
+}
+
+impl Builder<'_> {
+    /// The parts that a value of type `ty` is sure to have.
+    pub(super) fn parts_of(&self, ty: Type) -> Vec<Part> {
+        match ty {
+            Type::Vector(ty, len) => (0..len).map(|index| Part { index, ty }).collect(),
+            Type::Record(id) => self
+                .shapes
+                .iter()
+                .filter(|it| it.id == id)
+                .flat_map(|it| it.parts.clone())
+                .collect(),
+            Type::Scalar(_) | Type::Pointer(_) => Vec::new(),
+        }
+    }
+
+    pub(super) fn record_type(&mut self) -> RecordId {
+        if let Some(id) = self.dice.pick_any(self.shapes.iter().map(|it| it.id))
+            && (self.shapes.len() >= MOST_SHAPES || !self.dice.one_in(3))
+        {
+            return id;
+        }
+        let id = self.new_record(true);
+        let mut leaves: Vec<_> = (0..).zip(self.kernel.leaves(id)).collect();
+        let first = self.dice.below(leaves.len() as u32);
+        leaves.rotate_left(first as usize);
+        let mut kept = Vec::new();
+        for (index, leaf) in leaves {
+            if !kept.iter().any(|(_, other)| self.kernel.are_rivals(&leaf, other)) {
+                kept.push((index, leaf));
+            }
+        }
+        let parts = kept.into_iter().map(|(index, leaf)| Part { index, ty: leaf.ty }).collect();
+        self.shapes.push(Shape { id, parts, buffers: [None; 2] });
+        id
+    }
+
+    fn new_record(&mut self, is_outermost: bool) -> RecordId {
+        let is_union = self.dice.one_in(if is_outermost { 3 } else { 8 });
+        let count =
+            if is_union { 2 } else { self.dice.range(2..=if is_outermost { 4 } else { 3 }) };
+        let bit_fields = if is_union { 0 } else { self.dice.pick(&[0, 2, 12]) };
+        let nested = u32::from(is_outermost) * if is_union { 6 } else { 1 };
+        let field = |_| {
+            let ty = self.field_type();
+            match self.dice.weighted(&[
+                (4, 0),
+                (bit_fields, 1),
+                (if is_union { 5 } else { 1 }, 2),
+                (nested, 3),
+            ]) {
+                1 if ty.is_integer() => Field::Bits(ty, self.dice.range(1..=ty.least_bits()) as u8),
+                2 => Field::Array(ty, self.dice.range(2..=4) as u8),
+                3 => Field::Record(self.new_record(false)),
+                _ => Field::Scalar(ty),
+            }
+        };
+        let fields = (0..count).map(field).collect();
+        self.kernel.records.push(Record { is_union, fields });
+        RecordId(self.kernel.records.len() as u16 - 1)
+    }
+
+    /// Padding comes of mixed widths, so a record has narrow fields whatever the kernel's own types.
+    fn field_type(&mut self) -> Scalar {
+        match self.dice.one_in(3) && self.permits(Feature::NarrowIntegers) {
+            true => self.dice.pick(&[Scalar::U8, Scalar::I8, Scalar::U16, Scalar::I16]),
+            false => self.any_type(),
+        }
+    }
+
+    pub(super) fn record_definition(&mut self, at: Position) -> Block {
+        let (id, mut block) = (self.record_type(), Block::new());
+        let mut value = self.record(id, at, &mut block);
+        if self.dice.one_in(3) {
+            let other = self.record(id, at, &mut block);
+            value = select(self.operand(Scalar::Bool, at), value, other);
+        }
+        block.push(Stmt::assign(self.define(Type::Record(id), Spread::Lanes), value));
+        block
+    }
+
+    /// A record with all its used leaves, which statements added to `before` may prepare.
+    pub(super) fn record(&mut self, id: RecordId, at: Position, before: &mut Block) -> Expr {
+        let ty = Type::Record(id);
+        let locals = self.function.locals.iter().filter(|it| it.variable.ty == ty);
+        if let Some(local) = self.dice.pick_any(locals).filter(|_| self.dice.one_in(2)) {
+            return Expr::Variable(local.variable);
+        }
+        if self.sometimes(Feature::SharedRecords, 2) {
+            return self.shared_record(id, Direction::In);
+        }
+        let whole = Expr::Variable(self.new_variable(ty));
+        for part in self.parts_of(ty) {
+            let demand = at.demand(self.any_spread(), self.dice.below(2));
+            before.push(Stmt::update(whole.clone().part(part), self.value(part.ty, demand)));
+        }
+        whole
+    }
+
+    /// A new value for one leaf of the record at `place`.
+    pub(super) fn leaf_update(&mut self, place: Expr, id: RecordId, at: Position) -> Stmt {
+        let part = self.dice.pick(&self.parts_of(Type::Record(id)));
+        Stmt::update(place.part(part), self.operand(part.ty, at))
+    }
+
+    pub(super) fn shared_record_access(&mut self, at: Position) -> Block {
+        let (id, mut block) = (self.record_type(), Block::new());
+        let direction = self.dice.pick(&[Direction::In, Direction::Out]);
+        let place = self.shared_record(id, direction);
+        let last = match (direction, self.dice.one_in(2)) {
+            (Direction::In, true) => {
+                Stmt::assign(self.define(Type::Record(id), Spread::Lanes), place)
+            }
+            (Direction::In, false) => {
+                let part = self.dice.pick(&self.parts_of(Type::Record(id)));
+                Stmt::assign(self.receiver(part.ty, at), place.part(part))
+            }
+            (Direction::Out, true) => Stmt::update(place, self.record(id, at, &mut block)),
+            (Direction::Out, false) => self.leaf_update(place, id, at),
+        };
+        block.push(last);
+        block
+    }
+
+    fn shared_record(&mut self, id: RecordId, direction: Direction) -> Expr {
+        let shape = self.shapes.iter().position(|it| it.id == id).unwrap_or_default();
+        let buffer = self.shapes[shape].buffers[direction as usize].unwrap_or_else(|| {
+            let (space, len) = (Space::Global(Contents::Records(id)), self.kernel.grid.threads());
+            self.new_array(Array { space, element: Scalar::U8, len, contended: false })
+        });
+        self.shapes[shape].buffers[direction as usize] = Some(buffer);
+        let index = match direction {
+            Direction::In if self.dice.one_in(3) => unsigned(self.dice.below(4)),
+            _ => Expr::Id(Id::Global),
+        };
+        Expr::Array(buffer).with(Op::Record(id), index)
+    }
+}

@@ -1,0 +1,158 @@
+//! Short vectors, whose narrow elements share registers.
+
+use super::{Builder, Demand, Feature, Position, Spread, select};
+use crate::syntax::{Block, Expr, Op, Part, Scalar, Stmt, Type, Variable};
+
+impl Builder<'_> {
+    pub(super) fn vector_type(&mut self) -> (Scalar, u8) {
+        let element = self.type_where(Scalar::is_fixed);
+        (element, self.vector_length(element))
+    }
+
+    fn vector_length(&mut self, element: Scalar) -> u8 {
+        let longest = if element.least_bits() == 64 { 2 } else { 8 };
+        self.dice.pick(&[2, 2, 2, 4, 4, 3, longest])
+    }
+
+    pub(super) fn vector_definition(&mut self, at: Position) -> Block {
+        let ((element, len), spread) = (self.vector_type(), self.any_spread());
+        let demand = at.demand(spread, self.dice.below(3));
+        let value = self.vector(element, len, demand);
+        let declared = if self.dice.one_in(2) { Spread::Lanes } else { spread };
+        vec![Stmt::assign(self.define(Type::Vector(element, len), declared), value)]
+    }
+
+    /// A new value for a vector variable, or for one of its elements.
+    pub(super) fn vector_update(
+        &mut self,
+        variable: Variable,
+        element: Scalar,
+        len: u8,
+        demand: Demand,
+    ) -> Stmt {
+        if self.dice.one_in(2) {
+            return Stmt::assign(variable, self.vector(element, len, demand));
+        }
+        let place = self.element_of(Expr::Variable(variable), element, len, demand);
+        Stmt::update(place, self.value(element, demand))
+    }
+
+    /// A number that comes out of a vector.
+    pub(super) fn extraction(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let narrow = self.type_where(|it| it.is_fixed() && it.least_bits() < ty.least_bits());
+        match Op::Split(narrow).result(&[ty.into()]) {
+            Some(Type::Vector(_, len)) if self.dice.one_in(2) && !ty.is_float() => {
+                Expr::apply(Op::BitCast(ty), [self.vector(narrow, len, demand)])
+            }
+            _ => {
+                let len = self.vector_length(ty);
+                let vector = self.vector(ty, len, demand);
+                self.element_of(vector, ty, len, demand)
+            }
+        }
+    }
+
+    fn element_of(&mut self, vector: Expr, ty: Scalar, len: u8, demand: Demand) -> Expr {
+        match self.dice.one_in(3) {
+            true => vector.with(Op::Index, self.below(len.into(), Demand { depth: 0, ..demand })),
+            false => vector.part(Part { index: self.dice.below(len.into()) as u8, ty }),
+        }
+    }
+
+    pub(super) fn vector(&mut self, element: Scalar, len: u8, demand: Demand) -> Expr {
+        if demand.depth == 0 {
+            return self.vector_leaf(element, len, demand);
+        }
+        let demand = demand.deeper();
+        match self.dice.below(8) {
+            0 => {
+                let from =
+                    self.type_where(|it| it.is_fixed() && (element.is_float() || !it.is_float()));
+                let source = self.vector(from, len, demand);
+                if from == element { source } else { Expr::apply(Op::Cast(element), [source]) }
+            }
+            1 if self.swarm.has(Feature::Branches) => {
+                let [then, otherwise] = [(); 2].map(|()| self.vector(element, len, demand));
+                select(self.condition(demand), then, otherwise)
+            }
+            _ => self.elementwise(element, len, demand),
+        }
+    }
+
+    fn vector_leaf(&mut self, element: Scalar, len: u8, demand: Demand) -> Expr {
+        let ty = Type::Vector(element, len);
+        let locals = self.function.locals.iter();
+        let local = self
+            .dice
+            .pick_any(locals.filter(|it| it.variable.ty == ty && it.spread <= demand.spread));
+        let splits = |whole: &Scalar| Op::Split(element).result(&[(*whole).into()]) == Some(ty);
+        let whole = [Scalar::U16, Scalar::U32, Scalar::U64].into_iter().find(splits);
+        match (self.dice.below(8), local.map(|it| it.variable), whole) {
+            (0..4, Some(variable), _) => Expr::Variable(variable),
+            (0..5, ..) if len.is_power_of_two() => self.vector_input(element, len, demand.spread),
+            (5, _, Some(whole)) => Expr::apply(Op::Split(element), [self.value(whole, demand)]),
+            _ => self.vector_of(len, |it| match it.dice.one_in(3) {
+                true => it.constant(element),
+                false => it.value(element, demand),
+            }),
+        }
+    }
+
+    fn vector_of(&mut self, len: u8, mut each: impl FnMut(&mut Self) -> Expr) -> Expr {
+        let splats = self.dice.one_in(4).then(|| each(self));
+        let elements = (0..len).map(|_| splats.clone().unwrap_or_else(|| each(self)));
+        Expr::apply(Op::Vector, elements.collect::<Vec<_>>())
+    }
+
+    fn elementwise(&mut self, element: Scalar, len: u8, demand: Demand) -> Expr {
+        use Op::{
+            Abs, Add, AddSaturating, And, Complement, Divide, Max, Min, Multiply, Negate, Or,
+            Remainder, ShiftLeft, ShiftRight, Subtract, SubtractSaturating, Xor,
+        };
+        let ty = Type::Vector(element, len);
+        let unary = [Negate, Complement, Abs].map(|op| (op, 1));
+        let binary = [
+            Add,
+            Add,
+            Subtract,
+            Multiply,
+            Multiply,
+            Min,
+            Max,
+            And,
+            Or,
+            Xor,
+            ShiftLeft,
+            ShiftRight,
+            AddSaturating,
+            SubtractSaturating,
+            Divide,
+            Remainder,
+        ];
+        let divides = self.swarm.has(Feature::Division) && element.least_bits() < 64;
+        let options = unary.into_iter().chain(binary.map(|op| (op, 2))).filter(|&(op, arity)| {
+            op.result(&vec![ty; arity]).is_some() && (divides || !matches!(op, Divide | Remainder))
+        });
+        let (op, arity) = self.dice.pick_any(options).unwrap_or((Add, 2));
+        let overflows = matches!(op, Negate | Add | Subtract | Multiply | ShiftLeft);
+        let within = if overflows { element.unsigned() } else { element };
+        let splat = |bits| Expr::apply(Op::Vector, vec![Expr::constant(within, bits); len.into()]);
+        let mut operands = vec![self.vector(within, len, demand)];
+        if arity == 2 {
+            let other = match self.dice.one_in(3) {
+                true => self.vector_of(len, |it| it.constant(within)),
+                false => self.vector(within, len, demand),
+            };
+            operands.push(match op {
+                ShiftLeft | ShiftRight => other.with(And, splat((within.least_bits() - 1).into())),
+                // Odd and not -1.
+                Divide | Remainder if within.is_integer() => {
+                    other.with(And, splat(!2)).with(Or, splat(1))
+                }
+                _ => other,
+            });
+        }
+        let value = Expr::apply(op, operands);
+        if within == element { value } else { Expr::apply(Op::Cast(element), [value]) }
+    }
+}

@@ -1,0 +1,198 @@
+//! Lane masks, and the builtins that move values between lanes.
+
+use strum::VariantArray;
+
+use super::value::lane_in_wave;
+use super::{Builder, Demand, Feature, Position, Spread, unsigned};
+use crate::Capability;
+use crate::syntax::{Block, Combiner, Dpp, Expr, Op, Relation, Route, Scalar, Stmt, WaveOp};
+
+fn wave(op: WaveOp, operands: impl Into<Vec<Expr>>) -> Expr {
+    Expr::apply(Op::Wave(op), operands)
+}
+
+impl Builder<'_> {
+    /// An operand may be evaluated in only some lanes, so where that matters a wave operation is a
+    /// statement.
+    pub(super) fn wave_weight(&self, feature: Feature, demand: Demand) -> u32 {
+        let allowed = demand.wave_operations
+            && demand.spread >= Spread::Waves
+            && !self.palette.language.needs_whole_waves();
+        if allowed { self.swarm.weight(feature) } else { 0 }
+    }
+
+    pub(super) fn ballot_weight(&self, demand: Demand) -> u32 {
+        self.wave_weight(Feature::Ballot, demand) + self.wave_weight(Feature::LaneMasks, demand)
+    }
+
+    fn prefers_older_spelling(&mut self) -> bool {
+        let newer = self.swarm.weight(Feature::Ballot);
+        !self.permits(Feature::Ballot) || self.sometimes(Feature::LaneMasks, newer)
+    }
+
+    /// The active lanes in which `vote` holds.
+    pub(super) fn mask_of(&mut self, vote: Expr) -> Expr {
+        match self.prefers_older_spelling() {
+            true => {
+                wave(WaveOp::CompareMask(Relation::NotEqual), [vote.cast(Scalar::U32), unsigned(0)])
+            }
+            false => Expr::apply(Op::Ballot, [vote]),
+        }
+    }
+
+    fn lane_mask(&mut self, demand: Demand) -> Expr {
+        let demand = Demand { spread: self.any_spread(), ..demand };
+        match (self.prefers_older_spelling(), self.dice.one_in(8)) {
+            (false, true) => Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)]),
+            (false, false) => Expr::apply(Op::Ballot, [self.condition(demand)]),
+            (true, true) => wave(WaveOp::Exec, []),
+            (true, false) => {
+                let ty = self.type_where(|it| it.is_fixed() && it.least_bits() >= 32);
+                let left = self.value(ty, demand);
+                let right = self.partner(&left, ty, demand);
+                wave(WaveOp::CompareMask(self.dice.pick(Relation::VARIANTS)), [left, right])
+            }
+        }
+    }
+
+    /// Whether `mask` has some lane, or none.
+    pub(super) fn emptiness(&mut self, mask: Expr) -> Expr {
+        mask.with(self.dice.pick(&[Op::NotEqual, Op::Equal]), Expr::whole(Scalar::U64, 0))
+    }
+
+    /// A condition on what the active lanes think.
+    pub(super) fn vote(&mut self, _: Scalar, demand: Demand) -> Expr {
+        let inverts = demand.spread == Spread::Lanes && self.palette.has(Capability::InverseBallot);
+        if inverts && self.sometimes(Feature::LaneMasks, 4) {
+            let mask = self.value(Scalar::U64, Demand { spread: Spread::Waves, ..demand });
+            return wave(WaveOp::InverseBallot, [mask]);
+        }
+        let mask = self.lane_mask(demand);
+        self.emptiness(mask)
+    }
+
+    /// A number that comes of a lane mask.
+    pub(super) fn tally(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let mask = self.lane_mask(demand);
+        let one = || Expr::whole(Scalar::U64, 1);
+        let lanes_below = one().with(Op::ShiftLeft, lane_in_wave()).with(Op::Subtract, one());
+        let value = match self.dice.below(if demand.spread == Spread::Lanes { 7 } else { 4 }) {
+            0 | 1 => mask,
+            2 => mask.with(Op::ShiftRight, unsigned(32)),
+            3 => Expr::apply(Op::PopCount, [mask]),
+            4 | 5 if self.swarm.has(Feature::LaneMasks) => self.rank(mask, demand),
+            4 => Expr::apply(Op::PopCount, [mask.with(Op::And, lanes_below)]),
+            _ => mask.with(Op::ShiftRight, lane_in_wave()),
+        };
+        value.cast(ty)
+    }
+
+    /// `mbcnt` of both halves of `mask`, or of one. With every bit set it is the lane's number.
+    fn rank(&mut self, mask: Expr, demand: Demand) -> Expr {
+        let mask = if self.dice.one_in(3) { Expr::constant(Scalar::U64, u64::MAX) } else { mask };
+        let [low, high] =
+            [mask.clone(), mask.with(Op::ShiftRight, unsigned(32))].map(|it| it.cast(Scalar::U32));
+        let start = if self.dice.one_in(2) { unsigned(0) } else { self.value(Scalar::U32, demand) };
+        match self.dice.below(4) {
+            0 => wave(WaveOp::CountLow, [low, start]),
+            1 => wave(WaveOp::CountHigh, [high, start]),
+            _ => wave(WaveOp::CountHigh, [high, wave(WaveOp::CountLow, [low, start])]),
+        }
+    }
+
+    /// A value that all lanes get from the active ones, whichever those are.
+    pub(super) fn broadcast(&mut self, ty: Scalar, demand: Demand) -> Expr {
+        let demand = Demand { spread: self.any_spread(), ..demand };
+        let value = match self.dice.below(4) {
+            0 | 1 if self.palette.has(Capability::WaveReduce) => {
+                let (by, word) = (self.dice.pick(Combiner::VARIANTS), self.word_type());
+                let signed = matches!(by, Combiner::Min | Combiner::Max) && self.dice.one_in(2);
+                let operand = self.value(if signed { word.signed() } else { word }, demand);
+                wave(WaveOp::Reduce(by, self.dice.below(3) as u8), [operand])
+            }
+            2 => {
+                let active = self.mask_of(Expr::whole(Scalar::Bool, 1));
+                let last = Expr::whole(Scalar::I32, 63)
+                    .with(Op::Subtract, Expr::apply(Op::LeadingZeros, [active]));
+                self.value(Scalar::I32, demand).with(Op::ReadLane, last)
+            }
+            _ => Expr::apply(Op::ReadFirstLane, [self.value(Scalar::I32, demand)]),
+        };
+        value.cast(ty)
+    }
+
+    /// A move between lanes, and the one operation that uses it, which the back end may fuse with it.
+    pub(super) fn shuffle(&mut self, at: Position) -> Block {
+        let moved = self.new_variable(Scalar::I32);
+        let first = Stmt::assign(moved, self.lane_move(at));
+        // What comes from an inactive lane is open, so it goes straight to memory.
+        if at.control > Spread::Waves || !self.kernel.grid.has_full_waves() {
+            return vec![first, self.observe(Expr::Variable(moved), Scalar::I32)];
+        }
+        vec![first, self.follow_up(Expr::Variable(moved), Scalar::I32, Spread::Lanes, at)]
+    }
+
+    fn lane_move(&mut self, at: Position) -> Expr {
+        let spread = if self.dice.one_in(4) { self.any_spread() } else { Spread::Lanes };
+        let demand = at.demand(spread, self.dice.below(2));
+        let value = self.value(Scalar::I32, demand);
+        let address = |lane: Expr| lane.with(Op::Multiply, unsigned(4)).cast(Scalar::I32);
+        let neighbour =
+            lane_in_wave().with(self.dice.pick(&[Op::Xor, Op::Add]), unsigned(self.dice.below(64)));
+        let neighbour = neighbour.with(Op::And, unsigned(63));
+        match self.dice.below(10) {
+            0 => value
+                .with(Op::ReadLane, self.below(64, at.demand(Spread::Waves, 0)).cast(Scalar::I32)),
+            1 => address(neighbour).with(Op::Permute, value),
+            2 => {
+                let demand = at.demand(self.any_spread(), 0);
+                address(self.below(64, demand)).with(Op::Permute, value)
+            }
+            3 => wave(WaveOp::Scatter, [address(neighbour), value]),
+            4 => wave(WaveOp::Swizzle(0x8000 | self.dice.below(256) as u16), [value]),
+            5 => wave(WaveOp::Swizzle(self.dice.below(0x8000) as u16), [value]),
+            _ => {
+                // The identity of the next operation lets the move be folded into it.
+                let old = match self.dice.below(4) {
+                    0 => self.partner(&value, Scalar::I32, demand),
+                    _ => Expr::whole(
+                        Scalar::I32,
+                        self.dice.pick(&[0, 0, 0, -1, 1, i32::MAX, i32::MIN]),
+                    ),
+                };
+                wave(WaveOp::Dpp(self.dpp()), [old, value])
+            }
+        }
+    }
+
+    fn dpp(&mut self) -> Dpp {
+        use Route::{
+            Broadcast15, Broadcast31, HalfRowMirror, Quad, RowLeft, RowMirror, RowRight,
+            RowRotateRight, WaveLeft, WaveRight, WaveRotateLeft, WaveRotateRight,
+        };
+        let (by, sources) = (self.dice.range(1..=15) as u8, self.dice.below(256) as u8);
+        let route = self.dice.pick(&[
+            RowRight(by),
+            RowLeft(by),
+            RowRotateRight(by),
+            Quad(sources),
+            WaveLeft,
+            WaveRotateLeft,
+            WaveRight,
+            WaveRotateRight,
+            RowMirror,
+            HalfRowMirror,
+            Broadcast15,
+            Broadcast31,
+        ]);
+        let [rows, banks] =
+            [(); 2].map(|()| if self.dice.one_in(3) { self.dice.below(16) as u8 } else { 15 });
+        // The manual does not say what the rows before a broadcast's source receive.
+        let reached = match route {
+            Broadcast15 => 0b1110,
+            Broadcast31 => 0b1100,
+            _ => 0b1111,
+        };
+        Dpp { route, rows: rows & reached, banks, zero_fill: self.dice.one_in(2) }
+    }
+}

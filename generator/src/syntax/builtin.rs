@@ -1,0 +1,170 @@
+//! The operations that only AMDGPU's builtins offer.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Combiner, Op, Scalar};
+
+/// An instruction on three `unsigned` words, with the meaning that the ISA manual gives it.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[expect(missing_docs, reason = "the names are those of the builtins")]
+pub enum WordOp {
+    Ubfe,
+    Sbfe,
+    Alignbit,
+    Alignbyte,
+    Perm,
+    Lerp,
+    SadU8,
+    SadHiU8,
+    SadU16,
+    MsadU8,
+}
+
+/// An operation between the lanes of a wave. What one reads from an inactive lane is left open.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum WaveOp {
+    /// The ballot of a comparison, as `uicmp` and its kin spell it.
+    CompareMask(Relation),
+    /// The mask of the active lanes. It has no operand.
+    Exec,
+    /// The lane's own bit of a mask that is the same in all lanes.
+    InverseBallot,
+    /// The second operand, plus the first one's bits that stand for lower lanes among 0 to 31.
+    CountLow,
+    /// The same among lanes 32 to 63.
+    CountHigh,
+    /// Sends the second operand to the lane whose number is a quarter of the first.
+    Scatter,
+    /// `ds_swizzle` with this pattern, in its quad or bit-mask mode.
+    Swizzle(u16),
+    /// The second operand of another lane, or the lane's own first where none arrives.
+    Dpp(Dpp),
+    /// The values of the active lanes, combined by the back end's strategy of this number.
+    Reduce(Combiner, u8),
+}
+
+/// A comparison.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names are those of `Op`")]
+pub enum Relation {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl From<Relation> for Op {
+    fn from(relation: Relation) -> Self {
+        Self::COMPARISONS[relation as usize]
+    }
+}
+
+/// A data-parallel move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Dpp {
+    /// Which lane each reads.
+    pub route: Route,
+    /// One bit for each row of 16 lanes that is written.
+    pub rows: u8,
+    /// One bit for each quarter of a row that is written.
+    pub banks: u8,
+    /// Whether a lane whose route leads nowhere gets zero.
+    pub zero_fill: bool,
+}
+
+/// The routes that both chips have. A row is 16 lanes, and "left" reads from higher ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names are those of the ISA manual")]
+pub enum Route {
+    /// Two bits for each lane of a quad name its source.
+    Quad(u8),
+    RowLeft(u8),
+    RowRight(u8),
+    RowRotateRight(u8),
+    WaveLeft,
+    WaveRotateLeft,
+    WaveRight,
+    WaveRotateRight,
+    RowMirror,
+    HalfRowMirror,
+    Broadcast15,
+    Broadcast31,
+}
+
+impl WaveOp {
+    /// The type that it gives for operands of these types, or `None` if it does not take them.
+    pub(super) fn result(self, operands: &[Scalar]) -> Option<Scalar> {
+        use Scalar::{Bool, I32, U32, U64};
+        let is_word = |ty: Scalar| ty.is_fixed() && ty.least_bits() >= 32;
+        match (self, operands) {
+            (Self::CompareMask(_), &[a, b]) if a == b && is_word(a) => Some(U64),
+            (Self::Exec, []) => Some(U64),
+            (Self::InverseBallot, [U64]) => Some(Bool),
+            (Self::CountLow | Self::CountHigh, [U32, U32]) => Some(U32),
+            (Self::Scatter, [I32, I32]) | (Self::Swizzle(..=0x80ff), [I32]) => Some(I32),
+            (Self::Dpp(dpp), [I32, I32]) if dpp.can_be_encoded() => Some(I32),
+            (Self::Reduce(by, 0..=2), &[ty]) if is_word(ty) && ty.is_integer() => {
+                // Only these two tell the signs apart.
+                (!ty.is_signed() || matches!(by, Combiner::Min | Combiner::Max)).then_some(ty)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Dpp {
+    fn can_be_encoded(self) -> bool {
+        let route_fits = match self.route {
+            Route::RowLeft(by) | Route::RowRight(by) | Route::RowRotateRight(by) => {
+                (1..16).contains(&by)
+            }
+            _ => true,
+        };
+        route_fits && self.rows < 16 && self.banks < 16
+    }
+}

@@ -1,0 +1,138 @@
+//! The static rules of the language. Stored and shrunk trees pass through here before anything
+//! indexes into them.
+
+mod function;
+
+use crate::syntax::{Expr, Field, Grid, Image, Kernel, RecordId, Scalar, Space, Stmt, Type};
+use function::Function;
+
+const MAX_BLOCK: u32 = 1024;
+const MAX_GROUPS: u32 = 16;
+const MAX_ELEMENTS: u32 = 1 << 16;
+const MAX_AXIS: u32 = 1 << 10;
+const MAX_PRIVATE_ELEMENTS: u32 = 256;
+const MAX_LEAVES: usize = 64;
+const MAX_RECORDS: usize = 32;
+
+/// The rule that a tree breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the kernel tree is invalid: {0}")]
+pub struct Invalid(pub(crate) &'static str);
+
+type Checked = Result<(), Invalid>;
+
+pub(crate) fn require(holds: bool, otherwise: &'static str) -> Checked {
+    if holds { Ok(()) } else { Err(Invalid(otherwise)) }
+}
+
+impl Kernel {
+    /// Checks types, references, jumps, size limits and the placing of wave operations.
+    pub fn validate(&self) -> Checked {
+        validate_grid(self.grid)?;
+        let waves_fit = self.waves_per_unit.is_none_or(|it| (4..=8).contains(&it));
+        require(waves_fit, "an execution unit is asked to hold 4 to 8 waves")?;
+        self.validate_types()?;
+        for array in &self.arrays {
+            let private = array.space == Space::Private;
+            let longest = if private { MAX_PRIVATE_ELEMENTS } else { MAX_ELEMENTS };
+            require((1..=longest).contains(&array.len), "an array is empty or too long")?;
+            require(array.element != Scalar::Bool, "an array holds bools")?;
+            let is_bytes = array.element == Scalar::U8 && !array.contended;
+            require(array.record().is_none() || is_bytes, "records are not stored as plain bytes")?;
+        }
+        self.images.iter().try_for_each(validate_image)?;
+        require(self.is_in_its_language(), "it uses what its language lacks")?;
+        for (earlier, helper) in self.helpers.iter().enumerate() {
+            let returns = matches!(helper.body.last(), Some(Stmt::Return(_)));
+            require(returns, "a helper does not end with a return")?;
+            Function { kernel: self, helper: Some(helper), callable: &self.helpers[..earlier] }
+                .validate(&helper.body)?;
+        }
+        Function { kernel: self, helper: None, callable: &self.helpers }.validate(&self.body)
+    }
+
+    fn validate_types(&self) -> Checked {
+        require(self.records.len() <= MAX_RECORDS, "there are too many records")?;
+        for (id, record) in (0..).map(RecordId).zip(&self.records) {
+            let fits = |field: &Field| match *field {
+                Field::Scalar(ty) => ty != Scalar::Bool,
+                Field::Array(ty, len) => ty != Scalar::Bool && len > 0,
+                // The two ABIs agree too little on bit-fields in unions.
+                Field::Bits(ty, bits) => {
+                    ty.is_integer()
+                        && (1..=ty.least_bits()).contains(&bits.into())
+                        && !record.is_union
+                }
+                Field::Record(inner) => inner < id,
+            };
+            require(record.fields.iter().all(fits), "a field cannot be declared")?;
+            require(
+                (1..=MAX_LEAVES).contains(&self.leaves(id).len()),
+                "a record holds 1 to 64 numbers",
+            )?;
+        }
+        let exists = |ty| match ty {
+            Type::Vector(element, len) => Type::vector(element, len.into()).is_some(),
+            Type::Record(RecordId(id)) => usize::from(id) < self.records.len(),
+            Type::Scalar(_) | Type::Pointer(_) => true,
+        };
+        require(self.types().into_iter().all(exists), "a vector or record type does not exist")
+    }
+
+    fn is_in_its_language(&self) -> bool {
+        let language = self.language;
+        let has_statement = |stmt: &Stmt| match stmt {
+            Stmt::Atomic { atomic, .. } | Stmt::Await(atomic) => {
+                language.families().contains(&atomic.family)
+            }
+            Stmt::Fence(fence) => language.fences().contains(&fence.spelling),
+            Stmt::WithAtomicOptions { .. } | Stmt::ImageAtomic { .. } => language.is_bare(),
+            Stmt::ImageLoad { texel, channels, .. } | Stmt::ImageStore { texel, channels, .. } => {
+                let image = self.images.get(usize::from(texel.image.0));
+                let has_channels = |it: &Image| channels.0 >> it.channels == 0;
+                language.is_bare() || texel.alternative.is_none() && image.is_some_and(has_channels)
+            }
+            _ => true,
+        };
+        let has_expression = |expr: &Expr| match expr {
+            Expr::Apply(op, operands) => {
+                let first = operands.first().and_then(Expr::ty).and_then(Type::scalar);
+                language.has_operation(*op, first.unwrap_or(Scalar::U32))
+            }
+            _ => true,
+        };
+        self.statements().all(has_statement)
+            && self.expressions().all(has_expression)
+            && (language.is_bare() || self.suits_a_library())
+    }
+
+    fn suits_a_library(&self) -> bool {
+        !self.mentions_type(|ty| ty == Scalar::F16)
+            && !self.types().into_iter().any(Type::is_compound)
+            && self.images.iter().all(|it| it.has_plain_format() && !it.layered)
+            && self.grid.is_linear()
+            && self.waves_per_unit.is_none()
+    }
+}
+
+fn validate_grid(grid: Grid) -> Checked {
+    require((1..=MAX_BLOCK).contains(&grid.block), "a group has 1 to 1024 threads")?;
+    require((1..=MAX_GROUPS).contains(&grid.groups), "a grid has 1 to 16 groups")?;
+    let divides = |all: u32, [y, z]: [u32; 2]| all.is_multiple_of(y.saturating_mul(z));
+    let folds = divides(grid.groups, grid.groups_yz) && divides(grid.block, grid.block_yz);
+    require(folds, "a grid's axes do not multiply to its size")
+}
+
+fn validate_image(image: &Image) -> Checked {
+    let axes_fit = (1..=3).contains(&image.extent.len())
+        && image.extent.iter().all(|size| (1..=MAX_AXIS).contains(size));
+    require(axes_fit, "an image has 1 to 3 axes of 1 to 1024 texels")?;
+    require([1, 2, 4].contains(&image.channels), "a texel has 1, 2 or 4 channels")?;
+    require(image.channel_count() <= MAX_ELEMENTS as usize, "an image is too large")?;
+    require(!image.layered || image.extent.len() > 1, "an array of images has one axis")?;
+    let is_format = |&(element, stored): &(Scalar, &[Scalar])| {
+        element == image.element && image.stored.is_none_or(|it| stored.contains(&it))
+    };
+    let fits_texel = image.element.least_bits() < 64 || image.channels == 1;
+    require(Image::FORMATS.iter().any(is_format) && fits_texel, "an image has no such format")
+}

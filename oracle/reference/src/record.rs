@@ -1,0 +1,244 @@
+//! Records in memory, laid out by the host's C++ ABI: Itanium's on Linux, Microsoft's on Windows.
+
+use std::ops::Range;
+
+use wavesmith_device::{Certainty, Device, LaneMask, Semantics, Stop, Word};
+use wavesmith_generator::Kernel;
+use wavesmith_generator::syntax::{DataModel, Expr, Field, Leaf, Op, RecordId};
+
+use crate::expr::{Cell, Lanes};
+use crate::scalar::Number;
+use crate::variables::ABSENT;
+use crate::wave::TreeWave;
+
+/// Where the leaves of a record lie, in bits.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct RecordLayout {
+    size: u32,
+    align: u32,
+    leaves: Vec<Range<u32>>,
+}
+
+impl RecordLayout {
+    pub(crate) fn of(kernel: &Kernel, id: RecordId, model: DataModel) -> Self {
+        let record = &kernel[id];
+        let mut whole = Self { size: 0, align: 8, leaves: Vec::new() };
+        // Microsoft's rules keep a unit open for the bit-fields of one size: its width, and its next bit.
+        let mut unit: Option<(u32, u32)> = None;
+        for &field in &record.fields {
+            let own = Self::of_field(kernel, field, model);
+            let next = if record.is_union { 0 } else { whole.size };
+            let aligned = next.next_multiple_of(own.align);
+            let (start, end) = match (field, model) {
+                (Field::Bits(_, bits), DataModel::Lp64) => {
+                    let straddles = next % own.align + u32::from(bits) > own.size;
+                    let start = if straddles { aligned } else { next };
+                    (start, start + u32::from(bits))
+                }
+                (Field::Bits(_, bits), DataModel::Llp64) => {
+                    let open = unit
+                        .filter(|&(width, at)| width == own.size && at + u32::from(bits) <= next);
+                    let (start, end) =
+                        open.map_or((aligned, aligned + own.size), |(_, at)| (at, next));
+                    unit = Some((own.size, start + u32::from(bits)));
+                    (start, end)
+                }
+                _ => {
+                    unit = None;
+                    (aligned, aligned + own.size)
+                }
+            };
+            whole.leaves.extend(own.leaves.iter().map(|it| start + it.start..start + it.end));
+            (whole.size, whole.align) = (whole.size.max(end), whole.align.max(own.align));
+        }
+        Self { size: whole.size.next_multiple_of(whole.align), ..whole }
+    }
+
+    fn of_field(kernel: &Kernel, field: Field, model: DataModel) -> Self {
+        let (ty, count, bits) = match field {
+            Field::Record(inner) => return Self::of(kernel, inner, model),
+            Field::Scalar(ty) => (ty, 1, None),
+            Field::Bits(ty, bits) => (ty, 1, Some(bits.into())),
+            Field::Array(ty, len) => (ty, len.into(), None),
+        };
+        let width = ty.bits(model);
+        let leaves = (0..count).map(|at| at * width..at * width + bits.unwrap_or(width));
+        Self { size: count * width, align: width, leaves: leaves.collect() }
+    }
+
+    pub(crate) fn bytes(&self) -> u32 {
+        self.size / 8
+    }
+}
+
+/// What `leaf` gives back after `word` is written to it.
+pub(crate) fn fit(leaf: &Leaf, model: DataModel, word: Word) -> Word {
+    let Some(bits) = leaf.bits else { return word };
+    let narrow = Number { ty: leaf.ty, bits: bits.into() };
+    Word {
+        bits: Number::new(leaf.ty, model).wrap(narrow.value(narrow.wrap(word.bits.into()))),
+        ..word
+    }
+}
+
+/// A record of each lane, by the index of its first byte in an array.
+struct Records<'k> {
+    id: RecordId,
+    layout: RecordLayout,
+    bytes: &'k crate::layout::Extent,
+    first: Lanes,
+    lanes: LaneMask,
+}
+
+impl Records<'_> {
+    fn byte(&self, at: u32) -> Result<Vec<(usize, Cell)>, Stop> {
+        let cell = |lane: usize| Ok((lane, self.bytes.cell(self.first[lane].bits as u32 + at)?));
+        self.lanes.iter().map(cell).collect()
+    }
+}
+
+impl<'k> TreeWave<'k> {
+    /// What an [`Op::Record`] names.
+    fn records(
+        &mut self,
+        device: &mut Device,
+        expr: &Expr,
+        lanes: LaneMask,
+    ) -> Result<Records<'k>, Stop> {
+        let (&Expr::Apply(Op::Record(id), _), [Expr::Array(array), index]) =
+            (expr, expr.operands())
+        else {
+            unreachable!("a valid tree reaches records in memory in no other way");
+        };
+        let layout = RecordLayout::of(self.program.kernel, id, self.program.conditions.model);
+        let (bytes, index) =
+            (self.program.layout.array(array.id), self.evaluate_exactly(device, index, lanes)?);
+        let start =
+            |lane: usize| (index[lane].bits * u64::from(layout.bytes())).min(bytes.len.into());
+        let first = Lanes::compute(lanes, |lane| Ok(Word::exact(start(lane))))?;
+        Ok(Records { id, layout, bytes, first, lanes })
+    }
+
+    pub(crate) fn load_record(
+        &mut self,
+        device: &mut Device,
+        expr: &Expr,
+        lanes: LaneMask,
+    ) -> Result<Vec<Lanes>, Stop> {
+        let records = self.records(device, expr, lanes)?;
+        let bytes = (0..records.layout.bytes())
+            .map(|at| self.load_cells(device, &records.byte(at)?, Semantics::Plain));
+        let bytes = bytes.collect::<Result<Vec<_>, _>>()?;
+        let read = |(leaf, bits): (&Leaf, &Range<u32>)| {
+            let covering = &bytes[bits.start as usize / 8..bits.end.div_ceil(8) as usize];
+            Lanes::compute(lanes, |lane| {
+                let all =
+                    covering.iter().rev().fold(0, |all, it| all << 8 | u128::from(it[lane].bits));
+                let certainty =
+                    covering.iter().map(|it| it[lane].certainty).max().unwrap_or(Certainty::Exact);
+                let word = Word { bits: (all >> (bits.start % 8)) as u64, certainty };
+                Ok(fit(leaf, self.program.conditions.model, word))
+            })
+        };
+        self.program
+            .kernel
+            .leaves(records.id)
+            .iter()
+            .zip(&records.layout.leaves)
+            .map(read)
+            .collect()
+    }
+
+    /// Stores a whole record, which leaves its padding open, or one leaf, which changes nothing else.
+    pub(crate) fn store_record(
+        &mut self,
+        device: &mut Device,
+        place: &Expr,
+        value: &[Lanes],
+        lanes: LaneMask,
+    ) -> Result<(), Stop> {
+        let (whole, only) = match place {
+            Expr::Apply(Op::Part(part), operands) => (&operands[0], Some(usize::from(part.index))),
+            _ => (place, None),
+        };
+        let records = self.records(device, whole, lanes)?;
+        let leaves: Vec<_> = records.layout.leaves[only.unwrap_or(0)..].iter().zip(value).collect();
+        let (span, first) = (0..records.layout.size, leaves[0].0);
+        let span = if only.is_some() { first } else { &span };
+        for at in span.start / 8..span.end.div_ceil(8) {
+            let (cells, mut bytes) = (records.byte(at)?, Lanes::splat(Word::exact(0)));
+            for &(lane, cell) in &cells {
+                let old = self.read(device, lane, cell)?;
+                let old =
+                    if only.is_some() { old } else { Word { certainty: Certainty::Open, ..old } };
+                bytes[lane] = overwrite(old, at, leaves.iter().map(|(bits, it)| (*bits, it[lane])));
+            }
+            self.store_cells(device, &cells, Semantics::Plain, &bytes)?;
+        }
+        Ok(())
+    }
+}
+
+/// The byte `at` of a record after the given leaves are written over `old`.
+fn overwrite<'a>(old: Word, at: u32, leaves: impl Iterator<Item = (&'a Range<u32>, Word)>) -> Word {
+    let (mut bits, mut known) =
+        (old.bits as u8, if old.certainty == Certainty::Exact { u8::MAX } else { 0 });
+    for (range, word) in leaves.filter(|(_, word)| *word != ABSENT) {
+        for bit in range.start.max(8 * at)..range.end.min(8 * at + 8) {
+            let put =
+                |byte: u8, value: bool| byte & !(1 << (bit % 8)) | u8::from(value) << (bit % 8);
+            bits = put(bits, word.bits >> (bit - range.start) & 1 != 0);
+            known = put(known, word.certainty == Certainty::Exact);
+        }
+    }
+    Word {
+        bits: bits.into(),
+        certainty: if known == u8::MAX { Certainty::Exact } else { Certainty::Open },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavesmith_generator::syntax::Record;
+    use wavesmith_generator::syntax::Scalar::{Long, U8, U16, U32};
+
+    use super::*;
+
+    /// The size in bytes, and the first bit of each leaf.
+    fn layout(is_union: bool, fields: &[Field], model: DataModel) -> (u32, Vec<u32>) {
+        let kernel = Kernel {
+            records: vec![Record { is_union, fields: fields.into() }],
+            ..Kernel::default()
+        };
+        let layout = RecordLayout::of(&kernel, RecordId(0), model);
+        (layout.bytes(), layout.leaves.iter().map(|it| it.start).collect())
+    }
+
+    #[test]
+    fn only_itanium_packs_bit_fields_of_different_sizes() {
+        let fields =
+            [Field::Bits(U8, 3), Field::Bits(U32, 5), Field::Bits(U32, 25), Field::Scalar(U8)];
+        assert_eq!(layout(false, &fields, DataModel::Lp64), (12, vec![0, 3, 32, 64]));
+        assert_eq!(layout(false, &fields, DataModel::Llp64), (12, vec![0, 32, 37, 64]));
+        let fields = [Field::Bits(U32, 9), Field::Scalar(U16)];
+        assert_eq!(layout(false, &fields, DataModel::Lp64), (4, vec![0, 16]));
+        assert_eq!(layout(false, &fields, DataModel::Llp64), (8, vec![0, 32]));
+    }
+
+    #[test]
+    fn a_union_is_as_large_as_its_largest_member_when_aligned() {
+        let fields = [Field::Array(U16, 3), Field::Scalar(Long)];
+        assert_eq!(layout(true, &fields, DataModel::Llp64), (8, vec![0, 16, 32, 0]));
+    }
+
+    #[test]
+    fn a_byte_is_exact_only_if_every_bit_is() {
+        let open = Word { bits: 0, certainty: Certainty::Open };
+        let write = |old, ranges: &[Range<u32>]| {
+            overwrite(old, 1, ranges.iter().map(|it| (it, Word::exact(0b1101))))
+        };
+        assert_eq!(write(Word::exact(0xf0), &[6..10, 20..24]), Word::exact(0xf3));
+        assert_eq!(write(open, &[6..10, 12..16]).certainty, Certainty::Open);
+        assert_eq!(write(open, &[8..12, 12..16]), Word::exact(0xdd));
+    }
+}
