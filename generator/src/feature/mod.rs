@@ -172,6 +172,19 @@ impl Feature {
         self.exists_in(palette.language)
             && needed.is_none_or(|it| palette.has(it))
             && !palette.without.contains(&self)
+            && self.ingredients().iter().all(|it| it.is_in(palette))
+    }
+
+    /// The features that it is made of, and so cannot appear without.
+    fn ingredients(self) -> &'static [Self] {
+        match self {
+            Self::SharedRecords => &[Self::Records],
+            Self::WaveLoops => &[Self::Loops, Self::Jumps, Self::Shuffles],
+            Self::Spills => &[Self::Volatile],
+            Self::FpAtomics => &[Self::Float],
+            Self::Messages => &[Self::IntegerAtomics, Self::Fences],
+            _ => &[],
+        }
     }
 
     /// The feature that gives it somewhere to appear, if it cannot stand alone.

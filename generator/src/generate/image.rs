@@ -146,10 +146,13 @@ impl Builder<'_> {
 
     fn format(&mut self, used: Use, for_atomics: bool) -> (Scalar, Option<Scalar>) {
         use Scalar::{F16, F32, I32, I64, U32, U64};
+        let has_float = self.permits(Feature::Float);
         match (for_atomics, self.sometimes(Feature::ImageFormats, 2)) {
             (true, false) => (self.dice.pick(&[U32, I32]), None),
             (true, true) => (self.dice.pick(&[U64, I64]), None),
-            (false, false) => (self.dice.pick(&[F32, U32, I32]), None),
+            (false, false) => {
+                (self.dice.pick(&[U32, I32, F32][..2 + usize::from(has_float)]), None)
+            }
             (false, true) => {
                 let all = Image::FORMATS.iter().flat_map(|&(element, stored)| {
                     stored.iter().copied().map(Some).chain([None]).map(move |it| (element, it))
@@ -157,12 +160,14 @@ impl Builder<'_> {
                 // What is read back must be exact, which a rounded channel is not.
                 let usable = all.filter(|&(element, stored)| match (element, stored) {
                     (U64 | I64, _) => false,
+                    (F32, _) if !has_float => false,
+                    (_, Some(F16)) if !self.permits(Feature::Half) => false,
                     _ if element.least_bits() == 16 && !self.permits(Feature::Half) => false,
                     (F16, Some(_)) => used == Use::Written,
                     (F32, Some(stored)) => stored == F16 || used != Use::Owned,
                     _ => true,
                 });
-                self.dice.pick_any(usable.collect::<Vec<_>>()).unwrap_or((F32, None))
+                self.dice.pick_any(usable.collect::<Vec<_>>()).unwrap_or((U32, None))
             }
         }
     }

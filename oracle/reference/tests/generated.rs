@@ -32,7 +32,6 @@ fn assert_defined(palette: &Palette, kernels: u64, percent: u64) {
             Err(other) => panic!("seed {seed}: {other:?}\n{}", kernel.print("k").text),
         }
     }
-    println!("{defined} of {kernels}");
     assert!(defined > kernels * percent / 100, "only {defined} were defined");
 }
 
