@@ -29,3 +29,13 @@ pub use point::{KERNEL_NAME, Outcome, Point};
 pub use schedule::{Schedule, capabilities};
 pub use specimen::Specimen;
 pub use steering::Steering;
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*REGEX
+    }};
+}
+use pattern;

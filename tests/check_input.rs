@@ -59,3 +59,21 @@ fn a_bad_launch_is_refused() {
         check_text("", "k.hip", KERNEL, Some(launch)).assert_refused(&["launch.json", phrase]);
     }
 }
+
+#[test]
+fn an_accessor_lies_aligned_after_the_dynamic_array() {
+    let ir = "target triple = \"amdgcn-amd-amdhsa\"
+        @dynamic = external addrspace(3) global [0 x i32], align 4
+        define amdgpu_kernel void @k(ptr addrspace(3) %accessor, ptr addrspace(1) %out) {
+          store volatile i32 1, ptr addrspace(3) @dynamic
+          store volatile i32 2, ptr addrspace(3) %accessor
+          %first = load volatile i32, ptr addrspace(3) @dynamic
+          store i32 %first, ptr addrspace(1) %out
+          ret void
+        }";
+    let ir: String = ir.lines().map(|it| format!("{}\n", it.trim())).collect();
+    let launch =
+        r#"{"block": 1, "shared": 6, "args": [{"words": 1}, {"words": 1, "expect": {"0": 1}}]}"#;
+    let ended = check_text("", "k.ll", ir, Some(launch));
+    assert_eq!(ended.code, 0, "{ended:#?}");
+}

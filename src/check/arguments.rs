@@ -15,6 +15,8 @@ const MOST_WORDS: u64 = 1 << 22;
 /// What a descriptor can hold along each axis.
 const LARGEST_IMAGE: [u32; 3] = [1 << 14, 1 << 14, 1 << 13];
 const WORD: usize = 4;
+/// Enough for any vector.
+const ACCESSOR_ALIGNMENT: u32 = 16;
 
 /// Refuses entries that would take too much memory.
 pub(super) fn check_size(entries: &[Entry]) -> Result<()> {
@@ -97,12 +99,14 @@ impl Binder {
                 if values.is_empty() && expect.is_empty() =>
             {
                 let shared = &mut self.0.launch.shape.shared_bytes;
-                let end = *shared as usize + (WORD * words).next_multiple_of(16);
+                let start = shared.next_multiple_of(ACCESSOR_ALIGNMENT);
+                let end = start as usize + WORD * words;
                 ensure!(
                     end <= LDS_BYTES,
                     "the launch needs {end} bytes of LDS, over the limit of {LDS_BYTES}"
                 );
-                Ok(Argument::Value(std::mem::replace(shared, end as u32).to_le_bytes().into()))
+                *shared = end as u32;
+                Ok(Argument::Value(start.to_le_bytes().into()))
             }
             (ParameterKind::LdsPointer, _) => {
                 bail!("it points into LDS. Give it `words` and nothing else")

@@ -5,19 +5,13 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
-static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?m)^declare (?:!dbg !\d+ )?(?:(?:dso_local|hidden|noundef|zeroext|signext|spir_func|nofpclass\([^)]*\)) )*(.+?) @(_Z(\d+)(__spirv_\w+))\((.*)\)[^()\n]*$";
-    Regex::new(pattern).expect("a valid pattern")
-});
+use crate::pattern;
 
-static DENORMAL_MODE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""denormal-fp-math(-f32)?"="[^"]*"|denormal_fpenv\([^)]*\)"#)
-        .expect("a valid pattern")
-});
+const DECLARATION: &str = r"(?m)^declare (?:!dbg !\d+ )?(?:(?:dso_local|hidden|noundef|zeroext|signext|spir_func|nofpclass\([^)]*\)) )*(.+?) @(_Z(\d+)(__spirv_\w+))\((.*)\)[^()\n]*$";
+const DENORMAL_MODE: &str = r#""denormal-fp-math(-f32)?"="[^"]*"|denormal_fpenv\([^)]*\)"#;
 
 /// SPIR-V's scopes, in the order of their numbers.
 const SCOPES: [&str; 5] = [
@@ -52,9 +46,9 @@ const LANE: &str = "%low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%lane 
 /// `ir` with a definition in place of each declaration of a builtin that has one here.
 pub(super) fn define_builtins(ir: &str) -> String {
     // A builtin may lose denormals wherever the kernel's own arithmetic may.
-    let modes = BTreeSet::from_iter(DENORMAL_MODE.find_iter(ir).map(|it| it.as_str()));
+    let modes = BTreeSet::from_iter(pattern!(DENORMAL_MODE).find_iter(ir).map(|it| it.as_str()));
     let attributes = ["convergent"].into_iter().chain(modes).collect::<Vec<_>>().join(" ");
-    let mut defined = DECLARATION
+    let mut defined = pattern!(DECLARATION)
         .replace_all(ir, |found: &Captures| {
             define(found, &attributes).unwrap_or_else(|| found[0].into())
         })

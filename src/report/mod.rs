@@ -25,7 +25,7 @@ pub use html::write_page;
 use lit::LitTest;
 
 use crate::stored::Stored;
-use crate::{Finding, KERNEL_NAME, Point};
+use crate::{Finding, KERNEL_NAME, Point, pattern};
 
 const SCRIPT_FILE: &str = "repro.sh";
 
@@ -97,13 +97,3 @@ fn replace(file: &Path, text: Option<&str>) -> Result<()> {
         result => Ok(result?),
     }
 }
-
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
-        &*REGEX
-    }};
-}
-use pattern;

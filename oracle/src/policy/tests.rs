@@ -94,3 +94,14 @@ fn dpcpp_has_its_own_entries_even_under_a_policy_that_lacks_them() {
     assert_eq!(granted(FpAtomics::Safe, FpModel::Fast), (false, true));
     assert_eq!(granted(FpAtomics::Unsafe, FpModel::Precise), (true, true));
 }
+
+#[test]
+fn the_opt_in_of_dpcpp_waives_remote_memory_only_from_clang_21() {
+    let config = Config { lang: Lang::Sycl, fp_atomics: FpAtomics::Unsafe, ..Config::default() };
+    let waives = |major| {
+        let version = Version { major, minor: 0, patch: 0, text: String::new() };
+        let target = Target { version: &version, config: &config, policy: Policy::built_in() };
+        target.terms().waivers.no_remote_memory
+    };
+    assert_eq!([19, 20, 21].map(waives), [false, false, true]);
+}

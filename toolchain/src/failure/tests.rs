@@ -93,3 +93,17 @@ fn a_long_log_keeps_both_ends_and_its_headline() {
     assert!(failure.stderr.starts_with("first") && failure.stderr.ends_with("last!"));
     assert!(failure.stderr.len() < 3 * KEPT_BYTES);
 }
+
+#[test]
+fn only_what_global_isel_lacks_is_a_gap_in_it() {
+    for (message, is_gap) in [
+        ("unable to legalize instruction: %5:_(s8) = G_ATOMICRMW_ADD %3:_(p1)", true),
+        ("cannot select: %7:vgpr(s16) = G_CTPOP %2:vgpr (in function: k1)", true),
+        ("unable to translate instruction: call (in function: k1)", true),
+        ("instruction is not legal: %5:_(s8) = G_ADD %3:_", false),
+        ("Cannot select: t12: i32 = SETCC t7, Constant:i32<0>", false),
+    ] {
+        let failure = failure(Exit::Code(70), &format!("fatal error: error in backend: {message}"));
+        assert_eq!(failure.is_gap_in_global_isel(), is_gap, "{message}");
+    }
+}

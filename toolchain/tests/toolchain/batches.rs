@@ -1,6 +1,8 @@
 //! Batches on a real compiler.
 
-use wavesmith_toolchain::Build;
+use std::sync::Arc;
+
+use wavesmith_toolchain::{Arch, Build, BuildCache, FpAtomics};
 
 use super::*;
 
@@ -34,4 +36,20 @@ fn culprits_of_each_kind_are_isolated_and_the_rest_are_built() {
     }
     assert!(builds[1].ir.as_ref().unwrap().contains("ballot.i32"));
     assert_eq!(builds[4].object, None);
+}
+
+#[test]
+fn an_object_is_reused_only_for_the_same_ir_and_arguments() {
+    let (clang, mut cache) = (clang(23), BuildCache::default());
+    let mut object = |config: &Config| {
+        cache.compile(&clang, &kernel(HARMLESS), config).unwrap().object.unwrap().unwrap()
+    };
+    let first = object(&Config::default());
+    let lax = Config { fp_atomics: FpAtomics::Unsafe, ..Config::default() };
+    assert!(Arc::ptr_eq(&first, &object(&lax)));
+    // The first of these has the same IR, and only the back end reads its flag.
+    let dpp = with_flags("-mllvm -amdgpu-atomic-optimizer-strategy=DPP");
+    for other in [dpp, Config { arch: Arch::Gfx900, ..lax }, with_flags("-mno-xnack")] {
+        assert_ne!(first, object(&other), "{other}");
+    }
 }

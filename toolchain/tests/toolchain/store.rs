@@ -133,3 +133,23 @@ mod install {
         assert_eq!(Store::at(dir.path()).installed(), [Release::Clang(23)]);
     }
 }
+
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn another_libspirv_is_another_fingerprint() {
+    let dir = tempfile::tempdir().unwrap();
+    let dpcpp =
+        Store::user().unwrap().resolve(&"dpcpp@2025.3.2".parse().unwrap(), &Silent).unwrap();
+    let with = |name: &str, contents: &str| {
+        let path = dir.path().join(name);
+        std::fs::write(&path, contents).unwrap();
+        dpcpp.with_libraries(wavesmith_toolchain::Libraries {
+            libspirv: Some(path),
+            ..Default::default()
+        })
+    };
+    let (one, moved, other) = (with("a.bc", "one"), with("b.bc", "one"), with("c.bc", "other"));
+    assert_eq!(one.fingerprint(), moved.fingerprint());
+    assert!(![dpcpp.fingerprint(), other.fingerprint()].contains(&one.fingerprint()));
+    assert_eq!(one.with_libraries(Default::default()).fingerprint(), dpcpp.fingerprint());
+}

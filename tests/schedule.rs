@@ -1,0 +1,101 @@
+//! What a campaign's batches are built with.
+
+mod common;
+
+use std::collections::BTreeSet;
+
+use common::{Bug, clang, point};
+use wavesmith::further::{self, AXES};
+use wavesmith::triage::Failing;
+use wavesmith::{Axes, Matrix, Schedule, Steering, language};
+use wavesmith_toolchain::{Config, Host, Lang, OptLevel};
+
+fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(Into::into).collect()
+}
+
+/// A configuration of each of the first batches of seed 1.
+fn configs(majors: &[u32], flags: &str, choices: &str) -> Vec<Config> {
+    let axes = Axes { flags: words(flags), ..Axes::default() };
+    let matrix = Matrix::new(majors.iter().map(|&it| clang(it)).collect(), axes).expect("a matrix");
+    let axes = choices.split_whitespace().map(|it| it.parse().expect("a choice")).collect();
+    let steering = Steering { axes, ..Steering::default() };
+    let schedule = Schedule::steered(&matrix, &steering).expect("a schedule");
+    (0..300).map(|batch| schedule.points_of(1, batch).swap_remove(0).config).collect()
+}
+
+fn count(configs: &[Config], text: &str) -> usize {
+    configs.iter().filter(|it| it.to_string().contains(text)).count()
+}
+
+#[test]
+fn each_axis_is_drawn_now_and_then_but_global_isel_only_when_asked_for() {
+    let (usual, asked) = (configs(&[23], "", ""), configs(&[23], "", "global-isel=sometimes"));
+    for axis in &AXES {
+        for flags in axis.settings.iter().map(|it| it.flags.join(" ")) {
+            assert!((1..asked.len() / 2).contains(&count(&asked, &flags)), "{flags}");
+            assert_eq!(count(&usual, &flags), if axis.unasked { count(&asked, &flags) } else { 0 });
+        }
+    }
+}
+
+#[test]
+fn only_what_every_compiler_takes_is_drawn() {
+    let drawn = configs(&[23, 17], "", "");
+    assert_eq!(count(&drawn, "-mcode-object-version=6"), 0);
+    assert!(count(&drawn, "-mcode-object-version=5") > 0 && count(&drawn, "-mxnack") > 0);
+}
+
+#[test]
+fn an_axis_is_pinned_or_turned_off_by_a_choice_or_by_the_users_own_flag() {
+    let chosen = configs(&[17], "", "xnack=minus all=off");
+    assert!(chosen.iter().all(|it| it.flags == ["-mno-xnack"] && it.opt != OptLevel::Os));
+    let flagged = configs(&[17], "-mcode-object-version=4", "");
+    assert_eq!(count(&flagged, "-mcode-object-version=5"), 0);
+}
+
+#[test]
+fn seeds_start_at_different_levels() {
+    let matrix = Matrix::new(vec![clang(17)], Axes::default()).unwrap();
+    let schedule = Schedule::new(&matrix).unwrap();
+    let first = |seed| schedule.points_of(seed, 0)[0].config.opt;
+    assert_eq!(BTreeSet::from_iter((0..32).map(first)).len(), 4);
+}
+
+#[test]
+fn each_language_has_batches_of_its_own_size() {
+    let axes = Axes { langs: vec![Lang::Hip, Lang::Sycl], ..Axes::default() };
+    let matrix = Matrix::new(Vec::new(), axes).unwrap();
+    let schedule = Schedule::new(&matrix).unwrap();
+    assert_eq!([0, 1, 2].map(|it| schedule.kernels_of(it)), [0..16, 16..112, 112..128]);
+    let drawn = [15, 16, 111, 112].map(|it| schedule.draw(1, it).kernel.language);
+    assert_eq!(drawn, [Lang::Hip, Lang::Sycl, Lang::Sycl, Lang::Hip].map(language));
+}
+
+#[test]
+fn a_finding_keeps_and_names_only_the_flags_that_it_needs() {
+    // GlobalISel traps where a function that is not a kernel names a variable in LDS.
+    let needed = "-mllvm -global-isel";
+    let flags = words(&format!("-mno-xnack {needed} -mllvm -verify-machineinstrs"));
+    let bug = Bug::new("lds-in-callee", "fault", 23, 18);
+    let (finding, point) =
+        bug.with(Config { flags, opt: OptLevel::Os, ..Config::default() }).finding();
+    let failing = Failing { point, case: finding.case, symptom: finding.symptom };
+    let mut finding = further::shed_needless(failing).unwrap().into_finding(None, &[]).unwrap();
+    further::state_needs(&mut finding);
+    assert_eq!(finding.config, Config { flags: words(needed), ..Config::default() });
+    assert!(finding.title.ends_with(&format!("(needs {needed})")), "{}", finding.title);
+}
+
+#[test]
+fn the_neighbours_of_a_point_are_on_its_own_host_and_the_chosen_ones() {
+    let hosts = |host, chosen: &[Host]| {
+        let point = point(23, Config::default());
+        let point = point.with_config(Config { lang: Lang::HipApi, host, ..Config::default() });
+        let others =
+            point.neighbours(chosen).into_iter().filter(|it| it.config.opt == OptLevel::O2);
+        BTreeSet::from_iter(others.map(|it| it.config.host)).len()
+    };
+    assert_eq!(hosts(Host::Linux, &[]), 1);
+    assert_eq!([hosts(Host::Linux, &[Host::Windows]), hosts(Host::Windows, &[])], [2, 2]);
+}
