@@ -87,6 +87,11 @@ impl Device {
         self.shape
     }
 
+    /// What the clocks read: the steps that all waves have taken.
+    pub fn clock(&self) -> u64 {
+        self.steps
+    }
+
     /// The explicit arguments.
     pub fn bindings(&self) -> &[Binding] {
         &self.bindings

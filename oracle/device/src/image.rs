@@ -18,10 +18,16 @@ const DATA_FORMATS: [(u32, (usize, usize)); 9] = [
     (14, (4, 4)),
 ];
 
+/// The sampler of every library handle. It takes the nearest texel, by coordinates that count
+/// texels, and clamps them to the edge.
+const POINT_SAMPLER: [u32; 4] = [2 | 2 << 3 | 2 << 6 | 1 << 15, 0, 0, 0];
+
 /// How an image is addressed. The values are the descriptor's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
 #[repr(u32)]
 pub enum Dimension {
+    /// By an index, through a buffer descriptor (a V#), as HIP binds linear memory to a texture.
+    Buffer = 0,
     /// By x.
     One = 8,
     /// By x and y.
@@ -38,7 +44,7 @@ impl Dimension {
     /// How many coordinates name a texel.
     pub fn coordinates(self) -> usize {
         match self {
-            Self::One => 1,
+            Self::Buffer | Self::One => 1,
             Self::Two | Self::OneArray => 2,
             Self::Three | Self::TwoArray => 3,
         }
@@ -145,19 +151,23 @@ impl Descriptor {
 
     /// The words that the hardware reads. Missing channels are selected as 0, and alpha as 1.
     pub fn encode(&self) -> [u32; 8] {
-        let data_format = DATA_FORMATS.iter().find(|it| it.1 == (self.channels, self.format.bytes));
+        let listed = DATA_FORMATS.iter().find(|it| it.1 == (self.channels, self.format.bytes));
+        let (data_format, number) = (listed.map_or(0, |it| it.0), self.format.number as u32);
         let select = |channel: usize| match channel {
             _ if channel < self.channels => 4 + channel as u32,
             3 => 1,
             _ => 0,
         };
         let selects = (0..4).fold(0, |bits, channel| bits | select(channel) << (3 * channel));
+        if self.dimension == Dimension::Buffer {
+            let high = (self.base >> 32) as u32 | (self.texel_size() as u32) << 16;
+            let format = selects | number << 12 | data_format << 15;
+            return [self.base as u32, high, self.extent[0], format, 0, 0, 0, 0];
+        }
         let [width, height, depth] = self.dimension.swap_layers(self.extent).map(|size| size - 1);
         [
             (self.base >> 8) as u32,
-            (self.base >> 40) as u32
-                | data_format.map_or(0, |(code, _)| code << 20)
-                | (self.format.number as u32) << 26,
+            (self.base >> 40) as u32 | data_format << 20 | number << 26,
             width | height << 14,
             selects | (self.dimension as u32) << 28,
             depth | width << 13,
@@ -168,37 +178,53 @@ impl Descriptor {
     }
 
     /// The words that ROCm's runtime stores for an image: the hardware's, and then the channel type,
-    /// channel order and width, numbered as in HSA, which the device libraries read.
-    pub fn encode_for_library(&self) -> [u32; 12] {
+    /// channel order and width, numbered as in HSA, which the device libraries read. A texture
+    /// has its sampler after those.
+    pub fn encode_for_library(&self) -> [u32; 16] {
         let channel_order = [1, 3, 8][self.channels.ilog2() as usize];
-        let mut words = [0; 12];
+        let mut words = [0; 16];
         words[..8].copy_from_slice(&self.encode());
         words[8..11].copy_from_slice(&[self.format.hsa_type(), channel_order, self.extent[0]]);
+        words[12..].copy_from_slice(&POINT_SAMPLER);
         words
     }
 
     /// Reads a descriptor. Launches make only the ones that [`Descriptor::encode`] gives, so any
     /// other has been corrupted on its way to the instruction.
     pub fn decode(words: [u32; 8]) -> Result<Self, Stop> {
-        Self::parse(words).filter(|descriptor| descriptor.encode() == words).ok_or_else(|| {
-            Fault::undefined(format!("an image operation on the invalid descriptor {words:08x?}"))
-                .into()
-        })
+        let field = |word: usize, shift: u32, bits: u32| words[word] >> shift & ((1 << bits) - 1);
+        let base = u64::from(words[0]) << 8 | u64::from(field(1, 0, 8)) << 40;
+        let sizes = [field(2, 0, 14), field(2, 14, 14), field(4, 0, 13)].map(|last| last + 1);
+        Dimension::from_repr(field(3, 28, 4))
+            .filter(|&it| it != Dimension::Buffer)
+            .and_then(|it| Self::parse(base, it, sizes, [field(1, 20, 6), field(1, 26, 4)]))
+            .filter(|descriptor| descriptor.encode() == words)
+            .ok_or_else(|| {
+                let detail = format!("an image operation on the invalid descriptor {words:08x?}");
+                Fault::undefined(detail).into()
+            })
     }
 
-    fn parse(words: [u32; 8]) -> Option<Self> {
-        let field = |word: usize, shift: u32, bits: u32| words[word] >> shift & ((1 << bits) - 1);
-        let (_, (channels, bytes)) = DATA_FORMATS.into_iter().find(|it| it.0 == field(1, 20, 6))?;
-        let number = NumberFormat::from_repr(field(1, 26, 4))?;
-        let dimension = Dimension::from_repr(field(3, 28, 4))?;
-        let sizes = [field(2, 0, 14), field(2, 14, 14), field(4, 0, 13)].map(|last| last + 1);
-        (number != NumberFormat::Float || bytes > 1).then(|| Self {
-            base: u64::from(words[0]) << 8 | u64::from(field(1, 0, 8)) << 40,
-            dimension,
-            extent: dimension.swap_layers(sizes),
-            channels,
-            format: ChannelFormat { number, bytes },
-        })
+    /// Reads the descriptor of a [`Dimension::Buffer`]. Kernels can make others, which are valid.
+    pub fn decode_buffer(words: [u32; 4]) -> Result<Self, Stop> {
+        let [low, high, count, format] = words;
+        let base = u64::from(low) | u64::from(high & 0xffff) << 32;
+        Self::parse(base, Dimension::Buffer, [count, 1, 1], [format >> 15 & 15, format >> 12 & 7])
+            .filter(|descriptor| descriptor.encode()[..4] == words)
+            .ok_or_else(|| Stop::Unsupported("a buffer that is no plain row of texels".into()))
+    }
+
+    fn parse(
+        base: u64,
+        dimension: Dimension,
+        sizes: [u32; 3],
+        [data_format, number]: [u32; 2],
+    ) -> Option<Self> {
+        let (_, (channels, bytes)) = DATA_FORMATS.into_iter().find(|it| it.0 == data_format)?;
+        let number = NumberFormat::from_repr(number)?;
+        let (extent, format) = (dimension.swap_layers(sizes), ChannelFormat { number, bytes });
+        let exists = number != NumberFormat::Float || bytes > 1;
+        exists.then_some(Self { base, dimension, extent, channels, format })
     }
 
     /// How the image is addressed.
@@ -224,6 +250,18 @@ impl Descriptor {
             (at < size).then(|| index * u64::from(size) + u64::from(at))
         })?;
         Some(self.base + index * self.texel_size() as u64)
+    }
+
+    /// The coordinates of the texel that `sampler` takes for `position`.
+    pub fn sample(&self, sampler: [u32; 4], position: [f64; 3]) -> Result<[u32; 3], Stop> {
+        if sampler != POINT_SAMPLER {
+            return Err(Stop::Unsupported("a sampler that filters, scales or wraps".into()));
+        }
+        Ok(std::array::from_fn(|axis| {
+            let is_layer = self.dimension.is_array() && axis + 1 == self.dimension.coordinates();
+            let at = if is_layer { position[axis].round_ties_even() } else { position[axis] };
+            (at as u32).min(self.extent[axis].saturating_sub(1))
+        }))
     }
 
     /// The address of each channel that the texel at `address` has, from red on.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use wavesmith_device::{AccessOp, Fence, Semantics, Site};
 
-use crate::arith::{Pure, Width};
+use crate::arith::{Format, Pure, Width};
 use crate::types::{Field, Space};
 use crate::value::Value;
 
@@ -134,6 +134,8 @@ pub(crate) enum Op {
         result: Slot,
         axis: usize,
     },
+    /// A time of 64 bits, which is open but never runs backwards.
+    Clock(Slot),
     /// Faults unless the division is defined.
     CheckDivision {
         dividend: Slot,
@@ -231,12 +233,21 @@ pub(crate) enum Source {
 pub(crate) struct ImageAccess {
     pub op: AccessOp,
     pub descriptor: Slot,
-    pub coordinates: [Slot; 3],
-    /// The mip level.
-    pub level: Slot,
+    pub address: TexelAddress,
     /// That of one element of the data.
     pub width: Width,
     pub action: ImageAction,
+}
+
+/// How a lane names its texel.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) enum TexelAddress {
+    /// By integers and a mip level.
+    Coordinates { coordinates: [Slot; 3], level: Slot },
+    /// By floats, through the four words of a sampler.
+    Sampled { position: [Slot; 3], format: Format, sampler: Slot },
+    /// By its index in a buffer, whose descriptor has only four words.
+    Element(Slot),
 }
 
 #[derive(Debug, Hash)]

@@ -261,6 +261,8 @@ pub mod slot {
     /// LDS instructions have no base, and may have a second datum.
     pub const SECOND_DATA: usize = 2;
     pub const SCALAR_OFFSET: usize = 3;
+    /// Image instructions have no offset, and may have a sampler.
+    pub const SAMPLER: usize = 3;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -355,6 +357,7 @@ pub struct HardwareField {
 
 impl HardwareField {
     pub const MODE: u32 = 1;
+    pub const HARDWARE_ID: u32 = 4;
     pub const MEMORY_BASES: u32 = 15;
 
     pub fn of(immediate: i32) -> Self {

@@ -50,6 +50,10 @@ pub(crate) enum GpuOp {
     SadU16,
     #[strum(serialize = "msad.u8")]
     MaskedSadU8,
+    #[strum(serialize = "cvt.pk.i16")]
+    PackSigned,
+    #[strum(serialize = "cvt.pk.u16")]
+    PackUnsigned,
     #[strum(disabled)]
     Dot {
         bits: u32,
@@ -71,6 +75,7 @@ impl GpuOp {
         match self {
             Self::Sffbh => 1,
             Self::MulU24 | Self::MulI24 | Self::MulHighU24 | Self::MulHighI24 => 2,
+            Self::PackSigned | Self::PackUnsigned => 2,
             _ => 3,
         }
     }
@@ -101,6 +106,11 @@ impl GpuOp {
             Self::MaskedSadU8 => {
                 c.wrapping_add(pairs(8, false).filter(|&(_, y)| y != 0).map(distance).sum())
             }
+            Self::PackSigned => {
+                let short = |it: u32| (it as i32).clamp(i16::MIN.into(), i16::MAX.into()) as u32;
+                short(b) << 16 | short(a) & 0xffff
+            }
+            Self::PackUnsigned => b.min(0xffff) << 16 | a.min(0xffff),
             Self::Dot { bits, signed, clamp } => {
                 let sum = dot(bits, signed) + parts(c, 32, signed).sum::<i64>();
                 match (clamp, signed) {

@@ -196,6 +196,8 @@ impl FloatOp {
             Self::FrexpExponent(width) => Value::exact((exponent + length) as u128 & width.mask()),
             Self::TrigPreop => Value::exact(super::gpu::two_over_pi(a as u64, b as u32)),
             Self::Class => Value::exact(b >> class(format, a) & 1),
+            // ROCm's libraries scale a texture's coordinates by it, so it decides addresses.
+            Self::Approximate(Approximation::Reciprocal) if x == 1.0 => Value::exact(a),
             Self::Approximate(function) => opened(rounded(format, function.compute(x, y))),
             Self::ConvertTowardZero(to) => {
                 let nearest = rounded(to, x);

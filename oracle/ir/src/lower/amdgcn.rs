@@ -7,7 +7,8 @@ use wavesmith_device::{
 use super::call::Intrinsic;
 use super::{Lowering, Operand};
 use crate::arith::{
-    Comparison, Extremum, FastMath, FloatOp, Format, GpuOp, IntOp, Integer, Predicate, Pure, Width,
+    Comparison, Extremum, FastMath, Float, FloatOp, Format, GpuOp, IntOp, Integer, Predicate, Pure,
+    Width,
 };
 use crate::error::{Parsed, unsupported};
 use crate::program::{CrossLane, Dpp, Op, Slot, Symbol};
@@ -47,6 +48,12 @@ impl Lowering<'_> {
             }
             "implicit.offset" => self.global_offset(call),
             "wavefrontsize" => Ok(self.integer(WAVE_SIZE as u128, WORD)),
+            "struct.buffer.load.format" => self.load_element(call),
+            "s.memtime" | "s.memrealtime" => self.clock(),
+            // Where a wave runs, and in what state, is not the program's to know.
+            "s.getreg" => {
+                Ok(Operand { ty: Type::int(32), slot: self.literal(Value::open(0, WORD)) })
+            }
             "s.barrier" => self.effect(Op::Barrier),
             "is.shared" => self.in_aperture(SHARED_APERTURE, call),
             "is.private" => self.in_aperture(PRIVATE_APERTURE, call),
@@ -60,6 +67,8 @@ impl Lowering<'_> {
                 )
             }
             "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" => self.dot(name, call),
+            "qsad.pk.u16.u8" => self.sliding_distances(GpuOp::SadU8, call),
+            "mqsad.pk.u16.u8" => self.sliding_distances(GpuOp::MaskedSadU8, call),
             "fdot2" => self.float_dot(call),
             "cvt.pkrtz" => {
                 let [low, high] = call.arguments()?;
@@ -117,10 +126,12 @@ impl Lowering<'_> {
             }
             "ds.swizzle" => {
                 let [value, pattern] = call.arguments()?;
-                match self.immediate(pattern)? as u16 {
-                    0xc000.. => unsupported("rotate or FFT mode of llvm.amdgcn.ds.swizzle"),
-                    pattern => self.cross_lane(CrossLane::Swizzle(pattern), ty, &[value]),
-                }
+                self.cross_lane(CrossLane::Swizzle(self.immediate(pattern)? as u16), ty, &[value])
+            }
+            "wave.shuffle" => {
+                let ([value, lane], two) = (call.arguments()?, self.integer(2, WORD));
+                let address = self.integer_op(IntOp::Shl, &[lane, &two])?;
+                self.cross_lane(CrossLane::BackwardPermute, ty, &[value, &address])
             }
             "update.dpp" => {
                 let [old, source, settings @ ..] = call.arguments::<6>()?;
@@ -210,17 +221,27 @@ impl Lowering<'_> {
             (Some(Scalar::Float(format)), "fmax") => {
                 self.float(FloatOp::Max(Extremum::Loose), format, call.math)
             }
-            (Some(Scalar::Float(format)), "fadd") => {
+            (Some(Scalar::Float(format)), "fadd" | "fsub") => {
                 self.float(FloatOp::FAdd, format, FastMath { reassociate: true, ..call.math })
             }
             _ => return call.unknown_form(),
         };
         let result = self.cross_lane(CrossLane::Reduce(combine), value.ty.clone(), &[value])?;
-        if name != "sub" {
-            return Ok(result);
+        let zero = Operand { ty: value.ty.clone(), slot: Slot::ZERO };
+        match (name, combine) {
+            ("sub", _) => self.integer_op(IntOp::Sub, &[&zero, &result]),
+            ("fsub", Pure::Float(sum)) => {
+                let subtract = Pure::Float(Float { op: FloatOp::FSub, ..sum });
+                self.map(value.ty.clone(), subtract, &[&zero, &result])
+            }
+            _ => Ok(result),
         }
-        let zero = self.integer(0, result.int_width(name)?);
-        self.integer_op(IntOp::Sub, &[&zero, &result])
+    }
+
+    pub(super) fn clock(&mut self) -> Parsed<Operand> {
+        let time = self.fresh(Type::int(64))?;
+        self.push(Op::Clock(time.slot));
+        Ok(time)
     }
 
     fn id(&mut self, name: &str) -> Parsed<Operand> {
@@ -268,7 +289,24 @@ impl Lowering<'_> {
         if call.arguments.len() != op.operands() || call.arguments.iter().any(|it| it.ty != word) {
             return call.unknown_form();
         }
-        self.map(word, Pure::Gpu(op), &call.arguments.iter().collect::<Vec<_>>())
+        let result = self.map(word, Pure::Gpu(op), &call.arguments.iter().collect::<Vec<_>>())?;
+        match op {
+            GpuOp::PackSigned | GpuOp::PackUnsigned => self.reinterpret(&result, call.ty.clone()),
+            _ => Ok(result),
+        }
+    }
+
+    /// Four distances of 16 bits, each from a window that starts one byte further on.
+    fn sliding_distances(&mut self, distance: GpuOp, call: &Intrinsic) -> Parsed<Operand> {
+        let [bytes, reference, addends] = call.arguments()?;
+        let field = |to, from, bits| Pure::Splice { to, from, width: Width(bits) };
+        let slot = (0..4).try_fold(Slot::ZERO, |all, index| {
+            let window = self.temporary(field(0, 8 * index, 32), &[Slot::ZERO, bytes.int()?])?;
+            let addend = self.temporary(field(0, 16 * index, 16), &[Slot::ZERO, addends.int()?])?;
+            let sum = self.temporary(Pure::Gpu(distance), &[window, reference.int()?, addend])?;
+            self.temporary(field(16 * index, 0, 16), &[all, sum])
+        })?;
+        Ok(Operand { ty: Type::int(64), slot })
     }
 
     /// `name` ends in the number of products.
@@ -281,12 +319,9 @@ impl Lowering<'_> {
         self.map(Type::int(32), Pure::Gpu(op), &[&a, &b, addend])
     }
 
-    /// The hardware's rounding of the sum is not documented, so the result is open.
+    /// The hardware's rounding of the sum is not documented, so the result is open, clamped or not.
     fn float_dot(&mut self, call: &Intrinsic) -> Parsed<Operand> {
-        let [a, b, addend, clamp] = call.arguments()?;
-        if self.immediate(clamp)? != 0 {
-            return call.unknown_form();
-        }
+        let [a, b, addend, _clamp] = call.arguments()?;
         let floats = Type::Vector(2, Scalar::Float(Format::Float));
         let widen = self.float(FloatOp::Convert(Format::Float), Format::Half, call.math);
         let (a, b) = (self.map(floats.clone(), widen, &[a])?, self.map(floats, widen, &[b])?);

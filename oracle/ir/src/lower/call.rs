@@ -41,8 +41,7 @@ fn is_type_suffix(part: &str) -> bool {
 
 fn without_type_suffixes(mut name: &str) -> &str {
     // In these, the last part belongs to the name.
-    while !name.ends_with("mul.i24")
-        && !name.ends_with("mulhi.i24")
+    while !["mul.i24", "mulhi.i24", "cvt.pk.i16"].iter().any(|it| name.ends_with(it))
         && let Some((stem, suffix)) = name.rsplit_once('.')
         && is_type_suffix(suffix)
     {

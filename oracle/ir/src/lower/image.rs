@@ -7,11 +7,11 @@ use super::memory::modification;
 use super::{Lowering, Operand};
 use crate::arith::Width;
 use crate::error::{Parsed, unsupported};
-use crate::program::{ImageAccess, ImageAction, Op, Slot, Update};
+use crate::program::{ImageAccess, ImageAction, Op, Slot, TexelAddress, Update};
 use crate::types::{Scalar, Type};
 use crate::value::Value;
 
-const WORD: Scalar = Scalar::Int(Width(32));
+pub(super) const WORD: Scalar = Scalar::Int(Width(32));
 
 /// The channels that `dmask` lists.
 fn listed(dmask: usize) -> impl Iterator<Item = usize> {
@@ -28,6 +28,9 @@ impl Lowering<'_> {
             Some((operation, "3d" | "2darray")) => (operation, 3),
             _ => return unknown(),
         };
+        if let Some(variant) = operation.strip_prefix("sample") {
+            return self.sample(variant, dimensions, call);
+        }
         let [front @ .., descriptor, texture_fail, _cache_policy] = call.arguments.as_slice()
         else {
             return call.unknown_form();
@@ -45,18 +48,14 @@ impl Lowering<'_> {
         for (coordinate, operand) in coordinates.iter_mut().zip(position) {
             *coordinate = operand.int()?;
         }
+        let address = TexelAddress::Coordinates { coordinates, level };
         let access = |op, width, action| {
             let descriptor = descriptor.slot;
-            Op::Image(Box::new(ImageAccess { op, descriptor, coordinates, level, width, action }))
+            Op::Image(Box::new(ImageAccess { op, descriptor, address, width, action }))
         };
         match (operation, operation.strip_prefix("atomic."), data) {
             ("load", _, [dmask]) => {
-                let element = channel(&call.ty, call)?;
-                let texel = self.fresh(Type::Vector(4, element))?;
-                self.push(access(AccessOp::Load, element.width(), ImageAction::Load(texel.slot)));
-                let spare = std::iter::repeat(self.literal(Value::undef(element.width())));
-                let channels = listed(self.immediate(dmask)?).map(|channel| texel.leaf(channel));
-                self.gather(call.ty.clone(), channels.chain(spare))
+                self.load_texel(descriptor, address, self.immediate(dmask)?, call)
             }
             ("store", _, [value, dmask]) => {
                 let width = channel(&value.ty, call)?.width();
@@ -98,6 +97,27 @@ impl Lowering<'_> {
         };
         let (op, modification) = modification(name)?;
         Ok((AccessOp::Rmw(op), self.update(modification, value, Waivers::default())?))
+    }
+
+    pub(super) fn load_texel(
+        &mut self,
+        descriptor: &Operand,
+        address: TexelAddress,
+        dmask: usize,
+        call: &Intrinsic,
+    ) -> Parsed<Operand> {
+        let element = channel(&call.ty, call)?;
+        let texel = self.fresh(Type::Vector(4, element))?;
+        self.push(Op::Image(Box::new(ImageAccess {
+            op: AccessOp::Load,
+            descriptor: descriptor.slot,
+            address,
+            width: element.width(),
+            action: ImageAction::Load(texel.slot),
+        })));
+        let spare = std::iter::repeat(self.literal(Value::undef(element.width())));
+        let channels = listed(dmask).map(|channel| texel.leaf(channel));
+        self.gather(call.ty.clone(), channels.chain(spare))
     }
 
     /// The whole texel is written, with zero in the channels that are not listed.

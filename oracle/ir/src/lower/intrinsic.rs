@@ -107,6 +107,7 @@ impl Lowering<'_> {
             "frexp" => self.frexp(call),
             "lround" | "llround" => self.round_to_int(FloatOp::Round, call),
             "lrint" | "llrint" => self.round_to_int(FloatOp::Rint, call),
+            "readcyclecounter" | "readsteadycounter" => self.clock(),
             "read_register" | "read_volatile_register" => self.read_exec(call),
             _ => unsupported(format!("intrinsic llvm.{name}")),
         }

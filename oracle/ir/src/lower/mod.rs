@@ -15,6 +15,7 @@ mod literal;
 mod memory;
 mod metadata;
 mod order;
+mod texture;
 mod types;
 
 use rustc_hash::FxHashMap;

@@ -118,13 +118,22 @@ fn quad_source(selectors: usize, lane: usize) -> usize {
     lane & !3 | selectors >> (2 * (lane % 4)) & 3
 }
 
-/// For the quad and bit-mask modes, which are all that lowering lets through.
+/// No mode crosses between the halves of a wave.
 fn swizzle_source(pattern: usize, lane: usize) -> usize {
-    if pattern & 0x8000 != 0 {
-        return quad_source(pattern, lane);
-    }
-    let [and, or, xor] = [0, 5, 10].map(|shift| pattern >> shift & 31);
-    lane & 32 | (lane & and | or) ^ xor
+    let [mask, second, third] = [0, 5, 10].map(|shift| pattern >> shift & 31);
+    let source = match pattern {
+        0xe000.. => {
+            let reversed = usize::from((lane as u8).reverse_bits() >> 3);
+            reversed >> mask.count_ones() | lane & mask
+        }
+        0xc000.. => {
+            let rotated = if third & 1 == 0 { lane + second } else { lane + 32 - second };
+            lane & mask | rotated & !mask
+        }
+        0x8000.. => quad_source(pattern, lane),
+        _ => (lane & mask | second) ^ third,
+    };
+    lane & 32 | source & 31
 }
 
 struct UnknownControl;

@@ -4,9 +4,14 @@ use wavesmith_device::{Descriptor, Device, Fault, LaneAccess, Place, Semantics, 
 
 use super::wave::Interpreter;
 use crate::arith::Texel;
-use crate::program::{ImageAccess, ImageAction, Slot};
+use crate::program::{ImageAccess, ImageAction, Slot, TexelAddress};
 use crate::types::Field;
 use crate::value::Value;
+
+/// The slots of a vector's elements.
+fn vector<const N: usize>(first: Slot) -> [Slot; N] {
+    std::array::from_fn(|index| first.plus(index))
+}
 
 impl Interpreter<'_> {
     pub fn image(&mut self, device: &mut Device, access: &ImageAccess) -> Result<(), Stop> {
@@ -14,11 +19,7 @@ impl Interpreter<'_> {
         let mut events: Vec<(usize, Vec<LaneAccess>)> = Vec::new();
         let mut decoded = None;
         for lane in self.frame.active.lanes.iter() {
-            let words = self.words(std::array::from_fn(|it| access.descriptor.plus(it)), lane)?;
-            let descriptor = match decoded {
-                Some((known, descriptor)) if known == words => descriptor,
-                _ => decoded.insert((words, Descriptor::decode(words)?)).1,
-            };
+            let descriptor = self.descriptor(access, lane, &mut decoded)?;
             let Some(address) = self.texel_address(access, &descriptor, lane)? else {
                 self.miss(&access.action, lane);
                 continue;
@@ -37,8 +38,25 @@ impl Interpreter<'_> {
 
     /// The texel that a lane names, if the image has it.
     pub fn texel_place(&self, access: &ImageAccess, lane: usize) -> Result<Option<Place>, Stop> {
-        let words = self.words(std::array::from_fn(|it| access.descriptor.plus(it)), lane)?;
-        Ok(self.texel_address(access, &Descriptor::decode(words)?, lane)?.map(Place::Global))
+        let descriptor = self.descriptor(access, lane, &mut None)?;
+        Ok(self.texel_address(access, &descriptor, lane)?.map(Place::Global))
+    }
+
+    /// Most lanes have their neighbour's descriptor, which `last` keeps.
+    fn descriptor(
+        &self,
+        access: &ImageAccess,
+        lane: usize,
+        last: &mut Option<([u32; 8], Descriptor)>,
+    ) -> Result<Descriptor, Stop> {
+        if let TexelAddress::Element(_) = access.address {
+            return Descriptor::decode_buffer(self.words(vector(access.descriptor), lane)?);
+        }
+        let words = self.words(vector(access.descriptor), lane)?;
+        Ok(match *last {
+            Some((known, descriptor)) if known == words => descriptor,
+            _ => last.insert((words, Descriptor::decode(words)?)).1,
+        })
     }
 
     /// `None` is outside the image, whose only mip level is 0.
@@ -47,9 +65,20 @@ impl Interpreter<'_> {
         access: &ImageAccess,
         descriptor: &Descriptor,
         lane: usize,
-    ) -> Result<Option<u64>, Fault> {
-        let [level] = self.words([access.level], lane)?;
-        Ok(descriptor.texel_address(self.words(access.coordinates, lane)?).filter(|_| level == 0))
+    ) -> Result<Option<u64>, Stop> {
+        let (coordinates, [level]) = match access.address {
+            TexelAddress::Coordinates { coordinates, level } => {
+                (self.words(coordinates, lane)?, self.words([level], lane)?)
+            }
+            TexelAddress::Sampled { position, format, sampler } => {
+                let position = self.words(position, lane)?.map(|it| format.decode(it.into()));
+                (descriptor.sample(self.words(vector(sampler), lane)?, position)?, [0])
+            }
+            TexelAddress::Element(index) => {
+                (self.words([index, Slot::ZERO, Slot::ZERO], lane)?, [0])
+            }
+        };
+        Ok(descriptor.texel_address(coordinates).filter(|_| level == 0))
     }
 
     fn words<const N: usize>(&self, slots: [Slot; N], lane: usize) -> Result<[u32; N], Fault> {

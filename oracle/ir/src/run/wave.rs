@@ -189,6 +189,9 @@ impl<'p> Interpreter<'p> {
                 self.frame
                     .fill(result, Value::exact(device.shape().group_id(self.id)[axis].into()));
             }
+            Op::Clock(result) => {
+                self.frame.fill(result, Value::open(device.clock().into(), Width(64)))
+            }
             Op::CheckDivision { dividend, divisor, width, signed } => {
                 self.check_division(dividend, divisor, width, signed)?;
             }

@@ -4,7 +4,7 @@ use super::{Fields, scalars, source, vectors};
 use crate::Chip;
 use crate::instruction::{Flag, Flags, Instruction, Operand, register, slot};
 use crate::math::bit_field;
-use crate::table::{Family, Kind, Memory, Shuffle, Transfer, Type};
+use crate::table::{Control, Family, Kind, Memory, Shuffle, TexelAddress, Transfer, Type};
 
 /// The scalar address field's code for "none".
 const OFF: u32 = 0x7f;
@@ -58,6 +58,9 @@ impl Fields {
 
 pub fn scalar(fields: &Fields) -> Option<Instruction> {
     let mut it = fields.start(Family::Smem, fields.get(18, 8))?;
+    if matches!(it.opcode.kind, Kind::Control(Control::Clock)) {
+        it.result = scalars(fields.get(6, 7), 2)?;
+    }
     let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
     it.flags = fields.flags(&[(Flag::Glc, 16)]);
     it.result = scalars(fields.get(6, 7), memory.dwords())?;
@@ -140,7 +143,7 @@ pub fn buffer(fields: &Fields) -> Option<Instruction> {
     Some(it)
 }
 
-/// The address operand is the first coordinate. Only the descriptor tells how many follow it.
+/// The address operand is the shortest possible. Only the descriptor tells how many registers follow.
 pub fn image(fields: &Fields) -> Option<Instruction> {
     use Flag::{A16, D16, Da, Glc, Lwe, Scc, Slc, Tfe, Unorm};
     let mut it = fields.start(Family::Image, fields.get(18, 7))?;
@@ -157,8 +160,12 @@ pub fn image(fields: &Fields) -> Option<Instruction> {
         (D16, 63),
     ]);
     it.immediate = fields.get(8, 4) as i32;
-    it.sources[slot::ADDRESS] = fields.address(1)?;
+    let has_derivatives = memory.texel == Some(TexelAddress::SampledWithDerivatives);
+    it.sources[slot::ADDRESS] = fields.address(1 + u16::from(has_derivatives))?;
     it.sources[slot::BASE] = scalars(4 * fields.get(48, 5), 8)?;
+    if memory.texel.is_some_and(TexelAddress::is_sampled) {
+        it.sources[slot::SAMPLER] = scalars(4 * fields.get(53, 5), 4)?;
+    }
     let channels = it.immediate.count_ones().max(1) as u16;
     let dwords = if it.flags.has(D16) { channels.div_ceil(2) } else { channels };
     let data = fields.data(40, dwords + u16::from(it.flags.has(Tfe)), 16)?;

@@ -1,6 +1,6 @@
 //! Program control, moves between lanes and scalars, and the ALU opcodes that are not modelled.
 
-use super::Family::{Sop1, Sop2, Sopc, Sopk, Sopp, Vop1, Vop2, Vop3, Vop3p};
+use super::Family::{Smem, Sop1, Sop2, Sopc, Sopk, Sopp, Vop1, Vop2, Vop3, Vop3p};
 use super::{Family, Kind, Opcode};
 use crate::Chip;
 
@@ -18,6 +18,8 @@ pub enum Control {
     SetPc,
     SwapPc,
     Call,
+    /// It gives the time as a scalar load gives data.
+    Clock,
     GetRegister,
     SetRegister,
     SetRegisterToLiteral,
@@ -77,6 +79,8 @@ const CONTROL: &[(Family, u16, &str, Control)] = &[
     (Sop1, 44, "s_movreld_b32", Control::MoveToRelative(1)),
     (Sop1, 45, "s_movreld_b64", Control::MoveToRelative(2)),
     (Sop1, 50, "s_set_gpr_idx_idx", Control::SetIndex),
+    (Smem, 36, "s_memtime", Control::Clock),
+    (Smem, 37, "s_memrealtime", Control::Clock),
     (Sopk, 17, "s_getreg_b32", Control::GetRegister),
     (Sopk, 18, "s_setreg_b32", Control::SetRegister),
     (Sopk, 20, "s_setreg_imm32_b32", Control::SetRegisterToLiteral),

@@ -11,6 +11,7 @@ use crate::instruction::Select::{self, Dword, Word0, Word1};
 use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedHalfAdd, ReverseSub, Rmw, Wrap};
 use RmwOp::{Add, And, FAdd, FMax, FMin, Max, Min, Or, Sub, UMax, UMin, Xchg, Xor};
 use RmwOp::{UDecWrap, UIncWrap};
+use TexelAddress::{Coordinates, Element, Sampled, SampledWithDerivatives, WithLevel};
 
 const GFX900: Option<Chip> = Some(Chip::Gfx900);
 const GFX90A: Option<Chip> = Some(Chip::Gfx90a);
@@ -24,8 +25,28 @@ pub struct Memory {
     pub pair_stride: Option<u32>,
     /// Whether an LDS atomic returns the old value. In other families `glc` says so.
     pub returns: bool,
-    /// Whether an image instruction takes a mip level after its coordinates.
-    pub mip: bool,
+    /// How it names a texel, if it converts one.
+    pub texel: Option<TexelAddress>,
+}
+
+/// What the address registers of an image or formatted buffer instruction hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TexelAddress {
+    Coordinates,
+    /// A mip level follows the coordinates.
+    WithLevel,
+    /// Floats for a sampler. Images have one mip level, so a level after them changes nothing.
+    Sampled,
+    /// Two derivatives for each axis come first.
+    SampledWithDerivatives,
+    /// An index into a buffer.
+    Element,
+}
+
+impl TexelAddress {
+    pub fn is_sampled(self) -> bool {
+        matches!(self, Self::Sampled | Self::SampledWithDerivatives)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +92,7 @@ pub enum Shuffle {
 
 impl Memory {
     const fn new(transfer: Transfer, bytes: u32) -> Self {
-        Self { transfer, bytes, pair_stride: None, returns: false, mip: false }
+        Self { transfer, bytes, pair_stride: None, returns: false, texel: None }
     }
 
     const fn pair(self, stride: u32) -> Self {
@@ -80,6 +101,10 @@ impl Memory {
 
     const fn returning(self) -> Self {
         Self { returns: true, ..self }
+    }
+
+    const fn of_texel(self, address: TexelAddress) -> Self {
+        Self { texel: Some(address), ..self }
     }
 
     pub fn dwords(self) -> u16 {
@@ -163,10 +188,25 @@ const FLOAT_ATOMICS: &[(u16, &str, Memory)] = &[
 ];
 
 const IMAGE: &[(u16, &str, Memory)] = &[
-    (0, "load", load(0, Dword)),
-    (1, "load_mip", Memory { mip: true, ..load(0, Dword) }),
-    (8, "store", store(0, Dword)),
-    (9, "store_mip", Memory { mip: true, ..store(0, Dword) }),
+    (0, "load", load(0, Dword).of_texel(Coordinates)),
+    (1, "load_mip", load(0, Dword).of_texel(WithLevel)),
+    (8, "store", store(0, Dword).of_texel(Coordinates)),
+    (9, "store_mip", store(0, Dword).of_texel(WithLevel)),
+    (32, "sample", load(0, Dword).of_texel(Sampled)),
+];
+
+const GFX900_IMAGE: &[(u16, &str, Memory)] = &[
+    (34, "sample_d", load(0, Dword).of_texel(SampledWithDerivatives)),
+    (36, "sample_l", load(0, Dword).of_texel(Sampled)),
+    (39, "sample_lz", load(0, Dword).of_texel(Sampled)),
+];
+
+/// Each fills one register for each channel that it names.
+const FORMATTED: &[(u16, &str, Memory)] = &[
+    (0, "load_format_x", load(4, Dword).of_texel(Element)),
+    (1, "load_format_xy", load(8, Dword).of_texel(Element)),
+    (2, "load_format_xyz", load(12, Dword).of_texel(Element)),
+    (3, "load_format_xyzw", load(16, Dword).of_texel(Element)),
 ];
 
 const LDS: &[(u16, &str, Memory)] = &[
@@ -253,8 +293,6 @@ const UNMODELLED: &[(Family, u16, u16, &str, Option<Chip>)] = &[
     (Smem, 24, 26, "s_buffer_store_*", None),
     (Smem, 33, 33, "s_dcache_wb", None),
     (Smem, 35, 35, "s_dcache_wb_vol", None),
-    (Smem, 36, 36, "s_memtime", None),
-    (Smem, 37, 37, "s_memrealtime", None),
     (Smem, 38, 39, "s_atc_probe*", None),
     (Smem, 40, 41, "s_dcache_discard*", None),
     (Smem, 64, 108, "s_buffer_atomic_*", None),
@@ -271,15 +309,17 @@ const UNMODELLED: &[(Family, u16, u16, &str, Option<Chip>)] = &[
     (Ds, 190, 190, "ds_append", None),
     (Ds, 191, 191, "ds_ordered_count", None),
     (Ds, 192, 211, "ds_*_src2_*", GFX900),
-    (Buffer, 0, 15, "buffer_*_format_*", None),
+    (Buffer, 4, 15, "buffer_*_format_*", None),
     (Buffer, 38, 39, "buffer_*_format_*", None),
     (Buffer, 61, 61, "buffer_store_lds_dword", None),
     (TypedBuffer, 0, 15, "tbuffer_*", None),
     (Image, 2, 5, "image_load*_pck*", None),
     (Image, 10, 11, "image_store*_pck", None),
     (Image, 14, 14, "image_get_resinfo", None),
-    (Image, 32, 32, "image_sample", None),
-    (Image, 33, 63, "image_sample_*", GFX900),
+    (Image, 33, 33, "image_sample_*", GFX900),
+    (Image, 35, 35, "image_sample_*", GFX900),
+    (Image, 37, 38, "image_sample_*", GFX900),
+    (Image, 40, 63, "image_sample_*", GFX900),
     (Image, 64, 95, "image_gather4*", GFX900),
     (Image, 96, 96, "image_get_lod", GFX900),
     (Image, 104, 111, "image_sample_*", GFX900),
@@ -291,6 +331,7 @@ pub fn opcodes() -> Vec<Opcode> {
         Opcode::new(family, number, name, kind).only(chip)
     }));
     all.extend(list(Smem, SCALAR).chain(list(Image, IMAGE)).chain(list(Scratch, VECTOR)));
+    all.extend(list(Image, GFX900_IMAGE).map(|it| it.only(GFX900)).chain(list(Buffer, FORMATTED)));
     all.extend(integer_atomics(Image, 16, "", 0));
     for family in [Flat, Global, Buffer] {
         all.extend(list(family, VECTOR));

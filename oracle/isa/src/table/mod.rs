@@ -20,7 +20,7 @@ use wavesmith_device::CacheOp;
 
 pub use control::{Condition, Control, CrossLane};
 pub use lane::{Lanes, Operands, Results, Signature, Type};
-pub use memory::{Atomic, Memory, Shuffle, Transfer};
+pub use memory::{Atomic, Memory, Shuffle, TexelAddress, Transfer};
 pub use scalar::{ScalarAlu, ScalarForm, Scc};
 
 use crate::Chip;

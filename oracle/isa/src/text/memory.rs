@@ -2,7 +2,7 @@
 
 use super::Parts;
 use super::operand::plain;
-use crate::instruction::{Flag, Instruction};
+use crate::instruction::{Flag, Instruction, slot};
 use crate::table::{Family, Kind, Memory, Shuffle};
 
 pub fn access(it: &Instruction) -> Parts {
@@ -13,7 +13,7 @@ pub fn access(it: &Instruction) -> Parts {
         Family::Smem => [result, base, scalar_offset.or_else(|| Some(hex(it.immediate))), None],
         Family::Global | Family::Scratch => [result, or_off(address), data, or_off(base)],
         Family::Buffer => [data.or(result), or_off(address), base, scalar_offset],
-        Family::Image => [data.or(result), address, base, None],
+        Family::Image => [data.or(result), address, base, plain(it.sources[slot::SAMPLER])],
         _ => [result, address, data, base],
     };
     let (before, after): (Vec<Flag>, Vec<Flag>) = it

@@ -58,7 +58,7 @@ fn hardware_field(immediate: i32) -> String {
         (HardwareField::MODE, "MODE"),
         (2, "STATUS"),
         (3, "TRAPSTS"),
-        (4, "HW_ID"),
+        (HardwareField::HARDWARE_ID, "HW_ID"),
         (5, "GPR_ALLOC"),
         (6, "LDS_ALLOC"),
         (7, "IB_STS"),

@@ -32,11 +32,18 @@ impl Wavefront<'_> {
         Ok(Origin::At(start.offset(it.immediate.into())))
     }
 
+    /// The words of the descriptor or sampler in the source `slot`.
+    pub(super) fn resource<const N: usize>(&self, it: &Instruction, slot: usize) -> [u32; N] {
+        let first = it.sources[slot].span().map_or(0, |span| span.first);
+        std::array::from_fn(|index| {
+            self.require(self.registers.scalar(first + index as u16), Rule::UndefinedAddress) as u32
+        })
+    }
+
     /// The private offset that a buffer instruction's resource and scalar offset name.
     fn buffer_origin(&self, it: &Instruction) -> Result<u32, Stop> {
         let defined = |bits| self.require(bits, Rule::UndefinedAddress);
-        let first = it.sources[slot::BASE].span().map_or(0, |span| span.first);
-        let words = [0, 1, 2, 3].map(|dword| defined(self.registers.scalar(first + dword)) as u32);
+        let words: [u32; 4] = self.resource(it, slot::BASE);
         if words[1] >> 31 == 0 || it.flags.has(Flag::Idxen) {
             return Err(unsupported(it, "a buffer other than scratch"));
         }

@@ -47,6 +47,10 @@ impl Wavefront<'_> {
                 ));
             }
             Control::Wait => self.wait(WaitCounts::of(it.immediate), device),
+            Control::Clock => {
+                self.registers.set_uniform(it.result, Bits::known(device.clock()));
+                self.count(it, Route::Scalar, None);
+            }
             Control::GetRegister => self.get_register(it)?,
             Control::SetRegister | Control::SetRegisterToLiteral => {
                 self.set_register(it, source)?
@@ -104,6 +108,8 @@ impl Wavefront<'_> {
         let field = HardwareField::of(it.immediate);
         let whole = match field.register {
             HardwareField::MODE => self.registers.mode.0.into(),
+            // Every wave runs on the first compute unit.
+            HardwareField::HARDWARE_ID => 0,
             HardwareField::MEMORY_BASES => SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48,
             other => return Err(unsupported(it, &format!("hardware register {other}"))),
         };

@@ -2,10 +2,10 @@
 
 use std::array;
 
-use wavesmith_device::{LaneMask, Stop, WAVE_SIZE};
+use wavesmith_device::{LaneMask, WAVE_SIZE};
 
+use super::Wavefront;
 use super::bits::{Bits, World};
-use super::{Wavefront, unsupported};
 use crate::instruction::{Dpp, Instruction, Permutation, slot};
 use crate::rules::Route;
 use crate::table::{CrossLane, Lanes, Shuffle};
@@ -44,11 +44,8 @@ impl Wavefront<'_> {
     }
 
     /// An inactive lane supplies zero.
-    pub(super) fn shuffle(&mut self, it: &Instruction, shuffle: Shuffle) -> Result<(), Stop> {
+    pub(super) fn shuffle(&mut self, it: &Instruction, shuffle: Shuffle) {
         let pattern = it.immediate as usize;
-        if shuffle == Shuffle::Swizzle && pattern >= 0xc000 {
-            return Err(unsupported(it, "a rotate or FFT pattern"));
-        }
         let exec = self.registers.exec();
         let [real, twin] = [World::Real, World::Twin].map(|world| {
             let [mut addresses, mut data] = [[0; WAVE_SIZE]; 2];
@@ -72,7 +69,6 @@ impl Wavefront<'_> {
             self.registers.row_mut(result.first).write(exec, &real, Some(&twin));
         }
         self.count(it, Route::Lds, None);
-        Ok(())
     }
 }
 
@@ -82,7 +78,18 @@ fn in_quad(selectors: usize, lane: usize) -> usize {
 
 fn swizzled(pattern: usize, lane: usize) -> usize {
     let [and, or, xor] = [0, 5, 10].map(|at| pattern >> at & 31);
-    if pattern >> 15 != 0 { in_quad(pattern, lane) } else { lane & 32 | (lane & and | or) ^ xor }
+    let (half, own, kept) = (lane & 32, lane & 31, lane & and);
+    match pattern >> 13 {
+        // The FFT mode.
+        7 => half | kept | own.reverse_bits() >> (usize::BITS - 5) >> and.count_ones(),
+        // The rotate mode, in which bit 10 turns the direction round.
+        6 => {
+            let by = if pattern >> 10 & 1 == 0 { or } else { or.wrapping_neg() };
+            half | kept | own.wrapping_add(by) & 31 & !and
+        }
+        4 | 5 => in_quad(pattern, lane),
+        _ => half | (kept | or) ^ xor,
+    }
 }
 
 /// The lane that `lane` reads, unless there is none or it is inactive.

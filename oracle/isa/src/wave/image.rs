@@ -1,5 +1,5 @@
-//! Image loads, stores and atomics. The descriptor finds the texel; the channel mask says which
-//! registers its channels come from or go to.
+//! Image instructions and formatted buffer loads. The descriptor finds the texel; the channel mask
+//! says which registers its channels come from or go to.
 
 use wavesmith_device::{Descriptor, Device, Fault, LaneAccess, Place, Stop};
 
@@ -7,9 +7,9 @@ use super::bits::Bits;
 use super::memory::{access_op, lane_access};
 use super::{Wavefront, illegal, unsupported};
 use crate::instruction::{Flag, Instruction, Span, register, slot};
-use crate::math::texel;
+use crate::math::{Format, texel};
 use crate::rules::{Route, Rule};
-use crate::table::{Memory, Transfer};
+use crate::table::{Family, Memory, TexelAddress, Transfer};
 
 impl Wavefront<'_> {
     pub(super) fn image(
@@ -18,7 +18,9 @@ impl Wavefront<'_> {
         memory: Memory,
         device: &mut Device,
     ) -> Result<(), Stop> {
-        if let Some(flag) = [Flag::Tfe, Flag::Lwe].into_iter().find(|&flag| it.flags.has(flag)) {
+        if let Some(flag) =
+            [Flag::Tfe, Flag::Lwe, Flag::Lds].into_iter().find(|&flag| it.flags.has(flag))
+        {
             return Err(unsupported(it, flag.into()));
         }
         let (exec, mut traced, mut size) = (self.registers.exec(), Vec::new(), 0);
@@ -29,7 +31,7 @@ impl Wavefront<'_> {
                 _ => descriptor.texel_size() as u32,
             };
             for lane in exec.iter() {
-                let address = self.texel_address(it, memory, &descriptor, lane);
+                let address = self.texel_address(it, memory, &descriptor, lane)?;
                 traced.extend(self.texel(
                     it,
                     Memory { bytes: size, ..memory },
@@ -44,11 +46,15 @@ impl Wavefront<'_> {
     }
 
     fn image_descriptor(&self, it: &Instruction) -> Result<Descriptor, Stop> {
-        let first = it.sources[slot::BASE].span().map_or(0, |span| span.first);
-        let word = |index| {
-            self.require(self.registers.scalar(first + index as u16), Rule::UndefinedAddress)
-        };
-        Descriptor::decode(std::array::from_fn(|index| word(index) as u32))
+        if it.opcode.family == Family::Image {
+            return Descriptor::decode(self.resource(it, slot::BASE));
+        }
+        let offset = self.registers.uniform(it.sources[slot::SCALAR_OFFSET]);
+        let has_offset = it.flags.has(Flag::Offen) || it.immediate != 0 || offset != Bits::known(0);
+        if has_offset || !it.flags.has(Flag::Idxen) {
+            return Err(unsupported(it, "an address other than an index"));
+        }
+        Descriptor::decode_buffer(self.resource(it, slot::BASE))
     }
 
     /// `None` is outside the image, whose only mip level is 0.
@@ -58,10 +64,11 @@ impl Wavefront<'_> {
         memory: Memory,
         descriptor: &Descriptor,
         lane: usize,
-    ) -> Option<u64> {
-        let first = it.sources[slot::ADDRESS].span()?.first;
+    ) -> Result<Option<u64>, Stop> {
+        let first = it.sources[slot::ADDRESS].span().map_or(register::V0, |span| span.first);
+        let halves = it.flags.has(Flag::A16);
         let coordinate = |index| {
-            let (register, bits) = self.element(first, index, it.flags.has(Flag::A16), lane);
+            let (register, bits) = self.element(first, index, halves, lane);
             self.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
             self.require(bits, Rule::UndefinedAddress) as u32
         };
@@ -69,12 +76,24 @@ impl Wavefront<'_> {
         let dimension = descriptor.dimension();
         let spatial = dimension.coordinates() - usize::from(dimension.is_array());
         let supplied = spatial + usize::from(it.flags.has(Flag::Da));
-        if memory.mip && coordinate(supplied) != 0 {
-            return None;
-        }
-        descriptor.texel_address(std::array::from_fn(|axis| {
-            if axis < supplied { coordinate(axis) } else { 0 }
-        }))
+        let from = |start: usize| -> [u32; 3] {
+            std::array::from_fn(|axis| if axis < supplied { coordinate(start + axis) } else { 0 })
+        };
+        let sample = |start| {
+            let format = if halves { Format::Half } else { Format::Single };
+            let position = from(start).map(|bits| format.value(bits.into()));
+            descriptor.sample(self.resource(it, slot::SAMPLER), position)
+        };
+        let coordinates = match memory.texel {
+            Some(TexelAddress::WithLevel) if coordinate(supplied) != 0 => return Ok(None),
+            Some(TexelAddress::Sampled) => sample(0)?,
+            Some(TexelAddress::SampledWithDerivatives) if halves => {
+                return Err(unsupported(it, "a16"));
+            }
+            Some(TexelAddress::SampledWithDerivatives) => sample(2 * spatial)?,
+            _ => from(0),
+        };
+        Ok(descriptor.texel_address(coordinates))
     }
 
     /// The `index`th dword from the register `first`, or the `index`th half, with its register.
@@ -167,9 +186,13 @@ fn data_width(it: &Instruction) -> u32 {
     if it.flags.has(Flag::D16) { 16 } else { 32 }
 }
 
-/// The channels that the mask names. An empty mask stands for the first.
+/// The channels that the mask names. An empty mask stands for the first. A buffer load has no
+/// mask, and takes as many as it has registers.
 fn channels(it: &Instruction) -> impl Iterator<Item = usize> {
-    let mask = it.immediate.max(1);
+    let mask = match it.result.span() {
+        Some(result) if it.opcode.family == Family::Buffer => (1 << result.count) - 1,
+        _ => it.immediate.max(1),
+    };
     (0..4).filter(move |channel| mask >> channel & 1 != 0)
 }
 

@@ -85,11 +85,12 @@ impl Wavefront<'_> {
             Kind::Scalar(alu) => self.scalar_alu(it, &alu),
             Kind::Vector(alu) => self.vector_alu(it, &alu)?,
             Kind::CrossLane(kind) => self.cross_lane(it, kind),
-            Kind::Shuffle(shuffle) => self.shuffle(it, shuffle)?,
+            Kind::Shuffle(shuffle) => self.shuffle(it, shuffle),
             Kind::Cache(op) => self.cache(op, device),
             Kind::Memory(memory) => match it.opcode.family {
                 Family::Smem => self.scalar_load(it, memory, device)?,
                 Family::Image => self.image(it, memory, device)?,
+                _ if memory.texel.is_some() => self.image(it, memory, device)?,
                 _ => self.access(it, memory, device)?,
             },
             Kind::Unmodelled => return Err(Stop::Unsupported(it.opcode.name.clone())),

@@ -107,7 +107,7 @@ fn instructions_meet_their_corner_cases() {
 #[test]
 fn lanes_are_permuted() {
     type Source = fn(u32) -> u32;
-    let cases: [(&str, Source); 9] = [
+    let cases: [(&str, Source); 11] = [
         ("v_mov_b32_dpp v4, v0 quad_perm:[3,2,1,0]", |lane| lane ^ 3),
         ("v_mov_b32_dpp v4, v0 row_shl:2", |lane| if lane % 16 < 14 { lane + 2 } else { 64 }),
         ("v_mov_b32_dpp v4, v0 row_ror:1", |lane| lane & 48 | (lane + 15) & 15),
@@ -120,6 +120,8 @@ fn lanes_are_permuted() {
             |lane| if lane % 16 < 4 { lane ^ 15 } else { 64 },
         ),
         ("ds_swizzle_b32 v4, v0 offset:swizzle(SWAP,8)", |lane| lane ^ 8),
+        ("ds_swizzle_b32 v4, v0 offset:0xc420", |lane| lane & 32 | (lane + 31) & 31),
+        ("ds_swizzle_b32 v4, v0 offset:0xe000", |lane| lane & 32 | lane.reverse_bits() >> 27),
         ("ds_bpermute_b32 v4, v15, v0 offset:4", |lane| (lane + 1) % 64),
         ("ds_permute_b32 v4, v15, v0 offset:4", |lane| (lane + 63) % 64),
     ];
@@ -135,14 +137,14 @@ fn lanes_are_permuted() {
 fn what_cannot_be_executed_stops_only_a_wave_that_reaches_it() {
     let stop =
         |body| run_assembly(Chip::Gfx900, body, Grain::Coarse).execution.halt.map(|it| it.stop);
-    assert_eq!(stop("s_memtime s[12:13]"), Some(Stop::Unsupported("s_memtime".to_owned())));
+    assert_eq!(stop("s_dcache_wb"), Some(Stop::Unsupported("s_dcache_wb".to_owned())));
     assert!(matches!(stop(".long 0xffffffff"), Some(Stop::Fault(_))));
     assert!(matches!(stop("s_trap 2"), Some(Stop::Fault(_))));
     assert!(matches!(
         stop("buffer_store_dword v0, off, s[0:3], 0 offset:64"),
         Some(Stop::Fault(_))
     ));
-    assert_eq!(stop("s_branch 3; s_memtime s[12:13]; .long 0xffffffff"), None);
+    assert_eq!(stop("s_branch 3; s_dcache_wb; .long 0xffffffff"), None);
 }
 
 #[test]

@@ -3,9 +3,11 @@
 #![cfg(test)]
 
 mod arithmetic;
+mod constructs;
 mod decoder;
 mod images;
 mod instructions;
+mod library;
 mod loader;
 mod programs;
 mod rules;

@@ -1,11 +1,29 @@
 //! Runs one source as IR and as machine code, so that each executor checks the other.
 
-use wavesmith_device::{Execution, Launch, Schedule};
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use wavesmith_device::{Execution, Grain, Launch, Schedule, Shape};
 use wavesmith_ir::Module;
 use wavesmith_isa::CodeObject;
-use wavesmith_toolchain::{Compiler, Config};
+use wavesmith_toolchain::{Compiler, Config, Failure};
 
-use crate::{FUEL, run_clean};
+use crate::{FUEL, buffer, run_clean};
+
+/// Random words, of which one in five is a boundary of some type.
+pub fn operands() -> Vec<u32> {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let edges = [0, 1, u32::MAX, 1 << 31, 0x7fff_ffff, 0x7f80_0000, 0x3f80_3c00, 0x7ff0_0000];
+    let draw =
+        |_| if rng.random_ratio(1, 5) { *edges.choose(&mut rng).unwrap() } else { rng.random() };
+    (0..1024).map(draw).collect()
+}
+
+/// The launch that `kernels/stream.hip` expects: two groups of three axes, each with a partial wave.
+pub fn stream_launch() -> Launch {
+    let arguments = [operands(), vec![0; 512 * 140]].map(|it| buffer(&it, Grain::Coarse)).into();
+    Launch { shape: Shape { groups: [1, 2, 1], block: [7, 5, 2], shared_bytes: 0 }, arguments }
+}
 
 pub struct Stages {
     module: Module,
@@ -16,13 +34,18 @@ pub struct Stages {
 impl Stages {
     pub fn build(compiler: &Compiler, source: &str, config: &Config) -> Self {
         let context = format!("clang {}, {config}", compiler.version());
-        let ir = compiler.emit_ir(source, config).unwrap().expect(&context);
-        let object = compiler.emit_object(&ir, config).unwrap().expect(&context);
+        let refuse = |it: Failure| -> ! { panic!("{context}: {}\n{}", it.headline, it.stderr) };
+        let ir = compiler.emit_ir(source, config).unwrap().unwrap_or_else(|it| refuse(it));
+        let object = compiler.emit_object(&ir, config).unwrap().unwrap_or_else(|it| refuse(it));
         Self {
             module: Module::parse(&ir).unwrap(),
             object: CodeObject::load(&object).unwrap(),
             context,
         }
+    }
+
+    pub fn kernels(&self) -> Vec<String> {
+        self.object.kernel_names().map(String::from).collect()
     }
 
     /// The executions of the IR and of the machine code. Both must finish, and the IR must allow
