@@ -73,7 +73,11 @@ impl Steering {
                 "not every compiler has {feature} in {lang} on every host. Take it out of --focus; `wavesmith toolchain probe` says what a compiler lacks."
             );
         }
-        Ok(Palette { focus: self.focus.clone(), without: self.without.clone(), ..whole })
+        let palette = Palette { focus: self.focus.clone(), without: self.without.clone(), ..whole };
+        if let Some(lost) = self.focus.iter().find(|it| !it.is_in(&palette)) {
+            bail!("--focus {lost} needs a feature that --without leaves out. Change one of them.");
+        }
+        Ok(palette)
     }
 }
 

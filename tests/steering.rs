@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 #[test]
 fn steering_that_cannot_be_followed_is_refused() {
     let out = folder();
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 13] = [
+        ("--focus messages --without fences", &["messages needs a feature"]),
         ("--focus imagery", &["imagery", "images"]),
         ("--oracle values", &["values", "crash, contract"]),
         ("--focus lds --without LDS", &["lds", "both"]),

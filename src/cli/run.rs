@@ -94,9 +94,7 @@ impl Args {
         let results = campaign::run(&settings, &CampaignBar::new(&settings))?;
         show(if self.json { results.json()? } else { summary::text(&results) })?;
         if let Some((feature, _)) = results.focus().find(|&(_, kernels)| kernels == 0) {
-            bail!(
-                "no kernel executed {feature}, which is in --focus. Run more kernels, or see that --without leaves what it needs."
-            );
+            bail!("no kernel executed {feature}, which is in --focus. Run more kernels.");
         }
         let doubtful = 100.0 * results.worst_inconclusive_share() > self.max_inconclusive;
         Ok(Status::of(results.has_news(), doubtful))
