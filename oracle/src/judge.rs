@@ -184,6 +184,9 @@ fn interpret(
 ) -> Interpreted {
     let mut verdict = Verdict::default();
     let mut run = |trial: &dyn Trial| {
+        if never_ends(&verdict) {
+            return IrRun::Wrong;
+        }
         let execution = match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
             Ok(run) => {
                 coverage.operations.extend(run.operations);
@@ -228,6 +231,9 @@ fn emulate(
 ) -> Verdict {
     let mut verdict = Verdict::default();
     for (index, trial) in trials.iter().enumerate() {
+        if never_ends(&verdict) {
+            break;
+        }
         let ir = match ir.map(|it| &it.runs[index]) {
             Some(IrRun::Wrong) => continue,
             Some(IrRun::Right(execution)) => Some(&**execution),
@@ -266,6 +272,11 @@ fn emulate(
         }
     }
     verdict
+}
+
+/// Each further trial of such code would use up all its fuel too.
+fn never_ends(verdict: &Verdict) -> bool {
+    verdict.symptoms.iter().any(value::is_endless_loop)
 }
 
 /// What the `value` oracle makes of an execution, unless the executor could not finish it.

@@ -5,6 +5,7 @@ use wavesmith::crosscheck::{Disagreement, crosscheck};
 use wavesmith_toolchain::Lang;
 
 use super::matrix::CompilerArgs;
+use super::steering::FeatureArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]
@@ -26,6 +27,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     compilers: CompilerArgs,
+    #[command(flatten)]
+    features: FeatureArgs,
 }
 
 impl Args {
@@ -34,7 +37,7 @@ impl Args {
         let dpcpp =
             dpcpp.context("this needs DPC++ and its CPU device. Use --compiler dpcpp@2025.3.2.")?;
         let indices = self.first.into()..self.kernels.saturating_add(self.first.into());
-        let tally = crosscheck(&dpcpp, self.seed, indices, &|done| {
+        let tally = crosscheck(&dpcpp, self.seed, self.features.steering(), indices, &|done| {
             eprintln!("{done} of {} kernels", self.kernels)
         })?;
         if self.json {

@@ -37,10 +37,7 @@ impl Args {
         let Specimen { kernel, .. } =
             Schedule::steered(&matrix, &steering)?.draw(self.seed, self.index);
         let source = kernel.print(KERNEL_NAME).text;
-        show(format!(
-            "// Groups: {}. Threads in each: {}.\n{source}",
-            kernel.grid.groups, kernel.grid.block
-        ))?;
+        show(format!("// Launch: {}.\n{source}", kernel.grid))?;
         Ok(Status::Clean)
     }
 }

@@ -9,13 +9,20 @@ use wavesmith_oracle::Oracle;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Steering")]
-pub struct SteeringArgs {
+pub struct FeatureArgs {
     /// Features that every kernel has; `wavesmith features` lists them
     #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = feature)]
     focus: Vec<Feature>,
     /// Features that no kernel has
     #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = feature)]
     without: Vec<Feature>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Steering")]
+pub struct SteeringArgs {
+    #[command(flatten)]
+    features: FeatureArgs,
     /// Report and count only these: crash, contract, value, ordering, fp-atomics, machine
     #[arg(long, value_delimiter = ',', value_name = "ORACLES", value_parser = oracle)]
     oracle: Vec<Oracle>,
@@ -37,13 +44,19 @@ fn one_of(values: &[impl ToString]) -> String {
     format!("use one of: {}", Vec::from_iter(values.iter().map(ToString::to_string)).join(", "))
 }
 
+impl FeatureArgs {
+    pub fn steering(&self) -> Steering {
+        let [focus, without] = [&self.focus, &self.without].map(|it| it.iter().copied().collect());
+        Steering { focus, without, ..Steering::default() }
+    }
+}
+
 impl SteeringArgs {
     pub fn steering(&self) -> Result<Steering> {
         let steering = Steering {
-            focus: self.focus.iter().copied().collect(),
-            without: self.without.iter().copied().collect(),
             oracles: self.oracle.iter().copied().collect(),
             axes: self.axis.clone(),
+            ..self.features.steering()
         };
         steering.validate()?;
         Ok(steering)

@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use wavesmith_device::{Argument, Execution, Word};
 use wavesmith_generator::syntax::Language;
-use wavesmith_generator::{Feature, Palette};
+use wavesmith_generator::{Capability, Feature};
 use wavesmith_oracle::{Examiner, Policy, Stage, Trial};
 use wavesmith_toolchain::{Compiler, Config, CpuProgram, Lang};
 
 use crate::point::{enclosed_name, units};
-use crate::{KERNEL_NAME, Point, Specimen};
+use crate::{KERNEL_NAME, Point, Specimen, Steering};
 
 const HARNESS: &str = include_str!("harness.cpp");
 const KERNELS_PER_PROGRAM: u64 = 100;
@@ -49,9 +49,17 @@ pub struct Disagreement {
 pub fn crosscheck(
     dpcpp: &Compiler,
     seed: u64,
+    mut steering: Steering,
     indices: Range<u64>,
     progress: &dyn Fn(u64),
 ) -> Result<Tally> {
+    if let Some(lacking) = NOT_ON_THE_CPU.iter().find(|it| steering.focus.contains(it)) {
+        bail!("the CPU device cannot run {lacking}. Take it out of --focus.");
+    }
+    steering.without.extend(NOT_ON_THE_CPU);
+    steering.validate()?;
+    let palette = steering.palette(Lang::Sycl, Capability::all(Language::Sycl))?;
+    let draw = |index| Specimen::draw(seed, index, &palette);
     let config = Config { lang: Lang::Sycl, ..Config::default() };
     let point =
         Point { compiler: dpcpp.clone(), config, policy: Arc::new(Policy::built_in().clone()) };
@@ -61,7 +69,7 @@ pub fn crosscheck(
     let mut tally = Tally { format: 1, ..Tally::default() };
     for first in indices.clone().step_by(KERNELS_PER_PROGRAM as usize) {
         let end = indices.end.min(first.saturating_add(KERNELS_PER_PROGRAM));
-        check_program(&point, seed, first..end, &mut tally)?;
+        check_program(&point, &draw, first..end, &mut tally)?;
         progress(end - indices.start);
     }
     Ok(tally)
@@ -77,10 +85,13 @@ fn source(first: u64, specimens: &[Specimen]) -> String {
 }
 
 /// A program that does not build is halved, until the kernel at fault is alone.
-fn check_program(point: &Point, seed: u64, indices: Range<u64>, tally: &mut Tally) -> Result<()> {
-    let palette = Palette { without: NOT_ON_THE_CPU.into(), ..Palette::full(Language::Sycl) };
-    let specimens: Vec<Specimen> =
-        indices.clone().map(|it| Specimen::draw(seed, it, &palette)).collect();
+fn check_program(
+    point: &Point,
+    draw: &dyn Fn(u64) -> Specimen,
+    indices: Range<u64>,
+    tally: &mut Tally,
+) -> Result<()> {
+    let specimens: Vec<Specimen> = indices.clone().map(draw).collect();
     let disagreement = |index: u64, detail| {
         let source = specimens[(index - indices.start) as usize].kernel.print(KERNEL_NAME).text;
         Disagreement { index, detail, source }
@@ -94,8 +105,8 @@ fn check_program(point: &Point, seed: u64, indices: Range<u64>, tally: &mut Tall
         }
         Err(_) => {
             let middle = indices.start.midpoint(indices.end);
-            check_program(point, seed, indices.start..middle, tally)?;
-            return check_program(point, seed, middle..indices.end, tally);
+            check_program(point, draw, indices.start..middle, tally)?;
+            return check_program(point, draw, middle..indices.end, tally);
         }
     };
     let mut examiners: Vec<_> =

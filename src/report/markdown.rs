@@ -53,6 +53,7 @@ pub(super) fn render(
         is_marked => exhibit.listings.of_stage(symptom.stage).iter().any(|it| it.marked),
         blame => finding.blame.as_ref().map(ToString::to_string),
         change => change_by_blamed_pass(exhibit)?,
+        launch => finding.case.kernel.grid.to_string(),
         grid => Grid::new(&finding.matrix),
         ir_is_right => exhibit.ir().is_some_and(|it| exhibit.is_right(it)),
         has_ir => exhibit.ir().is_some(),

@@ -37,6 +37,9 @@ pub struct Key {
     /// The option that cures it, where no pass is blamed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cure: Option<String>,
+    /// The flags that the reduced kernel needs. Some, such as GlobalISel's, bring other code to bear.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<String>,
     /// The operations of the reduced kernel, if it is reduced and they bear on the fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub operations: Option<BTreeSet<String>>,
@@ -56,6 +59,7 @@ impl Key {
             unoptimised: false,
             pass: None,
             cure: None,
+            flags: Vec::new(),
             operations: None,
         };
         if key.names_cause() {
@@ -72,6 +76,7 @@ impl Key {
             // code around it changes.
             (key.oracle, key.rule) = (Oracle::Value, "wrong-code".into());
             key.cure.clone_from(&blame.cure);
+            key.flags.clone_from(&config.flags);
             key.operations = blame.depends_on_operations().then(|| operations(kernel));
             if key.operations.is_some() && convergence_is_unsettled(kernel) {
                 key.class = Class::Disputed;
@@ -106,7 +111,20 @@ fn operations(kernel: &Kernel) -> BTreeSet<String> {
     for (name, is_common) in kernel.expressions().filter_map(of_expression) {
         if is_common { &mut common } else { &mut rare }.insert(name);
     }
+    // The back end picks a division's algorithm by what it knows of the operands' high bits.
+    if rare.contains("integer division") && kernel.expressions().any(extends_sign) {
+        rare.insert("sign extension".into());
+    }
     if rare.is_empty() { common } else { rare }
+}
+
+fn extends_sign(expr: &Expr) -> bool {
+    let Expr::Apply(op, operands) = expr else { return false };
+    let from = operands.first().and_then(Expr::ty).and_then(Type::element);
+    from.is_some_and(|from| match op {
+        Op::Cast(to) => from.is_signed() && to.is_integer() && to.least_bits() > from.least_bits(),
+        _ => from.is_signed() && *op == Op::ShiftRight,
+    })
 }
 
 /// A fault that needs a record lies in how that is laid out or passed, whatever is computed from it.

@@ -1,6 +1,7 @@
 //! A whole kernel: its grid, its memory and its functions.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,19 @@ fn is_flat(yz: &[u32; 2]) -> bool {
 impl Default for Grid {
     fn default() -> Self {
         Self::linear(1, 64)
+    }
+}
+
+/// As in "1 group of 64 threads" or "2x1x2 groups of 8x4 threads".
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counted = |extent: [u32; 3], noun| {
+            let axes = 1 + extent.iter().rposition(|&it| it > 1).unwrap_or(0);
+            let sizes: Vec<String> = extent[..axes].iter().map(u32::to_string).collect();
+            format!("{} {noun}{}", sizes.join("x"), if extent == [1; 3] { "" } else { "s" })
+        };
+        let [groups, block] = self.extents();
+        write!(f, "{} of {}", counted(groups, "group"), counted(block, "thread"))
     }
 }
 

@@ -139,9 +139,7 @@ impl<'k> TreeWave<'k> {
                     [Work::Label(*label), Work::Statements(body)].map(|it| frame(lanes, it)),
                 );
             }
-            Stmt::Goto(label) => {
-                drop(self.jump(lanes, |it| matches!(it, Work::Label(it) if it == label)))
-            }
+            Stmt::Goto(label) => self.skip_to(*label, lanes),
             Stmt::Loop(looping) => {
                 let limit = self.evaluate_exactly(device, &looping.limit, lanes)?;
                 self.frames.push(frame(
@@ -216,6 +214,10 @@ impl<'k> TreeWave<'k> {
     fn fence(&self, device: &mut Device, order: Order, scope: Scope, lanes: LaneMask) {
         let fence = Fence { order, scope, one_address_space: false, spaces: Spaces::All };
         device.trace.record(self.id, self.site, EventKind::Fence(fence, lanes));
+    }
+
+    fn skip_to(&mut self, label: Label, lanes: LaneMask) {
+        self.jump(lanes, |it| matches!(it, Work::Label(it) if *it == label));
     }
 
     /// Takes `lanes` out of every frame above the innermost destination, and gives that one.

@@ -195,10 +195,8 @@ fn description(exhibit: &Exhibit, symptom: &Symptom) -> String {
     let text = match symptom.oracle {
         Oracle::Crash => format!("This used to fail with: {}", symptom.subject),
         Oracle::Value => format!(
-            "{}\nOn {} x {} threads with the inputs of {}: {detail}",
+            "{}\nOn {grid} with the inputs of {}: {detail}",
             exhibit.finding.title,
-            grid.groups,
-            grid.block,
             source_file(exhibit.finding, "main")
         ),
         _ => format!("{}\nHere: {detail}", rule.statement),

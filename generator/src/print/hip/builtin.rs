@@ -19,7 +19,10 @@ pub(super) fn call(op: Op, ty: Scalar, arguments: &[String]) -> String {
         Op::Exponent => format!("int(__builtin_{}({list}))", builtin(op, ty)),
         Op::Wave(op) => {
             let (builtin, constants) = wave_builtin(op, ty);
-            format!("__builtin_amdgcn_{builtin}({list}{constants})")
+            // The bitwise reductions give a signed type.
+            let cast =
+                if matches!(op, WaveOp::Reduce(..)) { format!("({name})") } else { String::new() };
+            format!("{cast}__builtin_amdgcn_{builtin}({list}{constants})")
         }
         _ => format!("__builtin_{}({list})", builtin(op, ty)),
     }
