@@ -61,19 +61,23 @@ fn a_bad_launch_is_refused() {
 }
 
 #[test]
-fn an_accessor_lies_aligned_after_the_dynamic_array() {
+fn an_accessor_lies_aligned_after_the_other_lds() {
     let ir = "target triple = \"amdgcn-amd-amdhsa\"
         @dynamic = external addrspace(3) global [0 x i32], align 4
+        @fixed = internal addrspace(3) global [4 x i32] poison, align 4
         define amdgpu_kernel void @k(ptr addrspace(3) %accessor, ptr addrspace(1) %out) {
           store volatile i32 1, ptr addrspace(3) @dynamic
           store volatile i32 2, ptr addrspace(3) %accessor
+          store volatile i32 3, ptr addrspace(3) getelementptr (i32, ptr addrspace(3) @fixed, i32 2)
           %first = load volatile i32, ptr addrspace(3) @dynamic
-          store i32 %first, ptr addrspace(1) %out
+          %second = load volatile i32, ptr addrspace(3) %accessor
+          %sum = add i32 %first, %second
+          store i32 %sum, ptr addrspace(1) %out
           ret void
         }";
     let ir: String = ir.lines().map(|it| format!("{}\n", it.trim())).collect();
     let launch =
-        r#"{"block": 1, "shared": 6, "args": [{"words": 1}, {"words": 1, "expect": {"0": 1}}]}"#;
+        r#"{"block": 1, "shared": 6, "args": [{"words": 1}, {"words": 1, "expect": {"0": 3}}]}"#;
     let ended = check_text("", "k.ll", ir, Some(launch));
     assert_eq!(ended.code, 0, "{ended:#?}");
 }

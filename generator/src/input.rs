@@ -84,7 +84,7 @@ fn pattern(rng: &mut impl Rng, contents: Contents, ty: Scalar, len: usize, tame:
         // A prime, so that neighbouring records differ whatever their size.
         Contents::Records(_) => (0..251).map(|_| interesting(rng, ty) & width).collect(),
         Contents::Any if tame => (0..period).map(|_| small(rng, ty)).collect(),
-        Contents::Any if ty.is_integer() && rng.random_ratio(1, 6) => {
+        Contents::Any if ty.is_integer() && rng.random_ratio(1, 5) => {
             near_multiples(rng, ty, period)
         }
         Contents::Any => (0..period).map(|_| interesting(rng, ty) & width).collect(),

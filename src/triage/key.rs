@@ -119,10 +119,13 @@ fn operations(kernel: &Kernel) -> BTreeSet<String> {
 }
 
 fn extends_sign(expr: &Expr) -> bool {
+    let has_top_bit =
+        |it: &Expr| matches!(it, Expr::Constant(it) if it.bits >> (it.ty.least_bits() - 1) != 0);
     let Expr::Apply(op, operands) = expr else { return false };
     let from = operands.first().and_then(Expr::ty).and_then(Type::element);
     from.is_some_and(|from| match op {
         Op::Cast(to) => from.is_signed() && to.is_integer() && to.least_bits() > from.least_bits(),
+        Op::Divide | Op::Remainder => operands.iter().any(has_top_bit),
         _ => from.is_signed() && *op == Op::ShiftRight,
     })
 }

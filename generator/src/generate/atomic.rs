@@ -103,8 +103,8 @@ impl Builder<'_> {
         let fresh = !self.dice.one_in(4);
         let space = self.shared_space(Contents::Any);
         let owned = self.owned(ty, space, fresh);
-        let (pointer, spaces) = if self.sometimes(Feature::ChosenPointers, 3) {
-            let other_space = self.any_space();
+        let (pointer, spaces) = if self.sometimes(Feature::ChosenPointers, 2) {
+            let other_space = self.rival_space(space);
             let other = self.owned(ty, other_space, fresh);
             (self.chosen_pointer([owned, other], at), [space, other_space])
         } else {

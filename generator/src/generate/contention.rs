@@ -29,10 +29,14 @@ impl Builder<'_> {
             return Block::new();
         };
         let sums = matches!(spelling.op, AtomicOp::Update(Update::Add | Update::Sub, _));
-        let contents = if ty.is_float() && sums { Contents::Summable } else { Contents::Any };
+        // One float added many times rounds alike in every order, unless the additions are regrouped.
+        let rounds = ty.is_float() && sums && !self.palette.small_floats && self.dice.one_in(3);
+        let contents =
+            if ty.is_float() && sums && !rounds { Contents::Summable } else { Contents::Any };
         let space = if space == Space::Lds { space } else { Space::Global(contents) };
         let (pointer, scope) = self.meeting_place(ty, space, contents, at);
         let operands = match (contents, spelling.op) {
+            _ if rounds => vec![load(Expr::Array(self.input_array(contents, ty)))],
             (Contents::Summable, _) => {
                 let demand = at.demand(self.any_spread(), 0);
                 vec![self.input_of(contents, ty, demand)]

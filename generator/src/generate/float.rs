@@ -34,9 +34,30 @@ impl Builder<'_> {
         while operands.len() < arity {
             operands.push(self.float_partner(&operands[0], ty, demand));
         }
+        if !self.palette.small_floats && self.dice.one_in(4) {
+            operands[0] = self.with_sign_changed(operands[0].clone(), ty);
+        }
         // Constants belong on either side.
         operands.rotate_left(self.dice.below(arity as u32) as usize);
         Expr::apply(op, operands)
+    }
+
+    /// A spelling of negation or `fabs`, which instructions take as a modifier, or one that differs
+    /// from those only for a zero or a NaN.
+    fn with_sign_changed(&mut self, value: Expr, ty: Scalar) -> Expr {
+        let sign = self.dice.pick(&[0, 1 << (ty.least_bits() - 1)]);
+        let (zero, negated) = (Expr::constant(ty, sign), Expr::apply(Op::Negate, [value.clone()]));
+        match self.dice.below(6) {
+            0 | 1 => zero.with(Op::Subtract, value),
+            2 => value.with(Op::Multiply, Expr::whole(ty, -1)),
+            3 => select(
+                value.clone().with(self.dice.pick(&Op::COMPARISONS[2..]), zero),
+                negated,
+                value,
+            ),
+            4 => Expr::apply(Op::Negate, [Expr::apply(Op::Abs, [value])]),
+            _ => negated,
+        }
     }
 
     fn float_function(&mut self, ty: Scalar, demand: Demand) -> Expr {

@@ -93,11 +93,16 @@ impl Builder<'_> {
     fn division(&mut self, ty: Scalar, demand: Demand) -> Expr {
         let op = self.dice.pick(&[Op::Divide, Op::Remainder]);
         // The back end picks its algorithm by how many bits it can prove the operands to have.
-        let operand = |builder: &mut Self| match builder.dice.pick(&[0, 0, 8, 16, 24, 31]) {
-            0 => builder.value(ty, demand),
-            bits => builder.bounded(ty, bits.min(ty.least_bits() - 2), demand),
-        };
-        let (dividend, divisor) = (operand(self), operand(self));
+        let mut widths = [(); 2].map(|()| self.dice.pick(&[0, 0, 8, 16, 23, 24, 24, 31, 32]));
+        if self.dice.one_in(2) {
+            widths[1] = widths[0];
+        }
+        // Arithmetic would move an input off the boundary that it was put on.
+        let demand = if self.dice.one_in(2) { Demand { depth: 0, ..demand } } else { demand };
+        let [dividend, divisor] = widths.map(|bits| match bits {
+            0 => self.value(ty, demand),
+            bits => self.bounded(ty, bits.min(ty.least_bits() - 2), demand),
+        });
         let whole = |value| Expr::whole(ty, value);
         let positive = divisor.clone().with(Op::Greater, whole(0));
         let divisor = match self.dice.below(5) {

@@ -161,6 +161,20 @@ impl Builder<'_> {
         if private { Space::Private } else { self.shared_space(Contents::Any) }
     }
 
+    /// A space for the second array of a chosen pointer. It is mostly not the first one's, since
+    /// only then must the hardware tell them apart.
+    pub(super) fn rival_space(&mut self, first: Space) -> Space {
+        let all = [
+            (Feature::Memory, Space::Global(Contents::Any)),
+            (Feature::Lds, Space::Lds),
+            (Feature::PrivateArrays, Space::Private),
+        ];
+        let others =
+            all.into_iter().filter(|&(feature, space)| space != first && self.permits(feature));
+        let other = self.dice.pick_any(others.collect::<Vec<_>>()).filter(|_| !self.dice.one_in(5));
+        other.map_or(first, |(_, space)| space)
+    }
+
     /// An array in `space` whose elements threads own. A `fresh` one is new while there is room,
     /// since the ordering check is sharpest where an address has just one atomic.
     pub(super) fn owned(&mut self, ty: Scalar, space: Space, fresh: bool) -> Owned {
@@ -171,8 +185,8 @@ impl Builder<'_> {
             return existing;
         }
         let (each, owners) = match space {
-            Space::Global(_) => (self.dice.pick(&[1, 1, 2, 4]), self.kernel.grid.threads()),
-            Space::Lds => (self.dice.pick(&[1, 1, 2]), self.kernel.grid.block),
+            Space::Global(_) => (self.dice.pick(&[1, 2, 2, 4]), self.kernel.grid.threads()),
+            Space::Lds => (self.dice.pick(&[1, 2, 2]), self.kernel.grid.block),
             Space::Private => (self.dice.pick(&[2, 3, 4, 4, 5, 8, 12]), 1),
         };
         let array =
@@ -216,7 +230,7 @@ impl Builder<'_> {
         let demand = at.demand(self.any_spread(), 0);
         let condition = self.condition(demand);
         let common = arrays[0].each.min(arrays[1].each);
-        if common == 1 || self.dice.one_in(2) {
+        if common == 1 || self.dice.one_in(3) {
             let [then, otherwise] = arrays.map(|owned| self.pointer_into(owned, at));
             return select(condition, then, otherwise);
         }
@@ -236,13 +250,10 @@ impl Builder<'_> {
         if let Some(local) = self.dice.pick_any(pointers).filter(|_| !self.dice.one_in(3)) {
             return Expr::Variable(local.variable);
         }
-        let mut any_array = || {
-            let space = self.any_space();
-            self.owned(ty, space, false)
-        };
-        let first = any_array();
+        let space = self.any_space();
+        let first = self.owned(ty, space, false);
         if self.sometimes(Feature::ChosenPointers, 2) {
-            let space = self.any_space();
+            let space = self.rival_space(space);
             let second = self.owned(ty, space, false);
             return self.chosen_pointer([first, second], at);
         }

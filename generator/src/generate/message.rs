@@ -4,7 +4,7 @@
 use super::atomic::Spelling;
 use super::memory::{element, load, plus};
 use super::value::lane_in_wave;
-use super::{Builder, Position, Spread, unsigned};
+use super::{Builder, Feature, Position, Spread, unsigned};
 use crate::syntax::{
     Array, AtomicOp, Block, Contents, Expr, Family, Id, Op, Order, Scalar, Scope, Space, Stmt,
     Update, Yield,
@@ -53,7 +53,15 @@ impl Builder<'_> {
             Id::Item => self.shared_space(contents),
             _ => Space::Global(contents),
         };
-        let (payload_space, flag_space) = (space(Contents::Any), space(Contents::Zero));
+        let (payload_space, mut flag_space) = (space(Contents::Any), space(Contents::Zero));
+        // Ordering is hardest to keep between two address spaces.
+        if route.id == Id::Item
+            && payload_space != Space::Lds
+            && self.permits(Feature::Lds)
+            && self.dice.one_in(2)
+        {
+            flag_space = Space::Lds;
+        }
         let groups = self.kernel.grid.groups;
 
         let ty = self.any_type();

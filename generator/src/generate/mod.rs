@@ -176,6 +176,10 @@ impl Builder<'_> {
         for _ in 0..self.dice.range(1..=3) {
             body.push(self.definition(top));
         }
+        // A load becomes scalar only where no store can come before it.
+        if self.sometimes(Feature::Messages, 2) {
+            body.extend(self.message(top));
+        }
         while self.statements_left > 0 && !self.dice.is_spent() {
             body.extend(self.statement(top));
         }

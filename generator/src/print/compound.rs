@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use super::{Printer, type_name};
 use crate::syntax::{Expr, Field, Kernel, Part, RecordId, Scalar, Type};
 
-/// The C++ name of any type. Those of vectors are unlike HIP's own, which a host program may also see.
+/// The C++ name of any type. Those of vectors are unlike HIP's own and `<cstdint>`'s, which a host
+/// program may also see.
 pub(super) fn spelling(ty: Type) -> String {
     match ty {
         Type::Scalar(ty) => type_name(ty).into(),
         Type::Pointer(element) => format!("{}*", type_name(element)),
-        Type::Vector(element, len) => format!("{}{len}_t", stem(element)),
+        Type::Vector(element, len) => format!("{}x{len}", stem(element)),
         Type::Record(RecordId(id)) => format!("R{id}"),
     }
 }

@@ -164,6 +164,11 @@ fn kernargs(kernel: &Kernel, device: &Device) -> Result<Vec<u8>, LaunchError> {
             if bytes.len() != expected {
                 return Err(LaunchError::ArgumentSize { index, expected, given: bytes.len() });
             }
+            if let (true, Ok(start)) = (parameter.is_in_dynamic_lds(), <[u8; 4]>::try_from(&*bytes))
+            {
+                let address = u32::from_le_bytes(start).wrapping_add(kernel.descriptor.lds_bytes);
+                bytes = address.to_le_bytes().into();
+            }
         }
         segment.resize(segment.len().max(offset + expected), 0);
         segment[offset..][..expected].copy_from_slice(&bytes);

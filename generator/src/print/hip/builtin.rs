@@ -24,6 +24,10 @@ pub(super) fn call(op: Op, ty: Scalar, arguments: &[String]) -> String {
                 if matches!(op, WaveOp::Reduce(..)) { format!("({name})") } else { String::new() };
             format!("{cast}__builtin_amdgcn_{builtin}({list}{constants})")
         }
+        // Before clang 16 these give `__fp16`, which does not mix with `_Float16`.
+        _ if ty == Scalar::F16 && op != Op::Class => {
+            format!("{name}(__builtin_{}({list}))", builtin(op, ty))
+        }
         _ => format!("__builtin_{}({list})", builtin(op, ty)),
     }
 }

@@ -39,6 +39,11 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// Whether it points into the LDS that the launch adds to the kernel's own.
+    pub fn is_in_dynamic_lds(&self) -> bool {
+        self.kind == "dynamic_shared_pointer"
+    }
+
     /// What it stands for, if it is the runtime that supplies it.
     pub fn hidden(&self) -> Option<&str> {
         self.kind.strip_prefix("hidden_")
