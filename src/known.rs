@@ -43,6 +43,11 @@ pub struct Known {
     pub affected: Vec<u32>,
     /// The keys under which it shows.
     pub keys: Vec<Key>,
+    /// Keys that it also shows under with any further operations. That suits a fault in one rare
+    /// operation: a reduced kernel keeps that only if it matters, and keeps whatever else happens
+    /// to use its result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cores: Vec<Key>,
 }
 
 /// How a finding relates to a known bug.
@@ -78,8 +83,9 @@ impl Known {
     fn label(&self, key: &Key, major: u32) -> Option<Label> {
         // A bug cannot explain a compiler from before it began.
         let began = self.affected.iter().min().is_none_or(|&first| first <= major);
+        let matches = self.keys.contains(key) || self.cores.iter().any(|it| key.extends(it));
         let returned = self.status == Status::Fixed && !self.affected.contains(&major);
-        (began && self.keys.contains(key)).then(|| Label {
+        (began && matches).then(|| Label {
             name: self.name.clone(),
             status: self.status,
             links: self.links.clone(),

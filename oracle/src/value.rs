@@ -72,6 +72,7 @@ pub(crate) fn compare(
         last_write(expected, first.address()).map(|(event, _)| event.site.0);
     symptom.evidence.difference_count = shown.len() + wrong.count();
     symptom.evidence.differences = differences;
+    symptom.evidence.flips_zero = first.flips_zero();
     Some(symptom)
 }
 
@@ -130,6 +131,11 @@ fn wrong_elements<'a>(
 impl Wrong<'_> {
     fn address(&self) -> u64 {
         self.view.address + self.offset as u64
+    }
+
+    fn flips_zero(&self) -> bool {
+        let sign = 1 << (8 * self.size - 1);
+        self.view.element.is_float() && self.expected.bits | self.actual.bits == sign
     }
 
     fn describe(&self, reference: &Execution) -> Difference {

@@ -170,6 +170,9 @@ pub struct Evidence {
     pub differences: Vec<Difference>,
     /// How many are wrong in all.
     pub difference_count: usize,
+    /// Whether the first is a float zero of the wrong sign.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub flips_zero: bool,
     /// The site in the reference, for a kernel tree a statement, that it concerns.
     pub source_site: Option<u32>,
     /// Where to look in the output at fault.

@@ -107,6 +107,7 @@ impl Add {
                 status: known::Status::Open,
                 affected: Vec::new(),
                 keys: Vec::new(),
+                cores: Vec::new(),
             }
         };
         known.title = self.title.unwrap_or(known.title);

@@ -222,7 +222,7 @@ impl Score {
                     None if campaigns.iter().any(|it| it.could_find(case)) => Standing::Missed,
                     None => Standing::Untried,
                 },
-                has_keys: bugs.any(|it| it.name == case.name && !it.keys.is_empty()),
+                has_keys: bugs.any(|it| it.name == case.name && it.keys.len() + it.cores.len() > 0),
                 first: first.cloned(),
             }
         };

@@ -77,7 +77,11 @@ impl Key {
             (key.oracle, key.rule) = (Oracle::Value, "wrong-code".into());
             key.cure.clone_from(&blame.cure);
             key.flags.clone_from(&config.flags);
-            key.operations = blame.depends_on_operations().then(|| operations(kernel));
+            key.operations = blame.depends_on_operations().then(|| {
+                let mut all = operations(kernel);
+                all.extend(symptom.evidence.flips_zero.then(|| "sign of zero".into()));
+                all
+            });
             if key.operations.is_some() && convergence_is_unsettled(kernel) {
                 key.class = Class::Disputed;
             }
@@ -88,6 +92,16 @@ impl Key {
     /// Whether it tells causes apart without reduction.
     pub fn names_cause(&self) -> bool {
         !self.subject.is_empty()
+    }
+
+    /// Whether it is `core`, or differs only in having further operations.
+    pub fn extends(&self, core: &Self) -> bool {
+        let has_all = self
+            .operations
+            .as_ref()
+            .zip(core.operations.as_ref())
+            .is_some_and(|(ours, needed)| ours.is_superset(needed));
+        has_all && *core == Self { operations: core.operations.clone(), ..self.clone() }
     }
 
     /// A name for it that suits a folder.
@@ -187,6 +201,7 @@ fn of_expression(expr: &Expr) -> Option<(String, bool)> {
         Op::Word(it) => return Some((<&str>::from(it).into(), false)),
         Op::AddOverflows | Op::SubtractOverflows => "carry",
         Op::AddSaturating | Op::SubtractSaturating => "saturation",
+        Subtract if from.is_float() && operands[0] == Expr::whole(from, 0) => "subtract from zero",
         op if op.compares() => "comparison",
         Op::Divide | Op::Remainder => "division",
         ShiftLeft | ShiftRight => "shift",

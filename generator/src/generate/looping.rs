@@ -41,7 +41,7 @@ impl Builder<'_> {
             }
             _ => {}
         }
-        let form = self.dice.pick(&[LoopForm::For, LoopForm::For, LoopForm::DoWhile]);
+        let form = self.dice.pick(&[LoopForm::For, LoopForm::DoWhile]);
         let mut carried = None;
         let mut block = vec![self.looping(form, limit, inner, |it, counter| {
             let first = it.dice.one_in(2).then(|| {
@@ -80,7 +80,7 @@ impl Builder<'_> {
             inner.demand(self.dice.pick(&[Spread::Waves, Spread::Waves, Spread::Lanes]), 0);
         let ty = self.word_type();
         let step = load(element(self.input_array(Contents::Any, ty), Expr::Variable(counter)));
-        if self.dice.one_in(3) {
+        if self.dice.one_in(4) {
             return self.consumer(step, ty, demand);
         }
         let other = self.value(ty, demand);
@@ -88,7 +88,7 @@ impl Builder<'_> {
             true => step.with(Op::Less, other),
             false => step.with(Op::And, Expr::whole(ty, 1)).with(Op::NotEqual, Expr::whole(ty, 0)),
         };
-        if self.dice.one_in(4) {
+        if self.dice.one_in(6) {
             (test, Scalar::Bool)
         } else {
             self.consumer(test, Scalar::Bool, demand)

@@ -124,7 +124,12 @@ impl Builder<'_> {
             }
         };
         let spelling = self.spelling(ty, &[space], reads)?;
-        let operands = vec![Expr::whole(ty, 0); spelling.op.operand_count()];
+        // The optimiser makes a load of an update that it can see changes nothing.
+        let zero = match self.dice.one_in(3) {
+            true => Expr::whole(ty, 0),
+            false => load(Expr::Array(self.input_array(Contents::Zero, ty))),
+        };
+        let operands = vec![zero; spelling.op.operand_count()];
         let atomic = self.atomic(spelling, flag.clone(), operands, scope);
         let acquires = !matches!(atomic.order, Order::Relaxed | Order::Release);
         let fence = (!acquires).then(|| self.fence_of(Order::Acquire, scope));

@@ -69,9 +69,9 @@ impl Builder<'_> {
     }
 
     fn flag_consumer(&mut self, flag: Expr, demand: Demand) -> (Expr, Scalar) {
-        if self.ballot_weight(demand) > 0 && self.dice.one_in(2) {
+        if self.ballot_weight(demand) > 0 && !self.dice.one_in(4) {
             let mask = self.mask_of(flag);
-            return match self.dice.one_in(2) {
+            return match self.dice.one_in(3) {
                 true => (mask, Scalar::U64),
                 false => (self.emptiness(mask), Scalar::Bool),
             };
