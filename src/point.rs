@@ -109,7 +109,7 @@ impl Point {
 
     /// [`Point::build_all`] for kernels that are printed already.
     pub(crate) fn build_batch(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
-        self.build_batch_with(&mut BuildCache::default(), units)
+        Ok(artifacts(units, self.compiler.compile_batch(units, &self.config)?))
     }
 
     /// [`Point::build_batch`], sharing the back end's work with the other points that use `cache`.
@@ -118,8 +118,7 @@ impl Point {
         cache: &mut BuildCache,
         units: &[Unit],
     ) -> Result<Vec<Artifacts>> {
-        let builds = self.compiler.compile_batch_with(cache, units, &self.config)?;
-        Ok(Artifacts::of_batch(units.iter().map(|it| it.name.clone()).zip(builds)))
+        Ok(artifacts(units, cache.compile_batch(&self.compiler, units, &self.config)?))
     }
 
     /// Builds `units` in one file, as far as the IR. A failure is every kernel's.
@@ -230,6 +229,10 @@ impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.compiler.name(), self.config)
     }
+}
+
+fn artifacts(units: &[Unit], builds: Vec<Build>) -> Vec<Artifacts> {
+    Artifacts::of_batch(units.iter().map(|it| it.name.clone()).zip(builds))
 }
 
 /// Each kernel in a namespace of its own, numbered from `first`, so that those of one file share

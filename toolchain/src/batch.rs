@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{BuildCache, Compiler, Config, Error, Failure, Ir, Step};
+use crate::{Compiler, Config, Error, Failure, Ir, Step};
 
 /// One self-contained kernel, whose text may be joined to that of others.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,19 +54,14 @@ impl Compiler {
     pub fn compile_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>, Error> {
         build_all(units, |source| self.compile(source, config))
     }
-
-    /// [`Compiler::compile_batch`], with no second step whose result is in `cache`.
-    pub fn compile_batch_with(
-        &self,
-        cache: &mut BuildCache,
-        units: &[Unit],
-        config: &Config,
-    ) -> Result<Vec<Build>, Error> {
-        build_all(units, |source| cache.compile(self, source, config))
-    }
 }
 
-fn build_all(
+/// The source of a file that holds `units`.
+pub(crate) fn joined<'a>(units: impl IntoIterator<Item = &'a Unit>) -> String {
+    units.into_iter().map(|it| &*it.source).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn build_all(
     units: &[Unit],
     compile: impl FnMut(&str) -> Result<Build, Error>,
 ) -> Result<Vec<Build>, Error> {
@@ -165,8 +160,7 @@ impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
     }
 
     fn source(&self, members: &[usize]) -> String {
-        let sources: Vec<&str> = members.iter().map(|&unit| &*self.units[unit].source).collect();
-        sources.join("\n")
+        joined(members.iter().map(|&unit| &self.units[unit]))
     }
 
     /// The member that `failure` points at. A wrong guess only costs time.

@@ -8,6 +8,7 @@
 
 mod batch;
 mod blame;
+mod closure;
 mod command;
 mod compiler;
 mod config;

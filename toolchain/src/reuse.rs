@@ -1,43 +1,64 @@
-//! Spares the back end a module that it has compiled before. The host and the mode of atomics are
-//! options of the front end alone, and often leave the IR as it was.
+//! Spares the back end a kernel that it has compiled before. The host and the mode of atomics are
+//! options of the front end alone, and leave the IR of most kernels as it was.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
-use crate::{Build, Compiler, Config, Error, Ir, Lang, Step};
+use crate::batch::{build_all, joined};
+use crate::closure::Entities;
+use crate::{Build, Compiler, Config, Error, Lang, Step, Unit};
 
-/// The builds so far, each under all that its second step depends on.
+/// The code objects so far, under all that a kernel's machine code depends on.
 #[derive(Debug, Default)]
-pub struct BuildCache(HashMap<BackEndInput, Build>);
+pub struct BuildCache(HashMap<BackEnd, Objects>);
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-struct BackEndInput {
+struct BackEnd {
     fingerprint: String,
     arguments: Vec<String>,
-    ir: Ir,
 }
 
+/// A code object that holds each kernel, by the kernel's [closure](Entities::closure).
+type Objects = HashMap<String, Arc<[u8]>>;
+
 impl BuildCache {
-    /// [`Compiler::compile`], without the second step if its result is here.
-    pub fn compile(
+    /// [`Compiler::compile_batch`]. The front end sees every unit, and the back end only those whose
+    /// IR is new to it.
+    pub fn compile_batch(
         &mut self,
         compiler: &Compiler,
-        source: &str,
+        units: &[Unit],
         config: &Config,
-    ) -> Result<Build, Error> {
-        let ir = match compiler.emit_ir(source, config)? {
-            // The jobs of SYCL's second step are planned from every option of the first.
-            Ok(ir) if config.lang != Lang::Sycl => ir,
-            other => return compiler.finish_build(other, config),
+    ) -> Result<Vec<Build>, Error> {
+        // The jobs of SYCL's second step are planned from every option of the first.
+        if config.lang == Lang::Sycl || units.is_empty() {
+            return compiler.compile_batch(units, config);
+        }
+        let (fingerprint, arguments) =
+            (compiler.fingerprint().into(), compiler.arguments(Step::BackEnd, config, &[]));
+        let objects = self.0.entry(BackEnd { fingerprint, arguments }).or_default();
+        let whole = joined(units);
+        let ir = compiler.emit_ir(&whole, config)?;
+        let entities = Entities::of(ir.as_deref().unwrap_or_default());
+        let closures: Vec<Option<String>> =
+            units.iter().map(|it| entities.closure(&it.name)).collect();
+        let reused: Vec<_> = closures.iter().map(|it| objects.get(it.as_ref()?).cloned()).collect();
+
+        let new = units.iter().zip(&reused).filter(|(_, object)| object.is_none());
+        let new: Vec<Unit> = new.map(|(unit, _)| unit.clone()).collect();
+        let compile = |source: &str| match source == whole {
+            true => compiler.finish_build(ir.clone(), config),
+            false => compiler.compile(source, config),
         };
-        let input = BackEndInput {
-            fingerprint: compiler.fingerprint().into(),
-            arguments: compiler.arguments(Step::BackEnd, config, &[]),
-            ir: ir.clone(),
+        let mut built = build_all(&new, compile)?.into_iter();
+        let settle = |(closure, reused): (Option<String>, Option<Arc<[u8]>>)| {
+            if reused.is_some() {
+                return Some(Build { ir: ir.clone(), object: reused.map(Ok) });
+            }
+            let build = built.next()?;
+            objects.extend(closure.zip(build.object.clone().and_then(Result::ok)));
+            Some(build)
         };
-        Ok(match self.0.entry(input) {
-            Entry::Occupied(built) => built.get().clone(),
-            Entry::Vacant(new) => new.insert(compiler.finish_build(Ok(ir), config)?).clone(),
-        })
+        Ok(closures.into_iter().zip(reused).filter_map(settle).collect())
     }
 }

@@ -41,10 +41,16 @@ fn culprits_of_each_kind_are_isolated_and_the_rest_are_built() {
 #[test]
 fn an_object_is_reused_only_for_the_same_ir_and_arguments() {
     let (clang, mut cache) = (clang(23), BuildCache::default());
-    let mut object = |config: &Config| {
-        cache.compile(&clang, &kernel(HARMLESS), config).unwrap().object.unwrap().unwrap()
+    let units = [unit(0, HARMLESS), unit(1, "*(volatile long*)8 = 1;")];
+    let mut objects = |config: &Config| {
+        let builds = cache.compile_batch(&clang, &units, config).unwrap();
+        [0, 1].map(|at| builds[at].object.clone().unwrap().unwrap())
     };
-    let first = object(&Config::default());
+    let [first, with_long] = objects(&Config::default());
+    let [same, narrower] = objects(&windows());
+    assert!(Arc::ptr_eq(&first, &same));
+    assert_ne!(with_long, narrower);
+    let mut object = |config: &Config| objects(config)[0].clone();
     let lax = Config { fp_atomics: FpAtomics::Unsafe, ..Config::default() };
     assert!(Arc::ptr_eq(&first, &object(&lax)));
     // The first of these has the same IR, and only the back end reads its flag.

@@ -1,0 +1,154 @@
+//! All of a module's text that one kernel depends on, in a form that its neighbours do not change.
+
+use std::collections::HashMap;
+
+/// What a module says of its host's C library and thread-local storage, which a GPU has neither of.
+const OF_THE_HOST: [&str; 3] = ["!\"wchar_size\"", "!\"MaxTLSAlign\"", "!llvm.errno.tbaa"];
+
+/// A module's functions, variables, types, attribute groups and metadata, by name.
+pub(crate) struct Entities<'a> {
+    named: HashMap<&'a str, &'a str>,
+    /// The lines that bear on every function, such as the target and the module's flags.
+    common: Vec<&'a str>,
+}
+
+impl<'a> Entities<'a> {
+    pub(crate) fn of(module: &'a str) -> Self {
+        let mut entities = Self { named: HashMap::new(), common: Vec::new() };
+        let mut rest = module;
+        while !rest.is_empty() {
+            let end = if rest.starts_with("define ") { "\n}\n" } else { "\n" };
+            let (text, after) = rest.split_once(end).unwrap_or((rest, ""));
+            rest = after;
+            let name = match text.split_once(' ').map_or("", |(first, _)| first) {
+                "" | ";" | "source_filename" => continue,
+                "define" | "declare" => names(text).find(|(_, it)| it.starts_with('@')),
+                "attributes" => names(text).next(),
+                _ => names(text).next().filter(|(at, _)| *at == 0),
+            };
+            match name {
+                Some((_, name)) => entities.named.extend([(name, text)]),
+                None => entities.common.push(text),
+            }
+        }
+        // The list of flags gives way to the flags themselves, so that some can be left out.
+        let list = entities.common.extract_if(.., |it| it.starts_with("!llvm.module.flags")).next();
+        let flags = names(list.unwrap_or_default()).filter_map(|(_, it)| entities.named.get(it));
+        entities.common.extend(flags.filter_map(|it| Some(it.split_once(" = ")?.1)));
+        entities.common.retain(|line| !OF_THE_HOST.iter().any(|it| line.contains(it)));
+        entities
+    }
+
+    /// The text of the function `symbol` and of all that it reaches. Attribute groups and metadata
+    /// are numbered in the order in which they are met.
+    pub(crate) fn closure(&self, symbol: &str) -> Option<String> {
+        let (&root, &text) = self.named.get_key_value(&*format!("@{symbol}"))?;
+        let mut texts = [&self.common[..], &[text]].concat();
+        let mut numbers = HashMap::from([(root, texts.len() - 1)]);
+        let (mut closure, mut next) = (String::new(), 0);
+        while let Some(&text) = texts.get(next) {
+            next += 1;
+            let mut copied = 0;
+            for (at, name) in names(text) {
+                let Some(&definition) = self.named.get(name) else { continue };
+                let number = *numbers.entry(name).or_insert_with(|| {
+                    texts.push(definition);
+                    texts.len() - 1
+                });
+                if name.starts_with(['#', '!']) {
+                    closure.extend([&text[copied..=at], &number.to_string()]);
+                    copied = at + name.len();
+                }
+            }
+            closure.extend([&text[copied..], "\n"]);
+        }
+        Some(closure)
+    }
+}
+
+/// What may name an entity in `text`, with its position. Metadata counts only if it is numbered.
+fn names(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.match_indices(['@', '%', '$', '#', '!']).filter_map(|(at, sigil)| {
+        let rest = &text[at + 1..];
+        let len = match (sigil, rest.strip_prefix('"')) {
+            ("#" | "!", _) => rest.bytes().take_while(u8::is_ascii_digit).count(),
+            (_, Some(quoted)) => quoted.find('"')? + 2,
+            _ => rest
+                .bytes()
+                .take_while(|it| it.is_ascii_alphanumeric() || b"._$-".contains(it))
+                .count(),
+        };
+        (len > 0).then(|| (at, &text[at..=at + len]))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MODULE: &str = r#"target triple = "amdgcn-amd-amdhsa"
+
+%"struct.a::R" = type { i8 }
+
+@lds = internal addrspace(3) global [4 x i32] undef
+
+define void @helper() #7 {
+  %1 = load %"struct.a::R", ptr addrspace(3) @lds, !tbaa !8
+  ret void
+}
+
+; Function Attrs: nounwind
+define void @k() #7 {
+  call void @helper()
+  ret void
+}
+
+define void @neighbour() #9 {
+  unreachable
+}
+
+attributes #7 = { nounwind }
+attributes #9 = { cold }
+
+!llvm.module.flags = !{!0, !1}
+
+!0 = !{i32 1, !"wchar_size", i32 4}
+!1 = !{i32 1, !"amdhsa_code_object_version", i32 500}
+!8 = !{!"int"}
+"#;
+
+    fn is_kept_by(from: &str, to: &str) -> bool {
+        assert!(MODULE.contains(from));
+        let closure = |module| Entities::of(module).closure("k").unwrap();
+        closure(MODULE) == closure(&MODULE.replace(from, to))
+    }
+
+    #[test]
+    fn all_that_a_kernel_reaches_counts() {
+        let changes = [
+            ("{ i8 }", "{ i16 }"),
+            ("[4 x", "[5 x"),
+            ("{ nounwind", "{ cold"),
+            ("int", "long"),
+            ("500", "600"),
+            ("amdhsa\"", "amdpal\""),
+            ("load", "load volatile"),
+        ];
+        for (from, to) in changes {
+            assert!(!is_kept_by(from, to), "{from}");
+        }
+    }
+
+    #[test]
+    fn neighbours_and_numbering_do_not() {
+        for (from, to) in [
+            ("unreachable", "ret void"),
+            ("cold", "hot"),
+            ("#7", "#12"),
+            ("!8", "!3"),
+            ("!{!0, !1}", "!{!1}"),
+        ] {
+            assert!(is_kept_by(from, to), "{from}");
+        }
+    }
+}
