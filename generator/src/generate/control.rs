@@ -30,20 +30,41 @@ impl Builder<'_> {
     }
 
     pub(super) fn branch(&mut self, at: Position) -> Block {
-        let spread = self.any_spread();
-        let depth = self.dice.below(3);
-        let mut condition = self.condition(at.demand(spread, depth));
-        let mut block = Block::new();
-        // A condition that is data too must live in a register, as well as steer the branch.
         if self.dice.one_in(4) {
-            let flag = self.new_variable(Scalar::Bool);
-            block.push(Stmt::assign(flag, std::mem::replace(&mut condition, Expr::Variable(flag))));
-            block.push(self.follow_up(condition.clone(), Scalar::Bool, spread, at));
+            return self.branch_on_data(at);
         }
+        let (spread, depth) = (self.any_spread(), self.dice.below(3));
+        let condition = self.condition(at.demand(spread, depth));
         let inner = self.nested(at, spread);
-        let then = self.block(inner);
-        block.push(Stmt::If { condition, then, otherwise: self.optional_block(inner) });
-        block
+        vec![Stmt::If { condition, then: self.block(inner), otherwise: self.optional_block(inner) }]
+    }
+
+    /// A branch whose condition is an operand too. A uniform one must then be copied between the
+    /// scalar condition code and a lane mask.
+    fn branch_on_data(&mut self, at: Position) -> Block {
+        let spread = if self.dice.one_in(2) { Spread::Groups } else { self.any_spread() };
+        let (flag, demand) = (self.new_variable(Scalar::Bool), at.demand(spread, 0));
+        let test = if self.dice.one_in(3) {
+            self.condition(demand)
+        } else {
+            self.comparison(Scalar::Bool, demand)
+        };
+        let (value, ty) = self.consumer(Expr::Variable(flag), Scalar::Bool, demand);
+        let datum = self.define(ty, spread);
+        let (inner, outer) = (self.nested(at, spread), self.function.locals.len());
+        let mut then = vec![self.follow_up(Expr::Variable(datum), ty, Spread::Lanes, inner)];
+        then.extend(self.observe_locals(outer));
+        then.extend(self.optional_block(inner));
+        let condition = match self.dice.one_in(2) {
+            true => Expr::apply(Op::LogicalNot, [Expr::Variable(flag)]),
+            false => Expr::Variable(flag),
+        };
+        let otherwise = if self.dice.one_in(3) { self.block(inner) } else { Block::new() };
+        vec![
+            Stmt::assign(flag, test),
+            Stmt::assign(datum, value),
+            Stmt::If { condition, then, otherwise },
+        ]
     }
 
     pub(super) fn switch(&mut self, at: Position) -> Block {

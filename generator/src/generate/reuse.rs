@@ -1,7 +1,7 @@
 //! Values that appear more than once. Many combines match a pattern and then mistreat its other
 //! users, or take two operands for the same when only one test has looked.
 
-use super::{Builder, Demand, Position, Spread, select, unsigned};
+use super::{Builder, Demand, Feature, Position, Spread, select, unsigned};
 use crate::syntax::{Expr, Op, Scalar, Stmt};
 
 const LARGEST_ECHO: usize = 14;
@@ -76,7 +76,8 @@ impl Builder<'_> {
                 false => (self.emptiness(mask), Scalar::Bool),
             };
         }
-        let ty = self.word_type();
+        let wide = self.dice.one_in(3) && self.permits(Feature::WideIntegers);
+        let ty = if wide { Scalar::U64 } else { self.word_type() };
         let other = self.value(ty, demand);
         let value = match self.dice.pick(&[Op::Add, Op::Subtract, Op::Select]) {
             Op::Select => select(flag, self.partner(&other, ty, demand), other),

@@ -136,7 +136,7 @@ impl<'a> Builder<'a> {
         make(self, Scalar::Bool, demand.deeper())
     }
 
-    fn comparison(&mut self, _: Scalar, demand: Demand) -> Expr {
+    pub(super) fn comparison(&mut self, _: Scalar, demand: Demand) -> Expr {
         let ty = self.any_type();
         let left = self.value(ty, demand);
         let right = self.partner(&left, ty, demand);
