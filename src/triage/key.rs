@@ -196,6 +196,11 @@ fn of_expression(expr: &Expr) -> Option<(String, bool)> {
         Op::Cast(to) if from.is_float() || to.is_float() => {
             return Some((format!("{} to {}", kind(from), kind(to)), false));
         }
+        Op::BitCast(_) | Op::Split(_)
+            if matches!(operands[0], Expr::Apply(Op::Part(_) | Op::Index, _)) =>
+        {
+            return Some(("bit cast of an element".into(), false));
+        }
         Op::Cast(_) | Op::BitCast(_) | Op::LogicalNot => return None,
         Op::Part(_) | Op::Vector | Op::Split(_) => return Some(("vector".into(), true)),
         Op::Word(it) => return Some((<&str>::from(it).into(), false)),

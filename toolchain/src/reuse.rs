@@ -1,5 +1,6 @@
 //! Spares the back end a kernel that it has compiled before. The host and the mode of atomics are
-//! options of the front end alone, and leave the IR of most kernels as it was.
+//! options of the front end alone. The mode leaves the IR of most kernels as it was, and so does the
+//! host at -O0, where neither has type-based alias information.
 
 use std::collections::HashMap;
 use std::sync::Arc;

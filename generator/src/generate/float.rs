@@ -1,6 +1,6 @@
 //! Floating-point arithmetic that IEEE 754 rounds exactly, and guarded conversion to integers.
 
-use super::{Builder, Demand, Feature, select, unsigned};
+use super::{Builder, Demand, Feature, can_be_tested_first, select, unsigned};
 use crate::syntax::{Constant, Expr, Op, Scalar};
 
 impl Builder<'_> {
@@ -104,7 +104,13 @@ impl Builder<'_> {
     }
 
     /// Converts a float to an integer, which is undefined unless it fits.
-    pub(super) fn truncation(&mut self, value: Expr, from: Scalar, to: Scalar) -> Expr {
+    pub(super) fn truncation(
+        &mut self,
+        value: Expr,
+        from: Scalar,
+        to: Scalar,
+        demand: Demand,
+    ) -> Expr {
         const LARGEST_HALF_EXPONENT: u32 = 15;
         const LARGEST_SMALL_EXPONENT: u32 = 7;
         let mut exponent = to.least_bits() - u32::from(to.is_signed());
@@ -116,7 +122,7 @@ impl Builder<'_> {
         }
         let power =
             |sign, exponent: u32| Expr::Constant(Constant::float(from, sign, exponent as i32));
-        if self.dice.one_in(2) {
+        if self.dice.one_in(2) || !can_be_tested_first(&value, demand) {
             let lowest = if to.is_signed() { power(-1, exponent) } else { Expr::whole(from, 0) };
             return value.with(Op::Max, lowest).with(Op::Min, power(1, exponent - 1)).cast(to);
         }

@@ -1,7 +1,7 @@
 //! Integer arithmetic. Each risky operation has several guards, since any single one would hide the
 //! very patterns that the back end matches.
 
-use super::{Builder, Demand, Feature, select, unsigned};
+use super::{Builder, Demand, Feature, can_be_tested_first, select, unsigned};
 use crate::syntax::{Expr, Op, Scalar};
 
 impl Builder<'_> {
@@ -105,10 +105,13 @@ impl Builder<'_> {
         });
         let whole = |value| Expr::whole(ty, value);
         let positive = divisor.clone().with(Op::Greater, whole(0));
+        let is_testable = can_be_tested_first(&divisor, demand);
         let divisor = match self.dice.below(5) {
             0 => self.constant_divisor(ty),
-            1 => return select(positive, dividend.with(op, divisor), self.constant(ty)),
-            2 if ty.is_signed() => {
+            1 if is_testable => {
+                return select(positive, dividend.with(op, divisor), self.constant(ty));
+            }
+            2 if is_testable && ty.is_signed() => {
                 let harmless =
                     positive.with(Op::LogicalOr, divisor.clone().with(Op::Less, whole(-1)));
                 select(harmless, divisor, whole(1))
@@ -140,7 +143,9 @@ impl Builder<'_> {
                 let amount = self.partner(&value, word, demand);
                 value.with(Op::RotateLeft, amount)
             }
-            op @ (Op::LeadingZeros | Op::TrailingZeros) if self.dice.one_in(3) => {
+            op @ (Op::LeadingZeros | Op::TrailingZeros)
+                if self.dice.one_in(3) || !can_be_tested_first(&value, demand) =>
+            {
                 let bit = Expr::constant(word, 1 << self.dice.below(word.least_bits()));
                 Expr::apply(op, [value.with(Op::Or, bit)])
             }

@@ -276,6 +276,12 @@ fn unsigned(value: u32) -> Expr {
     Expr::constant(Scalar::U32, value.into())
 }
 
+/// Whether a test of `value` says what it will be in the lanes that pass the test. A wave operation
+/// may give those another result.
+fn can_be_tested_first(value: &Expr, demand: Demand) -> bool {
+    demand.spread < Spread::Lanes || !value.nodes().any(Expr::is_wave_operation)
+}
+
 /// `condition ? then : otherwise`.
 fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
     Expr::apply(crate::syntax::Op::Select, [condition, then, otherwise])

@@ -113,7 +113,7 @@ impl<'a> Builder<'a> {
         if reinterprets {
             Expr::apply(Op::BitCast(to), [value])
         } else if from.is_float() && to.is_integer() {
-            self.truncation(value, from, to)
+            self.truncation(value, from, to, demand)
         } else if from.is_integer() && self.is_kept_small(to) {
             value.cast(Scalar::U32).with(Op::And, unsigned(7)).cast(to)
         } else {

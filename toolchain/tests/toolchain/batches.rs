@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wavesmith_toolchain::{Arch, Build, BuildCache, FpAtomics};
+use wavesmith_toolchain::{Arch, Build, BuildCache, FpAtomics, OptLevel};
 
 use super::*;
 
@@ -46,11 +46,12 @@ fn an_object_is_reused_only_for_the_same_ir_and_arguments() {
         let builds = cache.compile_batch(&clang, &units, config).unwrap();
         [0, 1].map(|at| builds[at].object.clone().unwrap().unwrap())
     };
-    let [first, with_long] = objects(&Config::default());
-    let [same, narrower] = objects(&windows());
-    assert!(Arc::ptr_eq(&first, &same));
+    let [[harmless, with_long], [same, narrower]] =
+        [Config::default(), windows()].map(|it| objects(&Config { opt: OptLevel::O0, ..it }));
+    assert!(Arc::ptr_eq(&harmless, &same));
     assert_ne!(with_long, narrower);
     let mut object = |config: &Config| objects(config)[0].clone();
+    let first = object(&Config::default());
     let lax = Config { fp_atomics: FpAtomics::Unsafe, ..Config::default() };
     assert!(Arc::ptr_eq(&first, &object(&lax)));
     // The first of these has the same IR, and only the back end reads its flag.

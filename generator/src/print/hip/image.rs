@@ -7,7 +7,7 @@ use crate::print::Printer;
 use crate::print::compound::{spelling, stem};
 use crate::print::expr::Binding;
 use crate::syntax::{
-    AtomicOp, ChannelMask, Expr, Image, Kernel, Scalar, Stmt, Target, TexelRef, Type, Update,
+    AtomicOp, ChannelMask, Expr, Image, Kernel, Op, Scalar, Stmt, Target, TexelRef, Type, Update,
     Variable,
 };
 
@@ -181,6 +181,10 @@ impl Printer<'_> {
         let intrinsic = Intrinsic::transfer("store", &self.kernel[texel.image], values.len());
         let channels = Data { element: self.kernel[texel.image].element, ..intrinsic.data };
         let data = match values {
+            // Clang miscompiles the bit cast of a vector's element, which the tree has not asked for.
+            [only @ Expr::Apply(Op::Part(_) | Op::Index, _)] => {
+                format!("({}){}", channels.type_name(), self.text(only))
+            }
             [only] => self.text(only),
             _ => format!("{}{{{}}}", channels.type_name(), self.list(values).join(", ")),
         };
