@@ -131,12 +131,14 @@ fn content(section: &object::read::elf::ElfSection64<LittleEndian>) -> Option<Co
     }
 }
 
-/// Cuts a section wherever a symbol starts or ends.
+/// Cuts a section wherever a symbol starts or ends. The global offset table is cut at each slot, or
+/// a kernel that uses one would seem to need the symbols of all.
 fn cut(section: &Piece, symbols: &BTreeMap<usize, (&str, usize)>) -> Vec<Piece> {
     let Range { start, end } = section.addresses;
     let inside = symbols.range(start..end);
     let bounds = inside.flat_map(|(&at, &(_, size))| [at, at.saturating_add(size).min(end)]);
-    let mut bounds: Vec<usize> = bounds.chain([start, end]).collect();
+    let slots = (start..end).step_by(8).take_while(|_| section.name == ".got");
+    let mut bounds: Vec<usize> = bounds.chain(slots).chain([start, end]).collect();
     bounds.sort_unstable();
     bounds.dedup();
     let piece = |bounds: &[usize]| Piece {
@@ -146,4 +148,20 @@ fn cut(section: &Piece, symbols: &BTreeMap<usize, (&str, usize)>) -> Vec<Piece> 
         file_offset: section.file_offset.map(|offset| offset + (bounds[0] - start)),
     };
     bounds.windows(2).map(piece).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_slot_of_the_offset_table_is_a_piece() {
+        let starts = |name: &str| {
+            let (name, content) = (name.into(), Content::Variables);
+            let section = Piece { name, addresses: 64..88, content, file_offset: None };
+            Vec::from_iter(cut(&section, &BTreeMap::new()).iter().map(|it| it.addresses.start))
+        };
+        assert_eq!(starts(".got"), [64, 72, 80]);
+        assert_eq!(starts(".data"), [64]);
+    }
 }
