@@ -4,7 +4,7 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
 use wavesmith_generator::shrink::{Case, Pass};
-use wavesmith_generator::syntax::{Expr, Language, Op};
+use wavesmith_generator::syntax::{Expr, Language, Op, Type};
 use wavesmith_generator::{Input, Palette, Pattern, generate};
 
 fn cases() -> impl Iterator<Item = Case> {
@@ -41,6 +41,17 @@ fn one_operation_is_cut_out_of_any_kernel() {
             let source = shrink(case, fails).kernel.print("k");
             assert!(source.body_lines <= 3, "{}", source.text);
         }
+    }
+}
+
+#[test]
+fn a_call_loses_the_records_that_it_only_passes() {
+    let calls = |case: &Case| !case.kernel.helpers.is_empty();
+    let passes_record =
+        |case: &Case| case.kernel.helpers.iter().any(|it| matches!(it.result, Type::Record(_)));
+    for case in cases().filter(passes_record).take(4) {
+        let kernel = shrink(case, calls).kernel;
+        assert!(!kernel.types().into_iter().any(Type::is_compound), "{}", kernel.print("k").text);
     }
 }
 

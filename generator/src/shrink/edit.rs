@@ -1,8 +1,9 @@
 //! Changes to a case, addressed so that several can be made at once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Case;
+use super::signature::{self, Slot};
 use crate::Pattern;
 use crate::syntax::{Array, ArrayId, Block, Expr, Grid, HelperId, Inlining, Stmt};
 
@@ -27,6 +28,7 @@ pub(super) enum Change {
     ArrayData(ArrayId, Pattern),
     ImageData(usize, Pattern),
     Inlining(HelperId, Inlining),
+    Signature(HelperId, Slot),
     Grid(Grid),
     AnyRegisters,
     InOrder,
@@ -53,7 +55,7 @@ impl Case {
     /// Later changes win.
     pub(super) fn with_changes<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Self {
         let Self { mut kernel, mut input } = self.clone();
-        let mut rewrite = Rewrite::default();
+        let (mut rewrite, mut removed) = (Rewrite::default(), BTreeSet::new());
         for change in changes {
             match change {
                 Change::Statement(at, block) => drop(rewrite.statements.insert(*at, block)),
@@ -64,6 +66,7 @@ impl Case {
                 Change::Inlining(id, inlining) => {
                     kernel.helpers[usize::from(id.0)].inlining = *inlining
                 }
+                Change::Signature(id, slot) => removed.extend([(*id, *slot)]),
                 Change::Grid(grid) => kernel.grid = *grid,
                 Change::AnyRegisters => kernel.waves_per_unit = None,
                 Change::InOrder => input.schedule = None,
@@ -71,6 +74,8 @@ impl Case {
         }
         input.arrays.resize(kernel.arrays.len(), Pattern::default());
         kernel.bodies_mut().for_each(|body| rewrite.block(body));
+        // From the last, so that no parameter has moved by its turn.
+        removed.into_iter().rev().for_each(|(id, slot)| signature::remove(&mut kernel, id, slot));
         Self { kernel, input }
     }
 }

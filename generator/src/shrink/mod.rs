@@ -7,6 +7,7 @@
 mod edit;
 mod expressions;
 mod launch;
+mod signature;
 mod size;
 mod statements;
 mod tidy;
@@ -55,7 +56,7 @@ pub enum Pass {
     Hoist,
     /// Replaces an expression by the values that it had, as a constant or from a new buffer.
     Freeze,
-    /// Makes an atomic, fence, loop or image operation plainer.
+    /// Makes a signature, atomic, fence, loop or image operation plainer.
     Plain,
     /// Replaces a variable by its definition.
     Inline,
@@ -75,7 +76,9 @@ impl Pass {
             Self::Launch => launch::fewer_threads(case),
             Self::Hoist => expressions::hoist(&case.kernel),
             Self::Freeze => expressions::freeze(case, observe),
-            Self::Plain => statements::plain(&case.kernel),
+            Self::Plain => {
+                signature::narrow(&case.kernel).chain(statements::plain(&case.kernel)).collect()
+            }
             Self::Inline => expressions::inline(&case.kernel),
             Self::Trivial => expressions::trivial(&case.kernel),
             Self::Data => launch::less_data(case),

@@ -20,10 +20,12 @@ impl Case {
     pub fn size(&self) -> Size {
         const HELPER: usize = 20;
         let Self { kernel, input } = self;
-        let helpers = kernel
-            .helpers
-            .iter()
-            .map(|it| HELPER + it.parameters.len() + usize::from(it.inlining == Inlining::Never));
+        let helpers = kernel.helpers.iter().map(|it| {
+            HELPER
+                + it.parameters.len()
+                + usize::from(it.result.is_compound())
+                + usize::from(it.inlining == Inlining::Never)
+        });
         let arrays = kernel.arrays.iter().map(|it| {
             usize::from(it.contended) + usize::from(!matches!(it.space, Space::Global(_)))
         });

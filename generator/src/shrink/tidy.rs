@@ -82,7 +82,7 @@ pub(super) fn visit_variables(block: &mut Block, visit: &mut impl FnMut(&mut Var
     });
 }
 
-fn visit_statements(block: &mut Block, visit: &mut impl FnMut(&mut Stmt)) {
+pub(super) fn visit_statements(block: &mut Block, visit: &mut impl FnMut(&mut Stmt)) {
     for stmt in block {
         visit(stmt);
         stmt.blocks_mut().into_iter().for_each(|inner| visit_statements(inner, visit));
