@@ -2,7 +2,6 @@
 //!
 //! `cargo bench --bench reduction`, with `cvise` on PATH.
 
-use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -10,7 +9,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use wavesmith::campaign::{self, Settings};
-use wavesmith::known::KnownList;
 use wavesmith::triage::Failing;
 use wavesmith::{Axes, Finding, KERNEL_NAME, Matrix};
 use wavesmith_device::Argument;
@@ -75,19 +73,8 @@ fn unreduced(release: &str) -> Result<Vec<(String, Failing)>> {
     let axes =
         Axes { archs: vec![Arch::Gfx90a], fp_atomics: vec![FpAtomics::Safe], ..Axes::default() };
     let out = tempfile::tempdir()?;
-    let settings = Settings {
-        matrix: Matrix::new(vec![compiler], axes)?,
-        seed: 1,
-        kernels: Some(KERNELS),
-        time: None,
-        cpu_time: None,
-        until: Default::default(),
-        steering: Default::default(),
-        jobs: NonZeroUsize::MIN,
-        reduce: false,
-        known: KnownList::default(),
-        out: out.path().into(),
-    };
+    let plain = Settings::new(Matrix::new(vec![compiler], axes)?, out.path().into());
+    let settings = Settings { seed: Some(1), kernels: Some(KERNELS), reduce: false, ..plain };
     campaign::run(&settings, &())?;
     let load = |file: &std::path::PathBuf| {
         let Finding { title, config, case, symptom, .. } = Finding::load(file)?;

@@ -8,10 +8,11 @@ use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::Symptom;
 use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store};
 
-use crate::Outcome;
 use crate::known::Label;
+use crate::point::unit;
 use crate::stored::{Stored, files_named};
 use crate::triage::{Blame, Key};
+use crate::{KERNEL_NAME, Outcome, pattern};
 
 /// A finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,8 +25,8 @@ pub struct Finding {
     pub key: Key,
     /// The known finding that it matches.
     pub known: Option<Label>,
-    /// How many kernels of the campaign showed it. Those that were not reduced are counted with the
-    /// latest that was, among those that looked alike.
+    /// How many kernels of the campaign showed it. Those that were not reduced are shared out
+    /// among the findings of those that looked alike and were.
     pub count: u64,
     /// The generated kernel that `case` came from.
     pub origin: Option<Origin>,
@@ -92,23 +93,47 @@ impl Finding {
     /// Its file's name in its folder.
     pub const FILE: &str = "finding.json";
 
-    /// The file that `path` names: itself, or the one in that folder.
+    /// The folder of the finding that a fuzzer's `artifact` shows.
+    pub fn beside(artifact: &Path) -> PathBuf {
+        artifact.with_added_extension("finding")
+    }
+
+    /// The file that `path` names: itself, the one in that folder, or the one beside that artifact.
     pub fn file_at(path: &Path) -> PathBuf {
-        if path.is_dir() { path.join(Self::FILE) } else { path.into() }
+        let folder = [path.into(), Self::beside(path)].into_iter().find(|it: &PathBuf| it.is_dir());
+        folder.map_or_else(|| path.into(), |it| it.join(Self::FILE))
     }
 
     /// Reads and validates the finding in a folder or file.
     pub fn load(path: &Path) -> Result<Self> {
         let file = Self::file_at(path);
         let finding = Self::read(&file)?;
-        finding.case.validate().with_context(|| format!("cannot use {}", file.display()))?;
-        let agrees = finding.case.kernel.language == crate::language(finding.config.lang);
-        ensure!(
-            agrees,
-            "cannot use {}: its kernel and its configuration differ in language",
-            file.display()
-        );
+        finding.validate().with_context(|| format!("cannot use {}", file.display()))?;
         Ok(finding)
+    }
+
+    /// Refuses one that was damaged in a way that its format cannot show.
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.case.validate()?;
+        let agrees = self.case.kernel.language == crate::language(self.config.lang);
+        ensure!(agrees, "its kernel and its configuration differ in language");
+        ensure!(pattern!(r"^[\w-]+$").is_match(&self.id), "its id cannot name a folder");
+        Ok(())
+    }
+
+    /// The symbol of its kernel: in its batch if it needs that, or else alone.
+    pub(crate) fn symbol(&self) -> Result<String> {
+        if self.symptom.evidence.batch.is_none() {
+            return Ok(self.case.kernel.print(KERNEL_NAME).symbol);
+        }
+        let origin =
+            self.origin.context("the finding does not say which kernel of its batch fails")?;
+        Ok(unit(origin.index, &self.case.kernel).name)
+    }
+
+    /// Whether it is no known bug, or one that should have been gone.
+    pub fn is_new(&self) -> bool {
+        self.known.as_ref().is_none_or(|label| label.returned)
     }
 
     /// Writes it to `file`.

@@ -63,6 +63,17 @@ pub struct Label {
     pub returned: bool,
 }
 
+impl Label {
+    /// What a finding with this label, or with none, is called.
+    pub fn describe(label: Option<&Self>) -> String {
+        match label {
+            None => "new".into(),
+            Some(Self { name, returned: true, .. }) => format!("{name} has returned"),
+            Some(Self { name, .. }) => format!("known as {name}"),
+        }
+    }
+}
+
 impl Stored for Known {
     const FORMAT: u32 = 1;
     const KIND: &str = "known finding";

@@ -36,8 +36,3 @@ pub(crate) fn usual_hosts(lang: Lang) -> &'static [Host] {
 pub(crate) fn fp_models(lang: Lang) -> &'static [FpModel] {
     if lang == Lang::Sycl { &[FpModel::Precise, FpModel::Fast] } else { &[FpModel::Precise] }
 }
-
-/// The kernels that take about three times as long to check as one reduction takes.
-pub(crate) fn kernels_per_reduction(lang: Lang) -> u64 {
-    if has_costly_header(lang) { 320 } else { 32 }
-}

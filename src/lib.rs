@@ -6,27 +6,37 @@
 
 pub mod campaign;
 pub mod check;
+pub mod corpus;
 pub mod crosscheck;
+pub mod desk;
+mod dice;
 mod finding;
 pub mod further;
 pub mod known;
 mod language;
 pub mod lowering;
 mod matrix;
+pub mod options;
 mod point;
+mod probe;
+pub mod properties;
 pub mod rediscover;
 pub mod report;
 mod schedule;
+mod shard;
 mod specimen;
 mod steering;
 mod stored;
 pub mod triage;
+pub mod trial;
 
 pub use finding::{CompilerRecord, Finding, MatrixEntry, Origin};
 pub use language::language;
 pub use matrix::{Axes, Matrix};
 pub use point::{KERNEL_NAME, Outcome, Point};
-pub use schedule::{Schedule, capabilities};
+pub use probe::capabilities;
+pub use schedule::Schedule;
+pub use shard::Shard;
 pub use specimen::Specimen;
 pub use steering::Steering;
 

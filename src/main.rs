@@ -4,10 +4,8 @@ mod cli;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    let status = cli::Cli::parse().run().unwrap_or_else(|error| {
+    let status = cli::Cli::read().and_then(cli::Cli::run).unwrap_or_else(|error| {
         eprintln!("wavesmith: {error:#}");
         cli::Status::BadInput
     });

@@ -3,10 +3,12 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use strum::VariantArray;
 use wavesmith_oracle::Policy;
-use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, FpModel, Host, Lang, OptLevel};
+use wavesmith_toolchain::{
+    Arch, Compiler, Config, FpAtomics, FpModel, Host, Lang, OptLevel, Pipeline,
+};
 
 use crate::Point;
 use crate::language::{fp_models, usual_hosts};
@@ -26,6 +28,8 @@ pub struct Axes {
     pub fp_models: Vec<FpModel>,
     /// The optimisation levels.
     pub levels: Vec<OptLevel>,
+    /// The routes from HIP to a code object.
+    pub pipelines: Vec<Pipeline>,
     /// Further flags for every compile.
     pub flags: Vec<String>,
 }
@@ -39,15 +43,28 @@ pub(crate) fn or<T: Copy + PartialEq>(chosen: &[T], default: &[T]) -> Vec<T> {
 }
 
 impl Axes {
-    /// Only the language, floating-point model and flags of `config`, on its host and the usual ones.
+    /// Only the language, floating-point model, pipeline and flags of `config`, on its own GPU and
+    /// host and on the usual ones.
     pub fn like(config: &Config) -> Self {
         Self {
+            archs: [&Arch::USUAL[..], &[config.arch]].concat(),
             hosts: [usual_hosts(config.lang), &[config.host]].concat(),
+            pipelines: vec![config.pipeline],
             langs: vec![config.lang],
             fp_models: vec![config.fp_model],
             flags: config.flags.clone(),
             ..Self::default()
         }
+    }
+
+    /// The GPUs that were chosen, or else the usual ones.
+    pub fn archs(&self) -> Vec<Arch> {
+        or(&self.archs, &Arch::USUAL)
+    }
+
+    /// Those that were chosen for `lang`, or else `default`.
+    pub(crate) fn pipelines_of(&self, lang: Lang, default: &[Pipeline]) -> Vec<Pipeline> {
+        if lang == Lang::Sycl { vec![Pipeline::Direct] } else { or(&self.pipelines, default) }
     }
 
     pub(crate) fn hosts_of(&self, lang: Lang) -> Vec<Host> {
@@ -64,7 +81,7 @@ impl Axes {
     /// `base` in every architecture, host and mode of atomics.
     pub(crate) fn across(&self, base: &Config) -> Vec<Config> {
         let mut configs = Vec::new();
-        for arch in or(&self.archs, Arch::VARIANTS) {
+        for arch in self.archs() {
             for host in self.hosts_of(base.lang) {
                 for fp_atomics in or(&self.fp_atomics, FpAtomics::VARIANTS) {
                     configs.push(Config { arch, host, fp_atomics, ..base.clone() });
@@ -80,13 +97,11 @@ impl Axes {
         for lang in or(&self.langs, &[Lang::Hip]) {
             for opt in or(&self.levels, &[default_level]) {
                 for fp_model in self.fp_models_of(lang) {
-                    configs.extend(self.across(&Config {
-                        lang,
-                        opt,
-                        fp_model,
-                        flags: self.flags.clone(),
-                        ..Config::default()
-                    }));
+                    for pipeline in self.pipelines_of(lang, &[Pipeline::Direct]) {
+                        let (flags, usual) = (self.flags.clone(), Config::default());
+                        let base = Config { lang, opt, fp_model, pipeline, flags, ..usual };
+                        configs.extend(self.across(&base));
+                    }
                 }
             }
         }
@@ -102,6 +117,7 @@ impl Axes {
             fp_atomics: or(&self.fp_atomics, &[config.fp_atomics]),
             fp_models: or(&self.fp_models, &[config.fp_model]),
             levels: self.levels.clone(),
+            pipelines: or(&self.pipelines, &[config.pipeline]),
             flags: [&config.flags[..], &self.flags].concat(),
         };
         pinned.configs(config.opt)
@@ -124,6 +140,7 @@ impl Matrix {
         axes.langs =
             or(&axes.langs, &or(&compilers.iter().map(usual).collect::<Vec<_>>(), &[Lang::Hip]));
         let policy = Arc::new(Policy::built_in().clone());
+        let compilers = compilers.iter().map(Compiler::paced).collect::<Result<_, _>>()?;
         let matrix = Self { compilers, axes, policy };
         for &lang in &matrix.axes.langs {
             matrix.require(lang)?;
@@ -143,7 +160,11 @@ impl Matrix {
             "only SYCL has a fast floating-point model. Leave out --fp-model, or use --lang sycl."
         );
         let bare = matrix.axes.configs(OptLevel::O2).into_iter().find(|it| it.lang == Lang::Hip);
-        for Point { compiler, config, .. } in matrix.points(bare.as_slice()) {
+        let on_each_gpu = bare.iter().flat_map(|bare| {
+            let direct = |arch| Config { arch, pipeline: Pipeline::Direct, ..bare.clone() };
+            matrix.axes.archs().into_iter().map(direct)
+        });
+        for Point { compiler, config, .. } in matrix.points(&Vec::from_iter(on_each_gpu)) {
             compiler.validate(&config, "")?;
         }
         Ok(matrix)
@@ -175,6 +196,26 @@ impl Matrix {
         self.compilers.iter()
     }
 
+    /// The compiler of this name.
+    pub(crate) fn compiler(&self, name: &str) -> Result<&Compiler> {
+        let found = self.compilers().find(|it| it.name() == name);
+        found.with_context(|| format!("no compiler of the matrix is called {name}"))
+    }
+
+    /// What its compilers may assume about atomics.
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// `compiler` in `config`.
+    pub(crate) fn point(&self, compiler: &Compiler, config: &Config) -> Point {
+        Point {
+            compiler: compiler.clone(),
+            config: config.clone(),
+            policy: Arc::clone(&self.policy),
+        }
+    }
+
     /// The chosen axes.
     pub fn axes(&self) -> &Axes {
         &self.axes
@@ -184,11 +225,7 @@ impl Matrix {
     pub fn points(&self, configs: &[Config]) -> Vec<Point> {
         let each = self.compilers().flat_map(|compiler| {
             let spoken = configs.iter().filter(|it| compiler.speaks(it.lang));
-            spoken.map(|it| Point {
-                compiler: compiler.clone(),
-                config: it.clone(),
-                policy: Arc::clone(&self.policy),
-            })
+            spoken.map(|it| self.point(compiler, it))
         });
         each.collect()
     }

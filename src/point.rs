@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{Capability, Kernel};
@@ -152,10 +152,7 @@ impl Point {
         let Some(batch) = &finding.symptom.evidence.batch else {
             return self.build(&finding.case.kernel);
         };
-        let origin =
-            finding.origin.context("the finding does not say which kernel of its batch fails")?;
-        let Unit { name, .. } = unit(origin.index, &finding.case.kernel);
-        Ok(Artifacts::new(&name, self.compiler.compile(batch, &self.config)?))
+        Ok(Artifacts::new(&finding.symbol()?, self.compiler.compile(batch, &self.config)?))
     }
 
     /// Builds a kernel alone, and only as far as it takes to see `symptom`. A fault in the IR needs no
@@ -211,12 +208,7 @@ impl Point {
         let needs = case.kernel.capabilities();
         // An unknown attribute is ignored with a warning, so that only asking can tell.
         if refused || needs.contains(&Capability::AtomicOptions) {
-            let has = crate::schedule::accepted(
-                &self.compiler,
-                self.config.lang,
-                self.config.host,
-                &needs,
-            )?;
+            let has = crate::probe::accepted(&self.compiler, &self.config, &needs)?;
             if let Some(missing) = needs.difference(&has).next() {
                 return Ok(Outcome::Inconclusive(format!("the compiler lacks {missing}")));
             }
@@ -241,7 +233,7 @@ pub(crate) fn units<'a>(first: u64, kernels: impl IntoIterator<Item = &'a Kernel
     (first..).zip(kernels).map(|(index, kernel)| unit(index, kernel)).collect()
 }
 
-fn unit(index: u64, kernel: &Kernel) -> Unit {
+pub(crate) fn unit(index: u64, kernel: &Kernel) -> Unit {
     let (name, source) = kernel.print_enclosed(&enclosed_name(index));
     Unit { name, source }
 }

@@ -7,16 +7,17 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use anyhow::Result;
-use rand::{RngCore, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use wavesmith_generator::{Capabilities, Capability, Palette};
-use wavesmith_toolchain::{Compiler, Config, FpModel, Host, Lang, OptLevel};
+use anyhow::{Result, ensure};
+use rand::RngCore;
+use wavesmith_generator::{Capabilities, Palette};
+use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
 
+use crate::corpus::{Corpus, Genome};
+use crate::dice::Stream;
 use crate::further::{AxisChoice, Deck, FINE_GRAINED, REMOTE, Setting};
-use crate::language::{batch_size, has_costly_header};
+use crate::language::batch_size;
 use crate::matrix::or;
-use crate::{Matrix, Point, Specimen, Steering, language};
+use crate::{Matrix, Point, Shard, Specimen, Steering, probe};
 
 /// The levels of successive batches. Most users build at -O2 or -O3.
 const USUAL_LEVELS: [OptLevel; 6] =
@@ -27,9 +28,11 @@ const USUAL_LEVELS: [OptLevel; 6] =
 const MEMORY_KINDS: [&[Setting]; 5] =
     [&[], &[], &[FINE_GRAINED, REMOTE], &[FINE_GRAINED], &[REMOTE]];
 
-/// Kernels take a seed's streams of random numbers from 0 up, and batches take them from the top
-/// down. This one, between them, says where the turns start.
-const STREAM_OF_THE_START: u64 = 1 << 63;
+/// The pipelines of successive batches, where every compiler has lld.
+const USUAL_PIPELINES: [Pipeline; 8] = {
+    use Pipeline::{Direct, Driver, Rdc};
+    [Direct, Direct, Direct, Driver, Direct, Direct, Direct, Rdc]
+};
 
 /// A matrix whose compilers have been asked what they have.
 #[derive(Debug)]
@@ -39,6 +42,7 @@ pub struct Schedule<'a> {
     tracks: Vec<Track>,
     /// The names of the compilers that take [`MEMORY_KINDS`].
     take_memory_kinds: BTreeSet<&'a str>,
+    corpus: Corpus,
 }
 
 /// What the batches of one language are drawn from.
@@ -48,6 +52,7 @@ struct Track {
     /// What every compiler has on every host, so that each kernel is built at every point.
     palette: Palette,
     deck: Deck,
+    pipelines: Vec<Pipeline>,
     /// The places of its kernels among those of a round.
     places: Range<u64>,
 }
@@ -67,8 +72,9 @@ impl<'a> Schedule<'a> {
             let first = tracks.last().map_or(0, |it| it.places.end);
             tracks.push(Track {
                 lang,
-                palette: steering.palette(lang, common_capabilities(matrix, lang)?)?,
+                palette: steering.palette(probe::common_palette(matrix, lang)?, lang)?,
                 deck: Deck::new(matrix, lang, &steering.axes)?,
+                pipelines: usable_pipelines(matrix, lang)?,
                 places: first..first + batch_size(lang),
             });
         }
@@ -80,12 +86,38 @@ impl<'a> Schedule<'a> {
                 compiler.accepts_flag(&[FINE_GRAINED.flags, REMOTE.flags].concat().join(" "))?;
             take_memory_kinds.extend(takes.then_some(compiler.name()));
         }
-        Ok(Self { matrix, tracks, take_memory_kinds })
+        Ok(Self { matrix, tracks, take_memory_kinds, corpus: Corpus::default() })
+    }
+
+    /// The same schedule, with some of its kernels made by mutating those of `corpus`.
+    #[must_use]
+    pub fn mutating(self, corpus: Corpus) -> Self {
+        Self { corpus, ..self }
+    }
+
+    /// The same schedule, with no flag that only some of the compilers would get.
+    #[must_use]
+    pub(crate) fn in_step(mut self) -> Self {
+        if self.take_memory_kinds.len() < self.matrix.compilers().count() {
+            self.take_memory_kinds.clear();
+        }
+        self
+    }
+
+    /// The pipelines that its batches in HIP take, which are none if it has no such batches.
+    pub(crate) fn pipelines(&self) -> BTreeSet<Pipeline> {
+        let of_hip = self.tracks.iter().filter(|it| it.lang != Lang::Sycl);
+        of_hip.flat_map(|it| &it.pipelines).copied().collect()
+    }
+
+    /// What kernels in `lang` are made of, if it is among the languages.
+    pub(crate) fn palette(&self, lang: Lang) -> Option<&Palette> {
+        self.tracks.iter().find(|it| it.lang == lang).map(|it| &it.palette)
     }
 
     /// What kernels in `lang` may use, if it is among the languages.
     pub fn capabilities(&self, lang: Lang) -> Option<&Capabilities> {
-        self.tracks.iter().find(|it| it.lang == lang).map(|it| &it.palette.capabilities)
+        self.palette(lang).map(|it| &it.capabilities)
     }
 
     /// What the kernels of each language are made of.
@@ -100,21 +132,53 @@ impl<'a> Schedule<'a> {
         first + places.start..first + places.end
     }
 
+    /// The `nth` batch of `shard`. Later ones have later kernels.
+    pub(crate) fn batch_of(&self, seed: u64, shard: Shard, nth: u64) -> u64 {
+        let tracks = self.tracks.len() as u64;
+        shard.round(seed, nth / tracks) * tracks + nth % tracks
+    }
+
+    /// The batch that has the kernel at `index`.
+    pub(crate) fn batch_with(&self, index: u64) -> u64 {
+        let (round, place) = (index / self.kernels_in_a_round(), index % self.kernels_in_a_round());
+        let track = self.tracks.partition_point(|it| it.places.end <= place);
+        round * self.tracks.len() as u64 + track as u64
+    }
+
     /// The kernel at `index` of the campaign with this `seed`.
     pub fn draw(&self, seed: u64, index: u64) -> Specimen {
-        let (round, place) = (index / self.kernels_in_a_round(), index % self.kernels_in_a_round());
-        let track = &self.tracks[self.tracks.partition_point(|it| it.places.end <= place)];
-        let Config { fp_model, .. } = self.config_at(track.lang, turn_of(seed, round));
-        let small_floats = fp_model == FpModel::Fast;
-        Specimen::draw(seed, index, &Palette { small_floats, ..track.palette.clone() })
+        let palette = self.palette_of(seed, self.batch_with(index));
+        match self.corpus.mutant(seed, index) {
+            Some(genome) => genome.specimen(&palette),
+            None => Specimen::draw(seed, index, &palette),
+        }
+    }
+
+    /// The bytes of that kernel, as a corpus keeps them.
+    pub(crate) fn genome(&self, seed: u64, index: u64) -> Genome {
+        let genome = self.corpus.mutant(seed, index).unwrap_or_else(|| Genome::drawn(seed, index));
+        genome.trimmed(&self.palette_of(seed, self.batch_with(index)))
+    }
+
+    /// The one point that `genome` picks, and what its kernel is made of there.
+    pub(crate) fn place_of(&self, genome: &Genome) -> (Point, Palette) {
+        let [batch, point] = genome.picks();
+        let mut points = self.points_of(0, batch.into());
+        (points.swap_remove(usize::from(point) % points.len()), self.palette_of(0, batch.into()))
+    }
+
+    fn palette_of(&self, seed: u64, batch: u64) -> Palette {
+        let (track, round) = self.track_of(batch);
+        let Config { fp_model, .. } = self.config_at(track, turn_of(seed, round));
+        Palette { small_floats: fp_model == FpModel::Fast, ..track.palette.clone() }
     }
 
     /// The points at which `batch` of the campaign with this `seed` is built.
     pub fn points_of(&self, seed: u64, batch: u64) -> Vec<Point> {
         let (track, round) = self.track_of(batch);
         let turn = turn_of(seed, round);
-        let mut base = self.config_at(track.lang, turn);
-        track.deck.deal(&mut dice(seed, !batch), &mut base);
+        let mut base = self.config_at(track, turn);
+        track.deck.deal(&mut Stream::Batch(batch).of(seed), &mut base);
         let mut points = self.matrix.points(&self.matrix.axes().across(&base));
         for Point { compiler, config, .. } in &mut points {
             if config.lang == Lang::Hip && self.take_memory_kinds.contains(compiler.name()) {
@@ -135,70 +199,36 @@ impl<'a> Schedule<'a> {
     }
 
     /// What the kernels of a batch share, apart from its further axes.
-    fn config_at(&self, lang: Lang, turn: u64) -> Config {
-        let axes = self.matrix.axes();
+    fn config_at(&self, track: &Track, turn: u64) -> Config {
+        let (axes, lang) = (self.matrix.axes(), track.lang);
         let (levels, models) = (or(&axes.levels, &USUAL_LEVELS), axes.fp_models_of(lang));
         // Each lap of the levels starts with the next model, so that every pair comes up.
         let (lap, step) = (turn / levels.len() as u64, turn % levels.len() as u64);
         let (opt, fp_model) = (in_turn(&levels, step), in_turn(&models, lap + step / 2));
-        Config { lang, opt, fp_model, flags: axes.flags.clone(), ..Config::default() }
+        let pipeline = in_turn(&track.pipelines, lap + step);
+        Config { lang, opt, fp_model, pipeline, flags: axes.flags.clone(), ..Config::default() }
     }
-}
-
-fn dice(seed: u64, stream: u64) -> ChaCha8Rng {
-    let mut dice = ChaCha8Rng::seed_from_u64(seed);
-    dice.set_stream(stream);
-    dice
 }
 
 /// Each seed starts elsewhere, so that short campaigns do not all see the same few levels.
 fn turn_of(seed: u64, round: u64) -> u64 {
-    round + u64::from(dice(seed, STREAM_OF_THE_START).next_u32())
+    round + u64::from(Stream::Start.of(seed).next_u32())
 }
 
-/// What every compiler of the matrix has of `lang`, on every host.
-fn common_capabilities(matrix: &Matrix, lang: Lang) -> Result<Capabilities> {
-    let axes = matrix.axes();
-    let mut common = Capability::all(language(lang));
-    let on = |host| Config { lang, host, ..Config::default() };
-    let configs: Vec<Config> = axes.hosts_of(lang).into_iter().map(on).collect();
-    for Point { compiler, config, .. } in matrix.points(&configs) {
-        let host = config.host;
-        if has_costly_header(lang) {
-            let config = Config { flags: axes.flags.clone(), ..config };
-            compiler.validate(&config, language(lang).header())?;
-        }
-        common = accepted(&compiler, lang, host, &common)?;
+/// The pipelines that the batches of `lang` take in turn. Refuses a choice of which none can be had.
+fn usable_pipelines(matrix: &Matrix, lang: Lang) -> Result<Vec<Pipeline>> {
+    let mut pipelines = matrix.axes().pipelines_of(lang, &USUAL_PIPELINES);
+    if let Some(compiler) = matrix.compilers().find(|it| it.speaks(lang) && !it.has_lld()) {
+        pipelines.retain(Pipeline::is_direct);
+        ensure!(
+            !pipelines.is_empty(),
+            "{} has no lld beside it, which that --pipeline needs. Build or install lld, or use --pipeline direct.",
+            compiler.name()
+        );
     }
-    Ok(common)
+    Ok(pipelines)
 }
 
 fn in_turn<T: Copy>(values: &[T], turn: u64) -> T {
     values[(turn % values.len() as u64) as usize]
-}
-
-/// All of `lang` that a compiler's front end accepts for `host`.
-pub fn capabilities(compiler: &Compiler, lang: Lang, host: Host) -> Result<Capabilities> {
-    accepted(compiler, lang, host, &Capability::all(language(lang)))
-}
-
-/// Only the front end is asked: a probe that generated code would turn off the very features in
-/// which the compiler has bugs.
-pub(crate) fn accepted(
-    compiler: &Compiler,
-    lang: Lang,
-    host: Host,
-    wanted: &Capabilities,
-) -> Result<Capabilities> {
-    let probe = |(at, it): (usize, &Capability)| it.probe(language(lang), &format!("probe{at}"));
-    let probes: Vec<String> = wanted.iter().enumerate().map(probe).collect();
-    let (config, probes) =
-        (Config { lang, host, ..Config::default() }, probes.iter().map(String::as_str));
-    let answers =
-        compiler.accepts(&config, language(lang).header(), &probes.collect::<Vec<_>>())?;
-    Ok(wanted
-        .iter()
-        .zip(answers)
-        .filter_map(|(&capability, yes)| yes.then_some(capability))
-        .collect())
 }

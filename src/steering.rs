@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use wavesmith_generator::{Capabilities, Feature, Palette};
+use wavesmith_generator::{Feature, Palette};
 use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::Lang;
 
 use crate::further::AxisChoice;
-use crate::language;
 
 /// The choices that steer a campaign. The default steers nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,9 +59,9 @@ impl Steering {
         self.heard().any(|it| !matches!(it, Oracle::Contract | Oracle::Crash))
     }
 
-    /// What kernels in `lang` are made of. Refuses a focus that the language or the compilers lack.
-    pub(crate) fn palette(&self, lang: Lang, capabilities: Capabilities) -> Result<Palette> {
-        let whole = Palette::of(language(lang), capabilities);
+    /// What kernels in `lang` are made of, out of the `whole` that can be had. Refuses a focus that
+    /// the language, the compilers or the GPUs lack.
+    pub(crate) fn palette(&self, whole: Palette, lang: Lang) -> Result<Palette> {
         for feature in &self.focus {
             ensure!(
                 feature.exists_in(whole.language) && feature.is_in(&Palette::full(whole.language)),
@@ -70,10 +69,11 @@ impl Steering {
             );
             ensure!(
                 feature.is_in(&whole),
-                "not every compiler has {feature} in {lang} on every host. Take it out of --focus; `wavesmith toolchain probe` says what a compiler lacks."
+                "not every compiler has {feature} in {lang} on every host and GPU. Take it out of --focus; `wavesmith toolchain probe` says what a compiler lacks."
             );
         }
-        let palette = Palette { focus: self.focus.clone(), without: self.without.clone(), ..whole };
+        let without = &self.without | &whole.without;
+        let palette = Palette { focus: self.focus.clone(), without, ..whole };
         if let Some(lost) = self.focus.iter().find(|it| !it.is_in(&palette)) {
             bail!("--focus {lost} needs a feature that --without leaves out. Change one of them.");
         }

@@ -6,8 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use walkdir::{DirEntry, WalkDir};
 
 const LARGEST_FILE: u64 = 64 << 20;
+
+/// Where a campaign's folder keeps the campaigns that it held before.
+pub(crate) const EARLIER: &str = "earlier";
+/// Where it keeps the corpus as that was at the start.
+pub(crate) const FROZEN_CORPUS: &str = "frozen-corpus";
 
 /// A kind of file. Its JSON has a `format` field beside its own.
 pub(crate) trait Stored: Serialize + DeserializeOwned {
@@ -15,6 +22,8 @@ pub(crate) trait Stored: Serialize + DeserializeOwned {
     const FORMAT: u32;
     /// What messages call it.
     const KIND: &str;
+    /// Whether it is laid out for people to read.
+    const IS_INDENTED: bool = true;
 
     fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
@@ -51,26 +60,48 @@ pub(crate) trait Stored: Serialize + DeserializeOwned {
             #[serde(flatten)]
             contents: &'a T,
         }
-        Ok(serde_json::to_string_pretty(&Versioned { format: Self::FORMAT, contents: self })?
-            + "\n")
+        let write =
+            if Self::IS_INDENTED { serde_json::to_string_pretty } else { serde_json::to_string };
+        Ok(write(&Versioned { format: Self::FORMAT, contents: self })? + "\n")
     }
 
-    /// Replaces the file in one step, so that a kill leaves the old one or the new.
+    /// Replaces the file in one step, so that a kill, a full disk or a power cut leaves the old one
+    /// or the new.
     fn write(&self, path: &Path) -> Result<()> {
         let draft = path.with_extension("json.part");
-        fs_err::File::create(&draft)?.write_all(self.to_json()?.as_bytes())?;
+        let mut file = fs_err::File::create(&draft)?;
+        file.write_all(self.to_json()?.as_bytes())?;
+        file.sync_data()?;
         Ok(fs_err::rename(draft, path)?)
     }
 }
 
 /// Every file called `name` under `path`, in the order of their paths, or `path` if it is a file.
 pub(crate) fn files_named(name: &str, path: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = files_under(path)?;
+    files.retain(|it| it == path || it.ends_with(name));
+    Ok(files)
+}
+
+/// Every file at or under `path`, in the order of their paths. What a campaign has set aside is no
+/// part of its results, and is left out.
+pub(crate) fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_set_aside = |it: &DirEntry| {
+        it.depth() > 0 && [EARLIER, FROZEN_CORPUS].iter().any(|name| it.file_name() == *name)
+    };
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+    for entry in
+        WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|it| !is_set_aside(it))
+    {
         let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
-        if !entry.path().is_dir() && (entry.depth() == 0 || entry.file_name() == name) {
+        if !entry.path().is_dir() {
             files.push(entry.into_path());
         }
     }
     Ok(files)
+}
+
+/// Sixteen hexadecimal digits that stand for `bytes`.
+pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(bytes))[..16].into()
 }

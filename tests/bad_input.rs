@@ -2,9 +2,7 @@
 
 mod common;
 
-use std::os::unix::fs::PermissionsExt;
-
-use common::{Ended, campaign, clang, command, folder, wavesmith};
+use common::{Ended, campaign, command, folder, wavesmith, wrapper};
 
 #[test]
 fn a_missing_compiler() {
@@ -17,13 +15,7 @@ fn a_missing_compiler() {
 fn a_compiler_without_the_amdgpu_target() {
     // The real clang, with that target struck from the list that it prints.
     let dir = folder();
-    let wrapper = dir.path().join("clang");
-    let script = format!(
-        "#!/bin/sh\n'{}' \"$@\" | grep -v -e amdgcn -e amdgpu\n",
-        clang(23).path().display()
-    );
-    std::fs::write(&wrapper, script).unwrap();
-    std::fs::set_permissions(&wrapper, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let wrapper = wrapper(&dir.path().join("clang"), 23, "| grep -v -e amdgcn -e amdgpu");
     let ended = wavesmith("run --out", &[dir.path(), "--compiler".as_ref(), &wrapper]);
     ended.assert_refused(&["AMDGPU", "clang@"]);
 }
@@ -31,8 +23,16 @@ fn a_compiler_without_the_amdgpu_target() {
 #[test]
 fn an_unknown_flag_value() {
     let out = folder();
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 13] = [
         ("--arch gfx1", &["gfx1", "gfx900, gfx90a"]),
+        ("--compiler clang@23 --arch gfx999", &["gfx999", "--arch"]),
+        ("--compiler clang@23 --pipeline rdc", &["lld", "--pipeline direct"]),
+        ("--shard 0/4 --seed 1", &["I/N", "from 1"]),
+        ("--shard 1/4", &["--seed"]),
+        (
+            "--offline --cache-dir no-such-folder --compiler clang@23",
+            &["no-such-folder", "toolchain install"],
+        ),
         ("--host macos", &["macos", "linux, windows"]),
         ("--opt 4", &["0, 1, 2, 3, s"]),
         ("--lang cuda", &["cuda", "hip"]),

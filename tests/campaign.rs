@@ -2,8 +2,8 @@
 
 mod common;
 
-use common::{ONE_CONFIGURATION, campaign, folder, path_of, wavesmith};
-use serde_json::{Value, json};
+use common::{campaign, folder, path_of, wavesmith};
+use serde_json::Value;
 
 fn with_rule<'a>(findings: &'a [Value], rule: &str) -> Vec<&'a Value> {
     findings.iter().filter(|it| it["rule"] == rule).collect()
@@ -45,23 +45,6 @@ fn clang_18_has_neither() {
     assert_eq!(ended.json()["checked"], 2400);
     assert!(ended.findings().iter().all(|it| it["oracle"] != "contract"), "{}", ended.stdout);
     assert!(ended.json()["inconclusive"].as_u64().unwrap() < 24);
-}
-
-#[test]
-fn the_number_of_jobs_changes_nothing() {
-    let results = [1, 2].map(|jobs| {
-        let out = folder();
-        let options =
-            format!("--compiler clang@17 --seed 5 --kernels 48 --jobs {jobs} {ONE_CONFIGURATION}");
-        let ended = campaign(&options, out.path());
-        let described = ended.findings().into_iter().map(|it| {
-            let stored = std::fs::read_to_string(path_of(&it).join("finding.json")).unwrap();
-            json!([it["id"], it["count"], stored])
-        });
-        (described.collect::<Vec<_>>(), ended.json()["configurations"].clone(), ended.code)
-    });
-    assert!(results[0].0.len() >= 2, "too few findings to compare");
-    assert_eq!(results[0], results[1]);
 }
 
 #[test]

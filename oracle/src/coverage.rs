@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use wavesmith_isa::Chip;
 use wavesmith_toolchain::Arch;
 
+use crate::emulated_chip;
+
 /// The names of what some wave executed, on any trial and in any configuration.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Coverage {
@@ -19,10 +21,7 @@ pub struct Coverage {
 impl Coverage {
     /// Every opcode that the emulator could execute for `arch`.
     pub fn possible_opcodes(arch: Arch) -> Vec<&'static str> {
-        match arch {
-            Arch::Gfx900 => Chip::Gfx900.opcodes(),
-            Arch::Gfx90a => Chip::Gfx90a.opcodes(),
-        }
+        emulated_chip(arch).map(Chip::opcodes).unwrap_or_default()
     }
 }
 

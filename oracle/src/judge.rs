@@ -87,7 +87,9 @@ impl<T: Trial> Judge<T> {
             }
             verdict.report(symptom);
         }
-        self.check_machine_code(artifacts, interpreted.as_deref(), dialect, &mut verdict);
+        if machine::emulated_chip(target.config.arch).is_some() {
+            self.check_machine_code(artifacts, interpreted.as_deref(), dialect, &mut verdict);
+        }
         if self.trials.is_empty() {
             let gap = Gap::of_execution(Stage::Isa, "");
             verdict

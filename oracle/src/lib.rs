@@ -29,6 +29,7 @@ pub use coverage::Coverage;
 pub use examiner::Examiner;
 pub use fp_atomics::make_fine_grained;
 pub use judge::{Judge, Target};
+pub use machine::emulated_chip;
 pub use policy::{Policy, PolicyError, Terms};
 pub use trial::{Account, Trial, View};
 pub use verdict::{Class, Difference, Evidence, Gap, Mark, Oracle, Rule, Stage, Symptom, Verdict};

@@ -1,8 +1,14 @@
 //! The `machine` oracle: turns what the emulator saw into symptoms.
 
-use wavesmith_isa::{Kernel, Rule as MachineRule, Violation};
+use wavesmith_isa::{Chip, Kernel, Rule as MachineRule, Violation};
+use wavesmith_toolchain::Arch;
 
 use crate::{Mark, Oracle, Rule, Stage, Symptom};
+
+/// The emulator's model of `arch`. The machine code of any other GPU is built and not executed.
+pub fn emulated_chip(arch: Arch) -> Option<Chip> {
+    Chip::ALL.into_iter().find(|it| it.to_string() == arch.name())
+}
 
 /// The symptoms of one run of machine code, given its `wrong` outcome, if it had one.
 ///

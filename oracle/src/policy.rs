@@ -168,6 +168,11 @@ impl Policy {
         Ok(Self { name: name.into(), clang, dpcpp })
     }
 
+    /// Text that is equal for two policies exactly if their rules are.
+    pub fn rules(&self) -> String {
+        format!("{:?}", (&self.clang, &self.dpcpp))
+    }
+
     /// The terms on which `target` compiles.
     pub(crate) fn terms(&self, target: Target) -> Terms {
         let (major, config) = (target.version.major, target.config);

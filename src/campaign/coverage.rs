@@ -37,19 +37,33 @@ pub struct Tally {
 }
 
 /// What one kernel executed, over all its configurations and trials.
-pub(super) struct Executed {
+#[derive(Default)]
+pub(crate) struct Executed {
     output: wavesmith_oracle::Coverage,
     features: BTreeSet<Feature>,
     atomics: BTreeSet<AtomicCell>,
 }
 
 impl Executed {
-    pub(super) fn by(examiner: &Examiner) -> Self {
+    pub(crate) fn by(examiner: &Examiner) -> Self {
         Self {
             output: examiner.coverage(),
             features: examiner.executed_features(),
             atomics: examiner.executed_atomics(),
         }
+    }
+
+    /// The opcodes, modifiers, IR operations and atomic cells, each with its kind.
+    pub(crate) fn names(&self) -> BTreeSet<String> {
+        let wavesmith_oracle::Coverage { opcodes, modifiers, operations } = &self.output;
+        let opcodes = opcodes.iter().map(|it| format!("opcode {it}"));
+        let modifiers = modifiers.iter().map(|it| format!("modifier {it}"));
+        let operations = operations.iter().map(|it| format!("ir {it}"));
+        opcodes
+            .chain(modifiers)
+            .chain(operations)
+            .chain(self.atomics.iter().map(|it| format!("atomic {it}")))
+            .collect()
     }
 }
 
@@ -70,12 +84,31 @@ impl Coverage {
         coverage
     }
 
-    pub(super) fn count(&mut self, Executed { output, features, atomics }: &Executed) {
+    /// Counts one kernel, and tells whether it executed anything that none before it had.
+    pub(super) fn count(&mut self, Executed { output, features, atomics }: &Executed) -> bool {
+        let before = self.tallies().map(|it| it.distinct);
         self.opcodes.count(&output.opcodes);
         self.modifiers.count(&output.modifiers);
         self.ir_operations.count(&output.operations);
         self.features.count(features);
         self.atomics.count(atomics);
+        self.tallies().map(|it| it.distinct) != before
+    }
+
+    pub(super) fn absorb(&mut self, mut other: Self) {
+        for (ours, theirs) in self.tallies().into_iter().zip(other.tallies()) {
+            theirs.executed.iter().for_each(|(name, &kernels)| ours.add(name.clone(), kernels));
+        }
+    }
+
+    fn tallies(&mut self) -> [&mut Tally; 5] {
+        [
+            &mut self.opcodes,
+            &mut self.modifiers,
+            &mut self.ir_operations,
+            &mut self.features,
+            &mut self.atomics,
+        ]
     }
 }
 
@@ -95,10 +128,12 @@ impl Tally {
     }
 
     fn count(&mut self, of_one_kernel: impl IntoIterator<Item: ToString>) {
-        for name in of_one_kernel.into_iter().map(|it| it.to_string()) {
-            self.never.remove(&name);
-            *self.executed.entry(name).or_default() += 1;
-        }
+        of_one_kernel.into_iter().for_each(|it| self.add(it.to_string(), 1));
+    }
+
+    fn add(&mut self, name: String, kernels: u64) {
+        self.never.remove(&name);
+        *self.executed.entry(name).or_default() += kernels;
         self.distinct = self.executed.len();
     }
 }

@@ -1,103 +1,146 @@
 //! A campaign: batches of generated kernels over the matrix, with triage as it goes.
 //!
 //! Workers do all the compiling and executing. One coordinator takes their results in the order of
-//! the batches and makes every decision, so the findings do not depend on the number of workers.
+//! the batches and makes every decision, so the findings do not depend on the number of workers. All
+//! that it has decided is in one ledger, from which a campaign goes on after any interruption.
 
+mod baseline;
 mod batch;
+mod buckets;
+mod caveats;
+mod comparison;
 mod coordinator;
 mod coverage;
-mod groups;
+mod folder;
+mod ledger;
+mod merge;
+mod own_bug;
+mod plan;
+mod self_test;
+mod settings;
+mod sighting;
 mod summary;
-
-use std::collections::BTreeSet;
-use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::time::Duration;
+mod sweep;
+mod tallies;
+mod workers;
 
 use anyhow::{Result, bail};
+pub use baseline::{Baseline, Past, Standing};
+pub(crate) use batch::hear;
+pub use caveats::unexecuted;
+pub use comparison::{Change, Comparison};
+pub(crate) use coverage::Executed;
 pub use coverage::{Coverage, Tally};
-pub use summary::{
-    ConfigurationTally, CpuTime, FindingEntry, FirstSeen, GapTally, Moment, OracleTally, Summary,
-};
+pub use folder::prepare_folder;
+pub use merge::{Shards, merge};
+pub use own_bug::OwnBug;
+pub(crate) use self_test::self_test;
+pub use settings::{Settings, fresh_seed};
+pub use summary::{CpuTime, FindingEntry, FirstSeen, Moment, Summary};
+pub use tallies::{ConfigurationTally, GapTally, OracleTally};
 
-use crate::known::KnownList;
-use crate::{Finding, Matrix, Schedule, Steering, report};
-use batch::{Checked, Sighting};
+use crate::corpus::Corpus;
+use crate::{Finding, Schedule, report};
+use baseline::EarlierNight;
 use coordinator::Coordinator;
-use groups::SampleId;
-
-/// What a campaign does.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// Where each kernel is built.
-    pub matrix: Matrix,
-    /// What it dwells on and leaves out.
-    pub steering: Steering,
-    /// Decides every kernel, level, input and schedule.
-    pub seed: u64,
-    /// Stop after this many kernels.
-    pub kernels: Option<u64>,
-    /// Start no new batch after this long.
-    pub time: Option<Duration>,
-    /// Start no new batch once it has used this much CPU time, with its compilers.
-    pub cpu_time: Option<Duration>,
-    /// Start no new batch once the known bugs of these names, if there are any, have all been seen.
-    pub until: BTreeSet<String>,
-    /// How many workers run at once.
-    pub jobs: NonZeroUsize,
-    /// Whether findings are reduced and blamed.
-    pub reduce: bool,
-    /// The bugs that are not news.
-    pub known: KnownList,
-    /// The folder for the results.
-    pub out: PathBuf,
-}
+use folder::Folder;
+use ledger::Ledger;
+use plan::Plan;
 
 /// Follows a campaign.
 pub trait Observer {
-    /// A batch or a triage has ended. `pending` triages are queued or under way.
+    /// It is about to start, or to go on from `summary`.
+    fn started(&self, _summary: &Summary) {}
+    /// Time has passed. `pending` triages are queued or under way.
     fn progress(&self, _summary: &Summary, _pending: usize) {}
     /// A finding has been seen for the first time.
     fn found(&self, _finding: &Finding) {}
+    /// Whether it should start no more batches. It then ends as usual, and can be resumed.
+    fn wants_stop(&self) -> bool {
+        false
+    }
 }
 
 /// Follows nothing.
 impl Observer for () {}
 
-/// Runs a campaign to its end, and writes its folder.
+/// What the workers share.
+struct Campaign<'a> {
+    settings: &'a Settings,
+    seed: u64,
+    schedule: Schedule<'a>,
+}
+
+/// Runs a campaign to its end, and writes its folder. If the folder holds the same campaign already,
+/// it goes on from there.
 pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
     let cpu_before = CpuTime::so_far();
-    prepare_folder(&settings.out)?;
     refuse_inexact_floats(&settings.matrix.axes().flags)?;
-    let schedule = Schedule::steered(&settings.matrix, &settings.steering)?;
-    let campaign = Campaign { settings, schedule };
-    let mut coordinator = Coordinator::new(settings, &campaign.schedule, observer, cpu_before);
-    coordinator.consider(campaign.sweep()?);
+    let folder = Folder::claim(&settings.out)?;
+    let resumed = folder.ledger()?.filter(|it| settings.resumes(&it.summary));
+    let seed = settings.seed.or(resumed.as_ref().map(|it| it.summary.seed));
+    let frozen = resumed.as_ref().and(folder.frozen_corpus());
+    let corpus =
+        settings.corpus.as_deref().map(|live| Corpus::load(frozen.as_deref().unwrap_or(live)));
+    let corpus = corpus.transpose()?.unwrap_or_default();
+    let night =
+        settings.baseline.as_deref().map(|it| EarlierNight::load(it, &settings.out)).transpose()?;
+
+    let campaign = Campaign::new(settings, seed.map_or_else(fresh_seed, Ok)?, corpus.clone())?;
+    let plan = Plan::of(&campaign, &corpus, night.as_ref());
+    if let Some(difference) = resumed.as_ref().and_then(|it| it.obstacle(&plan, settings.shard)) {
+        bail!(
+            "cannot resume the campaign in {}: {difference}. Choose another --out, or set that one aside with --restart.",
+            settings.out.display()
+        );
+    }
+    self_test(&settings.matrix, &settings.steering)?;
+    let ledger = match resumed {
+        Some(ledger) => ledger,
+        None => {
+            let ledger = campaign.first_ledger(plan, night)?;
+            folder.clear(&corpus)?;
+            ledger
+        }
+    };
+
+    let mut coordinator = Coordinator::new(&campaign, ledger, observer, cpu_before)?;
     campaign.drive(&mut coordinator)?;
     coordinator.start_reports();
     campaign.drive(&mut coordinator)?;
     let summary = coordinator.finish()?;
-    report::write_page(&settings.out)?;
+    report::write_overviews(&settings.out)?;
     Ok(summary)
 }
 
-/// Creates the folder for a campaign, so that no work is done whose results could not be kept.
-pub fn prepare_folder(out: &Path) -> Result<()> {
-    let findings = out.join("findings");
-    let writable =
-        std::fs::create_dir_all(&findings).and_then(|()| tempfile::tempfile_in(&findings));
-    let cure = |cause| {
-        anyhow::anyhow!(
-            "cannot write to {}: {cause}. Choose another folder with --out.",
-            out.display()
-        )
-    };
-    writable.map(drop).map_err(cure)
+impl<'a> Campaign<'a> {
+    fn new(settings: &'a Settings, seed: u64, corpus: Corpus) -> Result<Self> {
+        let schedule = Schedule::steered(&settings.matrix, &settings.steering)?.mutating(corpus);
+        let schedule = if settings.compares { schedule.in_step() } else { schedule };
+        Ok(Self { settings, seed, schedule })
+    }
+
+    /// Does what comes before the first batch.
+    fn first_ledger(&self, plan: Plan, night: Option<EarlierNight>) -> Result<Ledger> {
+        let settings = self.settings;
+        let mut ledger = Ledger::new(plan, Summary::new(self), settings.shard, settings.reduce);
+        ledger.summary.comparison =
+            settings.compares.then(|| Comparison::begin(self)).transpose()?;
+        if let Some(night) = night {
+            let (baseline, carried) = night.replay(&settings.matrix, &ledger.summary)?;
+            ledger.summary.baseline = Some(baseline);
+            for finding in carried {
+                ledger.offer(finding);
+            }
+        }
+        if settings.shard.is_first() {
+            ledger.consider(self.sweep()?);
+        }
+        Ok(ledger)
+    }
 }
 
-fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
+pub(crate) fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
     match flags.iter().find(|it| makes_floats_inexact(it)) {
         Some(flag) => bail!(
             "{flag} changes the results of float arithmetic, which generated kernels rely on. Leave it out, or use it with `wavesmith check`."
@@ -127,71 +170,4 @@ pub(crate) fn makes_floats_inexact(flag: &str) -> bool {
         "-funsafe-math-optimizations",
     ];
     INEXACT.iter().any(|it| flag.starts_with(it))
-}
-
-fn folder_of(settings: &Settings, finding: &Finding) -> PathBuf {
-    settings.out.join("findings").join(&finding.id)
-}
-
-enum Job {
-    Check(u64),
-    Triage(SampleId, Box<Sighting>),
-    Survey(Vec<Finding>),
-    Report(Box<Finding>),
-}
-
-enum Done {
-    Checked(u64, Checked),
-    Triaged(SampleId, Box<Finding>),
-    Surveyed(Vec<Finding>),
-    Reported,
-}
-
-/// What the workers share.
-struct Campaign<'a> {
-    settings: &'a Settings,
-    schedule: Schedule<'a>,
-}
-
-impl Campaign<'_> {
-    /// Keeps the workers busy until the coordinator has nothing more for them.
-    fn drive(&self, coordinator: &mut Coordinator) -> Result<()> {
-        let (sender, results) = mpsc::channel();
-        std::thread::scope(|scope| {
-            let mut busy = 0;
-            loop {
-                while let Some(job) =
-                    (busy < self.settings.jobs.get()).then(|| coordinator.next_job()).flatten()
-                {
-                    let sender = sender.clone();
-                    scope.spawn(move || {
-                        sender.send(catch_unwind(AssertUnwindSafe(|| self.perform(job)))).is_ok()
-                    });
-                    busy += 1;
-                }
-                if busy == 0 {
-                    return Ok(());
-                }
-                let done = results.recv()?.unwrap_or_else(|panic| resume_unwind(panic));
-                busy -= 1;
-                coordinator.accept(done?)?;
-            }
-        })
-    }
-
-    fn perform(&self, job: Job) -> Result<Done> {
-        Ok(match job {
-            Job::Check(batch) => Done::Checked(batch, self.check(batch)?),
-            Job::Triage(id, sighting) => Done::Triaged(id, Box::new(self.triage(*sighting)?)),
-            Job::Survey(mut findings) => {
-                self.survey(&mut findings)?;
-                Done::Surveyed(findings)
-            }
-            Job::Report(finding) => {
-                let (point, _) = self.points_for(&finding)?;
-                report::write(&finding, &point, &folder_of(self.settings, &finding))?;
-                Done::Reported
-            }
-        })
-    }
 }

@@ -1,22 +1,25 @@
 //! What a campaign has counted. This is `campaign.json`, and the output of `--json`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Add, Sub};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::Feature;
-use wavesmith_oracle::{Class, Oracle, Stage, Verdict};
-use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang, OptLevel};
+use wavesmith_oracle::{Class, Oracle, Stage};
+use wavesmith_toolchain::{Lang, OptLevel, Pipeline};
 
 use super::batch::Checked;
-use super::{Coverage, Settings};
+use super::{
+    Baseline, Campaign, Change, Comparison, ConfigurationTally, Coverage, GapTally, OwnBug, Shards,
+    Standing,
+};
 use crate::known::Label;
 use crate::stored::Stored;
 use crate::triage::Key;
-use crate::{CompilerRecord, Finding, Point, Schedule, Steering};
+use crate::{CompilerRecord, Finding, Shard, Steering, probe};
 
 /// Moments lie at least this part of the elapsed time apart, so the timeline grows as its logarithm.
 const TIMELINE_PARTS: f64 = 100.0;
@@ -55,6 +58,37 @@ pub struct Summary {
     /// What the kernels executed.
     #[serde(default)]
     pub coverage: Coverage,
+    /// Whether it ran to its end, and in a merge, whether every shard did.
+    #[serde(default = "yes")]
+    pub finished: bool,
+    /// The shards that it covers, if the campaign is split.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shards: Option<Shards>,
+    /// What shards found in kernels that one run would have counted and not reduced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub further_findings: Vec<FindingEntry>,
+    /// What every front end accepted, of the constructs that some lack.
+    #[serde(default)]
+    pub accepted: BTreeSet<String>,
+    /// How many kernels in HIP took each pipeline.
+    #[serde(default)]
+    pub pipelines: BTreeMap<Pipeline, u64>,
+    /// What it could not test, in sentences.
+    #[serde(default)]
+    pub untested: Vec<String>,
+    /// What has become of an earlier campaign's findings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Baseline>,
+    /// How the compilers differ, if it compares two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+    /// Where wavesmith itself panicked.
+    #[serde(default)]
+    pub own_bugs: Vec<OwnBug>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 /// CPU seconds.
@@ -93,6 +127,12 @@ pub struct FindingEntry {
     /// When a campaign first identified it in each compiler, the earliest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub first_seen: Vec<FirstSeen>,
+    /// Whether the baseline had it, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since_baseline: Option<Standing>,
+    /// Which compiler has it, in a comparison.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
 }
 
 /// The end of the first triage that gave a finding's key.
@@ -104,48 +144,6 @@ pub struct FirstSeen {
     pub cpu_seconds: f64,
     /// The index of the kernel, or `None` for one of the sweep.
     pub kernel: Option<u64>,
-}
-
-/// The counts for one compiler, language, architecture, host and mode of atomics.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ConfigurationTally {
-    /// The compiler's name.
-    pub compiler: String,
-    /// The language.
-    #[serde(default)]
-    pub lang: Lang,
-    /// The GPU.
-    pub arch: Arch,
-    /// The host.
-    pub host: Host,
-    /// The mode of floating-point atomics.
-    pub fp_atomics: FpAtomics,
-    /// The kernels checked.
-    pub checked: u64,
-    /// Those that some oracle could not judge.
-    pub inconclusive: u64,
-    /// What each oracle made of them.
-    pub oracles: BTreeMap<Oracle, OracleTally>,
-}
-
-/// The kernels that did not pass one oracle.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct OracleTally {
-    /// Those in which it found a fault, disputed or not.
-    pub failed: u64,
-    /// Those that it could not judge.
-    pub inconclusive: u64,
-}
-
-/// One reason for inconclusive checks.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct GapTally {
-    /// The reason, such as an unknown instruction.
-    pub reason: String,
-    /// The kernel-configurations that it affected.
-    pub count: u64,
-    /// The index of the first kernel among them.
-    pub first_kernel: u64,
 }
 
 /// The counts at one time.
@@ -171,23 +169,30 @@ impl CpuTime {
         Self { compiler: used.compiler, own: used.own }
     }
 
-    pub(super) fn since(self, earlier: Self) -> Self {
-        Self { compiler: self.compiler - earlier.compiler, own: self.own - earlier.own }
-    }
-
     /// Both together.
     pub fn total(self) -> f64 {
         self.compiler + self.own
     }
 }
 
+impl Add for CpuTime {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { compiler: self.compiler + other.compiler, own: self.own + other.own }
+    }
+}
+
+impl Sub for CpuTime {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { compiler: self.compiler - other.compiler, own: self.own - other.own }
+    }
+}
+
 impl FindingEntry {
-    pub(super) fn new(
-        finding: &Finding,
-        count: u64,
-        path: PathBuf,
-        first_seen: Vec<FirstSeen>,
-    ) -> Self {
+    pub(super) fn new(finding: &Finding, path: PathBuf) -> Self {
         let Finding { id, title, key, known, .. } = finding;
         Self {
             id: id.clone(),
@@ -197,10 +202,12 @@ impl FindingEntry {
             rule: key.rule.clone(),
             stage: key.stage,
             known: known.clone(),
-            count,
+            count: 0,
             path: Some(path),
             key: Some(key.clone()),
-            first_seen,
+            first_seen: Vec::new(),
+            since_baseline: None,
+            change: None,
         }
     }
 
@@ -208,13 +215,37 @@ impl FindingEntry {
     pub fn is_new(&self) -> bool {
         self.known.as_ref().is_none_or(|label| label.returned)
     }
+
+    /// Whether it fails its campaign: in a comparison as a regression, and otherwise as a bug that
+    /// neither the known list nor the baseline has.
+    pub fn is_news(&self) -> bool {
+        let is_unseen = self.is_new() && self.since_baseline != Some(Standing::StillPresent);
+        self.class == Class::Wrong && self.change.map_or(is_unseen, |it| it == Change::Regressed)
+    }
+
+    /// How it stands to the known list, the baseline and the other compiler, in a few words.
+    pub fn standing(&self) -> String {
+        let known = Label::describe(self.known.as_ref());
+        match (self.change, self.since_baseline, &self.known) {
+            (Some(change), _, None) => change.to_string(),
+            (Some(change), ..) => format!("{change}, {known}"),
+            (_, Some(Standing::StillPresent), None) => "still present".into(),
+            (_, Some(Standing::StillPresent), _) => format!("still present, {known}"),
+            (_, Some(Standing::New), Some(_)) => format!("not in the baseline, {known}"),
+            _ => known,
+        }
+    }
 }
 
 impl Summary {
     /// Its file's name in a campaign's folder.
     pub const FILE: &str = "campaign.json";
 
-    pub(super) fn new(settings: &Settings, schedule: &Schedule) -> Self {
+    pub(super) fn new(campaign: &Campaign) -> Self {
+        let Campaign { settings, seed, schedule } = campaign;
+        let (langs, shard) = (&settings.matrix.axes().langs, settings.shard);
+        let accepted =
+            langs.iter().filter_map(|&it| Some(probe::named(it, schedule.capabilities(it)?)));
         let mut configurations = Vec::<ConfigurationTally>::new();
         for point in settings.matrix.points(&settings.matrix.axes().configs(OptLevel::O2)) {
             if !configurations.iter().any(|it| it.covers(&point)) {
@@ -222,7 +253,7 @@ impl Summary {
             }
         }
         Self {
-            seed: settings.seed,
+            seed: *seed,
             compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
             steering: settings.steering.clone(),
             flags: settings.matrix.axes().flags.clone(),
@@ -236,6 +267,20 @@ impl Summary {
             configurations,
             inconclusive_reasons: Vec::new(),
             timeline: Vec::new(),
+            finished: false,
+            shards: (shard != Shard::WHOLE).then(|| Shards {
+                count: shard.count(),
+                present: vec![shard.number()],
+                unfinished: Vec::new(),
+                missing: Vec::new(),
+            }),
+            further_findings: Vec::new(),
+            accepted: accepted.flatten().collect(),
+            pipelines: schedule.pipelines().into_iter().map(|it| (it, 0)).collect(),
+            untested: campaign.untested(),
+            baseline: None,
+            comparison: None,
+            own_bugs: Vec::new(),
         }
     }
 
@@ -249,9 +294,35 @@ impl Summary {
         self.to_json()
     }
 
-    /// Whether it has a new finding that is surely a bug.
+    /// Its findings, and then the further ones.
+    pub fn all_findings(&self) -> impl Iterator<Item = &FindingEntry> {
+        self.findings.iter().chain(&self.further_findings)
+    }
+
+    /// How many of its `wrong` findings are of each kind, as in `1 new, 4 known`.
+    pub fn headline(&self) -> String {
+        let count = |is: &dyn Fn(&FindingEntry) -> bool| {
+            self.all_findings().filter(|it| it.class == Class::Wrong && is(it)).count()
+        };
+        let (news, known) = (count(&FindingEntry::is_news), count(&|it| !it.is_new()));
+        match (&self.comparison, &self.baseline) {
+            (Some(_), _) => {
+                let [fixed, shared] = [Change::Fixed, Change::Shared]
+                    .map(|change| count(&|it| it.change == Some(change)));
+                format!("{news} regressed, {fixed} fixed, {shared} shared")
+            }
+            (_, Some(_)) => format!(
+                "{news} new, {} still present, {known} known",
+                count(&|it| it.is_new() && !it.is_news())
+            ),
+            _ => format!("{news} new, {known} known"),
+        }
+    }
+
+    /// Whether some finding [is news](FindingEntry::is_news), or a feature of the baseline is lost.
     pub fn has_news(&self) -> bool {
-        self.findings.iter().any(|it| it.class == Class::Wrong && it.is_new())
+        self.all_findings().any(FindingEntry::is_news)
+            || self.baseline.as_ref().is_some_and(|it| !it.lost_features.is_empty())
     }
 
     /// The largest share of any configuration's kernels that went unjudged. No oracle's is larger.
@@ -261,86 +332,111 @@ impl Summary {
         shares.fold(0.0, f64::max)
     }
 
+    /// Whether that share is over `percent`.
+    pub fn is_doubtful(&self, percent: f64) -> bool {
+        100.0 * self.worst_inconclusive_share() > percent
+    }
+
     /// Each focused feature, with the number of kernels that executed it.
     pub fn focus(&self) -> impl Iterator<Item = (Feature, u64)> {
         let focus = self.steering.focus.iter();
         focus.map(|&it| (it, self.coverage.features.kernels_of(&it.to_string())))
     }
 
-    pub(super) fn count(&mut self, batch: &Checked) {
-        batch.executed.iter().for_each(|it| self.coverage.count(it));
-        for row in &batch.verdicts {
-            for (point, verdict) in batch.points.iter().zip(row) {
+    /// Counts the verdicts of a batch.
+    pub(super) fn count(&mut self, Checked { points, kernels }: &Checked) {
+        for kernel in kernels {
+            for (point, verdict) in points.iter().zip(&kernel.verdicts) {
                 self.configurations
                     .iter_mut()
                     .filter(|it| it.covers(point))
                     .for_each(|it| it.count(verdict));
-            }
-            for gap in row.iter().flat_map(|verdict| &verdict.gaps) {
-                match self.inconclusive_reasons.iter_mut().find(|it| it.reason == gap.reason) {
-                    Some(tally) => tally.count += 1,
-                    None => self.inconclusive_reasons.push(GapTally {
+                for gap in &verdict.gaps {
+                    let tally = GapTally {
                         reason: gap.reason.clone(),
                         count: 1,
-                        first_kernel: self.kernels,
-                    }),
+                        first_kernel: kernel.index,
+                    };
+                    tally.add_to(&mut self.inconclusive_reasons);
                 }
             }
-            self.kernels += 1;
+            if let Some(comparison) = &mut self.comparison {
+                comparison.changed += u64::from(!kernel.verdicts.is_empty());
+            }
         }
-        self.inconclusive_reasons.sort_by_key(|it| Reverse(it.count));
+        self.kernels += kernels.len() as u64;
+        if let Some(config) = points.first().map(|it| &it.config).filter(|it| it.lang != Lang::Sycl)
+        {
+            *self.pipelines.entry(config.pipeline).or_default() += kernels.len() as u64;
+        }
+        self.add_up();
+    }
+
+    /// Adds the counts of another shard, which ran beside this one. The findings are left as they are.
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.kernels += other.kernels;
+        self.configurations
+            .iter_mut()
+            .zip(&other.configurations)
+            .for_each(|(ours, theirs)| ours.absorb(theirs));
+        self.add_up();
+        other
+            .inconclusive_reasons
+            .into_iter()
+            .for_each(|it| it.add_to(&mut self.inconclusive_reasons));
+        self.coverage.absorb(other.coverage);
+        other
+            .pipelines
+            .into_iter()
+            .for_each(|(it, kernels)| *self.pipelines.entry(it).or_default() += kernels);
+        self.own_bugs.extend(other.own_bugs);
+        if let Some((ours, theirs)) = self.comparison.as_mut().zip(other.comparison) {
+            ours.absorb(theirs);
+        }
+        self.seconds = self.seconds.max(other.seconds);
+        self.cpu_seconds = self.cpu_seconds + other.cpu_seconds;
+        self.timeline = side_by_side(&self.timeline, &other.timeline);
+    }
+
+    fn add_up(&mut self) {
         self.checked = self.configurations.iter().map(|it| it.checked).sum();
         self.inconclusive = self.configurations.iter().map(|it| it.inconclusive).sum();
     }
 
-    pub(super) fn update(
-        &mut self,
-        mut findings: Vec<FindingEntry>,
-        elapsed: Duration,
-        cpu: CpuTime,
-    ) {
-        findings.sort_by_key(|it| (it.class, !it.is_new(), Reverse(it.count)));
-        self.findings = findings;
-        self.seconds = elapsed.as_secs_f64();
-        self.cpu_seconds = cpu;
-        let now =
-            Moment { seconds: self.seconds, checked: self.checked, findings: self.findings.len() };
+    pub(super) fn list(&mut self, findings: Vec<FindingEntry>, further: Vec<FindingEntry>) {
+        (self.findings, self.further_findings) = (findings, further);
+        self.findings.sort_by_key(|it| {
+            (it.class, it.change, !it.is_news(), !it.is_new(), Reverse(it.count))
+        });
+    }
+
+    pub(super) fn advance(&mut self, seconds: f64, cpu: CpuTime) {
+        (self.seconds, self.cpu_seconds) = (seconds, cpu);
         // The last moment is provisional until it is far enough from the one before.
         if let [.., before, last] = self.timeline[..]
-            && last.seconds - before.seconds < self.seconds / TIMELINE_PARTS
+            && last.seconds - before.seconds < seconds / TIMELINE_PARTS
         {
             self.timeline.pop();
         }
-        self.timeline.push(now);
+        self.timeline.push(Moment {
+            seconds,
+            checked: self.checked,
+            findings: self.findings.len(),
+        });
     }
 }
 
-impl ConfigurationTally {
-    fn new(Point { compiler, config, .. }: &Point, steering: &Steering) -> Self {
-        Self {
-            compiler: compiler.name().into(),
-            lang: config.lang,
-            arch: config.arch,
-            host: config.host,
-            fp_atomics: config.fp_atomics,
-            checked: 0,
-            inconclusive: 0,
-            oracles: steering.heard().map(|it| (it, OracleTally::default())).collect(),
-        }
-    }
-
-    fn covers(&self, Point { compiler, config, .. }: &Point) -> bool {
-        (&*self.compiler, self.lang, self.arch, self.host, self.fp_atomics)
-            == (compiler.name(), config.lang, config.arch, config.host, config.fp_atomics)
-    }
-
-    fn count(&mut self, verdict: &Verdict) {
-        self.checked += 1;
-        self.inconclusive += u64::from(!verdict.gaps.is_empty());
-        for (oracle, tally) in &mut self.oracles {
-            tally.failed += u64::from(verdict.symptoms.iter().any(|it| it.oracle == *oracle));
-            tally.inconclusive +=
-                u64::from(verdict.gaps.iter().any(|it| it.oracles.contains(oracle)));
-        }
-    }
+/// The timeline of two shards that started together. They have at least as many findings as either.
+fn side_by_side(one: &[Moment], other: &[Moment]) -> Vec<Moment> {
+    let end = |it: &[Moment]| it.last().map_or(0.0, |it| it.seconds);
+    let (longer, shorter) = if end(one) < end(other) { (other, one) } else { (one, other) };
+    let joined = |&now: &Moment| match shorter.iter().rfind(|it| it.seconds <= now.seconds) {
+        Some(then) => Moment {
+            checked: now.checked + then.checked,
+            findings: now.findings.max(then.findings),
+            ..now
+        },
+        None => now,
+    };
+    longer.iter().map(joined).collect()
 }

@@ -132,7 +132,7 @@ impl LaunchFile {
 }
 
 impl Plan {
-    fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self> {
         // Another format may have other keys, so its number is the better complaint.
         let json: Value = serde_json::from_str(text).context("it is not JSON")?;
         ensure!(json.is_object(), "it must be an object with `block` and `args`");

@@ -19,7 +19,7 @@ pub use dump::Dump;
 pub use launch_file::LaunchFile;
 pub use report::{CheckedFinding, Doubt, Excerpt, Report};
 pub use subject::Subject;
-use wavesmith_device::Site;
+use wavesmith_device::{Launch, Site};
 use wavesmith_ir::{Kernel, KernelError, Module};
 use wavesmith_oracle::handwritten::{Inspector, Scenario, inspect_unlaunched};
 use wavesmith_oracle::{Artifacts, Gap, Oracle, Symptom, Verdict};
@@ -86,6 +86,16 @@ pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Re
         bail!("{}", refusals[0].trim_end());
     }
     Ok(collector.finish())
+}
+
+/// One of the launches that would be guessed for `kernel`.
+pub(crate) fn any_launch(kernel: &Kernel) -> Option<Launch> {
+    Some(guess::scenarios(kernel, |_| true).ok()?.into_iter().next()?.launch)
+}
+
+/// The launch of `kernel` that the text of a launch file describes.
+pub(crate) fn launch_in(text: &str, kernel: &Kernel) -> Result<Launch> {
+    Ok(launch_file::Plan::parse(text)?.scenario(kernel, 0)?.launch)
 }
 
 /// Where LDS is to spare, the back end may move a private array there. That hides how it lowers an

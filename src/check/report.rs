@@ -144,6 +144,8 @@ impl<'k> Collector<'k> {
             let Key { class, oracle, rule, stage, .. } = key;
             self.report.findings.push(CheckedFinding {
                 entry: FindingEntry {
+                    since_baseline: None,
+                    change: None,
                     id,
                     title,
                     class,

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use wavesmith::options::MatrixArgs;
 use wavesmith::{Finding, Outcome};
 use wavesmith_oracle::Class;
 
-use super::matrix::MatrixArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use wavesmith::check::{CheckedFinding, Doubt, LaunchFile, Report, Request, Subject, check};
-use wavesmith::known::KnownList;
+use wavesmith::known::{KnownList, Label};
+use wavesmith::options::MatrixArgs;
 use wavesmith_oracle::{Difference, Evidence};
 
-use super::matrix::MatrixArgs;
-use super::summary::label;
 use super::{Status, show, table};
 
 /// The lines of a compiler's message that are shown.
@@ -45,6 +44,9 @@ impl Args {
             launch: self.launch.as_deref().map(LaunchFile::load).transpose()?,
             dump: self.trace,
         };
+        for arch in self.matrix.axes().archs() {
+            wavesmith::campaign::unexecuted(arch).inspect(|it| eprintln!("{it}"));
+        }
         let report = check(
             &request,
             &self.matrix.matrix_in(&[request.subject.lang()])?,
@@ -89,7 +91,7 @@ fn text(report: &Report, has_launch: bool) -> String {
 fn finding(finding: &CheckedFinding) -> String {
     let CheckedFinding { entry, fails, passes, symptom, place, excerpt } = finding;
     let mut lines =
-        vec![format!("{}, {}, {}", entry.oracle, entry.id, label(entry.known.as_ref()))];
+        vec![format!("{}, {}, {}", entry.oracle, entry.id, Label::describe(entry.known.as_ref()))];
     lines.extend((!entry.title.contains(&symptom.detail)).then(|| symptom.detail.clone()));
     lines.extend(place.iter().map(|place| format!("at {place}")));
     lines.push(format!("{} ({})", symptom.rule.statement, symptom.rule.source));

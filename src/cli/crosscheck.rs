@@ -2,10 +2,9 @@
 
 use anyhow::{Context, Result};
 use wavesmith::crosscheck::{Disagreement, crosscheck};
+use wavesmith::options::{CompilerArgs, FeatureArgs};
 use wavesmith_toolchain::Lang;
 
-use super::matrix::CompilerArgs;
-use super::steering::FeatureArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]

@@ -1,11 +1,10 @@
 //! `wavesmith generate`.
 
 use anyhow::Result;
+use wavesmith::options::{CompilerArgs, SteeringArgs};
 use wavesmith::{Axes, KERNEL_NAME, Matrix, Schedule, Specimen};
 use wavesmith_toolchain::Lang;
 
-use super::matrix::CompilerArgs;
-use super::steering::SteeringArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]

@@ -1,30 +1,13 @@
-//! `wavesmith known`, and the arguments that choose the known bugs.
+//! `wavesmith known`.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use wavesmith::Finding;
 use wavesmith::known::{self, Known, KnownList};
+use wavesmith::options::KnownArgs;
 
 use super::{Status, show, table};
-
-#[derive(clap::Args)]
-pub struct KnownArgs {
-    /// A further known bug, or a folder of them. Repeats
-    #[arg(long = "known", value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Leave out the known bugs that come with wavesmith
-    #[arg(long)]
-    no_known: bool,
-}
-
-impl KnownArgs {
-    pub fn list(&self) -> Result<KnownList> {
-        let mut list = if self.no_known { KnownList::default() } else { KnownList::built_in()? };
-        self.paths.iter().try_for_each(|path| list.add(path))?;
-        Ok(list)
-    }
-}
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,16 +1,13 @@
 //! `wavesmith lowering`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
-use strum::VariantArray;
-use wavesmith::lowering::{Change, Lowering};
-use wavesmith_generator::syntax::Scope;
+use wavesmith::lowering::{Lowering, table, table_of_changes};
+use wavesmith::options::MatrixArgs;
 use wavesmith_toolchain::{Lang, OptLevel};
 
-use super::matrix::MatrixArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]
@@ -69,10 +66,8 @@ impl Args {
                 json!({ "format": 1, "atomics": newer.atomics, "changes": changes })
             ))?,
             Some(changes) if changes.is_empty() => show("No atomic is lowered differently.")?,
-            Some(changes) => {
-                show(grouped(changes.iter().map(|it| (&it.atomic, &it.config, describe(it)))))?
-            }
-            None => show(grouped(newer.atomics.iter().flat_map(|(atomic, row)| {
+            Some(changes) => show(table_of_changes(changes))?,
+            None => show(table(newer.atomics.iter().flat_map(|(atomic, row)| {
                 row.iter().map(move |(config, cell)| (atomic, config, cell.clone()))
             })))?,
         }
@@ -84,43 +79,4 @@ impl Args {
         }
         Ok(Status::of(changes.is_some_and(|it| !it.is_empty()), false))
     }
-}
-
-fn describe(Change { before, after, .. }: &Change) -> String {
-    format!("{} -> {after}", before.as_deref().unwrap_or("(not listed)"))
-}
-
-/// Prints each result once for all the scopes and configurations that share it.
-fn grouped<'a>(cells: impl Iterator<Item = (&'a String, &'a String, String)>) -> String {
-    type Scopes<'a> = Vec<&'a str>;
-    let mut by_config: BTreeMap<(&str, String, &str), Scopes> = BTreeMap::new();
-    for (atomic, config, result) in cells {
-        let (access, scope) = atomic.rsplit_once(' ').unwrap_or((atomic, ""));
-        by_config.entry((access, result, config)).or_default().push(scope);
-    }
-    let mut rows: BTreeMap<(&str, String, Scopes), Vec<&str>> = BTreeMap::new();
-    for ((access, result, config), scopes) in by_config {
-        rows.entry((access, result, scopes)).or_default().push(config);
-    }
-    let mut table = super::table(["atomic", "scopes", "configurations", "becomes"]);
-    for ((access, result, scopes), configs) in rows {
-        let scopes =
-            if scopes.len() == Scope::VARIANTS.len() { "all".into() } else { scopes.join(",") };
-        table.add_row([access.into(), scopes, product(&configs), result]);
-    }
-    table.trim_fmt()
-}
-
-/// Configurations on one line, as in `gfx900,gfx90a linux safe -O2`, if they are every combination
-/// of their words; else one to a line.
-fn product(configs: &[&str]) -> String {
-    let mut axes: Vec<BTreeSet<&str>> = Vec::new();
-    for (axis, word) in configs.iter().flat_map(|config| config.split(' ').enumerate()) {
-        axes.resize_with(axes.len().max(axis + 1), BTreeSet::new);
-        axes[axis].insert(word);
-    }
-    if axes.iter().map(BTreeSet::len).product::<usize>() != configs.len() {
-        return configs.join("\n");
-    }
-    axes.into_iter().map(|words| Vec::from_iter(words).join(",")).collect::<Vec<_>>().join(" ")
 }

@@ -3,26 +3,27 @@
 
 mod bisect;
 mod check;
+mod corpus;
 mod crosscheck;
 mod features;
 mod generate;
 mod known;
 mod lowering;
-mod matrix;
+mod merge;
 mod progress;
 mod rediscover;
 mod reduce;
 mod replay;
 mod report;
 mod run;
-mod steering;
 mod summary;
 mod toolchain;
 
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use wavesmith::options::with_settings;
 
 /// Finds mis-lowerings in HIP and SYCL compilers for AMD GPUs, without a GPU.
 #[derive(Parser)]
@@ -39,6 +40,10 @@ const EXIT_CODES: &str = "Exit codes: 0 nothing wrong (for run, nothing new); 1 
 enum Command {
     /// Run a campaign of generated kernels
     Run(run::Args),
+    /// Run the same kernels on two compilers: what did a change break, and what did it fix?
+    Compare(run::CompareArgs),
+    /// Unite the shards of a campaign
+    Merge(merge::Args),
     /// Check a kernel of your own, in HIP, SYCL or LLVM IR
     Check(check::Args),
     /// Print one generated kernel
@@ -49,9 +54,9 @@ enum Command {
     Reduce(reduce::Args),
     /// Find the releases that have a finding
     Bisect(bisect::Args),
-    /// Check saved findings again, on any compiler
+    /// Check saved findings or a corpus again, on any compiler
     Replay(replay::Args),
-    /// Write a campaign's results as one HTML page
+    /// Write a campaign's results as an HTML page, as Markdown and as JUnit XML
     Report(report::Args),
     /// Show which instructions each atomic becomes
     Lowering(lowering::Args),
@@ -62,6 +67,9 @@ enum Command {
     /// List the known bugs, or add one
     #[command(subcommand)]
     Known(known::Command),
+    /// Refresh the corpus's inputs, or add a finding to it
+    #[command(subcommand)]
+    Corpus(corpus::Command),
     /// Install, list and probe compilers
     #[command(subcommand)]
     Toolchain(toolchain::Command),
@@ -74,6 +82,10 @@ pub enum Status {
     Finding = 1,
     BadInput = 2,
     Inconclusive = 3,
+    /// For `git bisect run`: this commit cannot be tested.
+    Skip = 125,
+    /// For `git bisect run`: no commit can.
+    Abort = 128,
 }
 
 impl Status {
@@ -88,9 +100,23 @@ impl Status {
 }
 
 impl Cli {
+    /// Reads the process's arguments, and the settings file of a command that has one.
+    pub fn read() -> Result<Self> {
+        let mut words = Vec::from_iter(std::env::args_os());
+        if let Some(command) =
+            words.get(1).and_then(|it| Self::command().find_subcommand(it).cloned())
+        {
+            let own = words.split_off(2);
+            words.extend(with_settings(&command, own)?);
+        }
+        Ok(Self::parse_from(words))
+    }
+
     pub fn run(self) -> Result<Status> {
         match self.command {
             Command::Run(args) => args.run(),
+            Command::Compare(args) => args.run(),
+            Command::Merge(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Generate(args) => args.run(),
             Command::Features(args) => args.run(),
@@ -102,6 +128,7 @@ impl Cli {
             Command::Lowering(args) => args.run(),
             Command::Crosscheck(args) => args.run(),
             Command::Known(command) => command.run(),
+            Command::Corpus(command) => command.run(),
             Command::Toolchain(command) => command.run(),
         }
     }
@@ -124,10 +151,10 @@ fn table<const N: usize>(header: [&str; N]) -> comfy_table::Table {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
+    use super::*;
 
     #[test]
     fn the_commands_are_consistent() {
-        super::Cli::command().debug_assert();
+        Cli::command().debug_assert();
     }
 }

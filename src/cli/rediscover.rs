@@ -7,19 +7,16 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use wavesmith::campaign::{self, Settings};
+use wavesmith::campaign::{self, Settings, fresh_seed};
 use wavesmith::known::KnownList;
+use wavesmith::options::{CompilerArgs, KnownArgs, SteeringArgs, allotted_jobs, duration};
 use wavesmith::rediscover::{
     self, Appearance, CampaignScore, Candidate, CaseScore, Finished, KnownCase, Planned, Score,
 };
 use wavesmith::{Axes, Matrix, Schedule};
 use wavesmith_toolchain::{Compiler, Lang, Release, Store};
 
-use super::known::KnownArgs;
-use super::matrix::{CompilerArgs, resolve};
 use super::progress::CampaignBar;
-use super::run::{duration, seed};
-use super::steering::SteeringArgs;
 use super::{Status, show, table};
 
 #[derive(clap::Args)]
@@ -48,7 +45,7 @@ pub struct Args {
     plan: bool,
     /// Run nothing, and score the finished campaigns in or under these folders
     #[arg(long, value_name = "DIR", num_args = 1..)]
-    #[arg(conflicts_with_all = ["seed", "jobs", "plan", "out", "CompilerArgs", "SteeringArgs"])]
+    #[arg(conflicts_with_all = ["seed", "jobs", "plan", "out", "specs", "SteeringArgs"])]
     from: Vec<PathBuf>,
     #[command(flatten)]
     known: KnownArgs,
@@ -69,7 +66,8 @@ impl Args {
         let (cases, known) = (self.cases()?, self.known.list()?);
         let score = if self.from.is_empty() {
             let named = self.compilers.named()?;
-            let plan = rediscover::plan(&cases, &candidates(&named)?);
+            let plan =
+                rediscover::plan(&cases, &candidates(&named, &self.compilers.machine().store()?));
             ensure!(
                 !plan.is_empty(),
                 "no compiler at hand has any of these cases. Name one that does with --compiler, such as {}.",
@@ -119,12 +117,7 @@ impl Args {
             if settings.until.is_empty() {
                 continue;
             }
-            eprintln!(
-                "Seed {} on {}, for {}",
-                settings.seed,
-                options(planned),
-                listed(&settings.until)
-            );
+            eprintln!("{}, for {}", options(planned), listed(&settings.until));
             let summary = campaign::run(&settings, &CampaignBar::new(&settings))?;
             finished.push(Finished { folder: settings.out, summary });
             score = Score::new(cases, &finished, known, self.cpu_time);
@@ -139,39 +132,35 @@ impl Args {
         named: &[Compiler],
         known: &KnownList,
     ) -> Result<Settings> {
-        let (steering, seed) = (self.steering.steering()?, seed(self.seed)?);
+        let (steering, seed) = (self.steering.steering()?, self.seed.map_or_else(fresh_seed, Ok)?);
         let compiler = match named.iter().find(|it| it.name() == planned.compiler) {
             Some(compiler) => compiler.clone(),
-            None => self.compilers.equip(resolve(&planned.compiler.parse()?)?),
+            None => self.compilers.resolve(&planned.compiler.parse()?)?,
         };
         let axes =
             Axes { langs: vec![planned.lang], flags: planned.flags.clone(), ..Axes::default() };
         let matrix = Matrix::new(vec![compiler], axes)?;
         Schedule::steered(&matrix, &steering)?;
         Ok(Settings {
-            matrix,
             steering,
-            seed,
-            kernels: None,
-            time: None,
+            seed: Some(seed),
             cpu_time: Some(self.cpu_time),
             until: planned.cases.clone(),
-            jobs: self.jobs.map_or_else(std::thread::available_parallelism, Ok)?,
-            reduce: true,
+            jobs: self.jobs.map_or_else(allotted_jobs, Ok)?,
             known: known.clone(),
-            out: self.out.join(planned.folder_name(seed)),
+            ..Settings::new(matrix, self.out.join(planned.folder_name(seed)))
         })
     }
 }
 
 /// DPC++ is installed only when asked for, so it is a candidate only if it is there or named.
-fn candidates(named: &[Compiler]) -> Result<Vec<Candidate>> {
+fn candidates(named: &[Compiler], store: &Store) -> Vec<Candidate> {
     if !named.is_empty() {
-        return Ok(named.iter().map(Candidate::from).collect());
+        return named.iter().map(Candidate::from).collect();
     }
-    let installed = Store::user()?.installed();
+    let installed = store.installed();
     let releases = Release::all().filter(|it| it.licence().is_none() || installed.contains(it));
-    Ok(releases.map(|it| Candidate::from(&it)).collect())
+    releases.map(|it| Candidate::from(&it)).collect()
 }
 
 fn listed(names: &BTreeSet<String>) -> String {

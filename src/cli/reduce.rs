@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use wavesmith::options::{KnownArgs, MatrixArgs};
 use wavesmith::triage::Failing;
 use wavesmith::{Finding, further, report};
 use wavesmith_oracle::Class;
 
-use super::known::KnownArgs;
-use super::matrix::MatrixArgs;
 use super::{Status, show};
 
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use super::{Status, show};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "It needs no compiler, and writes DIR/report.html. `run` ends by doing so too."
+    after_help = "It needs no compiler, and writes report.html, summary.md and junit.xml in DIR. `run` ends by doing so too."
 )]
 pub struct Args {
     /// The campaign's folder
@@ -18,7 +18,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        show(report::write_page(&self.dir)?.display())?;
+        show(report::write_overviews(&self.dir)?.display())?;
         Ok(Status::Clean)
     }
 }

@@ -1,7 +1,9 @@
 //! The closing summary of a campaign, for people.
 
-use wavesmith::campaign::{Coverage, FindingEntry, OracleTally, Summary, Tally};
-use wavesmith::known::Label;
+use wavesmith::campaign::{
+    Baseline, Comparison, Coverage, FindingEntry, OracleTally, Summary, Tally,
+};
+use wavesmith::lowering::table_of_changes;
 use wavesmith_oracle::Class;
 
 use super::table;
@@ -18,7 +20,10 @@ pub fn text(summary: &Summary) -> String {
         Some(by_configuration(summary)),
         reasons(summary),
         Some(coverage(summary)),
+        summary.comparison.as_ref().map(|it| comparison(summary, it)),
         Some(findings(summary)),
+        summary.baseline.as_ref().map(baseline),
+        Some(summary.caveats().join("\n")).filter(|it| !it.is_empty()),
     ];
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
@@ -59,6 +64,10 @@ fn coverage(summary: &Summary) -> String {
         share(features),
         share(atomics),
     )];
+    if summary.pipelines.keys().any(|it| !it.is_direct()) {
+        let counts = summary.pipelines.iter().map(|(it, kernels)| format!("{kernels} {it}"));
+        lines.push(format!("Kernels by pipeline: {}.", Vec::from_iter(counts).join(", ")));
+    }
     lines.extend(summary.focus().map(|(feature, kernels)| {
         format!("Focus: {feature} executed in {kernels} of {} kernels.", summary.kernels)
     }));
@@ -67,13 +76,12 @@ fn coverage(summary: &Summary) -> String {
 
 fn findings(summary: &Summary) -> String {
     let (wrong, disputed): (Vec<_>, Vec<_>) =
-        summary.findings.iter().partition(|it| it.class == Class::Wrong);
-    let new = wrong.iter().filter(|it| it.is_new()).count();
-    let mut lines = vec![format!("Findings: {new} new, {} known.", wrong.len() - new)];
-    for FindingEntry { title, oracle, known, count, path, .. } in wrong {
+        summary.all_findings().partition(|it| it.class == Class::Wrong);
+    let mut lines = vec![format!("Findings: {}.", summary.headline())];
+    for entry @ FindingEntry { title, oracle, count, path, .. } in wrong {
         lines.push(format!(
             "  {title}\n    {oracle}, {}, in {count} of the kernels",
-            label(known.as_ref())
+            entry.standing()
         ));
         lines.extend(path.as_ref().map(|path| format!("    {}", path.display())));
     }
@@ -84,10 +92,28 @@ fn findings(summary: &Summary) -> String {
     lines.join("\n")
 }
 
-pub fn label(known: Option<&Label>) -> String {
-    match known {
-        None => "new".into(),
-        Some(Label { name, returned: true, .. }) => format!("{name} has returned"),
-        Some(Label { name, .. }) => format!("known as {name}"),
+fn baseline(
+    Baseline { path, still_present, fixed, unsettled, lost_features }: &Baseline,
+) -> String {
+    let (path, present) = (path.display(), still_present.len());
+    let mut lines =
+        vec![format!("Of the findings in {path}: {present} still present, {} fixed.", fixed.len())];
+    lines.extend(fixed.iter().map(|it| format!("  fixed: {}", it.title)));
+    lines.extend(unsettled.iter().map(|it| format!("  {}: {}", it.outcome, it.title)));
+    lines.extend(lost_features.iter().map(|it| format!("The probe has lost {it}")));
+    lines.join("\n")
+}
+
+fn comparison(
+    summary: &Summary,
+    Comparison { base, new, changed, lost_features, lowering }: &Comparison,
+) -> String {
+    let mut lines =
+        vec![format!("From {base} to {new}: {changed} kernels changed, of {}.", summary.kernels)];
+    lines.extend(lost_features.iter().map(|it| format!("The probe has lost {it}")));
+    if !lowering.is_empty() {
+        lines
+            .push(format!("Atomics that are lowered differently:\n{}", table_of_changes(lowering)));
     }
+    lines.join("\n")
 }

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use strum::VariantArray;
+use wavesmith::options::{CompilerArgs, MachineArgs};
 use wavesmith::{capabilities, language};
 use wavesmith_generator::Capability;
-use wavesmith_toolchain::{Compiler, CompilerSpec, Host, Lang, Release, Store};
+use wavesmith_toolchain::{Compiler, CompilerSpec, Host, Lang, Release};
 
-use super::matrix::{CompilerArgs, resolve};
 use super::{Status, show, table};
 
 #[derive(clap::Subcommand)]
@@ -16,9 +16,11 @@ pub enum Command {
         /// The releases, as in clang@23 or dpcpp@2025.3.2
         #[arg(required = true, value_name = "C")]
         releases: Vec<CompilerSpec>,
+        #[command(flatten)]
+        machine: MachineArgs,
     },
     /// List the releases, and which are installed
-    List,
+    List(MachineArgs),
     /// Show a compiler's identity, and what its front end lacks
     Probe {
         /// The compilers [default: the newest clang]
@@ -32,17 +34,17 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<Status> {
         match self {
-            Self::Install { releases } => {
+            Self::Install { releases, machine } => {
                 for spec in &releases {
-                    show(identity(&resolve(spec)?))?;
+                    show(identity(&machine.resolve(spec)?))?;
                 }
             }
-            Self::List => list()?,
+            Self::List(machine) => list(&machine)?,
             Self::Probe { specs, compilers } => {
                 let mut all =
                     if specs.is_empty() { compilers.or_newest()? } else { compilers.named()? };
                 for spec in &specs {
-                    all.push(compilers.equip(resolve(spec)?));
+                    all.push(compilers.resolve(spec)?);
                 }
                 all.iter().try_for_each(probe)?;
             }
@@ -60,8 +62,8 @@ fn identity(compiler: &Compiler) -> String {
     )
 }
 
-fn list() -> Result<()> {
-    let store = Store::user()?;
+fn list(machine: &MachineArgs) -> Result<()> {
+    let store = machine.store()?;
     let installed = store.installed();
     let mut table = table(["release", "state"]);
     for release in Release::all() {

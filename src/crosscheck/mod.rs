@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use wavesmith_device::{Argument, Execution, Word};
 use wavesmith_generator::syntax::Language;
-use wavesmith_generator::{Capability, Feature};
+use wavesmith_generator::{Feature, Palette};
 use wavesmith_oracle::{Examiner, Policy, Stage, Trial};
 use wavesmith_toolchain::{Compiler, Config, CpuProgram, Lang};
 
@@ -58,7 +58,7 @@ pub fn crosscheck(
     }
     steering.without.extend(NOT_ON_THE_CPU);
     steering.validate()?;
-    let palette = steering.palette(Lang::Sycl, Capability::all(Language::Sycl))?;
+    let palette = steering.palette(Palette::full(Language::Sycl), Lang::Sycl)?;
     let draw = |index| Specimen::draw(seed, index, &palette);
     let config = Config { lang: Lang::Sycl, ..Config::default() };
     let point =

@@ -1,7 +1,7 @@
 //! Tells the settings that a fault needs from those that its batch happened to have.
 
 use anyhow::Result;
-use wavesmith_toolchain::{Config, OptLevel};
+use wavesmith_toolchain::{Config, OptLevel, Pipeline};
 
 use super::Setting;
 use crate::Finding;
@@ -13,6 +13,10 @@ pub fn shed_needless(mut failing: Failing) -> Result<Failing> {
     for setting in settings {
         let mut config = failing.point.config.clone();
         setting.remove_from(&mut config.flags);
+        failing = moved(failing, config)?;
+    }
+    if !failing.point.config.pipeline.is_direct() {
+        let config = Config { pipeline: Pipeline::Direct, ..failing.point.config.clone() };
         failing = moved(failing, config)?;
     }
     if failing.point.config.opt == OptLevel::Os {
@@ -32,7 +36,9 @@ fn moved(failing: Failing, config: Config) -> Result<Failing> {
 pub fn state_needs(finding: &mut Finding) {
     let level = (finding.config.opt == OptLevel::Os).then_some(super::FOR_SIZE);
     let flags = Setting::all_in(&finding.config).into_iter().flat_map(|it| it.flags).copied();
-    let needed: Vec<&str> = level.into_iter().chain(flags).collect();
+    let pipeline = format!("--pipeline {}", finding.config.pipeline);
+    let pipeline = (!finding.config.pipeline.is_direct()).then_some(pipeline.as_str());
+    let needed: Vec<&str> = pipeline.into_iter().chain(level).chain(flags).collect();
     if !needed.is_empty() {
         finding.title += &format!(" (needs {})", needed.join(" "));
     }

@@ -97,15 +97,20 @@ impl<'a> Exhibit<'a> {
         self.artifacts.build.ir.as_deref().ok()
     }
 
-    /// The compiler's own assembly. DPC++ prints none, so there it is our listing.
+    /// The compiler's own assembly. DPC++ and lld print none, so there it is our listing.
     pub fn assembly(&self) -> Result<Option<String>> {
         let Build { ir: Ok(ir), object: Some(Ok(_)) } = &self.artifacts.build else {
             return Ok(None);
         };
-        if self.point.config.lang == Lang::Sycl {
+        if self.is_linked() {
             return Ok(Some(self.listings.isa.iter().map(|it| it.text.clone() + "\n").collect()));
         }
         Ok(self.point.compiler.emit_assembly(ir, &self.point.config)?.ok())
+    }
+
+    /// Whether its code object comes of the driver's own jobs, which no narrower tool repeats.
+    pub fn is_linked(&self) -> bool {
+        self.point.config.lang == Lang::Sycl || !self.point.config.pipeline.is_direct()
     }
 
     /// The failed compile, if that is what the finding is.

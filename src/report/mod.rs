@@ -1,4 +1,4 @@
-//! Writes a finding's folder, and a campaign's page. docs/reports.md describes each file.
+//! Writes a finding's folder, and a campaign's overviews. docs/reports.md describes each file.
 //!
 //! A finding is built once more into an [`Exhibit`], from which each file is made. Rust gathers the
 //! facts, and the templates beside it hold the words.
@@ -10,6 +10,7 @@ mod html;
 mod ir;
 mod lit;
 mod markdown;
+mod overview;
 mod program;
 mod script;
 mod template;
@@ -23,6 +24,8 @@ use anyhow::Result;
 use exhibit::{Exhibit, Listings};
 pub use html::write_page;
 use lit::LitTest;
+pub(crate) use overview::OVERVIEWS;
+pub use overview::write_overviews;
 
 use crate::stored::Stored;
 use crate::{Finding, KERNEL_NAME, Point, pattern};

@@ -21,7 +21,7 @@ pub(super) fn render(exhibit: &Exhibit) -> Result<String> {
         back_end,
         driver => exhibit.driver(),
         libraries => library_options(compiler.libraries()),
-        needs_libraries => exhibit.point.config.lang != Lang::Hip,
+        needs_libraries => exhibit.point.config.lang != Lang::Hip || exhibit.is_linked(),
         fails_to_compile => exhibit.failure().is_some(),
         front_end_fails => exhibit.failure().is_some_and(|it| it.step == Step::FrontEnd),
         limits => exhibit.hangs().then(|| context! {

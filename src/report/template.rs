@@ -1,7 +1,7 @@
 //! The templates, and the filters that keep a compiler's text from becoming markup or a command.
 //!
-//! The page is escaped automatically. The other templates must pass all outside text through
-//! `prose`, `code`, `fence`, `quote` or `comment`.
+//! The page and the XML are escaped automatically. The other templates must pass all outside text through
+//! `prose`, `cell`, `code`, `fence`, `quote` or `comment`.
 
 use std::sync::LazyLock;
 
@@ -17,6 +17,14 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     environment.set_keep_trailing_newline(true);
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.add_filter("prose", prose);
+    // A bar ends a table's cell even inside a code span.
+    environment.add_filter("cell", |text: &str| {
+        pattern!(r"\\?\|").replace_all(&prose(text), r"\|").into_owned()
+    });
+    // XML has no way to write these.
+    environment.add_filter("printable", |text: &str| {
+        pattern!(r"[\p{Cc}\x{fffe}\x{ffff}--\n\t]").replace_all(text, " ").into_owned()
+    });
     environment.add_filter("code", code);
     environment.add_filter("fence", fence);
     environment.add_filter("comment", comment);
@@ -24,11 +32,13 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     environment.add_filter("counted", counted);
     let sources = [
         ("coverage.html", include_str!("templates/coverage.html")),
+        ("junit.xml", include_str!("templates/junit.xml")),
         ("main.hip", include_str!("templates/main.hip")),
         ("page.css", include_str!("templates/page.css")),
         ("page.html", include_str!("templates/page.html")),
         ("report.md", include_str!("templates/report.md")),
         ("repro.sh", include_str!("templates/repro.sh")),
+        ("summary.md", include_str!("templates/summary.md")),
     ];
     for (name, source) in sources {
         environment.add_template(name, source).expect("the templates are well formed");

@@ -3,6 +3,7 @@
 mod blame;
 mod key;
 mod reduce;
+mod rival;
 mod rounds;
 mod slice;
 pub(crate) mod title;
@@ -12,11 +13,12 @@ pub use blame::{Blame, blame};
 pub use key::Key;
 pub use reduce::Failing;
 use reduce::reduce;
+pub(crate) use rival::rival_outcome;
 use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::{Oracle, Stage, Symptom};
-use wavesmith_toolchain::{Config, OptLevel, Step};
+use wavesmith_toolchain::{Compiler, Config, OptLevel, Step};
 
-use crate::{CompilerRecord, Finding, MatrixEntry, Point};
+use crate::{CompilerRecord, Finding, MatrixEntry, Point, further};
 
 impl Failing {
     /// Builds `case` alone, and gives it back if it still shows `symptom`.
@@ -32,7 +34,11 @@ impl Failing {
     /// Reduces it and blames a pass. Where the optimiser has only disguised an earlier fault, as by
     /// folding an ill-typed instruction to a wrong constant, the result shows that one.
     pub fn investigate(self) -> Result<(Self, Blame)> {
-        let (reduced, blame) = reduce(self)?;
+        self.investigate_against(None)
+    }
+
+    fn investigate_against(self, rival: Option<&Compiler>) -> Result<(Self, Blame)> {
+        let (reduced, blame) = reduce(self, rival)?;
         let is_optimised = reduced.point.config.opt != OptLevel::O0;
         if blame.step == Step::FrontEnd && is_optimised && reduced.symptom.oracle == Oracle::Value {
             let config = Config { opt: OptLevel::O0, ..reduced.point.config.clone() };
@@ -41,10 +47,28 @@ impl Failing {
             if let Some(symptom) =
                 symptoms.into_iter().find(|it| it.stage == Stage::Ir && it.blocks_checks())
             {
-                return reduce(Self { point, case: reduced.case, symptom });
+                return reduce(Self { point, case: reduced.case, symptom }, None);
             }
         }
         Ok((reduced, blame))
+    }
+
+    /// The finding for a case that fails alone, with only the settings that it needs, and reduced if
+    /// that is asked for. A `rival` that passes it also passes the result.
+    pub(crate) fn triage(self, reduces: bool, rival: Option<&Compiler>) -> Result<Finding> {
+        let plain = further::shed_needless(self.clone())?;
+        let (failing, rival) = match rival {
+            Some(rival) if plain.spares(rival)? => (plain, Some(rival)),
+            Some(rival) if self.spares(rival)? => (self, Some(rival)),
+            _ => (plain, None),
+        };
+        let (failing, blame) = match reduces {
+            true => failing.investigate_against(rival).map(|(it, blame)| (it, Some(blame)))?,
+            false => (failing, None),
+        };
+        let mut finding = failing.into_finding(blame, &[])?;
+        further::state_needs(&mut finding);
+        Ok(finding)
     }
 
     /// The finding for it as it is, counted once and not yet labelled. `blame` is that of a reduced

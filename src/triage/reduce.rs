@@ -13,7 +13,7 @@ use wavesmith_generator::shrink::{Case, Edit, Pass};
 use wavesmith_generator::syntax::ArrayId;
 use wavesmith_generator::{Kernel, Pattern};
 use wavesmith_oracle::{Artifacts, Examiner, Oracle, Symptom};
-use wavesmith_toolchain::{Config, OptLevel};
+use wavesmith_toolchain::{Compiler, Config, OptLevel};
 
 use super::{Blame, blame, rounds};
 use crate::Point;
@@ -40,37 +40,62 @@ pub struct Failing {
 /// The smallest case found that fails like `failing`, and its blame.
 ///
 /// A wrong value looks the same whatever caused it, so shrinking could slip from one bug to another.
-/// If the blame has moved at the end, the reducer goes back to the last case that had the original
-/// blame, and from there holds every step to it, if compiles are cheap enough for that.
-pub fn reduce(failing: Failing) -> Result<(Failing, Blame)> {
+/// If the blame has moved at the end, or a `rival` that passed fails too, the reducer goes back to the
+/// last case for which neither was so, and from there checks every step, if compiles are cheap enough.
+pub fn reduce(failing: Failing, rival: Option<&Compiler>) -> Result<(Failing, Blame)> {
     let original = failing.symptom.subject.is_empty().then(|| blame(&failing)).transpose()?;
+    let cause = Cause { blame: original, rival };
     let is_costly = has_costly_header(failing.point.config.lang);
-    let mut trail =
-        if is_costly { rounds::shrink(failing)? } else { Reducer::new(failing, None)?.finish()? };
-    let last = blame(&trail[trail.len() - 1])?;
-    let Some(original) = original.filter(|it| !it.agrees_with(&last)) else {
-        return Ok((trail.swap_remove(trail.len() - 1), last));
+    let mut trail = match is_costly {
+        true => rounds::shrink(failing)?,
+        false => Reducer::new(failing, &Cause::default())?.finish()?,
     };
     let (mut kept, mut lost) = (0, trail.len() - 1);
+    let last = blame(&trail[lost])?;
+    if cause.is_kept_by(&trail[lost], Some(&last))? {
+        return Ok((trail.swap_remove(lost), last));
+    }
     while lost - kept > 1 {
         let middle = kept.midpoint(lost);
-        if blame(&trail[middle])?.agrees_with(&original) { kept = middle } else { lost = middle }
+        if cause.is_kept_by(&trail[middle], None)? { kept = middle } else { lost = middle }
     }
     let mut smallest = trail.swap_remove(kept);
     if !is_costly {
-        let mut trail = Reducer::new(smallest, Some(original))?.finish()?;
+        let mut trail = Reducer::new(smallest, &cause)?.finish()?;
         smallest = trail.swap_remove(trail.len() - 1);
     }
     let blame = blame(&smallest)?;
     Ok((smallest, blame))
 }
 
-struct Reducer {
+/// What ties a case to its bug, beyond its symptom.
+#[derive(Default)]
+struct Cause<'a> {
+    blame: Option<Blame>,
+    /// A compiler that must pass.
+    rival: Option<&'a Compiler>,
+}
+
+impl Cause<'_> {
+    /// `blamed` is the case's blame, if that is known already.
+    fn is_kept_by(&self, failing: &Failing, blamed: Option<&Blame>) -> Result<bool> {
+        if !self.rival.map_or(Ok(true), |it| failing.spares(it))? {
+            return Ok(false);
+        }
+        Ok(match (&self.blame, blamed) {
+            (None, _) => true,
+            (Some(wanted), Some(blamed)) => blamed.agrees_with(wanted),
+            (Some(wanted), None) => blame(failing)?.agrees_with(wanted),
+        })
+    }
+}
+
+struct Reducer<'a> {
     best: Failing,
     /// The cases that were best before.
     trail: Vec<Failing>,
-    /// The blame that every case must have, if that is checked.
-    blame: Option<Blame>,
+    /// What every case must keep.
+    cause: &'a Cause<'a>,
     /// The build of the best kernel, which candidates that change only the data can share.
     artifacts: Artifacts,
     budget: usize,
@@ -79,14 +104,14 @@ struct Reducer {
     hasher: RandomState,
 }
 
-impl Reducer {
-    fn new(failing: Failing, blame: Option<Blame>) -> Result<Self> {
+impl<'a> Reducer<'a> {
+    fn new(failing: Failing, cause: &'a Cause<'a>) -> Result<Self> {
         Ok(Self {
             artifacts: failing.point.build(&failing.case.kernel)?,
             budget: if failing.symptom.is_limit() { HANG_BUDGET } else { BUDGET },
             best: failing,
             trail: Vec::new(),
-            blame,
+            cause,
             tried: HashSet::new(),
             hasher: RandomState::new(),
         })
@@ -208,9 +233,7 @@ impl Reducer {
             return Ok(false);
         };
         let candidate = Failing { point, case, symptom };
-        if let Some(wanted) = &self.blame
-            && !blame(&candidate)?.agrees_with(wanted)
-        {
+        if !self.cause.is_kept_by(&candidate, None)? {
             return Ok(false);
         }
         self.trail.push(std::mem::replace(&mut self.best, candidate));
@@ -239,6 +262,7 @@ pub(super) fn plainer_configs(config: &Config) -> Vec<Config> {
     let mut all = vec![
         Config { opt, ..usual.clone() },
         Config { flags: usual.flags, ..config.clone() },
+        Config { pipeline: usual.pipeline, ..config.clone() },
         Config { opt, ..config.clone() },
         Config { host: usual.host, ..config.clone() },
         Config { fp_atomics: usual.fp_atomics, ..config.clone() },

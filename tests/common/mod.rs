@@ -4,9 +4,15 @@
 #![allow(dead_code, reason = "each test crate uses its own part")]
 
 use std::ffi::OsStr;
+use std::fs::Permissions;
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStderr, Command, Stdio};
 
-use serde_json::Value;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::{Value, json};
 use wavesmith::triage::{self, Failing};
 use wavesmith::{Axes, Finding, Matrix, Point, report};
 use wavesmith_toolchain::{Compiler, Config, Silent, Store};
@@ -73,6 +79,69 @@ pub fn wavesmith(line: &str, paths: &[&Path]) -> Ended {
 /// Runs a campaign with `options` into `out`, and has it print JSON.
 pub fn campaign(options: &str, out: &Path) -> Ended {
     wavesmith(&format!("run --json {options} --out"), &[out])
+}
+
+/// All of a summary that must not depend on how its campaign was run.
+pub fn results(summary: &Value) -> Value {
+    let findings = summary["findings"].as_array().expect("a list of findings").iter();
+    let findings = Vec::from_iter(findings.map(|it| json!([it["id"], it["count"], it["known"]])));
+    let counts = [
+        "kernels",
+        "checked",
+        "inconclusive",
+        "configurations",
+        "inconclusive_reasons",
+        "coverage",
+    ];
+    json!([findings, counts.map(|it| &summary[it])])
+}
+
+/// Writes a shell script that can be run.
+pub fn script(file: &Path, body: &str) -> PathBuf {
+    fs_err::write(file, format!("#!/bin/sh\n{body}\n")).expect("a script");
+    fs_err::set_permissions(file, Permissions::from_mode(0o755)).expect("a script");
+    file.into()
+}
+
+/// A script that stands for a release of clang.
+pub fn wrapper(file: &Path, major: u32, more: &str) -> PathBuf {
+    script(file, &format!("exec '{}' \"$@\" {more}", clang(major).path().display()))
+}
+
+/// A campaign in the background, which has got as far as its first batch.
+pub struct Running {
+    child: Child,
+    stderr: BufReader<ChildStderr>,
+}
+
+impl Running {
+    pub fn start(options: &str, out: &Path) -> Self {
+        let mut command = Command::new(WAVESMITH);
+        command.args(["run", "--json", "--out"]).arg(out).args(options.split_whitespace());
+        let mut child =
+            command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("a start");
+        let mut stderr = BufReader::new(child.stderr.take().expect("a pipe"));
+        let said = stderr.by_ref().lines().map_while(Result::ok).find(|it| it.starts_with("Seed "));
+        assert!(said.is_some(), "it ended before it began: {options}");
+        Self { child, stderr }
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill(Pid::from_raw(self.child.id().cast_signed()), signal).expect("a live process");
+    }
+
+    pub fn kill(mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).expect("a kill");
+    }
+
+    pub fn wait(mut self) -> Ended {
+        let output = self.child.wait_with_output().expect("an end");
+        Ended {
+            code: output.status.code().expect("an exit, not a signal"),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            stderr: std::io::read_to_string(&mut self.stderr).expect("text"),
+        }
+    }
 }
 
 pub fn folder() -> tempfile::TempDir {

@@ -2,8 +2,27 @@
 
 use std::collections::HashMap;
 
+use crate::Ir;
+
 /// What a module says of its host's C library and thread-local storage, which a GPU has neither of.
 const OF_THE_HOST: [&str; 3] = ["!\"wchar_size\"", "!\"MaxTLSAlign\"", "!llvm.errno.tbaa"];
+
+/// The line that names the compiler.
+const IDENT: &str = "!llvm.ident";
+
+/// Modules that are each read once, however many of their kernels are asked for.
+#[derive(Default)]
+pub struct Modules<'a>(HashMap<*const u8, Entities<'a>>);
+
+impl<'a> Modules<'a> {
+    /// Whether the kernel `symbol`, with all that it reaches, is the same in both modules.
+    pub fn agree_on(&mut self, symbol: &str, modules: [&'a Ir; 2]) -> bool {
+        let [one, other] = modules.map(|ir| {
+            self.0.entry(ir.as_ptr()).or_insert_with(|| Entities::of(ir)).closure(symbol)
+        });
+        one == other
+    }
+}
 
 /// A module's functions, variables, types, attribute groups and metadata, by name.
 pub(crate) struct Entities<'a> {
@@ -35,7 +54,9 @@ impl<'a> Entities<'a> {
         let list = entities.common.extract_if(.., |it| it.starts_with("!llvm.module.flags")).next();
         let flags = names(list.unwrap_or_default()).filter_map(|(_, it)| entities.named.get(it));
         entities.common.extend(flags.filter_map(|it| Some(it.split_once(" = ")?.1)));
-        entities.common.retain(|line| !OF_THE_HOST.iter().any(|it| line.contains(it)));
+        entities
+            .common
+            .retain(|line| !OF_THE_HOST.iter().chain([&IDENT]).any(|it| line.contains(it)));
         entities
     }
 

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::compiler::NO_PASSES;
+use crate::link::LINKED;
 use crate::{Compiler, Config, FpModel, Host, Lang, Step};
 
 /// Later releases always verify the IR that they read, and earlier ones cannot be asked to.
@@ -25,7 +26,8 @@ impl fmt::Display for CommandLine {
 }
 
 /// What a person would type to build a source file, apart from [`Compiler::locations`]. DPC++ prints
-/// neither IR nor assembly, so for SYCL they make bitcode and a shared library.
+/// neither IR nor assembly, so for SYCL they make bitcode and a shared library. A pipeline that links
+/// goes from the source to the code object in one command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Commands {
     /// From the source to the assembly in `NAME.s`, in one compile.
@@ -58,9 +60,14 @@ impl Compiler {
                 front_end: line(Step::FrontEnd, &front_end),
             };
         }
+        let front_end = line(Step::FrontEnd, &["-S", "-emit-llvm", source_file, "-o", &ir]);
+        if !config.pipeline.is_direct() {
+            let direct = line(Step::FrontEnd, &[LINKED, &[source_file, "-o", &object]].concat());
+            return Commands { back_end: direct.clone(), direct, front_end };
+        }
         Commands {
             direct: line(Step::FrontEnd, &["-S", source_file, "-o", &assembly]),
-            front_end: line(Step::FrontEnd, &["-S", "-emit-llvm", source_file, "-o", &ir]),
+            front_end,
             back_end: line(Step::BackEnd, &["-c", &ir, "-o", &object]),
         }
     }
@@ -73,6 +80,7 @@ impl Compiler {
         };
         args.push(format!("-O{}", config.opt));
         args.extend(self.float_options(config));
+        args.extend(words(config.arch.wave64_options()));
         args.extend(words(rest));
         args.extend(config.driver_flags().cloned());
         args
@@ -106,6 +114,7 @@ impl Compiler {
             options.extend(words(&["-Xclang", "-fwchar-type=int", "-Xclang", "-fsigned-wchar"]));
         }
         options.extend(words(config.opt_in()));
+        options.extend(words(self.lto_options(config.pipeline)));
         options
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::blame::limited;
-use crate::fingerprint::with_libspirv;
+use crate::fingerprint::{Parts, with_libspirv};
 use crate::identity::Identity;
 use crate::sycl::Pipelines;
 use crate::{
@@ -26,15 +26,15 @@ pub(crate) const NO_PASSES: &[&str] = &["-Xclang", "-disable-llvm-passes"];
 const STREAMS: &[&str] = &["-", "-o", "-"];
 
 /// The action that ends the back end's step.
-const EMIT_OBJECT: &[&str] = &["-c"];
+pub(crate) const EMIT_OBJECT: &[&str] = &["-c"];
 
 /// A clang or DPC++ with the AMDGPU target. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Compiler {
     name: Arc<str>,
     identity: Arc<Identity>,
-    /// The fingerprint of what lies in its own tree.
-    own_fingerprint: Arc<str>,
+    /// What lies in its own tree.
+    parts: Arc<Parts>,
     fingerprint: Arc<str>,
     limits: Limits,
     libraries: Arc<Libraries>,
@@ -42,12 +42,12 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub(crate) fn new(name: String, identity: Identity, fingerprint: String) -> Self {
+    pub(crate) fn new(name: String, identity: Identity, parts: Parts) -> Self {
         Self {
             name: name.into(),
             identity: identity.into(),
-            own_fingerprint: fingerprint.as_str().into(),
-            fingerprint: fingerprint.into(),
+            fingerprint: parts.fingerprint().into(),
+            parts: parts.into(),
             limits: Limits::default(),
             libraries: Arc::default(),
             pipelines: Arc::default(),
@@ -93,11 +93,27 @@ impl Compiler {
     /// The same compiler with other headers and libraries.
     #[must_use]
     pub fn with_libraries(&self, libraries: Libraries) -> Self {
-        let fingerprint = match libraries.libspirv.as_ref().filter(|_| self.speaks(Lang::Sycl)) {
-            Some(libspirv) => with_libspirv(&self.own_fingerprint, libspirv).into(),
-            None => Arc::clone(&self.own_fingerprint),
-        };
+        let fingerprint = self.fingerprint_with(&libraries).into();
         Self { libraries: libraries.into(), fingerprint, ..self.clone() }
+    }
+
+    fn fingerprint_with(&self, libraries: &Libraries) -> String {
+        match libraries.libspirv.as_ref().filter(|_| self.speaks(Lang::Sycl)) {
+            Some(libspirv) => with_libspirv(&self.parts.fingerprint(), libspirv),
+            None => self.parts.fingerprint(),
+        }
+    }
+
+    /// Refuses a compiler that is no longer the one that its fingerprint describes.
+    pub fn ensure_unchanged(&self) -> Result<(), Error> {
+        let libspirv = || {
+            let differs = self.fingerprint_with(&self.libraries) != *self.fingerprint;
+            self.libraries.libspirv.as_deref().filter(|_| differs)
+        };
+        match self.parts.changed().or_else(libspirv) {
+            Some(file) => Err(Error::Changed { compiler: self.name().into(), file: file.into() }),
+            None => Ok(()),
+        }
     }
 
     /// Whether it compiles `lang` at all.
@@ -190,6 +206,10 @@ impl Compiler {
         .or_else(|| which::which(&versioned).ok().filter(|_| self.is_intel_release()))
     }
 
+    pub(crate) fn lld(&self) -> Option<&Path> {
+        self.identity.lld.as_deref()
+    }
+
     /// Runs a tool of the same toolchain under this compiler's limits.
     pub fn run_tool(
         &self,
@@ -252,12 +272,13 @@ impl Compiler {
         config: &Config,
         limit: Option<usize>,
     ) -> Result<Output, Error> {
-        match (config.lang, limit) {
-            (Lang::Sycl, _) => self.link_sycl(ir, config, limit),
-            (_, Some(limit)) => {
-                self.run_step(Step::BackEnd, ir, &limited(config, limit), EMIT_OBJECT)
-            }
-            (_, None) => self.run_step(Step::BackEnd, ir, config, EMIT_OBJECT),
+        if config.lang == Lang::Sycl {
+            return self.link_sycl(ir, config, limit);
+        }
+        let config = limit.map_or_else(|| config.clone(), |limit| limited(config, limit));
+        match config.pipeline.is_direct() {
+            true => self.run_step(Step::BackEnd, ir, &config, EMIT_OBJECT),
+            false => self.link_hip(ir, &config),
         }
     }
 
@@ -285,7 +306,8 @@ impl Compiler {
     pub(crate) fn started(&self, output: Output) -> Result<Output, Error> {
         // The loader's and the shell's statuses, as when a tree is rebuilt under a campaign.
         let never_started = matches!(output.exit, Exit::Code(126 | 127));
-        if never_started || output.stderr.contains("IO failure on output stream") {
+        let complaints = ["IO failure on output stream", "No space left on device"];
+        if never_started || complaints.iter().any(|it| output.stderr.contains(it)) {
             let said = output.stderr.lines().next().unwrap_or("it did not start");
             return Err(self.io_error(io::Error::other(said)));
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::Error;
+use crate::{Arch, Error};
 
 /// Declares an axis: an enum whose values each have one spelling, read in any letter case.
 macro_rules! axis {
@@ -60,12 +60,16 @@ axis! {
 }
 
 axis! {
-    /// The GPU to compile for.
-    Arch, "architecture" {
-        /// Vega 10.
-        Gfx900 = "gfx900",
-        /// The MI200 series.
-        Gfx90a = "gfx90a",
+    /// The route from HIP to a code object. SYCL always takes its driver's.
+    #[derive(Default)]
+    Pipeline, "pipeline" {
+        /// Clang alone, to a relocatable object.
+        #[default]
+        Direct = "direct",
+        /// What the driver does for one file: it links with lld, and from clang 23 uses LTO.
+        Driver = "driver",
+        /// What it does under `-fgpu-rdc`: lld optimises the bitcode again and generates the code.
+        Rdc = "rdc",
     }
 }
 
@@ -105,6 +109,13 @@ axis! {
     }
 }
 
+impl Pipeline {
+    /// Whether it needs no linker.
+    pub fn is_direct(&self) -> bool {
+        *self == Self::Direct
+    }
+}
+
 impl Host {
     /// The host's target triple.
     pub fn triple(self) -> &'static str {
@@ -132,6 +143,9 @@ pub struct Config {
     pub fp_model: FpModel,
     /// The optimisation level.
     pub opt: OptLevel,
+    /// The route to the code object.
+    #[serde(default, skip_serializing_if = "Pipeline::is_direct")]
+    pub pipeline: Pipeline,
     /// Further clang arguments, one word each. Both steps get all of them.
     pub flags: Vec<String>,
 }
@@ -179,6 +193,7 @@ impl Default for Config {
             host: Host::Linux,
             fp_atomics: FpAtomics::Safe,
             opt: OptLevel::O2,
+            pipeline: Pipeline::Direct,
             flags: Vec::new(),
         }
     }
@@ -192,6 +207,9 @@ impl fmt::Display for Config {
         write!(f, "{} {} {} -O{}", self.arch, self.host, self.fp_atomics, self.opt)?;
         if self.lang == Lang::Sycl {
             write!(f, " -fp-model={}", self.fp_model)?;
+        }
+        if !self.pipeline.is_direct() {
+            write!(f, " {}", self.pipeline)?;
         }
         self.flags.iter().try_for_each(|flag| write!(f, " {flag}"))
     }

@@ -17,6 +17,9 @@ pub enum Error {
     #[error("`{value}` is not a known {axis}. Use one of: {}.", known.join(", "))]
     UnknownValue { axis: &'static str, value: String, known: &'static [&'static str] },
 
+    #[error("`{0}` does not name a GPU. Use gfx900, gfx90a, or another such as gfx942.")]
+    BadArch(String),
+
     #[error(
         "`{0}` does not name a compiler. Write [NAME=]C, where C is a path, a name on PATH, \
          clang@N or dpcpp@VERSION."
@@ -103,12 +106,26 @@ pub enum Error {
     )]
     Install { release: Release, cause: String },
 
-    #[error("This user has no cache folder. Set WAVESMITH_CACHE_DIR to a writable folder.")]
+    #[error(
+        "{release} is not in the cache `{}`, and nothing may be fetched. Where there is a network, \
+         run `wavesmith toolchain install {release}` with the same --cache-dir.", cache.display()
+    )]
+    Offline { release: Release, cache: PathBuf },
+
+    #[error(
+        "The compiler {compiler} has changed while in use: `{}` is not what it was. Put it back to \
+         go on, or start afresh with --restart.", file.display()
+    )]
+    Changed { compiler: String, file: PathBuf },
+
+    #[error(
+        "This user has no cache folder. Name a writable one with --cache-dir or WAVESMITH_CACHE_DIR."
+    )]
     NoCache,
 
     #[error(
-        "Cannot write to the compiler cache `{}` ({cause}). Set WAVESMITH_CACHE_DIR to a writable \
-         folder.", path.display()
+        "Cannot write to the compiler cache `{}` ({cause}). Name a writable one with --cache-dir \
+         or WAVESMITH_CACHE_DIR.", path.display()
     )]
     UnwritableCache { path: PathBuf, cause: io::Error },
 

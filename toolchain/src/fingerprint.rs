@@ -20,20 +20,55 @@ use crate::{Host, regex};
 const DIGEST_DIGITS: usize = 64;
 const FINGERPRINT_DIGITS: usize = 16;
 
-/// The fingerprint of a compiler. `memos` is the folder of remembered digests.
-pub(crate) fn fingerprint(identity: &Identity, memos: &Path) -> io::Result<String> {
-    let mut files = llvm_libraries(&identity.binary)?;
-    // A wrapper script counts too, since it may add flags.
-    files.extend([identity.path.clone(), identity.binary.clone()]);
-    if identity.has_sycl {
-        let tools = ["sycl-post-link", "lld"].map(|it| identity.binary.with_file_name(it));
-        files.extend(
-            tools.into_iter().filter(|it| it.is_file()).chain(bundled_libspirv(identity.root())),
-        );
+/// The files that make up a compiler, as they were when it was found.
+#[derive(Debug)]
+pub(crate) struct Parts {
+    parts: Vec<Part>,
+    memos: Memos,
+}
+
+#[derive(Debug)]
+struct Part {
+    path: PathBuf,
+    stamp: String,
+    digest: String,
+}
+
+/// The folder of remembered digests.
+#[derive(Debug)]
+pub(crate) struct Memos {
+    pub folder: PathBuf,
+    pub is_writable: bool,
+}
+
+impl Parts {
+    pub(crate) fn of(identity: &Identity, memos: Memos) -> io::Result<Self> {
+        let mut files = llvm_libraries(&identity.binary)?;
+        // A wrapper script counts too, since it may add flags.
+        files.extend([identity.path.clone(), identity.binary.clone()]);
+        files.extend(identity.lld.clone());
+        if identity.has_sycl {
+            files.push(identity.binary.with_file_name("sycl-post-link"));
+            files.extend(bundled_libspirv(identity.root()));
+        }
+        let part =
+            |path: PathBuf| Ok(Part { stamp: stamp(&path)?, digest: memos.digest(&path)?, path });
+        Ok(Self { parts: files.into_iter().map(part).collect::<io::Result<_>>()?, memos })
     }
-    let digests: BTreeSet<String> =
-        files.iter().map(|file| digest(file, memos)).collect::<io::Result<_>>()?;
-    Ok(shortened(Sha256::new_with_prefix(String::from_iter(digests))))
+
+    pub(crate) fn fingerprint(&self) -> String {
+        let digests = BTreeSet::from_iter(self.parts.iter().map(|it| it.digest.as_str()));
+        shortened(Sha256::new_with_prefix(String::from_iter(digests)))
+    }
+
+    /// One of them that has gone or has other contents by now.
+    pub(crate) fn changed(&self) -> Option<&Path> {
+        let is_intact = |Part { path, stamp: before, digest }: &Part| {
+            stamp(path).is_ok_and(|now| now == *before)
+                || self.memos.digest(path).is_ok_and(|now| now == *digest)
+        };
+        self.parts.iter().find(|it| !is_intact(it)).map(|it| it.path.as_path())
+    }
 }
 
 /// The fingerprint of a compiler that is given `libspirv`, and the one for Windows beside it, in
@@ -59,22 +94,29 @@ fn llvm_libraries(binary: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(libraries.map(|library| library[1].into()).collect())
 }
 
-fn digest(path: &Path, memos: &Path) -> io::Result<String> {
-    let file = File::open(path)?;
-    let stat = file.metadata()?;
+/// What changes whenever a file does.
+fn stamp(path: &Path) -> io::Result<String> {
+    let stat = path.metadata()?;
     let (device, inode, size) = (stat.dev(), stat.ino(), stat.len());
-    let memo =
-        memos.join(format!("{device}-{inode}-{size}-{}.{}", stat.ctime(), stat.ctime_nsec()));
-    // Another process may be half-way through writing the memo.
-    if let Ok(digest) = fs::read_to_string(&memo)
-        && digest.len() == DIGEST_DIGITS
-    {
-        return Ok(digest);
+    Ok(format!("{device}-{inode}-{size}-{}.{}", stat.ctime(), stat.ctime_nsec()))
+}
+
+impl Memos {
+    fn digest(&self, path: &Path) -> io::Result<String> {
+        let memo = self.folder.join(stamp(path)?);
+        // Another process may be half-way through writing the memo.
+        if let Ok(digest) = fs::read_to_string(&memo)
+            && digest.len() == DIGEST_DIGITS
+        {
+            return Ok(digest);
+        }
+        let mut hasher = Sha256::new();
+        io::copy(&mut BufReader::with_capacity(1 << 20, File::open(path)?), &mut hasher)?;
+        let digest = format!("{:x}", hasher.finalize());
+        if self.is_writable {
+            // A cache that refuses the memo only costs time.
+            let _ = fs::create_dir_all(&self.folder).and_then(|()| fs::write(memo, &digest));
+        }
+        Ok(digest)
     }
-    let mut hasher = Sha256::new();
-    io::copy(&mut BufReader::with_capacity(1 << 20, file), &mut hasher)?;
-    let digest = format!("{:x}", hasher.finalize());
-    // A read-only cache only costs time.
-    let _ = fs::create_dir_all(memos).and_then(|()| fs::write(memo, &digest));
-    Ok(digest)
 }

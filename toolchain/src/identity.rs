@@ -54,6 +54,7 @@ pub(crate) struct Identity {
     pub binary: PathBuf,
     pub version: Version,
     pub has_sycl: bool,
+    pub lld: Option<PathBuf>,
 }
 
 impl Identity {
@@ -81,7 +82,8 @@ impl Identity {
         }
         let binary = planned_binary(&plan).unwrap_or_else(|| path.clone());
         let has_sycl = binary.with_file_name("sycl-post-link").is_file();
-        Ok(Self { path, binary, version, has_sycl })
+        let lld = linker(&binary, &version);
+        Ok(Self { path, binary, version, has_sycl, lld })
     }
 
     pub fn is_intel_release(&self) -> bool {
@@ -93,6 +95,14 @@ impl Identity {
         let bin = self.binary.ancestors().find(|it| it.ends_with("bin"));
         bin.and_then(Path::parent).unwrap_or(&self.binary)
     }
+}
+
+/// The lld beside `binary`. Distributions package a release's apart, under its number; but with LTO
+/// the linker generates the code, so none can stand in for that of a build from source.
+fn linker(binary: &Path, version: &Version) -> Option<PathBuf> {
+    let is_release = !regex!(r"\dgit\b").is_match(&version.text);
+    let packaged = || which::which(format!("lld-{}", version.major)).ok().filter(|_| is_release);
+    Some(binary.with_file_name("lld")).filter(|it| it.is_file()).or_else(packaged)
 }
 
 /// The program of the `-cc1` job in the output of `-###`.

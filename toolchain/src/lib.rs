@@ -6,6 +6,7 @@
 //!
 //! No other crate starts a compiler or one of its tools, and this one never prints.
 
+mod arch;
 mod batch;
 mod blame;
 mod closure;
@@ -19,6 +20,8 @@ mod headline;
 mod identity;
 mod ir;
 mod libraries;
+mod link;
+mod llc;
 mod probe;
 mod process;
 mod records;
@@ -27,21 +30,24 @@ mod spec;
 mod store;
 mod sycl;
 
+pub use arch::Arch;
 pub use batch::{Build, Unit};
 pub use blame::PassRun;
+pub use closure::Modules;
 pub use command::{CommandLine, Commands};
 pub use compiler::Compiler;
-pub use config::{Arch, Config, FpAtomics, FpModel, Host, Lang, OptLevel};
+pub use config::{Config, FpAtomics, FpModel, Host, Lang, OptLevel, Pipeline};
 pub use error::Error;
 pub use failure::{Failure, FailureKind, Step};
 pub use identity::Version;
 pub use ir::Ir;
 pub use libraries::Libraries;
+pub use llc::Llc;
 pub use process::{CpuSeconds, Exit, Limits, Output, cpu_seconds};
 pub use records::RecordLayout;
 pub use reuse::BuildCache;
 pub use spec::{CompilerSpec, Origin, RELEASES, Release};
-pub use store::{Progress, Silent, Store};
+pub use store::{Access, Progress, Silent, Store};
 pub use sycl::CpuProgram;
 
 /// A regular expression that is compiled on first use.

@@ -4,8 +4,9 @@
 //! off exactly the features on which the compiler crashes.
 
 use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
-use crate::{Compiler, Config, Error, FailureKind, Host, Lang, Output, Step, regex};
+use crate::{Arch, Compiler, Config, Error, FailureKind, Host, Lang, Limits, Output, Step, regex};
 
 /// A kernel that does nothing, after its language's header.
 fn empty_kernel(lang: Lang) -> &'static str {
@@ -15,7 +16,28 @@ fn empty_kernel(lang: Lang) -> &'static str {
     }
 }
 
+/// Enough to take a compiler through its optimiser and its back end.
+const SMALL_KERNEL: &str = r#"extern "C" __attribute__((global)) void k(unsigned* p, unsigned n) {
+  for (unsigned i = __builtin_amdgcn_workitem_id_x(); i < n; i += 64) p[i] = p[i + 1] / n + p[i + 2] % i;
+}"#;
+
+/// More than a release takes for [`SMALL_KERNEL`], even on a slow machine.
+const USUAL_TIME: Duration = Duration::from_millis(250);
+
+/// How many times slower than that a build with assertions and no optimisation may be taken to be.
+const SLOWEST: f64 = 30.0;
+
 impl Compiler {
+    /// The same compiler, with as much more time for each start as it is slower than a release.
+    pub fn paced(&self) -> Result<Self, Error> {
+        let started = Instant::now();
+        if self.speaks(Lang::Hip) {
+            self.compile(SMALL_KERNEL, &Config::default())?;
+        }
+        let slowness = started.elapsed().div_duration_f64(USUAL_TIME).clamp(1.0, SLOWEST);
+        Ok(self.with_limits(Limits { time: self.limits().time.mul_f64(slowness), ..self.limits() }))
+    }
+
     /// Which of these snippets the front end takes after `header`. Each is put in a namespace of its
     /// own, so its brackets must balance.
     pub fn accepts(
@@ -85,6 +107,7 @@ impl Compiler {
         let (compiler, reason) = (self.name().into(), reason.into());
         Err(if config.flags.is_empty() {
             let cure = match (config.lang, config.host) {
+                _ if !Arch::USUAL.contains(&config.arch) => "Choose another --arch",
                 (Lang::Hip, _) => "Use another build",
                 (Lang::HipApi, Host::Linux) => {
                     "Use a compiler that suits these headers, or name others with --rocm-path"

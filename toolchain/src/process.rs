@@ -119,7 +119,8 @@ pub(crate) fn run_with(
 ) -> Result<Output, Error> {
     // Symbolising a backtrace takes far longer than the compile that crashed.
     let command = duct::cmd(program, args.into_iter().map(|arg| arg.as_ref().to_owned()))
-        .env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+        .env("TMPDIR", tempfile::env::temp_dir());
     let command = variables.iter().fold(command, |command, (name, value)| command.env(name, value));
     let mut restarts = 0;
     loop {

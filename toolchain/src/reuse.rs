@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::batch::{build_all, joined};
 use crate::closure::Entities;
-use crate::{Build, Compiler, Config, Error, Lang, Step, Unit};
+use crate::{Build, Compiler, Config, Error, Lang, Pipeline, Step, Unit};
 
 /// The code objects so far, under all that a kernel's machine code depends on.
 #[derive(Debug, Default)]
@@ -16,6 +16,7 @@ pub struct BuildCache(HashMap<BackEnd, Objects>);
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct BackEnd {
     fingerprint: String,
+    pipeline: Pipeline,
     arguments: Vec<String>,
 }
 
@@ -37,7 +38,10 @@ impl BuildCache {
         }
         let (fingerprint, arguments) =
             (compiler.fingerprint().into(), compiler.arguments(Step::BackEnd, config, &[]));
-        let objects = self.0.entry(BackEnd { fingerprint, arguments }).or_default();
+        let objects = self
+            .0
+            .entry(BackEnd { fingerprint, pipeline: config.pipeline, arguments })
+            .or_default();
         let whole = joined(units);
         let ir = compiler.emit_ir(&whole, config)?;
         let entities = Entities::of(ir.as_deref().unwrap_or_default());

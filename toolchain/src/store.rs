@@ -14,7 +14,7 @@ mod install;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::fingerprint::fingerprint;
+use crate::fingerprint::{Memos, Parts};
 use crate::identity::Identity;
 use crate::{Compiler, CompilerSpec, Error, Origin, RELEASES, Release, regex};
 
@@ -41,6 +41,18 @@ impl Progress for Silent {}
 #[derive(Clone, Debug)]
 pub struct Store {
     dir: PathBuf,
+    access: Access,
+}
+
+/// What may be done to a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Missing releases are fetched.
+    Online,
+    /// They are refused.
+    Offline,
+    /// They are refused, and nothing at all is written.
+    ReadOnly,
 }
 
 impl Store {
@@ -53,7 +65,13 @@ impl Store {
 
     /// The store in `dir`, which is created when it is first needed.
     pub fn at(dir: impl Into<PathBuf>) -> Self {
-        Self { dir: dir.into() }
+        Self { dir: dir.into(), access: Access::Online }
+    }
+
+    /// The same store with other rights.
+    #[must_use]
+    pub fn with_access(self, access: Access) -> Self {
+        Self { access, ..self }
     }
 
     /// The store's folder.
@@ -72,6 +90,10 @@ impl Store {
             Origin::Program(program) => program.clone(),
             Origin::Release(release) => {
                 if !self.marker(release).exists() {
+                    if self.access != Access::Online {
+                        let (release, cache) = (release.clone(), self.dir.clone());
+                        return Err(Error::Offline { release, cache });
+                    }
                     self.install(release, progress)?;
                 }
                 self.prefix(release).join(match release {
@@ -96,9 +118,10 @@ impl Store {
     }
 
     fn adopt(&self, name: String, identity: Identity) -> Result<Compiler, Error> {
-        let fingerprint = fingerprint(&identity, &self.entry("digests"))
+        let (folder, is_writable) = (self.entry("digests"), self.access != Access::ReadOnly);
+        let parts = Parts::of(&identity, Memos { folder, is_writable })
             .map_err(|cause| Error::Run { program: identity.path.clone(), cause })?;
-        Ok(Compiler::new(name, identity, fingerprint))
+        Ok(Compiler::new(name, identity, parts))
     }
 
     fn entry(&self, name: &str) -> PathBuf {

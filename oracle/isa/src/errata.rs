@@ -60,5 +60,5 @@ pub fn drops_float_atomic(op: AccessOp, grain: Option<Grain>) -> bool {
 /// Whether a 16-bit load clears the other half of its register, as it does where registers have
 /// ECC. Source: `d16PreservesUnusedBits` in LLVM's `GCNSubtarget.h`.
 pub fn d16_load_clears_other_half(chip: Chip) -> bool {
-    chip == Chip::Gfx90a
+    chip.traits().has_register_ecc
 }

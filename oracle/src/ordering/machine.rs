@@ -40,7 +40,7 @@ impl Hardware {
         let l1 = scope >= beyond_l1 && spaces != Spaces::Lds;
         Needs {
             l1,
-            l2: l1 && scope == Scope::System && self.chip == Chip::Gfx90a,
+            l2: l1 && scope == Scope::System && self.chip.traits().caches_remote_memory,
             lds: scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All,
         }
     }

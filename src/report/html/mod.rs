@@ -22,7 +22,7 @@ use crate::Finding;
 use crate::campaign::{FindingEntry, Summary};
 use crate::stored::Stored;
 
-const PAGE_FILE: &str = "report.html";
+pub(super) const PAGE_FILE: &str = "report.html";
 const LINKED_FILES: [&str; 6] =
     ["report.md", "repro.sh", "test.ll", "test.hip", "reduced.ll", "main.hip"];
 /// A pane's worth of lines, so that the mark is in view without scrolling.
@@ -37,20 +37,21 @@ pub fn write_page(folder: &Path) -> Result<PathBuf> {
         Summary::FILE
     );
     let summary = Summary::load(folder)?;
-    let wrong = || summary.findings.iter().filter(|it| it.class == Class::Wrong);
+    let wrong = || summary.all_findings().filter(|it| it.class == Class::Wrong);
     let elapsed = Duration::try_from_secs_f64(summary.seconds.ceil()).unwrap_or_default();
     let context = context! {
         summary,
         wavesmith => env!("CARGO_PKG_VERSION"),
         elapsed => humantime::format_duration(elapsed).to_string(),
-        new => wrong().filter(|it| it.is_new()).count(),
-        known => wrong().filter(|it| !it.is_new()).count(),
+        caveats => summary.caveats(),
+        new => wrong().filter(|it| it.is_news()).count(),
+        known => wrong().filter(|it| !it.is_news()).count(),
         oracles => Vec::from_iter(summary.steering.heard()),
         steering => summary.steering.to_string(),
         focus => Vec::from_iter(summary.focus()),
         projections => cells::projections(&summary.coverage.atomics),
         holes => cells::holes(&summary.coverage.atomics),
-        findings => summary.findings.iter().map(|it| card(folder, it)).collect::<Vec<_>>(),
+        findings => summary.all_findings().map(|it| card(folder, it)).collect::<Vec<_>>(),
         discovery => Plot::of_findings(&summary.timeline),
         throughput => Plot::of_throughput(&summary.timeline),
     };
@@ -61,11 +62,12 @@ pub fn write_page(folder: &Path) -> Result<PathBuf> {
 
 /// One finding that cannot be read does not cost the reader the others.
 fn card(campaign: &Path, entry: &FindingEntry) -> Value {
-    let standing = match &entry.known {
-        _ if entry.class == Class::Disputed => "disputed",
-        None => "new",
-        Some(label) if label.returned => "returned",
-        Some(_) => "known",
+    let standing = match (&entry.known, entry.change) {
+        _ if entry.class == Class::Disputed => "disputed".into(),
+        (_, Some(change)) => change.to_string(),
+        _ if entry.is_new() && !entry.is_news() => "present".into(),
+        (None, _) => "new".into(),
+        (Some(label), _) => String::from(if label.returned { "returned" } else { "known" }),
     };
     match details(campaign, &entry.id) {
         Ok(details) => context! { entry, standing, details },
@@ -73,10 +75,14 @@ fn card(campaign: &Path, entry: &FindingEntry) -> Value {
     }
 }
 
-fn details(campaign: &Path, id: &str) -> Result<Value> {
+/// The finding `id` of the campaign in a folder.
+pub(super) fn finding_in(campaign: &Path, id: &str) -> Result<Finding> {
     ensure!(pattern!(r"^[\w-]+$").is_match(id), "`{id}` cannot name a finding's folder");
-    let folder = campaign.join("findings").join(id);
-    let finding = Finding::load(&folder.join(Finding::FILE))?;
+    Finding::load(&campaign.join("findings").join(id).join(Finding::FILE))
+}
+
+fn details(campaign: &Path, id: &str) -> Result<Value> {
+    let (finding, folder) = (finding_in(campaign, id)?, campaign.join("findings").join(id));
     // A campaign that was stopped has not built its findings again.
     let file = folder.join(Listings::FILE);
     let listings =

@@ -16,7 +16,7 @@ use anyhow::Result;
 use nix::sys::stat::Mode;
 use serde::Serialize;
 use wavesmith_oracle::{Artifacts, Examiner, Judge, Stage, Trial};
-use wavesmith_toolchain::{Build, Compiler, Lang};
+use wavesmith_toolchain::{Build, Compiler};
 
 use super::tidy;
 use super::trial::{IrTrial, has_data_race};
@@ -42,7 +42,7 @@ pub enum Skipped {
     NotBackEnd,
     Known,
     Unreduced,
-    Sycl,
+    Linked,
     NoTool,
     Hangs,
     Elusive,
@@ -54,7 +54,7 @@ pub fn reduce(exhibit: &Exhibit) -> Result<Result<Reduced, Skipped>> {
         (finding.symptom.stage != Stage::Isa, Skipped::NotBackEnd),
         (finding.known.as_ref().is_some_and(|it| !it.returned), Skipped::Known),
         (!finding.reduced, Skipped::Unreduced),
-        (named.config.lang == Lang::Sycl, Skipped::Sycl),
+        (exhibit.is_linked(), Skipped::Linked),
         (named.compiler.tool(TOOL).is_none(), Skipped::NoTool),
         (exhibit.hangs(), Skipped::Hangs),
     ];

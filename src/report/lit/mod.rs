@@ -42,8 +42,7 @@ struct Draft {
 
 impl LitTest {
     pub fn new(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Self> {
-        if exhibit.point.config.lang == Lang::Sycl {
-            // Its pipeline is one that no narrower tool repeats.
+        if exhibit.is_linked() {
             let run = RunLine::driver(exhibit.point, exhibit.symptom().stage);
             return Ok(Draft { run, body: exhibit.source.clone(), shows: Some(exhibit.fault()) }
                 .finish(exhibit));

@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::Result;
 use wavesmith_oracle::Stage;
-use wavesmith_toolchain::{Compiler, Config, FpAtomics, Lang, OptLevel, Output};
+use wavesmith_toolchain::{Compiler, Config, FpAtomics, Lang, Llc, Output};
 
 use crate::Point;
 use crate::report::pattern;
@@ -72,7 +72,7 @@ impl RunLine {
         let commands = compiler.commands(config, "-");
         let own = commands.direct.argv[1..]
             .iter()
-            .take_while(|it| !["-S", "-fPIC"].contains(&it.as_str()));
+            .take_while(|it| !["-S", "-fPIC", "--no-gpu-bundle-output"].contains(&it.as_str()));
         let mut arguments: Vec<String> = own.chain(config.driver_flags()).cloned().collect();
         arguments.extend(words(if stage == Stage::Ir { "-S -emit-llvm -o -" } else { "-S -o -" }));
         Self {
@@ -92,6 +92,9 @@ impl RunLine {
         if config.fp_atomics == FpAtomics::Unsafe {
             arguments.push("-munsafe-fp-atomics".into());
         }
+        if config.arch.has_narrow_waves() {
+            arguments.extend(words("-target-feature +wavefrontsize64"));
+        }
         for flag in &config.flags {
             match CC1_SPELLINGS.iter().find(|(driver, _)| driver == flag) {
                 Some((_, cc1)) => arguments.extend(words(cc1)),
@@ -107,15 +110,13 @@ impl RunLine {
     }
 
     pub fn llc(config: &Config) -> Self {
-        // The size of the code is asked for by an attribute.
-        let level = if config.opt == OptLevel::Os { OptLevel::O2 } else { config.opt };
-        Self::on_ir(Tool::Llc, config, &format!("-O{level}"))
+        Self::on_ir(Tool::Llc, config, &Llc::level_option(config))
     }
 
     fn on_ir(tool: Tool, config: &Config, action: &str) -> Self {
-        let mut arguments = words(&format!("-mtriple={TRIPLE} -mcpu={} {action}", config.arch));
-        let for_llvm = config.flags.windows(2).filter(|pair| pair[0] == "-mllvm");
-        arguments.extend(for_llvm.map(|pair| pair[1].clone()));
+        let mut arguments = Llc::target_options(config);
+        // LLVM's tests name the target, then the action, then any other option.
+        arguments.splice(2..2, words(action));
         Self { tool, arguments, locations: Vec::new() }
     }
 

@@ -1,7 +1,6 @@
 //! The memory encodings.
 
 use super::{Fields, scalars, source, vectors};
-use crate::Chip;
 use crate::instruction::{Flag, Flags, Instruction, Operand, register, slot};
 use crate::math::bit_field;
 use crate::table::{Control, Family, Kind, Memory, Shuffle, TexelAddress, Transfer, Type};
@@ -12,9 +11,8 @@ const OFF: u32 = 0x7f;
 impl Fields {
     fn flags(&self, positions: &[(Flag, u32)]) -> Flags {
         let exists = |flag| match flag {
-            Flag::Scc => self.chip == Chip::Gfx90a,
-            // gfx90a uses the bit to choose AGPRs.
-            Flag::Tfe => self.chip == Chip::Gfx900,
+            Flag::Scc => self.chip.traits().caches_remote_memory,
+            Flag::Tfe => !self.chip.traits().has_unified_registers,
             _ => true,
         };
         positions
@@ -34,7 +32,7 @@ impl Fields {
 
     /// The data registers in the field at `at`, which are AGPRs if gfx90a's `acc` bit is set.
     fn data(&self, at: u32, dwords: u16, acc: u32) -> Option<Operand> {
-        let agprs = self.chip == Chip::Gfx90a && self.bit(acc);
+        let agprs = self.chip.traits().has_unified_registers && self.bit(acc);
         vectors(if agprs { register::A0 } else { register::V0 }, self.get(at, 8), dwords)
     }
 

@@ -49,9 +49,9 @@ impl KernelDescriptor {
         let field = |byte, at: u32, width: u32| word(byte) >> at & ((1 << width) - 1);
         let (rsrc3, rsrc1, rsrc2, properties) = (44, 48, 52, 56);
         let blocks = field(rsrc1, 0, 6) as u16 + 1;
-        let (vgprs, total) = match chip {
-            Chip::Gfx900 => (4 * blocks, 4 * blocks),
-            Chip::Gfx90a => ((4 * (field(rsrc3, 0, 6) as u16 + 1)).min(8 * blocks), 8 * blocks),
+        let (vgprs, total) = match chip.traits().has_unified_registers {
+            false => (4 * blocks, 4 * blocks),
+            true => ((4 * (field(rsrc3, 0, 6) as u16 + 1)).min(8 * blocks), 8 * blocks),
         };
         // The field counts eights, but the hardware hands out sixteens.
         let sgprs = (8 * (field(rsrc1, 6, 4) as u16 + 1)).next_multiple_of(16);
@@ -73,7 +73,7 @@ impl KernelDescriptor {
             group_info: field(rsrc2, 10, 1) != 0,
             scratch: field(rsrc2, 0, 1) != 0,
             item_ids: field(rsrc2, 11, 2).min(2) as usize + 1,
-            split_groups: chip == Chip::Gfx90a && field(rsrc3, 16, 1) != 0,
+            split_groups: chip.traits().can_split_groups && field(rsrc3, 16, 1) != 0,
         };
         (descriptor, u64::from(word(16)) | u64::from(word(20)) << 32)
     }

@@ -92,9 +92,7 @@ fn chip(elf: &Elf) -> Result<Chip, LoadError> {
     if !ABI_VERSIONS.contains(&abi) {
         return Err(LoadError::Unsupported(format!("code object version {}", u32::from(abi) + 2)));
     }
-    match header.e_flags(LittleEndian) & 0xff {
-        0x2c => Ok(Chip::Gfx900),
-        0x3f => Ok(Chip::Gfx90a),
-        other => Err(LoadError::Unsupported(format!("processor {other:#x}"))),
-    }
+    let number = header.e_flags(LittleEndian) & 0xff;
+    let chip = Chip::ALL.into_iter().find(|it| it.traits().elf_number == number);
+    chip.ok_or_else(|| LoadError::Unsupported(format!("processor {number:#x}")))
 }

@@ -181,7 +181,8 @@ impl Precheck {
             if span.end() > end {
                 Some((Rule::RegisterCount, span))
             } else {
-                (odd_tuple && chip == Chip::Gfx90a).then_some((Rule::RegisterAlignment, span))
+                (odd_tuple && chip.traits().aligns_tuples)
+                    .then_some((Rule::RegisterAlignment, span))
             }
         });
         Self { roles: hazards::Roles::of(it), forbidden }

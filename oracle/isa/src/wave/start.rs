@@ -6,7 +6,6 @@ use super::bits::Bits;
 use super::registers::{Mode, Registers};
 use super::scratch::{self, Scratch};
 use super::{Wavefront, vector};
-use crate::Chip;
 use crate::dispatch::Dispatch;
 use crate::instruction::{Span, register};
 use crate::object::UserSgpr;
@@ -66,11 +65,9 @@ impl<'a> Wavefront<'a> {
         let (lanes, axes) = (shape.live_lanes(self.id), 0..kernel.descriptor.item_ids);
         let mut set =
             |vgpr, values| self.registers.row_mut(register::V0 + vgpr).write(lanes, &values, None);
-        match kernel.chip() {
-            Chip::Gfx900 => axes.for_each(|axis| set(axis as u16, ids.map(|id| id[axis]))),
-            Chip::Gfx90a => {
-                set(0, ids.map(|id| axes.clone().map(|axis| id[axis] << (10 * axis)).sum()))
-            }
+        match kernel.chip().traits().packs_item_ids {
+            false => axes.for_each(|axis| set(axis as u16, ids.map(|id| id[axis]))),
+            true => set(0, ids.map(|id| axes.clone().map(|axis| id[axis] << (10 * axis)).sum())),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Which instructions each atomic becomes. A changed default breaks no rule, so no oracle sees it;
 //! here it is a difference between two tables.
 
+mod table;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
@@ -8,6 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
+pub use table::{table, table_of_changes};
 use wavesmith_generator::print::{atomic_name, scope_argument, type_name};
 use wavesmith_generator::syntax::{AtomicOp, Family, Order, Scalar, Scope, Update, Yield};
 use wavesmith_generator::{Capabilities, Capability};
@@ -29,7 +32,7 @@ pub struct Lowering {
 }
 
 /// An atomic that two tables lower differently in one configuration.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     /// The atomic.
     pub atomic: String,

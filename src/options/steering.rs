@@ -1,14 +1,16 @@
-//! The arguments that steer the drawing of kernels.
+//! The options that steer the drawing of kernels.
 
 use anyhow::Result;
 use strum::VariantArray;
-use wavesmith::Steering;
-use wavesmith::further::AxisChoice;
 use wavesmith_generator::Feature;
 use wavesmith_oracle::Oracle;
 
+use crate::Steering;
+use crate::further::AxisChoice;
+
+/// The features that kernels have and lack.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Steering")]
+#[command(about = None, next_help_heading = "Steering")]
 pub struct FeatureArgs {
     /// Features that every kernel has; `wavesmith features` lists them
     #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = feature)]
@@ -18,8 +20,9 @@ pub struct FeatureArgs {
     without: Vec<Feature>,
 }
 
+/// Those, the oracles and the further axes.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Steering")]
+#[command(about = None, next_help_heading = "Steering")]
 pub struct SteeringArgs {
     #[command(flatten)]
     features: FeatureArgs,
@@ -45,6 +48,7 @@ fn one_of(values: &[impl ToString]) -> String {
 }
 
 impl FeatureArgs {
+    /// The choices.
     pub fn steering(&self) -> Steering {
         let [focus, without] = [&self.focus, &self.without].map(|it| it.iter().copied().collect());
         Steering { focus, without, ..Steering::default() }
@@ -52,6 +56,7 @@ impl FeatureArgs {
 }
 
 impl SteeringArgs {
+    /// The choices, unless they contradict each other.
     pub fn steering(&self) -> Result<Steering> {
         let steering = Steering {
             oracles: self.oracle.iter().copied().collect(),

@@ -1,22 +1,26 @@
-//! The arguments that choose compilers and configurations.
+//! The options that choose compilers and configurations.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use clap::ValueHint;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use wavesmith::{Axes, Finding, Matrix, Point};
 use wavesmith_oracle::Policy;
 use wavesmith_toolchain::{
-    Arch, Compiler, CompilerSpec, FpAtomics, FpModel, Host, Lang, Libraries, OptLevel, Release,
-    Store,
+    Arch, Compiler, CompilerSpec, FpAtomics, FpModel, Host, Lang, Libraries, OptLevel, Pipeline,
+    Release,
 };
 
-use super::progress::InstallBar;
+use super::MachineArgs;
+use super::machine::InstallBar;
+use crate::{Axes, Finding, Matrix, Point};
 
+/// The compilers, and their libraries.
 #[derive(clap::Args)]
+#[command(about = None)]
 pub struct CompilerArgs {
     /// A compiler: a path, a name on PATH, or clang@N or dpcpp@VERSION, which is installed on first use. Repeats
-    #[arg(long = "compiler", value_name = "[NAME=]C", help_heading = "Matrix")]
+    #[arg(long = "compiler", value_name = "[NAME=]C", value_hint = ValueHint::ExecutablePath, help_heading = "Matrix")]
     specs: Vec<CompilerSpec>,
     /// The ROCm whose HIP headers and device libraries to use [default: $ROCM_PATH, /opt/rocm or /usr]
     #[arg(long, value_name = "DIR", value_parser = existing(), help_heading = "Libraries")]
@@ -30,6 +34,8 @@ pub struct CompilerArgs {
     /// A folder of Microsoft's headers, to build SYCL for MSVC in place of MinGW. Repeats
     #[arg(long, value_name = "DIR", value_parser = existing(), help_heading = "Libraries")]
     msvc_headers: Vec<PathBuf>,
+    #[command(flatten)]
+    machine: MachineArgs,
 }
 
 /// Takes a path that exists, and makes it absolute so that findings can be replayed from anywhere.
@@ -38,15 +44,16 @@ fn existing() -> impl TypedValueParser<Value = PathBuf> {
         .try_map(|path| path.metadata().and_then(|_| std::path::absolute(path)))
 }
 
+/// The compilers and their configurations.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Matrix")]
+#[command(about = None, next_help_heading = "Matrix")]
 pub struct MatrixArgs {
     #[command(flatten)]
     compilers: CompilerArgs,
     /// The source languages: hip, hip-api, sycl [default: hip, or sycl for Intel's DPC++]
     #[arg(long, value_delimiter = ',')]
     lang: Vec<Lang>,
-    /// The GPUs: gfx900, gfx90a
+    /// The GPUs: gfx900, gfx90a, or another whose machine code is then not executed
     #[arg(long, value_delimiter = ',')]
     arch: Vec<Arch>,
     /// The hosts: linux, windows
@@ -61,16 +68,34 @@ pub struct MatrixArgs {
     /// The optimisation levels: 0, 1, 2, 3, s
     #[arg(long, value_delimiter = ',', value_name = "LEVEL")]
     opt: Vec<OptLevel>,
+    /// The routes from HIP to a code object: direct, driver, rdc [default: a campaign samples all that lld allows]
+    #[arg(long, value_delimiter = ',')]
+    pipeline: Vec<Pipeline>,
     /// One more word for the compiler, as in --flag=-mllvm --flag=-global-isel. Repeats
     #[arg(long, allow_hyphen_values = true)]
     flag: Vec<String>,
     /// What each compiler may assume about atomics, in place of the built-in policy
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     #[arg(value_parser = PathBufValueParser::new().try_map(|path| Policy::load(&path)))]
     policy: Option<Policy>,
 }
 
 impl CompilerArgs {
+    /// Where compilers are kept.
+    pub fn machine(&self) -> &MachineArgs {
+        &self.machine
+    }
+
+    /// The compiler that `spec` names, with the libraries that were named.
+    pub fn resolve(&self, spec: &CompilerSpec) -> Result<Compiler> {
+        Ok(self.equip(self.machine.resolve(spec)?))
+    }
+
+    /// The compilers as they were named.
+    pub fn specs(&self) -> &[CompilerSpec] {
+        &self.specs
+    }
+
     /// `compiler` with the libraries that were named, if any were.
     pub fn equip(&self, compiler: Compiler) -> Compiler {
         let libraries = Libraries {
@@ -88,8 +113,7 @@ impl CompilerArgs {
 
     /// The compilers that were named, which may be none.
     pub fn named(&self) -> Result<Vec<Compiler>> {
-        let compilers =
-            self.specs.iter().map(|it| Ok(self.equip(resolve(it)?))).collect::<Result<Vec<_>>>()?;
+        let compilers = self.specs.iter().map(|it| self.resolve(it)).collect::<Result<Vec<_>>>()?;
         for (at, compiler) in compilers.iter().enumerate() {
             let name = compiler.name();
             let unique = compilers[..at].iter().all(|it| it.name() != name);
@@ -106,18 +130,20 @@ impl CompilerArgs {
         if !self.specs.is_empty() {
             return self.named();
         }
-        let newest = Store::user()?.default_compiler(&InstallBar::default())?;
+        let newest = self.machine.store()?.default_compiler(&InstallBar::default())?;
         eprintln!("Using {} ({})", newest.name(), newest.version().text);
         Ok(vec![self.equip(newest)])
     }
 }
 
-pub fn resolve(spec: &CompilerSpec) -> Result<Compiler> {
-    Ok(Store::user()?.resolve(spec, &InstallBar::default())?)
-}
-
 impl MatrixArgs {
-    fn axes(&self) -> Axes {
+    /// The options that choose the compilers.
+    pub fn compilers(&self) -> &CompilerArgs {
+        &self.compilers
+    }
+
+    /// The values that were chosen along each axis.
+    pub fn axes(&self) -> Axes {
         Axes {
             langs: self.lang.clone(),
             fp_models: self.fp_model.clone(),
@@ -125,6 +151,7 @@ impl MatrixArgs {
             hosts: self.host.clone(),
             fp_atomics: self.fp_atomics.clone(),
             levels: self.opt.clone(),
+            pipelines: self.pipeline.clone(),
             flags: self.flag.clone(),
         }
     }
@@ -148,6 +175,11 @@ impl MatrixArgs {
         &self.lang
     }
 
+    /// The policy that was named, or else the built-in one.
+    pub fn policy(&self) -> &Policy {
+        self.policy.as_ref().unwrap_or_else(|| Policy::built_in())
+    }
+
     /// The hosts that were chosen.
     pub fn hosts(&self) -> &[Host] {
         &self.host
@@ -156,16 +188,14 @@ impl MatrixArgs {
     /// The matrix of each release that compiles `lang`.
     pub fn releases(&self, lang: Lang) -> Result<Matrix> {
         let releases = Release::all().filter(|it| it.speaks(lang));
-        let compilers = releases.map(|it| Ok(self.compilers.equip(resolve(&it.into())?)));
+        let compilers = releases.map(|it| self.compilers.resolve(&it.into()));
         self.matrix_of(compilers.collect::<Result<_>>()?, &[lang])
     }
 
-    fn matrix_of(&self, compilers: Vec<Compiler>, langs: &[Lang]) -> Result<Matrix> {
-        let matrix = Matrix::new(compilers, Axes { langs: langs.into(), ..self.axes() })?;
-        Ok(match &self.policy {
-            Some(policy) => matrix.under(policy.clone()),
-            None => matrix,
-        })
+    /// The matrix of these compilers and languages.
+    pub fn matrix_of(&self, compilers: Vec<Compiler>, langs: &[Lang]) -> Result<Matrix> {
+        Ok(Matrix::new(compilers, Axes { langs: langs.into(), ..self.axes() })?
+            .under(self.policy().clone()))
     }
 
     /// The matrix, if compilers were named.
@@ -184,7 +214,9 @@ impl MatrixArgs {
                 matrix.points(&configs)
             }
             None => {
-                let own = finding.compiler.resolve(&Store::user()?, &InstallBar::default())?;
+                let own = finding
+                    .compiler
+                    .resolve(&self.compilers.machine.store()?, &InstallBar::default())?;
                 self.matrix_of(vec![self.compilers.equip(own)], &[finding.config.lang])?
                     .points(&configs)
             }

@@ -1,0 +1,5 @@
+//! The IR parser and interpreter.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| wavesmith::properties::ir_is_refused_or_run(bytes));

@@ -1,0 +1,56 @@
+//! Plants a fault before a campaign starts. A campaign that could not see it would find nothing, and
+//! look like a sound compiler.
+
+use anyhow::{Result, ensure};
+use wavesmith_generator::shrink::Case;
+use wavesmith_generator::syntax::{
+    Array, ArrayId, ArrayRef, Contents, Expr, Id, Op, Scalar, Space, Stmt,
+};
+use wavesmith_generator::{Input, Kernel};
+use wavesmith_oracle::{Artifacts, emulated_chip};
+use wavesmith_toolchain::{Build, Config, OptLevel};
+
+use crate::{Matrix, Point, Steering, language};
+
+/// Refuses a matrix in which some compiler's wrong code would pass, in any language.
+pub(crate) fn self_test(matrix: &Matrix, steering: &Steering) -> Result<()> {
+    let mut configs = matrix.axes().configs(OptLevel::O2);
+    configs.sort_by_key(|it| (it.lang, emulated_chip(it.arch).is_none()));
+    configs.dedup_by_key(|it| it.lang);
+    let direct = configs.into_iter().map(|it| Config { pipeline: Default::default(), ..it });
+    let points = matrix.points(&Vec::from_iter(direct.filter(|_| steering.needs_execution())));
+    points.iter().try_for_each(plant_fault)
+}
+
+/// Holds one kernel to the code of another: first to all of it, then to its machine code alone.
+fn plant_fault(point: &Point) -> Result<()> {
+    let [meant, other] = [1, 2].map(|addend| storing(addend, &point.config));
+    let (right, wrong) = (point.build(&meant)?, point.build(&other)?);
+    let case = Case { input: Input::candidate(&meant, 0), kernel: meant };
+    let verdict = point.judge(&case, &wrong);
+    let why = verdict.gaps.first().map(|it| format!(" ({})", it.reason)).unwrap_or_default();
+
+    let mixed =
+        Artifacts::new(&right.name, Build { ir: right.build.ir, object: wrong.build.object });
+    let is_emulated = emulated_chip(point.config.arch).is_some();
+    ensure!(
+        !(verdict.symptoms.is_empty() || is_emulated && point.judge(&case, &mixed).is_pass()),
+        "the self-test planted a wrong value with {point}, and no oracle saw it{why}. A campaign would find nothing. Check the compiler and --flag."
+    );
+    Ok(())
+}
+
+/// A kernel in which each thread stores its number plus `addend`.
+fn storing(addend: i32, config: &Config) -> Kernel {
+    let (element, plain) = (Scalar::U32, Kernel::default());
+    let array = Array {
+        space: Space::Global(Contents::Blank),
+        element,
+        len: plain.grid.block,
+        contended: false,
+    };
+    let own =
+        Expr::Array(ArrayRef { id: ArrayId(0), element }).with(Op::Offset, Expr::Id(Id::Item));
+    let store = Stmt::store(own, Expr::Id(Id::Item).with(Op::Add, Expr::whole(element, addend)));
+    Kernel { language: language(config.lang), arrays: vec![array], body: vec![store], ..plain }
+}

@@ -1,0 +1,105 @@
+//! A campaign's counts of verdicts.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use wavesmith_oracle::{Oracle, Verdict};
+use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang};
+
+use crate::{Point, Steering};
+
+/// The counts for one compiler, language, architecture, host and mode of atomics.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ConfigurationTally {
+    /// The compiler's name.
+    pub compiler: String,
+    /// The language.
+    #[serde(default)]
+    pub lang: Lang,
+    /// The GPU.
+    pub arch: Arch,
+    /// The host.
+    pub host: Host,
+    /// The mode of floating-point atomics.
+    pub fp_atomics: FpAtomics,
+    /// The kernels checked.
+    pub checked: u64,
+    /// Those that some oracle could not judge.
+    pub inconclusive: u64,
+    /// What each oracle made of them.
+    pub oracles: BTreeMap<Oracle, OracleTally>,
+}
+
+/// The kernels that did not pass one oracle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OracleTally {
+    /// Those in which it found a fault, disputed or not.
+    pub failed: u64,
+    /// Those that it could not judge.
+    pub inconclusive: u64,
+}
+
+/// One reason for inconclusive checks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GapTally {
+    /// The reason, such as an unknown instruction.
+    pub reason: String,
+    /// The kernel-configurations that it affected.
+    pub count: u64,
+    /// The index of the first kernel among them.
+    pub first_kernel: u64,
+}
+
+impl ConfigurationTally {
+    pub(super) fn new(Point { compiler, config, .. }: &Point, steering: &Steering) -> Self {
+        Self {
+            compiler: compiler.name().into(),
+            lang: config.lang,
+            arch: config.arch,
+            host: config.host,
+            fp_atomics: config.fp_atomics,
+            checked: 0,
+            inconclusive: 0,
+            oracles: steering.heard().map(|it| (it, OracleTally::default())).collect(),
+        }
+    }
+
+    pub(super) fn covers(&self, Point { compiler, config, .. }: &Point) -> bool {
+        (&*self.compiler, self.lang, self.arch, self.host, self.fp_atomics)
+            == (compiler.name(), config.lang, config.arch, config.host, config.fp_atomics)
+    }
+
+    pub(super) fn count(&mut self, verdict: &Verdict) {
+        self.checked += 1;
+        self.inconclusive += u64::from(!verdict.gaps.is_empty());
+        for (oracle, tally) in &mut self.oracles {
+            tally.failed += u64::from(verdict.symptoms.iter().any(|it| it.oracle == *oracle));
+            tally.inconclusive +=
+                u64::from(verdict.gaps.iter().any(|it| it.oracles.contains(oracle)));
+        }
+    }
+
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.checked += other.checked;
+        self.inconclusive += other.inconclusive;
+        for (ours, theirs) in self.oracles.values_mut().zip(other.oracles.values()) {
+            ours.failed += theirs.failed;
+            ours.inconclusive += theirs.inconclusive;
+        }
+    }
+}
+
+impl GapTally {
+    /// Adds it to `tallies`, which stay in order.
+    pub(super) fn add_to(self, tallies: &mut Vec<Self>) {
+        match tallies.iter_mut().find(|it| it.reason == self.reason) {
+            Some(same) => {
+                same.count += self.count;
+                same.first_kernel = same.first_kernel.min(self.first_kernel);
+            }
+            None => tallies.push(self),
+        }
+        tallies.sort_by_cached_key(|it| (Reverse(it.count), it.reason.clone()));
+    }
+}

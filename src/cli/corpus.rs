@@ -1,0 +1,84 @@
+//! `wavesmith corpus`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use wavesmith::Finding;
+use wavesmith::campaign::fresh_seed;
+use wavesmith::corpus::{self, Refreshed};
+use wavesmith::desk::Desk;
+use wavesmith::known::KnownList;
+use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
+
+use super::{Status, show};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Pick the inputs again by coverage, from those there and fresh ones
+    Refresh(Box<Refresh>),
+    /// Keep a finding's case, for `wavesmith replay` to check on later compilers
+    Add {
+        /// The finding's folder
+        finding: PathBuf,
+        /// The folder to create for it, as in corpus/findings/NAME
+        to: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Refresh {
+    /// The folder of inputs
+    #[arg(default_value = "corpus/inputs")]
+    dir: PathBuf,
+    /// How many fresh kernels to try
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    kernels: u64,
+    /// Decides them [default: a fresh one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The most inputs to pick
+    #[arg(long, value_name = "N", default_value = "100")]
+    keep: NonZeroUsize,
+    /// How many compilers run at once [default: the CPUs allotted]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    matrix: MatrixArgs,
+    #[command(flatten)]
+    steering: SteeringArgs,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Status> {
+        match self {
+            Self::Refresh(args) => args.run()?,
+            Self::Add { finding, to } => {
+                let finding = Finding::load(&finding)?;
+                ensure!(!to.exists(), "{} exists already. Name a folder to create.", to.display());
+                corpus::keep_finding(finding, &to)?;
+                show(format!("Wrote {}", to.display()))?;
+            }
+        }
+        Ok(Status::Clean)
+    }
+}
+
+impl Refresh {
+    fn run(self) -> Result<()> {
+        let (steering, matrix) = (self.steering.steering()?, self.matrix.matrix()?);
+        let desk = Desk::new(&matrix, steering, KnownList::default())?;
+        let (seed, jobs) =
+            (self.seed.map_or_else(fresh_seed, Ok)?, self.jobs.map_or_else(allotted_jobs, Ok)?);
+        eprintln!(
+            "Trying the inputs in {} and {} kernels of seed {seed}",
+            self.dir.display(),
+            self.kernels
+        );
+        let Refreshed { before, after, covered } =
+            corpus::refresh(&self.dir, &desk, (seed, self.kernels), self.keep.get(), jobs)?;
+        show(format!(
+            "There were {before} inputs, and now there are {after}. They execute {covered} opcodes, modifiers, IR operations and atomic cells."
+        ))
+    }
+}

@@ -1,0 +1,42 @@
+//! `wavesmith merge`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use wavesmith::campaign;
+use wavesmith::options::percentage;
+
+use super::{Status, show, summary};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It needs no compiler. With no new finding, it exits with 3 if a shard is missing or unfinished."
+)]
+pub struct Args {
+    /// The shards' folders
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Exit with 3 if more than this share of any configuration is inconclusive
+    #[arg(long, value_name = "PERCENT", default_value = "2%", value_parser = percentage)]
+    max_inconclusive: f64,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let results = campaign::merge(&self.folders, &self.out)?;
+        if self.json {
+            results.caveats().iter().for_each(|it| eprintln!("{it}"));
+        }
+        show(if self.json { results.json()? } else { summary::text(&results) })?;
+        Ok(Status::of(
+            results.has_news(),
+            !results.finished || results.is_doubtful(self.max_inconclusive),
+        ))
+    }
+}

@@ -1,0 +1,198 @@
+//! `wavesmith replay`.
+
+mod git_bisect;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+use wavesmith::corpus::{self, Genome};
+use wavesmith::desk::Desk;
+use wavesmith::known::{KnownList, Label};
+use wavesmith::options::{KnownArgs, MatrixArgs};
+use wavesmith::{Finding, Matrix, Outcome, Point, Steering};
+use wavesmith_oracle::Class;
+use wavesmith_toolchain::Config;
+
+use super::{Status, show};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It uses each finding's own compiler and configuration unless others are given."
+)]
+pub struct Args {
+    /// Findings' folders, inputs of a corpus, or folders that hold either
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// Exit with 1 only for a failure that the known list does not explain
+    #[arg(long)]
+    allow_known: bool,
+    #[command(flatten)]
+    known: KnownArgs,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    bisect: git_bisect::Args,
+    #[command(flatten)]
+    matrix: MatrixArgs,
+}
+
+#[derive(Serialize)]
+struct Replayed {
+    id: String,
+    title: String,
+    class: Class,
+    path: PathBuf,
+    compiler: String,
+    config: Config,
+    outcome: Outcome,
+    known: Option<Label>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        if self.bisect.is_wanted() {
+            return Ok(self.bisect.run(&self.paths, &self.matrix));
+        }
+        let (mut findings, mut inputs) = (Vec::new(), Vec::new());
+        for path in &self.paths {
+            let here = corpus::inputs_under(path)?;
+            let files = match here.is_empty() {
+                true => Finding::files_under(path)?,
+                false if path.is_dir() => Finding::files_under(path).unwrap_or_default(),
+                false => Vec::new(),
+            };
+            for file in files {
+                findings.push((Finding::load(&file)?, file));
+            }
+            inputs.extend(here);
+        }
+        let (named, known) = (self.matrix.named()?, self.known.list()?);
+        let mut results = self.replay_findings(findings, named.as_ref(), &known)?;
+        if !inputs.is_empty() {
+            let matrix = named.map_or_else(|| self.matrix.matrix(), Ok)?;
+            results.extend(
+                self.replay_inputs(&inputs, &Desk::new(&matrix, Steering::default(), known)?)?,
+            );
+        }
+        if self.json {
+            show(format!("{:#}", serde_json::json!({ "format": 1, "results": results })))?;
+        }
+        let counts =
+            |it: &&Replayed| !self.allow_known || it.known.as_ref().is_none_or(|it| it.returned);
+        let failing = results
+            .iter()
+            .filter(counts)
+            .any(|it| it.outcome == Outcome::Fails && it.class == Class::Wrong);
+        Ok(Status::of(
+            failing,
+            results.iter().any(|it| matches!(it.outcome, Outcome::Inconclusive(_))),
+        ))
+    }
+
+    fn replay_findings(
+        &self,
+        mut findings: Vec<(Finding, PathBuf)>,
+        named: Option<&Matrix>,
+        known: &KnownList,
+    ) -> Result<Vec<Replayed>> {
+        // A corpus has findings in every language, and one compiler seldom speaks them all.
+        let is_spoken =
+            |it: &Finding| named.is_none_or(|matrix| matrix.require(it.config.lang).is_ok());
+        if findings.iter().any(|(it, _)| is_spoken(it)) {
+            for (it, _) in findings.extract_if(.., |(it, _)| !is_spoken(it)) {
+                eprintln!(
+                    "{}: left out, since no compiler that was named compiles {}",
+                    it.id, it.config.lang
+                );
+            }
+        }
+        let mut results = Vec::new();
+        for (finding, path) in findings {
+            for point in self.matrix.points_for(&finding, named)? {
+                let known = known.label(&finding.key, point.compiler.version().major);
+                let result = Replayed {
+                    known,
+                    ..Replayed::new(&finding, path.clone(), &point, point.replay(&finding)?)
+                };
+                let state = match &result.outcome {
+                    Outcome::Fails => "still failing".into(),
+                    Outcome::Passes => "fixed".into(),
+                    other => other.to_string(),
+                };
+                self.tell(format!(
+                    "{}: {state} with {point}\n  {}",
+                    finding.id,
+                    result.described()
+                ))?;
+                results.push(result);
+            }
+        }
+        Ok(results)
+    }
+
+    /// A result for each failure or gap. The inputs that pass are only counted.
+    fn replay_inputs(&self, inputs: &[(PathBuf, Genome)], desk: &Desk) -> Result<Vec<Replayed>> {
+        let (mut results, mut passed) = (Vec::new(), 0);
+        for (path, genome) in inputs {
+            let attempt = desk.attempt(genome)?;
+            passed += usize::from(attempt.is_pass());
+            let (point, first) = (&attempt.point, results.len());
+            for failing in attempt.failures {
+                results.push(Replayed::new(
+                    &desk.identify(failing)?,
+                    path.clone(),
+                    point,
+                    Outcome::Fails,
+                ));
+            }
+            results.extend(attempt.gaps.into_iter().map(|gap| Replayed {
+                id: String::new(),
+                title: "An input of the corpus".into(),
+                class: Class::Wrong,
+                path: path.clone(),
+                compiler: point.compiler.name().into(),
+                config: point.config.clone(),
+                outcome: Outcome::Inconclusive(gap.reason),
+                known: None,
+            }));
+            for result in &results[first..] {
+                self.tell(format!(
+                    "{}: {} with {point}\n  {}",
+                    path.display(),
+                    result.outcome,
+                    result.described()
+                ))?;
+            }
+        }
+        self.tell(format!("{passed} of {} inputs pass.", inputs.len()))?;
+        Ok(results)
+    }
+
+    fn tell(&self, text: String) -> Result<()> {
+        if self.json { Ok(()) } else { show(text) }
+    }
+}
+
+impl Replayed {
+    fn new(finding: &Finding, path: PathBuf, point: &Point, outcome: Outcome) -> Self {
+        Self {
+            id: finding.id.clone(),
+            title: finding.title.clone(),
+            class: finding.key.class,
+            path,
+            compiler: point.compiler.name().into(),
+            config: point.config.clone(),
+            outcome,
+            known: finding.known.clone(),
+        }
+    }
+
+    fn described(&self) -> String {
+        match self.outcome {
+            Outcome::Fails => format!("{} ({})", self.title, Label::describe(self.known.as_ref())),
+            _ => self.title.clone(),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! One process of `cargo fuzz run differential`: which failures are worth its time, and which are news.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use wavesmith_oracle::Class;
+
+use super::Desk;
+use crate::Finding;
+use crate::triage::{Failing, Key};
+
+/// Of failures that look alike until they are reduced, the first this many are, and then one in as many.
+/// Otherwise the fuzzer would do little but reduce the compiler's commonest bug.
+const SAMPLED: u64 = 6;
+
+/// A desk with a memory.
+pub struct Session<'a> {
+    desk: Desk<'a>,
+    sightings: BTreeMap<Key, u64>,
+    met: BTreeSet<String>,
+}
+
+impl<'a> Session<'a> {
+    /// One that has seen nothing yet.
+    pub fn new(desk: Desk<'a>) -> Self {
+        Self { desk, sightings: BTreeMap::new(), met: BTreeSet::new() }
+    }
+
+    /// Its desk.
+    pub fn desk(&self) -> &Desk<'a> {
+        &self.desk
+    }
+
+    /// The findings among `failures` that are surely bugs, known or not, and that it has not met before.
+    pub fn first_met(&mut self, failures: Vec<Failing>) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for failing in failures.into_iter().filter(|it| it.symptom.class == Class::Wrong) {
+            let key = Key::new(&failing.symptom, &failing.point.config, None);
+            let count = self.sightings.entry(key).or_default();
+            *count += 1;
+            if *count <= SAMPLED || count.is_multiple_of(SAMPLED) {
+                findings.push(self.desk.identify(failing)?);
+            }
+        }
+        findings.retain(|it| it.key.class == Class::Wrong && self.met.insert(it.id.clone()));
+        Ok(findings)
+    }
+}

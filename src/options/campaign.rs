@@ -1,0 +1,163 @@
+//! The options of `run` and `compare`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::ValueHint;
+use wavesmith_toolchain::CompilerSpec;
+
+use super::{KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs};
+use crate::campaign::{self, Settings, Summary};
+use crate::{Matrix, Shard};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+
+/// What a campaign does, and where its results go.
+#[derive(clap::Args)]
+#[command(about = None)]
+pub struct CampaignArgs {
+    /// Decides every kernel and input [default: that of an unfinished campaign in --out, or a fresh one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop after this many kernels, in all shards together
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    kernels: Option<u64>,
+    /// Stop after this long, as in 90s or 8h [default: 1m, unless --kernels or --cpu-time is given]
+    #[arg(long, value_parser = duration)]
+    time: Option<Duration>,
+    /// Stop after this much CPU time, in compilers and wavesmith together
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    cpu_time: Option<Duration>,
+    /// How many compilers run at once [default: the CPUs allotted]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Keep findings as they were generated
+    #[arg(long)]
+    no_reduce: bool,
+    /// Exit with 3 if more than this share of any configuration is inconclusive
+    #[arg(long, value_name = "PERCENT", default_value = "2%", value_parser = percentage)]
+    max_inconclusive: f64,
+    /// Do only the Ith of N parts of the campaign, for `wavesmith merge`
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// An earlier campaign, whose findings are replayed and do not count as new
+    #[arg(long, value_name = "DIR")]
+    baseline: Option<PathBuf>,
+    /// Make half the kernels by mutating these inputs, as they are at the start
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// Save here the kernels that execute something new
+    #[arg(long, value_name = "DIR")]
+    save_corpus: Option<PathBuf>,
+    #[command(flatten)]
+    known: KnownArgs,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR", default_value = "wavesmith-out")]
+    out: PathBuf,
+    /// Set aside the campaign in that folder, rather than resume it
+    #[arg(long)]
+    restart: bool,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    file: SettingsArgs,
+    #[command(flatten)]
+    matrix: MatrixArgs,
+    #[command(flatten)]
+    steering: SteeringArgs,
+}
+
+/// The two compilers of a comparison.
+#[derive(clap::Args)]
+#[command(about = None)]
+pub struct SidesArgs {
+    /// The compiler before the change
+    #[arg(long, value_name = "[NAME=]C", value_hint = ValueHint::ExecutablePath)]
+    base: CompilerSpec,
+    /// The compiler after it
+    #[arg(long, value_name = "[NAME=]C", value_hint = ValueHint::ExecutablePath)]
+    new: CompilerSpec,
+}
+
+impl CampaignArgs {
+    /// The settings of a campaign on the compilers of `--compiler`.
+    pub fn settings(&self) -> Result<Settings> {
+        self.settings_with(|| self.matrix.matrix())
+    }
+
+    /// The settings of a comparison.
+    pub fn comparing(&self, SidesArgs { base, new }: &SidesArgs) -> Result<Settings> {
+        let compilers = self.matrix.compilers();
+        ensure!(compilers.specs().is_empty(), "compare takes --base and --new, and no --compiler.");
+        ensure!(self.baseline.is_none(), "compare holds --new to --base, and takes no --baseline.");
+        let name_of = |it: &CompilerSpec| it.name.clone().unwrap_or_else(|| it.origin.to_string());
+        let resolve = |(side, spec): (&str, &CompilerSpec)| {
+            let name = if name_of(base) == name_of(new) { side.into() } else { name_of(spec) };
+            compilers.resolve(&CompilerSpec { name: Some(name), ..spec.clone() })
+        };
+        let matrix = || {
+            let sides = [("base", base), ("new", new)].into_iter().map(resolve);
+            self.matrix.matrix_of(sides.collect::<Result<_>>()?, self.matrix.langs())
+        };
+        Ok(Settings { compares: true, ..self.settings_with(matrix)? })
+    }
+
+    /// All that can be refused is refused before `matrix` installs anything.
+    fn settings_with(&self, matrix: impl FnOnce() -> Result<Matrix>) -> Result<Settings> {
+        let (steering, known) = (self.steering.steering()?, self.known.list()?);
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        ensure!(
+            shard == Shard::WHOLE || self.seed.is_some(),
+            "--shard needs a --seed, the same for every shard."
+        );
+        campaign::prepare_folder(&self.out)?;
+        let is_bounded = self.kernels.is_some() || self.cpu_time.is_some();
+        Ok(Settings {
+            steering,
+            seed: self.seed,
+            shard,
+            kernels: self.kernels,
+            time: self.time.or((!is_bounded).then_some(DEFAULT_TIME)),
+            cpu_time: self.cpu_time,
+            jobs: self.jobs.map_or_else(allotted_jobs, Ok)?,
+            reduce: !self.no_reduce,
+            known,
+            baseline: self.baseline.clone(),
+            corpus: self.corpus.clone(),
+            save_corpus: self.save_corpus.clone(),
+            restart: self.restart,
+            ..Settings::new(matrix()?, self.out.clone())
+        })
+    }
+
+    /// Whether the summary is wanted as JSON.
+    pub fn wants_json(&self) -> bool {
+        self.json
+    }
+
+    /// Whether more of `summary` is inconclusive than was allowed.
+    pub fn is_doubtful(&self, summary: &Summary) -> bool {
+        summary.is_doubtful(self.max_inconclusive)
+    }
+}
+
+/// The CPUs that this process may use. Slurm need not confine a task to those that it allots.
+pub fn allotted_jobs() -> Result<NonZeroUsize> {
+    let allotted = std::env::var("SLURM_CPUS_PER_TASK").ok().and_then(|it| it.parse().ok());
+    Ok(std::thread::available_parallelism()?.min(allotted.unwrap_or(NonZeroUsize::MAX)))
+}
+
+/// Reads a time such as `90s`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = humantime::parse_duration(&text.to_lowercase()).ok().filter(|it| !it.is_zero());
+    parsed.ok_or_else(|| "give a time with its unit, as in 90s, 10m or 8h".into())
+}
+
+/// Reads a share such as `0.5%`.
+pub fn percentage(text: &str) -> Result<f64, String> {
+    let parsed = text.trim_end_matches('%').parse().ok().filter(|it| (0.0..=100.0).contains(it));
+    parsed.ok_or_else(|| "give a percentage from 0 to 100, as in 0.5%".into())
+}

@@ -1,0 +1,28 @@
+//! The options that choose the known bugs.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::known::KnownList;
+
+/// Which bugs are not news.
+#[derive(clap::Args)]
+#[command(about = None)]
+pub struct KnownArgs {
+    /// A further known bug, or a folder of them. Repeats
+    #[arg(long = "known", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Leave out the known bugs that come with wavesmith
+    #[arg(long)]
+    no_known: bool,
+}
+
+impl KnownArgs {
+    /// The bugs.
+    pub fn list(&self) -> Result<KnownList> {
+        let mut list = if self.no_known { KnownList::default() } else { KnownList::built_in()? };
+        self.paths.iter().try_for_each(|path| list.add(path))?;
+        Ok(list)
+    }
+}

@@ -1,0 +1,78 @@
+//! The options that say where this machine keeps compilers and temporary files.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use wavesmith_toolchain::{Access, Compiler, CompilerSpec, Progress, Release, Store};
+
+const TICK: Duration = Duration::from_millis(200);
+
+/// Where compilers and temporary files are kept.
+#[derive(clap::Args)]
+#[command(about = None)]
+pub struct MachineArgs {
+    /// The folder of installed compilers, which may be read-only [default: $WAVESMITH_CACHE_DIR, or your cache]
+    #[arg(long, value_name = "DIR", help_heading = "Machine")]
+    cache_dir: Option<PathBuf>,
+    /// Refuse a release that is not installed, rather than fetch it
+    #[arg(long, help_heading = "Machine")]
+    offline: bool,
+    /// The folder for temporary files [default: $TMPDIR]
+    #[arg(long, value_name = "DIR", help_heading = "Machine")]
+    scratch: Option<PathBuf>,
+}
+
+impl MachineArgs {
+    /// The compilers' store. From here on, the temporary files of the process go to any scratch folder.
+    pub fn store(&self) -> Result<Store> {
+        if let Some(scratch) = &self.scratch {
+            let writable =
+                std::fs::create_dir_all(scratch).and_then(|()| tempfile::tempfile_in(scratch));
+            writable.with_context(|| {
+                format!("cannot write to the --scratch folder {}", scratch.display())
+            })?;
+            // It can be set only once, and each call here has the same.
+            let _ = tempfile::env::override_temp_dir(&std::path::absolute(scratch)?);
+        }
+        let store = self.cache_dir.as_ref().map_or_else(Store::user, |it| Ok(Store::at(it)))?;
+        Ok(store.with_access(if self.offline { Access::Offline } else { Access::Online }))
+    }
+
+    /// The compiler that `spec` names, installed first if need be.
+    pub fn resolve(&self, spec: &CompilerSpec) -> Result<Compiler> {
+        Ok(self.store()?.resolve(spec, &InstallBar::default())?)
+    }
+}
+
+/// A bar on standard error, which is hidden unless that is a terminal.
+pub fn progress_bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("a valid template");
+    let bar = ProgressBar::new(length).with_style(style.progress_chars("=> "));
+    bar.enable_steady_tick(TICK);
+    bar
+}
+
+#[derive(Default)]
+pub(super) struct InstallBar(OnceLock<ProgressBar>);
+
+impl Progress for InstallBar {
+    fn start(&self, release: &Release) {
+        eprintln!("Installing {release} from conda-forge");
+        release.licence().inspect(|licence| eprintln!("Its use is subject to {licence}."));
+        self.0.get_or_init(|| progress_bar(0, "{spinner} [{bar:30}] {bytes}/{total_bytes}"));
+    }
+
+    fn advance(&self, done: u64, total: u64) {
+        if let Some(bar) = self.0.get() {
+            bar.set_length(total);
+            bar.set_position(done);
+        }
+    }
+
+    fn finish(&self) {
+        self.0.get().inspect(|bar| bar.finish_and_clear());
+    }
+}

@@ -1,0 +1,40 @@
+{% set baseline = summary.baseline | default(none) %}
+{% set past = baseline.fixed + baseline.unsettled if baseline else [] %}
+{% set lost = baseline.lost_features if baseline else [] %}
+{% set news = findings | selectattr("is_news") | list | length %}
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="wavesmith" time="{{ summary.seconds | round(1) }}">
+  <testsuite name="findings" tests="{{ findings | length + past | length + lost | length }}" failures="{{ news + lost | length }}" skipped="{{ findings | length - news + (baseline.unsettled | length if baseline else 0) }}">
+    {% for it in findings %}
+    <testcase classname="wavesmith.{{ it.entry.oracle }}" name="{{ it.entry.id }}">
+      {% if it.is_news %}
+      <failure type="{{ it.entry.rule }}" message="{{ it.entry.title | printable }}">{{ it.standing | printable }}, in {{ it.entry.count | counted("kernel") }}{% if it.case %}: {{ (it.case.detail ~ "\n" ~ it.case.point ~ "\n" ~ it.case.source) | printable }}{% endif %}</failure>
+      {% else %}
+      <skipped message="{{ (it.standing if it.is_wrong else "disputed") | printable }}: {{ it.entry.title | printable }}"/>
+      {% endif %}
+    </testcase>
+    {% endfor %}
+    {% for it in past %}
+    <testcase classname="wavesmith.baseline" name="{{ it.id }}">
+      {% if it.outcome == "passes" %}
+      <system-out>fixed: {{ it.title | printable }}</system-out>
+      {% else %}
+      <skipped message="no verdict: {{ it.title | printable }}"/>
+      {% endif %}
+    </testcase>
+    {% endfor %}
+    {% for it in lost %}
+    <testcase classname="wavesmith.probe" name="{{ it | printable }}">
+      <failure type="lost-feature" message="The baseline's compiler accepted this, and this one does not."/>
+    </testcase>
+    {% endfor %}
+  </testsuite>
+  <testsuite name="configurations" tests="{{ summary.configurations | length }}" failures="0">
+    {% for it in summary.configurations %}
+    <testcase classname="wavesmith.checked" name="{{ it.compiler | printable }} {{ it.lang }} {{ it.arch }} {{ it.host }} {{ it.fp_atomics }}">
+      <system-out>{{ it.checked }} checked, {{ it.inconclusive }} inconclusive</system-out>
+    </testcase>
+    {% endfor %}
+    <system-out>{{ caveats | join("\n") | printable }}</system-out>
+  </testsuite>
+</testsuites>

@@ -1,0 +1,137 @@
+//! Settings files, baselines, and the summaries for CI.
+
+mod common;
+
+use std::path::Path;
+
+use common::{Ended, ONE_CONFIGURATION, campaign, clang, command, folder, read, wrapper};
+use serde_json::{Value, json};
+
+fn run_in(dir: &Path, settings: &str, options: &str) -> Ended {
+    std::fs::write(dir.join("wavesmith.toml"), settings).expect("a file");
+    Ended::of(&command(&format!("run --json {options}"), &[]).dir(dir))
+}
+
+#[test]
+fn options_override_the_settings_file() {
+    let dir = folder();
+    let settings = "\u{feff}compiler = 'clang@23'\r\nSeed = 4\r\nkernels = 2\r\narch = ['gfx900', 'GFX90A']\r\n\
+                    host = 'linux'\r\nfp_atomics = 'safe'\r\nopt = [1]\r\nno-reduce = true\r\nkeep-going = true\r\n";
+    let summary = run_in(dir.path(), settings, "--arch gfx90a --kernels 3").json();
+    assert_eq!([&summary["seed"], &summary["kernels"], &summary["checked"]], [4, 3, 3]);
+    assert_eq!(summary["configurations"][0]["arch"], "gfx90a");
+}
+
+#[test]
+fn its_paths_start_from_its_own_folder() {
+    let dir = folder();
+    let file = dir.path().join("night.toml");
+    std::fs::create_dir(dir.path().join("bin")).unwrap();
+    wrapper(&dir.path().join("bin/clang"), 23, "");
+    std::fs::write(&file, "compiler = 'mine=bin/clang'\nout = 'results'\nscratch = 'tmp'\nkernels = 1\noracle = 'crash'").unwrap();
+    let summary =
+        common::wavesmith(&format!("run --json {ONE_CONFIGURATION} --settings"), &[&file]).json();
+    assert_eq!(summary["compilers"][0]["name"], "mine");
+    assert!(dir.path().join("results/campaign.json").is_file() && dir.path().join("tmp").is_dir());
+}
+
+#[test]
+fn a_wrong_settings_file_is_named_with_the_cause() {
+    let dir = folder();
+    let cases: [(&str, &[&str]); 7] = [
+        ("kernals = 5", &["`kernals` is not a setting", "`kernels`"]),
+        ("format = 2\nfuture = 1", &["format 2"]),
+        ("time = \"8", &["line 1"]),
+        ("host = 'macos'", &["`host`", "linux, windows"]),
+        ("no-reduce = 'yes'", &["true or false"]),
+        ("seed = [1, 2]", &["`seed`"]),
+        ("seed = 1\nSEED = 2", &["twice"]),
+    ];
+    for (settings, phrases) in cases {
+        run_in(dir.path(), settings, "").assert_refused(&[phrases, &["wavesmith.toml"]].concat());
+    }
+    assert!(!dir.path().join("wavesmith-out").exists());
+}
+
+#[test]
+fn a_baseline_tells_new_from_still_present_and_fixed() {
+    let dir = folder();
+    let night = |name: &str, release: u32, baseline: Option<&str>| {
+        let baseline = baseline.map(|it| format!("--baseline {}", dir.path().join(it).display()));
+        let options = format!(
+            "--compiler clang@{release} --kernels 1 --seed 1 --oracle contract --no-known --no-reduce"
+        );
+        campaign(
+            &format!("{options} --arch gfx90a {}", baseline.unwrap_or_default()),
+            &dir.path().join(name),
+        )
+    };
+    let marks = |ended: &Ended| {
+        Vec::from_iter(ended.findings().iter().map(|it| it["since_baseline"].clone()))
+    };
+
+    assert_eq!(night("first", 17, None).code, 1);
+    assert!(read(dir.path(), "first/junit.xml").contains("<failure type=\"atomic-nosync\""));
+
+    let second = night("second", 17, Some("first"));
+    assert_eq!((second.code, marks(&second)), (0, vec![json!("still-present"); 2]));
+    assert!(!read(dir.path(), "second/junit.xml").contains("<failure"));
+
+    let third = night("third", 18, Some("second"));
+    assert_eq!(
+        (third.code, third.json()["baseline"]["fixed"].as_array().map(Vec::len)),
+        (0, Some(2))
+    );
+    assert!(read(dir.path(), "third/summary.md").contains("- fixed: "));
+
+    let fourth = night("fourth", 17, Some("third"));
+    assert_eq!((fourth.code, marks(&fourth)), (1, vec![json!("new"); 2]));
+
+    night("third", 18, Some("third")).assert_refused(&["--baseline and --out"]);
+    night("fifth", 18, Some("none")).assert_refused(&["--baseline", "campaign.json"]);
+}
+
+#[test]
+fn a_feature_that_the_probe_has_lost_fails_the_night() {
+    let dir = folder();
+    let options = format!("--kernels 1 --seed 1 --oracle crash {ONE_CONFIGURATION}");
+    let (first, second) = (dir.path().join("first"), dir.path().join("second"));
+    assert_eq!(campaign(&format!("--compiler clang@23 {options}"), &first).code, 0);
+    let lacking = wrapper(
+        &dir.path().join("clang"),
+        23,
+        "-D__builtin_amdgcn_inverse_ballot_w64=gone -Qunused-arguments",
+    );
+    let ended = campaign(
+        &format!("--compiler {} --baseline {} {options}", lacking.display(), first.display()),
+        &second,
+    );
+    let lost: &Value = &ended.json()["baseline"]["lost_features"];
+    assert!(
+        ended.code == 1 && ended.findings().is_empty() && lost.to_string().contains("inverse"),
+        "{lost}"
+    );
+    assert!(read(&second, "junit.xml").contains("lost-feature"));
+}
+
+#[test]
+fn a_cache_is_only_read_when_it_has_the_compiler() {
+    let cache = folder();
+    let release = clang(23).path().ancestors().nth(2).unwrap().to_owned();
+    std::fs::create_dir(cache.path().join("v1")).unwrap();
+    std::os::unix::fs::symlink(release, cache.path().join("v1/clang-23")).unwrap();
+    // A file in the way stands for a read-only mount, which binds even root.
+    std::fs::write(cache.path().join("v1/digests"), "").unwrap();
+    let options = format!(
+        "--compiler clang@23 --offline --cache-dir {} --kernels 1 --seed 1",
+        cache.path().display()
+    );
+    let summary = campaign(&format!("{options} {ONE_CONFIGURATION}"), folder().path()).json();
+    assert!(
+        summary["compilers"][0]["path"]
+            .as_str()
+            .unwrap()
+            .starts_with(cache.path().to_str().unwrap())
+    );
+    assert_eq!(cache.path().join("v1").read_dir().unwrap().count(), 2);
+}

@@ -1,0 +1,83 @@
+//! The driver's pipelines, and GPUs that the emulator lacks.
+
+mod common;
+
+use common::{campaign, clang, folder};
+use wavesmith::{KERNEL_NAME, Specimen};
+use wavesmith_generator::Palette;
+use wavesmith_generator::syntax::Language;
+use wavesmith_oracle::Artifacts;
+use wavesmith_toolchain::{Build, Config, Host, Lang, Pipeline};
+
+#[test]
+fn another_gpu_gets_every_check_but_those_of_its_machine_code() {
+    let options = "--compiler clang@23 --seed 1 --kernels 16 --host linux --fp-atomics safe --opt 2 --no-reduce";
+    for arch in ["gfx942", "gfx1100"] {
+        let summary = campaign(&format!("{options} --arch {arch}"), folder().path()).json();
+        assert_eq!(
+            [
+                &summary["checked"],
+                &summary["inconclusive"],
+                &summary["coverage"]["opcodes"]["distinct"]
+            ],
+            [16, 0, 0]
+        );
+        assert!(summary["coverage"]["ir_operations"]["distinct"].as_u64() > Some(30));
+        assert_eq!(summary["configurations"][0]["oracles"]["crash"]["failed"], 0);
+        let untested = summary["untested"].to_string();
+        assert!(
+            untested.contains(&format!("{arch} was not executed"))
+                && untested.contains("lack of lld"),
+            "{untested}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs clang 22 and its lld"]
+fn each_pipeline_gives_the_code_that_the_driver_does() {
+    let compiler = clang(22);
+    let lld =
+        std::fs::canonicalize(duct::cmd!("sh", "-c", "command -v lld-22").read().unwrap()).unwrap();
+    let palette = Palette::of(
+        Language::Hip,
+        wavesmith::capabilities(&compiler, Lang::Hip, Host::Linux).unwrap(),
+    );
+    let dir = folder();
+    let file = dir.path().join("k.hip");
+    for (index, pipeline) in (0..6).zip([Pipeline::Driver, Pipeline::Rdc].into_iter().cycle()) {
+        let (config, source) = (
+            Config { pipeline, ..Config::default() },
+            Specimen::draw(1, index, &palette).kernel.print(KERNEL_NAME),
+        );
+        std::fs::write(&file, &source.text).unwrap();
+        let argv = compiler.commands(&config, file.to_str().unwrap()).direct.argv;
+        let search = format!("-B{}", lld.parent().unwrap().display());
+        assert!(compiler.run(argv[1..].iter().chain([&search]), &[]).unwrap().success());
+
+        let ours = compiler.compile(&source.text, &config).unwrap();
+        let theirs = Build {
+            object: Some(Ok(std::fs::read(file.with_extension("o")).unwrap().into())),
+            ..ours.clone()
+        };
+        let [ours, theirs] = [ours, theirs]
+            .map(|it| Artifacts::new(&source.symbol, it).machine_kernel().unwrap().digest());
+        assert_eq!(ours, theirs, "kernel {index} through {pipeline}");
+    }
+}
+
+#[test]
+#[ignore = "needs clang 22 and its lld"]
+fn a_campaign_takes_the_pipelines_in_turn() {
+    let options = format!(
+        "--compiler clang@22 --seed 1 --kernels 48 --opt 2 --no-reduce {}",
+        common::ONE_CONFIGURATION
+    );
+    let summary =
+        campaign(&format!("{options} --pipeline direct,driver,rdc"), folder().path()).json();
+    assert_eq!(summary["pipelines"], serde_json::json!({ "direct": 16, "driver": 16, "rdc": 16 }));
+    assert_eq!(
+        (&summary["inconclusive"], &summary["untested"]),
+        (&0.into(), &serde_json::json!([]))
+    );
+}
