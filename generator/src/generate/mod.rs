@@ -51,6 +51,7 @@ pub fn generate(bytes: &[u8], palette: &Palette) -> Kernel {
         palette,
         kernel,
         statements_left,
+        open_values: 0,
         function: Function::default(),
         helpers: Vec::new(),
         memory: memory::Memory::default(),
@@ -142,6 +143,8 @@ struct Builder<'a> {
     palette: &'a Palette,
     kernel: Kernel,
     statements_left: u32,
+    /// How many values enclose the one being built.
+    open_values: u32,
     function: Function,
     helpers: Vec<Callable>,
     memory: memory::Memory,

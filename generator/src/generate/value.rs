@@ -6,11 +6,23 @@ use crate::syntax::{Expr, Id, Op, Scalar, Type};
 
 type Make<'a> = fn(&mut Builder<'a>, Scalar, Demand) -> Expr;
 
+/// Even a leaf may be a load whose index is another, so only this limit ends such a chain.
+const MOST_OPEN_VALUES: u32 = 6;
+
 impl<'a> Builder<'a> {
     pub(super) fn value(&mut self, ty: Scalar, demand: Demand) -> Expr {
         if ty == Scalar::Bool {
             return self.condition(demand);
+        } else if self.open_values == MOST_OPEN_VALUES {
+            return self.constant(ty);
         }
+        self.open_values += 1;
+        let value = self.number_of_any_shape(ty, demand);
+        self.open_values -= 1;
+        value
+    }
+
+    fn number_of_any_shape(&mut self, ty: Scalar, demand: Demand) -> Expr {
         if demand.depth == 0 {
             return self.leaf(ty, demand);
         }

@@ -13,6 +13,8 @@ const MAX_AXIS: u32 = 1 << 10;
 const MAX_PRIVATE_ELEMENTS: u32 = 256;
 const MAX_LEAVES: usize = 64;
 const MAX_RECORDS: usize = 32;
+/// A JSON reader allows 128 levels, and an operation takes three.
+const MAX_DEPTH: usize = 36;
 
 /// The rule that a tree breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,6 +33,11 @@ impl Kernel {
         validate_grid(self.grid)?;
         let waves_fit = self.waves_per_unit.is_none_or(|it| (4..=8).contains(&it));
         require(waves_fit, "an execution unit is asked to hold 4 to 8 waves")?;
+        let mut bodies = self.helpers.iter().map(|it| &it.body).chain([&self.body]);
+        require(
+            bodies.all(|it| block_depth(it) <= MAX_DEPTH),
+            "it is nested too deeply to be stored",
+        )?;
         self.validate_types()?;
         for array in &self.arrays {
             let private = array.space == Space::Private;
@@ -113,6 +120,16 @@ impl Kernel {
             && self.grid.is_linear()
             && self.waves_per_unit.is_none()
     }
+}
+
+/// The operations that enclose each other, where a nested block counts as two.
+fn block_depth(block: &[Stmt]) -> usize {
+    fn depth(expr: &Expr) -> usize {
+        expr.operands().iter().map(|it| 1 + depth(it)).max().unwrap_or(0)
+    }
+    let operands = block.iter().flat_map(Stmt::operands).map(depth);
+    let blocks = block.iter().flat_map(Stmt::blocks).map(|it| 2 + block_depth(it));
+    operands.chain(blocks).max().unwrap_or(0)
 }
 
 fn validate_grid(grid: Grid) -> Checked {

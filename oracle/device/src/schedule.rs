@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, EventKind, Halt, Site, Stop, Trace, WaveId};
+use crate::{Device, Event, EventKind, Halt, Site, Stop, Trace, WaveId};
 
 /// Long enough for most waves to reach a barrier, yet a spinning wave gives way.
 const LONGEST_SLICE: u32 = 1 << 10;
@@ -96,7 +96,14 @@ pub(crate) fn run<W: Wave>(
             }
         }
     }
-    Ok(())
+    // No check of its order could be trusted.
+    match device.trace.events().last().filter(|_| !device.trace.is_whole()) {
+        Some(&Event { wave, site, .. }) => {
+            let stop = Stop::Unsupported(format!("trace of over {} accesses", Trace::LARGEST));
+            Err(Halt { stop, wave, site })
+        }
+        None => Ok(()),
+    }
 }
 
 fn run_slice<W: Wave>(
@@ -177,6 +184,31 @@ mod tests {
         let trace = |seed| count(Schedule::Seeded(seed), 240).trace;
         assert_eq!(trace(1).events(), trace(1).events());
         assert_ne!(trace(1).events(), trace(2).events());
+    }
+
+    #[test]
+    fn a_trace_that_is_cut_short_gives_no_verdict() {
+        struct Chatty(WaveId);
+        impl Wave for Chatty {
+            fn site(&self) -> Site {
+                Site(0)
+            }
+
+            fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
+                for _ in 0..Trace::LARGEST {
+                    device.trace.record(self.0, Site(0), EventKind::Cache(CacheOp::InvalidateL1));
+                }
+                Ok(Status::Ended)
+            }
+        }
+        let launch = Launch { shape: Shape::linear(1, 64), arguments: Vec::new() };
+        let execution = Device::new(&launch, 0).run(
+            launch.shape.waves().map(Chatty).collect(),
+            Schedule::InOrder,
+            1,
+        );
+        assert!(matches!(execution.halt.unwrap().stop, Stop::Unsupported(_)));
+        assert!((execution.trace.events().len() as u64) < Trace::LARGEST);
     }
 
     #[test]

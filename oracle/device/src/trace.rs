@@ -170,25 +170,41 @@ pub struct LaneAccess {
 pub struct Trace {
     events: Vec<Event>,
     lane_accesses: u64,
+    /// The size of all events so far, whether or not they were kept, in lanes.
+    size: u64,
 }
 
 impl Trace {
-    /// A dispatch whose lanes make more accesses is out of fuel. A loop that spins on memory would
-    /// otherwise fill the host's; these take under a gigabyte.
+    /// A dispatch whose lanes make more accesses is out of fuel.
     pub const MOST_LANE_ACCESSES: u64 = 16_000_000;
 
-    /// How many [`LaneAccess`]es it holds.
+    /// Later events are only counted, or a loop that spins on memory would fill the host's. This
+    /// much takes under 200 MB.
+    pub const LARGEST: u64 = 3_000_000;
+    /// An event takes as much room as this many lanes, beside its own.
+    const EVENT_SIZE: u64 = 2;
+
+    /// Whether it holds every event.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.size <= Self::LARGEST
+    }
+
+    /// How many [`LaneAccess`]es there have been.
     pub fn lane_accesses(&self) -> u64 {
         self.lane_accesses
     }
 
     /// Appends an event.
     pub fn record(&mut self, wave: WaveId, site: Site, kind: EventKind) -> EventId {
-        if let EventKind::Access(access) = &kind {
-            self.lane_accesses += access.lanes.len() as u64;
+        let lanes =
+            if let EventKind::Access(access) = &kind { access.lanes.len() as u64 } else { 0 };
+        self.lane_accesses += lanes;
+        self.size += lanes + Self::EVENT_SIZE;
+        let id = EventId(self.events.len() as u32);
+        if self.is_whole() {
+            self.events.push(Event { wave, site, kind });
         }
-        self.events.push(Event { wave, site, kind });
-        EventId(self.events.len() as u32 - 1)
+        id
     }
 
     /// The events, in the order that they happened.

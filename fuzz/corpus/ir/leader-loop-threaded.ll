@@ -1,0 +1,77 @@
+; ModuleID = '-'
+source_filename = "-"
+target datalayout = "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
+target triple = "amdgcn-amd-amdhsa"
+
+@__hip_cuid_ = addrspace(1) global i8 0
+@llvm.compiler.used = appending addrspace(1) global [1 x ptr] [ptr addrspacecast (ptr addrspace(1) @__hip_cuid_ to ptr)], section "llvm.metadata"
+
+; Function Attrs: convergent mustprogress nofree norecurse nounwind memory(argmem: readwrite, inaccessiblemem: readwrite) uwtable
+define protected amdgpu_kernel void @k(ptr addrspace(1) nofree noundef readonly captures(none) %0, ptr addrspace(1) nofree noundef captures(address) %1) local_unnamed_addr #0 {
+  %3 = tail call i32 @llvm.amdgcn.workitem.id.x()
+  %4 = icmp eq i32 %3, 0
+  %5 = getelementptr inbounds nuw i8, ptr addrspace(1) %0, i64 256
+  %6 = load i32, ptr addrspace(1) %5, align 4, !tbaa !9
+  %7 = getelementptr inbounds nuw i8, ptr addrspace(1) %1, i64 512
+  %8 = addrspacecast ptr addrspace(1) %7 to ptr
+  %9 = zext nneg i32 %3 to i64
+  %10 = getelementptr inbounds nuw [4 x i8], ptr addrspace(1) %1, i64 %9
+  br label %11
+
+11:                                               ; preds = %22, %2
+  br i1 %4, label %12, label %14
+
+12:                                               ; preds = %11
+  %13 = load volatile i32, ptr %8, align 4, !tbaa !9, !noalias.addrspace !10
+  br label %14
+
+14:                                               ; preds = %11, %12
+  %15 = phi i32 [ 0, %11 ], [ %13, %12 ]
+  %16 = tail call i32 @llvm.amdgcn.readfirstlane.i32(i32 %15)
+  %17 = icmp ult i32 %16, %6
+  br i1 %17, label %18, label %24
+
+18:                                               ; preds = %14
+  %19 = load i32, ptr addrspace(1) %10, align 4, !tbaa !9
+  %20 = add i32 %19, %16
+  store i32 %20, ptr addrspace(1) %10, align 4, !tbaa !9
+  br i1 %4, label %22, label %21
+
+21:                                               ; preds = %18, %21
+  br label %21, !llvm.loop !11
+
+22:                                               ; preds = %18
+  %23 = add nuw i32 %16, 1
+  store volatile i32 %23, ptr %8, align 4, !tbaa !9, !noalias.addrspace !10
+  br label %11
+
+24:                                               ; preds = %14
+  ret void
+}
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none)
+declare noundef range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.x() #1
+
+; Function Attrs: convergent mustprogress nocallback nocreateundeforpoison nofree nounwind willreturn memory(none)
+declare i32 @llvm.amdgcn.readfirstlane.i32(i32) #2
+
+attributes #0 = { convergent mustprogress nofree norecurse nounwind memory(argmem: readwrite, inaccessiblemem: readwrite) uwtable "amdgpu-agpr-alloc"="0" "amdgpu-flat-work-group-size"="1,1024" "amdgpu-no-cluster-id-x" "amdgpu-no-cluster-id-y" "amdgpu-no-cluster-id-z" "amdgpu-no-completion-action" "amdgpu-no-default-queue" "amdgpu-no-dispatch-id" "amdgpu-no-dispatch-ptr" "amdgpu-no-flat-scratch-init" "amdgpu-no-heap-ptr" "amdgpu-no-hostcall-ptr" "amdgpu-no-implicitarg-ptr" "amdgpu-no-lds-kernel-id" "amdgpu-no-multigrid-sync-arg" "amdgpu-no-queue-ptr" "amdgpu-no-workgroup-id-x" "amdgpu-no-workgroup-id-y" "amdgpu-no-workgroup-id-z" "amdgpu-no-workitem-id-x" "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z" "amdgpu-no-wwm" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="gfx90a" "uniform-work-group-size" }
+attributes #1 = { mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #2 = { convergent mustprogress nocallback nocreateundeforpoison nofree nounwind willreturn memory(none) }
+
+!llvm.module.flags = !{!0, !1, !2, !3}
+!llvm.errno.tbaa = !{!4}
+
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 600}
+!1 = !{i32 1, !"amdgpu_printf_kind", !"hostcall"}
+!2 = !{i32 8, !"PIC Level", i32 2}
+!3 = !{i32 7, !"uwtable", i32 2}
+!4 = !{!5, !6, i64 0}
+!5 = !{!"__libc_errno", !6, i64 0}
+!6 = !{!"int", !7, i64 0}
+!7 = !{!"omnipotent char", !8, i64 0}
+!8 = !{!"Simple C++ TBAA"}
+!9 = !{!6, !6, i64 0}
+!10 = !{i32 2, i32 10}
+!11 = distinct !{!11, !12}
+!12 = !{!"llvm.loop.peeled.count", i32 1}
