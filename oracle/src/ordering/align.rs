@@ -91,11 +91,11 @@ impl<'a> Match<'a> {
         &self,
         after: Option<EventId>,
         check: &impl Fn(&Match, &Touch) -> Option<Flaw>,
-    ) -> impl Iterator<Item = (EventId, Option<Flaw>)> {
+    ) -> impl Iterator<Item = (&'a Touch<'a>, Option<Flaw>)> {
         let later = &self.window[self.window.partition_point(|it| Some(it.id) <= after)..];
         later.iter().filter(|it| self.likeness.holds(self.source, it)).map(move |tested| {
             let flaws = self.check_kind(tested).into_iter().chain(check(self, tested));
-            (tested.id, flaws.max_by_key(|it| it.kind))
+            (tested, flaws.max_by_key(|it| it.kind))
         })
     }
 
@@ -188,8 +188,13 @@ impl<'a> Alignment<'a> {
     /// one that comes closest.
     pub fn check_atomics(&self, check: impl Fn(&Match, &Touch) -> Option<Flaw>) -> Vec<Flaw> {
         let closest = |matched: &Match| {
-            let flaws = matched.candidates(None, &check).map(|(_, flaw)| flaw);
-            flaws.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|it| it.kind)
+            let flaws = matched.candidates(None, &check).map(|(tested, flaw)| Some((tested, flaw?)));
+            let flaws = flaws.collect::<Option<Vec<_>>>()?;
+            // Only an atomic updates memory, so the first update is this one's and any other is a neighbour's.
+            let updates = |it: &Touch| matches!(it.access.op, AccessOp::Rmw(_) | AccessOp::CompareExchange);
+            let own = flaws.iter().find(|(it, _)| updates(it)).map(|(it, _)| it.site);
+            let likely = flaws.into_iter().filter(|(it, _)| !updates(it) || Some(it.site) == own);
+            likely.map(|(_, flaw)| flaw).min_by_key(|it| it.kind)
         };
         let flaws: Vec<_> = self.matches.iter().filter_map(closest).collect();
         if flaws.is_empty() { Vec::from_iter(self.shortage(&check)) } else { flaws }
@@ -204,7 +209,7 @@ impl<'a> Alignment<'a> {
             let (taken, passed_over) = words.entry(matched.source.cell).or_default();
             *taken = matched
                 .candidates(*taken, check)
-                .find_map(|(id, flaw)| flaw.map(|it| passed_over.push(it)).is_none().then_some(id));
+                .find_map(|(tested, flaw)| flaw.map(|it| passed_over.push(it)).is_none().then_some(tested.id));
             if taken.is_none() {
                 return passed_over.drain(..).min_by_key(|it| it.kind);
             }

@@ -221,3 +221,10 @@ fn a_release_fence_waits_for_loads_of_lds() {
     assert_eq!(broken(&source, &[read, WaitLds, Barrier]), NONE);
     assert_eq!(broken(&source, &[read, Barrier, WaitLds]), ["release-sequence"]);
 }
+
+#[test]
+fn a_flaw_is_not_taken_from_a_neighbours_update() {
+    let swap = |how| update(Rmw(RmwOp::Xchg), Flag, how, Some(1));
+    let tested = [WRITE_BACK, swap(VECTOR), update(CompareExchange, Flag, GLC, Some(1))];
+    assert_eq!(broken(&[swap(atomic(Release, System))], &tested), ["write-back-wait"]);
+}
