@@ -27,6 +27,7 @@ fn a_compiler_does_not_differ_from_itself() {
         compare("--base clang@17 --new clang@17 --kernels 16 --arch gfx90a", folder().path());
     assert_eq!(ended.code, 0, "{ended:#?}");
     assert!(ended.stdout.contains(": 0 kernels changed, of 16."), "{ended:#?}");
+    assert!(ended.stdout.contains("0 regressed, 0 fixed, 0 shared"), "{ended:#?}");
 }
 
 #[test]
@@ -127,9 +128,9 @@ fn git_bisect_names_the_commits_that_broke_and_fixed_it() {
 #[test]
 fn llc_alone_can_be_bisected() {
     let finding = folder();
-    Bug::new("system-release", "write-back-wait", 18, 17).report(finding.path());
+    Bug::new("ballot-of-float-compare", "crash", 17, 18).report(finding.path());
     let with = |llc: &Path| wavesmith("replay --git-bisect --llc", &[llc, finding.path()]).code;
-    let [bad, good] = [18, 17].map(|it| clang(it).tool("llc").unwrap());
+    let [bad, good] = [17, 18].map(|it| clang(it).tool("llc").unwrap());
     let crashing = script(&finding.path().join("llc"), "kill -SEGV $$");
     assert_eq!(
         [with(&bad), with(&good), with(&crashing), with("no-such-llc".as_ref())],

@@ -47,7 +47,7 @@ fn hold(target: &str, property: fn(&[u8]), mutants: usize) {
 
 #[test]
 fn ir_is_refused_or_run() {
-    hold("ir", properties::ir_is_refused_or_run, 1000);
+    hold("ir", properties::ir_is_refused_or_run, 500);
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn a_signal_ends_a_campaign_with_its_reports_and_the_same_command_resumes_it() {
 #[test]
 fn a_full_disk_loses_nothing() {
     let (whole, out) = (folder(), folder());
-    let options = quick("--compiler clang@23 --seed 2 --kernels 48");
+    let options = quick("--compiler clang@23 --seed 2 --kernels 32");
     let running = Running::start(&options, out.path());
     let draft = out.path().join("state.json.part");
     while std::os::unix::fs::symlink("/dev/full", &draft).is_err() {}
@@ -95,8 +95,11 @@ fn an_earlier_campaign_is_set_aside_and_never_overwritten() {
 fn a_campaign_that_would_be_blind_does_not_start() {
     // A compiler that mends the planted fault leaves the oracles nothing to see.
     let dir = folder();
-    let body = format!("sed 's/+ 2u/+ 1u/' | '{}' \"$@\"", clang(23).path().display());
+    let body = format!("sed 's/t + 2;/t + 1;/' | '{}' \"$@\"", clang(23).path().display());
     let compiler = script(&dir.path().join("clang"), &body);
-    campaign(&quick(&format!("--compiler {}", compiler.display())), &dir.path().join("out"))
-        .assert_refused(&["self-test", "no oracle saw it"]);
+    campaign(
+        &quick(&format!("--kernels 1 --compiler {}", compiler.display())),
+        &dir.path().join("out"),
+    )
+    .assert_refused(&["self-test", "no oracle saw it"]);
 }

@@ -66,7 +66,11 @@ impl Campaign<'_> {
         let specimens = Vec::from_iter(indices.clone().map(draw));
         let units = units(indices.start, specimens.iter().map(|it| &it.kernel));
         let built = match steering.needs_back_end() {
-            true => build_everywhere(points, &units)?,
+            true => {
+                // Each compiler starts afresh, so that two alike are given the same files.
+                let of_each = points.chunk_by(|a, b| a.compiler.name() == b.compiler.name());
+                of_each.map(|it| build_everywhere(it, &units)).collect::<Result<Vec<_>>>()?.concat()
+            }
             false => points.iter().map(|it| it.build_batch_to_ir(&units)).collect::<Result<_>>()?,
         };
         let changed = self.settings.compares.then(|| Sides::of(&built).changed_kernels());

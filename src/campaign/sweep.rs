@@ -6,6 +6,7 @@ use wavesmith_oracle::{Examiner, Oracle};
 use wavesmith_toolchain::{Config, Lang, OptLevel};
 
 use super::Campaign;
+use super::comparison::Sides;
 use super::sighting::Sighting;
 use crate::point::units;
 use crate::{Specimen, probe};
@@ -42,9 +43,12 @@ impl Campaign<'_> {
         let points = self.settings.matrix.points(&configs);
         let units = units(0, specimens.iter().map(|it| &it.kernel));
         let built = points.iter().map(|it| it.build_ir(&units)).collect::<Result<Vec<_>>>()?;
+        let changed = self.settings.compares.then(|| Sides::of(&built).changed_kernels());
 
         let mut sightings = Vec::new();
-        for (at, specimen) in specimens.iter().enumerate() {
+        for (at, specimen) in
+            specimens.iter().enumerate().filter(|(at, _)| changed.as_ref().is_none_or(|it| it[*at]))
+        {
             let mut examiner = Examiner::new(&specimen.kernel, &specimen.inputs);
             let each = points.iter().zip(&built);
             let verdicts =

@@ -61,9 +61,22 @@ pub(super) fn scenarios(
     )
 }
 
+/// The first guess alone, with the last parameter leading to any images.
+pub(super) fn first(kernel: &Kernel) -> Option<Scenario> {
+    let image = image_for(kernel);
+    each_guess(kernel, kernel.parameters().len().checked_sub(1).zip(image.as_ref())).next()?.ok()
+}
+
 fn guesses(kernel: &Kernel, images: Option<(usize, &ImageEntry)>) -> Result<Vec<Scenario>> {
+    each_guess(kernel, images).collect()
+}
+
+fn each_guess(
+    kernel: &Kernel,
+    images: Option<(usize, &ImageEntry)>,
+) -> impl Iterator<Item = Result<Scenario>> {
     let (least, most) = group_sizes(kernel);
-    let guess = |(seed, (first, others, integer))| {
+    let guess = move |(seed, (first, others, integer))| {
         let mut guesser =
             Guesser { rng: ChaCha8Rng::seed_from_u64(seed), fill: first, others, integer };
         let entry = |(index, parameter)| match images {
@@ -74,7 +87,7 @@ fn guesses(kernel: &Kernel, images: Option<(usize, &ImageEntry)>) -> Result<Vec<
         let block = Some(Extent::Line(64.min(most).max(least)));
         Plan { block, args, ..Plan::default() }.scenario(kernel, FUEL)
     };
-    (0..).zip(GUESSES).map(guess).collect()
+    (0..).zip(GUESSES).map(guess)
 }
 
 /// An empty image that suits the kernel's image intrinsics, if it has any.

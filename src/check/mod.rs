@@ -90,7 +90,7 @@ pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Re
 
 /// One of the launches that would be guessed for `kernel`.
 pub(crate) fn any_launch(kernel: &Kernel) -> Option<Launch> {
-    Some(guess::scenarios(kernel, |_| true).ok()?.into_iter().next()?.launch)
+    Some(guess::first(kernel)?.launch)
 }
 
 /// The launch of `kernel` that the text of a launch file describes.

@@ -12,7 +12,7 @@ use crate::known::KnownList;
 pub struct KnownArgs {
     /// A further known bug, or a folder of them. Repeats
     #[arg(long = "known", value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    known: Vec<PathBuf>,
     /// Leave out the known bugs that come with wavesmith
     #[arg(long)]
     no_known: bool,
@@ -22,7 +22,7 @@ impl KnownArgs {
     /// The bugs.
     pub fn list(&self) -> Result<KnownList> {
         let mut list = if self.no_known { KnownList::default() } else { KnownList::built_in()? };
-        self.paths.iter().try_for_each(|path| list.add(path))?;
+        self.known.iter().try_for_each(|path| list.add(path))?;
         Ok(list)
     }
 }

@@ -188,10 +188,12 @@ impl<'a> Alignment<'a> {
     /// one that comes closest.
     pub fn check_atomics(&self, check: impl Fn(&Match, &Touch) -> Option<Flaw>) -> Vec<Flaw> {
         let closest = |matched: &Match| {
-            let flaws = matched.candidates(None, &check).map(|(tested, flaw)| Some((tested, flaw?)));
+            let flaws =
+                matched.candidates(None, &check).map(|(tested, flaw)| Some((tested, flaw?)));
             let flaws = flaws.collect::<Option<Vec<_>>>()?;
             // Only an atomic updates memory, so the first update is this one's and any other is a neighbour's.
-            let updates = |it: &Touch| matches!(it.access.op, AccessOp::Rmw(_) | AccessOp::CompareExchange);
+            let updates =
+                |it: &Touch| matches!(it.access.op, AccessOp::Rmw(_) | AccessOp::CompareExchange);
             let own = flaws.iter().find(|(it, _)| updates(it)).map(|(it, _)| it.site);
             let likely = flaws.into_iter().filter(|(it, _)| !updates(it) || Some(it.site) == own);
             likely.map(|(_, flaw)| flaw).min_by_key(|it| it.kind)
@@ -207,9 +209,9 @@ impl<'a> Alignment<'a> {
         let in_doubt = |it: &&Match| it.window.len() > 1 && it.source.bytes().is_some();
         for matched in self.matches.iter().filter(in_doubt) {
             let (taken, passed_over) = words.entry(matched.source.cell).or_default();
-            *taken = matched
-                .candidates(*taken, check)
-                .find_map(|(tested, flaw)| flaw.map(|it| passed_over.push(it)).is_none().then_some(tested.id));
+            *taken = matched.candidates(*taken, check).find_map(|(tested, flaw)| {
+                flaw.map(|it| passed_over.push(it)).is_none().then_some(tested.id)
+            });
             if taken.is_none() {
                 return passed_over.drain(..).min_by_key(|it| it.kind);
             }
