@@ -100,7 +100,7 @@ impl<'a> Match<'a> {
     }
 
     fn check_kind(&self, tested: &Touch) -> Option<Flaw> {
-        let updates = !matches!(self.source.access.op, AccessOp::Load | AccessOp::Store);
+        let updates = self.source.updates();
         let is_relaxed = tested.atomicity().is_some_and(|it| !it.order.acquires());
         let (kind, detail) = match tested.access.op {
             _ if self.demand.scope == Scope::SingleThread => return None,
@@ -190,16 +190,29 @@ impl<'a> Alignment<'a> {
         let closest = |matched: &Match| {
             let flaws =
                 matched.candidates(None, &check).map(|(tested, flaw)| Some((tested, flaw?)));
-            let flaws = flaws.collect::<Option<Vec<_>>>()?;
-            // Only an atomic updates memory, so the first update is this one's and any other is a neighbour's.
-            let updates =
-                |it: &Touch| matches!(it.access.op, AccessOp::Rmw(_) | AccessOp::CompareExchange);
-            let own = flaws.iter().find(|(it, _)| updates(it)).map(|(it, _)| it.site);
-            let likely = flaws.into_iter().filter(|(it, _)| !updates(it) || Some(it.site) == own);
-            likely.map(|(_, flaw)| flaw).min_by_key(|it| it.kind)
+            let mut flaws = flaws.collect::<Option<Vec<_>>>()?;
+            let neighbours = self.neighbours_of(matched);
+            if flaws.iter().any(|(it, _)| it.updates() && !neighbours.contains(&it.site)) {
+                flaws.retain(|(it, _)| !neighbours.contains(&it.site));
+            }
+            flaws.into_iter().map(|(_, flaw)| flaw).min_by_key(|it| it.kind)
         };
         let flaws: Vec<_> = self.matches.iter().filter_map(closest).collect();
         if flaws.is_empty() { Vec::from_iter(self.shortage(&check)) } else { flaws }
+    }
+
+    /// The tested instructions that most likely stand for the source's other atomic statements: for
+    /// each, the first update that could. Their flaws would describe `matched` wrongly.
+    fn neighbours_of(&self, matched: &Match) -> Vec<Site> {
+        let mut seen = vec![matched.source.site];
+        let mut sites = Vec::new();
+        for other in self.matches.iter().filter(|it| it.source.updates()) {
+            if !seen.contains(&other.source.site) {
+                seen.push(other.source.site);
+                sites.extend(other.window.iter().find(|it| it.updates()).map(|it| it.site));
+            }
+        }
+        sites
     }
 
     /// One good access cannot stand for two atomics. Each takes the first that is left on its word,
