@@ -1,13 +1,28 @@
-//! The driver's pipelines, and GPUs that the emulator lacks.
+//! Builds from source, the driver's pipelines, and GPUs that the emulator lacks.
 
 mod common;
 
-use common::{campaign, clang, folder};
-use wavesmith::{KERNEL_NAME, Specimen};
+use common::{campaign, clang, folder, script};
+use wavesmith::{Axes, KERNEL_NAME, Matrix, Specimen};
 use wavesmith_generator::Palette;
 use wavesmith_generator::syntax::Language;
 use wavesmith_oracle::Artifacts;
-use wavesmith_toolchain::{Build, Config, Host, Lang, Pipeline};
+use wavesmith_toolchain::{Build, Config, Host, Lang, Limits, Pipeline, Silent, Store};
+
+#[test]
+fn a_slow_build_of_main_gets_more_time_and_no_other_releases_linker() {
+    let dir = folder();
+    let real = format!("'{}' \"$@\"", clang(23).path().display());
+    let as_main = "sed 's/clang version 23[.0-9]*/clang version 22.0.0git/' >&2";
+    let body =
+        format!("case $1 in -###) {real} 2>&1 | {as_main} ;; *) sleep 0.25; exec {real} ;; esac");
+    let spec = script(&dir.path().join("clang"), &body).display().to_string().parse().unwrap();
+    let compiler = Store::user().unwrap().resolve(&spec, &Silent).unwrap();
+    let matrix = Matrix::new(vec![compiler], Axes::default()).unwrap();
+    let paced = matrix.compilers().next().unwrap();
+    assert!(paced.version().text.contains("22.0.0git") && !paced.has_lld());
+    assert!(paced.limits().time >= 2 * Limits::default().time);
+}
 
 #[test]
 fn another_gpu_gets_every_check_but_those_of_its_machine_code() {

@@ -14,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 fn options(more: &str) -> String {
-    format!("--compiler clang@17 --seed 5 --kernels 80 {ONE_CONFIGURATION} {more}")
+    format!("--compiler clang@17 --seed 5 --kernels 64 {ONE_CONFIGURATION} {more}")
 }
 
 /// The summary of a run, and the text of each finding.
@@ -49,7 +49,7 @@ fn four_shards_merge_into_one_run() {
     let shards = Vec::from_iter((1..=4).map(|it| dir.path().join(it.to_string())));
     for (number, out) in (1..).zip(&shards) {
         let ended = campaign(&options(&format!("--shard {number}/4")), out);
-        assert!((16..=32).contains(&ended.json()["kernels"].as_u64().unwrap()));
+        assert_eq!(ended.json()["kernels"], 16);
     }
     let out = dir.path().join("merged");
     let merge = |parts: &[&PathBuf]| {

@@ -2,27 +2,22 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::{Add, Sub};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::Feature;
-use wavesmith_oracle::{Class, Oracle, Stage};
+use wavesmith_oracle::Class;
 use wavesmith_toolchain::{Lang, OptLevel, Pipeline};
 
 use super::batch::Checked;
+use super::time::side_by_side;
 use super::{
-    Baseline, Campaign, Change, Comparison, ConfigurationTally, Coverage, GapTally, OwnBug, Shards,
-    Standing,
+    Baseline, Campaign, Change, Comparison, ConfigurationTally, Coverage, CpuTime, FindingEntry,
+    GapTally, Moment, OwnBug, Shards,
 };
-use crate::known::Label;
 use crate::stored::Stored;
-use crate::triage::Key;
-use crate::{CompilerRecord, Finding, Shard, Steering, probe};
-
-/// Moments lie at least this part of the elapsed time apart, so the timeline grows as its logarithm.
-const TIMELINE_PARTS: f64 = 100.0;
+use crate::{CompilerRecord, Shard, Steering, probe};
 
 /// The results of a campaign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,150 +86,9 @@ fn yes() -> bool {
     true
 }
 
-/// CPU seconds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CpuTime {
-    /// In compilers and their tools.
-    pub compiler: f64,
-    /// In wavesmith.
-    pub own: f64,
-}
-
-/// A finding in brief.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FindingEntry {
-    /// Its id.
-    pub id: String,
-    /// Its title.
-    pub title: String,
-    /// Whether it is surely a bug.
-    pub class: Class,
-    /// The oracle that saw it.
-    pub oracle: Oracle,
-    /// The name of the rule that it breaks.
-    pub rule: String,
-    /// The output at fault.
-    pub stage: Stage,
-    /// The known bug that it matches.
-    pub known: Option<Label>,
-    /// How many kernels showed it.
-    pub count: u64,
-    /// Its folder, if it has one.
-    pub path: Option<PathBuf>,
-    /// Its key, by which it can be labelled again. Older summaries have none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub key: Option<Key>,
-    /// When a campaign first identified it in each compiler, the earliest first.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub first_seen: Vec<FirstSeen>,
-    /// Whether the baseline had it, if there is one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub since_baseline: Option<Standing>,
-    /// Which compiler has it, in a comparison.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub change: Option<Change>,
-}
-
-/// The end of the first triage that gave a finding's key.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FirstSeen {
-    /// The compiler's name.
-    pub compiler: String,
-    /// The campaign's CPU time by then, in compilers and its own.
-    pub cpu_seconds: f64,
-    /// The index of the kernel, or `None` for one of the sweep.
-    pub kernel: Option<u64>,
-}
-
-/// The counts at one time.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Moment {
-    /// The time since the start.
-    pub seconds: f64,
-    /// The kernel-configurations checked by then.
-    pub checked: u64,
-    /// The distinct findings by then.
-    pub findings: usize,
-}
-
 impl Stored for Summary {
     const FORMAT: u32 = 1;
     const KIND: &str = "campaign summary";
-}
-
-impl CpuTime {
-    /// What this process and its children have used.
-    pub fn so_far() -> Self {
-        let used = wavesmith_toolchain::cpu_seconds();
-        Self { compiler: used.compiler, own: used.own }
-    }
-
-    /// Both together.
-    pub fn total(self) -> f64 {
-        self.compiler + self.own
-    }
-}
-
-impl Add for CpuTime {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { compiler: self.compiler + other.compiler, own: self.own + other.own }
-    }
-}
-
-impl Sub for CpuTime {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self { compiler: self.compiler - other.compiler, own: self.own - other.own }
-    }
-}
-
-impl FindingEntry {
-    pub(super) fn new(finding: &Finding, path: PathBuf) -> Self {
-        let Finding { id, title, key, known, .. } = finding;
-        Self {
-            id: id.clone(),
-            title: title.clone(),
-            class: key.class,
-            oracle: key.oracle,
-            rule: key.rule.clone(),
-            stage: key.stage,
-            known: known.clone(),
-            count: 0,
-            path: Some(path),
-            key: Some(key.clone()),
-            first_seen: Vec::new(),
-            since_baseline: None,
-            change: None,
-        }
-    }
-
-    /// Whether it is no known bug, or one that should have been gone.
-    pub fn is_new(&self) -> bool {
-        self.known.as_ref().is_none_or(|label| label.returned)
-    }
-
-    /// Whether it fails its campaign: in a comparison as a regression, and otherwise as a bug that
-    /// neither the known list nor the baseline has.
-    pub fn is_news(&self) -> bool {
-        let is_unseen = self.is_new() && self.since_baseline != Some(Standing::StillPresent);
-        self.class == Class::Wrong && self.change.map_or(is_unseen, |it| it == Change::Regressed)
-    }
-
-    /// How it stands to the known list, the baseline and the other compiler, in a few words.
-    pub fn standing(&self) -> String {
-        let known = Label::describe(self.known.as_ref());
-        match (self.change, self.since_baseline, &self.known) {
-            (Some(change), _, None) => change.to_string(),
-            (Some(change), ..) => format!("{change}, {known}"),
-            (_, Some(Standing::StillPresent), None) => "still present".into(),
-            (_, Some(Standing::StillPresent), _) => format!("still present, {known}"),
-            (_, Some(Standing::New), Some(_)) => format!("not in the baseline, {known}"),
-            _ => known,
-        }
-    }
 }
 
 impl Summary {
@@ -412,31 +266,7 @@ impl Summary {
 
     pub(super) fn advance(&mut self, seconds: f64, cpu: CpuTime) {
         (self.seconds, self.cpu_seconds) = (seconds, cpu);
-        // The last moment is provisional until it is far enough from the one before.
-        if let [.., before, last] = self.timeline[..]
-            && last.seconds - before.seconds < seconds / TIMELINE_PARTS
-        {
-            self.timeline.pop();
-        }
-        self.timeline.push(Moment {
-            seconds,
-            checked: self.checked,
-            findings: self.findings.len(),
-        });
+        Moment { seconds, checked: self.checked, findings: self.findings.len() }
+            .add_to(&mut self.timeline);
     }
-}
-
-/// The timeline of two shards that started together. They have at least as many findings as either.
-fn side_by_side(one: &[Moment], other: &[Moment]) -> Vec<Moment> {
-    let end = |it: &[Moment]| it.last().map_or(0.0, |it| it.seconds);
-    let (longer, shorter) = if end(one) < end(other) { (other, one) } else { (one, other) };
-    let joined = |&now: &Moment| match shorter.iter().rfind(|it| it.seconds <= now.seconds) {
-        Some(then) => Moment {
-            checked: now.checked + then.checked,
-            findings: now.findings.max(then.findings),
-            ..now
-        },
-        None => now,
-    };
-    longer.iter().map(joined).collect()
 }
