@@ -117,3 +117,28 @@ fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
     let verdict = common::point(23, Config::default()).examine(&case).unwrap();
     assert!(verdict.symptoms.iter().all(|it| it.class == Class::Disputed), "{verdict:#?}");
 }
+
+#[test]
+fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
+    let cases = [
+        (
+            include_str!("cases/release-after-relaxed-add.json"),
+            18,
+            "write-back-wait",
+            "release-sequence",
+        ),
+        (
+            include_str!("cases/acquire-after-lds-loop.json"),
+            17,
+            "one-address-space",
+            "weaker-order",
+        ),
+    ];
+    for (case, release, real, neighbours) in cases {
+        let verdict = common::point(release, Default::default())
+            .examine(&serde_json::from_str(case).unwrap())
+            .unwrap();
+        let breaks = |rule| verdict.symptoms.iter().any(|it| it.rule.name == rule);
+        assert!(breaks(real) && !breaks(neighbours), "{verdict:#?}");
+    }
+}
