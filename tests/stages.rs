@@ -122,6 +122,12 @@ fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
 fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
     let cases = [
         (
+            include_str!("cases/release-before-relaxed-loop.json"),
+            18,
+            "write-back-wait",
+            "release-sequence",
+        ),
+        (
             include_str!("cases/release-after-relaxed-add.json"),
             18,
             "write-back-wait",

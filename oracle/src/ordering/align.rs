@@ -201,18 +201,24 @@ impl<'a> Alignment<'a> {
         if flaws.is_empty() { Vec::from_iter(self.shortage(&check)) } else { flaws }
     }
 
-    /// The tested instructions that most likely stand for the source's other atomic statements: for
-    /// each, the first update that could. Their flaws would describe `matched` wrongly.
+    /// The tested instructions that most likely stand for the source's other updates of the same cell,
+    /// whose flaws would describe `matched` wrongly. Each update takes the first tested one that is
+    /// left. Retries and other lanes' work make that less sure as it goes on, so only a statement's
+    /// first execution counts.
     fn neighbours_of(&self, matched: &Match) -> Vec<Site> {
-        let mut seen = vec![matched.source.site];
-        let mut sites = Vec::new();
-        for other in self.matches.iter().filter(|it| it.source.updates()) {
-            if !seen.contains(&other.source.site) {
-                seen.push(other.source.site);
-                sites.extend(other.window.iter().find(|it| it.updates()).map(|it| it.site));
+        let (mut taken, mut firsts) = (None, BTreeMap::<Site, Site>::new());
+        let updates = self.matches.iter().filter(|it| it.source.updates());
+        for Match { source, window, likeness, .. } in
+            updates.filter(|it| it.source.cell == matched.source.cell)
+        {
+            let mut left = window.iter().filter(|it| it.updates() && Some(it.id) > taken);
+            if let Some(tested) = left.find(|it| likeness.holds(source, it)) {
+                taken = Some(tested.id);
+                firsts.entry(source.site).or_insert(tested.site);
             }
         }
-        sites
+        let own = firsts.remove(&matched.source.site);
+        firsts.into_values().filter(|&it| Some(it) != own).collect()
     }
 
     /// One good access cannot stand for two atomics. Each takes the first that is left on its word,
