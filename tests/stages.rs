@@ -122,16 +122,10 @@ fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
 fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
     let cases = [
         (
-            include_str!("cases/release-before-relaxed-loop.json"),
-            18,
-            "write-back-wait",
+            include_str!("cases/acq-rel-at-loop-head.json"),
+            23,
             "release-sequence",
-        ),
-        (
-            include_str!("cases/release-after-relaxed-add.json"),
-            18,
-            "write-back-wait",
-            "release-sequence",
+            "acquire-sequence",
         ),
         (
             include_str!("cases/acquire-after-lds-loop.json"),

@@ -85,7 +85,8 @@ fn a_known_bug_does_not_fail_the_run_unless_it_has_returned() {
 #[test]
 fn one_cause_with_many_faces_is_one_finding() {
     let out = folder();
-    let findings = unoptimised_17("", out.path()).findings();
+    // Clang 17's `sqrt` has a bug of its own, which would keep the cure from curing.
+    let findings = unoptimised_17("--without float-functions", out.path()).findings();
     let executed = |it: &&Value| {
         it["stage"] == "isa" && ["value", "machine"].contains(&it["oracle"].as_str().unwrap())
     };

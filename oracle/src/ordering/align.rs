@@ -91,16 +91,16 @@ impl<'a> Match<'a> {
         &self,
         after: Option<EventId>,
         check: &impl Fn(&Match, &Touch) -> Option<Flaw>,
-    ) -> impl Iterator<Item = (&'a Touch<'a>, Option<Flaw>)> {
+    ) -> impl Iterator<Item = (EventId, Option<Flaw>)> {
         let later = &self.window[self.window.partition_point(|it| Some(it.id) <= after)..];
         later.iter().filter(|it| self.likeness.holds(self.source, it)).map(move |tested| {
             let flaws = self.check_kind(tested).into_iter().chain(check(self, tested));
-            (tested, flaws.max_by_key(|it| it.kind))
+            (tested.id, flaws.max_by_key(|it| it.kind))
         })
     }
 
     fn check_kind(&self, tested: &Touch) -> Option<Flaw> {
-        let updates = self.source.updates();
+        let updates = !matches!(self.source.access.op, AccessOp::Load | AccessOp::Store);
         let is_relaxed = tested.atomicity().is_some_and(|it| !it.order.acquires());
         let (kind, detail) = match tested.access.op {
             _ if self.demand.scope == Scope::SingleThread => return None,
@@ -188,37 +188,11 @@ impl<'a> Alignment<'a> {
     /// one that comes closest.
     pub fn check_atomics(&self, check: impl Fn(&Match, &Touch) -> Option<Flaw>) -> Vec<Flaw> {
         let closest = |matched: &Match| {
-            let flaws =
-                matched.candidates(None, &check).map(|(tested, flaw)| Some((tested, flaw?)));
-            let mut flaws = flaws.collect::<Option<Vec<_>>>()?;
-            let neighbours = self.neighbours_of(matched);
-            if flaws.iter().any(|(it, _)| it.updates() && !neighbours.contains(&it.site)) {
-                flaws.retain(|(it, _)| !neighbours.contains(&it.site));
-            }
-            flaws.into_iter().map(|(_, flaw)| flaw).min_by_key(|it| it.kind)
+            let flaws = matched.candidates(None, &check).map(|(_, flaw)| flaw);
+            flaws.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(Flaw::distance)
         };
         let flaws: Vec<_> = self.matches.iter().filter_map(closest).collect();
         if flaws.is_empty() { Vec::from_iter(self.shortage(&check)) } else { flaws }
-    }
-
-    /// The tested instructions that most likely stand for the source's other updates of the same cell,
-    /// whose flaws would describe `matched` wrongly. Each update takes the first tested one that is
-    /// left. Retries and other lanes' work make that less sure as it goes on, so only a statement's
-    /// first execution counts.
-    fn neighbours_of(&self, matched: &Match) -> Vec<Site> {
-        let (mut taken, mut firsts) = (None, BTreeMap::<Site, Site>::new());
-        let updates = self.matches.iter().filter(|it| it.source.updates());
-        for Match { source, window, likeness, .. } in
-            updates.filter(|it| it.source.cell == matched.source.cell)
-        {
-            let mut left = window.iter().filter(|it| it.updates() && Some(it.id) > taken);
-            if let Some(tested) = left.find(|it| likeness.holds(source, it)) {
-                taken = Some(tested.id);
-                firsts.entry(source.site).or_insert(tested.site);
-            }
-        }
-        let own = firsts.remove(&matched.source.site);
-        firsts.into_values().filter(|&it| Some(it) != own).collect()
     }
 
     /// One good access cannot stand for two atomics. Each takes the first that is left on its word,
@@ -228,11 +202,11 @@ impl<'a> Alignment<'a> {
         let in_doubt = |it: &&Match| it.window.len() > 1 && it.source.bytes().is_some();
         for matched in self.matches.iter().filter(in_doubt) {
             let (taken, passed_over) = words.entry(matched.source.cell).or_default();
-            *taken = matched.candidates(*taken, check).find_map(|(tested, flaw)| {
-                flaw.map(|it| passed_over.push(it)).is_none().then_some(tested.id)
-            });
+            *taken = matched
+                .candidates(*taken, check)
+                .find_map(|(id, flaw)| flaw.map(|it| passed_over.push(it)).is_none().then_some(id));
             if taken.is_none() {
-                return passed_over.drain(..).min_by_key(|it| it.kind);
+                return passed_over.drain(..).min_by_key(Flaw::distance);
             }
         }
         None

@@ -192,6 +192,12 @@ impl Flaw {
         Self { loop_carried, ..self.at(pending) }
     }
 
+    /// How far its instruction is from right, by which the likeliest of several candidates is told.
+    /// One that only misses an earlier iteration is nearer than a neighbour with no sequence at all.
+    pub fn distance(&self) -> Kind {
+        if self.loop_carried { Kind::WriteBackWait } else { self.kind }
+    }
+
     pub fn disputed_if(self, disputed: bool) -> Self {
         Self { class: if disputed { Class::Disputed } else { self.class }, ..self }
     }

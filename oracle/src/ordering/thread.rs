@@ -104,11 +104,6 @@ impl Touch<'_> {
         self.lane.left.is_some()
     }
 
-    /// Whether it is a read-modify-write or a compare-exchange.
-    pub fn updates(&self) -> bool {
-        !matches!(self.access.op, AccessOp::Load | AccessOp::Store)
-    }
-
     /// Whether memory may differ after it.
     pub fn changes(&self) -> bool {
         self.writes() && self.lane.left != self.lane.seen

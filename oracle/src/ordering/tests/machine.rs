@@ -221,13 +221,3 @@ fn a_release_fence_waits_for_loads_of_lds() {
     assert_eq!(broken(&source, &[read, WaitLds, Barrier]), NONE);
     assert_eq!(broken(&source, &[read, Barrier, WaitLds]), ["release-sequence"]);
 }
-
-#[test]
-fn a_flaw_is_not_taken_from_a_neighbours_update() {
-    let swap = |how| update(Rmw(RmwOp::Xchg), Flag, how, Some(1));
-    let source = [swap(atomic(Release, System)), swap(atomic(Relaxed, Agent))];
-    // The last stands for another lane's try, which leaves both updates open to the release.
-    let exchange = update(CompareExchange, Flag, GLC, Some(1));
-    let tested = [WRITE_BACK, swap(VECTOR), exchange, Again, exchange];
-    assert_eq!(broken(&source, &tested), ["write-back-wait"]);
-}
