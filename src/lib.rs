@@ -4,6 +4,7 @@
 //! the oracles examine the results. [`triage`] turns what they see into a few [`Finding`]s, and
 //! [`report`] writes those out. docs/architecture.md has the whole picture.
 
+pub mod bench;
 pub mod campaign;
 pub mod check;
 pub mod corpus;

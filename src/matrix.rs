@@ -191,6 +191,13 @@ impl Matrix {
         Self { policy: policy.into(), ..self }
     }
 
+    /// Its part with one of its compilers and one of its languages.
+    #[must_use]
+    pub fn of(&self, compiler: &Compiler, lang: Lang) -> Self {
+        let axes = Axes { langs: vec![lang], ..self.axes.clone() };
+        Self { compilers: vec![compiler.clone()], axes, policy: Arc::clone(&self.policy) }
+    }
+
     /// The compilers.
     pub fn compilers(&self) -> impl Iterator<Item = &Compiler> {
         self.compilers.iter()

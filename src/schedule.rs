@@ -169,8 +169,13 @@ impl<'a> Schedule<'a> {
 
     fn palette_of(&self, seed: u64, batch: u64) -> Palette {
         let (track, round) = self.track_of(batch);
-        let Config { fp_model, .. } = self.config_at(track, turn_of(seed, round));
-        Palette { small_floats: fp_model == FpModel::Fast, ..track.palette.clone() }
+        self.palette_at(&self.config_at(track, turn_of(seed, round)))
+    }
+
+    /// What kernels are made of in `config`, which is one of the matrix's.
+    pub(crate) fn palette_at(&self, config: &Config) -> Palette {
+        let whole = self.palette(config.lang).expect("each of the matrix's languages has a track");
+        Palette { small_floats: config.fp_model == FpModel::Fast, ..whole.clone() }
     }
 
     /// The points at which `batch` of the campaign with this `seed` is built.

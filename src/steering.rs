@@ -23,9 +23,15 @@ pub struct Steering {
     pub oracles: BTreeSet<Oracle>,
     /// The further axes that are turned off, pinned or asked for.
     pub axes: Vec<AxisChoice>,
+    /// The most statements that a kernel draws, if not the usual number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statements: Option<u32>,
 }
 
 impl Steering {
+    /// Larger kernels may need more LDS, records or results than a kernel can have.
+    pub const MOST_STATEMENTS: u32 = 100;
+
     /// Refuses choices that contradict each other.
     pub fn validate(&self) -> Result<()> {
         if let Some(both) = self.focus.intersection(&self.without).next() {
@@ -73,7 +79,8 @@ impl Steering {
             );
         }
         let without = &self.without | &whole.without;
-        let palette = Palette { focus: self.focus.clone(), without, ..whole };
+        let statements = self.statements.unwrap_or(whole.statements);
+        let palette = Palette { focus: self.focus.clone(), without, statements, ..whole };
         if let Some(lost) = self.focus.iter().find(|it| !it.is_in(&palette)) {
             bail!("--focus {lost} needs a feature that --without leaves out. Change one of them.");
         }
@@ -93,6 +100,7 @@ impl std::fmt::Display for Steering {
             option("without", &self.without),
             option("oracle", &self.oracles),
             option("axis", &self.axes),
+            option("statements", self.statements),
         ];
         f.write_str(&Vec::from_iter(options.into_iter().flatten()).join(" "))
     }

@@ -18,9 +18,14 @@ pub struct Palette {
     pub without: BTreeSet<Feature>,
     /// Whether floats are kept to small whole numbers, for a compiler that may regroup arithmetic.
     pub small_floats: bool,
+    /// The most statements that a kernel draws, and six times the fewest. Each may bring others with it.
+    pub statements: u32,
 }
 
 impl Palette {
+    /// The usual [`statements`](Self::statements).
+    pub const USUAL_STATEMENTS: u32 = 24;
+
     /// All of `language`.
     pub fn full(language: Language) -> Self {
         Self::of(language, Capability::all(language))
@@ -29,7 +34,8 @@ impl Palette {
     /// All of `language` that needs only `capabilities`.
     pub fn of(language: Language, capabilities: Capabilities) -> Self {
         let (focus, without) = Default::default();
-        Self { language, capabilities, focus, without, small_floats: false }
+        let statements = Self::USUAL_STATEMENTS;
+        Self { language, capabilities, focus, without, small_floats: false, statements }
     }
 
     pub(crate) fn has(&self, capability: Capability) -> bool {

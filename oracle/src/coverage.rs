@@ -16,6 +16,8 @@ pub struct Coverage {
     pub modifiers: BTreeSet<&'static str>,
     /// The IR's instructions and intrinsics.
     pub operations: BTreeSet<String>,
+    /// The digest of each distinct piece of machine code, which is a kernel with all that it reaches.
+    pub machine_code: BTreeSet<u128>,
 }
 
 impl Coverage {
@@ -33,6 +35,7 @@ impl<'a> FromIterator<&'a Self> for Coverage {
             all.opcodes.extend(&part.opcodes);
             all.modifiers.extend(&part.modifiers);
             all.operations.extend(part.operations.iter().cloned());
+            all.machine_code.extend(&part.machine_code);
         }
         all
     }

@@ -14,9 +14,6 @@ use crate::{
     make_fine_grained, value,
 };
 
-/// Compiling costs far more than executing, so each compilation runs on this many inputs.
-const TRIALS: usize = 4;
-
 /// Examines one kernel in any number of configurations.
 pub struct Examiner<'a> {
     kernel: &'a Kernel,
@@ -25,6 +22,9 @@ pub struct Examiner<'a> {
 }
 
 impl<'a> Examiner<'a> {
+    /// Compiling costs far more than executing, so each compilation runs on this many inputs.
+    pub const TRIALS: usize = 4;
+
     /// For each host, the trials are the first few `candidates` on which the valid `kernel` is
     /// defined. A trial's number is its input's position among them.
     pub fn new(kernel: &'a Kernel, candidates: &'a [Input]) -> Self {
@@ -78,7 +78,7 @@ impl<'a> Examiner<'a> {
             let candidates = self.candidates.iter().enumerate();
             let defined = candidates
                 .filter_map(|(number, input)| TreeTrial::new(kernel, number, input, conditions));
-            Judge::new(defined.take(TRIALS).collect())
+            Judge::new(defined.take(Self::TRIALS).collect())
         })
     }
 

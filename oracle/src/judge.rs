@@ -249,6 +249,7 @@ fn emulate(
                     continue;
                 }
             };
+        coverage.machine_code.insert(kernel.digest());
         coverage.opcodes.extend(opcodes);
         coverage.modifiers.extend(modifiers);
         let Account { outcome, path } = trial.account(Stage::Isa, &execution);

@@ -53,9 +53,14 @@ impl Executed {
         }
     }
 
+    /// How many different pieces of machine code ran.
+    pub(super) fn code_objects(&self) -> u64 {
+        self.output.machine_code.len() as u64
+    }
+
     /// The opcodes, modifiers, IR operations and atomic cells, each with its kind.
     pub(crate) fn names(&self) -> BTreeSet<String> {
-        let wavesmith_oracle::Coverage { opcodes, modifiers, operations } = &self.output;
+        let wavesmith_oracle::Coverage { opcodes, modifiers, operations, .. } = &self.output;
         let opcodes = opcodes.iter().map(|it| format!("opcode {it}"));
         let modifiers = modifiers.iter().map(|it| format!("modifier {it}"));
         let operations = operations.iter().map(|it| format!("ir {it}"));

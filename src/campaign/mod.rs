@@ -117,6 +117,18 @@ pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
     Ok(summary)
 }
 
+/// The part of a campaign that grows with its kernels, and the time of that alone: there is no
+/// self-test or sweep before it, and no report after.
+pub(crate) fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
+    prepare_folder(&settings.out)?;
+    let campaign = Campaign::new(settings, seed, Corpus::default())?;
+    let plan = Plan::of(&campaign, &Corpus::default(), None);
+    let ledger = Ledger::new(plan, Summary::new(&campaign), settings.shard, settings.reduce);
+    let mut coordinator = Coordinator::new(&campaign, ledger, &(), CpuTime::so_far())?;
+    campaign.drive(&mut coordinator)?;
+    coordinator.finish()
+}
+
 impl<'a> Campaign<'a> {
     fn new(settings: &'a Settings, seed: u64, corpus: Corpus) -> Result<Self> {
         let schedule = Schedule::steered(&settings.matrix, &settings.steering)?.mutating(corpus);

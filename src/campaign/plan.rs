@@ -55,6 +55,7 @@ impl Plan {
             ("--flag", list(&axes.flags)),
             ("--focus", list(&steering.focus)),
             ("--without", list(&steering.without)),
+            ("--statements", list(steering.statements)),
             ("--oracle", list(&steering.oracles)),
             ("--axis", list(&steering.axes)),
             ("--no-reduce", list((!settings.reduce).then_some("set"))),

@@ -38,6 +38,9 @@ pub struct Summary {
     pub checked: u64,
     /// How many of those some oracle could not judge.
     pub inconclusive: u64,
+    /// How many of them had machine code that was executed and was unlike that of the others.
+    #[serde(default)]
+    pub code_objects: u64,
     /// The time on the clock.
     pub seconds: f64,
     /// The time on the processors.
@@ -115,6 +118,7 @@ impl Summary {
             kernels: 0,
             checked: 0,
             inconclusive: 0,
+            code_objects: 0,
             seconds: 0.0,
             cpu_seconds: CpuTime::default(),
             findings: Vec::new(),
@@ -214,6 +218,7 @@ impl Summary {
                     tally.add_to(&mut self.inconclusive_reasons);
                 }
             }
+            self.code_objects += kernel.executed.code_objects();
             if let Some(comparison) = &mut self.comparison {
                 comparison.changed += u64::from(!kernel.verdicts.is_empty());
             }
@@ -229,6 +234,7 @@ impl Summary {
     /// Adds the counts of another shard, which ran beside this one. The findings are left as they are.
     pub(super) fn absorb(&mut self, other: Self) {
         self.kernels += other.kernels;
+        self.code_objects += other.code_objects;
         self.configurations
             .iter_mut()
             .zip(&other.configurations)

@@ -34,6 +34,12 @@ impl CpuTime {
         Self { compiler: used.compiler, own: used.own }
     }
 
+    /// The result of `work`, and what it used. Nothing else may run in the process meanwhile.
+    pub(crate) fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
+        let (before, result) = (Self::so_far(), work());
+        (result, Self::so_far() - before)
+    }
+
     /// Both together.
     pub fn total(self) -> f64 {
         self.compiler + self.own

@@ -1,10 +1,13 @@
 //! The command line. Each command has a file, which reads its arguments, calls the library and
 //! prints the result.
 
+mod bench;
 mod bisect;
 mod check;
+mod completions;
 mod corpus;
 mod crosscheck;
+mod examples;
 mod features;
 mod generate;
 mod known;
@@ -22,7 +25,7 @@ mod toolchain;
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use wavesmith::options::with_settings;
 
 /// Finds mis-lowerings in HIP and SYCL compilers for AMD GPUs, without a GPU.
@@ -64,6 +67,8 @@ enum Command {
     Crosscheck(crosscheck::Args),
     /// Measure how soon campaigns find known bugs again
     Rediscover(rediscover::Args),
+    /// Measure how fast campaigns are, and where their time goes
+    Bench(bench::Args),
     /// List the known bugs, or add one
     #[command(subcommand)]
     Known(known::Command),
@@ -73,6 +78,8 @@ enum Command {
     /// Install, list and probe compilers
     #[command(subcommand)]
     Toolchain(toolchain::Command),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 /// The exit code.
@@ -109,7 +116,11 @@ impl Cli {
             let own = words.split_off(2);
             words.extend(with_settings(&command, own)?);
         }
-        Ok(Self::parse_from(words))
+        Ok(Self::from_arg_matches(&Self::documented().get_matches_from(words))?)
+    }
+
+    fn documented() -> clap::Command {
+        examples::with_examples(Self::command())
     }
 
     pub fn run(self) -> Result<Status> {
@@ -121,6 +132,7 @@ impl Cli {
             Command::Generate(args) => args.run(),
             Command::Features(args) => args.run(),
             Command::Rediscover(args) => args.run(),
+            Command::Bench(args) => args.run(),
             Command::Reduce(args) => args.run(),
             Command::Bisect(args) => args.run(),
             Command::Replay(args) => args.run(),
@@ -130,6 +142,7 @@ impl Cli {
             Command::Known(command) => command.run(),
             Command::Corpus(command) => command.run(),
             Command::Toolchain(command) => command.run(),
+            Command::Completions(args) => args.run(),
         }
     }
 }

@@ -8,7 +8,7 @@ use wavesmith_oracle::Oracle;
 use crate::Steering;
 use crate::further::AxisChoice;
 
-/// The features that kernels have and lack.
+/// The features that kernels have and lack, and their size.
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Steering")]
 pub struct FeatureArgs {
@@ -18,6 +18,10 @@ pub struct FeatureArgs {
     /// Features that no kernel has
     #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = feature)]
     without: Vec<Feature>,
+    /// The most statements that a kernel draws [default: 24]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Steering::MOST_STATEMENTS)))]
+    statements: Option<u32>,
 }
 
 /// Those, the oracles and the further axes.
@@ -51,7 +55,7 @@ impl FeatureArgs {
     /// The choices.
     pub fn steering(&self) -> Steering {
         let [focus, without] = [&self.focus, &self.without].map(|it| it.iter().copied().collect());
-        Steering { focus, without, ..Steering::default() }
+        Steering { focus, without, statements: self.statements, ..Steering::default() }
     }
 }
 

@@ -38,7 +38,7 @@ pub fn generate(bytes: &[u8], palette: &Palette) -> Kernel {
     let mut dice = Dice::new(bytes);
     let swarm = Swarm::draw(&mut dice, palette);
     let grid = launch::grid(&mut dice, &swarm);
-    let statements_left = dice.range(4..=24);
+    let statements_left = dice.range(palette.statements.div_ceil(6)..=palette.statements);
     let kernel = Kernel {
         language: palette.language,
         small_floats: palette.small_floats,

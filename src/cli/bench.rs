@@ -1,0 +1,83 @@
+//! `wavesmith bench`.
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use serde_json::json;
+use wavesmith::bench::{Benchmark, ENLARGEMENT, Measurement};
+use wavesmith::options::{MatrixArgs, allotted_jobs};
+
+use super::{Status, show, table};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Decides every kernel and input
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// The kernels of each campaign [default: 288, or 576 in SYCL]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    kernels: Option<u64>,
+    /// The workers to compare with one [default: 2, if that many CPUs are allotted]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    matrix: MatrixArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let two = NonZeroUsize::MIN.saturating_add(1);
+        let jobs = self.jobs.map_or_else(|| allotted_jobs().map(|it| it.min(two)), Ok)?;
+        let benchmark = Benchmark { seed: self.seed, kernels: self.kernels, jobs };
+        let (matrix, mut measurements) = (self.matrix.matrix()?, Vec::new());
+        for &lang in &matrix.axes().langs {
+            for compiler in matrix.compilers().filter(|it| it.speaks(lang)) {
+                let progress = |part: &str| eprintln!("{} {lang}: {part}", compiler.name());
+                measurements.push(benchmark.measure(&matrix.of(compiler, lang), &progress)?);
+            }
+        }
+        let as_json = json!({ "format": 1, "seed": self.seed, "measurements": measurements });
+        show(if self.json { format!("{as_json:#}") } else { text(&measurements) })?;
+        Ok(Status::Clean)
+    }
+}
+
+/// A column for each measurement.
+fn text(measurements: &[Measurement]) -> String {
+    let columns = Vec::from_iter(measurements.iter().map(figures));
+    let mut table = table([]);
+    let names = measurements.iter().map(|it| format!("{} {}", it.compiler, it.lang));
+    table.set_header([String::new()].into_iter().chain(names));
+    for (row, (name, _)) in columns[0].iter().enumerate() {
+        table.add_row([name].into_iter().chain(columns.iter().map(|it| &it[row].1)));
+    }
+    table.trim_fmt()
+}
+
+fn figures(measured: &Measurement) -> Vec<(String, String)> {
+    let Measurement { campaigns, baseline_cpu_seconds, usual, .. } = measured;
+    let alone = measured.alone();
+    let rate = |count| format!("{:.1}", alone.per_cpu_second(count));
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let times = |factor: f64| format!("{factor:.2}x");
+    let of_one_worker = [
+        ("kernels", alone.kernels.to_string()),
+        ("inputs for each, on average", format!("{:.2}", usual.mean_inputs)),
+        ("instructions at -O2, median", usual.median_instructions.to_string()),
+        ("kernel-configurations a CPU second", rate(alone.checked)),
+        ("distinct code objects a CPU second", rate(alone.code_objects)),
+        ("the compiler's share", percent(1.0 - alone.own_share())),
+        ("our share", percent(alone.own_share())),
+        ("baseline, a CPU second", format!("{:.2}", baseline_cpu_seconds.recip())),
+        ("throughput over the baseline's", times(measured.gain())),
+    ];
+    let of_more = campaigns[1..].iter().map(|it| {
+        (format!("throughput of {} jobs over one's", it.jobs), times(alone.seconds / it.seconds))
+    });
+    let growth = (format!("our time at {ENLARGEMENT} times the size"), times(measured.growth()));
+    let named = of_one_worker.into_iter().map(|(name, value)| (name.into(), value));
+    named.chain(of_more).chain([growth]).collect()
+}
