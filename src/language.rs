@@ -18,10 +18,11 @@ pub(crate) fn has_costly_header(lang: Lang) -> bool {
     lang != Lang::Hip
 }
 
-/// Enough kernels to a file that starting the compiler is a small part of its time.
+/// Enough kernels to a file that starting the compiler is a small part of its time, and few enough
+/// that one which crashes it wastes little.
 pub(crate) fn batch_size(lang: Lang) -> u64 {
     match lang {
-        Lang::Hip => 16,
+        Lang::Hip => 32,
         Lang::HipApi => 48,
         Lang::Sycl => 96,
     }

@@ -15,7 +15,6 @@ use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
 use crate::corpus::{Corpus, Genome};
 use crate::dice::Stream;
 use crate::further::{AxisChoice, Deck, FINE_GRAINED, REMOTE, Setting};
-use crate::language::batch_size;
 use crate::matrix::or;
 use crate::{Matrix, Point, Shard, Specimen, Steering, probe};
 
@@ -75,7 +74,7 @@ impl<'a> Schedule<'a> {
                 palette: steering.palette(probe::common_palette(matrix, lang)?, lang)?,
                 deck: Deck::new(matrix, lang, &steering.axes)?,
                 pipelines: usable_pipelines(matrix, lang)?,
-                places: first..first + batch_size(lang),
+                places: first..first + steering.batch_size(lang),
             });
         }
         let mut flags = matrix.axes().flags.iter();

@@ -1,6 +1,7 @@
 //! What a user asks a campaign to dwell on, and to leave out.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroU8;
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::Lang;
 
 use crate::further::AxisChoice;
+use crate::language::batch_size;
 
 /// The choices that steer a campaign. The default steers nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,12 +28,12 @@ pub struct Steering {
     /// The most statements that a kernel draws, if not the usual number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub statements: Option<u32>,
+    /// The kernels that share a file, if not the usual number for their language.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<NonZeroU8>,
 }
 
 impl Steering {
-    /// Larger kernels may need more LDS, records or results than a kernel can have.
-    pub const MOST_STATEMENTS: u32 = 100;
-
     /// Refuses choices that contradict each other.
     pub fn validate(&self) -> Result<()> {
         if let Some(both) = self.focus.intersection(&self.without).next() {
@@ -43,6 +45,11 @@ impl Steering {
             "--without fp-atomics leaves --oracle fp-atomics nothing to check. Leave one out."
         );
         AxisChoice::validate(&self.axes)
+    }
+
+    /// How many kernels in `lang` share a file.
+    pub(crate) fn batch_size(&self, lang: Lang) -> u64 {
+        self.batch.map_or(batch_size(lang), |it| it.get().into())
     }
 
     /// Whether what `oracle` finds is reported and counted.
@@ -101,6 +108,7 @@ impl std::fmt::Display for Steering {
             option("oracle", &self.oracles),
             option("axis", &self.axes),
             option("statements", self.statements),
+            option("batch", self.batch),
         ];
         f.write_str(&Vec::from_iter(options.into_iter().flatten()).join(" "))
     }

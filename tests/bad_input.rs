@@ -23,7 +23,7 @@ fn a_compiler_without_the_amdgpu_target() {
 #[test]
 fn an_unknown_flag_value() {
     let out = folder();
-    let cases: [(&str, &[&str]); 13] = [
+    let cases: [(&str, &[&str]); 15] = [
         ("--arch gfx1", &["gfx1", "gfx900, gfx90a"]),
         ("--compiler clang@23 --arch gfx999", &["gfx999", "--arch"]),
         ("--compiler clang@23 --pipeline rdc", &["lld", "--pipeline direct"]),
@@ -37,6 +37,8 @@ fn an_unknown_flag_value() {
         ("--opt 4", &["0, 1, 2, 3, s"]),
         ("--lang cuda", &["cuda", "hip"]),
         ("--time 5", &["unit", "90s"]),
+        ("--statements 101", &["--statements", "100"]),
+        ("--batch 0", &["--batch"]),
         ("--jobs 0", &["--jobs"]),
         ("--compiler clang@23 --flag=-ffast-math", &["-ffast-math", "Leave it out"]),
         ("--compiler clang@23 --flag=-fno-such-flag", &["-fno-such-flag"]),

@@ -12,7 +12,8 @@ fn with_rule<'a>(findings: &'a [Value], rule: &str) -> Vec<&'a Value> {
 #[test]
 fn clang_17_has_the_narrow_ballot_and_the_nosync_image_atomic() {
     let out = folder();
-    let ended = campaign("--compiler clang@17 --seed 1 --kernels 64 --no-reduce", out.path());
+    let ended =
+        campaign("--compiler clang@17 --seed 1 --kernels 64 --batch 16 --no-reduce", out.path());
     let (summary, findings) = (ended.json(), ended.findings());
     assert_eq!([&summary["format"], &summary["kernels"], &summary["checked"]], [1, 64, 512]);
     assert!(summary["inconclusive"].as_u64().unwrap() <= 8, "{}", summary["inconclusive_reasons"]);
@@ -41,7 +42,8 @@ fn clang_17_has_the_narrow_ballot_and_the_nosync_image_atomic() {
 #[test]
 fn clang_18_has_neither() {
     let out = folder();
-    let ended = campaign("--compiler clang@18 --seed 1 --kernels 64 --no-reduce", out.path());
+    let ended =
+        campaign("--compiler clang@18 --seed 1 --kernels 64 --batch 16 --no-reduce", out.path());
     assert_eq!(ended.json()["checked"], 512);
     assert!(ended.findings().iter().all(|it| it["oracle"] != "contract"), "{}", ended.stdout);
     assert!(ended.json()["inconclusive"].as_u64().unwrap() <= 8);

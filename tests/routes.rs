@@ -85,7 +85,7 @@ fn each_pipeline_gives_the_code_that_the_driver_does() {
 #[ignore = "needs clang 22 and its lld"]
 fn a_campaign_takes_the_pipelines_in_turn() {
     let options = format!(
-        "--compiler clang@22 --seed 1 --kernels 48 --opt 2 --no-reduce {}",
+        "--compiler clang@22 --seed 1 --kernels 48 --batch 16 --opt 2 --no-reduce {}",
         common::ONE_CONFIGURATION
     );
     let summary =

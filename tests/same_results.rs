@@ -14,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 fn options(more: &str) -> String {
-    format!("--compiler clang@17 --seed 5 --kernels 64 {ONE_CONFIGURATION} {more}")
+    format!("--compiler clang@17 --seed 5 --kernels 64 --batch 16 {ONE_CONFIGURATION} {more}")
 }
 
 /// The summary of a run, and the text of each finding.

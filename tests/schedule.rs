@@ -67,8 +67,8 @@ fn each_language_has_batches_of_its_own_size() {
     let axes = Axes { langs: vec![Lang::Hip, Lang::Sycl], ..Axes::default() };
     let matrix = Matrix::new(Vec::new(), axes).unwrap();
     let schedule = Schedule::new(&matrix).unwrap();
-    assert_eq!([0, 1, 2].map(|it| schedule.kernels_of(it)), [0..16, 16..112, 112..128]);
-    let drawn = [15, 16, 111, 112].map(|it| schedule.draw(1, it).kernel.language);
+    assert_eq!([0, 1, 2].map(|it| schedule.kernels_of(it)), [0..32, 32..128, 128..160]);
+    let drawn = [31, 32, 127, 128].map(|it| schedule.draw(1, it).kernel.language);
     assert_eq!(drawn, [Lang::Hip, Lang::Sycl, Lang::Sycl, Lang::Hip].map(language));
 }
 

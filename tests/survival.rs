@@ -38,7 +38,7 @@ fn a_signal_ends_a_campaign_with_its_reports_and_the_same_command_resumes_it() {
 #[test]
 fn a_full_disk_loses_nothing() {
     let (whole, out) = (folder(), folder());
-    let options = quick("--compiler clang@23 --seed 2 --kernels 32");
+    let options = quick("--compiler clang@23 --seed 2 --kernels 32 --batch 16");
     let running = Running::start(&options, out.path());
     let draft = out.path().join("state.json.part");
     while std::os::unix::fs::symlink("/dev/full", &draft).is_err() {}

@@ -35,7 +35,11 @@ impl Pattern {
     /// The first `len` elements as a host lays them out.
     pub fn bytes(&self, len: usize, element: Scalar, model: DataModel) -> Vec<u8> {
         let size = element.size(model);
-        self.elements(len).flat_map(|bits| bits.to_le_bytes().into_iter().take(size)).collect()
+        let period = self.0.len().clamp(1, len.max(1));
+        let once = self.elements(period).flat_map(|bits| bits.to_le_bytes().into_iter().take(size));
+        let mut bytes = Vec::from_iter(once).repeat(len.div_ceil(period));
+        bytes.truncate(len * size);
+        bytes
     }
 }
 

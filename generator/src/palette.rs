@@ -26,6 +26,9 @@ impl Palette {
     /// The usual [`statements`](Self::statements).
     pub const USUAL_STATEMENTS: u32 = 24;
 
+    /// With more, a kernel may need more LDS, records or results than it can have.
+    pub const MOST_STATEMENTS: u32 = 100;
+
     /// All of `language`.
     pub fn full(language: Language) -> Self {
         Self::of(language, Capability::all(language))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
-use wavesmith_generator::syntax::Language;
+use wavesmith_generator::syntax::{DataModel, Language, Space};
 use wavesmith_generator::{Capabilities, Capability, Feature, Input, Kernel, Palette, generate};
 
 fn kernels(palette: Palette, count: u64) -> impl Iterator<Item = Kernel> {
@@ -27,6 +27,22 @@ fn every_kernel_is_valid() {
         assert_eq!(kernel.validate(), Ok(()), "{}", kernel.print("k").text);
         assert_eq!(Input::candidate(&kernel, 1).validate(&kernel), Ok(()));
     }
+}
+
+#[test]
+fn kernels_of_any_allowed_size_are_valid_and_fit_in_lds() {
+    let sizes = [1, Palette::USUAL_STATEMENTS, Palette::MOST_STATEMENTS].map(|statements| {
+        let sized = |kernel: Kernel| {
+            assert_eq!(kernel.validate(), Ok(()), "{}", kernel.print("k").text);
+            let in_lds = kernel.arrays.iter().filter(|it| it.space == Space::Lds);
+            let bytes = in_lds.map(|it| it.len as usize * it.element.size(DataModel::Lp64));
+            assert!(bytes.sum::<usize>() < 60 << 10, "{}", kernel.print("k").text);
+            kernel.statements().count()
+        };
+        let palette = Palette { statements, ..Palette::full(Language::Hip) };
+        kernels(palette, 2000).map(sized).sum::<usize>()
+    });
+    assert!(2 * sizes[0] < sizes[1] && 2 * sizes[1] < sizes[2], "{sizes:?}");
 }
 
 #[test]

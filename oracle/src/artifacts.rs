@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use wavesmith_device::Site;
-use wavesmith_ir::{Module, ParseError};
+use wavesmith_ir::{KernelError, Module, ParseError};
 use wavesmith_isa::{CodeObject, LoadError};
 use wavesmith_toolchain::{Build, Failure};
 
@@ -21,6 +21,13 @@ pub struct Artifacts {
     pub build: Build,
     pub(crate) module: Option<Rc<Result<Module, ParseError>>>,
     pub(crate) object: Option<Rc<Result<CodeObject, LoadError>>>,
+}
+
+/// Artifacts with their kernel lowered and decoded, in each output that could be read.
+pub(crate) struct Prepared<'a> {
+    pub artifacts: &'a Artifacts,
+    pub ir: Option<Result<wavesmith_ir::Kernel<'a>, KernelError>>,
+    pub machine: Option<Result<wavesmith_isa::Kernel<'a>, LoadError>>,
 }
 
 /// A line of IR or machine code, for a report.
@@ -54,6 +61,16 @@ impl Artifacts {
             Self { name, build, module, object }
         };
         builds.into_iter().map(read).collect()
+    }
+
+    pub(crate) fn prepared(&self) -> Prepared<'_> {
+        let module = self.module.as_deref().and_then(|it| it.as_ref().ok());
+        let object = self.object.as_deref().map(|it| it.as_ref().map_err(LoadError::clone));
+        Prepared {
+            artifacts: self,
+            ir: module.map(|it| it.kernel(&self.name)),
+            machine: object.map(|it| it?.kernel(&self.name)),
+        }
     }
 
     pub(crate) fn failure(&self) -> Option<&Failure> {

@@ -33,7 +33,15 @@ impl<'a> Examiner<'a> {
 
     /// The verdict on what `target` made of the kernel.
     pub fn examine(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
-        self.judge(target).judge(target, artifacts)
+        let (conditions, prepared) = (self.conditions(target), artifacts.prepared());
+        // Code that is right with fewer permissions is right with more, and need not run again.
+        let settles = |(other, judge): &(&Conditions, &mut Judge<_>)| {
+            permits_more(conditions, **other) && judge.has_passed(target.terms().dialect, &prepared)
+        };
+        match self.judges.iter_mut().find(settles) {
+            Some((_, stricter)) => stricter.judge_prepared(target, &prepared),
+            None => self.judge(target).judge_prepared(target, &prepared),
+        }
     }
 
     /// The kernel's trials for `target`. There are none if it is undefined on every candidate.
@@ -95,6 +103,21 @@ impl<'a> Examiner<'a> {
             flushes: flushes_denormals(&target.config.flags),
         }
     }
+}
+
+/// Whether `lax` is `strict` with further waivers.
+fn permits_more(lax: Conditions, strict: Conditions) -> bool {
+    let granted = |it: Waivers| {
+        [
+            it.no_fine_grained_memory,
+            it.no_remote_memory,
+            it.ignore_denormal_mode,
+            it.unsafe_fp_atomics,
+        ]
+    };
+    lax != strict
+        && lax == Conditions { waivers: lax.waivers, ..strict }
+        && granted(lax.waivers).into_iter().zip(granted(strict.waivers)).all(|(a, b)| a >= b)
 }
 
 /// The last option that speaks of it decides.

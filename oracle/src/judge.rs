@@ -8,6 +8,7 @@ use wavesmith_ir::KernelError;
 use wavesmith_isa::{Emulation, LoadError};
 use wavesmith_toolchain::{Config, Version};
 
+use crate::artifacts::Prepared;
 use crate::policy::Dialect;
 use crate::{
     Account, Artifacts, Class, Coverage, Gap, Oracle, Policy, Stage, Symptom, Terms, Trial,
@@ -76,10 +77,26 @@ impl<T: Trial> Judge<T> {
 
     /// The verdict of every oracle on what `target` made.
     pub fn judge(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
+        self.judge_prepared(target, &artifacts.prepared())
+    }
+
+    /// Whether it has executed this very IR and machine code, and found nothing wrong.
+    pub(crate) fn has_passed(&self, dialect: Dialect, prepared: &Prepared) -> bool {
+        let (Some(Ok(ir)), Some(Ok(machine))) = (&prepared.ir, &prepared.machine) else {
+            return false;
+        };
+        let interpreted = self.interpreted.get(&(ir.digest(), dialect));
+        let emulated = self.emulated.get(&(Some(ir.digest()), machine.digest(), dialect));
+        !self.trials.is_empty()
+            && interpreted.is_some_and(|it| it.verdict.is_pass())
+            && emulated.is_some_and(Verdict::is_pass)
+    }
+
+    pub(crate) fn judge_prepared(&mut self, target: Target, prepared: &Prepared) -> Verdict {
         let Terms { citation, dialect, .. } = target.terms();
         let mut verdict = Verdict::default();
-        let interpreted = self.check_ir(artifacts, dialect, &mut verdict);
-        if let Some(failure) = artifacts.failure() {
+        let interpreted = self.check_ir(prepared, dialect, &mut verdict);
+        if let Some(failure) = prepared.artifacts.failure() {
             let mut symptom = crash::of_failure(failure);
             // GlobalISel is known to be incomplete, and saying so miscompiles nothing.
             if failure.is_gap_in_global_isel() {
@@ -88,7 +105,7 @@ impl<T: Trial> Judge<T> {
             verdict.report(symptom);
         }
         if machine::emulated_chip(target.config.arch).is_some() {
-            self.check_machine_code(artifacts, interpreted.as_deref(), dialect, &mut verdict);
+            self.check_machine_code(prepared, interpreted.as_deref(), dialect, &mut verdict);
         }
         if self.trials.is_empty() {
             let gap = Gap::of_execution(Stage::Isa, "");
@@ -101,7 +118,7 @@ impl<T: Trial> Judge<T> {
 
     fn check_ir(
         &mut self,
-        artifacts: &Artifacts,
+        prepared: &Prepared,
         dialect: Dialect,
         verdict: &mut Verdict,
     ) -> Option<Rc<Interpreted>> {
@@ -111,28 +128,29 @@ impl<T: Trial> Judge<T> {
             verdict.skip(gap);
             None
         };
-        let kernel =
-            match artifacts.module.as_deref()?.as_ref().map(|it| it.kernel(&artifacts.name)) {
-                Ok(Ok(kernel)) => kernel,
-                Err(error) => return unreadable(error.reason.clone()),
-                Ok(Err(KernelError::Unsupported { construct, .. })) => {
-                    return unreadable(format!("unsupported {construct}"));
-                }
-                Ok(Err(KernelError::Invalid { line, reason })) => {
-                    verdict.report(crash::of_invalid_ir(line, &reason));
-                    return None;
-                }
-                Ok(Err(missing @ KernelError::Missing(_))) => {
-                    verdict.report(crash::of_unusable_output(Stage::Ir, "no kernel", missing));
-                    return None;
-                }
-            };
+        if let Err(error) = prepared.artifacts.module.as_deref()? {
+            return unreadable(error.reason.clone());
+        }
+        let kernel = match prepared.ir.as_ref()? {
+            Ok(kernel) => kernel,
+            Err(KernelError::Unsupported { construct, .. }) => {
+                return unreadable(format!("unsupported {construct}"));
+            }
+            Err(KernelError::Invalid { line, reason }) => {
+                verdict.report(crash::of_invalid_ir(*line, reason));
+                return None;
+            }
+            Err(missing @ KernelError::Missing(_)) => {
+                verdict.report(crash::of_unusable_output(Stage::Ir, "no kernel", missing));
+                return None;
+            }
+        };
         let functions = kernel.functions();
         let missing = functions.iter().filter_map(crash::of_missing_builtin);
         missing.chain(contract::check(&functions)).for_each(|it| verdict.report(it));
         let interpreted = self.interpreted.entry((kernel.digest(), dialect));
         let interpreted = interpreted.or_insert_with(|| {
-            Rc::new(interpret(&kernel, &self.trials, dialect, &mut self.coverage))
+            Rc::new(interpret(kernel, &self.trials, dialect, &mut self.coverage))
         });
         verdict.absorb(&interpreted.verdict);
         Some(Rc::clone(interpreted))
@@ -140,12 +158,12 @@ impl<T: Trial> Judge<T> {
 
     fn check_machine_code(
         &mut self,
-        artifacts: &Artifacts,
+        prepared: &Prepared,
         ir: Option<&Interpreted>,
         dialect: Dialect,
         verdict: &mut Verdict,
     ) {
-        let Some(object) = artifacts.object.as_deref() else { return };
+        let Some(kernel) = &prepared.machine else { return };
         // A call into ROCm's libraries leads nowhere unless they were linked.
         if verdict.gaps.iter().any(|it| crash::names_device_library(&it.reason)) {
             return verdict
@@ -159,14 +177,13 @@ impl<T: Trial> Judge<T> {
         }
         let unusable =
             |subject, error: &LoadError| crash::of_unusable_output(Stage::Isa, subject, error);
-        let kernel = object.as_ref().map(|it| it.kernel(&artifacts.name));
-        match kernel.as_ref().map_err(|error| *error).and_then(Result::as_ref) {
+        match kernel {
             Ok(kernel) => {
                 let emulated =
                     self.emulated.entry((ir.map(|it| it.digest), kernel.digest(), dialect));
                 verdict.absorb(emulated.or_insert_with(|| {
-                    let source = artifacts.ir_kernel();
-                    emulate(kernel, &self.trials, source.as_ref(), ir, dialect, &mut self.coverage)
+                    let source = prepared.ir.as_ref().and_then(|it| it.as_ref().ok());
+                    emulate(kernel, &self.trials, source, ir, dialect, &mut self.coverage)
                 }));
             }
             Err(error @ LoadError::NoSuchKernel(_)) => verdict.report(unusable("no kernel", error)),

@@ -159,6 +159,26 @@ fn clang_23_reads_a_message_through_the_scalar_cache() {
 }
 
 #[test]
+fn a_pass_with_more_permissions_says_nothing_of_fewer() {
+    let opted_in = Config { fp_atomics: FpAtomics::Unsafe, ..Config::default() };
+    let batch = Batch::new(23, opted_in.clone(), adds_floats);
+    let artifacts =
+        Artifacts::of_batch(batch.units.iter().map(|it| it.name.clone()).zip(batch.builds.clone()));
+    let (version, policy, mut differing) = (batch.clang.version(), Policy::built_in(), 0);
+    for (kernel, artifacts) in batch.kernels.iter().zip(&artifacts) {
+        let inputs = [Input::candidate(kernel, 0)];
+        let verdicts = |configs: [&Config; 2]| {
+            let mut examiner = Examiner::new(kernel, &inputs);
+            configs.map(|config| examiner.examine(Target { version, config, policy }, artifacts))
+        };
+        let [lax, strict] = verdicts([&opted_in, &Config::default()]);
+        differing += usize::from(lax.is_pass() && !strict.is_pass());
+        assert_eq!(verdicts([&Config::default(), &opted_in]), [strict, lax]);
+    }
+    assert!(differing > 0);
+}
+
+#[test]
 fn unsafe_float_atomics_are_found_exactly_when_they_were_not_asked_for() {
     let of_floats = |symptoms: Vec<Symptom>| {
         Vec::from_iter(symptoms.into_iter().filter(|it| it.oracle == Oracle::FpAtomics))

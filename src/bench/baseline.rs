@@ -1,15 +1,16 @@
 //! What a campaign would cost if it started the compiler as a lit test does: once for each kernel,
-//! configuration and output. Nothing is executed, and only the compiler's time counts.
+//! configuration and output. The back end is still given the IR, and so is spared the front end.
 
 use anyhow::Result;
+use wavesmith_oracle::Examiner;
 use wavesmith_toolchain::Lang;
 
 use crate::campaign::CpuTime;
 use crate::language::has_costly_header;
-use crate::{KERNEL_NAME, Schedule};
+use crate::{Schedule, Specimen};
 
 /// Where a header takes seconds, one kernel in this many stands for the rest.
-const STRIDE: usize = 36;
+const STRIDE: usize = 12;
 
 /// The CPU seconds for one kernel-configuration. Each of the campaign's `kernels` is built at one of
 /// its points, and they take turns.
@@ -19,10 +20,13 @@ pub(super) fn measure(schedule: &Schedule, lang: Lang, seed: u64, kernels: u64) 
     for index in sample {
         let points = schedule.points_of(seed, schedule.batch_with(index));
         let point = &points[count % points.len()];
-        let source = schedule.draw(seed, index).kernel.print(KERNEL_NAME).text;
-        let (build, used) = CpuTime::of(|| point.compiler.compile(&source, &point.config));
-        build?;
-        (seconds, count) = (seconds + used.compiler, count + 1);
+        let (verdict, used) = CpuTime::of(|| {
+            let Specimen { kernel, inputs } = schedule.draw(seed, index);
+            let artifacts = point.build(&kernel)?;
+            anyhow::Ok(Examiner::new(&kernel, &inputs).examine(point.target(), &artifacts))
+        });
+        std::hint::black_box(verdict?);
+        (seconds, count) = (seconds + used.total(), count + 1);
     }
     Ok(seconds / count as f64)
 }

@@ -11,7 +11,6 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use serde::Serialize;
 pub use size::Sample;
-use wavesmith_generator::Palette;
 use wavesmith_toolchain::Lang;
 
 use crate::campaign::{self, CpuTime, Settings, Summary};
@@ -30,6 +29,8 @@ pub struct Benchmark {
     pub kernels: Option<u64>,
     /// The workers of a second campaign, which is left out if there is only one.
     pub jobs: NonZeroUsize,
+    /// What the kernels dwell on and leave out.
+    pub steering: Steering,
 }
 
 /// What was measured for one compiler in one language.
@@ -41,7 +42,7 @@ pub struct Measurement {
     pub lang: Lang,
     /// A campaign with one worker, and then the same with more.
     pub campaigns: Vec<Throughput>,
-    /// The CPU seconds in which the compiler alone builds one kernel-configuration in a file of its own.
+    /// The CPU seconds for one kernel-configuration that is built in a file of its own, and checked.
     pub baseline_cpu_seconds: f64,
     /// Kernels of the usual size.
     pub usual: Sample,
@@ -72,7 +73,7 @@ impl Benchmark {
     pub fn measure(&self, matrix: &Matrix, progress: &dyn Fn(&str)) -> Result<Measurement> {
         let point = size::point(matrix);
         let (compiler, lang) = (point.compiler.name().into(), point.config.lang);
-        let schedule = Schedule::steered(matrix, &Steering::default())?;
+        let schedule = Schedule::steered(matrix, &self.steering)?;
         let kernels = self.kernels.unwrap_or_else(|| usual_kernels(lang));
 
         let mut campaigns = Vec::new();
@@ -83,28 +84,24 @@ impl Benchmark {
         progress("the baseline");
         let baseline_cpu_seconds = baseline::measure(&schedule, lang, self.seed, kernels)?;
         progress("usual and large kernels");
-        let sample = |enlargement: u32| {
-            let statements = enlargement * Palette::USUAL_STATEMENTS;
-            let palette = Palette { statements, ..schedule.palette_at(&point.config) };
-            Sample::measure(&point, &palette, self.seed, kernels.div_ceil(enlargement.into()))
-        };
-        let (usual, large) = (sample(1)?, sample(ENLARGEMENT)?);
+        let [usual, large] = size::measure(&schedule, &point, self.seed, kernels)?;
         Ok(Measurement { compiler, lang, campaigns, baseline_cpu_seconds, usual, large })
     }
 
     fn campaign(&self, matrix: &Matrix, kernels: u64, jobs: NonZeroUsize) -> Result<Throughput> {
         let out = tempfile::tempdir()?;
         let plain = Settings::new(matrix.clone(), out.path().into());
-        let settings = Settings { kernels: Some(kernels), jobs, reduce: false, ..plain };
+        let (kernels, steering) = (Some(kernels), self.steering.clone());
+        let settings = Settings { kernels, steering, jobs, reduce: false, ..plain };
         let Summary { kernels, checked, code_objects, seconds, cpu_seconds, .. } =
             campaign::run_batches(&settings, self.seed)?;
         Ok(Throughput { jobs, kernels, checked, code_objects, seconds, cpu_seconds })
     }
 }
 
-/// Enough batches that no level is left out, and in bare HIP that two workers end at nearly one time.
+/// In bare HIP, enough batches that neither worker idles for long. A batch with a header takes minutes.
 fn usual_kernels(lang: Lang) -> u64 {
-    batch_size(lang) * if lang == Lang::Hip { 18 } else { 6 }
+    batch_size(lang) * if lang == Lang::Hip { 24 } else { 2 }
 }
 
 impl Measurement {

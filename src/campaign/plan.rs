@@ -56,6 +56,7 @@ impl Plan {
             ("--focus", list(&steering.focus)),
             ("--without", list(&steering.without)),
             ("--statements", list(steering.statements)),
+            ("--batch", list(axes.langs.iter().map(|&it| steering.batch_size(it)))),
             ("--oracle", list(&steering.oracles)),
             ("--axis", list(&steering.axes)),
             ("--no-reduce", list((!settings.reduce).then_some("set"))),

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use serde_json::json;
 use wavesmith::bench::{Benchmark, ENLARGEMENT, Measurement};
-use wavesmith::options::{MatrixArgs, allotted_jobs};
+use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
 
 use super::{Status, show, table};
 
@@ -14,7 +14,7 @@ pub struct Args {
     /// Decides every kernel and input
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// The kernels of each campaign [default: 288, or 576 in SYCL]
+    /// The kernels of each campaign [default: 768, 96 in hip-api, 192 in SYCL]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     kernels: Option<u64>,
     /// The workers to compare with one [default: 2, if that many CPUs are allotted]
@@ -25,13 +25,16 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     matrix: MatrixArgs,
+    #[command(flatten)]
+    steering: SteeringArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<Status> {
         let two = NonZeroUsize::MIN.saturating_add(1);
         let jobs = self.jobs.map_or_else(|| allotted_jobs().map(|it| it.min(two)), Ok)?;
-        let benchmark = Benchmark { seed: self.seed, kernels: self.kernels, jobs };
+        let steering = self.steering.steering()?;
+        let benchmark = Benchmark { seed: self.seed, kernels: self.kernels, jobs, steering };
         let (matrix, mut measurements) = (self.matrix.matrix()?, Vec::new());
         for &lang in &matrix.axes().langs {
             for compiler in matrix.compilers().filter(|it| it.speaks(lang)) {
@@ -65,8 +68,8 @@ fn figures(measured: &Measurement) -> Vec<(String, String)> {
     let times = |factor: f64| format!("{factor:.2}x");
     let of_one_worker = [
         ("kernels", alone.kernels.to_string()),
-        ("inputs for each, on average", format!("{:.2}", usual.mean_inputs)),
-        ("instructions at -O2, median", usual.median_instructions.to_string()),
+        ("inputs for each, on average", format!("{:.2}", usual.mean_inputs())),
+        ("instructions at -O2, median", usual.median_instructions().to_string()),
         ("kernel-configurations a CPU second", rate(alone.checked)),
         ("distinct code objects a CPU second", rate(alone.code_objects)),
         ("the compiler's share", percent(1.0 - alone.own_share())),

@@ -42,8 +42,9 @@ impl Args {
         if self.json {
             show(serde_json::to_string_pretty(&tally)?)?;
         } else {
-            for Disagreement { index, detail, source } in &tally.disagreements {
-                show(format!("// Kernel {index}: {detail}\n{source}"))?;
+            for Disagreement { index, detail, on_gpu, source } in &tally.disagreements {
+                let on_gpu = on_gpu.first().map_or("it agrees with the reference", String::as_str);
+                show(format!("// Kernel {index}: {detail}\n// On gfx90a: {on_gpu}\n{source}"))?;
             }
             show(format!(
                 "Seed {}: {} kernels agree, {} differ, and {} are undefined on every input.",

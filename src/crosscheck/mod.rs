@@ -9,7 +9,7 @@ use serde::Serialize;
 use wavesmith_device::{Argument, Execution, Word};
 use wavesmith_generator::syntax::Language;
 use wavesmith_generator::{Feature, Palette};
-use wavesmith_oracle::{Examiner, Policy, Stage, Trial};
+use wavesmith_oracle::{Examiner, Oracle, Policy, Stage, Trial};
 use wavesmith_toolchain::{Compiler, Config, CpuProgram, Lang};
 
 use crate::point::{enclosed_name, units};
@@ -41,6 +41,9 @@ pub struct Disagreement {
     pub index: u64,
     /// The first difference.
     pub detail: String,
+    /// What is wrong with the values of its IR and machine code for an AMD GPU, on the same inputs. If
+    /// nothing is, the CPU device stands alone against three executors.
+    pub on_gpu: Vec<String>,
     /// The kernel.
     pub source: String,
 }
@@ -93,14 +96,15 @@ fn check_program(
 ) -> Result<()> {
     let specimens: Vec<Specimen> = indices.clone().map(draw).collect();
     let disagreement = |index: u64, detail| {
-        let source = specimens[(index - indices.start) as usize].kernel.print(KERNEL_NAME).text;
-        Disagreement { index, detail, source }
+        let specimen = &specimens[(index - indices.start) as usize];
+        let source = specimen.kernel.print(KERNEL_NAME).text;
+        anyhow::Ok(Disagreement { index, detail, on_gpu: doubts_on_gpu(point, specimen)?, source })
     };
     let program = match point.compiler.build_for_cpu(&source(indices.start, &specimens))? {
         Ok(program) => program,
         Err(failure) if specimens.len() == 1 => {
             let detail = format!("DPC++ cannot build it for the CPU: {}", failure.headline);
-            tally.disagreements.push(disagreement(indices.start, detail));
+            tally.disagreements.push(disagreement(indices.start, detail)?);
             return Ok(());
         }
         Err(_) => {
@@ -118,10 +122,18 @@ fn check_program(
         match outcome {
             _ if trials.is_empty() => tally.undefined += 1,
             None => tally.agreed += 1,
-            Some(detail) => tally.disagreements.push(disagreement(index, detail)),
+            Some(detail) => tally.disagreements.push(disagreement(index, detail)?),
         }
     }
     Ok(())
+}
+
+/// All that keeps the `value` oracle from passing the kernel at `point`.
+fn doubts_on_gpu(point: &Point, Specimen { kernel, inputs }: &Specimen) -> Result<Vec<String>> {
+    let mut verdict = Examiner::new(kernel, inputs).examine(point.target(), &point.build(kernel)?);
+    verdict.restrict(|it| it == Oracle::Value);
+    let wrong = verdict.symptoms.into_iter().map(|it| it.detail);
+    Ok(wrong.chain(verdict.gaps.into_iter().map(|it| it.reason)).collect())
 }
 
 /// For each kernel, its first difference. After one that kills the program, the rest run in another.

@@ -1,8 +1,10 @@
 //! The options that steer the drawing of kernels.
 
+use std::num::NonZeroU8;
+
 use anyhow::Result;
 use strum::VariantArray;
-use wavesmith_generator::Feature;
+use wavesmith_generator::{Feature, Palette};
 use wavesmith_oracle::Oracle;
 
 use crate::Steering;
@@ -20,11 +22,11 @@ pub struct FeatureArgs {
     without: Vec<Feature>,
     /// The most statements that a kernel draws [default: 24]
     #[arg(long, value_name = "N")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Steering::MOST_STATEMENTS)))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Palette::MOST_STATEMENTS)))]
     statements: Option<u32>,
 }
 
-/// Those, the oracles and the further axes.
+/// Those, the oracles, the further axes and the size of batches.
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Steering")]
 pub struct SteeringArgs {
@@ -37,6 +39,9 @@ pub struct SteeringArgs {
     /// (global-isel=sometimes); `wavesmith features` lists them
     #[arg(long, value_delimiter = ',', value_name = "NAME[=WHEN]")]
     axis: Vec<AxisChoice>,
+    /// How many kernels share a file [default: 32, 48 in hip-api, 96 in SYCL]
+    #[arg(long, value_name = "N")]
+    batch: Option<NonZeroU8>,
 }
 
 fn feature(text: &str) -> Result<Feature, String> {
@@ -65,6 +70,7 @@ impl SteeringArgs {
         let steering = Steering {
             oracles: self.oracle.iter().copied().collect(),
             axes: self.axis.clone(),
+            batch: self.batch,
             ..self.features.steering()
         };
         steering.validate()?;

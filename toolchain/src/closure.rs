@@ -1,6 +1,6 @@
 //! All of a module's text that one kernel depends on, in a form that its neighbours do not change.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::Ir;
 
@@ -34,11 +34,7 @@ pub(crate) struct Entities<'a> {
 impl<'a> Entities<'a> {
     pub(crate) fn of(module: &'a str) -> Self {
         let mut entities = Self { named: HashMap::new(), common: Vec::new() };
-        let mut rest = module;
-        while !rest.is_empty() {
-            let end = if rest.starts_with("define ") { "\n}\n" } else { "\n" };
-            let (text, after) = rest.split_once(end).unwrap_or((rest, ""));
-            rest = after;
+        for text in pieces(module) {
             let name = match text.split_once(' ').map_or("", |(first, _)| first) {
                 "" | ";" | "source_filename" => continue,
                 "define" | "declare" => names(text).find(|(_, it)| it.starts_with('@')),
@@ -63,8 +59,8 @@ impl<'a> Entities<'a> {
     /// The text of the function `symbol` and of all that it reaches. Attribute groups and metadata
     /// are numbered in the order in which they are met.
     pub(crate) fn closure(&self, symbol: &str) -> Option<String> {
-        let (&root, &text) = self.named.get_key_value(&*format!("@{symbol}"))?;
-        let mut texts = [&self.common[..], &[text]].concat();
+        let root = self.function(symbol)?;
+        let mut texts = [&self.common[..], &[self.named[root]]].concat();
         let mut numbers = HashMap::from([(root, texts.len() - 1)]);
         let (mut closure, mut next) = (String::new(), 0);
         while let Some(&text) = texts.get(next) {
@@ -81,10 +77,47 @@ impl<'a> Entities<'a> {
                     copied = at + name.len();
                 }
             }
-            closure.extend([&text[copied..], "\n"]);
+            closure.push_str(&text[copied..]);
         }
         Some(closure)
     }
+
+    /// `module`, whose entities these are, without the `kernels` and the functions and variables
+    /// that only they reach. It is what is left to compile when they have been compiled before.
+    pub(crate) fn without(&self, module: &str, kernels: &[&str]) -> String {
+        let unwanted = self.reach(kernels.iter().filter_map(|it| self.function(it)));
+        // Any other function or variable stays, so nothing that it mentions may go.
+        let others = self.named.iter().filter(|(name, _)| !unwanted.contains(*name));
+        let wanted = self.reach(others.map(|(name, _)| *name));
+        let goes = unwanted.difference(&wanted).filter(|it| it.starts_with('@'));
+        let goes = HashSet::<_>::from_iter(goes.map(|it| self.named[it].as_ptr()));
+        pieces(module).filter(|it| !goes.contains(&it.as_ptr())).collect()
+    }
+
+    fn function(&self, symbol: &str) -> Option<&'a str> {
+        self.named.get_key_value(&*format!("@{symbol}")).map(|(name, _)| *name)
+    }
+
+    /// The names of `roots` and of all that they reach.
+    fn reach(&self, roots: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
+        let mut open = Vec::from_iter(roots);
+        let mut reached = HashSet::from_iter(open.iter().copied());
+        while let Some(name) = open.pop() {
+            let mentioned = names(self.named[name]).map(|(_, it)| it);
+            open.extend(mentioned.filter(|it| self.named.contains_key(it) && reached.insert(it)));
+        }
+        reached
+    }
+}
+
+/// Each line of a module with its end, except that a function with a body is one piece.
+fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = if rest.starts_with("define ") { "\n}\n" } else { "\n" };
+        let piece;
+        (piece, rest) = rest.split_at(rest.find(end).map_or(rest.len(), |at| at + end.len()));
+        (!piece.is_empty()).then_some(piece)
+    })
 }
 
 /// What may name an entity in `text`, with its position. Metadata counts only if it is numbered.
@@ -158,6 +191,18 @@ attributes #9 = { cold }
         for (from, to) in changes {
             assert!(!is_kept_by(from, to), "{from}");
         }
+    }
+
+    #[test]
+    fn a_kernel_leaves_with_what_only_it_reaches() {
+        let left = |module: &str| {
+            let rest = Entities::of(module).without(module, &["k"]);
+            ["@k", "@helper", "@lds", "@neighbour"].map(|it| rest.contains(it))
+        };
+        assert_eq!(left(MODULE), [false, false, false, true]);
+        let shared = MODULE.replace("unreachable", "call void @helper()");
+        assert_eq!(left(&shared), [false, true, true, true]);
+        assert_eq!(Entities::of(MODULE).without(MODULE, &[]), MODULE);
     }
 
     #[test]

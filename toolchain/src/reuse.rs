@@ -1,13 +1,14 @@
 //! Spares the back end a kernel that it has compiled before. The host and the mode of atomics are
-//! options of the front end alone. The mode leaves the IR of most kernels as it was, and so does the
-//! host at -O0, where neither has type-based alias information.
+//! options of the front end alone. The mode leaves the IR of most kernels as it was, and so may the
+//! host at -O0, where neither has type-based alias information. Such kernels are cut out of the
+//! module before the back end gets it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::batch::{build_all, joined};
 use crate::closure::Entities;
-use crate::{Build, Compiler, Config, Error, Lang, Pipeline, Step, Unit};
+use crate::{Build, Compiler, Config, Error, Ir, Lang, Pipeline, Step, Unit};
 
 /// The code objects so far, under all that a kernel's machine code depends on.
 #[derive(Debug, Default)]
@@ -42,18 +43,28 @@ impl BuildCache {
             .0
             .entry(BackEnd { fingerprint, pipeline: config.pipeline, arguments })
             .or_default();
-        let whole = joined(units);
-        let ir = compiler.emit_ir(&whole, config)?;
+        let ir = compiler.emit_ir(&joined(units), config)?;
         let entities = Entities::of(ir.as_deref().unwrap_or_default());
         let closures: Vec<Option<String>> =
             units.iter().map(|it| entities.closure(&it.name)).collect();
         let reused: Vec<_> = closures.iter().map(|it| objects.get(it.as_ref()?).cloned()).collect();
 
-        let new = units.iter().zip(&reused).filter(|(_, object)| object.is_none());
-        let new: Vec<Unit> = new.map(|(unit, _)| unit.clone()).collect();
-        let compile = |source: &str| match source == whole {
-            true => compiler.finish_build(ir.clone(), config),
-            false => compiler.compile(source, config),
+        let (old, new): (Vec<_>, Vec<_>) =
+            units.iter().zip(&reused).partition(|(_, object)| object.is_some());
+        let old = Vec::from_iter(old.into_iter().map(|(unit, _)| unit.name.as_str()));
+        let new = Vec::from_iter(new.into_iter().map(|(unit, _)| unit.clone()));
+        let all_new = joined(&new);
+        let compile = |source: &str| match &ir {
+            _ if source != all_new => compiler.compile(source, config),
+            Ok(module) if !old.is_empty() => {
+                let rest = Ir::from(&*entities.without(module, &old));
+                match compiler.emit_object(&rest, config)? {
+                    Ok(object) => Ok(Build { ir: ir.clone(), object: Some(Ok(object.into())) }),
+                    // A failure must be one that the compiler's own output gives.
+                    Err(_) => compiler.compile(source, config),
+                }
+            }
+            _ => compiler.finish_build(ir.clone(), config),
         };
         let mut built = build_all(&new, compile)?.into_iter();
         let settle = |(closure, reused): (Option<String>, Option<Arc<[u8]>>)| {

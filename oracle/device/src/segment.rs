@@ -102,10 +102,20 @@ impl Segment {
     /// Reads one to eight bytes, as certain as the least certain of them. `None` is out of bounds.
     #[inline]
     pub fn load(&self, offset: usize, size: usize) -> Option<Word> {
+        // With a constant size, the loops below become single moves and comparisons.
+        match size {
+            4 => self.load_sized(offset, 4),
+            8 => self.load_sized(offset, 8),
+            _ => self.load_sized(offset, size),
+        }
+    }
+
+    #[inline(always)]
+    fn load_sized(&self, offset: usize, size: usize) -> Option<Word> {
         let range = offset..offset.checked_add(size)?;
         let (bytes, marks) = (self.bytes.get(range.clone())?, &self.marks[range]);
         let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        if marks.iter().all(|&mark| mark == Mark::EXACT) {
+        if marks.iter().fold(true, |exact, mark| exact & (mark.certainty == Certainty::Exact)) {
             return Some(Word::exact(bits));
         }
         let worst = marks.iter().map(|mark| mark.certainty).max()?;
@@ -117,6 +127,15 @@ impl Segment {
     #[inline]
     #[must_use]
     pub fn store(&mut self, offset: usize, size: usize, word: Word) -> Option<()> {
+        match size {
+            4 => self.store_sized(offset, 4, word),
+            8 => self.store_sized(offset, 8, word),
+            _ => self.store_sized(offset, size, word),
+        }
+    }
+
+    #[inline(always)]
+    fn store_sized(&mut self, offset: usize, size: usize, word: Word) -> Option<()> {
         let range = offset..offset.checked_add(size)?;
         self.bytes.get_mut(range.clone())?.copy_from_slice(&word.bits.to_le_bytes()[..size]);
         self.marks[range].fill(Mark::new(word.certainty, size));

@@ -64,9 +64,18 @@ pub struct Access {
     pub size: u32,
     /// How it synchronises.
     pub semantics: Semantics,
-    /// What each active lane did, in the order that memory saw them. A lane that touches two runs
-    /// of bytes has two entries; a scalar instruction has one, as lane 0.
+    /// What each active lane did, in ascending order, which is how memory saw them. A lane that
+    /// touches two runs of bytes has two entries; a scalar instruction has one, as lane 0.
     pub lanes: Vec<LaneAccess>,
+}
+
+impl Access {
+    /// The entries of one lane.
+    pub fn of_lane(&self, lane: u8) -> &[LaneAccess] {
+        // The lanes that are checked are mostly the first, for which this beats a binary search.
+        let rest = &self.lanes[self.lanes.iter().take_while(|it| it.lane < lane).count()..];
+        &rest[..rest.iter().take_while(|it| it.lane == lane).count()]
+    }
 }
 
 /// What an access does to memory.
@@ -196,6 +205,9 @@ impl Trace {
 
     /// Appends an event.
     pub fn record(&mut self, wave: WaveId, site: Site, kind: EventKind) -> EventId {
+        debug_assert!(
+            !matches!(&kind, EventKind::Access(it) if !it.lanes.is_sorted_by_key(|it| it.lane))
+        );
         let lanes =
             if let EventKind::Access(access) = &kind { access.lanes.len() as u64 } else { 0 };
         self.lane_accesses += lanes;

@@ -255,11 +255,12 @@ impl TreeWave<'_> {
         lanes: LaneMask,
     ) -> Result<Vec<(usize, Cell)>, Stop> {
         let pointer = self.evaluate(device, pointer, lanes)?;
-        let cell = |lane| {
+        let mut cells = Vec::with_capacity(WAVE_SIZE);
+        for lane in lanes.iter() {
             let (extent, index) = self.pointee(pointer[lane])?;
-            Ok((lane, extent.cell(index)?))
-        };
-        lanes.iter().map(cell).collect()
+            cells.push((lane, extent.cell(index)?));
+        }
+        Ok(cells)
     }
 
     fn load(

@@ -186,7 +186,7 @@ impl<'a> Thread<'a> {
             _ => access.lanes.len() == 1 && !matches!(access.op, AccessOp::Load | AccessOp::Store),
         };
         let us = self.lane;
-        for lane in access.lanes.iter().filter(|it| it.lane == us || for_the_wave) {
+        for lane in if for_the_wave { &access.lanes } else { access.of_lane(us) } {
             let cell = match lane.place {
                 Place::Global(at) if execution.is_argument(at) => Cell::Word(at & !3),
                 Place::Global(_) => Cell::Variables,

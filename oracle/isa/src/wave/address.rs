@@ -61,6 +61,19 @@ impl Wavefront<'_> {
         self.scratch.private_offset(self.require(base, Rule::UndefinedAddress))
     }
 
+    /// The place of an access whose active lanes all have one defined address.
+    pub(super) fn common_place(
+        &self,
+        it: &Instruction,
+        origin: Origin,
+    ) -> Result<Option<Place>, Fault> {
+        let exec = self.registers.exec();
+        let mut address =
+            it.sources[slot::ADDRESS].span().into_iter().flat_map(|it| it.first..it.end());
+        let is_common = address.all(|register| self.registers.row(register).is_uniform(exec));
+        exec.first().filter(|_| is_common).map(|lane| self.place(it, origin, lane)).transpose()
+    }
+
     #[inline]
     pub(super) fn place(
         &self,

@@ -99,6 +99,13 @@ impl Row {
         self.doubtful
     }
 
+    /// Whether the lanes of `mask` hold one defined value.
+    #[inline]
+    pub fn is_uniform(&self, mask: LaneMask) -> bool {
+        let first = self.lanes[mask.first().unwrap_or(0)];
+        ((nonzero(&self.lanes.map(|it| it ^ first)) | self.doubtful) & mask).is_empty()
+    }
+
     #[inline]
     pub fn lane(&self, lane: usize) -> Bits {
         let doubt = if self.doubtful.contains(lane) { self.doubt[lane] } else { 0 };

@@ -56,21 +56,22 @@ impl Wavefront<'_> {
         Ok(())
     }
 
-    /// Does a spill or reload of whole dwords at one offset, if that is what the instruction is.
+    /// Moves whole dwords between registers and one offset of every lane's scratch, if that is what the
+    /// instruction does. Spills do, and at -O0 so do most accesses to variables.
     fn move_rows(
         &mut self,
         it: &Instruction,
         memory: Memory,
         origin: Origin,
     ) -> Result<bool, Fault> {
-        let (Origin::At(Place::Private(offset)), None) = (origin, it.sources[slot::ADDRESS].span())
-        else {
-            return Ok(false);
-        };
-        if memory.bytes < 4 || !offset.is_multiple_of(4) {
+        let exec = self.registers.exec();
+        if memory.bytes < 4 || it.opcode.family == Family::Ds {
             return Ok(false);
         }
-        let exec = self.registers.exec();
+        let Some(Place::Private(offset)) = self.common_place(it, origin)? else { return Ok(false) };
+        if !offset.is_multiple_of(4) {
+            return Ok(false);
+        }
         let rows = |span: Span| {
             (span.first..span.end())
                 .map(move |it| (it, offset.wrapping_add(4 * u32::from(it - span.first))))

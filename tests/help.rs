@@ -1,0 +1,20 @@
+//! What the command says of itself.
+
+mod common;
+
+use common::{Ended, wavesmith};
+
+#[test]
+fn bash_completes_a_commands_options() {
+    let script = wavesmith("completions bash", &[]).stdout;
+    let typing = "COMP_WORDS=(wavesmith run --base); COMP_CWORD=2; _wavesmith wavesmith --base run";
+    let session = format!("{script}\n{typing}\necho \"${{COMPREPLY[@]}}\"");
+    assert_eq!(Ended::of(&duct::cmd!("bash").stdin_bytes(session)).stdout, "--baseline\n");
+}
+
+#[test]
+fn help_ends_with_examples() {
+    let help = wavesmith("run --help", &[]).stdout;
+    let (note, examples) = help.split_once("Examples:").unwrap();
+    assert!(note.contains("resumes") && examples.contains("wavesmith run --compiler"), "{help}");
+}

@@ -1,0 +1,33 @@
+//! A kernel's machine code does not depend on which others the back end was spared.
+
+mod common;
+
+use common::clang;
+use wavesmith::{Axes, Matrix, Schedule};
+use wavesmith_oracle::Artifacts;
+use wavesmith_toolchain::{Build, BuildCache, Config, FpAtomics, OptLevel, Unit};
+
+#[test]
+fn a_module_that_is_cut_down_gives_the_code_of_the_whole() {
+    let clang = clang(23);
+    let matrix = Matrix::new(vec![clang.clone()], Axes::default()).unwrap();
+    let schedule = Schedule::new(&matrix).unwrap();
+    let unit = |index| {
+        let (name, source) = schedule.draw(1, index).kernel.print_enclosed(&format!("k{index}"));
+        Unit { name, source }
+    };
+    let units = Vec::from_iter((0..16).map(unit));
+    let digests = |builds: Vec<Build>| {
+        let built = Artifacts::of_batch(units.iter().map(|it| it.name.clone()).zip(builds));
+        Vec::from_iter(built.iter().map(|it| it.machine_kernel().map(|it| it.digest())))
+    };
+    for opt in [OptLevel::O0, OptLevel::O2] {
+        let (first, mut cache) = (Config { opt, ..Config::default() }, BuildCache::default());
+        let second = Config { fp_atomics: FpAtomics::Unsafe, ..first.clone() };
+        let [before, after] =
+            [&first, &second].map(|it| cache.compile_batch(&clang, &units, it).unwrap());
+        let reused = before.iter().zip(&after).filter(|(a, b)| a.object == b.object).count();
+        assert!((1..units.len()).contains(&reused), "{reused}");
+        assert_eq!(digests(after), digests(clang.compile_batch(&units, &second).unwrap()));
+    }
+}
