@@ -59,13 +59,11 @@ fn a_campaign_mutates_the_corpus_as_it_was_at_the_start() {
 fn a_kept_finding_replays_anywhere() {
     let dir = folder();
     let (found, kept) = (dir.path().join("found"), dir.path().join("kept"));
-    wavesmith::report::write_case(
-        &Bug::new("image-atomic", "atomic-nosync", 17, 18).finding().0,
-        &found,
-    )
-    .unwrap();
+    Bug::new("image-atomic", "atomic-nosync", 17, 18).report(&found);
     assert_eq!(wavesmith("corpus add", &[&found, &kept]).code, 0);
     assert!(!common::read(&kept, "finding.json").contains("/bin/"));
+    let report = common::read(&kept, "report.md");
+    assert!(report.contains("nosync") && !report.contains("repro.sh"), "{report}");
     let replay = |options: &str| wavesmith(&format!("replay {options}"), &[&kept]).code;
     assert_eq!([replay(""), replay("--allow-known"), replay("--compiler clang@18")], [1, 0, 0]);
     wavesmith("corpus add", &[&found, &kept]).assert_refused(&["exists already"]);

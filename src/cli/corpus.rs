@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use wavesmith::Finding;
 use wavesmith::campaign::fresh_seed;
 use wavesmith::corpus::{self, Refreshed};
 use wavesmith::desk::Desk;
 use wavesmith::known::KnownList;
 use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
+use wavesmith::{Finding, report};
 
 use super::{Status, show};
 
@@ -17,7 +17,7 @@ use super::{Status, show};
 pub enum Command {
     /// Pick the inputs again by coverage, from those there and fresh ones
     Refresh(Box<Refresh>),
-    /// Keep a finding's case, for `wavesmith replay` to check on later compilers
+    /// Keep a finding's case and report, for `wavesmith replay` to check on later compilers
     Add {
         /// The finding's folder
         finding: PathBuf,
@@ -53,10 +53,11 @@ impl Command {
     pub fn run(self) -> Result<Status> {
         match self {
             Self::Refresh(args) => args.run()?,
-            Self::Add { finding, to } => {
-                let finding = Finding::load(&finding)?;
+            Self::Add { finding: path, to } => {
+                let finding = Finding::load(&path)?;
                 ensure!(!to.exists(), "{} exists already. Name a folder to create.", to.display());
                 corpus::keep_finding(finding, &to)?;
+                report::copy_report(&Finding::file_at(&path).with_file_name(""), &to)?;
                 show(format!("Wrote {}", to.display()))?;
             }
         }

@@ -21,6 +21,8 @@ use crate::Point;
 const SHOWN_VALUES: usize = 8;
 /// A longer kernel, test or difference is left to its file.
 const INLINE_LINES: usize = 60;
+/// How the last section opens.
+const FILES_SECTION: &str = "<details><summary>Files and origin</summary>";
 
 pub(super) fn render(
     exhibit: &Exhibit,
@@ -40,6 +42,7 @@ pub(super) fn render(
         test,
         wavesmith => env!("CARGO_PKG_VERSION"),
         inline_lines => INLINE_LINES,
+        files_section => FILES_SECTION,
         file => exhibit.file,
         kernel_file => source_file(finding, "kernel"),
         main_file => source_file(finding, "main"),
@@ -61,6 +64,10 @@ pub(super) fn render(
         unreduced_ir => reduced.as_ref().err(),
     };
     template::render("report.md", context)
+}
+
+pub(super) fn without_files(report: &str) -> &str {
+    report.rsplit_once(FILES_SECTION).map_or(report, |(before, _)| before)
 }
 
 /// The fewest commands that show the fault.

@@ -30,6 +30,7 @@ pub use overview::write_overviews;
 use crate::stored::Stored;
 use crate::{Finding, KERNEL_NAME, Point, pattern};
 
+const REPORT_FILE: &str = "report.md";
 const SCRIPT_FILE: &str = "repro.sh";
 
 /// The name of one of a finding's source files.
@@ -49,7 +50,7 @@ pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
     let test_named = |file: &str| (test.file == file).then_some(test.text.as_str());
     let assembly = exhibit.assembly()?;
     let files = [
-        ("report.md", Some(report.as_str())),
+        (REPORT_FILE, Some(report.as_str())),
         (SCRIPT_FILE, Some(&script::render(&exhibit)?)),
         ("kernel.ll", exhibit.ir()),
         ("kernel.s", assembly.as_deref()),
@@ -77,6 +78,13 @@ pub fn write_case(finding: &Finding, folder: &Path) -> Result<()> {
     // They may be those of an earlier case.
     replace(&folder.join(Listings::FILE), None)?;
     finding.save(&folder.join(Finding::FILE))
+}
+
+/// Copies any report in the folder `from`, without its list of the files that lie beside it.
+pub fn copy_report(from: &Path, to: &Path) -> Result<()> {
+    let file = from.join(REPORT_FILE);
+    let text = file.exists().then(|| fs_err::read_to_string(file)).transpose()?;
+    replace(&to.join(REPORT_FILE), text.as_deref().map(markdown::without_files))
 }
 
 /// Keeps one of the triaged cases that a finding stands for, so that its grouping can be checked.
