@@ -1,5 +1,5 @@
 //! The checks for rules that no small kernel is known to break in one release and keep in another.
-//! tests/reports_tools.rs puts the others to real compilers.
+//! tests/suite/reports_tools.rs puts the others to real compilers.
 
 use wavesmith_oracle::{Class, Evidence, Rule};
 

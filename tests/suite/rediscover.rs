@@ -1,11 +1,10 @@
 //! The rediscovery benchmark.
 
-mod common;
-
 use std::path::Path;
 
-use common::{folder, wavesmith};
 use serde_json::{Value, json};
+
+use crate::common::{self, folder, wavesmith};
 
 fn write_case(cases: &Path, name: &str, bad: &str) {
     let case = json!({ "format": 1, "title": name, "args": ["--opt", "2"], "bad": [bad] });

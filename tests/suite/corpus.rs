@@ -1,10 +1,8 @@
 //! The corpus: refreshing it, mutating it and replaying it.
 
-mod common;
-
 use std::path::Path;
 
-use common::{Bug, ONE_CONFIGURATION, campaign, folder, results, wavesmith};
+use crate::common::{self, Bug, ONE_CONFIGURATION, campaign, folder, results, wavesmith};
 
 fn count(dir: &Path) -> usize {
     dir.read_dir().expect("a folder").count()

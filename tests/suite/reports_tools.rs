@@ -1,11 +1,10 @@
 //! The lit tests and GPU programs of reports, put to the tools that they are written for.
 
-mod common;
-
 use std::path::Path;
 
-use common::{Bug, Ended, clang, folder, read};
 use wavesmith_toolchain::{Config, Host, OptLevel};
+
+use crate::common::{Bug, Ended, clang, folder, read};
 
 /// The release of Debian's `FileCheck`, and of the `opt` and `llc` for a clang that has none.
 const DEBIAN_LLVM: u32 = 22;

@@ -1,13 +1,13 @@
 //! What a campaign does about signals, a full disk, a rebuilt compiler and a folder that is not empty.
 
-mod common;
-
 use std::path::Path;
 
-use common::{
-    Ended, ONE_CONFIGURATION, Running, campaign, clang, folder, read, results, script, wrapper,
-};
 use nix::sys::signal::Signal;
+
+use crate::common::{
+    self, Ended, ONE_CONFIGURATION, Running, campaign, clang, folder, read, results, script,
+    wrapper,
+};
 
 fn quick(more: &str) -> String {
     format!("--no-reduce --oracle value --jobs 1 {ONE_CONFIGURATION} {more}")

@@ -1,14 +1,13 @@
 //! What a campaign's batches are built with.
 
-mod common;
-
 use std::collections::BTreeSet;
 
-use common::{Bug, clang, point};
 use wavesmith::further::{self, AXES};
 use wavesmith::triage::Failing;
 use wavesmith::{Axes, Matrix, Schedule, Steering, language};
 use wavesmith_toolchain::{Config, Host, Lang, OptLevel};
+
+use crate::common::{Bug, clang, point};
 
 fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(Into::into).collect()

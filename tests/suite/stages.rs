@@ -1,7 +1,5 @@
 //! A fault planted in one of a real compiler's outputs is found, and put in that stage.
 
-mod common;
-
 use wavesmith::{KERNEL_NAME, Point};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{
@@ -10,6 +8,8 @@ use wavesmith_generator::syntax::{
 use wavesmith_generator::{Input, Kernel, Pattern};
 use wavesmith_oracle::{Artifacts, Class, Oracle, Stage, Verdict};
 use wavesmith_toolchain::{Build, Config};
+
+use crate::common;
 
 /// `buf0[t] = buf0[t] ^ t`, and what clang makes of it.
 fn correct() -> (Point, Case, Artifacts) {
@@ -113,7 +113,7 @@ fn code_made_of_wrong_ir_is_no_second_finding() {
 #[test]
 fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
     let case: Case =
-        serde_json::from_str(include_str!("cases/combined-idempotent-acquire.json")).unwrap();
+        serde_json::from_str(include_str!("../cases/combined-idempotent-acquire.json")).unwrap();
     let verdict = common::point(23, Config::default()).examine(&case).unwrap();
     assert!(verdict.symptoms.iter().all(|it| it.class == Class::Disputed), "{verdict:#?}");
 }
@@ -122,13 +122,13 @@ fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
 fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
     let cases = [
         (
-            include_str!("cases/acq-rel-at-loop-head.json"),
+            include_str!("../cases/acq-rel-at-loop-head.json"),
             23,
             "release-sequence",
             "acquire-sequence",
         ),
         (
-            include_str!("cases/acquire-after-lds-loop.json"),
+            include_str!("../cases/acquire-after-lds-loop.json"),
             17,
             "one-address-space",
             "weaker-order",

@@ -1,11 +1,12 @@
 //! Settings files, baselines, and the summaries for CI.
 
-mod common;
-
 use std::path::Path;
 
-use common::{Ended, ONE_CONFIGURATION, campaign, clang, command, folder, read, wrapper};
 use serde_json::{Value, json};
+
+use crate::common::{
+    self, Ended, ONE_CONFIGURATION, campaign, clang, command, folder, read, wrapper,
+};
 
 fn run_in(dir: &Path, settings: &str, options: &str) -> Ended {
     std::fs::write(dir.join("wavesmith.toml"), settings).expect("a file");

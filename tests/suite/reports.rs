@@ -1,13 +1,12 @@
 //! A finding's folder says what is wrong, and its script shows that again.
 
-mod common;
-
 use std::path::Path;
 
-use common::{Bug, Ended, WAVESMITH, clang, folder, read};
 use wavesmith::known::{Label, Status};
 use wavesmith::{Finding, Origin, report};
 use wavesmith_toolchain::{Config, Host, OptLevel};
+
+use crate::common::{Bug, Ended, WAVESMITH, clang, folder, read};
 
 fn narrow_ballot() -> Bug {
     Bug::new("ballot", "lane-mask-width", 17, 18)

@@ -1,8 +1,6 @@
 //! What the command says of itself.
 
-mod common;
-
-use common::{Ended, wavesmith};
+use crate::common::{Ended, wavesmith};
 
 #[test]
 fn bash_completes_a_commands_options() {

@@ -1,8 +1,6 @@
 //! `wavesmith lowering`.
 
-mod common;
-
-use common::{ONE_CONFIGURATION, folder, wavesmith};
+use crate::common::{ONE_CONFIGURATION, folder, wavesmith};
 
 #[test]
 fn the_opt_in_turns_a_loop_into_the_native_float_add() {

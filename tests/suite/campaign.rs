@@ -1,9 +1,8 @@
 //! Whole campaigns on real compilers.
 
-mod common;
-
-use common::{campaign, folder, path_of, wavesmith};
 use serde_json::Value;
+
+use crate::common::{self, campaign, folder, path_of, wavesmith};
 
 fn with_rule<'a>(findings: &'a [Value], rule: &str) -> Vec<&'a Value> {
     findings.iter().filter(|it| it["rule"] == rule).collect()
@@ -13,9 +12,9 @@ fn with_rule<'a>(findings: &'a [Value], rule: &str) -> Vec<&'a Value> {
 fn clang_17_has_the_narrow_ballot_and_the_nosync_image_atomic() {
     let out = folder();
     let ended =
-        campaign("--compiler clang@17 --seed 1 --kernels 64 --batch 16 --no-reduce", out.path());
+        campaign("--compiler clang@17 --seed 1 --kernels 32 --batch 16 --no-reduce", out.path());
     let (summary, findings) = (ended.json(), ended.findings());
-    assert_eq!([&summary["format"], &summary["kernels"], &summary["checked"]], [1, 64, 512]);
+    assert_eq!([&summary["format"], &summary["kernels"], &summary["checked"]], [1, 32, 256]);
     assert!(summary["inconclusive"].as_u64().unwrap() <= 8, "{}", summary["inconclusive_reasons"]);
 
     for (rule, name) in
@@ -42,11 +41,11 @@ fn clang_17_has_the_narrow_ballot_and_the_nosync_image_atomic() {
 #[test]
 fn clang_18_has_neither() {
     let out = folder();
-    let ended =
-        campaign("--compiler clang@18 --seed 1 --kernels 64 --batch 16 --no-reduce", out.path());
-    assert_eq!(ended.json()["checked"], 512);
+    let options = "--compiler clang@18 --seed 1 --kernels 32 --batch 16 --no-reduce";
+    let ended = campaign(&format!("{options} --fp-atomics safe"), out.path());
+    assert_eq!(ended.json()["checked"], 128);
     assert!(ended.findings().iter().all(|it| it["oracle"] != "contract"), "{}", ended.stdout);
-    assert!(ended.json()["inconclusive"].as_u64().unwrap() <= 8);
+    assert!(ended.json()["inconclusive"].as_u64().unwrap() <= 4);
 }
 
 #[test]

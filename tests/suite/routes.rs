@@ -1,13 +1,12 @@
 //! Builds from source, the driver's pipelines, and GPUs that the emulator lacks.
 
-mod common;
-
-use common::{campaign, clang, folder, script};
 use wavesmith::{Axes, KERNEL_NAME, Matrix, Specimen};
 use wavesmith_generator::Palette;
 use wavesmith_generator::syntax::Language;
 use wavesmith_oracle::Artifacts;
 use wavesmith_toolchain::{Build, Config, Host, Lang, Limits, Pipeline, Silent, Store};
+
+use crate::common::{self, campaign, clang, folder, script};
 
 #[test]
 fn a_slow_build_of_main_gets_more_time_and_no_other_releases_linker() {

@@ -1,8 +1,6 @@
 //! `wavesmith check` refuses bad input, and names the cause.
 
-mod common;
-
-use common::{check_text, folder, wavesmith};
+use crate::common::{check_text, folder, wavesmith};
 
 const KERNEL: &str =
     "extern \"C\" __attribute__((global)) void k(unsigned* out, short n) { *out = n; }\n";

@@ -1,11 +1,12 @@
 //! A small run of the fault-injection benchmark.
 
-mod common;
 #[allow(dead_code, reason = "the benchmark's report uses the rest")]
-#[path = "../benches/faults/experiment/mod.rs"]
+#[path = "../../benches/faults/experiment/mod.rs"]
 mod experiment;
 
 use experiment::{Fate, Kind, Plan};
+
+use crate::common;
 
 #[test]
 fn most_planted_faults_are_caught_and_no_equivalent_one_is() {

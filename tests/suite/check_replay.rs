@@ -1,16 +1,15 @@
 //! The replay of contended atomics accepts no more than some order gives. A compiler is wronged on
 //! purpose here: the reference comes from one source, and the tested code from a near copy.
 
-mod common;
-
-use common::point;
 use wavesmith_device::{Argument, Buffer, Grain, Launch, Shape};
 use wavesmith_ir::Module;
 use wavesmith_oracle::handwritten::{Claims, Inspector, Scenario};
 use wavesmith_oracle::{Artifacts, Class};
 use wavesmith_toolchain::Config;
 
-const PRELUDE: &str = include_str!("kernels/prelude.h");
+use crate::common::point;
+
+const PRELUDE: &str = include_str!("../kernels/prelude.h");
 
 /// The rules that break when `body` is compiled as if `right` read `wrong`.
 fn broken_rules(body: &str, right: &str, wrong: &str) -> Vec<String> {

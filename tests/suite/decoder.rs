@@ -1,11 +1,11 @@
 //! Holds the decoder to LLVM's disassembler on every instruction of a seeded campaign.
 
-mod common;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use wavesmith::{Axes, Matrix, Schedule};
 use wavesmith_toolchain::{Arch, FpAtomics, Host, OptLevel};
+
+use crate::common;
 
 #[test]
 fn every_instruction_of_a_campaign_reads_as_llvm_reads_it() {

@@ -1,11 +1,10 @@
 //! `wavesmith check` on kernels of a user's: correct ones, undefined ones, and their arguments.
 
-mod common;
-
 use std::path::Path;
 
-use common::{Ended, ONE_CONFIGURATION, check, check_text, folder, wavesmith};
 use serde_json::{Value, json};
+
+use crate::common::{Ended, ONE_CONFIGURATION, check, check_text, folder, wavesmith};
 
 const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernels");
 

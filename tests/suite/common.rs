@@ -1,8 +1,6 @@
 //! What the tests of the command share. They run the real binary on real compilers, which they
 //! install on first use.
 
-#![allow(dead_code, reason = "each test crate uses its own part")]
-
 use std::ffi::OsStr;
 use std::fs::Permissions;
 use std::io::{BufRead, BufReader, Read};

@@ -1,15 +1,14 @@
 //! SYCL through the real DPC++. All of it is in the slow tier.
 
-mod common;
-
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use common::{Ended, ONE_CONFIGURATION, campaign, check, folder, path_of, read, wavesmith};
 use wavesmith::{Axes, Finding, Matrix, Schedule};
 use wavesmith_isa::CodeObject;
 use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::{Arch, Compiler, Config, Lang, OptLevel, Silent, Store};
+
+use crate::common::{Ended, ONE_CONFIGURATION, campaign, check, folder, path_of, read, wavesmith};
 
 const DPCPP: &str = "dpcpp@2025.3.2";
 
@@ -82,7 +81,7 @@ fn our_route_gives_the_machine_code_that_the_driver_does() {
 #[test]
 #[ignore = "slow tier: needs DPC++"]
 fn an_unoptimised_retry_loop_of_libspirv_is_not_taken_for_endless() {
-    let case = serde_json::from_str(include_str!("cases/contended-library-loop.json")).unwrap();
+    let case = serde_json::from_str(include_str!("../cases/contended-library-loop.json")).unwrap();
     let config = Config { arch: Arch::Gfx900, opt: OptLevel::O0, ..sycl() };
     let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
     let verdict = matrix.points(&[config])[0].examine(&case).unwrap();

@@ -1,13 +1,12 @@
 //! What a change to a compiler broke, and which commit it was.
 
-mod common;
-
 use std::path::Path;
 
-use common::{
+use serde_json::Value;
+
+use crate::common::{
     Bug, Ended, ONE_CONFIGURATION, WAVESMITH, clang, folder, read, script, wavesmith, wrapper,
 };
-use serde_json::Value;
 
 fn compare(options: &str, out: &Path) -> Ended {
     wavesmith(&format!("compare --seed 1 {options} --out"), &[out])

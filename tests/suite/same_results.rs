@@ -1,17 +1,16 @@
 //! However a campaign is run, split or interrupted, it gives the same verdicts and counts.
 
-mod common;
-
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use common::{
-    Ended, ONE_CONFIGURATION, Running, campaign, folder, path_of, read, results, wavesmith,
-};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
+
+use crate::common::{
+    self, Ended, ONE_CONFIGURATION, Running, campaign, folder, path_of, read, results, wavesmith,
+};
 
 fn options(more: &str) -> String {
     format!("--compiler clang@17 --seed 5 --kernels 64 --batch 16 {ONE_CONFIGURATION} {more}")

@@ -1,9 +1,8 @@
 //! `--focus`, `--without`, `--oracle` and `--axis`, and what a campaign says that it executed.
 
-mod common;
-
-use common::{ONE_CONFIGURATION, campaign, folder, read, wavesmith};
 use serde_json::{Value, json};
+
+use crate::common::{ONE_CONFIGURATION, campaign, folder, read, wavesmith};
 
 #[test]
 fn steering_that_cannot_be_followed_is_refused() {

@@ -1,8 +1,6 @@
 //! The benchmark's counts. Its times are the machine's, and are held to nothing.
 
-mod common;
-
-use common::wavesmith;
+use crate::common::wavesmith;
 
 #[test]
 fn both_campaigns_do_the_same_work_and_equal_code_is_counted_once() {

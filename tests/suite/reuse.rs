@@ -1,11 +1,10 @@
 //! A kernel's machine code does not depend on which others the back end was spared.
 
-mod common;
-
-use common::clang;
 use wavesmith::{Axes, Matrix, Schedule};
 use wavesmith_oracle::Artifacts;
 use wavesmith_toolchain::{Build, BuildCache, Config, FpAtomics, OptLevel, Unit};
+
+use crate::common::clang;
 
 #[test]
 fn a_module_that_is_cut_down_gives_the_code_of_the_whole() {

@@ -1,8 +1,6 @@
 //! HIP with its real headers, and the combinations of compiler and language that are refused.
 
-mod common;
-
-use common::{campaign, check, folder, wavesmith};
+use crate::common::{campaign, check, folder, wavesmith};
 
 #[test]
 fn a_language_without_its_compiler_is_refused() {

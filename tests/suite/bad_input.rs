@@ -1,8 +1,6 @@
 //! Each fault of the set-up gives exit code 2, and one message with the cause and the cure.
 
-mod common;
-
-use common::{Ended, campaign, command, folder, wavesmith, wrapper};
+use crate::common::{Ended, campaign, command, folder, wavesmith, wrapper};
 
 #[test]
 fn a_missing_compiler() {

@@ -1,12 +1,11 @@
 //! `wavesmith check` finds the known bugs of corpus/cases on a compiler that has each, and not on one
 //! that lacks it.
 
-mod common;
-
 use std::path::{Path, PathBuf};
 
-use common::check;
 use serde::Deserialize;
+
+use crate::common::check;
 
 const DEFAULT_TIER: [&str; 3] = ["clang@17", "clang@18", "clang@23"];
 

@@ -1,12 +1,11 @@
 //! Reduction, blame, the known list, replay and bisection, on real bugs.
 
-mod common;
-
 use std::path::{Path, PathBuf};
 
-use common::{ONE_CONFIGURATION, campaign, folder, path_of, wavesmith};
 use serde_json::Value;
 use wavesmith::Finding;
+
+use crate::common::{self, ONE_CONFIGURATION, campaign, folder, path_of, wavesmith};
 
 /// Clang 17 reloads registers at -O0 before it restores EXEC, which breaks most branches.
 fn unoptimised_17(options: &str, out: &Path) -> common::Ended {

@@ -1,11 +1,10 @@
 //! A campaign's page.
 
-mod common;
-
 use std::path::Path;
 
-use common::{Ended, campaign, command, folder, path_of, read, wavesmith};
 use serde_json::{Value, json};
+
+use crate::common::{Ended, campaign, command, folder, path_of, read, wavesmith};
 
 const HOSTILE: &str = r#"</script></pre></style>"'><img src=x onerror="document.title='run'">"#;
 
