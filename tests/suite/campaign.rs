@@ -15,7 +15,7 @@ fn clang_17_has_the_narrow_ballot_and_the_nosync_image_atomic() {
         campaign("--compiler clang@17 --seed 1 --kernels 32 --batch 16 --no-reduce", out.path());
     let (summary, findings) = (ended.json(), ended.findings());
     assert_eq!([&summary["format"], &summary["kernels"], &summary["checked"]], [1, 32, 256]);
-    assert!(summary["inconclusive"].as_u64().unwrap() <= 8, "{}", summary["inconclusive_reasons"]);
+    assert!(summary["inconclusive"].as_u64().unwrap() <= 4, "{}", summary["inconclusive_reasons"]);
 
     for (rule, name) in
         [("lane-mask-width", "windows-ballot-i32"), ("atomic-nosync", "image-atomic-nosync")]
@@ -45,7 +45,7 @@ fn clang_18_has_neither() {
     let ended = campaign(&format!("{options} --fp-atomics safe"), out.path());
     assert_eq!(ended.json()["checked"], 128);
     assert!(ended.findings().iter().all(|it| it["oracle"] != "contract"), "{}", ended.stdout);
-    assert!(ended.json()["inconclusive"].as_u64().unwrap() <= 4);
+    assert!(ended.json()["inconclusive"].as_u64().unwrap() <= 2);
 }
 
 #[test]

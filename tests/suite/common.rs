@@ -13,6 +13,7 @@ use nix::unistd::Pid;
 use serde_json::{Value, json};
 use wavesmith::triage::{self, Failing};
 use wavesmith::{Axes, Finding, Matrix, Point, report};
+use wavesmith_generator::shrink::Case;
 use wavesmith_toolchain::{Compiler, Config, Silent, Store};
 
 pub const WAVESMITH: &str = env!("CARGO_BIN_EXE_wavesmith");
@@ -151,6 +152,12 @@ pub fn path_of(finding: &Value) -> PathBuf {
     finding["path"].as_str().expect("a path").into()
 }
 
+/// The kernel and inputs of this name in `tests/cases`.
+pub fn case(name: &str) -> Case {
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+    serde_json::from_str(&read(&cases, &format!("{name}.json"))).expect("a case")
+}
+
 /// A small kernel of `tests/cases` that breaks a rule in one release and not in another.
 pub struct Bug {
     pub case: &'static str,
@@ -171,9 +178,7 @@ impl Bug {
 
     /// Its finding, as a campaign would have it after reduction.
     pub fn finding(&self) -> (Finding, Point) {
-        let file = format!("{}/tests/cases/{}.json", env!("CARGO_MANIFEST_DIR"), self.case);
-        let text = std::fs::read_to_string(file).expect("a case");
-        let case = serde_json::from_str(&text).expect("a case");
+        let case = case(self.case);
         let point = point(self.bad, self.config.clone());
         let symptoms = point.examine(&case).expect("a verdict").symptoms;
         let symptom = symptoms.iter().find(|it| it.rule.name == self.rule).cloned();

@@ -1,8 +1,6 @@
 //! The command and the library, on real compilers. The tests are one program, so that it is linked
 //! once and a long test leaves no core idle.
 
-#![cfg(test)]
-
 mod bad_input;
 mod bench;
 mod campaign;

@@ -112,8 +112,7 @@ fn code_made_of_wrong_ir_is_no_second_finding() {
 /// later load of another variable must not be taken for it.
 #[test]
 fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
-    let case: Case =
-        serde_json::from_str(include_str!("../cases/combined-idempotent-acquire.json")).unwrap();
+    let case = common::case("combined-idempotent-acquire");
     let verdict = common::point(23, Config::default()).examine(&case).unwrap();
     assert!(verdict.symptoms.iter().all(|it| it.class == Class::Disputed), "{verdict:#?}");
 }
@@ -121,23 +120,12 @@ fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
 #[test]
 fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
     let cases = [
-        (
-            include_str!("../cases/acq-rel-at-loop-head.json"),
-            23,
-            "release-sequence",
-            "acquire-sequence",
-        ),
-        (
-            include_str!("../cases/acquire-after-lds-loop.json"),
-            17,
-            "one-address-space",
-            "weaker-order",
-        ),
+        ("acq-rel-at-loop-head", 23, "release-sequence", "acquire-sequence"),
+        ("acquire-after-lds-loop", 17, "one-address-space", "weaker-order"),
     ];
     for (case, release, real, neighbours) in cases {
-        let verdict = common::point(release, Default::default())
-            .examine(&serde_json::from_str(case).unwrap())
-            .unwrap();
+        let verdict =
+            common::point(release, Default::default()).examine(&common::case(case)).unwrap();
         let breaks = |rule| verdict.symptoms.iter().any(|it| it.rule.name == rule);
         assert!(breaks(real) && !breaks(neighbours), "{verdict:#?}");
     }

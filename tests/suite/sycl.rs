@@ -8,7 +8,9 @@ use wavesmith_isa::CodeObject;
 use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::{Arch, Compiler, Config, Lang, OptLevel, Silent, Store};
 
-use crate::common::{Ended, ONE_CONFIGURATION, campaign, check, folder, path_of, read, wavesmith};
+use crate::common::{
+    self, Ended, ONE_CONFIGURATION, campaign, check, folder, path_of, read, wavesmith,
+};
 
 const DPCPP: &str = "dpcpp@2025.3.2";
 
@@ -81,7 +83,7 @@ fn our_route_gives_the_machine_code_that_the_driver_does() {
 #[test]
 #[ignore = "slow tier: needs DPC++"]
 fn an_unoptimised_retry_loop_of_libspirv_is_not_taken_for_endless() {
-    let case = serde_json::from_str(include_str!("../cases/contended-library-loop.json")).unwrap();
+    let case = common::case("contended-library-loop");
     let config = Config { arch: Arch::Gfx900, opt: OptLevel::O0, ..sycl() };
     let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
     let verdict = matrix.points(&[config])[0].examine(&case).unwrap();
