@@ -39,11 +39,29 @@ struct Outstanding {
     route: Route,
     result: Option<Span>,
     event: Option<EventId>,
+    /// Its place in the [`Tally`] of its queue.
+    serial: usize,
+}
+
+/// A queue as a compiler may picture it, with every flat access on both sides.
+#[derive(Clone, Copy, Debug, Default)]
+struct Tally {
+    issued: usize,
+    retired: usize,
+}
+
+/// A load that stands in the way of using a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    pub load: Site,
+    /// Whether a wait would have proved it complete, if flat accesses kept their places.
+    pub rests_on_flat_order: bool,
 }
 
 pub struct Counters {
     /// The vector, LDS and scalar operations not yet proved complete, oldest first.
     queues: [VecDeque<Outstanding>; 3],
+    tallies: [Tally; 3],
     /// For each register, how many entries of the queues will write it.
     loading: [u32; register::END as usize],
     /// How many entries will write any register.
@@ -52,7 +70,7 @@ pub struct Counters {
 
 impl Default for Counters {
     fn default() -> Self {
-        Self { queues: Default::default(), loading: [0; _], loads: 0 }
+        Self { queues: Default::default(), tallies: Default::default(), loading: [0; _], loads: 0 }
     }
 }
 
@@ -64,13 +82,21 @@ impl Counters {
         result: Option<Span>,
         event: Option<EventId>,
     ) {
-        for queue in &mut self.queues[route.queues()] {
-            queue.push_back(Outstanding { site, route, result, event });
+        for queue in route.queues() {
+            let serial = self.tallies[queue].issued;
+            self.tallies[queue].issued += 1;
+            self.queues[queue].push_back(Outstanding { site, route, result, event, serial });
             if let Some(span) = result {
                 self.loading[span.indices()].iter_mut().for_each(|count| *count += 1);
                 self.loads += 1;
             }
         }
+    }
+
+    /// Notes that the latest access, which went by `route`, was a flat one.
+    pub fn note_flat(&mut self, route: Route) {
+        let untouched = Route::VectorAndLds.queues().filter(|it| !route.queues().contains(it));
+        untouched.for_each(|queue| self.tallies[queue].issued += 1);
     }
 
     /// Lets the event of the latest access complete with its LDS lanes alone.
@@ -87,6 +113,8 @@ impl Counters {
         for (queue, left) in
             [counts.vector_memory, counts.lds_and_scalar, scalars].into_iter().enumerate()
         {
+            let Tally { issued, retired } = &mut self.tallies[queue];
+            *retired = issued.saturating_sub(left).max(*retired);
             while self.queues[queue].len() > left
                 && let Some(done) = self.queues[queue].pop_front()
             {
@@ -109,7 +137,7 @@ impl Counters {
     /// An outstanding load into `span`, other than those that must complete before an operation
     /// which issues now by `route`.
     #[inline]
-    pub fn conflict(&self, span: Span, route: Option<Route>) -> Option<Site> {
+    pub fn conflict(&self, span: Span, route: Option<Route>) -> Option<Conflict> {
         if self.loading[span.indices()].iter().all(|&count| count == 0) {
             return None;
         }
@@ -128,7 +156,10 @@ impl Counters {
         let load = outstanding.find(|(queue, it)| {
             it.result.is_some_and(|result| result.overlaps(span)) && !in_order(*queue, it.route)
         });
-        load.map(|(_, it)| it.site)
+        load.map(|(queue, it)| Conflict {
+            load: it.site,
+            rests_on_flat_order: it.serial < self.tallies[queue].retired,
+        })
     }
 }
 
@@ -139,11 +170,12 @@ mod tests {
     #[test]
     fn a_global_load_may_overwrite_a_flat_one_once_its_lds_lanes_are_done() {
         let (mut counters, v3) = (Counters::default(), Span { first: register::V0 + 3, count: 1 });
+        let in_the_way = Some(Conflict { load: Site(7), rests_on_flat_order: false });
         counters.issue(Site(7), Route::VectorAndLds, Some(v3), None);
-        assert_eq!(counters.conflict(v3, Some(Route::Vector)), Some(Site(7)));
+        assert_eq!(counters.conflict(v3, Some(Route::Vector)), in_the_way);
         counters.wait(WaitCounts { vector_memory: 63, export: 7, lds_and_scalar: 0 }, |_| {});
         assert_eq!(counters.conflict(v3, Some(Route::Vector)), None);
-        assert_eq!(counters.conflict(v3, Some(Route::Lds)), Some(Site(7)));
-        assert_eq!(counters.conflict(v3, None), Some(Site(7)));
+        assert_eq!(counters.conflict(v3, Some(Route::Lds)), in_the_way);
+        assert_eq!(counters.conflict(v3, None), in_the_way);
     }
 }

@@ -37,6 +37,7 @@ use crate::{Chip, errata};
 pub enum Rule {
     ReadBeforeWait,
     WriteBeforeWait,
+    CountAfterFlat,
     WaitStates,
     UndefinedBranch,
     UndefinedAddress,
@@ -63,6 +64,10 @@ impl Rule {
             Self::WriteBeforeWait => {
                 "A load's register may be overwritten only after a wait for the load, or by a load \
                  that completes after it."
+            }
+            Self::CountAfterFlat => {
+                "Flat accesses may leave a wait counter out of order, so the number of them that \
+                 follow a load does not prove it complete."
             }
             Self::WaitStates => {
                 "Some pairs of dependent instructions need wait states between them."
@@ -104,6 +109,7 @@ impl Rule {
             Self::ReadBeforeWait | Self::WriteBeforeWait => {
                 "AMD Instinct MI200 ISA, 4.4 Data Dependency Resolution"
             }
+            Self::CountAfterFlat => "AMD Instinct MI200 ISA, 9.2.2 Important Timing Consideration",
             Self::WaitStates => "AMD Instinct MI200 ISA, 4.5 Manually Inserted Wait States",
             Self::UndefinedBranch | Self::UndefinedAddress | Self::UndefinedResult => {
                 "LLVM AMDGPUUsage, Initial Kernel Execution State"

@@ -195,6 +195,9 @@ impl Wavefront<'_> {
             self.check_loaded(Rule::WriteBeforeWait, result, Some(route));
         }
         self.counters.issue(self.site, route, it.result.span(), event);
+        if it.opcode.family == Family::Flat {
+            self.counters.note_flat(route);
+        }
     }
 }
 

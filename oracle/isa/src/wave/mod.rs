@@ -123,8 +123,9 @@ impl Wavefront<'_> {
 
     #[inline]
     fn check_loaded(&self, rule: Rule, span: Span, route: Option<Route>) {
-        if let Some(load) = self.counters.conflict(span, route) {
-            self.report(rule, Some(load), || {
+        if let Some(conflict) = self.counters.conflict(span, route) {
+            let rule = if conflict.rests_on_flat_order { Rule::CountAfterFlat } else { rule };
+            self.report(rule, Some(conflict.load), || {
                 format!("a load into {} may still be outstanding", text::registers(span))
             });
         }

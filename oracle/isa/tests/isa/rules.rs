@@ -16,6 +16,8 @@ const CASES: &[(Rule, &str, &str, &str)] = &[
     (ReadBeforeWait, "s_mov_b64 s[12:13], src_shared_base; v_mov_b32 v2, 0; v_mov_b32 v3, s13; flat_load_dword v1, v[2:3]; s_waitcnt ?(0); v_mov_b32 v2, v1", "vmcnt", "lgkmcnt"),
     (WriteBeforeWait, "global_load_dword v1, v15, s[8:9]; ?", "v_mov_b32 v1, 0", "global_load_dword v1, v15, s[8:9]"),
     (WriteBeforeWait, "global_load_dword v1, v15, s[8:9]; ds_read_b32 ?, v15", "v1", "v2"),
+    (CountAfterFlat, "v_mov_b32 v2, s8; v_mov_b32 v3, s9; ds_read_b32 v1, v15; flat_load_dword v4, v[2:3]; s_waitcnt lgkmcnt(?); v_mov_b32 v5, v1", "1", "0"),
+    (CountAfterFlat, "v_mov_b32 v2, s8; v_mov_b32 v3, s9; ds_read_b32 v1, v15; .rept 15; ?; .endr; v_mov_b32 v5, v1", "flat_load_dword v4, v[2:3]", "ds_read_b32 v4, v15"),
     (WaitStates, "v_readfirstlane_b32 s12, v0; s_nop ?; buffer_store_dword v0, off, s[0:3], s12", "3", "4"),
     (WaitStates, "v_readfirstlane_b32 s12, v0; s_nop ?; v_readlane_b32 s13, v0, s12", "2", "3"),
     (WaitStates, "v_cmp_eq_u32 vcc, 0, v0; s_nop ?; v_div_fmas_f32 v1, v0, v0, v0", "2", "3"),
