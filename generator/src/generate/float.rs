@@ -3,6 +3,9 @@
 use super::{Builder, Demand, Feature, can_be_tested_first, select, unsigned};
 use crate::syntax::{Constant, Expr, Op, Scalar};
 
+/// The classes of [`Op::Class`] that are infinite.
+const INFINITIES: u32 = 1 << 2 | 1 << 9;
+
 impl Builder<'_> {
     pub(super) fn float(&mut self, ty: Scalar, demand: Demand) -> Expr {
         if self.sometimes(Feature::Saturation, 16) {
@@ -10,6 +13,9 @@ impl Builder<'_> {
         }
         if self.sometimes(Feature::FloatFunctions, 12) {
             return self.float_function(ty, demand);
+        }
+        if ty != Scalar::F64 && self.permits(Feature::Float) && self.sometimes(Feature::Half, 6) {
+            return self.mixed_precision(ty, demand);
         }
         let operations = [
             (4, Op::Add, 2),
@@ -44,7 +50,7 @@ impl Builder<'_> {
 
     /// A spelling of negation or `fabs`, which instructions take as a modifier, or one that differs
     /// from those only for a zero or a NaN.
-    fn with_sign_changed(&mut self, value: Expr, ty: Scalar) -> Expr {
+    pub(super) fn with_sign_changed(&mut self, value: Expr, ty: Scalar) -> Expr {
         let sign = self.dice.pick(&[0, 1 << (ty.least_bits() - 1)]);
         let (zero, negated) = (Expr::constant(ty, sign), Expr::apply(Op::Negate, [value.clone()]));
         match self.dice.below(6) {
@@ -62,7 +68,8 @@ impl Builder<'_> {
 
     fn float_function(&mut self, ty: Scalar, demand: Demand) -> Expr {
         let value = self.value(ty, demand);
-        match self.dice.pick(&[Op::Round, Op::Sqrt, Op::Mantissa, Op::Ldexp]) {
+        match self.dice.pick(&[Op::Round, Op::Sqrt, Op::Mantissa, Op::Ldexp, Op::Floor]) {
+            Op::Floor => self.fraction(value, ty),
             Op::Ldexp => {
                 let reach = self.dice.pick(&[8, 32, 256, 2048]);
                 let power = self.below(2 * reach, demand.deeper()).cast(Scalar::I32);
@@ -73,6 +80,26 @@ impl Builder<'_> {
             }
             op => Expr::apply(op, [value]),
         }
+    }
+
+    /// What `value` has beyond a whole number, with some of the guards that a library's `fract` has.
+    fn fraction(&mut self, value: Expr, ty: Scalar) -> Expr {
+        let whole =
+            Expr::apply(self.dice.pick(&[Op::Floor, Op::Floor, Op::Trunc]), [value.clone()]);
+        let rest = value.clone().with(Op::Subtract, whole);
+        let below_one = Constant::float(ty, 1, 0).bits - self.dice.pick(&[1, 1, 1, 0, 2]);
+        let limit = Expr::constant(ty, below_one);
+        let capped = match self.dice.pick(&[Op::Min, Op::Min, Op::Less, Op::GreaterOrEqual]) {
+            Op::Less => select(rest.clone().with(Op::Less, limit.clone()), rest, limit),
+            Op::GreaterOrEqual => {
+                select(rest.clone().with(Op::GreaterOrEqual, limit.clone()), limit, rest)
+            }
+            op => rest.with(op, limit),
+        };
+        let is_nan = value.clone().with(Op::NotEqual, value.clone());
+        let kept = if self.dice.one_in(3) { capped } else { select(is_nan, value.clone(), capped) };
+        let is_infinite = value.with(Op::Class, unsigned(INFINITIES));
+        if self.dice.one_in(3) { select(is_infinite, Expr::whole(ty, 0), kept) } else { kept }
     }
 
     pub(super) fn float_function_weight(&self) -> u32 {

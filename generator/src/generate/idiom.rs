@@ -76,6 +76,14 @@ impl Builder<'_> {
         value.cast(ty)
     }
 
+    /// A byte of `value`, mostly at a byte's boundary, after a shift that may move it.
+    pub(super) fn byte_of(&mut self, value: Expr) -> Expr {
+        let [up, down] = [[0, 0, 0, 8, 16, 4], [0, 8, 16, 24, 8, 12]].map(|it| self.dice.pick(&it));
+        let ty = self.dice.pick(&[Scalar::U32, Scalar::I32]);
+        field(left(value.cast(Scalar::U32), up), Scalar::U32, (down, 8), self.dice.one_in(6))
+            .cast(ty)
+    }
+
     /// A word put together from the bytes, halves or quarters of two others.
     fn gathering(&mut self, sources: [Expr; 2], word: Scalar) -> Expr {
         let bits = word.least_bits() / self.dice.pick(&[2, 4, 4]);
@@ -126,11 +134,13 @@ impl Builder<'_> {
     fn dot_product(&mut self, signs: [bool; 2], demand: Demand) -> Expr {
         let word = Scalar::U32;
         let [a, b, start] = self.sources(word, demand);
-        let bits = self.dice.pick(&[8, 8, 8, 16]);
+        let bits = self.dice.pick(&[8, 8, 8, 8, 16, 16, 4]);
+        let steps = if self.dice.one_in(2) { 32 / bits } else { self.dice.range(2..=4) };
         let by_distance = self.dice.one_in(5);
         let mut sum = if self.dice.one_in(3) { self.constant(word) } else { start };
-        for step in 0..self.dice.range(2..=4) {
-            let slot = if self.dice.one_in(4) { self.dice.below(4) } else { step } % (32 / bits);
+        for step in 0..steps {
+            let slot =
+                if self.dice.one_in(2 * steps) { self.dice.below(4) } else { step } % (32 / bits);
             let [x, y] = [(&a, signs[0]), (&b, signs[1])]
                 .map(|(it, signed)| field(it.clone(), word, (slot * bits, bits), signed));
             let term = match by_distance {
@@ -218,7 +228,7 @@ impl Builder<'_> {
         }
     }
 
-    fn clamp(&mut self, value: Expr, [low, high]: [Expr; 2]) -> Expr {
+    pub(super) fn clamp(&mut self, value: Expr, [low, high]: [Expr; 2]) -> Expr {
         match self.dice.one_in(2) {
             true => value.with(Op::Max, low).with(Op::Min, high),
             false => value.with(Op::Min, high).with(Op::Max, low),

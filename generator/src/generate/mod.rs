@@ -11,6 +11,7 @@ mod contention;
 mod control;
 mod dice;
 mod float;
+mod halves;
 mod idiom;
 mod image;
 mod integer;

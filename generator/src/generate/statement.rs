@@ -20,6 +20,8 @@ impl Builder<'_> {
         let calls = weight(Feature::Calls, loops)
             + weight(Feature::Records, loops && self.permits(Feature::Calls));
         let spills = at.nesting == 0 && self.kernel.waves_per_unit.is_none();
+        let packs = self.swarm.has(Feature::Memory) && self.swarm.has(Feature::NarrowIntegers);
+        let halves = weight(Feature::Packing, packs);
         let make = self.dice.weighted::<fn(&mut Self, Position) -> Block>(&[
             (if at.nesting == 0 { 6 } else { 2 }, |it, at| vec![it.definition(at)]),
             (if at.nesting == 0 { 2 } else { 8 }, Self::reassignment),
@@ -37,6 +39,8 @@ impl Builder<'_> {
             (3 * weight(Feature::Spills, spills), Self::pressure),
             (weight(Feature::Memory, true), Self::owned_load),
             (weight(Feature::Memory, true), Self::owned_store),
+            (halves, Self::load_into_half),
+            (halves.div_ceil(2), Self::store_from_half),
             (weight(Feature::ChosenPointers, true), Self::pointer_definition),
             (weight(Feature::Barriers, whole_group), Self::exchange),
             (2 * atomics, Self::owned_atomic),

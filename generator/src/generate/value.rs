@@ -128,6 +128,8 @@ impl<'a> Builder<'a> {
             self.truncation(value, from, to, demand)
         } else if from.is_integer() && self.is_kept_small(to) {
             value.cast(Scalar::U32).with(Op::And, unsigned(7)).cast(to)
+        } else if from.is_integer() && to.is_float() && self.sometimes(Feature::Packing, 4) {
+            self.byte_of(value).cast(to)
         } else {
             value.cast(to)
         }

@@ -64,7 +64,10 @@ impl Builder<'_> {
             return self.vector_leaf(element, len, demand);
         }
         let demand = demand.deeper();
-        match self.dice.below(8) {
+        if element.is_integer() && element.promotes() && self.sometimes(Feature::Saturation, 8) {
+            return self.narrowing(element, len, demand);
+        }
+        match self.dice.below(11) {
             0 => {
                 let from =
                     self.type_where(|it| it.is_fixed() && (element.is_float() || !it.is_float()));
@@ -75,8 +78,56 @@ impl Builder<'_> {
                 let [then, otherwise] = [(); 2].map(|()| self.vector(element, len, demand));
                 select(self.condition(demand), then, otherwise)
             }
+            8 => self.rearrangement(element, len, demand),
+            9 => self.vector_of(len, |it| it.value(element, Demand { depth: 1, ..demand })),
+            10 => self.unrolled(element, len, demand),
             _ => self.elementwise(element, len, demand),
         }
+    }
+
+    /// Elements of two other vectors in any order, which packed instructions pick and negate singly.
+    fn rearrangement(&mut self, ty: Scalar, len: u8, demand: Demand) -> Expr {
+        let from = if self.dice.one_in(3) { self.vector_length(ty) } else { len };
+        let sources = [(); 2].map(|()| self.vector_leaf(ty, from, Demand { depth: 0, ..demand }));
+        self.vector_of(len, |it| {
+            let source = sources[usize::from(it.dice.one_in(3))].clone();
+            let part = source.part(Part { index: it.dice.below(from.into()) as u8, ty });
+            if ty.is_float() && it.dice.one_in(3) { it.with_sign_changed(part, ty) } else { part }
+        })
+    }
+
+    /// One operation that vectors lack, spelt for each element, for the optimiser to join.
+    fn unrolled(&mut self, ty: Scalar, len: u8, demand: Demand) -> Expr {
+        let sources = [(); 3].map(|()| self.vector_leaf(ty, len, Demand { depth: 0, ..demand }));
+        let floats = [Op::Fma, Op::Fma, Op::CopySign, Op::Floor, Op::Rint];
+        let op = self.dice.pick(if ty.is_float() { &floats } else { &[Op::Min] });
+        let test = self.sometimes(Feature::Branches, 4).then(|| self.dice.pick(&Op::COMPARISONS));
+        let each = |index| {
+            let [a, b, c] = sources.clone().map(|it| it.part(Part { index, ty }));
+            let wide = if ty.promotes() { Scalar::I32 } else { ty };
+            match (test, op) {
+                (Some(test), _) => select(a.clone().with(test, b), c, a),
+                (_, Op::Fma) => Expr::apply(op, [a, b, c]),
+                (_, Op::CopySign) => a.with(op, b),
+                (_, Op::Min) => {
+                    a.cast(wide).with(Op::Max, b.cast(wide)).with(op, c.cast(wide)).cast(ty)
+                }
+                _ => Expr::apply(op, [a]),
+            }
+        };
+        Expr::apply(Op::Vector, (0..len).map(each).collect::<Vec<_>>())
+    }
+
+    /// Wider integers, each clamped to about the range of `element`.
+    fn narrowing(&mut self, element: Scalar, len: u8, demand: Demand) -> Expr {
+        let twice = if element.least_bits() == 8 { Scalar::I16 } else { Scalar::I32 };
+        let wide = if self.dice.one_in(3) { twice.unsigned() } else { twice };
+        let span = 1 << element.least_bits();
+        let lowest = if element.is_signed() && wide.is_signed() { -span / 2 } else { 0 };
+        let highest = lowest + span - self.dice.pick(&[1, 1, 1, 0, 2]);
+        let splat = |it| Expr::apply(Op::Vector, vec![Expr::whole(wide, it); len.into()]);
+        let source = self.vector(wide, len, demand);
+        Expr::apply(Op::Cast(element), [self.clamp(source, [lowest, highest].map(splat))])
     }
 
     fn vector_leaf(&mut self, element: Scalar, len: u8, demand: Demand) -> Expr {
