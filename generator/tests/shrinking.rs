@@ -45,6 +45,22 @@ fn one_operation_is_cut_out_of_any_kernel() {
 }
 
 #[test]
+fn an_operand_that_a_pattern_repeats_shrinks_in_all_its_places() {
+    let compared_with_itself = |case: &Case| {
+        case.kernel.expressions().find_map(|it| match (it, it.operands()) {
+            (Expr::Apply(Op::NotEqual, _), [a, b]) if a == b && a.nodes().count() > 1 => {
+                Some(a.nodes().count())
+            }
+            _ => None,
+        })
+    };
+    for case in cases().filter(|it| compared_with_itself(it) > Some(8)).take(4) {
+        let small = shrink(case, |it| compared_with_itself(it).is_some());
+        assert!(compared_with_itself(&small) <= Some(3), "{}", small.kernel.print("k").text);
+    }
+}
+
+#[test]
 fn a_call_loses_the_records_that_it_only_passes() {
     let calls = |case: &Case| !case.kernel.helpers.is_empty();
     let passes_record =

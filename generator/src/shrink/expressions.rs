@@ -1,5 +1,7 @@
 //! Steps on expressions.
 
+use std::collections::HashMap;
+
 use super::edit::{Change, Edit, Node};
 use super::size::expression as weight;
 use super::{Case, Observer};
@@ -18,6 +20,34 @@ fn nodes(kernel: &Kernel) -> Vec<(Node, &Stmt, &Expr)> {
     let mut all: Vec<_> = all.collect();
     all.sort_by_cached_key(|(.., expr)| std::cmp::Reverse(weight(expr)));
     all
+}
+
+/// One expression, or all its copies in a statement.
+struct Site<'a> {
+    nodes: Vec<Node>,
+    stmt: &'a Stmt,
+    expr: &'a Expr,
+}
+
+impl Site<'_> {
+    fn becomes(&self, new: Expr) -> Vec<Change> {
+        self.nodes.iter().map(|&at| Change::Expression(at, new.clone())).collect()
+    }
+}
+
+/// The heaviest first. Copies are offered together as well as singly, since a pattern that repeats
+/// an operand, as `x - floor(x)` does, survives only if they change alike.
+fn sites(kernel: &Kernel) -> Vec<Site<'_>> {
+    let all = nodes(kernel);
+    let mut copies: HashMap<(usize, &Expr), Vec<Node>> = HashMap::new();
+    for &(at, _, expr) in all.iter().filter(|(.., expr)| !expr.operands().is_empty()) {
+        copies.entry((at.statement, expr)).or_default().push(at);
+    }
+    let each = all.iter().flat_map(|&(at, stmt, expr)| {
+        let together = copies.remove(&(at.statement, expr)).filter(|it| it.len() > 1);
+        together.into_iter().chain([vec![at]]).map(move |nodes| Site { nodes, stmt, expr })
+    });
+    each.collect()
 }
 
 fn scalar_type(expr: &Expr) -> Option<Scalar> {
@@ -72,13 +102,13 @@ pub(super) fn hoist(kernel: &Kernel) -> Vec<Edit> {
             edits.push(Edit(vec![declaration, Change::Statement(at, vec![store])]));
         }
     }
-    for (at, _, expr) in nodes(kernel) {
+    for site @ Site { expr, .. } in sites(kernel) {
         let replacements = match expr {
             Expr::Id(Id::Global) => vec![Expr::Id(Id::Item)],
             Expr::Apply(Op::VolatileLoad, pointer) => vec![Expr::apply(Op::Load, pointer.clone())],
             _ => parts_of_its_type(expr).into_iter().chain(of_one_element(expr)).collect(),
         };
-        edits.extend(replacements.into_iter().map(|it| Change::Expression(at, it).into()));
+        edits.extend(replacements.into_iter().map(|it| Edit(site.becomes(it))));
     }
     edits
 }
@@ -121,41 +151,42 @@ fn of_one_element(expr: &Expr) -> Option<Expr> {
 pub(super) fn freeze(case: &Case, observe: Observer) -> Vec<Edit> {
     let mut buffers = NewBuffers { kernel: &case.kernel, made: 0 };
     let mut edits = Vec::new();
-    for (at, stmt, expr) in nodes(&case.kernel) {
+    for site @ Site { stmt, expr, .. } in sites(&case.kernel) {
         let (Some(ty), Expr::Apply(..) | Expr::Variable(_)) = (scalar_type(expr), expr) else {
             continue;
         };
         let Some((array, declaration, store)) = buffers.observing(expr) else { continue };
-        let spy = [declaration, Change::Statement(at.statement, vec![store, stmt.clone()])];
+        let at = site.nodes[0].statement;
+        let spy = [declaration, Change::Statement(at, vec![store, stmt.clone()])];
         let Some(Pattern(values)) = observe(&case.with_changes(spy.iter()), array.id) else {
             continue;
         };
 
         let uniform = values.iter().all(|value| *value == values[0]);
         if uniform {
-            edits.push(Change::Expression(at, Expr::Constant(Constant::new(ty, values[0]))).into());
+            edits.push(Edit(site.becomes(Expr::Constant(Constant::new(ty, values[0])))));
         }
         // A load keeps a value from folding; one at a fixed index keeps it uniform too.
         let (array, declaration) = buffers.next(array.element, Contents::Any);
         let pointers =
             uniform.then_some(Expr::Array(array)).into_iter().chain([buffers.own_element(array)]);
         for pointer in pointers {
-            let load = Change::Expression(at, Expr::apply(Op::Load, [pointer]).cast(ty));
-            edits.push(Edit(vec![
+            let mut changes = site.becomes(Expr::apply(Op::Load, [pointer]).cast(ty));
+            changes.extend([
                 declaration.clone(),
                 Change::ArrayData(array.id, Pattern(values.clone())),
-                load,
-            ]));
+            ]);
+            edits.push(Edit(changes));
         }
     }
     edits
 }
 
 pub(super) fn trivial(kernel: &Kernel) -> Vec<Edit> {
-    let each = nodes(kernel).into_iter().filter_map(|(at, _, expr)| Some((at, scalar_type(expr)?)));
-    let edits = each.flat_map(|(at, ty)| {
+    let each = sites(kernel).into_iter().filter_map(|site| Some((scalar_type(site.expr)?, site)));
+    let edits = each.flat_map(|(ty, site)| {
         let values = [Expr::whole(ty, 0), Expr::whole(ty, 1), Expr::Id(Id::Item).cast(ty)];
-        values.map(|value| Change::Expression(at, value).into())
+        values.map(|value| Edit(site.becomes(value)))
     });
     edits.collect()
 }
