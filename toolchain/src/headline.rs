@@ -39,8 +39,15 @@ pub(crate) fn internal_error(stderr: &str) -> Option<String> {
 
 /// The first ordinary error.
 pub(crate) fn diagnostic(stderr: &str) -> Option<String> {
-    let error = regex!(r"(?:error|\(LLVM option parsing\)): (.*)").captures(stderr)?;
-    Some(normalise(&error[1]))
+    let error = regex!(r"(?:error|\(LLVM option parsing\)): (.*)\n?(.*)").captures(stderr)?;
+    let (message, next_line) = (normalise(&error[1]), &error[2]);
+    // A few messages serve every illegal instruction, which is printed below them.
+    match regex!(r"\b[A-Z]+_\w+").find(next_line) {
+        Some(opcode) if message.starts_with("Illegal instruction detected") => {
+            Some(format!("{} in {}", message.trim_end_matches('.'), opcode.as_str()))
+        }
+        _ => Some(message),
+    }
 }
 
 /// The qualified name in a C++ signature.

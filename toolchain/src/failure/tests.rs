@@ -73,6 +73,13 @@ fn other_messages_have_their_own_kinds() {
             Some("k2"),
         ),
         (
+            "error: Illegal instruction detected: Operand has incorrect register class.\n\
+             renamable $sgpr0_sgpr1 = S_NOT_B64 killed renamable $vgpr1_vgpr2\n",
+            FailureKind::Rejected,
+            "Illegal instruction detected: Operand has incorrect register class in S_NOT_B64",
+            None,
+        ),
+        (
             "error: local memory (70000) exceeds limit (65536) in function 'k1'\n",
             FailureKind::Rejected,
             "local memory (N) exceeds limit (N)",
