@@ -79,10 +79,9 @@ fn findings(summary: &Summary) -> String {
         summary.all_findings().partition(|it| it.class == Class::Wrong);
     let mut lines = vec![format!("Findings: {}.", summary.headline())];
     for entry @ FindingEntry { title, oracle, count, path, .. } in wrong {
-        lines.push(format!(
-            "  {title}\n    {oracle}, {}, in {count} of the kernels",
-            entry.standing()
-        ));
+        // The probe, a baseline or another shard may have met it where no counted kernel did.
+        let share = if *count > 0 { format!(", in {count} of the kernels") } else { String::new() };
+        lines.push(format!("  {title}\n    {oracle}, {}{share}", entry.standing()));
         lines.extend(path.as_ref().map(|path| format!("    {}", path.display())));
     }
     if !disputed.is_empty() {
