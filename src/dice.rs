@@ -11,8 +11,6 @@ pub(crate) enum Stream {
     Kernel(u64),
     /// Whether that kernel is made from one of the corpus, and how.
     Mutation(u64),
-    /// Whether its symptoms are reduced though others like them have been.
-    Lottery(u64),
     /// Where the turns of levels start.
     Start,
     /// Which shard has which round, in this block of rounds.
@@ -28,7 +26,6 @@ impl Stream {
         dice.set_stream(match self {
             Self::Kernel(index) => index,
             Self::Mutation(index) => APART ^ index,
-            Self::Lottery(index) => (2 * APART) ^ index,
             Self::Sharing(block) => (3 * APART) ^ block,
             Self::Start => 4 * APART,
             Self::Batch(batch) => !batch,

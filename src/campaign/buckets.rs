@@ -1,27 +1,19 @@
 //! Decides which sightings are worth triage, and counts the others with them.
 //!
-//! Sightings with one signature share a bucket. The first few of each are triaged. Where the
-//! signature does not name the cause, so are the winners of a lottery, so that a common bug cannot
-//! hide a new one. The lottery depends on the kernel alone, so shards that never hear of each other
+//! Sightings with one signature share a bucket, and the first is triaged. Where the signature does
+//! not name the cause, so are the first few of every batch. Such a sighting usually costs more to
+//! find than to reduce, and this takes nearly all of them, yet a bug in every other kernel cannot
+//! stall the campaign. The choice depends on the batch alone, so shards that never hear of each other
 //! triage all that one run would.
 
 use std::collections::BTreeMap;
 
-use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::Change;
 use super::sighting::Signature;
 use crate::Origin;
-use crate::dice::Stream;
 use crate::language::has_costly_header;
-
-/// One in this many wins the lottery: at first, and in the end.
-const ODDS: [u64; 2] = [2, 32];
-/// The odds lengthen by one with each of this many kernels, as the common bugs become known.
-const KERNELS_PER_STEP: u64 = 500;
-/// The odds where a library's header makes a reduction cost as much as dozens of kernels.
-const COSTLY_ODDS: u64 = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Buckets {
@@ -36,7 +28,7 @@ struct Bucket {
     count: u64,
     /// Its first sightings, in the order of their kernels.
     firsts: Vec<First>,
-    /// For each finding, how many winners of the lottery turned out to be it.
+    /// For each finding, how many of the batches' first sightings turned out to be it.
     winners: BTreeMap<String, u64>,
 }
 
@@ -61,20 +53,25 @@ impl Buckets {
         Self { resamples, buckets: Vec::new() }
     }
 
-    /// Counts a sighting, and tells whether it is to be triaged. Sightings must come in the order of
-    /// their kernels.
-    pub(super) fn see(&mut self, signature: &Signature, origin: Option<Origin>) -> bool {
-        let (quota, wins) = (self.quota(signature), self.wins(signature, origin));
-        let bucket = self.bucket(signature);
-        bucket.count += 1;
-        let is_first = bucket.firsts.len() < quota;
-        bucket.firsts.extend(is_first.then_some(First { origin, finding: None }));
-        is_first || wins
+    /// Counts the sightings of one batch, and tells which are to be triaged. They must come in the
+    /// order of their kernels, and so must the batches.
+    pub(super) fn see(&mut self, batch: &[(&Signature, Option<Origin>)]) -> Vec<bool> {
+        let each = batch.iter().enumerate().map(|(at, &(signature, origin))| {
+            let quota = self.quota(signature);
+            let earlier = batch[..at].iter().filter(|(it, _)| *it == signature).count();
+            let wins = self.may_win(signature, origin) && earlier < quota;
+            let bucket = self.bucket(signature);
+            bucket.count += 1;
+            let is_first = bucket.firsts.len() < quota;
+            bucket.firsts.extend(is_first.then_some(First { origin, finding: None }));
+            is_first || wins
+        });
+        each.collect()
     }
 
     /// Takes the result of a triage. Results may come in any order.
     pub(super) fn resolve(&mut self, signature: &Signature, origin: Option<Origin>, finding: &str) {
-        let wins = self.wins(signature, origin);
+        let wins = self.may_win(signature, origin);
         let bucket = self.bucket(signature);
         for first in bucket.firsts.iter_mut().filter(|it| it.origin == origin) {
             first.finding = Some(finding.into());
@@ -102,7 +99,7 @@ impl Buckets {
         for Bucket { signature, count, firsts, winners } in &self.buckets {
             let mut triaged =
                 BTreeMap::from_iter(winners.iter().map(|(id, wins)| (id.as_str(), *wins)));
-            let others = firsts.iter().filter(|it| !self.wins(signature, it.origin));
+            let others = firsts.iter().filter(|it| !self.may_win(signature, it.origin));
             others
                 .flat_map(|it| it.finding.as_deref())
                 .for_each(|id| *triaged.entry(id).or_default() += 1);
@@ -131,17 +128,15 @@ impl Buckets {
         self.resamples && !signature.key.names_cause() && signature.is_urgent
     }
 
-    /// How many of a bucket's first sightings are triaged.
+    /// How many first sightings are triaged. A library's header makes a reduction cost as much as
+    /// dozens of kernels.
     fn quota(&self, signature: &Signature) -> usize {
         if self.is_resampled(signature) && !has_costly_header(signature.lang) { 2 } else { 1 }
     }
 
-    fn wins(&self, signature: &Signature, origin: Option<Origin>) -> bool {
-        origin.filter(|_| self.is_resampled(signature)).is_some_and(|Origin { seed, index }| {
-            let usual = (ODDS[0] + index / KERNELS_PER_STEP).min(ODDS[1]);
-            let odds = if has_costly_header(signature.lang) { COSTLY_ODDS } else { usual };
-            Stream::Lottery(index).of(seed).random_range(0..odds) == 0
-        })
+    /// The sweep's kernels are in no batch.
+    fn may_win(&self, signature: &Signature, origin: Option<Origin>) -> bool {
+        origin.is_some() && self.is_resampled(signature)
     }
 }
 
@@ -176,35 +171,60 @@ mod tests {
         }
     }
 
-    /// Every third kernel fails, in one of two buckets, for one of three causes.
-    fn run(seed: u64, kernels: impl Iterator<Item = u64>) -> Buckets {
-        let mut buckets = Buckets::new(true);
-        for index in kernels.filter(|it| it % 3 == 0) {
-            let (signature, origin) = (signature(index % 2), Some(Origin { seed, index }));
-            let cause = ["rare", "common", "common", "common", "other"][(index / 3 % 5) as usize];
-            if buckets.see(&signature, origin) {
-                buckets.resolve(&signature, origin, cause);
+    const BATCH: u64 = 16;
+
+    /// Runs `batches`, in which a kernel fails if it has a cause, and gives how many were triaged.
+    fn run(
+        batches: impl Iterator<Item = u64>,
+        cause: impl Fn(u64) -> Option<&'static str>,
+    ) -> (Buckets, usize) {
+        let (mut buckets, mut triaged) = (Buckets::new(true), 0);
+        let signatures = [0, 1].map(signature);
+        for batch in batches {
+            let failing = (batch * BATCH..).take(BATCH as usize).filter(|&it| cause(it).is_some());
+            let seen =
+                Vec::from_iter(failing.map(|index| {
+                    (&signatures[index as usize % 2], Some(Origin { seed: 1, index }))
+                }));
+            for (&(signature, origin), _) in seen.iter().zip(buckets.see(&seen)).filter(|it| it.1) {
+                buckets.resolve(signature, origin, cause(origin.unwrap().index).unwrap());
+                triaged += 1;
             }
         }
-        buckets
+        (buckets, triaged)
+    }
+
+    fn every_third(index: u64) -> Option<&'static str> {
+        let causes = ["rare", "common", "common", "common", "other"];
+        index.is_multiple_of(3).then_some(causes[(index / 3 % 5) as usize])
     }
 
     #[test]
     fn shards_count_as_one_run_does() {
-        for seed in 0..20 {
-            let mut merged = Buckets::new(true);
-            (0..4).for_each(|shard| {
-                merged.absorb(run(seed, (0..900).filter(|it| it / 16 % 4 == shard)))
-            });
-            assert_eq!(merged.shares(), run(seed, 0..900).shares());
-        }
+        let mut merged = Buckets::new(true);
+        (0..4).for_each(|shard| merged.absorb(run((shard..60).step_by(4), every_third).0));
+        assert_eq!(merged.shares(), run(0..60, every_third).0.shares());
     }
 
     #[test]
     fn each_sighting_is_counted_once_and_near_its_cause() {
-        let buckets = run(1, 0..30_000);
+        let (buckets, _) = run(0..1_875, every_third);
         let shares = buckets.shares();
         assert_eq!(shares.values().map(|it| it.kernels).sum::<u64>(), 10_000);
         assert!((5_500..6_500).contains(&shares["common"].kernels), "{shares:?}");
+    }
+
+    #[test]
+    fn a_bug_that_comes_once_and_late_is_not_lost_among_its_look_alikes() {
+        let cause = |index| match index {
+            99_998 => Some("new"),
+            _ => (index % 40 == 0).then_some("common"),
+        };
+        assert_eq!(run(0..6_250, cause).0.shares()["new"].kernels, 1);
+    }
+
+    #[test]
+    fn a_bug_in_every_kernel_costs_a_few_reductions_a_batch() {
+        assert_eq!(run(0..100, |_| Some("everywhere")).1, 400);
     }
 }

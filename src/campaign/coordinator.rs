@@ -164,6 +164,7 @@ impl<'a> Coordinator<'a> {
         let Campaign { settings, seed, schedule } = self.campaign;
         self.ledger.batches += 1;
         self.ledger.summary.count(&checked);
+        let mut sightings = Vec::new();
         for kernel in checked.kernels {
             let is_novel = self.ledger.summary.coverage.count(&kernel.executed);
             // The mutants of a kernel that fails would mostly show the same bug again.
@@ -178,8 +179,9 @@ impl<'a> Coordinator<'a> {
                     &mut self.ledger.summary.own_bugs,
                 )?;
             }
-            self.ledger.consider(kernel.sightings);
+            sightings.extend(kernel.sightings);
         }
+        self.ledger.consider(sightings);
         self.queue_pending();
         Ok(())
     }

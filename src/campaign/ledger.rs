@@ -91,14 +91,14 @@ impl Ledger {
         self.kept.values().map(|it| &it.finding)
     }
 
-    /// Counts sightings, which must come in the order of their kernels, and keeps those that are to
-    /// be triaged.
+    /// Counts the sightings of a batch, which must come in the order of their kernels, and keeps
+    /// those that are to be triaged.
     pub(super) fn consider(&mut self, sightings: Vec<Sighting>) {
-        for sighting in sightings {
-            if self.buckets.see(&sighting.signature, sighting.origin) {
-                self.pending.insert(self.tickets, sighting);
-                self.tickets += 1;
-            }
+        let seen = Vec::from_iter(sightings.iter().map(|it| (&it.signature, it.origin)));
+        let chosen = self.buckets.see(&seen);
+        for (sighting, _) in sightings.into_iter().zip(chosen).filter(|(_, it)| *it) {
+            self.pending.insert(self.tickets, sighting);
+            self.tickets += 1;
         }
     }
 
