@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::print::Source;
 use wavesmith_oracle::{Artifacts, Examiner, Stage};
-use wavesmith_toolchain::{Build, PassRun, Step};
+use wavesmith_toolchain::{Build, FailureKind, PassRun, Step};
 
 use super::Failing;
 use crate::{KERNEL_NAME, Outcome};
@@ -33,6 +33,9 @@ pub struct Blame {
     /// An `-mllvm` option with which the case passes, if no pass is blamed.
     #[serde(default)]
     pub cure: Option<String>,
+    /// What LLVM's machine verifier says of code that the back end emitted without complaint.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub complaint: Option<String>,
 }
 
 impl Blame {
@@ -99,7 +102,7 @@ pub fn blame(failing: &Failing) -> Result<Blame> {
     };
     if passes.is_empty() {
         let cure = if step == Step::BackEnd { cure(failing)? } else { None };
-        return Ok(Blame { step, pass: None, cure });
+        return Ok(Blame { step, pass: None, cure, complaint: None });
     }
     // The case passes with `good` passes and fails with `bad`.
     let (mut good, mut bad) = (0, passes.len());
@@ -107,7 +110,7 @@ pub fn blame(failing: &Failing) -> Result<Blame> {
         let middle = good.midpoint(bad);
         if fails_within(passes[middle - 1].index)? { bad = middle } else { good = middle }
     }
-    Ok(Blame { step, pass: Some(passes.swap_remove(bad - 1)), cure: None })
+    Ok(Blame { step, pass: Some(passes.swap_remove(bad - 1)), cure: None, complaint: None })
 }
 
 fn cure(Failing { point, case, symptom }: &Failing) -> Result<Option<String>> {
@@ -119,4 +122,16 @@ fn cure(Failing { point, case, symptom }: &Failing) -> Result<Option<String>> {
         }
     }
     Ok(None)
+}
+
+/// The machine verifier's complaint about a case whose symptom does not name its cause.
+pub(super) fn complaint(Failing { point, case, symptom }: &Failing) -> Result<Option<String>> {
+    if symptom.stage != Stage::Isa || !symptom.subject.is_empty() {
+        return Ok(None);
+    }
+    let mut config = point.config.clone();
+    config.flags.extend(["-mllvm".into(), "-verify-machineinstrs".into()]);
+    let symptoms = point.with_config(config).examine(case)?.symptoms;
+    let invalid = FailureKind::InvalidMachineCode.to_string();
+    Ok(symptoms.into_iter().find(|it| it.rule.name == invalid).map(|it| it.subject))
 }

@@ -11,6 +11,9 @@ use wavesmith_toolchain::{Config, Lang, OptLevel};
 
 use super::Blame;
 
+/// The rule of every reduced symptom that does not name its cause.
+const WRONG_CODE: &str = "wrong-code";
+
 /// Findings with equal keys are one finding.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key {
@@ -65,6 +68,15 @@ impl Key {
         if key.names_cause() {
             return key;
         }
+        // The blamed pass and the operations of such a fault change with the code around it.
+        if let Some(complaint) = reduced.and_then(|(_, blame)| blame.complaint.clone()) {
+            return Self {
+                oracle: Oracle::Value,
+                rule: WRONG_CODE.into(),
+                subject: complaint,
+                ..key
+            };
+        }
         key.unoptimised = config.opt == OptLevel::O0;
         if let Some((kernel, blame)) = reduced {
             key.pass = blame.pass_name().map(Into::into);
@@ -74,7 +86,7 @@ impl Key {
             }
             // One bad instruction shows as a wrong value, a fault or an undefined register, as the
             // code around it changes.
-            (key.oracle, key.rule) = (Oracle::Value, "wrong-code".into());
+            (key.oracle, key.rule) = (Oracle::Value, WRONG_CODE.into());
             key.cure.clone_from(&blame.cure);
             key.flags.clone_from(&config.flags);
             key.operations = blame.depends_on_operations().then(|| {

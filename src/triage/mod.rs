@@ -50,7 +50,8 @@ impl Failing {
                 return reduce(Self { point, case: reduced.case, symptom }, None);
             }
         }
-        Ok((reduced, blame))
+        let complaint = blame::complaint(&reduced)?;
+        Ok((reduced, Blame { complaint, ..blame }))
     }
 
     /// The finding for a case that fails alone, with only the settings that it needs, and reduced if

@@ -14,6 +14,13 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
         (Oracle::Crash, _) => format!("Front end or optimiser, {rule}: {}", key.subject),
         (Oracle::Contract, _) => symptom.detail.clone(),
         _ if key.subject == key.rule => format!("{} in the {output}", capitalised(&rule)),
+        _ if key.subject != symptom.subject => {
+            format!(
+                "{} in the {output}, where the verifier finds: {}",
+                capitalised(&rule),
+                key.subject
+            )
+        }
         _ if key.names_cause() => {
             // What follows the comma says which thread it happened to.
             let what =

@@ -96,3 +96,16 @@ fn one_cause_with_many_faces_is_one_finding() {
     // Known lists and dashboards rely on an id staying what it is.
     assert_eq!(only["id"], "isa-wrong-code-5a9f654e");
 }
+
+#[test]
+fn wrong_code_that_the_machine_verifier_rejects_is_keyed_by_its_complaint() {
+    let dir = folder();
+    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/findings/scc-def-dropped");
+    std::fs::copy(kept.join(Finding::FILE), dir.path().join(Finding::FILE)).unwrap();
+    wavesmith("reduce --compiler clang@23", &[dir.path()]);
+    let Finding { key, symptom, .. } = Finding::load(dir.path()).unwrap();
+    assert_eq!(key.subject, "Bad machine code: Using an undefined physical register: $scc");
+    assert_eq!((&*key.rule, &*symptom.rule.name), ("wrong-code", "wrong-result"));
+    let report = std::fs::read_to_string(dir.path().join("report.md")).unwrap();
+    assert!(report.contains("-verify-machineinstrs`:** Bad machine code"), "{report}");
+}

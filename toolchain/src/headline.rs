@@ -8,7 +8,10 @@ use crate::regex;
 /// The first complaint of `-verify-machineinstrs`.
 pub(crate) fn machine_verifier(stderr: &str) -> Option<String> {
     let complaint = regex!(r"\*\*\* (Bad machine code: .*?) \*\*\*").captures(stderr)?;
-    Some(normalise(&complaint[1]))
+    // A register with a name of its own, such as SCC, says more than one that was allocated.
+    let (_, first) = stderr.split_once(&complaint[0])?;
+    let operand = regex!(r"\A(?:\n- .*)*\n- operand \d+: .*(\$[a-z]+)(?:\n|\z)").captures(first);
+    Some(normalise(&complaint[1]) + &operand.map(|it| format!(": {}", &it[1])).unwrap_or_default())
 }
 
 /// The first complaint of the IR verifier.

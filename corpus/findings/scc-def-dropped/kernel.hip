@@ -1,12 +1,12 @@
-typedef int Descriptor __attribute__((ext_vector_type(8)));
-extern "C" __attribute__((device)) long long image_atomic_or_1d_llong(long long, unsigned x, Descriptor, int, int)
-    __asm("llvm.amdgcn.image.atomic.or.1d.i64.i32");
-
-extern "C" __attribute__((global)) void k(unsigned long long* out0, unsigned* buf1, const Descriptor* images) {
+extern "C" __attribute__((global)) void k(
+    double* buf0, unsigned* buf1, double* buf2, unsigned* out3,
+    unsigned* buf4) {
   unsigned t = __builtin_amdgcn_workitem_id_x();
-  image_atomic_or_1d_llong(0LL, t, images[0], 0, 0);
-  out0[t] = (unsigned long long)(bool)buf1[0];
-  if (!((bool)buf1[0])) {
-    out0[0] = 0ULL;
+  buf2[t] = 0.0;
+  bool v0 = 0.0 >= buf0[0];
+  unsigned v1 = v0 ? buf1[1] : buf4[0];
+  if (!v0) {
+    out3[0] = 0u;
   }
+  out3[t] = v1;
 }

@@ -9,7 +9,8 @@ struct k {
   double* buf0;
 
   void operator()(sycl::nd_item<1> item) const {
-    Ref<double, memory_scope::device, address_space::global_space>(buf0[0]).fetch_min(0.0, memory_order::relaxed);
+    unsigned t = item.get_local_id(0);
+    Ref<double, memory_scope::device, address_space::global_space>(buf0[t]).fetch_max(0.0, memory_order::relaxed);
   }
 };
 

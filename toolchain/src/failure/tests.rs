@@ -67,6 +67,13 @@ fn other_messages_have_their_own_kinds() {
             Some("k9"),
         ),
         (
+            "*** Bad machine code: Using an undefined physical register ***\n- function:    k9\n\
+             - instruction: $sgpr1 = S_CSELECT_B32 1, 0, implicit $scc\n- operand 3:   implicit $scc\n",
+            FailureKind::InvalidMachineCode,
+            "Bad machine code: Using an undefined physical register: $scc",
+            Some("k9"),
+        ),
+        (
             "error: <unknown>:0:0: in function k2 void (ptr addrspace(1)): illegal copy\n",
             FailureKind::Rejected,
             "illegal copy",

@@ -104,6 +104,7 @@ impl Lowering<'_> {
             }
             "scmp" | "ucmp" => self.three_way(call),
             "experimental.cttz.elts" => self.first_set_element(call),
+            "experimental.vector.extract.last.active" => self.last_active_element(call),
             "frexp" => self.frexp(call),
             "lround" | "llround" => self.round_to_int(FloatOp::Round, call),
             "lrint" | "llrint" => self.round_to_int(FloatOp::Rint, call),
@@ -241,6 +242,17 @@ impl Lowering<'_> {
             self.temporary(Pure::Select, &[vector.leaf(index), position, later])
         })?;
         Ok(Operand { ty: call.ty.clone(), slot })
+    }
+
+    fn last_active_element(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [vector, mask, otherwise] = call.arguments()?;
+        let (count, scalar) = vector.vector()?;
+        mask.require(&vector.ty.with_element(Scalar::BOOL))?;
+        otherwise.require(&Type::Scalar(scalar))?;
+        let slot = (0..count).try_fold(otherwise.slot, |earlier, index| {
+            self.temporary(Pure::Select, &[mask.leaf(index), vector.leaf(index), earlier])
+        })?;
+        Ok(Operand { ty: Type::Scalar(scalar), slot })
     }
 
     fn transfer(&mut self, call: &Intrinsic) -> Parsed<Operand> {

@@ -91,6 +91,8 @@ fn integers_of_odd_and_great_widths() {
          i8 1 call i8 @llvm.ucmp.i8.i32(i32 -1, i32 %t)
          i1 1 %a = call { i8, i1 } @llvm.smul.with.overflow.i8(i8 -128, i8 -1) ;; extractvalue { i8, i1 } %a, 1
          i8 5 %a = bitcast <4 x i1> <i1 true, i1 false, i1 true, i1 false> to i4 ;; zext i4 %a to i8
+         i32 5 call i32 @llvm.experimental.vector.extract.last.active.v3i32(<3 x i32> <i32 4, i32 5, i32 6>, <3 x i1> <i1 true, i1 true, i1 false>, i32 9)
+         i32 9 call i32 @llvm.experimental.vector.extract.last.active.v3i32(<3 x i32> <i32 4, i32 5, i32 6>, <3 x i1> zeroinitializer, i32 9)
          i32 6 %a = shufflevector <2 x i32> <i32 1, i32 2>, <2 x i32> splat (i32 4), <2 x i32> <i32 1, i32 3> ;; call i32 @llvm.vector.reduce.add.v2i32(<2 x i32> %a)
          i64 1 call i64 @llvm.experimental.cttz.elts.i64.v3i1(<3 x i1> <i1 false, i1 true, i1 true>, i1 false)
          i8 8 %a = insertelement <2 x i8> <i8 1, i8 2>, i8 8, i32 %t ;; extractelement <2 x i8> %a, i32 %t",
