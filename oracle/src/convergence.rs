@@ -2,13 +2,15 @@
 //!
 //! The reference has lanes rejoin after each branch. IR without convergence tokens does not promise
 //! that at a `continue`, a label or a fall-through, or between two branches that jump threading can
-//! merge.
+//! merge, or after a loop that may be merged with the one around it.
 
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{Expr, Op, Stmt, statements};
 
-/// Whether a wrong value from this reduced kernel may be only a matter of reconvergence.
-pub fn convergence_is_unsettled(kernel: &Kernel) -> bool {
+use crate::Stage;
+
+/// Whether a wrong value at `stage` from this reduced kernel may be only a matter of reconvergence.
+pub fn convergence_is_unsettled(kernel: &Kernel, stage: Stage) -> bool {
     let has_wave_operation =
         |block: &[Stmt]| statements(block).any(|it| kernel.has_wave_operation(it));
     let after_continue = kernel.statements().any(|stmt| match stmt {
@@ -17,7 +19,19 @@ pub fn convergence_is_unsettled(kernel: &Kernel) -> bool {
     });
     after_continue
         || after_unstructured_join(kernel)
+        || stage == Stage::Ir && loops_may_merge(kernel)
         || kernel.bodies().any(|body| between_twin_branches(kernel, body))
+}
+
+/// Whether it has a wave operation in a loop that holds another. The optimiser may give the two one
+/// header, and only the back end, which usually parts them again, decides where lanes then rejoin.
+fn loops_may_merge(kernel: &Kernel) -> bool {
+    kernel.statements().any(|stmt| {
+        let Stmt::Loop(outer) = stmt else { return false };
+        let inside = kernel.reachable(&outer.body);
+        inside.iter().any(|it| matches!(it, Stmt::Loop(_) | Stmt::Await(_)))
+            && inside.iter().any(|it| kernel.has_wave_operation(it))
+    })
 }
 
 fn after_unstructured_join(kernel: &Kernel) -> bool {

@@ -94,7 +94,7 @@ impl Key {
                 all.extend(symptom.evidence.flips_zero.then(|| "sign of zero".into()));
                 all
             });
-            if key.operations.is_some() && convergence_is_unsettled(kernel) {
+            if key.operations.is_some() && convergence_is_unsettled(kernel, key.stage) {
                 key.class = Class::Disputed;
             }
         }

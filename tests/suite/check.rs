@@ -84,6 +84,20 @@ fn a_result_that_rests_on_reconvergence_is_disputed() {
 }
 
 #[test]
+fn a_ballot_after_a_loop_that_is_merged_with_its_outer_one_is_disputed() {
+    let body = "do {
+        for (u32 i = 0; i < 8; i++) {
+            out[64 + id()] = ballot(true);
+            if (id()) break;
+        }
+        out[id()] = ballot(true);
+    } while (!in[0]);";
+    let launch = json!({ "args": [{ "words": 1, "values": [1] }, { "words": 128 }] });
+    let ended = check_body(body, Some(launch));
+    assert_eq!((ended.code, &ended.findings()[0]["class"]), (0, &json!("disputed")), "{ended:#?}");
+}
+
+#[test]
 fn what_the_interpreter_lacks_is_inconclusive() {
     let ended =
         check_body("u32 (*f[])(u32) = {hash, hash};\nout[id()] = f[in[0] & 1](id());", None);

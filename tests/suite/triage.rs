@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use wavesmith::Finding;
+use wavesmith::triage::{Failing, blame};
+use wavesmith_oracle::Class;
+use wavesmith_toolchain::Config;
 
 use crate::common::{self, ONE_CONFIGURATION, campaign, folder, path_of, wavesmith};
 
@@ -108,4 +111,15 @@ fn wrong_code_that_the_machine_verifier_rejects_is_keyed_by_its_complaint() {
     assert_eq!((&*key.rule, &*symptom.rule.name), ("wrong-code", "wrong-result"));
     let report = std::fs::read_to_string(dir.path().join("report.md")).unwrap();
     assert!(report.contains("-verify-machineinstrs`:** Bad machine code"), "{report}");
+}
+
+#[test]
+fn lanes_that_rejoin_otherwise_in_merged_loops_are_disputed() {
+    let (point, case) =
+        (common::point(23, Config::default()), common::case("ballot-after-inner-loop"));
+    let symptom = point.examine(&case).unwrap().symptoms.remove(0);
+    let failing = Failing { point, case, symptom };
+    let blame = blame(&failing).unwrap();
+    assert_eq!(blame.pass_name(), Some("simplifycfg"));
+    assert_eq!(failing.into_finding(Some(blame), &[]).unwrap().key.class, Class::Disputed);
 }

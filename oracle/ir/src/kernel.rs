@@ -139,6 +139,11 @@ impl<'m> Kernel<'m> {
         &self.lds_variables
     }
 
+    /// Whether it or a function that it calls has one loop inside another.
+    pub fn has_nested_loops(&self) -> bool {
+        self.program.has_nested_loops
+    }
+
     /// How many sites it has.
     pub fn site_count(&self) -> usize {
         self.origins.len()

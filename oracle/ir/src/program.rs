@@ -52,6 +52,7 @@ pub(crate) struct Program {
     pub variables: Vec<Variable>,
     pub inputs: Vec<Input>,
     pub lds_size: usize,
+    pub has_nested_loops: bool,
     /// Whether the hidden arguments are those of code object 5 and later. Set only if they are used.
     pub modern_hidden_arguments: bool,
 }

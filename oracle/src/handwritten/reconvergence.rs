@@ -1,8 +1,11 @@
 //! Tells a wrong result or hang that may be only a matter of where lanes rejoin.
 //!
 //! IR without convergence tokens does not promise that lanes rejoin between two branches, so jump
-//! threading may lead them from one straight to the other. Nor does it promise that a lane runs
-//! while another of its wave spins. A kernel that counts on either is `disputed`.
+//! threading may lead them from one straight to the other; or after an inner loop, which may be
+//! merged with the outer. Nor does it promise that a lane runs while another of its wave spins. A
+//! kernel that counts on any of these is `disputed`.
+
+use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{AccessOp, Execution, LaneMask, Place, Semantics, Site, WaveId};
@@ -11,7 +14,7 @@ use wavesmith_ir::{Guide, Kernel};
 use super::source::guided;
 use crate::{Artifacts, Class, Oracle, Stage, Symptom, Trial, value};
 
-/// Marks a symptom of the `value` oracle as disputed, if one of the two cases covers it.
+/// Marks a symptom of the `value` oracle as disputed, if one of those cases covers it.
 pub(super) fn reconsider(
     symptom: &mut Symptom,
     reference: &Kernel,
@@ -25,13 +28,13 @@ pub(super) fn reconsider(
     let watch = |kernel| {
         guided(kernel, trial.launch(), (trial.schedule(), trial.fuel()), Watcher::default()).1
     };
-    let threaded = |ir| {
-        let source = watch(reference);
-        source.has_twin_branches && (hangs || !watch(ir).groups.is_subset(&source.groups))
-    };
-    let ir = artifacts.ir_kernel();
-    let reason = if symptom.stage == Stage::Ir && ir.as_ref().is_some_and(threaded) {
+    let source = LazyCell::new(|| watch(reference));
+    let ir = artifacts.ir_kernel().filter(|_| symptom.stage == Stage::Ir);
+    let regroups = || ir.as_ref().is_some_and(|ir| !watch(ir).groups.is_subset(&source.groups));
+    let reason = if ir.is_some() && source.has_twin_branches && (hangs || regroups()) {
         "a wave operation lies between two branches that part the same lanes"
+    } else if reference.has_nested_loops() && regroups() {
+        "it has wave operations, and nested loops that the optimiser may merge"
     } else if hangs && lanes_await_each_other(trial.reference()) {
         "lanes of one wave wait for each other"
     } else {

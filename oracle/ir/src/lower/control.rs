@@ -161,7 +161,8 @@ impl<'m> Lowering<'m> {
         if blocks.is_empty() {
             return invalid("a function has no block");
         }
-        let ranks = order::rank_edges(blocks.len(), &edges)?;
+        let order::Order { ranks, has_nested_loops } = order::rank_edges(blocks.len(), &edges)?;
+        self.kernel.program.has_nested_loops |= has_nested_loops;
         let resolve = |(&(from, to), rank): (&(usize, usize), u32)| {
             let Block { line, start, ref phis } = blocks[to];
             self.body.line = line;

@@ -5,12 +5,20 @@
 //! iteration ends for all lanes before the next begins. A cycle is a strongly connected component,
 //! and its header the block that a depth-first search enters first; that covers irreducible flow.
 
+use std::collections::BTreeMap;
+
 use crate::MAX_NESTING;
 use crate::error::Parsed;
 use crate::types::too_deep;
 
-/// The rank of each edge of a graph whose entry is block 0.
-pub(super) fn rank_edges(blocks: usize, edges: &[(usize, usize)]) -> Parsed<Vec<u32>> {
+pub(super) struct Order {
+    /// One for each edge.
+    pub ranks: Vec<u32>,
+    pub has_nested_loops: bool,
+}
+
+/// The order of a graph whose entry is block 0.
+pub(super) fn rank_edges(blocks: usize, edges: &[(usize, usize)]) -> Parsed<Order> {
     let (mut successors, mut predecessors) = (vec![Vec::new(); blocks], vec![Vec::new(); blocks]);
     for &(from, to) in edges {
         successors[from].push(to);
@@ -31,7 +39,10 @@ pub(super) fn rank_edges(blocks: usize, edges: &[(usize, usize)]) -> Parsed<Vec<
     let Ranking { start, end, .. } = ranking;
     let rank =
         |&(from, to): &(usize, usize)| if start[to] <= start[from] { end[to] } else { start[to] };
-    Ok(edges.iter().map(rank).collect())
+    let headers = edges.iter().filter(|&&(from, to)| start[to] <= start[from]).map(|it| it.1);
+    let loops = BTreeMap::from_iter(headers.map(|header| (start[header], end[header])));
+    let has_nested_loops = loops.values().zip(loops.keys().skip(1)).any(|(end, next)| next < end);
+    Ok(Order { ranks: edges.iter().map(rank).collect(), has_nested_loops })
 }
 
 /// Of two successors that are otherwise unordered, the first comes first, as in the source.
