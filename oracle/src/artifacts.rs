@@ -90,7 +90,16 @@ impl Artifacts {
     /// The output of `stage`, with the lines that `symptom` points at marked. It is empty if the
     /// compiler did not get that far.
     pub fn listing(&self, stage: Stage, symptom: &Symptom) -> Vec<ListingLine> {
-        let marks = if symptom.stage == stage { &symptom.evidence.marks[..] } else { &[] };
+        self.marked(stage, if symptom.stage == stage { &symptom.evidence.marks } else { &[] })
+    }
+
+    /// The output of `stage`, for a build that no symptom was seen in.
+    pub fn plain_listing(&self, stage: Stage) -> Vec<ListingLine> {
+        self.marked(stage, &[])
+    }
+
+    /// A stored mark may be from another build, and then marks nothing if this one lacks its site.
+    fn marked(&self, stage: Stage, marks: &[Mark]) -> Vec<ListingLine> {
         match stage {
             Stage::Ir => self.ir_listing(marks),
             Stage::Isa => self.machine_listing(marks),
@@ -102,7 +111,10 @@ impl Artifacts {
         let functions = self.module.iter().flat_map(|it| it.iter()).flat_map(Module::functions);
         let headers: HashMap<&str, usize> = functions.map(|it| (it.name, it.line)).collect();
         let line_of = |mark: &Mark| match mark {
-            Mark::Site(site) => kernel.as_ref().map(|it| it.line(Site(*site))),
+            &Mark::Site(site) => {
+                let kernel = kernel.as_ref().filter(|it| (site as usize) < it.site_count())?;
+                Some(kernel.line(Site(site)))
+            }
             Mark::Function(name) => headers.get(name.as_str()).copied(),
             Mark::Line(line) => Some(*line),
         };

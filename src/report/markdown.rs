@@ -130,7 +130,7 @@ fn limited(exhibit: &Exhibit, limit: usize) -> Result<Option<String>> {
             Build { ir, object: None }
         }
     };
-    let lines = Artifacts::new(exhibit.symbol(), build).listing(stage, exhibit.symptom());
+    let lines = Artifacts::new(exhibit.symbol(), build).plain_listing(stage);
     // Offsets and the numbers of metadata shift with any change.
     let unstable = pattern!(r"^  [0-9a-f]{4}|, !tbaa !\d+| #\d+");
     let line = |it: &ListingLine| unstable.replace_all(&it.text, "").into_owned() + "\n";

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use serde_json::Value;
 use wavesmith::known::{Label, Status};
 use wavesmith::{Finding, Origin, report};
+use wavesmith_oracle::Mark;
 use wavesmith_toolchain::{Config, Host, OptLevel};
 
 use crate::common::{Bug, Ended, WAVESMITH, clang, folder, read};
@@ -149,6 +151,18 @@ fn a_finding_that_needs_its_batch_keeps_it() {
     assert_holds(&read(out.path(), "report.md"), &["fails as `k3`", "-S batch.hip"]);
     std::fs::remove_file(out.path().join("kernel.hip")).unwrap();
     assert_eq!(Ended::of(&duct::cmd!(out.path().join("repro.sh")).env_remove("CLANG")).code, 1);
+}
+
+#[test]
+fn a_mark_from_another_build_marks_nothing() {
+    let bug = Bug::new("ballot-after-inner-loop", "wrong-result", 23, 17);
+    let ((mut finding, point), out) = (bug.finding(), folder());
+    finding.symptom.evidence.marks = vec![Mark::Site(u32::MAX)];
+    write_as_known(finding, &point, out.path());
+    let text = read(out.path(), "report.md");
+    assert_holds(&text, &["define protected amdgpu_kernel"]);
+    let listings: Value = serde_json::from_str(&read(out.path(), "listings.json")).unwrap();
+    assert!(listings["ir"].as_array().unwrap().iter().all(|it| it["marked"] == false));
 }
 
 #[test]

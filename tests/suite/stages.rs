@@ -6,8 +6,8 @@ use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
-use wavesmith_oracle::{Artifacts, Class, Oracle, Stage, Verdict};
-use wavesmith_toolchain::{Build, Config};
+use wavesmith_oracle::{Artifacts, Class, Oracle, Stage, Symptom, Verdict};
+use wavesmith_toolchain::{Build, Config, OptLevel};
 
 use crate::common;
 
@@ -128,5 +128,20 @@ fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
             common::point(release, Default::default()).examine(&common::case(case)).unwrap();
         let breaks = |rule| verdict.symptoms.iter().any(|it| it.rule.name == rule);
         assert!(breaks(real) && !breaks(neighbours), "{verdict:#?}");
+    }
+}
+
+#[test]
+fn each_wait_that_is_lost_at_a_loops_head_has_one_subject() {
+    let point = common::point(23, Config { opt: OptLevel::Os, ..Config::default() });
+    let cases = [
+        ("acquire-fence-at-loop-head", "acquire-sequence"),
+        ("fence-at-head-of-lds-loop", "release-sequence"),
+    ];
+    for (case, rule) in cases {
+        let symptoms = point.examine(&common::case(case)).unwrap().symptoms;
+        assert!(symptoms.iter().any(|it| it.rule.name == rule), "{symptoms:#?}");
+        let is_loop_carried = |it: &Symptom| it.subject == "wait for an earlier iteration";
+        assert!(symptoms.iter().all(is_loop_carried), "{symptoms:#?}");
     }
 }

@@ -177,9 +177,7 @@ impl Sequence<'_> {
             let last = queue.before(cut).find(|it| self.is_other(it));
             if let Some(pending) = last.filter(|it| needed && it.done > by) {
                 let flaw = Flaw::new(Kind::Release, self.operation, detail);
-                // A rotated loop has the release last, so its place in the code does not tell.
-                let mut earlier = global.before(pending.id).chain(lds.before(pending.id));
-                let loop_carried = pending.site >= site || earlier.any(|it| it.site == site);
+                let loop_carried = self.timeline.loops_between(pending, (by, site));
                 return Some(flaw.outstanding(pending.site, loop_carried));
             }
         }
@@ -204,11 +202,14 @@ impl Sequence<'_> {
         if !needed {
             return None;
         }
-        let done = queue.get(read.id).map_or(read.id, |it| it.done);
+        let issued = queue.get(read.id);
+        let done = issued.map_or(read.id, |it| it.done);
         let mut later = global.since(from).filter(|it| self.is_other(it)).peekable();
-        if let Some(next) = later.peek().filter(|it| it.id < done) {
+        if let Some((pending, next)) = issued.zip(later.peek().filter(|it| it.id < done)) {
             let detail = "has not completed its read when a later access issues";
-            return Some(self.flaw(Kind::Acquire, detail, next.site));
+            let loop_carried = self.timeline.loops_between(pending, (next.id, next.site));
+            let flaw = self.flaw(Kind::Acquire, detail, next.site);
+            return Some(flaw.outstanding(pending.site, loop_carried));
         }
         // After a barrier, the group's other waves rely on this one's invalidates.
         let load = later.find(|it| it.op != AccessOp::Store).map(|it| (it.id, it.site));

@@ -1,5 +1,7 @@
 //! When each memory instruction of a wave issued, and when a wait proved it complete.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use wavesmith_device::{AccessOp, CacheOp, EventId, EventKind, Place, Semantics, Site, Unit};
 
@@ -31,6 +33,10 @@ impl<Op: Copy> Queue<Op> {
 
     pub fn get(&self, id: EventId) -> Option<Issued<Op>> {
         self.since(id).next().filter(|it| it.id == id)
+    }
+
+    fn has(&self, site: Site, during: &Range<EventId>) -> bool {
+        self.since(during.start).take_while(|it| it.id < during.end).any(|it| it.site == site)
     }
 }
 
@@ -84,6 +90,20 @@ impl Timeline {
             caches: Queue(caches),
             barriers: Queue(barriers),
         }
+    }
+
+    /// Whether `pending` belongs to an earlier iteration of a loop than a later access or barrier.
+    pub fn loops_between(&self, pending: Issued<AccessOp>, (next, site): (EventId, Site)) -> bool {
+        // A rotated loop has its head last, so the places in the code do not always tell.
+        pending.site >= site
+            || self.issues(site, EventId(0)..pending.id)
+            || self.issues(pending.site, EventId(pending.id.0 + 1)..next)
+    }
+
+    fn issues(&self, site: Site, during: Range<EventId>) -> bool {
+        self.global.has(site, &during)
+            || self.lds.has(site, &during)
+            || self.barriers.has(site, &during)
     }
 
     /// The cache operations of one kind strictly between two events.
