@@ -199,6 +199,12 @@ impl Trial for TreeTrial {
         self.fuel
     }
 
+    fn ir_fuel(&self) -> u64 {
+        // At -O0, one instruction of IR becomes more than this many, with its spills.
+        const EXPANSION: u64 = 5;
+        self.fuel / EXPANSION
+    }
+
     fn reference(&self) -> &Execution {
         &self.meaning.execution
     }

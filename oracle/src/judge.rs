@@ -206,7 +206,7 @@ fn interpret(
         if never_ends(&verdict) {
             return IrRun::Wrong;
         }
-        let execution = match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
+        let execution = match kernel.execute(trial.launch(), trial.schedule(), trial.ir_fuel()) {
             Ok(run) => {
                 coverage.operations.extend(run.operations);
                 run.execution

@@ -21,6 +21,11 @@ pub trait Trial {
     /// The steps after which tested code counts as looping for ever.
     fn fuel(&self) -> u64;
 
+    /// The same for IR, if it is known to need fewer.
+    fn ir_fuel(&self) -> u64 {
+        self.fuel()
+    }
+
     /// The reference's execution, whose memory marks what is left open.
     fn reference(&self) -> &Execution;
 

@@ -13,6 +13,7 @@ mod compare;
 mod corpus;
 mod decoder;
 mod faults;
+mod fuel;
 mod help;
 mod html;
 mod languages;

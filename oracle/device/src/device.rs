@@ -102,6 +102,11 @@ impl Device {
         &self.lds[group as usize]
     }
 
+    /// The LDS of `group`, to be written.
+    pub fn lds_mut(&mut self, group: u32) -> &mut Segment {
+        &mut self.lds[group as usize]
+    }
+
     /// Reads one to eight bytes of the LDS of `group`.
     #[inline]
     pub fn load_lds(&self, group: u32, offset: u32, size: usize) -> Result<Word, Fault> {

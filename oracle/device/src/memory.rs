@@ -127,17 +127,28 @@ impl GlobalMemory {
     }
 
     /// The allocation that `address` is at or after, and the offset into it.
+    #[inline]
     pub fn segment(&self, address: u64) -> Option<(&Segment, usize)> {
         let (index, offset) = self.locate(address)?;
         Some((&self.allocations[index].contents, offset))
     }
 
+    /// [`segment`](Self::segment), if a kernel may write it.
+    pub fn writable_segment(&mut self, address: u64) -> Option<(&mut Segment, usize)> {
+        let (index, offset) = self.locate(address)?;
+        let allocation = &mut self.allocations[index];
+        (allocation.protection == Protection::Writable)
+            .then_some((&mut allocation.contents, offset))
+    }
+
     /// The grain of the allocation at `address`.
+    #[inline]
     pub fn grain(&self, address: u64) -> Option<Grain> {
         self.locate(address).map(|(index, _)| self.allocations[index].grain)
     }
 
     /// Whether a kernel may write the allocation at `address`.
+    #[inline]
     pub fn is_writable(&self, address: u64) -> bool {
         let protection = self.locate(address).map(|(index, _)| self.allocations[index].protection);
         protection == Some(Protection::Writable)

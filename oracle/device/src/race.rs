@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::{
     Access, AccessOp, EventKind, Execution, Fence, LaneAccess, Place, Scope, Semantics, Site,
@@ -45,15 +45,11 @@ impl fmt::Display for Race {
 
 /// The first race of an execution.
 pub fn first_race(execution: &Execution, rules: &impl RaceRules) -> Option<Race> {
-    let written = execution.trace.accesses().filter(|(_, access)| access.op != AccessOp::Load);
-    let written = written.flat_map(|(event, access)| {
-        let lanes = access.lanes.iter();
-        lanes.flat_map(|lane| granules(event.wave, lane.place, access.size).map(|(it, _)| it))
-    });
-    let mut detector = Detector {
-        history: written.collect::<FxHashSet<_>>().into_iter().map(|it| (it, Vec::new())).collect(),
-        ..Detector::default()
-    };
+    let history: FxHashMap<_, _> = contested(execution).map(|it| (it, Vec::new())).collect();
+    if history.is_empty() {
+        return None;
+    }
+    let mut detector = Detector { history, ..Detector::default() };
     for (time, event) in (0..).zip(execution.trace.events()) {
         let epoch = detector.epochs.get(&event.wave).copied().unwrap_or(0);
         let moment = |lane| Moment { thread: Thread { wave: event.wave, lane }, time, epoch };
@@ -160,6 +156,42 @@ fn granules(wave: WaveId, place: Place, size: u32) -> impl Iterator<Item = (Gran
     })
 }
 
+/// The threads that use one half of a granule.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Users {
+    #[default]
+    None,
+    One(Thread),
+    Several,
+}
+
+/// The granules that are written and have a half that two threads use. No other can have a race,
+/// and most have one thread for each half.
+fn contested(execution: &Execution) -> impl Iterator<Item = Granule> {
+    let mut written = FxHashMap::<Granule, [Users; 2]>::default();
+    for writes in [true, false] {
+        let accesses = execution.trace.accesses();
+        for (event, access) in accesses.filter(|(_, it)| (it.op != AccessOp::Load) == writes) {
+            for lane in &access.lanes {
+                let user = Users::One(Thread { wave: event.wave, lane: lane.lane });
+                for (granule, bytes) in granules(event.wave, lane.place, access.size) {
+                    let halves = match writes {
+                        true => Some(written.entry(granule).or_default()),
+                        false => written.get_mut(&granule),
+                    };
+                    let Some([low, high]) = halves else { continue };
+                    for (users, used) in [(low, bytes & 0x0f), (high, bytes & 0xf0)] {
+                        if used != 0 && *users != user {
+                            *users = if *users == Users::None { user } else { Users::Several };
+                        }
+                    }
+                }
+            }
+        }
+    }
+    written.into_iter().filter(|(_, halves)| halves.contains(&Users::Several)).map(|(it, _)| it)
+}
+
 /// An earlier access to a granule.
 #[derive(Clone, Copy)]
 struct Record {
@@ -190,7 +222,7 @@ impl Record {
 
 #[derive(Default)]
 struct Detector {
-    /// Only for granules that something writes.
+    /// Only for the [contested] granules.
     history: FxHashMap<Granule, Vec<Record>>,
     epochs: FxHashMap<WaveId, u32>,
     threads: FxHashMap<Thread, ThreadState>,

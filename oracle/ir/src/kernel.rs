@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::OnceLock;
 
 use wavesmith_device::{Execution, Launch, Schedule, Site};
 
@@ -100,6 +101,7 @@ pub struct Kernel<'m> {
     pub(crate) definitions: Vec<&'m Definition>,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) lds_variables: Vec<LdsVariable>,
+    pub(crate) digest: OnceLock<u64>,
 }
 
 impl<'m> Kernel<'m> {
@@ -172,7 +174,8 @@ impl<'m> Kernel<'m> {
     /// A hash of all that execution depends on. Kernels with the same digest give the same
     /// [`Interpretation`], sites included. It is not meant to be stored.
     pub fn digest(&self) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.program)
+        let hash = || BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.program);
+        *self.digest.get_or_init(hash)
     }
 
     /// The kernel, then the definitions that it reaches, then the declarations that they call.

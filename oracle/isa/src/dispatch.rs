@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
 use wavesmith_device::{
     Device, Execution, GlobalMemory, Launch, PRIVATE_APERTURE, Protection, SHARED_APERTURE,
     Schedule, Segment, Shape,
@@ -117,11 +118,13 @@ pub fn execute(
     };
     let waves = launch.shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
     let execution = device.run(waves, schedule, fuel);
-    let (mut opcodes, mut modifiers) = (BTreeSet::new(), BTreeSet::new());
+    // Hashing drops the many repeats sooner than comparing them does.
+    let (mut opcodes, mut modifiers) = (FxHashSet::default(), FxHashSet::default());
     for it in execution.executed().filter_map(|site| kernel.instruction(site)) {
         opcodes.insert(it.opcode.name.as_str());
         modifiers.extend(text::modifier_names(it));
     }
+    let [opcodes, modifiers] = [opcodes, modifiers].map(BTreeSet::from_iter);
     let violations = dispatch.violations.into_inner().into_vec();
     Ok(Emulation { execution, violations, opcodes, modifiers })
 }

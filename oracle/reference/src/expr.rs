@@ -213,9 +213,17 @@ impl TreeWave<'_> {
     ) -> Result<Lanes, Stop> {
         let mut words = vec![Word::exact(0); values.len()];
         let flushes = self.program.conditions.flushes;
+        let mut last = None;
         Lanes::compute(lanes, |lane| {
+            // Many values are the same in a whole wave.
+            let repeats = words.iter().zip(values).all(|(word, value)| *word == value[lane]);
+            if let Some(result) = last.filter(|_| repeats) {
+                return Ok(result);
+            }
             words.iter_mut().zip(values).for_each(|(word, value)| *word = value[lane]);
-            if flushes { operation.apply_or_flush(&words) } else { operation.apply(&words) }
+            let result =
+                if flushes { operation.apply_or_flush(&words) } else { operation.apply(&words) }?;
+            Ok(*last.insert(result))
         })
     }
 

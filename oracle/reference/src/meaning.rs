@@ -106,13 +106,23 @@ pub fn evaluate(
         return Err(Undefined::Race(race));
     }
     let rounds = contention.into_rounds();
-    let atomics =
-        execution.trace.accesses().filter(|(_, it)| matches!(it.semantics, Semantics::Atomic(_)));
-    // Each retry of a compare-exchange loop lets some lane through, of this wave or another.
-    let retries = atomics.map(|(_, it)| it.lanes.len() as u64).sum::<u64>()
-        * launch.shape.waves().count() as u64;
-    let work = execution.steps + work.get() + retries;
+    let work = execution.steps + work.get() + retries(&execution, &layout);
     Ok(Meaning { launch, execution, work, layout, rounds })
+}
+
+/// How often waves may go round, if each atomic becomes a compare-exchange loop.
+fn retries(execution: &Execution, layout: &Layout) -> u64 {
+    /// The bytes of a word, each of which may be another thread's.
+    const NEIGHBOURS: u64 = 4;
+    let waves = execution.shape.waves().count() as u64;
+    let accesses = execution.trace.accesses().map(|(_, access)| access);
+    let retries =
+        accesses.filter(|it| matches!(it.semantics, Semantics::Atomic(_))).map(|atomic| {
+            // Each retry lets some lane through, of this wave or another.
+            let contenders = atomic.lanes.iter().filter(|it| layout.is_contended(it.place)).count();
+            NEIGHBOURS + contenders as u64 * waves
+        });
+    retries.sum()
 }
 
 fn barriers_match(execution: &Execution) -> bool {

@@ -108,6 +108,7 @@ pub(crate) fn kernel<'m>(
         definitions: vec![entry],
         parameters: Vec::new(),
         lds_variables: Vec::new(),
+        digest: Default::default(),
     };
     let mut lowering = Lowering {
         module,

@@ -21,6 +21,12 @@ fn note(traced: &mut u64, field: &Field, value: &Value) {
     *traced |= (value.bits as u64).unbounded_shl(field.offset.saturating_mul(8));
 }
 
+#[cold]
+fn misaligned(place: Place, align: u64) -> Fault {
+    let detail = format!("an access that claims an alignment of {align}, at {place}");
+    Fault::new(FaultKind::Misaligned, detail)
+}
+
 impl Interpreter<'_> {
     #[inline]
     pub fn place(&self, space: Space, pointer: Value, align: u64) -> Result<Place, Fault> {
@@ -31,11 +37,7 @@ impl Interpreter<'_> {
             Space::Lds => Place::Lds(address as u32),
             Space::Private => Place::Private(address as u32),
         };
-        if address & (align - 1) != 0 {
-            let detail = format!("an access that claims an alignment of {align}, at {place}");
-            return Err(Fault::new(FaultKind::Misaligned, detail));
-        }
-        Ok(place)
+        if address & (align - 1) == 0 { Ok(place) } else { Err(misaligned(place, align)) }
     }
 
     pub fn read(
@@ -107,6 +109,7 @@ impl Interpreter<'_> {
         pointer.map(|&pointer| self.place(space, pointer, access.align)).transpose()
     }
 
+    #[inline]
     pub fn lane_place(&self, access: &MemoryAccess, lane: usize) -> Result<Place, Fault> {
         let Pointer { slot, space } = access.pointer;
         self.place(space, self.frame.get(slot).get(lane), access.align)

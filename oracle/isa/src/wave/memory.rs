@@ -25,35 +25,49 @@ impl Wavefront<'_> {
         {
             return Err(unsupported(it, flag.into()));
         }
-        let exec = self.registers.exec();
-        let mut traced = Vec::new();
-        let mut route = None;
-        let origin = if exec.is_empty() { None } else { Some(self.origin(it)?) };
-        if let Some(origin) = origin
-            && !self.move_rows(it, memory, origin)?
-        {
-            for lane in exec.iter() {
-                let place = self.place(it, origin, lane)?;
-                let own = if matches!(place, Place::Lds(_)) { Route::Lds } else { Route::Vector };
-                route =
-                    Some(if route.is_none_or(|it| it == own) { own } else { Route::VectorAndLds });
-                let is_traced = is_traced(memory, place, device);
-                if is_traced && traced.is_empty() {
-                    traced.reserve(exec.0.count_ones() as usize);
-                }
-                let traced = is_traced.then_some(&mut traced);
-                self.access_lane(it, memory, device, (place, lane), traced)?;
-            }
-        }
         let usual = if it.opcode.family == Family::Ds { Route::Lds } else { Route::Vector };
+        let (route, traced) = self.transfer(it, memory, device)?.unwrap_or((usual, Vec::new()));
         // An event speaks only of the lanes that it lists, and those in scratch are left out.
-        let hides_vector_lanes = route == Some(Route::VectorAndLds)
+        let hides_vector_lanes = route == Route::VectorAndLds
             && traced.iter().all(|it| matches!(it.place, Place::Lds(_)));
-        self.issue(it, route.unwrap_or(usual), access_op(memory), memory.bytes, traced, device);
+        self.issue(it, route, access_op(memory), memory.bytes, traced, device);
         if hides_vector_lanes {
             self.counters.ignore_vector_lanes();
         }
         Ok(())
+    }
+
+    /// Moves the data in the quickest way that fits. Where it had to look at the lanes' places, it
+    /// gives their route and their entries for the trace.
+    fn transfer(
+        &mut self,
+        it: &Instruction,
+        memory: Memory,
+        device: &mut Device,
+    ) -> Result<Option<(Route, Vec<LaneAccess>)>, Stop> {
+        let exec = self.registers.exec();
+        if exec.is_empty() {
+            return Ok(None);
+        }
+        let origin = self.origin(it)?;
+        if self.move_rows(it, memory, origin)? {
+            return Ok(None);
+        }
+        if let Some(done) = self.gather_or_scatter(it, memory, origin, device) {
+            return Ok(Some(done));
+        }
+        let (mut route, mut traced) = (None, Vec::new());
+        for lane in exec.iter() {
+            let place = self.place(it, origin, lane)?;
+            let own = if matches!(place, Place::Lds(_)) { Route::Lds } else { Route::Vector };
+            route = Some(if route.is_none_or(|it| it == own) { own } else { Route::VectorAndLds });
+            let is_traced = is_traced(memory, place, device);
+            if is_traced && traced.is_empty() {
+                traced.reserve(exec.0.count_ones() as usize);
+            }
+            self.access_lane(it, memory, device, (place, lane), is_traced.then_some(&mut traced))?;
+        }
+        Ok(route.map(|route| (route, traced)))
     }
 
     /// Moves whole dwords between registers and one offset of every lane's scratch, if that is what the
@@ -214,7 +228,7 @@ fn elements(it: &Instruction, memory: Memory) -> impl Iterator<Item = (usize, i6
 
 /// Whether another thread could observe or affect the access.
 #[inline]
-fn is_traced(memory: Memory, place: Place, device: &Device) -> bool {
+pub fn is_traced(memory: Memory, place: Place, device: &Device) -> bool {
     match place {
         Place::Global(address) => device.memory.is_writable(address),
         Place::Lds(_) => true,

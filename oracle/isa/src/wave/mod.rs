@@ -5,6 +5,7 @@ mod atomic;
 mod bits;
 mod control;
 mod cross_lane;
+mod gather;
 mod image;
 mod memory;
 mod registers;
