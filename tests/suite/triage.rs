@@ -82,6 +82,8 @@ fn a_known_bug_does_not_fail_the_run_unless_it_has_returned() {
     std::fs::write(&file, format!("\u{feff}{entry:#}").replace('\n', "\r\n")).unwrap();
     let third = run();
     assert_eq!((third.code, &third.findings()[0]["known"]["returned"]), (1, &true.into()));
+    let report = std::fs::read_to_string(path_of(&third.findings()[0]).join("report.md")).unwrap();
+    assert!(report.contains("**Possible regression:**"), "{report}");
 }
 
 #[test]
