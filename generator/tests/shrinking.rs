@@ -4,8 +4,11 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
 use wavesmith_generator::shrink::{Case, Pass};
-use wavesmith_generator::syntax::{Expr, Language, Op, Type};
-use wavesmith_generator::{Input, Palette, Pattern, generate};
+use wavesmith_generator::syntax::{
+    Array, ArrayId, ArrayRef, Contents, Expr, Id, Language, Op, Part, Scalar, Space, Stmt, Target,
+    Type, Variable,
+};
+use wavesmith_generator::{Input, Kernel, Palette, Pattern, generate};
 
 fn cases() -> impl Iterator<Item = Case> {
     let palette = Palette::full(Language::Hip);
@@ -69,6 +72,32 @@ fn a_call_loses_the_records_that_it_only_passes() {
         let kernel = shrink(case, calls).kernel;
         assert!(!kernel.types().into_iter().any(Type::is_compound), "{}", kernel.print("k").text);
     }
+}
+
+#[test]
+fn a_value_that_only_passes_through_an_element_is_stored_directly() {
+    let element = Scalar::U32;
+    let value = Expr::apply(Op::PopCount, [Expr::Id(Id::Item)]);
+    let vector = Expr::Variable(Variable { id: 0, ty: Type::Vector(element, 2) });
+    let place = vector.part(Part { index: 1, ty: element });
+    let own =
+        Expr::Array(ArrayRef { id: ArrayId(0), element }).with(Op::Offset, Expr::Id(Id::Item));
+    let kernel = Kernel {
+        arrays: vec![Array {
+            space: Space::Global(Contents::Blank),
+            element,
+            len: 64,
+            contended: false,
+        }],
+        body: vec![
+            Stmt::Assign { target: Target::Place(place.clone()), value: value.clone() },
+            Stmt::store(own.clone(), place),
+        ],
+        ..Kernel::default()
+    };
+    let case = Case { input: Input::candidate(&kernel, 0), kernel };
+    let edits = Pass::Inline.propose(&case, &|_, _| None);
+    assert_eq!(case.with(&edits).kernel.body, [Stmt::store(own, value)]);
 }
 
 #[test]

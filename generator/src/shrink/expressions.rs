@@ -191,6 +191,16 @@ pub(super) fn trivial(kernel: &Kernel) -> Vec<Edit> {
     edits.collect()
 }
 
+/// The variable, element or field that `stmt` assigns, as it is read, and its new value.
+fn definition(stmt: &Stmt) -> Option<(Expr, &Expr)> {
+    let Stmt::Assign { target, value } = stmt else { return None };
+    match target {
+        Target::Variable(variable) => Some((Expr::Variable(*variable), value)),
+        Target::Place(place) => Some((place.clone(), value)),
+        Target::Memory { .. } => None,
+    }
+}
+
 pub(super) fn inline(kernel: &Kernel) -> Vec<Edit> {
     let all = nodes(kernel);
     let mut edits = Vec::new();
@@ -200,17 +210,15 @@ pub(super) fn inline(kernel: &Kernel) -> Vec<Edit> {
         let within = first..first + function.len();
         first = within.end;
         for &(at, stmt) in &function {
-            let [&variable] = stmt.assigned()[..] else { continue };
-            let reads = all.iter().filter(|(node, _, expr)| {
-                within.contains(&node.statement) && **expr == Expr::Variable(variable)
-            });
-            let reads = reads.map(|(node, ..)| *node);
-            if let Stmt::Assign { value, .. } = stmt {
-                let uses = reads
-                    .filter(|node| node.statement > at)
-                    .map(|node| Change::Expression(node, value.clone()));
+            if let Some((holder, value)) = definition(stmt) {
+                let later = at + 1..within.end;
+                let uses = all
+                    .iter()
+                    .filter(|(node, _, expr)| later.contains(&node.statement) && **expr == holder)
+                    .map(|(node, ..)| Change::Expression(*node, value.clone()));
                 edits.push(Edit(uses.chain([Change::Statement(at, Vec::new())]).collect()));
             }
+            let [&variable] = stmt.assigned()[..] else { continue };
             // What has an effect cannot move, but it can deliver its result straight to memory.
             for &(later, copy) in function.iter().filter(|(later, _)| *later > at) {
                 let Stmt::Assign { target, value: Expr::Variable(copied) } = copy else { continue };

@@ -58,7 +58,7 @@ pub enum Pass {
     Freeze,
     /// Makes a signature, atomic, fence, loop or image operation plainer.
     Plain,
-    /// Replaces a variable by its definition.
+    /// Replaces a variable, or an element or field, by its definition.
     Inline,
     /// Replaces an expression by zero, one or the thread's number.
     Trivial,
