@@ -84,7 +84,9 @@ impl Benchmark {
         progress("the baseline");
         let baseline_cpu_seconds = baseline::measure(&schedule, lang, self.seed, kernels)?;
         progress("usual and large kernels");
-        let [usual, large] = size::measure(&schedule, &point, self.seed, kernels)?;
+        // One configuration is cheap in any language, and among few large kernels the busiest decides.
+        let sized = self.kernels.unwrap_or_else(|| usual_kernels(Lang::Hip));
+        let [usual, large] = size::measure(&schedule, &point, self.seed, sized)?;
         Ok(Measurement { compiler, lang, campaigns, baseline_cpu_seconds, usual, large })
     }
 
