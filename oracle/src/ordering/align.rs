@@ -36,7 +36,8 @@ impl Likeness {
     fn holds(self, source: &Touch, tested: &Touch) -> bool {
         let (ours, theirs) = (source.lane, tested.lane);
         let plain = matches!(tested.access.semantics, Semantics::Plain | Semantics::Volatile);
-        let same = |a, b| self != Self::Value || a == b;
+        let settled = |bits: Option<u64>| bits.map(|it| without_open_bits(it, source.access.size));
+        let same = |a, b| self != Self::Value || settled(a) == settled(b);
         let fits = match source.access.op {
             _ if self == Self::Effect => tested.writes() || !source.changes(),
             _ if plain => false,
@@ -53,6 +54,22 @@ impl Likeness {
             },
         };
         fits && source.may_overlap(tested)
+    }
+}
+
+/// Should `bits` be a float, two right executions may differ in the sign of a zero and in a NaN's
+/// payload. A trace has no types, so every value is taken for one.
+fn without_open_bits(bits: u64, size: u32) -> u64 {
+    let infinity = match size {
+        2 => 0x7c00,
+        4 => f32::INFINITY.to_bits().into(),
+        8 => f64::INFINITY.to_bits(),
+        _ => return bits,
+    };
+    match bits & !(1 << (8 * size - 1)) {
+        0 => 0,
+        magnitude if magnitude > infinity => infinity + 1,
+        _ => bits,
     }
 }
 
@@ -164,7 +181,14 @@ impl<'a> Alignment<'a> {
         let keeps_barriers = source.barriers.len() == tested.barriers.len();
         let (mut matches, mut unmatched) = (Vec::new(), Vec::new());
         for (cell, atomics) in cells {
-            let embed = |it| embed(&atomics, tested.touches_of(cell), it, keeps_barriers);
+            let embed = |tier| {
+                // The schedule decides the values at a contended place.
+                let likeness = |atomic: &Touch| match tier {
+                    Likeness::Value if sharing.is_contended(source.wave, atomic) => Likeness::Kind,
+                    _ => tier,
+                };
+                embed(&atomics, tested.touches_of(cell), likeness, keeps_barriers)
+            };
             match Likeness::tiers(cell).into_iter().find_map(embed) {
                 Some(found) => matches.extend(found),
                 None => unmatched.extend(atomics),
@@ -261,7 +285,7 @@ fn atomics_by_cell<'a>(source: &'a Thread, sharing: &Sharing) -> (ByCell<'a>, Ve
         let is_retried = |last: &mut &Touch| {
             (last.site, last.epoch, last.lane.place) == (touch.site, touch.epoch, touch.lane.place)
                 && !last.changes()
-                && sharing.is_contended(touch)
+                && (touch.bytes().is_none() || sharing.is_contended(source.wave, touch))
         };
         if let Some(tried) = atomics.pop_if(is_retried) {
             let start = retries.pop_if(|it| it.end == tried.id).map_or(tried.id, |it| it.start);
@@ -275,12 +299,12 @@ fn atomics_by_cell<'a>(source: &'a Thread, sharing: &Sharing) -> (ByCell<'a>, Ve
 fn embed<'a>(
     atomics: &[&'a Touch<'a>],
     tested: &'a [Touch<'a>],
-    likeness: Likeness,
+    likeness: impl Fn(&Touch) -> Likeness,
     keeps_barriers: bool,
 ) -> Option<Vec<Match<'a>>> {
     let fits = |source: &Touch, index: usize| {
         (!keeps_barriers || source.epoch == tested[index].epoch)
-            && likeness.holds(source, &tested[index])
+            && likeness(source).holds(source, &tested[index])
     };
     let (mut forward, mut backward) = (0..tested.len(), 0..tested.len());
     let earliest = atomics.iter().map(|source| forward.find(|&it| fits(source, it)));
@@ -291,7 +315,12 @@ fn embed<'a>(
         if source.cell == Cell::Lds {
             demand.scope = demand.scope.min(Scope::Workgroup);
         }
-        Some(Match { source, demand, window: &tested[earliest..=latest], likeness })
+        Some(Match {
+            source,
+            demand,
+            window: &tested[earliest..=latest],
+            likeness: likeness(source),
+        })
     });
     matches.collect()
 }

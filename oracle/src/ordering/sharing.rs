@@ -15,11 +15,18 @@ struct Extent {
     hull: Range<u64>,
 }
 
+/// A place, with the group if it is in LDS.
+type Address = (Option<u32>, Place);
+
+fn address(wave: WaveId, place: Place) -> Address {
+    (matches!(place, Place::Lds(_)).then_some(wave.group), place)
+}
+
 pub struct Sharing<'a> {
     source: &'a Execution,
     extents: OnceCell<Vec<Extent>>,
     waves_meet: OnceCell<bool>,
-    contended: OnceCell<FxHashSet<u64>>,
+    contended: OnceCell<FxHashSet<Address>>,
 }
 
 impl<'a> Sharing<'a> {
@@ -36,42 +43,35 @@ impl<'a> Sharing<'a> {
     pub fn waves_meet(&self) -> bool {
         *self.waves_meet.get_or_init(|| {
             let mut users = FxHashMap::default();
-            let mut accesses = self.source.trace.accesses();
-            accesses.any(|(event, access)| {
-                matches!(access.semantics, Semantics::Atomic(_))
-                    && access.lanes.iter().any(|lane| {
-                        let group = match lane.place {
-                            Place::Global(_) => None,
-                            Place::Lds(_) => Some(event.wave.group),
-                            Place::Private(_) => return false,
-                        };
-                        *users.entry((group, lane.place)).or_insert(event.wave) != event.wave
-                    })
+            self.atomics().any(|((wave, _), place)| {
+                *users.entry(address(wave, place)).or_insert(wave) != wave
             })
         })
     }
 
-    /// Whether the atomics of another thread may use the address of `touch`. Outside the buffers, they may.
-    pub fn is_contended(&self, touch: &Touch) -> bool {
-        let Some(bytes) = touch.bytes() else { return true };
+    /// Whether the atomics of several threads use the address of `touch`, an access of `wave`.
+    pub fn is_contended(&self, wave: WaveId, touch: &Touch) -> bool {
         let addresses = self.contended.get_or_init(|| {
             let (mut users, mut contended) = (FxHashMap::default(), FxHashSet::default());
-            let accesses = self.source.trace.accesses();
-            for (event, access) in
-                accesses.filter(|(_, it)| matches!(it.semantics, Semantics::Atomic(_)))
-            {
-                for lane in &access.lanes {
-                    let thread = (event.wave, lane.lane);
-                    if let Place::Global(at) = lane.place
-                        && *users.entry(at).or_insert(thread) != thread
-                    {
-                        contended.insert(at);
-                    }
+            for (thread @ (wave, _), place) in self.atomics() {
+                let at = address(wave, place);
+                if *users.entry(at).or_insert(thread) != thread {
+                    contended.insert(at);
                 }
             }
             contended
         });
-        addresses.contains(&bytes.start)
+        addresses.contains(&address(wave, touch.lane.place))
+    }
+
+    /// The wave, lane and place of each atomic outside private memory.
+    fn atomics(&self) -> impl Iterator<Item = ((WaveId, u8), Place)> {
+        let accesses = self.source.trace.accesses();
+        let atomic = accesses.filter(|(_, it)| matches!(it.semantics, Semantics::Atomic(_)));
+        let each = atomic.flat_map(|(event, access)| {
+            access.lanes.iter().map(move |it| ((event.wave, it.lane), it.place))
+        });
+        each.filter(|(_, place)| !matches!(place, Place::Private(_)))
     }
 
     /// The accesses of waves other than `wave` that share a byte of a buffer with `touch`, where

@@ -138,6 +138,20 @@ fn a_deleted_store_to_lds_is_not_mistaken_for_another_atomic() {
 }
 
 #[test]
+fn a_load_of_lds_is_found_whichever_zero_or_nan_it_saw() {
+    let idle = update(Rmw(RmwOp::Add), Lds(0), atomic(Relaxed, Workgroup), Some(0));
+    let thread = |earlier, order, seen| {
+        let other = load(Lds(4), atomic(Relaxed, Workgroup), earlier);
+        [idle, Again, idle, other, Again, other, load(Lds(8), atomic(order, Workgroup), seen)]
+    };
+    for (ours, theirs) in [(0, 0x8000_0000), (0x7fc0_0000, 0xffc0_0001)] {
+        let source = thread(ours, Acquire, ours);
+        assert_eq!(broken(&source, &thread(ours, Acquire, theirs)), NONE);
+        assert_eq!(broken(&source, &thread(ours, Relaxed, theirs)), ["weaker-order"]);
+    }
+}
+
+#[test]
 fn an_acquire_before_its_barrier_is_told_from_one_that_is_gone() {
     let source = [fence(Release, Workgroup), Barrier, fence(Acquire, Workgroup)];
     assert_eq!(broken(&source, &[fence(SeqCst, Workgroup), Barrier]), ["acquire-before-barrier"]);

@@ -124,6 +124,17 @@ fn an_acquire_in_lds_completes_before_a_global_access() {
 }
 
 #[test]
+fn a_contended_load_of_lds_is_not_mistaken_for_one_that_saw_its_value() {
+    let (acquire, signal) = (atomic(Acquire, Workgroup), atomic(Relaxed, Workgroup));
+    let source =
+        [load(Lds(0), acquire, 1), store(Data, PLAIN, 7), Wave(1), store(Lds(0), signal, 2)];
+    let (late, other) = (load(Lds(8), DS, 2), load(Lds(4), DS, 1));
+    let rest = [store(Data, VECTOR, 7), Wave(1), store(Lds(8), DS, 2)];
+    assert_eq!(broken(&source, &[&[late, WaitLds, other], &rest[..]].concat()), NONE);
+    assert_eq!(broken(&source, &[&[late, other], &rest[..]].concat()), ["acquire-sequence"]);
+}
+
+#[test]
 fn an_atomic_load_bypasses_the_caches_below_its_scope() {
     let check =
         |scope, how| broken(&[load(Flag, atomic(Relaxed, scope), 1)], &[load(Flag, how, 1)]);
