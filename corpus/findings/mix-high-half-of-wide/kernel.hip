@@ -1,6 +1,7 @@
-typedef _Float16 halfx4 __attribute__((ext_vector_type(4)));
-extern "C" __attribute__((global)) void k(_Float16* out0, halfx4* buf1) {
-  unsigned t = __builtin_amdgcn_workitem_id_x();
-  halfx4 v = buf1[t];
-  out0[t] = (_Float16)((float)v[1] + 0.0f);
+typedef _Float16 halfx3 __attribute__((ext_vector_type(3)));
+typedef _Float16 halfx8 __attribute__((ext_vector_type(8)));
+
+extern "C" __attribute__((global)) void k() {
+  halfx3 v0 = {};
+  halfx8 v1 = halfx8{(_Float16)__builtin_fmaf((float)v0[1], 0.0f, 0.0f), (_Float16)0.0f, (_Float16)0.0f, (_Float16)0.0f, (_Float16)0.0f, (_Float16)0.0f, (_Float16)0.0f, (_Float16)0.0f};
 }
