@@ -22,7 +22,8 @@ pub use image::{ChannelFormat, Descriptor, Dimension, Image, NumberFormat};
 pub use lanes::{LaneMask, WAVE_SIZE};
 pub use launch::{Argument, Buffer, Grain, Launch, Shape, WaveId};
 pub use memory::{
-    GlobalMemory, PRIVATE_APERTURE, Place, Protection, SEGMENT_NULL, SHARED_APERTURE,
+    GlobalMemory, Location, PRIVATE_APERTURE, Place, Protection, SEGMENT_NULL, SHARED_APERTURE,
+    locate,
 };
 pub use race::{Race, RaceRules, first_race};
 pub use schedule::{Schedule, Status, Wave};

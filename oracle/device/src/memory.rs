@@ -8,7 +8,7 @@
 
 use std::fmt;
 
-use crate::{Certainty, Fault, FaultKind, Grain, Segment, Word};
+use crate::{Certainty, Fault, FaultKind, Grain, Segment, WaveId, Word};
 
 /// The flat address of LDS offset 0. Clang 15 can only name multiples of 2^48.
 pub const SHARED_APERTURE: u64 = 1 << 48;
@@ -31,6 +31,15 @@ pub enum Place {
     Lds(u32),
     /// An offset in the lane's scratch.
     Private(u32),
+}
+
+/// A place that means the same to every thread: an LDS offset comes with its group.
+pub type Location = (Option<u32>, Place);
+
+/// Where `place` is when `wave` names it.
+#[inline]
+pub fn locate(wave: WaveId, place: Place) -> Location {
+    (matches!(place, Place::Lds(_)).then_some(wave.group), place)
 }
 
 impl Place {

@@ -8,8 +8,8 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Access, AccessOp, EventKind, Execution, Fence, LaneAccess, Place, Scope, Semantics, Site,
-    WaveId,
+    Access, AccessOp, EventKind, Execution, Fence, LaneAccess, Location, Place, Scope, Semantics,
+    Site, WaveId, locate,
 };
 
 /// What the program's language says about atomics.
@@ -228,7 +228,7 @@ struct Detector {
     threads: FxHashMap<Thread, ThreadState>,
     /// What a group's threads knew at its barriers, and the epoch from which all of them know it.
     shared: FxHashMap<u32, Vec<(u32, Knowledge)>>,
-    releases: FxHashMap<(Option<u32>, Place), Releases>,
+    releases: FxHashMap<Location, Releases>,
 }
 
 impl Detector {
@@ -286,7 +286,7 @@ impl Detector {
     fn synchronise(&mut self, now: Moment, access: &Access, lane: &LaneAccess) {
         let Semantics::Atomic(atomicity) = access.semantics else { return };
         let wave = now.thread.wave;
-        let key = (matches!(lane.place, Place::Lds(_)).then_some(wave.group), lane.place);
+        let key = locate(wave, lane.place);
         let order = atomicity.failure.filter(|_| lane.left.is_none()).unwrap_or(atomicity.order);
         let mut releases = self.releases.remove(&key).unwrap_or_default();
         let state = self.threads.entry(now.thread).or_default();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavesmith_device::{Certainty, Place, WaveId, Word};
+use wavesmith_device::{Certainty, Location, Place, WaveId, Word, locate};
 use wavesmith_generator::syntax::{AtomicOp, Scalar, Update};
 
 use crate::atomic::Effect;
@@ -38,19 +38,12 @@ pub(crate) struct Ticket {
     contender: usize,
 }
 
-/// An element, with its group if it is in LDS.
-type Key = (Option<u32>, Place);
-
-fn key(wave: WaveId, place: Place) -> Key {
-    (matches!(place, Place::Lds(_)).then_some(wave.group), place)
-}
-
 #[derive(Default)]
 pub(crate) struct Contention {
     rounds: Vec<Round>,
-    current: FxHashMap<Key, usize>,
+    current: FxHashMap<Location, usize>,
     logs: FxHashMap<u64, Ticket>,
-    watchers: BTreeMap<Key, FxHashSet<WaveId>>,
+    watchers: BTreeMap<Location, FxHashSet<WaveId>>,
 }
 
 impl Contention {
@@ -62,7 +55,7 @@ impl Contention {
         contender: Contender,
     ) -> (Ticket, bool) {
         let ty = contender.effect.element.ty;
-        let index = *self.current.entry(key(contender.wave, place)).or_insert_with(|| {
+        let index = *self.current.entry(locate(contender.wave, place)).or_insert_with(|| {
             let sum = Sum::starting_at(ty, old);
             self.rounds.push(Round {
                 place,
@@ -102,14 +95,14 @@ impl Contention {
 
     /// Notes a plain store to a contended element.
     pub(crate) fn restart(&mut self, wave: WaveId, place: Place) {
-        if let Some(round) = self.current.remove(&key(wave, place)) {
+        if let Some(round) = self.current.remove(&locate(wave, place)) {
             self.rounds[round].is_last = false;
         }
     }
 
     /// Notes that `wave` awaits an element.
     pub(crate) fn watch(&mut self, wave: WaveId, place: Place) {
-        self.watchers.entry(key(wave, place)).or_default().insert(wave);
+        self.watchers.entry(locate(wave, place)).or_default().insert(wave);
     }
 
     pub(crate) fn is_watched(&self, place: Place) -> bool {

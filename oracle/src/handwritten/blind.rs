@@ -4,10 +4,12 @@
 //! decides a branch or an address, every thread takes one path on every schedule, and what is still
 //! exact at the end is the same on all of them.
 
-use wavesmith_device::{AccessOp, Certainty, Execution, Launch, Schedule, Semantics, Site, Word};
+use wavesmith_device::{
+    AccessOp, Certainty, Execution, Launch, Schedule, Semantics, Site, Word, locate,
+};
 use wavesmith_ir::{Guide, Kernel, Request};
 
-use super::contention::{Contention, cell};
+use super::contention::Contention;
 use super::source::guided;
 
 /// An execution whose memory allows that of every schedule, unless the path depends on the schedule.
@@ -36,7 +38,7 @@ impl Guide for Blind<'_> {
 
     fn before(&mut self, request: &Request, index: usize, held: Word) -> Word {
         self.held = held;
-        match self.contention.is_contended(cell(request.wave, request.turns[index].place)) {
+        match self.contention.is_contended(locate(request.wave, request.turns[index].place)) {
             true => Word { certainty: Certainty::Open, ..held },
             false => held,
         }
@@ -44,7 +46,7 @@ impl Guide for Blind<'_> {
 
     fn after(&mut self, request: &Request, index: usize, left: Word) -> Word {
         let turn = request.turns[index];
-        let at = cell(request.wave, turn.place);
+        let at = locate(request.wave, turn.place);
         let certainty = match request.op {
             _ if !self.contention.is_contended(at) => left.certainty,
             AccessOp::Load => self.held.certainty,

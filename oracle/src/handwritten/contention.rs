@@ -1,17 +1,12 @@
 //! Finds the places at which the atomics of several threads meet in one execution of IR.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavesmith_device::{AccessOp, Execution, Place, RmwOp, Semantics, Site, WaveId};
+use wavesmith_device::{
+    AccessOp, Execution, Location, Place, RmwOp, Semantics, Site, WaveId, locate,
+};
 
 /// A lane of a wave.
 pub(super) type Thread = (WaveId, u8);
-
-/// A place that means the same to every thread: an LDS offset comes with its group.
-pub(super) type Cell = (Option<u32>, Place);
-
-pub(super) fn cell(wave: WaveId, place: Place) -> Cell {
-    (matches!(place, Place::Lds(_)).then_some(wave.group), place)
-}
 
 /// The distance of a place from the start of its space.
 pub(super) fn position(place: Place) -> u64 {
@@ -36,7 +31,7 @@ struct Usage {
 
 #[derive(Default)]
 pub(super) struct Contention {
-    cells: FxHashMap<Cell, Usage>,
+    cells: FxHashMap<Location, Usage>,
     /// Plain loads whose value a compare-exchange goes on to check.
     seeds: FxHashSet<Site>,
     /// Whether each site that made an atomic access made a contended one.
@@ -60,13 +55,13 @@ impl Contention {
                 op => Some(op),
             };
             for lane in access.lanes.iter().filter(|it| !matches!(it.place, Place::Private(_))) {
-                let (at, thread) = (cell(event.wave, lane.place), (event.wave, lane.lane));
+                let (at, thread) = (locate(event.wave, lane.place), (event.wave, lane.lane));
                 let fresh = Usage { first: thread, is_shared: false, writes: Vec::new() };
                 let usage = found.cells.entry(at).or_insert(fresh);
                 usage.is_shared |= usage.first != thread;
                 usage.writes.extend(write.filter(|it| !usage.writes.contains(it)));
                 for offset in (0..access.size).step_by(4) {
-                    let word = cell(event.wave, word(lane.place.offset(offset.into())));
+                    let word = locate(event.wave, word(lane.place.offset(offset.into())));
                     found.has_mixed_sizes |=
                         *sizes.entry(word).or_insert(access.size) != access.size;
                 }
@@ -96,7 +91,7 @@ impl Contention {
             || self.is_seed(site)
     }
 
-    pub fn is_contended(&self, cell: Cell) -> bool {
+    pub fn is_contended(&self, cell: Location) -> bool {
         self.cells.get(&cell).is_some_and(|it| it.is_shared && !it.writes.is_empty())
     }
 
@@ -111,7 +106,7 @@ impl Contention {
     }
 
     /// Whether the cell's last value is the same in every order of its atomics.
-    pub fn commutes(&self, cell: Cell) -> bool {
+    pub fn commutes(&self, cell: Location) -> bool {
         use RmwOp::{Add, And, Max, Min, Or, UMax, UMin, Xor};
         let writes = self.cells.get(&cell).map(|it| &it.writes[..]);
         matches!(writes, Some([AccessOp::Rmw(Add | And | Or | Xor | Min | Max | UMin | UMax)]))

@@ -7,11 +7,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
-    AccessOp, Certainty, Execution, Launch, Place, RmwOp, Schedule, Semantics, Site, WaveId, Word,
+    AccessOp, Certainty, Execution, Launch, Location, Place, RmwOp, Schedule, Semantics, Site,
+    WaveId, Word, locate,
 };
 use wavesmith_ir::{Guide, Kernel, Request};
 
-use super::contention::{Cell, Contention, Thread, cell};
+use super::contention::{Contention, Thread};
 use super::rounding::may_be_regrouped;
 use super::source::{guided, race};
 use super::witness::{Sighting, Witness};
@@ -143,8 +144,8 @@ struct Follower<'a> {
     sums: Sums,
     /// For the access at which each wave stands, a plan for each turn.
     plans: FxHashMap<WaveId, Vec<Plan>>,
-    chains: FxHashMap<Cell, Chain>,
-    unmatched: FxHashSet<Cell>,
+    chains: FxHashMap<Location, Chain>,
+    unmatched: FxHashSet<Location>,
     breach: Option<Breach>,
     has_rounded_sums: bool,
     /// Lets waves that nothing matches take turns.
@@ -164,7 +165,7 @@ impl Follower<'_> {
             let sighting = leader.or_else(|| self.witness.find(request, turn));
             match (leader, sighting) {
                 (None, Some(own)) => self.witness.accept(request, turn, &own),
-                (None, None) => _ = self.unmatched.insert(cell(request.wave, turn.place)),
+                (None, None) => _ = self.unmatched.insert(locate(request.wave, turn.place)),
                 (Some(_), _) => {}
             }
             let (follows, unknown) = (leader.and(previous), Word::exact(0));
@@ -221,8 +222,10 @@ impl Guide for Follower<'_> {
 
     fn before(&mut self, request: &Request, index: usize, held: Word) -> Word {
         let fresh = || Chain::new(held, request.size);
-        let chain =
-            self.chains.entry(cell(request.wave, request.turns[index].place)).or_insert_with(fresh);
+        let chain = self
+            .chains
+            .entry(locate(request.wave, request.turns[index].place))
+            .or_insert_with(fresh);
         if chain.last.1 != held {
             self.breach = self.breach.or(std::mem::replace(chain, fresh()).breach());
         }
@@ -240,7 +243,7 @@ impl Guide for Follower<'_> {
         let (turn, plan) =
             (request.turns[index], &mut self.plans.entry(request.wave).or_default()[index]);
         let fresh = || Chain::new(left, request.size);
-        let chain = self.chains.entry(cell(request.wave, turn.place)).or_insert_with(fresh);
+        let chain = self.chains.entry(locate(request.wave, turn.place)).or_insert_with(fresh);
         // A seed may be as stale as it likes.
         if self.contention.is_seed(request.site) {
             return chain.last.1;

@@ -6,11 +6,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
-    AccessOp, EventKind, Execution, Place, RmwOp, Semantics, Site, Unit, WAVE_SIZE,
+    AccessOp, EventKind, Execution, Place, RmwOp, Semantics, Site, Unit, WAVE_SIZE, locate,
 };
 use wavesmith_ir::{Request, Turn};
 
-use super::contention::{Thread, cell, position, word};
+use super::contention::{Thread, position, word};
 
 /// One lane's access in the tested execution.
 #[derive(Clone, Copy)]
@@ -226,7 +226,7 @@ fn contested_words(tested: &Execution) -> FxHashSet<Place> {
             EventKind::Access(access) => {
                 for lane in &access.lanes {
                     let (at, thread) =
-                        (cell(event.wave, word(lane.place)), (event.wave, lane.lane));
+                        (locate(event.wave, word(lane.place)), (event.wave, lane.lane));
                     // Barriers do not order the groups, which share all but LDS.
                     let (first, is_shared, is_written) =
                         uses.entry((at, at.0.map(|_| *passed))).or_insert((thread, false, false));

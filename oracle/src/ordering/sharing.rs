@@ -5,7 +5,9 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavesmith_device::{Access, AccessOp, EventId, EventKind, Execution, Place, Semantics, WaveId};
+use wavesmith_device::{
+    Access, AccessOp, EventId, EventKind, Execution, Location, Place, Semantics, WaveId, locate,
+};
 
 use super::thread::{Touch, overlap};
 
@@ -15,18 +17,11 @@ struct Extent {
     hull: Range<u64>,
 }
 
-/// A place, with the group if it is in LDS.
-type Address = (Option<u32>, Place);
-
-fn address(wave: WaveId, place: Place) -> Address {
-    (matches!(place, Place::Lds(_)).then_some(wave.group), place)
-}
-
 pub struct Sharing<'a> {
     source: &'a Execution,
     extents: OnceCell<Vec<Extent>>,
     waves_meet: OnceCell<bool>,
-    contended: OnceCell<FxHashSet<Address>>,
+    contended: OnceCell<FxHashSet<Location>>,
 }
 
 impl<'a> Sharing<'a> {
@@ -43,9 +38,8 @@ impl<'a> Sharing<'a> {
     pub fn waves_meet(&self) -> bool {
         *self.waves_meet.get_or_init(|| {
             let mut users = FxHashMap::default();
-            self.atomics().any(|((wave, _), place)| {
-                *users.entry(address(wave, place)).or_insert(wave) != wave
-            })
+            self.atomics()
+                .any(|((wave, _), place)| *users.entry(locate(wave, place)).or_insert(wave) != wave)
         })
     }
 
@@ -54,14 +48,14 @@ impl<'a> Sharing<'a> {
         let addresses = self.contended.get_or_init(|| {
             let (mut users, mut contended) = (FxHashMap::default(), FxHashSet::default());
             for (thread @ (wave, _), place) in self.atomics() {
-                let at = address(wave, place);
+                let at = locate(wave, place);
                 if *users.entry(at).or_insert(thread) != thread {
                     contended.insert(at);
                 }
             }
             contended
         });
-        addresses.contains(&address(wave, touch.lane.place))
+        addresses.contains(&locate(wave, touch.lane.place))
     }
 
     /// The wave, lane and place of each atomic outside private memory.
