@@ -106,11 +106,15 @@ pub(crate) fn run(
     stdin: &[u8],
     limits: Limits,
 ) -> Result<Output, Error> {
-    run_with(&[], program, args, stdin, limits)
+    // DPC++'s driver leaves its temporary files, and any program does when it is killed.
+    let scratch =
+        tempfile::tempdir().map_err(|cause| Error::Run { program: program.into(), cause })?;
+    run_in(scratch.path(), &[], program, args, stdin, limits)
 }
 
-/// [`run`], with these variables added to the environment.
-pub(crate) fn run_with(
+/// [`run`], with its temporary files in `scratch` and these variables added to the environment.
+pub(crate) fn run_in(
+    scratch: &Path,
     variables: &[(&str, &Path)],
     program: &Path,
     args: impl IntoIterator<Item: AsRef<OsStr>>,
@@ -120,7 +124,7 @@ pub(crate) fn run_with(
     // Symbolising a backtrace takes far longer than the compile that crashed.
     let command = duct::cmd(program, args.into_iter().map(|arg| arg.as_ref().to_owned()))
         .env("LLVM_DISABLE_SYMBOLIZATION", "1")
-        .env("TMPDIR", tempfile::env::temp_dir());
+        .env("TMPDIR", scratch);
     let command = variables.iter().fold(command, |command, (name, value)| command.env(name, value));
     let mut restarts = 0;
     loop {

@@ -42,8 +42,7 @@ impl Compiler {
             ]
             .map(String::from),
         );
-        let output =
-            process::run_with(&[("TMPDIR", folder.path())], self.path(), arguments, &[], LIMITS)?;
+        let output = process::run_in(folder.path(), &[], self.path(), arguments, &[], LIMITS)?;
         Ok(match output.success() {
             true => Ok(CpuProgram { compiler: self, folder }),
             false => Err(Failure::new(Step::FrontEnd, source, &output)),
@@ -61,6 +60,7 @@ impl CpuProgram<'_> {
         if vendors.is_dir() {
             variables.extend([("LD_LIBRARY_PATH", &*libraries), ("OCL_ICD_VENDORS", &*vendors)]);
         }
-        process::run_with(&variables, &self.folder.path().join("main"), [""; 0], input, LIMITS)
+        let folder = self.folder.path();
+        process::run_in(folder, &variables, &folder.join("main"), [""; 0], input, LIMITS)
     }
 }

@@ -77,9 +77,9 @@ impl Compiler {
     }
 
     fn run_job(&self, plan: &Plan, Job(argv): &Job, input: &str) -> Result<Output, Error> {
-        let variables = [("TMPDIR", plan.folder.path())];
-        self.started(process::run_with(
-            &variables,
+        self.started(process::run_in(
+            plan.folder.path(),
+            &[],
             argv[0].as_ref(),
             &argv[1..],
             input.as_bytes(),

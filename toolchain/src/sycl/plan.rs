@@ -93,13 +93,8 @@ impl Pipeline {
         arguments: &[String],
         folder: &Path,
     ) -> Result<Result<Self, Output>, Error> {
-        let printed = process::run_with(
-            &[("TMPDIR", folder)],
-            compiler.path(),
-            arguments,
-            &[],
-            compiler.limits(),
-        )?;
+        let printed =
+            process::run_in(folder, &[], compiler.path(), arguments, &[], compiler.limits())?;
         if !printed.success() || printed.stderr.contains("error: ") {
             return Ok(Err(Output { exit: crate::Exit::Code(1), ..printed }));
         }

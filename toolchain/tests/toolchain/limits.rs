@@ -60,6 +60,14 @@ fn a_sleeping_compiler_times_out_and_takes_its_children_along() {
 }
 
 #[test]
+fn temporary_files_that_a_compiler_leaves_are_removed() {
+    let dir = mock_dir();
+    let output = mock_in(dir.path(), Limits::default().time).run([""; 0], b"mock litter").unwrap();
+    assert!(output.success(), "{output:?}");
+    assert!(!Path::new(output.text().trim()).exists(), "{output:?}");
+}
+
+#[test]
 fn a_spinning_compiler_times_out() {
     let dir = mock_dir();
     let compiler = mock_in(dir.path(), Duration::from_secs(1));
