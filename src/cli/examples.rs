@@ -28,7 +28,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("rediscover udiv-sign-bits --cpu-time 2m", "one built-in case"),
     ("bench --compiler clang@23 --compiler dpcpp@2025.3.2", "HIP and SYCL side by side"),
     ("known list", "the built-in list"),
-    ("known add FINDING --name NAME", "stop a finding from being news"),
+    ("known add FINDING --name NAME", "it is no news to `run --known known`"),
     ("corpus add FINDING corpus/findings/NAME", "keep a case for replay"),
     ("toolchain install clang@22", "fetch it before going offline"),
     ("toolchain probe build/bin/clang", "what its front end lacks"),

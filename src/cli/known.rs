@@ -100,7 +100,9 @@ impl Add {
         unite(&mut known.keys, [finding.key]);
         fs_err::create_dir_all(&self.to)?;
         known.save(&file)?;
-        show(format!("Wrote {}", file.display()))
+        show(format!("Wrote {}", file.display()))?;
+        eprintln!("A run reads it when given --known {}", self.to.display());
+        Ok(())
     }
 }
 

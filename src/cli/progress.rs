@@ -78,7 +78,7 @@ impl Observer for CampaignBar<'_> {
         let Summary { kernels, checked, inconclusive, findings, .. } = summary;
         let triage = if pending > 0 { format!(", {pending} in triage") } else { String::new() };
         let line = format!(
-            "{kernels} kernels, {checked} checked, {inconclusive} inconclusive, {} findings{triage}",
+            "{kernels} kernels, {checked} checked, {inconclusive} inconclusive, {} found{triage}",
             findings.len()
         );
         if self.bar.is_hidden() && self.last_line.get().elapsed() >= BETWEEN_PLAIN_LINES {

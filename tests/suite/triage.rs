@@ -69,7 +69,7 @@ fn a_known_bug_does_not_fail_the_run_unless_it_has_returned() {
             "known add --status fixed --affected 16 --to",
             &[known.path(), &path_of(finding)],
         );
-        assert_eq!(added.code, 0, "{added:#?}");
+        assert!(added.code == 0 && added.stderr.contains("--known"), "{added:#?}");
     }
     let second = run();
     assert_eq!((second.code, second.findings().len()), (0, first.findings().len()));
