@@ -11,6 +11,7 @@ use wavesmith_device::{AccessOp, Atomicity, EventId, RmwOp, Scope, Semantics, Si
 
 use super::flaw::{Flaw, Kind, Operation};
 use super::sharing::Sharing;
+use super::shortage;
 use super::thread::{Cell, FenceAt, Thread, Touch};
 
 /// How much a tested access must resemble a source atomic to stand for it.
@@ -99,12 +100,17 @@ impl<'a> Match<'a> {
         &self.window[self.window.len() - 1]
     }
 
+    /// Whether more than one access could be its counterpart.
+    pub fn is_in_doubt(&self) -> bool {
+        self.window.len() > 1
+    }
+
     pub fn flaw(&self, kind: Kind, tested: &Touch, detail: impl Into<String>) -> Flaw {
         Flaw::new(kind, Operation::of(self.source, self.demand), detail).at(tested.site)
     }
 
     /// The candidates that follow `after`, each with its worst flaw.
-    fn candidates(
+    pub fn candidates(
         &self,
         after: Option<EventId>,
         check: &impl Fn(&Match, &Touch) -> Option<Flaw>,
@@ -216,24 +222,7 @@ impl<'a> Alignment<'a> {
             flaws.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(Flaw::distance)
         };
         let flaws: Vec<_> = self.matches.iter().filter_map(closest).collect();
-        if flaws.is_empty() { Vec::from_iter(self.shortage(&check)) } else { flaws }
-    }
-
-    /// One good access cannot stand for two atomics. Each takes the first that is left on its word,
-    /// and if they run out, a flawed one that was passed over is to blame.
-    fn shortage(&self, check: &impl Fn(&Match, &Touch) -> Option<Flaw>) -> Option<Flaw> {
-        let mut words = BTreeMap::<Cell, (Option<EventId>, Vec<Flaw>)>::new();
-        let in_doubt = |it: &&Match| it.window.len() > 1 && it.source.bytes().is_some();
-        for matched in self.matches.iter().filter(in_doubt) {
-            let (taken, passed_over) = words.entry(matched.source.cell).or_default();
-            *taken = matched
-                .candidates(*taken, check)
-                .find_map(|(id, flaw)| flaw.map(|it| passed_over.push(it)).is_none().then_some(id));
-            if taken.is_none() {
-                return passed_over.drain(..).min_by_key(Flaw::distance);
-            }
-        }
-        None
+        if flaws.is_empty() { Vec::from_iter(shortage::find(&self.matches, &check)) } else { flaws }
     }
 
     /// The nearest anchor that is `wanted` before the source event `id`.

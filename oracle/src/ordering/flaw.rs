@@ -155,6 +155,7 @@ impl fmt::Display for Operation {
 }
 
 /// How tested code falls short of one source operation.
+#[derive(Clone)]
 pub struct Flaw {
     pub kind: Kind,
     class: Class,
@@ -196,6 +197,10 @@ impl Flaw {
     /// One that only misses an earlier iteration is nearer than a neighbour with no sequence at all.
     pub fn distance(&self) -> Kind {
         if self.loop_carried { Kind::WriteBackWait } else { self.kind }
+    }
+
+    pub fn is_wrong(&self) -> bool {
+        self.class == Class::Wrong
     }
 
     pub fn disputed_if(self, disputed: bool) -> Self {

@@ -11,6 +11,7 @@ mod ir;
 mod machine;
 mod motion;
 mod sharing;
+mod shortage;
 mod thread;
 mod timeline;
 

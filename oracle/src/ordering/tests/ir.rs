@@ -59,6 +59,25 @@ fn sites_that_share_a_word_are_told_apart_by_their_order() {
 }
 
 #[test]
+fn the_atomic_that_lacks_its_access_is_blamed_and_not_its_neighbour() {
+    let exchange = |order, scope, left| {
+        let orders = Atomicity { failure: Some(Relaxed), ..Atomicity::new(order, scope) };
+        update(CompareExchange, Flag, Semantics::Atomic(orders), left)
+    };
+    let minimum = update(Rmw(RmwOp::FMin), Flag, atomic(Release, Agent), Some(0));
+    let neighbour = exchange(Relaxed, System, None);
+    let source = [minimum, neighbour, minimum, minimum, minimum, minimum];
+    let whole = [load(Flag, atomic(Relaxed, Agent), 0), exchange(Release, Agent, Some(0))];
+    let rest = [&[neighbour][..], &whole.repeat(4)].concat();
+    assert_eq!(broken(&source, &[&whole, &rest[..]].concat()), NONE);
+
+    let exits_early = [&whole[..1], &rest].concat();
+    let symptoms = check_ir(Dialect::default(), &execution(&source), &execution(&exits_early));
+    assert_eq!(rules(&symptoms), ["not-atomic"]);
+    assert_eq!(symptoms[0].evidence.source_site, Some(0));
+}
+
+#[test]
 fn lds_is_matched_whatever_its_layout_and_reaches_only_the_group() {
     let source = [store(Lds(0), atomic(Release, System), 1)];
     assert_eq!(broken(&source, &[store(Lds(64), atomic(Release, Workgroup), 1)]), NONE);
