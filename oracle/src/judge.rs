@@ -5,14 +5,15 @@ use std::rc::Rc;
 
 use wavesmith_device::{Execution, Halt, Stop};
 use wavesmith_ir::KernelError;
-use wavesmith_isa::{Emulation, LoadError};
+use wavesmith_isa::LoadError;
 use wavesmith_toolchain::{Config, Version};
 
 use crate::artifacts::Prepared;
 use crate::policy::Dialect;
+use crate::stages::{Interpreted, emulate, interpret};
 use crate::{
-    Account, Artifacts, Class, Coverage, Gap, Oracle, Policy, Stage, Symptom, Terms, Trial,
-    Verdict, contract, crash, fp_atomics, machine, ordering, value,
+    Artifacts, Class, Coverage, Gap, GapCause, Oracle, Policy, Stage, Symptom, Terms, Trial,
+    Verdict, contract, crash, machine, value,
 };
 
 /// What built some artifacts.
@@ -40,22 +41,6 @@ pub struct Judge<T> {
     interpreted: HashMap<(u64, Dialect), Rc<Interpreted>>,
     emulated: HashMap<(Option<u64>, u128, Dialect), Verdict>,
     coverage: Coverage,
-}
-
-/// What came of a kernel's IR.
-struct Interpreted {
-    digest: u64,
-    verdict: Verdict,
-    /// One for each trial.
-    runs: Vec<IrRun>,
-}
-
-enum IrRun {
-    /// The IR does what the source says, so the machine code can be held to it.
-    Right(Box<Execution>),
-    /// The IR is already wrong, so the machine code may be.
-    Wrong,
-    Unknown,
 }
 
 impl<T: Trial> Judge<T> {
@@ -102,15 +87,19 @@ impl<T: Trial> Judge<T> {
             if failure.is_gap_in_global_isel() {
                 symptom.class = Class::Disputed;
             }
-            verdict.report(symptom);
+            verdict.report_unusable(symptom);
         }
-        if machine::emulated_chip(target.config.arch).is_some() {
-            self.check_machine_code(prepared, interpreted.as_deref(), dialect, &mut verdict);
+        if prepared.artifacts.build.ir.is_ok() && prepared.artifacts.build.object.is_none() {
+            verdict.skip(Gap::not_built());
+        }
+        match machine::emulated_chip(target.config.arch) {
+            Some(_) => {
+                self.check_machine_code(prepared, interpreted.as_deref(), dialect, &mut verdict);
+            }
+            None => verdict.skip(Gap::not_emulated(target.config.arch)),
         }
         if self.trials.is_empty() {
-            let gap = Gap::of_execution(Stage::Isa, "");
-            verdict
-                .skip(Gap { reason: "the kernel is undefined on every input tried".into(), ..gap });
+            verdict.skip(Gap::of_source("the kernel is undefined on every input tried"));
         }
         verdict.symptoms.iter_mut().for_each(|it| it.evidence.policy = Some(citation.clone()));
         fold_consequences(verdict)
@@ -170,10 +159,8 @@ impl<T: Trial> Judge<T> {
                 .skip(Gap::of_execution(Stage::Isa, "ROCm's device libraries are not linked"));
         }
         // IR that is undefined on every path may rightly become no code at all.
-        let all_wrong =
-            |runs: &[IrRun]| !runs.is_empty() && runs.iter().all(|it| matches!(it, IrRun::Wrong));
-        if ir.is_some_and(|it| all_wrong(&it.runs)) {
-            return;
+        if let Some(wrong) = ir.and_then(Interpreted::wrong_on_every_trial) {
+            return verdict.skip(Gap::behind(wrong, Stage::Isa, Oracle::executing(Stage::Isa)));
         }
         let unusable =
             |subject, error: &LoadError| crash::of_unusable_output(Stage::Isa, subject, error);
@@ -186,117 +173,15 @@ impl<T: Trial> Judge<T> {
                     emulate(kernel, &self.trials, source, ir, dialect, &mut self.coverage)
                 }));
             }
-            Err(error @ LoadError::NoSuchKernel(_)) => verdict.report(unusable("no kernel", error)),
+            Err(error @ LoadError::NoSuchKernel(_)) => {
+                verdict.report_unusable(unusable("no kernel", error))
+            }
             Err(error @ LoadError::Undefined(name)) if !crash::names_device_library(name) => {
-                verdict.report(unusable("undefined symbol", error))
+                verdict.report_unusable(unusable("undefined symbol", error))
             }
             Err(error) => verdict.skip(Gap::of_execution(Stage::Isa, error)),
         }
     }
-}
-
-fn interpret(
-    kernel: &wavesmith_ir::Kernel,
-    trials: &[impl Trial],
-    dialect: Dialect,
-    coverage: &mut Coverage,
-) -> Interpreted {
-    let mut verdict = Verdict::default();
-    let mut run = |trial: &dyn Trial| {
-        if never_ends(&verdict) {
-            return IrRun::Wrong;
-        }
-        let execution = match kernel.execute(trial.launch(), trial.schedule(), trial.ir_fuel()) {
-            Ok(run) => {
-                coverage.operations.extend(run.operations);
-                run.execution
-            }
-            Err(misfit) => {
-                let symptom = crash::of_unusable_output(Stage::Ir, "parameters", misfit);
-                verdict.report(on_trial(symptom, trial));
-                return IrRun::Wrong;
-            }
-        };
-        let Account { outcome, path } = trial.account(Stage::Ir, &execution);
-        let mut wrong = match outcome {
-            Ok(wrong) => wrong,
-            Err(gap) => {
-                verdict.skip(gap);
-                return IrRun::Unknown;
-            }
-        };
-        if let (None, Some(path)) = (&wrong, path) {
-            let symptoms = ordering::check_ir(dialect, &path, &execution);
-            symptoms.into_iter().for_each(|it| verdict.report(on_trial(it, trial)));
-        }
-        let unpermitted = fp_atomics::check(Stage::Ir, dialect, trial.reference(), &execution);
-        let Some(symptom) = unpermitted.map(|it| it.causing(wrong.take())).or(wrong) else {
-            return IrRun::Right(Box::new(execution));
-        };
-        verdict.report(on_trial(symptom, trial));
-        IrRun::Wrong
-    };
-    let runs = trials.iter().map(|trial| run(trial)).collect();
-    Interpreted { digest: kernel.digest(), verdict, runs }
-}
-
-fn emulate(
-    kernel: &wavesmith_isa::Kernel,
-    trials: &[impl Trial],
-    source: Option<&wavesmith_ir::Kernel>,
-    ir: Option<&Interpreted>,
-    dialect: Dialect,
-    coverage: &mut Coverage,
-) -> Verdict {
-    let mut verdict = Verdict::default();
-    for (index, trial) in trials.iter().enumerate() {
-        if never_ends(&verdict) {
-            break;
-        }
-        let ir = match ir.map(|it| &it.runs[index]) {
-            Some(IrRun::Wrong) => continue,
-            Some(IrRun::Right(execution)) => Some(&**execution),
-            Some(IrRun::Unknown) | None => None,
-        };
-        let Emulation { execution, violations, opcodes, modifiers } =
-            match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
-                Ok(emulation) => emulation,
-                Err(misfit) => {
-                    verdict.report(crash::of_unusable_output(Stage::Isa, "parameters", misfit));
-                    continue;
-                }
-            };
-        coverage.machine_code.insert(kernel.digest());
-        coverage.opcodes.extend(opcodes);
-        coverage.modifiers.extend(modifiers);
-        let Account { outcome, path } = trial.account(Stage::Isa, &execution);
-        let mut wrong = outcome.unwrap_or_else(|gap| {
-            verdict.skip(gap);
-            None
-        });
-        let mut disorder = match (&execution.halt, path) {
-            (None, Some(path)) => {
-                let ir = source.zip(ir).and_then(|(it, run)| trial.retrace(it, run, &execution));
-                ordering::check_machine_code(kernel, dialect, &path, ir.as_deref(), &execution)
-            }
-            _ => Vec::new(),
-        };
-        let mut cause = fp_atomics::check(Stage::Isa, dialect, trial.reference(), &execution);
-        if wrong.is_some() {
-            cause = cause.or(disorder.drain(..).find(ordering::explains_results));
-        }
-        let cause = cause.map(|it| it.causing(wrong.take()));
-        let symptoms = machine::symptoms(kernel, &violations, wrong);
-        for symptom in symptoms.into_iter().chain(cause).chain(disorder) {
-            verdict.report(on_trial(symptom, trial));
-        }
-    }
-    verdict
-}
-
-/// Each further trial of such code would use up all its fuel too.
-fn never_ends(verdict: &Verdict) -> bool {
-    verdict.symptoms.iter().any(value::is_endless_loop)
 }
 
 /// What the `value` oracle makes of an execution, unless the executor could not finish it.
@@ -315,24 +200,25 @@ pub(crate) fn outcome(
     }
 }
 
-fn on_trial(mut symptom: Symptom, trial: &dyn Trial) -> Symptom {
-    symptom.evidence.trial = Some(trial.number());
-    symptom
-}
-
 /// One cause is one symptom: what follows from IR that is invalid or mistyped goes under that.
 pub(crate) fn fold_consequences(mut verdict: Verdict) -> Verdict {
     let spoils = |it: &Symptom| {
         contract::spoils_ir(it) || (it.oracle, it.stage) == (Oracle::Crash, Stage::Ir)
     };
-    if let Some(position) = verdict.symptoms.iter().position(spoils) {
-        let mut cause = verdict.symptoms.remove(position);
-        cause
-            .evidence
-            .related
-            .extend(verdict.symptoms.extract_if(.., |it| it.oracle != Oracle::Contract));
-        verdict.symptoms.insert(0, cause);
-        verdict.gaps.clear();
+    let Some(position) = verdict.symptoms.iter().position(spoils) else { return verdict };
+    let mut cause = verdict.symptoms.remove(position);
+    let consequences = verdict.symptoms.extract_if(.., |it| it.oracle != Oracle::Contract);
+    cause.evidence.related.extend(consequences);
+    verdict.gaps.retain(|it| matches!(it.cause, GapCause::NotEmulated | GapCause::NotBuilt));
+    for stage in [Stage::Ir, Stage::Isa] {
+        let mut oracles = Oracle::judging(stage);
+        if cause.oracle == Oracle::Contract {
+            // The IR could be read, and a compiler that failed on it is among the consequences.
+            let failed = cause.evidence.related.iter().any(|it| it.oracle == Oracle::Crash);
+            oracles.retain(|&it| it != Oracle::Contract && (it != Oracle::Crash || failed));
+        }
+        verdict.skip(Gap::behind(&cause, stage, oracles));
     }
+    verdict.symptoms.insert(0, cause);
     verdict
 }

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use wavesmith_toolchain::FailureKind;
 
+use crate::{Gap, GapCause};
+
 /// A family of checks.
 #[derive(
     Clone,
@@ -212,38 +214,30 @@ pub struct Difference {
     pub actual: String,
 }
 
-/// A check that could not be made.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Gap {
-    /// The oracles that it leaves without a verdict.
-    pub oracles: Vec<Oracle>,
-    /// Why, with nothing particular to the kernel, so that a campaign can count its occurrences.
-    pub reason: String,
-}
-
-impl Gap {
-    /// No oracle that executes `stage` has a verdict on it.
-    pub(crate) fn of_execution(stage: Stage, reason: impl std::fmt::Display) -> Self {
-        let mut oracles = vec![Oracle::Value, Oracle::Ordering, Oracle::FpAtomics];
-        oracles.extend((stage == Stage::Isa).then_some(Oracle::Machine));
-        Self { oracles, reason: format!("{stage}: {reason}") }
-    }
-}
-
 /// The outcome for one kernel in one configuration. It is a pass if both lists are empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verdict {
     /// What is wrong, each kind once.
     pub symptoms: Vec<Symptom>,
-    /// What could not be checked, each reason once.
+    /// Every check that was not made, even if a symptom is the reason. Each is listed once.
     pub gaps: Vec<Gap>,
 }
 
 impl Verdict {
     pub(crate) fn report(&mut self, symptom: Symptom) {
+        // An oracle whose symptom is listed under another has not passed.
+        for related in &symptom.evidence.related {
+            self.skip(Gap::behind(&symptom, related.stage, [related.oracle]));
+        }
         if self.like(&symptom).is_none() {
             self.symptoms.push(symptom);
         }
+    }
+
+    /// Reports a symptom that leaves nothing of its stage to judge.
+    pub(crate) fn report_unusable(&mut self, symptom: Symptom) {
+        self.skip(Gap::behind(&symptom, symptom.stage, Oracle::judging(symptom.stage)));
+        self.report(symptom);
     }
 
     pub(crate) fn skip(&mut self, gap: Gap) {
@@ -265,19 +259,35 @@ impl Verdict {
     /// Keeps what the oracles for which `hears` holds have to say. Where another oracle's symptom
     /// left one of them nothing to judge, that is a gap and no pass.
     pub fn restrict(&mut self, hears: impl Fn(Oracle) -> bool) {
-        let unheard: Vec<Symptom> = self.symptoms.extract_if(.., |it| !hears(it.oracle)).collect();
-        for symptom in unheard.iter().filter(|it| it.blocks_checks()) {
-            let mut gap = Gap::of_execution(Stage::Isa, "");
-            if (symptom.oracle, symptom.stage) == (Oracle::Crash, Stage::Ir) {
-                gap.oracles.insert(0, Oracle::Contract);
-            }
-            let reason = format!("it fails the {} oracle, which was not chosen", symptom.oracle);
-            self.skip(Gap { reason, ..gap });
-        }
-        self.gaps.retain_mut(|gap| {
+        self.symptoms.retain(|it| hears(it.oracle));
+        for mut gap in std::mem::take(&mut self.gaps) {
             gap.oracles.retain(|&it| hears(it));
-            !gap.oracles.is_empty()
-        });
+            if let GapCause::Symptom(oracle) = gap.cause
+                && !hears(oracle)
+            {
+                gap.cause = GapCause::Undecided;
+                gap.reason = format!("it fails the {oracle} oracle, which was not chosen");
+            }
+            if !gap.oracles.is_empty() {
+                self.skip(gap);
+            }
+        }
+    }
+
+    /// A gap that keeps `oracle` from a full verdict on `stage`.
+    pub fn gap_in(&self, oracle: Oracle, stage: Stage) -> Option<&Gap> {
+        self.gaps.iter().find(|it| it.covers(oracle, stage))
+    }
+
+    /// Whether `oracle` judged all of `stage`, so that a symptom that it did not report is absent.
+    /// After [`Self::restrict`], this holds only for the oracles that were heard.
+    pub fn has_checked(&self, oracle: Oracle, stage: Stage) -> bool {
+        self.gap_in(oracle, stage).is_none()
+    }
+
+    /// The gaps that count as inconclusive: all but those that follow from one of its symptoms.
+    pub fn inconclusive(&self) -> impl Iterator<Item = &Gap> {
+        self.gaps.iter().filter(|it| !it.is_consequence())
     }
 
     /// Whether every check was made and none failed.
@@ -293,13 +303,27 @@ mod tests {
     #[test]
     fn a_crash_that_is_not_heard_is_no_pass_for_the_oracles_that_it_stops() {
         let crash = Symptom::new(Oracle::Crash, Stage::Isa, Rule::new("crash", "", ""), "");
+        let gap = Gap::behind(&crash, Stage::Isa, Oracle::judging(Stage::Isa));
         let heard_by = |oracle| {
-            let mut verdict = Verdict { symptoms: vec![crash.clone()], gaps: Vec::new() };
+            let mut verdict = Verdict { symptoms: vec![crash.clone()], gaps: vec![gap.clone()] };
             verdict.restrict(|it| it == oracle);
-            (verdict.symptoms.len(), Vec::from_iter(verdict.gaps.into_iter().map(|it| it.oracles)))
+            let inconclusive = verdict.inconclusive().map(|it| it.oracles.clone());
+            (verdict.symptoms.len(), Vec::from_iter(inconclusive))
         };
         assert_eq!(heard_by(Oracle::Crash), (1, vec![]));
         assert_eq!(heard_by(Oracle::Value), (0, vec![vec![Oracle::Value]]));
         assert_eq!(heard_by(Oracle::Contract), (0, vec![]));
+    }
+
+    #[test]
+    fn an_oracle_whose_symptom_is_listed_under_another_has_not_passed() {
+        let symptom = |oracle| Symptom::new(oracle, Stage::Isa, Rule::new("rule", "", ""), "");
+        let mut verdict = Verdict::default();
+        verdict.report(symptom(Oracle::Machine).causing(Some(symptom(Oracle::Value))));
+        assert!(!verdict.has_checked(Oracle::Value, Stage::Isa));
+        assert!(verdict.has_checked(Oracle::Value, Stage::Ir));
+        assert_eq!(verdict.inconclusive().count(), 0);
+        verdict.restrict(|it| it == Oracle::Value);
+        assert_eq!((verdict.symptoms.len(), verdict.inconclusive().count()), (0, 1));
     }
 }

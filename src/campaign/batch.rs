@@ -95,7 +95,7 @@ impl Campaign<'_> {
 impl Examined {
     fn lost(index: u64, points: usize, panic: Panic) -> Self {
         let reason = format!("wavesmith panicked at {}", panic.location);
-        let gaps = vec![Gap { oracles: Oracle::VARIANTS.into(), reason }];
+        let gaps = vec![Gap::new(Oracle::VARIANTS, reason)];
         let verdicts = vec![Verdict { symptoms: Vec::new(), gaps }; points];
         Self { index, verdicts, panic: Some(panic), ..Self::default() }
     }

@@ -202,7 +202,7 @@ impl Visit<'_, '_> {
             it.oracle == Oracle::Crash && (is_beyond_target || is_external)
         };
         let gaps = verdict.symptoms.extract_if(.., is_authors);
-        verdict.gaps.extend(gaps.map(|it| Gap { oracles: vec![it.oracle], reason: it.detail }));
+        verdict.gaps.extend(gaps.map(|it| Gap::new([it.oracle], it.detail)));
         verdict
     }
 }

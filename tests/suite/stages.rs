@@ -6,7 +6,7 @@ use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
-use wavesmith_oracle::{Artifacts, Class, Oracle, Stage, Symptom, Verdict};
+use wavesmith_oracle::{Artifacts, Class, GapCause, Oracle, Stage, Symptom, Verdict};
 use wavesmith_toolchain::{Build, Config, OptLevel};
 
 use crate::common;
@@ -103,9 +103,40 @@ fn code_made_of_wrong_ir_is_no_second_finding() {
     let build = Build { ir: Ok(ir.as_str().into()), object: without_the_kernel };
     let verdict = point.judge(&case, &Artifacts::new(KERNEL_NAME, build));
     assert_eq!(
-        (kinds(&verdict), verdict.gaps.len()),
+        (kinds(&verdict), verdict.inconclusive().count()),
         (vec![(Oracle::Value, Stage::Ir, "fault")], 0)
     );
+    assert!(!verdict.has_checked(Oracle::Value, Stage::Isa));
+}
+
+#[test]
+fn a_failure_leaves_a_gap_for_each_check_that_it_stops() {
+    let unchecked = |verdict: Verdict| {
+        assert_eq!(verdict.inconclusive().count(), 0, "{verdict:#?}");
+        let checks = [Stage::Ir, Stage::Isa]
+            .map(|stage| [Oracle::Value, Oracle::Ordering].map(|oracle| (oracle, stage)));
+        checks.map(|it| it.map(|(oracle, stage)| !verdict.has_checked(oracle, stage)))
+    };
+    assert_eq!(unchecked(with_ir("xor i32", "fadd i32")), [[true, true], [true, true]]);
+    assert_eq!(unchecked(with_ir("xor i32", "or i32")), [[false, true], [true, true]]);
+    let wrong_code = with_instruction("v_xor_b32", |word| word ^ 1 << 25);
+    assert_eq!(unchecked(wrong_code), [[false, false], [false, true]]);
+}
+
+#[test]
+fn machine_code_that_is_not_executed_is_a_gap_of_its_own() {
+    let (point, case, Artifacts { build, .. }) = correct();
+    let unbuilt = Artifacts::new(KERNEL_NAME, Build { object: None, ..build });
+    let elsewhere =
+        point.with_config(Config { arch: "gfx942".parse().unwrap(), ..Config::default() });
+    let verdicts = [
+        (point.judge(&case, &unbuilt), GapCause::NotBuilt),
+        (elsewhere.examine(&case).unwrap(), GapCause::NotEmulated),
+    ];
+    for (verdict, cause) in verdicts {
+        assert!(verdict.has_checked(Oracle::Value, Stage::Ir));
+        assert_eq!(verdict.gap_in(Oracle::Value, Stage::Isa).map(|it| it.cause), Some(cause));
+    }
 }
 
 /// The back end has one lane do a wave's `fetch_xor(0)` in LDS, as a load. For the other lanes, a

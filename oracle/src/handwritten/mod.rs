@@ -23,7 +23,7 @@ use wavesmith_ir::Kernel;
 use wavesmith_toolchain::RecordLayout;
 
 use crate::judge::fold_consequences;
-use crate::{Artifacts, Gap, Judge, Oracle, Stage, Target, Trial, Verdict};
+use crate::{Artifacts, Gap, Judge, Oracle, Target, Trial, Verdict};
 use source::{Source, Trouble};
 use trial::IrTrial;
 
@@ -131,7 +131,7 @@ impl<'a> Inspector<'a> {
             ));
         }
         if let Some(trouble) = &self.trouble {
-            verdict.skip(Gap { reason: trouble.reason(), ..Gap::of_execution(Stage::Isa, "") });
+            verdict.skip(Gap::of_source(trouble.reason()));
         }
         for symptom in &mut verdict.symptoms {
             if let Some(trial) = symptom.evidence.trial.map(|it| &self.judge.trials()[it]) {

@@ -18,7 +18,7 @@ mod timeline;
 use wavesmith_device::Execution;
 
 use crate::policy::Dialect;
-use crate::{Stage, Symptom};
+use crate::{Stage, Symptom, Verdict};
 use align::Alignment;
 use flaw::Flaw;
 use machine::Hardware;
@@ -27,7 +27,7 @@ use thread::{Thread, WaveTrace};
 use timeline::Timeline;
 
 /// Holds an execution of IR to the reference's.
-pub(crate) fn check_ir(dialect: Dialect, source: &Execution, tested: &Execution) -> Vec<Symptom> {
+pub(crate) fn check_ir(dialect: Dialect, source: &Execution, tested: &Execution) -> Verdict {
     compare(Stage::Ir, source, tested, |_| {
         |alignment: &Alignment| {
             ir::flaws(alignment, dialect).chain(motion::moved(alignment)).collect()
@@ -42,24 +42,24 @@ pub(crate) fn check_machine_code(
     reference: &Execution,
     ir: Option<&Execution>,
     tested: &Execution,
-) -> Vec<Symptom> {
+) -> Verdict {
     let check = |source, implies_one_address_space| {
         let (chip, splits_groups) = (kernel.chip(), kernel.splits_groups());
         check_sequences(Hardware { chip, splits_groups, implies_one_address_space }, source, tested)
     };
     let of_ir = ir.map(|ir| check(ir, false));
-    if of_ir.as_ref().is_some_and(Vec::is_empty) {
-        return Vec::new();
+    if of_ir.as_ref().is_some_and(Verdict::is_pass) {
+        return Verdict::default();
     }
     // IR may ask for more than its source, and a report needs the source's site.
-    let mut symptoms = check(reference, dialect.one_address_space);
+    let mut verdict = check(reference, dialect.one_address_space);
     if let Some(of_ir) = of_ir {
-        symptoms.retain(|it| of_ir.iter().any(|other| other.rule == it.rule));
+        verdict.symptoms.retain(|it| of_ir.symptoms.iter().any(|other| other.rule == it.rule));
     }
-    symptoms
+    verdict
 }
 
-fn check_sequences(hardware: Hardware, source: &Execution, tested: &Execution) -> Vec<Symptom> {
+fn check_sequences(hardware: Hardware, source: &Execution, tested: &Execution) -> Verdict {
     compare(Stage::Isa, source, tested, |wave| {
         let timeline = Timeline::new(wave);
         move |alignment: &Alignment| {
@@ -82,8 +82,8 @@ fn compare<Check: Fn(&Alignment) -> Vec<Flaw>>(
     source: &Execution,
     tested: &Execution,
     prepare: impl Fn(&WaveTrace) -> Check,
-) -> Vec<Symptom> {
-    let (sharing, mut symptoms) = (Sharing::new(source), Vec::<Symptom>::new());
+) -> Verdict {
+    let (sharing, mut verdict) = (Sharing::new(source), Verdict::default());
     let mut reported = Vec::new();
     for (ours, theirs) in WaveTrace::split(source).iter().zip(&WaveTrace::split(tested)) {
         let lanes = ours.representatives();
@@ -97,12 +97,12 @@ fn compare<Check: Fn(&Alignment) -> Vec<Flaw>>(
             for flaw in check(&alignment) {
                 if !reported.contains(&flaw.identity()) {
                     reported.push(flaw.identity());
-                    symptoms.push(flaw.symptom(stage, &threads[0]));
+                    verdict.symptoms.push(flaw.symptom(stage, &threads[0]));
                 }
             }
         }
     }
-    symptoms
+    verdict
 }
 
 #[cfg(test)]

@@ -52,10 +52,10 @@ fn sites_that_share_a_word_are_told_apart_by_their_order() {
     let stores = |first, second| [first, second].map(|it| store(Flag, atomic(it, Agent), 1));
     assert_eq!(broken(&stores(Relaxed, Release), &stores(Relaxed, Release)), NONE);
     let [source, tested] = [stores(Relaxed, Release), stores(Release, Relaxed)];
-    let symptoms = check_ir(Dialect::default(), &execution(&source), &execution(&tested));
-    assert_eq!(rules(&symptoms), ["weaker-order"]);
-    assert_eq!(symptoms[0].evidence.source_site, Some(1));
-    assert_eq!(symptoms[0].evidence.marks, [Mark::Site(1)]);
+    let verdict = check_ir(Dialect::default(), &execution(&source), &execution(&tested));
+    assert_eq!(rules(&verdict), ["weaker-order"]);
+    assert_eq!(verdict.symptoms[0].evidence.source_site, Some(1));
+    assert_eq!(verdict.symptoms[0].evidence.marks, [Mark::Site(1)]);
 }
 
 #[test]
@@ -72,9 +72,9 @@ fn the_atomic_that_lacks_its_access_is_blamed_and_not_its_neighbour() {
     assert_eq!(broken(&source, &[&whole, &rest[..]].concat()), NONE);
 
     let exits_early = [&whole[..1], &rest].concat();
-    let symptoms = check_ir(Dialect::default(), &execution(&source), &execution(&exits_early));
-    assert_eq!(rules(&symptoms), ["not-atomic"]);
-    assert_eq!(symptoms[0].evidence.source_site, Some(0));
+    let verdict = check_ir(Dialect::default(), &execution(&source), &execution(&exits_early));
+    assert_eq!(rules(&verdict), ["not-atomic"]);
+    assert_eq!(verdict.symptoms[0].evidence.source_site, Some(0));
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn one_address_space_is_disputed_only_where_the_policy_expects_it() {
         let [source, tested] = [atomic(order, Agent), Semantics::Atomic(narrow)]
             .map(|it| execution(&[store(Flag, it, 1)]));
         let dialect = Dialect { one_address_space, ..Dialect::default() };
-        check_ir(dialect, &source, &tested).first().map(|it| it.class)
+        check_ir(dialect, &source, &tested).symptoms.first().map(|it| it.class)
     };
     assert_eq!(class(Relaxed, false), None);
     assert_eq!(class(Release, true), Some(Class::Disputed));

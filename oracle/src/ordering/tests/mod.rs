@@ -3,10 +3,10 @@
 mod ir;
 mod machine;
 
-use crate::Symptom;
+use crate::Verdict;
 
 const NONE: [&str; 0] = [];
 
-fn rules(symptoms: &[Symptom]) -> Vec<String> {
-    symptoms.iter().map(|it| it.rule.name.clone()).collect()
+fn rules(verdict: &Verdict) -> Vec<String> {
+    verdict.symptoms.iter().map(|it| it.rule.name.clone()).collect()
 }

@@ -1,0 +1,190 @@
+//! Executes one of a compiler's outputs on each trial, and hands the executions to the oracles.
+
+use wavesmith_device::Execution;
+use wavesmith_isa::Emulation;
+
+use crate::policy::Dialect;
+use crate::{
+    Account, Coverage, Gap, Oracle, Stage, Symptom, Trial, Verdict, crash, fp_atomics, machine,
+    ordering, value,
+};
+
+const NO_PATH: &str = "no run of the source takes the same path";
+
+/// What came of a kernel's IR.
+pub(crate) struct Interpreted {
+    pub digest: u64,
+    pub verdict: Verdict,
+    /// One for each trial.
+    runs: Vec<IrRun>,
+}
+
+enum IrRun {
+    /// The IR does what the source says, so the machine code can be held to it.
+    Right(Box<Execution>),
+    /// The IR is already wrong, so the machine code may be.
+    Wrong(Box<Symptom>),
+    Unknown,
+}
+
+impl Interpreted {
+    /// The first symptom, if no trial is left on which to judge the machine code.
+    pub fn wrong_on_every_trial(&self) -> Option<&Symptom> {
+        let symptoms = self.runs.iter().map(|run| match run {
+            IrRun::Wrong(symptom) => Some(&**symptom),
+            IrRun::Right(_) | IrRun::Unknown => None,
+        });
+        symptoms.reduce(|first, next| next.and(first))?
+    }
+}
+
+pub(crate) fn interpret(
+    kernel: &wavesmith_ir::Kernel,
+    trials: &[impl Trial],
+    dialect: Dialect,
+    coverage: &mut Coverage,
+) -> Interpreted {
+    let mut verdict = Verdict::default();
+    let mut run = |trial: &dyn Trial| {
+        if let Some(endless) = endless_loop(&verdict) {
+            return IrRun::Wrong(Box::new(endless.clone()));
+        }
+        let execution = match kernel.execute(trial.launch(), trial.schedule(), trial.ir_fuel()) {
+            Ok(run) => {
+                coverage.operations.extend(run.operations);
+                run.execution
+            }
+            Err(misfit) => {
+                let symptom = crash::of_unusable_output(Stage::Ir, "parameters", misfit);
+                verdict.report_unusable(on_trial(symptom.clone(), trial));
+                return IrRun::Wrong(Box::new(symptom));
+            }
+        };
+        let Account { outcome, path } = trial.account(Stage::Ir, &execution);
+        let mut wrong = match outcome {
+            Ok(wrong) => wrong,
+            Err(gap) => {
+                verdict.skip(gap);
+                return IrRun::Unknown;
+            }
+        };
+        let is_right = wrong.is_none();
+        if is_right {
+            let ordering = match path {
+                Some(path) => ordering::check_ir(dialect, &path, &execution),
+                None => without_path(Stage::Ir),
+            };
+            absorb_trial(&mut verdict, ordering, trial);
+        }
+        let unpermitted = fp_atomics::check(Stage::Ir, dialect, trial.reference(), &execution);
+        let Some(symptom) = unpermitted.map(|it| it.causing(wrong.take())).or(wrong) else {
+            return IrRun::Right(Box::new(execution));
+        };
+        note_hidden(&mut verdict, &symptom, is_right, &execution);
+        verdict.report(on_trial(symptom.clone(), trial));
+        IrRun::Wrong(Box::new(symptom))
+    };
+    let runs = trials.iter().map(|trial| run(trial)).collect();
+    Interpreted { digest: kernel.digest(), verdict, runs }
+}
+
+pub(crate) fn emulate(
+    kernel: &wavesmith_isa::Kernel,
+    trials: &[impl Trial],
+    source: Option<&wavesmith_ir::Kernel>,
+    ir: Option<&Interpreted>,
+    dialect: Dialect,
+    coverage: &mut Coverage,
+) -> Verdict {
+    let mut verdict = Verdict::default();
+    for (index, trial) in trials.iter().enumerate() {
+        if endless_loop(&verdict).is_some() {
+            break;
+        }
+        let ir = match ir.map(|it| &it.runs[index]) {
+            Some(IrRun::Wrong(symptom)) => {
+                verdict.skip(Gap::behind(symptom, Stage::Isa, Oracle::executing(Stage::Isa)));
+                continue;
+            }
+            Some(IrRun::Right(execution)) => Some(&**execution),
+            Some(IrRun::Unknown) | None => None,
+        };
+        let Emulation { execution, violations, opcodes, modifiers } =
+            match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
+                Ok(emulation) => emulation,
+                Err(misfit) => {
+                    let symptom = crash::of_unusable_output(Stage::Isa, "parameters", misfit);
+                    verdict.report_unusable(symptom);
+                    continue;
+                }
+            };
+        coverage.machine_code.insert(kernel.digest());
+        coverage.opcodes.extend(opcodes);
+        coverage.modifiers.extend(modifiers);
+        let Account { outcome, path } = trial.account(Stage::Isa, &execution);
+        let is_right = matches!(outcome, Ok(None));
+        let mut wrong = outcome.unwrap_or_else(|gap| {
+            verdict.skip(gap);
+            None
+        });
+        let mut ordering = match (&execution.halt, path) {
+            (None, Some(path)) => {
+                let ir = source.zip(ir).and_then(|(it, run)| trial.retrace(it, run, &execution));
+                ordering::check_machine_code(kernel, dialect, &path, ir.as_deref(), &execution)
+            }
+            _ if is_right => without_path(Stage::Isa),
+            // The outcome is a symptom or a gap, and either accounts for this oracle too.
+            _ => Verdict::default(),
+        };
+        let mut cause = fp_atomics::check(Stage::Isa, dialect, trial.reference(), &execution);
+        let has_no_wrong_value = wrong.is_none();
+        if wrong.is_some() {
+            let symptoms = std::mem::take(&mut ordering).symptoms;
+            cause = cause.or(symptoms.into_iter().find(ordering::explains_results));
+        }
+        let cause = cause.map(|it| it.causing(wrong.take()));
+        for symptom in machine::symptoms(kernel, &violations, wrong).into_iter().chain(cause) {
+            note_hidden(&mut verdict, &symptom, has_no_wrong_value, &execution);
+            verdict.report(on_trial(symptom, trial));
+        }
+        absorb_trial(&mut verdict, ordering, trial);
+    }
+    verdict
+}
+
+/// Records the checks that `symptom` cut short in `execution`. A halt ends them all, and the trials
+/// that an endless loop leaves out are covered by that.
+fn note_hidden(verdict: &mut Verdict, symptom: &Symptom, is_right: bool, execution: &Execution) {
+    let is_hidden = |&oracle: &Oracle| match oracle {
+        _ if execution.halt.is_some() => true,
+        // Wrong values may have led the threads along other paths.
+        Oracle::Ordering => !is_right,
+        // These stop at their first symptom, and only one symptom of a run is kept.
+        Oracle::FpAtomics => symptom.oracle == oracle,
+        Oracle::Machine => matches!(symptom.oracle, Oracle::Machine | Oracle::FpAtomics),
+        Oracle::Crash | Oracle::Contract | Oracle::Value => false,
+    };
+    let hidden = Vec::from_iter(Oracle::executing(symptom.stage).into_iter().filter(is_hidden));
+    if !hidden.is_empty() {
+        verdict.skip(Gap::behind(symptom, symptom.stage, hidden));
+    }
+}
+
+fn without_path(stage: Stage) -> Verdict {
+    Verdict { symptoms: Vec::new(), gaps: vec![Gap::at(stage, [Oracle::Ordering], NO_PATH)] }
+}
+
+/// Each further trial of such code would use up all its fuel too.
+fn endless_loop(verdict: &Verdict) -> Option<&Symptom> {
+    verdict.symptoms.iter().find(|it| value::is_endless_loop(it))
+}
+
+fn absorb_trial(verdict: &mut Verdict, Verdict { symptoms, gaps }: Verdict, trial: &dyn Trial) {
+    symptoms.into_iter().for_each(|it| verdict.report(on_trial(it, trial)));
+    gaps.into_iter().for_each(|it| verdict.skip(it));
+}
+
+fn on_trial(mut symptom: Symptom, trial: &dyn Trial) -> Symptom {
+    symptom.evidence.trial = Some(trial.number());
+    symptom
+}
