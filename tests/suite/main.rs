@@ -13,6 +13,7 @@ mod compare;
 mod corpus;
 mod decoder;
 mod faults;
+mod formats;
 mod fuel;
 mod help;
 mod html;
