@@ -27,8 +27,7 @@ pub fn with_llc(finding: &Finding, llc: &Llc, ir: &str, policy: &Policy) -> Resu
     let artifacts =
         Artifacts::new(&finding.symbol()?, Build { ir: Ok(ir.into()), object: Some(object) });
     // What an atomic may assume was settled by the front end.
-    let version =
-        Version { major: compiler.major, minor: 0, patch: 0, text: compiler.version.clone() };
+    let version = Version::of_release(compiler.major);
     let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
     Ok(strictly(
         &examiner.examine(Target { version: &version, config, policy }, &artifacts),

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{fs, io};
 
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 use wavesmith_device::Waivers;
-use wavesmith_toolchain::Lang;
+use wavesmith_toolchain::{Lang, Version};
 
 use crate::Target;
 
@@ -16,13 +17,14 @@ const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 
 static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
-    Policy::parse("built-in", include_str!("../policy.toml")).expect("the built-in policy is valid")
+    Policy::parse(None, include_str!("../policy.toml")).expect("the built-in policy is valid")
 });
 
-/// The rules for every compiler and release.
-#[derive(Clone, Debug)]
+/// The rules for every compiler and release. It is serialised whole, so a copy needs no file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Policy {
-    name: String,
+    /// The file that it was read from, unless it is the built-in one.
+    file: Option<String>,
     clang: Rules,
     /// Those for SYCL. Without them, the built-in ones hold.
     dpcpp: Option<Rules>,
@@ -46,8 +48,6 @@ enum Problem {
     Malformed(#[from] toml::de::Error),
     #[error("it has format {0}, and this wavesmith reads format {FORMAT}")]
     Format(u32),
-    #[error("`through` must rise from each release to the next, and be absent from the last alone")]
-    Releases,
 }
 
 #[derive(Deserialize)]
@@ -65,16 +65,17 @@ struct File {
 }
 
 /// The rules for one family of compilers.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Rules {
+    #[serde(deserialize_with = "covering_each_version_once")]
     releases: Vec<Releases>,
     #[serde(default)]
     options: Vec<Switch>,
 }
 
 /// The major versions after the previous entry's, up to `through`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Releases {
     name: String,
@@ -91,7 +92,7 @@ struct Releases {
 }
 
 /// Options that grant some permissions, and their opposites, which withdraw them.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Switch {
     on: Vec<String>,
@@ -102,7 +103,7 @@ struct Switch {
     grants: BTreeSet<Permission>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Permission {
     Coarse,
@@ -144,42 +145,44 @@ impl Policy {
         &BUILT_IN
     }
 
+    /// Whether it is the one that comes with wavesmith, and not one from a file.
+    pub fn is_built_in(&self) -> bool {
+        self.file.is_none()
+    }
+
     /// Reads a policy file.
     pub fn load(path: &Path) -> Result<Self, PolicyError> {
         let read = || {
             if fs::metadata(path)?.len() > MAX_BYTES {
                 return Err(Problem::TooLarge);
             }
-            Self::parse(&path.display().to_string(), &fs::read_to_string(path)?)
+            Self::parse(Some(path.display().to_string()), &fs::read_to_string(path)?)
         };
         read().map_err(|problem| PolicyError { path: path.into(), problem })
     }
 
-    fn parse(name: &str, text: &str) -> Result<Self, Problem> {
+    fn parse(file: Option<String>, text: &str) -> Result<Self, Problem> {
         // Another format may have other keys, so its number is the better complaint.
         let Header { format } = toml::from_str(text)?;
         if format != FORMAT {
             return Err(Problem::Format(format));
         }
         let File { clang, dpcpp, .. } = toml::from_str(text)?;
-        if !dpcpp.iter().chain([&clang]).all(Rules::covers_each_version_once) {
-            return Err(Problem::Releases);
-        }
-        Ok(Self { name: name.into(), clang, dpcpp })
+        Ok(Self { file, clang, dpcpp })
     }
 
-    /// Text that is equal for two policies exactly if their rules are.
+    /// Text that is equal for two policies exactly if their rules are. Campaigns store its digest.
     pub fn rules(&self) -> String {
         format!("{:?}", (&self.clang, &self.dpcpp))
     }
 
     /// The terms on which `target` compiles.
     pub(crate) fn terms(&self, target: Target) -> Terms {
-        let (major, config) = (target.version.major, target.config);
-        let rules = match (config.lang, &self.dpcpp) {
-            (Lang::Sycl, Some(rules)) => rules,
+        let Target { version, config, .. } = target;
+        let (rules, major) = match (config.lang, &self.dpcpp) {
+            (Lang::Sycl, Some(rules)) => (rules, version.major),
             (Lang::Sycl, None) => return Self::built_in().terms(target),
-            (Lang::Hip | Lang::HipApi, _) => &self.clang,
+            (Lang::Hip | Lang::HipApi, _) => (&self.clang, release_of_atomics(version)),
         };
         let (entry, model) = (rules.entry(major), format!("-fp-model={}", config.fp_model));
         let implied = config.opt_in().iter().copied().chain([&*model]);
@@ -188,8 +191,9 @@ impl Policy {
             [Permission::Coarse, Permission::Local, Permission::Flush, Permission::FlushMode]
                 .map(|it| granted.contains(&it));
         let marks_functions = entry.unsafe_function_attribute && coarse && flush;
+        let name = self.file.as_deref().unwrap_or("built-in");
         Terms {
-            citation: format!("the {} policy's entry for {}", self.name, entry.name),
+            citation: format!("the {name} policy's entry for {}", entry.name),
             waivers: Waivers {
                 no_fine_grained_memory: coarse,
                 no_remote_memory: local,
@@ -208,12 +212,27 @@ impl Policy {
     }
 }
 
-impl Rules {
-    fn covers_each_version_once(&self) -> bool {
-        let ends = self.releases.iter().map(|it| it.through.unwrap_or(u32::MAX));
-        ends.clone().next_back() == Some(u32::MAX) && ends.is_sorted_by(|a, b| a < b)
+/// The release of clang whose atomics a compiler has. A vendor's branch or a snapshot may lie on
+/// either side of the change that brought the `-fatomic-*` options and their defaults.
+fn release_of_atomics(version: &Version) -> u32 {
+    match version.has_atomic_options {
+        true => version.major.max(Version::ATOMIC_OPTIONS_SINCE),
+        false => version.major.min(Version::ATOMIC_OPTIONS_SINCE - 1),
     }
+}
 
+fn covering_each_version_once<'de, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Vec<Releases>, D::Error> {
+    const RULE: &str =
+        "`through` must rise from each release to the next, and be absent from the last alone";
+    let releases = Vec::<Releases>::deserialize(from)?;
+    let ends = releases.iter().map(|it| it.through.unwrap_or(u32::MAX));
+    let covers = ends.clone().next_back() == Some(u32::MAX) && ends.is_sorted_by(|a, b| a < b);
+    covers.then_some(releases).ok_or_else(|| D::Error::custom(RULE))
+}
+
+impl Rules {
     fn entry(&self, major: u32) -> &Releases {
         let older = self.releases.partition_point(|it| it.through.is_some_and(|end| end < major));
         &self.releases[older]

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use wavesmith_oracle::Policy;
 use wavesmith_toolchain::{Compiler, Config, OptLevel};
 
 use super::baseline::EarlierNight;
@@ -60,7 +61,7 @@ impl Plan {
             ("--oracle", list(&steering.oracles)),
             ("--axis", list(&steering.axes)),
             ("--no-reduce", list((!settings.reduce).then_some("set"))),
-            ("the digest of --policy", digest(matrix.policy().rules())),
+            ("the digest of --policy", digest_of(matrix.policy())),
             ("the digest of --corpus", list(corpus.digest())),
             ("the digest of --baseline", list(baseline.map(EarlierNight::digest))),
             (
@@ -82,6 +83,12 @@ impl Plan {
             (ours != theirs).then(|| format!("{name} is {ours} {there} and {theirs} {here}"))
         })
     }
+}
+
+/// The built-in policy is a part of wavesmith, like the oracles, so a correction to it makes no other
+/// campaign. It always has the digest of its first edition.
+fn digest_of(policy: &Policy) -> String {
+    if policy.is_built_in() { "b9b0204ce1b1d3f5".into() } else { digest(policy.rules()) }
 }
 
 const UNSET: &str = "not set";

@@ -18,14 +18,30 @@ pub struct Version {
     pub patch: u32,
     /// The whole line, with any vendor, suffix and commit.
     pub text: String,
+    /// Whether it takes `-fatomic-remote-memory` and its kin, which a vendor's number does not tell.
+    pub has_atomic_options: bool,
 }
 
 impl Version {
+    /// The first upstream release with the `-fatomic-*` options.
+    pub const ATOMIC_OPTIONS_SINCE: u32 = 21;
+
+    /// That of an upstream release of which only the major number is known.
+    pub fn of_release(major: u32) -> Self {
+        let has_atomic_options = major >= Self::ATOMIC_OPTIONS_SINCE;
+        Self { major, minor: 0, patch: 0, text: String::new(), has_atomic_options }
+    }
+
     fn find(banner: &str) -> Option<Self> {
         let found = regex!(r"(?m)^.*clang version (\d+)\.(\d+)\.(\d+).*").captures(banner)?;
         let (line, numbers) = found.extract();
         let [major, minor, patch] = numbers.map(|number| number.parse().ok());
-        Some(Self { major: major?, minor: minor?, patch: patch?, text: line.trim().into() })
+        Some(Self {
+            minor: minor?,
+            patch: patch?,
+            text: line.trim().into(),
+            ..Self::of_release(major?)
+        })
     }
 
     /// Intel's releases tell their clang's version only in a macro.
@@ -70,7 +86,7 @@ impl Identity {
             None => Version::find_in_macros(&ask(&["-dM", "-E", "-x", "c", "-"])?.text()),
             found => found,
         };
-        let Some(version) = version else {
+        let Some(mut version) = version else {
             let said = plan.lines().next().unwrap_or("it reports no version").into();
             return Err(Error::NotClang { path, said });
         };
@@ -79,6 +95,11 @@ impl Identity {
         }
         if !ask(&["--print-targets"])?.text().contains("amdgcn") {
             return Err(Error::NoAmdgpuTarget(path));
+        }
+        // Any later number was given after the options had landed.
+        if version.major <= Version::ATOMIC_OPTIONS_SINCE {
+            let option = ["-fatomic-remote-memory", "-w", "-fsyntax-only", "-x", "c", "-"];
+            version.has_atomic_options = ask(&option)?.success();
         }
         let binary = planned_binary(&plan).unwrap_or_else(|| path.clone());
         let has_sycl = binary.with_file_name("sycl-post-link").is_file();

@@ -5,7 +5,7 @@ use super::*;
 const TEXT: &str = include_str!("../../policy.toml");
 
 fn terms(policy: &Policy, major: u32, fp_atomics: FpAtomics, flags: &str) -> Terms {
-    let version = Version { major, minor: 0, patch: 0, text: String::new() };
+    let version = Version::of_release(major);
     let flags = flags.split_whitespace().map(String::from).collect();
     Target { version: &version, config: &Config { fp_atomics, flags, ..Config::default() }, policy }
         .terms()
@@ -84,7 +84,7 @@ fn a_bad_file_is_refused_with_its_cause() {
 #[test]
 fn dpcpp_has_its_own_entries_even_under_a_policy_that_lacks_them() {
     let clang_only = load(TEXT.split("# SYCL.").next().unwrap()).unwrap();
-    let version = Version { major: 21, minor: 0, patch: 0, text: String::new() };
+    let version = Version::of_release(21);
     let granted = |fp_atomics, fp_model| {
         let config = Config { lang: Lang::Sycl, fp_atomics, fp_model, ..Config::default() };
         let it = Target { version: &version, config: &config, policy: &clang_only }.terms().waivers;
@@ -96,12 +96,40 @@ fn dpcpp_has_its_own_entries_even_under_a_policy_that_lacks_them() {
 }
 
 #[test]
-fn the_opt_in_of_dpcpp_waives_remote_memory_only_from_clang_21() {
+fn the_opt_in_of_dpcpp_does_not_waive_remote_memory() {
     let config = Config { lang: Lang::Sycl, fp_atomics: FpAtomics::Unsafe, ..Config::default() };
-    let waives = |major| {
-        let version = Version { major, minor: 0, patch: 0, text: String::new() };
+    for version in [19, 20, 21].map(Version::of_release) {
         let target = Target { version: &version, config: &config, policy: Policy::built_in() };
-        target.terms().waivers.no_remote_memory
-    };
-    assert_eq!([19, 20, 21].map(waives), [false, false, true]);
+        let it = target.terms().waivers;
+        assert_eq!((it.no_fine_grained_memory, it.no_remote_memory), (true, false), "{version}");
+    }
+}
+
+#[test]
+fn the_options_that_a_compiler_has_outweigh_its_number() {
+    for (major, has_atomic_options, entry) in [
+        (20, true, "clang 21"),
+        (21, false, "clang 20"),
+        (19, false, "clang 15 to 19"),
+        (22, true, "clang 22 and 23"),
+    ] {
+        let version = Version { has_atomic_options, ..Version::of_release(major) };
+        let target =
+            Target { version: &version, config: &Config::default(), policy: Policy::built_in() };
+        let terms = target.terms();
+        assert!(terms.citation.ends_with(entry), "{major}: {terms:?}");
+        assert_eq!(terms.waivers.no_fine_grained_memory, has_atomic_options, "{major}");
+    }
+}
+
+#[test]
+fn a_policy_comes_back_whole_from_json() {
+    let own = load(TEXT.replace("\"coarse\", \"local\"", "")).unwrap();
+    assert_eq!([Policy::built_in(), &own].map(Policy::is_built_in), [true, false]);
+    for policy in [Policy::built_in(), &own] {
+        let json = serde_json::to_string(policy).unwrap();
+        assert_eq!(&serde_json::from_str::<Policy>(&json).unwrap(), policy);
+        let damaged = serde_json::from_str::<Policy>(&json.replace(":19,", ":99,"));
+        assert!(damaged.unwrap_err().to_string().contains("must rise"));
+    }
 }
