@@ -78,6 +78,11 @@ pub(crate) enum IntOp {
     BitReverse,
     FShl,
     FShr,
+    UMulH,
+    SMulH,
+    ClMul,
+    PDep,
+    PExt,
     #[strum(serialize = "uadd.sat")]
     UAddSat,
     #[strum(serialize = "usub.sat", serialize = "usub_sat")]
@@ -154,6 +159,11 @@ impl Integer {
         let remainder = || a.checked_rem(b).unwrap_or(0);
         let signed_remainder = || x.checked_rem(y).unwrap_or(0) as u128;
         let turn = || (c % u128::from(width.0)) as u32;
+        let ones = |bits: u128| (0..width.0).filter(move |at| bits >> at & 1 != 0);
+        let high_product = || {
+            let (low, high) = a.carrying_mul(b, 0);
+            high << unused | low.unbounded_shr(width.0)
+        };
         let bits = match op {
             IntOp::UDiv => a.checked_div(b).unwrap_or(0),
             IntOp::SDiv => x.checked_div(y).unwrap_or(0) as u128,
@@ -172,6 +182,14 @@ impl Integer {
             IntOp::BitReverse => a.reverse_bits() >> unused,
             IntOp::FShl => a << turn() | b.unbounded_shr(width.0 - turn()),
             IntOp::FShr => a.unbounded_shl(width.0 - turn()) | b >> turn(),
+            IntOp::UMulH => high_product(),
+            // Read as unsigned, a negative factor adds the other one to the high half.
+            IntOp::SMulH => high_product()
+                .wrapping_sub(if x < 0 { b } else { 0 })
+                .wrapping_sub(if y < 0 { a } else { 0 }),
+            IntOp::ClMul => ones(b).fold(0, |product, at| product ^ a << at),
+            IntOp::PDep => ones(b).zip(0..).map(|(to, from)| (a >> from & 1) << to).sum(),
+            IntOp::PExt => ones(b).zip(0..).map(|(from, to)| (a >> from & 1) << to).sum(),
             IntOp::UAddSat => a.saturating_add(b).min(width.mask()),
             IntOp::USubSat => a.saturating_sub(b),
             IntOp::SAddSat => saturate(x.saturating_add(y)),

@@ -101,6 +101,25 @@ fn integers_of_odd_and_great_widths() {
 }
 
 #[test]
+fn high_and_carryless_products() {
+    check(
+        "i8 fe call i8 @llvm.umulh.i8(i8 -1, i8 -1)
+         i8 0 call i8 @llvm.smulh.i8(i8 -1, i8 -1)
+         i8 40 call i8 @llvm.smulh.i8(i8 -128, i8 -128)
+         i8 c0 call i8 @llvm.smulh.i8(i8 127, i8 -128)
+         i32 ffffffff call i32 @llvm.smulh.i32(i32 -5, i32 %t)
+         i64 fffffffffffffffe call i64 @llvm.umulh.i64(i64 -1, i64 -1)
+         i64 4 %a = call i128 @llvm.umulh.i128(i128 -1, i128 5) ;; trunc i128 %a to i64
+         i64 ffffffffffffffff %a = call i96 @llvm.smulh.i96(i96 -1, i96 5) ;; trunc i96 %a to i64
+         i8 5 call i8 @llvm.clmul.i8(i8 3, i8 3)
+         i8 80 call i8 @llvm.clmul.i8(i8 -128, i8 -1)
+         i8 a4 call i8 @llvm.pdep.i8(i8 13, i8 180)
+         i8 d call i8 @llvm.pext.i8(i8 167, i8 180)",
+        "",
+    );
+}
+
+#[test]
 fn floats_mark_what_the_language_leaves_open() {
     check(
         "float AnyNan fdiv float 0.0, 0.0
