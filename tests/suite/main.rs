@@ -28,6 +28,7 @@ mod reuse;
 mod routes;
 mod same_results;
 mod schedule;
+mod set_up;
 mod stages;
 mod steering;
 mod survival;

@@ -25,6 +25,12 @@ impl Arch {
     /// Those of the default matrix.
     pub const USUAL: [Self; 2] = [Self::Gfx900, Self::Gfx90a];
 
+    /// The first release of LLVM that names the GPU in the triple, and deprecates the plain one.
+    pub const IN_TRIPLE_SINCE: u32 = 24;
+
+    /// The triple of every GPU until then.
+    pub(crate) const PLAIN_TRIPLE: &str = "amdgcn-amd-amdhsa";
+
     /// Its name, as in `gfx90a`.
     pub fn name(&self) -> &str {
         match self {
@@ -43,6 +49,20 @@ impl Arch {
     /// fewer lanes.
     pub fn has_narrow_waves(self) -> bool {
         self.name().starts_with("gfx1")
+    }
+
+    /// The target triple that LLVM's own tools take for it in the release `major`.
+    pub fn triple(self, major: u32) -> String {
+        if major < Self::IN_TRIPLE_SINCE {
+            return Self::PLAIN_TRIPLE.into();
+        }
+        let name = self.name().trim_start_matches("gfx");
+        let version = match name.strip_suffix("-generic") {
+            Some(family) => family.replace('-', "."),
+            // Its last two characters are the minor version and the stepping.
+            None => regex!("..$").replace(name, ".$0").into(),
+        };
+        format!("amdgpu{version}-amd-amdhsa")
     }
 
     /// The options that give it waves of 64.
@@ -86,6 +106,20 @@ impl TryFrom<String> for Arch {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_triple_names_the_gpu_from_release_24() {
+        assert_eq!(Arch::Gfx90a.triple(23), "amdgcn-amd-amdhsa");
+        for (name, version) in [
+            ("gfx90a", "9.0a"),
+            ("gfx1201", "12.01"),
+            ("gfx9-4-generic", "9.4"),
+            ("gfx11-generic", "11"),
+        ] {
+            let triple = name.parse::<Arch>().unwrap().triple(24);
+            assert_eq!(triple, format!("amdgpu{version}-amd-amdhsa"));
+        }
+    }
 
     #[test]
     fn a_name_says_what_a_gpu_has() {

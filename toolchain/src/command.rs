@@ -121,7 +121,8 @@ impl Compiler {
 
 fn back_end_options(config: &Config, major: u32) -> Vec<String> {
     let arch = format!("-mcpu={}", config.target_id());
-    let mut options = words(&["-x", "ir", "--target=amdgcn-amd-amdhsa", &arch, "-nogpulib"]);
+    let target = format!("--target={}", config.arch.triple(major));
+    let mut options = words(&["-x", "ir", &target, &arch, "-nogpulib"]);
     // The front end's step has already run the optimiser.
     options.extend(words(NO_PASSES));
     if VERIFIES_ON_REQUEST.contains(&major) {

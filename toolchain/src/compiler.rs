@@ -8,10 +8,9 @@ use std::sync::Arc;
 use crate::blame::limited;
 use crate::fingerprint::{Parts, with_libspirv};
 use crate::identity::Identity;
+use crate::setup::{self, Product};
 use crate::sycl::Pipelines;
-use crate::{
-    Config, Error, Exit, Failure, Ir, Lang, Libraries, Limits, Output, Step, Version, process,
-};
+use crate::{Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Step, Version, process};
 
 /// Options that keep a compile to one process, and its output the same from run to run.
 const PIPED: &[&str] = &["-fintegrated-cc1", "-fno-crash-diagnostics", "-fno-color-diagnostics"];
@@ -173,7 +172,7 @@ impl Compiler {
         if let Some(at) = args.windows(NO_PASSES.len()).position(|it| it == NO_PASSES) {
             args.drain(at..at + NO_PASSES.len());
         }
-        self.module_from(ir, self.run(args, ir.as_bytes())?)
+        self.module_from(ir, self.started(self.run(args, ir.as_bytes())?)?)
     }
 
     /// The second step: IR to a code object.
@@ -252,6 +251,7 @@ impl Compiler {
     }
 
     fn module_from(&self, input: &str, output: Output) -> Result<Result<Ir, Failure>, Error> {
+        Product::Module.expect_of(self.path(), &output)?;
         match product(Step::FrontEnd, input, output) {
             Ok(bytes) => self.read_module(bytes).map(Ok),
             Err(failure) => Ok(Err(failure)),
@@ -272,14 +272,16 @@ impl Compiler {
         config: &Config,
         limit: Option<usize>,
     ) -> Result<Output, Error> {
-        if config.lang == Lang::Sycl {
-            return self.link_sycl(ir, config, limit);
-        }
-        let config = limit.map_or_else(|| config.clone(), |limit| limited(config, limit));
-        match config.pipeline.is_direct() {
-            true => self.run_step(Step::BackEnd, ir, &config, EMIT_OBJECT),
-            false => self.link_hip(ir, &config),
-        }
+        let for_hip = || limit.map_or_else(|| config.clone(), |limit| limited(config, limit));
+        let output = match config.lang {
+            Lang::Sycl => self.link_sycl(ir, config, limit),
+            _ if config.pipeline.is_direct() => {
+                self.run_step(Step::BackEnd, ir, &for_hip(), EMIT_OBJECT)
+            }
+            _ => self.link_hip(ir, &for_hip()),
+        }?;
+        Product::Object.expect_of(self.path(), &output)?;
+        Ok(output)
     }
 
     /// Runs `step` from standard input to standard output, so that no path reaches the result.
@@ -290,6 +292,7 @@ impl Compiler {
         config: &Config,
         action: &[&str],
     ) -> Result<Output, Error> {
+        config.ensure_waves_of_64()?;
         let own: &[&str] = match (step, config.lang) {
             (Step::FrontEnd, Lang::Sycl) => &["-fsycl-device-only", "-w"],
             // The unit's ID hashes the options, and would make equal code look different.
@@ -304,14 +307,7 @@ impl Compiler {
 
     /// Refuses the output of a program that the machine, not its input, made fail.
     pub(crate) fn started(&self, output: Output) -> Result<Output, Error> {
-        // The loader's and the shell's statuses, as when a tree is rebuilt under a campaign.
-        let never_started = matches!(output.exit, Exit::Code(126 | 127));
-        let complaints = ["IO failure on output stream", "No space left on device"];
-        if never_started || complaints.iter().any(|it| output.stderr.contains(it)) {
-            let said = output.stderr.lines().next().unwrap_or("it did not start");
-            return Err(self.io_error(io::Error::other(said)));
-        }
-        Ok(output)
+        setup::sound(self.path(), self.limits, output)
     }
 
     pub(crate) fn io_error(&self, cause: io::Error) -> Error {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::{Arch, Error};
+use crate::{Arch, Error, regex};
 
 /// Declares an axis: an enum whose values each have one spelling, read in any letter case.
 macro_rules! axis {
@@ -167,6 +167,18 @@ impl Config {
     pub fn target_id(&self) -> String {
         let xnack = self.flags.iter().rev().find_map(|it| xnack_suffix(it));
         format!("{}{}", self.arch, xnack.unwrap_or_default())
+    }
+
+    /// Refuses flags that ask for waves of 32: kernels are written for 64 lanes, and executed so.
+    pub(crate) fn ensure_waves_of_64(&self) -> Result<(), Error> {
+        let last_switch =
+            self.flags.iter().rfind(|it| regex!("^-m(no-)?wavefrontsize64$").is_match(it));
+        let feature = regex!(r"(^|[=,])(\+|-m)?wavefrontsize32\b|(^|[=,])-wavefrontsize64\b");
+        let narrowing = last_switch.filter(|it| it.starts_with("-mno-"));
+        match narrowing.or_else(|| self.flags.iter().find(|it| feature.is_match(it))) {
+            Some(flag) => Err(Error::NarrowWaves(format!("The flag `{flag}`"))),
+            None => Ok(()),
+        }
     }
 
     /// The flags that a driver is given beside [`Config::target_id`].

@@ -66,6 +66,24 @@ pub enum Error {
     Unusable { compiler: String, config: String, reason: String, cure: &'static str },
 
     #[error(
+        "`{}` reports success, but its output is not {expected}: {flaw}. A wrapper must pass on the \
+         compiler's output and status unchanged, and print its own words to standard error. No --flag \
+         may change the kind of output.", program.display()
+    )]
+    StrayOutput { program: PathBuf, expected: String, flaw: String },
+
+    #[error(
+        "`{}` reports success after an error ({said}). A wrapper must end with the compiler's status.",
+        program.display()
+    )]
+    LostStatus { program: PathBuf, said: String },
+
+    #[error(
+        "{0} asks for waves of 32, and wavesmith checks only waves of 64. Leave that setting out."
+    )]
+    NarrowWaves(String),
+
+    #[error(
         "hip-api needs HIP's headers and ROCm's device libraries. Install ROCm, or Debian's \
          libamdhip64-dev and rocm-device-libs, or name them with --rocm-path and --device-libs."
     )]
@@ -130,8 +148,14 @@ pub enum Error {
     UnwritableCache { path: PathBuf, cause: io::Error },
 
     #[error(
-        "Cannot run `{}` ({cause}). Check that it is intact and that the machine has memory and \
-         disk space to spare.", program.display()
+        "`{}` is where a release would be installed, and wavesmith did not make it. Move it, or name \
+         another cache with --cache-dir or WAVESMITH_CACHE_DIR.", .0.display()
+    )]
+    ForeignFolder(PathBuf),
+
+    #[error(
+        "Cannot run `{}` ({cause}). Check that it is intact and that the machine has memory, disk \
+         space, open files and processes to spare.", program.display()
     )]
     Run { program: PathBuf, cause: io::Error },
 

@@ -10,6 +10,9 @@ use crate::{Exit, Output, headline, regex};
 /// How much of each end of a long standard error is kept.
 const KEPT_BYTES: usize = 8 << 10;
 
+/// The headline when a program gives up with neither a signal nor one of LLVM's messages.
+pub(crate) const UNEXPLAINED: &str = "failure without a message";
+
 /// One of the two compiles that build a kernel.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display,
@@ -113,9 +116,7 @@ fn classify(step: Step, exit: Exit, stderr: &str, pass: Option<&str>) -> (Failur
     if exit == Exit::Timeout {
         return (FailureKind::Timeout, in_pass("time limit exceeded"));
     }
-    if exit == Exit::Signal("SIGXFSZ")
-        || regex!(r"LLVM ERROR: out of memory|std::bad_alloc").is_match(stderr)
-    {
+    if exit == Exit::Signal("SIGXFSZ") || is_out_of_memory(stderr) {
         return (FailureKind::OutOfMemory, in_pass("memory limit exceeded"));
     }
     if let Some(complaint) = headline::machine_verifier(stderr) {
@@ -134,8 +135,12 @@ fn classify(step: Step, exit: Exit, stderr: &str, pass: Option<&str>) -> (Failur
             (FailureKind::InvalidIr, message)
         }
         (_, Some(message)) => (FailureKind::Rejected, message),
-        (_, None) => (FailureKind::Crash, in_pass("failure without a message")),
+        (_, None) => (FailureKind::Crash, in_pass(UNEXPLAINED)),
     }
+}
+
+pub(crate) fn is_out_of_memory(stderr: &str) -> bool {
+    regex!(r"LLVM ERROR: out of memory|std::bad_alloc").is_match(stderr)
 }
 
 /// The stack dump lists passes from the outside in. The two pass managers quote differently.

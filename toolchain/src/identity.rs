@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Limits, RELEASES, process, regex};
+use crate::{Error, Limits, RELEASES, process, regex, setup};
 
 /// The version that a compiler reports.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -79,7 +79,8 @@ impl Identity {
         let path = which::which(program).map_err(|_| Error::MissingCompiler(program.into()))?;
         // A build with AddressSanitizer cannot even start under a memory limit.
         let limits = Limits { memory: u64::MAX, ..Limits::default() };
-        let ask = |args: &[&str]| process::run(&path, args, &[], limits);
+        let ask =
+            |args: &[&str]| setup::sound(&path, limits, process::run(&path, args, &[], limits)?);
 
         let plan = ask(&["-###", "-fsyntax-only", "-x", "c", "-"])?.stderr;
         let version = match Version::find(&plan) {
@@ -93,7 +94,14 @@ impl Identity {
         if version.major < *RELEASES.start() {
             return Err(Error::TooOld { path, major: version.major });
         }
-        if !ask(&["--print-targets"])?.text().contains("amdgcn") {
+        let targets = ask(&["--print-targets"])?.text();
+        if targets.trim().is_empty() {
+            return Err(Error::NotClang {
+                path,
+                said: "it prints nothing to standard output".into(),
+            });
+        }
+        if !regex!(r"\bamdg(cn|pu)\b").is_match(&targets) {
             return Err(Error::NoAmdgpuTarget(path));
         }
         // Any later number was given after the options had landed.

@@ -26,6 +26,7 @@ mod probe;
 mod process;
 mod records;
 mod reuse;
+mod setup;
 mod spec;
 mod store;
 mod sycl;

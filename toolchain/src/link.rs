@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use crate::compiler::EMIT_OBJECT;
+use crate::setup::Product;
 use crate::{Compiler, Config, Error, Ir, Output, Pipeline, Step, process};
 
 /// The first release whose driver hands bitcode to the linker even without `-fgpu-rdc`.
@@ -31,8 +32,12 @@ impl Compiler {
         let missing = || Error::MissingTool { compiler: self.name().into(), tool: "lld".into() };
         let lld = self.lld().ok_or_else(missing)?;
         let is_lto = !self.lto_options(config.pipeline).is_empty();
-        let action = if is_lto { &["-c", "-emit-llvm"] } else { EMIT_OBJECT };
+        let (action, product) = match is_lto {
+            true => (&["-c", "-emit-llvm"][..], Product::Module),
+            false => (EMIT_OBJECT, Product::Object),
+        };
         let compiled = self.run_step(Step::BackEnd, ir, config, action)?;
+        product.expect_of(self.path(), &compiled)?;
         if !compiled.success() {
             return Ok(compiled);
         }

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use crate::compiler::product;
-use crate::{Config, Error, Failure, Limits, OptLevel, Step, process};
+use crate::setup::{self, Product};
+use crate::{Arch, Config, Error, Failure, Limits, OptLevel, Step, process, regex};
 
 /// An `llc`, by its path or its name on PATH.
 #[derive(Clone, Debug)]
 pub struct Llc(pub PathBuf);
 
 impl Llc {
-    /// The options that stand for `config`, apart from its level.
-    pub fn target_options(config: &Config) -> Vec<String> {
-        let target = ["-mtriple=amdgcn-amd-amdhsa".into(), format!("-mcpu={}", config.arch)];
+    /// The options that stand for `config`, apart from its level, with this target `triple`.
+    pub fn target_options(triple: &str, config: &Config) -> Vec<String> {
+        let target = [format!("-mtriple={triple}"), format!("-mcpu={}", config.arch)];
         let for_llvm = config.flags.windows(2).filter(|pair| pair[0] == "-mllvm");
         target.into_iter().chain(for_llvm.map(|pair| pair[1].clone())).collect()
     }
@@ -28,14 +29,15 @@ impl Llc {
         ir: &str,
         config: &Config,
     ) -> Result<Result<Vec<u8>, Failure>, Error> {
-        let mut arguments = Self::target_options(config);
+        let stated = regex!(r#"(?m)^target triple = "(.+)""#).captures(ir);
+        let triple = stated.as_ref().map_or(Arch::PLAIN_TRIPLE, |it| &it[1]);
+        let mut arguments = Self::target_options(triple, config);
         arguments.push(Self::level_option(config));
         arguments.extend(["-filetype=obj", "-relocation-model=pic", "-o", "-"].map(String::from));
         let program = which::which(&self.0).map_err(|_| Error::MissingCompiler(self.0.clone()))?;
-        Ok(product(
-            Step::BackEnd,
-            ir,
-            process::run(&program, arguments, ir.as_bytes(), Limits::default())?,
-        ))
+        let output = process::run(&program, arguments, ir.as_bytes(), Limits::default())?;
+        let output = setup::sound(&program, Limits::default(), output)?;
+        Product::Object.expect_of(&program, &output)?;
+        Ok(product(Step::BackEnd, ir, output))
     }
 }

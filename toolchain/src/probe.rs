@@ -6,7 +6,10 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use crate::{Arch, Compiler, Config, Error, FailureKind, Host, Lang, Limits, Output, Step, regex};
+use crate::failure::UNEXPLAINED;
+use crate::{
+    Arch, Compiler, Config, Error, Failure, FailureKind, Host, Lang, Limits, Output, Step, regex,
+};
 
 /// A kernel that does nothing, after its language's header.
 fn empty_kernel(lang: Lang) -> &'static str {
@@ -15,6 +18,12 @@ fn empty_kernel(lang: Lang) -> &'static str {
         Lang::Sycl => "void launch(sycl::handler& it) { it.single_task<class empty>([] {}); }",
     }
 }
+
+/// How the symbol of a kernel's descriptor ends.
+const KERNEL_DESCRIPTOR: &[u8] = b".kd\0";
+
+/// A key and its value in a code object's metadata, which is MessagePack.
+const WAVES_OF_32: &[u8] = b"\xaf.wavefront_size\x20";
 
 /// Enough to take a compiler through its optimiser and its back end.
 const SMALL_KERNEL: &str = r#"extern "C" __attribute__((global)) void k(unsigned* p, unsigned n) {
@@ -89,8 +98,16 @@ impl Compiler {
             return Err(Error::NoRocm);
         }
         let build = self.compile(&format!("{header}{}", empty_kernel(config.lang)), config)?;
-        let reason = match (build.failure(), &build.ir, &build.object) {
-            (Some(failure), ..) if failure.kind == FailureKind::Rejected => {
+        let has = |bytes: &[u8]| match &build.object {
+            Some(Ok(object)) => object.windows(bytes.len()).any(|it| it == bytes),
+            _ => false,
+        };
+        // A wrapper, a configuration file or a flag that names another GPU may all ask for them.
+        if has(WAVES_OF_32) {
+            return Err(Error::NarrowWaves(format!("The set-up of {} for {config}", self.name())));
+        }
+        let reason = match (build.failure(), &build.ir) {
+            (Some(failure), _) if is_set_up_at_fault(failure) => {
                 let mut lines = failure.stderr.lines();
                 lines
                     .clone()
@@ -98,17 +115,15 @@ impl Compiler {
                     .or(lines.next())
                     .unwrap_or(&failure.headline)
             }
-            (_, Ok(ir), _) if !ir.contains("amdgpu_kernel") => "the output is not LLVM IR",
-            (.., Some(Ok(object))) if !object.starts_with(b"\x7fELF") => {
-                "the output is not a code object"
-            }
+            (_, Ok(ir)) if !ir.contains("amdgpu_kernel") => "the IR lacks the kernel",
+            (None, _) if !has(KERNEL_DESCRIPTOR) => "the code object lacks the kernel",
             _ => return Ok(()),
         };
         let (compiler, reason) = (self.name().into(), reason.into());
         Err(if config.flags.is_empty() {
             let cure = match (config.lang, config.host) {
                 _ if !Arch::USUAL.contains(&config.arch) => "Choose another --arch",
-                (Lang::Hip, _) => "Use another build",
+                (Lang::Hip, _) => "Check any wrapper and `ulimit -a`, or use another build",
                 (Lang::HipApi, Host::Linux) => {
                     "Use a compiler that suits these headers, or name others with --rocm-path"
                 }
@@ -127,7 +142,26 @@ impl Compiler {
     }
 
     fn check_syntax(&self, source: &str, config: &Config) -> Result<Output, Error> {
-        self.run_step(Step::FrontEnd, source, config, &["-fsyntax-only", "-ferror-limit=0"])
+        let action = ["-fsyntax-only", "-ferror-limit=0"];
+        let output = self.run_step(Step::FrontEnd, source, config, &action)?;
+        let error = regex!(r"(?m)^\S+:\d+:\d+: (fatal )?error: .*").find(&output.stderr);
+        match error.filter(|_| output.success()) {
+            Some(it) => {
+                Err(Error::LostStatus { program: self.path().into(), said: it.as_str().into() })
+            }
+            None => Ok(output),
+        }
+    }
+}
+
+/// Whether this failure on an empty kernel says that nothing can be built, and not where a bug is.
+fn is_set_up_at_fault(failure: &Failure) -> bool {
+    match failure.kind {
+        FailureKind::Rejected | FailureKind::OutOfMemory => true,
+        // The parser gives a line, and the verifier none.
+        FailureKind::InvalidIr => failure.line.is_some(),
+        FailureKind::Crash => failure.headline == UNEXPLAINED,
+        FailureKind::Timeout | FailureKind::InvalidMachineCode => false,
     }
 }
 

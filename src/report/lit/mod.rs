@@ -57,7 +57,7 @@ impl LitTest {
 }
 
 fn for_back_end(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Option<Draft>> {
-    let run = RunLine::llc(&exhibit.point.config);
+    let run = RunLine::llc(exhibit.point);
     if let Some(Reduced { text, fault }) = reduced {
         return Ok(Some(Draft { run, body: text.clone(), shows: Some(fault.clone()) }));
     }
@@ -78,7 +78,7 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
         return Ok(None);
     };
     for spelling in run_line::spellings(compiler, config, &pass.name)? {
-        let run = RunLine::opt(config, &spelling);
+        let run = RunLine::opt(compiler, config, &spelling);
         if !run.is_available(compiler) {
             // Nothing can tell whether the fault survives an edit, so the IR must only stay right.
             let is_right = |it: &str| Ok(exhibit.is_right(it));
@@ -97,7 +97,7 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
 }
 
 fn for_front_end(exhibit: &Exhibit) -> Result<Draft> {
-    let cc1 = |action| RunLine::cc1(&exhibit.point.config, action);
+    let cc1 = |action| RunLine::cc1(exhibit.point, action);
     let body = exhibit.source.clone();
     let runs = match exhibit.point.config.lang {
         Lang::Hip => vec![cc1(&["-disable-llvm-passes", "-emit-llvm"]), cc1(&["-emit-llvm"])],

@@ -5,13 +5,11 @@ use std::fmt;
 
 use anyhow::Result;
 use wavesmith_oracle::Stage;
-use wavesmith_toolchain::{Compiler, Config, FpAtomics, Lang, Llc, Output};
+use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, Lang, Llc, Output};
 
 use crate::Point;
 use crate::report::pattern;
 use crate::report::template::shell_line;
-
-const TRIPLE: &str = "amdgcn-amd-amdhsa";
 
 /// Before release 22, passes are reported by class. These are the ones whose name in a pipeline is
 /// not that of their class.
@@ -34,9 +32,11 @@ const CC1_SPELLINGS: &[(&str, &str)] = &[
     ("-Xclang", ""),
     ("-fcuda-flush-denormals-to-zero", "-fdenormal-fp-math-f32=preserve-sign"),
     ("-fgpu-flush-denormals-to-zero", "-fdenormal-fp-math-f32=preserve-sign"),
-    ("-mno-xnack", "-target-feature -xnack"),
-    ("-mxnack", "-target-feature +xnack"),
 ];
+
+/// Those that it knew as target features until the GPU moved into the triple.
+const FORMER_FEATURES: &[(&str, &str)] =
+    &[("-mno-xnack", "-target-feature -xnack"), ("-mxnack", "-target-feature +xnack")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -83,10 +83,12 @@ impl RunLine {
     }
 
     /// The front end, ending with `action`.
-    pub fn cc1(config: &Config, action: &[&str]) -> Self {
+    pub fn cc1(Point { compiler, config, .. }: &Point, action: &[&str]) -> Self {
+        let major = compiler.version().major;
         let (host, arch, level) = (config.host.triple(), config.arch, config.opt);
+        let triple = arch.triple(major);
         let mut arguments = words(&format!(
-            "-triple {TRIPLE} -aux-triple {host} -target-cpu {arch} -x hip -fcuda-is-device \
+            "-triple {triple} -aux-triple {host} -target-cpu {arch} -x hip -fcuda-is-device \
              -O{level} -ffp-contract=off"
         ));
         if config.fp_atomics == FpAtomics::Unsafe {
@@ -95,8 +97,9 @@ impl RunLine {
         if config.arch.has_narrow_waves() {
             arguments.extend(words("-target-feature +wavefrontsize64"));
         }
+        let features = if major < Arch::IN_TRIPLE_SINCE { FORMER_FEATURES } else { &[] };
         for flag in &config.flags {
-            match CC1_SPELLINGS.iter().find(|(driver, _)| driver == flag) {
+            match CC1_SPELLINGS.iter().chain(features).find(|(driver, _)| driver == flag) {
                 Some((_, cc1)) => arguments.extend(words(cc1)),
                 None => arguments.push(flag.clone()),
             }
@@ -105,16 +108,17 @@ impl RunLine {
         Self { tool: Tool::Clang, arguments, locations: Vec::new() }
     }
 
-    pub fn opt(config: &Config, passes: &str) -> Self {
-        Self::on_ir(Tool::Opt, config, &format!("-S -passes={passes}"))
+    pub fn opt(compiler: &Compiler, config: &Config, passes: &str) -> Self {
+        Self::on_ir(Tool::Opt, compiler, config, &format!("-S -passes={passes}"))
     }
 
-    pub fn llc(config: &Config) -> Self {
-        Self::on_ir(Tool::Llc, config, &Llc::level_option(config))
+    pub fn llc(Point { compiler, config, .. }: &Point) -> Self {
+        Self::on_ir(Tool::Llc, compiler, config, &Llc::level_option(config))
     }
 
-    fn on_ir(tool: Tool, config: &Config, action: &str) -> Self {
-        let mut arguments = Llc::target_options(config);
+    fn on_ir(tool: Tool, compiler: &Compiler, config: &Config, action: &str) -> Self {
+        let triple = config.arch.triple(compiler.version().major);
+        let mut arguments = Llc::target_options(&triple, config);
         // LLVM's tests name the target, then the action, then any other option.
         arguments.splice(2..2, words(action));
         Self { tool, arguments, locations: Vec::new() }
@@ -175,7 +179,7 @@ impl fmt::Display for RunLine {
 pub fn spellings(compiler: &Compiler, config: &Config, reported: &str) -> Result<Vec<String>> {
     let renamed = RENAMED_PASSES.iter().find(|(class, _)| *class == reported);
     let name = renamed.map_or(reported, |(_, name)| name);
-    let mut list = RunLine::opt(config, &format!("default<O{}>", config.opt));
+    let mut list = RunLine::opt(compiler, config, &format!("default<O{}>", config.opt));
     list.arguments.extend(words("-print-pipeline-passes -disable-output"));
     let Some(pipeline) = list.run(compiler, "")?.map(|it| it.text()) else {
         let is_pipeline_name = !name.contains(char::is_uppercase);

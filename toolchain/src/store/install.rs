@@ -1,7 +1,8 @@
 //! Adds a release to the store, so that neither a second process nor a kill can spoil it.
 
 use std::fs::{self, File};
-use std::{io, path};
+use std::io;
+use std::path::{self, PathBuf};
 
 use wavesmith_install::Request;
 
@@ -17,12 +18,17 @@ impl Store {
 
     fn install_locked(&self, release: &Release, progress: &dyn Progress) -> Result<(), Error> {
         let unwritable = |cause| Error::UnwritableCache { path: self.dir.clone(), cause };
+        // An install makes its lock before its folder, so a folder without one is someone else's.
+        let (prefix, marker) = (self.prefix(release), self.marker(release));
+        if prefix.exists() && !self.lock_file(release).exists() && !marker.exists() {
+            return Err(Error::ForeignFolder(prefix));
+        }
         let _lock = self.lock(release).map_err(unwritable)?;
-        if self.marker(release).exists() {
+        if marker.exists() {
             return Ok(());
         }
         // Packages embed their prefix, so they cannot be installed elsewhere and then moved here.
-        let prefix = path::absolute(self.prefix(release)).map_err(unwritable)?;
+        let prefix = path::absolute(prefix).map_err(unwritable)?;
         if prefix.exists() {
             fs::remove_dir_all(&prefix).map_err(unwritable)?;
         }
@@ -37,15 +43,19 @@ impl Store {
             progress.advance(fetched.done, fetched.total)
         })
         .map_err(|error| explain(release.clone(), error))?;
-        fs::write(self.marker(release), "").map_err(unwritable)
+        fs::write(marker, "").map_err(unwritable)
     }
 
     /// Waits for the right to install `release`, which lasts as long as the file stays open.
     fn lock(&self, release: &Release) -> io::Result<File> {
         fs::create_dir_all(self.entry(""))?;
-        let file = File::create(self.prefix(release).with_added_extension("lock"))?;
+        let file = File::options().create(true).append(true).open(self.lock_file(release))?;
         file.lock()?;
         Ok(file)
+    }
+
+    fn lock_file(&self, release: &Release) -> PathBuf {
+        self.prefix(release).with_added_extension("lock")
     }
 }
 

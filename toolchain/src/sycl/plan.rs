@@ -60,6 +60,7 @@ impl Job {
 impl Plan {
     /// The plan for a shared library, or else the driver's complaint.
     pub fn new(compiler: &Compiler, config: &Config) -> Result<Result<Self, Output>, Error> {
+        config.ensure_waves_of_64()?;
         let io_error = |cause| compiler.io_error(cause);
         let folder = tempfile::tempdir().map_err(io_error)?;
         let mut arguments = compiler.locations(config);
@@ -95,6 +96,7 @@ impl Pipeline {
     ) -> Result<Result<Self, Output>, Error> {
         let printed =
             process::run_in(folder, &[], compiler.path(), arguments, &[], compiler.limits())?;
+        let printed = compiler.started(printed)?;
         if !printed.success() || printed.stderr.contains("error: ") {
             return Ok(Err(Output { exit: crate::Exit::Code(1), ..printed }));
         }

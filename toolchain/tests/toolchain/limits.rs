@@ -92,7 +92,7 @@ fn a_kill_from_outside_is_not_the_compilers_fault() {
     let dir = mock_dir();
     let compiler = mock_in(dir.path(), Limits::default().time);
     let run = |source| compiler.emit_ir(source, &Config::default());
-    assert_eq!(run("mock killed once").unwrap().unwrap(), "survived\n".into());
+    assert_eq!(run("mock killed once").unwrap().unwrap(), "; survived\n".into());
     assert!(matches!(run("mock killed"), Err(Error::Killed { signal: "SIGKILL", .. })));
 }
 

@@ -35,3 +35,21 @@ fn answers_follow_the_release() {
         assert!(!compiler.accepts_flag("-mllvm -no-such-option").unwrap());
     }
 }
+
+#[test]
+fn the_atomic_options_are_asked_for_and_not_read_from_the_version() {
+    use std::os::unix::fs::PermissionsExt;
+    for (real, claimed, expected) in [(23, 20, true), (17, 21, false)] {
+        let dir = tempfile::tempdir().unwrap();
+        let (vendors, real) = (dir.path().join("clang"), clang(real));
+        let script = format!(
+            "#!/bin/sh\necho AMD clang version {claimed}.0.0git >&2\nexec '{}' \"$@\"\n",
+            real.path().display()
+        );
+        std::fs::write(&vendors, script).unwrap();
+        std::fs::set_permissions(&vendors, PermissionsExt::from_mode(0o755)).unwrap();
+        let spec = vendors.to_str().unwrap().parse().unwrap();
+        let version = Store::user().unwrap().resolve(&spec, &Silent).unwrap().version().clone();
+        assert_eq!((version.major, version.has_atomic_options), (claimed, expected));
+    }
+}

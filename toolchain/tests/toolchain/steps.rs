@@ -81,10 +81,12 @@ fn validation_refuses_only_flags_that_cannot_work() {
         compiler
             .validate(&with_flags("-Werror -std=c++20 -D N=1 -fgpu-rdc -fno-gpu-rdc"), "")
             .unwrap();
-        for flags in ["-fno-such-flag", "-mllvm -no-such-option", "-mllvm", "-E"] {
+        for flags in ["-fno-such-flag", "-mllvm -no-such-option", "-mllvm"] {
             let error = compiler.validate(&with_flags(flags), "").unwrap_err();
             assert!(matches!(error, Error::BadFlags { .. }), "{flags}: {error}");
         }
+        let preprocessed = compiler.validate(&with_flags("-E"), "");
+        assert!(matches!(preprocessed, Err(Error::StrayOutput { .. })), "{preprocessed:?}");
     }
 }
 

@@ -124,6 +124,7 @@ mod install {
         let bin = dir.path().join("v1/clang-23/bin");
         fs::create_dir_all(&bin).unwrap();
         fs::write(bin.join("clang-23"), "cut short").unwrap();
+        fs::write(dir.path().join("v1/clang-23.lock"), "").unwrap();
         assert_eq!(Store::at(dir.path()).installed(), []);
 
         for child in [(); 2].map(|()| this_test_as_child(dir.path()).start().unwrap()) {
