@@ -1,11 +1,12 @@
 //! Findings that have been seen before. They are data: one JSON file for each bug, embedded from
 //! `corpus/known` or given by the user.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
 
 use crate::Finding;
 use crate::stored::Stored;
@@ -48,6 +49,15 @@ pub struct Known {
     /// to use its result.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cores: Vec<Key>,
+    /// Any other fields of its file, such as a user's notes, which saving it must not lose.
+    #[serde(flatten, deserialize_with = "without_format")]
+    pub others: Map<String, Value>,
+}
+
+fn without_format<'de, D: Deserializer<'de>>(from: D) -> Result<Map<String, Value>, D::Error> {
+    let mut fields = Map::deserialize(from)?;
+    fields.remove("format");
+    Ok(fields)
 }
 
 /// How a finding relates to a known bug.
@@ -76,13 +86,28 @@ impl Label {
 
 impl Stored for Known {
     const FORMAT: u32 = 1;
-    const KIND: &str = "known finding";
+    const KIND: &str = "well-formed known bug";
 }
 
 impl Known {
     /// Reads the bug in `file`.
     pub fn load(file: &Path) -> Result<Self> {
         Self::read(file)
+    }
+
+    /// The bug in a file, or those in a folder's JSON files, each with its file.
+    pub fn load_all(path: &Path) -> Result<Vec<(PathBuf, Self)>> {
+        let mut all = Vec::new();
+        for entry in walkdir::WalkDir::new(path).max_depth(1).sort_by_file_name() {
+            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+            let is_json =
+                entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+            if !entry.path().is_dir() && (entry.depth() == 0 || is_json) {
+                let known = Self::load(entry.path())?;
+                all.push((entry.into_path(), known));
+            }
+        }
+        Ok(all)
     }
 
     /// Writes it to `file`.
@@ -121,15 +146,9 @@ impl KnownList {
 
     /// Adds the bug in a file, or those in a folder's JSON files. Each replaces any of its name.
     pub fn add(&mut self, path: &Path) -> Result<()> {
-        for entry in walkdir::WalkDir::new(path).max_depth(1).sort_by_file_name() {
-            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
-            let is_json =
-                entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-            if !entry.path().is_dir() && (entry.depth() == 0 || is_json) {
-                let known = Known::load(entry.path())?;
-                self.0.retain(|it| it.name != known.name);
-                self.0.push(known);
-            }
+        for (_, known) in Known::load_all(path)? {
+            self.0.retain(|it| it.name != known.name);
+            self.0.push(known);
         }
         Ok(())
     }

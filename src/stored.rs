@@ -1,6 +1,8 @@
 //! Reads and writes the JSON files that wavesmith keeps. Each states the version of its format.
 
+use std::fs::Permissions;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,9 +13,12 @@ use walkdir::{DirEntry, WalkDir};
 
 const LARGEST_FILE: u64 = 64 << 20;
 
-/// Where a campaign's folder keeps the campaigns that it held before.
+/// How the name of a file begins until it is written whole.
+const DRAFT: &str = ".wavesmith-draft";
+
+/// Where a campaign's or a finding's folder keeps what it held before.
 pub(crate) const EARLIER: &str = "earlier";
-/// Where it keeps the corpus as that was at the start.
+/// Where a campaign's folder keeps the corpus as that was at the start.
 pub(crate) const FROZEN_CORPUS: &str = "frozen-corpus";
 
 /// A kind of file. Its JSON has a `format` field beside its own.
@@ -65,15 +70,57 @@ pub(crate) trait Stored: Serialize + DeserializeOwned {
         Ok(write(&Versioned { format: Self::FORMAT, contents: self })? + "\n")
     }
 
-    /// Replaces the file in one step, so that a kill, a full disk or a power cut leaves the old one
-    /// or the new.
+    /// Writes it with [`replace`].
     fn write(&self, path: &Path) -> Result<()> {
-        let draft = path.with_extension("json.part");
-        let mut file = fs_err::File::create(&draft)?;
-        file.write_all(self.to_json()?.as_bytes())?;
-        file.sync_data()?;
-        Ok(fs_err::rename(draft, path)?)
+        replace(path, self.to_json()?.as_bytes())
     }
+
+    /// Refuses a `path` that holds anything but a file of this kind.
+    fn ensure_replaceable(path: &Path) -> Result<()> {
+        let doomed = || format!("{} would be overwritten", path.display());
+        is_taken(path).then(|| Self::read(path)).transpose().map(drop).with_context(doomed)
+    }
+}
+
+/// Replaces a file in one step, so that a kill, a full disk or a power cut leaves the old one or the
+/// new. A link to the file stays a link, and the file keeps its permissions.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let file = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let old = file.metadata().ok();
+        if old.as_ref().is_some_and(|it| !it.is_file()) {
+            // A device or a pipe takes the bytes, and must not be replaced.
+            return std::fs::write(file, bytes);
+        }
+        let mut draft = tempfile::Builder::new()
+            .prefix(DRAFT)
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(file.parent().unwrap_or(&file))?;
+        if let Some(old) = old {
+            // A file system without permissions has none to keep.
+            let _ = draft.as_file().set_permissions(old.permissions());
+        }
+        draft.write_all(bytes)?;
+        draft.as_file().sync_data()?;
+        draft.persist(file).map(drop).map_err(|it| it.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Whether anything has this name, even a link that leads nowhere.
+pub(crate) fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// Moves the entries of `folder` with these `names`, in order, to the first free `earlier/N` in it.
+pub(crate) fn set_aside(folder: &Path, names: &[impl AsRef<Path>]) -> Result<()> {
+    let mut places = (1u64..).map(|number| folder.join(EARLIER).join(number.to_string()));
+    let place = places.find(|it| !is_taken(it)).unwrap_or_default();
+    names.iter().try_for_each(|name| {
+        let target = place.join(name);
+        fs_err::create_dir_all(target.parent().unwrap_or(&place))?;
+        Ok(fs_err::rename(folder.join(name), target)?)
+    })
 }
 
 /// Every file called `name` under `path`, in the order of their paths, or `path` if it is a file.

@@ -1,5 +1,6 @@
 //! A campaign's folder: who may write to it, and what becomes of what it held.
 
+use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
@@ -7,10 +8,10 @@ use anyhow::{Result, anyhow, bail};
 
 use super::own_bug::OWN_BUGS;
 use super::{Ledger, Summary};
-use crate::Finding;
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, inputs_under};
 use crate::report::OVERVIEWS;
-use crate::stored::{EARLIER, FROZEN_CORPUS};
+use crate::stored::{FROZEN_CORPUS, is_taken, set_aside};
+use crate::{Finding, pattern};
 
 pub(super) const FINDINGS: &str = "findings";
 
@@ -44,7 +45,8 @@ pub(super) fn is_same(one: &Path, other: &Path) -> bool {
 impl<'a> Folder<'a> {
     pub(super) fn claim(path: &'a Path) -> Result<Self> {
         prepare_folder(path)?;
-        let lock = fs_err::File::create(path.join(".lock"))?.into_file();
+        let lock = fs_err::File::options().create(true).append(true).open(path.join(".lock"))?;
+        let lock = lock.into_file();
         match lock.try_lock() {
             Ok(()) => Ok(Self { path, _lock: lock }),
             Err(TryLockError::WouldBlock) => bail!(
@@ -60,18 +62,14 @@ impl<'a> Folder<'a> {
     /// The ledger of the campaign that it holds, if any. Refuses files that a campaign would replace
     /// and that are damaged, or are not a campaign's.
     pub(super) fn ledger(&self) -> Result<Option<Ledger>> {
-        let has = |name: &&str| self.path.join(name).exists();
-        if has(&Summary::FILE) {
+        if self.has(Summary::FILE) {
             Summary::load(self.path)?;
+        } else if !self.has(Ledger::FILE)
+            && let Some(name) = self.results()?.first()
+        {
+            return Err(self.in_the_way(name));
         }
-        if !has(&Ledger::FILE) {
-            if let Some(name) = OVERVIEWS.into_iter().find(has).filter(|_| !has(&Summary::FILE)) {
-                let file = self.path.join(name);
-                bail!(
-                    "{} is no campaign's, and would be overwritten. Choose another folder with --out.",
-                    file.display()
-                );
-            }
+        if !self.has(Ledger::FILE) {
             return Ok(None);
         }
         let ledger = Ledger::load(self.path)?;
@@ -86,22 +84,57 @@ impl<'a> Folder<'a> {
     }
 
     /// Makes room for a new campaign, by moving any other to `earlier/N`, and freezes its `corpus`.
+    /// Files that no campaign wrote stay where they are.
     pub(super) fn clear(&self, corpus: &Corpus) -> Result<()> {
-        // These go last, so that a kill leaves a folder that is still seen to hold a campaign.
-        let records = [Ledger::FILE, Summary::FILE];
-        if records.iter().any(|it| self.path.join(it).exists()) {
-            let mut places =
-                (1u64..).map(|number| self.path.join(EARLIER).join(number.to_string()));
-            let place = places.find(|it| !it.exists()).unwrap_or_default();
-            fs_err::create_dir_all(&place)?;
-            let names =
-                [FINDINGS, OWN_BUGS, FROZEN_CORPUS].into_iter().chain(OVERVIEWS).chain(records);
-            for name in names.filter(|it| self.path.join(it).exists()) {
-                fs_err::rename(self.path.join(name), place.join(name))?;
+        let frozen = self.entries(FROZEN_CORPUS, |it| is_named_by_digest(it, "bin"))?;
+        if let Some(folder) = self.frozen_corpus().filter(|_| corpus.digest().is_some()) {
+            for (file, _) in inputs_under(&folder)? {
+                let name = file.strip_prefix(self.path)?;
+                if !frozen.contains(name) {
+                    return Err(self.in_the_way(name));
+                }
             }
         }
-        self.frozen_corpus().map(fs_err::remove_dir_all).transpose()?;
-        corpus.save(&self.path.join(FROZEN_CORPUS))?;
-        prepare_folder(self.path)
+        // These go last, so that a kill leaves a folder that is still seen to hold a campaign.
+        let records = [Ledger::FILE, Summary::FILE].into_iter().filter(|it| self.has(it));
+        let names = self.results()?.into_iter().chain(frozen).chain(records.map(PathBuf::from));
+        set_aside(self.path, &Vec::from_iter(names))?;
+        corpus.save(&self.path.join(FROZEN_CORPUS))
     }
+
+    /// The findings, panics and overviews that it holds, by their paths within it.
+    fn results(&self) -> Result<Vec<PathBuf>> {
+        let findings = self.entries(FINDINGS, |it| is_taken(&it.join(Finding::FILE)))?;
+        let panics = self.entries(OWN_BUGS, |it| is_named_by_digest(it, "txt"))?;
+        let overviews = OVERVIEWS.into_iter().filter(|it| self.has(it)).map(PathBuf::from);
+        Ok(overviews.chain(findings).chain(panics).collect())
+    }
+
+    /// The entries of its subfolder `name` that are `wanted`, by their paths within it.
+    fn entries(&self, name: &str, wanted: impl Fn(&Path) -> bool) -> Result<BTreeSet<PathBuf>> {
+        let (folder, mut found) = (self.path.join(name), BTreeSet::new());
+        for entry in
+            folder.is_dir().then(|| fs_err::read_dir(folder)).transpose()?.into_iter().flatten()
+        {
+            let entry = entry?;
+            found.extend(wanted(&entry.path()).then(|| Path::new(name).join(entry.file_name())));
+        }
+        Ok(found)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        is_taken(&self.path.join(name))
+    }
+
+    fn in_the_way(&self, name: &Path) -> anyhow::Error {
+        anyhow!(
+            "{} is no campaign's, and would be overwritten or taken for one's. Choose another folder with --out.",
+            self.path.join(name).display()
+        )
+    }
+}
+
+fn is_named_by_digest(file: &Path, extension: &str) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    file.extension().is_some_and(|it| it == extension) && pattern!("^[0-9a-f]{16}$").is_match(&stem)
 }

@@ -1,5 +1,6 @@
 //! `wavesmith corpus`.
 
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -71,15 +72,22 @@ impl Refresh {
         let desk = Desk::new(&matrix, steering, KnownList::default())?;
         let (seed, jobs) =
             (self.seed.map_or_else(fresh_seed, Ok)?, self.jobs.map_or_else(allotted_jobs, Ok)?);
-        eprintln!(
+        writeln!(
+            io::stderr(),
             "Trying the inputs in {} and {} kernels of seed {seed}",
             self.dir.display(),
             self.kernels
-        );
-        let Refreshed { before, after, covered } =
+        )?;
+        let Refreshed { before, after, others, covered } =
             corpus::refresh(&self.dir, &desk, (seed, self.kernels), self.keep.get(), jobs)?;
         show(format!(
             "There were {before} inputs, and now there are {after}. They execute {covered} opcodes, modifiers, IR operations and atomic cells."
-        ))
+        ))?;
+        if others > 0 {
+            show(format!(
+                "It also tried {others} that wavesmith did not save there, and left them as they were."
+            ))?;
+        }
+        Ok(())
     }
 }

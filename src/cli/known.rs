@@ -1,6 +1,7 @@
 //! `wavesmith known`.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use wavesmith::Finding;
@@ -79,20 +80,17 @@ impl Add {
         let plain =
             !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
         ensure!(plain, "`{name}` cannot name a file. Use letters, digits, - and _.");
-        let file = self.to.join(format!("{name}.json"));
-        let mut known = if file.exists() {
-            Known::load(&file)?
-        } else {
-            Known {
-                name,
-                title: finding.title,
-                links: Vec::new(),
-                status: known::Status::Open,
-                affected: Vec::new(),
-                keys: Vec::new(),
-                cores: Vec::new(),
-            }
-        };
+        let (file, present) = entry_in(&self.to, &name)?;
+        let mut known = present.unwrap_or_else(|| Known {
+            name,
+            title: finding.title,
+            links: Vec::new(),
+            status: known::Status::Open,
+            affected: Vec::new(),
+            keys: Vec::new(),
+            cores: Vec::new(),
+            others: Default::default(),
+        });
         known.title = self.title.unwrap_or(known.title);
         known.status = self.status.unwrap_or(known.status);
         unite(&mut known.links, self.link);
@@ -101,9 +99,20 @@ impl Add {
         fs_err::create_dir_all(&self.to)?;
         known.save(&file)?;
         show(format!("Wrote {}", file.display()))?;
-        eprintln!("A run reads it when given --known {}", self.to.display());
-        Ok(())
+        Ok(writeln!(io::stderr(), "A run reads it when given --known {}", self.to.display())?)
     }
+}
+
+/// The file in `folder` for the bug called `name`, and that bug as a run with this folder would have
+/// it. The file replaces a built-in bug of its name, so it must begin with all of that one.
+fn entry_in(folder: &Path, name: &str) -> Result<(PathBuf, Option<Known>)> {
+    let own = folder.is_dir().then(|| Known::load_all(folder)).transpose()?.unwrap_or_default();
+    if let Some((file, known)) = own.into_iter().rfind(|(_, it)| it.name == name) {
+        return Ok((file, Some(known)));
+    }
+    let file = folder.join(format!("{name}.json"));
+    ensure!(!file.exists(), "{} holds another bug. Choose another --name.", file.display());
+    Ok((file, KnownList::built_in()?.entries().iter().find(|it| it.name == name).cloned()))
 }
 
 fn unite<T: Ord>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {

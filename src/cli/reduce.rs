@@ -1,6 +1,7 @@
 //! `wavesmith reduce`.
 
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use wavesmith::options::{KnownArgs, MatrixArgs};
@@ -13,7 +14,8 @@ use super::{Status, show};
 #[derive(clap::Args)]
 #[command(
     after_help = "It uses the finding's own compiler and configuration unless others are given. \
-                        The case as it was is kept as unreduced.json."
+                        The case as it was is kept as unreduced.json, and its report under earlier/. \
+                        If other files are in the way, the results go to a new folder."
 )]
 pub struct Args {
     /// The finding's folder
@@ -39,7 +41,7 @@ impl Args {
                 points[0]
             );
         };
-        eprintln!("Reducing {} with {}", old.id, failing.point);
+        writeln!(io::stderr(), "Reducing {} with {}", old.id, failing.point)?;
         let (reduced, blame) = further::shed_needless(failing)?.investigate()?;
         let point = reduced.point.clone();
         let mut new = reduced.into_finding(Some(blame), &point.neighbours(self.matrix.hosts()))?;
@@ -47,13 +49,12 @@ impl Args {
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new);
 
-        let file = Finding::file_at(&self.finding);
-        let folder = file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        let folder = report::make_room(&old, &Finding::file_at(&self.finding))?;
         let original = folder.join("unreduced.json");
         if !original.exists() {
             old.save(&original).context("cannot keep the unreduced case")?;
         }
-        report::write(&new, &point, folder)?;
+        report::write(&new, &point, &folder)?;
         show(format!("{}\n{}", new.title, folder.join("report.md").display()))?;
         Ok(Status::of(new.key.class == Class::Wrong, false))
     }

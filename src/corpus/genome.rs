@@ -9,7 +9,7 @@ use wavesmith_generator::{Palette, generate};
 use crate::Specimen;
 use crate::dice::Stream;
 use crate::specimen::random_bytes;
-use crate::stored::digest;
+use crate::stored::{digest, is_taken, replace};
 
 /// The first bytes pick the configuration and seed the inputs. The generator has the rest.
 const SETTING: usize = 4;
@@ -96,11 +96,18 @@ impl Genome {
         Self::of(dice.random(), &bytes)
     }
 
-    /// Writes it to `folder` under a name that its bytes decide, and gives the file.
+    /// Its file in `folder`. Its bytes decide the name, which so tells it from a file of anyone else's.
+    pub(super) fn file_in(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.bin", digest(&self.0)))
+    }
+
+    /// Writes it to `folder`, and gives the file.
     pub fn save_in(&self, folder: &Path) -> Result<PathBuf> {
-        let file = folder.join(format!("{}.bin", digest(&self.0)));
+        let file = self.file_in(folder);
         fs_err::create_dir_all(folder)?;
-        fs_err::write(&file, &self.0)?;
+        if !is_taken(&file) {
+            replace(&file, &self.0)?;
+        }
         Ok(file)
     }
 }

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::panic::resume_unwind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::thread;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{Genome, inputs_under};
 use crate::desk::Desk;
@@ -17,10 +18,12 @@ const OVERHEAD: usize = 500;
 /// What a refresh did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Refreshed {
-    /// The inputs that were there.
+    /// The inputs of wavesmith's own that were there.
     pub before: usize,
     /// Those that are now.
     pub after: usize,
+    /// The other inputs, which were tried and left as they were.
+    pub others: usize,
     /// The opcodes, modifiers, IR operations and atomic cells that they execute.
     pub covered: usize,
 }
@@ -32,7 +35,8 @@ struct Candidate {
 }
 
 /// Replaces the inputs in `folder` by the best `most` among them and `fresh` ones of this `seed`. Any
-/// there that do not pass are kept too, since they may show a bug.
+/// there that do not pass are kept too, since they may show a bug. One that wavesmith did not save
+/// there is never removed, and is copied if it is among the best.
 pub fn refresh(
     folder: &Path,
     desk: &Desk,
@@ -46,17 +50,19 @@ pub fn refresh(
     let genomes = Vec::from_iter(present.iter().map(|(_, it)| it.clone()).chain(drawn));
     let mut candidates = try_all(desk, &genomes, jobs)?;
 
-    let failing = candidates[..present.len()].iter().filter(|it| !it.passes);
-    let mut chosen = BTreeSet::from_iter(failing.map(|it| it.genome.clone()));
+    let is_ours =
+        |(file, genome): &&(PathBuf, Genome)| *file == genome.file_in(folder) && !file.is_symlink();
+    let failing =
+        present.iter().zip(&candidates).filter(|(it, tried)| is_ours(it) && !tried.passes);
+    let mut chosen = BTreeSet::from_iter(failing.map(|(_, it)| it.genome.clone()));
     candidates.retain(|it| it.passes);
     let covered = pick(&mut candidates, most, &mut chosen);
 
     let kept = chosen.iter().map(|it| it.save_in(folder)).collect::<Result<BTreeSet<_>>>()?;
-    present
-        .iter()
-        .filter(|(file, _)| !kept.contains(file))
-        .try_for_each(|(file, _)| fs_err::remove_file(file))?;
-    Ok(Refreshed { before: present.len(), after: kept.len(), covered })
+    let ours = Vec::from_iter(present.iter().filter(is_ours).map(|(file, _)| file));
+    ours.iter().filter(|it| !kept.contains(**it)).try_for_each(fs_err::remove_file)?;
+    let (before, others) = (ours.len(), present.len() - ours.len());
+    Ok(Refreshed { before, after: kept.len(), others, covered })
 }
 
 fn try_all(desk: &Desk, genomes: &[Genome], jobs: NonZeroUsize) -> Result<Vec<Candidate>> {
@@ -68,12 +74,14 @@ fn try_all(desk: &Desk, genomes: &[Genome], jobs: NonZeroUsize) -> Result<Vec<Ca
             covers: attempt.executed,
         })
     };
-    std::thread::scope(|scope| {
+    thread::scope(|scope| {
         let parts = genomes.chunks(genomes.len().div_ceil(jobs.get()).max(1));
-        let workers = Vec::from_iter(
-            parts.map(|part| scope.spawn(|| Vec::from_iter(part.iter().map(try_one)))),
-        );
+        let workers = parts.map(|part| {
+            thread::Builder::new().spawn_scoped(scope, || Vec::from_iter(part.iter().map(try_one)))
+        });
         workers
+            .collect::<Result<Vec<_>, _>>()
+            .context("cannot start a thread. Run fewer --jobs")?
             .into_iter()
             .flat_map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)))
             .collect()

@@ -12,9 +12,10 @@ use toml::{Table, Value};
 use wavesmith_toolchain::{CompilerSpec, Origin};
 
 use super::{CampaignArgs, DeskArgs, SidesArgs};
+use crate::pattern;
 
 const FILE: &str = "wavesmith.toml";
-const FORMAT: i64 = 1;
+const FORMAT: &str = "1";
 const LARGEST_FILE: u64 = 1 << 20;
 /// The options that are about one start, and make no sense in a file.
 const NO_SETTINGS: [&str; 3] = ["settings", "no-settings", "restart"];
@@ -59,8 +60,11 @@ fn read(path: &Path, command: &Command, is_open: impl Fn(&Arg) -> bool) -> Resul
     );
     let mut table: Table = std::fs::read_to_string(path)?.parse()?;
     // Another format may have other keys, so its number is the better complaint.
-    if let Some(format) = table.remove("format").filter(|it| it.as_integer() != Some(FORMAT)) {
-        bail!("it has format {}, and this wavesmith reads format {FORMAT}", text_of(&format)?);
+    if let Some(format) = table.remove("format").as_ref().map(text_of).transpose()? {
+        ensure!(
+            format == FORMAT,
+            "it has format {format}, and this wavesmith reads format {FORMAT}"
+        );
     }
     let (names, mut seen, mut words) = (all_names(), BTreeSet::new(), Vec::new());
     for (key, value) in &table {
@@ -100,7 +104,7 @@ fn words_for(arg: &Arg, name: &str, value: &Value, folder: &Path) -> Result<Vec<
         return Ok(Vec::from_iter(is_set.then(|| format!("--{name}").into())));
     }
     let word =
-        |value: &Value| Ok(format!("--{name}={}", anchored(arg, text_of(value)?, folder)).into());
+        |value: &Value| Ok(format!("--{name}={}", anchored(arg, text_of(value)?, folder)?).into());
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(word).collect()
 }
 
@@ -113,17 +117,34 @@ fn text_of(value: &Value) -> Result<String> {
     }
 }
 
-/// A path in the file starts from the file's own folder.
-fn anchored(arg: &Arg, text: String, folder: &Path) -> String {
-    match (arg.get_value_hint(), text.parse()) {
-        (ValueHint::AnyPath | ValueHint::FilePath, _) => folder.join(text).display().to_string(),
+/// `text`, with any path in it [`located`].
+fn anchored(arg: &Arg, text: String, folder: &Path) -> Result<String> {
+    Ok(match (arg.get_value_hint(), text.parse()) {
+        (ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath, _) => {
+            located(text.as_ref(), folder)?.display().to_string()
+        }
         (ValueHint::ExecutablePath, Ok(CompilerSpec { name, origin: Origin::Program(path) }))
             if text.contains('/') =>
         {
-            CompilerSpec { name, origin: Origin::Program(folder.join(path)) }.to_string()
+            CompilerSpec { name, origin: Origin::Program(located(&path, folder)?) }.to_string()
         }
         _ => text,
-    }
+    })
+}
+
+/// A path starts from the file's own `folder`, or with `~` from the home folder. No shell reads the
+/// file, so whatever else a shell would expand is refused, and not taken for a folder's name.
+fn located(path: &Path, folder: &Path) -> Result<PathBuf> {
+    let text = path.to_string_lossy();
+    ensure!(!text.is_empty(), "it is empty");
+    ensure!(
+        !pattern!(r"^~[^/]|(^|/)\$[A-Za-z_]|\$\{").is_match(&text),
+        "nothing but `~/` is expanded in `{text}`. Write the path out"
+    );
+    Ok(match path.strip_prefix("~") {
+        Ok(rest) => std::env::home_dir().context("this user has no home folder")?.join(rest),
+        Err(_) => folder.join(path),
+    })
 }
 
 /// `words`, if `command` takes them. A complaint about the command line would point the user elsewhere.

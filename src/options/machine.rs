@@ -1,5 +1,6 @@
 //! The options that say where this machine keeps compilers and temporary files.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -37,6 +38,10 @@ impl MachineArgs {
             // It can be set only once, and each call here has the same.
             let _ = tempfile::env::override_temp_dir(&std::path::absolute(scratch)?);
         }
+        tempfile::tempfile().with_context(|| {
+            let folder = tempfile::env::temp_dir();
+            format!("cannot make a temporary file in {}, so name another folder with TMPDIR or --scratch", folder.display())
+        })?;
         let store = self.cache_dir.as_ref().map_or_else(Store::user, |it| Ok(Store::at(it)))?;
         Ok(store.with_access(if self.offline { Access::Offline } else { Access::Online }))
     }
@@ -60,8 +65,13 @@ pub(super) struct InstallBar(OnceLock<ProgressBar>);
 
 impl Progress for InstallBar {
     fn start(&self, release: &Release) {
-        eprintln!("Installing {release} from conda-forge");
-        release.licence().inspect(|licence| eprintln!("Its use is subject to {licence}."));
+        let terms = release.licence().map(|it| format!("\nIts use is subject to {it}."));
+        // The install does not depend on anyone reading this.
+        let _ = writeln!(
+            io::stderr(),
+            "Installing {release} from conda-forge{}",
+            terms.unwrap_or_default()
+        );
         self.0.get_or_init(|| progress_bar(0, "{spinner} [{bar:30}] {bytes}/{total_bytes}"));
     }
 

@@ -249,6 +249,8 @@ impl Score {
 
     /// Writes it into `folder`.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        self.write(&folder.join(Self::FILE))
+        let file = folder.join(Self::FILE);
+        Self::ensure_replaceable(&file)?;
+        self.write(&file)
     }
 }

@@ -11,6 +11,7 @@ mod ir;
 mod lit;
 mod markdown;
 mod overview;
+mod place;
 mod program;
 mod script;
 mod template;
@@ -26,6 +27,7 @@ pub use html::write_page;
 use lit::LitTest;
 pub(crate) use overview::OVERVIEWS;
 pub use overview::write_overviews;
+pub use place::make_room;
 
 use crate::stored::Stored;
 use crate::{Finding, KERNEL_NAME, Point, pattern};

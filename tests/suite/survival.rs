@@ -40,10 +40,11 @@ fn a_full_disk_loses_nothing() {
     let (whole, out) = (folder(), folder());
     let options = quick("--compiler clang@23 --seed 2 --kernels 32 --batch 16");
     let running = Running::start(&options, out.path());
-    let draft = out.path().join("state.json.part");
-    while std::os::unix::fs::symlink("/dev/full", &draft).is_err() {}
-    running.wait().assert_refused(&["state.json", "No space left"]);
-    std::fs::remove_file(draft).unwrap();
+    let (link, summary) = (out.path().join("link"), out.path().join("campaign.json"));
+    std::os::unix::fs::symlink("/dev/full", &link).unwrap();
+    std::fs::rename(link, &summary).unwrap();
+    running.wait().assert_refused(&["campaign.json", "No space left"]);
+    std::fs::remove_file(summary).unwrap();
     let [resumed, unbroken] =
         [&out, &whole].map(|it| results(&campaign(&options, it.path()).json()));
     assert_eq!(resumed, unbroken);
