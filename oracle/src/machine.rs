@@ -13,13 +13,18 @@ pub fn emulated_chip(arch: Arch) -> Option<Chip> {
 /// The symptoms of one run of machine code, given its `wrong` outcome, if it had one.
 ///
 /// A violation that is always a bug takes the wrong outcome as its consequence. One that correct
-/// code can also commit is only noted beside it.
+/// code can also commit is only noted beside it. An overtaken scalar load lies between: it is
+/// harmless only if its data goes unused, so it is the cause of whatever goes wrong after it.
 pub(crate) fn symptoms(
     kernel: &Kernel,
     violations: &[Violation],
     mut wrong: Option<Symptom>,
 ) -> Vec<Symptom> {
-    let (hints, bugs): (Vec<_>, Vec<_>) = violations.iter().partition(|it| it.rule.only_explains());
+    let is_hint = |it: &&Violation| match it.rule {
+        MachineRule::ScalarLoadOvertaken => wrong.is_none(),
+        rule => rule.only_explains(),
+    };
+    let (hints, bugs): (Vec<_>, Vec<_>) = violations.iter().partition(is_hint);
     if let Some(wrong) = &mut wrong {
         wrong.evidence.related.extend(hints.into_iter().map(|it| symptom(kernel, it)));
     }

@@ -29,8 +29,10 @@ pub struct Traits {
     pub(crate) can_split_groups: bool,
     /// DPP has `row_newbcast`.
     pub(crate) broadcasts_in_rows: bool,
-    /// Its registers have ECC.
-    pub(crate) has_register_ecc: bool,
+    /// A wave can leave a barrier to handle a memory exception, so accesses may be outstanding there.
+    pub(crate) backs_off_barriers: bool,
+    /// A 64-bit shift misreads an amount in the wave's last VGPR.
+    pub(crate) has_shift64_bug: bool,
     /// Its L2 may hold the memory of other agents. It has the `scc` bit, and system scope needs
     /// write-backs and invalidates.
     pub caches_remote_memory: bool,
@@ -50,7 +52,8 @@ impl Chip {
                 packs_item_ids: false,
                 can_split_groups: false,
                 broadcasts_in_rows: false,
-                has_register_ecc: false,
+                backs_off_barriers: false,
+                has_shift64_bug: false,
                 caches_remote_memory: false,
             },
             Self::Gfx90a => Traits {
@@ -60,7 +63,8 @@ impl Chip {
                 packs_item_ids: true,
                 can_split_groups: true,
                 broadcasts_in_rows: true,
-                has_register_ecc: true,
+                backs_off_barriers: true,
+                has_shift64_bug: true,
                 caches_remote_memory: true,
             },
         }

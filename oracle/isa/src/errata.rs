@@ -9,15 +9,16 @@
 //! | `v_bcnt_u32_b32` | adds its second source | the same |
 //! | `v_alignbyte_b32` | uses two bits of its third source | the same |
 //! | `s_bfe_*` | writes SCC | the same |
-//! | `v_div_scale_*` | scales a huge denominator down when the quotient is tiny | only so does LLVM's `LowerFDIV32` divide |
-//! | `v_div_fmas_*` | scales by 2^±64 (2^±128 for doubles), by the size of its addend | the same |
-//! | `v_div_fixup_*` | gives infinity when the quotient, not the denominator, overflowed | the same |
+//! | `v_div_scale_*` | decides by exponent fields alone, sets VCC for a zero operand too, and scales a huge denominator down | tinygrad's `test/amd/hw` and rocjitsu's `division.h`, both checked on RDNA GPUs |
+//! | `v_div_fmas_*` | scales by 2^64 (2^128 for doubles) if its addend is at least 2, and else by the inverse | the same |
+//! | `v_div_fixup_*` | gives infinity when the quotient, not the denominator, overflowed | rocjitsu's `division.h` |
 
 use wavesmith_device::{AccessOp, Grain, Place};
 
 use crate::Chip;
-use crate::instruction::Instruction;
-use crate::table::Kind;
+use crate::instruction::{Instruction, Span, register, slot};
+use crate::object::KernelDescriptor;
+use crate::table::{Family, Kind};
 
 pub const DPP_REVERSED_SOURCE: &str = "https://github.com/llvm/llvm-project/pull/216835";
 
@@ -57,8 +58,26 @@ pub fn drops_float_atomic(op: AccessOp, grain: Option<Grain>) -> bool {
     matches!(op, AccessOp::Rmw(op) if op.is_float()) && grain == Some(Grain::Fine)
 }
 
-/// Whether a 16-bit load clears the other half of its register, as it does where registers have
-/// ECC. Source: `d16PreservesUnusedBits` in LLVM's `GCNSubtarget.h`.
-pub fn d16_load_clears_other_half(chip: Chip) -> bool {
-    chip.traits().has_register_ecc
+pub const SHIFT64_SOURCE: &str = "LLVM GCNHazardRecognizer, fixShift64HighRegBug";
+
+/// The amount of a 64-bit shift, if it is in the last register of the wave's allocation.
+pub fn misread_shift_amount(
+    it: &Instruction,
+    chip: Chip,
+    descriptor: &KernelDescriptor,
+) -> Option<Span> {
+    let shifts = matches!(&*it.opcode.name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64");
+    // AGPRs follow the VGPRs in one allocation.
+    let is_last =
+        |amount: &Span| amount.end() == register::V0 + descriptor.vgprs && descriptor.agprs == 0;
+    it.sources[0].span().filter(|amount| chip.traits().has_shift64_bug && shifts && is_last(amount))
+}
+
+pub const SCRATCH_OFFSET_SOURCE: &str = "LLVM AMDGPU.td, FeatureNegativeScratchOffsetBug";
+
+/// Whether a `scratch_*` instruction page-faults because it adds a negative immediate to an SGPR.
+pub fn faults_on_scratch_offset(it: &Instruction) -> bool {
+    it.opcode.family == Family::Scratch
+        && it.immediate < 0
+        && it.sources[slot::BASE].is_scalar_register()
 }

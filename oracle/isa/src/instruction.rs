@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::table::{Family, Kind, Opcode};
+use crate::table::{CrossLane, Family, Kind, Opcode};
 
 /// Registers share one numbering: scalars by their operand codes, then VGPRs, then AGPRs.
 pub mod register {
@@ -26,6 +26,7 @@ pub struct Span {
 }
 
 impl Span {
+    pub const FLAT_SCRATCH: Self = Self { first: register::FLAT_SCRATCH, count: 2 };
     pub const VCC: Self = Self { first: register::VCC, count: 2 };
     pub const EXEC: Self = Self { first: register::EXEC, count: 2 };
     pub const M0: Self = Self { first: register::M0, count: 1 };
@@ -300,10 +301,17 @@ impl Instruction {
     }
 
     pub fn writes(&self) -> impl Iterator<Item = Span> {
-        let exec = matches!(self.opcode.kind, Kind::Vector(alu) if alu.writes_exec());
-        [self.result.span(), self.mask_result.span(), exec.then_some(Span::EXEC)]
-            .into_iter()
-            .flatten()
+        let further = match self.opcode.kind {
+            Kind::Vector(alu) if alu.writes_exec() => Some(Span::EXEC),
+            Kind::CrossLane(CrossLane::Swap) => self.sources[0].span(),
+            _ => None,
+        };
+        [self.result.span(), self.mask_result.span(), further].into_iter().flatten()
+    }
+
+    /// All that it reads or writes.
+    pub fn registers(&self) -> impl Iterator<Item = Span> {
+        self.reads().chain(self.writes())
     }
 
     pub fn is_vector_alu(&self) -> bool {

@@ -11,6 +11,7 @@ use crate::instruction::{Instruction, register};
 use crate::link::{self, Slot};
 use crate::object::{CodeObject, KernelDescriptor, KernelMetadata, LoadError, Piece, malformed};
 use crate::rules::Precheck;
+use crate::table::{Kind, Memory, Transfer};
 use crate::{Chip, text};
 
 /// With preloaded arguments, a wave skips this much code, which is there for older firmware.
@@ -68,17 +69,14 @@ impl<'a> Kernel<'a> {
         let sites: FxHashMap<u64, Site> =
             (0..).zip(&slots).map(|(site, slot)| (slot.address as u64, Site(site))).collect();
         let mut hasher = Sha(hash);
-        (object.chip(), &descriptor, &metadata.parameters).hash(&mut hasher);
-        let precheck = |slot: &Slot| {
-            slot.instruction.as_ref().map(|it| Precheck::new(it, object.chip(), &descriptor))
-        };
+        (object.target, &descriptor, &metadata.parameters).hash(&mut hasher);
         Ok(Self {
             object,
             metadata,
             entry: *sites
                 .get(&entry)
                 .ok_or_else(|| malformed("a kernel's entry is not in code"))?,
-            prechecks: slots.iter().map(|slot| precheck(slot).unwrap_or_default()).collect(),
+            prechecks: Precheck::of_all(&slots, object.target, &descriptor),
             vector_registers: [(register::V0, descriptor.vgprs), (register::A0, descriptor.agprs)]
                 .map(|(file, declared)| registers_named(&slots, file).max(declared).into()),
             digest: hasher.wide(),
@@ -163,6 +161,16 @@ impl<'a> Kernel<'a> {
         self.instruction(site).into_iter().flat_map(text::modifier_names).collect()
     }
 
+    /// Whether the instruction at `site` is an atomic that flushes denormals in global memory.
+    pub fn flushes_atomic_denormals(&self, site: Site) -> bool {
+        self.instruction(site).is_some_and(|it| match it.opcode.kind {
+            Kind::Memory(Memory { transfer: Transfer::Atomic(atomic), bytes, .. }) => {
+                atomic.flushes_in_l2(bytes)
+            }
+            _ => false,
+        })
+    }
+
     pub(crate) fn instruction(&self, site: Site) -> Option<&Instruction> {
         self.slots.get(site.0 as usize)?.instruction.as_ref()
     }
@@ -176,7 +184,7 @@ impl<'a> Kernel<'a> {
 /// How many registers of the 256 from `file` it takes to hold those that the code names.
 fn registers_named(slots: &[Slot], file: u16) -> u16 {
     let instructions = slots.iter().filter_map(|slot| slot.instruction.as_ref());
-    let spans = instructions.flat_map(|it| it.reads().chain(it.writes()));
+    let spans = instructions.flat_map(Instruction::registers);
     let inside = spans.filter(|span| (file..file + 256).contains(&span.first));
     inside.map(|span| span.end() - file).max().unwrap_or(0)
 }

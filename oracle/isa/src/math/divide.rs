@@ -3,7 +3,7 @@
 //!
 //! The manuals' pseudocode cannot be right as printed: see [`crate::errata`].
 
-use super::{Float, Format, frexp, ldexp};
+use super::{Float, Format, ldexp};
 
 /// The power of two by which operands are scaled.
 fn step(format: Format) -> i32 {
@@ -13,50 +13,49 @@ fn step(format: Format) -> i32 {
 /// Scales `value`, which is the numerator or the denominator. The flag tells that only one of the
 /// two is scaled, so that the quotient must be scaled back.
 pub fn scale(value: f64, denominator: f64, numerator: f64, format: Format) -> (f64, bool) {
-    if numerator == 0.0 || denominator == 0.0 {
-        return (f64::NAN, false);
-    }
-    let smallest_normal = ldexp(1.0, 1 - format.bias());
-    let (near_overflow, tiny) = if format == Format::Double { (768, 53) } else { (96, 23) };
-    let exponent = |value| format.exponent_field(value);
-    let (up, down) = (ldexp(value, step(format)), ldexp(value, -step(format)));
-    let only = |operand: f64, scaled| (if value == operand { scaled } else { value }, true);
-    let tiny_reciprocal = denominator.abs().recip() < smallest_normal;
-    let tiny_quotient = (numerator / denominator).abs() < smallest_normal;
-    if exponent(numerator) - exponent(denominator) >= near_overflow {
-        only(denominator, up)
-    } else if denominator.abs() < smallest_normal {
-        (up, false)
-    } else if tiny_reciprocal && tiny_quotient {
-        only(denominator, down)
-    } else if tiny_reciprocal {
-        (down, false)
-    } else if tiny_quotient {
-        only(numerator, up)
-    } else {
-        (if exponent(numerator) <= tiny { up } else { value }, false)
-    }
+    let [above, below] = [numerator, denominator].map(|it| format.exponent_field(it));
+    let far = if format == Format::Double { 768 } else { 96 };
+    let (huge_quotient, tiny_quotient) = (above - below >= far, below - above >= far);
+    let tiny_reciprocal = below >= 2 * format.bias() - 1;
+    let tiny_operand = below == 0 || above <= format.fraction_bits() + 1;
+    // Which way the numerator and the denominator go.
+    let (numerators, denominators) = match (huge_quotient, tiny_quotient, tiny_reciprocal) {
+        (true, _, _) => (0, 1),
+        (_, true, true) => (0, -1),
+        (_, true, false) => (1, 0),
+        (_, false, true) => (-1, -1),
+        _ => (tiny_operand.into(), tiny_operand.into()),
+    };
+    let direction =
+        if value.to_bits() == denominator.to_bits() { denominators } else { numerators };
+    let has_zero = numerator == 0.0 || denominator == 0.0;
+    let scaled = if has_zero { -f64::NAN } else { ldexp(value, direction * step(format)) };
+    (scaled, numerators != denominators)
 }
 
-/// The last fused step. With `rescale`, a large quotient grows and a small one shrinks, and the
+/// The last fused step. With `rescale`, a quotient of 2 or more grows and any other shrinks, and the
 /// result is still rounded only once.
 pub fn fmas<F: Float>([remainder, reciprocal, quotient]: [F; 3], rescale: bool) -> F {
     let sum = remainder.fma(reciprocal, quotient);
     let step = step(F::FORMAT);
+    let scaled = |value: F, by| F::nearest(ldexp(value.into(), by));
     if !rescale {
         return sum;
     }
-    if frexp(quotient.into()).1 > 0 {
-        return F::nearest(ldexp(sum.into(), step));
+    if F::FORMAT.exponent_field(quotient.into()) > F::FORMAT.bias() {
+        return scaled(sum, step);
     }
-    let result: f64 = F::nearest(ldexp(sum.into(), -step)).into();
+    if sum.into().is_infinite() && reciprocal.into().is_finite() {
+        // Only the scaled sum can overflow.
+        return scaled(remainder, -step).fma(reciprocal, scaled(quotient, -step));
+    }
+    // A denormal is rounded twice, which errs if the first rounding made a tie for the second.
+    let result: f64 = scaled(sum, -step).into();
     let smallest = ldexp(1.0, 1 - F::FORMAT.bias() - F::FORMAT.fraction_bits());
     let dropped = sum.into() - ldexp(result, step);
-    let residue: f64 = remainder.fma(reciprocal, quotient - sum).into();
-    // A residue within the reciprocal's own error says nothing about the side of a tie.
-    let noise = ldexp(remainder.into() * reciprocal.into(), 1 - F::FORMAT.fraction_bits());
+    let residue = remainder.into().mul_add(reciprocal.into(), quotient.into() - sum.into());
     let false_tie = dropped.abs() == ldexp(smallest, step - 1)
-        && residue.abs() > noise.abs()
+        && residue != 0.0
         && (residue > 0.0) == (dropped > 0.0);
     F::nearest(if false_tie { result + smallest.copysign(dropped) } else { result })
 }

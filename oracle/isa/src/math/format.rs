@@ -88,7 +88,11 @@ impl Format {
 
     /// The exponent field that `value` has in this format.
     pub fn exponent_field(self, value: f64) -> i32 {
-        (frexp(value).1 - 1 + self.bias()).max(0)
+        match value {
+            0.0 => 0,
+            _ if !value.is_finite() => 2 * self.bias() + 1,
+            _ => (frexp(value).1 - 1 + self.bias()).max(0),
+        }
     }
 }
 

@@ -1,7 +1,6 @@
 //! The 64-byte kernel descriptor, which tells the hardware how to start a wave.
 
 use crate::Chip;
-use crate::instruction::register;
 
 /// What a wave can ask to find in its first SGPRs, in the order that they are packed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -21,6 +20,7 @@ pub struct KernelDescriptor {
     pub private_bytes: u32,
     /// Whether the stack may outgrow `private_bytes`.
     pub dynamic_stack: bool,
+    /// With those that hold VCC and the other special registers.
     pub sgprs: u16,
     pub vgprs: u16,
     pub agprs: u16,
@@ -59,7 +59,7 @@ impl KernelDescriptor {
             lds_bytes: word(0),
             private_bytes: word(4),
             dynamic_stack: field(properties, 11, 1) != 0,
-            sgprs: sgprs.min(register::FLAT_SCRATCH),
+            sgprs,
             vgprs,
             agprs: (total - vgprs).min(256),
             mode: field(rsrc1, 12, 8)

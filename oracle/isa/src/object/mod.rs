@@ -4,6 +4,7 @@ mod descriptor;
 mod layout;
 mod metadata;
 mod relocate;
+mod target_id;
 
 use object::elf::EM_AMDGPU;
 use object::read::elf::{ElfFile64, FileHeader};
@@ -12,6 +13,7 @@ use object::{LittleEndian, Object, ObjectSection};
 pub use descriptor::{KernelDescriptor, UserSgpr};
 pub use layout::{Content, Layout, Piece};
 pub use metadata::KernelMetadata;
+pub use target_id::{Setting, TargetId};
 
 use crate::{Chip, Kernel};
 
@@ -50,7 +52,7 @@ pub(crate) fn malformed(why: impl ToString) -> LoadError {
 /// A loaded code object.
 #[derive(Debug)]
 pub struct CodeObject {
-    chip: Chip,
+    pub(crate) target: TargetId,
     pub(crate) file: Vec<u8>,
     pub(crate) layout: Layout,
     kernels: Vec<KernelMetadata>,
@@ -60,15 +62,15 @@ impl CodeObject {
     /// Reads a code object of version 4, 5 or 6. No code is decoded yet.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         let elf = Elf::parse(bytes)?;
-        let chip = chip(&elf)?;
+        let target = target_id(&elf)?;
         let note = elf.section_by_name(".note").ok_or_else(|| malformed("no metadata note"))?;
         let kernels = metadata::read(note.elf_section_header(), note.data()?)?;
-        Ok(Self { chip, file: bytes.to_vec(), layout: Layout::new(&elf)?, kernels })
+        Ok(Self { target, file: bytes.to_vec(), layout: Layout::new(&elf)?, kernels })
     }
 
     /// The processor that it was compiled for.
     pub fn chip(&self) -> Chip {
-        self.chip
+        self.target.chip
     }
 
     /// The names of its kernels, in the order of its metadata.
@@ -83,7 +85,7 @@ impl CodeObject {
     }
 }
 
-fn chip(elf: &Elf) -> Result<Chip, LoadError> {
+fn target_id(elf: &Elf) -> Result<TargetId, LoadError> {
     let header = elf.elf_header();
     if header.e_machine(LittleEndian) != EM_AMDGPU {
         return Err(malformed("the ELF file is not for AMD GPUs"));
@@ -92,7 +94,5 @@ fn chip(elf: &Elf) -> Result<Chip, LoadError> {
     if !ABI_VERSIONS.contains(&abi) {
         return Err(LoadError::Unsupported(format!("code object version {}", u32::from(abi) + 2)));
     }
-    let number = header.e_flags(LittleEndian) & 0xff;
-    let chip = Chip::ALL.into_iter().find(|it| it.traits().elf_number == number);
-    chip.ok_or_else(|| LoadError::Unsupported(format!("processor {number:#x}")))
+    TargetId::from_elf_flags(header.e_flags(LittleEndian))
 }

@@ -15,6 +15,8 @@ use crate::instruction::{Span, WaitCounts, register};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
     Vector,
+    /// It leaves the counter in order with [`Route::Vector`], but may write its registers out of order.
+    Sampler,
     Lds,
     /// A flat access with lanes on both.
     VectorAndLds,
@@ -25,7 +27,7 @@ impl Route {
     /// Indices into [`Counters::queues`].
     fn queues(self) -> std::ops::Range<usize> {
         match self {
-            Self::Vector => 0..1,
+            Self::Vector | Self::Sampler => 0..1,
             Self::Lds => 1..2,
             Self::VectorAndLds => 0..2,
             Self::Scalar => 2..3,
@@ -134,6 +136,11 @@ impl Counters {
         self.loads > 0
     }
 
+    /// An operation of any kind that no wait has proved complete.
+    pub fn any_outstanding(&self) -> Option<Site> {
+        self.queues.iter().find_map(|queue| Some(queue.front()?.site))
+    }
+
     /// An outstanding load into `span`, other than those that must complete before an operation
     /// which issues now by `route`.
     #[inline]
@@ -146,7 +153,8 @@ impl Counters {
         let in_order = |queue: usize, earlier: Route| match route {
             Some(Route::VectorAndLds) => earlier == Route::VectorAndLds,
             Some(Route::Scalar) | None => false,
-            Some(side) => side.queues().contains(&queue),
+            Some(Route::Sampler) => earlier == Route::Sampler,
+            Some(side) => side.queues().contains(&queue) && earlier != Route::Sampler,
         };
         let mut outstanding = self
             .queues

@@ -3,7 +3,7 @@
 
 use wavesmith_device::Site;
 
-use crate::instruction::{HardwareField, Instruction, Operand, Span, Supplied, slot};
+use crate::instruction::{Flag, HardwareField, Instruction, Operand, Span, Supplied, slot};
 use crate::table::{Control, CrossLane, Family, Kind};
 
 /// The most wait states that any pair needs.
@@ -23,7 +23,7 @@ const HAZARDS: &[Hazard] = &[
         states: 5,
         first: valu_writes_scalar,
         second: Instruction::is_vector_memory,
-        conflict: |first, second| feeds(first, second.reads().filter(|span| !span.is_vector())),
+        conflict: |first, second| feeds(first, scalars_of_access(second)),
     },
     Hazard {
         what: "a lane is selected by an SGPR that the VALU wrote",
@@ -67,7 +67,7 @@ const HAZARDS: &[Hazard] = &[
         states: 1,
         first: reads_data_late,
         second: Instruction::is_vector_alu,
-        conflict: |first, second| second.result.overlaps(first.sources[slot::DATA]),
+        conflict: |first, second| feeds(second, first.sources[slot::DATA].span()),
     },
     Hazard {
         what: "a hardware register is used after s_setreg",
@@ -80,22 +80,29 @@ const HAZARDS: &[Hazard] = &[
         },
     },
     Hazard {
-        what: "s_movrel follows a scalar write of M0",
+        what: "M0 is used after the SALU wrote it",
         states: 1,
-        first: |it| matches!(it.opcode.kind, Kind::Scalar(_)) && feeds(it, [Span::M0]),
-        second: |it| {
-            matches!(control(it), Some(Control::MoveFromRelative(_) | Control::MoveToRelative(_)))
-        },
+        first: salu_writes_m0,
+        second: reads_m0_early,
         conflict: |_, _| true,
     },
     Hazard {
         what: "the result of a dot product is read other than as the next one's sum",
         states: 3,
-        first: |it| it.opcode.name.starts_with("v_dot"),
+        first: is_dot,
         second: |it| it.reads().any(Span::is_vector),
         conflict: |first, second| {
             let count = if std::ptr::eq(first.opcode, second.opcode) { 2 } else { 4 };
             second.sources[..count].iter().any(|source| source.overlaps(first.result))
+        },
+    },
+    Hazard {
+        what: "another opcode overwrites the result of a dot product",
+        states: 3,
+        first: is_dot,
+        second: |it| it.writes().any(Span::is_vector),
+        conflict: |first, second| {
+            !std::ptr::eq(first.opcode, second.opcode) && feeds(first, second.writes())
         },
     },
 ];
@@ -106,6 +113,31 @@ fn feeds(first: &Instruction, read: impl IntoIterator<Item = Span>) -> bool {
 
 fn valu_writes_scalar(it: &Instruction) -> bool {
     it.is_vector_alu() && it.writes().any(|span| !span.is_vector())
+}
+
+/// The scalar registers that a vector memory instruction reads, whether it names them or not.
+fn scalars_of_access(it: &Instruction) -> impl Iterator<Item = Span> {
+    let may_reach_scratch = matches!(it.opcode.family, Family::Flat | Family::Scratch);
+    let implicit = [Some(Span::EXEC), may_reach_scratch.then_some(Span::FLAT_SCRATCH)];
+    it.reads().filter(|span| !span.is_vector()).chain(implicit.into_iter().flatten())
+}
+
+fn is_dot(it: &Instruction) -> bool {
+    it.opcode.name.starts_with("v_dot")
+}
+
+fn salu_writes_m0(it: &Instruction) -> bool {
+    matches!(control(it), Some(Control::IndexOn | Control::SetIndex | Control::SetIndexMode))
+        || !it.is_vector_alu() && feeds(it, [Span::M0])
+}
+
+fn reads_m0_early(it: &Instruction) -> bool {
+    const NAMES: [&str; 6] =
+        ["s_movrel", "s_sendmsg", "s_ttracedata", "v_interp", "ds_read_addtid", "ds_write_addtid"];
+    NAMES.iter().any(|name| it.opcode.name.starts_with(name))
+        || it.flags.has(Flag::Gds)
+        || it.flags.has(Flag::Lds)
+        || it.sources.contains(&Operand::Supplied(Supplied::LdsDirect))
 }
 
 fn zero_tested(it: &Instruction) -> impl Iterator<Item = Span> {

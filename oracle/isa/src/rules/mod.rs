@@ -3,20 +3,22 @@
 //! The emulator completes every instruction at once, so breaking one of these seldom changes a
 //! value here, though it would on a GPU. A violation is recorded and the wave goes on.
 
+mod clause;
 mod counters;
 mod hazards;
+mod precheck;
 mod scalar_cache;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{Site, WaveId};
 
+pub use clause::{Clause, ClauseKind};
 pub use counters::{Counters, Route};
 pub use hazards::History;
+pub use precheck::{Precheck, VccWrite};
 pub use scalar_cache::ScalarCache;
 
-use crate::instruction::{Instruction, Span, register};
-use crate::object::KernelDescriptor;
-use crate::{Chip, errata};
+use crate::errata;
 
 /// A rule of the machine.
 #[derive(
@@ -38,7 +40,12 @@ pub enum Rule {
     ReadBeforeWait,
     WriteBeforeWait,
     CountAfterFlat,
+    BarrierBeforeWait,
+    ScalarLoadOvertaken,
     WaitStates,
+    SoftClause,
+    LongSoftClause,
+    StaleVccz,
     UndefinedBranch,
     UndefinedAddress,
     UndefinedResult,
@@ -47,6 +54,8 @@ pub enum Rule {
     StaleScalarRead,
     DppReversedOperand,
     FlatOffsetAperture,
+    NegativeScratchOffset,
+    Shift64HighRegister,
     WidePrivateAtomic,
     FineGrainedFloatAtomic,
 }
@@ -68,6 +77,25 @@ impl Rule {
             Self::CountAfterFlat => {
                 "Flat accesses may leave a wait counter out of order, so the number of them that \
                  follow a load does not prove it complete."
+            }
+            Self::BarrierBeforeWait => {
+                "On gfx900 a wave cannot leave a barrier to handle an exception, so it must wait for \
+                 all its memory operations first."
+            }
+            Self::ScalarLoadOvertaken => {
+                "Scalar and vector accesses reach memory in any order, so a store must wait for an \
+                 earlier scalar load of the same word."
+            }
+            Self::SoftClause => {
+                "Unless XNACK is off, consecutive memory instructions may be replayed together, so \
+                 they must not overwrite their sources, or the memory that they load."
+            }
+            Self::LongSoftClause => {
+                "With XNACK on, consecutive memory instructions may be replayed together, so they \
+                 must not overwrite their sources, however many of them there are."
+            }
+            Self::StaleVccz => {
+                "A write of half of VCC does not update VCCZ, so a write of all of it must follow."
             }
             Self::WaitStates => {
                 "Some pairs of dependent instructions need wait states between them."
@@ -94,6 +122,12 @@ impl Rule {
                 "A flat access's base must lie in the aperture of its target, which is chosen before \
                  the offset is added."
             }
+            Self::NegativeScratchOffset => {
+                "A scratch instruction must not add a negative offset to an SGPR, which page-faults."
+            }
+            Self::Shift64HighRegister => {
+                "On gfx90a, the amount of a 64-bit shift must not be in the wave's last VGPR."
+            }
             Self::WidePrivateAtomic => {
                 "A 64-bit flat atomic must not reach scratch, which drops it."
             }
@@ -110,6 +144,13 @@ impl Rule {
                 "AMD Instinct MI200 ISA, 4.4 Data Dependency Resolution"
             }
             Self::CountAfterFlat => "AMD Instinct MI200 ISA, 9.2.2 Important Timing Consideration",
+            Self::BarrierBeforeWait => "LLVM AMDGPU.td, FeatureBackOffBarrier",
+            Self::ScalarLoadOvertaken => "https://github.com/llvm/llvm-project/issues/203610",
+            Self::SoftClause => "LLVM GCNHazardRecognizer, checkSoftClauseHazards",
+            Self::LongSoftClause => "https://github.com/llvm/llvm-project/pull/220806",
+            Self::StaleVccz => "LLVM GCNSubtarget.h, partialVCCWritesUpdateVCCZ",
+            Self::NegativeScratchOffset => errata::SCRATCH_OFFSET_SOURCE,
+            Self::Shift64HighRegister => errata::SHIFT64_SOURCE,
             Self::WaitStates => "AMD Instinct MI200 ISA, 4.5 Manually Inserted Wait States",
             Self::UndefinedBranch | Self::UndefinedAddress | Self::UndefinedResult => {
                 "LLVM AMDGPUUsage, Initial Kernel Execution State"
@@ -126,9 +167,15 @@ impl Rule {
 
     /// Whether correct code can trip it too, so that it can explain a wrong result but is no
     /// finding by itself. Correct code stores padding, seeds a compare-exchange loop with a stale
-    /// value, and may have been told that no memory is fine-grained.
+    /// value, loads more than it uses, and may have been told that no memory is fine-grained.
     pub fn only_explains(self) -> bool {
-        matches!(self, Self::UndefinedResult | Self::StaleScalarRead | Self::FineGrainedFloatAtomic)
+        matches!(
+            self,
+            Self::UndefinedResult
+                | Self::StaleScalarRead
+                | Self::ScalarLoadOvertaken
+                | Self::FineGrainedFloatAtomic
+        )
     }
 }
 
@@ -163,34 +210,5 @@ impl Violations {
 
     pub fn into_vec(self) -> Vec<Violation> {
         self.list
-    }
-}
-
-/// What the rules can tell of an instruction without running it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Precheck {
-    pub roles: hazards::Roles,
-    /// Registers that it must not name.
-    pub forbidden: Option<(Rule, Span)>,
-}
-
-impl Precheck {
-    pub fn new(it: &Instruction, chip: Chip, descriptor: &KernelDescriptor) -> Self {
-        let forbidden = it.reads().chain(it.writes()).find_map(|span| {
-            let end = match span.first {
-                0..register::FLAT_SCRATCH => descriptor.sgprs,
-                register::FLAT_SCRATCH..register::V0 => register::SCALARS,
-                register::V0..register::A0 => register::V0 + descriptor.vgprs,
-                register::A0.. => register::A0 + descriptor.agprs,
-            };
-            let odd_tuple = span.is_vector() && span.count > 1 && span.first % 2 == 1;
-            if span.end() > end {
-                Some((Rule::RegisterCount, span))
-            } else {
-                (odd_tuple && chip.traits().aligns_tuples)
-                    .then_some((Rule::RegisterAlignment, span))
-            }
-        });
-        Self { roles: hazards::Roles::of(it), forbidden }
     }
 }

@@ -72,6 +72,11 @@ impl Atomic {
         if matches!(self, CompareSwap | FloatCompareSwap | MaskOr | Wrap) { 2 } else { 1 }
     }
 
+    /// Whether it flushes denormals outside LDS, as only the add of a `float` does.
+    pub fn flushes_in_l2(self, bytes: u32) -> bool {
+        self == Rmw(FAdd) && bytes == 4
+    }
+
     pub fn access(self) -> AccessOp {
         match self {
             Rmw(op) => AccessOp::Rmw(op),

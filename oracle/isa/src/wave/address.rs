@@ -5,7 +5,7 @@ use wavesmith_device::{Fault, Place, Stop};
 use super::bits::Bits;
 use super::{Wavefront, scratch, unsupported};
 use crate::errata;
-use crate::instruction::{Flag, Instruction, Span, register, slot};
+use crate::instruction::{Flag, Instruction, Span, slot};
 use crate::math::low_bits;
 use crate::rules::Rule;
 use crate::table::Family;
@@ -22,6 +22,11 @@ impl Wavefront<'_> {
     pub(super) fn origin(&self, it: &Instruction) -> Result<Origin, Stop> {
         let base =
             || self.require(self.registers.uniform(it.sources[slot::BASE]), Rule::UndefinedAddress);
+        if errata::faults_on_scratch_offset(it) {
+            self.report(Rule::NegativeScratchOffset, None, || {
+                format!("its offset is {}", it.immediate)
+            });
+        }
         let start = match it.opcode.family {
             Family::Flat => return Ok(Origin::Flat(it.immediate.into())),
             Family::Ds => Place::Lds(0),
@@ -57,7 +62,7 @@ impl Wavefront<'_> {
 
     /// The private offset that FLAT_SCRATCH names, which is 0 once the prologue has set it up.
     fn flat_scratch(&self) -> Result<u32, Fault> {
-        let base = self.registers.scalars(Span { first: register::FLAT_SCRATCH, count: 2 });
+        let base = self.registers.scalars(Span::FLAT_SCRATCH);
         self.scratch.private_offset(self.require(base, Rule::UndefinedAddress))
     }
 

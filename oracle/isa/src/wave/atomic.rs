@@ -39,7 +39,8 @@ impl Wavefront<'_> {
             self.report(rule, None, || format!("lane {lane}'s atomic at {place} does nothing"));
             (Bits::known(0), Some(old.value))
         } else {
-            let update = Update { atomic, bytes, flushes: self.atomic_flushes(place, bytes) };
+            let update =
+                Update { atomic, bytes, flushes: self.atomic_flushes(atomic, bytes, place) };
             let apply = |world| update.apply(old.get(world), operands.map(|it| it.get(world)));
             let new = Bits::from_worlds(|world| apply(world).unwrap_or(old.get(world)));
             self.replace(device, place, lane, size, (old, new))?;
@@ -74,33 +75,50 @@ impl Wavefront<'_> {
         }
     }
 
-    /// LDS follows MODE for floats, L2 always flushes them, and both keep the denormals of doubles.
-    fn atomic_flushes(&self, place: Place, bytes: u32) -> bool {
-        bytes == 4
-            && (!matches!(place, Place::Lds(_))
-                || self.registers.mode.flushes_sources(Format::Single))
+    /// LDS follows MODE, except that its adder of doubles never flushes (MI200 ISA, 9.5.2).
+    fn atomic_flushes(&self, atomic: Atomic, bytes: u32, place: Place) -> Flushes {
+        let (mode, format) = (self.registers.mode, float_format(bytes));
+        let always = |flushes| Flushes { sources: flushes, sum: flushes };
+        match (place, atomic, format) {
+            (Place::Lds(_), Atomic::Rmw(RmwOp::FAdd), Format::Double) => always(false),
+            (Place::Lds(_), ..) => {
+                Flushes { sources: mode.flushes_sources(format), sum: mode.flushes_results(format) }
+            }
+            _ => always(atomic.flushes_in_l2(bytes)),
+        }
     }
+}
+
+fn float_format(bytes: u32) -> Format {
+    if bytes == 4 { Format::Single } else { Format::Double }
+}
+
+/// Which denormals float arithmetic flushes.
+#[derive(Clone, Copy)]
+struct Flushes {
+    sources: bool,
+    sum: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Update {
     atomic: Atomic,
     bytes: u32,
-    /// Whether float arithmetic flushes denormals.
-    flushes: bool,
+    flushes: Flushes,
 }
 
 impl Update {
     /// The value that is left, unless a comparison fails.
     fn apply(self, old: u64, [data, second]: [u64; 2]) -> Option<u64> {
-        let format = if self.bytes == 4 { Format::Single } else { Format::Double };
-        let float = |bits| format.value(if self.flushes { format.flush(bits) } else { bits });
+        let format = float_format(self.bytes);
+        let source = |bits| if self.flushes.sources { format.flush(bits) } else { bits };
+        let float = |bits| format.value(source(bits));
         let half_sum = |at: u32| {
             Format::Half.round(Format::Half.value(old >> at) + Format::Half.value(data >> at)) << at
         };
         let new = match self.atomic {
             Atomic::CompareSwap => (old == second).then_some(data)?,
-            Atomic::FloatCompareSwap => (float(old) == float(second)).then_some(data)?,
+            Atomic::FloatCompareSwap => (float(old) == float(second)).then_some(source(data))?,
             Atomic::PackedHalfAdd => half_sum(0) | half_sum(16),
             Atomic::ReverseSub => data.wrapping_sub(old),
             Atomic::MaskOr => old & !data | second,
@@ -132,12 +150,12 @@ impl Update {
     }
 
     fn float<F: Float>(self, op: RmwOp, old: u64, data: u64) -> u64 {
-        let flushed = |value: F| if self.flushes { math::flush(value) } else { value };
-        let [a, b] = [old, data].map(|bits| flushed(F::with_bits(bits)));
+        let flushed = |value: F, flushes| if flushes { math::flush(value) } else { value };
+        let [a, b] = [old, data].map(|bits| flushed(F::with_bits(bits), self.flushes.sources));
         let winner = match op {
             RmwOp::FMin => math::min(a, b),
             RmwOp::FMax => math::max(a, b),
-            _ => return flushed(a + b).bits(),
+            _ => return flushed(a + b, self.flushes.sum).bits(),
         };
         // Flushing affects only the comparison: the winner is stored as it was.
         let original =

@@ -38,7 +38,10 @@ impl Wavefront<'_> {
                 self.wait(WaitCounts::of(0), device);
                 return Ok(Flow::End);
             }
-            Control::Barrier => return Ok(Flow::Barrier),
+            Control::Barrier => {
+                self.check_barrier();
+                return Ok(Flow::Barrier);
+            }
             Control::Branch(condition) if !self.holds(condition) => {}
             Control::Branch(_) | Control::Call => return Ok(relative),
             Control::SetPc | Control::SwapPc => {
@@ -56,11 +59,12 @@ impl Wavefront<'_> {
                 self.set_register(it, source)?
             }
             Control::MoveFromRelative(_) => {
-                let moved = self.registers.uniform(self.past_m0(it.sources[0]));
+                let moved =
+                    self.registers.uniform(self.past_m0(it.sources[0], Rule::ReadBeforeWait));
                 self.registers.set_uniform(it.result, moved);
             }
             Control::MoveToRelative(_) => {
-                self.registers.set_uniform(self.past_m0(it.result), source)
+                self.registers.set_uniform(self.past_m0(it.result, Rule::WriteBeforeWait), source)
             }
             Control::IndexOn => {
                 self.registers.mode.0 |= Mode::INDEXING;
@@ -87,6 +91,9 @@ impl Wavefront<'_> {
     }
 
     pub(super) fn wait(&mut self, counts: WaitCounts, device: &mut Device) {
+        if counts.lds_and_scalar == 0 {
+            self.scalar_loads.clear();
+        }
         self.counters.wait(counts, |event| {
             device.trace.record(self.id, self.site, EventKind::Completed(event));
         });
@@ -134,9 +141,14 @@ impl Wavefront<'_> {
         self.registers.set_scalars(Span::M0, m0);
     }
 
-    fn past_m0(&self, operand: Operand) -> Operand {
+    /// The registers that `operand` stands for. To use them while they are loading breaks `rule`.
+    fn past_m0(&self, operand: Operand, rule: Rule) -> Operand {
         let m0 = self.require(self.registers.scalars(Span::M0), Rule::UndefinedAddress);
-        shifted(operand, m0 as u8, register::FLAT_SCRATCH)
+        let moved = shifted(operand, m0 as u8, register::FLAT_SCRATCH);
+        if let Some(span) = moved.span() {
+            self.check_loaded(rule, span, None);
+        }
+        moved
     }
 
     /// The instruction that `it` stands for while M0 indexes VGPRs.

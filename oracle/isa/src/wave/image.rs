@@ -41,7 +41,9 @@ impl Wavefront<'_> {
                 )?);
             }
         }
-        self.issue(it, Route::Vector, access_op(memory), size, traced, device);
+        let is_sampled = memory.texel.is_some_and(TexelAddress::is_sampled);
+        let route = if is_sampled { Route::Sampler } else { Route::Vector };
+        self.issue(it, route, access_op(memory), size, traced, device);
         Ok(())
     }
 

@@ -5,11 +5,11 @@ use wavesmith_device::{
 };
 
 use super::address::Origin;
-use super::bits::Bits;
+use super::bits::{Bits, World};
 use super::{Wavefront, unsupported};
-use crate::errata;
 use crate::instruction::{Flag, Instruction, Operand, Select, Span, WaitCounts, slot};
 use crate::math::{bit_field, insert, low_bits};
+use crate::object::Setting;
 use crate::rules::{Route, Rule};
 use crate::table::{Family, Memory, Transfer};
 
@@ -165,8 +165,15 @@ impl Wavefront<'_> {
     fn receive(&mut self, register: u16, lane: usize, into: Select, mut bits: Bits) {
         let row = self.registers.row_mut(register);
         if into != Select::Dword {
-            let clears = errata::d16_load_clears_other_half(self.dispatch.kernel.chip());
-            let old = if clears { Bits::known(0) } else { row.lane(lane) };
+            // With ECC a register is written whole (`d16PreservesUnusedBits` in LLVM's GCNSubtarget.h).
+            let old = match self.dispatch.kernel.object.target.sramecc {
+                Setting::Off => row.lane(lane),
+                Setting::On => Bits::known(0),
+                Setting::Any => Bits::from_worlds(|world| match world {
+                    World::Real => 0,
+                    World::Twin => row.lane(lane).get(world),
+                }),
+            };
             bits = old.zip(bits, |old, new| insert(old, into.field().0, 16, new));
         }
         row.set_lane(lane, bits);
@@ -193,6 +200,9 @@ impl Wavefront<'_> {
             unit == Unit::Lds && op != AccessOp::Load && it.result.span().is_some();
         let semantics =
             Semantics::Machine { unit, glc: it.flags.has(Flag::Glc) || returns_from_lds };
+        if op != AccessOp::Load {
+            self.overtake_scalar_loads(&lanes, size, device);
+        }
         let event = (!lanes.is_empty()).then(|| {
             device.trace.record(
                 self.id,

@@ -3,6 +3,8 @@
 mod address;
 mod atomic;
 mod bits;
+mod checks;
+mod clause;
 mod control;
 mod cross_lane;
 mod gather;
@@ -19,11 +21,11 @@ use wavesmith_device::{Device, Fault, FaultKind, Site, Status, Stop, Wave, WaveI
 
 use crate::dispatch::Dispatch;
 use crate::instruction::{Instruction, Span};
-use crate::rules::{Counters, History, Route, Rule, Violation};
+use crate::rules::{Clause, Counters, History, Rule};
 use crate::table::{Family, Kind};
-use crate::text;
 use bits::Bits;
 use registers::Registers;
+use scalar::ScalarLoad;
 use scratch::Scratch;
 
 pub struct Wavefront<'a> {
@@ -34,6 +36,11 @@ pub struct Wavefront<'a> {
     scratch: Scratch,
     counters: Counters,
     history: History,
+    clause: Clause,
+    /// The last write of VCC, if it wrote only one half.
+    half_vcc_write: Option<Site>,
+    /// The scalar loads of writable memory that no wait has proved complete.
+    scalar_loads: Vec<ScalarLoad>,
     workspace: vector::Workspace,
 }
 
@@ -100,38 +107,6 @@ impl Wavefront<'_> {
         Ok(Flow::Next)
     }
 
-    fn check_rules(&mut self, it: &Instruction) {
-        let kernel = self.dispatch.kernel;
-        let precheck = kernel.prechecks[self.site.0 as usize];
-        if let Some((rule, span)) = precheck.forbidden {
-            self.report(rule, None, || format!("it names {}", text::registers(span)));
-        }
-        let early = self.history.too_close(it, precheck.roles, |site| kernel.instruction(site));
-        if let Some((hazard, first, states)) = early {
-            self.report(Rule::WaitStates, Some(first), || {
-                format!("{} after {states} of {} wait states", hazard.what, hazard.states)
-            });
-        }
-        self.history.push(self.site, precheck.roles);
-        if self.counters.any_load() {
-            it.reads().for_each(|span| self.check_loaded(Rule::ReadBeforeWait, span, None));
-            // A load's own result is checked as it issues, when its route is known.
-            if !matches!(it.opcode.kind, Kind::Memory(_) | Kind::Shuffle(_)) {
-                it.writes().for_each(|span| self.check_loaded(Rule::WriteBeforeWait, span, None));
-            }
-        }
-    }
-
-    #[inline]
-    fn check_loaded(&self, rule: Rule, span: Span, route: Option<Route>) {
-        if let Some(conflict) = self.counters.conflict(span, route) {
-            let rule = if conflict.rests_on_flat_order { Rule::CountAfterFlat } else { rule };
-            self.report(rule, Some(conflict.load), || {
-                format!("a load into {} may still be outstanding", text::registers(span))
-            });
-        }
-    }
-
     /// EXEC decides what both worlds do, so they must agree on it.
     #[inline]
     fn settle_exec(&mut self) {
@@ -140,24 +115,6 @@ impl Wavefront<'_> {
             let lanes = self.require(exec, Rule::UndefinedBranch);
             self.registers.set_scalars(Span::EXEC, Bits::known(lanes));
         }
-    }
-
-    /// The real value of something that `rule` says must be defined.
-    #[inline]
-    fn require(&self, bits: Bits, rule: Rule) -> u64 {
-        if bits.doubt != 0 {
-            self.report(rule, None, || {
-                format!("bits {:#x} depend on undefined contents", bits.doubt)
-            });
-        }
-        bits.value
-    }
-
-    #[cold]
-    fn report(&self, rule: Rule, related: Option<Site>, detail: impl FnOnce() -> String) {
-        let (site, wave) = (self.site, self.id);
-        let violation = || Violation { rule, site, related, wave, detail: detail() };
-        self.dispatch.violations.borrow_mut().record(rule, site, violation);
     }
 }
 

@@ -1,12 +1,19 @@
 //! The scalar ALU and scalar loads.
 
-use wavesmith_device::{AccessOp, Device, LaneAccess, Place, Stop};
+use wavesmith_device::{AccessOp, Device, LaneAccess, Place, Site, Stop};
 
 use super::Wavefront;
 use super::bits::{Bits, World};
 use crate::instruction::{Flag, Instruction, Span, slot};
 use crate::rules::{Route, Rule};
 use crate::table::{Memory, ScalarAlu, ScalarForm, Scc};
+
+/// A scalar load that may not have read its data yet.
+pub struct ScalarLoad {
+    site: Site,
+    address: u64,
+    result: Span,
+}
 
 impl Wavefront<'_> {
     pub(super) fn scalar_alu(&mut self, it: &Instruction, alu: &ScalarAlu) {
@@ -53,6 +60,10 @@ impl Wavefront<'_> {
             }
             self.registers.set_scalar(result.first + dword, bits);
         }
+        if can_change {
+            self.scalar_loads.retain(|earlier| earlier.result != result);
+            self.scalar_loads.push(ScalarLoad { site: self.site, address, result });
+        }
         let seen = Some(self.registers.scalars(result).value);
         let lane = can_change.then_some(LaneAccess {
             lane: 0,
@@ -69,6 +80,38 @@ impl Wavefront<'_> {
             device,
         );
         Ok(())
+    }
+
+    /// Lets a vector write of `size` bytes for each of `lanes` reach memory before the wave's
+    /// outstanding scalar loads do. They really get the new data, which is harmless if it goes unused.
+    pub(super) fn overtake_scalar_loads(
+        &mut self,
+        lanes: &[LaneAccess],
+        size: u32,
+        device: &Device,
+    ) {
+        let is_written = |dword: u64| {
+            lanes.iter().any(|it| {
+                matches!(it.place, Place::Global(start) if start < dword + 4 && dword < start + u64::from(size))
+            })
+        };
+        for load in &self.scalar_loads {
+            let dwords = (load.result.first..load.result.end()).zip((load.address..).step_by(4));
+            for (register, address) in dwords.filter(|&(_, address)| is_written(address)) {
+                let old = self.registers.scalar(register);
+                if let Ok(new) = self.load(device, Place::Global(address), 0, 4)
+                    && new != old
+                {
+                    self.report(Rule::ScalarLoadOvertaken, Some(load.site), || {
+                        format!(
+                            "an earlier scalar load may read {:#x} in place of {:#x}",
+                            new.value, old.value
+                        )
+                    });
+                    self.registers.set_scalar(register, new);
+                }
+            }
+        }
     }
 
     fn through_scalar_cache(&self, device: &Device, address: u64, current: Bits) -> Bits {

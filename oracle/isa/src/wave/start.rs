@@ -21,6 +21,9 @@ impl<'a> Wavefront<'a> {
             scratch: Scratch::new(dispatch.shape.position(id), dispatch.private_bytes),
             counters: Default::default(),
             history: Default::default(),
+            clause: Default::default(),
+            half_vcc_write: None,
+            scalar_loads: Vec::new(),
             workspace: vector::Workspace::new(),
         };
         let (user, system) = (wave.user_sgprs(), wave.system_sgprs());

@@ -11,6 +11,7 @@ type Case = (&'static str, [u32; 3], u32);
 const OLD: u32 = 0xdead_beef;
 const ONE: u32 = 0x3f80_0000;
 const NAN: u32 = 0x7fc0_0000;
+const TWO: u32 = 0x4000_0000;
 const MINUS_ZERO: u32 = 0x8000_0000;
 
 #[rustfmt::skip]
@@ -63,7 +64,50 @@ const BOTH_CHIPS: &[Case] = &[
     ("ds_write_b32 v15, v1; ds_inc_u32 v15, v2; ds_read_b32 v4, v15; s_waitcnt 0", [7, 7, 0], 0),
     ("ds_write_b32 v15, v1; ds_cmpst_b32 v15, v2, v3; ds_read_b32 v4, v15; s_waitcnt 0", [7, 7, 9], 9),
     ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0; v_add_f32 v4, v1, v2; s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3", [0x8000_0001, MINUS_ZERO, 0], MINUS_ZERO),
+    ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 1; ds_write_b32 v15, v1; ds_add_f32 v15, v2; ds_read_b32 v4, v15; s_waitcnt 0; s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3", [1, 2, 0], 0),
 ];
+
+/// The rules are those that tinygrad's `test/amd/hw` and rocjitsu's `division.h` found on GPUs.
+#[rustfmt::skip]
+const DIVISION: &[Case] = &[
+    // The denominator is `v1` and the numerator `v2`. Their exponents are 96 apart, or 95.
+    (SCALED_DENOMINATOR, [ONE, power(96), 0], power(64)),
+    (SCALED_NUMERATOR, [ONE, power(96), 0], power(96)),
+    (SCALES_BACK, [ONE, power(95), 0], 0),
+    (SCALED_NUMERATOR, [ONE, power(-96), 0], power(-32)),
+    (SCALED_DENOMINATOR, [ONE, power(-96), 0], ONE),
+    (SCALES_BACK, [ONE, power(-96), 0], 1),
+    (SCALES_BACK, [ONE, power(-95), 0], 0),
+    // A denominator whose reciprocal is tiny shrinks, and so does a numerator that is near it.
+    (SCALED_DENOMINATOR, [power(126), ONE, 0], power(62)),
+    (SCALED_NUMERATOR, [power(126), ONE, 0], ONE),
+    (SCALED_NUMERATOR, [power(126), power(100), 0], power(36)),
+    // Tiny operands grow together.
+    (SCALED_DENOMINATOR, [power(-50), power(-103), 0], power(14)),
+    (SCALED_DENOMINATOR, [power(-50), power(-102), 0], power(-50)),
+    (SCALED_NUMERATOR, [1, power(-50), 0], power(14)),
+    // A zero has the smallest exponent.
+    (SCALED_NUMERATOR, [0, ONE, 0], MINUS_ZERO | NAN),
+    (SCALES_BACK, [0, ONE, 0], 1),
+    (SCALES_BACK, [ONE, 0, 0], 1),
+    (SCALES_BACK, [0, 0, 0], 0),
+    (FMAS, [ONE, TWO, TWO], power(66)),
+    (FMAS, [ONE, ONE, ONE], power(-63)),
+    (FMAS, [ONE, ONE, 0], power(-64)),
+    (FMAS, [power(100), power(60), 0], power(96)),
+    // Just over half the smallest denormal, and exactly half of it.
+    (FMAS, [power(-60), power(-60), power(-86)], 1),
+    (FMAS, [0, 0, power(-86)], 0),
+];
+
+const SCALED_DENOMINATOR: &str = "v_div_scale_f32 v4, vcc, v1, v1, v2";
+const SCALED_NUMERATOR: &str = "v_div_scale_f32 v4, vcc, v2, v1, v2";
+const SCALES_BACK: &str = "v_div_scale_f32 v4, vcc, v2, v1, v2; v_cndmask_b32 v4, 0, 1, vcc";
+const FMAS: &str = "s_mov_b64 vcc, 1; v_div_fmas_f32 v4, v1, v2, v3";
+
+const fn power(of_two: i32) -> u32 {
+    ((of_two + 127) as u32) << 23
+}
 
 #[rustfmt::skip]
 const GFX900: &[Case] = &[
@@ -78,6 +122,7 @@ const GFX90A: &[Case] = &[
     ("v_dot2_f32_f16 v4, v1, v2, v3; s_nop 2", [0x4000_3c00, 0x4000_4000, ONE], 0x40e0_0000),
     ("v_pk_mov_b32 v[4:5], v[2:3], v[2:3] op_sel:[1,0]", [0, 1, 2], 2),
     ("v_pk_mul_f32 v[6:7], v[2:3], 2.0 op_sel_hi:[1,0]; v_mov_b32 v4, v7", [0, 0, ONE], 0x4000_0000),
+    ("global_atomic_pk_add_f16 v15, v1, s[8:9] offset:2052; global_load_dword v4, v15, s[8:9] offset:2052; s_waitcnt 0", [0x1_0002, 0, 0], 0x1_0002),
     ("global_atomic_add_f32 v15, v1, s[8:9] offset:2048; global_load_dword v4, v15, s[8:9] offset:2048; s_waitcnt 0", [1, 0, 0], 0),
 ];
 
@@ -100,7 +145,7 @@ fn check(chip: Chip, cases: &[Case]) {
 
 #[test]
 fn instructions_meet_their_corner_cases() {
-    check(Chip::Gfx900, &[BOTH_CHIPS, GFX900].concat());
+    check(Chip::Gfx900, &[BOTH_CHIPS, DIVISION, GFX900].concat());
     check(Chip::Gfx90a, &[BOTH_CHIPS, GFX90A].concat());
 }
 

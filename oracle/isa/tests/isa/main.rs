@@ -13,8 +13,10 @@ mod programs;
 mod rules;
 mod stages;
 
+use std::fmt::Display;
+
 use wavesmith_device::{Argument, Buffer, Execution, Grain, Launch, Schedule, Shape};
-use wavesmith_isa::{Chip, CodeObject, Emulation};
+use wavesmith_isa::{CodeObject, Emulation};
 use wavesmith_toolchain::{Arch, Compiler, Config, OptLevel, Release, Silent, Store};
 
 const FUEL: u64 = 10_000_000;
@@ -69,19 +71,21 @@ fn run_clean(object: &CodeObject, name: &str, launch: &Launch, context: &str) ->
 
 /// Assembles a kernel `k` around `body`. It starts with a buffer's address in `s[8:9]`, the lane's
 /// number in `v0`, four times that in `v15`, and scratch set up. It has 16 VGPRs and 32 SGPRs.
-fn assemble(chip: Chip, body: &str) -> Vec<u8> {
+/// The target is a chip, or a target ID such as `gfx90a:xnack-`.
+fn assemble(target: impl Display, body: &str) -> Vec<u8> {
+    let has_agprs = target.to_string().starts_with("gfx90a");
     let source = include_str!("kernels/template.s")
         .replace("BODY", &body.replace(';', "\n"))
-        .replace("ACCUM_OFFSET", if chip == Chip::Gfx90a { ".amdhsa_accum_offset 16" } else { "" });
-    let arguments = format!("-x assembler --target=amdgcn-amd-amdhsa -mcpu={chip} -c - -o -");
+        .replace("ACCUM_OFFSET", if has_agprs { ".amdhsa_accum_offset 16" } else { "" });
+    let arguments = format!("-x assembler --target=amdgcn-amd-amdhsa -mcpu={target} -c - -o -");
     let output = clang(18).run(arguments.split(' '), source.as_bytes()).unwrap();
     assert!(output.success(), "{}", output.stderr);
     output.stdout
 }
 
 /// Runs one wave of `body` on a buffer of 1024 zero words.
-fn run_assembly(chip: Chip, body: &str, grain: Grain) -> Emulation {
-    let object = CodeObject::load(&assemble(chip, body)).unwrap();
+fn run_assembly(target: impl Display, body: &str, grain: Grain) -> Emulation {
+    let object = CodeObject::load(&assemble(target, body)).unwrap();
     let launch = Launch { shape: Shape::linear(1, 64), arguments: vec![buffer(&[0; 1024], grain)] };
     object.kernel("k").unwrap().execute(&launch, Schedule::InOrder, FUEL).unwrap()
 }
