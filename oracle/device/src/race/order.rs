@@ -1,0 +1,132 @@
+//! Happens-before: what each thread knows of the others' accesses.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::clock::{Clock, Clocks, Time};
+use crate::{AccessOp, Atomicity, Fence, LaneAccess, Location, Scope, Shape, WAVE_SIZE};
+
+/// The scopes through which threads can synchronise. A system has one agent here.
+const SCOPES: [Scope; 3] = [Scope::Wavefront, Scope::Workgroup, Scope::Agent];
+
+#[derive(Clone, Default)]
+struct ThreadState {
+    knows: Clock,
+    /// Its last access that might race. Nothing later is worth telling another thread about.
+    latest: Time,
+    /// In each of [`SCOPES`], what its release fences pass on to its later atomic writes.
+    fenced: [Clock; 3],
+    /// In each of [`SCOPES`], what its atomic reads have seen, for an acquire fence to claim.
+    seen: [Clock; 3],
+}
+
+pub struct HappensBefore {
+    pub clocks: Clocks,
+    threads_per_group: usize,
+    threads: Vec<ThreadState>,
+    /// What the release sequence of a location has published, to each scope by its first thread.
+    releases: FxHashMap<Location, FxHashMap<(Scope, usize), Clock>>,
+}
+
+impl HappensBefore {
+    pub fn new(shape: Shape) -> Self {
+        let threads_per_group = shape.waves_per_group() as usize * WAVE_SIZE;
+        let count = shape.group_count() as usize * threads_per_group;
+        Self {
+            clocks: Clocks::new(count),
+            threads_per_group,
+            threads: vec![ThreadState::default(); count],
+            releases: FxHashMap::default(),
+        }
+    }
+
+    /// The threads that `scope` holds when `thread` names it.
+    pub fn members(&self, scope: Scope, thread: usize) -> Range<usize> {
+        let count = match scope {
+            Scope::SingleThread => 1,
+            Scope::Wavefront => WAVE_SIZE,
+            Scope::Workgroup => self.threads_per_group,
+            Scope::Agent | Scope::System => self.threads.len(),
+        };
+        let first = thread - thread % count;
+        first..first + count
+    }
+
+    /// For each other thread, its latest access that happens before what `thread` does next.
+    pub fn known_to(&self, thread: usize) -> Clock {
+        self.threads[thread].knows.clone()
+    }
+
+    /// Notes an access that might race.
+    pub fn touch(&mut self, thread: usize, time: Time) {
+        self.threads[thread].latest = time;
+    }
+
+    /// What a release by `thread` publishes.
+    fn snapshot(&mut self, thread: usize) -> Clock {
+        let ThreadState { knows, latest, .. } = &mut self.threads[thread];
+        self.clocks.advance(knows, thread, *latest);
+        knows.clone()
+    }
+
+    pub fn atomic(
+        &mut self,
+        thread: usize,
+        location: Location,
+        (op, atomicity): (AccessOp, Atomicity),
+        lane: &LaneAccess,
+    ) {
+        let order = atomicity.failure.filter(|_| lane.left.is_none()).unwrap_or(atomicity.order);
+        let audiences = SCOPES.map(|scope| (scope, self.members(scope, thread).start));
+        if op == AccessOp::Store {
+            // Only a read-modify-write continues a release sequence.
+            self.releases.remove(&location);
+        }
+        if let Some(releases) = self.releases.get(&location) {
+            let ThreadState { knows, seen, .. } = &mut self.threads[thread];
+            for (audience @ &(scope, _), seen) in audiences.iter().zip(seen) {
+                let Some(published) = releases.get(audience) else { continue };
+                let acquires = order.acquires() && scope <= atomicity.scope;
+                self.clocks.merge(if acquires { knows } else { seen }, published);
+            }
+        }
+        if lane.left.is_none() {
+            return;
+        }
+        for (level, audience @ (scope, _)) in audiences.into_iter().enumerate() {
+            let published = match order.releases() && scope <= atomicity.scope {
+                true => self.snapshot(thread),
+                false => self.threads[thread].fenced[level].clone(),
+            };
+            if !published.is_zero() {
+                let sequence = self.releases.entry(location).or_default();
+                self.clocks.merge(sequence.entry(audience).or_default(), &published);
+            }
+        }
+    }
+
+    pub fn fence(&mut self, thread: usize, fence: Fence) {
+        let levels = SCOPES.partition_point(|&it| it <= fence.scope);
+        if fence.order.acquires() {
+            let ThreadState { knows, seen, .. } = &mut self.threads[thread];
+            seen[..levels].iter_mut().for_each(|it| self.clocks.merge(knows, &std::mem::take(it)));
+        }
+        if fence.order.releases() {
+            let snapshot = self.snapshot(thread);
+            self.threads[thread].fenced[..levels].fill(snapshot);
+        }
+    }
+
+    /// Each of `threads` learns all that the others have done and know.
+    pub fn meet(&mut self, threads: impl Iterator<Item = usize> + Clone) {
+        let mut pooled = Clock::default();
+        for thread in threads.clone() {
+            self.clocks.merge(&mut pooled, &self.threads[thread].knows);
+        }
+        for thread in threads.clone() {
+            self.clocks.advance(&mut pooled, thread, self.threads[thread].latest);
+        }
+        threads.for_each(|thread| self.threads[thread].knows = pooled.clone());
+    }
+}
