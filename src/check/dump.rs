@@ -94,7 +94,7 @@ fn trace(scenario: &Scenario, execution: &Execution, text: &dyn Fn(Site) -> Stri
         let head = format!("{}: {}", event.wave, text(event.site));
         match &event.kind {
             EventKind::Access(access) => Some(format!("{head}  ; {}", lanes(access))),
-            EventKind::Completed(_) => None,
+            EventKind::Completed(_) | EventKind::SideCompleted(..) => None,
             _ => Some(head),
         }
     });

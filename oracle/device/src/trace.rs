@@ -40,6 +40,9 @@ pub enum EventKind {
     /// A wait proved that an earlier access or write-back of this wave has completed. Only machine
     /// code has these; until this event the earlier one is outstanding.
     Completed(EventId),
+    /// A wait proved the same of only the lanes that a flat access has on one side, which is
+    /// [`Unit::Vector`] or [`Unit::Lds`].
+    SideCompleted(EventId, Unit),
 }
 
 /// A cache instruction.

@@ -163,6 +163,17 @@ pub struct Anchor {
     pub writes: bool,
 }
 
+/// Why some of a thread's synchronisation could not be checked.
+#[derive(Clone, Copy, strum::Display)]
+pub enum Doubt {
+    #[strum(to_string = "a thread may have taken another path than in the source")]
+    OtherPath,
+    #[strum(to_string = "an atomic of the source has no counterpart")]
+    Unmatched,
+    #[strum(to_string = "a wave passes another number of barriers than in the source")]
+    Barriers,
+}
+
 /// One thread in the source and in the tested code.
 pub struct Alignment<'a> {
     pub source: &'a Thread<'a>,
@@ -172,30 +183,33 @@ pub struct Alignment<'a> {
     pub matches: Vec<Match<'a>>,
     /// The source's fences that the tested thread must also have passed.
     pub fences: Vec<FenceAt>,
+    pub doubt: Option<Doubt>,
     anchors: Vec<Anchor>,
-    unmatched: Vec<&'a Touch<'a>>,
+    /// Releases to a buffer of which nothing is left.
+    dropped: Vec<&'a Touch<'a>>,
 }
 
 impl<'a> Alignment<'a> {
-    /// `None` if the schedule led the two threads along different paths.
-    pub fn new([source, tested]: &'a [Thread<'a>; 2], sharing: &'a Sharing<'a>) -> Option<Self> {
-        if !write_the_same_words(source, tested) && sharing.waves_meet() {
-            return None;
-        }
+    pub fn new([source, tested]: &'a [Thread<'a>; 2], sharing: &'a Sharing<'a>) -> Self {
         let (cells, retries) = atomics_by_cell(source, sharing);
-        // A group of one wave needs no barrier.
         let keeps_barriers = source.barriers.len() == tested.barriers.len();
         let (mut matches, mut unmatched) = (Vec::new(), Vec::new());
-        for (cell, atomics) in cells {
-            let embed = |tier| {
-                // The schedule decides the values at a contended place.
-                let likeness = |atomic: &Touch| match tier {
-                    Likeness::Value if sharing.is_contended(source.wave, atomic) => Likeness::Kind,
-                    _ => tier,
-                };
-                embed(&atomics, tested.touches_of(cell), likeness, keeps_barriers)
+        for (cell, mut atomics) in cells {
+            let embed = |atomics: &[&'a Touch<'a>]| {
+                Likeness::tiers(cell).into_iter().find_map(|tier| {
+                    // The schedule decides the values at a contended place.
+                    let likeness = |it: &Touch| match tier {
+                        Likeness::Value if sharing.is_contended(source.wave, it) => Likeness::Kind,
+                        _ => tier,
+                    };
+                    embed(atomics, tested.touches_of(cell), likeness, keeps_barriers)
+                })
             };
-            match Likeness::tiers(cell).into_iter().find_map(embed) {
+            let found = embed(&atomics).or_else(|| {
+                atomics.retain(|it| !may_be_deleted(source, it, sharing));
+                embed(&atomics)
+            });
+            match found {
                 Some(found) => matches.extend(found),
                 None => unmatched.extend(atomics),
             }
@@ -206,12 +220,28 @@ impl<'a> Alignment<'a> {
             it.fence.scope > Scope::SingleThread
                 && !retries.iter().any(|span| span.contains(&it.id))
         });
-        if !unmatched.is_empty() && sharing.waves_meet() {
-            (fences, unmatched) = Default::default();
+        // Where the schedule may decide a path, what is missing may lie on another.
+        let is_lost = !unmatched.is_empty() && sharing.waves_meet();
+        if is_lost {
+            fences.clear();
         }
+        let is_dropped = |it: &mut &Touch| {
+            let gone = it.bytes().is_some() && tested.touches_of(it.cell).is_empty();
+            !is_lost && gone && it.writes() && it.atomicity().is_some_and(|it| it.order.releases())
+        };
+        let dropped = unmatched.extract_if(.., is_dropped).collect();
+        let doubt = match unmatched[..] {
+            [_, ..] => Some(Doubt::Unmatched),
+            [] => (!keeps_barriers && sharing.needs_barriers()).then_some(Doubt::Barriers),
+        };
         let barriers = source.barriers.iter().zip(&tested.barriers).filter(|_| keeps_barriers);
         let anchors = anchors(&matches, barriers);
-        Some(Self { source, tested, sharing, matches, fences, anchors, unmatched })
+        Self { source, tested, sharing, matches, fences, doubt, anchors, dropped }
+    }
+
+    /// Whether there is a sign that the schedule led the two threads along different paths.
+    pub fn may_have_diverged(&self) -> bool {
+        !write_the_same_words(self.source, self.tested) && self.sharing.waves_meet()
     }
 
     /// For each atomic with no candidate that does what it does and passes `check`, the flaw of the
@@ -242,16 +272,19 @@ impl<'a> Alignment<'a> {
         self.matches[..self.matches.partition_point(|it| it.source.id < id)].iter().rev()
     }
 
-    /// Releases to a buffer of which nothing is left. Any other atomic may have been dead.
+    /// The flaws of the releases that are gone.
     pub fn dropped(&self) -> impl Iterator<Item = Flaw> {
-        self.unmatched.iter().filter_map(|source| {
-            let demand = source.atomicity()?;
-            let gone = source.bytes().is_some() && self.tested.touches_of(source.cell).is_empty();
-            let releases = source.writes() && demand.order.releases();
-            (gone && releases && demand.scope > Scope::SingleThread)
-                .then(|| Flaw::new(Kind::NotAtomic, Operation::of(source, demand), "is gone"))
+        self.dropped.iter().filter_map(|source| {
+            Some(Flaw::new(Kind::NotAtomic, Operation::of(source, source.atomicity()?), "is gone"))
         })
     }
+}
+
+/// Whether no other thread can synchronise with an atomic of `thread`. The optimiser deletes a
+/// variable that is only written, with its atomic stores.
+fn may_be_deleted(thread: &Thread, atomic: &Touch, sharing: &Sharing) -> bool {
+    let is_unread = || atomic.bytes().is_none() && !sharing.is_observed(thread.wave, atomic);
+    atomic.atomicity().is_some_and(|it| it.scope == Scope::SingleThread) || is_unread()
 }
 
 fn write_the_same_words(source: &Thread, tested: &Thread) -> bool {

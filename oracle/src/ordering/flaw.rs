@@ -24,7 +24,9 @@ pub enum Kind {
     Acquire,
     Release,
     CachedLoad,
+    VolatileWait,
     CachedVolatile,
+    Volatile,
     ScalarLoad,
     Moved,
     NotAtomic,
@@ -87,6 +89,16 @@ impl Kind {
             Self::CachedVolatile => {
                 ("cached-volatile-load", "A volatile load must bypass L1.", SEQUENCES)
             }
+            Self::VolatileWait => (
+                "volatile-wait",
+                "A volatile access to global memory must complete before the next one issues.",
+                SEQUENCES,
+            ),
+            Self::Volatile => (
+                "volatile-access",
+                "Each volatile access must be performed, in order with the others.",
+                "LLVM LangRef, Volatile Memory Accesses",
+            ),
             Self::ScalarLoad => (
                 "scalar-load-after-acquire",
                 "No acquire invalidates the scalar cache, so a scalar load must not read what \
@@ -106,13 +118,13 @@ impl Kind {
     }
 }
 
-/// An atomic, fence or volatile load of the source.
+/// An atomic, fence or volatile access of the source.
 #[derive(Clone, Copy)]
 pub struct Operation {
     site: Site,
     /// `None` for a fence.
     op: Option<AccessOp>,
-    /// `None` for a volatile load.
+    /// `None` for a volatile access.
     strength: Option<(Order, Scope)>,
 }
 
@@ -121,8 +133,8 @@ impl Operation {
         Self { site: source.site, op: Some(source.access.op), strength: Some((order, scope)) }
     }
 
-    pub fn of_volatile(load: &Touch) -> Self {
-        Self { site: load.site, op: Some(AccessOp::Load), strength: None }
+    pub fn of_volatile(source: &Touch) -> Self {
+        Self { site: source.site, op: Some(source.access.op), strength: None }
     }
 
     pub fn of_fence(FenceAt { site, fence, .. }: FenceAt) -> Self {
@@ -132,7 +144,8 @@ impl Operation {
     /// The operations that compilers lower by the same code.
     fn family(self) -> &'static str {
         match self.op {
-            _ if self.strength.is_none() => "volatile load",
+            Some(AccessOp::Load) if self.strength.is_none() => "volatile load",
+            Some(_) if self.strength.is_none() => "volatile store",
             None => "fence",
             Some(AccessOp::Load) => "atomic load",
             Some(AccessOp::Store) => "atomic store",
@@ -216,6 +229,7 @@ impl Flaw {
             Kind::OneAddressSpace if self.operation.op.is_some() => "one-as scope",
             Kind::WriteBackWait => "buffer_wbl2",
             Kind::ScalarLoad => "s_load",
+            Kind::VolatileWait => "volatile access",
             _ => self.operation.family(),
         };
         (self.kind, self.class, subject)

@@ -70,28 +70,12 @@ pub fn flaws(
             Sequence { timeline, operation: Operation::of_fence(source), needs, retry: None };
         [sequence.release_fence(alignment, source), sequence.acquire_fence(alignment, source)]
     });
-    atomics
-        .into_iter()
-        .chain(fences.flatten())
-        .chain(alignment.dropped())
-        .chain(cached_volatile(alignment))
+    atomics.into_iter().chain(fences.flatten()).chain(alignment.dropped())
 }
 
-/// The first volatile load of a buffer for which every read of its word may hit in L1.
-fn cached_volatile(alignment: &Alignment) -> Option<Flaw> {
-    let loads = alignment.source.touches.iter().filter(|it| it.reads() && it.bytes().is_some());
-    loads.filter(|it| it.access.semantics == Semantics::Volatile).find_map(|load| {
-        let mut reads = alignment.tested.touches_of(load.cell).iter().filter(|it| it.reads());
-        let first = reads.clone().next()?;
-        reads.all(|it| it.access.op == AccessOp::Load && lacks_glc(it)).then(|| {
-            Flaw::new(Kind::CachedVolatile, Operation::of_volatile(load), LACKS_GLC).at(first.site)
-        })
-    })
-}
+pub const LACKS_GLC: &str = "lacks glc, so it may hit in L1";
 
-const LACKS_GLC: &str = "lacks glc, so it may hit in L1";
-
-fn lacks_glc(tested: &Touch) -> bool {
+pub fn lacks_glc(tested: &Touch) -> bool {
     matches!(
         tested.access.semantics,
         Semantics::Machine { unit: Unit::Vector | Unit::Flat, glc: false }
@@ -215,17 +199,18 @@ impl Sequence<'_> {
         let load = later.find(|it| it.op != AccessOp::Store).map(|it| (it.id, it.site));
         let barrier = barriers.since(from).next().map(|it| (it.id, it.site));
         let (deadline, site) = load.into_iter().chain(barrier).min().filter(|_| !in_lds)?;
-        let caches = [
-            (true, CacheOp::InvalidateL1, "does not invalidate L1 between its read and the next"),
-            (
-                self.needs.l2,
-                CacheOp::InvalidateL2,
-                "does not invalidate L2 between its read and the next",
-            ),
-        ];
-        let (_, _, detail) = caches.into_iter().find(|&(needed, op, _)| {
-            needed && self.timeline.cache_operations(op, done, deadline).next().is_none()
-        })?;
+        let first = |op, after| self.timeline.cache_operations(op, after, deadline).next();
+        let detail = match (first(CacheOp::InvalidateL1, done), first(CacheOp::InvalidateL2, done))
+        {
+            (None, _) => "does not invalidate L1 between its read and the next",
+            _ if !self.needs.l2 => return None,
+            (_, None) => "does not invalidate L2 between its read and the next",
+            // Until L2 is invalidated, another wave may fill L1 from it.
+            (_, Some(l2)) if first(CacheOp::InvalidateL1, l2.id).is_none() => {
+                "invalidates L1 before L2, and not after it"
+            }
+            _ => return None,
+        };
         Some(self.flaw(Kind::Acquire, detail, site))
     }
 

@@ -3,7 +3,7 @@
 //!
 //! Waves may take the arms of a branch in any order, so the two traces are compared one thread at a
 //! time. [`align`] finds the tested accesses that can stand for each source atomic, and a rule is
-//! broken only if none of them keeps it. Where nothing can be matched, nothing is claimed.
+//! broken only if none of them keeps it. What cannot be matched is a gap.
 
 mod align;
 mod flaw;
@@ -14,12 +14,13 @@ mod sharing;
 mod shortage;
 mod thread;
 mod timeline;
+mod volatile;
 
 use wavesmith_device::Execution;
 
 use crate::policy::Dialect;
-use crate::{Stage, Symptom, Verdict};
-use align::Alignment;
+use crate::{Gap, Oracle, Stage, Symptom, Verdict};
+use align::{Alignment, Doubt};
 use flaw::Flaw;
 use machine::Hardware;
 use sharing::Sharing;
@@ -30,7 +31,8 @@ use timeline::Timeline;
 pub(crate) fn check_ir(dialect: Dialect, source: &Execution, tested: &Execution) -> Verdict {
     compare(Stage::Ir, source, tested, |_| {
         |alignment: &Alignment| {
-            ir::flaws(alignment, dialect).chain(motion::moved(alignment)).collect()
+            let others = [motion::moved(alignment), volatile::in_ir(alignment)];
+            ir::flaws(alignment, dialect).chain(others.into_iter().flatten()).collect()
         }
     })
 }
@@ -54,7 +56,11 @@ pub(crate) fn check_machine_code(
     // IR may ask for more than its source, and a report needs the source's site.
     let mut verdict = check(reference, dialect.one_address_space);
     if let Some(of_ir) = of_ir {
-        verdict.symptoms.retain(|it| of_ir.symptoms.iter().any(|other| other.rule == it.rule));
+        let is_confirmed = |it: &mut Symptom| of_ir.symptoms.iter().any(|ir| ir.rule == it.rule);
+        let unconfirmed = verdict.symptoms.extract_if(.., |it| !is_confirmed(it)).count();
+        if unconfirmed > 0 {
+            of_ir.gaps.into_iter().for_each(|gap| verdict.skip(gap));
+        }
     }
     verdict
 }
@@ -63,9 +69,13 @@ fn check_sequences(hardware: Hardware, source: &Execution, tested: &Execution) -
     compare(Stage::Isa, source, tested, |wave| {
         let timeline = Timeline::new(wave);
         move |alignment: &Alignment| {
-            let scalar = motion::scalar_load(alignment, &timeline);
+            let others = [
+                volatile::in_machine_code(alignment, &timeline),
+                motion::moved(alignment),
+                motion::scalar_load(alignment, &timeline),
+            ];
             let sequences = machine::flaws(alignment, &timeline, hardware);
-            sequences.chain(motion::moved(alignment)).chain(scalar).collect()
+            sequences.chain(others.into_iter().flatten()).collect()
         }
     })
 }
@@ -93,8 +103,16 @@ fn compare<Check: Fn(&Alignment) -> Vec<Flaw>>(
         let check = prepare(theirs);
         for lane in lanes.iter() {
             let threads = [ours, theirs].map(|wave| Thread::new(wave, lane as u8));
-            let Some(alignment) = Alignment::new(&threads, &sharing) else { continue };
-            for flaw in check(&alignment) {
+            let alignment = Alignment::new(&threads, &sharing);
+            let mut flaws = check(&alignment);
+            let mut doubt = alignment.doubt;
+            if !flaws.is_empty() && alignment.may_have_diverged() {
+                (flaws, doubt) = (Vec::new(), Some(Doubt::OtherPath));
+            }
+            if let Some(doubt) = doubt {
+                verdict.skip(Gap::at(stage, [Oracle::Ordering], doubt));
+            }
+            for flaw in flaws {
                 if !reported.contains(&flaw.identity()) {
                     reported.push(flaw.identity());
                     verdict.symptoms.push(flaw.symptom(stage, &threads[0]));

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
-    Access, AccessOp, EventId, EventKind, Execution, Location, Place, Semantics, WaveId, locate,
+    Access, AccessOp, EventId, EventKind, Execution, LaneAccess, Location, Place, Semantics,
+    WaveId, locate,
 };
 
 use super::thread::{Touch, overlap};
@@ -22,6 +23,7 @@ pub struct Sharing<'a> {
     extents: OnceCell<Vec<Extent>>,
     waves_meet: OnceCell<bool>,
     contended: OnceCell<FxHashSet<Location>>,
+    observed: OnceCell<FxHashSet<Location>>,
 }
 
 impl<'a> Sharing<'a> {
@@ -31,7 +33,22 @@ impl<'a> Sharing<'a> {
             extents: OnceCell::new(),
             waves_meet: OnceCell::new(),
             contended: OnceCell::new(),
+            observed: OnceCell::new(),
         }
+    }
+
+    /// Whether a group has several waves. One alone needs no barrier.
+    pub fn needs_barriers(&self) -> bool {
+        self.source.shape.waves_per_group() > 1
+    }
+
+    /// Whether some atomic reads the address of `touch`, an access of `wave`.
+    pub fn is_observed(&self, wave: WaveId, touch: &Touch) -> bool {
+        let addresses = self.observed.get_or_init(|| {
+            let reads = self.atomics().filter(|(_, lane)| lane.seen.is_some());
+            reads.map(|(wave, lane)| locate(wave, lane.place)).collect()
+        });
+        addresses.contains(&locate(wave, touch.lane.place))
     }
 
     /// Whether atomics of two waves meet at one place, so that the schedule may decide a path.
@@ -39,7 +56,7 @@ impl<'a> Sharing<'a> {
         *self.waves_meet.get_or_init(|| {
             let mut users = FxHashMap::default();
             self.atomics()
-                .any(|((wave, _), place)| *users.entry(locate(wave, place)).or_insert(wave) != wave)
+                .any(|(wave, lane)| *users.entry(locate(wave, lane.place)).or_insert(wave) != wave)
         })
     }
 
@@ -47,8 +64,8 @@ impl<'a> Sharing<'a> {
     pub fn is_contended(&self, wave: WaveId, touch: &Touch) -> bool {
         let addresses = self.contended.get_or_init(|| {
             let (mut users, mut contended) = (FxHashMap::default(), FxHashSet::default());
-            for (thread @ (wave, _), place) in self.atomics() {
-                let at = locate(wave, place);
+            for (wave, lane) in self.atomics() {
+                let (at, thread) = (locate(wave, lane.place), (wave, lane.lane));
                 if *users.entry(at).or_insert(thread) != thread {
                     contended.insert(at);
                 }
@@ -58,14 +75,13 @@ impl<'a> Sharing<'a> {
         addresses.contains(&locate(wave, touch.lane.place))
     }
 
-    /// The wave, lane and place of each atomic outside private memory.
-    fn atomics(&self) -> impl Iterator<Item = ((WaveId, u8), Place)> {
+    /// Each lane's part in each atomic outside private memory.
+    fn atomics(&self) -> impl Iterator<Item = (WaveId, &'a LaneAccess)> {
         let accesses = self.source.trace.accesses();
         let atomic = accesses.filter(|(_, it)| matches!(it.semantics, Semantics::Atomic(_)));
-        let each = atomic.flat_map(|(event, access)| {
-            access.lanes.iter().map(move |it| ((event.wave, it.lane), it.place))
-        });
-        each.filter(|(_, place)| !matches!(place, Place::Private(_)))
+        let each =
+            atomic.flat_map(|(event, access)| access.lanes.iter().map(move |it| (event.wave, it)));
+        each.filter(|(_, lane)| !matches!(lane.place, Place::Private(_)))
     }
 
     /// The accesses of waves other than `wave` that share a byte of a buffer with `touch`, where

@@ -40,8 +40,8 @@ impl<Op: Copy> Queue<Op> {
     }
 }
 
-/// A flat access with lanes in both spaces is in neither queue, since the trace does not tell when
-/// each part completes. Scalar and image instructions are outside the memory model.
+/// A flat access with lanes in both spaces is in both queues. Scalar and image instructions are
+/// outside the memory model.
 pub struct Timeline {
     pub global: Queue<AccessOp>,
     pub lds: Queue<AccessOp>,
@@ -52,36 +52,34 @@ pub struct Timeline {
 impl Timeline {
     pub fn new(wave: &WaveTrace) -> Self {
         let completions = wave.events.iter().filter_map(|&(id, event)| match event.kind {
-            EventKind::Completed(earlier) => Some((earlier, id)),
+            EventKind::Completed(earlier) => Some(((earlier, None), id)),
+            EventKind::SideCompleted(earlier, side) => Some(((earlier, Some(side)), id)),
             _ => None,
         });
         let completions: FxHashMap<_, _> = completions.collect();
         let (mut global, mut lds, mut caches, mut barriers) = (vec![], vec![], vec![], vec![]);
         for &(id, event) in &wave.events {
-            let (site, done) = (event.site, completions.get(&id).copied().unwrap_or(NEVER));
+            let (site, done) = (event.site, completions.get(&(id, None)).copied().unwrap_or(NEVER));
             match &event.kind {
                 EventKind::Access(access) => {
                     let Semantics::Machine { unit, .. } = access.semantics else { continue };
-                    let mut places = access.lanes.iter().map(|it| it.place);
-                    let reaches_global = places.clone().any(|it| matches!(it, Place::Global(_)));
-                    let queue = match unit {
-                        Unit::Vector if reaches_global => &mut global,
-                        Unit::Lds => &mut lds,
-                        Unit::Flat if places.clone().all(|it| matches!(it, Place::Lds(_))) => {
-                            &mut lds
-                        }
-                        Unit::Flat
-                            if reaches_global && !places.any(|it| matches!(it, Place::Lds(_))) =>
-                        {
-                            &mut global
-                        }
-                        _ => continue,
+                    let places = || access.lanes.iter().map(|it| it.place);
+                    let issued = |side| {
+                        let done = completions.get(&(id, Some(side))).copied().unwrap_or(done);
+                        Issued { id, site, op: access.op, done }
                     };
-                    queue.push(Issued { id, site, op: access.op, done });
+                    if matches!(unit, Unit::Vector | Unit::Flat)
+                        && places().any(|it| matches!(it, Place::Global(_)))
+                    {
+                        global.push(issued(Unit::Vector));
+                    }
+                    if unit == Unit::Lds || places().any(|it| matches!(it, Place::Lds(_))) {
+                        lds.push(issued(Unit::Lds));
+                    }
                 }
                 &EventKind::Cache(op) => caches.push(Issued { id, site, op, done }),
                 EventKind::Barrier => barriers.push(Issued { id, site, op: (), done }),
-                EventKind::Fence(..) | EventKind::Completed(_) => {}
+                EventKind::Fence(..) | EventKind::Completed(_) | EventKind::SideCompleted(..) => {}
             }
         }
         Self {

@@ -113,7 +113,7 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
                 }
             }
             EventKind::Barrier => self.at_barrier[wave] = true,
-            EventKind::Cache(_) | EventKind::Completed(_) => {}
+            EventKind::Cache(_) | EventKind::Completed(_) | EventKind::SideCompleted(..) => {}
         }
         None
     }

@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 
-use wavesmith_device::{EventId, Site};
+use wavesmith_device::{EventId, EventKind, Site, Unit};
 
 use crate::instruction::{Span, WaitCounts, register};
 
@@ -110,7 +110,7 @@ impl Counters {
 
     /// Retires what a wait proves complete, and passes on the events of those that were traced.
     /// The largest counts hold without any wait, since a counter can go no higher.
-    pub fn wait(&mut self, counts: WaitCounts, mut completed: impl FnMut(EventId)) {
+    pub fn wait(&mut self, counts: WaitCounts, mut completed: impl FnMut(EventKind)) {
         let scalars = if counts.lds_and_scalar == 0 { 0 } else { usize::MAX };
         for (queue, left) in
             [counts.vector_memory, counts.lds_and_scalar, scalars].into_iter().enumerate()
@@ -126,7 +126,13 @@ impl Counters {
                 }
                 let elsewhere = done.route == Route::VectorAndLds
                     && self.queues[1 - queue].iter().any(|other| other.event == done.event);
-                done.event.filter(|_| !elsewhere).map(&mut completed);
+                match done.event {
+                    Some(event) if elsewhere => {
+                        completed(EventKind::SideCompleted(event, [Unit::Vector, Unit::Lds][queue]))
+                    }
+                    Some(event) => completed(EventKind::Completed(event)),
+                    None => {}
+                }
             }
         }
     }

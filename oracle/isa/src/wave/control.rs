@@ -95,7 +95,7 @@ impl Wavefront<'_> {
             self.scalar_loads.clear();
         }
         self.counters.wait(counts, |event| {
-            device.trace.record(self.id, self.site, EventKind::Completed(event));
+            device.trace.record(self.id, self.site, event);
         });
     }
 

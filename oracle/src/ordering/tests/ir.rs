@@ -3,7 +3,7 @@ use wavesmith_device::Order::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use wavesmith_device::Scope::{Agent, SingleThread, System, Workgroup};
 use wavesmith_device::{Atomicity, RmwOp, Semantics};
 
-use super::{NONE, rules};
+use super::{GAP, NONE, rules};
 use crate::ordering::check_ir;
 use crate::policy::Dialect;
 use crate::script::At::{Data, Flag, Lds};
@@ -145,7 +145,44 @@ fn the_schedule_may_change_the_number_of_polls_and_the_path() {
     let count = update(Rmw(RmwOp::Add), Flag, atomic(Relaxed, Agent), Some(1));
     let gather = [count, fence(Acquire, Agent), store(Data, PLAIN, 7)];
     let [source, tested] = [[&gather[..], &[Wave(1), count]], [&[count, Wave(1)], &gather[..]]];
-    assert_eq!(broken(&source.concat(), &tested.concat()), NONE);
+    assert_eq!(broken(&source.concat(), &tested.concat()), [GAP]);
+}
+
+#[test]
+fn a_store_that_was_deleted_does_not_keep_a_thread_from_being_checked() {
+    let count = update(Rmw(RmwOp::Add), Flag, atomic(AcqRel, Agent), Some(1));
+    let source = [store(Data, PLAIN, 0), count, Wave(1), count];
+    assert_eq!(broken(&source, &source[1..]), NONE);
+}
+
+#[test]
+fn what_has_no_counterpart_is_no_pass() {
+    let wait = load(Flag, atomic(Acquire, Agent), 0);
+    assert_eq!(broken(&[wait], &[]), [GAP]);
+    let (signal, wait) =
+        (store(Lds(0), atomic(Release, Workgroup), 1), load(Lds(0), atomic(Acquire, Workgroup), 1));
+    assert_eq!(broken(&[signal, Wave(1), wait], &[Wave(1), wait]), [GAP]);
+    let release = fence(Release, Workgroup);
+    assert_eq!(broken(&[release, Barrier], &[release]), [GAP]);
+}
+
+#[test]
+fn the_other_atomics_in_lds_are_checked_when_an_unread_one_is_deleted() {
+    let add = |order| update(Rmw(RmwOp::Add), Lds(0), atomic(order, Workgroup), Some(1));
+    let source = [store(Lds(8), atomic(Release, Workgroup), 1), add(AcqRel)];
+    assert_eq!(broken(&source, &[add(AcqRel)]), NONE);
+    assert_eq!(broken(&source, &[add(Relaxed)]), ["weaker-order"]);
+}
+
+#[test]
+fn volatile_accesses_all_stay_and_keep_their_order() {
+    let (write, read) = (store(Data, Semantics::Volatile, 1), load(Flag, Semantics::Volatile, 0));
+    let source = [write, write, read];
+    assert_eq!(broken(&source, &source), NONE);
+    for tested in [&[write, read][..], &[write, read, write], &[write, write, load(Flag, PLAIN, 0)]]
+    {
+        assert_eq!(broken(&source, tested), ["volatile-access"]);
+    }
 }
 
 #[test]

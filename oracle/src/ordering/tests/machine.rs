@@ -112,6 +112,10 @@ fn an_acquire_waits_and_then_invalidates() {
         assert_eq!(check(Agent, &[INVALIDATE_L1]), ["acquire-sequence"]);
         assert_eq!(check(Agent, &[INVALIDATE_L1, WaitVector]), ["acquire-sequence"]);
         assert_eq!(check(System, &[WaitVector, INVALIDATE_L1]), ["acquire-sequence"]);
+        assert_eq!(
+            check(System, &[WaitVector, INVALIDATE_L1, INVALIDATE_L2]),
+            ["acquire-sequence"]
+        );
     }
 }
 
@@ -223,6 +227,16 @@ fn a_volatile_load_bypasses_l1() {
     let source = [load(Data, Semantics::Volatile, 0)];
     assert_eq!(broken(&source, &[load(Data, VECTOR, 0), load(Data, GLC, 0)]), NONE);
     assert_eq!(broken(&source, &[load(Data, VECTOR, 0)]), ["cached-volatile-load"]);
+}
+
+#[test]
+fn a_volatile_access_completes_before_the_next() {
+    let source = [store(Data, Semantics::Volatile, 1), load(Flag, Semantics::Volatile, 0)];
+    let (write, read) = (store(Data, VECTOR, 1), load(Flag, GLC, 0));
+    assert_eq!(broken(&source, &[write, WaitVector, read]), NONE);
+    assert_eq!(broken(&source, &[write, read, WaitVector]), ["volatile-wait"]);
+    assert_eq!(broken(&source, &[read, WaitVector, write]), ["volatile-access"]);
+    assert_eq!(broken(&[source[0], load(Flag, PLAIN, 0)], &[write, read]), NONE);
 }
 
 #[test]

@@ -7,6 +7,10 @@ use crate::Verdict;
 
 const NONE: [&str; 0] = [];
 
+/// What [`rules`] gives for a gap.
+const GAP: &str = "gap";
+
 fn rules(verdict: &Verdict) -> Vec<String> {
-    verdict.symptoms.iter().map(|it| it.rule.name.clone()).collect()
+    let broken = verdict.symptoms.iter().map(|it| it.rule.name.clone());
+    broken.chain(verdict.gaps.iter().map(|_| GAP.into())).collect()
 }
