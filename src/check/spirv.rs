@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use regex::Captures;
+use wavesmith_device::Waivers;
 
 use crate::pattern;
 
@@ -43,14 +44,15 @@ const INTRINSICS: [&str; 12] = [
 
 const LANE: &str = "%low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)\n";
 
-/// `ir` with a definition in place of each declaration of a builtin that has one here.
-pub(super) fn define_builtins(ir: &str) -> String {
+/// `ir` with a definition in place of each declaration of a builtin that has one here. Its
+/// atomic adds may lose denormals if `waivers` allow that.
+pub(super) fn define_builtins(ir: &str, waivers: Waivers) -> String {
     // A builtin may lose denormals wherever the kernel's own arithmetic may.
     let modes = BTreeSet::from_iter(pattern!(DENORMAL_MODE).find_iter(ir).map(|it| it.as_str()));
     let attributes = ["convergent"].into_iter().chain(modes).collect::<Vec<_>>().join(" ");
     let mut defined = pattern!(DECLARATION)
         .replace_all(ir, |found: &Captures| {
-            define(found, &attributes).unwrap_or_else(|| found[0].into())
+            define(found, &attributes, waivers).unwrap_or_else(|| found[0].into())
         })
         .into_owned();
     let name = |signature: &'static str| {
@@ -68,16 +70,18 @@ pub(super) fn define_builtins(ir: &str) -> String {
 struct Signature<'a> {
     result: &'a str,
     parameters: Vec<&'a str>,
+    may_flush: bool,
 }
 
-fn define(declaration: &Captures, attributes: &str) -> Option<String> {
+fn define(declaration: &Captures, attributes: &str, waivers: Waivers) -> Option<String> {
     let (_, [result, symbol, length, mangled, parameters]) = declaration.extract();
     let name = mangled.get("__spirv_".len()..length.parse().ok()?)?;
     let markers = [" noundef", " zeroext", " signext", " nofpclass"];
     let bare =
         |it: &'_ str| markers.iter().filter_map(|word| it.find(word)).min().unwrap_or(it.len());
     let parameters = parameters.split(", ").filter(|it| !it.is_empty()).map(|it| &it[..bare(it)]);
-    let signature = Signature { result, parameters: parameters.collect() };
+    let may_flush = waivers.ignore_denormal_mode;
+    let signature = Signature { result, parameters: parameters.collect(), may_flush };
     let body = signature.body(name)?;
     let list: Vec<String> =
         signature.parameters.iter().enumerate().map(|(at, ty)| format!("{ty} %p{at}")).collect();
@@ -170,9 +174,11 @@ impl Signature<'_> {
             "FMaxEXT" => "fmax",
             _ => return None,
         };
+        let flushes = self.may_flush && (operation, ty) == ("fadd", "float");
+        let marker = if flushes { ", !amdgpu.ignore.denormal.mode !{}" } else { "" };
         Some(by_scope_and_order("%p1", "%p2", |scope, order, label| {
             format!(
-                "%{label}.old = atomicrmw {operation} {pointer}, {ty} %p3 {scope} {order}, {}\nret {ty} %{label}.old",
+                "%{label}.old = atomicrmw {operation} {pointer}, {ty} %p3 {scope} {order}, {}{marker}\nret {ty} %{label}.old",
                 align(ty)
             )
         }))

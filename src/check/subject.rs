@@ -140,7 +140,7 @@ impl Subject {
 
     pub(super) fn unoptimised(
         &self,
-        Point { compiler, config, .. }: &Point,
+        point @ Point { compiler, config, .. }: &Point,
     ) -> Result<Unoptimised> {
         if self.is_ir() {
             // Only invalid input makes LLVM complain before any pass has changed it.
@@ -152,7 +152,9 @@ impl Subject {
         let mut config = config.clone();
         config.flags.extend(NAMES_AND_LINES.into_iter().chain([NESTING_LIMIT]).map(String::from));
         Ok(match compiler.emit_unoptimised_ir(&self.source(), &config)? {
-            Ok(ir) if config.lang == Lang::Sycl => Unoptimised::Ir(spirv::define_builtins(&ir)),
+            Ok(ir) if config.lang == Lang::Sycl => {
+                Unoptimised::Ir(spirv::define_builtins(&ir, point.target().terms().waivers))
+            }
             Ok(ir) => Unoptimised::Ir(ir.to_string()),
             Err(failure) if failure.kind == FailureKind::Rejected => self.refusal(&failure),
             Err(failure) => Unoptimised::Failed(failure.into()),
