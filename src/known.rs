@@ -119,7 +119,8 @@ impl Known {
     fn label(&self, key: &Key, major: u32) -> Option<Label> {
         // A bug cannot explain a compiler from before it began.
         let began = self.affected.iter().min().is_none_or(|&first| first <= major);
-        let matches = self.keys.contains(key) || self.cores.iter().any(|it| key.extends(it));
+        let matches = self.keys.iter().any(|it| key.matches(it))
+            || self.cores.iter().any(|it| key.extends(it));
         let returned = self.status == Status::Fixed && !self.affected.contains(&major);
         (began && matches).then(|| Label {
             name: self.name.clone(),

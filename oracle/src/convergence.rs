@@ -7,10 +7,14 @@
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{Expr, Op, Stmt, statements};
 
-use crate::Stage;
+use crate::{Stage, Symptom};
 
-/// Whether a wrong value at `stage` from this reduced kernel may be only a matter of reconvergence.
-pub fn convergence_is_unsettled(kernel: &Kernel, stage: Stage) -> bool {
+/// Whether `symptom`, a wrong value from this reduced kernel, may be only a matter of reconvergence.
+/// It is not if the IR ran correctly: that settles which lanes meet, and the back end must keep to it.
+pub fn convergence_is_unsettled(kernel: &Kernel, symptom: &Symptom) -> bool {
+    if symptom.stage == Stage::Isa && !symptom.evidence.ir_unchecked {
+        return false;
+    }
     let has_wave_operation =
         |block: &[Stmt]| statements(block).any(|it| kernel.has_wave_operation(it));
     let after_continue = kernel.statements().any(|stmt| match stmt {
@@ -19,7 +23,7 @@ pub fn convergence_is_unsettled(kernel: &Kernel, stage: Stage) -> bool {
     });
     after_continue
         || after_unstructured_join(kernel)
-        || stage == Stage::Ir && loops_may_merge(kernel)
+        || loops_may_merge(kernel)
         || kernel.bodies().any(|body| between_twin_branches(kernel, body))
 }
 

@@ -175,6 +175,9 @@ pub struct Evidence {
     /// Whether the first is a float zero of the wrong sign.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub flips_zero: bool,
+    /// Whether it showed in machine code whose IR could not be judged, and so may be wrong too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ir_unchecked: bool,
     /// The site in the reference, for a kernel tree a statement, that it concerns.
     pub source_site: Option<u32>,
     /// Where to look in the output at fault.

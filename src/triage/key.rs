@@ -94,7 +94,7 @@ impl Key {
                 all.extend(symptom.evidence.flips_zero.then(|| "sign of zero".into()));
                 all
             });
-            if key.operations.is_some() && convergence_is_unsettled(kernel, key.stage) {
+            if key.operations.is_some() && convergence_is_unsettled(kernel, symptom) {
                 key.class = Class::Disputed;
             }
         }
@@ -106,14 +106,21 @@ impl Key {
         !self.subject.is_empty()
     }
 
-    /// Whether it is `core`, or differs only in having further operations.
+    /// Whether it is `known`, the key of a known bug. The class of wrong machine code tells only
+    /// whether its IR could be judged, so one bug can show under both.
+    pub fn matches(&self, known: &Self) -> bool {
+        let has_either_class = self.stage == Stage::Isa && self.rule == WRONG_CODE;
+        self == known || has_either_class && *known == Self { class: known.class, ..self.clone() }
+    }
+
+    /// Whether it matches `core`, or differs only in having further operations.
     pub fn extends(&self, core: &Self) -> bool {
         let has_all = self
             .operations
             .as_ref()
             .zip(core.operations.as_ref())
             .is_some_and(|(ours, needed)| ours.is_superset(needed));
-        has_all && *core == Self { operations: core.operations.clone(), ..self.clone() }
+        has_all && Self { operations: core.operations.clone(), ..self.clone() }.matches(core)
     }
 
     /// A name for it that suits a folder.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use wavesmith::Finding;
 use wavesmith::triage::{Failing, blame};
-use wavesmith_oracle::Class;
+use wavesmith_oracle::{Class, Stage};
 use wavesmith_toolchain::Config;
 
 use crate::common::{self, ONE_CONFIGURATION, campaign, folder, path_of, wavesmith};
@@ -123,5 +123,15 @@ fn lanes_that_rejoin_otherwise_in_merged_loops_are_disputed() {
     let failing = Failing { point, case, symptom };
     let blame = blame(&failing).unwrap();
     assert_eq!(blame.pass_name(), Some("simplifycfg"));
-    assert_eq!(failing.into_finding(Some(blame), &[]).unwrap().key.class, Class::Disputed);
+    let key = |stage, ir_unchecked| {
+        let mut failing = failing.clone();
+        (failing.symptom.stage, failing.symptom.evidence.ir_unchecked) = (stage, ir_unchecked);
+        failing.into_finding(Some(blame.clone()), &[]).unwrap().key
+    };
+    assert_eq!(key(Stage::Ir, false).class, Class::Disputed);
+
+    // Once the IR has run correctly, wrong machine code is wrong whatever the kernel looks like.
+    let (settled, unsettled) = (key(Stage::Isa, false), key(Stage::Isa, true));
+    assert_eq!((settled.class, unsettled.class), (Class::Wrong, Class::Disputed));
+    assert!(settled.matches(&unsettled) && settled.extends(&unsettled));
 }
