@@ -14,7 +14,7 @@ use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
 
 use crate::corpus::{Corpus, Genome};
 use crate::dice::Stream;
-use crate::further::{AxisChoice, Deck, FINE_GRAINED, REMOTE, Setting};
+use crate::further::{AxisChoice, Deck, FINE_GRAINED, REMOTE, Setting, without_forbidden_lds};
 use crate::matrix::or;
 use crate::{Matrix, Point, Shard, Specimen, Steering, probe};
 
@@ -69,9 +69,11 @@ impl<'a> Schedule<'a> {
         let mut tracks = Vec::<Track>::new();
         for &lang in &matrix.axes().langs {
             let first = tracks.last().map_or(0, |it| it.places.end);
+            let whole = probe::common_palette(matrix, lang)?;
+            let whole = without_forbidden_lds(whole, (matrix, lang), steering)?;
             tracks.push(Track {
                 lang,
-                palette: steering.palette(probe::common_palette(matrix, lang)?, lang)?,
+                palette: steering.palette(whole, lang)?,
                 deck: Deck::new(matrix, lang, &steering.axes)?,
                 pipelines: usable_pipelines(matrix, lang)?,
                 places: first..first + steering.batch_size(lang),

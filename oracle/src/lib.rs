@@ -21,6 +21,7 @@ mod policy;
 #[cfg(test)]
 mod script;
 mod stages;
+mod tgsplit;
 mod trial;
 mod value;
 mod verdict;

@@ -6,7 +6,7 @@ use wavesmith_isa::Emulation;
 use crate::policy::Dialect;
 use crate::{
     Account, Coverage, Gap, Oracle, Stage, Symptom, Trial, Verdict, crash, fp_atomics, machine,
-    ordering, value,
+    ordering, tgsplit, value,
 };
 
 const NO_PATH: &str = "no run of the source takes the same path";
@@ -97,6 +97,10 @@ pub(crate) fn emulate(
     coverage: &mut Coverage,
 ) -> Verdict {
     let mut verdict = Verdict::default();
+    if kernel.splits_groups() && tgsplit::source_uses_lds(source, trials) {
+        verdict.skip(Gap::of_execution(Stage::Isa, "the kernel uses LDS, which tgsplit forbids"));
+        return verdict;
+    }
     for (index, trial) in trials.iter().enumerate() {
         if endless_loop(&verdict).is_some() {
             break;
@@ -121,6 +125,11 @@ pub(crate) fn emulate(
         coverage.machine_code.insert(kernel.digest());
         coverage.opcodes.extend(opcodes);
         coverage.modifiers.extend(modifiers);
+        if let Some(symptom) = tgsplit::check(kernel, &execution) {
+            verdict.skip(Gap::behind(&symptom, Stage::Isa, Oracle::executing(Stage::Isa)));
+            verdict.report(on_trial(symptom, trial));
+            break;
+        }
         let Account { outcome, path } = trial.account(Stage::Isa, &execution);
         let is_right = matches!(outcome, Ok(None));
         let mut wrong = outcome.unwrap_or_else(|gap| {
@@ -143,7 +152,8 @@ pub(crate) fn emulate(
             cause = cause.or(symptoms.into_iter().find(ordering::explains_results));
         }
         let cause = cause.map(|it| it.causing(wrong.take()));
-        for symptom in machine::symptoms(kernel, &violations, wrong).into_iter().chain(cause) {
+        for mut symptom in machine::symptoms(kernel, &violations, wrong).into_iter().chain(cause) {
+            symptom.evidence.ir_unchecked = ir.is_none();
             note_hidden(&mut verdict, &symptom, has_no_wrong_value, &execution);
             verdict.report(on_trial(symptom, trial));
         }

@@ -4,6 +4,7 @@
 mod choice;
 mod need;
 mod table;
+mod tgsplit;
 
 use anyhow::{Result, bail};
 pub use choice::AxisChoice;
@@ -13,6 +14,7 @@ use rand::Rng;
 use table::FOR_SIZE;
 pub use table::{AXES, Axis, Setting};
 pub(crate) use table::{FINE_GRAINED, REMOTE};
+pub(crate) use tgsplit::without_forbidden_lds;
 use wavesmith_toolchain::{Compiler, Config, Lang, OptLevel};
 
 use crate::Matrix;

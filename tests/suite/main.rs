@@ -20,6 +20,7 @@ mod html;
 mod languages;
 mod lowering;
 mod nightly;
+mod ordering;
 mod own_files;
 mod properties;
 mod rediscover;

@@ -1,0 +1,32 @@
+//! In threadgroup split mode a work-group may span compute units, and so has no LDS. The back end
+//! then leaves out every wait for it, which would show as many unrelated faults.
+
+use wavesmith_device::{Execution, Place, Site};
+
+use crate::{Mark, Oracle, Rule, Stage, Symptom, Trial};
+
+/// Whether the kernel has LDS of its own, which is its author's mistake.
+pub(crate) fn source_uses_lds(ir: Option<&wavesmith_ir::Kernel>, trials: &[impl Trial]) -> bool {
+    ir.is_some_and(|it| !it.lds_variables().is_empty())
+        || trials.iter().any(|it| first_lds_access(it.reference()).is_some())
+}
+
+/// A symptom if machine code in that mode reaches LDS, though its source has none.
+pub(crate) fn check(kernel: &wavesmith_isa::Kernel, execution: &Execution) -> Option<Symptom> {
+    let site = kernel.splits_groups().then(|| first_lds_access(execution))??;
+    let statement = "A kernel in tgsplit mode has no LDS, so the back end must put nothing there.";
+    let rule = Rule::new("lds-in-tgsplit", statement, "LLVM AMDGPUUsage, Memory Model GFX90A");
+    let (subject, detail) = (rule.name.clone(), format!("`{}` reaches LDS", kernel.text(site)));
+    Some(
+        Symptom::new(Oracle::Machine, Stage::Isa, rule, detail)
+            .about(subject)
+            .at([Mark::Site(site.0)]),
+    )
+}
+
+fn first_lds_access(execution: &Execution) -> Option<Site> {
+    let mut accesses = execution.trace.accesses();
+    let found =
+        accesses.find(|(_, it)| it.lanes.iter().any(|it| matches!(it.place, Place::Lds(_))));
+    found.map(|(event, _)| event.site)
+}

@@ -1,0 +1,50 @@
+//! Modes and waits that only a real compiler's machine code shows.
+
+use serde_json::json;
+
+use crate::common::{Ended, campaign, check_text, folder};
+
+/// Checks IR in tgsplit mode, in which each thread writes and reads `%array` in address space `space`.
+fn in_tgsplit_mode(variable: &str, array: &str, space: u32) -> Ended {
+    let ir = format!(
+        r#"target triple = "amdgcn-amd-amdhsa"
+{variable}
+define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {{
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %array = {array}
+  store <2 x i32> <i32 5, i32 6>, ptr addrspace({space}) %array, align 4
+  %odd = and i32 %t, 1
+  %slot = getelementptr inbounds i32, ptr addrspace({space}) %array, i32 %odd
+  %value = load i32, ptr addrspace({space}) %slot
+  %result = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %value, ptr addrspace(1) %result
+  ret void
+}}
+attributes #0 = {{ "amdgpu-tg-split" "amdgpu-flat-work-group-size"="1,64" }}
+"#
+    );
+    check_text("--json --flag=-mllvm --flag=-disable-promote-alloca-to-vector", "k.ll", ir, None)
+}
+
+#[test]
+fn lds_in_tgsplit_mode_is_the_fault_of_whoever_put_it_there() {
+    let variable = "@lds = addrspace(3) global [128 x i32] poison";
+    let own = in_tgsplit_mode(variable, "getelementptr i64, ptr addrspace(3) @lds, i32 %t", 3);
+    assert_eq!((own.code, own.findings().len()), (3, 0), "{own:#?}");
+    assert!(own.stdout.contains("tgsplit forbids"), "{own:#?}");
+
+    let promoted = in_tgsplit_mode("", "alloca [2 x i32], addrspace(5)", 5);
+    let rules = Vec::from_iter(promoted.findings().into_iter().map(|it| it["rule"].clone()));
+    assert_eq!(rules, ["lds-in-tgsplit"], "{promoted:#?}");
+}
+
+#[test]
+#[ignore = "slow tier: a compiler that heeds -mtgsplit"]
+fn a_campaign_in_tgsplit_mode_leaves_out_lds() {
+    let (out, options) =
+        (folder(), "--compiler clang@18 --arch gfx90a --host linux --flag=-mtgsplit");
+    campaign(&format!("{options} --focus lds"), out.path()).assert_refused(&["forbids LDS"]);
+    let ended = campaign(&format!("{options} --seed 1 --kernels 16 --no-reduce"), out.path());
+    assert!(!ended.stdout.contains("tgsplit forbids"), "{ended:#?}");
+    assert_eq!(ended.json()["kernels"], json!(16));
+}
