@@ -23,7 +23,6 @@ pub type Time = u32;
 pub struct Clock(Option<Rc<Node>>);
 
 #[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "most nodes are leaves")]
 enum Node {
     Leaf([Time; WAVE_SIZE]),
     Branch([Clock; FANOUT]),
