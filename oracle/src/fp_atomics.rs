@@ -39,18 +39,20 @@ pub fn make_fine_grained(launch: &mut Launch, reference: &Execution) {
 }
 
 /// Holds the atomics of `tested`, the execution of `stage`, to the permissions in `reference`.
+/// `flushes` tells the machine instructions that lose denormals.
 pub(crate) fn check(
     stage: Stage,
     dialect: Dialect,
     reference: &Execution,
     tested: &Execution,
+    flushes: impl Fn(Site) -> bool,
 ) -> Option<Symptom> {
     let grants = Grants::new(reference)?;
     tested.trace.accesses().find_map(|(event, access)| {
         let AccessOp::Rmw(op) = access.op else { return None };
         let excess = |mut allowed: Permissions| {
             allowed.flush |= dialect.flush_mode;
-            Excess::of(op, access, allowed, dialect)
+            Excess::of(op, access, flushes(event.site), allowed, dialect)
         };
         // Most kernels give all their atomics the same permissions.
         excess(grants.common)?;
@@ -162,9 +164,14 @@ enum Excess {
 }
 
 impl Excess {
-    fn of(op: RmwOp, access: &Access, allowed: Permissions, dialect: Dialect) -> Option<Self> {
+    fn of(
+        op: RmwOp,
+        access: &Access,
+        flushes: bool,
+        allowed: Permissions,
+        dialect: Dialect,
+    ) -> Option<Self> {
         let Permissions { coarse, local, flush } = allowed;
-        let adds_floats = op == RmwOp::FAdd && access.size == 4;
         match access.semantics {
             // The options never reach a library's markers, so only those that decide something count.
             Semantics::Atomic(_)
@@ -191,7 +198,7 @@ impl Excess {
             }
             Semantics::Machine { unit: Unit::Vector | Unit::Flat, .. } => match op {
                 _ if op.is_float() && !coarse => Some(Self::NativeFloat),
-                _ if op.is_float() => (adds_floats && !flush).then_some(Self::FlushingAdd),
+                _ if op.is_float() => (flushes && !flush).then_some(Self::FlushingAdd),
                 // PCIe carries these two, and compare-exchange.
                 RmwOp::Add | RmwOp::Xchg => None,
                 _ => (dialect.guards_integer_atomics && !coarse && !local)

@@ -76,7 +76,8 @@ pub(crate) fn interpret(
             };
             absorb_trial(&mut verdict, ordering, trial);
         }
-        let unpermitted = fp_atomics::check(Stage::Ir, dialect, trial.reference(), &execution);
+        let unpermitted =
+            fp_atomics::check(Stage::Ir, dialect, trial.reference(), &execution, |_| false);
         let Some(symptom) = unpermitted.map(|it| it.causing(wrong.take())).or(wrong) else {
             return IrRun::Right(Box::new(execution));
         };
@@ -145,7 +146,9 @@ pub(crate) fn emulate(
             // The outcome is a symptom or a gap, and either accounts for this oracle too.
             _ => Verdict::default(),
         };
-        let mut cause = fp_atomics::check(Stage::Isa, dialect, trial.reference(), &execution);
+        let flushes = |site| kernel.flushes_atomic_denormals(site);
+        let mut cause =
+            fp_atomics::check(Stage::Isa, dialect, trial.reference(), &execution, flushes);
         let has_no_wrong_value = wrong.is_none();
         if wrong.is_some() {
             let symptoms = std::mem::take(&mut ordering).symptoms;

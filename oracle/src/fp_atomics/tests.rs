@@ -25,7 +25,8 @@ fn native(op: RmwOp, at: At) -> Step {
 }
 
 fn symptom(dialect: Dialect, source: &[Step], tested: Step) -> Option<Symptom> {
-    check(Stage::Isa, dialect, &execution(source), &execution(&[tested]))
+    let adds = matches!(tested, Step::Access { op: AccessOp::Rmw(RmwOp::FAdd), .. });
+    check(Stage::Isa, dialect, &execution(source), &execution(&[tested]), |_| adds)
 }
 
 fn rule(dialect: Dialect, op: RmwOp, waivers: Waivers) -> Option<String> {
@@ -56,6 +57,13 @@ fn a_native_float_atomic_needs_coarse_memory_and_an_add_needs_flushing() {
     assert_eq!(rule(Dialect { flush_mode: true, ..usual }, RmwOp::FAdd, COARSE), None);
     let in_lds = [marked(RmwOp::FAdd, Lds(0), NOTHING)];
     assert_eq!(symptom(usual, &in_lds, native(RmwOp::FAdd, Lds(0))), None);
+}
+
+#[test]
+fn a_packed_add_keeps_denormals_and_needs_no_permission_to_lose_them() {
+    let [source, tested] =
+        [marked(RmwOp::FAdd, Data, COARSE), native(RmwOp::FAdd, Data)].map(|it| execution(&[it]));
+    assert_eq!(check(Stage::Isa, Dialect::default(), &source, &tested, |_| false), None);
 }
 
 #[test]
