@@ -98,7 +98,14 @@ impl<'a> Folder<'a> {
         // These go last, so that a kill leaves a folder that is still seen to hold a campaign.
         let records = [Ledger::FILE, Summary::FILE].into_iter().filter(|it| self.has(it));
         let names = self.results()?.into_iter().chain(frozen).chain(records.map(PathBuf::from));
-        set_aside(self.path, &Vec::from_iter(names))?;
+        let names = Vec::from_iter(names);
+        set_aside(self.path, &names)?;
+        for emptied in [OWN_BUGS, FROZEN_CORPUS] {
+            if names.iter().any(|it| it.starts_with(emptied)) {
+                // It stays if it holds anything else.
+                let _ = std::fs::remove_dir(self.path.join(emptied));
+            }
+        }
         corpus.save(&self.path.join(FROZEN_CORPUS))
     }
 

@@ -95,6 +95,7 @@ impl Add {
         known.status = self.status.unwrap_or(known.status);
         unite(&mut known.links, self.link);
         unite(&mut known.affected, self.affected.into_iter().chain([finding.compiler.major]));
+        known.affected.sort_unstable();
         unite(&mut known.keys, [finding.key]);
         fs_err::create_dir_all(&self.to)?;
         known.save(&file)?;
@@ -115,8 +116,11 @@ fn entry_in(folder: &Path, name: &str) -> Result<(PathBuf, Option<Known>)> {
     Ok((file, KnownList::built_in()?.entries().iter().find(|it| it.name == name).cloned()))
 }
 
-fn unite<T: Ord>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
-    items.extend(more);
-    items.sort();
-    items.dedup();
+/// Appends those that are new, and keeps the order that the file's author chose.
+fn unite<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !items.contains(&item) {
+            items.push(item);
+        }
+    }
 }
