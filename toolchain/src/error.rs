@@ -164,4 +164,7 @@ pub enum Error {
          fewer jobs.", program.display()
     )]
     Killed { program: PathBuf, signal: &'static str },
+
+    #[error("The work was cancelled.")]
+    Cancelled,
 }

@@ -10,17 +10,17 @@ use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::prctl::set_pdeathsig;
 use nix::sys::resource::{Resource, UsageWho, getrlimit, getrusage, setrlimit};
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::Signal;
 use nix::sys::time::TimeValLike;
-use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::running::Group;
+use crate::{Cancellation, Error};
 
 /// How many times its CPU limit a program may take by the clock, in case it sleeps for ever.
 const WALL_CLOCK_FACTOR: u32 = 10;
@@ -30,6 +30,9 @@ const GRACE_SECONDS: u64 = 5;
 
 /// How often a program is started again after another process has killed it.
 const RESTARTS: usize = 2;
+
+/// How often a wait is broken to see whether it has been cancelled.
+const POLL: Duration = Duration::from_millis(200);
 
 /// What one start of a compiler or tool may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,8 +131,9 @@ pub(crate) fn run_in(
     let command = variables.iter().fold(command, |command, (name, value)| command.env(name, value));
     let mut restarts = 0;
     loop {
-        let output = run_once(&command, stdin, limits)
-            .map_err(|cause| Error::Run { program: program.into(), cause })?;
+        Cancellation::check()?;
+        let output = run_once(program, &command, stdin, limits)
+            .map_err(|cause| Error::Run { program: program.into(), cause })??;
         let Exit::Signal(signal @ ("SIGHUP" | "SIGINT" | "SIGKILL" | "SIGTERM")) = output.exit
         else {
             return Ok(output);
@@ -141,7 +145,13 @@ pub(crate) fn run_in(
     }
 }
 
-fn run_once(command: &duct::Expression, stdin: &[u8], limits: Limits) -> io::Result<Output> {
+/// The inner error is that of a cancellation.
+fn run_once(
+    program: &Path,
+    command: &duct::Expression,
+    stdin: &[u8],
+    limits: Limits,
+) -> io::Result<Result<Output, Error>> {
     let (stdout, stderr) = (memory_file(&[])?, memory_file(&[])?);
     let child = command
         .stdin_file(memory_file(stdin)?)
@@ -150,16 +160,20 @@ fn run_once(command: &duct::Expression, stdin: &[u8], limits: Limits) -> io::Res
         .before_spawn(move |command| confine(command, limits))
         .unchecked()
         .start()?;
-    let group = Pid::from_raw(child.pids()[0].cast_signed());
-    let ended = child.wait_timeout(limits.time.saturating_mul(WALL_CLOCK_FACTOR));
-    // This fails when the group is already empty, as it nearly always is.
-    let _ = killpg(group, Signal::SIGKILL);
+    let (group, started) = (Group::led_by(child.pids()[0]), Instant::now());
+    let ended = loop {
+        if let Some(output) = child.wait_timeout(POLL)? {
+            break Ok(exit(output.status));
+        } else if started.elapsed() >= limits.time.saturating_mul(WALL_CLOCK_FACTOR) {
+            break Ok(Exit::Timeout);
+        } else if let Err(cancelled) = Cancellation::check_during(program, started.elapsed()) {
+            break Err(cancelled);
+        }
+    };
+    drop(group);
     child.wait()?;
-    Ok(Output {
-        exit: ended?.map_or(Exit::Timeout, |output| exit(output.status)),
-        stdout: contents(stdout)?,
-        stderr: String::from_utf8_lossy(&contents(stderr)?).into_owned(),
-    })
+    let (stdout, stderr) = (contents(stdout)?, contents(stderr)?);
+    Ok(ended.map(|exit| Output { exit, stdout, stderr: String::from_utf8_lossy(&stderr).into() }))
 }
 
 fn confine(command: &mut Command, limits: Limits) -> io::Result<()> {
