@@ -54,6 +54,11 @@ impl Compiler {
     pub fn compile_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>, Error> {
         build_all(units, |source| self.compile(source, config))
     }
+
+    /// [`Compiler::compile_batch`], with the first step alone.
+    pub fn emit_ir_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>, Error> {
+        build_all(units, |source| Ok(Build { ir: self.emit_ir(source, config)?, object: None }))
+    }
 }
 
 /// The source of a file that holds `units`.
@@ -119,15 +124,29 @@ impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
         self.account_for(failure, group)
     }
 
-    /// Sees that the failure of a settled group is not lost when none of its members shows it.
+    /// Sees that the failure of a settled group is not lost when none of its members shows it, even
+    /// if it never shows again.
     fn account_for(&mut self, failure: &Failure, group: Range<usize>) -> Result<(), Error> {
         let mut failures = self.builds[group.clone()].iter().filter_map(Build::failure);
         if failure.hit_limit() || failures.any(|own| own.headline == failure.headline) {
             return Ok(());
         }
-        let mut members: Vec<usize> =
-            group.filter(|&unit| self.builds[unit].failure().is_none()).collect();
-        let Some(mut failure) = self.joint_failure(&members)? else { return Ok(()) };
+        let (all, is_sound) =
+            (Vec::from_iter(group), |&it: &usize| self.builds[it].failure().is_none());
+        let mut members = Vec::from_iter(all.iter().copied().filter(is_sound));
+        let Some(mut failure) = self.joint_failure(&members)? else {
+            // A member that fails alone may fail otherwise in company, but then it does so again.
+            let is_explained = members.is_empty()
+                || members != all
+                    && self.joint_failure(&all)?.is_some_and(|it| it.headline == failure.headline);
+            if !is_explained {
+                self.blame_one_of(
+                    &members,
+                    Failure { batch: Some(self.source(&all)), ..failure.clone() },
+                );
+            }
+            return Ok(());
+        };
         for unit in members.clone() {
             let others: Vec<usize> = members.iter().copied().filter(|&m| m != unit).collect();
             if let Some(smaller) = self.joint_failure(&others)?
@@ -136,14 +155,17 @@ impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
                 (members, failure) = (others, smaller);
             }
         }
-        failure.batch = Some(self.source(&members));
-        let blamed = self.suspect(&members, &failure).unwrap_or(members[0]);
+        self.blame_one_of(&members, Failure { batch: Some(self.source(&members)), ..failure });
+        Ok(())
+    }
+
+    fn blame_one_of(&mut self, members: &[usize], failure: Failure) {
+        let blamed = self.suspect(members, &failure).unwrap_or(members[0]);
         let build = &mut self.builds[blamed];
         match failure.step {
             Step::FrontEnd => *build = Build { ir: Err(failure), object: None },
             Step::BackEnd => build.object = Some(Err(failure)),
         }
-        Ok(())
     }
 
     /// How several units that each build fail together, if they do.

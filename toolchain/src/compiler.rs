@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::blame::limited;
 use crate::fingerprint::{Parts, with_libspirv};
@@ -37,6 +38,7 @@ pub struct Compiler {
     fingerprint: Arc<str>,
     limits: Limits,
     libraries: Arc<Libraries>,
+    crashes: Arc<AtomicU64>,
     pub(crate) pipelines: Arc<Pipelines>,
 }
 
@@ -49,6 +51,7 @@ impl Compiler {
             parts: parts.into(),
             limits: Limits::default(),
             libraries: Arc::default(),
+            crashes: Arc::default(),
             pipelines: Arc::default(),
         }
     }
@@ -226,7 +229,15 @@ impl Compiler {
         args: impl IntoIterator<Item: AsRef<OsStr>>,
         stdin: &[u8],
     ) -> Result<Output, Error> {
-        process::run(self.path(), args, stdin, self.limits)
+        let output = process::run(self.path(), args, stdin, self.limits)?;
+        self.crashes
+            .fetch_add(matches!(output.exit, crate::Exit::Signal(_)).into(), Ordering::Relaxed);
+        Ok(output)
+    }
+
+    /// How often [`Compiler::run`] has ended in a crash, in this compiler and its clones.
+    pub fn crashes(&self) -> u64 {
+        self.crashes.load(Ordering::Relaxed)
     }
 
     pub(crate) fn emit_text(

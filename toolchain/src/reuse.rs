@@ -60,7 +60,13 @@ impl BuildCache {
                 let rest = Ir::from(&*entities.without(module, &old));
                 match compiler.emit_object(&rest, config)? {
                     Ok(object) => Ok(Build { ir: ir.clone(), object: Some(Ok(object.into())) }),
-                    // A failure must be one that the compiler's own output gives.
+                    // Our cutting cannot be the cause of a failure that does not repeat.
+                    Err(failure)
+                        if !failure.hit_limit() && compiler.emit_object(&rest, config)?.is_ok() =>
+                    {
+                        Ok(Build { ir: ir.clone(), object: Some(Err(failure)) })
+                    }
+                    // Any other must be one that the compiler's own output gives.
                     Err(_) => compiler.compile(source, config),
                 }
             }

@@ -40,11 +40,11 @@ fn complaint(stderr: &str) -> Option<&str> {
 fn tighter_limit(limits: Limits, output: &Output) -> Option<&'static str> {
     let is_tighter = |resource| getrlimit(resource).is_ok_and(|(_, hard)| hard < limits.memory);
     if output.exit == Exit::Signal("SIGXFSZ") && is_tighter(Resource::RLIMIT_FSIZE) {
-        Some("it reached this session's limit on the size of a file, `ulimit -f`")
+        Some("it reached the inherited limit on the size of a file, `ulimit -f`")
     } else if is_out_of_memory(&output.stderr)
         && (is_tighter(Resource::RLIMIT_AS) || is_tighter(Resource::RLIMIT_DATA))
     {
-        Some("it reached this session's limit on memory, `ulimit -v` or `ulimit -d`")
+        Some("it reached the inherited limit on memory, `ulimit -v` or `ulimit -d`")
     } else {
         None
     }

@@ -79,3 +79,11 @@ fn a_batch_that_is_only_too_slow_blames_nobody() {
     assert!(outcome.failed().is_empty());
     assert_eq!(outcome.compiles.iter().filter(|&&size| size > 1).count(), 1);
 }
+
+#[test]
+fn a_crash_that_does_not_repeat_is_kept_with_its_batch() {
+    let has_crashed = std::cell::Cell::new(false);
+    let outcome = run(|_| (!has_crashed.replace(true)).then(|| crash("k7")));
+    assert_eq!(outcome.failed(), [7]);
+    assert_eq!(outcome.builds[7].failure().unwrap().batch.as_ref().unwrap().lines().count(), UNITS);
+}
