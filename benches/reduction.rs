@@ -75,7 +75,7 @@ fn unreduced(release: &str) -> Result<Vec<(String, Failing)>> {
     let out = tempfile::tempdir()?;
     let plain = Settings::new(Matrix::new(vec![compiler], axes)?, out.path().into());
     let settings = Settings { seed: Some(1), kernels: Some(KERNELS), reduce: false, ..plain };
-    campaign::run(&settings, &())?;
+    campaign::run(&settings, &settings.start_clock(), &())?;
     let load = |file: &std::path::PathBuf| {
         let Finding { title, config, case, symptom, .. } = Finding::load(file)?;
         Ok((

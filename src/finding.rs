@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::Symptom;
-use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store};
+use wavesmith_oracle::{Oracle, Policy, Symptom};
+use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store, Version};
 
 use crate::known::Label;
 use crate::point::unit;
 use crate::stored::{Stored, files_named};
 use crate::triage::{Blame, Key};
-use crate::{KERNEL_NAME, Outcome, pattern};
+use crate::{Flaky, KERNEL_NAME, Outcome, pattern};
 
 /// A finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,8 +34,14 @@ pub struct Finding {
     pub compiler: CompilerRecord,
     /// A configuration in which it does.
     pub config: Config,
+    /// The policy by which it was judged, unless that was the built-in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Policy>,
     /// How `case` fails there.
     pub symptom: Symptom,
+    /// Set for a crash that does not show in every build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flaky: Option<Flaky>,
     /// The pass at fault, once the case is reduced.
     pub blame: Option<Blame>,
     /// Where else `case` fails, and where it passes.
@@ -66,6 +72,9 @@ pub struct CompilerRecord {
     pub version: String,
     /// Its major version.
     pub major: u32,
+    /// Whether it has the `-fatomic-*` options, if it is a vendor's build whose number says otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub has_atomic_options: Option<bool>,
     /// The hash of its code.
     pub fingerprint: String,
     /// The headers and libraries that the user named for it.
@@ -123,12 +132,23 @@ impl Finding {
 
     /// The symbol of its kernel: in its batch if it needs that, or else alone.
     pub(crate) fn symbol(&self) -> Result<String> {
-        if self.symptom.evidence.batch.is_none() {
+        let Some(batch) = &self.symptom.evidence.batch else {
             return Ok(self.case.kernel.print(KERNEL_NAME).symbol);
-        }
-        let origin =
-            self.origin.context("the finding does not say which kernel of its batch fails")?;
-        Ok(unit(origin.index, &self.case.kernel).name)
+        };
+        let at = |index| unit(index, &self.case.kernel);
+        // The sweep numbers its kernels from 0, and each takes some lines.
+        let swept =
+            || (0..batch.lines().count() as u64).map(at).find(|it| batch.contains(&it.source));
+        let own = self.origin.map(|it| at(it.index)).or_else(swept);
+        Ok(own.context("the finding does not say which kernel of its batch fails")?.name)
+    }
+
+    /// Whether it rests on a user's policy that it does not hold, as in the first release's files.
+    pub(crate) fn lacks_its_policy(&self) -> bool {
+        let cited = self.symptom.evidence.policy.as_deref();
+        self.policy.is_none()
+            && !matches!(self.symptom.oracle, Oracle::Crash | Oracle::Contract)
+            && cited.is_some_and(|it| !it.starts_with("the built-in policy"))
     }
 
     /// Whether it is no known bug, or one that should have been gone.
@@ -157,13 +177,25 @@ impl Finding {
 impl CompilerRecord {
     /// The record of `compiler`.
     pub fn of(compiler: &Compiler) -> Self {
+        let Version { major, has_atomic_options, .. } = *compiler.version();
         Self {
             name: compiler.name().into(),
             path: compiler.path().into(),
             version: compiler.version().text.clone(),
-            major: compiler.version().major,
+            major,
+            has_atomic_options: Some(has_atomic_options)
+                .filter(|&it| it != Version::of_release(major).has_atomic_options),
             fingerprint: compiler.fingerprint().into(),
             libraries: compiler.libraries().clone(),
+        }
+    }
+
+    /// As much of its version as a policy asks about.
+    pub(crate) fn as_version(&self) -> Version {
+        let usual = Version::of_release(self.major);
+        Version {
+            has_atomic_options: self.has_atomic_options.unwrap_or(usual.has_atomic_options),
+            ..usual
         }
     }
 

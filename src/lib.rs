@@ -18,10 +18,12 @@ mod language;
 pub mod lowering;
 mod matrix;
 pub mod options;
+mod outcome;
 mod point;
 mod probe;
 pub mod properties;
 pub mod rediscover;
+mod replay;
 pub mod report;
 mod schedule;
 mod shard;
@@ -29,17 +31,25 @@ mod specimen;
 mod steering;
 mod stored;
 pub mod triage;
-pub mod trial;
 
 pub use finding::{CompilerRecord, Finding, MatrixEntry, Origin};
 pub use language::language;
 pub use matrix::{Axes, Matrix};
-pub use point::{KERNEL_NAME, Outcome, Point};
+pub use outcome::Outcome;
+pub use point::{KERNEL_NAME, Point};
 pub use probe::capabilities;
+pub use replay::{Flaky, Replay};
 pub use schedule::Schedule;
 pub use shard::Shard;
 pub use specimen::Specimen;
 pub use steering::Steering;
+
+/// Prints a line on standard error. Unlike `eprintln!` it cannot panic, so a log that is full or a
+/// terminal that has gone does not end a night's work.
+pub fn note(line: impl std::fmt::Display) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
 
 /// A regular expression that is compiled on first use.
 macro_rules! pattern {

@@ -9,9 +9,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let status = cli::Cli::read().and_then(cli::Cli::run).unwrap_or_else(|error| {
-        eprintln!("wavesmith: {error:#}");
-        cli::Status::BadInput
-    });
-    ExitCode::from(status as u8)
+    ExitCode::from(cli::main() as u8)
 }

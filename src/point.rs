@@ -4,11 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use wavesmith_generator::Kernel;
 use wavesmith_generator::shrink::Case;
-use wavesmith_generator::{Capability, Kernel};
-use wavesmith_oracle::{Artifacts, Examiner, Oracle, Policy, Symptom, Target, Verdict};
-use wavesmith_toolchain::{Build, BuildCache, Compiler, Config, Host, OptLevel, Unit};
+use wavesmith_oracle::{Artifacts, Examiner, Policy, Symptom, Target, Verdict};
+use wavesmith_toolchain::{Build, BuildCache, Compiler, Config, OptLevel, Unit};
 
 use crate::language::fp_models;
 use crate::{Axes, Finding};
@@ -27,59 +26,31 @@ pub struct Point {
     pub policy: Arc<Policy>,
 }
 
-/// Whether a case shows one particular symptom at a point.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    /// It does.
-    Fails,
-    /// It does not, though it may show others.
-    Passes,
-    /// There is no telling, for this reason.
-    Inconclusive(String),
-}
-
-impl Outcome {
-    /// What `verdict` says about `symptom`.
-    pub fn of(verdict: &Verdict, symptom: &Symptom) -> Self {
-        if verdict.symptoms.iter().any(|it| it.may_share_cause(symptom)) {
-            return Self::Fails;
-        }
-        // A compile that fails leaves nothing in which a fault of that stage or a later could show.
-        let blocks = |it: &&Symptom| it.blocks_checks() && it.stage <= symptom.stage;
-        let blocked = verdict
-            .symptoms
-            .iter()
-            .find(blocks)
-            .map(|it| format!("another failure: {}", it.detail));
-        let gap = verdict.gaps.iter().find(|gap| gap.oracles.contains(&symptom.oracle));
-        blocked.or(gap.map(|it| it.reason.clone())).map_or(Self::Passes, Self::Inconclusive)
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Fails => f.write_str("fails"),
-            Self::Passes => f.write_str("passes"),
-            Self::Inconclusive(reason) => write!(f, "inconclusive ({reason})"),
-        }
-    }
-}
-
 impl Point {
     /// The same compiler in another configuration.
     pub fn with_config(&self, config: Config) -> Self {
         Self { config, ..self.clone() }
     }
 
+    /// The same point, under the policy by which `finding` was judged if that is known.
+    #[must_use]
+    pub fn under_policy_of(self, finding: &Finding) -> Self {
+        let policy = finding.policy.as_ref().unwrap_or_else(|| Policy::built_in());
+        if finding.lacks_its_policy() {
+            self
+        } else {
+            Self { policy: policy.clone().into(), ..self }
+        }
+    }
+
     /// The points whose outcomes a report gives: every architecture, host and mode of atomics at this
     /// level, and this configuration at the other extreme of optimisation and in any other
-    /// floating-point model. The hosts are its language's usual ones, its own, and those `chosen`.
-    pub fn neighbours(&self, chosen: &[Host]) -> Vec<Self> {
+    /// floating-point model. The GPUs and hosts are the usual ones, its own, and those `chosen`.
+    pub fn neighbours(&self, chosen: &Axes) -> Vec<Self> {
         let own = &self.config;
         let mut axes = Axes::like(own);
-        axes.hosts.extend(chosen);
+        axes.archs.extend(&chosen.archs);
+        axes.hosts.extend(&chosen.hosts);
         let mut configs = axes.configs(own.opt);
         let models = fp_models(own.lang).iter().filter(|&&it| it != own.fp_model);
         configs.extend(models.map(|&fp_model| Config { fp_model, ..own.clone() }));
@@ -121,11 +92,9 @@ impl Point {
         Ok(artifacts(units, cache.compile_batch(&self.compiler, units, &self.config)?))
     }
 
-    /// Builds `units` in one file, as far as the IR. A failure is every kernel's.
+    /// [`Point::build_batch`], as far as the IR.
     pub(crate) fn build_ir(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
-        let source: String = units.iter().map(|unit| unit.source.as_str()).collect();
-        let build = Build { ir: self.compiler.emit_ir(&source, &self.config)?, object: None };
-        Ok(Artifacts::of_batch(units.iter().map(|unit| (unit.name.clone(), build.clone()))))
+        Ok(artifacts(units, self.compiler.emit_ir_batch(units, &self.config)?))
     }
 
     /// The verdict on `artifacts`, which this point made of the case's kernel.
@@ -137,14 +106,6 @@ impl Point {
     /// Builds a valid case alone and judges it.
     pub fn examine(&self, case: &Case) -> Result<Verdict> {
         Ok(self.judge(case, &self.build(&case.kernel)?))
-    }
-
-    /// Whether a saved finding shows here.
-    pub fn replay(&self, finding: &Finding) -> Result<Outcome> {
-        if finding.symptom.evidence.batch.is_none() {
-            return self.outcome(&finding.case, &finding.symptom);
-        }
-        Ok(Outcome::of(&self.judge(&finding.case, &self.rebuild(finding)?), &finding.symptom))
     }
 
     /// Builds a saved finding's kernel: in its batch if it needs that, or else alone.
@@ -172,48 +133,7 @@ impl Point {
         symptom: &Symptom,
     ) -> Result<Vec<Artifacts>> {
         let units = units(0, kernels);
-        if symptom.needs_back_end() {
-            self.build_batch(&units)
-        } else {
-            self.build_batch_to_ir(&units)
-        }
-    }
-
-    /// [`Point::build_batch`] with no back end, unless it takes a whole build to isolate a failure.
-    pub(crate) fn build_batch_to_ir(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
-        if !units.is_empty() {
-            let built = self.build_ir(units)?;
-            if built.iter().all(|it| it.build.ir.is_ok()) {
-                return Ok(built);
-            }
-        }
-        self.build_batch(units)
-    }
-
-    /// Whether a valid case shows `symptom` here. The compiler may be one that lacks what it uses.
-    pub fn outcome(&self, case: &Case, symptom: &Symptom) -> Result<Outcome> {
-        self.outcome_in(case, symptom, &self.build_for(&case.kernel, symptom)?)
-    }
-
-    /// [`Point::outcome`], given what this point made of the case's kernel.
-    pub(crate) fn outcome_in(
-        &self,
-        case: &Case,
-        symptom: &Symptom,
-        artifacts: &Artifacts,
-    ) -> Result<Outcome> {
-        let verdict = self.judge(case, artifacts);
-        let outcome = Outcome::of(&verdict, symptom);
-        let refused = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Crash);
-        let needs = case.kernel.capabilities();
-        // An unknown attribute is ignored with a warning, so that only asking can tell.
-        if refused || needs.contains(&Capability::AtomicOptions) {
-            let has = crate::probe::accepted(&self.compiler, &self.config, &needs)?;
-            if let Some(missing) = needs.difference(&has).next() {
-                return Ok(Outcome::Inconclusive(format!("the compiler lacks {missing}")));
-            }
-        }
-        Ok(outcome)
+        if symptom.needs_back_end() { self.build_batch(&units) } else { self.build_ir(&units) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Holds a campaign to an earlier one: which of those findings are still there, and what is new.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +11,7 @@ use super::Summary;
 use super::folder::{folder_of, is_same};
 use crate::stored::digest;
 use crate::triage::{self, Failing};
-use crate::{CompilerRecord, Finding, Matrix, Outcome, Point};
+use crate::{CompilerRecord, Finding, Matrix, Outcome, Point, Replay, report};
 
 /// What has become of an earlier campaign's findings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct Baseline {
     pub still_present: BTreeSet<String>,
     /// Those whose reproducer passes.
     pub fixed: Vec<Past>,
-    /// Those whose reproducer gives no verdict.
+    /// Those whose reproducer gives no verdict. They are handed on to the next campaign.
     pub unsettled: Vec<Past>,
     /// What its compilers' front ends accepted, and these do not.
     pub lost_features: BTreeSet<String>,
@@ -51,7 +51,31 @@ pub enum Standing {
     StillPresent,
 }
 
+impl Past {
+    fn unreplayed(finding: &Finding) -> Self {
+        let outcome = Outcome::Inconclusive("there was no time to replay it".into());
+        Self {
+            id: finding.id.clone(),
+            title: finding.title.clone(),
+            class: finding.key.class,
+            outcome,
+        }
+    }
+}
+
 impl Baseline {
+    /// Takes note of what the reproducer of `id` does, unless the campaign has seen that bug again.
+    pub(super) fn settle(&mut self, id: &str, outcome: Outcome) {
+        let Some(at) = self.unsettled.iter().position(|it| it.id == id) else { return };
+        self.unsettled[at].outcome = outcome;
+        match self.unsettled[at].outcome {
+            Outcome::Fails => drop(self.still_present.insert(self.unsettled.remove(at).id)),
+            Outcome::Passes => self.fixed.push(self.unsettled.remove(at)),
+            Outcome::Inconclusive(_) => {}
+        }
+        self.fixed.sort_by(|a, b| a.id.cmp(&b.id));
+    }
+
     /// Takes note that the campaign has the finding `id`. Its old reproducer may pass and its cause remain.
     pub(super) fn see(&mut self, id: &str) -> Standing {
         let seen_again = [&mut self.fixed, &mut self.unsettled]
@@ -61,11 +85,46 @@ impl Baseline {
     }
 }
 
+/// The reproducers of a baseline that have given no verdict so far.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Inherited {
+    findings: BTreeMap<String, Finding>,
+    /// The ids of those that have been tried.
+    replayed: BTreeSet<String>,
+}
+
+impl Inherited {
+    pub(super) fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.values()
+    }
+
+    pub(super) fn unreplayed(&self) -> impl Iterator<Item = &Finding> {
+        self.findings().filter(|it| !self.replayed.contains(&it.id))
+    }
+
+    /// Takes note of what the reproducer of `id` does.
+    pub(super) fn settle(&mut self, id: &str, outcome: &Outcome) {
+        match outcome {
+            Outcome::Inconclusive(_) => drop(self.replayed.insert(id.into())),
+            Outcome::Fails | Outcome::Passes => drop(self.findings.remove(id)),
+        }
+    }
+
+    /// Writes those that the campaign in `out` has not found again among its findings' folders.
+    pub(super) fn write_beside(&self, summary: &Summary, out: &Path) -> Result<()> {
+        let unsettled = summary.baseline.iter().flat_map(|it| &it.unsettled);
+        let mut findings = unsettled.filter_map(|it| self.findings.get(&it.id));
+        findings.try_for_each(|it| report::write_case(it, &folder_of(out, &it.id)))
+    }
+}
+
 /// An earlier campaign, read whole.
 pub(super) struct EarlierNight {
     path: PathBuf,
     summary: Summary,
     findings: Vec<Finding>,
+    /// Those that it had no verdict on, with their reproducers if it kept them.
+    unsettled: Vec<(Past, Option<Finding>)>,
 }
 
 impl EarlierNight {
@@ -76,12 +135,22 @@ impl EarlierNight {
             "--baseline and --out are both {}. Give each night a folder of its own.",
             path.display()
         );
+        let file = |id: &str| folder_of(path, id).join(Finding::FILE);
         let read = || -> Result<Self> {
             let summary = Summary::load(path)?;
-            let findings = summary
-                .all_findings()
-                .map(|it| Finding::load(&folder_of(path, &it.id).join(Finding::FILE)));
-            Ok(Self { path: path.into(), findings: findings.collect::<Result<_>>()?, summary })
+            let findings = summary.all_findings().map(|it| Finding::load(&file(&it.id)));
+            let with_reproducer = |it: &Past| {
+                let kept = Some(file(&it.id)).filter(|it| it.exists());
+                Ok((it.clone(), kept.as_deref().map(Finding::load).transpose()?))
+            };
+            let unsettled =
+                summary.baseline.iter().flat_map(|it| &it.unsettled).map(with_reproducer);
+            Ok(Self {
+                path: path.into(),
+                findings: findings.collect::<Result<_>>()?,
+                unsettled: unsettled.collect::<Result<_>>()?,
+                summary,
+            })
         };
         read().context("cannot use --baseline")
     }
@@ -90,50 +159,46 @@ impl EarlierNight {
         digest(String::from_iter(self.findings.iter().map(|it| it.id.as_str())))
     }
 
-    /// Tries each reproducer for the campaign that `tonight` begins. Those that still fail are given
-    /// back as its own, so that it can be the next one's baseline.
-    pub(super) fn replay(
-        self,
-        matrix: &Matrix,
-        tonight: &Summary,
-    ) -> Result<(Baseline, Vec<Finding>)> {
+    /// What the campaign that `tonight` begins starts from, before it has replayed anything.
+    pub(super) fn hand_on(self, matrix: &Matrix, tonight: &Summary) -> (Baseline, Inherited) {
         let mut lost_features = &self.summary.accepted - &tonight.accepted;
         lost_features.retain(|name| {
             matrix.axes().langs.iter().any(|it| name.starts_with(&format!("{it}:")))
         });
-        let (still_present, fixed, unsettled) = Default::default();
-        let mut baseline =
-            Baseline { path: self.path, still_present, fixed, unsettled, lost_features };
-        let mut carried = Vec::new();
-        for finding in self.findings {
-            let point = point_for(&finding, matrix);
-            let unbuilt =
-                || Ok(Outcome::Inconclusive(format!("no compiler builds {}", finding.config)));
-            let outcome = point.as_ref().map_or_else(unbuilt, |it| it.replay(&finding))?;
-            let past = |outcome| Past {
-                id: finding.id.clone(),
-                title: finding.title.clone(),
-                class: finding.key.class,
-                outcome,
-            };
-            match (outcome, point) {
-                (Outcome::Fails, Some(point)) => {
-                    baseline.still_present.insert(finding.id.clone());
-                    carried.push(moved_to(&point, finding)?);
-                }
-                (Outcome::Passes, _) => baseline.fixed.push(past(Outcome::Passes)),
-                (outcome, _) => baseline.unsettled.push(past(outcome)),
+        let (mut findings, mut unsettled) = (self.findings, Vec::new());
+        for (past, reproducer) in self.unsettled {
+            match reproducer {
+                Some(finding) => findings.push(finding),
+                None => unsettled.push(past),
             }
         }
-        Ok((baseline, carried))
+        let findings = BTreeMap::from_iter(findings.into_iter().map(|it| (it.id.clone(), it)));
+        unsettled.extend(findings.values().map(Past::unreplayed));
+        let (still_present, fixed, replayed) = Default::default();
+        (
+            Baseline { path: self.path, still_present, fixed, unsettled, lost_features },
+            Inherited { findings, replayed },
+        )
     }
+}
+
+/// Tries a baseline's reproducer on `matrix`. One that still fails is given back as it does so now.
+pub(super) fn replay(finding: &Finding, matrix: &Matrix) -> Result<(Finding, Outcome)> {
+    let Some(point) = point_for(finding, matrix) else {
+        let reason = format!("no compiler builds {}", finding.config);
+        return Ok((finding.clone(), Outcome::Inconclusive(reason)));
+    };
+    let Replay { outcome, flaky } = Replay::of(finding, &point)?;
+    let finding = Finding { flaky: flaky.or(finding.flaky), ..finding.clone() };
+    Ok((if outcome == Outcome::Fails { moved_to(&point, finding)? } else { finding }, outcome))
 }
 
 /// The finding's configuration on the compiler of the same name, or else on the first that can build it.
 fn point_for(finding: &Finding, matrix: &Matrix) -> Option<Point> {
     let points = matrix.points(std::slice::from_ref(&finding.config)).into_iter();
     let able = points.filter(|it| it.config.pipeline.is_direct() || it.compiler.has_lld());
-    able.min_by_key(|it| it.compiler.name() != finding.compiler.name)
+    let point = able.min_by_key(|it| it.compiler.name() != finding.compiler.name)?;
+    Some(point.under_policy_of(finding))
 }
 
 /// A finding that still fails at `point`, with the evidence and the blame that it has there.

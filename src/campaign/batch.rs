@@ -1,11 +1,12 @@
 //! Checks one batch of kernels at every point.
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_oracle::{Artifacts, Examiner, Gap, Oracle, Verdict};
-use wavesmith_toolchain::{BuildCache, Unit};
+use wavesmith_toolchain::{BuildCache, Cancellation, Unit};
 
 use super::comparison::Sides;
 use super::own_bug::{Panic, guarded};
@@ -19,6 +20,7 @@ pub(super) struct Checked {
     /// The points at which it was built.
     pub points: Vec<Point>,
     pub kernels: Vec<Examined>,
+    pub took: Duration,
 }
 
 /// What came of one kernel.
@@ -39,21 +41,33 @@ impl Campaign<'_> {
         start..self.settings.kernels.unwrap_or(u64::MAX).min(end)
     }
 
-    pub(super) fn check(&self, batch: u64) -> Result<Checked> {
-        self.check_drawn(batch, &|index| self.schedule.draw(self.seed, index))
+    /// Those of the shard's `nth` batch.
+    pub(super) fn nth_batch(&self, nth: u64) -> Range<u64> {
+        self.indices_of(self.schedule.batch_of(self.seed, self.settings.shard, nth))
+    }
+
+    /// Checks some kernels of one batch.
+    pub(super) fn check(&self, indices: Range<u64>) -> Result<Checked> {
+        self.check_drawn(indices, &|index| self.schedule.draw(self.seed, index))
     }
 
     /// After a panic, each kernel is checked alone, so that only the one at fault is lost.
-    fn check_drawn(&self, batch: u64, draw: &dyn Fn(u64) -> Specimen) -> Result<Checked> {
+    fn check_drawn(&self, indices: Range<u64>, draw: &dyn Fn(u64) -> Specimen) -> Result<Checked> {
+        let (started, batch) = (Instant::now(), self.schedule.batch_with(indices.start));
         let points = self.schedule.points_of(self.seed, batch);
         let attempt = |indices: Range<u64>| guarded(|| self.examine(indices, &points, draw));
         let alone = |index| match attempt(index..index + 1) {
             Ok(examined) => Ok(examined?.swap_remove(0)),
             Err(panic) => Ok(Examined::lost(index, points.len(), panic)),
         };
-        let indices = self.indices_of(batch);
-        let kernels = attempt(indices.clone()).unwrap_or_else(|_| indices.map(alone).collect())?;
-        Ok(Checked { points, kernels })
+        let file = Some(indices.clone()).filter(|it| *it != self.indices_of(batch));
+        let mut kernels =
+            attempt(indices.clone()).unwrap_or_else(|_| indices.map(alone).collect())?;
+        kernels
+            .iter_mut()
+            .flat_map(|it| &mut it.sightings)
+            .for_each(|it| it.file.clone_from(&file));
+        Ok(Checked { points, kernels, took: started.elapsed() })
     }
 
     fn examine(
@@ -71,13 +85,14 @@ impl Campaign<'_> {
                 let of_each = points.chunk_by(|a, b| a.compiler.name() == b.compiler.name());
                 of_each.map(|it| build_everywhere(it, &units)).collect::<Result<Vec<_>>>()?.concat()
             }
-            false => points.iter().map(|it| it.build_batch_to_ir(&units)).collect::<Result<_>>()?,
+            false => points.iter().map(|it| it.build_ir(&units)).collect::<Result<_>>()?,
         };
         let changed = self.settings.compares.then(|| Sides::of(&built).changed_kernels());
 
         let examine = |(at, (index, specimen)): (usize, (u64, &Specimen))| {
+            Cancellation::check()?;
             if changed.as_ref().is_some_and(|it| !it[at]) {
-                return Examined { index, ..Examined::default() };
+                return Ok(Examined { index, ..Examined::default() });
             }
             let mut examiner = Examiner::new(&specimen.kernel, &specimen.inputs);
             let verdict = |(point, all): (_, &Vec<_>)| {
@@ -86,9 +101,15 @@ impl Campaign<'_> {
             let verdicts = Vec::from_iter(points.iter().zip(&built).map(verdict));
             let origin = Some(Origin { seed: self.seed, index });
             let sightings = self.sightings(origin, specimen, (points, &verdicts), &mut examiner);
-            Examined { index, verdicts, executed: Executed::by(&examiner), sightings, panic: None }
+            Ok(Examined {
+                index,
+                verdicts,
+                executed: Executed::by(&examiner),
+                sightings,
+                panic: None,
+            })
         };
-        Ok(indices.zip(&specimens).enumerate().map(examine).collect())
+        indices.zip(&specimens).enumerate().map(examine).collect()
     }
 }
 
@@ -175,7 +196,7 @@ mod tests {
         };
 
         let mut summary = Summary::new(&campaign);
-        let checked = campaign.check_drawn(0, &draw).unwrap();
+        let checked = campaign.check_drawn(0..4, &draw).unwrap();
         summary.count(&checked);
         assert_eq!((summary.kernels, summary.checked, summary.inconclusive), (4, 4, 1));
         assert_eq!(summary.inconclusive_reasons[0].first_kernel, 2);

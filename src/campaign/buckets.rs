@@ -18,7 +18,7 @@ use crate::language::has_costly_header;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Buckets {
     /// Without reduction, a second triage could tell nothing that the first did not.
-    resamples: bool,
+    pub resamples: bool,
     buckets: Vec<Bucket>,
 }
 
@@ -67,6 +67,10 @@ impl Buckets {
             is_first || wins
         });
         each.collect()
+    }
+
+    pub(super) fn signatures(&self) -> impl Iterator<Item = &Signature> {
+        self.buckets.iter().map(|it| &it.signature)
     }
 
     /// Takes the result of a triage. Results may come in any order.

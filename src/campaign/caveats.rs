@@ -1,10 +1,10 @@
-//! What a reader of a campaign's results must know that they leave out.
+//! What a reader of a campaign's results must know that they leave out, beside what decides its verdict.
 
 use strum::VariantArray;
 use wavesmith_oracle::emulated_chip;
 use wavesmith_toolchain::{Arch, Pipeline};
 
-use super::{Campaign, Shards, Summary};
+use super::{Campaign, Summary};
 use crate::matrix::or;
 
 /// The caveat for a GPU that the emulator lacks.
@@ -22,33 +22,38 @@ impl Campaign<'_> {
         unlinked.retain(|it| !usable.is_empty() && !usable.contains(it));
         let without_lld =
             listed(&unlinked).map(|it| format!("For lack of lld, --pipeline {it} went untested."));
-        without_lld.into_iter().chain(axes.archs().into_iter().filter_map(unexecuted)).collect()
+        let crashed = self.settings.matrix.compilers().filter(|it| it.crashes() > 0).map(|it| {
+            format!(
+                "{} crashed while it was being probed, so kernels may lack some of its features.",
+                it.name()
+            )
+        });
+        let unexecuted = axes.archs().into_iter().filter_map(unexecuted);
+        without_lld.into_iter().chain(crashed).chain(unexecuted).collect()
     }
 }
 
 impl Summary {
-    /// Sentences on what is missing from it, and why.
+    /// Sentences on what is missing from it and why, apart from those that make it inconclusive.
     pub fn caveats(&self) -> Vec<String> {
-        let mut caveats = Vec::new();
-        match &self.shards {
-            Some(Shards { count, missing, unfinished, .. })
-                if !(missing.is_empty() && unfinished.is_empty()) =>
-            {
-                caveats
-                    .extend(listed(missing).map(|it| format!("Missing shards, of {count}: {it}.")));
-                caveats.extend(
-                    listed(unfinished).map(|it| format!("Unfinished shards, of {count}: {it}.")),
-                );
-            }
-            _ if !self.finished => {
-                caveats.push("The campaign is unfinished. The same command resumes it.".into())
-            }
-            _ => {}
+        let mut caveats = self.untested.clone();
+        caveats.retain(|it| !self.inconclusive_because.contains(it));
+        let unfinished = [
+            (self.untriaged.all > 0, "reduce every failing kernel"),
+            (self.unreported > 0, "write every report in full"),
+            (
+                self.comparison.as_ref().is_some_and(|it| it.lacks_lowering),
+                "compare how atomics are lowered",
+            ),
+        ];
+        let tasks = Vec::from_iter(unfinished.iter().filter(|(is, _)| *is).map(|(_, it)| *it));
+        if self.finished && !tasks.is_empty() {
+            caveats.push(format!(
+                "There was no time to {}. To finish that, run the same command with --seed {}.",
+                tasks.join(", or to "),
+                self.seed
+            ));
         }
-        if self.comparison.as_ref().is_some_and(|it| it.changed == 0) {
-            caveats.push("No kernel exercised the change, so this says nothing about it.".into());
-        }
-        caveats.extend(self.untested.iter().cloned());
         caveats.extend(self.own_bugs.iter().map(|it| {
             format!(
                 "wavesmith itself panicked at {}. Please report {}.",
@@ -60,6 +65,6 @@ impl Summary {
     }
 }
 
-fn listed(values: &[impl ToString]) -> Option<String> {
+pub(super) fn listed(values: &[impl ToString]) -> Option<String> {
     (!values.is_empty()).then(|| Vec::from_iter(values.iter().map(ToString::to_string)).join(","))
 }

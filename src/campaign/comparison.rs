@@ -9,7 +9,6 @@ use wavesmith_toolchain::{Build, Compiler, Lang, Modules, OptLevel};
 
 use super::Campaign;
 use crate::lowering::{self, Lowering};
-use crate::triage::rival_outcome;
 use crate::{Matrix, Outcome, probe};
 
 /// The scopes at which the lowering of atomics is compared. The narrower ones follow the agent's.
@@ -26,8 +25,10 @@ pub enum Change {
     Regressed,
     /// The base fails where the new one passes.
     Fixed,
-    /// Both have it, or it cannot be laid to either.
+    /// Both have it.
     Shared,
+    /// The new one fails where the base gives no verdict.
+    Undecided,
 }
 
 /// How two compilers differ, beside their findings.
@@ -43,18 +44,24 @@ pub struct Comparison {
     pub lost_features: BTreeSet<String>,
     /// The atomics that become other instructions.
     pub lowering: Vec<lowering::Change>,
+    /// Whether those have yet to be looked for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_lowering: bool,
 }
 
 impl Change {
     /// That of a finding with so many sightings of each. A change that only moves code about makes
     /// an old bug come and go about equally, so a regression must outnumber the rest.
     pub(super) fn of(sightings: &BTreeMap<Self, u64>) -> Self {
-        let [regressed, fixed, shared] = [Self::Regressed, Self::Fixed, Self::Shared]
-            .map(|it| sightings.get(&it).copied().unwrap_or(0));
+        let [regressed, fixed, shared, undecided] =
+            [Self::Regressed, Self::Fixed, Self::Shared, Self::Undecided]
+                .map(|it| sightings.get(&it).copied().unwrap_or(0));
         if regressed > fixed + shared {
             Self::Regressed
-        } else if fixed > 0 && regressed + shared == 0 {
+        } else if fixed > 0 && regressed + shared + undecided == 0 {
             Self::Fixed
+        } else if fixed + shared == 0 {
+            Self::Undecided
         } else {
             Self::Shared
         }
@@ -72,18 +79,20 @@ impl Comparison {
             "--base and --new must both compile every language of --lang. Compare two of clang, or two of DPC++."
         );
         let (base, new) = (compilers[0], compilers[1]);
-        let (mut lost_features, mut lowering) = Default::default();
-        if base.fingerprint() != new.fingerprint() && campaign.settings.shard.is_first() {
-            lost_features =
-                &probe::accepted_names(matrix, base)? - &probe::accepted_names(matrix, new)?;
-            lowering = lowering_of(matrix, base)?.changes_to(&lowering_of(matrix, new)?);
-        }
+        let is_wanted =
+            base.fingerprint() != new.fingerprint() && campaign.settings.shard.is_first();
+        let accepted = |compiler| probe::accepted_names(matrix, compiler);
         Ok(Self {
             base: base.name().into(),
             new: new.name().into(),
             changed: 0,
-            lost_features,
-            lowering,
+            lost_features: if is_wanted {
+                &accepted(base)? - &accepted(new)?
+            } else {
+                BTreeSet::new()
+            },
+            lowering: Vec::new(),
+            lacks_lowering: is_wanted,
         })
     }
 
@@ -92,6 +101,13 @@ impl Comparison {
         self.lost_features.extend(other.lost_features);
         self.lowering.extend(other.lowering);
     }
+}
+
+/// The atomics that the two compilers of `matrix` lower differently.
+pub(super) fn lowering_changes(matrix: &Matrix) -> Result<Vec<lowering::Change>> {
+    let tables =
+        matrix.compilers().map(|it| lowering_of(matrix, it)).collect::<Result<Vec<_>>>()?;
+    Ok(tables[0].changes_to(&tables[1]))
 }
 
 /// The table for one host and level, on which no lowering depends.
@@ -129,16 +145,16 @@ impl<'a, T> Sides<'a, T> {
 }
 
 impl Sides<'_, Verdict> {
-    /// What the other compiler makes of the `symptom` at one point, if that can be told.
-    pub(super) fn change(&self, at: usize, symptom: &Symptom) -> Option<Change> {
+    /// What the other compiler makes of the `symptom` at one point.
+    pub(super) fn change(&self, at: usize, symptom: &Symptom) -> Change {
         let (rival, alone) = match at.checked_sub(self.base.len()) {
             Some(at) => (&self.base[at], Change::Regressed),
             None => (&self.new[at], Change::Fixed),
         };
-        match rival_outcome(rival, symptom) {
-            Outcome::Passes => Some(alone),
-            Outcome::Fails => Some(Change::Shared),
-            Outcome::Inconclusive(_) => None,
+        match Outcome::of(rival, symptom) {
+            Outcome::Passes => alone,
+            Outcome::Fails => Change::Shared,
+            Outcome::Inconclusive(_) => Change::Undecided,
         }
     }
 }
@@ -183,7 +199,8 @@ mod tests {
             )
         };
         assert_eq!([of(1, 0, 0), of(90, 0, 1)], [Change::Regressed; 2]);
-        assert_eq!([of(1, 1, 0), of(2, 0, 9), of(0, 9, 1), of(0, 0, 0)], [Change::Shared; 4]);
+        assert_eq!([of(1, 1, 0), of(2, 0, 9), of(0, 9, 1)], [Change::Shared; 3]);
+        assert_eq!(Change::of(&[(Change::Undecided, 3)].into()), Change::Undecided);
         assert_eq!(of(0, 1, 0), Change::Fixed);
     }
 }

@@ -4,11 +4,16 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use wavesmith_oracle::Oracle;
+use wavesmith_toolchain::Cancelled;
 
+use super::backlog::{Backlog, Slice};
 use super::batch::Checked;
+use super::deadline::Cutoff;
 use super::folder::folder_of;
+use super::sighting::Signature;
 use super::workers::{Done, Ended, Job};
-use super::{Campaign, CpuTime, FirstSeen, Ledger, Observer, Settings, Summary};
+use super::{Campaign, Change, FirstSeen, Ledger, Observer, Settings, Summary};
 use crate::{Finding, report};
 
 /// The ledger is large, so a job that ends sooner after its last saving does not save it at once.
@@ -20,75 +25,56 @@ pub(super) struct Coordinator<'a> {
     campaign: &'a Campaign<'a>,
     observer: &'a dyn Observer,
     ledger: Ledger,
-    clock: Clock,
+    backlog: Backlog<'a>,
     saved: Instant,
     is_dirty: bool,
-    /// Whether it still starts batches.
-    draws: bool,
-    next_batch: u64,
-    /// Batches that ended before an earlier one.
-    early: BTreeMap<u64, Checked>,
+    /// Whether earlier runs have used up its time, so that this one only finishes their work.
+    is_used_up: bool,
+    is_reporting: bool,
     /// Pending sightings with this ticket or a later one are not yet in a queue.
     next_ticket: u64,
-    /// The jobs that come before further batches, and those that come after.
+    /// The jobs that come before further kernels, and those that come after the last.
     urgent: VecDeque<Job>,
     deferred: VecDeque<Job>,
 }
 
-/// The time that a campaign has taken, over all its runs.
-struct Clock {
-    started: Instant,
-    seconds_before: f64,
-    /// The process's CPU time at which the campaign's would be zero.
-    cpu_origin: CpuTime,
-}
-
-impl Clock {
-    fn seconds(&self) -> f64 {
-        self.seconds_before + self.started.elapsed().as_secs_f64()
-    }
-
-    fn cpu(&self) -> CpuTime {
-        CpuTime::so_far() - self.cpu_origin
-    }
-}
-
 impl<'a> Coordinator<'a> {
-    /// Goes on from `ledger`. `cpu_before` is what the process had used on other things.
+    /// Goes on from `ledger`.
     pub(super) fn new(
         campaign: &'a Campaign<'a>,
         mut ledger: Ledger,
         observer: &'a dyn Observer,
-        cpu_before: CpuTime,
     ) -> Result<Self> {
+        let Campaign { settings, deadline, .. } = campaign;
         // The known list may have grown since the last run.
         for kept in ledger.kept.values_mut() {
             let before = kept.finding.known.take();
-            campaign.settings.known.apply(&mut kept.finding);
-            let folder = folder_of(&campaign.settings.out, &kept.finding.id);
+            settings.known.apply(&mut kept.finding);
+            let folder = folder_of(&settings.out, &kept.finding.id);
             let is_current = kept.finding.known == before && folder.join(Finding::FILE).exists();
             kept.reported = kept.reported.filter(|_| is_current);
         }
-        let Summary { seconds, cpu_seconds, .. } = ledger.summary;
+        let summary = &mut ledger.summary;
+        (summary.finished, summary.stalled) = (false, None);
+        summary.max_inconclusive = settings.max_inconclusive;
+        let is_used_up = deadline.resume_after(summary.seconds, summary.cpu_seconds);
+
+        let replays = ledger.inherited.unreplayed().map(|it| Job::Replay(it.clone().into()));
+        let lowering =
+            ledger.summary.comparison.iter().filter(|it| it.lacks_lowering).map(|_| Job::Lowering);
         let mut coordinator = Self {
             campaign,
             observer,
-            clock: Clock {
-                started: Instant::now(),
-                seconds_before: seconds,
-                cpu_origin: cpu_before - cpu_seconds,
-            },
+            backlog: Backlog::new(campaign, &ledger),
             saved: Instant::now(),
             is_dirty: false,
-            draws: true,
-            next_batch: ledger.batches,
-            early: BTreeMap::new(),
+            is_used_up: is_used_up && ledger.summary.kernels > 0,
+            is_reporting: false,
             next_ticket: 0,
-            urgent: VecDeque::new(),
+            urgent: replays.chain(lowering).collect(),
             deferred: VecDeque::new(),
             ledger,
         };
-        coordinator.ledger.summary.finished = false;
         coordinator.queue_pending();
         coordinator.update_summary();
         coordinator.save()?;
@@ -100,37 +86,81 @@ impl<'a> Coordinator<'a> {
         self.campaign.settings
     }
 
-    pub(super) fn next_job(&mut self) -> Option<Job> {
-        let may_draw = self.urgent.is_empty() && self.draws && !self.observer.wants_stop();
-        if may_draw && !self.has_done_enough() {
-            self.next_batch += 1;
-            return Some(Job::Check(self.next_batch - 1));
+    /// The next job, and how long it may go on after a limit.
+    pub(super) fn next_job(&mut self) -> Option<(Job, Cutoff)> {
+        // Until a kernel has been checked, there is no report to leave time for.
+        let is_first = self.ledger.summary.kernels == 0;
+        if let Some(slice) = self.next_slice() {
+            return Some((Job::Check(slice), if is_first { Cutoff::Late } else { Cutoff::Early }));
         }
-        self.urgent.pop_front().or_else(|| self.deferred.pop_front())
+        let cutoff = if self.is_reporting { Cutoff::Late } else { Cutoff::Early };
+        if self.campaign.deadline.is_past(cutoff) {
+            return None;
+        }
+        let deferred = || self.backlog.is_settled().then(|| self.deferred.pop_front()).flatten();
+        let job = match self.urgent.pop_front().or_else(deferred)? {
+            Job::Triage { ticket, sighting, .. } => Job::Triage {
+                reduces: self.is_worth_reducing(&sighting.signature),
+                ticket,
+                sighting,
+            },
+            other => other,
+        };
+        Some((job, cutoff))
     }
 
-    fn has_done_enough(&self) -> bool {
-        let Campaign { settings, seed, schedule } = self.campaign;
-        let Settings { time, cpu_time, until, shard, .. } = settings;
+    /// A campaign's first kernels come before all else, even if its set-up has used up its time.
+    fn next_slice(&mut self) -> Option<Slice> {
+        let Campaign { deadline, settings, .. } = self.campaign;
+        let is_first = self.ledger.summary.kernels == 0 && !self.backlog.has_begun();
+        let may_draw = !self.is_reporting
+            && !deadline.is_interrupted()
+            && (is_first || self.urgent.is_empty() && !self.has_reached_a_limit());
+        may_draw
+            .then(|| self.backlog.hand_out(deadline.seconds_left(settings.jobs.get())))
+            .flatten()
+    }
+
+    fn has_reached_a_limit(&self) -> bool {
+        let until = &self.settings().until;
         let labels = || self.ledger.findings().filter_map(|it| it.known.as_ref());
-        self.campaign.indices_of(schedule.batch_of(*seed, *shard, self.next_batch)).is_empty()
-            || time.is_some_and(|limit| self.clock.seconds() >= limit.as_secs_f64())
-            || cpu_time.is_some_and(|limit| self.clock.cpu().total() >= limit.as_secs_f64())
+        self.is_used_up
+            || self.campaign.deadline.is_reached()
             || !until.is_empty() && until.iter().all(|name| labels().any(|it| it.name == *name))
+    }
+
+    /// Reduction takes most of triage, so it is left out where nobody would read the result.
+    fn is_worth_reducing(&self, Signature { key, compiler, change, .. }: &Signature) -> bool {
+        let Settings { reduce, known, matrix, .. } = self.settings();
+        let is_known_crash = || {
+            let major = matrix.compiler(compiler).map_or(0, |it| it.version().major);
+            key.oracle == Oracle::Crash && known.label(key, major).is_some_and(|it| !it.returned)
+        };
+        *reduce
+            && match change {
+                Some(Change::Regressed) => true,
+                // Only reduction can show that what looks like a regression is this same bug.
+                Some(Change::Shared) => self.ledger.has_regression_like(key),
+                _ => !is_known_crash(),
+            }
     }
 
     pub(super) fn accept(&mut self, (done, panic): Ended) -> Result<()> {
         let mut kernel = None;
         match done {
-            Done::Checked(nth, checked) => {
-                self.early.insert(nth, checked);
-                while let Some(checked) = self.early.remove(&self.ledger.batches) {
-                    self.count(checked)?;
-                }
-            }
+            Done::Checked(slice, checked) => self.take(slice, Some(checked))?,
             Done::Triaged(ticket, finding) => {
                 kernel = finding.origin.map(|it| it.index);
                 self.keep(ticket, *finding)?;
+            }
+            Done::Replayed(mut finding, outcome) => {
+                self.settings().known.apply(&mut finding);
+                self.ledger.settle(*finding, outcome);
+            }
+            Done::Lowering(changes) => {
+                if let Some(it) = &mut self.ledger.summary.comparison {
+                    (it.lowering, it.lacks_lowering) = (changes, false);
+                }
             }
             Done::Surveyed(findings) => {
                 self.urgent.extend(findings.into_iter().map(|it| Job::Report(it.into())))
@@ -150,6 +180,23 @@ impl<'a> Coordinator<'a> {
         Ok(())
     }
 
+    /// The work of any job that is cancelled stays in the ledger, for a later run.
+    pub(super) fn accept_cancelled(&mut self, job: Job, cancelled: Cancelled) -> Result<()> {
+        let Job::Check(slice) = job else { return Ok(()) };
+        // One compile that outlasts all those of a whole batch may well be a hang.
+        let has_stalled = cancelled.after > self.backlog.slowest.max(Duration::from_secs(10));
+        if let Some(program) = cancelled.program.filter(|_| has_stalled) {
+            self.ledger.summary.stalled = Some(format!(
+                "{} had run for {} s on kernels {} to {} when it was stopped, so it may hang.",
+                program.display(),
+                cancelled.after.as_secs(),
+                slice.indices.start,
+                slice.indices.end - 1
+            ));
+        }
+        self.take(slice, None)
+    }
+
     /// Saves and shows how things stand.
     pub(super) fn tick(&mut self) -> Result<()> {
         self.update_summary();
@@ -160,9 +207,20 @@ impl<'a> Coordinator<'a> {
         Ok(())
     }
 
+    fn take(&mut self, slice: Slice, checked: Option<Checked>) -> Result<()> {
+        self.backlog.take(slice, checked);
+        while let Some((slice, checked)) = self.backlog.give_back() {
+            let begun = self.ledger.batches..slice.batches;
+            self.ledger.unchecked.extend(begun.flat_map(|it| self.campaign.nth_batch(it)));
+            self.ledger.unchecked.retain(|it| !slice.indices.contains(it));
+            self.ledger.batches = slice.batches;
+            self.count(checked)?;
+        }
+        Ok(())
+    }
+
     fn count(&mut self, checked: Checked) -> Result<()> {
-        let Campaign { settings, seed, schedule } = self.campaign;
-        self.ledger.batches += 1;
+        let Campaign { settings, seed, schedule, .. } = self.campaign;
         self.ledger.summary.count(&checked);
         let mut sightings = Vec::new();
         for kernel in checked.kernels {
@@ -190,7 +248,11 @@ impl<'a> Coordinator<'a> {
         for (&ticket, sighting) in self.ledger.pending.range(self.next_ticket..) {
             let queue =
                 if sighting.signature.is_urgent { &mut self.urgent } else { &mut self.deferred };
-            queue.push_back(Job::Triage(ticket, Box::new(sighting.clone())));
+            queue.push_back(Job::Triage {
+                ticket,
+                sighting: sighting.clone().into(),
+                reduces: false,
+            });
             self.next_ticket = ticket + 1;
         }
     }
@@ -202,7 +264,8 @@ impl<'a> Coordinator<'a> {
             self.observer.found(&finding);
         }
         let folder = folder_of(&self.settings().out, &finding.id);
-        let (cpu_seconds, kernel) = (self.clock.cpu().total(), finding.origin.map(|it| it.index));
+        let cpu_seconds = self.campaign.deadline.cpu().total();
+        let kernel = finding.origin.map(|it| it.index);
         self.ledger.resolve(ticket, &finding.id);
         let (kept, is_best) = self.ledger.offer(finding.clone());
         kept.note(FirstSeen { compiler: finding.compiler.name.clone(), cpu_seconds, kernel });
@@ -216,44 +279,53 @@ impl<'a> Coordinator<'a> {
         Ok(())
     }
 
-    /// Ends the drawing of kernels, and queues the best case of each finding for its report.
+    /// Ends checks and triage, and queues the best case of each finding for its report. Those that
+    /// matter most come first, in case time runs out.
     pub(super) fn start_reports(&mut self) {
-        self.draws = false;
+        self.is_reporting = true;
         self.update_summary();
-        let mut by_point = BTreeMap::<_, Vec<Finding>>::new();
+        let (mut groups, mut places) = (Vec::<Vec<Finding>>::new(), BTreeMap::new());
+        self.urgent.clear();
         for entry in &self.ledger.summary.findings {
             let kept = &self.ledger.kept[&entry.id];
             let finding = Finding { count: entry.count, ..kept.finding.clone() };
             if kept.reported == Some(entry.count) {
                 continue;
-            } else if finding.symptom.evidence.batch.is_some() {
-                // One that needs its batch would pass everywhere alone.
+            } else if finding.symptom.evidence.batch.is_some() || finding.flaky.is_some() {
+                // One build of its kernel alone would pass anywhere.
                 self.urgent.push_back(Job::Report(finding.into()));
             } else {
-                by_point
-                    .entry((finding.compiler.name.clone(), finding.config.clone()))
-                    .or_default()
-                    .push(finding);
+                let point = (finding.compiler.name.clone(), finding.config.clone());
+                let next = groups.len();
+                let place = *places.entry((point, finding.policy.is_some())).or_insert(next);
+                groups.resize_with(next.max(place + 1), Vec::new);
+                groups[place].push(finding);
             }
         }
-        self.deferred.extend(by_point.into_values().map(Job::Survey));
+        self.deferred = groups.into_iter().map(Job::Survey).collect();
     }
 
     /// Saves the final summary, and gives it.
     pub(super) fn finish(mut self) -> Result<Summary> {
+        let Ledger { unchecked, batches, pending, .. } = &self.ledger;
+        let is_complete = unchecked.is_empty() && self.campaign.nth_batch(*batches).is_empty();
+        let is_cut_short = self.campaign.deadline.is_interrupted() && !pending.is_empty();
+        self.ledger.summary.finished = self.has_reached_a_limit() || is_complete && !is_cut_short;
         self.update_summary();
-        self.ledger.summary.finished = self.has_done_enough();
+        self.campaign.wrap_up(&mut self.ledger)?;
         self.save()?;
         Ok(self.ledger.summary)
     }
 
     fn update_summary(&mut self) {
-        self.ledger.list_findings(&self.campaign.settings.out);
-        self.ledger.summary.advance(self.clock.seconds(), self.clock.cpu());
+        let Campaign { settings, deadline, .. } = self.campaign;
+        self.ledger.list_findings(&settings.out);
+        self.ledger.summary.advance(deadline.seconds(), deadline.cpu());
     }
 
     fn save(&mut self) -> Result<()> {
         (self.saved, self.is_dirty) = (Instant::now(), false);
+        self.ledger.summary.conclude();
         self.ledger.save(&self.settings().out)
     }
 }

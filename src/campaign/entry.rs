@@ -37,6 +37,9 @@ pub struct FindingEntry {
     /// When a campaign first identified it in each compiler, the earliest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub first_seen: Vec<FirstSeen>,
+    /// Whether time ran out before any of its kernels was reduced.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_triage: bool,
     /// Whether the baseline had it, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub since_baseline: Option<Standing>,
@@ -71,6 +74,7 @@ impl FindingEntry {
             path: Some(path),
             key: Some(key.clone()),
             first_seen: Vec::new(),
+            awaits_triage: false,
             since_baseline: None,
             change: None,
         }
@@ -81,23 +85,32 @@ impl FindingEntry {
         self.known.as_ref().is_none_or(|label| label.returned)
     }
 
+    /// Whether only the reduction that it still awaits can tell which bug it is.
+    pub fn is_unidentified(&self) -> bool {
+        self.awaits_triage && !self.key.as_ref().is_some_and(Key::names_cause)
+    }
+
     /// Whether it fails its campaign: in a comparison as a regression, and otherwise as a bug that
     /// neither the known list nor the baseline has.
     pub fn is_news(&self) -> bool {
-        let is_unseen = self.is_new() && self.since_baseline != Some(Standing::StillPresent);
+        let is_unseen = self.is_new()
+            && !self.is_unidentified()
+            && self.since_baseline != Some(Standing::StillPresent);
         self.class == Class::Wrong && self.change.map_or(is_unseen, |it| it == Change::Regressed)
     }
 
     /// How it stands to the known list, the baseline and the other compiler, in a few words.
     pub fn standing(&self) -> String {
         let known = Label::describe(self.known.as_ref());
-        match (self.change, self.since_baseline, &self.known) {
+        let standing = match (self.change, self.since_baseline, &self.known) {
+            (None, ..) if self.is_unidentified() => return "unreduced".into(),
             (Some(change), _, None) => change.to_string(),
             (Some(change), ..) => format!("{change}, {known}"),
             (_, Some(Standing::StillPresent), None) => "still present".into(),
             (_, Some(Standing::StillPresent), _) => format!("still present, {known}"),
             (_, Some(Standing::New), Some(_)) => format!("not in the baseline, {known}"),
             _ => known,
-        }
+        };
+        if self.awaits_triage { format!("{standing}, unreduced") } else { standing }
     }
 }

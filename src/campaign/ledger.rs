@@ -3,31 +3,42 @@
 //! It is replaced in one step, and every other file can be made again from it. Whatever was done since
 //! it was last saved is done again after a kill, with the same results, so nothing is counted twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use wavesmith_oracle::Class;
 use wavesmith_toolchain::OptLevel;
 
+use super::baseline::Inherited;
 use super::buckets::Buckets;
 use super::folder::folder_of;
-use super::sighting::Sighting;
-use super::{Change, FindingEntry, FirstSeen, Plan, Summary};
+use super::sighting::{Sighting, Signature};
+use super::{Change, FindingEntry, FirstSeen, Plan, Summary, Untriaged};
 use crate::stored::Stored;
-use crate::{Finding, Shard};
+use crate::triage::Key;
+use crate::{Finding, Outcome, Shard};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Ledger {
     pub plan: Plan,
     pub shard: Shard,
     pub summary: Summary,
-    /// How many of the shard's batches are counted.
+    /// How many of the shard's batches have been begun.
     pub batches: u64,
+    /// The kernels of those that have not been checked, for lack of time.
+    #[serde(default)]
+    pub unchecked: BTreeSet<u64>,
     buckets: Buckets,
     /// The sightings that await triage, by their tickets.
     pub pending: BTreeMap<u64, Sighting>,
     tickets: u64,
+    /// By their tickets, the sightings that were pending when it last ended, as unreduced findings.
+    #[serde(default)]
+    pub untriaged: BTreeMap<u64, Finding>,
+    #[serde(default)]
+    pub inherited: Inherited,
     /// By their ids.
     pub kept: BTreeMap<String, Kept>,
 }
@@ -41,6 +52,9 @@ pub(super) struct Kept {
     pub members: usize,
     /// The count with which its folder was last written whole.
     pub reported: Option<u64>,
+    /// Whether it only stands for sightings that are pending.
+    #[serde(skip)]
+    awaits_triage: bool,
 }
 
 impl Stored for Ledger {
@@ -53,8 +67,21 @@ impl Ledger {
     pub const FILE: &str = "state.json";
 
     pub(super) fn new(plan: Plan, summary: Summary, shard: Shard, reduces: bool) -> Self {
-        let (buckets, pending, kept) = (Buckets::new(reduces), BTreeMap::new(), BTreeMap::new());
-        Self { plan, shard, summary, batches: 0, buckets, pending, tickets: 0, kept }
+        let (unchecked, pending, untriaged, inherited, kept) = Default::default();
+        let (buckets, batches, tickets) = (Buckets::new(reduces), 0, 0);
+        Self {
+            plan,
+            shard,
+            summary,
+            batches,
+            unchecked,
+            buckets,
+            pending,
+            tickets,
+            untriaged,
+            inherited,
+            kept,
+        }
     }
 
     /// Reads and validates the ledger in a campaign's folder.
@@ -70,7 +97,8 @@ impl Ledger {
             self.kept.iter().all(|(id, it)| *id == it.finding.id),
             "a finding is kept under another's id"
         );
-        self.findings().try_for_each(Finding::validate)?;
+        let others = self.untriaged.values().chain(self.inherited.findings());
+        self.findings().chain(others).try_for_each(Finding::validate)?;
         Ok(self.pending.values().try_for_each(|it| it.case.validate())?)
     }
 
@@ -109,6 +137,52 @@ impl Ledger {
         }
     }
 
+    /// Whether a regression has been seen that reduction may show to have the same cause as `key`.
+    pub(super) fn has_regression_like(&self, key: &Key) -> bool {
+        let is_alike = |it: &Signature| !it.key.names_cause() && it.key.stage == key.stage;
+        let mut regressions =
+            self.buckets.signatures().filter(|it| it.change == Some(Change::Regressed));
+        !key.names_cause() && regressions.any(is_alike)
+    }
+
+    /// Takes what came of a baseline's reproducer. One that still fails becomes this campaign's own,
+    /// so that it can be the next one's baseline.
+    pub(super) fn settle(&mut self, finding: Finding, outcome: Outcome) {
+        let id = finding.id.clone();
+        self.inherited.settle(&id, &outcome);
+        if outcome == Outcome::Fails {
+            self.offer(finding);
+        }
+        if let Some(baseline) = &mut self.summary.baseline {
+            baseline.settle(&id, outcome);
+        }
+    }
+
+    /// Counts each pending sighting as the unreduced finding that it is so far. What results is for
+    /// showing, and no campaign can go on from it.
+    pub(super) fn show_untriaged(&mut self) {
+        let reduces = self.buckets.resamples;
+        let may_be_new = |it: &&Sighting| {
+            let Signature { key, change, .. } = &it.signature;
+            key.class == Class::Wrong
+                && reduces
+                && !key.names_cause()
+                && !matches!(change, Some(Change::Fixed | Change::Shared))
+        };
+        self.summary.untriaged = Untriaged {
+            all: self.pending.len(),
+            may_be_new: self.pending.values().filter(may_be_new).count(),
+        };
+        for (ticket, finding) in std::mem::take(&mut self.untriaged) {
+            if self.pending.contains_key(&ticket) {
+                self.resolve(ticket, &finding.id);
+                if !self.kept.contains_key(&finding.id) {
+                    self.offer(finding).0.awaits_triage = reduces;
+                }
+            }
+        }
+    }
+
     /// Keeps `finding` if it is the best case of its kind so far. Gives what is kept, and whether it is.
     pub(super) fn offer(&mut self, finding: Finding) -> (&mut Kept, bool) {
         let is_best =
@@ -118,6 +192,7 @@ impl Ledger {
             first_seen: Vec::new(),
             members: 0,
             reported: None,
+            awaits_triage: false,
         });
         if is_best {
             (kept.finding, kept.reported) = (finding, None);
@@ -130,8 +205,10 @@ impl Ledger {
         self.summary.absorb(other.summary);
         self.buckets.absorb(other.buckets);
         let mut taken = Vec::new();
-        for (id, Kept { finding, first_seen, .. }) in other.kept {
+        for (id, Kept { finding, first_seen, awaits_triage, .. }) in other.kept {
+            let all_await = awaits_triage && self.kept.get(&id).is_none_or(|it| it.awaits_triage);
             let (kept, is_best) = self.offer(finding);
+            kept.awaits_triage = all_await;
             first_seen.into_iter().for_each(|it| kept.note(it));
             taken.extend(is_best.then_some(id));
         }
@@ -142,7 +219,7 @@ impl Ledger {
     pub(super) fn list_findings(&mut self, folder: &Path) {
         let (shares, summary) = (self.buckets.shares(), &mut self.summary);
         let (mut counted, mut further) = (Vec::new(), Vec::new());
-        for (id, Kept { finding, first_seen, .. }) in &self.kept {
+        for (id, Kept { finding, first_seen, awaits_triage, .. }) in &self.kept {
             let share = shares.get(id.as_str());
             let is_carried =
                 summary.baseline.as_ref().is_some_and(|it| it.still_present.contains(id));
@@ -150,6 +227,7 @@ impl Ledger {
             let entry = FindingEntry {
                 count: share.map_or(0, |it| it.kernels),
                 first_seen: first_seen.clone(),
+                awaits_triage: *awaits_triage,
                 change: summary.comparison.as_ref().map(|_| Change::of(&changes)),
                 since_baseline: summary.baseline.as_mut().map(|it| it.see(id)),
                 ..FindingEntry::new(finding, folder_of(folder, id))
@@ -165,7 +243,7 @@ impl Kept {
     pub(super) fn note(&mut self, seen: FirstSeen) {
         self.first_seen.push(seen);
         self.first_seen.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
-        let mut compilers = std::collections::BTreeSet::new();
+        let mut compilers = BTreeSet::new();
         self.first_seen.retain(|it| compilers.insert(it.compiler.clone()));
     }
 }
@@ -179,6 +257,7 @@ fn rank(it: &Finding) -> impl Ord + use<> {
     (
         is_explained,
         !it.reduced,
+        it.flaky.is_some(),
         needs,
         it.origin.is_none(),
         it.case.size(),

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::folder::{folder_of, is_same};
-use super::{Folder, Ledger, Summary};
+use super::{FindingEntry, Folder, Ledger, Summary};
 use crate::corpus::Corpus;
 use crate::stored::{Stored, files_under};
 use crate::{Finding, report};
@@ -26,8 +26,9 @@ pub struct Shards {
 }
 
 /// Writes to `out` the results that one run of the kernels of all these shards would have. It needs no compiler.
-pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Summary> {
-    let parts = load(folders, out)?;
+pub fn merge(folders: &[PathBuf], out: &Path, max_inconclusive: f64) -> Result<Summary> {
+    let mut parts = load(folders, out)?;
+    parts.iter_mut().for_each(|(_, it)| it.show_untriaged());
     let count = parts.first().context("there is nothing to merge")?.1.shard.count();
     let numbers = |wanted: fn(&Ledger) -> bool| {
         Vec::from_iter(parts.iter().filter(|(_, it)| wanted(it)).map(|(_, it)| it.shard.number()))
@@ -44,7 +45,9 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Summary> {
     let mut summary = whole.summary;
     summary.finished = missing.is_empty() && unfinished.is_empty();
     summary.shards = Some(Shards { count, present, unfinished, missing });
-    let best = |entry: &super::FindingEntry| {
+    summary.max_inconclusive = max_inconclusive;
+    summary.conclude();
+    let best = |entry: &FindingEntry| {
         let finding = Finding::load(&folder_of(holders[&entry.id], &entry.id).join(Finding::FILE))?;
         Ok(Finding { count: entry.count, ..finding })
     };
@@ -54,11 +57,12 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Summary> {
     folder.ledger()?;
     folder.clear(&Corpus::default())?;
     summary.write(&out.join(Summary::FILE))?;
-    for finding in findings {
-        let to = folder_of(out, &finding.id);
-        copy(&folder_of(holders[&finding.id], &finding.id), &to)?;
-        finding.save(&to.join(Finding::FILE))?;
+    // `reduce` gives a finding another id, and leaves its folder's name as it was.
+    for (FindingEntry { id, .. }, finding) in summary.all_findings().zip(findings) {
+        copy(&folder_of(holders[id], id), &folder_of(out, id))?;
+        finding.save(&folder_of(out, id).join(Finding::FILE))?;
     }
+    whole.inherited.write_beside(&summary, out)?;
     report::write_overviews(out)?;
     Ok(summary)
 }

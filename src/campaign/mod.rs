@@ -4,6 +4,7 @@
 //! the batches and makes every decision, so the findings do not depend on the number of workers. All
 //! that it has decided is in one ledger, from which a campaign goes on after any interruption.
 
+mod backlog;
 mod baseline;
 mod batch;
 mod buckets;
@@ -11,11 +12,13 @@ mod caveats;
 mod comparison;
 mod coordinator;
 mod coverage;
+mod deadline;
 mod entry;
 mod folder;
 mod ledger;
 mod merge;
 mod own_bug;
+mod pace;
 mod plan;
 mod self_test;
 mod settings;
@@ -24,7 +27,9 @@ mod summary;
 mod sweep;
 mod tallies;
 mod time;
+mod verdict;
 mod workers;
+mod wrap_up;
 
 use anyhow::{Result, bail};
 pub use baseline::{Baseline, Past, Standing};
@@ -33,15 +38,17 @@ pub use caveats::unexecuted;
 pub use comparison::{Change, Comparison};
 pub(crate) use coverage::Executed;
 pub use coverage::{Coverage, Tally};
+pub use deadline::{Deadline, NotStarted};
 pub use entry::{FindingEntry, FirstSeen};
 pub use folder::prepare_folder;
 pub use merge::{Shards, merge};
 pub use own_bug::OwnBug;
 pub(crate) use self_test::self_test;
 pub use settings::{Settings, fresh_seed};
-pub use summary::Summary;
+pub use summary::{Summary, Untriaged};
 pub use tallies::{ConfigurationTally, GapTally, OracleTally};
 pub use time::{CpuTime, Moment};
+pub use verdict::Verdict;
 
 use crate::corpus::Corpus;
 use crate::{Finding, Schedule, report};
@@ -59,10 +66,6 @@ pub trait Observer {
     fn progress(&self, _summary: &Summary, _pending: usize) {}
     /// A finding has been seen for the first time.
     fn found(&self, _finding: &Finding) {}
-    /// Whether it should start no more batches. It then ends as usual, and can be resumed.
-    fn wants_stop(&self) -> bool {
-        false
-    }
 }
 
 /// Follows nothing.
@@ -73,14 +76,31 @@ struct Campaign<'a> {
     settings: &'a Settings,
     seed: u64,
     schedule: Schedule<'a>,
+    deadline: Deadline,
 }
 
 /// Runs a campaign to its end, and writes its folder. If the folder holds the same campaign already,
 /// it goes on from there.
-pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
-    let cpu_before = CpuTime::so_far();
+pub fn run(settings: &Settings, deadline: &Deadline, observer: &dyn Observer) -> Result<Summary> {
     refuse_inexact_floats(&settings.matrix.axes().flags)?;
     let folder = Folder::claim(&settings.out)?;
+    let (campaign, ledger) = deadline.set_up(|| prepare(settings, deadline, &folder))?;
+
+    let mut coordinator = Coordinator::new(&campaign, ledger, observer)?;
+    campaign.drive(&mut coordinator)?;
+    coordinator.start_reports();
+    campaign.drive(&mut coordinator)?;
+    let summary = coordinator.finish()?;
+    report::write_overviews(&settings.out)?;
+    Ok(summary)
+}
+
+/// Probes and tests the compilers, and gives the ledger to go on from.
+fn prepare<'a>(
+    settings: &'a Settings,
+    deadline: &Deadline,
+    folder: &Folder,
+) -> Result<(Campaign<'a>, Ledger)> {
     let resumed = folder.ledger()?.filter(|it| settings.resumes(&it.summary));
     let seed = settings.seed.or(resumed.as_ref().map(|it| it.summary.seed));
     let frozen = resumed.as_ref().and(folder.frozen_corpus());
@@ -91,6 +111,7 @@ pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
         settings.baseline.as_deref().map(|it| EarlierNight::load(it, &settings.out)).transpose()?;
 
     let campaign = Campaign::new(settings, seed.map_or_else(fresh_seed, Ok)?, corpus.clone())?;
+    let campaign = Campaign { deadline: deadline.clone(), ..campaign };
     let plan = Plan::of(&campaign, &corpus, night.as_ref());
     if let Some(difference) = resumed.as_ref().and_then(|it| it.obstacle(&plan, settings.shard)) {
         bail!(
@@ -107,14 +128,7 @@ pub fn run(settings: &Settings, observer: &dyn Observer) -> Result<Summary> {
             ledger
         }
     };
-
-    let mut coordinator = Coordinator::new(&campaign, ledger, observer, cpu_before)?;
-    campaign.drive(&mut coordinator)?;
-    coordinator.start_reports();
-    campaign.drive(&mut coordinator)?;
-    let summary = coordinator.finish()?;
-    report::write_overviews(&settings.out)?;
-    Ok(summary)
+    Ok((campaign, ledger))
 }
 
 /// The part of a campaign that grows with its kernels, and the time of that alone: there is no
@@ -124,7 +138,7 @@ pub(crate) fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
     let campaign = Campaign::new(settings, seed, Corpus::default())?;
     let plan = Plan::of(&campaign, &Corpus::default(), None);
     let ledger = Ledger::new(plan, Summary::new(&campaign), settings.shard, settings.reduce);
-    let mut coordinator = Coordinator::new(&campaign, ledger, &(), CpuTime::so_far())?;
+    let mut coordinator = Coordinator::new(&campaign, ledger, &())?;
     campaign.drive(&mut coordinator)?;
     coordinator.finish()
 }
@@ -133,7 +147,7 @@ impl<'a> Campaign<'a> {
     fn new(settings: &'a Settings, seed: u64, corpus: Corpus) -> Result<Self> {
         let schedule = Schedule::steered(&settings.matrix, &settings.steering)?.mutating(corpus);
         let schedule = if settings.compares { schedule.in_step() } else { schedule };
-        Ok(Self { settings, seed, schedule })
+        Ok(Self { settings, seed, schedule, deadline: settings.start_clock() })
     }
 
     /// Does what comes before the first batch.
@@ -143,14 +157,12 @@ impl<'a> Campaign<'a> {
         ledger.summary.comparison =
             settings.compares.then(|| Comparison::begin(self)).transpose()?;
         if let Some(night) = night {
-            let (baseline, carried) = night.replay(&settings.matrix, &ledger.summary)?;
-            ledger.summary.baseline = Some(baseline);
-            for finding in carried {
-                ledger.offer(finding);
-            }
+            let (baseline, inherited) = night.hand_on(&settings.matrix, &ledger.summary);
+            (ledger.summary.baseline, ledger.inherited) = (Some(baseline), inherited);
         }
         if settings.shard.is_first() {
-            ledger.consider(self.sweep()?);
+            let sightings = self.sweep(&mut ledger.summary.untested)?;
+            ledger.consider(sightings);
         }
         Ok(ledger)
     }

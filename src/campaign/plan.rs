@@ -27,7 +27,7 @@ impl Plan {
         corpus: &Corpus,
         baseline: Option<&EarlierNight>,
     ) -> Self {
-        let Campaign { settings, seed, schedule } = campaign;
+        let Campaign { settings, seed, schedule, .. } = campaign;
         let Settings { matrix, steering, .. } = settings;
         let (axes, configs) = (matrix.axes(), matrix.axes().configs(OptLevel::O2));
         let along =

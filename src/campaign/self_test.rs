@@ -28,7 +28,8 @@ fn plant_fault(point: &Point) -> Result<()> {
     let (right, wrong) = (point.build(&meant)?, point.build(&other)?);
     let case = Case { input: Input::candidate(&meant, 0), kernel: meant };
     let verdict = point.judge(&case, &wrong);
-    let why = verdict.gaps.first().map(|it| format!(" ({})", it.reason)).unwrap_or_default();
+    let why =
+        verdict.inconclusive().next().map(|it| format!(" ({})", it.reason)).unwrap_or_default();
 
     let mixed =
         Artifacts::new(&right.name, Build { ir: right.build.ir, object: wrong.build.object });

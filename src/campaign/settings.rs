@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rand::TryRngCore;
 
-use super::Summary;
+use super::{Deadline, Summary};
 use crate::known::KnownList;
 use crate::{Matrix, Shard, Steering};
 
@@ -28,9 +28,9 @@ pub struct Settings {
     pub shard: Shard,
     /// Stop after this many kernels, in all shards together.
     pub kernels: Option<u64>,
-    /// Start no new batch after this long.
+    /// Stop after this long.
     pub time: Option<Duration>,
-    /// Start no new batch once it has used this much CPU time, with its compilers.
+    /// Stop once it has used this much CPU time, with its compilers.
     pub cpu_time: Option<Duration>,
     /// Start no new batch once the known bugs of these names, if there are any, have all been seen.
     pub until: BTreeSet<String>,
@@ -38,6 +38,8 @@ pub struct Settings {
     pub jobs: NonZeroUsize,
     /// Whether findings are reduced and blamed.
     pub reduce: bool,
+    /// The percentage of a configuration's kernels that may be inconclusive in a pass.
+    pub max_inconclusive: f64,
     /// The bugs that are not news.
     pub known: KnownList,
     /// The folder of an earlier campaign, whose findings are not news either.
@@ -67,6 +69,7 @@ impl Settings {
             until: BTreeSet::new(),
             jobs: NonZeroUsize::MIN,
             reduce: true,
+            max_inconclusive: usual_max_inconclusive(),
             known: KnownList::default(),
             baseline: None,
             corpus: None,
@@ -76,10 +79,19 @@ impl Settings {
         }
     }
 
+    /// Starts the clock for its limits of time.
+    pub fn start_clock(&self) -> Deadline {
+        Deadline::start(self.time, self.cpu_time)
+    }
+
     /// Whether they ask for the campaign that is in their folder, and not for one after it.
     pub(super) fn resumes(&self, present: &Summary) -> bool {
         !self.restart && (!present.finished || self.seed == Some(present.seed))
     }
+}
+
+pub(super) fn usual_max_inconclusive() -> f64 {
+    2.0
 }
 
 /// A seed that is short enough to type.

@@ -1,5 +1,7 @@
 //! A symptom in one kernel, before triage, and what can be told of its cause so far.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::{Examiner, Symptom, Verdict};
@@ -15,6 +17,9 @@ use crate::{Origin, Point, Specimen};
 pub(super) struct Sighting {
     /// `None` for a kernel of the sweep.
     pub origin: Option<Origin>,
+    /// The kernels that shared its file, if they were not its whole batch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<Range<u64>>,
     pub signature: Signature,
     pub config: Config,
     pub case: Case,
@@ -31,7 +36,7 @@ pub(super) struct Signature {
     pub failing_points: Vec<bool>,
     /// Whether it came of the sweep, whose kernels are not counted.
     pub swept: bool,
-    /// In a comparison, what the other compiler does, if that can be told.
+    /// In a comparison, what the other compiler does.
     pub change: Option<Change>,
     /// Whether it comes before further kernels. In a comparison only a regression does.
     pub is_urgent: bool,
@@ -52,12 +57,12 @@ impl Campaign<'_> {
             .enumerate()
             .flat_map(|(at, it)| it.symptoms.iter().map(move |it| (at, it)));
         let changes =
-            each.map(|(at, it)| (at, it, sides.as_ref().and_then(|sides| sides.change(at, it))));
+            each.map(|(at, it)| (at, it, sides.as_ref().map(|sides| sides.change(at, it))));
         // What both compilers do is seen on the new one.
         let mut all = Vec::from_iter(changes.filter(|&(at, _, change)| {
             sides.as_ref().is_none_or(|sides| sides.is_new(at) || change == Some(Change::Fixed))
         }));
-        all.sort_by_key(|&(_, _, change)| (change.is_none(), change));
+        all.sort_by_key(|&(_, _, change)| change);
 
         let mut found: Vec<Sighting> = Vec::new();
         for (at, symptom, change) in all {
@@ -85,6 +90,7 @@ impl Campaign<'_> {
             let case = specimen.case_for(symptom, &points[at], examiner);
             found.push(Sighting {
                 origin,
+                file: None,
                 signature,
                 config: config.clone(),
                 case,

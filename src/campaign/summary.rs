@@ -11,10 +11,11 @@ use wavesmith_oracle::Class;
 use wavesmith_toolchain::{Lang, OptLevel, Pipeline};
 
 use super::batch::Checked;
+use super::settings::usual_max_inconclusive;
 use super::time::side_by_side;
 use super::{
     Baseline, Campaign, Change, Comparison, ConfigurationTally, Coverage, CpuTime, FindingEntry,
-    GapTally, Moment, OwnBug, Shards,
+    GapTally, Moment, OwnBug, Shards, Standing, Verdict,
 };
 use crate::stored::Stored;
 use crate::{CompilerRecord, Shard, Steering, probe};
@@ -22,6 +23,12 @@ use crate::{CompilerRecord, Shard, Steering, probe};
 /// The results of a campaign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
+    /// What it comes to.
+    #[serde(default)]
+    pub verdict: Verdict,
+    /// What was asked for and not checked, in sentences. A pass has none.
+    #[serde(default)]
+    pub inconclusive_because: Vec<String>,
     /// The seed.
     pub seed: u64,
     /// The compilers.
@@ -38,7 +45,10 @@ pub struct Summary {
     pub checked: u64,
     /// How many of those some oracle could not judge.
     pub inconclusive: u64,
-    /// How many of them had machine code that was executed and was unlike that of the others.
+    /// The percentage of a configuration's kernels that may be inconclusive in a pass.
+    #[serde(default = "usual_max_inconclusive")]
+    pub max_inconclusive: f64,
+    /// How many kernel-configurations had machine code that was executed and was unlike that of the others.
     #[serde(default)]
     pub code_objects: u64,
     /// The time on the clock.
@@ -59,6 +69,15 @@ pub struct Summary {
     /// Whether it ran to its end, and in a merge, whether every shard did.
     #[serde(default = "yes")]
     pub finished: bool,
+    /// The failing kernels that there was no time to triage.
+    #[serde(default)]
+    pub untriaged: Untriaged,
+    /// How many findings have only a short report, for lack of time.
+    #[serde(default)]
+    pub unreported: usize,
+    /// A sentence on a compile that seemed to hang when it was stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stalled: Option<String>,
     /// The shards that it covers, if the campaign is split.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shards: Option<Shards>,
@@ -85,6 +104,15 @@ pub struct Summary {
     pub own_bugs: Vec<OwnBug>,
 }
 
+/// How many failing kernels await triage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Untriaged {
+    /// All of them.
+    pub all: usize,
+    /// Those whose triage may change the verdict.
+    pub may_be_new: usize,
+}
+
 fn yes() -> bool {
     true
 }
@@ -99,7 +127,7 @@ impl Summary {
     pub const FILE: &str = "campaign.json";
 
     pub(super) fn new(campaign: &Campaign) -> Self {
-        let Campaign { settings, seed, schedule } = campaign;
+        let Campaign { settings, seed, schedule, .. } = campaign;
         let (langs, shard) = (&settings.matrix.axes().langs, settings.shard);
         let accepted =
             langs.iter().filter_map(|&it| Some(probe::named(it, schedule.capabilities(it)?)));
@@ -110,6 +138,8 @@ impl Summary {
             }
         }
         Self {
+            verdict: Verdict::Inconclusive,
+            inconclusive_because: Vec::new(),
             seed: *seed,
             compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
             steering: settings.steering.clone(),
@@ -118,6 +148,7 @@ impl Summary {
             kernels: 0,
             checked: 0,
             inconclusive: 0,
+            max_inconclusive: settings.max_inconclusive,
             code_objects: 0,
             seconds: 0.0,
             cpu_seconds: CpuTime::default(),
@@ -126,6 +157,9 @@ impl Summary {
             inconclusive_reasons: Vec::new(),
             timeline: Vec::new(),
             finished: false,
+            untriaged: Untriaged::default(),
+            unreported: 0,
+            stalled: None,
             shards: (shard != Shard::WHOLE).then(|| Shards {
                 count: shard.count(),
                 present: vec![shard.number()],
@@ -144,7 +178,10 @@ impl Summary {
 
     /// Reads the summary in a campaign's folder.
     pub fn load(folder: &Path) -> Result<Self> {
-        Self::read(&folder.join(Self::FILE))
+        let mut summary = Self::read(&folder.join(Self::FILE))?;
+        // The first release stored no verdict.
+        summary.conclude();
+        Ok(summary)
     }
 
     /// Its JSON, with the version of the format.
@@ -157,42 +194,32 @@ impl Summary {
         self.findings.iter().chain(&self.further_findings)
     }
 
-    /// How many of its `wrong` findings are of each kind, as in `1 new, 4 known`.
-    pub fn headline(&self) -> String {
+    /// How many of its `wrong` findings are of each kind. Those that fail it come first.
+    pub fn totals(&self) -> Vec<(usize, String)> {
         let count = |is: &dyn Fn(&FindingEntry) -> bool| {
             self.all_findings().filter(|it| it.class == Class::Wrong && is(it)).count()
         };
-        let (news, known) = (count(&FindingEntry::is_news), count(&|it| !it.is_new()));
-        match (&self.comparison, &self.baseline) {
-            (Some(_), _) => {
-                let [fixed, shared] = [Change::Fixed, Change::Shared]
-                    .map(|change| count(&|it| it.change == Some(change)));
-                format!("{news} regressed, {fixed} fixed, {shared} shared")
-            }
-            (_, Some(_)) => format!(
-                "{news} new, {} still present, {known} known",
-                count(&|it| it.is_new() && !it.is_news())
-            ),
-            _ => format!("{news} new, {known} known"),
+        let if_any = |total: (usize, String)| Some(total).filter(|(count, _)| *count > 0);
+        if self.comparison.is_some() {
+            let total =
+                |change: Change| (count(&|it| it.change == Some(change)), change.to_string());
+            let usual = [Change::Regressed, Change::Fixed, Change::Shared].map(total);
+            return usual.into_iter().chain(if_any(total(Change::Undecided))).collect();
         }
+        let is_old = |it: &FindingEntry| it.since_baseline == Some(Standing::StillPresent);
+        let totals = [
+            Some((count(&FindingEntry::is_news), "new".into())),
+            self.baseline.as_ref().map(|it| (it.still_present.len(), "still present".into())),
+            Some((count(&|it| !it.is_new() && !is_old(it)), "known".into())),
+            if_any((count(&|it| it.is_unidentified() && !is_old(it)), "unreduced".into())),
+        ];
+        totals.into_iter().flatten().collect()
     }
 
-    /// Whether some finding [is news](FindingEntry::is_news), or a feature of the baseline is lost.
-    pub fn has_news(&self) -> bool {
-        self.all_findings().any(FindingEntry::is_news)
-            || self.baseline.as_ref().is_some_and(|it| !it.lost_features.is_empty())
-    }
-
-    /// The largest share of any configuration's kernels that went unjudged. No oracle's is larger.
-    pub fn worst_inconclusive_share(&self) -> f64 {
-        let shares =
-            self.configurations.iter().map(|it| it.inconclusive as f64 / it.checked.max(1) as f64);
-        shares.fold(0.0, f64::max)
-    }
-
-    /// Whether that share is over `percent`.
-    pub fn is_doubtful(&self, percent: f64) -> bool {
-        100.0 * self.worst_inconclusive_share() > percent
+    /// Its totals in a line, as in `1 new, 4 known`.
+    pub fn headline(&self) -> String {
+        Vec::from_iter(self.totals().iter().map(|(count, kind)| format!("{count} {kind}")))
+            .join(", ")
     }
 
     /// Each focused feature, with the number of kernels that executed it.
@@ -202,19 +229,16 @@ impl Summary {
     }
 
     /// Counts the verdicts of a batch.
-    pub(super) fn count(&mut self, Checked { points, kernels }: &Checked) {
+    pub(super) fn count(&mut self, Checked { points, kernels, .. }: &Checked) {
         for kernel in kernels {
             for (point, verdict) in points.iter().zip(&kernel.verdicts) {
                 self.configurations
                     .iter_mut()
                     .filter(|it| it.covers(point))
                     .for_each(|it| it.count(verdict));
-                for gap in &verdict.gaps {
-                    let tally = GapTally {
-                        reason: gap.reason.clone(),
-                        count: 1,
-                        first_kernel: kernel.index,
-                    };
+                for reason in BTreeSet::from_iter(verdict.inconclusive().map(|it| &it.reason)) {
+                    let tally =
+                        GapTally { reason: reason.clone(), count: 1, first_kernel: kernel.index };
                     tally.add_to(&mut self.inconclusive_reasons);
                 }
             }
@@ -250,6 +274,10 @@ impl Summary {
             .into_iter()
             .for_each(|(it, kernels)| *self.pipelines.entry(it).or_default() += kernels);
         self.own_bugs.extend(other.own_bugs);
+        self.untriaged.all += other.untriaged.all;
+        self.untriaged.may_be_new += other.untriaged.may_be_new;
+        self.unreported += other.unreported;
+        self.stalled = self.stalled.take().or(other.stalled);
         if let Some((ours, theirs)) = self.comparison.as_mut().zip(other.comparison) {
             ours.absorb(theirs);
         }

@@ -1,8 +1,10 @@
 //! Checks the contract of every intrinsic in bare HIP, so that none waits on a random draw.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use wavesmith_generator::{Input, intrinsic_sweep};
-use wavesmith_oracle::{Examiner, Oracle};
+use wavesmith_oracle::{Examiner, Oracle, Stage};
 use wavesmith_toolchain::{Config, Lang, OptLevel};
 
 use super::Campaign;
@@ -29,7 +31,8 @@ impl Campaign<'_> {
     }
 
     /// Only the host can change a declaration, so one point for each compiler and host will do.
-    pub(super) fn sweep(&self) -> Result<Vec<Sighting>> {
+    /// What could not be checked is added to `untested`.
+    pub(super) fn sweep(&self, untested: &mut Vec<String>) -> Result<Vec<Sighting>> {
         let specimens = self.swept_specimens();
         if specimens.is_empty() || !self.settings.steering.hears(Oracle::Contract) {
             return Ok(Vec::new());
@@ -45,7 +48,7 @@ impl Campaign<'_> {
         let built = points.iter().map(|it| it.build_ir(&units)).collect::<Result<Vec<_>>>()?;
         let changed = self.settings.compares.then(|| Sides::of(&built).changed_kernels());
 
-        let mut sightings = Vec::new();
+        let (mut sightings, mut reasons) = (Vec::new(), BTreeSet::new());
         for (at, specimen) in
             specimens.iter().enumerate().filter(|(at, _)| changed.as_ref().is_none_or(|it| it[*at]))
         {
@@ -53,10 +56,19 @@ impl Campaign<'_> {
             let each = points.iter().zip(&built);
             let verdicts =
                 Vec::from_iter(each.map(|(it, all)| examiner.examine(it.target(), &all[at])));
+            let gaps = verdicts.iter().filter_map(|it| it.gap_in(Oracle::Contract, Stage::Ir));
+            reasons.extend(gaps.map(|it| it.reason.clone()));
             sightings.extend(self.sightings(None, specimen, (&points, &verdicts), &mut examiner));
         }
-        // The other oracles would blame every kernel of the file for one's crash.
-        sightings.retain(|it| it.symptom.oracle == Oracle::Contract);
+        untested.extend(
+            reasons
+                .iter()
+                .map(|it| format!("The declarations of some intrinsics were not checked: {it}.")),
+        );
+        // These kernels are made to be compiled, and not to be run.
+        let is_heard =
+            |it| matches!(it, Oracle::Contract | Oracle::Crash) && self.settings.steering.hears(it);
+        sightings.retain(|it| is_heard(it.symptom.oracle));
         Ok(sightings)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use wavesmith_oracle::{Oracle, Verdict};
+use wavesmith_oracle::{Oracle, Verdict, emulated_chip};
 use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang};
 
 use crate::{Point, Steering};
@@ -70,13 +71,31 @@ impl ConfigurationTally {
             == (compiler.name(), config.lang, config.arch, config.host, config.fp_atomics)
     }
 
+    /// Whether `oracle` can judge all the output for its GPU, and not only the IR.
+    fn is_judged_by(&self, oracle: Oracle) -> bool {
+        emulated_chip(self.arch).is_some() || matches!(oracle, Oracle::Crash | Oracle::Contract)
+    }
+
+    /// What a table shows for `oracle`: the kernels that failed it, and any that it could not judge.
+    pub fn cell(&self, oracle: Oracle) -> String {
+        let OracleTally { failed, inconclusive } =
+            self.oracles.get(&oracle).copied().unwrap_or_default();
+        match (self.is_judged_by(oracle), failed, inconclusive) {
+            _ if self.checked == 0 => "n/a".into(),
+            (false, 0, _) => "n/a".into(),
+            (false, ..) => format!("{failed} in IR"),
+            (true, _, 0) => failed.to_string(),
+            (true, ..) => format!("{failed} ({inconclusive}?)"),
+        }
+    }
+
     pub(super) fn count(&mut self, verdict: &Verdict) {
         self.checked += 1;
-        self.inconclusive += u64::from(!verdict.gaps.is_empty());
+        self.inconclusive += u64::from(verdict.inconclusive().next().is_some());
         for (oracle, tally) in &mut self.oracles {
             tally.failed += u64::from(verdict.symptoms.iter().any(|it| it.oracle == *oracle));
             tally.inconclusive +=
-                u64::from(verdict.gaps.iter().any(|it| it.oracles.contains(oracle)));
+                u64::from(verdict.inconclusive().any(|it| it.oracles.contains(oracle)));
         }
     }
 
@@ -87,6 +106,13 @@ impl ConfigurationTally {
             ours.failed += theirs.failed;
             ours.inconclusive += theirs.inconclusive;
         }
+    }
+}
+
+impl fmt::Display for ConfigurationTally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { compiler, lang, arch, host, fp_atomics, .. } = self;
+        write!(f, "{compiler} {lang} {arch} {host} {fp_atomics}")
     }
 }
 

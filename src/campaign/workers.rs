@@ -1,35 +1,48 @@
 //! The jobs of a campaign, and the threads that do them.
 
+use std::ops::Range;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{Builder, Scope};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
+use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::Compiler;
 
+use super::backlog::Slice;
 use super::batch::Checked;
 use super::folder::folder_of;
 use super::own_bug::{Panic, guarded};
 use super::sighting::Sighting;
-use super::{Campaign, Change, Coordinator};
+use super::{Campaign, Change, Coordinator, baseline, comparison};
 use crate::point::units;
+use crate::replay::flakiness;
 use crate::triage::{Failing, survey};
-use crate::{Finding, Origin, Point, report};
+use crate::{Finding, Flaky, Origin, Outcome, Point, lowering, report};
 
 /// How often the coordinator wakes while no job ends.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub(super) enum Job {
-    /// The shard's batch with this number.
-    Check(u64),
-    /// The pending sighting with this ticket.
-    Triage(u64, Box<Sighting>),
+    Check(Slice),
+    Triage {
+        ticket: u64,
+        sighting: Box<Sighting>,
+        reduces: bool,
+    },
+    /// A finding of the baseline.
+    Replay(Box<Finding>),
+    /// The atomics that a comparison's compilers lower differently.
+    Lowering,
     Survey(Vec<Finding>),
     Report(Box<Finding>),
 }
 
 pub(super) enum Done {
-    Checked(u64, Checked),
+    Checked(Slice, Checked),
     Triaged(u64, Box<Finding>),
+    Replayed(Box<Finding>, Outcome),
+    Lowering(Vec<lowering::Change>),
     Surveyed(Vec<Finding>),
     Reported(Box<Finding>),
 }
@@ -40,53 +53,67 @@ pub(super) type Ended = (Done, Option<Panic>);
 impl Campaign<'_> {
     /// Keeps the workers busy until the coordinator has nothing more for them.
     pub(super) fn drive(&self, coordinator: &mut Coordinator) -> Result<()> {
-        let (sender, results) = mpsc::channel();
         std::thread::scope(|scope| {
-            let mut busy = 0;
-            loop {
-                while let Some(job) =
-                    (busy < self.settings.jobs.get()).then(|| coordinator.next_job()).flatten()
-                {
-                    let sender = sender.clone();
-                    scope.spawn(move || sender.send(guarded(|| self.perform(job))).is_ok());
-                    busy += 1;
-                }
-                if busy == 0 {
-                    return Ok(());
-                }
-                match results.recv_timeout(HEARTBEAT) {
-                    Ok(ended) => {
-                        busy -= 1;
-                        // Nothing that another compiler may have had a part in is counted.
-                        self.settings
-                            .matrix
-                            .compilers()
-                            .try_for_each(Compiler::ensure_unchanged)?;
-                        let unguarded =
-                            |it: Panic| anyhow!("wavesmith panicked at {}", it.location);
-                        coordinator.accept(ended.map_err(unguarded)??)?;
-                    }
-                    Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => {}
-                }
-                coordinator.tick()?;
-            }
+            // The scope waits for the other workers, whose compilers may hang.
+            self.drive_in(scope, coordinator).inspect_err(|_| self.deadline.abandon())
         })
     }
 
-    fn perform(&self, job: Job) -> Result<Ended> {
+    fn drive_in<'s>(
+        &'s self,
+        scope: &'s Scope<'s, '_>,
+        coordinator: &mut Coordinator,
+    ) -> Result<()> {
+        let ((sender, results), mut busy) = (mpsc::channel(), 0);
+        loop {
+            while let Some((job, cutoff)) =
+                (busy < self.settings.jobs.get()).then(|| coordinator.next_job()).flatten()
+            {
+                let (sender, cancellation) = (sender.clone(), self.deadline.cancellation(cutoff));
+                Builder::new()
+                    .spawn_scoped(scope, move || {
+                        let ended = cancellation.apply_to(|| guarded(|| self.perform(&job)));
+                        sender.send((job, ended)).is_ok()
+                    })
+                    .context("cannot start a worker. Run fewer --jobs")?;
+                busy += 1;
+            }
+            if busy == 0 {
+                return Ok(());
+            }
+            match results.recv_timeout(HEARTBEAT) {
+                Ok((job, ended)) => {
+                    busy -= 1;
+                    // Nothing that another compiler may have had a part in is counted.
+                    self.settings.matrix.compilers().try_for_each(Compiler::ensure_unchanged)?;
+                    let unguarded = |it: Panic| anyhow!("wavesmith panicked at {}", it.location);
+                    match ended {
+                        Ok(ended) => coordinator.accept(ended.map_err(unguarded)??)?,
+                        Err(cancelled) => coordinator.accept_cancelled(job, cancelled)?,
+                    }
+                }
+                Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => {}
+            }
+            coordinator.tick()?;
+        }
+    }
+
+    fn perform(&self, job: &Job) -> Result<Ended> {
+        let matrix = &self.settings.matrix;
         Ok(match job {
-            Job::Check(nth) => {
-                let batch = self.schedule.batch_of(self.seed, self.settings.shard, nth);
-                (Done::Checked(nth, self.check(batch)?), None)
+            Job::Check(slice) => {
+                (Done::Checked(slice.clone(), self.check(slice.indices.clone())?), None)
             }
-            Job::Triage(ticket, sighting) => {
-                let as_seen = || self.failing(&sighting)?.into_finding(None, &[]);
-                let (finding, panic) = or_else(|| self.triage(&sighting), as_seen)?;
-                (
-                    Done::Triaged(ticket, Finding { origin: sighting.origin, ..finding }.into()),
-                    panic,
-                )
+            Job::Triage { ticket, sighting, reduces } => {
+                let (finding, panic) =
+                    or_else(|| self.triage(sighting, *reduces), || self.as_seen(sighting))?;
+                (Done::Triaged(*ticket, finding.into()), panic)
             }
+            Job::Replay(finding) => {
+                let (finding, outcome) = baseline::replay(finding, matrix)?;
+                (Done::Replayed(finding.into(), outcome), None)
+            }
+            Job::Lowering => (Done::Lowering(comparison::lowering_changes(matrix)?), None),
             Job::Survey(findings) => {
                 let (findings, panic) =
                     or_else(|| self.survey(findings.clone()), || Ok(findings.clone()))?;
@@ -94,40 +121,60 @@ impl Campaign<'_> {
             }
             Job::Report(finding) => {
                 let (point, folder) =
-                    (self.point_of(&finding)?, folder_of(&self.settings.out, &finding.id));
-                let whole = || report::write(&finding, &point, &folder);
-                let ((), panic) = or_else(whole, || report::write_case(&finding, &folder))?;
-                (Done::Reported(finding), panic)
+                    (self.point_of(finding)?, folder_of(&self.settings.out, &finding.id));
+                let whole = || report::write(finding, &point, &folder);
+                let ((), panic) = or_else(whole, || report::write_case(finding, &folder))?;
+                (Done::Reported(finding.clone()), panic)
             }
         })
     }
 
-    fn failing(
-        &self,
-        Sighting { signature, config, case, symptom, .. }: &Sighting,
-    ) -> Result<Failing> {
+    /// The finding for a sighting, before anything has been built again.
+    pub(super) fn as_seen(&self, sighting: &Sighting) -> Result<Finding> {
+        let Sighting { signature, config, case, symptom, origin, .. } = sighting;
         let matrix = &self.settings.matrix;
         let point = matrix.point(matrix.compiler(&signature.compiler)?, config);
-        Ok(Failing { point, case: case.clone(), symptom: symptom.clone() })
+        let failing = Failing { point, case: case.clone(), symptom: symptom.clone() };
+        Ok(Finding { origin: *origin, ..failing.into_finding(None, &[])? })
     }
 
-    fn triage(&self, sighting: &Sighting) -> Result<Finding> {
-        let mut seen = self.failing(sighting)?;
-        let Some(alone) = Failing::confirm(&seen.point, &seen.case, &seen.symptom)? else {
-            seen.symptom.evidence.batch.get_or_insert_with(|| self.batch_source(sighting.origin));
-            return seen.into_finding(None, &[]);
+    fn triage(&self, sighting: &Sighting, reduces: bool) -> Result<Finding> {
+        let mut seen = self.as_seen(sighting)?;
+        let point = self.point_of(&seen)?;
+        let flaky = |it: &Finding| match it.symptom.oracle {
+            Oracle::Crash => flakiness(it, &point),
+            _ => Ok(None),
         };
-        let is_one_sided = sighting.signature.change.is_some_and(|it| it != Change::Shared);
+        let alone = match flaky(&seen)? {
+            // A reducer would be led astray by the builds that pass.
+            Some(flaky) if flaky.failed > 0 => return Ok(as_flaky(seen, Some(flaky))),
+            Some(never) if seen.symptom.evidence.batch.is_some() => {
+                return Ok(as_flaky(seen, Some(never)));
+            }
+            Some(_) => None,
+            None => Failing::confirm(&point, &seen.case, &seen.symptom)?,
+        };
+        let Some(alone) = alone else {
+            if seen.symptom.evidence.batch.is_some() {
+                return Ok(seen);
+            }
+            seen.symptom.evidence.batch =
+                Some(self.batch_source(sighting.origin, sighting.file.clone()));
+            let flaky = flaky(&seen)?;
+            return Ok(as_flaky(seen, flaky));
+        };
+        let is_one_sided =
+            matches!(sighting.signature.change, Some(Change::Regressed | Change::Fixed));
         let mut compilers = self.settings.matrix.compilers();
         let rival = compilers.find(|it| is_one_sided && it.name() != sighting.signature.compiler);
-        alone.triage(self.settings.reduce, rival)
+        Ok(Finding { origin: sighting.origin, ..alone.triage(reduces, rival)? })
     }
 
-    /// The file that a kernel was in.
-    fn batch_source(&self, origin: Option<Origin>) -> String {
+    /// The file that a kernel was in, which held the kernels of `file` or else its whole batch.
+    fn batch_source(&self, origin: Option<Origin>, file: Option<Range<u64>>) -> String {
         let (first, specimens) = match origin {
             Some(Origin { seed, index }) => {
-                let indices = self.indices_of(self.schedule.batch_with(index));
+                let indices = file.unwrap_or(self.indices_of(self.schedule.batch_with(index)));
                 (indices.start, indices.map(|it| self.schedule.draw(seed, it)).collect())
             }
             None => (0, self.swept_specimens()),
@@ -142,16 +189,24 @@ impl Campaign<'_> {
     /// and that configuration on the other compilers.
     fn survey(&self, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
         let (matrix, own) = (&self.settings.matrix, self.point_of(&findings[0])?);
-        let mut rivals = matrix.points(std::slice::from_ref(&own.config));
-        rivals.retain(|it| it.compiler.name() != own.compiler.name());
-        survey(&mut findings, &[own.neighbours(&matrix.axes().hosts), rivals].concat())?;
+        let rivals = matrix.points(std::slice::from_ref(&own.config)).into_iter();
+        let rivals = rivals.filter(|it| it.compiler.name() != own.compiler.name());
+        let mut points = own.neighbours(matrix.axes());
+        points.extend(rivals.map(|it| it.under_policy_of(&findings[0])));
+        survey(&mut findings, &points)?;
         Ok(findings)
     }
 
-    fn point_of(&self, finding: &Finding) -> Result<Point> {
+    pub(super) fn point_of(&self, finding: &Finding) -> Result<Point> {
         let matrix = &self.settings.matrix;
-        Ok(matrix.point(matrix.compiler(&finding.compiler.name)?, &finding.config))
+        let point = matrix.point(matrix.compiler(&finding.compiler.name)?, &finding.config);
+        Ok(point.under_policy_of(finding))
     }
+}
+
+fn as_flaky(finding: Finding, flaky: Option<Flaky>) -> Finding {
+    let suffix = flaky.map(|it| format!(" ({it})")).unwrap_or_default();
+    Finding { title: finding.title + &suffix, flaky, ..finding }
 }
 
 /// The result of `work`, or if that panics, of something simpler.

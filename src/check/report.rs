@@ -144,6 +144,7 @@ impl<'k> Collector<'k> {
             let Key { class, oracle, rule, stage, .. } = key;
             self.report.findings.push(CheckedFinding {
                 entry: FindingEntry {
+                    awaits_triage: false,
                     since_baseline: None,
                     change: None,
                     id,

@@ -38,7 +38,9 @@ impl Args {
         let (matrix, mut measurements) = (self.matrix.matrix()?, Vec::new());
         for &lang in &matrix.axes().langs {
             for compiler in matrix.compilers().filter(|it| it.speaks(lang)) {
-                let progress = |part: &str| eprintln!("{} {lang}: {part}", compiler.name());
+                let progress = |part: &str| {
+                    wavesmith::note(format_args!("{} {lang}: {part}", compiler.name()))
+                };
                 measurements.push(benchmark.measure(&matrix.of(compiler, lang), &progress)?);
             }
         }

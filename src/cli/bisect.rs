@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use wavesmith::options::MatrixArgs;
-use wavesmith::{Finding, Outcome};
+use wavesmith::{Finding, Outcome, Replay};
 use wavesmith_oracle::Class;
 
 use super::{Status, show};
@@ -28,21 +28,24 @@ impl Args {
         let mut points = self.matrix.points_for(&finding, Some(&matrix))?;
         points.sort_by(|a, b| a.compiler.version().cmp(b.compiler.version()));
         show(&finding.title)?;
-        let (mut bad, mut good) = (Vec::new(), Vec::new());
+        let (mut bad, mut good, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
         for point in points {
-            let outcome = point.replay(&finding)?;
-            show(format!("  {point}: {outcome}"))?;
-            match outcome {
-                Outcome::Fails => bad.push(point.compiler.version().major),
-                Outcome::Passes => good.push(point.compiler.version().major),
-                Outcome::Inconclusive(_) => {}
-            }
+            let replay = Replay::of(&finding, &point)?;
+            show(format!("  {point}: {replay}"))?;
+            let releases = match replay.outcome {
+                Outcome::Fails => &mut bad,
+                Outcome::Passes => &mut good,
+                Outcome::Inconclusive(_) => &mut unknown,
+            };
+            releases.push(point.compiler.version().major);
+        }
+        // A release is good only if it passes in every configuration that was tried.
+        good.retain(|it| !bad.contains(it) && !unknown.contains(it));
+        if !unknown.is_empty() {
+            show(format!("No verdict: {}", ranges(&unknown)))?;
         }
         show(format!("Bad releases: {}\nGood releases: {}", ranges(&bad), ranges(&good)))?;
-        Ok(Status::of(
-            !bad.is_empty() && finding.key.class == Class::Wrong,
-            bad.is_empty() && good.is_empty(),
-        ))
+        Ok(Status::of(!bad.is_empty() && finding.key.class == Class::Wrong, !unknown.is_empty()))
     }
 }
 

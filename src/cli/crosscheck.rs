@@ -37,7 +37,7 @@ impl Args {
             dpcpp.context("this needs DPC++ and its CPU device. Use --compiler dpcpp@2025.3.2.")?;
         let indices = self.first.into()..self.kernels.saturating_add(self.first.into());
         let tally = crosscheck(&dpcpp, self.seed, self.features.steering(), indices, &|done| {
-            eprintln!("{done} of {} kernels", self.kernels)
+            wavesmith::note(format_args!("{done} of {} kernels", self.kernels))
         })?;
         if self.json {
             show(serde_json::to_string_pretty(&tally)?)?;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use wavesmith::campaign;
 use wavesmith::options::percentage;
 
-use super::{Status, show, summary};
+use super::{Status, summary};
 
 #[derive(clap::Args)]
 #[command(
@@ -29,14 +29,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let results = campaign::merge(&self.folders, &self.out)?;
-        if self.json {
-            results.caveats().iter().for_each(|it| eprintln!("{it}"));
-        }
-        show(if self.json { results.json()? } else { summary::text(&results) })?;
-        Ok(Status::of(
-            results.has_news(),
-            !results.finished || results.is_doubtful(self.max_inconclusive),
-        ))
+        summary::show(&campaign::merge(&self.folders, &self.out, self.max_inconclusive)?, self.json)
     }
 }

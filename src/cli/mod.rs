@@ -19,6 +19,7 @@ mod reduce;
 mod replay;
 mod report;
 mod run;
+mod signals;
 mod summary;
 mod toolchain;
 
@@ -26,6 +27,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use wavesmith::campaign::NotStarted;
+use wavesmith::note;
 use wavesmith::options::with_settings;
 
 /// Finds mis-lowerings in HIP and SYCL compilers for AMD GPUs, without a GPU.
@@ -106,9 +109,30 @@ impl Status {
     }
 }
 
+/// Does what the process's arguments ask.
+pub fn main() -> Status {
+    // git takes any exit code from 1 to 127 for a bad commit. A misspelt option counts too.
+    let is_for_git = std::env::args_os().any(|it| it.as_encoded_bytes().starts_with(b"--git"));
+    let refused = if is_for_git { Status::Abort } else { Status::BadInput };
+    let ended = std::panic::catch_unwind(|| signals::listen().and_then(|()| Cli::read()?.run()));
+    match ended {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => match error.downcast_ref::<clap::Error>() {
+            Some(usage) if usage.print().is_ok() && !usage.use_stderr() => Status::Clean,
+            Some(_) => refused,
+            None => {
+                note(format_args!("wavesmith: {error:#}"));
+                if error.is::<NotStarted>() { Status::Inconclusive } else { refused }
+            }
+        },
+        Err(_) if is_for_git => Status::Abort,
+        Err(panic) => std::panic::resume_unwind(panic),
+    }
+}
+
 impl Cli {
     /// Reads the process's arguments, and the settings file of a command that has one.
-    pub fn read() -> Result<Self> {
+    fn read() -> Result<Self> {
         let mut words = Vec::from_iter(std::env::args_os());
         if let Some(command) =
             words.get(1).and_then(|it| Self::command().find_subcommand(it).cloned())
@@ -116,14 +140,14 @@ impl Cli {
             let own = words.split_off(2);
             words.extend(with_settings(&command, own)?);
         }
-        Ok(Self::from_arg_matches(&Self::documented().get_matches_from(words))?)
+        Ok(Self::from_arg_matches(&Self::documented().try_get_matches_from(words)?)?)
     }
 
     fn documented() -> clap::Command {
         examples::with_examples(Self::command())
     }
 
-    pub fn run(self) -> Result<Status> {
+    fn run(self) -> Result<Status> {
         match self.command {
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),

@@ -1,55 +1,63 @@
 //! Follows a campaign on standard error: a bar in a terminal, and a plain line now and then elsewhere.
 
 use std::cell::Cell;
-use std::io::Write;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use indicatif::ProgressBar;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
-use wavesmith::Finding;
-use wavesmith::campaign::{Observer, Settings, Summary};
+use wavesmith::campaign::{Deadline, Observer, Settings, Summary};
 use wavesmith::known::Label;
 use wavesmith::options::progress_bar;
+use wavesmith::{Finding, note};
 
-const BETWEEN_PLAIN_LINES: Duration = Duration::from_secs(30);
+/// The wait for a plain line starts at the first, and doubles up to the second.
+const FIRST_WAIT: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// While it lives, a campaign is being set up. It says so if that takes a while.
+pub struct SettingUp {
+    _until_dropped: Sender<()>,
+}
+
+impl SettingUp {
+    pub fn begin() -> Self {
+        let (sender, dropped) = mpsc::channel();
+        // With no thread to spare, the line is left out.
+        let _ = std::thread::Builder::new().spawn(move || {
+            if dropped.recv_timeout(FIRST_WAIT) == Err(RecvTimeoutError::Timeout) {
+                note("Probing the compilers before the first kernel");
+            }
+        });
+        Self { _until_dropped: sender }
+    }
+}
 
 pub struct CampaignBar<'a> {
     bar: ProgressBar,
     settings: &'a Settings,
-    last_line: Cell<Instant>,
-    is_signalled: Arc<AtomicBool>,
+    deadline: &'a Deadline,
+    setting_up: Cell<Option<SettingUp>>,
+    /// When the last plain line was printed, and the wait for the next.
+    last_line: Cell<(Instant, Duration)>,
     has_answered: Cell<bool>,
 }
 
 impl<'a> CampaignBar<'a> {
     const STEPS: u64 = 1000;
 
-    pub fn new(settings: &'a Settings) -> Self {
+    pub fn new(settings: &'a Settings, deadline: &'a Deadline, setting_up: SettingUp) -> Self {
         Self {
             bar: progress_bar(Self::STEPS, "{spinner} {elapsed:>4} [{bar:24}] {wide_msg}"),
             settings,
-            last_line: Cell::new(Instant::now()),
-            is_signalled: Arc::default(),
+            deadline,
+            setting_up: Cell::new(Some(setting_up)),
+            last_line: Cell::new((Instant::now(), FIRST_WAIT)),
             has_answered: Cell::new(false),
         }
     }
 
-    /// Has the first Ctrl-C or SIGTERM end the campaign cleanly, and a second end the process.
-    pub fn heeding_signals(self) -> Result<Self> {
-        for signal in [SIGINT, SIGTERM] {
-            flag::register_conditional_default(signal, Arc::clone(&self.is_signalled))?;
-            flag::register(signal, Arc::clone(&self.is_signalled))?;
-        }
-        Ok(self)
-    }
-
     fn say(&self, line: &str) {
-        // A terminal or a `tee` that has gone must not end a night's work.
-        self.bar.suspend(|| drop(writeln!(std::io::stderr(), "{line}")));
+        self.bar.suspend(|| note(line));
     }
 
     /// How much of the campaign is done, by whichever limit is nearest.
@@ -65,14 +73,15 @@ impl<'a> CampaignBar<'a> {
 
 impl Observer for CampaignBar<'_> {
     fn started(&self, Summary { seed, kernels, .. }: &Summary) {
+        self.setting_up.take();
         let resumed =
             if *kernels > 0 { format!(", resumed after {kernels} kernels") } else { String::new() };
         self.say(&format!("Seed {seed}{resumed}"));
     }
 
     fn progress(&self, summary: &Summary, pending: usize) {
-        if self.wants_stop() && !self.has_answered.replace(true) {
-            self.say("Stopping after the work under way and the reports. A second signal quits at once; the same command resumes either way.");
+        if self.deadline.is_interrupted() && !self.has_answered.replace(true) {
+            self.say("Stopping within 30 seconds. A second signal quits at once; the same command resumes either way.");
         }
         self.bar.set_position((self.share(summary) * Self::STEPS as f64) as u64);
         let Summary { kernels, checked, inconclusive, findings, .. } = summary;
@@ -81,8 +90,9 @@ impl Observer for CampaignBar<'_> {
             "{kernels} kernels, {checked} checked, {inconclusive} inconclusive, {} found{triage}",
             findings.len()
         );
-        if self.bar.is_hidden() && self.last_line.get().elapsed() >= BETWEEN_PLAIN_LINES {
-            self.last_line.set(Instant::now());
+        let (printed, wait) = self.last_line.get();
+        if self.bar.is_hidden() && printed.elapsed() >= wait {
+            self.last_line.set((Instant::now(), LONGEST_WAIT.min(2 * wait)));
             self.say(&line);
         }
         self.bar.set_message(line);
@@ -91,10 +101,6 @@ impl Observer for CampaignBar<'_> {
     fn found(&self, finding: &Finding) {
         let label = Label::describe(finding.known.as_ref());
         self.say(&format!("Found ({}, {label}): {}", finding.key.class, finding.title));
-    }
-
-    fn wants_stop(&self) -> bool {
-        self.is_signalled.load(Ordering::Relaxed)
     }
 }
 

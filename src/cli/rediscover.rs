@@ -16,7 +16,9 @@ use wavesmith::rediscover::{
 use wavesmith::{Axes, Matrix, Schedule};
 use wavesmith_toolchain::{Compiler, Lang, Release, Store};
 
-use super::progress::CampaignBar;
+use wavesmith::note;
+
+use super::progress::{CampaignBar, SettingUp};
 use super::{Status, show, table};
 
 #[derive(clap::Args)]
@@ -117,8 +119,13 @@ impl Args {
             if settings.until.is_empty() {
                 continue;
             }
-            eprintln!("{}, for {}", options(planned), listed(&settings.until));
-            let summary = campaign::run(&settings, &CampaignBar::new(&settings))?;
+            note(format_args!("{}, for {}", options(planned), listed(&settings.until)));
+            let deadline = settings.start_clock();
+            let summary = campaign::run(
+                &settings,
+                &deadline,
+                &CampaignBar::new(&settings, &deadline, SettingUp::begin()),
+            )?;
             finished.push(Finished { folder: settings.out, summary });
             score = Score::new(cases, &finished, known, self.cpu_time);
             score.save(&self.out)?;

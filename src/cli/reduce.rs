@@ -44,7 +44,7 @@ impl Args {
         writeln!(io::stderr(), "Reducing {} with {}", old.id, failing.point)?;
         let (reduced, blame) = further::shed_needless(failing)?.investigate()?;
         let point = reduced.point.clone();
-        let mut new = reduced.into_finding(Some(blame), &point.neighbours(self.matrix.hosts()))?;
+        let mut new = reduced.into_finding(Some(blame), &point.neighbours(&self.matrix.axes()))?;
         further::state_needs(&mut new);
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new);

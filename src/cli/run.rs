@@ -1,11 +1,11 @@
 //! `wavesmith run` and `wavesmith compare`.
 
 use anyhow::{Result, bail};
-use wavesmith::campaign::{self, Settings};
+use wavesmith::campaign::{self, Deadline, Settings};
 use wavesmith::options::{CampaignArgs, SidesArgs};
 
-use super::progress::CampaignBar;
-use super::{Status, show, summary};
+use super::progress::{CampaignBar, SettingUp};
+use super::{Status, signals, summary};
 
 #[derive(clap::Args)]
 #[command(after_help = "After an interruption of any kind, the same command resumes.")]
@@ -28,23 +28,28 @@ pub struct CompareArgs {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        conduct(&self.campaign.settings()?, &self.campaign)
+        conduct(&self.campaign, CampaignArgs::settings)
     }
 }
 
 impl CompareArgs {
     pub fn run(self) -> Result<Status> {
-        conduct(&self.campaign.comparing(&self.sides)?, &self.campaign)
+        conduct(&self.campaign, |it| it.comparing(&self.sides))
     }
 }
 
-fn conduct(settings: &Settings, args: &CampaignArgs) -> Result<Status> {
-    let results = campaign::run(settings, &CampaignBar::new(settings).heeding_signals()?)?;
-    show(if args.wants_json() { results.json()? } else { summary::text(&results) })?;
-    // A part of a campaign may be too small to have had the chance.
-    let is_whole = results.finished && results.shards.is_none() && !settings.compares;
-    if let Some((feature, _)) = results.focus().find(|&(_, kernels)| kernels == 0 && is_whole) {
-        bail!("no kernel executed {feature}, which is in --focus. Run more kernels.");
+fn conduct(
+    args: &CampaignArgs,
+    read: impl FnOnce(&CampaignArgs) -> Result<(Settings, Deadline)>,
+) -> Result<Status> {
+    let setting_up = SettingUp::begin();
+    let (settings, deadline) = read(args)?;
+    signals::interrupt_first(&deadline);
+    let results =
+        campaign::run(&settings, &deadline, &CampaignBar::new(&settings, &deadline, setting_up))?;
+    let status = summary::show(&results, args.wants_json())?;
+    match results.unexecuted_focus() {
+        Some(reason) if status != Status::Finding => bail!(reason),
+        _ => Ok(status),
     }
-    Ok(Status::of(results.has_news(), args.is_doubtful(&results)))
 }

@@ -1,14 +1,23 @@
-//! The closing summary of a campaign, for people.
+//! The closing summary of a campaign.
 
-use wavesmith::campaign::{
-    Baseline, Comparison, Coverage, FindingEntry, OracleTally, Summary, Tally,
-};
+use anyhow::Result;
+use wavesmith::campaign::{Baseline, Comparison, Coverage, FindingEntry, Summary, Tally, Verdict};
 use wavesmith::lowering::table_of_changes;
+use wavesmith::note;
 use wavesmith_oracle::Class;
 
-use super::table;
+use super::{Status, table};
 
-pub fn text(summary: &Summary) -> String {
+/// Prints it, for people or as JSON, and gives its exit code.
+pub fn show(summary: &Summary, as_json: bool) -> Result<Status> {
+    if as_json {
+        summary.inconclusive_because.iter().chain(&summary.caveats()).for_each(note);
+    }
+    super::show(if as_json { summary.json()? } else { text(summary) })?;
+    Ok(Status::of(summary.verdict == Verdict::Finding, summary.verdict == Verdict::Inconclusive))
+}
+
+fn text(summary: &Summary) -> String {
     let Summary { seed, kernels, checked, inconclusive, seconds, cpu_seconds, .. } = summary;
     let totals = format!(
         "Seed {seed}: {kernels} kernels, {checked} kernel-configurations checked, {inconclusive} \
@@ -24,8 +33,14 @@ pub fn text(summary: &Summary) -> String {
         Some(findings(summary)),
         summary.baseline.as_ref().map(baseline),
         Some(summary.caveats().join("\n")).filter(|it| !it.is_empty()),
+        Some(verdict(summary)),
     ];
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+}
+
+fn verdict(Summary { verdict, inconclusive_because, .. }: &Summary) -> String {
+    let reasons = inconclusive_because.iter().map(|it| format!("\n  {it}"));
+    format!("Verdict: {verdict}.{}", String::from_iter(reasons))
 }
 
 fn by_configuration(summary: &Summary) -> String {
@@ -33,14 +48,8 @@ fn by_configuration(summary: &Summary) -> String {
     let oracles = summary.steering.heard().map(|it| it.to_string());
     table.set_header(["configuration".into(), "checked".into()].into_iter().chain(oracles));
     for row in &summary.configurations {
-        let name =
-            format!("{} {} {} {} {}", row.compiler, row.lang, row.arch, row.host, row.fp_atomics);
-        let cells =
-            row.oracles.values().map(|&OracleTally { failed, inconclusive }| match inconclusive {
-                0 => failed.to_string(),
-                _ => format!("{failed} ({inconclusive}?)"),
-            });
-        table.add_row([name, row.checked.to_string()].into_iter().chain(cells));
+        let cells = row.oracles.keys().map(|&it| row.cell(it));
+        table.add_row([row.to_string(), row.checked.to_string()].into_iter().chain(cells));
     }
     format!("Kernels that failed each oracle (and inconclusive?):\n{}", table.trim_fmt())
 }
@@ -95,8 +104,15 @@ fn baseline(
     Baseline { path, still_present, fixed, unsettled, lost_features }: &Baseline,
 ) -> String {
     let (path, present) = (path.display(), still_present.len());
-    let mut lines =
-        vec![format!("Of the findings in {path}: {present} still present, {} fixed.", fixed.len())];
+    let open = if unsettled.is_empty() {
+        String::new()
+    } else {
+        format!(", {} with no verdict", unsettled.len())
+    };
+    let mut lines = vec![format!(
+        "Of the findings in {path}: {present} still present, {} fixed{open}.",
+        fixed.len()
+    )];
     lines.extend(fixed.iter().map(|it| format!("  fixed: {}", it.title)));
     lines.extend(unsettled.iter().map(|it| format!("  {}: {}", it.outcome, it.title)));
     lines.extend(lost_features.iter().map(|it| format!("The probe has lost {it}")));
@@ -105,7 +121,7 @@ fn baseline(
 
 fn comparison(
     summary: &Summary,
-    Comparison { base, new, changed, lost_features, lowering }: &Comparison,
+    Comparison { base, new, changed, lost_features, lowering, .. }: &Comparison,
 ) -> String {
     let mut lines =
         vec![format!("From {base} to {new}: {changed} kernels changed, of {}.", summary.kernels)];

@@ -132,8 +132,8 @@ fn check_program(
 fn doubts_on_gpu(point: &Point, Specimen { kernel, inputs }: &Specimen) -> Result<Vec<String>> {
     let mut verdict = Examiner::new(kernel, inputs).examine(point.target(), &point.build(kernel)?);
     verdict.restrict(|it| it == Oracle::Value);
-    let wrong = verdict.symptoms.into_iter().map(|it| it.detail);
-    Ok(wrong.chain(verdict.gaps.into_iter().map(|it| it.reason)).collect())
+    let wrong = verdict.symptoms.iter().map(|it| it.detail.clone());
+    Ok(wrong.chain(verdict.inconclusive().map(|it| it.reason.clone())).collect())
 }
 
 /// For each kernel, its first difference. After one that kills the program, the rest run in another.

@@ -9,7 +9,7 @@ use clap::ValueHint;
 use wavesmith_toolchain::CompilerSpec;
 
 use super::{KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs};
-use crate::campaign::{self, Settings, Summary};
+use crate::campaign::{self, Deadline, Settings};
 use crate::{Matrix, Shard};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -83,13 +83,14 @@ pub struct SidesArgs {
 }
 
 impl CampaignArgs {
-    /// The settings of a campaign on the compilers of `--compiler`.
-    pub fn settings(&self) -> Result<Settings> {
-        self.settings_with(|| self.matrix.matrix())
+    /// The settings of a campaign on the compilers of `--compiler`, with its clock running.
+    pub fn settings(&self) -> Result<(Settings, Deadline)> {
+        self.matrix.require_compiler_for(self.matrix.langs())?;
+        self.settings_with(self.matrix.compilers().specs(), || self.matrix.matrix())
     }
 
     /// The settings of a comparison.
-    pub fn comparing(&self, SidesArgs { base, new }: &SidesArgs) -> Result<Settings> {
+    pub fn comparing(&self, SidesArgs { base, new }: &SidesArgs) -> Result<(Settings, Deadline)> {
         let compilers = self.matrix.compilers();
         ensure!(compilers.specs().is_empty(), "compare takes --base and --new, and no --compiler.");
         ensure!(self.baseline.is_none(), "compare holds --new to --base, and takes no --baseline.");
@@ -102,11 +103,16 @@ impl CampaignArgs {
             let sides = [("base", base), ("new", new)].into_iter().map(resolve);
             self.matrix.matrix_of(sides.collect::<Result<_>>()?, self.matrix.langs())
         };
-        Ok(Settings { compares: true, ..self.settings_with(matrix)? })
+        let (settings, deadline) = self.settings_with(&[base.clone(), new.clone()], matrix)?;
+        Ok((Settings { compares: true, ..settings }, deadline))
     }
 
-    /// All that can be refused is refused before `matrix` installs anything.
-    fn settings_with(&self, matrix: impl FnOnce() -> Result<Matrix>) -> Result<Settings> {
+    /// All that can be refused is refused before `specs` are installed. The clock starts after that.
+    fn settings_with(
+        &self,
+        specs: &[CompilerSpec],
+        matrix: impl FnOnce() -> Result<Matrix>,
+    ) -> Result<(Settings, Deadline)> {
         let (steering, known) = (self.steering.steering()?, self.known.list()?);
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         ensure!(
@@ -115,12 +121,15 @@ impl CampaignArgs {
         );
         campaign::prepare_folder(&self.out)?;
         let is_bounded = self.kernels.is_some() || self.cpu_time.is_some();
-        Ok(Settings {
+        let time = self.time.or((!is_bounded).then_some(DEFAULT_TIME));
+        self.matrix.compilers().install(specs)?;
+        let deadline = Deadline::start(time, self.cpu_time);
+        let settings = Settings {
             steering,
             seed: self.seed,
             shard,
             kernels: self.kernels,
-            time: self.time.or((!is_bounded).then_some(DEFAULT_TIME)),
+            time,
             cpu_time: self.cpu_time,
             jobs: self.jobs.map_or_else(allotted_jobs, Ok)?,
             reduce: !self.no_reduce,
@@ -129,18 +138,15 @@ impl CampaignArgs {
             corpus: self.corpus.clone(),
             save_corpus: self.save_corpus.clone(),
             restart: self.restart,
-            ..Settings::new(matrix()?, self.out.clone())
-        })
+            max_inconclusive: self.max_inconclusive,
+            ..Settings::new(deadline.set_up(matrix)?, self.out.clone())
+        };
+        Ok((settings, deadline))
     }
 
     /// Whether the summary is wanted as JSON.
     pub fn wants_json(&self) -> bool {
         self.json
-    }
-
-    /// Whether more of `summary` is inconclusive than was allowed.
-    pub fn is_doubtful(&self, summary: &Summary) -> bool {
-        summary.is_doubtful(self.max_inconclusive)
     }
 }
 

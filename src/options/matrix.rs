@@ -1,19 +1,20 @@
 //! The options that choose compilers and configurations.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::ValueHint;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use wavesmith_oracle::Policy;
 use wavesmith_toolchain::{
-    Arch, Compiler, CompilerSpec, FpAtomics, FpModel, Host, Lang, Libraries, OptLevel, Pipeline,
-    Release,
+    Arch, Compiler, CompilerSpec, FpAtomics, FpModel, Host, Lang, Libraries, OptLevel, Origin,
+    Pipeline, Release,
 };
 
 use super::MachineArgs;
 use super::machine::InstallBar;
-use crate::{Axes, Finding, Matrix, Point};
+use crate::{Axes, Finding, Matrix, Point, note};
 
 /// The compilers, and their libraries.
 #[derive(clap::Args)]
@@ -74,7 +75,7 @@ pub struct MatrixArgs {
     /// One more word for the compiler, as in --flag=-mllvm --flag=-global-isel. Repeats
     #[arg(long, allow_hyphen_values = true)]
     flag: Vec<String>,
-    /// What each compiler may assume about atomics, in place of the built-in policy
+    /// What each compiler may assume about atomics, in place of the built-in policy or a finding's own
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     #[arg(value_parser = PathBufValueParser::new().try_map(|path| Policy::load(&path)))]
     policy: Option<Policy>,
@@ -125,13 +126,22 @@ impl CompilerArgs {
         Ok(compilers)
     }
 
+    /// Installs any of `specs` that is a missing release, or with none, the default if it needs that.
+    pub(super) fn install(&self, specs: &[CompilerSpec]) -> Result<()> {
+        if specs.is_empty() {
+            self.machine.store()?.default_compiler(&InstallBar::default())?;
+        }
+        let mut releases = specs.iter().filter(|it| matches!(it.origin, Origin::Release(_)));
+        releases.try_for_each(|it| self.resolve(it).map(drop))
+    }
+
     /// The compilers that were named, or else the newest clang.
     pub fn or_newest(&self) -> Result<Vec<Compiler>> {
         if !self.specs.is_empty() {
             return self.named();
         }
         let newest = self.machine.store()?.default_compiler(&InstallBar::default())?;
-        eprintln!("Using {} ({})", newest.name(), newest.version().text);
+        note(format_args!("Using {} ({})", newest.name(), newest.version().text));
         Ok(vec![self.equip(newest)])
     }
 }
@@ -163,11 +173,16 @@ impl MatrixArgs {
 
     /// [`MatrixArgs::matrix`] for these languages.
     pub fn matrix_in(&self, langs: &[Lang]) -> Result<Matrix> {
+        self.require_compiler_for(langs)?;
+        self.matrix_of(self.compilers.or_newest()?, langs)
+    }
+
+    pub(super) fn require_compiler_for(&self, langs: &[Lang]) -> Result<()> {
         ensure!(
             !(langs.contains(&Lang::Sycl) && self.compilers.specs.is_empty()),
             "SYCL needs DPC++, which is installed only when asked for. Name a build with --compiler, or use --compiler dpcpp@2025.3.2."
         );
-        self.matrix_of(self.compilers.or_newest()?, langs)
+        Ok(())
     }
 
     /// The languages that were chosen.
@@ -176,13 +191,13 @@ impl MatrixArgs {
     }
 
     /// The policy that was named, or else the built-in one.
-    pub fn policy(&self) -> &Policy {
+    fn policy(&self) -> &Policy {
         self.policy.as_ref().unwrap_or_else(|| Policy::built_in())
     }
 
-    /// The hosts that were chosen.
-    pub fn hosts(&self) -> &[Host] {
-        &self.host
+    /// The policy that was named, or else that of `finding`.
+    pub fn policy_for<'a>(&'a self, finding: &'a Finding) -> &'a Policy {
+        self.policy.as_ref().or(finding.policy.as_ref()).unwrap_or_else(|| Policy::built_in())
     }
 
     /// The matrix of each release that compiles `lang`.
@@ -205,10 +220,10 @@ impl MatrixArgs {
     }
 
     /// The points of `named`, or else of the finding's own compiler, that differ from the finding's
-    /// configuration only as the arguments ask.
+    /// configuration and policy only as the arguments ask.
     pub fn points_for(&self, finding: &Finding, named: Option<&Matrix>) -> Result<Vec<Point>> {
         let configs = self.axes().around(&finding.config);
-        Ok(match named {
+        let points = match named {
             Some(matrix) => {
                 matrix.require(finding.config.lang)?;
                 matrix.points(&configs)
@@ -220,6 +235,8 @@ impl MatrixArgs {
                 self.matrix_of(vec![self.compilers.equip(own)], &[finding.config.lang])?
                     .points(&configs)
             }
-        })
+        };
+        let policy = Arc::new(self.policy_for(finding).clone());
+        Ok(points.into_iter().map(|it| Point { policy: Arc::clone(&policy), ..it }).collect())
     }
 }

@@ -13,7 +13,7 @@ use crate::{Finding, KERNEL_NAME, Point};
 pub(super) struct Exhibit<'a> {
     pub finding: &'a Finding,
     pub point: &'a Point,
-    /// The file that must be compiled, which is the batch if the kernel passes alone.
+    /// Its [`compiled_file`].
     pub file: String,
     /// That file's text.
     pub source: String,
@@ -67,12 +67,27 @@ impl Listings {
     }
 }
 
+/// The file that must be compiled, which is the batch if the kernel passes alone.
+pub(super) fn compiled_file(finding: &Finding) -> String {
+    source_file(finding, if finding.symptom.evidence.batch.is_some() { "batch" } else { "kernel" })
+}
+
+/// What its users call the compiler.
+pub(super) fn driver(point: &Point) -> &'static str {
+    if point.config.lang == Lang::Sycl { "icpx" } else { "clang" }
+}
+
+/// The compiler's arguments, quoted: for one compile, for the front end, and for the back end.
+pub(super) fn arguments(finding: &Finding, point: &Point) -> [String; 3] {
+    let Commands { direct, front_end, back_end } =
+        point.compiler.commands(&point.config, &compiled_file(finding));
+    [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
+}
+
 impl<'a> Exhibit<'a> {
     pub fn new(finding: &'a Finding, point: &'a Point) -> Result<Self> {
-        let (file, source) = match &finding.symptom.evidence.batch {
-            Some(batch) => (source_file(finding, "batch"), batch.clone()),
-            None => (source_file(finding, "kernel"), finding.case.kernel.print(KERNEL_NAME).text),
-        };
+        let alone = || finding.case.kernel.print(KERNEL_NAME).text;
+        let source = finding.symptom.evidence.batch.clone().unwrap_or_else(alone);
         let artifacts = point.rebuild(finding)?;
         let [mut ir, isa] =
             [Stage::Ir, Stage::Isa].map(|it| artifacts.listing(it, &finding.symptom));
@@ -81,7 +96,7 @@ impl<'a> Exhibit<'a> {
             ir[at - 1].marked |= ir[at].marked && ir[at - 1].text.starts_with("; Function Attrs:");
         }
         let listings = Listings { ir, isa, ..Listings::of_source(finding) };
-        Ok(Self { finding, point, file, source, artifacts, listings })
+        Ok(Self { finding, point, file: compiled_file(finding), source, artifacts, listings })
     }
 
     pub fn symptom(&self) -> &'a Symptom {
@@ -127,18 +142,6 @@ impl<'a> Exhibit<'a> {
         self.finding.blame.as_ref()?.pass.as_ref()
     }
 
-    /// What its users call the compiler.
-    pub fn driver(&self) -> &'static str {
-        if self.point.config.lang == Lang::Sycl { "icpx" } else { "clang" }
-    }
-
-    /// The compiler's arguments, quoted: for one compile, for the front end, and for the back end.
-    pub fn arguments(&self) -> [String; 3] {
-        let Commands { direct, front_end, back_end } =
-            self.point.compiler.commands(&self.point.config, &self.file);
-        [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
-    }
-
     /// The same point, with the names of values kept in its IR.
     pub fn with_names(&self) -> Point {
         let mut point = self.point.clone();
@@ -163,7 +166,7 @@ impl<'a> Exhibit<'a> {
         let is_harmless = |it: &Symptom| {
             it.oracle == Oracle::Contract && !it.blocks_checks() && !it.is_like(self.symptom())
         };
-        verdict.gaps.is_empty() && verdict.symptoms.iter().all(is_harmless)
+        verdict.has_checked(Oracle::Value, Stage::Ir) && verdict.symptoms.iter().all(is_harmless)
     }
 
     /// The fault that `ir` shows when it stands for the kernel.

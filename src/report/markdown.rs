@@ -11,12 +11,12 @@ use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage};
 use wavesmith_toolchain::{Build, Failure, FailureKind, Step};
 
 use super::excerpt::{self, Reach, around_marks};
-use super::exhibit::Exhibit;
+use super::exhibit::{Exhibit, arguments, driver};
 use super::grid::Grid;
 use super::ir::{Reduced, Skipped};
 use super::lit::LitTest;
 use super::{pattern, source_file, template};
-use crate::Point;
+use crate::{Finding, Point};
 
 const SHOWN_VALUES: usize = 8;
 /// A longer kernel, test or difference is left to its file.
@@ -66,14 +66,25 @@ pub(super) fn render(
     template::render("report.md", context)
 }
 
+/// All that can be said without compiling.
+pub(super) fn render_brief(finding: &Finding, point: &Point) -> Result<String> {
+    let [direct, ..] = arguments(finding, point);
+    let context = context! {
+        finding,
+        command => format!("{} {direct}", driver(point)),
+        message => finding.symptom.evidence.stderr.as_deref().map(excerpt::message),
+    };
+    template::render("brief.md", context)
+}
+
 pub(super) fn without_files(report: &str) -> &str {
     report.rsplit_once(FILES_SECTION).map_or(report, |(before, _)| before)
 }
 
 /// The fewest commands that show the fault.
 fn commands(exhibit: &Exhibit) -> String {
-    let [direct, front_end, back_end] =
-        exhibit.arguments().map(|it| format!("{} {it}", exhibit.driver()));
+    let [direct, front_end, back_end] = arguments(exhibit.finding, exhibit.point)
+        .map(|it| format!("{} {it}", driver(exhibit.point)));
     let is_invalid = |it: &Failure| (it.step, it.kind) == (Step::BackEnd, FailureKind::InvalidIr);
     match exhibit.symptom().stage {
         // In a release build, one whole compile never verifies the IR.

@@ -48,22 +48,67 @@ pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
     let test = LitTest::new(&exhibit, reduced.as_ref().ok())?;
     let program = program::render(&exhibit)?;
     let report = markdown::render(&exhibit, &test, &reduced, program.is_some())?;
-    let [test_source, main] = ["test", "main"].map(|it| source_file(finding, it));
     let test_named = |file: &str| (test.file == file).then_some(test.text.as_str());
     let assembly = exhibit.assembly()?;
-    let files = [
-        (REPORT_FILE, Some(report.as_str())),
-        (SCRIPT_FILE, Some(&script::render(&exhibit)?)),
-        ("kernel.ll", exhibit.ir()),
-        ("kernel.s", assembly.as_deref()),
-        ("reduced.ll", reduced.as_ref().ok().map(|it| it.text.as_str())),
-        (lit::IR_FILE, test_named(lit::IR_FILE)),
-        (&test_source, test_named(&test_source)),
-        (&main, program.as_deref()),
+    let outputs = [
+        exhibit.ir(),
+        assembly.as_deref(),
+        reduced.as_ref().ok().map(|it| it.text.as_str()),
+        test_named(lit::IR_FILE),
+        test_named(&source_file(finding, "test")),
+        program.as_deref(),
     ];
-    files.into_iter().try_for_each(|(name, text)| replace(&folder.join(name), text))?;
-    fs_err::set_permissions(folder.join(SCRIPT_FILE), Permissions::from_mode(0o755))?;
+    let script = script::render(finding, point, Some(&exhibit))?;
+    write_report(finding, folder, [&report, &script], outputs)?;
     exhibit.listings.write(&folder.join(Listings::FILE))
+}
+
+/// Writes a finding's folder with a short report, for which nothing is compiled.
+pub(crate) fn write_brief(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
+    write_case(finding, folder)?;
+    let (report, script) =
+        (markdown::render_brief(finding, point)?, script::render(finding, point, None)?);
+    write_report(finding, folder, [&report, &script], Default::default())
+}
+
+/// Takes back what [`write_brief`] wrote, unless `reduce` or a person has changed it since.
+pub(crate) fn remove_brief(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
+    let written = [
+        (REPORT_FILE.into(), markdown::render_brief(finding, point)?),
+        (SCRIPT_FILE.into(), script::render(finding, point, None)?),
+        (source_file(finding, "kernel"), finding.case.kernel.print(KERNEL_NAME).text),
+    ];
+    if written
+        .iter()
+        .all(|(name, text)| std::fs::read(folder.join(name)).is_ok_and(|it| it == text.as_bytes()))
+    {
+        let sources = ["kernel", "batch"].map(|it| source_file(finding, it));
+        let files =
+            sources.iter().map(String::as_str).chain([REPORT_FILE, SCRIPT_FILE, Finding::FILE]);
+        files.into_iter().try_for_each(|it| replace(&folder.join(it), None))?;
+        // It stays if it holds anything else.
+        let _ = std::fs::remove_dir(folder);
+    }
+    Ok(())
+}
+
+/// The files that are made of a compiler's output, where a finding has them.
+fn output_files(finding: &Finding) -> [String; 6] {
+    let [test, main] = ["test", "main"].map(|it| source_file(finding, it));
+    ["kernel.ll", "kernel.s", "reduced.ll", lit::IR_FILE, &test, &main].map(Into::into)
+}
+
+fn write_report(
+    finding: &Finding,
+    folder: &Path,
+    [report, script]: [&str; 2],
+    outputs: [Option<&str>; 6],
+) -> Result<()> {
+    let mut files = output_files(finding).into_iter().zip(outputs);
+    files.try_for_each(|(name, text)| replace(&folder.join(name), text))?;
+    fs_err::write(folder.join(REPORT_FILE), report)?;
+    fs_err::write(folder.join(SCRIPT_FILE), script)?;
+    Ok(fs_err::set_permissions(folder.join(SCRIPT_FILE), Permissions::from_mode(0o755))?)
 }
 
 /// Writes the part of a finding's folder that needs no compiler.

@@ -1,35 +1,46 @@
-//! `repro.sh`: shows a finding again, with clang alone if nothing need be executed.
+//! `repro.sh`: shows a finding again. It asks `wavesmith replay`, and where that is missing makes do
+//! with clang alone if nothing need be executed.
 
 use anyhow::Result;
 use minijinja::context;
 use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::{Lang, Libraries, Step};
 
-use super::exhibit::Exhibit;
+use super::exhibit::{Exhibit, arguments, compiled_file, driver};
 use super::lit::Check;
 use super::template;
+use crate::{Finding, Point};
 
-pub(super) fn render(exhibit: &Exhibit) -> Result<String> {
-    let [_, front_end, back_end] = exhibit.arguments();
-    let compiler = &exhibit.point.compiler;
+/// With no `exhibit`, the script always needs wavesmith.
+pub(super) fn render(
+    finding: &Finding,
+    point: &Point,
+    exhibit: Option<&Exhibit>,
+) -> Result<String> {
+    let [_, front_end, back_end] = arguments(finding, point);
+    let compiler = &point.compiler;
+    let is_bare = |it: &&Exhibit| point.config.lang == Lang::Hip && !it.is_linked();
+    // One build by hand could not tell that a flaky crash is gone.
+    let exhibit = exhibit.filter(is_bare).filter(|_| finding.flaky.is_none());
+    let failure = exhibit.and_then(Exhibit::failure);
     let context = context! {
-        title => exhibit.finding.title,
+        title => finding.title,
         clang => compiler.path().to_string_lossy(),
         wavesmith => std::env::current_exe()?.to_string_lossy(),
-        file => exhibit.file,
+        file => compiled_file(finding),
         front_end,
         back_end,
-        driver => exhibit.driver(),
+        driver => driver(point),
         libraries => library_options(compiler.libraries()),
-        needs_libraries => exhibit.point.config.lang != Lang::Hip || exhibit.is_linked(),
-        fails_to_compile => exhibit.failure().is_some(),
-        front_end_fails => exhibit.failure().is_some_and(|it| it.step == Step::FrontEnd),
-        limits => exhibit.hangs().then(|| context! {
+        fails_to_compile => failure.is_some(),
+        front_end_fails => failure.is_some_and(|it| it.step == Step::FrontEnd),
+        limits => exhibit.is_some_and(Exhibit::hangs).then(|| context! {
             seconds => compiler.limits().time.as_secs().max(1),
             kibibytes => compiler.limits().memory / 1024,
         }),
-        contract => Check::new(exhibit.symptom(), &exhibit.listings.ir, &exhibit.source)
-            .filter(|_| exhibit.symptom().oracle == Oracle::Contract),
+        contract => exhibit
+            .filter(|_| finding.symptom.oracle == Oracle::Contract)
+            .and_then(|it| Check::new(it.symptom(), &it.listings.ir, &it.source)),
     };
     template::render("repro.sh", context)
 }

@@ -31,6 +31,7 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     environment.add_filter("quote", |word: &str| shell_line(&[word]));
     environment.add_filter("counted", counted);
     let sources = [
+        ("brief.md", include_str!("templates/brief.md")),
         ("coverage.html", include_str!("templates/coverage.html")),
         ("junit.xml", include_str!("templates/junit.xml")),
         ("main.hip", include_str!("templates/main.hip")),

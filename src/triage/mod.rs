@@ -3,7 +3,6 @@
 mod blame;
 mod key;
 mod reduce;
-mod rival;
 mod rounds;
 mod slice;
 pub(crate) mod title;
@@ -13,12 +12,12 @@ pub use blame::{Blame, blame};
 pub use key::Key;
 pub use reduce::Failing;
 use reduce::reduce;
-pub(crate) use rival::rival_outcome;
 use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::{Oracle, Stage, Symptom};
 use wavesmith_toolchain::{Compiler, Config, OptLevel, Step};
 
-use crate::{CompilerRecord, Finding, MatrixEntry, Point, further};
+use crate::replay::outcome_in;
+use crate::{CompilerRecord, Finding, MatrixEntry, Outcome, Point, further};
 
 impl Failing {
     /// Builds `case` alone, and gives it back if it still shows `symptom`.
@@ -29,6 +28,13 @@ impl Failing {
             case: case.clone(),
             symptom: it.clone(),
         }))
+    }
+
+    /// Whether `rival` passes its case in the same configuration.
+    fn spares(&self, rival: &Compiler) -> Result<bool> {
+        let point = Point { compiler: rival.clone(), ..self.point.clone() };
+        let artifacts = point.build_for(&self.case.kernel, &self.symptom)?;
+        Ok(Outcome::of(&point.judge(&self.case, &artifacts), &self.symptom) == Outcome::Passes)
     }
 
     /// Reduces it and blames a pass. Where the optimiser has only disguised an earlier fault, as by
@@ -77,7 +83,8 @@ impl Failing {
     pub fn into_finding(self, blame: Option<Blame>, others: &[Point]) -> Result<Finding> {
         let Self { point, case, symptom } = self;
         let entry = |other: &Point| {
-            let outcome = other.outcome(&case, &symptom)?;
+            let outcome =
+                outcome_in(other, &case, &symptom, &other.build_for(&case.kernel, &symptom)?)?;
             Ok(MatrixEntry {
                 compiler: other.compiler.name().into(),
                 config: other.config.clone(),
@@ -95,7 +102,9 @@ impl Failing {
             origin: None,
             compiler: CompilerRecord::of(&point.compiler),
             config: point.config,
+            policy: (!point.policy.is_built_in()).then(|| (*point.policy).clone()),
             symptom,
+            flaky: None,
             reduced: blame.is_some(),
             blame,
             matrix,
@@ -109,7 +118,7 @@ pub(crate) fn survey(findings: &mut [Finding], points: &[Point]) -> Result<()> {
     for point in points {
         let built = point.build_all(findings.iter().map(|it| &it.case.kernel))?;
         for (finding, artifacts) in findings.iter_mut().zip(built) {
-            let outcome = point.outcome_in(&finding.case, &finding.symptom, &artifacts)?;
+            let outcome = outcome_in(point, &finding.case, &finding.symptom, &artifacts)?;
             let (compiler, config) = (point.compiler.name().into(), point.config.clone());
             finding.matrix.push(MatrixEntry { compiler, config, outcome });
         }

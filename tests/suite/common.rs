@@ -21,6 +21,10 @@ pub const WAVESMITH: &str = env!("CARGO_BIN_EXE_wavesmith");
 /// Narrows the matrix to one configuration, for tests that are not about the matrix.
 pub const ONE_CONFIGURATION: &str = "--arch gfx90a --host linux --fp-atomics safe";
 
+/// Makes a campaign as cheap as it can be, for tests that are not about its kernels.
+pub const TINY: &str =
+    "--seed 1 --batch 2 --statements 3 --opt 2 --jobs 1 --axis all=off --without images";
+
 pub fn clang(major: u32) -> Compiler {
     let spec = format!("clang@{major}").parse().expect("a release");
     Store::user().and_then(|store| store.resolve(&spec, &Silent)).expect("a compiler")
@@ -105,6 +109,20 @@ pub fn script(file: &Path, body: &str) -> PathBuf {
 /// A script that stands for a release of clang.
 pub fn wrapper(file: &Path, major: u32, more: &str) -> PathBuf {
     script(file, &format!("exec '{}' \"$@\" {more}", clang(major).path().display()))
+}
+
+/// A script that runs the shell commands `before` on each input that it is to compile, in the file
+/// `$input`, and then hands that to a release of clang.
+pub fn filtering(file: &Path, major: u32, before: &str) -> PathBuf {
+    let real = format!("exec '{}' \"$@\"", clang(major).path().display());
+    let probes = r#"*" -### "* | *" --print-targets "* | *" -fsyntax-only "*"#;
+    let save = r#"input=$(mktemp) && cat > "$input""#;
+    script(
+        file,
+        &format!(
+            "case \" $* \" in {probes}) {real} ;; esac\n{save}\n{before}\n{real} < \"$input\""
+        ),
+    )
 }
 
 /// A campaign in the background, which has got as far as its first batch.

@@ -24,7 +24,8 @@ fn change_of(findings: &[Value], name: &str) -> Vec<Value> {
 fn a_compiler_does_not_differ_from_itself() {
     let ended =
         compare("--base clang@17 --new clang@17 --kernels 16 --arch gfx90a", folder().path());
-    assert_eq!(ended.code, 0, "{ended:#?}");
+    assert_eq!(ended.code, 3, "{ended:#?}");
+    assert!(ended.stdout.contains("The two compilers are the same"), "{ended:#?}");
     assert!(ended.stdout.contains(": 0 kernels changed, of 16."), "{ended:#?}");
     assert!(ended.stdout.contains("0 regressed, 0 fixed, 0 shared"), "{ended:#?}");
 }

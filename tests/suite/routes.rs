@@ -34,7 +34,7 @@ fn another_gpu_gets_every_check_but_those_of_its_machine_code() {
                 &summary["inconclusive"],
                 &summary["coverage"]["opcodes"]["distinct"]
             ],
-            [16, 0, 0]
+            [16, 16, 0]
         );
         assert!(summary["coverage"]["ir_operations"]["distinct"].as_u64() > Some(30));
         assert_eq!(summary["configurations"][0]["oracles"]["crash"]["failed"], 0);

@@ -91,8 +91,10 @@ fn the_neighbours_of_a_point_are_on_its_own_host_and_the_chosen_ones() {
     let hosts = |host, chosen: &[Host]| {
         let point = point(23, Config::default());
         let point = point.with_config(Config { lang: Lang::HipApi, host, ..Config::default() });
-        let others =
-            point.neighbours(chosen).into_iter().filter(|it| it.config.opt == OptLevel::O2);
+        let others = point
+            .neighbours(&Axes { hosts: chosen.into(), ..Axes::default() })
+            .into_iter()
+            .filter(|it| it.config.opt == OptLevel::O2);
         BTreeSet::from_iter(others.map(|it| it.config.host)).len()
     };
     assert_eq!(hosts(Host::Linux, &[]), 1);

@@ -24,7 +24,9 @@ fn a_signal_ends_a_campaign_with_its_reports_and_the_same_command_resumes_it() {
         let running = Running::start(&quick("--compiler clang@23 --time 1h"), out.path());
         on_clang_23("", out.path()).assert_refused(&["another campaign is running"]);
         running.signal(signal);
-        let stopped = running.wait().json();
+        let stopped = running.wait();
+        assert_ne!(stopped.code, 0);
+        let stopped = stopped.json();
         assert_eq!(stopped["finished"], false);
         assert!(read(out.path(), "report.html").contains("unfinished"));
 

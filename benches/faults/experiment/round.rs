@@ -109,7 +109,7 @@ fn fate(
     if is_invalid || kept_loop {
         return None;
     }
-    Some(match (conviction(verdict), verdict.gaps.first()) {
+    Some(match (conviction(verdict), verdict.inconclusive().next()) {
         (Some(it), _) => Fate::Caught(format!("{} ({}): {}", it.oracle, it.rule.name, it.detail)),
         (None, Some(gap)) => Fate::Inconclusive(gap.reason.clone()),
         _ if mutation.equivalence.is_none() && fails_on_other_inputs(file, original, mutant) => {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use wavesmith::options::MatrixArgs;
-use wavesmith::{Finding, Outcome, trial};
+use wavesmith::{Finding, Outcome, Replay};
 use wavesmith_oracle::Stage;
-use wavesmith_toolchain::{Access, Llc, Silent};
+use wavesmith_toolchain::{Access, Error, Llc, Silent};
 
 use crate::cli::{Status, show};
 
@@ -30,30 +30,8 @@ impl Args {
         self.git_bisect
     }
 
-    /// No error may come out as 2, which git would take for a bad commit.
-    pub fn run(&self, paths: &[PathBuf], matrix: &MatrixArgs) -> Status {
-        let (finding, ir) = match self.load(paths, matrix) {
-            Ok(loaded) => loaded,
-            Err(error) => {
-                eprintln!("wavesmith: {error:#}");
-                return Status::Abort;
-            }
-        };
-        let outcome = match self.llc.as_ref().zip(ir) {
-            Some((llc, ir)) => trial::with_llc(&finding, &Llc(llc.clone()), &ir, matrix.policy()),
-            None => with_compiler(&finding, matrix),
-        };
-        let outcome = outcome.unwrap_or_else(|error| Outcome::Inconclusive(format!("{error:#}")));
-        // The exit code is the answer, whether or not anyone reads this.
-        let _ = show(format!("{}: {outcome}", finding.id));
-        match outcome {
-            Outcome::Inconclusive(_) => Status::Skip,
-            outcome => Status::of((outcome == Outcome::Fails) != self.invert, false),
-        }
-    }
-
-    /// The finding, with its saved IR if that is wanted. What is wrong here is wrong at every commit.
-    fn load(&self, paths: &[PathBuf], matrix: &MatrixArgs) -> Result<(Finding, Option<String>)> {
+    /// An error is one that would come at every commit, and so ends the bisection.
+    pub fn run(&self, paths: &[PathBuf], matrix: &MatrixArgs) -> Result<Status> {
         let [path] = paths else { bail!("--git-bisect takes one finding.") };
         let finding = Finding::load(path)?;
         ensure!(
@@ -61,26 +39,65 @@ impl Args {
                 && matrix.axes().around(&finding.config).len() == 1,
             "--git-bisect takes one compiler, and one value on each axis."
         );
-        if self.llc.is_none() {
-            return Ok((finding, None));
-        }
-        ensure!(
-            finding.symptom.stage == Stage::Isa && finding.config.pipeline.is_direct(),
-            "llc has no part in this finding, which is in the IR or needs the linker. Use --compiler."
-        );
-        let file = Finding::file_at(path).parent().unwrap_or(Path::new("")).join("kernel.ll");
-        let ir = fs_err::read_to_string(file)
-            .context("--llc needs the IR that `wavesmith reduce` or a campaign's report saves")?;
-        Ok((finding, Some(ir)))
+        let replay = match &self.llc {
+            Some(llc) => with_llc(&finding, path, llc, matrix),
+            None => with_compiler(&finding, matrix),
+        };
+        let replay = match replay {
+            Err(error) if is_broken_build(&error, matrix) => {
+                Replay { outcome: Outcome::Inconclusive(format!("{error:#}")), flaky: None }
+            }
+            replay => replay?,
+        };
+        // The exit code is the answer, whether or not anyone reads this.
+        let _ = show(format!("{}: {replay}", finding.id));
+        Ok(match replay.outcome {
+            Outcome::Inconclusive(_) => Status::Skip,
+            outcome => Status::of((outcome == Outcome::Fails) != self.invert, false),
+        })
     }
 }
 
-fn with_compiler(finding: &Finding, args: &MatrixArgs) -> Result<Outcome> {
+/// Whether `error` comes of this commit's compiler, and not of the options or the machine.
+fn is_broken_build(error: &anyhow::Error, args: &MatrixArgs) -> bool {
+    let asked = args.axes();
+    match error.downcast_ref() {
+        Some(Error::BadFlags { .. }) => asked.flags.is_empty() && asked.archs.is_empty(),
+        Some(Error::Unusable { .. }) => asked.archs.is_empty(),
+        Some(
+            Error::MissingCompiler(_)
+            | Error::NotClang { .. }
+            | Error::TooOld { .. }
+            | Error::UnknownPipeline(_)
+            | Error::UnreadableBitcode { .. }
+            | Error::StrayOutput { .. }
+            | Error::Run { .. },
+        ) => true,
+        _ => false,
+    }
+}
+
+fn with_llc(finding: &Finding, path: &Path, llc: &Path, args: &MatrixArgs) -> Result<Replay> {
+    ensure!(
+        finding.symptom.stage == Stage::Isa && finding.config.pipeline.is_direct(),
+        "llc has no part in this finding, which is in the IR or needs the linker. Use --compiler."
+    );
+    ensure!(
+        args.axes().around(&finding.config) == [finding.config.clone()],
+        "--llc takes the finding's saved IR, so its configuration cannot be changed. Use --compiler."
+    );
+    let file = Finding::file_at(path).with_file_name("kernel.ll");
+    let ir = fs_err::read_to_string(file)
+        .context("--llc needs the IR that `wavesmith reduce` or a campaign's report saves")?;
+    Replay::with_llc(finding, &Llc(llc.into()), &ir, args.policy_for(finding))
+}
+
+fn with_compiler(finding: &Finding, args: &MatrixArgs) -> Result<Replay> {
     let store = args.compilers().machine().store()?.with_access(Access::ReadOnly);
     let compiler = match args.compilers().specs() {
         [spec] => store.resolve(spec, &Silent)?,
         _ => finding.compiler.resolve(&store, &Silent)?,
     };
     let matrix = args.matrix_of(vec![args.compilers().equip(compiler)], &[finding.config.lang])?;
-    trial::at(finding, &args.points_for(finding, Some(&matrix))?[0])
+    Replay::of(finding, &args.points_for(finding, Some(&matrix))?[0])
 }

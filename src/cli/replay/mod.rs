@@ -10,7 +10,7 @@ use wavesmith::corpus::{self, Genome};
 use wavesmith::desk::Desk;
 use wavesmith::known::{KnownList, Label};
 use wavesmith::options::{KnownArgs, MatrixArgs};
-use wavesmith::{Finding, Matrix, Outcome, Point, Steering};
+use wavesmith::{Finding, Flaky, Matrix, Outcome, Point, Replay, Steering, note};
 use wavesmith_oracle::Class;
 use wavesmith_toolchain::Config;
 
@@ -47,13 +47,15 @@ struct Replayed {
     compiler: String,
     config: Config,
     outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flaky: Option<Flaky>,
     known: Option<Label>,
 }
 
 impl Args {
     pub fn run(self) -> Result<Status> {
         if self.bisect.is_wanted() {
-            return Ok(self.bisect.run(&self.paths, &self.matrix));
+            return self.bisect.run(&self.paths, &self.matrix);
         }
         let (mut findings, mut inputs) = (Vec::new(), Vec::new());
         for path in &self.paths {
@@ -98,34 +100,48 @@ impl Args {
         known: &KnownList,
     ) -> Result<Vec<Replayed>> {
         // A corpus has findings in every language, and one compiler seldom speaks them all.
-        let is_spoken =
-            |it: &Finding| named.is_none_or(|matrix| matrix.require(it.config.lang).is_ok());
-        if findings.iter().any(|(it, _)| is_spoken(it)) {
-            for (it, _) in findings.extract_if(.., |(it, _)| !is_spoken(it)) {
-                eprintln!(
-                    "{}: left out, since no compiler that was named compiles {}",
-                    it.id, it.config.lang
-                );
-            }
+        let unspoken = |it: &Finding| named.and_then(|matrix| matrix.require(it.config.lang).err());
+        if findings.iter().all(|(it, _)| unspoken(it).is_some()) {
+            findings.first().and_then(|(it, _)| unspoken(it)).map_or(Ok(()), Err)?;
+        }
+        let is_asked_for = |it: &Finding| match self.matrix.langs() {
+            // The question is then what is new in these compilers, and not what is fixed.
+            [] => !self.allow_known,
+            chosen => chosen.contains(&it.config.lang),
+        };
+        for (it, _) in
+            findings.extract_if(.., |(it, _)| unspoken(it).is_some() && !is_asked_for(it))
+        {
+            note(format_args!(
+                "{}: left out, since no compiler that was named compiles {}",
+                it.id, it.config.lang
+            ));
         }
         let mut results = Vec::new();
         for (finding, path) in findings {
+            let id = &finding.id;
+            if unspoken(&finding).is_some() {
+                let reason = format!("no compiler that was named compiles {}", finding.config.lang);
+                let result = Replayed::new(&finding, path, Outcome::Inconclusive(reason));
+                self.tell(format!("{id}: {}\n  {}", result.outcome, result.described()))?;
+                results.push(result);
+                continue;
+            }
             for point in self.matrix.points_for(&finding, named)? {
+                let Replay { outcome, flaky } = Replay::of(&finding, &point)?;
                 let known = known.label(&finding.key, point.compiler.version().major);
                 let result = Replayed {
                     known,
-                    ..Replayed::new(&finding, path.clone(), &point, point.replay(&finding)?)
+                    flaky,
+                    ..Replayed::new(&finding, path.clone(), outcome).at(&point)
                 };
                 let state = match &result.outcome {
                     Outcome::Fails => "still failing".into(),
                     Outcome::Passes => "fixed".into(),
                     other => other.to_string(),
                 };
-                self.tell(format!(
-                    "{}: {state} with {point}\n  {}",
-                    finding.id,
-                    result.described()
-                ))?;
+                let flaky = flaky.map(|it| format!(" ({it})")).unwrap_or_default();
+                self.tell(format!("{id}: {state} with {point}{flaky}\n  {}", result.described()))?;
                 results.push(result);
             }
         }
@@ -140,14 +156,11 @@ impl Args {
             passed += usize::from(attempt.is_pass());
             let (point, first) = (&attempt.point, results.len());
             for failing in attempt.failures {
-                results.push(Replayed::new(
-                    &desk.identify(failing)?,
-                    path.clone(),
-                    point,
-                    Outcome::Fails,
-                ));
+                let finding = desk.identify(failing)?;
+                results.push(Replayed::new(&finding, path.clone(), Outcome::Fails).at(point));
             }
-            results.extend(attempt.gaps.into_iter().map(|gap| Replayed {
+            let gaps = attempt.gaps.into_iter().filter(|it| !it.is_consequence());
+            results.extend(gaps.map(|gap| Replayed {
                 id: String::new(),
                 title: "An input of the corpus".into(),
                 class: Class::Wrong,
@@ -155,6 +168,7 @@ impl Args {
                 compiler: point.compiler.name().into(),
                 config: point.config.clone(),
                 outcome: Outcome::Inconclusive(gap.reason),
+                flaky: None,
                 known: None,
             }));
             for result in &results[first..] {
@@ -176,17 +190,22 @@ impl Args {
 }
 
 impl Replayed {
-    fn new(finding: &Finding, path: PathBuf, point: &Point, outcome: Outcome) -> Self {
+    fn new(finding: &Finding, path: PathBuf, outcome: Outcome) -> Self {
         Self {
             id: finding.id.clone(),
             title: finding.title.clone(),
             class: finding.key.class,
             path,
-            compiler: point.compiler.name().into(),
-            config: point.config.clone(),
+            compiler: finding.compiler.name.clone(),
+            config: finding.config.clone(),
             outcome,
+            flaky: None,
             known: finding.known.clone(),
         }
+    }
+
+    fn at(self, point: &Point) -> Self {
+        Self { compiler: point.compiler.name().into(), config: point.config.clone(), ..self }
     }
 
     fn described(&self) -> String {

@@ -19,7 +19,7 @@ use super::exhibit::Listings;
 use super::grid::Grid;
 use super::{pattern, template};
 use crate::Finding;
-use crate::campaign::{FindingEntry, Summary};
+use crate::campaign::{ConfigurationTally, FindingEntry, OracleTally, Standing, Summary};
 use crate::stored::Stored;
 
 pub(super) const PAGE_FILE: &str = "report.html";
@@ -37,16 +37,20 @@ pub fn write_page(folder: &Path) -> Result<PathBuf> {
         Summary::FILE
     );
     let summary = Summary::load(folder)?;
-    let wrong = || summary.all_findings().filter(|it| it.class == Class::Wrong);
     let elapsed = Duration::try_from_secs_f64(summary.seconds.ceil()).unwrap_or_default();
+    let row = |it: &ConfigurationTally| {
+        let cell = |(&oracle, tally): (_, &OracleTally)| (it.cell(oracle), tally.failed > 0);
+        context! { name => it.to_string(), counts => it, cells => Vec::from_iter(it.oracles.iter().map(cell)) }
+    };
     let context = context! {
         summary,
         wavesmith => env!("CARGO_PKG_VERSION"),
         elapsed => humantime::format_duration(elapsed).to_string(),
         caveats => summary.caveats(),
-        new => wrong().filter(|it| it.is_news()).count(),
-        known => wrong().filter(|it| !it.is_news()).count(),
+        headline => summary.headline(),
+        totals => summary.totals(),
         oracles => Vec::from_iter(summary.steering.heard()),
+        rows => Vec::from_iter(summary.configurations.iter().map(row)),
         steering => summary.steering.to_string(),
         focus => Vec::from_iter(summary.focus()),
         projections => cells::projections(&summary.coverage.atomics),
@@ -65,7 +69,8 @@ fn card(campaign: &Path, entry: &FindingEntry) -> Value {
     let standing = match (&entry.known, entry.change) {
         _ if entry.class == Class::Disputed => "disputed".into(),
         (_, Some(change)) => change.to_string(),
-        _ if entry.is_new() && !entry.is_news() => "present".into(),
+        _ if entry.since_baseline == Some(Standing::StillPresent) => "present".into(),
+        _ if entry.is_unidentified() => "unreduced".into(),
         (None, _) => "new".into(),
         (Some(label), _) => String::from(if label.returned { "returned" } else { "known" }),
     };

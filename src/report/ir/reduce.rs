@@ -16,7 +16,7 @@ use anyhow::Result;
 use nix::sys::stat::Mode;
 use serde::Serialize;
 use wavesmith_oracle::{Artifacts, Examiner, Judge, Stage, Trial};
-use wavesmith_toolchain::{Build, Compiler};
+use wavesmith_toolchain::{Build, Cancellation, Compiler, Error};
 
 use super::tidy;
 use super::trial::{IrTrial, has_data_race};
@@ -173,9 +173,12 @@ fn drive(
     let (asked, mut answering) = (fifo(questions.as_ref())?, fifo(answers.as_ref())?);
     let test = ["-c", TEST, &questions, &answers].map(|word| format!("--test-arg={word}"));
     let rest = ["--test=/bin/sh", "--max-pass-iterations=2", "-o", &output, &input];
+    let cancellation = Cancellation::current();
     std::thread::scope(|scope| {
         let tool = scope.spawn(|| {
-            let ended = compiler.run_tool(TOOL, test.iter().map(String::as_str).chain(rest), &[]);
+            let arguments = test.iter().map(String::as_str).chain(rest);
+            let ended = cancellation.apply_to(|| compiler.run_tool(TOOL, arguments, &[]));
+            let ended = ended.unwrap_or(Err(Error::Cancelled));
             // An empty line ends the loop below.
             writeln!(&asked).map(|()| ended)
         });

@@ -32,9 +32,19 @@
   <testsuite name="configurations" tests="{{ summary.configurations | length }}" failures="0">
     {% for it in summary.configurations %}
     <testcase classname="wavesmith.checked" name="{{ it.compiler | printable }} {{ it.lang }} {{ it.arch }} {{ it.host }} {{ it.fp_atomics }}">
+      {% if it.checked == it.inconclusive %}
+      <skipped message="no kernel was checked in full"/>
+      {% endif %}
       <system-out>{{ it.checked }} checked, {{ it.inconclusive }} inconclusive</system-out>
     </testcase>
     {% endfor %}
     <system-out>{{ caveats | join("\n") | printable }}</system-out>
+  </testsuite>
+  <testsuite name="verdict" tests="1" failures="0" errors="{{ 1 if summary.inconclusive_because else 0 }}">
+    <testcase classname="wavesmith" name="all that was asked for was checked">
+      {% if summary.inconclusive_because %}
+      <error type="inconclusive" message="{{ summary.inconclusive_because | join(" ") | printable }}"/>
+      {% endif %}
+    </testcase>
   </testsuite>
 </testsuites>

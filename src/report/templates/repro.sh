@@ -11,12 +11,28 @@ need() {
   command -v "$1" >/dev/null || { printf 'Cannot run %s. Set %s.\n' "$1" "$2" >&2; exit 2; }
 }
 end() {
-  echo "$2"
+  printf '%s\n' "$2"
   exit "$1"
 }
 need "$CLANG" CLANG
 
-{% if (fails_to_compile or contract) and not needs_libraries %}
+printf '%s\n' {{ (driver ~ " " ~ front_end) | quote }}
+printf '%s\n' {{ (driver ~ " " ~ back_end) | quote }}
+
+# wavesmith runs those commands and checks their output. Set WAVESMITH if it has moved.
+[ -n "${WAVESMITH:-}" ] || WAVESMITH={{ wavesmith | quote }}
+replay() {
+  result=$("$WAVESMITH" replay --compiler "{{ driver }}=$CLANG" {{ libraries ~ " " if libraries }}"$here/finding.json")
+  status=$?
+  # For replay, a disputed finding is no failure.
+  case $result in *': still failing with '*) status=1 ;; esac
+  end "$status" "$result"
+}
+
+{% if fails_to_compile or contract %}
+command -v "$WAVESMITH" >/dev/null && replay
+
+# Without it, clang alone can show this fault.
 case $CLANG in /*) ;; */*) CLANG=$PWD/$CLANG ;; esac
 # The outputs, and whatever a crash leaves, go to a folder of their own.
 TMPDIR=$(mktemp -d) && export TMPDIR || exit 2
@@ -27,17 +43,24 @@ ulimit -t {{ limits.seconds }}
 ulimit -d {{ limits.kibibytes }}
 {% endif %}
 
-printf '%s\n' {{ ("clang " ~ front_end) | quote }}
-"$CLANG" {{ front_end }} ||
-  end {{ "1 'Still failing.'" if front_end_fails else "3 'This compiler does not accept the kernel.'" }}
+build() {
+  "$CLANG" {{ front_end }} ||
+    end {{ "1 'Still failing.'" if front_end_fails else "3 'This compiler does not accept the kernel.'" }}
 {% if fails_to_compile %}
-printf '%s\n' {{ ("clang " ~ back_end) | quote }}
-"$CLANG" {{ back_end }} ||
-  end 1 'Still failing.'
+  "$CLANG" {{ back_end }} ||
+    end 1 'Still failing.'
+{% endif %}
+  grep -q amdgpu_kernel {{ file | replace(".hip", ".ll") }} || end 3 'This compiler emits no kernel.'
+}
+{% if fails_to_compile %}
+# A crash may come and go.
+for _ in 1 2 3 4 5 6 7 8; do build; done
 {% elif contract.absent %}
+build
 grep -E {{ contract.absent | quote }} {{ file | replace(".hip", ".ll") }} && end 1 'Still failing.'
 {% else %}
 {% set it = contract.attribute %}
+build
 # A comment on the line before a function lists its attributes.
 awk -v name={{ ("@" ~ it.function ~ "(") | quote }} -v attribute={{ it.pattern | quote }} '
   /^(declare|define) / && index($0, name) && above {{ "!~" if it.required else "~" }} attribute { print above; print; bad = 1 }
@@ -46,16 +69,6 @@ awk -v name={{ ("@" ~ it.function ~ "(") | quote }} -v attribute={{ it.pattern |
 {% endif %}
 end 0 'Fixed.'
 {% else %}
-# It takes wavesmith to {{ "find the libraries and judge the code" if needs_libraries else "execute the code, in emulation" }}. Set WAVESMITH if it has moved.
-[ -n "${WAVESMITH:-}" ] || WAVESMITH={{ wavesmith | quote }}
 need "$WAVESMITH" WAVESMITH
-
-printf '%s\n' {{ (driver ~ " " ~ front_end) | quote }}
-printf '%s\n' {{ (driver ~ " " ~ back_end) | quote }}
-result=$("$WAVESMITH" replay --compiler "{{ driver }}=$CLANG" {{ libraries ~ " " if libraries }}"$here/finding.json")
-status=$?
-printf '%s\n' "$result"
-# For replay, a disputed finding is no failure.
-case $result in *': still failing with '*) exit 1 ;; esac
-exit "$status"
+replay
 {% endif %}

@@ -1,0 +1,36 @@
+//! Fits a batch to the time that is left.
+//!
+//! A whole batch of SYCL takes minutes, and one that is cancelled counts for nothing. So near a limit
+//! only a batch's first kernels are built, and the others wait.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use wavesmith_toolchain::Lang;
+
+use crate::Point;
+use crate::language::has_costly_header;
+
+/// With fewer, nearly all the time goes on starting the compiler.
+const FEWEST_KERNELS: u64 = 4;
+
+/// For each language, the seconds that one kernel-configuration took in its latest batch.
+#[derive(Debug, Default)]
+pub(super) struct Pace(BTreeMap<Lang, f64>);
+
+impl Pace {
+    /// Notes the time that so many `kernels` took at `points`.
+    pub(super) fn note(&mut self, points: &[Point], kernels: usize, took: Duration) {
+        let each = took.as_secs_f64() / (points.len() * kernels).max(1) as f64;
+        self.0.extend(points.first().map(|it| (it.config.lang, each)));
+    }
+
+    /// How many kernels can be checked at `points` within `seconds`.
+    pub(super) fn kernels_within(&self, points: &[Point], seconds: f64) -> u64 {
+        let Some(lang) = points.first().map(|it| it.config.lang) else { return u64::MAX };
+        // Until one has been timed, these allow for a small batch on a slow machine.
+        let guess = if has_costly_header(lang) { 0.8 } else { 0.1 };
+        let each = self.0.get(&lang).copied().unwrap_or(guess);
+        FEWEST_KERNELS.max((seconds / (each * points.len() as f64)) as u64)
+    }
+}

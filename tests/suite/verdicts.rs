@@ -1,0 +1,129 @@
+//! A campaign passes only if it checked what was asked for, and all its outputs say the same.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::common::{
+    Ended, ONE_CONFIGURATION, TINY, campaign, filtering, folder, path_of, read, wavesmith,
+};
+
+/// Adds one to every result.
+const MISCOMPILES: &str = r#"sed -i -E 's/(out[0-9]+\[[gt]\] = )(.*);/\1(\2) + 1;/' "$input""#;
+const CRASHES: &str = r#"grep -q 'namespace k[0-9]' "$input" && kill -SEGV $$"#;
+
+/// Asserts that the exit code, the terminal and each file in `out` give `verdict`, and `reason` for it.
+#[track_caller]
+fn assert_verdict(ended: &Ended, out: &Path, verdict: &str, reason: &str) {
+    let code = ["pass", "finding", "", "inconclusive"].iter().position(|it| *it == verdict);
+    assert_eq!(Some(ended.code as usize), code, "{ended:#?}");
+    let [json, junit, markdown, page] =
+        ["campaign.json", "junit.xml", "summary.md", "report.html"].map(|it| read(out, it));
+    assert!(ended.stdout.contains(&format!("Verdict: {verdict}.")), "{ended:#?}");
+    assert!(json.contains(&format!(r#""verdict": "{verdict}""#)));
+    assert!(
+        markdown.contains(&format!("**{verdict}**")) && page.contains(&format!("<b>{verdict}</b>"))
+    );
+    assert_eq!(junit.contains("<failure"), verdict == "finding");
+    assert_eq!(junit.contains("<error"), !reason.is_empty());
+    for text in [&ended.stdout, &json, &junit, &markdown, &page] {
+        assert!(text.contains(reason), "{reason}: {text}");
+    }
+}
+
+fn tiny(command: &str, options: &str, out: &Path) -> Ended {
+    wavesmith(&format!("{command} {TINY} --kernels 2 {options} --out"), &[out])
+}
+
+#[test]
+fn a_gpu_whose_machine_code_is_not_executed_is_inconclusive() {
+    let (out, matrix) =
+        (folder(), "--compiler clang@23 --arch gfx942 --host linux --fp-atomics safe");
+    let ended = tiny("run", &format!("{matrix} --max-inconclusive 100"), out.path());
+    assert_verdict(&ended, out.path(), "inconclusive", "gfx942 was not executed");
+    let row = ended.stdout.lines().find(|it| it.contains("gfx942 linux")).unwrap();
+    assert_eq!(
+        Vec::from_iter(row.split_whitespace().skip(5)),
+        ["2", "0", "0", "n/a", "n/a", "n/a", "n/a"]
+    );
+
+    let ended = tiny("run", &format!("{matrix} --oracle crash,contract --restart"), out.path());
+    assert_verdict(&ended, out.path(), "pass", "");
+}
+
+#[test]
+fn a_configuration_that_no_kernel_reached_is_inconclusive() {
+    let out = folder();
+    let ended =
+        tiny("run", &format!("--compiler clang@23 {ONE_CONFIGURATION} --shard 2/2"), out.path());
+    let other = folder();
+    let first =
+        tiny("run", &format!("--compiler clang@23 {ONE_CONFIGURATION} --shard 1/2"), other.path());
+    // One batch holds both kernels, so one of the shards has none.
+    let (ended, out) = if first.code == 0 { (ended, out) } else { (first, other) };
+    assert_verdict(&ended, out.path(), "inconclusive", "No kernel was checked.");
+}
+
+fn compare(dir: &Path, base: &str, new: &str, options: &str) -> Ended {
+    let [base, new] =
+        [("base", base), ("new", new)].map(|(name, it)| filtering(&dir.join(name), 23, it));
+    let sides = format!("--base {} --new {}", base.display(), new.display());
+    tiny("compare", &format!("{sides} {ONE_CONFIGURATION} {options}"), &dir.join("out"))
+}
+
+#[test]
+fn a_base_that_builds_nothing_is_inconclusive() {
+    let dir = folder();
+    let ended = compare(dir.path(), CRASHES, MISCOMPILES, "--no-reduce");
+    assert_verdict(&ended, &dir.path().join("out"), "inconclusive", "The base built no kernel");
+    assert!(ended.stdout.contains("0 shared, 1 undecided"), "{ended:#?}");
+}
+
+#[test]
+fn a_bug_that_both_compilers_have_is_not_reduced() {
+    let dir = folder();
+    let ended = compare(dir.path(), MISCOMPILES, &MISCOMPILES.replace("+ 1", "+ 3"), "--json");
+    let [finding] = &ended.findings()[..] else { panic!("{ended:#?}") };
+    assert_eq!((ended.code, &finding["change"]), (0, &"shared".into()));
+    assert!(read(&path_of(finding), "finding.json").contains(r#""reduced": false"#));
+}
+
+#[test]
+fn a_crash_that_is_known_is_not_reduced() {
+    let dir = folder();
+    let compiler =
+        filtering(&dir.path().join("clang"), 23, r#"grep -q 'out[0-9]' "$input" && kill -SEGV $$"#);
+    let run = |name: &str, more: &str| {
+        let options = format!(
+            "{TINY} {ONE_CONFIGURATION} --kernels 1 --oracle crash --compiler {}",
+            compiler.display()
+        );
+        let ended = campaign(&format!("{options} {more}"), &dir.path().join(name));
+        let finding = path_of(&ended.findings()[0]);
+        let stored: Value = serde_json::from_str(&read(&finding, "finding.json")).unwrap();
+        (ended.code, stored["reduced"].clone(), finding)
+    };
+    let (code, reduced, finding) = run("first", "");
+    assert_eq!((code, reduced), (1, true.into()));
+    let known = dir.path().join("known");
+    assert_eq!(wavesmith("known add --to", &[&known, &finding]).code, 0);
+    let (code, reduced, _) = run("second", &format!("--known {}", known.display()));
+    assert_eq!((code, reduced), (0, false.into()));
+}
+
+#[test]
+fn a_finding_is_shown_on_the_gpus_that_were_asked_for_and_is_merged_after_reduction() {
+    let dir = folder();
+    let compiler = filtering(&dir.path().join("clang"), 23, MISCOMPILES);
+    let (out, merged) = (dir.path().join("out"), dir.path().join("merged"));
+    let matrix = "--arch gfx90a,gfx942 --host linux --fp-atomics safe";
+    let ended = campaign(
+        &format!("{TINY} {matrix} --kernels 1 --no-reduce --compiler {}", compiler.display()),
+        &out,
+    );
+    let finding = path_of(&ended.findings()[0]);
+    assert!(read(&finding, "report.md").contains("gfx942 -O2"));
+
+    assert_eq!(wavesmith("reduce", &[&finding]).code, 1);
+    assert_verdict(&wavesmith("merge --out", &[&merged, &out]), &merged, "finding", "gfx942");
+}
