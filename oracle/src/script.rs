@@ -35,6 +35,8 @@ pub enum Step {
     Wave(u32),
     /// The next step has the site of the last.
     Again,
+    /// The next step has the site of the one at this position.
+    Back(u32),
 }
 
 pub const PLAIN: Semantics = Semantics::Plain;
@@ -78,7 +80,9 @@ pub fn execution(steps: &[Step]) -> Execution {
     let mut site = Site(0);
     for (index, &step) in steps.iter().enumerate() {
         let repeats = |it: &[Step]| matches!(it, [.., Step::Again] | [Step::Again, ..]);
-        if !repeats(&steps[index.saturating_sub(1)..=index]) {
+        if let Some(&Step::Back(earlier)) = steps[..index].last() {
+            site = Site(earlier);
+        } else if !repeats(&steps[index.saturating_sub(1)..=index]) {
             site = Site(index as u32);
         }
         let mut record = |kind| trace.record(wave, site, kind);
@@ -101,7 +105,7 @@ pub fn execution(steps: &[Step]) -> Execution {
                 pending[counter].drain(..).for_each(|id| _ = record(EventKind::Completed(id)));
             }
             Step::Wave(index) => (wave.index, pending) = (index, Default::default()),
-            Step::Again => {}
+            Step::Again | Step::Back(_) => {}
         }
     }
     Execution {

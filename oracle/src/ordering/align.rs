@@ -304,18 +304,33 @@ fn atomics_by_cell<'a>(source: &'a Thread, sharing: &Sharing) -> (ByCell<'a>, Ve
     let (mut cells, mut retries) = (ByCell::new(), Vec::<Range<EventId>>::new());
     for touch in source.touches.iter().filter(|it| it.atomicity().is_some()) {
         let atomics = cells.entry(touch.cell).or_default();
-        let is_retried = |last: &mut &Touch| {
-            (last.site, last.epoch, last.lane.place) == (touch.site, touch.epoch, touch.lane.place)
-                && !last.changes()
-                && (touch.bytes().is_none() || sharing.is_contended(source.wave, touch))
-        };
-        if let Some(tried) = atomics.pop_if(is_retried) {
-            let start = retries.pop_if(|it| it.end == tried.id).map_or(tried.id, |it| it.start);
+        let may_retry = || touch.bytes().is_none() || sharing.is_contended(source.wave, touch);
+        if let Some(first) = start_of_try(atomics, touch).filter(|_| may_retry()) {
+            let tried = atomics[first].id;
+            let start = retries.pop_if(|it| it.end == tried).map_or(tried, |it| it.start);
             retries.push(start..touch.id);
+            atomics.truncate(first);
         }
         atomics.push(touch);
     }
     (cells, retries)
+}
+
+/// Where the try that `next` repeats starts among `earlier`. A try changes nothing: it is one
+/// access, or a load and then a compare-exchange that fails.
+fn start_of_try(earlier: &[&Touch], next: &Touch) -> Option<usize> {
+    let is_idle =
+        |it: &Touch| (it.epoch, it.lane.place) == (next.epoch, next.lane.place) && !it.changes();
+    let fails = |it: &Touch| it.access.op == AccessOp::CompareExchange && !it.writes();
+    match *earlier {
+        [.., last] if is_idle(last) && last.site == next.site => Some(earlier.len() - 1),
+        [.., load, last]
+            if is_idle(load) && load.site == next.site && is_idle(last) && fails(last) =>
+        {
+            Some(earlier.len() - 2)
+        }
+        _ => None,
+    }
 }
 
 fn embed<'a>(

@@ -7,7 +7,7 @@ use super::{GAP, NONE, rules};
 use crate::ordering::check_ir;
 use crate::policy::Dialect;
 use crate::script::At::{Data, Flag, Lds};
-use crate::script::Step::{self, Again, Barrier, Wave};
+use crate::script::Step::{self, Again, Back, Barrier, Wave};
 use crate::script::{PLAIN, atomic, execution, fence, load, store, update};
 use crate::{Class, Mark};
 
@@ -146,6 +146,19 @@ fn the_schedule_may_change_the_number_of_polls_and_the_path() {
     let gather = [count, fence(Acquire, Agent), store(Data, PLAIN, 7)];
     let [source, tested] = [[&gather[..], &[Wave(1), count]], [&[count, Wave(1)], &gather[..]]];
     assert_eq!(broken(&source.concat(), &tested.concat()), [GAP]);
+}
+
+#[test]
+fn a_loop_that_loads_again_before_each_exchange_may_go_round_less_often() {
+    let read = load(Flag, atomic(Relaxed, Agent), 0);
+    let exchange = |order, left| update(CompareExchange, Flag, atomic(order, Agent), left);
+    let (failed, done) = (exchange(AcqRel, None), exchange(AcqRel, Some(1)));
+    let source = [read, failed, Back(0), read, Back(1), done, Wave(1), read];
+    assert_eq!(broken(&source, &[read, done, Wave(1), read]), NONE);
+    assert_eq!(
+        broken(&source, &[read, exchange(Relaxed, Some(1)), Wave(1), read]),
+        ["weaker-order"]
+    );
 }
 
 #[test]
