@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use wavesmith_oracle::Oracle;
+use wavesmith_oracle::{Oracle, Policy};
 use wavesmith_toolchain::Cancelled;
 
 use super::backlog::{Backlog, Slice};
@@ -297,7 +297,9 @@ impl<'a> Coordinator<'a> {
             } else {
                 let point = (finding.compiler.name.clone(), finding.config.clone());
                 let next = groups.len();
-                let place = *places.entry((point, finding.policy.is_some())).or_insert(next);
+                let place = *places
+                    .entry((point, finding.policy.as_ref().map(Policy::rules)))
+                    .or_insert(next);
                 groups.resize_with(next.max(place + 1), Vec::new);
                 groups[place].push(finding);
             }

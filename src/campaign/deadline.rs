@@ -97,6 +97,8 @@ impl Deadline {
     pub fn interrupt(&self) -> bool {
         let mut clock = self.clock();
         let is_first = clock.interrupted.is_none();
+        // Notes whether a limit came before it.
+        clock.overrun_of_limits();
         clock.interrupted.get_or_insert_with(Instant::now);
         is_first
     }
@@ -140,9 +142,11 @@ impl Deadline {
         self.clock().cpu()
     }
 
-    /// Whether it has reached `--time` or `--cpu-time`.
+    /// Whether it has reached `--time` or `--cpu-time`, and did so before any signal.
     pub(super) fn is_reached(&self) -> bool {
-        self.clock().overrun_of_limits().is_some()
+        let mut clock = self.clock();
+        clock.overrun_of_limits();
+        clock.reached.is_some_and(|(at, _)| clock.interrupted.is_none_or(|it| at <= it))
     }
 
     /// The seconds for which each of so many `jobs` can work before a limit is reached, if there is one.
@@ -227,6 +231,14 @@ mod tests {
         assert_eq!(state(1.0), (true, false, false));
         assert_eq!(state(40.0), (true, true, false));
         assert_eq!(state(55.0), (true, true, true));
+    }
+
+    #[test]
+    fn a_limit_that_passes_after_a_signal_does_not_finish_the_campaign() {
+        let (early, late) = (overrun_by(-1.0), overrun_by(1.0));
+        assert!(early.interrupt() && late.interrupt() && !late.interrupt());
+        early.clock().seconds_before += 120.0;
+        assert_eq!([early.is_reached(), late.is_reached()], [false, true]);
     }
 
     #[test]
