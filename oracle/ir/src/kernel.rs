@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use wavesmith_device::{Execution, Launch, Schedule, Site};
 
+use crate::arith::{Denormals, Flushing};
 use crate::program::Program;
 use crate::text::Definition;
 use crate::{Function, Guide, LaunchError, Module, SourcePosition, run};
@@ -101,6 +102,7 @@ pub struct Kernel<'m> {
     pub(crate) definitions: Vec<&'m Definition>,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) lds_variables: Vec<LdsVariable>,
+    pub(crate) denormals: Denormals,
     pub(crate) digest: OnceLock<u64>,
 }
 
@@ -146,6 +148,11 @@ impl<'m> Kernel<'m> {
         self.program.has_nested_loops
     }
 
+    /// Whether its denormal mode lets a `float` be flushed.
+    pub fn may_flush_floats(&self) -> bool {
+        self.denormals.float != Flushing::Kept
+    }
+
     /// How many sites it has.
     pub fn site_count(&self) -> usize {
         self.origins.len()
@@ -154,6 +161,22 @@ impl<'m> Kernel<'m> {
     /// The line of an instruction in the module's text, counted from 1.
     pub fn line(&self, site: Site) -> usize {
         self.origins[site.0 as usize].line
+    }
+
+    /// The line of an instruction in `original`, the text that LLVM read before it printed this
+    /// module. An instruction has none if it is unnamed and LLVM added or removed others.
+    pub fn line_in(&self, original: &Module, site: Site) -> Option<usize> {
+        let routine = self.program.routines.iter().rposition(|it| it.entry <= site)?;
+        let index = (site.0 - self.program.routines[routine].entry.0) as usize;
+        let function = self.definitions[routine];
+        let ours = self.module.results(function);
+        let theirs = original.results(original.definition_of(&function.symbol)?);
+        let same = match ours[index] {
+            _ if ours.len() == theirs.len() => &theirs[index],
+            (_, None) => return None,
+            (_, name) => theirs.iter().find(|it| it.1 == name)?,
+        };
+        Some(same.0)
     }
 
     /// The text of an instruction.

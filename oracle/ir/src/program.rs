@@ -168,6 +168,11 @@ pub(crate) enum Op {
         update: Update,
         access: Box<MemoryAccess>,
     },
+    /// A load or store that only the lanes whose `mask` is set take part in.
+    Masked {
+        mask: Slot,
+        op: Box<Op>,
+    },
     Transfer(Box<Transfer>),
     Image(Box<ImageAccess>),
     Fence(Fence),

@@ -1,6 +1,6 @@
 //! What flags, the denormal mode and doubtful operands make of a floating-point result.
 
-use super::{FloatOp, Format};
+use super::{Denormals, FloatOp, Flushing, Format};
 use crate::value::Value;
 
 /// The fast-math flags, and `!fpmath`.
@@ -13,17 +13,6 @@ pub(crate) struct FastMath {
     pub reassociate: bool,
     /// `arcp`, `afn` or `!fpmath`.
     pub approximate: bool,
-}
-
-/// What happens to `float` denormals. LLVM may fold an operation that would have flushed, so a
-/// result that depends on flushing is open.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Denormals {
-    #[default]
-    Kept,
-    Flushed,
-    /// Kept here, but another implementation may flush them.
-    Either,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +31,7 @@ impl Float {
             self.op,
             FloatOp::Identity | FloatOp::FNeg | FloatOp::FAbs | FloatOp::CopySign
         );
-        !is_bitwise && self.math == FastMath::default() && self.denormals == Denormals::Kept
+        !is_bitwise && self.math == FastMath::default() && self.denormals == Denormals::default()
     }
 
     pub fn apply(self, operands: &[Value; 3]) -> Value {
@@ -69,25 +58,30 @@ impl Float {
         Value::open(value.bits, width)
     }
 
-    fn on_exact(self, mut operands: [u128; 3]) -> Value {
-        let kept = self.op.compute(self.format, operands);
-        if self.denormals == Denormals::Kept || self.op == FloatOp::Class {
+    fn on_exact(self, operands: [u128; 3]) -> Value {
+        let Self { op, format, denormals, .. } = self;
+        let kept = op.compute(format, operands);
+        if denormals == Denormals::default() || op == FloatOp::Class {
             return kept;
         }
-        let flush = |format: Format, bits: &mut u128| {
-            if format == Format::Float && format.is_denormal(*bits) {
-                *bits &= format.sign();
-            }
+        // `sign` masks what a denormal keeps of its sign.
+        let flush = |format: Format, bits: u128, sign: u128| {
+            let flushes = denormals.of(format) != Flushing::Kept && format.is_denormal(bits);
+            if flushes { bits & format.sign() & sign } else { bits }
         };
-        operands[..self.op.float_operands()].iter_mut().for_each(|it| flush(self.format, it));
-        let mut flushed = self.op.compute(self.format, operands);
-        if let Ok(format) = self.op.result(self.format) {
-            flush(format, &mut flushed.bits);
-        }
-        match self.denormals {
-            _ if flushed == kept => kept,
-            Denormals::Flushed => self.opened(flushed),
-            _ => self.opened(kept),
+        let with_flushed_operands = |sign| {
+            let mut flushed = operands;
+            flushed[..op.float_operands()].iter_mut().for_each(|it| *it = flush(format, *it, sign));
+            op.compute(format, flushed)
+        };
+        let (between, result) = (with_flushed_operands(u128::MAX), op.result(format));
+        let bits = result.map_or(between.bits, |it| flush(it, between.bits, u128::MAX));
+        let modes = [format, result.unwrap_or(format)].map(|it| denormals.of(it));
+        let sign_matters = modes[0] == Flushing::Either && with_flushed_operands(0) != kept;
+        match between == kept && bits == kept.bits && !sign_matters {
+            true => kept,
+            false if modes.contains(&Flushing::Flushed) => self.opened(Value { bits, ..between }),
+            false => self.opened(kept),
         }
     }
 
@@ -142,17 +136,35 @@ impl Float {
             }
         }
         let may_differ = match op {
-            FloatOp::FAdd | FloatOp::FSub | FloatOp::Fma | FloatOp::FMulAdd => math.reassociate,
+            FloatOp::FAdd | FloatOp::FSub | FloatOp::FMul | FloatOp::Fma | FloatOp::FMulAdd => {
+                math.reassociate
+            }
             FloatOp::FDiv | FloatOp::FRem | FloatOp::Sqrt => math.reassociate || math.approximate,
-            // An addition that absorbs the product sees it unrounded.
-            FloatOp::FMul => math.reassociate || math.contract && self.rounds(result, operands),
             _ => false,
         };
+        // An operation that absorbs this one sees its result unrounded.
+        let may_differ = may_differ || math.contract && self.may_round(result, operands);
         if may_differ && !result.poison { self.opened(result) } else { result }.poisoned_if(poison)
     }
 
-    fn rounds(self, product: Value, [a, b, _]: &[Value; 3]) -> bool {
-        let [x, y, z] = [a.bits, b.bits, product.bits].map(|bits| self.format.decode(bits));
-        x.is_finite() && y.is_finite() && x.mul_add(y, -z) != 0.0
+    /// Whether `result` may differ from the one of infinite precision.
+    fn may_round(self, result: Value, operands: &[Value; 3]) -> bool {
+        let Ok(format) = self.op.result(self.format) else { return false };
+        let [x, y, z] = operands.map(|it| self.format.decode(it.bits));
+        let r = format.decode(result.bits);
+        let is_product = |x: f64, y: f64, product: f64| x.mul_add(y, -product) == 0.0;
+        // Taking the greater term from a rounded sum is exact, and so shows the error.
+        let is_sum = |x: f64, y: f64| r - x == y && r - y == x;
+        let is_exact = match self.op {
+            FloatOp::FAdd => is_sum(x, y),
+            FloatOp::FSub => is_sum(x, -y),
+            FloatOp::FMul => is_product(x, y, r),
+            FloatOp::Fma | FloatOp::FMulAdd => is_product(x, y, x * y) && is_sum(x * y, z),
+            FloatOp::FDiv => y == 0.0 || is_product(r, y, x),
+            FloatOp::Sqrt => is_product(r, r, x),
+            FloatOp::Convert(_) => r == x,
+            _ => true,
+        };
+        !is_exact && !r.is_nan() && [x, y, z].iter().all(|it| it.is_finite())
     }
 }

@@ -1,6 +1,6 @@
 //! What floating-point operations give for exact operands under IEEE rules.
 
-use super::{Format, Width};
+use super::{Classes, Format, Width};
 use crate::value::Value;
 
 /// How a minimum or maximum treats NaNs and zeros.
@@ -80,6 +80,9 @@ pub(crate) enum FloatOp {
     Median,
     #[strum(serialize = "is.fpclass", serialize = "amdgcn.class")]
     Class,
+    /// What `modf` leaves of a number when the whole part is taken away.
+    #[strum(disabled)]
+    ModfFraction,
     #[strum(disabled)]
     FrexpExponent(Width),
     #[strum(disabled)]
@@ -191,11 +194,13 @@ impl FloatOp {
             Self::FrexpFraction if x.is_finite() => {
                 Value::exact(format.round(x.is_sign_negative(), significand, -length))
             }
+            Self::ModfFraction if x.is_infinite() => Value::exact(a & format.sign()),
+            Self::ModfFraction => rounded(format, x.fract().copysign(x)),
             Self::FrexpExponent(_) if x == 0.0 => Value::exact(0),
             Self::FrexpExponent(width) if !x.is_finite() => Value::open(0, width),
             Self::FrexpExponent(width) => Value::exact((exponent + length) as u128 & width.mask()),
             Self::TrigPreop => Value::exact(super::gpu::two_over_pi(a as u64, b as u32)),
-            Self::Class => Value::exact(b >> class(format, a) & 1),
+            Self::Class => Value::exact((b as u16 & Classes::of(format, a).0 != 0).into()),
             // ROCm's libraries scale a texture's coordinates by it, so it decides addresses.
             Self::Approximate(Approximation::Reciprocal) if x == 1.0 => Value::exact(a),
             Self::Approximate(function) => opened(rounded(format, function.compute(x, y))),
@@ -257,18 +262,6 @@ fn extremum(format: Format, rule: Extremum, [a, b]: [u128; 2], first_wins: bool)
         _ => 0,
     };
     Value { open, ..Value::exact(bits) }
-}
-
-/// The bit of a class mask that `bits` answers to.
-fn class(format: Format, bits: u128) -> u32 {
-    let rank = match format.magnitude(bits) {
-        _ if format.is_nan(bits) => return u32::from(!format.is_signalling(bits)),
-        0 => 0,
-        _ if format.is_denormal(bits) => 1,
-        magnitude if magnitude < format.infinity() => 2,
-        _ => 3,
-    };
-    if bits & format.sign() == 0 { 6 + rank } else { 5 - rank }
 }
 
 /// The nearest integer of `width` toward zero, and whether the whole part of `x` fitted.

@@ -1,6 +1,8 @@
 //! Every operation whose result depends only on up to three scalars of the same lane.
 
+mod class;
 mod compare;
+mod denormal;
 mod float;
 mod format;
 mod gpu;
@@ -10,12 +12,14 @@ mod texel;
 
 use wavesmith_device::{PRIVATE_APERTURE, SEGMENT_NULL, SHARED_APERTURE};
 
+pub(crate) use class::Classes;
 pub(crate) use compare::{Comparison, Predicate};
-pub(crate) use float::{Denormals, FastMath, Float};
+pub(crate) use denormal::{Denormals, Flushing};
+pub(crate) use float::{FastMath, Float};
 pub(crate) use format::Format;
 pub(crate) use gpu::GpuOp;
 pub(crate) use integer::{IntOp, Integer, Promises, Resize, Width};
-pub(crate) use math::{Extremum, FloatOp};
+pub(crate) use math::{Approximation, Extremum, FloatOp};
 pub(crate) use texel::Texel;
 
 use crate::types::Space;
@@ -32,6 +36,8 @@ pub(crate) enum Pure {
     Compare(Comparison),
     Resize(Resize),
     Float(Float),
+    /// The operand, poison if it is in one of the classes.
+    Exclude(Format, Classes),
     Gpu(GpuOp),
     /// The first operand, with `width` bits at `to` replaced by those of the second at `from`.
     Splice {
@@ -67,6 +73,7 @@ impl Pure {
             Self::Compare(comparison) => comparison.apply(a, b),
             Self::Resize(resize) => resize.apply(a),
             Self::Float(float) => float.apply(operands),
+            Self::Exclude(format, classes) => classes.exclude(format, a),
             Self::Gpu(op) => {
                 let bits = op.compute(operands.map(|it| it.bits as u32));
                 Value::derived(bits.into(), Width(32), operands)

@@ -2,6 +2,7 @@
 
 use super::arithmetic::Flags;
 use super::constant::starts_operand;
+use super::constraint::Constraints;
 use super::{Lowering, Operand};
 use crate::arith::FastMath;
 use crate::error::{Parsed, invalid, unsupported};
@@ -69,8 +70,8 @@ impl<'m> Lowering<'m> {
             }
         }
         let ty = self.type_of(result.ty)?;
-        // Passing `undef` lanes and channels to an intrinsic is routine, whatever its callers claim.
-        let arguments = self.arguments(intrinsic.is_none())?;
+        // Passing `undef` lanes and channels to the GPU's own is routine, whatever its callers claim.
+        let arguments = self.arguments(intrinsic.is_some_and(|it| it.starts_with("amdgcn.")))?;
         self.call_attributes();
         let attachments = self.attachments()?;
         let value = match (intrinsic, self.module.definition(name)) {
@@ -88,20 +89,18 @@ impl<'m> Lowering<'m> {
                 if value.ty != ty {
                     return unsupported(format!("form of {operation}"));
                 }
-                self.restrict_to(
-                    value,
-                    result.attributes.value("range").or(attachments.range),
-                    false,
-                )?
+                value
             }
             (None, Some(callee)) if callee.has_body() => self.invoke(callee, ty, &arguments)?,
             (None, Some(_)) => return unsupported(format!("external function @{name}")),
             (None, None) => return invalid(format!("@{name} is not defined")),
         };
+        let value = self.constrain(value, attachments.constraints)?;
+        let value = self.constrain(value, (&result.attributes).into())?;
         Ok((value.ty != Type::Void).then_some(value))
     }
 
-    fn arguments(&mut self, restricted: bool) -> Parsed<Vec<Operand>> {
+    fn arguments(&mut self, tolerates_undef: bool) -> Parsed<Vec<Operand>> {
         self.cursor.expect(b'(')?;
         self.list(b')', |this| {
             if this.cursor.eat_word("metadata") {
@@ -110,7 +109,11 @@ impl<'m> Lowering<'m> {
             let ty = this.ty()?;
             let attributes = Attributes::read(&mut this.cursor, starts_operand);
             let value = this.operand(ty)?;
-            if restricted { this.restrict(value, &attributes) } else { Ok(value) }
+            let stated = Constraints::from(&attributes);
+            this.constrain(
+                value,
+                Constraints { no_undef: stated.no_undef && !tolerates_undef, ..stated },
+            )
         })
     }
 
@@ -155,8 +158,7 @@ impl<'m> Lowering<'m> {
                 definitions.push(callee);
                 definitions.len() - 1
             });
-        // Nothing can follow a call within its instruction, not even a copy.
-        let result = self.final_slots(ty)?;
+        let result = self.fresh(ty)?;
         self.push(Op::Call(Box::new(Invocation {
             routine,
             arguments: arguments.iter().flat_map(Operand::leaves).collect(),
@@ -174,7 +176,7 @@ impl<'m> Lowering<'m> {
         else {
             return unsupported("inline assembly");
         };
-        let (ty, arguments) = (self.type_of(ty)?, self.arguments(false)?);
+        let (ty, arguments) = (self.type_of(ty)?, self.arguments(true)?);
         self.call_attributes();
         let inputs = constraints.split(',').filter(|it| !it.starts_with(['=', '~']));
         let tied =

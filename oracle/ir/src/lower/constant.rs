@@ -3,7 +3,7 @@
 use super::{Lowering, Operand, arithmetic, literal};
 use crate::arith::Width;
 use crate::error::{Parsed, invalid, unsupported};
-use crate::text::{Token, unescape};
+use crate::text::{Token, is_literal, unescape};
 use crate::types::{Member, Type};
 use crate::value::Value;
 
@@ -11,7 +11,7 @@ use crate::value::Value;
 pub(super) fn starts_operand(token: Token) -> bool {
     let Token::Word(word) = token else { return false };
     matches!(word, "undef" | "poison" | "zeroinitializer" | "splat" | "c")
-        || literal::is_literal(word)
+        || is_literal(word)
         || arithmetic::is_constant_expression(word)
 }
 

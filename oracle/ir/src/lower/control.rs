@@ -129,7 +129,7 @@ impl<'m> Lowering<'m> {
         };
         if let Some((result, attributes)) = self.body.result.clone() {
             value.require(&result.ty)?;
-            let value = self.restrict(value, &attributes)?;
+            let value = self.constrain(value, (&attributes).into())?;
             self.copy(&result, value.leaves());
         }
         Ok(Op::Return)

@@ -48,8 +48,6 @@ pub(super) struct Body<'m> {
     pub line: usize,
     /// What the current instruction is counted as.
     pub operation: &'m str,
-    /// The name of its result.
-    defining: Option<Name<'m>>,
     locals: FxHashMap<Name<'m>, Local>,
     next_number: u32,
 }
@@ -65,22 +63,17 @@ impl<'m> Body<'m> {
     }
 }
 
-/// Reads the mode of `float`, as spelled before LLVM 23 and since.
-fn denormals(attributes: &Attributes) -> Denormals {
-    let mode = attributes.value("denormal_fpenv").or(attributes.value("denormal-fp-math-f32"));
-    let mode = mode.or(attributes.value("denormal-fp-math")).unwrap_or_default();
-    match mode.rsplit("float:").next().unwrap_or_default() {
-        mode if mode.contains("preserve") => Denormals::Flushed,
-        mode if mode.contains("dynamic") || mode.contains("positive") => Denormals::Either,
-        _ => Denormals::Kept,
-    }
-}
-
 impl<'m> Lowering<'m> {
     pub(super) fn function(&mut self, definition: &'m Definition) -> Result<(), KernelError> {
         let header = Header::read(self.module, definition);
+        let is_callee = !self.kernel.program.routines.is_empty();
+        let denormals =
+            Denormals::read(&header.attributes, is_callee.then_some(self.kernel.denormals));
+        if !is_callee {
+            self.kernel.denormals = denormals;
+        }
         self.body = Body {
-            denormals: denormals(&header.attributes),
+            denormals,
             unsafe_fp_atomics: header.attributes.value("amdgpu-unsafe-fp-atomics") == Some("true"),
             line: definition.header.line,
             ..Body::default()
@@ -129,7 +122,7 @@ impl<'m> Lowering<'m> {
             if let Some(ty) = parameter.attributes.value("byval") {
                 operand = self.copy_by_value(&operand, ty, &parameter.attributes)?;
             }
-            let operand = self.restrict(operand, &parameter.attributes)?;
+            let operand = self.constrain(operand, (&parameter.attributes).into())?;
             let name = self.body.name(parameter.name);
             self.define(name, Some(operand))?;
         }
@@ -202,9 +195,9 @@ impl<'m> Lowering<'m> {
             self.open_block(None)?;
         }
         let start = self.kernel.program.sites.last().map_or(0, |ops| ops.end);
-        self.body.defining = result.map(|name| self.body.name(Some(name)));
+        let defining = result.map(|name| self.body.name(Some(name)));
         self.body.flow.may_end = false;
-        match (self.instruction(), self.body.defining) {
+        match (self.instruction(), defining) {
             (Ok(None), Some(_)) => return invalid("an instruction without a result has a name"),
             (Ok(None), None) => {}
             (Ok(operand), name) => {
@@ -268,15 +261,6 @@ impl<'m> Lowering<'m> {
         let operand = self.fresh(ty)?;
         self.body.locals.insert(name, Local { operand: Some(operand.clone()), undefined_use });
         Ok(operand)
-    }
-
-    /// The slots in which earlier uses expect the current instruction's result, or else new ones.
-    pub(super) fn final_slots(&mut self, ty: Type) -> Parsed<Operand> {
-        let local = self.body.defining.and_then(|name| self.body.locals.get(&name));
-        match local.and_then(|it| it.operand.as_ref()) {
-            Some(expected) if expected.ty == ty => Ok(expected.clone()),
-            _ => self.fresh(ty),
-        }
     }
 
     /// A result may share the slots of an operand: in SSA form nothing overwrites them while a lane

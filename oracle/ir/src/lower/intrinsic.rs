@@ -5,7 +5,7 @@ use wavesmith_device::Semantics;
 use super::call::Intrinsic;
 use super::{Lowering, Operand};
 use crate::arith::{
-    Comparison, Extremum, FloatOp, IntOp, Integer, Predicate, Promises, Pure, Width,
+    Approximation, Comparison, Extremum, FloatOp, IntOp, Integer, Predicate, Promises, Pure, Width,
 };
 use crate::error::{Parsed, unsupported};
 use crate::program::{Op, Slot, Source, Transfer};
@@ -72,6 +72,9 @@ impl Lowering<'_> {
         if let Some(name) = name.strip_prefix("vector.reduce.") {
             return self.reduce_vector(name, call);
         }
+        if let Some(name) = name.strip_prefix("masked.") {
+            return self.masked(name, call);
+        }
         if let Some(name) = name.strip_suffix(".with.overflow") {
             return self.with_overflow(name, call);
         }
@@ -106,6 +109,11 @@ impl Lowering<'_> {
             "experimental.cttz.elts" => self.first_set_element(call),
             "experimental.vector.extract.last.active" => self.last_active_element(call),
             "frexp" => self.frexp(call),
+            "modf" => self.float_pair([FloatOp::ModfFraction, FloatOp::Trunc], call),
+            "sincos" => self.float_pair(
+                [Approximation::Sin, Approximation::Cos].map(FloatOp::Approximate),
+                call,
+            ),
             "lround" | "llround" => self.round_to_int(FloatOp::Round, call),
             "lrint" | "llrint" => self.round_to_int(FloatOp::Rint, call),
             "readcyclecounter" | "readsteadycounter" => self.clock(),
@@ -181,9 +189,13 @@ impl Lowering<'_> {
         let Some(Scalar::Int(width)) = call.ty.member(1).and_then(|it| it.ty.element()) else {
             return call.unknown_form();
         };
-        let fraction = self.float_intrinsic(FloatOp::FrexpFraction, call)?;
-        let exponent = self.float_intrinsic(FloatOp::FrexpExponent(width), call)?;
-        self.pair(fraction, exponent)
+        self.float_pair([FloatOp::FrexpFraction, FloatOp::FrexpExponent(width)], call)
+    }
+
+    fn float_pair(&mut self, [first, second]: [FloatOp; 2], call: &Intrinsic) -> Parsed<Operand> {
+        let (first, second) =
+            (self.float_intrinsic(first, call)?, self.float_intrinsic(second, call)?);
+        self.pair(first, second)
     }
 
     /// `name` is `sadd`, `umul` or the like.

@@ -4,13 +4,6 @@ use crate::arith::Format;
 use crate::text::Cursor;
 use crate::types::Scalar;
 
-/// Whether `word` can start a scalar literal.
-pub(super) fn is_literal(word: &str) -> bool {
-    matches!(word, "true" | "false" | "null")
-        || word.starts_with(|it: char| it.is_ascii_digit() || it == '-' || it == '+')
-        || word.starts_with("f0x")
-}
-
 /// The bits of the literal that starts with `word`, if it is one of this type.
 pub(super) fn bits(word: &str, scalar: Scalar, rest: &mut Cursor) -> Option<u128> {
     let bits = match (scalar, word) {

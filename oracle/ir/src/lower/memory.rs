@@ -5,8 +5,9 @@ use wavesmith_device::{
 };
 
 use super::metadata::Attachments;
+use super::padding::in_memory;
 use super::{Lowering, Operand};
-use crate::arith::{Denormals, Extremum, FastMath, Float, FloatOp, IntOp, Integer, Pure, Width};
+use crate::arith::{Extremum, FastMath, Float, FloatOp, Flushing, IntOp, Integer, Pure, Width};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{MemoryAccess, Op, Pointer, Slot, Update};
 use crate::text::order_named;
@@ -71,7 +72,7 @@ pub(super) fn modification(name: &str) -> Parsed<(RmwOp, Modification)> {
     })
 }
 
-fn access(
+pub(super) fn access(
     op: AccessOp,
     pointer: &Operand,
     ty: &Type,
@@ -130,6 +131,8 @@ impl<'m> Lowering<'m> {
     /// Takes the words between `load` or `store` and its type. Gives `None` for an atomic.
     fn qualifiers(&mut self) -> Option<Semantics> {
         let (atomic, volatile) = (self.cursor.eat_word("atomic"), self.cursor.eat_word("volatile"));
+        // An elementwise atomic is at least as well served by an indivisible one.
+        self.cursor.eat_word("elementwise");
         (!atomic).then_some(if volatile { Semantics::Volatile } else { Semantics::Plain })
     }
 
@@ -148,23 +151,36 @@ impl<'m> Lowering<'m> {
 
     pub(super) fn load(&mut self) -> Parsed<Operand> {
         let plain = self.qualifiers();
-        let result = self.ty().and_then(|ty| self.fresh(ty))?;
+        let ty = self.ty()?;
+        let loaded = self.fresh(in_memory(&ty))?;
         let pointer = self.next_operand()?;
         let (semantics, attachments) = self.access_tail(plain)?;
-        let access = access(AccessOp::Load, &pointer, &result.ty, semantics, attachments.align)?;
-        self.push(Op::Load { result: result.slot, access });
+        let mut access =
+            access(AccessOp::Load, &pointer, &loaded.ty, semantics, attachments.align)?;
+        let widths = Vec::from_iter(access.fields.iter().map(|it| it.width));
+        access.fields.iter_mut().for_each(|it| it.width = Width::of_bytes(it.width.bytes()));
+        self.push(Op::Load { result: loaded.slot, access });
         if plain.is_none() {
             self.body.operation = "load atomic";
         }
-        self.restrict_to(result, attachments.range, attachments.no_undef)
+        let mut result = self.without_padding(loaded, &widths)?;
+        if result.ty != ty {
+            result = self.reinterpret(&result, ty)?;
+        }
+        self.constrain(result, attachments.constraints)
     }
 
     pub(super) fn store(&mut self) -> Parsed<()> {
         let plain = self.qualifiers();
-        let (value, pointer) = (self.typed_operand()?, self.next_operand()?);
+        let (mut value, pointer) = (self.typed_operand()?, self.next_operand()?);
+        if in_memory(&value.ty) != value.ty {
+            value = self.reinterpret(&value, in_memory(&value.ty))?;
+        }
         let (semantics, attachments) = self.access_tail(plain)?;
-        let access = access(AccessOp::Store, &pointer, &value.ty, semantics, attachments.align)?;
-        self.push(Op::Store { value: value.slot, access });
+        let mut access =
+            access(AccessOp::Store, &pointer, &value.ty, semantics, attachments.align)?;
+        let value = self.with_padding(&value, &mut access.fields)?;
+        self.push(Op::Store { value, access });
         if plain.is_none() {
             self.body.operation = "store atomic";
         }
@@ -213,10 +229,11 @@ impl<'m> Lowering<'m> {
             Modification::Integer(op) => Pure::Integer(Integer::new(op, value.int_width(user)?)),
             Modification::Float(op) => {
                 let may_flush = waivers.ignore_denormal_mode || waivers.unsafe_fp_atomics;
-                let denormals = match self.body.denormals {
-                    Denormals::Kept if may_flush => Denormals::Either,
-                    mode => mode,
-                };
+                // The instructions that these permit flush no other type.
+                let mut denormals = self.body.denormals;
+                if may_flush && denormals.float == Flushing::Kept {
+                    denormals.float = Flushing::Either;
+                }
                 Pure::Float(Float {
                     op,
                     format: value.float_format(user)?,

@@ -6,15 +6,18 @@ mod amdgcn;
 mod arithmetic;
 mod call;
 mod constant;
+mod constraint;
 mod control;
 mod function;
 mod global;
 mod image;
 mod intrinsic;
 mod literal;
+mod masked;
 mod memory;
 mod metadata;
 mod order;
+mod padding;
 mod texture;
 mod types;
 
@@ -108,6 +111,7 @@ pub(crate) fn kernel<'m>(
         definitions: vec![entry],
         parameters: Vec::new(),
         lds_variables: Vec::new(),
+        denormals: Default::default(),
         digest: Default::default(),
     };
     let mut lowering = Lowering {

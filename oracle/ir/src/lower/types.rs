@@ -76,8 +76,9 @@ impl<'m> Lowering<'m> {
     }
 }
 
+/// A byte type is an integer, whose doubts are followed bit by bit as well.
 fn scalar_named(word: &str) -> Parsed<Scalar> {
-    match (word.strip_prefix('i').map(str::parse), word.parse()) {
+    match (word.strip_prefix(['i', 'b']).map(str::parse), word.parse()) {
         (Some(Ok(bits)), _) if (1..=Width::MAX.0).contains(&bits) => Ok(Scalar::Int(Width(bits))),
         (_, Ok(format)) => Ok(Scalar::Float(format)),
         _ => unsupported(format!("type {word}")),

@@ -2,12 +2,12 @@
 
 use wavesmith_device::{
     Access, AccessOp, Certainty, Device, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
-    Semantics,
+    Semantics, Stop,
 };
 
 use super::wave::Interpreter;
 use crate::arith::Width;
-use crate::program::{MemoryAccess, Pointer, Slot, Update};
+use crate::program::{MemoryAccess, Op, Pointer, Slot, Update};
 use crate::types::{Field, Space};
 use crate::value::Value;
 
@@ -194,6 +194,20 @@ impl Interpreter<'_> {
         }
         self.record(device, access.op, access.size, access.semantics, traced);
         Ok(())
+    }
+
+    /// Performs `op` in those of the running lanes whose `mask` is set.
+    pub fn masked(&mut self, device: &mut Device, mask: Slot, op: &Op) -> Result<(), Stop> {
+        let (all, mut set) = (self.frame.active.lanes, LaneMask::NONE);
+        for (lanes, value) in self.frame.values(mask) {
+            if self.decide(value, "a mask")? != 0 {
+                set |= lanes;
+            }
+        }
+        self.frame.active.lanes = set;
+        let done = if set.is_empty() { Ok(()) } else { self.perform(op, device) };
+        self.frame.active.lanes = all;
+        done
     }
 
     pub fn atomic(

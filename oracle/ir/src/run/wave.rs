@@ -88,7 +88,8 @@ pub(super) struct Interpreter<'p> {
     pub due: Option<u64>,
     pub id: WaveId,
     pub frame: Frame<'p>,
-    callers: Vec<(Frame<'p>, &'p Invocation)>,
+    /// Each with its call, and the operations that follow that within its instruction.
+    callers: Vec<(Frame<'p>, &'p Invocation, &'p [Op])>,
     /// For each routine, the registers of its last call, to be used again.
     spare_locals: Vec<Vec<Register>>,
     pub private: Private,
@@ -106,37 +107,7 @@ impl Wave for Interpreter<'_> {
     fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
         let program = self.dispatch.program;
         let ops = &program.sites[self.frame.site.0 as usize];
-        let mut status = Status::Running;
-        for op in &program.ops[ops.start as usize..ops.end as usize] {
-            match op {
-                Op::Compute(compute) => self.frame.update(compute.result, |result, frame| {
-                    let [a, b, c] = compute.operands;
-                    let operands = [frame.get(a), frame.get(b), frame.get(c)];
-                    alu::compute(result, &compute.function, operands, frame.active);
-                }),
-                Op::Barrier => status = Status::AtBarrier,
-                Op::Call(invocation) => return self.call(invocation).map(|()| status),
-                Op::Jump(edge) => {
-                    self.take_edge(*edge, self.frame.active.lanes);
-                    return Ok(self.resume());
-                }
-                Op::Switch { selector, cases, default } => {
-                    self.switch(*selector, cases, *default)?;
-                    return Ok(self.resume());
-                }
-                Op::Return => return Ok(self.resume()),
-                _ => match self.guide {
-                    None => self.perform(op, device)?,
-                    Some(guide) => {
-                        if self.perform_guided(op, device, guide)? == Status::Waiting {
-                            return Ok(Status::Waiting);
-                        }
-                    }
-                },
-            }
-        }
-        self.frame.site.0 += 1;
-        Ok(status)
+        self.run(&program.ops[ops.start as usize..ops.end as usize], device)
     }
 }
 
@@ -172,6 +143,44 @@ impl<'p> Interpreter<'p> {
             spare_locals,
             private: Private::default(),
         }
+    }
+
+    /// Runs what is left of the current instruction.
+    #[inline]
+    fn run(&mut self, ops: &'p [Op], device: &mut Device) -> Result<Status, Stop> {
+        let mut status = Status::Running;
+        for (index, op) in ops.iter().enumerate() {
+            match op {
+                Op::Compute(compute) => self.frame.update(compute.result, |result, frame| {
+                    let [a, b, c] = compute.operands;
+                    let operands = [frame.get(a), frame.get(b), frame.get(c)];
+                    alu::compute(result, &compute.function, operands, frame.active);
+                }),
+                Op::Barrier => status = Status::AtBarrier,
+                Op::Call(invocation) => {
+                    return self.call(invocation, &ops[index + 1..]).map(|()| status);
+                }
+                Op::Jump(edge) => {
+                    self.take_edge(*edge, self.frame.active.lanes);
+                    return self.resume(device);
+                }
+                Op::Switch { selector, cases, default } => {
+                    self.switch(*selector, cases, *default)?;
+                    return self.resume(device);
+                }
+                Op::Return => return self.resume(device),
+                _ => match self.guide {
+                    None => self.perform(op, device)?,
+                    Some(guide) => {
+                        if self.perform_guided(op, device, guide)? == Status::Waiting {
+                            return Ok(Status::Waiting);
+                        }
+                    }
+                },
+            }
+        }
+        self.frame.site.0 += 1;
+        Ok(status)
     }
 
     pub fn perform(&mut self, op: &Op, device: &mut Device) -> Result<(), Stop> {
@@ -220,6 +229,7 @@ impl<'p> Interpreter<'p> {
             Op::Atomic { result, update, ref access } => {
                 self.atomic(device, result, update, access)?
             }
+            Op::Masked { mask, ref op } => self.masked(device, mask, op)?,
             Op::Transfer(ref transfer) => self.transfer(device, transfer)?,
             Op::Image(ref access) => self.image(device, access)?,
             Op::Fence(fence) => {
@@ -336,12 +346,12 @@ impl<'p> Interpreter<'p> {
     }
 
     /// Moves on once the running lanes have left their block.
-    fn resume(&mut self) -> Status {
+    fn resume(&mut self, device: &mut Device) -> Result<Status, Stop> {
         if let Some(Waiting { target, lanes, .. }) = self.frame.waiting.pop() {
             (self.frame.site, self.frame.active.lanes) = (target, lanes);
-            return Status::Running;
+            return Ok(Status::Running);
         }
-        let Some((caller, invocation)) = self.callers.pop() else { return Status::Ended };
+        let Some((caller, invocation, rest)) = self.callers.pop() else { return Ok(Status::Ended) };
         let callee = std::mem::replace(&mut self.frame, caller);
         let result = self.dispatch.program.routines[callee.routine].result;
         let active = self.frame.active;
@@ -351,11 +361,10 @@ impl<'p> Interpreter<'p> {
         }
         self.private.release(callee.private_top);
         self.spare_locals[callee.routine] = callee.locals;
-        self.frame.site.0 += 1;
-        Status::Running
+        self.run(rest, device)
     }
 
-    fn call(&mut self, invocation: &'p Invocation) -> Result<(), Stop> {
+    fn call(&mut self, invocation: &'p Invocation, rest: &'p [Op]) -> Result<(), Stop> {
         if self.callers.len() == MAX_CALL_DEPTH {
             return Err(Stop::Unsupported(format!("calls nested over {MAX_CALL_DEPTH} deep")));
         }
@@ -376,13 +385,13 @@ impl<'p> Interpreter<'p> {
             site: routine.entry,
             active,
         };
-        self.callers.push((std::mem::replace(&mut self.frame, callee), invocation));
+        self.callers.push((std::mem::replace(&mut self.frame, callee), invocation, rest));
         Ok(())
     }
 
     /// The running lanes, among all of the wave: private memory outlives a call.
     pub fn active_in_wave(&self) -> Active {
-        let kernel = self.callers.first().map_or(&self.frame, |(frame, _)| frame);
+        let kernel = self.callers.first().map_or(&self.frame, |(frame, ..)| frame);
         kernel.active.only(self.frame.active.lanes)
     }
 }

@@ -22,7 +22,7 @@ impl fmt::Display for SourcePosition {
 impl Module {
     /// What the source calls a function, if the module has line tables.
     pub fn source_name(&self, symbol: &str) -> Option<String> {
-        let header = self.source(&self.definition(symbol)?.header);
+        let header = self.source(&self.definition_of(symbol)?.header);
         string_after(self.node_after(header, "!dbg !")?, "(name: \"")
     }
 

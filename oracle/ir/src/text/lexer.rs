@@ -30,7 +30,9 @@ impl Token<'_> {
             )
             | Self::Local(_)
             | Self::Punctuation(b'<' | b'[' | b'{') => true,
-            Self::Word(word) => word.strip_prefix('i').is_some_and(|it| it.parse::<u32>().is_ok()),
+            Self::Word(word) => {
+                word.strip_prefix(['i', 'b']).is_some_and(|it| it.parse::<u32>().is_ok())
+            }
             _ => false,
         }
     }
@@ -232,4 +234,11 @@ pub(crate) fn unescape(quoted: &str) -> Vec<u8> {
         at += length;
     }
     bytes
+}
+
+/// Whether `word` can start a scalar literal.
+pub(crate) fn is_literal(word: &str) -> bool {
+    matches!(word, "true" | "false" | "null")
+        || word.starts_with(|it: char| it.is_ascii_digit() || it == '-' || it == '+')
+        || word.starts_with("f0x")
 }

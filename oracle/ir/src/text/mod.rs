@@ -11,7 +11,7 @@ mod summary;
 pub use attributes::{Attributes, MemoryEffects};
 pub use debug::SourcePosition;
 pub(crate) use header::{Header, Typed};
-pub(crate) use lexer::{Cursor, Token, unescape};
+pub(crate) use lexer::{Cursor, Token, is_literal, unescape};
 pub use module::Module;
 pub(crate) use module::{Definition, Item};
 pub(crate) use statements::Statement;

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Cursor, Function, Statement, Token, statements};
+use super::{Cursor, Function, Statement, Token, statements, unescape};
 use crate::{Kernel, KernelError, ParseError};
 
 /// What clang 15 to 17 assume when no module flag says otherwise.
@@ -14,7 +14,10 @@ const DEFAULT_CODE_OBJECT_VERSION: u32 = 400;
 /// A function's `define` or `declare`.
 #[derive(Clone, Debug)]
 pub(crate) struct Definition {
+    /// As the text spells it, with any escapes.
     pub name: Box<str>,
+    /// What an object file calls it.
+    pub symbol: Box<str>,
     pub header: Statement,
     is_kernel: bool,
     /// Positions in [`Module::statements`]. A declaration has none.
@@ -137,24 +140,60 @@ impl Module {
         if self.definition_index.insert(name.clone(), self.definitions.len()).is_some() {
             return Err("a function of this name already exists");
         }
-        self.definitions.push(Definition { name, header, is_kernel, body });
+        let symbol = symbol_of(&name).into();
+        self.definitions.push(Definition { name, symbol, header, is_kernel, body });
         Ok(())
     }
 
-    /// The names of the kernels, in the order of the text.
+    /// The symbols of the kernels, in the order of the text.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.definitions.iter().filter(|it| it.is_kernel).map(|it| &*it.name)
+        self.definitions.iter().filter(|it| it.is_kernel).map(|it| &*it.symbol)
     }
 
     /// Type-checks and prepares a kernel and all that it reaches.
     pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, KernelError> {
-        let definition = self.definition(name).filter(|it| it.is_kernel);
+        let definition = self.definition_of(name).filter(|it| it.is_kernel);
         crate::lower::kernel(self, definition.ok_or_else(|| KernelError::Missing(name.into()))?)
     }
 
     /// Every definition and declaration, in the order of the text.
     pub fn functions(&self) -> Vec<Function<'_>> {
         self.definitions.iter().map(|it| Function::read(self, it, None)).collect()
+    }
+
+    /// The function `symbol`, then all that it calls, directly or not.
+    pub fn reached_from(&self, symbol: &str) -> Vec<Function<'_>> {
+        let mut pending = Vec::from_iter(self.definition_of(symbol));
+        let mut seen = FxHashSet::from_iter(pending.iter().map(|it| &*it.name));
+        let mut functions = Vec::new();
+        while let Some(definition) = pending.pop() {
+            let function = Function::read(self, definition, None);
+            let callees = function.calls.iter().filter(|it| seen.insert(it.callee));
+            pending.extend(callees.filter_map(|it| self.definition(it.callee)));
+            functions.push(function);
+        }
+        functions
+    }
+
+    /// The symbols of the functions and variables that it declares, for another module to define.
+    pub fn undefined_symbols(&self) -> Vec<String> {
+        let functions = self.definitions.iter().filter(|it| !it.has_body()).map(|it| &it.name);
+        let variables = self.globals.iter().filter(|(_, it)| self.source(it).starts_with("extern"));
+        let names = functions.chain(variables.map(|(name, _)| name));
+        names.filter(|it| !it.starts_with("llvm.")).map(|it| symbol_of(it)).collect()
+    }
+
+    /// The line of each instruction of a function, with the name of its result.
+    pub(crate) fn results(&self, function: &Definition) -> Vec<(usize, Option<&str>)> {
+        let result = |(line, item)| match item {
+            Item::Instruction { result, .. } => Some((line, result)),
+            Item::Label(_) => None,
+        };
+        self.items(function).filter_map(result).collect()
+    }
+
+    pub(crate) fn definition_of(&self, symbol: &str) -> Option<&Definition> {
+        self.definition(symbol).or_else(|| self.definitions.iter().find(|it| &*it.symbol == symbol))
     }
 
     pub(crate) fn source(&self, statement: &Statement) -> &str {
@@ -209,6 +248,11 @@ impl Module {
             label.into_iter().chain(instruction(cursor)).map(|item| (statement.line, item))
         })
     }
+}
+
+/// A name that starts with the byte 1 asks not to be mangled, and loses that byte.
+fn symbol_of(name: &str) -> String {
+    String::from_utf8_lossy(&unescape(name.strip_prefix(r"\01").unwrap_or(name))).into_owned()
 }
 
 fn instruction(mut cursor: Cursor<'_>) -> Option<Item<'_>> {

@@ -3,13 +3,17 @@
 
 use wavesmith_device::{Order, Site};
 
-use super::{Attributes, Cursor, Definition, Header, Item, MemoryEffects, Module, Token, Typed};
+use super::{
+    Attributes, Cursor, Definition, Header, Item, MemoryEffects, Module, Token, Typed, is_literal,
+};
 
 /// A definition or declaration.
 #[derive(Clone, Debug)]
 pub struct Function<'m> {
     /// Its name, without `@` and quotes.
     pub name: &'m str,
+    /// What an object file calls it.
+    pub symbol: &'m str,
     /// The line of its header.
     pub line: usize,
     /// The text of its header.
@@ -30,6 +34,8 @@ pub struct Function<'m> {
     pub has_fence: bool,
     /// Whether it holds a volatile access.
     pub has_volatile: bool,
+    /// Whether it holds inline assembly.
+    pub has_inline_assembly: bool,
 }
 
 /// A direct call.
@@ -43,6 +49,42 @@ pub struct Call<'m> {
     pub callee: &'m str,
     /// The function attributes at the call, without the callee's own.
     pub attributes: Attributes<'m>,
+    result_type: &'m str,
+    /// The text between its brackets.
+    arguments: &'m str,
+}
+
+impl Call<'_> {
+    /// A module whose one kernel has these function `attributes`, makes this call, and stores the
+    /// result. The call's literal operands stay, and the others become the kernel's parameters.
+    pub fn in_kernel_of_its_own(&self, attributes: &str) -> String {
+        let Self { callee, result_type, .. } = self;
+        let (mut types, mut arguments, mut parameters) = (Vec::new(), Vec::new(), String::new());
+        let mut list = Cursor::new(self.arguments);
+        while list.peek() != Token::End {
+            let (ty, mut value) = (list.skip_type(), "");
+            while !list.eat(b',') && list.peek() != Token::End {
+                value = list.skip_tree();
+            }
+            arguments.push(format!("{ty} {value}"));
+            if !is_literal(value) {
+                arguments[types.len()] = format!("{ty} %a{}", types.len());
+                parameters += &format!(", {}", arguments[types.len()]);
+            }
+            types.push(ty);
+        }
+        let call = format!("call {result_type} @{callee}({})", arguments.join(", "));
+        let body = match *result_type {
+            "void" => call,
+            _ => format!("%r = {call}\n  store volatile {result_type} %r, ptr addrspace(1) %out"),
+        };
+        format!(
+            "declare {result_type} @{callee}({})\n\
+             define amdgpu_kernel void @k(ptr addrspace(1) %out{parameters}) {attributes} {{\n  \
+             {body}\n  ret void\n}}\n",
+            types.join(", ")
+        )
+    }
 }
 
 /// The part of a call between its opcode and its arguments.
@@ -76,6 +118,7 @@ impl<'m> Function<'m> {
         let header = Header::read(module, function);
         let mut summary = Self {
             name: &function.name,
+            symbol: &function.symbol,
             line: function.header.line,
             header: module.source(&function.header).trim_end_matches([' ', '{']),
             is_defined: function.has_body(),
@@ -86,6 +129,7 @@ impl<'m> Function<'m> {
             atomics: Vec::new(),
             has_fence: false,
             has_volatile: false,
+            has_inline_assembly: false,
         };
         let instructions = module.items(function).filter_map(|(line, item)| match item {
             Item::Instruction { cursor, .. } => Some((line, cursor)),
@@ -94,11 +138,20 @@ impl<'m> Function<'m> {
         for (index, (line, mut cursor)) in (0..).zip(instructions) {
             match cursor.take() {
                 Token::Word("call") => {
-                    let Token::Global(callee) = Callee::read(&mut cursor).target else { continue };
-                    cursor.parenthesised();
+                    let Callee { result, target } = Callee::read(&mut cursor);
+                    summary.has_inline_assembly |= target == Token::Word("asm");
+                    let Token::Global(callee) = target else { continue };
+                    let arguments = cursor.parenthesised().unwrap_or_default();
                     let attributes = Attributes::read_with_groups(&mut cursor, module);
                     let site = first.map(|first| Site(first.0 + index));
-                    summary.calls.push(Call { site, line, callee, attributes });
+                    summary.calls.push(Call {
+                        site,
+                        line,
+                        callee,
+                        attributes,
+                        result_type: result.ty,
+                        arguments,
+                    });
                 }
                 Token::Word("fence") => summary.has_fence = true,
                 Token::Word("load" | "store") if cursor.peek().starts_type() => {}

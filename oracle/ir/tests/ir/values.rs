@@ -201,8 +201,138 @@ fn both_spellings_of_the_denormal_mode_flush() {
 }
 
 #[test]
+fn the_denormal_mode_of_each_type_holds() {
+    let products = [
+        ("float", "%r = fmul float 0x3810000000000000, 0.5"),
+        ("double", "%r = fmul double 0x0010000000000000, 0.5"),
+        ("half", "%r = fmul half 0xH0400, 0xH3800"),
+    ];
+    for (mode, flushes) in [
+        (r#""denormal-fp-math"="preserve-sign""#, [true, true, true]),
+        (
+            r#""denormal-fp-math"="positive-zero,ieee" "denormal-fp-math-f32"="ieee""#,
+            [false, true, true],
+        ),
+        (r#""denormal-fp-math"="ieee,ieee""#, [false, false, false]),
+        ("denormal_fpenv(preservesign, float: ieee)", [false, true, true]),
+        ("denormal_fpenv(dynamic)", [true, true, true]),
+        ("denormal_fpenv(float: preservesign|ieee)", [true, false, false]),
+    ] {
+        let attributes = format!("attributes #0 = {{ {mode} }}");
+        let is_open = |(ty, body)| lane_words(ty, body, &attributes)[0].certainty == Open;
+        assert_eq!(products.map(is_open), flushes, "{mode}");
+    }
+}
+
+#[test]
+fn a_callee_runs_in_the_mode_of_its_kernel() {
+    let certainty = |kernel: &str, callee: &str| {
+        let rest = format!(
+            "define double @f() {callee} {{\n%r = fmul double 0x0010000000000000, 0.5\nret double %r\n}}
+             attributes #0 = {{ {kernel} }}"
+        );
+        lane_words("double", "%r = call double @f()", &rest)[0].certainty
+    };
+    assert_eq!(certainty("", "denormal_fpenv(dynamic)"), Certainty::Exact);
+    assert_eq!(certainty("denormal_fpenv(preservesign)", "denormal_fpenv(dynamic)"), Open);
+    assert_eq!(certainty("denormal_fpenv(preservesign)", ""), Open);
+}
+
+#[test]
+fn any_rounding_may_be_contracted_away() {
+    check(
+        "float Open call contract float @llvm.sqrt.f32(float 2.0)
+         float 40400000 call contract float @llvm.sqrt.f32(float 9.0)
+         float Open fdiv contract float 1.0, 3.0
+         float 3e800000 fdiv contract float 1.0, 4.0
+         float 7f800000 fdiv contract float 1.0, 0.0
+         double Open fadd contract double 1.0, 1.0e-30
+         double 4008000000000000 fadd contract double 1.0, 2.0
+         float Open fptrunc contract double 0.1 to float
+         float Open call contract float @llvm.fma.f32(float 3.0, float 5.0, float f0x00800000)
+         float 41800000 call contract float @llvm.fma.f32(float 3.0, float 5.0, float 1.0)",
+        "",
+    );
+}
+
+#[test]
+fn a_forbidden_class_gives_poison_wherever_it_is_stated() {
+    check(
+        "float Undefined call float @positive(float -1.0)
+         float 3f800000 call float @positive(float 1.0)
+         float Undefined call float @finite(float +inf)
+         float Undefined call float @same(float nofpclass(zero) -0.0)
+         float 80000000 call float @same(float nofpclass(pzero sub) -0.0)
+         float Undefined call nofpclass(all) float @same(float 1.0)
+         float Undefined %a = fdiv float 0.0, 0.0 ;; call nofpclass(nan) float @llvm.fabs.f32(float %a)
+         float Open %a = fdiv float 0.0, 0.0 ;; call float @same(float nofpclass(snan) %a)
+         float Undefined load float, ptr addrspace(1) %mine, !nofpclass !0
+         i32 Undefined call range(i32 5, 9) i32 @one()",
+        "define float @positive(float nofpclass(ninf nnorm nsub nzero) %x) {\nret float %x\n}
+         define nofpclass(nan inf) float @finite(float %x) {\nret float %x\n}
+         define float @same(float %x) {\nret float %x\n}
+         define i32 @one() {\nret i32 1\n}
+         !0 = !{i32 96}",
+    );
+}
+
+#[test]
+fn padding_is_zeros_in_an_integer_and_undef_in_an_aggregate() {
+    let mine = "ptr addrspace(1) %mine";
+    check(
+        &format!(
+            "i1 1 store i8 1, {mine} ;; load i1, {mine}
+             i1 Undefined store i8 3, {mine} ;; load i1, {mine}
+             i8 1 store i8 -1, {mine} ;; store i1 true, {mine} ;; load i8, {mine}
+             i8 9 store <4 x i1> <i1 1, i1 0, i1 0, i1 1>, {mine} ;; load i8, {mine}
+             i8 2 store i8 9, {mine} ;; %a = load <2 x i2>, {mine} ;; %b = extractelement <2 x i2> %a, i32 1 ;; zext i2 %b to i8
+             i8 Undefined store {{ i8, i16 }} {{ i8 1, i16 2 }}, {mine} ;; %a = getelementptr i8, {mine}, i32 1 ;; load i8, ptr addrspace(1) %a
+             i16 2 store {{ i8, i16 }} {{ i8 1, i16 2 }}, {mine} ;; %a = load {{ i8, i16 }}, {mine}, !noundef !{{}} ;; extractvalue {{ i8, i16 }} %a, 1
+             i32 7 store i32 7, {mine} ;; %a = load b32, {mine} ;; bitcast b32 %a to i32"
+        ),
+        "",
+    );
+}
+
+#[test]
+fn modf_splits_a_number_and_keeps_its_sign() {
+    let modf = "%a = call { float, float } @llvm.modf.f32(float";
+    let part = ";; extractvalue { float, float } %a,";
+    check(
+        &format!(
+            "float bf000000 {modf} -2.5) {part} 0
+             float c0000000 {modf} -2.5) {part} 1
+             float 80000000 {modf} -2.0) {part} 0
+             float 80000000 {modf} -inf) {part} 0"
+        ),
+        "",
+    );
+}
+
+#[test]
+fn a_masked_element_is_not_touched() {
+    let odd =
+        "%odd = trunc i32 %t to i1\n%mask = insertelement <2 x i1> <i1 1, i1 0>, i1 %odd, i32 1";
+    let store = "call void @llvm.masked.store.v2i32.p1(<2 x i32> <i32 3, i32 5>, ptr addrspace(1) %mine, i32 4, <2 x i1> %mask)";
+    assert_lanes(
+        "i64",
+        &format!("{odd}\n{store}\n%r = load i64, ptr addrspace(1) %mine"),
+        "",
+        |lane| 3 | (lane % 2 * 5) << 32,
+    );
+    // The pointer of an element that is masked may lead nowhere.
+    let gather = "%far = select i1 %odd, ptr addrspace(1) %mine, ptr addrspace(1) null
+        %one = insertelement <2 x ptr addrspace(1)> poison, ptr addrspace(1) %mine, i32 0
+        %both = insertelement <2 x ptr addrspace(1)> %one, ptr addrspace(1) %far, i32 1
+        %v = call <2 x i32> @llvm.masked.gather.v2i32.v2p1(<2 x ptr addrspace(1)> align 4 %both, <2 x i1> %mask, <2 x i32> splat (i32 9))
+        %r = extractelement <2 x i32> %v, i32 1";
+    assert_lanes("i32", &format!("{odd}\n{store}\n{gather}"), "", |lane| [9, 3][lane as usize % 2]);
+}
+
+#[test]
 fn immediate_undefined_behaviour_is_a_fault() {
-    let callee = "define void @f(i32 noundef %x) {\nret void\n}";
+    let callee =
+        "define void @f(i32 noundef %x) {\nret void\n}\ndefine i32 @g() {\nret i32 undef\n}";
     for body in [
         "%r = udiv i32 1, %t",
         "%r = srem i8 -128, -1",
@@ -212,6 +342,9 @@ fn immediate_undefined_behaviour_is_a_fault() {
         "unreachable\na:",
         "store i8 0, ptr poison",
         "call void @f(i32 noundef undef)",
+        "%r = call noundef i32 @g()",
+        "%r = call noundef i8 @llvm.ctlz.i8(i8 0, i1 true)",
+        "%r = call float @llvm.fabs.f32(float noundef nofpclass(norm) 1.0)",
         "call void @llvm.assume(i1 false)",
     ] {
         assert_eq!(fault(body, callee), Some(FaultKind::Undefined), "{body}");

@@ -1,0 +1,70 @@
+//! What attributes and metadata promise about a value: `range`, `nofpclass` and `noundef`.
+
+use super::{Lowering, Operand};
+use crate::arith::{Classes, IntOp, Integer, Pure};
+use crate::error::Parsed;
+use crate::text::Attributes;
+use crate::types::Scalar;
+
+/// Each is the text of the attribute or of the node.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Constraints<'m> {
+    /// The bounds of half-open intervals, outside which the value is poison.
+    pub range: Option<&'m str>,
+    /// The classes in which it is poison.
+    pub no_fp_class: Option<&'m str>,
+    pub no_undef: bool,
+}
+
+impl<'m> From<&Attributes<'m>> for Constraints<'m> {
+    fn from(attributes: &Attributes<'m>) -> Self {
+        Self {
+            range: attributes.value("range"),
+            no_fp_class: attributes.value("nofpclass"),
+            no_undef: attributes.has("noundef"),
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// `noundef` comes last, so that it makes undefined behaviour of the others' poison.
+    pub(super) fn constrain(&mut self, mut value: Operand, by: Constraints) -> Parsed<Operand> {
+        if let Some(range) = by.range {
+            value = self.within_range(value, range)?;
+        }
+        if let Some(classes) = by.no_fp_class {
+            value = self.without_classes(value, Classes::read(classes))?;
+        }
+        if by.no_undef {
+            self.require_defined(value.leaves());
+        }
+        Ok(value)
+    }
+
+    fn within_range(&mut self, mut value: Operand, range: &str) -> Parsed<Operand> {
+        let words = range.split([' ', ',', '}']);
+        let bounds: Vec<i128> = words.filter_map(|word| word.parse().ok()).collect();
+        // The value must avoid the gap between each interval and the one before it.
+        for low in (0..bounds.len() / 2 * 2).step_by(2) {
+            let width = value.int_width("range")?;
+            let previous_high = bounds[(low + bounds.len() - 1) % bounds.len()];
+            let [low, high] =
+                [bounds[low], previous_high].map(|it| self.integer(it as u128, width));
+            let check = Pure::Integer(Integer::new(IntOp::InRange, width));
+            value = self.map(value.ty.clone(), check, &[&value, &low, &high])?;
+        }
+        Ok(value)
+    }
+
+    fn without_classes(&mut self, value: Operand, classes: Classes) -> Parsed<Operand> {
+        let result = self.fresh(value.ty.clone())?;
+        for (leaf, (_, scalar)) in value.ty.scalars().into_iter().enumerate() {
+            let function = match scalar {
+                Scalar::Float(format) => Pure::Exclude(format, classes),
+                _ => Pure::Copy,
+            };
+            self.emit(result.slot.plus(leaf), function, [value.leaf(leaf)]);
+        }
+        Ok(result)
+    }
+}
