@@ -7,6 +7,8 @@ use wavesmith_ir::Function;
 use crate::{Mark, Oracle, Rule, Stage, Symptom};
 
 const LANE_MASK_WIDTH: &str = "lane-mask-width";
+const NOT_CONVERGENT: &str = "not-convergent";
+const MEMORY_EFFECTS: &str = "memory-effects";
 const ATTRIBUTES: &str = "LLVM LangRef, Function Attributes";
 
 /// What the intrinsics of a family do.
@@ -45,14 +47,55 @@ const FAMILIES: &[(&str, Nature)] = &[
     ("image.store", Nature::Store),
 ];
 
+/// The rules that an author has broken, and for which no compiler is then blamed. An intrinsic's
+/// own attributes are always the compiler's.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AuthorsBreaches {
+    rules: Vec<String>,
+    /// The first that lets an optimiser change the kernel's results.
+    pub harmful: Option<String>,
+}
+
+impl AuthorsBreaches {
+    /// Those in the unoptimised `functions`, of which the kernel is the first. A front end decides
+    /// what is convergent and how wide a mask is, unless the author `has_chosen`.
+    pub fn among(functions: &[Function], has_chosen: bool) -> Self {
+        let mut found = Self::default();
+        for (intrinsic, (_, nature)) in intrinsics(functions) {
+            // Inlining makes a direct caller of any that is not.
+            let (mut reaching, mut next) = (vec![intrinsic], 0);
+            while let Some(&callee) = reaching.get(next) {
+                let mut new = callers(functions, callee);
+                new.retain(|it| reaching.iter().all(|known| known.name != it.name));
+                reaching.extend(new);
+                next += 1;
+            }
+            for (rule, culprit, complaint) in breaches(intrinsic, nature, &reaching[1..]) {
+                if !is_of_a_caller(&rule, culprit) || !has_chosen && rule.name != MEMORY_EFFECTS {
+                    continue;
+                }
+                // Nothing calls a kernel, so nothing can move it.
+                let is_harmless = rule.name == LANE_MASK_WIDTH
+                    || rule.name == NOT_CONVERGENT && culprit.name == functions[0].name;
+                if !is_harmless {
+                    found.harmful.get_or_insert(format!("{} {complaint}", culprit.symbol));
+                }
+                found.rules.push(rule.name);
+            }
+        }
+        found
+    }
+}
+
 /// Checks the functions that a kernel reaches.
-pub(crate) fn check(functions: &[Function]) -> Vec<Symptom> {
+pub(crate) fn check(functions: &[Function], authors: &AuthorsBreaches) -> Vec<Symptom> {
     let mut symptoms = Vec::new();
-    for function in functions {
-        let Some((family, nature)) = family(function.name) else { continue };
-        let callers =
-            functions.iter().filter(|it| it.calls.iter().any(|call| call.callee == function.name));
-        for (rule, culprit, complaint) in breaches(function, nature, &callers.collect::<Vec<_>>()) {
+    for (intrinsic, (family, nature)) in intrinsics(functions) {
+        let callers = callers(functions, intrinsic);
+        for (rule, culprit, complaint) in breaches(intrinsic, nature, &callers) {
+            if is_of_a_caller(&rule, culprit) && authors.rules.contains(&rule.name) {
+                continue;
+            }
             let detail = format!("{} {complaint}", culprit.name);
             let symptom = Symptom::new(Oracle::Contract, Stage::Ir, rule, detail);
             let marks = [Mark::Function(culprit.name.into())];
@@ -60,6 +103,21 @@ pub(crate) fn check(functions: &[Function]) -> Vec<Symptom> {
         }
     }
     symptoms
+}
+
+fn intrinsics<'f, 'm>(
+    functions: &'f [Function<'m>],
+) -> impl Iterator<Item = (&'f Function<'m>, (&'static str, Nature))> {
+    functions.iter().filter_map(|it| Some((it, family(it.name)?)))
+}
+
+fn callers<'f, 'm>(functions: &'f [Function<'m>], callee: &Function) -> Vec<&'f Function<'m>> {
+    functions.iter().filter(|it| it.calls.iter().any(|call| call.callee == callee.name)).collect()
+}
+
+/// Whether a breach lies in how an intrinsic is used, and not in how LLVM defines it.
+fn is_of_a_caller(rule: &Rule, culprit: &Function) -> bool {
+    culprit.is_defined || rule.name == LANE_MASK_WIDTH
 }
 
 /// Whether a symptom means that the IR is not the source's at all, so that whatever else goes wrong
@@ -90,7 +148,7 @@ fn breaches<'f, 'm>(
     };
     if matches!(nature, Nature::LaneMask | Nature::CrossLane) {
         let statement = "An operation that communicates between lanes must be `convergent`, as must its callers.";
-        let rule = Rule::new("not-convergent", statement, "LLVM, Convergent Operation Semantics");
+        let rule = Rule::new(NOT_CONVERGENT, statement, "LLVM, Convergent Operation Semantics");
         require(rule, &|it| it.has_attribute("convergent"), "is not `convergent`");
     }
     if nature == Nature::Atomic {
@@ -102,7 +160,7 @@ fn breaches<'f, 'm>(
     }
     let effects = || {
         let statement = "A function's memory attributes must allow what it does to memory.";
-        Rule::new("memory-effects", statement, ATTRIBUTES)
+        Rule::new(MEMORY_EFFECTS, statement, ATTRIBUTES)
     };
     if matches!(nature, Nature::Atomic | Nature::Load) {
         require(effects(), &|it| it.memory().may_read, "claims not to read memory");
@@ -130,7 +188,10 @@ mod tests {
             "define void @f() {caller_attributes} {{\n  call void {name}()\n  ret void\n}}\ndeclare {declaration}\n"
         );
         let module = Module::parse(&text).unwrap();
-        check(&module.functions()).into_iter().map(|it| it.rule.name).collect()
+        check(&module.functions(), &AuthorsBreaches::default())
+            .into_iter()
+            .map(|it| it.rule.name)
+            .collect()
     }
 
     #[test]
@@ -148,5 +209,27 @@ mod tests {
         for (declaration, caller, expected) in cases {
             assert_eq!(broken_rules(declaration, caller), expected, "{declaration}");
         }
+    }
+
+    #[test]
+    fn an_author_answers_for_a_caller_but_not_for_an_intrinsic() {
+        let module = |kernel: &str, helper: &str, intrinsic: &str| {
+            let text = format!(
+                "define void @k() {kernel} {{\n  call void @f()\n  ret void\n}}\n\
+                 define void @f() {helper} {{\n  call void @llvm.amdgcn.s.barrier()\n  ret void\n}}\n\
+                 declare void @llvm.amdgcn.s.barrier() {intrinsic}\n"
+            );
+            Module::parse(&text).unwrap()
+        };
+        let outcome = |source: Module, has_chosen, tested: Module| {
+            let authors = AuthorsBreaches::among(&source.functions(), has_chosen);
+            (check(&tested.functions(), &authors).len(), authors.harmful.is_some())
+        };
+        let c = "convergent";
+        assert_eq!(outcome(module("", c, c), true, module("", "", c)), (0, false));
+        assert_eq!(outcome(module(c, "", c), true, module(c, "", c)), (0, true));
+        assert_eq!(outcome(module(c, "", c), false, module(c, "", c)), (1, false));
+        assert_eq!(outcome(module(c, c, c), true, module(c, "", c)), (1, false));
+        assert_eq!(outcome(module("", "", ""), true, module("", "", "")), (1, false));
     }
 }

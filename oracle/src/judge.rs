@@ -41,13 +41,14 @@ pub struct Judge<T> {
     interpreted: HashMap<(u64, Dialect), Rc<Interpreted>>,
     emulated: HashMap<(Option<u64>, u128, Dialect), Verdict>,
     coverage: Coverage,
+    pub(crate) authors: contract::AuthorsBreaches,
 }
 
 impl<T: Trial> Judge<T> {
     /// With no trials, only the checks that need no execution are made, and the rest are gaps.
     pub fn new(trials: Vec<T>) -> Self {
-        let coverage = Coverage::default();
-        Self { trials, interpreted: HashMap::new(), emulated: HashMap::new(), coverage }
+        let (interpreted, emulated, coverage, authors) = Default::default();
+        Self { trials, interpreted, emulated, coverage, authors }
     }
 
     /// What its verdicts so far have executed.
@@ -136,7 +137,7 @@ impl<T: Trial> Judge<T> {
         };
         let functions = kernel.functions();
         let missing = functions.iter().filter_map(crash::of_missing_builtin);
-        missing.chain(contract::check(&functions)).for_each(|it| verdict.report(it));
+        missing.chain(contract::check(&functions, &self.authors)).for_each(|it| verdict.report(it));
         let interpreted = self.interpreted.entry((kernel.digest(), dialect));
         let interpreted = interpreted.or_insert_with(|| {
             Rc::new(interpret(kernel, &self.trials, dialect, &mut self.coverage))

@@ -5,7 +5,9 @@
 //! guesses then become scenarios for the oracles. docs/check.md is the manual.
 
 mod arguments;
+mod author;
 mod dump;
+mod gpu;
 mod guess;
 mod launch_file;
 mod report;
@@ -17,27 +19,20 @@ use std::collections::VecDeque;
 use anyhow::{Context, Result, bail};
 pub use dump::Dump;
 pub use launch_file::LaunchFile;
-pub use report::{CheckedFinding, Doubt, Excerpt, Report};
+pub use report::{CheckedFinding, Conclusion, Doubt, Excerpt, Report};
 pub use subject::Subject;
 use wavesmith_device::{Launch, Site};
 use wavesmith_ir::{Kernel, KernelError, Module};
-use wavesmith_oracle::handwritten::{Inspector, Scenario, inspect_unlaunched};
-use wavesmith_oracle::{Artifacts, Gap, Oracle, Symptom, Verdict};
-use wavesmith_toolchain::{Build, FailureKind, OptLevel};
+use wavesmith_oracle::handwritten::{Claims, Inspector, Scenario, inspect_unlaunched};
+use wavesmith_oracle::{Artifacts, Oracle, Verdict};
+use wavesmith_toolchain::{Build, OptLevel};
 
 use crate::known::KnownList;
 use crate::{Matrix, Point};
+use author::Author;
+use gpu::Wanted;
 use report::Collector;
-use subject::Unoptimised;
-
-/// What the back end says when a kernel asks for more than its target has.
-const BEYOND_TARGET: [&str; 5] = [
-    "exceeds limit",
-    "unsupported",
-    "not supported",
-    "requires target feature",
-    "needs target feature",
-];
+use subject::{Reference, Unoptimised};
 
 /// What to check.
 pub struct Request {
@@ -47,24 +42,40 @@ pub struct Request {
     pub kernel: Option<String>,
     /// Its launch, in place of the guesses.
     pub launch: Option<LaunchFile>,
+    /// The oracles to hear. None means all.
+    pub oracles: Vec<Oracle>,
     /// Whether to keep the final buffers and the traces.
     pub dump: bool,
 }
 
 /// Checks the kernel. An error is a fault of the input or the set-up.
 pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Report> {
-    let mut points = VecDeque::from(matrix.points(&request.subject.configs(matrix.axes())?));
+    let Request { subject, kernel, oracles, .. } = request;
+    let mut points = VecDeque::from(matrix.points(&subject.configs(matrix.axes())?));
     let asked_for = points.len();
-    let mut collector = Collector::new(known);
-    let mut refusals = Vec::new();
+    let mut collector = Collector::new(known, oracles);
+    // Why the file does not suit a point. If it suits none, the input is at fault.
+    let mut misfits = Vec::new();
     while let Some(point) = &points.pop_front() {
-        collector.begin(point);
-        match request.subject.unoptimised(point)? {
-            Unoptimised::Ir(text) => {
+        match subject.unoptimised(point)? {
+            Unoptimised::Ir(ir) => {
+                let module = &Module::parse(&ir)
+                    .with_context(|| format!("cannot read the IR of {subject}"))?;
+                let symbol = subject.choose_kernel(module, kernel.as_deref())?;
+                let reference = &Reference { ir: &ir, module, symbol };
+                let functions = reference.functions();
+                let mut wanted = functions.iter().filter_map(Wanted::by_function);
+                if let Some(gpu) =
+                    wanted.find(|it| subject.is_ir() && !it.admits(point.config.arch))
+                {
+                    misfits.push(format!("{subject} has {gpu}, which --arch leaves out"));
+                    continue;
+                }
+                collector.begin(point);
                 Visit {
                     request,
                     point,
-                    text: &text,
+                    reference,
                     collector: &mut collector,
                     pending: &mut points,
                 }
@@ -72,18 +83,21 @@ pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Re
             }
             Unoptimised::Failed(failure) => {
                 let artifacts = Artifacts::new("", Build { ir: Err(*failure), object: None });
-                let verdict = inspect_unlaunched(point.target(), &artifacts, "the front end fails");
-                collector.add(&verdict, &artifacts, |_| None);
+                let (source, reason) = ((&[][..], Claims::NONE), "the front end fails");
+                let verdict = inspect_unlaunched(source, point.target(), &artifacts, reason);
+                collector.begin(point);
+                collector.add(verdict, &artifacts, |_| None);
             }
             // Another point may have the builtin or the syntax that this one lacks.
             Unoptimised::Refused { headline, diagnostics } => {
-                collector.doubt(format!("the compiler refuses the source: {headline}"), Vec::new());
-                refusals.push(format!("{point} refuses {}:\n{diagnostics}", request.subject));
+                collector.begin(point);
+                collector.doubt(format!("the compiler refuses the source: {headline}"));
+                misfits.push(format!("{point} refuses {subject}:\n{diagnostics}"));
             }
         }
     }
-    if refusals.len() == asked_for {
-        bail!("{}", refusals[0].trim_end());
+    if misfits.len() == asked_for {
+        bail!("{}", misfits[0].trim_end());
     }
     Ok(collector.finish())
 }
@@ -112,8 +126,7 @@ fn with_arrays_in_scratch(point: &Point) -> Option<Point> {
 struct Visit<'a, 'k> {
     request: &'a Request,
     point: &'a Point,
-    /// The unoptimised IR.
-    text: &'a str,
+    reference: &'a Reference<'a>,
     collector: &'a mut Collector<'k>,
     /// The points that are still to be checked.
     pending: &'a mut VecDeque<Point>,
@@ -121,39 +134,37 @@ struct Visit<'a, 'k> {
 
 impl Visit<'_, '_> {
     fn run(mut self) -> Result<()> {
-        let Request { subject, kernel, .. } = self.request;
-        let module =
-            Module::parse(self.text).with_context(|| format!("cannot read the IR of {subject}"))?;
-        let symbol = subject.choose_kernel(&module, kernel.as_deref())?;
-        let reason = match module.kernel(symbol) {
-            Ok(reference) => return self.execute(symbol, &reference),
-            Err(error @ KernelError::Invalid { .. }) if subject.is_ir() => {
-                bail!("{subject}, {error}")
-            }
-            Err(KernelError::Unsupported { construct, .. }) => {
-                format!("unoptimised IR: unsupported {construct}")
-            }
-            Err(_) => {
-                let build = Build { ir: Ok(self.text.into()), object: None };
-                self.judge_unlaunched(symbol, build, "the front end's IR is invalid");
+        let (subject, Reference { ir, module, symbol }) = (&self.request.subject, *self.reference);
+        let claims = subject.claims(self.point)?;
+        let (builds, reason) = match module.kernel(symbol) {
+            Ok(kernel) => return self.execute(&kernel, claims),
+            Err(KernelError::Unsupported { construct, .. }) => (
+                subject.builds(self.point, self.reference)?,
+                format!("unoptimised IR: unsupported {construct}"),
+            ),
+            // LLVM has accepted it, and no compiler has changed it.
+            Err(error) if subject.is_ir() => {
+                self.collector
+                    .doubt(format!("unoptimised IR: the interpreter refuses it ({error})"));
                 return Ok(());
             }
+            Err(_) => (
+                vec![Build { ir: Ok(ir.clone()), object: None }],
+                "the front end's IR is invalid".into(),
+            ),
         };
-        for build in subject.builds(self.point)? {
-            self.judge_unlaunched(symbol, build, &reason);
+        let source = (&self.reference.functions()[..], claims);
+        for build in builds {
+            let artifacts = Artifacts::new(symbol, build);
+            let verdict = inspect_unlaunched(source, self.point.target(), &artifacts, &reason);
+            self.record(verdict, &artifacts, |_| None)?;
         }
         Ok(())
     }
 
-    fn judge_unlaunched(&mut self, symbol: &str, build: Build, reason: &str) {
-        let artifacts = Artifacts::new(symbol, build);
-        let verdict = inspect_unlaunched(self.point.target(), &artifacts, reason);
-        self.collector.add(&self.without_authors_faults(verdict), &artifacts, |_| None);
-    }
-
-    fn execute(&mut self, symbol: &str, reference: &Kernel) -> Result<()> {
+    fn execute(&mut self, reference: &Kernel, claims: Claims) -> Result<()> {
         let Request { subject, launch, dump, .. } = self.request;
-        let (claims, target) = (subject.claims(self.point)?, self.point.target());
+        let (symbol, target) = (self.reference.symbol, self.point.target());
         let scenarios: Vec<Scenario> = match launch {
             Some(file) => vec![file.scenario(reference).with_context(|| {
                 format!("{file} does not fit the kernel {symbol} for {}", self.point.config.host)
@@ -172,10 +183,9 @@ impl Visit<'_, '_> {
             self.pending.extend(with_arrays_in_scratch(self.point));
         }
         let layouts = subject.record_layouts(self.point)?;
-        for build in subject.builds(self.point)? {
+        for build in subject.builds(self.point, self.reference)? {
             let artifacts = Artifacts::new(symbol, build);
-            let verdict = self.without_authors_faults(inspector.inspect(&artifacts, &layouts));
-            self.collector.add(&verdict, &artifacts, place);
+            self.record(inspector.inspect(&artifacts, &layouts), &artifacts, place)?;
             if *dump {
                 let (scenario, execution) = inspector.sample();
                 self.collector.keep(dump::stages(
@@ -189,20 +199,15 @@ impl Visit<'_, '_> {
         Ok(())
     }
 
-    /// A generated kernel always fits its target and defines all that it uses. This one may not, and
-    /// then the compiler is right to fail.
-    fn without_authors_faults(&self, mut verdict: Verdict) -> Verdict {
-        let is_authors = |it: &mut Symptom| {
-            let is_beyond_target = it.rule.name == FailureKind::Rejected.to_string()
-                && BEYOND_TARGET.iter().any(|words| it.subject.contains(words));
-            let is_external = !it.subject.starts_with("llvm.")
-                && ["(", " ="]
-                    .iter()
-                    .any(|after| self.text.contains(&format!("@{}{after}", it.subject)));
-            it.oracle == Oracle::Crash && (is_beyond_target || is_external)
-        };
-        let gaps = verdict.symptoms.extract_if(.., is_authors);
-        verdict.gaps.extend(gaps.map(|it| Gap::new([it.oracle], it.detail)));
-        verdict
+    fn record(
+        &mut self,
+        mut verdict: Verdict,
+        artifacts: &Artifacts,
+        place: impl Fn(Site) -> Option<String>,
+    ) -> Result<()> {
+        Author { reference: self.reference, point: self.point }
+            .take_blame(&mut verdict, artifacts)?;
+        self.collector.add(verdict, artifacts, place);
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use wavesmith_device::Site;
-use wavesmith_oracle::{Artifacts, Class, ListingLine, Symptom, Verdict};
+use wavesmith_oracle::{Artifacts, Class, Gap, GapCause, ListingLine, Oracle, Symptom, Verdict};
 
 use super::Dump;
 use crate::campaign::{CpuTime, FindingEntry};
@@ -19,6 +19,8 @@ const CONTEXT: usize = 3;
 pub struct Report {
     /// The version of this format.
     pub format: u32,
+    /// What it all comes to, which decides the exit code.
+    pub conclusion: Conclusion,
     /// Always 1.
     pub kernels: u64,
     /// How many points the kernel was checked at.
@@ -38,6 +40,18 @@ pub struct Report {
     pub executions: Vec<Dump>,
 }
 
+/// What a check comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Conclusion {
+    /// Every check was made, and any finding is disputed.
+    Pass,
+    /// Some finding is surely a bug, known or not.
+    Wrong,
+    /// None is, but some check was not made.
+    Inconclusive,
+}
+
 /// A finding, with the evidence from the first point that shows it.
 #[derive(Debug, Serialize)]
 pub struct CheckedFinding {
@@ -46,8 +60,10 @@ pub struct CheckedFinding {
     pub entry: FindingEntry,
     /// The points that show it.
     pub fails: Vec<String>,
-    /// Those that do not. Any other is inconclusive.
+    /// Those that do not.
     pub passes: Vec<String>,
+    /// Those at which it could not be looked for.
+    pub unchecked: Vec<String>,
     /// What was seen.
     pub symptom: Symptom,
     /// Where in the source, as `FILE:LINE`.
@@ -70,24 +86,20 @@ pub struct Doubt {
     pub points: Vec<String>,
 }
 
-impl Report {
-    /// Whether it has a finding that is surely a bug, known or not.
-    pub fn has_wrong(&self) -> bool {
-        self.findings.iter().any(|it| it.entry.class == Class::Wrong)
-    }
-}
-
 pub(super) struct Collector<'k> {
     known: &'k KnownList,
+    /// The oracles to hear. None means all.
+    oracles: &'k [Oracle],
     report: Report,
     /// Each point so far, with the verdicts on its builds. The last is the current one.
     points: Vec<(Point, Vec<Verdict>)>,
 }
 
 impl<'k> Collector<'k> {
-    pub fn new(known: &'k KnownList) -> Self {
+    pub fn new(known: &'k KnownList, oracles: &'k [Oracle]) -> Self {
         let report = Report {
             format: FORMAT,
+            conclusion: Conclusion::Inconclusive,
             kernels: 1,
             checked: 0,
             inconclusive: 0,
@@ -97,7 +109,7 @@ impl<'k> Collector<'k> {
             inconclusive_reasons: Vec::new(),
             executions: Vec::new(),
         };
-        Self { known, report, points: Vec::new() }
+        Self { known, oracles, report, points: Vec::new() }
     }
 
     /// What follows is about `point`.
@@ -109,9 +121,13 @@ impl<'k> Collector<'k> {
         self.points.last_mut().expect("a point has begun")
     }
 
-    pub fn doubt(&mut self, reason: String, places: Vec<String>) {
+    fn hears(&self, oracle: Oracle) -> bool {
+        self.oracles.is_empty() || self.oracles.contains(&oracle)
+    }
+
+    pub fn doubt(&mut self, reason: String) {
         let point = self.current().0.to_string();
-        note(&mut self.report.inconclusive_reasons, reason, places, point);
+        note(&mut self.report.inconclusive_reasons, reason, Vec::new(), point);
     }
 
     pub fn undefined(&mut self, reason: String, places: Vec<String>) {
@@ -126,13 +142,22 @@ impl<'k> Collector<'k> {
     /// Takes the verdict on `artifacts`. `place` finds a site of the reference in the source.
     pub fn add(
         &mut self,
-        verdict: &Verdict,
+        mut verdict: Verdict,
         artifacts: &Artifacts,
         place: impl Fn(Site) -> Option<String>,
     ) {
+        verdict.restrict(|it| self.hears(it));
         let point = self.current().0.clone();
         self.current().1.push(verdict.clone());
-        verdict.gaps.iter().for_each(|gap| self.doubt(gap.reason.clone(), Vec::new()));
+        // A disputed failure to compile leaves as much unchecked as any other, and fails nothing.
+        let is_disputed = verdict
+            .symptoms
+            .iter()
+            .any(|it| (it.oracle, it.class) == (Oracle::Crash, Class::Disputed));
+        let counts = |it: &&Gap| {
+            !it.is_consequence() || is_disputed && it.cause == GapCause::Symptom(Oracle::Crash)
+        };
+        verdict.gaps.iter().filter(counts).for_each(|gap| self.doubt(gap.reason.clone()));
         for symptom in &verdict.symptoms {
             let key = Key::new(symptom, &point.config, None);
             let (id, known) = (key.id(), self.known.label(&key, point.compiler.version().major));
@@ -161,6 +186,7 @@ impl<'k> Collector<'k> {
                 },
                 fails: vec![point.to_string()],
                 passes: Vec::new(),
+                unchecked: Vec::new(),
                 symptom: symptom.clone(),
                 place: symptom.evidence.source_site.and_then(|it| place(Site(it))),
                 excerpt: excerpt(artifacts.listing(stage, symptom)),
@@ -176,13 +202,21 @@ impl<'k> Collector<'k> {
                 let passes = |it: &Verdict| Outcome::of(it, &finding.symptom) == Outcome::Passes;
                 if !verdicts.is_empty() && verdicts.iter().all(passes) {
                     finding.passes.push(name.clone());
+                } else if !finding.fails.contains(&name) {
+                    finding.unchecked.push(name.clone());
                 }
             }
-            let mut doubts = report.inconclusive_reasons.iter().chain(&report.undefined);
+            // Undefined behaviour is also a reason, wherever it kept an oracle from a verdict.
+            let mut doubts = report.inconclusive_reasons.iter();
             report.inconclusive += usize::from(doubts.any(|it| it.points.contains(&name)));
         }
         report.findings.sort_by_key(|it| it.entry.class);
-        Report { checked: points.len(), cpu_seconds: CpuTime::so_far(), ..report }
+        let conclusion = match report.findings.first() {
+            Some(first) if first.entry.class == Class::Wrong => Conclusion::Wrong,
+            _ if report.inconclusive > 0 => Conclusion::Inconclusive,
+            _ => Conclusion::Pass,
+        };
+        Report { conclusion, checked: points.len(), cpu_seconds: CpuTime::so_far(), ..report }
     }
 }
 

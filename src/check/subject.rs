@@ -3,15 +3,15 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
+use regex::Regex;
 use wavesmith_device::Site;
 use wavesmith_generator::syntax::Language;
-use wavesmith_ir::{Kernel, Module};
+use wavesmith_ir::{Function, Kernel, Module};
 use wavesmith_oracle::handwritten::Claims;
-use wavesmith_toolchain::{
-    Arch, Build, Config, Failure, FailureKind, Lang, OptLevel, RecordLayout,
-};
+use wavesmith_toolchain::{Build, Config, Failure, FailureKind, Ir, Lang, OptLevel, RecordLayout};
 
+use super::gpu::Wanted;
 use super::spirv;
 use crate::{Axes, Point};
 
@@ -29,11 +29,13 @@ pub struct Subject {
     text: String,
     /// `None` for IR.
     lang: Option<Lang>,
+    /// IR as it was written, if it is laid out so that its lines can be found.
+    written: Option<Module>,
 }
 
 /// What came of asking for the reference.
 pub(super) enum Unoptimised {
-    Ir(String),
+    Ir(Ir),
     /// The file is at fault, for this compiler and target.
     Refused {
         headline: String,
@@ -41,6 +43,21 @@ pub(super) enum Unoptimised {
     },
     /// The compiler is.
     Failed(Box<Failure>),
+}
+
+/// The kernel to check, in the unoptimised IR.
+#[derive(Clone, Copy)]
+pub(super) struct Reference<'a> {
+    pub ir: &'a Ir,
+    pub module: &'a Module,
+    pub symbol: &'a str,
+}
+
+impl<'a> Reference<'a> {
+    /// The kernel, then all that it calls.
+    pub fn functions(&self) -> Vec<Function<'a>> {
+        self.module.reached_from(self.symbol)
+    }
 }
 
 /// Reads a text file of bounded size, without its byte order mark.
@@ -97,7 +114,8 @@ impl Subject {
             can_include || lang.is_none(),
             "clang cannot include {name}. Use a path in UTF-8, with no double quote or line break"
         );
-        Ok(Self { path: path.into(), text, lang })
+        let written = lang.is_none().then(|| Module::parse(&text).ok()).flatten();
+        Ok(Self { path: path.into(), text, lang, written })
     }
 
     /// The language of the compilers that it needs. Any clang takes IR.
@@ -124,16 +142,11 @@ impl Subject {
         }
         let Config { host, fp_atomics, .. } = configs[0];
         configs.retain(|it| (it.host, it.fp_atomics) == (host, fp_atomics));
-        let named =
-            self.text.split_once("\"target-cpu\"=\"").and_then(|(_, it)| it.split('"').next());
-        if let Some(name) = named {
-            let arch: Arch =
-                name.parse().with_context(|| format!("cannot use the target-cpu of {self}"))?;
-            configs.retain(|it| it.arch == arch);
-            ensure!(
-                !configs.is_empty(),
-                "{self} has the target-cpu {arch}, which --arch leaves out"
-            );
+        let triple =
+            Regex::new(r#"(?m)^[ \t]*target\s+triple\s*=\s*"([^"]*)""#)?.captures(&self.text);
+        if let Some(wanted) = triple.as_ref().and_then(|it| Wanted::by_triple(&it[1])) {
+            configs.retain(|it| wanted.admits(it.arch));
+            ensure!(!configs.is_empty(), "{self} has {wanted}, which --arch leaves out");
         }
         Ok(configs)
     }
@@ -145,17 +158,16 @@ impl Subject {
         if self.is_ir() {
             // Only invalid input makes LLVM complain before any pass has changed it.
             let read = compiler.read_ir(&self.text, config)?;
-            return Ok(
-                read.map_or_else(|it| self.refusal(&it), |()| Unoptimised::Ir(self.text.clone()))
-            );
+            return Ok(read.map_or_else(|it| self.refusal(&it), Unoptimised::Ir));
         }
         let mut config = config.clone();
         config.flags.extend(NAMES_AND_LINES.into_iter().chain([NESTING_LIMIT]).map(String::from));
         Ok(match compiler.emit_unoptimised_ir(&self.source(), &config)? {
             Ok(ir) if config.lang == Lang::Sycl => {
-                Unoptimised::Ir(spirv::define_builtins(&ir, point.target().terms().waivers))
+                let defined = spirv::define_builtins(&ir, point.target().terms().waivers);
+                Unoptimised::Ir(defined.as_str().into())
             }
-            Ok(ir) => Unoptimised::Ir(ir.to_string()),
+            Ok(ir) => Unoptimised::Ir(ir),
             Err(failure) if failure.kind == FailureKind::Rejected => self.refusal(&failure),
             Err(failure) => Unoptimised::Failed(failure.into()),
         })
@@ -174,12 +186,28 @@ impl Subject {
 
     /// IR is built as clang would, and also as llc would, since the optimiser often undoes the very
     /// pattern that it was written to test.
-    pub(super) fn builds(&self, Point { compiler, config, .. }: &Point) -> Result<Vec<Build>> {
+    pub(super) fn builds(&self, point: &Point, reference: &Reference) -> Result<Vec<Build>> {
+        let Point { compiler, config, .. } = point;
         if !self.is_ir() {
             return Ok(vec![compiler.compile(&self.source(), config)?]);
         }
-        let inputs = [Ok(self.text.as_str().into()), compiler.optimise_ir(&self.text, config)?];
-        inputs.into_iter().map(|ir| Ok(compiler.finish_build(ir, config)?)).collect()
+        let build = |ir: &Ir| -> Result<Vec<Build>> {
+            let inputs = [Ok(ir.clone()), compiler.optimise_ir(ir, config)?];
+            inputs.into_iter().map(|ir| Ok(compiler.finish_build(ir, config)?)).collect()
+        };
+        let builds = build(reference.ir)?;
+        // The file's other functions may be for other GPUs, or be there to fail.
+        let reached = reference.functions();
+        let mut others = reference.module.functions();
+        others.retain(|it| it.is_defined && reached.iter().all(|own| own.name != it.name));
+        let may_be_theirs = |failure: &Failure| match &failure.function {
+            Some(name) => reached.iter().all(|it| it.name != name),
+            None => failure.kind == FailureKind::Rejected,
+        };
+        match !others.is_empty() && builds.iter().filter_map(Build::failure).any(may_be_theirs) {
+            true => build(&reference.ir.without(&Vec::from_iter(others.iter().map(|it| it.name)))),
+            false => Ok(builds),
+        }
     }
 
     pub(super) fn claims(&self, Point { compiler, config, .. }: &Point) -> Result<Claims> {
@@ -233,6 +261,9 @@ impl Subject {
         };
         ensure!(!all.is_empty(), "{self} defines no kernel. {cure}");
         match all.iter().copied().filter(answers).collect::<Vec<_>>()[..] {
+            [symbol] if symbol.bytes().all(|it| it.is_ascii_digit()) => {
+                bail!("the kernel @{symbol} of {self} has no name to be launched by. Give it one")
+            }
             [symbol] => Ok(symbol),
             [] => bail!(
                 "{self} has no kernel named {}. It has: {}",
@@ -245,10 +276,14 @@ impl Subject {
         }
     }
 
-    /// Where a site of the reference is in the user's files, as `FILE:LINE`.
+    /// Where a site of the reference is in the user's files, as `FILE:LINE`. An instruction of IR
+    /// whose line cannot be found is quoted instead.
     pub(super) fn place(&self, reference: &Kernel, site: Site) -> Option<String> {
         match self.lang {
-            None => Some(format!("{self}:{}", reference.line(site))),
+            None => Some(match self.written.as_ref().and_then(|it| reference.line_in(it, site)) {
+                Some(line) => format!("{self}:{line}"),
+                None => format!("{self}: `{}`", reference.text(site)),
+            }),
             Some(_) => {
                 Some(reference.source_position(site)?.to_string().trim_start_matches("./").into())
             }

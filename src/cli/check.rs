@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::check::{CheckedFinding, Doubt, LaunchFile, Report, Request, Subject, check};
+use wavesmith::check::{
+    CheckedFinding, Conclusion, Doubt, LaunchFile, Report, Request, Subject, check,
+};
 use wavesmith::known::{KnownList, Label};
-use wavesmith::options::MatrixArgs;
-use wavesmith_oracle::{Difference, Evidence};
+use wavesmith::options::{MatrixArgs, oracle};
+use wavesmith_oracle::{Class, Difference, Evidence, Oracle};
 
 use super::{Status, show, table};
 
@@ -26,6 +28,9 @@ pub struct Args {
     /// The grid and arguments, as JSON [default: one group of 64, on seeded inputs]
     #[arg(long, value_name = "FILE")]
     launch: Option<PathBuf>,
+    /// Report and count only these: crash, contract, value, ordering, fp-atomics, machine
+    #[arg(long, value_delimiter = ',', value_name = "ORACLES", value_parser = oracle)]
+    oracle: Vec<Oracle>,
     /// Also print the final buffers and the trace of each execution
     #[arg(long)]
     trace: bool,
@@ -42,11 +47,9 @@ impl Args {
             subject: Subject::load(&self.file, self.matrix.langs())?,
             kernel: self.kernel,
             launch: self.launch.as_deref().map(LaunchFile::load).transpose()?,
+            oracles: self.oracle,
             dump: self.trace,
         };
-        for arch in self.matrix.axes().archs() {
-            wavesmith::campaign::unexecuted(arch).inspect(|it| eprintln!("{it}"));
-        }
         let report = check(
             &request,
             &self.matrix.matrix_in(&[request.subject.lang()])?,
@@ -56,12 +59,16 @@ impl Args {
             true => show(serde_json::to_string_pretty(&report)?)?,
             false => show(text(&report, request.launch.is_some()))?,
         }
-        Ok(Status::of(report.has_wrong(), report.inconclusive > 0))
+        Ok(match report.conclusion {
+            Conclusion::Pass => Status::Clean,
+            Conclusion::Wrong => Status::Finding,
+            Conclusion::Inconclusive => Status::Inconclusive,
+        })
     }
 }
 
 fn text(report: &Report, has_launch: bool) -> String {
-    let Report { checked, inconclusive, findings, undefined, .. } = report;
+    let Report { checked, findings, undefined, .. } = report;
     let mut sections: Vec<String> =
         report.executions.iter().map(|it| it.to_string().trim_end().into()).collect();
     sections.extend(findings.iter().map(finding));
@@ -72,24 +79,40 @@ fn text(report: &Report, has_launch: bool) -> String {
     let reasons =
         report.inconclusive_reasons.iter().filter(|it| !it.reason.starts_with("the kernel has"));
     sections.extend(reasons.map(|it| doubt("Inconclusive", it, *checked)));
-    if *inconclusive > 0 && !has_launch {
+    // No other reason would go away with other inputs.
+    let is_of_inputs = |it: &Doubt| {
+        ["unoptimised IR: still running", "no result"]
+            .iter()
+            .any(|start| it.reason.starts_with(start))
+    };
+    if !has_launch
+        && (!undefined.is_empty() || report.inconclusive_reasons.iter().any(is_of_inputs))
+    {
         sections.push(
             "The inputs were guessed. If the kernel needs others, give them with --launch FILE."
                 .into(),
         );
     }
-    let plural =
-        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    sections.push(format!(
-        "{} checked in emulation: {}, {inconclusive} inconclusive.",
-        plural(*checked, "configuration"),
-        plural(findings.len(), "finding"),
-    ));
+    sections.push(summary(report));
     sections.join("\n\n")
 }
 
+/// With no configuration fully checked, a count of no findings would claim too much.
+fn summary(Report { checked, inconclusive, findings, .. }: &Report) -> String {
+    let plural =
+        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let disputed = findings.iter().filter(|it| it.entry.class == Class::Disputed).count();
+    let found = match findings.len() {
+        0 if inconclusive == checked => "findings n/a".into(),
+        count if disputed > 0 => format!("{} ({disputed} disputed)", plural(count, "finding")),
+        count => plural(count, "finding"),
+    };
+    let configurations = plural(*checked, "configuration");
+    format!("{configurations} checked in emulation: {found}, {inconclusive} inconclusive.")
+}
+
 fn finding(finding: &CheckedFinding) -> String {
-    let CheckedFinding { entry, fails, passes, symptom, place, excerpt } = finding;
+    let CheckedFinding { entry, fails, passes, unchecked, symptom, place, excerpt } = finding;
     let mut lines =
         vec![format!("{}, {}, {}", entry.oracle, entry.id, Label::describe(entry.known.as_ref()))];
     lines.extend((!entry.title.contains(&symptom.detail)).then(|| symptom.detail.clone()));
@@ -98,6 +121,7 @@ fn finding(finding: &CheckedFinding) -> String {
     lines.extend(symptom.evidence.related.iter().map(|it| format!("also: {}", it.detail)));
     lines.extend(fails.iter().map(|point| format!("fails:  {point}")));
     lines.extend(passes.iter().map(|point| format!("passes: {point}")));
+    lines.extend(unchecked.iter().map(|point| format!("n/a:    {point}")));
     lines.extend(differences(&symptom.evidence));
     for run in excerpt {
         lines.push(String::new());
@@ -126,7 +150,7 @@ fn differences(evidence: &Evidence) -> Vec<String> {
 fn doubt(heading: &str, Doubt { reason, places, points }: &Doubt, checked: usize) -> String {
     let places = places.iter().map(|place| format!("at {place}"));
     let points =
-        points.iter().filter(|_| points.len() < checked).map(|point| format!("with {point}"));
+        points.iter().filter(|_| points.len() < checked).map(|point| format!("n/a: {point}"));
     paragraph(format!("{heading}: {reason}"), places.chain(points).collect())
 }
 

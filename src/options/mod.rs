@@ -14,4 +14,4 @@ pub use file::{SettingsArgs, with_settings};
 pub use known::KnownArgs;
 pub use machine::{MachineArgs, progress_bar};
 pub use matrix::{CompilerArgs, MatrixArgs};
-pub use steering::{FeatureArgs, SteeringArgs};
+pub use steering::{FeatureArgs, SteeringArgs, oracle};

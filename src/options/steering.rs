@@ -48,7 +48,8 @@ fn feature(text: &str) -> Result<Feature, String> {
     text.parse().map_err(|_| one_of(Feature::VARIANTS))
 }
 
-fn oracle(text: &str) -> Result<Oracle, String> {
+/// Reads the name of an oracle.
+pub fn oracle(text: &str) -> Result<Oracle, String> {
     text.parse().map_err(|_| one_of(Oracle::VARIANTS))
 }
 

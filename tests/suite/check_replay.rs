@@ -29,7 +29,7 @@ fn broken_rules(body: &str, right: &str, wrong: &str) -> Vec<String> {
     let artifacts = Artifacts::new("k", build.expect("a compiler"));
     let verdict = Inspector::new(&reference, Claims::ALL, point.target(), &scenarios)
         .inspect(&artifacts, &[]);
-    assert_eq!(verdict.gaps, [], "{body}");
+    assert_eq!(verdict.inconclusive().next(), None, "{body}");
     verdict
         .symptoms
         .into_iter()

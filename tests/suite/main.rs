@@ -5,6 +5,7 @@ mod bad_input;
 mod bench;
 mod campaign;
 mod check;
+mod check_author;
 mod check_cases;
 mod check_input;
 mod check_replay;

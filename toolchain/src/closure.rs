@@ -95,7 +95,8 @@ impl<'a> Entities<'a> {
     }
 
     fn function(&self, symbol: &str) -> Option<&'a str> {
-        self.named.get_key_value(&*format!("@{symbol}")).map(|(name, _)| *name)
+        let spellings = [format!("@{symbol}"), format!("@\"{symbol}\"")];
+        spellings.iter().find_map(|it| self.named.get_key_value(&**it)).map(|(name, _)| *name)
     }
 
     /// The names of `roots` and of all that they reach.

@@ -164,11 +164,6 @@ impl Compiler {
         self.emit_text(Step::FrontEnd, source, config, &["-E", "-P"])
     }
 
-    /// Has LLVM parse and verify IR, and run no pass on it.
-    pub fn read_ir(&self, ir: &str, config: &Config) -> Result<Result<(), Failure>, Error> {
-        Ok(self.emit_bytes(Step::BackEnd, ir, config, EMIT_IR)?.map(drop))
-    }
-
     /// The first step for input that is already IR: the optimiser alone.
     pub fn optimise_ir(&self, ir: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
         let mut args = self.arguments(Step::BackEnd, config, &[PIPED, EMIT_IR, STREAMS].concat());

@@ -3,7 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::{Compiler, Error, regex};
+use crate::closure::Entities;
+use crate::compiler::{EMIT_IR, EMIT_OBJECT};
+use crate::{Compiler, Config, Error, Failure, Step, regex};
 
 /// A module, which derefs to its text. Clones are cheap.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +20,13 @@ impl Ir {
     /// The module as the compiler wrote it.
     pub(crate) fn bytes(&self) -> &[u8] {
         self.bitcode.as_deref().unwrap_or(self.text.as_bytes())
+    }
+
+    /// The module without these functions and what only they reach. A name is as the text spells
+    /// it, without `@` and quotes.
+    #[must_use]
+    pub fn without(&self, functions: &[&str]) -> Self {
+        Self::from(&*Entities::of(self).without(self, functions))
     }
 
     /// Whether it needs something that SYCL's or ROCm's device libraries should have supplied.
@@ -41,6 +50,44 @@ impl From<&str> for Ir {
 }
 
 impl Compiler {
+    /// Has LLVM parse, upgrade, verify and print IR that someone wrote, and run no pass on it. The
+    /// result has one spelling for each thing, and states this compiler's own data layout, since
+    /// its back end may crash on that of another release.
+    pub fn read_ir(&self, text: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
+        let print = |text: &str| self.emit_text(Step::BackEnd, text, config, EMIT_IR);
+        let layout = regex!(r#"(?m)^[ \t]*target\s+datalayout\s*=\s*"[^"]*""#);
+        let empty = print("")?.unwrap_or_default();
+        // The parser takes from the layout each alignment that the text leaves out.
+        let own = layout.find(&empty).map_or("", |it| it.as_str());
+        let (text, flag) = (layout.replace_all(text, ""), self.version_flag_for(text, config)?);
+        Ok(match print(&format!("{own}\n{text}\n{flag}"))? {
+            Ok(printed) => Ok(Ir::from(&*printed)),
+            // Messages should count the author's lines.
+            Err(failure) => Err(print(&text)?.err().unwrap_or(failure)),
+        })
+    }
+
+    /// A module flag with the default version of code objects, if `text` has none and reads the
+    /// hidden arguments, whose layout depends on it.
+    fn version_flag_for(&self, text: &str, config: &Config) -> Result<String, Error> {
+        const EI_ABIVERSION: usize = 8;
+        if !regex!(r"@llvm\.amdgcn\.(implicitarg|kernarg\.segment)\.ptr").is_match(text)
+            || regex!(r#"!"amd(gpu|hsa)_code_object_version""#).is_match(text)
+        {
+            return Ok(String::new());
+        }
+        let object = self.emit_bytes(Step::BackEnd, "", config, EMIT_OBJECT)?.unwrap_or_default();
+        // Later releases upgrade this older name.
+        let flag = |&abi: &u8| {
+            let version = 100 * (u32::from(abi) + 2);
+            format!(
+                "!llvm.module.flags = !{{!999999999}}\n\
+                 !999999999 = !{{i32 1, !\"amdgpu_code_object_version\", i32 {version}}}\n"
+            )
+        };
+        Ok(object.get(EI_ABIVERSION).map(flag).unwrap_or_default())
+    }
+
     /// The module in a step's output, which is bitcode or text.
     pub(crate) fn read_module(&self, output: Vec<u8>) -> Result<Ir, Error> {
         if !output.starts_with(b"BC\xc0\xde") {

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use wavesmith_device::{Execution, Launch, Schedule, Site};
 
 use crate::arith::{Denormals, Flushing};
-use crate::program::Program;
+use crate::program::{Op, Program};
 use crate::text::Definition;
 use crate::{Function, Guide, LaunchError, Module, SourcePosition, run};
 
@@ -115,7 +115,21 @@ impl<'m> Kernel<'m> {
         fuel: u64,
     ) -> Result<Interpretation, LaunchError> {
         run::check_arguments(&self.parameters, launch)?;
-        Ok(run::execute(self, launch, schedule, fuel, None))
+        Ok(run::execute(self, launch, (schedule, fuel), 0, None))
+    }
+
+    /// [`execute`](Self::execute), with every object but the launch's buffers at another address.
+    /// A result that changes is one that the compiler's layout decides.
+    pub fn execute_displaced(
+        &self,
+        launch: &Launch,
+        schedule: Schedule,
+        fuel: u64,
+    ) -> Result<Interpretation, LaunchError> {
+        // It keeps the alignment of any likely variable in LDS.
+        const DISPLACEMENT: usize = 0x700;
+        run::check_arguments(&self.parameters, launch)?;
+        Ok(run::execute(self, launch, (schedule, fuel), DISPLACEMENT, None))
     }
 
     /// [`execute`](Self::execute), under the eye and hand of `guide`. Its plans decide the order of
@@ -129,7 +143,7 @@ impl<'m> Kernel<'m> {
     ) -> Result<(Interpretation, G), LaunchError> {
         run::check_arguments(&self.parameters, launch)?;
         let guide = RefCell::new(guide);
-        let run = run::execute(self, launch, schedule, fuel, Some(&guide));
+        let run = run::execute(self, launch, (schedule, fuel), 0, Some(&guide));
         Ok((run, guide.into_inner()))
     }
 
@@ -146,6 +160,14 @@ impl<'m> Kernel<'m> {
     /// Whether it or a function that it calls has one loop inside another.
     pub fn has_nested_loops(&self) -> bool {
         self.program.has_nested_loops
+    }
+
+    /// What it holds that the interpreter cannot execute, whether or not a launch reaches that.
+    pub fn unsupported(&self) -> impl Iterator<Item = &str> {
+        self.program.ops.iter().filter_map(|op| match op {
+            Op::Unsupported(construct) => Some(construct.as_str()),
+            _ => None,
+        })
     }
 
     /// Whether its denormal mode lets a `float` be flushed.

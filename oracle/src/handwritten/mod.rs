@@ -5,6 +5,7 @@
 //! is reported as that. For the second, [`replay`] looks for an order of the reference's atomics
 //! that explains what the tested code did. docs/check.md has the model.
 
+mod addresses;
 mod blind;
 mod contention;
 mod expectation;
@@ -19,13 +20,16 @@ mod witness;
 pub use expectation::Expectation;
 pub use source::{Claims, Undefined};
 use wavesmith_device::{Binding, Execution, Launch, Place, Schedule};
-use wavesmith_ir::Kernel;
+use wavesmith_ir::{Function, Kernel};
 use wavesmith_toolchain::RecordLayout;
 
+use crate::contract::AuthorsBreaches;
 use crate::judge::fold_consequences;
-use crate::{Artifacts, Gap, Judge, Oracle, Target, Trial, Verdict};
+use crate::{Artifacts, Gap, Judge, Oracle, Symptom, Target, Trial, Verdict};
 use source::{Source, Trouble};
 use trial::IrTrial;
+
+const NO_RESULTS: &str = "no result was compared: the kernel leaves no word in its arguments whose value the language fixes";
 
 /// A launch of the kernel.
 #[derive(Clone, Debug)]
@@ -88,7 +92,9 @@ impl<'a> Inspector<'a> {
             trouble
         });
         let trials = (0..).zip(trials).map(|(at, (it, run))| IrTrial::new(source, it, at, run));
-        Self { source, target, judge: Judge::new(trials.collect()), first: &scenarios[0], trouble }
+        let mut judge = Judge::new(trials.collect());
+        judge.authors = AuthorsBreaches::among(&reference.functions(), claims.wave_contracts);
+        Self { source, target, judge, first: &scenarios[0], trouble }
     }
 
     /// The kernel's undefined behaviour or race, if it has any.
@@ -132,6 +138,17 @@ impl<'a> Inspector<'a> {
         }
         if let Some(trouble) = &self.trouble {
             verdict.skip(Gap::of_source(trouble.reason()));
+        } else if !self.judge.trials().iter().any(IrTrial::has_results) {
+            verdict.skip(Gap::new([Oracle::Value], NO_RESULTS));
+        }
+        if let Some(breach) = &self.judge.authors.harmful {
+            let may_follow =
+                |it: &mut Symptom| matches!(it.oracle, Oracle::Value | Oracle::Ordering);
+            if verdict.symptoms.extract_if(.., may_follow).count() > 0 {
+                verdict.skip(Gap::of_source(format!(
+                    "the results differ, but in the source {breach}"
+                )));
+            }
         }
         for symptom in &mut verdict.symptoms {
             if let Some(trial) = symptom.evidence.trial.map(|it| &self.judge.trials()[it]) {
@@ -153,9 +170,16 @@ impl<'a> Inspector<'a> {
 }
 
 /// The verdict on a kernel that cannot be launched, for `reason`: only the checks that need no
-/// execution are made.
-pub fn inspect_unlaunched(target: Target, artifacts: &Artifacts, reason: &str) -> Verdict {
-    let mut verdict = Judge::<IrTrial>::new(Vec::new()).judge(target, artifacts);
+/// execution are made. `source` holds the unoptimised kernel and what it calls, if there is one.
+pub fn inspect_unlaunched(
+    (source, claims): (&[Function], Claims),
+    target: Target,
+    artifacts: &Artifacts,
+    reason: &str,
+) -> Verdict {
+    let mut judge = Judge::<IrTrial>::new(Vec::new());
+    judge.authors = AuthorsBreaches::among(source, claims.wave_contracts);
+    let mut verdict = judge.judge(target, artifacts);
     if let Some(gap) = verdict.gaps.iter_mut().rfind(|it| it.oracles.contains(&Oracle::Machine)) {
         gap.reason = reason.into();
     }

@@ -6,14 +6,14 @@ use wavesmith_device::{
 };
 use wavesmith_ir::{Guide, Interpretation, Kernel};
 
-use super::Scenario;
 use super::contention::Contention;
+use super::{Scenario, addresses};
 use crate::{Target, value};
 
 const SCHEDULES: [Schedule; 4] =
     [Schedule::InOrder, Schedule::Seeded(1), Schedule::Seeded(2), Schedule::Seeded(3)];
 
-/// Which of the marks on the reference's atomics are the author's doing. The rest are the front
+/// Which of the reference's marks and attributes are the author's doing. The rest are the front
 /// end's, and so are under test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Claims {
@@ -21,14 +21,16 @@ pub struct Claims {
     pub waivers: bool,
     /// That it orders one address space alone.
     pub one_address_space: bool,
+    /// Which functions are convergent, and how wide a mask of lanes is.
+    pub wave_contracts: bool,
 }
 
 impl Claims {
     /// For IR that is itself the source.
-    pub const ALL: Self = Self { waivers: true, one_address_space: true };
+    pub const ALL: Self = Self { waivers: true, one_address_space: true, wave_contracts: true };
 
     /// For SYCL, whose reference has the atomics of the specification.
-    pub const NONE: Self = Self { waivers: false, one_address_space: false };
+    pub const NONE: Self = Self { waivers: false, one_address_space: false, wave_contracts: false };
 
     /// For preprocessed HIP. Without these words, only the options decide.
     pub fn of_hip(text: &str) -> Self {
@@ -37,9 +39,16 @@ impl Claims {
             word.contains("atomic") && (word.contains("amdgcn") || word.contains("clang::"))
                 || word.contains("ds_fadd")
         };
+        let chooses = |word: &str| {
+            word.contains("noconvergent")
+                || word.strip_prefix("llvm.amdgcn.").is_some_and(|it| {
+                    ["ballot.i32", "icmp.i32", "fcmp.i32"].iter().any(|name| it.starts_with(name))
+                })
+        };
         Self {
             waivers: words.clone().any(grants),
             one_address_space: text.contains("one-as") || text.contains("__opencl_atomic"),
+            wave_contracts: words.clone().any(chooses),
         }
     }
 }
@@ -91,8 +100,7 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(kernel: &'a Kernel<'a>, claims: Claims, target: Target) -> Self {
-        let modes = ["denormal-fp-math", "denormal-fp-math-f32", "denormal_fpenv"];
-        let flushes = modes.iter().any(|it| kernel.functions()[0].has_attribute(it));
+        let flushes = kernel.may_flush_floats();
         let granted = match claims.waivers {
             true => Waivers { ignore_denormal_mode: flushes, ..Waivers::default() },
             false => target.terms().waivers,
@@ -116,6 +124,9 @@ impl<'a> Source<'a> {
             }
             runs.push(Run { schedule, execution: self.as_written(run.execution), contention });
         }
+        let displaced =
+            self.kernel.execute_displaced(&scenario.launch, SCHEDULES[0], scenario.fuel);
+        addresses::leave_open(&mut runs, &displaced.expect("it has fitted before").execution);
         // This spoils only the word itself, so the other results still count.
         let stored = runs.iter().find_map(|it| self.stored_undefined(&it.execution, scenario));
         (runs, stored.map(Trouble::Undefined))

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use wavesmith_device::{
-    AccessOp, Binding, Execution, Halt, Launch, Schedule, Stop, Trace, WAVE_SIZE,
+    Access, AccessOp, Binding, Certainty, Execution, Halt, LaneAccess, Launch, Place, Schedule,
+    Stop, Trace, WAVE_SIZE,
 };
 use wavesmith_generator::syntax::Scalar;
 use wavesmith_ir::Kernel;
@@ -45,6 +46,27 @@ impl<'a> IrTrial<'a> {
         let views = scenario.outputs.iter().zip(addresses).map(view).collect();
         let fuel = fuel(&run.execution);
         Self { scenario, source, number, launch, run, views, fuel, blind: OnceCell::new() }
+    }
+
+    /// Whether there is a word to compare: one that the launch expects, or one of an argument that
+    /// the reference writes and leaves with a value that the language fixes.
+    pub fn has_results(&self) -> bool {
+        let reference = self.reference();
+        // A NaN or a zero of either sign is fixed only as a whole float.
+        let is_fixed = |address: u64| {
+            [4, 8].into_iter().any(|size: usize| {
+                let word = reference.memory.load(address - address % size as u64, size);
+                word.is_ok_and(|it| it.certainty < Certainty::Open)
+            })
+        };
+        let fixes = |access: &Access, lane: &LaneAccess| match lane.place {
+            Place::Global(start) if lane.left.is_some() && reference.is_argument(start) => {
+                (start..start + u64::from(access.size)).any(is_fixed)
+            }
+            _ => false,
+        };
+        !self.scenario.expectations.is_empty()
+            || reference.trace.accesses().any(|(_, it)| it.lanes.iter().any(|lane| fixes(it, lane)))
     }
 
     fn replay(

@@ -57,16 +57,18 @@ pub(crate) fn check_arguments(
     Ok(())
 }
 
+/// `displacement` is how many bytes of LDS and private memory to leave free before their objects.
 pub(crate) fn execute(
     kernel: &Kernel,
     launch: &Launch,
-    schedule: Schedule,
-    fuel: u64,
+    (schedule, fuel): (Schedule, u64),
+    displacement: usize,
     guide: Option<&RefCell<dyn Guide + '_>>,
 ) -> Interpretation {
     let program = &kernel.program;
-    let mut device = Device::new(launch, program.lds_size + launch.shape.shared_bytes as usize);
-    let (addresses, arguments) = load(program, &mut device);
+    let lds_size = displacement + program.lds_size + launch.shape.shared_bytes as usize;
+    let mut device = Device::new(launch, lds_size);
+    let (addresses, arguments) = load(program, displacement, &mut device);
     let constants = link(program, &addresses);
     for variable in &program.variables {
         if let Variable::Global { size, writable, contents } = variable {
@@ -79,7 +81,8 @@ pub(crate) fn execute(
         }
     }
     let constants = constants.into_iter().map(Register::uniform).collect();
-    let dispatch = Dispatch { program, constants, relied_on_open_value: Cell::new(None) };
+    let dispatch =
+        Dispatch { program, constants, displacement, relied_on_open_value: Cell::new(None) };
     let shape = launch.shape;
     // The waves borrow it for no longer than the dispatch.
     let guide = guide.map(|it| it as &RefCell<dyn Guide>);
@@ -107,7 +110,11 @@ struct Addresses {
 
 /// Allocates the arguments and the packet, and gives the leaves of the kernel's parameters too. The
 /// variables, which may point to each other, must be allocated next.
-fn load(program: &Program, device: &mut Device) -> (Addresses, Vec<Value>) {
+fn load(program: &Program, displacement: usize, device: &mut Device) -> (Addresses, Vec<Value>) {
+    if displacement > 0 {
+        device.memory.allocate(Segment::undefined(displacement), Protection::ReadOnly);
+    }
+    let lds_size = displacement + program.lds_size;
     let mut bytes = Vec::new();
     for (input, binding) in program.inputs.iter().zip(device.bindings()) {
         bytes.resize(input.offset, 0);
@@ -127,17 +134,17 @@ fn load(program: &Program, device: &mut Device) -> (Addresses, Vec<Value>) {
         leaves.extend(fields.iter().map(|field| {
             let bytes = &bytes[input.offset + field.offset as usize..][..field.width.bytes()];
             let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
-            let origin = if input.points_into_lds { program.lds_size } else { 0 };
+            let origin = if input.points_into_lds { lds_size } else { 0 };
             Value::exact((origin as u128 + bits) & field.width.mask())
         }));
     }
-    let packet = dispatch_packet(device.shape(), program.lds_size, base);
+    let packet = dispatch_packet(device.shape(), lds_size, base);
     let memory = &mut device.memory;
     let arguments = memory.allocate(Segment::from_bytes(bytes), Protection::ReadOnly);
     let packet = memory.allocate(packet, Protection::ReadOnly);
     let mut upcoming = memory.upcoming_addresses();
     let variables = program.variables.iter().filter_map(|variable| match *variable {
-        Variable::Lds { offset } => Some(offset as u64),
+        Variable::Lds { offset } => Some((displacement + offset) as u64),
         Variable::Global { .. } => upcoming.next(),
     });
     let hidden_arguments = arguments + hidden_offset as u64;

@@ -14,7 +14,7 @@ const CELL: usize = 8;
 /// Twice what a lane can have on GFX9, to leave room for the padding.
 const MAX_BYTES: u64 = 256 << 10;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Private {
     cells: Vec<Register>,
     /// How many bytes of each cell belong to an alloca. The others are zero.
@@ -49,6 +49,12 @@ fn unwritten(extent: u8) -> Value {
 }
 
 impl Private {
+    /// Memory whose first `unused` bytes belong to no alloca.
+    pub fn after(unused: usize) -> Self {
+        let (cells, extents) = (vec![Register::default(); unused / CELL], vec![0; unused / CELL]);
+        Self { cells, extents, spare: Register::default() }
+    }
+
     pub fn top(&self) -> usize {
         self.cells.len()
     }

@@ -23,6 +23,8 @@ const MAX_CALL_DEPTH: usize = 256;
 pub(super) struct Dispatch<'p> {
     pub program: &'p Program,
     pub constants: Vec<Register>,
+    /// The bytes of private memory before the first alloca.
+    pub displacement: usize,
     pub relied_on_open_value: Cell<Option<Site>>,
 }
 
@@ -141,7 +143,7 @@ impl<'p> Interpreter<'p> {
             frame,
             callers: Vec::new(),
             spare_locals,
-            private: Private::default(),
+            private: Private::after(dispatch.displacement),
         }
     }
 

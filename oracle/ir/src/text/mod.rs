@@ -3,6 +3,7 @@
 mod attributes;
 mod debug;
 mod header;
+mod isolate;
 mod lexer;
 mod module;
 mod statements;

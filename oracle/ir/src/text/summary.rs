@@ -3,9 +3,7 @@
 
 use wavesmith_device::{Order, Site};
 
-use super::{
-    Attributes, Cursor, Definition, Header, Item, MemoryEffects, Module, Token, Typed, is_literal,
-};
+use super::{Attributes, Cursor, Definition, Header, Item, MemoryEffects, Module, Token, Typed};
 
 /// A definition or declaration.
 #[derive(Clone, Debug)]
@@ -34,8 +32,8 @@ pub struct Function<'m> {
     pub has_fence: bool,
     /// Whether it holds a volatile access.
     pub has_volatile: bool,
-    /// Whether it holds inline assembly.
-    pub has_inline_assembly: bool,
+    /// Its statements of inline assembly. The callee of each is its text, from after `asm`.
+    pub assembly: Vec<Call<'m>>,
 }
 
 /// A direct call.
@@ -49,42 +47,10 @@ pub struct Call<'m> {
     pub callee: &'m str,
     /// The function attributes at the call, without the callee's own.
     pub attributes: Attributes<'m>,
-    result_type: &'m str,
+    pub(super) is_assembly: bool,
+    pub(super) result_type: &'m str,
     /// The text between its brackets.
-    arguments: &'m str,
-}
-
-impl Call<'_> {
-    /// A module whose one kernel has these function `attributes`, makes this call, and stores the
-    /// result. The call's literal operands stay, and the others become the kernel's parameters.
-    pub fn in_kernel_of_its_own(&self, attributes: &str) -> String {
-        let Self { callee, result_type, .. } = self;
-        let (mut types, mut arguments, mut parameters) = (Vec::new(), Vec::new(), String::new());
-        let mut list = Cursor::new(self.arguments);
-        while list.peek() != Token::End {
-            let (ty, mut value) = (list.skip_type(), "");
-            while !list.eat(b',') && list.peek() != Token::End {
-                value = list.skip_tree();
-            }
-            arguments.push(format!("{ty} {value}"));
-            if !is_literal(value) {
-                arguments[types.len()] = format!("{ty} %a{}", types.len());
-                parameters += &format!(", {}", arguments[types.len()]);
-            }
-            types.push(ty);
-        }
-        let call = format!("call {result_type} @{callee}({})", arguments.join(", "));
-        let body = match *result_type {
-            "void" => call,
-            _ => format!("%r = {call}\n  store volatile {result_type} %r, ptr addrspace(1) %out"),
-        };
-        format!(
-            "declare {result_type} @{callee}({})\n\
-             define amdgpu_kernel void @k(ptr addrspace(1) %out{parameters}) {attributes} {{\n  \
-             {body}\n  ret void\n}}\n",
-            types.join(", ")
-        )
-    }
+    pub(super) arguments: &'m str,
 }
 
 /// The part of a call between its opcode and its arguments.
@@ -100,6 +66,13 @@ impl<'m> Callee<'m> {
         cursor.parenthesised();
         Self { result, target: cursor.take() }
     }
+}
+
+/// Takes the keywords, code and constraints of inline assembly.
+fn assembly<'m>(cursor: &mut Cursor<'m>) -> &'m str {
+    let text = cursor.rest();
+    while !cursor.at(b'(') && cursor.take() != Token::End {}
+    &text[..text.len() - cursor.rest().len()]
 }
 
 pub(crate) fn order_named(word: &str) -> Option<Order> {
@@ -129,7 +102,7 @@ impl<'m> Function<'m> {
             atomics: Vec::new(),
             has_fence: false,
             has_volatile: false,
-            has_inline_assembly: false,
+            assembly: Vec::new(),
         };
         let instructions = module.items(function).filter_map(|(line, item)| match item {
             Item::Instruction { cursor, .. } => Some((line, cursor)),
@@ -139,12 +112,17 @@ impl<'m> Function<'m> {
             match cursor.take() {
                 Token::Word("call") => {
                     let Callee { result, target } = Callee::read(&mut cursor);
-                    summary.has_inline_assembly |= target == Token::Word("asm");
-                    let Token::Global(callee) = target else { continue };
+                    let (calls, callee) = match target {
+                        Token::Global(callee) => (&mut summary.calls, callee),
+                        Token::Word("asm") => (&mut summary.assembly, assembly(&mut cursor)),
+                        _ => continue,
+                    };
                     let arguments = cursor.parenthesised().unwrap_or_default();
                     let attributes = Attributes::read_with_groups(&mut cursor, module);
                     let site = first.map(|first| Site(first.0 + index));
-                    summary.calls.push(Call {
+                    let is_assembly = target == Token::Word("asm");
+                    calls.push(Call {
+                        is_assembly,
                         site,
                         line,
                         callee,

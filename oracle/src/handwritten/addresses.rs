@@ -1,0 +1,35 @@
+//! Finds the results that depend on where variables lie, which is for each compiler to choose.
+
+use wavesmith_device::{Binding, Certainty, Execution, Word};
+
+use super::source::Run;
+
+const WORD: u64 = 4;
+
+/// Leaves open in `runs` each word of an argument that is different in `displaced`, which repeats
+/// the first of them with the kernel's own objects at other addresses.
+pub(super) fn leave_open(runs: &mut [Run], displaced: &Execution) {
+    let Some(Run { execution: first, .. }) = runs.first().filter(|_| displaced.halt.is_none())
+    else {
+        return;
+    };
+    let starts = first.bindings.iter().flat_map(Binding::outputs).copied();
+    let changed = starts.filter(|&it| first.memory.segment(it) != displaced.memory.segment(it));
+    let differing = changed.flat_map(|start| {
+        let size = first.memory.segment(start).map_or(0, |(it, _)| it.bytes().len() as u64);
+        let word = |it: &Execution, at| it.memory.load(at, WORD as usize).ok();
+        let words = (start..start + size).step_by(WORD as usize);
+        words.filter(move |&at| word(first, at) != word(displaced, at))
+    });
+    // Displacement changes only one half of a 64-bit pointer, but a compiler chooses both.
+    let halves = Vec::from_iter(differing.flat_map(|at| [at, at ^ WORD]));
+    for memory in runs.iter_mut().map(|it| &mut it.execution.memory) {
+        for &at in &halves {
+            if let Ok(word) = memory.load(at, WORD as usize) {
+                let open = Word { certainty: word.certainty.max(Certainty::Open), ..word };
+                // The other half may lie past the end of its buffer.
+                _ = memory.store(at, WORD as usize, open);
+            }
+        }
+    }
+}

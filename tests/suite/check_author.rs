@@ -1,0 +1,132 @@
+//! `wavesmith check` blames no compiler for what an author wrote, and passes nothing unchecked.
+
+use serde_json::json;
+
+use crate::common::{Ended, check, check_text, folder};
+
+/// A kernel `k` with this `body`, which can use the lane `%t` and its word `%mine`, and gives `%r`.
+fn kernel(attributes: &str, body: &str) -> String {
+    format!(
+        "define amdgpu_kernel void @k(ptr addrspace(1) %out) {attributes} {{
+           %t = call i32 @llvm.amdgcn.workitem.id.x()
+           %mine = getelementptr i32, ptr addrspace(1) %out, i32 %t
+           {body}
+           store i32 %r, ptr addrspace(1) %mine
+           ret void
+         }}\n"
+    )
+}
+
+const PLAIN: &str = "%r = add i32 %t, 1";
+const ONLY_ON_GFX10: &str = "%r = call i32 @llvm.amdgcn.mov.dpp8.i32(i32 %t, i32 1)";
+
+fn check_ir(options: &str, text: &str, launch: Option<&str>) -> Ended {
+    check_text(&format!("--json {options}"), "k.ll", text, launch)
+}
+
+#[track_caller]
+fn assert_passes(ended: &Ended) {
+    assert_eq!((ended.code, &ended.json()["conclusion"]), (0, &json!("pass")), "{ended:#?}");
+}
+
+#[track_caller]
+fn assert_inconclusive(ended: &Ended, phrase: &str) {
+    let report = ended.json();
+    assert_eq!((ended.code, &report["conclusion"]), (3, &json!("inconclusive")), "{ended:#?}");
+    assert!(report["inconclusive_reasons"].to_string().contains(phrase), "{ended:#?}");
+}
+
+#[test]
+fn any_spelling_that_llvm_reads_is_checked() {
+    let text = r#"target datalayout = "e-p:64:64-A5"
+        define amdgpu_kernel void @"na\C3\AFve"(ptr addrspace(1) %out)
+        /* No attribute says
+           that it is convergent. */ { %t = call i32 @llvm.amdgcn.workitem.id.x()
+          %mine = getelementptr i32,
+             ptr addrspace(1) %out, i32 %t
+          call void @llvm.amdgcn.s.barrier() %r = and i32 %t, u0x1F
+          store i32 %r, ptr addrspace(1) %mine ret void }"#;
+    let launch = r#"{"args": [{"words": 64, "expect": {"33": 1}}]}"#;
+    assert_passes(&check_ir("--kernel naïve", text, Some(launch)));
+}
+
+#[test]
+fn hidden_arguments_lie_where_the_compiler_expects_them() {
+    let groups = "%hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+        %r = load i32, ptr addrspace(4) %hidden";
+    let launch = r#"{"args": [{"words": 64, "expect": {"0": 1}}]}"#;
+    assert_passes(&check_ir("", &kernel("", groups), Some(launch)));
+}
+
+#[test]
+fn a_failure_that_the_author_caused_is_inconclusive() {
+    let extern_variable = kernel("", "%r = load i32, ptr addrspace(1) @far")
+        + "@far = external addrspace(1) global i32";
+    let sine = "%x = uitofp i32 %t to double
+        %y = call double @llvm.sin.f64(double %x)
+        %r = fptosi double %y to i32";
+    let cases = [
+        (extern_variable, "declares `far`"),
+        (kernel("", ONLY_ON_GFX10), "not supported"),
+        (kernel("", sine), "llvm.sin.f64 cannot be built for gfx90a"),
+        (
+            kernel("", "%r = atomicrmw add ptr addrspace(2) null, i32 %t monotonic"),
+            "may be invalid",
+        ),
+        (kernel("", r#"%r = call i32 asm "s_mov_b32 $0, 1", "=v"()"#), "assembly cannot be built"),
+        ("define amdgpu_kernel void @k() { unreachable }".into(), "became no code"),
+        (kernel("", PLAIN).replace("define", "define internal"), "internal linkage"),
+    ];
+    for (text, phrase) in cases {
+        assert_inconclusive(&check_ir("", &text, None), phrase);
+    }
+}
+
+#[test]
+fn the_address_of_a_variable_is_the_compilers_to_choose() {
+    let body = "%own = alloca [4 x i32], addrspace(5)
+        store volatile i32 1, ptr addrspace(5) %own
+        %a = ptrtoint ptr addrspace(5) %own to i32
+        %b = ptrtoint ptr addrspace(1) @far to i64
+        %next = getelementptr i32, ptr addrspace(1) %mine, i32 64
+        store i32 %a, ptr addrspace(1) %next
+        %pair = getelementptr [64 x i64], ptr addrspace(1) %out, i32 1, i32 %t
+        store i64 %b, ptr addrspace(1) %pair
+        %r = add i32 %t, 1";
+    let text = kernel("", body) + "@far = protected addrspace(1) global i32 0";
+    assert_passes(&check_ir("", &text, Some(r#"{"args": [{"words": 256}]}"#)));
+}
+
+#[test]
+fn the_other_functions_of_a_file_decide_nothing() {
+    let other = |name, attributes, body| kernel(attributes, body).replace("@k(", name);
+    let text = other("@newer(", r#""target-cpu"="gfx1030""#, PLAIN)
+        + &other("@broken(", "", ONLY_ON_GFX10)
+        + &kernel("", PLAIN);
+    assert_passes(&check_ir("--kernel k", &text, None));
+    check_ir("--kernel newer", &text, None).assert_refused(&["target-cpu gfx1030"]);
+}
+
+#[test]
+fn a_kernel_with_no_word_to_compare_is_inconclusive() {
+    let approximate = "%x = uitofp i32 %t to float
+        %y = call float @llvm.amdgcn.sin.f32(float %x)
+        %r = bitcast float %y to i32";
+    for text in [&*kernel("", approximate), "define amdgpu_kernel void @k() { ret void }"] {
+        assert_inconclusive(&check_ir("", text, None), "no result was compared");
+    }
+}
+
+#[test]
+fn a_gpu_that_is_not_emulated_passes_only_oracles_that_execute_nothing() {
+    let folder = folder();
+    let file = folder.path().join("k.ll");
+    std::fs::write(&file, kernel("", PLAIN)).expect("a file");
+    let run = |options| check(&format!("--compiler clang@23 --arch gfx942 {options}"), &file, None);
+    let ended = run("");
+    assert_eq!(ended.code, 3, "{ended:#?}");
+    for phrase in ["gfx942 is not executed", "findings n/a, 1 inconclusive"] {
+        assert!(ended.stdout.contains(phrase), "{ended:#?}");
+    }
+    assert_passes(&run("--json --oracle crash,contract"));
+}
