@@ -60,17 +60,11 @@ impl AuthorsBreaches {
     /// Those in the unoptimised `functions`, of which the kernel is the first. A front end decides
     /// what is convergent and how wide a mask is, unless the author `has_chosen`.
     pub fn among(functions: &[Function], has_chosen: bool) -> Self {
-        let mut found = Self::default();
+        let mut found = Self { rules: Vec::new(), harmful: denied_input(functions) };
         for (intrinsic, (_, nature)) in intrinsics(functions) {
             // Inlining makes a direct caller of any that is not.
-            let (mut reaching, mut next) = (vec![intrinsic], 0);
-            while let Some(&callee) = reaching.get(next) {
-                let mut new = callers(functions, callee);
-                new.retain(|it| reaching.iter().all(|known| known.name != it.name));
-                reaching.extend(new);
-                next += 1;
-            }
-            for (rule, culprit, complaint) in breaches(intrinsic, nature, &reaching[1..]) {
+            let reaching = all_callers(functions, intrinsic);
+            for (rule, culprit, complaint) in breaches(intrinsic, nature, &reaching) {
                 if !is_of_a_caller(&rule, culprit) || !has_chosen && rule.name != MEMORY_EFFECTS {
                     continue;
                 }
@@ -113,6 +107,30 @@ fn intrinsics<'f, 'm>(
 
 fn callers<'f, 'm>(functions: &'f [Function<'m>], callee: &Function) -> Vec<&'f Function<'m>> {
     functions.iter().filter(|it| it.calls.iter().any(|call| call.callee == callee.name)).collect()
+}
+
+/// The functions that call `callee`, directly or not.
+fn all_callers<'f, 'm>(functions: &'f [Function<'m>], callee: &Function) -> Vec<&'f Function<'m>> {
+    let (mut found, mut next) = (callers(functions, callee), 0);
+    while let Some(&callee) = found.get(next) {
+        let mut new = callers(functions, callee);
+        new.retain(|it| found.iter().all(|known| known.name != it.name));
+        found.extend(new);
+        next += 1;
+    }
+    found
+}
+
+/// A function that reads an id or pointer which it says that it has no need of, as
+/// `"amdgpu-no-workitem-id-y"` does of `llvm.amdgcn.workitem.id.y`.
+fn denied_input(functions: &[Function]) -> Option<String> {
+    functions.iter().find_map(|intrinsic| {
+        let input = intrinsic.name.strip_prefix("llvm.amdgcn.")?.replace('.', "-");
+        let attribute = format!("amdgpu-no-{input}");
+        let callers = all_callers(functions, intrinsic);
+        let culprit = callers.iter().find(|it| it.has_attribute(&attribute))?;
+        Some(format!("{} is marked `{attribute}` and uses it", culprit.symbol))
+    })
 }
 
 /// Whether a breach lies in how an intrinsic is used, and not in how LLVM defines it.

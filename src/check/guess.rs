@@ -84,7 +84,8 @@ fn each_guess(
             _ => guesser.argument(parameter),
         };
         let args = kernel.parameters().iter().enumerate().map(entry).collect();
-        let block = Some(Extent::Line(64.min(most).max(least)));
+        let is_free = kernel.required_block().is_none();
+        let block = is_free.then(|| Extent::Line(64.min(most).max(least)));
         Plan { block, args, ..Plan::default() }.scenario(kernel, FUEL)
     };
     (0..).zip(GUESSES).map(guess)

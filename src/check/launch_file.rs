@@ -140,13 +140,21 @@ impl Plan {
             bail!("it has format {format}, and this wavesmith reads format {FORMAT}");
         }
         let plan: Self = serde_json::from_str(text)?;
-        plan.grid()?;
+        plan.grid(None)?;
         arguments::check_size(&plan.args)?;
         Ok(plan)
     }
 
-    fn grid(&self) -> Result<Shape> {
-        let block = self.block.as_ref().unwrap_or(&Extent::Line(64)).sizes("block")?;
+    /// `required` is the only block that the kernel takes, if there is just one.
+    fn grid(&self, required: Option<[u32; 3]>) -> Result<Shape> {
+        let default = required.map_or(Extent::Line(64), |it| Extent::Axes(it.into()));
+        let block = self.block.as_ref().unwrap_or(&default).sizes("block")?;
+        if let Some(required) = required {
+            ensure!(
+                block == required,
+                "`block` is {block:?}, and the kernel requires {required:?}"
+            );
+        }
         let groups = self.groups.as_ref().unwrap_or(&Extent::Line(1)).sizes("groups")?;
         let items = volume(block);
         ensure!(
@@ -160,7 +168,7 @@ impl Plan {
 
     /// The launch of `kernel` that it describes.
     pub fn scenario(&self, kernel: &Kernel, fuel: u64) -> Result<Scenario> {
-        let mut shape = self.grid()?;
+        let mut shape = self.grid(kernel.required_block())?;
         let (size, (least, most)) = (shape.group_size(), group_sizes(kernel));
         ensure!(
             (least..=most).contains(&size),

@@ -83,6 +83,29 @@ fn a_failure_that_the_author_caused_is_inconclusive() {
 }
 
 #[test]
+fn a_required_size_of_groups_is_the_one_launched() {
+    let body = "%y = call i32 @llvm.amdgcn.workitem.id.y()
+        %first = icmp eq i32 %y, 0
+        br i1 %first, label %go, label %stop
+      stop:
+        ret void
+      go:
+        %r = lshr i32 %t, 2";
+    let text = kernel("!reqd_work_group_size !0", body) + "!0 = !{i32 8, i32 2, i32 1}";
+    assert_passes(&check_ir("", &text, None));
+    let launch = r#"{"block": 16, "args": [{"words": 16}]}"#;
+    check_ir("", &text, Some(launch)).assert_refused(&["requires [8, 2, 1]"]);
+}
+
+#[test]
+fn a_wrong_result_under_a_false_attribute_is_inconclusive() {
+    let text =
+        kernel(r#""amdgpu-no-workgroup-id-y""#, "%r = call i32 @llvm.amdgcn.workgroup.id.y()");
+    let launch = r#"{"args": [{"words": 64, "values": [9, 9]}]}"#;
+    assert_inconclusive(&check_ir("", &text, Some(launch)), "marked `amdgpu-no-workgroup-id-y`");
+}
+
+#[test]
 fn the_address_of_a_variable_is_the_compilers_to_choose() {
     let body = "%own = alloca [4 x i32], addrspace(5)
         store volatile i32 1, ptr addrspace(5) %own

@@ -157,6 +157,14 @@ impl<'m> Kernel<'m> {
         &self.lds_variables
     }
 
+    /// The size of its groups along x, y and z, if `!reqd_work_group_size` fixes that.
+    pub fn required_block(&self) -> Option<[u32; 3]> {
+        let header = self.module.source(&self.definitions[0].header);
+        let node = self.module.node_after(header, "!reqd_work_group_size !")?;
+        let mut sizes = node.split([' ', ',', '}']).filter_map(|it| it.parse().ok());
+        Some(std::array::from_fn(|_| sizes.next().unwrap_or(1)))
+    }
+
     /// Whether it or a function that it calls has one loop inside another.
     pub fn has_nested_loops(&self) -> bool {
         self.program.has_nested_loops

@@ -142,8 +142,9 @@ impl<'a> Inspector<'a> {
             verdict.skip(Gap::new([Oracle::Value], NO_RESULTS));
         }
         if let Some(breach) = &self.judge.authors.harmful {
-            let may_follow =
-                |it: &mut Symptom| matches!(it.oracle, Oracle::Value | Oracle::Ordering);
+            let may_follow = |it: &mut Symptom| {
+                matches!(it.oracle, Oracle::Value | Oracle::Ordering | Oracle::Machine)
+            };
             if verdict.symptoms.extract_if(.., may_follow).count() > 0 {
                 verdict.skip(Gap::of_source(format!(
                     "the results differ, but in the source {breach}"

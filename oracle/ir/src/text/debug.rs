@@ -35,7 +35,7 @@ impl Module {
         })
     }
 
-    fn node_after(&self, text: &str, prefix: &str) -> Option<&str> {
+    pub(crate) fn node_after(&self, text: &str, prefix: &str) -> Option<&str> {
         self.metadata(digits_after(text, prefix)?)
     }
 }
