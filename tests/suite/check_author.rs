@@ -51,6 +51,12 @@ fn any_spelling_that_llvm_reads_is_checked() {
 }
 
 #[test]
+fn ir_that_breaks_a_rule_of_the_target_is_bad_input() {
+    let text = kernel("", "%flat = alloca i32\n%r = load volatile i32, ptr %flat");
+    check_ir("", &text, None).assert_refused(&["addrspace(5)"]);
+}
+
+#[test]
 fn hidden_arguments_lie_where_the_compiler_expects_them() {
     let groups = "%hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
         %r = load i32, ptr addrspace(4) %hidden";
@@ -91,7 +97,8 @@ fn a_required_size_of_groups_is_the_one_launched() {
         ret void
       go:
         %r = lshr i32 %t, 2";
-    let text = kernel("!reqd_work_group_size !0", body) + "!0 = !{i32 8, i32 2, i32 1}";
+    let text = kernel(r#""amdgpu-flat-work-group-size"="16,16" !reqd_work_group_size !0"#, body)
+        + "!0 = !{i32 8, i32 2, i32 1}";
     assert_passes(&check_ir("", &text, None));
     let launch = r#"{"block": 16, "args": [{"words": 16}]}"#;
     check_ir("", &text, Some(launch)).assert_refused(&["requires [8, 2, 1]"]);

@@ -51,16 +51,17 @@ impl From<&str> for Ir {
 
 impl Compiler {
     /// Has LLVM parse, upgrade, verify and print IR that someone wrote, and run no pass on it. The
-    /// result has one spelling for each thing, and states this compiler's own data layout, since
-    /// its back end may crash on that of another release.
+    /// result has one spelling for each thing, and states this compiler's own triple and data
+    /// layout, since its back end may crash on those of another release.
     pub fn read_ir(&self, text: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
         let print = |text: &str| self.emit_text(Step::BackEnd, text, config, EMIT_IR);
-        let layout = regex!(r#"(?m)^[ \t]*target\s+datalayout\s*=\s*"[^"]*""#);
+        let target = regex!(r#"(?m)^[ \t]*target\s+(datalayout|triple)\s*=\s*"[^"]*""#);
         let empty = print("")?.unwrap_or_default();
-        // The parser takes from the layout each alignment that the text leaves out.
-        let own = layout.find(&empty).map_or("", |it| it.as_str());
-        let (text, flag) = (layout.replace_all(text, ""), self.version_flag_for(text, config)?);
-        Ok(match print(&format!("{own}\n{text}\n{flag}"))? {
+        // They must be in the text: the parser takes from the layout each alignment that is left
+        // out, and the verifier has the GPU's rules only under its triple.
+        let own = String::from_iter(target.find_iter(&empty).flat_map(|it| [it.as_str(), "\n"]));
+        let (text, flag) = (target.replace_all(text, ""), self.version_flag_for(text, config)?);
+        Ok(match print(&format!("{own}{text}\n{flag}"))? {
             Ok(printed) => Ok(Ir::from(&*printed)),
             // Messages should count the author's lines.
             Err(failure) => Err(print(&text)?.err().unwrap_or(failure)),
