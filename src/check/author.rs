@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_ir::{Function, KernelError};
+use wavesmith_isa::{CodeObject, LoadError};
 use wavesmith_oracle::{Artifacts, Gap, Oracle, Stage, Verdict};
 use wavesmith_toolchain::{Failure, FailureKind, Step};
 
@@ -14,11 +15,12 @@ use super::subject::Reference;
 use crate::Point;
 
 /// What the back end says when a kernel asks for what its target does not have.
-const BEYOND_TARGET: [&str; 6] = [
+const BEYOND_TARGET: [&str; 7] = [
     "attribute",
     "exceeds limit",
     "unsupported",
     "not supported",
+    "requires more registers",
     "requires target feature",
     "needs target feature",
 ];
@@ -50,7 +52,7 @@ impl Author<'_> {
             let mistake = match artifacts.build.failure() {
                 _ if symptom.oracle != Oracle::Crash => None,
                 Some(failure) if symptom.evidence.stderr.is_some() => self.cause_of(failure)?,
-                _ if symptom.subject == "no kernel" => self.discardable_kernel(),
+                _ if symptom.subject == "no kernel" => self.dropped_kernel()?,
                 _ if symptom.subject == "undefined symbol" => self
                     .undefined_symbol(is_named)
                     .or_else(|| self.empty_function(is_named, has_run)),
@@ -118,10 +120,20 @@ impl Author<'_> {
         Some(format!("`{symbol}` became no code, as it may if its behaviour is undefined"))
     }
 
-    fn discardable_kernel(&self) -> Option<String> {
-        let header = self.reference.functions().first()?.header;
-        let linkage = header.split(' ').nth(1).filter(|it| DISCARDABLE.contains(it))?;
-        Some(format!("the kernel has {linkage} linkage, so LLVM may drop it"))
+    /// Why LLVM may leave the kernel out: for its linkage, or for features with which it leaves out
+    /// an empty kernel too.
+    fn dropped_kernel(&self) -> Result<Option<String>> {
+        let (Point { compiler, config, .. }, kernel) = (self.point, &self.reference.functions()[0]);
+        if let Some(linkage) = kernel.header.split(' ').nth(1).filter(|it| DISCARDABLE.contains(it))
+        {
+            return Ok(Some(format!("the kernel has {linkage} linkage, so LLVM may drop it")));
+        }
+        let Some(features) = features_of(kernel) else { return Ok(None) };
+        let empty = format!("define amdgpu_kernel void @k() {features} {{\n  ret void\n}}\n");
+        let object = compiler.emit_object(&empty.as_str().into(), config)?.unwrap_or_default();
+        let is_dropped = CodeObject::load(&object)
+            .is_ok_and(|it| matches!(it.kernel("k"), Err(LoadError::NoSuchKernel(_))));
+        Ok(is_dropped.then(|| format!("{} lacks the kernel's {features}", config.arch)))
     }
 
     /// An intrinsic or inline assembly that the back end cannot build even in a function that does
@@ -130,12 +142,11 @@ impl Author<'_> {
         let Point { compiler, config, .. } = self.point;
         let mut tried = HashSet::new();
         for function in functions {
-            let features = function.attributes.value("target-features");
-            let features = features.map(|it| format!(r#""target-features"="{it}""#));
+            let features = features_of(function).unwrap_or_default();
             let intrinsics = function.calls.iter().filter(|it| may_be_missing(it.callee));
             let assembly = function.assembly.iter().map(|it| (it, "the inline assembly"));
             for (call, name) in intrinsics.map(|it| (it, it.callee)).chain(assembly) {
-                let probe = call.in_function_of_its_own(features.as_deref().unwrap_or_default());
+                let probe = call.in_function_of_its_own(&features);
                 if tried.insert(probe.clone())
                     && let Err(failure) = compiler.emit_object(&probe.as_str().into(), config)?
                     && failure.kind != FailureKind::InvalidIr
@@ -148,6 +159,11 @@ impl Author<'_> {
         }
         Ok(None)
     }
+}
+
+/// Its `target-features`, as an attribute.
+fn features_of(function: &Function) -> Option<String> {
+    Some(format!(r#""target-features"="{}""#, function.attributes.value("target-features")?))
 }
 
 fn may_be_missing(callee: &str) -> bool {

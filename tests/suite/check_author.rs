@@ -81,6 +81,12 @@ fn a_failure_that_the_author_caused_is_inconclusive() {
         ),
         (kernel("", r#"%r = call i32 asm "s_mov_b32 $0, 1", "=v"()"#), "assembly cannot be built"),
         ("define amdgpu_kernel void @k() { unreachable }".into(), "became no code"),
+        (kernel(r#""target-features"="+wavefrontsize32""#, PLAIN), "gfx90a lacks"),
+        (
+            kernel("", "%r = call i32 @llvm.amdgcn.gone()") + "declare i32 @llvm.amdgcn.gone()",
+            "declares",
+        ),
+        (kernel("", "%r = call i32 @f()") + "define fastcc i32 @f() { ret i32 1 }", "convention"),
         (kernel("", PLAIN).replace("define", "define internal"), "internal linkage"),
     ];
     for (text, phrase) in cases {

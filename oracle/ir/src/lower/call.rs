@@ -51,6 +51,11 @@ fn without_type_suffixes(mut name: &str) -> &str {
     name
 }
 
+/// The calling convention among the words before a result's type, unless it is C's.
+fn convention<'m>(words: &Attributes<'m>) -> Option<&'m str> {
+    words.names().find(|it| it.ends_with("cc") && *it != "ccc" || it.starts_with("amdgpu_"))
+}
+
 impl<'m> Lowering<'m> {
     pub(super) fn call(&mut self) -> Parsed<Option<Operand>> {
         let Callee { result, target } = Callee::read(&mut self.cursor);
@@ -91,7 +96,9 @@ impl<'m> Lowering<'m> {
                 }
                 value
             }
-            (None, Some(callee)) if callee.has_body() => self.invoke(callee, ty, &arguments)?,
+            (None, Some(callee)) if callee.has_body() => {
+                self.invoke(callee, (ty, &result.attributes), &arguments)?
+            }
             (None, Some(_)) => return unsupported(format!("external function @{name}")),
             (None, None) => return invalid(format!("@{name} is not defined")),
         };
@@ -141,10 +148,13 @@ impl<'m> Lowering<'m> {
     fn invoke(
         &mut self,
         callee: &'m Definition,
-        ty: Type,
+        (ty, attributes): (Type, &Attributes),
         arguments: &[Operand],
     ) -> Parsed<Operand> {
         let header = Header::read(self.module, callee);
+        if convention(attributes) != convention(&header.result.attributes) {
+            return unsupported("call that does not match its callee's convention");
+        }
         let parameters =
             header.parameters.iter().map(|it| self.type_of(it.ty)).collect::<Parsed<Vec<_>>>()?;
         if self.type_of(header.result.ty)? != ty

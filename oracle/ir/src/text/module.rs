@@ -176,11 +176,12 @@ impl Module {
     }
 
     /// The symbols of the functions and variables that it declares, for another module to define.
+    /// Intrinsics are among them, since LLVM calls one that it does not know like any function.
     pub fn undefined_symbols(&self) -> Vec<String> {
         let functions = self.definitions.iter().filter(|it| !it.has_body()).map(|it| &it.name);
         let variables = self.globals.iter().filter(|(_, it)| self.source(it).starts_with("extern"));
         let names = functions.chain(variables.map(|(name, _)| name));
-        names.filter(|it| !it.starts_with("llvm.")).map(|it| symbol_of(it)).collect()
+        names.map(|it| symbol_of(it)).collect()
     }
 
     /// The line of each instruction of a function, with the name of its result.
