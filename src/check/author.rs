@@ -55,7 +55,9 @@ impl Author<'_> {
                 _ if symptom.subject == "no kernel" => self.dropped_kernel()?,
                 _ if symptom.subject == "undefined symbol" => self
                     .undefined_symbol(is_named)
-                    .or_else(|| self.empty_function(is_named, has_run)),
+                    .or_else(|| self.empty_function(is_named, has_run))
+                    // LLVM turns a call of `printf`, for one, into others of the same library.
+                    .or_else(|| self.undefined_symbol(|it| self.calls_library_function(it))),
                 _ => None,
             };
             match mistake {
@@ -110,6 +112,11 @@ impl Author<'_> {
         let symbols = self.reference.module.undefined_symbols();
         let symbol = symbols.iter().find(|it| is_meant(it) && !it.contains("__spirv_"))?;
         Some(format!("the source declares `{symbol}` and does not define it"))
+    }
+
+    fn calls_library_function(&self, symbol: &str) -> bool {
+        !symbol.starts_with("llvm.")
+            && self.reference.functions().iter().any(|it| it.symbol == symbol)
     }
 
     /// A function with undefined behaviour on every path may become no instruction at all, and then
