@@ -94,13 +94,14 @@ impl Author<'_> {
         Ok(self.unbuildable_call(&functions)?.or_else(|| unknown().map(reason)))
     }
 
-    /// Something that the interpreter does not know, and so cannot vouch for. An intrinsic is not
-    /// counted, since it can be tried alone.
+    /// Something that the interpreter does not know, and so cannot vouch for. An intrinsic that
+    /// is tried alone does not count.
     fn unknown_construct(&self) -> Option<String> {
         match self.reference.module.kernel(self.reference.symbol) {
-            Ok(kernel) => {
-                kernel.unsupported().find(|it| !it.starts_with("intrinsic")).map(Into::into)
-            }
+            Ok(kernel) => kernel
+                .unsupported()
+                .find(|it| !it.strip_prefix("intrinsic ").is_some_and(may_be_missing))
+                .map(Into::into),
             Err(KernelError::Unsupported { construct, .. }) => Some(construct),
             Err(_) => None,
         }
