@@ -23,14 +23,17 @@ enum Likeness {
     Kind,
     /// It has the atomic's effect on memory, by whatever means.
     Effect,
+    /// As for `Kind`, or it is a load in place of a minimum or maximum. A library may skip the write
+    /// when that would change nothing, which at a contended place depends on the schedule.
+    EarlyExit,
 }
 
 impl Likeness {
     /// Those to try in `cell`, in turn.
-    fn tiers(cell: Cell) -> [Self; 2] {
+    fn tiers(cell: Cell) -> [Self; 3] {
         match cell {
-            Cell::Word(_) => [Self::Kind, Self::Effect],
-            Cell::Variables | Cell::Lds => [Self::Value, Self::Kind],
+            Cell::Word(_) => [Self::Kind, Self::Effect, Self::EarlyExit],
+            Cell::Variables | Cell::Lds => [Self::Value, Self::Kind, Self::EarlyExit],
         }
     }
 
@@ -48,14 +51,22 @@ impl Likeness {
             AccessOp::Store if source.bytes().is_none() && tested.reads() => false,
             AccessOp::Store => tested.writes() && same(ours.left, theirs.left),
             AccessOp::CompareExchange => tested.access.op == AccessOp::CompareExchange,
-            AccessOp::Rmw(_) => match tested.access.op {
+            AccessOp::Rmw(op) => match tested.access.op {
                 AccessOp::Rmw(_) | AccessOp::CompareExchange => tested.writes(),
-                AccessOp::Load => !source.changes() && !tested.is_scalar(),
+                AccessOp::Load => {
+                    let exits_early = self == Self::EarlyExit && keeps_an_extreme(op);
+                    (exits_early || !source.changes()) && !tested.is_scalar()
+                }
                 AccessOp::Store => may_become_store(source) && ours.left == theirs.left,
             },
         };
         fits && source.may_overlap(tested)
     }
+}
+
+fn keeps_an_extreme(op: RmwOp) -> bool {
+    use RmwOp::{FMax, FMin, Max, Min, UMax, UMin};
+    matches!(op, Min | Max | UMin | UMax | FMin | FMax)
 }
 
 /// Should `bits` be a float, two right executions may differ in the sign of a zero and in a NaN's
@@ -200,6 +211,9 @@ impl<'a> Alignment<'a> {
                     // The schedule decides the values at a contended place.
                     let likeness = |it: &Touch| match tier {
                         Likeness::Value if sharing.is_contended(source.wave, it) => Likeness::Kind,
+                        Likeness::EarlyExit if !sharing.is_contended(source.wave, it) => {
+                            Likeness::Kind
+                        }
                         _ => tier,
                     };
                     embed(atomics, tested.touches_of(cell), likeness, keeps_barriers)

@@ -180,6 +180,14 @@ fn what_has_no_counterpart_is_no_pass() {
 }
 
 #[test]
+fn a_contended_minimum_that_only_loads_is_checked_though_the_source_wrote() {
+    let minimum = |left| update(Rmw(RmwOp::FMin), Flag, atomic(Release, Agent), Some(left));
+    let source = [minimum(1), Wave(1), minimum(0)];
+    let tested = [Wave(1), minimum(1), Wave(0), load(Flag, atomic(Relaxed, Agent), 1)];
+    assert_eq!(broken(&source, &tested), ["not-atomic"]);
+}
+
+#[test]
 fn the_other_atomics_in_lds_are_checked_when_an_unread_one_is_deleted() {
     let add = |order| update(Rmw(RmwOp::Add), Lds(0), atomic(order, Workgroup), Some(1));
     let source = [store(Lds(8), atomic(Release, Workgroup), 1), add(AcqRel)];
