@@ -114,15 +114,6 @@ impl Site<'_> {
         Kind::WriteBack.at(self.it.line, "").equivalent_if(!self.meets(writes), rule)
     }
 
-    fn drop_nop(&self) -> Mutation {
-        let neighbours = [self.index - 1, self.index + 1].map(|at| &self.flow.instructions[at]);
-        let in_clause = self.it.operands == ["0"]
-            && [VECTOR_MEMORY, "s_load"].iter().any(|kind| neighbours.iter().all(|it| it.is(kind)));
-        Kind::Nop
-            .at(self.it.line, "")
-            .equivalent_if(in_clause, "an s_nop that only breaks an XNACK clause")
-    }
-
     fn drop_glc(&self) -> Option<Mutation> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let mut modifiers = modifiers.clone();
