@@ -4,6 +4,8 @@
 //! the oracles examine the results. [`triage`] turns what they see into a few [`Finding`]s, and
 //! [`report`] writes those out. docs/architecture.md has the whole picture.
 
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic when a write fails")]
+
 pub mod bench;
 pub mod campaign;
 pub mod check;

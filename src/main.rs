@@ -1,5 +1,7 @@
 //! The `wavesmith` command.
 
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic when a write fails")]
+
 mod cli;
 
 use std::process::ExitCode;

@@ -65,7 +65,7 @@ impl Cutoff {
     fn part_of_grace(self) -> f64 {
         match self {
             Self::Early => 0.5,
-            Self::Late => 0.8,
+            Self::Late => 0.75,
         }
     }
 }

@@ -6,7 +6,7 @@ use super::Key;
 
 pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
     let output = output(key.stage);
-    let rule = symptom.rule.name.replace('-', " ").replace(" ir", " IR");
+    let rule = symptom.rule.name.replace('-', " ").replace(" ir", " IR").replace("lds ", "LDS ");
     match (key.oracle, &key.operations) {
         (Oracle::Crash, _) if key.stage == Stage::Isa => {
             format!("Back end, {rule}: {}", key.subject)
