@@ -33,6 +33,7 @@ mod specimen;
 mod steering;
 mod stored;
 pub mod triage;
+mod verdict;
 
 pub use finding::{CompilerRecord, Finding, MatrixEntry, Origin};
 pub use language::language;
@@ -45,6 +46,7 @@ pub use schedule::Schedule;
 pub use shard::Shard;
 pub use specimen::Specimen;
 pub use steering::Steering;
+pub use verdict::Verdict;
 
 /// Prints a line on standard error. Unlike `eprintln!` it cannot panic, so a log that is full or a
 /// terminal that has gone does not end a night's work.

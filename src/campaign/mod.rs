@@ -48,7 +48,6 @@ pub use settings::{Settings, fresh_seed};
 pub use summary::{Summary, Untriaged};
 pub use tallies::{ConfigurationTally, GapTally, OracleTally};
 pub use time::{CpuTime, Moment};
-pub use verdict::Verdict;
 
 use crate::corpus::Corpus;
 use crate::{Finding, Schedule, report};

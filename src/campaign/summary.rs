@@ -15,10 +15,10 @@ use super::settings::usual_max_inconclusive;
 use super::time::side_by_side;
 use super::{
     Baseline, Campaign, Change, Comparison, ConfigurationTally, Coverage, CpuTime, FindingEntry,
-    GapTally, Moment, OwnBug, Shards, Standing, Verdict,
+    GapTally, Moment, OwnBug, Shards, Standing,
 };
 use crate::stored::Stored;
-use crate::{CompilerRecord, Shard, Steering, probe};
+use crate::{CompilerRecord, Shard, Steering, Verdict, probe};
 
 /// The results of a campaign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

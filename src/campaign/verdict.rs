@@ -2,25 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
 use wavesmith_oracle::{Class, Oracle};
 
 use super::caveats::{listed, unexecuted};
 use super::{Change, ConfigurationTally, FindingEntry, Shards, Summary};
-
-/// A campaign's answer as a gate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Verdict {
-    /// What was asked for was checked, and nothing new is wrong.
-    Pass,
-    /// Something new is wrong.
-    Finding,
-    /// Nothing new was found, but not all that was asked for was checked.
-    #[default]
-    Inconclusive,
-}
+use crate::Verdict;
 
 impl Summary {
     /// Brings its verdict up to date with its counts.
@@ -34,13 +20,8 @@ impl Summary {
         self.inconclusive_because = shortfalls.concat();
         let has_lost_features =
             self.baseline.as_ref().is_some_and(|it| !it.lost_features.is_empty());
-        self.verdict = if has_lost_features || self.all_findings().any(FindingEntry::is_news) {
-            Verdict::Finding
-        } else if self.inconclusive_because.is_empty() {
-            Verdict::Pass
-        } else {
-            Verdict::Inconclusive
-        };
+        let has_news = has_lost_features || self.all_findings().any(FindingEntry::is_news);
+        self.verdict = Verdict::of(has_news, !self.inconclusive_because.is_empty());
     }
 
     fn unfinished(&self) -> Vec<String> {

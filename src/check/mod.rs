@@ -19,7 +19,7 @@ use std::collections::VecDeque;
 use anyhow::{Context, Result, bail};
 pub use dump::Dump;
 pub use launch_file::LaunchFile;
-pub use report::{CheckedFinding, Conclusion, Doubt, Excerpt, Report};
+pub use report::{CheckedFinding, Doubt, Excerpt, Report};
 pub use subject::Subject;
 use wavesmith_device::{Launch, Site};
 use wavesmith_ir::{Kernel, KernelError, Module};

@@ -20,7 +20,7 @@ pub struct Report {
     /// The version of this format.
     pub format: u32,
     /// What it all comes to, which decides the exit code.
-    pub conclusion: Conclusion,
+    pub verdict: crate::Verdict,
     /// Always 1.
     pub kernels: u64,
     /// How many points the kernel was checked at.
@@ -38,18 +38,6 @@ pub struct Report {
     /// Each execution's buffers and trace, if they were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub executions: Vec<Dump>,
-}
-
-/// What a check comes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Conclusion {
-    /// Every check was made, and any finding is disputed.
-    Pass,
-    /// Some finding is surely a bug, known or not.
-    Wrong,
-    /// None is, but some check was not made.
-    Inconclusive,
 }
 
 /// A finding, with the evidence from the first point that shows it.
@@ -99,7 +87,7 @@ impl<'k> Collector<'k> {
     pub fn new(known: &'k KnownList, oracles: &'k [Oracle]) -> Self {
         let report = Report {
             format: FORMAT,
-            conclusion: Conclusion::Inconclusive,
+            verdict: crate::Verdict::Inconclusive,
             kernels: 1,
             checked: 0,
             inconclusive: 0,
@@ -215,12 +203,9 @@ impl<'k> Collector<'k> {
             report.inconclusive += usize::from(doubts.any(|it| it.points.contains(&name)));
         }
         report.findings.sort_by_key(|it| it.entry.class);
-        let conclusion = match report.findings.first() {
-            Some(first) if first.entry.class == Class::Wrong => Conclusion::Wrong,
-            _ if report.inconclusive > 0 => Conclusion::Inconclusive,
-            _ => Conclusion::Pass,
-        };
-        Report { conclusion, checked: points.len(), cpu_seconds: CpuTime::so_far(), ..report }
+        let is_wrong = report.findings.iter().any(|it| it.entry.class == Class::Wrong);
+        let verdict = crate::Verdict::of(is_wrong, report.inconclusive > 0);
+        Report { verdict, checked: points.len(), cpu_seconds: CpuTime::so_far(), ..report }
     }
 }
 

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::check::{
-    CheckedFinding, Conclusion, Doubt, LaunchFile, Report, Request, Subject, check,
-};
+use wavesmith::check::{CheckedFinding, Doubt, LaunchFile, Report, Request, Subject, check};
 use wavesmith::known::{KnownList, Label};
 use wavesmith::options::{MatrixArgs, oracle};
 use wavesmith_oracle::{Class, Difference, Evidence, Oracle};
@@ -59,11 +57,7 @@ impl Args {
             true => show(serde_json::to_string_pretty(&report)?)?,
             false => show(text(&report, request.launch.is_some()))?,
         }
-        Ok(match report.conclusion {
-            Conclusion::Pass => Status::Clean,
-            Conclusion::Wrong => Status::Finding,
-            Conclusion::Inconclusive => Status::Inconclusive,
-        })
+        Ok(report.verdict.into())
     }
 }
 

@@ -28,8 +28,8 @@ use std::io::Write;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use wavesmith::campaign::NotStarted;
-use wavesmith::note;
 use wavesmith::options::with_settings;
+use wavesmith::{Verdict, note};
 
 /// Finds mis-lowerings in HIP and SYCL compilers for AMD GPUs, without a GPU.
 #[derive(Parser)]
@@ -99,12 +99,17 @@ pub enum Status {
 }
 
 impl Status {
-    /// A finding outranks doubt.
     fn of(finding: bool, inconclusive: bool) -> Self {
-        match (finding, inconclusive) {
-            (true, _) => Self::Finding,
-            (_, true) => Self::Inconclusive,
-            _ => Self::Clean,
+        Verdict::of(finding, inconclusive).into()
+    }
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Clean,
+            Verdict::Finding => Self::Finding,
+            Verdict::Inconclusive => Self::Inconclusive,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The closing summary of a campaign.
 
 use anyhow::Result;
-use wavesmith::campaign::{Baseline, Comparison, Coverage, FindingEntry, Summary, Tally, Verdict};
+use wavesmith::campaign::{Baseline, Comparison, Coverage, FindingEntry, Summary, Tally};
 use wavesmith::lowering::table_of_changes;
 use wavesmith::note;
 use wavesmith_oracle::Class;
@@ -14,7 +14,7 @@ pub fn show(summary: &Summary, as_json: bool) -> Result<Status> {
         summary.inconclusive_because.iter().chain(&summary.caveats()).for_each(note);
     }
     super::show(if as_json { summary.json()? } else { text(summary) })?;
-    Ok(Status::of(summary.verdict == Verdict::Finding, summary.verdict == Verdict::Inconclusive))
+    Ok(summary.verdict.into())
 }
 
 fn text(summary: &Summary) -> String {

@@ -26,13 +26,13 @@ fn check_ir(options: &str, text: &str, launch: Option<&str>) -> Ended {
 
 #[track_caller]
 fn assert_passes(ended: &Ended) {
-    assert_eq!((ended.code, &ended.json()["conclusion"]), (0, &json!("pass")), "{ended:#?}");
+    assert_eq!((ended.code, &ended.json()["verdict"]), (0, &json!("pass")), "{ended:#?}");
 }
 
 #[track_caller]
 fn assert_inconclusive(ended: &Ended, phrase: &str) {
     let report = ended.json();
-    assert_eq!((ended.code, &report["conclusion"]), (3, &json!("inconclusive")), "{ended:#?}");
+    assert_eq!((ended.code, &report["verdict"]), (3, &json!("inconclusive")), "{ended:#?}");
     assert!(report["inconclusive_reasons"].to_string().contains(phrase), "{ended:#?}");
 }
 

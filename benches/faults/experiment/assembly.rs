@@ -29,7 +29,7 @@ pub fn mutations(flow: &Flow, index: usize, has_lds: bool) -> Vec<Mutation> {
         "s_waitcnt" => it.words().filter_map(|counter| site.drop_wait(counter)).collect(),
         "buffer_wbinvl1" | "buffer_wbinvl1_vol" | "buffer_invl2" => vec![site.drop_invalidate()],
         "buffer_wbl2" => vec![site.drop_write_back()],
-        "s_nop" => vec![site.drop_nop()],
+        "s_nop" => vec![Kind::Nop.at(it.line, "")],
         _ => {
             let others = site.drop_glc().into_iter().chain(site.exchange_operands());
             others.chain(site.swap_opcode()).chain(site.change_dmask()).collect()
