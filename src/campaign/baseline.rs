@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::Class;
 
-use super::Summary;
 use super::folder::{folder_of, is_same};
+use super::{Ledger, Settings, Summary};
 use crate::stored::digest;
 use crate::triage::{self, Failing};
 use crate::{CompilerRecord, Finding, Matrix, Outcome, Point, Replay, report};
@@ -24,6 +24,9 @@ pub struct Baseline {
     pub fixed: Vec<Past>,
     /// Those whose reproducer gives no verdict. They are handed on to the next campaign.
     pub unsettled: Vec<Past>,
+    /// How many of those there was no time to try.
+    #[serde(default)]
+    pub unreplayed: usize,
     /// What its compilers' front ends accepted, and these do not.
     pub lost_features: BTreeSet<String>,
 }
@@ -139,9 +142,14 @@ impl EarlierNight {
         let read = || -> Result<Self> {
             let summary = Summary::load(path)?;
             let findings = summary.all_findings().map(|it| Finding::load(&file(&it.id)));
+            // A campaign that was killed has them only in its ledger.
+            let state =
+                (!summary.finished && path.join(Ledger::FILE).exists()).then(|| Ledger::load(path));
+            let inherited = state.transpose()?.map(|it| it.inherited).unwrap_or_default();
             let with_reproducer = |it: &Past| {
                 let kept = Some(file(&it.id)).filter(|it| it.exists());
-                Ok((it.clone(), kept.as_deref().map(Finding::load).transpose()?))
+                let kept = kept.as_deref().map(Finding::load).transpose()?;
+                Ok((it.clone(), kept.or_else(|| inherited.findings.get(&it.id).cloned())))
             };
             let unsettled =
                 summary.baseline.iter().flat_map(|it| &it.unsettled).map(with_reproducer);
@@ -174,23 +182,37 @@ impl EarlierNight {
         }
         let findings = BTreeMap::from_iter(findings.into_iter().map(|it| (it.id.clone(), it)));
         unsettled.extend(findings.values().map(Past::unreplayed));
-        let (still_present, fixed, replayed) = Default::default();
+        let (still_present, fixed, unreplayed, replayed) = Default::default();
         (
-            Baseline { path: self.path, still_present, fixed, unsettled, lost_features },
+            Baseline {
+                path: self.path,
+                still_present,
+                fixed,
+                unsettled,
+                unreplayed,
+                lost_features,
+            },
             Inherited { findings, replayed },
         )
     }
 }
 
-/// Tries a baseline's reproducer on `matrix`. One that still fails is given back as it does so now.
-pub(super) fn replay(finding: &Finding, matrix: &Matrix) -> Result<(Finding, Outcome)> {
-    let Some(point) = point_for(finding, matrix) else {
+/// Tries a baseline's reproducer. One that still fails is given back as it does so now.
+pub(super) fn replay(finding: &Finding, settings: &Settings) -> Result<(Finding, Outcome)> {
+    let Some(point) = point_for(finding, &settings.matrix) else {
         let reason = format!("no compiler builds {}", finding.config);
         return Ok((finding.clone(), Outcome::Inconclusive(reason)));
     };
     let Replay { outcome, flaky } = Replay::of(finding, &point)?;
     let finding = Finding { flaky: flaky.or(finding.flaky), ..finding.clone() };
-    Ok((if outcome == Outcome::Fails { moved_to(&point, finding)? } else { finding }, outcome))
+    Ok((
+        if outcome == Outcome::Fails {
+            moved_to(&point, finding, settings.reduce)?
+        } else {
+            finding
+        },
+        outcome,
+    ))
 }
 
 /// The finding's configuration on the compiler of the same name, or else on the first that can build it.
@@ -202,10 +224,14 @@ fn point_for(finding: &Finding, matrix: &Matrix) -> Option<Point> {
 }
 
 /// A finding that still fails at `point`, with the evidence and the blame that it has there.
-fn moved_to(point: &Point, old: Finding) -> Result<Finding> {
+fn moved_to(point: &Point, old: Finding, reduces: bool) -> Result<Finding> {
     let mut finding =
         Finding { compiler: CompilerRecord::of(&point.compiler), matrix: Vec::new(), ..old };
     if let Some(failing) = Failing::confirm(point, &finding.case, &finding.symptom)? {
+        // Its campaign had no time to tell which bug it is, and so never reported it as new.
+        if reduces && !finding.reduced && !finding.key.names_cause() {
+            return Ok(Finding { origin: finding.origin, ..failing.triage(true, None)? });
+        }
         finding.blame = finding.reduced.then(|| triage::blame(&failing)).transpose()?;
         finding.symptom = failing.symptom;
     }

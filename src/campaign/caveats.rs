@@ -53,6 +53,11 @@ impl Summary {
                 tasks.join(", or to "),
                 self.seed
             ));
+        } else if self.untriaged.all > 0 {
+            caveats.push(format!(
+                "Triage has yet to look at {} of the failing kernels.",
+                self.untriaged.all
+            ));
         }
         caveats.extend(self.own_bugs.iter().map(|it| {
             format!(

@@ -60,7 +60,7 @@ impl Change {
             Self::Regressed
         } else if fixed > 0 && regressed + shared + undecided == 0 {
             Self::Fixed
-        } else if fixed + shared == 0 {
+        } else if fixed + shared == 0 && undecided > 0 {
             Self::Undecided
         } else {
             Self::Shared

@@ -14,7 +14,7 @@ use super::folder::folder_of;
 use super::sighting::Signature;
 use super::workers::{Done, Ended, Job};
 use super::{Campaign, Change, FirstSeen, Ledger, Observer, Settings, Summary};
-use crate::{Finding, report};
+use crate::{Finding, Shard, report};
 
 /// The ledger is large, so a job that ends sooner after its last saving does not save it at once.
 const BETWEEN_SAVES: Duration = Duration::from_secs(1);
@@ -110,9 +110,12 @@ impl<'a> Coordinator<'a> {
     }
 
     /// A campaign's first kernels come before all else, even if its set-up has used up its time.
+    /// One that hunts for certain bugs may need no kernel at all.
     fn next_slice(&mut self) -> Option<Slice> {
         let Campaign { deadline, settings, .. } = self.campaign;
-        let is_first = self.ledger.summary.kernels == 0 && !self.backlog.has_begun();
+        let is_first = self.ledger.summary.kernels == 0
+            && !self.backlog.has_begun()
+            && settings.until.is_empty();
         let may_draw = !self.is_reporting
             && !deadline.is_interrupted()
             && (is_first || self.urgent.is_empty() && !self.has_reached_a_limit());
@@ -131,7 +134,7 @@ impl<'a> Coordinator<'a> {
 
     /// Reduction takes most of triage, so it is left out where nobody would read the result.
     fn is_worth_reducing(&self, Signature { key, compiler, change, .. }: &Signature) -> bool {
-        let Settings { reduce, known, matrix, .. } = self.settings();
+        let Settings { reduce, known, matrix, shard, .. } = self.settings();
         let is_known_crash = || {
             let major = matrix.compiler(compiler).map_or(0, |it| it.version().major);
             key.oracle == Oracle::Crash && known.label(key, major).is_some_and(|it| !it.returned)
@@ -140,7 +143,11 @@ impl<'a> Coordinator<'a> {
             && match change {
                 Some(Change::Regressed) => true,
                 // Only reduction can show that what looks like a regression is this same bug.
-                Some(Change::Shared) => self.ledger.has_regression_like(key),
+                // A shard cannot know what the others have seen.
+                Some(Change::Shared) => {
+                    self.ledger.has_regression_like(key)
+                        || *shard != Shard::WHOLE && !key.names_cause()
+                }
                 _ => !is_known_crash(),
             }
     }
@@ -153,9 +160,11 @@ impl<'a> Coordinator<'a> {
                 kernel = finding.origin.map(|it| it.index);
                 self.keep(ticket, *finding)?;
             }
-            Done::Replayed(mut finding, outcome) => {
+            Done::Replayed(id, mut finding, outcome) => {
                 self.settings().known.apply(&mut finding);
-                self.ledger.settle(*finding, outcome);
+                if self.ledger.settle(&id, (*finding).clone(), outcome) {
+                    report::write_case(&finding, &self.campaign.room_for(&finding)?)?;
+                }
             }
             Done::Lowering(changes) => {
                 if let Some(it) = &mut self.ledger.summary.comparison {
@@ -244,17 +253,22 @@ impl<'a> Coordinator<'a> {
         Ok(())
     }
 
+    /// Whether the verdict may depend on its triage, so that this cannot wait until the end.
+    fn is_urgent(&self, signature: &Signature) -> bool {
+        signature.is_urgent || self.ledger.has_regression_like(&signature.key)
+    }
+
     fn queue_pending(&mut self) {
         for (&ticket, sighting) in self.ledger.pending.range(self.next_ticket..) {
-            let queue =
-                if sighting.signature.is_urgent { &mut self.urgent } else { &mut self.deferred };
-            queue.push_back(Job::Triage {
-                ticket,
-                sighting: sighting.clone().into(),
-                reduces: false,
-            });
+            let sighting = sighting.clone().into();
+            self.deferred.push_back(Job::Triage { ticket, sighting, reduces: false });
             self.next_ticket = ticket + 1;
         }
+        let (urgent, deferred): (VecDeque<_>, _) = std::mem::take(&mut self.deferred)
+            .into_iter()
+            .partition(|it| matches!(it, Job::Triage { sighting, .. } if self.is_urgent(&sighting.signature)));
+        self.urgent.extend(urgent);
+        self.deferred = deferred;
     }
 
     /// Saves a triaged case at once, so that it can be looked at while the campaign runs.
@@ -270,7 +284,7 @@ impl<'a> Coordinator<'a> {
         let (kept, is_best) = self.ledger.offer(finding.clone());
         kept.note(FirstSeen { compiler: finding.compiler.name.clone(), cpu_seconds, kernel });
         if is_best {
-            report::write_case(&finding, &folder)?;
+            report::write_case(&finding, &self.campaign.room_for(&finding)?)?;
         }
         if kept.members < MOST_MEMBERS {
             kept.members += 1;
@@ -286,7 +300,7 @@ impl<'a> Coordinator<'a> {
         self.update_summary();
         let (mut groups, mut places) = (Vec::<Vec<Finding>>::new(), BTreeMap::new());
         self.urgent.clear();
-        for entry in &self.ledger.summary.findings {
+        for entry in self.ledger.summary.all_findings() {
             let kept = &self.ledger.kept[&entry.id];
             let finding = Finding { count: entry.count, ..kept.finding.clone() };
             if kept.reported == Some(entry.count) {
@@ -309,9 +323,9 @@ impl<'a> Coordinator<'a> {
 
     /// Saves the final summary, and gives it.
     pub(super) fn finish(mut self) -> Result<Summary> {
-        let Ledger { unchecked, batches, pending, .. } = &self.ledger;
+        let Ledger { unchecked, batches, .. } = &self.ledger;
         let is_complete = unchecked.is_empty() && self.campaign.nth_batch(*batches).is_empty();
-        let is_cut_short = self.campaign.deadline.is_interrupted() && !pending.is_empty();
+        let is_cut_short = self.campaign.deadline.is_interrupted();
         self.ledger.summary.finished = self.has_reached_a_limit() || is_complete && !is_cut_short;
         self.update_summary();
         self.campaign.wrap_up(&mut self.ledger)?;

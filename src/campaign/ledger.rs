@@ -37,6 +37,9 @@ pub(super) struct Ledger {
     /// By their tickets, the sightings that were pending when it last ended, as unreduced findings.
     #[serde(default)]
     pub untriaged: BTreeMap<u64, Finding>,
+    /// In a comparison, what the other compiler did with the triaged kernels of each finding.
+    #[serde(default)]
+    changes: BTreeSet<(String, Change)>,
     #[serde(default)]
     pub inherited: Inherited,
     /// By their ids.
@@ -67,7 +70,7 @@ impl Ledger {
     pub const FILE: &str = "state.json";
 
     pub(super) fn new(plan: Plan, summary: Summary, shard: Shard, reduces: bool) -> Self {
-        let (unchecked, pending, untriaged, inherited, kept) = Default::default();
+        let (unchecked, pending, untriaged, changes, inherited, kept) = Default::default();
         let (buckets, batches, tickets) = (Buckets::new(reduces), 0, 0);
         Self {
             plan,
@@ -79,6 +82,7 @@ impl Ledger {
             pending,
             tickets,
             untriaged,
+            changes,
             inherited,
             kept,
         }
@@ -134,6 +138,7 @@ impl Ledger {
     pub(super) fn resolve(&mut self, ticket: u64, finding: &str) {
         if let Some(Sighting { signature, origin, .. }) = self.pending.remove(&ticket) {
             self.buckets.resolve(&signature, origin, finding);
+            self.changes.extend(signature.change.map(|it| (finding.into(), it)));
         }
     }
 
@@ -146,16 +151,17 @@ impl Ledger {
     }
 
     /// Takes what came of a baseline's reproducer. One that still fails becomes this campaign's own,
-    /// so that it can be the next one's baseline.
-    pub(super) fn settle(&mut self, finding: Finding, outcome: Outcome) {
-        let id = finding.id.clone();
-        self.inherited.settle(&id, &outcome);
-        if outcome == Outcome::Fails {
-            self.offer(finding);
+    /// so that it can be the next one's baseline. Tells whether it is the best case of its kind.
+    pub(super) fn settle(&mut self, id: &str, finding: Finding, outcome: Outcome) -> bool {
+        self.inherited.settle(id, &outcome);
+        let fails = outcome == Outcome::Fails;
+        match &mut self.summary.baseline {
+            // Reduction has shown which bug it is, and the baseline may not have that.
+            Some(baseline) if finding.id != id => baseline.unsettled.retain(|it| it.id != id),
+            Some(baseline) => baseline.settle(id, outcome),
+            None => {}
         }
-        if let Some(baseline) = &mut self.summary.baseline {
-            baseline.settle(&id, outcome);
-        }
+        fails && self.offer(finding).1
     }
 
     /// Counts each pending sighting as the unreduced finding that it is so far. What results is for
@@ -204,6 +210,7 @@ impl Ledger {
     pub(super) fn absorb(&mut self, other: Self) -> Vec<String> {
         self.summary.absorb(other.summary);
         self.buckets.absorb(other.buckets);
+        self.changes.extend(other.changes);
         let mut taken = Vec::new();
         for (id, Kept { finding, first_seen, awaits_triage, .. }) in other.kept {
             let all_await = awaits_triage && self.kept.get(&id).is_none_or(|it| it.awaits_triage);
@@ -223,7 +230,10 @@ impl Ledger {
             let share = shares.get(id.as_str());
             let is_carried =
                 summary.baseline.as_ref().is_some_and(|it| it.still_present.contains(id));
-            let changes = share.map(|it| it.changes.clone()).unwrap_or_default();
+            let changes = share.map(|it| it.changes.clone()).unwrap_or_else(|| {
+                // A merge counts none of the kernels of a further finding.
+                self.changes.iter().filter(|(it, _)| it == id).map(|&(_, it)| (it, 1)).collect()
+            });
             let entry = FindingEntry {
                 count: share.map_or(0, |it| it.kernels),
                 first_seen: first_seen.clone(),
@@ -235,6 +245,10 @@ impl Ledger {
             if share.is_some() || is_carried { &mut counted } else { &mut further }.push(entry);
         }
         summary.list(counted, further);
+        if let Some(baseline) = &mut summary.baseline {
+            let is_open = |it: &&Finding| baseline.unsettled.iter().any(|past| past.id == it.id);
+            baseline.unreplayed = self.inherited.unreplayed().filter(is_open).count();
+        }
     }
 }
 

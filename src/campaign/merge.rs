@@ -26,7 +26,7 @@ pub struct Shards {
 }
 
 /// Writes to `out` the results that one run of the kernels of all these shards would have. It needs no compiler.
-pub fn merge(folders: &[PathBuf], out: &Path, max_inconclusive: f64) -> Result<Summary> {
+pub fn merge(folders: &[PathBuf], out: &Path, max_inconclusive: Option<f64>) -> Result<Summary> {
     let mut parts = load(folders, out)?;
     parts.iter_mut().for_each(|(_, it)| it.show_untriaged());
     let count = parts.first().context("there is nothing to merge")?.1.shard.count();
@@ -45,7 +45,7 @@ pub fn merge(folders: &[PathBuf], out: &Path, max_inconclusive: f64) -> Result<S
     let mut summary = whole.summary;
     summary.finished = missing.is_empty() && unfinished.is_empty();
     summary.shards = Some(Shards { count, present, unfinished, missing });
-    summary.max_inconclusive = max_inconclusive;
+    summary.max_inconclusive = max_inconclusive.unwrap_or(summary.max_inconclusive);
     summary.conclude();
     let best = |entry: &FindingEntry| {
         let finding = Finding::load(&folder_of(holders[&entry.id], &entry.id).join(Finding::FILE))?;

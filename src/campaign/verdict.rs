@@ -81,14 +81,15 @@ impl Summary {
     /// Says so if no kernel executed a focused feature. A part of a campaign may be too small to have
     /// had the chance.
     pub fn unexecuted_focus(&self) -> Option<String> {
-        let is_whole = self.finished && self.shards.is_none() && self.comparison.is_none();
+        let has_all = self.shards.as_ref().is_none_or(|it| it.present.len() == it.count as usize);
+        let is_whole = self.finished && has_all && self.comparison.is_none();
         let (feature, _) = self.focus().find(|&(_, kernels)| kernels == 0 && is_whole)?;
         (self.checked > 0).then(|| {
             format!("No kernel executed {feature}, which is in --focus. Run more kernels.")
         })
     }
 
-    /// What went wrong in some kernel, and may or may not be new.
+    /// What has gone wrong in some kernel, and has not been looked into.
     fn undecided(&self) -> Vec<String> {
         let mut reasons = Vec::new();
         if self.untriaged.may_be_new > 0 {
@@ -97,6 +98,11 @@ impl Summary {
                 self.untriaged.may_be_new
             ));
         }
+        let unreplayed = self.baseline.iter().map(|it| it.unreplayed).filter(|&it| it > 0);
+        reasons.extend(
+            unreplayed
+                .map(|it| format!("There was no time to replay {it} of the baseline's findings.")),
+        );
         let Some(comparison) = &self.comparison else { return reasons };
         let builds_nothing = |it: &&ConfigurationTally| {
             let crashes = it.oracles.get(&Oracle::Crash).map_or(0, |it| it.failed);

@@ -11,7 +11,6 @@ use wavesmith_toolchain::Compiler;
 
 use super::backlog::Slice;
 use super::batch::Checked;
-use super::folder::folder_of;
 use super::own_bug::{Panic, guarded};
 use super::sighting::Sighting;
 use super::{Campaign, Change, Coordinator, baseline, comparison};
@@ -41,7 +40,8 @@ pub(super) enum Job {
 pub(super) enum Done {
     Checked(Slice, Checked),
     Triaged(u64, Box<Finding>),
-    Replayed(Box<Finding>, Outcome),
+    /// The id that the baseline gave it, and the finding as it is now.
+    Replayed(String, Box<Finding>, Outcome),
     Lowering(Vec<lowering::Change>),
     Surveyed(Vec<Finding>),
     Reported(Box<Finding>),
@@ -110,8 +110,8 @@ impl Campaign<'_> {
                 (Done::Triaged(*ticket, finding.into()), panic)
             }
             Job::Replay(finding) => {
-                let (finding, outcome) = baseline::replay(finding, matrix)?;
-                (Done::Replayed(finding.into(), outcome), None)
+                let (now, outcome) = baseline::replay(finding, self.settings)?;
+                (Done::Replayed(finding.id.clone(), now.into(), outcome), None)
             }
             Job::Lowering => (Done::Lowering(comparison::lowering_changes(matrix)?), None),
             Job::Survey(findings) => {
@@ -120,8 +120,7 @@ impl Campaign<'_> {
                 (Done::Surveyed(findings), panic)
             }
             Job::Report(finding) => {
-                let (point, folder) =
-                    (self.point_of(finding)?, folder_of(&self.settings.out, &finding.id));
+                let (point, folder) = (self.point_of(finding)?, self.room_for(finding)?);
                 let whole = || report::write(finding, &point, &folder);
                 let ((), panic) = or_else(whole, || report::write_case(finding, &folder))?;
                 (Done::Reported(finding.clone()), panic)

@@ -4,6 +4,7 @@
 //! ledger keeps the rest of the work for a later run.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -12,6 +13,13 @@ use super::{Campaign, Ledger};
 use crate::{Finding, report};
 
 impl Campaign<'_> {
+    /// The folder of `finding`, with nothing left in it that writing its files could destroy.
+    pub(super) fn room_for(&self, finding: &Finding) -> Result<PathBuf> {
+        let folder = folder_of(&self.settings.out, &finding.id);
+        report::set_aside_report(finding, &folder)?;
+        Ok(folder)
+    }
+
     pub(super) fn wrap_up(&self, ledger: &mut Ledger) -> Result<()> {
         let out = &self.settings.out;
         let stale = std::mem::take(&mut ledger.untriaged);
@@ -28,14 +36,18 @@ impl Campaign<'_> {
         for entry in shown.summary.all_findings() {
             let (kept, folder) = (&shown.kept[&entry.id], folder_of(out, &entry.id));
             let count = entry.count;
-            match kept.reported {
+            match kept.reported.filter(|_| report::has_report(&folder)) {
                 Some(reported) if reported == count => {}
                 Some(_) => Finding { count, ..Finding::load(&folder)? }
                     .save(&folder.join(Finding::FILE))?,
                 None => {
                     unreported += 1;
                     let finding = Finding { count, ..kept.finding.clone() };
-                    report::write_brief(&finding, &self.point_of(&finding)?, &folder)?;
+                    report::write_brief(
+                        &finding,
+                        &self.point_of(&finding)?,
+                        &self.room_for(&finding)?,
+                    )?;
                 }
             }
         }

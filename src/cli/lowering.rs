@@ -53,6 +53,7 @@ impl Args {
             .chunks(configs.len())
             .map(|it| Lowering::of(it, &self.words))
             .collect::<Result<Vec<_>>>()?;
+        let unreadable: usize = tables.iter().map(Lowering::unreadable_cells).sum();
         let Some(newer) = tables.pop().filter(|it| !it.atomics.is_empty()) else {
             bail!(
                 "no atomic has all of these words. A name is an operation, a type, an address space and a scope, as in: add f32 global agent."
@@ -71,12 +72,17 @@ impl Args {
                 row.iter().map(move |(config, cell)| (atomic, config, cell.clone()))
             })))?,
         }
+        if unreadable > 0 {
+            wavesmith::note(format_args!(
+                "Inconclusive: the machine code of {unreadable} cells could not be read. Only that of gfx900 and gfx90a can be."
+            ));
+        }
         if let Some(file) = self.expect.filter(|_| self.update) {
             let table = older.get_or_insert_default();
             table.update(newer);
             table.save(&file)?;
-            return Ok(Status::Clean);
+            return Ok(Status::of(false, unreadable > 0));
         }
-        Ok(Status::of(changes.is_some_and(|it| !it.is_empty()), false))
+        Ok(Status::of(changes.is_some_and(|it| !it.is_empty()), unreadable > 0))
     }
 }

@@ -19,9 +19,9 @@ pub struct Args {
     /// The folder for the results
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Exit with 3 if more than this share of any configuration is inconclusive
-    #[arg(long, value_name = "PERCENT", default_value = "2%", value_parser = percentage)]
-    max_inconclusive: f64,
+    /// Exit with 3 if more than this share of any configuration is inconclusive [default: the first shard's]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    max_inconclusive: Option<f64>,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,

@@ -153,6 +153,7 @@ impl Cli {
     }
 
     fn run(self) -> Result<Status> {
+        wavesmith::report::replay_with(std::env::current_exe()?);
         match self.command {
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),

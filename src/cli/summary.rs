@@ -101,7 +101,7 @@ fn findings(summary: &Summary) -> String {
 }
 
 fn baseline(
-    Baseline { path, still_present, fixed, unsettled, lost_features }: &Baseline,
+    Baseline { path, still_present, fixed, unsettled, lost_features, .. }: &Baseline,
 ) -> String {
     let (path, present) = (path.display(), still_present.len());
     let open = if unsettled.is_empty() {

@@ -22,6 +22,7 @@ use crate::{Point, capabilities};
 
 /// Crashes come in runs of similar kernels, which are quicker to isolate from a short file.
 const KERNELS_PER_FILE: usize = 60;
+const UNREADABLE: &str = "unreadable";
 const NOT_ACCEPTED: &str = "not accepted";
 
 /// For each atomic, and in it for each configuration, what the atomic becomes.
@@ -50,6 +51,11 @@ impl Stored for Lowering {
 }
 
 impl Lowering {
+    /// How many of its cells are of machine code that could not be decoded.
+    pub fn unreadable_cells(&self) -> usize {
+        self.atomics.values().flat_map(BTreeMap::values).filter(|it| *it == UNREADABLE).count()
+    }
+
     /// Compiles every atomic whose name has all of `words` at `points`, which share a compiler.
     pub fn of(points: &[Point], words: &[String]) -> Result<Self> {
         let has_words = |it: &Sample| {
@@ -191,7 +197,7 @@ impl Sample {
             return built
                 .build
                 .failure()
-                .map_or("unreadable".into(), |it| format!("fails: {}", it.headline));
+                .map_or(UNREADABLE.into(), |it| format!("fails: {}", it.headline));
         };
         let stems: &[&str] = match self.op {
             AtomicOp::Load => &["global_load", "flat_load", "ds_read"],

@@ -28,6 +28,8 @@ use lit::LitTest;
 pub(crate) use overview::OVERVIEWS;
 pub use overview::write_overviews;
 pub use place::make_room;
+pub(crate) use place::{has_report, set_aside_report};
+pub use script::replay_with;
 
 use crate::stored::Stored;
 use crate::{Finding, KERNEL_NAME, Point, pattern};

@@ -28,6 +28,19 @@ pub fn make_room(finding: &Finding, file: &Path) -> Result<PathBuf> {
     Ok(fresh)
 }
 
+/// Whether `folder` holds a report, short or full.
+pub(crate) fn has_report(folder: &Path) -> bool {
+    is_taken(&folder.join(REPORT_FILE))
+}
+
+/// Moves any report in a campaign's `folder` for `finding` to `earlier/N` there. It is that of an
+/// earlier run, so it may have been edited or added to.
+pub(crate) fn set_aside_report(finding: &Finding, folder: &Path) -> Result<()> {
+    let present =
+        names(finding).chain([Finding::FILE.into()]).filter(|it| is_taken(&folder.join(it)));
+    if has_report(folder) { set_aside(folder, &Vec::from_iter(present)) } else { Ok(()) }
+}
+
 /// The files that a report writes or removes, apart from the finding itself.
 fn names(finding: &Finding) -> impl Iterator<Item = String> {
     let sources = ["kernel", "batch", "test", "main"].map(|it| source_file(finding, it));

@@ -1,6 +1,9 @@
 //! `repro.sh`: shows a finding again. It asks `wavesmith replay`, and where that is missing makes do
 //! with clang alone if nothing need be executed.
 
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
 use anyhow::Result;
 use minijinja::context;
 use wavesmith_oracle::Oracle;
@@ -10,6 +13,13 @@ use super::exhibit::{Exhibit, arguments, compiled_file, driver};
 use super::lit::Check;
 use super::template;
 use crate::{Finding, Point};
+
+static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// Has scripts call `program` as wavesmith. Those that a fuzz target writes look on PATH instead.
+pub fn replay_with(program: PathBuf) {
+    PROGRAM.get_or_init(|| program);
+}
 
 /// With no `exhibit`, the script always needs wavesmith.
 pub(super) fn render(
@@ -26,7 +36,7 @@ pub(super) fn render(
     let context = context! {
         title => finding.title,
         clang => compiler.path().to_string_lossy(),
-        wavesmith => std::env::current_exe()?.to_string_lossy(),
+        wavesmith => PROGRAM.get().map_or("wavesmith".into(), |it| it.to_string_lossy()),
         file => compiled_file(finding),
         front_end,
         back_end,

@@ -138,13 +138,13 @@ fn known_add_loses_nothing_of_the_bug_that_it_adds_to() {
 
     // One under another file's name, behind a link, with a note and permissions of its owner's.
     let stored = read(&in_project("tests/formats/1/known"), "our-bug.json");
-    put(dir, "shared.json", stored.replacen('{', "{ \"note\": \"mine\",", 1));
-    fs_err::set_permissions(dir.join("shared.json"), PermissionsExt::from_mode(0o660)).unwrap();
-    symlink("../shared.json", dir.join("known/link.json")).unwrap();
+    put(dir, "team.json", stored.replacen('{', "{ \"note\": \"mine\",", 1));
+    fs_err::set_permissions(dir.join("team.json"), PermissionsExt::from_mode(0o660)).unwrap();
+    symlink("../team.json", dir.join("known/link.json")).unwrap();
     assert_eq!(add("--name our-bug").code, 0);
-    let shared: Value = serde_json::from_str(&read(dir, "shared.json")).unwrap();
+    let shared: Value = serde_json::from_str(&read(dir, "team.json")).unwrap();
     assert_eq!((&shared["note"], shared["keys"].as_array().unwrap().len()), (&MINE.into(), 2));
-    assert_eq!(dir.join("shared.json").metadata().unwrap().permissions().mode() & 0o777, 0o660);
+    assert_eq!(dir.join("team.json").metadata().unwrap().permissions().mode() & 0o777, 0o660);
     add("--name link").assert_refused(&["link.json", "another bug"]);
 }
 

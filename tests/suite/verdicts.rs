@@ -127,3 +127,49 @@ fn a_finding_is_shown_on_the_gpus_that_were_asked_for_and_is_merged_after_reduct
     assert_eq!(wavesmith("reduce", &[&finding]).code, 1);
     assert_verdict(&wavesmith("merge --out", &[&merged, &out]), &merged, "finding", "gfx942");
 }
+
+#[test]
+fn a_baseline_does_not_excuse_a_wrong_result_that_nobody_has_reduced() {
+    let dir = folder();
+    let compiler = filtering(&dir.path().join("clang"), 23, MISCOMPILES);
+    let options =
+        format!("{TINY} {ONE_CONFIGURATION} --kernels 1 --compiler {}", compiler.display());
+    let first = dir.path().join("first");
+    campaign(&format!("{options} --oracle value --no-reduce"), &first);
+    // Its own kernels can show no wrong value.
+    let second = campaign(
+        &format!("{options} --oracle crash --baseline {}", first.display()),
+        &dir.path().join("second"),
+    );
+    let summary = second.json();
+    assert_eq!((second.code, &summary["baseline"]["still_present"]), (1, &serde_json::json!([])));
+    assert!(
+        read(&path_of(&summary["further_findings"][0]), "finding.json")
+            .contains(r#""reduced": true"#)
+    );
+}
+
+#[test]
+fn a_resumed_campaign_keeps_what_was_added_to_a_report() {
+    let dir = folder();
+    let compiler =
+        filtering(&dir.path().join("clang"), 23, r#"grep -q 'out[0-9]' "$input" && kill -SEGV $$"#);
+    let options = format!(
+        "{TINY} {ONE_CONFIGURATION} --kernels 1 --oracle crash --no-reduce --compiler {}",
+        compiler.display()
+    );
+    let (out, known) = (dir.path().join("out"), dir.path().join("known"));
+    let finding = path_of(&campaign(&options, &out).findings()[0]);
+    std::fs::write(finding.join("reduced.ll"), "mine").unwrap();
+    assert_eq!(wavesmith("known add --to", &[&known, &finding]).code, 0);
+    assert_eq!(campaign(&format!("{options} --known {}", known.display()), &out).code, 0);
+    assert_eq!(read(&finding, "earlier/1/reduced.ll"), "mine");
+    assert!(read(&finding, "report.md").contains("Known bug"));
+}
+
+#[test]
+fn lowerings_that_cannot_be_read_are_not_the_same() {
+    let sides =
+        "--compiler clang@18 --compiler clang@23 --arch gfx942 --host linux --fp-atomics safe";
+    assert_eq!(wavesmith(&format!("lowering add f32 global agent {sides}"), &[]).code, 3);
+}
