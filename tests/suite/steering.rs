@@ -86,10 +86,11 @@ fn a_campaign_records_its_steering_and_what_it_executed() {
 #[test]
 fn a_focus_that_never_executes_is_an_error_after_the_results() {
     let out = folder();
-    let options = "--compiler clang@23 --cpu-time 1ns --focus contention";
+    let options = "--compiler clang@23 --seed 1 --kernels 1 --statements 1 --oracle crash --focus gotos,switches,calls,vectors,records,half";
     let ended = campaign(&format!("{options} {ONE_CONFIGURATION}"), out.path());
-    assert_eq!((ended.code, &ended.json()["kernels"]), (2, &0.into()), "{}", ended.stderr);
-    assert!(ended.stderr.contains("no kernel executed contention"));
+    assert_eq!((ended.code, &ended.json()["kernels"]), (2, &1.into()), "{}", ended.stderr);
+    assert!(ended.stderr.contains("No kernel executed "));
+    assert_eq!(wavesmith("merge --out", &[folder().path(), out.path()]).code, 3);
     assert!(out.path().join("report.html").exists());
 }
 
