@@ -331,15 +331,15 @@ fn atomics_by_cell<'a>(source: &'a Thread, sharing: &Sharing) -> (ByCell<'a>, Ve
 }
 
 /// Where the try that `next` repeats starts among `earlier`. A try changes nothing: it is one
-/// access, or a load and then a compare-exchange that fails.
+/// access, or a load and then a compare-exchange, as a library spells a read-modify-write.
 fn start_of_try(earlier: &[&Touch], next: &Touch) -> Option<usize> {
     let is_idle =
         |it: &Touch| (it.epoch, it.lane.place) == (next.epoch, next.lane.place) && !it.changes();
-    let fails = |it: &Touch| it.access.op == AccessOp::CompareExchange && !it.writes();
+    let exchanges = |it: &Touch| it.access.op == AccessOp::CompareExchange;
     match *earlier {
         [.., last] if is_idle(last) && last.site == next.site => Some(earlier.len() - 1),
         [.., load, last]
-            if is_idle(load) && load.site == next.site && is_idle(last) && fails(last) =>
+            if is_idle(load) && load.site == next.site && is_idle(last) && exchanges(last) =>
         {
             Some(earlier.len() - 2)
         }

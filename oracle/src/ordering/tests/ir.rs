@@ -188,6 +188,18 @@ fn a_contended_minimum_that_only_loads_is_checked_though_the_source_wrote() {
 }
 
 #[test]
+fn a_poll_by_load_and_exchange_may_take_fewer_rounds() {
+    let seed = load(Flag, atomic(Relaxed, Agent), 0);
+    let exchange = |order| update(CompareExchange, Flag, atomic(order, Agent), Some(0));
+    let signal = [Wave(1), store(Flag, atomic(Release, Agent), 1)];
+    let source =
+        [&[seed, exchange(Acquire), Back(0), seed, Back(1), exchange(Acquire)][..], &signal];
+    let once = |order| [&[seed, exchange(order)][..], &signal].concat();
+    assert_eq!(broken(&source.concat(), &once(Acquire)), NONE);
+    assert_eq!(broken(&source.concat(), &once(Relaxed)), ["weaker-order"]);
+}
+
+#[test]
 fn the_other_atomics_in_lds_are_checked_when_an_unread_one_is_deleted() {
     let add = |order| update(Rmw(RmwOp::Add), Lds(0), atomic(order, Workgroup), Some(1));
     let source = [store(Lds(8), atomic(Release, Workgroup), 1), add(AcqRel)];
