@@ -69,7 +69,7 @@ impl Steering {
 
     /// Whether an oracle that it hears executes the compiler's output.
     pub(crate) fn needs_execution(&self) -> bool {
-        self.heard().any(|it| !matches!(it, Oracle::Contract | Oracle::Crash))
+        self.heard().any(Oracle::executes)
     }
 
     /// What kernels in `lang` are made of, out of the `whole` that can be had. Refuses a focus that

@@ -88,6 +88,11 @@ impl Gap {
 }
 
 impl Oracle {
+    /// Whether it must execute a compiler's output to judge it.
+    pub fn executes(self) -> bool {
+        !matches!(self, Self::Crash | Self::Contract)
+    }
+
     /// Those that judge `stage`.
     pub(crate) fn judging(stage: Stage) -> Vec<Self> {
         let other = if stage == Stage::Ir { Self::Machine } else { Self::Contract };
@@ -97,7 +102,7 @@ impl Oracle {
     /// Those that must execute `stage` to judge it.
     pub(crate) fn executing(stage: Stage) -> Vec<Self> {
         let mut oracles = Self::judging(stage);
-        oracles.retain(|it| !matches!(it, Self::Crash | Self::Contract));
+        oracles.retain(|it| it.executes());
         oracles
     }
 }

@@ -199,7 +199,7 @@ mod tests {
             )
         };
         assert_eq!([of(1, 0, 0), of(90, 0, 1)], [Change::Regressed; 2]);
-        assert_eq!([of(1, 1, 0), of(2, 0, 9), of(0, 9, 1)], [Change::Shared; 3]);
+        assert_eq!([of(1, 1, 0), of(2, 0, 9), of(0, 9, 1), of(0, 0, 0)], [Change::Shared; 4]);
         assert_eq!(Change::of(&[(Change::Undecided, 3)].into()), Change::Undecided);
         assert_eq!(of(0, 1, 0), Change::Fixed);
     }

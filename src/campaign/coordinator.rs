@@ -1,10 +1,10 @@
 //! Makes a campaign's decisions: what the workers do next, when to stop, and what is saved.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use wavesmith_oracle::{Oracle, Policy};
+use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::Cancelled;
 
 use super::backlog::{Backlog, Slice};
@@ -298,7 +298,7 @@ impl<'a> Coordinator<'a> {
     pub(super) fn start_reports(&mut self) {
         self.is_reporting = true;
         self.update_summary();
-        let (mut groups, mut places) = (Vec::<Vec<Finding>>::new(), BTreeMap::new());
+        let mut groups = Vec::<Vec<Finding>>::new();
         self.urgent.clear();
         for entry in self.ledger.summary.all_findings() {
             let kept = &self.ledger.kept[&entry.id];
@@ -309,13 +309,14 @@ impl<'a> Coordinator<'a> {
                 // One build of its kernel alone would pass anywhere.
                 self.urgent.push_back(Job::Report(finding.into()));
             } else {
-                let point = (finding.compiler.name.clone(), finding.config.clone());
-                let next = groups.len();
-                let place = *places
-                    .entry((point, finding.policy.as_ref().map(Policy::rules)))
-                    .or_insert(next);
-                groups.resize_with(next.max(place + 1), Vec::new);
-                groups[place].push(finding);
+                let shares_point = |it: &Finding| {
+                    (&it.compiler.name, &it.config, &it.policy)
+                        == (&finding.compiler.name, &finding.config, &finding.policy)
+                };
+                match groups.iter_mut().find(|it| shares_point(&it[0])) {
+                    Some(group) => group.push(finding),
+                    None => groups.push(vec![finding]),
+                }
             }
         }
         self.deferred = groups.into_iter().map(Job::Survey).collect();

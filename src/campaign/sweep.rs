@@ -66,8 +66,7 @@ impl Campaign<'_> {
                 .map(|it| format!("The declarations of some intrinsics were not checked: {it}.")),
         );
         // These kernels are made to be compiled, and not to be run.
-        let is_heard =
-            |it| matches!(it, Oracle::Contract | Oracle::Crash) && self.settings.steering.hears(it);
+        let is_heard = |it: Oracle| !it.executes() && self.settings.steering.hears(it);
         sightings.retain(|it| is_heard(it.symptom.oracle));
         Ok(sightings)
     }

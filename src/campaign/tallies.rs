@@ -73,7 +73,7 @@ impl ConfigurationTally {
 
     /// Whether `oracle` can judge all the output for its GPU, and not only the IR.
     fn is_judged_by(&self, oracle: Oracle) -> bool {
-        emulated_chip(self.arch).is_some() || matches!(oracle, Oracle::Crash | Oracle::Contract)
+        emulated_chip(self.arch).is_some() || !oracle.executes()
     }
 
     /// What a table shows for `oracle`: the kernels that failed it, and any that it could not judge.

@@ -120,7 +120,7 @@ impl<'k> Collector<'k> {
 
     pub fn undefined(&mut self, reason: String, places: Vec<String>) {
         // It matters only to the oracles that execute the kernel.
-        let executes = |it: &Oracle| !matches!(it, Oracle::Crash | Oracle::Contract);
+        let executes = |it: &Oracle| it.executes();
         if self.oracles.is_empty() || self.oracles.iter().any(executes) {
             let point = self.current().0.to_string();
             note(&mut self.report.undefined, reason, places, point);
