@@ -80,7 +80,7 @@ fn unreduced(release: &str) -> Result<Vec<(String, Failing)>> {
         let Finding { title, config, case, symptom, .. } = Finding::load(file)?;
         Ok((
             title,
-            Failing { point: settings.matrix.points(&[config]).swap_remove(0), case, symptom },
+            Failing { builder: settings.matrix.builders(&[config]).swap_remove(0), case, symptom },
         ))
     };
     Finding::files_under(out.path())?.iter().map(load).collect()
@@ -104,8 +104,8 @@ fn size(source: &str) -> usize {
 
 /// A script that succeeds while `kernel.cpp` shows the symptom. Except for a wrong value it allows
 /// undefined behaviour, which only helps C-Vise.
-fn interestingness_test(Failing { point, case, symptom }: &Failing) -> Option<String> {
-    let commands = point.compiler.commands(&point.config, "kernel.cpp");
+fn interestingness_test(Failing { builder, case, symptom }: &Failing) -> Option<String> {
+    let commands = builder.compiler.commands(&builder.config, "kernel.cpp");
     let test = match (symptom.oracle, symptom.stage, symptom.rule.name.as_str()) {
         (Oracle::Contract, _, "lane-mask-width") => {
             format!("{} && grep -q ballot.i32 kernel.ll", commands.front_end)
@@ -120,15 +120,15 @@ fn interestingness_test(Failing { point, case, symptom }: &Failing) -> Option<St
                 commands.front_end, commands.back_end
             )
         }
-        (Oracle::Value, Stage::Isa, "wrong-result") if point.config.host == Host::Linux => {
-            let Config { arch, fp_atomics, opt, .. } = point.config;
+        (Oracle::Value, Stage::Isa, "wrong-result") if builder.config.host == Host::Linux => {
+            let Config { arch, fp_atomics, opt, .. } = builder.config;
             format!(
                 "cp kernel.cpp k.hip && echo '{}' >launch.json && '{}' check k.hip --launch launch.json \
                  --compiler {} --host linux --arch {arch} --fp-atomics {fp_atomics} --opt {opt} --json \
                  | grep -q wrong-result",
                 launch_file(case)?,
                 env!("CARGO_BIN_EXE_wavesmith"),
-                point.compiler.name(),
+                builder.compiler.name(),
             )
         }
         _ => return None,
@@ -174,7 +174,7 @@ fn race(reduction: &Reduction, test: &str) -> Result<()> {
     let theirs = as_small.unwrap_or(started.elapsed());
     println!(
         "{}: {}\n  from {} tokens, wavesmith reached {} in {:.1} s; C-Vise {} {} in {:.1} s, {:.1} times as long",
-        reduction.original.point,
+        reduction.original.builder,
         reduction.original.symptom.subject,
         size(&source),
         reduction.size,

@@ -8,8 +8,8 @@ use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::{Oracle, Policy, Symptom};
 use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store, Version};
 
+use crate::builder::unit;
 use crate::known::Label;
-use crate::point::unit;
 use crate::stored::{Stored, files_named};
 use crate::triage::{Blame, Key};
 use crate::{Flaky, KERNEL_NAME, Outcome, pattern};
@@ -82,7 +82,7 @@ pub struct CompilerRecord {
     pub libraries: Libraries,
 }
 
-/// The outcome of a finding's case at one point.
+/// The outcome of a finding's case with one builder.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatrixEntry {
     /// The compiler's name.

@@ -1,50 +1,50 @@
 //! A differential compilation fuzzer for AMD GPU kernels that needs no GPU.
 //!
-//! A [`campaign`] draws kernels from a seed, builds each at every [`Point`] of a [`Matrix`], and has
+//! A [`campaign`] draws kernels from a seed, builds each at every [`Builder`] of a [`Matrix`], and has
 //! the oracles examine the results. [`triage`] turns what they see into a few [`Finding`]s, and
 //! [`report`] writes those out. docs/architecture.md has the whole picture.
 
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic when a write fails")]
 
 pub mod bench;
+mod builder;
 pub mod campaign;
 pub mod check;
 pub mod corpus;
 pub mod crosscheck;
 pub mod desk;
-mod dice;
 mod finding;
 pub mod further;
+mod generated;
 pub mod known;
 mod language;
 pub mod lowering;
 mod matrix;
 pub mod options;
 mod outcome;
-mod point;
 mod probe;
 pub mod properties;
 pub mod rediscover;
 mod replay;
 pub mod report;
+mod rng;
 mod schedule;
 mod shard;
-mod specimen;
 mod steering;
 mod stored;
 pub mod triage;
 mod verdict;
 
+pub use builder::{Builder, KERNEL_NAME};
 pub use finding::{CompilerRecord, Finding, MatrixEntry, Origin};
+pub use generated::GeneratedKernel;
 pub use language::language;
 pub use matrix::{Axes, Matrix};
 pub use outcome::Outcome;
-pub use point::{KERNEL_NAME, Point};
 pub use probe::capabilities;
 pub use replay::{Flaky, Replay};
 pub use schedule::Schedule;
 pub use shard::Shard;
-pub use specimen::Specimen;
 pub use steering::Steering;
 pub use verdict::Verdict;
 

@@ -1,5 +1,5 @@
 //! The compilers and configurations that each kernel is built with. The matrix is the differential
-//! test: a finding names the points that fail and those that pass.
+//! test: a finding names the builders that fail and those that pass.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use wavesmith_toolchain::{
     Arch, Compiler, Config, FpAtomics, FpModel, Host, Lang, OptLevel, Pipeline,
 };
 
-use crate::Point;
+use crate::Builder;
 use crate::language::{fp_models, usual_hosts};
 
 /// The values to try along each axis. An empty list stands for the axis's default.
@@ -164,7 +164,7 @@ impl Matrix {
             let direct = |arch| Config { arch, pipeline: Pipeline::Direct, ..bare.clone() };
             matrix.axes.archs().into_iter().map(direct)
         });
-        for Point { compiler, config, .. } in matrix.points(&Vec::from_iter(on_each_gpu)) {
+        for Builder { compiler, config, .. } in matrix.builders(&Vec::from_iter(on_each_gpu)) {
             compiler.validate(&config, "")?;
         }
         Ok(matrix)
@@ -215,8 +215,8 @@ impl Matrix {
     }
 
     /// `compiler` in `config`.
-    pub(crate) fn point(&self, compiler: &Compiler, config: &Config) -> Point {
-        Point {
+    pub(crate) fn builder(&self, compiler: &Compiler, config: &Config) -> Builder {
+        Builder {
             compiler: compiler.clone(),
             config: config.clone(),
             policy: Arc::clone(&self.policy),
@@ -229,10 +229,10 @@ impl Matrix {
     }
 
     /// Every compiler in each of `configs` whose language it speaks.
-    pub fn points(&self, configs: &[Config]) -> Vec<Point> {
+    pub fn builders(&self, configs: &[Config]) -> Vec<Builder> {
         let each = self.compilers().flat_map(|compiler| {
             let spoken = configs.iter().filter(|it| compiler.speaks(it.lang));
-            spoken.map(|it| self.point(compiler, it))
+            spoken.map(|it| self.builder(compiler, it))
         });
         each.collect()
     }

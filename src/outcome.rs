@@ -24,7 +24,7 @@ impl Outcome {
         if verdict.symptoms.iter().any(|it| it.may_share_cause(symptom)) {
             return Self::Fails;
         }
-        let gap = verdict.gap_in(symptom.oracle, symptom.stage);
+        let gap = verdict.unchecked_in(symptom.oracle, symptom.stage);
         gap.map_or(Self::Passes, |it| Self::Inconclusive(it.reason.clone()))
     }
 }

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use wavesmith_generator::{Capabilities, Capability, Feature, Palette};
+use wavesmith_generator::{Capabilities, Capability, Feature, GenConfig};
 use wavesmith_toolchain::{Arch, Compiler, Config, Host, Lang};
 
 use crate::language::has_costly_header;
-use crate::{Matrix, Point, language};
+use crate::{Builder, Matrix, language};
 
 /// What every compiler of the matrix has of `lang`, on every host and GPU.
-pub(crate) fn common_palette(matrix: &Matrix, lang: Lang) -> Result<Palette> {
+pub(crate) fn common_gen_config(matrix: &Matrix, lang: Lang) -> Result<GenConfig> {
     let mut common = Capability::all(language(lang));
-    for Point { compiler, config, .. } in matrix.points(&probed_configs(matrix, lang)) {
+    for Builder { compiler, config, .. } in matrix.builders(&probed_configs(matrix, lang)) {
         if has_costly_header(lang) {
             let config = Config { flags: matrix.axes().flags.clone(), ..config.clone() };
             compiler.validate(&config, language(lang).header())?;
@@ -20,7 +20,7 @@ pub(crate) fn common_palette(matrix: &Matrix, lang: Lang) -> Result<Palette> {
         common = accepted(&compiler, &config, &common)?;
     }
     let without = matrix.axes().archs().into_iter().flat_map(missing_features).collect();
-    Ok(Palette { without, ..Palette::of(language(lang), common) })
+    Ok(GenConfig { without, ..GenConfig::of(language(lang), common) })
 }
 
 /// The features that no front end refuses for `arch`, though the GPU has no instructions for them.

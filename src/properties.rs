@@ -4,12 +4,12 @@
 use wavesmith_device::{Argument, Buffer, Grain, Halt, Launch, Schedule, Shape, Stop, Waivers};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{DataModel, Language};
-use wavesmith_generator::{Input, Kernel, Palette};
+use wavesmith_generator::{GenConfig, Input, Kernel};
 use wavesmith_ir::Module;
 use wavesmith_isa::{Chip, CodeObject, disassemble};
 use wavesmith_reference::{Conditions, Meaning, Undefined, evaluate};
 
-use crate::corpus::Genome;
+use crate::corpus::FuzzInput;
 use crate::stored::Stored;
 use crate::{Finding, KERNEL_NAME, check};
 
@@ -91,8 +91,8 @@ pub fn finding_is_refused_or_usable(bytes: &[u8]) {
 /// Any bytes give a valid kernel that can be stored and that is defined. Only a value that the
 /// language leaves open, such as the bits of a NaN, may spoil an input.
 pub fn kernel_is_defined(bytes: &[u8]) {
-    let genome = Genome::from(bytes);
-    let [dialect, host] = genome.picks().map(usize::from);
+    let fuzz_input = FuzzInput::from(bytes);
+    let [dialect, host] = fuzz_input.picks().map(usize::from);
     let dialects = [
         (Language::Hip, false),
         (Language::HipApi, false),
@@ -100,8 +100,9 @@ pub fn kernel_is_defined(bytes: &[u8]) {
         (Language::Sycl, true),
     ];
     let (language, small_floats) = dialects[dialect % dialects.len()];
-    let mut specimen = genome.specimen(&Palette { small_floats, ..Palette::full(language) });
-    let case = Case { input: specimen.inputs.swap_remove(0), kernel: specimen.kernel };
+    let mut generated =
+        fuzz_input.generated(&GenConfig { small_floats, ..GenConfig::full(language) });
+    let case = Case { input: generated.inputs.swap_remove(0), kernel: generated.kernel };
     let source = case.kernel.print(KERNEL_NAME).text;
     assert_eq!(case.validate(), Ok(()), "{source}");
     let saved = serde_json::to_string(&case).expect("a case is plain data");

@@ -9,10 +9,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::Capability;
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Artifacts, Class, Examiner, Oracle, Policy, Symptom, Target, Verdict};
+use wavesmith_oracle::{Artifacts, Class, Oracle, Policy, Symptom, Target, TreeChecker, Verdict};
 use wavesmith_toolchain::{Build, Llc};
 
-use crate::{Finding, Outcome, Point, probe};
+use crate::{Builder, Finding, Outcome, probe};
 
 /// A crash that shows in this many builds running is taken to show in all.
 const STEADY_BUILDS: u32 = 3;
@@ -57,15 +57,15 @@ impl fmt::Display for Replay {
 }
 
 impl Replay {
-    /// Builds and checks the reproducer of `finding` at `point`.
-    pub fn of(finding: &Finding, point: &Point) -> Result<Self> {
+    /// Builds and checks the reproducer of `finding` with `builder`.
+    pub fn of(finding: &Finding, builder: &Builder) -> Result<Self> {
         let Finding { case, symptom, .. } = finding;
-        Self::decide(finding, &point.policy, || {
+        Self::decide(finding, &builder.policy, || {
             let artifacts = match symptom.evidence.batch {
-                Some(_) => point.rebuild(finding)?,
-                None => point.build_for(&case.kernel, symptom)?,
+                Some(_) => builder.rebuild(finding)?,
+                None => builder.build_for(&case.kernel, symptom)?,
             };
-            outcome_in(point, case, symptom, &artifacts)
+            outcome_in(builder, case, symptom, &artifacts)
         })
     }
 
@@ -74,12 +74,12 @@ impl Replay {
         let Finding { case, symptom, config, compiler, .. } = finding;
         // What an atomic may assume was settled by the front end.
         let version = compiler.as_version();
-        let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
+        let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
         Self::decide(finding, policy, || {
             let object = Some(llc.emit_object(ir, config)?.map(Into::into));
             let artifacts = Artifacts::new(&finding.symbol()?, Build { ir: Ok(ir.into()), object });
             let target = Target { version: &version, config, policy };
-            Ok(outcome_of(&examiner.examine(target, &artifacts), symptom))
+            Ok(outcome_of(&checker.check(target, &artifacts), symptom))
         })
     }
 
@@ -107,10 +107,10 @@ impl Replay {
     }
 }
 
-/// How flaky the crash of `finding` is at the `point` where it has just been seen.
-pub(crate) fn flakiness(finding: &Finding, point: &Point) -> Result<Option<Flaky>> {
+/// How flaky the crash of `finding` is with the `builder` where it has just been seen.
+pub(crate) fn flakiness(finding: &Finding, builder: &Builder) -> Result<Option<Flaky>> {
     let Finding { case, symptom, .. } = finding;
-    let attempt = || Ok(Outcome::of(&point.judge(case, &point.rebuild(finding)?), symptom));
+    let attempt = || Ok(Outcome::of(&builder.judge(case, &builder.rebuild(finding)?), symptom));
     Ok(repeat(symptom, CLEAN_BUILDS, attempt)?.1)
 }
 
@@ -145,20 +145,20 @@ fn repeat(
     }
 }
 
-/// Whether a valid case shows `symptom` in the `artifacts` that `point` made of its kernel. The
+/// Whether a valid case shows `symptom` in the `artifacts` that `builder` made of its kernel. The
 /// compiler may be one that lacks what the kernel uses.
 pub(crate) fn outcome_in(
-    point: &Point,
+    builder: &Builder,
     case: &Case,
     symptom: &Symptom,
     artifacts: &Artifacts,
 ) -> Result<Outcome> {
-    let verdict = point.judge(case, artifacts);
+    let verdict = builder.judge(case, artifacts);
     let refused = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Crash);
     let needs = case.kernel.capabilities();
     // An unknown attribute is ignored with a warning, so that only asking can tell.
     if refused || needs.contains(&Capability::AtomicOptions) {
-        let has = probe::accepted(&point.compiler, &point.config, &needs)?;
+        let has = probe::accepted(&builder.compiler, &builder.config, &needs)?;
         if let Some(missing) = needs.difference(&has).next() {
             return Ok(Outcome::Inconclusive(format!("the compiler lacks {missing}")));
         }

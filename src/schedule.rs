@@ -9,14 +9,14 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use rand::RngCore;
-use wavesmith_generator::{Capabilities, Palette};
+use wavesmith_generator::{Capabilities, GenConfig};
 use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
 
-use crate::corpus::{Corpus, Genome};
-use crate::dice::Stream;
+use crate::corpus::{Corpus, FuzzInput};
 use crate::further::{AxisChoice, Deck, FINE_GRAINED, REMOTE, Setting, without_forbidden_lds};
 use crate::matrix::or;
-use crate::{Matrix, Point, Shard, Specimen, Steering, probe};
+use crate::rng::Stream;
+use crate::{Builder, GeneratedKernel, Matrix, Shard, Steering, probe};
 
 /// The levels of successive batches. Most users build at -O2 or -O3.
 const USUAL_LEVELS: [OptLevel; 6] =
@@ -48,8 +48,8 @@ pub struct Schedule<'a> {
 #[derive(Debug)]
 struct Track {
     lang: Lang,
-    /// What every compiler has on every host, so that each kernel is built at every point.
-    palette: Palette,
+    /// What every compiler has on every host, so that each kernel is built with every builder.
+    gen_config: GenConfig,
     deck: Deck,
     pipelines: Vec<Pipeline>,
     /// The places of its kernels among those of a round.
@@ -69,11 +69,11 @@ impl<'a> Schedule<'a> {
         let mut tracks = Vec::<Track>::new();
         for &lang in &matrix.axes().langs {
             let first = tracks.last().map_or(0, |it| it.places.end);
-            let whole = probe::common_palette(matrix, lang)?;
+            let whole = probe::common_gen_config(matrix, lang)?;
             let whole = without_forbidden_lds(whole, (matrix, lang), steering)?;
             tracks.push(Track {
                 lang,
-                palette: steering.palette(whole, lang)?,
+                gen_config: steering.gen_config(whole, lang)?,
                 deck: Deck::new(matrix, lang, &steering.axes)?,
                 pipelines: usable_pipelines(matrix, lang)?,
                 places: first..first + steering.batch_size(lang),
@@ -112,18 +112,18 @@ impl<'a> Schedule<'a> {
     }
 
     /// What kernels in `lang` are made of, if it is among the languages.
-    pub(crate) fn palette(&self, lang: Lang) -> Option<&Palette> {
-        self.tracks.iter().find(|it| it.lang == lang).map(|it| &it.palette)
+    pub(crate) fn gen_config(&self, lang: Lang) -> Option<&GenConfig> {
+        self.tracks.iter().find(|it| it.lang == lang).map(|it| &it.gen_config)
     }
 
     /// What kernels in `lang` may use, if it is among the languages.
     pub fn capabilities(&self, lang: Lang) -> Option<&Capabilities> {
-        self.palette(lang).map(|it| &it.capabilities)
+        self.gen_config(lang).map(|it| &it.capabilities)
     }
 
     /// What the kernels of each language are made of.
-    pub fn palettes(&self) -> impl Iterator<Item = &Palette> {
-        self.tracks.iter().map(|it| &it.palette)
+    pub fn gen_configs(&self) -> impl Iterator<Item = &GenConfig> {
+        self.tracks.iter().map(|it| &it.gen_config)
     }
 
     /// The indices of the kernels of `batch`.
@@ -147,51 +147,56 @@ impl<'a> Schedule<'a> {
     }
 
     /// The kernel at `index` of the campaign with this `seed`.
-    pub fn draw(&self, seed: u64, index: u64) -> Specimen {
-        let palette = self.palette_of(seed, self.batch_with(index));
+    pub fn draw(&self, seed: u64, index: u64) -> GeneratedKernel {
+        let gen_config = self.gen_config_of(seed, self.batch_with(index));
         match self.corpus.mutant(seed, index) {
-            Some(genome) => genome.specimen(&palette),
-            None => Specimen::draw(seed, index, &palette),
+            Some(fuzz_input) => fuzz_input.generated(&gen_config),
+            None => GeneratedKernel::draw(seed, index, &gen_config),
         }
     }
 
     /// The bytes of that kernel, as a corpus keeps them.
-    pub(crate) fn genome(&self, seed: u64, index: u64) -> Genome {
-        let genome = self.corpus.mutant(seed, index).unwrap_or_else(|| Genome::drawn(seed, index));
-        genome.trimmed(&self.palette_of(seed, self.batch_with(index)))
+    pub(crate) fn fuzz_input(&self, seed: u64, index: u64) -> FuzzInput {
+        let fuzz_input =
+            self.corpus.mutant(seed, index).unwrap_or_else(|| FuzzInput::drawn(seed, index));
+        fuzz_input.trimmed(&self.gen_config_of(seed, self.batch_with(index)))
     }
 
-    /// The one point that `genome` picks, and what its kernel is made of there.
-    pub(crate) fn place_of(&self, genome: &Genome) -> (Point, Palette) {
-        let [batch, point] = genome.picks();
-        let mut points = self.points_of(0, batch.into());
-        (points.swap_remove(usize::from(point) % points.len()), self.palette_of(0, batch.into()))
+    /// The one builder that `fuzz_input` picks, and what its kernel is made of there.
+    pub(crate) fn place_of(&self, fuzz_input: &FuzzInput) -> (Builder, GenConfig) {
+        let [batch, builder] = fuzz_input.picks();
+        let mut builders = self.builders_of(0, batch.into());
+        (
+            builders.swap_remove(usize::from(builder) % builders.len()),
+            self.gen_config_of(0, batch.into()),
+        )
     }
 
-    fn palette_of(&self, seed: u64, batch: u64) -> Palette {
+    fn gen_config_of(&self, seed: u64, batch: u64) -> GenConfig {
         let (track, round) = self.track_of(batch);
-        self.palette_at(&self.config_at(track, turn_of(seed, round)))
+        self.gen_config_at(&self.config_at(track, turn_of(seed, round)))
     }
 
     /// What kernels are made of in `config`, which is one of the matrix's.
-    pub(crate) fn palette_at(&self, config: &Config) -> Palette {
-        let whole = self.palette(config.lang).expect("each of the matrix's languages has a track");
-        Palette { small_floats: config.fp_model == FpModel::Fast, ..whole.clone() }
+    pub(crate) fn gen_config_at(&self, config: &Config) -> GenConfig {
+        let whole =
+            self.gen_config(config.lang).expect("each of the matrix's languages has a track");
+        GenConfig { small_floats: config.fp_model == FpModel::Fast, ..whole.clone() }
     }
 
-    /// The points at which `batch` of the campaign with this `seed` is built.
-    pub fn points_of(&self, seed: u64, batch: u64) -> Vec<Point> {
+    /// The builders at which `batch` of the campaign with this `seed` is built.
+    pub fn builders_of(&self, seed: u64, batch: u64) -> Vec<Builder> {
         let (track, round) = self.track_of(batch);
         let turn = turn_of(seed, round);
         let mut base = self.config_at(track, turn);
         track.deck.deal(&mut Stream::Batch(batch).of(seed), &mut base);
-        let mut points = self.matrix.points(&self.matrix.axes().across(&base));
-        for Point { compiler, config, .. } in &mut points {
+        let mut builders = self.matrix.builders(&self.matrix.axes().across(&base));
+        for Builder { compiler, config, .. } in &mut builders {
             if config.lang == Lang::Hip && self.take_memory_kinds.contains(compiler.name()) {
                 in_turn(&MEMORY_KINDS, turn).iter().for_each(|it| it.add_to(config));
             }
         }
-        points
+        builders
     }
 
     fn kernels_in_a_round(&self) -> u64 {

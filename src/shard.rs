@@ -7,7 +7,7 @@ use anyhow::{Context, Error, Result};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::dice::Stream;
+use crate::rng::Stream;
 
 const MOST_SHARDS: u32 = 100_000;
 

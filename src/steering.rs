@@ -6,7 +6,7 @@ use std::num::NonZeroU8;
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use wavesmith_generator::{Feature, Palette};
+use wavesmith_generator::{Feature, GenConfig};
 use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::Lang;
 
@@ -74,10 +74,11 @@ impl Steering {
 
     /// What kernels in `lang` are made of, out of the `whole` that can be had. Refuses a focus that
     /// the language, the compilers or the GPUs lack.
-    pub(crate) fn palette(&self, whole: Palette, lang: Lang) -> Result<Palette> {
+    pub(crate) fn gen_config(&self, whole: GenConfig, lang: Lang) -> Result<GenConfig> {
         for feature in &self.focus {
             ensure!(
-                feature.exists_in(whole.language) && feature.is_in(&Palette::full(whole.language)),
+                feature.exists_in(whole.language)
+                    && feature.is_in(&GenConfig::full(whole.language)),
                 "{lang} has no {feature}. Take it out of --focus, or choose another --lang; `wavesmith features` lists them."
             );
             ensure!(
@@ -87,11 +88,11 @@ impl Steering {
         }
         let without = &self.without | &whole.without;
         let statements = self.statements.unwrap_or(whole.statements);
-        let palette = Palette { focus: self.focus.clone(), without, statements, ..whole };
-        if let Some(lost) = self.focus.iter().find(|it| !it.is_in(&palette)) {
+        let gen_config = GenConfig { focus: self.focus.clone(), without, statements, ..whole };
+        if let Some(lost) = self.focus.iter().find(|it| !it.is_in(&gen_config)) {
             bail!("--focus {lost} needs a feature that --without leaves out. Change one of them.");
         }
-        Ok(palette)
+        Ok(gen_config)
     }
 }
 

@@ -10,7 +10,7 @@ use std::{env, fs, process};
 
 use anyhow::Result;
 use libfuzzer_sys::{Corpus, fuzz_target};
-use wavesmith::corpus::Genome;
+use wavesmith::corpus::FuzzInput;
 use wavesmith::desk::{Desk, Session};
 use wavesmith::known::Label;
 use wavesmith::options::{DeskArgs, DeskSetup};
@@ -46,7 +46,7 @@ impl Fuzzer {
     }
 
     fn take(&mut self, bytes: &[u8]) -> Result<Corpus> {
-        let attempt = self.session.desk().attempt(&Genome::from(bytes))?;
+        let attempt = self.session.desk().attempt(&FuzzInput::from(bytes))?;
         for name in &attempt.executed {
             let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(name);
             EMITTED[hash as usize % EMITTED.len()].store(1, Ordering::Relaxed);

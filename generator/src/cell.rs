@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use crate::capability::atomic_operations;
 use crate::syntax::{Atomic, Contents, Family, Order, Scalar, Scope, Space};
-use crate::{Capability, Feature, Palette};
+use crate::{Capability, Feature, GenConfig};
 
 /// Where an atomic's address turned out to lie.
 #[derive(
@@ -45,23 +45,23 @@ impl AtomicCell {
         Some(Self { operation: op.name(), ty: atomic.element()?, order, scope, space })
     }
 
-    /// Every cell that the language and compilers of `palette` can spell.
-    pub fn all(palette: &Palette) -> BTreeSet<Self> {
-        let has = |ty: &&Scalar| **ty != Scalar::F16 || Feature::Half.is_in(palette);
-        let families = palette.language.families().iter();
+    /// Every cell that the language and compilers of `gen_config` can spell.
+    pub fn all(gen_config: &GenConfig) -> BTreeSet<Self> {
+        let has = |ty: &&Scalar| **ty != Scalar::F16 || Feature::Half.is_in(gen_config);
+        let families = gen_config.language.families().iter();
         let pairs =
             families.flat_map(|&it| Scalar::VARIANTS.iter().filter(has).map(move |&ty| (it, ty)));
-        pairs.flat_map(|(family, ty)| Self::of_family(family, ty, palette)).collect()
+        pairs.flat_map(|(family, ty)| Self::of_family(family, ty, gen_config)).collect()
     }
 
-    fn of_family(family: Family, ty: Scalar, palette: &Palette) -> Vec<Self> {
+    fn of_family(family: Family, ty: Scalar, gen_config: &GenConfig) -> Vec<Self> {
         let spaces = [
             (Space::Global(Contents::Any), AddressSpace::Global),
             (Space::Lds, AddressSpace::Lds),
             (Space::Private, AddressSpace::Private),
         ];
         let spelt =
-            |&op: &_| family.spells(op, ty) && palette.has(Capability::atomic(family, op, ty));
+            |&op: &_| family.spells(op, ty) && gen_config.has(Capability::atomic(family, op, ty));
         let mut cells = Vec::new();
         for op in atomic_operations(family).filter(spelt) {
             for (_, space) in spaces.into_iter().filter(|(it, _)| family.reaches(*it)) {

@@ -6,19 +6,19 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
 use wavesmith_generator::syntax::{DataModel, Language, Space};
-use wavesmith_generator::{Capabilities, Capability, Feature, Input, Kernel, Palette, generate};
+use wavesmith_generator::{Capabilities, Capability, Feature, GenConfig, Input, Kernel, generate};
 
-fn kernels(palette: Palette, count: u64) -> impl Iterator<Item = Kernel> {
+fn kernels(gen_config: GenConfig, count: u64) -> impl Iterator<Item = Kernel> {
     (0..count).map(move |seed| {
         // Every length of input is a kernel, down to no bytes at all.
         let mut bytes = vec![0; if seed % 4 == 0 { seed as usize / 4 } else { 8192 }];
         ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-        generate(&bytes, &palette)
+        generate(&bytes, &gen_config)
     })
 }
 
 fn in_each_language(count: u64) -> impl Iterator<Item = Kernel> {
-    Language::VARIANTS.iter().flat_map(move |&it| kernels(Palette::full(it), count))
+    Language::VARIANTS.iter().flat_map(move |&it| kernels(GenConfig::full(it), count))
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn every_kernel_is_valid() {
 
 #[test]
 fn kernels_of_any_allowed_size_are_valid_and_fit_in_lds() {
-    let sizes = [1, Palette::USUAL_STATEMENTS, Palette::MOST_STATEMENTS].map(|statements| {
+    let sizes = [1, GenConfig::USUAL_STATEMENTS, GenConfig::MOST_STATEMENTS].map(|statements| {
         let sized = |kernel: Kernel| {
             assert_eq!(kernel.validate(), Ok(()), "{}", kernel.print("k").text);
             let in_lds = kernel.arrays.iter().filter(|it| it.space == Space::Lds);
@@ -39,8 +39,8 @@ fn kernels_of_any_allowed_size_are_valid_and_fit_in_lds() {
             assert!(bytes.sum::<usize>() < 60 << 10, "{}", kernel.print("k").text);
             kernel.statements().count()
         };
-        let palette = Palette { statements, ..Palette::full(Language::Hip) };
-        kernels(palette, 2000).map(sized).sum::<usize>()
+        let gen_config = GenConfig { statements, ..GenConfig::full(Language::Hip) };
+        kernels(gen_config, 2000).map(sized).sum::<usize>()
     });
     assert!(2 * sizes[0] < sizes[1] && 2 * sizes[1] < sizes[2], "{sizes:?}");
 }
@@ -49,7 +49,7 @@ fn kernels_of_any_allowed_size_are_valid_and_fit_in_lds() {
 fn every_capability_is_used() {
     for &language in Language::VARIANTS {
         let used: Capabilities =
-            kernels(Palette::full(language), 4000).flat_map(|it| it.capabilities()).collect();
+            kernels(GenConfig::full(language), 4000).flat_map(|it| it.capabilities()).collect();
         assert_eq!(
             Vec::from_iter(Capability::all(language).difference(&used)),
             Vec::<&Capability>::new()
@@ -62,7 +62,7 @@ fn a_missing_capability_stays_unused() {
     for &language in Language::VARIANTS {
         let some: Capabilities = Capability::all(language).into_iter().step_by(2).skip(1).collect();
         for capabilities in [BTreeSet::new(), some] {
-            for kernel in kernels(Palette::of(language, capabilities.clone()), 400) {
+            for kernel in kernels(GenConfig::of(language, capabilities.clone()), 400) {
                 assert_eq!(kernel.validate(), Ok(()));
                 assert!(kernel.capabilities().is_subset(&capabilities));
             }
@@ -104,7 +104,7 @@ fn a_tree_is_shallow_enough_to_be_stored() {
         });
         steps.scan(0, |depth, step| Some(std::mem::replace(depth, *depth + step))).max().unwrap()
     };
-    let deepest = kernels(Palette::full(Language::Hip), 3000).map(|it| depth(&it)).max();
+    let deepest = kernels(GenConfig::full(Language::Hip), 3000).map(|it| depth(&it)).max();
     assert!(deepest < Some(100), "{deepest:?}");
 }
 
@@ -112,8 +112,8 @@ fn a_tree_is_shallow_enough_to_be_stored() {
 fn a_focused_feature_is_in_most_kernels() {
     for &language in Language::VARIANTS {
         for &feature in Feature::VARIANTS.iter().filter(|it| it.exists_in(language)) {
-            let palette = Palette { focus: [feature].into(), ..Palette::full(language) };
-            let count = kernels(palette, 60).filter(|it| uses(it, feature)).count();
+            let gen_config = GenConfig { focus: [feature].into(), ..GenConfig::full(language) };
+            let count = kernels(gen_config, 60).filter(|it| uses(it, feature)).count();
             assert!(count >= 20, "{feature} is in {count} kernels of {language:?}");
         }
     }
@@ -141,8 +141,8 @@ fn a_feature_that_is_left_out_is_absent() {
     ];
     let mut present = Vec::new();
     for &feature in Feature::VARIANTS.iter().filter(|it| !pervasive.contains(it)) {
-        let palette = Palette { without: [feature].into(), ..Palette::full(Language::Hip) };
-        present.extend(kernels(palette, 100).any(|it| uses(&it, feature)).then_some(feature));
+        let gen_config = GenConfig { without: [feature].into(), ..GenConfig::full(Language::Hip) };
+        present.extend(kernels(gen_config, 100).any(|it| uses(&it, feature)).then_some(feature));
     }
     assert_eq!(present, []);
 }

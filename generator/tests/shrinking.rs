@@ -8,14 +8,14 @@ use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Id, Language, Op, Part, Scalar, Space, Stmt, Target,
     Type, Variable,
 };
-use wavesmith_generator::{Input, Kernel, Palette, Pattern, generate};
+use wavesmith_generator::{GenConfig, Input, Kernel, Pattern, generate};
 
 fn cases() -> impl Iterator<Item = Case> {
-    let palette = Palette::full(Language::Hip);
+    let gen_config = GenConfig::full(Language::Hip);
     (0..).map(move |seed| {
         let mut bytes = [0; 4096];
         ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-        let kernel = generate(&bytes, &palette);
+        let kernel = generate(&bytes, &gen_config);
         Case { input: Input::candidate(&kernel, seed), kernel }
     })
 }

@@ -5,8 +5,8 @@ use wavesmith_isa::Emulation;
 
 use crate::policy::Dialect;
 use crate::{
-    Account, Coverage, Gap, Oracle, Stage, Symptom, Trial, Verdict, crash, fp_atomics, machine,
-    ordering, tgsplit, value,
+    Account, Coverage, Oracle, Stage, Symptom, Trial, Unchecked, Verdict, crash, fp_atomics,
+    machine, ordering, tgsplit, value,
 };
 
 const NO_PATH: &str = "no run of the source takes the same path";
@@ -99,7 +99,10 @@ pub(crate) fn emulate(
 ) -> Verdict {
     let mut verdict = Verdict::default();
     if kernel.splits_groups() && tgsplit::source_uses_lds(source, trials) {
-        verdict.skip(Gap::of_execution(Stage::Isa, "the kernel uses LDS, which tgsplit forbids"));
+        verdict.skip(Unchecked::of_execution(
+            Stage::Isa,
+            "the kernel uses LDS, which tgsplit forbids",
+        ));
         return verdict;
     }
     for (index, trial) in trials.iter().enumerate() {
@@ -108,7 +111,7 @@ pub(crate) fn emulate(
         }
         let ir = match ir.map(|it| &it.runs[index]) {
             Some(IrRun::Wrong(symptom)) => {
-                verdict.skip(Gap::behind(symptom, Stage::Isa, Oracle::executing(Stage::Isa)));
+                verdict.skip(Unchecked::behind(symptom, Stage::Isa, Oracle::executing(Stage::Isa)));
                 continue;
             }
             Some(IrRun::Right(execution)) => Some(&**execution),
@@ -127,7 +130,7 @@ pub(crate) fn emulate(
         coverage.opcodes.extend(opcodes);
         coverage.modifiers.extend(modifiers);
         if let Some(symptom) = tgsplit::check(kernel, &execution) {
-            verdict.skip(Gap::behind(&symptom, Stage::Isa, Oracle::executing(Stage::Isa)));
+            verdict.skip(Unchecked::behind(&symptom, Stage::Isa, Oracle::executing(Stage::Isa)));
             verdict.report(on_trial(symptom, trial));
             break;
         }
@@ -179,12 +182,15 @@ fn note_hidden(verdict: &mut Verdict, symptom: &Symptom, is_right: bool, executi
     };
     let hidden = Vec::from_iter(Oracle::executing(symptom.stage).into_iter().filter(is_hidden));
     if !hidden.is_empty() {
-        verdict.skip(Gap::behind(symptom, symptom.stage, hidden));
+        verdict.skip(Unchecked::behind(symptom, symptom.stage, hidden));
     }
 }
 
 fn without_path(stage: Stage) -> Verdict {
-    Verdict { symptoms: Vec::new(), gaps: vec![Gap::at(stage, [Oracle::Ordering], NO_PATH)] }
+    Verdict {
+        symptoms: Vec::new(),
+        unchecked: vec![Unchecked::at(stage, [Oracle::Ordering], NO_PATH)],
+    }
 }
 
 /// Each further trial of such code would use up all its fuel too.
@@ -192,9 +198,13 @@ fn endless_loop(verdict: &Verdict) -> Option<&Symptom> {
     verdict.symptoms.iter().find(|it| value::is_endless_loop(it))
 }
 
-fn absorb_trial(verdict: &mut Verdict, Verdict { symptoms, gaps }: Verdict, trial: &dyn Trial) {
+fn absorb_trial(
+    verdict: &mut Verdict,
+    Verdict { symptoms, unchecked }: Verdict,
+    trial: &dyn Trial,
+) {
     symptoms.into_iter().for_each(|it| verdict.report(on_trial(it, trial)));
-    gaps.into_iter().for_each(|it| verdict.skip(it));
+    unchecked.into_iter().for_each(|it| verdict.skip(it));
 }
 
 fn on_trial(mut symptom: Symptom, trial: &dyn Trial) -> Symptom {

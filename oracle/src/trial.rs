@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use wavesmith_device::{Execution, Launch, Schedule};
 use wavesmith_generator::syntax::Scalar;
 
-use crate::{Gap, Stage, Symptom, judge};
+use crate::{Stage, Symptom, Unchecked, checker};
 
 /// A launch, and the reference's account of it.
 pub trait Trial {
@@ -41,7 +41,7 @@ pub trait Trial {
     /// one path on every schedule.
     fn account(&self, stage: Stage, actual: &Execution) -> Account<'_> {
         let path = Some(Cow::Borrowed(self.reference()));
-        Account { outcome: judge::outcome(stage, self, actual), path }
+        Account { outcome: checker::outcome(stage, self, actual), path }
     }
 
     /// An execution of `ir` in which each thread takes the path that it took in `actual`, if one can
@@ -59,7 +59,7 @@ pub trait Trial {
 /// The reference's view of one tested execution.
 pub struct Account<'a> {
     /// What the `value` oracle finds, if it can tell.
-    pub outcome: Result<Option<Symptom>, Gap>,
+    pub outcome: Result<Option<Symptom>, Unchecked>,
     /// An execution of the reference in which each thread takes the same path, if one was found.
     pub path: Option<Cow<'a, Execution>>,
 }

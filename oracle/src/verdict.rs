@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use wavesmith_toolchain::FailureKind;
 
-use crate::{Gap, GapCause};
+use crate::{Unchecked, UncheckedCause};
 
 /// A family of checks.
 #[derive(
@@ -223,14 +223,14 @@ pub struct Verdict {
     /// What is wrong, each kind once.
     pub symptoms: Vec<Symptom>,
     /// Every check that was not made, even if a symptom is the reason. Each is listed once.
-    pub gaps: Vec<Gap>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 impl Verdict {
     pub(crate) fn report(&mut self, symptom: Symptom) {
         // An oracle whose symptom is listed under another has not passed.
         for related in &symptom.evidence.related {
-            self.skip(Gap::behind(&symptom, related.stage, [related.oracle]));
+            self.skip(Unchecked::behind(&symptom, related.stage, [related.oracle]));
         }
         if self.like(&symptom).is_none() {
             self.symptoms.push(symptom);
@@ -239,19 +239,19 @@ impl Verdict {
 
     /// Reports a symptom that leaves nothing of its stage to judge.
     pub(crate) fn report_unusable(&mut self, symptom: Symptom) {
-        self.skip(Gap::behind(&symptom, symptom.stage, Oracle::judging(symptom.stage)));
+        self.skip(Unchecked::behind(&symptom, symptom.stage, Oracle::judging(symptom.stage)));
         self.report(symptom);
     }
 
-    pub(crate) fn skip(&mut self, gap: Gap) {
-        if !self.gaps.contains(&gap) {
-            self.gaps.push(gap);
+    pub(crate) fn skip(&mut self, gap: Unchecked) {
+        if !self.unchecked.contains(&gap) {
+            self.unchecked.push(gap);
         }
     }
 
     pub(crate) fn absorb(&mut self, other: &Self) {
         other.symptoms.iter().for_each(|symptom| self.report(symptom.clone()));
-        other.gaps.iter().for_each(|gap| self.skip(gap.clone()));
+        other.unchecked.iter().for_each(|gap| self.skip(gap.clone()));
     }
 
     /// Its symptom of the same kind as `symptom`.
@@ -263,12 +263,12 @@ impl Verdict {
     /// left one of them nothing to judge, that is a gap and no pass.
     pub fn restrict(&mut self, hears: impl Fn(Oracle) -> bool) {
         self.symptoms.retain(|it| hears(it.oracle));
-        for mut gap in std::mem::take(&mut self.gaps) {
+        for mut gap in std::mem::take(&mut self.unchecked) {
             gap.oracles.retain(|&it| hears(it));
-            if let GapCause::Symptom(oracle) = gap.cause
+            if let UncheckedCause::Symptom(oracle) = gap.cause
                 && !hears(oracle)
             {
-                gap.cause = GapCause::Undecided;
+                gap.cause = UncheckedCause::Undecided;
                 gap.reason = format!("it fails the {oracle} oracle, which was not chosen");
             }
             if !gap.oracles.is_empty() {
@@ -278,24 +278,24 @@ impl Verdict {
     }
 
     /// A gap that keeps `oracle` from a full verdict on `stage`.
-    pub fn gap_in(&self, oracle: Oracle, stage: Stage) -> Option<&Gap> {
-        self.gaps.iter().find(|it| it.covers(oracle, stage))
+    pub fn unchecked_in(&self, oracle: Oracle, stage: Stage) -> Option<&Unchecked> {
+        self.unchecked.iter().find(|it| it.covers(oracle, stage))
     }
 
     /// Whether `oracle` judged all of `stage`, so that a symptom that it did not report is absent.
     /// After [`Self::restrict`], this holds only for the oracles that were heard.
     pub fn has_checked(&self, oracle: Oracle, stage: Stage) -> bool {
-        self.gap_in(oracle, stage).is_none()
+        self.unchecked_in(oracle, stage).is_none()
     }
 
     /// The gaps that count as inconclusive: all but those that follow from one of its symptoms.
-    pub fn inconclusive(&self) -> impl Iterator<Item = &Gap> {
-        self.gaps.iter().filter(|it| !it.is_consequence())
+    pub fn inconclusive(&self) -> impl Iterator<Item = &Unchecked> {
+        self.unchecked.iter().filter(|it| !it.is_consequence())
     }
 
     /// Whether every check was made and none failed.
     pub fn is_pass(&self) -> bool {
-        self.symptoms.is_empty() && self.gaps.is_empty()
+        self.symptoms.is_empty() && self.unchecked.is_empty()
     }
 }
 
@@ -306,9 +306,10 @@ mod tests {
     #[test]
     fn a_crash_that_is_not_heard_is_no_pass_for_the_oracles_that_it_stops() {
         let crash = Symptom::new(Oracle::Crash, Stage::Isa, Rule::new("crash", "", ""), "");
-        let gap = Gap::behind(&crash, Stage::Isa, Oracle::judging(Stage::Isa));
+        let gap = Unchecked::behind(&crash, Stage::Isa, Oracle::judging(Stage::Isa));
         let heard_by = |oracle| {
-            let mut verdict = Verdict { symptoms: vec![crash.clone()], gaps: vec![gap.clone()] };
+            let mut verdict =
+                Verdict { symptoms: vec![crash.clone()], unchecked: vec![gap.clone()] };
             verdict.restrict(|it| it == oracle);
             let inconclusive = verdict.inconclusive().map(|it| it.oracles.clone());
             (verdict.symptoms.len(), Vec::from_iter(inconclusive))

@@ -8,8 +8,8 @@ use rand_chacha::ChaCha8Rng;
 use wavesmith_generator::syntax::{
     Atomic, AtomicOp, Expr, Language, Order, Scope, Space, Stmt, Update,
 };
-use wavesmith_generator::{Capabilities, Capability, Input, Kernel, Palette, generate};
-use wavesmith_oracle::{Artifacts, Class, Examiner, Oracle, Policy, Symptom, Target};
+use wavesmith_generator::{Capabilities, Capability, GenConfig, Input, Kernel, generate};
+use wavesmith_oracle::{Artifacts, Class, Oracle, Policy, Symptom, Target, TreeChecker};
 use wavesmith_toolchain::{Build, Compiler, Config, FpAtomics, Release, Silent, Store, Unit};
 
 const KERNELS: usize = 12;
@@ -37,11 +37,11 @@ impl Batch {
     fn new(major: u32, config: Config, wanted: impl Fn(&Kernel) -> bool) -> Self {
         let store = Store::user().expect("a cache");
         let clang = store.resolve(&Release::Clang(major).into(), &Silent).expect("a compiler");
-        let palette = Palette::of(Language::Hip, capabilities(&clang));
+        let gen_config = GenConfig::of(Language::Hip, capabilities(&clang));
         let kernels = (0..).map(|seed| {
             let mut bytes = [0; 8192];
             ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-            generate(&bytes, &palette)
+            generate(&bytes, &gen_config)
         });
         let fitting = |it: &Kernel| it.statements().count() < 40 && wanted(it);
         let kernels: Vec<_> = kernels.filter(fitting).take(KERNELS).collect();
@@ -61,7 +61,7 @@ impl Batch {
         let artifacts = Artifacts::of_batch(names.zip(self.builds.iter().cloned()));
         let symptoms = self.kernels.iter().zip(&artifacts).flat_map(|(kernel, artifacts)| {
             let inputs = [0, 1].map(|seed| Input::candidate(kernel, seed));
-            Examiner::new(kernel, &inputs).examine(target, artifacts).symptoms
+            TreeChecker::new(kernel, &inputs).check(target, artifacts).symptoms
         });
         symptoms.filter(|it| matches!(it.oracle, Oracle::Ordering | Oracle::FpAtomics)).collect()
     }
@@ -168,8 +168,8 @@ fn a_pass_with_more_permissions_says_nothing_of_fewer() {
     for (kernel, artifacts) in batch.kernels.iter().zip(&artifacts) {
         let inputs = [Input::candidate(kernel, 0)];
         let verdicts = |configs: [&Config; 2]| {
-            let mut examiner = Examiner::new(kernel, &inputs);
-            configs.map(|config| examiner.examine(Target { version, config, policy }, artifacts))
+            let mut checker = TreeChecker::new(kernel, &inputs);
+            configs.map(|config| checker.check(Target { version, config, policy }, artifacts))
         };
         let [lax, strict] = verdicts([&opted_in, &Config::default()]);
         differing += usize::from(lax.is_pass() && !strict.is_pass());

@@ -71,8 +71,8 @@ impl Benchmark {
     /// Measures a matrix [of one compiler and language](Matrix::of), and tells `progress` of each
     /// part as it starts.
     pub fn measure(&self, matrix: &Matrix, progress: &dyn Fn(&str)) -> Result<Measurement> {
-        let point = size::point(matrix);
-        let (compiler, lang) = (point.compiler.name().into(), point.config.lang);
+        let builder = size::builder(matrix);
+        let (compiler, lang) = (builder.compiler.name().into(), builder.config.lang);
         let schedule = Schedule::steered(matrix, &self.steering)?;
         let kernels = self.kernels.unwrap_or_else(|| usual_kernels(lang));
 
@@ -86,7 +86,7 @@ impl Benchmark {
         progress("usual and large kernels");
         // One configuration is cheap in any language, and among few large kernels the busiest decides.
         let sized = self.kernels.unwrap_or_else(|| usual_kernels(Lang::Hip));
-        let [usual, large] = size::measure(&schedule, &point, self.seed, sized)?;
+        let [usual, large] = size::measure(&schedule, &builder, self.seed, sized)?;
         Ok(Measurement { compiler, lang, campaigns, baseline_cpu_seconds, usual, large })
     }
 

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use wavesmith_generator::Palette;
-use wavesmith_oracle::Examiner;
+use wavesmith_generator::GenConfig;
+use wavesmith_oracle::TreeChecker;
 use wavesmith_toolchain::{Config, OptLevel};
 
 use super::ENLARGEMENT;
 use crate::campaign::CpuTime;
 use crate::language::batch_size;
-use crate::{Matrix, Point, Schedule, Specimen};
+use crate::{Builder, GeneratedKernel, Matrix, Schedule};
 
 /// Kernels of one size, in one configuration at -O2. Only those are timed that compile and are
 /// defined on enough inputs, since the others cost us little.
@@ -27,27 +27,27 @@ pub struct Sample {
     pub own_cpu_seconds: f64,
 }
 
-/// The first point of a matrix of one language, at -O2.
-pub(super) fn point(matrix: &Matrix) -> Point {
+/// The first builder of a matrix of one language, at -O2.
+pub(super) fn builder(matrix: &Matrix) -> Builder {
     let first = matrix.axes().configs(OptLevel::O2).swap_remove(0);
-    matrix.points(&[Config { opt: OptLevel::O2, ..first }]).swap_remove(0)
+    matrix.builders(&[Config { opt: OptLevel::O2, ..first }]).swap_remove(0)
 }
 
 /// About `kernels` of the usual size, and as much code in large ones. They take turns, so that a
 /// machine whose speed drifts slows both alike.
 pub(super) fn measure(
     schedule: &Schedule,
-    point: &Point,
+    builder: &Builder,
     seed: u64,
     kernels: u64,
 ) -> Result<[Sample; 2]> {
-    let (usual, batch) = (schedule.palette_at(&point.config), batch_size(point.config.lang));
-    let large = Palette { statements: ENLARGEMENT * usual.statements, ..usual.clone() };
+    let (usual, batch) = (schedule.gen_config_at(&builder.config), batch_size(builder.config.lang));
+    let large = GenConfig { statements: ENLARGEMENT * usual.statements, ..usual.clone() };
     let mut samples = [Sample::default(), Sample::default()];
     for end in (1..=kernels.div_ceil(batch)).map(|it| kernels.min(it * batch)) {
         let ends = [(&usual, end), (&large, end.div_ceil(ENLARGEMENT.into()))];
-        for (sample, (palette, end)) in samples.iter_mut().zip(ends) {
-            sample.add(point, palette, seed, sample.drawn..end)?;
+        for (sample, (gen_config, end)) in samples.iter_mut().zip(ends) {
+            sample.add(builder, gen_config, seed, sample.drawn..end)?;
         }
     }
     ensure!(
@@ -58,23 +58,30 @@ pub(super) fn measure(
 }
 
 impl Sample {
-    fn add(&mut self, point: &Point, palette: &Palette, seed: u64, at: Range<u64>) -> Result<()> {
+    fn add(
+        &mut self,
+        builder: &Builder,
+        gen_config: &GenConfig,
+        seed: u64,
+        at: Range<u64>,
+    ) -> Result<()> {
         self.drawn = at.end;
-        let mut specimens = Vec::from_iter(at.map(|index| Specimen::draw(seed, index, palette)));
+        let mut generated =
+            Vec::from_iter(at.map(|index| GeneratedKernel::draw(seed, index, gen_config)));
         // A very large kernel may outgrow the limits of the language.
-        specimens.retain(|it| it.kernel.validate().is_ok());
-        specimens.retain(|Specimen { kernel, inputs }| {
-            let defined = Examiner::new(kernel, inputs).trials(point.target()).len();
+        generated.retain(|it| it.kernel.validate().is_ok());
+        generated.retain(|GeneratedKernel { kernel, inputs }| {
+            let defined = TreeChecker::new(kernel, inputs).trials(builder.target()).len();
             self.inputs += defined as u64;
-            defined == Examiner::TRIALS
+            defined == TreeChecker::TRIALS
         });
         let (built, building) =
-            CpuTime::of(|| point.build_all(specimens.iter().map(|it| &it.kernel)));
+            CpuTime::of(|| builder.build_all(generated.iter().map(|it| &it.kernel)));
         self.own_cpu_seconds += building.own;
-        for (Specimen { kernel, inputs }, artifacts) in specimens.iter().zip(&built?) {
+        for (GeneratedKernel { kernel, inputs }, artifacts) in generated.iter().zip(&built?) {
             let Some(code) = artifacts.machine_kernel() else { continue };
             let (verdict, checking) =
-                CpuTime::of(|| Examiner::new(kernel, inputs).examine(point.target(), artifacts));
+                CpuTime::of(|| TreeChecker::new(kernel, inputs).check(builder.target(), artifacts));
             std::hint::black_box(verdict);
             self.own_cpu_seconds += checking.own;
             self.instructions.push(code.listing().count());

@@ -67,8 +67,8 @@ impl<'a> Backlog<'a> {
             let batch = Some(self.campaign.nth_batch(self.batches)).filter(|it| !it.is_empty());
             batch.inspect(|_| self.batches += 1)
         })?;
-        let points = || schedule.points_of(*seed, schedule.batch_with(start));
-        let most = seconds.map_or(u64::MAX, |it| self.pace.kernels_within(&points(), it));
+        let builders = || schedule.builders_of(*seed, schedule.batch_with(start));
+        let most = seconds.map_or(u64::MAX, |it| self.pace.kernels_within(&builders(), it));
         let cut = end.min(start.saturating_add(most));
         if cut < end {
             self.waiting.push_front(cut..end);
@@ -79,8 +79,8 @@ impl<'a> Backlog<'a> {
 
     /// Takes what came of `slice`, unless it was cancelled.
     pub(super) fn take(&mut self, slice: Slice, checked: Option<Checked>) {
-        if let Some(Checked { points, kernels, took }) = &checked {
-            self.pace.note(points, kernels.len(), *took);
+        if let Some(Checked { builders, kernels, took }) = &checked {
+            self.pace.note(builders, kernels.len(), *took);
             self.slowest = self.slowest.max(*took);
         }
         self.early.insert(slice.turn, checked.map(|it| (slice, it)));

@@ -11,7 +11,7 @@ use super::folder::{folder_of, is_same};
 use super::{Ledger, Settings, Summary};
 use crate::stored::digest;
 use crate::triage::{self, Failing};
-use crate::{CompilerRecord, Finding, Matrix, Outcome, Point, Replay, report};
+use crate::{Builder, CompilerRecord, Finding, Matrix, Outcome, Replay, report};
 
 /// What has become of an earlier campaign's findings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -199,15 +199,15 @@ impl EarlierNight {
 
 /// Tries a baseline's reproducer. One that still fails is given back as it does so now.
 pub(super) fn replay(finding: &Finding, settings: &Settings) -> Result<(Finding, Outcome)> {
-    let Some(point) = point_for(finding, &settings.matrix) else {
+    let Some(builder) = builder_for(finding, &settings.matrix) else {
         let reason = format!("no compiler builds {}", finding.config);
         return Ok((finding.clone(), Outcome::Inconclusive(reason)));
     };
-    let Replay { outcome, flaky } = Replay::of(finding, &point)?;
+    let Replay { outcome, flaky } = Replay::of(finding, &builder)?;
     let finding = Finding { flaky: flaky.or(finding.flaky), ..finding.clone() };
     Ok((
         if outcome == Outcome::Fails {
-            moved_to(&point, finding, settings.reduce)?
+            moved_to(&builder, finding, settings.reduce)?
         } else {
             finding
         },
@@ -216,18 +216,18 @@ pub(super) fn replay(finding: &Finding, settings: &Settings) -> Result<(Finding,
 }
 
 /// The finding's configuration on the compiler of the same name, or else on the first that can build it.
-fn point_for(finding: &Finding, matrix: &Matrix) -> Option<Point> {
-    let points = matrix.points(std::slice::from_ref(&finding.config)).into_iter();
-    let able = points.filter(|it| it.config.pipeline.is_direct() || it.compiler.has_lld());
-    let point = able.min_by_key(|it| it.compiler.name() != finding.compiler.name)?;
-    Some(point.under_policy_of(finding))
+fn builder_for(finding: &Finding, matrix: &Matrix) -> Option<Builder> {
+    let builders = matrix.builders(std::slice::from_ref(&finding.config)).into_iter();
+    let able = builders.filter(|it| it.config.pipeline.is_direct() || it.compiler.has_lld());
+    let builder = able.min_by_key(|it| it.compiler.name() != finding.compiler.name)?;
+    Some(builder.under_policy_of(finding))
 }
 
-/// A finding that still fails at `point`, with the evidence and the blame that it has there.
-fn moved_to(point: &Point, old: Finding, reduces: bool) -> Result<Finding> {
+/// A finding that still fails with `builder`, with the evidence and the blame that it has there.
+fn moved_to(builder: &Builder, old: Finding, reduces: bool) -> Result<Finding> {
     let mut finding =
-        Finding { compiler: CompilerRecord::of(&point.compiler), matrix: Vec::new(), ..old };
-    if let Some(failing) = Failing::confirm(point, &finding.case, &finding.symptom)? {
+        Finding { compiler: CompilerRecord::of(&builder.compiler), matrix: Vec::new(), ..old };
+    if let Some(failing) = Failing::confirm(builder, &finding.case, &finding.symptom)? {
         // Its campaign had no time to tell which bug it is, and so never reported it as new.
         if reduces && !finding.reduced && !finding.key.names_cause() {
             return Ok(Finding { origin: finding.origin, ..failing.triage(true, None)? });

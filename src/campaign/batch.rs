@@ -1,24 +1,24 @@
-//! Checks one batch of kernels at every point.
+//! Checks one batch of kernels with every builder.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use strum::VariantArray;
-use wavesmith_oracle::{Artifacts, Examiner, Gap, Oracle, Verdict};
+use wavesmith_oracle::{Artifacts, Oracle, TreeChecker, Unchecked, Verdict};
 use wavesmith_toolchain::{BuildCache, Cancellation, Unit};
 
 use super::comparison::Sides;
 use super::own_bug::{Panic, guarded};
 use super::sighting::Sighting;
 use super::{Campaign, Executed};
-use crate::point::units;
-use crate::{Origin, Point, Specimen, Steering};
+use crate::builder::units;
+use crate::{Builder, GeneratedKernel, Origin, Steering};
 
 /// What came of one batch.
 pub(super) struct Checked {
-    /// The points at which it was built.
-    pub points: Vec<Point>,
+    /// The builders at which it was built.
+    pub builders: Vec<Builder>,
     pub kernels: Vec<Examined>,
     pub took: Duration,
 }
@@ -27,7 +27,7 @@ pub(super) struct Checked {
 #[derive(Default)]
 pub(super) struct Examined {
     pub index: u64,
-    /// One for each point, or none if a comparison had no need to check it.
+    /// One for each builder, or none if a comparison had no need to check it.
     pub verdicts: Vec<Verdict>,
     pub executed: Executed,
     pub sightings: Vec<Sighting>,
@@ -52,13 +52,17 @@ impl Campaign<'_> {
     }
 
     /// After a panic, each kernel is checked alone, so that only the one at fault is lost.
-    fn check_drawn(&self, indices: Range<u64>, draw: &dyn Fn(u64) -> Specimen) -> Result<Checked> {
+    fn check_drawn(
+        &self,
+        indices: Range<u64>,
+        draw: &dyn Fn(u64) -> GeneratedKernel,
+    ) -> Result<Checked> {
         let (started, batch) = (Instant::now(), self.schedule.batch_with(indices.start));
-        let points = self.schedule.points_of(self.seed, batch);
-        let attempt = |indices: Range<u64>| guarded(|| self.examine(indices, &points, draw));
+        let builders = self.schedule.builders_of(self.seed, batch);
+        let attempt = |indices: Range<u64>| guarded(|| self.examine(indices, &builders, draw));
         let alone = |index| match attempt(index..index + 1) {
             Ok(examined) => Ok(examined?.swap_remove(0)),
-            Err(panic) => Ok(Examined::lost(index, points.len(), panic)),
+            Err(panic) => Ok(Examined::lost(index, builders.len(), panic)),
         };
         let file = Some(indices.clone()).filter(|it| *it != self.indices_of(batch));
         let mut kernels =
@@ -67,57 +71,57 @@ impl Campaign<'_> {
             .iter_mut()
             .flat_map(|it| &mut it.sightings)
             .for_each(|it| it.file.clone_from(&file));
-        Ok(Checked { points, kernels, took: started.elapsed() })
+        Ok(Checked { builders, kernels, took: started.elapsed() })
     }
 
     fn examine(
         &self,
         indices: Range<u64>,
-        points: &[Point],
-        draw: &dyn Fn(u64) -> Specimen,
+        builders: &[Builder],
+        draw: &dyn Fn(u64) -> GeneratedKernel,
     ) -> Result<Vec<Examined>> {
         let steering = &self.settings.steering;
-        let specimens = Vec::from_iter(indices.clone().map(draw));
-        let units = units(indices.start, specimens.iter().map(|it| &it.kernel));
+        let generated = Vec::from_iter(indices.clone().map(draw));
+        let units = units(indices.start, generated.iter().map(|it| &it.kernel));
         let built = match steering.needs_back_end() {
             true => {
                 // Each compiler starts afresh, so that two alike are given the same files.
-                let of_each = points.chunk_by(|a, b| a.compiler.name() == b.compiler.name());
+                let of_each = builders.chunk_by(|a, b| a.compiler.name() == b.compiler.name());
                 of_each.map(|it| build_everywhere(it, &units)).collect::<Result<Vec<_>>>()?.concat()
             }
-            false => points.iter().map(|it| it.build_ir(&units)).collect::<Result<_>>()?,
+            false => builders.iter().map(|it| it.build_ir(&units)).collect::<Result<_>>()?,
         };
         let changed = self.settings.compares.then(|| Sides::of(&built).changed_kernels());
 
-        let examine = |(at, (index, specimen)): (usize, (u64, &Specimen))| {
+        let examine = |(at, (index, generated)): (usize, (u64, &GeneratedKernel))| {
             Cancellation::check()?;
             if changed.as_ref().is_some_and(|it| !it[at]) {
                 return Ok(Examined { index, ..Examined::default() });
             }
-            let mut examiner = Examiner::new(&specimen.kernel, &specimen.inputs);
-            let verdict = |(point, all): (_, &Vec<_>)| {
-                hear(steering, &mut examiner, specimen, point, &all[at])
+            let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
+            let verdict = |(builder, all): (_, &Vec<_>)| {
+                hear(steering, &mut checker, generated, builder, &all[at])
             };
-            let verdicts = Vec::from_iter(points.iter().zip(&built).map(verdict));
+            let verdicts = Vec::from_iter(builders.iter().zip(&built).map(verdict));
             let origin = Some(Origin { seed: self.seed, index });
-            let sightings = self.sightings(origin, specimen, (points, &verdicts), &mut examiner);
+            let sightings = self.sightings(origin, generated, (builders, &verdicts), &mut checker);
             Ok(Examined {
                 index,
                 verdicts,
-                executed: Executed::by(&examiner),
+                executed: Executed::by(&checker),
                 sightings,
                 panic: None,
             })
         };
-        indices.zip(&specimens).enumerate().map(examine).collect()
+        indices.zip(&generated).enumerate().map(examine).collect()
     }
 }
 
 impl Examined {
-    fn lost(index: u64, points: usize, panic: Panic) -> Self {
+    fn lost(index: u64, builders: usize, panic: Panic) -> Self {
         let reason = format!("wavesmith panicked at {}", panic.location);
-        let gaps = vec![Gap::new(Oracle::VARIANTS, reason)];
-        let verdicts = vec![Verdict { symptoms: Vec::new(), gaps }; points];
+        let unchecked = vec![Unchecked::new(Oracle::VARIANTS, reason)];
+        let verdicts = vec![Verdict { symptoms: Vec::new(), unchecked }; builders];
         Self { index, verdicts, panic: Some(panic), ..Self::default() }
     }
 }
@@ -125,37 +129,37 @@ impl Examined {
 /// The verdict of the oracles that `steering` hears.
 pub(crate) fn hear(
     steering: &Steering,
-    examiner: &mut Examiner,
-    specimen: &Specimen,
-    point: &Point,
+    checker: &mut TreeChecker,
+    generated: &GeneratedKernel,
+    builder: &Builder,
     artifacts: &Artifacts,
 ) -> Verdict {
-    let target = point.target();
+    let target = builder.target();
     let mut verdict = if steering.needs_execution() {
-        examiner.examine(target, artifacts)
+        checker.check(target, artifacts)
     } else {
         // The reference still runs, to say which features the kernel executes.
-        examiner.trials(target);
-        Examiner::new(&specimen.kernel, &[]).examine(target, artifacts)
+        checker.trials(target);
+        TreeChecker::new(&generated.kernel, &[]).check(target, artifacts)
     };
     verdict.restrict(|it| steering.hears(it));
     verdict
 }
 
-/// The artifacts of each unit, for each point. A kernel that fails to compile at one point is likely
+/// The artifacts of each unit, for each builder. A kernel that fails to compile with one builder is likely
 /// to at the next, so from then on it has a file of its own, and costs the others no second try.
-fn build_everywhere(points: &[Point], units: &[Unit]) -> Result<Vec<Vec<Artifacts>>> {
+fn build_everywhere(builders: &[Builder], units: &[Unit]) -> Result<Vec<Vec<Artifacts>>> {
     let (mut has_failed, mut cache) = (vec![false; units.len()], BuildCache::default());
-    let build = |point: &Point| {
+    let build = |builder: &Builder| {
         let sound = units.iter().zip(&has_failed).filter(|(_, failed)| !**failed);
-        let mut together = point
+        let mut together = builder
             .build_batch_with(&mut cache, &sound.map(|(unit, _)| unit.clone()).collect::<Vec<_>>())?
             .into_iter();
         let mut built = Vec::new();
         for (unit, failed) in units.iter().zip(&mut has_failed) {
             match failed {
                 true => {
-                    built.extend(point.build_batch_with(&mut cache, std::slice::from_ref(unit))?)
+                    built.extend(builder.build_batch_with(&mut cache, std::slice::from_ref(unit))?)
                 }
                 false => built.extend(together.next()),
             }
@@ -163,7 +167,7 @@ fn build_everywhere(points: &[Point], units: &[Unit]) -> Result<Vec<Vec<Artifact
         }
         Ok(built)
     };
-    points.iter().map(build).collect()
+    builders.iter().map(build).collect()
 }
 
 #[cfg(test)]
@@ -190,9 +194,9 @@ mod tests {
         let campaign = Campaign::new(&settings, 1, Corpus::default()).unwrap();
         // The reference evaluator takes it for granted that an input fits its kernel.
         let draw = |index| {
-            let mut specimen = campaign.schedule.draw(1, index);
-            specimen.inputs.iter_mut().filter(|_| index == 2).for_each(|it| it.arrays.clear());
-            specimen
+            let mut generated = campaign.schedule.draw(1, index);
+            generated.inputs.iter_mut().filter(|_| index == 2).for_each(|it| it.arrays.clear());
+            generated
         };
 
         let mut summary = Summary::new(&campaign);

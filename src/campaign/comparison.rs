@@ -119,15 +119,15 @@ fn lowering_of(matrix: &Matrix, compiler: &Compiler) -> Result<Lowering> {
     for config in &mut configs {
         config.pipeline = Default::default();
     }
-    let points = Vec::from_iter(configs.iter().map(|it| matrix.point(compiler, it)));
+    let builders = Vec::from_iter(configs.iter().map(|it| matrix.builder(compiler, it)));
     let mut table = Lowering::default();
     for scope in SCOPES {
-        table.update(Lowering::of(&points, &[scope.into()])?);
+        table.update(Lowering::of(&builders, &[scope.into()])?);
     }
     Ok(table)
 }
 
-/// Something for each point of a comparison: those of the base, then the same of the new compiler.
+/// Something for each builder of a comparison: those of the base, then the same of the new compiler.
 pub(super) struct Sides<'a, T> {
     base: &'a [T],
     new: &'a [T],
@@ -145,7 +145,7 @@ impl<'a, T> Sides<'a, T> {
 }
 
 impl Sides<'_, Verdict> {
-    /// What the other compiler makes of the `symptom` at one point.
+    /// What the other compiler makes of the `symptom` with one builder.
     pub(super) fn change(&self, at: usize, symptom: &Symptom) -> Change {
         let (rival, alone) = match at.checked_sub(self.base.len()) {
             Some(at) => (&self.base[at], Change::Regressed),

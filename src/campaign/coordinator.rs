@@ -237,7 +237,7 @@ impl<'a> Coordinator<'a> {
             // The mutants of a kernel that fails would mostly show the same bug again.
             let is_sound = kernel.verdicts.iter().all(|it| it.is_pass());
             if let Some(folder) = settings.save_corpus.as_ref().filter(|_| is_novel && is_sound) {
-                schedule.genome(*seed, kernel.index).save_in(folder)?;
+                schedule.fuzz_input(*seed, kernel.index).save_in(folder)?;
             }
             if let Some(panic) = kernel.panic {
                 self.campaign.record(
@@ -309,11 +309,11 @@ impl<'a> Coordinator<'a> {
                 // One build of its kernel alone would pass anywhere.
                 self.urgent.push_back(Job::Report(finding.into()));
             } else {
-                let shares_point = |it: &Finding| {
+                let shares_builder = |it: &Finding| {
                     (&it.compiler.name, &it.config, &it.policy)
                         == (&finding.compiler.name, &finding.config, &finding.policy)
                 };
-                match groups.iter_mut().find(|it| shares_point(&it[0])) {
+                match groups.iter_mut().find(|it| shares_builder(&it[0])) {
                     Some(group) => group.push(finding),
                     None => groups.push(vec![finding]),
                 }

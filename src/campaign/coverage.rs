@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use wavesmith_generator::{AtomicCell, Feature, Palette};
-use wavesmith_oracle::Examiner;
+use wavesmith_generator::{AtomicCell, Feature, GenConfig};
+use wavesmith_oracle::TreeChecker;
 use wavesmith_toolchain::Arch;
 
 /// What was executed, by name, so that a summary outlives changes to the kernel language.
@@ -45,11 +45,11 @@ pub(crate) struct Executed {
 }
 
 impl Executed {
-    pub(crate) fn by(examiner: &Examiner) -> Self {
+    pub(crate) fn by(checker: &TreeChecker) -> Self {
         Self {
-            output: examiner.coverage(),
-            features: examiner.executed_features(),
-            atomics: examiner.executed_atomics(),
+            output: checker.coverage(),
+            features: checker.executed_features(),
+            atomics: checker.executed_atomics(),
         }
     }
 
@@ -73,18 +73,18 @@ impl Executed {
 }
 
 impl Coverage {
-    /// Nothing yet, of all that these GPUs and palettes allow.
+    /// Nothing yet, of all that these GPUs and generator configurations allow.
     pub(super) fn new<'a>(
         archs: impl Iterator<Item = Arch>,
-        palettes: impl Iterator<Item = &'a Palette>,
+        gen_configs: impl Iterator<Item = &'a GenConfig>,
     ) -> Self {
         let mut coverage = Self::default();
         for arch in BTreeSet::from_iter(archs) {
             coverage.opcodes.expect(wavesmith_oracle::Coverage::possible_opcodes(arch));
         }
-        for palette in palettes {
-            coverage.features.expect(Feature::VARIANTS.iter().filter(|it| it.is_in(palette)));
-            coverage.atomics.expect(AtomicCell::all(palette));
+        for gen_config in gen_configs {
+            coverage.features.expect(Feature::VARIANTS.iter().filter(|it| it.is_in(gen_config)));
+            coverage.atomics.expect(AtomicCell::all(gen_config));
         }
         coverage
     }

@@ -46,7 +46,7 @@ pub use own_bug::OwnBug;
 pub(crate) use self_test::self_test;
 pub use settings::{Settings, fresh_seed};
 pub use summary::{Summary, Untriaged};
-pub use tallies::{ConfigurationTally, GapTally, OracleTally};
+pub use tallies::{ConfigurationTally, InconclusiveReason, OracleTally};
 pub use time::{CpuTime, Moment};
 
 use crate::corpus::Corpus;

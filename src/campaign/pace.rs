@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use wavesmith_toolchain::Lang;
 
-use crate::Point;
+use crate::Builder;
 use crate::language::has_costly_header;
 
 /// With fewer, nearly all the time goes on starting the compiler.
@@ -19,18 +19,18 @@ const FEWEST_KERNELS: u64 = 4;
 pub(super) struct Pace(BTreeMap<Lang, f64>);
 
 impl Pace {
-    /// Notes the time that so many `kernels` took at `points`.
-    pub(super) fn note(&mut self, points: &[Point], kernels: usize, took: Duration) {
-        let each = took.as_secs_f64() / (points.len() * kernels).max(1) as f64;
-        self.0.extend(points.first().map(|it| (it.config.lang, each)));
+    /// Notes the time that so many `kernels` took with `builders`.
+    pub(super) fn note(&mut self, builders: &[Builder], kernels: usize, took: Duration) {
+        let each = took.as_secs_f64() / (builders.len() * kernels).max(1) as f64;
+        self.0.extend(builders.first().map(|it| (it.config.lang, each)));
     }
 
-    /// How many kernels can be checked at `points` within `seconds`.
-    pub(super) fn kernels_within(&self, points: &[Point], seconds: f64) -> u64 {
-        let Some(lang) = points.first().map(|it| it.config.lang) else { return u64::MAX };
+    /// How many kernels can be checked with `builders` within `seconds`.
+    pub(super) fn kernels_within(&self, builders: &[Builder], seconds: f64) -> u64 {
+        let Some(lang) = builders.first().map(|it| it.config.lang) else { return u64::MAX };
         // Until one has been timed, these allow for a small batch on a slow machine.
         let guess = if has_costly_header(lang) { 0.8 } else { 0.1 };
         let each = self.0.get(&lang).copied().unwrap_or(guess);
-        FEWEST_KERNELS.max((seconds / (each * points.len() as f64)) as u64)
+        FEWEST_KERNELS.max((seconds / (each * builders.len() as f64)) as u64)
     }
 }

@@ -10,7 +10,7 @@ use wavesmith_generator::{Input, Kernel};
 use wavesmith_oracle::{Artifacts, emulated_chip};
 use wavesmith_toolchain::{Build, Config, OptLevel};
 
-use crate::{Matrix, Point, Steering, language};
+use crate::{Builder, Matrix, Steering, language};
 
 /// Refuses a matrix in which some compiler's wrong code would pass, in any language.
 pub(crate) fn self_test(matrix: &Matrix, steering: &Steering) -> Result<()> {
@@ -18,25 +18,25 @@ pub(crate) fn self_test(matrix: &Matrix, steering: &Steering) -> Result<()> {
     configs.sort_by_key(|it| (it.lang, emulated_chip(it.arch).is_none()));
     configs.dedup_by_key(|it| it.lang);
     let direct = configs.into_iter().map(|it| Config { pipeline: Default::default(), ..it });
-    let points = matrix.points(&Vec::from_iter(direct.filter(|_| steering.needs_execution())));
-    points.iter().try_for_each(plant_fault)
+    let builders = matrix.builders(&Vec::from_iter(direct.filter(|_| steering.needs_execution())));
+    builders.iter().try_for_each(plant_fault)
 }
 
 /// Holds one kernel to the code of another: first to all of it, then to its machine code alone.
-fn plant_fault(point: &Point) -> Result<()> {
-    let [meant, other] = [1, 2].map(|addend| storing(addend, &point.config));
-    let (right, wrong) = (point.build(&meant)?, point.build(&other)?);
+fn plant_fault(builder: &Builder) -> Result<()> {
+    let [meant, other] = [1, 2].map(|addend| storing(addend, &builder.config));
+    let (right, wrong) = (builder.build(&meant)?, builder.build(&other)?);
     let case = Case { input: Input::candidate(&meant, 0), kernel: meant };
-    let verdict = point.judge(&case, &wrong);
+    let verdict = builder.judge(&case, &wrong);
     let why =
         verdict.inconclusive().next().map(|it| format!(" ({})", it.reason)).unwrap_or_default();
 
     let mixed =
         Artifacts::new(&right.name, Build { ir: right.build.ir, object: wrong.build.object });
-    let is_emulated = emulated_chip(point.config.arch).is_some();
+    let is_emulated = emulated_chip(builder.config.arch).is_some();
     ensure!(
-        !(verdict.symptoms.is_empty() || is_emulated && point.judge(&case, &mixed).is_pass()),
-        "the self-test planted a wrong value with {point}, and no oracle saw it{why}. A campaign would find nothing. Check the compiler and --flag."
+        !(verdict.symptoms.is_empty() || is_emulated && builder.judge(&case, &mixed).is_pass()),
+        "the self-test planted a wrong value with {builder}, and no oracle saw it{why}. A campaign would find nothing. Check the compiler and --flag."
     );
     Ok(())
 }

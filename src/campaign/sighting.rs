@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Examiner, Symptom, Verdict};
+use wavesmith_oracle::{Symptom, TreeChecker, Verdict};
 use wavesmith_toolchain::{Config, Lang};
 
 use super::comparison::Sides;
 use super::{Campaign, Change};
 use crate::triage::Key;
-use crate::{Origin, Point, Specimen};
+use crate::{Builder, GeneratedKernel, Origin};
 
-/// One kind of symptom in one kernel, at one point of a compiler that shows it.
+/// One kind of symptom in one kernel, with one builder of a compiler that shows it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Sighting {
     /// `None` for a kernel of the sweep.
@@ -32,7 +32,7 @@ pub(super) struct Signature {
     pub key: Key,
     pub compiler: String,
     pub lang: Lang,
-    /// For a symptom that does not name its cause, which of the compiler's points fail.
+    /// For a symptom that does not name its cause, which of the compiler's builders fail.
     pub failing_points: Vec<bool>,
     /// Whether it came of the sweep, whose kernels are not counted.
     pub swept: bool,
@@ -43,13 +43,13 @@ pub(super) struct Signature {
 }
 
 impl Campaign<'_> {
-    /// For each compiler, one sighting of each cause that a kernel's `verdicts` at `points` may show.
+    /// For each compiler, one sighting of each cause that a kernel's `verdicts` with `builders` may show.
     pub(super) fn sightings(
         &self,
         origin: Option<Origin>,
-        specimen: &Specimen,
-        (points, verdicts): (&[Point], &[Verdict]),
-        examiner: &mut Examiner,
+        generated: &GeneratedKernel,
+        (builders, verdicts): (&[Builder], &[Verdict]),
+        checker: &mut TreeChecker,
     ) -> Vec<Sighting> {
         let sides = self.settings.compares.then(|| Sides::of(verdicts));
         let each = verdicts
@@ -66,7 +66,7 @@ impl Campaign<'_> {
 
         let mut found: Vec<Sighting> = Vec::new();
         for (at, symptom, change) in all {
-            let Point { compiler, config, .. } = &points[at];
+            let Builder { compiler, config, .. } = &builders[at];
             let is_seen = |it: &Sighting| {
                 it.signature.compiler == compiler.name() && it.symptom.may_share_cause(symptom)
             };
@@ -74,8 +74,10 @@ impl Campaign<'_> {
                 continue;
             }
             let key = Key::new(symptom, config, None);
-            let siblings =
-                points.iter().zip(verdicts).filter(|(it, _)| it.compiler.name() == compiler.name());
+            let siblings = builders
+                .iter()
+                .zip(verdicts)
+                .filter(|(it, _)| it.compiler.name() == compiler.name());
             let fails =
                 |(_, it): (_, &Verdict)| it.symptoms.iter().any(|it| it.may_share_cause(symptom));
             let signature = Signature {
@@ -87,7 +89,7 @@ impl Campaign<'_> {
                 change,
                 is_urgent: sides.is_none() || change == Some(Change::Regressed),
             };
-            let case = specimen.case_for(symptom, &points[at], examiner);
+            let case = generated.case_for(symptom, &builders[at], checker);
             found.push(Sighting {
                 origin,
                 file: None,

@@ -15,7 +15,7 @@ use super::settings::usual_max_inconclusive;
 use super::time::side_by_side;
 use super::{
     Baseline, Campaign, Change, Comparison, ConfigurationTally, Coverage, CpuTime, FindingEntry,
-    GapTally, Moment, OwnBug, Shards, Standing,
+    InconclusiveReason, Moment, OwnBug, Shards, Standing,
 };
 use crate::stored::Stored;
 use crate::{CompilerRecord, Shard, Steering, Verdict, probe};
@@ -60,7 +60,7 @@ pub struct Summary {
     /// The counts for each configuration, over all levels.
     pub configurations: Vec<ConfigurationTally>,
     /// Each reason for an inconclusive check, the commonest first.
-    pub inconclusive_reasons: Vec<GapTally>,
+    pub inconclusive_reasons: Vec<InconclusiveReason>,
     /// How the counts grew.
     pub timeline: Vec<Moment>,
     /// What the kernels executed.
@@ -132,9 +132,9 @@ impl Summary {
         let accepted =
             langs.iter().filter_map(|&it| Some(probe::named(it, schedule.capabilities(it)?)));
         let mut configurations = Vec::<ConfigurationTally>::new();
-        for point in settings.matrix.points(&settings.matrix.axes().configs(OptLevel::O2)) {
-            if !configurations.iter().any(|it| it.covers(&point)) {
-                configurations.push(ConfigurationTally::new(&point, &settings.steering));
+        for builder in settings.matrix.builders(&settings.matrix.axes().configs(OptLevel::O2)) {
+            if !configurations.iter().any(|it| it.covers(&builder)) {
+                configurations.push(ConfigurationTally::new(&builder, &settings.steering));
             }
         }
         Self {
@@ -144,7 +144,10 @@ impl Summary {
             compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
             steering: settings.steering.clone(),
             flags: settings.matrix.axes().flags.clone(),
-            coverage: Coverage::new(configurations.iter().map(|it| it.arch), schedule.palettes()),
+            coverage: Coverage::new(
+                configurations.iter().map(|it| it.arch),
+                schedule.gen_configs(),
+            ),
             kernels: 0,
             checked: 0,
             inconclusive: 0,
@@ -229,16 +232,19 @@ impl Summary {
     }
 
     /// Counts the verdicts of a batch.
-    pub(super) fn count(&mut self, Checked { points, kernels, .. }: &Checked) {
+    pub(super) fn count(&mut self, Checked { builders, kernels, .. }: &Checked) {
         for kernel in kernels {
-            for (point, verdict) in points.iter().zip(&kernel.verdicts) {
+            for (builder, verdict) in builders.iter().zip(&kernel.verdicts) {
                 self.configurations
                     .iter_mut()
-                    .filter(|it| it.covers(point))
+                    .filter(|it| it.covers(builder))
                     .for_each(|it| it.count(verdict));
                 for reason in BTreeSet::from_iter(verdict.inconclusive().map(|it| &it.reason)) {
-                    let tally =
-                        GapTally { reason: reason.clone(), count: 1, first_kernel: kernel.index };
+                    let tally = InconclusiveReason {
+                        reason: reason.clone(),
+                        count: 1,
+                        first_kernel: kernel.index,
+                    };
                     tally.add_to(&mut self.inconclusive_reasons);
                 }
             }
@@ -248,7 +254,8 @@ impl Summary {
             }
         }
         self.kernels += kernels.len() as u64;
-        if let Some(config) = points.first().map(|it| &it.config).filter(|it| it.lang != Lang::Sycl)
+        if let Some(config) =
+            builders.first().map(|it| &it.config).filter(|it| it.lang != Lang::Sycl)
         {
             *self.pipelines.entry(config.pipeline).or_default() += kernels.len() as u64;
         }

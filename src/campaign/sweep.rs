@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use wavesmith_generator::{Input, intrinsic_sweep};
-use wavesmith_oracle::{Examiner, Oracle, Stage};
+use wavesmith_oracle::{Oracle, Stage, TreeChecker};
 use wavesmith_toolchain::{Config, Lang, OptLevel};
 
 use super::Campaign;
 use super::comparison::Sides;
 use super::sighting::Sighting;
-use crate::point::units;
-use crate::{Specimen, probe};
+use crate::builder::units;
+use crate::{GeneratedKernel, probe};
 
 impl Campaign<'_> {
     /// The kernels of the sweep that the compilers and GPUs can have.
-    pub(super) fn swept_specimens(&self) -> Vec<Specimen> {
+    pub(super) fn swept_kernels(&self) -> Vec<GeneratedKernel> {
         let capabilities = self.schedule.capabilities(Lang::Hip);
         let mut kernels = capabilities.map(intrinsic_sweep).unwrap_or_default();
         let archs = self.settings.matrix.axes().archs();
@@ -26,15 +26,16 @@ impl Campaign<'_> {
                 .flat_map(|it| kernel.features_of(it))
                 .any(|it| missing.contains(&it))
         });
-        let with_input = |kernel| Specimen { inputs: vec![Input::candidate(&kernel, 0)], kernel };
+        let with_input =
+            |kernel| GeneratedKernel { inputs: vec![Input::candidate(&kernel, 0)], kernel };
         kernels.into_iter().map(with_input).collect()
     }
 
-    /// Only the host can change a declaration, so one point for each compiler and host will do.
+    /// Only the host can change a declaration, so one builder for each compiler and host will do.
     /// What could not be checked is added to `untested`.
     pub(super) fn sweep(&self, untested: &mut Vec<String>) -> Result<Vec<Sighting>> {
-        let specimens = self.swept_specimens();
-        if specimens.is_empty() || !self.settings.steering.hears(Oracle::Contract) {
+        let generated = self.swept_kernels();
+        if generated.is_empty() || !self.settings.steering.hears(Oracle::Contract) {
             return Ok(Vec::new());
         }
         let mut configs = self.settings.matrix.axes().configs(OptLevel::O2);
@@ -43,22 +44,23 @@ impl Campaign<'_> {
         let hosts = self.settings.matrix.axes().hosts_of(Lang::Hip);
         let configs =
             Vec::from_iter(hosts.into_iter().map(|host| Config { host, ..first.clone() }));
-        let points = self.settings.matrix.points(&configs);
-        let units = units(0, specimens.iter().map(|it| &it.kernel));
-        let built = points.iter().map(|it| it.build_ir(&units)).collect::<Result<Vec<_>>>()?;
+        let builders = self.settings.matrix.builders(&configs);
+        let units = units(0, generated.iter().map(|it| &it.kernel));
+        let built = builders.iter().map(|it| it.build_ir(&units)).collect::<Result<Vec<_>>>()?;
         let changed = self.settings.compares.then(|| Sides::of(&built).changed_kernels());
 
         let (mut sightings, mut reasons) = (Vec::new(), BTreeSet::new());
-        for (at, specimen) in
-            specimens.iter().enumerate().filter(|(at, _)| changed.as_ref().is_none_or(|it| it[*at]))
+        for (at, generated) in
+            generated.iter().enumerate().filter(|(at, _)| changed.as_ref().is_none_or(|it| it[*at]))
         {
-            let mut examiner = Examiner::new(&specimen.kernel, &specimen.inputs);
-            let each = points.iter().zip(&built);
+            let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
+            let each = builders.iter().zip(&built);
             let verdicts =
-                Vec::from_iter(each.map(|(it, all)| examiner.examine(it.target(), &all[at])));
-            let gaps = verdicts.iter().filter_map(|it| it.gap_in(Oracle::Contract, Stage::Ir));
-            reasons.extend(gaps.map(|it| it.reason.clone()));
-            sightings.extend(self.sightings(None, specimen, (&points, &verdicts), &mut examiner));
+                Vec::from_iter(each.map(|(it, all)| checker.check(it.target(), &all[at])));
+            let unchecked =
+                verdicts.iter().filter_map(|it| it.unchecked_in(Oracle::Contract, Stage::Ir));
+            reasons.extend(unchecked.map(|it| it.reason.clone()));
+            sightings.extend(self.sightings(None, generated, (&builders, &verdicts), &mut checker));
         }
         untested.extend(
             reasons

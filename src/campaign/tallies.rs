@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wavesmith_oracle::{Oracle, Verdict, emulated_chip};
 use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang};
 
-use crate::{Point, Steering};
+use crate::{Builder, Steering};
 
 /// The counts for one compiler, language, architecture, host and mode of atomics.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub struct OracleTally {
 
 /// One reason for inconclusive checks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct GapTally {
+pub struct InconclusiveReason {
     /// The reason, such as an unknown instruction.
     pub reason: String,
     /// The kernel-configurations that it affected.
@@ -53,7 +53,7 @@ pub struct GapTally {
 }
 
 impl ConfigurationTally {
-    pub(super) fn new(Point { compiler, config, .. }: &Point, steering: &Steering) -> Self {
+    pub(super) fn new(Builder { compiler, config, .. }: &Builder, steering: &Steering) -> Self {
         Self {
             compiler: compiler.name().into(),
             lang: config.lang,
@@ -66,7 +66,7 @@ impl ConfigurationTally {
         }
     }
 
-    pub(super) fn covers(&self, Point { compiler, config, .. }: &Point) -> bool {
+    pub(super) fn covers(&self, Builder { compiler, config, .. }: &Builder) -> bool {
         (&*self.compiler, self.lang, self.arch, self.host, self.fp_atomics)
             == (compiler.name(), config.lang, config.arch, config.host, config.fp_atomics)
     }
@@ -116,7 +116,7 @@ impl fmt::Display for ConfigurationTally {
     }
 }
 
-impl GapTally {
+impl InconclusiveReason {
     /// Adds it to `tallies`, which stay in order.
     pub(super) fn add_to(self, tallies: &mut Vec<Self>) {
         match tallies.iter_mut().find(|it| it.reason == self.reason) {

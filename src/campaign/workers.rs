@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::{Builder, Scope};
+use std::thread::{self, Scope};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -14,10 +14,10 @@ use super::batch::Checked;
 use super::own_bug::{Panic, guarded};
 use super::sighting::Sighting;
 use super::{Campaign, Change, Coordinator, baseline, comparison};
-use crate::point::units;
+use crate::builder::units;
 use crate::replay::flakiness;
 use crate::triage::{Failing, survey};
-use crate::{Finding, Flaky, Origin, Outcome, Point, lowering, report};
+use crate::{Builder, Finding, Flaky, Origin, Outcome, lowering, report};
 
 /// How often the coordinator wakes while no job ends.
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -70,7 +70,7 @@ impl Campaign<'_> {
                 (busy < self.settings.jobs.get()).then(|| coordinator.next_job()).flatten()
             {
                 let (sender, cancellation) = (sender.clone(), self.deadline.cancellation(cutoff));
-                Builder::new()
+                thread::Builder::new()
                     .spawn_scoped(scope, move || {
                         let ended = cancellation.apply_to(|| guarded(|| self.perform(&job)));
                         sender.send((job, ended)).is_ok()
@@ -120,8 +120,8 @@ impl Campaign<'_> {
                 (Done::Surveyed(findings), panic)
             }
             Job::Report(finding) => {
-                let (point, folder) = (self.point_of(finding)?, self.room_for(finding)?);
-                let whole = || report::write(finding, &point, &folder);
+                let (builder, folder) = (self.builder_of(finding)?, self.room_for(finding)?);
+                let whole = || report::write(finding, &builder, &folder);
                 let ((), panic) = or_else(whole, || report::write_case(finding, &folder))?;
                 (Done::Reported(finding.clone()), panic)
             }
@@ -132,16 +132,16 @@ impl Campaign<'_> {
     pub(super) fn as_seen(&self, sighting: &Sighting) -> Result<Finding> {
         let Sighting { signature, config, case, symptom, origin, .. } = sighting;
         let matrix = &self.settings.matrix;
-        let point = matrix.point(matrix.compiler(&signature.compiler)?, config);
-        let failing = Failing { point, case: case.clone(), symptom: symptom.clone() };
+        let builder = matrix.builder(matrix.compiler(&signature.compiler)?, config);
+        let failing = Failing { builder, case: case.clone(), symptom: symptom.clone() };
         Ok(Finding { origin: *origin, ..failing.into_finding(None, &[])? })
     }
 
     fn triage(&self, sighting: &Sighting, reduces: bool) -> Result<Finding> {
         let mut seen = self.as_seen(sighting)?;
-        let point = self.point_of(&seen)?;
+        let builder = self.builder_of(&seen)?;
         let flaky = |it: &Finding| match it.symptom.oracle {
-            Oracle::Crash => flakiness(it, &point),
+            Oracle::Crash => flakiness(it, &builder),
             _ => Ok(None),
         };
         let alone = match flaky(&seen)? {
@@ -151,7 +151,7 @@ impl Campaign<'_> {
                 return Ok(as_flaky(seen, Some(never)));
             }
             Some(_) => None,
-            None => Failing::confirm(&point, &seen.case, &seen.symptom)?,
+            None => Failing::confirm(&builder, &seen.case, &seen.symptom)?,
         };
         let Some(alone) = alone else {
             if seen.symptom.evidence.batch.is_some() {
@@ -171,14 +171,14 @@ impl Campaign<'_> {
 
     /// The file that a kernel was in, which held the kernels of `file` or else its whole batch.
     fn batch_source(&self, origin: Option<Origin>, file: Option<Range<u64>>) -> String {
-        let (first, specimens) = match origin {
+        let (first, generated) = match origin {
             Some(Origin { seed, index }) => {
                 let indices = file.unwrap_or(self.indices_of(self.schedule.batch_with(index)));
                 (indices.start, indices.map(|it| self.schedule.draw(seed, it)).collect())
             }
-            None => (0, self.swept_specimens()),
+            None => (0, self.swept_kernels()),
         };
-        units(first, specimens.iter().map(|it| &it.kernel))
+        units(first, generated.iter().map(|it| &it.kernel))
             .into_iter()
             .map(|it| it.source)
             .collect()
@@ -187,19 +187,19 @@ impl Campaign<'_> {
     /// Fills in the matrix of findings that share a compiler and a configuration: their neighbours,
     /// and that configuration on the other compilers.
     fn survey(&self, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
-        let (matrix, own) = (&self.settings.matrix, self.point_of(&findings[0])?);
-        let rivals = matrix.points(std::slice::from_ref(&own.config)).into_iter();
+        let (matrix, own) = (&self.settings.matrix, self.builder_of(&findings[0])?);
+        let rivals = matrix.builders(std::slice::from_ref(&own.config)).into_iter();
         let rivals = rivals.filter(|it| it.compiler.name() != own.compiler.name());
-        let mut points = own.neighbours(matrix.axes());
-        points.extend(rivals.map(|it| it.under_policy_of(&findings[0])));
-        survey(&mut findings, &points)?;
+        let mut builders = own.neighbours(matrix.axes());
+        builders.extend(rivals.map(|it| it.under_policy_of(&findings[0])));
+        survey(&mut findings, &builders)?;
         Ok(findings)
     }
 
-    pub(super) fn point_of(&self, finding: &Finding) -> Result<Point> {
+    pub(super) fn builder_of(&self, finding: &Finding) -> Result<Builder> {
         let matrix = &self.settings.matrix;
-        let point = matrix.point(matrix.compiler(&finding.compiler.name)?, &finding.config);
-        Ok(point.under_policy_of(finding))
+        let builder = matrix.builder(matrix.compiler(&finding.compiler.name)?, &finding.config);
+        Ok(builder.under_policy_of(finding))
     }
 }
 

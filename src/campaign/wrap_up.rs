@@ -45,7 +45,7 @@ impl Campaign<'_> {
                     let finding = Finding { count, ..kept.finding.clone() };
                     report::write_brief(
                         &finding,
-                        &self.point_of(&finding)?,
+                        &self.builder_of(&finding)?,
                         &self.room_for(&finding)?,
                     )?;
                 }
@@ -56,7 +56,11 @@ impl Campaign<'_> {
             shown.findings().chain(shown.inherited.findings()).map(|it| &it.id),
         );
         for finding in stale.values().filter(|it| !listed.contains(&it.id)) {
-            report::remove_brief(finding, &self.point_of(finding)?, &folder_of(out, &finding.id))?;
+            report::remove_brief(
+                finding,
+                &self.builder_of(finding)?,
+                &folder_of(out, &finding.id),
+            )?;
         }
         shown.summary.unreported = unreported;
         ledger.summary = shown.summary;

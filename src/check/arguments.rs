@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use wavesmith_device::{Argument, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Shape};
 use wavesmith_ir::{Leaf, LeafKind, Parameter, ParameterKind};
-use wavesmith_oracle::handwritten::{Expectation, Scenario};
+use wavesmith_oracle::source::{Expectation, Scenario};
 
 use super::launch_file::{Entry, ImageEntry, LDS_BYTES, TexelFormat, volume};
 

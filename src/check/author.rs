@@ -8,11 +8,11 @@ use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_ir::{Function, KernelError};
 use wavesmith_isa::{CodeObject, LoadError};
-use wavesmith_oracle::{Artifacts, Gap, Oracle, Stage, Verdict};
+use wavesmith_oracle::{Artifacts, Oracle, Stage, Unchecked, Verdict};
 use wavesmith_toolchain::{Failure, FailureKind, Step};
 
 use super::subject::Reference;
-use crate::Point;
+use crate::Builder;
 
 /// What the back end says when a kernel asks for what its target does not have.
 const BEYOND_TARGET: [&str; 7] = [
@@ -40,7 +40,7 @@ const DISCARDABLE: [&str; 5] =
 /// The unoptimised IR of a kernel, as evidence of what its author wrote.
 pub(super) struct Author<'a> {
     pub reference: &'a Reference<'a>,
-    pub point: &'a Point,
+    pub builder: &'a Builder,
 }
 
 impl Author<'_> {
@@ -61,7 +61,7 @@ impl Author<'_> {
                 _ => None,
             };
             match mistake {
-                Some(reason) => verdict.gaps.push(Gap::new(Oracle::VARIANTS, reason)),
+                Some(reason) => verdict.unchecked.push(Unchecked::new(Oracle::VARIANTS, reason)),
                 None => verdict.symptoms.push(symptom),
             }
         }
@@ -131,7 +131,8 @@ impl Author<'_> {
     /// Why LLVM may leave the kernel out: for its linkage, or for features with which it leaves out
     /// an empty kernel too.
     fn dropped_kernel(&self) -> Result<Option<String>> {
-        let (Point { compiler, config, .. }, kernel) = (self.point, &self.reference.functions()[0]);
+        let (Builder { compiler, config, .. }, kernel) =
+            (self.builder, &self.reference.functions()[0]);
         if let Some(linkage) = kernel.header.split(' ').nth(1).filter(|it| DISCARDABLE.contains(it))
         {
             return Ok(Some(format!("the kernel has {linkage} linkage, so LLVM may drop it")));
@@ -147,7 +148,7 @@ impl Author<'_> {
     /// An intrinsic or inline assembly that the back end cannot build even in a function that does
     /// nothing else. LLVM has no list of what each GPU has, and fails on the rest in many ways.
     fn unbuildable_call(&self, functions: &[Function]) -> Result<Option<String>> {
-        let Point { compiler, config, .. } = self.point;
+        let Builder { compiler, config, .. } = self.builder;
         let mut tried = HashSet::new();
         for function in functions {
             let features = features_of(function).unwrap_or_default();

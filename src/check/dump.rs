@@ -7,9 +7,9 @@ use wavesmith_device::{
     Access, Binding, Certainty, EventKind, Execution, LaneAccess, Schedule, Site,
 };
 use wavesmith_oracle::Artifacts;
-use wavesmith_oracle::handwritten::Scenario;
+use wavesmith_oracle::source::Scenario;
 
-use crate::Point;
+use crate::Builder;
 
 const WORDS_IN_ROW: usize = 8;
 /// Machine code takes more steps than the IR that it came from.
@@ -41,13 +41,13 @@ pub struct DumpedBuffer {
 
 /// The dumps of the reference's execution, and of one by each stage that can run.
 pub(super) fn stages(
-    point: &Point,
+    builder: &Builder,
     scenario: &Scenario,
     (reference, execution): (&wavesmith_ir::Kernel, Execution),
     artifacts: &Artifacts,
 ) -> Vec<Dump> {
     let dump = |stage, execution: &Execution, text: &dyn Fn(Site) -> String| Dump {
-        point: point.to_string(),
+        point: builder.to_string(),
         stage,
         halt: execution.halt.as_ref().map(|it| format!("{it}, at `{}`", text(it.site))),
         buffers: buffers(scenario, execution),

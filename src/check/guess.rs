@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 use wavesmith_ir::{Kernel, Leaf, LeafKind, Parameter, ParameterKind};
-use wavesmith_oracle::handwritten::Scenario;
+use wavesmith_oracle::source::Scenario;
 
 use super::launch_file::{Entry, Extent, ImageEntry, Plan, TexelFormat, group_sizes};
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use wavesmith_device::Shape;
 use wavesmith_ir::Kernel;
-use wavesmith_oracle::handwritten::Scenario;
+use wavesmith_oracle::source::Scenario;
 
 use super::arguments;
 use super::subject::read_text;

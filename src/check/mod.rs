@@ -1,6 +1,6 @@
-//! Checks one kernel that someone wrote, at every point of a matrix.
+//! Checks one kernel that someone wrote, with every builder of a matrix.
 //!
-//! At each point the [`Subject`] is compiled twice: once without the optimiser, which gives the
+//! with each builder the [`Subject`] is compiled twice: once without the optimiser, which gives the
 //! reference and the kernel's signature, and once as a user would. A [`LaunchFile`] or a few seeded
 //! guesses then become scenarios for the oracles. docs/check.md is the manual.
 
@@ -23,12 +23,12 @@ pub use report::{CheckedFinding, Doubt, Excerpt, Report};
 pub use subject::Subject;
 use wavesmith_device::{Launch, Site};
 use wavesmith_ir::{Kernel, KernelError, Module};
-use wavesmith_oracle::handwritten::{Claims, Inspector, Scenario, inspect_unlaunched};
+use wavesmith_oracle::source::{Claims, Scenario, SourceChecker, check_unlaunched};
 use wavesmith_oracle::{Artifacts, Oracle, Verdict};
 use wavesmith_toolchain::{Build, OptLevel};
 
 use crate::known::KnownList;
-use crate::{Matrix, Point};
+use crate::{Builder, Matrix};
 use author::Author;
 use gpu::Wanted;
 use report::Collector;
@@ -51,13 +51,13 @@ pub struct Request {
 /// Checks the kernel. An error is a fault of the input or the set-up.
 pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Report> {
     let Request { subject, kernel, oracles, .. } = request;
-    let mut points = VecDeque::from(matrix.points(&subject.configs(matrix.axes())?));
-    let asked_for = points.len();
+    let mut builders = VecDeque::from(matrix.builders(&subject.configs(matrix.axes())?));
+    let asked_for = builders.len();
     let mut collector = Collector::new(known, oracles);
-    // Why the file does not suit a point. If it suits none, the input is at fault.
+    // Why the file does not suit a builder. If it suits none, the input is at fault.
     let mut misfits = Vec::new();
-    while let Some(point) = &points.pop_front() {
-        match subject.unoptimised(point)? {
+    while let Some(builder) = &builders.pop_front() {
+        match subject.unoptimised(builder)? {
             Unoptimised::Ir(ir) => {
                 let module = &Module::parse(&ir)
                     .with_context(|| format!("cannot read the IR of {subject}"))?;
@@ -66,33 +66,33 @@ pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Re
                 let functions = reference.functions();
                 let mut wanted = functions.iter().filter_map(Wanted::by_function);
                 if let Some(gpu) =
-                    wanted.find(|it| subject.is_ir() && !it.admits(point.config.arch))
+                    wanted.find(|it| subject.is_ir() && !it.admits(builder.config.arch))
                 {
                     misfits.push(format!("{subject} has {gpu}, which --arch leaves out"));
                     continue;
                 }
-                collector.begin(point);
+                collector.begin(builder);
                 Visit {
                     request,
-                    point,
+                    builder,
                     reference,
                     collector: &mut collector,
-                    pending: &mut points,
+                    pending: &mut builders,
                 }
                 .run()?;
             }
             Unoptimised::Failed(failure) => {
                 let artifacts = Artifacts::new("", Build { ir: Err(*failure), object: None });
                 let (source, reason) = ((&[][..], Claims::NONE), "the front end fails");
-                let verdict = inspect_unlaunched(source, point.target(), &artifacts, reason);
-                collector.begin(point);
+                let verdict = check_unlaunched(source, builder.target(), &artifacts, reason);
+                collector.begin(builder);
                 collector.add(verdict, &artifacts, |_| None);
             }
-            // Another point may have the builtin or the syntax that this one lacks.
+            // Another builder may have the builtin or the syntax that this one lacks.
             Unoptimised::Refused { headline, diagnostics } => {
-                collector.begin(point);
+                collector.begin(builder);
                 collector.doubt(format!("the compiler refuses the source: {headline}"));
-                misfits.push(format!("{point} refuses {subject}:\n{diagnostics}"));
+                misfits.push(format!("{builder} refuses {subject}:\n{diagnostics}"));
             }
         }
     }
@@ -114,32 +114,32 @@ pub(crate) fn launch_in(text: &str, kernel: &Kernel) -> Result<Launch> {
 
 /// Where LDS is to spare, the back end may move a private array there. That hides how it lowers an
 /// atomic on scratch, until the kernel grows.
-fn with_arrays_in_scratch(point: &Point) -> Option<Point> {
+fn with_arrays_in_scratch(builder: &Builder) -> Option<Builder> {
     const OPTION: &str = "-disable-promote-alloca-to-lds";
-    let mut config = point.config.clone();
+    let mut config = builder.config.clone();
     let may_move = config.opt != OptLevel::O0 && !config.flags.iter().any(|it| it == OPTION);
     config.flags.extend(["-mllvm", OPTION].map(String::from));
-    may_move.then(|| point.with_config(config))
+    may_move.then(|| builder.with_config(config))
 }
 
-/// The check at one point.
+/// The check with one builder.
 struct Visit<'a, 'k> {
     request: &'a Request,
-    point: &'a Point,
+    builder: &'a Builder,
     reference: &'a Reference<'a>,
     collector: &'a mut Collector<'k>,
-    /// The points that are still to be checked.
-    pending: &'a mut VecDeque<Point>,
+    /// The builders that are still to be checked.
+    pending: &'a mut VecDeque<Builder>,
 }
 
 impl Visit<'_, '_> {
     fn run(mut self) -> Result<()> {
         let (subject, Reference { ir, module, symbol }) = (&self.request.subject, *self.reference);
-        let claims = subject.claims(self.point)?;
+        let claims = subject.claims(self.builder)?;
         let (builds, reason) = match module.kernel(symbol) {
             Ok(kernel) => return self.execute(&kernel, claims),
             Err(KernelError::Unsupported { construct, .. }) => (
-                subject.builds(self.point, self.reference)?,
+                subject.builds(self.builder, self.reference)?,
                 format!("unoptimised IR: unsupported {construct}"),
             ),
             // LLVM has accepted it, and no compiler has changed it.
@@ -156,7 +156,7 @@ impl Visit<'_, '_> {
         let source = (&self.reference.functions()[..], claims);
         for build in builds {
             let artifacts = Artifacts::new(symbol, build);
-            let verdict = inspect_unlaunched(source, self.point.target(), &artifacts, &reason);
+            let verdict = check_unlaunched(source, self.builder.target(), &artifacts, &reason);
             self.record(verdict, &artifacts, |_| None)?;
         }
         Ok(())
@@ -164,32 +164,32 @@ impl Visit<'_, '_> {
 
     fn execute(&mut self, reference: &Kernel, claims: Claims) -> Result<()> {
         let Request { subject, launch, dump, .. } = self.request;
-        let (symbol, target) = (self.reference.symbol, self.point.target());
+        let (symbol, target) = (self.reference.symbol, self.builder.target());
         let scenarios: Vec<Scenario> = match launch {
             Some(file) => vec![file.scenario(reference).with_context(|| {
-                format!("{file} does not fit the kernel {symbol} for {}", self.point.config.host)
+                format!("{file} does not fit the kernel {symbol} for {}", self.builder.config.host)
             })?],
             None => guess::scenarios(reference, |it| {
-                Inspector::new(reference, claims, target, it).has_trials()
+                SourceChecker::new(reference, claims, target, it).has_trials()
             })?,
         };
-        let mut inspector = Inspector::new(reference, claims, target, &scenarios);
+        let mut checker = SourceChecker::new(reference, claims, target, &scenarios);
         let place = |site: Site| subject.place(reference, site);
-        if let Some(undefined) = inspector.undefined() {
+        if let Some(undefined) = checker.undefined() {
             let places = undefined.sites.iter().filter_map(|&it| place(it)).collect();
             self.collector.undefined(undefined.detail.clone(), places);
         }
-        if inspector.has_private_atomics() {
-            self.pending.extend(with_arrays_in_scratch(self.point));
+        if checker.has_private_atomics() {
+            self.pending.extend(with_arrays_in_scratch(self.builder));
         }
-        let layouts = subject.record_layouts(self.point)?;
-        for build in subject.builds(self.point, self.reference)? {
+        let layouts = subject.record_layouts(self.builder)?;
+        for build in subject.builds(self.builder, self.reference)? {
             let artifacts = Artifacts::new(symbol, build);
-            self.record(inspector.inspect(&artifacts, &layouts), &artifacts, place)?;
+            self.record(checker.check(&artifacts, &layouts), &artifacts, place)?;
             if *dump {
-                let (scenario, execution) = inspector.sample();
+                let (scenario, execution) = checker.sample();
                 self.collector.keep(dump::stages(
-                    self.point,
+                    self.builder,
                     scenario,
                     (reference, execution),
                     &artifacts,
@@ -205,7 +205,7 @@ impl Visit<'_, '_> {
         artifacts: &Artifacts,
         place: impl Fn(Site) -> Option<String>,
     ) -> Result<()> {
-        Author { reference: self.reference, point: self.point }
+        Author { reference: self.reference, builder: self.builder }
             .take_blame(&mut verdict, artifacts)?;
         self.collector.add(verdict, artifacts, place);
         Ok(())

@@ -1,14 +1,16 @@
-//! Gathers the verdicts of all points into findings and doubts.
+//! Gathers the verdicts of all builders into findings and doubts.
 
 use serde::Serialize;
 use wavesmith_device::Site;
-use wavesmith_oracle::{Artifacts, Class, Gap, GapCause, ListingLine, Oracle, Symptom, Verdict};
+use wavesmith_oracle::{
+    Artifacts, Class, ListingLine, Oracle, Symptom, Unchecked, UncheckedCause, Verdict,
+};
 
 use super::Dump;
 use crate::campaign::{CpuTime, FindingEntry};
 use crate::known::KnownList;
 use crate::triage::{Key, title};
-use crate::{Outcome, Point};
+use crate::{Builder, Outcome};
 
 const FORMAT: u32 = 1;
 /// The lines shown on each side of a marked one.
@@ -23,7 +25,7 @@ pub struct Report {
     pub verdict: crate::Verdict,
     /// Always 1.
     pub kernels: u64,
-    /// How many points the kernel was checked at.
+    /// How many builders the kernel was checked at.
     pub checked: usize,
     /// At how many of them some oracle could not judge it.
     pub inconclusive: usize,
@@ -40,13 +42,13 @@ pub struct Report {
     pub executions: Vec<Dump>,
 }
 
-/// A finding, with the evidence from the first point that shows it.
+/// A finding, with the evidence from the first builder that shows it.
 #[derive(Debug, Serialize)]
 pub struct CheckedFinding {
     /// The finding as a campaign lists it.
     #[serde(flatten)]
     pub entry: FindingEntry,
-    /// The points that show it.
+    /// The builders that show it.
     pub fails: Vec<String>,
     /// Those that do not.
     pub passes: Vec<String>,
@@ -70,8 +72,9 @@ pub struct Doubt {
     pub reason: String,
     /// Where in the source, as `FILE:LINE`.
     pub places: Vec<String>,
-    /// The points at which it holds.
-    pub points: Vec<String>,
+    /// The builders at which it holds.
+    #[serde(rename = "points")]
+    pub builders: Vec<String>,
 }
 
 pub(super) struct Collector<'k> {
@@ -79,8 +82,8 @@ pub(super) struct Collector<'k> {
     /// The oracles to hear. None means all.
     oracles: &'k [Oracle],
     report: Report,
-    /// Each point so far, with the verdicts on its builds. The last is the current one.
-    points: Vec<(Point, Vec<Verdict>)>,
+    /// Each builder so far, with the verdicts on its builds. The last is the current one.
+    builders: Vec<(Builder, Vec<Verdict>)>,
 }
 
 impl<'k> Collector<'k> {
@@ -97,16 +100,16 @@ impl<'k> Collector<'k> {
             inconclusive_reasons: Vec::new(),
             executions: Vec::new(),
         };
-        Self { known, oracles, report, points: Vec::new() }
+        Self { known, oracles, report, builders: Vec::new() }
     }
 
-    /// What follows is about `point`.
-    pub fn begin(&mut self, point: &Point) {
-        self.points.push((point.clone(), Vec::new()));
+    /// What follows is about `builder`.
+    pub fn begin(&mut self, builder: &Builder) {
+        self.builders.push((builder.clone(), Vec::new()));
     }
 
-    fn current(&mut self) -> &mut (Point, Vec<Verdict>) {
-        self.points.last_mut().expect("a point has begun")
+    fn current(&mut self) -> &mut (Builder, Vec<Verdict>) {
+        self.builders.last_mut().expect("a builder has begun")
     }
 
     fn hears(&self, oracle: Oracle) -> bool {
@@ -114,16 +117,16 @@ impl<'k> Collector<'k> {
     }
 
     pub fn doubt(&mut self, reason: String) {
-        let point = self.current().0.to_string();
-        note(&mut self.report.inconclusive_reasons, reason, Vec::new(), point);
+        let builder = self.current().0.to_string();
+        note(&mut self.report.inconclusive_reasons, reason, Vec::new(), builder);
     }
 
     pub fn undefined(&mut self, reason: String, places: Vec<String>) {
         // It matters only to the oracles that execute the kernel.
         let executes = |it: &Oracle| it.executes();
         if self.oracles.is_empty() || self.oracles.iter().any(executes) {
-            let point = self.current().0.to_string();
-            note(&mut self.report.undefined, reason, places, point);
+            let builder = self.current().0.to_string();
+            note(&mut self.report.undefined, reason, places, builder);
         }
     }
 
@@ -139,22 +142,23 @@ impl<'k> Collector<'k> {
         place: impl Fn(Site) -> Option<String>,
     ) {
         verdict.restrict(|it| self.hears(it));
-        let point = self.current().0.clone();
+        let builder = self.current().0.clone();
         self.current().1.push(verdict.clone());
         // A disputed failure to compile leaves as much unchecked as any other, and fails nothing.
         let is_disputed = verdict
             .symptoms
             .iter()
             .any(|it| (it.oracle, it.class) == (Oracle::Crash, Class::Disputed));
-        let counts = |it: &&Gap| {
-            !it.is_consequence() || is_disputed && it.cause == GapCause::Symptom(Oracle::Crash)
+        let counts = |it: &&Unchecked| {
+            !it.is_consequence()
+                || is_disputed && it.cause == UncheckedCause::Symptom(Oracle::Crash)
         };
-        verdict.gaps.iter().filter(counts).for_each(|gap| self.doubt(gap.reason.clone()));
+        verdict.unchecked.iter().filter(counts).for_each(|gap| self.doubt(gap.reason.clone()));
         for symptom in &verdict.symptoms {
-            let key = Key::new(symptom, &point.config, None);
-            let (id, known) = (key.id(), self.known.label(&key, point.compiler.version().major));
+            let key = Key::new(symptom, &builder.config, None);
+            let (id, known) = (key.id(), self.known.label(&key, builder.compiler.version().major));
             if let Some(finding) = self.report.findings.iter_mut().find(|it| it.entry.id == id) {
-                add_once(&mut finding.fails, point.to_string());
+                add_once(&mut finding.fails, builder.to_string());
                 continue;
             }
             let title = title::of_unreduced(&key, symptom);
@@ -176,7 +180,7 @@ impl<'k> Collector<'k> {
                     key: None,
                     first_seen: Vec::new(),
                 },
-                fails: vec![point.to_string()],
+                fails: vec![builder.to_string()],
                 passes: Vec::new(),
                 unchecked: Vec::new(),
                 symptom: symptom.clone(),
@@ -187,9 +191,9 @@ impl<'k> Collector<'k> {
     }
 
     pub fn finish(self) -> Report {
-        let Self { mut report, points, .. } = self;
-        for (point, verdicts) in &points {
-            let name = point.to_string();
+        let Self { mut report, builders, .. } = self;
+        for (builder, verdicts) in &builders {
+            let name = builder.to_string();
             for finding in &mut report.findings {
                 let passes = |it: &Verdict| Outcome::of(it, &finding.symptom) == Outcome::Passes;
                 if !verdicts.is_empty() && verdicts.iter().all(passes) {
@@ -200,26 +204,26 @@ impl<'k> Collector<'k> {
             }
             // Undefined behaviour is also a reason, wherever it kept an oracle from a verdict.
             let mut doubts = report.inconclusive_reasons.iter();
-            report.inconclusive += usize::from(doubts.any(|it| it.points.contains(&name)));
+            report.inconclusive += usize::from(doubts.any(|it| it.builders.contains(&name)));
         }
         report.findings.sort_by_key(|it| it.entry.class);
         let is_wrong = report.findings.iter().any(|it| it.entry.class == Class::Wrong);
         let verdict = crate::Verdict::of(is_wrong, report.inconclusive > 0);
-        Report { verdict, checked: points.len(), cpu_seconds: CpuTime::so_far(), ..report }
+        Report { verdict, checked: builders.len(), cpu_seconds: CpuTime::so_far(), ..report }
     }
 }
 
-fn note(doubts: &mut Vec<Doubt>, reason: String, places: Vec<String>, point: String) {
+fn note(doubts: &mut Vec<Doubt>, reason: String, places: Vec<String>, builder: String) {
     match doubts.iter_mut().find(|it| (&it.reason, &it.places) == (&reason, &places)) {
-        Some(doubt) => add_once(&mut doubt.points, point),
-        None => doubts.push(Doubt { reason, places, points: vec![point] }),
+        Some(doubt) => add_once(&mut doubt.builders, builder),
+        None => doubts.push(Doubt { reason, places, builders: vec![builder] }),
     }
 }
 
-/// A point with two builds may show a thing twice.
-fn add_once(points: &mut Vec<String>, point: String) {
-    if !points.contains(&point) {
-        points.push(point);
+/// A builder with two builds may show a thing twice.
+fn add_once(builders: &mut Vec<String>, builder: String) {
+    if !builders.contains(&builder) {
+        builders.push(builder);
     }
 }
 

@@ -8,12 +8,12 @@ use regex::Regex;
 use wavesmith_device::Site;
 use wavesmith_generator::syntax::Language;
 use wavesmith_ir::{Function, Kernel, Module};
-use wavesmith_oracle::handwritten::Claims;
+use wavesmith_oracle::source::Claims;
 use wavesmith_toolchain::{Build, Config, Failure, FailureKind, Ir, Lang, OptLevel, RecordLayout};
 
 use super::gpu::Wanted;
 use super::spirv;
-use crate::{Axes, Point};
+use crate::{Axes, Builder};
 
 const LARGEST_FILE: u64 = 16 << 20;
 /// They let messages name lines and parameters, and change no instruction.
@@ -153,7 +153,7 @@ impl Subject {
 
     pub(super) fn unoptimised(
         &self,
-        point @ Point { compiler, config, .. }: &Point,
+        builder @ Builder { compiler, config, .. }: &Builder,
     ) -> Result<Unoptimised> {
         if self.is_ir() {
             // Only invalid input makes LLVM complain before any pass has changed it.
@@ -164,7 +164,7 @@ impl Subject {
         config.flags.extend(NAMES_AND_LINES.into_iter().chain([NESTING_LIMIT]).map(String::from));
         Ok(match compiler.emit_unoptimised_ir(&self.source(), &config)? {
             Ok(ir) if config.lang == Lang::Sycl => {
-                let defined = spirv::define_builtins(&ir, point.target().terms().waivers);
+                let defined = spirv::define_builtins(&ir, builder.target().terms().waivers);
                 Unoptimised::Ir(defined.as_str().into())
             }
             Ok(ir) => Unoptimised::Ir(ir),
@@ -186,8 +186,8 @@ impl Subject {
 
     /// IR is built as clang would, and also as llc would, since the optimiser often undoes the very
     /// pattern that it was written to test.
-    pub(super) fn builds(&self, point: &Point, reference: &Reference) -> Result<Vec<Build>> {
-        let Point { compiler, config, .. } = point;
+    pub(super) fn builds(&self, builder: &Builder, reference: &Reference) -> Result<Vec<Build>> {
+        let Builder { compiler, config, .. } = builder;
         if !self.is_ir() {
             return Ok(vec![compiler.compile(&self.source(), config)?]);
         }
@@ -210,7 +210,7 @@ impl Subject {
         }
     }
 
-    pub(super) fn claims(&self, Point { compiler, config, .. }: &Point) -> Result<Claims> {
+    pub(super) fn claims(&self, Builder { compiler, config, .. }: &Builder) -> Result<Claims> {
         Ok(match self.lang {
             None => Claims::ALL,
             Some(Lang::Sycl) => Claims::NONE,
@@ -220,7 +220,7 @@ impl Subject {
 
     pub(super) fn record_layouts(
         &self,
-        Point { compiler, config, .. }: &Point,
+        Builder { compiler, config, .. }: &Builder,
     ) -> Result<Vec<[RecordLayout; 2]>> {
         // The records of a library's header are not the author's to get right.
         Ok(match self.lang {

@@ -25,19 +25,19 @@ impl Args {
             Some(matrix) => matrix,
             None => self.matrix.releases(finding.config.lang)?,
         };
-        let mut points = self.matrix.points_for(&finding, Some(&matrix))?;
-        points.sort_by(|a, b| a.compiler.version().cmp(b.compiler.version()));
+        let mut builders = self.matrix.builders_for(&finding, Some(&matrix))?;
+        builders.sort_by(|a, b| a.compiler.version().cmp(b.compiler.version()));
         show(&finding.title)?;
         let (mut bad, mut good, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
-        for point in points {
-            let replay = Replay::of(&finding, &point)?;
-            show(format!("  {point}: {replay}"))?;
+        for builder in builders {
+            let replay = Replay::of(&finding, &builder)?;
+            show(format!("  {builder}: {replay}"))?;
             let releases = match replay.outcome {
                 Outcome::Fails => &mut bad,
                 Outcome::Passes => &mut good,
                 Outcome::Inconclusive(_) => &mut unknown,
             };
-            releases.push(point.compiler.version().major);
+            releases.push(builder.compiler.version().major);
         }
         // A release is good only if it passes in every configuration that was tried.
         good.retain(|it| !bad.contains(it) && !unknown.contains(it));

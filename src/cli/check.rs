@@ -113,9 +113,9 @@ fn finding(finding: &CheckedFinding) -> String {
     lines.extend(place.iter().map(|place| format!("at {place}")));
     lines.push(format!("{} ({})", symptom.rule.statement, symptom.rule.source));
     lines.extend(symptom.evidence.related.iter().map(|it| format!("also: {}", it.detail)));
-    lines.extend(fails.iter().map(|point| format!("fails:  {point}")));
-    lines.extend(passes.iter().map(|point| format!("passes: {point}")));
-    lines.extend(unchecked.iter().map(|point| format!("n/a:    {point}")));
+    lines.extend(fails.iter().map(|builder| format!("fails:  {builder}")));
+    lines.extend(passes.iter().map(|builder| format!("passes: {builder}")));
+    lines.extend(unchecked.iter().map(|builder| format!("n/a:    {builder}")));
     lines.extend(differences(&symptom.evidence));
     for run in excerpt {
         lines.push(String::new());
@@ -141,11 +141,13 @@ fn differences(evidence: &Evidence) -> Vec<String> {
     [String::new()].into_iter().chain(table.lines()).chain(rest).collect()
 }
 
-fn doubt(heading: &str, Doubt { reason, places, points }: &Doubt, checked: usize) -> String {
+fn doubt(heading: &str, Doubt { reason, places, builders }: &Doubt, checked: usize) -> String {
     let places = places.iter().map(|place| format!("at {place}"));
-    let points =
-        points.iter().filter(|_| points.len() < checked).map(|point| format!("n/a: {point}"));
-    paragraph(format!("{heading}: {reason}"), places.chain(points).collect())
+    let builders = builders
+        .iter()
+        .filter(|_| builders.len() < checked)
+        .map(|builder| format!("n/a: {builder}"));
+    paragraph(format!("{heading}: {reason}"), places.chain(builders).collect())
 }
 
 fn paragraph(heading: String, lines: Vec<String>) -> String {

@@ -5,7 +5,7 @@ use serde_json::json;
 use strum::VariantArray;
 use wavesmith::further::{AXES, Axis};
 use wavesmith::language;
-use wavesmith_generator::{Feature, Palette};
+use wavesmith_generator::{Feature, GenConfig};
 use wavesmith_toolchain::Lang;
 
 use super::{Status, show, table};
@@ -26,7 +26,7 @@ impl Args {
 }
 
 fn langs_of(feature: Feature) -> Vec<Lang> {
-    let has_it = |&lang: &Lang| feature.is_in(&Palette::full(language(lang)));
+    let has_it = |&lang: &Lang| feature.is_in(&GenConfig::full(language(lang)));
     Lang::VARIANTS.iter().copied().filter(has_it).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use wavesmith::options::{CompilerArgs, SteeringArgs};
-use wavesmith::{Axes, KERNEL_NAME, Matrix, Schedule, Specimen};
+use wavesmith::{Axes, GeneratedKernel, KERNEL_NAME, Matrix, Schedule};
 use wavesmith_toolchain::Lang;
 
 use super::{Status, show};
@@ -33,7 +33,7 @@ impl Args {
         let steering = self.steering.steering()?;
         let axes = Axes { langs: Vec::from_iter(self.lang), ..Axes::default() };
         let matrix = Matrix::new(self.compilers.named()?, axes)?;
-        let Specimen { kernel, .. } =
+        let GeneratedKernel { kernel, .. } =
             Schedule::steered(&matrix, &steering)?.draw(self.seed, self.index);
         let source = kernel.print(KERNEL_NAME).text;
         show(format!("// Launch: {}.\n{source}", kernel.grid))?;

@@ -48,8 +48,8 @@ impl Args {
             "too many compilers. Compare two, or one with --expect."
         );
         let configs = matrix.axes().configs(OptLevel::O2);
-        let points = matrix.points(&configs);
-        let mut tables = points
+        let builders = matrix.builders(&configs);
+        let mut tables = builders
             .chunks(configs.len())
             .map(|it| Lowering::of(it, &self.words))
             .collect::<Result<Vec<_>>>()?;

@@ -29,8 +29,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let (old, known) = (Finding::load(&self.finding)?, self.known.list()?);
-        let points = self.matrix.points_for(&old, self.matrix.named()?.as_ref())?;
-        let confirmed = points
+        let builders = self.matrix.builders_for(&old, self.matrix.named()?.as_ref())?;
+        let confirmed = builders
             .iter()
             .filter_map(|it| Failing::confirm(it, &old.case, &old.symptom).transpose())
             .next();
@@ -38,13 +38,14 @@ impl Args {
             bail!(
                 "{} does not fail in that way with {}, so there is nothing to reduce.",
                 old.id,
-                points[0]
+                builders[0]
             );
         };
-        writeln!(io::stderr(), "Reducing {} with {}", old.id, failing.point)?;
+        writeln!(io::stderr(), "Reducing {} with {}", old.id, failing.builder)?;
         let (reduced, blame) = further::shed_needless(failing)?.investigate()?;
-        let point = reduced.point.clone();
-        let mut new = reduced.into_finding(Some(blame), &point.neighbours(&self.matrix.axes()))?;
+        let builder = reduced.builder.clone();
+        let mut new =
+            reduced.into_finding(Some(blame), &builder.neighbours(&self.matrix.axes()))?;
         further::state_needs(&mut new);
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new);
@@ -54,7 +55,7 @@ impl Args {
         if !original.exists() {
             old.save(&original).context("cannot keep the unreduced case")?;
         }
-        report::write(&new, &point, &folder)?;
+        report::write(&new, &builder, &folder)?;
         show(format!("{}\n{}", new.title, folder.join("report.md").display()))?;
         Ok(Status::of(new.key.class == Class::Wrong, false))
     }

@@ -1,7 +1,7 @@
 //! Inputs that are worth keeping: `cargo fuzz` starts from them, a campaign can mutate them, and
 //! `replay` checks them. docs/fuzzing.md is the manual.
 
-mod genome;
+mod fuzz_input;
 mod refresh;
 
 use std::collections::BTreeSet;
@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-pub use genome::Genome;
+pub use fuzz_input::FuzzInput;
 use rand::Rng;
 pub use refresh::{Refreshed, refresh};
 use wavesmith_oracle::Symptom;
 
-use crate::dice::Stream;
+use crate::rng::Stream;
 use crate::stored::{digest, files_under};
 use crate::{Finding, pattern, report};
 
@@ -25,10 +25,10 @@ const MUTANT_ODDS: u32 = 2;
 
 /// Distinct inputs, in an order that their bytes decide. Clones are cheap.
 #[derive(Clone, Debug, Default)]
-pub struct Corpus(Arc<[Genome]>);
+pub struct Corpus(Arc<[FuzzInput]>);
 
 /// Each input at or under `path`, with its file. Their names end in `.bin`, or are those that libFuzzer gives.
-pub fn inputs_under(path: &Path) -> Result<Vec<(PathBuf, Genome)>> {
+pub fn inputs_under(path: &Path) -> Result<Vec<(PathBuf, FuzzInput)>> {
     let is_input = |file: &PathBuf| {
         pattern!(r"(?i)(\.bin|[/-][0-9a-f]{40})$").is_match(&file.to_string_lossy())
     };
@@ -39,8 +39,8 @@ pub fn inputs_under(path: &Path) -> Result<Vec<(PathBuf, Genome)>> {
             file.display(),
             LARGEST_INPUT >> 10
         );
-        let genome = Genome::from(&fs_err::read(&file)?[..]);
-        Ok((file, genome))
+        let fuzz_input = FuzzInput::from(&fs_err::read(&file)?[..]);
+        Ok((file, fuzz_input))
     };
     files_under(path)?.into_iter().filter(is_input).map(read).collect()
 }
@@ -48,13 +48,13 @@ pub fn inputs_under(path: &Path) -> Result<Vec<(PathBuf, Genome)>> {
 impl Corpus {
     /// The inputs at or under `path`, of which there must be some.
     pub fn load(path: &Path) -> Result<Self> {
-        let genomes = BTreeSet::from_iter(inputs_under(path)?.into_iter().map(|(_, it)| it));
+        let fuzz_inputs = BTreeSet::from_iter(inputs_under(path)?.into_iter().map(|(_, it)| it));
         ensure!(
-            !genomes.is_empty(),
+            !fuzz_inputs.is_empty(),
             "{} holds no inputs. Name a folder that `wavesmith corpus refresh`, --save-corpus or cargo fuzz has filled.",
             path.display()
         );
-        Ok(Self(genomes.into_iter().collect()))
+        Ok(Self(fuzz_inputs.into_iter().collect()))
     }
 
     pub(crate) fn save(&self, folder: &Path) -> Result<()> {
@@ -68,12 +68,12 @@ impl Corpus {
     }
 
     /// The kernel at `index` of the campaign with this `seed`, if it is one that comes of the corpus.
-    pub(crate) fn mutant(&self, seed: u64, index: u64) -> Option<Genome> {
-        let mut dice = Stream::Mutation(index).of(seed);
-        (!self.0.is_empty() && dice.random_ratio(1, MUTANT_ODDS)).then(|| {
+    pub(crate) fn mutant(&self, seed: u64, index: u64) -> Option<FuzzInput> {
+        let mut rng = Stream::Mutation(index).of(seed);
+        (!self.0.is_empty() && rng.random_ratio(1, MUTANT_ODDS)).then(|| {
             let [parent, partner] =
-                [(); 2].map(|()| &self.0[dice.random_range(0..self.0.len() as u64) as usize]);
-            parent.mutated(partner, &mut dice)
+                [(); 2].map(|()| &self.0[rng.random_range(0..self.0.len() as u64) as usize]);
+            parent.mutated(partner, &mut rng)
         })
     }
 }

@@ -9,7 +9,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-use super::{Genome, inputs_under};
+use super::{FuzzInput, inputs_under};
 use crate::desk::Desk;
 
 /// An input costs as much as this many of its bytes, however short it is.
@@ -29,7 +29,7 @@ pub struct Refreshed {
 }
 
 struct Candidate {
-    genome: Genome,
+    fuzz_input: FuzzInput,
     passes: bool,
     covers: BTreeSet<String>,
 }
@@ -46,15 +46,16 @@ pub fn refresh(
 ) -> Result<Refreshed> {
     fs_err::create_dir_all(folder)?;
     let present = inputs_under(folder)?;
-    let drawn = (0..fresh).map(|index| desk.trimmed(&Genome::drawn(seed, index)));
-    let genomes = Vec::from_iter(present.iter().map(|(_, it)| it.clone()).chain(drawn));
-    let mut candidates = try_all(desk, &genomes, jobs)?;
+    let drawn = (0..fresh).map(|index| desk.trimmed(&FuzzInput::drawn(seed, index)));
+    let fuzz_inputs = Vec::from_iter(present.iter().map(|(_, it)| it.clone()).chain(drawn));
+    let mut candidates = try_all(desk, &fuzz_inputs, jobs)?;
 
-    let is_ours =
-        |(file, genome): &&(PathBuf, Genome)| *file == genome.file_in(folder) && !file.is_symlink();
+    let is_ours = |(file, fuzz_input): &&(PathBuf, FuzzInput)| {
+        *file == fuzz_input.file_in(folder) && !file.is_symlink()
+    };
     let failing =
         present.iter().zip(&candidates).filter(|(it, tried)| is_ours(it) && !tried.passes);
-    let mut chosen = BTreeSet::from_iter(failing.map(|(_, it)| it.genome.clone()));
+    let mut chosen = BTreeSet::from_iter(failing.map(|(_, it)| it.fuzz_input.clone()));
     candidates.retain(|it| it.passes);
     let covered = pick(&mut candidates, most, &mut chosen);
 
@@ -65,17 +66,17 @@ pub fn refresh(
     Ok(Refreshed { before, after: kept.len(), others, covered })
 }
 
-fn try_all(desk: &Desk, genomes: &[Genome], jobs: NonZeroUsize) -> Result<Vec<Candidate>> {
-    let try_one = |genome: &Genome| {
-        let attempt = desk.attempt(genome)?;
+fn try_all(desk: &Desk, fuzz_inputs: &[FuzzInput], jobs: NonZeroUsize) -> Result<Vec<Candidate>> {
+    let try_one = |fuzz_input: &FuzzInput| {
+        let attempt = desk.attempt(fuzz_input)?;
         Ok(Candidate {
-            genome: genome.clone(),
+            fuzz_input: fuzz_input.clone(),
             passes: attempt.is_pass(),
             covers: attempt.executed,
         })
     };
     thread::scope(|scope| {
-        let parts = genomes.chunks(genomes.len().div_ceil(jobs.get()).max(1));
+        let parts = fuzz_inputs.chunks(fuzz_inputs.len().div_ceil(jobs.get()).max(1));
         let workers = parts.map(|part| {
             thread::Builder::new().spawn_scoped(scope, || Vec::from_iter(part.iter().map(try_one)))
         });
@@ -89,18 +90,18 @@ fn try_all(desk: &Desk, genomes: &[Genome], jobs: NonZeroUsize) -> Result<Vec<Ca
 }
 
 /// Again and again adds the candidate that covers the most that is new for its size. Gives how much they cover.
-fn pick(candidates: &mut [Candidate], most: usize, chosen: &mut BTreeSet<Genome>) -> usize {
+fn pick(candidates: &mut [Candidate], most: usize, chosen: &mut BTreeSet<FuzzInput>) -> usize {
     let mut covered = 0;
     for _ in 0..most {
         let worth = |it: &&Candidate| {
-            Reverse((it.covers.len() << 20) / (OVERHEAD + it.genome.bytes().len()))
+            Reverse((it.covers.len() << 20) / (OVERHEAD + it.fuzz_input.bytes().len()))
         };
         let Some(best) = candidates.iter().filter(|it| !it.covers.is_empty()).min_by_key(worth)
         else {
             break;
         };
         let gained = best.covers.clone();
-        chosen.insert(best.genome.clone());
+        chosen.insert(best.fuzz_input.clone());
         covered += gained.len();
         candidates.iter_mut().for_each(|it| it.covers.retain(|name| !gained.contains(name)));
     }

@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use wavesmith_device::{Argument, Execution, Word};
 use wavesmith_generator::syntax::Language;
-use wavesmith_generator::{Feature, Palette};
-use wavesmith_oracle::{Examiner, Oracle, Policy, Stage, Trial};
+use wavesmith_generator::{Feature, GenConfig};
+use wavesmith_oracle::{Oracle, Policy, Stage, TreeChecker, Trial};
 use wavesmith_toolchain::{Compiler, Config, CpuProgram, Lang};
 
-use crate::point::{enclosed_name, units};
-use crate::{KERNEL_NAME, Point, Specimen, Steering};
+use crate::builder::{enclosed_name, units};
+use crate::{Builder, GeneratedKernel, KERNEL_NAME, Steering};
 
 const HARNESS: &str = include_str!("harness.cpp");
 const KERNELS_PER_PROGRAM: u64 = 100;
@@ -61,62 +61,67 @@ pub fn crosscheck(
     }
     steering.without.extend(NOT_ON_THE_CPU);
     steering.validate()?;
-    let palette = steering.palette(Palette::full(Language::Sycl), Lang::Sycl)?;
-    let draw = |index| Specimen::draw(seed, index, &palette);
+    let gen_config = steering.gen_config(GenConfig::full(Language::Sycl), Lang::Sycl)?;
+    let draw = |index| GeneratedKernel::draw(seed, index, &gen_config);
     let config = Config { lang: Lang::Sycl, ..Config::default() };
-    let point =
-        Point { compiler: dpcpp.clone(), config, policy: Arc::new(Policy::built_in().clone()) };
+    let builder =
+        Builder { compiler: dpcpp.clone(), config, policy: Arc::new(Policy::built_in().clone()) };
     if let Err(failure) = dpcpp.build_for_cpu(&source(0, &[]))? {
         bail!("{} cannot build for the CPU device:\n{}", dpcpp.name(), failure.stderr);
     }
     let mut tally = Tally { format: 1, ..Tally::default() };
     for first in indices.clone().step_by(KERNELS_PER_PROGRAM as usize) {
         let end = indices.end.min(first.saturating_add(KERNELS_PER_PROGRAM));
-        check_program(&point, &draw, first..end, &mut tally)?;
+        check_program(&builder, &draw, first..end, &mut tally)?;
         progress(end - indices.start);
     }
     Ok(tally)
 }
 
 /// A program that can launch each of `specimens`, which are numbered from `first`.
-fn source(first: u64, specimens: &[Specimen]) -> String {
-    let units = units(first, specimens.iter().map(|it| &it.kernel));
+fn source(first: u64, generated: &[GeneratedKernel]) -> String {
+    let units = units(first, generated.iter().map(|it| &it.kernel));
     let kernels: String = units.iter().map(|it| &*it.source).collect();
     let launch = |(index, _)| format!("runner({}::launch),\n", enclosed_name(index));
-    let launches: String = (first..).zip(specimens).map(launch).collect();
+    let launches: String = (first..).zip(generated).map(launch).collect();
     [Language::Sycl.header(), &kernels, &HARNESS.replace("LAUNCHES", &launches)].concat()
 }
 
 /// A program that does not build is halved, until the kernel at fault is alone.
 fn check_program(
-    point: &Point,
-    draw: &dyn Fn(u64) -> Specimen,
+    builder: &Builder,
+    draw: &dyn Fn(u64) -> GeneratedKernel,
     indices: Range<u64>,
     tally: &mut Tally,
 ) -> Result<()> {
-    let specimens: Vec<Specimen> = indices.clone().map(draw).collect();
+    let generated: Vec<GeneratedKernel> = indices.clone().map(draw).collect();
     let disagreement = |index: u64, detail| {
-        let specimen = &specimens[(index - indices.start) as usize];
-        let source = specimen.kernel.print(KERNEL_NAME).text;
-        anyhow::Ok(Disagreement { index, detail, on_gpu: doubts_on_gpu(point, specimen)?, source })
+        let generated = &generated[(index - indices.start) as usize];
+        let source = generated.kernel.print(KERNEL_NAME).text;
+        anyhow::Ok(Disagreement {
+            index,
+            detail,
+            on_gpu: doubts_on_gpu(builder, generated)?,
+            source,
+        })
     };
-    let program = match point.compiler.build_for_cpu(&source(indices.start, &specimens))? {
+    let program = match builder.compiler.build_for_cpu(&source(indices.start, &generated))? {
         Ok(program) => program,
-        Err(failure) if specimens.len() == 1 => {
+        Err(failure) if generated.len() == 1 => {
             let detail = format!("DPC++ cannot build it for the CPU: {}", failure.headline);
             tally.disagreements.push(disagreement(indices.start, detail)?);
             return Ok(());
         }
         Err(_) => {
             let middle = indices.start.midpoint(indices.end);
-            check_program(point, draw, indices.start..middle, tally)?;
-            return check_program(point, draw, middle..indices.end, tally);
+            check_program(builder, draw, indices.start..middle, tally)?;
+            return check_program(builder, draw, middle..indices.end, tally);
         }
     };
-    let mut examiners: Vec<_> =
-        specimens.iter().map(|it| Examiner::new(&it.kernel, &it.inputs)).collect();
+    let mut checkers: Vec<_> =
+        generated.iter().map(|it| TreeChecker::new(&it.kernel, &it.inputs)).collect();
     let trials: Vec<Vec<&dyn Trial>> =
-        examiners.iter_mut().map(|it| it.trials(point.target())).collect();
+        checkers.iter_mut().map(|it| it.trials(builder.target())).collect();
     let outcomes = run_all(&program, &trials)?;
     for (index, (trials, outcome)) in indices.clone().zip(trials.iter().zip(outcomes)) {
         match outcome {
@@ -128,9 +133,13 @@ fn check_program(
     Ok(())
 }
 
-/// All that keeps the `value` oracle from passing the kernel at `point`.
-fn doubts_on_gpu(point: &Point, Specimen { kernel, inputs }: &Specimen) -> Result<Vec<String>> {
-    let mut verdict = Examiner::new(kernel, inputs).examine(point.target(), &point.build(kernel)?);
+/// All that keeps the `value` oracle from passing the kernel with `builder`.
+fn doubts_on_gpu(
+    builder: &Builder,
+    GeneratedKernel { kernel, inputs }: &GeneratedKernel,
+) -> Result<Vec<String>> {
+    let mut verdict =
+        TreeChecker::new(kernel, inputs).check(builder.target(), &builder.build(kernel)?);
     verdict.restrict(|it| it == Oracle::Value);
     let wrong = verdict.symptoms.iter().map(|it| it.detail.clone());
     Ok(wrong.chain(verdict.inconclusive().map(|it| it.reason.clone())).collect())

@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 pub use session::Session;
-use wavesmith_oracle::{Examiner, Gap};
+use wavesmith_oracle::{TreeChecker, Unchecked};
 
 use crate::campaign::{Executed, hear, refuse_inexact_floats, self_test};
-use crate::corpus::Genome;
+use crate::corpus::FuzzInput;
 use crate::known::KnownList;
 use crate::triage::Failing;
-use crate::{Finding, Matrix, Point, Schedule, Steering};
+use crate::{Builder, Finding, Matrix, Schedule, Steering};
 
 /// A matrix that is ready for inputs.
 pub struct Desk<'a> {
@@ -25,19 +25,19 @@ pub struct Desk<'a> {
 /// What came of one input.
 pub struct Attempt {
     /// Where it was built.
-    pub point: Point,
+    pub builder: Builder,
     /// The opcodes, modifiers, IR operations and atomic cells that it executed.
     pub executed: BTreeSet<String>,
     /// One for each symptom.
     pub failures: Vec<Failing>,
     /// What could not be checked.
-    pub gaps: Vec<Gap>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 impl Attempt {
     /// Whether every check was made and none failed.
     pub fn is_pass(&self) -> bool {
-        self.failures.is_empty() && self.gaps.is_empty()
+        self.failures.is_empty() && self.unchecked.is_empty()
     }
 }
 
@@ -50,25 +50,25 @@ impl<'a> Desk<'a> {
         Ok(Self { schedule, steering, known })
     }
 
-    /// Generates, builds and judges the kernel of `genome`.
-    pub fn attempt(&self, genome: &Genome) -> Result<Attempt> {
-        let (point, palette) = self.schedule.place_of(genome);
-        let specimen = genome.specimen(&palette);
-        let artifacts = point.build(&specimen.kernel)?;
-        point.compiler.ensure_unchanged()?;
-        let mut examiner = Examiner::new(&specimen.kernel, &specimen.inputs);
-        let verdict = hear(&self.steering, &mut examiner, &specimen, &point, &artifacts);
+    /// Generates, builds and judges the kernel of `fuzz_input`.
+    pub fn attempt(&self, fuzz_input: &FuzzInput) -> Result<Attempt> {
+        let (builder, gen_config) = self.schedule.place_of(fuzz_input);
+        let generated = fuzz_input.generated(&gen_config);
+        let artifacts = builder.build(&generated.kernel)?;
+        builder.compiler.ensure_unchanged()?;
+        let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
+        let verdict = hear(&self.steering, &mut checker, &generated, &builder, &artifacts);
         let failing = |symptom| Failing {
-            case: specimen.case_for(&symptom, &point, &mut examiner),
-            point: point.clone(),
+            case: generated.case_for(&symptom, &builder, &mut checker),
+            builder: builder.clone(),
             symptom,
         };
         let failures = verdict.symptoms.into_iter().map(failing).collect();
         Ok(Attempt {
-            executed: Executed::by(&examiner).names(),
+            executed: Executed::by(&checker).names(),
             failures,
-            gaps: verdict.gaps,
-            point,
+            unchecked: verdict.unchecked,
+            builder,
         })
     }
 
@@ -83,7 +83,7 @@ impl<'a> Desk<'a> {
         Ok(finding)
     }
 
-    pub(crate) fn trimmed(&self, genome: &Genome) -> Genome {
-        genome.trimmed(&self.schedule.place_of(genome).1)
+    pub(crate) fn trimmed(&self, fuzz_input: &FuzzInput) -> FuzzInput {
+        fuzz_input.trimmed(&self.schedule.place_of(fuzz_input).1)
     }
 }

@@ -35,7 +35,7 @@ impl<'a> Session<'a> {
     pub fn first_met(&mut self, failures: Vec<Failing>) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
         for failing in failures.into_iter().filter(|it| it.symptom.class == Class::Wrong) {
-            let key = Key::new(&failing.symptom, &failing.point.config, None);
+            let key = Key::new(&failing.symptom, &failing.builder.config, None);
             let count = self.sightings.entry(key).or_default();
             *count += 1;
             if *count <= SAMPLED || count.is_multiple_of(SAMPLED) {

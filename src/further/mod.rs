@@ -122,10 +122,10 @@ impl Deck {
     }
 
     /// Adds one batch's settings to `config`.
-    pub(crate) fn deal(&self, dice: &mut impl Rng, config: &mut Config) {
+    pub(crate) fn deal(&self, rng: &mut impl Rng, config: &mut Config) {
         for (axis, offer) in AXES.iter().zip(&self.0) {
             // Every axis takes its dice, so that a choice for one leaves the others as they were.
-            let (is_due, pick) = (dice.random_ratio(1, axis.one_in), dice.next_u32() as usize);
+            let (is_due, pick) = (rng.random_ratio(1, axis.one_in), rng.next_u32() as usize);
             let setting = match offer {
                 Offer::Pinned(setting) => Some(*setting),
                 Offer::Drawn(settings) if !is_due || settings.is_empty() => None,

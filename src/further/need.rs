@@ -9,18 +9,18 @@ use crate::triage::Failing;
 
 /// Takes away each setting without which the case fails alike. It must fail alone.
 pub fn shed_needless(mut failing: Failing) -> Result<Failing> {
-    let settings = Setting::all_in(&failing.point.config);
+    let settings = Setting::all_in(&failing.builder.config);
     for setting in settings {
-        let mut config = failing.point.config.clone();
+        let mut config = failing.builder.config.clone();
         setting.remove_from(&mut config.flags);
         failing = moved(failing, config)?;
     }
-    if !failing.point.config.pipeline.is_direct() {
-        let config = Config { pipeline: Pipeline::Direct, ..failing.point.config.clone() };
+    if !failing.builder.config.pipeline.is_direct() {
+        let config = Config { pipeline: Pipeline::Direct, ..failing.builder.config.clone() };
         failing = moved(failing, config)?;
     }
-    if failing.point.config.opt == OptLevel::Os {
-        let config = Config { opt: OptLevel::O2, ..failing.point.config.clone() };
+    if failing.builder.config.opt == OptLevel::Os {
+        let config = Config { opt: OptLevel::O2, ..failing.builder.config.clone() };
         failing = moved(failing, config)?;
     }
     Ok(failing)
@@ -28,8 +28,8 @@ pub fn shed_needless(mut failing: Failing) -> Result<Failing> {
 
 /// The case in `config` if it fails there too, or else as it was.
 fn moved(failing: Failing, config: Config) -> Result<Failing> {
-    let Failing { point, case, symptom } = &failing;
-    Ok(Failing::confirm(&point.with_config(config), case, symptom)?.unwrap_or(failing))
+    let Failing { builder, case, symptom } = &failing;
+    Ok(Failing::confirm(&builder.with_config(config), case, symptom)?.unwrap_or(failing))
 }
 
 /// Names in its title the settings that a finding has kept through [`shed_needless`].

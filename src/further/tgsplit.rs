@@ -1,22 +1,22 @@
 //! Threadgroup split mode, in which a work-group may span compute units and so has no LDS.
 
 use anyhow::{Result, ensure};
-use wavesmith_generator::{Feature, Kernel, Palette};
+use wavesmith_generator::{Feature, GenConfig, Kernel};
 use wavesmith_toolchain::{Config, Lang};
 
 use crate::{Matrix, Steering, language};
 
-/// Takes LDS out of `palette` if some point of the matrix builds `lang` in that mode. A kernel's
+/// Takes LDS out of `gen_config` if some builder of the matrix builds `lang` in that mode. A kernel's
 /// descriptor decides, since compilers differ in the flags that they heed.
 pub(crate) fn without_forbidden_lds(
-    mut palette: Palette,
+    mut gen_config: GenConfig,
     (matrix, lang): (&Matrix, Lang),
     steering: &Steering,
-) -> Result<Palette> {
+) -> Result<GenConfig> {
     let (axes, empty) = (matrix.axes(), Kernel { language: language(lang), ..Kernel::default() });
-    // It is no compiler's default, and the question costs a compilation at each point.
+    // It is no compiler's default, and the question costs a compilation with each builder.
     if axes.flags.is_empty() {
-        return Ok(palette);
+        return Ok(gen_config);
     }
     let usual = Config {
         lang,
@@ -26,15 +26,15 @@ pub(crate) fn without_forbidden_lds(
     };
     let configs =
         Vec::from_iter(axes.archs().into_iter().map(|arch| Config { arch, ..usual.clone() }));
-    for point in matrix.points(&configs) {
-        if point.build(&empty)?.machine_kernel().is_some_and(|it| it.splits_groups()) {
+    for builder in matrix.builders(&configs) {
+        if builder.build(&empty)?.machine_kernel().is_some_and(|it| it.splits_groups()) {
             ensure!(
                 !steering.focus.contains(&Feature::Lds),
-                "{point} builds in tgsplit mode, which forbids LDS. Take lds out of --focus."
+                "{builder} builds in tgsplit mode, which forbids LDS. Take lds out of --focus."
             );
-            palette.without.insert(Feature::Lds);
+            gen_config.without.insert(Feature::Lds);
             break;
         }
     }
-    Ok(palette)
+    Ok(gen_config)
 }

@@ -18,7 +18,7 @@ use wavesmith_oracle::Artifacts;
 use wavesmith_toolchain::{Lang, Unit};
 
 use crate::stored::Stored;
-use crate::{Point, capabilities};
+use crate::{Builder, capabilities};
 
 /// Crashes come in runs of similar kernels, which are quicker to isolate from a short file.
 const KERNELS_PER_FILE: usize = 60;
@@ -56,8 +56,8 @@ impl Lowering {
         self.atomics.values().flat_map(BTreeMap::values).filter(|it| *it == UNREADABLE).count()
     }
 
-    /// Compiles every atomic whose name has all of `words` at `points`, which share a compiler.
-    pub fn of(points: &[Point], words: &[String]) -> Result<Self> {
+    /// Compiles every atomic whose name has all of `words` with `builders`, which share a compiler.
+    pub fn of(builders: &[Builder], words: &[String]) -> Result<Self> {
         let has_words = |it: &Sample| {
             words
                 .iter()
@@ -65,8 +65,8 @@ impl Lowering {
         };
         let samples: Vec<Sample> = Sample::all().filter(has_words).collect();
         let mut table = Self::default();
-        for point in points {
-            let accepted = capabilities(&point.compiler, Lang::Hip, point.config.host)?;
+        for builder in builders {
+            let accepted = capabilities(&builder.compiler, Lang::Hip, builder.config.host)?;
             let (possible, refused): (Vec<&Sample>, Vec<_>) =
                 samples.iter().partition(|it| it.is_in(&accepted));
             let mut cells: Vec<_> =
@@ -76,7 +76,7 @@ impl Lowering {
                     file.iter().enumerate().map(|(at, it)| it.unit(format!("k{at}"))).collect();
                 cells.extend(
                     file.iter()
-                        .zip(point.build_batch(&units)?)
+                        .zip(builder.build_batch(&units)?)
                         .map(|(&it, built)| (it, it.describe(&built))),
                 );
             }
@@ -85,7 +85,7 @@ impl Lowering {
                     .atomics
                     .entry(sample.to_string())
                     .or_default()
-                    .insert(point.config.to_string(), cell);
+                    .insert(builder.config.to_string(), cell);
             }
         }
         Ok(table)

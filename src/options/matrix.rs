@@ -14,7 +14,7 @@ use wavesmith_toolchain::{
 
 use super::MachineArgs;
 use super::machine::InstallBar;
-use crate::{Axes, Finding, Matrix, Point, note};
+use crate::{Axes, Builder, Finding, Matrix, note};
 
 /// The compilers, and their libraries.
 #[derive(clap::Args)]
@@ -219,24 +219,24 @@ impl MatrixArgs {
         (!compilers.is_empty()).then(|| self.matrix_of(compilers, &self.lang)).transpose()
     }
 
-    /// The points of `named`, or else of the finding's own compiler, that differ from the finding's
+    /// The builders of `named`, or else of the finding's own compiler, that differ from the finding's
     /// configuration and policy only as the arguments ask.
-    pub fn points_for(&self, finding: &Finding, named: Option<&Matrix>) -> Result<Vec<Point>> {
+    pub fn builders_for(&self, finding: &Finding, named: Option<&Matrix>) -> Result<Vec<Builder>> {
         let configs = self.axes().around(&finding.config);
-        let points = match named {
+        let builders = match named {
             Some(matrix) => {
                 matrix.require(finding.config.lang)?;
-                matrix.points(&configs)
+                matrix.builders(&configs)
             }
             None => {
                 let own = finding
                     .compiler
                     .resolve(&self.compilers.machine.store()?, &InstallBar::default())?;
                 self.matrix_of(vec![self.compilers.equip(own)], &[finding.config.lang])?
-                    .points(&configs)
+                    .builders(&configs)
             }
         };
         let policy = Arc::new(self.policy_for(finding).clone());
-        Ok(points.into_iter().map(|it| Point { policy: Arc::clone(&policy), ..it }).collect())
+        Ok(builders.into_iter().map(|it| Builder { policy: Arc::clone(&policy), ..it }).collect())
     }
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroU8;
 
 use anyhow::Result;
 use strum::VariantArray;
-use wavesmith_generator::{Feature, Palette};
+use wavesmith_generator::{Feature, GenConfig};
 use wavesmith_oracle::Oracle;
 
 use crate::Steering;
@@ -22,7 +22,7 @@ pub struct FeatureArgs {
     without: Vec<Feature>,
     /// The most statements that a kernel draws [default: 24]
     #[arg(long, value_name = "N")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Palette::MOST_STATEMENTS)))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(GenConfig::MOST_STATEMENTS)))]
     statements: Option<u32>,
 }
 

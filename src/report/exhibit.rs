@@ -8,11 +8,11 @@ use wavesmith_toolchain::{Build, Commands, Failure, Lang, PassRun};
 use super::source_file;
 use super::template::shell_line;
 use crate::stored::Stored;
-use crate::{Finding, KERNEL_NAME, Point};
+use crate::{Builder, Finding, KERNEL_NAME};
 
 pub(super) struct Exhibit<'a> {
     pub finding: &'a Finding,
-    pub point: &'a Point,
+    pub builder: &'a Builder,
     /// Its [`compiled_file`].
     pub file: String,
     /// That file's text.
@@ -73,22 +73,22 @@ pub(super) fn compiled_file(finding: &Finding) -> String {
 }
 
 /// What its users call the compiler.
-pub(super) fn driver(point: &Point) -> &'static str {
-    if point.config.lang == Lang::Sycl { "icpx" } else { "clang" }
+pub(super) fn driver(builder: &Builder) -> &'static str {
+    if builder.config.lang == Lang::Sycl { "icpx" } else { "clang" }
 }
 
 /// The compiler's arguments, quoted: for one compile, for the front end, and for the back end.
-pub(super) fn arguments(finding: &Finding, point: &Point) -> [String; 3] {
+pub(super) fn arguments(finding: &Finding, builder: &Builder) -> [String; 3] {
     let Commands { direct, front_end, back_end } =
-        point.compiler.commands(&point.config, &compiled_file(finding));
+        builder.compiler.commands(&builder.config, &compiled_file(finding));
     [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
 }
 
 impl<'a> Exhibit<'a> {
-    pub fn new(finding: &'a Finding, point: &'a Point) -> Result<Self> {
+    pub fn new(finding: &'a Finding, builder: &'a Builder) -> Result<Self> {
         let alone = || finding.case.kernel.print(KERNEL_NAME).text;
         let source = finding.symptom.evidence.batch.clone().unwrap_or_else(alone);
-        let artifacts = point.rebuild(finding)?;
+        let artifacts = builder.rebuild(finding)?;
         let [mut ir, isa] =
             [Stage::Ir, Stage::Isa].map(|it| artifacts.listing(it, &finding.symptom));
         // A function's attributes can only be read in the comment above it.
@@ -96,7 +96,7 @@ impl<'a> Exhibit<'a> {
             ir[at - 1].marked |= ir[at].marked && ir[at - 1].text.starts_with("; Function Attrs:");
         }
         let listings = Listings { ir, isa, ..Listings::of_source(finding) };
-        Ok(Self { finding, point, file: compiled_file(finding), source, artifacts, listings })
+        Ok(Self { finding, builder, file: compiled_file(finding), source, artifacts, listings })
     }
 
     pub fn symptom(&self) -> &'a Symptom {
@@ -120,12 +120,12 @@ impl<'a> Exhibit<'a> {
         if self.is_linked() {
             return Ok(Some(self.listings.isa.iter().map(|it| it.text.clone() + "\n").collect()));
         }
-        Ok(self.point.compiler.emit_assembly(ir, &self.point.config)?.ok())
+        Ok(self.builder.compiler.emit_assembly(ir, &self.builder.config)?.ok())
     }
 
     /// Whether its code object comes of the driver's own jobs, which no narrower tool repeats.
     pub fn is_linked(&self) -> bool {
-        self.point.config.lang == Lang::Sycl || !self.point.config.pipeline.is_direct()
+        self.builder.config.lang == Lang::Sycl || !self.builder.config.pipeline.is_direct()
     }
 
     /// The failed compile, if that is what the finding is.
@@ -142,16 +142,16 @@ impl<'a> Exhibit<'a> {
         self.finding.blame.as_ref()?.pass.as_ref()
     }
 
-    /// The same point, with the names of values kept in its IR.
-    pub fn with_names(&self) -> Point {
-        let mut point = self.point.clone();
-        point.config.flags.push("-fno-discard-value-names".into());
-        point
+    /// The same builder, with the names of values kept in its IR.
+    pub fn with_names(&self) -> Builder {
+        let mut builder = self.builder.clone();
+        builder.config.flags.push("-fno-discard-value-names".into());
+        builder
     }
 
     /// `ir` as the oracles take it. The back end is run only if it is needed to see the fault.
     pub fn build_from(&self, ir: &str) -> Result<Artifacts> {
-        let Point { compiler, config, .. } = self.point;
+        let Builder { compiler, config, .. } = self.builder;
         let (ir, needed) = (ir.into(), self.symptom().needs_back_end());
         let object =
             if needed { Some(compiler.emit_object(&ir, config)?.map(Into::into)) } else { None };
@@ -162,7 +162,7 @@ impl<'a> Exhibit<'a> {
     /// Whether `ir` is seen to do what the source does.
     pub fn is_right(&self, ir: &str) -> bool {
         let artifacts = Artifacts::new(self.symbol(), Build { ir: Ok(ir.into()), object: None });
-        let verdict = self.point.judge(&self.finding.case, &artifacts);
+        let verdict = self.builder.judge(&self.finding.case, &artifacts);
         let is_harmless = |it: &Symptom| {
             it.oracle == Oracle::Contract && !it.blocks_checks() && !it.is_like(self.symptom())
         };
@@ -172,7 +172,7 @@ impl<'a> Exhibit<'a> {
     /// The fault that `ir` shows when it stands for the kernel.
     pub fn fault_in(&self, ir: &str) -> Result<Option<Fault>> {
         let artifacts = self.build_from(ir)?;
-        Ok(self.fault_of(&self.point.judge(&self.finding.case, &artifacts), &artifacts))
+        Ok(self.fault_of(&self.builder.judge(&self.finding.case, &artifacts), &artifacts))
     }
 
     /// The fault in `artifacts`, if `verdict` has one like the finding's.

@@ -16,7 +16,7 @@ use super::grid::Grid;
 use super::ir::{Reduced, Skipped};
 use super::lit::LitTest;
 use super::{pattern, source_file, template};
-use crate::{Finding, Point};
+use crate::{Builder, Finding};
 
 const SHOWN_VALUES: usize = 8;
 /// A longer kernel, test or difference is left to its file.
@@ -67,11 +67,11 @@ pub(super) fn render(
 }
 
 /// All that can be said without compiling.
-pub(super) fn render_brief(finding: &Finding, point: &Point) -> Result<String> {
-    let [direct, ..] = arguments(finding, point);
+pub(super) fn render_brief(finding: &Finding, builder: &Builder) -> Result<String> {
+    let [direct, ..] = arguments(finding, builder);
     let context = context! {
         finding,
-        command => format!("{} {direct}", driver(point)),
+        command => format!("{} {direct}", driver(builder)),
         message => finding.symptom.evidence.stderr.as_deref().map(excerpt::message),
     };
     template::render("brief.md", context)
@@ -83,8 +83,8 @@ pub(super) fn without_files(report: &str) -> &str {
 
 /// The fewest commands that show the fault.
 fn commands(exhibit: &Exhibit) -> String {
-    let [direct, front_end, back_end] = arguments(exhibit.finding, exhibit.point)
-        .map(|it| format!("{} {it}", driver(exhibit.point)));
+    let [direct, front_end, back_end] = arguments(exhibit.finding, exhibit.builder)
+        .map(|it| format!("{} {it}", driver(exhibit.builder)));
     let is_invalid = |it: &Failure| (it.step, it.kind) == (Step::BackEnd, FailureKind::InvalidIr);
     match exhibit.symptom().stage {
         // In a release build, one whole compile never verifies the IR.
@@ -131,12 +131,12 @@ fn limited(exhibit: &Exhibit, limit: usize) -> Result<Option<String>> {
     let stage = exhibit.symptom().stage;
     let build = match (stage, &exhibit.artifacts.build.ir) {
         (Stage::Isa, Ok(ir)) => {
-            let Point { compiler, config, .. } = exhibit.point;
+            let Builder { compiler, config, .. } = exhibit.builder;
             let object = compiler.emit_object_limited(ir, config, limit)?;
             Build { ir: Ok(ir.clone()), object: Some(object.map(Into::into)) }
         }
         _ => {
-            let Point { compiler, config, .. } = exhibit.with_names();
+            let Builder { compiler, config, .. } = exhibit.with_names();
             let ir = compiler.emit_ir_limited(&exhibit.source, &config, limit)?;
             Build { ir, object: None }
         }

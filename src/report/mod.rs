@@ -32,7 +32,7 @@ pub(crate) use place::{has_report, set_aside_report};
 pub use script::replay_with;
 
 use crate::stored::Stored;
-use crate::{Finding, KERNEL_NAME, Point, pattern};
+use crate::{Builder, Finding, KERNEL_NAME, pattern};
 
 const REPORT_FILE: &str = "report.md";
 const SCRIPT_FILE: &str = "repro.sh";
@@ -42,10 +42,10 @@ fn source_file(finding: &Finding, stem: &str) -> String {
     format!("{stem}.{}", finding.case.kernel.language.extension())
 }
 
-/// Writes all of a finding's folder. `point` is the one at which it fails.
-pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
+/// Writes all of a finding's folder. `builder` is the one at which it fails.
+pub fn write(finding: &Finding, builder: &Builder, folder: &Path) -> Result<()> {
     write_case(finding, folder)?;
-    let exhibit = Exhibit::new(finding, point)?;
+    let exhibit = Exhibit::new(finding, builder)?;
     let reduced = ir::reduce(&exhibit)?;
     let test = LitTest::new(&exhibit, reduced.as_ref().ok())?;
     let program = program::render(&exhibit)?;
@@ -60,24 +60,24 @@ pub fn write(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
         test_named(&source_file(finding, "test")),
         program.as_deref(),
     ];
-    let script = script::render(finding, point, Some(&exhibit))?;
+    let script = script::render(finding, builder, Some(&exhibit))?;
     write_report(finding, folder, [&report, &script], outputs)?;
     exhibit.listings.write(&folder.join(Listings::FILE))
 }
 
 /// Writes a finding's folder with a short report, for which nothing is compiled.
-pub(crate) fn write_brief(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
+pub(crate) fn write_brief(finding: &Finding, builder: &Builder, folder: &Path) -> Result<()> {
     write_case(finding, folder)?;
     let (report, script) =
-        (markdown::render_brief(finding, point)?, script::render(finding, point, None)?);
+        (markdown::render_brief(finding, builder)?, script::render(finding, builder, None)?);
     write_report(finding, folder, [&report, &script], Default::default())
 }
 
 /// Takes back what [`write_brief`] wrote, unless `reduce` or a person has changed it since.
-pub(crate) fn remove_brief(finding: &Finding, point: &Point, folder: &Path) -> Result<()> {
+pub(crate) fn remove_brief(finding: &Finding, builder: &Builder, folder: &Path) -> Result<()> {
     let written = [
-        (REPORT_FILE.into(), markdown::render_brief(finding, point)?),
-        (SCRIPT_FILE.into(), script::render(finding, point, None)?),
+        (REPORT_FILE.into(), markdown::render_brief(finding, builder)?),
+        (SCRIPT_FILE.into(), script::render(finding, builder, None)?),
         (source_file(finding, "kernel"), finding.case.kernel.print(KERNEL_NAME).text),
     ];
     if written

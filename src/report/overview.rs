@@ -44,7 +44,7 @@ fn row(folder: &Path, entry: &FindingEntry) -> Value {
     let case = entry.is_news().then(|| html::finding_in(folder, &entry.id).ok()).flatten();
     let case = case.map(|Finding { case, compiler, config, symptom, .. }| {
         let source = shortened(&case.kernel.print(KERNEL_NAME).text);
-        context! { source, point => format!("{} {config}", compiler.name), detail => symptom.detail }
+        context! { source, builder => format!("{} {config}", compiler.name), detail => symptom.detail }
     });
     context! { entry, case, standing => entry.standing(), is_news => entry.is_news(), is_wrong => entry.class == Class::Wrong }
 }

@@ -10,13 +10,13 @@ use wavesmith_device::{
     Argument, Binding, Certainty, Descriptor, GlobalMemory, Grain, Segment, Word,
 };
 use wavesmith_generator::syntax::Scalar;
-use wavesmith_oracle::{Examiner, Trial, View};
+use wavesmith_oracle::{TreeChecker, Trial, View};
 use wavesmith_toolchain::Host;
 
 use super::exhibit::Exhibit;
 use super::template;
 use crate::KERNEL_NAME;
-use crate::point::enclosed_name;
+use crate::builder::enclosed_name;
 
 /// A buffer, or the texels of an image.
 #[derive(Serialize)]
@@ -44,12 +44,12 @@ struct Run {
 
 /// `None` if the kernel is undefined on the finding's input, as that of a crash may be.
 pub(super) fn render(exhibit: &Exhibit) -> Result<Option<String>> {
-    let (case, config) = (&exhibit.finding.case, &exhibit.point.config);
-    let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
-    let Some(&trial) = examiner.trials(exhibit.point.target()).first() else { return Ok(None) };
+    let (case, config) = (&exhibit.finding.case, &exhibit.builder.config);
+    let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
+    let Some(&trial) = checker.trials(exhibit.builder.target()).first() else { return Ok(None) };
     let mut options =
         vec![format!("--offload-arch={}", config.target_id()), format!("-O{}", config.opt)];
-    options.extend(exhibit.point.compiler.float_options(config));
+    options.extend(exhibit.builder.compiler.float_options(config));
     options.extend(config.opt_in().iter().map(|&it| it.into()));
     options.extend(config.driver_flags().cloned());
     let origin = exhibit.finding.origin.filter(|_| exhibit.symptom().evidence.batch.is_some());

@@ -12,7 +12,7 @@ use wavesmith_toolchain::{Lang, Libraries, Step};
 use super::exhibit::{Exhibit, arguments, compiled_file, driver};
 use super::lit::Check;
 use super::template;
-use crate::{Finding, Point};
+use crate::{Builder, Finding};
 
 static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
@@ -24,12 +24,12 @@ pub fn replay_with(program: PathBuf) {
 /// With no `exhibit`, the script always needs wavesmith.
 pub(super) fn render(
     finding: &Finding,
-    point: &Point,
+    builder: &Builder,
     exhibit: Option<&Exhibit>,
 ) -> Result<String> {
-    let [_, front_end, back_end] = arguments(finding, point);
-    let compiler = &point.compiler;
-    let is_bare = |it: &&Exhibit| point.config.lang == Lang::Hip && !it.is_linked();
+    let [_, front_end, back_end] = arguments(finding, builder);
+    let compiler = &builder.compiler;
+    let is_bare = |it: &&Exhibit| builder.config.lang == Lang::Hip && !it.is_linked();
     // One build by hand could not tell that a flaky crash is gone.
     let exhibit = exhibit.filter(is_bare).filter(|_| finding.flaky.is_none());
     let failure = exhibit.and_then(Exhibit::failure);
@@ -40,7 +40,7 @@ pub(super) fn render(
         file => compiled_file(finding),
         front_end,
         back_end,
-        driver => driver(point),
+        driver => driver(builder),
         libraries => library_options(compiler.libraries()),
         fails_to_compile => failure.is_some(),
         front_end_fails => failure.is_some_and(|it| it.step == Step::FrontEnd),

@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::print::Source;
-use wavesmith_oracle::{Artifacts, Examiner, Stage};
+use wavesmith_oracle::{Artifacts, Stage, TreeChecker};
 use wavesmith_toolchain::{Build, FailureKind, PassRun, Step};
 
 use super::Failing;
@@ -75,14 +75,14 @@ impl fmt::Display for Blame {
 
 /// Blames a pass of the stage in which `failing` goes wrong.
 pub fn blame(failing: &Failing) -> Result<Blame> {
-    let Failing { point, case, symptom } = failing;
-    let (compiler, config) = (&point.compiler, &point.config);
+    let Failing { builder, case, symptom } = failing;
+    let (compiler, config) = (&builder.compiler, &builder.config);
     let Source { text: source, symbol, .. } = case.kernel.print(KERNEL_NAME);
     let ir =
         if symptom.stage == Stage::Isa { compiler.emit_ir(&source, config)?.ok() } else { None };
     let step = if ir.is_some() { Step::BackEnd } else { Step::FrontEnd };
 
-    let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
+    let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
     let mut fails_within = |limit| -> Result<bool> {
         let build = match &ir {
             None => Build { ir: compiler.emit_ir_limited(&source, config, limit)?, object: None },
@@ -91,7 +91,7 @@ pub fn blame(failing: &Failing) -> Result<Blame> {
                 Build { ir: Ok(ir.clone()), object: Some(object) }
             }
         };
-        let verdict = examiner.examine(point.target(), &Artifacts::new(&symbol, build));
+        let verdict = checker.check(builder.target(), &Artifacts::new(&symbol, build));
         Ok(Outcome::of(&verdict, symptom) == Outcome::Fails)
     };
 
@@ -113,11 +113,11 @@ pub fn blame(failing: &Failing) -> Result<Blame> {
     Ok(Blame { step, pass: Some(passes.swap_remove(bad - 1)), cure: None, complaint: None })
 }
 
-fn cure(Failing { point, case, symptom }: &Failing) -> Result<Option<String>> {
+fn cure(Failing { builder, case, symptom }: &Failing) -> Result<Option<String>> {
     for cure in CURES {
-        let mut config = point.config.clone();
+        let mut config = builder.config.clone();
         config.flags.extend(["-mllvm".into(), cure.into()]);
-        if Outcome::of(&point.with_config(config).examine(case)?, symptom) == Outcome::Passes {
+        if Outcome::of(&builder.with_config(config).examine(case)?, symptom) == Outcome::Passes {
             return Ok(Some(cure.into()));
         }
     }
@@ -125,13 +125,13 @@ fn cure(Failing { point, case, symptom }: &Failing) -> Result<Option<String>> {
 }
 
 /// The machine verifier's complaint about a case whose symptom does not name its cause.
-pub(super) fn complaint(Failing { point, case, symptom }: &Failing) -> Result<Option<String>> {
+pub(super) fn complaint(Failing { builder, case, symptom }: &Failing) -> Result<Option<String>> {
     if symptom.stage != Stage::Isa || !symptom.subject.is_empty() {
         return Ok(None);
     }
-    let mut config = point.config.clone();
+    let mut config = builder.config.clone();
     config.flags.extend(["-mllvm".into(), "-verify-machineinstrs".into()]);
-    let symptoms = point.with_config(config).examine(case)?.symptoms;
+    let symptoms = builder.with_config(config).examine(case)?.symptoms;
     let invalid = FailureKind::InvalidMachineCode.to_string();
     Ok(symptoms.into_iter().find(|it| it.rule.name == invalid).map(|it| it.subject))
 }

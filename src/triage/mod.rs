@@ -17,14 +17,14 @@ use wavesmith_oracle::{Oracle, Stage, Symptom};
 use wavesmith_toolchain::{Compiler, Config, OptLevel, Step};
 
 use crate::replay::outcome_in;
-use crate::{CompilerRecord, Finding, MatrixEntry, Outcome, Point, further};
+use crate::{Builder, CompilerRecord, Finding, MatrixEntry, Outcome, further};
 
 impl Failing {
     /// Builds `case` alone, and gives it back if it still shows `symptom`.
-    pub fn confirm(point: &Point, case: &Case, symptom: &Symptom) -> Result<Option<Self>> {
-        let verdict = point.examine(case)?;
+    pub fn confirm(builder: &Builder, case: &Case, symptom: &Symptom) -> Result<Option<Self>> {
+        let verdict = builder.examine(case)?;
         Ok(verdict.like(symptom).map(|it| Self {
-            point: point.clone(),
+            builder: builder.clone(),
             case: case.clone(),
             symptom: it.clone(),
         }))
@@ -32,9 +32,9 @@ impl Failing {
 
     /// Whether `rival` passes its case in the same configuration.
     fn spares(&self, rival: &Compiler) -> Result<bool> {
-        let point = Point { compiler: rival.clone(), ..self.point.clone() };
-        let artifacts = point.build_for(&self.case.kernel, &self.symptom)?;
-        Ok(Outcome::of(&point.judge(&self.case, &artifacts), &self.symptom) == Outcome::Passes)
+        let builder = Builder { compiler: rival.clone(), ..self.builder.clone() };
+        let artifacts = builder.build_for(&self.case.kernel, &self.symptom)?;
+        Ok(Outcome::of(&builder.judge(&self.case, &artifacts), &self.symptom) == Outcome::Passes)
     }
 
     /// Reduces it and blames a pass. Where the optimiser has only disguised an earlier fault, as by
@@ -45,15 +45,15 @@ impl Failing {
 
     fn investigate_against(self, rival: Option<&Compiler>) -> Result<(Self, Blame)> {
         let (reduced, blame) = reduce(self, rival)?;
-        let is_optimised = reduced.point.config.opt != OptLevel::O0;
+        let is_optimised = reduced.builder.config.opt != OptLevel::O0;
         if blame.step == Step::FrontEnd && is_optimised && reduced.symptom.oracle == Oracle::Value {
-            let config = Config { opt: OptLevel::O0, ..reduced.point.config.clone() };
-            let point = reduced.point.with_config(config);
-            let symptoms = point.examine(&reduced.case)?.symptoms;
+            let config = Config { opt: OptLevel::O0, ..reduced.builder.config.clone() };
+            let builder = reduced.builder.with_config(config);
+            let symptoms = builder.examine(&reduced.case)?.symptoms;
             if let Some(symptom) =
                 symptoms.into_iter().find(|it| it.stage == Stage::Ir && it.blocks_checks())
             {
-                return reduce(Self { point, case: reduced.case, symptom }, None);
+                return reduce(Self { builder, case: reduced.case, symptom }, None);
             }
         }
         let complaint = blame::complaint(&reduced)?;
@@ -79,10 +79,10 @@ impl Failing {
     }
 
     /// The finding for it as it is, counted once and not yet labelled. `blame` is that of a reduced
-    /// case. `others` are the points whose outcome the report should give.
-    pub fn into_finding(self, blame: Option<Blame>, others: &[Point]) -> Result<Finding> {
-        let Self { point, case, symptom } = self;
-        let entry = |other: &Point| {
+    /// case. `others` are the builders whose outcome the report should give.
+    pub fn into_finding(self, blame: Option<Blame>, others: &[Builder]) -> Result<Finding> {
+        let Self { builder, case, symptom } = self;
+        let entry = |other: &Builder| {
             let outcome =
                 outcome_in(other, &case, &symptom, &other.build_for(&case.kernel, &symptom)?)?;
             Ok(MatrixEntry {
@@ -92,7 +92,7 @@ impl Failing {
             })
         };
         let matrix = others.iter().map(entry).collect::<Result<Vec<_>>>()?;
-        let key = Key::new(&symptom, &point.config, blame.as_ref().map(|it| (&case.kernel, it)));
+        let key = Key::new(&symptom, &builder.config, blame.as_ref().map(|it| (&case.kernel, it)));
         Ok(Finding {
             id: key.id(),
             title: title::title(&key, &symptom),
@@ -100,9 +100,9 @@ impl Failing {
             known: None,
             count: 1,
             origin: None,
-            compiler: CompilerRecord::of(&point.compiler),
-            config: point.config,
-            policy: (!point.policy.is_built_in()).then(|| (*point.policy).clone()),
+            compiler: CompilerRecord::of(&builder.compiler),
+            config: builder.config,
+            policy: (!builder.policy.is_built_in()).then(|| (*builder.policy).clone()),
             symptom,
             flaky: None,
             reduced: blame.is_some(),
@@ -113,13 +113,13 @@ impl Failing {
     }
 }
 
-/// Gives each of `findings` its outcome at each of `points`, building all their kernels in one file.
-pub(crate) fn survey(findings: &mut [Finding], points: &[Point]) -> Result<()> {
-    for point in points {
-        let built = point.build_all(findings.iter().map(|it| &it.case.kernel))?;
+/// Gives each of `findings` its outcome with each of `builders`, building all their kernels in one file.
+pub(crate) fn survey(findings: &mut [Finding], builders: &[Builder]) -> Result<()> {
+    for builder in builders {
+        let built = builder.build_all(findings.iter().map(|it| &it.case.kernel))?;
         for (finding, artifacts) in findings.iter_mut().zip(built) {
-            let outcome = outcome_in(point, &finding.case, &finding.symptom, &artifacts)?;
-            let (compiler, config) = (point.compiler.name().into(), point.config.clone());
+            let outcome = outcome_in(builder, &finding.case, &finding.symptom, &artifacts)?;
+            let (compiler, config) = (builder.compiler.name().into(), builder.config.clone());
             finding.matrix.push(MatrixEntry { compiler, config, outcome });
         }
     }

@@ -12,11 +12,11 @@ use strum::VariantArray;
 use wavesmith_generator::shrink::{Case, Edit, Pass};
 use wavesmith_generator::syntax::ArrayId;
 use wavesmith_generator::{Kernel, Pattern};
-use wavesmith_oracle::{Artifacts, Examiner, Oracle, Symptom};
+use wavesmith_oracle::{Artifacts, Oracle, Symptom, TreeChecker};
 use wavesmith_toolchain::{Compiler, Config, OptLevel};
 
 use super::{Blame, blame, rounds};
-use crate::Point;
+use crate::Builder;
 use crate::language::has_costly_header;
 
 /// The candidates that one reduction may compile. Steps, unlike a clock, give the same result on
@@ -26,11 +26,11 @@ const BATCH: usize = 24;
 /// Each candidate that hangs costs the whole time limit.
 const HANG_BUDGET: usize = 40;
 
-/// A case that shows a symptom at a point.
+/// A case that shows a symptom with a builder.
 #[derive(Clone, Debug)]
 pub struct Failing {
     /// Where.
-    pub point: Point,
+    pub builder: Builder,
     /// What.
     pub case: Case,
     /// How.
@@ -45,7 +45,7 @@ pub struct Failing {
 pub fn reduce(failing: Failing, rival: Option<&Compiler>) -> Result<(Failing, Blame)> {
     let original = failing.symptom.subject.is_empty().then(|| blame(&failing)).transpose()?;
     let cause = Cause { blame: original, rival };
-    let is_costly = has_costly_header(failing.point.config.lang);
+    let is_costly = has_costly_header(failing.builder.config.lang);
     let mut trail = match is_costly {
         true => rounds::shrink(failing)?,
         false => Reducer::new(failing, &Cause::default())?.finish()?,
@@ -107,7 +107,7 @@ struct Reducer<'a> {
 impl<'a> Reducer<'a> {
     fn new(failing: Failing, cause: &'a Cause<'a>) -> Result<Self> {
         Ok(Self {
-            artifacts: failing.point.build(&failing.case.kernel)?,
+            artifacts: failing.builder.build(&failing.case.kernel)?,
             budget: if failing.symptom.is_limit() { HANG_BUDGET } else { BUDGET },
             best: failing,
             trail: Vec::new(),
@@ -127,8 +127,8 @@ impl<'a> Reducer<'a> {
             while self.simplify_config()? {}
             if self.trail.len() == before {
                 // A whole build also shows what else the fault breaks.
-                let Failing { point, case, symptom } = &self.best;
-                let confirmed = Failing::confirm(point, case, symptom)?;
+                let Failing { builder, case, symptom } = &self.best;
+                let confirmed = Failing::confirm(builder, case, symptom)?;
                 self.trail.push(confirmed.unwrap_or(self.best));
                 return Ok(self.trail);
             }
@@ -140,7 +140,7 @@ impl<'a> Reducer<'a> {
         let mut failed = 0;
         'proposals: while self.budget > 0 {
             let edits = pass
-                .propose(&self.best.case, &|case, array| observe(&self.best.point, case, array));
+                .propose(&self.best.case, &|case, array| observe(&self.best.builder, case, array));
             let mut rest = edits.get(failed..).unwrap_or_default();
             while !rest.is_empty() && self.budget > 0 {
                 let left = rest.len();
@@ -187,32 +187,32 @@ impl<'a> Reducer<'a> {
     }
 
     fn is_promising(&self, case: &Case) -> bool {
-        improves_on(&self.best.point, &self.best.case, case)
+        improves_on(&self.best.builder, &self.best.case, case)
     }
 
     /// The edits whose candidates fail alike, the most effective first.
     fn winners<'e>(&mut self, batch: Vec<(&'e Edit, Case)>) -> Result<Vec<&'e Edit>> {
-        let point = &self.best.point;
+        let builder = &self.best.builder;
         let (same_code, new_code): (Vec<_>, Vec<_>) =
             batch.into_iter().partition(|(_, it)| it.kernel == self.best.case.kernel);
         self.budget = self.budget.saturating_sub(new_code.len());
         let built =
-            point.build_all_for(new_code.iter().map(|(_, it)| &it.kernel), &self.best.symptom)?;
+            builder.build_all_for(new_code.iter().map(|(_, it)| &it.kernel), &self.best.symptom)?;
         let all =
             new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
         let failing = all.filter(|((_, case), artifacts)| {
-            point.judge(case, artifacts).like(&self.best.symptom).is_some()
+            builder.judge(case, artifacts).like(&self.best.symptom).is_some()
         });
         let mut winners: Vec<_> = failing.map(|((edit, case), _)| (case.size(), *edit)).collect();
         winners.sort_by_key(|(size, _)| *size);
         Ok(winners.into_iter().map(|(_, edit)| edit).collect())
     }
 
-    fn build_alone(&self, point: &Point, kernel: &Kernel) -> Result<Artifacts> {
-        if *kernel == self.best.case.kernel && point.config == self.best.point.config {
+    fn build_alone(&self, builder: &Builder, kernel: &Kernel) -> Result<Artifacts> {
+        if *kernel == self.best.case.kernel && builder.config == self.best.builder.config {
             return Ok(self.artifacts.clone());
         }
-        point.build_for(kernel, &self.best.symptom)
+        builder.build_for(kernel, &self.best.symptom)
     }
 
     /// Edits that work alone may not together, so ever fewer are tried.
@@ -220,19 +220,20 @@ impl<'a> Reducer<'a> {
         let counts = std::iter::successors(Some(winners.len()), |count| Some(count / 2));
         for count in counts.take_while(|&count| count > 0) {
             let case = self.best.case.with(winners[..count].iter().copied());
-            if self.is_promising(&case) && self.adopt(self.best.point.clone(), case)? {
+            if self.is_promising(&case) && self.adopt(self.best.builder.clone(), case)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn adopt(&mut self, point: Point, case: Case) -> Result<bool> {
-        let artifacts = self.build_alone(&point, &case.kernel)?;
-        let Some(symptom) = point.judge(&case, &artifacts).like(&self.best.symptom).cloned() else {
+    fn adopt(&mut self, builder: Builder, case: Case) -> Result<bool> {
+        let artifacts = self.build_alone(&builder, &case.kernel)?;
+        let Some(symptom) = builder.judge(&case, &artifacts).like(&self.best.symptom).cloned()
+        else {
             return Ok(false);
         };
-        let candidate = Failing { point, case, symptom };
+        let candidate = Failing { builder, case, symptom };
         if !self.cause.is_kept_by(&candidate, None)? {
             return Ok(false);
         }
@@ -243,9 +244,11 @@ impl<'a> Reducer<'a> {
 
     /// Moves to the first plainer configuration that fails too.
     fn simplify_config(&mut self) -> Result<bool> {
-        for config in plainer_configs(&self.best.point.config) {
-            let point = self.best.point.with_config(config);
-            if is_defined(&point, &self.best.case) && self.adopt(point, self.best.case.clone())? {
+        for config in plainer_configs(&self.best.builder.config) {
+            let builder = self.best.builder.with_config(config);
+            if is_defined(&builder, &self.best.case)
+                && self.adopt(builder, self.best.case.clone())?
+            {
                 self.tried.clear();
                 return Ok(true);
             }
@@ -274,21 +277,21 @@ pub(super) fn plainer_configs(config: &Config) -> Vec<Config> {
 }
 
 /// Whether `candidate` is worth compiling in place of `best`.
-pub(super) fn improves_on(point: &Point, best: &Case, candidate: &Case) -> bool {
-    candidate.size() < best.size() && candidate.validate().is_ok() && is_defined(point, candidate)
+pub(super) fn improves_on(builder: &Builder, best: &Case, candidate: &Case) -> bool {
+    candidate.size() < best.size() && candidate.validate().is_ok() && is_defined(builder, candidate)
 }
 
-pub(super) fn is_defined(point: &Point, case: &Case) -> bool {
-    !Examiner::new(&case.kernel, std::slice::from_ref(&case.input))
-        .trials(point.target())
+pub(super) fn is_defined(builder: &Builder, case: &Case) -> bool {
+    !TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input))
+        .trials(builder.target())
         .is_empty()
 }
 
 /// What the reference leaves in one of a case's buffers.
-pub(super) fn observe(point: &Point, case: &Case, array: ArrayId) -> Option<Pattern> {
+pub(super) fn observe(builder: &Builder, case: &Case, array: ArrayId) -> Option<Pattern> {
     case.validate().ok()?;
-    let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
-    let trial = *examiner.trials(point.target()).first()?;
+    let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
+    let trial = *checker.trials(builder.target()).first()?;
     let view = &trial.views()[case.kernel.buffers().position(|(id, _)| id == array)?];
     let (buffer, _) = trial.reference().memory.segment(view.address)?;
     let words = (0..).step_by(view.size).map_while(|offset| buffer.load(offset, view.size));

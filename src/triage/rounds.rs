@@ -11,7 +11,7 @@ use wavesmith_generator::shrink::{Case, Edit, Pass};
 
 use super::reduce::{improves_on, is_defined, observe, plainer_configs};
 use super::{Failing, slice};
-use crate::Point;
+use crate::Builder;
 
 /// The rounds of one reduction. Each compiles a file or two.
 const ROUNDS: usize = 24;
@@ -47,14 +47,14 @@ impl Rounds {
 
     /// Tries the next proposals, and tells whether there were any.
     fn round(&mut self) -> Result<bool> {
-        let Failing { point, case: base, .. } = self.best().clone();
+        let Failing { builder, case: base, .. } = self.best().clone();
         let proposals = Pass::VARIANTS
             .iter()
-            .flat_map(|pass| pass.propose(&base, &|case, array| observe(&point, case, array)));
+            .flat_map(|pass| pass.propose(&base, &|case, array| observe(&builder, case, array)));
         let width = (STATEMENTS / base.kernel.statements().count().max(1)).clamp(4, CANDIDATES);
         let candidates = proposals.map(|edit| (base.with([&edit]), edit));
         let fresh = candidates
-            .filter(|(it, _)| self.tried.insert(it.clone()) && improves_on(&point, &base, it));
+            .filter(|(it, _)| self.tried.insert(it.clone()) && improves_on(&builder, &base, it));
         let (cases, edits): (Vec<Case>, Vec<Edit>) = fresh.take(width).unzip();
         let winners: Vec<&Edit> = self.try_all(cases)?.into_iter().map(|at| &edits[at]).collect();
         self.try_all(self.combinations(&base, &winners, width / 2))?;
@@ -63,11 +63,11 @@ impl Rounds {
 
     /// Ever more of `winners` applied to `base` together, leaving out those that do not fit in.
     fn combinations(&self, base: &Case, winners: &[&Edit], most: usize) -> Vec<Case> {
-        let Failing { point, case: best, .. } = self.best();
+        let Failing { builder, case: best, .. } = self.best();
         let (mut taken, mut cases) = (Vec::new(), Vec::<Case>::new());
         for &edit in winners {
             let case = base.with(taken.iter().copied().chain([edit]));
-            if taken.is_empty() || improves_on(point, cases.last().unwrap_or(best), &case) {
+            if taken.is_empty() || improves_on(builder, cases.last().unwrap_or(best), &case) {
                 cases.extend((!taken.is_empty()).then_some(case));
                 taken.push(edit);
             }
@@ -79,11 +79,11 @@ impl Rounds {
     /// Builds `cases` in one file and adopts the smallest that fails alike. Gives the positions of all
     /// that do, the smallest first.
     fn try_all(&mut self, cases: Vec<Case>) -> Result<Vec<usize>> {
-        let Failing { point, symptom, .. } = self.best();
-        let built = point.build_all_for(cases.iter().map(|it| &it.kernel), symptom)?;
+        let Failing { builder, symptom, .. } = self.best();
+        let built = builder.build_all_for(cases.iter().map(|it| &it.kernel), symptom)?;
         let judge = |(at, (case, artifacts)): (usize, (Case, _))| {
-            let symptom = point.judge(&case, &artifacts).like(symptom)?.clone();
-            Some((at, Failing { point: point.clone(), case, symptom }))
+            let symptom = builder.judge(&case, &artifacts).like(symptom)?.clone();
+            Some((at, Failing { builder: builder.clone(), case, symptom }))
         };
         let mut failing: Vec<_> =
             cases.into_iter().zip(built).enumerate().filter_map(judge).collect();
@@ -96,13 +96,15 @@ impl Rounds {
     /// Goes back to the last case that fails alone, in the plainest configuration or else its own.
     fn finish(mut self) -> Result<Vec<Failing>> {
         loop {
-            let Failing { point, case, symptom } = self.best();
-            let plainest =
-                plainer_configs(&point.config).into_iter().take(1).map(|it| point.with_config(it));
-            let points: Vec<Point> =
-                plainest.filter(|it| is_defined(it, case)).chain([point.clone()]).collect();
+            let Failing { builder, case, symptom } = self.best();
+            let plainest = plainer_configs(&builder.config)
+                .into_iter()
+                .take(1)
+                .map(|it| builder.with_config(it));
+            let builders: Vec<Builder> =
+                plainest.filter(|it| is_defined(it, case)).chain([builder.clone()]).collect();
             let alone =
-                points.iter().find_map(|it| Failing::confirm(it, case, symptom).transpose());
+                builders.iter().find_map(|it| Failing::confirm(it, case, symptom).transpose());
             match alone.transpose()? {
                 Some(alone) => self.trail.push(alone),
                 None if self.trail.len() > 1 => {

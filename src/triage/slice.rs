@@ -6,20 +6,20 @@
 use strum::VariantArray;
 use wavesmith_generator::shrink::{Case, Pass};
 use wavesmith_generator::syntax::Stmt;
-use wavesmith_oracle::{Examiner, Oracle};
+use wavesmith_oracle::{Oracle, TreeChecker};
 
 use super::Failing;
 use super::reduce::observe;
-use crate::Point;
+use crate::Builder;
 
 /// Ever smaller cases that may fail as `failing` does. There are none unless one operation is at
 /// fault.
-pub(super) fn guesses(Failing { point, case, symptom }: &Failing) -> Vec<Case> {
+pub(super) fn guesses(Failing { builder, case, symptom }: &Failing) -> Vec<Case> {
     let site = symptom.evidence.source_site.filter(|_| symptom.oracle != Oracle::Value);
     let Some(culprit) = site.and_then(|it| case.kernel.statements().nth(it as usize)) else {
         return Vec::new();
     };
-    let keeps_culprit = |it: &Case| it.validate().is_ok() && executes(point, it, culprit);
+    let keeps_culprit = |it: &Case| it.validate().is_ok() && executes(builder, it, culprit);
     let (mut best, mut trail) = (case.clone(), Vec::new());
     loop {
         let before = trail.len();
@@ -27,7 +27,7 @@ pub(super) fn guesses(Failing { point, case, symptom }: &Failing) -> Vec<Case> {
         for pass in Pass::VARIANTS.iter().filter(|&&it| it != Pass::Data) {
             let mut failed = 0;
             loop {
-                let edits = pass.propose(&best, &|case, array| observe(point, case, array));
+                let edits = pass.propose(&best, &|case, array| observe(builder, case, array));
                 let mut candidates =
                     edits.iter().map(|it| best.with([it])).enumerate().skip(failed);
                 let Some(found) =
@@ -45,13 +45,13 @@ pub(super) fn guesses(Failing { point, case, symptom }: &Failing) -> Vec<Case> {
     }
 }
 
-fn executes(point: &Point, case: &Case, wanted: &Stmt) -> bool {
+fn executes(builder: &Builder, case: &Case, wanted: &Stmt) -> bool {
     let statements: Vec<&Stmt> = case.kernel.statements().collect();
     if !statements.iter().any(|it| is_like(it, wanted)) {
         return false;
     }
-    let mut examiner = Examiner::new(&case.kernel, std::slice::from_ref(&case.input));
-    let trials = examiner.trials(point.target());
+    let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
+    let trials = checker.trials(builder.target());
     let mut visited = trials.iter().flat_map(|it| &it.reference().visited);
     visited.any(|site| is_like(statements[site.0 as usize], wanted))
 }

@@ -3,19 +3,19 @@
 
 use wavesmith_device::{Argument, Buffer, Grain, Launch, Shape};
 use wavesmith_ir::Module;
-use wavesmith_oracle::handwritten::{Claims, Inspector, Scenario};
+use wavesmith_oracle::source::{Claims, Scenario, SourceChecker};
 use wavesmith_oracle::{Artifacts, Class};
 use wavesmith_toolchain::Config;
 
-use crate::common::point;
+use crate::common::builder;
 
 const PRELUDE: &str = include_str!("../kernels/prelude.h");
 
 /// The rules that break when `body` is compiled as if `right` read `wrong`.
 fn broken_rules(body: &str, right: &str, wrong: &str) -> Vec<String> {
-    let point = point(23, Config::default());
+    let builder = builder(23, Config::default());
     let source = |body: &str| format!("{PRELUDE}KERNEL k(u32* state, u32* out) {{ {body} }}");
-    let text = point.compiler.emit_unoptimised_ir(&source(body), &point.config);
+    let text = builder.compiler.emit_unoptimised_ir(&source(body), &builder.config);
     let module = Module::parse(&text.expect("a compiler").expect("IR")).expect("a module");
     let reference = module.kernel("k").expect("a kernel");
     let buffer = Argument::Buffer(Buffer { bytes: vec![0; 2048], grain: Grain::Coarse });
@@ -25,10 +25,10 @@ fn broken_rules(body: &str, right: &str, wrong: &str) -> Vec<String> {
         expectations: Vec::new(),
         fuel: 1_000_000,
     }];
-    let build = point.compiler.compile(&source(&body.replace(right, wrong)), &point.config);
+    let build = builder.compiler.compile(&source(&body.replace(right, wrong)), &builder.config);
     let artifacts = Artifacts::new("k", build.expect("a compiler"));
-    let verdict = Inspector::new(&reference, Claims::ALL, point.target(), &scenarios)
-        .inspect(&artifacts, &[]);
+    let verdict = SourceChecker::new(&reference, Claims::ALL, builder.target(), &scenarios)
+        .check(&artifacts, &[]);
     assert_eq!(verdict.inconclusive().next(), None, "{body}");
     verdict
         .symptoms

@@ -12,7 +12,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 use wavesmith::triage::{self, Failing};
-use wavesmith::{Axes, Finding, Matrix, Point, report};
+use wavesmith::{Axes, Builder, Finding, Matrix, report};
 use wavesmith_generator::shrink::Case;
 use wavesmith_toolchain::{Compiler, Config, Silent, Store};
 
@@ -30,9 +30,9 @@ pub fn clang(major: u32) -> Compiler {
     Store::user().and_then(|store| store.resolve(&spec, &Silent)).expect("a compiler")
 }
 
-pub fn point(major: u32, config: Config) -> Point {
+pub fn builder(major: u32, config: Config) -> Builder {
     let matrix = Matrix::new(vec![clang(major)], Axes::default()).expect("a matrix");
-    matrix.points(&[config]).swap_remove(0)
+    matrix.builders(&[config]).swap_remove(0)
 }
 
 /// How a run of the command ended.
@@ -195,22 +195,22 @@ impl Bug {
     }
 
     /// Its finding, as a campaign would have it after reduction.
-    pub fn finding(&self) -> (Finding, Point) {
+    pub fn finding(&self) -> (Finding, Builder) {
         let case = case(self.case);
-        let point = point(self.bad, self.config.clone());
-        let symptoms = point.examine(&case).expect("a verdict").symptoms;
+        let builder = builder(self.bad, self.config.clone());
+        let symptoms = builder.examine(&case).expect("a verdict").symptoms;
         let symptom = symptoms.iter().find(|it| it.rule.name == self.rule).cloned();
         let symptom = symptom.unwrap_or_else(|| panic!("no {}: {symptoms:#?}", self.rule));
-        let failing = Failing { point: point.clone(), case, symptom };
+        let failing = Failing { builder: builder.clone(), case, symptom };
         let blame = triage::blame(&failing).expect("a blame");
-        let others = [point.clone(), self::point(self.good, self.config.clone())];
-        (failing.into_finding(Some(blame), &others).expect("a finding"), point)
+        let others = [builder.clone(), self::builder(self.good, self.config.clone())];
+        (failing.into_finding(Some(blame), &others).expect("a finding"), builder)
     }
 
     /// Writes its whole folder.
     pub fn report(&self, folder: &Path) {
-        let (finding, point) = self.finding();
-        report::write(&finding, &point, folder).expect("a report");
+        let (finding, builder) = self.finding();
+        report::write(&finding, &builder, folder).expect("a report");
     }
 }
 

@@ -20,13 +20,13 @@ fn every_instruction_of_a_campaign_reads_as_llvm_reads_it() {
     let schedule = Schedule::new(&matrix).unwrap();
 
     let mut ours: BTreeMap<Arch, BTreeMap<Vec<u8>, String>> = BTreeMap::new();
-    for (point, seed) in matrix.points(&axes.configs(OptLevel::O2)).iter().zip(1..) {
-        let specimens: Vec<_> = (0..KERNELS_PER_POINT).map(|it| schedule.draw(seed, it)).collect();
-        let built = point.build_all(specimens.iter().map(|it| &it.kernel)).unwrap();
+    for (builder, seed) in matrix.builders(&axes.configs(OptLevel::O2)).iter().zip(1..) {
+        let generated: Vec<_> = (0..KERNELS_PER_POINT).map(|it| schedule.draw(seed, it)).collect();
+        let built = builder.build_all(generated.iter().map(|it| &it.kernel)).unwrap();
         for artifacts in built.iter().filter(|it| it.build.failure().is_none()) {
             let kernel = artifacts.machine_kernel().unwrap();
             let lines = kernel.listing().map(|line| (line.bytes.to_vec(), line.text));
-            ours.entry(point.config.arch).or_default().extend(lines);
+            ours.entry(builder.config.arch).or_default().extend(lines);
         }
     }
 

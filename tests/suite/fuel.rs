@@ -1,24 +1,26 @@
 //! Correct code is far from being taken for an endless loop.
 
 use wavesmith::{Axes, Matrix, Schedule};
-use wavesmith_oracle::Examiner;
+use wavesmith_oracle::TreeChecker;
 use wavesmith_toolchain::{Arch, Config, OptLevel};
 
-use crate::common::{clang, point};
+use crate::common::{builder, clang};
 
 #[test]
 fn the_slowest_code_needs_under_a_quarter_of_its_fuel() {
     let matrix = Matrix::new(vec![clang(23)], Axes::default()).unwrap();
     let schedule = Schedule::new(&matrix).unwrap();
-    let specimens = Vec::from_iter((0..32).map(|index| schedule.draw(1, index)));
-    let point = point(23, Config { opt: OptLevel::O0, arch: Arch::Gfx900, ..Config::default() });
-    let built = point.build_all(specimens.iter().map(|it| &it.kernel)).unwrap();
+    let generated = Vec::from_iter((0..32).map(|index| schedule.draw(1, index)));
+    let builder =
+        builder(23, Config { opt: OptLevel::O0, arch: Arch::Gfx900, ..Config::default() });
+    let built = builder.build_all(generated.iter().map(|it| &it.kernel)).unwrap();
     let mut trials = 0;
-    for (specimen, artifacts) in specimens.iter().zip(&built) {
+    for (generated, artifacts) in generated.iter().zip(&built) {
         let Some((ir, code)) = artifacts.ir_kernel().zip(artifacts.machine_kernel()) else {
             continue;
         };
-        for trial in Examiner::new(&specimen.kernel, &specimen.inputs).trials(point.target()) {
+        for trial in TreeChecker::new(&generated.kernel, &generated.inputs).trials(builder.target())
+        {
             let (launch, order) = (trial.launch(), trial.schedule());
             let steps = [
                 (ir.execute(launch, order, trial.fuel()).unwrap().execution.steps, trial.ir_fuel()),

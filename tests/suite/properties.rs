@@ -17,19 +17,18 @@ fn seeds(target: &str) -> Vec<Vec<u8>> {
     files.iter().map(|it| fs_err::read(it).expect("a seed")).collect()
 }
 
-fn mutant(seed: &[u8], dice: &mut impl Rng) -> Vec<u8> {
+fn mutant(seed: &[u8], rng: &mut impl Rng) -> Vec<u8> {
     let mut bytes = seed.to_vec();
-    for _ in 0..dice.random_range(1..4) {
-        let [at, from] = [(); 2].map(|()| dice.random_range(0..=bytes.len()));
-        let [span, source] =
-            [at, from].map(|it| it..bytes.len().min(it + dice.random_range(1..12)));
-        let new = match dice.random_range(0..4) {
+    for _ in 0..rng.random_range(1..4) {
+        let [at, from] = [(); 2].map(|()| rng.random_range(0..=bytes.len()));
+        let [span, source] = [at, from].map(|it| it..bytes.len().min(it + rng.random_range(1..12)));
+        let new = match rng.random_range(0..4) {
             0 => bytes[source].to_vec(),
-            1 => span.clone().map(|_| dice.random()).collect(),
+            1 => span.clone().map(|_| rng.random()).collect(),
             // Other digits leave text well formed, and take its numbers out of range.
             _ => bytes[span.clone()]
                 .iter()
-                .map(|&it| if it.is_ascii_digit() { dice.random_range(b'0'..=b'9') } else { it })
+                .map(|&it| if it.is_ascii_digit() { rng.random_range(b'0'..=b'9') } else { it })
                 .collect(),
         };
         bytes.splice(span, new);
@@ -38,10 +37,10 @@ fn mutant(seed: &[u8], dice: &mut impl Rng) -> Vec<u8> {
 }
 
 fn hold(target: &str, property: fn(&[u8]), mutants: usize) {
-    let (seeds, mut dice) = (seeds(target), ChaCha8Rng::seed_from_u64(1));
+    let (seeds, mut rng) = (seeds(target), ChaCha8Rng::seed_from_u64(1));
     seeds.iter().for_each(|it| property(it));
     for _ in 0..mutants {
-        property(&mutant(seeds.choose(&mut dice).expect("a seed"), &mut dice));
+        property(&mutant(seeds.choose(&mut rng).expect("a seed"), &mut rng));
     }
 }
 

@@ -25,11 +25,11 @@ fn wrong_result() -> Bug {
 }
 
 /// A known bug's IR is not reduced, which saves the tests that are not about that some seconds.
-fn write_as_known(mut finding: Finding, point: &wavesmith::Point, folder: &Path) {
+fn write_as_known(mut finding: Finding, builder: &wavesmith::Builder, folder: &Path) {
     let links = vec!["https://example.org/1".into()];
     finding.known =
         Some(Label { name: "old".into(), status: Status::Open, links, returned: false });
-    report::write(&finding, point, folder).expect("a report");
+    report::write(&finding, builder, folder).expect("a report");
 }
 
 #[track_caller]
@@ -50,8 +50,8 @@ fn each_script_tells_a_bad_compiler_from_a_good_one() {
     ];
     for (bug, executes) in bugs {
         let (root, elsewhere) = (folder(), folder());
-        let (finding, point) = bug.finding();
-        write_as_known(finding, &point, &root.path().join("first"));
+        let (finding, builder) = bug.finding();
+        write_as_known(finding, &builder, &root.path().join("first"));
         let moved = root.path().join("it's \"here\" $(now) =");
         std::fs::rename(root.path().join("first"), &moved).unwrap();
         let script = duct::cmd!(moved.join("repro.sh"))
@@ -109,10 +109,10 @@ fn a_wrong_result_is_shown_by_lane_with_reduced_ir() {
 
 #[test]
 fn a_crash_names_no_path_of_this_machine() {
-    let ((finding, point), out) = (crash().finding(), folder());
-    let installed = point.compiler.path().parent().unwrap().parent().unwrap().to_str().unwrap();
+    let ((finding, builder), out) = (crash().finding(), folder());
+    let installed = builder.compiler.path().parent().unwrap().parent().unwrap().to_str().unwrap();
     assert!(finding.symptom.evidence.stderr.as_ref().unwrap().contains(installed));
-    write_as_known(finding, &point, out.path());
+    write_as_known(finding, &builder, out.path());
     let text = read(out.path(), "report.md");
     assert!(!text.contains(installed), "{text}");
     assert_holds(
@@ -123,11 +123,11 @@ fn a_crash_names_no_path_of_this_machine() {
 
 #[test]
 fn hostile_text_stays_text() {
-    let ((mut finding, point), out) = (crash().finding(), folder());
+    let ((mut finding, builder), out) = (crash().finding(), folder());
     finding.title = "a\ntouch planted\n<img src=x> RUN: false \\".into();
     finding.symptom.subject.clone_from(&finding.title);
     finding.symptom.evidence.stderr = Some("```\n<img src=y>".into());
-    write_as_known(finding, &point, out.path());
+    write_as_known(finding, &builder, out.path());
     assert_holds(
         &read(out.path(), "report.md"),
         &[r"a touch planted \<img src=x> RUN: false \\", "````text\n```\n<img src=y>\n````\n"],
@@ -142,11 +142,11 @@ fn hostile_text_stays_text() {
 
 #[test]
 fn a_finding_that_needs_its_batch_keeps_it() {
-    let ((mut finding, point), out) = (crash().finding(), folder());
+    let ((mut finding, builder), out) = (crash().finding(), folder());
     let batch = format!("namespace k3 {{\n{}}}\n", finding.case.kernel.print("k3").text);
     finding.symptom.evidence.batch = Some(batch.clone());
     (finding.origin, finding.reduced) = (Some(Origin { seed: 1, index: 3 }), false);
-    report::write(&finding, &point, out.path()).unwrap();
+    report::write(&finding, &builder, out.path()).unwrap();
     assert_eq!(read(out.path(), "batch.hip"), batch);
     assert_holds(&read(out.path(), "report.md"), &["fails as `k3`", "-S batch.hip"]);
     std::fs::remove_file(out.path().join("kernel.hip")).unwrap();
@@ -156,9 +156,9 @@ fn a_finding_that_needs_its_batch_keeps_it() {
 #[test]
 fn a_mark_from_another_build_marks_nothing() {
     let bug = Bug::new("ballot-after-inner-loop", "wrong-result", 23, 17);
-    let ((mut finding, point), out) = (bug.finding(), folder());
+    let ((mut finding, builder), out) = (bug.finding(), folder());
     finding.symptom.evidence.marks = vec![Mark::Site(u32::MAX)];
-    write_as_known(finding, &point, out.path());
+    write_as_known(finding, &builder, out.path());
     let text = read(out.path(), "report.md");
     assert_holds(&text, &["define protected amdgpu_kernel"]);
     let listings: Value = serde_json::from_str(&read(out.path(), "listings.json")).unwrap();
@@ -167,14 +167,14 @@ fn a_mark_from_another_build_marks_nothing() {
 
 #[test]
 fn the_commands_of_a_report_show_ir_that_only_the_verifier_refuses() {
-    let ((finding, point), out) =
+    let ((finding, builder), out) =
         (Bug::new("short-subtract", "invalid-ir", 18, 17).finding(), folder());
-    write_as_known(finding, &point, out.path());
+    write_as_known(finding, &builder, out.path());
     let text = read(out.path(), "report.md");
     let commands: Vec<&str> = text.lines().filter_map(|it| it.strip_prefix("clang ")).collect();
     let run = |it: &str| {
         let words = it.split(' ').chain(["-fno-crash-diagnostics"]);
-        Ended::of(&duct::cmd(point.compiler.path(), words).dir(out.path()))
+        Ended::of(&duct::cmd(builder.compiler.path(), words).dir(out.path()))
     };
     let ended: Vec<Ended> = commands.into_iter().map(run).collect();
     assert!(ended.iter().any(|it| it.stderr.contains("Broken function found")), "{ended:#?}");

@@ -1,7 +1,7 @@
 //! Builds from source, the driver's pipelines, and GPUs that the emulator lacks.
 
-use wavesmith::{Axes, KERNEL_NAME, Matrix, Specimen};
-use wavesmith_generator::Palette;
+use wavesmith::{Axes, GeneratedKernel, KERNEL_NAME, Matrix};
+use wavesmith_generator::GenConfig;
 use wavesmith_generator::syntax::Language;
 use wavesmith_oracle::Artifacts;
 use wavesmith_toolchain::{Build, Config, Host, Lang, Limits, Pipeline, Silent, Store};
@@ -53,7 +53,7 @@ fn each_pipeline_gives_the_code_that_the_driver_does() {
     let compiler = clang(22);
     let lld =
         std::fs::canonicalize(duct::cmd!("sh", "-c", "command -v lld-22").read().unwrap()).unwrap();
-    let palette = Palette::of(
+    let gen_config = GenConfig::of(
         Language::Hip,
         wavesmith::capabilities(&compiler, Lang::Hip, Host::Linux).unwrap(),
     );
@@ -62,7 +62,7 @@ fn each_pipeline_gives_the_code_that_the_driver_does() {
     for (index, pipeline) in (0..6).zip([Pipeline::Driver, Pipeline::Rdc].into_iter().cycle()) {
         let (config, source) = (
             Config { pipeline, ..Config::default() },
-            Specimen::draw(1, index, &palette).kernel.print(KERNEL_NAME),
+            GeneratedKernel::draw(1, index, &gen_config).kernel.print(KERNEL_NAME),
         );
         std::fs::write(&file, &source.text).unwrap();
         let argv = compiler.commands(&config, file.to_str().unwrap()).direct.argv;

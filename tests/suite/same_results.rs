@@ -33,10 +33,10 @@ static UNBROKEN: LazyLock<(Value, Vec<String>)> = LazyLock::new(|| {
 
 #[test]
 fn twenty_kills_and_more_jobs_change_nothing() {
-    let (out, mut dice) = (folder(), ChaCha8Rng::seed_from_u64(1));
+    let (out, mut rng) = (folder(), ChaCha8Rng::seed_from_u64(1));
     for _ in 0..20 {
         let running = Running::start(&options("--jobs 2"), out.path());
-        std::thread::sleep(Duration::from_millis(dice.random_range(0..4000)));
+        std::thread::sleep(Duration::from_millis(rng.random_range(0..4000)));
         running.kill();
     }
     assert_eq!(outcome(&campaign(&options("--jobs 2"), out.path())), *UNBROKEN);

@@ -7,7 +7,7 @@ use wavesmith::triage::Failing;
 use wavesmith::{Axes, Matrix, Schedule, Steering, language};
 use wavesmith_toolchain::{Config, Host, Lang, OptLevel};
 
-use crate::common::{Bug, clang, point};
+use crate::common::{Bug, builder, clang};
 
 fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(Into::into).collect()
@@ -20,7 +20,7 @@ fn configs(majors: &[u32], flags: &str, choices: &str) -> Vec<Config> {
     let axes = choices.split_whitespace().map(|it| it.parse().expect("a choice")).collect();
     let steering = Steering { axes, ..Steering::default() };
     let schedule = Schedule::steered(&matrix, &steering).expect("a schedule");
-    (0..300).map(|batch| schedule.points_of(1, batch).swap_remove(0).config).collect()
+    (0..300).map(|batch| schedule.builders_of(1, batch).swap_remove(0).config).collect()
 }
 
 fn count(configs: &[Config], text: &str) -> usize {
@@ -57,7 +57,7 @@ fn an_axis_is_pinned_or_turned_off_by_a_choice_or_by_the_users_own_flag() {
 fn seeds_start_at_different_levels() {
     let matrix = Matrix::new(vec![clang(17)], Axes::default()).unwrap();
     let schedule = Schedule::new(&matrix).unwrap();
-    let first = |seed| schedule.points_of(seed, 0)[0].config.opt;
+    let first = |seed| schedule.builders_of(seed, 0)[0].config.opt;
     assert_eq!(BTreeSet::from_iter((0..32).map(first)).len(), 4);
 }
 
@@ -77,9 +77,9 @@ fn a_finding_keeps_and_names_only_the_flags_that_it_needs() {
     let needed = "-mllvm -global-isel";
     let flags = words(&format!("-mno-xnack {needed} -mllvm -verify-machineinstrs"));
     let bug = Bug::new("lds-in-callee", "fault", 23, 18);
-    let (finding, point) =
+    let (finding, builder) =
         bug.with(Config { flags, opt: OptLevel::Os, ..Config::default() }).finding();
-    let failing = Failing { point, case: finding.case, symptom: finding.symptom };
+    let failing = Failing { builder, case: finding.case, symptom: finding.symptom };
     let mut finding = further::shed_needless(failing).unwrap().into_finding(None, &[]).unwrap();
     further::state_needs(&mut finding);
     assert_eq!(finding.config, Config { flags: words(needed), ..Config::default() });
@@ -87,11 +87,11 @@ fn a_finding_keeps_and_names_only_the_flags_that_it_needs() {
 }
 
 #[test]
-fn the_neighbours_of_a_point_are_on_its_own_host_and_the_chosen_ones() {
+fn the_neighbours_of_a_builder_are_on_its_own_host_and_the_chosen_ones() {
     let hosts = |host, chosen: &[Host]| {
-        let point = point(23, Config::default());
-        let point = point.with_config(Config { lang: Lang::HipApi, host, ..Config::default() });
-        let others = point
+        let builder = builder(23, Config::default());
+        let builder = builder.with_config(Config { lang: Lang::HipApi, host, ..Config::default() });
+        let others = builder
             .neighbours(&Axes { hosts: chosen.into(), ..Axes::default() })
             .into_iter()
             .filter(|it| it.config.opt == OptLevel::O2);

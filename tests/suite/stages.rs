@@ -1,18 +1,18 @@
 //! A fault planted in one of a real compiler's outputs is found, and put in that stage.
 
-use wavesmith::{KERNEL_NAME, Point};
+use wavesmith::{Builder, KERNEL_NAME};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
-use wavesmith_oracle::{Artifacts, Class, GapCause, Oracle, Stage, Symptom, Verdict};
+use wavesmith_oracle::{Artifacts, Class, Oracle, Stage, Symptom, UncheckedCause, Verdict};
 use wavesmith_toolchain::{Build, Config, OptLevel};
 
 use crate::common;
 
 /// `buf0[t] = buf0[t] ^ t`, and what clang makes of it.
-fn correct() -> (Point, Case, Artifacts) {
+fn correct() -> (Builder, Case, Artifacts) {
     let array = ArrayRef { id: ArrayId(0), element: Scalar::U32 };
     let own = Expr::Array(array).with(Op::Offset, Expr::Id(Id::Item));
     let value = Expr::apply(Op::Load, [own.clone()]).with(Op::Xor, Expr::Id(Id::Item));
@@ -29,18 +29,18 @@ fn correct() -> (Point, Case, Artifacts) {
         body: vec![Stmt::store(own, value)],
         ..Kernel::default()
     };
-    let point = common::point(23, Config::default());
-    let artifacts = point.build(&kernel).expect("a build");
+    let builder = common::builder(23, Config::default());
+    let artifacts = builder.build(&kernel).expect("a build");
     let input =
         Input { arrays: vec![Pattern(vec![3, 40, 500])], images: Vec::new(), schedule: None };
     let case = Case { kernel, input };
-    assert!(point.judge(&case, &artifacts).is_pass());
-    (point, case, artifacts)
+    assert!(builder.judge(&case, &artifacts).is_pass());
+    (builder, case, artifacts)
 }
 
 /// The verdict after `change` to the first word of the instruction `opcode`.
 fn with_instruction(opcode: &str, change: impl Fn(u32) -> u32) -> Verdict {
-    let (point, case, artifacts) = correct();
+    let (builder, case, artifacts) = correct();
     let kernel = artifacts.machine_kernel().expect("machine code");
     let at =
         kernel.listing().filter(|it| it.text.starts_with(opcode)).last().expect(opcode).file_offset;
@@ -49,16 +49,16 @@ fn with_instruction(opcode: &str, change: impl Fn(u32) -> u32) -> Verdict {
     let word = bytes[at..].first_chunk_mut().expect("a whole word");
     *word = change(u32::from_le_bytes(*word)).to_le_bytes();
     let build = Build { object: Some(Ok(bytes.into())), ..artifacts.build.clone() };
-    point.judge(&case, &Artifacts::new(KERNEL_NAME, build))
+    builder.judge(&case, &Artifacts::new(KERNEL_NAME, build))
 }
 
 /// The verdict with `from` replaced by `to` in the IR, and the machine code left as it was.
 fn with_ir(from: &str, to: &str) -> Verdict {
-    let (point, case, Artifacts { build, .. }) = correct();
+    let (builder, case, Artifacts { build, .. }) = correct();
     let ir = build.ir.expect("IR");
     assert!(ir.contains(from));
     let build = Build { ir: Ok(ir.replace(from, to).as_str().into()), object: build.object };
-    point.judge(&case, &Artifacts::new(KERNEL_NAME, build))
+    builder.judge(&case, &Artifacts::new(KERNEL_NAME, build))
 }
 
 fn kinds(verdict: &Verdict) -> Vec<(Oracle, Stage, &str)> {
@@ -90,18 +90,18 @@ fn a_corrupted_ir_line_is_the_optimisers_fault() {
 fn unknown_ir_is_inconclusive_and_leaves_the_machine_code_checked() {
     let verdict = with_ir("xor i32", "frobnicate i32");
     assert_eq!(kinds(&verdict), []);
-    let [gap] = &verdict.gaps[..] else { panic!("{verdict:?}") };
+    let [gap] = &verdict.unchecked[..] else { panic!("{verdict:?}") };
     assert!(gap.reason.starts_with("ir: ") && gap.reason.contains("frobnicate"), "{gap:?}");
     assert!(!gap.oracles.contains(&Oracle::Machine));
 }
 
 #[test]
 fn code_made_of_wrong_ir_is_no_second_finding() {
-    let (point, case, Artifacts { build, .. }) = correct();
+    let (builder, case, Artifacts { build, .. }) = correct();
     let ir = build.ir.expect("IR").replace("ret void", "unreachable");
-    let without_the_kernel = point.compiler.compile("", &point.config).expect("a build").object;
+    let without_the_kernel = builder.compiler.compile("", &builder.config).expect("a build").object;
     let build = Build { ir: Ok(ir.as_str().into()), object: without_the_kernel };
-    let verdict = point.judge(&case, &Artifacts::new(KERNEL_NAME, build));
+    let verdict = builder.judge(&case, &Artifacts::new(KERNEL_NAME, build));
     assert_eq!(
         (kinds(&verdict), verdict.inconclusive().count()),
         (vec![(Oracle::Value, Stage::Ir, "fault")], 0)
@@ -125,17 +125,17 @@ fn a_failure_leaves_a_gap_for_each_check_that_it_stops() {
 
 #[test]
 fn machine_code_that_is_not_executed_is_a_gap_of_its_own() {
-    let (point, case, Artifacts { build, .. }) = correct();
+    let (builder, case, Artifacts { build, .. }) = correct();
     let unbuilt = Artifacts::new(KERNEL_NAME, Build { object: None, ..build });
     let elsewhere =
-        point.with_config(Config { arch: "gfx942".parse().unwrap(), ..Config::default() });
+        builder.with_config(Config { arch: "gfx942".parse().unwrap(), ..Config::default() });
     let verdicts = [
-        (point.judge(&case, &unbuilt), GapCause::NotBuilt),
-        (elsewhere.examine(&case).unwrap(), GapCause::NotEmulated),
+        (builder.judge(&case, &unbuilt), UncheckedCause::NotBuilt),
+        (elsewhere.examine(&case).unwrap(), UncheckedCause::NotEmulated),
     ];
     for (verdict, cause) in verdicts {
         assert!(verdict.has_checked(Oracle::Value, Stage::Ir));
-        assert_eq!(verdict.gap_in(Oracle::Value, Stage::Isa).map(|it| it.cause), Some(cause));
+        assert_eq!(verdict.unchecked_in(Oracle::Value, Stage::Isa).map(|it| it.cause), Some(cause));
     }
 }
 
@@ -144,7 +144,7 @@ fn machine_code_that_is_not_executed_is_a_gap_of_its_own() {
 #[test]
 fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
     let case = common::case("combined-idempotent-acquire");
-    let verdict = common::point(23, Config::default()).examine(&case).unwrap();
+    let verdict = common::builder(23, Config::default()).examine(&case).unwrap();
     assert!(verdict.symptoms.iter().all(|it| it.class == Class::Disputed), "{verdict:#?}");
 }
 
@@ -156,7 +156,7 @@ fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
     ];
     for (case, release, real, neighbours) in cases {
         let verdict =
-            common::point(release, Default::default()).examine(&common::case(case)).unwrap();
+            common::builder(release, Default::default()).examine(&common::case(case)).unwrap();
         let breaks = |rule| verdict.symptoms.iter().any(|it| it.rule.name == rule);
         assert!(breaks(real) && !breaks(neighbours), "{verdict:#?}");
     }
@@ -164,13 +164,13 @@ fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
 
 #[test]
 fn each_wait_that_is_lost_at_a_loops_head_has_one_subject() {
-    let point = common::point(23, Config { opt: OptLevel::Os, ..Config::default() });
+    let builder = common::builder(23, Config { opt: OptLevel::Os, ..Config::default() });
     let cases = [
         ("acquire-fence-at-loop-head", "acquire-sequence"),
         ("fence-at-head-of-lds-loop", "release-sequence"),
     ];
     for (case, rule) in cases {
-        let symptoms = point.examine(&common::case(case)).unwrap().symptoms;
+        let symptoms = builder.examine(&common::case(case)).unwrap().symptoms;
         assert!(symptoms.iter().any(|it| it.rule.name == rule), "{symptoms:#?}");
         let is_loop_carried = |it: &Symptom| it.subject == "wait for an earlier iteration";
         assert!(symptoms.iter().all(is_loop_carried), "{symptoms:#?}");

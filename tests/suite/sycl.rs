@@ -86,8 +86,8 @@ fn an_unoptimised_retry_loop_of_libspirv_is_not_taken_for_endless() {
     let case = common::case("contended-library-loop");
     let config = Config { arch: Arch::Gfx900, opt: OptLevel::O0, ..sycl() };
     let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
-    let verdict = matrix.points(&[config])[0].examine(&case).unwrap();
-    assert!(verdict.gaps.is_empty(), "{verdict:#?}");
+    let verdict = matrix.builders(&[config])[0].examine(&case).unwrap();
+    assert!(verdict.unchecked.is_empty(), "{verdict:#?}");
     assert!(verdict.symptoms.iter().all(|it| it.oracle != Oracle::Value), "{verdict:#?}");
 }
 

@@ -117,10 +117,10 @@ fn wrong_code_that_the_machine_verifier_rejects_is_keyed_by_its_complaint() {
 
 #[test]
 fn lanes_that_rejoin_otherwise_in_merged_loops_are_disputed() {
-    let (point, case) =
-        (common::point(23, Config::default()), common::case("ballot-after-inner-loop"));
-    let symptom = point.examine(&case).unwrap().symptoms.remove(0);
-    let failing = Failing { point, case, symptom };
+    let (builder, case) =
+        (common::builder(23, Config::default()), common::case("ballot-after-inner-loop"));
+    let symptom = builder.examine(&case).unwrap().symptoms.remove(0);
+    let failing = Failing { builder, case, symptom };
     let blame = blame(&failing).unwrap();
     assert_eq!(blame.pass_name(), Some("simplifycfg"));
     let key = |stage, ir_unchecked| {

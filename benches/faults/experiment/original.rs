@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
-use wavesmith::{Axes, KERNEL_NAME, Matrix, Point, Schedule, Specimen};
-use wavesmith_oracle::{Artifacts, Examiner, Trial};
+use wavesmith::{Axes, Builder, GeneratedKernel, KERNEL_NAME, Matrix, Schedule};
+use wavesmith_oracle::{Artifacts, TreeChecker, Trial};
 use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
 
 use super::flow::Flow;
@@ -18,14 +18,14 @@ const MOST_STATEMENTS: usize = 40;
 
 /// Kernels that were compiled together.
 pub struct File {
-    pub point: Point,
+    pub builder: Builder,
     pub ir: Ir,
     pub assembly: String,
     pub kernels: Vec<Original>,
 }
 
 pub struct Original {
-    pub specimen: Specimen,
+    pub generated: GeneratedKernel,
     pub source: String,
     pub artifacts: Artifacts,
     /// The indices of the lines that some trial executes.
@@ -52,34 +52,34 @@ pub fn build(compiler: Compiler, plan: &Plan) -> Result<Vec<File>> {
     let schedule = Schedule::new(&matrix)?;
     let drawn = (0..).map(|index| schedule.draw(plan.seed, index));
     let small = drawn.filter(|it| it.kernel.statements().count() <= MOST_STATEMENTS);
-    let specimens: Vec<_> = small.take(plan.kernels).collect();
-    let (points, mut files) = (matrix.points(&configs), Vec::new());
-    for (specimens, point) in specimens.chunks(KERNELS_PER_FILE).zip(points.iter().cycle()) {
-        let built = point.build_all(specimens.iter().map(|it| &it.kernel))?;
-        let mut built: Vec<_> = specimens.iter().zip(built).collect();
+    let generated: Vec<_> = small.take(plan.kernels).collect();
+    let (builders, mut files) = (matrix.builders(&configs), Vec::new());
+    for (generated, builder) in generated.chunks(KERNELS_PER_FILE).zip(builders.iter().cycle()) {
+        let built = builder.build_all(generated.iter().map(|it| &it.kernel))?;
+        let mut built: Vec<_> = generated.iter().zip(built).collect();
         built.retain(|(_, it)| it.build.failure().is_none());
         // A kernel that crashes the compiler splits its batch into several files.
         while let Some((_, first)) = built.first() {
             let ir = first.build.ir.clone().ok().context("a build that did not fail has IR")?;
             let members = built.extract_if(.., |(_, it)| it.build.ir.as_ref() == Ok(&ir)).collect();
-            files.push(File::new(point, ir, members)?);
+            files.push(File::new(builder, ir, members)?);
         }
     }
     Ok(files)
 }
 
 impl File {
-    fn new(point: &Point, ir: Ir, members: Vec<(&Specimen, Artifacts)>) -> Result<Self> {
-        let assembly = point.compiler.emit_assembly(&ir, &point.config)?;
+    fn new(builder: &Builder, ir: Ir, members: Vec<(&GeneratedKernel, Artifacts)>) -> Result<Self> {
+        let assembly = builder.compiler.emit_assembly(&ir, &builder.config)?;
         let assembly = assembly.ok().context("the back end gives an object but no assembly")?;
         let (ir_lines, flow) = (Vec::from_iter(ir.lines()), Flow::new(&assembly));
         let mut kernels = Vec::new();
-        for (specimen, artifacts) in members {
-            let mut examiner = Examiner::new(&specimen.kernel, &specimen.inputs);
-            if !examiner.examine(point.target(), &artifacts).is_pass() {
+        for (generated, artifacts) in members {
+            let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
+            if !checker.check(builder.target(), &artifacts).is_pass() {
                 continue;
             }
-            let trials = examiner.trials(point.target());
+            let trials = checker.trials(builder.target());
             let executed_ir = executed_lines(&artifacts, &trials)?;
             let instructions = executed_instructions(&artifacts, &trials, &flow)?;
             let has_lds = !assembly.contains(&format!(
@@ -89,15 +89,15 @@ impl File {
             let in_ir = executed_ir.iter().flat_map(|&line| ir::mutations(line, ir_lines[line]));
             let in_assembly =
                 instructions.iter().flat_map(|&it| assembly::mutations(&flow, it, has_lds));
-            let source = specimen.kernel.print(KERNEL_NAME).text;
-            let hash = Sha256::new().chain_update(format!("{}{source}", point.config));
+            let source = generated.kernel.print(KERNEL_NAME).text;
+            let hash = Sha256::new().chain_update(format!("{}{source}", builder.config));
             let identify = |it: Mutation| {
                 let digest =
                     hash.clone().chain_update(format!("{} {} {}", it.kind, it.line, it.text));
                 (format!("{:.10x}", digest.finalize()), it)
             };
             kernels.push(Original {
-                specimen: specimen.clone(),
+                generated: generated.clone(),
                 mutations: one_for_each_place(in_ir.chain(in_assembly).map(identify).collect()),
                 executed_assembly: instructions
                     .iter()
@@ -108,7 +108,7 @@ impl File {
                 artifacts,
             });
         }
-        Ok(Self { point: point.clone(), ir, assembly, kernels })
+        Ok(Self { builder: builder.clone(), ir, assembly, kernels })
     }
 }
 

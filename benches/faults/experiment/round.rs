@@ -7,7 +7,7 @@ use std::fmt::Write;
 use anyhow::{Context, Result, ensure};
 use strum::VariantArray;
 use wavesmith_generator::{Input, Kernel};
-use wavesmith_oracle::{Artifacts, Class, Examiner, Oracle, Symptom, Verdict};
+use wavesmith_oracle::{Artifacts, Class, Oracle, Symptom, TreeChecker, Verdict};
 use wavesmith_toolchain::Build;
 
 use super::mutation::Route;
@@ -27,8 +27,9 @@ struct Mutant<'a> {
 
 /// Judges the mutants of `file` whose IDs are `chosen`.
 pub fn judge(file: &File, chosen: &HashSet<&str>) -> Result<Vec<Trial>> {
-    let specimens = file.kernels.iter().map(|it| &it.specimen);
-    let mut examiners: Vec<_> = specimens.map(|it| Examiner::new(&it.kernel, &it.inputs)).collect();
+    let generated = file.kernels.iter().map(|it| &it.generated);
+    let mut checkers: Vec<_> =
+        generated.map(|it| TreeChecker::new(&it.kernel, &it.inputs)).collect();
     let mut trials = Vec::new();
     for &route in Route::VARIANTS {
         let queues = file.kernels.iter().enumerate().map(|(kernel, it)| {
@@ -47,7 +48,7 @@ pub fn judge(file: &File, chosen: &HashSet<&str>) -> Result<Vec<Trial>> {
             let built = Artifacts::of_batch(names.map(|name| (name, build.clone())));
             for (Mutant { kernel, id, mutation }, artifacts) in round.into_iter().zip(built) {
                 let original = &file.kernels[kernel];
-                let verdict = examiners[kernel].examine(file.point.target(), &artifacts);
+                let verdict = checkers[kernel].check(file.builder.target(), &artifacts);
                 if let Some(fate) = fate(file, original, mutation, &artifacts, &verdict) {
                     let context = context(file, original, mutation)?;
                     trials.push(Trial { id: id.into(), mutation: mutation.clone(), fate, context });
@@ -66,7 +67,7 @@ fn apply(text: &str, round: &[Mutant]) -> String {
 
 /// Takes out of `round` the mutants that the assembler refuses.
 fn build(file: &File, route: Route, round: &mut Vec<Mutant>) -> Result<Build> {
-    let (compiler, config) = (&file.point.compiler, &file.point.config);
+    let (compiler, config) = (&file.builder.compiler, &file.builder.config);
     let object = match route {
         Route::Ir => {
             return Ok(Build { ir: Ok(apply(&file.ir, round).as_str().into()), object: None });
@@ -126,14 +127,14 @@ fn native_atomics(artifacts: &Artifacts) -> usize {
 }
 
 fn fails_on_other_inputs(file: &File, original: &Original, mutant: &Artifacts) -> bool {
-    let (kernel, target) = (&original.specimen.kernel, file.point.target());
-    let size = original.specimen.inputs.len() as u64;
+    let (kernel, target) = (&original.generated.kernel, file.builder.target());
+    let size = original.generated.inputs.len() as u64;
     (0..SECOND_OPINIONS).any(|set| {
         let seeds = set * size..(set + 1) * size;
         let inputs: Vec<_> = seeds.map(|seed| Input::candidate(kernel, seed)).collect();
-        let mut examiner = Examiner::new(kernel, &inputs);
-        conviction(&examiner.examine(target, mutant)).is_some()
-            && examiner.examine(target, &original.artifacts).is_pass()
+        let mut checker = TreeChecker::new(kernel, &inputs);
+        conviction(&checker.check(target, mutant)).is_some()
+            && checker.check(target, &original.artifacts).is_pass()
     })
 }
 
@@ -144,8 +145,8 @@ fn context(file: &File, original: &Original, mutation: &Mutation) -> Result<Stri
         Route::Ir | Route::BackEnd => (&*file.ir, &original.executed_ir),
     };
     let (first, last) = executed.first().zip(executed.last()).context("nothing was executed")?;
-    let Kernel { grid, images, .. } = &original.specimen.kernel;
-    let mut context = format!("{}\n{grid:?}\n{images:?}\n\n", file.point);
+    let Kernel { grid, images, .. } = &original.generated.kernel;
+    let mut context = format!("{}\n{grid:?}\n{images:?}\n\n", file.builder);
     for (index, line) in text.lines().enumerate().take(last + 1).skip(*first) {
         match index {
             _ if index == mutation.line => writeln!(context, "-{line}\n+{}", mutation.text)?,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
 
 use crate::syntax::Language;
-use crate::{Capability, Palette};
+use crate::{Capability, GenConfig};
 
 /// A part of the language. Each one's comment is its [description](Feature::description).
 #[derive(
@@ -159,20 +159,20 @@ impl Feature {
         }
     }
 
-    /// Whether kernels from `palette` can have it.
-    pub fn is_in(self, palette: &Palette) -> bool {
+    /// Whether kernels from `gen_config` can have it.
+    pub fn is_in(self, gen_config: &GenConfig) -> bool {
         let needed = match self {
-            Self::Half if palette.small_floats => return false,
+            Self::Half if gen_config.small_floats => return false,
             Self::Half => Some(Capability::Half),
             Self::Ballot => Some(Capability::Ballot),
             Self::AtomicOptions => Some(Capability::AtomicOptions),
-            Self::Images if !palette.language.is_bare() => Some(Capability::Images),
+            Self::Images if !gen_config.language.is_bare() => Some(Capability::Images),
             _ => None,
         };
-        self.exists_in(palette.language)
-            && needed.is_none_or(|it| palette.has(it))
-            && !palette.without.contains(&self)
-            && self.ingredients().iter().all(|it| it.is_in(palette))
+        self.exists_in(gen_config.language)
+            && needed.is_none_or(|it| gen_config.has(it))
+            && !gen_config.without.contains(&self)
+            && self.ingredients().iter().all(|it| it.is_in(gen_config))
     }
 
     /// The features that it is made of, and so cannot appear without.

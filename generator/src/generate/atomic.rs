@@ -36,12 +36,12 @@ impl Builder<'_> {
         spaces: &[Space],
         wanted: impl Fn(Spelling) -> bool,
     ) -> Option<Spelling> {
-        let families = self.palette.language.families().iter();
+        let families = self.gen_config.language.families().iter();
         let families = families.filter(|family| spaces.iter().all(|&it| family.reaches(it)));
         let mut options = Vec::new();
         for &family in families {
             for op in atomic_operations(family).filter(|&op| family.spells(op, ty)) {
-                let known = self.palette.has(Capability::atomic(family, op, ty));
+                let known = self.gen_config.has(Capability::atomic(family, op, ty));
                 if known && wanted(Spelling { family, op }) {
                     options.push((
                         family_weight(family) * operation_weight(op),
@@ -162,11 +162,11 @@ impl Builder<'_> {
 
     pub(super) fn fence(&mut self, order: Order, least: Scope) -> Stmt {
         let weight = |spelling| match spelling {
-            FenceSpelling::Scoped => self.palette.has(Capability::ScopedFence).into(),
+            FenceSpelling::Scoped => self.gen_config.has(Capability::ScopedFence).into(),
             FenceSpelling::Amdgcn => 3,
             _ => 1,
         };
-        let spellings = self.palette.language.fences().iter().map(|&it| (weight(it), it));
+        let spellings = self.gen_config.language.fences().iter().map(|&it| (weight(it), it));
         let spelling = self.dice.weighted(&spellings.collect::<Vec<_>>());
         let order = if spelling.orders().contains(&order) { order } else { Order::SeqCst };
         Stmt::Fence(Fence { spelling, order, scope: self.scope(spelling.scopes(), least) })

@@ -14,7 +14,7 @@ impl Builder<'_> {
     }
 
     fn whole_ballot_weight(&self) -> u32 {
-        let is_statement = self.palette.language.needs_whole_waves();
+        let is_statement = self.gen_config.language.needs_whole_waves();
         if is_statement { self.swarm.weight(Feature::Ballot) } else { 0 }
     }
 
@@ -45,7 +45,7 @@ impl Builder<'_> {
         };
         // SYCL leaves open what comes from beyond the wave, so that goes no further.
         let shifted = self.new_variable(ty);
-        let kept = match self.palette.language.needs_whole_waves() {
+        let kept = match self.gen_config.language.needs_whole_waves() {
             true => select(in_range, Expr::Variable(shifted), self.constant(ty)),
             false => Expr::Variable(shifted),
         };
@@ -61,7 +61,7 @@ impl Builder<'_> {
         let unary =
             [Any, All, Reduce(by), InclusiveScan(by), ExclusiveScan(by)].map(|it| (it, false));
         let binary = [Broadcast, Select, Xor, Up, Down].map(|it| (it, true));
-        let language = self.palette.language;
+        let language = self.gen_config.language;
         self.dice.pick_any(unary.into_iter().chain(binary).filter(|&(it, moves)| {
             let types = &[ty.into(), Scalar::U32.into()][..=usize::from(moves)];
             let op = Op::Collective(it);

@@ -30,7 +30,7 @@ impl Builder<'_> {
         };
         let sums = matches!(spelling.op, AtomicOp::Update(Update::Add | Update::Sub, _));
         // One float added many times rounds alike in every order, unless the additions are regrouped.
-        let rounds = ty.is_float() && sums && !self.palette.small_floats && self.dice.one_in(3);
+        let rounds = ty.is_float() && sums && !self.gen_config.small_floats && self.dice.one_in(3);
         let contents =
             if ty.is_float() && sums && !rounds { Contents::Summable } else { Contents::Any };
         let space = if space == Space::Lds { space } else { Space::Global(contents) };

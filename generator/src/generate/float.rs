@@ -32,7 +32,8 @@ impl Builder<'_> {
         ];
         let (op, arity) = self.dice.weighted(&operations.map(|(weight, op, arity)| {
             // A quotient is seldom whole, and the sign of a zero must not matter.
-            let too_exacting = self.palette.small_floats && matches!(op, Op::Divide | Op::CopySign);
+            let too_exacting =
+                self.gen_config.small_floats && matches!(op, Op::Divide | Op::CopySign);
             let exists = op.result(&vec![ty.into(); arity]).is_some() && !too_exacting;
             (if exists { weight } else { 0 }, (op, arity))
         }));
@@ -40,7 +41,7 @@ impl Builder<'_> {
         while operands.len() < arity {
             operands.push(self.float_partner(&operands[0], ty, demand));
         }
-        if !self.palette.small_floats && self.dice.one_in(4) {
+        if !self.gen_config.small_floats && self.dice.one_in(4) {
             operands[0] = self.with_sign_changed(operands[0].clone(), ty);
         }
         // Constants belong on either side.
@@ -122,7 +123,7 @@ impl Builder<'_> {
 
     /// Often one of the constants that instructions encode inline or as modifiers.
     fn float_partner(&mut self, first: &Expr, ty: Scalar, demand: Demand) -> Expr {
-        if self.palette.small_floats || !self.dice.one_in(5) {
+        if self.gen_config.small_floats || !self.dice.one_in(5) {
             return self.partner(first, ty, demand);
         }
         let (mantissa, exponent) =
@@ -141,7 +142,7 @@ impl Builder<'_> {
         const LARGEST_HALF_EXPONENT: u32 = 15;
         const LARGEST_SMALL_EXPONENT: u32 = 7;
         let mut exponent = to.least_bits() - u32::from(to.is_signed());
-        if self.palette.small_floats {
+        if self.gen_config.small_floats {
             exponent = exponent.min(LARGEST_SMALL_EXPONENT);
         }
         if from == Scalar::F16 {

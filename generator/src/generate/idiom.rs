@@ -111,7 +111,7 @@ impl Builder<'_> {
         let signs = self.dice.pick(&[[false; 2], [false; 2], [true; 2], [true; 2], [true, false]]);
         let value = match self.dice.below(8) {
             0..3 => return self.dot_product(signs, demand).cast(ty),
-            3 if self.palette.language.has_operation(Op::MultiplyHigh, Scalar::U64) => {
+            3 if self.gen_config.language.has_operation(Op::MultiplyHigh, Scalar::U64) => {
                 let wide = if signs[0] { Scalar::I64 } else { Scalar::U64 };
                 Expr::apply(Op::MultiplyHigh, self.sources::<2>(wide, demand)).cast(word)
             }
@@ -187,7 +187,7 @@ impl Builder<'_> {
     pub(super) fn saturation(&mut self, ty: Scalar, demand: Demand) -> Expr {
         let op = self.dice.pick(&[Op::AddSaturating, Op::SubtractSaturating]);
         match self.dice.below(5) {
-            0 if self.palette.language.has_operation(op, ty) => {
+            0 if self.gen_config.language.has_operation(op, ty) => {
                 Expr::apply(op, self.sources::<2>(ty, demand))
             }
             1 => {

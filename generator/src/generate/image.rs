@@ -42,7 +42,7 @@ impl Builder<'_> {
         let texel = self.texel(surface, at);
         let ty = self.kernel[surface.id].element;
         let width =
-            if self.palette.language.is_bare() { 4 } else { self.kernel[surface.id].channels };
+            if self.gen_config.language.is_bare() { 4 } else { self.kernel[surface.id].channels };
         let all = (1 << width) - 1;
         let channels =
             ChannelMask(if self.dice.one_in(4) { all } else { self.dice.range(1..=all) } as u8);

@@ -137,7 +137,7 @@ impl Builder<'_> {
         let counts = [Op::PopCount, Op::LeadingZeros, Op::TrailingZeros];
         let moves = [Op::ByteSwap, Op::BitReverse, Op::RotateLeft];
         let mut ops = [counts, moves].concat();
-        ops.retain(|&op| self.palette.language.has_operation(op, word));
+        ops.retain(|&op| self.gen_config.language.has_operation(op, word));
         let result = match self.dice.pick(&ops) {
             Op::RotateLeft => {
                 let amount = self.partner(&value, word, demand);

@@ -29,27 +29,27 @@ mod vector;
 mod wave;
 
 use crate::syntax::{Block, Expr, HelperId, Kernel, Label, Scalar, Stmt, Type, Variable};
-use crate::{Feature, Palette};
+use crate::{Feature, GenConfig};
 use dice::Dice;
 use swarm::Swarm;
 
-/// Builds a valid kernel from `palette`. Any bytes will do; a few thousand give a
+/// Builds a valid kernel from `gen_config`. Any bytes will do; a few thousand give a
 /// kernel of full size.
-pub fn generate(bytes: &[u8], palette: &Palette) -> Kernel {
+pub fn generate(bytes: &[u8], gen_config: &GenConfig) -> Kernel {
     let mut dice = Dice::new(bytes);
-    let swarm = Swarm::draw(&mut dice, palette);
+    let swarm = Swarm::draw(&mut dice, gen_config);
     let grid = launch::grid(&mut dice, &swarm);
-    let statements_left = dice.range(palette.statements.div_ceil(6)..=palette.statements);
+    let statements_left = dice.range(gen_config.statements.div_ceil(6)..=gen_config.statements);
     let kernel = Kernel {
-        language: palette.language,
-        small_floats: palette.small_floats,
+        language: gen_config.language,
+        small_floats: gen_config.small_floats,
         grid,
         ..Kernel::default()
     };
     let builder = Builder {
         dice,
         swarm,
-        palette,
+        gen_config,
         kernel,
         statements_left,
         open_values: 0,
@@ -141,7 +141,7 @@ struct Callable {
 struct Builder<'a> {
     dice: Dice<'a>,
     swarm: Swarm,
-    palette: &'a Palette,
+    gen_config: &'a GenConfig,
     kernel: Kernel,
     statements_left: u32,
     /// How many values enclose the one being built.
@@ -240,7 +240,7 @@ impl Builder<'_> {
 
     /// Whether the kernel may have a feature that it has not drawn, where another needs it.
     fn permits(&self, feature: Feature) -> bool {
-        feature.is_in(self.palette)
+        feature.is_in(self.gen_config)
     }
 
     fn any_spread(&mut self) -> Spread {

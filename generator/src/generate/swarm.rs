@@ -4,7 +4,7 @@
 use strum::{EnumCount, VariantArray};
 
 use super::dice::Dice;
-use crate::{Feature, Palette};
+use crate::{Feature, GenConfig};
 
 /// Twice the most that a feature draws.
 const FOCUSED: u32 = 10;
@@ -34,14 +34,14 @@ impl Feature {
 pub(super) struct Swarm([u32; Feature::COUNT]);
 
 impl Swarm {
-    pub(super) fn draw(dice: &mut Dice, palette: &Palette) -> Self {
+    pub(super) fn draw(dice: &mut Dice, gen_config: &GenConfig) -> Self {
         Self(std::array::from_fn(|index| {
             let feature = Feature::VARIANTS[index];
-            let carries_focus = palette.focus.iter().any(|it| it.carrier() == Some(feature));
+            let carries_focus = gen_config.focus.iter().any(|it| it.carrier() == Some(feature));
             let wanted = dice.below(8) >= 8 - feature.share() || carries_focus;
             let weight = dice.pick(&[1, 2, 2, 5]);
-            match feature.is_in(palette) {
-                true if palette.focus.contains(&feature) => FOCUSED,
+            match feature.is_in(gen_config) {
+                true if gen_config.focus.contains(&feature) => FOCUSED,
                 true if wanted => weight,
                 _ => 0,
             }

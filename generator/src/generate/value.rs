@@ -61,7 +61,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn is_kept_small(&self, ty: Scalar) -> bool {
-        ty.is_float() && self.palette.small_floats
+        ty.is_float() && self.gen_config.small_floats
     }
 
     fn leaf(&mut self, ty: Scalar, demand: Demand) -> Expr {
@@ -120,7 +120,7 @@ impl<'a> Builder<'a> {
         let value = self.value(from, demand);
         let reinterprets = from.is_float() != to.is_float()
             && Op::BitCast(to).result(&[from.into()]).is_some()
-            && !self.palette.small_floats
+            && !self.gen_config.small_floats
             && self.sometimes(Feature::BitTricks, 4);
         if reinterprets {
             Expr::apply(Op::BitCast(to), [value])

@@ -17,7 +17,7 @@ impl Builder<'_> {
     pub(super) fn wave_weight(&self, feature: Feature, demand: Demand) -> u32 {
         let allowed = demand.wave_operations
             && demand.spread >= Spread::Waves
-            && !self.palette.language.needs_whole_waves();
+            && !self.gen_config.language.needs_whole_waves();
         if allowed { self.swarm.weight(feature) } else { 0 }
     }
 
@@ -62,7 +62,8 @@ impl Builder<'_> {
 
     /// A condition on what the active lanes think.
     pub(super) fn vote(&mut self, _: Scalar, demand: Demand) -> Expr {
-        let inverts = demand.spread == Spread::Lanes && self.palette.has(Capability::InverseBallot);
+        let inverts =
+            demand.spread == Spread::Lanes && self.gen_config.has(Capability::InverseBallot);
         if inverts && self.sometimes(Feature::LaneMasks, 4) {
             let mask = self.value(Scalar::U64, Demand { spread: Spread::Waves, ..demand });
             return wave(WaveOp::InverseBallot, [mask]);
@@ -104,7 +105,7 @@ impl Builder<'_> {
     pub(super) fn broadcast(&mut self, ty: Scalar, demand: Demand) -> Expr {
         let demand = Demand { spread: self.any_spread(), ..demand };
         let value = match self.dice.below(4) {
-            0 | 1 if self.palette.has(Capability::WaveReduce) => {
+            0 | 1 if self.gen_config.has(Capability::WaveReduce) => {
                 let (by, word) = (self.dice.pick(Combiner::VARIANTS), self.word_type());
                 let signed = matches!(by, Combiner::Min | Combiner::Max) && self.dice.one_in(2);
                 let operand = self.value(if signed { word.signed() } else { word }, demand);

@@ -4,23 +4,23 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use wavesmith_device::{Halt, Stop, Waivers};
 use wavesmith_generator::syntax::{DataModel, Language};
-use wavesmith_generator::{Capability, Input, Palette, generate};
+use wavesmith_generator::{Capability, GenConfig, Input, generate};
 use wavesmith_reference::{Conditions, Undefined, evaluate};
 
 /// Asserts that `percent` of the kernels are defined on their first input. Only a value that the
 /// language leaves open, such as the bits of a NaN, may spoil one.
-fn assert_defined(palette: &Palette, kernels: u64, percent: u64) {
+fn assert_defined(gen_config: &GenConfig, kernels: u64, percent: u64) {
     let mut defined = 0;
     for seed in 0..kernels {
         let mut bytes = [0; 8192];
         ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-        let kernel = generate(&bytes, palette);
+        let kernel = generate(&bytes, gen_config);
         let model = if seed % 2 == 0 { DataModel::Lp64 } else { DataModel::Llp64 };
         let conditions = Conditions {
             model,
             waivers: Waivers::default(),
             atomic_attribute: true,
-            fast_math: palette.small_floats,
+            fast_math: gen_config.small_floats,
             flushes: false,
         };
         match evaluate(&kernel, &Input::candidate(&kernel, seed), conditions) {
@@ -37,18 +37,18 @@ fn assert_defined(palette: &Palette, kernels: u64, percent: u64) {
 
 #[test]
 fn generated_kernels_are_defined_and_explain_their_own_logs() {
-    assert_defined(&Palette::full(Language::Hip), 1500, 95);
+    assert_defined(&GenConfig::full(Language::Hip), 1500, 95);
 }
 
 #[test]
 fn so_are_those_that_call_a_library() {
-    assert_defined(&Palette::full(Language::HipApi), 700, 93);
-    assert_defined(&Palette::full(Language::Sycl), 700, 93);
+    assert_defined(&GenConfig::full(Language::HipApi), 700, 93);
+    assert_defined(&GenConfig::full(Language::Sycl), 700, 93);
 }
 
 #[test]
 fn small_floats_survive_the_fast_model() {
-    assert_defined(&Palette { small_floats: true, ..Palette::full(Language::Sycl) }, 700, 90);
+    assert_defined(&GenConfig { small_floats: true, ..GenConfig::full(Language::Sycl) }, 700, 90);
 }
 
 #[test]

@@ -19,7 +19,7 @@ mod volatile;
 use wavesmith_device::Execution;
 
 use crate::policy::Dialect;
-use crate::{Gap, Oracle, Stage, Symptom, Verdict};
+use crate::{Oracle, Stage, Symptom, Unchecked, Verdict};
 use align::{Alignment, Doubt};
 use flaw::Flaw;
 use machine::Hardware;
@@ -59,7 +59,7 @@ pub(crate) fn check_machine_code(
         let is_confirmed = |it: &mut Symptom| of_ir.symptoms.iter().any(|ir| ir.rule == it.rule);
         let unconfirmed = verdict.symptoms.extract_if(.., |it| !is_confirmed(it)).count();
         if unconfirmed > 0 {
-            of_ir.gaps.into_iter().for_each(|gap| verdict.skip(gap));
+            of_ir.unchecked.into_iter().for_each(|gap| verdict.skip(gap));
         }
     }
     verdict
@@ -110,7 +110,7 @@ fn compare<Check: Fn(&Alignment) -> Vec<Flaw>>(
                 (flaws, doubt) = (Vec::new(), Some(Doubt::OtherPath));
             }
             if let Some(doubt) = doubt {
-                verdict.skip(Gap::at(stage, [Oracle::Ordering], doubt));
+                verdict.skip(Unchecked::at(stage, [Oracle::Ordering], doubt));
             }
             for flaw in flaws {
                 if !reported.contains(&flaw.identity()) {

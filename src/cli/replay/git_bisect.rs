@@ -99,5 +99,5 @@ fn with_compiler(finding: &Finding, args: &MatrixArgs) -> Result<Replay> {
         _ => finding.compiler.resolve(&store, &Silent)?,
     };
     let matrix = args.matrix_of(vec![args.compilers().equip(compiler)], &[finding.config.lang])?;
-    Replay::of(finding, &args.points_for(finding, Some(&matrix))?[0])
+    Replay::of(finding, &args.builders_for(finding, Some(&matrix))?[0])
 }

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use wavesmith::corpus::{self, Genome};
+use wavesmith::corpus::{self, FuzzInput};
 use wavesmith::desk::Desk;
 use wavesmith::known::{KnownList, Label};
 use wavesmith::options::{KnownArgs, MatrixArgs};
-use wavesmith::{Finding, Flaky, Matrix, Outcome, Point, Replay, Steering, note};
+use wavesmith::{Builder, Finding, Flaky, Matrix, Outcome, Replay, Steering, note};
 use wavesmith_oracle::Class;
 use wavesmith_toolchain::Config;
 
@@ -127,13 +127,13 @@ impl Args {
                 results.push(result);
                 continue;
             }
-            for point in self.matrix.points_for(&finding, named)? {
-                let Replay { outcome, flaky } = Replay::of(&finding, &point)?;
-                let known = known.label(&finding.key, point.compiler.version().major);
+            for builder in self.matrix.builders_for(&finding, named)? {
+                let Replay { outcome, flaky } = Replay::of(&finding, &builder)?;
+                let known = known.label(&finding.key, builder.compiler.version().major);
                 let result = Replayed {
                     known,
                     flaky,
-                    ..Replayed::new(&finding, path.clone(), outcome).at(&point)
+                    ..Replayed::new(&finding, path.clone(), outcome).at(&builder)
                 };
                 let state = match &result.outcome {
                     Outcome::Fails => "still failing".into(),
@@ -141,7 +141,10 @@ impl Args {
                     other => other.to_string(),
                 };
                 let flaky = flaky.map(|it| format!(" ({it})")).unwrap_or_default();
-                self.tell(format!("{id}: {state} with {point}{flaky}\n  {}", result.described()))?;
+                self.tell(format!(
+                    "{id}: {state} with {builder}{flaky}\n  {}",
+                    result.described()
+                ))?;
                 results.push(result);
             }
         }
@@ -149,31 +152,31 @@ impl Args {
     }
 
     /// A result for each failure or gap. The inputs that pass are only counted.
-    fn replay_inputs(&self, inputs: &[(PathBuf, Genome)], desk: &Desk) -> Result<Vec<Replayed>> {
+    fn replay_inputs(&self, inputs: &[(PathBuf, FuzzInput)], desk: &Desk) -> Result<Vec<Replayed>> {
         let (mut results, mut passed) = (Vec::new(), 0);
-        for (path, genome) in inputs {
-            let attempt = desk.attempt(genome)?;
+        for (path, fuzz_input) in inputs {
+            let attempt = desk.attempt(fuzz_input)?;
             passed += usize::from(attempt.is_pass());
-            let (point, first) = (&attempt.point, results.len());
+            let (builder, first) = (&attempt.builder, results.len());
             for failing in attempt.failures {
                 let finding = desk.identify(failing)?;
-                results.push(Replayed::new(&finding, path.clone(), Outcome::Fails).at(point));
+                results.push(Replayed::new(&finding, path.clone(), Outcome::Fails).at(builder));
             }
-            let gaps = attempt.gaps.into_iter().filter(|it| !it.is_consequence());
-            results.extend(gaps.map(|gap| Replayed {
+            let unchecked = attempt.unchecked.into_iter().filter(|it| !it.is_consequence());
+            results.extend(unchecked.map(|gap| Replayed {
                 id: String::new(),
                 title: "An input of the corpus".into(),
                 class: Class::Wrong,
                 path: path.clone(),
-                compiler: point.compiler.name().into(),
-                config: point.config.clone(),
+                compiler: builder.compiler.name().into(),
+                config: builder.config.clone(),
                 outcome: Outcome::Inconclusive(gap.reason),
                 flaky: None,
                 known: None,
             }));
             for result in &results[first..] {
                 self.tell(format!(
-                    "{}: {} with {point}\n  {}",
+                    "{}: {} with {builder}\n  {}",
                     path.display(),
                     result.outcome,
                     result.described()
@@ -204,8 +207,8 @@ impl Replayed {
         }
     }
 
-    fn at(self, point: &Point) -> Self {
-        Self { compiler: point.compiler.name().into(), config: point.config.clone(), ..self }
+    fn at(self, builder: &Builder) -> Self {
+        Self { compiler: builder.compiler.name().into(), config: builder.config.clone(), ..self }
     }
 
     fn described(&self) -> String {

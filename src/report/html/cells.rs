@@ -90,13 +90,13 @@ impl Projection {
 #[cfg(test)]
 mod tests {
     use wavesmith_generator::syntax::Language;
-    use wavesmith_generator::{AtomicCell, Palette};
+    use wavesmith_generator::{AtomicCell, GenConfig};
 
     use super::*;
 
     #[test]
     fn the_name_of_every_cell_is_taken_apart_into_its_dimensions() {
-        for cell in AtomicCell::all(&Palette::full(Language::Hip)) {
+        for cell in AtomicCell::all(&GenConfig::full(Language::Hip)) {
             let name = cell.to_string();
             let read = Cell::named(&name).unwrap();
             assert_eq!((read.operation, read.ty), (&*cell.operation, &*cell.ty.to_string()));

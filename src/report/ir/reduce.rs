@@ -15,7 +15,7 @@ use std::path::Path;
 use anyhow::Result;
 use nix::sys::stat::Mode;
 use serde::Serialize;
-use wavesmith_oracle::{Artifacts, Examiner, Judge, Stage, Trial};
+use wavesmith_oracle::{Artifacts, Checker, Stage, TreeChecker, Trial};
 use wavesmith_toolchain::{Build, Cancellation, Compiler, Error};
 
 use super::tidy;
@@ -64,9 +64,9 @@ pub fn reduce(exhibit: &Exhibit) -> Result<Result<Reduced, Skipped>> {
     let Ok(ir) = named.compiler.emit_ir(&exhibit.source, &named.config)? else {
         return Ok(Err(Skipped::Elusive));
     };
-    let mut examiner =
-        Examiner::new(&finding.case.kernel, std::slice::from_ref(&finding.case.input));
-    let source = examiner.trials(exhibit.point.target()).first().copied();
+    let mut checker =
+        TreeChecker::new(&finding.case.kernel, std::slice::from_ref(&finding.case.input));
+    let source = checker.trials(exhibit.builder.target()).first().copied();
     let mut test = Test::new(exhibit, source, &ir);
     let Some(plain) = tidy(&ir, |it| test.accepts(it))? else { return Ok(Err(Skipped::Elusive)) };
     let mut best = plain.clone();
@@ -150,7 +150,7 @@ impl<'a> Test<'a> {
         self.compiles += 1;
         let Some(trial) = own else { return exhibit.fault_in(ir) };
         let artifacts = exhibit.build_from(ir)?;
-        let verdict = Judge::new(vec![trial]).judge(exhibit.point.target(), &artifacts);
+        let verdict = Checker::new(vec![trial]).check(exhibit.builder.target(), &artifacts);
         Ok(exhibit.fault_of(&verdict, &artifacts))
     }
 }

@@ -17,7 +17,7 @@ use super::exhibit::{Exhibit, Fault};
 use super::ir::{Reduced, tidy};
 use super::template::comment;
 use super::{pattern, source_file};
-use crate::Point;
+use crate::Builder;
 
 pub(super) const IR_FILE: &str = "test.ll";
 
@@ -43,7 +43,7 @@ struct Draft {
 impl LitTest {
     pub fn new(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Self> {
         if exhibit.is_linked() {
-            let run = RunLine::driver(exhibit.point, exhibit.symptom().stage);
+            let run = RunLine::driver(exhibit.builder, exhibit.symptom().stage);
             return Ok(Draft { run, body: exhibit.source.clone(), shows: Some(exhibit.fault()) }
                 .finish(exhibit));
         }
@@ -57,12 +57,12 @@ impl LitTest {
 }
 
 fn for_back_end(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Option<Draft>> {
-    let run = RunLine::llc(exhibit.point);
+    let run = RunLine::llc(exhibit.builder);
     if let Some(Reduced { text, fault }) = reduced {
         return Ok(Some(Draft { run, body: text.clone(), shows: Some(fault.clone()) }));
     }
     let Some(ir) = exhibit.ir() else { return Ok(None) };
-    let Point { compiler, config, .. } = exhibit.with_names();
+    let Builder { compiler, config, .. } = exhibit.with_names();
     if !exhibit.hangs()
         && let Ok(named) = compiler.emit_ir(&exhibit.source, &config)?
         && let Some((body, shows)) = tidied(&named, |it| exhibit.fault_in(it))?
@@ -73,7 +73,7 @@ fn for_back_end(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Option<D
 }
 
 fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
-    let Point { compiler, config, .. } = &exhibit.with_names();
+    let Builder { compiler, config, .. } = &exhibit.with_names();
     let Ok(before) = compiler.ir_before_pass(&exhibit.source, config, pass.index)? else {
         return Ok(None);
     };
@@ -97,11 +97,11 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
 }
 
 fn for_front_end(exhibit: &Exhibit) -> Result<Draft> {
-    let cc1 = |action| RunLine::cc1(exhibit.point, action);
+    let cc1 = |action| RunLine::cc1(exhibit.builder, action);
     let body = exhibit.source.clone();
-    let runs = match exhibit.point.config.lang {
+    let runs = match exhibit.builder.config.lang {
         Lang::Hip => vec![cc1(&["-disable-llvm-passes", "-emit-llvm"]), cc1(&["-emit-llvm"])],
-        _ => vec![RunLine::driver(exhibit.point, Stage::Ir)],
+        _ => vec![RunLine::driver(exhibit.builder, Stage::Ir)],
     };
     let whole = runs[runs.len() - 1].clone();
     if exhibit.hangs() {
@@ -128,7 +128,7 @@ fn tidied(
 
 /// What a command that prints IR shows of the fault.
 fn try_out(exhibit: &Exhibit, run: &RunLine, input: &str) -> Result<Option<Fault>> {
-    let compiler = &exhibit.point.compiler;
+    let compiler = &exhibit.builder.compiler;
     let Some(output) = run.run(compiler, input)? else { return Ok(None) };
     match exhibit.failure() {
         None if output.success() => exhibit.fault_in(&output.text()),
@@ -182,7 +182,7 @@ impl Draft {
             text: format!("{header}\n\n{body}"),
             tool: run.tool,
             checked: check.is_some(),
-            lacks_tool: !run.is_available(&exhibit.point.compiler),
+            lacks_tool: !run.is_available(&exhibit.builder.compiler),
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use wavesmith_oracle::Stage;
 use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, Lang, Llc, Output};
 
-use crate::Point;
+use crate::Builder;
 use crate::report::pattern;
 use crate::report::template::shell_line;
 
@@ -68,7 +68,7 @@ impl Tool {
 
 impl RunLine {
     /// The driver, from source to the text of `stage`.
-    pub fn driver(Point { compiler, config, .. }: &Point, stage: Stage) -> Self {
+    pub fn driver(Builder { compiler, config, .. }: &Builder, stage: Stage) -> Self {
         let commands = compiler.commands(config, "-");
         let own = commands.direct.argv[1..]
             .iter()
@@ -83,7 +83,7 @@ impl RunLine {
     }
 
     /// The front end, ending with `action`.
-    pub fn cc1(Point { compiler, config, .. }: &Point, action: &[&str]) -> Self {
+    pub fn cc1(Builder { compiler, config, .. }: &Builder, action: &[&str]) -> Self {
         let major = compiler.version().major;
         let (host, arch, level) = (config.host.triple(), config.arch, config.opt);
         let triple = arch.triple(major);
@@ -112,7 +112,7 @@ impl RunLine {
         Self::on_ir(Tool::Opt, compiler, config, &format!("-S -passes={passes}"))
     }
 
-    pub fn llc(Point { compiler, config, .. }: &Point) -> Self {
+    pub fn llc(Builder { compiler, config, .. }: &Builder) -> Self {
         Self::on_ir(Tool::Llc, compiler, config, &Llc::level_option(config))
     }
 

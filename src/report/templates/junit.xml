@@ -8,7 +8,7 @@
     {% for it in findings %}
     <testcase classname="wavesmith.{{ it.entry.oracle }}" name="{{ it.entry.id }}">
       {% if it.is_news %}
-      <failure type="{{ it.entry.rule }}" message="{{ it.entry.title | printable }}">{{ it.standing | printable }}, in {{ it.entry.count | counted("kernel") }}{% if it.case %}: {{ (it.case.detail ~ "\n" ~ it.case.point ~ "\n" ~ it.case.source) | printable }}{% endif %}</failure>
+      <failure type="{{ it.entry.rule }}" message="{{ it.entry.title | printable }}">{{ it.standing | printable }}, in {{ it.entry.count | counted("kernel") }}{% if it.case %}: {{ (it.case.detail ~ "\n" ~ it.case.builder ~ "\n" ~ it.case.source) | printable }}{% endif %}</failure>
       {% else %}
       <skipped message="{{ (it.standing if it.is_wrong else "disputed") | printable }}: {{ it.entry.title | printable }}"/>
       {% endif %}

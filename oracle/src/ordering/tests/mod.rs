@@ -12,5 +12,5 @@ const GAP: &str = "gap";
 
 fn rules(verdict: &Verdict) -> Vec<String> {
     let broken = verdict.symptoms.iter().map(|it| it.rule.name.clone());
-    broken.chain(verdict.gaps.iter().map(|_| GAP.into())).collect()
+    broken.chain(verdict.unchecked.iter().map(|_| GAP.into())).collect()
 }

@@ -10,7 +10,7 @@ use wavesmith_device::{
 use wavesmith_ir::{Guide, Kernel, Request};
 
 use super::contention::Contention;
-use super::source::guided;
+use super::reference::guided;
 
 /// An execution whose memory allows that of every schedule, unless the path depends on the schedule.
 pub(super) fn run(

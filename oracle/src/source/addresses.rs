@@ -2,7 +2,7 @@
 
 use wavesmith_device::{Binding, Certainty, Execution, Word};
 
-use super::source::Run;
+use super::reference::Run;
 
 const WORD: u64 = 4;
 

@@ -11,11 +11,12 @@ use wavesmith_generator::syntax::Scalar;
 use wavesmith_ir::Kernel;
 
 use super::contention::Contention;
+use super::reference::{Run, Source};
 use super::replay::{Breach, Replay, Sums};
-use super::source::{Run, Source};
 use super::{Scenario, blind, expectation};
 use crate::{
-    Account, Class, Gap, Mark, Oracle, Stage, Symptom, Trial, View, judge, make_fine_grained, value,
+    Account, Class, Mark, Oracle, Stage, Symptom, Trial, Unchecked, View, checker,
+    make_fine_grained, value,
 };
 
 /// More would take minutes.
@@ -121,7 +122,9 @@ impl<'a> IrTrial<'a> {
             Some(certain) => Ok(Some(certain)),
             None if path.is_some() && differs(self.reference()).is_none() => Ok(None),
             None if replay.is_sure && !replay.has_race() => Ok(symptom.map(no_serial_order)),
-            None => Err(Gap::of_execution(stage, "the order of contended atomics is ambiguous")),
+            None => {
+                Err(Unchecked::of_execution(stage, "the order of contended atomics is ambiguous"))
+            }
         };
         match path {
             None if replay.is_legal() && replay.is_sure => along(replay, outcome),
@@ -225,8 +228,8 @@ impl Trial for IrTrial<'_> {
             (Some(symptom), _) => Ok(Some(symptom)),
             (None, None) if self.run.contention.exists() => return self.explain(stage, actual),
             (None, halt) => match halt.as_ref().and_then(|it| self.excuse(it, actual)) {
-                Some(excuse) => Err(Gap::of_execution(stage, excuse)),
-                None => judge::outcome(stage, self, actual),
+                Some(excuse) => Err(Unchecked::of_execution(stage, excuse)),
+                None => checker::outcome(stage, self, actual),
             },
         };
         Account { outcome, path: self.fixed_path() }

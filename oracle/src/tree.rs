@@ -10,18 +10,18 @@ use wavesmith_reference::{BreachKind, Conditions, Meaning, evaluate};
 use wavesmith_toolchain::{FpModel, Host};
 
 use crate::{
-    Artifacts, Class, Coverage, Judge, Mark, Oracle, Stage, Symptom, Target, Trial, Verdict, View,
-    make_fine_grained, value,
+    Artifacts, Checker, Class, Coverage, Mark, Oracle, Stage, Symptom, Target, Trial, Verdict,
+    View, make_fine_grained, value,
 };
 
 /// Examines one kernel in any number of configurations.
-pub struct Examiner<'a> {
+pub struct TreeChecker<'a> {
     kernel: &'a Kernel,
     candidates: &'a [Input],
-    judges: HashMap<Conditions, Judge<TreeTrial>>,
+    judges: HashMap<Conditions, Checker<TreeTrial>>,
 }
 
-impl<'a> Examiner<'a> {
+impl<'a> TreeChecker<'a> {
     /// Compiling costs far more than executing, so each compilation runs on this many inputs.
     pub const TRIALS: usize = 4;
 
@@ -32,15 +32,15 @@ impl<'a> Examiner<'a> {
     }
 
     /// The verdict on what `target` made of the kernel.
-    pub fn examine(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
+    pub fn check(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
         let (conditions, prepared) = (self.conditions(target), artifacts.prepared());
         // Code that is right with fewer permissions is right with more, and need not run again.
-        let settles = |(other, judge): &(&Conditions, &mut Judge<_>)| {
+        let settles = |(other, judge): &(&Conditions, &mut Checker<_>)| {
             permits_more(conditions, **other) && judge.has_passed(target.terms().dialect, &prepared)
         };
         match self.judges.iter_mut().find(settles) {
-            Some((_, stricter)) => stricter.judge_prepared(target, &prepared),
-            None => self.judge(target).judge_prepared(target, &prepared),
+            Some((_, stricter)) => stricter.check_prepared(target, &prepared),
+            None => self.judge(target).check_prepared(target, &prepared),
         }
     }
 
@@ -72,21 +72,21 @@ impl<'a> Examiner<'a> {
     }
 
     fn references(&self) -> impl Iterator<Item = &Execution> {
-        self.judges.values().flat_map(Judge::trials).map(Trial::reference)
+        self.judges.values().flat_map(Checker::trials).map(Trial::reference)
     }
 
     /// What its verdicts so far have executed of the compilers' outputs.
     pub fn coverage(&self) -> Coverage {
-        self.judges.values().map(Judge::coverage).collect()
+        self.judges.values().map(Checker::coverage).collect()
     }
 
-    fn judge(&mut self, target: Target) -> &mut Judge<TreeTrial> {
+    fn judge(&mut self, target: Target) -> &mut Checker<TreeTrial> {
         let (kernel, conditions) = (self.kernel, self.conditions(target));
         self.judges.entry(conditions).or_insert_with(|| {
             let candidates = self.candidates.iter().enumerate();
             let defined = candidates
                 .filter_map(|(number, input)| TreeTrial::new(kernel, number, input, conditions));
-            Judge::new(defined.take(Self::TRIALS).collect())
+            Checker::new(defined.take(Self::TRIALS).collect())
         })
     }
 

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rand::Rng;
-use wavesmith_generator::{Palette, generate};
+use wavesmith_generator::{GenConfig, generate};
 
-use crate::Specimen;
-use crate::dice::Stream;
-use crate::specimen::random_bytes;
+use crate::GeneratedKernel;
+use crate::generated::random_bytes;
+use crate::rng::Stream;
 use crate::stored::{digest, is_taken, replace};
 
 /// The first bytes pick the configuration and seed the inputs. The generator has the rest.
@@ -16,9 +16,9 @@ const SETTING: usize = 4;
 
 /// An input of the fuzzer. Any bytes will do.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Genome(Vec<u8>);
+pub struct FuzzInput(Vec<u8>);
 
-impl From<&[u8]> for Genome {
+impl From<&[u8]> for FuzzInput {
     fn from(bytes: &[u8]) -> Self {
         let mut bytes = bytes.to_vec();
         bytes.resize(bytes.len().max(SETTING), 0);
@@ -26,12 +26,12 @@ impl From<&[u8]> for Genome {
     }
 }
 
-impl Genome {
+impl FuzzInput {
     /// That of the kernel at `index` of a campaign with no corpus.
     pub(crate) fn drawn(seed: u64, index: u64) -> Self {
-        let mut dice = Stream::Kernel(index).of(seed);
-        let kernel = random_bytes(&mut dice);
-        Self::of(dice.random(), &kernel)
+        let mut rng = Stream::Kernel(index).of(seed);
+        let kernel = random_bytes(&mut rng);
+        Self::of(rng.random(), &kernel)
     }
 
     fn of(setting: [u8; SETTING], kernel: &[u8]) -> Self {
@@ -51,25 +51,25 @@ impl Genome {
         &self.0[SETTING..]
     }
 
-    /// The batch whose level and flags it takes, and which of that batch's points.
+    /// The batch whose level and flags it takes, and which of that batch's builders.
     pub(crate) fn picks(&self) -> [u16; 2] {
         let [a, b, c, d] = self.setting();
         [[a, b], [c, d]].map(u16::from_le_bytes)
     }
 
     /// Its kernel and inputs.
-    pub fn specimen(&self, palette: &Palette) -> Specimen {
+    pub fn generated(&self, gen_config: &GenConfig) -> GeneratedKernel {
         let seed = u32::from_le_bytes(self.setting());
-        Specimen::of(self.kernel(), palette, Stream::Start.of(seed.into()))
+        GeneratedKernel::of(self.kernel(), gen_config, Stream::Start.of(seed.into()))
     }
 
     /// The same without the bytes that the generator leaves unread.
-    pub(crate) fn trimmed(&self, palette: &Palette) -> Self {
-        let (bytes, whole) = (self.kernel(), generate(self.kernel(), palette));
+    pub(crate) fn trimmed(&self, gen_config: &GenConfig) -> Self {
+        let (bytes, whole) = (self.kernel(), generate(self.kernel(), gen_config));
         let (mut too_few, mut enough) = (0, bytes.len());
         while enough - too_few > 1 {
             let middle = too_few.midpoint(enough);
-            if generate(&bytes[..middle], palette) == whole {
+            if generate(&bytes[..middle], gen_config) == whole {
                 enough = middle
             } else {
                 too_few = middle
@@ -80,20 +80,20 @@ impl Genome {
 
     /// A relative with other inputs. The generator reads its features first and then one statement
     /// after another, so a change keeps all that came before it.
-    pub(super) fn mutated(&self, partner: &Self, dice: &mut impl Rng) -> Self {
+    pub(super) fn mutated(&self, partner: &Self, rng: &mut impl Rng) -> Self {
         let mut bytes = self.kernel().to_vec();
-        let mut place = |it: &[u8]| dice.random_range(0..=it.len());
+        let mut place = |it: &[u8]| rng.random_range(0..=it.len());
         let (cut, graft) = (place(&bytes), place(partner.kernel()));
-        match dice.random_range(0..3) {
+        match rng.random_range(0..3) {
             0 => bytes.truncate(cut),
             1 => drop(bytes.splice(cut.., partner.kernel()[graft..].iter().copied())),
             _ => {
-                let changed = bytes.iter_mut().skip(cut).step_by(dice.random_range(1..200)).take(8);
-                changed.for_each(|it| *it = dice.random());
+                let changed = bytes.iter_mut().skip(cut).step_by(rng.random_range(1..200)).take(8);
+                changed.for_each(|it| *it = rng.random());
             }
         }
-        bytes.extend(random_bytes(dice));
-        Self::of(dice.random(), &bytes)
+        bytes.extend(random_bytes(rng));
+        Self::of(rng.random(), &bytes)
     }
 
     /// Its file in `folder`. Its bytes decide the name, which so tells it from a file of anyone else's.
@@ -120,11 +120,12 @@ mod tests {
 
     #[test]
     fn a_saved_kernel_is_the_one_that_the_campaign_drew() {
-        let palette = Palette::full(Language::Hip);
+        let gen_config = GenConfig::full(Language::Hip);
         for index in 0..20 {
-            let (whole, drawn) = (Genome::drawn(3, index), Specimen::draw(3, index, &palette));
-            let trimmed = whole.trimmed(&palette);
-            assert_eq!(trimmed.specimen(&palette).kernel, drawn.kernel);
+            let (whole, drawn) =
+                (FuzzInput::drawn(3, index), GeneratedKernel::draw(3, index, &gen_config));
+            let trimmed = whole.trimmed(&gen_config);
+            assert_eq!(trimmed.generated(&gen_config).kernel, drawn.kernel);
             assert!(trimmed.bytes().len() < whole.bytes().len());
         }
     }

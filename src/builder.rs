@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use wavesmith_generator::Kernel;
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Artifacts, Examiner, Policy, Symptom, Target, Verdict};
+use wavesmith_oracle::{Artifacts, Policy, Symptom, Target, TreeChecker, Verdict};
 use wavesmith_toolchain::{Build, BuildCache, Compiler, Config, OptLevel, Unit};
 
 use crate::language::fp_models;
@@ -15,9 +15,9 @@ use crate::{Axes, Finding};
 /// The name of a kernel that is alone in its file.
 pub const KERNEL_NAME: &str = "k";
 
-/// A point of the matrix.
+/// A builder of the matrix.
 #[derive(Clone, Debug)]
-pub struct Point {
+pub struct Builder {
     /// The compiler.
     pub compiler: Compiler,
     /// Its options.
@@ -26,13 +26,13 @@ pub struct Point {
     pub policy: Arc<Policy>,
 }
 
-impl Point {
+impl Builder {
     /// The same compiler in another configuration.
     pub fn with_config(&self, config: Config) -> Self {
         Self { config, ..self.clone() }
     }
 
-    /// The same point, under the policy by which `finding` was judged if that is known.
+    /// The same builder, under the policy by which `finding` was judged if that is known.
     #[must_use]
     pub fn under_policy_of(self, finding: &Finding) -> Self {
         let policy = finding.policy.as_ref().unwrap_or_else(|| Policy::built_in());
@@ -43,7 +43,7 @@ impl Point {
         }
     }
 
-    /// The points whose outcomes a report gives: every architecture, host and mode of atomics at this
+    /// The builders whose outcomes a report gives: every architecture, host and mode of atomics at this
     /// level, and this configuration at the other extreme of optimisation and in any other
     /// floating-point model. The GPUs and hosts are the usual ones, its own, and those `chosen`.
     pub fn neighbours(&self, chosen: &Axes) -> Vec<Self> {
@@ -78,12 +78,12 @@ impl Point {
         self.build_batch(&units(0, kernels))
     }
 
-    /// [`Point::build_all`] for kernels that are printed already.
+    /// [`Builder::build_all`] for kernels that are printed already.
     pub(crate) fn build_batch(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
         Ok(artifacts(units, self.compiler.compile_batch(units, &self.config)?))
     }
 
-    /// [`Point::build_batch`], sharing the back end's work with the other points that use `cache`.
+    /// [`Builder::build_batch`], sharing the back end's work with the other builders that use `cache`.
     pub(crate) fn build_batch_with(
         &self,
         cache: &mut BuildCache,
@@ -92,15 +92,15 @@ impl Point {
         Ok(artifacts(units, cache.compile_batch(&self.compiler, units, &self.config)?))
     }
 
-    /// [`Point::build_batch`], as far as the IR.
+    /// [`Builder::build_batch`], as far as the IR.
     pub(crate) fn build_ir(&self, units: &[Unit]) -> Result<Vec<Artifacts>> {
         Ok(artifacts(units, self.compiler.emit_ir_batch(units, &self.config)?))
     }
 
-    /// The verdict on `artifacts`, which this point made of the case's kernel.
+    /// The verdict on `artifacts`, which this builder made of the case's kernel.
     pub fn judge(&self, case: &Case, artifacts: &Artifacts) -> Verdict {
-        Examiner::new(&case.kernel, std::slice::from_ref(&case.input))
-            .examine(self.target(), artifacts)
+        TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input))
+            .check(self.target(), artifacts)
     }
 
     /// Builds a valid case alone and judges it.
@@ -126,7 +126,7 @@ impl Point {
         Ok(self.build_ir(&[Unit { name: source.symbol, source: source.text }])?.swap_remove(0))
     }
 
-    /// [`Point::build_for`] for several kernels at once.
+    /// [`Builder::build_for`] for several kernels at once.
     pub(crate) fn build_all_for<'a>(
         &self,
         kernels: impl IntoIterator<Item = &'a Kernel>,
@@ -137,7 +137,7 @@ impl Point {
     }
 }
 
-impl fmt::Display for Point {
+impl fmt::Display for Builder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.compiler.name(), self.config)
     }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{AccessOp, Execution, LaneMask, Place, Semantics, Site, WaveId};
 use wavesmith_ir::{Guide, Kernel};
 
-use super::source::guided;
+use super::reference::guided;
 use crate::{Artifacts, Class, Oracle, Stage, Symptom, Trial, value};
 
 /// Marks a symptom of the `value` oracle as disputed, if one of those cases covers it.

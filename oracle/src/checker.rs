@@ -12,8 +12,8 @@ use crate::artifacts::Prepared;
 use crate::policy::Dialect;
 use crate::stages::{Interpreted, emulate, interpret};
 use crate::{
-    Artifacts, Class, Coverage, Gap, GapCause, Oracle, Policy, Stage, Symptom, Terms, Trial,
-    Verdict, contract, crash, machine, value,
+    Artifacts, Class, Coverage, Oracle, Policy, Stage, Symptom, Terms, Trial, Unchecked,
+    UncheckedCause, Verdict, contract, crash, machine, value,
 };
 
 /// What built some artifacts.
@@ -36,7 +36,7 @@ impl Target<'_> {
 
 /// Holds compilations of one kernel to one set of trials. Configurations often give the same code,
 /// which it executes once.
-pub struct Judge<T> {
+pub struct Checker<T> {
     trials: Vec<T>,
     interpreted: HashMap<(u64, Dialect), Rc<Interpreted>>,
     emulated: HashMap<(Option<u64>, u128, Dialect), Verdict>,
@@ -44,7 +44,7 @@ pub struct Judge<T> {
     pub(crate) authors: contract::AuthorsBreaches,
 }
 
-impl<T: Trial> Judge<T> {
+impl<T: Trial> Checker<T> {
     /// With no trials, only the checks that need no execution are made, and the rest are gaps.
     pub fn new(trials: Vec<T>) -> Self {
         let (interpreted, emulated, coverage, authors) = Default::default();
@@ -62,8 +62,8 @@ impl<T: Trial> Judge<T> {
     }
 
     /// The verdict of every oracle on what `target` made.
-    pub fn judge(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
-        self.judge_prepared(target, &artifacts.prepared())
+    pub fn check(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
+        self.check_prepared(target, &artifacts.prepared())
     }
 
     /// Whether it has executed this very IR and machine code, and found nothing wrong.
@@ -78,7 +78,7 @@ impl<T: Trial> Judge<T> {
             && emulated.is_some_and(Verdict::is_pass)
     }
 
-    pub(crate) fn judge_prepared(&mut self, target: Target, prepared: &Prepared) -> Verdict {
+    pub(crate) fn check_prepared(&mut self, target: Target, prepared: &Prepared) -> Verdict {
         let Terms { citation, dialect, .. } = target.terms();
         let mut verdict = Verdict::default();
         let interpreted = self.check_ir(prepared, dialect, &mut verdict);
@@ -91,16 +91,16 @@ impl<T: Trial> Judge<T> {
             verdict.report_unusable(symptom);
         }
         if prepared.artifacts.build.ir.is_ok() && prepared.artifacts.build.object.is_none() {
-            verdict.skip(Gap::not_built());
+            verdict.skip(Unchecked::not_built());
         }
         match machine::emulated_chip(target.config.arch) {
             Some(_) => {
                 self.check_machine_code(prepared, interpreted.as_deref(), dialect, &mut verdict);
             }
-            None => verdict.skip(Gap::not_emulated(target.config.arch)),
+            None => verdict.skip(Unchecked::not_emulated(target.config.arch)),
         }
         if self.trials.is_empty() {
-            verdict.skip(Gap::of_source("the kernel is undefined on every input tried"));
+            verdict.skip(Unchecked::of_source("the kernel is undefined on every input tried"));
         }
         verdict.symptoms.iter_mut().for_each(|it| it.evidence.policy = Some(citation.clone()));
         fold_consequences(verdict)
@@ -113,7 +113,7 @@ impl<T: Trial> Judge<T> {
         verdict: &mut Verdict,
     ) -> Option<Rc<Interpreted>> {
         let mut unreadable = |reason: String| {
-            let mut gap = Gap::of_execution(Stage::Ir, reason);
+            let mut gap = Unchecked::of_execution(Stage::Ir, reason);
             gap.oracles.insert(0, Oracle::Contract);
             verdict.skip(gap);
             None
@@ -155,13 +155,19 @@ impl<T: Trial> Judge<T> {
     ) {
         let Some(kernel) = &prepared.machine else { return };
         // A call into ROCm's libraries leads nowhere unless they were linked.
-        if verdict.gaps.iter().any(|it| crash::names_device_library(&it.reason)) {
-            return verdict
-                .skip(Gap::of_execution(Stage::Isa, "ROCm's device libraries are not linked"));
+        if verdict.unchecked.iter().any(|it| crash::names_device_library(&it.reason)) {
+            return verdict.skip(Unchecked::of_execution(
+                Stage::Isa,
+                "ROCm's device libraries are not linked",
+            ));
         }
         // IR that is undefined on every path may rightly become no code at all.
         if let Some(wrong) = ir.and_then(Interpreted::wrong_on_every_trial) {
-            return verdict.skip(Gap::behind(wrong, Stage::Isa, Oracle::executing(Stage::Isa)));
+            return verdict.skip(Unchecked::behind(
+                wrong,
+                Stage::Isa,
+                Oracle::executing(Stage::Isa),
+            ));
         }
         let unusable =
             |subject, error: &LoadError| crash::of_unusable_output(Stage::Isa, subject, error);
@@ -180,7 +186,7 @@ impl<T: Trial> Judge<T> {
             Err(error @ LoadError::Undefined(name)) if !crash::names_device_library(name) => {
                 verdict.report_unusable(unusable("undefined symbol", error))
             }
-            Err(error) => verdict.skip(Gap::of_execution(Stage::Isa, error)),
+            Err(error) => verdict.skip(Unchecked::of_execution(Stage::Isa, error)),
         }
     }
 }
@@ -190,14 +196,14 @@ pub(crate) fn outcome(
     stage: Stage,
     trial: &(impl Trial + ?Sized),
     execution: &Execution,
-) -> Result<Option<Symptom>, Gap> {
+) -> Result<Option<Symptom>, Unchecked> {
     let Some(Halt { stop, site, .. }) = &execution.halt else {
         return Ok(value::check(stage, trial, execution));
     };
     match stop {
         Stop::Fault(fault) => Ok(Some(value::of_fault(stage, fault, *site))),
         Stop::OutOfFuel => Ok(Some(value::of_endless_loop(stage, execution.steps - 1, *site))),
-        Stop::Unsupported(_) | Stop::Unspecified => Err(Gap::of_execution(stage, stop)),
+        Stop::Unsupported(_) | Stop::Unspecified => Err(Unchecked::of_execution(stage, stop)),
     }
 }
 
@@ -210,7 +216,9 @@ pub(crate) fn fold_consequences(mut verdict: Verdict) -> Verdict {
     let mut cause = verdict.symptoms.remove(position);
     let consequences = verdict.symptoms.extract_if(.., |it| it.oracle != Oracle::Contract);
     cause.evidence.related.extend(consequences);
-    verdict.gaps.retain(|it| matches!(it.cause, GapCause::NotEmulated | GapCause::NotBuilt));
+    verdict
+        .unchecked
+        .retain(|it| matches!(it.cause, UncheckedCause::NotEmulated | UncheckedCause::NotBuilt));
     for stage in [Stage::Ir, Stage::Isa] {
         let mut oracles = Oracle::judging(stage);
         if cause.oracle == Oracle::Contract {
@@ -218,7 +226,7 @@ pub(crate) fn fold_consequences(mut verdict: Verdict) -> Verdict {
             let failed = cause.evidence.related.iter().any(|it| it.oracle == Oracle::Crash);
             oracles.retain(|&it| it != Oracle::Contract && (it != Oracle::Crash || failed));
         }
-        verdict.skip(Gap::behind(&cause, stage, oracles));
+        verdict.skip(Unchecked::behind(&cause, stage, oracles));
     }
     verdict.symptoms.insert(0, cause);
     verdict

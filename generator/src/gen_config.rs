@@ -7,7 +7,7 @@ use crate::{Capabilities, Capability, Feature};
 
 /// The part of the kernel language that the generator may use.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Palette {
+pub struct GenConfig {
     /// What kernels are written in.
     pub language: Language,
     /// What the compilers have of it.
@@ -22,7 +22,7 @@ pub struct Palette {
     pub statements: u32,
 }
 
-impl Palette {
+impl GenConfig {
     /// The usual [`statements`](Self::statements).
     pub const USUAL_STATEMENTS: u32 = 24;
 

@@ -10,7 +10,7 @@ use crate::{Oracle, Stage, Symptom};
 
 /// A check that was not made, or not on every trial.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Gap {
+pub struct Unchecked {
     /// The oracles that it leaves without a verdict.
     pub oracles: Vec<Oracle>,
     /// The output that they did not judge, or `None` for both.
@@ -18,7 +18,7 @@ pub struct Gap {
     pub stage: Option<Stage>,
     /// What kind of obstacle it was.
     #[serde(default)]
-    pub cause: GapCause,
+    pub cause: UncheckedCause,
     /// Why, with nothing particular to the kernel, so that a campaign can count its occurrences.
     pub reason: String,
 }
@@ -26,7 +26,7 @@ pub struct Gap {
 /// What kept a check from being made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum GapCause {
+pub enum UncheckedCause {
     /// The oracle could not decide, as for an unknown instruction or an undefined kernel.
     #[default]
     Undecided,
@@ -38,11 +38,11 @@ pub enum GapCause {
     Symptom(Oracle),
 }
 
-impl Gap {
+impl Unchecked {
     /// `oracles` could decide nothing about either output.
     pub fn new(oracles: impl Into<Vec<Oracle>>, reason: impl Into<String>) -> Self {
         let (oracles, reason) = (oracles.into(), reason.into());
-        Self { oracles, stage: None, cause: GapCause::Undecided, reason }
+        Self { oracles, stage: None, cause: UncheckedCause::Undecided, reason }
     }
 
     /// `oracles` could not decide about `stage`.
@@ -62,18 +62,18 @@ impl Gap {
 
     pub(crate) fn not_emulated(arch: Arch) -> Self {
         let reason = format!("machine code for {arch} is not executed");
-        Self { cause: GapCause::NotEmulated, ..Self::of_execution(Stage::Isa, reason) }
+        Self { cause: UncheckedCause::NotEmulated, ..Self::of_execution(Stage::Isa, reason) }
     }
 
     pub(crate) fn not_built() -> Self {
         let gap = Self::at(Stage::Isa, Oracle::judging(Stage::Isa), "no machine code was built");
-        Self { cause: GapCause::NotBuilt, ..gap }
+        Self { cause: UncheckedCause::NotBuilt, ..gap }
     }
 
     /// `symptom` keeps `oracles` from judging `stage`.
     pub(crate) fn behind(symptom: &Symptom, stage: Stage, oracles: impl Into<Vec<Oracle>>) -> Self {
         let gap = Self::at(stage, oracles, format!("another failure ({})", symptom.rule.name));
-        Self { cause: GapCause::Symptom(symptom.oracle), ..gap }
+        Self { cause: UncheckedCause::Symptom(symptom.oracle), ..gap }
     }
 
     /// Whether it leaves `oracle` without a verdict on `stage`.
@@ -83,7 +83,7 @@ impl Gap {
 
     /// Whether it only follows from a symptom of the same verdict.
     pub fn is_consequence(&self) -> bool {
-        matches!(self.cause, GapCause::Symptom(_))
+        matches!(self.cause, UncheckedCause::Symptom(_))
     }
 }
 
@@ -113,8 +113,9 @@ mod tests {
 
     #[test]
     fn a_stored_gap_that_names_no_stage_covers_both() {
-        let gap: Gap = serde_json::from_str(r#"{"oracles":["value"],"reason":"why"}"#).unwrap();
-        assert_eq!(gap, Gap::new([Oracle::Value], "why"));
+        let gap: Unchecked =
+            serde_json::from_str(r#"{"oracles":["value"],"reason":"why"}"#).unwrap();
+        assert_eq!(gap, Unchecked::new([Oracle::Value], "why"));
         assert!(gap.covers(Oracle::Value, Stage::Ir) && gap.covers(Oracle::Value, Stage::Isa));
     }
 }

@@ -22,14 +22,14 @@ pub(crate) enum Stream {
 impl Stream {
     pub(crate) fn of(self, seed: u64) -> ChaCha8Rng {
         const APART: u64 = 1 << 61;
-        let mut dice = ChaCha8Rng::seed_from_u64(seed);
-        dice.set_stream(match self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(match self {
             Self::Kernel(index) => index,
             Self::Mutation(index) => APART ^ index,
             Self::Sharing(block) => (3 * APART) ^ block,
             Self::Start => 4 * APART,
             Self::Batch(batch) => !batch,
         });
-        dice
+        rng
     }
 }

@@ -4,7 +4,7 @@
 use wavesmith_device::{Binding, Certainty, Execution, Schedule, Word};
 
 use super::Scenario;
-use super::source::Source;
+use super::reference::Source;
 use crate::{Artifacts, Difference, Mark, Oracle, Rule, Stage, Symptom, value};
 
 const RULE: &str = "unexpected-result";

@@ -13,8 +13,8 @@ use wavesmith_device::{
 use wavesmith_ir::{Guide, Kernel, Request};
 
 use super::contention::{Contention, Thread};
+use super::reference::{guided, race};
 use super::rounding::may_be_regrouped;
-use super::source::{guided, race};
 use super::witness::{Sighting, Witness};
 
 /// Later than any tested access.

@@ -11,22 +11,22 @@ mod contention;
 mod expectation;
 mod layout;
 mod reconvergence;
+mod reference;
 mod replay;
 mod rounding;
-mod source;
 mod trial;
 mod witness;
 
 pub use expectation::Expectation;
-pub use source::{Claims, Undefined};
+pub use reference::{Claims, Undefined};
 use wavesmith_device::{Binding, Execution, Launch, Place, Schedule};
 use wavesmith_ir::{Function, Kernel};
 use wavesmith_toolchain::RecordLayout;
 
+use crate::checker::fold_consequences;
 use crate::contract::AuthorsBreaches;
-use crate::judge::fold_consequences;
-use crate::{Artifacts, Gap, Judge, Oracle, Symptom, Target, Trial, Verdict};
-use source::{Source, Trouble};
+use crate::{Artifacts, Checker, Oracle, Symptom, Target, Trial, Unchecked, Verdict};
+use reference::{Source, Trouble};
 use trial::IrTrial;
 
 const NO_RESULTS: &str = "no result was compared: the kernel leaves no word in its arguments whose value the language fixes";
@@ -59,16 +59,16 @@ impl Scenario {
 }
 
 /// Holds compilations of one kernel, in one configuration, to its unoptimised IR.
-pub struct Inspector<'a> {
+pub struct SourceChecker<'a> {
     source: Source<'a>,
     target: Target<'a>,
-    judge: Judge<IrTrial<'a>>,
+    judge: Checker<IrTrial<'a>>,
     first: &'a Scenario,
     /// Why the reference has no meaning on some scenario that matters.
     trouble: Option<Trouble>,
 }
 
-impl<'a> Inspector<'a> {
+impl<'a> SourceChecker<'a> {
     /// Runs `reference` on each scenario, of which there must be one or more. Several are taken as
     /// guesses: one on which the kernel faults or runs on is dropped if another serves.
     pub fn new(
@@ -92,7 +92,7 @@ impl<'a> Inspector<'a> {
             trouble
         });
         let trials = (0..).zip(trials).map(|(at, (it, run))| IrTrial::new(source, it, at, run));
-        let mut judge = Judge::new(trials.collect());
+        let mut judge = Checker::new(trials.collect());
         judge.authors = AuthorsBreaches::among(&reference.functions(), claims.wave_contracts);
         Self { source, target, judge, first: &scenarios[0], trouble }
     }
@@ -125,11 +125,11 @@ impl<'a> Inspector<'a> {
 
     /// The verdict of every oracle on `artifacts`, given the layouts of the source's records on the
     /// device and on the host.
-    pub fn inspect(&mut self, artifacts: &Artifacts, layouts: &[[RecordLayout; 2]]) -> Verdict {
-        let mut verdict = self.judge.judge(self.target, artifacts);
+    pub fn check(&mut self, artifacts: &Artifacts, layouts: &[[RecordLayout; 2]]) -> Verdict {
+        let mut verdict = self.judge.check(self.target, artifacts);
         if !self.has_trials() {
             // The judge knows only that it has no trial.
-            verdict.gaps.pop();
+            verdict.unchecked.pop();
             verdict.symptoms.extend(expectation::without_reference(
                 self.source,
                 self.first,
@@ -137,16 +137,16 @@ impl<'a> Inspector<'a> {
             ));
         }
         if let Some(trouble) = &self.trouble {
-            verdict.skip(Gap::of_source(trouble.reason()));
+            verdict.skip(Unchecked::of_source(trouble.reason()));
         } else if !self.judge.trials().iter().any(IrTrial::has_results) {
-            verdict.skip(Gap::new([Oracle::Value], NO_RESULTS));
+            verdict.skip(Unchecked::new([Oracle::Value], NO_RESULTS));
         }
         if let Some(breach) = &self.judge.authors.harmful {
             let may_follow = |it: &mut Symptom| {
                 matches!(it.oracle, Oracle::Value | Oracle::Ordering | Oracle::Machine)
             };
             if verdict.symptoms.extract_if(.., may_follow).count() > 0 {
-                verdict.skip(Gap::of_source(format!(
+                verdict.skip(Unchecked::of_source(format!(
                     "the results differ, but in the source {breach}"
                 )));
             }
@@ -172,16 +172,18 @@ impl<'a> Inspector<'a> {
 
 /// The verdict on a kernel that cannot be launched, for `reason`: only the checks that need no
 /// execution are made. `source` holds the unoptimised kernel and what it calls, if there is one.
-pub fn inspect_unlaunched(
+pub fn check_unlaunched(
     (source, claims): (&[Function], Claims),
     target: Target,
     artifacts: &Artifacts,
     reason: &str,
 ) -> Verdict {
-    let mut judge = Judge::<IrTrial>::new(Vec::new());
+    let mut judge = Checker::<IrTrial>::new(Vec::new());
     judge.authors = AuthorsBreaches::among(source, claims.wave_contracts);
-    let mut verdict = judge.judge(target, artifacts);
-    if let Some(gap) = verdict.gaps.iter_mut().rfind(|it| it.oracles.contains(&Oracle::Machine)) {
+    let mut verdict = judge.check(target, artifacts);
+    if let Some(gap) =
+        verdict.unchecked.iter_mut().rfind(|it| it.oracles.contains(&Oracle::Machine))
+    {
         gap.reason = reason.into();
     }
     verdict
