@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use wavesmith::campaign::{self, Settings};
-use wavesmith::triage::Failing;
-use wavesmith::{Axes, Finding, KERNEL_NAME, Matrix};
+use wavesmith_campaign::Settings;
 use wavesmith_device::Argument;
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::DataModel;
 use wavesmith_oracle::{Oracle, Stage};
+use wavesmith_runner::{Axes, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::{Arch, Config, FpAtomics, Host, Silent, Store};
+use wavesmith_triage::{Failing, Finding};
 
 const RELEASES: [&str; 3] = ["clang@16", "clang@18", "clang@22"];
 const KERNELS: u64 = 192;
@@ -75,7 +75,7 @@ fn unreduced(release: &str) -> Result<Vec<(String, Failing)>> {
     let out = tempfile::tempdir()?;
     let plain = Settings::new(Matrix::new(vec![compiler], axes)?, out.path().into());
     let settings = Settings { seed: Some(1), kernels: Some(KERNELS), reduce: false, ..plain };
-    campaign::run(&settings, &settings.start_clock(), &())?;
+    wavesmith_campaign::run(&settings, &settings.start_clock(), &())?;
     let load = |file: &std::path::PathBuf| {
         let Finding { title, config, case, symptom, .. } = Finding::load(file)?;
         Ok((

@@ -10,11 +10,11 @@ use std::{env, fs, process};
 
 use anyhow::Result;
 use libfuzzer_sys::{Corpus, fuzz_target};
-use wavesmith::corpus::FuzzInput;
-use wavesmith::desk::{Desk, Session};
-use wavesmith::known::Label;
-use wavesmith::options::{DeskArgs, DeskSetup};
-use wavesmith::{Finding, report};
+use wavesmith::options::{HarnessArgs, HarnessSetup};
+use wavesmith_campaign::corpus::FuzzInput;
+use wavesmith_campaign::harness::{Harness, Session};
+use wavesmith_triage::Finding;
+use wavesmith_triage::known::Label;
 
 /// The compiler is another process, so libFuzzer is told what it emitted. It clears and reads any
 /// counters that it finds in this section.
@@ -40,13 +40,14 @@ fuzz_target!(
 
 impl Fuzzer {
     fn new() -> Result<Self> {
-        let DeskSetup { matrix, steering, known, keeps_going } = DeskArgs::from_environment()?;
-        let desk = Desk::new(Box::leak(Box::new(matrix)), steering, known)?;
-        Ok(Self { session: Session::new(desk), keeps_going })
+        let HarnessSetup { matrix, steering, known, keeps_going } =
+            HarnessArgs::from_environment()?;
+        let harness = Harness::new(Box::leak(Box::new(matrix)), steering, known)?;
+        Ok(Self { session: Session::new(harness), keeps_going })
     }
 
     fn take(&mut self, bytes: &[u8]) -> Result<Corpus> {
-        let attempt = self.session.desk().attempt(&FuzzInput::from(bytes))?;
+        let attempt = self.session.harness().attempt(&FuzzInput::from(bytes))?;
         for name in &attempt.executed {
             let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(name);
             EMITTED[hash as usize % EMITTED.len()].store(1, Ordering::Relaxed);
@@ -80,7 +81,7 @@ fn save(bytes: &[u8], finding: &Finding) -> Result<PathBuf> {
         env::args().rev().find_map(|it| it.strip_prefix("-artifact_prefix=").map(String::from));
     let name = sha1_smol::Sha1::from(bytes).digest();
     let artifact = PathBuf::from(format!("{}crash-{name}", prefix.unwrap_or_default()));
-    report::write_case(finding, &Finding::beside(&artifact))?;
+    wavesmith_report::write_case(finding, &Finding::beside(&artifact))?;
     fs::write(&artifact, bytes)?;
     Ok(artifact)
 }

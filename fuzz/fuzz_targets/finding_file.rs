@@ -2,6 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| wavesmith::properties::finding_is_refused_or_usable(
-    bytes
-));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    wavesmith_measure::properties::finding_is_refused_or_usable(bytes)
+});

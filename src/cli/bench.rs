@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use serde_json::json;
-use wavesmith::bench::{Benchmark, ENLARGEMENT, Measurement};
 use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
+use wavesmith_measure::bench::{Benchmark, ENLARGEMENT, Measurement};
 
 use super::{Status, show, table};
 

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use wavesmith::options::MatrixArgs;
-use wavesmith::{Finding, Outcome, Replay};
 use wavesmith_oracle::Class;
+use wavesmith_runner::Outcome;
+use wavesmith_triage::{Finding, Replay};
 
 use super::{Status, show};
 

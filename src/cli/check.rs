@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::check::{CheckedFinding, Doubt, LaunchFile, Report, Request, Subject, check};
-use wavesmith::known::{KnownList, Label};
 use wavesmith::options::{MatrixArgs, oracle};
+use wavesmith_campaign::check::{
+    CheckedFinding, Doubt, LaunchFile, Report, Request, Subject, check,
+};
 use wavesmith_oracle::{Class, Difference, Evidence, Oracle};
+use wavesmith_triage::known::{KnownList, Label};
 
 use super::{Status, show, table};
 

@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use wavesmith::campaign::fresh_seed;
-use wavesmith::corpus::{self, Refreshed};
-use wavesmith::desk::Desk;
-use wavesmith::known::KnownList;
 use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
-use wavesmith::{Finding, report};
+use wavesmith_campaign::corpus::{self, Refreshed};
+use wavesmith_campaign::fresh_seed;
+use wavesmith_campaign::harness::Harness;
+use wavesmith_triage::Finding;
+use wavesmith_triage::known::KnownList;
 
 use super::{Status, show};
 
@@ -58,7 +58,7 @@ impl Command {
                 let finding = Finding::load(&path)?;
                 ensure!(!to.exists(), "{} exists already. Name a folder to create.", to.display());
                 corpus::keep_finding(finding, &to)?;
-                report::copy_report(&Finding::file_at(&path).with_file_name(""), &to)?;
+                wavesmith_report::copy_report(&Finding::file_at(&path).with_file_name(""), &to)?;
                 show(format!("Wrote {}", to.display()))?;
             }
         }
@@ -69,7 +69,7 @@ impl Command {
 impl Refresh {
     fn run(self) -> Result<()> {
         let (steering, matrix) = (self.steering.steering()?, self.matrix.matrix()?);
-        let desk = Desk::new(&matrix, steering, KnownList::default())?;
+        let harness = Harness::new(&matrix, steering, KnownList::default())?;
         let (seed, jobs) =
             (self.seed.map_or_else(fresh_seed, Ok)?, self.jobs.map_or_else(allotted_jobs, Ok)?);
         writeln!(
@@ -79,7 +79,7 @@ impl Refresh {
             self.kernels
         )?;
         let Refreshed { before, after, others, covered } =
-            corpus::refresh(&self.dir, &desk, (seed, self.kernels), self.keep.get(), jobs)?;
+            corpus::refresh(&self.dir, &harness, (seed, self.kernels), self.keep.get(), jobs)?;
         show(format!(
             "There were {before} inputs, and now there are {after}. They execute {covered} opcodes, modifiers, IR operations and atomic cells."
         ))?;

@@ -1,8 +1,8 @@
 //! `wavesmith crosscheck`.
 
 use anyhow::{Context, Result};
-use wavesmith::crosscheck::{Disagreement, crosscheck};
 use wavesmith::options::{CompilerArgs, FeatureArgs};
+use wavesmith_measure::crosscheck::{Disagreement, crosscheck};
 use wavesmith_toolchain::Lang;
 
 use super::{Status, show};

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde_json::json;
 use strum::VariantArray;
-use wavesmith::further::{AXES, Axis};
-use wavesmith::language;
 use wavesmith_generator::{Feature, GenConfig};
+use wavesmith_runner::language;
+use wavesmith_runner::sampled::{AXES, Axis};
 use wavesmith_toolchain::Lang;
 
 use super::{Status, show, table};

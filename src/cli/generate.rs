@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use wavesmith::options::{CompilerArgs, SteeringArgs};
-use wavesmith::{Axes, GeneratedKernel, KERNEL_NAME, Matrix, Schedule};
+use wavesmith_campaign::Schedule;
+use wavesmith_runner::{Axes, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::Lang;
 
 use super::{Status, show};

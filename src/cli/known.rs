@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use wavesmith::Finding;
-use wavesmith::known::{self, Known, KnownList};
 use wavesmith::options::KnownArgs;
+use wavesmith_triage::Finding;
+use wavesmith_triage::known::{self, Known, KnownList};
 
 use super::{Status, show, table};
 

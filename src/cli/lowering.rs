@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
-use wavesmith::lowering::{Lowering, table, table_of_changes};
 use wavesmith::options::MatrixArgs;
+use wavesmith_report::lowering::{Lowering, table, table_of_changes};
 use wavesmith_toolchain::{Lang, OptLevel};
 
 use super::{Status, show};

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::campaign;
 use wavesmith::options::percentage;
 
 use super::{Status, summary};
@@ -29,6 +28,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        summary::show(&campaign::merge(&self.folders, &self.out, self.max_inconclusive)?, self.json)
+        summary::show(
+            &wavesmith_campaign::merge(&self.folders, &self.out, self.max_inconclusive)?,
+            self.json,
+        )
     }
 }

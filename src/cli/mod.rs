@@ -27,9 +27,10 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use wavesmith::campaign::NotStarted;
+use wavesmith::note;
 use wavesmith::options::with_settings;
-use wavesmith::{Verdict, note};
+use wavesmith_campaign::NotStarted;
+use wavesmith_runner::OverallVerdict;
 
 /// Finds mis-lowerings in HIP and SYCL compilers for AMD GPUs, without a GPU.
 #[derive(Parser)]
@@ -100,16 +101,16 @@ pub enum Status {
 
 impl Status {
     fn of(finding: bool, inconclusive: bool) -> Self {
-        Verdict::of(finding, inconclusive).into()
+        OverallVerdict::of(finding, inconclusive).into()
     }
 }
 
-impl From<Verdict> for Status {
-    fn from(verdict: Verdict) -> Self {
+impl From<OverallVerdict> for Status {
+    fn from(verdict: OverallVerdict) -> Self {
         match verdict {
-            Verdict::Pass => Self::Clean,
-            Verdict::Finding => Self::Finding,
-            Verdict::Inconclusive => Self::Inconclusive,
+            OverallVerdict::Pass => Self::Clean,
+            OverallVerdict::Finding => Self::Finding,
+            OverallVerdict::Inconclusive => Self::Inconclusive,
         }
     }
 }
@@ -153,7 +154,7 @@ impl Cli {
     }
 
     fn run(self) -> Result<Status> {
-        wavesmith::report::replay_with(std::env::current_exe()?);
+        wavesmith_report::replay_with(std::env::current_exe()?);
         match self.command {
             Command::Run(args) => args.run(),
             Command::Compare(args) => args.run(),

@@ -5,10 +5,12 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use wavesmith::campaign::{Deadline, Observer, Settings, Summary};
-use wavesmith::known::Label;
+use wavesmith::note;
 use wavesmith::options::progress_bar;
-use wavesmith::{Finding, note};
+use wavesmith_campaign::{Deadline, Observer, Settings};
+use wavesmith_report::summary::Summary;
+use wavesmith_triage::Finding;
+use wavesmith_triage::known::Label;
 
 /// The wait for a plain line starts at the first, and doubles up to the second.
 const FIRST_WAIT: Duration = Duration::from_secs(2);

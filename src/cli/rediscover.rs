@@ -7,16 +7,15 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use wavesmith::campaign::{self, Settings, fresh_seed};
-use wavesmith::known::KnownList;
+use wavesmith::note;
 use wavesmith::options::{CompilerArgs, KnownArgs, SteeringArgs, allotted_jobs, duration};
-use wavesmith::rediscover::{
+use wavesmith_campaign::{Schedule, Settings, fresh_seed};
+use wavesmith_measure::rediscover::{
     self, Appearance, CampaignScore, Candidate, CaseScore, Finished, KnownCase, Planned, Score,
 };
-use wavesmith::{Axes, Matrix, Schedule};
+use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Compiler, Lang, Release, Store};
-
-use wavesmith::note;
+use wavesmith_triage::known::KnownList;
 
 use super::progress::{CampaignBar, SettingUp};
 use super::{Status, show, table};
@@ -121,7 +120,7 @@ impl Args {
             }
             note(format_args!("{}, for {}", options(planned), listed(&settings.until)));
             let deadline = settings.start_clock();
-            let summary = campaign::run(
+            let summary = wavesmith_campaign::run(
                 &settings,
                 &deadline,
                 &CampaignBar::new(&settings, &deadline, SettingUp::begin()),

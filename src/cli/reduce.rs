@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use wavesmith::options::{KnownArgs, MatrixArgs};
-use wavesmith::triage::Failing;
-use wavesmith::{Finding, further, report};
 use wavesmith_oracle::Class;
+use wavesmith_triage::{Failing, Finding};
 
 use super::{Status, show};
 
@@ -42,20 +41,20 @@ impl Args {
             );
         };
         writeln!(io::stderr(), "Reducing {} with {}", old.id, failing.builder)?;
-        let (reduced, blame) = further::shed_needless(failing)?.investigate()?;
+        let (reduced, blame) = wavesmith_triage::shed_needless(failing)?.investigate()?;
         let builder = reduced.builder.clone();
         let mut new =
             reduced.into_finding(Some(blame), &builder.neighbours(&self.matrix.axes()))?;
-        further::state_needs(&mut new);
+        wavesmith_triage::state_needs(&mut new);
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new);
 
-        let folder = report::make_room(&old, &Finding::file_at(&self.finding))?;
+        let folder = wavesmith_report::make_room(&old, &Finding::file_at(&self.finding))?;
         let original = folder.join("unreduced.json");
         if !original.exists() {
             old.save(&original).context("cannot keep the unreduced case")?;
         }
-        report::write(&new, &builder, &folder)?;
+        wavesmith_report::write(&new, &builder, &folder)?;
         show(format!("{}\n{}", new.title, folder.join("report.md").display()))?;
         Ok(Status::of(new.key.class == Class::Wrong, false))
     }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::report;
 
 use super::{Status, show};
 
@@ -18,7 +17,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        show(report::write_overviews(&self.dir)?.display())?;
+        show(wavesmith_report::write_overviews(&self.dir)?.display())?;
         Ok(Status::Clean)
     }
 }

@@ -1,8 +1,8 @@
 //! `wavesmith run` and `wavesmith compare`.
 
 use anyhow::{Result, bail};
-use wavesmith::campaign::{self, Deadline, Settings};
 use wavesmith::options::{CampaignArgs, SidesArgs};
+use wavesmith_campaign::{Deadline, Settings};
 
 use super::progress::{CampaignBar, SettingUp};
 use super::{Status, signals, summary};
@@ -45,8 +45,11 @@ fn conduct(
     let setting_up = SettingUp::begin();
     let (settings, deadline) = read(args)?;
     signals::interrupt_first(&deadline);
-    let results =
-        campaign::run(&settings, &deadline, &CampaignBar::new(&settings, &deadline, setting_up))?;
+    let results = wavesmith_campaign::run(
+        &settings,
+        &deadline,
+        &CampaignBar::new(&settings, &deadline, setting_up),
+    )?;
     let status = summary::show(&results, args.wants_json())?;
     match results.unexecuted_focus() {
         Some(reason) if status != Status::Finding => bail!(reason),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
-use wavesmith::campaign::Deadline;
+use wavesmith_campaign::Deadline;
 use wavesmith_toolchain::kill_running_then;
 
 static CAMPAIGN: OnceLock<Deadline> = OnceLock::new();

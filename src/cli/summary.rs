@@ -1,10 +1,10 @@
 //! The closing summary of a campaign.
 
 use anyhow::Result;
-use wavesmith::campaign::{Baseline, Comparison, Coverage, FindingEntry, Summary, Tally};
-use wavesmith::lowering::table_of_changes;
 use wavesmith::note;
 use wavesmith_oracle::Class;
+use wavesmith_report::lowering::table_of_changes;
+use wavesmith_report::summary::{Baseline, Comparison, Coverage, FindingEntry, Summary, Tally};
 
 use super::{Status, table};
 

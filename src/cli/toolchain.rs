@@ -3,8 +3,8 @@
 use anyhow::Result;
 use strum::VariantArray;
 use wavesmith::options::{CompilerArgs, MachineArgs};
-use wavesmith::{capabilities, language};
 use wavesmith_generator::Capability;
+use wavesmith_runner::{capabilities, language};
 use wavesmith_toolchain::{Compiler, CompilerSpec, Host, Lang, Release};
 
 use super::{Status, show, table};

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::ValueHint;
+use wavesmith_campaign::{Deadline, Settings, Shard};
+use wavesmith_runner::Matrix;
 use wavesmith_toolchain::CompilerSpec;
 
 use super::{KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs};
-use crate::campaign::{self, Deadline, Settings};
-use crate::{Matrix, Shard};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
@@ -119,7 +119,7 @@ impl CampaignArgs {
             shard == Shard::WHOLE || self.seed.is_some(),
             "--shard needs a --seed, the same for every shard."
         );
-        campaign::prepare_folder(&self.out)?;
+        wavesmith_campaign::prepare_folder(&self.out)?;
         let is_bounded = self.kernels.is_some() || self.cpu_time.is_some();
         let time = self.time.or((!is_bounded).then_some(DEFAULT_TIME));
         self.matrix.compilers().install(specs)?;

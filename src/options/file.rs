@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, Args, Command, ValueHint};
+use regex::regex;
 use toml::{Table, Value};
 use wavesmith_toolchain::{CompilerSpec, Origin};
 
-use super::{CampaignArgs, DeskArgs, SidesArgs};
-use crate::pattern;
+use super::{CampaignArgs, HarnessArgs, SidesArgs};
 
 const FILE: &str = "wavesmith.toml";
 const FORMAT: &str = "1";
@@ -92,7 +92,8 @@ fn read(path: &Path, command: &Command, is_open: impl Fn(&Arg) -> bool) -> Resul
 
 /// The settings of every command that reads the file. Each takes its own, and leaves the others.
 fn all_names() -> BTreeSet<String> {
-    let augmenters = [CampaignArgs::augment_args, SidesArgs::augment_args, DeskArgs::augment_args];
+    let augmenters =
+        [CampaignArgs::augment_args, SidesArgs::augment_args, HarnessArgs::augment_args];
     let commands = augmenters.map(|augment| augment(Command::new(FILE)));
     let names = commands.iter().flat_map(Command::get_arguments).filter_map(Arg::get_long);
     names.filter(|it| !NO_SETTINGS.contains(it)).map(String::from).collect()
@@ -138,7 +139,7 @@ fn located(path: &Path, folder: &Path) -> Result<PathBuf> {
     let text = path.to_string_lossy();
     ensure!(!text.is_empty(), "it is empty");
     ensure!(
-        !pattern!(r"^~[^/]|(^|/)\$[A-Za-z_]|\$\{").is_match(&text),
+        !regex!(r"^~[^/]|(^|/)\$[A-Za-z_]|\$\{").is_match(&text),
         "nothing but `~/` is expanded in `{text}`. Write the path out"
     );
     Ok(match path.strip_prefix("~") {

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-
-use crate::known::KnownList;
+use wavesmith_triage::known::KnownList;
 
 /// Which bugs are not news.
 #[derive(clap::Args)]

@@ -7,14 +7,16 @@ use anyhow::{Result, ensure};
 use clap::ValueHint;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use wavesmith_oracle::Policy;
+use wavesmith_runner::{Axes, Builder, Matrix};
 use wavesmith_toolchain::{
     Arch, Compiler, CompilerSpec, FpAtomics, FpModel, Host, Lang, Libraries, OptLevel, Origin,
     Pipeline, Release,
 };
+use wavesmith_triage::Finding;
 
 use super::MachineArgs;
 use super::machine::InstallBar;
-use crate::{Axes, Builder, Finding, Matrix, note};
+use crate::note;
 
 /// The compilers, and their libraries.
 #[derive(clap::Args)]

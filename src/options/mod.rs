@@ -1,16 +1,16 @@
 //! The options that the command line, `wavesmith.toml` and the fuzz target share.
 
 mod campaign;
-mod desk;
 mod file;
+mod harness;
 mod known;
 mod machine;
 mod matrix;
 mod steering;
 
 pub use campaign::{CampaignArgs, SidesArgs, allotted_jobs, duration, percentage};
-pub use desk::{DeskArgs, DeskSetup};
 pub use file::{SettingsArgs, with_settings};
+pub use harness::{HarnessArgs, HarnessSetup};
 pub use known::KnownArgs;
 pub use machine::{MachineArgs, progress_bar};
 pub use matrix::{CompilerArgs, MatrixArgs};

@@ -6,9 +6,8 @@ use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_generator::{Feature, GenConfig};
 use wavesmith_oracle::Oracle;
-
-use crate::Steering;
-use crate::further::AxisChoice;
+use wavesmith_runner::Steering;
+use wavesmith_runner::sampled::AxisChoice;
 
 /// The features that kernels have and lack, and their size.
 #[derive(clap::Args)]

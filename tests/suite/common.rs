@@ -11,10 +11,10 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
-use wavesmith::triage::{self, Failing};
-use wavesmith::{Axes, Builder, Finding, Matrix, report};
 use wavesmith_generator::shrink::Case;
+use wavesmith_runner::{Axes, Builder, Matrix};
 use wavesmith_toolchain::{Compiler, Config, Silent, Store};
+use wavesmith_triage::{Failing, Finding};
 
 pub const WAVESMITH: &str = env!("CARGO_BIN_EXE_wavesmith");
 
@@ -202,7 +202,7 @@ impl Bug {
         let symptom = symptoms.iter().find(|it| it.rule.name == self.rule).cloned();
         let symptom = symptom.unwrap_or_else(|| panic!("no {}: {symptoms:#?}", self.rule));
         let failing = Failing { builder: builder.clone(), case, symptom };
-        let blame = triage::blame(&failing).expect("a blame");
+        let blame = wavesmith_triage::blame(&failing).expect("a blame");
         let others = [builder.clone(), self::builder(self.good, self.config.clone())];
         (failing.into_finding(Some(blame), &others).expect("a finding"), builder)
     }
@@ -210,7 +210,7 @@ impl Bug {
     /// Writes its whole folder.
     pub fn report(&self, folder: &Path) {
         let (finding, builder) = self.finding();
-        report::write(&finding, &builder, folder).expect("a report");
+        wavesmith_report::write(&finding, &builder, folder).expect("a report");
     }
 }
 

@@ -13,7 +13,7 @@ fn the_committed_corpus_has_nothing_new_for_the_newest_clang() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
     let ended = wavesmith("replay --compiler clang@23 --allow-known", &[&corpus]);
     assert_eq!(ended.code, 0, "{ended:#?}");
-    let inputs = wavesmith::corpus::inputs_under(&corpus).unwrap().len();
+    let inputs = wavesmith_campaign::corpus::inputs_under(&corpus).unwrap().len();
     assert!(ended.stdout.contains(&format!("of {inputs} inputs pass")), "{ended:#?}");
 }
 

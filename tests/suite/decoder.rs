@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wavesmith::{Axes, Matrix, Schedule};
+use wavesmith_campaign::Schedule;
+use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Arch, FpAtomics, Host, OptLevel};
 
 use crate::common;

@@ -1,7 +1,7 @@
 //! A small run of the fault-injection benchmark.
 
 #[allow(dead_code, reason = "the benchmark's report uses the rest")]
-#[path = "../../benches/faults/experiment/mod.rs"]
+#[path = "../../measure/benches/faults/experiment/mod.rs"]
 mod experiment;
 
 use experiment::{Fate, Kind, Plan};

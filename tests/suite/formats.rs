@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use wavesmith::Finding;
-use wavesmith::corpus::inputs_under;
-use wavesmith::known::{Known, Status};
+use wavesmith_campaign::corpus::inputs_under;
+use wavesmith_triage::Finding;
+use wavesmith_triage::known::{Known, Status};
 
 use crate::common::{Ended, ONE_CONFIGURATION, clang, command, folder, read};
 

@@ -1,7 +1,8 @@
 //! Correct code is far from being taken for an endless loop.
 
-use wavesmith::{Axes, Matrix, Schedule};
+use wavesmith_campaign::Schedule;
 use wavesmith_oracle::TreeChecker;
+use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Arch, Config, OptLevel};
 
 use crate::common::{builder, clang};

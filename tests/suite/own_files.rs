@@ -4,8 +4,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use wavesmith::Finding;
-use wavesmith::known::{Known, KnownList};
+use wavesmith_triage::Finding;
+use wavesmith_triage::known::{Known, KnownList};
 
 use crate::common::{Ended, ONE_CONFIGURATION, command, folder, read};
 
@@ -82,7 +82,7 @@ fn reduce_leaves_a_findings_neighbours_alone_and_keeps_an_edited_report() {
     let edited = read(&own, "report.md") + MINE;
     put(&own, "report.md", &edited);
     let finding = Finding::load(&own).unwrap();
-    let room = |file: &str| wavesmith::report::make_room(&finding, &own.join(file)).unwrap();
+    let room = |file: &str| wavesmith_report::make_room(&finding, &own.join(file)).unwrap();
     assert_eq!(room("renamed.json"), own.join("renamed.reduced-1"));
     plant(&own, &["test.hip"]);
     assert_eq!(room(Finding::FILE), own.join("finding.reduced-1"));

@@ -5,9 +5,9 @@ use std::path::Path;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use wavesmith::properties;
+use wavesmith_measure::properties;
 
-/// The committed inputs of a target. What libFuzzer has added at this desk has no extension.
+/// The committed inputs of a target. What libFuzzer has added at this harness has no extension.
 fn seeds(target: &str) -> Vec<Vec<u8>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/corpus").join(target);
     let mut files =

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde_json::Value;
-use wavesmith::known::{Label, Status};
-use wavesmith::{Finding, Origin, report};
 use wavesmith_oracle::Mark;
 use wavesmith_toolchain::{Config, Host, OptLevel};
+use wavesmith_triage::known::{Label, Status};
+use wavesmith_triage::{Finding, Origin};
 
 use crate::common::{Bug, Ended, WAVESMITH, clang, folder, read};
 
@@ -25,11 +25,11 @@ fn wrong_result() -> Bug {
 }
 
 /// A known bug's IR is not reduced, which saves the tests that are not about that some seconds.
-fn write_as_known(mut finding: Finding, builder: &wavesmith::Builder, folder: &Path) {
+fn write_as_known(mut finding: Finding, builder: &wavesmith_runner::Builder, folder: &Path) {
     let links = vec!["https://example.org/1".into()];
     finding.known =
         Some(Label { name: "old".into(), status: Status::Open, links, returned: false });
-    report::write(&finding, builder, folder).expect("a report");
+    wavesmith_report::write(&finding, builder, folder).expect("a report");
 }
 
 #[track_caller]
@@ -146,7 +146,7 @@ fn a_finding_that_needs_its_batch_keeps_it() {
     let batch = format!("namespace k3 {{\n{}}}\n", finding.case.kernel.print("k3").text);
     finding.symptom.evidence.batch = Some(batch.clone());
     (finding.origin, finding.reduced) = (Some(Origin { seed: 1, index: 3 }), false);
-    report::write(&finding, &builder, out.path()).unwrap();
+    wavesmith_report::write(&finding, &builder, out.path()).unwrap();
     assert_eq!(read(out.path(), "batch.hip"), batch);
     assert_holds(&read(out.path(), "report.md"), &["fails as `k3`", "-S batch.hip"]);
     std::fs::remove_file(out.path().join("kernel.hip")).unwrap();

@@ -1,7 +1,8 @@
 //! A kernel's machine code does not depend on which others the back end was spared.
 
-use wavesmith::{Axes, Matrix, Schedule};
+use wavesmith_campaign::Schedule;
 use wavesmith_oracle::Artifacts;
+use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Build, BuildCache, Config, FpAtomics, OptLevel, Unit};
 
 use crate::common::clang;

@@ -1,9 +1,9 @@
 //! Builds from source, the driver's pipelines, and GPUs that the emulator lacks.
 
-use wavesmith::{Axes, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_generator::GenConfig;
 use wavesmith_generator::syntax::Language;
 use wavesmith_oracle::Artifacts;
+use wavesmith_runner::{Axes, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::{Build, Config, Host, Lang, Limits, Pipeline, Silent, Store};
 
 use crate::common::{self, campaign, clang, folder, script};
@@ -55,7 +55,7 @@ fn each_pipeline_gives_the_code_that_the_driver_does() {
         std::fs::canonicalize(duct::cmd!("sh", "-c", "command -v lld-22").read().unwrap()).unwrap();
     let gen_config = GenConfig::of(
         Language::Hip,
-        wavesmith::capabilities(&compiler, Lang::Hip, Host::Linux).unwrap(),
+        wavesmith_runner::capabilities(&compiler, Lang::Hip, Host::Linux).unwrap(),
     );
     let dir = folder();
     let file = dir.path().join("k.hip");

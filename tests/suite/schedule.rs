@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use wavesmith::further::{self, AXES};
-use wavesmith::triage::Failing;
-use wavesmith::{Axes, Matrix, Schedule, Steering, language};
+use wavesmith_campaign::Schedule;
+use wavesmith_runner::sampled::AXES;
+use wavesmith_runner::{Axes, Matrix, Steering, language};
 use wavesmith_toolchain::{Config, Host, Lang, OptLevel};
+use wavesmith_triage::Failing;
 
 use crate::common::{Bug, builder, clang};
 
@@ -80,8 +81,9 @@ fn a_finding_keeps_and_names_only_the_flags_that_it_needs() {
     let (finding, builder) =
         bug.with(Config { flags, opt: OptLevel::Os, ..Config::default() }).finding();
     let failing = Failing { builder, case: finding.case, symptom: finding.symptom };
-    let mut finding = further::shed_needless(failing).unwrap().into_finding(None, &[]).unwrap();
-    further::state_needs(&mut finding);
+    let mut finding =
+        wavesmith_triage::shed_needless(failing).unwrap().into_finding(None, &[]).unwrap();
+    wavesmith_triage::state_needs(&mut finding);
     assert_eq!(finding.config, Config { flags: words(needed), ..Config::default() });
     assert!(finding.title.ends_with(&format!("(needs {needed})")), "{}", finding.title);
 }

@@ -1,12 +1,12 @@
 //! A fault planted in one of a real compiler's outputs is found, and put in that stage.
 
-use wavesmith::{Builder, KERNEL_NAME};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
 use wavesmith_oracle::{Artifacts, Class, Oracle, Stage, Symptom, UncheckedCause, Verdict};
+use wavesmith_runner::{Builder, KERNEL_NAME};
 use wavesmith_toolchain::{Build, Config, OptLevel};
 
 use crate::common;

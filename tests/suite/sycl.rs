@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use wavesmith::{Axes, Finding, Matrix, Schedule};
+use wavesmith_campaign::Schedule;
 use wavesmith_isa::CodeObject;
 use wavesmith_oracle::Oracle;
+use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Arch, Compiler, Config, Lang, OptLevel, Silent, Store};
+use wavesmith_triage::Finding;
 
 use crate::common::{
     self, Ended, ONE_CONFIGURATION, campaign, check, folder, path_of, read, wavesmith,

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use wavesmith::Finding;
-use wavesmith::triage::{Failing, blame};
 use wavesmith_oracle::{Class, Stage};
 use wavesmith_toolchain::Config;
+use wavesmith_triage::{Failing, Finding, blame};
 
 use crate::common::{self, ONE_CONFIGURATION, campaign, folder, path_of, wavesmith};
 

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use wavesmith::options::MatrixArgs;
-use wavesmith::{Finding, Outcome, Replay};
 use wavesmith_oracle::Stage;
+use wavesmith_runner::Outcome;
 use wavesmith_toolchain::{Access, Error, Llc, Silent};
+use wavesmith_triage::{Finding, Replay};
 
 use crate::cli::{Status, show};
 

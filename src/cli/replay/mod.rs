@@ -6,13 +6,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use wavesmith::corpus::{self, FuzzInput};
-use wavesmith::desk::Desk;
-use wavesmith::known::{KnownList, Label};
+use wavesmith::note;
 use wavesmith::options::{KnownArgs, MatrixArgs};
-use wavesmith::{Builder, Finding, Flaky, Matrix, Outcome, Replay, Steering, note};
+use wavesmith_campaign::corpus::{self, FuzzInput};
+use wavesmith_campaign::harness::Harness;
 use wavesmith_oracle::Class;
+use wavesmith_runner::{Builder, Matrix, Outcome, Steering};
 use wavesmith_toolchain::Config;
+use wavesmith_triage::known::{KnownList, Label};
+use wavesmith_triage::{Finding, Flaky, Replay};
 
 use super::{Status, show};
 
@@ -75,7 +77,7 @@ impl Args {
         if !inputs.is_empty() {
             let matrix = named.map_or_else(|| self.matrix.matrix(), Ok)?;
             results.extend(
-                self.replay_inputs(&inputs, &Desk::new(&matrix, Steering::default(), known)?)?,
+                self.replay_inputs(&inputs, &Harness::new(&matrix, Steering::default(), known)?)?,
             );
         }
         if self.json {
@@ -152,14 +154,18 @@ impl Args {
     }
 
     /// A result for each failure or gap. The inputs that pass are only counted.
-    fn replay_inputs(&self, inputs: &[(PathBuf, FuzzInput)], desk: &Desk) -> Result<Vec<Replayed>> {
+    fn replay_inputs(
+        &self,
+        inputs: &[(PathBuf, FuzzInput)],
+        harness: &Harness,
+    ) -> Result<Vec<Replayed>> {
         let (mut results, mut passed) = (Vec::new(), 0);
         for (path, fuzz_input) in inputs {
-            let attempt = desk.attempt(fuzz_input)?;
+            let attempt = harness.attempt(fuzz_input)?;
             passed += usize::from(attempt.is_pass());
             let (builder, first) = (&attempt.builder, results.len());
             for failing in attempt.failures {
-                let finding = desk.identify(failing)?;
+                let finding = harness.identify(failing)?;
                 results.push(Replayed::new(&finding, path.clone(), Outcome::Fails).at(builder));
             }
             let unchecked = attempt.unchecked.into_iter().filter(|it| !it.is_consequence());

@@ -1,0 +1,237 @@
+//! Gathers the verdicts of all builders into findings and doubts.
+
+use serde::Serialize;
+use wavesmith_device::Site;
+use wavesmith_oracle::{
+    Artifacts, Class, ListingLine, Oracle, Symptom, Unchecked, UncheckedCause, Verdict,
+};
+use wavesmith_report::summary::{CpuTime, FindingEntry};
+use wavesmith_runner::{Builder, Outcome};
+use wavesmith_triage::known::KnownList;
+use wavesmith_triage::{Key, title};
+
+use super::Dump;
+
+const FORMAT: u32 = 1;
+/// The lines shown on each side of a marked one.
+const CONTEXT: usize = 3;
+
+/// The outcome of a check. This is the output of `--json`.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// The version of this format.
+    pub format: u32,
+    /// What it all comes to, which decides the exit code.
+    pub verdict: wavesmith_runner::OverallVerdict,
+    /// Always 1.
+    pub kernels: u64,
+    /// How many builders the kernel was checked at.
+    pub checked: usize,
+    /// At how many of them some oracle could not judge it.
+    pub inconclusive: usize,
+    /// The time on the processors.
+    pub cpu_seconds: CpuTime,
+    /// What the compilers did wrong, with the disputed last.
+    pub findings: Vec<CheckedFinding>,
+    /// What the kernel itself does wrong.
+    pub undefined: Vec<Doubt>,
+    /// Why checks could not be made.
+    pub inconclusive_reasons: Vec<Doubt>,
+    /// Each execution's buffers and trace, if they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub executions: Vec<Dump>,
+}
+
+/// A finding, with the evidence from the first builder that shows it.
+#[derive(Debug, Serialize)]
+pub struct CheckedFinding {
+    /// The finding as a campaign lists it.
+    #[serde(flatten)]
+    pub entry: FindingEntry,
+    /// The builders that show it.
+    pub fails: Vec<String>,
+    /// Those that do not.
+    pub passes: Vec<String>,
+    /// Those at which it could not be looked for.
+    pub unchecked: Vec<String>,
+    /// What was seen.
+    pub symptom: Symptom,
+    /// Where in the source, as `FILE:LINE`.
+    pub place: Option<String>,
+    /// The marked lines of the output at fault.
+    pub excerpt: Excerpt,
+}
+
+/// Runs of consecutive lines.
+pub type Excerpt = Vec<Vec<ListingLine>>;
+
+/// A reason why there is no verdict.
+#[derive(Debug, Serialize)]
+pub struct Doubt {
+    /// The reason.
+    pub reason: String,
+    /// Where in the source, as `FILE:LINE`.
+    pub places: Vec<String>,
+    /// The builders at which it holds.
+    #[serde(rename = "points")]
+    pub builders: Vec<String>,
+}
+
+pub(super) struct Collector<'k> {
+    known: &'k KnownList,
+    /// The oracles to hear. None means all.
+    oracles: &'k [Oracle],
+    report: Report,
+    /// Each builder so far, with the verdicts on its builds. The last is the current one.
+    builders: Vec<(Builder, Vec<Verdict>)>,
+}
+
+impl<'k> Collector<'k> {
+    pub fn new(known: &'k KnownList, oracles: &'k [Oracle]) -> Self {
+        let report = Report {
+            format: FORMAT,
+            verdict: wavesmith_runner::OverallVerdict::Inconclusive,
+            kernels: 1,
+            checked: 0,
+            inconclusive: 0,
+            cpu_seconds: CpuTime::default(),
+            findings: Vec::new(),
+            undefined: Vec::new(),
+            inconclusive_reasons: Vec::new(),
+            executions: Vec::new(),
+        };
+        Self { known, oracles, report, builders: Vec::new() }
+    }
+
+    /// What follows is about `builder`.
+    pub fn begin(&mut self, builder: &Builder) {
+        self.builders.push((builder.clone(), Vec::new()));
+    }
+
+    fn current(&mut self) -> &mut (Builder, Vec<Verdict>) {
+        self.builders.last_mut().expect("a builder has begun")
+    }
+
+    fn hears(&self, oracle: Oracle) -> bool {
+        self.oracles.is_empty() || self.oracles.contains(&oracle)
+    }
+
+    pub fn doubt(&mut self, reason: String) {
+        let builder = self.current().0.to_string();
+        note(&mut self.report.inconclusive_reasons, reason, Vec::new(), builder);
+    }
+
+    pub fn undefined(&mut self, reason: String, places: Vec<String>) {
+        // It matters only to the oracles that execute the kernel.
+        let executes = |it: &Oracle| it.executes();
+        if self.oracles.is_empty() || self.oracles.iter().any(executes) {
+            let builder = self.current().0.to_string();
+            note(&mut self.report.undefined, reason, places, builder);
+        }
+    }
+
+    pub fn keep(&mut self, dumps: Vec<Dump>) {
+        self.report.executions.extend(dumps);
+    }
+
+    /// Takes the verdict on `artifacts`. `place` finds a site of the reference in the source.
+    pub fn add(
+        &mut self,
+        mut verdict: Verdict,
+        artifacts: &Artifacts,
+        place: impl Fn(Site) -> Option<String>,
+    ) {
+        verdict.restrict(|it| self.hears(it));
+        let builder = self.current().0.clone();
+        self.current().1.push(verdict.clone());
+        // A disputed failure to compile leaves as much unchecked as any other, and fails nothing.
+        let is_disputed = verdict
+            .symptoms
+            .iter()
+            .any(|it| (it.oracle, it.class) == (Oracle::Crash, Class::Disputed));
+        let counts = |it: &&Unchecked| {
+            !it.is_consequence()
+                || is_disputed && it.cause == UncheckedCause::Symptom(Oracle::Crash)
+        };
+        verdict.unchecked.iter().filter(counts).for_each(|gap| self.doubt(gap.reason.clone()));
+        for symptom in &verdict.symptoms {
+            let key = Key::new(symptom, &builder.config, None);
+            let (id, known) = (key.id(), self.known.label(&key, builder.compiler.version().major));
+            if let Some(finding) = self.report.findings.iter_mut().find(|it| it.entry.id == id) {
+                add_once(&mut finding.fails, builder.to_string());
+                continue;
+            }
+            let title = title::of_unreduced(&key, symptom);
+            let Key { class, oracle, rule, stage, .. } = key;
+            self.report.findings.push(CheckedFinding {
+                entry: FindingEntry {
+                    awaits_triage: false,
+                    since_baseline: None,
+                    change: None,
+                    id,
+                    title,
+                    class,
+                    oracle,
+                    rule,
+                    stage,
+                    known,
+                    count: 1,
+                    path: None,
+                    key: None,
+                    first_seen: Vec::new(),
+                },
+                fails: vec![builder.to_string()],
+                passes: Vec::new(),
+                unchecked: Vec::new(),
+                symptom: symptom.clone(),
+                place: symptom.evidence.source_site.and_then(|it| place(Site(it))),
+                excerpt: excerpt(artifacts.listing(stage, symptom)),
+            });
+        }
+    }
+
+    pub fn finish(self) -> Report {
+        let Self { mut report, builders, .. } = self;
+        for (builder, verdicts) in &builders {
+            let name = builder.to_string();
+            for finding in &mut report.findings {
+                let passes = |it: &Verdict| Outcome::of(it, &finding.symptom) == Outcome::Passes;
+                if !verdicts.is_empty() && verdicts.iter().all(passes) {
+                    finding.passes.push(name.clone());
+                } else if !finding.fails.contains(&name) {
+                    finding.unchecked.push(name.clone());
+                }
+            }
+            // Undefined behaviour is also a reason, wherever it kept an oracle from a verdict.
+            let mut doubts = report.inconclusive_reasons.iter();
+            report.inconclusive += usize::from(doubts.any(|it| it.builders.contains(&name)));
+        }
+        report.findings.sort_by_key(|it| it.entry.class);
+        let is_wrong = report.findings.iter().any(|it| it.entry.class == Class::Wrong);
+        let verdict = wavesmith_runner::OverallVerdict::of(is_wrong, report.inconclusive > 0);
+        Report { verdict, checked: builders.len(), cpu_seconds: CpuTime::so_far(), ..report }
+    }
+}
+
+fn note(doubts: &mut Vec<Doubt>, reason: String, places: Vec<String>, builder: String) {
+    match doubts.iter_mut().find(|it| (&it.reason, &it.places) == (&reason, &places)) {
+        Some(doubt) => add_once(&mut doubt.builders, builder),
+        None => doubts.push(Doubt { reason, places, builders: vec![builder] }),
+    }
+}
+
+/// A builder with two builds may show a thing twice.
+fn add_once(builders: &mut Vec<String>, builder: String) {
+    if !builders.contains(&builder) {
+        builders.push(builder);
+    }
+}
+
+fn excerpt(listing: Vec<ListingLine>) -> Excerpt {
+    let is_shown = |at: usize| {
+        listing.iter().take(at + CONTEXT + 1).skip(at.saturating_sub(CONTEXT)).any(|it| it.marked)
+    };
+    let shown: Vec<usize> = (0..listing.len()).filter(|&at| is_shown(at)).collect();
+    let runs = shown.chunk_by(|a, b| a + 1 == *b);
+    runs.map(|run| run.iter().map(|&at| listing[at].clone()).collect()).collect()
+}

@@ -1,0 +1,90 @@
+//! Inputs that are worth keeping: `cargo fuzz` starts from them, a campaign can mutate them, and
+//! `replay` checks them. docs/fuzzing.md is the manual.
+
+mod fuzz_input;
+mod refresh;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use rand::Rng;
+use regex::regex;
+use wavesmith_oracle::Symptom;
+use wavesmith_runner::Stream;
+use wavesmith_storage::{digest, files_under};
+use wavesmith_triage::Finding;
+
+pub use fuzz_input::FuzzInput;
+pub use refresh::{Refreshed, refresh};
+/// Four times what the generator can use.
+const LARGEST_INPUT: u64 = 64 << 10;
+/// One kernel in this many of a campaign with a corpus is a mutant.
+const MUTANT_ODDS: u32 = 2;
+
+/// Distinct inputs, in an order that their bytes decide. Clones are cheap.
+#[derive(Clone, Debug, Default)]
+pub struct Corpus(Arc<[FuzzInput]>);
+
+/// Each input at or under `path`, with its file. Their names end in `.bin`, or are those that libFuzzer gives.
+pub fn inputs_under(path: &Path) -> Result<Vec<(PathBuf, FuzzInput)>> {
+    let is_input =
+        |file: &PathBuf| regex!(r"(?i)(\.bin|[/-][0-9a-f]{40})$").is_match(&file.to_string_lossy());
+    let read = |file: PathBuf| {
+        ensure!(
+            fs_err::metadata(&file)?.len() <= LARGEST_INPUT,
+            "{} is over the limit of {} KiB for an input",
+            file.display(),
+            LARGEST_INPUT >> 10
+        );
+        let fuzz_input = FuzzInput::from(&fs_err::read(&file)?[..]);
+        Ok((file, fuzz_input))
+    };
+    files_under(path)?.into_iter().filter(is_input).map(read).collect()
+}
+
+impl Corpus {
+    /// The inputs at or under `path`, of which there must be some.
+    pub fn load(path: &Path) -> Result<Self> {
+        let fuzz_inputs = BTreeSet::from_iter(inputs_under(path)?.into_iter().map(|(_, it)| it));
+        ensure!(
+            !fuzz_inputs.is_empty(),
+            "{} holds no inputs. Name a folder that `wavesmith corpus refresh`, --save-corpus or cargo fuzz has filled.",
+            path.display()
+        );
+        Ok(Self(fuzz_inputs.into_iter().collect()))
+    }
+
+    pub(crate) fn save(&self, folder: &Path) -> Result<()> {
+        self.0.iter().try_for_each(|it| it.save_in(folder).map(drop))
+    }
+
+    /// `None` if it is empty.
+    pub(crate) fn digest(&self) -> Option<String> {
+        (!self.0.is_empty())
+            .then(|| digest(String::from_iter(self.0.iter().map(|it| digest(it.bytes())))))
+    }
+
+    /// The kernel at `index` of the campaign with this `seed`, if it is one that comes of the corpus.
+    pub(crate) fn mutant(&self, seed: u64, index: u64) -> Option<FuzzInput> {
+        let mut rng = Stream::Mutation(index).of(seed);
+        (!self.0.is_empty() && rng.random_ratio(1, MUTANT_ODDS)).then(|| {
+            let [parent, partner] =
+                [(); 2].map(|()| &self.0[rng.random_range(0..self.0.len() as u64) as usize]);
+            parent.mutated(partner, &mut rng)
+        })
+    }
+}
+
+/// Writes the case of `finding` to `folder`, with nothing in it of the machine that found it.
+pub fn keep_finding(mut finding: Finding, folder: &Path) -> Result<()> {
+    fn without_stderr(symptom: &mut Symptom) {
+        symptom.evidence.stderr = None;
+        symptom.evidence.related.iter_mut().for_each(without_stderr);
+    }
+    without_stderr(&mut finding.symptom);
+    (finding.compiler.path, finding.compiler.libraries) = Default::default();
+    finding.matrix.clear();
+    wavesmith_report::write_case(&finding, folder)
+}

@@ -1,0 +1,252 @@
+//! When a campaign must stop.
+//!
+//! It starts no more kernels once it reaches `--time` or `--cpu-time`, or gets a signal. A grace
+//! period follows, of a tenth of the limit or 30 seconds, whichever is more. Each kind of work is
+//! cancelled when a set part of that has passed, so that the process ends within it.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use wavesmith_report::summary::CpuTime;
+use wavesmith_toolchain::{Cancellation, Cancelled, running_time};
+
+const LEAST_GRACE_SECONDS: f64 = 30.0;
+
+/// A campaign's clock and its limits. Clones share them.
+#[derive(Clone, Debug)]
+pub struct Deadline(Arc<Mutex<Clock>>);
+
+#[derive(Debug)]
+struct Clock {
+    time: Option<Duration>,
+    cpu_time: Option<Duration>,
+    started: Instant,
+    /// What earlier runs of the campaign took on the clock.
+    seconds_before: f64,
+    /// The process's CPU time at which the campaign's would be zero.
+    cpu_origin: CpuTime,
+    /// When a limit was first seen to be reached, and the grace period that began then.
+    reached: Option<(Instant, f64)>,
+    interrupted: Option<Instant>,
+    is_abandoned: bool,
+}
+
+/// A campaign was stopped while it was still probing its compilers.
+#[derive(Debug)]
+pub struct NotStarted(Cancelled);
+
+impl fmt::Display for NotStarted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Cancelled { program, after } = &self.0;
+        f.write_str(
+            "the campaign was stopped while it was probing its compilers, and checked no kernel.",
+        )?;
+        program
+            .iter()
+            .try_for_each(|it| write!(f, " {} had run for {} s.", it.display(), after.as_secs()))
+    }
+}
+
+impl std::error::Error for NotStarted {}
+
+/// How long some work may go on into the grace period.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cutoff {
+    /// It must leave time for the reports.
+    Early,
+    /// It need only leave time to save the results.
+    Late,
+}
+
+impl Cutoff {
+    fn part_of_grace(self) -> f64 {
+        match self {
+            Self::Early => 0.5,
+            Self::Late => 0.75,
+        }
+    }
+}
+
+fn grace_after(limit: Duration) -> f64 {
+    LEAST_GRACE_SECONDS.max(limit.as_secs_f64() / 10.0)
+}
+
+impl Deadline {
+    /// Starts the clock.
+    pub fn start(time: Option<Duration>, cpu_time: Option<Duration>) -> Self {
+        Self(Arc::new(Mutex::new(Clock {
+            time,
+            cpu_time,
+            started: Instant::now(),
+            seconds_before: 0.0,
+            cpu_origin: CpuTime::so_far(),
+            reached: None,
+            interrupted: None,
+            is_abandoned: false,
+        })))
+    }
+
+    fn clock(&self) -> MutexGuard<'_, Clock> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Begins the grace period now, as for a signal. Tells whether this is the first time.
+    pub fn interrupt(&self) -> bool {
+        let mut clock = self.clock();
+        let is_first = clock.interrupted.is_none();
+        // Notes whether a limit came before it.
+        clock.overrun_of_limits();
+        clock.interrupted.get_or_insert_with(Instant::now);
+        is_first
+    }
+
+    /// Whether it has been interrupted.
+    pub fn is_interrupted(&self) -> bool {
+        self.clock().interrupted.is_some()
+    }
+
+    /// Cancels all work at once, since its results can no longer be used.
+    pub(super) fn abandon(&self) {
+        self.clock().is_abandoned = true;
+    }
+
+    /// Counts what earlier runs took. If they used up a limit, this run gets the whole of it again,
+    /// to finish their triage and reports. Tells whether that is so.
+    pub(super) fn resume_after(&self, seconds: f64, cpu: CpuTime) -> bool {
+        let mut clock = self.clock();
+        let is_over =
+            |limit: Option<Duration>, used| limit.is_some_and(|it| used >= it.as_secs_f64());
+        let is_used_up = is_over(clock.time, seconds) || is_over(clock.cpu_time, cpu.total());
+        // A limit is then held against this run alone.
+        let extended = |limit: Option<Duration>, used: f64| match is_used_up {
+            true => limit
+                .map(|it| it.saturating_add(Duration::try_from_secs_f64(used).unwrap_or_default())),
+            false => limit,
+        };
+        (clock.time, clock.cpu_time) =
+            (extended(clock.time, seconds), extended(clock.cpu_time, cpu.total()));
+        (clock.seconds_before, clock.cpu_origin) = (seconds, clock.cpu_origin - cpu);
+        is_used_up
+    }
+
+    /// The campaign's time on the clock, over all its runs.
+    pub(super) fn seconds(&self) -> f64 {
+        self.clock().seconds()
+    }
+
+    /// Its time on the processors, over all its runs.
+    pub(super) fn cpu(&self) -> CpuTime {
+        self.clock().cpu()
+    }
+
+    /// Whether it has reached `--time` or `--cpu-time`, and did so before any signal.
+    pub(super) fn is_reached(&self) -> bool {
+        let mut clock = self.clock();
+        clock.overrun_of_limits();
+        clock.reached.is_some_and(|(at, _)| clock.interrupted.is_none_or(|it| at <= it))
+    }
+
+    /// The seconds for which each of so many `jobs` can work before a limit is reached, if there is one.
+    pub(super) fn seconds_left(&self, jobs: usize) -> Option<f64> {
+        let clock = self.clock();
+        let by_time = clock.time.map(|it| it.as_secs_f64() - clock.seconds());
+        let by_cpu =
+            clock.cpu_time.map(|it| (it.as_secs_f64() - clock.cpu_at_most()) / jobs as f64);
+        by_time.into_iter().chain(by_cpu).reduce(f64::min)
+    }
+
+    /// Whether work with this `cutoff` must end.
+    pub(super) fn is_past(&self, cutoff: Cutoff) -> bool {
+        let mut clock = self.clock();
+        let of_signal =
+            clock.interrupted.map(|it| it.elapsed().as_secs_f64() / LEAST_GRACE_SECONDS);
+        let mut overruns = of_signal.into_iter().chain(clock.overrun_of_limits());
+        clock.is_abandoned || overruns.any(|it| it >= cutoff.part_of_grace())
+    }
+
+    pub(super) fn cancellation(&self, cutoff: Cutoff) -> Cancellation {
+        let deadline = self.clone();
+        Cancellation::when(move || deadline.is_past(cutoff))
+    }
+
+    /// Does `work` that comes before the first kernel, unless time runs out.
+    pub fn set_up<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.cancellation(Cutoff::Late).apply_to(work).map_err(NotStarted)?
+    }
+}
+
+impl Clock {
+    fn seconds(&self) -> f64 {
+        self.seconds_before + self.started.elapsed().as_secs_f64()
+    }
+
+    fn cpu(&self) -> CpuTime {
+        CpuTime::so_far() - self.cpu_origin
+    }
+
+    /// A compiler that is still running is taken to have been busy all along.
+    fn cpu_at_most(&self) -> f64 {
+        self.cpu().total() + running_time().as_secs_f64()
+    }
+
+    /// The part of the grace period that has passed, if a limit has been reached.
+    fn overrun_of_limits(&mut self) -> Option<f64> {
+        let beyond = |limit: Duration, used: f64| {
+            let grace = grace_after(limit);
+            Some(((used - limit.as_secs_f64()) / grace, grace)).filter(|(part, _)| *part >= 0.0)
+        };
+        let by_time = self.time.and_then(|it| beyond(it, self.seconds()));
+        let by_cpu = self.cpu_time.and_then(|it| beyond(it, self.cpu_at_most()));
+        self.reached =
+            self.reached.or(by_time.or(by_cpu).map(|(_, grace)| (Instant::now(), grace)));
+        let since_reached = self.reached.map(|(at, grace)| at.elapsed().as_secs_f64() / grace);
+        let parts = [by_time, by_cpu].into_iter().flatten().map(|(part, _)| part);
+        parts.chain(since_reached).reduce(f64::max)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOUR: Duration = Duration::from_secs(3600);
+
+    /// A campaign with a limit of ten hours, so many minutes after it reached that.
+    fn overrun_by(minutes: f64) -> Deadline {
+        let deadline = Deadline::start(Some(10 * HOUR), None);
+        deadline.clock().seconds_before = 36_000.0 + 60.0 * minutes;
+        deadline
+    }
+
+    #[test]
+    fn work_is_cancelled_in_two_steps_within_a_tenth_of_the_limit() {
+        let state = |minutes| {
+            let it = overrun_by(minutes);
+            (it.is_reached(), it.is_past(Cutoff::Early), it.is_past(Cutoff::Late))
+        };
+        assert_eq!(state(-60.0), (false, false, false));
+        assert_eq!(state(1.0), (true, false, false));
+        assert_eq!(state(40.0), (true, true, false));
+        assert_eq!(state(55.0), (true, true, true));
+    }
+
+    #[test]
+    fn a_limit_that_passes_after_a_signal_does_not_finish_the_campaign() {
+        let (early, late) = (overrun_by(-1.0), overrun_by(1.0));
+        assert!(early.interrupt() && late.interrupt() && !late.interrupt());
+        early.clock().seconds_before += 120.0;
+        assert_eq!([early.is_reached(), late.is_reached()], [false, true]);
+    }
+
+    #[test]
+    fn a_resumed_campaign_has_what_is_left_or_else_the_whole_limit_again() {
+        let left_after = |hours: f64| {
+            let deadline = Deadline::start(Some(10 * HOUR), None);
+            let is_used_up = deadline.resume_after(3600.0 * hours, CpuTime::default());
+            (is_used_up, (deadline.seconds_left(1).unwrap() / 3600.0).round())
+        };
+        assert_eq!([left_after(4.0), left_after(11.0)], [(false, 6.0), (true, 10.0)]);
+    }
+}

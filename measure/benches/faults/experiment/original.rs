@@ -1,0 +1,163 @@
+//! The correct code: small generated kernels that pass every oracle, and the faults that could be
+//! planted in the instructions that their trials execute.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+use wavesmith_campaign::Schedule;
+use wavesmith_oracle::{Artifacts, TreeChecker, Trial};
+use wavesmith_runner::{Axes, Builder, GeneratedKernel, KERNEL_NAME, Matrix};
+use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
+
+use super::flow::Flow;
+use super::{Mutation, Plan, assembly, ir};
+
+const KERNELS_PER_FILE: usize = 16;
+/// A survivor in a larger kernel takes too long to read.
+const MOST_STATEMENTS: usize = 40;
+
+/// Kernels that were compiled together.
+pub struct File {
+    pub builder: Builder,
+    pub ir: Ir,
+    pub assembly: String,
+    pub kernels: Vec<Original>,
+}
+
+pub struct Original {
+    pub generated: GeneratedKernel,
+    pub source: String,
+    pub artifacts: Artifacts,
+    /// The indices of the lines that some trial executes.
+    pub executed_ir: BTreeSet<usize>,
+    pub executed_assembly: BTreeSet<usize>,
+    /// Each with its ID.
+    pub mutations: Vec<(String, Mutation)>,
+}
+
+/// Only gfx90a has write-backs and native float atomics, so it gets two files in three.
+fn configs(compiler: &Compiler) -> Result<[Config; 3]> {
+    const FINE_GRAINED: &str = "-fatomic-fine-grained-memory";
+    let flags = compiler.accepts_flag(FINE_GRAINED)?.then(|| FINE_GRAINED.into());
+    Ok([
+        Config { arch: Arch::Gfx90a, flags: Vec::from_iter(flags), ..Config::default() },
+        Config { arch: Arch::Gfx900, ..Config::default() },
+        Config { arch: Arch::Gfx90a, ..Config::default() },
+    ])
+}
+
+pub fn build(compiler: Compiler, plan: &Plan) -> Result<Vec<File>> {
+    let configs = configs(&compiler)?;
+    let matrix = Matrix::new(vec![compiler], Axes::default())?;
+    let schedule = Schedule::new(&matrix)?;
+    let drawn = (0..).map(|index| schedule.draw(plan.seed, index));
+    let small = drawn.filter(|it| it.kernel.statements().count() <= MOST_STATEMENTS);
+    let generated: Vec<_> = small.take(plan.kernels).collect();
+    let (builders, mut files) = (matrix.builders(&configs), Vec::new());
+    for (generated, builder) in generated.chunks(KERNELS_PER_FILE).zip(builders.iter().cycle()) {
+        let built = builder.build_all(generated.iter().map(|it| &it.kernel))?;
+        let mut built: Vec<_> = generated.iter().zip(built).collect();
+        built.retain(|(_, it)| it.build.failure().is_none());
+        // A kernel that crashes the compiler splits its batch into several files.
+        while let Some((_, first)) = built.first() {
+            let ir = first.build.ir.clone().ok().context("a build that did not fail has IR")?;
+            let members = built.extract_if(.., |(_, it)| it.build.ir.as_ref() == Ok(&ir)).collect();
+            files.push(File::new(builder, ir, members)?);
+        }
+    }
+    Ok(files)
+}
+
+impl File {
+    fn new(builder: &Builder, ir: Ir, members: Vec<(&GeneratedKernel, Artifacts)>) -> Result<Self> {
+        let assembly = builder.compiler.emit_assembly(&ir, &builder.config)?;
+        let assembly = assembly.ok().context("the back end gives an object but no assembly")?;
+        let (ir_lines, flow) = (Vec::from_iter(ir.lines()), Flow::new(&assembly));
+        let mut kernels = Vec::new();
+        for (generated, artifacts) in members {
+            let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
+            if !checker.check(builder.target(), &artifacts).is_pass() {
+                continue;
+            }
+            let trials = checker.trials(builder.target());
+            let executed_ir = executed_lines(&artifacts, &trials)?;
+            let instructions = executed_instructions(&artifacts, &trials, &flow)?;
+            let has_lds = !assembly.contains(&format!(
+                ".amdhsa_kernel {}\n\t\t.amdhsa_group_segment_fixed_size 0\n",
+                artifacts.name
+            ));
+            let in_ir = executed_ir.iter().flat_map(|&line| ir::mutations(line, ir_lines[line]));
+            let in_assembly =
+                instructions.iter().flat_map(|&it| assembly::mutations(&flow, it, has_lds));
+            let source = generated.kernel.print(KERNEL_NAME).text;
+            let hash = Sha256::new().chain_update(format!("{}{source}", builder.config));
+            let identify = |it: Mutation| {
+                let digest =
+                    hash.clone().chain_update(format!("{} {} {}", it.kind, it.line, it.text));
+                (format!("{:.10x}", digest.finalize()), it)
+            };
+            kernels.push(Original {
+                generated: generated.clone(),
+                mutations: one_for_each_place(in_ir.chain(in_assembly).map(identify).collect()),
+                executed_assembly: instructions
+                    .iter()
+                    .map(|&it| flow.instructions[it].line)
+                    .collect(),
+                executed_ir,
+                source,
+                artifacts,
+            });
+        }
+        Ok(Self { builder: builder.clone(), ir, assembly, kernels })
+    }
+}
+
+/// So that an instruction with many variants of one kind does not crowd out the others. The choice
+/// goes by the end of the ID, and so is independent of the sample, which goes by its start.
+fn one_for_each_place(mut mutations: Vec<(String, Mutation)>) -> Vec<(String, Mutation)> {
+    mutations
+        .sort_by_cached_key(|(id, it)| (it.kind, it.line, String::from_iter(id.chars().rev())));
+    mutations.dedup_by_key(|(_, it)| (it.kind, it.line));
+    mutations
+}
+
+fn executed_lines(artifacts: &Artifacts, trials: &[&dyn Trial]) -> Result<BTreeSet<usize>> {
+    let kernel = artifacts.ir_kernel().context("a kernel that passes has IR")?;
+    let mut lines = BTreeSet::new();
+    for trial in trials {
+        let run = kernel.execute(trial.launch(), trial.schedule(), trial.fuel())?;
+        lines.extend(run.execution.visited.iter().map(|&site| kernel.line(site) - 1));
+    }
+    Ok(lines)
+}
+
+/// As indices into `flow`, which has each function's instructions in the order of the code object.
+fn executed_instructions(
+    artifacts: &Artifacts,
+    trials: &[&dyn Trial],
+    flow: &Flow,
+) -> Result<BTreeSet<usize>> {
+    let kernel = artifacts.machine_kernel().context("a kernel that passes has machine code")?;
+    let mut sites = BTreeSet::new();
+    for trial in trials {
+        sites.extend(
+            kernel.execute(trial.launch(), trial.schedule(), trial.fuel())?.execution.visited,
+        );
+    }
+    let (mut executed, mut index) = (BTreeSet::new(), 0);
+    for line in kernel.listing() {
+        index += 1;
+        if line.offset == 0 {
+            let start = flow.instructions.iter().position(|it| it.function == line.function);
+            index = start.with_context(|| format!("the assembly lacks {}", line.function))?;
+        }
+        if sites.contains(&line.site) {
+            let agrees =
+                flow.instructions.get(index).is_some_and(|it| it.is(kernel.opcode(line.site)));
+            ensure!(agrees, "the assembly of {} differs at `{}`", line.function, line.text);
+            executed.insert(index);
+        }
+    }
+    Ok(executed)
+}

@@ -1,0 +1,209 @@
+//! An outside check of our own semantics: generated SYCL kernels run on DPC++'s CPU device, and
+//! must leave what the reference evaluator says.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use wavesmith_device::{Argument, Execution, Word};
+use wavesmith_generator::syntax::Language;
+use wavesmith_generator::{Feature, GenConfig};
+use wavesmith_oracle::{Oracle, Policy, Stage, TreeChecker, Trial};
+use wavesmith_runner::{Builder, GeneratedKernel, KERNEL_NAME, Steering, enclosed_name, units};
+use wavesmith_toolchain::{Compiler, Config, CpuProgram, Lang};
+
+const HARNESS: &str = include_str!("harness.cpp");
+const KERNELS_PER_PROGRAM: u64 = 100;
+/// The CPU device has no bindless images. It also runs a group's sub-groups one after another, so
+/// that one which waits for another's message may wait for ever.
+const NOT_ON_THE_CPU: [Feature; 2] = [Feature::Images, Feature::Messages];
+
+/// What came of a cross-check.
+#[derive(Debug, Default, Serialize)]
+pub struct Tally {
+    /// The version of this JSON.
+    format: u32,
+    /// The kernels whose results are all allowed.
+    pub agreed: u64,
+    /// Those that have no input to be run on.
+    pub undefined: u64,
+    /// The others.
+    pub disagreements: Vec<Disagreement>,
+}
+
+/// A kernel on which the CPU device and the reference differ.
+#[derive(Debug, Serialize)]
+pub struct Disagreement {
+    /// Its index.
+    pub index: u64,
+    /// The first difference.
+    pub detail: String,
+    /// What is wrong with the values of its IR and machine code for an AMD GPU, on the same inputs. If
+    /// nothing is, the CPU device stands alone against three executors.
+    pub on_gpu: Vec<String>,
+    /// The kernel.
+    pub source: String,
+}
+
+/// Runs the kernels of `seed` at `indices`, and tells `progress` how many are done.
+pub fn crosscheck(
+    dpcpp: &Compiler,
+    seed: u64,
+    mut steering: Steering,
+    indices: Range<u64>,
+    progress: &dyn Fn(u64),
+) -> Result<Tally> {
+    if let Some(lacking) = NOT_ON_THE_CPU.iter().find(|it| steering.focus.contains(it)) {
+        bail!("the CPU device cannot run {lacking}. Take it out of --focus.");
+    }
+    steering.without.extend(NOT_ON_THE_CPU);
+    steering.validate()?;
+    let gen_config = steering.gen_config(GenConfig::full(Language::Sycl), Lang::Sycl)?;
+    let draw = |index| GeneratedKernel::draw(seed, index, &gen_config);
+    let config = Config { lang: Lang::Sycl, ..Config::default() };
+    let builder =
+        Builder { compiler: dpcpp.clone(), config, policy: Arc::new(Policy::built_in().clone()) };
+    if let Err(failure) = dpcpp.build_for_cpu(&source(0, &[]))? {
+        bail!("{} cannot build for the CPU device:\n{}", dpcpp.name(), failure.stderr);
+    }
+    let mut tally = Tally { format: 1, ..Tally::default() };
+    for first in indices.clone().step_by(KERNELS_PER_PROGRAM as usize) {
+        let end = indices.end.min(first.saturating_add(KERNELS_PER_PROGRAM));
+        check_program(&builder, &draw, first..end, &mut tally)?;
+        progress(end - indices.start);
+    }
+    Ok(tally)
+}
+
+/// A program that can launch each of `specimens`, which are numbered from `first`.
+fn source(first: u64, generated: &[GeneratedKernel]) -> String {
+    let units = units(first, generated.iter().map(|it| &it.kernel));
+    let kernels: String = units.iter().map(|it| &*it.source).collect();
+    let launch = |(index, _)| format!("runner({}::launch),\n", enclosed_name(index));
+    let launches: String = (first..).zip(generated).map(launch).collect();
+    [Language::Sycl.header(), &kernels, &HARNESS.replace("LAUNCHES", &launches)].concat()
+}
+
+/// A program that does not build is halved, until the kernel at fault is alone.
+fn check_program(
+    builder: &Builder,
+    draw: &dyn Fn(u64) -> GeneratedKernel,
+    indices: Range<u64>,
+    tally: &mut Tally,
+) -> Result<()> {
+    let generated: Vec<GeneratedKernel> = indices.clone().map(draw).collect();
+    let disagreement = |index: u64, detail| {
+        let generated = &generated[(index - indices.start) as usize];
+        let source = generated.kernel.print(KERNEL_NAME).text;
+        anyhow::Ok(Disagreement {
+            index,
+            detail,
+            on_gpu: doubts_on_gpu(builder, generated)?,
+            source,
+        })
+    };
+    let program = match builder.compiler.build_for_cpu(&source(indices.start, &generated))? {
+        Ok(program) => program,
+        Err(failure) if generated.len() == 1 => {
+            let detail = format!("DPC++ cannot build it for the CPU: {}", failure.headline);
+            tally.disagreements.push(disagreement(indices.start, detail)?);
+            return Ok(());
+        }
+        Err(_) => {
+            let middle = indices.start.midpoint(indices.end);
+            check_program(builder, draw, indices.start..middle, tally)?;
+            return check_program(builder, draw, middle..indices.end, tally);
+        }
+    };
+    let mut checkers: Vec<_> =
+        generated.iter().map(|it| TreeChecker::new(&it.kernel, &it.inputs)).collect();
+    let trials: Vec<Vec<&dyn Trial>> =
+        checkers.iter_mut().map(|it| it.trials(builder.target())).collect();
+    let outcomes = run_all(&program, &trials)?;
+    for (index, (trials, outcome)) in indices.clone().zip(trials.iter().zip(outcomes)) {
+        match outcome {
+            _ if trials.is_empty() => tally.undefined += 1,
+            None => tally.agreed += 1,
+            Some(detail) => tally.disagreements.push(disagreement(index, detail)?),
+        }
+    }
+    Ok(())
+}
+
+/// All that keeps the `value` oracle from passing the kernel with `builder`.
+fn doubts_on_gpu(
+    builder: &Builder,
+    GeneratedKernel { kernel, inputs }: &GeneratedKernel,
+) -> Result<Vec<String>> {
+    let mut verdict =
+        TreeChecker::new(kernel, inputs).check(builder.target(), &builder.build(kernel)?);
+    verdict.restrict(|it| it == Oracle::Value);
+    let wrong = verdict.symptoms.iter().map(|it| it.detail.clone());
+    Ok(wrong.chain(verdict.inconclusive().map(|it| it.reason.clone())).collect())
+}
+
+/// For each kernel, its first difference. After one that kills the program, the rest run in another.
+fn run_all(program: &CpuProgram, kernels: &[Vec<&dyn Trial>]) -> Result<Vec<Option<String>>> {
+    let mut outcomes = Vec::new();
+    while outcomes.len() < kernels.len() {
+        let rest = kernels.iter().enumerate().skip(outcomes.len());
+        let requests = rest
+            .clone()
+            .flat_map(|(at, trials)| trials.iter().flat_map(move |it| request(at, *it)));
+        let output = program.run(&requests.collect::<Vec<u8>>())?;
+        let said = || {
+            output
+                .stderr
+                .lines()
+                .find(|it| !it.trim().is_empty())
+                .unwrap_or("no message")
+                .to_owned()
+        };
+        let mut results = output.stdout.strip_prefix(b"ready\n").with_context(|| {
+            format!("DPC++ has no CPU device here ({}). Use --compiler dpcpp@2025.3.2.", said())
+        })?;
+        for (_, trials) in rest {
+            let executions = trials.iter().map(|it| Some((it, execution(*it, &mut results)?)));
+            let Some(executions) = executions.collect::<Option<Vec<_>>>() else {
+                outcomes.push(Some(format!(
+                    "the CPU device ended with {:?}: {}",
+                    output.exit,
+                    said()
+                )));
+                break;
+            };
+            let mut symptoms = executions
+                .iter()
+                .filter_map(|(trial, it)| trial.account(Stage::Isa, it).outcome.ok()?);
+            outcomes.push(symptoms.next().map(|it| it.detail));
+        }
+    }
+    Ok(outcomes)
+}
+
+fn buffers(trial: &dyn Trial) -> impl Iterator<Item = &[u8]> {
+    trial.launch().arguments.iter().filter_map(|it| match it {
+        Argument::Buffer(buffer) => Some(&buffer.bytes[..]),
+        _ => None,
+    })
+}
+
+/// What the harness reads: the kernel's position, and then each buffer after its length.
+fn request(position: usize, trial: &dyn Trial) -> Vec<u8> {
+    let number = |it: usize| (it as u64).to_le_bytes();
+    let buffers =
+        buffers(trial).flat_map(|it| number(it.len()).into_iter().chain(it.iter().copied()));
+    number(position).into_iter().chain(buffers).collect()
+}
+
+/// The reference's execution, with the next buffers of `results` in place of its own.
+fn execution(trial: &dyn Trial, results: &mut &[u8]) -> Option<Execution> {
+    let mut execution = trial.reference().clone();
+    for (first, view) in buffers(trial).zip(trial.views()) {
+        for (address, &byte) in (view.address..).zip(results.split_off(..first.len())?) {
+            execution.memory.store(address, 1, Word::exact(byte.into())).ok()?;
+        }
+    }
+    Some(execution)
+}

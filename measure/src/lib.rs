@@ -1,0 +1,7 @@
+//! Measures wavesmith itself: how fast it is, how soon it finds known bugs, and whether its
+//! reference evaluator and its readers are right.
+
+pub mod bench;
+pub mod crosscheck;
+pub mod properties;
+pub mod rediscover;

@@ -1,0 +1,190 @@
+//! A finding, built once more so that its outputs can be shown.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage, Symptom, Verdict};
+use wavesmith_runner::{Builder, KERNEL_NAME};
+use wavesmith_storage::Stored;
+use wavesmith_toolchain::{Build, Commands, Failure, Lang, PassRun};
+use wavesmith_triage::Finding;
+
+use super::source_file;
+use super::template::shell_line;
+
+pub(super) struct Exhibit<'a> {
+    pub finding: &'a Finding,
+    pub builder: &'a Builder,
+    /// Its [`compiled_file`].
+    pub file: String,
+    /// That file's text.
+    pub source: String,
+    pub artifacts: Artifacts,
+    pub listings: Listings,
+}
+
+/// A kernel at each stage, with the lines at fault marked. This is `listings.json`, which lets the
+/// page be made without a compiler.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Listings {
+    pub source: Vec<ListingLine>,
+    pub ir: Vec<ListingLine>,
+    pub isa: Vec<ListingLine>,
+}
+
+/// A finding, as some other input or tool than its own shows it.
+#[derive(Clone)]
+pub(super) struct Fault {
+    pub symptom: Symptom,
+    /// The output at fault, marked.
+    pub listing: Vec<ListingLine>,
+}
+
+impl Stored for Listings {
+    const FORMAT: u32 = 1;
+    const KIND: &str = "set of listings";
+}
+
+impl Listings {
+    pub const FILE: &str = "listings.json";
+
+    /// All that can be shown without compiling.
+    pub fn of_source(finding: &Finding) -> Self {
+        let printed = finding.case.kernel.print(KERNEL_NAME);
+        let site = finding.symptom.evidence.source_site;
+        let marked = site.and_then(|site| printed.statement_lines.get(site as usize));
+        let line = |(text, number): (&str, usize)| ListingLine {
+            text: text.into(),
+            marked: marked == Some(&number),
+        };
+        let source = printed.text.lines().zip(1..).map(line).collect();
+        Self { source, ir: Vec::new(), isa: Vec::new() }
+    }
+
+    pub fn of_stage(&self, stage: Stage) -> &[ListingLine] {
+        match stage {
+            Stage::Ir => &self.ir,
+            Stage::Isa => &self.isa,
+        }
+    }
+}
+
+/// The file that must be compiled, which is the batch if the kernel passes alone.
+pub(super) fn compiled_file(finding: &Finding) -> String {
+    source_file(finding, if finding.symptom.evidence.batch.is_some() { "batch" } else { "kernel" })
+}
+
+/// What its users call the compiler.
+pub(super) fn driver(builder: &Builder) -> &'static str {
+    if builder.config.lang == Lang::Sycl { "icpx" } else { "clang" }
+}
+
+/// The compiler's arguments, quoted: for one compile, for the front end, and for the back end.
+pub(super) fn arguments(finding: &Finding, builder: &Builder) -> [String; 3] {
+    let Commands { direct, front_end, back_end } =
+        builder.compiler.commands(&builder.config, &compiled_file(finding));
+    [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
+}
+
+impl<'a> Exhibit<'a> {
+    pub fn new(finding: &'a Finding, builder: &'a Builder) -> Result<Self> {
+        let alone = || finding.case.kernel.print(KERNEL_NAME).text;
+        let source = finding.symptom.evidence.batch.clone().unwrap_or_else(alone);
+        let artifacts = finding.build_with(builder)?;
+        let [mut ir, isa] =
+            [Stage::Ir, Stage::Isa].map(|it| artifacts.listing(it, &finding.symptom));
+        // A function's attributes can only be read in the comment above it.
+        for at in 1..ir.len() {
+            ir[at - 1].marked |= ir[at].marked && ir[at - 1].text.starts_with("; Function Attrs:");
+        }
+        let listings = Listings { ir, isa, ..Listings::of_source(finding) };
+        Ok(Self { finding, builder, file: compiled_file(finding), source, artifacts, listings })
+    }
+
+    pub fn symptom(&self) -> &'a Symptom {
+        &self.finding.symptom
+    }
+
+    /// The kernel's symbol.
+    pub fn symbol(&self) -> &str {
+        &self.artifacts.name
+    }
+
+    pub fn ir(&self) -> Option<&str> {
+        self.artifacts.build.ir.as_deref().ok()
+    }
+
+    /// The compiler's own assembly. DPC++ and lld print none, so there it is our listing.
+    pub fn assembly(&self) -> Result<Option<String>> {
+        let Build { ir: Ok(ir), object: Some(Ok(_)) } = &self.artifacts.build else {
+            return Ok(None);
+        };
+        if self.is_linked() {
+            return Ok(Some(self.listings.isa.iter().map(|it| it.text.clone() + "\n").collect()));
+        }
+        Ok(self.builder.compiler.emit_assembly(ir, &self.builder.config)?.ok())
+    }
+
+    /// Whether its code object comes of the driver's own jobs, which no narrower tool repeats.
+    pub fn is_linked(&self) -> bool {
+        self.builder.config.lang == Lang::Sycl || !self.builder.config.pipeline.is_direct()
+    }
+
+    /// The failed compile, if that is what the finding is.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.artifacts.build.failure().filter(|_| self.symptom().oracle == Oracle::Crash)
+    }
+
+    /// Whether each further compile would take the whole limit of time or memory.
+    pub fn hangs(&self) -> bool {
+        self.artifacts.build.failure().is_some_and(Failure::hit_limit)
+    }
+
+    pub fn blamed_pass(&self) -> Option<&'a PassRun> {
+        self.finding.blame.as_ref()?.pass.as_ref()
+    }
+
+    /// The same builder, with the names of values kept in its IR.
+    pub fn with_names(&self) -> Builder {
+        let mut builder = self.builder.clone();
+        builder.config.flags.push("-fno-discard-value-names".into());
+        builder
+    }
+
+    /// `ir` as the oracles take it. The back end is run only if it is needed to see the fault.
+    pub fn build_from(&self, ir: &str) -> Result<Artifacts> {
+        let Builder { compiler, config, .. } = self.builder;
+        let (ir, needed) = (ir.into(), self.symptom().needs_back_end());
+        let object =
+            if needed { Some(compiler.emit_object(&ir, config)?.map(Into::into)) } else { None };
+        let build = Build { ir: Ok(ir), object };
+        Ok(Artifacts::new(self.symbol(), build))
+    }
+
+    /// Whether `ir` is seen to do what the source does.
+    pub fn is_right(&self, ir: &str) -> bool {
+        let artifacts = Artifacts::new(self.symbol(), Build { ir: Ok(ir.into()), object: None });
+        let verdict = self.builder.judge(&self.finding.case, &artifacts);
+        let is_harmless = |it: &Symptom| {
+            it.oracle == Oracle::Contract && !it.blocks_checks() && !it.is_like(self.symptom())
+        };
+        verdict.has_checked(Oracle::Value, Stage::Ir) && verdict.symptoms.iter().all(is_harmless)
+    }
+
+    /// The fault that `ir` shows when it stands for the kernel.
+    pub fn fault_in(&self, ir: &str) -> Result<Option<Fault>> {
+        let artifacts = self.build_from(ir)?;
+        Ok(self.fault_of(&self.builder.judge(&self.finding.case, &artifacts), &artifacts))
+    }
+
+    /// The fault in `artifacts`, if `verdict` has one like the finding's.
+    pub fn fault_of(&self, verdict: &Verdict, artifacts: &Artifacts) -> Option<Fault> {
+        let symptom = verdict.like(self.symptom())?.clone();
+        Some(Fault { listing: artifacts.listing(symptom.stage, &symptom), symptom })
+    }
+
+    /// The fault as it was found.
+    pub fn fault(&self) -> Fault {
+        let symptom = self.symptom().clone();
+        Fault { listing: self.listings.of_stage(symptom.stage).into(), symptom }
+    }
+}

@@ -1,0 +1,118 @@
+//! The cells of operation, type, order, scope and address space, laid out two dimensions at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::summary::Tally;
+
+/// A table of two dimensions, each of whose boxes sums up the other three.
+#[derive(Serialize)]
+pub(super) struct Projection {
+    title: &'static str,
+    columns: Vec<String>,
+    rows: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    boxes: Vec<Share>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+struct Share {
+    executed: usize,
+    possible: usize,
+}
+
+struct Cell<'a> {
+    operation: &'a str,
+    ty: &'a str,
+    order: &'a str,
+    scope: &'a str,
+    space: &'a str,
+}
+
+impl<'a> Cell<'a> {
+    /// Only the operation may have a space in its name.
+    fn named(name: &'a str) -> Option<Self> {
+        let [space, scope, order, ty, operation] = name.rsplitn(5, ' ').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        Some(Self { operation, ty, order, scope, space })
+    }
+}
+
+/// The tables that show where the holes are.
+pub(super) fn projections(atomics: &Tally) -> [Projection; 2] {
+    [
+        Projection::new("Operation by type", atomics, |it| (it.operation.into(), it.ty.into())),
+        Projection::new("Address space and scope by order", atomics, |it| {
+            (format!("{} {}", it.space, it.scope), it.order.into())
+        }),
+    ]
+}
+
+/// For each operation and type, the orders, scopes and address spaces that were never executed.
+pub(super) fn holes(atomics: &Tally) -> Vec<(String, Vec<String>)> {
+    let mut holes = BTreeMap::<String, Vec<String>>::new();
+    for Cell { operation, ty, order, scope, space } in
+        atomics.never.iter().filter_map(|it| Cell::named(it))
+    {
+        holes
+            .entry(format!("{operation} {ty}"))
+            .or_default()
+            .push(format!("{order} {scope} {space}"));
+    }
+    holes.into_iter().collect()
+}
+
+impl Projection {
+    fn new(title: &'static str, atomics: &Tally, place: fn(Cell) -> (String, String)) -> Self {
+        let (mut rows, mut columns) = (BTreeMap::<_, BTreeMap<_, Share>>::new(), BTreeSet::new());
+        for name in atomics.executed.keys().chain(&atomics.never) {
+            let Some((row, column)) = Cell::named(name).map(place) else { continue };
+            let share = rows.entry(row).or_default().entry(column.clone()).or_default();
+            share.executed += usize::from(atomics.executed.contains_key(name));
+            share.possible += 1;
+            columns.insert(column);
+        }
+        let row = |(name, shares): (String, BTreeMap<String, Share>)| Row {
+            name,
+            boxes: columns.iter().map(|it| shares.get(it).copied().unwrap_or_default()).collect(),
+        };
+        Self { title, rows: rows.into_iter().map(row).collect(), columns: Vec::from_iter(columns) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavesmith_generator::syntax::Language;
+    use wavesmith_generator::{AtomicCell, GenConfig};
+
+    use super::*;
+
+    #[test]
+    fn the_name_of_every_cell_is_taken_apart_into_its_dimensions() {
+        for cell in AtomicCell::all(&GenConfig::full(Language::Hip)) {
+            let name = cell.to_string();
+            let read = Cell::named(&name).unwrap();
+            assert_eq!((read.operation, read.ty), (&*cell.operation, &*cell.ty.to_string()));
+        }
+    }
+
+    #[test]
+    fn a_box_counts_the_cells_of_the_other_dimensions() {
+        let atomics = Tally {
+            distinct: 1,
+            executed: [("add i32 relaxed agent global".into(), 7)].into(),
+            never: ["add i32 acquire agent lds".into(), "or u8 relaxed agent global".into()].into(),
+        };
+        let [Projection { columns, rows, .. }, _] = projections(&atomics);
+        assert_eq!(columns, ["i32", "u8"]);
+        assert_eq!(rows[0].boxes, [Share { executed: 1, possible: 2 }, Share::default()]);
+        assert_eq!(holes(&atomics)[0], ("add i32".into(), vec!["acquire agent lds".into()]));
+    }
+}

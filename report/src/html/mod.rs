@@ -1,0 +1,113 @@
+//! A campaign's page: one HTML file, with no script and nothing to fetch.
+//!
+//! It is made from the folder's JSON files alone, found by their place in it, so it needs no
+//! compiler and the folder may have moved.
+
+mod cells;
+mod plot;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use minijinja::{Value, context};
+use regex::regex;
+use wavesmith_oracle::Class;
+use wavesmith_storage::Stored;
+use wavesmith_triage::Finding;
+
+use self::plot::Plot;
+use super::excerpt::{self, Reach, stretches};
+use super::exhibit::Listings;
+use super::grid::Grid;
+use super::template;
+use crate::summary::{ConfigurationTally, FindingEntry, OracleTally, Standing, Summary};
+
+pub(super) const PAGE_FILE: &str = "report.html";
+const LINKED_FILES: [&str; 6] =
+    ["report.md", "repro.sh", "test.ll", "test.hip", "reduced.ll", "main.hip"];
+/// A pane's worth of lines, so that the mark is in view without scrolling.
+const REACH: Reach = Reach { before: 14, after: 6 };
+
+/// Writes the page of the campaign in `folder`, and gives its path.
+pub fn write_page(folder: &Path) -> Result<PathBuf> {
+    ensure!(
+        folder.join(Summary::FILE).exists(),
+        "{} is not a campaign's folder: it has no {}. Name the folder that `wavesmith run --out` wrote.",
+        folder.display(),
+        Summary::FILE
+    );
+    let summary = Summary::load(folder)?;
+    let elapsed = Duration::try_from_secs_f64(summary.seconds.ceil()).unwrap_or_default();
+    let row = |it: &ConfigurationTally| {
+        let cell = |(&oracle, tally): (_, &OracleTally)| (it.cell(oracle), tally.failed > 0);
+        context! { name => it.to_string(), counts => it, cells => Vec::from_iter(it.oracles.iter().map(cell)) }
+    };
+    let context = context! {
+        summary,
+        wavesmith => env!("CARGO_PKG_VERSION"),
+        elapsed => humantime::format_duration(elapsed).to_string(),
+        caveats => summary.caveats(),
+        headline => summary.headline(),
+        totals => summary.totals(),
+        oracles => Vec::from_iter(summary.steering.heard()),
+        rows => Vec::from_iter(summary.configurations.iter().map(row)),
+        steering => summary.steering.to_string(),
+        focus => Vec::from_iter(summary.focus()),
+        projections => cells::projections(&summary.coverage.atomics),
+        holes => cells::holes(&summary.coverage.atomics),
+        findings => summary.all_findings().map(|it| card(folder, it)).collect::<Vec<_>>(),
+        discovery => Plot::of_findings(&summary.timeline),
+        throughput => Plot::of_throughput(&summary.timeline),
+    };
+    let page = folder.join(PAGE_FILE);
+    fs_err::write(&page, template::render("page.html", context)?)?;
+    Ok(page)
+}
+
+/// One finding that cannot be read does not cost the reader the others.
+fn card(campaign: &Path, entry: &FindingEntry) -> Value {
+    let standing = match (&entry.known, entry.change) {
+        _ if entry.class == Class::Disputed => "disputed".into(),
+        (_, Some(change)) => change.to_string(),
+        _ if entry.since_baseline == Some(Standing::StillPresent) => "present".into(),
+        _ if entry.is_unidentified() => "unreduced".into(),
+        (None, _) => "new".into(),
+        (Some(label), _) => String::from(if label.returned { "returned" } else { "known" }),
+    };
+    match details(campaign, &entry.id) {
+        Ok(details) => context! { entry, standing, details },
+        Err(error) => context! { entry, standing, error => format!("{error:#}") },
+    }
+}
+
+/// The finding `id` of the campaign in a folder.
+pub(super) fn finding_in(campaign: &Path, id: &str) -> Result<Finding> {
+    ensure!(regex!(r"^[\w-]+$").is_match(id), "`{id}` cannot name a finding's folder");
+    Finding::load(&campaign.join("findings").join(id).join(Finding::FILE))
+}
+
+fn details(campaign: &Path, id: &str) -> Result<Value> {
+    let (finding, folder) = (finding_in(campaign, id)?, campaign.join("findings").join(id));
+    // A campaign that was stopped has not built its findings again.
+    let file = folder.join(Listings::FILE);
+    let listings =
+        if file.exists() { Listings::read(&file)? } else { Listings::of_source(&finding) };
+    let Listings { source, ir, isa } = &listings;
+    let panes = [("HIP", "source", source), ("LLVM IR", "ir", ir), ("Machine code", "isa", isa)];
+    let panes = panes.into_iter().filter(|(.., lines)| !lines.is_empty());
+    let panes = panes
+        .map(|(name, stage, lines)| context! { name, stage, stretches => stretches(lines, REACH) });
+    Ok(context! {
+        symptom => finding.symptom,
+        compiler => finding.compiler.name,
+        config => finding.config.to_string(),
+        launch => finding.case.kernel.grid.to_string(),
+        reduced => finding.reduced,
+        blame => finding.blame.as_ref().map(ToString::to_string),
+        message => finding.symptom.evidence.stderr.as_deref().map(excerpt::message),
+        grid => Grid::new(&finding.matrix),
+        panes => panes.collect::<Vec<_>>(),
+        files => LINKED_FILES.iter().filter(|it| folder.join(it).exists()).collect::<Vec<_>>(),
+    })
+}

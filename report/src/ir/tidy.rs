@@ -1,0 +1,126 @@
+//! Strips IR of what LLVM's reviewers ask to have removed from a test.
+//!
+//! Each edit is a plain substitution, and any of them may hide the fault or break the module. The
+//! caller's test decides which are kept.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::{Regex, regex};
+
+/// Each edit's pattern and replacement.
+const EDITS: &[(&str, &str)] = &[
+    (r"(?m)^@(llvm\.compiler\.used|__hip_cuid_\w*|__oclc_ABI_version) = .*\n", ""),
+    (r"(?m)^!(llvm\.ident|opencl\.\S+|llvm\.errno\.tbaa|llvm\.linker\.options) = .*\n", ""),
+    (r"(?m)^!llvm\.module\.flags = .*\n", ""),
+    (r"(?m)^target datalayout = .*\n", ""),
+    (r", !(tbaa|tbaa\.struct|llvm\.loop|noundef|srcloc) !\d+", ""),
+    (r", !(range|invariant\.load|amdgpu\.noclobber) !\d+", ""),
+    (
+        r" (dso_local|protected|hidden|local_unnamed_addr|unnamed_addr|noundef|tail|nocapture)\b| captures\([^)]*\)",
+        "",
+    ),
+    (r" range\(i\d+ [^)]*\)", ""),
+    (
+        r#" "(target-features|target-cpu|no-trapping-math|stack-protector-buffer-size|frame-pointer)"="[^"]*""#,
+        "",
+    ),
+    (r#" "amdgpu-no-[^"]*""#, ""),
+    (r#" "(amdgpu-flat-work-group-size|uniform-work-group-size)"(="[^"]*")?"#, ""),
+    (r#" "amdgpu-[^"]*"(="[^"]*")?"#, ""),
+    (r" (mustprogress|nofree|norecurse|nounwind|willreturn|nocallback)\b", ""),
+    // LLVM knows an intrinsic's attributes.
+    (r"(?m)(@llvm\..*\)) #\d+$", "$1"),
+    (r"(?m)^(define .*) #\d+", "$1"),
+    (r"(%\w+)\.coerce\b", "$1"),
+    // LLVM's update scripts need names.
+    (r"(?m)(%)(\d+)\b|^(\d+:)", "${1}i$2$3"),
+];
+
+/// `ir` with as many of the edits as leave it `failing`, or `None` if it is not to begin with.
+pub fn tidy(ir: &str, mut failing: impl FnMut(&str) -> Result<bool>) -> Result<Option<String>> {
+    static COMPILED: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+        EDITS.iter().map(|&(from, to)| (Regex::new(from).expect("a valid pattern"), to)).collect()
+    });
+    let mut best = sweep(ir);
+    let mut is_confirmed = false;
+    // Nearly always every edit can be made, so they are tried together before they are split.
+    let mut groups = vec![&COMPILED[..]];
+    while let Some(group) = groups.pop() {
+        let edit = |text: String, (from, to): &(Regex, &str)| from.replace_all(&text, *to).into();
+        let candidate = sweep(&group.iter().fold(best.clone(), edit));
+        if candidate == best {
+            continue;
+        } else if failing(&candidate)? {
+            (best, is_confirmed) = (candidate, true);
+        } else if !is_confirmed && !failing(&best)? {
+            return Ok(None);
+        } else {
+            is_confirmed = true;
+            let (front, back) = group.split_at(group.len() / 2);
+            groups.extend([back, front].into_iter().filter(|_| group.len() > 1));
+        }
+    }
+    Ok((is_confirmed || failing(&best)?).then_some(best))
+}
+
+/// Removes comments, and the attribute groups and metadata that are empty or that nothing uses.
+fn sweep(ir: &str) -> String {
+    let comments = regex!(r"(?m)^(;|source_filename = ).*\n| +; preds = .*| +; No predecessors!");
+    let mut text = comments.replace_all(ir, "").into_owned();
+    let empty = regex!(r"(?m)^attributes (#\d+) = \{ *\}");
+    let empty: HashSet<String> = empty.captures_iter(&text).map(|it| it[1].to_owned()).collect();
+    let (definition, mention) = (regex!(r"^(?:attributes )?([#!]\d+) = "), regex!(r"[#!]\d+"));
+    let unless_empty = |it: &regex::Captures| {
+        if empty.contains(&it[1]) { String::new() } else { it[0].to_owned() }
+    };
+    text = regex!(r" (#\d+)").replace_all(&text, unless_empty).into_owned();
+    text = regex!(r"(?m)^attributes = .*\n").replace_all(&text, "").into_owned();
+    loop {
+        let defined = |line| Some(definition.captures(line)?.get(1)?.as_str());
+        let others = |line| {
+            mention
+                .find_iter(line)
+                .map(|it| it.as_str())
+                .filter(move |it| defined(line) != Some(it))
+        };
+        let used: HashSet<&str> = text.lines().flat_map(others).collect();
+        let kept = text.lines().filter(|line| defined(line).is_none_or(|it| used.contains(it)));
+        let kept: String = kept.flat_map(|line| [line, "\n"]).collect();
+        if kept.len() >= text.len() {
+            return regex!(r"\n{3,}").replace_all(kept.trim(), "\n\n").into_owned() + "\n";
+        }
+        text = kept;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MODULE: &str = r#"; ModuleID = '-'
+define protected amdgpu_kernel void @k(ptr noundef %p.coerce) #0 {
+entry:
+  %0 = load i32, ptr %p.coerce, !tbaa !1
+  ret void
+}
+
+attributes #0 = { nounwind "target-cpu"="gfx90a" }
+
+!llvm.ident = !{!0}
+!0 = !{!"clang"}
+!1 = !{!2}
+!2 = distinct !{!2}
+"#;
+
+    #[test]
+    fn all_that_the_fault_does_not_need_goes() {
+        let plain = "define amdgpu_kernel void @k(ptr %p) {\nentry:\n  %i0 = load i32, ptr %p\n  ret void\n}\n";
+        assert_eq!(tidy(MODULE, |_| Ok(true)).unwrap().unwrap(), plain);
+        let with_types =
+            plain.replace("%p\n", "%p, !tbaa !1\n") + "\n!1 = !{!2}\n!2 = distinct !{!2}\n";
+        assert_eq!(tidy(MODULE, |it| Ok(it.contains("!tbaa"))).unwrap().unwrap(), with_types);
+        assert_eq!(tidy(MODULE, |_| Ok(false)).unwrap(), None);
+    }
+}

@@ -1,0 +1,163 @@
+//! Writes a finding's folder, and a campaign's overviews. docs/reports.md describes each file.
+//!
+//! A finding is built once more into an [`Exhibit`], from which each file is made. Rust gathers the
+//! facts, and the templates beside it hold the words.
+
+mod excerpt;
+mod exhibit;
+mod grid;
+mod html;
+mod ir;
+mod lit;
+pub mod lowering;
+mod markdown;
+mod overview;
+mod place;
+mod program;
+mod script;
+pub mod summary;
+mod template;
+
+use std::fs::Permissions;
+use std::io::ErrorKind;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::Result;
+use wavesmith_runner::{Builder, KERNEL_NAME};
+use wavesmith_storage::Stored;
+use wavesmith_triage::Finding;
+
+use self::exhibit::{Exhibit, Listings};
+use self::lit::LitTest;
+
+pub use html::write_page;
+pub use overview::OVERVIEWS;
+pub use overview::write_overviews;
+pub use place::make_room;
+pub use place::{has_report, set_aside_report};
+pub use script::replay_with;
+
+const REPORT_FILE: &str = "report.md";
+const SCRIPT_FILE: &str = "repro.sh";
+
+/// The name of one of a finding's source files.
+fn source_file(finding: &Finding, stem: &str) -> String {
+    format!("{stem}.{}", finding.case.kernel.language.extension())
+}
+
+/// Writes all of a finding's folder. `builder` is the one at which it fails.
+pub fn write(finding: &Finding, builder: &Builder, folder: &Path) -> Result<()> {
+    write_case(finding, folder)?;
+    let exhibit = Exhibit::new(finding, builder)?;
+    let reduced = ir::reduce(&exhibit)?;
+    let test = LitTest::new(&exhibit, reduced.as_ref().ok())?;
+    let program = program::render(&exhibit)?;
+    let report = markdown::render(&exhibit, &test, &reduced, program.is_some())?;
+    let test_named = |file: &str| (test.file == file).then_some(test.text.as_str());
+    let assembly = exhibit.assembly()?;
+    let outputs = [
+        exhibit.ir(),
+        assembly.as_deref(),
+        reduced.as_ref().ok().map(|it| it.text.as_str()),
+        test_named(lit::IR_FILE),
+        test_named(&source_file(finding, "test")),
+        program.as_deref(),
+    ];
+    let script = script::render(finding, builder, Some(&exhibit))?;
+    write_report(finding, folder, [&report, &script], outputs)?;
+    exhibit.listings.write(&folder.join(Listings::FILE))
+}
+
+/// Writes a finding's folder with a short report, for which nothing is compiled.
+pub fn write_brief(finding: &Finding, builder: &Builder, folder: &Path) -> Result<()> {
+    write_case(finding, folder)?;
+    let (report, script) =
+        (markdown::render_brief(finding, builder)?, script::render(finding, builder, None)?);
+    write_report(finding, folder, [&report, &script], Default::default())
+}
+
+/// Takes back what [`write_brief`] wrote, unless `reduce` or a person has changed it since.
+pub fn remove_brief(finding: &Finding, builder: &Builder, folder: &Path) -> Result<()> {
+    let written = [
+        (REPORT_FILE.into(), markdown::render_brief(finding, builder)?),
+        (SCRIPT_FILE.into(), script::render(finding, builder, None)?),
+        (source_file(finding, "kernel"), finding.case.kernel.print(KERNEL_NAME).text),
+    ];
+    if written
+        .iter()
+        .all(|(name, text)| std::fs::read(folder.join(name)).is_ok_and(|it| it == text.as_bytes()))
+    {
+        let sources = ["kernel", "batch"].map(|it| source_file(finding, it));
+        let files =
+            sources.iter().map(String::as_str).chain([REPORT_FILE, SCRIPT_FILE, Finding::FILE]);
+        files.into_iter().try_for_each(|it| replace(&folder.join(it), None))?;
+        // It stays if it holds anything else.
+        let _ = std::fs::remove_dir(folder);
+    }
+    Ok(())
+}
+
+/// The files that are made of a compiler's output, where a finding has them.
+fn output_files(finding: &Finding) -> [String; 6] {
+    let [test, main] = ["test", "main"].map(|it| source_file(finding, it));
+    ["kernel.ll", "kernel.s", "reduced.ll", lit::IR_FILE, &test, &main].map(Into::into)
+}
+
+fn write_report(
+    finding: &Finding,
+    folder: &Path,
+    [report, script]: [&str; 2],
+    outputs: [Option<&str>; 6],
+) -> Result<()> {
+    let mut files = output_files(finding).into_iter().zip(outputs);
+    files.try_for_each(|(name, text)| replace(&folder.join(name), text))?;
+    fs_err::write(folder.join(REPORT_FILE), report)?;
+    fs_err::write(folder.join(SCRIPT_FILE), script)?;
+    Ok(fs_err::set_permissions(folder.join(SCRIPT_FILE), Permissions::from_mode(0o755))?)
+}
+
+/// Writes the part of a finding's folder that needs no compiler.
+pub fn write_case(finding: &Finding, folder: &Path) -> Result<()> {
+    fs_err::create_dir_all(folder)?;
+    fs_err::write(
+        folder.join(source_file(finding, "kernel")),
+        finding.case.kernel.print(KERNEL_NAME).text,
+    )?;
+    replace(
+        &folder.join(source_file(finding, "batch")),
+        finding.symptom.evidence.batch.as_deref(),
+    )?;
+    // They may be those of an earlier case.
+    replace(&folder.join(Listings::FILE), None)?;
+    finding.save(&folder.join(Finding::FILE))
+}
+
+/// Copies any report in the folder `from`, without its list of the files that lie beside it.
+pub fn copy_report(from: &Path, to: &Path) -> Result<()> {
+    let file = from.join(REPORT_FILE);
+    let text = file.exists().then(|| fs_err::read_to_string(file)).transpose()?;
+    replace(&to.join(REPORT_FILE), text.as_deref().map(markdown::without_files))
+}
+
+/// Keeps one of the triaged cases that a finding stands for, so that its grouping can be checked.
+pub fn write_member(finding: &Finding, folder: &Path) -> Result<()> {
+    let Some(origin) = finding.origin else { return Ok(()) };
+    let members = folder.join("members");
+    fs_err::create_dir_all(&members)?;
+    let source = finding.case.kernel.print(KERNEL_NAME).text;
+    let note = format!("{} {}: {}", finding.compiler.name, finding.config, finding.symptom.detail);
+    let comment: String = note.lines().map(|line| format!("// {line}\n")).collect();
+    Ok(fs_err::write(
+        members.join(source_file(finding, &format!("{}-{}", origin.seed, origin.index))),
+        comment + &source,
+    )?)
+}
+
+/// Writes `text` to `file`. With no text, it removes what an earlier report left there.
+fn replace(file: &Path, text: Option<&str>) -> Result<()> {
+    match text.map_or_else(|| fs_err::remove_file(file), |text| fs_err::write(file, text)) {
+        Err(error) if text.is_none() && error.kind() == ErrorKind::NotFound => Ok(()),
+        result => Ok(result?),
+    }
+}

@@ -1,0 +1,137 @@
+//! Puts a broken rule as a check on a tool's output.
+//!
+//! A check must fail on the output at hand and pass on any right one. Where a rule depends on
+//! values or on the path that a wave takes, no pattern can promise that, and there is no check.
+
+use regex::{Regex, regex};
+use serde::Serialize;
+use wavesmith_oracle::{ListingLine, Mark, Oracle, Stage, Symptom};
+
+/// A demand on the output. Patterns are regular expressions that FileCheck, `grep -E` and `awk`
+/// read alike.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    /// There is one.
+    Compiles,
+    /// No line matches.
+    Absent(String),
+    /// Some line does.
+    Present(String),
+    /// A function's attributes match, or do not.
+    Attribute { function: String, pattern: &'static str, required: bool },
+    /// After the only line that matches `from`, one matches `wanted` before any matches `not`.
+    Sequence { from: &'static str, not: &'static str, wanted: &'static str },
+}
+
+impl Check {
+    fn of_contract(symptom: &Symptom, output: &[ListingLine]) -> Option<Self> {
+        let Some(Mark::Function(function)) = symptom.evidence.marks.first() else { return None };
+        let (pattern, required) = match symptom.rule.name.as_str() {
+            "lane-mask-width" => {
+                return Some(Self::Absent(format!("call.* i32 @{}", symptom.subject)));
+            }
+            "not-convergent" => ("convergent", true),
+            "atomic-nosync" => ("nosync", false),
+            "memory-effects" if symptom.detail.ends_with("read memory") => {
+                ("readnone|writeonly|memory[(]([a-z]+: )?(none|write)[)]", false)
+            }
+            "memory-effects" => ("readnone|readonly|memory[(]([a-z]+: )?(none|read)[)]", false),
+            _ => return None,
+        };
+        // Memory effects have more spellings than a short pattern covers.
+        let header = output.iter().rposition(|it| it.marked)?;
+        let attributes = &output.get(header.checked_sub(1)?)?.text;
+        let fails = Regex::new(pattern).ok()?.is_match(attributes) != required;
+        fails.then(|| Self::Attribute { function: function.clone(), pattern, required })
+    }
+
+    /// The check for `symptom`, given the marked output that shows it and the source behind that.
+    pub fn new(symptom: &Symptom, output: &[ListingLine], source: &str) -> Option<Self> {
+        if symptom.oracle == Oracle::Contract {
+            return Self::of_contract(symptom, output);
+        }
+        let marked = &output.iter().rfind(|it| it.marked)?.text;
+        let count = |pattern: &str, counts: fn(&ListingLine) -> bool| {
+            let pattern = Regex::new(pattern).ok()?;
+            Some(output.iter().filter(|it| counts(it) && pattern.is_match(&it.text)).count())
+        };
+        // If a line that is not at fault matches, right code may have such a line too.
+        let forbid = |it: &str| {
+            let telling =
+                count(it, |line| line.marked)? > 0 && count(it, |line| !line.marked)? == 0;
+            telling.then(|| Self::Absent(it.into()))
+        };
+        let demand = |it: &str| (count(it, |_| true)? == 0).then(|| Self::Present(it.into()));
+        let opcode = || marked.split_whitespace().nth(1);
+        match (symptom.stage, symptom.rule.name.as_str()) {
+            (Stage::Ir, "one-address-space") if !source.contains("one-as") => {
+                marked.contains("one-as").then(|| Self::Absent("one-as".into()))
+            }
+            (Stage::Ir, "weaker-order" | "narrower-scope") => forbid(&synchronisation(marked)?),
+            (Stage::Ir, "unpermitted-marker") => forbid(symptom.subject.split(' ').next()?),
+            (Stage::Ir, "rmw-became-load") => demand("atomicrmw|cmpxchg"),
+            (Stage::Isa, "rmw-became-load") => demand("_atomic_|ds_[a-z]+_rtn"),
+            (Stage::Isa, "cached-atomic-load") if symptom.detail.contains("glc") => {
+                demand("(global|flat)_(load|atomic).* glc")
+            }
+            (Stage::Isa, "dpp-reversed-operand") => Some(Self::Absent(opcode()?.into())),
+            (Stage::Isa, rule) if rule.starts_with("unpermitted-") => forbid(opcode()?),
+            (Stage::Isa, "write-back-wait") => {
+                let (from, not, wanted) = ("buffer_wbl2", "_store_|_atomic_", "s_waitcnt.* vmcnt");
+                (count(from, |_| true)? == 1).then_some(Self::Sequence { from, not, wanted })
+            }
+            _ => None,
+        }
+    }
+
+    /// FileCheck's directives. `label` matches the start of the kernel. A helper may come before it.
+    pub fn directives(&self, label: &str, has_helpers: bool) -> Vec<String> {
+        let line = |kind: &str, pattern: &str| match pattern.contains(['*', '+', '|', '[', '(']) {
+            true => format!("CHECK{kind}: {{{{{pattern}}}}}"),
+            false => format!("CHECK{kind}: {pattern}"),
+        };
+        let label = format!("CHECK-LABEL: {label}");
+        let mut lines = match self {
+            Self::Compiles => return vec![label],
+            Self::Absent(it) if has_helpers => {
+                return vec![line("-NOT", it), label, line("-NOT", it)];
+            }
+            Self::Absent(it) => vec![line("-NOT", it)],
+            Self::Present(it) => vec![line("", it)],
+            Self::Sequence { from, not, wanted } => {
+                vec![line("", from), line("-NOT", not), line("", wanted)]
+            }
+            Self::Attribute { function, pattern, required } => {
+                let header = format!("{{{{^(declare|define) .*}}}}@{function}({{{{.*}}}}");
+                return vec![
+                    format!("CHECK: {header} #[[ATTRS:[0-9]+]]"),
+                    "CHECK: attributes #[[ATTRS]] = {".into(),
+                    line(if *required { "-SAME" } else { "-NOT" }, pattern),
+                    "CHECK-SAME: }".into(),
+                ];
+            }
+        };
+        if !has_helpers {
+            lines.insert(0, label);
+        }
+        lines
+    }
+}
+
+/// A pattern for the kind, scope and order of the atomic or fence on a line of IR.
+fn synchronisation(line: &str) -> Option<String> {
+    let parts = regex!(
+        r#"(atomicrmw|cmpxchg|load atomic|store atomic|fence).*?( syncscope\("[^"]*"\))?((?: (?:monotonic|acquire|release|acq_rel|seq_cst))+)"#
+    );
+    let found = parts.captures(line)?;
+    // With no scope it is the system's, and the order must then follow an operand.
+    let scope = match found.get(2) {
+        Some(scope) => format!(".*{}", scope.as_str().replace('(', "[(]").replace(')', "[)]")),
+        None => "(.*[^)])?".into(),
+    };
+    Some(format!("{}{scope}{}", &found[1], &found[3]))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,194 @@
+//! `report.md`: the text of an LLVM issue.
+
+use anyhow::Result;
+use minijinja::context;
+use regex::regex;
+use serde::Serialize;
+use wavesmith_generator::Pattern;
+use wavesmith_generator::print::{array_name, channels_name, literal, type_name};
+use wavesmith_generator::shrink::Case;
+use wavesmith_generator::syntax::{Constant, ImageId, Scalar};
+use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage};
+use wavesmith_runner::Builder;
+use wavesmith_toolchain::{Build, Failure, FailureKind, Step};
+use wavesmith_triage::Finding;
+
+use super::excerpt::{self, Reach, around_marks};
+use super::exhibit::{Exhibit, arguments, driver};
+use super::grid::Grid;
+use super::ir::{Reduced, Skipped};
+use super::lit::LitTest;
+use super::{source_file, template};
+
+const SHOWN_VALUES: usize = 8;
+/// A longer kernel, test or difference is left to its file.
+const INLINE_LINES: usize = 60;
+/// How the last section opens.
+const FILES_SECTION: &str = "<details><summary>Files and origin</summary>";
+
+pub(super) fn render(
+    exhibit: &Exhibit,
+    test: &LitTest,
+    reduced: &Result<Reduced, Skipped>,
+    has_program: bool,
+) -> Result<String> {
+    let (finding, symptom) = (exhibit.finding, exhibit.symptom());
+    let executed = symptom.evidence.trial.is_some();
+    let source = &exhibit.listings.source;
+    let whole = Reach { before: source.len(), after: source.len() };
+    let context = context! {
+        finding,
+        symptom,
+        executed,
+        has_program,
+        test,
+        wavesmith => env!("CARGO_PKG_VERSION"),
+        inline_lines => INLINE_LINES,
+        files_section => FILES_SECTION,
+        file => exhibit.file,
+        kernel_file => source_file(finding, "kernel"),
+        main_file => source_file(finding, "main"),
+        symbol => exhibit.symbol(),
+        source => around_marks(source, whole, "//"),
+        source_lines => source.len(),
+        command => commands(exhibit),
+        message => symptom.evidence.stderr.as_deref().map(excerpt::message),
+        inputs => inputs(&finding.case),
+        excerpt => at_fault(exhibit),
+        is_marked => exhibit.listings.of_stage(symptom.stage).iter().any(|it| it.marked),
+        blame => finding.blame.as_ref().map(ToString::to_string),
+        change => change_by_blamed_pass(exhibit)?,
+        launch => finding.case.kernel.grid.to_string(),
+        grid => Grid::new(&finding.matrix),
+        ir_is_right => exhibit.ir().is_some_and(|it| exhibit.is_right(it)),
+        has_ir => exhibit.ir().is_some(),
+        has_assembly => matches!(exhibit.artifacts.build.object, Some(Ok(_))),
+        unreduced_ir => reduced.as_ref().err(),
+    };
+    template::render("report.md", context)
+}
+
+/// All that can be said without compiling.
+pub(super) fn render_brief(finding: &Finding, builder: &Builder) -> Result<String> {
+    let [direct, ..] = arguments(finding, builder);
+    let context = context! {
+        finding,
+        command => format!("{} {direct}", driver(builder)),
+        message => finding.symptom.evidence.stderr.as_deref().map(excerpt::message),
+    };
+    template::render("brief.md", context)
+}
+
+pub(super) fn without_files(report: &str) -> &str {
+    report.rsplit_once(FILES_SECTION).map_or(report, |(before, _)| before)
+}
+
+/// The fewest commands that show the fault.
+fn commands(exhibit: &Exhibit) -> String {
+    let [direct, front_end, back_end] = arguments(exhibit.finding, exhibit.builder)
+        .map(|it| format!("{} {it}", driver(exhibit.builder)));
+    let is_invalid = |it: &Failure| (it.step, it.kind) == (Step::BackEnd, FailureKind::InvalidIr);
+    match exhibit.symptom().stage {
+        // In a release build, one whole compile never verifies the IR.
+        _ if exhibit.failure().is_some_and(is_invalid) => format!("{front_end}\n{back_end}"),
+        Stage::Ir if exhibit.failure().is_some_and(|it| it.step == Step::BackEnd) => direct,
+        Stage::Ir => front_end,
+        Stage::Isa => direct,
+    }
+}
+
+/// The marked lines of the output at fault, or all of it if none is marked.
+fn at_fault(exhibit: &Exhibit) -> String {
+    let symptom = exhibit.symptom();
+    let reach = match symptom.oracle {
+        Oracle::Contract => Reach { before: 0, after: 0 },
+        // The mark is on the last write, and the fault is somewhere before it.
+        Oracle::Value => Reach { before: 24, after: 1 },
+        _ => Reach { before: 6, after: 4 },
+    };
+    around_marks(&code_of(exhibit.listings.of_stage(symptom.stage)), reach, ";")
+}
+
+/// A listing without what surrounds the functions of every module.
+fn code_of(lines: &[ListingLine]) -> Vec<ListingLine> {
+    let surrounding =
+        regex!(r"^($|; |source_filename |target |attributes |!|@llvm\.|@__hip_cuid|@__oclc)");
+    lines.iter().filter(|it| it.marked || !surrounding.is_match(&it.text)).cloned().collect()
+}
+
+/// What the blamed pass does to the output at fault, if that is short.
+fn change_by_blamed_pass(exhibit: &Exhibit) -> Result<Option<String>> {
+    let Some(pass) = exhibit.blamed_pass().filter(|_| exhibit.failure().is_none()) else {
+        return Ok(None);
+    };
+    let [without, with] = [pass.index.saturating_sub(1), pass.index].map(|it| limited(exhibit, it));
+    let (Some(without), Some(with)) = (without?, with?) else { return Ok(None) };
+    let lines = similar::TextDiff::from_lines(&without, &with);
+    let change = lines.unified_diff().context_radius(2).to_string();
+    Ok((1..=INLINE_LINES).contains(&change.lines().count()).then_some(change))
+}
+
+/// The instructions of the output at fault, when only `limit` optional passes of its step run.
+fn limited(exhibit: &Exhibit, limit: usize) -> Result<Option<String>> {
+    let stage = exhibit.symptom().stage;
+    let build = match (stage, &exhibit.artifacts.build.ir) {
+        (Stage::Isa, Ok(ir)) => {
+            let Builder { compiler, config, .. } = exhibit.builder;
+            let object = compiler.emit_object_limited(ir, config, limit)?;
+            Build { ir: Ok(ir.clone()), object: Some(object.map(Into::into)) }
+        }
+        _ => {
+            let Builder { compiler, config, .. } = exhibit.with_names();
+            let ir = compiler.emit_ir_limited(&exhibit.source, &config, limit)?;
+            Build { ir, object: None }
+        }
+    };
+    let lines = Artifacts::new(exhibit.symbol(), build).plain_listing(stage);
+    // Offsets and the numbers of metadata shift with any change.
+    let unstable = regex!(r"^  [0-9a-f]{4}|, !tbaa !\d+| #\d+");
+    let line = |it: &ListingLine| unstable.replace_all(&it.text, "").into_owned() + "\n";
+    Ok((!lines.is_empty()).then(|| code_of(&lines).iter().map(line).collect()))
+}
+
+/// The first contents of a buffer or an image.
+#[derive(Serialize)]
+struct Contents {
+    declaration: String,
+    values: Vec<String>,
+    /// Whether there are more values than those.
+    cut: bool,
+    /// Whether they repeat to fill it.
+    repeats: bool,
+}
+
+fn inputs(Case { kernel, input }: &Case) -> Vec<Contents> {
+    let contents = |name: String, element: Scalar, len: usize, Pattern(bits): &Pattern| {
+        let bits = if bits.is_empty() { &[0] } else { &bits[..bits.len().min(len)] };
+        let value = |&bits| literal(Constant::new(element, bits));
+        Contents {
+            declaration: format!("{} {name}[{len}]", type_name(element)),
+            values: bits.iter().take(SHOWN_VALUES).map(value).collect(),
+            cut: bits.len() > SHOWN_VALUES,
+            repeats: bits.len() < len,
+        }
+    };
+    let buffers = kernel.buffers().map(|(id, array)| {
+        let values = &input.arrays[usize::from(id.0)];
+        let name = array_name(id, array);
+        if array.record().is_none() {
+            return contents(name, array.element, array.len as usize, values);
+        }
+        let declaration = format!("the bytes of {name}[{}]", array.len);
+        Contents { declaration, repeats: true, ..contents(name, array.element, usize::MAX, values) }
+    });
+    let images =
+        kernel.images.iter().zip(&input.images).enumerate().map(|(at, (image, values))| {
+            contents(
+                channels_name(kernel.language, ImageId(at as u16)),
+                image.channel(),
+                image.channel_count(),
+                values,
+            )
+        });
+    buffers.chain(images).collect()
+}

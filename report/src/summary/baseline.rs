@@ -1,0 +1,85 @@
+//! What has become of the findings of an earlier campaign.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use wavesmith_oracle::Class;
+use wavesmith_runner::Outcome;
+use wavesmith_triage::Finding;
+
+/// What has become of an earlier campaign's findings.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Baseline {
+    /// That campaign's folder.
+    pub path: PathBuf,
+    /// The ids of those whose reproducer still fails, or that were seen again.
+    pub still_present: BTreeSet<String>,
+    /// Those whose reproducer passes.
+    pub fixed: Vec<Past>,
+    /// Those whose reproducer gives no verdict. They are handed on to the next campaign.
+    pub unsettled: Vec<Past>,
+    /// How many of those there was no time to try.
+    #[serde(default)]
+    pub unreplayed: usize,
+    /// What its compilers' front ends accepted, and these do not.
+    pub lost_features: BTreeSet<String>,
+}
+
+/// A finding of the earlier campaign.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Past {
+    /// Its id.
+    pub id: String,
+    /// Its title.
+    pub title: String,
+    /// Whether it was surely a bug.
+    pub class: Class,
+    /// What its reproducer does now.
+    pub outcome: Outcome,
+}
+
+/// Whether the earlier campaign had a finding of this one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// It did not.
+    New,
+    /// It did.
+    StillPresent,
+}
+
+impl Past {
+    /// `finding`, before its reproducer has been tried.
+    pub fn unreplayed(finding: &Finding) -> Self {
+        let outcome = Outcome::Inconclusive("there was no time to replay it".into());
+        Self {
+            id: finding.id.clone(),
+            title: finding.title.clone(),
+            class: finding.key.class,
+            outcome,
+        }
+    }
+}
+
+impl Baseline {
+    /// Takes note of what the reproducer of `id` does, unless the campaign has seen that bug again.
+    pub fn settle(&mut self, id: &str, outcome: Outcome) {
+        let Some(at) = self.unsettled.iter().position(|it| it.id == id) else { return };
+        self.unsettled[at].outcome = outcome;
+        match self.unsettled[at].outcome {
+            Outcome::Fails => drop(self.still_present.insert(self.unsettled.remove(at).id)),
+            Outcome::Passes => self.fixed.push(self.unsettled.remove(at)),
+            Outcome::Inconclusive(_) => {}
+        }
+        self.fixed.sort_by(|a, b| a.id.cmp(&b.id));
+    }
+
+    /// Takes note that the campaign has the finding `id`. Its old reproducer may pass and its cause remain.
+    pub fn see(&mut self, id: &str) -> Standing {
+        let seen_again = [&mut self.fixed, &mut self.unsettled]
+            .map(|it| it.extract_if(.., |it| it.id == id).count());
+        self.still_present.extend(seen_again.iter().any(|&it| it > 0).then(|| id.into()));
+        if self.still_present.contains(id) { Standing::StillPresent } else { Standing::New }
+    }
+}

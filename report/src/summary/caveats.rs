@@ -1,0 +1,55 @@
+//! What a reader of a campaign's results must know that they leave out, beside what decides its verdict.
+
+use wavesmith_oracle::emulated_chip;
+use wavesmith_toolchain::Arch;
+
+use super::Summary;
+
+/// The caveat for a GPU that the emulator lacks.
+pub fn unexecuted(arch: Arch) -> Option<String> {
+    emulated_chip(arch).is_none().then(|| {
+        format!("The machine code for {arch} was not executed: the emulator has no such GPU.")
+    })
+}
+
+impl Summary {
+    /// Sentences on what is missing from it and why, apart from those that make it inconclusive.
+    pub fn caveats(&self) -> Vec<String> {
+        let mut caveats = self.untested.clone();
+        caveats.retain(|it| !self.inconclusive_because.contains(it));
+        let unfinished = [
+            (self.untriaged.all > 0, "reduce every failing kernel"),
+            (self.unreported > 0, "write every report in full"),
+            (
+                self.comparison.as_ref().is_some_and(|it| it.lacks_lowering),
+                "compare how atomics are lowered",
+            ),
+        ];
+        let tasks = Vec::from_iter(unfinished.iter().filter(|(is, _)| *is).map(|(_, it)| *it));
+        if self.finished && !tasks.is_empty() {
+            caveats.push(format!(
+                "There was no time to {}. To finish that, run the same command with --seed {}.",
+                tasks.join(", or to "),
+                self.seed
+            ));
+        } else if self.untriaged.all > 0 {
+            caveats.push(format!(
+                "Triage has yet to look at {} of the failing kernels.",
+                self.untriaged.all
+            ));
+        }
+        caveats.extend(self.own_bugs.iter().map(|it| {
+            format!(
+                "wavesmith itself panicked at {}. Please report {}.",
+                it.location,
+                it.path.display()
+            )
+        }));
+        caveats
+    }
+}
+
+/// The values with commas between them, if there are any.
+pub fn listed(values: &[impl ToString]) -> Option<String> {
+    (!values.is_empty()).then(|| Vec::from_iter(values.iter().map(ToString::to_string)).join(","))
+}

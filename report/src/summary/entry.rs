@@ -1,0 +1,116 @@
+//! A finding as a campaign's summary lists it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use wavesmith_oracle::{Class, Oracle, Stage};
+use wavesmith_triage::known::Label;
+use wavesmith_triage::{Finding, Key};
+
+use super::{Change, Standing};
+
+/// A finding in brief.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FindingEntry {
+    /// Its id.
+    pub id: String,
+    /// Its title.
+    pub title: String,
+    /// Whether it is surely a bug.
+    pub class: Class,
+    /// The oracle that saw it.
+    pub oracle: Oracle,
+    /// The name of the rule that it breaks.
+    pub rule: String,
+    /// The output at fault.
+    pub stage: Stage,
+    /// The known bug that it matches.
+    pub known: Option<Label>,
+    /// How many kernels showed it.
+    pub count: u64,
+    /// Its folder, if it has one.
+    pub path: Option<PathBuf>,
+    /// Its key, by which it can be labelled again. Older summaries have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<Key>,
+    /// When a campaign first identified it in each compiler, the earliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub first_seen: Vec<FirstSeen>,
+    /// Whether time ran out before any of its kernels was reduced.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_triage: bool,
+    /// Whether the baseline had it, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since_baseline: Option<Standing>,
+    /// Which compiler has it, in a comparison.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+}
+
+/// The end of the first triage that gave a finding's key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FirstSeen {
+    /// The compiler's name.
+    pub compiler: String,
+    /// The campaign's CPU time by then, in compilers and its own.
+    pub cpu_seconds: f64,
+    /// The index of the kernel, or `None` for one of the sweep.
+    pub kernel: Option<u64>,
+}
+
+impl FindingEntry {
+    /// The entry of a finding whose folder is `path`, with no kernel counted yet.
+    pub fn new(finding: &Finding, path: PathBuf) -> Self {
+        let Finding { id, title, key, known, .. } = finding;
+        Self {
+            id: id.clone(),
+            title: title.clone(),
+            class: key.class,
+            oracle: key.oracle,
+            rule: key.rule.clone(),
+            stage: key.stage,
+            known: known.clone(),
+            count: 0,
+            path: Some(path),
+            key: Some(key.clone()),
+            first_seen: Vec::new(),
+            awaits_triage: false,
+            since_baseline: None,
+            change: None,
+        }
+    }
+
+    /// Whether it is no known bug, or one that should have been gone.
+    pub fn is_new(&self) -> bool {
+        self.known.as_ref().is_none_or(|label| label.returned)
+    }
+
+    /// Whether only the reduction that it still awaits can tell which bug it is.
+    pub fn is_unidentified(&self) -> bool {
+        self.awaits_triage && !self.key.as_ref().is_some_and(Key::names_cause)
+    }
+
+    /// Whether it fails its campaign: in a comparison as a regression, and otherwise as a bug that
+    /// neither the known list nor the baseline has.
+    pub fn is_news(&self) -> bool {
+        let is_unseen = self.is_new()
+            && !self.is_unidentified()
+            && self.since_baseline != Some(Standing::StillPresent);
+        self.class == Class::Wrong && self.change.map_or(is_unseen, |it| it == Change::Regressed)
+    }
+
+    /// How it stands to the known list, the baseline and the other compiler, in a few words.
+    pub fn standing(&self) -> String {
+        let known = Label::describe(self.known.as_ref());
+        let standing = match (self.change, self.since_baseline, &self.known) {
+            (None, ..) if self.is_unidentified() => return "unreduced".into(),
+            (Some(change), _, None) => change.to_string(),
+            (Some(change), ..) => format!("{change}, {known}"),
+            (_, Some(Standing::StillPresent), None) => "still present".into(),
+            (_, Some(Standing::StillPresent), _) => format!("still present, {known}"),
+            (_, Some(Standing::New), Some(_)) => format!("not in the baseline, {known}"),
+            _ => known,
+        };
+        if self.awaits_triage { format!("{standing}, unreduced") } else { standing }
+    }
+}

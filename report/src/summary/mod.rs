@@ -1,0 +1,275 @@
+//! What a campaign has counted. This is `campaign.json`, and the output of `--json`.
+
+mod baseline;
+mod caveats;
+mod comparison;
+mod coverage;
+mod entry;
+mod tallies;
+mod time;
+mod verdict;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use wavesmith_generator::Feature;
+use wavesmith_oracle::Class;
+use wavesmith_runner::{OverallVerdict, Steering};
+use wavesmith_storage::Stored;
+use wavesmith_toolchain::Pipeline;
+use wavesmith_triage::CompilerRecord;
+
+use self::time::side_by_side;
+
+pub use baseline::{Baseline, Past, Standing};
+pub use caveats::{listed, unexecuted};
+pub use comparison::{Change, Comparison};
+pub use coverage::{Coverage, Executed, Tally};
+pub use entry::{FindingEntry, FirstSeen};
+pub use tallies::{ConfigurationTally, InconclusiveReason, OracleTally};
+pub use time::{CpuTime, Moment};
+
+/// The results of a campaign.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// What it comes to.
+    #[serde(default)]
+    pub verdict: OverallVerdict,
+    /// What was asked for and not checked, in sentences. A pass has none.
+    #[serde(default)]
+    pub inconclusive_because: Vec<String>,
+    /// The seed.
+    pub seed: u64,
+    /// The compilers.
+    pub compilers: Vec<CompilerRecord>,
+    /// What it was asked to dwell on and to leave out.
+    #[serde(default)]
+    pub steering: Steering,
+    /// The user's own flags for every compile.
+    #[serde(default)]
+    pub flags: Vec<String>,
+    /// How many kernels were generated.
+    pub kernels: u64,
+    /// How many kernel-configurations were checked.
+    pub checked: u64,
+    /// How many of those some oracle could not judge.
+    pub inconclusive: u64,
+    /// The percentage of a configuration's kernels that may be inconclusive in a pass.
+    #[serde(default = "usual_max_inconclusive")]
+    pub max_inconclusive: f64,
+    /// How many kernel-configurations had machine code that was executed and was unlike that of the others.
+    #[serde(default)]
+    pub code_objects: u64,
+    /// The time on the clock.
+    pub seconds: f64,
+    /// The time on the processors.
+    pub cpu_seconds: CpuTime,
+    /// The findings: new before known, wrong before disputed, then the commonest first.
+    pub findings: Vec<FindingEntry>,
+    /// The counts for each configuration, over all levels.
+    pub configurations: Vec<ConfigurationTally>,
+    /// Each reason for an inconclusive check, the commonest first.
+    pub inconclusive_reasons: Vec<InconclusiveReason>,
+    /// How the counts grew.
+    pub timeline: Vec<Moment>,
+    /// What the kernels executed.
+    #[serde(default)]
+    pub coverage: Coverage,
+    /// Whether it ran to its end, and in a merge, whether every shard did.
+    #[serde(default = "yes")]
+    pub finished: bool,
+    /// The failing kernels that there was no time to triage.
+    #[serde(default)]
+    pub untriaged: Untriaged,
+    /// How many findings have only a short report, for lack of time.
+    #[serde(default)]
+    pub unreported: usize,
+    /// A sentence on a compile that seemed to hang when it was stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stalled: Option<String>,
+    /// The shards that it covers, if the campaign is split.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shards: Option<Shards>,
+    /// What shards found in kernels that one run would have counted and not reduced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub further_findings: Vec<FindingEntry>,
+    /// What every front end accepted, of the constructs that some lack.
+    #[serde(default)]
+    pub accepted: BTreeSet<String>,
+    /// How many kernels in HIP took each pipeline.
+    #[serde(default)]
+    pub pipelines: BTreeMap<Pipeline, u64>,
+    /// What it could not test, in sentences.
+    #[serde(default)]
+    pub untested: Vec<String>,
+    /// What has become of an earlier campaign's findings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Baseline>,
+    /// How the compilers differ, if it compares two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+    /// Where wavesmith itself panicked.
+    #[serde(default)]
+    pub own_bugs: Vec<OwnBug>,
+}
+
+/// How many failing kernels await triage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Untriaged {
+    /// All of them.
+    pub all: usize,
+    /// Those whose triage may change the verdict.
+    pub may_be_new: usize,
+}
+
+/// A place at which wavesmith has panicked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnBug {
+    /// The file and line.
+    pub location: String,
+    /// The first panic's message.
+    pub message: String,
+    /// How often it has.
+    pub count: u64,
+    /// The file that holds the first one's kernel.
+    pub path: PathBuf,
+}
+
+/// Which shards a summary covers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shards {
+    /// How many the campaign was split into.
+    pub count: u32,
+    /// The numbers of those that it has.
+    pub present: Vec<u32>,
+    /// Of those, the ones that were stopped before their end.
+    pub unfinished: Vec<u32>,
+    /// Those that a merge was not given.
+    pub missing: Vec<u32>,
+}
+
+/// The percentage of inconclusive kernels that a pass may have, unless the user sets another.
+pub fn usual_max_inconclusive() -> f64 {
+    2.0
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl Stored for Summary {
+    const FORMAT: u32 = 1;
+    const KIND: &str = "campaign summary";
+}
+
+impl Summary {
+    /// Its file's name in a campaign's folder.
+    pub const FILE: &str = "campaign.json";
+
+    /// Reads the summary in a campaign's folder.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let mut summary = Self::read(&folder.join(Self::FILE))?;
+        // The first release stored no verdict.
+        summary.conclude();
+        Ok(summary)
+    }
+
+    /// Its JSON, with the version of the format.
+    pub fn json(&self) -> Result<String> {
+        self.to_json()
+    }
+
+    /// Its findings, and then the further ones.
+    pub fn all_findings(&self) -> impl Iterator<Item = &FindingEntry> {
+        self.findings.iter().chain(&self.further_findings)
+    }
+
+    /// How many of its `wrong` findings are of each kind. Those that fail it come first.
+    pub fn totals(&self) -> Vec<(usize, String)> {
+        let count = |is: &dyn Fn(&FindingEntry) -> bool| {
+            self.all_findings().filter(|it| it.class == Class::Wrong && is(it)).count()
+        };
+        let if_any = |total: (usize, String)| Some(total).filter(|(count, _)| *count > 0);
+        if self.comparison.is_some() {
+            let total =
+                |change: Change| (count(&|it| it.change == Some(change)), change.to_string());
+            let usual = [Change::Regressed, Change::Fixed, Change::Shared].map(total);
+            return usual.into_iter().chain(if_any(total(Change::Undecided))).collect();
+        }
+        let is_old = |it: &FindingEntry| it.since_baseline == Some(Standing::StillPresent);
+        let totals = [
+            Some((count(&FindingEntry::is_news), "new".into())),
+            self.baseline.as_ref().map(|it| (it.still_present.len(), "still present".into())),
+            Some((count(&|it| !it.is_new() && !is_old(it)), "known".into())),
+            if_any((count(&|it| it.is_unidentified() && !is_old(it)), "unreduced".into())),
+        ];
+        totals.into_iter().flatten().collect()
+    }
+
+    /// Its totals in a line, as in `1 new, 4 known`.
+    pub fn headline(&self) -> String {
+        Vec::from_iter(self.totals().iter().map(|(count, kind)| format!("{count} {kind}")))
+            .join(", ")
+    }
+
+    /// Each focused feature, with the number of kernels that executed it.
+    pub fn focus(&self) -> impl Iterator<Item = (Feature, u64)> {
+        let focus = self.steering.focus.iter();
+        focus.map(|&it| (it, self.coverage.features.kernels_of(&it.to_string())))
+    }
+
+    /// Adds the counts of another shard, which ran beside this one. The findings are left as they are.
+    pub fn absorb(&mut self, other: Self) {
+        self.kernels += other.kernels;
+        self.code_objects += other.code_objects;
+        self.configurations
+            .iter_mut()
+            .zip(&other.configurations)
+            .for_each(|(ours, theirs)| ours.absorb(theirs));
+        self.add_up();
+        other
+            .inconclusive_reasons
+            .into_iter()
+            .for_each(|it| it.add_to(&mut self.inconclusive_reasons));
+        self.coverage.absorb(other.coverage);
+        other
+            .pipelines
+            .into_iter()
+            .for_each(|(it, kernels)| *self.pipelines.entry(it).or_default() += kernels);
+        self.own_bugs.extend(other.own_bugs);
+        self.untriaged.all += other.untriaged.all;
+        self.untriaged.may_be_new += other.untriaged.may_be_new;
+        self.unreported += other.unreported;
+        self.stalled = self.stalled.take().or(other.stalled);
+        if let Some((ours, theirs)) = self.comparison.as_mut().zip(other.comparison) {
+            ours.absorb(theirs);
+        }
+        self.seconds = self.seconds.max(other.seconds);
+        self.cpu_seconds = self.cpu_seconds + other.cpu_seconds;
+        self.timeline = side_by_side(&self.timeline, &other.timeline);
+    }
+
+    /// Works out its totals from the counts of its configurations.
+    pub fn add_up(&mut self) {
+        self.checked = self.configurations.iter().map(|it| it.checked).sum();
+        self.inconclusive = self.configurations.iter().map(|it| it.inconclusive).sum();
+    }
+
+    /// Replaces its findings, and puts them in order.
+    pub fn list(&mut self, findings: Vec<FindingEntry>, further: Vec<FindingEntry>) {
+        (self.findings, self.further_findings) = (findings, further);
+        self.findings.sort_by_key(|it| {
+            (it.class, it.change, !it.is_news(), !it.is_new(), Reverse(it.count))
+        });
+    }
+
+    /// Takes note of the time used so far.
+    pub fn advance(&mut self, seconds: f64, cpu: CpuTime) {
+        (self.seconds, self.cpu_seconds) = (seconds, cpu);
+        Moment { seconds, checked: self.checked, findings: self.findings.len() }
+            .add_to(&mut self.timeline);
+    }
+}

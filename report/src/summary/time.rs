@@ -1,0 +1,90 @@
+//! The time that a campaign takes, and how its counts grow in it.
+
+use std::ops::{Add, Sub};
+
+use serde::{Deserialize, Serialize};
+
+/// Moments lie at least this part of the elapsed time apart, so the timeline grows as its logarithm.
+const TIMELINE_PARTS: f64 = 100.0;
+
+/// CPU seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CpuTime {
+    /// In compilers and their tools.
+    pub compiler: f64,
+    /// In wavesmith.
+    pub own: f64,
+}
+
+/// The counts at one time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The time since the start.
+    pub seconds: f64,
+    /// The kernel-configurations checked by then.
+    pub checked: u64,
+    /// The distinct findings by then.
+    pub findings: usize,
+}
+
+impl CpuTime {
+    /// What this process and its children have used.
+    pub fn so_far() -> Self {
+        let used = wavesmith_toolchain::cpu_seconds();
+        Self { compiler: used.compiler, own: used.own }
+    }
+
+    /// The result of `work`, and what it used. Nothing else may run in the process meanwhile.
+    pub fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
+        let (before, result) = (Self::so_far(), work());
+        (result, Self::so_far() - before)
+    }
+
+    /// Both together.
+    pub fn total(self) -> f64 {
+        self.compiler + self.own
+    }
+}
+
+impl Add for CpuTime {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { compiler: self.compiler + other.compiler, own: self.own + other.own }
+    }
+}
+
+impl Sub for CpuTime {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { compiler: self.compiler - other.compiler, own: self.own - other.own }
+    }
+}
+
+impl Moment {
+    pub(super) fn add_to(self, timeline: &mut Vec<Self>) {
+        // The last moment is provisional until it is far enough from the one before.
+        if let [.., before, last] = timeline[..]
+            && last.seconds - before.seconds < self.seconds / TIMELINE_PARTS
+        {
+            timeline.pop();
+        }
+        timeline.push(self);
+    }
+}
+
+/// The timeline of two shards that started together. They have at least as many findings as either.
+pub(super) fn side_by_side(one: &[Moment], other: &[Moment]) -> Vec<Moment> {
+    let end = |it: &[Moment]| it.last().map_or(0.0, |it| it.seconds);
+    let (longer, shorter) = if end(one) < end(other) { (other, one) } else { (one, other) };
+    let joined = |&now: &Moment| match shorter.iter().rfind(|it| it.seconds <= now.seconds) {
+        Some(then) => Moment {
+            checked: now.checked + then.checked,
+            findings: now.findings.max(then.findings),
+            ..now
+        },
+        None => now,
+    };
+    longer.iter().map(joined).collect()
+}

@@ -1,0 +1,58 @@
+//! The kernels of a campaign. Each is a pure function of the seed, its index and the generator configuration.
+
+use rand::Rng;
+use wavesmith_generator::shrink::Case;
+use wavesmith_generator::{GenConfig, Input, Kernel, generate};
+use wavesmith_oracle::{Symptom, TreeChecker};
+
+use crate::{Builder, Stream};
+
+/// Enough for the largest kernel that the generator makes.
+const BYTES: usize = 16 << 10;
+/// Twice as many as are run, since the kernel may be undefined on some.
+const CANDIDATE_INPUTS: usize = 8;
+
+/// A generated kernel with its candidate inputs.
+#[derive(Clone, Debug)]
+pub struct GeneratedKernel {
+    /// The kernel.
+    pub kernel: Kernel,
+    /// Inputs for it, in the order in which they are tried.
+    pub inputs: Vec<Input>,
+}
+
+impl GeneratedKernel {
+    /// The kernel at `index` of the campaign with this `seed`.
+    pub fn draw(seed: u64, index: u64, gen_config: &GenConfig) -> Self {
+        let mut rng = Stream::Kernel(index).of(seed);
+        Self::of(&random_bytes(&mut rng), gen_config, rng)
+    }
+
+    /// The kernel that `bytes` give, with inputs that `rng` decide.
+    pub fn of(bytes: &[u8], gen_config: &GenConfig, mut rng: impl Rng) -> Self {
+        let kernel = generate(bytes, gen_config);
+        let inputs =
+            (0..CANDIDATE_INPUTS).map(|_| Input::candidate(&kernel, rng.random())).collect();
+        Self { kernel, inputs }
+    }
+
+    /// The kernel with the input on which `checker` saw `symptom` with `builder`.
+    pub fn case_for(
+        &self,
+        symptom: &Symptom,
+        builder: &Builder,
+        checker: &mut TreeChecker,
+    ) -> Case {
+        // Reduction needs a defined input even where the symptom needs none.
+        let defined = || Some(checker.trials(builder.target()).first()?.number());
+        let trial = symptom.evidence.trial.or_else(defined).unwrap_or(0);
+        Case { kernel: self.kernel.clone(), input: self.inputs[trial].clone() }
+    }
+}
+
+/// Bytes for a kernel of any size.
+pub fn random_bytes(rng: &mut impl Rng) -> Vec<u8> {
+    let mut bytes = vec![0; BYTES];
+    rng.fill_bytes(&mut bytes);
+    bytes
+}

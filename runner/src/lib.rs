@@ -1,0 +1,27 @@
+//! Builds a program with each compiler configuration and checks the result.
+//!
+//! A [`Builder`] is one compiler with its options, as a buildbot's builder is. A [`Matrix`] is all
+//! those that a user has chosen.
+
+mod builder;
+mod generated;
+mod language;
+mod matrix;
+mod outcome;
+pub mod probe;
+mod rng;
+pub mod sampled;
+mod self_test;
+mod steering;
+mod verdict;
+
+pub use builder::{Builder, KERNEL_NAME, enclosed_name, unit, units};
+pub use generated::{GeneratedKernel, random_bytes};
+pub use language::{batch_size, has_costly_header, language};
+pub use matrix::{Axes, Matrix, or};
+pub use outcome::Outcome;
+pub use probe::capabilities;
+pub use rng::Stream;
+pub use self_test::{makes_floats_inexact, refuse_inexact_floats, self_test};
+pub use steering::Steering;
+pub use verdict::OverallVerdict;

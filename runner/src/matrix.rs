@@ -1,0 +1,239 @@
+//! The compilers and configurations that each kernel is built with. The matrix is the differential
+//! test: a finding names the builders that fail and those that pass.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use strum::VariantArray;
+use wavesmith_oracle::Policy;
+use wavesmith_toolchain::{
+    Arch, Compiler, Config, FpAtomics, FpModel, Host, Lang, OptLevel, Pipeline,
+};
+
+use crate::Builder;
+use crate::language::{fp_models, usual_hosts};
+
+/// The values to try along each axis. An empty list stands for the axis's default.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Axes {
+    /// The languages.
+    pub langs: Vec<Lang>,
+    /// The GPUs.
+    pub archs: Vec<Arch>,
+    /// The hosts.
+    pub hosts: Vec<Host>,
+    /// The modes of floating-point atomics.
+    pub fp_atomics: Vec<FpAtomics>,
+    /// The floating-point models, for the languages that have a choice.
+    pub fp_models: Vec<FpModel>,
+    /// The optimisation levels.
+    pub levels: Vec<OptLevel>,
+    /// The routes from HIP to a code object.
+    pub pipelines: Vec<Pipeline>,
+    /// Further flags for every compile.
+    pub flags: Vec<String>,
+}
+
+/// The distinct values of `chosen`, or `default` if there are none.
+pub fn or<T: Copy + PartialEq>(chosen: &[T], default: &[T]) -> Vec<T> {
+    let first_mention = |&(at, value): &(usize, &T)| !chosen[..at].contains(value);
+    let distinct: Vec<T> =
+        chosen.iter().enumerate().filter(first_mention).map(|(_, it)| *it).collect();
+    if distinct.is_empty() { default.into() } else { distinct }
+}
+
+impl Axes {
+    /// Only the language, floating-point model, pipeline and flags of `config`, on its own GPU and
+    /// host and on the usual ones.
+    pub fn like(config: &Config) -> Self {
+        Self {
+            archs: [&Arch::USUAL[..], &[config.arch]].concat(),
+            hosts: [usual_hosts(config.lang), &[config.host]].concat(),
+            pipelines: vec![config.pipeline],
+            langs: vec![config.lang],
+            fp_models: vec![config.fp_model],
+            flags: config.flags.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// The GPUs that were chosen, or else the usual ones.
+    pub fn archs(&self) -> Vec<Arch> {
+        or(&self.archs, &Arch::USUAL)
+    }
+
+    /// Those that were chosen for `lang`, or else `default`.
+    pub fn pipelines_of(&self, lang: Lang, default: &[Pipeline]) -> Vec<Pipeline> {
+        if lang == Lang::Sycl { vec![Pipeline::Direct] } else { or(&self.pipelines, default) }
+    }
+
+    pub fn hosts_of(&self, lang: Lang) -> Vec<Host> {
+        or(&self.hosts, usual_hosts(lang))
+    }
+
+    pub fn fp_models_of(&self, lang: Lang) -> Vec<FpModel> {
+        match fp_models(lang) {
+            only @ [_] => only.into(),
+            several => or(&self.fp_models, several),
+        }
+    }
+
+    /// `base` in every architecture, host and mode of atomics.
+    pub fn across(&self, base: &Config) -> Vec<Config> {
+        let mut configs = Vec::new();
+        for arch in self.archs() {
+            for host in self.hosts_of(base.lang) {
+                for fp_atomics in or(&self.fp_atomics, FpAtomics::VARIANTS) {
+                    configs.push(Config { arch, host, fp_atomics, ..base.clone() });
+                }
+            }
+        }
+        configs
+    }
+
+    /// Every combination, at `default_level` unless levels were chosen.
+    pub fn configs(&self, default_level: OptLevel) -> Vec<Config> {
+        let mut configs = Vec::new();
+        for lang in or(&self.langs, &[Lang::Hip]) {
+            for opt in or(&self.levels, &[default_level]) {
+                for fp_model in self.fp_models_of(lang) {
+                    for pipeline in self.pipelines_of(lang, &[Pipeline::Direct]) {
+                        let (flags, usual) = (self.flags.clone(), Config::default());
+                        let base = Config { lang, opt, fp_model, pipeline, flags, ..usual };
+                        configs.extend(self.across(&base));
+                    }
+                }
+            }
+        }
+        configs
+    }
+
+    /// `config`, varied only along the axes for which values were chosen. A kernel keeps its language.
+    pub fn around(&self, config: &Config) -> Vec<Config> {
+        let pinned = Self {
+            langs: vec![config.lang],
+            archs: or(&self.archs, &[config.arch]),
+            hosts: or(&self.hosts, &[config.host]),
+            fp_atomics: or(&self.fp_atomics, &[config.fp_atomics]),
+            fp_models: or(&self.fp_models, &[config.fp_model]),
+            levels: self.levels.clone(),
+            pipelines: or(&self.pipelines, &[config.pipeline]),
+            flags: [&config.flags[..], &self.flags].concat(),
+        };
+        pinned.configs(config.opt)
+    }
+}
+
+/// Compilers, and axes that suit them. Each language is built by the compilers that speak it.
+#[derive(Clone, Debug)]
+pub struct Matrix {
+    compilers: Vec<Compiler>,
+    axes: Axes,
+    policy: Arc<Policy>,
+}
+
+impl Matrix {
+    /// Refuses a language or a compiler that has no partner, and flags under which no HIP could be
+    /// built. With no language chosen, each compiler brings its usual one.
+    pub fn new(compilers: Vec<Compiler>, mut axes: Axes) -> Result<Self> {
+        let usual = |it: &Compiler| if it.speaks(Lang::Hip) { Lang::Hip } else { Lang::Sycl };
+        axes.langs =
+            or(&axes.langs, &or(&compilers.iter().map(usual).collect::<Vec<_>>(), &[Lang::Hip]));
+        let policy = Arc::new(Policy::built_in().clone());
+        let compilers = compilers.iter().map(Compiler::paced).collect::<Result<_, _>>()?;
+        let matrix = Self { compilers, axes, policy };
+        for &lang in &matrix.axes.langs {
+            matrix.require(lang)?;
+        }
+        for compiler in matrix.compilers() {
+            let (name, is_used) =
+                (compiler.name(), matrix.axes.langs.iter().any(|&it| compiler.speaks(it)));
+            ensure!(
+                is_used,
+                "{name} compiles none of the chosen languages. Leave it out, or add {} to --lang.",
+                usual(compiler)
+            );
+        }
+        let wants_fast = matrix.axes.fp_models.contains(&FpModel::Fast);
+        ensure!(
+            !wants_fast || matrix.axes.langs.contains(&Lang::Sycl),
+            "only SYCL has a fast floating-point model. Leave out --fp-model, or use --lang sycl."
+        );
+        let bare = matrix.axes.configs(OptLevel::O2).into_iter().find(|it| it.lang == Lang::Hip);
+        let on_each_gpu = bare.iter().flat_map(|bare| {
+            let direct = |arch| Config { arch, pipeline: Pipeline::Direct, ..bare.clone() };
+            matrix.axes.archs().into_iter().map(direct)
+        });
+        for Builder { compiler, config, .. } in matrix.builders(&Vec::from_iter(on_each_gpu)) {
+            compiler.validate(&config, "")?;
+        }
+        Ok(matrix)
+    }
+
+    /// Refuses `lang` if there are compilers and none speaks it.
+    pub fn require(&self, lang: Lang) -> Result<()> {
+        match self.compilers.first().filter(|_| !self.compilers().any(|it| it.speaks(lang))) {
+            Some(it) if lang == Lang::Sycl => bail!(
+                "{} does not compile SYCL. Name a build of DPC++ with --compiler, or use dpcpp@2025.3.2.",
+                it.name()
+            ),
+            Some(it) => bail!(
+                "{} does not compile HIP. Name a clang with --compiler, or use clang@23.",
+                it.name()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The same matrix, judged by `policy` in place of the built-in one.
+    #[must_use]
+    pub fn under(self, policy: Policy) -> Self {
+        Self { policy: policy.into(), ..self }
+    }
+
+    /// Its part with one of its compilers and one of its languages.
+    #[must_use]
+    pub fn of(&self, compiler: &Compiler, lang: Lang) -> Self {
+        let axes = Axes { langs: vec![lang], ..self.axes.clone() };
+        Self { compilers: vec![compiler.clone()], axes, policy: Arc::clone(&self.policy) }
+    }
+
+    /// The compilers.
+    pub fn compilers(&self) -> impl Iterator<Item = &Compiler> {
+        self.compilers.iter()
+    }
+
+    /// The compiler of this name.
+    pub fn compiler(&self, name: &str) -> Result<&Compiler> {
+        let found = self.compilers().find(|it| it.name() == name);
+        found.with_context(|| format!("no compiler of the matrix is called {name}"))
+    }
+
+    /// What its compilers may assume about atomics.
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// `compiler` in `config`.
+    pub fn builder(&self, compiler: &Compiler, config: &Config) -> Builder {
+        Builder {
+            compiler: compiler.clone(),
+            config: config.clone(),
+            policy: Arc::clone(&self.policy),
+        }
+    }
+
+    /// The chosen axes.
+    pub fn axes(&self) -> &Axes {
+        &self.axes
+    }
+
+    /// Every compiler in each of `configs` whose language it speaks.
+    pub fn builders(&self, configs: &[Config]) -> Vec<Builder> {
+        let each = self.compilers().flat_map(|compiler| {
+            let spoken = configs.iter().filter(|it| compiler.speaks(it.lang));
+            spoken.map(|it| self.builder(compiler, it))
+        });
+        each.collect()
+    }
+}

@@ -1,0 +1,114 @@
+//! The further axes, as data.
+
+use serde::Serialize;
+use wavesmith_toolchain::Lang;
+
+/// Something that a batch may be built with, beyond the matrix.
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Axis {
+    /// What `--axis` calls it.
+    pub name: &'static str,
+    /// The ways in which it can differ from the compiler's default.
+    pub settings: &'static [Setting],
+    /// When it is drawn, one batch in this many has it.
+    pub one_in: u32,
+    /// Whether it is drawn without being asked for.
+    pub unasked: bool,
+    /// The languages that it applies to.
+    pub langs: &'static [Lang],
+    /// A flag of the user's that holds one of these sets the same thing.
+    #[serde(skip)]
+    pub rivals: &'static [&'static str],
+}
+
+/// One value of an [`Axis`].
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Setting {
+    /// What `--axis` calls it.
+    pub name: &'static str,
+    /// The compiler's flags for it.
+    pub flags: &'static [&'static str],
+}
+
+/// The flag that a configuration holds as its level.
+pub const FOR_SIZE: &str = "-Os";
+
+const EVERY_LANGUAGE: &[Lang] = &[Lang::Hip, Lang::HipApi, Lang::Sycl];
+/// DPC++ flushes by its floating-point model, and its runtime decides the format of its code.
+const HIP: &[Lang] = &[Lang::Hip, Lang::HipApi];
+
+const fn on(flags: &'static [&'static str]) -> Setting {
+    Setting { name: "on", flags }
+}
+
+/// What atomics are asked to work on. Batches take turns at these, and do not draw them.
+pub const FINE_GRAINED: Setting = on(&["-fatomic-fine-grained-memory"]);
+pub const REMOTE: Setting = on(&["-fatomic-remote-memory"]);
+
+/// Every further axis.
+pub static AXES: [Axis; 7] = [
+    Axis {
+        name: "opt-size",
+        settings: &[on(&[FOR_SIZE])],
+        one_in: 8,
+        unasked: true,
+        langs: EVERY_LANGUAGE,
+        rivals: &["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og"],
+    },
+    Axis {
+        name: "dpp-atomics",
+        settings: &[on(&["-mllvm", "-amdgpu-atomic-optimizer-strategy=DPP"])],
+        one_in: 6,
+        unasked: true,
+        langs: EVERY_LANGUAGE,
+        rivals: &["amdgpu-atomic-optimiz"],
+    },
+    Axis {
+        name: "flush-denormals",
+        settings: &[on(&["-fgpu-flush-denormals-to-zero"])],
+        one_in: 8,
+        unasked: true,
+        langs: HIP,
+        rivals: &["flush-denormals-to-zero", "denormal-fp-math"],
+    },
+    Axis {
+        name: "code-object",
+        settings: &[
+            Setting { name: "4", flags: &["-mcode-object-version=4"] },
+            Setting { name: "5", flags: &["-mcode-object-version=5"] },
+            Setting { name: "6", flags: &["-mcode-object-version=6"] },
+        ],
+        one_in: 6,
+        unasked: true,
+        langs: HIP,
+        rivals: &["code-object-v"],
+    },
+    Axis {
+        name: "xnack",
+        settings: &[
+            Setting { name: "plus", flags: &["-mxnack"] },
+            Setting { name: "minus", flags: &["-mno-xnack"] },
+        ],
+        one_in: 6,
+        unasked: true,
+        langs: HIP,
+        rivals: &["xnack"],
+    },
+    Axis {
+        name: "verifier",
+        settings: &[on(&["-mllvm", "-verify-machineinstrs"])],
+        // It runs after every pass, which slows the back end greatly.
+        one_in: 16,
+        unasked: true,
+        langs: EVERY_LANGUAGE,
+        rivals: &["verify-machineinstrs"],
+    },
+    Axis {
+        name: "global-isel",
+        settings: &[on(&["-mllvm", "-global-isel"])],
+        one_in: 4,
+        unasked: false,
+        langs: EVERY_LANGUAGE,
+        rivals: &["global-isel"],
+    },
+];

@@ -1,0 +1,90 @@
+//! Plants a fault before a campaign starts. A campaign that could not see it would find nothing, and
+//! look like a sound compiler.
+
+use anyhow::{Result, bail, ensure};
+use wavesmith_generator::shrink::Case;
+use wavesmith_generator::syntax::{
+    Array, ArrayId, ArrayRef, Contents, Expr, Id, Op, Scalar, Space, Stmt,
+};
+use wavesmith_generator::{Input, Kernel};
+use wavesmith_oracle::{Artifacts, emulated_chip};
+use wavesmith_toolchain::{Build, Config, OptLevel};
+
+use crate::{Builder, Matrix, Steering, language};
+
+/// Refuses a matrix in which some compiler's wrong code would pass, in any language.
+pub fn self_test(matrix: &Matrix, steering: &Steering) -> Result<()> {
+    let mut configs = matrix.axes().configs(OptLevel::O2);
+    configs.sort_by_key(|it| (it.lang, emulated_chip(it.arch).is_none()));
+    configs.dedup_by_key(|it| it.lang);
+    let direct = configs.into_iter().map(|it| Config { pipeline: Default::default(), ..it });
+    let builders = matrix.builders(&Vec::from_iter(direct.filter(|_| steering.needs_execution())));
+    builders.iter().try_for_each(plant_fault)
+}
+
+/// Holds one kernel to the code of another: first to all of it, then to its machine code alone.
+fn plant_fault(builder: &Builder) -> Result<()> {
+    let [meant, other] = [1, 2].map(|addend| storing(addend, &builder.config));
+    let (right, wrong) = (builder.build(&meant)?, builder.build(&other)?);
+    let case = Case { input: Input::candidate(&meant, 0), kernel: meant };
+    let verdict = builder.judge(&case, &wrong);
+    let why =
+        verdict.inconclusive().next().map(|it| format!(" ({})", it.reason)).unwrap_or_default();
+
+    let mixed =
+        Artifacts::new(&right.name, Build { ir: right.build.ir, object: wrong.build.object });
+    let is_emulated = emulated_chip(builder.config.arch).is_some();
+    ensure!(
+        !(verdict.symptoms.is_empty() || is_emulated && builder.judge(&case, &mixed).is_pass()),
+        "the self-test planted a wrong value with {builder}, and no oracle saw it{why}. A campaign would find nothing. Check the compiler and --flag."
+    );
+    Ok(())
+}
+
+/// A kernel in which each thread stores its number plus `addend`.
+fn storing(addend: i32, config: &Config) -> Kernel {
+    let (element, plain) = (Scalar::U32, Kernel::default());
+    let array = Array {
+        space: Space::Global(Contents::Blank),
+        element,
+        len: plain.grid.block,
+        contended: false,
+    };
+    let own =
+        Expr::Array(ArrayRef { id: ArrayId(0), element }).with(Op::Offset, Expr::Id(Id::Item));
+    let store = Stmt::store(own, Expr::Id(Id::Item).with(Op::Add, Expr::whole(element, addend)));
+    Kernel { language: language(config.lang), arrays: vec![array], body: vec![store], ..plain }
+}
+
+/// Refuses flags under which a generated kernel would have no one right result.
+pub fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
+    match flags.iter().find(|it| makes_floats_inexact(it)) {
+        Some(flag) => bail!(
+            "{flag} changes the results of float arithmetic, which generated kernels rely on. Leave it out, or use it with `wavesmith check`."
+        ),
+        None => Ok(()),
+    }
+}
+
+/// The reference computes floats exactly, so a flag that frees the compiler from that would only
+/// raise false alarms.
+pub fn makes_floats_inexact(flag: &str) -> bool {
+    const INEXACT: [&str; 15] = [
+        "-Ofast",
+        "-fapprox-func",
+        "-fassociative-math",
+        "-fdenormal-fp-math",
+        "-ffast-math",
+        "-ffinite-math-only",
+        "-ffp-contract=fast",
+        "-ffp-contract=on",
+        "-ffp-model=",
+        "-fp-model",
+        "-fno-hip-fp32-correctly-rounded-divide-sqrt",
+        "-fno-honor-",
+        "-fno-signed-zeros",
+        "-freciprocal-math",
+        "-funsafe-math-optimizations",
+    ];
+    INEXACT.iter().any(|it| flag.starts_with(it))
+}

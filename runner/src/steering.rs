@@ -1,0 +1,116 @@
+//! What a user asks a campaign to dwell on, and to leave out.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroU8;
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use wavesmith_generator::{Feature, GenConfig};
+use wavesmith_oracle::Oracle;
+use wavesmith_toolchain::Lang;
+
+use crate::batch_size;
+use crate::sampled::AxisChoice;
+
+/// The choices that steer a campaign. The default steers nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Steering {
+    /// The features that every kernel has.
+    pub focus: BTreeSet<Feature>,
+    /// Those that none has.
+    pub without: BTreeSet<Feature>,
+    /// The oracles that are heard, or none for all of them.
+    pub oracles: BTreeSet<Oracle>,
+    /// The further axes that are turned off, pinned or asked for.
+    pub axes: Vec<AxisChoice>,
+    /// The most statements that a kernel draws, if not the usual number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statements: Option<u32>,
+    /// The kernels that share a file, if not the usual number for their language.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<NonZeroU8>,
+}
+
+impl Steering {
+    /// Refuses choices that contradict each other.
+    pub fn validate(&self) -> Result<()> {
+        if let Some(both) = self.focus.intersection(&self.without).next() {
+            bail!("{both} is in both --focus and --without. Leave it out of one.");
+        }
+        ensure!(
+            !(self.oracles.contains(&Oracle::FpAtomics)
+                && self.without.contains(&Feature::FpAtomics)),
+            "--without fp-atomics leaves --oracle fp-atomics nothing to check. Leave one out."
+        );
+        AxisChoice::validate(&self.axes)
+    }
+
+    /// How many kernels in `lang` share a file.
+    pub fn batch_size(&self, lang: Lang) -> u64 {
+        self.batch.map_or(batch_size(lang), |it| it.get().into())
+    }
+
+    /// Whether what `oracle` finds is reported and counted.
+    pub fn hears(&self, oracle: Oracle) -> bool {
+        self.oracles.is_empty() || self.oracles.contains(&oracle)
+    }
+
+    /// The oracles that it hears.
+    pub fn heard(&self) -> impl Iterator<Item = Oracle> {
+        Oracle::VARIANTS.iter().copied().filter(|&it| self.hears(it))
+    }
+
+    /// Whether an oracle that it hears looks at what the back end does.
+    pub fn needs_back_end(&self) -> bool {
+        self.heard().any(|it| it != Oracle::Contract)
+    }
+
+    /// Whether an oracle that it hears executes the compiler's output.
+    pub fn needs_execution(&self) -> bool {
+        self.heard().any(Oracle::executes)
+    }
+
+    /// What kernels in `lang` are made of, out of the `whole` that can be had. Refuses a focus that
+    /// the language, the compilers or the GPUs lack.
+    pub fn gen_config(&self, whole: GenConfig, lang: Lang) -> Result<GenConfig> {
+        for feature in &self.focus {
+            ensure!(
+                feature.exists_in(whole.language)
+                    && feature.is_in(&GenConfig::full(whole.language)),
+                "{lang} has no {feature}. Take it out of --focus, or choose another --lang; `wavesmith features` lists them."
+            );
+            ensure!(
+                feature.is_in(&whole),
+                "not every compiler has {feature} in {lang} on every host and GPU. Take it out of --focus; `wavesmith toolchain probe` says what a compiler lacks."
+            );
+        }
+        let without = &self.without | &whole.without;
+        let statements = self.statements.unwrap_or(whole.statements);
+        let gen_config = GenConfig { focus: self.focus.clone(), without, statements, ..whole };
+        if let Some(lost) = self.focus.iter().find(|it| !it.is_in(&gen_config)) {
+            bail!("--focus {lost} needs a feature that --without leaves out. Change one of them.");
+        }
+        Ok(gen_config)
+    }
+}
+
+/// The options that make these choices.
+impl std::fmt::Display for Steering {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        fn option(name: &str, values: impl IntoIterator<Item: ToString>) -> Option<String> {
+            let values: Vec<String> = values.into_iter().map(|it| it.to_string()).collect();
+            (!values.is_empty()).then(|| format!("--{name} {}", values.join(",")))
+        }
+        let options = [
+            option("focus", &self.focus),
+            option("without", &self.without),
+            option("oracle", &self.oracles),
+            option("axis", &self.axes),
+            option("statements", self.statements),
+            option("batch", self.batch),
+        ];
+        f.write_str(&Vec::from_iter(options.into_iter().flatten()).join(" "))
+    }
+}

@@ -1,0 +1,154 @@
+//! Reads and writes the JSON files that wavesmith keeps. Each states the version of its format.
+
+use std::fs::Permissions;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use walkdir::{DirEntry, WalkDir};
+
+const LARGEST_FILE: u64 = 64 << 20;
+
+/// How the name of a file begins until it is written whole.
+const DRAFT: &str = ".wavesmith-draft";
+
+/// Where a campaign's or a finding's folder keeps what it held before.
+pub const EARLIER: &str = "earlier";
+/// Where a campaign's folder keeps the corpus as that was at the start.
+pub const FROZEN_CORPUS: &str = "frozen-corpus";
+
+/// A kind of file. Its JSON has a `format` field beside its own.
+pub trait Stored: Serialize + DeserializeOwned {
+    /// The version that this release writes, and the newest that it reads.
+    const FORMAT: u32;
+    /// What messages call it.
+    const KIND: &str;
+    /// Whether it is laid out for people to read.
+    const IS_INDENTED: bool = true;
+
+    fn parse(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        let malformed = || format!("it is not a {}", Self::KIND);
+        let Header { format } = serde_json::from_str(text).with_context(malformed)?;
+        ensure!(
+            (1..=Self::FORMAT).contains(&format),
+            "it has format {format}, and this wavesmith reads up to {}. Upgrade wavesmith",
+            Self::FORMAT
+        );
+        serde_json::from_str(text).with_context(malformed)
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let size = fs_err::metadata(path)?.len();
+        ensure!(
+            size <= LARGEST_FILE,
+            "{} is over the limit of {} MiB",
+            path.display(),
+            LARGEST_FILE >> 20
+        );
+        Self::parse(&fs_err::read_to_string(path)?)
+            .with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    fn to_json(&self) -> Result<String> {
+        #[derive(Serialize)]
+        struct Versioned<'a, T> {
+            format: u32,
+            #[serde(flatten)]
+            contents: &'a T,
+        }
+        let write =
+            if Self::IS_INDENTED { serde_json::to_string_pretty } else { serde_json::to_string };
+        Ok(write(&Versioned { format: Self::FORMAT, contents: self })? + "\n")
+    }
+
+    /// Writes it with [`replace`].
+    fn write(&self, path: &Path) -> Result<()> {
+        replace(path, self.to_json()?.as_bytes())
+    }
+
+    /// Refuses a `path` that holds anything but a file of this kind.
+    fn ensure_replaceable(path: &Path) -> Result<()> {
+        let doomed = || format!("{} would be overwritten", path.display());
+        is_taken(path).then(|| Self::read(path)).transpose().map(drop).with_context(doomed)
+    }
+}
+
+/// Replaces a file in one step, so that a kill, a full disk or a power cut leaves the old one or the
+/// new. A link to the file stays a link, and the file keeps its permissions.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let file = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let old = file.metadata().ok();
+        if old.as_ref().is_some_and(|it| !it.is_file()) {
+            // A device or a pipe takes the bytes, and must not be replaced.
+            return std::fs::write(file, bytes);
+        }
+        let mut draft = tempfile::Builder::new()
+            .prefix(DRAFT)
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(file.parent().unwrap_or(&file))?;
+        if let Some(old) = old {
+            // A file system without permissions has none to keep.
+            let _ = draft.as_file().set_permissions(old.permissions());
+        }
+        draft.write_all(bytes)?;
+        draft.as_file().sync_data()?;
+        draft.persist(file).map(drop).map_err(|it| it.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Whether anything has this name, even a link that leads nowhere.
+pub fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// Moves the entries of `folder` with these `names`, in order, to the first free `earlier/N` in it.
+pub fn set_aside(folder: &Path, names: &[impl AsRef<Path>]) -> Result<()> {
+    let mut places = (1u64..).map(|number| folder.join(EARLIER).join(number.to_string()));
+    let place = places.find(|it| !is_taken(it)).unwrap_or_default();
+    names.iter().try_for_each(|name| {
+        let target = place.join(name);
+        fs_err::create_dir_all(target.parent().unwrap_or(&place))?;
+        Ok(fs_err::rename(folder.join(name), target)?)
+    })
+}
+
+/// Every file called `name` under `path`, in the order of their paths, or `path` if it is a file.
+pub fn files_named(name: &str, path: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = files_under(path)?;
+    files.retain(|it| it == path || it.ends_with(name));
+    Ok(files)
+}
+
+/// Every file at or under `path`, in the order of their paths. What a campaign has set aside is no
+/// part of its results, and is left out.
+pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_set_aside = |it: &DirEntry| {
+        it.depth() > 0 && [EARLIER, FROZEN_CORPUS].iter().any(|name| it.file_name() == *name)
+    };
+    let mut files = Vec::new();
+    for entry in
+        WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|it| !is_set_aside(it))
+    {
+        let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+        if !entry.path().is_dir() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}
+
+/// Sixteen hexadecimal digits that stand for `bytes`.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(bytes))[..16].into()
+}

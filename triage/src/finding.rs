@@ -1,0 +1,239 @@
+//! One distinct bug, with the smallest case that shows it. This is `finding.json`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use regex::regex;
+use serde::{Deserialize, Serialize};
+use wavesmith_generator::shrink::Case;
+use wavesmith_oracle::{Artifacts, Oracle, Policy, Symptom};
+use wavesmith_runner::{Builder, KERNEL_NAME, Outcome, unit};
+use wavesmith_storage::{Stored, files_named};
+use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store, Version};
+
+use crate::known::Label;
+use crate::{Blame, Flaky, Key};
+
+/// A finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// Its name, which depends on its key alone.
+    pub id: String,
+    /// A line that says what is wrong.
+    pub title: String,
+    /// What tells it from other findings.
+    pub key: Key,
+    /// The known finding that it matches.
+    pub known: Option<Label>,
+    /// How many kernels of the campaign showed it. Those that were not reduced are shared out
+    /// among the findings of those that looked alike and were.
+    pub count: u64,
+    /// The generated kernel that `case` came from.
+    pub origin: Option<Origin>,
+    /// The compiler that fails.
+    pub compiler: CompilerRecord,
+    /// A configuration in which it does.
+    pub config: Config,
+    /// The policy by which it was judged, unless that was the built-in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Policy>,
+    /// How `case` fails there.
+    pub symptom: Symptom,
+    /// Set for a crash that does not show in every build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flaky: Option<Flaky>,
+    /// The pass at fault, once the case is reduced.
+    pub blame: Option<Blame>,
+    /// Where else `case` fails, and where it passes.
+    pub matrix: Vec<MatrixEntry>,
+    /// Whether `case` is reduced.
+    pub reduced: bool,
+    /// The kernel and its input.
+    pub case: Case,
+}
+
+/// A generated kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Origin {
+    /// The campaign's seed.
+    pub seed: u64,
+    /// The kernel's index in it.
+    pub index: u64,
+}
+
+/// A compiler, as it was when it was tested.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CompilerRecord {
+    /// What the user called it.
+    pub name: String,
+    /// Where it was.
+    pub path: PathBuf,
+    /// Its version line.
+    pub version: String,
+    /// Its major version.
+    pub major: u32,
+    /// Whether it has the `-fatomic-*` options, if it is a vendor's build whose number says otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub has_atomic_options: Option<bool>,
+    /// The hash of its code.
+    pub fingerprint: String,
+    /// The headers and libraries that the user named for it.
+    #[serde(default)]
+    pub libraries: Libraries,
+}
+
+/// The outcome of a finding's case with one builder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MatrixEntry {
+    /// The compiler's name.
+    pub compiler: String,
+    /// Its options.
+    pub config: Config,
+    /// Whether it fails in the finding's way.
+    pub outcome: Outcome,
+}
+
+impl Stored for Finding {
+    const FORMAT: u32 = 1;
+    const KIND: &str = "finding";
+}
+
+impl Finding {
+    /// Its file's name in its folder.
+    pub const FILE: &str = "finding.json";
+
+    /// The folder of the finding that a fuzzer's `artifact` shows.
+    pub fn beside(artifact: &Path) -> PathBuf {
+        artifact.with_added_extension("finding")
+    }
+
+    /// The file that `path` names: itself, the one in that folder, or the one beside that artifact.
+    pub fn file_at(path: &Path) -> PathBuf {
+        let folder = [path.into(), Self::beside(path)].into_iter().find(|it: &PathBuf| it.is_dir());
+        folder.map_or_else(|| path.into(), |it| it.join(Self::FILE))
+    }
+
+    /// Reads and validates the finding in a folder or file.
+    pub fn load(path: &Path) -> Result<Self> {
+        let file = Self::file_at(path);
+        let finding = Self::read(&file)?;
+        finding.validate().with_context(|| format!("cannot use {}", file.display()))?;
+        Ok(finding)
+    }
+
+    /// Refuses one that was damaged in a way that its format cannot show.
+    pub fn validate(&self) -> Result<()> {
+        self.case.validate()?;
+        let agrees = self.case.kernel.language == wavesmith_runner::language(self.config.lang);
+        ensure!(agrees, "its kernel and its configuration differ in language");
+        ensure!(regex!(r"^[\w-]+$").is_match(&self.id), "its id cannot name a folder");
+        Ok(())
+    }
+
+    /// The symbol of its kernel: in its batch if it needs that, or else alone.
+    pub fn symbol(&self) -> Result<String> {
+        let Some(batch) = &self.symptom.evidence.batch else {
+            return Ok(self.case.kernel.print(KERNEL_NAME).symbol);
+        };
+        let at = |index| unit(index, &self.case.kernel);
+        // The sweep numbers its kernels from 0, and each takes some lines.
+        let swept =
+            || (0..batch.lines().count() as u64).map(at).find(|it| batch.contains(&it.source));
+        let own = self.origin.map(|it| at(it.index)).or_else(swept);
+        Ok(own.context("the finding does not say which kernel of its batch fails")?.name)
+    }
+
+    /// Builds its kernel with `builder`: in its batch if it needs that, or else alone.
+    pub fn build_with(&self, builder: &Builder) -> Result<Artifacts> {
+        let Some(batch) = &self.symptom.evidence.batch else {
+            return builder.build(&self.case.kernel);
+        };
+        Ok(Artifacts::new(&self.symbol()?, builder.compiler.compile(batch, &builder.config)?))
+    }
+
+    /// `builder`, under the policy by which the finding was judged if that is known.
+    pub fn with_own_policy(&self, builder: Builder) -> Builder {
+        let policy = self.policy.as_ref().unwrap_or_else(|| Policy::built_in());
+        match self.lacks_its_policy() {
+            true => builder,
+            false => Builder { policy: policy.clone().into(), ..builder },
+        }
+    }
+
+    /// Whether it rests on a user's policy that it does not hold, as in the first release's files.
+    pub fn lacks_its_policy(&self) -> bool {
+        let cited = self.symptom.evidence.policy.as_deref();
+        self.policy.is_none()
+            && !matches!(self.symptom.oracle, Oracle::Crash | Oracle::Contract)
+            && cited.is_some_and(|it| !it.starts_with("the built-in policy"))
+    }
+
+    /// Whether it is no known bug, or one that should have been gone.
+    pub fn is_new(&self) -> bool {
+        self.known.as_ref().is_none_or(|label| label.returned)
+    }
+
+    /// Writes it to `file`.
+    pub fn save(&self, file: &Path) -> Result<()> {
+        self.write(file)
+    }
+
+    /// Every finding's file at or under `path`, in the order of their names.
+    pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
+        let files = files_named(Self::FILE, path)?;
+        ensure!(
+            !files.is_empty(),
+            "{} holds no {}. Name a campaign's folder or a finding's",
+            path.display(),
+            Self::FILE
+        );
+        Ok(files)
+    }
+}
+
+impl CompilerRecord {
+    /// The record of `compiler`.
+    pub fn of(compiler: &Compiler) -> Self {
+        let Version { major, has_atomic_options, .. } = *compiler.version();
+        Self {
+            name: compiler.name().into(),
+            path: compiler.path().into(),
+            version: compiler.version().text.clone(),
+            major,
+            has_atomic_options: Some(has_atomic_options)
+                .filter(|&it| it != Version::of_release(major).has_atomic_options),
+            fingerprint: compiler.fingerprint().into(),
+            libraries: compiler.libraries().clone(),
+        }
+    }
+
+    /// As much of its version as a policy asks about.
+    pub fn as_version(&self) -> Version {
+        let usual = Version::of_release(self.major);
+        Version {
+            has_atomic_options: self.has_atomic_options.unwrap_or(usual.has_atomic_options),
+            ..usual
+        }
+    }
+
+    /// The compiler again: at its path, or on another machine by its name, as `clang@N`.
+    pub fn resolve(&self, store: &Store, progress: &dyn Progress) -> Result<Compiler> {
+        let spec = match self.path.exists() {
+            true => CompilerSpec {
+                name: Some(self.name.clone()),
+                origin: wavesmith_toolchain::Origin::Program(self.path.clone()),
+            },
+            false => self.name.parse()?,
+        };
+        let missing = || {
+            format!(
+                "the finding's compiler, {}, is not here. Name one with --compiler",
+                self.path.display()
+            )
+        };
+        Ok(store
+            .resolve(&spec, progress)
+            .with_context(missing)?
+            .with_libraries(self.libraries.clone()))
+    }
+}

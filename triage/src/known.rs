@@ -1,0 +1,168 @@
+//! Findings that have been seen before. They are data: one JSON file for each bug, embedded from
+//! `corpus/known` or given by the user.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+use wavesmith_storage::Stored;
+
+use crate::{Finding, Key};
+
+/// What has become of a bug upstream.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Status {
+    /// It is not fixed yet.
+    Open,
+    /// It is fixed in the releases after those that it affects.
+    Fixed,
+    /// It will stay.
+    WontFix,
+}
+
+/// One known bug.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Known {
+    /// A short name.
+    pub name: String,
+    /// What is wrong, in a line.
+    pub title: String,
+    /// Its public reports, if any were found.
+    pub links: Vec<String>,
+    /// What has become of it.
+    pub status: Status,
+    /// The major versions of clang in which it has been seen.
+    pub affected: Vec<u32>,
+    /// The keys under which it shows.
+    pub keys: Vec<Key>,
+    /// Keys that it also shows under with any further operations. That suits a fault in one rare
+    /// operation: a reduced kernel keeps that only if it matters, and keeps whatever else happens
+    /// to use its result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cores: Vec<Key>,
+    /// Any other fields of its file, such as a user's notes, which saving it must not lose.
+    #[serde(flatten, deserialize_with = "without_format")]
+    pub others: Map<String, Value>,
+}
+
+fn without_format<'de, D: Deserializer<'de>>(from: D) -> Result<Map<String, Value>, D::Error> {
+    let mut fields = Map::deserialize(from)?;
+    fields.remove("format");
+    Ok(fields)
+}
+
+/// How a finding relates to a known bug.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Label {
+    /// The bug's name.
+    pub name: String,
+    /// Its status.
+    pub status: Status,
+    /// Its public reports.
+    pub links: Vec<String>,
+    /// Whether it was fixed before this compiler, and so is a regression.
+    pub returned: bool,
+}
+
+impl Label {
+    /// What a finding with this label, or with none, is called.
+    pub fn describe(label: Option<&Self>) -> String {
+        match label {
+            None => "new".into(),
+            Some(Self { name, returned: true, .. }) => format!("{name} has returned"),
+            Some(Self { name, .. }) => format!("known as {name}"),
+        }
+    }
+}
+
+impl Stored for Known {
+    const FORMAT: u32 = 1;
+    const KIND: &str = "well-formed known bug";
+}
+
+impl Known {
+    /// Reads the bug in `file`.
+    pub fn load(file: &Path) -> Result<Self> {
+        Self::read(file)
+    }
+
+    /// The bug in a file, or those in a folder's JSON files, each with its file.
+    pub fn load_all(path: &Path) -> Result<Vec<(PathBuf, Self)>> {
+        let mut all = Vec::new();
+        for entry in walkdir::WalkDir::new(path).max_depth(1).sort_by_file_name() {
+            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+            let is_json =
+                entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+            if !entry.path().is_dir() && (entry.depth() == 0 || is_json) {
+                let known = Self::load(entry.path())?;
+                all.push((entry.into_path(), known));
+            }
+        }
+        Ok(all)
+    }
+
+    /// Writes it to `file`.
+    pub fn save(&self, file: &Path) -> Result<()> {
+        self.write(file)
+    }
+
+    /// Its label for a finding with this key, in a clang of this major version.
+    fn label(&self, key: &Key, major: u32) -> Option<Label> {
+        // A bug cannot explain a compiler from before it began.
+        let began = self.affected.iter().min().is_none_or(|&first| first <= major);
+        let matches = self.keys.iter().any(|it| key.matches(it))
+            || self.cores.iter().any(|it| key.extends(it));
+        let returned = self.status == Status::Fixed && !self.affected.contains(&major);
+        (began && matches).then(|| Label {
+            name: self.name.clone(),
+            status: self.status,
+            links: self.links.clone(),
+            returned,
+        })
+    }
+}
+
+/// The known bugs.
+#[derive(Clone, Debug, Default)]
+pub struct KnownList(Vec<Known>);
+
+impl KnownList {
+    /// Those that come with wavesmith.
+    pub fn built_in() -> Result<Self> {
+        let parse = |file: &wavesmith_corpus::File| {
+            Known::parse(&String::from_utf8_lossy(file.contents()))
+                .with_context(|| format!("cannot read the built-in {}", file.path().display()))
+        };
+        wavesmith_corpus::KNOWN.files().map(parse).collect::<Result<_>>().map(Self)
+    }
+
+    /// Adds the bug in a file, or those in a folder's JSON files. Each replaces any of its name.
+    pub fn add(&mut self, path: &Path) -> Result<()> {
+        for (_, known) in Known::load_all(path)? {
+            self.0.retain(|it| it.name != known.name);
+            self.0.push(known);
+        }
+        Ok(())
+    }
+
+    /// The bugs.
+    pub fn entries(&self) -> &[Known] {
+        &self.0
+    }
+
+    /// The label of the bug that `key` belongs to in a clang of this major version. One that
+    /// explains the key comes before one that would have returned.
+    pub fn label(&self, key: &Key, major: u32) -> Option<Label> {
+        self.0.iter().filter_map(|it| it.label(key, major)).min_by_key(|it| it.returned)
+    }
+
+    /// Labels `finding`.
+    pub fn apply(&self, finding: &mut Finding) {
+        finding.known = self.label(&finding.key, finding.compiler.major);
+    }
+}
