@@ -1,4 +1,4 @@
-//! Measures reduction, and races it against C-Vise. docs/triage.md has the method and the figures.
+//! Measures reduction, and races it against C-Vise.
 //!
 //! `cargo bench --bench reduction`, with `cvise` on PATH.
 

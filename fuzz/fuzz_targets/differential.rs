@@ -1,4 +1,4 @@
-//! Takes an input through generation, a real compiler and the oracles. docs/fuzzing.md is the manual.
+//! Takes an input through generation, a real compiler and the oracles. docs/campaigns.md is the manual.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! Writes a finding's folder, and a campaign's overviews. docs/reports.md describes each file.
+//! Writes a finding's folder, and a campaign's overviews. docs/reporting.md lists each file.
 //!
 //! A finding is built once more into an [`Exhibit`], from which each file is made. Rust gathers the
 //! facts, and the templates beside it hold the words.

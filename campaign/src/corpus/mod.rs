@@ -1,5 +1,5 @@
 //! Inputs that are worth keeping: `cargo fuzz` starts from them, a campaign can mutate them, and
-//! `replay` checks them. docs/fuzzing.md is the manual.
+//! `replay` checks them. docs/campaigns.md is the manual.
 
 mod fuzz_input;
 mod refresh;

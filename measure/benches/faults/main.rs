@@ -1,5 +1,5 @@
 //! Plants faults in a real compiler's correct output, and measures how many the oracles catch.
-//! docs/fault-injection.md has the method and the results.
+//! docs/results.md has the method and the results.
 
 mod experiment;
 mod report;

@@ -1,4 +1,4 @@
-//! Measures how fast campaigns are, and where their time goes. docs/speed.md is the manual.
+//! Measures how fast campaigns are, and where their time goes. docs/results.md has the figures.
 //!
 //! Times are those of the whole process and its children, so the parts run one after another.
 

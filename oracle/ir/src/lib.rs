@@ -2,7 +2,6 @@
 //!
 //! [`Module::parse`] only finds the top-level entities. [`Module::kernel`] type-checks one kernel
 //! and lowers it to operations on scalars, which [`Kernel::execute`] runs a wave at a time.
-//! docs/interpreter.md describes the model.
 
 mod arith;
 mod error;
