@@ -182,6 +182,7 @@ mod tests {
     use wavesmith_runner::{Axes, Matrix};
 
     #[test]
+    #[ignore = "slow tier: needs a compiler"]
     fn a_panic_costs_one_kernel_and_is_saved() {
         let clang = Store::user().unwrap().resolve(&"clang@23".parse().unwrap(), &Silent).unwrap();
         let axes = Axes {

@@ -25,7 +25,6 @@ mod lowering;
 mod nightly;
 mod ordering;
 mod own_files;
-mod properties;
 mod rediscover;
 mod reports;
 mod reports_tools;

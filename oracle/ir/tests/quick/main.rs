@@ -1,25 +1,19 @@
 //! The crate through its public interface: snippets whose right values come from LangRef and the
-//! ISA manuals, and the output of real compilers.
+//! ISA manuals.
 
 #![cfg(test)]
 
-mod compilers;
+mod common;
 mod convergence;
 mod memory;
 mod text;
 mod values;
 mod waves;
 
-use wavesmith_device::{
-    Argument, Buffer, Certainty, Execution, FaultKind, Grain, Launch, Schedule, Shape, Stop, Word,
-};
-use wavesmith_ir::{Interpretation, Module};
+use wavesmith_device::{Certainty, FaultKind, Launch, Shape, Stop, Word};
+use wavesmith_ir::Interpretation;
 
-const FUEL: u64 = 1_000_000;
-
-fn buffer(bytes: Vec<u8>) -> Argument {
-    Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })
-}
+use common::{buffer, execute, words};
 
 /// A kernel `k` around `body`, in which `%t` is the lane and `%mine` points to its eight bytes of `%out`.
 fn kernel_text(body: &str, rest: &str) -> String {
@@ -35,24 +29,12 @@ fn kernel_text(body: &str, rest: &str) -> String {
     )
 }
 
-fn execute(text: &str, launch: &Launch) -> Interpretation {
-    let module = Module::parse(text).unwrap();
-    module.kernel("k").unwrap().execute(launch, Schedule::InOrder, FUEL).unwrap()
-}
-
 fn one_wave() -> Launch {
     Launch { shape: Shape::linear(1, 64), arguments: vec![buffer(vec![0; 512])] }
 }
 
 fn run(body: &str, rest: &str) -> Interpretation {
     execute(&kernel_text(body, rest), &one_wave())
-}
-
-/// `count` words of `size` bytes from the first buffer of a dispatch that ran to its end.
-fn words(execution: &Execution, count: usize, size: usize, stride: usize) -> Vec<Word> {
-    assert_eq!(execution.halt, None);
-    let base = execution.bindings[0].outputs()[0];
-    (0..count).map(|it| execution.memory.load(base + (it * stride) as u64, size).unwrap()).collect()
 }
 
 /// What each lane computed as `%r`, of type `ty`.

@@ -1,4 +1,9 @@
-//! The output of real compilers.
+//! The interpreter on the output of real compilers.
+
+#![cfg(test)]
+
+#[path = "../quick/common.rs"]
+mod common;
 
 use std::fmt::Write;
 
@@ -6,7 +11,7 @@ use wavesmith_device::{Argument, Launch, Schedule, Shape, Word};
 use wavesmith_ir::Module;
 use wavesmith_toolchain::{Config, Host, OptLevel, Release, Silent, Store};
 
-use crate::{buffer, execute, words};
+use common::{buffer, execute, words};
 
 const MIXED: &str = include_str!("mixed.hip");
 
