@@ -1,7 +1,7 @@
-//! Installs packages of conda-forge, with all that they need, into a folder of their own.
+//! Installs conda-forge packages and their dependencies into a folder.
 //!
-//! The `rattler` crates do the work, so no conda tool is needed. They are many and slow to build,
-//! which is why this is a crate apart. Locking and the choice of packages are the caller's.
+//! The `rattler` crates do the work, so no conda tool is needed. They are slow to build, so this is
+//! a separate crate that a build can leave out. The caller chooses the packages and does the locking.
 
 mod progress;
 
@@ -13,14 +13,12 @@ use std::time::Duration;
 
 use rattler::install::{Installer, InstallerError};
 use rattler::package_cache::PackageCache;
-use rattler_conda_types::{
-    Channel, ChannelConfig, GenericVirtualPackage, MatchSpec, RepoDataRecord, Subdir,
-};
+use rattler_conda_types::{Channel, ChannelConfig, MatchSpec, RepoDataRecord, Subdir};
 use rattler_repodata_gateway::{Gateway, RepoData};
 use rattler_solve::{SolverImpl, SolverTask, resolvo};
-use rattler_virtual_packages::{VirtualPackage, VirtualPackageOverrides};
+use rattler_virtual_packages::{VirtualPackageOverrides, VirtualPackages};
 
-pub use progress::Fetched;
+pub use progress::Progress;
 use progress::Reporter;
 
 const CHANNEL: &str = "conda-forge";
@@ -30,23 +28,23 @@ const READ_TIMEOUT: Duration = Duration::from_secs(120);
 /// What to install, and where.
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
-    /// The packages, each a name with or without a version. The newest that fit are taken.
+    /// Package names, each with or without a version. The newest matching versions are installed.
     pub packages: &'a [&'a str],
-    /// A package to add if the channel has it in exactly the version of the first.
-    pub companion: Option<&'a str>,
+    /// A package to add if it exists in exactly the same version as the first of `packages`.
+    pub optional: Option<&'a str>,
     /// The folder to install into. It must be absolute, and cannot be moved afterwards.
     pub prefix: &'a Path,
-    /// The folder for indexes and packages, which installs may share.
+    /// The cache of downloaded indexes and packages. Several installs may share it.
     pub downloads: &'a Path,
 }
 
-/// Why an install failed, in the words of the innermost cause.
+/// Why an install failed. The text is the message of the root cause.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// An index or a package could not be fetched.
     #[error("{0}")]
     Download(String),
-    /// The packages do not exist for this system, or could not be put in place.
+    /// The packages do not exist for this system, or could not be linked into the folder.
     #[error("{0}")]
     Install(String),
 }
@@ -65,8 +63,8 @@ fn root_cause(error: &dyn std::error::Error) -> String {
     iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }
 
-/// Carries out `request`, and calls `on_progress` on this thread as bytes arrive.
-pub fn install(request: Request<'_>, on_progress: impl FnMut(Fetched)) -> Result<(), Error> {
+/// Installs the packages, and calls `on_progress` on this thread as bytes arrive.
+pub fn install(request: Request<'_>, on_progress: impl FnMut(Progress)) -> Result<(), Error> {
     let (sender, updates) = mpsc::channel();
     thread::scope(|scope| {
         let worker = scope.spawn(|| {
@@ -78,7 +76,10 @@ pub fn install(request: Request<'_>, on_progress: impl FnMut(Fetched)) -> Result
     })
 }
 
-async fn fetch_and_link(request: Request<'_>, updates: mpsc::Sender<Fetched>) -> Result<(), Error> {
+async fn fetch_and_link(
+    request: Request<'_>,
+    updates: mpsc::Sender<Progress>,
+) -> Result<(), Error> {
     let client = client()?;
     let packages = PackageCache::new(request.downloads.join("packages"));
     let gateway = Gateway::builder()
@@ -86,7 +87,7 @@ async fn fetch_and_link(request: Request<'_>, updates: mpsc::Sender<Fetched>) ->
         .with_cache_dir(request.downloads.join("indexes"))
         .with_package_cache(packages.clone())
         .finish();
-    let records = choose(&gateway, request).await?;
+    let records = select_versions(&gateway, request).await?;
     let total = records.iter().filter_map(|record| record.package_record.size).sum();
     let installer = Installer::new()
         .with_download_client(client)
@@ -102,7 +103,7 @@ async fn fetch_and_link(request: Request<'_>, updates: mpsc::Sender<Fetched>) ->
 
 /// A client that trusts the system's root certificates and follows its proxy settings.
 fn client() -> Result<reqwest::Client, Error> {
-    // This fails only when the process has a provider already, and any will do.
+    // This fails only if the process already has a crypto provider, and any provider will do.
     #[allow(deprecated, reason = "public packages need no post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder()
@@ -113,41 +114,44 @@ fn client() -> Result<reqwest::Client, Error> {
         .map_err(Error::download)
 }
 
-/// The packages to install. They are solved alone first, so that the companion can never
-/// hold them back to an older version.
-async fn choose(gateway: &Gateway, request: Request<'_>) -> Result<Vec<RepoDataRecord>, Error> {
-    let Request { packages, companion, .. } = request;
+/// Picks the versions to install. The required packages are solved first, so that the optional one
+/// can never hold them back to an older version.
+async fn select_versions(
+    gateway: &Gateway,
+    request: Request<'_>,
+) -> Result<Vec<RepoDataRecord>, Error> {
+    let Request { packages, optional, .. } = request;
     let platform = Subdir::current()
-        .ok_or_else(|| Error::Install(format!("{CHANNEL} has nothing for this system")))?;
+        .ok_or_else(|| Error::Install(format!("{CHANNEL} has no packages for this system")))?;
     let config = ChannelConfig::default_with_root_dir(request.downloads.into());
     let channel = Channel::from_name(CHANNEL, &config);
     let index = gateway
         .query(
             [channel],
             [platform, Subdir::NoArch],
-            specs(&[packages, companion.as_slice()].concat())?,
+            specs(&[packages, optional.as_slice()].concat())?,
         )
         .recursive(true)
         .await
         .map_err(Error::download)?;
 
-    let alone = solve(&index, packages)?;
-    let with_companion =
-        companion.zip(packages.split_first()).and_then(|(companion, (first, rest))| {
-            let mut records = alone.iter().map(|record| &record.package_record);
+    let required = solve(&index, packages)?;
+    let with_optional =
+        optional.zip(packages.split_first()).and_then(|(optional, (first, rest))| {
+            let mut records = required.iter().map(|record| &record.package_record);
             let version = &records.find(|record| record.name.as_source() == *first)?.version;
-            let [first, companion] = [first, companion].map(|name| format!("{name} =={version}"));
-            solve(&index, &[&[&*first, &companion], rest].concat()).ok()
+            let [first, optional] = [first, optional].map(|name| format!("{name} =={version}"));
+            solve(&index, &[&[&*first, &optional], rest].concat()).ok()
         });
-    Ok(with_companion.unwrap_or(alone))
+    Ok(with_optional.unwrap_or(required))
 }
 
 fn solve(index: &[RepoData], wanted: &[&str]) -> Result<Vec<RepoDataRecord>, Error> {
-    let system = VirtualPackage::detect(&VirtualPackageOverrides::from_env(), None)
+    let system = VirtualPackages::detect(&VirtualPackageOverrides::from_env(), None)
         .map_err(Error::install)?;
     let task = SolverTask {
         specs: specs(wanted)?,
-        virtual_packages: system.into_iter().map(GenericVirtualPackage::from).collect(),
+        virtual_packages: system.into_generic_virtual_packages().collect(),
         ..SolverTask::from_iter(index)
     };
     Ok(resolvo::Solver.solve(task).map_err(Error::install)?.records)

@@ -1,4 +1,4 @@
-//! Sums rattler's events about single packages into one count of bytes.
+//! Adds up rattler's events about single packages into one count of bytes.
 
 use std::collections::HashMap;
 use std::sync::mpsc::Sender;
@@ -7,60 +7,51 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rattler::install::Transaction;
 use rattler_conda_types::{PrefixRecord, RepoDataRecord};
 
-/// How far the downloads have come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fetched {
-    /// Bytes that have arrived or were already there.
+/// How much of a download is complete.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The bytes that have arrived or were already in the cache.
     pub done: u64,
-    /// Bytes in all packages.
+    /// The size of the whole download in bytes.
     pub total: u64,
-}
-
-#[derive(Default)]
-struct Package {
-    done: u64,
-    size: u64,
 }
 
 pub(crate) struct Reporter {
     total: u64,
-    /// By the number of the operation, which also serves as every other index that rattler wants.
-    packages: Mutex<HashMap<usize, Package>>,
-    updates: Sender<Fetched>,
+    /// The key is rattler's operation number. Wherever rattler asks for an index to identify a
+    /// later event, it is given this number back.
+    packages: Mutex<HashMap<usize, Progress>>,
+    updates: Sender<Progress>,
 }
 
 impl Reporter {
-    pub fn new(total: u64, updates: Sender<Fetched>) -> Self {
+    pub fn new(total: u64, updates: Sender<Progress>) -> Self {
         Self { total, packages: Mutex::default(), updates }
     }
 
-    fn packages(&self) -> MutexGuard<'_, HashMap<usize, Package>> {
+    fn packages(&self) -> MutexGuard<'_, HashMap<usize, Progress>> {
         self.packages.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn advance(&self, operation: usize, done: u64) {
-        let mut packages = self.packages();
-        let package = packages.entry(operation).or_default();
-        package.done = done.min(package.size);
-        let done = packages.values().map(|package| package.done).sum();
-        // The install goes on even if nobody is listening.
-        let _ = self.updates.send(Fetched { done, total: self.total });
     }
 }
 
 impl rattler::install::Reporter for Reporter {
     fn on_populate_cache_start(&self, operation: usize, record: &RepoDataRecord) -> usize {
-        let size = record.package_record.size.unwrap_or_default();
-        self.packages().insert(operation, Package { done: 0, size });
+        let total = record.package_record.size.unwrap_or_default();
+        self.packages().insert(operation, Progress { done: 0, total });
         operation
     }
 
     fn on_download_progress(&self, operation: usize, done: u64, _: Option<u64>) {
-        self.advance(operation, done);
+        let mut packages = self.packages();
+        let package = packages.entry(operation).or_default();
+        package.done = done.min(package.total);
+        let done = packages.values().map(|package| package.done).sum();
+        // The install continues even if nobody is listening.
+        let _ = self.updates.send(Progress { done, total: self.total });
     }
 
     fn on_populate_cache_complete(&self, operation: usize) {
-        self.advance(operation, u64::MAX);
+        self.on_download_progress(operation, u64::MAX, None);
     }
 
     fn on_download_start(&self, operation: usize) -> usize {

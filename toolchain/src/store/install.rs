@@ -32,10 +32,10 @@ impl Store {
         if prefix.exists() {
             fs::remove_dir_all(&prefix).map_err(unwritable)?;
         }
-        let (packages, companion) = packages(release);
+        let (packages, optional) = packages(release);
         let request = Request {
             packages: &packages.iter().map(String::as_str).collect::<Vec<_>>(),
-            companion,
+            optional,
             prefix: &prefix,
             downloads: &path::absolute(self.entry("downloads")).map_err(unwritable)?,
         };
