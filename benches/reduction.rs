@@ -35,9 +35,11 @@ fn main() -> Result<()> {
     for release in RELEASES {
         for (title, original) in unreduced(release)? {
             let started = Instant::now();
-            let (reduced, _) = original.clone().investigate()?;
+            let (reduced, _) = original.clone().reduce_and_blame(None)?;
             let time = started.elapsed();
-            let [before, after] = [&original, &reduced].map(|it| it.case.kernel.print(KERNEL_NAME));
+            let [before, after] = [&original, &reduced]
+                .map(|it| it.program.case().map(|it| it.kernel.print(KERNEL_NAME)));
+            let (Some(before), Some(after)) = (before, after) else { continue };
             println!(
                 "{release} {:5.1} s {:4} -> {:2} lines  {title}",
                 time.as_secs_f64(),
@@ -77,10 +79,14 @@ fn unreduced(release: &str) -> Result<Vec<(String, Failing)>> {
     let settings = Settings { seed: Some(1), kernels: Some(KERNELS), reduce: false, ..plain };
     wavesmith_campaign::run(&settings, &settings.start_clock(), &())?;
     let load = |file: &std::path::PathBuf| {
-        let Finding { title, config, case, symptom, .. } = Finding::load(file)?;
+        let Finding { title, config, program, symptom, .. } = Finding::load(file)?;
         Ok((
             title,
-            Failing { builder: settings.matrix.builders(&[config]).swap_remove(0), case, symptom },
+            Failing {
+                builder: settings.matrix.builders(&[config]).swap_remove(0),
+                program,
+                symptom,
+            },
         ))
     };
     Finding::files_under(out.path())?.iter().map(load).collect()
@@ -104,7 +110,7 @@ fn size(source: &str) -> usize {
 
 /// A script that succeeds while `kernel.cpp` shows the symptom. Except for a wrong value it allows
 /// undefined behaviour, which only helps C-Vise.
-fn interestingness_test(Failing { builder, case, symptom }: &Failing) -> Option<String> {
+fn interestingness_test(Failing { builder, program, symptom }: &Failing) -> Option<String> {
     let commands = builder.compiler.commands(&builder.config, "kernel.cpp");
     let test = match (symptom.oracle, symptom.stage, symptom.rule.name.as_str()) {
         (Oracle::Contract, _, "lane-mask-width") => {
@@ -126,7 +132,7 @@ fn interestingness_test(Failing { builder, case, symptom }: &Failing) -> Option<
                 "cp kernel.cpp k.hip && echo '{}' >launch.json && '{}' check k.hip --launch launch.json \
                  --compiler {} --host linux --arch {arch} --fp-atomics {fp_atomics} --opt {opt} --json \
                  | grep -q wrong-result",
-                launch_file(case)?,
+                launch_file(program.case()?)?,
                 env!("CARGO_BIN_EXE_wavesmith"),
                 builder.compiler.name(),
             )
@@ -152,8 +158,8 @@ fn launch_file(Case { kernel, input }: &Case) -> Option<Value> {
 fn race(reduction: &Reduction, test: &str) -> Result<()> {
     let dir = tempfile::tempdir()?;
     let (file, script) = (dir.path().join("kernel.cpp"), dir.path().join("test.sh"));
-    let source = reduction.original.case.kernel.print(KERNEL_NAME).text;
-    std::fs::write(&file, &source)?;
+    let source = reduction.original.program.text();
+    std::fs::write(&file, &*source)?;
     std::fs::write(&script, test)?;
     std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o755))?;
 

@@ -152,7 +152,7 @@ fn builder_for(finding: &Finding, matrix: &Matrix) -> Option<Builder> {
 fn moved_to(builder: &Builder, old: Finding, reduces: bool) -> Result<Finding> {
     let mut finding =
         Finding { compiler: CompilerRecord::of(&builder.compiler), matrix: Vec::new(), ..old };
-    if let Some(failing) = Failing::confirm(builder, &finding.case, &finding.symptom)? {
+    if let Some(failing) = Failing::confirm(builder, &finding.program, &finding.symptom)? {
         // Its campaign had no time to tell which bug it is, and so never reported it as new.
         if reduces && !finding.reduced && !finding.key.names_cause() {
             return Ok(Finding { origin: finding.origin, ..failing.triage(true, None)? });

@@ -276,7 +276,7 @@ fn rank(it: &Finding) -> impl Ord + use<> {
         it.flaky.is_some(),
         needs,
         it.origin.is_none(),
-        it.case.size(),
+        it.program.case().map(|it| it.size()),
         it.origin,
         it.compiler.name.clone(),
     )

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use wavesmith_oracle::Oracle;
 use wavesmith_report::lowering;
 use wavesmith_report::summary::Change;
-use wavesmith_runner::{Builder, Outcome, units};
+use wavesmith_runner::{Builder, Outcome, Program, units};
 use wavesmith_toolchain::Compiler;
 use wavesmith_triage::{Failing, Finding, Flaky, Origin, flakiness, survey};
 
@@ -134,8 +134,12 @@ impl Campaign<'_> {
         let Sighting { signature, config, case, symptom, origin, .. } = sighting;
         let matrix = &self.settings.matrix;
         let builder = matrix.builder(matrix.compiler(&signature.compiler)?, config);
-        let failing = Failing { builder, case: case.clone(), symptom: symptom.clone() };
-        Ok(Finding { origin: *origin, ..failing.into_finding(None, &[])? })
+        let failing = Failing {
+            builder,
+            program: Program::Generated(case.clone()),
+            symptom: symptom.clone(),
+        };
+        Ok(Finding { origin: *origin, ..failing.into_finding(None) })
     }
 
     fn triage(&self, sighting: &Sighting, reduces: bool) -> Result<Finding> {
@@ -152,7 +156,7 @@ impl Campaign<'_> {
                 return Ok(as_flaky(seen, Some(never)));
             }
             Some(_) => None,
-            None => Failing::confirm(&builder, &seen.case, &seen.symptom)?,
+            None => Failing::confirm(&builder, &seen.program, &seen.symptom)?,
         };
         let Some(alone) = alone else {
             if seen.symptom.evidence.batch.is_some() {
@@ -188,11 +192,7 @@ impl Campaign<'_> {
     /// Fills in the matrix of findings that share a compiler and a configuration: their neighbours,
     /// and that configuration on the other compilers.
     fn survey(&self, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
-        let (matrix, own) = (&self.settings.matrix, self.builder_of(&findings[0])?);
-        let rivals = matrix.builders(std::slice::from_ref(&own.config)).into_iter();
-        let rivals = rivals.filter(|it| it.compiler.name() != own.compiler.name());
-        let mut builders = own.neighbours(matrix.axes());
-        builders.extend(rivals.map(|it| findings[0].with_own_policy(it)));
+        let builders = self.settings.matrix.around(&self.builder_of(&findings[0])?);
         survey(&mut findings, &builders)?;
         Ok(findings)
     }

@@ -1,7 +1,6 @@
 //! What must hold of wavesmith's own readers and generator for any bytes at all. Each function panics
 //! if it does not, and needs no compiler. The fuzz targets and the seeded tests both call these.
 
-use wavesmith_campaign::check;
 use wavesmith_campaign::corpus::FuzzInput;
 use wavesmith_device::{Argument, Buffer, Grain, Halt, Launch, Schedule, Shape, Stop, Waivers};
 use wavesmith_generator::shrink::Case;
@@ -11,6 +10,7 @@ use wavesmith_ir::Module;
 use wavesmith_isa::{Chip, CodeObject, disassemble};
 use wavesmith_reference::{Conditions, Meaning, Undefined, evaluate};
 use wavesmith_runner::KERNEL_NAME;
+use wavesmith_runner::source::{LaunchFile, any_launch};
 use wavesmith_storage::Stored;
 use wavesmith_triage::Finding;
 
@@ -26,7 +26,7 @@ pub fn ir_is_refused_or_run(bytes: &[u8]) {
     let Ok(module) = Module::parse(&String::from_utf8_lossy(bytes)) else { return };
     for kernel in module.kernel_names().filter_map(|it| module.kernel(it).ok()) {
         assert!(!kernel.functions().is_empty(), "a kernel is among its own functions");
-        if let Some(launch) = check::any_launch(&kernel)
+        if let Some(launch) = any_launch(&kernel)
             && let Ok(run) = kernel.execute(&launch, Schedule::InOrder, FUEL)
         {
             assert!(
@@ -69,7 +69,8 @@ pub fn code_is_refused_or_run(bytes: &[u8]) {
 pub fn launch_is_refused_or_fits(bytes: &[u8]) {
     let module = Module::parse(LAUNCHED).expect("well-formed IR");
     let kernel = module.kernel("k").expect("a kernel");
-    if let Ok(launch) = check::launch_in(&String::from_utf8_lossy(bytes), &kernel) {
+    let file = LaunchFile::parse(&String::from_utf8_lossy(bytes));
+    if let Ok(launch) = file.and_then(|it| Ok(it.scenario(&kernel)?.launch)) {
         let run = kernel.execute(&launch, Schedule::InOrder, FUEL);
         assert!(run.is_ok(), "an accepted launch does not fit: {:?}", run.err());
     }
@@ -81,7 +82,7 @@ pub fn finding_is_refused_or_usable(bytes: &[u8]) {
     if finding.validate().is_ok() {
         let saved = finding.to_json().expect("a finding is plain data");
         assert_eq!(Finding::parse(&saved).ok().as_ref(), Some(&finding));
-        let Case { kernel, input } = &finding.case;
+        let Some(Case { kernel, input }) = finding.program.case() else { return };
         assert!(kernel.print(KERNEL_NAME).text.contains(KERNEL_NAME));
         if let Ok(meaning) = meaning_of(kernel, input, DataModel::Lp64) {
             assert!(meaning.execution.halt.is_none(), "a kernel that halts has no meaning");

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage, Symptom, Verdict};
-use wavesmith_runner::{Builder, KERNEL_NAME};
+use wavesmith_runner::{Builder, KERNEL_NAME, Runner};
 use wavesmith_storage::Stored;
-use wavesmith_toolchain::{Build, Commands, Failure, Lang, PassRun};
+use wavesmith_toolchain::{Build, Commands, Failure, Input, Lang, PassRun};
 use wavesmith_triage::Finding;
 
 use super::source_file;
@@ -18,6 +19,7 @@ pub(super) struct Exhibit<'a> {
     pub file: String,
     /// That file's text.
     pub source: String,
+    pub runner: Runner<'a>,
     pub artifacts: Artifacts,
     pub listings: Listings,
 }
@@ -49,14 +51,19 @@ impl Listings {
 
     /// All that can be shown without compiling.
     pub fn of_source(finding: &Finding) -> Self {
-        let printed = finding.case.kernel.print(KERNEL_NAME);
-        let site = finding.symptom.evidence.source_site;
-        let marked = site.and_then(|site| printed.statement_lines.get(site as usize));
+        let site = finding.symptom.evidence.source_site.zip(finding.program.case());
+        let line = |(site, case): (u32, &Case)| {
+            case.kernel.print(KERNEL_NAME).statement_lines.get(site as usize).copied()
+        };
+        Self::of_source_at(finding, site.and_then(line))
+    }
+
+    fn of_source_at(finding: &Finding, marked: Option<usize>) -> Self {
         let line = |(text, number): (&str, usize)| ListingLine {
             text: text.into(),
-            marked: marked == Some(&number),
+            marked: marked == Some(number),
         };
-        let source = printed.text.lines().zip(1..).map(line).collect();
+        let source = finding.program.text().lines().zip(1..).map(line).collect();
         Self { source, ir: Vec::new(), isa: Vec::new() }
     }
 
@@ -80,24 +87,35 @@ pub(super) fn driver(builder: &Builder) -> &'static str {
 
 /// The compiler's arguments, quoted: for one compile, for the front end, and for the back end.
 pub(super) fn arguments(finding: &Finding, builder: &Builder) -> [String; 3] {
-    let Commands { direct, front_end, back_end } =
-        builder.compiler.commands(&builder.config, &compiled_file(finding));
+    let Commands { direct, front_end, back_end } = builder.compiler.commands_from(
+        finding.program.start(),
+        &builder.config,
+        &compiled_file(finding),
+    );
     [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
 }
 
 impl<'a> Exhibit<'a> {
     pub fn new(finding: &'a Finding, builder: &'a Builder) -> Result<Self> {
-        let alone = || finding.case.kernel.print(KERNEL_NAME).text;
-        let source = finding.symptom.evidence.batch.clone().unwrap_or_else(alone);
-        let artifacts = finding.build_with(builder)?;
+        let runner = finding.program.runner(builder)??;
+        let batch = finding.symptom.evidence.batch.as_deref();
+        let source = batch.unwrap_or(runner.input().text).to_owned();
+        let artifacts = finding.build_with(&runner)?;
         let [mut ir, isa] =
             [Stage::Ir, Stage::Isa].map(|it| artifacts.listing(it, &finding.symptom));
         // A function's attributes can only be read in the comment above it.
         for at in 1..ir.len() {
             ir[at - 1].marked |= ir[at].marked && ir[at - 1].text.starts_with("; Function Attrs:");
         }
-        let listings = Listings { ir, isa, ..Listings::of_source(finding) };
-        Ok(Self { finding, builder, file: compiled_file(finding), source, artifacts, listings })
+        let marked = finding.symptom.evidence.source_site.and_then(|it| runner.line_of(it));
+        let listings = Listings { ir, isa, ..Listings::of_source_at(finding, marked) };
+        let file = compiled_file(finding);
+        Ok(Self { finding, builder, file, source, runner, artifacts, listings })
+    }
+
+    /// What the compiler is given.
+    pub fn input(&self) -> Input<'_> {
+        Input { text: &self.source, start: self.finding.program.start() }
     }
 
     pub fn symptom(&self) -> &'a Symptom {
@@ -163,7 +181,7 @@ impl<'a> Exhibit<'a> {
     /// Whether `ir` is seen to do what the source does.
     pub fn is_right(&self, ir: &str) -> bool {
         let artifacts = Artifacts::new(self.symbol(), Build { ir: Ok(ir.into()), object: None });
-        let verdict = self.builder.judge(&self.finding.case, &artifacts);
+        let verdict = self.runner.check(&artifacts);
         let is_harmless = |it: &Symptom| {
             it.oracle == Oracle::Contract && !it.blocks_checks() && !it.is_like(self.symptom())
         };
@@ -173,7 +191,7 @@ impl<'a> Exhibit<'a> {
     /// The fault that `ir` shows when it stands for the kernel.
     pub fn fault_in(&self, ir: &str) -> Result<Option<Fault>> {
         let artifacts = self.build_from(ir)?;
-        Ok(self.fault_of(&self.builder.judge(&self.finding.case, &artifacts), &artifacts))
+        Ok(self.fault_of(&self.runner.check(&artifacts), &artifacts))
     }
 
     /// The fault in `artifacts`, if `verdict` has one like the finding's.

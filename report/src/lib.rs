@@ -24,7 +24,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::Result;
-use wavesmith_runner::{Builder, KERNEL_NAME};
+use wavesmith_runner::Builder;
 use wavesmith_storage::Stored;
 use wavesmith_triage::Finding;
 
@@ -34,16 +34,27 @@ use self::lit::LitTest;
 pub use html::write_page;
 pub use overview::OVERVIEWS;
 pub use overview::write_overviews;
-pub use place::make_room;
-pub use place::{has_report, set_aside_report};
+pub use place::{has_report, make_room, own_folder, set_aside_report};
 pub use script::replay_with;
 
 const REPORT_FILE: &str = "report.md";
 const SCRIPT_FILE: &str = "repro.sh";
+const LAUNCH_FILE: &str = "launch.json";
 
-/// The name of one of a finding's source files.
+/// The name of one of a finding's files that is in the language of its program.
 fn source_file(finding: &Finding, stem: &str) -> String {
-    format!("{stem}.{}", finding.case.kernel.language.extension())
+    match (finding.program.is_ir(), stem) {
+        // `kernel.ll` is what the back end was given, which the optimiser may have changed.
+        (true, "kernel") => "input.ll".into(),
+        (true, _) => format!("{stem}.ll"),
+        (false, _) => format!("{stem}.{}", finding.program.language().extension()),
+    }
+}
+
+/// The grid on which a finding's kernel ran, as a phrase.
+fn launch_of(finding: &Finding) -> String {
+    let grid = finding.program.case().map(|it| it.kernel.grid.to_string());
+    grid.unwrap_or_else(|| format!("the grid and arguments of {LAUNCH_FILE}"))
 }
 
 /// Writes all of a finding's folder. `builder` is the one at which it fails.
@@ -82,7 +93,7 @@ pub fn remove_brief(finding: &Finding, builder: &Builder, folder: &Path) -> Resu
     let written = [
         (REPORT_FILE.into(), markdown::render_brief(finding, builder)?),
         (SCRIPT_FILE.into(), script::render(finding, builder, None)?),
-        (source_file(finding, "kernel"), finding.case.kernel.print(KERNEL_NAME).text),
+        (source_file(finding, "kernel"), finding.program.text().into()),
     ];
     if written
         .iter()
@@ -120,10 +131,10 @@ fn write_report(
 /// Writes the part of a finding's folder that needs no compiler.
 pub fn write_case(finding: &Finding, folder: &Path) -> Result<()> {
     fs_err::create_dir_all(folder)?;
-    fs_err::write(
-        folder.join(source_file(finding, "kernel")),
-        finding.case.kernel.print(KERNEL_NAME).text,
-    )?;
+    fs_err::write(folder.join(source_file(finding, "kernel")), &*finding.program.text())?;
+    if let Some(launch) = finding.program.source().and_then(|it| it.launch.as_ref()) {
+        fs_err::write(folder.join(LAUNCH_FILE), serde_json::to_string(launch)? + "\n")?;
+    }
     replace(
         &folder.join(source_file(finding, "batch")),
         finding.symptom.evidence.batch.as_deref(),
@@ -145,7 +156,7 @@ pub fn write_member(finding: &Finding, folder: &Path) -> Result<()> {
     let Some(origin) = finding.origin else { return Ok(()) };
     let members = folder.join("members");
     fs_err::create_dir_all(&members)?;
-    let source = finding.case.kernel.print(KERNEL_NAME).text;
+    let source = finding.program.text();
     let note = format!("{} {}: {}", finding.compiler.name, finding.config, finding.symptom.detail);
     let comment: String = note.lines().map(|line| format!("// {line}\n")).collect();
     Ok(fs_err::write(

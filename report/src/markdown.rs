@@ -18,7 +18,7 @@ use super::exhibit::{Exhibit, arguments, driver};
 use super::grid::Grid;
 use super::ir::{Reduced, Skipped};
 use super::lit::LitTest;
-use super::{source_file, template};
+use super::{launch_of, source_file, template};
 
 const SHOWN_VALUES: usize = 8;
 /// A longer kernel, test or difference is left to its file.
@@ -36,8 +36,10 @@ pub(super) fn render(
     let executed = symptom.evidence.trial.is_some();
     let source = &exhibit.listings.source;
     let whole = Reach { before: source.len(), after: source.len() };
+    let (leader, language) = if finding.program.is_ir() { (";", "llvm") } else { ("//", "cpp") };
     let context = context! {
         finding,
+        language,
         symptom,
         executed,
         has_program,
@@ -49,16 +51,16 @@ pub(super) fn render(
         kernel_file => source_file(finding, "kernel"),
         main_file => source_file(finding, "main"),
         symbol => exhibit.symbol(),
-        source => around_marks(source, whole, "//"),
+        source => around_marks(source, whole, leader),
         source_lines => source.len(),
         command => commands(exhibit),
         message => symptom.evidence.stderr.as_deref().map(excerpt::message),
-        inputs => inputs(&finding.case),
+        inputs => finding.program.case().map(inputs).unwrap_or_default(),
         excerpt => at_fault(exhibit),
         is_marked => exhibit.listings.of_stage(symptom.stage).iter().any(|it| it.marked),
         blame => finding.blame.as_ref().map(ToString::to_string),
         change => change_by_blamed_pass(exhibit)?,
-        launch => finding.case.kernel.grid.to_string(),
+        launch => launch_of(finding),
         grid => Grid::new(&finding.matrix),
         ir_is_right => exhibit.ir().is_some_and(|it| exhibit.is_right(it)),
         has_ir => exhibit.ir().is_some(),
@@ -139,7 +141,7 @@ fn limited(exhibit: &Exhibit, limit: usize) -> Result<Option<String>> {
         }
         _ => {
             let Builder { compiler, config, .. } = exhibit.with_names();
-            let ir = compiler.emit_ir_limited(&exhibit.source, &config, limit)?;
+            let ir = compiler.emit_ir_limited(exhibit.input(), &config, limit)?;
             Build { ir, object: None }
         }
     };

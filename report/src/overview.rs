@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use minijinja::{Value, context};
 use wavesmith_oracle::Class;
-use wavesmith_runner::KERNEL_NAME;
 use wavesmith_triage::Finding;
 
 use super::{html, template};
@@ -43,8 +42,8 @@ pub fn write_overviews(folder: &Path) -> Result<PathBuf> {
 fn row(folder: &Path, entry: &FindingEntry) -> Value {
     // The page says so if a finding cannot be read.
     let case = entry.is_news().then(|| html::finding_in(folder, &entry.id).ok()).flatten();
-    let case = case.map(|Finding { case, compiler, config, symptom, .. }| {
-        let source = shortened(&case.kernel.print(KERNEL_NAME).text);
+    let case = case.map(|Finding { program, compiler, config, symptom, .. }| {
+        let source = shortened(&program.text());
         context! { source, builder => format!("{} {config}", compiler.name), detail => symptom.detail }
     });
     context! { entry, case, standing => entry.standing(), is_news => entry.is_news(), is_wrong => entry.class == Class::Wrong }

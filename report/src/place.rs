@@ -1,14 +1,14 @@
 //! Where a finding's report can be written again without harm to anyone's own files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wavesmith_runner::KERNEL_NAME;
 use wavesmith_storage::{Stored, is_taken, set_aside};
 use wavesmith_triage::Finding;
 
 use super::exhibit::Listings;
-use super::{REPORT_FILE, SCRIPT_FILE, lit, source_file};
+use super::{LAUNCH_FILE, REPORT_FILE, SCRIPT_FILE, output_files, source_file};
 
 /// Words that every report has.
 const SIGNATURE: &str = "Found by the wavesmith fuzzer";
@@ -44,13 +44,11 @@ pub fn set_aside_report(finding: &Finding, folder: &Path) -> Result<()> {
 
 /// The files that a report writes or removes, apart from the finding itself.
 fn names(finding: &Finding) -> impl Iterator<Item = String> {
-    let sources = ["kernel", "batch", "test", "main"].map(|it| source_file(finding, it));
-    let others = [REPORT_FILE, SCRIPT_FILE, Listings::FILE, lit::IR_FILE];
-    others
-        .into_iter()
-        .chain(["kernel.ll", "kernel.s", "reduced.ll"])
-        .map(String::from)
-        .chain(sources)
+    let mut names = BTreeSet::from(output_files(finding));
+    names.extend(["kernel", "batch"].map(|it| source_file(finding, it)));
+    names.extend([REPORT_FILE, SCRIPT_FILE, Listings::FILE].map(String::from));
+    names.extend(finding.program.source().map(|_| LAUNCH_FILE.into()));
+    names.into_iter()
 }
 
 fn is_ours(name: &str, finding: &Finding, folder: &Path) -> bool {
@@ -60,7 +58,7 @@ fn is_ours(name: &str, finding: &Finding, folder: &Path) -> bool {
         REPORT_FILE => report.is_some(),
         Listings::FILE => Listings::read(&folder.join(name)).is_ok(),
         _ if name == source_file(finding, "kernel") => {
-            report.is_some() || text(name) == finding.case.kernel.print(KERNEL_NAME).text
+            report.is_some() || text(name) == finding.program.text()
         }
         _ if name == source_file(finding, "batch") => {
             finding.symptom.evidence.batch == Some(text(name))
@@ -68,4 +66,13 @@ fn is_ours(name: &str, finding: &Finding, folder: &Path) -> bool {
         // A report names the other files that were written with it.
         _ => report.is_some_and(|it| it.contains(&format!("`{name}`"))),
     }
+}
+
+/// The folder for `finding` among the findings of `out`, where no campaign keeps track of them. It is
+/// a new one, or one that already holds this very finding.
+pub fn own_folder(finding: &Finding, out: &Path) -> PathBuf {
+    let suffixes = [String::new()].into_iter().chain((2u64..).map(|it| format!("-{it}")));
+    let mut folders = suffixes.map(|it| out.join("findings").join(finding.id.clone() + &it));
+    let holds_it = |folder: &Path| Finding::load(folder).is_ok_and(|it| it == *finding);
+    folders.find(|it| !is_taken(it) || holds_it(it)).unwrap_or_default()
 }

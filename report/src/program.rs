@@ -41,9 +41,11 @@ struct Run {
     rule: &'static str,
 }
 
-/// `None` if the kernel is undefined on the finding's input, as that of a crash may be.
+/// `None` if the kernel is undefined on the finding's input, as that of a crash may be, or if it was
+/// not generated, since only then is its signature one that the program can call.
 pub(super) fn render(exhibit: &Exhibit) -> Result<Option<String>> {
-    let (case, config) = (&exhibit.finding.case, &exhibit.builder.config);
+    let Some(case) = exhibit.finding.program.case() else { return Ok(None) };
+    let config = &exhibit.builder.config;
     let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
     let Some(&trial) = checker.trials(exhibit.builder.target()).first() else { return Ok(None) };
     let mut options =

@@ -30,7 +30,9 @@ pub(super) fn render(
 ) -> Result<String> {
     let [_, front_end, back_end] = arguments(finding, builder);
     let compiler = &builder.compiler;
-    let is_bare = |it: &&Exhibit| builder.config.lang == Lang::Hip && !it.is_linked();
+    let is_bare = |it: &&Exhibit| {
+        builder.config.lang == Lang::Hip && !it.is_linked() && !finding.program.is_ir()
+    };
     // One build by hand could not tell that a flaky crash is gone.
     let exhibit = exhibit.filter(is_bare).filter(|_| finding.flaky.is_none());
     let failure = exhibit.and_then(Exhibit::failure);

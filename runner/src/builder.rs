@@ -1,4 +1,4 @@
-//! One compiler in one configuration: builds kernel trees and has them examined.
+//! One compiler in one configuration: builds kernel trees and checks them.
 
 use std::fmt;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::language::fp_models;
 /// The name of a kernel that is alone in its file.
 pub const KERNEL_NAME: &str = "k";
 
-/// A builder of the matrix.
+/// One compiler with its options. Users know it as a configuration.
 #[derive(Clone, Debug)]
 pub struct Builder {
     /// The compiler.
@@ -87,14 +87,14 @@ impl Builder {
     }
 
     /// The verdict on `artifacts`, which this builder made of the case's kernel.
-    pub fn judge(&self, case: &Case, artifacts: &Artifacts) -> Verdict {
+    pub fn check(&self, case: &Case, artifacts: &Artifacts) -> Verdict {
         TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input))
             .check(self.target(), artifacts)
     }
 
-    /// Builds a valid case alone and judges it.
-    pub fn examine(&self, case: &Case) -> Result<Verdict> {
-        Ok(self.judge(case, &self.build(&case.kernel)?))
+    /// Builds a valid case alone and checks it.
+    pub fn run(&self, case: &Case) -> Result<Verdict> {
+        Ok(self.check(case, &self.build(&case.kernel)?))
     }
 
     /// Builds a kernel alone, and only as far as it takes to see `symptom`. A fault in the IR needs no
@@ -134,6 +134,7 @@ pub fn units<'a>(first: u64, kernels: impl IntoIterator<Item = &'a Kernel>) -> V
     (first..).zip(kernels).map(|(index, kernel)| unit(index, kernel)).collect()
 }
 
+/// The kernel at `index` of a batch.
 pub fn unit(index: u64, kernel: &Kernel) -> Unit {
     let (name, source) = kernel.print_enclosed(&enclosed_name(index));
     Unit { name, source }

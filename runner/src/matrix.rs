@@ -67,10 +67,12 @@ impl Axes {
         if lang == Lang::Sycl { vec![Pipeline::Direct] } else { or(&self.pipelines, default) }
     }
 
+    /// The hosts that were chosen, or else the usual ones for `lang`.
     pub fn hosts_of(&self, lang: Lang) -> Vec<Host> {
         or(&self.hosts, usual_hosts(lang))
     }
 
+    /// The floating-point models that were chosen, or else all that `lang` has.
     pub fn fp_models_of(&self, lang: Lang) -> Vec<FpModel> {
         match fp_models(lang) {
             only @ [_] => only.into(),
@@ -235,5 +237,14 @@ impl Matrix {
             spoken.map(|it| self.builder(compiler, it))
         });
         each.collect()
+    }
+
+    /// The builders whose outcomes the report of a finding with `own` gives: its neighbours, and its
+    /// configuration on the other compilers.
+    pub fn around(&self, own: &Builder) -> Vec<Builder> {
+        let others = self.builders(std::slice::from_ref(&own.config)).into_iter();
+        let others = others.filter(|it| it.compiler.name() != own.compiler.name());
+        let others = others.map(|it| Builder { compiler: it.compiler, ..own.clone() });
+        own.neighbours(self.axes()).into_iter().chain(others).collect()
     }
 }

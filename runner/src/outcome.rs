@@ -1,9 +1,14 @@
-//! Whether a kernel shows one particular symptom.
+//! The answer to "does it still fail?", which blame, `replay`, `bisect` and baselines all use.
 
 use std::fmt;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use wavesmith_oracle::{Symptom, Verdict};
+use strum::VariantArray;
+use wavesmith_generator::{Capability, Kernel};
+use wavesmith_oracle::{Class, Oracle, Symptom, Unchecked, Verdict};
+
+use crate::{Builder, probe};
 
 /// What one check made of one kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,14 +24,55 @@ pub enum Outcome {
 
 impl Outcome {
     /// What `verdict` says about `symptom`. It passes only if the oracle that saw the symptom has
-    /// judged the same stage.
+    /// checked the same stage.
     pub fn of(verdict: &Verdict, symptom: &Symptom) -> Self {
         if verdict.symptoms.iter().any(|it| it.may_share_cause(symptom)) {
             return Self::Fails;
         }
-        let gap = verdict.unchecked_in(symptom.oracle, symptom.stage);
-        gap.map_or(Self::Passes, |it| Self::Inconclusive(it.reason.clone()))
+        let unchecked = verdict.unchecked_in(symptom.oracle, symptom.stage);
+        unchecked.map_or(Self::Passes, |it| Self::Inconclusive(it.reason.clone()))
     }
+
+    /// The same, for the stricter question of whether the bug is fixed. It is not, if the kernel has
+    /// gone wrong in some other way instead. A rule of another oracle may be broken as long as the
+    /// results are right, since whole ranges of releases break some such rule with every atomic.
+    pub fn of_fix(verdict: &Verdict, symptom: &Symptom) -> Self {
+        let is_instead = |it: &&Symptom| {
+            it.class == Class::Wrong
+                && [symptom.oracle, Oracle::Value, Oracle::Machine].contains(&it.oracle)
+        };
+        match (Self::of(verdict, symptom), verdict.symptoms.iter().find(is_instead)) {
+            (Self::Passes, Some(it)) => {
+                Self::Inconclusive(format!("another failure: {}", it.detail))
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// [`Self::of_fix`] with a compiler that may lack something that a generated `kernel` uses.
+    pub fn with_compiler(
+        builder: &Builder,
+        kernel: Option<&Kernel>,
+        verdict: &Verdict,
+        symptom: &Symptom,
+    ) -> Result<Self> {
+        let refused = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Crash);
+        // An unknown attribute is ignored with a warning, so that only asking can tell.
+        if let Some(needs) = kernel.map(Kernel::capabilities)
+            && (refused || needs.contains(&Capability::AtomicOptions))
+        {
+            let has = probe::accepted(&builder.compiler, &builder.config, &needs)?;
+            if let Some(missing) = needs.difference(&has).next() {
+                return Ok(Self::Inconclusive(format!("the compiler lacks {missing}")));
+            }
+        }
+        Ok(Self::of_fix(verdict, symptom))
+    }
+}
+
+/// The verdict on a program that no oracle could look at.
+pub fn nothing_checked(reason: String) -> Verdict {
+    Verdict { symptoms: Vec::new(), unchecked: vec![Unchecked::new(Oracle::VARIANTS, reason)] }
 }
 
 impl fmt::Display for Outcome {

@@ -27,7 +27,7 @@ fn plant_fault(builder: &Builder) -> Result<()> {
     let [meant, other] = [1, 2].map(|addend| storing(addend, &builder.config));
     let (right, wrong) = (builder.build(&meant)?, builder.build(&other)?);
     let case = Case { input: Input::candidate(&meant, 0), kernel: meant };
-    let verdict = builder.judge(&case, &wrong);
+    let verdict = builder.check(&case, &wrong);
     let why =
         verdict.inconclusive().next().map(|it| format!(" ({})", it.reason)).unwrap_or_default();
 
@@ -35,7 +35,7 @@ fn plant_fault(builder: &Builder) -> Result<()> {
         Artifacts::new(&right.name, Build { ir: right.build.ir, object: wrong.build.object });
     let is_emulated = emulated_chip(builder.config.arch).is_some();
     ensure!(
-        !(verdict.symptoms.is_empty() || is_emulated && builder.judge(&case, &mixed).is_pass()),
+        !(verdict.symptoms.is_empty() || is_emulated && builder.check(&case, &mixed).is_pass()),
         "the self-test planted a wrong value with {builder}, and no oracle saw it{why}. A campaign would find nothing. Check the compiler and --flag."
     );
     Ok(())

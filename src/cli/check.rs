@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use wavesmith::options::{MatrixArgs, oracle};
-use wavesmith_campaign::check::{
-    CheckedFinding, Doubt, LaunchFile, Report, Request, Subject, check,
-};
+use wavesmith_campaign::check::{CheckedFinding, Inconclusive, Report, Request, check};
 use wavesmith_oracle::{Class, Difference, Evidence, Oracle};
+use wavesmith_runner::source::{LaunchFile, Source};
 use wavesmith_triage::known::{KnownList, Label};
 
 use super::{Status, show, table};
@@ -28,6 +27,9 @@ pub struct Args {
     /// The grid and arguments, as JSON [default: one group of 64, on seeded inputs]
     #[arg(long, value_name = "FILE")]
     launch: Option<PathBuf>,
+    /// Reduce each finding, blame a pass, and write its report under this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Report and count only these: crash, contract, value, ordering, fp-atomics, machine
     #[arg(long, value_delimiter = ',', value_name = "ORACLES", value_parser = oracle)]
     oracle: Vec<Oracle>,
@@ -43,45 +45,43 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
+        let source = Source::load(&self.file, self.matrix.langs())?;
+        let launch = self.launch.as_deref().map(LaunchFile::load).transpose()?;
+        let matrix = self.matrix.matrix_in(&[source.lang])?;
         let request = Request {
-            subject: Subject::load(&self.file, self.matrix.langs())?,
-            kernel: self.kernel,
-            launch: self.launch.as_deref().map(LaunchFile::load).transpose()?,
+            source: Source { kernel: self.kernel, launch, ..source },
             oracles: self.oracle,
             dump: self.trace,
+            out: self.out,
         };
-        let report = check(
-            &request,
-            &self.matrix.matrix_in(&[request.subject.lang()])?,
-            &KnownList::built_in()?,
-        )?;
+        let report = check(&request, &matrix, &KnownList::built_in()?)?;
         match self.json {
             true => show(serde_json::to_string_pretty(&report)?)?,
-            false => show(text(&report, request.launch.is_some()))?,
+            false => show(text(&report, &request))?,
         }
         Ok(report.verdict.into())
     }
 }
 
-fn text(report: &Report, has_launch: bool) -> String {
+fn text(report: &Report, Request { source, out, .. }: &Request) -> String {
     let Report { checked, findings, undefined, .. } = report;
     let mut sections: Vec<String> =
         report.executions.iter().map(|it| it.to_string().trim_end().into()).collect();
-    sections.extend(findings.iter().map(finding));
+    sections.extend(findings.iter().map(|it| finding(it, out.is_some())));
     sections.extend(
-        undefined.iter().map(|it| doubt("Undefined behaviour in the kernel", it, *checked)),
+        undefined.iter().map(|it| explained("Undefined behaviour in the kernel", it, *checked)),
     );
     // An undefined kernel's only reason is that.
     let reasons =
         report.inconclusive_reasons.iter().filter(|it| !it.reason.starts_with("the kernel has"));
-    sections.extend(reasons.map(|it| doubt("Inconclusive", it, *checked)));
+    sections.extend(reasons.map(|it| explained("Inconclusive", it, *checked)));
     // No other reason would go away with other inputs.
-    let is_of_inputs = |it: &Doubt| {
+    let is_of_inputs = |it: &Inconclusive| {
         ["unoptimised IR: still running", "no result"]
             .iter()
             .any(|start| it.reason.starts_with(start))
     };
-    if !has_launch
+    if source.launch.is_none()
         && (!undefined.is_empty() || report.inconclusive_reasons.iter().any(is_of_inputs))
     {
         sections.push(
@@ -107,8 +107,8 @@ fn summary(Report { checked, inconclusive, findings, .. }: &Report) -> String {
     format!("{configurations} checked in emulation: {found}, {inconclusive} inconclusive.")
 }
 
-fn finding(finding: &CheckedFinding) -> String {
-    let CheckedFinding { entry, fails, passes, unchecked, symptom, place, excerpt } = finding;
+fn finding(finding: &CheckedFinding, has_out: bool) -> String {
+    let CheckedFinding { entry, fails, passes, unchecked, symptom, place, excerpt, .. } = finding;
     let mut lines =
         vec![format!("{}, {}, {}", entry.oracle, entry.id, Label::describe(entry.known.as_ref()))];
     lines.extend((!entry.title.contains(&symptom.detail)).then(|| symptom.detail.clone()));
@@ -127,6 +127,13 @@ fn finding(finding: &CheckedFinding) -> String {
     }
     let stderr = symptom.evidence.stderr.iter().flat_map(|it| it.lines()).take(STDERR_LINES);
     lines.extend(stderr.map(|line| format!("| {line}")));
+    lines.extend(has_out.then(String::new));
+    lines.extend(has_out.then(|| match &entry.path {
+        Some(folder) => format!("The report is in {}", folder.join("report.md").display()),
+        None => {
+            "There is no report, because a copy of the source does not fail in this way.".into()
+        }
+    }));
     paragraph(format!("{}: {}", entry.class, entry.title), lines)
 }
 
@@ -143,7 +150,11 @@ fn differences(evidence: &Evidence) -> Vec<String> {
     [String::new()].into_iter().chain(table.lines()).chain(rest).collect()
 }
 
-fn doubt(heading: &str, Doubt { reason, places, builders }: &Doubt, checked: usize) -> String {
+fn explained(
+    heading: &str,
+    Inconclusive { reason, places, builders }: &Inconclusive,
+    checked: usize,
+) -> String {
     let places = places.iter().map(|place| format!("at {place}"));
     let builders = builders
         .iter()

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use wavesmith::options::{KnownArgs, MatrixArgs};
 use wavesmith_oracle::Class;
-use wavesmith_triage::{Failing, Finding};
+use wavesmith_triage::{Failing, Finding, survey};
 
 use super::{Status, show};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "It uses the finding's own compiler and configuration unless others are given. \
-                        The case as it was is kept as unreduced.json, and its report under earlier/. \
+                        The finding as it was is kept as unreduced.json, and its report under earlier/. \
                         If other files are in the way, the results go to a new folder."
 )]
 pub struct Args {
@@ -31,7 +31,7 @@ impl Args {
         let builders = self.matrix.builders_for(&old, self.matrix.named()?.as_ref())?;
         let confirmed = builders
             .iter()
-            .filter_map(|it| Failing::confirm(it, &old.case, &old.symptom).transpose())
+            .filter_map(|it| Failing::confirm(it, &old.program, &old.symptom).transpose())
             .next();
         let Some(failing) = confirmed.transpose()? else {
             bail!(
@@ -41,18 +41,17 @@ impl Args {
             );
         };
         writeln!(io::stderr(), "Reducing {} with {}", old.id, failing.builder)?;
-        let (reduced, blame) = wavesmith_triage::shed_needless(failing)?.investigate()?;
-        let builder = reduced.builder.clone();
-        let mut new =
-            reduced.into_finding(Some(blame), &builder.neighbours(&self.matrix.axes()))?;
-        wavesmith_triage::state_needs(&mut new);
+        let builder = failing.builder.clone();
+        let mut new = failing.triage(true, None)?;
+        let builder = builder.with_config(new.config.clone());
+        survey(std::slice::from_mut(&mut new), &builder.neighbours(&self.matrix.axes()))?;
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new);
 
         let folder = wavesmith_report::make_room(&old, &Finding::file_at(&self.finding))?;
         let original = folder.join("unreduced.json");
         if !original.exists() {
-            old.save(&original).context("cannot keep the unreduced case")?;
+            old.save(&original).context("cannot keep the unreduced finding")?;
         }
         wavesmith_report::write(&new, &builder, &folder)?;
         show(format!("{}\n{}", new.title, folder.join("report.md").display()))?;

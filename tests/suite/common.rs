@@ -12,7 +12,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 use wavesmith_generator::shrink::Case;
-use wavesmith_runner::{Axes, Builder, Matrix};
+use wavesmith_runner::{Axes, Builder, Matrix, Program};
 use wavesmith_toolchain::{Compiler, Config, Silent, Store};
 use wavesmith_triage::{Failing, Finding};
 
@@ -198,13 +198,16 @@ impl Bug {
     pub fn finding(&self) -> (Finding, Builder) {
         let case = case(self.case);
         let builder = builder(self.bad, self.config.clone());
-        let symptoms = builder.examine(&case).expect("a verdict").symptoms;
+        let symptoms = builder.run(&case).expect("a verdict").symptoms;
         let symptom = symptoms.iter().find(|it| it.rule.name == self.rule).cloned();
         let symptom = symptom.unwrap_or_else(|| panic!("no {}: {symptoms:#?}", self.rule));
-        let failing = Failing { builder: builder.clone(), case, symptom };
+        let failing =
+            Failing { builder: builder.clone(), program: Program::Generated(case), symptom };
         let blame = wavesmith_triage::blame(&failing).expect("a blame");
         let others = [builder.clone(), self::builder(self.good, self.config.clone())];
-        (failing.into_finding(Some(blame), &others).expect("a finding"), builder)
+        let mut finding = failing.into_finding(Some(blame));
+        wavesmith_triage::survey(std::slice::from_mut(&mut finding), &others).expect("outcomes");
+        (finding, builder)
     }
 
     /// Writes its whole folder.

@@ -143,7 +143,8 @@ fn hostile_text_stays_text() {
 #[test]
 fn a_finding_that_needs_its_batch_keeps_it() {
     let ((mut finding, builder), out) = (crash().finding(), folder());
-    let batch = format!("namespace k3 {{\n{}}}\n", finding.case.kernel.print("k3").text);
+    let batch =
+        format!("namespace k3 {{\n{}}}\n", finding.program.case().unwrap().kernel.print("k3").text);
     finding.symptom.evidence.batch = Some(batch.clone());
     (finding.origin, finding.reduced) = (Some(Origin { seed: 1, index: 3 }), false);
     wavesmith_report::write(&finding, &builder, out.path()).unwrap();

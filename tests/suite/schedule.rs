@@ -80,10 +80,8 @@ fn a_finding_keeps_and_names_only_the_flags_that_it_needs() {
     let bug = Bug::new("lds-in-callee", "fault", 23, 18);
     let (finding, builder) =
         bug.with(Config { flags, opt: OptLevel::Os, ..Config::default() }).finding();
-    let failing = Failing { builder, case: finding.case, symptom: finding.symptom };
-    let mut finding =
-        wavesmith_triage::shed_needless(failing).unwrap().into_finding(None, &[]).unwrap();
-    wavesmith_triage::state_needs(&mut finding);
+    let failing = Failing { builder, program: finding.program, symptom: finding.symptom };
+    let finding = failing.triage(false, None).unwrap();
     assert_eq!(finding.config, Config { flags: words(needed), ..Config::default() });
     assert!(finding.title.ends_with(&format!("(needs {needed})")), "{}", finding.title);
 }

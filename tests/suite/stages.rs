@@ -34,7 +34,7 @@ fn correct() -> (Builder, Case, Artifacts) {
     let input =
         Input { arrays: vec![Pattern(vec![3, 40, 500])], images: Vec::new(), schedule: None };
     let case = Case { kernel, input };
-    assert!(builder.judge(&case, &artifacts).is_pass());
+    assert!(builder.check(&case, &artifacts).is_pass());
     (builder, case, artifacts)
 }
 
@@ -49,7 +49,7 @@ fn with_instruction(opcode: &str, change: impl Fn(u32) -> u32) -> Verdict {
     let word = bytes[at..].first_chunk_mut().expect("a whole word");
     *word = change(u32::from_le_bytes(*word)).to_le_bytes();
     let build = Build { object: Some(Ok(bytes.into())), ..artifacts.build.clone() };
-    builder.judge(&case, &Artifacts::new(KERNEL_NAME, build))
+    builder.check(&case, &Artifacts::new(KERNEL_NAME, build))
 }
 
 /// The verdict with `from` replaced by `to` in the IR, and the machine code left as it was.
@@ -58,7 +58,7 @@ fn with_ir(from: &str, to: &str) -> Verdict {
     let ir = build.ir.expect("IR");
     assert!(ir.contains(from));
     let build = Build { ir: Ok(ir.replace(from, to).as_str().into()), object: build.object };
-    builder.judge(&case, &Artifacts::new(KERNEL_NAME, build))
+    builder.check(&case, &Artifacts::new(KERNEL_NAME, build))
 }
 
 fn kinds(verdict: &Verdict) -> Vec<(Oracle, Stage, &str)> {
@@ -101,7 +101,7 @@ fn code_made_of_wrong_ir_is_no_second_finding() {
     let ir = build.ir.expect("IR").replace("ret void", "unreachable");
     let without_the_kernel = builder.compiler.compile("", &builder.config).expect("a build").object;
     let build = Build { ir: Ok(ir.as_str().into()), object: without_the_kernel };
-    let verdict = builder.judge(&case, &Artifacts::new(KERNEL_NAME, build));
+    let verdict = builder.check(&case, &Artifacts::new(KERNEL_NAME, build));
     assert_eq!(
         (kinds(&verdict), verdict.inconclusive().count()),
         (vec![(Oracle::Value, Stage::Ir, "fault")], 0)
@@ -130,8 +130,8 @@ fn machine_code_that_is_not_executed_is_a_gap_of_its_own() {
     let elsewhere =
         builder.with_config(Config { arch: "gfx942".parse().unwrap(), ..Config::default() });
     let verdicts = [
-        (builder.judge(&case, &unbuilt), UncheckedCause::NotBuilt),
-        (elsewhere.examine(&case).unwrap(), UncheckedCause::NotEmulated),
+        (builder.check(&case, &unbuilt), UncheckedCause::NotBuilt),
+        (elsewhere.run(&case).unwrap(), UncheckedCause::NotEmulated),
     ];
     for (verdict, cause) in verdicts {
         assert!(verdict.has_checked(Oracle::Value, Stage::Ir));
@@ -144,7 +144,7 @@ fn machine_code_that_is_not_executed_is_a_gap_of_its_own() {
 #[test]
 fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
     let case = common::case("combined-idempotent-acquire");
-    let verdict = common::builder(23, Config::default()).examine(&case).unwrap();
+    let verdict = common::builder(23, Config::default()).run(&case).unwrap();
     assert!(verdict.symptoms.iter().all(|it| it.class == Class::Disputed), "{verdict:#?}");
 }
 
@@ -156,7 +156,7 @@ fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
     ];
     for (case, release, real, neighbours) in cases {
         let verdict =
-            common::builder(release, Default::default()).examine(&common::case(case)).unwrap();
+            common::builder(release, Default::default()).run(&common::case(case)).unwrap();
         let breaks = |rule| verdict.symptoms.iter().any(|it| it.rule.name == rule);
         assert!(breaks(real) && !breaks(neighbours), "{verdict:#?}");
     }
@@ -170,7 +170,7 @@ fn each_wait_that_is_lost_at_a_loops_head_has_one_subject() {
         ("fence-at-head-of-lds-loop", "release-sequence"),
     ];
     for (case, rule) in cases {
-        let symptoms = builder.examine(&common::case(case)).unwrap().symptoms;
+        let symptoms = builder.run(&common::case(case)).unwrap().symptoms;
         assert!(symptoms.iter().any(|it| it.rule.name == rule), "{symptoms:#?}");
         let is_loop_carried = |it: &Symptom| it.subject == "wait for an earlier iteration";
         assert!(symptoms.iter().all(is_loop_carried), "{symptoms:#?}");

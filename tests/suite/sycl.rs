@@ -51,7 +51,11 @@ fn a_campaign_finds_the_faults_of_libspirv_and_reports_them() {
     let finding = path_of(known("sycl-xor-scope-swapped").unwrap());
     assert_eq!(wavesmith("reduce", &[&finding]).code, 1);
     let reduced = Finding::load(&finding).unwrap();
-    assert!(reduced.case.kernel.print("k").body_lines <= 4, "{}", read(&finding, "kernel.cpp"));
+    assert!(
+        reduced.program.case().unwrap().kernel.print("k").body_lines <= 4,
+        "{}",
+        read(&finding, "kernel.cpp")
+    );
     assert!(read(&finding, "report.md").starts_with("# [SYCL] "));
     assert_eq!(Ended::of(&duct::cmd!(finding.join("repro.sh"))).code, 1);
     assert!(shared_library(&finding.join("main.cpp")).starts_with(b"\x7fELF"));
@@ -88,7 +92,7 @@ fn an_unoptimised_retry_loop_of_libspirv_is_not_taken_for_endless() {
     let case = common::case("contended-library-loop");
     let config = Config { arch: Arch::Gfx900, opt: OptLevel::O0, ..sycl() };
     let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
-    let verdict = matrix.builders(&[config])[0].examine(&case).unwrap();
+    let verdict = matrix.builders(&[config])[0].run(&case).unwrap();
     assert!(verdict.unchecked.is_empty(), "{verdict:#?}");
     assert!(verdict.symptoms.iter().all(|it| it.oracle != Oracle::Value), "{verdict:#?}");
 }

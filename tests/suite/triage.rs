@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use wavesmith_oracle::{Class, Stage};
+use wavesmith_runner::Program;
 use wavesmith_toolchain::Config;
 use wavesmith_triage::{Failing, Finding, blame};
 
@@ -26,7 +27,7 @@ fn a_saved_finding_is_reduced_blamed_replayed_and_bisected() {
     let out = folder();
     let path =
         first_where(&unoptimised_17("--no-reduce", out.path()).findings(), "oracle", "value");
-    let lines = |finding: &Finding| finding.case.kernel.print("k").body_lines;
+    let lines = |finding: &Finding| finding.program.case().unwrap().kernel.print("k").body_lines;
     let before = Finding::load(&path).unwrap();
     wavesmith("known add", &[&path]).assert_refused(&["wavesmith reduce"]);
 
@@ -118,14 +119,14 @@ fn wrong_code_that_the_machine_verifier_rejects_is_keyed_by_its_complaint() {
 fn lanes_that_rejoin_otherwise_in_merged_loops_are_disputed() {
     let (builder, case) =
         (common::builder(23, Config::default()), common::case("ballot-after-inner-loop"));
-    let symptom = builder.examine(&case).unwrap().symptoms.remove(0);
-    let failing = Failing { builder, case, symptom };
+    let symptom = builder.run(&case).unwrap().symptoms.remove(0);
+    let failing = Failing { builder, program: Program::Generated(case), symptom };
     let blame = blame(&failing).unwrap();
     assert_eq!(blame.pass_name(), Some("simplifycfg"));
     let key = |stage, ir_unchecked| {
         let mut failing = failing.clone();
         (failing.symptom.stage, failing.symptom.evidence.ir_unchecked) = (stage, ir_unchecked);
-        failing.into_finding(Some(blame.clone()), &[]).unwrap().key
+        failing.into_finding(Some(blame.clone())).key
     };
     assert_eq!(key(Stage::Ir, false).class, Class::Disputed);
 

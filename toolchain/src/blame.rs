@@ -8,7 +8,7 @@ use std::fs;
 use serde::{Deserialize, Serialize};
 
 use crate::compiler::product;
-use crate::{Compiler, Config, Error, Failure, Ir, Step, regex};
+use crate::{Compiler, Config, Error, Failure, Input, Ir, Step, regex};
 
 /// The first release with `-opt-bisect-print-ir-path`.
 const PRINTS_IR_AT_LIMIT: u32 = 16;
@@ -28,9 +28,10 @@ pub struct PassRun {
 }
 
 impl Compiler {
-    /// The optional passes that the first step runs on `source`, up to the end or to a crash.
-    pub fn front_end_passes(&self, source: &str, config: &Config) -> Result<Vec<PassRun>, Error> {
-        Ok(passes_run(&self.front_end(source, &limited(config, NO_LIMIT))?.stderr).collect())
+    /// The optional passes that the first step runs on `input`, up to the end or to a crash.
+    pub fn front_end_passes(&self, input: Input, config: &Config) -> Result<Vec<PassRun>, Error> {
+        let output = self.first_step(input, &limited(config, NO_LIMIT))?;
+        Ok(output.iter().flat_map(|it| passes_run(&it.stderr)).collect())
     }
 
     /// Those that the second step runs on `ir`.
@@ -38,14 +39,14 @@ impl Compiler {
         Ok(passes_run(&self.back_end(ir, config, Some(NO_LIMIT))?.stderr).collect())
     }
 
-    /// [`emit_ir`](Self::emit_ir) with only the first `limit` optional passes.
+    /// [`ir_from`](Self::ir_from) with only the first `limit` optional passes.
     pub fn emit_ir_limited(
         &self,
-        source: &str,
+        input: Input,
         config: &Config,
         limit: usize,
     ) -> Result<Result<Ir, Failure>, Error> {
-        self.emit_ir(source, &limited(config, limit))
+        self.ir_from(input, &limited(config, limit))
     }
 
     /// [`emit_object`](Self::emit_object) with only the first `limit` optional passes.
@@ -62,7 +63,7 @@ impl Compiler {
     /// that, and gives the module after the later passes that cannot be skipped.
     pub fn ir_before_pass(
         &self,
-        source: &str,
+        input: Input,
         config: &Config,
         index: usize,
     ) -> Result<Result<Ir, Failure>, Error> {
@@ -73,7 +74,7 @@ impl Compiler {
             let option = format!("-opt-bisect-print-ir-path={}", file.path().display());
             config.flags.extend(["-mllvm".into(), option]);
         }
-        let at_end = self.emit_ir(source, &config)?;
+        let at_end = self.ir_from(input, &config)?;
         let at_limit = fs::read_to_string(&file).map_err(io_error)?;
         Ok(if at_limit.is_empty() { at_end } else { Ok(at_limit.as_str().into()) })
     }

@@ -14,7 +14,8 @@ use crate::sycl::Pipelines;
 use crate::{Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Step, Version, process};
 
 /// Options that keep a compile to one process, and its output the same from run to run.
-const PIPED: &[&str] = &["-fintegrated-cc1", "-fno-crash-diagnostics", "-fno-color-diagnostics"];
+pub(crate) const PIPED: &[&str] =
+    &["-fintegrated-cc1", "-fno-crash-diagnostics", "-fno-color-diagnostics"];
 
 /// The action that ends the front end's step.
 pub(crate) const EMIT_IR: &[&str] = &["-S", "-emit-llvm"];
@@ -23,7 +24,7 @@ pub(crate) const EMIT_IR: &[&str] = &["-S", "-emit-llvm"];
 pub(crate) const NO_PASSES: &[&str] = &["-Xclang", "-disable-llvm-passes"];
 
 /// From standard input to standard output.
-const STREAMS: &[&str] = &["-", "-o", "-"];
+pub(crate) const STREAMS: &[&str] = &["-", "-o", "-"];
 
 /// The action that ends the back end's step.
 pub(crate) const EMIT_OBJECT: &[&str] = &["-c"];
@@ -164,15 +165,6 @@ impl Compiler {
         self.emit_text(Step::FrontEnd, source, config, &["-E", "-P"])
     }
 
-    /// The first step for input that is already IR: the optimiser alone.
-    pub fn optimise_ir(&self, ir: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
-        let mut args = self.arguments(Step::BackEnd, config, &[PIPED, EMIT_IR, STREAMS].concat());
-        if let Some(at) = args.windows(NO_PASSES.len()).position(|it| it == NO_PASSES) {
-            args.drain(at..at + NO_PASSES.len());
-        }
-        self.module_from(ir, self.started(self.run(args, ir.as_bytes())?)?)
-    }
-
     /// The second step: IR to a code object.
     pub fn emit_object(&self, ir: &Ir, config: &Config) -> Result<Result<Vec<u8>, Failure>, Error> {
         Ok(product(Step::BackEnd, ir, self.back_end(ir, config, None)?))
@@ -256,7 +248,11 @@ impl Compiler {
         Ok(product(step, input, self.run_step(step, input, config, action)?))
     }
 
-    fn module_from(&self, input: &str, output: Output) -> Result<Result<Ir, Failure>, Error> {
+    pub(crate) fn module_from(
+        &self,
+        input: &str,
+        output: Output,
+    ) -> Result<Result<Ir, Failure>, Error> {
         Product::Module.expect_of(self.path(), &output)?;
         match product(Step::FrontEnd, input, output) {
             Ok(bytes) => self.read_module(bytes).map(Ok),

@@ -1,16 +1,15 @@
-//! Finds the first pass with which a case fails, by bisecting `-opt-bisect-limit`. Where no pass can
-//! be skipped, it looks for a flag that cures the case.
+//! Finds the first pass with which a program fails, by bisecting `-opt-bisect-limit`. Where no pass can
+//! be skipped, it looks for a flag that cures the program.
 
 use std::fmt;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use wavesmith_generator::print::Source;
-use wavesmith_oracle::{Artifacts, Stage, TreeChecker};
-use wavesmith_runner::{KERNEL_NAME, Outcome};
+use wavesmith_oracle::{Artifacts, Stage};
+use wavesmith_runner::Outcome;
 use wavesmith_toolchain::{Build, FailureKind, PassRun, Step};
 
-use super::Failing;
+use crate::Failing;
 
 /// Replaces the fast register allocator of -O0, which mistreats any code alike.
 const OTHER_ALLOCATOR: &str = "-optimize-regalloc";
@@ -27,10 +26,10 @@ const CURES: [&str; 3] = [
 pub struct Blame {
     /// The step at fault.
     pub step: Step,
-    /// The first pass with which the case fails. It may only expose the fault of a later one. `None`
-    /// if the case fails with every optional pass of the step skipped.
+    /// The first pass with which the program fails. It may only expose the fault of a later one. `None`
+    /// if the program fails with every optional pass of the step skipped.
     pub pass: Option<PassRun>,
-    /// An `-mllvm` option with which the case passes, if no pass is blamed.
+    /// An `-mllvm` option with which the program passes, if no pass is blamed.
     #[serde(default)]
     pub cure: Option<String>,
     /// What LLVM's machine verifier says of code that the back end emitted without complaint.
@@ -44,8 +43,8 @@ impl Blame {
         (self.step, self.pass_name(), &self.cure) == (other.step, other.pass_name(), &other.cure)
     }
 
-    /// Whether the operations of a case that fails here say anything about the fault.
-    pub(super) fn depends_on_operations(&self) -> bool {
+    /// Whether the operations of a program that fails here say anything about the fault.
+    pub(crate) fn depends_on_operations(&self) -> bool {
         self.cure.as_deref() != Some(OTHER_ALLOCATOR)
     }
 
@@ -75,36 +74,35 @@ impl fmt::Display for Blame {
 
 /// Blames a pass of the stage in which `failing` goes wrong.
 pub fn blame(failing: &Failing) -> Result<Blame> {
-    let Failing { builder, case, symptom } = failing;
+    let Failing { builder, program, symptom } = failing;
     let (compiler, config) = (&builder.compiler, &builder.config);
-    let Source { text: source, symbol, .. } = case.kernel.print(KERNEL_NAME);
-    let ir =
-        if symptom.stage == Stage::Isa { compiler.emit_ir(&source, config)?.ok() } else { None };
+    let runner = program.runner(builder)??;
+    let input = runner.input();
+    let ir = if symptom.stage == Stage::Isa { compiler.ir_from(input, config)?.ok() } else { None };
     let step = if ir.is_some() { Step::BackEnd } else { Step::FrontEnd };
 
-    let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
-    let mut fails_within = |limit| -> Result<bool> {
+    let fails_within = |limit| -> Result<bool> {
         let build = match &ir {
-            None => Build { ir: compiler.emit_ir_limited(&source, config, limit)?, object: None },
+            None => Build { ir: compiler.emit_ir_limited(input, config, limit)?, object: None },
             Some(ir) => {
                 let object = compiler.emit_object_limited(ir, config, limit)?.map(Into::into);
                 Build { ir: Ok(ir.clone()), object: Some(object) }
             }
         };
-        let verdict = checker.check(builder.target(), &Artifacts::new(&symbol, build));
+        let verdict = runner.check(&Artifacts::new(runner.symbol(), build));
         Ok(Outcome::of(&verdict, symptom) == Outcome::Fails)
     };
 
     let mut passes = match &ir {
         _ if fails_within(0)? => Vec::new(),
-        None => compiler.front_end_passes(&source, config)?,
+        None => compiler.front_end_passes(input, config)?,
         Some(ir) => compiler.back_end_passes(ir, config)?,
     };
     if passes.is_empty() {
         let cure = if step == Step::BackEnd { cure(failing)? } else { None };
         return Ok(Blame { step, pass: None, cure, complaint: None });
     }
-    // The case passes with `good` passes and fails with `bad`.
+    // The program passes with `good` passes and fails with `bad`.
     let (mut good, mut bad) = (0, passes.len());
     while bad - good > 1 {
         let middle = good.midpoint(bad);
@@ -113,25 +111,25 @@ pub fn blame(failing: &Failing) -> Result<Blame> {
     Ok(Blame { step, pass: Some(passes.swap_remove(bad - 1)), cure: None, complaint: None })
 }
 
-fn cure(Failing { builder, case, symptom }: &Failing) -> Result<Option<String>> {
+fn cure(Failing { builder, program, symptom }: &Failing) -> Result<Option<String>> {
     for cure in CURES {
         let mut config = builder.config.clone();
         config.flags.extend(["-mllvm".into(), cure.into()]);
-        if Outcome::of(&builder.with_config(config).examine(case)?, symptom) == Outcome::Passes {
+        if Outcome::of(&program.run(&builder.with_config(config))?, symptom) == Outcome::Passes {
             return Ok(Some(cure.into()));
         }
     }
     Ok(None)
 }
 
-/// The machine verifier's complaint about a case whose symptom does not name its cause.
-pub(super) fn complaint(Failing { builder, case, symptom }: &Failing) -> Result<Option<String>> {
+/// The machine verifier's complaint about a program whose symptom does not name its cause.
+pub(crate) fn complaint(Failing { builder, program, symptom }: &Failing) -> Result<Option<String>> {
     if symptom.stage != Stage::Isa || !symptom.subject.is_empty() {
         return Ok(None);
     }
     let mut config = builder.config.clone();
     config.flags.extend(["-mllvm".into(), "-verify-machineinstrs".into()]);
-    let symptoms = builder.with_config(config).examine(case)?.symptoms;
+    let symptoms = program.run(&builder.with_config(config))?.symptoms;
     let invalid = FailureKind::InvalidMachineCode.to_string();
     Ok(symptoms.into_iter().find(|it| it.rule.name == invalid).map(|it| it.subject))
 }

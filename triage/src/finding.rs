@@ -1,4 +1,4 @@
-//! One distinct bug, with the smallest case that shows it. This is `finding.json`.
+//! One distinct bug, with the smallest program that shows it. This is `finding.json`.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use regex::regex;
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::{Artifacts, Oracle, Policy, Symptom};
-use wavesmith_runner::{Builder, KERNEL_NAME, Outcome, unit};
+use wavesmith_runner::{Builder, Outcome, Program, Runner, unit};
 use wavesmith_storage::{Stored, files_named};
 use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store, Version};
 
@@ -28,28 +28,29 @@ pub struct Finding {
     /// How many kernels of the campaign showed it. Those that were not reduced are shared out
     /// among the findings of those that looked alike and were.
     pub count: u64,
-    /// The generated kernel that `case` came from.
+    /// The generated kernel that the program came from.
     pub origin: Option<Origin>,
     /// The compiler that fails.
     pub compiler: CompilerRecord,
     /// A configuration in which it does.
     pub config: Config,
-    /// The policy by which it was judged, unless that was the built-in one.
+    /// The policy by which it was checked, unless that was the built-in one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub policy: Option<Policy>,
-    /// How `case` fails there.
+    /// How the program fails there.
     pub symptom: Symptom,
     /// Set for a crash that does not show in every build.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flaky: Option<Flaky>,
-    /// The pass at fault, once the case is reduced.
+    /// The pass at fault, once the program is reduced.
     pub blame: Option<Blame>,
-    /// Where else `case` fails, and where it passes.
+    /// Where else the program fails, and where it passes.
     pub matrix: Vec<MatrixEntry>,
-    /// Whether `case` is reduced.
+    /// Whether the program is reduced.
     pub reduced: bool,
     /// The kernel and its input.
-    pub case: Case,
+    #[serde(flatten)]
+    pub program: Program,
 }
 
 /// A generated kernel.
@@ -82,7 +83,7 @@ pub struct CompilerRecord {
     pub libraries: Libraries,
 }
 
-/// The outcome of a finding's case with one builder.
+/// The outcome of a finding's program with one builder.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatrixEntry {
     /// The compiler's name.
@@ -123,35 +124,36 @@ impl Finding {
 
     /// Refuses one that was damaged in a way that its format cannot show.
     pub fn validate(&self) -> Result<()> {
-        self.case.validate()?;
-        let agrees = self.case.kernel.language == wavesmith_runner::language(self.config.lang);
+        self.program.case().map_or(Ok(()), Case::validate)?;
+        let agrees = self.program.language() == wavesmith_runner::language(self.config.lang);
         ensure!(agrees, "its kernel and its configuration differ in language");
         ensure!(regex!(r"^[\w-]+$").is_match(&self.id), "its id cannot name a folder");
         Ok(())
     }
 
-    /// The symbol of its kernel: in its batch if it needs that, or else alone.
-    pub fn symbol(&self) -> Result<String> {
-        let Some(batch) = &self.symptom.evidence.batch else {
-            return Ok(self.case.kernel.print(KERNEL_NAME).symbol);
+    /// The file in which its kernel fails, and the kernel's symbol there, if it does not fail alone.
+    pub fn batch(&self) -> Result<Option<(&str, String)>> {
+        let Some((batch, case)) = self.symptom.evidence.batch.as_ref().zip(self.program.case())
+        else {
+            return Ok(None);
         };
-        let at = |index| unit(index, &self.case.kernel);
+        let at = |index| unit(index, &case.kernel);
         // The sweep numbers its kernels from 0, and each takes some lines.
         let swept =
             || (0..batch.lines().count() as u64).map(at).find(|it| batch.contains(&it.source));
         let own = self.origin.map(|it| at(it.index)).or_else(swept);
-        Ok(own.context("the finding does not say which kernel of its batch fails")?.name)
+        let own = own.context("the finding does not say which kernel of its batch fails")?;
+        Ok(Some((batch, own.name)))
     }
 
-    /// Builds its kernel with `builder`: in its batch if it needs that, or else alone.
-    pub fn build_with(&self, builder: &Builder) -> Result<Artifacts> {
-        let Some(batch) = &self.symptom.evidence.batch else {
-            return builder.build(&self.case.kernel);
-        };
-        Ok(Artifacts::new(&self.symbol()?, builder.compiler.compile(batch, &builder.config)?))
+    /// Builds its program with `runner`: in its batch if it needs that, or else alone.
+    pub fn build_with(&self, runner: &Runner) -> Result<Artifacts> {
+        let Some((batch, symbol)) = self.batch()? else { return runner.build() };
+        let Builder { compiler, config, .. } = runner.builder;
+        Ok(Artifacts::new(&symbol, compiler.compile(batch, config)?))
     }
 
-    /// `builder`, under the policy by which the finding was judged if that is known.
+    /// `builder`, under the policy by which the finding was checked if that is known.
     pub fn with_own_policy(&self, builder: Builder) -> Builder {
         let policy = self.policy.as_ref().unwrap_or_else(|| Policy::built_in());
         match self.lacks_its_policy() {

@@ -5,8 +5,11 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wavesmith_generator::Kernel;
+use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{AtomicOp, Expr, Op, Scalar, Stmt, Type, Update, WaveOp};
 use wavesmith_oracle::{Class, Oracle, Stage, Symptom, convergence_is_unsettled};
+use wavesmith_runner::Program;
+use wavesmith_storage::digest;
 use wavesmith_toolchain::{Config, Lang, OptLevel};
 
 use super::Blame;
@@ -46,11 +49,14 @@ pub struct Key {
     /// The operations of the reduced kernel, if it is reduced and they bear on the fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub operations: Option<BTreeSet<String>>,
+    /// In their place, a digest of a reduced source. It has no tree to compare with another's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 impl Key {
-    /// The key of a symptom, with the reduced kernel and its blame if there are any yet.
-    pub fn new(symptom: &Symptom, config: &Config, reduced: Option<(&Kernel, &Blame)>) -> Self {
+    /// The key of a symptom, with the reduced program and its blame if there are any yet.
+    pub fn new(symptom: &Symptom, config: &Config, reduced: Option<(&Program, &Blame)>) -> Self {
         let mut key = Self {
             oracle: symptom.oracle,
             rule: symptom.rule.name.clone(),
@@ -64,6 +70,7 @@ impl Key {
             cure: None,
             flags: Vec::new(),
             operations: None,
+            source: None,
         };
         if key.names_cause() {
             return key;
@@ -78,7 +85,7 @@ impl Key {
             };
         }
         key.unoptimised = config.opt == OptLevel::O0;
-        if let Some((kernel, blame)) = reduced {
+        if let Some((program, blame)) = reduced {
             key.pass = blame.pass_name().map(Into::into);
             if key.pass.is_none() && key.library.is_some() {
                 // A library is the same at every level.
@@ -89,13 +96,16 @@ impl Key {
             (key.oracle, key.rule) = (Oracle::Value, WRONG_CODE.into());
             key.cure.clone_from(&blame.cure);
             key.flags.clone_from(&config.flags);
-            key.operations = blame.depends_on_operations().then(|| {
-                let mut all = operations(kernel);
-                all.extend(symptom.evidence.flips_zero.then(|| "sign of zero".into()));
-                all
-            });
-            if key.operations.is_some() && convergence_is_unsettled(kernel, symptom) {
-                key.class = Class::Disputed;
+            match program {
+                _ if !blame.depends_on_operations() => {}
+                Program::Source(source) => key.source = Some(digest(&source.text)),
+                Program::Generated(Case { kernel, .. }) => {
+                    let zero = symptom.evidence.flips_zero.then(|| "sign of zero".into());
+                    key.operations = Some(operations(kernel).into_iter().chain(zero).collect());
+                    if convergence_is_unsettled(kernel, symptom) {
+                        key.class = Class::Disputed;
+                    }
+                }
             }
         }
         key

@@ -1,106 +1,73 @@
-//! From a failing kernel to a finding: confirm it alone, reduce it, blame a pass and name it.
+//! Turns a failing program into a finding: confirms it alone, reduces it, blames a pass, and matches
+//! it against the known bugs.
 
 mod blame;
+mod failing;
 mod finding;
 mod key;
 pub mod known;
 mod needed_flags;
 mod reduce;
 mod replay;
-mod rounds;
-mod slice;
 pub mod title;
 
 use anyhow::Result;
-use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Oracle, Stage, Symptom};
-use wavesmith_runner::{Builder, Outcome};
+use wavesmith_oracle::{Oracle, Stage};
 use wavesmith_toolchain::{Compiler, Config, OptLevel, Step};
 
+use self::needed_flags::{drop_needless, state_needs};
 use self::reduce::reduce;
-use self::replay::outcome_in;
 
 pub use blame::{Blame, blame};
+pub use failing::Failing;
 pub use finding::{CompilerRecord, Finding, MatrixEntry, Origin};
 pub use key::Key;
-pub use needed_flags::{shed_needless, state_needs};
-pub use reduce::Failing;
-pub use replay::{Flaky, Replay, flakiness};
-impl Failing {
-    /// Builds `case` alone, and gives it back if it still shows `symptom`.
-    pub fn confirm(builder: &Builder, case: &Case, symptom: &Symptom) -> Result<Option<Self>> {
-        let verdict = builder.examine(case)?;
-        Ok(verdict.like(symptom).map(|it| Self {
-            builder: builder.clone(),
-            case: case.clone(),
-            symptom: it.clone(),
-        }))
-    }
+pub use replay::{Flaky, Replay, flakiness, survey};
 
-    /// Whether `rival` passes its case in the same configuration.
-    fn spares(&self, rival: &Compiler) -> Result<bool> {
-        let builder = Builder { compiler: rival.clone(), ..self.builder.clone() };
-        let artifacts = builder.build_for(&self.case.kernel, &self.symptom)?;
-        Ok(Outcome::of(&builder.judge(&self.case, &artifacts), &self.symptom) == Outcome::Passes)
+impl Failing {
+    /// The finding for a program that fails alone, with only the settings that it needs, and reduced
+    /// if that is asked for. If a `base` compiler passes the program, it also passes the result.
+    pub fn triage(self, reduces: bool, base: Option<&Compiler>) -> Result<Finding> {
+        let plain = drop_needless(self.clone())?;
+        let (failing, base) = match base {
+            Some(base) if plain.passes_on(base)? => (plain, Some(base)),
+            Some(base) if self.passes_on(base)? => (self, Some(base)),
+            _ => (plain, None),
+        };
+        let (failing, blame) = match reduces {
+            true => failing.reduce_and_blame(base).map(|(it, blame)| (it, Some(blame)))?,
+            false => (failing, None),
+        };
+        let mut finding = failing.into_finding(blame);
+        state_needs(&mut finding);
+        Ok(finding)
     }
 
     /// Reduces it and blames a pass. Where the optimiser has only disguised an earlier fault, as by
     /// folding an ill-typed instruction to a wrong constant, the result shows that one.
-    pub fn investigate(self) -> Result<(Self, Blame)> {
-        self.investigate_against(None)
-    }
-
-    fn investigate_against(self, rival: Option<&Compiler>) -> Result<(Self, Blame)> {
-        let (reduced, blame) = reduce(self, rival)?;
+    pub fn reduce_and_blame(self, base: Option<&Compiler>) -> Result<(Self, Blame)> {
+        let (reduced, blame) = reduce(self, base)?;
         let is_optimised = reduced.builder.config.opt != OptLevel::O0;
         if blame.step == Step::FrontEnd && is_optimised && reduced.symptom.oracle == Oracle::Value {
             let config = Config { opt: OptLevel::O0, ..reduced.builder.config.clone() };
             let builder = reduced.builder.with_config(config);
-            let symptoms = builder.examine(&reduced.case)?.symptoms;
+            let symptoms = reduced.program.run(&builder)?.symptoms;
             if let Some(symptom) =
                 symptoms.into_iter().find(|it| it.stage == Stage::Ir && it.blocks_checks())
             {
-                return reduce(Self { builder, case: reduced.case, symptom }, None);
+                return reduce(Self { builder, program: reduced.program, symptom }, None);
             }
         }
         let complaint = blame::complaint(&reduced)?;
         Ok((reduced, Blame { complaint, ..blame }))
     }
 
-    /// The finding for a case that fails alone, with only the settings that it needs, and reduced if
-    /// that is asked for. A `rival` that passes it also passes the result.
-    pub fn triage(self, reduces: bool, rival: Option<&Compiler>) -> Result<Finding> {
-        let plain = shed_needless(self.clone())?;
-        let (failing, rival) = match rival {
-            Some(rival) if plain.spares(rival)? => (plain, Some(rival)),
-            Some(rival) if self.spares(rival)? => (self, Some(rival)),
-            _ => (plain, None),
-        };
-        let (failing, blame) = match reduces {
-            true => failing.investigate_against(rival).map(|(it, blame)| (it, Some(blame)))?,
-            false => (failing, None),
-        };
-        let mut finding = failing.into_finding(blame, &[])?;
-        state_needs(&mut finding);
-        Ok(finding)
-    }
-
     /// The finding for it as it is, counted once and not yet labelled. `blame` is that of a reduced
-    /// case. `others` are the builders whose outcome the report should give.
-    pub fn into_finding(self, blame: Option<Blame>, others: &[Builder]) -> Result<Finding> {
-        let Self { builder, case, symptom } = self;
-        let entry = |other: &Builder| {
-            let outcome =
-                outcome_in(other, &case, &symptom, &other.build_for(&case.kernel, &symptom)?)?;
-            Ok(MatrixEntry {
-                compiler: other.compiler.name().into(),
-                config: other.config.clone(),
-                outcome,
-            })
-        };
-        let matrix = others.iter().map(entry).collect::<Result<Vec<_>>>()?;
-        let key = Key::new(&symptom, &builder.config, blame.as_ref().map(|it| (&case.kernel, it)));
-        Ok(Finding {
+    /// program.
+    pub fn into_finding(self, blame: Option<Blame>) -> Finding {
+        let Self { builder, program, symptom } = self;
+        let key = Key::new(&symptom, &builder.config, blame.as_ref().map(|it| (&program, it)));
+        Finding {
             id: key.id(),
             title: title::title(&key, &symptom),
             key,
@@ -114,21 +81,8 @@ impl Failing {
             flaky: None,
             reduced: blame.is_some(),
             blame,
-            matrix,
-            case,
-        })
-    }
-}
-
-/// Gives each of `findings` its outcome with each of `builders`, building all their kernels in one file.
-pub fn survey(findings: &mut [Finding], builders: &[Builder]) -> Result<()> {
-    for builder in builders {
-        let built = builder.build_all(findings.iter().map(|it| &it.case.kernel))?;
-        for (finding, artifacts) in findings.iter_mut().zip(built) {
-            let outcome = outcome_in(builder, &finding.case, &finding.symptom, &artifacts)?;
-            let (compiler, config) = (builder.compiler.name().into(), builder.config.clone());
-            finding.matrix.push(MatrixEntry { compiler, config, outcome });
+            matrix: Vec::new(),
+            program,
         }
     }
-    Ok(())
 }

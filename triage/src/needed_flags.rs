@@ -1,38 +1,32 @@
 //! Tells the settings that a fault needs from those that its batch happened to have.
 
 use anyhow::Result;
+use wavesmith_runner::sampled::{FOR_SIZE, Setting};
 use wavesmith_toolchain::{Config, OptLevel, Pipeline};
 
 use crate::{Failing, Finding};
-use wavesmith_runner::sampled::{FOR_SIZE, Setting};
 
-/// Takes away each setting without which the case fails alike. It must fail alone.
-pub fn shed_needless(mut failing: Failing) -> Result<Failing> {
+/// Takes away each setting without which the program fails alike. It must fail alone.
+pub(crate) fn drop_needless(mut failing: Failing) -> Result<Failing> {
     let settings = Setting::all_in(&failing.builder.config);
     for setting in settings {
         let mut config = failing.builder.config.clone();
         setting.remove_from(&mut config.flags);
-        failing = moved(failing, config)?;
+        failing = failing.moved_to(config)?;
     }
     if !failing.builder.config.pipeline.is_direct() {
         let config = Config { pipeline: Pipeline::Direct, ..failing.builder.config.clone() };
-        failing = moved(failing, config)?;
+        failing = failing.moved_to(config)?;
     }
     if failing.builder.config.opt == OptLevel::Os {
         let config = Config { opt: OptLevel::O2, ..failing.builder.config.clone() };
-        failing = moved(failing, config)?;
+        failing = failing.moved_to(config)?;
     }
     Ok(failing)
 }
 
-/// The case in `config` if it fails there too, or else as it was.
-fn moved(failing: Failing, config: Config) -> Result<Failing> {
-    let Failing { builder, case, symptom } = &failing;
-    Ok(Failing::confirm(&builder.with_config(config), case, symptom)?.unwrap_or(failing))
-}
-
-/// Names in its title the settings that a finding has kept through [`shed_needless`].
-pub fn state_needs(finding: &mut Finding) {
+/// Names in its title the settings that a finding has kept through [`drop_needless`].
+pub(crate) fn state_needs(finding: &mut Finding) {
     let level = (finding.config.opt == OptLevel::Os).then_some(FOR_SIZE);
     let flags = Setting::all_in(&finding.config).into_iter().flat_map(|it| it.flags).copied();
     let pipeline = format!("--pipeline {}", finding.config.pipeline);

@@ -7,13 +7,12 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use wavesmith_generator::Capability;
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Artifacts, Class, Oracle, Policy, Symptom, Target, TreeChecker, Verdict};
-use wavesmith_runner::{Builder, Outcome, probe};
+use wavesmith_oracle::{Artifacts, Oracle, Policy, Symptom, Target, TreeChecker, Verdict};
+use wavesmith_runner::{Builder, KERNEL_NAME, Outcome, Program};
 use wavesmith_toolchain::{Build, Llc};
 
-use crate::Finding;
+use crate::{Finding, MatrixEntry};
 
 /// A crash that shows in this many builds running is taken to show in all.
 const STEADY_BUILDS: u32 = 3;
@@ -60,27 +59,41 @@ impl fmt::Display for Replay {
 impl Replay {
     /// Builds and checks the reproducer of `finding` with `builder`.
     pub fn of(finding: &Finding, builder: &Builder) -> Result<Self> {
-        let Finding { case, symptom, .. } = finding;
         Self::decide(finding, &builder.policy, || {
-            let artifacts = match symptom.evidence.batch {
-                Some(_) => finding.build_with(builder)?,
-                None => builder.build_for(&case.kernel, symptom)?,
+            let verdict = match finding.symptom.evidence.batch {
+                Some(_) => verdict_as_found(finding, builder)?,
+                None => finding.program.run_for(builder, &finding.symptom)?,
             };
-            outcome_in(builder, case, symptom, &artifacts)
+            outcome(finding, builder, &verdict)
         })
     }
 
-    /// The same with `llc` alone, on the `ir` that the finding's own compiler made of its kernel.
-    pub fn with_llc(finding: &Finding, llc: &Llc, ir: &str, policy: &Policy) -> Result<Self> {
-        let Finding { case, symptom, config, compiler, .. } = finding;
+    /// The same with `llc` alone, on the `ir` that the finding's own compiler made of its kernel. A
+    /// source still needs that compiler for its reference, and `own` gives it.
+    pub fn with_llc(
+        finding: &Finding,
+        (llc, ir): (&Llc, &str),
+        policy: &Policy,
+        own: impl FnOnce() -> Result<Builder>,
+    ) -> Result<Self> {
+        let Finding { program, symptom, config, compiler, .. } = finding;
+        let decide = |symbol: &str, check: &dyn Fn(&Artifacts) -> Verdict| {
+            Self::decide(finding, policy, || {
+                let object = Some(llc.emit_object(ir, config)?.map(Into::into));
+                let artifacts = Artifacts::new(symbol, Build { ir: Ok(ir.into()), object });
+                Ok(Outcome::of_fix(&check(&artifacts), symptom))
+            })
+        };
+        let Program::Generated(Case { kernel, input }) = program else {
+            let builder = own()?;
+            let runner = program.runner(&builder)??;
+            return decide(runner.symbol(), &|it| runner.check(it));
+        };
         // What an atomic may assume was settled by the front end.
-        let version = compiler.as_version();
-        let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
-        Self::decide(finding, policy, || {
-            let object = Some(llc.emit_object(ir, config)?.map(Into::into));
-            let artifacts = Artifacts::new(&finding.symbol()?, Build { ir: Ok(ir.into()), object });
-            let target = Target { version: &version, config, policy };
-            Ok(outcome_of(&checker.check(target, &artifacts), symptom))
+        let target = Target { version: &compiler.as_version(), config, policy };
+        let symbol = finding.batch()?.map_or(kernel.print(KERNEL_NAME).symbol, |(_, it)| it);
+        decide(&symbol, &|it| {
+            TreeChecker::new(kernel, std::slice::from_ref(input)).check(target, it)
         })
     }
 
@@ -110,8 +123,8 @@ impl Replay {
 
 /// How flaky the crash of `finding` is with the `builder` where it has just been seen.
 pub fn flakiness(finding: &Finding, builder: &Builder) -> Result<Option<Flaky>> {
-    let Finding { case, symptom, .. } = finding;
-    let attempt = || Ok(Outcome::of(&builder.judge(case, &finding.build_with(builder)?), symptom));
+    let symptom = &finding.symptom;
+    let attempt = || Ok(Outcome::of(&verdict_as_found(finding, builder)?, symptom));
     Ok(repeat(symptom, CLEAN_BUILDS, attempt)?.1)
 }
 
@@ -146,38 +159,41 @@ fn repeat(
     }
 }
 
-/// Whether a valid case shows `symptom` in the `artifacts` that `builder` made of its kernel. The
-/// compiler may be one that lacks what the kernel uses.
-pub fn outcome_in(
-    builder: &Builder,
-    case: &Case,
-    symptom: &Symptom,
-    artifacts: &Artifacts,
-) -> Result<Outcome> {
-    let verdict = builder.judge(case, artifacts);
-    let refused = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Crash);
-    let needs = case.kernel.capabilities();
-    // An unknown attribute is ignored with a warning, so that only asking can tell.
-    if refused || needs.contains(&Capability::AtomicOptions) {
-        let has = probe::accepted(&builder.compiler, &builder.config, &needs)?;
-        if let Some(missing) = needs.difference(&has).next() {
-            return Ok(Outcome::Inconclusive(format!("the compiler lacks {missing}")));
-        }
+/// The verdict on a whole build of the finding's program, in its batch if it has one.
+fn verdict_as_found(finding: &Finding, builder: &Builder) -> Result<Verdict> {
+    if finding.symptom.evidence.batch.is_none() {
+        return finding.program.run(builder);
     }
-    Ok(outcome_of(&verdict, symptom))
+    let runner = finding.program.runner(builder)??;
+    Ok(runner.check(&finding.build_with(&runner)?))
 }
 
-/// A broken rule of another oracle leaves the answer standing, if the kernel's results are right.
-/// Whole ranges of releases break some such rule with every atomic.
-fn outcome_of(verdict: &Verdict, symptom: &Symptom) -> Outcome {
-    let is_instead = |it: &&Symptom| {
-        it.class == Class::Wrong
-            && (it.oracle == symptom.oracle || matches!(it.oracle, Oracle::Value | Oracle::Machine))
-    };
-    match (Outcome::of(verdict, symptom), verdict.symptoms.iter().find(is_instead)) {
-        (Outcome::Passes, Some(other)) => {
-            Outcome::Inconclusive(format!("another failure: {}", other.detail))
+fn outcome(finding: &Finding, builder: &Builder, verdict: &Verdict) -> Result<Outcome> {
+    let kernel = finding.program.case().map(|it| &it.kernel);
+    Outcome::with_compiler(builder, kernel, verdict, &finding.symptom)
+}
+
+/// Gives each of `findings` its outcome with each of `builders`. Generated kernels share one file.
+pub fn survey(findings: &mut [Finding], builders: &[Builder]) -> Result<()> {
+    for builder in builders {
+        let cases = findings.iter().filter_map(|it| it.program.case());
+        let mut built = builder.build_all(cases.map(|it| &it.kernel))?.into_iter();
+        for finding in findings.iter_mut() {
+            let (own, config) = (&finding.config, builder.config.clone());
+            // IR has its host and its permissions built in.
+            if finding.program.is_ir()
+                && (own.host, own.fp_atomics) != (config.host, config.fp_atomics)
+            {
+                continue;
+            }
+            let verdict = match finding.program.case().and_then(|it| Some((it, built.next()?))) {
+                Some((case, artifacts)) => builder.check(case, &artifacts),
+                None => finding.program.run(builder)?,
+            };
+            let (compiler, outcome) =
+                (builder.compiler.name().into(), outcome(finding, builder, &verdict)?);
+            finding.matrix.push(MatrixEntry { compiler, config, outcome });
         }
-        (outcome, _) => outcome,
     }
+    Ok(())
 }

@@ -29,7 +29,7 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
         }
         (_, operations) => {
             let cause = match operations {
-                None if key.cure.is_some() => String::new(),
+                None if key.cure.is_some() || key.source.is_some() => String::new(),
                 None => " (not reduced)".into(),
                 Some(none) if none.is_empty() => " for plain loads and stores".into(),
                 Some(some) => format!(
@@ -46,7 +46,7 @@ pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
     }
 }
 
-/// For a kernel that is never reduced, where only the symptom can say more than the rule.
+/// For a kernel that has not been reduced, where only the symptom can say more than the rule.
 pub fn of_unreduced(key: &Key, symptom: &Symptom) -> String {
     if key.names_cause() {
         return title(key, symptom);

@@ -1,115 +1,96 @@
-//! Checks one kernel that someone wrote, with every builder of a matrix.
-//!
-//! with each builder the [`Subject`] is compiled twice: once without the optimiser, which gives the
-//! reference and the kernel's signature, and once as a user would. A [`LaunchFile`] or a few seeded
-//! guesses then become scenarios for the oracles. docs/check.md is the manual.
+//! Checks one kernel that someone wrote with every builder of a matrix, and triages what fails.
 
-mod arguments;
-mod author;
-mod dump;
-mod gpu;
-mod guess;
-mod launch_file;
 mod report;
-mod spirv;
-mod subject;
 
 use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use wavesmith_device::{Launch, Site};
-use wavesmith_ir::{Kernel, KernelError, Module};
-use wavesmith_oracle::source::{Claims, Scenario, SourceChecker, check_unlaunched};
-use wavesmith_oracle::{Artifacts, Oracle, Verdict};
-use wavesmith_runner::{Builder, Matrix};
-use wavesmith_toolchain::{Build, OptLevel};
+use anyhow::{Result, bail};
+use wavesmith_oracle::Oracle;
+use wavesmith_runner::source::{Source, SourceRunner, Unsuitable};
+use wavesmith_runner::{Builder, Matrix, Program};
+use wavesmith_toolchain::OptLevel;
 use wavesmith_triage::known::KnownList;
+use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey};
 
-use self::author::Author;
-use self::gpu::Wanted;
 use self::report::Collector;
-use self::subject::{Reference, Unoptimised};
 
-pub use dump::Dump;
-pub use launch_file::LaunchFile;
-pub use report::{CheckedFinding, Doubt, Excerpt, Report};
-pub use subject::Subject;
+pub use report::{CheckedFinding, Excerpt, Inconclusive, Report};
+
 /// What to check.
 pub struct Request {
-    /// The source.
-    pub subject: Subject,
-    /// The kernel's name, which a file with one kernel can do without.
-    pub kernel: Option<String>,
-    /// Its launch, in place of the guesses.
-    pub launch: Option<LaunchFile>,
-    /// The oracles to hear. None means all.
+    /// The kernel and its launch.
+    pub source: Source,
+    /// The oracles whose results count. None means all.
     pub oracles: Vec<Oracle>,
     /// Whether to keep the final buffers and the traces.
     pub dump: bool,
+    /// The folder in which to reduce and report each finding.
+    pub out: Option<PathBuf>,
 }
 
 /// Checks the kernel. An error is a fault of the input or the set-up.
 pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Report> {
-    let Request { subject, kernel, oracles, .. } = request;
-    let mut builders = VecDeque::from(matrix.builders(&subject.configs(matrix.axes())?));
+    let Request { source, oracles, out, .. } = request;
+    out.iter().try_for_each(fs_err::create_dir_all)?;
+    let mut builders = VecDeque::from(matrix.builders(&source.configs(matrix.axes())?));
     let asked_for = builders.len();
     let mut collector = Collector::new(known, oracles);
     // Why the file does not suit a builder. If it suits none, the input is at fault.
     let mut misfits = Vec::new();
     while let Some(builder) = &builders.pop_front() {
-        match subject.unoptimised(builder)? {
-            Unoptimised::Ir(ir) => {
-                let module = &Module::parse(&ir)
-                    .with_context(|| format!("cannot read the IR of {subject}"))?;
-                let symbol = subject.choose_kernel(module, kernel.as_deref())?;
-                let reference = &Reference { ir: &ir, module, symbol };
-                let functions = reference.functions();
-                let mut wanted = functions.iter().filter_map(Wanted::by_function);
-                if let Some(gpu) =
-                    wanted.find(|it| subject.is_ir() && !it.admits(builder.config.arch))
-                {
-                    misfits.push(format!("{subject} has {gpu}, which --arch leaves out"));
-                    continue;
-                }
-                collector.begin(builder);
-                Visit {
-                    request,
-                    builder,
-                    reference,
-                    collector: &mut collector,
-                    pending: &mut builders,
-                }
-                .run()?;
+        match SourceRunner::new(source, builder)? {
+            Ok(runner) => builders.extend(check_with(request, builder, &runner, &mut collector)?),
+            Err(Unsuitable::Invalid(error)) => return Err(error),
+            Err(Unsuitable::OtherGpu(gpu)) => {
+                misfits.push(format!("{source} has {gpu}, which --arch leaves out"));
             }
-            Unoptimised::Failed(failure) => {
-                let artifacts = Artifacts::new("", Build { ir: Err(*failure), object: None });
-                let (source, reason) = ((&[][..], Claims::NONE), "the front end fails");
-                let verdict = check_unlaunched(source, builder.target(), &artifacts, reason);
+            Err(ref refusal @ Unsuitable::Refused { ref diagnostics, .. }) => {
                 collector.begin(builder);
-                collector.add(verdict, &artifacts, |_| None);
-            }
-            // Another builder may have the builtin or the syntax that this one lacks.
-            Unoptimised::Refused { headline, diagnostics } => {
-                collector.begin(builder);
-                collector.doubt(format!("the compiler refuses the source: {headline}"));
-                misfits.push(format!("{builder} refuses {subject}:\n{diagnostics}"));
+                collector.inconclusive(refusal.to_string());
+                misfits.push(format!("{builder} refuses {source}:\n{diagnostics}"));
             }
         }
     }
     if misfits.len() == asked_for {
         bail!("{}", misfits[0].trim_end());
     }
+    for finding in collector.findings() {
+        if let Some((out, failing)) = out.as_ref().zip(finding.failing.take()) {
+            finding.entry.path = write_finding(failing, source, matrix, known, out)?;
+        }
+    }
     Ok(collector.finish())
 }
 
-/// One of the launches that would be guessed for `kernel`.
-pub fn any_launch(kernel: &Kernel) -> Option<Launch> {
-    Some(guess::first(kernel)?.launch)
-}
-
-/// The launch of `kernel` that the text of a launch file describes.
-pub fn launch_in(text: &str, kernel: &Kernel) -> Result<Launch> {
-    Ok(launch_file::Plan::parse(text)?.scenario(kernel, 0)?.launch)
+/// Checks the kernel with one builder, and gives another that this shows to be worth trying.
+fn check_with(
+    Request { source, dump, out, .. }: &Request,
+    builder: &Builder,
+    runner: &SourceRunner,
+    collector: &mut Collector,
+) -> Result<Option<Builder>> {
+    collector.begin(builder);
+    let behaviour = runner.behaviour();
+    if let Some(undefined) = behaviour.undefined {
+        let places = undefined.sites.iter().filter_map(|&it| runner.place(it)).collect();
+        collector.undefined(undefined.detail, places);
+    }
+    for &start in source.starts() {
+        let (artifacts, verdict) = runner.run(start)?;
+        for new in collector.add(verdict, &artifacts, |it| runner.place(it)) {
+            if out.is_some() {
+                let program =
+                    Program::Source(runner.standalone(start, &artifacts, &new.symptom)?);
+                let (builder, symptom) = (builder.clone(), new.symptom.clone());
+                new.failing = Some(Failing { builder, program, symptom });
+            }
+        }
+        if *dump {
+            collector.keep(runner.dumps(&artifacts));
+        }
+    }
+    Ok(with_arrays_in_scratch(builder).filter(|_| behaviour.has_private_atomics))
 }
 
 /// Where LDS is to spare, the back end may move a private array there. That hides how it lowers an
@@ -122,92 +103,36 @@ fn with_arrays_in_scratch(builder: &Builder) -> Option<Builder> {
     may_move.then(|| builder.with_config(config))
 }
 
-/// The check with one builder.
-struct Visit<'a, 'k> {
-    request: &'a Request,
-    builder: &'a Builder,
-    reference: &'a Reference<'a>,
-    collector: &'a mut Collector<'k>,
-    /// The builders that are still to be checked.
-    pending: &'a mut VecDeque<Builder>,
-}
-
-impl Visit<'_, '_> {
-    fn run(mut self) -> Result<()> {
-        let (subject, Reference { ir, module, symbol }) = (&self.request.subject, *self.reference);
-        let claims = subject.claims(self.builder)?;
-        let (builds, reason) = match module.kernel(symbol) {
-            Ok(kernel) => return self.execute(&kernel, claims),
-            Err(KernelError::Unsupported { construct, .. }) => (
-                subject.builds(self.builder, self.reference)?,
-                format!("unoptimised IR: unsupported {construct}"),
-            ),
-            // LLVM has accepted it, and no compiler has changed it.
-            Err(error) if subject.is_ir() => {
-                self.collector
-                    .doubt(format!("unoptimised IR: the interpreter refuses it ({error})"));
-                return Ok(());
-            }
-            Err(_) => (
-                vec![Build { ir: Ok(ir.clone()), object: None }],
-                "the front end's IR is invalid".into(),
-            ),
-        };
-        let source = (&self.reference.functions()[..], claims);
-        for build in builds {
-            let artifacts = Artifacts::new(symbol, build);
-            let verdict = check_unlaunched(source, self.builder.target(), &artifacts, &reason);
-            self.record(verdict, &artifacts, |_| None)?;
-        }
-        Ok(())
+/// Triages a failure of `original` as a campaign would, writes its report, and gives the folder.
+/// There is none if the self-contained copy does not fail, since `replay` would call that fixed.
+fn write_finding(
+    failing: Failing,
+    original: &Source,
+    matrix: &Matrix,
+    known: &KnownList,
+    out: &Path,
+) -> Result<Option<PathBuf>> {
+    let Failing { builder, program, symptom } = &failing;
+    let seen = failing.clone().into_finding(None);
+    let flaky = if symptom.oracle == Oracle::Crash { flakiness(&seen, builder)? } else { None };
+    // A kernel of IR may fail only beside the other functions of its file.
+    let whole = program.source().filter(|it| it.is_ir());
+    let whole =
+        whole.map(|it| Program::Source(Source { text: original.text.clone(), ..it.clone() }));
+    let confirm = |it| Failing::confirm(builder, it, symptom).transpose();
+    let mut finding = match flaky {
+        Some(Flaky { failed: 1.., .. }) => Finding { flaky, ..seen },
+        _ => match [program].into_iter().chain(&whole).find_map(confirm) {
+            Some(alone) => alone?.triage(true, None)?,
+            None => return Ok(None),
+        },
+    };
+    known.apply(&mut finding);
+    let builder = builder.with_config(finding.config.clone());
+    survey(std::slice::from_mut(&mut finding), &matrix.around(&builder))?;
+    let folder = wavesmith_report::own_folder(&finding, out);
+    if !wavesmith_report::has_report(&folder) {
+        wavesmith_report::write(&finding, &builder, &folder)?;
     }
-
-    fn execute(&mut self, reference: &Kernel, claims: Claims) -> Result<()> {
-        let Request { subject, launch, dump, .. } = self.request;
-        let (symbol, target) = (self.reference.symbol, self.builder.target());
-        let scenarios: Vec<Scenario> = match launch {
-            Some(file) => vec![file.scenario(reference).with_context(|| {
-                format!("{file} does not fit the kernel {symbol} for {}", self.builder.config.host)
-            })?],
-            None => guess::scenarios(reference, |it| {
-                SourceChecker::new(reference, claims, target, it).has_trials()
-            })?,
-        };
-        let mut checker = SourceChecker::new(reference, claims, target, &scenarios);
-        let place = |site: Site| subject.place(reference, site);
-        if let Some(undefined) = checker.undefined() {
-            let places = undefined.sites.iter().filter_map(|&it| place(it)).collect();
-            self.collector.undefined(undefined.detail.clone(), places);
-        }
-        if checker.has_private_atomics() {
-            self.pending.extend(with_arrays_in_scratch(self.builder));
-        }
-        let layouts = subject.record_layouts(self.builder)?;
-        for build in subject.builds(self.builder, self.reference)? {
-            let artifacts = Artifacts::new(symbol, build);
-            self.record(checker.check(&artifacts, &layouts), &artifacts, place)?;
-            if *dump {
-                let (scenario, execution) = checker.sample();
-                self.collector.keep(dump::stages(
-                    self.builder,
-                    scenario,
-                    (reference, execution),
-                    &artifacts,
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    fn record(
-        &mut self,
-        mut verdict: Verdict,
-        artifacts: &Artifacts,
-        place: impl Fn(Site) -> Option<String>,
-    ) -> Result<()> {
-        Author { reference: self.reference, builder: self.builder }
-            .take_blame(&mut verdict, artifacts)?;
-        self.collector.add(verdict, artifacts, place);
-        Ok(())
-    }
+    Ok(Some(folder))
 }

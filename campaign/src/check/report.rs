@@ -1,4 +1,4 @@
-//! Gathers the verdicts of all builders into findings and doubts.
+//! Gathers the verdicts of all builders into findings and reasons for having no verdict.
 
 use serde::Serialize;
 use wavesmith_device::Site;
@@ -6,11 +6,10 @@ use wavesmith_oracle::{
     Artifacts, Class, ListingLine, Oracle, Symptom, Unchecked, UncheckedCause, Verdict,
 };
 use wavesmith_report::summary::{CpuTime, FindingEntry};
-use wavesmith_runner::{Builder, Outcome};
+use wavesmith_runner::source::Dump;
+use wavesmith_runner::{Builder, Outcome, OverallVerdict};
 use wavesmith_triage::known::KnownList;
-use wavesmith_triage::{Key, title};
-
-use super::Dump;
+use wavesmith_triage::{Failing, Key, title};
 
 const FORMAT: u32 = 1;
 /// The lines shown on each side of a marked one.
@@ -22,21 +21,21 @@ pub struct Report {
     /// The version of this format.
     pub format: u32,
     /// What it all comes to, which decides the exit code.
-    pub verdict: wavesmith_runner::OverallVerdict,
+    pub verdict: OverallVerdict,
     /// Always 1.
     pub kernels: u64,
     /// How many builders the kernel was checked at.
     pub checked: usize,
-    /// At how many of them some oracle could not judge it.
+    /// At how many of them some oracle had no verdict.
     pub inconclusive: usize,
     /// The time on the processors.
     pub cpu_seconds: CpuTime,
     /// What the compilers did wrong, with the disputed last.
     pub findings: Vec<CheckedFinding>,
     /// What the kernel itself does wrong.
-    pub undefined: Vec<Doubt>,
+    pub undefined: Vec<Inconclusive>,
     /// Why checks could not be made.
-    pub inconclusive_reasons: Vec<Doubt>,
+    pub inconclusive_reasons: Vec<Inconclusive>,
     /// Each execution's buffers and trace, if they were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub executions: Vec<Dump>,
@@ -60,6 +59,9 @@ pub struct CheckedFinding {
     pub place: Option<String>,
     /// The marked lines of the output at fault.
     pub excerpt: Excerpt,
+    /// What to triage, if reports are wanted.
+    #[serde(skip)]
+    pub failing: Option<Failing>,
 }
 
 /// Runs of consecutive lines.
@@ -67,7 +69,7 @@ pub type Excerpt = Vec<Vec<ListingLine>>;
 
 /// A reason why there is no verdict.
 #[derive(Debug, Serialize)]
-pub struct Doubt {
+pub struct Inconclusive {
     /// The reason.
     pub reason: String,
     /// Where in the source, as `FILE:LINE`.
@@ -79,7 +81,7 @@ pub struct Doubt {
 
 pub(super) struct Collector<'k> {
     known: &'k KnownList,
-    /// The oracles to hear. None means all.
+    /// The oracles whose results count. None means all.
     oracles: &'k [Oracle],
     report: Report,
     /// Each builder so far, with the verdicts on its builds. The last is the current one.
@@ -90,7 +92,7 @@ impl<'k> Collector<'k> {
     pub fn new(known: &'k KnownList, oracles: &'k [Oracle]) -> Self {
         let report = Report {
             format: FORMAT,
-            verdict: wavesmith_runner::OverallVerdict::Inconclusive,
+            verdict: OverallVerdict::Inconclusive,
             kernels: 1,
             checked: 0,
             inconclusive: 0,
@@ -112,11 +114,11 @@ impl<'k> Collector<'k> {
         self.builders.last_mut().expect("a builder has begun")
     }
 
-    fn hears(&self, oracle: Oracle) -> bool {
+    fn is_chosen(&self, oracle: Oracle) -> bool {
         self.oracles.is_empty() || self.oracles.contains(&oracle)
     }
 
-    pub fn doubt(&mut self, reason: String) {
+    pub fn inconclusive(&mut self, reason: String) {
         let builder = self.current().0.to_string();
         note(&mut self.report.inconclusive_reasons, reason, Vec::new(), builder);
     }
@@ -134,14 +136,16 @@ impl<'k> Collector<'k> {
         self.report.executions.extend(dumps);
     }
 
-    /// Takes the verdict on `artifacts`. `place` finds a site of the reference in the source.
+    /// Takes the verdict on `artifacts`, and gives the findings that are seen for the first time.
+    /// `place` finds a site of the reference in the source.
     pub fn add(
         &mut self,
         mut verdict: Verdict,
         artifacts: &Artifacts,
         place: impl Fn(Site) -> Option<String>,
-    ) {
-        verdict.restrict(|it| self.hears(it));
+    ) -> &mut [CheckedFinding] {
+        let earlier = self.report.findings.len();
+        verdict.restrict(|it| self.is_chosen(it));
         let builder = self.current().0.clone();
         self.current().1.push(verdict.clone());
         // A disputed failure to compile leaves as much unchecked as any other, and fails nothing.
@@ -153,7 +157,7 @@ impl<'k> Collector<'k> {
             !it.is_consequence()
                 || is_disputed && it.cause == UncheckedCause::Symptom(Oracle::Crash)
         };
-        verdict.unchecked.iter().filter(counts).for_each(|gap| self.doubt(gap.reason.clone()));
+        verdict.unchecked.iter().filter(counts).for_each(|it| self.inconclusive(it.reason.clone()));
         for symptom in &verdict.symptoms {
             let key = Key::new(symptom, &builder.config, None);
             let (id, known) = (key.id(), self.known.label(&key, builder.compiler.version().major));
@@ -186,8 +190,14 @@ impl<'k> Collector<'k> {
                 symptom: symptom.clone(),
                 place: symptom.evidence.source_site.and_then(|it| place(Site(it))),
                 excerpt: excerpt(artifacts.listing(stage, symptom)),
+                failing: None,
             });
         }
+        &mut self.report.findings[earlier..]
+    }
+
+    pub fn findings(&mut self) -> &mut [CheckedFinding] {
+        &mut self.report.findings
     }
 
     pub fn finish(self) -> Report {
@@ -203,20 +213,20 @@ impl<'k> Collector<'k> {
                 }
             }
             // Undefined behaviour is also a reason, wherever it kept an oracle from a verdict.
-            let mut doubts = report.inconclusive_reasons.iter();
-            report.inconclusive += usize::from(doubts.any(|it| it.builders.contains(&name)));
+            let mut reasons = report.inconclusive_reasons.iter();
+            report.inconclusive += usize::from(reasons.any(|it| it.builders.contains(&name)));
         }
         report.findings.sort_by_key(|it| it.entry.class);
         let is_wrong = report.findings.iter().any(|it| it.entry.class == Class::Wrong);
-        let verdict = wavesmith_runner::OverallVerdict::of(is_wrong, report.inconclusive > 0);
+        let verdict = OverallVerdict::of(is_wrong, report.inconclusive > 0);
         Report { verdict, checked: builders.len(), cpu_seconds: CpuTime::so_far(), ..report }
     }
 }
 
-fn note(doubts: &mut Vec<Doubt>, reason: String, places: Vec<String>, builder: String) {
-    match doubts.iter_mut().find(|it| (&it.reason, &it.places) == (&reason, &places)) {
-        Some(doubt) => add_once(&mut doubt.builders, builder),
-        None => doubts.push(Doubt { reason, places, builders: vec![builder] }),
+fn note(reasons: &mut Vec<Inconclusive>, reason: String, places: Vec<String>, builder: String) {
+    match reasons.iter_mut().find(|it| (&it.reason, &it.places) == (&reason, &places)) {
+        Some(it) => add_once(&mut it.builders, builder),
+        None => reasons.push(Inconclusive { reason, places, builders: vec![builder] }),
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use wavesmith_oracle::{TreeChecker, Unchecked};
 use wavesmith_report::summary::Executed;
-use wavesmith_runner::{Builder, Matrix, Steering, refuse_inexact_floats, self_test};
+use wavesmith_runner::{Builder, Matrix, Program, Steering, refuse_inexact_floats, self_test};
 use wavesmith_triage::known::KnownList;
 use wavesmith_triage::{Failing, Finding};
 
@@ -60,7 +60,7 @@ impl<'a> Harness<'a> {
         let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
         let verdict = hear(&self.steering, &mut checker, &generated, &builder, &artifacts);
         let failing = |symptom| Failing {
-            case: generated.case_for(&symptom, &builder, &mut checker),
+            program: Program::Generated(generated.case_for(&symptom, &builder, &mut checker)),
             builder: builder.clone(),
             symptom,
         };
@@ -78,7 +78,7 @@ impl<'a> Harness<'a> {
         let is_vague = failing.symptom.subject.is_empty();
         let mut finding = match is_vague {
             true => failing.triage(true, None)?,
-            false => failing.into_finding(None, &[])?,
+            false => failing.into_finding(None),
         };
         self.known.apply(&mut finding);
         Ok(finding)

@@ -110,6 +110,11 @@ impl<'a> SourceChecker<'a> {
         !self.judge.trials().is_empty()
     }
 
+    /// The first scenario on which results can be compared, with the reference's execution of it.
+    pub fn first_trial(&self) -> Option<&dyn Trial> {
+        self.judge.trials().first().map(|it| it as &dyn Trial)
+    }
+
     /// Whether the reference aims an atomic at private memory.
     pub fn has_private_atomics(&self) -> bool {
         let accesses = self.judge.trials().iter().flat_map(|it| it.reference().trace.accesses());

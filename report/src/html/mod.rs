@@ -102,7 +102,7 @@ fn details(campaign: &Path, id: &str) -> Result<Value> {
         symptom => finding.symptom,
         compiler => finding.compiler.name,
         config => finding.config.to_string(),
-        launch => finding.case.kernel.grid.to_string(),
+        launch => crate::launch_of(&finding),
         reduced => finding.reduced,
         blame => finding.blame.as_ref().map(ToString::to_string),
         message => finding.symptom.evidence.stderr.as_deref().map(excerpt::message),

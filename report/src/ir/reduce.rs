@@ -16,8 +16,8 @@ use anyhow::Result;
 use nix::sys::stat::Mode;
 use regex::regex;
 use serde::Serialize;
-use wavesmith_oracle::{Artifacts, Checker, Stage, TreeChecker, Trial};
-use wavesmith_toolchain::{Build, Cancellation, Compiler, Error};
+use wavesmith_oracle::{Artifacts, Checker, Stage, Trial};
+use wavesmith_toolchain::{Build, Cancellation, Compiler, Error, Ir};
 
 use super::tidy;
 use super::trial::{IrTrial, has_data_race};
@@ -61,16 +61,21 @@ pub fn reduce(exhibit: &Exhibit) -> Result<Result<Reduced, Skipped>> {
     if let Some((_, reason)) = obstacles.into_iter().find(|(applies, _)| *applies) {
         return Ok(Err(reason));
     }
-    let Ok(ir) = named.compiler.emit_ir(&exhibit.source, &named.config)? else {
+    let Ok(ir) = named.compiler.ir_from(exhibit.input(), &named.config)? else {
         return Ok(Err(Skipped::Elusive));
     };
-    let mut checker =
-        TreeChecker::new(&finding.case.kernel, std::slice::from_ref(&finding.case.input));
-    let source = checker.trials(exhibit.builder.target()).first().copied();
-    let mut test = Test::new(exhibit, source, &ir);
-    let Some(plain) = tidy(&ir, |it| test.accepts(it))? else { return Ok(Err(Skipped::Elusive)) };
+    exhibit.runner.with_trial(|source| run_tool(exhibit, source, &ir))
+}
+
+fn run_tool(
+    exhibit: &Exhibit,
+    source: Option<&dyn Trial>,
+    ir: &Ir,
+) -> Result<Result<Reduced, Skipped>> {
+    let mut test = Test::new(exhibit, source, ir);
+    let Some(plain) = tidy(ir, |it| test.accepts(it))? else { return Ok(Err(Skipped::Elusive)) };
     let mut best = plain.clone();
-    drive(&named.compiler, &plain, |candidate| {
+    drive(&exhibit.builder.compiler, &plain, |candidate| {
         let accepted = test.can_afford(candidate) && test.accepts(candidate)?;
         if accepted {
             candidate.clone_into(&mut best);

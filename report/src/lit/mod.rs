@@ -43,7 +43,7 @@ struct Draft {
 
 impl LitTest {
     pub fn new(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Self> {
-        if exhibit.is_linked() {
+        if exhibit.is_linked() && !exhibit.finding.program.is_ir() {
             let run = RunLine::driver(exhibit.builder, exhibit.symptom().stage);
             return Ok(Draft { run, body: exhibit.source.clone(), shows: Some(exhibit.fault()) }
                 .finish(exhibit));
@@ -65,7 +65,7 @@ fn for_back_end(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Option<D
     let Some(ir) = exhibit.ir() else { return Ok(None) };
     let Builder { compiler, config, .. } = exhibit.with_names();
     if !exhibit.hangs()
-        && let Ok(named) = compiler.emit_ir(&exhibit.source, &config)?
+        && let Ok(named) = compiler.ir_from(exhibit.input(), &config)?
         && let Some((body, shows)) = tidied(&named, |it| exhibit.fault_in(it))?
     {
         return Ok(Some(Draft { run, body, shows }));
@@ -75,7 +75,7 @@ fn for_back_end(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Option<D
 
 fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
     let Builder { compiler, config, .. } = &exhibit.with_names();
-    let Ok(before) = compiler.ir_before_pass(&exhibit.source, config, pass.index)? else {
+    let Ok(before) = compiler.ir_before_pass(exhibit.input(), config, pass.index)? else {
         return Ok(None);
     };
     for spelling in run_line::spellings(compiler, config, &pass.name)? {
@@ -100,7 +100,11 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
 fn for_front_end(exhibit: &Exhibit) -> Result<Draft> {
     let cc1 = |action| RunLine::cc1(exhibit.builder, action);
     let body = exhibit.source.clone();
-    let runs = match exhibit.builder.config.lang {
+    let Builder { compiler, config, .. } = exhibit.builder;
+    let runs = match config.lang {
+        _ if exhibit.finding.program.is_ir() => {
+            vec![RunLine::opt(compiler, config, &format!("default<O{}>", config.opt))]
+        }
         Lang::Hip => vec![cc1(&["-disable-llvm-passes", "-emit-llvm"]), cc1(&["-emit-llvm"])],
         _ => vec![RunLine::driver(exhibit.builder, Stage::Ir)],
     };
@@ -160,8 +164,9 @@ impl Draft {
             (Tool::Llc, _) | (Tool::Clangxx, Stage::Isa) => format!("{{{{^}}}}{symbol}:"),
             _ => format!("define {{{{.*}}}}@{symbol}("),
         };
+        let case = exhibit.finding.program.case();
         let has_helpers =
-            !exhibit.finding.case.kernel.helpers.is_empty() || symptom.evidence.batch.is_some();
+            case.is_none_or(|it| !it.kernel.helpers.is_empty()) || symptom.evidence.batch.is_some();
         let checks = match &check {
             Some(check) => check.directives(&label, has_helpers).join("\n"),
             None => {
@@ -191,14 +196,13 @@ impl Draft {
 /// What a test is for.
 fn description(exhibit: &Exhibit, symptom: &Symptom) -> String {
     let Symptom { rule, detail, .. } = symptom;
-    let grid = exhibit.finding.case.kernel.grid;
+    let mut launch = crate::launch_of(exhibit.finding);
+    if exhibit.finding.program.case().is_some() {
+        launch += &format!(" with the inputs of {}", source_file(exhibit.finding, "main"));
+    }
     let text = match symptom.oracle {
         Oracle::Crash => format!("This used to fail with: {}", symptom.subject),
-        Oracle::Value => format!(
-            "{}\nOn {grid} with the inputs of {}: {detail}",
-            exhibit.finding.title,
-            source_file(exhibit.finding, "main")
-        ),
+        Oracle::Value => format!("{}\nOn {launch}: {detail}", exhibit.finding.title),
         _ => format!("{}\nHere: {detail}", rule.statement),
     };
     // To lit and FileCheck, a word in capitals before a colon or a stop may be a directive.

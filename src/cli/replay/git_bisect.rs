@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use wavesmith::options::MatrixArgs;
 use wavesmith_oracle::Stage;
-use wavesmith_runner::Outcome;
+use wavesmith_runner::{Builder, Outcome};
 use wavesmith_toolchain::{Access, Error, Llc, Silent};
 use wavesmith_triage::{Finding, Replay};
 
@@ -42,7 +42,7 @@ impl Args {
         );
         let replay = match &self.llc {
             Some(llc) => with_llc(&finding, path, llc, matrix),
-            None => with_compiler(&finding, matrix),
+            None => builder(&finding, matrix).and_then(|it| Replay::of(&finding, &it)),
         };
         let replay = match replay {
             Err(error) if is_broken_build(&error, matrix) => {
@@ -90,15 +90,17 @@ fn with_llc(finding: &Finding, path: &Path, llc: &Path, args: &MatrixArgs) -> Re
     let file = Finding::file_at(path).with_file_name("kernel.ll");
     let ir = fs_err::read_to_string(file)
         .context("--llc needs the IR that `wavesmith reduce` or a campaign's report saves")?;
-    Replay::with_llc(finding, &Llc(llc.into()), &ir, args.policy_for(finding))
+    let (llc, policy) = (Llc(llc.into()), args.policy_for(finding));
+    Replay::with_llc(finding, (&llc, &ir), policy, || builder(finding, args))
 }
 
-fn with_compiler(finding: &Finding, args: &MatrixArgs) -> Result<Replay> {
+/// The compiler that was named, or else the finding's own. Nothing is installed.
+fn builder(finding: &Finding, args: &MatrixArgs) -> Result<Builder> {
     let store = args.compilers().machine().store()?.with_access(Access::ReadOnly);
     let compiler = match args.compilers().specs() {
         [spec] => store.resolve(spec, &Silent)?,
         _ => finding.compiler.resolve(&store, &Silent)?,
     };
     let matrix = args.matrix_of(vec![args.compilers().equip(compiler)], &[finding.config.lang])?;
-    Replay::of(finding, &args.builders_for(finding, Some(&matrix))?[0])
+    Ok(args.builders_for(finding, Some(&matrix))?.swap_remove(0))
 }

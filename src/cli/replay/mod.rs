@@ -153,7 +153,7 @@ impl Args {
         Ok(results)
     }
 
-    /// A result for each failure or gap. The inputs that pass are only counted.
+    /// A result for each failure, and each check that was not made. The inputs that pass are only counted.
     fn replay_inputs(
         &self,
         inputs: &[(PathBuf, FuzzInput)],
@@ -169,14 +169,14 @@ impl Args {
                 results.push(Replayed::new(&finding, path.clone(), Outcome::Fails).at(builder));
             }
             let unchecked = attempt.unchecked.into_iter().filter(|it| !it.is_consequence());
-            results.extend(unchecked.map(|gap| Replayed {
+            results.extend(unchecked.map(|it| Replayed {
                 id: String::new(),
                 title: "An input of the corpus".into(),
                 class: Class::Wrong,
                 path: path.clone(),
                 compiler: builder.compiler.name().into(),
                 config: builder.config.clone(),
-                outcome: Outcome::Inconclusive(gap.reason),
+                outcome: Outcome::Inconclusive(it.reason),
                 flaky: None,
                 known: None,
             }));

@@ -8,7 +8,8 @@ use wavesmith_device::{
 };
 use wavesmith_oracle::Artifacts;
 use wavesmith_oracle::source::Scenario;
-use wavesmith_runner::Builder;
+
+use crate::Builder;
 
 const WORDS_IN_ROW: usize = 8;
 /// Machine code takes more steps than the IR that it came from.
@@ -18,7 +19,8 @@ const FUEL_FACTOR: u64 = 10;
 #[derive(Debug, Serialize)]
 pub struct Dump {
     /// The compiler and its configuration.
-    pub point: String,
+    #[serde(rename = "point")]
+    pub builder: String,
     /// `reference`, `ir` or `isa`.
     pub stage: &'static str,
     /// Why it ended early, if it did.
@@ -46,7 +48,7 @@ pub(super) fn stages(
     artifacts: &Artifacts,
 ) -> Vec<Dump> {
     let dump = |stage, execution: &Execution, text: &dyn Fn(Site) -> String| Dump {
-        point: builder.to_string(),
+        builder: builder.to_string(),
         stage,
         halt: execution.halt.as_ref().map(|it| format!("{it}, at `{}`", text(it.site))),
         buffers: buffers(scenario, execution),
@@ -102,7 +104,7 @@ fn trace(scenario: &Scenario, execution: &Execution, text: &dyn Fn(Site) -> Stri
 
 impl fmt::Display for Dump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "== {}: {}", self.point, self.stage)?;
+        writeln!(f, "== {}: {}", self.builder, self.stage)?;
         self.trace.iter().try_for_each(|line| writeln!(f, "  {line}"))?;
         self.halt.iter().try_for_each(|halt| writeln!(f, "  stopped: {halt}"))?;
         for DumpedBuffer { name, words } in &self.buffers {

@@ -5,14 +5,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 use wavesmith_device::Shape;
 use wavesmith_ir::Kernel;
 use wavesmith_oracle::source::Scenario;
 
-use super::arguments;
-use super::subject::read_text;
+use super::{arguments, read_text};
 
 const FORMAT: u32 = 1;
 const LARGEST_BLOCK: u64 = 1024;
@@ -23,27 +22,27 @@ const DEFAULT_SHARED_BYTES: usize = 16 << 10;
 /// The instructions that the reference may execute, in all waves together.
 const FUEL: u64 = 2_000_000;
 
-/// A launch file that has been read.
-pub struct LaunchFile {
-    path: PathBuf,
-    plan: Plan,
-}
-
-/// The contents of a launch file.
-#[derive(Default, Deserialize)]
+/// A grid and the kernel's arguments, as a user writes them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with `block` and `args`")]
-pub(super) struct Plan {
-    #[serde(rename = "format")]
-    pub _format: Option<u32>,
-    pub block: Option<Extent>,
-    pub groups: Option<Extent>,
-    pub shared: Option<usize>,
+pub struct LaunchFile {
+    /// Where it was read from, for messages.
+    #[serde(skip)]
+    pub(super) path: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) format: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) block: Option<Extent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) groups: Option<Extent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) shared: Option<usize>,
     #[serde(default)]
-    pub args: Vec<Entry>,
+    pub(super) args: Vec<Entry>,
 }
 
 /// A size along up to three axes.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a size must be a positive whole number, or a list of up to three")]
 pub(super) enum Extent {
     Line(u32),
@@ -51,41 +50,60 @@ pub(super) enum Extent {
 }
 
 /// An argument, or a field of one. Its keys tell which kind.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object such as {\"words\": 64} or {\"value\": 5}")]
 pub(super) struct Entry {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub words: Option<usize>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<Value>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub expect: BTreeMap<usize, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fields: Option<Vec<Entry>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<Vec<u8>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub images: Option<Vec<ImageEntry>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub image: Option<ImageEntry>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with a `size`")]
 pub(super) struct ImageEntry {
     pub size: Extent,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub channels: Option<usize>,
     #[serde(default)]
     pub format: TexelFormat,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<Value>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub expect: BTreeMap<usize, Value>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum TexelFormat {
     #[default]
     Uint,
     Sint,
     Float,
+}
+
+/// The first values of a buffer or an image, and those that are expected at the end.
+type Contents<'a> = (&'a mut Vec<Value>, &'a mut BTreeMap<usize, Value>);
+
+impl Entry {
+    fn contents(&mut self) -> Vec<Contents<'_>> {
+        let images = self.images.iter_mut().flatten().chain(&mut self.image);
+        let images = images.map(|it| (&mut it.values, &mut it.expect));
+        let fields = self.fields.iter_mut().flatten().flat_map(Self::contents);
+        [(&mut self.values, &mut self.expect)].into_iter().chain(images).chain(fields).collect()
+    }
 }
 
 impl Extent {
@@ -113,7 +131,10 @@ pub(super) fn volume(sizes: [u32; 3]) -> u64 {
 
 impl fmt::Display for LaunchFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.path.display().fmt(f)
+        match &self.path {
+            Some(path) => path.display().fmt(f),
+            None => f.write_str("the launch"),
+        }
     }
 }
 
@@ -121,17 +142,12 @@ impl LaunchFile {
     /// Reads a launch file, and checks all that does not depend on the kernel.
     pub fn load(path: &Path) -> Result<Self> {
         let text = read_text(path)?;
-        let plan = Plan::parse(&text)
+        let launch = Self::parse(&text)
             .with_context(|| format!("cannot use the launch file {}", path.display()))?;
-        Ok(Self { path: path.into(), plan })
+        Ok(Self { path: Some(path.into()), ..launch })
     }
 
-    pub(super) fn scenario(&self, kernel: &Kernel) -> Result<Scenario> {
-        self.plan.scenario(kernel, FUEL)
-    }
-}
-
-impl Plan {
+    /// The same, given the file's text.
     pub fn parse(text: &str) -> Result<Self> {
         // Another format may have other keys, so its number is the better complaint.
         let json: Value = serde_json::from_str(text).context("it is not JSON")?;
@@ -139,10 +155,48 @@ impl Plan {
         if let Some(format) = json.get("format").filter(|&it| it != FORMAT) {
             bail!("it has format {format}, and this wavesmith reads format {FORMAT}");
         }
-        let plan: Self = serde_json::from_str(text)?;
-        plan.grid(None)?;
-        arguments::check_size(&plan.args)?;
-        Ok(plan)
+        let launch: Self = serde_json::from_str(text)?;
+        launch.grid(None)?;
+        arguments::check_size(&launch.args)?;
+        Ok(launch)
+    }
+
+    /// Reads one that a finding holds, with the same checks as a file gets.
+    pub(super) fn embedded<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Self>, D::Error> {
+        let launch = Option::<Value>::deserialize(from)?.map(|it| Self::parse(&it.to_string()));
+        launch.transpose().map_err(|error| de::Error::custom(format!("in its launch, {error:#}")))
+    }
+
+    /// A copy that does not name the user's file.
+    pub(super) fn detached(&self) -> Self {
+        Self { path: None, ..self.clone() }
+    }
+
+    /// Whether its author has said what some result must be.
+    pub fn has_expectations(&self) -> bool {
+        self.clone().contents().iter().any(|(_, expect)| !expect.is_empty())
+    }
+
+    /// Launches that are each one step simpler. The expected results go first, since they hold only
+    /// for the data as it is. After that, a buffer's values are dropped or halved.
+    pub fn simplifications(&self) -> Vec<Self> {
+        let mut plain = self.clone();
+        if self.has_expectations() {
+            plain.contents().into_iter().for_each(|(_, expect)| expect.clear());
+            return vec![plain];
+        }
+        let lengths = Vec::from_iter(plain.contents().iter().map(|(values, _)| values.len()));
+        let filled = lengths.into_iter().enumerate().filter(|&(_, length)| length > 0);
+        let cut = |(at, length): (usize, usize)| {
+            let mut launch = self.clone();
+            launch.contents()[at].0.truncate(length);
+            launch
+        };
+        filled.flat_map(|(at, length)| [(at, 0), (at, length / 2)]).map(cut).collect()
+    }
+
+    fn contents(&mut self) -> Vec<Contents<'_>> {
+        self.args.iter_mut().flat_map(Entry::contents).collect()
     }
 
     /// `required` is the only block that the kernel takes, if there is just one.
@@ -167,7 +221,7 @@ impl Plan {
     }
 
     /// The launch of `kernel` that it describes.
-    pub fn scenario(&self, kernel: &Kernel, fuel: u64) -> Result<Scenario> {
+    pub fn scenario(&self, kernel: &Kernel) -> Result<Scenario> {
         let mut shape = self.grid(kernel.required_block())?;
         let (size, (least, most)) = (shape.group_size(), group_sizes(kernel));
         ensure!(
@@ -183,7 +237,7 @@ impl Plan {
             );
             shape.shared_bytes = bytes as u32;
         }
-        arguments::bind(&self.args, kernel.parameters(), shape, fuel)
+        arguments::bind(&self.args, kernel.parameters(), shape, FUEL)
     }
 }
 

@@ -9,10 +9,10 @@ use strum::VariantArray;
 use wavesmith_ir::{Function, KernelError};
 use wavesmith_isa::{CodeObject, LoadError};
 use wavesmith_oracle::{Artifacts, Oracle, Stage, Unchecked, Verdict};
-use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Failure, FailureKind, Step};
 
-use super::subject::Reference;
+use super::reference::Reference;
+use crate::Builder;
 
 /// What the back end says when a kernel asks for what its target does not have.
 const BEYOND_TARGET: [&str; 7] = [
@@ -39,12 +39,12 @@ const DISCARDABLE: [&str; 5] =
 
 /// The unoptimised IR of a kernel, as evidence of what its author wrote.
 pub(super) struct Author<'a> {
-    pub reference: &'a Reference<'a>,
+    pub reference: &'a Reference,
     pub builder: &'a Builder,
 }
 
 impl Author<'_> {
-    /// Turns each failure in `verdict` that the author has caused into a gap.
+    /// Turns each failure in `verdict` that the author has caused into a check that was not made.
     pub fn take_blame(&self, verdict: &mut Verdict, artifacts: &Artifacts) -> Result<()> {
         let has_run = verdict.has_checked(Oracle::Value, Stage::Ir);
         for symptom in std::mem::take(&mut verdict.symptoms) {
@@ -97,7 +97,7 @@ impl Author<'_> {
     /// Something that the interpreter does not know, and so cannot vouch for. An intrinsic that
     /// is tried alone does not count.
     fn unknown_construct(&self) -> Option<String> {
-        match self.reference.module.kernel(self.reference.symbol) {
+        match self.reference.kernel() {
             Ok(kernel) => kernel
                 .unsupported()
                 .find(|it| !it.strip_prefix("intrinsic ").is_some_and(may_be_missing))

@@ -5,10 +5,11 @@ use anyhow::{Result, bail};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
+use wavesmith_device::Launch;
 use wavesmith_ir::{Kernel, Leaf, LeafKind, Parameter, ParameterKind};
 use wavesmith_oracle::source::Scenario;
 
-use super::launch_file::{Entry, Extent, ImageEntry, Plan, TexelFormat, group_sizes};
+use super::launch_file::{Entry, Extent, ImageEntry, LaunchFile, TexelFormat, group_sizes};
 
 /// Enough for a 64 by 64 matrix of `float4`.
 const WORDS: usize = 1 << 14;
@@ -44,16 +45,17 @@ const GUESSES: [(Fill, Fill, u32); 6] = [
 
 /// The guesses for `kernel`. If it uses images, each pointer is tried as the one that leads to their
 /// descriptors, until the reference `runs`.
-pub(super) fn scenarios(
+pub(super) fn launches(
     kernel: &Kernel,
     runs: impl Fn(&[Scenario]) -> bool,
-) -> Result<Vec<Scenario>> {
-    let Some(image) = image_for(kernel) else { return guesses(kernel, None) };
+) -> Result<Vec<(LaunchFile, Scenario)>> {
+    let Some(image) = image_for(kernel) else { return each_guess(kernel, None).collect() };
     let parameters = kernel.parameters().iter().enumerate();
     for (table, _) in parameters.filter(|(_, it)| it.kind == ParameterKind::Pointer) {
-        let scenarios = guesses(kernel, Some((table, &image)))?;
+        let (launches, scenarios): (Vec<_>, Vec<_>) =
+            each_guess(kernel, Some((table, &image))).collect::<Result<_>>()?;
         if runs(&scenarios) {
-            return Ok(scenarios);
+            return Ok(launches.into_iter().zip(scenarios).collect());
         }
     }
     bail!(
@@ -62,19 +64,16 @@ pub(super) fn scenarios(
 }
 
 /// The first guess alone, with the last parameter leading to any images.
-pub(super) fn first(kernel: &Kernel) -> Option<Scenario> {
+pub fn any_launch(kernel: &Kernel) -> Option<Launch> {
     let image = image_for(kernel);
-    each_guess(kernel, kernel.parameters().len().checked_sub(1).zip(image.as_ref())).next()?.ok()
-}
-
-fn guesses(kernel: &Kernel, images: Option<(usize, &ImageEntry)>) -> Result<Vec<Scenario>> {
-    each_guess(kernel, images).collect()
+    let images = kernel.parameters().len().checked_sub(1).zip(image.as_ref());
+    Some(each_guess(kernel, images).next()?.ok()?.1.launch)
 }
 
 fn each_guess(
     kernel: &Kernel,
     images: Option<(usize, &ImageEntry)>,
-) -> impl Iterator<Item = Result<Scenario>> {
+) -> impl Iterator<Item = Result<(LaunchFile, Scenario)>> {
     let (least, most) = group_sizes(kernel);
     let guess = move |(seed, (first, others, integer))| {
         let mut guesser =
@@ -86,7 +85,9 @@ fn each_guess(
         let args = kernel.parameters().iter().enumerate().map(entry).collect();
         let is_free = kernel.required_block().is_none();
         let block = is_free.then(|| Extent::Line(64.min(most).max(least)));
-        Plan { block, args, ..Plan::default() }.scenario(kernel, FUEL)
+        let launch = LaunchFile { block, args, ..LaunchFile::default() };
+        let scenario = Scenario { fuel: FUEL, ..launch.scenario(kernel)? };
+        Ok((launch, scenario))
     };
     (0..).zip(GUESSES).map(guess)
 }

@@ -1,0 +1,58 @@
+//! Shrinks a failing program, its launch, its data and its configuration.
+//!
+//! [`search`] is the one loop. The modules beside it say what to propose and how to test it: `tree`
+//! for a generated kernel, `batched` and `slice` for one whose header makes each compile costly, and
+//! `text` for a source file or IR.
+
+mod batched;
+mod search;
+mod slice;
+mod text;
+mod trail;
+mod tree;
+
+use anyhow::Result;
+use wavesmith_runner::{Program, has_costly_header};
+use wavesmith_toolchain::Compiler;
+
+use self::trail::{Cause, Trail};
+use crate::{Blame, Failing, blame};
+
+/// The smallest program found that fails like `failing`, and its blame.
+///
+/// A wrong value looks the same whatever caused it, so shrinking could slip from one bug to another.
+/// If the blame has moved at the end, or a `base` compiler that passed fails too, the reducer goes back
+/// to the last program for which neither was so. From there it checks every step, if compiles are
+/// cheap enough.
+pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Failing, Blame)> {
+    let original = failing.symptom.subject.is_empty().then(|| blame(&failing)).transpose()?;
+    let cause = Cause { blame: original, base };
+    let is_costly = has_costly_header(failing.builder.config.lang);
+    let mut trail = shrink(failing, &Cause::default())?;
+    let (mut kept, mut lost) = (0, trail.len() - 1);
+    let last = blame(&trail[lost])?;
+    if cause.is_kept_by(&trail[lost], Some(&last))? {
+        return Ok((trail.swap_remove(lost), last));
+    }
+    while lost - kept > 1 {
+        let middle = kept.midpoint(lost);
+        if cause.is_kept_by(&trail[middle], None)? { kept = middle } else { lost = middle }
+    }
+    let mut smallest = trail.swap_remove(kept);
+    if !is_costly {
+        let mut trail = shrink(smallest, &cause)?;
+        smallest = trail.swap_remove(trail.len() - 1);
+    }
+    let blame = blame(&smallest)?;
+    Ok((smallest, blame))
+}
+
+/// Each program that was the best in its time, from `failing` to the smallest.
+fn shrink(failing: Failing, cause: &Cause) -> Result<Vec<Failing>> {
+    let is_costly = has_costly_header(failing.builder.config.lang);
+    match failing.program.clone() {
+        Program::Generated(case) if is_costly => batched::shrink(case, failing),
+        Program::Generated(case) => tree::shrink(case, Trail::new(failing, cause)),
+        Program::Source(source) => text::shrink(source, Trail::new(failing, cause)),
+    }
+}

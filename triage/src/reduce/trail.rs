@@ -1,0 +1,104 @@
+//! The programs that a reduction has adopted, and what each must have in common with the first.
+
+use anyhow::Result;
+use wavesmith_oracle::Verdict;
+use wavesmith_runner::{Builder, Program};
+use wavesmith_toolchain::{Compiler, Config, OptLevel};
+
+use crate::{Blame, Failing, blame};
+
+/// What ties a program to its bug, beyond its symptom.
+#[derive(Default)]
+pub(super) struct Cause<'a> {
+    pub blame: Option<Blame>,
+    /// A compiler that must pass.
+    pub base: Option<&'a Compiler>,
+}
+
+impl Cause<'_> {
+    /// `blamed` is the program's blame, if that is known already.
+    pub fn is_kept_by(&self, failing: &Failing, blamed: Option<&Blame>) -> Result<bool> {
+        if !self.base.map_or(Ok(true), |it| failing.passes_on(it))? {
+            return Ok(false);
+        }
+        Ok(match (&self.blame, blamed) {
+            (None, _) => true,
+            (Some(wanted), Some(blamed)) => blamed.agrees_with(wanted),
+            (Some(wanted), None) => blame(failing)?.agrees_with(wanted),
+        })
+    }
+}
+
+/// Ever smaller programs that each fail alone in the same way.
+pub(super) struct Trail<'a> {
+    pub best: Failing,
+    earlier: Vec<Failing>,
+    cause: &'a Cause<'a>,
+}
+
+impl<'a> Trail<'a> {
+    pub fn new(failing: Failing, cause: &'a Cause<'a>) -> Self {
+        Self { best: failing, earlier: Vec::new(), cause }
+    }
+
+    /// Adopts `program` if its `verdict` with `builder` has the symptom, and the cause is kept.
+    pub fn offer(&mut self, builder: Builder, program: Program, verdict: &Verdict) -> Result<bool> {
+        let Some(symptom) = verdict.like(&self.best.symptom).cloned() else { return Ok(false) };
+        let candidate = Failing { builder, program, symptom };
+        let is_kept = self.cause.is_kept_by(&candidate, None)?;
+        if is_kept {
+            self.earlier.push(std::mem::replace(&mut self.best, candidate));
+        }
+        Ok(is_kept)
+    }
+
+    /// The best program's builder in each plainer configuration.
+    pub fn plainer_builders(&self) -> Vec<Builder> {
+        let builder = &self.best.builder;
+        plainer_configs(&builder.config).into_iter().map(|it| builder.with_config(it)).collect()
+    }
+
+    /// Each program, from the first. The last is built whole, to show what else the fault breaks.
+    pub fn finish(mut self) -> Result<Vec<Failing>> {
+        let confirmed = self.best.with(&self.best.builder)?;
+        self.earlier.push(confirmed.unwrap_or(self.best));
+        Ok(self.earlier)
+    }
+}
+
+/// Each is one step nearer to the default. -O0 has a back end of its own, with its own bugs, so a
+/// program never moves to it or from it.
+pub(super) fn plainer_configs(config: &Config) -> Vec<Config> {
+    let usual = Config { lang: config.lang, ..Config::default() };
+    let opt = if config.opt == OptLevel::O0 { config.opt } else { usual.opt };
+    let mut all = vec![
+        Config { opt, ..usual.clone() },
+        Config { flags: usual.flags, ..config.clone() },
+        Config { pipeline: usual.pipeline, ..config.clone() },
+        Config { opt, ..config.clone() },
+        Config { host: usual.host, ..config.clone() },
+        Config { fp_atomics: usual.fp_atomics, ..config.clone() },
+        Config { fp_model: usual.fp_model, ..config.clone() },
+        Config { arch: usual.arch, ..config.clone() },
+    ];
+    all.retain(|it| it != config);
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use wavesmith_toolchain::Host;
+
+    use super::*;
+
+    #[test]
+    fn configurations_lead_to_the_default_but_never_leave_o0() {
+        let flags = vec!["-mno-xnack".into()];
+        let odd = Config { host: Host::Windows, opt: OptLevel::O3, flags, ..Config::default() };
+        assert_eq!(plainer_configs(&odd)[0], Config::default());
+        assert!(plainer_configs(&odd).contains(&Config { flags: Vec::new(), ..odd.clone() }));
+        assert_eq!(plainer_configs(&Config::default()), []);
+        let unoptimised = plainer_configs(&Config { opt: OptLevel::O0, ..odd });
+        assert!(!unoptimised.is_empty() && unoptimised.iter().all(|it| it.opt == OptLevel::O0));
+    }
+}

@@ -1,0 +1,163 @@
+//! Shrinks a generated kernel. A candidate is adopted only if it is smaller, valid, defined, and
+//! fails alone in the same way. Candidates are built in batches, and the edits that work are then
+//! tried together.
+
+use anyhow::Result;
+use strum::VariantArray;
+use wavesmith_generator::Pattern;
+use wavesmith_generator::shrink::{Case, Edit, Pass};
+use wavesmith_generator::syntax::ArrayId;
+use wavesmith_oracle::{Artifacts, Oracle, TreeChecker};
+use wavesmith_runner::{Builder, Program};
+
+use super::search::{Reduction, Step, search};
+use super::trail::Trail;
+use crate::Failing;
+
+/// The candidates that one reduction may compile.
+const BUDGET: usize = 2500;
+/// Each candidate that hangs costs the whole time limit.
+const HANG_BUDGET: usize = 40;
+const BATCH: usize = 24;
+
+pub(super) fn shrink(case: Case, trail: Trail) -> Result<Vec<Failing>> {
+    let Failing { builder, symptom, .. } = &trail.best;
+    let budget = if symptom.is_limit() { HANG_BUDGET } else { BUDGET };
+    let mut tree = Tree { artifacts: builder.build(&case.kernel)?, case, trail, budget };
+    search(&mut tree)?;
+    tree.trail.finish()
+}
+
+struct Tree<'a> {
+    /// The best case.
+    case: Case,
+    /// Its build, which candidates that change only the data can share.
+    artifacts: Artifacts,
+    trail: Trail<'a>,
+    budget: usize,
+}
+
+impl Reduction for Tree<'_> {
+    type Pass = Pass;
+    type Edit = Edit;
+    type Candidate = Case;
+
+    fn passes(&self) -> Vec<Pass> {
+        Pass::VARIANTS.into()
+    }
+
+    fn propose(&self, pass: Pass) -> Vec<Edit> {
+        proposals(&self.trail.best.builder, &self.case, pass)
+    }
+
+    fn apply(&self, edit: &Edit) -> Case {
+        self.case.with([edit])
+    }
+
+    fn is_promising(&self, case: &Case) -> bool {
+        improves_on(&self.trail.best.builder, &self.case, case)
+    }
+
+    /// Each candidate that crashes costs its batch further compiles, and in the early passes most do.
+    fn batch_size(&self, pass: Pass) -> usize {
+        let mostly_work = matches!(pass, Pass::DeleteRuns | Pass::Delete | Pass::Hoist);
+        match (self.trail.best.symptom.oracle, mostly_work) {
+            (Oracle::Crash, true) => 1,
+            (Oracle::Crash, false) => BATCH / 6,
+            _ => BATCH,
+        }
+    }
+
+    fn has_budget(&self) -> bool {
+        self.budget > 0
+    }
+
+    fn test(&mut self, batch: Vec<(&Edit, Case)>) -> Result<Step> {
+        let winners = match batch[..] {
+            // Adoption builds it alone, which is all the test that it needs.
+            [(only, _)] => {
+                self.budget -= 1;
+                vec![only]
+            }
+            _ => self.winners(batch)?,
+        };
+        // Edits that work alone may not together, so ever fewer are tried.
+        let counts = std::iter::successors(Some(winners.len()), |count| Some(count / 2));
+        for count in counts.take_while(|&count| count > 0) {
+            let case = self.case.with(winners[..count].iter().copied());
+            if self.is_promising(&case) && self.adopt(self.trail.best.builder.clone(), case)? {
+                return Ok(Step::Shrunk(winners.len()));
+            }
+        }
+        Ok(Step::Stuck)
+    }
+
+    fn simplify_config(&mut self) -> Result<bool> {
+        for builder in self.trail.plainer_builders() {
+            if is_defined(&builder, &self.case) && self.adopt(builder, self.case.clone())? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Tree<'_> {
+    /// The edits whose candidates fail alike, the most effective first.
+    fn winners<'e>(&mut self, batch: Vec<(&'e Edit, Case)>) -> Result<Vec<&'e Edit>> {
+        let Failing { builder, symptom, .. } = &self.trail.best;
+        let (same_code, new_code): (Vec<_>, Vec<_>) =
+            batch.into_iter().partition(|(_, it)| it.kernel == self.case.kernel);
+        self.budget = self.budget.saturating_sub(new_code.len());
+        let built = builder.build_all_for(new_code.iter().map(|(_, it)| &it.kernel), symptom)?;
+        let all =
+            new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
+        let failing = all.filter(|((_, case), artifacts)| {
+            builder.check(case, artifacts).like(symptom).is_some()
+        });
+        let mut winners: Vec<_> = failing.map(|((edit, case), _)| (case.size(), *edit)).collect();
+        winners.sort_by_key(|(size, _)| *size);
+        Ok(winners.into_iter().map(|(_, edit)| edit).collect())
+    }
+
+    fn adopt(&mut self, builder: Builder, case: Case) -> Result<bool> {
+        let best = &self.trail.best;
+        let artifacts = match (&case.kernel, &builder.config) {
+            same if same == (&self.case.kernel, &best.builder.config) => self.artifacts.clone(),
+            _ => builder.build_for(&case.kernel, &best.symptom)?,
+        };
+        let verdict = builder.check(&case, &artifacts);
+        let is_adopted = self.trail.offer(builder, Program::Generated(case.clone()), &verdict)?;
+        if is_adopted {
+            (self.case, self.artifacts) = (case, artifacts);
+        }
+        Ok(is_adopted)
+    }
+}
+
+/// The edits that `pass` proposes for `case`.
+pub(super) fn proposals(builder: &Builder, case: &Case, pass: Pass) -> Vec<Edit> {
+    pass.propose(case, &|case, array| observe(builder, case, array))
+}
+
+/// Whether `candidate` is worth compiling in place of `best`.
+pub(super) fn improves_on(builder: &Builder, best: &Case, candidate: &Case) -> bool {
+    candidate.size() < best.size() && candidate.validate().is_ok() && is_defined(builder, candidate)
+}
+
+pub(super) fn is_defined(builder: &Builder, case: &Case) -> bool {
+    !TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input))
+        .trials(builder.target())
+        .is_empty()
+}
+
+/// What the reference leaves in one of a case's buffers.
+fn observe(builder: &Builder, case: &Case, array: ArrayId) -> Option<Pattern> {
+    case.validate().ok()?;
+    let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
+    let trial = *checker.trials(builder.target()).first()?;
+    let view = &trial.views()[case.kernel.buffers().position(|(id, _)| id == array)?];
+    let (buffer, _) = trial.reference().memory.segment(view.address)?;
+    let words = (0..).step_by(view.size).map_while(|offset| buffer.load(offset, view.size));
+    Some(Pattern(words.map(|word| word.bits).collect()))
+}
