@@ -12,7 +12,7 @@ use wavesmith_campaign::Settings;
 use wavesmith_device::Argument;
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::DataModel;
-use wavesmith_oracle::{Oracle, Stage};
+use wavesmith_oracle::{Oracle, RuleName, Stage};
 use wavesmith_runner::{Axes, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::{Arch, Config, FpAtomics, Host, Silent, Store};
 use wavesmith_triage::{Failing, Finding};
@@ -112,21 +112,27 @@ fn size(source: &str) -> usize {
 /// undefined behaviour, which only helps C-Vise.
 fn interestingness_test(Failing { builder, program, symptom }: &Failing) -> Option<String> {
     let commands = builder.compiler.commands(&builder.config, "kernel.cpp");
-    let test = match (symptom.oracle, symptom.stage, symptom.rule.name.as_str()) {
-        (Oracle::Contract, _, "lane-mask-width") => {
+    let test = match (symptom.oracle, symptom.stage, &symptom.rule.name) {
+        (Oracle::Contract, _, RuleName::LaneMaskWidth) => {
             format!("{} && grep -q ballot.i32 kernel.ll", commands.front_end)
         }
         (Oracle::Crash, Stage::Isa, _) => {
             // The first words of a headline are as the compiler printed them.
             let plain = |it: char| it.is_ascii_alphabetic() || it == ' ';
-            let message =
-                symptom.subject.split(|it| !plain(it)).next().filter(|it| it.contains(' '))?;
+            let message = symptom
+                .subject
+                .as_str()
+                .split(|it| !plain(it))
+                .next()
+                .filter(|it| it.contains(' '))?;
             format!(
                 "{} && {} -fno-crash-diagnostics 2>&1 | grep -q '{message}'",
                 commands.front_end, commands.back_end
             )
         }
-        (Oracle::Value, Stage::Isa, "wrong-result") if builder.config.host == Host::Linux => {
+        (Oracle::Value, Stage::Isa, RuleName::WrongResult)
+            if builder.config.host == Host::Linux =>
+        {
             let Config { arch, fp_atomics, opt, .. } = builder.config;
             format!(
                 "cp kernel.cpp k.hip && echo '{}' >launch.json && '{}' check k.hip --launch launch.json \

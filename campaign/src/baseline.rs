@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use wavesmith_report::summary::{Baseline, Past, Summary};
+use wavesmith_report::summary::{Baseline, BaselineFinding, Summary};
 use wavesmith_runner::{Builder, Matrix, Outcome};
 use wavesmith_storage::digest;
 use wavesmith_triage::{CompilerRecord, Failing, Finding, Replay};
@@ -52,7 +52,7 @@ pub(super) struct EarlierNight {
     summary: Summary,
     findings: Vec<Finding>,
     /// Those that it had no verdict on, with their reproducers if it kept them.
-    unsettled: Vec<(Past, Option<Finding>)>,
+    unsettled: Vec<(BaselineFinding, Option<Finding>)>,
 }
 
 impl EarlierNight {
@@ -71,7 +71,7 @@ impl EarlierNight {
             let state =
                 (!summary.finished && path.join(Ledger::FILE).exists()).then(|| Ledger::load(path));
             let inherited = state.transpose()?.map(|it| it.inherited).unwrap_or_default();
-            let with_reproducer = |it: &Past| {
+            let with_reproducer = |it: &BaselineFinding| {
                 let kept = Some(file(&it.id)).filter(|it| it.exists());
                 let kept = kept.as_deref().map(Finding::load).transpose()?;
                 Ok((it.clone(), kept.or_else(|| inherited.findings.get(&it.id).cloned())))
@@ -106,7 +106,7 @@ impl EarlierNight {
             }
         }
         let findings = BTreeMap::from_iter(findings.into_iter().map(|it| (it.id.clone(), it)));
-        unsettled.extend(findings.values().map(Past::unreplayed));
+        unsettled.extend(findings.values().map(BaselineFinding::unreplayed));
         let (still_present, fixed, unreplayed, replayed) = Default::default();
         (
             Baseline {

@@ -8,7 +8,7 @@ use wavesmith_generator::syntax::{DataModel, Language};
 use wavesmith_generator::{GenConfig, Input, Kernel};
 use wavesmith_ir::Module;
 use wavesmith_isa::{Chip, CodeObject, disassemble};
-use wavesmith_reference::{Conditions, Meaning, Undefined, evaluate};
+use wavesmith_reference::{Conditions, Evaluation, Undefined, evaluate};
 use wavesmith_runner::KERNEL_NAME;
 use wavesmith_runner::source::{LaunchFile, any_launch};
 use wavesmith_storage::Stored;
@@ -110,13 +110,13 @@ pub fn kernel_is_defined(bytes: &[u8]) {
     let saved = serde_json::to_string(&case).expect("a case is plain data");
     assert_eq!(serde_json::from_str::<Case>(&saved).ok().as_ref(), Some(&case), "{source}");
     match meaning_of(&case.kernel, &case.input, [DataModel::Lp64, DataModel::Llp64][host % 2]) {
-        Ok(meaning) => assert_eq!(meaning.breach(&meaning.execution), None, "{source}"),
+        Ok(meaning) => assert_eq!(meaning.find_violation(&meaning.execution), None, "{source}"),
         Err(Undefined::Halted(Halt { stop: Stop::Unspecified, .. })) => {}
         Err(other) => panic!("{other}:\n{source}"),
     }
 }
 
-fn meaning_of(kernel: &Kernel, input: &Input, model: DataModel) -> Result<Meaning, Undefined> {
+fn meaning_of(kernel: &Kernel, input: &Input, model: DataModel) -> Result<Evaluation, Undefined> {
     let (waivers, fast_math) = (Waivers::default(), kernel.small_floats);
     evaluate(
         kernel,

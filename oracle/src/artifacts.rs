@@ -1,4 +1,4 @@
-//! A compiler's outputs for one kernel, read once for all the kernels that share a file.
+//! A compiler's outputs for one kernel. Kernels that share a file share one parse of it.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -17,13 +17,13 @@ use crate::{Mark, Stage, Symptom};
 pub struct Artifacts {
     /// The kernel's symbol.
     pub name: String,
-    /// The outputs as they came.
+    /// The outputs, before parsing.
     pub build: Build,
     pub(crate) module: Option<Rc<Result<Module, ParseError>>>,
     pub(crate) object: Option<Rc<Result<CodeObject, LoadError>>>,
 }
 
-/// Artifacts with their kernel lowered and decoded, in each output that could be read.
+/// Artifacts with the kernel ready to execute, for each output that could be read.
 pub(crate) struct Prepared<'a> {
     pub artifacts: &'a Artifacts,
     pub ir: Option<Result<wavesmith_ir::Kernel<'a>, KernelError>>,
@@ -93,12 +93,12 @@ impl Artifacts {
         self.marked(stage, if symptom.stage == stage { &symptom.evidence.marks } else { &[] })
     }
 
-    /// The output of `stage`, for a build that no symptom was seen in.
+    /// The output of `stage`, with no lines marked.
     pub fn plain_listing(&self, stage: Stage) -> Vec<ListingLine> {
         self.marked(stage, &[])
     }
 
-    /// A stored mark may be from another build, and then marks nothing if this one lacks its site.
+    /// A stored mark may come from another build, so a site that this build lacks is ignored.
     fn marked(&self, stage: Stage, marks: &[Mark]) -> Vec<ListingLine> {
         match stage {
             Stage::Ir => self.ir_listing(marks),

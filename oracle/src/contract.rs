@@ -1,20 +1,15 @@
-//! The `contract` oracle: signatures and attributes that would let an optimiser break a kernel,
-//! whether or not one has yet. It reads the compiler's own text, since any other LLVM would reset an
-//! intrinsic's attributes on loading it.
+//! The `contract` oracle finds signatures and attributes that would let an optimiser break a
+//! kernel, even if none has done so yet. It reads the compiler's own text output, because any other
+//! LLVM would reset an intrinsic's attributes when it loaded the IR.
 
 use wavesmith_ir::Function;
 
-use crate::{Mark, Oracle, Rule, Stage, Symptom};
-
-const LANE_MASK_WIDTH: &str = "lane-mask-width";
-const NOT_CONVERGENT: &str = "not-convergent";
-const MEMORY_EFFECTS: &str = "memory-effects";
-const ATTRIBUTES: &str = "LLVM LangRef, Function Attributes";
+use crate::{Mark, Oracle, RuleName, Stage, Symptom};
 
 /// What the intrinsics of a family do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Nature {
-    /// Gives one bit for each lane.
+enum IntrinsicKind {
+    /// Returns one bit for each lane.
     LaneMask,
     /// Communicates between the active lanes in some other way.
     CrossLane,
@@ -23,58 +18,60 @@ enum Nature {
     Store,
 }
 
-/// Each family by the start of its names, after `llvm.amdgcn.`.
-const FAMILIES: &[(&str, Nature)] = &[
-    ("ballot", Nature::LaneMask),
-    ("icmp", Nature::LaneMask),
-    ("fcmp", Nature::LaneMask),
-    ("readlane", Nature::CrossLane),
-    ("readfirstlane", Nature::CrossLane),
-    ("ds.permute", Nature::CrossLane),
-    ("ds.bpermute", Nature::CrossLane),
-    ("ds.swizzle", Nature::CrossLane),
-    ("update.dpp", Nature::CrossLane),
-    ("mov.dpp", Nature::CrossLane),
-    ("wave.reduce", Nature::CrossLane),
-    ("s.barrier", Nature::CrossLane),
-    ("image.atomic", Nature::Atomic),
-    ("atomic.inc", Nature::Atomic),
-    ("atomic.dec", Nature::Atomic),
-    ("ds.fadd", Nature::Atomic),
-    ("ds.fmin", Nature::Atomic),
-    ("ds.fmax", Nature::Atomic),
-    ("image.load", Nature::Load),
-    ("image.store", Nature::Store),
+/// The prefix of each family's names, after `llvm.amdgcn.`.
+const FAMILIES: &[(&str, IntrinsicKind)] = &[
+    ("ballot", IntrinsicKind::LaneMask),
+    ("icmp", IntrinsicKind::LaneMask),
+    ("fcmp", IntrinsicKind::LaneMask),
+    ("readlane", IntrinsicKind::CrossLane),
+    ("readfirstlane", IntrinsicKind::CrossLane),
+    ("ds.permute", IntrinsicKind::CrossLane),
+    ("ds.bpermute", IntrinsicKind::CrossLane),
+    ("ds.swizzle", IntrinsicKind::CrossLane),
+    ("update.dpp", IntrinsicKind::CrossLane),
+    ("mov.dpp", IntrinsicKind::CrossLane),
+    ("wave.reduce", IntrinsicKind::CrossLane),
+    ("s.barrier", IntrinsicKind::CrossLane),
+    ("image.atomic", IntrinsicKind::Atomic),
+    ("atomic.inc", IntrinsicKind::Atomic),
+    ("atomic.dec", IntrinsicKind::Atomic),
+    ("ds.fadd", IntrinsicKind::Atomic),
+    ("ds.fmin", IntrinsicKind::Atomic),
+    ("ds.fmax", IntrinsicKind::Atomic),
+    ("image.load", IntrinsicKind::Load),
+    ("image.store", IntrinsicKind::Store),
 ];
 
-/// The rules that an author has broken, and for which no compiler is then blamed. An intrinsic's
-/// own attributes are always the compiler's.
+/// The rules that the source itself violates, for which the compiler is not blamed. The compiler is
+/// always responsible for the attributes of an intrinsic.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct AuthorsBreaches {
-    rules: Vec<String>,
-    /// The first that lets an optimiser change the kernel's results.
+pub(crate) struct SourceViolations {
+    rules: Vec<RuleName>,
+    /// The first violation that lets an optimiser change the kernel's results.
     pub harmful: Option<String>,
 }
 
-impl AuthorsBreaches {
-    /// Those in the unoptimised `functions`, of which the kernel is the first. A front end decides
-    /// what is convergent and how wide a mask is, unless the author `has_chosen`.
+impl SourceViolations {
+    /// Finds the violations in the unoptimised `functions`, of which the kernel is the first. The
+    /// front end is responsible for convergence and mask widths, unless the author `has_chosen`
+    /// them.
     pub fn among(functions: &[Function], has_chosen: bool) -> Self {
         let mut found = Self { rules: Vec::new(), harmful: denied_input(functions) };
-        for (intrinsic, (_, nature)) in intrinsics(functions) {
-            // Inlining makes a direct caller of any that is not.
+        for (intrinsic, (_, kind)) in intrinsics(functions) {
+            // Indirect callers count too, because inlining can make them direct.
             let reaching = all_callers(functions, intrinsic);
-            for (rule, culprit, complaint) in breaches(intrinsic, nature, &reaching) {
-                if !is_of_a_caller(&rule, culprit) || !has_chosen && rule.name != MEMORY_EFFECTS {
+            for (rule, culprit, problem) in violations(intrinsic, kind, &reaching) {
+                if !is_of_a_caller(&rule, culprit) || !has_chosen && rule != RuleName::MemoryEffects
+                {
                     continue;
                 }
                 // Nothing calls a kernel, so nothing can move it.
-                let is_harmless = rule.name == LANE_MASK_WIDTH
-                    || rule.name == NOT_CONVERGENT && culprit.name == functions[0].name;
+                let is_harmless = rule == RuleName::LaneMaskWidth
+                    || rule == RuleName::NotConvergent && culprit.name == functions[0].name;
                 if !is_harmless {
-                    found.harmful.get_or_insert(format!("{} {complaint}", culprit.symbol));
+                    found.harmful.get_or_insert(format!("{} {problem}", culprit.symbol));
                 }
-                found.rules.push(rule.name);
+                found.rules.push(rule);
             }
         }
         found
@@ -82,15 +79,15 @@ impl AuthorsBreaches {
 }
 
 /// Checks the functions that a kernel reaches.
-pub(crate) fn check(functions: &[Function], authors: &AuthorsBreaches) -> Vec<Symptom> {
+pub(crate) fn check(functions: &[Function], in_source: &SourceViolations) -> Vec<Symptom> {
     let mut symptoms = Vec::new();
-    for (intrinsic, (family, nature)) in intrinsics(functions) {
+    for (intrinsic, (family, kind)) in intrinsics(functions) {
         let callers = callers(functions, intrinsic);
-        for (rule, culprit, complaint) in breaches(intrinsic, nature, &callers) {
-            if is_of_a_caller(&rule, culprit) && authors.rules.contains(&rule.name) {
+        for (rule, culprit, problem) in violations(intrinsic, kind, &callers) {
+            if is_of_a_caller(&rule, culprit) && in_source.rules.contains(&rule) {
                 continue;
             }
-            let detail = format!("{} {complaint}", culprit.name);
+            let detail = format!("{} {problem}", culprit.name);
             let symptom = Symptom::new(Oracle::Contract, Stage::Ir, rule, detail);
             let marks = [Mark::Function(culprit.name.into())];
             symptoms.push(symptom.about(format!("llvm.amdgcn.{family}")).at(marks));
@@ -101,7 +98,7 @@ pub(crate) fn check(functions: &[Function], authors: &AuthorsBreaches) -> Vec<Sy
 
 fn intrinsics<'f, 'm>(
     functions: &'f [Function<'m>],
-) -> impl Iterator<Item = (&'f Function<'m>, (&'static str, Nature))> {
+) -> impl Iterator<Item = (&'f Function<'m>, (&'static str, IntrinsicKind))> {
     functions.iter().filter_map(|it| Some((it, family(it.name)?)))
 }
 
@@ -121,30 +118,24 @@ fn all_callers<'f, 'm>(functions: &'f [Function<'m>], callee: &Function) -> Vec<
     found
 }
 
-/// A function that reads an id or pointer which it says that it has no need of, as
-/// `"amdgpu-no-workitem-id-y"` does of `llvm.amdgcn.workitem.id.y`.
+/// Finds a function that reads an input although it has the attribute that denies doing so, such as
+/// `"amdgpu-no-workitem-id-y"` for `llvm.amdgcn.workitem.id.y`.
 fn denied_input(functions: &[Function]) -> Option<String> {
     functions.iter().find_map(|intrinsic| {
         let input = intrinsic.name.strip_prefix("llvm.amdgcn.")?.replace('.', "-");
         let attribute = format!("amdgpu-no-{input}");
         let callers = all_callers(functions, intrinsic);
         let culprit = callers.iter().find(|it| it.has_attribute(&attribute))?;
-        Some(format!("{} is marked `{attribute}` and uses it", culprit.symbol))
+        Some(format!("{} is marked `{attribute}`, but uses that input", culprit.symbol))
     })
 }
 
-/// Whether a breach lies in how an intrinsic is used, and not in how LLVM defines it.
-fn is_of_a_caller(rule: &Rule, culprit: &Function) -> bool {
-    culprit.is_defined || rule.name == LANE_MASK_WIDTH
+/// Whether a violation lies in how an intrinsic is used, and not in how LLVM defines it.
+fn is_of_a_caller(rule: &RuleName, culprit: &Function) -> bool {
+    culprit.is_defined || *rule == RuleName::LaneMaskWidth
 }
 
-/// Whether a symptom means that the IR is not the source's at all, so that whatever else goes wrong
-/// with it has the same cause.
-pub(crate) fn spoils_ir(symptom: &Symptom) -> bool {
-    symptom.rule.name == LANE_MASK_WIDTH
-}
-
-fn family(name: &str) -> Option<(&'static str, Nature)> {
+fn family(name: &str) -> Option<(&'static str, IntrinsicKind)> {
     let name = name.strip_prefix("llvm.amdgcn.")?;
     let is_named = |family: &str| {
         name.strip_prefix(family).is_some_and(|it| it.is_empty() || it.starts_with('.'))
@@ -152,44 +143,38 @@ fn family(name: &str) -> Option<(&'static str, Nature)> {
     FAMILIES.iter().copied().find(|(family, _)| is_named(family))
 }
 
-fn breaches<'f, 'm>(
+fn violations<'f, 'm>(
     intrinsic: &'f Function<'m>,
-    nature: Nature,
+    kind: IntrinsicKind,
     callers: &[&'f Function<'m>],
-) -> Vec<(Rule, &'f Function<'m>, String)> {
+) -> Vec<(RuleName, &'f Function<'m>, String)> {
     let mut found = Vec::new();
-    // A caller must admit to what its callee does, but is only blamed if the callee is right.
-    let mut require = |rule: Rule, holds: &dyn Fn(&Function) -> bool, complaint: &str| {
+    // A caller needs the same attributes as its callee, but is blamed only if the callee has them.
+    let mut require = |rule, holds: &dyn Fn(&Function) -> bool, problem: &str| {
         if let Some(culprit) = [intrinsic].iter().chain(callers).find(|it| !holds(it)) {
-            found.push((rule, *culprit, complaint.into()));
+            found.push((rule, *culprit, problem.into()));
         }
     };
-    if matches!(nature, Nature::LaneMask | Nature::CrossLane) {
-        let statement = "An operation that communicates between lanes must be `convergent`, as must its callers.";
-        let rule = Rule::new(NOT_CONVERGENT, statement, "LLVM, Convergent Operation Semantics");
-        require(rule, &|it| it.has_attribute("convergent"), "is not `convergent`");
+    if matches!(kind, IntrinsicKind::LaneMask | IntrinsicKind::CrossLane) {
+        let problem = "communicates between lanes, but is not `convergent`";
+        require(RuleName::NotConvergent, &|it| it.has_attribute("convergent"), problem);
     }
-    if nature == Nature::Atomic {
-        let statement =
-            "An atomic can communicate with another thread, so it must not be `nosync`.";
-        let rule = Rule::new("atomic-nosync", statement, ATTRIBUTES);
+    if kind == IntrinsicKind::Atomic {
         // Whether a caller of a relaxed atomic may be `nosync` has changed between releases.
-        require(rule, &|it| it.is_defined || !it.has_attribute("nosync"), "is declared `nosync`");
+        let may_sync = |it: &Function| it.is_defined || !it.has_attribute("nosync");
+        require(RuleName::AtomicNosync, &may_sync, "is an atomic, but is declared `nosync`");
     }
-    let effects = || {
-        let statement = "A function's memory attributes must allow what it does to memory.";
-        Rule::new(MEMORY_EFFECTS, statement, ATTRIBUTES)
-    };
-    if matches!(nature, Nature::Atomic | Nature::Load) {
-        require(effects(), &|it| it.memory().may_read, "claims not to read memory");
+    if matches!(kind, IntrinsicKind::Atomic | IntrinsicKind::Load) {
+        let problem = "reads memory, but is declared not to read memory";
+        require(RuleName::MemoryEffects, &|it| it.memory().may_read, problem);
     }
-    if matches!(nature, Nature::Atomic | Nature::Store) {
-        require(effects(), &|it| it.memory().may_write, "claims not to write memory");
+    if matches!(kind, IntrinsicKind::Atomic | IntrinsicKind::Store) {
+        let problem = "writes memory, but is declared not to write memory";
+        require(RuleName::MemoryEffects, &|it| it.memory().may_write, problem);
     }
-    if nature == Nature::LaneMask && intrinsic.return_type != "i64" {
-        let statement = "A ballot of a 64-lane wave must give 64 bits.";
-        let rule = Rule::new(LANE_MASK_WIDTH, statement, "LLVM AMDGPUUsage, LLVM IR Intrinsics");
-        found.push((rule, intrinsic, format!("gives {} for a wave of 64", intrinsic.return_type)));
+    if kind == IntrinsicKind::LaneMask && intrinsic.return_type != "i64" {
+        let problem = format!("returns {}, but the wave has 64 lanes", intrinsic.return_type);
+        found.push((RuleName::LaneMaskWidth, intrinsic, problem));
     }
     found
 }
@@ -206,9 +191,9 @@ mod tests {
             "define void @f() {caller_attributes} {{\n  call void {name}()\n  ret void\n}}\ndeclare {declaration}\n"
         );
         let module = Module::parse(&text).unwrap();
-        check(&module.functions(), &AuthorsBreaches::default())
+        check(&module.functions(), &SourceViolations::default())
             .into_iter()
-            .map(|it| it.rule.name)
+            .map(|it| it.rule.name.to_string())
             .collect()
     }
 
@@ -230,7 +215,7 @@ mod tests {
     }
 
     #[test]
-    fn an_author_answers_for_a_caller_but_not_for_an_intrinsic() {
+    fn the_author_is_responsible_for_a_caller_but_not_for_an_intrinsic() {
         let module = |kernel: &str, helper: &str, intrinsic: &str| {
             let text = format!(
                 "define void @k() {kernel} {{\n  call void @f()\n  ret void\n}}\n\
@@ -240,8 +225,8 @@ mod tests {
             Module::parse(&text).unwrap()
         };
         let outcome = |source: Module, has_chosen, tested: Module| {
-            let authors = AuthorsBreaches::among(&source.functions(), has_chosen);
-            (check(&tested.functions(), &authors).len(), authors.harmful.is_some())
+            let in_source = SourceViolations::among(&source.functions(), has_chosen);
+            (check(&tested.functions(), &in_source).len(), in_source.harmful.is_some())
         };
         let c = "convergent";
         assert_eq!(outcome(module("", c, c), true, module("", "", c)), (0, false));

@@ -1,17 +1,18 @@
-//! Where it is unsettled which lanes take part in a wave operation.
+//! Finds the kernels in which LLVM does not define which lanes take part in a wave operation.
 //!
-//! The reference has lanes rejoin after each branch. IR without convergence tokens does not promise
-//! that at a `continue`, a label or a fall-through, or between two branches that jump threading can
-//! merge, or after a loop that may be merged with the one around it.
+//! In the reference, lanes reconverge after every branch. IR without convergence tokens does not
+//! guarantee that at a `continue`, a label or a fall-through, between two branches that jump
+//! threading can merge, or after a loop that may be merged with the enclosing one.
 
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{Expr, Op, Stmt, statements};
 
 use crate::{Stage, Symptom};
 
-/// Whether `symptom`, a wrong value from this reduced kernel, may be only a matter of reconvergence.
-/// It is not if the IR ran correctly: that settles which lanes meet, and the back end must keep to it.
-pub fn convergence_is_unsettled(kernel: &Kernel, symptom: &Symptom) -> bool {
+/// Whether `symptom`, a wrong value from this reduced kernel, may be caused only by lanes
+/// reconverging elsewhere. That cannot be so if the IR ran correctly, because the IR fixes which
+/// lanes execute together and the back end must preserve that.
+pub fn may_depend_on_reconvergence(kernel: &Kernel, symptom: &Symptom) -> bool {
     if symptom.stage == Stage::Isa && !symptom.evidence.ir_unchecked {
         return false;
     }
@@ -24,11 +25,11 @@ pub fn convergence_is_unsettled(kernel: &Kernel, symptom: &Symptom) -> bool {
     after_continue
         || after_unstructured_join(kernel)
         || loops_may_merge(kernel)
-        || kernel.bodies().any(|body| between_twin_branches(kernel, body))
+        || kernel.bodies().any(|body| between_equal_branches(kernel, body))
 }
 
-/// Whether it has a wave operation in a loop that holds another. The optimiser may give the two one
-/// header, and only the back end, which usually parts them again, decides where lanes then rejoin.
+/// Whether the kernel has a wave operation in a loop nest. The optimiser may give two loops one
+/// header, and then only the back end decides where the lanes reconverge.
 fn loops_may_merge(kernel: &Kernel) -> bool {
     kernel.statements().any(|stmt| {
         let Stmt::Loop(outer) = stmt else { return false };
@@ -54,7 +55,7 @@ fn after_unstructured_join(kernel: &Kernel) -> bool {
     })
 }
 
-fn between_twin_branches(kernel: &Kernel, body: &[Stmt]) -> bool {
+fn between_equal_branches(kernel: &Kernel, body: &[Stmt]) -> bool {
     let in_order: Vec<&Stmt> = statements(body).collect();
     let branches: Vec<(usize, &Expr)> = in_order
         .iter()

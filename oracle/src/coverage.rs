@@ -7,7 +7,7 @@ use wavesmith_toolchain::Arch;
 
 use crate::emulated_chip;
 
-/// The names of what some wave executed, on any trial and in any configuration.
+/// What any wave has executed, on any trial and in any configuration.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Coverage {
     /// The mnemonics of the machine code.

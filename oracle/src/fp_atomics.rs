@@ -1,8 +1,8 @@
-//! The `fp-atomics` oracle: an atomic may rely on the kind of its memory, or lose denormals, only
-//! with permission.
+//! The `fp-atomics` oracle checks that an atomic assumes a kind of memory, or flushes denormals,
+//! only when it has permission to.
 //!
-//! The reference's trace holds each source atomic's permissions. A tested atomic has those of all
-//! the source atomics on its word. LDS needs none.
+//! The reference trace records the permissions of each source atomic. A compiled atomic gets the
+//! union of the permissions of the source atomics on the same word. An atomic on LDS needs none.
 
 use std::cell::OnceCell;
 use std::ops::{BitAnd, BitOr};
@@ -13,15 +13,12 @@ use wavesmith_device::{
     Unit, Waivers,
 };
 
-use crate::policy::Dialect;
-use crate::{Mark, Oracle, Rule, Stage, Symptom};
+use crate::policy::Conventions;
+use crate::{Mark, Oracle, RuleName, Stage, Symptom};
 
-const METADATA: &str = "LLVM AMDGPUUsage, LLVM IR Metadata";
-const HARDWARE: &str = "ROCm documentation, Hardware atomics operation support";
-
-/// Makes each buffer of `launch` fine-grained, unless some atomic on it in `reference` may assume
-/// otherwise. An instruction that lacks that permission then gives a wrong value too.
-pub fn make_fine_grained(launch: &mut Launch, reference: &Execution) {
+/// Makes each buffer of `launch` fine-grained, unless an atomic on it in `reference` may assume
+/// otherwise. An instruction that is used without permission then also gives a wrong value.
+pub(crate) fn make_fine_grained(launch: &mut Launch, reference: &Execution) {
     let assuming = updates(reference).filter(|(_, _, allowed)| allowed.coarse);
     let addresses = assuming.flat_map(|(_, access, _)| addresses(access));
     let mut coarse = Vec::new();
@@ -38,29 +35,29 @@ pub fn make_fine_grained(launch: &mut Launch, reference: &Execution) {
     }
 }
 
-/// Holds the atomics of `tested`, the execution of `stage`, to the permissions in `reference`.
-/// `flushes` tells the machine instructions that lose denormals.
+/// Checks the atomics of `tested`, an execution of `stage`, against the permissions in `reference`.
+/// `flushes` tells which machine instructions flush denormals.
 pub(crate) fn check(
     stage: Stage,
-    dialect: Dialect,
+    conventions: Conventions,
     reference: &Execution,
     tested: &Execution,
     flushes: impl Fn(Site) -> bool,
 ) -> Option<Symptom> {
-    let grants = Grants::new(reference)?;
+    let grants = SourcePermissions::new(reference)?;
     tested.trace.accesses().find_map(|(event, access)| {
         let AccessOp::Rmw(op) = access.op else { return None };
-        let excess = |mut allowed: Permissions| {
-            allowed.flush |= dialect.flush_mode;
-            Excess::of(op, access, flushes(event.site), allowed, dialect)
+        let violation = |mut allowed: Permissions| {
+            allowed.flush |= conventions.flush_mode;
+            Violation::of(op, access, flushes(event.site), allowed, conventions)
         };
         // Most kernels give all their atomics the same permissions.
-        excess(grants.common)?;
+        violation(grants.common)?;
         addresses(access).find_map(|address| {
             let (allowed, source) = grants.at(address);
-            let mut symptom = excess(allowed)?.symptom(stage, op, access.size, event);
-            if dialect.prebuilt_atomics && stage == Stage::Ir {
-                symptom.subject = format!("{} on {op}", symptom.subject);
+            let mut symptom = violation(allowed)?.symptom(stage, op, access.size, event);
+            if conventions.prebuilt_atomics && stage == Stage::Ir {
+                symptom.subject = format!("{} on {op}", symptom.subject).into();
             }
             symptom.evidence.source_site = source.map(|site| site.0);
             Some(symptom)
@@ -89,17 +86,10 @@ impl From<Waivers> for Permissions {
     }
 }
 
-impl BitAnd for Permissions {
-    type Output = Self;
-    fn bitand(self, Self { coarse, local, flush }: Self) -> Self {
-        Self { coarse: self.coarse & coarse, local: self.local & local, flush: self.flush & flush }
-    }
-}
-
-impl BitOr for Permissions {
-    type Output = Self;
-    fn bitor(self, Self { coarse, local, flush }: Self) -> Self {
-        Self { coarse: self.coarse | coarse, local: self.local | local, flush: self.flush | flush }
+impl Permissions {
+    fn combine(self, Self { coarse, local, flush }: Self, op: fn(bool, bool) -> bool) -> Self {
+        let (coarse, local) = (op(self.coarse, coarse), op(self.local, local));
+        Self { coarse, local, flush: op(self.flush, flush) }
     }
 }
 
@@ -121,30 +111,30 @@ fn addresses(access: &Access) -> impl Iterator<Item = u64> {
 }
 
 /// The permissions of the source's atomics, by word.
-struct Grants<'a> {
+struct SourcePermissions<'a> {
     reference: &'a Execution,
-    /// What every atomic has.
+    /// The permissions that every atomic has.
     common: Permissions,
-    /// What some atomic has.
+    /// The permissions that at least one atomic has.
     widest: Permissions,
     words: OnceCell<FxHashMap<u64, (Permissions, Site)>>,
 }
 
-impl<'a> Grants<'a> {
+impl<'a> SourcePermissions<'a> {
     fn new(reference: &'a Execution) -> Option<Self> {
-        let all = || updates(reference).map(|(_, _, allowed)| allowed);
-        let (common, widest) = (all().reduce(BitAnd::bitand)?, all().reduce(BitOr::bitor)?);
+        let all = |op| updates(reference).map(|it| it.2).reduce(|a, b| a.combine(b, op));
+        let (common, widest) = (all(BitAnd::bitand)?, all(BitOr::bitor)?);
         Some(Self { reference, common, widest, words: OnceCell::new() })
     }
 
-    /// A `__device__` variable has another address in each executor, so it gets the widest.
+    /// A `__device__` variable has a different address in each executor, so it gets the widest set.
     fn at(&self, address: u64) -> (Permissions, Option<Site>) {
         let words = self.words.get_or_init(|| {
             let mut words = FxHashMap::default();
             for (site, access, allowed) in updates(self.reference) {
                 for address in addresses(access).filter(|&it| self.reference.is_argument(it)) {
                     let (so_far, _) = words.entry(address / 4).or_insert((allowed, site));
-                    *so_far = *so_far | allowed;
+                    *so_far = so_far.combine(allowed, BitOr::bitor);
                 }
             }
             words
@@ -153,9 +143,9 @@ impl<'a> Grants<'a> {
     }
 }
 
-/// How an atomic goes beyond its permissions.
+/// The way in which an atomic exceeds its permissions.
 #[derive(Clone, Copy)]
-enum Excess {
+enum Violation {
     /// The IR has this marker.
     Marker(&'static str),
     NativeFloat,
@@ -163,21 +153,22 @@ enum Excess {
     NativeInteger,
 }
 
-impl Excess {
+impl Violation {
     fn of(
         op: RmwOp,
         access: &Access,
         flushes: bool,
         allowed: Permissions,
-        dialect: Dialect,
+        conventions: Conventions,
     ) -> Option<Self> {
         let Permissions { coarse, local, flush } = allowed;
         match access.semantics {
-            // The options never reach a library's markers, so only those that decide something count.
+            // Options cannot change a prebuilt library's markers, so only those with an effect
+            // count.
             Semantics::Atomic(_)
-                if dialect.prebuilt_atomics
+                if conventions.prebuilt_atomics
                     && !op.is_float()
-                    && !dialect.guards_integer_atomics =>
+                    && !conventions.guards_integer_atomics =>
             {
                 None
             }
@@ -190,7 +181,7 @@ impl Excess {
                     (
                         it.unsafe_fp_atomics
                             && op.is_float()
-                            && !(coarse && flush || dialect.marks_functions),
+                            && !(coarse && flush || conventions.marks_functions),
                         "amdgpu-unsafe-fp-atomics",
                     ),
                 ];
@@ -199,9 +190,9 @@ impl Excess {
             Semantics::Machine { unit: Unit::Vector | Unit::Flat, .. } => match op {
                 _ if op.is_float() && !coarse => Some(Self::NativeFloat),
                 _ if op.is_float() => (flushes && !flush).then_some(Self::FlushingAdd),
-                // PCIe carries these two, and compare-exchange.
+                // PCIe supports these two, and compare-exchange.
                 RmwOp::Add | RmwOp::Xchg => None,
-                _ => (dialect.guards_integer_atomics && !coarse && !local)
+                _ => (conventions.guards_integer_atomics && !coarse && !local)
                     .then_some(Self::NativeInteger),
             },
             _ => None,
@@ -210,47 +201,29 @@ impl Excess {
 
     fn symptom(self, stage: Stage, op: RmwOp, size: u32, event: &Event) -> Symptom {
         let atomic = format!("{}-bit {op}", 8 * size);
-        let (rule, subject, detail) = match self {
+        let native = "uses a native instruction, although";
+        let (rule, subject, problem) = match self {
             Self::Marker(name) => (
-                Rule::new(
-                    "unpermitted-marker",
-                    "An atomic may be marked only with what the options and attributes let it assume.",
-                    METADATA,
-                ),
-                name.into(),
-                format!("a {atomic} is marked `{name}`, which its source does not permit"),
+                RuleName::UnpermittedMarker,
+                name,
+                format!("is marked `{name}`, which the source and the options do not permit"),
             ),
             Self::NativeFloat => (
-                Rule::new(
-                    "unpermitted-float-instruction",
-                    "A floating-point atomic instruction does nothing on fine-grained memory, so it \
-                     needs permission to assume that there is none.",
-                    HARDWARE,
-                ),
-                atomic.clone(),
-                format!("a {atomic} is native, though its memory may be fine-grained"),
+                RuleName::UnpermittedFloatInstruction,
+                &*atomic,
+                format!("{native} its memory may be fine-grained"),
             ),
-            Self::FlushingAdd => (
-                Rule::new(
-                    "unpermitted-flush",
-                    "The atomic add of a float flushes denormals, so it needs permission to lose them.",
-                    "AMD Instinct MI200 ISA, 9.5 Float Memory Atomics",
-                ),
-                atomic.clone(),
-                format!("a {atomic} is native, though it must keep denormals"),
-            ),
+            Self::FlushingAdd => {
+                (RuleName::UnpermittedFlush, &*atomic, format!("{native} it must keep denormals"))
+            }
             Self::NativeInteger => (
-                Rule::new(
-                    "unpermitted-integer-instruction",
-                    "On remote, fine-grained memory, the only integer atomics that work are add, \
-                     exchange and compare-exchange.",
-                    HARDWARE,
-                ),
-                "integer read-modify-write".into(),
-                format!("a {atomic} is native, though its memory may be remote and fine-grained"),
+                RuleName::UnpermittedIntegerInstruction,
+                "integer read-modify-write",
+                format!("{native} its memory may be remote and fine-grained"),
             ),
         };
-        Symptom::new(Oracle::FpAtomics, stage, rule, format!("{detail}, in {}", event.wave))
+        let detail = format!("a {}-bit atomic {op} {problem}, in {}", 8 * size, event.wave);
+        Symptom::new(Oracle::FpAtomics, stage, rule, detail)
             .about(subject)
             .at([Mark::Site(event.site.0)])
     }

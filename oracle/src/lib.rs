@@ -1,9 +1,11 @@
 //! The checks of wavesmith and their verdicts.
 //!
-//! A [`Checker`] holds what a compiler made of one kernel, its [`Artifacts`], to some [`Trial`]s: launches
-//! whose right outcome is known. For a generated kernel, an [`TreeChecker`] gets the trials from the
-//! reference evaluator. The IR and the machine code are checked apart, so that a fault is placed in
-//! a stage, and so that one is still checked when the other cannot be read.
+//! A [`Checker`] checks the [`Artifacts`] that a compiler made of one kernel against some
+//! [`Trial`]s, which are launches with a known correct outcome. Two wrappers differ in where that
+//! outcome comes from: [`TreeChecker`] evaluates a generated kernel tree, and
+//! [`source::SourceChecker`] interprets the unoptimised IR of a source file. The IR and the machine
+//! code are checked separately, so that a bug is attributed to one stage, and so that one output is
+//! still checked when the other cannot be read.
 
 mod artifacts;
 mod checker;
@@ -15,10 +17,12 @@ mod fp_atomics;
 mod machine;
 mod ordering;
 mod policy;
+mod rule;
 #[cfg(test)]
 mod script;
 pub mod source;
 mod stages;
+mod symptom;
 mod tgsplit;
 mod tree;
 mod trial;
@@ -27,13 +31,16 @@ mod value;
 mod verdict;
 
 pub use artifacts::{Artifacts, ListingLine};
-pub use checker::{Checker, Target};
-pub use convergence::convergence_is_unsettled;
+pub use checker::Checker;
+pub use convergence::may_depend_on_reconvergence;
 pub use coverage::Coverage;
-pub use fp_atomics::make_fine_grained;
 pub use machine::emulated_chip;
-pub use policy::{Policy, PolicyError, Terms};
+pub use policy::{Assumptions, Policy, PolicyError, Target};
+pub use rule::{OrderingRule, Rule, RuleName};
+pub use symptom::{Class, Difference, Evidence, Mark, Oracle, Stage, Subject, Symptom};
 pub use tree::TreeChecker;
-pub use trial::{Account, Trial, View};
+pub use trial::{Comparison, Setup, Trial};
 pub use unchecked::{Unchecked, UncheckedCause};
-pub use verdict::{Class, Difference, Evidence, Mark, Oracle, Rule, Stage, Symptom, Verdict};
+pub use value::View;
+pub use verdict::Verdict;
+pub use wavesmith_isa::Rule as MachineRule;

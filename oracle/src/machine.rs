@@ -3,18 +3,18 @@
 use wavesmith_isa::{Chip, Kernel, Rule as MachineRule, Violation};
 use wavesmith_toolchain::Arch;
 
-use crate::{Mark, Oracle, Rule, Stage, Symptom};
+use crate::{Mark, Oracle, RuleName, Stage, Subject, Symptom};
 
 /// The emulator's model of `arch`. The machine code of any other GPU is built and not executed.
 pub fn emulated_chip(arch: Arch) -> Option<Chip> {
     Chip::ALL.into_iter().find(|it| it.to_string() == arch.name())
 }
 
-/// The symptoms of one run of machine code, given its `wrong` outcome, if it had one.
+/// The symptoms of one run of machine code. `wrong` is the symptom of the `value` oracle, if any.
 ///
-/// A violation that is always a bug takes the wrong outcome as its consequence. One that correct
-/// code can also commit is only noted beside it. An overtaken scalar load lies between: it is
-/// harmless only if its data goes unused, so it is the cause of whatever goes wrong after it.
+/// A violation that is always a bug is reported as the cause of the wrong value. One that correct
+/// code can also commit is only attached to it as a hint. An overtaken scalar load is harmless if
+/// its data is unused, so it counts as a bug only when a value is wrong.
 pub(crate) fn symptoms(
     kernel: &Kernel,
     violations: &[Violation],
@@ -44,13 +44,13 @@ fn symptom(kernel: &Kernel, violation: &Violation) -> Symptom {
         // Almost any fault can leave a register undefined, so only reduction can tell them apart.
         MachineRule::UndefinedBranch
         | MachineRule::UndefinedAddress
-        | MachineRule::UndefinedResult => String::new(),
+        | MachineRule::UndefinedResult => Subject::Unknown,
         MachineRule::ReadBeforeWait | MachineRule::WriteBeforeWait | MachineRule::WaitStates => {
             kernel.opcode(related.unwrap_or(*site)).into()
         }
         _ => rule.name().into(),
     };
-    let rule = Rule::new(rule.name(), rule.statement(), rule.source());
+    let rule = RuleName::Machine(*rule);
     let detail = format!("{detail} at `{}`, in {wave}", kernel.text(*site));
     let marks = related.iter().chain([site]).map(|it| Mark::Site(it.0));
     Symptom::new(oracle, Stage::Isa, rule, detail).about(subject).at(marks)

@@ -1,5 +1,5 @@
-//! What differs between compilers and their releases, as data: what atomics may assume by default,
-//! and how options change that.
+//! A policy describes what each compiler release lets atomics assume by default, and how options
+//! change that.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,9 +9,7 @@ use std::{fs, io};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use wavesmith_device::Waivers;
-use wavesmith_toolchain::{Lang, Version};
-
-use crate::Target;
+use wavesmith_toolchain::{Config, Lang, Version};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
@@ -26,8 +24,26 @@ pub struct Policy {
     /// The file that it was read from, unless it is the built-in one.
     file: Option<String>,
     clang: Rules,
-    /// Those for SYCL. Without them, the built-in ones hold.
+    /// The rules for SYCL. If they are missing, the built-in ones apply.
     dpcpp: Option<Rules>,
+}
+
+/// The compiler and options that built some artifacts.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'a> {
+    /// The compiler's version.
+    pub version: &'a Version,
+    /// Its options.
+    pub config: &'a Config,
+    /// What such a compiler may assume.
+    pub policy: &'a Policy,
+}
+
+impl Target<'_> {
+    /// What the policy lets this compiler assume with these options.
+    pub fn assumptions(self) -> Assumptions {
+        self.policy.assumptions(self)
+    }
 }
 
 /// Why a policy file cannot be used.
@@ -112,24 +128,24 @@ enum Permission {
     FlushMode,
 }
 
-/// What a policy says of one compiler with one set of options.
+/// What a policy lets one compiler assume with one set of options.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Terms {
+pub struct Assumptions {
     /// The policy and its entry, as a finding names them.
     pub citation: String,
     /// What an atomic may assume where no attribute says otherwise.
     pub waivers: Waivers,
     /// Whether `[[clang::atomic]]` is honoured.
     pub atomic_attribute: bool,
-    pub(crate) dialect: Dialect,
+    pub(crate) conventions: Conventions,
 }
 
-/// The terms that hold for the whole of a compilation, whatever each atomic's own waivers.
+/// How a compiler treats all the atomics of a compilation, whatever their own waivers are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Dialect {
+pub(crate) struct Conventions {
     /// The front end makes atomics `one-as` unless they are sequentially consistent.
     pub one_address_space: bool,
-    /// Integer atomics that a link may drop become loops unless they have a waiver.
+    /// Integer atomics that PCIe does not support become loops unless they have a waiver.
     pub guards_integer_atomics: bool,
     /// All `float` arithmetic flushes denormals.
     pub flush_mode: bool,
@@ -162,7 +178,7 @@ impl Policy {
     }
 
     fn parse(file: Option<String>, text: &str) -> Result<Self, Problem> {
-        // Another format may have other keys, so its number is the better complaint.
+        // Another format may have other keys, so a wrong version is the more useful error.
         let Header { format } = toml::from_str(text)?;
         if format != FORMAT {
             return Err(Problem::Format(format));
@@ -176,12 +192,12 @@ impl Policy {
         format!("{:?}", (&self.clang, &self.dpcpp))
     }
 
-    /// The terms on which `target` compiles.
-    pub(crate) fn terms(&self, target: Target) -> Terms {
+    /// What `target` may assume.
+    fn assumptions(&self, target: Target) -> Assumptions {
         let Target { version, config, .. } = target;
         let (rules, major) = match (config.lang, &self.dpcpp) {
             (Lang::Sycl, Some(rules)) => (rules, version.major),
-            (Lang::Sycl, None) => return Self::built_in().terms(target),
+            (Lang::Sycl, None) => return Self::built_in().assumptions(target),
             (Lang::Hip | Lang::HipApi, _) => (&self.clang, release_of_atomics(version)),
         };
         let (entry, model) = (rules.entry(major), format!("-fp-model={}", config.fp_model));
@@ -192,7 +208,7 @@ impl Policy {
                 .map(|it| granted.contains(&it));
         let marks_functions = entry.unsafe_function_attribute && coarse && flush;
         let name = self.file.as_deref().unwrap_or("built-in");
-        Terms {
+        Assumptions {
             citation: format!("the {name} policy's entry for {}", entry.name),
             waivers: Waivers {
                 no_fine_grained_memory: coarse,
@@ -201,7 +217,7 @@ impl Policy {
                 unsafe_fp_atomics: marks_functions,
             },
             atomic_attribute: entry.atomic_attribute,
-            dialect: Dialect {
+            conventions: Conventions {
                 one_address_space: entry.one_address_space,
                 guards_integer_atomics: entry.guards_integer_atomics,
                 flush_mode,
@@ -212,8 +228,8 @@ impl Policy {
     }
 }
 
-/// The release of clang whose atomics a compiler has. A vendor's branch or a snapshot may lie on
-/// either side of the change that brought the `-fatomic-*` options and their defaults.
+/// The clang release whose treatment of atomics this compiler has. A vendor's branch or a snapshot
+/// may be from before or after the change that added the `-fatomic-*` options and their defaults.
 fn release_of_atomics(version: &Version) -> u32 {
     match version.has_atomic_options {
         true => version.major.max(Version::ATOMIC_OPTIONS_SINCE),

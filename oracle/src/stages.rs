@@ -3,15 +3,13 @@
 use wavesmith_device::Execution;
 use wavesmith_isa::Emulation;
 
-use crate::policy::Dialect;
+use crate::policy::Conventions;
 use crate::{
-    Account, Coverage, Oracle, Stage, Symptom, Trial, Unchecked, Verdict, crash, fp_atomics,
-    machine, ordering, tgsplit, value,
+    Comparison, Coverage, Oracle, RuleName, Stage, Symptom, Trial, Unchecked, Verdict, crash,
+    fp_atomics, machine, ordering, tgsplit,
 };
 
-const NO_PATH: &str = "no run of the source takes the same path";
-
-/// What came of a kernel's IR.
+/// The results of interpreting a kernel's IR.
 pub(crate) struct Interpreted {
     pub digest: u64,
     pub verdict: Verdict,
@@ -20,15 +18,15 @@ pub(crate) struct Interpreted {
 }
 
 enum IrRun {
-    /// The IR does what the source says, so the machine code can be held to it.
+    /// The IR behaves as the source does, so the machine code can be checked against it.
     Right(Box<Execution>),
-    /// The IR is already wrong, so the machine code may be.
+    /// The IR is already wrong, so the back end cannot be blamed.
     Wrong(Box<Symptom>),
     Unknown,
 }
 
 impl Interpreted {
-    /// The first symptom, if no trial is left on which to judge the machine code.
+    /// The first symptom, if no trial is left on which to check the machine code.
     pub fn wrong_on_every_trial(&self) -> Option<&Symptom> {
         let symptoms = self.runs.iter().map(|run| match run {
             IrRun::Wrong(symptom) => Some(&**symptom),
@@ -41,7 +39,7 @@ impl Interpreted {
 pub(crate) fn interpret(
     kernel: &wavesmith_ir::Kernel,
     trials: &[impl Trial],
-    dialect: Dialect,
+    conventions: Conventions,
     coverage: &mut Coverage,
 ) -> Interpreted {
     let mut verdict = Verdict::default();
@@ -49,39 +47,40 @@ pub(crate) fn interpret(
         if let Some(endless) = endless_loop(&verdict) {
             return IrRun::Wrong(Box::new(endless.clone()));
         }
-        let execution = match kernel.execute(trial.launch(), trial.schedule(), trial.ir_fuel()) {
-            Ok(run) => {
-                coverage.operations.extend(run.operations);
-                run.execution
-            }
-            Err(misfit) => {
-                let symptom = crash::of_unusable_output(Stage::Ir, "parameters", misfit);
-                verdict.report_unusable(on_trial(symptom.clone(), trial));
-                return IrRun::Wrong(Box::new(symptom));
-            }
-        };
-        let Account { outcome, path } = trial.account(Stage::Ir, &execution);
+        let execution =
+            match kernel.execute(trial.launch(), trial.schedule(), trial.setup().ir_fuel) {
+                Ok(run) => {
+                    coverage.operations.extend(run.operations);
+                    run.execution
+                }
+                Err(error) => {
+                    let symptom = crash::of_unusable_output(Stage::Ir, "parameters".into(), error);
+                    verdict.report_unusable(on_trial(symptom.clone(), trial));
+                    return IrRun::Wrong(Box::new(symptom));
+                }
+            };
+        let Comparison { outcome, path } = trial.compare(Stage::Ir, &execution);
         let mut wrong = match outcome {
             Ok(wrong) => wrong,
-            Err(gap) => {
-                verdict.skip(gap);
+            Err(unchecked) => {
+                verdict.skip(unchecked);
                 return IrRun::Unknown;
             }
         };
         let is_right = wrong.is_none();
         if is_right {
             let ordering = match path {
-                Some(path) => ordering::check_ir(dialect, &path, &execution),
+                Some(path) => ordering::check_ir(conventions, &path, &execution),
                 None => without_path(Stage::Ir),
             };
             absorb_trial(&mut verdict, ordering, trial);
         }
         let unpermitted =
-            fp_atomics::check(Stage::Ir, dialect, trial.reference(), &execution, |_| false);
+            fp_atomics::check(Stage::Ir, conventions, trial.reference(), &execution, |_| false);
         let Some(symptom) = unpermitted.map(|it| it.causing(wrong.take())).or(wrong) else {
             return IrRun::Right(Box::new(execution));
         };
-        note_hidden(&mut verdict, &symptom, is_right, &execution);
+        record_blocked_checks(&mut verdict, &symptom, is_right, &execution);
         verdict.report(on_trial(symptom.clone(), trial));
         IrRun::Wrong(Box::new(symptom))
     };
@@ -94,15 +93,13 @@ pub(crate) fn emulate(
     trials: &[impl Trial],
     source: Option<&wavesmith_ir::Kernel>,
     ir: Option<&Interpreted>,
-    dialect: Dialect,
+    conventions: Conventions,
     coverage: &mut Coverage,
 ) -> Verdict {
     let mut verdict = Verdict::default();
     if kernel.splits_groups() && tgsplit::source_uses_lds(source, trials) {
-        verdict.skip(Unchecked::of_execution(
-            Stage::Isa,
-            "the kernel uses LDS, which tgsplit forbids",
-        ));
+        let reason = "the kernel uses LDS, which tgsplit forbids";
+        verdict.skip(Unchecked::of_execution(Stage::Isa, reason));
         return verdict;
     }
     for (index, trial) in trials.iter().enumerate() {
@@ -111,7 +108,7 @@ pub(crate) fn emulate(
         }
         let ir = match ir.map(|it| &it.runs[index]) {
             Some(IrRun::Wrong(symptom)) => {
-                verdict.skip(Unchecked::behind(symptom, Stage::Isa, Oracle::executing(Stage::Isa)));
+                verdict.skip(Unchecked::emulation_blocked_by(symptom));
                 continue;
             }
             Some(IrRun::Right(execution)) => Some(&**execution),
@@ -120,8 +117,8 @@ pub(crate) fn emulate(
         let Emulation { execution, violations, opcodes, modifiers } =
             match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
                 Ok(emulation) => emulation,
-                Err(misfit) => {
-                    let symptom = crash::of_unusable_output(Stage::Isa, "parameters", misfit);
+                Err(error) => {
+                    let symptom = crash::of_unusable_output(Stage::Isa, "parameters".into(), error);
                     verdict.report_unusable(symptom);
                     continue;
                 }
@@ -130,28 +127,28 @@ pub(crate) fn emulate(
         coverage.opcodes.extend(opcodes);
         coverage.modifiers.extend(modifiers);
         if let Some(symptom) = tgsplit::check(kernel, &execution) {
-            verdict.skip(Unchecked::behind(&symptom, Stage::Isa, Oracle::executing(Stage::Isa)));
+            verdict.skip(Unchecked::emulation_blocked_by(&symptom));
             verdict.report(on_trial(symptom, trial));
             break;
         }
-        let Account { outcome, path } = trial.account(Stage::Isa, &execution);
+        let Comparison { outcome, path } = trial.compare(Stage::Isa, &execution);
         let is_right = matches!(outcome, Ok(None));
-        let mut wrong = outcome.unwrap_or_else(|gap| {
-            verdict.skip(gap);
+        let mut wrong = outcome.unwrap_or_else(|unchecked| {
+            verdict.skip(unchecked);
             None
         });
         let mut ordering = match (&execution.halt, path) {
             (None, Some(path)) => {
-                let ir = source.zip(ir).and_then(|(it, run)| trial.retrace(it, run, &execution));
-                ordering::check_machine_code(kernel, dialect, &path, ir.as_deref(), &execution)
+                let ir = source.zip(ir).and_then(|(it, run)| trial.replay_ir(it, run, &execution));
+                ordering::check_machine_code(kernel, conventions, &path, ir.as_deref(), &execution)
             }
             _ if is_right => without_path(Stage::Isa),
-            // The outcome is a symptom or a gap, and either accounts for this oracle too.
+            // The outcome is a symptom or is unchecked, and either one covers this oracle too.
             _ => Verdict::default(),
         };
         let flushes = |site| kernel.flushes_atomic_denormals(site);
         let mut cause =
-            fp_atomics::check(Stage::Isa, dialect, trial.reference(), &execution, flushes);
+            fp_atomics::check(Stage::Isa, conventions, trial.reference(), &execution, flushes);
         let has_no_wrong_value = wrong.is_none();
         if wrong.is_some() {
             let symptoms = std::mem::take(&mut ordering).symptoms;
@@ -160,7 +157,7 @@ pub(crate) fn emulate(
         let cause = cause.map(|it| it.causing(wrong.take()));
         for mut symptom in machine::symptoms(kernel, &violations, wrong).into_iter().chain(cause) {
             symptom.evidence.ir_unchecked = ir.is_none();
-            note_hidden(&mut verdict, &symptom, has_no_wrong_value, &execution);
+            record_blocked_checks(&mut verdict, &symptom, has_no_wrong_value, &execution);
             verdict.report(on_trial(symptom, trial));
         }
         absorb_trial(&mut verdict, ordering, trial);
@@ -168,9 +165,14 @@ pub(crate) fn emulate(
     verdict
 }
 
-/// Records the checks that `symptom` cut short in `execution`. A halt ends them all, and the trials
-/// that an endless loop leaves out are covered by that.
-fn note_hidden(verdict: &mut Verdict, symptom: &Symptom, is_right: bool, execution: &Execution) {
+/// Records the checks that `symptom` prevented in `execution`. A halt prevents all of them, which
+/// also covers the trials that are skipped after an endless loop.
+fn record_blocked_checks(
+    verdict: &mut Verdict,
+    symptom: &Symptom,
+    is_right: bool,
+    execution: &Execution,
+) {
     let is_hidden = |&oracle: &Oracle| match oracle {
         _ if execution.halt.is_some() => true,
         // Wrong values may have led the threads along other paths.
@@ -182,20 +184,19 @@ fn note_hidden(verdict: &mut Verdict, symptom: &Symptom, is_right: bool, executi
     };
     let hidden = Vec::from_iter(Oracle::executing(symptom.stage).into_iter().filter(is_hidden));
     if !hidden.is_empty() {
-        verdict.skip(Unchecked::behind(symptom, symptom.stage, hidden));
+        verdict.skip(Unchecked::blocked_by(symptom, symptom.stage, hidden));
     }
 }
 
 fn without_path(stage: Stage) -> Verdict {
-    Verdict {
-        symptoms: Vec::new(),
-        unchecked: vec![Unchecked::at(stage, [Oracle::Ordering], NO_PATH)],
-    }
+    let reason = "no execution of the source was found that takes the same path";
+    let unchecked = vec![Unchecked::at(stage, [Oracle::Ordering], reason)];
+    Verdict { symptoms: Vec::new(), unchecked }
 }
 
-/// Each further trial of such code would use up all its fuel too.
+/// After an endless loop, the remaining trials are skipped, because each would use all its fuel.
 fn endless_loop(verdict: &Verdict) -> Option<&Symptom> {
-    verdict.symptoms.iter().find(|it| value::is_endless_loop(it))
+    verdict.symptoms.iter().find(|it| it.rule.name == RuleName::EndlessLoop)
 }
 
 fn absorb_trial(

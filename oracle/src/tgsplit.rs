@@ -3,25 +3,20 @@
 
 use wavesmith_device::{Execution, Place, Site};
 
-use crate::{Mark, Oracle, Rule, Stage, Symptom, Trial};
+use crate::{Mark, Oracle, RuleName, Stage, Symptom, Trial};
 
-/// Whether the kernel has LDS of its own, which is its author's mistake.
+/// Whether the source uses LDS, which is a mistake of its author.
 pub(crate) fn source_uses_lds(ir: Option<&wavesmith_ir::Kernel>, trials: &[impl Trial]) -> bool {
     ir.is_some_and(|it| !it.lds_variables().is_empty())
         || trials.iter().any(|it| first_lds_access(it.reference()).is_some())
 }
 
-/// A symptom if machine code in that mode reaches LDS, though its source has none.
+/// A symptom if machine code in that mode accesses LDS, although its source does not.
 pub(crate) fn check(kernel: &wavesmith_isa::Kernel, execution: &Execution) -> Option<Symptom> {
     let site = kernel.splits_groups().then(|| first_lds_access(execution))??;
-    let statement = "A kernel in tgsplit mode has no LDS, so the back end must put nothing there.";
-    let rule = Rule::new("lds-in-tgsplit", statement, "LLVM AMDGPUUsage, Memory Model GFX90A");
-    let (subject, detail) = (rule.name.clone(), format!("`{}` reaches LDS", kernel.text(site)));
-    Some(
-        Symptom::new(Oracle::Machine, Stage::Isa, rule, detail)
-            .about(subject)
-            .at([Mark::Site(site.0)]),
-    )
+    let detail = format!("`{}` accesses LDS, although the source uses none", kernel.text(site));
+    let symptom = Symptom::new(Oracle::Machine, Stage::Isa, RuleName::LdsInTgsplit, detail);
+    Some(symptom.about(RuleName::LdsInTgsplit.to_string()).at([Mark::Site(site.0)]))
 }
 
 fn first_lds_access(execution: &Execution) -> Option<Site> {

@@ -1,24 +1,25 @@
-//! Judges compilations of a kernel tree, with the reference evaluator as the truth.
+//! Checks compilations of a generated kernel tree against the reference evaluator.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
-use wavesmith_device::{Binding, Execution, Launch, Place, Schedule, Semantics, Site, Waivers};
+use wavesmith_device::{Execution, Place, Schedule, Semantics, Site, Waivers};
 use wavesmith_generator::print::{array_name, channels_name};
-use wavesmith_generator::syntax::{DataModel, ImageId, Scalar, Stmt};
+use wavesmith_generator::syntax::{DataModel, ImageId, Stmt};
 use wavesmith_generator::{AddressSpace, AtomicCell, Feature, Input, Kernel};
-use wavesmith_reference::{BreachKind, Conditions, Meaning, evaluate};
+use wavesmith_reference::{Conditions, Evaluation, Violation, ViolationKind, evaluate};
 use wavesmith_toolchain::{FpModel, Host};
 
 use crate::{
-    Artifacts, Checker, Class, Coverage, Mark, Oracle, Stage, Symptom, Target, Trial, Verdict,
-    View, make_fine_grained, value,
+    Artifacts, Checker, Comparison, Coverage, Oracle, RuleName, Setup, Stage, Symptom, Target,
+    Trial, Verdict, value,
 };
 
-/// Examines one kernel in any number of configurations.
+/// Checks one generated kernel in any number of configurations.
 pub struct TreeChecker<'a> {
     kernel: &'a Kernel,
     candidates: &'a [Input],
-    judges: HashMap<Conditions, Checker<TreeTrial>>,
+    checkers: HashMap<Conditions, Checker<TreeTrial>>,
 }
 
 impl<'a> TreeChecker<'a> {
@@ -28,25 +29,27 @@ impl<'a> TreeChecker<'a> {
     /// For each host, the trials are the first few `candidates` on which the valid `kernel` is
     /// defined. A trial's number is its input's position among them.
     pub fn new(kernel: &'a Kernel, candidates: &'a [Input]) -> Self {
-        Self { kernel, candidates, judges: HashMap::new() }
+        Self { kernel, candidates, checkers: HashMap::new() }
     }
 
     /// The verdict on what `target` made of the kernel.
     pub fn check(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
         let (conditions, prepared) = (self.conditions(target), artifacts.prepared());
-        // Code that is right with fewer permissions is right with more, and need not run again.
-        let settles = |(other, judge): &(&Conditions, &mut Checker<_>)| {
-            permits_more(conditions, **other) && judge.has_passed(target.terms().dialect, &prepared)
+        // Code that is correct with fewer permissions is correct with more, so it need not run
+        // again.
+        let has_passed = |(other, checker): &(&Conditions, &mut Checker<_>)| {
+            permits_more(conditions, **other)
+                && checker.has_passed(target.assumptions().conventions, &prepared)
         };
-        match self.judges.iter_mut().find(settles) {
+        match self.checkers.iter_mut().find(has_passed) {
             Some((_, stricter)) => stricter.check_prepared(target, &prepared),
-            None => self.judge(target).check_prepared(target, &prepared),
+            None => self.checker(target).check_prepared(target, &prepared),
         }
     }
 
     /// The kernel's trials for `target`. There are none if it is undefined on every candidate.
     pub fn trials(&mut self, target: Target) -> Vec<&dyn Trial> {
-        self.judge(target).trials().iter().map(|trial| trial as &dyn Trial).collect()
+        self.checker(target).trials().iter().map(|trial| trial as &dyn Trial).collect()
     }
 
     /// The features of the statements that the reference has executed, on all trials so far.
@@ -72,17 +75,17 @@ impl<'a> TreeChecker<'a> {
     }
 
     fn references(&self) -> impl Iterator<Item = &Execution> {
-        self.judges.values().flat_map(Checker::trials).map(Trial::reference)
+        self.checkers.values().flat_map(Checker::trials).map(Trial::reference)
     }
 
-    /// What its verdicts so far have executed of the compilers' outputs.
+    /// What has been executed of the compilers' outputs so far.
     pub fn coverage(&self) -> Coverage {
-        self.judges.values().map(Checker::coverage).collect()
+        self.checkers.values().map(Checker::coverage).collect()
     }
 
-    fn judge(&mut self, target: Target) -> &mut Checker<TreeTrial> {
+    fn checker(&mut self, target: Target) -> &mut Checker<TreeTrial> {
         let (kernel, conditions) = (self.kernel, self.conditions(target));
-        self.judges.entry(conditions).or_insert_with(|| {
+        self.checkers.entry(conditions).or_insert_with(|| {
             let candidates = self.candidates.iter().enumerate();
             let defined = candidates
                 .filter_map(|(number, input)| TreeTrial::new(kernel, number, input, conditions));
@@ -90,15 +93,15 @@ impl<'a> TreeChecker<'a> {
         })
     }
 
-    /// Conditions that cannot matter to this kernel are levelled, so that work is shared.
+    /// Conditions that cannot affect this kernel get a fixed value, so that more trials are shared.
     fn conditions(&self, target: Target) -> Conditions {
         let is_windows = target.config.host == Host::Windows && self.kernel.depends_on_host();
         let has_atomics = self.kernel.statements().any(|stmt| stmt.atomic().is_some());
-        let terms = target.terms();
+        let assumptions = target.assumptions();
         Conditions {
             model: if is_windows { DataModel::Llp64 } else { DataModel::Lp64 },
-            waivers: if has_atomics { terms.waivers } else { Waivers::default() },
-            atomic_attribute: has_atomics && terms.atomic_attribute,
+            waivers: if has_atomics { assumptions.waivers } else { Waivers::default() },
+            atomic_attribute: has_atomics && assumptions.atomic_attribute,
             fast_math: target.config.fp_model == FpModel::Fast,
             flushes: flushes_denormals(&target.config.flags),
         }
@@ -120,7 +123,7 @@ fn permits_more(lax: Conditions, strict: Conditions) -> bool {
         && granted(lax.waivers).into_iter().zip(granted(strict.waivers)).all(|(a, b)| a >= b)
 }
 
-/// The last option that speaks of it decides.
+/// The last of these options decides.
 fn flushes_denormals(flags: &[String]) -> bool {
     let last = flags.iter().rfind(|it| it.ends_with("-flush-denormals-to-zero"));
     last.is_some_and(|it| !it.starts_with("-fno-"))
@@ -135,99 +138,62 @@ fn address_space(place: Place) -> AddressSpace {
 }
 
 struct TreeTrial {
-    number: usize,
-    meaning: Meaning,
-    schedule: Schedule,
-    fuel: u64,
-    views: Vec<View>,
+    setup: Setup,
+    evaluation: Evaluation,
 }
 
 impl TreeTrial {
     fn new(kernel: &Kernel, number: usize, input: &Input, conditions: Conditions) -> Option<Self> {
-        let mut meaning = evaluate(kernel, input, conditions).ok()?;
-        make_fine_grained(&mut meaning.launch, &meaning.execution);
-        Some(Self {
-            number,
-            schedule: input.schedule.map_or(Schedule::InOrder, Schedule::Seeded),
-            fuel: fuel(kernel, &meaning),
-            views: views(kernel, conditions.model, &meaning.execution.bindings),
-            meaning,
+        // At -O0, one instruction of IR becomes more than this many, counting its spills.
+        const EXPANSION: u64 = 5;
+        let evaluation = evaluate(kernel, input, conditions).ok()?;
+        let buffers = kernel.buffers().map(|(id, array)| (array_name(id, array), array.element));
+        let images = (0..).map(ImageId).zip(&kernel.images);
+        let images = images.map(|(id, it)| (channels_name(kernel.language, id), it.channel()));
+        let outputs = buffers.chain(images).map(|(name, ty)| (name, ty, ty.size(conditions.model)));
+        let launch = (evaluation.launch.clone(), &evaluation.execution);
+        let schedule = input.schedule.map_or(Schedule::InOrder, Schedule::Seeded);
+        let mut setup = Setup::new(number, launch, schedule, fuel(kernel, &evaluation), outputs);
+        setup.ir_fuel /= EXPANSION;
+        Some(Self { setup, evaluation })
+    }
+
+    /// A symptom if no order of the contended atomics explains `actual`.
+    fn check_contention(&self, stage: Stage, actual: &Execution) -> Option<Symptom> {
+        let Violation { kind, address, detail } = self.evaluation.find_violation(actual)?;
+        let symptom = Symptom::new(Oracle::Value, stage, RuleName::NoSerialOrder, detail);
+        let symptom = value::at_last_write(symptom, address, self.reference(), actual);
+        Some(match kind {
+            ViolationKind::NoSerialOrder => symptom,
+            ViolationKind::Reassociated => value::as_reassociated(symptom),
         })
     }
 }
 
-/// Several times what the slowest correct code takes, which is that of -O0.
-fn fuel(kernel: &Kernel, meaning: &Meaning) -> u64 {
+/// Several times the number of steps that the slowest correct code, from -O0, takes.
+fn fuel(kernel: &Kernel, evaluation: &Evaluation) -> u64 {
     const PROLOGUES: u64 = 50_000;
     const INSTRUCTIONS_PER_OPERATION: u64 = 100;
     // A wave that awaits another spins for as long as that one runs.
     let spins = kernel.statements().any(|stmt| matches!(stmt, Stmt::Await(_)));
-    let waves = if spins { meaning.launch.shape.waves().count() as u64 } else { 1 };
+    let waves = if spins { evaluation.launch.shape.waves().count() as u64 } else { 1 };
     // At -O0, one operation of a library is a chain of calls that branch on its order and scope.
     let calls = if kernel.language.is_bare() { 1 } else { 20 };
-    (PROLOGUES + INSTRUCTIONS_PER_OPERATION * meaning.work * calls) * waves
-}
-
-fn views(kernel: &Kernel, model: DataModel, bindings: &[Binding]) -> Vec<View> {
-    let buffers = kernel.buffers().map(|(id, array)| (array_name(id, array), array.element));
-    let images = (0..).map(ImageId).zip(&kernel.images);
-    let images = images.map(|(id, it)| (channels_name(kernel.language, id), it.channel()));
-    let addresses = bindings.iter().flat_map(Binding::outputs);
-    let view = |((name, element), &address): ((_, Scalar), _)| View {
-        name,
-        address,
-        element,
-        size: element.size(model),
-    };
-    buffers.chain(images).zip(addresses).map(view).collect()
+    (PROLOGUES + INSTRUCTIONS_PER_OPERATION * evaluation.work * calls) * waves
 }
 
 impl Trial for TreeTrial {
-    fn number(&self) -> usize {
-        self.number
-    }
-
-    fn launch(&self) -> &Launch {
-        &self.meaning.launch
-    }
-
-    fn schedule(&self) -> Schedule {
-        self.schedule
-    }
-
-    fn fuel(&self) -> u64 {
-        self.fuel
-    }
-
-    fn ir_fuel(&self) -> u64 {
-        // At -O0, one instruction of IR becomes more than this many, with its spills.
-        const EXPANSION: u64 = 5;
-        self.fuel / EXPANSION
+    fn setup(&self) -> &Setup {
+        &self.setup
     }
 
     fn reference(&self) -> &Execution {
-        &self.meaning.execution
+        &self.evaluation.execution
     }
 
-    fn views(&self) -> &[View] {
-        &self.views
-    }
-
-    fn check_contention(&self, stage: Stage, actual: &Execution) -> Option<Symptom> {
-        let breach = self.meaning.breach(actual)?;
-        let (rule, class) = match breach.kind {
-            BreachKind::NoSerialOrder => (value::serial_order(), Class::Wrong),
-            BreachKind::Reassociated => (value::reassociated_sum(), Class::Disputed),
-        };
-        let site =
-            |execution| value::last_write(execution, breach.address).map(|(event, _)| event.site.0);
-        let mut symptom = Symptom::new(Oracle::Value, stage, rule, &breach.detail)
-            .at(site(actual).map(Mark::Site));
-        symptom.class = class;
-        if breach.kind == BreachKind::Reassociated {
-            symptom.subject = symptom.rule.name.clone();
-        }
-        symptom.evidence.source_site = site(self.reference());
-        Some(symptom)
+    fn compare(&self, stage: Stage, actual: &Execution) -> Comparison<'_> {
+        let outcome = value::check(stage, self.views(), self.reference(), actual)
+            .map(|wrong| wrong.or_else(|| self.check_contention(stage, actual)));
+        Comparison { outcome, path: Some(Cow::Borrowed(self.reference())) }
     }
 }

@@ -1,52 +1,65 @@
-//! A launch whose right outcome is known.
+//! A trial is one launch of a kernel whose correct outcome is known.
 
 use std::borrow::Cow;
 
-use wavesmith_device::{Execution, Launch, Schedule};
+use wavesmith_device::{Binding, Execution, Launch, Schedule};
 use wavesmith_generator::syntax::Scalar;
 
-use crate::{Stage, Symptom, Unchecked, checker};
+use crate::{Stage, Symptom, Unchecked, View, fp_atomics, value};
 
-/// A launch, and the reference's account of it.
-pub trait Trial {
-    /// What tells it from the kernel's other trials in [`crate::Evidence::trial`].
-    fn number(&self) -> usize;
+/// How compiled code is run on a trial. This does not depend on where the reference comes from.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// Identifies the trial in [`crate::Evidence::trial`].
+    pub number: usize,
+    /// The grid and the arguments.
+    pub launch: Launch,
+    /// How the waves interleave.
+    pub schedule: Schedule,
+    /// The number of steps after which machine code counts as an endless loop.
+    pub fuel: u64,
+    /// The same limit for IR.
+    pub ir_fuel: u64,
+    /// The allocations that the kernel can change.
+    pub views: Vec<View>,
+}
 
-    /// The grid and arguments.
-    fn launch(&self) -> &Launch;
-
-    /// How the tested code's waves are to interleave.
-    fn schedule(&self) -> Schedule;
-
-    /// The steps after which tested code counts as looping for ever.
-    fn fuel(&self) -> u64;
-
-    /// The same for IR, if it is known to need fewer.
-    fn ir_fuel(&self) -> u64 {
-        self.fuel()
+impl Setup {
+    /// `reference` is the correct execution of `launch`. `outputs` gives the name, element type and
+    /// element size of each allocation that the kernel can change, in the order of the arguments.
+    pub(crate) fn new(
+        number: usize,
+        (mut launch, reference): (Launch, &Execution),
+        schedule: Schedule,
+        fuel: u64,
+        outputs: impl Iterator<Item = (String, Scalar, usize)>,
+    ) -> Self {
+        fp_atomics::make_fine_grained(&mut launch, reference);
+        let addresses = reference.bindings.iter().flat_map(Binding::outputs);
+        let view = |((name, element, size), &address)| View { name, address, element, size };
+        let views = outputs.zip(addresses).map(view).collect();
+        Self { number, launch, schedule, fuel, ir_fuel: fuel, views }
     }
+}
 
-    /// The reference's execution, whose memory marks what is left open.
+/// A launch together with its reference result.
+pub trait Trial {
+    /// How to run compiled code on this trial.
+    fn setup(&self) -> &Setup;
+
+    /// The reference execution. Its memory marks the values that the language leaves unspecified.
     fn reference(&self) -> &Execution;
 
-    /// How to read and name each allocation that the kernel can change.
-    fn views(&self) -> &[View];
-
-    /// A symptom if no order of the contended atomics explains `actual`, the execution of `stage`.
-    fn check_contention(&self, _stage: Stage, _actual: &Execution) -> Option<Symptom> {
-        None
+    /// Compares `actual`, an execution of `stage`, with the reference. The default assumes that each
+    /// thread takes the same path on every schedule.
+    fn compare(&self, stage: Stage, actual: &Execution) -> Comparison<'_> {
+        let outcome = value::check(stage, self.views(), self.reference(), actual);
+        Comparison { outcome, path: Some(Cow::Borrowed(self.reference())) }
     }
 
-    /// What the reference makes of `actual`, the execution of `stage`. By default, each thread takes
-    /// one path on every schedule.
-    fn account(&self, stage: Stage, actual: &Execution) -> Account<'_> {
-        let path = Some(Cow::Borrowed(self.reference()));
-        Account { outcome: checker::outcome(stage, self, actual), path }
-    }
-
-    /// An execution of `ir` in which each thread takes the path that it took in `actual`, if one can
-    /// be found. `run` is the one on the trial's own schedule.
-    fn retrace<'e>(
+    /// Looks for an execution of `ir` in which each thread takes the path that it took in `actual`.
+    /// `run` is the execution of `ir` on the trial's own schedule.
+    fn replay_ir<'e>(
         &self,
         _ir: &wavesmith_ir::Kernel,
         run: &'e Execution,
@@ -54,25 +67,37 @@ pub trait Trial {
     ) -> Option<Cow<'e, Execution>> {
         Some(Cow::Borrowed(run))
     }
+
+    /// See [`Setup::number`].
+    fn number(&self) -> usize {
+        self.setup().number
+    }
+
+    /// See [`Setup::launch`].
+    fn launch(&self) -> &Launch {
+        &self.setup().launch
+    }
+
+    /// See [`Setup::schedule`].
+    fn schedule(&self) -> Schedule {
+        self.setup().schedule
+    }
+
+    /// See [`Setup::fuel`].
+    fn fuel(&self) -> u64 {
+        self.setup().fuel
+    }
+
+    /// See [`Setup::views`].
+    fn views(&self) -> &[View] {
+        &self.setup().views
+    }
 }
 
-/// The reference's view of one tested execution.
-pub struct Account<'a> {
-    /// What the `value` oracle finds, if it can tell.
+/// The result of comparing one execution with the reference.
+pub struct Comparison<'a> {
+    /// The symptom that the `value` oracle found, if any, or the reason why it could not decide.
     pub outcome: Result<Option<Symptom>, Unchecked>,
-    /// An execution of the reference in which each thread takes the same path, if one was found.
+    /// A reference execution in which each thread takes the same path, if one was found.
     pub path: Option<Cow<'a, Execution>>,
-}
-
-/// A global allocation as the source sees it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct View {
-    /// Its name.
-    pub name: String,
-    /// Its address.
-    pub address: u64,
-    /// The type of its elements.
-    pub element: Scalar,
-    /// Their size in bytes.
-    pub size: usize,
 }

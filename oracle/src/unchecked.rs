@@ -11,15 +11,15 @@ use crate::{Oracle, Stage, Symptom};
 /// A check that was not made, or not on every trial.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Unchecked {
-    /// The oracles that it leaves without a verdict.
+    /// The oracles that gave no verdict.
     pub oracles: Vec<Oracle>,
-    /// The output that they did not judge, or `None` for both.
+    /// The output that they did not check, or `None` for both.
     #[serde(default)]
     pub stage: Option<Stage>,
-    /// What kind of obstacle it was.
+    /// What prevented the check.
     #[serde(default)]
     pub cause: UncheckedCause,
-    /// Why, with nothing particular to the kernel, so that a campaign can count its occurrences.
+    /// The reason. It contains nothing specific to the kernel, so that a campaign can count it.
     pub reason: String,
 }
 
@@ -34,7 +34,7 @@ pub enum UncheckedCause {
     NotEmulated,
     /// The caller did not run the back end.
     NotBuilt,
-    /// The verdict has a symptom of this oracle, which left nothing to judge or hides what there is.
+    /// A symptom of this oracle, in the same verdict, prevented the check.
     Symptom(Oracle),
 }
 
@@ -47,7 +47,10 @@ impl Unchecked {
 
     /// `oracles` could not decide about `stage`.
     pub(crate) fn at(stage: Stage, oracles: impl Into<Vec<Oracle>>, reason: impl Display) -> Self {
-        Self { stage: Some(stage), ..Self::new(oracles, format!("{stage}: {reason}")) }
+        Self {
+            stage: Some(stage),
+            ..Self::new(oracles, format!("{}: {reason}", stage.description()))
+        }
     }
 
     /// No oracle that executes `stage` has a verdict on it.
@@ -55,25 +58,40 @@ impl Unchecked {
         Self::at(stage, Oracle::executing(stage), reason)
     }
 
-    /// There is no reference to hold an execution of either output to.
+    /// There is no reference result, so no execution of either output can be checked.
     pub(crate) fn of_source(reason: impl Into<String>) -> Self {
         Self::new(Oracle::executing(Stage::Isa), reason)
     }
 
     pub(crate) fn not_emulated(arch: Arch) -> Self {
-        let reason = format!("machine code for {arch} is not executed");
+        let reason =
+            format!("the emulator has no model of this GPU, so code for {arch} is not executed");
         Self { cause: UncheckedCause::NotEmulated, ..Self::of_execution(Stage::Isa, reason) }
     }
 
     pub(crate) fn not_built() -> Self {
-        let gap = Self::at(Stage::Isa, Oracle::judging(Stage::Isa), "no machine code was built");
-        Self { cause: UncheckedCause::NotBuilt, ..gap }
+        let unchecked =
+            Self::at(Stage::Isa, Oracle::checking(Stage::Isa), "the back end was not run");
+        Self { cause: UncheckedCause::NotBuilt, ..unchecked }
     }
 
-    /// `symptom` keeps `oracles` from judging `stage`.
-    pub(crate) fn behind(symptom: &Symptom, stage: Stage, oracles: impl Into<Vec<Oracle>>) -> Self {
-        let gap = Self::at(stage, oracles, format!("another failure ({})", symptom.rule.name));
-        Self { cause: UncheckedCause::Symptom(symptom.oracle), ..gap }
+    /// `symptom` keeps `oracles` from checking `stage`.
+    pub(crate) fn blocked_by(
+        symptom: &Symptom,
+        stage: Stage,
+        oracles: impl Into<Vec<Oracle>>,
+    ) -> Self {
+        let unchecked = Self::at(
+            stage,
+            oracles,
+            format!("another failure ({}) prevented the check", symptom.rule.name),
+        );
+        Self { cause: UncheckedCause::Symptom(symptom.oracle), ..unchecked }
+    }
+
+    /// `symptom` keeps the machine code from being executed.
+    pub(crate) fn emulation_blocked_by(symptom: &Symptom) -> Self {
+        Self::blocked_by(symptom, Stage::Isa, Oracle::executing(Stage::Isa))
     }
 
     /// Whether it leaves `oracle` without a verdict on `stage`.
@@ -88,20 +106,20 @@ impl Unchecked {
 }
 
 impl Oracle {
-    /// Whether it must execute a compiler's output to judge it.
+    /// Whether it must execute a compiler's output to check it.
     pub fn executes(self) -> bool {
         !matches!(self, Self::Crash | Self::Contract)
     }
 
-    /// Those that judge `stage`.
-    pub(crate) fn judging(stage: Stage) -> Vec<Self> {
+    /// The oracles that check `stage`.
+    pub(crate) fn checking(stage: Stage) -> Vec<Self> {
         let other = if stage == Stage::Ir { Self::Machine } else { Self::Contract };
         Self::VARIANTS.iter().copied().filter(|&it| it != other).collect()
     }
 
-    /// Those that must execute `stage` to judge it.
+    /// The oracles that check `stage` by executing it.
     pub(crate) fn executing(stage: Stage) -> Vec<Self> {
-        let mut oracles = Self::judging(stage);
+        let mut oracles = Self::checking(stage);
         oracles.retain(|it| it.executes());
         oracles
     }
@@ -112,10 +130,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stored_gap_that_names_no_stage_covers_both() {
-        let gap: Unchecked =
+    fn a_stored_record_that_names_no_stage_covers_both() {
+        let unchecked: Unchecked =
             serde_json::from_str(r#"{"oracles":["value"],"reason":"why"}"#).unwrap();
-        assert_eq!(gap, Unchecked::new([Oracle::Value], "why"));
-        assert!(gap.covers(Oracle::Value, Stage::Ir) && gap.covers(Oracle::Value, Stage::Isa));
+        assert_eq!(unchecked, Unchecked::new([Oracle::Value], "why"));
+        assert!(
+            unchecked.covers(Oracle::Value, Stage::Ir)
+                && unchecked.covers(Oracle::Value, Stage::Isa)
+        );
     }
 }

@@ -1,53 +1,86 @@
-//! The `value` oracle: emitted code must end, without a fault, with memory that the source allows.
+//! The `value` oracle checks that compiled code terminates without a fault, and leaves values in
+//! memory that the source allows.
 
-use wavesmith_device::{Access, Certainty, Event, Execution, Fault, LaneAccess, Place, Site, Word};
+use wavesmith_device::{Access, Certainty, Event, Execution, Halt, LaneAccess, Place, Stop, Word};
 use wavesmith_generator::print::literal;
 use wavesmith_generator::syntax::{Constant, Scalar};
 
-use crate::{Difference, Mark, Oracle, Rule, Stage, Symptom, Trial, View};
+use crate::{Class, Difference, Mark, Oracle, RuleName, Stage, Symptom, Unchecked};
 
-pub(crate) const SHOWN_DIFFERENCES: usize = 8;
-const ENDLESS_LOOP: &str = "endless-loop";
-const ATOMICS: &str = "C++17 [atomics.order]";
-const AS_IF: &str = "C++17 [intro.execution], the as-if rule";
+const SHOWN_DIFFERENCES: usize = 8;
 
-pub(crate) fn of_fault(stage: Stage, fault: &Fault, site: Site) -> Symptom {
-    let statement =
-        "A kernel with no undefined behaviour must not be compiled to code that has some.";
-    let rule = Rule::new("fault", statement, AS_IF);
-    Symptom::new(Oracle::Value, stage, rule, &fault.detail).at([Mark::Site(site.0)])
+/// A global allocation, with the name and type that it has in the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct View {
+    /// The name of the allocation.
+    pub name: String,
+    /// The address of its first element.
+    pub address: u64,
+    /// The type of its elements.
+    pub element: Scalar,
+    /// The size of an element in bytes.
+    pub size: usize,
 }
 
-pub(crate) fn of_endless_loop(stage: Stage, steps: u64, site: Site) -> Symptom {
-    let rule =
-        Rule::new(ENDLESS_LOOP, "A kernel that ends must be compiled to code that ends.", AS_IF);
-    let detail = format!("still running after {steps} instructions");
-    Symptom::new(Oracle::Value, stage, rule, detail).at([Mark::Site(site.0)])
-}
-
-pub(crate) fn is_endless_loop(symptom: &Symptom) -> bool {
-    symptom.rule.name == ENDLESS_LOOP
-}
-
-pub(crate) fn reassociated_sum() -> Rule {
-    let statement = "Floating-point atomics must be applied one at a time, since regrouping rounds differently.";
-    Rule::new("reassociated-sum", statement, ATOMICS)
-}
-
-pub(crate) fn serial_order() -> Rule {
-    let statement =
-        "Each read-modify-write of a location must see the value that the one before it left.";
-    Rule::new("no-serial-order", statement, ATOMICS)
-}
-
-/// Holds the final memory of `actual`, the execution of `stage`, to the trial's reference.
+/// Checks how `actual`, an execution of `stage`, ended and what it left in memory. The result is an
+/// error if the executor could not finish it.
 pub(crate) fn check(
     stage: Stage,
-    trial: &(impl Trial + ?Sized),
+    views: &[View],
+    expected: &Execution,
     actual: &Execution,
+) -> Result<Option<Symptom>, Unchecked> {
+    let Some(Halt { stop, site, .. }) = &actual.halt else {
+        return Ok(compare(stage, views, expected, actual));
+    };
+    let (rule, detail) = match stop {
+        Stop::Fault(fault) => (RuleName::Fault, fault.detail.to_string()),
+        Stop::OutOfFuel => {
+            let steps = actual.steps - 1;
+            (
+                RuleName::EndlessLoop,
+                format!("the kernel is still running after {steps} instructions"),
+            )
+        }
+        Stop::Unsupported(_) | Stop::Unspecified => {
+            return Err(Unchecked::of_execution(stage, stop));
+        }
+    };
+    Ok(Some(Symptom::new(Oracle::Value, stage, rule, detail).at([Mark::Site(site.0)])))
+}
+
+/// Turns a wrong result into the disputed symptom for a sum that was only rounded differently.
+pub(crate) fn as_reassociated(symptom: Symptom) -> Symptom {
+    let rule = RuleName::ReassociatedSum;
+    let subject = rule.to_string().into();
+    Symptom { subject, rule: rule.into(), class: Class::Disputed, ..symptom }
+}
+
+/// A symptom that points at the last write to `address` in each of the two executions.
+pub(crate) fn at_last_write(
+    mut symptom: Symptom,
+    address: u64,
+    expected: &Execution,
+    actual: &Execution,
+) -> Symptom {
+    let site = |execution| last_write(execution, address).map(|(event, _)| event.site.0);
+    symptom.evidence.source_site = site(expected);
+    symptom.at(site(actual).map(Mark::Site))
+}
+
+/// A symptom for the wrong elements, if there are any. Only the first few are described.
+pub(crate) fn of_differences<T>(
+    (stage, rule): (Stage, RuleName),
+    mut wrong: impl Iterator<Item = T>,
+    describe: impl Fn(T) -> Difference,
 ) -> Option<Symptom> {
-    compare(stage, trial.views(), trial.reference(), actual)
-        .or_else(|| trial.check_contention(stage, actual))
+    let differences = Vec::from_iter(wrong.by_ref().take(SHOWN_DIFFERENCES).map(describe));
+    let Difference { element, expected, actual, .. } = differences.first()?;
+    let detail = format!("{element} is {actual}, but should be {expected}");
+    let mut symptom = Symptom::new(Oracle::Value, stage, rule, detail);
+    symptom.evidence.difference_count = differences.len() + wrong.count();
+    symptom.evidence.differences = differences;
+    Some(symptom)
 }
 
 /// A symptom if the memory of `expected` does not allow that of `actual`.
@@ -57,23 +90,12 @@ pub(crate) fn compare(
     expected: &Execution,
     actual: &Execution,
 ) -> Option<Symptom> {
-    let mut wrong = views.iter().flat_map(|view| wrong_elements(view, expected, actual));
-    let shown: Vec<Wrong> = wrong.by_ref().take(SHOWN_DIFFERENCES).collect();
-    let first = shown.first()?;
-
-    let differences: Vec<Difference> = shown.iter().map(|it| it.describe(expected)).collect();
-    let Difference { element, expected: right, actual: found, .. } = &differences[0];
-    let rule =
-        Rule::new("wrong-result", "A kernel must leave the results that its source gives.", AS_IF);
+    let mut wrong = views.iter().flat_map(|view| wrong_elements(view, expected, actual)).peekable();
+    let (address, flips_zero) = wrong.peek().map(|it| (it.address(), it.flips_zero()))?;
     let mut symptom =
-        Symptom::new(Oracle::Value, stage, rule, format!("{element} is {found}, not {right}"))
-            .at(last_write(actual, first.address()).map(|(event, _)| Mark::Site(event.site.0)));
-    symptom.evidence.source_site =
-        last_write(expected, first.address()).map(|(event, _)| event.site.0);
-    symptom.evidence.difference_count = shown.len() + wrong.count();
-    symptom.evidence.differences = differences;
-    symptom.evidence.flips_zero = first.flips_zero();
-    Some(symptom)
+        of_differences((stage, RuleName::WrongResult), wrong, |it| it.describe(expected))?;
+    symptom.evidence.flips_zero = flips_zero;
+    Some(at_last_write(symptom, address, expected, actual))
 }
 
 /// The last operation that wrote the byte at a global address.
@@ -111,7 +133,7 @@ fn wrong_elements<'a>(
     let segments = expected.memory.segment(view.address).zip(actual.memory.segment(view.address));
     let differing = segments.filter(|(expected, actual)| expected != actual);
     differing.into_iter().flat_map(move |((expected, _), (actual, _))| {
-        // A float that is open in part may be wider than the view's elements.
+        // A partly unspecified float may be wider than the view's elements.
         let size_at = move |offset| view.size.max(expected.stored_size(offset));
         let offsets = std::iter::successors(Some(0), move |&offset| Some(offset + size_at(offset)));
         let words = offsets.map_while(move |offset| {

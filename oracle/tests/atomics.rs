@@ -71,7 +71,7 @@ impl Batch {
     }
 
     /// Has the back end build IR with `from` replaced by `to`, as if it had misread the real IR.
-    fn mislead_back_end(&mut self, from: &str, to: &str) {
+    fn build_from_edited_ir(&mut self, from: &str, to: &str) {
         let mut objects = HashMap::new();
         for build in self.builds.iter_mut().filter(|it| it.failure().is_none()) {
             let ir = build.ir.clone().expect("IR");
@@ -85,9 +85,9 @@ impl Batch {
     }
 }
 
-fn rules(symptoms: &[Symptom], class: Class) -> Vec<&str> {
+fn rules(symptoms: &[Symptom], class: Class) -> Vec<String> {
     let of_class = symptoms.iter().filter(|it| it.class == class);
-    Vec::from_iter(of_class.map(|it| it.rule.name.as_str()).collect::<BTreeSet<_>>())
+    Vec::from_iter(of_class.map(|it| it.rule.name.to_string()).collect::<BTreeSet<_>>())
 }
 
 /// Whether an atomic that every thread executes is `wanted`.
@@ -113,7 +113,7 @@ fn adds_floats(kernel: &Kernel) -> bool {
 fn clang_18_loses_the_wait_for_a_write_back_and_orders_one_address_space() {
     let symptoms = Batch::new(18, Config::default(), synchronises_widely).symptoms();
     assert_eq!(rules(&symptoms, Class::Wrong), ["write-back-wait"]);
-    assert!(rules(&symptoms, Class::Disputed).contains(&"one-address-space"));
+    assert!(rules(&symptoms, Class::Disputed).contains(&"one-address-space".into()));
     for evidence in symptoms.iter().map(|it| &it.evidence) {
         assert!(evidence.source_site.is_some() && !evidence.marks.is_empty());
         assert!(evidence.policy.as_ref().unwrap().contains("clang 15 to 19"));
@@ -121,13 +121,15 @@ fn clang_18_loses_the_wait_for_a_write_back_and_orders_one_address_space() {
 }
 
 #[test]
-fn clang_23_is_right_until_its_back_end_is_misled() {
+fn clang_23_passes_until_its_back_end_is_given_weaker_ir() {
     let mut batch = Batch::new(23, Config::default(), synchronises_widely);
     assert_eq!(rules(&batch.symptoms(), Class::Wrong), [""; 0]);
-    batch.mislead_back_end(" seq_cst,", " monotonic,");
+    batch.build_from_edited_ir(" seq_cst,", " monotonic,");
     let symptoms = batch.symptoms();
     let broken = rules(&symptoms, Class::Wrong);
-    assert!(broken.contains(&"acquire-sequence") && broken.contains(&"release-sequence"));
+    assert!(
+        broken.contains(&"acquire-sequence".into()) && broken.contains(&"release-sequence".into())
+    );
 }
 
 #[test]
@@ -191,7 +193,7 @@ fn unsafe_float_atomics_are_found_exactly_when_they_were_not_asked_for() {
         let in_ir = of_floats(batch.symptoms_as(&withheld));
         assert_eq!(rules(&in_ir, Class::Wrong), ["unpermitted-marker"]);
 
-        // With no IR to take the blame, the instruction does, and its wrong result goes with it.
+        // Without readable IR, the instruction is blamed, and the wrong result is attached to it.
         batch.builds.iter_mut().for_each(|it| it.ir = Ok("unreadable".into()));
         let in_code = of_floats(batch.symptoms_as(&withheld));
         assert_eq!(rules(&in_code, Class::Wrong), ["unpermitted-float-instruction"]);

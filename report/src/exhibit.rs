@@ -183,7 +183,7 @@ impl<'a> Exhibit<'a> {
         let artifacts = Artifacts::new(self.symbol(), Build { ir: Ok(ir.into()), object: None });
         let verdict = self.runner.check(&artifacts);
         let is_harmless = |it: &Symptom| {
-            it.oracle == Oracle::Contract && !it.blocks_checks() && !it.is_like(self.symptom())
+            it.oracle == Oracle::Contract && !it.blocks_checks() && !it.is_same_kind(self.symptom())
         };
         verdict.has_checked(Oracle::Value, Stage::Ir) && verdict.symptoms.iter().all(is_harmless)
     }
@@ -196,7 +196,7 @@ impl<'a> Exhibit<'a> {
 
     /// The fault in `artifacts`, if `verdict` has one like the finding's.
     pub fn fault_of(&self, verdict: &Verdict, artifacts: &Artifacts) -> Option<Fault> {
-        let symptom = verdict.like(self.symptom())?.clone();
+        let symptom = verdict.find_same_kind(self.symptom())?.clone();
         Some(Fault { listing: artifacts.listing(symptom.stage, &symptom), symptom })
     }
 

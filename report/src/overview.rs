@@ -41,12 +41,12 @@ pub fn write_overviews(folder: &Path) -> Result<PathBuf> {
 
 fn row(folder: &Path, entry: &FindingEntry) -> Value {
     // The page says so if a finding cannot be read.
-    let case = entry.is_news().then(|| html::finding_in(folder, &entry.id).ok()).flatten();
+    let case = entry.fails_campaign().then(|| html::finding_in(folder, &entry.id).ok()).flatten();
     let case = case.map(|Finding { program, compiler, config, symptom, .. }| {
         let source = shortened(&program.text());
         context! { source, builder => format!("{} {config}", compiler.name), detail => symptom.detail }
     });
-    context! { entry, case, standing => entry.standing(), is_news => entry.is_news(), is_wrong => entry.class == Class::Wrong }
+    context! { entry, case, status => entry.status(), fails_campaign => entry.fails_campaign(), is_wrong => entry.class == Class::Wrong }
 }
 
 fn shortened(text: &str) -> String {

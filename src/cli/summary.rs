@@ -90,7 +90,7 @@ fn findings(summary: &Summary) -> String {
     for entry @ FindingEntry { title, oracle, count, path, .. } in wrong {
         // The probe, a baseline or another shard may have met it where no counted kernel did.
         let share = if *count > 0 { format!(", in {count} of the kernels") } else { String::new() };
-        lines.push(format!("  {title}\n    {oracle}, {}{share}", entry.standing()));
+        lines.push(format!("  {title}\n    {oracle}, {}{share}", entry.status()));
         lines.extend(path.as_ref().map(|path| format!("    {}", path.display())));
     }
     if !disputed.is_empty() {

@@ -3,7 +3,7 @@
 
 use wavesmith_device::{Argument, Buffer, Grain, Launch, Shape};
 use wavesmith_ir::Module;
-use wavesmith_oracle::source::{Claims, Scenario, SourceChecker};
+use wavesmith_oracle::source::{AuthorChoices, Scenario, SourceChecker};
 use wavesmith_oracle::{Artifacts, Class};
 use wavesmith_toolchain::Config;
 
@@ -27,14 +27,14 @@ fn broken_rules(body: &str, right: &str, wrong: &str) -> Vec<String> {
     }];
     let build = builder.compiler.compile(&source(&body.replace(right, wrong)), &builder.config);
     let artifacts = Artifacts::new("k", build.expect("a compiler"));
-    let verdict = SourceChecker::new(&reference, Claims::ALL, builder.target(), &scenarios)
+    let verdict = SourceChecker::new(&reference, AuthorChoices::ALL, builder.target(), &scenarios)
         .check(&artifacts, &[]);
     assert_eq!(verdict.inconclusive().next(), None, "{body}");
     verdict
         .symptoms
         .into_iter()
         .filter(|it| it.class == Class::Wrong)
-        .map(|it| it.rule.name)
+        .map(|it| it.rule.name.to_string())
         .collect()
 }
 

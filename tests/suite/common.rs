@@ -199,7 +199,7 @@ impl Bug {
         let case = case(self.case);
         let builder = builder(self.bad, self.config.clone());
         let symptoms = builder.run(&case).expect("a verdict").symptoms;
-        let symptom = symptoms.iter().find(|it| it.rule.name == self.rule).cloned();
+        let symptom = symptoms.iter().find(|it| it.rule.name.to_string() == self.rule).cloned();
         let symptom = symptom.unwrap_or_else(|| panic!("no {}: {symptoms:#?}", self.rule));
         let failing =
             Failing { builder: builder.clone(), program: Program::Generated(case), symptom };

@@ -42,7 +42,7 @@ fn only_a_regression_fails_a_comparison() {
     }
     assert_eq!((forward.code, backward.code), (0, 1));
     let comment = read(out.path(), "summary.md");
-    for phrase in ["2 regressed", "The probe has lost", "__scoped_atomic_fetch_add", "```cpp"] {
+    for phrase in ["2 regressed", "no longer accepts", "__scoped_atomic_fetch_add", "```cpp"] {
         assert!(comment.contains(phrase), "{phrase}: {comment}");
     }
 }

@@ -24,7 +24,10 @@ fn the_slowest_code_needs_under_a_quarter_of_its_fuel() {
         {
             let (launch, order) = (trial.launch(), trial.schedule());
             let steps = [
-                (ir.execute(launch, order, trial.fuel()).unwrap().execution.steps, trial.ir_fuel()),
+                (
+                    ir.execute(launch, order, trial.fuel()).unwrap().execution.steps,
+                    trial.setup().ir_fuel,
+                ),
                 (code.execute(launch, order, trial.fuel()).unwrap().execution.steps, trial.fuel()),
             ];
             assert!(steps.iter().all(|(taken, fuel)| 4 * taken < *fuel), "{steps:?}");

@@ -125,7 +125,7 @@ fn a_crash_names_no_path_of_this_machine() {
 fn hostile_text_stays_text() {
     let ((mut finding, builder), out) = (crash().finding(), folder());
     finding.title = "a\ntouch planted\n<img src=x> RUN: false \\".into();
-    finding.symptom.subject.clone_from(&finding.title);
+    finding.symptom.subject = finding.title.as_str().into();
     finding.symptom.evidence.stderr = Some("```\n<img src=y>".into());
     write_as_known(finding, &builder, out.path());
     assert_holds(

@@ -65,7 +65,9 @@ fn four_shards_merge_into_one_run() {
 
     let partial = merge(&[&shards[0], &shards[2]]);
     assert_eq!(partial.json()["shards"]["missing"], json!([2, 4]));
-    assert!(partial.code != 0 && read(&out, "summary.md").contains("Missing shards, of 4: 2,4."));
+    assert!(
+        partial.code != 0 && read(&out, "summary.md").contains("4 shards, these are missing: 2,4.")
+    );
     merge(&[&shards[0], &shards[0]]).assert_refused(&["shard 1/4 is both"]);
     merge(&[&shards[0], &dir.path().into()]).assert_refused(&["has no state.json"]);
 }

@@ -5,9 +5,11 @@ use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
-use wavesmith_oracle::{Artifacts, Class, Oracle, Stage, Symptom, UncheckedCause, Verdict};
+use wavesmith_oracle::{
+    Artifacts, Class, MachineRule, Oracle, RuleName, Stage, Symptom, UncheckedCause, Verdict,
+};
 use wavesmith_runner::{Builder, KERNEL_NAME};
-use wavesmith_toolchain::{Build, Config, OptLevel};
+use wavesmith_toolchain::{Build, Config, FailureKind, OptLevel};
 
 use crate::common;
 
@@ -61,15 +63,15 @@ fn with_ir(from: &str, to: &str) -> Verdict {
     builder.check(&case, &Artifacts::new(KERNEL_NAME, build))
 }
 
-fn kinds(verdict: &Verdict) -> Vec<(Oracle, Stage, &str)> {
-    verdict.symptoms.iter().map(|it| (it.oracle, it.stage, it.rule.name.as_str())).collect()
+fn kinds(verdict: &Verdict) -> Vec<(Oracle, Stage, RuleName)> {
+    verdict.symptoms.iter().map(|it| (it.oracle, it.stage, it.rule.name.clone())).collect()
 }
 
 #[test]
 fn a_corrupted_instruction_is_the_back_ends_fault() {
     const XOR_TO_OR: u32 = 1 << 25;
     let verdict = with_instruction("v_xor_b32", |word| word ^ XOR_TO_OR);
-    assert_eq!(kinds(&verdict), [(Oracle::Value, Stage::Isa, "wrong-result")]);
+    assert_eq!(kinds(&verdict), [(Oracle::Value, Stage::Isa, RuleName::WrongResult)]);
     assert!(verdict.symptoms[0].evidence.differences[0].element.starts_with("buf0["));
 }
 
@@ -77,13 +79,22 @@ fn a_corrupted_instruction_is_the_back_ends_fault() {
 fn a_dropped_wait_is_found_though_the_values_are_right() {
     const S_NOP: u32 = 0xbf80_0000;
     let verdict = with_instruction("s_waitcnt vmcnt(0)", |_| S_NOP);
-    assert_eq!(kinds(&verdict), [(Oracle::Machine, Stage::Isa, "read-before-wait")]);
+    assert_eq!(
+        kinds(&verdict),
+        [(Oracle::Machine, Stage::Isa, RuleName::Machine(MachineRule::ReadBeforeWait))]
+    );
 }
 
 #[test]
 fn a_corrupted_ir_line_is_the_optimisers_fault() {
-    assert_eq!(kinds(&with_ir("xor i32", "or i32")), [(Oracle::Value, Stage::Ir, "wrong-result")]);
-    assert_eq!(kinds(&with_ir("xor i32", "fadd i32")), [(Oracle::Crash, Stage::Ir, "invalid-ir")]);
+    assert_eq!(
+        kinds(&with_ir("xor i32", "or i32")),
+        [(Oracle::Value, Stage::Ir, RuleName::WrongResult)]
+    );
+    assert_eq!(
+        kinds(&with_ir("xor i32", "fadd i32")),
+        [(Oracle::Crash, Stage::Ir, RuleName::Compile(FailureKind::InvalidIr))]
+    );
 }
 
 #[test]
@@ -91,7 +102,7 @@ fn unknown_ir_is_inconclusive_and_leaves_the_machine_code_checked() {
     let verdict = with_ir("xor i32", "frobnicate i32");
     assert_eq!(kinds(&verdict), []);
     let [gap] = &verdict.unchecked[..] else { panic!("{verdict:?}") };
-    assert!(gap.reason.starts_with("ir: ") && gap.reason.contains("frobnicate"), "{gap:?}");
+    assert!(gap.reason.starts_with("IR: ") && gap.reason.contains("frobnicate"), "{gap:?}");
     assert!(!gap.oracles.contains(&Oracle::Machine));
 }
 
@@ -104,7 +115,7 @@ fn code_made_of_wrong_ir_is_no_second_finding() {
     let verdict = builder.check(&case, &Artifacts::new(KERNEL_NAME, build));
     assert_eq!(
         (kinds(&verdict), verdict.inconclusive().count()),
-        (vec![(Oracle::Value, Stage::Ir, "fault")], 0)
+        (vec![(Oracle::Value, Stage::Ir, RuleName::Fault)], 0)
     );
     assert!(!verdict.has_checked(Oracle::Value, Stage::Isa));
 }
@@ -157,7 +168,7 @@ fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
     for (case, release, real, neighbours) in cases {
         let verdict =
             common::builder(release, Default::default()).run(&common::case(case)).unwrap();
-        let breaks = |rule| verdict.symptoms.iter().any(|it| it.rule.name == rule);
+        let breaks = |rule| verdict.symptoms.iter().any(|it| it.rule.name.to_string() == rule);
         assert!(breaks(real) && !breaks(neighbours), "{verdict:#?}");
     }
 }
@@ -171,8 +182,8 @@ fn each_wait_that_is_lost_at_a_loops_head_has_one_subject() {
     ];
     for (case, rule) in cases {
         let symptoms = builder.run(&common::case(case)).unwrap().symptoms;
-        assert!(symptoms.iter().any(|it| it.rule.name == rule), "{symptoms:#?}");
-        let is_loop_carried = |it: &Symptom| it.subject == "wait for an earlier iteration";
+        assert!(symptoms.iter().any(|it| it.rule.name.to_string() == rule), "{symptoms:#?}");
+        let is_loop_carried = |it: &Symptom| it.subject.as_str() == "wait for an earlier iteration";
         assert!(symptoms.iter().all(is_loop_carried), "{symptoms:#?}");
     }
 }

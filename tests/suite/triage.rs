@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use wavesmith_oracle::{Class, Stage};
+use wavesmith_oracle::{Class, RuleName, Stage};
 use wavesmith_runner::Program;
 use wavesmith_toolchain::Config;
 use wavesmith_triage::{Failing, Finding, blame};
@@ -38,7 +38,7 @@ fn a_saved_finding_is_reduced_blamed_replayed_and_bisected() {
         "{}",
         lines(&after)
     );
-    assert!(after.symptom.is_like(&before.symptom));
+    assert!(after.symptom.is_same_kind(&before.symptom));
     let blame = after.blame.unwrap();
     assert_eq!((blame.pass, blame.cure.as_deref()), (None, Some("-optimize-regalloc")));
     assert_eq!(Finding::load(&path.join("unreduced.json")).unwrap(), before);
@@ -109,8 +109,11 @@ fn wrong_code_that_the_machine_verifier_rejects_is_keyed_by_its_complaint() {
     std::fs::copy(kept.join(Finding::FILE), dir.path().join(Finding::FILE)).unwrap();
     wavesmith("reduce --compiler clang@23", &[dir.path()]);
     let Finding { key, symptom, .. } = Finding::load(dir.path()).unwrap();
-    assert_eq!(key.subject, "Bad machine code: Using an undefined physical register: $scc");
-    assert_eq!((&*key.rule, &*symptom.rule.name), ("wrong-code", "wrong-result"));
+    assert_eq!(
+        key.subject.as_str(),
+        "Bad machine code: Using an undefined physical register: $scc"
+    );
+    assert_eq!((&key.rule, &symptom.rule.name), (&RuleName::WrongCode, &RuleName::WrongResult));
     let report = std::fs::read_to_string(dir.path().join("report.md")).unwrap();
     assert!(report.contains("-verify-machineinstrs`:** Bad machine code"), "{report}");
 }

@@ -75,7 +75,12 @@ fn compare(dir: &Path, base: &str, new: &str, options: &str) -> Ended {
 fn a_base_that_builds_nothing_is_inconclusive() {
     let dir = folder();
     let ended = compare(dir.path(), CRASHES, MISCOMPILES, "--no-reduce");
-    assert_verdict(&ended, &dir.path().join("out"), "inconclusive", "The base built no kernel");
+    assert_verdict(
+        &ended,
+        &dir.path().join("out"),
+        "inconclusive",
+        "The base compiler built no kernel",
+    );
     assert!(ended.stdout.contains("0 shared, 1 undecided"), "{ended:#?}");
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use wavesmith_oracle::{Artifacts, Stage};
+use wavesmith_oracle::{Artifacts, RuleName, Stage};
 use wavesmith_runner::Outcome;
 use wavesmith_toolchain::{Build, FailureKind, PassRun, Step};
 
@@ -124,12 +124,12 @@ fn cure(Failing { builder, program, symptom }: &Failing) -> Result<Option<String
 
 /// The machine verifier's complaint about a program whose symptom does not name its cause.
 pub(crate) fn complaint(Failing { builder, program, symptom }: &Failing) -> Result<Option<String>> {
-    if symptom.stage != Stage::Isa || !symptom.subject.is_empty() {
+    if symptom.stage != Stage::Isa || !symptom.subject.is_unknown() {
         return Ok(None);
     }
     let mut config = builder.config.clone();
     config.flags.extend(["-mllvm".into(), "-verify-machineinstrs".into()]);
     let symptoms = program.run(&builder.with_config(config))?.symptoms;
-    let invalid = FailureKind::InvalidMachineCode.to_string();
-    Ok(symptoms.into_iter().find(|it| it.rule.name == invalid).map(|it| it.subject))
+    let invalid = RuleName::Compile(FailureKind::InvalidMachineCode);
+    Ok(symptoms.into_iter().find(|it| it.rule.name == invalid).map(|it| it.subject.into()))
 }

@@ -23,7 +23,7 @@ impl Failing {
         program: &Program,
         symptom: &Symptom,
     ) -> Result<Option<Self>> {
-        Ok(program.run(builder)?.like(symptom).map(|it| Self {
+        Ok(program.run(builder)?.find_same_kind(symptom).map(|it| Self {
             builder: builder.clone(),
             program: program.clone(),
             symptom: it.clone(),

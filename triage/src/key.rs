@@ -7,15 +7,14 @@ use sha2::{Digest, Sha256};
 use wavesmith_generator::Kernel;
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{AtomicOp, Expr, Op, Scalar, Stmt, Type, Update, WaveOp};
-use wavesmith_oracle::{Class, Oracle, Stage, Symptom, convergence_is_unsettled};
+use wavesmith_oracle::{
+    Class, Oracle, RuleName, Stage, Subject, Symptom, may_depend_on_reconvergence,
+};
 use wavesmith_runner::Program;
 use wavesmith_storage::digest;
 use wavesmith_toolchain::{Config, Lang, OptLevel};
 
 use super::Blame;
-
-/// The rule of every reduced symptom that does not name its cause.
-const WRONG_CODE: &str = "wrong-code";
 
 /// Findings with equal keys are one finding.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -23,14 +22,14 @@ pub struct Key {
     /// The oracle.
     pub oracle: Oracle,
     /// The name of the broken rule.
-    pub rule: String,
+    pub rule: RuleName,
     /// The output at fault.
     pub stage: Stage,
     /// Whether it is surely a bug.
     pub class: Class,
     /// What names the cause, such as a crash's message. If there is none, the fields below do.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub subject: String,
+    #[serde(default, skip_serializing_if = "Subject::is_unknown")]
+    pub subject: Subject,
     /// The language, if the fault may lie in its library.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub library: Option<Lang>,
@@ -79,8 +78,8 @@ impl Key {
         if let Some(complaint) = reduced.and_then(|(_, blame)| blame.complaint.clone()) {
             return Self {
                 oracle: Oracle::Value,
-                rule: WRONG_CODE.into(),
-                subject: complaint,
+                rule: RuleName::WrongCode,
+                subject: complaint.into(),
                 ..key
             };
         }
@@ -93,7 +92,7 @@ impl Key {
             }
             // One bad instruction shows as a wrong value, a fault or an undefined register, as the
             // code around it changes.
-            (key.oracle, key.rule) = (Oracle::Value, WRONG_CODE.into());
+            (key.oracle, key.rule) = (Oracle::Value, RuleName::WrongCode);
             key.cure.clone_from(&blame.cure);
             key.flags.clone_from(&config.flags);
             match program {
@@ -102,7 +101,7 @@ impl Key {
                 Program::Generated(Case { kernel, .. }) => {
                     let zero = symptom.evidence.flips_zero.then(|| "sign of zero".into());
                     key.operations = Some(operations(kernel).into_iter().chain(zero).collect());
-                    if convergence_is_unsettled(kernel, symptom) {
+                    if may_depend_on_reconvergence(kernel, symptom) {
                         key.class = Class::Disputed;
                     }
                 }
@@ -113,13 +112,13 @@ impl Key {
 
     /// Whether it tells causes apart without reduction.
     pub fn names_cause(&self) -> bool {
-        !self.subject.is_empty()
+        !self.subject.is_unknown()
     }
 
     /// Whether it is `known`, the key of a known bug. The class of wrong machine code tells only
     /// whether its IR could be judged, so one bug can show under both.
     pub fn matches(&self, known: &Self) -> bool {
-        let has_either_class = self.stage == Stage::Isa && self.rule == WRONG_CODE;
+        let has_either_class = self.stage == Stage::Isa && self.rule == RuleName::WrongCode;
         self == known || has_either_class && *known == Self { class: known.class, ..self.clone() }
     }
 

@@ -137,7 +137,7 @@ fn repeat(
 ) -> Result<(Outcome, Option<Flaky>)> {
     let mut outcome = attempt()?;
     // Each further build of a hang would take the whole limit.
-    if symptom.oracle != Oracle::Crash || symptom.is_limit() && outcome == Outcome::Fails {
+    if symptom.oracle != Oracle::Crash || symptom.is_resource_limit() && outcome == Outcome::Fails {
         return Ok((outcome, None));
     }
     let mut tally = Flaky { failed: u32::from(outcome == Outcome::Fails), builds: 1 };

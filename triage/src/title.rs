@@ -6,14 +6,22 @@ use super::Key;
 
 pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
     let output = output(key.stage);
-    let rule = symptom.rule.name.replace('-', " ").replace(" ir", " IR").replace("lds ", "LDS ");
+    let rule = symptom
+        .rule
+        .name
+        .to_string()
+        .replace('-', " ")
+        .replace(" ir", " IR")
+        .replace("lds ", "LDS ");
     match (key.oracle, &key.operations) {
         (Oracle::Crash, _) if key.stage == Stage::Isa => {
             format!("Back end, {rule}: {}", key.subject)
         }
         (Oracle::Crash, _) => format!("Front end or optimiser, {rule}: {}", key.subject),
         (Oracle::Contract, _) => symptom.detail.clone(),
-        _ if key.subject == key.rule => format!("{} in the {output}", capitalised(&rule)),
+        _ if key.subject.as_str() == key.rule.to_string() => {
+            format!("{} in the {output}", capitalised(&rule))
+        }
         _ if key.subject != symptom.subject => {
             format!(
                 "{} in the {output}, where the verifier finds: {}",
@@ -51,7 +59,7 @@ pub fn of_unreduced(key: &Key, symptom: &Symptom) -> String {
     if key.names_cause() {
         return title(key, symptom);
     }
-    let rule = capitalised(&key.rule.replace('-', " "));
+    let rule = capitalised(&key.rule.to_string().replace('-', " "));
     format!("{rule} in the {}: {}", output(key.stage), symptom.detail)
 }
 

@@ -145,7 +145,7 @@ impl<'k> Collector<'k> {
         place: impl Fn(Site) -> Option<String>,
     ) -> &mut [CheckedFinding] {
         let earlier = self.report.findings.len();
-        verdict.restrict(|it| self.is_chosen(it));
+        verdict.filter_by_oracle(|it| self.is_chosen(it));
         let builder = self.current().0.clone();
         self.current().1.push(verdict.clone());
         // A disputed failure to compile leaves as much unchecked as any other, and fails nothing.

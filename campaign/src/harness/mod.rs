@@ -75,7 +75,7 @@ impl<'a> Harness<'a> {
 
     /// The labelled finding for a failure. It is reduced only if nothing else can tell which bug it is.
     pub fn identify(&self, failing: Failing) -> Result<Finding> {
-        let is_vague = failing.symptom.subject.is_empty();
+        let is_vague = failing.symptom.subject.is_unknown();
         let mut finding = match is_vague {
             true => failing.triage(true, None)?,
             false => failing.into_finding(None),

@@ -138,7 +138,7 @@ fn doubts_on_gpu(
 ) -> Result<Vec<String>> {
     let mut verdict =
         TreeChecker::new(kernel, inputs).check(builder.target(), &builder.build(kernel)?);
-    verdict.restrict(|it| it == Oracle::Value);
+    verdict.filter_by_oracle(|it| it == Oracle::Value);
     let wrong = verdict.symptoms.iter().map(|it| it.detail.clone());
     Ok(wrong.chain(verdict.inconclusive().map(|it| it.reason.clone())).collect())
 }
@@ -175,7 +175,7 @@ fn run_all(program: &CpuProgram, kernels: &[Vec<&dyn Trial>]) -> Result<Vec<Opti
             };
             let mut symptoms = executions
                 .iter()
-                .filter_map(|(trial, it)| trial.account(Stage::Isa, it).outcome.ok()?);
+                .filter_map(|(trial, it)| trial.compare(Stage::Isa, it).outcome.ok()?);
             outcomes.push(symptoms.next().map(|it| it.detail));
         }
     }

@@ -1,4 +1,4 @@
-//! The history of each contended element, from which follows what holds in every order.
+//! Records the atomics on each contended element, to work out what holds in every order of them.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{Certainty, Location, Place, WaveId, Word, locate};
 use wavesmith_generator::syntax::{AtomicOp, Scalar, Update};
 
-use crate::atomic::Effect;
+use crate::effect::Effect;
 use crate::float;
 
 /// One lane's atomic on a contended element.
@@ -33,7 +33,7 @@ pub(crate) struct Round {
 
 /// Names a contender, so that its log can be added later.
 #[derive(Clone, Copy)]
-pub(crate) struct Ticket {
+pub(crate) struct ContenderId {
     round: usize,
     contender: usize,
 }
@@ -42,7 +42,7 @@ pub(crate) struct Ticket {
 pub(crate) struct Contention {
     rounds: Vec<Round>,
     current: FxHashMap<Location, usize>,
-    logs: FxHashMap<u64, Ticket>,
+    logs: FxHashMap<u64, ContenderId>,
     watchers: BTreeMap<Location, FxHashSet<WaveId>>,
 }
 
@@ -53,7 +53,7 @@ impl Contention {
         place: Place,
         old: Word,
         contender: Contender,
-    ) -> (Ticket, bool) {
+    ) -> (ContenderId, bool) {
         let ty = contender.effect.element.ty;
         let index = *self.current.entry(locate(contender.wave, place)).or_insert_with(|| {
             let sum = Sum::starting_at(ty, old);
@@ -73,23 +73,23 @@ impl Contention {
         }
         round.sum.add(&contender.effect);
         round.contenders.push(contender);
-        let ticket = Ticket { round: index, contender: round.contenders.len() - 1 };
-        (ticket, ticket.contender == 0 || round.commutes && round.is_exact())
+        let id = ContenderId { round: index, contender: round.contenders.len() - 1 };
+        (id, id.contender == 0 || round.commutes && round.is_exact())
     }
 
     /// Notes that a contender's result was stored at `slot`.
-    pub(crate) fn log(&mut self, ticket: Ticket, slot: Place) {
+    pub(crate) fn log(&mut self, id: ContenderId, slot: Place) {
         if let Place::Global(address) = slot {
             self.overwrite(address);
-            self.rounds[ticket.round].contenders[ticket.contender].log = Some(address);
-            self.logs.insert(address, ticket);
+            self.rounds[id.round].contenders[id.contender].log = Some(address);
+            self.logs.insert(address, id);
         }
     }
 
-    /// Notes a write to `address`, which spoils a log that was there.
+    /// Notes a write to `address`, which destroys any result that was logged there.
     pub(crate) fn overwrite(&mut self, address: u64) {
-        if let Some(ticket) = self.logs.remove(&address) {
-            self.rounds[ticket.round].contenders[ticket.contender].log = None;
+        if let Some(id) = self.logs.remove(&address) {
+            self.rounds[id.round].contenders[id.contender].log = None;
         }
     }
 

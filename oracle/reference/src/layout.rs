@@ -1,12 +1,15 @@
 //! Where a kernel's arrays and images are on the device.
 
+use std::ops::Range;
+
 use wavesmith_device::{
     Argument, Binding, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Place, Shape,
 };
-use wavesmith_generator::syntax::{self, ArrayId, DataModel, ImageId, Language, Space};
+use wavesmith_generator::syntax::{
+    self, ArrayId, DataModel, Field, ImageId, Language, RecordId, Space,
+};
 use wavesmith_generator::{Input, Kernel, Pattern};
 
-use crate::record::RecordLayout;
 use crate::scalar::Number;
 
 /// The launch of `kernel` on `input`, as a host with this data model makes it. Every buffer is
@@ -155,4 +158,100 @@ impl Layout {
 /// The bytes of an array, padded so that the next is aligned for any type.
 fn footprint(array: &syntax::Array, model: DataModel) -> u32 {
     (array.len * array.element.size(model) as u32).next_multiple_of(8)
+}
+
+/// Where the leaves of a record lie, in bits. Linux has Itanium's C++ ABI, and Windows has
+/// Microsoft's.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct RecordLayout {
+    pub(crate) size: u32,
+    align: u32,
+    pub(crate) leaves: Vec<Range<u32>>,
+}
+
+impl RecordLayout {
+    pub(crate) fn of(kernel: &Kernel, id: RecordId, model: DataModel) -> Self {
+        let record = &kernel[id];
+        let mut whole = Self { size: 0, align: 8, leaves: Vec::new() };
+        // Microsoft's rules keep a unit open for the bit-fields of one size: its width, and its next bit.
+        let mut unit: Option<(u32, u32)> = None;
+        for &field in &record.fields {
+            let own = Self::of_field(kernel, field, model);
+            let next = if record.is_union { 0 } else { whole.size };
+            let aligned = next.next_multiple_of(own.align);
+            let (start, end) = match (field, model) {
+                (Field::Bits(_, bits), DataModel::Lp64) => {
+                    let straddles = next % own.align + u32::from(bits) > own.size;
+                    let start = if straddles { aligned } else { next };
+                    (start, start + u32::from(bits))
+                }
+                (Field::Bits(_, bits), DataModel::Llp64) => {
+                    let open = unit
+                        .filter(|&(width, at)| width == own.size && at + u32::from(bits) <= next);
+                    let (start, end) =
+                        open.map_or((aligned, aligned + own.size), |(_, at)| (at, next));
+                    unit = Some((own.size, start + u32::from(bits)));
+                    (start, end)
+                }
+                _ => {
+                    unit = None;
+                    (aligned, aligned + own.size)
+                }
+            };
+            whole.leaves.extend(own.leaves.iter().map(|it| start + it.start..start + it.end));
+            (whole.size, whole.align) = (whole.size.max(end), whole.align.max(own.align));
+        }
+        Self { size: whole.size.next_multiple_of(whole.align), ..whole }
+    }
+
+    fn of_field(kernel: &Kernel, field: Field, model: DataModel) -> Self {
+        let (ty, count, bits) = match field {
+            Field::Record(inner) => return Self::of(kernel, inner, model),
+            Field::Scalar(ty) => (ty, 1, None),
+            Field::Bits(ty, bits) => (ty, 1, Some(bits.into())),
+            Field::Array(ty, len) => (ty, len.into(), None),
+        };
+        let width = ty.bits(model);
+        let leaves = (0..count).map(|at| at * width..at * width + bits.unwrap_or(width));
+        Self { size: count * width, align: width, leaves: leaves.collect() }
+    }
+
+    pub(crate) fn bytes(&self) -> u32 {
+        self.size / 8
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavesmith_generator::syntax::Record;
+    use wavesmith_generator::syntax::Scalar::{Long, U8, U16, U32};
+
+    use super::*;
+
+    /// The size in bytes, and the first bit of each leaf.
+    fn layout(is_union: bool, fields: &[Field], model: DataModel) -> (u32, Vec<u32>) {
+        let kernel = Kernel {
+            records: vec![Record { is_union, fields: fields.into() }],
+            ..Kernel::default()
+        };
+        let layout = RecordLayout::of(&kernel, RecordId(0), model);
+        (layout.bytes(), layout.leaves.iter().map(|it| it.start).collect())
+    }
+
+    #[test]
+    fn only_itanium_packs_bit_fields_of_different_sizes() {
+        let fields =
+            [Field::Bits(U8, 3), Field::Bits(U32, 5), Field::Bits(U32, 25), Field::Scalar(U8)];
+        assert_eq!(layout(false, &fields, DataModel::Lp64), (12, vec![0, 3, 32, 64]));
+        assert_eq!(layout(false, &fields, DataModel::Llp64), (12, vec![0, 32, 37, 64]));
+        let fields = [Field::Bits(U32, 9), Field::Scalar(U16)];
+        assert_eq!(layout(false, &fields, DataModel::Lp64), (4, vec![0, 16]));
+        assert_eq!(layout(false, &fields, DataModel::Llp64), (8, vec![0, 32]));
+    }
+
+    #[test]
+    fn a_union_is_as_large_as_its_largest_member_when_aligned() {
+        let fields = [Field::Array(U16, 3), Field::Scalar(Long)];
+        assert_eq!(layout(true, &fields, DataModel::Llp64), (8, vec![0, 16, 32, 0]));
+    }
 }

@@ -1,26 +1,37 @@
-//! The reference evaluator: what a kernel tree means on one input and one host.
+//! The reference evaluator computes the results of a kernel tree for one input and one host.
 //!
-//! It runs the tree a wave at a time, with lanes rejoining after each branch, loop and call. It
-//! refuses an input on which the kernel has undefined behaviour or a race, and marks each value
-//! that the language or the order of contended atomics leaves open. What remains, every correct
-//! compilation must produce on every schedule.
+//! It runs the tree one wave at a time, and lanes reconverge after each branch, loop and call. It
+//! refuses an input on which the kernel has undefined behaviour or a data race. A value that the
+//! language or the order of contended atomics does not specify is marked as *open*. Every correct
+//! compilation must produce the remaining values, on every schedule.
 
-mod atomic;
-mod compound;
 mod contention;
-mod cross_lane;
-mod expr;
+mod effect;
+mod evaluate;
 mod float;
-mod image;
 mod layout;
-mod meaning;
-mod record;
 mod scalar;
 mod serial;
-mod variables;
 mod wave;
 mod word;
 
+pub use evaluate::{Evaluation, Undefined, evaluate};
 pub use layout::launch;
-pub use meaning::{Conditions, Meaning, Undefined, evaluate};
-pub use serial::{Breach, BreachKind};
+pub use serial::{Violation, ViolationKind};
+use wavesmith_device::Waivers;
+use wavesmith_generator::syntax::DataModel;
+
+/// Everything that a kernel's results depend on, apart from its input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Conditions {
+    /// The host's integer widths and record layout.
+    pub model: DataModel,
+    /// What the compiler's options let atomics assume, where no attribute says otherwise.
+    pub waivers: Waivers,
+    /// Whether the compiler honours `[[clang::atomic]]`.
+    pub atomic_attribute: bool,
+    /// Whether it may regroup and approximate arithmetic on floats, and ignore the sign of zero.
+    pub fast_math: bool,
+    /// Whether arithmetic on `float` may take a denormal, as operand or result, for zero.
+    pub flushes: bool,
+}

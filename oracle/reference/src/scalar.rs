@@ -158,7 +158,7 @@ impl Operation {
             Op::LogicalNot => (a == 0).into(),
             Op::PopCount => word.count_ones().into(),
             Op::LeadingZeros | Op::TrailingZeros if a == 0 => {
-                return Err(Fault::undefined("a count of the zeros in zero"));
+                return Err(Fault::undefined("a count of the leading or trailing zeros of 0"));
             }
             Op::LeadingZeros => (word.leading_zeros() - spare).into(),
             Op::TrailingZeros => word.trailing_zeros().into(),

@@ -15,18 +15,18 @@ use crate::float;
 
 /// A contended element whose results no order of its atomics explains.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Breach {
+pub struct Violation {
     /// What is wrong.
-    pub kind: BreachKind,
+    pub kind: ViolationKind,
     /// A global address that shows it: a slot of the log, or the element.
     pub address: u64,
-    /// A sentence for people.
+    /// A description for the user.
     pub detail: String,
 }
 
 /// The ways in which contended atomics go wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BreachKind {
+pub enum ViolationKind {
     /// The logged results fit no serial order.
     NoSerialOrder,
     /// Equal floats were added in some other way than one by one, which rounds differently.
@@ -41,7 +41,7 @@ struct Edge<'a> {
 }
 
 impl Round {
-    pub(crate) fn check(&self, memory: &GlobalMemory) -> Option<Breach> {
+    pub(crate) fn check(&self, memory: &GlobalMemory) -> Option<Violation> {
         let exact = |word: Word| word.certainty < Certainty::Open;
         let mut operands =
             self.contenders.iter().flat_map(|it| it.effect.operands).chain([self.initial]);
@@ -67,17 +67,17 @@ impl Round {
     }
 
     /// Every order of identical operations is the same, however they round.
-    fn check_rounded_sum(&self, memory: &GlobalMemory) -> Option<Breach> {
+    fn check_rounded_sum(&self, memory: &GlobalMemory) -> Option<Violation> {
         let effect = self.contenders[0].effect;
         let identical = self.contenders.iter().all(|it| it.effect == effect);
         let expected =
             self.contenders.iter().try_fold(self.initial, |value, _| effect.apply(value))?;
         let (address, actual) = self.last_value(memory)?;
-        (identical && !expected.allows(actual, effect.element.size())).then(|| Breach {
-            kind: BreachKind::Reassociated,
+        (identical && !expected.allows(actual, effect.element.size())).then(|| Violation {
+            kind: ViolationKind::Reassociated,
             address,
             detail: format!(
-                "{} atomics with the operand {} take {} to {} in every order, but left {}",
+                "{} atomics with the operand {}, applied to {}, must give {} in any order, but gave {}",
                 self.contenders.len(),
                 self.show(effect.operands[0].bits),
                 self.show(self.initial.bits),
@@ -123,13 +123,17 @@ impl Round {
         self.contenders.iter().map(edge).collect()
     }
 
-    fn check_log(&self, memory: &GlobalMemory) -> Option<Breach> {
+    fn check_log(&self, memory: &GlobalMemory) -> Option<Violation> {
         let edges = self.edges(memory)?;
         let first = self.node(self.initial.bits);
-        let breach = |address, detail| Breach { kind: BreachKind::NoSerialOrder, address, detail };
+        let violation =
+            |address, detail| Violation { kind: ViolationKind::NoSerialOrder, address, detail };
         let blame = |edge: &Edge, why: &str| {
             let Contender { lane, wave, .. } = edge.contender;
-            breach(edge.slot, format!("lane {lane} of {wave} saw {}, {why}", self.show(edge.from)))
+            violation(
+                edge.slot,
+                format!("lane {lane} of {wave} read {}, {why}", self.show(edge.from)),
+            )
         };
 
         // How often each value was there to be seen, less how often it was seen.
@@ -139,25 +143,30 @@ impl Round {
             *surplus.entry(edge.from).or_insert(0) -= 1;
         }
         let reached = reachable(first, &edges);
-        let start = format!("in any order from {}", self.show(first));
+        let start = format!("in any order of the atomics that starts from {}", self.show(first));
         if let Some(edge) = edges.iter().find(|edge| !reached.contains(&edge.from)) {
-            return Some(blame(edge, &format!("which the element never holds {start}")));
+            return Some(blame(edge, &format!("a value that the element never holds {start}")));
         }
         if let Some(edge) = edges.iter().find(|edge| surplus[&edge.from] < 0) {
-            return Some(blame(edge, &format!("as did more atomics than can {start}")));
+            return Some(blame(
+                edge,
+                &format!("a value that more atomics read than is possible {start}"),
+            ));
         }
         let end = *surplus.iter().find(|(_, count)| **count > 0)?.0;
         if let Some((address, last)) =
             self.last_value(memory).filter(|(_, it)| self.node(it.bits) != end)
         {
             let (end, last) = (self.show(end), self.show(last.bits));
-            return Some(breach(
+            return Some(violation(
                 address,
-                format!("the logged atomics end at {end}, but left {last}"),
+                format!(
+                    "the values that the atomics returned imply a final value of {end}, but it is {last}"
+                ),
             ));
         }
         out_of_program_order(first, &edges)
-            .map(|edge| blame(edge, "from before its own earlier atomic"))
+            .map(|edge| blame(edge, "a value from before its own previous atomic"))
     }
 }
 

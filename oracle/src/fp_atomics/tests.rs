@@ -24,37 +24,38 @@ fn native(op: RmwOp, at: At) -> Step {
     update(AccessOp::Rmw(op), at, if matches!(at, Lds(_)) { DS } else { VECTOR }, Some(1))
 }
 
-fn symptom(dialect: Dialect, source: &[Step], tested: Step) -> Option<Symptom> {
+fn symptom(conventions: Conventions, source: &[Step], tested: Step) -> Option<Symptom> {
     let adds = matches!(tested, Step::Access { op: AccessOp::Rmw(RmwOp::FAdd), .. });
-    check(Stage::Isa, dialect, &execution(source), &execution(&[tested]), |_| adds)
+    check(Stage::Isa, conventions, &execution(source), &execution(&[tested]), |_| adds)
 }
 
-fn rule(dialect: Dialect, op: RmwOp, waivers: Waivers) -> Option<String> {
-    symptom(dialect, &[marked(op, Data, waivers)], native(op, Data)).map(|it| it.rule.name)
+fn rule(conventions: Conventions, op: RmwOp, waivers: Waivers) -> Option<String> {
+    symptom(conventions, &[marked(op, Data, waivers)], native(op, Data))
+        .map(|it| it.rule.name.to_string())
 }
 
 #[test]
 fn a_marker_may_be_dropped_but_not_added() {
-    let excess = |allowed, given| {
+    let violation = |allowed, given| {
         let [source, tested] = [allowed, given].map(|it| marked(RmwOp::FAdd, Data, it));
-        symptom(Dialect::default(), &[source], tested).map(|it| it.subject)
+        symptom(Conventions::default(), &[source], tested).map(|it| it.subject.to_string())
     };
     for waivers in [COARSE, LOCAL, FLUSH, UNSAFE] {
-        assert_eq!(excess(waivers, waivers), None);
-        assert_eq!(excess(waivers, NOTHING), None);
-        assert!(excess(NOTHING, waivers).is_some());
+        assert_eq!(violation(waivers, waivers), None);
+        assert_eq!(violation(waivers, NOTHING), None);
+        assert!(violation(NOTHING, waivers).is_some());
     }
-    assert_eq!(excess(COARSE, LOCAL).unwrap(), "amdgpu.no.remote.memory");
+    assert_eq!(violation(COARSE, LOCAL).unwrap(), "amdgpu.no.remote.memory");
 }
 
 #[test]
 fn a_native_float_atomic_needs_coarse_memory_and_an_add_needs_flushing() {
-    let usual = Dialect::default();
+    let usual = Conventions::default();
     assert_eq!(rule(usual, RmwOp::FMax, LOCAL).unwrap(), "unpermitted-float-instruction");
     assert_eq!(rule(usual, RmwOp::FMax, COARSE), None);
     assert_eq!(rule(usual, RmwOp::FAdd, COARSE).unwrap(), "unpermitted-flush");
     assert_eq!(rule(usual, RmwOp::FAdd, UNSAFE), None);
-    assert_eq!(rule(Dialect { flush_mode: true, ..usual }, RmwOp::FAdd, COARSE), None);
+    assert_eq!(rule(Conventions { flush_mode: true, ..usual }, RmwOp::FAdd, COARSE), None);
     let in_lds = [marked(RmwOp::FAdd, Lds(0), NOTHING)];
     assert_eq!(symptom(usual, &in_lds, native(RmwOp::FAdd, Lds(0))), None);
 }
@@ -63,23 +64,23 @@ fn a_native_float_atomic_needs_coarse_memory_and_an_add_needs_flushing() {
 fn a_packed_add_keeps_denormals_and_needs_no_permission_to_lose_them() {
     let [source, tested] =
         [marked(RmwOp::FAdd, Data, COARSE), native(RmwOp::FAdd, Data)].map(|it| execution(&[it]));
-    assert_eq!(check(Stage::Isa, Dialect::default(), &source, &tested, |_| false), None);
+    assert_eq!(check(Stage::Isa, Conventions::default(), &source, &tested, |_| false), None);
 }
 
 #[test]
-fn an_integer_atomic_that_a_link_drops_needs_a_waiver_where_the_compiler_promises_so() {
-    let guarded = Dialect { guards_integer_atomics: true, ..Dialect::default() };
+fn an_integer_atomic_that_pcie_lacks_needs_a_waiver_if_the_compiler_guards_them() {
+    let guarded = Conventions { guards_integer_atomics: true, ..Conventions::default() };
     assert_eq!(rule(guarded, RmwOp::Xor, NOTHING).unwrap(), "unpermitted-integer-instruction");
     assert_eq!(rule(guarded, RmwOp::Xor, LOCAL), None);
     assert_eq!(rule(guarded, RmwOp::Xor, COARSE), None);
     assert_eq!(rule(guarded, RmwOp::Add, NOTHING), None);
-    assert_eq!(rule(Dialect::default(), RmwOp::Xor, NOTHING), None);
+    assert_eq!(rule(Conventions::default(), RmwOp::Xor, NOTHING), None);
 }
 
 #[test]
 fn a_permission_belongs_to_its_own_word_and_buffer() {
     let source = [marked(RmwOp::FMin, Data, COARSE), marked(RmwOp::FMin, Flag, NOTHING)];
-    let at = |at| symptom(Dialect::default(), &source, native(RmwOp::FMin, at));
+    let at = |at| symptom(Conventions::default(), &source, native(RmwOp::FMin, at));
     assert_eq!(at(Data), None);
     assert_eq!(at(Flag).unwrap().evidence.source_site, Some(1));
 
@@ -90,16 +91,22 @@ fn a_permission_belongs_to_its_own_word_and_buffer() {
 }
 
 #[test]
-fn a_marker_counts_only_where_it_speaks_for_the_atomic() {
-    let is_excess = |dialect, op, given| {
-        symptom(dialect, &[marked(op, Data, NOTHING)], marked(op, Data, given)).is_some()
+fn a_marker_counts_only_where_it_affects_the_atomic() {
+    let is_violation = |conventions, op, given| {
+        symptom(conventions, &[marked(op, Data, NOTHING)], marked(op, Data, given)).is_some()
     };
-    let library = Dialect { prebuilt_atomics: true, ..Dialect::default() };
-    assert!(is_excess(library, RmwOp::FAdd, COARSE) && !is_excess(library, RmwOp::Or, COARSE));
-    assert!(is_excess(Dialect { guards_integer_atomics: true, ..library }, RmwOp::Or, COARSE));
+    let library = Conventions { prebuilt_atomics: true, ..Conventions::default() };
+    assert!(
+        is_violation(library, RmwOp::FAdd, COARSE) && !is_violation(library, RmwOp::Or, COARSE)
+    );
+    assert!(is_violation(
+        Conventions { guards_integer_atomics: true, ..library },
+        RmwOp::Or,
+        COARSE
+    ));
 
     // As for `safeAtomicAdd` under `-munsafe-fp-atomics`, whose instruction is still checked.
-    let marking = Dialect { marks_functions: true, ..Dialect::default() };
-    assert!(!is_excess(marking, RmwOp::FAdd, UNSAFE));
+    let marking = Conventions { marks_functions: true, ..Conventions::default() };
+    assert!(!is_violation(marking, RmwOp::FAdd, UNSAFE));
     assert!(rule(marking, RmwOp::FAdd, NOTHING).is_some());
 }

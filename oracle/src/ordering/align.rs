@@ -1,22 +1,23 @@
-//! Finds, for each atomic of a source thread, the tested accesses that can stand for it.
+//! Finds, for each atomic of a source thread, the tested accesses that could implement it.
 //!
 //! A thread's atomics on one cell stay in order, so they are a subsequence of its tested accesses
-//! to that cell. Matching greedily from the front gives the earliest place that each can have, and
-//! from the back the latest. Seed loads, retries and plain neighbours only widen that window.
+//! to that cell. Greedy matching from the front gives the earliest position that each can have, and
+//! from the back it gives the latest. Retries, the initial loads of loops and plain accesses to the
+//! same cell only widen that window.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use wavesmith_device::{AccessOp, Atomicity, EventId, RmwOp, Scope, Semantics, Site};
+use wavesmith_device::{AccessOp, Atomicity, EventId, RmwOp, Scope, Site};
 
-use super::flaw::{Flaw, Kind, Operation};
 use super::sharing::Sharing;
-use super::shortage;
-use super::thread::{Cell, FenceAt, Thread, Touch};
+use super::thread::{Cell, FenceAt, Thread, ThreadAccess};
+use super::violation::{Operation, Violation};
+use crate::OrderingRule;
 
-/// How much a tested access must resemble a source atomic to stand for it.
+/// How much a tested access must resemble a source atomic to be matched with it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Likeness {
+enum MatchLevel {
     /// As for `Kind`, and a load or store has the same value. This stands in for an address.
     Value,
     /// It is an access of a kind that a correct compiler might use.
@@ -28,23 +29,22 @@ enum Likeness {
     EarlyExit,
 }
 
-impl Likeness {
-    /// Those to try in `cell`, in turn.
-    fn tiers(cell: Cell) -> [Self; 3] {
+impl MatchLevel {
+    /// The levels to try for `cell`, in order.
+    fn in_order(cell: Cell) -> [Self; 3] {
         match cell {
             Cell::Word(_) => [Self::Kind, Self::Effect, Self::EarlyExit],
             Cell::Variables | Cell::Lds => [Self::Value, Self::Kind, Self::EarlyExit],
         }
     }
 
-    fn holds(self, source: &Touch, tested: &Touch) -> bool {
+    fn holds(self, source: &ThreadAccess, tested: &ThreadAccess) -> bool {
         let (ours, theirs) = (source.lane, tested.lane);
-        let plain = matches!(tested.access.semantics, Semantics::Plain | Semantics::Volatile);
         let settled = |bits: Option<u64>| bits.map(|it| without_open_bits(it, source.access.size));
         let same = |a, b| self != Self::Value || settled(a) == settled(b);
         let fits = match source.access.op {
             _ if self == Self::Effect => tested.writes() || !source.changes(),
-            _ if plain => false,
+            _ if tested.is_plain() => false,
             AccessOp::Load => tested.reads() && same(ours.seen, theirs.seen),
             // A store to a variable that nothing else reads may be deleted, and without an address
             // another variable's read-modify-write must not be taken for it.
@@ -69,8 +69,8 @@ fn keeps_an_extreme(op: RmwOp) -> bool {
     matches!(op, Min | Max | UMin | UMax | FMin | FMax)
 }
 
-/// Should `bits` be a float, two right executions may differ in the sign of a zero and in a NaN's
-/// payload. A trace has no types, so every value is taken for one.
+/// If `bits` is a float, two correct executions may differ in the sign of a zero or in the payload
+/// of a NaN. A trace has no types, so every value is treated as a float.
 fn without_open_bits(bits: u64, size: u32) -> u64 {
     let infinity = match size {
         2 => 0x7c00,
@@ -87,7 +87,7 @@ fn without_open_bits(bits: u64, size: u32) -> u64 {
 
 /// Whether it is a read-modify-write that, for some operand, leaves a value that does not depend
 /// on the old one. If that is unused, a store will do.
-fn may_become_store(source: &Touch) -> bool {
+fn may_become_store(source: &ThreadAccess) -> bool {
     use RmwOp::{Add, Sub, Xor};
     !matches!(source.access.op, AccessOp::Rmw(Add | Sub | Xor) | AccessOp::CompareExchange)
         && source.atomicity().is_some_and(|it| !it.order.acquires())
@@ -95,70 +95,74 @@ fn may_become_store(source: &Touch) -> bool {
 
 /// A source atomic, and the tested accesses among which its counterpart is.
 pub struct Match<'a> {
-    pub source: &'a Touch<'a>,
-    /// What it asks for. LDS reaches no further than the group.
-    pub demand: Atomicity,
-    window: &'a [Touch<'a>],
-    likeness: Likeness,
+    pub source: &'a ThreadAccess<'a>,
+    /// The order and scope that it requires. An atomic on LDS needs at most work-group scope.
+    pub required: Atomicity,
+    window: &'a [ThreadAccess<'a>],
+    level: MatchLevel,
 }
 
 impl<'a> Match<'a> {
-    pub fn earliest(&self) -> &'a Touch<'a> {
+    pub fn earliest(&self) -> &'a ThreadAccess<'a> {
         &self.window[0]
     }
 
-    pub fn latest(&self) -> &'a Touch<'a> {
+    pub fn latest(&self) -> &'a ThreadAccess<'a> {
         &self.window[self.window.len() - 1]
     }
 
     /// Whether more than one access could be its counterpart.
-    pub fn is_in_doubt(&self) -> bool {
+    pub fn is_ambiguous(&self) -> bool {
         self.window.len() > 1
     }
 
-    pub fn flaw(&self, kind: Kind, tested: &Touch, detail: impl Into<String>) -> Flaw {
-        Flaw::new(kind, Operation::of(self.source, self.demand), detail).at(tested.site)
+    pub fn violation(
+        &self,
+        rule: OrderingRule,
+        tested: &ThreadAccess,
+        detail: impl Into<String>,
+    ) -> Violation {
+        Violation::new(rule, Operation::of(self.source, self.required), detail).at(tested.site)
     }
 
-    /// The candidates that follow `after`, each with its worst flaw.
+    /// The candidates that follow `after`, each with its worst violation.
     pub fn candidates(
         &self,
         after: Option<EventId>,
-        check: &impl Fn(&Match, &Touch) -> Option<Flaw>,
-    ) -> impl Iterator<Item = (EventId, Option<Flaw>)> {
+        check: &impl Fn(&Match, &ThreadAccess) -> Option<Violation>,
+    ) -> impl Iterator<Item = (EventId, Option<Violation>)> {
         let later = &self.window[self.window.partition_point(|it| Some(it.id) <= after)..];
-        later.iter().filter(|it| self.likeness.holds(self.source, it)).map(move |tested| {
-            let flaws = self.check_kind(tested).into_iter().chain(check(self, tested));
-            (tested.id, flaws.max_by_key(|it| it.kind))
+        later.iter().filter(|it| self.level.holds(self.source, it)).map(move |tested| {
+            let violations = self.check_kind(tested).into_iter().chain(check(self, tested));
+            (tested.id, violations.max_by_key(|it| it.rule))
         })
     }
 
-    fn check_kind(&self, tested: &Touch) -> Option<Flaw> {
+    fn check_kind(&self, tested: &ThreadAccess) -> Option<Violation> {
         let updates = !matches!(self.source.access.op, AccessOp::Load | AccessOp::Store);
         let is_relaxed = tested.atomicity().is_some_and(|it| !it.order.acquires());
-        let (kind, detail) = match tested.access.op {
-            _ if self.demand.scope == Scope::SingleThread => return None,
-            _ if matches!(tested.access.semantics, Semantics::Plain | Semantics::Volatile) => {
-                (Kind::NotAtomic, "became a plain access")
-            }
-            AccessOp::Store if updates && !may_become_store(self.source) => {
-                (Kind::NotAtomic, "became a separate store")
-            }
-            AccessOp::Load if updates && self.source.writes() && self.demand.order.releases() => {
-                (Kind::NotAtomic, "became a load, which cannot release")
+        let (rule, detail) = match tested.access.op {
+            _ if self.required.scope == Scope::SingleThread => return None,
+            _ if tested.is_plain() => (OrderingRule::NotAtomic, "became a non-atomic access"),
+            AccessOp::Store if updates && !may_become_store(self.source) => (
+                OrderingRule::NotAtomic,
+                "became a store, so its read and write are no longer indivisible",
+            ),
+            AccessOp::Load if updates && self.source.writes() && self.required.order.releases() => {
+                (OrderingRule::NotAtomic, "became a load, which cannot have release semantics")
             }
             AccessOp::Load
                 if updates
-                    && self.demand.failure.is_none()
-                    && self.demand.order.acquires()
+                    && self.required.failure.is_none()
+                    && self.required.order.acquires()
                     && is_relaxed =>
             {
-                (Kind::NotAtomic, "became a load that does not acquire")
+                (OrderingRule::NotAtomic, "became a load without acquire semantics")
             }
-            AccessOp::Load if updates => (Kind::BecameLoad, "became a load"),
+            AccessOp::Load if updates => (OrderingRule::RmwBecameLoad, "became a load"),
             _ => return None,
         };
-        Some(self.flaw(kind, tested, detail))
+        Some(self.violation(rule, tested, detail))
     }
 }
 
@@ -176,12 +180,12 @@ pub struct Anchor {
 
 /// Why some of a thread's synchronisation could not be checked.
 #[derive(Clone, Copy, strum::Display)]
-pub enum Doubt {
-    #[strum(to_string = "a thread may have taken another path than in the source")]
+pub enum Inconclusive {
+    #[strum(to_string = "a thread may have taken a different path than in the source")]
     OtherPath,
-    #[strum(to_string = "an atomic of the source has no counterpart")]
+    #[strum(to_string = "an atomic of the source could not be matched with any access")]
     Unmatched,
-    #[strum(to_string = "a wave passes another number of barriers than in the source")]
+    #[strum(to_string = "a wave executes a different number of barriers than in the source")]
     Barriers,
 }
 
@@ -194,10 +198,10 @@ pub struct Alignment<'a> {
     pub matches: Vec<Match<'a>>,
     /// The source's fences that the tested thread must also have passed.
     pub fences: Vec<FenceAt>,
-    pub doubt: Option<Doubt>,
+    pub inconclusive: Option<Inconclusive>,
     anchors: Vec<Anchor>,
-    /// Releases to a buffer of which nothing is left.
-    dropped: Vec<&'a Touch<'a>>,
+    /// The releasing writes to a buffer that the tested code does not perform at all.
+    dropped: Vec<&'a ThreadAccess<'a>>,
 }
 
 impl<'a> Alignment<'a> {
@@ -206,17 +210,19 @@ impl<'a> Alignment<'a> {
         let keeps_barriers = source.barriers.len() == tested.barriers.len();
         let (mut matches, mut unmatched) = (Vec::new(), Vec::new());
         for (cell, mut atomics) in cells {
-            let embed = |atomics: &[&'a Touch<'a>]| {
-                Likeness::tiers(cell).into_iter().find_map(|tier| {
+            let embed = |atomics: &[&'a ThreadAccess<'a>]| {
+                MatchLevel::in_order(cell).into_iter().find_map(|attempt| {
                     // The schedule decides the values at a contended place.
-                    let likeness = |it: &Touch| match tier {
-                        Likeness::Value if sharing.is_contended(source.wave, it) => Likeness::Kind,
-                        Likeness::EarlyExit if !sharing.is_contended(source.wave, it) => {
-                            Likeness::Kind
+                    let level = |it: &ThreadAccess| match attempt {
+                        MatchLevel::Value if sharing.is_contended(source.wave, it) => {
+                            MatchLevel::Kind
                         }
-                        _ => tier,
+                        MatchLevel::EarlyExit if !sharing.is_contended(source.wave, it) => {
+                            MatchLevel::Kind
+                        }
+                        _ => attempt,
                     };
-                    embed(atomics, tested.touches_of(cell), likeness, keeps_barriers)
+                    embed(atomics, tested.accesses_to(cell), level, keeps_barriers)
                 })
             };
             let found = embed(&atomics).or_else(|| {
@@ -234,39 +240,32 @@ impl<'a> Alignment<'a> {
             it.fence.scope > Scope::SingleThread
                 && !retries.iter().any(|span| span.contains(&it.id))
         });
-        // Where the schedule may decide a path, what is missing may lie on another.
-        let is_lost = !unmatched.is_empty() && sharing.waves_meet();
-        if is_lost {
+        // If the schedule can decide the path, the missing atomic may be on a path that was not
+        // taken.
+        let may_be_on_other_path = !unmatched.is_empty() && sharing.waves_contend();
+        if may_be_on_other_path {
             fences.clear();
         }
-        let is_dropped = |it: &mut &Touch| {
-            let gone = it.bytes().is_some() && tested.touches_of(it.cell).is_empty();
-            !is_lost && gone && it.writes() && it.atomicity().is_some_and(|it| it.order.releases())
+        let is_dropped = |it: &mut &ThreadAccess| {
+            let gone = it.bytes().is_some() && tested.accesses_to(it.cell).is_empty();
+            !may_be_on_other_path
+                && gone
+                && it.writes()
+                && it.atomicity().is_some_and(|it| it.order.releases())
         };
         let dropped = unmatched.extract_if(.., is_dropped).collect();
-        let doubt = match unmatched[..] {
-            [_, ..] => Some(Doubt::Unmatched),
-            [] => (!keeps_barriers && sharing.needs_barriers()).then_some(Doubt::Barriers),
+        let inconclusive = match unmatched[..] {
+            [_, ..] => Some(Inconclusive::Unmatched),
+            [] => (!keeps_barriers && sharing.needs_barriers()).then_some(Inconclusive::Barriers),
         };
         let barriers = source.barriers.iter().zip(&tested.barriers).filter(|_| keeps_barriers);
         let anchors = anchors(&matches, barriers);
-        Self { source, tested, sharing, matches, fences, doubt, anchors, dropped }
+        Self { source, tested, sharing, matches, fences, inconclusive, anchors, dropped }
     }
 
     /// Whether there is a sign that the schedule led the two threads along different paths.
     pub fn may_have_diverged(&self) -> bool {
-        !write_the_same_words(self.source, self.tested) && self.sharing.waves_meet()
-    }
-
-    /// For each atomic with no candidate that does what it does and passes `check`, the flaw of the
-    /// one that comes closest.
-    pub fn check_atomics(&self, check: impl Fn(&Match, &Touch) -> Option<Flaw>) -> Vec<Flaw> {
-        let closest = |matched: &Match| {
-            let flaws = matched.candidates(None, &check).map(|(_, flaw)| flaw);
-            flaws.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(Flaw::distance)
-        };
-        let flaws: Vec<_> = self.matches.iter().filter_map(closest).collect();
-        if flaws.is_empty() { Vec::from_iter(shortage::find(&self.matches, &check)) } else { flaws }
+        !write_the_same_words(self.source, self.tested) && self.sharing.waves_contend()
     }
 
     /// The nearest anchor that is `wanted` before the source event `id`.
@@ -286,56 +285,62 @@ impl<'a> Alignment<'a> {
         self.matches[..self.matches.partition_point(|it| it.source.id < id)].iter().rev()
     }
 
-    /// The flaws of the releases that are gone.
-    pub fn dropped(&self) -> impl Iterator<Item = Flaw> {
+    /// The violations for the releases that were deleted.
+    pub fn dropped(&self) -> impl Iterator<Item = Violation> {
         self.dropped.iter().filter_map(|source| {
-            Some(Flaw::new(Kind::NotAtomic, Operation::of(source, source.atomicity()?), "is gone"))
+            Some(Violation::new(
+                OrderingRule::NotAtomic,
+                Operation::of(source, source.atomicity()?),
+                "was deleted",
+            ))
         })
     }
 }
 
 /// Whether no other thread can synchronise with an atomic of `thread`. The optimiser deletes a
 /// variable that is only written, with its atomic stores.
-fn may_be_deleted(thread: &Thread, atomic: &Touch, sharing: &Sharing) -> bool {
+fn may_be_deleted(thread: &Thread, atomic: &ThreadAccess, sharing: &Sharing) -> bool {
     let is_unread = || atomic.bytes().is_none() && !sharing.is_observed(thread.wave, atomic);
     atomic.atomicity().is_some_and(|it| it.scope == Scope::SingleThread) || is_unread()
 }
 
 fn write_the_same_words(source: &Thread, tested: &Thread) -> bool {
     let within = |ours: &Thread, theirs: &Thread| {
-        let stores = ours.touches.iter().filter(|it| it.access.op == AccessOp::Store);
+        let stores = ours.accesses.iter().filter(|it| it.access.op == AccessOp::Store);
         let mut cells = stores.map(|it| it.cell).filter(|it| matches!(it, Cell::Word(_)));
-        cells.all(|cell| !theirs.touches_of(cell).is_empty())
+        cells.all(|cell| !theirs.accesses_to(cell).is_empty())
     };
     within(source, tested) && within(tested, source)
 }
 
-type ByCell<'a> = BTreeMap<Cell, Vec<&'a Touch<'a>>>;
+type ByCell<'a> = BTreeMap<Cell, Vec<&'a ThreadAccess<'a>>>;
 
-/// The thread's atomics. How often it polls or retries a contended place depends on the schedule,
-/// so only the last try is kept, and the stretches between tries are given too.
+/// The thread's atomics. The schedule decides how often it polls or retries a contended address, so
+/// only the last attempt is kept. The ranges of events between attempts are returned too.
 fn atomics_by_cell<'a>(source: &'a Thread, sharing: &Sharing) -> (ByCell<'a>, Vec<Range<EventId>>) {
     let (mut cells, mut retries) = (ByCell::new(), Vec::<Range<EventId>>::new());
-    for touch in source.touches.iter().filter(|it| it.atomicity().is_some()) {
-        let atomics = cells.entry(touch.cell).or_default();
-        let may_retry = || touch.bytes().is_none() || sharing.is_contended(source.wave, touch);
-        if let Some(first) = start_of_try(atomics, touch).filter(|_| may_retry()) {
+    for access in source.accesses.iter().filter(|it| it.atomicity().is_some()) {
+        let atomics = cells.entry(access.cell).or_default();
+        let may_retry = || access.bytes().is_none() || sharing.is_contended(source.wave, access);
+        if let Some(first) = start_of_attempt(atomics, access).filter(|_| may_retry()) {
             let tried = atomics[first].id;
             let start = retries.pop_if(|it| it.end == tried).map_or(tried, |it| it.start);
-            retries.push(start..touch.id);
+            retries.push(start..access.id);
             atomics.truncate(first);
         }
-        atomics.push(touch);
+        atomics.push(access);
     }
     (cells, retries)
 }
 
-/// Where the try that `next` repeats starts among `earlier`. A try changes nothing: it is one
-/// access, or a load and then a compare-exchange, as a library spells a read-modify-write.
-fn start_of_try(earlier: &[&Touch], next: &Touch) -> Option<usize> {
-    let is_idle =
-        |it: &Touch| (it.epoch, it.lane.place) == (next.epoch, next.lane.place) && !it.changes();
-    let exchanges = |it: &Touch| it.access.op == AccessOp::CompareExchange;
+/// The index in `earlier` of the failed attempt that `next` repeats. A failed attempt changes
+/// nothing. It is one access, or a load and a compare-exchange, which is how a library may
+/// implement a read-modify-write.
+fn start_of_attempt(earlier: &[&ThreadAccess], next: &ThreadAccess) -> Option<usize> {
+    let is_idle = |it: &ThreadAccess| {
+        (it.epoch, it.lane.place) == (next.epoch, next.lane.place) && !it.changes()
+    };
+    let exchanges = |it: &ThreadAccess| it.access.op == AccessOp::CompareExchange;
     match *earlier {
         [.., last] if is_idle(last) && last.site == next.site => Some(earlier.len() - 1),
         [.., load, last]
@@ -348,30 +353,25 @@ fn start_of_try(earlier: &[&Touch], next: &Touch) -> Option<usize> {
 }
 
 fn embed<'a>(
-    atomics: &[&'a Touch<'a>],
-    tested: &'a [Touch<'a>],
-    likeness: impl Fn(&Touch) -> Likeness,
+    atomics: &[&'a ThreadAccess<'a>],
+    tested: &'a [ThreadAccess<'a>],
+    level: impl Fn(&ThreadAccess) -> MatchLevel,
     keeps_barriers: bool,
 ) -> Option<Vec<Match<'a>>> {
-    let fits = |source: &Touch, index: usize| {
+    let fits = |source: &ThreadAccess, index: usize| {
         (!keeps_barriers || source.epoch == tested[index].epoch)
-            && likeness(source).holds(source, &tested[index])
+            && level(source).holds(source, &tested[index])
     };
     let (mut forward, mut backward) = (0..tested.len(), 0..tested.len());
     let earliest = atomics.iter().map(|source| forward.find(|&it| fits(source, it)));
     let earliest: Vec<usize> = earliest.collect::<Option<_>>()?;
     let matches = atomics.iter().zip(earliest).rev().map(|(&source, earliest)| {
         let latest = backward.rfind(|&it| fits(source, it))?;
-        let mut demand = source.atomicity()?;
+        let mut required = source.atomicity()?;
         if source.cell == Cell::Lds {
-            demand.scope = demand.scope.min(Scope::Workgroup);
+            required.scope = required.scope.min(Scope::Workgroup);
         }
-        Some(Match {
-            source,
-            demand,
-            window: &tested[earliest..=latest],
-            likeness: likeness(source),
-        })
+        Some(Match { source, required, window: &tested[earliest..=latest], level: level(source) })
     });
     matches.collect()
 }

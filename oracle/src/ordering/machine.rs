@@ -1,6 +1,6 @@
-//! From IR to machine code, where ordering comes from waits and cache operations. They are judged
-//! by what is outstanding when an access issues, so they may be merged, split, moved or, where
-//! nothing is outstanding, left out.
+//! Checks machine code against IR. Here ordering comes from waits and cache operations. The rules
+//! ask what is outstanding when an access issues, so the compiler is free to merge, split or move
+//! the waits, and to omit them when nothing is outstanding.
 
 use wavesmith_device::{
     AccessOp, Atomicity, CacheOp, EventId, Fence, Order, Scope, Semantics, Site, Spaces, Unit,
@@ -8,10 +8,12 @@ use wavesmith_device::{
 use wavesmith_isa::Chip;
 
 use super::align::{Alignment, Match};
-use super::flaw::{Flaw, Kind, Operation};
+use super::assign::check_atomics;
 use super::motion;
-use super::thread::{Cell, FenceAt, Touch};
+use super::thread::{Cell, FenceAt, ThreadAccess};
 use super::timeline::{Issued, Timeline};
+use super::violation::{Operation, Violation};
+use crate::OrderingRule;
 
 /// What decides the sequences that machine code needs.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +25,7 @@ pub struct Hardware {
     pub implies_one_address_space: bool,
 }
 
-/// The parts of the machine that an operation must bring into line.
+/// The parts of the memory system that an operation must synchronise.
 #[derive(Clone, Copy)]
 struct Needs {
     /// Its scope has more than one L1, so global accesses must reach L2.
@@ -51,17 +53,17 @@ impl Hardware {
     }
 }
 
-pub fn flaws(
+pub fn violations(
     alignment: &Alignment,
     timeline: &Timeline,
     hardware: Hardware,
-) -> impl Iterator<Item = Flaw> {
-    let atomics = alignment.check_atomics(|matched, tested| {
-        let needs = hardware.needs_of_atomic(matched.demand);
-        let operation = Operation::of(matched.source, matched.demand);
+) -> impl Iterator<Item = Violation> {
+    let atomics = check_atomics(&alignment.matches, |matched, tested| {
+        let needs = hardware.needs_of_atomic(matched.required);
+        let operation = Operation::of(matched.source, matched.required);
         let retry = (tested.access.op == AccessOp::CompareExchange).then_some(tested.site);
         let sequence = Sequence { timeline, operation, needs, retry };
-        sequence.atomic(alignment, matched, tested).map(|flaw| flaw.at(tested.site))
+        sequence.atomic(alignment, matched, tested).map(|violation| violation.at(tested.site))
     });
     let fences = alignment.fences.iter().flat_map(move |&source| {
         let Fence { scope, one_address_space, spaces, .. } = source.fence;
@@ -73,9 +75,9 @@ pub fn flaws(
     atomics.into_iter().chain(fences.flatten()).chain(alignment.dropped())
 }
 
-pub const LACKS_GLC: &str = "lacks glc, so it may hit in L1";
+pub const LACKS_GLC: &str = "lacks glc, so it can read a stale line from L1";
 
-pub fn lacks_glc(tested: &Touch) -> bool {
+pub fn lacks_glc(tested: &ThreadAccess) -> bool {
     matches!(
         tested.access.semantics,
         Semantics::Machine { unit: Unit::Vector | Unit::Flat, glc: false }
@@ -87,21 +89,26 @@ struct Sequence<'a> {
     timeline: &'a Timeline,
     operation: Operation,
     needs: Needs,
-    /// A compare-exchange, whose tries need no ordering among themselves.
+    /// The site of a compare-exchange, whose retries need no ordering among themselves.
     retry: Option<Site>,
 }
 
 impl Sequence<'_> {
-    fn flaw(&self, kind: Kind, detail: &str, site: Site) -> Flaw {
-        Flaw::new(kind, self.operation, detail).at(site)
+    fn violation(&self, rule: OrderingRule, detail: &str, site: Site) -> Violation {
+        Violation::new(rule, self.operation, detail).at(site)
     }
 
     fn is_other(&self, access: &Issued<AccessOp>) -> bool {
         Some(access.site) != self.retry
     }
 
-    fn atomic(&self, alignment: &Alignment, matched: &Match, tested: &Touch) -> Option<Flaw> {
-        let Atomicity { order, failure, .. } = matched.demand;
+    fn atomic(
+        &self,
+        alignment: &Alignment,
+        matched: &Match,
+        tested: &ThreadAccess,
+    ) -> Option<Violation> {
+        let Atomicity { order, failure, .. } = matched.required;
         // A compare-exchange has one sequence for both of its outcomes.
         let exchanges = tested.access.op == AccessOp::CompareExchange;
         let acquires = order.acquires() || failure.is_some_and(Order::acquires);
@@ -114,55 +121,62 @@ impl Sequence<'_> {
             loads.then(|| self.bypass(matched, tested)),
             (loads && order == Order::SeqCst).then(|| self.sequential(alignment, matched, tested)),
             (is_loop && lacks_glc(tested)).then(|| {
-                let detail = "became a compare-exchange that lacks glc, and so cannot retry";
-                Some(Flaw::new(Kind::NotAtomic, self.operation, detail))
+                let detail = "became a compare-exchange without glc, so the loop cannot tell whether to retry";
+                Some(Violation::new(OrderingRule::NotAtomic, self.operation, detail))
             }),
             (releases && (tested.writes() || exchanges))
                 .then(|| self.release(tested.id, (tested.id, tested.site))),
             (acquires && matched.source.reads())
                 .then(|| self.acquire(tested, EventId(tested.id.0 + 1))),
         ];
-        checks.into_iter().flatten().flatten().max_by_key(|it| it.kind)
+        checks.into_iter().flatten().flatten().max_by_key(|it| it.rule)
     }
 
-    fn bypass(&self, matched: &Match, tested: &Touch) -> Option<Flaw> {
+    fn bypass(&self, matched: &Match, tested: &ThreadAccess) -> Option<Violation> {
         let detail = match tested.access.semantics {
             Semantics::Machine { glc: true, .. } => return None,
-            _ if tested.is_scalar() && matched.demand.scope >= Scope::Workgroup => {
-                "reads through the scalar cache"
+            _ if tested.is_scalar() && matched.required.scope >= Scope::Workgroup => {
+                "became a scalar load, so it can read a stale line from the scalar cache"
             }
             _ if self.needs.l1 => LACKS_GLC,
             _ => return None,
         };
-        Some(Flaw::new(Kind::CachedLoad, self.operation, detail))
+        Some(Violation::new(OrderingRule::CachedAtomicLoad, self.operation, detail))
     }
 
-    fn sequential(&self, alignment: &Alignment, matched: &Match, load: &Touch) -> Option<Flaw> {
+    fn sequential(
+        &self,
+        alignment: &Alignment,
+        matched: &Match,
+        load: &ThreadAccess,
+    ) -> Option<Violation> {
         let earlier = alignment.matches_before(matched.source.id).find(|it| {
             let reach = if it.source.cell == Cell::Lds { Scope::Workgroup } else { Scope::Agent };
-            it.demand.order == Order::SeqCst && it.demand.scope >= matched.demand.scope.min(reach)
+            it.required.order == Order::SeqCst
+                && it.required.scope >= matched.required.scope.min(reach)
         })?;
         let id = earlier.earliest().id;
         let global = self.timeline.global.get(id).filter(|_| self.needs.l1);
         let pending = global.or(self.timeline.lds.get(id).filter(|_| self.needs.lds))?;
-        let detail = "issues while an earlier sequentially consistent access is outstanding";
+        let detail = "does not wait for an earlier sequentially consistent access to complete";
         (id < load.id && load.id < pending.done)
-            .then(|| self.flaw(Kind::Sequence, detail, pending.site))
+            .then(|| self.violation(OrderingRule::SequentialLoad, detail, pending.site))
     }
 
     /// What issued before `cut` must be visible to the scope by the time that `by` issues.
-    fn release(&self, cut: EventId, (by, site): (EventId, Site)) -> Option<Flaw> {
+    fn release(&self, cut: EventId, (by, site): (EventId, Site)) -> Option<Violation> {
         let Timeline { global, lds, .. } = self.timeline;
         let sides = [
-            (self.needs.l1, global, "releases while a global access is outstanding"),
-            (self.needs.lds, lds, "releases while an LDS access is outstanding"),
+            (self.needs.l1, global, "does not wait for an earlier global access to complete"),
+            (self.needs.lds, lds, "does not wait for an earlier LDS access to complete"),
         ];
         for (needed, queue, detail) in sides {
             let last = queue.before(cut).find(|it| self.is_other(it));
             if let Some(pending) = last.filter(|it| needed && it.done > by) {
-                let flaw = Flaw::new(Kind::Release, self.operation, detail);
+                let violation =
+                    Violation::new(OrderingRule::ReleaseSequence, self.operation, detail);
                 let loop_carried = self.timeline.loops_between(pending, (by, site));
-                return Some(flaw.outstanding(pending.site, loop_carried));
+                return Some(violation.outstanding(pending.site, loop_carried));
             }
         }
         if !self.needs.l2 {
@@ -171,15 +185,23 @@ impl Sequence<'_> {
         let write = global.before(cut).find(|it| self.is_other(it) && it.op != AccessOp::Load);
         let since = write.map_or(EventId(0), |it| it.id);
         match self.timeline.cache_operations(CacheOp::WriteBackL2, since, by).next() {
-            None => Some(Flaw::new(Kind::Release, self.operation, "releases with no buffer_wbl2")),
+            None => Some(Violation::new(
+                OrderingRule::ReleaseSequence,
+                self.operation,
+                "has no buffer_wbl2, so earlier writes can remain in L2",
+            )),
             Some(it) => (it.done > by).then(|| {
-                self.flaw(Kind::WriteBackWait, "releases while buffer_wbl2 is outstanding", it.site)
+                self.violation(
+                    OrderingRule::WriteBackWait,
+                    "does not wait for its buffer_wbl2 to complete",
+                    it.site,
+                )
             }),
         }
     }
 
     /// Global accesses that issue at `from` or later must see what `read` has acquired.
-    fn acquire(&self, read: &Touch, from: EventId) -> Option<Flaw> {
+    fn acquire(&self, read: &ThreadAccess, from: EventId) -> Option<Violation> {
         let Timeline { global, lds, barriers, .. } = self.timeline;
         let in_lds = read.cell == Cell::Lds;
         let (needed, queue) = if in_lds { (self.needs.lds, lds) } else { (self.needs.l1, global) };
@@ -190,10 +212,10 @@ impl Sequence<'_> {
         let done = issued.map_or(read.id, |it| it.done);
         let mut later = global.since(from).filter(|it| self.is_other(it)).peekable();
         if let Some((pending, next)) = issued.zip(later.peek().filter(|it| it.id < done)) {
-            let detail = "has not completed its read when a later access issues";
+            let detail = "does not wait for its read, so a later access can overtake it";
             let loop_carried = self.timeline.loops_between(pending, (next.id, next.site));
-            let flaw = self.flaw(Kind::Acquire, detail, next.site);
-            return Some(flaw.outstanding(pending.site, loop_carried));
+            let violation = self.violation(OrderingRule::AcquireSequence, detail, next.site);
+            return Some(violation.outstanding(pending.site, loop_carried));
         }
         // After a barrier, the group's other waves rely on this one's invalidates.
         let load = later.find(|it| it.op != AccessOp::Store).map(|it| (it.id, it.site));
@@ -202,20 +224,20 @@ impl Sequence<'_> {
         let first = |op, after| self.timeline.cache_operations(op, after, deadline).next();
         let detail = match (first(CacheOp::InvalidateL1, done), first(CacheOp::InvalidateL2, done))
         {
-            (None, _) => "does not invalidate L1 between its read and the next",
+            (None, _) => "does not invalidate L1, so a later load can read a stale line",
             _ if !self.needs.l2 => return None,
-            (_, None) => "does not invalidate L2 between its read and the next",
+            (_, None) => "does not invalidate L2, so a later load can read a stale line",
             // Until L2 is invalidated, another wave may fill L1 from it.
             (_, Some(l2)) if first(CacheOp::InvalidateL1, l2.id).is_none() => {
-                "invalidates L1 before L2, and not after it"
+                "invalidates L1 before L2, so L1 can be refilled with a stale line"
             }
             _ => return None,
         };
-        Some(self.flaw(Kind::Acquire, detail, site))
+        Some(self.violation(OrderingRule::AcquireSequence, detail, site))
     }
 
-    /// A fence leaves no event, so it is held to what is sure to lie on each side of it.
-    fn release_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Flaw> {
+    /// A fence is no instruction, so it is checked between the accesses that must surround it.
+    fn release_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Violation> {
         let order = Some(source.fence.order).filter(|it| it.releases())?;
         let next = alignment.after(source.id, |it| it.writes || order == Order::SeqCst)?;
         let last = motion::last_before(alignment, source.id, next);
@@ -223,7 +245,7 @@ impl Sequence<'_> {
         Some(self.release(cut, (next.latest, next.site))?.at(next.site))
     }
 
-    fn acquire_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Flaw> {
+    fn acquire_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Violation> {
         if !source.fence.order.acquires() || !(self.needs.l1 || self.needs.lds) {
             return None;
         }

@@ -1,46 +1,51 @@
-//! The `ordering` oracle: on the executed path, tested code synchronises at least as much as its
-//! source. The source of IR is the reference, and the source of machine code is the IR.
+//! The `ordering` oracle checks that, on the executed path, the tested code synchronises at least
+//! as much as its source. IR is compared with the reference, and machine code with the IR.
 //!
 //! Waves may take the arms of a branch in any order, so the two traces are compared one thread at a
-//! time. [`align`] finds the tested accesses that can stand for each source atomic, and a rule is
-//! broken only if none of them keeps it. What cannot be matched is a gap.
+//! time. [`align`] finds the tested accesses that could implement each source atomic, and a rule is
+//! broken only if all of them violate it. A thread that cannot be matched is inconclusive.
 
 mod align;
-mod flaw;
+mod assign;
 mod ir;
 mod machine;
 mod motion;
 mod sharing;
-mod shortage;
 mod thread;
 mod timeline;
+mod violation;
 mod volatile;
 
 use wavesmith_device::Execution;
 
-use crate::policy::Dialect;
-use crate::{Oracle, Stage, Symptom, Unchecked, Verdict};
-use align::{Alignment, Doubt};
-use flaw::Flaw;
+use crate::policy::Conventions;
+use crate::{Oracle, OrderingRule, RuleName, Stage, Symptom, Unchecked, Verdict};
+use align::{Alignment, Inconclusive};
 use machine::Hardware;
 use sharing::Sharing;
 use thread::{Thread, WaveTrace};
 use timeline::Timeline;
+use violation::Violation;
 
-/// Holds an execution of IR to the reference's.
-pub(crate) fn check_ir(dialect: Dialect, source: &Execution, tested: &Execution) -> Verdict {
+/// Checks an execution of IR against the reference execution.
+pub(crate) fn check_ir(
+    conventions: Conventions,
+    source: &Execution,
+    tested: &Execution,
+) -> Verdict {
     compare(Stage::Ir, source, tested, |_| {
         |alignment: &Alignment| {
             let others = [motion::moved(alignment), volatile::in_ir(alignment)];
-            ir::flaws(alignment, dialect).chain(others.into_iter().flatten()).collect()
+            ir::violations(alignment, conventions).chain(others.into_iter().flatten()).collect()
         }
     })
 }
 
-/// What an execution of `kernel` lacks that both the reference and, if it was run, the IR ask for.
+/// Finds the synchronisation that an execution of `kernel` lacks. It must be required by the
+/// reference, and also by the IR if that was run.
 pub(crate) fn check_machine_code(
     kernel: &wavesmith_isa::Kernel,
-    dialect: Dialect,
+    conventions: Conventions,
     reference: &Execution,
     ir: Option<&Execution>,
     tested: &Execution,
@@ -54,12 +59,12 @@ pub(crate) fn check_machine_code(
         return Verdict::default();
     }
     // IR may ask for more than its source, and a report needs the source's site.
-    let mut verdict = check(reference, dialect.one_address_space);
+    let mut verdict = check(reference, conventions.one_address_space);
     if let Some(of_ir) = of_ir {
         let is_confirmed = |it: &mut Symptom| of_ir.symptoms.iter().any(|ir| ir.rule == it.rule);
         let unconfirmed = verdict.symptoms.extract_if(.., |it| !is_confirmed(it)).count();
         if unconfirmed > 0 {
-            of_ir.unchecked.into_iter().for_each(|gap| verdict.skip(gap));
+            of_ir.unchecked.into_iter().for_each(|unchecked| verdict.skip(unchecked));
         }
     }
     verdict
@@ -74,20 +79,20 @@ fn check_sequences(hardware: Hardware, source: &Execution, tested: &Execution) -
                 motion::moved(alignment),
                 motion::scalar_load(alignment, &timeline),
             ];
-            let sequences = machine::flaws(alignment, &timeline, hardware);
+            let sequences = machine::violations(alignment, &timeline, hardware);
             sequences.chain(others.into_iter().flatten()).collect()
         }
     })
 }
 
-/// Whether `symptom` accounts for a wrong result in the emulator. The others are claims about a
-/// path, which such a result may have left.
+/// Whether `symptom` can explain a wrong result in the emulator. The other rules assume that the
+/// thread took the source's path, which a wrong value may have changed.
 pub(crate) fn explains_results(symptom: &Symptom) -> bool {
-    symptom.rule.name == flaw::Kind::ScalarLoad.rule().name
+    symptom.rule.name == RuleName::Ordering(OrderingRule::ScalarLoadAfterAcquire)
 }
 
 /// `prepare` gives the check for the threads of one tested wave.
-fn compare<Check: Fn(&Alignment) -> Vec<Flaw>>(
+fn compare<Check: Fn(&Alignment) -> Vec<Violation>>(
     stage: Stage,
     source: &Execution,
     tested: &Execution,
@@ -104,18 +109,18 @@ fn compare<Check: Fn(&Alignment) -> Vec<Flaw>>(
         for lane in lanes.iter() {
             let threads = [ours, theirs].map(|wave| Thread::new(wave, lane as u8));
             let alignment = Alignment::new(&threads, &sharing);
-            let mut flaws = check(&alignment);
-            let mut doubt = alignment.doubt;
-            if !flaws.is_empty() && alignment.may_have_diverged() {
-                (flaws, doubt) = (Vec::new(), Some(Doubt::OtherPath));
+            let mut violations = check(&alignment);
+            let mut inconclusive = alignment.inconclusive;
+            if !violations.is_empty() && alignment.may_have_diverged() {
+                (violations, inconclusive) = (Vec::new(), Some(Inconclusive::OtherPath));
             }
-            if let Some(doubt) = doubt {
-                verdict.skip(Unchecked::at(stage, [Oracle::Ordering], doubt));
+            if let Some(inconclusive) = inconclusive {
+                verdict.skip(Unchecked::at(stage, [Oracle::Ordering], inconclusive));
             }
-            for flaw in flaws {
-                if !reported.contains(&flaw.identity()) {
-                    reported.push(flaw.identity());
-                    verdict.symptoms.push(flaw.symptom(stage, &threads[0]));
+            for violation in violations {
+                if !reported.contains(&violation.identity()) {
+                    reported.push(violation.identity());
+                    verdict.symptoms.push(violation.symptom(stage, &threads[0]));
                 }
             }
         }

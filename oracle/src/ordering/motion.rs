@@ -1,15 +1,16 @@
 //! Where a thread's other accesses lie among its atomics and fences.
 //!
 //! A compiler may delete, merge and repeat plain accesses, and may move those that no other thread
-//! can see. So an access is placed only where its word leaves no doubt, and is held to its place
+//! can see. So an access is located only if its address identifies it, and its position is checked
 //! only if another wave really shares that word.
 
 use wavesmith_device::{AccessOp, CacheOp, EventId, Scope, Semantics, Site};
 
 use super::align::{Alignment, Anchor};
-use super::flaw::{Flaw, Kind, Operation};
-use super::thread::{Cell, Thread, Touch};
+use super::thread::{Cell, Thread, ThreadAccess};
 use super::timeline::Timeline;
+use super::violation::{Operation, Violation};
+use crate::OrderingRule;
 
 /// The latest tested event that is sure to precede the source's fence `id`, which `next` follows.
 pub fn last_before(alignment: &Alignment, id: EventId, next: Anchor) -> Option<EventId> {
@@ -22,10 +23,10 @@ pub fn last_before(alignment: &Alignment, id: EventId, next: Anchor) -> Option<E
     let accesses = kinds.into_iter().filter_map(|(in_lds, writes)| {
         let last =
             earlier.iter().rfind(|it| it.writes() == writes && (it.cell == Cell::Lds) == in_lds)?;
-        let value = |it: &Touch| it.lane.left.or(it.lane.seen);
-        let alike = |it: &&Touch| {
+        let value = |it: &ThreadAccess| it.lane.left.or(it.lane.seen);
+        let alike = |it: &&ThreadAccess| {
             let placed = last.bytes().is_some() || value(it) == value(last);
-            it.writes() == writes && !it.by_proxy && it.may_overlap(last) && placed
+            it.writes() == writes && !it.by_other_lane && it.may_overlap(last) && placed
         };
         tested.iter().find(alike).filter(|_| !later.iter().any(|it| alike(&it))).map(|it| it.id)
     });
@@ -38,18 +39,18 @@ pub fn first_after(alignment: &Alignment, id: EventId) -> Option<EventId> {
     let next = alignment.after(id, |_| true);
     let later = source.between(Some(id), next.map(|it| it.source));
     let mut fresh = later.iter().filter(|it| is_first_of_its_word(source, it));
-    let placed = fresh.find_map(|touch| {
-        let same = |it: &&Touch| it.access.op == touch.access.op && !it.is_scalar();
-        let counterpart = tested.touches_of(touch.cell).iter().rfind(same)?;
+    let placed = fresh.find_map(|first| {
+        let same = |it: &&ThreadAccess| it.access.op == first.access.op && !it.is_scalar();
+        let counterpart = tested.accesses_to(first.cell).iter().rfind(same)?;
         // A load of what never changes may be anywhere.
-        (touch.writes() || sharing.conflicts(source.wave, touch).next().is_some())
+        (first.writes() || sharing.conflicts(source.wave, first).next().is_some())
             .then_some(counterpart.id)
     });
     placed.into_iter().chain(next.map(|it| it.latest)).min()
 }
 
-fn is_first_of_its_word(thread: &Thread, touch: &Touch) -> bool {
-    touch.bytes().is_some() && thread.touches_of(touch.cell)[0].id == touch.id
+fn is_first_of_its_word(thread: &Thread, access: &ThreadAccess) -> bool {
+    access.bytes().is_some() && thread.accesses_to(access.cell)[0].id == access.id
 }
 
 /// An acquire or release of the source, and the tested event that accesses must not cross.
@@ -63,12 +64,12 @@ struct Bound {
 
 fn acquires(alignment: &Alignment) -> Vec<Bound> {
     let atomics = alignment.matches.iter().filter_map(|it| {
-        let order = it.demand.failure.map_or(it.demand.order, |other| {
-            if it.earliest().writes() { it.demand.order } else { other }
+        let order = it.required.failure.map_or(it.required.order, |other| {
+            if it.earliest().writes() { it.required.order } else { other }
         });
-        let Touch { id: tested, site, .. } = *it.earliest();
-        let operation = Operation::of(it.source, it.demand);
-        (it.source.reads() && order.acquires() && it.demand.scope >= Scope::Workgroup)
+        let ThreadAccess { id: tested, site, .. } = *it.earliest();
+        let operation = Operation::of(it.source, it.required);
+        (it.source.reads() && order.acquires() && it.required.scope >= Scope::Workgroup)
             .then_some(Bound { source: it.source.id, operation, tested, site })
     });
     let fences = alignment.fences.iter().filter_map(|&it| {
@@ -85,9 +86,11 @@ fn acquires(alignment: &Alignment) -> Vec<Bound> {
 
 fn releases(alignment: &Alignment) -> Vec<Bound> {
     let atomics = alignment.matches.iter().filter_map(|it| {
-        let Touch { id: tested, site, .. } = *it.latest();
-        let operation = Operation::of(it.source, it.demand);
-        (it.source.writes() && it.demand.order.releases() && it.demand.scope >= Scope::Workgroup)
+        let ThreadAccess { id: tested, site, .. } = *it.latest();
+        let operation = Operation::of(it.source, it.required);
+        (it.source.writes()
+            && it.required.order.releases()
+            && it.required.scope >= Scope::Workgroup)
             .then_some(Bound { source: it.source.id, operation, tested, site })
     });
     let fences = alignment.fences.iter().filter_map(|&it| {
@@ -114,35 +117,41 @@ fn last_bound_before(bounds: &[Bound], id: EventId) -> Option<&Bound> {
 
 /// The first shared word whose accesses are all on one side of an acquire or release in the source,
 /// and all on the other in the tested code.
-pub fn moved(alignment: &Alignment) -> Option<Flaw> {
+pub fn moved(alignment: &Alignment) -> Option<Violation> {
     let Alignment { source, tested, sharing, .. } = alignment;
     let (acquires, releases) = (acquires(alignment), releases(alignment));
-    source.touches.iter().filter(|it| is_first_of_its_word(source, it)).find_map(|first| {
-        let ours = source.touches_of(first.cell);
-        let same = |it: &&Touch| !it.by_proxy && !it.is_scalar() && it.writes() == first.writes();
-        let mut theirs = tested.touches_of(first.cell).iter().filter(same);
+    source.accesses.iter().filter(|it| is_first_of_its_word(source, it)).find_map(|first| {
+        let ours = source.accesses_to(first.cell);
+        let same = |it: &&ThreadAccess| {
+            !it.by_other_lane && !it.is_scalar() && it.writes() == first.writes()
+        };
+        let mut theirs = tested.accesses_to(first.cell).iter().filter(same);
         let (earliest, latest) = (theirs.clone().next()?, theirs.next_back()?);
         let above = last_bound_before(&acquires, first.id).filter(|it| latest.id < it.tested);
         let next_release = releases.partition_point(|it| it.source <= ours[ours.len() - 1].id);
         let below = releases.get(next_release).filter(|it| earliest.id > it.tested);
         let (bound, detail) = above
-            .map(|it| (it, "comes after an access that follows it in the source"))
-            .or(below.map(|it| (it, "comes before an access that precedes it in the source")))?;
+            .map(|it| (it, "has had a later access hoisted above it"))
+            .or(below.map(|it| (it, "has had an earlier access sunk below it")))?;
         sharing.conflicts(source.wave, first).next()?;
-        Some(Flaw::new(Kind::Moved, bound.operation, detail).at(earliest.site).at(bound.site))
+        Some(
+            Violation::new(OrderingRule::MovedAccess, bound.operation, detail)
+                .at(earliest.site)
+                .at(bound.site),
+        )
     })
 }
 
-/// The first word that another wave published, and that the thread reads by scalar loads alone.
-/// The seed of a compare-exchange loop may be stale, and is no plain load in the source.
-pub fn scalar_load(alignment: &Alignment, timeline: &Timeline) -> Option<Flaw> {
+/// Finds a word that another wave published, and that the thread reads only with scalar loads. The
+/// initial load of a compare-exchange loop may be stale, but it is not a load in the source.
+pub fn scalar_load(alignment: &Alignment, timeline: &Timeline) -> Option<Violation> {
     let Alignment { source, tested, sharing, .. } = alignment;
     let acquires = acquires(alignment);
-    let plain = |it: &&Touch| it.access.op == AccessOp::Load && it.atomicity().is_none();
-    source.touches.iter().filter(plain).find_map(|load| {
+    let plain = |it: &&ThreadAccess| it.access.op == AccessOp::Load && it.atomicity().is_none();
+    source.accesses.iter().filter(plain).find_map(|load| {
         let acquire = last_bound_before(&acquires, load.id)?;
-        let mut reads = tested.touches_of(load.cell).iter().filter(|it| it.reads());
-        let cached = |it: &Touch| {
+        let mut reads = tested.accesses_to(load.cell).iter().filter(|it| it.reads());
+        let cached = |it: &ThreadAccess| {
             it.is_scalar() && matches!(it.access.semantics, Semantics::Machine { glc: false, .. })
         };
         let scalar = reads.clone().next_back().filter(|_| reads.all(cached))?;
@@ -154,8 +163,10 @@ pub fn scalar_load(alignment: &Alignment, timeline: &Timeline) -> Option<Flaw> {
             && invalidates.next().is_none()
             && sharing.conflicts(source.wave, load).any(|write| write < load.id);
         stale.then(|| {
-            let detail = "does not cover a scalar load of what another wave wrote";
-            Flaw::new(Kind::ScalarLoad, acquire.operation, detail).at(scalar.site)
+            let detail =
+                "is followed by a scalar load of data that another wave wrote, which can be stale";
+            Violation::new(OrderingRule::ScalarLoadAfterAcquire, acquire.operation, detail)
+                .at(scalar.site)
         })
     })
 }

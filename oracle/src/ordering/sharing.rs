@@ -1,5 +1,5 @@
-//! Where the source's waves really communicate. Few checks get as far as asking, so each answer is
-//! worked out on demand.
+//! Finds where the waves of the source really communicate. Few checks need to know, so each answer
+//! is computed on demand.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use wavesmith_device::{
     WaveId, locate,
 };
 
-use super::thread::{Touch, overlap};
+use super::thread::{ThreadAccess, overlap};
 
 /// An access to global memory, with a range that holds all its lanes.
 struct Extent {
@@ -21,20 +21,15 @@ struct Extent {
 pub struct Sharing<'a> {
     source: &'a Execution,
     extents: OnceCell<Vec<Extent>>,
-    waves_meet: OnceCell<bool>,
+    waves_contend: OnceCell<bool>,
     contended: OnceCell<FxHashSet<Location>>,
     observed: OnceCell<FxHashSet<Location>>,
 }
 
 impl<'a> Sharing<'a> {
     pub fn new(source: &'a Execution) -> Self {
-        Self {
-            source,
-            extents: OnceCell::new(),
-            waves_meet: OnceCell::new(),
-            contended: OnceCell::new(),
-            observed: OnceCell::new(),
-        }
+        let (extents, waves_contend, contended, observed) = Default::default();
+        Self { source, extents, waves_contend, contended, observed }
     }
 
     /// Whether a group has several waves. One alone needs no barrier.
@@ -42,26 +37,26 @@ impl<'a> Sharing<'a> {
         self.source.shape.waves_per_group() > 1
     }
 
-    /// Whether some atomic reads the address of `touch`, an access of `wave`.
-    pub fn is_observed(&self, wave: WaveId, touch: &Touch) -> bool {
+    /// Whether some atomic reads the address of `access`, an access of `wave`.
+    pub fn is_observed(&self, wave: WaveId, access: &ThreadAccess) -> bool {
         let addresses = self.observed.get_or_init(|| {
             let reads = self.atomics().filter(|(_, lane)| lane.seen.is_some());
             reads.map(|(wave, lane)| locate(wave, lane.place)).collect()
         });
-        addresses.contains(&locate(wave, touch.lane.place))
+        addresses.contains(&locate(wave, access.lane.place))
     }
 
-    /// Whether atomics of two waves meet at one place, so that the schedule may decide a path.
-    pub fn waves_meet(&self) -> bool {
-        *self.waves_meet.get_or_init(|| {
+    /// Whether atomics of two waves use the same address, so that the schedule may decide a path.
+    pub fn waves_contend(&self) -> bool {
+        *self.waves_contend.get_or_init(|| {
             let mut users = FxHashMap::default();
             self.atomics()
                 .any(|(wave, lane)| *users.entry(locate(wave, lane.place)).or_insert(wave) != wave)
         })
     }
 
-    /// Whether the atomics of several threads use the address of `touch`, an access of `wave`.
-    pub fn is_contended(&self, wave: WaveId, touch: &Touch) -> bool {
+    /// Whether the atomics of several threads use the address of `access`, an access of `wave`.
+    pub fn is_contended(&self, wave: WaveId, access: &ThreadAccess) -> bool {
         let addresses = self.contended.get_or_init(|| {
             let (mut users, mut contended) = (FxHashMap::default(), FxHashSet::default());
             for (wave, lane) in self.atomics() {
@@ -72,7 +67,7 @@ impl<'a> Sharing<'a> {
             }
             contended
         });
-        addresses.contains(&locate(wave, touch.lane.place))
+        addresses.contains(&locate(wave, access.lane.place))
     }
 
     /// Each lane's part in each atomic outside private memory.
@@ -84,10 +79,10 @@ impl<'a> Sharing<'a> {
         each.filter(|(_, lane)| !matches!(lane.place, Place::Private(_)))
     }
 
-    /// The accesses of waves other than `wave` that share a byte of a buffer with `touch`, where
+    /// The accesses of waves other than `wave` that share a byte of a buffer with `access`, where
     /// one of the two writes.
-    pub fn conflicts(&self, wave: WaveId, touch: &Touch) -> impl Iterator<Item = EventId> {
-        let (bytes, writes) = (touch.bytes().unwrap_or_default(), touch.writes());
+    pub fn conflicts(&self, wave: WaveId, access: &ThreadAccess) -> impl Iterator<Item = EventId> {
+        let (bytes, writes) = (access.bytes().unwrap_or_default(), access.writes());
         let conflicting = self.extents().iter().filter(move |it| {
             let event = &self.source.trace[it.id];
             let EventKind::Access(access) = &event.kind else { return false };

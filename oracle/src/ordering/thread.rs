@@ -27,8 +27,8 @@ impl<'a> WaveTrace<'a> {
         waves
     }
 
-    /// A few lanes that between them take part in every atomic and volatile access, in each space
-    /// that it reaches, and in every fence. The other lanes execute the same instructions.
+    /// A few lanes that together take part in every fence, and in every atomic and volatile access
+    /// in each address space that it reaches. The other lanes execute the same instructions.
     pub fn representatives(&self) -> LaneMask {
         let mut chosen = LaneMask::NONE;
         let mut cover = |lanes: LaneMask| {
@@ -62,7 +62,7 @@ impl<'a> WaveTrace<'a> {
     }
 }
 
-/// As much of an address as means the same in every executor.
+/// The part of an address that is the same in every executor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Cell {
     /// Four aligned bytes of a buffer, by their address.
@@ -75,7 +75,7 @@ pub enum Cell {
 
 /// A thread's part in an access.
 #[derive(Clone, Copy)]
-pub struct Touch<'a> {
+pub struct ThreadAccess<'a> {
     pub id: EventId,
     pub site: Site,
     /// How many barriers came before it.
@@ -84,11 +84,11 @@ pub struct Touch<'a> {
     pub cell: Cell,
     pub access: &'a Access,
     pub lane: &'a LaneAccess,
-    /// Whether the wave made it once, perhaps for this thread and perhaps only for others.
-    pub by_proxy: bool,
+    /// Whether another lane made this access, possibly on behalf of the whole wave.
+    pub by_other_lane: bool,
 }
 
-impl Touch<'_> {
+impl ThreadAccess<'_> {
     pub fn atomicity(&self) -> Option<Atomicity> {
         match self.access.semantics {
             Semantics::Atomic(atomicity) => Some(atomicity),
@@ -107,6 +107,11 @@ impl Touch<'_> {
     /// Whether memory may differ after it.
     pub fn changes(&self) -> bool {
         self.writes() && self.lane.left != self.lane.seen
+    }
+
+    /// Whether it is an access of the source or the IR that is not atomic.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.access.semantics, Semantics::Plain | Semantics::Volatile)
     }
 
     pub fn is_scalar(&self) -> bool {
@@ -147,22 +152,16 @@ pub struct FenceAt {
 pub struct Thread<'a> {
     pub wave: WaveId,
     pub lane: u8,
-    pub touches: Vec<Touch<'a>>,
+    pub accesses: Vec<ThreadAccess<'a>>,
     pub fences: Vec<FenceAt>,
     pub barriers: Vec<(EventId, Site)>,
-    cells: FxHashMap<Cell, Vec<Touch<'a>>>,
+    cells: FxHashMap<Cell, Vec<ThreadAccess<'a>>>,
 }
 
 impl<'a> Thread<'a> {
     pub fn new(wave: &WaveTrace<'a>, lane: u8) -> Self {
-        let mut thread = Self {
-            wave: wave.id,
-            lane,
-            touches: Vec::new(),
-            fences: Vec::new(),
-            barriers: Vec::new(),
-            cells: FxHashMap::default(),
-        };
+        let (accesses, fences, barriers, cells) = Default::default();
+        let mut thread = Self { wave: wave.id, lane, accesses, fences, barriers, cells };
         for &(id, &Event { site, ref kind, .. }) in &wave.events {
             match *kind {
                 EventKind::Access(ref access) => thread.add(wave.execution, id, site, access),
@@ -193,28 +192,28 @@ impl<'a> Thread<'a> {
                 Place::Lds(_) => Cell::Lds,
                 Place::Private(_) => continue,
             };
-            let (epoch, by_proxy) = (self.barriers.len(), lane.lane != us);
-            let touch = Touch { id, site, epoch, cell, access, lane, by_proxy };
-            if by_proxy && touch.atomicity().is_some() {
+            let (epoch, by_other_lane) = (self.barriers.len(), lane.lane != us);
+            let own = ThreadAccess { id, site, epoch, cell, access, lane, by_other_lane };
+            if by_other_lane && own.atomicity().is_some() {
                 continue;
             }
-            self.touches.push(touch);
-            let rest = touch.bytes().into_iter().flat_map(|it| (it.start & !3..it.end).step_by(4));
+            self.accesses.push(own);
+            let rest = own.bytes().into_iter().flat_map(|it| (it.start & !3..it.end).step_by(4));
             for cell in [cell].into_iter().chain(rest.skip(1).map(Cell::Word)) {
-                self.cells.entry(cell).or_default().push(touch);
+                self.cells.entry(cell).or_default().push(own);
             }
         }
     }
 
     /// Its accesses that cover any of `cell`.
-    pub fn touches_of(&self, cell: Cell) -> &[Touch<'a>] {
+    pub fn accesses_to(&self, cell: Cell) -> &[ThreadAccess<'a>] {
         self.cells.get(&cell).map_or(&[], Vec::as_slice)
     }
 
     /// Its accesses strictly between two events, or from either end.
-    pub fn between(&self, after: Option<EventId>, before: Option<EventId>) -> &[Touch<'a>] {
-        let start = self.touches.partition_point(|it| Some(it.id) <= after);
-        let rest = &self.touches[start..];
+    pub fn between(&self, after: Option<EventId>, before: Option<EventId>) -> &[ThreadAccess<'a>] {
+        let start = self.accesses.partition_point(|it| Some(it.id) <= after);
+        let rest = &self.accesses[start..];
         &rest[..rest.partition_point(|it| before.is_none_or(|end| it.id < end))]
     }
 }

@@ -4,11 +4,11 @@ use super::*;
 
 const TEXT: &str = include_str!("../../policy.toml");
 
-fn terms(policy: &Policy, major: u32, fp_atomics: FpAtomics, flags: &str) -> Terms {
+fn assumptions(policy: &Policy, major: u32, fp_atomics: FpAtomics, flags: &str) -> Assumptions {
     let version = Version::of_release(major);
     let flags = flags.split_whitespace().map(String::from).collect();
     Target { version: &version, config: &Config { fp_atomics, flags, ..Config::default() }, policy }
-        .terms()
+        .assumptions()
 }
 
 fn load(text: impl AsRef<[u8]>) -> Result<Policy, String> {
@@ -37,7 +37,7 @@ fn permissions_follow_the_version_and_the_last_option() {
         (23, Safe, "-fatomic-remote-memory -fno-atomic-remote-memory", "GR"),
         (99, Safe, "-fatomic-remote-memory", "G"),
     ] {
-        let it = terms(Policy::built_in(), major, mode, flags).waivers;
+        let it = assumptions(Policy::built_in(), major, mode, flags).waivers;
         let given = [
             (it.no_fine_grained_memory, 'G'),
             (it.no_remote_memory, 'R'),
@@ -50,8 +50,8 @@ fn permissions_follow_the_version_and_the_last_option() {
 }
 
 #[test]
-fn terms_cite_their_entry() {
-    let cited = |major| terms(Policy::built_in(), major, FpAtomics::Safe, "").citation;
+fn assumptions_cite_their_entry() {
+    let cited = |major| assumptions(Policy::built_in(), major, FpAtomics::Safe, "").citation;
     assert_eq!(cited(19), "the built-in policy's entry for clang 15 to 19");
     assert_eq!(cited(24), "the built-in policy's entry for unreleased clang");
 }
@@ -60,8 +60,8 @@ fn terms_cite_their_entry() {
 fn a_byte_order_mark_and_crlf_change_nothing() {
     let saved = load(format!("\u{feff}{}", TEXT.replace('\n', "\r\n"))).unwrap();
     let [ours, theirs] =
-        [Policy::built_in(), &saved].map(|it| terms(it, 22, FpAtomics::Unsafe, ""));
-    assert_eq!((ours.waivers, ours.dialect), (theirs.waivers, theirs.dialect));
+        [Policy::built_in(), &saved].map(|it| assumptions(it, 22, FpAtomics::Unsafe, ""));
+    assert_eq!((ours.waivers, ours.conventions), (theirs.waivers, theirs.conventions));
 }
 
 #[test]
@@ -87,7 +87,9 @@ fn dpcpp_has_its_own_entries_even_under_a_policy_that_lacks_them() {
     let version = Version::of_release(21);
     let granted = |fp_atomics, fp_model| {
         let config = Config { lang: Lang::Sycl, fp_atomics, fp_model, ..Config::default() };
-        let it = Target { version: &version, config: &config, policy: &clang_only }.terms().waivers;
+        let it = Target { version: &version, config: &config, policy: &clang_only }
+            .assumptions()
+            .waivers;
         (it.no_fine_grained_memory, it.ignore_denormal_mode)
     };
     assert_eq!(granted(FpAtomics::Safe, FpModel::Precise), (false, false));
@@ -100,7 +102,7 @@ fn the_opt_in_of_dpcpp_does_not_waive_remote_memory() {
     let config = Config { lang: Lang::Sycl, fp_atomics: FpAtomics::Unsafe, ..Config::default() };
     for version in [19, 20, 21].map(Version::of_release) {
         let target = Target { version: &version, config: &config, policy: Policy::built_in() };
-        let it = target.terms().waivers;
+        let it = target.assumptions().waivers;
         assert_eq!((it.no_fine_grained_memory, it.no_remote_memory), (true, false), "{version}");
     }
 }
@@ -116,9 +118,9 @@ fn the_options_that_a_compiler_has_outweigh_its_number() {
         let version = Version { has_atomic_options, ..Version::of_release(major) };
         let target =
             Target { version: &version, config: &Config::default(), policy: Policy::built_in() };
-        let terms = target.terms();
-        assert!(terms.citation.ends_with(entry), "{major}: {terms:?}");
-        assert_eq!(terms.waivers.no_fine_grained_memory, has_atomic_options, "{major}");
+        let assumptions = target.assumptions();
+        assert!(assumptions.citation.ends_with(entry), "{major}: {assumptions:?}");
+        assert_eq!(assumptions.waivers.no_fine_grained_memory, has_atomic_options, "{major}");
     }
 }
 

@@ -1,18 +1,13 @@
-//! Finds the results that depend on where variables lie, which is for each compiler to choose.
+//! Finds the results that depend on the addresses of variables, which the compiler may choose.
 
 use wavesmith_device::{Binding, Certainty, Execution, Word};
 
-use super::reference::Run;
-
 const WORD: u64 = 4;
 
-/// Leaves open in `runs` each word of an argument that is different in `displaced`, which repeats
-/// the first of them with the kernel's own objects at other addresses.
-pub(super) fn leave_open(runs: &mut [Run], displaced: &Execution) {
-    let Some(Run { execution: first, .. }) = runs.first().filter(|_| displaced.halt.is_none())
-    else {
-        return;
-    };
+/// `displaced` repeats the first of the `runs` with the kernel's own objects at other addresses.
+/// Each word of an argument that differs between the two is marked as unspecified in all runs.
+pub(super) fn leave_open(runs: &mut [&mut Execution], displaced: &Execution) {
+    let Some(first) = runs.first().filter(|_| displaced.halt.is_none()) else { return };
     let starts = first.bindings.iter().flat_map(Binding::outputs).copied();
     let changed = starts.filter(|&it| first.memory.segment(it) != displaced.memory.segment(it));
     let differing = changed.flat_map(|start| {
@@ -23,7 +18,7 @@ pub(super) fn leave_open(runs: &mut [Run], displaced: &Execution) {
     });
     // Displacement changes only one half of a 64-bit pointer, but a compiler chooses both.
     let halves = Vec::from_iter(differing.flat_map(|at| [at, at ^ WORD]));
-    for memory in runs.iter_mut().map(|it| &mut it.execution.memory) {
+    for memory in runs.iter_mut().map(|it| &mut it.memory) {
         for &at in &halves {
             if let Ok(word) = memory.load(at, WORD as usize) {
                 let open = Word { certainty: word.certainty.max(Certainty::Open), ..word };

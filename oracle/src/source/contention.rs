@@ -1,4 +1,4 @@
-//! Finds the places at which the atomics of several threads meet in one execution of IR.
+//! Finds the addresses on which the atomics of several threads contend, in one execution of IR.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
@@ -32,8 +32,8 @@ struct Usage {
 #[derive(Default)]
 pub(super) struct Contention {
     cells: FxHashMap<Location, Usage>,
-    /// Plain loads whose value a compare-exchange goes on to check.
-    seeds: FxHashSet<Site>,
+    /// The plain loads that fetch the first expected value for a compare-exchange loop.
+    initial_loads: FxHashSet<Site>,
     /// Whether each site that made an atomic access made a contended one.
     sites: FxHashMap<Site, bool>,
     /// Whether atomics of different sizes share a word.
@@ -42,7 +42,7 @@ pub(super) struct Contention {
 
 impl Contention {
     pub fn of(execution: &Execution) -> Self {
-        let mut found = Self { seeds: seeds(execution), ..Self::default() };
+        let mut found = Self { initial_loads: initial_loads(execution), ..Self::default() };
         let mut sizes = FxHashMap::default();
         let mut accesses = Vec::new();
         for (event, access) in execution.trace.accesses() {
@@ -80,15 +80,15 @@ impl Contention {
         self.has_mixed_sizes || self.sites.values().any(|&contended| contended)
     }
 
-    pub fn is_seed(&self, site: Site) -> bool {
-        self.seeds.contains(&site)
+    pub fn is_initial_load(&self, site: Site) -> bool {
+        self.initial_loads.contains(&site)
     }
 
-    /// Whether such an access may meet another thread's without a race.
+    /// Whether such an access can conflict with another thread's without being a data race.
     pub fn is_atomic(&self, site: Site, op: AccessOp, semantics: Semantics) -> bool {
         matches!(op, AccessOp::Rmw(_) | AccessOp::CompareExchange)
             || matches!(semantics, Semantics::Atomic(_))
-            || self.is_seed(site)
+            || self.is_initial_load(site)
     }
 
     pub fn is_contended(&self, cell: Location) -> bool {
@@ -96,7 +96,7 @@ impl Contention {
     }
 
     /// Whether `site` made atomic accesses, none of them contended.
-    pub fn is_quiet(&self, site: Site) -> bool {
+    pub fn is_uncontended(&self, site: Site) -> bool {
         self.sites.get(&site) == Some(&false)
     }
 
@@ -113,23 +113,23 @@ impl Contention {
     }
 }
 
-fn seeds(execution: &Execution) -> FxHashSet<Site> {
+fn initial_loads(execution: &Execution) -> FxHashSet<Site> {
     let lanes = || {
         let accesses = execution.trace.accesses();
         accesses.flat_map(|(event, it)| it.lanes.iter().map(move |lane| (event, it, lane)))
     };
     let exchanged = lanes().filter(|(_, access, _)| access.op == AccessOp::CompareExchange);
     let exchanged: FxHashSet<Place> = exchanged.map(|(.., lane)| lane.place).collect();
-    let (mut loaded, mut seeds) = (FxHashMap::default(), FxHashSet::default());
+    let (mut loaded, mut initial_loads) = (FxHashMap::default(), FxHashSet::default());
     for (event, access, lane) in lanes().filter(|(.., lane)| exchanged.contains(&lane.place)) {
         let key = (event.wave, lane.lane, lane.place);
         match (loaded.remove(&key), access.op, access.semantics) {
-            (Some(site), AccessOp::CompareExchange, _) => _ = seeds.insert(site),
+            (Some(site), AccessOp::CompareExchange, _) => _ = initial_loads.insert(site),
             (_, AccessOp::Load, Semantics::Plain | Semantics::Volatile) => {
                 loaded.insert(key, event.site);
             }
             _ => {}
         }
     }
-    seeds
+    initial_loads
 }

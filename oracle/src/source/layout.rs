@@ -3,7 +3,7 @@
 
 use wavesmith_toolchain::RecordLayout;
 
-use crate::{Oracle, Rule, Stage, Symptom};
+use crate::{Oracle, RuleName, Stage, Symptom};
 
 /// Types that the two sides are documented to give different sizes.
 const UNSHARED_TYPES: [&str; 2] = ["long double", "address_space"];
@@ -11,9 +11,10 @@ const UNSHARED_TYPES: [&str; 2] = ["long double", "address_space"];
 /// The first record that is declared alike on both sides and laid out differently.
 pub(super) fn check(layouts: &[[RecordLayout; 2]]) -> Option<Symptom> {
     let detail = layouts.iter().find_map(|[device, host]| difference(device, host))?;
-    let statement = "Device code must lay out a record as the host's code does.";
-    let rule = Rule::new("record-layout", statement, "Clang, HIP Support; the host's C++ ABI");
-    Some(Symptom::new(Oracle::Contract, Stage::Ir, rule, detail).about("record layout"))
+    Some(
+        Symptom::new(Oracle::Contract, Stage::Ir, RuleName::RecordLayout, detail)
+            .about("record layout"),
+    )
 }
 
 fn difference(device: &RecordLayout, host: &RecordLayout) -> Option<String> {
@@ -32,5 +33,5 @@ fn difference(device: &RecordLayout, host: &RecordLayout) -> Option<String> {
             .map(|(what, ours, theirs)| (what.into(), ours.to_string(), theirs.to_string()));
     let (what, ours, theirs) =
         measures.into_iter().chain(offsets).find(|(_, ours, theirs)| ours != theirs)?;
-    Some(format!("`{}` differs in {what}: {ours} on the device, {theirs} on the host", device.name))
+    Some(format!("in `{}`, {what} is {ours} on the device but {theirs} on the host", device.name))
 }

@@ -1,35 +1,35 @@
-//! Judges compilations of a kernel that someone wrote. There is no tree, so the reference is the
-//! front end's unoptimised IR, run by the interpreter.
+//! Checks compilations of a kernel that someone wrote. There is no kernel tree, so the reference is
+//! the front end's unoptimised IR, which the interpreter runs.
 //!
-//! Such a kernel may have undefined behaviour, and its results may depend on the schedule. The first
-//! is reported as that. For the second, [`replay`] looks for an order of the reference's atomics
-//! that explains what the tested code did. docs/check.md has the model.
+//! Such a kernel may have undefined behaviour, which is reported as such. Its results may also
+//! depend on the schedule. In that case [`replay`] looks for an order of the reference's atomics
+//! that explains what the compiled code did.
 
 mod addresses;
-mod blind;
+mod any_order;
 mod contention;
 mod expectation;
 mod layout;
+mod matcher;
 mod reconvergence;
 mod reference;
 mod replay;
 mod rounding;
 mod trial;
-mod witness;
 
 pub use expectation::Expectation;
-pub use reference::{Claims, Undefined};
+pub use reference::{AuthorChoices, Undefined};
 use wavesmith_device::{Binding, Execution, Launch, Place, Schedule};
 use wavesmith_ir::{Function, Kernel};
 use wavesmith_toolchain::RecordLayout;
 
-use crate::checker::fold_consequences;
-use crate::contract::AuthorsBreaches;
-use crate::{Artifacts, Checker, Oracle, Symptom, Target, Trial, Unchecked, Verdict};
-use reference::{Source, Trouble};
-use trial::IrTrial;
+use crate::contract::SourceViolations;
+use crate::{Artifacts, Checker, Oracle, RuleName, Symptom, Target, Trial, Unchecked, Verdict};
+use reference::{Inconclusive, Source};
+use trial::SourceTrial;
 
-const NO_RESULTS: &str = "no result was compared: the kernel leaves no word in its arguments whose value the language fixes";
+const NO_RESULTS: &str =
+    "no result was compared: the kernel writes nothing with a specified value to its arguments";
 
 /// A launch of the kernel.
 #[derive(Clone, Debug)]
@@ -38,14 +38,14 @@ pub struct Scenario {
     pub launch: Launch,
     /// A name for each allocation that the kernel can change, in the order of the arguments.
     pub outputs: Vec<String>,
-    /// Results that the author vouches for.
+    /// The results that the launch file expects.
     pub expectations: Vec<Expectation>,
     /// The steps that the reference may take.
     pub fuel: u64,
 }
 
 impl Scenario {
-    /// A place in one of its executions, for people: within an argument, as `name[word]`.
+    /// Names an address in one of its executions. An address in an argument is `name[word]`.
     pub fn name_of(&self, place: Place, execution: &Execution) -> String {
         let named = || {
             let Place::Global(address) = place else { return None };
@@ -58,138 +58,126 @@ impl Scenario {
     }
 }
 
-/// Holds compilations of one kernel, in one configuration, to its unoptimised IR.
+/// Checks compilations of one kernel, in one configuration, against its unoptimised IR.
 pub struct SourceChecker<'a> {
     source: Source<'a>,
     target: Target<'a>,
-    judge: Checker<IrTrial<'a>>,
+    checker: Checker<SourceTrial<'a>>,
     first: &'a Scenario,
-    /// Why the reference has no meaning on some scenario that matters.
-    trouble: Option<Trouble>,
+    /// Why the reference gives no usable result, if that affects the verdict.
+    inconclusive: Option<Inconclusive>,
 }
 
 impl<'a> SourceChecker<'a> {
-    /// Runs `reference` on each scenario, of which there must be one or more. Several are taken as
-    /// guesses: one on which the kernel faults or runs on is dropped if another serves.
+    /// Runs `reference` on each scenario. There must be at least one. If there are several, they
+    /// are treated as guesses, and one on which the kernel faults or does not end is dropped as
+    /// long as another works.
     pub fn new(
         reference: &'a Kernel<'a>,
-        claims: Claims,
+        choices: AuthorChoices,
         target: Target<'a>,
         scenarios: &'a [Scenario],
     ) -> Self {
-        let source = Source::new(reference, claims, target);
-        let (mut trials, mut troubled) = (Vec::new(), Vec::new());
+        let source = Source::new(reference, choices, target);
+        let (mut trials, mut unusable) = (Vec::new(), Vec::new());
         for scenario in scenarios {
             match source.evaluate(scenario) {
                 (runs, None) => trials.extend(runs.into_iter().map(|run| (scenario, run))),
-                (runs, Some(trouble)) => troubled.push((scenario, runs, trouble)),
+                (runs, Some(inconclusive)) => unusable.push((scenario, runs, inconclusive)),
             }
         }
-        let race = troubled.iter().position(|(.., it)| it.is_race());
-        let trouble = race.or(trials.is_empty().then_some(0)).map(|index| {
-            let (scenario, runs, trouble) = troubled.swap_remove(index);
+        let race = unusable.iter().position(|(.., it)| it.is_race());
+        let inconclusive = race.or(trials.is_empty().then_some(0)).map(|index| {
+            let (scenario, runs, inconclusive) = unusable.swap_remove(index);
             trials.extend(runs.into_iter().map(|run| (scenario, run)));
-            trouble
+            inconclusive
         });
-        let trials = (0..).zip(trials).map(|(at, (it, run))| IrTrial::new(source, it, at, run));
-        let mut judge = Checker::new(trials.collect());
-        judge.authors = AuthorsBreaches::among(&reference.functions(), claims.wave_contracts);
-        Self { source, target, judge, first: &scenarios[0], trouble }
+        let trials = (0..).zip(trials).map(|(at, (it, run))| SourceTrial::new(source, it, at, run));
+        let in_source = SourceViolations::among(&reference.functions(), choices.wave_contracts);
+        let reason = inconclusive.as_ref().map(Inconclusive::reason).unwrap_or_default();
+        let checker = Checker::for_source(trials.collect(), in_source, reason);
+        Self { source, target, checker, first: &scenarios[0], inconclusive }
     }
 
     /// The kernel's undefined behaviour or race, if it has any.
     pub fn undefined(&self) -> Option<&Undefined> {
-        match &self.trouble {
-            Some(Trouble::Undefined(undefined)) => Some(undefined),
+        match &self.inconclusive {
+            Some(Inconclusive::Undefined(undefined)) => Some(undefined),
             _ => None,
         }
     }
 
     /// Whether there is a scenario on which results can be compared.
     pub fn has_trials(&self) -> bool {
-        !self.judge.trials().is_empty()
+        !self.checker.trials().is_empty()
     }
 
     /// The first scenario on which results can be compared, with the reference's execution of it.
     pub fn first_trial(&self) -> Option<&dyn Trial> {
-        self.judge.trials().first().map(|it| it as &dyn Trial)
+        self.checker.trials().first().map(|it| it as &dyn Trial)
     }
 
-    /// Whether the reference aims an atomic at private memory.
+    /// Whether the reference performs an atomic on private memory.
     pub fn has_private_atomics(&self) -> bool {
-        let accesses = self.judge.trials().iter().flat_map(|it| it.reference().trace.accesses());
+        let accesses = self.checker.trials().iter().flat_map(|it| it.reference().trace.accesses());
         // The interpreter traces no other private access.
         accesses.flat_map(|(_, it)| &it.lanes).any(|it| matches!(it.place, Place::Private(_)))
     }
 
-    /// A scenario, one that was judged if any was, with the reference's execution of it.
+    /// A scenario and the reference's execution of it. One that was checked is preferred.
     pub fn sample(&self) -> (&Scenario, Execution) {
-        let scenario = self.judge.trials().first().map_or(self.first, |it| it.scenario);
+        let scenario = self.checker.trials().first().map_or(self.first, |it| it.scenario);
         (scenario, self.source.run(&scenario.launch, Schedule::InOrder, scenario.fuel).execution)
     }
 
     /// The verdict of every oracle on `artifacts`, given the layouts of the source's records on the
     /// device and on the host.
     pub fn check(&mut self, artifacts: &Artifacts, layouts: &[[RecordLayout; 2]]) -> Verdict {
-        let mut verdict = self.judge.check(self.target, artifacts);
+        let mut verdict = self.checker.check(self.target, artifacts);
         if !self.has_trials() {
-            // The judge knows only that it has no trial.
-            verdict.unchecked.pop();
-            verdict.symptoms.extend(expectation::without_reference(
-                self.source,
-                self.first,
-                artifacts,
-            ));
+            let unmet = expectation::without_reference(self.source, self.first, artifacts);
+            verdict.symptoms.extend(unmet);
         }
-        if let Some(trouble) = &self.trouble {
-            verdict.skip(Unchecked::of_source(trouble.reason()));
-        } else if !self.judge.trials().iter().any(IrTrial::has_results) {
+        if let Some(inconclusive) = &self.inconclusive {
+            verdict.skip(Unchecked::of_source(inconclusive.reason()));
+        } else if !self.checker.trials().iter().any(SourceTrial::has_results) {
             verdict.skip(Unchecked::new([Oracle::Value], NO_RESULTS));
         }
-        if let Some(breach) = &self.judge.authors.harmful {
+        if let Some(violation) = &self.checker.in_source.harmful {
             let may_follow = |it: &mut Symptom| {
                 matches!(it.oracle, Oracle::Value | Oracle::Ordering | Oracle::Machine)
             };
             if verdict.symptoms.extract_if(.., may_follow).count() > 0 {
                 verdict.skip(Unchecked::of_source(format!(
-                    "the results differ, but in the source {breach}"
+                    "the results differ, but the source may be at fault, because {violation}"
                 )));
             }
         }
         for symptom in &mut verdict.symptoms {
-            if let Some(trial) = symptom.evidence.trial.map(|it| &self.judge.trials()[it]) {
-                reconvergence::reconsider(
-                    symptom,
-                    self.source.kernel,
-                    trial as &dyn Trial,
-                    artifacts,
-                );
+            if let Some(trial) = symptom.evidence.trial.map(|it| &self.checker.trials()[it]) {
+                reconvergence::mark_if_disputed(symptom, self.source.kernel, trial, artifacts);
             }
         }
         if let Some(mismatch) = layout::check(layouts) {
-            let wrong = verdict.symptoms.iter().position(expectation::is_unmet);
+            let wrong =
+                verdict.symptoms.iter().position(|it| it.rule.name == RuleName::UnexpectedResult);
             let wrong = wrong.map(|at| verdict.symptoms.remove(at));
             verdict.symptoms.insert(0, mismatch.causing(wrong));
         }
-        fold_consequences(verdict)
+        verdict.fold_consequences();
+        verdict
     }
 }
 
 /// The verdict on a kernel that cannot be launched, for `reason`: only the checks that need no
 /// execution are made. `source` holds the unoptimised kernel and what it calls, if there is one.
 pub fn check_unlaunched(
-    (source, claims): (&[Function], Claims),
+    (source, choices): (&[Function], AuthorChoices),
     target: Target,
     artifacts: &Artifacts,
     reason: &str,
 ) -> Verdict {
-    let mut judge = Checker::<IrTrial>::new(Vec::new());
-    judge.authors = AuthorsBreaches::among(source, claims.wave_contracts);
-    let mut verdict = judge.check(target, artifacts);
-    if let Some(gap) =
-        verdict.unchecked.iter_mut().rfind(|it| it.oracles.contains(&Oracle::Machine))
-    {
-        gap.reason = reason.into();
-    }
-    verdict
+    let in_source = SourceViolations::among(source, choices.wave_contracts);
+    Checker::<SourceTrial>::for_source(Vec::new(), in_source, reason.into())
+        .check(target, artifacts)
 }

@@ -1,9 +1,9 @@
-//! Tells a wrong result or hang that may be only a matter of where lanes rejoin.
+//! Recognises a wrong result or a hang that may be caused only by lanes reconverging elsewhere.
 //!
-//! IR without convergence tokens does not promise that lanes rejoin between two branches, so jump
-//! threading may lead them from one straight to the other; or after an inner loop, which may be
-//! merged with the outer. Nor does it promise that a lane runs while another of its wave spins. A
-//! kernel that counts on any of these is `disputed`.
+//! IR without convergence tokens does not guarantee that lanes reconverge between two branches,
+//! which jump threading may join, or after an inner loop, which may be merged with the outer one.
+//! Nor does it guarantee that a lane makes progress while another lane of its wave spins. A symptom
+//! in a kernel that relies on any of these is `disputed`.
 
 use std::cell::LazyCell;
 
@@ -12,10 +12,10 @@ use wavesmith_device::{AccessOp, Execution, LaneMask, Place, Semantics, Site, Wa
 use wavesmith_ir::{Guide, Kernel};
 
 use super::reference::guided;
-use crate::{Artifacts, Class, Oracle, Stage, Symptom, Trial, value};
+use crate::{Artifacts, Class, Oracle, RuleName, Stage, Symptom, Trial};
 
 /// Marks a symptom of the `value` oracle as disputed, if one of those cases covers it.
-pub(super) fn reconsider(
+pub(super) fn mark_if_disputed(
     symptom: &mut Symptom,
     reference: &Kernel,
     trial: &dyn Trial,
@@ -24,42 +24,51 @@ pub(super) fn reconsider(
     if (symptom.oracle, symptom.class) != (Oracle::Value, Class::Wrong) {
         return;
     }
-    let hangs = value::is_endless_loop(symptom);
-    let watch = |kernel| {
-        guided(kernel, trial.launch(), (trial.schedule(), trial.fuel()), Watcher::default()).1
+    let hangs = symptom.rule.name == RuleName::EndlessLoop;
+    let track = |kernel| {
+        guided(
+            kernel,
+            trial.launch(),
+            (trial.schedule(), trial.fuel()),
+            DivergenceTracker::default(),
+        )
+        .1
     };
-    let source = LazyCell::new(|| watch(reference));
+    let source = LazyCell::new(|| track(reference));
     let ir = artifacts.ir_kernel().filter(|_| symptom.stage == Stage::Ir);
-    let regroups = || ir.as_ref().is_some_and(|ir| !watch(ir).groups.is_subset(&source.groups));
-    let reason = if ir.is_some() && source.has_twin_branches && (hangs || regroups()) {
-        "a wave operation lies between two branches that part the same lanes"
+    let regroups = || ir.as_ref().is_some_and(|ir| !track(ir).groups.is_subset(&source.groups));
+    let reason = if ir.is_some() && source.has_equal_branches && (hangs || regroups()) {
+        "a wave operation lies between two branches that diverge with the same lane mask"
     } else if reference.has_nested_loops() && regroups() {
-        "it has wave operations, and nested loops that the optimiser may merge"
+        "it has wave operations in nested loops, which the optimiser may merge"
     } else if hangs && lanes_await_each_other(trial.reference()) {
         "lanes of one wave wait for each other"
     } else {
         return;
     };
     symptom.class = Class::Disputed;
-    symptom.detail = format!("{}; the kernel relies on reconvergence, as {reason}", symptom.detail);
+    symptom.detail = format!(
+        "{}; the kernel relies on reconvergence that LLVM does not guarantee, because {reason}",
+        symptom.detail
+    );
 }
 
 #[derive(Default)]
-struct Watcher {
+struct DivergenceTracker {
     /// The sets of lanes that executed a wave operation together.
     groups: FxHashSet<(WaveId, LaneMask)>,
-    /// How many each wave has executed.
+    /// How many wave operations each wave has executed.
     counts: FxHashMap<WaveId, usize>,
-    /// For each set of lanes that a branch sent off, the last such branch and the count by then.
+    /// For each set of lanes that diverged, the last branch at which it did and the count then.
     splits: FxHashMap<(WaveId, LaneMask), (Site, usize)>,
-    has_twin_branches: bool,
+    has_equal_branches: bool,
 }
 
-impl Guide for Watcher {
+impl Guide for DivergenceTracker {
     fn split(&mut self, wave: WaveId, site: Site, lanes: LaneMask) {
         let count = self.counts.get(&wave).copied().unwrap_or(0);
         let earlier = self.splits.insert((wave, lanes), (site, count));
-        self.has_twin_branches |=
+        self.has_equal_branches |=
             earlier.is_some_and(|(other, then)| other != site && then < count);
     }
 

@@ -13,10 +13,10 @@ use crate::{Target, value};
 const SCHEDULES: [Schedule; 4] =
     [Schedule::InOrder, Schedule::Seeded(1), Schedule::Seeded(2), Schedule::Seeded(3)];
 
-/// Which of the reference's marks and attributes are the author's doing. The rest are the front
-/// end's, and so are under test.
+/// Which of the metadata and attributes in the unoptimised IR were chosen by the author. The front
+/// end chose the rest, so they are checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Claims {
+pub struct AuthorChoices {
     /// What an atomic may assume about its memory and denormals.
     pub waivers: bool,
     /// That it orders one address space alone.
@@ -25,7 +25,7 @@ pub struct Claims {
     pub wave_contracts: bool,
 }
 
-impl Claims {
+impl AuthorChoices {
     /// For IR that is itself the source.
     pub const ALL: Self = Self { waivers: true, one_address_space: true, wave_contracts: true };
 
@@ -53,23 +53,23 @@ impl Claims {
     }
 }
 
-/// Something that a kernel must not do.
+/// Undefined behaviour or a data race in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Undefined {
-    /// What it does, as a phrase for people.
+    /// A description for the user.
     pub detail: String,
     /// Where in the reference: one site, or two for a race.
     pub sites: Vec<Site>,
 }
 
-/// Why a scenario has no one meaning.
-pub(super) enum Trouble {
+/// Why a scenario has no usable reference result.
+pub(super) enum Inconclusive {
     Undefined(Undefined),
     /// The interpreter cannot tell, for this reason.
     Unknown(String),
 }
 
-impl Trouble {
+impl Inconclusive {
     pub fn is_race(&self) -> bool {
         matches!(self, Self::Undefined(it) if it.sites.len() == 2)
     }
@@ -93,53 +93,54 @@ pub(super) struct Run {
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     pub kernel: &'a Kernel<'a>,
-    claims: Claims,
-    /// What every atomic may assume; under a claim, in addition to its own marks.
+    choices: AuthorChoices,
+    /// What every atomic may assume. If the author chose waivers, these are added to them.
     granted: Waivers,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(kernel: &'a Kernel<'a>, claims: Claims, target: Target) -> Self {
+    pub fn new(kernel: &'a Kernel<'a>, choices: AuthorChoices, target: Target) -> Self {
         let flushes = kernel.may_flush_floats();
-        let granted = match claims.waivers {
+        let granted = match choices.waivers {
             true => Waivers { ignore_denormal_mode: flushes, ..Waivers::default() },
-            false => target.terms().waivers,
+            false => target.assumptions().waivers,
         };
-        Self { kernel, claims, granted }
+        Self { kernel, choices, granted }
     }
 
     pub fn run(self, launch: &Launch, schedule: Schedule, fuel: u64) -> Interpretation {
         self.kernel.execute(launch, schedule, fuel).expect("a scenario fits its kernel")
     }
 
-    /// The runs that results can be held to, and what is amiss.
-    pub fn evaluate(self, scenario: &Scenario) -> (Vec<Run>, Option<Trouble>) {
+    /// The runs that results can be checked against, and any problem with the scenario.
+    pub fn evaluate(self, scenario: &Scenario) -> (Vec<Run>, Option<Inconclusive>) {
         let count = if scenario.launch.shape.waves().count() > 1 { SCHEDULES.len() } else { 1 };
         let mut runs = Vec::new();
         for &schedule in &SCHEDULES[..count] {
             let run = self.run(&scenario.launch, schedule, scenario.fuel);
             let contention = Contention::of(&run.execution);
-            if let Some(trouble) = trouble(&run, &contention, scenario) {
-                return (Vec::new(), Some(trouble));
+            if let Some(inconclusive) = find_problem(&run, &contention, scenario) {
+                return (Vec::new(), Some(inconclusive));
             }
             runs.push(Run { schedule, execution: self.as_written(run.execution), contention });
         }
         let displaced =
             self.kernel.execute_displaced(&scenario.launch, SCHEDULES[0], scenario.fuel);
-        addresses::leave_open(&mut runs, &displaced.expect("it has fitted before").execution);
-        // This spoils only the word itself, so the other results still count.
+        let executions = &mut Vec::from_iter(runs.iter_mut().map(|it| &mut it.execution));
+        addresses::leave_open(executions, &displaced.expect("it has fitted before").execution);
+        // This affects only one word, so the other results can still be checked.
         let stored = runs.iter().find_map(|it| self.stored_undefined(&it.execution, scenario));
-        (runs, stored.map(Trouble::Undefined))
+        (runs, stored.map(Inconclusive::Undefined))
     }
 
-    /// Gives the atomics of an execution the terms that the source gave them.
+    /// Gives each atomic of an execution the scope and waivers that the source asked for.
     pub fn as_written(self, mut execution: Execution) -> Execution {
-        execution.trace = restated(&execution.trace, |_, semantics| {
+        execution.trace = with_semantics(&execution.trace, |_, semantics| {
             let Semantics::Atomic(mut it) = semantics else { return semantics };
             // Without LDS there is only one address space to order.
             it.one_address_space &=
-                self.claims.one_address_space || self.kernel.lds_variables().is_empty();
-            match self.claims.waivers {
+                self.choices.one_address_space || self.kernel.lds_variables().is_empty();
+            match self.choices.waivers {
                 true => it.waivers.ignore_denormal_mode |= self.granted.ignore_denormal_mode,
                 false => it.waivers = self.granted,
             }
@@ -148,7 +149,8 @@ impl<'a> Source<'a> {
         execution
     }
 
-    /// A result with no value at all. Padding, which a copy may carry, is only ever part of a store.
+    /// Finds a stored result that is wholly undefined. A copy may carry undefined padding, but that
+    /// is only ever part of a store.
     fn stored_undefined(self, execution: &Execution, scenario: &Scenario) -> Option<Undefined> {
         let is_undefined = |address| {
             execution.memory.load(address, 1).is_ok_and(|it| it.certainty == Certainty::Undefined)
@@ -183,25 +185,32 @@ pub(super) fn guided<G: Guide>(
     kernel.execute_guided(launch, schedule, fuel, guide).expect("the launch has fitted before")
 }
 
-fn trouble(run: &Interpretation, contention: &Contention, scenario: &Scenario) -> Option<Trouble> {
+fn find_problem(
+    run: &Interpretation,
+    contention: &Contention,
+    scenario: &Scenario,
+) -> Option<Inconclusive> {
     let execution = &run.execution;
-    let unknown = |reason: &dyn ToString| Some(Trouble::Unknown(reason.to_string()));
+    let unknown = |reason: &dyn ToString| Some(Inconclusive::Unknown(reason.to_string()));
     if run.relied_on_open_value.is_some() {
         return unknown(&Stop::Unspecified);
     }
     if execution.trace.lane_accesses() > Trace::MOST_LANE_ACCESSES {
-        return unknown(&format!("still running after {} accesses", Trace::MOST_LANE_ACCESSES));
+        return unknown(&format!(
+            "still running after {} memory accesses",
+            Trace::MOST_LANE_ACCESSES
+        ));
     }
     // A race may be what leads to a fault or an endless loop.
     if let Some(race) = race(execution, contention) {
         let detail = format!("{race}, on {}", scenario.name_of(race.place, execution));
         let sites = race.accesses.map(|(.., site)| site).into();
-        return Some(Trouble::Undefined(Undefined { detail, sites }));
+        return Some(Inconclusive::Undefined(Undefined { detail, sites }));
     }
     match execution.halt.as_ref()? {
         Halt { stop: Stop::Fault(fault), wave, site } => {
             let detail = format!("{fault}, in {wave}");
-            Some(Trouble::Undefined(Undefined { detail, sites: vec![*site] }))
+            Some(Inconclusive::Undefined(Undefined { detail, sites: vec![*site] }))
         }
         Halt { stop: Stop::OutOfFuel, .. } => {
             unknown(&format!("still running after {} instructions", scenario.fuel))
@@ -210,11 +219,12 @@ fn trouble(run: &Interpretation, contention: &Contention, scenario: &Scenario) -
     }
 }
 
-/// The first race. A plain load that only seeds a compare-exchange loop is taken as relaxed.
+/// The first data race. The initial load of a compare-exchange loop counts as a relaxed atomic.
 pub(super) fn race(execution: &Execution, contention: &Contention) -> Option<Race> {
     let relaxed = Semantics::Atomic(Atomicity::new(Order::Relaxed, Scope::System));
-    let trace =
-        restated(&execution.trace, |site, it| if contention.is_seed(site) { relaxed } else { it });
+    let trace = with_semantics(&execution.trace, |site, it| {
+        if contention.is_initial_load(site) { relaxed } else { it }
+    });
     first_race(&Execution { trace, ..execution.clone() }, &Hip)
 }
 
@@ -234,13 +244,13 @@ impl RaceRules for Hip {
     }
 }
 
-fn restated(trace: &Trace, semantics: impl Fn(Site, Semantics) -> Semantics) -> Trace {
-    let mut restated = Trace::default();
+fn with_semantics(trace: &Trace, semantics: impl Fn(Site, Semantics) -> Semantics) -> Trace {
+    let mut changed = Trace::default();
     for mut event in trace.events().iter().cloned() {
         if let EventKind::Access(access) = &mut event.kind {
             access.semantics = semantics(event.site, access.semantics);
         }
-        restated.record(event.wave, event.site, event.kind);
+        changed.record(event.wave, event.site, event.kind);
     }
-    restated
+    changed
 }

@@ -1,21 +1,23 @@
 //! Runs IR in the order that a tested execution took.
 //!
-//! Each atomic is given the time and the value that the [`Witness`] reports, and waves run in the
-//! order of those times, so that data behind a lock or flag follows too. The values are then
-//! checked: taken by time, each atomic on a cell must see what the one before it left, as this IR
-//! computes it. A replay that passes is a legal execution, however its matches were found.
+//! Each atomic gets the time and the value that the [`Matcher`] finds for it. Waves run in the
+//! order of those times, so data that is protected by a lock or flag follows the same order. The
+//! values are then checked: in time order, each atomic on a cell must read what the previous one
+//! wrote, as this IR computes it. A replay that passes is a legal execution, even if some of its
+//! matches were guesses.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
-    AccessOp, Certainty, Execution, Launch, Location, Place, RmwOp, Schedule, Semantics, Site,
-    WaveId, Word, locate,
+    AccessOp, Certainty, Execution, Location, Place, RmwOp, Schedule, Semantics, Site, WaveId,
+    Word, locate,
 };
 use wavesmith_ir::{Guide, Kernel, Request};
 
 use super::contention::{Contention, Thread};
+use super::matcher::{Match, Matcher};
 use super::reference::{guided, race};
 use super::rounding::may_be_regrouped;
-use super::witness::{Sighting, Witness};
+use crate::Setup;
 
 /// Later than any tested access.
 const END_OF_TRACE: u64 = 1 << 62;
@@ -25,13 +27,13 @@ const END_OF_TRACE: u64 = 1 << 62;
 pub(super) enum Sums {
     /// As the source says: one at a time.
     Serial,
-    /// Their results are open, if rounding can account for the tested sum.
+    /// Their results are unspecified, if a different rounding can explain the tested sum.
     Regrouped,
 }
 
-/// An atomic that saw what no earlier one had left.
+/// An atomic that read a value that the previous one did not write.
 #[derive(Clone, Copy)]
-pub(super) struct Breach {
+pub(super) struct Violation {
     pub thread: Thread,
     pub place: Place,
     pub seen: u64,
@@ -43,9 +45,9 @@ pub(super) struct Breach {
 
 pub(super) struct Replay {
     pub execution: Execution,
-    pub breach: Option<Breach>,
-    /// Whether the order is beyond doubt the tested one, so that no other could explain more.
-    pub is_sure: bool,
+    pub violation: Option<Violation>,
+    /// Whether this is certainly the order of the tested execution, so that no other need be tried.
+    pub is_certain: bool,
     /// Whether [`Sums::Regrouped`] makes a difference.
     pub has_rounded_sums: bool,
 }
@@ -54,38 +56,38 @@ impl Replay {
     /// `contention` is that of an ordinary run of `kernel`.
     pub fn new(
         kernel: &Kernel,
-        (launch, fuel): (&Launch, u64),
+        setup: &Setup,
         contention: &Contention,
         tested: &Execution,
         sums: Sums,
     ) -> Self {
-        let guide = Follower {
-            witness: Witness::new(tested),
+        let guide = ReplayGuide {
+            matcher: Matcher::new(tested),
             contention,
             sums,
             plans: FxHashMap::default(),
             chains: FxHashMap::default(),
             unmatched: FxHashSet::default(),
-            breach: None,
+            violation: None,
             has_rounded_sums: false,
             clock: END_OF_TRACE,
         };
-        let (run, guide) = guided(kernel, launch, (Schedule::InOrder, fuel), guide);
-        let Follower { witness, chains, unmatched, breach, has_rounded_sums, .. } = guide;
+        let (run, guide) = guided(kernel, &setup.launch, (Schedule::InOrder, setup.fuel), guide);
+        let ReplayGuide { matcher, chains, unmatched, violation, has_rounded_sums, .. } = guide;
         let met = Contention::of(&run.execution);
-        let is_sure = witness.is_sure()
+        let is_certain = matcher.is_certain()
             && run.relied_on_open_value.is_none()
             && run.execution.halt.is_none()
             && !met.has_mixed_sizes
             && !unmatched.into_iter().any(|it| met.is_contended(it))
-            && !met.contended_sites().any(|it| contention.is_quiet(it));
-        let breach = breach.or_else(|| chains.into_values().find_map(Chain::breach));
-        Self { execution: run.execution, breach, is_sure, has_rounded_sums }
+            && !met.contended_sites().any(|it| contention.is_uncontended(it));
+        let violation = violation.or_else(|| chains.into_values().find_map(Chain::violation));
+        Self { execution: run.execution, violation, is_certain, has_rounded_sums }
     }
 
     /// Whether it is an execution that the IR allows, to its end.
     pub fn is_legal(&self) -> bool {
-        self.breach.is_none() && self.execution.halt.is_none()
+        self.violation.is_none() && self.execution.halt.is_none()
     }
 
     /// Whether the kernel races in this order, which leaves any result possible.
@@ -94,11 +96,11 @@ impl Replay {
     }
 }
 
-/// What one turn is to see.
+/// The value that one lane's part in an atomic is to read.
 #[derive(Clone, Copy)]
 struct Plan {
-    /// The tested access that is the turn, or that stands for it among others.
-    sighting: Option<Sighting>,
+    /// The tested access that performs this turn, alone or combined with others.
+    matched: Option<Match>,
     /// The turn just before it in a combined atomic.
     follows: Option<usize>,
     is_rounded: bool,
@@ -119,7 +121,7 @@ struct Chain {
 struct Link {
     time: u64,
     /// What would be wrong, if it read the cell.
-    read: Option<Breach>,
+    read: Option<Violation>,
     left: Word,
 }
 
@@ -128,31 +130,31 @@ impl Chain {
         Self { first, size, last: (0, first), links: Vec::new() }
     }
 
-    fn breach(mut self) -> Option<Breach> {
+    fn violation(mut self) -> Option<Violation> {
         self.links.sort_by_key(|link| link.time);
         let held = std::iter::once(self.first).chain(self.links.iter().map(|link| link.left));
         self.links.iter().zip(held).find_map(|(link, held)| {
             let read = link.read.filter(|it| !held.allows(Word::exact(it.seen), self.size))?;
-            Some(Breach { held: held.bits, ..read })
+            Some(Violation { held: held.bits, ..read })
         })
     }
 }
 
-struct Follower<'a> {
-    witness: Witness<'a>,
+struct ReplayGuide<'a> {
+    matcher: Matcher<'a>,
     contention: &'a Contention,
     sums: Sums,
     /// For the access at which each wave stands, a plan for each turn.
     plans: FxHashMap<WaveId, Vec<Plan>>,
     chains: FxHashMap<Location, Chain>,
     unmatched: FxHashSet<Location>,
-    breach: Option<Breach>,
+    violation: Option<Violation>,
     has_rounded_sums: bool,
-    /// Lets waves that nothing matches take turns.
+    /// Lets the waves that have no match run in turn.
     clock: u64,
 }
 
-impl Follower<'_> {
+impl ReplayGuide<'_> {
     /// A wave's read-modify-writes on one address may be one atomic of its first lane, with the
     /// results handed out in the order of the lanes.
     fn match_turns(&mut self, request: &Request) -> Vec<Plan> {
@@ -161,25 +163,25 @@ impl Follower<'_> {
         for (index, turn) in request.turns.iter().enumerate() {
             let previous = request.turns[..index].iter().rposition(|it| it.place == turn.place);
             let leader =
-                previous.and_then(|it| plans[it].sighting).filter(|it| combines && it.is_alone);
-            let sighting = leader.or_else(|| self.witness.find(request, turn));
-            match (leader, sighting) {
-                (None, Some(own)) => self.witness.accept(request, turn, &own),
+                previous.and_then(|it| plans[it].matched).filter(|it| combines && it.is_alone);
+            let matched = leader.or_else(|| self.matcher.find(request, turn));
+            match (leader, matched) {
+                (None, Some(own)) => self.matcher.accept(request, turn, &own),
                 (None, None) => _ = self.unmatched.insert(locate(request.wave, turn.place)),
                 (Some(_), _) => {}
             }
             let (follows, unknown) = (leader.and(previous), Word::exact(0));
-            plans.push(Plan { sighting, follows, is_rounded: false, seen: unknown, left: unknown });
+            plans.push(Plan { matched, follows, is_rounded: false, seen: unknown, left: unknown });
         }
         plans
     }
 
     fn mark_rounded(&mut self, request: &Request, plans: &mut [Plan]) {
         let AccessOp::Rmw(op @ (RmwOp::FAdd | RmwOp::FSub)) = request.op else { return };
-        let time = |plan: &Plan| plan.sighting.map(|it| it.time);
+        let time = |plan: &Plan| plan.matched.map(|it| it.time);
         for leader in 0..plans.len() {
             let Plan {
-                sighting: Some(Sighting { seen: Some(start), left: Some(total), .. }),
+                matched: Some(Match { seen: Some(start), left: Some(total), .. }),
                 follows: None,
                 ..
             } = plans[leader]
@@ -202,19 +204,20 @@ impl Follower<'_> {
     }
 }
 
-impl Guide for Follower<'_> {
+impl Guide for ReplayGuide<'_> {
     fn steers(&self, site: Site, op: AccessOp, semantics: Semantics) -> bool {
-        // An update must use up its tested twin. A load or store is hard to tell from a plain one,
-        // and is left alone where nothing contends with it.
+        // A read-modify-write must always consume its match. An atomic load or store is hard to
+        // tell from a plain one, so it is matched only if it is contended.
         let is_update = matches!(op, AccessOp::Rmw(_) | AccessOp::CompareExchange);
         is_update
-            || self.contention.is_atomic(site, op, semantics) && !self.contention.is_quiet(site)
+            || self.contention.is_atomic(site, op, semantics)
+                && !self.contention.is_uncontended(site)
     }
 
     fn plan(&mut self, request: &Request) -> u64 {
         let mut plans = self.match_turns(request);
         self.mark_rounded(request, &mut plans);
-        let latest = plans.iter().filter_map(|it| it.sighting).map(|it| it.time).max();
+        let latest = plans.iter().filter_map(|it| it.matched).map(|it| it.time).max();
         self.plans.insert(request.wave, plans);
         self.clock += 1;
         latest.unwrap_or(self.clock)
@@ -227,11 +230,11 @@ impl Guide for Follower<'_> {
             .entry(locate(request.wave, request.turns[index].place))
             .or_insert_with(fresh);
         if chain.last.1 != held {
-            self.breach = self.breach.or(std::mem::replace(chain, fresh()).breach());
+            self.violation = self.violation.or(std::mem::replace(chain, fresh()).violation());
         }
         let plans = self.plans.entry(request.wave).or_default();
         plans[index].seen =
-            match (plans[index].follows, plans[index].sighting.and_then(|it| it.seen)) {
+            match (plans[index].follows, plans[index].matched.and_then(|it| it.seen)) {
                 (Some(previous), _) => plans[previous].left,
                 (None, Some(bits)) if bits != held.bits => Word::exact(bits),
                 (None, _) => held,
@@ -244,23 +247,23 @@ impl Guide for Follower<'_> {
             (request.turns[index], &mut self.plans.entry(request.wave).or_default()[index]);
         let fresh = || Chain::new(left, request.size);
         let chain = self.chains.entry(locate(request.wave, turn.place)).or_insert_with(fresh);
-        // A seed may be as stale as it likes.
-        if self.contention.is_seed(request.site) {
+        // The initial load of a compare-exchange loop is allowed to be stale.
+        if self.contention.is_initial_load(request.site) {
             return chain.last.1;
         }
         if plan.is_rounded {
             left.certainty = Certainty::Open;
         }
         plan.left = left;
-        let time = plan.sighting.map_or(chain.last.0, |it| it.time);
-        let reads = plan.sighting.map_or(request.op != AccessOp::Store, |it| it.seen.is_some());
-        let read = reads.then_some(Breach {
+        let time = plan.matched.map_or(chain.last.0, |it| it.time);
+        let reads = plan.matched.map_or(request.op != AccessOp::Store, |it| it.seen.is_some());
+        let read = reads.then_some(Violation {
             thread: (request.wave, turn.lane),
             place: turn.place,
             seen: plan.seen.bits,
             held: plan.seen.bits,
             site: request.site,
-            tested_site: plan.sighting.map(|it| it.site),
+            tested_site: plan.matched.map(|it| it.site),
         });
         chain.links.push(Link { time, read, left });
         if time >= chain.last.0 {

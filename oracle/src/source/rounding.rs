@@ -1,4 +1,4 @@
-//! Tells whether regrouping explains a wave's floating-point atomics that became one.
+//! Decides whether reassociation explains the result of a wave's combined floating-point atomics.
 
 /// Whether `total` may come from adding `terms` to `start` in some grouping that rounds. All are
 /// the bits of floats of `size` bytes.

@@ -4,49 +4,35 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use wavesmith_device::{
-    Access, AccessOp, Binding, Certainty, Execution, Halt, LaneAccess, Launch, Place, Schedule,
-    Stop, Trace, WAVE_SIZE,
+    Access, AccessOp, Certainty, Execution, Halt, LaneAccess, Place, Stop, Trace, WAVE_SIZE,
 };
 use wavesmith_generator::syntax::Scalar;
 use wavesmith_ir::Kernel;
 
 use super::contention::Contention;
 use super::reference::{Run, Source};
-use super::replay::{Breach, Replay, Sums};
-use super::{Scenario, blind, expectation};
-use crate::{
-    Account, Class, Mark, Oracle, Stage, Symptom, Trial, Unchecked, View, checker,
-    make_fine_grained, value,
-};
+use super::replay::{Replay, Sums, Violation};
+use super::{Scenario, any_order, expectation};
+use crate::{Comparison, Mark, Oracle, RuleName, Setup, Stage, Symptom, Trial, Unchecked, value};
 
-/// More would take minutes.
-const MOST_FUEL: u64 = 20_000_000;
+/// A higher limit would take minutes to reach.
+const MAX_FUEL: u64 = 20_000_000;
 
-pub(super) struct IrTrial<'a> {
+pub(super) struct SourceTrial<'a> {
     pub scenario: &'a Scenario,
     source: Source<'a>,
-    number: usize,
-    launch: Launch,
+    setup: Setup,
     run: Run,
-    views: Vec<View>,
-    fuel: u64,
-    blind: OnceCell<Option<Execution>>,
+    any_order: OnceCell<Option<Execution>>,
 }
 
-impl<'a> IrTrial<'a> {
+impl<'a> SourceTrial<'a> {
     pub fn new(source: Source<'a>, scenario: &'a Scenario, number: usize, run: Run) -> Self {
-        let mut launch = scenario.launch.clone();
-        make_fine_grained(&mut launch, &run.execution);
-        let addresses = run.execution.bindings.iter().flat_map(Binding::outputs);
-        let view = |(name, &address): (&String, _)| View {
-            name: name.clone(),
-            address,
-            element: Scalar::U32,
-            size: 4,
-        };
-        let views = scenario.outputs.iter().zip(addresses).map(view).collect();
-        let fuel = fuel(&run.execution);
-        Self { scenario, source, number, launch, run, views, fuel, blind: OnceCell::new() }
+        let launch = (scenario.launch.clone(), &run.execution);
+        let fuel = fuel(&run.execution).min(MAX_FUEL);
+        let outputs = scenario.outputs.iter().map(|name| (name.clone(), Scalar::U32, 4));
+        let setup = Setup::new(number, launch, run.schedule, fuel, outputs);
+        Self { scenario, source, setup, run, any_order: OnceCell::new() }
     }
 
     /// Whether there is a word to compare: one that the launch expects, or one of an argument that
@@ -70,93 +56,95 @@ impl<'a> IrTrial<'a> {
             || reference.trace.accesses().any(|(_, it)| it.lanes.iter().any(|lane| fixes(it, lane)))
     }
 
-    fn replay(
-        &self,
-        kernel: &Kernel,
-        contention: &Contention,
-        actual: &Execution,
-        sums: Sums,
-    ) -> Replay {
-        Replay::new(kernel, (&self.launch, self.fuel()), contention, actual, sums)
+    /// Replays the reference in the order that `actual` took.
+    fn replay(&self, actual: &Execution, sums: Sums) -> Replay {
+        Replay::new(self.source.kernel, &self.setup, &self.run.contention, actual, sums)
     }
 
-    fn blind(&self) -> Option<&Execution> {
+    fn any_order(&self) -> Option<&Execution> {
         let run = || {
-            blind::run(self.source.kernel, &self.launch, self.scenario.fuel, &self.run.contention)
+            any_order::run(
+                self.source.kernel,
+                self.launch(),
+                self.scenario.fuel,
+                &self.run.contention,
+            )
         };
-        self.blind.get_or_init(run).as_ref()
+        self.any_order.get_or_init(run).as_ref()
     }
 
     /// The trial's own run, if each thread takes its path on every schedule.
     fn fixed_path(&self) -> Option<Cow<'_, Execution>> {
-        (!self.run.contention.exists() || self.blind().is_some())
+        (!self.run.contention.exists() || self.any_order().is_some())
             .then(|| Cow::Borrowed(self.reference()))
     }
 
     /// Looks for an order of the contended atomics in which the reference does what `actual` did.
-    fn explain(&self, stage: Stage, actual: &Execution) -> Account<'_> {
-        let differs = |expected: &Execution| value::compare(stage, &self.views, expected, actual);
+    fn find_order(&self, stage: Stage, actual: &Execution) -> Comparison<'_> {
+        let differs = |expected: &Execution| value::compare(stage, self.views(), expected, actual);
         let explains = |it: &Replay| it.is_legal() && differs(&it.execution).is_none();
-        let follow = |sums| self.replay(self.source.kernel, &self.run.contention, actual, sums);
-        let along = |it: Replay, outcome| Account {
+        let along = |it: Replay, outcome| Comparison {
             outcome,
             path: Some(Cow::Owned(self.source.as_written(it.execution))),
         };
 
-        let mut replay = follow(Sums::Serial);
+        let symptom_of = |it: &Replay| {
+            differs(&it.execution).or_else(|| Some(self.of_violation(stage, it.violation?)))
+        };
+        let mut replay = self.replay(actual, Sums::Serial);
         if explains(&replay) {
             return along(replay, Ok(None));
         }
-        let mut symptom =
-            differs(&replay.execution).or_else(|| Some(self.of_breach(stage, replay.breach?)));
+        let mut symptom = symptom_of(&replay);
         if replay.has_rounded_sums {
-            replay = follow(Sums::Regrouped);
+            replay = self.replay(actual, Sums::Regrouped);
             if explains(&replay) {
-                return along(replay, Ok(symptom.map(reassociated)));
+                return along(replay, Ok(symptom.map(value::as_reassociated)));
             }
-            symptom =
-                differs(&replay.execution).or_else(|| Some(self.of_breach(stage, replay.breach?)));
+            symptom = symptom_of(&replay);
         }
         let path = self.fixed_path();
-        let outcome = match self.blind().and_then(differs) {
+        let outcome = match self.any_order().and_then(differs) {
             Some(certain) => Ok(Some(certain)),
             None if path.is_some() && differs(self.reference()).is_none() => Ok(None),
-            None if replay.is_sure && !replay.has_race() => Ok(symptom.map(no_serial_order)),
-            None => {
-                Err(Unchecked::of_execution(stage, "the order of contended atomics is ambiguous"))
-            }
+            None if replay.is_certain && !replay.has_race() => Ok(symptom.map(no_serial_order)),
+            None => Err(Unchecked::of_execution(
+                stage,
+                "the order of the contended atomics could not be determined",
+            )),
         };
         match path {
-            None if replay.is_legal() && replay.is_sure => along(replay, outcome),
-            path => Account { outcome, path },
+            None if replay.is_legal() && replay.is_certain => along(replay, outcome),
+            path => Comparison { outcome, path },
         }
     }
 
-    fn of_breach(&self, stage: Stage, breach: Breach) -> Symptom {
-        let Breach { thread: (wave, lane), place, seen, held, site, tested_site } = breach;
+    fn of_violation(&self, stage: Stage, violation: Violation) -> Symptom {
+        let Violation { thread: (wave, lane), place, seen, held, site, tested_site } = violation;
         let name = self.scenario.name_of(place, self.reference());
         let detail = format!(
-            "lane {lane} of {wave} sees {seen:#x} in {name}, where the atomics before it leave {held:#x}"
+            "lane {lane} of {wave} reads {seen:#x} from {name}, but the atomics before it left {held:#x} there"
         );
-        let mut symptom = Symptom::new(Oracle::Value, stage, value::serial_order(), detail)
+        let mut symptom = Symptom::new(Oracle::Value, stage, RuleName::NoSerialOrder, detail)
             .at(tested_site.map(|it| Mark::Site(it.0)));
         symptom.evidence.source_site = Some(site.0);
         symptom
     }
 
-    /// Why a halt of `actual` is no evidence against the compiler, if it is none.
-    fn excuse(&self, halt: &Halt, actual: &Execution) -> Option<&'static str> {
+    /// If the halt of `actual` does not show a compiler bug, the reason why not.
+    fn inconclusive_reason(&self, halt: &Halt, actual: &Execution) -> Option<&'static str> {
         match halt.stop {
-            Stop::OutOfFuel if self.fuel > MOST_FUEL || may_fill_trace(self.reference()) => {
-                Some("the launch runs too long")
+            Stop::OutOfFuel
+                if fuel(self.reference()) > MAX_FUEL || may_fill_trace(self.reference()) =>
+            {
+                Some("the launch runs too long to tell whether it would end")
             }
             Stop::Fault(_) if self.fixed_path().is_none() => {
-                let replay =
-                    self.replay(self.source.kernel, &self.run.contention, actual, Sums::Serial);
+                let replay = self.replay(actual, Sums::Serial);
                 let faults =
                     matches!(replay.execution.halt, Some(Halt { stop: Stop::Fault(_), .. }));
-                (faults && replay.breach.is_none())
-                    .then_some("the source faults in this order of its atomics")
+                (faults && replay.violation.is_none())
+                    .then_some("the source also faults when its atomics run in this order")
             }
             _ => None,
         }
@@ -164,12 +152,7 @@ impl<'a> IrTrial<'a> {
 }
 
 fn no_serial_order(symptom: Symptom) -> Symptom {
-    Symptom { rule: value::serial_order(), ..symptom }
-}
-
-fn reassociated(symptom: Symptom) -> Symptom {
-    let rule = value::reassociated_sum();
-    Symptom { subject: rule.name.clone(), rule, class: Class::Disputed, ..symptom }
+    Symptom { rule: RuleName::NoSerialOrder.into(), ..symptom }
 }
 
 /// Several times what the slowest correct code takes. A division is one instruction of IR, and some
@@ -180,8 +163,8 @@ fn fuel(reference: &Execution) -> u64 {
     PROLOGUES + INSTRUCTIONS_PER_OPERATION * (reference.steps + retries(reference))
 }
 
-/// How often waves may go round the loops that read-modify-writes can become: each round lets some
-/// lane through, of this wave or another.
+/// An upper bound on the retries, if read-modify-writes become compare-exchange loops. In each
+/// iteration at least one lane succeeds, in this wave or another.
 fn retries(reference: &Execution) -> u64 {
     let updates = reference.trace.accesses().filter(|(_, it)| matches!(it.op, AccessOp::Rmw(_)));
     let lanes: u64 = updates.map(|(_, it)| it.lanes.len() as u64).sum();
@@ -195,47 +178,32 @@ fn may_fill_trace(reference: &Execution) -> bool {
         > Trace::MOST_LANE_ACCESSES
 }
 
-impl Trial for IrTrial<'_> {
-    fn number(&self) -> usize {
-        self.number
-    }
-
-    fn launch(&self) -> &Launch {
-        &self.launch
-    }
-
-    fn schedule(&self) -> Schedule {
-        self.run.schedule
-    }
-
-    fn fuel(&self) -> u64 {
-        self.fuel.min(MOST_FUEL)
+impl Trial for SourceTrial<'_> {
+    fn setup(&self) -> &Setup {
+        &self.setup
     }
 
     fn reference(&self) -> &Execution {
         &self.run.execution
     }
 
-    fn views(&self) -> &[View] {
-        &self.views
-    }
-
-    fn account(&self, stage: Stage, actual: &Execution) -> Account<'_> {
+    fn compare(&self, stage: Stage, actual: &Execution) -> Comparison<'_> {
         let tested = expectation::check(stage, self.scenario, actual, self.reference());
         let in_source = expectation::in_source(self.scenario, self.reference());
         let unmet = if stage == Stage::Ir { tested.or(in_source) } else { in_source.or(tested) };
         let outcome = match (unmet, &actual.halt) {
             (Some(symptom), _) => Ok(Some(symptom)),
-            (None, None) if self.run.contention.exists() => return self.explain(stage, actual),
-            (None, halt) => match halt.as_ref().and_then(|it| self.excuse(it, actual)) {
-                Some(excuse) => Err(Unchecked::of_execution(stage, excuse)),
-                None => checker::outcome(stage, self, actual),
+            (None, None) if self.run.contention.exists() => return self.find_order(stage, actual),
+            (None, halt) => match halt.as_ref().and_then(|it| self.inconclusive_reason(it, actual))
+            {
+                Some(reason) => Err(Unchecked::of_execution(stage, reason)),
+                None => value::check(stage, self.views(), self.reference(), actual),
             },
         };
-        Account { outcome, path: self.fixed_path() }
+        Comparison { outcome, path: self.fixed_path() }
     }
 
-    fn retrace<'e>(
+    fn replay_ir<'e>(
         &self,
         ir: &Kernel,
         run: &'e Execution,
@@ -244,7 +212,7 @@ impl Trial for IrTrial<'_> {
         if self.fixed_path().is_some() {
             return Some(Cow::Borrowed(run));
         }
-        let replay = self.replay(ir, &Contention::of(run), actual, Sums::Regrouped);
+        let replay = Replay::new(ir, &self.setup, &Contention::of(run), actual, Sums::Regrouped);
         replay.is_legal().then_some(Cow::Owned(replay.execution))
     }
 }

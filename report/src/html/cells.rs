@@ -45,7 +45,7 @@ impl<'a> Cell<'a> {
     }
 }
 
-/// The tables that show where the holes are.
+/// The tables that show which atomics were never executed.
 pub(super) fn projections(atomics: &Tally) -> [Projection; 2] {
     [
         Projection::new("Operation by type", atomics, |it| (it.operation.into(), it.ty.into())),

@@ -21,12 +21,12 @@ use super::excerpt::{self, Reach, stretches};
 use super::exhibit::Listings;
 use super::grid::Grid;
 use super::template;
-use crate::summary::{ConfigurationTally, FindingEntry, OracleTally, Standing, Summary};
+use crate::summary::{BaselineStatus, ConfigurationTally, FindingEntry, OracleTally, Summary};
 
 pub(super) const PAGE_FILE: &str = "report.html";
 const LINKED_FILES: [&str; 6] =
     ["report.md", "repro.sh", "test.ll", "test.hip", "reduced.ll", "main.hip"];
-/// A pane's worth of lines, so that the mark is in view without scrolling.
+/// Enough lines to fill a pane, so that the marked line is visible without scrolling.
 const REACH: Reach = Reach { before: 14, after: 6 };
 
 /// Writes the page of the campaign in `folder`, and gives its path.
@@ -65,19 +65,19 @@ pub fn write_page(folder: &Path) -> Result<PathBuf> {
     Ok(page)
 }
 
-/// One finding that cannot be read does not cost the reader the others.
+/// A finding that cannot be read is shown with its error, so that the others still appear.
 fn card(campaign: &Path, entry: &FindingEntry) -> Value {
-    let standing = match (&entry.known, entry.change) {
+    let status = match (&entry.known, entry.change) {
         _ if entry.class == Class::Disputed => "disputed".into(),
         (_, Some(change)) => change.to_string(),
-        _ if entry.since_baseline == Some(Standing::StillPresent) => "present".into(),
+        _ if entry.since_baseline == Some(BaselineStatus::StillPresent) => "present".into(),
         _ if entry.is_unidentified() => "unreduced".into(),
         (None, _) => "new".into(),
         (Some(label), _) => String::from(if label.returned { "returned" } else { "known" }),
     };
     match details(campaign, &entry.id) {
-        Ok(details) => context! { entry, standing, details },
-        Err(error) => context! { entry, standing, error => format!("{error:#}") },
+        Ok(details) => context! { entry, status, details },
+        Err(error) => context! { entry, status, error => format!("{error:#}") },
     }
 }
 

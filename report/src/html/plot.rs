@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::summary::Moment;
+use crate::summary::Snapshot;
 
 const WIDTH: f64 = 500.0;
 const HEIGHT: f64 = 140.0;
@@ -29,20 +29,21 @@ struct Tick {
 
 impl Plot {
     /// The distinct findings so far.
-    pub fn of_findings(timeline: &[Moment]) -> Self {
+    pub fn of_findings(timeline: &[Snapshot]) -> Self {
         let mut corners = vec![(0.0, 0.0)];
-        for moment in timeline {
+        for snapshot in timeline {
             let before = corners[corners.len() - 1].1;
-            corners.extend([(moment.seconds, before), (moment.seconds, moment.findings as f64)]);
+            corners
+                .extend([(snapshot.seconds, before), (snapshot.seconds, snapshot.findings as f64)]);
         }
         Self::new(&corners)
     }
 
-    /// The kernel-configurations checked in a second.
-    pub fn of_throughput(timeline: &[Moment]) -> Self {
+    /// The builds checked per second.
+    pub fn of_throughput(timeline: &[Snapshot]) -> Self {
         let end = timeline.last().map_or(0.0, |it| it.seconds);
         let (mut corners, mut since, mut counted) = (Vec::new(), 0.0, 0);
-        for &Moment { seconds, checked, .. } in timeline {
+        for &Snapshot { seconds, checked, .. } in timeline {
             let is_enough = seconds - since >= end / RATE_PARTS && checked > counted;
             if seconds > since && (is_enough || seconds >= end) {
                 let rate = checked.saturating_sub(counted) as f64 / (seconds - since);
@@ -93,7 +94,7 @@ mod tests {
     #[test]
     fn the_lines_follow_the_timeline() {
         let timeline = [(300.0, 3000, 1), (600.0, 9000, 4)]
-            .map(|(seconds, checked, findings)| Moment { seconds, checked, findings });
+            .map(|(seconds, checked, findings)| Snapshot { seconds, checked, findings });
         assert_eq!(Plot::of_findings(&timeline).points, "0,140 250,140 250,105 500,105 500,0");
         let rate = Plot::of_throughput(&timeline);
         assert_eq!(rate.points, "0,70 250,70 250,0 500,0");

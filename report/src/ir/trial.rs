@@ -1,18 +1,18 @@
 //! Lets a piece of IR stand as its own reference, once the source no longer says what it does.
 
-use wavesmith_device::{Certainty, Execution, Launch, Place, RaceRules, Schedule, first_race};
-use wavesmith_oracle::{Artifacts, Stage, Symptom, Trial, View};
+use wavesmith_device::{Certainty, Execution, Place, RaceRules, first_race};
+use wavesmith_oracle::{Artifacts, Setup, Trial, View};
 
 /// The source's launch, with what the IR does on it as the right outcome.
-pub(super) struct IrTrial<'a> {
-    source: &'a dyn Trial,
+pub(super) struct IrTrial {
+    setup: Setup,
     execution: Execution,
 }
 
-impl<'a> IrTrial<'a> {
+impl IrTrial {
     /// `None` unless the IR has one meaning on the launch of `source`: it ends without a fault or a
     /// race, decides nothing by an open value, and leaves no undefined result.
-    pub fn new(artifacts: &Artifacts, source: &'a dyn Trial) -> Option<Self> {
+    pub fn new(artifacts: &Artifacts, source: &dyn Trial) -> Option<Self> {
         let kernel = artifacts.ir_kernel()?;
         let run = kernel.execute(source.launch(), source.schedule(), source.fuel()).ok()?;
         let execution = run.execution;
@@ -27,7 +27,8 @@ impl<'a> IrTrial<'a> {
             && run.relied_on_open_value.is_none()
             && source.views().iter().all(is_defined)
             && first_race(&execution, &NoContention).is_none();
-        has_meaning.then_some(Self { source, execution })
+        let setup = Setup { ir_fuel: source.fuel(), ..source.setup().clone() };
+        has_meaning.then_some(Self { setup, execution })
     }
 }
 
@@ -64,32 +65,12 @@ impl RaceRules for AnyContention {
     }
 }
 
-impl Trial for IrTrial<'_> {
-    fn number(&self) -> usize {
-        self.source.number()
-    }
-
-    fn launch(&self) -> &Launch {
-        self.source.launch()
-    }
-
-    fn schedule(&self) -> Schedule {
-        self.source.schedule()
-    }
-
-    fn fuel(&self) -> u64 {
-        self.source.fuel()
+impl Trial for IrTrial {
+    fn setup(&self) -> &Setup {
+        &self.setup
     }
 
     fn reference(&self) -> &Execution {
         &self.execution
-    }
-
-    fn views(&self) -> &[View] {
-        self.source.views()
-    }
-
-    fn check_contention(&self, _: Stage, _: &Execution) -> Option<Symptom> {
-        None
     }
 }

@@ -1,22 +1,25 @@
-//! Puts a broken rule as a check on a tool's output.
+//! Expresses a broken rule as a check on a tool's output.
 //!
-//! A check must fail on the output at hand and pass on any right one. Where a rule depends on
-//! values or on the path that a wave takes, no pattern can promise that, and there is no check.
+//! A check must fail on the wrong output and pass on any correct output. No pattern can guarantee
+//! that for a rule that depends on values or on the path that a wave takes, so such a rule gets no
+//! check.
 
 use regex::{Regex, regex};
 use serde::Serialize;
-use wavesmith_oracle::{ListingLine, Mark, Oracle, Stage, Symptom};
+use wavesmith_oracle::{
+    ListingLine, MachineRule, Mark, Oracle, OrderingRule, RuleName, Stage, Symptom,
+};
 
-/// A demand on the output. Patterns are regular expressions that FileCheck, `grep -E` and `awk`
-/// read alike.
+/// A requirement on the output. The patterns are regular expressions that mean the same to
+/// FileCheck, `grep -E` and `awk`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
-    /// There is one.
+    /// The tool produces an output.
     Compiles,
     /// No line matches.
     Absent(String),
-    /// Some line does.
+    /// Some line matches.
     Present(String),
     /// A function's attributes match, or do not.
     Attribute { function: String, pattern: &'static str, required: bool },
@@ -27,16 +30,18 @@ pub enum Check {
 impl Check {
     fn of_contract(symptom: &Symptom, output: &[ListingLine]) -> Option<Self> {
         let Some(Mark::Function(function)) = symptom.evidence.marks.first() else { return None };
-        let (pattern, required) = match symptom.rule.name.as_str() {
-            "lane-mask-width" => {
+        let (pattern, required) = match symptom.rule.name {
+            RuleName::LaneMaskWidth => {
                 return Some(Self::Absent(format!("call.* i32 @{}", symptom.subject)));
             }
-            "not-convergent" => ("convergent", true),
-            "atomic-nosync" => ("nosync", false),
-            "memory-effects" if symptom.detail.ends_with("read memory") => {
+            RuleName::NotConvergent => ("convergent", true),
+            RuleName::AtomicNosync => ("nosync", false),
+            RuleName::MemoryEffects if symptom.detail.ends_with("read memory") => {
                 ("readnone|writeonly|memory[(]([a-z]+: )?(none|write)[)]", false)
             }
-            "memory-effects" => ("readnone|readonly|memory[(]([a-z]+: )?(none|read)[)]", false),
+            RuleName::MemoryEffects => {
+                ("readnone|readonly|memory[(]([a-z]+: )?(none|read)[)]", false)
+            }
             _ => return None,
         };
         // Memory effects have more spellings than a short pattern covers.
@@ -48,6 +53,7 @@ impl Check {
 
     /// The check for `symptom`, given the marked output that shows it and the source behind that.
     pub fn new(symptom: &Symptom, output: &[ListingLine], source: &str) -> Option<Self> {
+        use RuleName::{Machine, Ordering};
         if symptom.oracle == Oracle::Contract {
             return Self::of_contract(symptom, output);
         }
@@ -56,28 +62,44 @@ impl Check {
             let pattern = Regex::new(pattern).ok()?;
             Some(output.iter().filter(|it| counts(it) && pattern.is_match(&it.text)).count())
         };
-        // If a line that is not at fault matches, right code may have such a line too.
+        // If an unmarked line matches, correct code may have such a line too.
         let forbid = |it: &str| {
-            let telling =
+            let is_specific =
                 count(it, |line| line.marked)? > 0 && count(it, |line| !line.marked)? == 0;
-            telling.then(|| Self::Absent(it.into()))
+            is_specific.then(|| Self::Absent(it.into()))
         };
-        let demand = |it: &str| (count(it, |_| true)? == 0).then(|| Self::Present(it.into()));
+        let require = |it: &str| (count(it, |_| true)? == 0).then(|| Self::Present(it.into()));
         let opcode = || marked.split_whitespace().nth(1);
-        match (symptom.stage, symptom.rule.name.as_str()) {
-            (Stage::Ir, "one-address-space") if !source.contains("one-as") => {
+        match (symptom.stage, &symptom.rule.name) {
+            (Stage::Ir, Ordering(OrderingRule::OneAddressSpace)) if !source.contains("one-as") => {
                 marked.contains("one-as").then(|| Self::Absent("one-as".into()))
             }
-            (Stage::Ir, "weaker-order" | "narrower-scope") => forbid(&synchronisation(marked)?),
-            (Stage::Ir, "unpermitted-marker") => forbid(symptom.subject.split(' ').next()?),
-            (Stage::Ir, "rmw-became-load") => demand("atomicrmw|cmpxchg"),
-            (Stage::Isa, "rmw-became-load") => demand("_atomic_|ds_[a-z]+_rtn"),
-            (Stage::Isa, "cached-atomic-load") if symptom.detail.contains("glc") => {
-                demand("(global|flat)_(load|atomic).* glc")
+            (Stage::Ir, Ordering(OrderingRule::WeakerOrder | OrderingRule::NarrowerScope)) => {
+                forbid(&synchronisation(marked)?)
             }
-            (Stage::Isa, "dpp-reversed-operand") => Some(Self::Absent(opcode()?.into())),
-            (Stage::Isa, rule) if rule.starts_with("unpermitted-") => forbid(opcode()?),
-            (Stage::Isa, "write-back-wait") => {
+            (Stage::Ir, RuleName::UnpermittedMarker) => {
+                forbid(symptom.subject.as_str().split(' ').next()?)
+            }
+            (Stage::Ir, Ordering(OrderingRule::RmwBecameLoad)) => require("atomicrmw|cmpxchg"),
+            (Stage::Isa, Ordering(OrderingRule::RmwBecameLoad)) => {
+                require("_atomic_|ds_[a-z]+_rtn")
+            }
+            // For a scalar load, adding `glc` is not the only fix.
+            (Stage::Isa, Ordering(OrderingRule::CachedAtomicLoad))
+                if !opcode()?.starts_with("s_") =>
+            {
+                require("(global|flat)_(load|atomic).* glc")
+            }
+            (Stage::Isa, Machine(MachineRule::DppReversedOperand)) => {
+                Some(Self::Absent(opcode()?.into()))
+            }
+            (
+                Stage::Isa,
+                RuleName::UnpermittedFloatInstruction
+                | RuleName::UnpermittedIntegerInstruction
+                | RuleName::UnpermittedFlush,
+            ) => forbid(opcode()?),
+            (Stage::Isa, Ordering(OrderingRule::WriteBackWait)) => {
                 let (from, not, wanted) = ("buffer_wbl2", "_store_|_atomic_", "s_waitcnt.* vmcnt");
                 (count(from, |_| true)? == 1).then_some(Self::Sequence { from, not, wanted })
             }

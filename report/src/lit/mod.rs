@@ -1,7 +1,7 @@
-//! A regression test in the manner of LLVM's own, for the narrowest tool that shows the fault.
+//! Writes a lit test in LLVM's style, for the narrowest tool that reproduces the bug.
 //!
-//! A command is tried before it is chosen: its output goes to the oracles, which must see the
-//! finding again. Only then does the test get CHECK lines.
+//! A command is run before it is chosen, and the oracles must see the same symptom in its output.
+//! Only then does the test get CHECK lines.
 
 mod check;
 mod run_line;
@@ -81,7 +81,8 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
     for spelling in run_line::spellings(compiler, config, &pass.name)? {
         let run = RunLine::opt(compiler, config, &spelling);
         if !run.is_available(compiler) {
-            // Nothing can tell whether the fault survives an edit, so the IR must only stay right.
+            // Without the tool, we cannot tell whether an edit keeps the bug, only that the IR is
+            // valid.
             let is_right = |it: &str| Ok(exhibit.is_right(it));
             let body = tidy(&before, is_right)?.unwrap_or_else(|| before.to_string());
             return Ok(Some(Draft { run, body, shows: None }));
@@ -193,7 +194,7 @@ impl Draft {
     }
 }
 
-/// What a test is for.
+/// The comment that explains what the test is for.
 fn description(exhibit: &Exhibit, symptom: &Symptom) -> String {
     let Symptom { rule, detail, .. } = symptom;
     let mut launch = crate::launch_of(exhibit.finding);
@@ -202,8 +203,8 @@ fn description(exhibit: &Exhibit, symptom: &Symptom) -> String {
     }
     let text = match symptom.oracle {
         Oracle::Crash => format!("This used to fail with: {}", symptom.subject),
-        Oracle::Value => format!("{}\nOn {launch}: {detail}", exhibit.finding.title),
-        _ => format!("{}\nHere: {detail}", rule.statement),
+        Oracle::Value => format!("{}\nOn {launch}, {detail}.", exhibit.finding.title),
+        _ => format!("{}\nIn the failing output, {detail}.", rule.statement),
     };
     // To lit and FileCheck, a word in capitals before a colon or a stop may be a directive.
     regex!(r"([A-Z]{3}(?:\{\w+\})?)([:.])").replace_all(&text, "$1 $2").into_owned()

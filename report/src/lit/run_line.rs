@@ -27,14 +27,14 @@ const RENAMED_PASSES: &[(&str, &str)] = &[
     ("PromotePass", "mem2reg"),
 ];
 
-/// The flags of the driver that `-cc1` knows by other words.
+/// The driver flags that `-cc1` spells differently.
 const CC1_SPELLINGS: &[(&str, &str)] = &[
     ("-Xclang", ""),
     ("-fcuda-flush-denormals-to-zero", "-fdenormal-fp-math-f32=preserve-sign"),
     ("-fgpu-flush-denormals-to-zero", "-fdenormal-fp-math-f32=preserve-sign"),
 ];
 
-/// Those that it knew as target features until the GPU moved into the triple.
+/// The flags that were target features until the GPU moved into the triple.
 const FORMER_FEATURES: &[(&str, &str)] =
     &[("-mno-xnack", "-target-feature -xnack"), ("-mxnack", "-target-feature +xnack")];
 

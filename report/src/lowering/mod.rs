@@ -1,5 +1,5 @@
-//! Which instructions each atomic becomes. A changed default breaks no rule, so no oracle sees it;
-//! here it is a difference between two tables.
+//! Records which instructions each atomic is lowered to. A changed default breaks no rule, so no
+//! oracle reports it, but it shows as a difference between two of these tables.
 
 mod table;
 
@@ -19,6 +19,7 @@ use wavesmith_storage::Stored;
 use wavesmith_toolchain::{Lang, Unit};
 
 pub use table::{table, table_of_changes};
+
 /// Crashes come in runs of similar kernels, which are quicker to isolate from a short file.
 const KERNELS_PER_FILE: usize = 60;
 const UNREADABLE: &str = "unreadable";
@@ -100,7 +101,7 @@ impl Lowering {
         self.write(file)
     }
 
-    /// Each cell of `newer` that this table lacks or has otherwise.
+    /// The cells of `newer` that are missing or different in this table.
     pub fn changes_to(&self, newer: &Self) -> Vec<Change> {
         let cells = newer
             .atomics

@@ -1,4 +1,4 @@
-//! Lowerings as text for people.
+//! Formats lowering tables as text.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -13,22 +13,22 @@ use wavesmith_triage::Finding;
 pub struct Baseline {
     /// That campaign's folder.
     pub path: PathBuf,
-    /// The ids of those whose reproducer still fails, or that were seen again.
+    /// The ids of the findings whose reproducer still fails, or that were found again.
     pub still_present: BTreeSet<String>,
-    /// Those whose reproducer passes.
-    pub fixed: Vec<Past>,
-    /// Those whose reproducer gives no verdict. They are handed on to the next campaign.
-    pub unsettled: Vec<Past>,
-    /// How many of those there was no time to try.
+    /// The findings whose reproducer passes.
+    pub fixed: Vec<BaselineFinding>,
+    /// The findings whose reproducer is inconclusive. The next campaign tries them again.
+    pub unsettled: Vec<BaselineFinding>,
+    /// How many of the inconclusive findings there was no time to replay.
     #[serde(default)]
     pub unreplayed: usize,
-    /// What its compilers' front ends accepted, and these do not.
+    /// The features that the earlier compilers accepted and the present ones reject.
     pub lost_features: BTreeSet<String>,
 }
 
 /// A finding of the earlier campaign.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Past {
+pub struct BaselineFinding {
     /// Its id.
     pub id: String,
     /// Its title.
@@ -42,14 +42,14 @@ pub struct Past {
 /// Whether the earlier campaign had a finding of this one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub enum BaselineStatus {
     /// It did not.
     New,
     /// It did.
     StillPresent,
 }
 
-impl Past {
+impl BaselineFinding {
     /// `finding`, before its reproducer has been tried.
     pub fn unreplayed(finding: &Finding) -> Self {
         let outcome = Outcome::Inconclusive("there was no time to replay it".into());
@@ -63,7 +63,7 @@ impl Past {
 }
 
 impl Baseline {
-    /// Takes note of what the reproducer of `id` does, unless the campaign has seen that bug again.
+    /// Records the outcome of replaying `id`, unless the campaign has already found that bug again.
     pub fn settle(&mut self, id: &str, outcome: Outcome) {
         let Some(at) = self.unsettled.iter().position(|it| it.id == id) else { return };
         self.unsettled[at].outcome = outcome;
@@ -75,11 +75,15 @@ impl Baseline {
         self.fixed.sort_by(|a, b| a.id.cmp(&b.id));
     }
 
-    /// Takes note that the campaign has the finding `id`. Its old reproducer may pass and its cause remain.
-    pub fn see(&mut self, id: &str) -> Standing {
+    /// Records that this campaign found `id`. The bug may remain even if its old reproducer passes.
+    pub fn see(&mut self, id: &str) -> BaselineStatus {
         let seen_again = [&mut self.fixed, &mut self.unsettled]
             .map(|it| it.extract_if(.., |it| it.id == id).count());
         self.still_present.extend(seen_again.iter().any(|&it| it > 0).then(|| id.into()));
-        if self.still_present.contains(id) { Standing::StillPresent } else { Standing::New }
+        if self.still_present.contains(id) {
+            BaselineStatus::StillPresent
+        } else {
+            BaselineStatus::New
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What a reader of a campaign's results must know that they leave out, beside what decides its verdict.
+//! Warnings about what a campaign's results leave out. They do not affect its verdict.
 
 use wavesmith_oracle::emulated_chip;
 use wavesmith_toolchain::Arch;
@@ -8,12 +8,12 @@ use super::Summary;
 /// The caveat for a GPU that the emulator lacks.
 pub fn unexecuted(arch: Arch) -> Option<String> {
     emulated_chip(arch).is_none().then(|| {
-        format!("The machine code for {arch} was not executed: the emulator has no such GPU.")
+        format!("The machine code for {arch} was not executed, because the emulator has no model of that GPU.")
     })
 }
 
 impl Summary {
-    /// Sentences on what is missing from it and why, apart from those that make it inconclusive.
+    /// Sentences that say what is missing and why, apart from those that make it inconclusive.
     pub fn caveats(&self) -> Vec<String> {
         let mut caveats = self.untested.clone();
         caveats.retain(|it| !self.inconclusive_because.contains(it));
@@ -28,13 +28,13 @@ impl Summary {
         let tasks = Vec::from_iter(unfinished.iter().filter(|(is, _)| *is).map(|(_, it)| *it));
         if self.finished && !tasks.is_empty() {
             caveats.push(format!(
-                "There was no time to {}. To finish that, run the same command with --seed {}.",
+                "There was no time to {}. To finish, run the same command again with --seed {}.",
                 tasks.join(", or to "),
                 self.seed
             ));
         } else if self.untriaged.all > 0 {
             caveats.push(format!(
-                "Triage has yet to look at {} of the failing kernels.",
+                "{} of the failing kernels have not been reduced yet.",
                 self.untriaged.all
             ));
         }

@@ -36,18 +36,19 @@ pub struct Comparison {
     pub lost_features: BTreeSet<String>,
     /// The atomics that become other instructions.
     pub lowering: Vec<lowering::Change>,
-    /// Whether those have yet to be looked for.
+    /// Whether the lowering of atomics has yet to be compared.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_lowering: bool,
 }
 
 impl Change {
-    /// That of a finding with so many sightings of each. A change that only moves code about makes
-    /// an old bug come and go about equally, so a regression must outnumber the rest.
-    pub fn of(sightings: &BTreeMap<Self, u64>) -> Self {
+    /// Classifies a finding by how often each kind of change occurred. A patch that only moves code
+    /// around hides and exposes an old bug about equally often, so regressions must outnumber the
+    /// rest.
+    pub fn of(occurrences: &BTreeMap<Self, u64>) -> Self {
         let [regressed, fixed, shared, undecided] =
             [Self::Regressed, Self::Fixed, Self::Shared, Self::Undecided]
-                .map(|it| sightings.get(&it).copied().unwrap_or(0));
+                .map(|it| occurrences.get(&it).copied().unwrap_or(0));
         if regressed > fixed + shared {
             Self::Regressed
         } else if fixed > 0 && regressed + shared + undecided == 0 {

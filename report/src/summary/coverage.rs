@@ -8,7 +8,7 @@ use wavesmith_generator::{AtomicCell, Feature, GenConfig};
 use wavesmith_oracle::TreeChecker;
 use wavesmith_toolchain::Arch;
 
-/// What was executed, by name, so that a summary outlives changes to the kernel language.
+/// What was executed. It is stored by name, so that it survives changes to the kernel language.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Coverage {
@@ -32,7 +32,7 @@ pub struct Tally {
     pub distinct: usize,
     /// The number of kernels that executed each.
     pub executed: BTreeMap<String, u64>,
-    /// Those that none did, for a kind whose members are known.
+    /// The ones that no kernel executed, if the full list is known.
     pub never: BTreeSet<String>,
 }
 
@@ -74,7 +74,7 @@ impl Executed {
 }
 
 impl Coverage {
-    /// Nothing yet, of all that these GPUs and generator configurations allow.
+    /// Empty coverage, out of everything that these GPUs and generator configurations allow.
     pub fn new<'a>(
         archs: impl Iterator<Item = Arch>,
         gen_configs: impl Iterator<Item = &'a GenConfig>,

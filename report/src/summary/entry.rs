@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use wavesmith_oracle::{Class, Oracle, Stage};
+use wavesmith_oracle::{Class, Oracle, RuleName, Stage};
 use wavesmith_triage::known::Label;
 use wavesmith_triage::{Finding, Key};
 
-use super::{Change, Standing};
+use super::{BaselineStatus, Change};
 
 /// A finding in brief.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct FindingEntry {
     /// The oracle that saw it.
     pub oracle: Oracle,
     /// The name of the rule that it breaks.
-    pub rule: String,
+    pub rule: RuleName,
     /// The output at fault.
     pub stage: Stage,
     /// The known bug that it matches.
@@ -41,7 +41,7 @@ pub struct FindingEntry {
     pub awaits_triage: bool,
     /// Whether the baseline had it, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub since_baseline: Option<Standing>,
+    pub since_baseline: Option<BaselineStatus>,
     /// Which compiler has it, in a comparison.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
@@ -80,37 +80,37 @@ impl FindingEntry {
         }
     }
 
-    /// Whether it is no known bug, or one that should have been gone.
+    /// Whether it matches no known bug, or matches one that should have been fixed.
     pub fn is_new(&self) -> bool {
         self.known.as_ref().is_none_or(|label| label.returned)
     }
 
-    /// Whether only the reduction that it still awaits can tell which bug it is.
+    /// Whether it has yet to be reduced, and only reduction can tell which bug it is.
     pub fn is_unidentified(&self) -> bool {
         self.awaits_triage && !self.key.as_ref().is_some_and(Key::names_cause)
     }
 
-    /// Whether it fails its campaign: in a comparison as a regression, and otherwise as a bug that
-    /// neither the known list nor the baseline has.
-    pub fn is_news(&self) -> bool {
+    /// Whether it makes the campaign fail. In a comparison it must be a regression. Otherwise it
+    /// must be a bug that is in neither the known list nor the baseline.
+    pub fn fails_campaign(&self) -> bool {
         let is_unseen = self.is_new()
             && !self.is_unidentified()
-            && self.since_baseline != Some(Standing::StillPresent);
+            && self.since_baseline != Some(BaselineStatus::StillPresent);
         self.class == Class::Wrong && self.change.map_or(is_unseen, |it| it == Change::Regressed)
     }
 
-    /// How it stands to the known list, the baseline and the other compiler, in a few words.
-    pub fn standing(&self) -> String {
+    /// A few words on how it relates to the known list, the baseline and the base compiler.
+    pub fn status(&self) -> String {
         let known = Label::describe(self.known.as_ref());
-        let standing = match (self.change, self.since_baseline, &self.known) {
+        let status = match (self.change, self.since_baseline, &self.known) {
             (None, ..) if self.is_unidentified() => return "unreduced".into(),
             (Some(change), _, None) => change.to_string(),
             (Some(change), ..) => format!("{change}, {known}"),
-            (_, Some(Standing::StillPresent), None) => "still present".into(),
-            (_, Some(Standing::StillPresent), _) => format!("still present, {known}"),
-            (_, Some(Standing::New), Some(_)) => format!("not in the baseline, {known}"),
+            (_, Some(BaselineStatus::StillPresent), None) => "still present".into(),
+            (_, Some(BaselineStatus::StillPresent), _) => format!("still present, {known}"),
+            (_, Some(BaselineStatus::New), Some(_)) => format!("not in the baseline, {known}"),
             _ => known,
         };
-        if self.awaits_triage { format!("{standing}, unreduced") } else { standing }
+        if self.awaits_triage { format!("{status}, unreduced") } else { status }
     }
 }

@@ -24,18 +24,18 @@ use wavesmith_triage::CompilerRecord;
 
 use self::time::side_by_side;
 
-pub use baseline::{Baseline, Past, Standing};
+pub use baseline::{Baseline, BaselineFinding, BaselineStatus};
 pub use caveats::{listed, unexecuted};
 pub use comparison::{Change, Comparison};
 pub use coverage::{Coverage, Executed, Tally};
 pub use entry::{FindingEntry, FirstSeen};
 pub use tallies::{ConfigurationTally, InconclusiveReason, OracleTally};
-pub use time::{CpuTime, Moment};
+pub use time::{CpuTime, Snapshot};
 
 /// The results of a campaign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
-    /// What it comes to.
+    /// The overall verdict.
     #[serde(default)]
     pub verdict: OverallVerdict,
     /// What was asked for and not checked, in sentences. A pass has none.
@@ -45,7 +45,7 @@ pub struct Summary {
     pub seed: u64,
     /// The compilers.
     pub compilers: Vec<CompilerRecord>,
-    /// What it was asked to dwell on and to leave out.
+    /// What it was asked to focus on and to leave out.
     #[serde(default)]
     pub steering: Steering,
     /// The user's own flags for every compile.
@@ -53,19 +53,19 @@ pub struct Summary {
     pub flags: Vec<String>,
     /// How many kernels were generated.
     pub kernels: u64,
-    /// How many kernel-configurations were checked.
+    /// How many builds were checked. A build is one kernel in one configuration.
     pub checked: u64,
-    /// How many of those some oracle could not judge.
+    /// How many of those some oracle could not check.
     pub inconclusive: u64,
     /// The percentage of a configuration's kernels that may be inconclusive in a pass.
     #[serde(default = "usual_max_inconclusive")]
     pub max_inconclusive: f64,
-    /// How many kernel-configurations had machine code that was executed and was unlike that of the others.
+    /// How many distinct pieces of machine code were executed, counted for each kernel.
     #[serde(default)]
     pub code_objects: u64,
-    /// The time on the clock.
+    /// The wall-clock time.
     pub seconds: f64,
-    /// The time on the processors.
+    /// The CPU time.
     pub cpu_seconds: CpuTime,
     /// The findings: new before known, wrong before disputed, then the commonest first.
     pub findings: Vec<FindingEntry>,
@@ -74,7 +74,7 @@ pub struct Summary {
     /// Each reason for an inconclusive check, the commonest first.
     pub inconclusive_reasons: Vec<InconclusiveReason>,
     /// How the counts grew.
-    pub timeline: Vec<Moment>,
+    pub timeline: Vec<Snapshot>,
     /// What the kernels executed.
     #[serde(default)]
     pub coverage: Coverage,
@@ -87,13 +87,13 @@ pub struct Summary {
     /// How many findings have only a short report, for lack of time.
     #[serde(default)]
     pub unreported: usize,
-    /// A sentence on a compile that seemed to hang when it was stopped.
+    /// A sentence about a compile that seemed to hang when the campaign was stopped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stalled: Option<String>,
     /// The shards that it covers, if the campaign is split.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shards: Option<Shards>,
-    /// What shards found in kernels that one run would have counted and not reduced.
+    /// Findings that shards reduced, but that a single run would only have counted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub further_findings: Vec<FindingEntry>,
     /// What every front end accepted, of the constructs that some lack.
@@ -199,9 +199,9 @@ impl Summary {
             let usual = [Change::Regressed, Change::Fixed, Change::Shared].map(total);
             return usual.into_iter().chain(if_any(total(Change::Undecided))).collect();
         }
-        let is_old = |it: &FindingEntry| it.since_baseline == Some(Standing::StillPresent);
+        let is_old = |it: &FindingEntry| it.since_baseline == Some(BaselineStatus::StillPresent);
         let totals = [
-            Some((count(&FindingEntry::is_news), "new".into())),
+            Some((count(&FindingEntry::fails_campaign), "new".into())),
             self.baseline.as_ref().map(|it| (it.still_present.len(), "still present".into())),
             Some((count(&|it| !it.is_new() && !is_old(it)), "known".into())),
             if_any((count(&|it| it.is_unidentified() && !is_old(it)), "unreduced".into())),
@@ -262,14 +262,14 @@ impl Summary {
     pub fn list(&mut self, findings: Vec<FindingEntry>, further: Vec<FindingEntry>) {
         (self.findings, self.further_findings) = (findings, further);
         self.findings.sort_by_key(|it| {
-            (it.class, it.change, !it.is_news(), !it.is_new(), Reverse(it.count))
+            (it.class, it.change, !it.fails_campaign(), !it.is_new(), Reverse(it.count))
         });
     }
 
-    /// Takes note of the time used so far.
+    /// Records the time used so far.
     pub fn advance(&mut self, seconds: f64, cpu: CpuTime) {
         (self.seconds, self.cpu_seconds) = (seconds, cpu);
-        Moment { seconds, checked: self.checked, findings: self.findings.len() }
+        Snapshot { seconds, checked: self.checked, findings: self.findings.len() }
             .add_to(&mut self.timeline);
     }
 }

@@ -25,9 +25,9 @@ pub struct ConfigurationTally {
     pub fp_atomics: FpAtomics,
     /// The kernels checked.
     pub checked: u64,
-    /// Those that some oracle could not judge.
+    /// Those that some oracle could not check.
     pub inconclusive: u64,
-    /// What each oracle made of them.
+    /// The counts for each oracle.
     pub oracles: BTreeMap<Oracle, OracleTally>,
 }
 
@@ -36,7 +36,7 @@ pub struct ConfigurationTally {
 pub struct OracleTally {
     /// Those in which it found a fault, disputed or not.
     pub failed: u64,
-    /// Those that it could not judge.
+    /// Those that it could not check.
     pub inconclusive: u64,
 }
 
@@ -45,14 +45,14 @@ pub struct OracleTally {
 pub struct InconclusiveReason {
     /// The reason, such as an unknown instruction.
     pub reason: String,
-    /// The kernel-configurations that it affected.
+    /// The number of builds that it affected.
     pub count: u64,
     /// The index of the first kernel among them.
     pub first_kernel: u64,
 }
 
 impl ConfigurationTally {
-    /// Nothing yet, for the oracles that `steering` enables.
+    /// Empty counts for the oracles that `steering` selects.
     pub fn new(Builder { compiler, config, .. }: &Builder, steering: &Steering) -> Self {
         Self {
             compiler: compiler.name().into(),
@@ -72,16 +72,16 @@ impl ConfigurationTally {
             == (compiler.name(), config.lang, config.arch, config.host, config.fp_atomics)
     }
 
-    /// Whether `oracle` can judge all the output for its GPU, and not only the IR.
-    fn is_judged_by(&self, oracle: Oracle) -> bool {
+    /// Whether `oracle` can check all the output for its GPU, and not only the IR.
+    fn is_checked_by(&self, oracle: Oracle) -> bool {
         emulated_chip(self.arch).is_some() || !oracle.executes()
     }
 
-    /// What a table shows for `oracle`: the kernels that failed it, and any that it could not judge.
+    /// What a table shows for `oracle`: the kernels that failed it, and any that it could not check.
     pub fn cell(&self, oracle: Oracle) -> String {
         let OracleTally { failed, inconclusive } =
             self.oracles.get(&oracle).copied().unwrap_or_default();
-        match (self.is_judged_by(oracle), failed, inconclusive) {
+        match (self.is_checked_by(oracle), failed, inconclusive) {
             _ if self.checked == 0 => "n/a".into(),
             (false, 0, _) => "n/a".into(),
             (false, ..) => format!("{failed} in IR"),

@@ -4,7 +4,8 @@ use std::ops::{Add, Sub};
 
 use serde::{Deserialize, Serialize};
 
-/// Moments lie at least this part of the elapsed time apart, so the timeline grows as its logarithm.
+/// Snapshots are at least one part in this many of the elapsed time apart, so the timeline grows
+/// logarithmically.
 const TIMELINE_PARTS: f64 = 100.0;
 
 /// CPU seconds.
@@ -18,10 +19,10 @@ pub struct CpuTime {
 
 /// The counts at one time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Moment {
+pub struct Snapshot {
     /// The time since the start.
     pub seconds: f64,
-    /// The kernel-configurations checked by then.
+    /// The number of builds checked by then.
     pub checked: u64,
     /// The distinct findings by then.
     pub findings: usize,
@@ -62,9 +63,9 @@ impl Sub for CpuTime {
     }
 }
 
-impl Moment {
+impl Snapshot {
     pub(super) fn add_to(self, timeline: &mut Vec<Self>) {
-        // The last moment is provisional until it is far enough from the one before.
+        // The last snapshot is provisional until it is far enough from the one before it.
         if let [.., before, last] = timeline[..]
             && last.seconds - before.seconds < self.seconds / TIMELINE_PARTS
         {
@@ -75,11 +76,11 @@ impl Moment {
 }
 
 /// The timeline of two shards that started together. They have at least as many findings as either.
-pub(super) fn side_by_side(one: &[Moment], other: &[Moment]) -> Vec<Moment> {
-    let end = |it: &[Moment]| it.last().map_or(0.0, |it| it.seconds);
+pub(super) fn side_by_side(one: &[Snapshot], other: &[Snapshot]) -> Vec<Snapshot> {
+    let end = |it: &[Snapshot]| it.last().map_or(0.0, |it| it.seconds);
     let (longer, shorter) = if end(one) < end(other) { (other, one) } else { (one, other) };
-    let joined = |&now: &Moment| match shorter.iter().rfind(|it| it.seconds <= now.seconds) {
-        Some(then) => Moment {
+    let joined = |&now: &Snapshot| match shorter.iter().rfind(|it| it.seconds <= now.seconds) {
+        Some(then) => Snapshot {
             checked: now.checked + then.checked,
             findings: now.findings.max(then.findings),
             ..now

@@ -1,4 +1,4 @@
-//! What a campaign comes to. The exit code and every summary take it from here.
+//! Decides a campaign's overall verdict, which the exit code and every summary use.
 
 use std::collections::BTreeSet;
 
@@ -11,17 +11,18 @@ use super::{Change, ConfigurationTally, FindingEntry, Shards, Summary};
 impl Summary {
     /// Brings its verdict up to date with its counts.
     pub fn conclude(&mut self) {
-        let shortfalls = [
+        let reasons = [
             self.unfinished(),
             self.unchecked(),
             self.undecided(),
             self.stalled.iter().cloned().collect(),
         ];
-        self.inconclusive_because = shortfalls.concat();
+        self.inconclusive_because = reasons.concat();
         let has_lost_features =
             self.baseline.as_ref().is_some_and(|it| !it.lost_features.is_empty());
-        let has_news = has_lost_features || self.all_findings().any(FindingEntry::is_news);
-        self.verdict = OverallVerdict::of(has_news, !self.inconclusive_because.is_empty());
+        let has_failures =
+            has_lost_features || self.all_findings().any(FindingEntry::fails_campaign);
+        self.verdict = OverallVerdict::of(has_failures, !self.inconclusive_because.is_empty());
     }
 
     fn unfinished(&self) -> Vec<String> {
@@ -29,14 +30,16 @@ impl Summary {
             Some(Shards { count, missing, unfinished, .. })
                 if !(missing.is_empty() && unfinished.is_empty()) =>
             {
-                let each = [("Missing", missing), ("Unfinished", unfinished)].into_iter();
+                let each = [("missing", missing), ("unfinished", unfinished)].into_iter();
                 each.filter_map(|(kind, it)| {
-                    Some(format!("{kind} shards, of {count}: {}.", listed(it)?))
+                    Some(format!("Of the {count} shards, these are {kind}: {}.", listed(it)?))
                 })
                 .collect()
             }
             _ if self.finished => Vec::new(),
-            _ => vec!["The campaign is unfinished. The same command resumes it.".into()],
+            _ => {
+                vec!["The campaign is unfinished. Run the same command again to resume it.".into()]
+            }
         }
     }
 
@@ -48,7 +51,7 @@ impl Summary {
                     "The two compilers are the same, so there is no change to check. Was the new one rebuilt?"
                 }
                 (Some(_), _) if self.kernels > 0 => {
-                    "No kernel exercised the change, so this says nothing about it."
+                    "No kernel exercised the change: the two compilers produced the same code for all of them."
                 }
                 _ => "No kernel was checked.",
             };
@@ -78,8 +81,8 @@ impl Summary {
         reasons
     }
 
-    /// Says so if no kernel executed a focused feature. A part of a campaign may be too small to have
-    /// had the chance.
+    /// A warning if no kernel executed a focused feature. There is none for a part of a campaign,
+    /// which may be too small to reach the feature.
     pub fn unexecuted_focus(&self) -> Option<String> {
         let has_all = self.shards.as_ref().is_none_or(|it| it.present.len() == it.count as usize);
         let is_whole = self.finished && has_all && self.comparison.is_none();
@@ -89,7 +92,7 @@ impl Summary {
         })
     }
 
-    /// What has gone wrong in some kernel, and has not been looked into.
+    /// The failures that have not been classified.
     fn undecided(&self) -> Vec<String> {
         let mut reasons = Vec::new();
         if self.untriaged.may_be_new > 0 {
@@ -108,17 +111,18 @@ impl Summary {
             let crashes = it.oracles.get(&Oracle::Crash).map_or(0, |it| it.failed);
             it.compiler == comparison.base && it.checked > 0 && crashes == it.checked
         };
-        // A change that mends a crash changes only the kernels that had it.
+        // A patch that fixes a crash changes only the kernels that crashed.
         if comparison.changed == self.kernels {
             let broken = self.configurations.iter().find(builds_nothing);
-            reasons.extend(broken.map(|it| format!("The base built no kernel with {it}.")));
+            reasons
+                .extend(broken.map(|it| format!("The base compiler built no kernel with {it}.")));
         }
         let is_undecided = |it: &&FindingEntry| {
             it.change == Some(Change::Undecided) && it.class == Class::Wrong && it.is_new()
         };
         reasons.extend(self.all_findings().filter(is_undecided).map(|it| {
             format!(
-                "The base gave no verdict on the kernels of {}, so it may be a regression.",
+                "The base compiler gave no verdict on the kernels of {}, so that finding may be a regression.",
                 it.id
             )
         }));

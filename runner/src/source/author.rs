@@ -8,7 +8,7 @@ use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_ir::{Function, KernelError};
 use wavesmith_isa::{CodeObject, LoadError};
-use wavesmith_oracle::{Artifacts, Oracle, Stage, Unchecked, Verdict};
+use wavesmith_oracle::{Artifacts, Oracle, Stage, Subject, Unchecked, Verdict};
 use wavesmith_toolchain::{Failure, FailureKind, Step};
 
 use super::reference::Reference;
@@ -52,8 +52,8 @@ impl Author<'_> {
             let mistake = match artifacts.build.failure() {
                 _ if symptom.oracle != Oracle::Crash => None,
                 Some(failure) if symptom.evidence.stderr.is_some() => self.cause_of(failure)?,
-                _ if symptom.subject == "no kernel" => self.dropped_kernel()?,
-                _ if symptom.subject == "undefined symbol" => self
+                _ if symptom.subject == Subject::NoKernel => self.dropped_kernel()?,
+                _ if symptom.subject == Subject::UndefinedSymbol => self
                     .undefined_symbol(is_named)
                     .or_else(|| self.empty_function(is_named, has_run))
                     // LLVM turns a call of `printf`, for one, into others of the same library.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Context, Result};
 use wavesmith_ir::{Function, Kernel, KernelError, Module};
-use wavesmith_oracle::source::{Claims, Scenario, SourceChecker};
+use wavesmith_oracle::source::{AuthorChoices, Scenario, SourceChecker};
 use wavesmith_toolchain::{Failure, FailureKind, Ir, Lang, RecordLayout};
 
 use super::gpu::Wanted;
@@ -53,7 +53,7 @@ pub(super) struct Reference {
     pub ir: Ir,
     pub module: Module,
     pub symbol: String,
-    pub claims: Claims,
+    pub claims: AuthorChoices,
     /// The layouts of the source's records on the device and on the host.
     pub layouts: Vec<[RecordLayout; 2]>,
     /// The user's launch or the guesses. There are none if the interpreter cannot run the kernel.
@@ -81,9 +81,9 @@ impl Reference {
             Err(failure) => return Ok(Err(Missing::Failed(failure.into()))),
         };
         let claims = match source.lang {
-            _ if source.is_ir() => Claims::ALL,
-            Lang::Sycl => Claims::NONE,
-            _ => Claims::of_hip(&compiler.preprocess(&source.text, config)??),
+            _ if source.is_ir() => AuthorChoices::ALL,
+            Lang::Sycl => AuthorChoices::NONE,
+            _ => AuthorChoices::of_hip(&compiler.preprocess(&source.text, config)??),
         };
         let mut reference = match Self::read(source, builder, ir, claims) {
             Ok(reference) => reference,
@@ -100,7 +100,7 @@ impl Reference {
         source: &Source,
         builder: &Builder,
         ir: Ir,
-        claims: Claims,
+        claims: AuthorChoices,
     ) -> Result<Self, Unsuitable> {
         let module = Module::parse(&ir).with_context(|| format!("cannot read the IR of {source}"));
         let module = module.map_err(Unsuitable::Invalid)?;
@@ -150,7 +150,9 @@ fn unoptimised(source: &Source, builder: &Builder) -> Result<Result<Ir, Failure>
     let mut config = config.clone();
     config.flags.extend(NAMES_AND_LINES.into_iter().chain([NESTING_LIMIT]).map(String::from));
     Ok(compiler.emit_unoptimised_ir(&source.text, &config)?.map(|ir| match config.lang {
-        Lang::Sycl => spirv::define_builtins(&ir, builder.target().terms().waivers).as_str().into(),
+        Lang::Sycl => {
+            spirv::define_builtins(&ir, builder.target().assumptions().waivers).as_str().into()
+        }
         _ => ir,
     }))
 }

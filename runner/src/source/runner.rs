@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use wavesmith_device::Site;
 use wavesmith_ir::{Kernel, KernelError, Module};
-use wavesmith_oracle::source::{Claims, SourceChecker, Undefined, check_unlaunched};
+use wavesmith_oracle::source::{AuthorChoices, SourceChecker, Undefined, check_unlaunched};
 use wavesmith_oracle::{Artifacts, Symptom, Verdict};
 use wavesmith_toolchain::{Build, Failure, FailureKind, Input, Ir, Start};
 
@@ -87,7 +87,12 @@ impl<'a> SourceRunner<'a> {
     pub(crate) fn check(&self, artifacts: &Artifacts) -> Verdict {
         let target = self.builder.target();
         let Ok(reference) = &self.reference else {
-            return check_unlaunched((&[], Claims::NONE), target, artifacts, "the front end fails");
+            return check_unlaunched(
+                (&[], AuthorChoices::NONE),
+                target,
+                artifacts,
+                "the front end fails",
+            );
         };
         let reason = match reference.kernel() {
             Ok(kernel) => {
@@ -196,7 +201,8 @@ impl<'a> SourceRunner<'a> {
         let shows = |scenario: &[_]| {
             let mut checker = SourceChecker::new(&kernel, reference.claims, target, scenario);
             // A launch on which the kernel is defined is worth more to a report.
-            let fails = checker.check(artifacts, &reference.layouts).like(symptom).is_some();
+            let fails =
+                checker.check(artifacts, &reference.layouts).find_same_kind(symptom).is_some();
             fails.then(|| checker.undefined().is_some())
         };
         let outcomes = reference.launches.iter().zip(reference.scenarios.chunks(1).map(shows));

@@ -22,7 +22,7 @@ const CANDIDATES: usize = 160;
 
 pub(super) fn shrink(case: Case, failing: Failing) -> Result<Vec<Failing>> {
     let guesses = slice::guesses(&failing.builder, &case, &failing.symptom)?;
-    let rounds = if failing.symptom.is_limit() { 1 } else { ROUNDS };
+    let rounds = if failing.symptom.is_resource_limit() { 1 } else { ROUNDS };
     let mut batched = Batched { case, trail: vec![failing], rounds };
     // The last guesses are the smallest and the cheapest, so more of them are tried.
     let from_end = (0..4).chain((2..).map(|it| 1 << it));
@@ -108,7 +108,7 @@ impl Batched {
         let Failing { builder, symptom, .. } = self.best();
         let built = builder.build_all_for(cases.iter().map(|it| &it.kernel), symptom)?;
         let check = |(at, (case, artifacts)): (usize, (Case, _))| {
-            Some((at, builder.check(&case, &artifacts).like(symptom)?.clone(), case))
+            Some((at, builder.check(&case, &artifacts).find_same_kind(symptom)?.clone(), case))
         };
         let mut failing =
             Vec::from_iter(cases.into_iter().zip(built).enumerate().filter_map(check));

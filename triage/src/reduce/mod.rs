@@ -25,7 +25,7 @@ use crate::{Blame, Failing, blame};
 /// to the last program for which neither was so. From there it checks every step, if compiles are
 /// cheap enough.
 pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Failing, Blame)> {
-    let original = failing.symptom.subject.is_empty().then(|| blame(&failing)).transpose()?;
+    let original = failing.symptom.subject.is_unknown().then(|| blame(&failing)).transpose()?;
     let cause = Cause { blame: original, base };
     let is_costly = has_costly_header(failing.builder.config.lang);
     let mut trail = shrink(failing, &Cause::default())?;

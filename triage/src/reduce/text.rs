@@ -19,7 +19,7 @@ const COSTLY_BUDGET: usize = 16;
 
 pub(super) fn shrink(source: Source, trail: Trail) -> Result<Vec<Failing>> {
     let Failing { builder, symptom, .. } = &trail.best;
-    let is_costly = symptom.is_limit() || has_costly_header(builder.config.lang);
+    let is_costly = symptom.is_resource_limit() || has_costly_header(builder.config.lang);
     let behaviour = SourceRunner::new(&source, builder)??.behaviour();
     let budget = if is_costly { COSTLY_BUDGET } else { BUDGET };
     let mut text = Text { source, behaviour, trail, budget };

@@ -43,7 +43,9 @@ impl<'a> Trail<'a> {
 
     /// Adopts `program` if its `verdict` with `builder` has the symptom, and the cause is kept.
     pub fn offer(&mut self, builder: Builder, program: Program, verdict: &Verdict) -> Result<bool> {
-        let Some(symptom) = verdict.like(&self.best.symptom).cloned() else { return Ok(false) };
+        let Some(symptom) = verdict.find_same_kind(&self.best.symptom).cloned() else {
+            return Ok(false);
+        };
         let candidate = Failing { builder, program, symptom };
         let is_kept = self.cause.is_kept_by(&candidate, None)?;
         if is_kept {

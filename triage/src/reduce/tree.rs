@@ -22,7 +22,7 @@ const BATCH: usize = 24;
 
 pub(super) fn shrink(case: Case, trail: Trail) -> Result<Vec<Failing>> {
     let Failing { builder, symptom, .. } = &trail.best;
-    let budget = if symptom.is_limit() { HANG_BUDGET } else { BUDGET };
+    let budget = if symptom.is_resource_limit() { HANG_BUDGET } else { BUDGET };
     let mut tree = Tree { artifacts: builder.build(&case.kernel)?, case, trail, budget };
     search(&mut tree)?;
     tree.trail.finish()
@@ -113,7 +113,7 @@ impl Tree<'_> {
         let all =
             new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
         let failing = all.filter(|((_, case), artifacts)| {
-            builder.check(case, artifacts).like(symptom).is_some()
+            builder.check(case, artifacts).find_same_kind(symptom).is_some()
         });
         let mut winners: Vec<_> = failing.map(|((edit, case), _)| (case.size(), *edit)).collect();
         winners.sort_by_key(|(size, _)| *size);

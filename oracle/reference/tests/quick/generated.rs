@@ -1,4 +1,4 @@
-//! The generator and the evaluator, held to each other.
+//! Tests the generator and the evaluator against each other.
 
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -8,7 +8,7 @@ use wavesmith_generator::{Capability, GenConfig, Input, generate};
 use wavesmith_reference::{Conditions, Undefined, evaluate};
 
 /// Asserts that `percent` of the kernels are defined on their first input. Only a value that the
-/// language leaves open, such as the bits of a NaN, may spoil one.
+/// language leaves open, such as the bits of a NaN, may make one undefined.
 fn assert_defined(gen_config: &GenConfig, kernels: u64, percent: u64) {
     let mut defined = 0;
     for seed in 0..kernels {
@@ -24,8 +24,8 @@ fn assert_defined(gen_config: &GenConfig, kernels: u64, percent: u64) {
             flushes: false,
         };
         match evaluate(&kernel, &Input::candidate(&kernel, seed), conditions) {
-            Ok(meaning) => {
-                assert_eq!(meaning.breach(&meaning.execution), None, "seed {seed}");
+            Ok(evaluation) => {
+                assert_eq!(evaluation.find_violation(&evaluation.execution), None, "seed {seed}");
                 defined += 1;
             }
             Err(Undefined::Halted(Halt { stop: Stop::Unspecified, .. })) => {}
@@ -41,7 +41,7 @@ fn generated_kernels_are_defined_and_explain_their_own_logs() {
 }
 
 #[test]
-fn so_are_those_that_call_a_library() {
+fn generated_kernels_that_call_a_library_are_defined() {
     assert_defined(&GenConfig::full(Language::HipApi), 700, 93);
     assert_defined(&GenConfig::full(Language::Sycl), 700, 93);
 }

@@ -2,5 +2,5 @@
 
 #![cfg(test)]
 
+mod evaluate;
 mod generated;
-mod meaning;

@@ -3,16 +3,16 @@ use wavesmith_device::Order::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use wavesmith_device::Scope::{Agent, SingleThread, System, Workgroup};
 use wavesmith_device::{Atomicity, RmwOp, Semantics};
 
-use super::{GAP, NONE, rules};
+use super::{INCONCLUSIVE, NONE, rules};
 use crate::ordering::check_ir;
-use crate::policy::Dialect;
+use crate::policy::Conventions;
 use crate::script::At::{Data, Flag, Lds};
 use crate::script::Step::{self, Again, Back, Barrier, Wave};
 use crate::script::{PLAIN, atomic, execution, fence, load, store, update};
 use crate::{Class, Mark};
 
 fn broken(source: &[Step], tested: &[Step]) -> Vec<String> {
-    rules(&check_ir(Dialect::default(), &execution(source), &execution(tested)))
+    rules(&check_ir(Conventions::default(), &execution(source), &execution(tested)))
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn an_atomic_keeps_its_kind_order_and_scope() {
 }
 
 #[test]
-fn a_loop_is_held_to_its_successful_write() {
+fn a_loop_is_checked_at_its_successful_write() {
     let source = [update(Rmw(RmwOp::Xor), Flag, atomic(Release, Agent), Some(1))];
     let looping = |order| {
         let exchange = |left| update(CompareExchange, Flag, atomic(order, Agent), left);
@@ -52,7 +52,7 @@ fn sites_that_share_a_word_are_told_apart_by_their_order() {
     let stores = |first, second| [first, second].map(|it| store(Flag, atomic(it, Agent), 1));
     assert_eq!(broken(&stores(Relaxed, Release), &stores(Relaxed, Release)), NONE);
     let [source, tested] = [stores(Relaxed, Release), stores(Release, Relaxed)];
-    let verdict = check_ir(Dialect::default(), &execution(&source), &execution(&tested));
+    let verdict = check_ir(Conventions::default(), &execution(&source), &execution(&tested));
     assert_eq!(rules(&verdict), ["weaker-order"]);
     assert_eq!(verdict.symptoms[0].evidence.source_site, Some(1));
     assert_eq!(verdict.symptoms[0].evidence.marks, [Mark::Site(1)]);
@@ -72,7 +72,7 @@ fn the_atomic_that_lacks_its_access_is_blamed_and_not_its_neighbour() {
     assert_eq!(broken(&source, &[&whole, &rest[..]].concat()), NONE);
 
     let exits_early = [&whole[..1], &rest].concat();
-    let verdict = check_ir(Dialect::default(), &execution(&source), &execution(&exits_early));
+    let verdict = check_ir(Conventions::default(), &execution(&source), &execution(&exits_early));
     assert_eq!(rules(&verdict), ["not-atomic"]);
     assert_eq!(verdict.symptoms[0].evidence.source_site, Some(0));
 }
@@ -114,8 +114,8 @@ fn one_address_space_is_disputed_only_where_the_policy_expects_it() {
         let narrow = Atomicity { one_address_space: true, ..Atomicity::new(order, Agent) };
         let [source, tested] = [atomic(order, Agent), Semantics::Atomic(narrow)]
             .map(|it| execution(&[store(Flag, it, 1)]));
-        let dialect = Dialect { one_address_space, ..Dialect::default() };
-        check_ir(dialect, &source, &tested).symptoms.first().map(|it| it.class)
+        let conventions = Conventions { one_address_space, ..Conventions::default() };
+        check_ir(conventions, &source, &tested).symptoms.first().map(|it| it.class)
     };
     assert_eq!(class(Relaxed, false), None);
     assert_eq!(class(Release, true), Some(Class::Disputed));
@@ -138,18 +138,18 @@ fn only_what_another_wave_sees_must_stay_between_acquire_and_release() {
 fn the_schedule_may_change_the_number_of_polls_and_the_path() {
     let poll = |seen| load(Flag, atomic(Acquire, Agent), seen);
     let signal = store(Flag, atomic(Release, Agent), 1);
-    let patient = [poll(0), Again, poll(0), Again, poll(1), Wave(1), signal];
-    assert_eq!(broken(&patient, &[poll(1), Wave(1), signal]), NONE);
+    let slow = [poll(0), Again, poll(0), Again, poll(1), Wave(1), signal];
+    assert_eq!(broken(&slow, &[poll(1), Wave(1), signal]), NONE);
 
     // Whichever wave comes last gathers the results.
     let count = update(Rmw(RmwOp::Add), Flag, atomic(Relaxed, Agent), Some(1));
     let gather = [count, fence(Acquire, Agent), store(Data, PLAIN, 7)];
     let [source, tested] = [[&gather[..], &[Wave(1), count]], [&[count, Wave(1)], &gather[..]]];
-    assert_eq!(broken(&source.concat(), &tested.concat()), [GAP]);
+    assert_eq!(broken(&source.concat(), &tested.concat()), [INCONCLUSIVE]);
 }
 
 #[test]
-fn a_loop_that_loads_again_before_each_exchange_may_go_round_less_often() {
+fn a_loop_that_loads_again_before_each_exchange_may_iterate_less_often() {
     let read = load(Flag, atomic(Relaxed, Agent), 0);
     let exchange = |order, left| update(CompareExchange, Flag, atomic(order, Agent), left);
     let (failed, done) = (exchange(AcqRel, None), exchange(AcqRel, Some(1)));
@@ -169,14 +169,14 @@ fn a_store_that_was_deleted_does_not_keep_a_thread_from_being_checked() {
 }
 
 #[test]
-fn what_has_no_counterpart_is_no_pass() {
+fn an_unmatched_atomic_is_inconclusive() {
     let wait = load(Flag, atomic(Acquire, Agent), 0);
-    assert_eq!(broken(&[wait], &[]), [GAP]);
+    assert_eq!(broken(&[wait], &[]), [INCONCLUSIVE]);
     let (signal, wait) =
         (store(Lds(0), atomic(Release, Workgroup), 1), load(Lds(0), atomic(Acquire, Workgroup), 1));
-    assert_eq!(broken(&[signal, Wave(1), wait], &[Wave(1), wait]), [GAP]);
+    assert_eq!(broken(&[signal, Wave(1), wait], &[Wave(1), wait]), [INCONCLUSIVE]);
     let release = fence(Release, Workgroup);
-    assert_eq!(broken(&[release, Barrier], &[release]), [GAP]);
+    assert_eq!(broken(&[release, Barrier], &[release]), [INCONCLUSIVE]);
 }
 
 #[test]
@@ -189,12 +189,14 @@ fn a_contended_minimum_that_only_loads_is_checked_though_the_source_wrote() {
 
 #[test]
 fn a_poll_by_load_and_exchange_may_take_fewer_rounds() {
-    let seed = load(Flag, atomic(Relaxed, Agent), 0);
+    let first_load = load(Flag, atomic(Relaxed, Agent), 0);
     let exchange = |order| update(CompareExchange, Flag, atomic(order, Agent), Some(0));
     let signal = [Wave(1), store(Flag, atomic(Release, Agent), 1)];
-    let source =
-        [&[seed, exchange(Acquire), Back(0), seed, Back(1), exchange(Acquire)][..], &signal];
-    let once = |order| [&[seed, exchange(order)][..], &signal].concat();
+    let source = [
+        &[first_load, exchange(Acquire), Back(0), first_load, Back(1), exchange(Acquire)][..],
+        &signal,
+    ];
+    let once = |order| [&[first_load, exchange(order)][..], &signal].concat();
     assert_eq!(broken(&source.concat(), &once(Acquire)), NONE);
     assert_eq!(broken(&source.concat(), &once(Relaxed)), ["weaker-order"]);
 }

@@ -67,7 +67,7 @@ fn a_wait_that_only_a_later_iteration_needs_has_its_own_subject() {
     let (release, signal) = (store(Flag, atomic(Release, Agent), 1), store(Flag, VECTOR, 1));
     let subject = |tested: &[Step]| {
         let source = execution(&[release, Again, release]);
-        check_sequences(GFX90A, &source, &execution(tested)).symptoms.remove(0).subject
+        check_sequences(GFX90A, &source, &execution(tested)).symptoms.remove(0).subject.to_string()
     };
     assert_eq!(subject(&[signal, Again, signal]), "wait for an earlier iteration");
     assert_eq!(subject(&[signal, signal]), "atomic store");

@@ -1,4 +1,4 @@
-//! Each rule on the smallest traces that keep it and that break it.
+//! Tests each rule on the smallest traces that obey it and that violate it.
 
 mod ir;
 mod machine;
@@ -7,10 +7,10 @@ use crate::Verdict;
 
 const NONE: [&str; 0] = [];
 
-/// What [`rules`] gives for a gap.
-const GAP: &str = "gap";
+/// What [`rules`] returns for an inconclusive check.
+const INCONCLUSIVE: &str = "inconclusive";
 
 fn rules(verdict: &Verdict) -> Vec<String> {
-    let broken = verdict.symptoms.iter().map(|it| it.rule.name.clone());
-    broken.chain(verdict.unchecked.iter().map(|_| GAP.into())).collect()
+    let broken = verdict.symptoms.iter().map(|it| it.rule.name.to_string());
+    broken.chain(verdict.unchecked.iter().map(|_| INCONCLUSIVE.into())).collect()
 }

@@ -1,17 +1,20 @@
 //! The checks for rules that no small kernel is known to break in one release and keep in another.
 //! tests/suite/reports_tools.rs puts the others to real compilers.
 
-use wavesmith_oracle::{Class, Evidence, Rule};
+use wavesmith_oracle::RuleName::{
+    Machine, MemoryEffects, NotConvergent, Ordering, UnpermittedFlush, UnpermittedMarker,
+};
+use wavesmith_oracle::{Class, Evidence};
 
 use super::*;
 
 /// The directives for a fault on the lines of `output` that end in a tab.
-fn directives(oracle: Oracle, rule: &str, detail: &str, output: &str) -> Option<Vec<String>> {
+fn directives(rule: RuleName, detail: &str, output: &str) -> Option<Vec<String>> {
     let symptom = Symptom {
-        oracle,
+        oracle: if output.contains("declare") { Oracle::Contract } else { Oracle::Value },
         stage: if output.contains("@k(") { Stage::Ir } else { Stage::Isa },
         class: Class::Wrong,
-        rule: Rule { name: rule.into(), statement: String::new(), source: String::new() },
+        rule: rule.into(),
         subject: detail.into(),
         detail: detail.into(),
         evidence: Evidence { marks: vec![Mark::Function("f".into())], ..Evidence::default() },
@@ -36,50 +39,30 @@ fn executed(instruction: &str) -> String {
 #[test]
 fn there_is_no_check_that_right_code_might_fail_or_wrong_code_pass() {
     let twice = executed("global_atomic_add_f32 v0") + "  000c  global_atomic_add_f32 v1\n";
-    assert_eq!(directives(Oracle::FpAtomics, "unpermitted-flush", "", &twice), None);
+    assert_eq!(directives(UnpermittedFlush, "", &twice), None);
     let mixed = declared("memory(read, argmem: none)");
-    assert_eq!(directives(Oracle::Contract, "memory-effects", "write memory", &mixed), None);
+    assert_eq!(directives(MemoryEffects, "write memory", &mixed), None);
 }
 
 #[test]
 #[ignore = "slow tier: needs llvm-22-tools"]
 fn filecheck_tells_wrong_output_from_right() {
-    use Oracle::{Contract, FpAtomics, Machine, Ordering};
     let added = |marker: &str| format!("start @k(\n  atomicrmw fadd ptr %p, float 1.0{marker}\t\n");
-    let (effects, marker) = ("memory-effects", "amdgpu.no.remote.memory");
+    let marker = "amdgpu.no.remote.memory";
+    let (cached, reversed) = (OrderingRule::CachedAtomicLoad, MachineRule::DppReversedOperand);
     let cases = [
-        (Contract, "not-convergent", "", ["nounwind", "convergent nounwind"].map(declared)),
-        (Contract, effects, "write memory", ["memory(read)", "memory(write)"].map(declared)),
-        (
-            Contract,
-            effects,
-            "read memory",
-            ["writeonly", "memory(argmem: readwrite)"].map(declared),
-        ),
-        (FpAtomics, "unpermitted-marker", marker, [&format!(", !{marker} !0"), ""].map(added)),
-        (
-            FpAtomics,
-            "unpermitted-flush",
-            "",
-            ["global_atomic_add_f32", "global_atomic_cmpswap"].map(executed),
-        ),
-        (
-            Ordering,
-            "cached-atomic-load",
-            "lacks glc",
-            ["flat_load_dword v0", "flat_load_dword v0 glc"].map(executed),
-        ),
-        (
-            Machine,
-            "dpp-reversed-operand",
-            "",
-            ["v_subrev_u32_dpp v0", "v_mov_b32_dpp v0"].map(executed),
-        ),
+        (NotConvergent, "", ["nounwind", "convergent nounwind"].map(declared)),
+        (MemoryEffects, "write memory", ["memory(read)", "memory(write)"].map(declared)),
+        (MemoryEffects, "read memory", ["writeonly", "memory(argmem: readwrite)"].map(declared)),
+        (UnpermittedMarker, marker, [&format!(", !{marker} !0"), ""].map(added)),
+        (UnpermittedFlush, "", ["global_atomic_add_f32", "global_atomic_cmpswap"].map(executed)),
+        (Ordering(cached), "", ["flat_load_dword v0", "flat_load_dword v0 glc"].map(executed)),
+        (Machine(reversed), "", ["v_subrev_u32_dpp v0", "v_mov_b32_dpp v0"].map(executed)),
     ];
-    for (oracle, rule, detail, [bad, good]) in cases {
-        let (file, checks) =
-            (tempfile::NamedTempFile::new().unwrap(), directives(oracle, rule, detail, &bad));
-        std::fs::write(&file, checks.expect(rule).join("\n")).unwrap();
+    for (rule, detail, [bad, good]) in cases {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let checks = directives(rule.clone(), detail, &bad).unwrap_or_else(|| panic!("{rule}"));
+        std::fs::write(&file, checks.join("\n")).unwrap();
         let status = |output: String| {
             let command = duct::cmd!("FileCheck-22", file.path()).stdin_bytes(output);
             command.stderr_null().unchecked().run().unwrap().status.code()

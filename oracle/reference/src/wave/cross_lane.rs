@@ -3,9 +3,9 @@
 use wavesmith_device::{Certainty, Device, Fault, LaneMask, Stop, WAVE_SIZE, Word};
 use wavesmith_generator::syntax::{Collective, Combiner, Dpp, Expr, Language, Op, Route, WaveOp};
 
-use crate::expr::Lanes;
+use super::TreeWave;
+use super::expr::Lanes;
 use crate::scalar::{Number, Operation};
-use crate::wave::TreeWave;
 
 const OPEN: Word = Word { bits: 0, certainty: Certainty::Open };
 

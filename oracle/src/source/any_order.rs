@@ -1,8 +1,8 @@
 //! Finds the results that no order of the atomics can change.
 //!
-//! The reference runs once more, with all that a contended atomic sees left open. If no such value
-//! decides a branch or an address, every thread takes one path on every schedule, and what is still
-//! exact at the end is the same on all of them.
+//! The reference runs once more, with every value that a contended atomic reads marked as
+//! unspecified. If no such value decides a branch or an address, each thread takes the same path on
+//! every schedule, and the results that are still exact are the same on all schedules.
 
 use wavesmith_device::{
     AccessOp, Certainty, Execution, Launch, Schedule, Semantics, Site, Word, locate,
@@ -19,19 +19,19 @@ pub(super) fn run(
     fuel: u64,
     contention: &Contention,
 ) -> Option<Execution> {
-    let blind = Blind { contention, held: Word::exact(0) };
-    let (run, _) = guided(kernel, launch, (Schedule::InOrder, fuel), blind);
+    let guide = HideContendedValues { contention, held: Word::exact(0) };
+    let (run, _) = guided(kernel, launch, (Schedule::InOrder, fuel), guide);
     let is_determined = run.relied_on_open_value.is_none() && run.execution.halt.is_none();
     (is_determined && !contention.has_mixed_sizes).then_some(run.execution)
 }
 
-struct Blind<'a> {
+struct HideContendedValues<'a> {
     contention: &'a Contention,
     /// What memory held before the current turn.
     held: Word,
 }
 
-impl Guide for Blind<'_> {
+impl Guide for HideContendedValues<'_> {
     fn steers(&self, site: Site, op: AccessOp, semantics: Semantics) -> bool {
         self.contention.is_atomic(site, op, semantics)
     }

@@ -1,4 +1,4 @@
-//! Small kernels whose meaning, or lack of one, is known.
+//! Small kernels whose results, or undefined behaviour, are known.
 
 use wavesmith_device::{Certainty, Execution, Waivers, Word};
 use wavesmith_generator::syntax::{
@@ -6,7 +6,7 @@ use wavesmith_generator::syntax::{
     LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Variable, Yield,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
-use wavesmith_reference::{BreachKind, Conditions, Meaning, Undefined, evaluate};
+use wavesmith_reference::{Conditions, Evaluation, Undefined, ViolationKind, evaluate};
 
 const THREADS: u32 = 128;
 /// Plain, and contended.
@@ -54,7 +54,7 @@ fn update(
 }
 
 /// Runs one group on two arrays of `element` that start as `first`.
-fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Meaning, Undefined> {
+fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Evaluation, Undefined> {
     let array = |contended| Array {
         space: Space::Global(Contents::Any),
         element,
@@ -78,7 +78,7 @@ fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Meaning, Undef
     )
 }
 
-fn run(body: Vec<Stmt>) -> Result<Meaning, Undefined> {
+fn run(body: Vec<Stmt>) -> Result<Evaluation, Undefined> {
     run_on(Scalar::U32, 0, body)
 }
 
@@ -86,20 +86,24 @@ fn address(execution: &Execution, array: u16, index: u64) -> u64 {
     execution.bindings[usize::from(array)].outputs()[0] + 4 * index
 }
 
-fn word(meaning: &Meaning, array: u16, index: u64) -> Word {
-    meaning.execution.memory.load(address(&meaning.execution, array, index), 4).expect("an element")
+fn word(evaluation: &Evaluation, array: u16, index: u64) -> Word {
+    evaluation
+        .execution
+        .memory
+        .load(address(&evaluation.execution, array, index), 4)
+        .expect("an element")
 }
 
-/// The kind of breach once these elements hold these values.
-fn breach_with(meaning: &Meaning, changes: &[(u16, u64, u64)]) -> Option<BreachKind> {
-    let mut actual = meaning.execution.clone();
+/// The kind of violation once these elements hold these values.
+fn violation_with(evaluation: &Evaluation, changes: &[(u16, u64, u64)]) -> Option<ViolationKind> {
+    let mut actual = evaluation.execution.clone();
     for &(array, index, bits) in changes {
         actual
             .memory
-            .store(address(&meaning.execution, array, index), 4, Word::exact(bits))
+            .store(address(&evaluation.execution, array, index), 4, Word::exact(bits))
             .expect("an element");
     }
-    meaning.breach(&actual).map(|it| it.kind)
+    evaluation.find_violation(&actual).map(|it| it.kind)
 }
 
 #[test]
@@ -114,12 +118,12 @@ fn a_ballot_sees_the_lanes_that_are_still_in_the_loop() {
         vec![Stmt::Break],
     );
     let body = vec![add_voters.clone(), leave];
-    let meaning = run(vec![
+    let evaluation = run(vec![
         Stmt::Loop(Loop { form: LoopForm::For, counter, limit: number(3), body }),
         add_voters,
     ])
     .unwrap();
-    let sums = [0, 1, 2, 3].map(|lane| word(&meaning, OUT, lane).bits);
+    let sums = [0, 1, 2, 3].map(|lane| word(&evaluation, OUT, lane).bits);
     assert_eq!(sums, [64 + 64, 64 + 48 + 64, 64 + 48 + 32 + 64, 64 + 48 + 32 + 64]);
 }
 
@@ -153,9 +157,9 @@ fn atomics_may_meet_only_where_declared_and_within_their_scope() {
 
 #[test]
 fn atomics_that_do_not_commute_leave_the_element_open() {
-    let meaning =
+    let evaluation =
         run(vec![update(Update::Exchange, at(CELLS, number(0)), T, Scope::Agent, None)]).unwrap();
-    assert_eq!(word(&meaning, CELLS, 0).certainty, Certainty::Open);
+    assert_eq!(word(&evaluation, CELLS, 0).certainty, Certainty::Open);
 }
 
 #[test]
@@ -183,7 +187,7 @@ fn a_message_needs_both_a_release_and_an_acquire() {
 
 #[test]
 fn a_log_may_show_any_serial_order_that_keeps_each_lanes_own() {
-    let ticket = |slot| {
+    let id = |slot| {
         update(
             Update::Add,
             at(CELLS, number(0)),
@@ -192,13 +196,17 @@ fn a_log_may_show_any_serial_order_that_keeps_each_lanes_own() {
             Some(Target::at(at(OUT, slot))),
         )
     };
-    let meaning = run(vec![ticket(T), ticket(T.with(Op::Add, number(128)))]).unwrap();
+    let evaluation = run(vec![id(T), id(T.with(Op::Add, number(128)))]).unwrap();
     // The reference gave the first wave 0 to 63, and then 64 to 127.
-    assert_eq!(breach_with(&meaning, &[(OUT, 0, 1), (OUT, 1, 0)]), None);
+    assert_eq!(violation_with(&evaluation, &[(OUT, 0, 1), (OUT, 1, 0)]), None);
     let wrong: [&[_]; 4] =
         [&[(OUT, 0, 1)], &[(OUT, 0, 999)], &[(CELLS, 0, 255)], &[(OUT, 0, 64), (OUT, 128, 0)]];
     for changes in wrong {
-        assert_eq!(breach_with(&meaning, changes), Some(BreachKind::NoSerialOrder), "{changes:?}");
+        assert_eq!(
+            violation_with(&evaluation, changes),
+            Some(ViolationKind::NoSerialOrder),
+            "{changes:?}"
+        );
     }
 }
 
@@ -217,9 +225,9 @@ fn a_float_sum_is_determined_only_while_it_is_exact() {
 
     let rounded = from(16_777_216.0);
     assert_eq!(word(&rounded, CELLS, 0).certainty, Certainty::Open);
-    assert_eq!(breach_with(&rounded, &[]), None);
+    assert_eq!(violation_with(&rounded, &[]), None);
     assert_eq!(
-        breach_with(&rounded, &[(CELLS, 0, bits(16_777_344.0))]),
-        Some(BreachKind::Reassociated)
+        violation_with(&rounded, &[(CELLS, 0, bits(16_777_344.0))]),
+        Some(ViolationKind::Reassociated)
     );
 }

@@ -11,10 +11,10 @@ use wavesmith_device::{
 };
 use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type};
 
+use super::TreeWave;
 use crate::float;
 use crate::layout::Extent;
 use crate::scalar::{Number, Operation};
-use crate::wave::TreeWave;
 
 /// A value in each lane. Those of inactive lanes mean nothing.
 #[derive(Clone)]

@@ -1,8 +1,10 @@
-//! Reads from a tested execution when each of the source's atomics took place, and what it saw.
+//! Matches the source's atomics with the accesses of a tested execution, to learn when each atomic
+//! took place and what it read.
 //!
 //! The compiler may widen an atomic, turn it into a retry loop, or have one lane act for its wave.
-//! It also places LDS and `__device__` variables where it likes, so their words are paired with the
-//! reference's as they are first used. Whenever a match is not certain, [`Witness::is_sure`] says so.
+//! It also chooses the addresses of LDS and `__device__` variables, so their words are paired with
+//! the reference's when they are first used. [`Matcher::is_certain`] tells whether any match was a
+//! guess.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
@@ -43,15 +45,15 @@ impl Step {
 #[derive(Default)]
 struct History {
     steps: Vec<Step>,
-    /// Those before this are matched or passed over.
+    /// The steps before this index have been matched or skipped.
     next: usize,
     /// The words at which a step that writes nothing was matched.
     observed: FxHashSet<Place>,
 }
 
-/// The tested access that stands for a turn, narrowed to the turn's bytes.
+/// The tested access that implements a turn, narrowed to the turn's bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Sighting {
+pub(super) struct Match {
     pub time: u64,
     pub site: Site,
     pub seen: Option<u64>,
@@ -62,20 +64,20 @@ pub(super) struct Sighting {
     word: Place,
 }
 
-pub(super) struct Witness<'a> {
+pub(super) struct Matcher<'a> {
     tested: &'a Execution,
     threads: FxHashMap<Thread, History>,
-    /// The words at which a load or store can stand for a contended atomic.
-    contested: FxHashSet<Place>,
+    /// The words at which a load or store may implement a contended atomic.
+    contended: FxHashSet<Place>,
     /// The tested word for each of the reference's that is in no argument.
     words: FxHashMap<Place, Place>,
     /// Each tested word among those, and whether the pairing is certain.
     paired: FxHashMap<Place, bool>,
 }
 
-impl<'a> Witness<'a> {
+impl<'a> Matcher<'a> {
     pub fn new(tested: &'a Execution) -> Self {
-        let contested = contested_words(tested);
+        let contended = contended_words(tested);
         let (mut threads, mut time) = (FxHashMap::<Thread, History>::default(), 0);
         for (event, access) in tested.trace.accesses() {
             let is_scalar =
@@ -83,7 +85,7 @@ impl<'a> Witness<'a> {
             for entry in access.lanes.iter().filter(|it| !matches!(it.place, Place::Private(_))) {
                 let readers = match is_scalar {
                     _ if access.size > 8 => continue,
-                    true if contested.contains(&word(entry.place)) => 0..WAVE_SIZE as u8,
+                    true if contended.contains(&word(entry.place)) => 0..WAVE_SIZE as u8,
                     true => continue,
                     false => entry.lane..entry.lane + 1,
                 };
@@ -108,17 +110,12 @@ impl<'a> Witness<'a> {
                 }
             }
         }
-        Self {
-            tested,
-            threads,
-            contested,
-            words: FxHashMap::default(),
-            paired: FxHashMap::default(),
-        }
+        let (words, paired) = Default::default();
+        Self { tested, threads, contended, words, paired }
     }
 
-    /// The thread's next access that can stand for `turn`. It is never beyond another atomic.
-    pub fn find(&self, request: &Request, turn: &Turn) -> Option<Sighting> {
+    /// The thread's next access that could implement `turn`. It is never beyond another atomic.
+    pub fn find(&self, request: &Request, turn: &Turn) -> Option<Match> {
         use RmwOp::{Add, Or, Sub, Xor};
         // One that changes nothing may have become a load.
         let is_idle =
@@ -127,7 +124,7 @@ impl<'a> Witness<'a> {
         self.find_as(request.op, request, turn).or_else(as_load)
     }
 
-    fn find_as(&self, op: AccessOp, request: &Request, turn: &Turn) -> Option<Sighting> {
+    fn find_as(&self, op: AccessOp, request: &Request, turn: &Turn) -> Option<Match> {
         let History { steps, next, .. } = self.threads.get(&(request.wave, turn.lane))?;
         for (index, step) in steps.iter().enumerate().skip(*next) {
             if let Some(place) = self.counterpart(turn.place, step)
@@ -137,11 +134,11 @@ impl<'a> Witness<'a> {
                 let mask = u64::MAX >> (64 - 8 * request.size) << (8 * offset);
                 let [seen, left] =
                     [step.seen, step.left].map(|it| Some((it? & mask) >> (8 * offset)));
-                if stands_for((op, turn.operand.bits), (step.op, left))
+                if may_implement((op, turn.operand.bits), (step.op, left))
                     && !is_widened_retry(steps, index, mask)
                 {
                     let (Step { time, site, is_alone, .. }, word) = (*step, word(place));
-                    return Some(Sighting { time, site, seen, left, is_alone, index, word });
+                    return Some(Match { time, site, seen, left, is_alone, index, word });
                 }
             }
             if step.is_update() {
@@ -151,30 +148,30 @@ impl<'a> Witness<'a> {
         None
     }
 
-    /// Uses up the access that [`Witness::find`] gave.
-    pub fn accept(&mut self, request: &Request, turn: &Turn, sighting: &Sighting) {
+    /// Consumes the access that [`Matcher::find`] returned.
+    pub fn accept(&mut self, request: &Request, turn: &Turn, matched: &Match) {
         let history = self.threads.entry((request.wave, turn.lane)).or_default();
-        let step = &mut history.steps[sighting.index];
-        (step.is_matched, history.next) = (true, sighting.index + 1);
+        let step = &mut history.steps[matched.index];
+        (step.is_matched, history.next) = (true, matched.index + 1);
         if !step.is_update() {
-            history.observed.insert(sighting.word);
+            history.observed.insert(matched.word);
         }
         // A variable narrower than a word may lie anywhere in it.
         let is_certain = step.is_update() && request.size >= 4;
         if !self.is_argument(turn.place) {
-            self.words.insert(word(turn.place), sighting.word);
-            *self.paired.entry(sighting.word).or_default() |= is_certain;
+            self.words.insert(word(turn.place), matched.word);
+            *self.paired.entry(matched.word).or_default() |= is_certain;
         }
     }
 
-    /// Whether the matches so far are the only ones that there could be, and leave no atomic over.
-    pub fn is_sure(&self) -> bool {
+    /// Whether the matches so far are the only possible ones, and no tested atomic is left over.
+    pub fn is_certain(&self) -> bool {
         let is_spare = |history: &History, index: usize| {
             let (step, next) = (&history.steps[index], history.steps.get(index + 1));
-            let seeds =
+            let starts_loop =
                 next.is_some_and(|it| it.op == AccessOp::CompareExchange && it.place == step.place);
-            let is_rival = history.observed.contains(&word(step.place)) && !seeds;
-            !step.is_matched && (step.is_update() || is_rival)
+            let is_alternative = history.observed.contains(&word(step.place)) && !starts_loop;
+            !step.is_matched && (step.is_update() || is_alternative)
         };
         self.paired.values().all(|&is_certain| is_certain)
             && !self.threads.values().any(|it| (0..it.steps.len()).any(|index| is_spare(it, index)))
@@ -192,7 +189,7 @@ impl<'a> Witness<'a> {
         }
         let candidate = word(step.place);
         let is_free = !self.paired.contains_key(&candidate) && !self.is_argument(candidate);
-        let is_likely = step.is_update() || self.contested.contains(&candidate);
+        let is_likely = step.is_update() || self.contended.contains(&candidate);
         let paired = self.words.get(&word(place)).copied();
         let word = paired.or((is_free && is_likely).then_some(candidate))?;
         Some(word.offset(position(place) as i64 & 3))
@@ -200,7 +197,10 @@ impl<'a> Witness<'a> {
 }
 
 /// Whether a source access with this operand can be a tested one that `left` this in its bytes.
-fn stands_for((ours, operand): (AccessOp, u64), (theirs, left): (AccessOp, Option<u64>)) -> bool {
+fn may_implement(
+    (ours, operand): (AccessOp, u64),
+    (theirs, left): (AccessOp, Option<u64>),
+) -> bool {
     match (ours, theirs) {
         (AccessOp::Store | AccessOp::Rmw(RmwOp::Xchg), AccessOp::Store) => left == Some(operand),
         (AccessOp::Rmw(_), AccessOp::Rmw(_) | AccessOp::CompareExchange) => left.is_some(),
@@ -216,8 +216,8 @@ fn is_widened_retry(steps: &[Step], index: usize, mask: u64) -> bool {
         && assumed.zip(step.seen).is_some_and(|(assumed, seen)| (assumed ^ seen) & !mask != 0)
 }
 
-/// The words that one thread writes and another touches, with no barrier between them.
-fn contested_words(tested: &Execution) -> FxHashSet<Place> {
+/// The words that one thread writes and another accesses, with no barrier in between.
+fn contended_words(tested: &Execution) -> FxHashSet<Place> {
     let (mut barriers, mut uses) = (FxHashMap::default(), FxHashMap::default());
     for event in tested.trace.events() {
         let passed = barriers.entry(event.wave).or_insert(0u32);
@@ -237,7 +237,7 @@ fn contested_words(tested: &Execution) -> FxHashSet<Place> {
             _ => {}
         }
     }
-    let contested =
+    let contended =
         uses.into_iter().filter(|(_, (_, is_shared, is_written))| is_shared & is_written);
-    contested.map(|(((_, word), _), _)| word).collect()
+    contended.map(|(((_, word), _), _)| word).collect()
 }

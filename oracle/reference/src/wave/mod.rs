@@ -1,7 +1,15 @@
 //! One wave's walk through the statements.
 //!
 //! A stack of frames holds what is left to do, each with the lanes that will do it. A jump removes
-//! its lanes from the frames that it skips, so they rejoin the others at its destination.
+//! its lanes from the frames that it skips, so they reconverge with the others at its destination.
+
+mod atomic;
+mod compound;
+mod cross_lane;
+mod expr;
+mod image;
+mod record;
+mod variables;
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
@@ -16,12 +24,12 @@ use wavesmith_generator::syntax::{
     Arm, AtomicOptions, Expr, HelperId, Label, Loop, LoopForm, Op, Stmt, Target, Variable, WaveOp,
 };
 
-use crate::atomic::{order, scope};
+use self::atomic::{order, scope};
+use self::expr::Lanes;
+use self::variables::Variables;
+use crate::Conditions;
 use crate::contention::Contention;
-use crate::expr::Lanes;
 use crate::layout::Layout;
-use crate::meaning::Conditions;
-use crate::variables::Variables;
 
 /// What the waves of one evaluation share.
 pub(crate) struct Program<'k> {
@@ -29,7 +37,7 @@ pub(crate) struct Program<'k> {
     pub(crate) conditions: Conditions,
     pub(crate) layout: Layout,
     pub(crate) contention: RefCell<Contention>,
-    /// See [`crate::Meaning::work`].
+    /// See [`crate::Evaluation::work`].
     pub(crate) work: Cell<u64>,
     sites: FxHashMap<*const Stmt, Site>,
 }
@@ -313,7 +321,9 @@ impl Wave for TreeWave<'_> {
                 let untested = looping.form == LoopForm::DoWhile && *iteration == 0;
                 let staying = lanes.filter(|lane| untested || *iteration < limit[lane].bits);
                 if looping.form == LoopForm::Untested && staying != *lanes {
-                    return Err(Fault::undefined("a loop that no jump leaves in time").into());
+                    return Err(
+                        Fault::undefined("a loop that does not exit within its bound").into()
+                    );
                 }
                 *lanes = staying;
                 self.variables.set(looping.counter, &Lanes::splat(Word::exact(*iteration)), *lanes);

@@ -1,19 +1,18 @@
-//! Atomics on memory: what each does to a value, and how a wave performs them.
+//! How a wave performs atomics on memory.
 
 use wavesmith_device::{
     self as device, AccessOp, Atomicity, Certainty, Device, Fault, LaneMask, Place, RmwOp,
     Semantics, Stop, WAVE_SIZE, Waivers, Word,
 };
 use wavesmith_generator::syntax::{
-    Atomic, AtomicOp, Contents, Family, Op, Order, Scalar, Scope, Space, Target, Update, Yield,
+    Atomic, AtomicOp, Contents, Family, Order, Scalar, Scope, Space, Target, Update, Yield,
 };
 
+use super::TreeWave;
+use super::expr::{Cell, Lanes};
+use crate::Conditions;
 use crate::contention::Contender;
-use crate::expr::{Cell, Lanes};
-use crate::float;
-use crate::meaning::Conditions;
-use crate::scalar::{Number, Operation};
-use crate::wave::TreeWave;
+use crate::effect::{Effect, Flush};
 
 pub(crate) fn order(order: Order) -> device::Order {
     match order {
@@ -32,82 +31,6 @@ pub(crate) fn scope(scope: Scope) -> device::Scope {
         Scope::Workgroup => device::Scope::Workgroup,
         Scope::Agent => device::Scope::Agent,
         Scope::System => device::Scope::System,
-    }
-}
-
-/// Which updates of a `float` may lose denormals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Flush {
-    None,
-    Sums,
-    All,
-}
-
-/// One lane's atomic, with its operands evaluated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Effect {
-    pub(crate) op: AtomicOp,
-    pub(crate) element: Number,
-    pub(crate) operands: [Word; 2],
-    pub(crate) flush: Flush,
-    /// Whether `min` and `max` are known to pass over a NaN.
-    pub(crate) skips_nan: bool,
-}
-
-impl Effect {
-    /// What it writes on seeing `old`, if anything.
-    pub(crate) fn apply(&self, old: Word) -> Option<Word> {
-        let [operand, desired] = self.operands;
-        let open = Word { certainty: Certainty::Open, ..old };
-        let exact = old.certainty.max(operand.certainty) == Certainty::Exact;
-        match self.op {
-            AtomicOp::Load => None,
-            AtomicOp::Store | AtomicOp::Update(Update::Exchange, _) => Some(operand),
-            AtomicOp::Update(update, _) if self.element.ty.is_float() => {
-                Some(self.update_float(update, old).unwrap_or(open))
-            }
-            _ if !exact => Some(open),
-            AtomicOp::Update(update, _) => Some(Word::exact(self.update_integer(update, old.bits))),
-            AtomicOp::CompareExchange { .. } => (old.bits == operand.bits).then_some(desired),
-        }
-    }
-
-    fn update_integer(&self, update: Update, old: u64) -> u64 {
-        let (a, b) = (self.element.value(old), self.element.value(self.operands[0].bits));
-        self.element.wrap(match update {
-            Update::Add => a + b,
-            Update::Sub => a - b,
-            Update::And => a & b,
-            Update::Or => a | b,
-            Update::Xor => a ^ b,
-            Update::Nand => !(a & b),
-            Update::Min => a.min(b),
-            Update::Max => a.max(b),
-            Update::Inc if a >= b => 0,
-            Update::Inc => a + 1,
-            Update::Dec if a != 0 && a <= b => a - 1,
-            Update::Dec | Update::Exchange => b,
-        })
-    }
-
-    fn update_float(&self, update: Update, old: Word) -> Option<Word> {
-        let op = match update {
-            Update::Add => Op::Add,
-            Update::Sub => Op::Subtract,
-            Update::Min => Op::Min,
-            _ => Op::Max,
-        };
-        let (element, operand) = (self.element, self.operands[0]);
-        let new = Operation { op, first: element, last: element, result: element };
-        let new = new.apply(&[old, operand]).ok()?;
-        // A subtraction is covered too, since it can be made an addition.
-        let sums = matches!(update, Update::Add | Update::Sub);
-        let flushes = element.ty == Scalar::F32
-            && (self.flush == Flush::All || self.flush == Flush::Sums && sums);
-        let denormal = [old, operand, new].iter().any(|it| float::is_denormal(element.ty, it.bits));
-        let nan = [old, operand].iter().any(|it| float::is_nan(element.ty, it.bits));
-        let is_open = flushes && denormal || nan && !sums && !self.skips_nan;
-        (!is_open).then_some(new)
     }
 }
 
@@ -237,7 +160,7 @@ impl TreeWave<'_> {
     ) -> Result<(), Stop> {
         let mut given = Lanes::splat(Word::exact(0));
         let mut values = [(None, None); WAVE_SIZE];
-        let mut tickets = Vec::new();
+        let mut contenders = Vec::new();
         for &(lane, cell) in &request.cells {
             let effect = request.effect(lane, cell, self.program.conditions);
             let stores = request.op == AtomicOp::Store;
@@ -245,20 +168,22 @@ impl TreeWave<'_> {
                 Err(_) if stores => Word { bits: 0, certainty: Certainty::Undefined },
                 old => old?,
             };
-            // Going on from the bits of an unsettled element keeps this execution a valid one.
-            let unsettled = cell.contended && old.certainty == Certainty::Open;
-            let mut new = effect.apply(if unsettled { Word::exact(old.bits) } else { old });
+            // If the value depends on the order, continuing with the actual bits keeps this run
+            // valid.
+            let was_order_dependent = cell.contended && old.certainty == Certainty::Open;
+            let mut new =
+                effect.apply(if was_order_dependent { Word::exact(old.bits) } else { old });
             values[lane] = ((!stores).then_some(old.bits), new.map(|it| it.bits));
             given[lane] = new
                 .filter(|_| matches!(request.op, AtomicOp::Update(_, Yield::New)))
                 .unwrap_or(old);
             if cell.contended {
                 let contender = Contender { wave: self.id, lane, effect, log: None };
-                let (ticket, settled) =
+                let (id, is_order_independent) =
                     self.program.contention.borrow_mut().enter(cell.place, old, contender);
-                tickets.push(ticket);
+                contenders.push(id);
                 given[lane].certainty = Certainty::Open;
-                if unsettled || !settled {
+                if was_order_dependent || !is_order_independent {
                     new = Some(Word { certainty: Certainty::Open, ..new.unwrap_or(old) });
                 }
             }
@@ -267,12 +192,12 @@ impl TreeWave<'_> {
         self.trace(device, request, &request.cells, |lane| values[lane]);
         match result {
             Some(Target::Memory { pointer, volatile: false })
-                if tickets.len() == request.cells.len() =>
+                if contenders.len() == request.cells.len() =>
             {
                 let slots = self.cells(device, pointer, lanes)?;
                 self.store_cells(device, &slots, Semantics::Plain, &given)?;
-                for (ticket, (_, slot)) in tickets.into_iter().zip(slots) {
-                    self.program.contention.borrow_mut().log(ticket, slot.place);
+                for (id, (_, slot)) in contenders.into_iter().zip(slots) {
+                    self.program.contention.borrow_mut().log(id, slot.place);
                 }
                 Ok(())
             }
@@ -327,38 +252,5 @@ impl TreeWave<'_> {
                 values,
             );
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use wavesmith_generator::syntax::DataModel;
-
-    use super::*;
-
-    #[test]
-    fn only_a_permitted_float_sum_may_lose_a_denormal() {
-        let denormal_result = |update, ty, flush| {
-            let (op, element) =
-                (AtomicOp::Update(update, Yield::Old), Number::new(ty, DataModel::Lp64));
-            let effect =
-                Effect { op, element, operands: [Word::exact(1); 2], flush, skips_nan: true };
-            effect.apply(Word::exact(3)).unwrap()
-        };
-        assert_eq!(
-            denormal_result(Update::Add, Scalar::F32, Flush::Sums).certainty,
-            Certainty::Open
-        );
-        assert_eq!(
-            denormal_result(Update::Sub, Scalar::F32, Flush::Sums).certainty,
-            Certainty::Open
-        );
-        assert_eq!(denormal_result(Update::Sub, Scalar::F32, Flush::None), Word::exact(2));
-        assert_eq!(denormal_result(Update::Min, Scalar::F32, Flush::Sums), Word::exact(1));
-        assert_eq!(
-            denormal_result(Update::Min, Scalar::F32, Flush::All).certainty,
-            Certainty::Open
-        );
-        assert_eq!(denormal_result(Update::Add, Scalar::F64, Flush::Sums), Word::exact(4));
     }
 }

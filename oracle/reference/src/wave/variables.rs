@@ -5,7 +5,7 @@ use wavesmith_device::{Certainty, LaneMask, Word};
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{Type, Variable};
 
-use crate::expr::Lanes;
+use super::expr::Lanes;
 
 /// A leaf of a union's member that was not the last to be written.
 pub(crate) const ABSENT: Word = Word { bits: 0, certainty: Certainty::Undefined };

@@ -5,11 +5,11 @@ use wavesmith_generator::syntax::{
     AtomicOp, ChannelMask, Constant, DataModel, Expr, Image, Scalar, Target, TexelRef, Variable,
 };
 
-use crate::atomic::Request;
-use crate::expr::{Cell, Lanes, out_of_bounds};
+use super::TreeWave;
+use super::atomic::Request;
+use super::expr::{Cell, Lanes, out_of_bounds};
 use crate::float;
 use crate::scalar::Number;
-use crate::wave::TreeWave;
 
 const ALPHA: usize = 3;
 

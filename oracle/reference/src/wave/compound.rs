@@ -5,12 +5,12 @@ use wavesmith_device::{
 };
 use wavesmith_generator::syntax::{Expr, Op, Scalar, Type};
 
-use crate::expr::{Lanes, out_of_bounds};
-use crate::record::fit;
-use crate::variables::ABSENT;
-use crate::wave::TreeWave;
+use super::TreeWave;
+use super::expr::{Lanes, out_of_bounds};
+use super::record::fit;
+use super::variables::ABSENT;
 
-/// Bits that are moved as they are keep no knowledge of floats.
+/// A bit cast of a partly unspecified float is wholly unspecified.
 fn as_bits(bits: u64, sources: impl IntoIterator<Item = Word>) -> Word {
     let exact = sources.into_iter().all(|it| it.certainty == Certainty::Exact);
     Word { bits, certainty: if exact { Certainty::Exact } else { Certainty::Open } }

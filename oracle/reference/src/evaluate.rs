@@ -4,35 +4,19 @@ use std::collections::BTreeMap;
 
 use wavesmith_device::{
     Device, EventKind, Execution, Halt, Launch, Place, Race, RaceRules, Schedule, Semantics,
-    Waivers, first_race,
+    first_race,
 };
-use wavesmith_generator::syntax::{ArrayId, DataModel};
 use wavesmith_generator::{Input, Kernel};
 
-use crate::Breach;
 use crate::contention::{Contention, Round};
 use crate::layout::{Layout, launch};
 use crate::wave::{Program, TreeWave};
+use crate::{Conditions, Violation};
 
 /// The statements that all waves may execute. Generated kernels take a few hundred.
 const FUEL: u64 = 20_000;
 
-/// All that a kernel's meaning depends on beside its input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Conditions {
-    /// The host's integer widths and record layout.
-    pub model: DataModel,
-    /// What the compiler's options let atomics assume, where no attribute says otherwise.
-    pub waivers: Waivers,
-    /// Whether the compiler honours `[[clang::atomic]]`.
-    pub atomic_attribute: bool,
-    /// Whether it may regroup and approximate arithmetic on floats, and ignore the sign of zero.
-    pub fast_math: bool,
-    /// Whether arithmetic on `float` may take a denormal, as operand or result, for zero.
-    pub flushes: bool,
-}
-
-/// Why a kernel has no one meaning on an input.
+/// Why a kernel has no defined result on an input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Undefined {
     /// It has undefined behaviour, depends on an open value, or runs too long.
@@ -45,13 +29,13 @@ pub enum Undefined {
     #[error("the waves of a group execute different barriers")]
     UnevenBarriers,
     /// An await can be ended in more than one way, or only by its own wave.
-    #[error("an await is not ended by exactly one operation of another wave")]
+    #[error("a spin loop is not ended by exactly one operation of another wave")]
     AmbiguousAwait,
 }
 
 /// What every correct compilation of a kernel does on one input.
 #[derive(Debug)]
-pub struct Meaning {
+pub struct Evaluation {
     /// The launch that it holds for.
     pub launch: Launch,
     /// One execution. Its memory marks what others may do differently; its sites are positions in
@@ -60,19 +44,13 @@ pub struct Meaning {
     /// A measure of all that the waves did, in units of about one simple operation of one wave,
     /// with each contended atomic counted as a retry loop.
     pub work: u64,
-    layout: Layout,
     rounds: Vec<Round>,
 }
 
-impl Meaning {
+impl Evaluation {
     /// The first contended element for which no order of its atomics explains `actual`.
-    pub fn breach(&self, actual: &Execution) -> Option<Breach> {
+    pub fn find_violation(&self, actual: &Execution) -> Option<Violation> {
         self.rounds.iter().find_map(|round| round.check(&actual.memory))
-    }
-
-    /// Where the execution had the first element of an array.
-    pub fn array_start(&self, array: ArrayId) -> Place {
-        self.layout.array(array).start
     }
 }
 
@@ -81,7 +59,7 @@ pub fn evaluate(
     kernel: &Kernel,
     input: &Input,
     conditions: Conditions,
-) -> Result<Meaning, Undefined> {
+) -> Result<Evaluation, Undefined> {
     let launch = launch(kernel, input, conditions.model);
     let device = Device::new(&launch, Layout::lds_bytes(kernel, conditions.model));
     let program =
@@ -107,10 +85,10 @@ pub fn evaluate(
     }
     let rounds = contention.into_rounds();
     let work = execution.steps + work.get() + retries(&execution, &layout);
-    Ok(Meaning { launch, execution, work, layout, rounds })
+    Ok(Evaluation { launch, execution, work, rounds })
 }
 
-/// How often waves may go round, if each atomic becomes a compare-exchange loop.
+/// An upper bound on the retries, if each atomic becomes a compare-exchange loop.
 fn retries(execution: &Execution, layout: &Layout) -> u64 {
     /// The bytes of a word, each of which may be another thread's.
     const NEIGHBOURS: u64 = 4;
