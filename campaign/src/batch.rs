@@ -143,7 +143,7 @@ pub(crate) fn hear(
         checker.trials(target);
         TreeChecker::new(&generated.kernel, &[]).check(target, artifacts)
     };
-    verdict.filter_by_oracle(|it| steering.hears(it));
+    verdict.filter_by_oracle(|it| steering.uses_oracle(it));
     verdict
 }
 

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use rand::RngCore;
 use wavesmith_generator::{Capabilities, GenConfig};
 use wavesmith_runner::sampled::{
-    AxisChoice, Deck, FINE_GRAINED, REMOTE, Setting, without_forbidden_lds,
+    AxisChoice, FINE_GRAINED, FlagSampler, REMOTE, Setting, without_forbidden_lds,
 };
 use wavesmith_runner::{Builder, GeneratedKernel, Matrix, Steering, Stream, or, probe};
 use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
@@ -51,7 +51,7 @@ struct Track {
     lang: Lang,
     /// What every compiler has on every host, so that each kernel is built with every builder.
     gen_config: GenConfig,
-    deck: Deck,
+    sampler: FlagSampler,
     pipelines: Vec<Pipeline>,
     /// The places of its kernels among those of a round.
     places: Range<u64>,
@@ -75,7 +75,7 @@ impl<'a> Schedule<'a> {
             tracks.push(Track {
                 lang,
                 gen_config: steering.gen_config(whole, lang)?,
-                deck: Deck::new(matrix, lang, &steering.axes)?,
+                sampler: FlagSampler::new(matrix, lang, &steering.axes)?,
                 pipelines: usable_pipelines(matrix, lang)?,
                 places: first..first + steering.batch_size(lang),
             });
@@ -190,7 +190,7 @@ impl<'a> Schedule<'a> {
         let (track, round) = self.track_of(batch);
         let turn = turn_of(seed, round);
         let mut base = self.config_at(track, turn);
-        track.deck.deal(&mut Stream::Batch(batch).of(seed), &mut base);
+        track.sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
         let mut builders = self.matrix.builders(&self.matrix.axes().across(&base));
         for Builder { compiler, config, .. } in &mut builders {
             if config.lang == Lang::Hip && self.take_memory_kinds.contains(compiler.name()) {

@@ -34,7 +34,7 @@ impl Campaign<'_> {
     /// What could not be checked is added to `untested`.
     pub(super) fn sweep(&self, untested: &mut Vec<String>) -> Result<Vec<Sighting>> {
         let generated = self.swept_kernels();
-        if generated.is_empty() || !self.settings.steering.hears(Oracle::Contract) {
+        if generated.is_empty() || !self.settings.steering.uses_oracle(Oracle::Contract) {
             return Ok(Vec::new());
         }
         let mut configs = self.settings.matrix.axes().configs(OptLevel::O2);
@@ -67,7 +67,7 @@ impl Campaign<'_> {
                 .map(|it| format!("The declarations of some intrinsics were not checked: {it}.")),
         );
         // These kernels are made to be compiled, and not to be run.
-        let is_heard = |it: Oracle| !it.executes() && self.settings.steering.hears(it);
+        let is_heard = |it: Oracle| !it.executes() && self.settings.steering.uses_oracle(it);
         sightings.retain(|it| is_heard(it.symptom.oracle));
         Ok(sightings)
     }

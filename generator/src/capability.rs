@@ -68,7 +68,7 @@ impl Capability {
         };
         for &family in language.families() {
             for op in atomic_operations(family) {
-                let spelt = Scalar::VARIANTS.iter().filter(|&&ty| family.spells(op, ty));
+                let spelt = Scalar::VARIANTS.iter().filter(|&&ty| family.supports(op, ty));
                 all.extend(spelt.map(|&ty| Self::atomic(family, op, ty)));
             }
         }

@@ -61,7 +61,7 @@ impl AtomicCell {
             (Space::Private, AddressSpace::Private),
         ];
         let spelt =
-            |&op: &_| family.spells(op, ty) && gen_config.has(Capability::atomic(family, op, ty));
+            |&op: &_| family.supports(op, ty) && gen_config.has(Capability::atomic(family, op, ty));
         let mut cells = Vec::new();
         for op in atomic_operations(family).filter(spelt) {
             for (_, space) in spaces.into_iter().filter(|(it, _)| family.reaches(*it)) {

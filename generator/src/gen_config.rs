@@ -24,10 +24,10 @@ pub struct GenConfig {
 
 impl GenConfig {
     /// The usual [`statements`](Self::statements).
-    pub const USUAL_STATEMENTS: u32 = 24;
+    pub const DEFAULT_STATEMENTS: u32 = 24;
 
     /// With more, a kernel may need more LDS, records or results than it can have.
-    pub const MOST_STATEMENTS: u32 = 100;
+    pub const MAX_STATEMENTS: u32 = 100;
 
     /// All of `language`.
     pub fn full(language: Language) -> Self {
@@ -37,7 +37,7 @@ impl GenConfig {
     /// All of `language` that needs only `capabilities`.
     pub fn of(language: Language, capabilities: Capabilities) -> Self {
         let (focus, without) = Default::default();
-        let statements = Self::USUAL_STATEMENTS;
+        let statements = Self::DEFAULT_STATEMENTS;
         Self { language, capabilities, focus, without, small_floats: false, statements }
     }
 

@@ -53,23 +53,23 @@ impl Steering {
     }
 
     /// Whether what `oracle` finds is reported and counted.
-    pub fn hears(&self, oracle: Oracle) -> bool {
+    pub fn uses_oracle(&self, oracle: Oracle) -> bool {
         self.oracles.is_empty() || self.oracles.contains(&oracle)
     }
 
     /// The oracles that it hears.
-    pub fn heard(&self) -> impl Iterator<Item = Oracle> {
-        Oracle::VARIANTS.iter().copied().filter(|&it| self.hears(it))
+    pub fn enabled_oracles(&self) -> impl Iterator<Item = Oracle> {
+        Oracle::VARIANTS.iter().copied().filter(|&it| self.uses_oracle(it))
     }
 
     /// Whether an oracle that it hears looks at what the back end does.
     pub fn needs_back_end(&self) -> bool {
-        self.heard().any(|it| it != Oracle::Contract)
+        self.enabled_oracles().any(|it| it != Oracle::Contract)
     }
 
     /// Whether an oracle that it hears executes the compiler's output.
     pub fn needs_execution(&self) -> bool {
-        self.heard().any(Oracle::executes)
+        self.enabled_oracles().any(Oracle::executes)
     }
 
     /// What kernels in `lang` are made of, out of the `whole` that can be had. Refuses a focus that

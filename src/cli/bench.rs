@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use serde_json::json;
 use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
-use wavesmith_measure::bench::{Benchmark, ENLARGEMENT, Measurement};
+use wavesmith_measure::bench::{Benchmark, LARGE_KERNEL_FACTOR, Measurement};
 
 use super::{Status, show, table};
 
@@ -64,7 +64,7 @@ fn text(measurements: &[Measurement]) -> String {
 
 fn figures(measured: &Measurement) -> Vec<(String, String)> {
     let Measurement { campaigns, baseline_cpu_seconds, usual, .. } = measured;
-    let alone = measured.alone();
+    let alone = measured.single_worker();
     let rate = |count| format!("{:.1}", alone.per_cpu_second(count));
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let times = |factor: f64| format!("{factor:.2}x");
@@ -82,7 +82,8 @@ fn figures(measured: &Measurement) -> Vec<(String, String)> {
     let of_more = campaigns[1..].iter().map(|it| {
         (format!("throughput of {} jobs over one's", it.jobs), times(alone.seconds / it.seconds))
     });
-    let growth = (format!("our time at {ENLARGEMENT} times the size"), times(measured.growth()));
+    let growth =
+        (format!("our time at {LARGE_KERNEL_FACTOR} times the size"), times(measured.growth()));
     let named = of_one_worker.into_iter().map(|(name, value)| (name.into(), value));
     named.chain(of_more).chain([growth]).collect()
 }

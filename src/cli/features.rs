@@ -47,8 +47,9 @@ fn features() -> String {
 
 fn axes() -> String {
     let mut table = table(["further axis", "languages", "drawn", "flags"]);
-    for Axis { name, settings, one_in, unasked, langs, .. } in &AXES {
-        let drawn = format!("1 batch in {one_in}{}", if *unasked { "" } else { ", if asked for" });
+    for Axis { name, settings, one_in, by_default, langs, .. } in &AXES {
+        let drawn =
+            format!("1 batch in {one_in}{}", if *by_default { "" } else { ", if asked for" });
         for it in *settings {
             let choice = format!("{name}={}", it.name);
             table.add_row([choice, listed(langs), drawn.clone(), it.flags.join(" ")]);

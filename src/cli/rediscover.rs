@@ -11,7 +11,8 @@ use wavesmith::note;
 use wavesmith::options::{CompilerArgs, KnownArgs, SteeringArgs, allotted_jobs, duration};
 use wavesmith_campaign::{Schedule, Settings, fresh_seed};
 use wavesmith_measure::rediscover::{
-    self, Appearance, CampaignScore, Candidate, CaseScore, Finished, KnownCase, Planned, Score,
+    self, Appearance, CampaignScore, Candidate, CaseScore, FinishedCampaign, KnownCase,
+    PlannedCampaign, Score,
 };
 use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Compiler, Lang, Release, Store};
@@ -82,8 +83,11 @@ impl Args {
             }
             self.follow(&plan, &named, &cases, &known)?
         } else {
-            let found =
-                self.from.iter().map(|it| Finished::under(it)).collect::<Result<Vec<_>>>()?;
+            let found = self
+                .from
+                .iter()
+                .map(|it| FinishedCampaign::under(it))
+                .collect::<Result<Vec<_>>>()?;
             Score::new(&cases, &found.concat(), &known, self.cpu_time)
         };
         show(if self.json { score.json()? } else { score_text(&score) })?;
@@ -104,7 +108,7 @@ impl Args {
     /// Runs the campaigns one after another, so that the process's CPU time is that of one.
     fn follow(
         &self,
-        plan: &[Planned],
+        plan: &[PlannedCampaign],
         named: &[Compiler],
         cases: &[KnownCase],
         known: &KnownList,
@@ -125,7 +129,7 @@ impl Args {
                 &deadline,
                 &CampaignBar::new(&settings, &deadline, SettingUp::begin()),
             )?;
-            finished.push(Finished { folder: settings.out, summary });
+            finished.push(FinishedCampaign { folder: settings.out, summary });
             score = Score::new(cases, &finished, known, self.cpu_time);
             score.save(&self.out)?;
         }
@@ -134,7 +138,7 @@ impl Args {
 
     fn settings(
         &self,
-        planned: &Planned,
+        planned: &PlannedCampaign,
         named: &[Compiler],
         known: &KnownList,
     ) -> Result<Settings> {
@@ -173,12 +177,12 @@ fn listed(names: &BTreeSet<String>) -> String {
     Vec::from_iter(names.iter().map(String::as_str)).join(", ")
 }
 
-fn options(Planned { compiler, lang, flags, .. }: &Planned) -> String {
+fn options(PlannedCampaign { compiler, lang, flags, .. }: &PlannedCampaign) -> String {
     format!("{compiler} {lang} {}", flags.join(" ")).trim_end().into()
 }
 
-fn plan_text(plan: &[Planned]) -> String {
-    let line = |it: &Planned| format!("{}: {}\n", options(it), listed(&it.cases));
+fn plan_text(plan: &[PlannedCampaign]) -> String {
+    let line = |it: &PlannedCampaign| format!("{}: {}\n", options(it), listed(&it.cases));
     plan.iter().map(line).collect()
 }
 

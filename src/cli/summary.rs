@@ -45,7 +45,7 @@ fn verdict(Summary { verdict, inconclusive_because, .. }: &Summary) -> String {
 
 fn by_configuration(summary: &Summary) -> String {
     let mut table = table([]);
-    let oracles = summary.steering.heard().map(|it| it.to_string());
+    let oracles = summary.steering.enabled_oracles().map(|it| it.to_string());
     table.set_header(["configuration".into(), "checked".into()].into_iter().chain(oracles));
     for row in &summary.configurations {
         let cells = row.oracles.keys().map(|&it| row.cell(it));

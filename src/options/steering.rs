@@ -21,7 +21,7 @@ pub struct FeatureArgs {
     without: Vec<Feature>,
     /// The most statements that a kernel draws [default: 24]
     #[arg(long, value_name = "N")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(GenConfig::MOST_STATEMENTS)))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(GenConfig::MAX_STATEMENTS)))]
     statements: Option<u32>,
 }
 

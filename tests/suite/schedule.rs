@@ -34,7 +34,10 @@ fn each_axis_is_drawn_now_and_then_but_global_isel_only_when_asked_for() {
     for axis in &AXES {
         for flags in axis.settings.iter().map(|it| it.flags.join(" ")) {
             assert!((1..asked.len() / 2).contains(&count(&asked, &flags)), "{flags}");
-            assert_eq!(count(&usual, &flags), if axis.unasked { count(&asked, &flags) } else { 0 });
+            assert_eq!(
+                count(&usual, &flags),
+                if axis.by_default { count(&asked, &flags) } else { 0 }
+            );
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Tells the settings that a fault needs from those that its batch happened to have.
 
 use anyhow::Result;
-use wavesmith_runner::sampled::{FOR_SIZE, Setting};
+use wavesmith_runner::sampled::{OPTIMIZE_FOR_SIZE, Setting};
 use wavesmith_toolchain::{Config, OptLevel, Pipeline};
 
 use crate::{Failing, Finding};
@@ -27,7 +27,7 @@ pub(crate) fn drop_needless(mut failing: Failing) -> Result<Failing> {
 
 /// Names in its title the settings that a finding has kept through [`drop_needless`].
 pub(crate) fn state_needs(finding: &mut Finding) {
-    let level = (finding.config.opt == OptLevel::Os).then_some(FOR_SIZE);
+    let level = (finding.config.opt == OptLevel::Os).then_some(OPTIMIZE_FOR_SIZE);
     let flags = Setting::all_in(&finding.config).into_iter().flat_map(|it| it.flags).copied();
     let pipeline = format!("--pipeline {}", finding.config.pipeline);
     let pipeline = (!finding.config.pipeline.is_direct()).then_some(pipeline.as_str());

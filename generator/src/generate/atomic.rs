@@ -40,7 +40,7 @@ impl Builder<'_> {
         let families = families.filter(|family| spaces.iter().all(|&it| family.reaches(it)));
         let mut options = Vec::new();
         for &family in families {
-            for op in atomic_operations(family).filter(|&op| family.spells(op, ty)) {
+            for op in atomic_operations(family).filter(|&op| family.supports(op, ty)) {
                 let known = self.gen_config.has(Capability::atomic(family, op, ty));
                 if known && wanted(Spelling { family, op }) {
                     options.push((

@@ -49,7 +49,7 @@ impl Builder<'_> {
         leaves.rotate_left(first as usize);
         let mut kept = Vec::new();
         for (index, leaf) in leaves {
-            if !kept.iter().any(|(_, other)| self.kernel.are_rivals(&leaf, other)) {
+            if !kept.iter().any(|(_, other)| self.kernel.in_different_union_members(&leaf, other)) {
                 kept.push((index, leaf));
             }
         }

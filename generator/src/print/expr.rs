@@ -106,7 +106,7 @@ fn print_float(Constant { ty, bits }: Constant) -> Printed {
         }
     };
     if value.is_nan() {
-        let bits = literal(Constant::new(ty.carrier(), bits));
+        let bits = literal(Constant::new(ty.bits_type(), bits));
         return Printed::new(
             Binding::Primary,
             format!("__builtin_bit_cast({}, {bits})", type_name(ty)),

@@ -164,7 +164,7 @@ impl Printer<'_> {
     /// A variable as an integer, since a compare-exchange compares floats by their bits.
     fn bits_of(&self, name: &str, ty: Scalar) -> String {
         match ty.is_float() {
-            true => self.dialect.function(Op::BitCast(ty.carrier()), ty, &[name.into()]),
+            true => self.dialect.function(Op::BitCast(ty.bits_type()), ty, &[name.into()]),
             false => name.into(),
         }
     }

@@ -148,7 +148,7 @@ fn of_one_element(expr: &Expr) -> Option<Expr> {
     }
 }
 
-pub(super) fn freeze(case: &Case, observe: Observer) -> Vec<Edit> {
+pub(super) fn substitute(case: &Case, observe: Observer) -> Vec<Edit> {
     let mut buffers = NewBuffers { kernel: &case.kernel, made: 0 };
     let mut edits = Vec::new();
     for site @ Site { stmt, expr, .. } in sites(&case.kernel) {

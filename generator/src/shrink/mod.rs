@@ -55,9 +55,9 @@ pub enum Pass {
     /// Replaces an expression by one of its operands, or stores an operand in its place.
     Hoist,
     /// Replaces an expression by the values that it had, as a constant or from a new buffer.
-    Freeze,
+    Substitute,
     /// Makes a signature, atomic, fence, loop or image operation plainer.
-    Plain,
+    Simplify,
     /// Replaces a variable, or an element or field, by its definition.
     Inline,
     /// Replaces an expression by zero, one or the thread's number.
@@ -75,8 +75,8 @@ impl Pass {
             Self::Unwrap => statements::unwrap(&case.kernel),
             Self::Launch => launch::fewer_threads(case),
             Self::Hoist => expressions::hoist(&case.kernel),
-            Self::Freeze => expressions::freeze(case, observe),
-            Self::Plain => {
+            Self::Substitute => expressions::substitute(case, observe),
+            Self::Simplify => {
                 signature::narrow(&case.kernel).chain(statements::plain(&case.kernel)).collect()
             }
             Self::Inline => expressions::inline(&case.kernel),

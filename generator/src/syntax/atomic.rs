@@ -193,7 +193,7 @@ impl AtomicOp {
 
 impl Family {
     /// Whether some release of clang has this operation on this type in the family.
-    pub fn spells(self, op: AtomicOp, ty: Scalar) -> bool {
+    pub fn supports(self, op: AtomicOp, ty: Scalar) -> bool {
         use Update::{Add, And, Dec, Exchange, Inc, Max, Min, Nand, Or, Sub, Xor};
         let takes_type = match op {
             AtomicOp::Update(And | Or | Xor | Nand, _) => ty.is_integer(),

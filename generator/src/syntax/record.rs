@@ -73,13 +73,13 @@ impl Kernel {
     }
 
     /// Whether two leaves of one record lie in different members of some union.
-    pub fn are_rivals(&self, a: &Leaf, b: &Leaf) -> bool {
+    pub fn in_different_union_members(&self, a: &Leaf, b: &Leaf) -> bool {
         let fork = a.path.iter().zip(&b.path).find(|(ours, theirs)| ours != theirs);
         fork.is_some_and(|(&(record, _), _)| self[record].is_union)
     }
 
     /// Whether a record that starts as `{}` has `leaf`.
-    pub fn starts_with(&self, leaf: &Leaf) -> bool {
+    pub fn is_initially_active(&self, leaf: &Leaf) -> bool {
         leaf.path.iter().all(|&(record, field)| field == 0 || !self[record].is_union)
     }
 }

@@ -126,7 +126,7 @@ impl Scalar {
     }
 
     /// The unsigned type that holds the bits of a float, or itself if it is not one.
-    pub fn carrier(self) -> Self {
+    pub fn bits_type(self) -> Self {
         match self {
             Self::F16 => Self::U16,
             Self::F32 => Self::U32,

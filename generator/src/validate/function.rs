@@ -229,7 +229,7 @@ fn validate_atomic(atomic: &Atomic, result: Option<&Target>) -> Checked {
         AtomicOp::CompareExchange { failure, .. } => Order::READING.contains(&failure),
         _ => true,
     };
-    let spelt = family.spells(op, element)
+    let spelt = family.supports(op, element)
         && family.orders(op).contains(&order)
         && family.scopes().contains(&scope)
         && (family.takes_volatile() || !atomic.volatile);

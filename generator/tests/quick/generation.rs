@@ -31,7 +31,7 @@ fn every_kernel_is_valid() {
 
 #[test]
 fn kernels_of_any_allowed_size_are_valid_and_fit_in_lds() {
-    let sizes = [1, GenConfig::USUAL_STATEMENTS, GenConfig::MOST_STATEMENTS].map(|statements| {
+    let sizes = [1, GenConfig::DEFAULT_STATEMENTS, GenConfig::MAX_STATEMENTS].map(|statements| {
         let sized = |kernel: Kernel| {
             assert_eq!(kernel.validate(), Ok(()), "{}", kernel.print("k").text);
             let in_lds = kernel.arrays.iter().filter(|it| it.space == Space::Lds);

@@ -17,7 +17,7 @@ use wavesmith_toolchain::Lang;
 
 pub use size::Sample;
 /// How many times the usual number of statements the large kernels draw.
-pub const ENLARGEMENT: u32 = 10;
+pub const LARGE_KERNEL_FACTOR: u32 = 10;
 
 /// What to measure.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ pub struct Measurement {
     pub baseline_cpu_seconds: f64,
     /// Kernels of the usual size.
     pub usual: Sample,
-    /// Kernels of [`ENLARGEMENT`] times the statements.
+    /// Kernels of [`LARGE_KERNEL_FACTOR`] times the statements.
     pub large: Sample,
 }
 
@@ -107,18 +107,20 @@ fn usual_kernels(lang: Lang) -> u64 {
 
 impl Measurement {
     /// The campaign with one worker.
-    pub fn alone(&self) -> &Throughput {
+    pub fn single_worker(&self) -> &Throughput {
         &self.campaigns[0]
     }
 
     /// How many times the baseline's throughput that campaign has.
     pub fn gain(&self) -> f64 {
-        self.alone().per_cpu_second(self.alone().checked) * self.baseline_cpu_seconds
+        self.single_worker().per_cpu_second(self.single_worker().checked)
+            * self.baseline_cpu_seconds
     }
 
-    /// How many times our own time a kernel takes that has [`ENLARGEMENT`] times the instructions.
+    /// How many times our own time a kernel takes that has [`LARGE_KERNEL_FACTOR`] times the instructions.
     pub fn growth(&self) -> f64 {
-        f64::from(ENLARGEMENT) * self.large.own_per_instruction() / self.usual.own_per_instruction()
+        f64::from(LARGE_KERNEL_FACTOR) * self.large.own_per_instruction()
+            / self.usual.own_per_instruction()
     }
 }
 

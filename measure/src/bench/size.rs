@@ -11,7 +11,7 @@ use wavesmith_report::summary::CpuTime;
 use wavesmith_runner::{Builder, GeneratedKernel, Matrix, batch_size};
 use wavesmith_toolchain::{Config, OptLevel};
 
-use super::ENLARGEMENT;
+use super::LARGE_KERNEL_FACTOR;
 
 /// Kernels of one size, in one configuration at -O2. Only those are timed that compile and are
 /// defined on enough inputs, since the others cost us little.
@@ -42,10 +42,10 @@ pub(super) fn measure(
     kernels: u64,
 ) -> Result<[Sample; 2]> {
     let (usual, batch) = (schedule.gen_config_at(&builder.config), batch_size(builder.config.lang));
-    let large = GenConfig { statements: ENLARGEMENT * usual.statements, ..usual.clone() };
+    let large = GenConfig { statements: LARGE_KERNEL_FACTOR * usual.statements, ..usual.clone() };
     let mut samples = [Sample::default(), Sample::default()];
     for end in (1..=kernels.div_ceil(batch)).map(|it| kernels.min(it * batch)) {
-        let ends = [(&usual, end), (&large, end.div_ceil(ENLARGEMENT.into()))];
+        let ends = [(&usual, end), (&large, end.div_ceil(LARGE_KERNEL_FACTOR.into()))];
         for (sample, (gen_config, end)) in samples.iter_mut().zip(ends) {
             sample.add(builder, gen_config, seed, sample.drawn..end)?;
         }

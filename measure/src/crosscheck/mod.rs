@@ -21,7 +21,7 @@ const NOT_ON_THE_CPU: [Feature; 2] = [Feature::Images, Feature::Messages];
 
 /// What came of a cross-check.
 #[derive(Debug, Default, Serialize)]
-pub struct Tally {
+pub struct Results {
     /// The version of this JSON.
     format: u32,
     /// The kernels whose results are all allowed.
@@ -53,7 +53,7 @@ pub fn crosscheck(
     mut steering: Steering,
     indices: Range<u64>,
     progress: &dyn Fn(u64),
-) -> Result<Tally> {
+) -> Result<Results> {
     if let Some(lacking) = NOT_ON_THE_CPU.iter().find(|it| steering.focus.contains(it)) {
         bail!("the CPU device cannot run {lacking}. Take it out of --focus.");
     }
@@ -67,13 +67,13 @@ pub fn crosscheck(
     if let Err(failure) = dpcpp.build_for_cpu(&source(0, &[]))? {
         bail!("{} cannot build for the CPU device:\n{}", dpcpp.name(), failure.stderr);
     }
-    let mut tally = Tally { format: 1, ..Tally::default() };
+    let mut results = Results { format: 1, ..Results::default() };
     for first in indices.clone().step_by(KERNELS_PER_PROGRAM as usize) {
         let end = indices.end.min(first.saturating_add(KERNELS_PER_PROGRAM));
-        check_program(&builder, &draw, first..end, &mut tally)?;
+        check_program(&builder, &draw, first..end, &mut results)?;
         progress(end - indices.start);
     }
-    Ok(tally)
+    Ok(results)
 }
 
 /// A program that can launch each of `specimens`, which are numbered from `first`.
@@ -90,7 +90,7 @@ fn check_program(
     builder: &Builder,
     draw: &dyn Fn(u64) -> GeneratedKernel,
     indices: Range<u64>,
-    tally: &mut Tally,
+    results: &mut Results,
 ) -> Result<()> {
     let generated: Vec<GeneratedKernel> = indices.clone().map(draw).collect();
     let disagreement = |index: u64, detail| {
@@ -107,13 +107,13 @@ fn check_program(
         Ok(program) => program,
         Err(failure) if generated.len() == 1 => {
             let detail = format!("DPC++ cannot build it for the CPU: {}", failure.headline);
-            tally.disagreements.push(disagreement(indices.start, detail)?);
+            results.disagreements.push(disagreement(indices.start, detail)?);
             return Ok(());
         }
         Err(_) => {
             let middle = indices.start.midpoint(indices.end);
-            check_program(builder, draw, indices.start..middle, tally)?;
-            return check_program(builder, draw, middle..indices.end, tally);
+            check_program(builder, draw, indices.start..middle, results)?;
+            return check_program(builder, draw, middle..indices.end, results);
         }
     };
     let mut checkers: Vec<_> =
@@ -123,9 +123,9 @@ fn check_program(
     let outcomes = run_all(&program, &trials)?;
     for (index, (trials, outcome)) in indices.clone().zip(trials.iter().zip(outcomes)) {
         match outcome {
-            _ if trials.is_empty() => tally.undefined += 1,
-            None => tally.agreed += 1,
-            Some(detail) => tally.disagreements.push(disagreement(index, detail)?),
+            _ if trials.is_empty() => results.undefined += 1,
+            None => results.agreed += 1,
+            Some(detail) => results.disagreements.push(disagreement(index, detail)?),
         }
     }
     Ok(())

@@ -102,7 +102,7 @@ impl KnownCase {
         let usual = if bad.iter().all(is_dpcpp) { Lang::Sycl } else { Lang::Hip };
         let lang = values_of("--lang", &args).next().map_or(Ok(usual), str::parse)?;
         let mut flags: Vec<String> = values_of("--flag", &args).map(Into::into).collect();
-        Setting::unasked().for_each(|it| it.remove_from(&mut flags));
+        Setting::sampled_by_default().for_each(|it| it.remove_from(&mut flags));
         flags.retain(|it| !makes_floats_inexact(it));
         let name = folder.file_name().context("its folder has no name")?.to_string_lossy().into();
         Ok(Self { name, title, lang, flags, bad })

@@ -9,5 +9,5 @@ mod plan;
 mod score;
 
 pub use case::KnownCase;
-pub use plan::{Candidate, Planned, plan};
-pub use score::{Appearance, CampaignScore, CaseScore, Finished, Score, Standing};
+pub use plan::{Candidate, PlannedCampaign, plan};
+pub use score::{Appearance, CampaignScore, CaseScore, CaseStatus, FinishedCampaign, Score};

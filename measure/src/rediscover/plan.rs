@@ -36,7 +36,7 @@ impl From<&Compiler> for Candidate {
 
 /// One campaign of the benchmark.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Planned {
+pub struct PlannedCampaign {
     /// The name of its compiler.
     pub compiler: String,
     /// Its language.
@@ -49,13 +49,18 @@ pub struct Planned {
 
 /// Takes the campaign that covers the most cases, again and again. Of two that cover as many, it
 /// takes the later candidate. A case that no candidate has is in no campaign.
-pub fn plan(cases: &[KnownCase], candidates: &[Candidate]) -> Vec<Planned> {
+pub fn plan(cases: &[KnownCase], candidates: &[Candidate]) -> Vec<PlannedCampaign> {
     let (mut left, mut campaigns) = (Vec::from_iter(cases), Vec::new());
     loop {
         let around = |candidate: &Candidate, KnownCase { lang, flags, .. }: &KnownCase| {
             let alike = left.iter().filter(|it| (&it.lang, &it.flags) == (lang, flags));
             let cases = alike.filter(|it| it.is_in(candidate)).map(|it| it.name.clone()).collect();
-            Planned { compiler: candidate.name.clone(), lang: *lang, flags: flags.clone(), cases }
+            PlannedCampaign {
+                compiler: candidate.name.clone(),
+                lang: *lang,
+                flags: flags.clone(),
+                cases,
+            }
         };
         let options = candidates.iter().flat_map(|it| left.iter().map(|case| around(it, case)));
         let best = options.max_by_key(|it| it.cases.len()).filter(|it| !it.cases.is_empty());
@@ -65,7 +70,7 @@ pub fn plan(cases: &[KnownCase], candidates: &[Candidate]) -> Vec<Planned> {
     }
 }
 
-impl Planned {
+impl PlannedCampaign {
     /// A name for its folder that tells it from the benchmark's other campaigns.
     pub fn folder_name(&self, seed: u64) -> String {
         let whole = format!("{} {} {} {seed}", self.compiler, self.lang, self.flags.join(" "));
@@ -86,7 +91,9 @@ mod tests {
         assert!(cases.len() > 3 * campaigns.len(), "{campaigns:#?}");
         for case in &cases {
             let own = Vec::from_iter(campaigns.iter().filter(|it| it.cases.contains(&case.name)));
-            let [Planned { compiler, lang, flags, .. }] = own[..] else { panic!("{case:?}") };
+            let [PlannedCampaign { compiler, lang, flags, .. }] = own[..] else {
+                panic!("{case:?}")
+            };
             assert!(case.bad.iter().any(|it| it.to_string() == *compiler), "{case:?}");
             assert_eq!((lang, flags), (&case.lang, &case.flags));
         }

@@ -17,7 +17,7 @@ use super::{Candidate, KnownCase};
 
 /// A campaign's results, and where they are.
 #[derive(Clone, Debug)]
-pub struct Finished {
+pub struct FinishedCampaign {
     /// Its folder.
     pub folder: PathBuf,
     /// Its summary.
@@ -45,7 +45,7 @@ pub struct CaseScore {
     /// Its title.
     pub title: String,
     /// Whether it was found.
-    pub status: Standing,
+    pub status: CaseStatus,
     /// Whether the known list has a key for it. If not, no finding can count as it.
     pub has_keys: bool,
     /// Its earliest appearance in a bad compiler.
@@ -58,7 +58,7 @@ pub struct CaseScore {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Standing {
+pub enum CaseStatus {
     /// Within the budget.
     Found,
     /// Only after it.
@@ -115,7 +115,7 @@ struct Labelled {
     bug: Option<String>,
 }
 
-impl Finished {
+impl FinishedCampaign {
     /// Every campaign at or under `path`.
     pub fn under(path: &Path) -> Result<Vec<Self>> {
         let files = files_named(Summary::FILE, path)?;
@@ -203,7 +203,7 @@ impl Score {
     /// A case is credited to whichever campaign on one of its bad compilers found it soonest.
     pub fn new(
         cases: &[KnownCase],
-        campaigns: &[Finished],
+        campaigns: &[FinishedCampaign],
         known: &KnownList,
         budget: Duration,
     ) -> Self {
@@ -218,10 +218,10 @@ impl Score {
                 name: case.name.clone(),
                 title: case.title.clone(),
                 status: match first {
-                    Some(it) if it.seen.cpu_seconds <= budget_seconds => Standing::Found,
-                    Some(_) => Standing::Late,
-                    None if campaigns.iter().any(|it| it.could_find(case)) => Standing::Missed,
-                    None => Standing::Untried,
+                    Some(it) if it.seen.cpu_seconds <= budget_seconds => CaseStatus::Found,
+                    Some(_) => CaseStatus::Late,
+                    None if campaigns.iter().any(|it| it.could_find(case)) => CaseStatus::Missed,
+                    None => CaseStatus::Untried,
                 },
                 has_keys: bugs.any(|it| it.name == case.name && it.keys.len() + it.cores.len() > 0),
                 first: first.cloned(),
@@ -232,7 +232,7 @@ impl Score {
         cases.sort_by(|a, b| a.status.cmp(&b.status).then(seconds(a).total_cmp(&seconds(b))));
         Self {
             budget_seconds,
-            rediscovered: cases.iter().filter(|it| it.status == Standing::Found).count(),
+            rediscovered: cases.iter().filter(|it| it.status == CaseStatus::Found).count(),
             cases,
             campaigns: campaigns.iter().zip(labelled).map(|(it, all)| it.brief(all)).collect(),
         }
@@ -240,7 +240,7 @@ impl Score {
 
     /// Whether the case called `name` appeared within the budget.
     pub fn has_found(&self, name: &str) -> bool {
-        self.cases.iter().any(|it| it.name == name && it.status == Standing::Found)
+        self.cases.iter().any(|it| it.name == name && it.status == CaseStatus::Found)
     }
 
     /// Its JSON, with the version of the format.

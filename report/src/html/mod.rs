@@ -50,7 +50,7 @@ pub fn write_page(folder: &Path) -> Result<PathBuf> {
         caveats => summary.caveats(),
         headline => summary.headline(),
         totals => summary.totals(),
-        oracles => Vec::from_iter(summary.steering.heard()),
+        oracles => Vec::from_iter(summary.steering.enabled_oracles()),
         rows => Vec::from_iter(summary.configurations.iter().map(row)),
         steering => summary.steering.to_string(),
         focus => Vec::from_iter(summary.focus()),

@@ -150,7 +150,7 @@ impl Sample {
             let types = [U8, U16, U32, U64, F16, F32, F64]
                 .into_iter()
                 .chain([I32, I64].into_iter().filter(move |_| orders));
-            types.filter(move |&ty| Family::Hip.spells(op, ty)).map(move |ty| (op, ty))
+            types.filter(move |&ty| Family::Hip.supports(op, ty)).map(move |ty| (op, ty))
         });
         let placed =
             typed.flat_map(|(op, ty)| Space::VARIANTS.iter().map(move |&space| (op, ty, space)));

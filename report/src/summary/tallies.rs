@@ -62,7 +62,7 @@ impl ConfigurationTally {
             fp_atomics: config.fp_atomics,
             checked: 0,
             inconclusive: 0,
-            oracles: steering.heard().map(|it| (it, OracleTally::default())).collect(),
+            oracles: steering.enabled_oracles().map(|it| (it, OracleTally::default())).collect(),
         }
     }
 

@@ -54,7 +54,7 @@ impl AxisChoice {
     /// What `choices` say of `axis` by name, or else of all, or else what is usual.
     pub(super) fn settle(choices: &[Self], axis: &Axis) -> When {
         let about = |named| choices.iter().find(|it| it.axis == named).map(|it| it.when);
-        let usual = if axis.unasked { When::Sometimes } else { When::Never };
+        let usual = if axis.by_default { When::Sometimes } else { When::Never };
         about(Some(axis)).or(about(None)).unwrap_or(usual)
     }
 }

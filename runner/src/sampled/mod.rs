@@ -13,13 +13,13 @@ use wavesmith_toolchain::{Compiler, Config, Lang, OptLevel};
 use crate::Matrix;
 
 pub use choice::AxisChoice;
-pub use table::{AXES, Axis, FOR_SIZE, Setting};
+pub use table::{AXES, Axis, OPTIMIZE_FOR_SIZE, Setting};
 pub use table::{FINE_GRAINED, REMOTE};
 pub use tgsplit::without_forbidden_lds;
 impl Setting {
     /// Those that a campaign adds to some batches of its own accord.
-    pub fn unasked() -> impl Iterator<Item = &'static Self> {
-        let drawn = AXES.iter().filter(|it| it.unasked).flat_map(|it| it.settings);
+    pub fn sampled_by_default() -> impl Iterator<Item = &'static Self> {
+        let drawn = AXES.iter().filter(|it| it.by_default).flat_map(|it| it.settings);
         drawn.chain([&FINE_GRAINED, &REMOTE])
     }
 
@@ -34,7 +34,7 @@ impl Setting {
     }
 
     fn is_level(&self) -> bool {
-        self.flags == [FOR_SIZE]
+        self.flags == [OPTIMIZE_FOR_SIZE]
     }
 
     pub fn add_to(&self, config: &mut Config) {
@@ -68,7 +68,7 @@ impl Axis {
     /// The option by which the user has set the same thing.
     fn rival_in(&self, matrix: &Matrix) -> Option<String> {
         let axes = matrix.axes();
-        let flag = axes.flags.iter().find(|flag| self.rivals.iter().any(|it| flag.contains(it)));
+        let flag = axes.flags.iter().find(|flag| self.conflicts.iter().any(|it| flag.contains(it)));
         let has_levels = !axes.levels.is_empty() && self.settings.iter().any(Setting::is_level);
         flag.map(|it| format!("--flag={it}")).or(has_levels.then(|| "--opt".into()))
     }
@@ -76,7 +76,7 @@ impl Axis {
 
 /// What the batches of one language may draw: an entry for each of [`AXES`].
 #[derive(Debug)]
-pub struct Deck(Vec<Offer>);
+pub struct FlagSampler(Vec<Offer>);
 
 #[derive(Debug)]
 enum Offer {
@@ -85,7 +85,7 @@ enum Offer {
     Drawn(Vec<&'static Setting>),
 }
 
-impl Deck {
+impl FlagSampler {
     /// Refuses a pinned setting that cannot be had.
     pub fn new(matrix: &Matrix, lang: Lang, choices: &[AxisChoice]) -> Result<Self> {
         let offer = |axis: &'static Axis| {
@@ -119,7 +119,7 @@ impl Deck {
     }
 
     /// Adds one batch's settings to `config`.
-    pub fn deal(&self, rng: &mut impl Rng, config: &mut Config) {
+    pub fn sample(&self, rng: &mut impl Rng, config: &mut Config) {
         for (axis, offer) in AXES.iter().zip(&self.0) {
             // Every axis takes its dice, so that a choice for one leaves the others as they were.
             let (is_due, pick) = (rng.random_ratio(1, axis.one_in), rng.next_u32() as usize);

@@ -13,12 +13,13 @@ pub struct Axis {
     /// When it is drawn, one batch in this many has it.
     pub one_in: u32,
     /// Whether it is drawn without being asked for.
-    pub unasked: bool,
+    #[serde(rename = "unasked")]
+    pub by_default: bool,
     /// The languages that it applies to.
     pub langs: &'static [Lang],
     /// A flag of the user's that holds one of these sets the same thing.
     #[serde(skip)]
-    pub rivals: &'static [&'static str],
+    pub conflicts: &'static [&'static str],
 }
 
 /// One value of an [`Axis`].
@@ -31,7 +32,7 @@ pub struct Setting {
 }
 
 /// The flag that a configuration holds as its level.
-pub const FOR_SIZE: &str = "-Os";
+pub const OPTIMIZE_FOR_SIZE: &str = "-Os";
 
 const EVERY_LANGUAGE: &[Lang] = &[Lang::Hip, Lang::HipApi, Lang::Sycl];
 /// DPC++ flushes by its floating-point model, and its runtime decides the format of its code.
@@ -49,27 +50,27 @@ pub const REMOTE: Setting = on(&["-fatomic-remote-memory"]);
 pub static AXES: [Axis; 7] = [
     Axis {
         name: "opt-size",
-        settings: &[on(&[FOR_SIZE])],
+        settings: &[on(&[OPTIMIZE_FOR_SIZE])],
         one_in: 8,
-        unasked: true,
+        by_default: true,
         langs: EVERY_LANGUAGE,
-        rivals: &["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og"],
+        conflicts: &["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og"],
     },
     Axis {
         name: "dpp-atomics",
         settings: &[on(&["-mllvm", "-amdgpu-atomic-optimizer-strategy=DPP"])],
         one_in: 6,
-        unasked: true,
+        by_default: true,
         langs: EVERY_LANGUAGE,
-        rivals: &["amdgpu-atomic-optimiz"],
+        conflicts: &["amdgpu-atomic-optimiz"],
     },
     Axis {
         name: "flush-denormals",
         settings: &[on(&["-fgpu-flush-denormals-to-zero"])],
         one_in: 8,
-        unasked: true,
+        by_default: true,
         langs: HIP,
-        rivals: &["flush-denormals-to-zero", "denormal-fp-math"],
+        conflicts: &["flush-denormals-to-zero", "denormal-fp-math"],
     },
     Axis {
         name: "code-object",
@@ -79,9 +80,9 @@ pub static AXES: [Axis; 7] = [
             Setting { name: "6", flags: &["-mcode-object-version=6"] },
         ],
         one_in: 6,
-        unasked: true,
+        by_default: true,
         langs: HIP,
-        rivals: &["code-object-v"],
+        conflicts: &["code-object-v"],
     },
     Axis {
         name: "xnack",
@@ -90,25 +91,25 @@ pub static AXES: [Axis; 7] = [
             Setting { name: "minus", flags: &["-mno-xnack"] },
         ],
         one_in: 6,
-        unasked: true,
+        by_default: true,
         langs: HIP,
-        rivals: &["xnack"],
+        conflicts: &["xnack"],
     },
     Axis {
         name: "verifier",
         settings: &[on(&["-mllvm", "-verify-machineinstrs"])],
         // It runs after every pass, which slows the back end greatly.
         one_in: 16,
-        unasked: true,
+        by_default: true,
         langs: EVERY_LANGUAGE,
-        rivals: &["verify-machineinstrs"],
+        conflicts: &["verify-machineinstrs"],
     },
     Axis {
         name: "global-isel",
         settings: &[on(&["-mllvm", "-global-isel"])],
         one_in: 4,
-        unasked: false,
+        by_default: false,
         langs: EVERY_LANGUAGE,
-        rivals: &["global-isel"],
+        conflicts: &["global-isel"],
     },
 ];

@@ -167,8 +167,10 @@ impl TreeWave<'_> {
             let mut word = value[0][lane];
             if let Some(leaf) = leaves.get(at) {
                 word = fit(leaf, model, word);
-                let rivals =
-                    leaves.iter().zip(&mut *parts).filter(|(it, _)| kernel.are_rivals(leaf, it));
+                let rivals = leaves
+                    .iter()
+                    .zip(&mut *parts)
+                    .filter(|(it, _)| kernel.in_different_union_members(leaf, it));
                 rivals.for_each(|(_, part)| part[lane] = ABSENT);
             }
             parts.get_mut(at).ok_or_else(out_of_bounds)?[lane] = word;

@@ -27,8 +27,9 @@ impl<'k> Variables<'k> {
             Type::Scalar(_) | Type::Pointer(_) => vec![Lanes::splat(zero)],
             Type::Vector(_, len) => vec![Lanes::splat(zero); len.into()],
             Type::Record(id) => {
-                let first =
-                    |leaf| Lanes::splat(if kernel.starts_with(leaf) { zero } else { ABSENT });
+                let first = |leaf| {
+                    Lanes::splat(if kernel.is_initially_active(leaf) { zero } else { ABSENT })
+                };
                 kernel.leaves(id).iter().map(first).collect()
             }
         })
