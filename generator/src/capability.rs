@@ -5,11 +5,11 @@ use std::fmt;
 
 use strum::VariantArray;
 
-use crate::print::atomic_name;
+use crate::print::{atomic_name, type_name};
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Expr, Family,
     Fence, FenceSpelling, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope, Space, Stmt,
-    TexelRef, Update, WaveOp, Yield,
+    TexelRef, WaveOp,
 };
 
 /// Something that a kernel may use only if the compiler, with its headers, has it.
@@ -41,7 +41,7 @@ impl Capability {
     /// `double`. HIP's header has an overload for each type that it takes.
     pub fn atomic(family: Family, op: AtomicOp, ty: Scalar) -> Self {
         let class = match ty {
-            _ if Language::HipApi.families().contains(&family) => ty,
+            _ if family.is_hip_api() => ty,
             Scalar::F16 => Scalar::F16,
             Scalar::F32 | Scalar::F64 => Scalar::F32,
             _ => Scalar::U32,
@@ -67,9 +67,8 @@ impl Capability {
             false => BTreeSet::from([Self::Ballot, Self::Images]),
         };
         for &family in language.families() {
-            for op in atomic_operations(family) {
-                let spelt = Scalar::VARIANTS.iter().filter(|&&ty| family.supports(op, ty));
-                all.extend(spelt.map(|&ty| Self::atomic(family, op, ty)));
+            for &ty in Scalar::VARIANTS {
+                all.extend(family.operations(ty).map(|op| Self::atomic(family, op, ty)));
             }
         }
         all
@@ -107,30 +106,15 @@ impl Capability {
                 let element = Scalar::F32;
                 images.push(Image::plain(vec![1], 1, element));
                 let texel = TexelRef::new(ImageId(0), vec![Expr::whole(Scalar::U32, 0)]);
-                (
-                    element,
-                    Stmt::ImageStore {
-                        texel,
-                        channels: ChannelMask(1),
-                        values: vec![Expr::whole(element, 1)],
-                    },
-                )
+                let values = vec![Expr::whole(element, 1)];
+                (element, Stmt::ImageStore { texel, channels: ChannelMask(1), values })
             }
             Self::Atomic(family, op, ty) => {
-                let atomic = Atomic {
-                    family,
-                    op,
-                    pointer: pointer(ty),
-                    operands: vec![Expr::whole(ty, 1); op.operand_count()],
-                    order: family.orders(op)[0],
-                    scope: family.scopes()[0],
-                    volatile: false,
-                };
+                let atomic = Atomic::simplest(family, op, pointer(ty), ty);
                 (ty, Stmt::Atomic { atomic, result: None })
             }
         };
-        let space = Space::Global(Contents::Any);
-        let arrays = vec![Array { space, element, len: 1, contended: false }];
+        let arrays = vec![Array::new(Space::Global(Contents::Any), element, 1)];
         Kernel { language, arrays, images, body: vec![stmt], ..Kernel::default() }.definitions(name)
     }
 }
@@ -147,9 +131,7 @@ impl fmt::Display for Capability {
             Self::AtomicOptions => f.write_str("[[clang::atomic]]"),
             Self::Atomic(family, op, class) => {
                 let types = match class {
-                    _ if Language::HipApi.families().contains(&family) => {
-                        crate::print::type_name(class)
-                    }
+                    _ if family.is_hip_api() => type_name(class),
                     Scalar::F16 => "_Float16",
                     Scalar::F32 => "floats",
                     _ => "integers",
@@ -158,14 +140,6 @@ impl fmt::Display for Capability {
             }
         }
     }
-}
-
-/// Every operation, with the family's plainest compare-exchange standing for all.
-pub(crate) fn atomic_operations(family: Family) -> impl Iterator<Item = AtomicOp> {
-    let updates = Update::VARIANTS
-        .iter()
-        .flat_map(|&update| [Yield::Old, Yield::New].map(|gives| AtomicOp::Update(update, gives)));
-    updates.chain([AtomicOp::Load, AtomicOp::Store, family.compare_exchange()])
 }
 
 impl Kernel {
@@ -181,10 +155,10 @@ impl Kernel {
                 .atomic()
                 .and_then(|it| Some(Capability::atomic(it.family, it.op, it.element()?))),
         };
-        let of_expression = |expr: &Expr| match expr {
-            Expr::Apply(Op::Ballot, _) => Some(Capability::Ballot),
-            Expr::Apply(Op::Wave(WaveOp::InverseBallot), _) => Some(Capability::InverseBallot),
-            Expr::Apply(Op::Wave(WaveOp::Reduce(..)), _) => Some(Capability::WaveReduce),
+        let of_expression = |expr: &Expr| match expr.op()? {
+            Op::Ballot => Some(Capability::Ballot),
+            Op::Wave(WaveOp::InverseBallot) => Some(Capability::InverseBallot),
+            Op::Wave(WaveOp::Reduce(..)) => Some(Capability::WaveReduce),
             _ => None,
         };
         let half = self.mentions_type(|ty| ty == Scalar::F16).then_some(Capability::Half);

@@ -6,7 +6,6 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use crate::capability::atomic_operations;
 use crate::syntax::{Atomic, Contents, Family, Order, Scalar, Scope, Space};
 use crate::{Capability, Feature, GenConfig};
 
@@ -60,10 +59,9 @@ impl AtomicCell {
             (Space::Lds, AddressSpace::Lds),
             (Space::Private, AddressSpace::Private),
         ];
-        let spelt =
-            |&op: &_| family.supports(op, ty) && gen_config.has(Capability::atomic(family, op, ty));
+        let available = |&op: &_| gen_config.has(Capability::atomic(family, op, ty));
         let mut cells = Vec::new();
-        for op in atomic_operations(family).filter(spelt) {
+        for op in family.operations(ty).filter(available) {
             for (_, space) in spaces.into_iter().filter(|(it, _)| family.reaches(*it)) {
                 for &order in family.orders(op) {
                     let cell = |&scope| Self { operation: op.name(), ty, order, scope, space };

@@ -123,7 +123,7 @@ pub(crate) fn small_float(rng: &mut impl Rng, ty: Scalar) -> u64 {
 /// A small whole number, or now and then a value that sums exactly yet tests the edges.
 fn summable(rng: &mut impl Rng, ty: Scalar, odd_one_in: u32) -> u64 {
     if rng.random_ratio(1, odd_one_in) {
-        let (sign, infinity) = (sign_bit(ty), infinity(ty));
+        let (sign, infinity) = (ty.sign_bit(), ty.infinity());
         [0, sign, infinity, sign | infinity][rng.random_range(0..4)]
     } else {
         Constant::whole(ty, rng.random_range(-2..=2)).bits
@@ -158,7 +158,7 @@ fn interesting_integer(rng: &mut impl Rng, ty: Scalar) -> u64 {
 }
 
 fn interesting_float(rng: &mut impl Rng, ty: Scalar) -> u64 {
-    let (infinity, least_normal) = (infinity(ty), 1 << ty.fraction_bits());
+    let (infinity, least_normal) = (ty.infinity(), 1 << ty.fraction_bits());
     let fraction = rng.random_range(0..least_normal);
     let magnitude = match rng.random_range(0..16) {
         0 | 1 => 0,
@@ -171,13 +171,5 @@ fn interesting_float(rng: &mut impl Rng, ty: Scalar) -> u64 {
         8..=11 => Constant::float(ty, rng.random_range(1..=64), rng.random_range(-2..=1)).bits,
         _ => Constant::float(ty, 1, rng.random_range(-6..=10)).bits | fraction,
     };
-    if rng.random() { magnitude } else { magnitude | sign_bit(ty) }
-}
-
-fn sign_bit(ty: Scalar) -> u64 {
-    1 << (ty.least_bits() - 1)
-}
-
-fn infinity(ty: Scalar) -> u64 {
-    sign_bit(ty) - (1 << ty.fraction_bits())
+    if rng.random() { magnitude } else { magnitude | ty.sign_bit() }
 }

@@ -1,10 +1,9 @@
 //! One tiny kernel for each intrinsic that the language reaches.
 
-use crate::capability::atomic_operations;
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Dpp, Expr, Family,
-    Grid, Id, Image, ImageId, Kernel, Language, Op, Order, Relation, Route, Scalar, Space, Stmt,
-    TexelRef, Variable, WaveOp,
+    Array, ArrayId, ArrayRef, Atomic, ChannelMask, Combiner, Contents, Dpp, Expr, Family, Grid, Id,
+    Image, ImageId, Kernel, Language, Op, Relation, Route, Scalar, Space, Stmt, TexelRef, Variable,
+    WaveOp,
 };
 use crate::{Capabilities, Capability};
 
@@ -25,18 +24,14 @@ fn kernel(arrays: Vec<Array>, images: Vec<Image>, body: Vec<Stmt>) -> Kernel {
 
 /// An array with an element for each thread, and a pointer to the thread's own.
 fn owned(space: Space, element: Scalar) -> (Vec<Array>, Expr) {
-    let pointer =
-        Expr::Array(ArrayRef { id: ArrayId(0), element }).with(Op::Offset, Expr::Id(Id::Item));
-    (vec![Array { space, element, len: THREADS, contended: false }], pointer)
+    let pointer = ArrayRef { id: ArrayId(0), element }.at(Expr::Id(Id::Item));
+    (vec![Array::new(space, element, THREADS)], pointer)
 }
 
 fn storing(images: Vec<Image>, first: Option<Stmt>, value: Expr) -> Kernel {
     let (arrays, pointer) = owned(Space::Global(Contents::Blank), Scalar::U64);
-    kernel(
-        arrays,
-        images,
-        first.into_iter().chain([Stmt::store(pointer, value.cast(Scalar::U64))]).collect(),
-    )
+    let store = Stmt::store(pointer, value.cast(Scalar::U64));
+    kernel(arrays, images, first.into_iter().chain([store]).collect())
 }
 
 fn wave_operations() -> impl Iterator<Item = Kernel> {
@@ -70,10 +65,8 @@ fn builtin_atomics() -> impl Iterator<Item = Kernel> {
             return None;
         };
         let (arrays, pointer) = owned(Space::Lds, ty);
-        let (one, order, scope) = (Expr::whole(ty, 1), family.orders(op)[0], family.scopes()[0]);
-        let first = Stmt::store(pointer.clone(), one.clone());
-        let atomic =
-            Atomic { family, op, pointer, operands: vec![one], order, scope, volatile: false };
+        let first = Stmt::store(pointer.clone(), Expr::whole(ty, 1));
+        let atomic = Atomic::simplest(family, op, pointer, ty);
         Some(kernel(arrays, Vec::new(), vec![first, Stmt::Atomic { atomic, result: None }]))
     })
 }
@@ -95,9 +88,7 @@ fn image_operations(axes: usize, layered: bool) -> Vec<Kernel> {
         on(Scalar::U32, store),
     ];
     for element in [Scalar::U32, Scalar::I32] {
-        let ops = atomic_operations(Family::Hip)
-            .chain([AtomicOp::CompareExchange { weak: false, failure: Order::Relaxed }]);
-        all.extend(ops.filter(|&op| image(element).has_atomic(op)).map(|op| {
+        all.extend(image(element).atomics().map(|op| {
             let operands = vec![Expr::whole(element, 1); op.operand_count()];
             on(element, Stmt::ImageAtomic { texel: texel.clone(), op, operands, result: None })
         }));

@@ -44,14 +44,8 @@ fn plant_fault(builder: &Builder) -> Result<()> {
 /// A kernel in which each thread stores its number plus `addend`.
 fn storing(addend: i32, config: &Config) -> Kernel {
     let (element, plain) = (Scalar::U32, Kernel::default());
-    let array = Array {
-        space: Space::Global(Contents::Blank),
-        element,
-        len: plain.grid.block,
-        contended: false,
-    };
-    let own =
-        Expr::Array(ArrayRef { id: ArrayId(0), element }).with(Op::Offset, Expr::Id(Id::Item));
+    let array = Array::new(Space::Global(Contents::Blank), element, plain.grid.block);
+    let own = ArrayRef { id: ArrayId(0), element }.at(Expr::Id(Id::Item));
     let store = Stmt::store(own, Expr::Id(Id::Item).with(Op::Add, Expr::whole(element, addend)));
     Kernel { language: language(config.lang), arrays: vec![array], body: vec![store], ..plain }
 }

@@ -150,8 +150,7 @@ fn of_operation(op: Op, whole: &Expr) -> Option<Feature> {
 
 /// The features that are patterns of ordinary operations.
 fn of_shape(op: Op, operands: &[Expr]) -> Option<Feature> {
-    let outermost = |expr: &Expr| if let Expr::Apply(op, _) = expr { Some(*op) } else { None };
-    let mut inner = operands.iter().map(outermost);
+    let mut inner = operands.iter().map(Expr::op);
     let masks = |it| matches!(it, Some(Op::And | Op::ShiftLeft | Op::ShiftRight));
     match op {
         Op::Or | Op::And if inner.clone().any(masks) => Some(Feature::Packing),

@@ -2,9 +2,8 @@
 
 use strum::VariantArray;
 
-use super::{Builder, Feature, Position, Spread};
+use super::{Builder, Feature, Position, Spread, select};
 use crate::Capability;
-use crate::capability::atomic_operations;
 use crate::syntax::{
     Atomic, AtomicOp, AtomicOptions, Block, Constant, Contents, Expr, Family, Fence, FenceSpelling,
     Order, Scalar, Scope, Space, Stmt, Target, Update,
@@ -40,13 +39,10 @@ impl Builder<'_> {
         let families = families.filter(|family| spaces.iter().all(|&it| family.reaches(it)));
         let mut options = Vec::new();
         for &family in families {
-            for op in atomic_operations(family).filter(|&op| family.supports(op, ty)) {
-                let known = self.gen_config.has(Capability::atomic(family, op, ty));
-                if known && wanted(Spelling { family, op }) {
-                    options.push((
-                        family_weight(family) * operation_weight(op),
-                        Spelling { family, op },
-                    ));
+            for op in family.operations(ty) {
+                let spelling = Spelling { family, op };
+                if self.gen_config.has(Capability::atomic(family, op, ty)) && wanted(spelling) {
+                    options.push((family_weight(family) * operation_weight(op), spelling));
                 }
             }
         }
@@ -67,33 +63,19 @@ impl Builder<'_> {
         operands: Vec<Expr>,
         least: Scope,
     ) -> Atomic {
-        let order = if self.dice.one_in(4) {
-            family.orders(op)[0]
-        } else {
-            self.dice.pick(family.orders(op))
-        };
+        let orders = family.orders(op);
+        let order = if self.dice.one_in(4) { orders[0] } else { self.dice.pick(orders) };
         let volatile = family.takes_volatile() && self.sometimes(Feature::Volatile, 6);
-        Atomic {
-            family,
-            op,
-            pointer,
-            operands,
-            order,
-            scope: self.scope(family.scopes(), least),
-            volatile,
-        }
+        let scope = self.scope(family.scopes(), least);
+        Atomic { family, op, pointer, operands, order, scope, volatile }
     }
 
     fn scope(&mut self, scopes: &[Scope], least: Scope) -> Scope {
         // The wide scopes are the ones that need waits and cache operations.
-        let weight = |scope| {
-            if scope < least {
-                0
-            } else if scope < Scope::Workgroup {
-                1
-            } else {
-                3
-            }
+        let weight = |scope| match scope {
+            _ if scope < least => 0,
+            Scope::SingleThread | Scope::Wavefront => 1,
+            Scope::Workgroup | Scope::Agent | Scope::System => 3,
         };
         self.dice.weighted(&scopes.iter().map(|&scope| (weight(scope), scope)).collect::<Vec<_>>())
     }
@@ -115,8 +97,7 @@ impl Builder<'_> {
         if matches!(spelling.op, AtomicOp::CompareExchange { .. }) && !self.dice.one_in(3) {
             // Random values seldom match, so some lanes expect what is really there.
             let condition = self.condition(at.demand(Spread::Lanes, 0));
-            operands[0] =
-                super::select(condition, super::memory::load(pointer.clone()), operands[0].clone());
+            operands[0] = select(condition, pointer.clone().load(), operands[0].clone());
         }
         let atomic = self.atomic(spelling, pointer, operands, Scope::SingleThread);
         let used = spelling.op != AtomicOp::Store && !self.dice.one_in(3);
@@ -195,8 +176,7 @@ fn operation_weight(op: AtomicOp) -> u32 {
 /// The operand that leaves a value as it was, where there is one, which invites the optimiser to
 /// weaken the operation.
 fn identity(update: Update, ty: Scalar) -> Constant {
-    let sign = 1 << (ty.least_bits() - 1);
-    let infinity = sign - (1 << ty.fraction_bits());
+    let (sign, infinity) = (ty.sign_bit(), ty.infinity());
     let bits = match update {
         Update::Add if ty.is_float() => sign,
         Update::Min if ty.is_float() => infinity,

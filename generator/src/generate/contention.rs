@@ -3,7 +3,7 @@
 //! Their order is not fixed, so a result either goes nowhere, and the operations commute, or goes
 //! straight to a log that is checked for a serial order.
 
-use super::memory::{element, load, plus};
+use super::memory::plus;
 use super::value::wave_in_group;
 use super::{Builder, Position, Spread, unsigned};
 use crate::syntax::{
@@ -36,17 +36,14 @@ impl Builder<'_> {
         let space = if space == Space::Lds { space } else { Space::Global(contents) };
         let (pointer, scope) = self.meeting_place(ty, space, contents, at);
         let operands = match (contents, spelling.op) {
-            _ if rounds => vec![load(Expr::Array(self.input_array(contents, ty)))],
+            _ if rounds => vec![Expr::Array(self.input_array(contents, ty)).load()],
             (Contents::Summable, _) => {
                 let demand = at.demand(self.any_spread(), 0);
                 vec![self.input_of(contents, ty, demand)]
             }
             // Few distinct values, so that some compare-exchanges succeed.
             (_, AtomicOp::CompareExchange { .. }) => {
-                vec![
-                    self.below(4, at.demand(Spread::Lanes, 0)).cast(ty),
-                    self.below(4, at.demand(Spread::Lanes, 0)).cast(ty),
-                ]
+                (0..2).map(|_| self.below(4, at.demand(Spread::Lanes, 0)).cast(ty)).collect()
             }
             _ => self.atomic_operands(spelling.op, ty, at),
         };
@@ -87,7 +84,7 @@ impl Builder<'_> {
             _ if each == 1 => owner,
             _ => plus(owner.with(Op::Multiply, unsigned(each)), within),
         };
-        (element(self.contended_array(ty, space, contents, owners * each), index), scope)
+        (self.contended_array(ty, space, contents, owners * each).at(index), scope)
     }
 
     /// A new array for contended atomics. One in LDS is given first values and is copied out.
@@ -100,7 +97,7 @@ impl Builder<'_> {
     ) -> ArrayRef {
         let array = self.new_array(Array { space, element: ty, len, contended: true });
         if space == Space::Lds {
-            let mine = || element(array, Expr::Id(Id::Item));
+            let mine = || array.at(Expr::Id(Id::Item));
             let if_mine =
                 |stmt| Stmt::when(Expr::Id(Id::Item).with(Op::Less, unsigned(len)), vec![stmt]);
             let first = match contents {
@@ -109,7 +106,7 @@ impl Builder<'_> {
             };
             self.memory.set_up.push(if_mine(Stmt::store(mine(), first)));
             if contents != Contents::Zero {
-                let last = self.observe(load(mine()), ty);
+                let last = self.observe(mine().load(), ty);
                 self.memory.copy_out.push(if_mine(last));
             }
         }

@@ -81,10 +81,9 @@ impl Builder<'_> {
         for value in 0..values {
             // Some values have no arm.
             let arm = self.dice.below(cases.len() as u32 + 1) as usize;
-            cases
-                .get_mut(arm)
-                .into_iter()
-                .for_each(|it| it.push(first.wrapping_add(value * stride)));
+            if let Some(arm) = cases.get_mut(arm) {
+                arm.push(first.wrapping_add(value * stride));
+            }
         }
         cases.retain(|it| !it.is_empty());
         if cases.is_empty() || self.dice.one_in(2) {

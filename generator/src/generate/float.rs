@@ -52,16 +52,15 @@ impl Builder<'_> {
     /// A spelling of negation or `fabs`, which instructions take as a modifier, or one that differs
     /// from those only for a zero or a NaN.
     pub(super) fn with_sign_changed(&mut self, value: Expr, ty: Scalar) -> Expr {
-        let sign = self.dice.pick(&[0, 1 << (ty.least_bits() - 1)]);
+        let sign = self.dice.pick(&[0, ty.sign_bit()]);
         let (zero, negated) = (Expr::constant(ty, sign), Expr::apply(Op::Negate, [value.clone()]));
         match self.dice.below(6) {
             0 | 1 => zero.with(Op::Subtract, value),
             2 => value.with(Op::Multiply, Expr::whole(ty, -1)),
-            3 => select(
-                value.clone().with(self.dice.pick(&Op::COMPARISONS[2..]), zero),
-                negated,
-                value,
-            ),
+            3 => {
+                let test = value.clone().with(self.dice.pick(&Op::COMPARISONS[2..]), zero);
+                select(test, negated, value)
+            }
             4 => Expr::apply(Op::Negate, [Expr::apply(Op::Abs, [value])]),
             _ => negated,
         }
@@ -74,10 +73,8 @@ impl Builder<'_> {
             Op::Ldexp => {
                 let reach = self.dice.pick(&[8, 32, 256, 2048]);
                 let power = self.below(2 * reach, demand.deeper()).cast(Scalar::I32);
-                value.with(
-                    Op::Ldexp,
-                    power.with(Op::Subtract, Expr::whole(Scalar::I32, reach as i32)),
-                )
+                let power = power.with(Op::Subtract, Expr::whole(Scalar::I32, reach as i32));
+                value.with(Op::Ldexp, power)
             }
             op => Expr::apply(op, [value]),
         }

@@ -1,7 +1,6 @@
 //! Values that take half a register. Instructions read and write either half in place, and must
 //! keep the other.
 
-use super::memory::load;
 use super::{Builder, Demand, Feature, Position, unsigned};
 use crate::syntax::{Block, Expr, Op, Part, Scalar, Stmt, Type};
 
@@ -71,7 +70,7 @@ impl Builder<'_> {
 
     fn narrow_load(&mut self, at: Position) -> Expr {
         let ty = self.narrow_memory_type();
-        load(self.owned_pointer(ty, at)).cast(Scalar::U16)
+        self.owned_pointer(ty, at).load().cast(Scalar::U16)
     }
 
     /// Stores the high half of a word, or the low byte of that.

@@ -96,10 +96,8 @@ impl Builder<'_> {
         let mut whole = piece(self, 0);
         for slot in 1..slots {
             if slot + 1 == slots || !self.dice.one_in(4) {
-                let (next, join) = (
-                    piece(self, slot),
-                    self.dice.pick(&[Op::Or, Op::Or, Op::Or, Op::Add, Op::Xor]),
-                );
+                let next = piece(self, slot);
+                let join = self.dice.pick(&[Op::Or, Op::Or, Op::Or, Op::Add, Op::Xor]);
                 whole = self.either_way(whole, join, next);
             }
         }

@@ -1,10 +1,9 @@
 //! Image loads, stores and atomics. A texel is written by one thread, or by atomics alone.
 
 use super::{Builder, Feature, Position, unsigned};
-use crate::capability::atomic_operations;
 use crate::syntax::{
-    Alternative, AtomicOp, Block, ChannelMask, Expr, Family, Id, Image, ImageId, Op, Order, Scalar,
-    Stmt, Target, TexelRef, Update,
+    Alternative, AtomicOp, Block, ChannelMask, Expr, Id, Image, ImageId, Op, Scalar, Stmt, Target,
+    TexelRef, Update,
 };
 
 const MOST_IMAGES: usize = 4;
@@ -49,11 +48,8 @@ impl Builder<'_> {
         let chosen = channels.channels();
         vec![if stores {
             let stored = self.kernel[surface.id].channel();
-            Stmt::ImageStore {
-                texel,
-                channels,
-                values: chosen.map(|_| self.channel_value(ty, stored, at)).collect(),
-            }
+            let values = chosen.map(|_| self.channel_value(ty, stored, at)).collect();
+            Stmt::ImageStore { texel, channels, values }
         } else {
             // An unread channel lets the compiler shrink the mask.
             let result =
@@ -85,9 +81,7 @@ impl Builder<'_> {
             use Update::{Add, And, Max, Min, Or, Sub, Xor};
             matches!(op, AtomicOp::Update(Add | Sub | And | Or | Xor | Min | Max, _))
         };
-        let compare = AtomicOp::CompareExchange { weak: false, failure: Order::Relaxed };
-        let ops = atomic_operations(Family::Hip).chain([compare]);
-        let ops = ops.filter(|&op| image.has_atomic(op) && (!contended || logged || commutes(op)));
+        let ops = image.atomics().filter(|&op| !contended || logged || commutes(op));
         let Some(op) = self.dice.pick_any(ops) else { return Block::new() };
         let texel = self.texel(surface, at);
         let operands = self.atomic_operands(op, ty, at);

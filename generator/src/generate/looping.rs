@@ -1,6 +1,5 @@
 //! Loops: counted ones, and those that a wave steers together.
 
-use super::memory::{element, load};
 use super::value::lane_in_wave;
 use super::{Builder, Feature, Local, Position, Spread, unsigned};
 use crate::syntax::{
@@ -79,7 +78,7 @@ impl Builder<'_> {
         let demand =
             inner.demand(self.dice.pick(&[Spread::Waves, Spread::Waves, Spread::Lanes]), 0);
         let ty = self.word_type();
-        let step = load(element(self.input_array(Contents::Any, ty), Expr::Variable(counter)));
+        let step = self.input_array(Contents::Any, ty).at(Expr::Variable(counter)).load();
         if self.dice.one_in(4) {
             return self.consumer(step, ty, demand);
         }
@@ -139,12 +138,10 @@ impl Builder<'_> {
             Stmt::assign(rounds, self.below(5, at.demand(Spread::Waves, 0))),
         ];
         let (space, len) = (Space::Global(Contents::Zero), self.kernel.grid.threads());
-        let queue = self.dice.one_in(2).then(|| {
-            element(
-                self.new_array(Array { space, element: Scalar::U32, len, contended: false }),
-                Expr::Id(Id::Global),
-            )
-        });
+        let queue = self
+            .dice
+            .one_in(2)
+            .then(|| self.new_array(Array::new(space, Scalar::U32, len)).at(Expr::Id(Id::Global)));
         let volatile = self.dice.one_in(2) && self.permits(Feature::Volatile);
         let inner = at.in_closed_loop(Spread::Waves);
         let alone = inner.under(Spread::Lanes);

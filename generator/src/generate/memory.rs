@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use super::{Builder, Demand, Feature, Position, Spread, select, unsigned};
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Block, Contents, Expr, Id, Op, Scalar, Space, Stmt, Target, Type,
+    Array, ArrayId, ArrayRef, Block, Contents, Expr, Id, Op, RecordId, Scalar, Space, Stmt, Target,
+    Type,
 };
 
 const MOST_OWNED_ARRAYS: usize = 8;
@@ -15,14 +16,28 @@ const SHIFTS: u32 = 8;
 /// The arrays made so far, by purpose.
 #[derive(Default)]
 pub(super) struct Memory {
-    inputs: BTreeMap<(Scalar, Contents), ArrayRef>,
-    vectors: BTreeMap<(Scalar, u8), ArrayRef>,
-    results: BTreeMap<Scalar, ArrayRef>,
+    shared: BTreeMap<Purpose, ArrayRef>,
     owned: Vec<Owned>,
     /// Gives LDS its first values.
     pub(super) set_up: Block,
     /// Copies LDS to where the host sees it.
     pub(super) copy_out: Block,
+}
+
+/// What an array holds, if a kernel has only one array for that.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Purpose {
+    Inputs(Scalar, Contents),
+    VectorInputs(Scalar, u8),
+    Results(Scalar),
+    Records(RecordId, Direction),
+}
+
+/// Each record type has one buffer that is only read, and one that is only written.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Direction {
+    In,
+    Out,
 }
 
 /// An array in which each thread has `each` elements to itself.
@@ -38,25 +53,16 @@ impl Owned {
     fn element_of(self, thread: Expr, within: Expr) -> Expr {
         let first =
             if self.each == 1 { thread } else { thread.with(Op::Multiply, unsigned(self.each)) };
-        element(self.array, plus(first, within))
+        self.array.at(plus(first, within))
     }
 
     fn own_element(self, within: Expr) -> Expr {
         match self.space {
             Space::Global(_) => self.element_of(Expr::Id(Id::Global), within),
             Space::Lds => self.element_of(Expr::Id(Id::Item), within),
-            Space::Private => element(self.array, within),
+            Space::Private => self.array.at(within),
         }
     }
-}
-
-/// A pointer to `array[index]`.
-pub(super) fn element(array: ArrayRef, index: Expr) -> Expr {
-    Expr::Array(array).with(Op::Offset, index)
-}
-
-pub(super) fn load(pointer: Expr) -> Expr {
-    Expr::apply(Op::Load, [pointer])
 }
 
 /// The sum of two `unsigned` values, without adding a literal zero.
@@ -71,16 +77,28 @@ impl Builder<'_> {
         new
     }
 
+    /// The one array for `purpose`, which is declared when it is first needed.
+    pub(super) fn array_for(&mut self, purpose: Purpose) -> ArrayRef {
+        if let Some(&array) = self.memory.shared.get(&purpose) {
+            return array;
+        }
+        let threads = self.kernel.grid.threads();
+        let (contents, ty, len) = match purpose {
+            Purpose::Inputs(ty, contents) => (contents, ty, threads.max(64) + SHIFTS),
+            Purpose::VectorInputs(ty, width) => (Contents::Any, ty, threads * u32::from(width)),
+            Purpose::Results(ty) => (Contents::Blank, ty, 0),
+            Purpose::Records(id, _) => (Contents::Records(id), Scalar::U8, threads),
+        };
+        let array = self.new_array(Array::new(Space::Global(contents), ty, len));
+        *self.memory.shared.entry(purpose).or_insert(array)
+    }
+
     pub(super) fn with_memory_set_up_and_observed(&mut self, body: Block) -> Block {
         let mut private = Block::new();
         for owned in self.memory.owned.clone() {
-            let ty = owned.array.element;
-            for within in 0..owned.each {
-                let value = load(owned.own_element(unsigned(within)));
-                match owned.space {
-                    Space::Global(_) => {}
-                    Space::Lds | Space::Private => private.push(self.observe(value, ty)),
-                }
+            for within in (0..owned.each).filter(|_| !matches!(owned.space, Space::Global(_))) {
+                let value = owned.own_element(unsigned(within)).load();
+                private.push(self.observe(value, owned.array.element));
             }
         }
         let mut whole = std::mem::take(&mut self.memory.set_up);
@@ -93,14 +111,10 @@ impl Builder<'_> {
 
     /// A pointer to an element that no other statement and no other thread touches.
     pub(super) fn result_slot(&mut self, ty: Scalar) -> Expr {
-        let array = self.memory.results.get(&ty).copied().unwrap_or_else(|| {
-            let space = Space::Global(Contents::Blank);
-            self.new_array(Array { space, element: ty, len: 0, contended: false })
-        });
-        self.memory.results.insert(ty, array);
+        let array = self.array_for(Purpose::Results(ty));
         let len = &mut self.kernel.arrays[usize::from(array.id.0)].len;
         let start = std::mem::replace(len, *len + self.kernel.grid.threads());
-        element(array, plus(Expr::Id(Id::Global), unsigned(start)))
+        array.at(plus(Expr::Id(Id::Global), unsigned(start)))
     }
 
     pub(super) fn input(&mut self, ty: Scalar, demand: Demand) -> Expr {
@@ -109,30 +123,18 @@ impl Builder<'_> {
 
     /// The buffer of such inputs, which nothing writes.
     pub(super) fn input_array(&mut self, contents: Contents, ty: Scalar) -> ArrayRef {
-        let (space, len) = (Space::Global(contents), self.kernel.grid.threads().max(64) + SHIFTS);
-        let known = self.memory.inputs.get(&(ty, contents)).copied();
-        let array = known
-            .unwrap_or_else(|| self.new_array(Array { space, element: ty, len, contended: false }));
-        self.memory.inputs.insert((ty, contents), array);
-        array
+        self.array_for(Purpose::Inputs(ty, contents))
     }
 
     pub(super) fn vector_input(&mut self, ty: Scalar, width: u8, spread: Spread) -> Expr {
-        let (space, len) =
-            (Space::Global(Contents::Any), self.kernel.grid.threads() * u32::from(width));
-        let known = self.memory.vectors.get(&(ty, width)).copied();
-        let array = known
-            .unwrap_or_else(|| self.new_array(Array { space, element: ty, len, contended: false }));
-        self.memory.vectors.insert((ty, width), array);
+        let array = self.array_for(Purpose::VectorInputs(ty, width));
         let index = if self.dice.one_in(4) {
             unsigned(self.dice.below(SHIFTS))
         } else {
             self.thread_id(spread)
         };
-        Expr::apply(
-            Op::VectorLoad(width),
-            [element(array, index.with(Op::Multiply, unsigned(width.into())))],
-        )
+        let first = index.with(Op::Multiply, unsigned(width.into()));
+        Expr::apply(Op::VectorLoad(width), [array.at(first)])
     }
 
     pub(super) fn input_of(&mut self, contents: Contents, ty: Scalar, demand: Demand) -> Expr {
@@ -141,7 +143,7 @@ impl Builder<'_> {
         let counters =
             self.function.locals.iter().filter(|it| !it.assignable && it.spread <= demand.spread);
         if let Some(counter) = self.dice.pick_any(counters).filter(|_| self.dice.one_in(3)) {
-            return load(element(array, plus(Expr::Variable(counter.variable), shift)));
+            return array.at(plus(Expr::Variable(counter.variable), shift)).load();
         }
         let index = match self.dice.below(8) {
             0..6 if demand.spread == Spread::Lanes => plus(self.thread_id(Spread::Lanes), shift),
@@ -149,7 +151,7 @@ impl Builder<'_> {
             5 | 6 => plus(self.thread_id(demand.spread.min(Spread::Waves)), shift),
             _ => self.below(64, demand.deeper()),
         };
-        load(element(array, index))
+        array.at(index).load()
     }
 
     pub(super) fn shared_space(&mut self, contents: Contents) -> Space {
@@ -189,8 +191,7 @@ impl Builder<'_> {
             Space::Lds => (self.dice.pick(&[1, 2, 2]), self.kernel.grid.block),
             Space::Private => (self.dice.pick(&[2, 3, 4, 4, 5, 8, 12]), 1),
         };
-        let array =
-            self.new_array(Array { space, element: ty, len: each * owners, contended: false });
+        let array = self.new_array(Array::new(space, ty, each * owners));
         let owned = Owned { array, space, each };
         for within in (0..each).filter(|_| space == Space::Lds) {
             let value = self.first_value(Contents::Any, ty);
@@ -304,7 +305,7 @@ impl Builder<'_> {
         if space != Space::Lds {
             thread = Expr::Id(Id::Group).with(Op::Multiply, unsigned(block)).with(Op::Add, thread);
         }
-        let value = load(owned.element_of(thread, unsigned(self.dice.below(owned.each))));
+        let value = owned.element_of(thread, unsigned(self.dice.below(owned.each))).load();
         vec![write, Stmt::Barrier, Stmt::assign(self.receiver(ty, at), value), Stmt::Barrier]
     }
 }

@@ -2,7 +2,7 @@
 //! reads the payload. The two need not share an address space, or a group.
 
 use super::atomic::Spelling;
-use super::memory::{element, load, plus};
+use super::memory::plus;
 use super::value::lane_in_wave;
 use super::{Builder, Feature, Position, Spread, unsigned};
 use crate::syntax::{
@@ -66,13 +66,12 @@ impl Builder<'_> {
 
         let ty = self.any_type();
         let (len, index) = route.slots(payload_space, groups);
-        let payload =
-            self.new_array(Array { space: payload_space, element: ty, len, contended: false });
-        let payload = element(payload, index);
+        let payload = self.new_array(Array::new(payload_space, ty, len));
+        let payload = payload.at(index);
 
         let flag_type = self.type_where(Scalar::is_integer);
         let (len, index) = route.slots(flag_space, groups);
-        let flag = element(self.contended_array(flag_type, flag_space, Contents::Zero, len), index);
+        let flag = self.contended_array(flag_type, flag_space, Contents::Zero, len).at(index);
         let (Some(signal), Some(wait)) = (
             self.signal(&flag, flag_type, flag_space, route.scope()),
             self.wait(&flag, flag_type, flag_space, route.scope()),
@@ -81,7 +80,7 @@ impl Builder<'_> {
         };
 
         let write = Stmt::store(payload.clone(), self.operand(ty, at.under(Spread::Lanes)));
-        let read = Stmt::assign(self.define(ty, Spread::Lanes), load(payload));
+        let read = Stmt::assign(self.define(ty, Spread::Lanes), payload.load());
         let mut halves = vec![
             Stmt::when(route.sends(), [vec![write], signal].concat()),
             Stmt::when(route.in_wave(route.receiver), [wait, vec![read]].concat()),
@@ -127,7 +126,7 @@ impl Builder<'_> {
         // The optimiser makes a load of an update that it can see changes nothing.
         let zero = match self.dice.one_in(3) {
             true => Expr::whole(ty, 0),
-            false => load(Expr::Array(self.input_array(Contents::Zero, ty))),
+            false => Expr::Array(self.input_array(Contents::Zero, ty)).load(),
         };
         let operands = vec![zero; spelling.op.operand_count()];
         let atomic = self.atomic(spelling, flag.clone(), operands, scope);

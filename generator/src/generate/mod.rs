@@ -28,7 +28,11 @@ mod value;
 mod vector;
 mod wave;
 
-use crate::syntax::{Block, Expr, HelperId, Kernel, Label, Scalar, Stmt, Type, Variable};
+use std::collections::BTreeMap;
+
+use crate::syntax::{
+    Block, Expr, HelperId, Kernel, Label, Op, Part, RecordId, Scalar, Stmt, Type, Variable,
+};
 use crate::{Feature, GenConfig};
 use dice::Dice;
 use swarm::Swarm;
@@ -57,7 +61,7 @@ pub fn generate(bytes: &[u8], gen_config: &GenConfig) -> Kernel {
         helpers: Vec::new(),
         memory: memory::Memory::default(),
         images: Vec::new(),
-        shapes: Vec::new(),
+        shapes: BTreeMap::new(),
     };
     builder.finish()
 }
@@ -150,21 +154,17 @@ struct Builder<'a> {
     helpers: Vec<Callable>,
     memory: memory::Memory,
     images: Vec<image::Surface>,
-    shapes: Vec<record::Shape>,
+    /// The leaves that the kernel uses of each outermost record. They lie in one member of each union.
+    shapes: BTreeMap<RecordId, Vec<Part>>,
 }
 
 impl Builder<'_> {
     fn finish(mut self) -> Kernel {
-        // A thread that has returned would be missed by the others of its group or wave.
-        let synchronises = [
-            Feature::Lds,
-            Feature::Barriers,
-            Feature::Messages,
-            Feature::Shuffles,
-            Feature::WaveLoops,
-        ];
-        let may_return =
-            !synchronises.into_iter().any(|it| self.swarm.has(it)) && self.collective_weight() == 0;
+        use Feature::{Barriers, Lds, Messages, Shuffles, WaveLoops};
+        // A thread may not return early where the others of its group or wave rely on it.
+        let synchronises =
+            [Lds, Barriers, Messages, Shuffles, WaveLoops].map(|it| self.swarm.has(it));
+        let may_return = !synchronises.contains(&true) && self.collective_weight() == 0;
         let top = Position {
             control: Spread::Groups,
             nesting: 0,
@@ -288,5 +288,5 @@ fn can_be_tested_first(value: &Expr, demand: Demand) -> bool {
 
 /// `condition ? then : otherwise`.
 fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
-    Expr::apply(crate::syntax::Op::Select, [condition, then, otherwise])
+    Expr::apply(Op::Select, [condition, then, otherwise])
 }

@@ -1,44 +1,23 @@
 //! Structs, unions and bit-fields: as values, and in buffers that the host lays out.
 
+use super::memory::{Direction, Purpose};
 use super::{Builder, Feature, Position, Spread, select, unsigned};
-use crate::syntax::{
-    Array, ArrayRef, Block, Contents, Expr, Field, Id, Op, Part, Record, RecordId, Scalar, Space,
-    Stmt, Type,
-};
+use crate::syntax::{Block, Expr, Field, Id, Op, Part, Record, RecordId, Scalar, Stmt, Type};
 
 const MOST_SHAPES: usize = 3;
-
-/// A record, with the leaves that this kernel uses. They lie in one member of each union.
-pub(super) struct Shape {
-    id: RecordId,
-    parts: Vec<Part>,
-    /// A buffer of them that is only read, and one that is only written.
-    buffers: [Option<ArrayRef>; 2],
-}
-
-#[derive(Clone, Copy)]
-enum Direction {
-    In,
-    Out,
-}
 
 impl Builder<'_> {
     /// The parts that a value of type `ty` is sure to have.
     pub(super) fn parts_of(&self, ty: Type) -> Vec<Part> {
         match ty {
             Type::Vector(ty, len) => (0..len).map(|index| Part { index, ty }).collect(),
-            Type::Record(id) => self
-                .shapes
-                .iter()
-                .filter(|it| it.id == id)
-                .flat_map(|it| it.parts.clone())
-                .collect(),
+            Type::Record(id) => self.shapes[&id].clone(),
             Type::Scalar(_) | Type::Pointer(_) => Vec::new(),
         }
     }
 
     pub(super) fn record_type(&mut self) -> RecordId {
-        if let Some(id) = self.dice.pick_any(self.shapes.iter().map(|it| it.id))
+        if let Some(id) = self.dice.pick_any(self.shapes.keys().copied())
             && (self.shapes.len() >= MOST_SHAPES || !self.dice.one_in(3))
         {
             return id;
@@ -54,7 +33,7 @@ impl Builder<'_> {
             }
         }
         let parts = kept.into_iter().map(|(index, leaf)| Part { index, ty: leaf.ty }).collect();
-        self.shapes.push(Shape { id, parts, buffers: [None; 2] });
+        self.shapes.insert(id, parts);
         id
     }
 
@@ -66,12 +45,8 @@ impl Builder<'_> {
         let nested = u32::from(is_outermost) * if is_union { 6 } else { 1 };
         let field = |_| {
             let ty = self.field_type();
-            match self.dice.weighted(&[
-                (4, 0),
-                (bit_fields, 1),
-                (if is_union { 5 } else { 1 }, 2),
-                (nested, 3),
-            ]) {
+            let arrays = if is_union { 5 } else { 1 };
+            match self.dice.weighted(&[(4, 0), (bit_fields, 1), (arrays, 2), (nested, 3)]) {
                 1 if ty.is_integer() => Field::Bits(ty, self.dice.range(1..=ty.least_bits()) as u8),
                 2 => Field::Array(ty, self.dice.range(2..=4) as u8),
                 3 => Field::Record(self.new_record(false)),
@@ -146,12 +121,7 @@ impl Builder<'_> {
     }
 
     fn shared_record(&mut self, id: RecordId, direction: Direction) -> Expr {
-        let shape = self.shapes.iter().position(|it| it.id == id).unwrap_or_default();
-        let buffer = self.shapes[shape].buffers[direction as usize].unwrap_or_else(|| {
-            let (space, len) = (Space::Global(Contents::Records(id)), self.kernel.grid.threads());
-            self.new_array(Array { space, element: Scalar::U8, len, contended: false })
-        });
-        self.shapes[shape].buffers[direction as usize] = Some(buffer);
+        let buffer = self.array_for(Purpose::Records(id, direction));
         let index = match direction {
             Direction::In if self.dice.one_in(3) => unsigned(self.dice.below(4)),
             _ => Expr::Id(Id::Global),

@@ -1,6 +1,6 @@
 //! Register pressure: many values that stay alive across other code.
 
-use super::memory::{element, plus};
+use super::memory::plus;
 use super::{Builder, Feature, Position, Spread, unsigned};
 use crate::syntax::{Block, Contents, Expr, Id, Op, Scalar, Stmt};
 
@@ -13,7 +13,7 @@ impl Builder<'_> {
         let (array, mut block) = (self.input_array(Contents::Any, Scalar::U64), Block::new());
         let live: Vec<_> = (0..count).map(|_| self.new_variable(Scalar::U64)).collect();
         for (&variable, turn) in live.iter().zip(0..) {
-            let pointer = element(array, plus(Expr::Id(Id::Item), unsigned(turn % 8)));
+            let pointer = array.at(plus(Expr::Id(Id::Item), unsigned(turn % 8)));
             let mut value = Expr::apply(Op::VolatileLoad, [pointer]);
             if as_masks {
                 value = self.mask_of(value.with(Op::Less, Expr::constant(Scalar::U64, 1 << turn)));

@@ -162,24 +162,10 @@ impl Builder<'_> {
         };
         let ty = Type::Vector(element, len);
         let unary = [Negate, Complement, Abs].map(|op| (op, 1));
-        let binary = [
-            Add,
-            Add,
-            Subtract,
-            Multiply,
-            Multiply,
-            Min,
-            Max,
-            And,
-            Or,
-            Xor,
-            ShiftLeft,
-            ShiftRight,
-            AddSaturating,
-            SubtractSaturating,
-            Divide,
-            Remainder,
-        ];
+        let arithmetic = [Add, Add, Subtract, Multiply, Multiply, Min, Max];
+        let bitwise = [And, Or, Xor, ShiftLeft, ShiftRight];
+        let rare = [AddSaturating, SubtractSaturating, Divide, Remainder];
+        let binary = arithmetic.into_iter().chain(bitwise).chain(rare);
         let divides = self.swarm.has(Feature::Division) && element.least_bits() < 64;
         let options = unary.into_iter().chain(binary.map(|op| (op, 2))).filter(|&(op, arity)| {
             op.result(&vec![ty; arity]).is_some() && (divides || !matches!(op, Divide | Remainder))

@@ -154,12 +154,10 @@ impl Builder<'_> {
             5 => wave(WaveOp::Swizzle(self.dice.below(0x8000) as u16), [value]),
             _ => {
                 // The identity of the next operation lets the move be folded into it.
+                let identities = [0, 0, 0, -1, 1, i32::MAX, i32::MIN];
                 let old = match self.dice.below(4) {
                     0 => self.partner(&value, Scalar::I32, demand),
-                    _ => Expr::whole(
-                        Scalar::I32,
-                        self.dice.pick(&[0, 0, 0, -1, 1, i32::MAX, i32::MIN]),
-                    ),
+                    _ => Expr::whole(Scalar::I32, self.dice.pick(&identities)),
                 };
                 wave(WaveOp::Dpp(self.dpp()), [old, value])
             }
@@ -167,31 +165,27 @@ impl Builder<'_> {
     }
 
     fn dpp(&mut self) -> Dpp {
-        use Route::{
-            Broadcast15, Broadcast31, HalfRowMirror, Quad, RowLeft, RowMirror, RowRight,
-            RowRotateRight, WaveLeft, WaveRight, WaveRotateLeft, WaveRotateRight,
-        };
         let (by, sources) = (self.dice.range(1..=15) as u8, self.dice.below(256) as u8);
         let route = self.dice.pick(&[
-            RowRight(by),
-            RowLeft(by),
-            RowRotateRight(by),
-            Quad(sources),
-            WaveLeft,
-            WaveRotateLeft,
-            WaveRight,
-            WaveRotateRight,
-            RowMirror,
-            HalfRowMirror,
-            Broadcast15,
-            Broadcast31,
+            Route::RowRight(by),
+            Route::RowLeft(by),
+            Route::RowRotateRight(by),
+            Route::Quad(sources),
+            Route::WaveLeft,
+            Route::WaveRotateLeft,
+            Route::WaveRight,
+            Route::WaveRotateRight,
+            Route::RowMirror,
+            Route::HalfRowMirror,
+            Route::Broadcast15,
+            Route::Broadcast31,
         ]);
         let [rows, banks] =
             [(); 2].map(|()| if self.dice.one_in(3) { self.dice.below(16) as u8 } else { 15 });
         // The manual does not say what the rows before a broadcast's source receive.
         let reached = match route {
-            Broadcast15 => 0b1110,
-            Broadcast31 => 0b1100,
+            Route::Broadcast15 => 0b1110,
+            Route::Broadcast31 => 0b1100,
             _ => 0b1111,
         };
         Dpp { route, rows: rows & reached, banks, zero_fill: self.dice.one_in(2) }

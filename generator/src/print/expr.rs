@@ -87,13 +87,11 @@ fn print_constant(constant: Constant) -> Printed {
 fn print_integer(value: i128, suffix: &str) -> Printed {
     const LARGEST_DECIMAL: u128 = 2048;
     let (sign, binding) = if value < 0 { ("-", Binding::Prefix) } else { ("", Binding::Primary) };
-    Printed::new(
-        binding,
-        match value.unsigned_abs() {
-            small @ 0..=LARGEST_DECIMAL => format!("{sign}{small}{suffix}"),
-            large => format!("{sign}{large:#x}{suffix}"),
-        },
-    )
+    let text = match value.unsigned_abs() {
+        small @ 0..=LARGEST_DECIMAL => format!("{sign}{small}{suffix}"),
+        large => format!("{sign}{large:#x}{suffix}"),
+    };
+    Printed::new(binding, text)
 }
 
 fn print_float(Constant { ty, bits }: Constant) -> Printed {
@@ -107,10 +105,8 @@ fn print_float(Constant { ty, bits }: Constant) -> Printed {
     };
     if value.is_nan() {
         let bits = literal(Constant::new(ty.bits_type(), bits));
-        return Printed::new(
-            Binding::Primary,
-            format!("__builtin_bit_cast({}, {bits})", type_name(ty)),
-        );
+        let text = format!("__builtin_bit_cast({}, {bits})", type_name(ty));
+        return Printed::new(Binding::Primary, text);
     }
     let magnitude =
         if value.is_finite() { digits + suffix } else { format!("__builtin_inf{suffix}()") };
@@ -156,10 +152,6 @@ fn infix(op: Op) -> Option<(&'static str, Binding)> {
     })
 }
 
-fn scalar_type(expr: &Expr) -> Option<Scalar> {
-    expr.ty().and_then(Type::scalar)
-}
-
 impl Printer<'_> {
     pub(super) fn text(&self, expr: &Expr) -> String {
         self.expression(expr).text
@@ -179,7 +171,7 @@ impl Printer<'_> {
             Expr::Apply(op, operands) => {
                 let printed = self.application(*op, operands);
                 // C++ may keep excess precision in half arithmetic, but not through a cast.
-                let half = infix(*op).is_some() && scalar_type(expr) == Some(Scalar::F16);
+                let half = infix(*op).is_some() && expr.scalar_type() == Some(Scalar::F16);
                 if half { printed.cast(type_name(Scalar::F16)) } else { printed }
             }
         }
@@ -202,16 +194,9 @@ impl Printer<'_> {
             (Op::Negate, [operand], _) => prefix('-', operand),
             (Op::Complement, [operand], _) => prefix('~', operand),
             (Op::LogicalNot, [operand], _) => prefix('!', operand),
-            (
-                Op::Vector
-                | Op::VectorLoad(_)
-                | Op::Split(_)
-                | Op::Index
-                | Op::Part(_)
-                | Op::Record(_),
-                ..,
-            ) => self.compound(op, operands),
-            (Op::Cast(_), [vector], _) if scalar_type(vector).is_none() => {
+            (Op::Vector | Op::VectorLoad(_) | Op::Split(_), ..)
+            | (Op::Index | Op::Part(_) | Op::Record(_), ..) => self.compound(op, operands),
+            (Op::Cast(_), [vector], _) if vector.scalar_type().is_none() => {
                 self.compound(op, operands)
             }
             (Op::Cast(to), [operand], _) => self.expression(operand).cast(type_name(to)),
@@ -231,7 +216,7 @@ impl Printer<'_> {
         // Builtins that give 64 bits give `unsigned long` on Linux. That mixes with
         // `unsigned long long` everywhere but in the elementwise builtins.
         let gives_word = |it: &Expr| {
-            matches!(it, Expr::Apply(Op::ByteSwap | Op::BitReverse | Op::RotateLeft, _))
+            matches!(it.op(), Some(Op::ByteSwap | Op::BitReverse | Op::RotateLeft))
                 || it.is_wave_operation()
         };
         let strict = matches!(op, Op::Min | Op::Max | Op::AddSaturating | Op::SubtractSaturating)
@@ -261,10 +246,8 @@ impl Printer<'_> {
         let text = match op {
             Op::Vector => format!("{result}{{{}}}", self.list(operands).join(", ")),
             Op::VectorLoad(_) => {
-                return Printed::new(
-                    Binding::Prefix,
-                    format!("*{}", first().cast(&(result + "*")).text),
-                );
+                let pointer = first().cast(&(result + "*")).text;
+                return Printed::new(Binding::Prefix, format!("*{pointer}"));
             }
             Op::Split(_) => format!("__builtin_bit_cast({result}, {})", first().text),
             Op::Cast(_) => format!("__builtin_convertvector({}, {result})", first().text),
@@ -275,11 +258,10 @@ impl Printer<'_> {
                 // A narrow bit-field would be promoted to `int`, whatever its type.
                 return if is_bit_field { place.cast(&result) } else { place };
             }
-            _ => format!(
-                "{}[{}]",
-                first().at_least(Binding::Primary),
-                self.unsuffixed(&operands[1]).text
-            ),
+            _ => {
+                let index = self.unsuffixed(&operands[1]).text;
+                format!("{}[{index}]", first().at_least(Binding::Primary))
+            }
         };
         Printed::new(Binding::Primary, text)
     }
@@ -303,12 +285,11 @@ impl Printer<'_> {
             Binding::Logical => (Binding::Comparison, Binding::Comparison),
             _ => (Binding::Prefix, Binding::Prefix),
         };
-        let chained =
-            binding != Binding::Comparison && matches!(left, Expr::Apply(it, _) if *it == op);
+        let chained = binding != Binding::Comparison && left.op() == Some(op);
         let left_needs = if chained { binding } else { left_needs };
         let shifts_or_offsets = matches!(op, Op::ShiftLeft | Op::ShiftRight | Op::Offset);
         // A small constant converts to the type of a left operand that is not itself promoted.
-        let converts = scalar_type(left).is_some_and(|ty| !ty.promotes());
+        let converts = left.scalar_type().is_some_and(|ty| !ty.promotes());
         let right = match shifts_or_offsets || converts {
             true => self.unsuffixed(right),
             false => self.promoted(right),
@@ -320,7 +301,7 @@ impl Printer<'_> {
     fn promoted(&self, expr: &Expr) -> Printed {
         match expr {
             Expr::Apply(Op::Cast(Scalar::I32), operands)
-                if scalar_type(&operands[0]).is_some_and(Scalar::promotes) =>
+                if operands[0].scalar_type().is_some_and(Scalar::promotes) =>
             {
                 self.expression(&operands[0])
             }
@@ -368,12 +349,8 @@ mod tests {
         let least = ballot.with(Op::Min, Expr::whole(Scalar::U64, 3));
         let body = vec![Stmt::assign(Variable { id: 0, ty: Scalar::U64.into() }, least)];
         let kernel = Kernel { body, ..Kernel::default() };
-        assert!(
-            kernel
-                .print("k")
-                .text
-                .contains("min((unsigned long long)__builtin_amdgcn_ballot_w64(true), 3ULL)")
-        );
+        let text = kernel.print("k").text;
+        assert!(text.contains("min((unsigned long long)__builtin_amdgcn_ballot_w64(true), 3ULL)"));
     }
 
     #[test]

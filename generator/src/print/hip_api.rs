@@ -1,10 +1,10 @@
 //! HIP as its users write it, with the functions of `<hip/hip_runtime.h>`.
 
 use super::hip::Hip;
-use super::{Captures, Dialect, Pointer, Printer, image_name, type_name};
+use super::{Access, Captures, Dialect, Pointer, Printer, image_name, type_name};
 use crate::syntax::{
-    Atomic, AtomicOp, ChannelMask, Collective, Expr, Family, Fence, Id, Image, Inlining, Kernel,
-    Language, Op, Scalar, Scope, Target, TexelRef, Update, Variable,
+    Atomic, AtomicOp, Collective, Expr, Family, Fence, Id, Image, Inlining, Kernel, Language, Op,
+    Scalar, Scope, Target, TexelRef, Update, Variable,
 };
 
 pub(super) struct HipApi;
@@ -84,13 +84,8 @@ impl Dialect for HipApi {
         format!("{name}({pointer}, {})", operands.join(", "))
     }
 
-    fn image_load(
-        &self,
-        printer: &mut Printer,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        results: &[Variable],
-    ) {
+    fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
+        let Access { texel, mask } = access;
         let (image, loaded) = (&printer.kernel[texel.image], printer.temporary("texel"));
         printer.line(format!("{} {loaded};", texel_type(image)));
         printer.deliver(None, &surface_call(printer, "read", &format!("&{loaded}"), texel));
@@ -101,13 +96,8 @@ impl Dialect for HipApi {
         }
     }
 
-    fn image_store(
-        &self,
-        printer: &mut Printer,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        values: &[Expr],
-    ) {
+    fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]) {
+        let Access { texel, mask } = access;
         let image = &printer.kernel[texel.image];
         let data = match &printer.whole_texel(image.channels, mask, values)[..] {
             [only] => only.clone(),

@@ -75,21 +75,16 @@ trait Dialect {
         operands: &[String],
     ) -> String;
 
-    fn image_load(
-        &self,
-        printer: &mut Printer,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        results: &[Variable],
-    );
+    fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]);
 
-    fn image_store(
-        &self,
-        printer: &mut Printer,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        values: &[Expr],
-    );
+    fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]);
+}
+
+/// The channels of a texel that a statement reads or writes.
+#[derive(Clone, Copy)]
+struct Access<'a> {
+    texel: &'a TexelRef,
+    mask: ChannelMask,
 }
 
 /// Where an atomic finds its address.
@@ -244,12 +239,8 @@ impl<'a> Printer<'a> {
     fn captures(&self, helper: &Helper) -> Captures {
         let reached = self.kernel.reachable(&helper.body);
         let nodes = || reached.iter().flat_map(|stmt| stmt.operands()).flat_map(Expr::nodes);
-        let arrays = nodes().filter_map(|node| match node {
-            Expr::Array(array) => Some(array.id),
-            _ => None,
-        });
         Captures {
-            arrays: arrays.collect(),
+            arrays: nodes().filter_map(Expr::array).collect(),
             images: reached.iter().filter_map(|it| it.texel()).flat_map(TexelRef::images).collect(),
             thread: reached.contains(&&Stmt::Barrier)
                 || nodes().any(|it| matches!(it, Expr::Id(_)) || it.is_wave_operation()),

@@ -1,6 +1,6 @@
 //! Prints statements.
 
-use super::{Pointer, Printer, type_name};
+use super::{Access, Pointer, Printer, type_name};
 use crate::syntax::{
     Arm, Atomic, AtomicOp, ChannelMask, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt,
     Target, Variable,
@@ -38,10 +38,10 @@ impl Printer<'_> {
                 self.line("}");
             }
             Stmt::ImageLoad { texel, channels, results } => {
-                self.dialect.image_load(self, texel, *channels, results);
+                self.dialect.image_load(self, Access { texel, mask: *channels }, results);
             }
             Stmt::ImageStore { texel, channels, values } => {
-                self.dialect.image_store(self, texel, *channels, values);
+                self.dialect.image_store(self, Access { texel, mask: *channels }, values);
             }
             Stmt::ImageAtomic { texel, op, operands, result } => {
                 self.deliver(result.as_ref(), &self.image_atomic(texel, *op, operands));
@@ -136,18 +136,13 @@ impl Printer<'_> {
             let [place, expected, desired] =
                 ["place", "expected", "desired"].map(|it| seen.replace("seen", it));
             self.line(format!("{ty_name} {expected} = {seen}, {desired} = {};", operands[1]));
-            self.line(format!(
-                "auto {place} = {};",
-                self.pointer(&atomic.pointer, atomic.volatile).text
-            ));
+            let pointer = self.pointer(&atomic.pointer, atomic.volatile).text;
+            self.line(format!("auto {place} = {pointer};"));
             let call =
                 self.dialect.atomic(self, atomic, Pointer::Saved(&place), &[seen.clone(), desired]);
             self.line(format!("while (!{call} &&"));
-            self.line(format!(
-                "       {} == {}) {{}}",
-                self.bits_of(&seen, ty),
-                self.bits_of(&expected, ty)
-            ));
+            let [seen, expected] = [&seen, &expected].map(|it| self.bits_of(it, ty));
+            self.line(format!("       {seen} == {expected}) {{}}"));
         } else {
             let operands = [seen.clone(), operands[1].clone()];
             self.deliver(None, &self.dialect.atomic(self, atomic, Pointer::Own, &operands));
@@ -176,7 +171,7 @@ impl Printer<'_> {
         mask: ChannelMask,
         values: &[Expr],
     ) -> Vec<String> {
-        let zero = values[0].ty().and_then(|it| it.scalar()).map(|ty| Expr::whole(ty, 0));
+        let zero = values[0].scalar_type().map(|ty| Expr::whole(ty, 0));
         let value = |channel| mask.channels().position(|it| it == channel).map(|at| &values[at]);
         self.list((0..channels.into()).filter_map(|channel| value(channel).or(zero.as_ref())))
     }

@@ -1,11 +1,10 @@
 //! SYCL 2020. A kernel is a function object, whose members are its parameters in order, and `launch`
 //! hands it to a command group.
 
-use super::{Captures, Dialect, Pointer, Printer, image_name, type_name};
+use super::{Access, Captures, Dialect, Pointer, Printer, image_name, type_name};
 use crate::syntax::{
-    Atomic, AtomicOp, ChannelMask, Collective, Combiner, Expr, Family, Fence, Id, Image, Inlining,
-    Kernel, Language, Op, Order, Scalar, Scope, Space, Stmt, Target, TexelRef, Update, Variable,
-    Yield,
+    Atomic, AtomicOp, Collective, Combiner, Expr, Family, Fence, Id, Image, Inlining, Kernel,
+    Language, Op, Order, Scalar, Scope, Space, Stmt, Target, TexelRef, Update, Variable, Yield,
 };
 
 const SUB_GROUP: &str = "item.get_sub_group()";
@@ -25,7 +24,7 @@ impl Dialect for Sycl {
     fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>> {
         let atomics = kernel.statements().any(|it| it.atomic().is_some());
         let fences = kernel.statements().any(|it| matches!(it, Stmt::Fence(_)));
-        let ballots = kernel.expressions().any(|it| matches!(it, Expr::Apply(Op::Ballot, _)));
+        let ballots = kernel.expressions().any(|it| it.op() == Some(Op::Ballot));
         let names = [
             (!kernel.images.is_empty(), "namespace bindless = sycl::ext::oneapi::experimental;"),
             (atomics || fences, "using sycl::memory_order, sycl::memory_scope;"),
@@ -144,20 +143,12 @@ impl Dialect for Sycl {
             _ => vec![order],
         };
         let arguments = operands.iter().cloned().chain(orders.into_iter().map(order_name));
-        format!(
-            "{reference}>({object}).{}({})",
-            member(op),
-            arguments.collect::<Vec<_>>().join(", ")
-        )
+        let arguments = Vec::from_iter(arguments).join(", ");
+        format!("{reference}>({object}).{}({arguments})", member(op))
     }
 
-    fn image_load(
-        &self,
-        printer: &mut Printer,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        results: &[Variable],
-    ) {
+    fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
+        let Access { texel, mask } = access;
         let image = &printer.kernel[texel.image];
         let fetch =
             format!("bindless::fetch_image<{}>({})", texel_type(image), place(printer, texel));
@@ -171,13 +162,8 @@ impl Dialect for Sycl {
         }
     }
 
-    fn image_store(
-        &self,
-        printer: &mut Printer,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        values: &[Expr],
-    ) {
+    fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]) {
+        let Access { texel, mask } = access;
         let image = &printer.kernel[texel.image];
         let data = match &printer.whole_texel(image.channels, mask, values)[..] {
             [only] => only.clone(),
@@ -207,14 +193,7 @@ fn member(op: AtomicOp) -> String {
 }
 
 fn order_name(order: Order) -> String {
-    let name = match order {
-        Order::Relaxed => "relaxed",
-        Order::Acquire => "acquire",
-        Order::Release => "release",
-        Order::AcqRel => "acq_rel",
-        Order::SeqCst => "seq_cst",
-    };
-    format!("memory_order::{name}")
+    format!("memory_order::{order}")
 }
 
 fn scope_name(scope: Scope) -> &'static str {

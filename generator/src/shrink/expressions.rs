@@ -50,10 +50,6 @@ fn sites(kernel: &Kernel) -> Vec<Site<'_>> {
     each.collect()
 }
 
-fn scalar_type(expr: &Expr) -> Option<Scalar> {
-    expr.ty().and_then(Type::scalar)
-}
-
 /// Hands out buffers with an element for each thread, under ids that the kernel does not have.
 struct NewBuffers<'a> {
     kernel: &'a Kernel,
@@ -64,23 +60,18 @@ impl NewBuffers<'_> {
     fn next(&mut self, element: Scalar, contents: Contents) -> (ArrayRef, Change) {
         let id = ArrayId((self.kernel.arrays.len() + self.made) as u16);
         self.made += 1;
-        let array = Array {
-            space: Space::Global(contents),
-            element,
-            len: self.kernel.grid.threads(),
-            contended: false,
-        };
+        let array = Array::new(Space::Global(contents), element, self.kernel.grid.threads());
         (ArrayRef { id, element }, Change::Array(id, array))
     }
 
     fn own_element(&self, array: ArrayRef) -> Expr {
         let thread = if self.kernel.grid.groups == 1 { Id::Item } else { Id::Global };
-        Expr::Array(array).with(Op::Offset, Expr::Id(thread))
+        array.at(Expr::Id(thread))
     }
 
     /// A statement that stores `value` in a new buffer, which no `bool` can be the element of.
     fn observing(&mut self, value: &Expr) -> Option<(ArrayRef, Change, Stmt)> {
-        let ty = scalar_type(value).map(|ty| if ty == Scalar::Bool { Scalar::U32 } else { ty })?;
+        let ty = value.scalar_type().map(|ty| if ty == Scalar::Bool { Scalar::U32 } else { ty })?;
         let (array, declaration) = self.next(ty, Contents::Blank);
         Some((array, declaration, Stmt::store(self.own_element(array), value.clone().cast(ty))))
     }
@@ -122,10 +113,10 @@ fn parts_of_its_type(expr: &Expr) -> Vec<Expr> {
         let loads = matches!(expr, Expr::Apply(Op::Load, _));
         expr.operands().iter().filter(|_| !loads).flat_map(each).collect()
     }
-    let to = scalar_type(expr).filter(|ty| ty.is_integer());
+    let to = expr.scalar_type().filter(|ty| ty.is_integer());
     let converted = expr.operands().iter().filter_map(|operand| {
         let differs =
-            scalar_type(operand).is_some_and(|from| from.is_integer() && Some(from) != to);
+            operand.scalar_type().is_some_and(|from| from.is_integer() && Some(from) != to);
         Some(operand.clone().cast(to.filter(|_| differs)?))
     });
     let parts = nearest(expr, expr.ty()).into_iter().cloned().chain(converted);
@@ -152,7 +143,7 @@ pub(super) fn substitute(case: &Case, observe: Observer) -> Vec<Edit> {
     let mut buffers = NewBuffers { kernel: &case.kernel, made: 0 };
     let mut edits = Vec::new();
     for site @ Site { stmt, expr, .. } in sites(&case.kernel) {
-        let (Some(ty), Expr::Apply(..) | Expr::Variable(_)) = (scalar_type(expr), expr) else {
+        let (Some(ty), Expr::Apply(..) | Expr::Variable(_)) = (expr.scalar_type(), expr) else {
             continue;
         };
         let Some((array, declaration, store)) = buffers.observing(expr) else { continue };
@@ -171,7 +162,7 @@ pub(super) fn substitute(case: &Case, observe: Observer) -> Vec<Edit> {
         let pointers =
             uniform.then_some(Expr::Array(array)).into_iter().chain([buffers.own_element(array)]);
         for pointer in pointers {
-            let mut changes = site.becomes(Expr::apply(Op::Load, [pointer]).cast(ty));
+            let mut changes = site.becomes(pointer.load().cast(ty));
             changes.extend([
                 declaration.clone(),
                 Change::ArrayData(array.id, Pattern(values.clone())),
@@ -183,7 +174,7 @@ pub(super) fn substitute(case: &Case, observe: Observer) -> Vec<Edit> {
 }
 
 pub(super) fn trivial(kernel: &Kernel) -> Vec<Edit> {
-    let each = sites(kernel).into_iter().filter_map(|site| Some((scalar_type(site.expr)?, site)));
+    let each = sites(kernel).into_iter().filter_map(|site| Some((site.expr.scalar_type()?, site)));
     let edits = each.flat_map(|(ty, site)| {
         let values = [Expr::whole(ty, 0), Expr::whole(ty, 1), Expr::Id(Id::Item).cast(ty)];
         values.map(|value| Edit(site.becomes(value)))

@@ -28,13 +28,8 @@ pub(super) fn less_data(case: &Case) -> Vec<Edit> {
     // Where a fault needs certain values in one lane, every buffer must keep that lane's.
     let of_lanes = (0..case.kernel.grid.threads() as usize).map(|lane| {
         let varied = buffers.iter().filter(|(_, data)| data.0.len() > 1);
-        Edit(
-            varied
-                .map(|&(id, data)| {
-                    Change::ArrayData(id, Pattern(vec![data.0[lane % data.0.len()]]))
-                })
-                .collect(),
-        )
+        let of_lane = |data: &Pattern| Pattern(vec![data.0[lane % data.0.len()]]);
+        Edit(varied.map(|&(id, data)| Change::ArrayData(id, of_lane(data))).collect())
     });
     of_lanes.chain(of_buffers.chain(of_images).map(Edit::from)).collect()
 }

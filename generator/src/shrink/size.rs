@@ -64,11 +64,8 @@ fn statement(stmt: &Stmt, language: Language) -> usize {
         }
         Stmt::Loop(it) => CONSTRUCT + usize::from(it.form != LoopForm::For),
         Stmt::Switch { arms, .. } => {
-            CONSTRUCT
-                + arms
-                    .iter()
-                    .map(|it| LINE + it.cases.len() + usize::from(it.falls_through))
-                    .sum::<usize>()
+            let arms = arms.iter().map(|it| LINE + it.cases.len() + usize::from(it.falls_through));
+            CONSTRUCT + arms.sum::<usize>()
         }
         Stmt::Call { result, .. } => CONSTRUCT + usize::from(result.is_some()),
         Stmt::ImageLoad { results, .. } => CONSTRUCT + results.len(),

@@ -34,8 +34,7 @@ pub(super) fn delete_runs(kernel: &Kernel) -> Vec<Edit> {
 }
 
 pub(super) fn unwrap(kernel: &Kernel) -> Vec<Edit> {
-    let variables =
-        kernel.statements().flat_map(|it| it.read().chain(it.assigned().into_iter().copied()));
+    let variables = kernel.statements().flat_map(Stmt::variables);
     let unused_id = variables.map(|it| it.id + 1).max().unwrap_or(0);
     replacements(kernel, |stmt| match stmt {
         Stmt::Call { helper, arguments, result } => {
@@ -108,10 +107,8 @@ fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
         Stmt::Atomic { atomic, result } => {
             let spellings = plainer_atomics(&atomic, usual_family).into_iter();
             let spellings = spellings.map(|atomic| Stmt::Atomic { atomic, result: result.clone() });
-            let load = result.clone().map(|target| Stmt::Assign {
-                target,
-                value: Expr::apply(Op::Load, [atomic.pointer.clone()]),
-            });
+            let value = atomic.pointer.clone().load();
+            let load = result.clone().map(|target| Stmt::Assign { target, value });
             let store =
                 atomic.operands.last().map(|it| Stmt::store(atomic.pointer.clone(), it.clone()));
             let unused = Stmt::Atomic { atomic: atomic.clone(), result: None };
@@ -119,10 +116,8 @@ fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
         }
         Stmt::Await(atomic) => {
             let once = Stmt::Atomic { atomic: atomic.clone(), result: None };
-            [once]
-                .into_iter()
-                .chain(plainer_atomics(&atomic, usual_family).into_iter().map(Stmt::Await))
-                .collect()
+            let spellings = plainer_atomics(&atomic, usual_family).into_iter().map(Stmt::Await);
+            [once].into_iter().chain(spellings).collect()
         }
         Stmt::Fence(fence) => {
             let orders = [Order::Acquire, Order::Release].map(|order| Fence { order, ..fence });

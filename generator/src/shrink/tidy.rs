@@ -12,11 +12,8 @@ impl Case {
         let called = kernel.reachable(&kernel.body).into_iter().filter_map(Stmt::callee);
         let helpers = Survivors(called.map(|id| id.0).collect());
         helpers.retain(&mut kernel.helpers);
-        let arrays = kernel.expressions().filter_map(|expr| match expr {
-            Expr::Array(array) => Some(array.id.0),
-            _ => None,
-        });
-        let arrays = Survivors(arrays.collect());
+        let arrays = kernel.expressions().filter_map(Expr::array);
+        let arrays = Survivors(arrays.map(|id| id.0).collect());
         let images = kernel.statements().filter_map(Stmt::texel).flat_map(TexelRef::images);
         let images = Survivors(images.map(|id| id.0).collect());
         arrays.retain(&mut kernel.arrays);

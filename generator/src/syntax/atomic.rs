@@ -1,6 +1,7 @@
 //! Atomic operations and fences, and which builtin family can spell which.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::{Expr, Scalar, Space};
 
@@ -16,7 +17,7 @@ use super::{Expr, Scalar, Space};
     Ord,
     Serialize,
     Deserialize,
-    strum::VariantArray,
+    VariantArray,
     strum::Display,
 )]
 #[serde(rename_all = "snake_case")]
@@ -49,7 +50,7 @@ impl Order {
     Ord,
     Serialize,
     Deserialize,
-    strum::VariantArray,
+    VariantArray,
     strum::Display,
 )]
 #[serde(rename_all = "lowercase")]
@@ -65,17 +66,7 @@ pub enum Scope {
 
 /// A family of atomic builtins.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::VariantArray,
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Family {
@@ -119,7 +110,7 @@ pub enum Family {
     Ord,
     Serialize,
     Deserialize,
-    strum::VariantArray,
+    VariantArray,
     strum::Display,
 )]
 #[serde(rename_all = "snake_case")]
@@ -207,29 +198,17 @@ impl Family {
                     op == AtomicOp::Update(Add, Yield::Old) && word && ty.is_float()
                 }
                 (Self::Api, AtomicOp::Update(Inc | Dec, _)) => ty == Scalar::U32,
-                (Self::Api | Self::ApiSystem, _) => {
-                    word && match op {
-                        AtomicOp::Update(update, gives) => {
-                            gives == Yield::Old && !matches!(update, Nand | Inc | Dec)
-                        }
-                        AtomicOp::CompareExchange { weak, failure } => {
-                            !weak && failure == Order::Relaxed
-                        }
-                        AtomicOp::Load | AtomicOp::Store => false,
-                    }
+                (Self::Api | Self::ApiSystem, AtomicOp::Update(update, gives)) => {
+                    word && gives == Yield::Old && !matches!(update, Nand | Inc | Dec)
                 }
-                // SYCL defines `+=` as `fetch_add(x) + x`, of which only the first half wraps.
-                (
-                    Self::Sycl | Self::SyclGlobal | Self::SyclLocal,
-                    AtomicOp::Update(Add | Sub, Yield::New),
-                ) if ty.is_signed() => false,
-                (Self::Sycl | Self::SyclGlobal | Self::SyclLocal, _) => {
-                    word && !matches!(
-                        op,
-                        AtomicOp::Update(Nand | Inc | Dec, _)
-                            | AtomicOp::Update(Min | Max, Yield::New)
-                    )
-                }
+                (Self::Api | Self::ApiSystem, _) => word && op == self.compare_exchange(),
+                (Self::Sycl | Self::SyclGlobal | Self::SyclLocal, _) => match op {
+                    // SYCL defines `+=` as `fetch_add(x) + x`, of which only the first half wraps.
+                    AtomicOp::Update(Add | Sub, Yield::New) if ty.is_signed() => false,
+                    AtomicOp::Update(Nand | Inc | Dec, _) => false,
+                    AtomicOp::Update(Min | Max, Yield::New) => false,
+                    _ => word,
+                },
                 (Self::Amdgcn, AtomicOp::Update(Inc | Dec, _)) => {
                     matches!(ty, Scalar::U32 | Scalar::U64)
                 }
@@ -243,30 +222,35 @@ impl Family {
                 (Self::Sync, AtomicOp::Update(Add | Sub | And | Or | Xor | Nand | Exchange, _)) => {
                     ty.is_integer()
                 }
-                (Self::Sync, AtomicOp::CompareExchange { weak, failure }) => {
-                    ty.is_integer() && !weak && failure == Order::SeqCst
-                }
-                (Self::Sync, _) => false,
+                (Self::Sync, _) => ty.is_integer() && op == self.compare_exchange(),
                 (Self::Scoped | Self::Gnu, AtomicOp::CompareExchange { .. }) => ty.is_integer(),
                 (Self::Hip | Self::Scoped | Self::Gnu, _) => true,
             }
+    }
+
+    /// The operations that it supports on `ty`. One compare-exchange stands for all of them.
+    pub(crate) fn operations(self, ty: Scalar) -> impl Iterator<Item = AtomicOp> {
+        let both = |&update| [Yield::Old, Yield::New].map(|gives| AtomicOp::Update(update, gives));
+        let others = [AtomicOp::Load, AtomicOp::Store, self.compare_exchange()];
+        Update::VARIANTS
+            .iter()
+            .flat_map(both)
+            .chain(others)
+            .filter(move |&op| self.supports(op, ty))
     }
 
     /// The orders that it can give `op`.
     pub fn orders(self, op: AtomicOp) -> &'static [Order] {
         match (self, op) {
             (Self::Sync, _) => &[Order::SeqCst],
-            (
-                Self::AmdgcnLds | Self::Api | Self::ApiSystem | Self::ApiUnsafe | Self::ApiSafe,
-                _,
-            ) => &[Order::Relaxed],
+            _ if self == Self::AmdgcnLds || self.is_hip_api() => &[Order::Relaxed],
             // An operator takes the type's default order, which on this target cannot be `seq_cst`.
             (Self::Sycl | Self::SyclGlobal | Self::SyclLocal, AtomicOp::Update(_, Yield::New)) => {
                 &[Order::Relaxed, Order::AcqRel]
             }
             (_, AtomicOp::Load) => &Order::READING,
             (_, AtomicOp::Store) => &Order::WRITING,
-            _ => <Order as strum::VariantArray>::VARIANTS,
+            _ => Order::VARIANTS,
         }
     }
 
@@ -276,11 +260,9 @@ impl Family {
             Self::Gnu | Self::Sync | Self::ApiSystem => &[Scope::System],
             Self::Api | Self::ApiUnsafe | Self::ApiSafe => &[Scope::Agent],
             // SYCL leaves an atomic at the scope of one work-item undefined.
-            Self::Sycl | Self::SyclGlobal | Self::SyclLocal => {
-                &<Scope as strum::VariantArray>::VARIANTS[1..]
-            }
+            Self::Sycl | Self::SyclGlobal | Self::SyclLocal => &Scope::VARIANTS[1..],
             Self::AmdgcnLds => &[Scope::Workgroup],
-            Self::Hip | Self::Scoped | Self::Amdgcn => <Scope as strum::VariantArray>::VARIANTS,
+            Self::Hip | Self::Scoped | Self::Amdgcn => Scope::VARIANTS,
         }
     }
 
@@ -297,6 +279,11 @@ impl Family {
     /// volatile pointer and do not say what `min` and `max` make of a NaN.
     pub fn is_builtin(self) -> bool {
         super::Language::Hip.families().contains(&self)
+    }
+
+    /// Whether its functions come from HIP's header.
+    pub(crate) fn is_hip_api(self) -> bool {
+        super::Language::HipApi.families().contains(&self)
     }
 
     /// Whether it takes a pointer to volatile.
@@ -338,6 +325,13 @@ pub struct Atomic {
 }
 
 impl Atomic {
+    /// The first order and scope that `family` has for `op`, with 1 as each operand.
+    pub(crate) fn simplest(family: Family, op: AtomicOp, pointer: Expr, ty: Scalar) -> Self {
+        let (order, scope) = (family.orders(op)[0], family.scopes()[0]);
+        let operands = vec![Expr::whole(ty, 1); op.operand_count()];
+        Self { family, op, pointer, operands, order, scope, volatile: false }
+    }
+
     /// The type that it works on, or `None` if the pointer is ill-typed.
     pub fn element(&self) -> Option<Scalar> {
         self.pointer.ty()?.pointee()
@@ -346,17 +340,7 @@ impl Atomic {
 
 /// A builtin that makes a fence.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::VariantArray,
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum FenceSpelling {
@@ -377,7 +361,7 @@ impl FenceSpelling {
     pub fn orders(self) -> &'static [Order] {
         match self {
             Self::Api => &[Order::SeqCst],
-            _ => &<Order as strum::VariantArray>::VARIANTS[1..],
+            _ => &Order::VARIANTS[1..],
         }
     }
 
@@ -386,7 +370,7 @@ impl FenceSpelling {
         match self {
             Self::Gnu => &[Scope::System],
             Self::Api => &[Scope::Workgroup, Scope::Agent, Scope::System],
-            _ => <Scope as strum::VariantArray>::VARIANTS,
+            _ => Scope::VARIANTS,
         }
     }
 }

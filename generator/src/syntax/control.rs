@@ -47,7 +47,7 @@ pub struct Label(pub u16);
 impl Stmt {
     /// Whether it may leave the loop around it: by `break`, by `return`, or by a `goto` to a label
     /// that is not its own.
-    pub fn leaves_loop(&self) -> bool {
+    pub(crate) fn leaves_loop(&self) -> bool {
         self.escapes(&[], true)
     }
 

@@ -77,6 +77,13 @@ pub struct ArrayRef {
     pub element: Scalar,
 }
 
+impl ArrayRef {
+    /// A pointer to the element at `index`.
+    pub fn at(self, index: Expr) -> Expr {
+        Expr::Array(self).with(Op::Offset, index)
+    }
+}
+
 /// An `unsigned` that locates the thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -115,6 +122,11 @@ impl Expr {
         if self.ty() == Some(to.into()) { self } else { Self::apply(Op::Cast(to), [self]) }
     }
 
+    /// The value that this pointer points to.
+    pub fn load(self) -> Self {
+        Self::apply(Op::Load, [self])
+    }
+
     /// One of its parts.
     pub fn part(self, part: Part) -> Self {
         Self::apply(Op::Part(part), [self])
@@ -144,6 +156,21 @@ impl Expr {
         }
     }
 
+    /// Its type, if that is a number or `bool`.
+    pub(crate) fn scalar_type(&self) -> Option<Scalar> {
+        self.ty()?.scalar()
+    }
+
+    /// The array that it names.
+    pub(crate) fn array(&self) -> Option<ArrayId> {
+        if let Self::Array(array) = self { Some(array.id) } else { None }
+    }
+
+    /// Its outermost operation.
+    pub fn op(&self) -> Option<Op> {
+        if let Self::Apply(op, _) = self { Some(*op) } else { None }
+    }
+
     /// Its operands.
     pub fn operands(&self) -> &[Self] {
         match self {
@@ -163,7 +190,7 @@ impl Expr {
     }
 
     /// Calls `visit` on itself and all that it contains, in the order of [`Expr::nodes`].
-    pub fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
+    pub(crate) fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
         visit(self);
         if let Self::Apply(_, operands) = self {
             operands.iter_mut().for_each(|operand| operand.visit_mut(visit));
@@ -172,7 +199,7 @@ impl Expr {
 
     /// Whether its outermost operation is a wave operation.
     pub fn is_wave_operation(&self) -> bool {
-        matches!(self, Self::Apply(op, _) if op.is_wave_operation())
+        self.op().is_some_and(Op::is_wave_operation)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Images, and the parts of the statements that access them.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::{AtomicOp, Expr, Order, Scalar, Update, Yield};
 
@@ -59,17 +60,15 @@ impl Image {
         self.stored.is_none() && self.element.least_bits() == 32
     }
 
-    /// Whether the hardware has `op` for it.
-    pub(crate) fn has_atomic(&self, op: AtomicOp) -> bool {
-        let exists = match op {
-            AtomicOp::Load | AtomicOp::Store | AtomicOp::Update(Update::Nand, _) => false,
-            AtomicOp::Update(Update::Inc | Update::Dec, gives) => {
-                gives == Yield::Old && !self.element.is_signed()
-            }
-            AtomicOp::Update(_, gives) => gives == Yield::Old,
-            AtomicOp::CompareExchange { weak, failure } => !weak && failure == Order::Relaxed,
-        };
-        exists && self.takes_atomics()
+    /// Every atomic that the hardware has for it.
+    pub(crate) fn atomics(&self) -> impl Iterator<Item = AtomicOp> {
+        let updates = Update::VARIANTS.iter().map(|&it| AtomicOp::Update(it, Yield::Old));
+        let compare = AtomicOp::CompareExchange { weak: false, failure: Order::Relaxed };
+        updates.chain([compare]).filter(|op| match op {
+            AtomicOp::Update(Update::Nand, _) => false,
+            AtomicOp::Update(Update::Inc | Update::Dec, _) if self.element.is_signed() => false,
+            _ => self.takes_atomics(),
+        })
     }
 
     pub(crate) fn takes_atomics(&self) -> bool {

@@ -187,6 +187,11 @@ pub enum Inlining {
 }
 
 impl Array {
+    /// An array that is not contended.
+    pub fn new(space: Space, element: Scalar, len: u32) -> Self {
+        Self { space, element, len, contended: false }
+    }
+
     /// The record that it is an array of.
     pub fn record(&self) -> Option<RecordId> {
         match self.space {
@@ -203,7 +208,7 @@ impl Kernel {
     }
 
     /// [`Kernel::bodies`], to be changed.
-    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+    pub(crate) fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Block> {
         self.helpers.iter_mut().map(|helper| &mut helper.body).chain([&mut self.body])
     }
 
@@ -249,14 +254,12 @@ impl Kernel {
 
     /// Each type that it names or computes in, apart from the results of comparisons and the like.
     pub fn types(&self) -> BTreeSet<Type> {
-        let brings_type = |expr: &&Expr| match expr {
-            Expr::Apply(op, _) => {
-                matches!(
-                    op,
-                    Op::Cast(_) | Op::BitCast(_) | Op::Vector | Op::VectorLoad(_) | Op::Split(_)
-                )
-            }
-            _ => true,
+        let brings_type = |expr: &&Expr| {
+            use Op::{BitCast, Cast, Split, Vector, VectorLoad};
+            matches!(
+                expr.op(),
+                None | Some(Cast(_) | BitCast(_) | Vector | VectorLoad(_) | Split(_))
+            )
         };
         let computed = self.expressions().filter(brings_type).filter_map(Expr::ty);
         let assigned = self.statements().flat_map(Stmt::assigned).map(|it| it.ty);

@@ -1,6 +1,7 @@
 //! The source languages, and what each can say.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::{Collective, Family, FenceSpelling, Op, Scalar};
 
@@ -17,7 +18,7 @@ use super::{Collective, Family, FenceSpelling, Op, Scalar};
     Ord,
     Serialize,
     Deserialize,
-    strum::VariantArray,
+    VariantArray,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Language {
@@ -57,26 +58,10 @@ impl Language {
     pub fn has_operation(self, op: Op, ty: Scalar) -> bool {
         use Collective::{ExclusiveScan, InclusiveScan, Reduce};
         match (self, op) {
-            (
-                _,
-                Op::ReadFirstLane
-                | Op::ReadLane
-                | Op::Permute
-                | Op::Wave(_)
-                | Op::Word(_)
-                | Op::Round
-                | Op::Sqrt
-                | Op::Ldexp
-                | Op::Mantissa
-                | Op::Exponent
-                | Op::Class
-                | Op::AddOverflows
-                | Op::SubtractOverflows
-                | Op::MultiplyOverflows
-                | Op::AddSaturating
-                | Op::SubtractSaturating
-                | Op::MultiplyHigh,
-            ) => self.is_bare(),
+            (_, Op::ReadFirstLane | Op::ReadLane | Op::Permute | Op::Wave(_) | Op::Word(_))
+            | (_, Op::Round | Op::Sqrt | Op::Ldexp | Op::Mantissa | Op::Exponent | Op::Class)
+            | (_, Op::AddOverflows | Op::SubtractOverflows | Op::MultiplyOverflows)
+            | (_, Op::AddSaturating | Op::SubtractSaturating | Op::MultiplyHigh) => self.is_bare(),
             (Self::Hip, Op::Collective(_))
             | (Self::HipApi, Op::Collective(Reduce(_) | InclusiveScan(_) | ExclusiveScan(_)))
             | (Self::HipApi, Op::ByteSwap | Op::RotateLeft)

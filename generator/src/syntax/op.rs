@@ -1,22 +1,13 @@
 //! The operations of expressions, and the typing rule of each.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use super::{Collective, Part, RecordId, Scalar, Type, WaveOp, WordOp};
 
 /// An operation. Each has the meaning, and the undefined cases, of its C++17 or clang spelling.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::IntoStaticStr,
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "kebab-case")]
@@ -257,14 +248,7 @@ impl Op {
 
     /// Whether its result depends on which other lanes execute it.
     pub fn is_wave_operation(self) -> bool {
-        matches!(
-            self,
-            Self::Ballot
-                | Self::ReadFirstLane
-                | Self::ReadLane
-                | Self::Permute
-                | Self::Collective(_)
-                | Self::Wave(_)
-        )
+        use Op::{Ballot, Collective, Permute, ReadFirstLane, ReadLane, Wave};
+        matches!(self, Ballot | ReadFirstLane | ReadLane | Permute | Collective(_) | Wave(_))
     }
 }

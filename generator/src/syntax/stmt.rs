@@ -221,6 +221,11 @@ impl Stmt {
             _ => None,
         })
     }
+
+    /// Every mention of a variable in the statement itself.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
+        self.read().chain(self.assigned().into_iter().copied())
+    }
 }
 
 /// The statements of `block` at any depth, each before those inside it.

@@ -1,6 +1,7 @@
 //! The types of values.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::RecordId;
 
@@ -26,7 +27,7 @@ pub enum DataModel {
     Serialize,
     Deserialize,
     strum::Display,
-    strum::VariantArray,
+    VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -143,6 +144,16 @@ impl Scalar {
             Self::F64 => 52,
             _ => 0,
         }
+    }
+
+    /// The highest bit that it has on every host.
+    pub(crate) fn sign_bit(self) -> u64 {
+        1 << (self.least_bits() - 1)
+    }
+
+    /// The bits of a float's positive infinity.
+    pub(crate) fn infinity(self) -> u64 {
+        self.sign_bit() - (1 << self.fraction_bits())
     }
 }
 

@@ -34,11 +34,8 @@ impl Function<'_> {
 
     fn variables(&self, body: &[Stmt]) -> Checked {
         let parameters = self.helper.map_or(&[][..], |helper| &helper.parameters);
-        let mentions = |block| {
-            statements(block)
-                .flat_map(|stmt| stmt.read().chain(stmt.assigned().into_iter().copied()))
-        };
-        let all: Vec<Variable> = parameters.iter().copied().chain(mentions(body)).collect();
+        let mentions = statements(body).flat_map(Stmt::variables);
+        let all: Vec<Variable> = parameters.iter().copied().chain(mentions).collect();
         let types: BTreeMap<u16, Type> = all.iter().map(|it| (it.id, it.ty)).collect();
         require(all.iter().all(|it| types[&it.id] == it.ty), "a variable has two types")?;
         let distinct = BTreeSet::from_iter(parameters).len() == parameters.len();
@@ -169,7 +166,7 @@ impl Function<'_> {
             }
             Stmt::ImageAtomic { texel, op, operands, result } => {
                 let image = self.image(texel)?;
-                require(image.has_atomic(*op), "an image lacks that atomic")?;
+                require(image.atomics().any(|it| it == *op), "an image lacks that atomic")?;
                 validate_operands(*op, operands, result.as_ref(), image.element)
             }
         }

@@ -33,11 +33,8 @@ impl Kernel {
         validate_grid(self.grid)?;
         let waves_fit = self.waves_per_unit.is_none_or(|it| (4..=8).contains(&it));
         require(waves_fit, "an execution unit is asked to hold 4 to 8 waves")?;
-        let mut bodies = self.helpers.iter().map(|it| &it.body).chain([&self.body]);
-        require(
-            bodies.all(|it| block_depth(it) <= MAX_DEPTH),
-            "it is nested too deeply to be stored",
-        )?;
+        let is_shallow = self.bodies().all(|it| block_depth(it) <= MAX_DEPTH);
+        require(is_shallow, "it is nested too deeply to be stored")?;
         self.validate_types()?;
         for array in &self.arrays {
             let private = array.space == Space::Private;
@@ -103,7 +100,7 @@ impl Kernel {
         };
         let has_expression = |expr: &Expr| match expr {
             Expr::Apply(op, operands) => {
-                let first = operands.first().and_then(Expr::ty).and_then(Type::scalar);
+                let first = operands.first().and_then(Expr::scalar_type);
                 language.has_operation(*op, first.unwrap_or(Scalar::U32))
             }
             _ => true,

@@ -37,14 +37,8 @@ pub fn atomic_builtin(family: Family, op: AtomicOp, ty: Scalar) -> String {
     format!("{prefix}{operation}")
 }
 
-fn order_name(order: Order) -> &'static str {
-    match order {
-        Order::Relaxed => "__ATOMIC_RELAXED",
-        Order::Acquire => "__ATOMIC_ACQUIRE",
-        Order::Release => "__ATOMIC_RELEASE",
-        Order::AcqRel => "__ATOMIC_ACQ_REL",
-        Order::SeqCst => "__ATOMIC_SEQ_CST",
-    }
+fn order_name(order: Order) -> String {
+    format!("__ATOMIC_{order}").to_uppercase()
 }
 
 /// The argument that names `scope`, if the family takes one.
@@ -95,9 +89,9 @@ pub(super) fn call(
         (_, AtomicOp::CompareExchange { weak, failure }) => {
             arguments[1].insert(0, '&');
             arguments.extend((family != Family::Hip).then(|| weak.to_string()));
-            arguments.extend([order, failure].map(|it| order_name(it).into()));
+            arguments.extend([order, failure].map(order_name));
         }
-        _ => arguments.push(order_name(order).into()),
+        _ => arguments.push(order_name(order)),
     }
     arguments.extend(scope_argument(family, scope));
     format!("{}({})", atomic_builtin(family, op, ty), arguments.join(", "))

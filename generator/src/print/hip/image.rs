@@ -3,12 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::print::Printer;
 use crate::print::compound::{spelling, stem};
 use crate::print::expr::Binding;
+use crate::print::{Access, Printer};
 use crate::syntax::{
-    AtomicOp, ChannelMask, Expr, Image, Kernel, Op, Scalar, Stmt, Target, TexelRef, Type, Update,
-    Variable,
+    AtomicOp, Expr, Image, Kernel, Op, Scalar, Stmt, Target, TexelRef, Type, Update, Variable,
 };
 
 /// The two trailing arguments of every image intrinsic: no texture-fail flags, no cache policy.
@@ -85,12 +84,8 @@ impl Intrinsic {
     }
 
     fn name(&self) -> String {
-        format!(
-            "image_{}_{}_{}",
-            self.operation.replace('.', "_"),
-            self.dimension(),
-            self.data.name()
-        )
+        let operation = self.operation.replace('.', "_");
+        format!("image_{operation}_{}_{}", self.dimension(), self.data.name())
     }
 
     fn declaration(&self) -> String {
@@ -152,12 +147,8 @@ impl Printer<'_> {
         format!("{name}({leading}, {coordinates}, images[{choice}{image}], {DEFAULTS})")
     }
 
-    pub(super) fn load_by_intrinsic(
-        &mut self,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        results: &[Variable],
-    ) {
+    pub(super) fn load_by_intrinsic(&mut self, access: Access, results: &[Variable]) {
+        let Access { texel, mask } = access;
         let intrinsic = Intrinsic::transfer("load", &self.kernel[texel.image], results.len());
         let call = self.image_call(&intrinsic, &format!("{:#06b}", mask.0), texel);
         let channels = Data { element: self.kernel[texel.image].element, ..intrinsic.data };
@@ -172,12 +163,8 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn store_by_intrinsic(
-        &mut self,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        values: &[Expr],
-    ) {
+    pub(super) fn store_by_intrinsic(&mut self, access: Access, values: &[Expr]) {
+        let Access { texel, mask } = access;
         let intrinsic = Intrinsic::transfer("store", &self.kernel[texel.image], values.len());
         let channels = Data { element: self.kernel[texel.image].element, ..intrinsic.data };
         let data = match values {
@@ -189,10 +176,8 @@ impl Printer<'_> {
             _ => format!("{}{{{}}}", channels.type_name(), self.list(values).join(", ")),
         };
         let data = intrinsic.data.reinterpret(channels, data);
-        self.deliver(
-            None,
-            &self.image_call(&intrinsic, &format!("{data}, {:#06b}", mask.0), texel),
-        );
+        let call = self.image_call(&intrinsic, &format!("{data}, {:#06b}", mask.0), texel);
+        self.deliver(None, &call);
     }
 
     pub(in crate::print) fn image_atomic(

@@ -7,10 +7,8 @@ mod image;
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
 
-use super::{Captures, Dialect, Pointer, Printer, compound};
-use crate::syntax::{
-    Atomic, ChannelMask, Expr, Fence, Id, Inlining, Kernel, Op, Scalar, Stmt, TexelRef, Variable,
-};
+use super::{Access, Captures, Dialect, Pointer, Printer, compound};
+use crate::syntax::{Atomic, Expr, Fence, Id, Inlining, Kernel, Op, Scalar, Stmt, Variable};
 
 const BARRIER: &str = r#"static __attribute__((device, always_inline)) inline void barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -43,10 +41,8 @@ impl Dialect for Hip {
 
     fn entry(&self, printer: &mut Printer, name: &str) {
         let limit = printer.kernel.waves_per_unit.map(|it| format!(", amdgpu_waves_per_eu({it})"));
-        let start = format!(
-            "extern \"C\" __attribute__((global{})) void {name}",
-            limit.unwrap_or_default()
-        );
+        let limit = limit.unwrap_or_default();
+        let start = format!("extern \"C\" __attribute__((global{limit})) void {name}");
         printer.header(&start, printer.kernel_parameters().0);
         printer.kernel_body(|ty, name, len| format!("__attribute__((shared)) {ty} {name}[{len}];"));
     }
@@ -87,23 +83,11 @@ impl Dialect for Hip {
         atomic::call(printer, atomic, pointer, operands)
     }
 
-    fn image_load(
-        &self,
-        printer: &mut Printer,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        results: &[Variable],
-    ) {
-        printer.load_by_intrinsic(texel, mask, results);
+    fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
+        printer.load_by_intrinsic(access, results);
     }
 
-    fn image_store(
-        &self,
-        printer: &mut Printer,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        values: &[Expr],
-    ) {
-        printer.store_by_intrinsic(texel, mask, values);
+    fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]) {
+        printer.store_by_intrinsic(access, values);
     }
 }
