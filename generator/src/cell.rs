@@ -1,4 +1,4 @@
-//! The cells of operation, type, order, scope and address space, by which coverage counts atomics.
+//! Coverage counts atomics in a table. A cell is one operation, type, order, scope and address space.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -15,14 +15,14 @@ use crate::{Capability, Feature, GenConfig};
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[expect(missing_docs, reason = "the names are those of `Space`")]
+#[expect(missing_docs, reason = "the names are present of `Space`")]
 pub enum AddressSpace {
     Global,
     Lds,
     Private,
 }
 
-/// One kind of atomic, however it is spelt.
+/// One kind of atomic, whichever builtin is used for it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AtomicCell {
     /// The [name](crate::syntax::AtomicOp::name) of its operation.
@@ -44,22 +44,22 @@ impl AtomicCell {
         Some(Self { operation: op.name(), ty: atomic.element()?, order, scope, space })
     }
 
-    /// Every cell that the language and compilers of `gen_config` can spell.
-    pub fn all(gen_config: &GenConfig) -> BTreeSet<Self> {
-        let has = |ty: &&Scalar| **ty != Scalar::F16 || Feature::Half.is_in(gen_config);
-        let families = gen_config.language.families().iter();
+    /// Every cell that the language and compilers of `config` can spell.
+    pub fn all(config: &GenConfig) -> BTreeSet<Self> {
+        let has = |ty: &&Scalar| **ty != Scalar::F16 || Feature::Half.is_in(config);
+        let families = config.language.families().iter();
         let pairs =
             families.flat_map(|&it| Scalar::VARIANTS.iter().filter(has).map(move |&ty| (it, ty)));
-        pairs.flat_map(|(family, ty)| Self::of_family(family, ty, gen_config)).collect()
+        pairs.flat_map(|(family, ty)| Self::of_family(family, ty, config)).collect()
     }
 
-    fn of_family(family: Family, ty: Scalar, gen_config: &GenConfig) -> Vec<Self> {
+    fn of_family(family: Family, ty: Scalar, config: &GenConfig) -> Vec<Self> {
         let spaces = [
             (Space::Global(Contents::Any), AddressSpace::Global),
             (Space::Lds, AddressSpace::Lds),
             (Space::Private, AddressSpace::Private),
         ];
-        let available = |&op: &_| gen_config.has(Capability::atomic(family, op, ty));
+        let available = |&op: &_| config.has(Capability::atomic(family, op, ty));
         let mut cells = Vec::new();
         for op in family.operations(ty).filter(available) {
             for (_, space) in spaces.into_iter().filter(|(it, _)| family.reaches(*it)) {

@@ -1,4 +1,4 @@
-//! The data that a kernel runs on, and candidates for it that dwell on boundaries.
+//! The data that a kernel runs on, and random inputs that favour boundary values.
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -45,15 +45,15 @@ impl Pattern {
 
 impl Input {
     /// A candidate for `kernel`. Seeds differ in their mix of values, so that a kernel that is
-    /// undefined on wild ones is likely to be defined on some other.
+    /// undefined on extreme values is likely to be defined on some other.
     pub fn candidate(kernel: &Kernel, seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let tame = rng.random_ratio(1, 4);
+        let only_small = rng.random_ratio(1, 4);
         let mut fill = |contents, element: Scalar, len| match contents {
             Contents::Any | Contents::Summable if kernel.small_floats && element.is_float() => {
                 Pattern((0..len).map(|_| small_float(&mut rng, element)).collect())
             }
-            _ => pattern(&mut rng, contents, element, len, tame),
+            _ => pattern(&mut rng, contents, element, len, only_small),
         };
         let arrays = kernel.arrays.iter().map(|array| match array.space {
             Space::Global(contents) => fill(contents, array.element, array.len as usize),
@@ -74,7 +74,13 @@ impl Input {
     }
 }
 
-fn pattern(rng: &mut impl Rng, contents: Contents, ty: Scalar, len: usize, tame: bool) -> Pattern {
+fn pattern(
+    rng: &mut impl Rng,
+    contents: Contents,
+    ty: Scalar,
+    len: usize,
+    only_small: bool,
+) -> Pattern {
     // A short period gives lanes equal values, and whole waves one side of a branch.
     let period = len.min([len, len, len, 67, 5, 1][rng.random_range(0..6)]);
     let width = u64::MAX >> (64 - ty.bits(DataModel::Lp64));
@@ -82,12 +88,13 @@ fn pattern(rng: &mut impl Rng, contents: Contents, ty: Scalar, len: usize, tame:
         Contents::Zero => Vec::new(),
         Contents::Blank => vec![BLANK & width],
         Contents::Summable => {
-            let odd_one_in = if tame { u32::MAX } else { [4, 64, 1024][rng.random_range(0..3)] };
-            (0..period).map(|_| summable(rng, ty, odd_one_in)).collect()
+            let special_one_in =
+                if only_small { u32::MAX } else { [4, 64, 1024][rng.random_range(0..3)] };
+            (0..period).map(|_| summable(rng, ty, special_one_in)).collect()
         }
         // A prime, so that neighbouring records differ whatever their size.
         Contents::Records(_) => (0..251).map(|_| interesting(rng, ty) & width).collect(),
-        Contents::Any if tame => (0..period).map(|_| small(rng, ty)).collect(),
+        Contents::Any if only_small => (0..period).map(|_| small(rng, ty)).collect(),
         Contents::Any if ty.is_integer() && rng.random_ratio(1, 5) => {
             near_multiples(rng, ty, period)
         }
@@ -114,15 +121,15 @@ fn small(rng: &mut impl Rng, ty: Scalar) -> u64 {
     Constant::whole(ty, rng.random_range(1..=24)).bits
 }
 
-/// Not zero, whose sign a fast floating-point model leaves open.
+/// Not zero, whose sign a fast floating-point model leaves unspecified.
 pub(crate) fn small_float(rng: &mut impl Rng, ty: Scalar) -> u64 {
     let magnitude = rng.random_range(1..=6);
     Constant::whole(ty, if rng.random() { magnitude } else { -magnitude }).bits
 }
 
 /// A small whole number, or now and then a value that sums exactly yet tests the edges.
-fn summable(rng: &mut impl Rng, ty: Scalar, odd_one_in: u32) -> u64 {
-    if rng.random_ratio(1, odd_one_in) {
+fn summable(rng: &mut impl Rng, ty: Scalar, special_one_in: u32) -> u64 {
+    if rng.random_ratio(1, special_one_in) {
         let (sign, infinity) = (ty.sign_bit(), ty.infinity());
         [0, sign, infinity, sign | infinity][rng.random_range(0..4)]
     } else {

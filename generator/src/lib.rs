@@ -7,8 +7,8 @@
 
 mod capability;
 mod cell;
+mod config;
 mod feature;
-mod gen_config;
 mod generate;
 mod input;
 pub mod print;
@@ -19,8 +19,8 @@ mod validate;
 
 pub use capability::{Capabilities, Capability};
 pub use cell::{AddressSpace, AtomicCell};
+pub use config::GenConfig;
 pub use feature::Feature;
-pub use gen_config::GenConfig;
 pub use generate::generate;
 pub use input::{Input, Pattern};
 pub use sweep::intrinsic_sweep;

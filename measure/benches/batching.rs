@@ -1,6 +1,6 @@
 //! Measures what SYCL gains from putting many kernels in a file: `cargo bench --bench batching`.
 //!
-//! The same kernels are built to machine code and judged both ways, in one process and on one thread.
+//! The same kernels are built to machine code and checked both ways, in one process and on one thread.
 
 use std::time::Instant;
 
@@ -23,15 +23,14 @@ fn main() -> Result<()> {
 
     let start = Instant::now();
     let built = builder.build_all(generated.iter().map(|it| &it.kernel))?;
-    generated
-        .iter()
-        .zip(&built)
-        .for_each(|(generated, artifacts)| judge(builder, generated, artifacts));
+    for (generated, artifacts) in generated.iter().zip(&built) {
+        check(builder, generated, artifacts);
+    }
     let together = start.elapsed().as_secs_f64() / generated.len() as f64;
 
     let (start, sample) = (Instant::now(), generated.iter().step_by(STRIDE));
     for generated in sample.clone() {
-        judge(builder, generated, &builder.build(&generated.kernel)?);
+        check(builder, generated, &builder.build(&generated.kernel)?);
     }
     let alone = start.elapsed().as_secs_f64() / sample.len() as f64;
 
@@ -42,7 +41,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn judge(builder: &Builder, generated: &GeneratedKernel, artifacts: &Artifacts) {
+fn check(builder: &Builder, generated: &GeneratedKernel, artifacts: &Artifacts) {
     std::hint::black_box(
         TreeChecker::new(&generated.kernel, &generated.inputs).check(builder.target(), artifacts),
     );

@@ -11,23 +11,24 @@ pub enum Stream {
     Kernel(u64),
     /// Whether that kernel is made from one of the corpus, and how.
     Mutation(u64),
-    /// Where the turns of levels start.
+    /// The round at which the rotation of optimisation levels starts.
     Start,
     /// Which shard has which round, in this block of rounds.
     Sharing(u64),
-    /// The further axes of this batch.
+    /// The sampled flags of this batch.
     Batch(u64),
 }
 
 impl Stream {
+    /// The random numbers of this stream under `seed`.
     pub fn of(self, seed: u64) -> ChaCha8Rng {
-        const APART: u64 = 1 << 61;
+        const SPACING: u64 = 1 << 61;
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(match self {
             Self::Kernel(index) => index,
-            Self::Mutation(index) => APART ^ index,
-            Self::Sharing(block) => (3 * APART) ^ block,
-            Self::Start => 4 * APART,
+            Self::Mutation(index) => SPACING ^ index,
+            Self::Sharing(block) => (3 * SPACING) ^ block,
+            Self::Start => 4 * SPACING,
             Self::Batch(batch) => !batch,
         });
         rng

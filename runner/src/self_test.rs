@@ -1,5 +1,5 @@
-//! Plants a fault before a campaign starts. A campaign that could not see it would find nothing, and
-//! look like a sound compiler.
+//! Checks that deliberately wrong code is detected before a campaign starts. A campaign that could
+//! not detect it would find nothing, and the compiler would look correct.
 
 use anyhow::{Result, bail, ensure};
 use wavesmith_generator::shrink::Case;
@@ -22,11 +22,12 @@ pub fn self_test(matrix: &Matrix, steering: &Steering) -> Result<()> {
     builders.iter().try_for_each(plant_fault)
 }
 
-/// Holds one kernel to the code of another: first to all of it, then to its machine code alone.
+/// Checks one kernel against the code of another: first with both the IR and the machine code
+/// wrong, and then with only the machine code wrong.
 fn plant_fault(builder: &Builder) -> Result<()> {
-    let [meant, other] = [1, 2].map(|addend| storing(addend, &builder.config));
-    let (right, wrong) = (builder.build(&meant)?, builder.build(&other)?);
-    let case = Case { input: Input::candidate(&meant, 0), kernel: meant };
+    let [kernel, other] = [1, 2].map(|addend| storing(addend, &builder.config));
+    let (right, wrong) = (builder.build(&kernel)?, builder.build(&other)?);
+    let case = Case { input: Input::candidate(&kernel, 0), kernel };
     let verdict = builder.check(&case, &wrong);
     let why =
         verdict.inconclusive().next().map(|it| format!(" ({})", it.reason)).unwrap_or_default();
@@ -50,7 +51,7 @@ fn storing(addend: i32, config: &Config) -> Kernel {
     Kernel { language: language(config.lang), arrays: vec![array], body: vec![store], ..plain }
 }
 
-/// Refuses flags under which a generated kernel would have no one right result.
+/// Refuses flags under which a generated kernel would have no single correct result.
 pub fn refuse_inexact_floats(flags: &[String]) -> Result<()> {
     match flags.iter().find(|it| makes_floats_inexact(it)) {
         Some(flag) => bail!(

@@ -1,4 +1,4 @@
-//! What a user asks a campaign to dwell on, and to leave out.
+//! The options that tell a campaign what to focus on and what to leave out.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU8;
@@ -17,13 +17,13 @@ use crate::sampled::AxisChoice;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Steering {
-    /// The features that every kernel has.
+    /// The features that get the largest weight in every kernel.
     pub focus: BTreeSet<Feature>,
-    /// Those that none has.
+    /// The features that are left out.
     pub without: BTreeSet<Feature>,
-    /// The oracles that are heard, or none for all of them.
+    /// The oracles whose failures are reported. An empty set means all of them.
     pub oracles: BTreeSet<Oracle>,
-    /// The further axes that are turned off, pinned or asked for.
+    /// The sampled flags that are turned off, pinned or asked for.
     pub axes: Vec<AxisChoice>,
     /// The most statements that a kernel draws, if not the usual number.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,28 +57,27 @@ impl Steering {
         self.oracles.is_empty() || self.oracles.contains(&oracle)
     }
 
-    /// The oracles that it hears.
+    /// The oracles whose failures are reported.
     pub fn enabled_oracles(&self) -> impl Iterator<Item = Oracle> {
         Oracle::VARIANTS.iter().copied().filter(|&it| self.uses_oracle(it))
     }
 
-    /// Whether an oracle that it hears looks at what the back end does.
+    /// Whether an enabled oracle looks at what the back end does.
     pub fn needs_back_end(&self) -> bool {
         self.enabled_oracles().any(|it| it != Oracle::Contract)
     }
 
-    /// Whether an oracle that it hears executes the compiler's output.
+    /// Whether an enabled oracle executes the compiler's output.
     pub fn needs_execution(&self) -> bool {
         self.enabled_oracles().any(Oracle::executes)
     }
 
-    /// What kernels in `lang` are made of, out of the `whole` that can be had. Refuses a focus that
-    /// the language, the compilers or the GPUs lack.
+    /// Applies these options to `whole`, which is all that the compilers support. Refuses a focus
+    /// that the language, the compilers or the GPUs lack.
     pub fn gen_config(&self, whole: GenConfig, lang: Lang) -> Result<GenConfig> {
         for feature in &self.focus {
             ensure!(
-                feature.exists_in(whole.language)
-                    && feature.is_in(&GenConfig::full(whole.language)),
+                feature.is_in(&GenConfig::full(whole.language)),
                 "{lang} has no {feature}. Take it out of --focus, or choose another --lang; `wavesmith features` lists them."
             );
             ensure!(

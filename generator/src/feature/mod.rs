@@ -1,4 +1,4 @@
-//! The parts of the language that a kernel may leave out or dwell on.
+//! The parts of the language that a kernel may leave out or focus on.
 
 mod usage;
 
@@ -55,7 +55,7 @@ pub enum Feature {
     Saturation,
     /// `sqrt`, `round`, `ldexp`, `frexp` and float classes.
     FloatFunctions,
-    /// AMDGPU's builtins on words: `ubfe`, `perm`, `sad` and their kin.
+    /// AMDGPU's builtins on words: `ubfe`, `perm`, `sad` and similar ones.
     WordBuiltins,
     /// Short vectors.
     Vectors,
@@ -159,24 +159,24 @@ impl Feature {
         }
     }
 
-    /// Whether kernels from `gen_config` can have it.
-    pub fn is_in(self, gen_config: &GenConfig) -> bool {
+    /// Whether kernels from `config` can have it.
+    pub fn is_in(self, config: &GenConfig) -> bool {
         let needed = match self {
-            Self::Half if gen_config.small_floats => return false,
+            Self::Half if config.small_floats => return false,
             Self::Half => Some(Capability::Half),
             Self::Ballot => Some(Capability::Ballot),
             Self::AtomicOptions => Some(Capability::AtomicOptions),
-            Self::Images if !gen_config.language.is_bare() => Some(Capability::Images),
+            Self::Images if !config.language.is_bare() => Some(Capability::Images),
             _ => None,
         };
-        self.exists_in(gen_config.language)
-            && needed.is_none_or(|it| gen_config.has(it))
-            && !gen_config.without.contains(&self)
-            && self.ingredients().iter().all(|it| it.is_in(gen_config))
+        self.exists_in(config.language)
+            && needed.is_none_or(|it| config.has(it))
+            && !config.without.contains(&self)
+            && self.prerequisites().iter().all(|it| it.is_in(config))
     }
 
     /// The features that it is made of, and so cannot appear without.
-    fn ingredients(self) -> &'static [Self] {
+    fn prerequisites(self) -> &'static [Self] {
         match self {
             Self::SharedRecords => &[Self::Records],
             Self::WaveLoops => &[Self::Loops, Self::Jumps, Self::Shuffles],
@@ -187,8 +187,8 @@ impl Feature {
         }
     }
 
-    /// The feature that gives it somewhere to appear, if it cannot stand alone.
-    pub(crate) fn carrier(self) -> Option<Self> {
+    /// The feature inside which it appears, if it cannot appear alone. A focus enables that one too.
+    pub(crate) fn host_feature(self) -> Option<Self> {
         match self {
             Self::Jumps => Some(Self::Loops),
             Self::FloatFunctions => Some(Self::Float),

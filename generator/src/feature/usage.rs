@@ -20,7 +20,7 @@ impl Kernel {
     }
 
     fn of_launch(&self) -> impl Iterator<Item = Feature> {
-        those([
+        present([
             (Feature::PartialWaves, !self.grid.has_full_waves()),
             (Feature::Dimensions, !self.grid.is_linear()),
             (Feature::Spills, self.waves_per_unit.is_some()),
@@ -29,7 +29,7 @@ impl Kernel {
 
     fn of_texel(&self, texel: &TexelRef) -> impl Iterator<Item = Feature> {
         let image = &self[texel.image];
-        those([
+        present([
             (Feature::ImageFormats, !image.has_plain_format()),
             (Feature::ImageArrays, image.layered || image.extent.len() == 3),
             (Feature::ChosenImages, texel.alternative.is_some()),
@@ -47,9 +47,9 @@ impl Kernel {
             Stmt::Goto(_) => (Feature::Gotos, None),
             Stmt::If { .. } => (Feature::Branches, None),
             Stmt::Loop(it) => {
-                let is_led = it.form == LoopForm::Untested
+                let has_wave_operation = it.form == LoopForm::Untested
                     && it.body.iter().any(|it| self.has_wave_operation(it));
-                (Feature::Loops, is_led.then_some(Feature::WaveLoops))
+                (Feature::Loops, has_wave_operation.then_some(Feature::WaveLoops))
             }
             Stmt::Return(_) if self.bodies().any(|it| ends_with(it, stmt)) => return Vec::new(),
             Stmt::Break | Stmt::Continue | Stmt::Return(_) => (Feature::Jumps, None),
@@ -81,14 +81,14 @@ impl Kernel {
                 [space].into_iter().chain(array.contended.then_some(Feature::Contention)).collect()
             }
             Expr::Apply(op, operands) => {
-                of_operation(*op, expr).into_iter().chain(of_shape(*op, operands)).collect()
+                of_operation(*op, expr).into_iter().chain(of_pattern(*op, operands)).collect()
             }
             _ => Vec::new(),
         }
     }
 }
 
-fn those<const N: usize>(features: [(Feature, bool); N]) -> impl Iterator<Item = Feature> {
+fn present<const N: usize>(features: [(Feature, bool); N]) -> impl Iterator<Item = Feature> {
     features.into_iter().filter_map(|(feature, holds)| holds.then_some(feature))
 }
 
@@ -149,7 +149,7 @@ fn of_operation(op: Op, whole: &Expr) -> Option<Feature> {
 }
 
 /// The features that are patterns of ordinary operations.
-fn of_shape(op: Op, operands: &[Expr]) -> Option<Feature> {
+fn of_pattern(op: Op, operands: &[Expr]) -> Option<Feature> {
     let mut inner = operands.iter().map(Expr::op);
     let masks = |it| matches!(it, Some(Op::And | Op::ShiftLeft | Op::ShiftRight));
     match op {

@@ -1,8 +1,8 @@
-//! How atomics are spelt, atomics on elements that one thread owns, and fences.
+//! The choice of an atomic builtin, atomics on elements that one thread owns, and fences.
 
 use strum::VariantArray;
 
-use super::{Builder, Feature, Position, Spread, select};
+use super::{Builder, Divergent, Feature, Position, select};
 use crate::Capability;
 use crate::syntax::{
     Atomic, AtomicOp, AtomicOptions, Block, Constant, Contents, Expr, Family, Fence, FenceSpelling,
@@ -18,7 +18,7 @@ pub(super) struct Spelling {
 
 impl Builder<'_> {
     pub(super) fn atomic_type(&mut self) -> Scalar {
-        let float = self.dice.weighted(&[
+        let float = self.rng.weighted(&[
             (self.swarm.weight(Feature::IntegerAtomics), false),
             (self.swarm.weight(Feature::FpAtomics), true),
         ]);
@@ -35,22 +35,22 @@ impl Builder<'_> {
         spaces: &[Space],
         wanted: impl Fn(Spelling) -> bool,
     ) -> Option<Spelling> {
-        let families = self.gen_config.language.families().iter();
+        let families = self.config.language.families().iter();
         let families = families.filter(|family| spaces.iter().all(|&it| family.reaches(it)));
         let mut options = Vec::new();
         for &family in families {
             for op in family.operations(ty) {
                 let spelling = Spelling { family, op };
-                if self.gen_config.has(Capability::atomic(family, op, ty)) && wanted(spelling) {
+                if self.config.has(Capability::atomic(family, op, ty)) && wanted(spelling) {
                     options.push((family_weight(family) * operation_weight(op), spelling));
                 }
             }
         }
-        let mut chosen = (!options.is_empty()).then(|| self.dice.weighted(&options))?;
+        let mut chosen = (!options.is_empty()).then(|| self.rng.weighted(&options))?;
         if let AtomicOp::CompareExchange { weak, failure } = &mut chosen.op
             && chosen.family.exchanges_in_place()
         {
-            (*weak, *failure) = (self.dice.one_in(2), self.dice.pick(&Order::READING));
+            (*weak, *failure) = (self.rng.one_in(2), self.rng.pick(&Order::READING));
         }
         Some(chosen)
     }
@@ -64,7 +64,7 @@ impl Builder<'_> {
         least: Scope,
     ) -> Atomic {
         let orders = family.orders(op);
-        let order = if self.dice.one_in(4) { orders[0] } else { self.dice.pick(orders) };
+        let order = if self.rng.one_in(4) { orders[0] } else { self.rng.pick(orders) };
         let volatile = family.takes_volatile() && self.sometimes(Feature::Volatile, 6);
         let scope = self.scope(family.scopes(), least);
         Atomic { family, op, pointer, operands, order, scope, volatile }
@@ -77,16 +77,16 @@ impl Builder<'_> {
             Scope::SingleThread | Scope::Wavefront => 1,
             Scope::Workgroup | Scope::Agent | Scope::System => 3,
         };
-        self.dice.weighted(&scopes.iter().map(|&scope| (weight(scope), scope)).collect::<Vec<_>>())
+        self.rng.weighted(&scopes.iter().map(|&scope| (weight(scope), scope)).collect::<Vec<_>>())
     }
 
     pub(super) fn owned_atomic(&mut self, at: Position) -> Block {
         let ty = self.atomic_type();
-        let fresh = !self.dice.one_in(4);
+        let fresh = !self.rng.one_in(4);
         let space = self.shared_space(Contents::Any);
         let owned = self.owned(ty, space, fresh);
         let (pointer, spaces) = if self.sometimes(Feature::ChosenPointers, 2) {
-            let other_space = self.rival_space(space);
+            let other_space = self.second_space(space);
             let other = self.owned(ty, other_space, fresh);
             (self.chosen_pointer([owned, other], at), [space, other_space])
         } else {
@@ -94,19 +94,19 @@ impl Builder<'_> {
         };
         let Some(spelling) = self.spelling(ty, &spaces, |_| true) else { return Block::new() };
         let mut operands = self.atomic_operands(spelling.op, ty, at);
-        if matches!(spelling.op, AtomicOp::CompareExchange { .. }) && !self.dice.one_in(3) {
+        if matches!(spelling.op, AtomicOp::CompareExchange { .. }) && !self.rng.one_in(3) {
             // Random values seldom match, so some lanes expect what is really there.
-            let condition = self.condition(at.demand(Spread::Lanes, 0));
+            let condition = self.condition(at.spec(Divergent, 0));
             operands[0] = select(condition, pointer.clone().load(), operands[0].clone());
         }
         let atomic = self.atomic(spelling, pointer, operands, Scope::SingleThread);
-        let used = spelling.op != AtomicOp::Store && !self.dice.one_in(3);
-        let result = used.then(|| Target::Variable(self.receiver(ty, at)));
+        let used = spelling.op != AtomicOp::Store && !self.rng.one_in(3);
+        let result = used.then(|| Target::Variable(self.result_variable(ty, at)));
         vec![Stmt::Atomic { atomic, result }]
     }
 
     pub(super) fn atomic_operands(&mut self, op: AtomicOp, ty: Scalar, at: Position) -> Vec<Expr> {
-        let operand = |_| match (self.dice.below(8), op) {
+        let operand = |_| match (self.rng.below(8), op) {
             (0, AtomicOp::Update(update, _)) if !self.is_kept_small(ty) => {
                 Expr::Constant(identity(update, ty))
             }
@@ -117,7 +117,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn atomic_options(&mut self, at: Position) -> Block {
-        let mut option = || self.dice.pick(&[None, Some(true), Some(false)]);
+        let mut option = || self.rng.pick(&[None, Some(true), Some(false)]);
         let mut options = AtomicOptions {
             fine_grained_memory: option(),
             remote_memory: option(),
@@ -129,26 +129,26 @@ impl Builder<'_> {
         let outer = self.function.locals.len();
         let inner = self.nested(at, at.control);
         let mut body = self.owned_atomic(inner);
-        if self.dice.one_in(2) {
+        if self.rng.one_in(2) {
             body.extend(self.statement(inner));
         }
         body.extend(self.observe_locals(outer));
         vec![Stmt::WithAtomicOptions { options, body }]
     }
 
-    pub(super) fn lone_fence(&mut self, _: Position) -> Block {
-        let order = self.dice.pick(&Order::VARIANTS[1..]);
+    pub(super) fn any_fence(&mut self, _: Position) -> Block {
+        let order = self.rng.pick(&Order::VARIANTS[1..]);
         vec![self.fence(order, Scope::SingleThread)]
     }
 
     pub(super) fn fence(&mut self, order: Order, least: Scope) -> Stmt {
         let weight = |spelling| match spelling {
-            FenceSpelling::Scoped => self.gen_config.has(Capability::ScopedFence).into(),
+            FenceSpelling::Scoped => self.config.has(Capability::ScopedFence).into(),
             FenceSpelling::Amdgcn => 3,
             _ => 1,
         };
-        let spellings = self.gen_config.language.fences().iter().map(|&it| (weight(it), it));
-        let spelling = self.dice.weighted(&spellings.collect::<Vec<_>>());
+        let spellings = self.config.language.fences().iter().map(|&it| (weight(it), it));
+        let spelling = self.rng.weighted(&spellings.collect::<Vec<_>>());
         let order = if spelling.orders().contains(&order) { order } else { Order::SeqCst };
         Stmt::Fence(Fence { spelling, order, scope: self.scope(spelling.scopes(), least) })
     }

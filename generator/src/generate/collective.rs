@@ -3,7 +3,7 @@
 use strum::VariantArray;
 
 use super::value::lane_in_wave;
-use super::{Builder, Feature, Position, Spread, select, unsigned};
+use super::{Builder, Divergent, Feature, Position, WaveUniform, select, unsigned};
 use crate::syntax::{Block, Collective, Combiner, Expr, Op, Scalar, Stmt};
 
 const LANES: u32 = 64;
@@ -14,25 +14,24 @@ impl Builder<'_> {
     }
 
     fn whole_ballot_weight(&self) -> u32 {
-        let is_statement = self.gen_config.language.needs_whole_waves();
+        let is_statement = self.config.language.needs_whole_waves();
         if is_statement { self.swarm.weight(Feature::Ballot) } else { 0 }
     }
 
     pub(super) fn collective(&mut self, at: Position) -> Block {
-        if self.dice.below(self.collective_weight()) < self.whole_ballot_weight() {
+        if self.rng.below(self.collective_weight()) < self.whole_ballot_weight() {
             let ty = self.type_where(Scalar::is_integer);
-            let value = self.tally(ty, at.demand(Spread::Lanes, 1));
-            return vec![Stmt::assign(self.receiver(ty, at), value)];
+            let value = self.mask_value(ty, at.spec(Divergent, 1));
+            return vec![Stmt::assign(self.result_variable(ty, at), value)];
         }
-        let ty = if self.dice.one_in(6) { Scalar::Bool } else { self.any_type() };
+        let ty = if self.rng.one_in(6) { Scalar::Bool } else { self.any_type() };
         let Some((collective, moves)) = self.collective_on(ty) else { return Block::new() };
         let mut operands = vec![self.operand(ty, at)];
         if moves {
-            let spread =
-                if collective == Collective::Select { Spread::Lanes } else { Spread::Waves };
-            operands.push(match self.dice.one_in(2) {
-                true => unsigned(self.dice.pick(&[1, 2, 15, 16, 31, 32, 33, 63])),
-                false => self.below(LANES, at.demand(spread, 0)),
+            let uniformity = if collective == Collective::Select { Divergent } else { WaveUniform };
+            operands.push(match self.rng.one_in(2) {
+                true => unsigned(self.rng.pick(&[1, 2, 15, 16, 31, 32, 33, 63])),
+                false => self.below(LANES, at.spec(uniformity, 0)),
             });
         }
         let value = Expr::apply(Op::Collective(collective), operands.clone());
@@ -41,15 +40,15 @@ impl Builder<'_> {
             Collective::Down => {
                 lane_in_wave().with(Op::Add, operands[1].clone()).with(Op::Less, unsigned(LANES))
             }
-            _ => return vec![Stmt::assign(self.receiver(ty, at), value)],
+            _ => return vec![Stmt::assign(self.result_variable(ty, at), value)],
         };
-        // SYCL leaves open what comes from beyond the wave, so that goes no further.
+        // In SYCL a value from beyond the wave is unspecified, so it is replaced before any use.
         let shifted = self.new_variable(ty);
-        let kept = match self.gen_config.language.needs_whole_waves() {
+        let kept = match self.config.language.needs_whole_waves() {
             true => select(in_range, Expr::Variable(shifted), self.constant(ty)),
             false => Expr::Variable(shifted),
         };
-        vec![Stmt::assign(shifted, value), Stmt::assign(self.receiver(ty, at), kept)]
+        vec![Stmt::assign(shifted, value), Stmt::assign(self.result_variable(ty, at), kept)]
     }
 
     /// An operation that the language has for `ty`, and whether it takes a second operand.
@@ -57,12 +56,12 @@ impl Builder<'_> {
         use Collective::{
             All, Any, Broadcast, Down, ExclusiveScan, InclusiveScan, Reduce, Select, Up, Xor,
         };
-        let by = self.dice.pick(Combiner::VARIANTS);
+        let by = self.rng.pick(Combiner::VARIANTS);
         let unary =
             [Any, All, Reduce(by), InclusiveScan(by), ExclusiveScan(by)].map(|it| (it, false));
         let binary = [Broadcast, Select, Xor, Up, Down].map(|it| (it, true));
-        let language = self.gen_config.language;
-        self.dice.pick_any(unary.into_iter().chain(binary).filter(|&(it, moves)| {
+        let language = self.config.language;
+        self.rng.pick_any(unary.into_iter().chain(binary).filter(|&(it, moves)| {
             let types = &[ty.into(), Scalar::U32.into()][..=usize::from(moves)];
             let op = Op::Collective(it);
             op.result(types).is_some() && language.has_operation(op, ty)

@@ -5,7 +5,7 @@
 
 use super::memory::plus;
 use super::value::wave_in_group;
-use super::{Builder, Position, Spread, unsigned};
+use super::{Builder, Divergent, Position, unsigned};
 use crate::syntax::{
     Array, ArrayRef, AtomicOp, Block, Contents, Expr, Id, Op, Scalar, Scope, Space, Stmt, Target,
     Update, Yield,
@@ -14,7 +14,7 @@ use crate::syntax::{
 impl Builder<'_> {
     pub(super) fn contended_atomic(&mut self, at: Position) -> Block {
         let ty = self.atomic_type();
-        let logged = at.once && !self.dice.one_in(3);
+        let logged = at.once && !self.rng.one_in(3);
         let space = self.shared_space(Contents::Any);
         let Some(spelling) = self.spelling(ty, &[space], |it| match it.op {
             // A log names each operation by the value that it saw.
@@ -30,25 +30,25 @@ impl Builder<'_> {
         };
         let sums = matches!(spelling.op, AtomicOp::Update(Update::Add | Update::Sub, _));
         // One float added many times rounds alike in every order, unless the additions are regrouped.
-        let rounds = ty.is_float() && sums && !self.gen_config.small_floats && self.dice.one_in(3);
+        let rounds = ty.is_float() && sums && !self.config.small_floats && self.rng.one_in(3);
         let contents =
             if ty.is_float() && sums && !rounds { Contents::Summable } else { Contents::Any };
         let space = if space == Space::Lds { space } else { Space::Global(contents) };
-        let (pointer, scope) = self.meeting_place(ty, space, contents, at);
+        let (pointer, scope) = self.contended_pointer(ty, space, contents, at);
         let operands = match (contents, spelling.op) {
             _ if rounds => vec![Expr::Array(self.input_array(contents, ty)).load()],
             (Contents::Summable, _) => {
-                let demand = at.demand(self.any_spread(), 0);
-                vec![self.input_of(contents, ty, demand)]
+                let spec = at.spec(self.any_uniformity(), 0);
+                vec![self.input_of(contents, ty, spec)]
             }
             // Few distinct values, so that some compare-exchanges succeed.
             (_, AtomicOp::CompareExchange { .. }) => {
-                (0..2).map(|_| self.below(4, at.demand(Spread::Lanes, 0)).cast(ty)).collect()
+                (0..2).map(|_| self.below(4, at.spec(Divergent, 0)).cast(ty)).collect()
             }
             _ => self.atomic_operands(spelling.op, ty, at),
         };
         // A second atomic lets the log show whether each lane's own order was kept.
-        let repeats = if self.dice.one_in(4) { 2 } else { 1 };
+        let repeats = if self.rng.one_in(4) { 2 } else { 1 };
         let statement = |_| {
             let atomic = self.atomic(spelling, pointer.clone(), operands.clone(), scope);
             Stmt::Atomic { atomic, result: logged.then(|| Target::at(self.result_slot(ty))) }
@@ -57,7 +57,7 @@ impl Builder<'_> {
     }
 
     /// A pointer that several threads compute alike, and the least scope that holds them all.
-    fn meeting_place(
+    fn contended_pointer(
         &mut self,
         ty: Scalar,
         space: Space,
@@ -66,7 +66,7 @@ impl Builder<'_> {
     ) -> (Expr, Scope) {
         let grid = self.kernel.grid;
         let (in_lds, waves) = (space == Space::Lds, grid.block.div_ceil(64));
-        let (owner, owners, scope) = match self.dice.below(6) {
+        let (owner, owners, scope) = match self.rng.below(6) {
             0 if in_lds => (wave_in_group(), waves, Scope::Wavefront),
             _ if in_lds => (unsigned(0), 1, Scope::Workgroup),
             0 => {
@@ -76,9 +76,9 @@ impl Builder<'_> {
             1 | 2 => (Expr::Id(Id::Group), grid.groups, Scope::Workgroup),
             _ => (unsigned(0), 1, Scope::Agent),
         };
-        let each = self.dice.pick(&[1, 1, 1, 2, 4]);
-        let demand = at.demand(self.any_spread(), 0);
-        let within = self.below(each, demand);
+        let each = self.rng.pick(&[1, 1, 1, 2, 4]);
+        let spec = at.spec(self.any_uniformity(), 0);
+        let within = self.below(each, spec);
         let index = match owners {
             1 => within,
             _ if each == 1 => owner,

@@ -1,21 +1,21 @@
 //! Floating-point arithmetic that IEEE 754 rounds exactly, and guarded conversion to integers.
 
-use super::{Builder, Demand, Feature, can_be_tested_first, select, unsigned};
+use super::{Builder, ExprSpec, Feature, can_be_tested_first, select, unsigned};
 use crate::syntax::{Constant, Expr, Op, Scalar};
 
 /// The classes of [`Op::Class`] that are infinite.
 const INFINITIES: u32 = 1 << 2 | 1 << 9;
 
 impl Builder<'_> {
-    pub(super) fn float(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    pub(super) fn float(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         if self.sometimes(Feature::Saturation, 16) {
-            return self.median(ty, demand);
+            return self.median(ty, spec);
         }
         if self.sometimes(Feature::FloatFunctions, 12) {
-            return self.float_function(ty, demand);
+            return self.float_function(ty, spec);
         }
         if ty != Scalar::F64 && self.permits(Feature::Float) && self.sometimes(Feature::Half, 6) {
-            return self.mixed_precision(ty, demand);
+            return self.mixed_precision(ty, spec);
         }
         let operations = [
             (4, Op::Add, 2),
@@ -28,37 +28,36 @@ impl Builder<'_> {
             (2, Op::Max, 2),
             (2, Op::Fma, 3),
             (1, Op::CopySign, 2),
-            (1, self.dice.pick(&[Op::Floor, Op::Ceil, Op::Trunc, Op::Rint]), 1),
+            (1, self.rng.pick(&[Op::Floor, Op::Ceil, Op::Trunc, Op::Rint]), 1),
         ];
-        let (op, arity) = self.dice.weighted(&operations.map(|(weight, op, arity)| {
+        let (op, arity) = self.rng.weighted(&operations.map(|(weight, op, arity)| {
             // A quotient is seldom whole, and the sign of a zero must not matter.
-            let too_exacting =
-                self.gen_config.small_floats && matches!(op, Op::Divide | Op::CopySign);
-            let exists = op.result(&vec![ty.into(); arity]).is_some() && !too_exacting;
+            let is_inexact = self.config.small_floats && matches!(op, Op::Divide | Op::CopySign);
+            let exists = op.result(&vec![ty.into(); arity]).is_some() && !is_inexact;
             (if exists { weight } else { 0 }, (op, arity))
         }));
-        let mut operands = vec![self.value(ty, demand)];
+        let mut operands = vec![self.value(ty, spec)];
         while operands.len() < arity {
-            operands.push(self.float_partner(&operands[0], ty, demand));
+            operands.push(self.next_float_operand(&operands[0], ty, spec));
         }
-        if !self.gen_config.small_floats && self.dice.one_in(4) {
+        if !self.config.small_floats && self.rng.one_in(4) {
             operands[0] = self.with_sign_changed(operands[0].clone(), ty);
         }
         // Constants belong on either side.
-        operands.rotate_left(self.dice.below(arity as u32) as usize);
+        operands.rotate_left(self.rng.below(arity as u32) as usize);
         Expr::apply(op, operands)
     }
 
     /// A spelling of negation or `fabs`, which instructions take as a modifier, or one that differs
     /// from those only for a zero or a NaN.
     pub(super) fn with_sign_changed(&mut self, value: Expr, ty: Scalar) -> Expr {
-        let sign = self.dice.pick(&[0, ty.sign_bit()]);
+        let sign = self.rng.pick(&[0, ty.sign_bit()]);
         let (zero, negated) = (Expr::constant(ty, sign), Expr::apply(Op::Negate, [value.clone()]));
-        match self.dice.below(6) {
+        match self.rng.below(6) {
             0 | 1 => zero.with(Op::Subtract, value),
             2 => value.with(Op::Multiply, Expr::whole(ty, -1)),
             3 => {
-                let test = value.clone().with(self.dice.pick(&Op::COMPARISONS[2..]), zero);
+                let test = value.clone().with(self.rng.pick(&Op::COMPARISONS[2..]), zero);
                 select(test, negated, value)
             }
             4 => Expr::apply(Op::Negate, [Expr::apply(Op::Abs, [value])]),
@@ -66,13 +65,13 @@ impl Builder<'_> {
         }
     }
 
-    fn float_function(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let value = self.value(ty, demand);
-        match self.dice.pick(&[Op::Round, Op::Sqrt, Op::Mantissa, Op::Ldexp, Op::Floor]) {
+    fn float_function(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let value = self.value(ty, spec);
+        match self.rng.pick(&[Op::Round, Op::Sqrt, Op::Mantissa, Op::Ldexp, Op::Floor]) {
             Op::Floor => self.fraction(value, ty),
             Op::Ldexp => {
-                let reach = self.dice.pick(&[8, 32, 256, 2048]);
-                let power = self.below(2 * reach, demand.deeper()).cast(Scalar::I32);
+                let reach = self.rng.pick(&[8, 32, 256, 2048]);
+                let power = self.below(2 * reach, spec.deeper()).cast(Scalar::I32);
                 let power = power.with(Op::Subtract, Expr::whole(Scalar::I32, reach as i32));
                 value.with(Op::Ldexp, power)
             }
@@ -82,12 +81,11 @@ impl Builder<'_> {
 
     /// What `value` has beyond a whole number, with some of the guards that a library's `fract` has.
     fn fraction(&mut self, value: Expr, ty: Scalar) -> Expr {
-        let whole =
-            Expr::apply(self.dice.pick(&[Op::Floor, Op::Floor, Op::Trunc]), [value.clone()]);
+        let whole = Expr::apply(self.rng.pick(&[Op::Floor, Op::Floor, Op::Trunc]), [value.clone()]);
         let rest = value.clone().with(Op::Subtract, whole);
-        let below_one = Constant::float(ty, 1, 0).bits - self.dice.pick(&[1, 1, 1, 0, 2]);
+        let below_one = Constant::float(ty, 1, 0).bits - self.rng.pick(&[1, 1, 1, 0, 2]);
         let limit = Expr::constant(ty, below_one);
-        let capped = match self.dice.pick(&[Op::Min, Op::Min, Op::Less, Op::GreaterOrEqual]) {
+        let capped = match self.rng.pick(&[Op::Min, Op::Min, Op::Less, Op::GreaterOrEqual]) {
             Op::Less => select(rest.clone().with(Op::Less, limit.clone()), rest, limit),
             Op::GreaterOrEqual => {
                 select(rest.clone().with(Op::GreaterOrEqual, limit.clone()), limit, rest)
@@ -95,9 +93,9 @@ impl Builder<'_> {
             op => rest.with(op, limit),
         };
         let is_nan = value.clone().with(Op::NotEqual, value.clone());
-        let kept = if self.dice.one_in(3) { capped } else { select(is_nan, value.clone(), capped) };
+        let kept = if self.rng.one_in(3) { capped } else { select(is_nan, value.clone(), capped) };
         let is_infinite = value.with(Op::Class, unsigned(INFINITIES));
-        if self.dice.one_in(3) { select(is_infinite, Expr::whole(ty, 0), kept) } else { kept }
+        if self.rng.one_in(3) { select(is_infinite, Expr::whole(ty, 0), kept) } else { kept }
     }
 
     pub(super) fn float_function_weight(&self) -> u32 {
@@ -106,25 +104,25 @@ impl Builder<'_> {
         if has_floats { self.swarm.weight(Feature::FloatFunctions) } else { 0 }
     }
 
-    pub(super) fn exponent(&mut self, to: Scalar, demand: Demand) -> Expr {
+    pub(super) fn exponent(&mut self, to: Scalar, spec: ExprSpec) -> Expr {
         let ty = self.type_where(Scalar::is_float);
-        Expr::apply(Op::Exponent, [self.value(ty, demand)]).cast(to)
+        Expr::apply(Op::Exponent, [self.value(ty, spec)]).cast(to)
     }
 
-    pub(super) fn class_test(&mut self, _: Scalar, demand: Demand) -> Expr {
+    pub(super) fn class_test(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
         let ty = self.type_where(Scalar::is_float);
-        // Whether a NaN is quiet is left open, so both kinds are in the set or neither is.
-        let classes = self.dice.below(256) << 2 | self.dice.pick(&[0, 3]);
-        self.value(ty, demand).with(Op::Class, unsigned(classes))
+        // Whether a NaN is quiet is unspecified, so both kinds are in the set or neither is.
+        let classes = self.rng.below(256) << 2 | self.rng.pick(&[0, 3]);
+        self.value(ty, spec).with(Op::Class, unsigned(classes))
     }
 
     /// Often one of the constants that instructions encode inline or as modifiers.
-    fn float_partner(&mut self, first: &Expr, ty: Scalar, demand: Demand) -> Expr {
-        if self.gen_config.small_floats || !self.dice.one_in(5) {
-            return self.partner(first, ty, demand);
+    fn next_float_operand(&mut self, first: &Expr, ty: Scalar, spec: ExprSpec) -> Expr {
+        if self.config.small_floats || !self.rng.one_in(5) {
+            return self.next_operand(first, ty, spec);
         }
         let (mantissa, exponent) =
-            self.dice.pick(&[(0, 0), (1, 0), (-1, 0), (1, -1), (2, 0), (4, 0)]);
+            self.rng.pick(&[(0, 0), (1, 0), (-1, 0), (1, -1), (2, 0), (4, 0)]);
         Expr::Constant(Constant::float(ty, mantissa, exponent))
     }
 
@@ -134,12 +132,12 @@ impl Builder<'_> {
         value: Expr,
         from: Scalar,
         to: Scalar,
-        demand: Demand,
+        spec: ExprSpec,
     ) -> Expr {
         const LARGEST_HALF_EXPONENT: u32 = 15;
         const LARGEST_SMALL_EXPONENT: u32 = 7;
         let mut exponent = to.least_bits() - u32::from(to.is_signed());
-        if self.gen_config.small_floats {
+        if self.config.small_floats {
             exponent = exponent.min(LARGEST_SMALL_EXPONENT);
         }
         if from == Scalar::F16 {
@@ -147,7 +145,7 @@ impl Builder<'_> {
         }
         let power =
             |sign, exponent: u32| Expr::Constant(Constant::float(from, sign, exponent as i32));
-        if self.dice.one_in(2) || !can_be_tested_first(&value, demand) {
+        if self.rng.one_in(2) || !can_be_tested_first(&value, spec) {
             let lowest = if to.is_signed() { power(-1, exponent) } else { Expr::whole(from, 0) };
             return value.with(Op::Max, lowest).with(Op::Min, power(1, exponent - 1)).cast(to);
         }

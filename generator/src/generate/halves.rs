@@ -1,21 +1,21 @@
 //! Values that take half a register. Instructions read and write either half in place, and must
 //! keep the other.
 
-use super::{Builder, Demand, Feature, Position, unsigned};
+use super::{Builder, ExprSpec, Feature, Position, unsigned};
 use crate::syntax::{Block, Expr, Op, Part, Scalar, Stmt, Type};
 
 impl Builder<'_> {
     /// `float` arithmetic on some `_Float16` operands, for a result of either type.
-    pub(super) fn mixed_precision(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let [a, b, c] = [(); 3].map(|()| self.mixed_operand(demand.deeper()));
-        let exact = match self.dice.below(6) {
+    pub(super) fn mixed_precision(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let [a, b, c] = [(); 3].map(|()| self.mixed_operand(spec.deeper()));
+        let exact = match self.rng.below(6) {
             0..3 => Expr::apply(Op::Fma, [a, b, c]),
-            3 => a.with(Op::Multiply, b).with(self.dice.pick(&[Op::Add, Op::Subtract]), c),
-            _ => a.with(self.dice.pick(&[Op::Multiply, Op::Add, Op::Subtract]), b),
+            3 => a.with(Op::Multiply, b).with(self.rng.pick(&[Op::Add, Op::Subtract]), c),
+            _ => a.with(self.rng.pick(&[Op::Multiply, Op::Add, Op::Subtract]), b),
         };
         let signed = self.with_signs_changed(exact, Scalar::F32);
         let unit = |ty| [0, 1].map(|it| Expr::whole(ty, it));
-        match self.dice.below(6) {
+        match self.rng.below(6) {
             4 if self.permits(Feature::Saturation) => {
                 self.clamp(signed, unit(Scalar::F32)).cast(ty)
             }
@@ -24,11 +24,11 @@ impl Builder<'_> {
         }
     }
 
-    fn mixed_operand(&mut self, demand: Demand) -> Expr {
-        let wide = if self.dice.one_in(3) {
-            self.value(Scalar::F32, demand)
+    fn mixed_operand(&mut self, spec: ExprSpec) -> Expr {
+        let wide = if self.rng.one_in(3) {
+            self.value(Scalar::F32, spec)
         } else {
-            let half = self.one_of_a_pair(Scalar::F16, demand);
+            let half = self.packed_half(Scalar::F16, spec);
             self.with_signs_changed(half, Scalar::F16).cast(Scalar::F32)
         };
         self.with_signs_changed(wide, Scalar::F32)
@@ -36,7 +36,7 @@ impl Builder<'_> {
 
     /// Mostly `value` itself. Modifiers apply in a fixed order, so two in a row are of interest.
     fn with_signs_changed(&mut self, value: Expr, ty: Scalar) -> Expr {
-        match self.dice.below(8) {
+        match self.rng.below(8) {
             0..5 => value,
             5 => Expr::apply(Op::Abs, [value]),
             _ => self.with_sign_changed(value, ty),
@@ -44,28 +44,28 @@ impl Builder<'_> {
     }
 
     /// A 16-bit value that often lies beside another.
-    fn one_of_a_pair(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        if !self.permits(Feature::Vectors) || self.dice.one_in(2) {
-            return self.value(ty, demand);
+    fn packed_half(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        if !self.permits(Feature::Vectors) || self.rng.one_in(2) {
+            return self.value(ty, spec);
         }
-        let part = Part { index: self.dice.pick(&[1, 1, 0]), ty };
-        self.vector(ty, 2, demand).part(part)
+        let part = Part { index: self.rng.pick(&[1, 1, 0]), ty };
+        self.vector(ty, 2, spec).part(part)
     }
 
     /// Defines a word with a narrow load in one half or both, from any space.
     pub(super) fn load_into_half(&mut self, at: Position) -> Block {
         let mut halves = [self.narrow_load(at), self.operand(Scalar::U16, at)];
-        if self.dice.one_in(2) {
+        if self.rng.one_in(2) {
             halves[1] = self.narrow_load(at);
         }
-        halves.rotate_left(self.dice.below(2) as usize);
-        let (word, ty) = if self.permits(Feature::Vectors) && self.dice.one_in(2) {
+        halves.rotate_left(self.rng.below(2) as usize);
+        let (word, ty) = if self.permits(Feature::Vectors) && self.rng.one_in(2) {
             (Expr::apply(Op::Vector, halves), Type::Vector(Scalar::U16, 2))
         } else {
             let [low, high] = halves.map(|it| it.cast(Scalar::U32));
             (low.with(Op::Or, high.with(Op::ShiftLeft, unsigned(16))), Scalar::U32.into())
         };
-        vec![Stmt::assign(self.receiver(ty, at), word)]
+        vec![Stmt::assign(self.result_variable(ty, at), word)]
     }
 
     fn narrow_load(&mut self, at: Position) -> Expr {

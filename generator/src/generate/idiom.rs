@@ -3,7 +3,7 @@
 
 use strum::VariantArray;
 
-use super::{Builder, Demand, select, unsigned};
+use super::{Builder, ExprSpec, select, unsigned};
 use crate::syntax::{Expr, Op, Scalar, WordOp};
 
 fn left(value: Expr, by: u32) -> Expr {
@@ -30,46 +30,46 @@ impl Builder<'_> {
     }
 
     /// Operands for a shape, which is deep enough itself.
-    fn sources<const N: usize>(&mut self, ty: Scalar, demand: Demand) -> [Expr; N] {
-        std::array::from_fn(|_| self.value(ty, demand.deeper()))
+    fn sources<const N: usize>(&mut self, ty: Scalar, spec: ExprSpec) -> [Expr; N] {
+        std::array::from_fn(|_| self.value(ty, spec.deeper()))
     }
 
-    fn either_way(&mut self, a: Expr, op: Op, b: Expr) -> Expr {
-        if self.dice.one_in(2) { b.with(op, a) } else { a.with(op, b) }
+    fn in_either_order(&mut self, a: Expr, op: Op, b: Expr) -> Expr {
+        if self.rng.one_in(2) { b.with(op, a) } else { a.with(op, b) }
     }
 
-    pub(super) fn packing(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    pub(super) fn packing(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let word = self.word_type();
-        let (width, [a, b]) = (word.least_bits(), self.sources(word, demand));
-        let value = match self.dice.below(7) {
-            0 | 1 => self.gathering([a, b], word),
+        let (width, [a, b]) = (word.least_bits(), self.sources(word, spec));
+        let value = match self.rng.below(7) {
+            0 | 1 => self.permuted_parts([a, b], word),
             2 => {
-                let bits = self.dice.range(1..=width - 1);
-                let place = (self.dice.range(0..=width - bits), bits);
-                field(a, word, place, self.dice.one_in(2))
+                let bits = self.rng.range(1..=width - 1);
+                let place = (self.rng.range(0..=width - bits), bits);
+                field(a, word, place, self.rng.one_in(2))
             }
             3 => {
-                let [offset, bits] = [(); 2].map(|()| self.below(width, demand.deeper()));
+                let [offset, bits] = [(); 2].map(|()| self.below(width, spec.deeper()));
                 let one = || Expr::whole(word, 1);
                 let mask = one().with(Op::ShiftLeft, bits).with(Op::Subtract, one());
-                match self.dice.one_in(3) {
+                match self.rng.one_in(3) {
                     true => mask.with(Op::ShiftLeft, offset),
                     false => a.with(Op::ShiftRight, offset).with(Op::And, mask),
                 }
             }
             4 => {
-                let mask = self.partner(&a, word, demand.deeper());
+                let mask = self.next_operand(&a, word, spec.deeper());
                 let rest = b.with(Op::And, Expr::apply(Op::Complement, [mask.clone()]));
-                let join = self.dice.pick(&[Op::Or, Op::Or, Op::Xor, Op::Add]);
-                self.either_way(a.with(Op::And, mask), join, rest)
+                let join = self.rng.pick(&[Op::Or, Op::Or, Op::Xor, Op::Add]);
+                self.in_either_order(a.with(Op::And, mask), join, rest)
             }
             5 => {
-                let by = self.dice.range(1..=width - 1);
-                self.either_way(left(a, by), Op::Or, right(b, width - by))
+                let by = self.rng.range(1..=width - 1);
+                self.in_either_order(left(a, by), Op::Or, right(b, width - by))
             }
             _ => {
                 let [high, low] = [a, b].map(|it| it.cast(Scalar::U32).cast(Scalar::U64));
-                let by = self.below(32, demand.deeper());
+                let by = self.below(32, spec.deeper());
                 left(high, 32).with(Op::Or, low).with(Op::ShiftRight, by).cast(Scalar::U32)
             }
         };
@@ -78,67 +78,68 @@ impl Builder<'_> {
 
     /// A byte of `value`, mostly at a byte's boundary, after a shift that may move it.
     pub(super) fn byte_of(&mut self, value: Expr) -> Expr {
-        let [up, down] = [[0, 0, 0, 8, 16, 4], [0, 8, 16, 24, 8, 12]].map(|it| self.dice.pick(&it));
-        let ty = self.dice.pick(&[Scalar::U32, Scalar::I32]);
-        field(left(value.cast(Scalar::U32), up), Scalar::U32, (down, 8), self.dice.one_in(6))
+        let [up, down] = [[0, 0, 0, 8, 16, 4], [0, 8, 16, 24, 8, 12]].map(|it| self.rng.pick(&it));
+        let ty = self.rng.pick(&[Scalar::U32, Scalar::I32]);
+        field(left(value.cast(Scalar::U32), up), Scalar::U32, (down, 8), self.rng.one_in(6))
             .cast(ty)
     }
 
     /// A word put together from the bytes, halves or quarters of two others.
-    fn gathering(&mut self, sources: [Expr; 2], word: Scalar) -> Expr {
-        let bits = word.least_bits() / self.dice.pick(&[2, 4, 4]);
+    fn permuted_parts(&mut self, sources: [Expr; 2], word: Scalar) -> Expr {
+        let bits = word.least_bits() / self.rng.pick(&[2, 4, 4]);
         let slots = word.least_bits() / bits;
         let piece = |builder: &mut Self, slot: u32| {
-            let source = sources[builder.dice.below(2) as usize].clone();
-            let place = (bits * builder.dice.below(slots), bits);
-            left(field(source, word, place, builder.dice.one_in(8)), slot * bits)
+            let source = sources[builder.rng.below(2) as usize].clone();
+            let place = (bits * builder.rng.below(slots), bits);
+            left(field(source, word, place, builder.rng.one_in(8)), slot * bits)
         };
         let mut whole = piece(self, 0);
         for slot in 1..slots {
-            if slot + 1 == slots || !self.dice.one_in(4) {
+            if slot + 1 == slots || !self.rng.one_in(4) {
                 let next = piece(self, slot);
-                let join = self.dice.pick(&[Op::Or, Op::Or, Op::Or, Op::Add, Op::Xor]);
-                whole = self.either_way(whole, join, next);
+                let join = self.rng.pick(&[Op::Or, Op::Or, Op::Or, Op::Add, Op::Xor]);
+                whole = self.in_either_order(whole, join, next);
             }
         }
         whole
     }
 
-    pub(super) fn product(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    pub(super) fn product(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let word = self.word_type();
-        let signs = self.dice.pick(&[[false; 2], [false; 2], [true; 2], [true; 2], [true, false]]);
-        let value = match self.dice.below(8) {
-            0..3 => return self.dot_product(signs, demand).cast(ty),
-            3 if self.gen_config.language.has_operation(Op::MultiplyHigh, Scalar::U64) => {
+        let signs = self.rng.pick(&[[false; 2], [false; 2], [true; 2], [true; 2], [true, false]]);
+        let value = match self.rng.below(8) {
+            0..3 => return self.dot_product(signs, spec).cast(ty),
+            3 if self.config.language.has_operation(Op::MultiplyHigh, Scalar::U64) => {
                 let wide = if signs[0] { Scalar::I64 } else { Scalar::U64 };
-                Expr::apply(Op::MultiplyHigh, self.sources::<2>(wide, demand)).cast(word)
+                Expr::apply(Op::MultiplyHigh, self.sources::<2>(wide, spec)).cast(word)
             }
             _ => {
-                let within = self.dice.pick(&[Scalar::U32, Scalar::U64, Scalar::U64]);
+                let within = self.rng.pick(&[Scalar::U32, Scalar::U64, Scalar::U64]);
                 let [a, b] = signs.map(|signed| {
-                    let bits = self.dice.pick(&[24, 24, 24, 32, 32, 16, 23, 25]);
-                    let [source] = self.sources(within, demand);
+                    let bits = self.rng.pick(&[24, 24, 24, 32, 32, 16, 23, 25]);
+                    let [source] = self.sources(within, spec);
                     field(source, within, (0, bits), signed)
                 });
-                let high = within == Scalar::U64 && self.dice.one_in(2);
+                let high = within == Scalar::U64 && self.rng.one_in(2);
                 right(a.with(Op::Multiply, b), if high { 32 } else { 0 }).cast(word)
             }
         };
-        let [addend] = self.sources(word, demand);
-        if self.dice.one_in(2) { self.either_way(value, Op::Add, addend) } else { value }.cast(ty)
+        let [addend] = self.sources(word, spec);
+        if self.rng.one_in(2) { self.in_either_order(value, Op::Add, addend) } else { value }
+            .cast(ty)
     }
 
     /// Products or distances of the parts of two words, which are mostly summed.
-    fn dot_product(&mut self, signs: [bool; 2], demand: Demand) -> Expr {
+    fn dot_product(&mut self, signs: [bool; 2], spec: ExprSpec) -> Expr {
         let word = Scalar::U32;
-        let [a, b, start] = self.sources(word, demand);
-        let bits = self.dice.pick(&[8, 8, 8, 8, 16, 16, 4]);
-        let steps = if self.dice.one_in(2) { 32 / bits } else { self.dice.range(2..=4) };
-        let by_distance = self.dice.one_in(5);
-        let mut sum = if self.dice.one_in(3) { self.constant(word) } else { start };
+        let [a, b, start] = self.sources(word, spec);
+        let bits = self.rng.pick(&[8, 8, 8, 8, 16, 16, 4]);
+        let steps = if self.rng.one_in(2) { 32 / bits } else { self.rng.range(2..=4) };
+        let by_distance = self.rng.one_in(5);
+        let mut sum = if self.rng.one_in(3) { self.constant(word) } else { start };
         for step in 0..steps {
             let slot =
-                if self.dice.one_in(2 * steps) { self.dice.below(4) } else { step } % (32 / bits);
+                if self.rng.one_in(2 * steps) { self.rng.below(4) } else { step } % (32 / bits);
             let [x, y] = [(&a, signs[0]), (&b, signs[1])]
                 .map(|(it, signed)| field(it.clone(), word, (slot * bits, bits), signed));
             let term = match by_distance {
@@ -146,24 +147,23 @@ impl Builder<'_> {
                 false => x.with(Op::Multiply, y),
             };
             let joins = [(12, Op::Add), (1, Op::Subtract), (1, Op::And), (1, Op::Or), (1, Op::Xor)];
-            let join = self.dice.weighted(&joins);
-            sum = self.either_way(sum, join, term);
+            let join = self.rng.weighted(&joins);
+            sum = self.in_either_order(sum, join, term);
         }
         sum
     }
 
     /// The next limb of a long sum or difference, or the carry out of it.
-    pub(super) fn carry_chain(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    pub(super) fn carry_chain(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let word = self.word_type();
         let steps = [(Op::Add, Op::AddOverflows), (Op::Subtract, Op::SubtractOverflows)];
-        let (op, test) = self.dice.pick(&steps);
-        let carry = self.overflow(Scalar::Bool, demand).cast(word);
-        let [a, b] = self.sources(word, demand);
+        let (op, test) = self.rng.pick(&steps);
+        let carry = self.overflow(Scalar::Bool, spec).cast(word);
+        let [a, b] = self.sources(word, spec);
         let limb = a.clone().with(op, b.clone());
-        let (op, second_test) =
-            if self.dice.one_in(6) { self.dice.pick(&steps) } else { (op, test) };
+        let (op, second_test) = if self.rng.one_in(6) { self.rng.pick(&steps) } else { (op, test) };
         let carry_out = limb.clone().with(second_test, carry.clone());
-        match self.dice.below(4) {
+        match self.rng.below(4) {
             0 => limb.with(op, carry),
             1 => carry_out,
             2 => a.with(test, b).cast(word).with(Op::Or, carry_out.cast(word)),
@@ -172,51 +172,48 @@ impl Builder<'_> {
         .cast(ty)
     }
 
-    pub(super) fn overflow(&mut self, _: Scalar, demand: Demand) -> Expr {
-        let ty = if self.dice.one_in(3) {
-            self.type_where(Scalar::is_integer)
-        } else {
-            self.word_type()
-        };
+    pub(super) fn overflow(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
+        let ty =
+            if self.rng.one_in(3) { self.type_where(Scalar::is_integer) } else { self.word_type() };
         let tests = [(3, Op::AddOverflows), (2, Op::SubtractOverflows), (1, Op::MultiplyOverflows)];
-        Expr::apply(self.dice.weighted(&tests), self.sources::<2>(ty, demand))
+        Expr::apply(self.rng.weighted(&tests), self.sources::<2>(ty, spec))
     }
 
-    pub(super) fn saturation(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let op = self.dice.pick(&[Op::AddSaturating, Op::SubtractSaturating]);
-        match self.dice.below(5) {
-            0 if self.gen_config.language.has_operation(op, ty) => {
-                Expr::apply(op, self.sources::<2>(ty, demand))
+    pub(super) fn saturation(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let op = self.rng.pick(&[Op::AddSaturating, Op::SubtractSaturating]);
+        match self.rng.below(5) {
+            0 if self.config.language.has_operation(op, ty) => {
+                Expr::apply(op, self.sources::<2>(ty, spec))
             }
             1 => {
-                let narrow = self.dice.pick(&[Scalar::I16, Scalar::U16, Scalar::I8, Scalar::U8]);
-                let [a, b] = self.sources(narrow, demand).map(|it| it.cast(Scalar::I32));
+                let narrow = self.rng.pick(&[Scalar::I16, Scalar::U16, Scalar::I8, Scalar::U8]);
+                let [a, b] = self.sources(narrow, spec).map(|it| it.cast(Scalar::I32));
                 let span = 1 << narrow.least_bits();
                 let lowest = if narrow.is_signed() { -span / 2 } else { 0 };
                 let bounds = [lowest, lowest + span - 1].map(|it| Expr::whole(Scalar::I32, it));
-                let exact = a.with(self.dice.pick(&[Op::Add, Op::Subtract]), b);
+                let exact = a.with(self.rng.pick(&[Op::Add, Op::Subtract]), b);
                 self.clamp(exact, bounds).cast(narrow).cast(ty)
             }
             2 => {
-                let [a, b] = self.sources(ty.unsigned(), demand);
+                let [a, b] = self.sources(ty.unsigned(), spec);
                 let difference = a.clone().with(Op::Subtract, b.clone());
                 let reversed = b.clone().with(Op::Subtract, a.clone());
                 let otherwise =
-                    if self.dice.one_in(2) { reversed } else { Expr::whole(ty.unsigned(), 0) };
+                    if self.rng.one_in(2) { reversed } else { Expr::whole(ty.unsigned(), 0) };
                 select(a.with(Op::Greater, b), difference, otherwise).cast(ty)
             }
-            _ => self.median(ty, demand),
+            _ => self.median(ty, spec),
         }
     }
 
     /// A clamp to two constants in any order, or the middle of three values, in any type.
-    pub(super) fn median(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let [a, b, c] = self.sources(ty, demand);
-        match self.dice.below(3) {
+    pub(super) fn median(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let [a, b, c] = self.sources(ty, spec);
+        match self.rng.below(3) {
             0 => {
                 let (low, high) = (a.clone().with(Op::Min, b.clone()), a.with(Op::Max, b));
-                let capped = self.either_way(high, Op::Min, c);
-                self.either_way(low, Op::Max, capped)
+                let capped = self.in_either_order(high, Op::Min, c);
+                self.in_either_order(low, Op::Max, capped)
             }
             1 if ty.is_float() => self.clamp(a, [0, 1].map(|it| Expr::whole(ty, it))),
             _ => {
@@ -227,24 +224,24 @@ impl Builder<'_> {
     }
 
     pub(super) fn clamp(&mut self, value: Expr, [low, high]: [Expr; 2]) -> Expr {
-        match self.dice.one_in(2) {
+        match self.rng.one_in(2) {
             true => value.with(Op::Max, low).with(Op::Min, high),
             false => value.with(Op::Min, high).with(Op::Max, low),
         }
     }
 
-    pub(super) fn word_builtin(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let op = self.dice.pick(WordOp::VARIANTS);
-        let first = self.value(Scalar::U32, demand);
+    pub(super) fn word_builtin(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let op = self.rng.pick(WordOp::VARIANTS);
+        let first = self.value(Scalar::U32, spec);
         let [mut second, mut third] =
-            [(); 2].map(|()| self.partner(&first, Scalar::U32, demand.deeper()));
+            [(); 2].map(|()| self.next_operand(&first, Scalar::U32, spec.deeper()));
         match op {
-            _ if self.dice.one_in(3) => {}
+            _ if self.rng.one_in(3) => {}
             WordOp::Perm => {
-                third = unsigned(u32::from_le_bytes([(); 4].map(|()| self.dice.below(14) as u8)));
+                third = unsigned(u32::from_le_bytes([(); 4].map(|()| self.rng.below(14) as u8)));
             }
             WordOp::Ubfe | WordOp::Sbfe => {
-                [second, third] = [(); 2].map(|()| unsigned(self.dice.below(32)));
+                [second, third] = [(); 2].map(|()| unsigned(self.rng.below(32)));
             }
             _ => {}
         }

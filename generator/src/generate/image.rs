@@ -6,7 +6,7 @@ use crate::syntax::{
     TexelRef, Update,
 };
 
-const MOST_IMAGES: usize = 4;
+const MAX_IMAGES: usize = 4;
 
 /// Who may touch an image's texels.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,45 +15,49 @@ enum Use {
     Read,
     /// Each thread has one texel.
     Owned,
-    /// Each thread has one texel, and none reads: a conversion may leave it open.
+    /// Each thread has one texel, and none reads: the result of a conversion may be unspecified.
     Written,
     /// One atomic statement updates any texel.
     Contended,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Surface {
+pub(super) struct ImageInfo {
     id: ImageId,
     /// Another like it, which some accesses choose at run time.
-    twin: Option<ImageId>,
+    alternative: Option<ImageId>,
     used: Use,
 }
 
 impl Builder<'_> {
     pub(super) fn image_access(&mut self, at: Position) -> Block {
-        let (used, stores) = self.dice.pick(&[
+        let (used, stores) = self.rng.pick(&[
             (Use::Read, false),
             (Use::Owned, true),
             (Use::Owned, false),
             (Use::Written, true),
         ]);
-        let surface = self.surface(used, false);
-        let texel = self.texel(surface, at);
-        let ty = self.kernel[surface.id].element;
-        let width =
-            if self.gen_config.language.is_bare() { 4 } else { self.kernel[surface.id].channels };
+        let info = self.pick_image(used, false);
+        let texel = self.texel(info, at);
+        let ty = self.kernel[info.id].element;
+        let width = if self.config.language.is_bare() { 4 } else { self.kernel[info.id].channels };
         let all = (1 << width) - 1;
         let channels =
-            ChannelMask(if self.dice.one_in(4) { all } else { self.dice.range(1..=all) } as u8);
+            ChannelMask(if self.rng.one_in(4) { all } else { self.rng.range(1..=all) } as u8);
         let chosen = channels.channels();
         vec![if stores {
-            let stored = self.kernel[surface.id].channel();
+            let stored = self.kernel[info.id].channel();
             let values = chosen.map(|_| self.channel_value(ty, stored, at)).collect();
             Stmt::ImageStore { texel, channels, values }
         } else {
             // An unread channel lets the compiler shrink the mask.
-            let result =
-                |_| if self.dice.one_in(4) { self.new_variable(ty) } else { self.receiver(ty, at) };
+            let result = |_| {
+                if self.rng.one_in(4) {
+                    self.new_variable(ty)
+                } else {
+                    self.result_variable(ty, at)
+                }
+            };
             Stmt::ImageLoad { texel, channels, results: chosen.map(result).collect() }
         }]
     }
@@ -61,7 +65,7 @@ impl Builder<'_> {
     /// Mostly a value that converts to the stored type in one agreed way.
     fn channel_value(&mut self, ty: Scalar, stored: Scalar, at: Position) -> Expr {
         match (ty.is_float(), stored.is_float()) {
-            (true, false) if !self.dice.one_in(3) => {
+            (true, false) if !self.rng.one_in(3) => {
                 let largest = (1 << (stored.least_bits() - u32::from(stored.is_signed()))) - 1;
                 self.operand(stored, at).cast(ty).with(Op::Divide, Expr::whole(ty, largest))
             }
@@ -73,50 +77,55 @@ impl Builder<'_> {
 
     pub(super) fn image_atomic(&mut self, at: Position) -> Block {
         let contended = self.sometimes(Feature::Contention, 2);
-        let logged = contended && at.once && self.dice.one_in(2);
-        let surface = self.surface(if contended { Use::Contended } else { Use::Owned }, true);
-        let image = &self.kernel[surface.id];
+        let logged = contended && at.once && self.rng.one_in(2);
+        let info = self.pick_image(if contended { Use::Contended } else { Use::Owned }, true);
+        let image = &self.kernel[info.id];
         let ty = image.element;
         let commutes = |op| {
             use Update::{Add, And, Max, Min, Or, Sub, Xor};
             matches!(op, AtomicOp::Update(Add | Sub | And | Or | Xor | Min | Max, _))
         };
         let ops = image.atomics().filter(|&op| !contended || logged || commutes(op));
-        let Some(op) = self.dice.pick_any(ops) else { return Block::new() };
-        let texel = self.texel(surface, at);
+        let Some(op) = self.rng.pick_any(ops) else { return Block::new() };
+        let texel = self.texel(info, at);
         let operands = self.atomic_operands(op, ty, at);
         let result = match (contended, logged) {
             (true, true) => Some(Target::at(self.result_slot(ty))),
-            (false, _) if !self.dice.one_in(3) => Some(Target::Variable(self.receiver(ty, at))),
+            (false, _) if !self.rng.one_in(3) => {
+                Some(Target::Variable(self.result_variable(ty, at)))
+            }
             _ => None,
         };
         vec![Stmt::ImageAtomic { texel, op, operands, result }]
     }
 
-    fn surface(&mut self, used: Use, for_atomics: bool) -> Surface {
-        let fitting = self.images.iter().filter(|surface| {
-            let image = &self.kernel[surface.id];
+    fn pick_image(&mut self, used: Use, for_atomics: bool) -> ImageInfo {
+        let fitting = self.images.iter().filter(|info| {
+            let image = &self.kernel[info.id];
             let suits =
                 if for_atomics { image.takes_atomics() } else { image.element.least_bits() < 64 };
-            surface.used == used && used != Use::Contended && suits
+            info.used == used && used != Use::Contended && suits
         });
-        if let Some(&existing) = self.dice.pick_any(fitting)
-            && (self.images.len() >= MOST_IMAGES || !self.dice.one_in(3))
+        if let Some(&existing) = self.rng.pick_any(fitting)
+            && (self.images.len() >= MAX_IMAGES || !self.rng.one_in(3))
         {
             return existing;
         }
         let (extent, layered) = self.extent(used);
         let (element, stored) = self.format(used, for_atomics);
-        let channels = if for_atomics { 1 } else { self.dice.pick(&[4, 2, 1]) };
+        let channels = if for_atomics { 1 } else { self.rng.pick(&[4, 2, 1]) };
         let image =
             Image { extent, channels, element, stored, layered, contended: used == Use::Contended };
         let copies = 1 + usize::from(self.sometimes(Feature::ChosenImages, 2));
         let first = self.kernel.images.len() as u16;
         self.kernel.images.extend(vec![image; copies]);
-        let surface =
-            Surface { id: ImageId(first), twin: (copies == 2).then_some(ImageId(first + 1)), used };
-        self.images.push(surface);
-        surface
+        let info = ImageInfo {
+            id: ImageId(first),
+            alternative: (copies == 2).then_some(ImageId(first + 1)),
+            used,
+        };
+        self.images.push(info);
+        info
     }
 
     /// The size along each axis, and whether the last one numbers layers.
@@ -127,26 +136,24 @@ impl Builder<'_> {
             Use::Contended => 8,
         };
         let is_array = self.sometimes(Feature::ImageArrays, 2);
-        let axes = self.dice.range(1..=2) + u32::from(is_array);
+        let axes = self.rng.range(1..=2) + u32::from(is_array);
         let mut extent = Vec::new();
         for _ in 1..axes {
-            let size = left.div_ceil(self.dice.pick(&[2, 4, 8]));
+            let size = left.div_ceil(self.rng.pick(&[2, 4, 8]));
             extent.push(size);
             left = left.div_ceil(size);
         }
         extent.push(left);
-        (extent, is_array && (axes == 2 || self.dice.one_in(2)))
+        (extent, is_array && (axes == 2 || self.rng.one_in(2)))
     }
 
     fn format(&mut self, used: Use, for_atomics: bool) -> (Scalar, Option<Scalar>) {
         use Scalar::{F16, F32, I32, I64, U32, U64};
         let has_float = self.permits(Feature::Float);
         match (for_atomics, self.sometimes(Feature::ImageFormats, 2)) {
-            (true, false) => (self.dice.pick(&[U32, I32]), None),
-            (true, true) => (self.dice.pick(&[U64, I64]), None),
-            (false, false) => {
-                (self.dice.pick(&[U32, I32, F32][..2 + usize::from(has_float)]), None)
-            }
+            (true, false) => (self.rng.pick(&[U32, I32]), None),
+            (true, true) => (self.rng.pick(&[U64, I64]), None),
+            (false, false) => (self.rng.pick(&[U32, I32, F32][..2 + usize::from(has_float)]), None),
             (false, true) => {
                 let all = Image::FORMATS.iter().flat_map(|&(element, stored)| {
                     stored.iter().copied().map(Some).chain([None]).map(move |it| (element, it))
@@ -161,15 +168,15 @@ impl Builder<'_> {
                     (F32, Some(stored)) => stored == F16 || used != Use::Owned,
                     _ => true,
                 });
-                self.dice.pick_any(usable.collect::<Vec<_>>()).unwrap_or((U32, None))
+                self.rng.pick_any(usable.collect::<Vec<_>>()).unwrap_or((U32, None))
             }
         }
     }
 
-    fn texel(&mut self, surface: Surface, at: Position) -> TexelRef {
-        let extent = self.kernel[surface.id].extent.clone();
+    fn texel(&mut self, info: ImageInfo, at: Position) -> TexelRef {
+        let extent = self.kernel[info.id].extent.clone();
         let (mut rest, last) = (Expr::Id(Id::Global), extent.len() - 1);
-        let coordinate = |(axis, size)| match surface.used {
+        let coordinate = |(axis, size)| match info.used {
             Use::Owned | Use::Written if axis == last => rest.clone(),
             Use::Owned | Use::Written => {
                 let along = rest.clone().with(Op::Remainder, unsigned(size));
@@ -177,15 +184,15 @@ impl Builder<'_> {
                 along
             }
             Use::Read | Use::Contended => {
-                let demand = at.demand(self.any_spread(), 0);
-                self.below(size, demand)
+                let spec = at.spec(self.any_uniformity(), 0);
+                self.below(size, spec)
             }
         };
         let coordinates = extent.into_iter().enumerate().map(coordinate).collect();
-        let alternative = surface.twin.map(|image| {
-            let demand = at.demand(self.any_spread(), 0);
-            Box::new(Alternative { condition: self.condition(demand), image })
+        let alternative = info.alternative.map(|image| {
+            let spec = at.spec(self.any_uniformity(), 0);
+            Box::new(Alternative { condition: self.condition(spec), image })
         });
-        TexelRef { image: surface.id, coordinates, alternative }
+        TexelRef { image: info.id, coordinates, alternative }
     }
 }

@@ -1,13 +1,13 @@
-//! Loops: counted ones, and those that a wave steers together.
+//! Loops: counted ones, and those whose exit depends on a wave operation.
 
 use super::value::lane_in_wave;
-use super::{Builder, Feature, Local, Position, Spread, unsigned};
+use super::{Builder, Divergent, Feature, Local, Position, Uniformity, WaveUniform, unsigned};
 use crate::syntax::{
     Array, Block, Contents, Expr, Id, Loop, LoopForm, Op, Scalar, Space, Stmt, Target, Variable,
 };
 
 /// No loop has more iterations.
-const BOUND: u32 = 8;
+const MAX_ITERATIONS: u32 = 8;
 
 fn first_lane_of(value: Expr) -> Expr {
     Expr::apply(Op::ReadFirstLane, [value.cast(Scalar::I32)]).cast(Scalar::U32)
@@ -15,47 +15,47 @@ fn first_lane_of(value: Expr) -> Expr {
 
 impl Position {
     /// Inside a loop that no jump of the blocks within can leave.
-    fn in_closed_loop(self, control: Spread) -> Self {
+    fn in_closed_loop(self, control: Uniformity) -> Self {
         Self { once: false, in_loop: true, continues: None, ..self.under(control).without_exits() }
     }
 }
 
 impl Builder<'_> {
     pub(super) fn counted_loop(&mut self, at: Position) -> Block {
-        let spread = self.any_spread();
-        let limit = match self.dice.below(4) {
-            0 => unsigned(self.dice.range(1..=5)),
-            1 => self.below(4, at.demand(spread, 1)).with(Op::Add, unsigned(1)),
-            _ => self.below(if at.in_loop { 4 } else { 6 }, at.demand(spread, 1)),
+        let uniformity = self.any_uniformity();
+        let limit = match self.rng.below(4) {
+            0 => unsigned(self.rng.range(1..=5)),
+            1 => self.below(4, at.spec(uniformity, 1)).with(Op::Add, unsigned(1)),
+            _ => self.below(if at.in_loop { 4 } else { 6 }, at.spec(uniformity, 1)),
         };
-        let jumps = self.swarm.has(Feature::Jumps).then(|| self.any_spread());
-        let outer = self.nested(at, spread.max(jumps.unwrap_or(spread)));
+        let jumps = self.swarm.has(Feature::Jumps).then(|| self.any_uniformity());
+        let outer = self.nested(at, uniformity.max(jumps.unwrap_or(uniformity)));
         let mut inner =
             Position { once: false, in_loop: true, breaks: jumps, continues: None, ..outer };
         // After a `continue`, the rest of the body is a block that may leave the loop.
-        match self.dice.below(4) {
+        match self.rng.below(4) {
             0 => inner = Position { continues: jumps, ..inner.without_exits() },
             1 if jumps.is_some() => {
                 inner = Position { continues: jumps, wave_operations: false, ..inner }
             }
             _ => {}
         }
-        let form = self.dice.pick(&[LoopForm::For, LoopForm::DoWhile]);
+        let form = self.rng.pick(&[LoopForm::For, LoopForm::DoWhile]);
         let mut carried = None;
-        let mut block = vec![self.looping(form, limit, inner, |it, counter| {
-            let first = it.dice.one_in(2).then(|| {
+        let mut block = vec![self.build_loop(form, limit, inner, |it, counter| {
+            let first = it.rng.one_in(2).then(|| {
                 let (value, ty) = it.changing_value(counter, inner);
                 Stmt::assign(carried.insert((it.new_variable(ty), ty)).0, value)
             });
             first.into_iter().chain(it.block(inner)).collect()
         })];
         if let Some((variable, ty)) = carried {
-            block.push(self.follow_up(Expr::Variable(variable), ty, Spread::Lanes, at));
+            block.push(self.define_user(Expr::Variable(variable), ty, Divergent, at));
         }
         block
     }
 
-    fn looping(
+    fn build_loop(
         &mut self,
         form: LoopForm,
         limit: Expr,
@@ -64,54 +64,53 @@ impl Builder<'_> {
     ) -> Stmt {
         let (counter, outer) = (self.new_variable(Scalar::U32), self.function.locals.len());
         // Lanes in a loop are all in the same iteration.
-        let spread = inner.control.min(Spread::Waves);
-        self.function.locals.push(Local { variable: counter, spread, assignable: false });
+        let uniformity = inner.control.min(WaveUniform);
+        self.function.locals.push(Local { variable: counter, uniformity, assignable: false });
         let body = body(self, counter);
         self.function.locals.truncate(outer);
-        self.function.echoes.clear();
+        self.function.subexpressions.clear();
         Stmt::Loop(Loop { form, counter, limit, body })
     }
 
     /// A value that differs between iterations, and often not between lanes. Lanes that leave the
     /// loop at different times then hold different ones, though it lives in a scalar register.
     fn changing_value(&mut self, counter: Variable, inner: Position) -> (Expr, Scalar) {
-        let demand =
-            inner.demand(self.dice.pick(&[Spread::Waves, Spread::Waves, Spread::Lanes]), 0);
+        let spec = inner.spec(self.rng.pick(&[WaveUniform, WaveUniform, Divergent]), 0);
         let ty = self.word_type();
         let step = self.input_array(Contents::Any, ty).at(Expr::Variable(counter)).load();
-        if self.dice.one_in(4) {
-            return self.consumer(step, ty, demand);
+        if self.rng.one_in(4) {
+            return self.user_of(step, ty, spec);
         }
-        let other = self.value(ty, demand);
-        let test = match self.dice.one_in(2) {
+        let other = self.value(ty, spec);
+        let test = match self.rng.one_in(2) {
             true => step.with(Op::Less, other),
             false => step.with(Op::And, Expr::whole(ty, 1)).with(Op::NotEqual, Expr::whole(ty, 0)),
         };
-        if self.dice.one_in(6) {
+        if self.rng.one_in(6) {
             (test, Scalar::Bool)
         } else {
-            self.consumer(test, Scalar::Bool, demand)
+            self.user_of(test, Scalar::Bool, spec)
         }
     }
 
     pub(super) fn wave_loop(&mut self, at: Position) -> Block {
-        let has_first_lane = at.control <= Spread::Waves;
-        if has_first_lane && self.dice.one_in(2) {
+        let has_first_lane = at.control <= WaveUniform;
+        if has_first_lane && self.rng.one_in(2) {
             self.led_loop(at)
         } else {
-            self.matching_loop(at)
+            self.waterfall_loop(at)
         }
     }
 
     /// Each iteration serves the lanes whose key is that of the first one left.
-    fn matching_loop(&mut self, at: Position) -> Block {
-        let (key, keys) = (self.new_variable(Scalar::U32), self.dice.range(2..=5));
-        let start = Stmt::assign(key, self.below(keys, at.demand(Spread::Lanes, 0)));
-        let inner = at.in_closed_loop(Spread::Lanes);
+    fn waterfall_loop(&mut self, at: Position) -> Block {
+        let (key, keys) = (self.new_variable(Scalar::U32), self.rng.range(2..=5));
+        let start = Stmt::assign(key, self.below(keys, at.spec(Divergent, 0)));
+        let inner = at.in_closed_loop(Divergent);
         let (same, served) = (self.new_variable(Scalar::Bool), self.new_variable(Scalar::U64));
-        let form = self.dice.pick(&[LoopForm::Untested, LoopForm::Untested, LoopForm::For]);
-        let looping = self.looping(form, unsigned(BOUND), inner, |it, _| {
-            let first = it.define(Scalar::U32, Spread::Waves);
+        let form = self.rng.pick(&[LoopForm::Untested, LoopForm::Untested, LoopForm::For]);
+        let looping = self.build_loop(form, unsigned(MAX_ITERATIONS), inner, |it, _| {
+            let first = it.define(Scalar::U32, WaveUniform);
             let matches = Expr::Variable(key).with(Op::Equal, Expr::Variable(first));
             let mut body = vec![
                 Stmt::assign(first, first_lane_of(Expr::Variable(key))),
@@ -119,14 +118,14 @@ impl Builder<'_> {
                 Stmt::assign(served, it.mask_of(Expr::Variable(same))),
             ];
             body.extend(it.optional_block(inner));
-            let leaving = Position { wave_operations: false, ..inner.under(Spread::Lanes) };
+            let leaving = Position { wave_operations: false, ..inner.under(Divergent) };
             body.push(Stmt::when(
                 Expr::Variable(same),
                 [it.optional_block(leaving), vec![Stmt::Break]].concat(),
             ));
             body
         });
-        vec![start, looping, self.follow_up(Expr::Variable(served), Scalar::U64, Spread::Lanes, at)]
+        vec![start, looping, self.define_user(Expr::Variable(served), Scalar::U64, Divergent, at)]
     }
 
     /// The first lane fetches each iteration's work and tells the others.
@@ -135,45 +134,49 @@ impl Builder<'_> {
         let (rounds, ticket) = (self.new_variable(Scalar::U32), self.new_variable(Scalar::U32));
         let start = [
             Stmt::assign(leads, lane_in_wave().with(Op::Equal, unsigned(0))),
-            Stmt::assign(rounds, self.below(5, at.demand(Spread::Waves, 0))),
+            Stmt::assign(rounds, self.below(5, at.spec(WaveUniform, 0))),
         ];
         let (space, len) = (Space::Global(Contents::Zero), self.kernel.grid.threads());
         let queue = self
-            .dice
+            .rng
             .one_in(2)
             .then(|| self.new_array(Array::new(space, Scalar::U32, len)).at(Expr::Id(Id::Global)));
-        let volatile = self.dice.one_in(2) && self.permits(Feature::Volatile);
-        let inner = at.in_closed_loop(Spread::Waves);
-        let alone = inner.under(Spread::Lanes);
-        let looping = self.looping(LoopForm::Untested, unsigned(BOUND), inner, |it, counter| {
-            let read = |at| Expr::apply(if volatile { Op::VolatileLoad } else { Op::Load }, [at]);
-            let mut fetch =
-                vec![Stmt::assign(ticket, queue.clone().map_or(Expr::Variable(counter), read))];
-            fetch.extend(it.optional_block(alone));
-            let told = it.new_variable(Scalar::U32);
-            it.function.locals.push(Local {
-                variable: told,
-                spread: Spread::Waves,
-                assignable: false,
+        let volatile = self.rng.one_in(2) && self.permits(Feature::Volatile);
+        let inner = at.in_closed_loop(WaveUniform);
+        let alone = inner.under(Divergent);
+        let looping =
+            self.build_loop(LoopForm::Untested, unsigned(MAX_ITERATIONS), inner, |it, counter| {
+                let read =
+                    |at| Expr::apply(if volatile { Op::VolatileLoad } else { Op::Load }, [at]);
+                let mut fetch =
+                    vec![Stmt::assign(ticket, queue.clone().map_or(Expr::Variable(counter), read))];
+                fetch.extend(it.optional_block(alone));
+                let told = it.new_variable(Scalar::U32);
+                it.function.locals.push(Local {
+                    variable: told,
+                    uniformity: WaveUniform,
+                    assignable: false,
+                });
+                let mut body = vec![
+                    Stmt::assign(ticket, unsigned(0)),
+                    Stmt::when(Expr::Variable(leads), fetch),
+                    Stmt::assign(told, first_lane_of(Expr::Variable(ticket))),
+                    Stmt::when(
+                        Expr::Variable(told).with(Op::GreaterOrEqual, Expr::Variable(rounds)),
+                        vec![Stmt::Break],
+                    ),
+                ];
+                body.extend(it.block(inner));
+                let mut advance = it.optional_block(alone);
+                advance.extend(queue.map(|pointer| Stmt::Assign {
+                    target: Target::Memory { pointer, volatile },
+                    value: Expr::Variable(told).with(Op::Add, unsigned(1)),
+                }));
+                body.extend(
+                    (!advance.is_empty()).then(|| Stmt::when(Expr::Variable(leads), advance)),
+                );
+                body
             });
-            let mut body = vec![
-                Stmt::assign(ticket, unsigned(0)),
-                Stmt::when(Expr::Variable(leads), fetch),
-                Stmt::assign(told, first_lane_of(Expr::Variable(ticket))),
-                Stmt::when(
-                    Expr::Variable(told).with(Op::GreaterOrEqual, Expr::Variable(rounds)),
-                    vec![Stmt::Break],
-                ),
-            ];
-            body.extend(it.block(inner));
-            let mut advance = it.optional_block(alone);
-            advance.extend(queue.map(|pointer| Stmt::Assign {
-                target: Target::Memory { pointer, volatile },
-                value: Expr::Variable(told).with(Op::Add, unsigned(1)),
-            }));
-            body.extend((!advance.is_empty()).then(|| Stmt::when(Expr::Variable(leads), advance)));
-            body
-        });
         start.into_iter().chain([looping]).collect()
     }
 }

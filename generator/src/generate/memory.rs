@@ -3,15 +3,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Builder, Demand, Feature, Position, Spread, select, unsigned};
+use super::{
+    Builder, Divergent, ExprSpec, Feature, Position, Uniformity, WaveUniform, select, unsigned,
+};
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Block, Contents, Expr, Id, Op, RecordId, Scalar, Space, Stmt, Target,
     Type,
 };
 
-const MOST_OWNED_ARRAYS: usize = 8;
+const MAX_OWNED_ARRAYS: usize = 8;
 /// How many neighbouring elements of an input a thread may read.
-const SHIFTS: u32 = 8;
+const INPUT_OFFSETS: u32 = 8;
 
 /// The arrays made so far, by purpose.
 #[derive(Default)]
@@ -84,7 +86,7 @@ impl Builder<'_> {
         }
         let threads = self.kernel.grid.threads();
         let (contents, ty, len) = match purpose {
-            Purpose::Inputs(ty, contents) => (contents, ty, threads.max(64) + SHIFTS),
+            Purpose::Inputs(ty, contents) => (contents, ty, threads.max(64) + INPUT_OFFSETS),
             Purpose::VectorInputs(ty, width) => (Contents::Any, ty, threads * u32::from(width)),
             Purpose::Results(ty) => (Contents::Blank, ty, 0),
             Purpose::Records(id, _) => (Contents::Records(id), Scalar::U8, threads),
@@ -117,8 +119,8 @@ impl Builder<'_> {
         array.at(plus(Expr::Id(Id::Global), unsigned(start)))
     }
 
-    pub(super) fn input(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        self.input_of(Contents::Any, ty, demand)
+    pub(super) fn input(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        self.input_of(Contents::Any, ty, spec)
     }
 
     /// The buffer of such inputs, which nothing writes.
@@ -126,30 +128,33 @@ impl Builder<'_> {
         self.array_for(Purpose::Inputs(ty, contents))
     }
 
-    pub(super) fn vector_input(&mut self, ty: Scalar, width: u8, spread: Spread) -> Expr {
+    pub(super) fn vector_input(&mut self, ty: Scalar, width: u8, uniformity: Uniformity) -> Expr {
         let array = self.array_for(Purpose::VectorInputs(ty, width));
-        let index = if self.dice.one_in(4) {
-            unsigned(self.dice.below(SHIFTS))
+        let index = if self.rng.one_in(4) {
+            unsigned(self.rng.below(INPUT_OFFSETS))
         } else {
-            self.thread_id(spread)
+            self.thread_id(uniformity)
         };
         let first = index.with(Op::Multiply, unsigned(width.into()));
         Expr::apply(Op::VectorLoad(width), [array.at(first)])
     }
 
-    pub(super) fn input_of(&mut self, contents: Contents, ty: Scalar, demand: Demand) -> Expr {
+    pub(super) fn input_of(&mut self, contents: Contents, ty: Scalar, spec: ExprSpec) -> Expr {
         let array = self.input_array(contents, ty);
-        let shift = unsigned(self.dice.below(SHIFTS));
-        let counters =
-            self.function.locals.iter().filter(|it| !it.assignable && it.spread <= demand.spread);
-        if let Some(counter) = self.dice.pick_any(counters).filter(|_| self.dice.one_in(3)) {
+        let shift = unsigned(self.rng.below(INPUT_OFFSETS));
+        let counters = self
+            .function
+            .locals
+            .iter()
+            .filter(|it| !it.assignable && it.uniformity <= spec.uniformity);
+        if let Some(counter) = self.rng.pick_any(counters).filter(|_| self.rng.one_in(3)) {
             return array.at(plus(Expr::Variable(counter.variable), shift)).load();
         }
-        let index = match self.dice.below(8) {
-            0..6 if demand.spread == Spread::Lanes => plus(self.thread_id(Spread::Lanes), shift),
+        let index = match self.rng.below(8) {
+            0..6 if spec.uniformity == Divergent => plus(self.thread_id(Divergent), shift),
             0..5 => shift,
-            5 | 6 => plus(self.thread_id(demand.spread.min(Spread::Waves)), shift),
-            _ => self.below(64, demand.deeper()),
+            5 | 6 => plus(self.thread_id(spec.uniformity.min(WaveUniform)), shift),
+            _ => self.below(64, spec.deeper()),
         };
         array.at(index).load()
     }
@@ -165,7 +170,7 @@ impl Builder<'_> {
 
     /// A space for the second array of a chosen pointer. It is mostly not the first one's, since
     /// only then must the hardware tell them apart.
-    pub(super) fn rival_space(&mut self, first: Space) -> Space {
+    pub(super) fn second_space(&mut self, first: Space) -> Space {
         let all = [
             (Feature::Memory, Space::Global(Contents::Any)),
             (Feature::Lds, Space::Lds),
@@ -173,7 +178,7 @@ impl Builder<'_> {
         ];
         let others =
             all.into_iter().filter(|&(feature, space)| space != first && self.permits(feature));
-        let other = self.dice.pick_any(others.collect::<Vec<_>>()).filter(|_| !self.dice.one_in(5));
+        let other = self.rng.pick_any(others.collect::<Vec<_>>()).filter(|_| !self.rng.one_in(5));
         other.map_or(first, |(_, space)| space)
     }
 
@@ -182,14 +187,14 @@ impl Builder<'_> {
     pub(super) fn owned(&mut self, ty: Scalar, space: Space, fresh: bool) -> Owned {
         let fitting =
             self.memory.owned.iter().filter(|it| it.array.element == ty && it.space == space);
-        let crowded = self.memory.owned.len() >= MOST_OWNED_ARRAYS;
-        if let Some(&existing) = self.dice.pick_any(fitting).filter(|_| crowded || !fresh) {
+        let is_full = self.memory.owned.len() >= MAX_OWNED_ARRAYS;
+        if let Some(&existing) = self.rng.pick_any(fitting).filter(|_| is_full || !fresh) {
             return existing;
         }
         let (each, owners) = match space {
-            Space::Global(_) => (self.dice.pick(&[1, 2, 2, 4]), self.kernel.grid.threads()),
-            Space::Lds => (self.dice.pick(&[1, 2, 2]), self.kernel.grid.block),
-            Space::Private => (self.dice.pick(&[2, 3, 4, 4, 5, 8, 12]), 1),
+            Space::Global(_) => (self.rng.pick(&[1, 2, 2, 4]), self.kernel.grid.threads()),
+            Space::Lds => (self.rng.pick(&[1, 2, 2]), self.kernel.grid.block),
+            Space::Private => (self.rng.pick(&[2, 3, 4, 4, 5, 8, 12]), 1),
         };
         let array = self.new_array(Array::new(space, ty, each * owners));
         let owned = Owned { array, space, each };
@@ -201,24 +206,24 @@ impl Builder<'_> {
         owned
     }
 
-    /// A per-lane input that mentions no variable, for use before the kernel's body.
+    /// A divergent input that mentions no variable, for use before the kernel's body.
     pub(super) fn first_value(&mut self, contents: Contents, ty: Scalar) -> Expr {
         let function = std::mem::take(&mut self.function);
-        let demand = Demand { spread: Spread::Lanes, depth: 0, wave_operations: false };
-        let value = self.input_of(contents, ty, demand);
+        let spec = ExprSpec { uniformity: Divergent, depth: 0, wave_operations: false };
+        let value = self.input_of(contents, ty, spec);
         self.function = function;
         value
     }
 
     /// A pointer to one of the running thread's elements of `owned`.
     pub(super) fn pointer_into(&mut self, owned: Owned, at: Position) -> Expr {
-        let within = if self.dice.one_in(2) {
-            let demand = at.demand(self.any_spread(), 0);
-            self.below(owned.each, demand)
+        let within = if self.rng.one_in(2) {
+            let spec = at.spec(self.any_uniformity(), 0);
+            self.below(owned.each, spec)
         } else {
-            unsigned(self.dice.below(owned.each))
+            unsigned(self.rng.below(owned.each))
         };
-        if owned.each == 1 || !self.dice.one_in(4) {
+        if owned.each == 1 || !self.rng.one_in(4) {
             return owned.own_element(within);
         }
         // Offsets are unsigned in most instructions, so a negative one must not be folded in.
@@ -228,16 +233,16 @@ impl Builder<'_> {
 
     /// A pointer that chooses at run time between the running thread's elements of two arrays.
     pub(super) fn chosen_pointer(&mut self, arrays: [Owned; 2], at: Position) -> Expr {
-        let demand = at.demand(self.any_spread(), 0);
-        let condition = self.condition(demand);
+        let spec = at.spec(self.any_uniformity(), 0);
+        let condition = self.condition(spec);
         let common = arrays[0].each.min(arrays[1].each);
-        if common == 1 || self.dice.one_in(3) {
+        if common == 1 || self.rng.one_in(3) {
             let [then, otherwise] = arrays.map(|owned| self.pointer_into(owned, at));
             return select(condition, then, otherwise);
         }
         let [then, otherwise] = arrays.map(|owned| owned.own_element(unsigned(0)));
-        let mut index = self.below(common, at.demand(Spread::Lanes, 0));
-        if self.dice.one_in(2) {
+        let mut index = self.below(common, at.spec(Divergent, 0));
+        if self.rng.one_in(2) {
             // Counting down makes the address a constant plus a negative offset.
             let last = Expr::whole(Scalar::I32, common as i32 - 1);
             index = last.with(Op::Subtract, index.cast(Scalar::I32));
@@ -248,13 +253,13 @@ impl Builder<'_> {
     /// A pointer to an element of the running thread's, in any space.
     pub(super) fn owned_pointer(&mut self, ty: Scalar, at: Position) -> Expr {
         let pointers = self.function.locals.iter().filter(|it| it.variable.ty == Type::Pointer(ty));
-        if let Some(local) = self.dice.pick_any(pointers).filter(|_| !self.dice.one_in(3)) {
+        if let Some(local) = self.rng.pick_any(pointers).filter(|_| !self.rng.one_in(3)) {
             return Expr::Variable(local.variable);
         }
         let space = self.any_space();
         let first = self.owned(ty, space, false);
         if self.sometimes(Feature::ChosenPointers, 2) {
-            let space = self.rival_space(space);
+            let space = self.second_space(space);
             let second = self.owned(ty, space, false);
             return self.chosen_pointer([first, second], at);
         }
@@ -263,15 +268,15 @@ impl Builder<'_> {
 
     /// Mostly a type that some owned array has already, so that loads meet earlier stores.
     pub(super) fn memory_type(&mut self) -> Scalar {
-        let existing = self.dice.pick_any(self.memory.owned.iter().map(|it| it.array.element));
-        existing.filter(|_| !self.dice.one_in(4)).unwrap_or_else(|| self.any_type())
+        let existing = self.rng.pick_any(self.memory.owned.iter().map(|it| it.array.element));
+        existing.filter(|_| !self.rng.one_in(4)).unwrap_or_else(|| self.any_type())
     }
 
     pub(super) fn owned_load(&mut self, at: Position) -> Block {
         let ty = self.memory_type();
         let op = if self.sometimes(Feature::Volatile, 3) { Op::VolatileLoad } else { Op::Load };
         let value = Expr::apply(op, [self.owned_pointer(ty, at)]);
-        vec![Stmt::assign(self.receiver(ty, at), value)]
+        vec![Stmt::assign(self.result_variable(ty, at), value)]
     }
 
     pub(super) fn owned_store(&mut self, at: Position) -> Block {
@@ -284,7 +289,7 @@ impl Builder<'_> {
     pub(super) fn pointer_definition(&mut self, at: Position) -> Block {
         let ty = self.memory_type();
         let pointer = self.owned_pointer(ty, at);
-        let variable = self.define(Type::Pointer(ty), Spread::Lanes);
+        let variable = self.define(Type::Pointer(ty), Divergent);
         vec![
             Stmt::assign(variable, pointer),
             Stmt::store(Expr::Variable(variable), self.operand(ty, at)),
@@ -297,15 +302,15 @@ impl Builder<'_> {
         let owned = self.owned(ty, space, false);
         let write = Stmt::store(self.pointer_into(owned, at), self.operand(ty, at));
         let block = self.kernel.grid.block;
-        let demand = at.demand(self.any_spread(), 0);
-        let mut thread = match self.dice.below(3) {
+        let spec = at.spec(self.any_uniformity(), 0);
+        let mut thread = match self.rng.below(3) {
             0 => unsigned(block - 1).with(Op::Subtract, Expr::Id(Id::Item)),
-            _ => self.below(block, demand),
+            _ => self.below(block, spec),
         };
         if space != Space::Lds {
             thread = Expr::Id(Id::Group).with(Op::Multiply, unsigned(block)).with(Op::Add, thread);
         }
-        let value = owned.element_of(thread, unsigned(self.dice.below(owned.each))).load();
-        vec![write, Stmt::Barrier, Stmt::assign(self.receiver(ty, at), value), Stmt::Barrier]
+        let value = owned.element_of(thread, unsigned(self.rng.below(owned.each))).load();
+        vec![write, Stmt::Barrier, Stmt::assign(self.result_variable(ty, at), value), Stmt::Barrier]
     }
 }

@@ -4,23 +4,23 @@
 use super::atomic::Spelling;
 use super::memory::plus;
 use super::value::lane_in_wave;
-use super::{Builder, Feature, Position, Spread, unsigned};
+use super::{Builder, Divergent, Feature, Position, unsigned};
 use crate::syntax::{
     Array, AtomicOp, Block, Contents, Expr, Family, Id, Op, Order, Scalar, Scope, Space, Stmt,
     Update, Yield,
 };
 
-/// Who talks to whom.
-struct Route {
-    /// The id by which `sender` and `receiver` number waves.
+/// Which wave writes the message, and which reads it.
+struct Channel {
+    /// The id by which `writer` and `reader` number waves.
     id: Id,
-    sender: u32,
-    receiver: u32,
-    /// Whether each lane sends to its twin, or the first lane to all.
+    writer: u32,
+    reader: u32,
+    /// Whether each lane sends to the lane of the same number, or the first lane to all.
     lane_to_lane: bool,
 }
 
-impl Route {
+impl Channel {
     fn scope(&self) -> Scope {
         if self.id == Id::Item { Scope::Workgroup } else { Scope::Agent }
     }
@@ -31,8 +31,8 @@ impl Route {
 
     fn sends(&self) -> Expr {
         match self.lane_to_lane {
-            true => self.in_wave(self.sender),
-            false => Expr::Id(self.id).with(Op::Equal, unsigned(self.sender * 64)),
+            true => self.in_wave(self.writer),
+            false => Expr::Id(self.id).with(Op::Equal, unsigned(self.writer * 64)),
         }
     }
 
@@ -48,55 +48,55 @@ impl Route {
 
 impl Builder<'_> {
     pub(super) fn message(&mut self, at: Position) -> Block {
-        let Some(route) = self.route() else { return Block::new() };
-        let mut space = |contents| match route.id {
+        let Some(channel) = self.channel() else { return Block::new() };
+        let mut space = |contents| match channel.id {
             Id::Item => self.shared_space(contents),
             _ => Space::Global(contents),
         };
         let (payload_space, mut flag_space) = (space(Contents::Any), space(Contents::Zero));
         // Ordering is hardest to keep between two address spaces.
-        if route.id == Id::Item
+        if channel.id == Id::Item
             && payload_space != Space::Lds
             && self.permits(Feature::Lds)
-            && self.dice.one_in(2)
+            && self.rng.one_in(2)
         {
             flag_space = Space::Lds;
         }
         let groups = self.kernel.grid.groups;
 
         let ty = self.any_type();
-        let (len, index) = route.slots(payload_space, groups);
+        let (len, index) = channel.slots(payload_space, groups);
         let payload = self.new_array(Array::new(payload_space, ty, len));
         let payload = payload.at(index);
 
         let flag_type = self.type_where(Scalar::is_integer);
-        let (len, index) = route.slots(flag_space, groups);
+        let (len, index) = channel.slots(flag_space, groups);
         let flag = self.contended_array(flag_type, flag_space, Contents::Zero, len).at(index);
         let (Some(signal), Some(wait)) = (
-            self.signal(&flag, flag_type, flag_space, route.scope()),
-            self.wait(&flag, flag_type, flag_space, route.scope()),
+            self.signal(&flag, flag_type, flag_space, channel.scope()),
+            self.wait(&flag, flag_type, flag_space, channel.scope()),
         ) else {
             return Block::new();
         };
 
-        let write = Stmt::store(payload.clone(), self.operand(ty, at.under(Spread::Lanes)));
-        let read = Stmt::assign(self.define(ty, Spread::Lanes), payload.load());
+        let write = Stmt::store(payload.clone(), self.operand(ty, at.under(Divergent)));
+        let read = Stmt::assign(self.define(ty, Divergent), payload.load());
         let mut halves = vec![
-            Stmt::when(route.sends(), [vec![write], signal].concat()),
-            Stmt::when(route.in_wave(route.receiver), [wait, vec![read]].concat()),
+            Stmt::when(channel.sends(), [vec![write], signal].concat()),
+            Stmt::when(channel.in_wave(channel.reader), [wait, vec![read]].concat()),
         ];
-        halves.rotate_left(self.dice.below(2) as usize);
+        halves.rotate_left(self.rng.below(2) as usize);
         halves
     }
 
-    fn route(&mut self) -> Option<Route> {
+    fn channel(&mut self) -> Option<Channel> {
         let grid = self.kernel.grid;
         let in_grid = if grid.has_full_waves() { grid.threads() / 64 } else { 0 };
         let ids = [(Id::Item, grid.block / 64), (Id::Global, in_grid)];
-        let (id, waves) = self.dice.pick_any(ids.into_iter().filter(|&(_, waves)| waves > 1))?;
-        let sender = self.dice.below(waves);
-        let receiver = (sender + self.dice.range(1..=waves - 1)) % waves;
-        Some(Route { id, sender, receiver, lane_to_lane: self.dice.one_in(2) })
+        let (id, waves) = self.rng.pick_any(ids.into_iter().filter(|&(_, waves)| waves > 1))?;
+        let writer = self.rng.below(waves);
+        let reader = (writer + self.rng.range(1..=waves - 1)) % waves;
+        Some(Channel { id, writer, reader, lane_to_lane: self.rng.one_in(2) })
     }
 
     /// Sets the flag, releasing by the atomic's own order or by a fence before it.
@@ -124,7 +124,7 @@ impl Builder<'_> {
         };
         let spelling = self.spelling(ty, &[space], reads)?;
         // The optimiser makes a load of an update that it can see changes nothing.
-        let zero = match self.dice.one_in(3) {
+        let zero = match self.rng.one_in(3) {
             true => Expr::whole(ty, 0),
             false => Expr::Array(self.input_array(Contents::Zero, ty)).load(),
         };
@@ -136,7 +136,7 @@ impl Builder<'_> {
     }
 
     fn fence_of(&mut self, least: Order, scope: Scope) -> Stmt {
-        let order = self.dice.pick(&[least, least, Order::AcqRel, Order::SeqCst]);
+        let order = self.rng.pick(&[least, least, Order::AcqRel, Order::SeqCst]);
         self.fence(order, scope)
     }
 }

@@ -1,15 +1,14 @@
 //! Builds a kernel from bytes.
 //!
-//! The builder offers only moves that keep the tree valid, and guards most risky operations, so
-//! that most inputs are defined. It tracks how widely each value is the same, because uniform and
-//! per-lane values take different paths through the back end.
+//! The builder offers only choices that keep the tree valid, and guards most risky operations, so
+//! that most inputs are defined. It tracks the uniformity of each value, because uniform and
+//! divergent values take different paths through the back end.
 
 mod atomic;
 mod call;
 mod collective;
 mod contention;
 mod control;
-mod dice;
 mod float;
 mod halves;
 mod idiom;
@@ -21,6 +20,7 @@ mod memory;
 mod message;
 mod record;
 mod reuse;
+mod rng;
 mod spill;
 mod statement;
 mod swarm;
@@ -34,54 +34,53 @@ use crate::syntax::{
     Block, Expr, HelperId, Kernel, Label, Op, Part, RecordId, Scalar, Stmt, Type, Variable,
 };
 use crate::{Feature, GenConfig};
-use dice::Dice;
+use Uniformity::{Divergent, GroupUniform, WaveUniform};
+use rng::ByteRng;
 use swarm::Swarm;
 
-/// Builds a valid kernel from `gen_config`. Any bytes will do; a few thousand give a
+/// Builds a valid kernel from `config`. Any bytes will do; a few thousand give a
 /// kernel of full size.
-pub fn generate(bytes: &[u8], gen_config: &GenConfig) -> Kernel {
-    let mut dice = Dice::new(bytes);
-    let swarm = Swarm::draw(&mut dice, gen_config);
-    let grid = launch::grid(&mut dice, &swarm);
-    let statements_left = dice.range(gen_config.statements.div_ceil(6)..=gen_config.statements);
+pub fn generate(bytes: &[u8], config: &GenConfig) -> Kernel {
+    let mut rng = ByteRng::new(bytes);
+    let swarm = Swarm::draw(&mut rng, config);
+    let grid = launch::grid(&mut rng, &swarm);
+    let statements_left = rng.range(config.statements.div_ceil(6)..=config.statements);
     let kernel = Kernel {
-        language: gen_config.language,
-        small_floats: gen_config.small_floats,
+        language: config.language,
+        small_floats: config.small_floats,
         grid,
         ..Kernel::default()
     };
     let builder = Builder {
-        dice,
+        rng,
         swarm,
-        gen_config,
+        config,
         kernel,
         statements_left,
-        open_values: 0,
+        value_depth: 0,
         function: Function::default(),
         helpers: Vec::new(),
         memory: memory::Memory::default(),
         images: Vec::new(),
-        shapes: BTreeMap::new(),
+        used_leaves: BTreeMap::new(),
     };
     builder.finish()
 }
 
-/// Across which threads a value may differ. Each level includes the ones before it.
+/// Across which threads a value is known to be the same. The variants go from the most uniform to
+/// the least, so `a <= b` means that `a` can stand in for `b`, and `max` combines two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Spread {
-    /// Between groups only.
-    Groups,
-    /// Between waves too.
-    Waves,
-    /// Between lanes too.
-    Lanes,
+enum Uniformity {
+    GroupUniform,
+    WaveUniform,
+    Divergent,
 }
 
 /// A variable that code may read.
 #[derive(Clone, Copy)]
 struct Local {
     variable: Variable,
-    spread: Spread,
+    uniformity: Uniformity,
     assignable: bool,
 }
 
@@ -89,23 +88,23 @@ struct Local {
 #[derive(Default)]
 struct Function {
     locals: Vec<Local>,
-    echoes: Vec<reuse::Echo>,
+    subexpressions: Vec<reuse::Subexpression>,
     next_variable: u16,
     next_label: u16,
     result: Option<Type>,
 }
 
-/// What an expression may be like.
+/// The constraints on an expression that is being built.
 #[derive(Clone, Copy)]
-struct Demand {
-    /// It differs across no more threads than this.
-    spread: Spread,
+struct ExprSpec {
+    /// It is at least this uniform.
+    uniformity: Uniformity,
     /// The levels of operations left.
     depth: u32,
     wave_operations: bool,
 }
 
-impl Demand {
+impl ExprSpec {
     fn deeper(self) -> Self {
         Self { depth: self.depth.saturating_sub(1), ..self }
     }
@@ -114,24 +113,24 @@ impl Demand {
 /// Where a statement stands, and so what it may do.
 #[derive(Clone, Copy)]
 struct Position {
-    /// Across which threads it may differ whether this code runs.
-    control: Spread,
+    /// The uniformity of the conditions under which this code runs.
+    control: Uniformity,
     /// The blocks and calls around it.
     nesting: u32,
     /// Whether a thread runs it at most once.
     once: bool,
     wave_operations: bool,
-    /// For each jump, the widest control under which it may stand, if it may at all.
-    breaks: Option<Spread>,
-    continues: Option<Spread>,
-    returns: Option<Spread>,
-    gotos: Option<(Spread, Label)>,
+    /// For each jump, the least uniform control that allows it, or `None` if it is not allowed.
+    breaks: Option<Uniformity>,
+    continues: Option<Uniformity>,
+    returns: Option<Uniformity>,
+    gotos: Option<(Uniformity, Label)>,
     in_loop: bool,
 }
 
 impl Position {
-    fn demand(self, spread: Spread, depth: u32) -> Demand {
-        Demand { spread, depth, wave_operations: self.wave_operations }
+    fn spec(self, uniformity: Uniformity, depth: u32) -> ExprSpec {
+        ExprSpec { uniformity, depth, wave_operations: self.wave_operations }
     }
 }
 
@@ -143,19 +142,19 @@ struct Callable {
 }
 
 struct Builder<'a> {
-    dice: Dice<'a>,
+    rng: ByteRng<'a>,
     swarm: Swarm,
-    gen_config: &'a GenConfig,
+    config: &'a GenConfig,
     kernel: Kernel,
     statements_left: u32,
     /// How many values enclose the one being built.
-    open_values: u32,
+    value_depth: u32,
     function: Function,
     helpers: Vec<Callable>,
     memory: memory::Memory,
-    images: Vec<image::Surface>,
+    images: Vec<image::ImageInfo>,
     /// The leaves that the kernel uses of each outermost record. They lie in one member of each union.
-    shapes: BTreeMap<RecordId, Vec<Part>>,
+    used_leaves: BTreeMap<RecordId, Vec<Part>>,
 }
 
 impl Builder<'_> {
@@ -166,25 +165,25 @@ impl Builder<'_> {
             [Lds, Barriers, Messages, Shuffles, WaveLoops].map(|it| self.swarm.has(it));
         let may_return = !synchronises.contains(&true) && self.collective_weight() == 0;
         let top = Position {
-            control: Spread::Groups,
+            control: GroupUniform,
             nesting: 0,
             once: true,
             wave_operations: true,
             breaks: None,
             continues: None,
-            returns: may_return.then_some(Spread::Lanes),
+            returns: may_return.then_some(Divergent),
             gotos: None,
             in_loop: false,
         };
         let mut body = Block::new();
-        for _ in 0..self.dice.range(1..=3) {
+        for _ in 0..self.rng.range(1..=3) {
             body.push(self.definition(top));
         }
         // A load becomes scalar only where no store can come before it.
         if self.sometimes(Feature::Messages, 2) {
             body.extend(self.message(top));
         }
-        while self.statements_left > 0 && !self.dice.is_spent() {
+        while self.statements_left > 0 && !self.rng.is_exhausted() {
             body.extend(self.statement(top));
         }
         body.extend(self.observe_locals(0));
@@ -216,36 +215,36 @@ impl Builder<'_> {
         Variable { id: self.function.next_variable - 1, ty: ty.into() }
     }
 
-    fn define(&mut self, ty: impl Into<Type>, spread: Spread) -> Variable {
+    fn define(&mut self, ty: impl Into<Type>, uniformity: Uniformity) -> Variable {
         let variable = self.new_variable(ty);
-        self.function.locals.push(Local { variable, spread, assignable: true });
+        self.function.locals.push(Local { variable, uniformity, assignable: true });
         variable
     }
 
-    /// A variable to receive a per-lane result: in a nested block, most often one that outlives it.
-    fn receiver(&mut self, ty: impl Into<Type>, at: Position) -> Variable {
+    /// A variable to receive a divergent result: in a nested block, most often one that outlives it.
+    fn result_variable(&mut self, ty: impl Into<Type>, at: Position) -> Variable {
         let ty = ty.into();
         let outer = self.function.locals.iter().filter(|local| {
-            local.assignable && local.spread == Spread::Lanes && local.variable.ty == ty
+            local.assignable && local.uniformity == Divergent && local.variable.ty == ty
         });
-        let reused = self.dice.pick_any(outer).filter(|_| at.nesting > 0).map(|it| it.variable);
-        reused.unwrap_or_else(|| self.define(ty, Spread::Lanes))
+        let reused = self.rng.pick_any(outer).filter(|_| at.nesting > 0).map(|it| it.variable);
+        reused.unwrap_or_else(|| self.define(ty, Divergent))
     }
 
     /// True about `weight` times in `out_of`, and never without the feature.
     fn sometimes(&mut self, feature: Feature, out_of: u32) -> bool {
         let weight = self.swarm.weight(feature);
-        weight > 0 && self.dice.below(out_of + weight) >= out_of
+        weight > 0 && self.rng.below(out_of + weight) >= out_of
     }
 
-    /// Whether the kernel may have a feature that it has not drawn, where another needs it.
+    /// Whether the configuration allows a feature, even if this kernel's swarm left it out.
     fn permits(&self, feature: Feature) -> bool {
-        feature.is_in(self.gen_config)
+        feature.is_in(self.config)
     }
 
-    fn any_spread(&mut self) -> Spread {
+    fn any_uniformity(&mut self) -> Uniformity {
         let waves = 1 + self.swarm.weight(Feature::Ballot);
-        self.dice.weighted(&[(8, Spread::Lanes), (4, Spread::Groups), (waves, Spread::Waves)])
+        self.rng.weighted(&[(8, Divergent), (4, GroupUniform), (waves, WaveUniform)])
     }
 
     /// An arithmetic type of this kernel for which `wanted` holds; `unsigned` if it has none.
@@ -267,7 +266,7 @@ impl Builder<'_> {
             (2 * weight(Feature::Float), Scalar::F32),
             (2 * weight(Feature::Double), Scalar::F64),
         ];
-        self.dice.weighted(&options.map(|(weight, ty)| (if wanted(ty) { weight } else { 0 }, ty)))
+        self.rng.weighted(&options.map(|(weight, ty)| (if wanted(ty) { weight } else { 0 }, ty)))
     }
 
     fn any_type(&mut self) -> Scalar {
@@ -282,8 +281,8 @@ fn unsigned(value: u32) -> Expr {
 
 /// Whether a test of `value` says what it will be in the lanes that pass the test. A wave operation
 /// may give those another result.
-fn can_be_tested_first(value: &Expr, demand: Demand) -> bool {
-    demand.spread < Spread::Lanes || !value.nodes().any(Expr::is_wave_operation)
+fn can_be_tested_first(value: &Expr, spec: ExprSpec) -> bool {
+    spec.uniformity < Divergent || !value.nodes().any(Expr::is_wave_operation)
 }
 
 /// `condition ? then : otherwise`.

@@ -1,18 +1,18 @@
 //! The choice among statements, and plain assignments.
 
-use super::{Builder, Feature, Position, Spread};
+use super::{Builder, Divergent, Feature, GroupUniform, Position, WaveUniform};
 use crate::syntax::{Block, Expr, Op, Scalar, Stmt, Type};
 
-const DEEPEST_NESTING: u32 = 4;
+const MAX_NESTING: u32 = 4;
 
 impl Builder<'_> {
     /// One step of the kernel, which may take several statements.
     pub(super) fn statement(&mut self, at: Position) -> Block {
         self.statements_left = self.statements_left.saturating_sub(1);
         let weight = |feature, allowed: bool| if allowed { self.swarm.weight(feature) } else { 0 };
-        let nests = at.nesting < DEEPEST_NESTING && self.statements_left > 0;
-        let whole_group = at.control == Spread::Groups;
-        let whole_waves = at.control <= Spread::Waves && at.wave_operations;
+        let nests = at.nesting < MAX_NESTING && self.statements_left > 0;
+        let whole_group = at.control == GroupUniform;
+        let whole_waves = at.control <= WaveUniform && at.wave_operations;
         let atomics = weight(Feature::IntegerAtomics, true) + weight(Feature::FpAtomics, true);
         let contended = weight(Feature::Contention, atomics > 0);
         let jumps = weight(Feature::Jumps, true) + 2 * weight(Feature::Gotos, at.gotos.is_some());
@@ -22,7 +22,7 @@ impl Builder<'_> {
         let spills = at.nesting == 0 && self.kernel.waves_per_unit.is_none();
         let packs = self.swarm.has(Feature::Memory) && self.swarm.has(Feature::NarrowIntegers);
         let halves = weight(Feature::Packing, packs);
-        let make = self.dice.weighted::<fn(&mut Self, Position) -> Block>(&[
+        let make = self.rng.weighted::<fn(&mut Self, Position) -> Block>(&[
             (if at.nesting == 0 { 6 } else { 2 }, |it, at| vec![it.definition(at)]),
             (if at.nesting == 0 { 2 } else { 8 }, Self::reassignment),
             (2 * weight(Feature::Branches, nests), Self::branch),
@@ -36,7 +36,7 @@ impl Builder<'_> {
             (weight(Feature::Records, true), Self::record_definition),
             (2 * weight(Feature::SharedRecords, true), Self::shared_record_access),
             (2 * weight(Feature::Shuffles, at.wave_operations), Self::shuffle),
-            (3 * weight(Feature::Spills, spills), Self::pressure),
+            (3 * weight(Feature::Spills, spills), Self::register_pressure),
             (weight(Feature::Memory, true), Self::owned_load),
             (weight(Feature::Memory, true), Self::owned_store),
             (halves, Self::load_into_half),
@@ -46,16 +46,16 @@ impl Builder<'_> {
             (2 * atomics, Self::owned_atomic),
             (2 * contended, Self::contended_atomic),
             (weight(Feature::AtomicOptions, nests && atomics > 0), Self::atomic_options),
-            (weight(Feature::Fences, true), Self::lone_fence),
+            (weight(Feature::Fences, true), Self::any_fence),
             (weight(Feature::Messages, at.nesting == 0), Self::message),
             (2 * weight(Feature::Images, true), Self::image_access),
             (2 * weight(Feature::ImageAtomics, true), Self::image_atomic),
             (if whole_waves { 2 * self.collective_weight() } else { 0 }, Self::collective),
         ]);
         // What one statement computed may name variables that the next cannot.
-        self.function.echoes.clear();
+        self.function.subexpressions.clear();
         let block = make(self, at);
-        self.function.echoes.clear();
+        self.function.subexpressions.clear();
         block
     }
 
@@ -63,7 +63,7 @@ impl Builder<'_> {
     pub(super) fn block(&mut self, at: Position) -> Block {
         let outer = self.function.locals.len();
         let mut block = Block::new();
-        for _ in 0..self.dice.range(1..=3) {
+        for _ in 0..self.rng.range(1..=3) {
             block.extend(self.statement(at));
             if self.statements_left == 0 {
                 break;
@@ -74,46 +74,46 @@ impl Builder<'_> {
     }
 
     pub(super) fn optional_block(&mut self, at: Position) -> Block {
-        if self.dice.one_in(2) { self.block(at) } else { Block::new() }
+        if self.rng.one_in(2) { self.block(at) } else { Block::new() }
     }
 
-    /// A value of any spread and size.
+    /// A value of any uniformity and size.
     pub(super) fn operand(&mut self, ty: Scalar, at: Position) -> Expr {
-        let demand = at.demand(self.any_spread(), self.dice.below(3));
-        self.value(ty, demand)
+        let spec = at.spec(self.any_uniformity(), self.rng.below(3));
+        self.value(ty, spec)
     }
 
     pub(super) fn definition(&mut self, at: Position) -> Stmt {
-        let ty = if self.dice.one_in(8) { Scalar::Bool } else { self.any_type() };
-        let spread = self.any_spread();
-        let depth = self.dice.range(0..=3);
-        let value = self.value(ty, at.demand(spread, depth));
-        // A uniform start lets the variable become per-lane only by how control flows.
-        let declared = if self.dice.one_in(3) { Spread::Lanes } else { spread };
+        let ty = if self.rng.one_in(8) { Scalar::Bool } else { self.any_type() };
+        let uniformity = self.any_uniformity();
+        let depth = self.rng.range(0..=3);
+        let value = self.value(ty, at.spec(uniformity, depth));
+        // A uniform start lets the variable become divergent through control flow alone.
+        let declared = if self.rng.one_in(3) { Divergent } else { uniformity };
         Stmt::assign(self.define(ty, declared), value)
     }
 
     fn reassignment(&mut self, at: Position) -> Block {
         let assignable = self.function.locals.iter().copied();
-        let assignable = assignable.filter(|it| it.assignable && it.spread >= at.control);
-        let Some(local) = self.dice.pick_any(assignable) else { return vec![self.definition(at)] };
-        let demand = at.demand(self.any_spread().min(local.spread), self.dice.range(0..=2));
+        let assignable = assignable.filter(|it| it.assignable && it.uniformity >= at.control);
+        let Some(local) = self.rng.pick_any(assignable) else { return vec![self.definition(at)] };
+        let spec = at.spec(self.any_uniformity().min(local.uniformity), self.rng.range(0..=2));
         let mut block = Block::new();
         let value = match local.variable.ty {
             Type::Vector(element, len) => {
-                return vec![self.vector_update(local.variable, element, len, demand)];
+                return vec![self.vector_update(local.variable, element, len, spec)];
             }
-            Type::Record(id) if self.dice.one_in(3) => self.record(id, at, &mut block),
+            Type::Record(id) if self.rng.one_in(3) => self.record(id, at, &mut block),
             Type::Record(id) => {
                 return vec![self.leaf_update(Expr::Variable(local.variable), id, at)];
             }
             Type::Pointer(element) => self.owned_pointer(element, at),
             Type::Scalar(ty) => {
-                let value = self.value(ty, demand);
+                let value = self.value(ty, spec);
                 // Keeping the old value alive gives loops and branches something to carry.
                 let ops: &[Op] = if ty.is_signed() { &[Op::Xor] } else { &[Op::Add, Op::Xor] };
-                let op = self.dice.pick(ops);
-                let accumulates = op.result(&[ty.into(); 2]).is_some() && !self.dice.one_in(3);
+                let op = self.rng.pick(ops);
+                let accumulates = op.result(&[ty.into(); 2]).is_some() && !self.rng.one_in(3);
                 if accumulates { Expr::Variable(local.variable).with(op, value) } else { value }
             }
         };

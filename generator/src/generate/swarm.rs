@@ -3,15 +3,15 @@
 
 use strum::{EnumCount, VariantArray};
 
-use super::dice::Dice;
+use super::rng::ByteRng;
 use crate::{Feature, GenConfig};
 
-/// Twice the most that a feature draws.
-const FOCUSED: u32 = 10;
+/// Twice the largest weight that a feature can draw.
+const FOCUS_WEIGHT: u32 = 10;
 
 impl Feature {
     /// Of eight kernels, how many have it.
-    fn share(self) -> u32 {
+    fn kernels_in_eight(self) -> u32 {
         match self {
             Self::Branches => 7,
             Self::IntegerAtomics | Self::Loops | Self::Memory => 5,
@@ -34,14 +34,14 @@ impl Feature {
 pub(super) struct Swarm([u32; Feature::COUNT]);
 
 impl Swarm {
-    pub(super) fn draw(dice: &mut Dice, gen_config: &GenConfig) -> Self {
+    pub(super) fn draw(rng: &mut ByteRng, config: &GenConfig) -> Self {
         Self(std::array::from_fn(|index| {
             let feature = Feature::VARIANTS[index];
-            let carries_focus = gen_config.focus.iter().any(|it| it.carrier() == Some(feature));
-            let wanted = dice.below(8) >= 8 - feature.share() || carries_focus;
-            let weight = dice.pick(&[1, 2, 2, 5]);
-            match feature.is_in(gen_config) {
-                true if gen_config.focus.contains(&feature) => FOCUSED,
+            let hosts_focus = config.focus.iter().any(|it| it.host_feature() == Some(feature));
+            let wanted = rng.below(8) >= 8 - feature.kernels_in_eight() || hosts_focus;
+            let weight = rng.pick(&[1, 2, 2, 5]);
+            match feature.is_in(config) {
+                true if config.focus.contains(&feature) => FOCUS_WEIGHT,
                 true if wanted => weight,
                 _ => 0,
             }

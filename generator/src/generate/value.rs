@@ -1,131 +1,134 @@
 //! Values of any type: leaves, conditions and the choice among operations.
 
-use super::{Builder, Demand, Feature, Spread, select, unsigned};
+use super::{
+    Builder, Divergent, ExprSpec, Feature, GroupUniform, Uniformity, WaveUniform, select, unsigned,
+};
 use crate::input::{interesting, small_float};
 use crate::syntax::{Expr, Id, Op, Scalar, Type};
 
-type Make<'a> = fn(&mut Builder<'a>, Scalar, Demand) -> Expr;
+type Make<'a> = fn(&mut Builder<'a>, Scalar, ExprSpec) -> Expr;
 
 /// Even a leaf may be a load whose index is another, so only this limit ends such a chain.
-const MOST_OPEN_VALUES: u32 = 6;
+const MAX_VALUE_DEPTH: u32 = 6;
 
 impl<'a> Builder<'a> {
-    pub(super) fn value(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    pub(super) fn value(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         if ty == Scalar::Bool {
-            return self.condition(demand);
-        } else if self.open_values == MOST_OPEN_VALUES {
+            return self.condition(spec);
+        } else if self.value_depth == MAX_VALUE_DEPTH {
             return self.constant(ty);
         }
-        self.open_values += 1;
-        let value = self.number_of_any_shape(ty, demand);
-        self.open_values -= 1;
+        self.value_depth += 1;
+        let value = self.number(ty, spec);
+        self.value_depth -= 1;
         value
     }
 
-    fn number_of_any_shape(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        if demand.depth == 0 {
-            return self.leaf(ty, demand);
+    fn number(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        if spec.depth == 0 {
+            return self.leaf(ty, spec);
         }
         let arithmetic = if ty.is_float() { Self::float } else { Self::integer };
-        let ballots = if ty.is_integer() { self.ballot_weight(demand) } else { 0 };
+        let ballots = if ty.is_integer() { self.ballot_weight(spec) } else { 0 };
         let broadcasts =
-            if ty.is_integer() { self.wave_weight(Feature::Shuffles, demand) } else { 0 };
+            if ty.is_integer() { self.wave_weight(Feature::Shuffles, spec) } else { 0 };
         let extractions = if ty.is_fixed() { self.swarm.weight(Feature::Vectors) } else { 0 };
-        let make = self.dice.weighted::<Make<'a>>(&[
+        let make = self.rng.weighted::<Make<'a>>(&[
             (3, Self::leaf),
             (12, arithmetic),
             (3, Self::conversion),
-            (self.swarm.weight(Feature::Branches).min(2), Self::choice),
-            (ballots, Self::tally),
+            (self.swarm.weight(Feature::Branches).min(2), Self::selection),
+            (ballots, Self::mask_value),
             (broadcasts, Self::broadcast),
             (extractions, Self::extraction),
         ]);
-        let value = make(self, ty, demand.deeper());
-        self.remember(value, ty, demand.spread)
+        let value = make(self, ty, spec.deeper());
+        self.remember(value, ty, spec.uniformity)
     }
 
     /// A second operand: often a constant, and now and then the first again or an earlier value.
-    pub(super) fn partner(&mut self, first: &Expr, ty: Scalar, demand: Demand) -> Expr {
-        match self.dice.below(16) {
+    pub(super) fn next_operand(&mut self, first: &Expr, ty: Scalar, spec: ExprSpec) -> Expr {
+        match self.rng.below(16) {
             0..4 => self.constant(ty),
             4 => first.clone(),
-            5 | 6 => self.echo(ty, demand).unwrap_or_else(|| self.value(ty, demand)),
-            _ => self.value(ty, demand),
+            5 | 6 => self.reused_value(ty, spec).unwrap_or_else(|| self.value(ty, spec)),
+            _ => self.value(ty, spec),
         }
     }
 
     pub(super) fn constant(&mut self, ty: Scalar) -> Expr {
         let draw = if self.is_kept_small(ty) { small_float } else { interesting };
-        let constant = Expr::constant(ty, draw(&mut self.dice, ty));
-        self.remember(constant, ty, Spread::Groups)
+        let constant = Expr::constant(ty, draw(&mut self.rng, ty));
+        self.remember(constant, ty, GroupUniform)
     }
 
     pub(super) fn is_kept_small(&self, ty: Scalar) -> bool {
-        ty.is_float() && self.gen_config.small_floats
+        ty.is_float() && self.config.small_floats
     }
 
-    fn leaf(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    fn leaf(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let ids = if ty.is_integer() { 1 } else { 0 };
-        let make = self.dice.weighted::<Make<'a>>(&[
+        let make = self.rng.weighted::<Make<'a>>(&[
             (5, Self::input),
             (12, Self::variable),
             (1, |builder, ty, _| builder.constant(ty)),
-            (2, |builder, ty, demand| {
-                builder.echo(ty, demand).unwrap_or_else(|| builder.input(ty, demand))
+            (2, |builder, ty, spec| {
+                builder.reused_value(ty, spec).unwrap_or_else(|| builder.input(ty, spec))
             }),
-            (ids, |builder, ty, demand| builder.thread_id(demand.spread).cast(ty)),
+            (ids, |builder, ty, spec| builder.thread_id(spec.uniformity).cast(ty)),
         ]);
-        make(self, ty, demand)
+        make(self, ty, spec)
     }
 
-    fn variable(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    fn variable(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         // Any other type would need a guard, which is not a leaf.
         let converts = |from: Scalar| from == ty || from.is_integer() && ty.is_integer();
-        let usable = self.function.locals.iter().filter(|local| local.spread <= demand.spread);
+        let usable =
+            self.function.locals.iter().filter(|local| local.uniformity <= spec.uniformity);
         let numbers =
             usable.flat_map(|it| self.numbers_in(it.variable)).filter(|it| converts(it.1));
-        match self.dice.pick_any(numbers.collect::<Vec<_>>()) {
+        match self.rng.pick_any(numbers.collect::<Vec<_>>()) {
             Some((wide, Scalar::U64 | Scalar::I64))
-                if ty.least_bits() == 32 && self.dice.one_in(3) =>
+                if ty.least_bits() == 32 && self.rng.one_in(3) =>
             {
                 wide.with(Op::ShiftRight, unsigned(32)).cast(ty)
             }
             Some((number, _)) => number.cast(ty),
-            None => self.input(ty, demand),
+            None => self.input(ty, spec),
         }
     }
 
-    pub(super) fn thread_id(&mut self, spread: Spread) -> Expr {
-        match spread {
-            Spread::Lanes => Expr::Id(self.dice.pick(&[Id::Item, Id::Global])),
-            Spread::Waves if self.dice.one_in(2) => wave_in_group(),
+    pub(super) fn thread_id(&mut self, uniformity: Uniformity) -> Expr {
+        match uniformity {
+            Divergent => Expr::Id(self.rng.pick(&[Id::Item, Id::Global])),
+            WaveUniform if self.rng.one_in(2) => wave_in_group(),
             _ => Expr::Id(Id::Group),
         }
     }
 
-    fn choice(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let then = self.value(ty, demand);
-        if self.dice.one_in(3) {
+    fn selection(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let then = self.value(ty, spec);
+        if self.rng.one_in(3) {
             // The shape of min, max, clamp and saturation.
-            let otherwise = self.partner(&then, ty, demand.deeper());
-            let condition = then.clone().with(self.dice.pick(&Op::COMPARISONS), otherwise.clone());
+            let otherwise = self.next_operand(&then, ty, spec.deeper());
+            let condition = then.clone().with(self.rng.pick(&Op::COMPARISONS), otherwise.clone());
             return select(condition, then, otherwise);
         }
-        let otherwise = self.partner(&then, ty, demand);
-        select(self.condition(demand), then, otherwise)
+        let otherwise = self.next_operand(&then, ty, spec);
+        select(self.condition(spec), then, otherwise)
     }
 
-    fn conversion(&mut self, to: Scalar, demand: Demand) -> Expr {
-        let from = if self.dice.one_in(6) { Scalar::Bool } else { self.any_type() };
-        let value = self.value(from, demand);
+    fn conversion(&mut self, to: Scalar, spec: ExprSpec) -> Expr {
+        let from = if self.rng.one_in(6) { Scalar::Bool } else { self.any_type() };
+        let value = self.value(from, spec);
         let reinterprets = from.is_float() != to.is_float()
             && Op::BitCast(to).result(&[from.into()]).is_some()
-            && !self.gen_config.small_floats
+            && !self.config.small_floats
             && self.sometimes(Feature::BitTricks, 4);
         if reinterprets {
             Expr::apply(Op::BitCast(to), [value])
         } else if from.is_float() && to.is_integer() {
-            self.truncation(value, from, to, demand)
+            self.truncation(value, from, to, spec)
         } else if from.is_integer() && self.is_kept_small(to) {
             value.cast(Scalar::U32).with(Op::And, unsigned(7)).cast(to)
         } else if from.is_integer() && to.is_float() && self.sometimes(Feature::Packing, 4) {
@@ -135,59 +138,59 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn condition(&mut self, demand: Demand) -> Expr {
-        let nested = u32::from(demand.depth > 0);
-        let make = self.dice.weighted::<Make<'a>>(&[
+    pub(super) fn condition(&mut self, spec: ExprSpec) -> Expr {
+        let nested = u32::from(spec.depth > 0);
+        let make = self.rng.weighted::<Make<'a>>(&[
             (8, Self::comparison),
             (3, Self::bit_test),
             (2, Self::position_test),
             (3, Self::flag),
-            (nested * self.swarm.weight(Feature::Branches), Self::connective),
-            (nested * self.ballot_weight(demand), Self::vote),
+            (nested * self.swarm.weight(Feature::Branches), Self::logical_operation),
+            (nested * self.ballot_weight(spec), Self::vote),
             (self.swarm.weight(Feature::Carries).min(nested * 2), Self::overflow),
             (nested * self.float_function_weight(), Self::class_test),
         ]);
-        make(self, Scalar::Bool, demand.deeper())
+        make(self, Scalar::Bool, spec.deeper())
     }
 
-    pub(super) fn comparison(&mut self, _: Scalar, demand: Demand) -> Expr {
+    pub(super) fn comparison(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
         let ty = self.any_type();
-        let left = self.value(ty, demand);
-        let right = self.partner(&left, ty, demand);
+        let left = self.value(ty, spec);
+        let right = self.next_operand(&left, ty, spec);
         // Two random values are seldom equal, which would leave one side of a branch unexecuted.
-        let op = self.dice.weighted(&Op::COMPARISONS.map(|op| match op {
+        let op = self.rng.weighted(&Op::COMPARISONS.map(|op| match op {
             Op::Equal | Op::NotEqual => (1, op),
             _ => (2, op),
         }));
         left.with(op, right)
     }
 
-    fn bit_test(&mut self, _: Scalar, demand: Demand) -> Expr {
-        let bits = self.value(Scalar::U32, demand).with(Op::And, unsigned(self.dice.range(1..=7)));
-        bits.with(self.dice.pick(&[Op::NotEqual, Op::Equal]), unsigned(0))
+    fn bit_test(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
+        let bits = self.value(Scalar::U32, spec).with(Op::And, unsigned(self.rng.range(1..=7)));
+        bits.with(self.rng.pick(&[Op::NotEqual, Op::Equal]), unsigned(0))
     }
 
-    fn position_test(&mut self, _: Scalar, demand: Demand) -> Expr {
-        let bound = if demand.spread == Spread::Lanes { self.dice.below(96) } else { 1 };
-        let op = self.dice.pick(&[Op::Less, Op::GreaterOrEqual, Op::NotEqual, Op::Equal]);
-        self.thread_id(demand.spread).with(op, unsigned(bound))
+    fn position_test(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
+        let bound = if spec.uniformity == Divergent { self.rng.below(96) } else { 1 };
+        let op = self.rng.pick(&[Op::Less, Op::GreaterOrEqual, Op::NotEqual, Op::Equal]);
+        self.thread_id(spec.uniformity).with(op, unsigned(bound))
     }
 
-    fn flag(&mut self, ty: Scalar, demand: Demand) -> Expr {
+    fn flag(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let flags = self.function.locals.iter();
         let flags =
-            flags.filter(|it| it.spread <= demand.spread && it.variable.ty == Type::from(ty));
-        match self.dice.pick_any(flags) {
+            flags.filter(|it| it.uniformity <= spec.uniformity && it.variable.ty == Type::from(ty));
+        match self.rng.pick_any(flags) {
             Some(local) => Expr::Variable(local.variable),
-            None => self.comparison(ty, demand),
+            None => self.comparison(ty, spec),
         }
     }
 
-    fn connective(&mut self, _: Scalar, demand: Demand) -> Expr {
-        let first = self.condition(demand);
-        match self.dice.pick(&[Op::LogicalAnd, Op::LogicalOr, Op::LogicalNot, Op::NotEqual]) {
+    fn logical_operation(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
+        let first = self.condition(spec);
+        match self.rng.pick(&[Op::LogicalAnd, Op::LogicalOr, Op::LogicalNot, Op::NotEqual]) {
             Op::LogicalNot => Expr::apply(Op::LogicalNot, [first]),
-            op => first.with(op, self.condition(demand)),
+            op => first.with(op, self.condition(spec)),
         }
     }
 }

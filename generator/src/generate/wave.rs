@@ -3,7 +3,7 @@
 use strum::VariantArray;
 
 use super::value::lane_in_wave;
-use super::{Builder, Demand, Feature, Position, Spread, unsigned};
+use super::{Builder, Divergent, ExprSpec, Feature, Position, WaveUniform, unsigned};
 use crate::Capability;
 use crate::syntax::{Block, Combiner, Dpp, Expr, Op, Relation, Route, Scalar, Stmt, WaveOp};
 
@@ -14,15 +14,15 @@ fn wave(op: WaveOp, operands: impl Into<Vec<Expr>>) -> Expr {
 impl Builder<'_> {
     /// An operand may be evaluated in only some lanes, so where that matters a wave operation is a
     /// statement.
-    pub(super) fn wave_weight(&self, feature: Feature, demand: Demand) -> u32 {
-        let allowed = demand.wave_operations
-            && demand.spread >= Spread::Waves
-            && !self.gen_config.language.needs_whole_waves();
+    pub(super) fn wave_weight(&self, feature: Feature, spec: ExprSpec) -> u32 {
+        let allowed = spec.wave_operations
+            && spec.uniformity >= WaveUniform
+            && !self.config.language.needs_whole_waves();
         if allowed { self.swarm.weight(feature) } else { 0 }
     }
 
-    pub(super) fn ballot_weight(&self, demand: Demand) -> u32 {
-        self.wave_weight(Feature::Ballot, demand) + self.wave_weight(Feature::LaneMasks, demand)
+    pub(super) fn ballot_weight(&self, spec: ExprSpec) -> u32 {
+        self.wave_weight(Feature::Ballot, spec) + self.wave_weight(Feature::LaneMasks, spec)
     }
 
     fn prefers_older_spelling(&mut self) -> bool {
@@ -40,48 +40,47 @@ impl Builder<'_> {
         }
     }
 
-    fn lane_mask(&mut self, demand: Demand) -> Expr {
-        let demand = Demand { spread: self.any_spread(), ..demand };
-        match (self.prefers_older_spelling(), self.dice.one_in(8)) {
+    fn lane_mask(&mut self, spec: ExprSpec) -> Expr {
+        let spec = ExprSpec { uniformity: self.any_uniformity(), ..spec };
+        match (self.prefers_older_spelling(), self.rng.one_in(8)) {
             (false, true) => Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)]),
-            (false, false) => Expr::apply(Op::Ballot, [self.condition(demand)]),
+            (false, false) => Expr::apply(Op::Ballot, [self.condition(spec)]),
             (true, true) => wave(WaveOp::Exec, []),
             (true, false) => {
                 let ty = self.type_where(|it| it.is_fixed() && it.least_bits() >= 32);
-                let left = self.value(ty, demand);
-                let right = self.partner(&left, ty, demand);
-                wave(WaveOp::CompareMask(self.dice.pick(Relation::VARIANTS)), [left, right])
+                let left = self.value(ty, spec);
+                let right = self.next_operand(&left, ty, spec);
+                wave(WaveOp::CompareMask(self.rng.pick(Relation::VARIANTS)), [left, right])
             }
         }
     }
 
     /// Whether `mask` has some lane, or none.
-    pub(super) fn emptiness(&mut self, mask: Expr) -> Expr {
-        mask.with(self.dice.pick(&[Op::NotEqual, Op::Equal]), Expr::whole(Scalar::U64, 0))
+    pub(super) fn any_or_none(&mut self, mask: Expr) -> Expr {
+        mask.with(self.rng.pick(&[Op::NotEqual, Op::Equal]), Expr::whole(Scalar::U64, 0))
     }
 
-    /// A condition on what the active lanes think.
-    pub(super) fn vote(&mut self, _: Scalar, demand: Demand) -> Expr {
-        let inverts =
-            demand.spread == Spread::Lanes && self.gen_config.has(Capability::InverseBallot);
+    /// A condition that is computed from a lane mask.
+    pub(super) fn vote(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
+        let inverts = spec.uniformity == Divergent && self.config.has(Capability::InverseBallot);
         if inverts && self.sometimes(Feature::LaneMasks, 4) {
-            let mask = self.value(Scalar::U64, Demand { spread: Spread::Waves, ..demand });
+            let mask = self.value(Scalar::U64, ExprSpec { uniformity: WaveUniform, ..spec });
             return wave(WaveOp::InverseBallot, [mask]);
         }
-        let mask = self.lane_mask(demand);
-        self.emptiness(mask)
+        let mask = self.lane_mask(spec);
+        self.any_or_none(mask)
     }
 
-    /// A number that comes of a lane mask.
-    pub(super) fn tally(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let mask = self.lane_mask(demand);
+    /// A number that is computed from a lane mask.
+    pub(super) fn mask_value(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let mask = self.lane_mask(spec);
         let one = || Expr::whole(Scalar::U64, 1);
         let lanes_below = one().with(Op::ShiftLeft, lane_in_wave()).with(Op::Subtract, one());
-        let value = match self.dice.below(if demand.spread == Spread::Lanes { 7 } else { 4 }) {
+        let value = match self.rng.below(if spec.uniformity == Divergent { 7 } else { 4 }) {
             0 | 1 => mask,
             2 => mask.with(Op::ShiftRight, unsigned(32)),
             3 => Expr::apply(Op::PopCount, [mask]),
-            4 | 5 if self.swarm.has(Feature::LaneMasks) => self.rank(mask, demand),
+            4 | 5 if self.swarm.has(Feature::LaneMasks) => self.mbcnt(mask, spec),
             4 => Expr::apply(Op::PopCount, [mask.with(Op::And, lanes_below)]),
             _ => mask.with(Op::ShiftRight, lane_in_wave()),
         };
@@ -89,12 +88,12 @@ impl Builder<'_> {
     }
 
     /// `mbcnt` of both halves of `mask`, or of one. With every bit set it is the lane's number.
-    fn rank(&mut self, mask: Expr, demand: Demand) -> Expr {
-        let mask = if self.dice.one_in(3) { Expr::constant(Scalar::U64, u64::MAX) } else { mask };
+    fn mbcnt(&mut self, mask: Expr, spec: ExprSpec) -> Expr {
+        let mask = if self.rng.one_in(3) { Expr::constant(Scalar::U64, u64::MAX) } else { mask };
         let [low, high] =
             [mask.clone(), mask.with(Op::ShiftRight, unsigned(32))].map(|it| it.cast(Scalar::U32));
-        let start = if self.dice.one_in(2) { unsigned(0) } else { self.value(Scalar::U32, demand) };
-        match self.dice.below(4) {
+        let start = if self.rng.one_in(2) { unsigned(0) } else { self.value(Scalar::U32, spec) };
+        match self.rng.below(4) {
             0 => wave(WaveOp::CountLow, [low, start]),
             1 => wave(WaveOp::CountHigh, [high, start]),
             _ => wave(WaveOp::CountHigh, [high, wave(WaveOp::CountLow, [low, start])]),
@@ -102,22 +101,22 @@ impl Builder<'_> {
     }
 
     /// A value that all lanes get from the active ones, whichever those are.
-    pub(super) fn broadcast(&mut self, ty: Scalar, demand: Demand) -> Expr {
-        let demand = Demand { spread: self.any_spread(), ..demand };
-        let value = match self.dice.below(4) {
-            0 | 1 if self.gen_config.has(Capability::WaveReduce) => {
-                let (by, word) = (self.dice.pick(Combiner::VARIANTS), self.word_type());
-                let signed = matches!(by, Combiner::Min | Combiner::Max) && self.dice.one_in(2);
-                let operand = self.value(if signed { word.signed() } else { word }, demand);
-                wave(WaveOp::Reduce(by, self.dice.below(3) as u8), [operand])
+    pub(super) fn broadcast(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let spec = ExprSpec { uniformity: self.any_uniformity(), ..spec };
+        let value = match self.rng.below(4) {
+            0 | 1 if self.config.has(Capability::WaveReduce) => {
+                let (by, word) = (self.rng.pick(Combiner::VARIANTS), self.word_type());
+                let signed = matches!(by, Combiner::Min | Combiner::Max) && self.rng.one_in(2);
+                let operand = self.value(if signed { word.signed() } else { word }, spec);
+                wave(WaveOp::Reduce(by, self.rng.below(3) as u8), [operand])
             }
             2 => {
                 let active = self.mask_of(Expr::whole(Scalar::Bool, 1));
                 let last = Expr::whole(Scalar::I32, 63)
                     .with(Op::Subtract, Expr::apply(Op::LeadingZeros, [active]));
-                self.value(Scalar::I32, demand).with(Op::ReadLane, last)
+                self.value(Scalar::I32, spec).with(Op::ReadLane, last)
             }
-            _ => Expr::apply(Op::ReadFirstLane, [self.value(Scalar::I32, demand)]),
+            _ => Expr::apply(Op::ReadFirstLane, [self.value(Scalar::I32, spec)]),
         };
         value.cast(ty)
     }
@@ -126,38 +125,39 @@ impl Builder<'_> {
     pub(super) fn shuffle(&mut self, at: Position) -> Block {
         let moved = self.new_variable(Scalar::I32);
         let first = Stmt::assign(moved, self.lane_move(at));
-        // What comes from an inactive lane is open, so it goes straight to memory.
-        if at.control > Spread::Waves || !self.kernel.grid.has_full_waves() {
+        // What comes from an inactive lane is unspecified, so it goes straight to memory.
+        if at.control > WaveUniform || !self.kernel.grid.has_full_waves() {
             return vec![first, self.observe(Expr::Variable(moved), Scalar::I32)];
         }
-        vec![first, self.follow_up(Expr::Variable(moved), Scalar::I32, Spread::Lanes, at)]
+        vec![first, self.define_user(Expr::Variable(moved), Scalar::I32, Divergent, at)]
     }
 
     fn lane_move(&mut self, at: Position) -> Expr {
-        let spread = if self.dice.one_in(4) { self.any_spread() } else { Spread::Lanes };
-        let demand = at.demand(spread, self.dice.below(2));
-        let value = self.value(Scalar::I32, demand);
+        let uniformity = if self.rng.one_in(4) { self.any_uniformity() } else { Divergent };
+        let spec = at.spec(uniformity, self.rng.below(2));
+        let value = self.value(Scalar::I32, spec);
         let address = |lane: Expr| lane.with(Op::Multiply, unsigned(4)).cast(Scalar::I32);
         let neighbour =
-            lane_in_wave().with(self.dice.pick(&[Op::Xor, Op::Add]), unsigned(self.dice.below(64)));
+            lane_in_wave().with(self.rng.pick(&[Op::Xor, Op::Add]), unsigned(self.rng.below(64)));
         let neighbour = neighbour.with(Op::And, unsigned(63));
-        match self.dice.below(10) {
-            0 => value
-                .with(Op::ReadLane, self.below(64, at.demand(Spread::Waves, 0)).cast(Scalar::I32)),
+        match self.rng.below(10) {
+            0 => {
+                value.with(Op::ReadLane, self.below(64, at.spec(WaveUniform, 0)).cast(Scalar::I32))
+            }
             1 => address(neighbour).with(Op::Permute, value),
             2 => {
-                let demand = at.demand(self.any_spread(), 0);
-                address(self.below(64, demand)).with(Op::Permute, value)
+                let spec = at.spec(self.any_uniformity(), 0);
+                address(self.below(64, spec)).with(Op::Permute, value)
             }
             3 => wave(WaveOp::Scatter, [address(neighbour), value]),
-            4 => wave(WaveOp::Swizzle(0x8000 | self.dice.below(256) as u16), [value]),
-            5 => wave(WaveOp::Swizzle(self.dice.below(0x8000) as u16), [value]),
+            4 => wave(WaveOp::Swizzle(0x8000 | self.rng.below(256) as u16), [value]),
+            5 => wave(WaveOp::Swizzle(self.rng.below(0x8000) as u16), [value]),
             _ => {
                 // The identity of the next operation lets the move be folded into it.
                 let identities = [0, 0, 0, -1, 1, i32::MAX, i32::MIN];
-                let old = match self.dice.below(4) {
-                    0 => self.partner(&value, Scalar::I32, demand),
-                    _ => Expr::whole(Scalar::I32, self.dice.pick(&identities)),
+                let old = match self.rng.below(4) {
+                    0 => self.next_operand(&value, Scalar::I32, spec),
+                    _ => Expr::whole(Scalar::I32, self.rng.pick(&identities)),
                 };
                 wave(WaveOp::Dpp(self.dpp()), [old, value])
             }
@@ -165,8 +165,8 @@ impl Builder<'_> {
     }
 
     fn dpp(&mut self) -> Dpp {
-        let (by, sources) = (self.dice.range(1..=15) as u8, self.dice.below(256) as u8);
-        let route = self.dice.pick(&[
+        let (by, sources) = (self.rng.range(1..=15) as u8, self.rng.below(256) as u8);
+        let route = self.rng.pick(&[
             Route::RowRight(by),
             Route::RowLeft(by),
             Route::RowRotateRight(by),
@@ -181,13 +181,13 @@ impl Builder<'_> {
             Route::Broadcast31,
         ]);
         let [rows, banks] =
-            [(); 2].map(|()| if self.dice.one_in(3) { self.dice.below(16) as u8 } else { 15 });
+            [(); 2].map(|()| if self.rng.one_in(3) { self.rng.below(16) as u8 } else { 15 });
         // The manual does not say what the rows before a broadcast's source receive.
         let reached = match route {
             Route::Broadcast15 => 0b1110,
             Route::Broadcast31 => 0b1100,
             _ => 0b1111,
         };
-        Dpp { route, rows: rows & reached, banks, zero_fill: self.dice.one_in(2) }
+        Dpp { route, rows: rows & reached, banks, zero_fill: self.rng.one_in(2) }
     }
 }

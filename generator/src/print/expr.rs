@@ -5,7 +5,7 @@ use crate::syntax::{Constant, Expr, Op, Scalar, Type};
 
 /// How tightly printed text holds together, from loosest to tightest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Binding {
+pub(super) enum Precedence {
     Conditional,
     Logical,
     Bitwise,
@@ -18,21 +18,21 @@ pub(super) enum Binding {
 
 pub(super) struct Printed {
     pub(super) text: String,
-    binding: Binding,
+    precedence: Precedence,
 }
 
 impl Printed {
-    fn new(binding: Binding, text: String) -> Self {
-        Self { text, binding }
+    fn new(precedence: Precedence, text: String) -> Self {
+        Self { text, precedence }
     }
 
     /// The text, in parentheses unless it binds at least as tightly as `needed`.
-    pub(super) fn at_least(self, needed: Binding) -> String {
-        if self.binding >= needed { self.text } else { format!("({})", self.text) }
+    pub(super) fn at_least(self, needed: Precedence) -> String {
+        if self.precedence >= needed { self.text } else { format!("({})", self.text) }
     }
 
     fn cast(self, to: &str) -> Self {
-        Self::new(Binding::Prefix, format!("({to}){}", self.at_least(Binding::Prefix)))
+        Self::new(Precedence::Prefix, format!("({to}){}", self.at_least(Precedence::Prefix)))
     }
 }
 
@@ -63,7 +63,7 @@ pub fn literal(constant: Constant) -> String {
 
 fn print_constant(constant: Constant) -> Printed {
     let suffix = match constant.ty {
-        Scalar::Bool => return Printed::new(Binding::Primary, (constant.bits != 0).to_string()),
+        Scalar::Bool => return Printed::new(Precedence::Primary, (constant.bits != 0).to_string()),
         Scalar::F16 | Scalar::F32 | Scalar::F64 => return print_float(constant),
         Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16 => {
             return print_integer(constant.integer(), "").cast(type_name(constant.ty));
@@ -79,19 +79,20 @@ fn print_constant(constant: Constant) -> Printed {
     // The magnitude of the most negative value does not fit its type.
     if value == -1 << (constant.ty.least_bits() - 1) {
         let above = print_integer(value + 1, suffix).text;
-        return Printed::new(Binding::Additive, format!("{above} - 1"));
+        return Printed::new(Precedence::Additive, format!("{above} - 1"));
     }
     print_integer(value, suffix)
 }
 
 fn print_integer(value: i128, suffix: &str) -> Printed {
     const LARGEST_DECIMAL: u128 = 2048;
-    let (sign, binding) = if value < 0 { ("-", Binding::Prefix) } else { ("", Binding::Primary) };
+    let (sign, precedence) =
+        if value < 0 { ("-", Precedence::Prefix) } else { ("", Precedence::Primary) };
     let text = match value.unsigned_abs() {
         small @ 0..=LARGEST_DECIMAL => format!("{sign}{small}{suffix}"),
         large => format!("{sign}{large:#x}{suffix}"),
     };
-    Printed::new(binding, text)
+    Printed::new(precedence, text)
 }
 
 fn print_float(Constant { ty, bits }: Constant) -> Printed {
@@ -106,13 +107,13 @@ fn print_float(Constant { ty, bits }: Constant) -> Printed {
     if value.is_nan() {
         let bits = literal(Constant::new(ty.bits_type(), bits));
         let text = format!("__builtin_bit_cast({}, {bits})", type_name(ty));
-        return Printed::new(Binding::Primary, text);
+        return Printed::new(Precedence::Primary, text);
     }
     let magnitude =
         if value.is_finite() { digits + suffix } else { format!("__builtin_inf{suffix}()") };
     let printed = match value.is_sign_negative() {
-        true => Printed::new(Binding::Prefix, format!("-{magnitude}")),
-        false => Printed::new(Binding::Primary, magnitude),
+        true => Printed::new(Precedence::Prefix, format!("-{magnitude}")),
+        false => Printed::new(Precedence::Primary, magnitude),
     };
     if ty == Scalar::F16 { printed.cast(type_name(ty)) } else { printed }
 }
@@ -128,26 +129,26 @@ fn widen_half(bits: u64) -> f32 {
     if bits >> 15 == 0 { magnitude } else { -magnitude }
 }
 
-fn infix(op: Op) -> Option<(&'static str, Binding)> {
+fn infix(op: Op) -> Option<(&'static str, Precedence)> {
     Some(match op {
-        Op::Add | Op::Offset => ("+", Binding::Additive),
-        Op::Subtract => ("-", Binding::Additive),
-        Op::Multiply => ("*", Binding::Multiplicative),
-        Op::Divide => ("/", Binding::Multiplicative),
-        Op::Remainder => ("%", Binding::Multiplicative),
-        Op::And => ("&", Binding::Bitwise),
-        Op::Or => ("|", Binding::Bitwise),
-        Op::Xor => ("^", Binding::Bitwise),
-        Op::ShiftLeft => ("<<", Binding::Bitwise),
-        Op::ShiftRight => (">>", Binding::Bitwise),
-        Op::Equal => ("==", Binding::Comparison),
-        Op::NotEqual => ("!=", Binding::Comparison),
-        Op::Less => ("<", Binding::Comparison),
-        Op::LessOrEqual => ("<=", Binding::Comparison),
-        Op::Greater => (">", Binding::Comparison),
-        Op::GreaterOrEqual => (">=", Binding::Comparison),
-        Op::LogicalAnd => ("&&", Binding::Logical),
-        Op::LogicalOr => ("||", Binding::Logical),
+        Op::Add | Op::Offset => ("+", Precedence::Additive),
+        Op::Subtract => ("-", Precedence::Additive),
+        Op::Multiply => ("*", Precedence::Multiplicative),
+        Op::Divide => ("/", Precedence::Multiplicative),
+        Op::Remainder => ("%", Precedence::Multiplicative),
+        Op::And => ("&", Precedence::Bitwise),
+        Op::Or => ("|", Precedence::Bitwise),
+        Op::Xor => ("^", Precedence::Bitwise),
+        Op::ShiftLeft => ("<<", Precedence::Bitwise),
+        Op::ShiftRight => (">>", Precedence::Bitwise),
+        Op::Equal => ("==", Precedence::Comparison),
+        Op::NotEqual => ("!=", Precedence::Comparison),
+        Op::Less => ("<", Precedence::Comparison),
+        Op::LessOrEqual => ("<=", Precedence::Comparison),
+        Op::Greater => (">", Precedence::Comparison),
+        Op::GreaterOrEqual => (">=", Precedence::Comparison),
+        Op::LogicalAnd => ("&&", Precedence::Logical),
+        Op::LogicalOr => ("||", Precedence::Logical),
         _ => return None,
     })
 }
@@ -162,7 +163,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn expression(&self, expr: &Expr) -> Printed {
-        let name = |text| Printed::new(Binding::Primary, text);
+        let name = |text| Printed::new(Precedence::Primary, text);
         match expr {
             Expr::Constant(constant) => print_constant(*constant),
             Expr::Variable(variable) => name(self.locals.name(*variable)),
@@ -179,17 +180,17 @@ impl Printer<'_> {
 
     fn application(&self, op: Op, operands: &[Expr]) -> Printed {
         let prefix = |symbol, operand| {
-            let operand = self.expression(operand).at_least(Binding::Primary);
-            Printed::new(Binding::Prefix, format!("{symbol}{operand}"))
+            let operand = self.expression(operand).at_least(Precedence::Primary);
+            Printed::new(Precedence::Prefix, format!("{symbol}{operand}"))
         };
         match (op, operands, infix(op)) {
             (Op::Offset, [Expr::Array(array), index], _) => {
                 let text = format!("&{}[{}]", self.array(array.id), self.unsuffixed(index).text);
-                Printed::new(Binding::Prefix, text)
+                Printed::new(Precedence::Prefix, text)
             }
-            (_, [left, right], Some((symbol, binding))) => {
-                let [left, right] = self.infix_operands(op, binding, left, right);
-                Printed::new(binding, format!("{left} {symbol} {right}"))
+            (_, [left, right], Some((symbol, precedence))) => {
+                let [left, right] = self.infix_operands(op, precedence, left, right);
+                Printed::new(precedence, format!("{left} {symbol} {right}"))
             }
             (Op::Negate, [operand], _) => prefix('-', operand),
             (Op::Complement, [operand], _) => prefix('~', operand),
@@ -204,8 +205,8 @@ impl Printer<'_> {
             (Op::VolatileLoad, [pointer], _) => self.lvalue(pointer, true),
             (Op::Select, [condition, then, otherwise], _) => {
                 let [condition, then, otherwise] = [condition, then, otherwise]
-                    .map(|part| self.expression(part).at_least(Binding::Comparison));
-                Printed::new(Binding::Conditional, format!("{condition} ? {then} : {otherwise}"))
+                    .map(|part| self.expression(part).at_least(Precedence::Comparison));
+                Printed::new(Precedence::Conditional, format!("{condition} ? {then} : {otherwise}"))
             }
             _ => self.function(op, operands),
         }
@@ -235,7 +236,7 @@ impl Printer<'_> {
             }
             _ => self.dialect.function(op, first.element().unwrap_or(Scalar::I32), &arguments),
         };
-        Printed::new(Binding::Primary, call)
+        Printed::new(Precedence::Primary, call)
     }
 
     /// An operation that makes, converts or takes apart a vector or record.
@@ -247,23 +248,25 @@ impl Printer<'_> {
             Op::Vector => format!("{result}{{{}}}", self.list(operands).join(", ")),
             Op::VectorLoad(_) => {
                 let pointer = first().cast(&(result + "*")).text;
-                return Printed::new(Binding::Prefix, format!("*{pointer}"));
+                return Printed::new(Precedence::Prefix, format!("*{pointer}"));
             }
             Op::Split(_) => format!("__builtin_bit_cast({result}, {})", first().text),
             Op::Cast(_) => format!("__builtin_convertvector({}, {result})", first().text),
             Op::Part(part) => {
                 let (selector, is_bit_field) = self.selector(&operands[0], part);
-                let place =
-                    Printed::new(Binding::Primary, first().at_least(Binding::Primary) + &selector);
+                let place = Printed::new(
+                    Precedence::Primary,
+                    first().at_least(Precedence::Primary) + &selector,
+                );
                 // A narrow bit-field would be promoted to `int`, whatever its type.
                 return if is_bit_field { place.cast(&result) } else { place };
             }
             _ => {
                 let index = self.unsuffixed(&operands[1]).text;
-                format!("{}[{index}]", first().at_least(Binding::Primary))
+                format!("{}[{index}]", first().at_least(Precedence::Primary))
             }
         };
-        Printed::new(Binding::Primary, text)
+        Printed::new(Precedence::Primary, text)
     }
 
     /// An expression that [is a place](Expr::is_place), for the left of an assignment.
@@ -276,17 +279,23 @@ impl Printer<'_> {
         }
     }
 
-    fn infix_operands(&self, op: Op, binding: Binding, left: &Expr, right: &Expr) -> [String; 2] {
+    fn infix_operands(
+        &self,
+        op: Op,
+        precedence: Precedence,
+        left: &Expr,
+        right: &Expr,
+    ) -> [String; 2] {
         // Only arithmetic relies on precedence; the bitwise operators' is too easily misread.
-        let (left_needs, right_needs) = match binding {
-            Binding::Additive => (Binding::Additive, Binding::Multiplicative),
-            Binding::Multiplicative => (Binding::Multiplicative, Binding::Prefix),
-            Binding::Comparison => (Binding::Additive, Binding::Additive),
-            Binding::Logical => (Binding::Comparison, Binding::Comparison),
-            _ => (Binding::Prefix, Binding::Prefix),
+        let (left_needs, right_needs) = match precedence {
+            Precedence::Additive => (Precedence::Additive, Precedence::Multiplicative),
+            Precedence::Multiplicative => (Precedence::Multiplicative, Precedence::Prefix),
+            Precedence::Comparison => (Precedence::Additive, Precedence::Additive),
+            Precedence::Logical => (Precedence::Comparison, Precedence::Comparison),
+            _ => (Precedence::Prefix, Precedence::Prefix),
         };
-        let chained = binding != Binding::Comparison && left.op() == Some(op);
-        let left_needs = if chained { binding } else { left_needs };
+        let chained = precedence != Precedence::Comparison && left.op() == Some(op);
+        let left_needs = if chained { precedence } else { left_needs };
         let shifts_or_offsets = matches!(op, Op::ShiftLeft | Op::ShiftRight | Op::Offset);
         // A small constant converts to the type of a left operand that is not itself promoted.
         let converts = left.scalar_type().is_some_and(|ty| !ty.promotes());
@@ -333,8 +342,8 @@ impl Printer<'_> {
             Expr::Apply(Op::Offset, operands) => (&operands[0], self.unsuffixed(&operands[1]).text),
             _ => (pointer, "0".into()),
         };
-        let base = self.pointer(base, volatile).at_least(Binding::Primary);
-        Printed::new(Binding::Primary, format!("{base}[{index}]"))
+        let base = self.pointer(base, volatile).at_least(Precedence::Primary);
+        Printed::new(Precedence::Primary, format!("{base}[{index}]"))
     }
 }
 

@@ -88,11 +88,11 @@ impl Dialect for HipApi {
         let Access { texel, mask } = access;
         let (image, loaded) = (&printer.kernel[texel.image], printer.temporary("texel"));
         printer.line(format!("{} {loaded};", texel_type(image)));
-        printer.deliver(None, &surface_call(printer, "read", &format!("&{loaded}"), texel));
+        printer.emit(None, &surface_call(printer, "read", &format!("&{loaded}"), texel));
         for (channel, result) in mask.channels().zip(results) {
             let component =
                 if image.channels == 1 { "" } else { [".x", ".y", ".z", ".w"][channel] };
-            printer.deliver(Some(&Target::Variable(*result)), &format!("{loaded}{component}"));
+            printer.emit(Some(&Target::Variable(*result)), &format!("{loaded}{component}"));
         }
     }
 
@@ -103,7 +103,7 @@ impl Dialect for HipApi {
             [only] => only.clone(),
             several => format!("make_{}({})", texel_type(image), several.join(", ")),
         };
-        printer.deliver(None, &surface_call(printer, "write", &data, texel));
+        printer.emit(None, &surface_call(printer, "write", &data, texel));
     }
 }
 

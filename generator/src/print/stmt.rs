@@ -10,7 +10,7 @@ impl Printer<'_> {
     pub(super) fn statement(&mut self, stmt: &Stmt) {
         self.statement_lines.push(self.lines.len() + 1);
         match stmt {
-            Stmt::Assign { target, value } => self.deliver(Some(target), &self.text(value)),
+            Stmt::Assign { target, value } => self.emit(Some(target), &self.text(value)),
             Stmt::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
             Stmt::Switch { selector, arms } => self.switch(selector, arms),
             Stmt::Labelled { body, label: Label(id) } => {
@@ -30,8 +30,8 @@ impl Printer<'_> {
             Stmt::Await(atomic) => {
                 self.line(format!("while (!{}) {{}}", self.atomic_call(atomic)));
             }
-            Stmt::Fence(fence) => self.deliver(None, &self.dialect.fence(*fence)),
-            Stmt::Barrier => self.deliver(None, self.dialect.barrier()),
+            Stmt::Fence(fence) => self.emit(None, &self.dialect.fence(*fence)),
+            Stmt::Barrier => self.emit(None, self.dialect.barrier()),
             Stmt::WithAtomicOptions { options, body } => {
                 self.line(format!("{} {{", super::hip::attribute(*options)));
                 self.indented(body);
@@ -44,13 +44,13 @@ impl Printer<'_> {
                 self.dialect.image_store(self, Access { texel, mask: *channels }, values);
             }
             Stmt::ImageAtomic { texel, op, operands, result } => {
-                self.deliver(result.as_ref(), &self.image_atomic(texel, *op, operands));
+                self.emit(result.as_ref(), &self.image_atomic(texel, *op, operands));
             }
         }
     }
 
     /// Prints `target = value;`, or `value;` if it goes nowhere.
-    pub(super) fn deliver(&mut self, target: Option<&Target>, value: &str) {
+    pub(super) fn emit(&mut self, target: Option<&Target>, value: &str) {
         let left = match target {
             None => return self.line(format!("{value};")),
             Some(Target::Variable(variable)) => self.locals.assignee(*variable),
@@ -119,14 +119,14 @@ impl Printer<'_> {
         let (_, captured) = self.parameters(&self.captures(&self.kernel[helper]));
         let arguments = [self.list(arguments), captured].concat();
         let call = format!("f{}({})", helper.0, arguments.join(", "));
-        self.deliver(result.map(Target::Variable).as_ref(), &call);
+        self.emit(result.map(Target::Variable).as_ref(), &call);
     }
 
     fn atomic(&mut self, atomic: &Atomic, result: Option<&Target>) {
         let (AtomicOp::CompareExchange { weak, .. }, Some(ty), true) =
             (atomic.op, atomic.element(), atomic.family.exchanges_in_place())
         else {
-            return self.deliver(result, &self.atomic_call(atomic));
+            return self.emit(result, &self.atomic_call(atomic));
         };
         let (seen, ty_name) = (self.temporary("seen"), type_name(ty));
         let operands = self.list(&atomic.operands);
@@ -145,10 +145,10 @@ impl Printer<'_> {
             self.line(format!("       {seen} == {expected}) {{}}"));
         } else {
             let operands = [seen.clone(), operands[1].clone()];
-            self.deliver(None, &self.dialect.atomic(self, atomic, Pointer::Own, &operands));
+            self.emit(None, &self.dialect.atomic(self, atomic, Pointer::Own, &operands));
         }
         if result.is_some() {
-            self.deliver(result, &seen);
+            self.emit(result, &seen);
         }
     }
 

@@ -153,12 +153,12 @@ impl Dialect for Sycl {
         let fetch =
             format!("bindless::fetch_image<{}>({})", texel_type(image), place(printer, texel));
         if image.channels == 1 {
-            return printer.deliver(Some(&Target::Variable(results[0])), &fetch);
+            return printer.emit(Some(&Target::Variable(results[0])), &fetch);
         }
         let loaded = printer.temporary("texel");
         printer.line(format!("auto {loaded} = {fetch};"));
         for (channel, result) in mask.channels().zip(results) {
-            printer.deliver(Some(&Target::Variable(*result)), &format!("{loaded}[{channel}]"));
+            printer.emit(Some(&Target::Variable(*result)), &format!("{loaded}[{channel}]"));
         }
     }
 
@@ -169,7 +169,7 @@ impl Dialect for Sycl {
             [only] => only.clone(),
             several => format!("{}{{{}}}", texel_type(image), several.join(", ")),
         };
-        printer.deliver(None, &format!("bindless::write_image({}, {data})", place(printer, texel)));
+        printer.emit(None, &format!("bindless::write_image({}, {data})", place(printer, texel)));
     }
 }
 

@@ -148,8 +148,8 @@ pub(super) fn substitute(case: &Case, observe: Observer) -> Vec<Edit> {
         };
         let Some((array, declaration, store)) = buffers.observing(expr) else { continue };
         let at = site.nodes[0].statement;
-        let spy = [declaration, Change::Statement(at, vec![store, stmt.clone()])];
-        let Some(Pattern(values)) = observe(&case.with_changes(spy.iter()), array.id) else {
+        let probe = [declaration, Change::Statement(at, vec![store, stmt.clone()])];
+        let Some(Pattern(values)) = observe(&case.with_changes(probe.iter()), array.id) else {
             continue;
         };
 

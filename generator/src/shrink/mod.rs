@@ -1,5 +1,5 @@
 //! Shrinking steps. They only propose: a proposal may be invalid, undefined or no smaller, and
-//! whoever reduces decides.
+//! the reducer decides whether to keep it.
 //!
 //! A step is an [`Edit`] to a numbered statement or expression, so that the edits that work alone
 //! can be applied together.
@@ -50,13 +50,13 @@ pub enum Pass {
     Delete,
     /// Replaces a branch, loop or call by what is inside it.
     Unwrap,
-    /// Runs fewer threads, in turn.
+    /// Runs fewer threads, and runs the waves in order.
     Launch,
     /// Replaces an expression by one of its operands, or stores an operand in its place.
     Hoist,
     /// Replaces an expression by the values that it had, as a constant or from a new buffer.
     Substitute,
-    /// Makes a signature, atomic, fence, loop or image operation plainer.
+    /// Simplifies a signature, atomic, fence, loop or image operation.
     Simplify,
     /// Replaces a variable, or an element or field, by its definition.
     Inline,
@@ -77,7 +77,7 @@ impl Pass {
             Self::Hoist => expressions::hoist(&case.kernel),
             Self::Substitute => expressions::substitute(case, observe),
             Self::Simplify => {
-                signature::narrow(&case.kernel).chain(statements::plain(&case.kernel)).collect()
+                signature::narrow(&case.kernel).chain(statements::simplify(&case.kernel)).collect()
             }
             Self::Inline => expressions::inline(&case.kernel),
             Self::Trivial => expressions::trivial(&case.kernel),

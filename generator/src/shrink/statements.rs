@@ -77,9 +77,9 @@ fn inlined(
         .then(|| passing.chain(body).chain(result.map(|it| Stmt::assign(it, value))).collect())
 }
 
-pub(super) fn plain(kernel: &Kernel) -> Vec<Edit> {
+pub(super) fn simplify(kernel: &Kernel) -> Vec<Edit> {
     let mut edits = replacements(kernel, |stmt| {
-        plainer(stmt, kernel.language).into_iter().map(|it| vec![it]).collect()
+        simpler(stmt, kernel.language).into_iter().map(|it| vec![it]).collect()
     });
     let helpers = (0..kernel.helpers.len() as u16).map(HelperId);
     edits.extend(helpers.map(|id| Change::Inlining(id, Inlining::Free).into()));
@@ -91,13 +91,13 @@ pub(super) fn plain(kernel: &Kernel) -> Vec<Edit> {
     edits
 }
 
-fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
+fn simpler(stmt: &Stmt, language: Language) -> Vec<Stmt> {
     let usual_family = language.families()[0];
     let mut all = match stmt.clone() {
         Stmt::Assign { target: Target::Memory { pointer, volatile: true }, value } => {
             vec![Stmt::store(pointer, value)]
         }
-        Stmt::Switch { selector, arms } => plainer_arms(&arms)
+        Stmt::Switch { selector, arms } => simpler_arms(&arms)
             .map(|arms| Stmt::Switch { selector: selector.clone(), arms })
             .collect(),
         Stmt::Loop(inner) => vec![Stmt::Loop(Loop { form: LoopForm::For, ..inner })],
@@ -105,7 +105,7 @@ fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
             vec![Stmt::Call { helper, arguments, result: None }]
         }
         Stmt::Atomic { atomic, result } => {
-            let spellings = plainer_atomics(&atomic, usual_family).into_iter();
+            let spellings = simpler_atomics(&atomic, usual_family).into_iter();
             let spellings = spellings.map(|atomic| Stmt::Atomic { atomic, result: result.clone() });
             let value = atomic.pointer.clone().load();
             let load = result.clone().map(|target| Stmt::Assign { target, value });
@@ -116,7 +116,7 @@ fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
         }
         Stmt::Await(atomic) => {
             let once = Stmt::Atomic { atomic: atomic.clone(), result: None };
-            let spellings = plainer_atomics(&atomic, usual_family).into_iter().map(Stmt::Await);
+            let spellings = simpler_atomics(&atomic, usual_family).into_iter().map(Stmt::Await);
             [once].into_iter().chain(spellings).collect()
         }
         Stmt::Fence(fence) => {
@@ -146,7 +146,7 @@ fn plainer(stmt: &Stmt, language: Language) -> Vec<Stmt> {
 }
 
 /// The arms without one of them, with one that does not fall through, or with one's first case alone.
-fn plainer_arms(arms: &[Arm]) -> impl Iterator<Item = Vec<Arm>> {
+fn simpler_arms(arms: &[Arm]) -> impl Iterator<Item = Vec<Arm>> {
     arms.iter().enumerate().flat_map(|(at, arm)| {
         let closed = Arm { falls_through: false, ..arm.clone() };
         let single = Arm { cases: arm.cases.iter().copied().take(1).collect(), ..arm.clone() };
@@ -154,7 +154,7 @@ fn plainer_arms(arms: &[Arm]) -> impl Iterator<Item = Vec<Arm>> {
     })
 }
 
-fn plainer_atomics(atomic: &Atomic, usual: Family) -> Vec<Atomic> {
+fn simpler_atomics(atomic: &Atomic, usual: Family) -> Vec<Atomic> {
     let op = match atomic.op {
         AtomicOp::Update(update, _) => AtomicOp::Update(update, Yield::Old),
         AtomicOp::CompareExchange { .. } => {

@@ -10,12 +10,12 @@ impl Case {
     pub(super) fn tidy(&mut self) {
         let kernel = &mut self.kernel;
         let called = kernel.reachable(&kernel.body).into_iter().filter_map(Stmt::callee);
-        let helpers = Survivors(called.map(|id| id.0).collect());
+        let helpers = UsedIds(called.map(|id| id.0).collect());
         helpers.retain(&mut kernel.helpers);
         let arrays = kernel.expressions().filter_map(Expr::array);
-        let arrays = Survivors(arrays.map(|id| id.0).collect());
+        let arrays = UsedIds(arrays.map(|id| id.0).collect());
         let images = kernel.statements().filter_map(Stmt::texel).flat_map(TexelRef::images);
-        let images = Survivors(images.map(|id| id.0).collect());
+        let images = UsedIds(images.map(|id| id.0).collect());
         arrays.retain(&mut kernel.arrays);
         arrays.retain(&mut self.input.arrays);
         images.retain(&mut kernel.images);
@@ -45,9 +45,9 @@ impl Case {
 }
 
 /// The ids that are still in use.
-struct Survivors(BTreeSet<u16>);
+struct UsedIds(BTreeSet<u16>);
 
-impl Survivors {
+impl UsedIds {
     fn retain<T>(&self, items: &mut Vec<T>) {
         let mut ids = 0..;
         items.retain(|_| ids.next().is_some_and(|id| self.0.contains(&id)));

@@ -1,4 +1,4 @@
-//! Atomic operations and fences, and which builtin family can spell which.
+//! Atomic operations and fences, and which family of builtins supports each.
 
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -22,7 +22,7 @@ use super::{Expr, Scalar, Space};
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are those of C++")]
+#[expect(missing_docs, reason = "the names are present of C++")]
 pub enum Order {
     Relaxed,
     Acquire,
@@ -55,7 +55,7 @@ impl Order {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[expect(missing_docs, reason = "the names are those of HIP")]
+#[expect(missing_docs, reason = "the names are present of HIP")]
 pub enum Scope {
     SingleThread,
     Wavefront,
@@ -82,9 +82,9 @@ pub enum Family {
     Amdgcn,
     /// `__builtin_amdgcn_ds_f*`, relaxed and on LDS only.
     AmdgcnLds,
-    /// `atomicAdd` and its kin, relaxed and at agent scope.
+    /// `atomicAdd` and similar functions, relaxed and at agent scope.
     Api,
-    /// `atomicAdd_system` and its kin.
+    /// `atomicAdd_system` and similar functions.
     ApiSystem,
     /// `unsafeAtomicAdd`, which may use the hardware's instruction whatever the options.
     ApiUnsafe,
@@ -115,7 +115,7 @@ pub enum Family {
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase")]
-#[expect(missing_docs, reason = "the names are those of the builtins")]
+#[expect(missing_docs, reason = "the names are present of the builtins")]
 pub enum Update {
     Add,
     Sub,
@@ -154,7 +154,7 @@ pub enum AtomicOp {
     Update(Update, Yield),
     /// Writes its second operand if the value has the bits of its first, and gives the old value.
     CompareExchange {
-        /// Whether it is spelt as a weak one, in a loop that retries spurious failures.
+        /// Whether it is printed as a weak one, in a loop that retries spurious failures.
         weak: bool,
         /// The order if it fails.
         failure: Order,
@@ -291,7 +291,7 @@ impl Family {
         self.is_builtin() && self != Self::AmdgcnLds
     }
 
-    /// The plainest compare-exchange that it has.
+    /// The simplest compare-exchange that it has.
     pub fn compare_exchange(self) -> AtomicOp {
         let is_api = matches!(self, Self::Api | Self::ApiSystem);
         let failure = if is_api { Order::Relaxed } else { Order::SeqCst };
@@ -308,7 +308,7 @@ impl Family {
 /// One atomic access.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Atomic {
-    /// How it is spelt.
+    /// The builtin or function that it is printed as.
     pub family: Family,
     /// What it does.
     pub op: AtomicOp,
@@ -350,7 +350,7 @@ pub enum FenceSpelling {
     Gnu,
     /// `__scoped_atomic_thread_fence`.
     Scoped,
-    /// `__threadfence` and its kin.
+    /// `__threadfence` and its variants.
     Api,
     /// `sycl::atomic_fence`.
     Sycl,
@@ -378,7 +378,7 @@ impl FenceSpelling {
 /// A fence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fence {
-    /// How it is spelt.
+    /// The builtin or function that it is printed as.
     pub spelling: FenceSpelling,
     /// Its order, which is not relaxed.
     pub order: Order,

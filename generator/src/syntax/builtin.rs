@@ -22,7 +22,7 @@ use super::{Combiner, Op, Scalar};
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are those of the builtins")]
+#[expect(missing_docs, reason = "the names are present of the builtins")]
 pub enum WordOp {
     Ubfe,
     Sbfe,
@@ -36,14 +36,14 @@ pub enum WordOp {
     MsadU8,
 }
 
-/// An operation between the lanes of a wave. What one reads from an inactive lane is left open.
+/// An operation between the lanes of a wave. What one reads from an inactive lane is unspecified.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum WaveOp {
-    /// The ballot of a comparison, as `uicmp` and its kin spell it.
+    /// The ballot of a comparison, as `uicmp`, `sicmp` and `fcmp` compute it.
     CompareMask(Relation),
     /// The mask of the active lanes. It has no operand.
     Exec,
@@ -68,7 +68,7 @@ pub enum WaveOp {
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are those of `Op`")]
+#[expect(missing_docs, reason = "the names are present of `Op`")]
 pub enum Relation {
     Equal,
     NotEqual,
@@ -100,7 +100,7 @@ pub struct Dpp {
 /// The routes that both chips have. A row is 16 lanes, and "left" reads from higher ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are those of the ISA manual")]
+#[expect(missing_docs, reason = "the names are present of the ISA manual")]
 pub enum Route {
     /// Two bits for each lane of a quad name its source.
     Quad(u8),

@@ -42,7 +42,7 @@ pub enum Collective {
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are those of `Op`")]
+#[expect(missing_docs, reason = "the names are present of `Op`")]
 pub enum Combiner {
     Add,
     Min,

@@ -25,7 +25,7 @@ pub struct Image {
     /// Whether its last axis numbers the layers of an array.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub layered: bool,
-    /// Whether atomics of several threads may meet on a texel; see [`super::Array::contended`].
+    /// Whether atomics of several threads may access the same texel; see [`super::Array::contended`].
     pub contended: bool,
 }
 

@@ -124,9 +124,9 @@ pub struct Array {
     pub element: Scalar,
     /// How many there are.
     pub len: u32,
-    /// Whether atomics of several threads may meet on an element in no fixed order. What such an
+    /// Whether atomics of several threads may access an element in no fixed order. What such an
     /// atomic gives is then unspecified, and can only be checked through a log. On any other array
-    /// the same meeting makes the input useless, like a data race.
+    /// such accesses make the input undefined, as a data race does.
     pub contended: bool,
 }
 
@@ -146,7 +146,7 @@ pub enum Space {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Contents {
-    /// Any values, dwelling on boundaries.
+    /// Any values, mostly near boundaries.
     Any,
     /// Floats whose sums are exact in any order.
     Summable,

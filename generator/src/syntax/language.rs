@@ -1,4 +1,4 @@
-//! The source languages, and what each can say.
+//! The source languages, and what each supports.
 
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;

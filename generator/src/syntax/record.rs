@@ -78,7 +78,7 @@ impl Kernel {
         fork.is_some_and(|(&(record, _), _)| self[record].is_union)
     }
 
-    /// Whether a record that starts as `{}` has `leaf`.
+    /// Whether `leaf` lies in the active members of a record that is initialised with `{}`.
     pub fn is_initially_active(&self, leaf: &Leaf) -> bool {
         leaf.path.iter().all(|&(record, field)| field == 0 || !self[record].is_union)
     }

@@ -10,7 +10,7 @@ use super::{
 /// Statements in sequence.
 pub type Block = Vec<Stmt>;
 
-/// A statement. Lanes that part at a branch, loop or call rejoin after it.
+/// A statement. Lanes that diverge at a branch, loop or call reconverge after it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant's comment covers its fields")]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Checked, Invalid, require};
+use super::{Invalid, Validity, require};
 use crate::syntax::{
     Arm, Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Helper, Image, Kernel, Label, Loop,
     LoopForm, Op, Order, Scalar, Stmt, Target, TexelRef, Type, Variable, Yield, statements,
@@ -26,13 +26,13 @@ struct Position {
 }
 
 impl Function<'_> {
-    pub(super) fn validate(&self, body: &[Stmt]) -> Checked {
+    pub(super) fn validate(&self, body: &[Stmt]) -> Validity {
         self.variables(body)?;
         validate_labels(body, &[], &mut BTreeSet::new())?;
         self.block(body, Position::default(), false)
     }
 
-    fn variables(&self, body: &[Stmt]) -> Checked {
+    fn variables(&self, body: &[Stmt]) -> Validity {
         let parameters = self.helper.map_or(&[][..], |helper| &helper.parameters);
         let mentions = statements(body).flat_map(Stmt::variables);
         let all: Vec<Variable> = parameters.iter().copied().chain(mentions).collect();
@@ -49,7 +49,7 @@ impl Function<'_> {
         Ok(())
     }
 
-    fn block(&self, block: &[Stmt], mut position: Position, is_loop_body: bool) -> Checked {
+    fn block(&self, block: &[Stmt], mut position: Position, is_loop_body: bool) -> Validity {
         let leaves = position.in_loop && block.iter().any(Stmt::leaves_loop);
         // All of a loop's own body is on the way to its back edge, until a `continue` branches off.
         position.may_sink_out_of_loop |= leaves && !is_loop_body;
@@ -72,7 +72,7 @@ impl Function<'_> {
         Ok(())
     }
 
-    fn operands(&self, stmt: &Stmt) -> Checked {
+    fn operands(&self, stmt: &Stmt) -> Validity {
         let operands = stmt.operands();
         require(operands.iter().all(|it| it.ty().is_some()), "an expression is ill-typed")?;
         let (mut volatile_loads, mut stray_record_arrays) = (0, 0);
@@ -112,11 +112,11 @@ impl Function<'_> {
         require(volatile_loads <= 1, "two volatile loads are unsequenced")
     }
 
-    fn statement(&self, stmt: &Stmt, position: Position) -> Checked {
+    fn statement(&self, stmt: &Stmt, position: Position) -> Validity {
         let unsigned = Type::Scalar(Scalar::U32);
         match stmt {
             Stmt::Assign { target, value } => {
-                require(target.ty() == value.ty(), "an assignment converts")
+                require(target.ty() == value.ty(), "an assignment has two types")
             }
             Stmt::If { condition, .. } => all_are([condition], Scalar::Bool),
             Stmt::Switch { selector, arms } => validate_switch(selector, arms),
@@ -130,14 +130,23 @@ impl Function<'_> {
             Stmt::Continue => require(position.in_loop, "a continue is outside a loop"),
             Stmt::Return(value) => {
                 let expected = self.helper.map(|helper| helper.result);
-                require(value.as_ref().and_then(Expr::ty) == expected, "a return converts")
+                require(
+                    value.as_ref().and_then(Expr::ty) == expected,
+                    "a returned value has the wrong type",
+                )
             }
             Stmt::Call { helper, arguments, result } => {
                 let callee = self.callable.get(usize::from(helper.0));
                 let callee = callee.ok_or(Invalid("a call is not to an earlier helper"))?;
                 let parameters = callee.parameters.iter().map(|it| Some(it.ty));
-                require(parameters.eq(arguments.iter().map(Expr::ty)), "an argument converts")?;
-                require(result.is_none_or(|it| it.ty == callee.result), "a result converts")
+                require(
+                    parameters.eq(arguments.iter().map(Expr::ty)),
+                    "an argument has the wrong type",
+                )?;
+                require(
+                    result.is_none_or(|it| it.ty == callee.result),
+                    "a result has the wrong type",
+                )
             }
             Stmt::Atomic { atomic, result } => validate_atomic(atomic, result.as_ref()),
             Stmt::Await(atomic) => {
@@ -147,9 +156,9 @@ impl Function<'_> {
                 validate_atomic(atomic, None)
             }
             Stmt::Fence(fence) => {
-                let spelt = fence.spelling.orders().contains(&fence.order)
+                let supported = fence.spelling.orders().contains(&fence.order)
                     && fence.spelling.scopes().contains(&fence.scope);
-                require(spelt, "a fence cannot be spelt")
+                require(supported, "a fence has an order or scope that its builtin lacks")
             }
             Stmt::Barrier | Stmt::Labelled { .. } | Stmt::Goto(_) => Ok(()),
             Stmt::WithAtomicOptions { options, .. } => {
@@ -157,7 +166,7 @@ impl Function<'_> {
             }
             Stmt::ImageLoad { texel, channels, results } => {
                 let element = self.transferred(texel)?.into();
-                require(results.iter().all(|it| it.ty == element), "an image load converts")?;
+                require(results.iter().all(|it| it.ty == element), "a channel has the wrong type")?;
                 validate_mask(*channels, results.len())
             }
             Stmt::ImageStore { texel, channels, values } => {
@@ -191,7 +200,7 @@ impl Function<'_> {
     }
 }
 
-fn validate_labels(block: &[Stmt], around: &[Label], seen: &mut BTreeSet<Label>) -> Checked {
+fn validate_labels(block: &[Stmt], around: &[Label], seen: &mut BTreeSet<Label>) -> Validity {
     block.iter().try_for_each(|stmt| match stmt {
         Stmt::Goto(label) => require(around.contains(label), "a goto is outside its block"),
         Stmt::Labelled { body, label } => {
@@ -202,7 +211,7 @@ fn validate_labels(block: &[Stmt], around: &[Label], seen: &mut BTreeSet<Label>)
     })
 }
 
-fn validate_switch(selector: &Expr, arms: &[Arm]) -> Checked {
+fn validate_switch(selector: &Expr, arms: &[Arm]) -> Validity {
     let cases: Vec<&u32> = arms.iter().flat_map(|it| &it.cases).collect();
     let defaults = arms.iter().filter(|it| it.cases.is_empty()).count();
     let distinct = BTreeSet::from_iter(&cases).len() == cases.len() && defaults <= 1;
@@ -210,33 +219,36 @@ fn validate_switch(selector: &Expr, arms: &[Arm]) -> Checked {
     all_are([selector], Scalar::U32)
 }
 
-fn all_are<'a>(exprs: impl IntoIterator<Item = &'a Expr>, ty: Scalar) -> Checked {
+fn all_are<'a>(exprs: impl IntoIterator<Item = &'a Expr>, ty: Scalar) -> Validity {
     require(exprs.into_iter().all(|it| it.ty() == Some(ty.into())), "an operand has the wrong type")
 }
 
-fn validate_mask(mask: ChannelMask, values: usize) -> Checked {
+fn validate_mask(mask: ChannelMask, values: usize) -> Validity {
     let fits = (1..16).contains(&mask.0) && mask.channels().count() == values;
     require(fits, "a channel mask does not fit its values")
 }
 
-fn validate_atomic(atomic: &Atomic, result: Option<&Target>) -> Checked {
+fn validate_atomic(atomic: &Atomic, result: Option<&Target>) -> Validity {
     let &Atomic { family, op, order, scope, .. } = atomic;
     let element = atomic.element().ok_or(Invalid("an atomic is not on a pointer"))?;
     let failure_fits = match op {
         AtomicOp::CompareExchange { failure, .. } => Order::READING.contains(&failure),
         _ => true,
     };
-    let spelt = family.supports(op, element)
+    let supported = family.supports(op, element)
         && family.orders(op).contains(&order)
         && family.scopes().contains(&scope)
         && (family.takes_volatile() || !atomic.volatile);
-    require(spelt && failure_fits, "an atomic cannot be spelt in its family")?;
+    require(supported && failure_fits, "an atomic is not supported by its family of builtins")?;
     validate_operands(op, &atomic.operands, result, element)
 }
 
-fn validate_operands(op: AtomicOp, all: &[Expr], result: Option<&Target>, ty: Scalar) -> Checked {
+fn validate_operands(op: AtomicOp, all: &[Expr], result: Option<&Target>, ty: Scalar) -> Validity {
     require(all.len() == op.operand_count(), "an atomic has the wrong number of operands")?;
     let gives = (op != AtomicOp::Store).then_some(ty.into());
-    require(result.is_none_or(|it| gives.is_some() && it.ty() == gives), "a result converts")?;
+    require(
+        result.is_none_or(|it| gives.is_some() && it.ty() == gives),
+        "a result has the wrong type",
+    )?;
     all_are(all, ty)
 }

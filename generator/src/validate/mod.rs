@@ -21,15 +21,15 @@ const MAX_DEPTH: usize = 36;
 #[error("the kernel tree is invalid: {0}")]
 pub struct Invalid(pub(crate) &'static str);
 
-type Checked = Result<(), Invalid>;
+type Validity = Result<(), Invalid>;
 
-pub(crate) fn require(holds: bool, otherwise: &'static str) -> Checked {
+pub(crate) fn require(holds: bool, otherwise: &'static str) -> Validity {
     if holds { Ok(()) } else { Err(Invalid(otherwise)) }
 }
 
 impl Kernel {
     /// Checks types, references, jumps, size limits and the placing of wave operations.
-    pub fn validate(&self) -> Checked {
+    pub fn validate(&self) -> Validity {
         validate_grid(self.grid)?;
         let waves_fit = self.waves_per_unit.is_none_or(|it| (4..=8).contains(&it));
         require(waves_fit, "an execution unit is asked to hold 4 to 8 waves")?;
@@ -55,7 +55,7 @@ impl Kernel {
         Function { kernel: self, helper: None, callable: &self.helpers }.validate(&self.body)
     }
 
-    fn validate_types(&self) -> Checked {
+    fn validate_types(&self) -> Validity {
         require(self.records.len() <= MAX_RECORDS, "there are too many records")?;
         for (id, record) in (0..).map(RecordId).zip(&self.records) {
             let fits = |field: &Field| match *field {
@@ -107,10 +107,10 @@ impl Kernel {
         };
         self.statements().all(has_statement)
             && self.expressions().all(has_expression)
-            && (language.is_bare() || self.suits_a_library())
+            && (language.is_bare() || self.fits_library_language())
     }
 
-    fn suits_a_library(&self) -> bool {
+    fn fits_library_language(&self) -> bool {
         !self.mentions_type(|ty| ty == Scalar::F16)
             && !self.types().into_iter().any(Type::is_compound)
             && self.images.iter().all(|it| it.has_plain_format() && !it.layered)
@@ -129,7 +129,7 @@ fn block_depth(block: &[Stmt]) -> usize {
     operands.chain(blocks).max().unwrap_or(0)
 }
 
-fn validate_grid(grid: Grid) -> Checked {
+fn validate_grid(grid: Grid) -> Validity {
     require((1..=MAX_BLOCK).contains(&grid.block), "a group has 1 to 1024 threads")?;
     require((1..=MAX_GROUPS).contains(&grid.groups), "a grid has 1 to 16 groups")?;
     let divides = |all: u32, [y, z]: [u32; 2]| all.is_multiple_of(y.saturating_mul(z));
@@ -137,7 +137,7 @@ fn validate_grid(grid: Grid) -> Checked {
     require(folds, "a grid's axes do not multiply to its size")
 }
 
-fn validate_image(image: &Image) -> Checked {
+fn validate_image(image: &Image) -> Validity {
     let axes_fit = (1..=3).contains(&image.extent.len())
         && image.extent.iter().all(|size| (1..=MAX_AXIS).contains(size));
     require(axes_fit, "an image has 1 to 3 axes of 1 to 1024 texels")?;

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use comfy_table::{Table, presets};
 
-use crate::experiment::{Fate, Kind, Trial};
+use crate::experiment::{Kind, MutantResult, Outcome};
 
 /// Model-labelled. Each line has a survivor's ID, `equivalent` or `missed`, and the reason.
 const READINGS: &str = include_str!("readings.txt");
@@ -29,49 +29,51 @@ fn reading(id: &str) -> Option<&'static str> {
 
 impl Class {
     /// A rule goes before the verdict, so that catching an equivalent mutant earns nothing.
-    fn of(trial: &Trial) -> Self {
-        match (&trial.fate, reading(&trial.id)) {
-            _ if trial.mutation.equivalence.is_some() => Self::EquivalentByRule,
-            (Fate::Caught(_), _) => Self::Caught,
-            (Fate::CaughtOnOtherInputs | Fate::Inconclusive(_), _) => Self::Missed,
-            (Fate::Survived, Some(it)) if it.starts_with("equivalent") => Self::EquivalentByReading,
-            (Fate::Survived, Some(_)) => Self::Missed,
-            (Fate::Survived, None) => Self::Unread,
+    fn of(result: &MutantResult) -> Self {
+        match (&result.outcome, reading(&result.id)) {
+            _ if result.mutation.equivalence.is_some() => Self::EquivalentByRule,
+            (Outcome::Caught(_), _) => Self::Caught,
+            (Outcome::CaughtOnOtherInputs | Outcome::Inconclusive(_), _) => Self::Missed,
+            (Outcome::Survived, Some(it)) if it.starts_with("equivalent") => {
+                Self::EquivalentByReading
+            }
+            (Outcome::Survived, Some(_)) => Self::Missed,
+            (Outcome::Survived, None) => Self::Unread,
         }
     }
 }
 
 const CLASSES: &[Class] = <Class as strum::VariantArray>::VARIANTS;
 
-fn row(name: String, trials: &[&Trial]) -> Vec<String> {
-    let count = |class| trials.iter().filter(|it| Class::of(it) == class).count();
+fn row(name: String, results: &[&MutantResult]) -> Vec<String> {
+    let count = |class| results.iter().filter(|it| Class::of(it) == class).count();
     let caught = count(Class::Caught);
     let rate = match caught + count(Class::Missed) + count(Class::Unread) {
         0 => "-".into(),
         faults => format!("{:.1}%", 100.0 * caught as f64 / faults as f64),
     };
     let counts = CLASSES.iter().map(|&class| count(class).to_string());
-    [name, trials.len().to_string()].into_iter().chain(counts).chain([rate]).collect()
+    [name, results.len().to_string()].into_iter().chain(counts).chain([rate]).collect()
 }
 
 /// The rate by kind, then how often each rule of equivalence applied.
-pub fn summary(trials: &[Trial]) -> String {
-    let mut kinds = BTreeMap::<Kind, Vec<&Trial>>::new();
+pub fn summary(results: &[MutantResult]) -> String {
+    let mut kinds = BTreeMap::<Kind, Vec<&MutantResult>>::new();
     let mut rules = BTreeMap::<&str, [usize; 2]>::new();
-    for trial in trials {
-        kinds.entry(trial.mutation.kind).or_default().push(trial);
-        if let Some(rule) = trial.mutation.equivalence {
+    for result in results {
+        kinds.entry(result.mutation.kind).or_default().push(result);
+        if let Some(rule) = result.mutation.equivalence {
             let [applied, reported] = rules.entry(rule).or_default();
             *applied += 1;
-            *reported += usize::from(matches!(trial.fate, Fate::Caught(_)));
+            *reported += usize::from(matches!(result.outcome, Outcome::Caught(_)));
         }
     }
     let classes = CLASSES.iter().map(Class::to_string);
     let mut rates = markdown(
         ["Kind".into(), "Planted".into()].into_iter().chain(classes).chain(["Rate".into()]),
     );
-    rates.add_rows(kinds.iter().map(|(kind, trials)| row(kind.to_string(), trials)));
-    rates.add_row(row("all".into(), &Vec::from_iter(trials)));
+    rates.add_rows(kinds.iter().map(|(kind, results)| row(kind.to_string(), results)));
+    rates.add_row(row("all".into(), &Vec::from_iter(results)));
 
     let mut reasons =
         markdown(["Rule of equivalence", "Mutants", "Reported anyway"].map(String::from));
@@ -88,12 +90,12 @@ fn markdown(header: impl IntoIterator<Item = String>) -> Table {
 }
 
 /// Writes a file for each mutant whose verdict is not the one that the rules predict.
-pub fn write_survivors(trials: &[Trial], folder: &Path) -> Result<()> {
+pub fn write_survivors(results: &[MutantResult], folder: &Path) -> Result<()> {
     fs_err::create_dir_all(folder)?;
-    for trial @ Trial { id, mutation, fate, context } in trials {
-        if matches!(fate, Fate::Caught(_)) == mutation.equivalence.is_some() {
+    for result @ MutantResult { id, mutation, outcome, context } in results {
+        if matches!(outcome, Outcome::Caught(_)) == mutation.equivalence.is_some() {
             let reason = mutation.equivalence.or(reading(id)).unwrap_or("none");
-            let text = format!("{}: {fate}\nReason: {reason}\n{context}", Class::of(trial));
+            let text = format!("{}: {outcome}\nReason: {reason}\n{context}", Class::of(result));
             fs_err::write(folder.join(format!("{}-{id}.txt", mutation.kind)), text)?;
         }
     }

@@ -16,6 +16,7 @@ use wavesmith_runner::{Matrix, Steering, batch_size};
 use wavesmith_toolchain::Lang;
 
 pub use size::Sample;
+
 /// How many times the usual number of statements the large kernels draw.
 pub const LARGE_KERNEL_FACTOR: u32 = 10;
 
@@ -28,7 +29,7 @@ pub struct Benchmark {
     pub kernels: Option<u64>,
     /// The workers of a second campaign, which is left out if there is only one.
     pub jobs: NonZeroUsize,
-    /// What the kernels dwell on and leave out.
+    /// What the kernels focus on and leave out.
     pub steering: Steering,
 }
 

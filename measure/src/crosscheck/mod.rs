@@ -19,7 +19,7 @@ const KERNELS_PER_PROGRAM: u64 = 100;
 /// that one which waits for another's message may wait for ever.
 const NOT_ON_THE_CPU: [Feature; 2] = [Feature::Images, Feature::Messages];
 
-/// What came of a cross-check.
+/// The results of a cross-check.
 #[derive(Debug, Default, Serialize)]
 pub struct Results {
     /// The version of this JSON.
@@ -40,7 +40,7 @@ pub struct Disagreement {
     /// The first difference.
     pub detail: String,
     /// What is wrong with the values of its IR and machine code for an AMD GPU, on the same inputs. If
-    /// nothing is, the CPU device stands alone against three executors.
+    /// nothing is, the CPU device is the only one of four executors that disagrees.
     pub on_gpu: Vec<String>,
     /// The kernel.
     pub source: String,
@@ -76,7 +76,7 @@ pub fn crosscheck(
     Ok(results)
 }
 
-/// A program that can launch each of `specimens`, which are numbered from `first`.
+/// A program that can launch each of the kernels, which are numbered from `first`.
 fn source(first: u64, generated: &[GeneratedKernel]) -> String {
     let units = units(first, generated.iter().map(|it| &it.kernel));
     let kernels: String = units.iter().map(|it| &*it.source).collect();
@@ -96,12 +96,8 @@ fn check_program(
     let disagreement = |index: u64, detail| {
         let generated = &generated[(index - indices.start) as usize];
         let source = generated.kernel.print(KERNEL_NAME).text;
-        anyhow::Ok(Disagreement {
-            index,
-            detail,
-            on_gpu: doubts_on_gpu(builder, generated)?,
-            source,
-        })
+        let on_gpu = problems_on_gpu(builder, generated)?;
+        anyhow::Ok(Disagreement { index, detail, on_gpu, source })
     };
     let program = match builder.compiler.build_for_cpu(&source(indices.start, &generated))? {
         Ok(program) => program,
@@ -132,7 +128,7 @@ fn check_program(
 }
 
 /// All that keeps the `value` oracle from passing the kernel with `builder`.
-fn doubts_on_gpu(
+fn problems_on_gpu(
     builder: &Builder,
     GeneratedKernel { kernel, inputs }: &GeneratedKernel,
 ) -> Result<Vec<String>> {
@@ -152,25 +148,16 @@ fn run_all(program: &CpuProgram, kernels: &[Vec<&dyn Trial>]) -> Result<Vec<Opti
             .clone()
             .flat_map(|(at, trials)| trials.iter().flat_map(move |it| request(at, *it)));
         let output = program.run(&requests.collect::<Vec<u8>>())?;
-        let said = || {
-            output
-                .stderr
-                .lines()
-                .find(|it| !it.trim().is_empty())
-                .unwrap_or("no message")
-                .to_owned()
-        };
+        let message =
+            output.stderr.lines().find(|it| !it.trim().is_empty()).unwrap_or("no message");
         let mut results = output.stdout.strip_prefix(b"ready\n").with_context(|| {
-            format!("DPC++ has no CPU device here ({}). Use --compiler dpcpp@2025.3.2.", said())
+            format!("DPC++ has no CPU device here ({message}). Use --compiler dpcpp@2025.3.2.")
         })?;
         for (_, trials) in rest {
             let executions = trials.iter().map(|it| Some((it, execution(*it, &mut results)?)));
             let Some(executions) = executions.collect::<Option<Vec<_>>>() else {
-                outcomes.push(Some(format!(
-                    "the CPU device ended with {:?}: {}",
-                    output.exit,
-                    said()
-                )));
+                outcomes
+                    .push(Some(format!("the CPU device ended with {:?}: {message}", output.exit)));
                 break;
             };
             let mut symptoms = executions

@@ -36,7 +36,7 @@ pub struct KnownCase {
     pub title: String,
     /// The language in which it shows.
     pub lang: Lang,
-    /// The flags that it needs and that a campaign would not use unasked.
+    /// The flags that it needs and that a campaign would not use by default.
     pub flags: Vec<String>,
     /// The compilers that have it.
     pub bad: Vec<CompilerSpec>,
@@ -139,7 +139,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_case_brings_only_what_a_campaign_would_not_do_unasked() {
+    fn a_case_brings_only_what_a_campaign_would_not_do_by_default() {
         let args = "--opt 0 --host windows --flag=-mllvm --flag=-verify-machineinstrs --flag -mllvm \
                     --flag=-global-isel --flag=-mxnack --lang hip-api";
         let args = args.split_whitespace().map(Into::into).collect();

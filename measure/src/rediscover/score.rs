@@ -127,11 +127,6 @@ impl FinishedCampaign {
         );
         let read = |file: &PathBuf| {
             let summary = Summary::read(file)?;
-            ensure!(
-                summary.findings.iter().all(|it| it.key.is_some()),
-                "{} is from a wavesmith that did not record when findings appear. Run that campaign again.",
-                file.display()
-            );
             Ok(Self { folder: file.parent().unwrap_or(path).into(), summary })
         };
         files.iter().map(read).collect()

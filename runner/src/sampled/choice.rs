@@ -1,4 +1,4 @@
-//! What the user asks of a further axis: `NAME=WHEN`.
+//! The value of `--axis`, which is `NAME=WHEN`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -16,7 +16,7 @@ pub(super) enum When {
     Always(&'static Setting),
 }
 
-/// A further axis, or all of them, turned off, drawn now and then, or pinned.
+/// Says whether one axis, or all of them, is off, sampled now and then, or always on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct AxisChoice {
@@ -51,11 +51,11 @@ impl AxisChoice {
         Ok(())
     }
 
-    /// What `choices` say of `axis` by name, or else of all, or else what is usual.
-    pub(super) fn settle(choices: &[Self], axis: &Axis) -> When {
+    /// What `choices` say about `axis` by name, or else about all axes, or else its default.
+    pub(super) fn resolve(choices: &[Self], axis: &Axis) -> When {
         let about = |named| choices.iter().find(|it| it.axis == named).map(|it| it.when);
-        let usual = if axis.by_default { When::Sometimes } else { When::Never };
-        about(Some(axis)).or(about(None)).unwrap_or(usual)
+        let default = if axis.by_default { When::Sometimes } else { When::Never };
+        about(Some(axis)).or(about(None)).unwrap_or(default)
     }
 }
 
@@ -69,7 +69,7 @@ impl FromStr for AxisChoice {
         let names = || Vec::from_iter(AXES.iter().map(|it| it.name)).join(", ");
         ensure!(
             axis.is_some() || name == "all",
-            "`{name}` is not a further axis. Use one of: {}, all.",
+            "`{name}` is not the name of a sampled flag. Use one of: {}, all.",
             names()
         );
         let settings = axis.map_or(&[][..], |it| it.settings);

@@ -1,5 +1,6 @@
-//! Further axes: options that multiply no matrix, but are drawn now and then for a whole batch.
-//! They reach a finding as the ordinary flags of its configuration.
+//! Sampled flags are compiler options that do not multiply the matrix, but are added now and then
+//! to a whole batch. The alternatives for one option form an [`Axis`]. A finding records them as
+//! ordinary flags of its configuration.
 
 mod choice;
 mod table;
@@ -13,11 +14,11 @@ use wavesmith_toolchain::{Compiler, Config, Lang, OptLevel};
 use crate::Matrix;
 
 pub use choice::AxisChoice;
-pub use table::{AXES, Axis, OPTIMIZE_FOR_SIZE, Setting};
-pub use table::{FINE_GRAINED, REMOTE};
+pub use table::{AXES, Axis, FINE_GRAINED, OPTIMIZE_FOR_SIZE, REMOTE, Setting};
 pub use tgsplit::without_forbidden_lds;
+
 impl Setting {
-    /// Those that a campaign adds to some batches of its own accord.
+    /// Those that a campaign adds to some batches without being asked.
     pub fn sampled_by_default() -> impl Iterator<Item = &'static Self> {
         let drawn = AXES.iter().filter(|it| it.by_default).flat_map(|it| it.settings);
         drawn.chain([&FINE_GRAINED, &REMOTE])
@@ -37,6 +38,7 @@ impl Setting {
         self.flags == [OPTIMIZE_FOR_SIZE]
     }
 
+    /// Adds its flags to `config`, or sets the level that it stands for.
     pub fn add_to(&self, config: &mut Config) {
         match self.is_level() {
             true => config.opt = OptLevel::Os,
@@ -51,8 +53,12 @@ impl Setting {
         }
     }
 
-    /// A compiler of the matrix that speaks `lang` and does not take it.
-    fn refuser<'a>(&self, matrix: &'a Matrix, lang: Lang) -> Result<Option<&'a Compiler>> {
+    /// A compiler of the matrix that compiles `lang` and rejects these flags.
+    fn rejecting_compiler<'a>(
+        &self,
+        matrix: &'a Matrix,
+        lang: Lang,
+    ) -> Result<Option<&'a Compiler>> {
         let mut config = Config { lang, flags: matrix.axes().flags.clone(), ..Config::default() };
         self.add_to(&mut config);
         for compiler in matrix.compilers().filter(|it| it.speaks(lang) && !self.is_level()) {
@@ -66,7 +72,7 @@ impl Setting {
 
 impl Axis {
     /// The option by which the user has set the same thing.
-    fn rival_in(&self, matrix: &Matrix) -> Option<String> {
+    fn conflict_in(&self, matrix: &Matrix) -> Option<String> {
         let axes = matrix.axes();
         let flag = axes.flags.iter().find(|flag| self.conflicts.iter().any(|it| flag.contains(it)));
         let has_levels = !axes.levels.is_empty() && self.settings.iter().any(Setting::is_level);
@@ -74,60 +80,60 @@ impl Axis {
     }
 }
 
-/// What the batches of one language may draw: an entry for each of [`AXES`].
+/// Chooses the sampled flags for the batches of one language. It has an entry for each of [`AXES`].
 #[derive(Debug)]
-pub struct FlagSampler(Vec<Offer>);
+pub struct FlagSampler(Vec<Options>);
 
 #[derive(Debug)]
-enum Offer {
+enum Options {
     Pinned(&'static Setting),
     /// Those that every compiler takes, which are none if the axis is off.
     Drawn(Vec<&'static Setting>),
 }
 
 impl FlagSampler {
-    /// Refuses a pinned setting that cannot be had.
+    /// Refuses a pinned setting that conflicts with another option or that a compiler rejects.
     pub fn new(matrix: &Matrix, lang: Lang, choices: &[AxisChoice]) -> Result<Self> {
-        let offer = |axis: &'static Axis| {
-            let (rival, applies) = (axis.rival_in(matrix), axis.langs.contains(&lang));
+        let options = |axis: &'static Axis| {
+            let (conflict, applies) = (axis.conflict_in(matrix), axis.langs.contains(&lang));
             let mut settings = Vec::new();
-            match AxisChoice::settle(choices, axis) {
+            match AxisChoice::resolve(choices, axis) {
                 When::Always(setting) => {
                     let asked = format!("--axis {}={}", axis.name, setting.name);
-                    if let Some(rival) = rival {
-                        bail!("{asked} and {rival} set the same thing. Leave one out.");
+                    if let Some(conflict) = conflict {
+                        bail!("{asked} and {conflict} set the same thing. Leave one out.");
                     } else if !applies {
                         bail!("{asked} does not apply to {lang}. Leave it out.");
-                    } else if let Some(compiler) = setting.refuser(matrix, lang)? {
+                    } else if let Some(compiler) = setting.rejecting_compiler(matrix, lang)? {
                         let (name, flags) = (compiler.name(), setting.flags.join(" "));
                         bail!("{name} does not take {flags}. Leave out {asked}.");
                     }
-                    return Ok(Offer::Pinned(setting));
+                    return Ok(Options::Pinned(setting));
                 }
-                When::Sometimes if applies && rival.is_none() => {
+                When::Sometimes if applies && conflict.is_none() => {
                     for setting in axis.settings {
-                        if setting.refuser(matrix, lang)?.is_none() {
+                        if setting.rejecting_compiler(matrix, lang)?.is_none() {
                             settings.push(setting);
                         }
                     }
                 }
                 When::Sometimes | When::Never => {}
             }
-            Ok(Offer::Drawn(settings))
+            Ok(Options::Drawn(settings))
         };
-        AXES.iter().map(offer).collect::<Result<_>>().map(Self)
+        AXES.iter().map(options).collect::<Result<_>>().map(Self)
     }
 
     /// Adds one batch's settings to `config`.
     pub fn sample(&self, rng: &mut impl Rng, config: &mut Config) {
-        for (axis, offer) in AXES.iter().zip(&self.0) {
-            // Every axis takes its dice, so that a choice for one leaves the others as they were.
-            let (is_due, pick) = (rng.random_ratio(1, axis.one_in), rng.next_u32() as usize);
-            let setting = match offer {
-                Offer::Pinned(setting) => Some(*setting),
-                Offer::Drawn(settings) if !is_due || settings.is_empty() => None,
+        for (axis, options) in AXES.iter().zip(&self.0) {
+            // Every axis draws its random numbers, so that `--axis` for one does not affect the others.
+            let (is_sampled, pick) = (rng.random_ratio(1, axis.one_in), rng.next_u32() as usize);
+            let setting = match options {
+                Options::Pinned(setting) => Some(*setting),
+                Options::Drawn(settings) if !is_sampled || settings.is_empty() => None,
                 // -O0 has a back end of its own, and keeps its share of the batches.
-                Offer::Drawn(settings) => Some(settings[pick % settings.len()])
+                Options::Drawn(settings) => Some(settings[pick % settings.len()])
                     .filter(|it| !(it.is_level() && config.opt == OptLevel::O0)),
             };
             setting.inspect(|it| it.add_to(config));

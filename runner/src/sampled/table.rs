@@ -1,9 +1,9 @@
-//! The further axes, as data.
+//! The table of sampled flags.
 
 use serde::Serialize;
 use wavesmith_toolchain::Lang;
 
-/// Something that a batch may be built with, beyond the matrix.
+/// A compiler option that some batches are built with.
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Axis {
     /// What `--axis` calls it.
@@ -17,7 +17,7 @@ pub struct Axis {
     pub by_default: bool,
     /// The languages that it applies to.
     pub langs: &'static [Lang],
-    /// A flag of the user's that holds one of these sets the same thing.
+    /// If a `--flag` contains one of these, the user has already set this option.
     #[serde(skip)]
     pub conflicts: &'static [&'static str],
 }
@@ -42,11 +42,12 @@ const fn on(flags: &'static [&'static str]) -> Setting {
     Setting { name: "on", flags }
 }
 
-/// What atomics are asked to work on. Batches take turns at these, and do not draw them.
+/// Asks for atomics that work on fine-grained memory. Batches take turns with it, and do not sample it.
 pub const FINE_GRAINED: Setting = on(&["-fatomic-fine-grained-memory"]);
+/// The same for remote memory.
 pub const REMOTE: Setting = on(&["-fatomic-remote-memory"]);
 
-/// Every further axis.
+/// Every sampled option.
 pub static AXES: [Axis; 7] = [
     Axis {
         name: "opt-size",

@@ -7,7 +7,7 @@ use wavesmith_toolchain::{Config, Lang};
 use crate::{Matrix, Steering, language};
 
 /// Takes LDS out of `gen_config` if some builder of the matrix builds `lang` in that mode. A kernel's
-/// descriptor decides, since compilers differ in the flags that they heed.
+/// descriptor decides, since compilers differ in the flags that they obey.
 pub fn without_forbidden_lds(
     mut gen_config: GenConfig,
     (matrix, lang): (&Matrix, Lang),
@@ -18,14 +18,14 @@ pub fn without_forbidden_lds(
     if axes.flags.is_empty() {
         return Ok(gen_config);
     }
-    let usual = Config {
+    let base = Config {
         lang,
         host: axes.hosts_of(lang)[0],
         flags: axes.flags.clone(),
         ..Config::default()
     };
     let configs =
-        Vec::from_iter(axes.archs().into_iter().map(|arch| Config { arch, ..usual.clone() }));
+        Vec::from_iter(axes.archs().into_iter().map(|arch| Config { arch, ..base.clone() }));
     for builder in matrix.builders(&configs) {
         if builder.build(&empty)?.machine_kernel().is_some_and(|it| it.splits_groups()) {
             ensure!(

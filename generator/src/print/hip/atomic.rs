@@ -1,6 +1,6 @@
 //! Spells atomics and fences in each family of builtins.
 
-use crate::print::expr::Binding;
+use crate::print::expr::Precedence;
 use crate::print::{Pointer, Printer};
 use crate::syntax::{
     Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scalar, Scope, Update,
@@ -105,7 +105,7 @@ fn own_pointer(printer: &Printer, atomic: &Atomic) -> String {
         (Family::Amdgcn, Some(Scalar::U64), true) => "volatile __UINT64_TYPE__",
         _ => return printer.pointer(&atomic.pointer, atomic.volatile).text,
     };
-    format!("({pointee}*){}", printer.expression(&atomic.pointer).at_least(Binding::Prefix))
+    format!("({pointee}*){}", printer.expression(&atomic.pointer).at_least(Precedence::Prefix))
 }
 
 pub(super) fn fence(Fence { spelling, order, scope }: Fence) -> String {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use crate::print::compound::{spelling, stem};
-use crate::print::expr::Binding;
+use crate::print::expr::Precedence;
 use crate::print::{Access, Printer};
 use crate::syntax::{
     AtomicOp, Expr, Image, Kernel, Op, Scalar, Stmt, Target, TexelRef, Type, Update, Variable,
@@ -140,7 +140,7 @@ impl Printer<'_> {
         let coordinates = texel.coordinates.iter().map(|it| self.unsuffixed(it).text);
         let coordinates = coordinates.collect::<Vec<_>>().join(", ");
         let choice = texel.alternative.as_ref().map(|it| {
-            let condition = self.expression(&it.condition).at_least(Binding::Comparison);
+            let condition = self.expression(&it.condition).at_least(Precedence::Comparison);
             format!("{condition} ? {} : ", it.image.0)
         });
         let (name, choice, image) = (intrinsic.name(), choice.unwrap_or_default(), texel.image.0);
@@ -154,12 +154,12 @@ impl Printer<'_> {
         let channels = Data { element: self.kernel[texel.image].element, ..intrinsic.data };
         let call = channels.reinterpret(intrinsic.data, call);
         if let [only] = results {
-            return self.deliver(Some(&Target::Variable(*only)), &call);
+            return self.emit(Some(&Target::Variable(*only)), &call);
         }
         let loaded = self.temporary("texel");
         self.line(format!("{} {loaded} = {call};", channels.type_name()));
         for (result, component) in results.iter().zip("xyzw".chars()) {
-            self.deliver(Some(&Target::Variable(*result)), &format!("{loaded}.{component}"));
+            self.emit(Some(&Target::Variable(*result)), &format!("{loaded}.{component}"));
         }
     }
 
@@ -177,7 +177,7 @@ impl Printer<'_> {
         };
         let data = intrinsic.data.reinterpret(channels, data);
         let call = self.image_call(&intrinsic, &format!("{data}, {:#06b}", mask.0), texel);
-        self.deliver(None, &call);
+        self.emit(None, &call);
     }
 
     pub(in crate::print) fn image_atomic(

@@ -55,8 +55,9 @@ impl Dialect for Hip {
             Id::Global => return None,
         };
         let along = |axis| format!("__builtin_amdgcn_{kind}_id_{axis}()");
-        let further = [('y', y, x), ('z', z, x * y)].into_iter().filter(|&(_, size, _)| size > 1);
-        Some(further.fold(along('x'), |sum, (axis, _, stride)| {
+        let outer_axes =
+            [('y', y, x), ('z', z, x * y)].into_iter().filter(|&(_, size, _)| size > 1);
+        Some(outer_axes.fold(along('x'), |sum, (axis, _, stride)| {
             format!("{sum} + {stride} * {}", along(axis))
         }))
     }

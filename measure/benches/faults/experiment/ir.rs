@@ -17,7 +17,7 @@ const INTRINSICS: &str = "smin>smax smax>smin umin>umax umax>umin minnum>maxnum 
     xor>or";
 
 /// Flags that could turn a changed instruction's result into poison, which is easier to notice.
-const PROMISES: [&str; 6] = ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign"];
+const POISON_FLAGS: [&str; 6] = ["nuw", "nsw", "exact", "disjoint", "nneg", "samesign"];
 
 /// From the widest. The system's has no name.
 const SCOPES: [&str; 5] = [
@@ -56,7 +56,7 @@ static DMASK: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Every fault for the instruction `text`, which is at `line`.
 pub fn mutations(line: usize, text: &str) -> Vec<Mutation> {
-    let words: Vec<&str> = text.split(' ').filter(|it| !PROMISES.contains(it)).collect();
+    let words: Vec<&str> = text.split(' ').filter(|it| !POISON_FLAGS.contains(it)).collect();
     let opcodes = match text.contains("@llvm.") {
         true => swap_words(&Vec::from_iter(text.split('.')), INTRINSICS, "."),
         false => swap_words(&words, OPCODES, " "),

@@ -1,5 +1,5 @@
 //! The experiment: build correct kernels, list every fault that could be planted in what their
-//! trials execute, draw a sample of each kind, and judge each mutant with the ordinary oracles.
+//! trials execute, draw a sample of each kind, and check each mutant with the ordinary oracles.
 
 mod assembly;
 mod flow;
@@ -26,7 +26,7 @@ pub struct Plan {
 
 /// What the oracles made of a mutant.
 #[derive(Debug, PartialEq, Eq, strum::Display)]
-pub enum Fate {
+pub enum Outcome {
     #[strum(to_string = "caught by {0}")]
     Caught(String),
     /// It passes on the inputs that a campaign runs, but others prove it wrong.
@@ -38,18 +38,18 @@ pub enum Fate {
     Survived,
 }
 
-/// A mutant that was judged.
-pub struct Trial {
+/// A mutant that was checked.
+pub struct MutantResult {
     /// It changes with the kernel's source and the instruction, so that no reading outlives them.
     pub id: String,
     pub mutation: Mutation,
-    pub fate: Fate,
+    pub outcome: Outcome,
     /// The mutated code and its source, for a reader.
     pub context: String,
 }
 
 /// Mutants that prove not to be valid code are left out of the results.
-pub fn run(compiler: Compiler, plan: &Plan) -> Result<Vec<Trial>> {
+pub fn run(compiler: Compiler, plan: &Plan) -> Result<Vec<MutantResult>> {
     let files = original::build(compiler, plan)?;
     let mut ids = BTreeMap::<Kind, Vec<&str>>::new();
     for (id, mutation) in files.iter().flat_map(|it| &it.kernels).flat_map(|it| &it.mutations) {
@@ -62,6 +62,6 @@ pub fn run(compiler: Compiler, plan: &Plan) -> Result<Vec<Trial>> {
         plan.kinds.contains(kind)
     });
     let chosen = ids.into_values().flatten().collect();
-    let trials = files.iter().map(|file| round::judge(file, &chosen));
-    Ok(trials.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    let results = files.iter().map(|file| round::check_mutants(file, &chosen));
+    Ok(results.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }

@@ -35,11 +35,11 @@ pub enum Kind {
 /// The way from a changed line to what the oracles get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Route {
-    /// The IR is changed, and judged with no machine code.
+    /// The IR is changed, and checked with no machine code.
     Ir,
-    /// The assembly is changed and assembled, and judged beside the correct IR.
+    /// The assembly is changed and assembled, and checked beside the correct IR.
     Assembler,
-    /// The IR is changed and compiled, and the result is judged beside the correct IR.
+    /// The IR is changed and compiled, and the result is checked beside the correct IR.
     BackEnd,
 }
 

@@ -15,7 +15,7 @@ use super::{Mutation, Plan, assembly, ir};
 
 const KERNELS_PER_FILE: usize = 16;
 /// A survivor in a larger kernel takes too long to read.
-const MOST_STATEMENTS: usize = 40;
+const MAX_STATEMENTS: usize = 40;
 
 /// Kernels that were compiled together.
 pub struct File {
@@ -52,7 +52,7 @@ pub fn build(compiler: Compiler, plan: &Plan) -> Result<Vec<File>> {
     let matrix = Matrix::new(vec![compiler], Axes::default())?;
     let schedule = Schedule::new(&matrix)?;
     let drawn = (0..).map(|index| schedule.draw(plan.seed, index));
-    let small = drawn.filter(|it| it.kernel.statements().count() <= MOST_STATEMENTS);
+    let small = drawn.filter(|it| it.kernel.statements().count() <= MAX_STATEMENTS);
     let generated: Vec<_> = small.take(plan.kernels).collect();
     let (builders, mut files) = (matrix.builders(&configs), Vec::new());
     for (generated, builder) in generated.chunks(KERNELS_PER_FILE).zip(builders.iter().cycle()) {

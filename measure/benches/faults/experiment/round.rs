@@ -1,4 +1,4 @@
-//! Builds and judges mutants. The kernels of a file share no code, so each round changes one line
+//! Builds and checks mutants. The kernels of a file share no code, so each round changes one line
 //! of every kernel and starts the compiler once.
 
 use std::collections::HashSet;
@@ -12,10 +12,10 @@ use wavesmith_toolchain::Build;
 
 use super::mutation::Route;
 use super::original::{File, Original};
-use super::{Fate, Kind, Mutation, Trial};
+use super::{Kind, MutantResult, Mutation, Outcome};
 
 /// How many more sets of inputs a survivor is run on, in search of proof that it was missed.
-const SECOND_OPINIONS: u64 = 12;
+const EXTRA_INPUT_SETS: u64 = 12;
 
 #[derive(Clone, Copy)]
 struct Mutant<'a> {
@@ -25,12 +25,12 @@ struct Mutant<'a> {
     mutation: &'a Mutation,
 }
 
-/// Judges the mutants of `file` whose IDs are `chosen`.
-pub fn judge(file: &File, chosen: &HashSet<&str>) -> Result<Vec<Trial>> {
+/// Checks the mutants of `file` whose IDs are `chosen`.
+pub fn check_mutants(file: &File, chosen: &HashSet<&str>) -> Result<Vec<MutantResult>> {
     let generated = file.kernels.iter().map(|it| &it.generated);
     let mut checkers: Vec<_> =
         generated.map(|it| TreeChecker::new(&it.kernel, &it.inputs)).collect();
-    let mut trials = Vec::new();
+    let mut results = Vec::new();
     for &route in Route::VARIANTS {
         let queues = file.kernels.iter().enumerate().map(|(kernel, it)| {
             let mutants =
@@ -49,14 +49,19 @@ pub fn judge(file: &File, chosen: &HashSet<&str>) -> Result<Vec<Trial>> {
             for (Mutant { kernel, id, mutation }, artifacts) in round.into_iter().zip(built) {
                 let original = &file.kernels[kernel];
                 let verdict = checkers[kernel].check(file.builder.target(), &artifacts);
-                if let Some(fate) = fate(file, original, mutation, &artifacts, &verdict) {
+                if let Some(outcome) = outcome(file, original, mutation, &artifacts, &verdict) {
                     let context = context(file, original, mutation)?;
-                    trials.push(Trial { id: id.into(), mutation: mutation.clone(), fate, context });
+                    results.push(MutantResult {
+                        id: id.into(),
+                        mutation: mutation.clone(),
+                        outcome,
+                        context,
+                    });
                 }
             }
         }
     }
-    Ok(trials)
+    Ok(results)
 }
 
 fn apply(text: &str, round: &[Mutant]) -> String {
@@ -92,31 +97,33 @@ fn build(file: &File, route: Route, round: &mut Vec<Mutant>) -> Result<Build> {
 }
 
 /// A disputed symptom does not fail a campaign, so it catches nothing.
-fn conviction(verdict: &Verdict) -> Option<&Symptom> {
+fn wrong_symptom(verdict: &Verdict) -> Option<&Symptom> {
     verdict.symptoms.iter().find(|it| it.class == Class::Wrong)
 }
 
 /// `None` if no fault was planted after all: the IR is invalid, or the back end kept its loop.
-fn fate(
+fn outcome(
     file: &File,
     original: &Original,
     mutation: &Mutation,
     mutant: &Artifacts,
     verdict: &Verdict,
-) -> Option<Fate> {
+) -> Option<Outcome> {
     let is_invalid = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Crash);
     let kept_loop = mutation.kind == Kind::NativeAtomic
         && native_atomics(mutant) <= native_atomics(&original.artifacts);
     if is_invalid || kept_loop {
         return None;
     }
-    Some(match (conviction(verdict), verdict.inconclusive().next()) {
-        (Some(it), _) => Fate::Caught(format!("{} ({}): {}", it.oracle, it.rule.name, it.detail)),
-        (None, Some(gap)) => Fate::Inconclusive(gap.reason.clone()),
-        _ if mutation.equivalence.is_none() && fails_on_other_inputs(file, original, mutant) => {
-            Fate::CaughtOnOtherInputs
+    Some(match (wrong_symptom(verdict), verdict.inconclusive().next()) {
+        (Some(it), _) => {
+            Outcome::Caught(format!("{} ({}): {}", it.oracle, it.rule.name, it.detail))
         }
-        _ => Fate::Survived,
+        (None, Some(unchecked)) => Outcome::Inconclusive(unchecked.reason.clone()),
+        _ if mutation.equivalence.is_none() && fails_on_other_inputs(file, original, mutant) => {
+            Outcome::CaughtOnOtherInputs
+        }
+        _ => Outcome::Survived,
     })
 }
 
@@ -129,11 +136,11 @@ fn native_atomics(artifacts: &Artifacts) -> usize {
 fn fails_on_other_inputs(file: &File, original: &Original, mutant: &Artifacts) -> bool {
     let (kernel, target) = (&original.generated.kernel, file.builder.target());
     let size = original.generated.inputs.len() as u64;
-    (0..SECOND_OPINIONS).any(|set| {
+    (0..EXTRA_INPUT_SETS).any(|set| {
         let seeds = set * size..(set + 1) * size;
         let inputs: Vec<_> = seeds.map(|seed| Input::candidate(kernel, seed)).collect();
         let mut checker = TreeChecker::new(kernel, &inputs);
-        conviction(&checker.check(target, mutant)).is_some()
+        wrong_symptom(&checker.check(target, mutant)).is_some()
             && checker.check(target, &original.artifacts).is_pass()
     })
 }

@@ -12,18 +12,19 @@ pub struct GenConfig {
     pub language: Language,
     /// What the compilers have of it.
     pub capabilities: Capabilities,
-    /// The features that every kernel dwells on.
+    /// The features that get the largest weight in every kernel.
     pub focus: BTreeSet<Feature>,
     /// The features to leave out.
     pub without: BTreeSet<Feature>,
     /// Whether floats are kept to small whole numbers, for a compiler that may regroup arithmetic.
     pub small_floats: bool,
-    /// The most statements that a kernel draws, and six times the fewest. Each may bring others with it.
+    /// A kernel draws between a sixth of this many statements and all of them. One statement may
+    /// need others to prepare for it.
     pub statements: u32,
 }
 
 impl GenConfig {
-    /// The usual [`statements`](Self::statements).
+    /// The default for [`statements`](Self::statements).
     pub const DEFAULT_STATEMENTS: u32 = 24;
 
     /// With more, a kernel may need more LDS, records or results than it can have.

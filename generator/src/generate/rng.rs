@@ -8,14 +8,14 @@ use std::ops::RangeInclusive;
 use arbitrary::Unstructured;
 use rand::RngCore;
 
-pub(super) struct Dice<'a>(Unstructured<'a>);
+pub(super) struct ByteRng<'a>(Unstructured<'a>);
 
-impl<'a> Dice<'a> {
+impl<'a> ByteRng<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Self {
         Self(Unstructured::new(bytes))
     }
 
-    pub(super) fn is_spent(&self) -> bool {
+    pub(super) fn is_exhausted(&self) -> bool {
         self.0.is_empty()
     }
 
@@ -31,7 +31,7 @@ impl<'a> Dice<'a> {
 
     /// True one time in `odds`, and never once the bytes have run out.
     pub(super) fn one_in(&mut self, odds: u32) -> bool {
-        !self.is_spent() && self.below(odds) == 0
+        !self.is_exhausted() && self.below(odds) == 0
     }
 
     /// One of `options`, which is not empty.
@@ -60,7 +60,7 @@ impl<'a> Dice<'a> {
 }
 
 /// Lets constants come from the same distribution as inputs.
-impl RngCore for Dice<'_> {
+impl RngCore for ByteRng<'_> {
     fn next_u32(&mut self) -> u32 {
         self.0.arbitrary().unwrap_or_default()
     }
