@@ -73,7 +73,7 @@ fn main() -> Result<()> {
 fn unreduced(release: &str) -> Result<Vec<(String, Failing)>> {
     let compiler = Store::user()?.resolve(&release.parse()?, &Silent)?;
     let axes =
-        Axes { archs: vec![Arch::Gfx90a], fp_atomics: vec![FpAtomics::Safe], ..Axes::default() };
+        Axes { archs: vec![Arch::GFX90A], fp_atomics: vec![FpAtomics::Safe], ..Axes::default() };
     let out = tempfile::tempdir()?;
     let plain = Settings::new(Matrix::new(vec![compiler], axes)?, out.path().into());
     let settings = Settings { seed: Some(1), kernels: Some(KERNELS), reduce: false, ..plain };

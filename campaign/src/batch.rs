@@ -186,7 +186,7 @@ mod tests {
     fn a_panic_costs_one_kernel_and_is_saved() {
         let clang = Store::user().unwrap().resolve(&"clang@23".parse().unwrap(), &Silent).unwrap();
         let axes = Axes {
-            archs: vec![Arch::Gfx90a],
+            archs: vec![Arch::GFX90A],
             hosts: vec![Host::Linux],
             fp_atomics: vec![FpAtomics::Safe],
             ..Axes::default()

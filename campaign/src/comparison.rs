@@ -18,7 +18,7 @@ const SCOPES: [&str; 2] = ["agent", "system"];
 pub(super) fn begin(campaign: &Campaign) -> Result<Comparison> {
     let matrix = &campaign.settings.matrix;
     let compilers = Vec::from_iter(matrix.compilers());
-    let speaks_all = |it: &&Compiler| matrix.axes().langs.iter().all(|&lang| it.speaks(lang));
+    let speaks_all = |it: &&Compiler| matrix.axes().langs.iter().all(|&lang| it.supports(lang));
     ensure!(
         compilers.len() == 2 && compilers.iter().all(speaks_all),
         "--base and --new must both compile every language of --lang. Compare two of clang, or two of DPC++."
@@ -46,7 +46,7 @@ pub(super) fn lowering_changes(matrix: &Matrix) -> Result<Vec<lowering::Change>>
 /// The table for one host and level, on which no lowering depends.
 fn lowering_of(matrix: &Matrix, compiler: &Compiler) -> Result<Lowering> {
     let mut configs = matrix.axes().configs(OptLevel::O2);
-    configs.retain(|it| it.lang == Lang::Hip && wavesmith_oracle::emulated_chip(it.arch).is_some());
+    configs.retain(|it| it.lang == Lang::Hip && it.arch.is_emulated());
     let first = configs.first().map(|it| (it.host, it.opt, it.pipeline));
     configs.retain(|it| Some((it.host, it.opt, it.pipeline)) == first);
     for config in &mut configs {

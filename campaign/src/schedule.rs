@@ -83,7 +83,7 @@ impl<'a> Schedule<'a> {
         let mut flags = matrix.axes().flags.iter();
         let pinned = flags.any(|it| it.starts_with("-fatomic-") || it.starts_with("-fno-atomic-"));
         let mut take_memory_kinds = BTreeSet::new();
-        for compiler in matrix.compilers().filter(|it| !pinned && it.speaks(Lang::Hip)) {
+        for compiler in matrix.compilers().filter(|it| !pinned && it.supports(Lang::Hip)) {
             let takes =
                 compiler.accepts_flag(&[FINE_GRAINED.flags, REMOTE.flags].concat().join(" "))?;
             take_memory_kinds.extend(takes.then_some(compiler.name()));
@@ -230,7 +230,7 @@ fn turn_of(seed: u64, round: u64) -> u64 {
 /// The pipelines that the batches of `lang` take in turn. Refuses a choice of which none can be had.
 fn usable_pipelines(matrix: &Matrix, lang: Lang) -> Result<Vec<Pipeline>> {
     let mut pipelines = matrix.axes().pipelines_of(lang, &USUAL_PIPELINES);
-    if let Some(compiler) = matrix.compilers().find(|it| it.speaks(lang) && !it.has_lld()) {
+    if let Some(compiler) = matrix.compilers().find(|it| it.supports(lang) && !it.has_lld()) {
         pipelines.retain(Pipeline::is_direct);
         ensure!(
             !pipelines.is_empty(),

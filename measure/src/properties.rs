@@ -6,8 +6,9 @@ use wavesmith_device::{Argument, Buffer, Grain, Halt, Launch, Schedule, Shape, S
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{DataModel, Language};
 use wavesmith_generator::{GenConfig, Input, Kernel};
+use wavesmith_gpu::Chip;
 use wavesmith_ir::Module;
-use wavesmith_isa::{Chip, CodeObject, disassemble};
+use wavesmith_isa::{CodeObject, disassemble};
 use wavesmith_reference::{Conditions, Evaluation, Undefined, evaluate};
 use wavesmith_runner::KERNEL_NAME;
 use wavesmith_runner::source::{LaunchFile, any_launch};

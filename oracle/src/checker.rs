@@ -12,7 +12,7 @@ use crate::policy::Conventions;
 use crate::stages::{Interpreted, emulate, interpret};
 use crate::{
     Artifacts, Assumptions, Class, Coverage, Oracle, Stage, Subject, Target, Trial, Unchecked,
-    Verdict, contract, crash, machine,
+    Verdict, contract, crash,
 };
 
 /// Checks compilations of one kernel against one set of trials. Different configurations often
@@ -78,7 +78,7 @@ impl<T: Trial> Checker<T> {
         if let Some(failure) = prepared.artifacts.failure() {
             let mut symptom = crash::of_failure(failure);
             // GlobalISel is known to be incomplete, so a clean refusal is not clearly a bug.
-            if failure.is_gap_in_global_isel() {
+            if failure.is_unsupported_by_global_isel() {
                 symptom.class = Class::Disputed;
             }
             verdict.report_unusable(symptom);
@@ -86,7 +86,7 @@ impl<T: Trial> Checker<T> {
         if prepared.artifacts.build.ir.is_ok() && prepared.artifacts.build.object.is_none() {
             verdict.skip(Unchecked::not_built());
         }
-        match machine::emulated_chip(target.config.arch) {
+        match target.config.arch.chip() {
             Some(_) => {
                 self.check_machine_code(
                     prepared,

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wavesmith_isa::Chip;
 use wavesmith_toolchain::Arch;
-
-use crate::emulated_chip;
 
 /// What any wave has executed, on any trial and in any configuration.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,7 +20,7 @@ pub struct Coverage {
 impl Coverage {
     /// Every opcode that the emulator could execute for `arch`.
     pub fn possible_opcodes(arch: Arch) -> Vec<&'static str> {
-        emulated_chip(arch).map(Chip::opcodes).unwrap_or_default()
+        arch.chip().map(wavesmith_isa::opcodes).unwrap_or_default()
     }
 }
 

@@ -34,7 +34,6 @@ pub use artifacts::{Artifacts, ListingLine};
 pub use checker::Checker;
 pub use convergence::may_depend_on_reconvergence;
 pub use coverage::Coverage;
-pub use machine::emulated_chip;
 pub use policy::{Assumptions, Policy, PolicyError, Target};
 pub use rule::{OrderingRule, Rule, RuleName};
 pub use symptom::{Class, Difference, Evidence, Mark, Oracle, Stage, Subject, Symptom};

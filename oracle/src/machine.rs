@@ -1,14 +1,8 @@
 //! The `machine` oracle: turns what the emulator saw into symptoms.
 
-use wavesmith_isa::{Chip, Kernel, Rule as MachineRule, Violation};
-use wavesmith_toolchain::Arch;
+use wavesmith_isa::{Kernel, Rule as MachineRule, Violation};
 
 use crate::{Mark, Oracle, RuleName, Stage, Subject, Symptom};
-
-/// The emulator's model of `arch`. The machine code of any other GPU is built and not executed.
-pub fn emulated_chip(arch: Arch) -> Option<Chip> {
-    Chip::ALL.into_iter().find(|it| it.to_string() == arch.name())
-}
 
 /// The symptoms of one run of machine code. `wrong` is the symptom of the `value` oracle, if any.
 ///

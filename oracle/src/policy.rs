@@ -201,7 +201,7 @@ impl Policy {
             (Lang::Hip | Lang::HipApi, _) => (&self.clang, release_of_atomics(version)),
         };
         let (entry, model) = (rules.entry(major), format!("-fp-model={}", config.fp_model));
-        let implied = config.opt_in().iter().copied().chain([&*model]);
+        let implied = config.fp_atomics_options().iter().copied().chain([&*model]);
         let granted = rules.granted(major, implied.chain(config.flags.iter().map(String::as_str)));
         let [coarse, local, flush, flush_mode] =
             [Permission::Coarse, Permission::Local, Permission::Flush, Permission::FlushMode]

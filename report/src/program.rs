@@ -51,7 +51,7 @@ pub(super) fn render(exhibit: &Exhibit) -> Result<Option<String>> {
     let mut options =
         vec![format!("--offload-arch={}", config.target_id()), format!("-O{}", config.opt)];
     options.extend(exhibit.builder.compiler.float_options(config));
-    options.extend(config.opt_in().iter().map(|&it| it.into()));
+    options.extend(config.fp_atomics_options().iter().map(|&it| it.into()));
     options.extend(config.driver_flags().cloned());
     let origin = exhibit.finding.origin.filter(|_| exhibit.symptom().evidence.batch.is_some());
     let name = origin.map_or(KERNEL_NAME.into(), |it| enclosed_name(it.index));

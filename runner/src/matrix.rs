@@ -47,7 +47,7 @@ impl Axes {
     /// host and on the usual ones.
     pub fn like(config: &Config) -> Self {
         Self {
-            archs: [&Arch::USUAL[..], &[config.arch]].concat(),
+            archs: [&Arch::DEFAULTS[..], &[config.arch]].concat(),
             hosts: [usual_hosts(config.lang), &[config.host]].concat(),
             pipelines: vec![config.pipeline],
             langs: vec![config.lang],
@@ -59,7 +59,7 @@ impl Axes {
 
     /// The GPUs that were chosen, or else the usual ones.
     pub fn archs(&self) -> Vec<Arch> {
-        or(&self.archs, &Arch::USUAL)
+        or(&self.archs, &Arch::DEFAULTS)
     }
 
     /// Those that were chosen for `lang`, or else `default`.
@@ -138,18 +138,19 @@ impl Matrix {
     /// Refuses a language or a compiler that has no partner, and flags under which no HIP could be
     /// built. With no language chosen, each compiler brings its usual one.
     pub fn new(compilers: Vec<Compiler>, mut axes: Axes) -> Result<Self> {
-        let usual = |it: &Compiler| if it.speaks(Lang::Hip) { Lang::Hip } else { Lang::Sycl };
+        let usual = |it: &Compiler| if it.supports(Lang::Hip) { Lang::Hip } else { Lang::Sycl };
         axes.langs =
             or(&axes.langs, &or(&compilers.iter().map(usual).collect::<Vec<_>>(), &[Lang::Hip]));
         let policy = Arc::new(Policy::built_in().clone());
-        let compilers = compilers.iter().map(Compiler::paced).collect::<Result<_, _>>()?;
+        let compilers =
+            compilers.iter().map(Compiler::with_calibrated_limits).collect::<Result<_, _>>()?;
         let matrix = Self { compilers, axes, policy };
         for &lang in &matrix.axes.langs {
             matrix.require(lang)?;
         }
         for compiler in matrix.compilers() {
             let (name, is_used) =
-                (compiler.name(), matrix.axes.langs.iter().any(|&it| compiler.speaks(it)));
+                (compiler.name(), matrix.axes.langs.iter().any(|&it| compiler.supports(it)));
             ensure!(
                 is_used,
                 "{name} compiles none of the chosen languages. Leave it out, or add {} to --lang.",
@@ -174,7 +175,7 @@ impl Matrix {
 
     /// Refuses `lang` if there are compilers and none speaks it.
     pub fn require(&self, lang: Lang) -> Result<()> {
-        match self.compilers.first().filter(|_| !self.compilers().any(|it| it.speaks(lang))) {
+        match self.compilers.first().filter(|_| !self.compilers().any(|it| it.supports(lang))) {
             Some(it) if lang == Lang::Sycl => bail!(
                 "{} does not compile SYCL. Name a build of DPC++ with --compiler, or use dpcpp@2025.3.2.",
                 it.name()
@@ -233,7 +234,7 @@ impl Matrix {
     /// Every compiler in each of `configs` whose language it speaks.
     pub fn builders(&self, configs: &[Config]) -> Vec<Builder> {
         let each = self.compilers().flat_map(|compiler| {
-            let spoken = configs.iter().filter(|it| compiler.speaks(it.lang));
+            let spoken = configs.iter().filter(|it| compiler.supports(it.lang));
             spoken.map(|it| self.builder(compiler, it))
         });
         each.collect()

@@ -26,13 +26,13 @@ pub fn common_gen_config(matrix: &Matrix, lang: Lang) -> Result<GenConfig> {
 pub fn missing_features(arch: Arch) -> Vec<Feature> {
     let images =
         [Feature::Images, Feature::ImageAtomics].into_iter().filter(|_| !arch.has_images());
-    images.chain(arch.has_narrow_waves().then_some(Feature::Shuffles)).collect()
+    images.chain(arch.defaults_to_wave32().then_some(Feature::Shuffles)).collect()
 }
 
 /// Each host, and each GPU beyond the usual ones, between which no front end makes a difference.
 fn probed_configs(matrix: &Matrix, lang: Lang) -> Vec<Config> {
     let (hosts, usual) = (matrix.axes().hosts_of(lang), Config { lang, ..Config::default() });
-    let others = matrix.axes().archs().into_iter().filter(|it| !Arch::USUAL.contains(it));
+    let others = matrix.axes().archs().into_iter().filter(|it| !Arch::DEFAULTS.contains(it));
     let on_others = others.map(|arch| Config { arch, host: hosts[0], ..usual.clone() });
     hosts.iter().map(|&host| Config { host, ..usual.clone() }).chain(on_others).collect()
 }
@@ -40,7 +40,7 @@ fn probed_configs(matrix: &Matrix, lang: Lang) -> Vec<Config> {
 /// The names of all that `compiler` accepts in the matrix's languages, wherever it is probed.
 pub fn accepted_names(matrix: &Matrix, compiler: &Compiler) -> Result<BTreeSet<String>> {
     let mut names = BTreeSet::new();
-    for &lang in matrix.axes().langs.iter().filter(|&&it| compiler.speaks(it)) {
+    for &lang in matrix.axes().langs.iter().filter(|&&it| compiler.supports(it)) {
         let narrow = |all, config: &Config| accepted(compiler, config, &all);
         let all = Capability::all(language(lang));
         names.extend(named(lang, &probed_configs(matrix, lang).iter().try_fold(all, narrow)?));

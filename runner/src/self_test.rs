@@ -7,7 +7,7 @@ use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, Expr, Id, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Input, Kernel};
-use wavesmith_oracle::{Artifacts, emulated_chip};
+use wavesmith_oracle::Artifacts;
 use wavesmith_toolchain::{Build, Config, OptLevel};
 
 use crate::{Builder, Matrix, Steering, language};
@@ -15,7 +15,7 @@ use crate::{Builder, Matrix, Steering, language};
 /// Refuses a matrix in which some compiler's wrong code would pass, in any language.
 pub fn self_test(matrix: &Matrix, steering: &Steering) -> Result<()> {
     let mut configs = matrix.axes().configs(OptLevel::O2);
-    configs.sort_by_key(|it| (it.lang, emulated_chip(it.arch).is_none()));
+    configs.sort_by_key(|it| (it.lang, !it.arch.is_emulated()));
     configs.dedup_by_key(|it| it.lang);
     let direct = configs.into_iter().map(|it| Config { pipeline: Default::default(), ..it });
     let builders = matrix.builders(&Vec::from_iter(direct.filter(|_| steering.needs_execution())));
@@ -34,7 +34,7 @@ fn plant_fault(builder: &Builder) -> Result<()> {
 
     let mixed =
         Artifacts::new(&right.name, Build { ir: right.build.ir, object: wrong.build.object });
-    let is_emulated = emulated_chip(builder.config.arch).is_some();
+    let is_emulated = builder.config.arch.is_emulated();
     ensure!(
         !(verdict.symptoms.is_empty() || is_emulated && builder.check(&case, &mixed).is_pass()),
         "the self-test planted a wrong value with {builder}, and no oracle saw it{why}. A campaign would find nothing. Check the compiler and --flag."

@@ -37,7 +37,7 @@ impl Args {
         let benchmark = Benchmark { seed: self.seed, kernels: self.kernels, jobs, steering };
         let (matrix, mut measurements) = (self.matrix.matrix()?, Vec::new());
         for &lang in &matrix.axes().langs {
-            for compiler in matrix.compilers().filter(|it| it.speaks(lang)) {
+            for compiler in matrix.compilers().filter(|it| it.supports(lang)) {
                 let progress = |part: &str| {
                     wavesmith::note(format_args!("{} {lang}: {part}", compiler.name()))
                 };

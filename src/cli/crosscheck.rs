@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let dpcpp = self.compilers.named()?.into_iter().find(|it| it.speaks(Lang::Sycl));
+        let dpcpp = self.compilers.named()?.into_iter().find(|it| it.supports(Lang::Sycl));
         let dpcpp =
             dpcpp.context("this needs DPC++ and its CPU device. Use --compiler dpcpp@2025.3.2.")?;
         let indices = self.first.into()..self.kernels.saturating_add(self.first.into());

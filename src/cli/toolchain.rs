@@ -75,7 +75,7 @@ fn list(machine: &MachineArgs) -> Result<()> {
 
 fn probe(compiler: &Compiler) -> Result<()> {
     show(identity(compiler))?;
-    for lang in [Lang::Hip, Lang::Sycl].into_iter().filter(|&it| compiler.speaks(it)) {
+    for lang in [Lang::Hip, Lang::Sycl].into_iter().filter(|&it| compiler.supports(it)) {
         let all = Capability::all(language(lang));
         for &host in Host::VARIANTS {
             let accepted = capabilities(compiler, lang, host)?;

@@ -204,7 +204,7 @@ impl MatrixArgs {
 
     /// The matrix of each release that compiles `lang`.
     pub fn releases(&self, lang: Lang) -> Result<Matrix> {
-        let releases = Release::all().filter(|it| it.speaks(lang));
+        let releases = Release::all().filter(|it| it.supports(lang));
         let compilers = releases.map(|it| self.compilers.resolve(&it.into()));
         self.matrix_of(compilers.collect::<Result<_>>()?, &[lang])
     }

@@ -13,7 +13,7 @@ fn the_slowest_code_needs_under_a_quarter_of_its_fuel() {
     let schedule = Schedule::new(&matrix).unwrap();
     let generated = Vec::from_iter((0..32).map(|index| schedule.draw(1, index)));
     let builder =
-        builder(23, Config { opt: OptLevel::O0, arch: Arch::Gfx900, ..Config::default() });
+        builder(23, Config { opt: OptLevel::O0, arch: Arch::GFX900, ..Config::default() });
     let built = builder.build_all(generated.iter().map(|it| &it.kernel)).unwrap();
     let mut trials = 0;
     for (generated, artifacts) in generated.iter().zip(&built) {

@@ -90,7 +90,7 @@ fn our_route_gives_the_machine_code_that_the_driver_does() {
 #[ignore = "slow tier: needs DPC++"]
 fn an_unoptimised_retry_loop_of_libspirv_is_not_taken_for_endless() {
     let case = common::case("contended-library-loop");
-    let config = Config { arch: Arch::Gfx900, opt: OptLevel::O0, ..sycl() };
+    let config = Config { arch: Arch::GFX900, opt: OptLevel::O0, ..sycl() };
     let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
     let verdict = matrix.builders(&[config])[0].run(&case).unwrap();
     assert!(verdict.unchecked.is_empty(), "{verdict:#?}");

@@ -80,7 +80,7 @@ impl Compiler {
         };
         args.push(format!("-O{}", config.opt));
         args.extend(self.float_options(config));
-        args.extend(words(config.arch.wave64_options()));
+        args.extend(config.arch.defaults_to_wave32().then(|| "-mwavefrontsize64".into()));
         args.extend(words(rest));
         args.extend(config.driver_flags().cloned());
         args
@@ -113,7 +113,7 @@ impl Compiler {
             // ROCm's libraries refuse to link with a module whose `wchar_t` has 16 bits.
             options.extend(words(&["-Xclang", "-fwchar-type=int", "-Xclang", "-fsigned-wchar"]));
         }
-        options.extend(words(config.opt_in()));
+        options.extend(words(config.fp_atomics_options()));
         options.extend(words(self.lto_options(config.pipeline)));
         options
     }

@@ -101,7 +101,7 @@ impl Compiler {
     }
 
     fn fingerprint_with(&self, libraries: &Libraries) -> String {
-        match libraries.libspirv.as_ref().filter(|_| self.speaks(Lang::Sycl)) {
+        match libraries.libspirv.as_ref().filter(|_| self.supports(Lang::Sycl)) {
             Some(libspirv) => with_libspirv(&self.parts.fingerprint(), libspirv),
             None => self.parts.fingerprint(),
         }
@@ -120,7 +120,7 @@ impl Compiler {
     }
 
     /// Whether it compiles `lang` at all.
-    pub fn speaks(&self, lang: Lang) -> bool {
+    pub fn supports(&self, lang: Lang) -> bool {
         match lang {
             Lang::Hip | Lang::HipApi => !self.is_intel_release(),
             Lang::Sycl => self.identity.has_sycl,

@@ -152,7 +152,7 @@ pub struct Config {
 
 impl Config {
     /// The options that its mode of floating-point atomics stands for.
-    pub fn opt_in(&self) -> &'static [&'static str] {
+    pub fn fp_atomics_options(&self) -> &'static [&'static str] {
         match (self.fp_atomics, self.lang) {
             (FpAtomics::Safe, _) => &[],
             // DPC++'s atomics are prebuilt, and only the second option reaches them.
@@ -176,7 +176,7 @@ impl Config {
         let feature = regex!(r"(^|[=,])(\+|-m)?wavefrontsize32\b|(^|[=,])-wavefrontsize64\b");
         let narrowing = last_switch.filter(|it| it.starts_with("-mno-"));
         match narrowing.or_else(|| self.flags.iter().find(|it| feature.is_match(it))) {
-            Some(flag) => Err(Error::NarrowWaves(format!("The flag `{flag}`"))),
+            Some(flag) => Err(Error::Wave32(format!("The flag `{flag}`"))),
             None => Ok(()),
         }
     }
@@ -200,7 +200,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             lang: Lang::Hip,
-            arch: Arch::Gfx90a,
+            arch: Arch::GFX90A,
             fp_model: FpModel::Precise,
             host: Host::Linux,
             fp_atomics: FpAtomics::Safe,
@@ -233,7 +233,7 @@ mod tests {
 
     #[test]
     fn values_are_read_in_any_letter_case() {
-        assert_eq!("GFX90A".parse::<Arch>().unwrap(), Arch::Gfx90a);
+        assert_eq!("GFX90A".parse::<Arch>().unwrap(), Arch::GFX90A);
         assert_eq!("Windows".parse::<Host>().unwrap(), Host::Windows);
         assert_eq!("S".parse::<OptLevel>().unwrap(), OptLevel::Os);
         assert_eq!(Config::default().to_string(), "gfx90a linux safe -O2");

@@ -17,9 +17,6 @@ pub enum Error {
     #[error("`{value}` is not a known {axis}. Use one of: {}.", known.join(", "))]
     UnknownValue { axis: &'static str, value: String, known: &'static [&'static str] },
 
-    #[error("`{0}` does not name a GPU. Use gfx900, gfx90a, or another such as gfx942.")]
-    BadArch(String),
-
     #[error(
         "`{0}` does not name a compiler. Write [NAME=]C, where C is a path, a name on PATH, \
          clang@N or dpcpp@VERSION."
@@ -81,7 +78,7 @@ pub enum Error {
     #[error(
         "{0} asks for waves of 32, and wavesmith checks only waves of 64. Leave that setting out."
     )]
-    NarrowWaves(String),
+    Wave32(String),
 
     #[error(
         "hip-api needs HIP's headers and ROCm's device libraries. Install ROCm, or Debian's \

@@ -96,7 +96,7 @@ impl Failure {
 
     /// Whether GlobalISel says that it has no rule yet for something. SelectionDAG's own complaint
     /// begins with a capital.
-    pub fn is_gap_in_global_isel(&self) -> bool {
+    pub fn is_unsupported_by_global_isel(&self) -> bool {
         regex!(r"^(cannot select|unable to (legalize|map|translate|lower)\b)")
             .is_match(&self.headline)
     }

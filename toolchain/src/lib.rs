@@ -6,7 +6,6 @@
 //!
 //! No other crate starts a compiler or one of its tools, and this one never prints.
 
-mod arch;
 mod batch;
 mod blame;
 mod cancel;
@@ -34,7 +33,6 @@ mod spec;
 mod store;
 mod sycl;
 
-pub use arch::Arch;
 pub use batch::{Build, Unit};
 pub use blame::PassRun;
 pub use cancel::{Cancellation, Cancelled};
@@ -56,6 +54,7 @@ pub use running::{kill_running_then, running_time};
 pub use spec::{CompilerSpec, Origin, RELEASES, Release};
 pub use store::{Access, Progress, Silent, Store};
 pub use sycl::CpuProgram;
+pub use wavesmith_gpu::Arch;
 
 /// A regular expression that is compiled on first use.
 macro_rules! regex {

@@ -38,9 +38,9 @@ const SLOWEST: f64 = 30.0;
 
 impl Compiler {
     /// The same compiler, with as much more time for each start as it is slower than a release.
-    pub fn paced(&self) -> Result<Self, Error> {
+    pub fn with_calibrated_limits(&self) -> Result<Self, Error> {
         let started = Instant::now();
-        if self.speaks(Lang::Hip) {
+        if self.supports(Lang::Hip) {
             self.compile(SMALL_KERNEL, &Config::default())?;
         }
         let slowness = started.elapsed().div_duration_f64(USUAL_TIME).clamp(1.0, SLOWEST);
@@ -104,7 +104,7 @@ impl Compiler {
         };
         // A wrapper, a configuration file or a flag that names another GPU may all ask for them.
         if has(WAVES_OF_32) {
-            return Err(Error::NarrowWaves(format!("The set-up of {} for {config}", self.name())));
+            return Err(Error::Wave32(format!("The set-up of {} for {config}", self.name())));
         }
         let reason = match (build.failure(), &build.ir) {
             (Some(failure), _) if is_set_up_at_fault(failure) => {
@@ -122,7 +122,7 @@ impl Compiler {
         let (compiler, reason) = (self.name().into(), reason.into());
         Err(if config.flags.is_empty() {
             let cure = match (config.lang, config.host) {
-                _ if !Arch::USUAL.contains(&config.arch) => "Choose another --arch",
+                _ if !Arch::DEFAULTS.contains(&config.arch) => "Choose another --arch",
                 (Lang::Hip, _) => "Check any wrapper and `ulimit -a`, or use another build",
                 (Lang::HipApi, Host::Linux) => {
                     "Use a compiler that suits these headers, or name others with --rocm-path"

@@ -54,13 +54,13 @@ impl Release {
     }
 
     /// Whether it compiles `lang`.
-    pub fn speaks(&self, lang: Lang) -> bool {
+    pub fn supports(&self, lang: Lang) -> bool {
         matches!(self, Self::Dpcpp { .. }) == (lang == Lang::Sycl)
     }
 
     /// The terms on which it is offered, where they are not those of open source.
     pub fn licence(&self) -> Option<&'static str> {
-        self.speaks(Lang::Sycl)
+        self.supports(Lang::Sycl)
             .then_some("the Intel End User License Agreement for Developer Tools")
     }
 }

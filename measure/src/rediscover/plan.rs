@@ -22,14 +22,14 @@ pub struct Candidate {
 impl From<&Release> for Candidate {
     fn from(release: &Release) -> Self {
         let (&Release::Clang(major) | &Release::Dpcpp { clang: major, .. }) = release;
-        let langs = Lang::VARIANTS.iter().copied().filter(|&it| release.speaks(it)).collect();
+        let langs = Lang::VARIANTS.iter().copied().filter(|&it| release.supports(it)).collect();
         Self { name: release.to_string(), major, langs }
     }
 }
 
 impl From<&Compiler> for Candidate {
     fn from(compiler: &Compiler) -> Self {
-        let langs = Lang::VARIANTS.iter().copied().filter(|&it| compiler.speaks(it)).collect();
+        let langs = Lang::VARIANTS.iter().copied().filter(|&it| compiler.supports(it)).collect();
         Self { name: compiler.name().into(), major: compiler.version().major, langs }
     }
 }

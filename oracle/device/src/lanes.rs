@@ -2,8 +2,7 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
-/// The lanes in a wave. GFX9 has no other wave size.
-pub const WAVE_SIZE: usize = 64;
+use wavesmith_gpu::WAVE_SIZE;
 
 /// A set of lanes, with lane 0 in the lowest bit. It iterates in ascending order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

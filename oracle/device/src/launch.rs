@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{Image, LaneMask, WAVE_SIZE};
+use wavesmith_gpu::WAVE_SIZE;
+
+use crate::{Image, LaneMask};
 
 /// One kernel dispatch.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -19,7 +19,7 @@ mod trace;
 
 pub use device::{Binding, Device, Execution};
 pub use image::{ChannelFormat, Descriptor, Dimension, Image, NumberFormat};
-pub use lanes::{LaneMask, WAVE_SIZE};
+pub use lanes::LaneMask;
 pub use launch::{Argument, Buffer, Grain, Launch, Shape, WaveId};
 pub use memory::{
     GlobalMemory, Location, PRIVATE_APERTURE, Place, Protection, SEGMENT_NULL, SHARED_APERTURE,

@@ -9,6 +9,7 @@ use wavesmith_device::{
     Device, Execution, GlobalMemory, Launch, PRIVATE_APERTURE, Protection, SHARED_APERTURE,
     Schedule, Segment, Shape,
 };
+use wavesmith_gpu::WAVE_SIZE;
 
 use crate::object::Content;
 use crate::rules::{ScalarCache, Violations};
@@ -34,7 +35,7 @@ pub struct Emulation {
     pub execution: Execution,
     /// The rules that it broke, each once for each site, in the order that they were first broken.
     pub violations: Vec<Violation>,
-    /// The mnemonics that some wave executed, as [`Chip::opcodes`](crate::Chip::opcodes) has them.
+    /// The mnemonics that some wave executed, as [`opcodes`](crate::opcodes) has them.
     pub opcodes: BTreeSet<&'static str>,
     /// The modifiers of those instructions, as [`Kernel::modifiers`] names them.
     pub modifiers: BTreeSet<&'static str>,
@@ -135,7 +136,7 @@ fn lds_bytes(kernel: &Kernel, shape: Shape) -> u32 {
 
 fn check_limits(kernel: &Kernel, shape: Shape) -> Result<(), LaunchError> {
     let volume = |sizes: [u32; 3]| sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
-    let waves = volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(64));
+    let waves = volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(WAVE_SIZE as u64));
     let bytes = |what, needed: u32, limit: u32| (what, needed.max(1).into(), limit.into());
     let demands = [
         ("work-items in a group", volume(shape.block), MAX_GROUP_SIZE),

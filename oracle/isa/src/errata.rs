@@ -14,8 +14,8 @@
 //! | `v_div_fixup_*` | gives infinity when the quotient, not the denominator, overflowed | rocjitsu's `division.h` |
 
 use wavesmith_device::{AccessOp, Grain, Place};
+use wavesmith_gpu::{Chip, Feature};
 
-use crate::Chip;
 use crate::instruction::{Instruction, Span, register, slot};
 use crate::object::KernelDescriptor;
 use crate::table::{Family, Kind};
@@ -70,14 +70,17 @@ pub fn misread_shift_amount(
     // AGPRs follow the VGPRs in one allocation.
     let is_last =
         |amount: &Span| amount.end() == register::V0 + descriptor.vgprs && descriptor.agprs == 0;
-    it.sources[0].span().filter(|amount| chip.traits().has_shift64_bug && shifts && is_last(amount))
+    it.sources[0]
+        .span()
+        .filter(|amount| chip.has(Feature::Shift64HighRegBug) && shifts && is_last(amount))
 }
 
 pub const SCRATCH_OFFSET_SOURCE: &str = "LLVM AMDGPU.td, FeatureNegativeScratchOffsetBug";
 
 /// Whether a `scratch_*` instruction page-faults because it adds a negative immediate to an SGPR.
-pub fn faults_on_scratch_offset(it: &Instruction) -> bool {
-    it.opcode.family == Family::Scratch
+pub fn faults_on_scratch_offset(it: &Instruction, chip: Chip) -> bool {
+    chip.has(Feature::NegativeScratchOffsetBug)
+        && it.opcode.family == Family::Scratch
         && it.immediate < 0
         && it.sources[slot::BASE].is_scalar_register()
 }

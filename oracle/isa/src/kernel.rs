@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 use wavesmith_device::{Launch, Schedule, Site};
+use wavesmith_gpu::Chip;
 
 use crate::dispatch::{self, Emulation, LaunchError};
 use crate::instruction::{Instruction, register};
@@ -12,7 +13,7 @@ use crate::link::{self, Slot};
 use crate::object::{CodeObject, KernelDescriptor, KernelMetadata, LoadError, Piece, malformed};
 use crate::rules::Precheck;
 use crate::table::{Kind, Memory, Transfer};
-use crate::{Chip, text};
+use crate::text;
 
 /// With preloaded arguments, a wave skips this much code, which is there for older firmware.
 const PRELOAD_PROLOGUE: u64 = 256;

@@ -4,7 +4,6 @@
 //! it reaches, and [`Kernel::execute`] runs it on the shared device model. Besides the final memory
 //! and the trace, a run gives the [`Violation`]s of rules that hardware does not enforce.
 
-mod chip;
 mod decode;
 mod dispatch;
 mod errata;
@@ -18,9 +17,9 @@ mod table;
 mod text;
 mod wave;
 
-pub use chip::{Chip, Traits};
 pub use dispatch::{Emulation, LaunchError};
 pub use kernel::{Kernel, Line};
 pub use object::{CodeObject, LoadError};
 pub use rules::{Rule, Violation};
+pub use table::opcodes;
 pub use text::{Disassembly, disassemble};

@@ -5,7 +5,7 @@
 use wavesmith_device::{
     AccessOp, Atomicity, CacheOp, EventId, Fence, Order, Scope, Semantics, Site, Spaces, Unit,
 };
-use wavesmith_isa::Chip;
+use wavesmith_gpu::{Chip, Feature};
 
 use super::align::{Alignment, Match};
 use super::assign::check_atomics;
@@ -42,7 +42,7 @@ impl Hardware {
         let l1 = scope >= beyond_l1 && spaces != Spaces::Lds;
         Needs {
             l1,
-            l2: l1 && scope == Scope::System && self.chip.traits().caches_remote_memory,
+            l2: l1 && scope == Scope::System && self.chip.has(Feature::Gfx90aInsts),
             lds: scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All,
         }
     }

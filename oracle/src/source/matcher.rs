@@ -8,8 +8,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
-    AccessOp, EventKind, Execution, Place, RmwOp, Semantics, Site, Unit, WAVE_SIZE, locate,
+    AccessOp, EventKind, Execution, Place, RmwOp, Semantics, Site, Unit, locate,
 };
+use wavesmith_gpu::WAVE_SIZE;
 use wavesmith_ir::{Request, Turn};
 
 use super::contention::{Thread, position, word};

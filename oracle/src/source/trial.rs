@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use wavesmith_device::{
-    Access, AccessOp, Certainty, Execution, Halt, LaneAccess, Place, Stop, Trace, WAVE_SIZE,
+    Access, AccessOp, Certainty, Execution, Halt, LaneAccess, Place, Stop, Trace,
 };
 use wavesmith_generator::syntax::Scalar;
+use wavesmith_gpu::WAVE_SIZE;
 use wavesmith_ir::Kernel;
 
 use super::contention::Contention;

@@ -1,13 +1,12 @@
 //! Warnings about what a campaign's results leave out. They do not affect its verdict.
 
-use wavesmith_oracle::emulated_chip;
 use wavesmith_toolchain::Arch;
 
 use super::Summary;
 
 /// The caveat for a GPU that the emulator lacks.
 pub fn unexecuted(arch: Arch) -> Option<String> {
-    emulated_chip(arch).is_none().then(|| {
+    (!arch.is_emulated()).then(|| {
         format!("The machine code for {arch} was not executed, because the emulator has no model of that GPU.")
     })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use wavesmith_oracle::{Oracle, Verdict, emulated_chip};
+use wavesmith_oracle::{Oracle, Verdict};
 use wavesmith_runner::{Builder, Steering};
 use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang};
 
@@ -74,7 +74,7 @@ impl ConfigurationTally {
 
     /// Whether `oracle` can check all the output for its GPU, and not only the IR.
     fn is_checked_by(&self, oracle: Oracle) -> bool {
-        emulated_chip(self.arch).is_some() || !oracle.executes()
+        self.arch.is_emulated() || !oracle.executes()
     }
 
     /// What a table shows for `oracle`: the kernels that failed it, and any that it could not check.

@@ -61,7 +61,7 @@ impl Setting {
     ) -> Result<Option<&'a Compiler>> {
         let mut config = Config { lang, flags: matrix.axes().flags.clone(), ..Config::default() };
         self.add_to(&mut config);
-        for compiler in matrix.compilers().filter(|it| it.speaks(lang) && !self.is_level()) {
+        for compiler in matrix.compilers().filter(|it| it.supports(lang) && !self.is_level()) {
             if !compiler.accepts_config(&config)? {
                 return Ok(Some(compiler));
             }

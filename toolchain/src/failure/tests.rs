@@ -118,6 +118,6 @@ fn only_what_global_isel_lacks_is_a_gap_in_it() {
         ("Cannot select: t12: i32 = SETCC t7, Constant:i32<0>", false),
     ] {
         let failure = failure(Exit::Code(70), &format!("fatal error: error in backend: {message}"));
-        assert_eq!(failure.is_gap_in_global_isel(), is_gap, "{message}");
+        assert_eq!(failure.is_unsupported_by_global_isel(), is_gap, "{message}");
     }
 }

@@ -56,7 +56,7 @@ fn an_object_is_reused_only_for_the_same_ir_and_arguments() {
     assert!(Arc::ptr_eq(&first, &object(&lax)));
     // The first of these has the same IR, and only the back end reads its flag.
     let dpp = with_flags("-mllvm -amdgpu-atomic-optimizer-strategy=DPP");
-    for other in [dpp, Config { arch: Arch::Gfx900, ..lax }, with_flags("-mno-xnack")] {
+    for other in [dpp, Config { arch: Arch::GFX900, ..lax }, with_flags("-mno-xnack")] {
         assert_ne!(first, object(&other), "{other}");
     }
 }

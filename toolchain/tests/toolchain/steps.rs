@@ -40,7 +40,7 @@ fn assert_two_steps_match_direct(compiler: &Compiler, config: &Config) {
 #[test]
 fn two_steps_give_the_code_of_one_direct_compile() {
     for compiler in [17, 18, 23].map(clang) {
-        for (&opt, &arch) in OptLevel::VARIANTS.iter().zip(Arch::USUAL.iter().cycle()) {
+        for (&opt, &arch) in OptLevel::VARIANTS.iter().zip(Arch::DEFAULTS.iter().cycle()) {
             let config = Config { opt, arch, fp_atomics: FpAtomics::Unsafe, ..windows() };
             assert_two_steps_match_direct(&compiler, &config);
         }

@@ -41,9 +41,9 @@ fn configs(compiler: &Compiler) -> Result<[Config; 3]> {
     const FINE_GRAINED: &str = "-fatomic-fine-grained-memory";
     let flags = compiler.accepts_flag(FINE_GRAINED)?.then(|| FINE_GRAINED.into());
     Ok([
-        Config { arch: Arch::Gfx90a, flags: Vec::from_iter(flags), ..Config::default() },
-        Config { arch: Arch::Gfx900, ..Config::default() },
-        Config { arch: Arch::Gfx90a, ..Config::default() },
+        Config { arch: Arch::GFX90A, flags: Vec::from_iter(flags), ..Config::default() },
+        Config { arch: Arch::GFX900, ..Config::default() },
+        Config { arch: Arch::GFX90A, ..Config::default() },
     ])
 }
 

@@ -9,8 +9,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-
-use crate::WAVE_SIZE;
+use wavesmith_gpu::WAVE_SIZE;
 
 const FANOUT: usize = 16;
 const MOST_REMEMBERED: usize = 1024;

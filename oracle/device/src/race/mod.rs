@@ -11,10 +11,11 @@ mod order;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
+use wavesmith_gpu::WAVE_SIZE;
 
 use crate::{
     Access, AccessOp, Event, EventKind, Execution, LaneAccess, Place, Scope, Semantics, Site,
-    WAVE_SIZE, WaveId, locate,
+    WaveId, locate,
 };
 use clock::{Clock, Time};
 use granule::{Granule, contested, granules};

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::clock::{Clock, Clocks, Time};
-use crate::{AccessOp, Atomicity, Fence, LaneAccess, Location, Scope, Shape, WAVE_SIZE};
+use crate::{AccessOp, Atomicity, Fence, LaneAccess, Location, Scope, Shape};
 
 /// The scopes through which threads can synchronise. A system has one agent here.
 const SCOPES: [Scope; 3] = [Scope::Wavefront, Scope::Workgroup, Scope::Agent];

@@ -1,8 +1,7 @@
 //! The `llvm.amdgcn` intrinsics, apart from images and plain floating-point functions.
 
-use wavesmith_device::{
-    Atomicity, Order, PRIVATE_APERTURE, SHARED_APERTURE, Scope, WAVE_SIZE, Waivers,
-};
+use wavesmith_device::{Atomicity, Order, PRIVATE_APERTURE, SHARED_APERTURE, Scope, Waivers};
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::call::Intrinsic;
 use super::{Lowering, Operand};
@@ -197,7 +196,7 @@ impl Lowering<'_> {
     pub(super) fn read_exec(&mut self, call: &Intrinsic) -> Parsed<Operand> {
         let [first_lane] = call.arguments()?;
         let always = self.integer(1, Width(1));
-        let exec = self.cross_lane(CrossLane::Ballot, Type::int(64), &[&always])?;
+        let exec = self.cross_lane(CrossLane::Ballot, Type::int(WAVE_SIZE as u32), &[&always])?;
         let part = self.integer_op(IntOp::LShr, &[&exec, first_lane])?;
         self.resize(&part, call.ty.clone())
     }

@@ -4,7 +4,8 @@
 //! operations over the branches that would have made it harmless. So doubt spreads only as far as
 //! the hardware would carry the bits, and reading an inactive lane gives an open value.
 
-use wavesmith_device::{LaneMask, Stop, WAVE_SIZE};
+use wavesmith_device::{LaneMask, Stop};
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::register::Register;
 use super::wave::Interpreter;

@@ -1,7 +1,8 @@
 //! A scalar for each lane of a wave, in the cheapest of three forms: one value that many lanes
 //! share, a bare `u64` for each lane, or a whole [`Value`] for the rare lane that needs one.
 
-use wavesmith_device::{LaneMask, WAVE_SIZE};
+use wavesmith_device::LaneMask;
+use wavesmith_gpu::WAVE_SIZE;
 
 use crate::value::Value;
 

@@ -1,5 +1,7 @@
 //! The memory encodings.
 
+use wavesmith_gpu::Feature;
+
 use super::{Fields, scalars, source, vectors};
 use crate::instruction::{Flag, Flags, Instruction, Operand, register, slot};
 use crate::math::bit_field;
@@ -11,8 +13,8 @@ const OFF: u32 = 0x7f;
 impl Fields {
     fn flags(&self, positions: &[(Flag, u32)]) -> Flags {
         let exists = |flag| match flag {
-            Flag::Scc => self.chip.traits().caches_remote_memory,
-            Flag::Tfe => !self.chip.traits().has_unified_registers,
+            Flag::Scc => self.chip.has(Feature::Gfx90aInsts),
+            Flag::Tfe => !self.chip.has(Feature::Gfx90aInsts),
             _ => true,
         };
         positions
@@ -30,9 +32,9 @@ impl Fields {
         }
     }
 
-    /// The data registers in the field at `at`, which are AGPRs if gfx90a's `acc` bit is set.
+    /// The data registers in the field at `at`, which are AGPRs if the `acc` bit exists and is set.
     fn data(&self, at: u32, dwords: u16, acc: u32) -> Option<Operand> {
-        let agprs = self.chip.traits().has_unified_registers && self.bit(acc);
+        let agprs = self.chip.has(Feature::Gfx90aInsts) && self.bit(acc);
         vectors(if agprs { register::A0 } else { register::V0 }, self.get(at, 8), dwords)
     }
 

@@ -5,7 +5,8 @@ mod memory;
 mod scalar;
 mod vector;
 
-use crate::Chip;
+use wavesmith_gpu::{Chip, EncodingFamily};
+
 use crate::instruction::{Instruction, Operand, Span, Supplied, register};
 use crate::math::{Format, low_bits};
 use crate::table::{self, Family, Opcode, Type};
@@ -16,8 +17,10 @@ const LITERAL: u32 = 255;
 pub const INLINE_FLOATS: [f64; 9] =
     [0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, f64::from_bits(0x3fc4_5f30_6dc9_c882)];
 
-/// The instruction at the start of `bytes`, unless the chip has none such.
+/// The instruction at the start of `bytes`, or `None` if they encode none on this chip.
 pub fn decode(chip: Chip, bytes: &[u8]) -> Option<Instruction> {
+    // This stops compiling when a family is added, since that needs a decoder of its own.
+    let EncodingFamily::Gfx9 = chip.encoding();
     let mut padded = [0; 8];
     let available = bytes.len().min(8);
     padded[..available].copy_from_slice(&bytes[..available]);

@@ -1,5 +1,7 @@
 //! The vector ALU encodings: the short ones with their SDWA and DPP extensions, VOP3 and VOP3P.
 
+use wavesmith_gpu::Feature;
+
 use super::{Fields, LITERAL, scalars, source, vectors};
 use crate::instruction::{
     AluModifiers, Dpp, Encoding, Instruction, Operand, PerSource, Permutation, Sdwa, Select, Span,
@@ -128,9 +130,7 @@ fn dpp(fields: &mut Fields, codes: &mut Codes) -> Option<AluModifiers> {
         0x141 => Permutation::RowHalfMirror,
         0x142 => Permutation::Broadcast15,
         0x143 => Permutation::Broadcast31,
-        0x150..=0x15f if fields.chip.traits().broadcasts_in_rows => {
-            Permutation::RowBroadcast(amount)
-        }
+        0x150..=0x15f if fields.chip.has(Feature::Gfx90aInsts) => Permutation::RowBroadcast(amount),
         _ => return None,
     };
     let [bank_mask, row_mask] = [56, 60].map(|at| fields.get(at, 4) as u8);

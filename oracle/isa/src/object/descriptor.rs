@@ -1,6 +1,6 @@
 //! The 64-byte kernel descriptor, which tells the hardware how to start a wave.
 
-use crate::Chip;
+use wavesmith_gpu::{Chip, Feature};
 
 /// What a wave can ask to find in its first SGPRs, in the order that they are packed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -49,7 +49,7 @@ impl KernelDescriptor {
         let field = |byte, at: u32, width: u32| word(byte) >> at & ((1 << width) - 1);
         let (rsrc3, rsrc1, rsrc2, properties) = (44, 48, 52, 56);
         let blocks = field(rsrc1, 0, 6) as u16 + 1;
-        let (vgprs, total) = match chip.traits().has_unified_registers {
+        let (vgprs, total) = match chip.has(Feature::Gfx90aInsts) {
             false => (4 * blocks, 4 * blocks),
             true => ((4 * (field(rsrc3, 0, 6) as u16 + 1)).min(8 * blocks), 8 * blocks),
         };
@@ -73,7 +73,7 @@ impl KernelDescriptor {
             group_info: field(rsrc2, 10, 1) != 0,
             scratch: field(rsrc2, 0, 1) != 0,
             item_ids: field(rsrc2, 11, 2).min(2) as usize + 1,
-            split_groups: chip.traits().can_split_groups && field(rsrc3, 16, 1) != 0,
+            split_groups: chip.has(Feature::Gfx90aInsts) && field(rsrc3, 16, 1) != 0,
         };
         (descriptor, u64::from(word(16)) | u64::from(word(20)) << 32)
     }

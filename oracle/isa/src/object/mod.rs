@@ -9,13 +9,14 @@ mod target_id;
 use object::elf::EM_AMDGPU;
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object, ObjectSection};
+use wavesmith_gpu::Chip;
 
 pub use descriptor::{KernelDescriptor, UserSgpr};
 pub use layout::{Content, Layout, Piece};
 pub use metadata::KernelMetadata;
 pub use target_id::{Setting, TargetId};
 
-use crate::{Chip, Kernel};
+use crate::Kernel;
 
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
 

@@ -1,7 +1,8 @@
 //! The target ID in an ELF file's flags: the processor, and the modes that its code may run in.
 
+use wavesmith_gpu::Chip;
+
 use super::LoadError;
-use crate::Chip;
 
 /// What code assumes of a feature that a system may turn on or off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +26,7 @@ pub struct TargetId {
 impl TargetId {
     pub fn from_elf_flags(flags: u32) -> Result<Self, LoadError> {
         let number = flags & 0xff;
-        let chip = Chip::ALL.into_iter().find(|it| it.traits().elf_number == number);
+        let chip = Chip::from_elf_machine(number);
         let setting = |at: u32| match flags >> at & 3 {
             1 => Setting::Any,
             3 => Setting::On,

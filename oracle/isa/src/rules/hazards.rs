@@ -1,5 +1,5 @@
-//! Pairs of instructions that software must keep apart. Each instruction in between is one wait
-//! state, and `s_nop N` is N + 1.
+//! Pairs of instructions that software must keep apart on GFX9. Each instruction in between is one
+//! wait state, and `s_nop N` is N + 1.
 
 use wavesmith_device::Site;
 

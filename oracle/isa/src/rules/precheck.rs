@@ -1,5 +1,7 @@
 //! What the rules can tell of an instruction without running it.
 
+use wavesmith_gpu::Feature;
+
 use super::Rule;
 use super::clause::ClauseKind;
 use super::hazards::Roles;
@@ -84,7 +86,7 @@ fn forbidden(
         if span.end() > end {
             Some((Rule::RegisterCount, span))
         } else {
-            (odd_tuple && target.chip.traits().aligns_tuples)
+            (odd_tuple && target.chip.has(Feature::RequiresAlignedVgprs))
                 .then_some((Rule::RegisterAlignment, span))
         }
     });

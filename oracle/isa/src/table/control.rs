@@ -1,8 +1,10 @@
 //! Program control, moves between lanes and scalars, and the ALU opcodes that are not modelled.
 
+use wavesmith_gpu::Feature::{Gfx90aInsts, MaiInsts, PkFmacF16Inst};
+
 use super::Family::{Smem, Sop1, Sop2, Sopc, Sopk, Sopp, Vop1, Vop2, Vop3, Vop3p};
+use super::Predicate::{self, Always, Has, Lacks};
 use super::{Family, Kind, Opcode};
-use crate::Chip;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Control {
@@ -96,31 +98,31 @@ const CROSS_LANE: &[(Family, u16, &str, CrossLane)] = &[
 ];
 
 /// The first and last number of each group.
-const UNMODELLED: &[(Family, u16, u16, &str, Option<Chip>)] = &[
-    (Sopp, 3, 3, "s_wakeup", None),
-    (Sopp, 11, 11, "s_setkill", None),
-    (Sopp, 13, 13, "s_sethalt", None),
-    (Sopp, 16, 17, "s_sendmsg*", None),
-    (Sopp, 19, 19, "s_icache_inv", None),
-    (Sopp, 22, 22, "s_ttracedata", None),
-    (Sopp, 23, 26, "s_cbranch_cdbg*", None),
-    (Sopp, 27, 27, "s_endpgm_saved", None),
-    (Sopp, 30, 30, "s_endpgm_ordered_ps_done", None),
-    (Sopc, 16, 16, "s_setvskip", None),
-    (Sop1, 31, 31, "s_rfe_b64", None),
-    (Sop1, 46, 46, "s_cbranch_join", None),
-    (Sop2, 41, 41, "s_cbranch_g_fork", None),
-    (Sop2, 43, 43, "s_rfe_restore_b64", None),
-    (Sopk, 16, 16, "s_cbranch_i_fork", None),
-    (Vop1, 53, 53, "v_clrexcp", None),
-    (Vop1, 55, 55, "v_screen_partition_4se_b32", None),
-    (Vop2, 60, 60, "v_pk_fmac_f16", Some(Chip::Gfx90a)),
-    (Vop3, 487, 487, "v_mqsad_u32_u8", None),
-    (Vop3, 496, 496, "v_cvt_pkaccum_u8_f32", None),
-    (Vop3, 624, 631, "v_interp_*", Some(Chip::Gfx900)),
-    (Family::Interpolate, 0, 2, "v_interp_*", Some(Chip::Gfx900)),
-    (Vop3p, 64, 87, "v_mfma_*", Some(Chip::Gfx90a)),
-    (Vop3p, 99, 111, "v_mfma_*", Some(Chip::Gfx90a)),
+const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
+    (Sopp, 3, 3, "s_wakeup", Always),
+    (Sopp, 11, 11, "s_setkill", Always),
+    (Sopp, 13, 13, "s_sethalt", Always),
+    (Sopp, 16, 17, "s_sendmsg*", Always),
+    (Sopp, 19, 19, "s_icache_inv", Always),
+    (Sopp, 22, 22, "s_ttracedata", Always),
+    (Sopp, 23, 26, "s_cbranch_cdbg*", Always),
+    (Sopp, 27, 27, "s_endpgm_saved", Always),
+    (Sopp, 30, 30, "s_endpgm_ordered_ps_done", Always),
+    (Sopc, 16, 16, "s_setvskip", Always),
+    (Sop1, 31, 31, "s_rfe_b64", Always),
+    (Sop1, 46, 46, "s_cbranch_join", Always),
+    (Sop2, 41, 41, "s_cbranch_g_fork", Always),
+    (Sop2, 43, 43, "s_rfe_restore_b64", Always),
+    (Sopk, 16, 16, "s_cbranch_i_fork", Always),
+    (Vop1, 53, 53, "v_clrexcp", Always),
+    (Vop1, 55, 55, "v_screen_partition_4se_b32", Always),
+    (Vop2, 60, 60, "v_pk_fmac_f16", Has(PkFmacF16Inst)),
+    (Vop3, 487, 487, "v_mqsad_u32_u8", Always),
+    (Vop3, 496, 496, "v_cvt_pkaccum_u8_f32", Always),
+    (Vop3, 624, 631, "v_interp_*", Lacks(Gfx90aInsts)),
+    (Family::Interpolate, 0, 2, "v_interp_*", Lacks(Gfx90aInsts)),
+    (Vop3p, 64, 87, "v_mfma_*", Has(MaiInsts)),
+    (Vop3p, 99, 111, "v_mfma_*", Has(MaiInsts)),
 ];
 
 pub fn opcodes() -> Vec<Opcode> {
@@ -133,10 +135,11 @@ pub fn opcodes() -> Vec<Opcode> {
     control.chain(cross_lane).chain(unmodelled(UNMODELLED)).collect()
 }
 
-pub fn unmodelled(
-    groups: &[(Family, u16, u16, &str, Option<Chip>)],
+pub(super) fn unmodelled(
+    groups: &[(Family, u16, u16, &str, Predicate)],
 ) -> impl Iterator<Item = Opcode> {
-    groups.iter().flat_map(|&(family, first, last, name, chip)| {
-        (first..=last).map(move |it| Opcode::new(family, it, name, Kind::Unmodelled).only(chip))
+    groups.iter().flat_map(|&(family, first, last, name, predicate)| {
+        (first..=last)
+            .map(move |it| Opcode::new(family, it, name, Kind::Unmodelled).when(predicate))
     })
 }

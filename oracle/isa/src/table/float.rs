@@ -14,15 +14,15 @@ fn single() -> Vec<Opcode> {
         Vop2 1 v_add_f32(a: f32, b: f32) -> f32 => a + b;
         Vop2 2 v_sub_f32(a: f32, b: f32) -> f32 => a - b;
         Vop2 3 v_subrev_f32(a: f32, b: f32) -> f32 => b - a;
-        Vop2 4 v_mul_legacy_f32(a: f32, b: f32) -> f32, only Gfx900 => legacy_product(a, b);
-        Vop3 673 v_mul_legacy_f32(a: f32, b: f32) -> f32, only Gfx90a => legacy_product(a, b);
+        Vop2 4 v_mul_legacy_f32(a: f32, b: f32) -> f32, Lacks(Gfx90aInsts) => legacy_product(a, b);
+        Vop3 673 v_mul_legacy_f32(a: f32, b: f32) -> f32, Has(Gfx90aInsts) => legacy_product(a, b);
         Vop2 5 v_mul_f32(a: f32, b: f32) -> f32 => a * b;
         Vop2 10 v_min_f32(a: f32, b: f32) -> f32 => min(a, b);
         Vop2 11 v_max_f32(a: f32, b: f32) -> f32 => max(a, b);
         Vop2 22 v_mac_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [Accumulate] => mad(a, b, c);
         Vop2 23 v_madmk_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [LiteralFactor] => mad(a, b, c);
         Vop2 24 v_madak_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [LiteralAddend] => mad(a, b, c);
-        Vop2 59 v_fmac_f32(a: f32, b: f32, c: f32) -> f32, [Accumulate], only Gfx90a => a.mul_add(b, c);
+        Vop2 59 v_fmac_f32(a: f32, b: f32, c: f32) -> f32, [Accumulate], Has(DlInsts) => a.mul_add(b, c);
         Vop3 448 v_mad_legacy_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed => flush(legacy_product(a, b)) + c;
         Vop3 449 v_mad_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed => mad(a, b, c);
         Vop3 459 v_fma_f32(a: f32, b: f32, c: f32) -> f32 => a.mul_add(b, c);
@@ -71,7 +71,7 @@ fn double() -> Vec<Opcode> {
         Vop1 48 v_frexp_exp_i32_f64(a: f64) -> i32 => frexp(a).1;
         Vop1 49 v_frexp_mant_f64(a: f64) -> f64 => frexp(a).0;
         Vop1 50 v_fract_f64(a: f64) -> f64 => fract(a, Format::Double);
-        Vop2 4 v_fmac_f64(a: f64, b: f64, c: f64) -> f64, [Accumulate], only Gfx90a => a.mul_add(b, c);
+        Vop2 4 v_fmac_f64(a: f64, b: f64, c: f64) -> f64, [Accumulate], Has(FmacF64Inst) => a.mul_add(b, c);
         Vop3 460 v_fma_f64(a: f64, b: f64, c: f64) -> f64 => a.mul_add(b, c);
         Vop3 640 v_add_f64(a: f64, b: f64) -> f64 => a + b;
         Vop3 641 v_mul_f64(a: f64, b: f64) -> f64 => a * b;

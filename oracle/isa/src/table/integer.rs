@@ -13,9 +13,9 @@ fn moves() -> Vec<Opcode> {
     vector_table! {
         Vop1 1 v_mov_b32(a: u32) -> u32 => a;
         Vop2 0 v_cndmask_b32(a: Raw32, b: Raw32, c: bool) -> u32 => if c { b } else { a };
-        Vop1 82 v_accvgpr_mov_b32(a: u32) -> u32, [Agpr { source: true, result: true }], only Gfx90a => a;
-        Vop3p 88 v_accvgpr_read_b32(a: u32) -> u32, [Agpr { source: true, result: false }], only Gfx90a => a;
-        Vop3p 89 v_accvgpr_write_b32(a: u32) -> u32, [Agpr { source: false, result: true }], only Gfx90a => a;
+        Vop1 82 v_accvgpr_mov_b32(a: u32) -> u32, [Agpr { source: true, result: true }], Has(Gfx90aInsts) => a;
+        Vop3p 88 v_accvgpr_read_b32(a: u32) -> u32, [Agpr { source: true, result: false }], Has(MaiInsts) => a;
+        Vop3p 89 v_accvgpr_write_b32(a: u32) -> u32, [Agpr { source: false, result: true }], Has(MaiInsts) => a;
     }
 }
 
@@ -101,7 +101,7 @@ fn bits() -> Vec<Opcode> {
         Vop2 19 v_and_b32(a: u32, b: u32) -> u32 => a & b;
         Vop2 20 v_or_b32(a: u32, b: u32) -> u32 => a | b;
         Vop2 21 v_xor_b32(a: u32, b: u32) -> u32 => a ^ b;
-        Vop2 61 v_xnor_b32(a: u32, b: u32) -> u32, only Gfx90a => !(a ^ b);
+        Vop2 61 v_xnor_b32(a: u32, b: u32) -> u32, Has(DlInsts) => !(a ^ b);
         Vop3 456 v_bfe_u32(a: u32, at: u32, n: u32) -> u32 => a.wrapping_shr(at) & low_bits(n & 31) as u32;
         Vop3 457 v_bfe_i32(a: i32, at: u32, n: u32) -> i32 => bit_field(a.into(), at & 31, n & 31) as i32;
         Vop3 458 v_bfi_b32(mask: u32, a: u32, b: u32) -> u32 => mask & a | !mask & b;

@@ -1,10 +1,10 @@
 //! The operand types of ALU entries, and the macros that turn one line into an entry.
 //!
-//! A line reads `FAMILY NUMBER name(a: Type, ..) -> Type, [FORM], only CHIP => expression;`. The
-//! form and the chip are optional. The types tell the decoder how wide each operand is, the printer
-//! how to show its constants, and the emulator whether MODE flushes it.
+//! A line reads `FAMILY NUMBER name(a: Type, ..) -> Type, [FORM], Has(FEATURE) => expression;`. The
+//! form and the predicate are optional. The types tell the decoder how wide each operand is, the
+//! printer how to show its constants, and the emulator whether MODE flushes it.
 
-use wavesmith_device::WAVE_SIZE;
+use wavesmith_gpu::WAVE_SIZE;
 
 use crate::math::{self, Format};
 
@@ -276,14 +276,14 @@ macro_rules! vector_alu {
 macro_rules! vector_table {
     ($(
         $family:ident $number:literal $name:ident $sources:tt -> $result:ty
-        $(, [$form:expr])? $(, only $chip:ident)? => $body:expr;
+        $(, [$form:expr])? $(, $predicate:ident($feature:ident))? => $body:expr;
     )*) => {
         vec![$({
             use $crate::table::{Family, Kind, Opcode};
             let form = or_else!($($form)?; $crate::table::Form::Plain);
             let kind = Kind::Vector(vector_alu!(form, $sources -> $result => $body));
             Opcode::new(Family::$family, $number, stringify!($name), kind)
-                .only(or_else!($(Some($crate::Chip::$chip))?; None))
+                $(.when($crate::table::Predicate::$predicate(wavesmith_gpu::Feature::$feature)))?
         }),*]
     };
 }

@@ -1,20 +1,18 @@
 //! Memory instructions. The flat, global, scratch and buffer families share one list of opcodes.
 
 use wavesmith_device::{AccessOp, CacheOp, RmwOp};
+use wavesmith_gpu::Feature::{self, *};
 
 use super::Family::{Buffer, Ds, Flat, Global, Image, Scratch, Smem, TypedBuffer};
+use super::Predicate::{self, Always, Has};
 use super::control::unmodelled;
 use super::{Family, Kind, Opcode};
-use crate::Chip;
 use crate::instruction::Select::{self, Dword, Word0, Word1};
 
 use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedHalfAdd, ReverseSub, Rmw, Wrap};
 use RmwOp::{Add, And, FAdd, FMax, FMin, Max, Min, Or, Sub, UMax, UMin, Xchg, Xor};
 use RmwOp::{UDecWrap, UIncWrap};
 use TexelAddress::{Coordinates, Element, Sampled, SampledWithDerivatives, WithLevel};
-
-const GFX900: Option<Chip> = Some(Chip::Gfx900);
-const GFX90A: Option<Chip> = Some(Chip::Gfx90a);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory {
@@ -183,13 +181,13 @@ const INTEGER_ATOMICS: [(&str, Atomic); 13] = [
     ("dec", Rmw(UDecWrap)),
 ];
 
-/// Only gfx90a has these, and it has no flat form of the 32-bit ones.
-const FLOAT_ATOMICS: &[(u16, &str, Memory)] = &[
-    (77, "atomic_add_f32", atomic(Rmw(FAdd), 4)),
-    (78, "atomic_pk_add_f16", atomic(PackedHalfAdd, 4)),
-    (79, "atomic_add_f64", atomic(Rmw(FAdd), 8)),
-    (80, "atomic_min_f64", atomic(Rmw(FMin), 8)),
-    (81, "atomic_max_f64", atomic(Rmw(FMax), 8)),
+/// Those of four bytes have no flat form.
+const FLOAT_ATOMICS: &[(u16, &str, Memory, Feature)] = &[
+    (77, "atomic_add_f32", atomic(Rmw(FAdd), 4), AtomicFaddRtnInsts),
+    (78, "atomic_pk_add_f16", atomic(PackedHalfAdd, 4), AtomicBufferGlobalPkAddF16Insts),
+    (79, "atomic_add_f64", atomic(Rmw(FAdd), 8), FlatBufferGlobalAtomicFaddF64Inst),
+    (80, "atomic_min_f64", atomic(Rmw(FMin), 8), AtomicFMinFMaxF64GlobalInsts),
+    (81, "atomic_max_f64", atomic(Rmw(FMax), 8), AtomicFMinFMaxF64GlobalInsts),
 ];
 
 const IMAGE: &[(u16, &str, Memory)] = &[
@@ -200,7 +198,7 @@ const IMAGE: &[(u16, &str, Memory)] = &[
     (32, "sample", load(0, Dword).of_texel(Sampled)),
 ];
 
-const GFX900_IMAGE: &[(u16, &str, Memory)] = &[
+const EXTENDED_IMAGE: &[(u16, &str, Memory)] = &[
     (34, "sample_d", load(0, Dword).of_texel(SampledWithDerivatives)),
     (36, "sample_l", load(0, Dword).of_texel(Sampled)),
     (39, "sample_lz", load(0, Dword).of_texel(Sampled)),
@@ -252,7 +250,7 @@ const LDS: &[(u16, &str, Memory)] = &[
     (255, "read_b128", load(16, Dword)),
 ];
 
-const GFX90A_LDS: &[(u16, &str, Memory)] = &[
+const LDS_F64_ADDS: &[(u16, &str, Memory)] = &[
     (92, "add_f64", atomic(Rmw(FAdd), 8)),
     (124, "add_rtn_f64", atomic(Rmw(FAdd), 8).returning()),
 ];
@@ -278,73 +276,76 @@ const LDS_ATOMICS: &[(u16, &str, char, Atomic)] = &[
     (19, "max", 'f', Rmw(FMax)),
 ];
 
-const OTHERS: &[(Family, u16, &str, Kind, Option<Chip>)] = &[
-    (Ds, 61, "ds_swizzle_b32", Kind::Shuffle(Shuffle::Swizzle), None),
-    (Ds, 62, "ds_permute_b32", Kind::Shuffle(Shuffle::Push), None),
-    (Ds, 63, "ds_bpermute_b32", Kind::Shuffle(Shuffle::Pull), None),
-    (Smem, 32, "s_dcache_inv", Kind::Cache(CacheOp::InvalidateScalar), None),
-    (Smem, 34, "s_dcache_inv_vol", Kind::Cache(CacheOp::InvalidateScalar), None),
-    (Buffer, 40, "buffer_wbl2", Kind::Cache(CacheOp::WriteBackL2), GFX90A),
-    (Buffer, 41, "buffer_invl2", Kind::Cache(CacheOp::InvalidateL2), GFX90A),
-    (Buffer, 62, "buffer_wbinvl1", Kind::Cache(CacheOp::InvalidateL1), None),
-    (Buffer, 63, "buffer_wbinvl1_vol", Kind::Cache(CacheOp::InvalidateL1), None),
+const OTHERS: &[(Family, u16, &str, Kind, Predicate)] = &[
+    (Ds, 61, "ds_swizzle_b32", Kind::Shuffle(Shuffle::Swizzle), Always),
+    (Ds, 62, "ds_permute_b32", Kind::Shuffle(Shuffle::Push), Always),
+    (Ds, 63, "ds_bpermute_b32", Kind::Shuffle(Shuffle::Pull), Always),
+    (Smem, 32, "s_dcache_inv", Kind::Cache(CacheOp::InvalidateScalar), Always),
+    (Smem, 34, "s_dcache_inv_vol", Kind::Cache(CacheOp::InvalidateScalar), Always),
+    (Buffer, 40, "buffer_wbl2", Kind::Cache(CacheOp::WriteBackL2), Has(Gfx90aInsts)),
+    (Buffer, 41, "buffer_invl2", Kind::Cache(CacheOp::InvalidateL2), Has(Gfx90aInsts)),
+    (Buffer, 62, "buffer_wbinvl1", Kind::Cache(CacheOp::InvalidateL1), Always),
+    (Buffer, 63, "buffer_wbinvl1_vol", Kind::Cache(CacheOp::InvalidateL1), Always),
 ];
 
-const UNMODELLED: &[(Family, u16, u16, &str, Option<Chip>)] = &[
-    (Smem, 5, 7, "s_scratch_load_*", None),
-    (Smem, 8, 12, "s_buffer_load_*", None),
-    (Smem, 16, 18, "s_store_*", None),
-    (Smem, 21, 23, "s_scratch_store_*", None),
-    (Smem, 24, 26, "s_buffer_store_*", None),
-    (Smem, 33, 33, "s_dcache_wb", None),
-    (Smem, 35, 35, "s_dcache_wb_vol", None),
-    (Smem, 38, 39, "s_atc_probe*", None),
-    (Smem, 40, 41, "s_dcache_discard*", None),
-    (Smem, 64, 108, "s_buffer_atomic_*", None),
-    (Smem, 128, 172, "s_atomic_*", None),
-    (Ds, 20, 20, "ds_nop", None),
-    (Ds, 29, 29, "ds_write_addtid_b32", None),
-    (Ds, 46, 47, "ds_wrxchg2*", None),
-    (Ds, 110, 111, "ds_wrxchg2*", None),
-    (Ds, 126, 126, "ds_condxchg32_rtn_b64", None),
-    (Ds, 128, 149, "ds_*_src2_*", GFX900),
-    (Ds, 152, 157, "ds_gws_*", None),
-    (Ds, 182, 182, "ds_read_addtid_b32", None),
-    (Ds, 189, 189, "ds_consume", None),
-    (Ds, 190, 190, "ds_append", None),
-    (Ds, 191, 191, "ds_ordered_count", None),
-    (Ds, 192, 211, "ds_*_src2_*", GFX900),
-    (Buffer, 4, 15, "buffer_*_format_*", None),
-    (Buffer, 38, 39, "buffer_*_format_*", None),
-    (Buffer, 61, 61, "buffer_store_lds_dword", None),
-    (TypedBuffer, 0, 15, "tbuffer_*", None),
-    (Image, 2, 5, "image_load*_pck*", None),
-    (Image, 10, 11, "image_store*_pck", None),
-    (Image, 14, 14, "image_get_resinfo", None),
-    (Image, 33, 33, "image_sample_*", GFX900),
-    (Image, 35, 35, "image_sample_*", GFX900),
-    (Image, 37, 38, "image_sample_*", GFX900),
-    (Image, 40, 63, "image_sample_*", GFX900),
-    (Image, 64, 95, "image_gather4*", GFX900),
-    (Image, 96, 96, "image_get_lod", GFX900),
-    (Image, 104, 111, "image_sample_*", GFX900),
+const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
+    (Smem, 5, 7, "s_scratch_load_*", Always),
+    (Smem, 8, 12, "s_buffer_load_*", Always),
+    (Smem, 16, 18, "s_store_*", Always),
+    (Smem, 21, 23, "s_scratch_store_*", Always),
+    (Smem, 24, 26, "s_buffer_store_*", Always),
+    (Smem, 33, 33, "s_dcache_wb", Always),
+    (Smem, 35, 35, "s_dcache_wb_vol", Always),
+    (Smem, 38, 39, "s_atc_probe*", Always),
+    (Smem, 40, 41, "s_dcache_discard*", Always),
+    (Smem, 64, 108, "s_buffer_atomic_*", Always),
+    (Smem, 128, 172, "s_atomic_*", Always),
+    (Ds, 20, 20, "ds_nop", Always),
+    (Ds, 29, 29, "ds_write_addtid_b32", Always),
+    (Ds, 46, 47, "ds_wrxchg2*", Always),
+    (Ds, 110, 111, "ds_wrxchg2*", Always),
+    (Ds, 126, 126, "ds_condxchg32_rtn_b64", Always),
+    (Ds, 128, 149, "ds_*_src2_*", Has(DsSrc2Insts)),
+    (Ds, 152, 157, "ds_gws_*", Always),
+    (Ds, 182, 182, "ds_read_addtid_b32", Always),
+    (Ds, 189, 189, "ds_consume", Always),
+    (Ds, 190, 190, "ds_append", Always),
+    (Ds, 191, 191, "ds_ordered_count", Always),
+    (Ds, 192, 211, "ds_*_src2_*", Has(DsSrc2Insts)),
+    (Buffer, 4, 15, "buffer_*_format_*", Always),
+    (Buffer, 38, 39, "buffer_*_format_*", Always),
+    (Buffer, 61, 61, "buffer_store_lds_dword", Always),
+    (TypedBuffer, 0, 15, "tbuffer_*", Always),
+    (Image, 2, 5, "image_load*_pck*", Always),
+    (Image, 10, 11, "image_store*_pck", Always),
+    (Image, 14, 14, "image_get_resinfo", Always),
+    (Image, 33, 33, "image_sample_*", Has(ExtendedImageInsts)),
+    (Image, 35, 35, "image_sample_*", Has(ExtendedImageInsts)),
+    (Image, 37, 38, "image_sample_*", Has(ExtendedImageInsts)),
+    (Image, 40, 63, "image_sample_*", Has(ExtendedImageInsts)),
+    (Image, 64, 95, "image_gather4*", Has(ExtendedImageInsts)),
+    (Image, 96, 96, "image_get_lod", Has(ExtendedImageInsts)),
+    (Image, 104, 111, "image_sample_*", Has(ExtendedImageInsts)),
 ];
 
 pub fn opcodes() -> Vec<Opcode> {
     let mut all: Vec<Opcode> = unmodelled(UNMODELLED).collect();
-    all.extend(OTHERS.iter().map(|&(family, number, name, kind, chip)| {
-        Opcode::new(family, number, name, kind).only(chip)
+    all.extend(OTHERS.iter().map(|&(family, number, name, kind, predicate)| {
+        Opcode::new(family, number, name, kind).when(predicate)
     }));
     all.extend(list(Smem, SCALAR).chain(list(Image, IMAGE)).chain(list(Scratch, VECTOR)));
-    all.extend(list(Image, GFX900_IMAGE).map(|it| it.only(GFX900)).chain(list(Buffer, FORMATTED)));
+    all.extend(list(Image, EXTENDED_IMAGE).map(|it| it.when(Has(ExtendedImageInsts))));
+    all.extend(list(Buffer, FORMATTED));
     all.extend(integer_atomics(Image, 16, "", 0));
     for family in [Flat, Global, Buffer] {
         all.extend(list(family, VECTOR));
         all.extend(integer_atomics(family, 64, "", 4).chain(integer_atomics(family, 96, "_x2", 8)));
         let floats = if family == Flat { &FLOAT_ATOMICS[2..] } else { FLOAT_ATOMICS };
-        all.extend(list(family, floats).map(|opcode| opcode.only(GFX90A)));
+        all.extend(floats.iter().map(|&(number, name, memory, feature)| {
+            entry(family, number, name, memory).when(Has(feature))
+        }));
     }
-    all.extend(list(Ds, LDS).chain(list(Ds, GFX90A_LDS).map(|opcode| opcode.only(GFX90A))));
+    all.extend(list(Ds, LDS).chain(list(Ds, LDS_F64_ADDS).map(|it| it.when(Has(Gfx90aInsts)))));
     all.extend(lds_atomics());
     all
 }

@@ -1,5 +1,5 @@
-//! The instruction set as data. An entry gives an opcode's number, name, chips, operand types and
-//! meaning; the decoder, the printer and the emulator know only the kinds and forms of entries.
+//! The instruction set as data. An entry gives an opcode's number, name, predicate, operand types
+//! and meaning; the decoder, the printer and the emulator know only the kinds and forms of entries.
 
 #[macro_use]
 mod lane;
@@ -17,13 +17,12 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use wavesmith_device::CacheOp;
+use wavesmith_gpu::{Chip, Feature};
 
 pub use control::{Condition, Control, CrossLane};
 pub use lane::{Lanes, Operands, Results, Signature, Type};
 pub use memory::{Atomic, Memory, Shuffle, TexelAddress, Transfer};
 pub use scalar::{ScalarAlu, ScalarForm, Scc};
-
-use crate::Chip;
 
 /// A space of opcode numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,19 +53,26 @@ pub struct Opcode {
     pub family: Family,
     pub number: u16,
     pub name: String,
-    /// The one chip that has it, unless both do.
-    only: Option<Chip>,
+    predicate: Predicate,
     pub kind: Kind,
 }
 
 impl Opcode {
     fn new(family: Family, number: u16, name: impl Into<String>, kind: Kind) -> Self {
-        Self { family, number, name: name.into(), only: None, kind }
+        Self { family, number, name: name.into(), predicate: Predicate::Always, kind }
     }
 
-    fn only(self, chip: Option<Chip>) -> Self {
-        Self { only: chip, ..self }
+    fn when(self, predicate: Predicate) -> Self {
+        Self { predicate, ..self }
     }
+}
+
+/// Which chips have an opcode, like a `SubtargetPredicate` in LLVM.
+#[derive(Clone, Copy, Debug)]
+enum Predicate {
+    Always,
+    Has(Feature),
+    Lacks(Feature),
 }
 
 /// What implements an opcode.
@@ -148,14 +154,19 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 });
 
 fn on(chip: Chip) -> impl Iterator<Item = &'static Opcode> {
-    OPCODES.iter().filter(move |opcode| opcode.only.is_none_or(|only| only == chip))
+    OPCODES.iter().filter(move |opcode| match opcode.predicate {
+        Predicate::Always => true,
+        Predicate::Has(feature) => chip.has(feature),
+        Predicate::Lacks(feature) => !chip.has(feature),
+    })
 }
 
 pub fn lookup(chip: Chip, family: Family, number: u32) -> Option<&'static Opcode> {
     INDEX.get(&(chip, family, number as u16)).copied()
 }
 
-pub fn modelled_names(chip: Chip) -> Vec<&'static str> {
+/// The mnemonics that the emulator executes on `chip`, in alphabetical order.
+pub fn opcodes(chip: Chip) -> Vec<&'static str> {
     let modelled = on(chip).filter(|opcode| !matches!(opcode.kind, Kind::Unmodelled));
     let mut names: Vec<&str> = modelled.map(|opcode| opcode.name.as_str()).collect();
     names.sort_unstable();

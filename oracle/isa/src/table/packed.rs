@@ -30,10 +30,10 @@ fn packed() -> Vec<Opcode> {
         Vop3p 16 v_pk_mul_f16(a: Half, b: Half) -> Half, [Packed] => a * b;
         Vop3p 17 v_pk_min_f16(a: Half, b: Half) -> Half, [Packed] => min(a, b);
         Vop3p 18 v_pk_max_f16(a: Half, b: Half) -> Half, [Packed] => max(a, b);
-        Vop3p 48 v_pk_fma_f32(a: f32, b: f32, c: f32) -> f32, [Packed], only Gfx90a => a.mul_add(b, c);
-        Vop3p 49 v_pk_mul_f32(a: f32, b: f32) -> f32, [Packed], only Gfx90a => a * b;
-        Vop3p 50 v_pk_add_f32(a: f32, b: f32) -> f32, [Packed], only Gfx90a => a + b;
-        Vop3p 51 v_pk_mov_b32(a: u32, b: u32) -> u64, [Gather], only Gfx90a => a as u64 | (b as u64) << 32;
+        Vop3p 48 v_pk_fma_f32(a: f32, b: f32, c: f32) -> f32, [Packed], Has(PackedFp32Ops) => a.mul_add(b, c);
+        Vop3p 49 v_pk_mul_f32(a: f32, b: f32) -> f32, [Packed], Has(PackedFp32Ops) => a * b;
+        Vop3p 50 v_pk_add_f32(a: f32, b: f32) -> f32, [Packed], Has(PackedFp32Ops) => a + b;
+        Vop3p 51 v_pk_mov_b32(a: u32, b: u32) -> u64, [Gather], Has(Gfx90aInsts) => a as u64 | (b as u64) << 32;
     }
 }
 
@@ -41,29 +41,29 @@ fn mixed() -> Vec<Opcode> {
     type F = Flushed;
     let (low, high) = (Mix { high: false }, Mix { high: true });
     vector_table! {
-        Vop3p 32 v_mad_mix_f32(a: F, b: F, c: F) -> F, [low], only Gfx900 => mad(a, b, c);
-        Vop3p 33 v_mad_mixlo_f16(a: F, b: F, c: F) -> Half, [low], only Gfx900 => mad(a, b, c) as f64;
-        Vop3p 34 v_mad_mixhi_f16(a: F, b: F, c: F) -> Half, [high], only Gfx900 => mad(a, b, c) as f64;
-        Vop3p 32 v_fma_mix_f32(a: f32, b: f32, c: f32) -> f32, [low], only Gfx90a => a.mul_add(b, c);
-        Vop3p 33 v_fma_mixlo_f16(a: f32, b: f32, c: f32) -> Half, [low], only Gfx90a => a.mul_add(b, c) as f64;
-        Vop3p 34 v_fma_mixhi_f16(a: f32, b: f32, c: f32) -> Half, [high], only Gfx90a => a.mul_add(b, c) as f64;
+        Vop3p 32 v_mad_mix_f32(a: F, b: F, c: F) -> F, [low], Has(MadMixInsts) => mad(a, b, c);
+        Vop3p 33 v_mad_mixlo_f16(a: F, b: F, c: F) -> Half, [low], Has(MadMixInsts) => mad(a, b, c) as f64;
+        Vop3p 34 v_mad_mixhi_f16(a: F, b: F, c: F) -> Half, [high], Has(MadMixInsts) => mad(a, b, c) as f64;
+        Vop3p 32 v_fma_mix_f32(a: f32, b: f32, c: f32) -> f32, [low], Has(FmaMixInsts) => a.mul_add(b, c);
+        Vop3p 33 v_fma_mixlo_f16(a: f32, b: f32, c: f32) -> Half, [low], Has(FmaMixInsts) => a.mul_add(b, c) as f64;
+        Vop3p 34 v_fma_mixhi_f16(a: f32, b: f32, c: f32) -> Half, [high], Has(FmaMixInsts) => a.mul_add(b, c) as f64;
     }
 }
 
 fn dots() -> Vec<Opcode> {
     type S = ShortPair;
     vector_table! {
-        Vop3p 35 v_dot2_f32_f16(a: HalfPair, b: HalfPair, c: Flushed) -> f32, [Dot], only Gfx90a => half_dot(a, b, c);
-        Vop3p 38 v_dot2_i32_i16(a: S, b: S, c: i32) -> i32, [Dot], only Gfx90a => signed_dot(a, b, c, 16);
-        Vop3p 39 v_dot2_u32_u16(a: S, b: S, c: u32) -> u32, [Dot], only Gfx90a => unsigned_dot(a, b, c, 16);
-        Vop3p 40 v_dot4_i32_i8(a: u32, b: u32, c: i32) -> i32, [Dot], only Gfx90a => signed_dot(a, b, c, 8);
-        Vop3p 41 v_dot4_u32_u8(a: u32, b: u32, c: u32) -> u32, [Dot], only Gfx90a => unsigned_dot(a, b, c, 8);
-        Vop3p 42 v_dot8_i32_i4(a: u32, b: u32, c: i32) -> i32, [Dot], only Gfx90a => signed_dot(a, b, c, 4);
-        Vop3p 43 v_dot8_u32_u4(a: u32, b: u32, c: u32) -> u32, [Dot], only Gfx90a => unsigned_dot(a, b, c, 4);
-        Vop2 55 v_dot2c_f32_f16(a: HalfPair, b: HalfPair, c: Flushed) -> f32, [Accumulate], only Gfx90a => half_dot(a, b, c);
-        Vop2 56 v_dot2c_i32_i16(a: u32, b: u32, c: i32) -> i32, [Accumulate], only Gfx90a => signed_dot(a, b, c, 16);
-        Vop2 57 v_dot4c_i32_i8(a: u32, b: u32, c: i32) -> i32, [Accumulate], only Gfx90a => signed_dot(a, b, c, 8);
-        Vop2 58 v_dot8c_i32_i4(a: u32, b: u32, c: i32) -> i32, [Accumulate], only Gfx90a => signed_dot(a, b, c, 4);
+        Vop3p 35 v_dot2_f32_f16(a: HalfPair, b: HalfPair, c: Flushed) -> f32, [Dot], Has(Dot10Insts) => half_dot(a, b, c);
+        Vop3p 38 v_dot2_i32_i16(a: S, b: S, c: i32) -> i32, [Dot], Has(Dot2Insts) => signed_dot(a, b, c, 16);
+        Vop3p 39 v_dot2_u32_u16(a: S, b: S, c: u32) -> u32, [Dot], Has(Dot2Insts) => unsigned_dot(a, b, c, 16);
+        Vop3p 40 v_dot4_i32_i8(a: u32, b: u32, c: i32) -> i32, [Dot], Has(Dot1Insts) => signed_dot(a, b, c, 8);
+        Vop3p 41 v_dot4_u32_u8(a: u32, b: u32, c: u32) -> u32, [Dot], Has(Dot7Insts) => unsigned_dot(a, b, c, 8);
+        Vop3p 42 v_dot8_i32_i4(a: u32, b: u32, c: i32) -> i32, [Dot], Has(Dot1Insts) => signed_dot(a, b, c, 4);
+        Vop3p 43 v_dot8_u32_u4(a: u32, b: u32, c: u32) -> u32, [Dot], Has(Dot7Insts) => unsigned_dot(a, b, c, 4);
+        Vop2 55 v_dot2c_f32_f16(a: HalfPair, b: HalfPair, c: Flushed) -> f32, [Accumulate], Has(Dot5Insts) => half_dot(a, b, c);
+        Vop2 56 v_dot2c_i32_i16(a: u32, b: u32, c: i32) -> i32, [Accumulate], Has(Dot4Insts) => signed_dot(a, b, c, 16);
+        Vop2 57 v_dot4c_i32_i8(a: u32, b: u32, c: i32) -> i32, [Accumulate], Has(Dot6Insts) => signed_dot(a, b, c, 8);
+        Vop2 58 v_dot8c_i32_i4(a: u32, b: u32, c: i32) -> i32, [Accumulate], Has(Dot3Insts) => signed_dot(a, b, c, 4);
     }
 }
 

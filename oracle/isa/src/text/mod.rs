@@ -7,7 +7,8 @@ mod vector;
 
 pub use operand::registers;
 
-use crate::Chip;
+use wavesmith_gpu::Chip;
+
 use crate::decode::decode;
 use crate::instruction::{Encoding, Flag, Instruction, register};
 use crate::table::{Family, Form, Kind};

@@ -22,7 +22,7 @@ impl Wavefront<'_> {
     pub(super) fn origin(&self, it: &Instruction) -> Result<Origin, Stop> {
         let base =
             || self.require(self.registers.uniform(it.sources[slot::BASE]), Rule::UndefinedAddress);
-        if errata::faults_on_scratch_offset(it) {
+        if errata::faults_on_scratch_offset(it, self.dispatch.kernel.chip()) {
             self.report(Rule::NegativeScratchOffset, None, || {
                 format!("its offset is {}", it.immediate)
             });

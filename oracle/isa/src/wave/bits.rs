@@ -7,7 +7,8 @@
 
 use std::array;
 
-use wavesmith_device::{Certainty, LaneMask, WAVE_SIZE, Word};
+use wavesmith_device::{Certainty, LaneMask, Word};
+use wavesmith_gpu::WAVE_SIZE;
 
 use crate::table::Lanes;
 

@@ -1,6 +1,7 @@
 //! Holds each instruction to the rules before it executes, and records what it breaks.
 
 use wavesmith_device::Site;
+use wavesmith_gpu::Feature;
 
 use super::Wavefront;
 use super::bits::Bits;
@@ -50,7 +51,7 @@ impl Wavefront<'_> {
     }
 
     pub(super) fn check_barrier(&self) {
-        if !self.dispatch.kernel.chip().traits().backs_off_barriers
+        if !self.dispatch.kernel.chip().has(Feature::BackOffBarrier)
             && let Some(access) = self.counters.any_outstanding()
         {
             self.report(Rule::BarrierBeforeWait, Some(access), || {

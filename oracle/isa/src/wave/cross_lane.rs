@@ -2,7 +2,8 @@
 
 use std::array;
 
-use wavesmith_device::{LaneMask, WAVE_SIZE};
+use wavesmith_device::LaneMask;
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::Wavefront;
 use super::bits::{Bits, World};

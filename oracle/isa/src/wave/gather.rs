@@ -3,7 +3,8 @@
 
 use std::array;
 
-use wavesmith_device::{Certainty, Device, LaneAccess, LaneMask, Place, Segment, WAVE_SIZE, Word};
+use wavesmith_device::{Certainty, Device, LaneAccess, LaneMask, Place, Segment, Word};
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::Wavefront;
 use super::address::Origin;

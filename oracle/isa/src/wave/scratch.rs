@@ -1,7 +1,8 @@
 //! A wave's private memory. The hardware interleaves the lanes dword by dword, and so does this: a
 //! spill or reload at a fixed offset is one copy of a row.
 
-use wavesmith_device::{Fault, FaultKind, Place, WAVE_SIZE};
+use wavesmith_device::{Fault, FaultKind, Place};
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::bits::{Bits, Row};
 use crate::math::insert;

@@ -1,6 +1,7 @@
 //! The state in which a wave starts. All that is not set here is undefined.
 
-use wavesmith_device::{WAVE_SIZE, WaveId};
+use wavesmith_device::WaveId;
+use wavesmith_gpu::{Feature, WAVE_SIZE};
 
 use super::bits::Bits;
 use super::registers::{Mode, Registers};
@@ -68,7 +69,7 @@ impl<'a> Wavefront<'a> {
         let (lanes, axes) = (shape.live_lanes(self.id), 0..kernel.descriptor.item_ids);
         let mut set =
             |vgpr, values| self.registers.row_mut(register::V0 + vgpr).write(lanes, &values, None);
-        match kernel.chip().traits().packs_item_ids {
+        match kernel.chip().has(Feature::PackedTid) {
             false => axes.for_each(|axis| set(axis as u16, ids.map(|id| id[axis]))),
             true => set(0, ids.map(|id| axes.clone().map(|axis| id[axis] << (10 * axis)).sum())),
         }

@@ -1,6 +1,6 @@
 //! The builtins and the shapes of code that generated kernels are made of.
 
-use wavesmith_toolchain::Arch::{self, Gfx90a, Gfx900};
+use wavesmith_toolchain::Arch;
 use wavesmith_toolchain::Config;
 use wavesmith_toolchain::OptLevel::{self, O0, O1, O2, O3, Os};
 
@@ -28,20 +28,20 @@ fn agree(major: u32, arch: Arch, opt: OptLevel, flags: &str) {
 
 #[test]
 fn ir_and_machine_code_agree() {
-    agree(23, Gfx90a, O2, "");
-    agree(18, Gfx900, Os, DPP_ATOMICS);
+    agree(23, Arch::GFX90A, O2, "");
+    agree(18, Arch::GFX900, Os, DPP_ATOMICS);
 }
 
 #[test]
 #[ignore = "slow tier: needs clang 15 to 22"]
 fn ir_and_machine_code_agree_on_every_release() {
-    agree(15, Gfx90a, O2, "");
-    agree(16, Gfx900, O1, "-mcode-object-version=5");
-    agree(17, Gfx90a, O3, DPP_ATOMICS);
-    agree(19, Gfx90a, O0, "-mcode-object-version=4");
-    agree(20, Gfx900, O2, "-fgpu-flush-denormals-to-zero");
-    agree(21, Gfx90a, O1, "-Xclang -target-feature -Xclang -xnack");
-    agree(22, Gfx900, O3, "");
-    agree(23, Gfx90a, O2, GLOBAL_ISEL);
-    agree(23, Gfx900, O0, "");
+    agree(15, Arch::GFX90A, O2, "");
+    agree(16, Arch::GFX900, O1, "-mcode-object-version=5");
+    agree(17, Arch::GFX90A, O3, DPP_ATOMICS);
+    agree(19, Arch::GFX90A, O0, "-mcode-object-version=4");
+    agree(20, Arch::GFX900, O2, "-fgpu-flush-denormals-to-zero");
+    agree(21, Arch::GFX90A, O1, "-Xclang -target-feature -Xclang -xnack");
+    agree(22, Arch::GFX900, O3, "");
+    agree(23, Arch::GFX90A, O2, GLOBAL_ISEL);
+    agree(23, Arch::GFX900, O0, "");
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use wavesmith_isa::{Chip, disassemble};
+use wavesmith_gpu::Chip;
+use wavesmith_isa::{disassemble, opcodes};
 use wavesmith_toolchain::Exit;
 
 use crate::clang;
@@ -145,7 +146,7 @@ fn agree(chip: Chip, draws: usize) {
         }
     }
     assert!(differences.is_empty(), "{}", differences.into_values().collect::<Vec<_>>().join("\n"));
-    let missed: Vec<_> = chip.opcodes().into_iter().filter(|it| !compared.contains(it)).collect();
+    let missed: Vec<_> = opcodes(chip).into_iter().filter(|it| !compared.contains(it)).collect();
     assert!(missed.is_empty(), "never compared: {missed:?}");
 }
 

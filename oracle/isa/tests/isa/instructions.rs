@@ -1,7 +1,7 @@
 //! Single instructions, on the values at which their definitions in the manuals have corners.
 
 use wavesmith_device::{Grain, Stop};
-use wavesmith_isa::Chip;
+use wavesmith_gpu::Chip;
 
 use crate::{run_assembly, words};
 

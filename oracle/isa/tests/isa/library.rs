@@ -96,9 +96,9 @@ fn check(stages: &Stages, name: &str) {
 #[test]
 #[ignore = "slow tier: needs Debian's HIP headers and device libraries, and clang 15 to 21"]
 fn ordinary_hip_runs() {
-    use Arch::{Gfx90a, Gfx900};
+    let (gfx900, gfx90a) = (Arch::GFX900, Arch::GFX90A);
     let points =
-        [(15, Gfx900, O2), (17, Gfx90a, O3), (19, Gfx900, O0), (21, Gfx90a, O1), (23, Gfx900, Os)];
+        [(15, gfx900, O2), (17, gfx90a, O3), (19, gfx900, O0), (21, gfx90a, O1), (23, gfx900, Os)];
     for (major, arch, opt) in points {
         // Debian's device libraries know no later version.
         let flags = Vec::from_iter((major > 20).then(|| "-mcode-object-version=5".into()));

@@ -28,7 +28,7 @@ fn clang(major: u32) -> Compiler {
 /// Both chips at each of `levels`.
 fn configs(levels: &[OptLevel]) -> Vec<Config> {
     let at =
-        |opt| [Arch::Gfx900, Arch::Gfx90a].map(|arch| Config { arch, opt, ..Config::default() });
+        |opt| [Arch::GFX900, Arch::GFX90A].map(|arch| Config { arch, opt, ..Config::default() });
     levels.iter().copied().flat_map(at).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Each rule, broken once and kept once by code that differs only in what the rule demands.
 
 use wavesmith_device::{CacheOp, EventKind, Grain};
-use wavesmith_isa::Chip;
+use wavesmith_gpu::Chip;
 use wavesmith_isa::Rule::{self, *};
 
 use crate::{run_assembly, words};

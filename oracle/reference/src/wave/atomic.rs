@@ -2,11 +2,12 @@
 
 use wavesmith_device::{
     self as device, AccessOp, Atomicity, Certainty, Device, Fault, LaneMask, Place, RmwOp,
-    Semantics, Stop, WAVE_SIZE, Waivers, Word,
+    Semantics, Stop, Waivers, Word,
 };
 use wavesmith_generator::syntax::{
     Atomic, AtomicOp, Contents, Family, Order, Scalar, Scope, Space, Target, Update, Yield,
 };
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::TreeWave;
 use super::expr::{Cell, Lanes};

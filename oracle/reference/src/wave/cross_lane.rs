@@ -1,7 +1,8 @@
 //! The operations in which the lanes of a wave exchange values.
 
-use wavesmith_device::{Certainty, Device, Fault, LaneMask, Stop, WAVE_SIZE, Word};
+use wavesmith_device::{Certainty, Device, Fault, LaneMask, Stop, Word};
 use wavesmith_generator::syntax::{Collective, Combiner, Dpp, Expr, Language, Op, Route, WaveOp};
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::TreeWave;
 use super::expr::Lanes;
@@ -161,10 +162,10 @@ fn dpp_result(
         Route::RowLeft(by) => in_row(column + usize::from(by)),
         Route::RowRight(by) => in_row(column.wrapping_sub(by.into())),
         Route::RowRotateRight(by) => in_row(column.wrapping_sub(by.into()) % 16),
-        Route::WaveLeft => (lane < 63).then_some(lane + 1),
-        Route::WaveRotateLeft => Some((lane + 1) % 64),
+        Route::WaveLeft => (lane + 1 < WAVE_SIZE).then_some(lane + 1),
+        Route::WaveRotateLeft => Some((lane + 1) % WAVE_SIZE),
         Route::WaveRight => (lane > 0).then(|| lane - 1),
-        Route::WaveRotateRight => Some((lane + 63) % 64),
+        Route::WaveRotateRight => Some((lane + WAVE_SIZE - 1) % WAVE_SIZE),
         Route::RowMirror => in_row(15 - column),
         Route::HalfRowMirror => in_row(column / 8 * 8 + 7 - column % 8),
         Route::Broadcast15 if row > 0 => Some(16 * row - 1),

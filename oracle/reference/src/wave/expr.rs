@@ -7,9 +7,10 @@ use std::ops::{Index, IndexMut};
 
 use wavesmith_device::{
     Access, AccessOp, Certainty, Device, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
-    Semantics, Stop, WAVE_SIZE, Word,
+    Semantics, Stop, Word,
 };
 use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type};
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::TreeWave;
 use crate::float;

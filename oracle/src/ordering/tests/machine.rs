@@ -2,7 +2,7 @@ use wavesmith_device::AccessOp::{CompareExchange, Rmw};
 use wavesmith_device::Order::{Acquire, Relaxed, Release, SeqCst};
 use wavesmith_device::Scope::{Agent, System, Wavefront, Workgroup};
 use wavesmith_device::{Atomicity, CacheOp, RmwOp, Semantics};
-use wavesmith_isa::Chip;
+use wavesmith_gpu::Chip;
 
 use super::{NONE, rules};
 use crate::ordering::{Hardware, check_sequences};

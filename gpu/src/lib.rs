@@ -1,0 +1,15 @@
+//! Says what each GPU is: its name, wave size, features and instruction encoding.
+//!
+//! An [`Arch`] is any GPU that a compiler can be asked to build for. A [`Chip`] is one of those
+//! whose machine code wavesmith can also execute. Other crates never compare chips. They ask
+//! whether a chip has a [`Feature`], so that a new chip starts as one entry in `chip.rs`.
+
+mod arch;
+mod chip;
+
+pub use arch::{Arch, ParseArchError};
+pub use chip::{Chip, EncodingFamily, Feature};
+
+/// The number of lanes in a wave. Every kernel is generated, compiled and executed with this size,
+/// even on a GPU whose default is 32.
+pub const WAVE_SIZE: usize = 64;
