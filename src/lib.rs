@@ -3,8 +3,8 @@
 
 pub mod options;
 
-/// Prints a line on standard error. Unlike `eprintln!` it cannot panic, so a log that is full or a
-/// terminal that has gone does not end a night's work.
+/// Prints a line on standard error. Unlike `eprintln!` it cannot panic, so a full log or a closed
+/// terminal does not end a campaign.
 pub fn note(line: impl std::fmt::Display) {
     use std::io::Write;
     let _ = writeln!(std::io::stderr(), "{line}");

@@ -6,7 +6,8 @@ mod cli;
 
 use std::process::ExitCode;
 
-/// The executors allocate for every traced access, which the system's allocator makes a sixth of their time.
+/// The executors allocate for every traced access. With the system's allocator, that takes a sixth of
+/// their time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -1,10 +1,11 @@
-//! Decides which sightings are worth triage, and counts the others with them.
+//! Selects which occurrences are triaged, and estimates how many kernels each finding accounts for.
 //!
-//! Sightings with one signature share a bucket, and the first is triaged. Where the signature does
-//! not name the cause, so are the first few of every batch. Such a sighting usually costs more to
-//! find than to reduce, and this takes nearly all of them, yet a bug in every other kernel cannot
-//! stall the campaign. The choice depends on the batch alone, so shards that never hear of each other
-//! triage all that one run would.
+//! Occurrences with the same signature share a bucket, and the first in each bucket is triaged. If
+//! the signature does not name the cause, the bucket may hide several bugs, so the first few
+//! occurrences of every batch are sampled too. Such an occurrence usually costs more to find than to
+//! reduce. Sampling by batch takes nearly all of them, yet a bug that is in every other kernel cannot
+//! stall the campaign. The sample depends only on the batch, so independent shards together triage
+//! everything that a single run would.
 
 use std::collections::BTreeMap;
 
@@ -13,12 +14,13 @@ use wavesmith_report::summary::Change;
 use wavesmith_runner::has_costly_header;
 use wavesmith_triage::Origin;
 
-use super::sighting::Signature;
+use crate::pipeline::Signature;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Buckets {
-    /// Without reduction, a second triage could tell nothing that the first did not.
-    pub resamples: bool,
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Buckets {
+    /// Whether the campaign reduces. If not, a second triage in a bucket would tell nothing new.
+    #[serde(rename = "resamples")]
+    pub reduces: bool,
     buckets: Vec<Bucket>,
 }
 
@@ -26,131 +28,133 @@ pub(super) struct Buckets {
 struct Bucket {
     signature: Signature,
     count: u64,
-    /// Its first sightings, in the order of their kernels.
-    firsts: Vec<First>,
-    /// For each finding, how many of the batches' first sightings turned out to be it.
-    winners: BTreeMap<String, u64>,
+    /// Its first occurrences, in the order of their kernels.
+    firsts: Vec<FirstOccurrence>,
+    /// For each finding's id, how many of the occurrences sampled from batches turned out to be it.
+    #[serde(rename = "winners")]
+    samples: BTreeMap<String, u64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct First {
+struct FirstOccurrence {
     origin: Option<Origin>,
     /// The id of its finding, once it has one.
     finding: Option<String>,
 }
 
-/// The sightings that one finding stands for.
+/// The estimated number of occurrences of one finding.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Share {
-    /// Those in generated kernels.
+pub(crate) struct FindingCount {
+    /// The occurrences in the kernels of the campaign's batches.
     pub kernels: u64,
-    /// In a comparison, all of them by what the other compiler did.
+    /// In a comparison, all occurrences by how the other compiler differed.
     pub changes: BTreeMap<Change, u64>,
 }
 
 impl Buckets {
-    pub(super) fn new(resamples: bool) -> Self {
-        Self { resamples, buckets: Vec::new() }
+    pub(crate) fn new(reduces: bool) -> Self {
+        Self { reduces, buckets: Vec::new() }
     }
 
-    /// Counts the sightings of one batch, and tells which are to be triaged. They must come in the
-    /// order of their kernels, and so must the batches.
-    pub(super) fn see(&mut self, batch: &[(&Signature, Option<Origin>)]) -> Vec<bool> {
+    /// Counts the occurrences of one batch, and returns whether to triage each. Occurrences and
+    /// batches must both come in the order of their kernels.
+    pub(crate) fn add_batch(&mut self, batch: &[(&Signature, Option<Origin>)]) -> Vec<bool> {
         let each = batch.iter().enumerate().map(|(at, &(signature, origin))| {
             let quota = self.quota(signature);
             let earlier = batch[..at].iter().filter(|(it, _)| *it == signature).count();
-            let wins = self.may_win(signature, origin) && earlier < quota;
+            let is_sampled = self.may_be_sampled(signature, origin) && earlier < quota;
             let bucket = self.bucket(signature);
             bucket.count += 1;
             let is_first = bucket.firsts.len() < quota;
-            bucket.firsts.extend(is_first.then_some(First { origin, finding: None }));
-            is_first || wins
+            bucket.firsts.extend(is_first.then_some(FirstOccurrence { origin, finding: None }));
+            is_first || is_sampled
         });
         each.collect()
     }
 
-    pub(super) fn signatures(&self) -> impl Iterator<Item = &Signature> {
+    pub(crate) fn signatures(&self) -> impl Iterator<Item = &Signature> {
         self.buckets.iter().map(|it| &it.signature)
     }
 
-    /// Takes the result of a triage. Results may come in any order.
-    pub(super) fn resolve(&mut self, signature: &Signature, origin: Option<Origin>, finding: &str) {
-        let wins = self.may_win(signature, origin);
+    /// Records which finding an occurrence turned out to be. Results may come in any order.
+    pub(crate) fn resolve(&mut self, signature: &Signature, origin: Option<Origin>, finding: &str) {
+        let is_sampled = self.may_be_sampled(signature, origin);
         let bucket = self.bucket(signature);
         for first in bucket.firsts.iter_mut().filter(|it| it.origin == origin) {
             first.finding = Some(finding.into());
         }
-        if wins {
-            *bucket.winners.entry(finding.into()).or_default() += 1;
+        if is_sampled {
+            *bucket.samples.entry(finding.into()).or_default() += 1;
         }
     }
 
-    /// Adds another shard's. The result is what one run of both their kernels would have.
-    pub(super) fn absorb(&mut self, other: Self) {
-        for Bucket { signature, count, firsts, winners } in other.buckets {
+    /// Adds another shard's buckets, with the same result as one run over the kernels of both.
+    pub(crate) fn merge(&mut self, other: Self) {
+        for Bucket { signature, count, firsts, samples } in other.buckets {
             let (quota, ours) = (self.quota(&signature), self.bucket(&signature));
             ours.count += count;
             ours.firsts.extend(firsts);
             ours.firsts.sort_by_key(|it| it.origin);
             ours.firsts.truncate(quota);
-            winners.into_iter().for_each(|(id, wins)| *ours.winners.entry(id).or_default() += wins);
+            samples.into_iter().for_each(|(id, hits)| *ours.samples.entry(id).or_default() += hits);
         }
     }
 
-    /// The share of each finding, by its id. A bucket is divided as its triaged sightings are.
-    pub(super) fn shares(&self) -> BTreeMap<&str, Share> {
-        let mut shares = BTreeMap::<&str, Share>::new();
-        for Bucket { signature, count, firsts, winners } in &self.buckets {
+    /// The count of each finding, by id. A bucket is divided in the proportions of its triaged
+    /// occurrences.
+    pub(crate) fn counts(&self) -> BTreeMap<&str, FindingCount> {
+        let mut counts = BTreeMap::<&str, FindingCount>::new();
+        for Bucket { signature, count, firsts, samples } in &self.buckets {
             let mut triaged =
-                BTreeMap::from_iter(winners.iter().map(|(id, wins)| (id.as_str(), *wins)));
-            let others = firsts.iter().filter(|it| !self.may_win(signature, it.origin));
+                BTreeMap::from_iter(samples.iter().map(|(id, hits)| (id.as_str(), *hits)));
+            let others = firsts.iter().filter(|it| !self.may_be_sampled(signature, it.origin));
             others
                 .flat_map(|it| it.finding.as_deref())
                 .for_each(|id| *triaged.entry(id).or_default() += 1);
             for (id, part) in apportion(*count, &triaged) {
-                let share = shares.entry(id).or_default();
-                share.kernels += if signature.swept { 0 } else { part };
+                let total = counts.entry(id).or_default();
+                total.kernels += if signature.is_uncounted { 0 } else { part };
                 if let Some(change) = signature.change {
-                    *share.changes.entry(change).or_default() += part;
+                    *total.changes.entry(change).or_default() += part;
                 }
             }
         }
-        shares
+        counts
     }
 
     fn bucket(&mut self, signature: &Signature) -> &mut Bucket {
         let at =
             self.buckets.iter().position(|it| it.signature == *signature).unwrap_or_else(|| {
-                let (signature, firsts, winners) = (signature.clone(), Vec::new(), BTreeMap::new());
-                self.buckets.push(Bucket { signature, count: 0, firsts, winners });
+                let (signature, firsts, samples) = (signature.clone(), Vec::new(), BTreeMap::new());
+                self.buckets.push(Bucket { signature, count: 0, firsts, samples });
                 self.buckets.len() - 1
             });
         &mut self.buckets[at]
     }
 
-    fn is_resampled(&self, signature: &Signature) -> bool {
-        self.resamples && !signature.key.names_cause() && signature.is_urgent
+    fn samples_batches(&self, signature: &Signature) -> bool {
+        self.reduces && !signature.key.names_cause() && signature.is_urgent
     }
 
-    /// How many first sightings are triaged. A library's header makes a reduction cost as much as
-    /// dozens of kernels.
+    /// How many occurrences are triaged from the start of a bucket, and from each batch. With a
+    /// library's header, one reduction costs as much as dozens of kernels.
     fn quota(&self, signature: &Signature) -> usize {
-        if self.is_resampled(signature) && !has_costly_header(signature.lang) { 2 } else { 1 }
+        if self.samples_batches(signature) && !has_costly_header(signature.lang) { 2 } else { 1 }
     }
 
-    /// The sweep's kernels are in no batch.
-    fn may_win(&self, signature: &Signature, origin: Option<Origin>) -> bool {
-        origin.is_some() && self.is_resampled(signature)
+    /// Whether an occurrence can be in its batch's sample. The sweep's kernels are in no batch.
+    fn may_be_sampled(&self, signature: &Signature, origin: Option<Origin>) -> bool {
+        origin.is_some() && self.samples_batches(signature)
     }
 }
 
-/// `total` in proportion to `weights`, in whole parts that add up to it.
+/// Divides `total` in proportion to `weights`, into integers that add up to it.
 fn apportion<'a>(total: u64, weights: &BTreeMap<&'a str, u64>) -> Vec<(&'a str, u64)> {
     let all: u128 = weights.values().map(|&it| u128::from(it)).sum();
-    let (mut weighed, mut given) = (0, 0);
+    let (mut weight_so_far, mut given) = (0, 0);
     let part = |(&id, &weight): (&&'a str, &u64)| {
-        weighed += u128::from(weight);
-        let due = (u128::from(total) * weighed).checked_div(all).unwrap_or(0) as u64;
+        weight_so_far += u128::from(weight);
+        let due = (u128::from(total) * weight_so_far).checked_div(all).unwrap_or(0) as u64;
         (id, due - std::mem::replace(&mut given, due))
     };
     weights.iter().map(part).collect()
@@ -168,8 +172,8 @@ mod tests {
             key: serde_json::from_str(key).unwrap(),
             compiler: "clang".into(),
             lang: Lang::Hip,
-            failing_points: vec![level == 0],
-            swept: false,
+            failing_configs: vec![level == 0],
+            is_uncounted: false,
             change: None,
             is_urgent: true,
         }
@@ -177,7 +181,7 @@ mod tests {
 
     const BATCH: u64 = 16;
 
-    /// Runs `batches`, in which a kernel fails if it has a cause, and gives how many were triaged.
+    /// Runs `batches`, in which a kernel fails if it has a cause, and returns how many were triaged.
     fn run(
         batches: impl Iterator<Item = u64>,
         cause: impl Fn(u64) -> Option<&'static str>,
@@ -190,7 +194,9 @@ mod tests {
                 Vec::from_iter(failing.map(|index| {
                     (&signatures[index as usize % 2], Some(Origin { seed: 1, index }))
                 }));
-            for (&(signature, origin), _) in seen.iter().zip(buckets.see(&seen)).filter(|it| it.1) {
+            for (&(signature, origin), _) in
+                seen.iter().zip(buckets.add_batch(&seen)).filter(|it| it.1)
+            {
                 buckets.resolve(signature, origin, cause(origin.unwrap().index).unwrap());
                 triaged += 1;
             }
@@ -206,16 +212,16 @@ mod tests {
     #[test]
     fn shards_count_as_one_run_does() {
         let mut merged = Buckets::new(true);
-        (0..4).for_each(|shard| merged.absorb(run((shard..60).step_by(4), every_third).0));
-        assert_eq!(merged.shares(), run(0..60, every_third).0.shares());
+        (0..4).for_each(|shard| merged.merge(run((shard..60).step_by(4), every_third).0));
+        assert_eq!(merged.counts(), run(0..60, every_third).0.counts());
     }
 
     #[test]
-    fn each_sighting_is_counted_once_and_near_its_cause() {
+    fn counts_add_up_and_are_close_to_the_true_ones() {
         let (buckets, _) = run(0..1_875, every_third);
-        let shares = buckets.shares();
-        assert_eq!(shares.values().map(|it| it.kernels).sum::<u64>(), 10_000);
-        assert!((5_500..6_500).contains(&shares["common"].kernels), "{shares:?}");
+        let counts = buckets.counts();
+        assert_eq!(counts.values().map(|it| it.kernels).sum::<u64>(), 10_000);
+        assert!((5_500..6_500).contains(&counts["common"].kernels), "{counts:?}");
     }
 
     #[test]
@@ -224,7 +230,7 @@ mod tests {
             99_998 => Some("new"),
             _ => (index % 40 == 0).then_some("common"),
         };
-        assert_eq!(run(0..6_250, cause).0.shares()["new"].kernels, 1);
+        assert_eq!(run(0..6_250, cause).0.counts()["new"].kernels, 1);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What a campaign adds when it holds a new compiler to a base.
+//! The parts of a campaign that are specific to comparing a new compiler with a base compiler.
 
 use std::collections::BTreeSet;
 
@@ -9,41 +9,40 @@ use wavesmith_report::summary::{Change, Comparison};
 use wavesmith_runner::{Matrix, Outcome, probe};
 use wavesmith_toolchain::{Build, Compiler, Lang, Modules, OptLevel};
 
-use super::Campaign;
+use crate::Shard;
 
-/// The scopes at which the lowering of atomics is compared. The narrower ones follow the agent's.
+/// The scopes at which the lowering of atomics is compared. Narrower scopes are lowered like `agent`.
 const SCOPES: [&str; 2] = ["agent", "system"];
 
-/// What can be told before any kernel is drawn.
-pub(super) fn begin(campaign: &Campaign) -> Result<Comparison> {
-    let matrix = &campaign.settings.matrix;
+/// Starts the summary of a comparison with what is known before any kernel is generated.
+pub(crate) fn begin(matrix: &Matrix, shard: Shard) -> Result<Comparison> {
     let compilers = Vec::from_iter(matrix.compilers());
     let speaks_all = |it: &&Compiler| matrix.axes().langs.iter().all(|&lang| it.supports(lang));
     ensure!(
         compilers.len() == 2 && compilers.iter().all(speaks_all),
-        "--base and --new must both compile every language of --lang. Compare two of clang, or two of DPC++."
+        "--base and --new must both compile every language of --lang. Compare two builds of clang, or two of DPC++."
     );
     let (base, new) = (compilers[0], compilers[1]);
-    let is_wanted = base.fingerprint() != new.fingerprint() && campaign.settings.shard.is_first();
+    let is_needed = base.fingerprint() != new.fingerprint() && shard.is_first();
     let accepted = |compiler| probe::accepted_names(matrix, compiler);
     Ok(Comparison {
         base: base.name().into(),
         new: new.name().into(),
         changed: 0,
-        lost_features: if is_wanted { &accepted(base)? - &accepted(new)? } else { BTreeSet::new() },
+        lost_features: if is_needed { &accepted(base)? - &accepted(new)? } else { BTreeSet::new() },
         lowering: Vec::new(),
-        lacks_lowering: is_wanted,
+        lacks_lowering: is_needed,
     })
 }
 
 /// The atomics that the two compilers of `matrix` lower differently.
-pub(super) fn lowering_changes(matrix: &Matrix) -> Result<Vec<lowering::Change>> {
+pub(crate) fn lowering_changes(matrix: &Matrix) -> Result<Vec<lowering::Change>> {
     let tables =
         matrix.compilers().map(|it| lowering_of(matrix, it)).collect::<Result<Vec<_>>>()?;
     Ok(tables[0].changes_to(&tables[1]))
 }
 
-/// The table for one host and level, on which no lowering depends.
+/// Lowering depends on neither the host nor the optimisation level, so one of each is enough.
 fn lowering_of(matrix: &Matrix, compiler: &Compiler) -> Result<Lowering> {
     let mut configs = matrix.axes().configs(OptLevel::O2);
     configs.retain(|it| it.lang == Lang::Hip && it.arch.is_emulated());
@@ -60,32 +59,33 @@ fn lowering_of(matrix: &Matrix, compiler: &Compiler) -> Result<Lowering> {
     Ok(table)
 }
 
-/// Something for each builder of a comparison: those of the base, then the same of the new compiler.
-pub(super) struct Sides<'a, T> {
+/// One value for each builder of a comparison, split by compiler. The base compiler's builders come
+/// first, and the new compiler's follow in the same order.
+pub(crate) struct Sides<'a, T> {
     base: &'a [T],
     new: &'a [T],
 }
 
 impl<'a, T> Sides<'a, T> {
-    pub(super) fn of(all: &'a [T]) -> Self {
+    pub(crate) fn of(all: &'a [T]) -> Self {
         let (base, new) = all.split_at(all.len() / 2);
         Self { base, new }
     }
 
-    pub(super) fn is_new(&self, at: usize) -> bool {
+    pub(crate) fn is_new(&self, at: usize) -> bool {
         at >= self.base.len()
     }
 }
 
 impl Sides<'_, Verdict> {
-    /// What the other compiler makes of the `symptom` with one builder.
-    pub(super) fn change(&self, at: usize, symptom: &Symptom) -> Change {
-        let (rival, alone) = match at.checked_sub(self.base.len()) {
+    /// Classifies a `symptom` of the builder at `at` by the verdict of the other compiler.
+    pub(crate) fn change(&self, at: usize, symptom: &Symptom) -> Change {
+        let (other, if_other_passes) = match at.checked_sub(self.base.len()) {
             Some(at) => (&self.base[at], Change::Regressed),
             None => (&self.new[at], Change::Fixed),
         };
-        match Outcome::of(rival, symptom) {
-            Outcome::Passes => alone,
+        match Outcome::of(other, symptom) {
+            Outcome::Passes => if_other_passes,
             Outcome::Fails => Change::Shared,
             Outcome::Inconclusive(_) => Change::Undecided,
         }
@@ -93,8 +93,8 @@ impl Sides<'_, Verdict> {
 }
 
 impl<'a> Sides<'a, Vec<Artifacts>> {
-    /// For each kernel of a batch, whether the two compilers make anything different of it.
-    pub(super) fn changed_kernels(&self) -> Vec<bool> {
+    /// For each kernel of a batch, whether the two compilers produce different output for it.
+    pub(crate) fn changed_kernels(&self) -> Vec<bool> {
         let mut modules = Modules::default();
         let differs = |kernel: usize| {
             let mut pairs = self.base.iter().zip(self.new);
@@ -108,7 +108,7 @@ fn is_same<'a>(base: &'a Artifacts, new: &'a Artifacts, modules: &mut Modules<'a
     let failure = |it: &'a Build| it.failure().map(|it| (it.step, &it.headline));
     let code = |it: &Artifacts| it.machine_kernel().map(|it| it.digest());
     let has_same_code = || match (code(base), code(new)) {
-        // Code that cannot be decoded can only be compared with all its neighbours.
+        // Code that cannot be decoded can only be compared as a whole code object.
         (None, None) => base.build.failure().is_some() || base.build.object == new.build.object,
         (base, new) => base == new,
     };

@@ -1,6 +1,6 @@
-//! Makes a campaign's decisions: what the workers do next, when to stop, and what is saved.
+//! Makes a campaign's decisions: what the workers do next, when to stop, and what to save.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -9,342 +9,329 @@ use wavesmith_report::summary::{Change, FirstSeen, Summary};
 use wavesmith_toolchain::Cancelled;
 use wavesmith_triage::Finding;
 
-use super::backlog::{Backlog, Slice};
-use super::batch::Checked;
-use super::deadline::Cutoff;
-use super::folder::folder_of;
-use super::sighting::Signature;
-use super::workers::{Done, Ended, Job};
-use super::{Campaign, Ledger, Observer, Settings};
-use crate::Shard;
+use crate::batch::CheckedBatch;
+use crate::deadline::Cutoff;
+use crate::folder::make_room_for;
+use crate::job::{Job, JobOutput};
+use crate::panic::Panic;
+use crate::paths::finding_folder;
+use crate::pipeline::Signature;
+use crate::queue::{Chunk, KernelQueue};
+use crate::state::State;
+use crate::{Campaign, Observer, Shard, counting, unfinished};
 
-/// The ledger is large, so a job that ends sooner after its last saving does not save it at once.
-const BETWEEN_SAVES: Duration = Duration::from_secs(1);
-/// The triaged cases that are saved for each finding. A limit keeps a long campaign's folder small.
-const MOST_MEMBERS: usize = 8;
+/// The state is large, so it is saved no more often than this.
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+/// How many triaged kernels are saved for each finding. The limit keeps a campaign's folder small.
+const MAX_MEMBERS: usize = 8;
 
-pub(super) struct Coordinator<'a> {
+pub(crate) struct Coordinator<'a> {
     campaign: &'a Campaign<'a>,
     observer: &'a dyn Observer,
-    ledger: Ledger,
-    backlog: Backlog<'a>,
-    saved: Instant,
+    state: State,
+    last_saved: Instant,
     is_dirty: bool,
-    /// Whether earlier runs have used up its time, so that this one only finishes their work.
-    is_used_up: bool,
+    /// Whether earlier runs used up the time limit, so that this one only finishes their work.
+    is_out_of_time: bool,
+    /// Whether checking and triage are over, and reports are being written.
     is_reporting: bool,
-    /// Pending sightings with this ticket or a later one are not yet in a queue.
-    next_ticket: u64,
-    /// The jobs that come before further kernels, and those that come after the last.
+    kernels: KernelQueue<'a>,
+    /// The jobs that come before any more kernels, triage or surveys.
     urgent: VecDeque<Job>,
-    deferred: VecDeque<Job>,
+    /// The numbers of the occurrences that have been given to a worker.
+    triage_started: BTreeSet<u64>,
+    /// Groups of findings that need a survey before their reports.
+    surveys: VecDeque<Vec<Finding>>,
 }
 
 impl<'a> Coordinator<'a> {
-    /// Goes on from `ledger`.
-    pub(super) fn new(
+    /// Continues the campaign from `state`.
+    pub(crate) fn new(
         campaign: &'a Campaign<'a>,
-        mut ledger: Ledger,
+        mut state: State,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let Campaign { settings, deadline, .. } = campaign;
-        // The known list may have grown since the last run.
-        for kept in ledger.kept.values_mut() {
-            let before = kept.finding.known.take();
-            settings.known.apply(&mut kept.finding);
-            let folder = folder_of(&settings.out, &kept.finding.id);
-            let is_current = kept.finding.known == before && folder.join(Finding::FILE).exists();
-            kept.reported = kept.reported.filter(|_| is_current);
+        // The known list may have grown since the last run, which makes a report out of date.
+        for record in state.records.values_mut() {
+            let before = record.finding.known.take();
+            settings.known.apply(&mut record.finding);
+            let folder = finding_folder(&settings.out, &record.finding.id);
+            let is_current = record.finding.known == before && folder.join(Finding::FILE).exists();
+            record.reported_count = record.reported_count.filter(|_| is_current);
         }
-        let summary = &mut ledger.summary;
+        let summary = &mut state.summary;
         (summary.finished, summary.stalled) = (false, None);
         summary.max_inconclusive = settings.max_inconclusive;
-        let is_used_up = deadline.resume_after(summary.seconds, summary.cpu_seconds);
+        let is_out_of_time = deadline.resume_after(summary.seconds, summary.cpu_seconds);
 
-        let replays = ledger.inherited.unreplayed().map(|it| Job::Replay(it.clone().into()));
-        let lowering =
-            ledger.summary.comparison.iter().filter(|it| it.lacks_lowering).map(|_| Job::Lowering);
+        let replays = state.inherited.unreplayed().map(|it| Job::Replay(it.clone().into()));
+        let lacks_lowering = state.summary.comparison.as_ref().is_some_and(|it| it.lacks_lowering);
         let mut coordinator = Self {
             campaign,
             observer,
-            backlog: Backlog::new(campaign, &ledger),
-            saved: Instant::now(),
+            last_saved: Instant::now(),
             is_dirty: false,
-            is_used_up: is_used_up && ledger.summary.kernels > 0,
+            is_out_of_time: is_out_of_time && state.summary.kernels > 0,
             is_reporting: false,
-            next_ticket: 0,
-            urgent: replays.chain(lowering).collect(),
-            deferred: VecDeque::new(),
-            ledger,
+            kernels: KernelQueue::new(campaign, &state),
+            urgent: replays.chain(lacks_lowering.then_some(Job::CompareLowering)).collect(),
+            triage_started: BTreeSet::new(),
+            surveys: VecDeque::new(),
+            state,
         };
-        coordinator.queue_pending();
         coordinator.update_summary();
         coordinator.save()?;
-        observer.started(&coordinator.ledger.summary);
+        observer.started(&coordinator.state.summary);
         Ok(coordinator)
     }
 
-    fn settings(&self) -> &'a Settings {
-        self.campaign.settings
-    }
-
-    /// The next job, and how long it may go on after a limit.
-    pub(super) fn next_job(&mut self) -> Option<(Job, Cutoff)> {
-        // Until a kernel has been checked, there is no report to leave time for.
-        let is_first = self.ledger.summary.kernels == 0;
-        if let Some(slice) = self.next_slice() {
-            return Some((Job::Check(slice), if is_first { Cutoff::Late } else { Cutoff::Early }));
+    /// The next job, and how far into the grace period it may run.
+    pub(crate) fn next_job(&mut self) -> Option<(Job, Cutoff)> {
+        if let Some(chunk) = self.next_chunk() {
+            // Until a kernel has been checked, there is no report to leave time for.
+            let cutoff = if self.state.summary.kernels == 0 { Cutoff::Late } else { Cutoff::Early };
+            return Some((Job::Check(chunk), cutoff));
         }
         let cutoff = if self.is_reporting { Cutoff::Late } else { Cutoff::Early };
         if self.campaign.deadline.is_past(cutoff) {
             return None;
         }
-        let deferred = || self.backlog.is_settled().then(|| self.deferred.pop_front()).flatten();
-        let job = match self.urgent.pop_front().or_else(deferred)? {
-            Job::Triage { ticket, sighting, .. } => Job::Triage {
-                reduces: self.is_worth_reducing(&sighting.signature),
-                ticket,
-                sighting,
-            },
-            other => other,
+        let job = match self.urgent.pop_front() {
+            Some(job) => job,
+            None if self.is_reporting => Job::Survey(self.surveys.pop_front()?),
+            None => self.next_triage()?,
         };
         Some((job, cutoff))
     }
 
-    /// A campaign's first kernels come before all else, even if its set-up has used up its time.
-    /// One that hunts for certain bugs may need no kernel at all.
-    fn next_slice(&mut self) -> Option<Slice> {
+    fn next_chunk(&mut self) -> Option<Chunk> {
         let Campaign { deadline, settings, .. } = self.campaign;
-        let is_first = self.ledger.summary.kernels == 0
-            && !self.backlog.has_begun()
+        // A campaign's first kernels come before all else, even if its set-up used up its time. One
+        // that only looks for certain known bugs may not need any kernel.
+        let is_first = self.state.summary.kernels == 0
+            && !self.kernels.has_started()
             && settings.until.is_empty();
-        let may_draw = !self.is_reporting
+        let has_urgent_work = !self.urgent.is_empty() || self.find_triage(true).is_some();
+        let may_check = !self.is_reporting
             && !deadline.is_interrupted()
-            && (is_first || self.urgent.is_empty() && !self.has_reached_a_limit());
-        may_draw
-            .then(|| self.backlog.hand_out(deadline.seconds_left(settings.jobs.get())))
-            .flatten()
+            && (is_first || !has_urgent_work && !self.has_reached_a_limit());
+        may_check.then(|| self.kernels.next_chunk(deadline.seconds_left(settings.jobs.get())))?
+    }
+
+    /// Triage that cannot affect the verdict waits until no more kernels are being checked.
+    fn next_triage(&mut self) -> Option<Job> {
+        let deferred = || self.find_triage(false).filter(|_| self.kernels.is_idle());
+        let number = self.find_triage(true).or_else(deferred)?;
+        self.triage_started.insert(number);
+        let occurrence = Box::new(self.state.pending[&number].clone());
+        let reduce = self.is_worth_reducing(&occurrence.signature);
+        Some(Job::Triage { number, occurrence, reduce })
+    }
+
+    /// The number of the oldest pending occurrence that no worker has been given.
+    fn find_triage(&self, urgent_only: bool) -> Option<u64> {
+        let is_urgent = |it: &Signature| it.is_urgent || self.state.has_regression_like(&it.key);
+        let mut waiting =
+            self.state.pending.iter().filter(|it| !self.triage_started.contains(it.0));
+        waiting.find(|(_, it)| !urgent_only || is_urgent(&it.signature)).map(|(&number, _)| number)
     }
 
     fn has_reached_a_limit(&self) -> bool {
-        let until = &self.settings().until;
-        let labels = || self.ledger.findings().filter_map(|it| it.known.as_ref());
-        self.is_used_up
+        let until = &self.campaign.settings.until;
+        let labels = || self.state.findings().filter_map(|it| it.known.as_ref());
+        self.is_out_of_time
             || self.campaign.deadline.is_reached()
             || !until.is_empty() && until.iter().all(|name| labels().any(|it| it.name == *name))
     }
 
-    /// Reduction takes most of triage, so it is left out where nobody would read the result.
-    fn is_worth_reducing(&self, Signature { key, compiler, change, .. }: &Signature) -> bool {
-        let Settings { reduce, known, matrix, shard, .. } = self.settings();
-        let is_known_crash = || {
-            let major = matrix.compiler(compiler).map_or(0, |it| it.version().major);
-            key.oracle == Oracle::Crash && known.label(key, major).is_some_and(|it| !it.returned)
-        };
-        *reduce
-            && match change {
+    /// Reduction takes most of the time of triage, so it is skipped if nobody would read the result.
+    fn is_worth_reducing(&self, signature @ Signature { key, .. }: &Signature) -> bool {
+        let Campaign { settings, tester, .. } = self.campaign;
+        settings.reduce
+            && match signature.change {
                 Some(Change::Regressed) => true,
-                // Only reduction can show that what looks like a regression is this same bug.
-                // A shard cannot know what the others have seen.
+                // Only reduction can show that an apparent regression is really this shared bug, and
+                // a shard cannot know which regressions the other shards have seen.
                 Some(Change::Shared) => {
-                    self.ledger.has_regression_like(key)
-                        || *shard != Shard::WHOLE && !key.names_cause()
+                    self.state.has_regression_like(key)
+                        || settings.shard != Shard::WHOLE && !key.names_cause()
                 }
-                _ => !is_known_crash(),
+                _ => !(key.oracle == Oracle::Crash && tester.is_known(signature)),
             }
     }
 
-    pub(super) fn accept(&mut self, (done, panic): Ended) -> Result<()> {
+    pub(crate) fn job_finished(
+        &mut self,
+        (output, panic): (JobOutput, Option<Panic>),
+    ) -> Result<()> {
         let mut kernel = None;
-        match done {
-            Done::Checked(slice, checked) => self.take(slice, Some(checked))?,
-            Done::Triaged(ticket, finding) => {
+        match output {
+            JobOutput::Checked(chunk, checked) => self.complete_chunk(chunk, Some(checked))?,
+            JobOutput::Triaged { number, finding } => {
                 kernel = finding.origin.map(|it| it.index);
-                self.keep(ticket, *finding)?;
+                self.add_finding(number, *finding)?;
             }
-            Done::Replayed(id, mut finding, outcome) => {
-                self.settings().known.apply(&mut finding);
-                if self.ledger.settle(&id, (*finding).clone(), outcome) {
-                    wavesmith_report::write_case(&finding, &self.campaign.room_for(&finding)?)?;
+            JobOutput::Replayed { baseline_id, finding, outcome } => {
+                if self.state.record_replay(&baseline_id, (*finding).clone(), outcome) {
+                    let folder = make_room_for(&finding, &self.campaign.settings.out)?;
+                    wavesmith_report::write_case(&finding, &folder)?;
                 }
             }
-            Done::Lowering(changes) => {
-                if let Some(it) = &mut self.ledger.summary.comparison {
+            JobOutput::ComparedLowering(changes) => {
+                if let Some(it) = &mut self.state.summary.comparison {
                     (it.lowering, it.lacks_lowering) = (changes, false);
                 }
             }
-            Done::Surveyed(findings) => {
+            JobOutput::Surveyed(findings) => {
                 self.urgent.extend(findings.into_iter().map(|it| Job::Report(it.into())))
             }
-            Done::Reported(finding) => {
+            JobOutput::Reported(finding) => {
                 kernel = finding.origin.map(|it| it.index);
-                self.ledger
-                    .kept
-                    .entry(finding.id)
-                    .and_modify(|it| it.reported = Some(finding.count));
+                let record = self.state.records.entry(finding.id);
+                record.and_modify(|it| it.reported_count = Some(finding.count));
             }
         }
         if let Some(panic) = panic {
-            self.campaign.record(panic, kernel, &mut self.ledger.summary.own_bugs)?;
+            self.campaign.record_panic(panic, kernel, &mut self.state.summary)?;
         }
         self.is_dirty = true;
         Ok(())
     }
 
-    /// The work of any job that is cancelled stays in the ledger, for a later run.
-    pub(super) fn accept_cancelled(&mut self, job: Job, cancelled: Cancelled) -> Result<()> {
-        let Job::Check(slice) = job else { return Ok(()) };
-        // One compile that outlasts all those of a whole batch may well be a hang.
-        let has_stalled = cancelled.after > self.backlog.slowest.max(Duration::from_secs(10));
+    /// The work of a cancelled job stays in the state, so that a later run can do it.
+    pub(crate) fn job_cancelled(&mut self, job: Job, cancelled: Cancelled) -> Result<()> {
+        let Job::Check(chunk) = job else { return Ok(()) };
+        // A single compile that takes longer than any whole batch has taken may well be a hang.
+        let has_stalled = cancelled.after > self.kernels.slowest.max(Duration::from_secs(10));
         if let Some(program) = cancelled.program.filter(|_| has_stalled) {
-            self.ledger.summary.stalled = Some(format!(
+            self.state.summary.stalled = Some(format!(
                 "{} had run for {} s on kernels {} to {} when it was stopped, so it may hang.",
                 program.display(),
                 cancelled.after.as_secs(),
-                slice.indices.start,
-                slice.indices.end - 1
+                chunk.indices.start,
+                chunk.indices.end - 1
             ));
         }
-        self.take(slice, None)
+        self.complete_chunk(chunk, None)
     }
 
-    /// Saves and shows how things stand.
-    pub(super) fn tick(&mut self) -> Result<()> {
+    /// Saves the state if that is due, and reports progress.
+    pub(crate) fn tick(&mut self) -> Result<()> {
         self.update_summary();
-        if self.is_dirty && self.saved.elapsed() >= BETWEEN_SAVES {
+        if self.is_dirty && self.last_saved.elapsed() >= SAVE_INTERVAL {
             self.save()?;
         }
-        self.observer.progress(&self.ledger.summary, self.ledger.pending.len());
+        self.observer.progress(&self.state.summary, self.state.pending.len());
         Ok(())
     }
 
-    fn take(&mut self, slice: Slice, checked: Option<Checked>) -> Result<()> {
-        self.backlog.take(slice, checked);
-        while let Some((slice, checked)) = self.backlog.give_back() {
-            let begun = self.ledger.batches..slice.batches;
-            self.ledger.unchecked.extend(begun.flat_map(|it| self.campaign.nth_batch(it)));
-            self.ledger.unchecked.retain(|it| !slice.indices.contains(it));
-            self.ledger.batches = slice.batches;
+    fn complete_chunk(&mut self, chunk: Chunk, result: Option<CheckedBatch>) -> Result<()> {
+        self.kernels.complete(chunk, result);
+        while let Some((chunk, checked)) = self.kernels.next_result() {
+            let started = self.state.batches_started..chunk.batches_started;
+            self.state.unchecked.extend(started.flat_map(|it| self.campaign.nth_batch(it)));
+            self.state.unchecked.retain(|it| !chunk.indices.contains(it));
+            self.state.batches_started = chunk.batches_started;
             self.count(checked)?;
         }
         Ok(())
     }
 
-    fn count(&mut self, checked: Checked) -> Result<()> {
+    fn count(&mut self, checked: CheckedBatch) -> Result<()> {
         let Campaign { settings, seed, schedule, .. } = self.campaign;
-        crate::counting::count(&mut self.ledger.summary, &checked);
-        let mut sightings = Vec::new();
-        for kernel in checked.kernels {
-            let is_novel = self.ledger.summary.coverage.count(&kernel.executed);
-            // The mutants of a kernel that fails would mostly show the same bug again.
-            let is_sound = kernel.verdicts.iter().all(|it| it.is_pass());
-            if let Some(folder) = settings.save_corpus.as_ref().filter(|_| is_novel && is_sound) {
-                schedule.fuzz_input(*seed, kernel.index).save_in(folder)?;
-            }
-            if let Some(panic) = kernel.panic {
-                self.campaign.record(
-                    panic,
-                    Some(kernel.index),
-                    &mut self.ledger.summary.own_bugs,
-                )?;
-            }
-            sightings.extend(kernel.sightings);
+        counting::count(&mut self.state.summary, &checked);
+        for (index, panic) in checked.panics {
+            self.campaign.record_panic(panic, Some(index), &mut self.state.summary)?;
         }
-        self.ledger.consider(sightings);
-        self.queue_pending();
+        let mut occurrences = Vec::new();
+        for (index, kernel) in checked.kernels {
+            let adds_coverage = self.state.summary.coverage.count(&kernel.executed);
+            // The mutants of a failing kernel would mostly show the same bug again.
+            let passes = kernel.verdicts.iter().all(|it| it.is_pass());
+            if let Some(folder) = settings.save_corpus.as_ref().filter(|_| adds_coverage && passes)
+            {
+                schedule.fuzz_input(*seed, index).save_in(folder)?;
+            }
+            occurrences.extend(kernel.occurrences);
+        }
+        self.state.add_occurrences(occurrences);
         Ok(())
     }
 
-    /// Whether the verdict may depend on its triage, so that this cannot wait until the end.
-    fn is_urgent(&self, signature: &Signature) -> bool {
-        signature.is_urgent || self.ledger.has_regression_like(&signature.key)
-    }
-
-    fn queue_pending(&mut self) {
-        for (&ticket, sighting) in self.ledger.pending.range(self.next_ticket..) {
-            let sighting = sighting.clone().into();
-            self.deferred.push_back(Job::Triage { ticket, sighting, reduces: false });
-            self.next_ticket = ticket + 1;
-        }
-        let (urgent, deferred): (VecDeque<_>, _) = std::mem::take(&mut self.deferred)
-            .into_iter()
-            .partition(|it| matches!(it, Job::Triage { sighting, .. } if self.is_urgent(&sighting.signature)));
-        self.urgent.extend(urgent);
-        self.deferred = deferred;
-    }
-
-    /// Saves a triaged case at once, so that it can be looked at while the campaign runs.
-    fn keep(&mut self, ticket: u64, mut finding: Finding) -> Result<()> {
-        self.settings().known.apply(&mut finding);
-        if !self.ledger.kept.contains_key(&finding.id) {
+    /// Records the finding that an occurrence turned out to be. Its kernel is saved at once, so that
+    /// the user can look at it while the campaign runs.
+    fn add_finding(&mut self, number: u64, finding: Finding) -> Result<()> {
+        let out = &self.campaign.settings.out;
+        if !self.state.records.contains_key(&finding.id) {
             self.observer.found(&finding);
         }
-        let folder = folder_of(&self.settings().out, &finding.id);
-        let cpu_seconds = self.campaign.deadline.cpu().total();
-        let kernel = finding.origin.map(|it| it.index);
-        self.ledger.resolve(ticket, &finding.id);
-        let (kept, is_best) = self.ledger.offer(finding.clone());
-        kept.note(FirstSeen { compiler: finding.compiler.name.clone(), cpu_seconds, kernel });
+        self.state.resolve(number, &finding.id);
+        let (record, is_best) = self.state.add_finding(finding.clone());
+        record.add_first_seen(FirstSeen {
+            compiler: finding.compiler.name.clone(),
+            cpu_seconds: self.campaign.deadline.cpu().total(),
+            kernel: finding.origin.map(|it| it.index),
+        });
         if is_best {
-            wavesmith_report::write_case(&finding, &self.campaign.room_for(&finding)?)?;
+            wavesmith_report::write_case(&finding, &make_room_for(&finding, out)?)?;
         }
-        if kept.members < MOST_MEMBERS {
-            kept.members += 1;
-            wavesmith_report::write_member(&finding, &folder)?;
+        if record.members < MAX_MEMBERS {
+            record.members += 1;
+            wavesmith_report::write_member(&finding, &finding_folder(out, &finding.id))?;
         }
         Ok(())
     }
 
-    /// Ends checks and triage, and queues the best case of each finding for its report. Those that
-    /// matter most come first, in case time runs out.
-    pub(super) fn start_reports(&mut self) {
+    /// Ends checking and triage, and queues a report for each finding that lacks a current one. The
+    /// most important findings come first, in case time runs out.
+    pub(crate) fn start_reports(&mut self) {
         self.is_reporting = true;
         self.update_summary();
-        let mut groups = Vec::<Vec<Finding>>::new();
         self.urgent.clear();
-        for entry in self.ledger.summary.all_findings() {
-            let kept = &self.ledger.kept[&entry.id];
-            let finding = Finding { count: entry.count, ..kept.finding.clone() };
-            if kept.reported == Some(entry.count) {
+        for entry in self.state.summary.all_findings() {
+            let record = &self.state.records[&entry.id];
+            if record.reported_count == Some(entry.count) {
                 continue;
-            } else if finding.symptom.evidence.batch.is_some() || finding.flaky.is_some() {
-                // One build of its kernel alone would pass anywhere.
+            }
+            let finding = Finding { count: entry.count, ..record.finding.clone() };
+            let shares_builder = |it: &Finding| {
+                (&it.compiler.name, &it.config, &it.policy)
+                    == (&finding.compiler.name, &finding.config, &finding.policy)
+            };
+            if finding.symptom.evidence.batch.is_some() || finding.flaky.is_some() {
+                // A survey builds the kernel once and without its batch, so it would pass everywhere.
                 self.urgent.push_back(Job::Report(finding.into()));
+            } else if let Some(group) = self.surveys.iter_mut().find(|it| shares_builder(&it[0])) {
+                group.push(finding);
             } else {
-                let shares_builder = |it: &Finding| {
-                    (&it.compiler.name, &it.config, &it.policy)
-                        == (&finding.compiler.name, &finding.config, &finding.policy)
-                };
-                match groups.iter_mut().find(|it| shares_builder(&it[0])) {
-                    Some(group) => group.push(finding),
-                    None => groups.push(vec![finding]),
-                }
+                self.surveys.push_back(vec![finding]);
             }
         }
-        self.deferred = groups.into_iter().map(Job::Survey).collect();
     }
 
-    /// Saves the final summary, and gives it.
-    pub(super) fn finish(mut self) -> Result<Summary> {
-        let Ledger { unchecked, batches, .. } = &self.ledger;
-        let is_complete = unchecked.is_empty() && self.campaign.nth_batch(*batches).is_empty();
-        let is_cut_short = self.campaign.deadline.is_interrupted();
-        self.ledger.summary.finished = self.has_reached_a_limit() || is_complete && !is_cut_short;
+    /// Saves and returns the final summary.
+    pub(crate) fn finish(mut self) -> Result<Summary> {
+        let State { unchecked, batches_started, .. } = &self.state;
+        let is_complete =
+            unchecked.is_empty() && self.campaign.nth_batch(*batches_started).is_empty();
+        let is_interrupted = self.campaign.deadline.is_interrupted();
+        self.state.summary.finished = self.has_reached_a_limit() || is_complete && !is_interrupted;
         self.update_summary();
-        self.campaign.wrap_up(&mut self.ledger)?;
+        unfinished::write(&mut self.state, &self.campaign.tester, &self.campaign.settings.out)?;
         self.save()?;
-        Ok(self.ledger.summary)
+        Ok(self.state.summary)
     }
 
     fn update_summary(&mut self) {
         let Campaign { settings, deadline, .. } = self.campaign;
-        self.ledger.list_findings(&settings.out);
-        self.ledger.summary.advance(deadline.seconds(), deadline.cpu());
+        self.state.list_findings(&settings.out);
+        self.state.summary.advance(deadline.seconds(), deadline.cpu());
     }
 
     fn save(&mut self) -> Result<()> {
-        (self.saved, self.is_dirty) = (Instant::now(), false);
-        self.ledger.summary.conclude();
-        self.ledger.save(&self.settings().out)
+        (self.last_saved, self.is_dirty) = (Instant::now(), false);
+        self.state.summary.conclude();
+        self.state.save(&self.campaign.settings.out)
     }
 }

@@ -1,22 +1,21 @@
-//! Starts a campaign's summary, and counts each batch in it.
+//! Creates a campaign's summary, and adds the verdicts of each batch to it.
 
 use std::collections::BTreeSet;
 
 use strum::VariantArray;
 use wavesmith_report::summary::{
-    ConfigurationTally, Coverage, CpuTime, InconclusiveReason, Shards, Summary, Untriaged, listed,
-    unexecuted,
+    ConfigurationTally, Coverage, InconclusiveReason, Shards, Summary, listed, unexecuted,
 };
-use wavesmith_runner::{OverallVerdict, or, probe};
+use wavesmith_runner::{or, probe};
 use wavesmith_toolchain::{Lang, OptLevel, Pipeline};
 use wavesmith_triage::CompilerRecord;
 
-use crate::batch::Checked;
+use crate::batch::CheckedBatch;
 use crate::{Campaign, Shard};
 
 impl Campaign<'_> {
-    /// Its summary before the first kernel.
-    pub(super) fn empty_summary(&self) -> Summary {
+    /// The summary before the first kernel.
+    pub(crate) fn empty_summary(&self) -> Summary {
         let Campaign { settings, seed, schedule, .. } = self;
         let (langs, shard) = (&settings.matrix.axes().langs, settings.shard);
         let accepted =
@@ -28,8 +27,6 @@ impl Campaign<'_> {
             }
         }
         Summary {
-            verdict: OverallVerdict::Inconclusive,
-            inconclusive_because: Vec::new(),
             seed: *seed,
             compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
             steering: settings.steering.clone(),
@@ -38,44 +35,28 @@ impl Campaign<'_> {
                 configurations.iter().map(|it| it.arch),
                 schedule.gen_configs(),
             ),
-            kernels: 0,
-            checked: 0,
-            inconclusive: 0,
             max_inconclusive: settings.max_inconclusive,
-            code_objects: 0,
-            seconds: 0.0,
-            cpu_seconds: CpuTime::default(),
-            findings: Vec::new(),
             configurations,
-            inconclusive_reasons: Vec::new(),
-            timeline: Vec::new(),
-            finished: false,
-            untriaged: Untriaged::default(),
-            unreported: 0,
-            stalled: None,
             shards: (shard != Shard::WHOLE).then(|| Shards {
                 count: shard.count(),
                 present: vec![shard.number()],
                 unfinished: Vec::new(),
                 missing: Vec::new(),
             }),
-            further_findings: Vec::new(),
             accepted: accepted.flatten().collect(),
             pipelines: schedule.pipelines().into_iter().map(|it| (it, 0)).collect(),
             untested: self.untested(),
-            baseline: None,
-            comparison: None,
-            own_bugs: Vec::new(),
+            ..Summary::default()
         }
     }
 
-    /// What its compilers and GPUs keep it from testing.
+    /// Describes what cannot be tested with these compilers and GPUs.
     fn untested(&self) -> Vec<String> {
         let (axes, usable) = (self.settings.matrix.axes(), self.schedule.pipelines());
         let mut unlinked = or(&axes.pipelines, Pipeline::VARIANTS);
         unlinked.retain(|it| !usable.is_empty() && !usable.contains(it));
-        let without_lld =
-            listed(&unlinked).map(|it| format!("For lack of lld, --pipeline {it} went untested."));
+        let without_lld = listed(&unlinked)
+            .map(|it| format!("--pipeline {it} was not tested, because the compiler has no lld."));
         let crashed = self.settings.matrix.compilers().filter(|it| it.crashes() > 0).map(|it| {
             format!(
                 "{} crashed while it was being probed, so kernels may lack some of its features.",
@@ -88,8 +69,8 @@ impl Campaign<'_> {
 }
 
 /// Counts the verdicts of a batch.
-pub(super) fn count(summary: &mut Summary, Checked { builders, kernels, .. }: &Checked) {
-    for kernel in kernels {
+pub(crate) fn count(summary: &mut Summary, CheckedBatch { builders, kernels, .. }: &CheckedBatch) {
+    for (index, kernel) in kernels {
         for (builder, verdict) in builders.iter().zip(&kernel.verdicts) {
             summary
                 .configurations
@@ -97,11 +78,8 @@ pub(super) fn count(summary: &mut Summary, Checked { builders, kernels, .. }: &C
                 .filter(|it| it.covers(builder))
                 .for_each(|it| it.count(verdict));
             for reason in BTreeSet::from_iter(verdict.inconclusive().map(|it| &it.reason)) {
-                let tally = InconclusiveReason {
-                    reason: reason.clone(),
-                    count: 1,
-                    first_kernel: kernel.index,
-                };
+                let tally =
+                    InconclusiveReason { reason: reason.clone(), count: 1, first_kernel: *index };
                 tally.add_to(&mut summary.inconclusive_reasons);
             }
         }

@@ -1,8 +1,8 @@
-//! When a campaign must stop.
+//! Decides when a campaign must stop.
 //!
-//! It starts no more kernels once it reaches `--time` or `--cpu-time`, or gets a signal. A grace
-//! period follows, of a tenth of the limit or 30 seconds, whichever is more. Each kind of work is
-//! cancelled when a set part of that has passed, so that the process ends within it.
+//! A campaign starts no more kernels once it reaches `--time` or `--cpu-time`, or gets a signal. A
+//! grace period follows, which is a tenth of the limit or 30 seconds, whichever is longer. Each kind
+//! of work is cancelled at a fixed fraction of the grace period, so that the process ends within it.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,9 +12,9 @@ use anyhow::Result;
 use wavesmith_report::summary::CpuTime;
 use wavesmith_toolchain::{Cancellation, Cancelled, running_time};
 
-const LEAST_GRACE_SECONDS: f64 = 30.0;
+const MIN_GRACE_SECONDS: f64 = 30.0;
 
-/// A campaign's clock and its limits. Clones share them.
+/// A campaign's clock and its limits. Clones share the same clock.
 #[derive(Clone, Debug)]
 pub struct Deadline(Arc<Mutex<Clock>>);
 
@@ -23,14 +23,14 @@ struct Clock {
     time: Option<Duration>,
     cpu_time: Option<Duration>,
     started: Instant,
-    /// What earlier runs of the campaign took on the clock.
+    /// The wall-clock time that earlier runs of the campaign took.
     seconds_before: f64,
     /// The process's CPU time at which the campaign's would be zero.
     cpu_origin: CpuTime,
     /// When a limit was first seen to be reached, and the grace period that began then.
     reached: Option<(Instant, f64)>,
     interrupted: Option<Instant>,
-    is_abandoned: bool,
+    is_cancelled: bool,
 }
 
 /// A campaign was stopped while it was still probing its compilers.
@@ -51,17 +51,17 @@ impl fmt::Display for NotStarted {
 
 impl std::error::Error for NotStarted {}
 
-/// How long some work may go on into the grace period.
+/// How far some work may run into the grace period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cutoff {
-    /// It must leave time for the reports.
+pub(crate) enum Cutoff {
+    /// The work must leave time for the reports.
     Early,
-    /// It need only leave time to save the results.
+    /// The work need only leave time to save the results.
     Late,
 }
 
 impl Cutoff {
-    fn part_of_grace(self) -> f64 {
+    fn fraction_of_grace(self) -> f64 {
         match self {
             Self::Early => 0.5,
             Self::Late => 0.75,
@@ -70,7 +70,7 @@ impl Cutoff {
 }
 
 fn grace_after(limit: Duration) -> f64 {
-    LEAST_GRACE_SECONDS.max(limit.as_secs_f64() / 10.0)
+    MIN_GRACE_SECONDS.max(limit.as_secs_f64() / 10.0)
 }
 
 impl Deadline {
@@ -84,7 +84,7 @@ impl Deadline {
             cpu_origin: CpuTime::so_far(),
             reached: None,
             interrupted: None,
-            is_abandoned: false,
+            is_cancelled: false,
         })))
     }
 
@@ -92,34 +92,33 @@ impl Deadline {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Begins the grace period now, as for a signal. Tells whether this is the first time.
+    /// Starts the grace period now, because of a signal. Returns whether this is the first call.
     pub fn interrupt(&self) -> bool {
         let mut clock = self.clock();
         let is_first = clock.interrupted.is_none();
-        // Notes whether a limit came before it.
-        clock.overrun_of_limits();
+        // This records whether a limit was reached before the signal.
+        clock.grace_used();
         clock.interrupted.get_or_insert_with(Instant::now);
         is_first
     }
 
-    /// Whether it has been interrupted.
+    /// Whether a signal has interrupted the campaign.
     pub fn is_interrupted(&self) -> bool {
         self.clock().interrupted.is_some()
     }
 
     /// Cancels all work at once, since its results can no longer be used.
-    pub(super) fn abandon(&self) {
-        self.clock().is_abandoned = true;
+    pub(crate) fn cancel_all(&self) {
+        self.clock().is_cancelled = true;
     }
 
-    /// Counts what earlier runs took. If they used up a limit, this run gets the whole of it again,
-    /// to finish their triage and reports. Tells whether that is so.
-    pub(super) fn resume_after(&self, seconds: f64, cpu: CpuTime) -> bool {
+    /// Adds the time that earlier runs took, and returns whether they used up a limit. If so, this
+    /// run gets the whole limit again, to finish their triage and reports.
+    pub(crate) fn resume_after(&self, seconds: f64, cpu: CpuTime) -> bool {
         let mut clock = self.clock();
         let is_over =
             |limit: Option<Duration>, used| limit.is_some_and(|it| used >= it.as_secs_f64());
         let is_used_up = is_over(clock.time, seconds) || is_over(clock.cpu_time, cpu.total());
-        // A limit is then held against this run alone.
         let extended = |limit: Option<Duration>, used: f64| match is_used_up {
             true => limit
                 .map(|it| it.saturating_add(Duration::try_from_secs_f64(used).unwrap_or_default())),
@@ -131,25 +130,25 @@ impl Deadline {
         is_used_up
     }
 
-    /// The campaign's time on the clock, over all its runs.
-    pub(super) fn seconds(&self) -> f64 {
+    /// The campaign's wall-clock time, over all its runs.
+    pub(crate) fn seconds(&self) -> f64 {
         self.clock().seconds()
     }
 
-    /// Its time on the processors, over all its runs.
-    pub(super) fn cpu(&self) -> CpuTime {
+    /// The campaign's CPU time, over all its runs.
+    pub(crate) fn cpu(&self) -> CpuTime {
         self.clock().cpu()
     }
 
-    /// Whether it has reached `--time` or `--cpu-time`, and did so before any signal.
-    pub(super) fn is_reached(&self) -> bool {
+    /// Whether the campaign has reached `--time` or `--cpu-time`, and did so before any signal.
+    pub(crate) fn is_reached(&self) -> bool {
         let mut clock = self.clock();
-        clock.overrun_of_limits();
+        clock.grace_used();
         clock.reached.is_some_and(|(at, _)| clock.interrupted.is_none_or(|it| at <= it))
     }
 
-    /// The seconds for which each of so many `jobs` can work before a limit is reached, if there is one.
-    pub(super) fn seconds_left(&self, jobs: usize) -> Option<f64> {
+    /// How many seconds each of `jobs` workers has left before a limit is reached, if there is one.
+    pub(crate) fn seconds_left(&self, jobs: usize) -> Option<f64> {
         let clock = self.clock();
         let by_time = clock.time.map(|it| it.as_secs_f64() - clock.seconds());
         let by_cpu =
@@ -158,20 +157,19 @@ impl Deadline {
     }
 
     /// Whether work with this `cutoff` must end.
-    pub(super) fn is_past(&self, cutoff: Cutoff) -> bool {
+    pub(crate) fn is_past(&self, cutoff: Cutoff) -> bool {
         let mut clock = self.clock();
-        let of_signal =
-            clock.interrupted.map(|it| it.elapsed().as_secs_f64() / LEAST_GRACE_SECONDS);
-        let mut overruns = of_signal.into_iter().chain(clock.overrun_of_limits());
-        clock.is_abandoned || overruns.any(|it| it >= cutoff.part_of_grace())
+        let of_signal = clock.interrupted.map(|it| it.elapsed().as_secs_f64() / MIN_GRACE_SECONDS);
+        let mut overruns = of_signal.into_iter().chain(clock.grace_used());
+        clock.is_cancelled || overruns.any(|it| it >= cutoff.fraction_of_grace())
     }
 
-    pub(super) fn cancellation(&self, cutoff: Cutoff) -> Cancellation {
+    pub(crate) fn cancellation(&self, cutoff: Cutoff) -> Cancellation {
         let deadline = self.clone();
         Cancellation::when(move || deadline.is_past(cutoff))
     }
 
-    /// Does `work` that comes before the first kernel, unless time runs out.
+    /// Runs `work` that comes before the first kernel, and cancels it if time runs out.
     pub fn set_up<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.cancellation(Cutoff::Late).apply_to(work).map_err(NotStarted)?
     }
@@ -186,13 +184,13 @@ impl Clock {
         CpuTime::so_far() - self.cpu_origin
     }
 
-    /// A compiler that is still running is taken to have been busy all along.
+    /// A compiler that is still running is assumed to have been busy the whole time.
     fn cpu_at_most(&self) -> f64 {
         self.cpu().total() + running_time().as_secs_f64()
     }
 
-    /// The part of the grace period that has passed, if a limit has been reached.
-    fn overrun_of_limits(&mut self) -> Option<f64> {
+    /// The fraction of the grace period that has passed, if a limit has been reached.
+    fn grace_used(&mut self) -> Option<f64> {
         let beyond = |limit: Duration, used: f64| {
             let grace = grace_after(limit);
             Some(((used - limit.as_secs_f64()) / grace, grace)).filter(|(part, _)| *part >= 0.0)
@@ -213,7 +211,7 @@ mod tests {
 
     const HOUR: Duration = Duration::from_secs(3600);
 
-    /// A campaign with a limit of ten hours, so many minutes after it reached that.
+    /// A campaign with a limit of ten hours, this many minutes after it reached the limit.
     fn overrun_by(minutes: f64) -> Deadline {
         let deadline = Deadline::start(Some(10 * HOUR), None);
         deadline.clock().seconds_before = 36_000.0 + 60.0 * minutes;

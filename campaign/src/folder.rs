@@ -1,4 +1,4 @@
-//! A campaign's folder: who may write to it, and what becomes of what it held.
+//! Locks a campaign's folder, and moves earlier results aside without touching the user's own files.
 
 use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
@@ -11,41 +11,36 @@ use wavesmith_report::summary::Summary;
 use wavesmith_storage::{FROZEN_CORPUS, is_taken, set_aside};
 use wavesmith_triage::Finding;
 
-use super::Ledger;
-use super::own_bug::OWN_BUGS;
 use crate::corpus::{Corpus, inputs_under};
+use crate::paths::{FINDINGS, PANICS, finding_folder};
+use crate::state::State;
 
-pub(super) const FINDINGS: &str = "findings";
-
-/// A folder that no other campaign can claim while this lives. The lock ends with the process.
-pub(super) struct Folder<'a> {
+/// A folder that no other campaign can use while this value lives. The lock ends with the process.
+pub(crate) struct OutputFolder<'a> {
     path: &'a Path,
     _lock: File,
 }
 
-/// Creates the folder for a campaign, so that no work is done whose results could not be kept.
+/// Creates a campaign's folder and checks that it is writable, before any work is spent on results.
 pub fn prepare_folder(out: &Path) -> Result<()> {
     let findings = out.join(FINDINGS);
     let writable =
         std::fs::create_dir_all(&findings).and_then(|()| tempfile::tempfile_in(&findings));
-    let cure = |cause| {
+    let explain = |cause| {
         anyhow!("cannot write to {}: {cause}. Choose another folder with --out.", out.display())
     };
-    writable.map(drop).map_err(cure)
+    writable.map(drop).map_err(explain)
 }
 
-/// The folder of the finding `id` in a campaign's.
-pub(super) fn folder_of(campaign: &Path, id: &str) -> PathBuf {
-    campaign.join(FINDINGS).join(id)
+/// Returns the folder for `finding` in `out`, after moving aside any report that would be overwritten.
+pub(crate) fn make_room_for(finding: &Finding, out: &Path) -> Result<PathBuf> {
+    let folder = finding_folder(out, &finding.id);
+    wavesmith_report::set_aside_report(finding, &folder)?;
+    Ok(folder)
 }
 
-/// Whether both name one folder that exists.
-pub(super) fn is_same(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
-}
-
-impl<'a> Folder<'a> {
-    pub(super) fn claim(path: &'a Path) -> Result<Self> {
+impl<'a> OutputFolder<'a> {
+    pub(crate) fn lock(path: &'a Path) -> Result<Self> {
         prepare_folder(path)?;
         let lock = fs_err::File::options().create(true).append(true).open(path.join(".lock"))?;
         let lock = lock.into_file();
@@ -61,72 +56,74 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// The ledger of the campaign that it holds, if any. Refuses files that a campaign would replace
-    /// and that are damaged, or are not a campaign's.
-    pub(super) fn ledger(&self) -> Result<Option<Ledger>> {
+    /// Loads the state of the campaign in the folder, if there is one. It is an error if a campaign
+    /// would replace files that are damaged, or that no campaign wrote.
+    pub(crate) fn load_state(&self) -> Result<Option<State>> {
         if self.has(Summary::FILE) {
             Summary::load(self.path)?;
-        } else if !self.has(Ledger::FILE)
+        } else if !self.has(State::FILE)
             && let Some(name) = self.results()?.first()
         {
-            return Err(self.in_the_way(name));
+            return Err(self.foreign_file_error(name));
         }
-        if !self.has(Ledger::FILE) {
+        if !self.has(State::FILE) {
             return Ok(None);
         }
-        let ledger = Ledger::load(self.path)?;
-        let files = ledger.findings().map(|it| folder_of(self.path, &it.id).join(Finding::FILE));
+        let state = State::load(self.path)?;
+        let files =
+            state.findings().map(|it| finding_folder(self.path, &it.id).join(Finding::FILE));
         files.filter(|it| it.exists()).try_for_each(|it| Finding::load(&it).map(drop))?;
-        Ok(Some(ledger))
+        Ok(Some(state))
     }
 
-    /// Its copy of the corpus, if it has one.
-    pub(super) fn frozen_corpus(&self) -> Option<PathBuf> {
+    /// The campaign's copy of its corpus, if it has one.
+    pub(crate) fn frozen_corpus(&self) -> Option<PathBuf> {
         Some(self.path.join(FROZEN_CORPUS)).filter(|it| it.exists())
     }
 
-    /// Makes room for a new campaign, by moving any other to `earlier/N`, and freezes its `corpus`.
+    /// Makes room for a new campaign, by moving any other to `earlier/N`, and copies its `corpus`.
     /// Files that no campaign wrote stay where they are.
-    pub(super) fn clear(&self, corpus: &Corpus) -> Result<()> {
+    pub(crate) fn clear(&self, corpus: &Corpus) -> Result<()> {
         let frozen = self.entries(FROZEN_CORPUS, |it| is_named_by_digest(it, "bin"))?;
         if let Some(folder) = self.frozen_corpus().filter(|_| corpus.digest().is_some()) {
             for (file, _) in inputs_under(&folder)? {
                 let name = file.strip_prefix(self.path)?;
                 if !frozen.contains(name) {
-                    return Err(self.in_the_way(name));
+                    return Err(self.foreign_file_error(name));
                 }
             }
         }
-        // These go last, so that a kill leaves a folder that is still seen to hold a campaign.
-        let records = [Ledger::FILE, Summary::FILE].into_iter().filter(|it| self.has(it));
+        // These move last, so that after a kill the folder is still recognised as a campaign.
+        let records = [State::FILE, Summary::FILE].into_iter().filter(|it| self.has(it));
         let names = self.results()?.into_iter().chain(frozen).chain(records.map(PathBuf::from));
         let names = Vec::from_iter(names);
         set_aside(self.path, &names)?;
-        for emptied in [OWN_BUGS, FROZEN_CORPUS] {
+        for emptied in [PANICS, FROZEN_CORPUS] {
             if names.iter().any(|it| it.starts_with(emptied)) {
-                // It stays if it holds anything else.
+                // This fails, as it should, if the subfolder holds other files.
                 let _ = std::fs::remove_dir(self.path.join(emptied));
             }
         }
         corpus.save(&self.path.join(FROZEN_CORPUS))
     }
 
-    /// The findings, panics and overviews that it holds, by their paths within it.
+    /// The findings, panics and overviews in the folder, as relative paths.
     fn results(&self) -> Result<Vec<PathBuf>> {
         let findings = self.entries(FINDINGS, |it| is_taken(&it.join(Finding::FILE)))?;
-        let panics = self.entries(OWN_BUGS, |it| is_named_by_digest(it, "txt"))?;
+        let panics = self.entries(PANICS, |it| is_named_by_digest(it, "txt"))?;
         let overviews = OVERVIEWS.into_iter().filter(|it| self.has(it)).map(PathBuf::from);
         Ok(overviews.chain(findings).chain(panics).collect())
     }
 
-    /// The entries of its subfolder `name` that are `wanted`, by their paths within it.
+    /// The entries of the subfolder `name` that are `wanted`, as paths relative to the folder.
     fn entries(&self, name: &str, wanted: impl Fn(&Path) -> bool) -> Result<BTreeSet<PathBuf>> {
         let (folder, mut found) = (self.path.join(name), BTreeSet::new());
-        for entry in
-            folder.is_dir().then(|| fs_err::read_dir(folder)).transpose()?.into_iter().flatten()
-        {
-            let entry = entry?;
-            found.extend(wanted(&entry.path()).then(|| Path::new(name).join(entry.file_name())));
+        if folder.is_dir() {
+            for entry in fs_err::read_dir(folder)? {
+                let entry = entry?;
+                found
+                    .extend(wanted(&entry.path()).then(|| Path::new(name).join(entry.file_name())));
+            }
         }
         Ok(found)
     }
@@ -135,9 +132,9 @@ impl<'a> Folder<'a> {
         is_taken(&self.path.join(name))
     }
 
-    fn in_the_way(&self, name: &Path) -> anyhow::Error {
+    fn foreign_file_error(&self, name: &Path) -> anyhow::Error {
         anyhow!(
-            "{} is no campaign's, and would be overwritten or taken for one's. Choose another folder with --out.",
+            "{} does not belong to a campaign, and would be overwritten or mistaken for a part of one. Choose another folder with --out.",
             self.path.join(name).display()
         )
     }

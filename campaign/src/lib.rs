@@ -1,10 +1,12 @@
-//! A campaign: batches of generated kernels over the matrix, with triage as it goes.
+//! Runs campaigns: generates kernels in batches, checks them over the matrix, and triages failures.
 //!
-//! Workers do all the compiling and executing. One coordinator takes their results in the order of
-//! the batches and makes every decision, so the findings do not depend on the number of workers. All
-//! that it has decided is in one ledger, from which a campaign goes on after any interruption.
+//! Worker threads do all the compiling and executing. One coordinator takes their results in batch
+//! order and makes every decision, so the findings do not depend on the number of workers. It
+//! records those decisions in the campaign's state, from which an interrupted campaign resumes.
+//!
+//! The steps from a kernel to a finding are in the `pipeline` module, which the fuzz [`harness`]
+//! uses too.
 
-mod backlog;
 mod baseline;
 mod batch;
 mod buckets;
@@ -16,145 +18,156 @@ mod counting;
 mod deadline;
 mod folder;
 pub mod harness;
-mod ledger;
+mod job;
 mod merge;
-mod own_bug;
-mod pace;
-mod plan;
+mod panic;
+mod parameters;
+mod paths;
+mod pipeline;
+mod queue;
+mod refresh;
 mod schedule;
 mod settings;
 mod shard;
-mod sighting;
+mod state;
 mod sweep;
+mod unfinished;
 mod workers;
-mod wrap_up;
 
 use anyhow::{Result, bail};
 use wavesmith_report::summary::Summary;
 use wavesmith_runner::{refuse_inexact_floats, self_test};
 use wavesmith_triage::Finding;
 
-use self::baseline::EarlierNight;
+use self::baseline::BaselineCampaign;
 use self::coordinator::Coordinator;
-use self::folder::Folder;
-use self::ledger::Ledger;
-use self::plan::Plan;
-use crate::corpus::Corpus;
+use self::corpus::Corpus;
+use self::folder::OutputFolder;
+use self::parameters::Parameters;
+use self::pipeline::Tester;
+use self::state::State;
 
-pub(crate) use batch::hear;
 pub use deadline::{Deadline, NotStarted};
 pub use folder::prepare_folder;
 pub use merge::merge;
+pub use refresh::{Refreshed, refresh_corpus};
 pub use schedule::Schedule;
 pub use settings::{Settings, fresh_seed};
 pub use shard::Shard;
 
-/// Follows a campaign.
+/// Receives a campaign's progress.
 pub trait Observer {
-    /// It is about to start, or to go on from `summary`.
+    /// The campaign is about to start, or to resume from `summary`.
     fn started(&self, _summary: &Summary) {}
-    /// Time has passed. `pending` triages are queued or under way.
+    /// Called about once a second. `pending` failures are waiting for triage or being triaged.
     fn progress(&self, _summary: &Summary, _pending: usize) {}
     /// A finding has been seen for the first time.
     fn found(&self, _finding: &Finding) {}
 }
 
-/// Follows nothing.
+/// Ignores all progress.
 impl Observer for () {}
 
-/// What the workers share.
+/// The read-only context that the coordinator and the workers share.
 struct Campaign<'a> {
     settings: &'a Settings,
     seed: u64,
     schedule: Schedule<'a>,
+    tester: Tester<'a>,
     deadline: Deadline,
 }
 
-/// Runs a campaign to its end, and writes its folder. If the folder holds the same campaign already,
-/// it goes on from there.
+/// Runs a campaign to its end and writes its folder. If the folder already holds the same campaign,
+/// that one is resumed.
 pub fn run(settings: &Settings, deadline: &Deadline, observer: &dyn Observer) -> Result<Summary> {
     refuse_inexact_floats(&settings.matrix.axes().flags)?;
-    let folder = Folder::claim(&settings.out)?;
-    let (campaign, ledger) = deadline.set_up(|| prepare(settings, deadline, &folder))?;
+    let folder = OutputFolder::lock(&settings.out)?;
+    let (campaign, state) = deadline.set_up(|| prepare(settings, deadline, &folder))?;
 
-    let mut coordinator = Coordinator::new(&campaign, ledger, observer)?;
-    campaign.drive(&mut coordinator)?;
+    let mut coordinator = Coordinator::new(&campaign, state, observer)?;
+    workers::run(&campaign, &mut coordinator)?;
     coordinator.start_reports();
-    campaign.drive(&mut coordinator)?;
+    workers::run(&campaign, &mut coordinator)?;
     let summary = coordinator.finish()?;
     wavesmith_report::write_overviews(&settings.out)?;
     Ok(summary)
 }
 
-/// Probes and tests the compilers, and gives the ledger to go on from.
+/// Probes the compilers, runs the self-test, and returns the state to start or resume from.
 fn prepare<'a>(
     settings: &'a Settings,
     deadline: &Deadline,
-    folder: &Folder,
-) -> Result<(Campaign<'a>, Ledger)> {
-    let resumed = folder.ledger()?.filter(|it| settings.resumes(&it.summary));
+    folder: &OutputFolder,
+) -> Result<(Campaign<'a>, State)> {
+    let mut resumed = folder.load_state()?.filter(|it| settings.resumes(&it.summary));
     let seed = settings.seed.or(resumed.as_ref().map(|it| it.summary.seed));
     let frozen = resumed.as_ref().and(folder.frozen_corpus());
     let corpus =
         settings.corpus.as_deref().map(|live| Corpus::load(frozen.as_deref().unwrap_or(live)));
     let corpus = corpus.transpose()?.unwrap_or_default();
-    let night =
-        settings.baseline.as_deref().map(|it| EarlierNight::load(it, &settings.out)).transpose()?;
+    let baseline = settings.baseline.as_deref().map(|it| BaselineCampaign::load(it, &settings.out));
+    let baseline = baseline.transpose()?;
 
-    let campaign = Campaign::new(settings, seed.map_or_else(fresh_seed, Ok)?, corpus.clone())?;
-    let campaign = Campaign { deadline: deadline.clone(), ..campaign };
-    let plan = Plan::of(&campaign, &corpus, night.as_ref());
-    if let Some(difference) = resumed.as_ref().and_then(|it| it.obstacle(&plan, settings.shard)) {
+    let seed = seed.map_or_else(fresh_seed, Ok)?;
+    let campaign = Campaign::new(settings, seed, corpus.clone(), deadline.clone())?;
+    let baseline_digest = baseline.as_ref().map(BaselineCampaign::digest);
+    let parameters = Parameters::of(&campaign, corpus.digest(), baseline_digest);
+    if let Some(Err(conflict)) = resumed.as_mut().map(|it| it.resume(&parameters, settings.shard)) {
         bail!(
-            "cannot resume the campaign in {}: {difference}. Choose another --out, or set that one aside with --restart.",
+            "cannot resume the campaign in {}: {conflict}. Choose another --out, or start again with --restart.",
             settings.out.display()
         );
     }
     self_test(&settings.matrix, &settings.steering)?;
-    let ledger = match resumed {
-        Some(ledger) => ledger,
+    let state = match resumed {
+        Some(state) => state,
         None => {
-            let ledger = campaign.first_ledger(plan, night)?;
+            let state = campaign.initial_state(parameters, baseline)?;
             folder.clear(&corpus)?;
-            ledger
+            state
         }
     };
-    Ok((campaign, ledger))
+    Ok((campaign, state))
 }
 
-/// The part of a campaign that grows with its kernels, and the time of that alone: there is no
-/// self-test or sweep before it, and no report after.
+/// Runs only a campaign's batches and their triage, so that a benchmark can time them. The
+/// self-test, the sweep and the reports are left out.
 pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
     prepare_folder(&settings.out)?;
-    let campaign = Campaign::new(settings, seed, Corpus::default())?;
-    let plan = Plan::of(&campaign, &Corpus::default(), None);
-    let ledger = Ledger::new(plan, campaign.empty_summary(), settings.shard, settings.reduce);
-    let mut coordinator = Coordinator::new(&campaign, ledger, &())?;
-    campaign.drive(&mut coordinator)?;
+    let campaign = Campaign::new(settings, seed, Corpus::default(), settings.start_clock())?;
+    let state =
+        State::new(Parameters::of(&campaign, None, None), campaign.empty_summary(), settings);
+    let mut coordinator = Coordinator::new(&campaign, state, &())?;
+    workers::run(&campaign, &mut coordinator)?;
     coordinator.finish()
 }
 
 impl<'a> Campaign<'a> {
-    fn new(settings: &'a Settings, seed: u64, corpus: Corpus) -> Result<Self> {
-        let schedule = Schedule::steered(&settings.matrix, &settings.steering)?.mutating(corpus);
-        let schedule = if settings.compares { schedule.in_step() } else { schedule };
-        Ok(Self { settings, seed, schedule, deadline: settings.start_clock() })
+    fn new(settings: &'a Settings, seed: u64, corpus: Corpus, deadline: Deadline) -> Result<Self> {
+        let Settings { matrix, steering, known, compares, .. } = settings;
+        let schedule = Schedule::steered(matrix, steering)?.with_corpus(corpus);
+        let schedule = if *compares { schedule.with_common_flags() } else { schedule };
+        let tester = Tester { matrix, steering, known, compares: *compares };
+        Ok(Self { settings, seed, schedule, tester, deadline })
     }
 
-    /// Does what comes before the first batch.
-    fn first_ledger(&self, plan: Plan, night: Option<EarlierNight>) -> Result<Ledger> {
-        let settings = self.settings;
-        let mut ledger = Ledger::new(plan, self.empty_summary(), settings.shard, settings.reduce);
-        ledger.summary.comparison =
-            settings.compares.then(|| comparison::begin(self)).transpose()?;
-        if let Some(night) = night {
-            let (baseline, inherited) = night.hand_on(&settings.matrix, &ledger.summary);
-            (ledger.summary.baseline, ledger.inherited) = (Some(baseline), inherited);
+    /// Does the work that comes before the first batch of a new campaign.
+    fn initial_state(
+        &self,
+        parameters: Parameters,
+        baseline: Option<BaselineCampaign>,
+    ) -> Result<State> {
+        let Settings { matrix, compares, shard, .. } = self.settings;
+        let mut state = State::new(parameters, self.empty_summary(), self.settings);
+        state.summary.comparison =
+            compares.then(|| comparison::begin(matrix, *shard)).transpose()?;
+        if let Some(baseline) = baseline {
+            baseline.pass_to(&mut state, matrix);
         }
-        if settings.shard.is_first() {
-            let sightings = self.sweep(&mut ledger.summary.untested)?;
-            ledger.consider(sightings);
+        if shard.is_first() {
+            let occurrences = self.sweep(&mut state.summary.untested)?;
+            state.add_occurrences(occurrences);
         }
-        Ok(ledger)
+        Ok(state)
     }
 }

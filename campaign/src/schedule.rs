@@ -1,8 +1,8 @@
-//! Which kernels a campaign draws, and where it builds them.
+//! Decides which kernels a campaign generates, and in which configurations it builds them.
 //!
-//! The kernels of a batch share a file, and so a language, a level, a floating-point model and
-//! flags. Successive batches take turns along those axes, from a start that the seed decides, and
-//! each draws its own [further axes](wavesmith_runner::sampled).
+//! The kernels of a batch share a file, and therefore a language, an optimisation level, a
+//! floating-point model and flags. Successive batches rotate through those, from a starting point
+//! that the seed decides. Each batch also gets its own [sampled flags](wavesmith_runner::sampled).
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -19,102 +19,102 @@ use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
 use crate::Shard;
 use crate::corpus::{Corpus, FuzzInput};
 
-/// The levels of successive batches. Most users build at -O2 or -O3.
-const USUAL_LEVELS: [OptLevel; 6] =
+/// The optimisation levels of successive batches. Most users build at -O2 or -O3.
+const DEFAULT_LEVELS: [OptLevel; 6] =
     [OptLevel::O2, OptLevel::O0, OptLevel::O3, OptLevel::O1, OptLevel::O2, OptLevel::O3];
 
-/// What successive batches of HIP ask atomics to work on, where the compiler can be asked. Their
-/// number is prime to that of the levels, so that every pair comes up.
+/// The kinds of memory that atomics must work on in successive batches of HIP, for compilers that
+/// have such flags. The length is coprime to the number of levels, so that every pair comes up.
 const MEMORY_KINDS: [&[Setting]; 5] =
     [&[], &[], &[FINE_GRAINED, REMOTE], &[FINE_GRAINED], &[REMOTE]];
 
-/// The pipelines of successive batches, where every compiler has lld.
-const USUAL_PIPELINES: [Pipeline; 8] = {
+/// The pipelines of successive batches, if every compiler has lld.
+const DEFAULT_PIPELINES: [Pipeline; 8] = {
     use Pipeline::{Direct, Driver, Rdc};
     [Direct, Direct, Direct, Driver, Direct, Direct, Direct, Rdc]
 };
 
-/// A matrix whose compilers have been asked what they have.
+/// The kernels and configurations of every batch, for a matrix whose compilers have been probed.
 #[derive(Debug)]
 pub struct Schedule<'a> {
     matrix: &'a Matrix,
-    /// One for each language. A round of batches has one of each.
-    tracks: Vec<Track>,
-    /// The names of the compilers that take [`MEMORY_KINDS`].
-    take_memory_kinds: BTreeSet<&'a str>,
+    /// One for each language. A round consists of one batch in each language.
+    languages: Vec<LanguageSchedule>,
+    /// The names of the compilers that accept [`MEMORY_KINDS`].
+    accept_memory_kinds: BTreeSet<&'a str>,
     corpus: Corpus,
 }
 
-/// What the batches of one language are drawn from.
+/// The choices for the batches of one language.
 #[derive(Debug)]
-struct Track {
+struct LanguageSchedule {
     lang: Lang,
-    /// What every compiler has on every host, so that each kernel is built with every builder.
+    /// Only what every compiler supports on every host, so that every builder can build each kernel.
     gen_config: GenConfig,
     sampler: FlagSampler,
     pipelines: Vec<Pipeline>,
-    /// The places of its kernels among those of a round.
-    places: Range<u64>,
+    /// The offsets of its batch's kernels within a round.
+    offsets: Range<u64>,
 }
 
 impl<'a> Schedule<'a> {
-    /// The schedule of all features and no further axis.
+    /// A schedule with all features and no sampled flags.
     pub fn new(matrix: &'a Matrix) -> Result<Self> {
         Self::steered(matrix, &Steering { axes: vec![AxisChoice::ALL_OFF], ..Steering::default() })
     }
 
-    /// Refuses a language whose headers or libraries do not work on some host, and steering that
-    /// cannot be followed.
+    /// Probes the compilers. It fails if a language's headers or libraries do not work on some host,
+    /// or if `steering` asks for something impossible.
     pub fn steered(matrix: &'a Matrix, steering: &Steering) -> Result<Self> {
         steering.validate()?;
-        let mut tracks = Vec::<Track>::new();
+        let mut languages = Vec::<LanguageSchedule>::new();
         for &lang in &matrix.axes().langs {
-            let first = tracks.last().map_or(0, |it| it.places.end);
-            let whole = probe::common_gen_config(matrix, lang)?;
-            let whole = without_forbidden_lds(whole, (matrix, lang), steering)?;
-            tracks.push(Track {
+            let first = languages.last().map_or(0, |it| it.offsets.end);
+            let supported = probe::common_gen_config(matrix, lang)?;
+            let supported = without_forbidden_lds(supported, (matrix, lang), steering)?;
+            languages.push(LanguageSchedule {
                 lang,
-                gen_config: steering.gen_config(whole, lang)?,
+                gen_config: steering.gen_config(supported, lang)?,
                 sampler: FlagSampler::new(matrix, lang, &steering.axes)?,
                 pipelines: usable_pipelines(matrix, lang)?,
-                places: first..first + steering.batch_size(lang),
+                offsets: first..first + steering.batch_size(lang),
             });
         }
         let mut flags = matrix.axes().flags.iter();
         let pinned = flags.any(|it| it.starts_with("-fatomic-") || it.starts_with("-fno-atomic-"));
-        let mut take_memory_kinds = BTreeSet::new();
+        let mut accept_memory_kinds = BTreeSet::new();
         for compiler in matrix.compilers().filter(|it| !pinned && it.supports(Lang::Hip)) {
-            let takes =
+            let accepts =
                 compiler.accepts_flag(&[FINE_GRAINED.flags, REMOTE.flags].concat().join(" "))?;
-            take_memory_kinds.extend(takes.then_some(compiler.name()));
+            accept_memory_kinds.extend(accepts.then_some(compiler.name()));
         }
-        Ok(Self { matrix, tracks, take_memory_kinds, corpus: Corpus::default() })
+        Ok(Self { matrix, languages, accept_memory_kinds, corpus: Corpus::default() })
     }
 
     /// The same schedule, with some of its kernels made by mutating those of `corpus`.
     #[must_use]
-    pub fn mutating(self, corpus: Corpus) -> Self {
+    pub(crate) fn with_corpus(self, corpus: Corpus) -> Self {
         Self { corpus, ..self }
     }
 
     /// The same schedule, with no flag that only some of the compilers would get.
     #[must_use]
-    pub(crate) fn in_step(mut self) -> Self {
-        if self.take_memory_kinds.len() < self.matrix.compilers().count() {
-            self.take_memory_kinds.clear();
+    pub(crate) fn with_common_flags(mut self) -> Self {
+        if self.accept_memory_kinds.len() < self.matrix.compilers().count() {
+            self.accept_memory_kinds.clear();
         }
         self
     }
 
-    /// The pipelines that its batches in HIP take, which are none if it has no such batches.
+    /// The pipelines that the batches in HIP use. There are none if it has no such batches.
     pub(crate) fn pipelines(&self) -> BTreeSet<Pipeline> {
-        let of_hip = self.tracks.iter().filter(|it| it.lang != Lang::Sycl);
+        let of_hip = self.languages.iter().filter(|it| it.lang != Lang::Sycl);
         of_hip.flat_map(|it| &it.pipelines).copied().collect()
     }
 
-    /// What kernels in `lang` are made of, if it is among the languages.
-    pub(crate) fn gen_config(&self, lang: Lang) -> Option<&GenConfig> {
-        self.tracks.iter().find(|it| it.lang == lang).map(|it| &it.gen_config)
+    /// The generator's configuration for `lang`, if it is among the languages.
+    fn gen_config(&self, lang: Lang) -> Option<&GenConfig> {
+        self.languages.iter().find(|it| it.lang == lang).map(|it| &it.gen_config)
     }
 
     /// What kernels in `lang` may use, if it is among the languages.
@@ -122,29 +122,30 @@ impl<'a> Schedule<'a> {
         self.gen_config(lang).map(|it| &it.capabilities)
     }
 
-    /// What the kernels of each language are made of.
+    /// The generator's configuration for each language.
     pub fn gen_configs(&self) -> impl Iterator<Item = &GenConfig> {
-        self.tracks.iter().map(|it| &it.gen_config)
+        self.languages.iter().map(|it| &it.gen_config)
     }
 
     /// The indices of the kernels of `batch`.
     pub fn kernels_of(&self, batch: u64) -> Range<u64> {
-        let (Track { places, .. }, round) = self.track_of(batch);
+        let (LanguageSchedule { offsets, .. }, round) = self.language_of(batch);
         let first = round * self.kernels_in_a_round();
-        first + places.start..first + places.end
+        first + offsets.start..first + offsets.end
     }
 
-    /// The `nth` batch of `shard`. Later ones have later kernels.
+    /// The `nth` batch of `shard`. A shard's batches are in ascending order.
     pub(crate) fn batch_of(&self, seed: u64, shard: Shard, nth: u64) -> u64 {
-        let tracks = self.tracks.len() as u64;
-        shard.round(seed, nth / tracks) * tracks + nth % tracks
+        let languages = self.languages.len() as u64;
+        shard.round(seed, nth / languages) * languages + nth % languages
     }
 
-    /// The batch that has the kernel at `index`.
+    /// The batch that contains the kernel at `index`.
     pub fn batch_with(&self, index: u64) -> u64 {
-        let (round, place) = (index / self.kernels_in_a_round(), index % self.kernels_in_a_round());
-        let track = self.tracks.partition_point(|it| it.places.end <= place);
-        round * self.tracks.len() as u64 + track as u64
+        let (round, offset) =
+            (index / self.kernels_in_a_round(), index % self.kernels_in_a_round());
+        let language = self.languages.partition_point(|it| it.offsets.end <= offset);
+        round * self.languages.len() as u64 + language as u64
     }
 
     /// The kernel at `index` of the campaign with this `seed`.
@@ -156,16 +157,16 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    /// The bytes of that kernel, as a corpus keeps them.
+    /// The fuzz input that generates the kernel at `index`, for saving in a corpus.
     pub(crate) fn fuzz_input(&self, seed: u64, index: u64) -> FuzzInput {
         let fuzz_input =
             self.corpus.mutant(seed, index).unwrap_or_else(|| FuzzInput::drawn(seed, index));
         fuzz_input.trimmed(&self.gen_config_of(seed, self.batch_with(index)))
     }
 
-    /// The one builder that `fuzz_input` picks, and what its kernel is made of there.
-    pub(crate) fn place_of(&self, fuzz_input: &FuzzInput) -> (Builder, GenConfig) {
-        let [batch, builder] = fuzz_input.picks();
+    /// The builder that `fuzz_input` selects, and the generator's configuration for it.
+    pub(crate) fn selected_by(&self, fuzz_input: &FuzzInput) -> (Builder, GenConfig) {
+        let [batch, builder] = fuzz_input.selectors();
         let mut builders = self.builders_of(0, batch.into());
         (
             builders.swap_remove(usize::from(builder) % builders.len()),
@@ -174,62 +175,63 @@ impl<'a> Schedule<'a> {
     }
 
     fn gen_config_of(&self, seed: u64, batch: u64) -> GenConfig {
-        let (track, round) = self.track_of(batch);
-        self.gen_config_at(&self.config_at(track, turn_of(seed, round)))
+        let (language, round) = self.language_of(batch);
+        self.gen_config_at(&self.config_at(language, rotation_of(seed, round)))
     }
 
-    /// What kernels are made of in `config`, which is one of the matrix's.
+    /// The generator's configuration for `config`, which must be in the matrix.
     pub fn gen_config_at(&self, config: &Config) -> GenConfig {
-        let whole =
-            self.gen_config(config.lang).expect("each of the matrix's languages has a track");
-        GenConfig { small_floats: config.fp_model == FpModel::Fast, ..whole.clone() }
+        let supported =
+            self.gen_config(config.lang).expect("each of the matrix's languages is scheduled");
+        GenConfig { small_floats: config.fp_model == FpModel::Fast, ..supported.clone() }
     }
 
-    /// The builders at which `batch` of the campaign with this `seed` is built.
+    /// The builders with which `batch` of the campaign with this `seed` is built.
     pub fn builders_of(&self, seed: u64, batch: u64) -> Vec<Builder> {
-        let (track, round) = self.track_of(batch);
-        let turn = turn_of(seed, round);
-        let mut base = self.config_at(track, turn);
-        track.sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
+        let (language, round) = self.language_of(batch);
+        let rotation = rotation_of(seed, round);
+        let mut base = self.config_at(language, rotation);
+        language.sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
         let mut builders = self.matrix.builders(&self.matrix.axes().across(&base));
         for Builder { compiler, config, .. } in &mut builders {
-            if config.lang == Lang::Hip && self.take_memory_kinds.contains(compiler.name()) {
-                in_turn(&MEMORY_KINDS, turn).iter().for_each(|it| it.add_to(config));
+            if config.lang == Lang::Hip && self.accept_memory_kinds.contains(compiler.name()) {
+                nth_cyclic(&MEMORY_KINDS, rotation).iter().for_each(|it| it.add_to(config));
             }
         }
         builders
     }
 
     fn kernels_in_a_round(&self) -> u64 {
-        self.tracks.last().map_or(1, |it| it.places.end)
+        self.languages.last().map_or(1, |it| it.offsets.end)
     }
 
-    /// The track of `batch`, and the number of its round.
-    fn track_of(&self, batch: u64) -> (&Track, u64) {
-        let count = self.tracks.len() as u64;
-        (&self.tracks[(batch % count) as usize], batch / count)
+    /// The language of `batch`, and the number of its round.
+    fn language_of(&self, batch: u64) -> (&LanguageSchedule, u64) {
+        let count = self.languages.len() as u64;
+        (&self.languages[(batch % count) as usize], batch / count)
     }
 
-    /// What the kernels of a batch share, apart from its further axes.
-    fn config_at(&self, track: &Track, turn: u64) -> Config {
-        let (axes, lang) = (self.matrix.axes(), track.lang);
-        let (levels, models) = (or(&axes.levels, &USUAL_LEVELS), axes.fp_models_of(lang));
-        // Each lap of the levels starts with the next model, so that every pair comes up.
-        let (lap, step) = (turn / levels.len() as u64, turn % levels.len() as u64);
-        let (opt, fp_model) = (in_turn(&levels, step), in_turn(&models, lap + step / 2));
-        let pipeline = in_turn(&track.pipelines, lap + step);
+    /// The configuration that the kernels of a batch share, apart from its sampled flags.
+    fn config_at(&self, language: &LanguageSchedule, rotation: u64) -> Config {
+        let (axes, lang) = (self.matrix.axes(), language.lang);
+        let (levels, models) = (or(&axes.levels, &DEFAULT_LEVELS), axes.fp_models_of(lang));
+        // Each cycle through the levels starts with the next model, so that every pair comes up.
+        let (cycle, step) = (rotation / levels.len() as u64, rotation % levels.len() as u64);
+        let (opt, fp_model) = (nth_cyclic(&levels, step), nth_cyclic(&models, cycle + step / 2));
+        let pipeline = nth_cyclic(&language.pipelines, cycle + step);
         Config { lang, opt, fp_model, pipeline, flags: axes.flags.clone(), ..Config::default() }
     }
 }
 
-/// Each seed starts elsewhere, so that short campaigns do not all see the same few levels.
-fn turn_of(seed: u64, round: u64) -> u64 {
+/// The position of `round` in the rotations. Each seed starts at a different position, so that short
+/// campaigns do not all see the same few levels.
+fn rotation_of(seed: u64, round: u64) -> u64 {
     round + u64::from(Stream::Start.of(seed).next_u32())
 }
 
-/// The pipelines that the batches of `lang` take in turn. Refuses a choice of which none can be had.
+/// The pipelines that the batches of `lang` rotate through. It is an error if none is usable.
 fn usable_pipelines(matrix: &Matrix, lang: Lang) -> Result<Vec<Pipeline>> {
-    let mut pipelines = matrix.axes().pipelines_of(lang, &USUAL_PIPELINES);
+    let mut pipelines = matrix.axes().pipelines_of(lang, &DEFAULT_PIPELINES);
     if let Some(compiler) = matrix.compilers().find(|it| it.supports(lang) && !it.has_lld()) {
         pipelines.retain(Pipeline::is_direct);
         ensure!(
@@ -241,6 +243,6 @@ fn usable_pipelines(matrix: &Matrix, lang: Lang) -> Result<Vec<Pipeline>> {
     Ok(pipelines)
 }
 
-fn in_turn<T: Copy>(values: &[T], turn: u64) -> T {
-    values[(turn % values.len() as u64) as usize]
+fn nth_cyclic<T: Copy>(values: &[T], rotation: u64) -> T {
+    values[(rotation % values.len() as u64) as usize]
 }

@@ -1,4 +1,4 @@
-//! What a campaign is asked to do.
+//! A campaign's settings.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
@@ -11,30 +11,29 @@ use wavesmith_report::summary::{Summary, usual_max_inconclusive};
 use wavesmith_runner::{Matrix, Steering};
 use wavesmith_triage::known::KnownList;
 
-use super::Deadline;
-use crate::Shard;
+use crate::{Deadline, Shard};
 
-/// What a campaign does.
+/// What a campaign is asked to do.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// Where each kernel is built.
+    /// The compilers and configurations that each kernel is built with.
     pub matrix: Matrix,
     /// Whether the matrix has two compilers, a base and a new one, and only what differs is checked.
     pub compares: bool,
-    /// What it dwells on and leaves out.
+    /// The features, oracles and sampled flags to focus on or to leave out.
     pub steering: Steering,
-    /// Decides every kernel, level, input and schedule. With none, it is that of an unfinished
-    /// campaign in the folder, or else a fresh one.
+    /// Decides every kernel, level, input and schedule. The default is the seed of an unfinished
+    /// campaign in the folder, or else a random one.
     pub seed: Option<u64>,
-    /// Its part of the kernels.
+    /// The part of the campaign's kernels that this run checks.
     pub shard: Shard,
     /// Stop after this many kernels, in all shards together.
     pub kernels: Option<u64>,
     /// Stop after this long.
     pub time: Option<Duration>,
-    /// Stop once it has used this much CPU time, with its compilers.
+    /// Stop after this much CPU time, including the compilers'.
     pub cpu_time: Option<Duration>,
-    /// Start no new batch once the known bugs of these names, if there are any, have all been seen.
+    /// If this is not empty, stop once the known bugs with these names have all been found.
     pub until: BTreeSet<String>,
     /// How many workers run at once.
     pub jobs: NonZeroUsize,
@@ -42,11 +41,11 @@ pub struct Settings {
     pub reduce: bool,
     /// The percentage of a configuration's kernels that may be inconclusive in a pass.
     pub max_inconclusive: f64,
-    /// The bugs that are not news.
+    /// The bugs that do not count as new.
     pub known: KnownList,
-    /// The folder of an earlier campaign, whose findings are not news either.
+    /// The folder of an earlier campaign, whose findings do not count as new either.
     pub baseline: Option<PathBuf>,
-    /// The inputs from which some kernels are made.
+    /// A folder of fuzz inputs, which are mutated to make some of the kernels.
     pub corpus: Option<PathBuf>,
     /// The folder for the kernels that reach new coverage.
     pub save_corpus: Option<PathBuf>,
@@ -81,18 +80,18 @@ impl Settings {
         }
     }
 
-    /// Starts the clock for its limits of time.
+    /// Starts the clock for the time limits.
     pub fn start_clock(&self) -> Deadline {
         Deadline::start(self.time, self.cpu_time)
     }
 
-    /// Whether they ask for the campaign that is in their folder, and not for one after it.
-    pub(super) fn resumes(&self, present: &Summary) -> bool {
+    /// Whether to resume the campaign that is `present` in the folder, instead of starting another.
+    pub(crate) fn resumes(&self, present: &Summary) -> bool {
         !self.restart && (!present.finished || self.seed == Some(present.seed))
     }
 }
 
-/// A seed that is short enough to type.
+/// A random seed that is short enough to type.
 pub fn fresh_seed() -> Result<u64> {
     Ok(rand::rngs::OsRng.try_next_u32().map_err(anyhow::Error::msg)?.into())
 }

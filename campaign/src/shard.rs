@@ -8,9 +8,9 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 use wavesmith_runner::Stream;
 
-const MOST_SHARDS: u32 = 100_000;
+const MAX_SHARDS: u32 = 100_000;
 
-/// One of some shards, counted from 1.
+/// Shard I of N, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Shard {
@@ -32,16 +32,23 @@ impl Shard {
         self.count
     }
 
-    /// Whether it is the one that does what the campaign does only once.
+    /// The first shard does the work that a campaign needs only once, such as the sweep.
     pub(crate) fn is_first(self) -> bool {
         self.number == 1
     }
 
-    /// Its `nth` round of batches. Each block of N rounds gives one to each shard. Who gets which
-    /// changes from block to block, or else the turns of levels would leave some shard all the slow ones.
+    /// The shard's `nth` round of batches. Each block of N rounds gives one round to each shard. The
+    /// assignment changes from block to block. Otherwise the rotation of optimisation levels could give
+    /// one shard all the slow batches.
     pub(crate) fn round(self, seed: u64, nth: u64) -> u64 {
         let shift = Stream::Sharing(nth).of(seed).random_range(0..self.count);
         nth * u64::from(self.count) + u64::from((self.number + shift) % self.count)
+    }
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self::WHOLE
     }
 }
 
@@ -52,11 +59,10 @@ impl FromStr for Shard {
         let parse = |(number, count): (&str, &str)| {
             Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? })
         };
-        let is_possible =
-            |it: &Self| (1..=it.count).contains(&it.number) && it.count <= MOST_SHARDS;
+        let is_possible = |it: &Self| (1..=it.count).contains(&it.number) && it.count <= MAX_SHARDS;
         let shard = text.split_once('/').and_then(parse).filter(is_possible);
         shard.with_context(|| {
-            format!("write I/N, as in 2/4, with I from 1 to N and N up to {MOST_SHARDS}")
+            format!("write I/N, as in 2/4, with I from 1 to N and N up to {MAX_SHARDS}")
         })
     }
 }

@@ -95,7 +95,7 @@ pub fn finding_is_refused_or_usable(bytes: &[u8]) {
 /// language leaves open, such as the bits of a NaN, may spoil an input.
 pub fn kernel_is_defined(bytes: &[u8]) {
     let fuzz_input = FuzzInput::from(bytes);
-    let [dialect, host] = fuzz_input.picks().map(usize::from);
+    let [dialect, host] = fuzz_input.selectors().map(usize::from);
     let dialects = [
         (Language::Hip, false),
         (Language::HipApi, false),

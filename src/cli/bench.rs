@@ -11,13 +11,13 @@ use super::{Status, show, table};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Decides every kernel and input
+    /// The seed that decides every kernel and input
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// The kernels of each campaign [default: 768, 96 in hip-api, 192 in SYCL]
+    /// How many kernels each campaign has [default: 768, 96 in hip-api, 192 in SYCL]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     kernels: Option<u64>,
-    /// The workers to compare with one [default: 2, if that many CPUs are allotted]
+    /// The number of workers to compare with a single worker [default: 2, if that many CPUs are allotted]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Print the results as one JSON object
@@ -70,20 +70,22 @@ fn figures(measured: &Measurement) -> Vec<(String, String)> {
     let times = |factor: f64| format!("{factor:.2}x");
     let of_one_worker = [
         ("kernels", alone.kernels.to_string()),
-        ("inputs for each, on average", format!("{:.2}", usual.mean_inputs())),
+        ("inputs per kernel, on average", format!("{:.2}", usual.mean_inputs())),
         ("instructions at -O2, median", usual.median_instructions().to_string()),
-        ("kernel-configurations a CPU second", rate(alone.checked)),
-        ("distinct code objects a CPU second", rate(alone.code_objects)),
+        ("kernel-configurations per CPU second", rate(alone.checked)),
+        ("distinct code objects per CPU second", rate(alone.code_objects)),
         ("the compiler's share", percent(1.0 - alone.own_share())),
-        ("our share", percent(alone.own_share())),
-        ("baseline, a CPU second", format!("{:.2}", baseline_cpu_seconds.recip())),
-        ("throughput over the baseline's", times(measured.gain())),
+        ("wavesmith's share", percent(alone.own_share())),
+        ("baseline, per CPU second", format!("{:.2}", baseline_cpu_seconds.recip())),
+        ("speed-up over the baseline", times(measured.gain())),
     ];
     let of_more = campaigns[1..].iter().map(|it| {
-        (format!("throughput of {} jobs over one's", it.jobs), times(alone.seconds / it.seconds))
+        (format!("speed-up of {} jobs over one", it.jobs), times(alone.seconds / it.seconds))
     });
-    let growth =
-        (format!("our time at {LARGE_KERNEL_FACTOR} times the size"), times(measured.growth()));
+    let growth = (
+        format!("wavesmith's time at {LARGE_KERNEL_FACTOR} times the size"),
+        times(measured.growth()),
+    );
     let named = of_one_worker.into_iter().map(|(name, value)| (name.into(), value));
     named.chain(of_more).chain([growth]).collect()
 }

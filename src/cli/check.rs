@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::options::{MatrixArgs, oracle};
+use wavesmith::options::{MatrixArgs, variant};
 use wavesmith_campaign::check::{CheckedFinding, Inconclusive, Report, Request, check};
 use wavesmith_oracle::{Class, Difference, Evidence, Oracle};
 use wavesmith_runner::source::{LaunchFile, Source};
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Report and count only these: crash, contract, value, ordering, fp-atomics, machine
-    #[arg(long, value_delimiter = ',', value_name = "ORACLES", value_parser = oracle)]
+    #[arg(long, value_delimiter = ',', value_name = "ORACLES", value_parser = variant::<Oracle>)]
     oracle: Vec<Oracle>,
     /// Also print the final buffers and the trace of each execution
     #[arg(long)]

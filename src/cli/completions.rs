@@ -15,7 +15,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::documented(), "wavesmith", &mut script);
+        clap_complete::generate(self.shell, &mut Cli::with_help(), "wavesmith", &mut script);
         show(String::from_utf8(script)?)?;
         Ok(Status::Clean)
     }

@@ -1,14 +1,12 @@
 //! `wavesmith corpus`.
 
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
-use wavesmith_campaign::corpus::{self, Refreshed};
-use wavesmith_campaign::fresh_seed;
 use wavesmith_campaign::harness::Harness;
+use wavesmith_campaign::{Refreshed, corpus, fresh_seed, refresh_corpus};
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::KnownList;
 
@@ -16,9 +14,9 @@ use super::{Status, show};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Pick the inputs again by coverage, from those there and fresh ones
+    /// Choose the inputs again by coverage, from the existing ones and newly generated ones
     Refresh(Box<Refresh>),
-    /// Keep a finding's case and report, for `wavesmith replay` to check on later compilers
+    /// Keep a finding's reproducer and report, for `wavesmith replay` to check on later compilers
     Add {
         /// The finding's folder
         finding: PathBuf,
@@ -32,13 +30,13 @@ pub struct Refresh {
     /// The folder of inputs
     #[arg(default_value = "corpus/inputs")]
     dir: PathBuf,
-    /// How many fresh kernels to try
+    /// How many new kernels to try
     #[arg(long, value_name = "N", default_value_t = 1000)]
     kernels: u64,
-    /// Decides them [default: a fresh one]
+    /// The seed of the new kernels [default: a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The most inputs to pick
+    /// The largest number of inputs to keep
     #[arg(long, value_name = "N", default_value = "100")]
     keep: NonZeroUsize,
     /// How many compilers run at once [default: the CPUs allotted]
@@ -69,23 +67,23 @@ impl Command {
 impl Refresh {
     fn run(self) -> Result<()> {
         let (steering, matrix) = (self.steering.steering()?, self.matrix.matrix()?);
-        let harness = Harness::new(&matrix, steering, KnownList::default())?;
+        let known = KnownList::default();
+        let harness = Harness::new(&matrix, &steering, &known)?;
         let (seed, jobs) =
             (self.seed.map_or_else(fresh_seed, Ok)?, self.jobs.map_or_else(allotted_jobs, Ok)?);
-        writeln!(
-            io::stderr(),
+        wavesmith::note(format_args!(
             "Trying the inputs in {} and {} kernels of seed {seed}",
             self.dir.display(),
             self.kernels
-        )?;
+        ));
         let Refreshed { before, after, others, covered } =
-            corpus::refresh(&self.dir, &harness, (seed, self.kernels), self.keep.get(), jobs)?;
+            refresh_corpus(&self.dir, &harness, (seed, self.kernels), self.keep.get(), jobs)?;
         show(format!(
             "There were {before} inputs, and now there are {after}. They execute {covered} opcodes, modifiers, IR operations and atomic cells."
         ))?;
         if others > 0 {
             show(format!(
-                "It also tried {others} that wavesmith did not save there, and left them as they were."
+                "Another {others} inputs, which wavesmith did not save there, were tried and left as they were."
             ))?;
         }
         Ok(())

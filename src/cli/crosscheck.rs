@@ -12,7 +12,7 @@ use super::{Status, show};
     after_help = "It runs generated SYCL kernels with sub-groups of 64, and exits with 1 if a result differs."
 )]
 pub struct Args {
-    /// Decides every kernel and input
+    /// The seed that decides every kernel and input
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// The index of the first kernel

@@ -11,9 +11,11 @@ use wavesmith_toolchain::Lang;
 use super::{Status, show, table};
 
 #[derive(clap::Args)]
-#[command(after_help = "--focus and --without take the features, and --axis the further axes.")]
+#[command(
+    after_help = "Use the features with --focus and --without, and the sampled flags with --axis."
+)]
 pub struct Args {
-    /// Print them as one JSON object
+    /// Print the lists as one JSON object
     #[arg(long)]
     json: bool,
 }
@@ -46,7 +48,7 @@ fn features() -> String {
 }
 
 fn axes() -> String {
-    let mut table = table(["further axis", "languages", "drawn", "flags"]);
+    let mut table = table(["--axis", "languages", "sampled in", "flags"]);
     for Axis { name, settings, one_in, by_default, langs, .. } in &AXES {
         let drawn =
             format!("1 batch in {one_in}{}", if *by_default { "" } else { ", if asked for" });

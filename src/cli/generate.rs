@@ -10,14 +10,14 @@ use super::{Status, show};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "With --compiler, it is the kernel that a campaign on that compiler draws. \
-                        Without, it may use all that the newest clang has."
+    after_help = "With --compiler, it prints the kernel that a campaign on that compiler generates. \
+                        Without it, the kernel may use anything that the newest clang supports."
 )]
 pub struct Args {
     /// The campaign's seed
     #[arg(long, value_name = "N")]
     seed: u64,
-    /// Which of its kernels, from 0
+    /// The kernel's index in the campaign, counted from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     index: u64,
     /// The source language: hip, hip-api or sycl

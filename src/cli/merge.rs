@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wavesmith::options::percentage;
 
-use super::{Status, summary};
+use super::Status;
+use super::common::summary;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "It needs no compiler. With no new finding, it exits with 3 if a shard is missing or unfinished."
+    after_help = "It needs no compiler. If there is no new finding, it exits with 3 if a shard is missing or unfinished."
 )]
 pub struct Args {
     /// The shards' folders
@@ -28,9 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        summary::show(
-            &wavesmith_campaign::merge(&self.folders, &self.out, self.max_inconclusive)?,
-            self.json,
-        )
+        let merged = wavesmith_campaign::merge(&self.folders, &self.out, self.max_inconclusive)?;
+        summary::show(&merged, self.json)
     }
 }

@@ -1,26 +1,24 @@
-//! The command line. Each command has a file, which reads its arguments, calls the library and
-//! prints the result.
+//! The command line. Each command has a file, which reads its arguments, calls the other crates
+//! and prints the result.
 
 mod bench;
 mod bisect;
 mod check;
+mod common;
+mod compare;
 mod completions;
 mod corpus;
 mod crosscheck;
-mod examples;
 mod features;
 mod generate;
 mod known;
 mod lowering;
 mod merge;
-mod progress;
 mod rediscover;
 mod reduce;
 mod replay;
 mod report;
 mod run;
-mod signals;
-mod summary;
 mod toolchain;
 
 use std::io::Write;
@@ -32,7 +30,9 @@ use wavesmith::options::with_settings;
 use wavesmith_campaign::NotStarted;
 use wavesmith_runner::OverallVerdict;
 
-/// Finds mis-lowerings in HIP and SYCL compilers for AMD GPUs, without a GPU.
+use self::common::{help, signals};
+
+/// Finds bugs in HIP and SYCL compilers for AMD GPUs, without needing a GPU.
 #[derive(Parser)]
 #[command(version, after_help = EXIT_CODES)]
 pub struct Cli {
@@ -40,34 +40,35 @@ pub struct Cli {
     command: Command,
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 nothing wrong (for run, nothing new); 1 a finding; \
-                          2 bad usage, input or set-up; 3 inconclusive.";
+const EXIT_CODES: &str = "The exit code is 0 if nothing is wrong (for run, nothing new), 1 for a \
+                          finding, 2 for an error in the usage, the input or the set-up, and 3 \
+                          if the result is inconclusive.";
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a campaign of generated kernels
+    /// Fuzz a compiler with generated kernels
     Run(run::Args),
-    /// Run the same kernels on two compilers: what did a change break, and what did it fix?
-    Compare(run::CompareArgs),
-    /// Unite the shards of a campaign
+    /// Find what a change to a compiler broke or fixed
+    Compare(compare::Args),
+    /// Merge the shards of a campaign
     Merge(merge::Args),
     /// Check a kernel of your own, in HIP, SYCL or LLVM IR
     Check(check::Args),
     /// Print one generated kernel
     Generate(generate::Args),
-    /// List the features of generated kernels, and the further axes
+    /// List the kernel features and the sampled flags
     Features(features::Args),
     /// Reduce a saved finding, and rewrite its folder
     Reduce(reduce::Args),
-    /// Find the releases that have a finding
+    /// Find the compiler releases that have a finding
     Bisect(bisect::Args),
     /// Check saved findings or a corpus again, on any compiler
     Replay(replay::Args),
-    /// Write a campaign's results as an HTML page, as Markdown and as JUnit XML
+    /// Write a campaign's results as HTML, Markdown and JUnit XML
     Report(report::Args),
     /// Show which instructions each atomic becomes
     Lowering(lowering::Args),
-    /// Hold our reference evaluator to DPC++'s CPU device
+    /// Test the reference evaluator against DPC++'s CPU device
     Crosscheck(crosscheck::Args),
     /// Measure how soon campaigns find known bugs again
     Rediscover(rediscover::Args),
@@ -95,7 +96,7 @@ pub enum Status {
     Inconclusive = 3,
     /// For `git bisect run`: this commit cannot be tested.
     Skip = 125,
-    /// For `git bisect run`: no commit can.
+    /// For `git bisect run`: no commit can be tested.
     Abort = 128,
 }
 
@@ -115,20 +116,23 @@ impl From<OverallVerdict> for Status {
     }
 }
 
-/// Does what the process's arguments ask.
+/// Runs the command that the process's arguments name.
 pub fn main() -> Status {
-    // git takes any exit code from 1 to 127 for a bad commit. A misspelt option counts too.
+    // `git bisect run` reads any exit code from 1 to 127 as a bad commit, so an error must give
+    // another, even if the error is a misspelling of --git-bisect.
     let is_for_git = std::env::args_os().any(|it| it.as_encoded_bytes().starts_with(b"--git"));
-    let refused = if is_for_git { Status::Abort } else { Status::BadInput };
-    let ended = std::panic::catch_unwind(|| signals::listen().and_then(|()| Cli::read()?.run()));
-    match ended {
+    let on_error = if is_for_git { Status::Abort } else { Status::BadInput };
+    let result = std::panic::catch_unwind(|| {
+        signals::listen().and_then(|()| Cli::parse_with_settings()?.run())
+    });
+    match result {
         Ok(Ok(status)) => status,
         Ok(Err(error)) => match error.downcast_ref::<clap::Error>() {
             Some(usage) if usage.print().is_ok() && !usage.use_stderr() => Status::Clean,
-            Some(_) => refused,
+            Some(_) => on_error,
             None => {
                 note(format_args!("wavesmith: {error:#}"));
-                if error.is::<NotStarted>() { Status::Inconclusive } else { refused }
+                if error.is::<NotStarted>() { Status::Inconclusive } else { on_error }
             }
         },
         Err(_) if is_for_git => Status::Abort,
@@ -138,19 +142,19 @@ pub fn main() -> Status {
 
 impl Cli {
     /// Reads the process's arguments, and the settings file of a command that has one.
-    fn read() -> Result<Self> {
-        let mut words = Vec::from_iter(std::env::args_os());
+    fn parse_with_settings() -> Result<Self> {
+        let mut args = Vec::from_iter(std::env::args_os());
         if let Some(command) =
-            words.get(1).and_then(|it| Self::command().find_subcommand(it).cloned())
+            args.get(1).and_then(|it| Self::command().find_subcommand(it).cloned())
         {
-            let own = words.split_off(2);
-            words.extend(with_settings(&command, own)?);
+            let own = args.split_off(2);
+            args.extend(with_settings(&command, own)?);
         }
-        Ok(Self::from_arg_matches(&Self::documented().try_get_matches_from(words)?)?)
+        Ok(Self::from_arg_matches(&Self::with_help().try_get_matches_from(args)?)?)
     }
 
-    fn documented() -> clap::Command {
-        examples::with_examples(Self::command())
+    fn with_help() -> clap::Command {
+        help::extend(Self::command())
     }
 
     fn run(self) -> Result<Status> {
@@ -178,7 +182,7 @@ impl Cli {
     }
 }
 
-/// Prints a result. Unlike `println!`, it does not panic when the reader has gone.
+/// Prints a result. Unlike `println!`, it does not panic when the pipe is closed.
 fn show(text: impl std::fmt::Display) -> Result<()> {
     match writeln!(std::io::stdout(), "{}", text.to_string().trim_end()) {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),

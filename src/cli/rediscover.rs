@@ -18,7 +18,7 @@ use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Compiler, Lang, Release, Store};
 use wavesmith_triage::known::KnownList;
 
-use super::progress::{CampaignBar, SettingUp};
+use super::common::progress::{CampaignBar, SetupNotice};
 use super::{Status, show, table};
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ use super::{Status, show, table};
                         is found in time."
 )]
 pub struct Args {
-    /// A case's folder, a folder of them, or a built-in case's name [default: all the built-in]
+    /// A case's folder, a folder of them, or a built-in case's name [default: all the built-in cases]
     cases: Vec<PathBuf>,
     /// Only the cases in these languages: hip, hip-api, sycl
     #[arg(long, value_delimiter = ',')]
@@ -42,10 +42,10 @@ pub struct Args {
     /// How many compilers run at once [default: the CPUs allotted]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Print the campaigns that it would run, and run none
+    /// Print the campaigns that would be run, without running them
     #[arg(long)]
     plan: bool,
-    /// Run nothing, and score the finished campaigns in or under these folders
+    /// Score the finished campaigns in or under these folders, without running any
     #[arg(long, value_name = "DIR", num_args = 1..)]
     #[arg(conflicts_with_all = ["seed", "jobs", "plan", "out", "specs", "SteeringArgs"])]
     from: Vec<PathBuf>,
@@ -72,7 +72,7 @@ impl Args {
                 rediscover::plan(&cases, &candidates(&named, &self.compilers.machine().store()?));
             ensure!(
                 !plan.is_empty(),
-                "no compiler at hand has any of these cases. Name one that does with --compiler, such as {}.",
+                "no available compiler has any of these cases. Name one that does with --compiler, such as {}.",
                 cases[0].bad[0]
             );
             if self.plan {
@@ -81,7 +81,7 @@ impl Args {
                 show(if self.json { as_json } else { plan_text(&plan) })?;
                 return Ok(Status::Clean);
             }
-            self.follow(&plan, &named, &cases, &known)?
+            self.run_plan(&plan, &named, &cases, &known)?
         } else {
             let found = self
                 .from
@@ -105,15 +105,15 @@ impl Args {
         Ok(cases)
     }
 
-    /// Runs the campaigns one after another, so that the process's CPU time is that of one.
-    fn follow(
+    /// Runs the campaigns one after another, so that each one's CPU time can be measured.
+    fn run_plan(
         &self,
         plan: &[PlannedCampaign],
         named: &[Compiler],
         cases: &[KnownCase],
         known: &KnownList,
     ) -> Result<Score> {
-        // A fault of the set-up should show now, and not after the first campaigns.
+        // An error in the set-up should show now, and not after the first campaigns have run.
         let all =
             plan.iter().map(|it| self.settings(it, named, known)).collect::<Result<Vec<_>>>()?;
         let (mut finished, mut score) = (Vec::new(), Score::new(cases, &[], known, self.cpu_time));
@@ -124,12 +124,9 @@ impl Args {
             }
             note(format_args!("{}, for {}", options(planned), listed(&settings.until)));
             let deadline = settings.start_clock();
-            let summary = wavesmith_campaign::run(
-                &settings,
-                &deadline,
-                &CampaignBar::new(&settings, &deadline, SettingUp::begin()),
-            )?;
-            finished.push(FinishedCampaign { folder: settings.out, summary });
+            let bar = CampaignBar::new(&settings, &deadline, SetupNotice::start());
+            let summary = wavesmith_campaign::run(&settings, &deadline, &bar)?;
+            finished.push(FinishedCampaign { folder: settings.out.clone(), summary });
             score = Score::new(cases, &finished, known, self.cpu_time);
             score.save(&self.out)?;
         }

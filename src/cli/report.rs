@@ -8,7 +8,7 @@ use super::{Status, show};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "It needs no compiler, and writes report.html, summary.md and junit.xml in DIR. `run` ends by doing so too."
+    after_help = "It needs no compiler, and writes report.html, summary.md and junit.xml in DIR. `run` writes them too when it ends."
 )]
 pub struct Args {
     /// The campaign's folder

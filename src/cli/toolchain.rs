@@ -19,7 +19,7 @@ pub enum Command {
         #[command(flatten)]
         machine: MachineArgs,
     },
-    /// List the releases, and which are installed
+    /// List the releases, and show which are installed
     List(MachineArgs),
     /// Show a compiler's identity, and what its front end lacks
     Probe {

@@ -18,7 +18,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(60);
 #[derive(clap::Args)]
 #[command(about = None)]
 pub struct CampaignArgs {
-    /// Decides every kernel and input [default: that of an unfinished campaign in --out, or a fresh one]
+    /// The seed that decides every kernel and input [default: that of an unfinished campaign in --out, or a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Stop after this many kernels, in all shards together
@@ -33,13 +33,13 @@ pub struct CampaignArgs {
     /// How many compilers run at once [default: the CPUs allotted]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Keep findings as they were generated
+    /// Do not reduce failing kernels
     #[arg(long)]
     no_reduce: bool,
     /// Exit with 3 if more than this share of any configuration is inconclusive
     #[arg(long, value_name = "PERCENT", default_value = "2%", value_parser = percentage)]
     max_inconclusive: f64,
-    /// Do only the Ith of N parts of the campaign, for `wavesmith merge`
+    /// Run only shard I of N, to be combined later with `wavesmith merge`
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// An earlier campaign, whose findings are replayed and do not count as new
@@ -48,7 +48,7 @@ pub struct CampaignArgs {
     /// Make half the kernels by mutating these inputs, as they are at the start
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
-    /// Save here the kernels that execute something new
+    /// Save the passing kernels that reach new coverage in this folder
     #[arg(long, value_name = "DIR")]
     save_corpus: Option<PathBuf>,
     #[command(flatten)]
@@ -56,12 +56,12 @@ pub struct CampaignArgs {
     /// The folder for the results
     #[arg(long, value_name = "DIR", default_value = "wavesmith-out")]
     out: PathBuf,
-    /// Set aside the campaign in that folder, rather than resume it
+    /// Move the campaign in that folder to earlier/ and start again, instead of resuming it
     #[arg(long)]
     restart: bool,
     /// Print the summary as one JSON object
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     #[command(flatten)]
     file: SettingsArgs,
     #[command(flatten)]
@@ -73,11 +73,11 @@ pub struct CampaignArgs {
 /// The two compilers of a comparison.
 #[derive(clap::Args)]
 #[command(about = None)]
-pub struct SidesArgs {
+pub struct ComparisonArgs {
     /// The compiler before the change
     #[arg(long, value_name = "[NAME=]C", value_hint = ValueHint::ExecutablePath)]
     base: CompilerSpec,
-    /// The compiler after it
+    /// The compiler after the change
     #[arg(long, value_name = "[NAME=]C", value_hint = ValueHint::ExecutablePath)]
     new: CompilerSpec,
 }
@@ -89,11 +89,17 @@ impl CampaignArgs {
         self.settings_with(self.matrix.compilers().specs(), || self.matrix.matrix())
     }
 
-    /// The settings of a comparison.
-    pub fn comparing(&self, SidesArgs { base, new }: &SidesArgs) -> Result<(Settings, Deadline)> {
+    /// The settings of a comparison, with its clock running.
+    pub fn comparison_settings(
+        &self,
+        ComparisonArgs { base, new }: &ComparisonArgs,
+    ) -> Result<(Settings, Deadline)> {
         let compilers = self.matrix.compilers();
         ensure!(compilers.specs().is_empty(), "compare takes --base and --new, and no --compiler.");
-        ensure!(self.baseline.is_none(), "compare holds --new to --base, and takes no --baseline.");
+        ensure!(
+            self.baseline.is_none(),
+            "compare checks --new against --base, and takes no --baseline."
+        );
         let name_of = |it: &CompilerSpec| it.name.clone().unwrap_or_else(|| it.origin.to_string());
         let resolve = |(side, spec): (&str, &CompilerSpec)| {
             let name = if name_of(base) == name_of(new) { side.into() } else { name_of(spec) };
@@ -107,14 +113,14 @@ impl CampaignArgs {
         Ok((Settings { compares: true, ..settings }, deadline))
     }
 
-    /// All that can be refused is refused before `specs` are installed. The clock starts after that.
+    /// Validates the options before it installs `specs`, and starts the clock only after that.
     fn settings_with(
         &self,
         specs: &[CompilerSpec],
         matrix: impl FnOnce() -> Result<Matrix>,
     ) -> Result<(Settings, Deadline)> {
         let (steering, known) = (self.steering.steering()?, self.known.list()?);
-        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let shard = self.shard.unwrap_or_default();
         ensure!(
             shard == Shard::WHOLE || self.seed.is_some(),
             "--shard needs a --seed, the same for every shard."
@@ -143,14 +149,9 @@ impl CampaignArgs {
         };
         Ok((settings, deadline))
     }
-
-    /// Whether the summary is wanted as JSON.
-    pub fn wants_json(&self) -> bool {
-        self.json
-    }
 }
 
-/// The CPUs that this process may use. Slurm need not confine a task to those that it allots.
+/// The CPUs that this process may use. Slurm does not always confine a task to those that it allots.
 pub fn allotted_jobs() -> Result<NonZeroUsize> {
     let allotted = std::env::var("SLURM_CPUS_PER_TASK").ok().and_then(|it| it.parse().ok());
     Ok(std::thread::available_parallelism()?.min(allotted.unwrap_or(NonZeroUsize::MAX)))

@@ -1,5 +1,5 @@
-//! `wavesmith.toml`. Each key is an option's name, and is read as that option would be, so the file
-//! can say exactly what a command line can.
+//! Reads `wavesmith.toml`. Each key is an option's name and is turned into command-line arguments, so
+//! the file can say exactly what a command line can.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -7,66 +7,64 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::parser::ValueSource;
-use clap::{Arg, ArgAction, Args, Command, ValueHint};
+use clap::{Arg, ArgAction, Command, ValueHint};
 use regex::regex;
 use toml::{Table, Value};
 use wavesmith_toolchain::{CompilerSpec, Origin};
 
-use super::{CampaignArgs, HarnessArgs, SidesArgs};
+use super::setting_names;
 
 const FILE: &str = "wavesmith.toml";
 const FORMAT: &str = "1";
-const LARGEST_FILE: u64 = 1 << 20;
-/// The options that are about one start, and make no sense in a file.
-const NO_SETTINGS: [&str; 3] = ["settings", "no-settings", "restart"];
+const MAX_FILE_SIZE: u64 = 1 << 20;
 
 /// Which settings file is read.
 #[derive(clap::Args)]
 #[command(about = None)]
 pub struct SettingsArgs {
-    /// The file of settings, which options override [default: wavesmith.toml, if there is one]
+    /// The settings file, which command-line options override [default: wavesmith.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
-    /// Read no such file
+    /// Do not read a settings file
     #[arg(long, conflicts_with = "settings")]
     no_settings: bool,
 }
 
-/// The `words` after the name of `command`, preceded by the options that they leave to the settings file.
-pub fn with_settings(command: &Command, words: Vec<OsString>) -> Result<Vec<OsString>> {
+/// Prepends to the arguments of `command` the options of the settings file that they do not override.
+pub fn with_settings(command: &Command, args: Vec<OsString>) -> Result<Vec<OsString>> {
     let lenient = command.clone().no_binary_name(true).mut_args(|it| it.required(false));
-    // Whoever parses them in earnest will say what is wrong.
-    let Ok(given) = lenient.clone().try_get_matches_from(&words) else { return Ok(words) };
-    let Ok(named) = given.try_get_one::<PathBuf>("settings") else { return Ok(words) };
-    let reads_one = command.get_arguments().any(|it| it.get_id() == "settings")
+    // If the arguments are wrong, the caller will report that when it parses them.
+    let Ok(given) = lenient.clone().try_get_matches_from(&args) else { return Ok(args) };
+    let Ok(named) = given.try_get_one::<PathBuf>("settings") else { return Ok(args) };
+    let reads_settings = command.get_arguments().any(|it| it.get_id() == "settings")
         && !given.get_flag("no_settings");
     let path = named.map_or(Path::new(FILE), PathBuf::as_path);
-    if !reads_one || named.is_none() && !path.exists() {
-        return Ok(words);
+    if !reads_settings || named.is_none() && !path.exists() {
+        return Ok(args);
     }
-    let is_open =
+    let is_unset =
         |arg: &Arg| given.value_source(arg.get_id().as_str()) != Some(ValueSource::CommandLine);
-    let filed =
-        read(path, &lenient, is_open).with_context(|| format!("cannot use {}", path.display()))?;
-    Ok([filed, words].concat())
+    let from_file =
+        read(path, &lenient, is_unset).with_context(|| format!("cannot use {}", path.display()))?;
+    Ok([from_file, args].concat())
 }
 
-/// The words for the file's settings that `command` takes and that `is_open`.
-fn read(path: &Path, command: &Command, is_open: impl Fn(&Arg) -> bool) -> Result<Vec<OsString>> {
+/// The arguments for those settings in the file that `command` takes and for which `is_unset` holds.
+fn read(path: &Path, command: &Command, is_unset: impl Fn(&Arg) -> bool) -> Result<Vec<OsString>> {
     ensure!(
-        path.metadata()?.len() <= LARGEST_FILE,
+        path.metadata()?.len() <= MAX_FILE_SIZE,
         "it is over the limit of {} MiB",
-        LARGEST_FILE >> 20
+        MAX_FILE_SIZE >> 20
     );
     let mut table: Table = std::fs::read_to_string(path)?.parse()?;
-    // Another format may have other keys, so its number is the better complaint.
+    // Another format may have other keys, so a wrong format is reported first.
     if let Some(format) = table.remove("format").as_ref().map(text_of).transpose()? {
         ensure!(
             format == FORMAT,
             "it has format {format}, and this wavesmith reads format {FORMAT}"
         );
     }
-    let (names, mut seen, mut words) = (all_names(), BTreeSet::new(), Vec::new());
+    let (names, mut seen, mut args) = (setting_names(), BTreeSet::new(), Vec::new());
     for (key, value) in &table {
         let name = key.to_lowercase().replace('_', "-");
         if !names.contains(&name) {
@@ -79,34 +77,26 @@ fn read(path: &Path, command: &Command, is_open: impl Fn(&Arg) -> bool) -> Resul
         ensure!(seen.insert(name.clone()), "it sets `{name}` twice");
         let taken =
             command.get_arguments().find(|it| it.get_long() == Some(&name) && !it.is_hide_set());
-        if let Some(arg) = taken.filter(|it| is_open(it)) {
-            let own = words_for(arg, &name, value, path.parent().unwrap_or(path));
-            words.extend(
-                own.and_then(|it| accepted(command, it))
+        if let Some(arg) = taken.filter(|it| is_unset(it)) {
+            let own = args_for(arg, &name, value, path.parent().unwrap_or(path));
+            args.extend(
+                own.and_then(|it| validate(command, it))
                     .with_context(|| format!("`{key}` is wrong"))?,
             );
         }
     }
-    Ok(words)
+    Ok(args)
 }
 
-/// The settings of every command that reads the file. Each takes its own, and leaves the others.
-fn all_names() -> BTreeSet<String> {
-    let augmenters =
-        [CampaignArgs::augment_args, SidesArgs::augment_args, HarnessArgs::augment_args];
-    let commands = augmenters.map(|augment| augment(Command::new(FILE)));
-    let names = commands.iter().flat_map(Command::get_arguments).filter_map(Arg::get_long);
-    names.filter(|it| !NO_SETTINGS.contains(it)).map(String::from).collect()
-}
-
-fn words_for(arg: &Arg, name: &str, value: &Value, folder: &Path) -> Result<Vec<OsString>> {
+fn args_for(arg: &Arg, name: &str, value: &Value, folder: &Path) -> Result<Vec<OsString>> {
     if matches!(arg.get_action(), ArgAction::SetTrue) {
         let is_set = value.as_bool().context("write true or false")?;
         return Ok(Vec::from_iter(is_set.then(|| format!("--{name}").into())));
     }
-    let word =
-        |value: &Value| Ok(format!("--{name}={}", anchored(arg, text_of(value)?, folder)?).into());
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(word).collect()
+    let to_arg = |value: &Value| {
+        Ok(format!("--{name}={}", resolve_value(arg, text_of(value)?, folder)?).into())
+    };
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(to_arg).collect()
 }
 
 fn text_of(value: &Value) -> Result<String> {
@@ -118,24 +108,24 @@ fn text_of(value: &Value) -> Result<String> {
     }
 }
 
-/// `text`, with any path in it [`located`].
-fn anchored(arg: &Arg, text: String, folder: &Path) -> Result<String> {
+/// Applies [`resolve_path`] to `text` if it is the value of an option that takes a path.
+fn resolve_value(arg: &Arg, text: String, folder: &Path) -> Result<String> {
     Ok(match (arg.get_value_hint(), text.parse()) {
         (ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath, _) => {
-            located(text.as_ref(), folder)?.display().to_string()
+            resolve_path(text.as_ref(), folder)?.display().to_string()
         }
         (ValueHint::ExecutablePath, Ok(CompilerSpec { name, origin: Origin::Program(path) }))
             if text.contains('/') =>
         {
-            CompilerSpec { name, origin: Origin::Program(located(&path, folder)?) }.to_string()
+            CompilerSpec { name, origin: Origin::Program(resolve_path(&path, folder)?) }.to_string()
         }
         _ => text,
     })
 }
 
-/// A path starts from the file's own `folder`, or with `~` from the home folder. No shell reads the
-/// file, so whatever else a shell would expand is refused, and not taken for a folder's name.
-fn located(path: &Path, folder: &Path) -> Result<PathBuf> {
+/// A path is relative to the file's own `folder`, or with `~` to the home folder. No shell reads the
+/// file, so anything else that a shell would expand is refused instead of being used as a name.
+fn resolve_path(path: &Path, folder: &Path) -> Result<PathBuf> {
     let text = path.to_string_lossy();
     ensure!(!text.is_empty(), "it is empty");
     ensure!(
@@ -148,9 +138,10 @@ fn located(path: &Path, folder: &Path) -> Result<PathBuf> {
     })
 }
 
-/// `words`, if `command` takes them. A complaint about the command line would point the user elsewhere.
-fn accepted(command: &Command, words: Vec<OsString>) -> Result<Vec<OsString>> {
-    command.clone().try_get_matches_from(&words).map(|_| words).map_err(|error| {
+/// Returns `args` if `command` accepts them. Otherwise the error leaves out clap's advice on usage,
+/// which would point the user to the command line instead of the file.
+fn validate(command: &Command, args: Vec<OsString>) -> Result<Vec<OsString>> {
+    command.clone().try_get_matches_from(&args).map(|_| args).map_err(|error| {
         let text = error.to_string();
         anyhow!("{}", text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default())
     })

@@ -1,26 +1,27 @@
-//! The options of `cargo fuzz run differential`. Its command line is libFuzzer's, so they come from
-//! the settings file and from a variable.
+//! The options of `cargo fuzz run differential`. Its command line belongs to libFuzzer, so they come
+//! from the settings file and from an environment variable.
 
 use std::env;
 use std::ffi::OsString;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser};
-use wavesmith_runner::{Matrix, Steering};
-use wavesmith_triage::known::KnownList;
+use wavesmith_campaign::harness::Harness;
+use wavesmith_toolchain::Error;
 
 use super::{KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs, with_settings};
 
-/// Holds options as a shell would take them.
+/// The variable that holds the options, quoted as for a shell.
 const VARIABLE: &str = "WAVESMITH_OPTIONS";
 
 /// The options of the fuzz target.
 #[derive(Parser)]
-#[command(name = VARIABLE)]
+// The target is built without the installer, which would add hundreds of crates to its build.
+#[command(name = VARIABLE, mut_arg("offline", |it| it.default_value("true")))]
 pub struct HarnessArgs {
-    /// Save each new finding and go on, rather than stop at the first
+    /// Save each new finding and continue, instead of stopping at the first
     #[arg(long)]
-    keep_going: bool,
+    pub keep_going: bool,
     #[command(flatten)]
     known: KnownArgs,
     #[command(flatten)]
@@ -31,32 +32,47 @@ pub struct HarnessArgs {
     steering: SteeringArgs,
 }
 
-/// What those options come to.
-pub struct HarnessSetup {
-    /// The configurations that inputs pick from.
-    pub matrix: Matrix,
-    /// What kernels dwell on and leave out.
-    pub steering: Steering,
-    /// The bugs that do not stop the fuzzer.
-    pub known: KnownList,
-    /// Whether no other does either.
-    pub keeps_going: bool,
+impl HarnessArgs {
+    /// Reads the environment variable and the settings file.
+    pub fn from_environment() -> Result<Self> {
+        let text = env::var_os(VARIABLE).unwrap_or_default();
+        let args = shell_words::split(&text.to_string_lossy())
+            .with_context(|| format!("cannot read {VARIABLE}"))?;
+        let args = with_settings(&Self::command(), args.into_iter().map(OsString::from).collect())?;
+        Ok(Self::try_parse_from([VARIABLE.into()].into_iter().chain(args))?)
+    }
+
+    /// Sets up a harness that lasts for the rest of the process.
+    pub fn harness(&self) -> Result<Harness<'static>> {
+        let (steering, known) = (self.steering.steering()?, self.known.list()?);
+        let matrix = self.matrix.matrix().or_else(|error| {
+            let Some(Error::Offline { release, cache }) = error.downcast_ref() else {
+                return Err(error);
+            };
+            let option = self.matrix.compilers().machine().cache_option();
+            bail!(
+                "{release} is not in the cache {}, and the fuzz target cannot install it. \
+                 Run this first: wavesmith toolchain install {release}{option}",
+                cache.display()
+            )
+        })?;
+        let (matrix, steering, known) = Box::leak(Box::new((matrix, steering, known)));
+        Harness::new(matrix, steering, known)
+    }
 }
 
-impl HarnessArgs {
-    /// Reads the variable and the settings file.
-    pub fn from_environment() -> Result<HarnessSetup> {
-        let text = env::var_os(VARIABLE).unwrap_or_default();
-        let words = shell_words::split(&text.to_string_lossy())
-            .with_context(|| format!("cannot read {VARIABLE}"))?;
-        let words =
-            with_settings(&Self::command(), words.into_iter().map(OsString::from).collect())?;
-        let args = Self::try_parse_from([VARIABLE.into()].into_iter().chain(words))?;
-        Ok(HarnessSetup {
-            steering: args.steering.steering()?,
-            known: args.known.list()?,
-            matrix: args.matrix.matrix()?,
-            keeps_going: args.keep_going,
-        })
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_cache_is_answered_with_the_command_that_fills_it() {
+        let cache = tempfile::tempdir().unwrap();
+        let folder = cache.path().to_str().unwrap();
+        let args =
+            HarnessArgs::parse_from([VARIABLE, "--compiler=clang@23", "--cache-dir", folder]);
+        let message = args.harness().err().unwrap().to_string();
+        let command = format!("wavesmith toolchain install clang@23 --cache-dir {folder}");
+        assert!(message.ends_with(&command), "{message}");
     }
 }

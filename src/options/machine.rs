@@ -1,6 +1,5 @@
 //! The options that say where this machine keeps compilers and temporary files.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -8,6 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use wavesmith_toolchain::{Access, Compiler, CompilerSpec, Progress, Release, Store};
+
+use crate::note;
 
 const TICK: Duration = Duration::from_millis(200);
 
@@ -18,7 +19,7 @@ pub struct MachineArgs {
     /// The folder of installed compilers, which may be read-only [default: $WAVESMITH_CACHE_DIR, or your cache]
     #[arg(long, value_name = "DIR", help_heading = "Machine")]
     cache_dir: Option<PathBuf>,
-    /// Refuse a release that is not installed, rather than fetch it
+    /// Fail if a release is not installed, instead of downloading it
     #[arg(long, help_heading = "Machine")]
     offline: bool,
     /// The folder for temporary files [default: $TMPDIR]
@@ -27,7 +28,7 @@ pub struct MachineArgs {
 }
 
 impl MachineArgs {
-    /// The compilers' store. From here on, the temporary files of the process go to any scratch folder.
+    /// Opens the store of compilers. This also sends the process's temporary files to `--scratch`.
     pub fn store(&self) -> Result<Store> {
         if let Some(scratch) = &self.scratch {
             let writable =
@@ -35,7 +36,7 @@ impl MachineArgs {
             writable.with_context(|| {
                 format!("cannot write to the --scratch folder {}", scratch.display())
             })?;
-            // It can be set only once, and each call here has the same.
+            // This fails after the first call, which has set the same folder.
             let _ = tempfile::env::override_temp_dir(&std::path::absolute(scratch)?);
         }
         tempfile::tempfile().with_context(|| {
@@ -44,6 +45,13 @@ impl MachineArgs {
         })?;
         let store = self.cache_dir.as_ref().map_or_else(Store::user, |it| Ok(Store::at(it)))?;
         Ok(store.with_access(if self.offline { Access::Offline } else { Access::Online }))
+    }
+
+    /// The `--cache-dir` option as the user would type it again, with a space before it, if it was given.
+    pub(super) fn cache_option(&self) -> String {
+        let option =
+            |it: &PathBuf| format!(" --cache-dir {}", shell_words::quote(&it.to_string_lossy()));
+        self.cache_dir.as_ref().map(option).unwrap_or_default()
     }
 
     /// The compiler that `spec` names, installed first if need be.
@@ -66,12 +74,7 @@ pub(super) struct InstallBar(OnceLock<ProgressBar>);
 impl Progress for InstallBar {
     fn start(&self, release: &Release) {
         let terms = release.licence().map(|it| format!("\nIts use is subject to {it}."));
-        // The install does not depend on anyone reading this.
-        let _ = writeln!(
-            io::stderr(),
-            "Installing {release} from conda-forge{}",
-            terms.unwrap_or_default()
-        );
+        note(format_args!("Installing {release} from conda-forge{}", terms.unwrap_or_default()));
         self.0.get_or_init(|| progress_bar(0, "{spinner} [{bar:30}] {bytes}/{total_bytes}"));
     }
 

@@ -22,7 +22,7 @@ use crate::note;
 #[derive(clap::Args)]
 #[command(about = None)]
 pub struct CompilerArgs {
-    /// A compiler: a path, a name on PATH, or clang@N or dpcpp@VERSION, which is installed on first use. Repeats
+    /// A compiler: a path, a name on PATH, or clang@N or dpcpp@VERSION, which is installed on first use. May be repeated
     #[arg(long = "compiler", value_name = "[NAME=]C", value_hint = ValueHint::ExecutablePath, help_heading = "Matrix")]
     specs: Vec<CompilerSpec>,
     /// The ROCm whose HIP headers and device libraries to use [default: $ROCM_PATH, /opt/rocm or /usr]
@@ -34,7 +34,7 @@ pub struct CompilerArgs {
     /// DPC++'s libspirv for AMD GPUs [default: the driver's]
     #[arg(long, value_name = "FILE", value_parser = existing(), help_heading = "Libraries")]
     libspirv: Option<PathBuf>,
-    /// A folder of Microsoft's headers, to build SYCL for MSVC in place of MinGW. Repeats
+    /// A folder of Microsoft's headers, to build SYCL for MSVC in place of MinGW. May be repeated
     #[arg(long, value_name = "DIR", value_parser = existing(), help_heading = "Libraries")]
     msvc_headers: Vec<PathBuf>,
     #[command(flatten)]
@@ -71,10 +71,10 @@ pub struct MatrixArgs {
     /// The optimisation levels: 0, 1, 2, 3, s
     #[arg(long, value_delimiter = ',', value_name = "LEVEL")]
     opt: Vec<OptLevel>,
-    /// The routes from HIP to a code object: direct, driver, rdc [default: a campaign samples all that lld allows]
+    /// How HIP is compiled to a code object: direct, driver, rdc [default: a campaign samples all that lld allows]
     #[arg(long, value_delimiter = ',')]
     pipeline: Vec<Pipeline>,
-    /// One more word for the compiler, as in --flag=-mllvm --flag=-global-isel. Repeats
+    /// An extra argument for the compiler, as in --flag=-mllvm --flag=-global-isel. May be repeated
     #[arg(long, allow_hyphen_values = true)]
     flag: Vec<String>,
     /// What each compiler may assume about atomics, in place of the built-in policy or a finding's own
@@ -128,7 +128,7 @@ impl CompilerArgs {
         Ok(compilers)
     }
 
-    /// Installs any of `specs` that is a missing release, or with none, the default if it needs that.
+    /// Installs the releases among `specs` that are missing, or the default compiler if `specs` is empty.
     pub(super) fn install(&self, specs: &[CompilerSpec]) -> Result<()> {
         if specs.is_empty() {
             self.machine.store()?.default_compiler(&InstallBar::default())?;
@@ -192,11 +192,6 @@ impl MatrixArgs {
         &self.lang
     }
 
-    /// The policy that was named, or else the built-in one.
-    fn policy(&self) -> &Policy {
-        self.policy.as_ref().unwrap_or_else(|| Policy::built_in())
-    }
-
     /// The policy that was named, or else that of `finding`.
     pub fn policy_for<'a>(&'a self, finding: &'a Finding) -> &'a Policy {
         self.policy.as_ref().or(finding.policy.as_ref()).unwrap_or_else(|| Policy::built_in())
@@ -211,8 +206,9 @@ impl MatrixArgs {
 
     /// The matrix of these compilers and languages.
     pub fn matrix_of(&self, compilers: Vec<Compiler>, langs: &[Lang]) -> Result<Matrix> {
+        let policy = self.policy.as_ref().unwrap_or_else(|| Policy::built_in());
         Ok(Matrix::new(compilers, Axes { langs: langs.into(), ..self.axes() })?
-            .under(self.policy().clone()))
+            .under(policy.clone()))
     }
 
     /// The matrix, if compilers were named.
@@ -221,8 +217,8 @@ impl MatrixArgs {
         (!compilers.is_empty()).then(|| self.matrix_of(compilers, &self.lang)).transpose()
     }
 
-    /// The builders of `named`, or else of the finding's own compiler, that differ from the finding's
-    /// configuration and policy only as the arguments ask.
+    /// The builders with which to replay `finding`. They use the compilers of `named`, or else the
+    /// finding's own, and keep its configuration and policy except where the options override them.
     pub fn builders_for(&self, finding: &Finding, named: Option<&Matrix>) -> Result<Vec<Builder>> {
         let configs = self.axes().around(&finding.config);
         let builders = match named {

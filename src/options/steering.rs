@@ -1,6 +1,7 @@
-//! The options that steer the drawing of kernels.
+//! The options that steer the generation of kernels.
 
 use std::num::NonZeroU8;
+use std::str::FromStr;
 
 use anyhow::Result;
 use strum::VariantArray;
@@ -13,29 +14,29 @@ use wavesmith_runner::sampled::AxisChoice;
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Steering")]
 pub struct FeatureArgs {
-    /// Features that every kernel has; `wavesmith features` lists them
-    #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = feature)]
+    /// Features that every kernel must have. `wavesmith features` lists them
+    #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = variant::<Feature>)]
     focus: Vec<Feature>,
-    /// Features that no kernel has
-    #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = feature)]
+    /// Features that no kernel may have
+    #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = variant::<Feature>)]
     without: Vec<Feature>,
-    /// The most statements that a kernel draws [default: 24]
+    /// The largest number of statements to generate for a kernel [default: 24]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(GenConfig::MAX_STATEMENTS)))]
     statements: Option<u32>,
 }
 
-/// Those, the oracles, the further axes and the size of batches.
+/// The features, the oracles, the sampled flags and the size of batches.
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Steering")]
 pub struct SteeringArgs {
     #[command(flatten)]
     features: FeatureArgs,
-    /// Report and count only these: crash, contract, value, ordering, fp-atomics, machine
-    #[arg(long, value_delimiter = ',', value_name = "ORACLES", value_parser = oracle)]
+    /// Use only these oracles: crash, contract, value, ordering, fp-atomics, machine
+    #[arg(long, value_delimiter = ',', value_name = "ORACLES", value_parser = variant::<Oracle>)]
     oracle: Vec<Oracle>,
-    /// Pin a further axis (xnack=plus), turn it off (verifier=off, all=off) or ask for it
-    /// (global-isel=sometimes); `wavesmith features` lists them
+    /// Set a sampled flag always (xnack=plus), never (verifier=off, all=off) or in some batches
+    /// (global-isel=sometimes). `wavesmith features` lists them
     #[arg(long, value_delimiter = ',', value_name = "NAME[=WHEN]")]
     axis: Vec<AxisChoice>,
     /// How many kernels share a file [default: 32, 48 in hip-api, 96 in SYCL]
@@ -43,21 +44,14 @@ pub struct SteeringArgs {
     batch: Option<NonZeroU8>,
 }
 
-fn feature(text: &str) -> Result<Feature, String> {
-    text.parse().map_err(|_| one_of(Feature::VARIANTS))
-}
-
-/// Reads the name of an oracle.
-pub fn oracle(text: &str) -> Result<Oracle, String> {
-    text.parse().map_err(|_| one_of(Oracle::VARIANTS))
-}
-
-fn one_of(values: &[impl ToString]) -> String {
-    format!("use one of: {}", Vec::from_iter(values.iter().map(ToString::to_string)).join(", "))
+/// Parses the name of one of the variants of `T`.
+pub fn variant<T: FromStr + VariantArray + ToString>(text: &str) -> Result<T, String> {
+    let names = || Vec::from_iter(T::VARIANTS.iter().map(T::to_string)).join(", ");
+    text.parse().map_err(|_| format!("use one of: {}", names()))
 }
 
 impl FeatureArgs {
-    /// The choices.
+    /// The steering that these options ask for.
     pub fn steering(&self) -> Steering {
         let [focus, without] = [&self.focus, &self.without].map(|it| it.iter().copied().collect());
         Steering { focus, without, statements: self.statements, ..Steering::default() }
@@ -65,7 +59,7 @@ impl FeatureArgs {
 }
 
 impl SteeringArgs {
-    /// The choices, unless they contradict each other.
+    /// The steering that these options ask for. It is an error if they contradict each other.
     pub fn steering(&self) -> Result<Steering> {
         let steering = Steering {
             oracles: self.oracle.iter().copied().collect(),

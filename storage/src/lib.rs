@@ -11,25 +11,26 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
-const LARGEST_FILE: u64 = 64 << 20;
+const MAX_FILE_SIZE: u64 = 64 << 20;
 
-/// How the name of a file begins until it is written whole.
+/// The prefix of the temporary file to which [`replace`] writes.
 const DRAFT: &str = ".wavesmith-draft";
 
-/// Where a campaign's or a finding's folder keeps what it held before.
-pub const EARLIER: &str = "earlier";
-/// Where a campaign's folder keeps the corpus as that was at the start.
+/// The subfolder in which a campaign or a finding keeps its earlier contents.
+const EARLIER: &str = "earlier";
+/// The subfolder in which a campaign keeps a copy of its corpus as it was at the start.
 pub const FROZEN_CORPUS: &str = "frozen-corpus";
 
-/// A kind of file. Its JSON has a `format` field beside its own.
+/// A type that is stored as a JSON file, with a `format` field added to its own.
 pub trait Stored: Serialize + DeserializeOwned {
     /// The version that this release writes, and the newest that it reads.
     const FORMAT: u32;
-    /// What messages call it.
+    /// What error messages call such a file.
     const KIND: &str;
-    /// Whether it is laid out for people to read.
+    /// Whether the JSON is indented for people to read.
     const IS_INDENTED: bool = true;
 
+    /// Parses the text of such a file. A newer format is an error that says to upgrade.
     fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
@@ -46,18 +47,20 @@ pub trait Stored: Serialize + DeserializeOwned {
         serde_json::from_str(text).with_context(malformed)
     }
 
+    /// Reads and parses the file at `path`.
     fn read(path: &Path) -> Result<Self> {
         let size = fs_err::metadata(path)?.len();
         ensure!(
-            size <= LARGEST_FILE,
+            size <= MAX_FILE_SIZE,
             "{} is over the limit of {} MiB",
             path.display(),
-            LARGEST_FILE >> 20
+            MAX_FILE_SIZE >> 20
         );
         Self::parse(&fs_err::read_to_string(path)?)
             .with_context(|| format!("cannot read {}", path.display()))
     }
 
+    /// The text of the file.
     fn to_json(&self) -> Result<String> {
         #[derive(Serialize)]
         struct Versioned<'a, T> {
@@ -70,26 +73,26 @@ pub trait Stored: Serialize + DeserializeOwned {
         Ok(write(&Versioned { format: Self::FORMAT, contents: self })? + "\n")
     }
 
-    /// Writes it with [`replace`].
+    /// Writes the file with [`replace`].
     fn write(&self, path: &Path) -> Result<()> {
         replace(path, self.to_json()?.as_bytes())
     }
 
-    /// Refuses a `path` that holds anything but a file of this kind.
+    /// Fails if `path` exists and is anything but a file of this kind.
     fn ensure_replaceable(path: &Path) -> Result<()> {
-        let doomed = || format!("{} would be overwritten", path.display());
-        is_taken(path).then(|| Self::read(path)).transpose().map(drop).with_context(doomed)
+        let context = || format!("{} would be overwritten", path.display());
+        is_taken(path).then(|| Self::read(path)).transpose().map(drop).with_context(context)
     }
 }
 
-/// Replaces a file in one step, so that a kill, a full disk or a power cut leaves the old one or the
+/// Replaces a file atomically, so that a kill, a full disk or a power cut leaves the old one or the
 /// new. A link to the file stays a link, and the file keeps its permissions.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let file = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let old = file.metadata().ok();
         if old.as_ref().is_some_and(|it| !it.is_file()) {
-            // A device or a pipe takes the bytes, and must not be replaced.
+            // A device or a pipe is written to, and must not be replaced.
             return std::fs::write(file, bytes);
         }
         let mut draft = tempfile::Builder::new()
@@ -107,7 +110,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Whether anything has this name, even a link that leads nowhere.
+/// Whether `path` exists, counting a dangling link as existing.
 pub fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
@@ -130,8 +133,8 @@ pub fn files_named(name: &str, path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Every file at or under `path`, in the order of their paths. What a campaign has set aside is no
-/// part of its results, and is left out.
+/// Every file at or under `path`, in the order of their paths. A campaign's earlier contents and its
+/// copy of the corpus are not among its results, and are left out.
 pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     let is_set_aside = |it: &DirEntry| {
         it.depth() > 0 && [EARLIER, FROZEN_CORPUS].iter().any(|name| it.file_name() == *name)
@@ -148,7 +151,7 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Sixteen hexadecimal digits that stand for `bytes`.
+/// The first sixteen hexadecimal digits of the SHA-256 of `bytes`.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))[..16].into()
 }

@@ -48,7 +48,7 @@ fn only_a_regression_fails_a_comparison() {
 }
 
 #[test]
-fn a_patch_is_held_only_to_the_kernels_that_it_changes() {
+fn a_patch_is_checked_only_on_the_kernels_that_it_changes() {
     // It stands for a patch that turns the opt-in on for everyone.
     let dir = folder();
     let patched = wrapper(&dir.path().join("clang"), 18, "-munsafe-fp-atomics -Qunused-arguments");

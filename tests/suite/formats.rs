@@ -70,6 +70,18 @@ fn a_campaign_resumes_under_its_settings_file() {
 }
 
 #[test]
+fn a_campaign_of_another_version_resumes_and_merges_with_a_caveat() {
+    let files = Files::new();
+    files.edit("campaign/state.json", r#""0.1.0""#, r#""0.0.9""#);
+    let caveats =
+        |summary: &Value| summary["untested"].to_string().matches("another generator").count();
+    let resumed = files.resume("campaign", "");
+    assert_eq!((&resumed["kernels"], caveats(&resumed)), (&json!(12), 1), "{resumed:#}");
+    assert_eq!(caveats(&files.run("run --json --out campaign").json()), 1);
+    assert!(files.run("merge campaign --out merged").stdout.contains("another generator"));
+}
+
+#[test]
 fn a_campaign_resumes_its_triage_under_its_policy_file() {
     let files = Files::new();
     assert_holds_the_campaign(&files.resume("awaiting-triage", "--policy policy.toml"), 12);
@@ -96,8 +108,13 @@ fn a_campaign_is_reported_and_merged() {
 
 #[test]
 fn a_campaign_serves_as_a_baseline() {
-    let ended = Files::new().run("run --json --kernels 1 --baseline campaign --out tonight");
-    assert_eq!(ended.json()["baseline"]["still_present"], json!([ID]), "{ended:#?}");
+    // The compiler has not lost a feature just because wavesmith no longer probes for it.
+    let files = Files::new();
+    files.edit("campaign/campaign.json", r#""accepted": ["#, r#""accepted": ["hip: retired","#);
+    let ended = files.run("run --json --kernels 1 --baseline campaign --out tonight");
+    let baseline = &ended.json()["baseline"];
+    assert_eq!(baseline["still_present"], json!([ID]), "{ended:#?}");
+    assert_eq!(baseline["lost_features"], json!([]));
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn a_second_signal_ends_what_a_wrapper_has_started() {
         std::fs::read_to_string(format!("/proc/{child}/stat")).is_ok_and(|it| it.contains(") Z "))
     };
     wait_until(|| kill(child, None).is_err() || is_zombie());
-    assert!(!dir.path().join("out/report.html").exists(), "it ended in good order");
+    assert!(!dir.path().join("out/report.html").exists(), "it stopped gracefully");
     running.kill();
 }
 

@@ -93,7 +93,7 @@ fn a_baseline_tells_new_from_still_present_and_fixed() {
 }
 
 #[test]
-fn a_feature_that_the_probe_has_lost_fails_the_night() {
+fn a_feature_that_the_compiler_no_longer_accepts_fails_the_campaign() {
     let dir = folder();
     let options = format!("--kernels 1 --seed 1 --oracle crash {ONE_CONFIGURATION}");
     let (first, second) = (dir.path().join("first"), dir.path().join("second"));

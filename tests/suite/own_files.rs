@@ -106,7 +106,7 @@ fn a_campaign_and_a_merge_leave_other_files_where_they_are() {
     }
     let inputs = in_project("tests/formats/1/inputs");
     tiny_campaign(dir, &format!("--out out --corpus {}", inputs.display()))
-        .assert_refused(&["frozen-corpus/a.bin", "no campaign's"]);
+        .assert_refused(&["frozen-corpus/a.bin", "not belong to a campaign"]);
     assert_intact(&out, &mine);
     assert_eq!(Finding::files_under(&out.join("earlier/3")).unwrap().len(), 1);
     assert!(!out.join("earlier/4").exists());
@@ -118,9 +118,9 @@ fn a_folder_with_results_but_no_campaign_is_refused() {
     let merge = |out: &Path| Ended::of(&command("merge --out", &[out, &stored]));
     let [kept, linked] = [folder(), folder()];
     put_finding(kept.path(), "findings/kept/finding.json");
-    merge(kept.path()).assert_refused(&["findings/kept", "no campaign's"]);
+    merge(kept.path()).assert_refused(&["findings/kept", "not belong to a campaign"]);
     symlink("not-yet-there", linked.path().join("report.html")).unwrap();
-    merge(linked.path()).assert_refused(&["report.html", "no campaign's"]);
+    merge(linked.path()).assert_refused(&["report.html", "not belong to a campaign"]);
 }
 
 #[test]

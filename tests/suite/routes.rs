@@ -41,7 +41,7 @@ fn another_gpu_gets_every_check_but_those_of_its_machine_code() {
         let untested = summary["untested"].to_string();
         assert!(
             untested.contains(&format!("{arch} was not executed"))
-                && untested.contains("lack of lld"),
+                && untested.contains("has no lld"),
             "{untested}"
         );
     }

@@ -71,16 +71,6 @@ fn a_campaign_records_its_steering_and_what_it_executed() {
     for part in ["Focus: <code>images</code>", "<code>s_endpgm</code>", "Operation by type"] {
         assert!(page.contains(part), "{part}");
     }
-
-    // A summary from before these fields still makes a page.
-    let mut older = summary;
-    older
-        .as_object_mut()
-        .unwrap()
-        .retain(|it, _| !["steering", "flags", "coverage"].contains(&&**it));
-    std::fs::write(out.path().join("campaign.json"), older.to_string()).unwrap();
-    assert_eq!(wavesmith("report", &[out.path()]).code, 0);
-    assert!(!read(out.path(), "report.html").contains("What was executed"));
 }
 
 #[test]
@@ -95,9 +85,9 @@ fn a_focus_that_never_executes_is_an_error_after_the_results() {
 }
 
 #[test]
-fn only_the_chosen_oracles_are_heard_and_only_their_work_is_done() {
+fn only_the_chosen_oracles_report_and_only_their_work_is_done() {
     // At -O0 this release breaks both contracts and values.
-    let heard = |oracle: &str| {
+    let run = |oracle: &str| {
         let options = "--compiler clang@17 --seed 1 --kernels 4 --no-reduce --opt 0 --axis all=off";
         let ended =
             campaign(&format!("{options} --oracle {oracle} {ONE_CONFIGURATION}"), folder().path());
@@ -107,6 +97,6 @@ fn only_the_chosen_oracles_are_heard_and_only_their_work_is_done() {
         assert!(findings.iter().all(|it| it["oracle"] == oracle), "{findings:#?}");
         (findings.len(), summary["coverage"]["opcodes"]["distinct"].as_u64().unwrap())
     };
-    assert!(matches!(heard("contract"), (1.., 0)));
-    assert!(matches!(heard("value"), (_, 1..)));
+    assert!(matches!(run("contract"), (1.., 0)));
+    assert!(matches!(run("value"), (_, 1..)));
 }

@@ -66,7 +66,8 @@ fn a_compiler_that_changes_stops_the_campaign() {
 fn an_earlier_campaign_is_set_aside_and_never_overwritten() {
     let out = folder();
     let first = on_clang_23("--seed 1 --kernels 1", out.path()).json();
-    assert_eq!(results(&on_clang_23("--seed 1 --kernels 1", out.path()).json()), results(&first));
+    let again = on_clang_23("--seed 1 --kernels 1", out.path()).json();
+    assert_eq!((results(&again), &again["untested"]), (results(&first), &first["untested"]));
     on_clang_23("--seed 1 --kernels 2", out.path())
         .assert_refused(&["--kernels is 1 there and 2 now"]);
     assert_eq!(on_clang_23("--seed 1 --kernels 2 --restart", out.path()).json()["kernels"], 2);
@@ -95,8 +96,8 @@ fn an_earlier_campaign_is_set_aside_and_never_overwritten() {
 }
 
 #[test]
-fn a_campaign_that_would_be_blind_does_not_start() {
-    // A compiler that mends the planted fault leaves the oracles nothing to see.
+fn a_campaign_that_fails_its_self_test_does_not_start() {
+    // A compiler that corrects the planted fault leaves the oracles nothing to see.
     let dir = folder();
     let body = format!("sed 's/t + 2;/t + 1;/' | '{}' \"$@\"", clang(23).path().display());
     let compiler = script(&dir.path().join("clang"), &body);

@@ -11,6 +11,14 @@ use crate::common::{
 /// Adds one to every result.
 const MISCOMPILES: &str = r#"sed -i -E 's/(out[0-9]+\[[gt]\] = )(.*);/\1(\2) + 1;/' "$input""#;
 const CRASHES: &str = r#"grep -q 'namespace k[0-9]' "$input" && kill -SEGV $$"#;
+/// Crashes on a kernel that is alone in its file too, so that the crash can be reduced.
+const ALWAYS_CRASHES: &str = r#"grep -q 'out[0-9]' "$input" && kill -SEGV $$"#;
+
+/// The options of a campaign of one kernel, on a compiler in `dir` that has this `fault`.
+fn one_kernel(dir: &Path, fault: &str) -> String {
+    let compiler = filtering(&dir.join("clang"), 23, fault);
+    format!("{TINY} {ONE_CONFIGURATION} --kernels 1 --compiler {}", compiler.display())
+}
 
 /// Asserts that the exit code, the terminal and each file in `out` give `verdict`, and `reason` for it.
 #[track_caller]
@@ -96,13 +104,8 @@ fn a_bug_that_both_compilers_have_is_not_reduced() {
 #[test]
 fn a_crash_that_is_known_is_not_reduced() {
     let dir = folder();
-    let compiler =
-        filtering(&dir.path().join("clang"), 23, r#"grep -q 'out[0-9]' "$input" && kill -SEGV $$"#);
+    let options = one_kernel(dir.path(), ALWAYS_CRASHES) + " --oracle crash";
     let run = |name: &str, more: &str| {
-        let options = format!(
-            "{TINY} {ONE_CONFIGURATION} --kernels 1 --oracle crash --compiler {}",
-            compiler.display()
-        );
         let ended = campaign(&format!("{options} {more}"), &dir.path().join(name));
         let finding = path_of(&ended.findings()[0]);
         let stored: Value = serde_json::from_str(&read(&finding, "finding.json")).unwrap();
@@ -119,13 +122,9 @@ fn a_crash_that_is_known_is_not_reduced() {
 #[test]
 fn a_finding_is_shown_on_the_gpus_that_were_asked_for_and_is_merged_after_reduction() {
     let dir = folder();
-    let compiler = filtering(&dir.path().join("clang"), 23, MISCOMPILES);
     let (out, merged) = (dir.path().join("out"), dir.path().join("merged"));
-    let matrix = "--arch gfx90a,gfx942 --host linux --fp-atomics safe";
-    let ended = campaign(
-        &format!("{TINY} {matrix} --kernels 1 --no-reduce --compiler {}", compiler.display()),
-        &out,
-    );
+    let ended =
+        campaign(&(one_kernel(dir.path(), MISCOMPILES) + " --arch gfx942 --no-reduce"), &out);
     let finding = path_of(&ended.findings()[0]);
     assert!(read(&finding, "report.md").contains("gfx942 -O2"));
 
@@ -136,9 +135,7 @@ fn a_finding_is_shown_on_the_gpus_that_were_asked_for_and_is_merged_after_reduct
 #[test]
 fn a_baseline_does_not_excuse_a_wrong_result_that_nobody_has_reduced() {
     let dir = folder();
-    let compiler = filtering(&dir.path().join("clang"), 23, MISCOMPILES);
-    let options =
-        format!("{TINY} {ONE_CONFIGURATION} --kernels 1 --compiler {}", compiler.display());
+    let options = one_kernel(dir.path(), MISCOMPILES);
     let first = dir.path().join("first");
     campaign(&format!("{options} --oracle value --no-reduce"), &first);
     // Its own kernels can show no wrong value.
@@ -157,12 +154,7 @@ fn a_baseline_does_not_excuse_a_wrong_result_that_nobody_has_reduced() {
 #[test]
 fn a_resumed_campaign_keeps_what_was_added_to_a_report() {
     let dir = folder();
-    let compiler =
-        filtering(&dir.path().join("clang"), 23, r#"grep -q 'out[0-9]' "$input" && kill -SEGV $$"#);
-    let options = format!(
-        "{TINY} {ONE_CONFIGURATION} --kernels 1 --oracle crash --no-reduce --compiler {}",
-        compiler.display()
-    );
+    let options = one_kernel(dir.path(), ALWAYS_CRASHES) + " --oracle crash --no-reduce";
     let (out, known) = (dir.path().join("out"), dir.path().join("known"));
     let finding = path_of(&campaign(&options, &out).findings()[0]);
     std::fs::write(finding.join("reduced.ll"), "mine").unwrap();

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use wavesmith_storage::Stored;
@@ -106,6 +106,49 @@ impl Known {
         Ok(all)
     }
 
+    /// Adds `finding` to the bug called `name` in `folder`, or starts a new bug. Returns the bug and
+    /// the file in which to save it.
+    pub fn with_finding(folder: &Path, name: &str, finding: &Finding) -> Result<(PathBuf, Self)> {
+        ensure!(
+            finding.key.names_cause() || finding.reduced,
+            "until it is reduced, this finding looks like any other wrong value. Run `wavesmith reduce` on it first."
+        );
+        let is_plain =
+            !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
+        ensure!(is_plain, "`{name}` cannot name a file. Use letters, digits, - and _.");
+        let own = folder.is_dir().then(|| Self::load_all(folder)).transpose()?.unwrap_or_default();
+        let (file, mut known) = match own.into_iter().rfind(|(_, it)| it.name == name) {
+            Some(existing) => existing,
+            None => {
+                let file = folder.join(format!("{name}.json"));
+                ensure!(
+                    !file.exists(),
+                    "{} holds another bug. Choose another --name.",
+                    file.display()
+                );
+                // The file will replace a built-in bug of the same name, so it starts as a copy.
+                let built_in = KnownList::built_in()?.0.into_iter().find(|it| it.name == name);
+                (file, built_in.unwrap_or_else(|| Self::new(name, &finding.title)))
+            }
+        };
+        append_new(&mut known.keys, [finding.key.clone()]);
+        known.add_details(Vec::new(), vec![finding.compiler.major]);
+        Ok((file, known))
+    }
+
+    fn new(name: &str, title: &str) -> Self {
+        let (links, affected, keys, cores, others) = Default::default();
+        let (name, title) = (name.into(), title.into());
+        Self { name, title, links, status: Status::Open, affected, keys, cores, others }
+    }
+
+    /// Adds links to public reports, and major versions of clang that have the bug.
+    pub fn add_details(&mut self, links: Vec<String>, affected: Vec<u32>) {
+        append_new(&mut self.links, links);
+        append_new(&mut self.affected, affected);
+        self.affected.sort_unstable();
+    }
+
     /// Writes it to `file`.
     pub fn save(&self, file: &Path) -> Result<()> {
         self.write(file)
@@ -124,6 +167,15 @@ impl Known {
             links: self.links.clone(),
             returned,
         })
+    }
+}
+
+/// Appends the items that are new, and keeps the order that the file's author chose.
+fn append_new<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !items.contains(&item) {
+            items.push(item);
+        }
     }
 }
 

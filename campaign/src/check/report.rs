@@ -166,7 +166,7 @@ impl<'k> Collector<'k> {
                 continue;
             }
             let title = title::of_unreduced(&key, symptom);
-            let Key { class, oracle, rule, stage, .. } = key;
+            let Key { class, oracle, rule, stage, .. } = key.clone();
             self.report.findings.push(CheckedFinding {
                 entry: FindingEntry {
                     awaits_triage: false,
@@ -181,7 +181,7 @@ impl<'k> Collector<'k> {
                     known,
                     count: 1,
                     path: None,
-                    key: None,
+                    key,
                     first_seen: Vec::new(),
                 },
                 fails: vec![builder.to_string()],

@@ -8,59 +8,59 @@ use wavesmith_generator::{GenConfig, generate};
 use wavesmith_runner::{GeneratedKernel, Stream, random_bytes};
 use wavesmith_storage::{digest, is_taken, replace};
 
-/// The first bytes pick the configuration and seed the inputs. The generator has the rest.
-const SETTING: usize = 4;
+/// The header selects the configuration and seeds the kernel's inputs. The generator reads the rest.
+const HEADER_SIZE: usize = 4;
 
-/// An input of the fuzzer. Any bytes will do.
+/// An input of the fuzzer. Any sequence of bytes is valid.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FuzzInput(Vec<u8>);
 
 impl From<&[u8]> for FuzzInput {
     fn from(bytes: &[u8]) -> Self {
         let mut bytes = bytes.to_vec();
-        bytes.resize(bytes.len().max(SETTING), 0);
+        bytes.resize(bytes.len().max(HEADER_SIZE), 0);
         Self(bytes)
     }
 }
 
 impl FuzzInput {
-    /// That of the kernel at `index` of a campaign with no corpus.
+    /// The input that generates the kernel at `index` of a campaign with no corpus.
     pub(crate) fn drawn(seed: u64, index: u64) -> Self {
         let mut rng = Stream::Kernel(index).of(seed);
         let kernel = random_bytes(&mut rng);
         Self::of(rng.random(), &kernel)
     }
 
-    fn of(setting: [u8; SETTING], kernel: &[u8]) -> Self {
-        Self([&setting, kernel].concat())
+    fn of(header: [u8; HEADER_SIZE], kernel: &[u8]) -> Self {
+        Self([&header, kernel].concat())
     }
 
-    /// Its bytes.
+    /// The bytes, as they are stored.
     pub fn bytes(&self) -> &[u8] {
         &self.0
     }
 
-    fn setting(&self) -> [u8; SETTING] {
+    fn header(&self) -> [u8; HEADER_SIZE] {
         std::array::from_fn(|at| self.0[at])
     }
 
     fn kernel(&self) -> &[u8] {
-        &self.0[SETTING..]
+        &self.0[HEADER_SIZE..]
     }
 
-    /// The batch whose level and flags it takes, and which of that batch's builders.
-    pub fn picks(&self) -> [u16; 2] {
-        let [a, b, c, d] = self.setting();
+    /// Two numbers, which select a batch to take the level and flags from, and one of its builders.
+    pub fn selectors(&self) -> [u16; 2] {
+        let [a, b, c, d] = self.header();
         [[a, b], [c, d]].map(u16::from_le_bytes)
     }
 
-    /// Its kernel and inputs.
+    /// Generates the kernel and its inputs.
     pub fn generated(&self, gen_config: &GenConfig) -> GeneratedKernel {
-        let seed = u32::from_le_bytes(self.setting());
+        let seed = u32::from_le_bytes(self.header());
         GeneratedKernel::of(self.kernel(), gen_config, Stream::Start.of(seed.into()))
     }
 
-    /// The same without the bytes that the generator leaves unread.
+    /// The same input without the bytes that the generator leaves unread.
     pub(crate) fn trimmed(&self, gen_config: &GenConfig) -> Self {
         let (bytes, whole) = (self.kernel(), generate(self.kernel(), gen_config));
         let (mut too_few, mut enough) = (0, bytes.len());
@@ -72,18 +72,18 @@ impl FuzzInput {
                 too_few = middle
             }
         }
-        Self::of(self.setting(), &bytes[..enough])
+        Self::of(self.header(), &bytes[..enough])
     }
 
-    /// A relative with other inputs. The generator reads its features first and then one statement
-    /// after another, so a change keeps all that came before it.
+    /// A mutant with a new header. The generator reads the features first and then one statement
+    /// after another, so a mutation preserves everything that comes before it.
     pub(super) fn mutated(&self, partner: &Self, rng: &mut impl Rng) -> Self {
         let mut bytes = self.kernel().to_vec();
-        let mut place = |it: &[u8]| rng.random_range(0..=it.len());
-        let (cut, graft) = (place(&bytes), place(partner.kernel()));
+        let mut position = |it: &[u8]| rng.random_range(0..=it.len());
+        let (cut, splice_from) = (position(&bytes), position(partner.kernel()));
         match rng.random_range(0..3) {
             0 => bytes.truncate(cut),
-            1 => drop(bytes.splice(cut.., partner.kernel()[graft..].iter().copied())),
+            1 => drop(bytes.splice(cut.., partner.kernel()[splice_from..].iter().copied())),
             _ => {
                 let changed = bytes.iter_mut().skip(cut).step_by(rng.random_range(1..200)).take(8);
                 changed.for_each(|it| *it = rng.random());
@@ -93,12 +93,13 @@ impl FuzzInput {
         Self::of(rng.random(), &bytes)
     }
 
-    /// Its file in `folder`. Its bytes decide the name, which so tells it from a file of anyone else's.
-    pub(super) fn file_in(&self, folder: &Path) -> PathBuf {
+    /// The input's path in `folder`. The name is a digest of the bytes, which tells wavesmith's files
+    /// from anyone else's.
+    pub(crate) fn file_in(&self, folder: &Path) -> PathBuf {
         folder.join(format!("{}.bin", digest(&self.0)))
     }
 
-    /// Writes it to `folder`, and gives the file.
+    /// Writes the input to `folder`, and returns its path.
     pub fn save_in(&self, folder: &Path) -> Result<PathBuf> {
         let file = self.file_in(folder);
         fs_err::create_dir_all(folder)?;

@@ -1,8 +1,7 @@
-//! Inputs that are worth keeping: `cargo fuzz` starts from them, a campaign can mutate them, and
-//! `replay` checks them. docs/campaigns.md is the manual.
+//! A corpus of fuzz inputs. `cargo fuzz` starts from them, a campaign can mutate them, and `replay`
+//! checks them.
 
 mod fuzz_input;
-mod refresh;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,56 +16,56 @@ use wavesmith_storage::{digest, files_under};
 use wavesmith_triage::Finding;
 
 pub use fuzz_input::FuzzInput;
-pub use refresh::{Refreshed, refresh};
+
 /// Four times what the generator can use.
-const LARGEST_INPUT: u64 = 64 << 10;
+const MAX_INPUT_SIZE: u64 = 64 << 10;
 /// One kernel in this many of a campaign with a corpus is a mutant.
 const MUTANT_ODDS: u32 = 2;
 
-/// Distinct inputs, in an order that their bytes decide. Clones are cheap.
+/// Distinct inputs, sorted by their bytes. Clones are cheap.
 #[derive(Clone, Debug, Default)]
 pub struct Corpus(Arc<[FuzzInput]>);
 
-/// Each input at or under `path`, with its file. Their names end in `.bin`, or are those that libFuzzer gives.
+/// Reads each input at or under `path`. An input's name ends in `.bin`, or is one that libFuzzer gives.
 pub fn inputs_under(path: &Path) -> Result<Vec<(PathBuf, FuzzInput)>> {
     let is_input =
         |file: &PathBuf| regex!(r"(?i)(\.bin|[/-][0-9a-f]{40})$").is_match(&file.to_string_lossy());
     let read = |file: PathBuf| {
         ensure!(
-            fs_err::metadata(&file)?.len() <= LARGEST_INPUT,
+            fs_err::metadata(&file)?.len() <= MAX_INPUT_SIZE,
             "{} is over the limit of {} KiB for an input",
             file.display(),
-            LARGEST_INPUT >> 10
+            MAX_INPUT_SIZE >> 10
         );
-        let fuzz_input = FuzzInput::from(&fs_err::read(&file)?[..]);
-        Ok((file, fuzz_input))
+        let input = FuzzInput::from(&fs_err::read(&file)?[..]);
+        Ok((file, input))
     };
     files_under(path)?.into_iter().filter(is_input).map(read).collect()
 }
 
 impl Corpus {
-    /// The inputs at or under `path`, of which there must be some.
+    /// Reads the inputs at or under `path`. It is an error if there are none.
     pub fn load(path: &Path) -> Result<Self> {
-        let fuzz_inputs = BTreeSet::from_iter(inputs_under(path)?.into_iter().map(|(_, it)| it));
+        let inputs = BTreeSet::from_iter(inputs_under(path)?.into_iter().map(|(_, it)| it));
         ensure!(
-            !fuzz_inputs.is_empty(),
+            !inputs.is_empty(),
             "{} holds no inputs. Name a folder that `wavesmith corpus refresh`, --save-corpus or cargo fuzz has filled.",
             path.display()
         );
-        Ok(Self(fuzz_inputs.into_iter().collect()))
+        Ok(Self(inputs.into_iter().collect()))
     }
 
     pub(crate) fn save(&self, folder: &Path) -> Result<()> {
         self.0.iter().try_for_each(|it| it.save_in(folder).map(drop))
     }
 
-    /// `None` if it is empty.
+    /// A digest of all the inputs, or `None` if there are none.
     pub(crate) fn digest(&self) -> Option<String> {
         (!self.0.is_empty())
             .then(|| digest(String::from_iter(self.0.iter().map(|it| digest(it.bytes())))))
     }
 
-    /// The kernel at `index` of the campaign with this `seed`, if it is one that comes of the corpus.
+    /// The input for the kernel at `index` of the campaign with this `seed`, if that is a mutant.
     pub(crate) fn mutant(&self, seed: u64, index: u64) -> Option<FuzzInput> {
         let mut rng = Stream::Mutation(index).of(seed);
         (!self.0.is_empty() && rng.random_ratio(1, MUTANT_ODDS)).then(|| {
@@ -77,7 +76,7 @@ impl Corpus {
     }
 }
 
-/// Writes the case of `finding` to `folder`, with nothing in it of the machine that found it.
+/// Writes the reproducer of `finding` to `folder`, without any paths of the machine that found it.
 pub fn keep_finding(mut finding: Finding, folder: &Path) -> Result<()> {
     fn without_stderr(symptom: &mut Symptom) {
         symptom.evidence.stderr = None;

@@ -152,7 +152,7 @@ impl FinishedCampaign {
         for compiler in &self.summary.compilers {
             for entry in &self.summary.findings {
                 let seen = entry.first_seen.iter().find(|it| it.compiler == compiler.name);
-                let (Some(key), Some(seen)) = (&entry.key, seen) else { continue };
+                let Some(seen) = seen else { continue };
                 all.push(Labelled {
                     appearance: Appearance {
                         id: entry.id.clone(),
@@ -163,7 +163,7 @@ impl FinishedCampaign {
                         seen: seen.clone(),
                     },
                     compiler: self.candidate(compiler),
-                    bug: known.label(key, compiler.major).map(|it| it.name),
+                    bug: known.label(&entry.key, compiler.major).map(|it| it.name),
                 });
             }
         }

@@ -9,7 +9,7 @@ use wavesmith_runner::Outcome;
 use wavesmith_triage::Finding;
 
 /// What has become of an earlier campaign's findings.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Baseline {
     /// That campaign's folder.
     pub path: PathBuf,

@@ -10,7 +10,6 @@ use wavesmith_toolchain::Arch;
 
 /// What was executed. It is stored by name, so that it survives changes to the kernel language.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Coverage {
     /// The machine code's mnemonics, out of those that the emulator has for the matrix's GPUs.
     pub opcodes: Tally,
@@ -26,7 +25,6 @@ pub struct Coverage {
 
 /// How often each thing of one kind was executed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Tally {
     /// How many different ones were.
     pub distinct: usize,

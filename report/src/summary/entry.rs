@@ -30,9 +30,8 @@ pub struct FindingEntry {
     pub count: u64,
     /// Its folder, if it has one.
     pub path: Option<PathBuf>,
-    /// Its key, by which it can be labelled again. Older summaries have none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub key: Option<Key>,
+    /// Its key, by which it can be labelled again.
+    pub key: Key,
     /// When a campaign first identified it in each compiler, the earliest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub first_seen: Vec<FirstSeen>,
@@ -72,7 +71,7 @@ impl FindingEntry {
             known: known.clone(),
             count: 0,
             path: Some(path),
-            key: Some(key.clone()),
+            key: key.clone(),
             first_seen: Vec::new(),
             awaits_triage: false,
             since_baseline: None,
@@ -87,7 +86,7 @@ impl FindingEntry {
 
     /// Whether it has yet to be reduced, and only reduction can tell which bug it is.
     pub fn is_unidentified(&self) -> bool {
-        self.awaits_triage && !self.key.as_ref().is_some_and(Key::names_cause)
+        self.awaits_triage && !self.key.names_cause()
     }
 
     /// Whether it makes the campaign fail. In a comparison it must be a regression. Otherwise it

@@ -33,7 +33,7 @@ pub use tallies::{ConfigurationTally, InconclusiveReason, OracleTally};
 pub use time::{CpuTime, Snapshot};
 
 /// The results of a campaign.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// The overall verdict.
     #[serde(default)]
@@ -46,10 +46,8 @@ pub struct Summary {
     /// The compilers.
     pub compilers: Vec<CompilerRecord>,
     /// What it was asked to focus on and to leave out.
-    #[serde(default)]
     pub steering: Steering,
     /// The user's own flags for every compile.
-    #[serde(default)]
     pub flags: Vec<String>,
     /// How many kernels were generated.
     pub kernels: u64,
@@ -61,7 +59,6 @@ pub struct Summary {
     #[serde(default = "usual_max_inconclusive")]
     pub max_inconclusive: f64,
     /// How many distinct pieces of machine code were executed, counted for each kernel.
-    #[serde(default)]
     pub code_objects: u64,
     /// The wall-clock time.
     pub seconds: f64,
@@ -76,10 +73,8 @@ pub struct Summary {
     /// How the counts grew.
     pub timeline: Vec<Snapshot>,
     /// What the kernels executed.
-    #[serde(default)]
     pub coverage: Coverage,
     /// Whether it ran to its end, and in a merge, whether every shard did.
-    #[serde(default = "yes")]
     pub finished: bool,
     /// The failing kernels that there was no time to triage.
     #[serde(default)]
@@ -97,13 +92,10 @@ pub struct Summary {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub further_findings: Vec<FindingEntry>,
     /// What every front end accepted, of the constructs that some lack.
-    #[serde(default)]
     pub accepted: BTreeSet<String>,
     /// How many kernels in HIP took each pipeline.
-    #[serde(default)]
     pub pipelines: BTreeMap<Pipeline, u64>,
     /// What it could not test, in sentences.
-    #[serde(default)]
     pub untested: Vec<String>,
     /// What has become of an earlier campaign's findings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -112,7 +104,6 @@ pub struct Summary {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
     /// Where wavesmith itself panicked.
-    #[serde(default)]
     pub own_bugs: Vec<OwnBug>,
 }
 
@@ -154,10 +145,6 @@ pub struct Shards {
 /// The percentage of inconclusive kernels that a pass may have, unless the user sets another.
 pub fn usual_max_inconclusive() -> f64 {
     2.0
-}
-
-fn yes() -> bool {
-    true
 }
 
 impl Stored for Summary {

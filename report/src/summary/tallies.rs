@@ -15,7 +15,6 @@ pub struct ConfigurationTally {
     /// The compiler's name.
     pub compiler: String,
     /// The language.
-    #[serde(default)]
     pub lang: Lang,
     /// The GPU.
     pub arch: Arch,

@@ -77,7 +77,7 @@ impl Args {
         if !inputs.is_empty() {
             let matrix = named.map_or_else(|| self.matrix.matrix(), Ok)?;
             results.extend(
-                self.replay_inputs(&inputs, &Harness::new(&matrix, Steering::default(), known)?)?,
+                self.replay_inputs(&inputs, &Harness::new(&matrix, &Steering::default(), &known)?)?,
             );
         }
         if self.json {
@@ -161,11 +161,11 @@ impl Args {
     ) -> Result<Vec<Replayed>> {
         let (mut results, mut passed) = (Vec::new(), 0);
         for (path, fuzz_input) in inputs {
-            let attempt = harness.attempt(fuzz_input)?;
+            let attempt = harness.check(fuzz_input)?;
             passed += usize::from(attempt.is_pass());
             let (builder, first) = (&attempt.builder, results.len());
-            for failing in attempt.failures {
-                let finding = harness.identify(failing)?;
+            for occurrence in &attempt.occurrences {
+                let finding = harness.identify(occurrence)?;
                 results.push(Replayed::new(&finding, path.clone(), Outcome::Fails).at(builder));
             }
             let unchecked = attempt.unchecked.into_iter().filter(|it| !it.is_consequence());

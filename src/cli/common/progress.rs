@@ -1,4 +1,5 @@
-//! Follows a campaign on standard error: a bar in a terminal, and a plain line now and then elsewhere.
+//! Shows a campaign's progress on standard error: as a bar in a terminal, and as occasional lines
+//! in a log.
 
 use std::cell::Cell;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -12,19 +13,19 @@ use wavesmith_report::summary::Summary;
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::Label;
 
-/// The wait for a plain line starts at the first, and doubles up to the second.
+/// The interval between lines in a log starts at `FIRST_WAIT` and doubles up to `LONGEST_WAIT`.
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// While it lives, a campaign is being set up. It says so if that takes a while.
-pub struct SettingUp {
+/// Tells the user that a campaign is being set up, unless this value is dropped within a moment.
+pub struct SetupNotice {
     _until_dropped: Sender<()>,
 }
 
-impl SettingUp {
-    pub fn begin() -> Self {
+impl SetupNotice {
+    pub fn start() -> Self {
         let (sender, dropped) = mpsc::channel();
-        // With no thread to spare, the line is left out.
+        // If no thread can be started, the line is left out.
         let _ = std::thread::Builder::new().spawn(move || {
             if dropped.recv_timeout(FIRST_WAIT) == Err(RecvTimeoutError::Timeout) {
                 note("Probing the compilers before the first kernel");
@@ -38,32 +39,32 @@ pub struct CampaignBar<'a> {
     bar: ProgressBar,
     settings: &'a Settings,
     deadline: &'a Deadline,
-    setting_up: Cell<Option<SettingUp>>,
+    setup_notice: Cell<Option<SetupNotice>>,
     /// When the last plain line was printed, and the wait for the next.
     last_line: Cell<(Instant, Duration)>,
-    has_answered: Cell<bool>,
+    has_announced_stop: Cell<bool>,
 }
 
 impl<'a> CampaignBar<'a> {
     const STEPS: u64 = 1000;
 
-    pub fn new(settings: &'a Settings, deadline: &'a Deadline, setting_up: SettingUp) -> Self {
+    pub fn new(settings: &'a Settings, deadline: &'a Deadline, setup_notice: SetupNotice) -> Self {
         Self {
             bar: progress_bar(Self::STEPS, "{spinner} {elapsed:>4} [{bar:24}] {wide_msg}"),
             settings,
             deadline,
-            setting_up: Cell::new(Some(setting_up)),
+            setup_notice: Cell::new(Some(setup_notice)),
             last_line: Cell::new((Instant::now(), FIRST_WAIT)),
-            has_answered: Cell::new(false),
+            has_announced_stop: Cell::new(false),
         }
     }
 
-    fn say(&self, line: &str) {
+    fn print(&self, line: &str) {
         self.bar.suspend(|| note(line));
     }
 
     /// How much of the campaign is done, by whichever limit is nearest.
-    fn share(&self, summary: &Summary) -> f64 {
+    fn fraction_done(&self, summary: &Summary) -> f64 {
         let Settings { kernels, time, cpu_time, shard, .. } = self.settings;
         let by_kernels =
             kernels.map(|all| summary.kernels as f64 * f64::from(shard.count()) / all as f64);
@@ -75,17 +76,17 @@ impl<'a> CampaignBar<'a> {
 
 impl Observer for CampaignBar<'_> {
     fn started(&self, Summary { seed, kernels, .. }: &Summary) {
-        self.setting_up.take();
+        self.setup_notice.take();
         let resumed =
             if *kernels > 0 { format!(", resumed after {kernels} kernels") } else { String::new() };
-        self.say(&format!("Seed {seed}{resumed}"));
+        self.print(&format!("Seed {seed}{resumed}"));
     }
 
     fn progress(&self, summary: &Summary, pending: usize) {
-        if self.deadline.is_interrupted() && !self.has_answered.replace(true) {
-            self.say("Stopping within 30 seconds. A second signal quits at once; the same command resumes either way.");
+        if self.deadline.is_interrupted() && !self.has_announced_stop.replace(true) {
+            self.print("Stopping within 30 seconds. A second signal quits at once. Either way, the same command resumes the campaign.");
         }
-        self.bar.set_position((self.share(summary) * Self::STEPS as f64) as u64);
+        self.bar.set_position((self.fraction_done(summary) * Self::STEPS as f64) as u64);
         let Summary { kernels, checked, inconclusive, findings, .. } = summary;
         let triage = if pending > 0 { format!(", {pending} in triage") } else { String::new() };
         let line = format!(
@@ -95,14 +96,14 @@ impl Observer for CampaignBar<'_> {
         let (printed, wait) = self.last_line.get();
         if self.bar.is_hidden() && printed.elapsed() >= wait {
             self.last_line.set((Instant::now(), LONGEST_WAIT.min(2 * wait)));
-            self.say(&line);
+            self.print(&line);
         }
         self.bar.set_message(line);
     }
 
     fn found(&self, finding: &Finding) {
         let label = Label::describe(finding.known.as_ref());
-        self.say(&format!("Found ({}, {label}): {}", finding.key.class, finding.title));
+        self.print(&format!("Found ({}, {label}): {}", finding.key.class, finding.title));
     }
 }
 

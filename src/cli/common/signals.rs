@@ -1,4 +1,4 @@
-//! What Ctrl-C and SIGTERM do.
+//! Handles Ctrl-C and SIGTERM.
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,9 +11,10 @@ use wavesmith_toolchain::kill_running_then;
 
 static CAMPAIGN: OnceLock<Deadline> = OnceLock::new();
 
-/// From now on a signal ends the compilers with the process, even those that a wrapper has started.
+/// Makes a signal kill the running compilers along with this process, including any that a wrapper
+/// script has started.
 pub fn listen() -> Result<()> {
-    // Past a limit on the size of files, a write then fails as on a full disk.
+    // With this handled, a write past the limit on file size fails as it would on a full disk.
     signal_hook::flag::register(SIGXFSZ, Arc::default())?;
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     std::thread::Builder::new().spawn(move || {
@@ -24,7 +25,7 @@ pub fn listen() -> Result<()> {
     Ok(())
 }
 
-/// Lets the first signal end this campaign in good order instead.
-pub fn interrupt_first(deadline: &Deadline) {
+/// Makes the first signal start this campaign's grace period, instead of killing the process.
+pub fn stop_gracefully(deadline: &Deadline) {
     CAMPAIGN.get_or_init(|| deadline.clone());
 }

@@ -1,4 +1,4 @@
-//! The closing summary of a campaign.
+//! Prints the summary at the end of a campaign.
 
 use anyhow::Result;
 use wavesmith::note;
@@ -6,14 +6,14 @@ use wavesmith_oracle::Class;
 use wavesmith_report::lowering::table_of_changes;
 use wavesmith_report::summary::{Baseline, Comparison, Coverage, FindingEntry, Summary, Tally};
 
-use super::{Status, table};
+use crate::cli::{self, Status, table};
 
-/// Prints it, for people or as JSON, and gives its exit code.
+/// Prints the summary as text or as JSON, and returns the exit code for its verdict.
 pub fn show(summary: &Summary, as_json: bool) -> Result<Status> {
     if as_json {
         summary.inconclusive_because.iter().chain(&summary.caveats()).for_each(note);
     }
-    super::show(if as_json { summary.json()? } else { text(summary) })?;
+    cli::show(if as_json { summary.json()? } else { text(summary) })?;
     Ok(summary.verdict.into())
 }
 
@@ -21,7 +21,7 @@ fn text(summary: &Summary) -> String {
     let Summary { seed, kernels, checked, inconclusive, seconds, cpu_seconds, .. } = summary;
     let totals = format!(
         "Seed {seed}: {kernels} kernels, {checked} kernel-configurations checked, {inconclusive} \
-         inconclusive.\n{seconds:.0} s on the clock; CPU {:.0} s in compilers, {:.0} s in wavesmith.",
+         inconclusive.\nIt took {seconds:.0} s, with {:.0} CPU seconds in compilers and {:.0} in wavesmith.",
         cpu_seconds.compiler, cpu_seconds.own,
     );
     let sections = [
@@ -51,13 +51,16 @@ fn by_configuration(summary: &Summary) -> String {
         let cells = row.oracles.keys().map(|&it| row.cell(it));
         table.add_row([row.to_string(), row.checked.to_string()].into_iter().chain(cells));
     }
-    format!("Kernels that failed each oracle (and inconclusive?):\n{}", table.trim_fmt())
+    format!(
+        "Kernels that failed each oracle, with (N?) for those that were inconclusive:\n{}",
+        table.trim_fmt()
+    )
 }
 
 fn reasons(summary: &Summary) -> Option<String> {
     let mut table = table(["count", "first kernel", "reason"]);
-    for gap in &summary.inconclusive_reasons {
-        table.add_row([gap.count.to_string(), gap.first_kernel.to_string(), gap.reason.clone()]);
+    for it in &summary.inconclusive_reasons {
+        table.add_row([it.count.to_string(), it.first_kernel.to_string(), it.reason.clone()]);
     }
     (!table.is_empty()).then(|| format!("Inconclusive:\n{}", table.trim_fmt()))
 }
@@ -88,14 +91,14 @@ fn findings(summary: &Summary) -> String {
         summary.all_findings().partition(|it| it.class == Class::Wrong);
     let mut lines = vec![format!("Findings: {}.", summary.headline())];
     for entry @ FindingEntry { title, oracle, count, path, .. } in wrong {
-        // The probe, a baseline or another shard may have met it where no counted kernel did.
+        // A finding of the sweep, the baseline or another shard may be in none of the counted kernels.
         let share = if *count > 0 { format!(", in {count} of the kernels") } else { String::new() };
         lines.push(format!("  {title}\n    {oracle}, {}{share}", entry.status()));
         lines.extend(path.as_ref().map(|path| format!("    {}", path.display())));
     }
     if !disputed.is_empty() {
         let ids: Vec<&str> = disputed.iter().map(|it| it.id.as_str()).collect();
-        lines.push(format!("Disputed, where the rules are unsettled: {}", ids.join(", ")));
+        lines.push(format!("Disputed, because the rules are not settled: {}", ids.join(", ")));
     }
     lines.join("\n")
 }
@@ -115,7 +118,8 @@ fn baseline(
     )];
     lines.extend(fixed.iter().map(|it| format!("  fixed: {}", it.title)));
     lines.extend(unsettled.iter().map(|it| format!("  {}: {}", it.outcome, it.title)));
-    lines.extend(lost_features.iter().map(|it| format!("The probe has lost {it}")));
+    lines
+        .extend(lost_features.iter().map(|it| format!("No longer accepted by the compiler: {it}")));
     lines.join("\n")
 }
 
@@ -125,7 +129,8 @@ fn comparison(
 ) -> String {
     let mut lines =
         vec![format!("From {base} to {new}: {changed} kernels changed, of {}.", summary.kernels)];
-    lines.extend(lost_features.iter().map(|it| format!("The probe has lost {it}")));
+    lines
+        .extend(lost_features.iter().map(|it| format!("No longer accepted by the compiler: {it}")));
     if !lowering.is_empty() {
         lines
             .push(format!("Atomics that are lowered differently:\n{}", table_of_changes(lowering)));

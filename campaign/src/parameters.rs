@@ -1,5 +1,5 @@
-//! All that decides a campaign's kernels and verdicts. Two runs with one plan are parts of one
-//! campaign, so the second may resume the first, or be merged with it.
+//! The parameters that decide a campaign's kernels and verdicts. Two runs belong to one campaign if
+//! their parameters do not conflict. One may then resume the other, or be merged with it.
 
 use std::collections::BTreeSet;
 
@@ -9,23 +9,29 @@ use wavesmith_runner::KERNEL_NAME;
 use wavesmith_storage::digest;
 use wavesmith_toolchain::{Compiler, Config, OptLevel};
 
-use super::baseline::EarlierNight;
-use super::own_bug::guarded;
-use super::{Campaign, Settings};
-use crate::corpus::Corpus;
+use crate::panic::catch_panic;
+use crate::{Campaign, Settings};
 
-/// The kernels that stand for the generator, which may change between builds of one version.
-const TELLTALE_KERNELS: u64 = 4;
+/// The generator may change between builds of one version, which a digest of this many kernels detects.
+const SAMPLE_KERNELS: u64 = 64;
 
-/// Each thing by the name that a user knows it by, with its value. Causes come before their effects.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Plan(Vec<(String, String)>);
+/// These two parameters may differ within a campaign, so that it survives an upgrade of wavesmith.
+const VERSION: &str = "the version of wavesmith";
+const GENERATOR: &str = "the digest of the first kernels";
 
-impl Plan {
-    pub(super) fn of(
+const UNSET: &str = "not set";
+
+/// Each parameter's name, as messages show it, and its value. Causes come before their effects, so
+/// the first conflict is the one to report. Both are stored, so their spelling must not change.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Parameters(Vec<(String, String)>);
+
+impl Parameters {
+    /// `corpus` and `baseline` are the digests of those inputs, if the campaign has them.
+    pub(crate) fn of(
         campaign: &Campaign,
-        corpus: &Corpus,
-        baseline: Option<&EarlierNight>,
+        corpus: Option<String>,
+        baseline: Option<String>,
     ) -> Self {
         let Campaign { settings, seed, schedule, .. } = campaign;
         let Settings { matrix, steering, .. } = settings;
@@ -34,10 +40,10 @@ impl Plan {
             |axis: fn(&Config) -> String| list(BTreeSet::from_iter(configs.iter().map(axis)));
         let of_compilers = |fact: fn(&Compiler) -> String| list(matrix.compilers().map(fact));
         let source =
-            |index| guarded(|| schedule.draw(*seed, index).kernel.print(KERNEL_NAME).text).ok();
+            |index| catch_panic(|| schedule.draw(*seed, index).kernel.print(KERNEL_NAME).text).ok();
         let entries = [
             ("the command", if settings.compares { "compare" } else { "run" }.into()),
-            ("the version of wavesmith", env!("CARGO_PKG_VERSION").into()),
+            (VERSION, env!("CARGO_PKG_VERSION").into()),
             ("the compiler's fingerprint", of_compilers(|it| it.fingerprint().into())),
             ("the compiler's name", of_compilers(|it| it.name().into())),
             (
@@ -61,37 +67,34 @@ impl Plan {
             ("--oracle", list(&steering.oracles)),
             ("--axis", list(&steering.axes)),
             ("--no-reduce", list((!settings.reduce).then_some("set"))),
-            ("the digest of --policy", digest_of(matrix.policy())),
-            ("the digest of --corpus", list(corpus.digest())),
-            ("the digest of --baseline", list(baseline.map(EarlierNight::digest))),
-            (
-                "the digest of the first kernels",
-                digest(list((0..TELLTALE_KERNELS).filter_map(source))),
-            ),
+            ("the digest of --policy", policy_digest(matrix.policy())),
+            ("the digest of --corpus", list(corpus)),
+            ("the digest of --baseline", list(baseline)),
+            (GENERATOR, digest(list((0..SAMPLE_KERNELS).filter_map(source)))),
         ];
         Self(entries.map(|(name, value)| (name.into(), value)).into())
     }
 
-    /// The first thing in which `other` differs, as a clause. `there` says where this one is from.
-    pub(super) fn difference(&self, other: &Self, there: &str, here: &str) -> Option<String> {
-        let value_in = |plan: &Self, name: &str| {
-            let entry = plan.0.iter().find(|(it, _)| it == name);
-            entry.map_or(UNSET.into(), |(_, value)| value.clone())
-        };
-        self.0.iter().chain(&other.0).find_map(|(name, _)| {
-            let (ours, theirs) = (value_in(self, name), value_in(other, name));
+    /// Describes the first parameter that keeps `other` from being the same campaign. `there` and
+    /// `here` say where `self` and `other` come from.
+    pub(crate) fn conflict(&self, other: &Self, there: &str, here: &str) -> Option<String> {
+        let names = self.0.iter().chain(&other.0).map(|(name, _)| name.as_str());
+        names.filter(|it| ![VERSION, GENERATOR].contains(it)).find_map(|name| {
+            let (ours, theirs) = (self.value(name), other.value(name));
             (ours != theirs).then(|| format!("{name} is {ours} {there} and {theirs} {here}"))
         })
     }
+
+    fn value(&self, name: &str) -> &str {
+        self.0.iter().find(|(it, _)| it == name).map_or(UNSET, |(_, value)| value)
+    }
 }
 
-/// The built-in policy is a part of wavesmith, like the oracles, so a correction to it makes no other
-/// campaign. It always has the digest of its first edition.
-fn digest_of(policy: &Policy) -> String {
+/// The built-in policy is a part of wavesmith, like the oracles, so correcting it must not keep a
+/// campaign from resuming. It always has the digest that it had in release 0.1.0.
+fn policy_digest(policy: &Policy) -> String {
     if policy.is_built_in() { "b9b0204ce1b1d3f5".into() } else { digest(policy.rules()) }
 }
-
-const UNSET: &str = "not set";
 
 fn list(values: impl IntoIterator<Item: ToString>) -> String {
     let values = Vec::from_iter(values.into_iter().map(|it| it.to_string()));

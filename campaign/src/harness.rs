@@ -1,0 +1,110 @@
+//! Feeds fuzz inputs to the campaign's pipeline, one at a time and each in the one configuration
+//! that its bytes select. The `differential` fuzz target, `replay` and `corpus refresh` use this.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+use wavesmith_oracle::{Class, Unchecked};
+use wavesmith_runner::{Builder, Matrix, Steering, refuse_inexact_floats, self_test, unit};
+use wavesmith_triage::known::KnownList;
+use wavesmith_triage::{Finding, Key};
+
+use crate::corpus::FuzzInput;
+pub use crate::pipeline::Occurrence;
+use crate::pipeline::{CheckedKernel, Tester};
+use crate::schedule::Schedule;
+
+/// Some failures cannot be told apart until they are reduced. A fuzzer reduces this many of them,
+/// and from then on one in this many. Otherwise it would do little but reduce the commonest bug.
+const SAMPLING_INTERVAL: u64 = 6;
+
+/// Checks fuzz inputs.
+pub struct Harness<'a> {
+    schedule: Schedule<'a>,
+    tester: Tester<'a>,
+    /// How often [`Harness::triage_unseen`] has been given each key.
+    counts: BTreeMap<Key, u64>,
+    /// The ids of the findings that it has returned.
+    seen: BTreeSet<String>,
+}
+
+/// The result of checking one input.
+pub struct CheckedInput {
+    /// The compiler and configuration that the input selected.
+    pub builder: Builder,
+    /// The opcodes, modifiers, IR operations and atomic cells that its kernel executed.
+    pub executed: BTreeSet<String>,
+    /// Its failures.
+    pub occurrences: Vec<Occurrence>,
+    /// The checks that could not be made.
+    pub unchecked: Vec<Unchecked>,
+}
+
+impl CheckedInput {
+    /// Whether every check was made and none failed.
+    pub fn is_pass(&self) -> bool {
+        self.occurrences.is_empty() && self.unchecked.is_empty()
+    }
+}
+
+impl<'a> Harness<'a> {
+    /// Probes the compilers and runs the self-test, as a campaign does.
+    pub fn new(matrix: &'a Matrix, steering: &'a Steering, known: &'a KnownList) -> Result<Self> {
+        refuse_inexact_floats(&matrix.axes().flags)?;
+        let schedule = Schedule::steered(matrix, steering)?;
+        self_test(matrix, steering)?;
+        let tester = Tester { matrix, steering, known, compares: false };
+        Ok(Self { schedule, tester, counts: BTreeMap::new(), seen: BTreeSet::new() })
+    }
+
+    /// Generates, builds and checks the kernel of `input`.
+    pub fn check(&self, input: &FuzzInput) -> Result<CheckedInput> {
+        let (builder, gen_config) = self.schedule.selected_by(input);
+        let kernels = [input.generated(&gen_config)];
+        let CheckedKernel { mut verdicts, executed, occurrences } =
+            self.tester.check(None, &kernels, std::slice::from_ref(&builder))?.swap_remove(0);
+        builder.compiler.ensure_unchanged()?;
+        let unchecked = verdicts.swap_remove(0).unchecked;
+        Ok(CheckedInput { builder, executed: executed.names(), occurrences, unchecked })
+    }
+
+    /// Tells which bug an occurrence is. Its kernel is reduced only if the symptom cannot tell.
+    pub fn identify(&self, occurrence: &Occurrence) -> Result<Finding> {
+        self.triage(occurrence, !occurrence.signature.key.names_cause())
+    }
+
+    /// Triages a sample of `occurrences`, and returns the findings that no earlier call returned.
+    /// Disputed findings are left out, and new ones are reduced.
+    pub fn triage_unseen(&mut self, occurrences: &[Occurrence]) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for occurrence in occurrences.iter().filter(|it| it.symptom.class == Class::Wrong) {
+            let signature = &occurrence.signature;
+            let count = self.counts.entry(signature.key.clone()).or_default();
+            *count += 1;
+            let names_cause = signature.key.names_cause();
+            let is_sampled = *count <= SAMPLING_INTERVAL || count.is_multiple_of(SAMPLING_INTERVAL);
+            if *count == 1 || is_sampled && !names_cause {
+                let reduce = !names_cause || !self.tester.is_known(signature);
+                findings.push(self.triage(occurrence, reduce)?);
+            }
+        }
+        findings.retain(|it| it.key.class == Class::Wrong && self.seen.insert(it.id.clone()));
+        Ok(findings)
+    }
+
+    /// Writes to `folder` the same report that a campaign would write for `finding`.
+    pub fn write_report(&self, finding: Finding, folder: &Path) -> Result<()> {
+        let finding = self.tester.survey(vec![finding])?.swap_remove(0);
+        wavesmith_report::write(&finding, &self.tester.builder_of(&finding)?, folder)
+    }
+
+    fn triage(&self, occurrence: &Occurrence, reduce: bool) -> Result<Finding> {
+        self.tester.triage(occurrence, reduce, || unit(0, &occurrence.case.kernel).source)
+    }
+
+    /// `input` without the bytes that the generator leaves unread.
+    pub(crate) fn trimmed(&self, input: &FuzzInput) -> FuzzInput {
+        input.trimmed(&self.schedule.selected_by(input).1)
+    }
+}

@@ -1,0 +1,110 @@
+//! Builds kernels that share a file, and runs the oracles on each.
+
+use anyhow::Result;
+use wavesmith_oracle::{Artifacts, TreeChecker, Verdict};
+use wavesmith_report::summary::Executed;
+use wavesmith_runner::{Builder, GeneratedKernel, units};
+use wavesmith_toolchain::{BuildCache, Cancellation, Unit};
+use wavesmith_triage::Origin;
+
+use super::{Occurrence, Tester};
+use crate::comparison::Sides;
+
+/// The result of checking one kernel.
+#[derive(Default)]
+pub(crate) struct CheckedKernel {
+    /// One for each builder, or none if both compilers of a comparison gave the same output.
+    pub verdicts: Vec<Verdict>,
+    pub executed: Executed,
+    pub occurrences: Vec<Occurrence>,
+}
+
+impl Tester<'_> {
+    /// Builds `kernels` in one file with each of `builders`, and checks them. `first` is the origin
+    /// of the first kernel, if they are consecutive kernels of a campaign.
+    pub(crate) fn check(
+        &self,
+        first: Option<Origin>,
+        kernels: &[GeneratedKernel],
+        builders: &[Builder],
+    ) -> Result<Vec<CheckedKernel>> {
+        let units = units(first.map_or(0, |it| it.index), kernels.iter().map(|it| &it.kernel));
+        let built = if self.steering.needs_back_end() {
+            // Compilers share no cache, so that two identical ones are given identical files.
+            let by_compiler = builders.chunk_by(|a, b| a.compiler.name() == b.compiler.name());
+            by_compiler.map(|it| build_all(it, &units)).collect::<Result<Vec<_>>>()?.concat()
+        } else {
+            builders.iter().map(|it| it.build_ir(&units)).collect::<Result<_>>()?
+        };
+        self.check_built(first, kernels, builders, &built)
+    }
+
+    /// Checks kernels that are already built. `built` is indexed by builder and then by kernel.
+    pub(crate) fn check_built(
+        &self,
+        first: Option<Origin>,
+        kernels: &[GeneratedKernel],
+        builders: &[Builder],
+        built: &[Vec<Artifacts>],
+    ) -> Result<Vec<CheckedKernel>> {
+        let changed = self.compares.then(|| Sides::of(built).changed_kernels());
+        let check = |(at, generated): (usize, &GeneratedKernel)| {
+            Cancellation::check()?;
+            if changed.as_ref().is_some_and(|it| !it[at]) {
+                return Ok(CheckedKernel::default());
+            }
+            let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
+            let verdict = |(builder, all): (_, &Vec<_>)| {
+                self.verdict(&mut checker, generated, builder, &all[at])
+            };
+            let verdicts = Vec::from_iter(builders.iter().zip(built).map(verdict));
+            let origin = first.map(|it| Origin { index: it.index + at as u64, ..it });
+            let occurrences =
+                self.occurrences(origin, generated, builders, &verdicts, &mut checker);
+            Ok(CheckedKernel { verdicts, executed: Executed::by(&checker), occurrences })
+        };
+        kernels.iter().enumerate().map(check).collect()
+    }
+
+    /// The verdict of the oracles that the user has enabled.
+    fn verdict(
+        &self,
+        checker: &mut TreeChecker,
+        generated: &GeneratedKernel,
+        builder: &Builder,
+        artifacts: &Artifacts,
+    ) -> Verdict {
+        let target = builder.target();
+        let mut verdict = if self.steering.needs_execution() {
+            checker.check(target, artifacts)
+        } else {
+            // The reference evaluator still runs, to tell which features the kernel executes.
+            checker.trials(target);
+            TreeChecker::new(&generated.kernel, &[]).check(target, artifacts)
+        };
+        verdict.filter_by_oracle(|it| self.steering.uses_oracle(it));
+        verdict
+    }
+}
+
+/// Builds `units` with each builder. A kernel that fails to compile with one builder will probably
+/// fail with the next, so it then gets a file of its own, and the others need not be built twice.
+fn build_all(builders: &[Builder], units: &[Unit]) -> Result<Vec<Vec<Artifacts>>> {
+    let (mut has_failed, mut cache) = (vec![false; units.len()], BuildCache::default());
+    let build = |builder: &Builder| {
+        let working = units.iter().zip(&has_failed).filter(|(_, failed)| !**failed);
+        let working = Vec::from_iter(working.map(|(unit, _)| unit.clone()));
+        let mut together = builder.build_batch_with(&mut cache, &working)?.into_iter();
+        let mut built = Vec::new();
+        for (unit, failed) in units.iter().zip(&mut has_failed) {
+            if *failed {
+                built.extend(builder.build_batch_with(&mut cache, std::slice::from_ref(unit))?);
+            } else {
+                built.extend(together.next());
+            }
+            *failed |= built.last().is_some_and(|it| it.build.failure().is_some());
+        }
+        Ok(built)
+    };
+    builders.iter().map(build).collect()
+}

@@ -1,0 +1,107 @@
+//! A failure of one kernel, as it is known before triage.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use wavesmith_generator::shrink::Case;
+use wavesmith_oracle::{Symptom, TreeChecker, Verdict};
+use wavesmith_report::summary::Change;
+use wavesmith_runner::{Builder, GeneratedKernel};
+use wavesmith_toolchain::{Config, Lang};
+use wavesmith_triage::{Key, Origin};
+
+use super::Tester;
+use crate::comparison::Sides;
+
+/// One symptom in one kernel, with one configuration in which it shows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Occurrence {
+    /// `None` for a kernel of the sweep or of the fuzz harness.
+    pub(crate) origin: Option<Origin>,
+    /// The indices of the kernels that shared its file, if that held only a part of its batch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) file: Option<Range<u64>>,
+    pub(crate) signature: Signature,
+    pub(crate) config: Config,
+    pub(crate) case: Case,
+    pub(crate) symptom: Symptom,
+}
+
+/// The properties that tell occurrences apart before they are reduced.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Signature {
+    pub key: Key,
+    pub compiler: String,
+    pub lang: Lang,
+    /// Whether each configuration of the compiler fails. It is empty if the key names the cause.
+    #[serde(rename = "failing_points")]
+    pub failing_configs: Vec<bool>,
+    /// Whether the kernel is outside the campaign's batches, and so is not counted among its kernels.
+    #[serde(rename = "swept")]
+    pub is_uncounted: bool,
+    /// In a comparison, how the other compiler differs.
+    pub change: Option<Change>,
+    /// Whether it is triaged before more kernels are checked. In a comparison, only regressions are.
+    pub is_urgent: bool,
+}
+
+impl Tester<'_> {
+    /// Turns a kernel's `verdicts`, one for each of `builders`, into occurrences. Symptoms of one
+    /// compiler that may share a cause give a single occurrence.
+    pub(super) fn occurrences(
+        &self,
+        origin: Option<Origin>,
+        generated: &GeneratedKernel,
+        builders: &[Builder],
+        verdicts: &[Verdict],
+        checker: &mut TreeChecker,
+    ) -> Vec<Occurrence> {
+        let sides = self.compares.then(|| Sides::of(verdicts));
+        let mut symptoms = Vec::new();
+        for (at, verdict) in verdicts.iter().enumerate() {
+            for symptom in &verdict.symptoms {
+                let change = sides.as_ref().map(|it| it.change(at, symptom));
+                // A symptom that both compilers show is recorded for the new one.
+                if sides.as_ref().is_none_or(|it| it.is_new(at)) || change == Some(Change::Fixed) {
+                    symptoms.push((&builders[at], symptom, change));
+                }
+            }
+        }
+        symptoms.sort_by_key(|&(_, _, change)| change);
+
+        let mut found: Vec<Occurrence> = Vec::new();
+        for (builder @ Builder { compiler, config, .. }, symptom, change) in symptoms {
+            let is_duplicate = |it: &Occurrence| {
+                it.signature.compiler == compiler.name() && it.symptom.may_share_cause(symptom)
+            };
+            if found.iter().any(is_duplicate) {
+                continue;
+            }
+            let key = Key::new(symptom, config, None);
+            let of_compiler = builders
+                .iter()
+                .zip(verdicts)
+                .filter(|(it, _)| it.compiler.name() == compiler.name());
+            let fails =
+                |(_, it): (_, &Verdict)| it.symptoms.iter().any(|it| it.may_share_cause(symptom));
+            let signature = Signature {
+                failing_configs: of_compiler.filter(|_| !key.names_cause()).map(fails).collect(),
+                key,
+                compiler: compiler.name().into(),
+                lang: config.lang,
+                is_uncounted: origin.is_none(),
+                change,
+                is_urgent: sides.is_none() || change == Some(Change::Regressed),
+            };
+            found.push(Occurrence {
+                origin,
+                file: None,
+                signature,
+                config: config.clone(),
+                case: generated.case_for(symptom, builder, checker),
+                symptom: symptom.clone(),
+            });
+        }
+        found
+    }
+}

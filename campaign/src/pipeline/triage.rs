@@ -1,0 +1,88 @@
+//! Turns an occurrence into a finding, labelled with the known bug that it matches.
+
+use anyhow::Result;
+use wavesmith_oracle::Oracle;
+use wavesmith_report::summary::Change;
+use wavesmith_runner::{Builder, Program};
+use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey};
+
+use super::{Occurrence, Signature, Tester};
+
+impl Tester<'_> {
+    /// The finding for an occurrence as it stands. Nothing is compiled.
+    pub(crate) fn untriaged(&self, occurrence: &Occurrence) -> Result<Finding> {
+        let Occurrence { signature, config, case, symptom, origin, .. } = occurrence;
+        let builder = self.matrix.builder(self.matrix.compiler(&signature.compiler)?, config);
+        let program = Program::Generated(case.clone());
+        let failing = Failing { builder, program, symptom: symptom.clone() };
+        Ok(self.label(Finding { origin: *origin, ..failing.into_finding(None) }))
+    }
+
+    /// Confirms that the kernel fails in a file of its own, and reduces it if `reduce` is set. If it
+    /// does not fail there, the finding keeps the whole file in which it did, from `batch_source`.
+    pub(crate) fn triage(
+        &self,
+        occurrence: &Occurrence,
+        reduce: bool,
+        batch_source: impl FnOnce() -> String,
+    ) -> Result<Finding> {
+        let mut finding = self.untriaged(occurrence)?;
+        let builder = self.builder_of(&finding)?;
+        let has_batch = finding.symptom.evidence.batch.is_some();
+        let flakiness = |it: &Finding| match it.symptom.oracle {
+            Oracle::Crash => flakiness(it, &builder),
+            _ => Ok(None),
+        };
+        let alone = match flakiness(&finding)? {
+            // A reducer would be misled by the builds that happen to pass.
+            Some(flaky) if flaky.failed > 0 || has_batch => {
+                return Ok(mark_flaky(finding, Some(flaky)));
+            }
+            Some(_) => None,
+            None => Failing::confirm(&builder, &finding.program, &finding.symptom)?,
+        };
+        let Some(alone) = alone else {
+            if has_batch {
+                return Ok(finding);
+            }
+            finding.symptom.evidence.batch = Some(batch_source());
+            let flaky = flakiness(&finding)?;
+            return Ok(mark_flaky(finding, flaky));
+        };
+        // In a comparison, the reduced kernel must still pass on the compiler that passed it before.
+        let Signature { change, compiler, .. } = &occurrence.signature;
+        let differs = matches!(change, Some(Change::Regressed | Change::Fixed));
+        let passing = self.matrix.compilers().find(|it| differs && it.name() != compiler);
+        Ok(self.label(Finding { origin: occurrence.origin, ..alone.triage(reduce, passing)? }))
+    }
+
+    /// Records where else `findings` fail: in the neighbouring configurations, and on the other
+    /// compilers. They must all have the same compiler and configuration.
+    pub(crate) fn survey(&self, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
+        let builders = self.matrix.around(&self.builder_of(&findings[0])?);
+        survey(&mut findings, &builders)?;
+        Ok(findings)
+    }
+
+    /// The builder with which `finding` fails.
+    pub(crate) fn builder_of(&self, finding: &Finding) -> Result<Builder> {
+        let compiler = self.matrix.compiler(&finding.compiler.name)?;
+        Ok(finding.with_own_policy(self.matrix.builder(compiler, &finding.config)))
+    }
+
+    /// Whether the known list already explains occurrences with this signature.
+    pub(crate) fn is_known(&self, Signature { key, compiler, .. }: &Signature) -> bool {
+        let major = self.matrix.compiler(compiler).map_or(0, |it| it.version().major);
+        self.known.label(key, major).is_some_and(|it| !it.returned)
+    }
+
+    pub(crate) fn label(&self, mut finding: Finding) -> Finding {
+        self.known.apply(&mut finding);
+        finding
+    }
+}
+
+fn mark_flaky(finding: Finding, flaky: Option<Flaky>) -> Finding {
+    let suffix = flaky.map(|it| format!(" ({it})")).unwrap_or_default();
+    Finding { title: finding.title + &suffix, flaky, ..finding }
+}
