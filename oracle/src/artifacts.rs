@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wavesmith_device::Site;
 use wavesmith_ir::{KernelError, Module, ParseError};
 use wavesmith_isa::{CodeObject, LoadError};
-use wavesmith_toolchain::{Build, Failure};
+use wavesmith_toolchain::Build;
 
 use crate::{Mark, Stage, Symptom};
 
@@ -71,10 +71,6 @@ impl Artifacts {
             ir: module.map(|it| it.kernel(&self.name)),
             machine: object.map(|it| it?.kernel(&self.name)),
         }
-    }
-
-    pub(crate) fn failure(&self) -> Option<&Failure> {
-        self.build.failure()
     }
 
     /// The kernel's IR, if it can be executed.

@@ -75,7 +75,7 @@ impl<T: Trial> Checker<T> {
         let Assumptions { citation, conventions, .. } = target.assumptions();
         let mut verdict = Verdict::default();
         let interpreted = self.check_ir(prepared, conventions, &mut verdict);
-        if let Some(failure) = prepared.artifacts.failure() {
+        if let Some(failure) = prepared.artifacts.build.failure() {
             let mut symptom = crash::of_failure(failure);
             // GlobalISel is known to be incomplete, so a clean refusal is not clearly a bug.
             if failure.is_unsupported_by_global_isel() {
@@ -86,16 +86,10 @@ impl<T: Trial> Checker<T> {
         if prepared.artifacts.build.ir.is_ok() && prepared.artifacts.build.object.is_none() {
             verdict.skip(Unchecked::not_built());
         }
-        match target.config.arch.chip() {
-            Some(_) => {
-                self.check_machine_code(
-                    prepared,
-                    interpreted.as_deref(),
-                    conventions,
-                    &mut verdict,
-                );
-            }
-            None => verdict.skip(Unchecked::not_emulated(target.config.arch)),
+        if target.config.arch.chip().is_some() {
+            self.check_machine_code(prepared, interpreted.as_deref(), conventions, &mut verdict);
+        } else {
+            verdict.skip(Unchecked::not_emulated(target.config.arch));
         }
         if self.trials.is_empty() {
             verdict.skip(Unchecked::of_source(&self.no_trials_reason));

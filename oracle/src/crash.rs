@@ -25,7 +25,7 @@ pub(crate) fn of_failure(failure: &Failure) -> Symptom {
 pub(crate) fn of_invalid_ir(line: usize, reason: &str) -> Symptom {
     // The text after the comma names specific types, so it is left out of the subject.
     let subject = reason.split(',').next().unwrap_or(reason);
-    Symptom::new(Oracle::Crash, Stage::Ir, RuleName::Compile(FailureKind::InvalidIr), reason)
+    Symptom::new(Oracle::Crash, Stage::Ir, RuleName::Compile(FailureKind::InvalidIr), reason.into())
         .about(subject)
         .at([Mark::Line(line)])
 }

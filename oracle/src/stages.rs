@@ -199,13 +199,9 @@ fn endless_loop(verdict: &Verdict) -> Option<&Symptom> {
     verdict.symptoms.iter().find(|it| it.rule.name == RuleName::EndlessLoop)
 }
 
-fn absorb_trial(
-    verdict: &mut Verdict,
-    Verdict { symptoms, unchecked }: Verdict,
-    trial: &dyn Trial,
-) {
-    symptoms.into_iter().for_each(|it| verdict.report(on_trial(it, trial)));
-    unchecked.into_iter().for_each(|it| verdict.skip(it));
+fn absorb_trial(verdict: &mut Verdict, other: Verdict, trial: &dyn Trial) {
+    other.symptoms.into_iter().for_each(|it| verdict.report(on_trial(it, trial)));
+    other.unchecked.into_iter().for_each(|it| verdict.skip(it));
 }
 
 fn on_trial(mut symptom: Symptom, trial: &dyn Trial) -> Symptom {

@@ -151,13 +151,8 @@ pub struct Symptom {
 
 impl Symptom {
     /// A symptom of class `wrong`, with no subject or evidence yet.
-    pub(crate) fn new(
-        oracle: Oracle,
-        stage: Stage,
-        rule: RuleName,
-        detail: impl Into<String>,
-    ) -> Self {
-        let (subject, detail, evidence) = (Subject::Unknown, detail.into(), Evidence::default());
+    pub(crate) fn new(oracle: Oracle, stage: Stage, rule: RuleName, detail: String) -> Self {
+        let (subject, evidence) = (Subject::Unknown, Evidence::default());
         Self { oracle, stage, class: Class::Wrong, rule: rule.into(), subject, detail, evidence }
     }
 

@@ -47,10 +47,8 @@ impl Unchecked {
 
     /// `oracles` could not decide about `stage`.
     pub(crate) fn at(stage: Stage, oracles: impl Into<Vec<Oracle>>, reason: impl Display) -> Self {
-        Self {
-            stage: Some(stage),
-            ..Self::new(oracles, format!("{}: {reason}", stage.description()))
-        }
+        let reason = format!("{}: {reason}", stage.description());
+        Self { stage: Some(stage), ..Self::new(oracles, reason) }
     }
 
     /// No oracle that executes `stage` has a verdict on it.
@@ -76,17 +74,9 @@ impl Unchecked {
     }
 
     /// `symptom` keeps `oracles` from checking `stage`.
-    pub(crate) fn blocked_by(
-        symptom: &Symptom,
-        stage: Stage,
-        oracles: impl Into<Vec<Oracle>>,
-    ) -> Self {
-        let unchecked = Self::at(
-            stage,
-            oracles,
-            format!("another failure ({}) prevented the check", symptom.rule.name),
-        );
-        Self { cause: UncheckedCause::Symptom(symptom.oracle), ..unchecked }
+    pub(crate) fn blocked_by(symptom: &Symptom, stage: Stage, oracles: Vec<Oracle>) -> Self {
+        let reason = format!("another failure ({}) prevented the check", symptom.rule.name);
+        Self { cause: UncheckedCause::Symptom(symptom.oracle), ..Self::at(stage, oracles, reason) }
     }
 
     /// `symptom` keeps the machine code from being executed.
@@ -131,12 +121,9 @@ mod tests {
 
     #[test]
     fn a_stored_record_that_names_no_stage_covers_both() {
-        let unchecked: Unchecked =
+        let it: Unchecked =
             serde_json::from_str(r#"{"oracles":["value"],"reason":"why"}"#).unwrap();
-        assert_eq!(unchecked, Unchecked::new([Oracle::Value], "why"));
-        assert!(
-            unchecked.covers(Oracle::Value, Stage::Ir)
-                && unchecked.covers(Oracle::Value, Stage::Isa)
-        );
+        assert_eq!(it, Unchecked::new([Oracle::Value], "why"));
+        assert!(it.covers(Oracle::Value, Stage::Ir) && it.covers(Oracle::Value, Stage::Isa));
     }
 }

@@ -17,7 +17,7 @@ impl Verdict {
     pub(crate) fn report(&mut self, symptom: Symptom) {
         // An oracle whose symptom is listed under another has not passed.
         for related in &symptom.evidence.related {
-            self.skip(Unchecked::blocked_by(&symptom, related.stage, [related.oracle]));
+            self.skip(Unchecked::blocked_by(&symptom, related.stage, vec![related.oracle]));
         }
         if self.find_same_kind(&symptom).is_none() {
             self.symptoms.push(symptom);
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn a_filtered_out_crash_makes_the_checks_that_it_prevents_inconclusive() {
-        let crash = Symptom::new(Oracle::Crash, Stage::Isa, RuleName::UnusableOutput, "");
+        let crash = Symptom::new(Oracle::Crash, Stage::Isa, RuleName::UnusableOutput, "".into());
         let unchecked = Unchecked::blocked_by(&crash, Stage::Isa, Oracle::checking(Stage::Isa));
         let filtered_by = |oracle| {
             let mut verdict =
@@ -134,7 +134,7 @@ mod tests {
 
     #[test]
     fn an_oracle_whose_symptom_is_listed_under_another_has_not_passed() {
-        let symptom = |oracle| Symptom::new(oracle, Stage::Isa, RuleName::Fault, "");
+        let symptom = |oracle| Symptom::new(oracle, Stage::Isa, RuleName::Fault, "".into());
         let mut verdict = Verdict::default();
         verdict.report(symptom(Oracle::Machine).causing(Some(symptom(Oracle::Value))));
         assert!(!verdict.has_checked(Oracle::Value, Stage::Isa));

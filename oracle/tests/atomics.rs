@@ -57,13 +57,16 @@ impl Batch {
     /// What the two oracles find when told that the kernels were built with `config`.
     fn symptoms_as(&self, config: &Config) -> Vec<Symptom> {
         let target = Target { version: self.clang.version(), config, policy: Policy::built_in() };
-        let names = self.units.iter().map(|it| it.name.clone());
-        let artifacts = Artifacts::of_batch(names.zip(self.builds.iter().cloned()));
+        let artifacts = self.artifacts();
         let symptoms = self.kernels.iter().zip(&artifacts).flat_map(|(kernel, artifacts)| {
             let inputs = [0, 1].map(|seed| Input::candidate(kernel, seed));
             TreeChecker::new(kernel, &inputs).check(target, artifacts).symptoms
         });
         symptoms.filter(|it| matches!(it.oracle, Oracle::Ordering | Oracle::FpAtomics)).collect()
+    }
+
+    fn artifacts(&self) -> Vec<Artifacts> {
+        Artifacts::of_batch(self.units.iter().map(|it| it.name.clone()).zip(self.builds.clone()))
     }
 
     fn symptoms(&self) -> Vec<Symptom> {
@@ -164,8 +167,7 @@ fn clang_23_reads_a_message_through_the_scalar_cache() {
 fn a_pass_with_more_permissions_says_nothing_of_fewer() {
     let opted_in = Config { fp_atomics: FpAtomics::Unsafe, ..Config::default() };
     let batch = Batch::new(23, opted_in.clone(), adds_floats);
-    let artifacts =
-        Artifacts::of_batch(batch.units.iter().map(|it| it.name.clone()).zip(batch.builds.clone()));
+    let artifacts = batch.artifacts();
     let (version, policy, mut differing) = (batch.clang.version(), Policy::built_in(), 0);
     for (kernel, artifacts) in batch.kernels.iter().zip(&artifacts) {
         let inputs = [Input::candidate(kernel, 0)];

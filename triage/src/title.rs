@@ -5,7 +5,7 @@ use wavesmith_oracle::{Oracle, Stage, Symptom};
 use super::Key;
 
 pub(super) fn title(key: &Key, symptom: &Symptom) -> String {
-    let output = output(key.stage);
+    let output = key.stage.description();
     let rule = symptom
         .rule
         .name
@@ -60,14 +60,7 @@ pub fn of_unreduced(key: &Key, symptom: &Symptom) -> String {
         return title(key, symptom);
     }
     let rule = capitalised(&key.rule.to_string().replace('-', " "));
-    format!("{rule} in the {}: {}", output(key.stage), symptom.detail)
-}
-
-fn output(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Ir => "IR",
-        Stage::Isa => "machine code",
-    }
+    format!("{rule} in the {}: {}", key.stage.description(), symptom.detail)
 }
 
 fn capitalised(text: &str) -> String {

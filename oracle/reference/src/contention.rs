@@ -113,14 +113,12 @@ impl Contention {
     /// cannot wait for each other, and a choice of signals would make the ordering a matter of luck.
     pub(crate) fn awaits_are_determined(&self) -> bool {
         self.watchers.iter().all(|(key, waves)| {
-            self.current.get(key).map(|&round| &self.rounds[round]).is_some_and(|round| {
-                let once =
-                    self.rounds.iter().filter(|it| it.place == round.place && !it.is_last).count()
-                        == 0;
-                let from_zero = round.initial == Word::exact(0);
-                once && from_zero
-                    && matches!(&*round.contenders, [only] if !waves.contains(&only.wave))
-            })
+            let Some(round) = self.current.get(key).map(|&it| &self.rounds[it]) else {
+                return false;
+            };
+            self.rounds.iter().all(|it| it.place != round.place || it.is_last)
+                && round.initial == Word::exact(0)
+                && matches!(&*round.contenders, [only] if !waves.contains(&only.wave))
         })
     }
 
@@ -187,10 +185,7 @@ impl Sum {
         let magnitude = float::decode(self.ty, word.bits).abs();
         self.regroups &= matches!(word.certainty, Certainty::Exact | Certainty::AnyNan);
         if magnitude.is_finite() && magnitude != 0.0 {
-            let bits = magnitude.to_bits();
-            let without_lowest_bit =
-                if bits << 12 == 0 { 0.0 } else { f64::from_bits(bits & (bits - 1)) };
-            self.unit = self.unit.min(magnitude - without_lowest_bit);
+            self.unit = self.unit.min(float::lowest_bit(magnitude));
             self.total += magnitude;
         }
     }

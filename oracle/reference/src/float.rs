@@ -198,6 +198,16 @@ pub(crate) fn compare(ty: Scalar, a: u64, b: u64) -> Option<Ordering> {
     decode(ty, a).partial_cmp(&decode(ty, b))
 }
 
+/// The largest power of two that divides a finite, non-zero number.
+pub fn lowest_bit(value: f64) -> f64 {
+    const FRACTION: u64 = (1 << 52) - 1;
+    let bits = value.abs().to_bits();
+    match bits & FRACTION {
+        0 => value.abs(),
+        _ => value.abs() - f64::from_bits(bits & (bits - 1)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -16,6 +16,7 @@ mod wave;
 mod word;
 
 pub use evaluate::{Evaluation, Undefined, evaluate};
+pub use float::lowest_bit;
 pub use layout::launch;
 pub use serial::{Violation, ViolationKind};
 use wavesmith_device::Waivers;

@@ -158,12 +158,9 @@ impl Round {
             self.last_value(memory).filter(|(_, it)| self.node(it.bits) != end)
         {
             let (end, last) = (self.show(end), self.show(last.bits));
-            return Some(violation(
-                address,
-                format!(
-                    "the values that the atomics returned imply a final value of {end}, but it is {last}"
-                ),
-            ));
+            let detail =
+                format!("the results of the atomics imply a final value of {end}, not {last}");
+            return Some(violation(address, detail));
         }
         out_of_program_order(first, &edges)
             .map(|edge| blame(edge, "a value from before its own previous atomic"))

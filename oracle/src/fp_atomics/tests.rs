@@ -99,11 +99,8 @@ fn a_marker_counts_only_where_it_affects_the_atomic() {
     assert!(
         is_violation(library, RmwOp::FAdd, COARSE) && !is_violation(library, RmwOp::Or, COARSE)
     );
-    assert!(is_violation(
-        Conventions { guards_integer_atomics: true, ..library },
-        RmwOp::Or,
-        COARSE
-    ));
+    let guarded = Conventions { guards_integer_atomics: true, ..library };
+    assert!(is_violation(guarded, RmwOp::Or, COARSE));
 
     // As for `safeAtomicAdd` under `-munsafe-fp-atomics`, whose instruction is still checked.
     let marking = Conventions { marks_functions: true, ..Conventions::default() };

@@ -93,6 +93,9 @@ fn may_become_store(source: &ThreadAccess) -> bool {
         && source.atomicity().is_some_and(|it| !it.order.acquires())
 }
 
+/// Checks whether a tested access is a correct implementation of a source atomic.
+pub type Check<'a> = &'a dyn Fn(&Match, &ThreadAccess) -> Option<Violation>;
+
 /// A source atomic, and the tested accesses among which its counterpart is.
 pub struct Match<'a> {
     pub source: &'a ThreadAccess<'a>,
@@ -129,7 +132,7 @@ impl<'a> Match<'a> {
     pub fn candidates(
         &self,
         after: Option<EventId>,
-        check: &impl Fn(&Match, &ThreadAccess) -> Option<Violation>,
+        check: Check,
     ) -> impl Iterator<Item = (EventId, Option<Violation>)> {
         let later = &self.window[self.window.partition_point(|it| Some(it.id) <= after)..];
         later.iter().filter(|it| self.level.holds(self.source, it)).map(move |tested| {
@@ -288,11 +291,8 @@ impl<'a> Alignment<'a> {
     /// The violations for the releases that were deleted.
     pub fn dropped(&self) -> impl Iterator<Item = Violation> {
         self.dropped.iter().filter_map(|source| {
-            Some(Violation::new(
-                OrderingRule::NotAtomic,
-                Operation::of(source, source.atomicity()?),
-                "was deleted",
-            ))
+            let operation = Operation::of(source, source.atomicity()?);
+            Some(Violation::new(OrderingRule::NotAtomic, operation, "was deleted"))
         })
     }
 }

@@ -5,30 +5,24 @@ use std::collections::BTreeMap;
 
 use wavesmith_device::EventId;
 
-use super::align::Match;
-use super::thread::{Cell, ThreadAccess};
+use super::align::{Check, Match};
+use super::thread::Cell;
 use super::violation::Violation;
 use crate::OrderingRule;
 
 /// Checks each atomic. If none of its candidates has the same effect and passes `check`, the
 /// violation of the closest candidate is returned.
-pub fn check_atomics(
-    matches: &[Match],
-    check: impl Fn(&Match, &ThreadAccess) -> Option<Violation>,
-) -> Vec<Violation> {
+pub fn check_atomics(matches: &[Match], check: Check) -> Vec<Violation> {
     let closest = |matched: &Match| {
-        let violations = matched.candidates(None, &check).map(|(_, violation)| violation);
+        let violations = matched.candidates(None, check).map(|(_, violation)| violation);
         violations.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(Violation::severity)
     };
     let violations: Vec<_> = matches.iter().filter_map(closest).collect();
-    if violations.is_empty() { Vec::from_iter(shortage(matches, &check)) } else { violations }
+    if violations.is_empty() { Vec::from_iter(shortage(matches, check)) } else { violations }
 }
 
 /// The violation on a word whose atomics cannot each have their own access that passes `check`.
-fn shortage(
-    matches: &[Match],
-    check: &impl Fn(&Match, &ThreadAccess) -> Option<Violation>,
-) -> Option<Violation> {
+fn shortage(matches: &[Match], check: Check) -> Option<Violation> {
     let mut words = BTreeMap::<Cell, Vec<&Match>>::new();
     for matched in matches.iter().filter(|it| it.is_ambiguous() && it.source.bytes().is_some()) {
         words.entry(matched.source.cell).or_default().push(matched);
@@ -38,10 +32,7 @@ fn shortage(
 }
 
 /// Gives each atomic the first correct access that is left. This is enough for most words.
-fn has_enough(
-    atomics: &[&Match],
-    check: &impl Fn(&Match, &ThreadAccess) -> Option<Violation>,
-) -> bool {
+fn has_enough(atomics: &[&Match], check: Check) -> bool {
     let take = |taken, matched: &&Match| {
         matched
             .candidates(taken, check)
@@ -63,18 +54,11 @@ struct Pairing {
 
 impl Pairing {
     fn then(&self, access: EventId, violation: Option<Violation>) -> Self {
-        Self {
-            last: Some(access),
-            undisputed: self.undisputed
-                + usize::from(violation.as_ref().is_some_and(Violation::is_wrong)),
-            violations: self.violations + usize::from(violation.is_some()),
-            mildest: self
-                .mildest
-                .clone()
-                .into_iter()
-                .chain(violation)
-                .min_by_key(Violation::severity),
-        }
+        let is_wrong = violation.as_ref().is_some_and(Violation::is_wrong);
+        let undisputed = self.undisputed + usize::from(is_wrong);
+        let violations = self.violations + usize::from(violation.is_some());
+        let mildest = self.mildest.iter().cloned().chain(violation).min_by_key(Violation::severity);
+        Self { last: Some(access), undisputed, violations, mildest }
     }
 
     fn cost(&self) -> (usize, usize, Option<OrderingRule>) {
@@ -84,10 +68,7 @@ impl Pairing {
 
 /// The pairing with the fewest violations. The point at which the correct accesses run out is
 /// misleading, because an atomic that lacks its own access takes the access of a later one.
-fn likeliest(
-    atomics: &[&Match],
-    check: &impl Fn(&Match, &ThreadAccess) -> Option<Violation>,
-) -> Option<Pairing> {
+fn likeliest(atomics: &[&Match], check: Check) -> Option<Pairing> {
     // Each ends later than the one before it, and costs less.
     let mut pairings = vec![Pairing::default()];
     for matched in atomics {

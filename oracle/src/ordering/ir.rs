@@ -1,19 +1,21 @@
 //! Checks IR against the source. In IR, every atomic and fence states its order and scope.
 
-use wavesmith_device::{AccessOp, Atomicity, Fence, Order, Scope, Spaces};
+use wavesmith_device::{AccessOp, Fence, Order, Scope, Spaces};
 
 use super::align::{Alignment, Anchor, Match};
 use super::assign::check_atomics;
 use super::thread::{FenceAt, ThreadAccess};
 use super::violation::{Operation, Violation};
-use crate::OrderingRule;
+use crate::OrderingRule::{
+    self, AcquireBeforeBarrier, NarrowerScope, OneAddressSpace, WeakerOrder,
+};
 use crate::policy::Conventions;
 
 pub fn violations(
     alignment: &Alignment,
     conventions: Conventions,
 ) -> impl Iterator<Item = Violation> {
-    let atomics = check_atomics(&alignment.matches, |matched, tested| {
+    let atomics = check_atomics(&alignment.matches, &|matched, tested| {
         atomic(matched, tested, conventions)
             .filter(|_| matched.required.scope > Scope::SingleThread)
     });
@@ -21,36 +23,34 @@ pub fn violations(
     atomics.into_iter().chain(fences).chain(alignment.dropped())
 }
 
-fn covers(given: Order, asked: Order) -> bool {
-    given >= asked && (given.acquires() || !asked.acquires())
+/// A broken rule, and the words that describe it.
+type Weakening = (OrderingRule, String);
+
+fn weaker_order(what: &str, given: Order, asked: Order) -> Option<Weakening> {
+    let covers = given >= asked && (given.acquires() || !asked.acquires());
+    (!covers).then(|| (WeakerOrder, format!("had its {what} weakened to {given}")))
+}
+
+fn narrower_scope(given: Scope, asked: Scope) -> Option<Weakening> {
+    (given < asked).then(|| (NarrowerScope, format!("was narrowed to {given} scope")))
 }
 
 fn atomic(matched: &Match, tested: &ThreadAccess, conventions: Conventions) -> Option<Violation> {
     let (asked, given) = (matched.required, tested.atomicity()?);
-    let on_failure = |it: Atomicity| it.failure.unwrap_or(it.order);
+    let [asked_failure, given_failure] = [asked, given].map(|it| it.failure.unwrap_or(it.order));
     // The failures of a loop that implements a read-modify-write are only retries.
     let may_fail = matched.source.access.op == AccessOp::CompareExchange;
-    let (rule, detail) = if !covers(given.order, asked.order) {
-        (OrderingRule::WeakerOrder, format!("was weakened to {}", given.order))
-    } else if may_fail && !covers(on_failure(given), on_failure(asked)) {
-        (
-            OrderingRule::WeakerOrder,
-            format!("has the failure order {} instead of {}", on_failure(given), on_failure(asked)),
-        )
-    } else if given.scope < asked.scope {
-        (OrderingRule::NarrowerScope, format!("was narrowed to {} scope", given.scope))
-    } else {
-        let orders = asked.order.max(on_failure(asked)) > Order::Relaxed;
-        return (given.one_address_space && orders && !asked.one_address_space).then(|| {
-            let violation = matched.violation(
-                OrderingRule::OneAddressSpace,
-                tested,
-                "has a one-as scope, so it orders only one address space",
-            );
-            violation.disputed_if(conventions.one_address_space)
-        });
-    };
-    Some(matched.violation(rule, tested, detail))
+    let orders = asked.order.max(asked_failure) > Order::Relaxed;
+    let one_space = given.one_address_space && orders && !asked.one_address_space;
+    let one_as = "has a one-as scope, so it orders only one address space";
+    let (rule, detail) = weaker_order("order", given.order, asked.order)
+        .or_else(|| {
+            weaker_order("failure order", given_failure, asked_failure).filter(|_| may_fail)
+        })
+        .or_else(|| narrower_scope(given.scope, asked.scope))
+        .or_else(|| one_space.then(|| (OneAddressSpace, one_as.into())))?;
+    let is_disputed = rule == OneAddressSpace && conventions.one_address_space;
+    Some(matched.violation(rule, tested, detail).disputed_if(is_disputed))
 }
 
 /// A fence releases what precedes it to the next atomic write, and acquires from the last atomic
@@ -61,6 +61,7 @@ fn fence(alignment: &Alignment, source: FenceAt) -> Option<Violation> {
     let after = |wanted: fn(&Anchor) -> bool| alignment.after(source.id, wanted);
     let (read, write) = (before(|it| it.reads), after(|it| it.writes));
     let (previous, next) = (before(|_| true), after(|_| true));
+    let violation = |rule, detail: &str| Violation::new(rule, Operation::of_fence(source), detail);
     let halves = [
         (order.releases(), Order::Release, [previous, write], write.is_some()),
         (order.acquires(), Order::Acquire, [read, next], read.is_some()),
@@ -72,7 +73,7 @@ fn fence(alignment: &Alignment, source: FenceAt) -> Option<Violation> {
         let window = fences[start..].iter().take_while(|it| to.is_none_or(|to| it.id < to.latest));
         let violations = window.map(|tested| {
             let (rule, detail) = weakening(tested.fence, Fence { order, ..source.fence })?;
-            Some(Violation::new(rule, Operation::of_fence(source), detail).at(tested.site))
+            Some(violation(rule, &detail).at(tested.site))
         });
         let closest = violations.collect::<Option<Vec<_>>>()?.into_iter().min_by_key(|it| it.rule);
         let early = fences[..start].last().filter(|it| {
@@ -81,36 +82,19 @@ fn fence(alignment: &Alignment, source: FenceAt) -> Option<Violation> {
             });
             at_barrier && order == Order::Acquire && weakening(it.fence, source.fence).is_none()
         });
-        let early = early.map(|it| {
-            Violation::new(
-                OrderingRule::AcquireBeforeBarrier,
-                Operation::of_fence(source),
-                "was moved above its barrier",
-            )
-            .at(it.site)
-        });
-        early.or(closest).or_else(|| {
-            matters.then(|| {
-                Violation::new(
-                    OrderingRule::WeakerOrder,
-                    Operation::of_fence(source),
-                    "was deleted or moved",
-                )
-            })
-        })
+        let early = early
+            .map(|it| violation(AcquireBeforeBarrier, "was moved above its barrier").at(it.site));
+        early
+            .or(closest)
+            .or_else(|| matters.then(|| violation(WeakerOrder, "was deleted or moved")))
     })
 }
 
-fn weakening(given: Fence, asked: Fence) -> Option<(OrderingRule, String)> {
+fn weakening(given: Fence, asked: Fence) -> Option<Weakening> {
     let fewer_spaces = given.one_address_space && !asked.one_address_space
         || ![Spaces::All, asked.spaces].contains(&given.spaces);
-    if !covers(given.order, asked.order) {
-        Some((OrderingRule::WeakerOrder, format!("was weakened to {}", given.order)))
-    } else if given.scope < asked.scope {
-        Some((OrderingRule::NarrowerScope, format!("was narrowed to {} scope", given.scope)))
-    } else {
-        fewer_spaces.then(|| {
-            (OrderingRule::OneAddressSpace, "orders fewer address spaces than in the source".into())
-        })
-    }
+    let detail = "orders fewer address spaces than in the source";
+    weaker_order("order", given.order, asked.order)
+        .or_else(|| narrower_scope(given.scope, asked.scope))
+        .or_else(|| fewer_spaces.then(|| (OneAddressSpace, detail.into())))
 }

@@ -58,19 +58,19 @@ pub fn violations(
     timeline: &Timeline,
     hardware: Hardware,
 ) -> impl Iterator<Item = Violation> {
-    let atomics = check_atomics(&alignment.matches, |matched, tested| {
+    let atomics = check_atomics(&alignment.matches, &|matched, tested| {
         let needs = hardware.needs_of_atomic(matched.required);
         let operation = Operation::of(matched.source, matched.required);
         let retry = (tested.access.op == AccessOp::CompareExchange).then_some(tested.site);
-        let sequence = Sequence { timeline, operation, needs, retry };
-        sequence.atomic(alignment, matched, tested).map(|violation| violation.at(tested.site))
+        let sequence = Sequence { alignment, timeline, operation, needs, retry };
+        sequence.atomic(matched, tested).map(|violation| violation.at(tested.site))
     });
     let fences = alignment.fences.iter().flat_map(move |&source| {
         let Fence { scope, one_address_space, spaces, .. } = source.fence;
         let needs = hardware.needs(scope, one_address_space, spaces);
-        let sequence =
-            Sequence { timeline, operation: Operation::of_fence(source), needs, retry: None };
-        [sequence.release_fence(alignment, source), sequence.acquire_fence(alignment, source)]
+        let operation = Operation::of_fence(source);
+        let sequence = Sequence { alignment, timeline, operation, needs, retry: None };
+        [sequence.release_fence(source), sequence.acquire_fence(source)]
     });
     atomics.into_iter().chain(fences.flatten()).chain(alignment.dropped())
 }
@@ -86,6 +86,7 @@ pub fn lacks_glc(tested: &ThreadAccess) -> bool {
 
 /// The obligations of one source operation.
 struct Sequence<'a> {
+    alignment: &'a Alignment<'a>,
     timeline: &'a Timeline,
     operation: Operation,
     needs: Needs,
@@ -94,20 +95,15 @@ struct Sequence<'a> {
 }
 
 impl Sequence<'_> {
-    fn violation(&self, rule: OrderingRule, detail: &str, site: Site) -> Violation {
-        Violation::new(rule, self.operation, detail).at(site)
+    fn violation(&self, rule: OrderingRule, detail: &str) -> Violation {
+        Violation::new(rule, self.operation, detail)
     }
 
     fn is_other(&self, access: &Issued<AccessOp>) -> bool {
         Some(access.site) != self.retry
     }
 
-    fn atomic(
-        &self,
-        alignment: &Alignment,
-        matched: &Match,
-        tested: &ThreadAccess,
-    ) -> Option<Violation> {
+    fn atomic(&self, matched: &Match, tested: &ThreadAccess) -> Option<Violation> {
         let Atomicity { order, failure, .. } = matched.required;
         // A compare-exchange has one sequence for both of its outcomes.
         let exchanges = tested.access.op == AccessOp::CompareExchange;
@@ -119,10 +115,10 @@ impl Sequence<'_> {
         let releases = global && order.releases() && matched.source.access.op != AccessOp::Load;
         let checks = [
             loads.then(|| self.bypass(matched, tested)),
-            (loads && order == Order::SeqCst).then(|| self.sequential(alignment, matched, tested)),
+            (loads && order == Order::SeqCst).then(|| self.sequential(matched, tested)),
             (is_loop && lacks_glc(tested)).then(|| {
                 let detail = "became a compare-exchange without glc, so the loop cannot tell whether to retry";
-                Some(Violation::new(OrderingRule::NotAtomic, self.operation, detail))
+                Some(self.violation(OrderingRule::NotAtomic, detail))
             }),
             (releases && (tested.writes() || exchanges))
                 .then(|| self.release(tested.id, (tested.id, tested.site))),
@@ -141,16 +137,11 @@ impl Sequence<'_> {
             _ if self.needs.l1 => LACKS_GLC,
             _ => return None,
         };
-        Some(Violation::new(OrderingRule::CachedAtomicLoad, self.operation, detail))
+        Some(self.violation(OrderingRule::CachedAtomicLoad, detail))
     }
 
-    fn sequential(
-        &self,
-        alignment: &Alignment,
-        matched: &Match,
-        load: &ThreadAccess,
-    ) -> Option<Violation> {
-        let earlier = alignment.matches_before(matched.source.id).find(|it| {
+    fn sequential(&self, matched: &Match, load: &ThreadAccess) -> Option<Violation> {
+        let earlier = self.alignment.matches_before(matched.source.id).find(|it| {
             let reach = if it.source.cell == Cell::Lds { Scope::Workgroup } else { Scope::Agent };
             it.required.order == Order::SeqCst
                 && it.required.scope >= matched.required.scope.min(reach)
@@ -160,7 +151,7 @@ impl Sequence<'_> {
         let pending = global.or(self.timeline.lds.get(id).filter(|_| self.needs.lds))?;
         let detail = "does not wait for an earlier sequentially consistent access to complete";
         (id < load.id && load.id < pending.done)
-            .then(|| self.violation(OrderingRule::SequentialLoad, detail, pending.site))
+            .then(|| self.violation(OrderingRule::SequentialLoad, detail).at(pending.site))
     }
 
     /// What issued before `cut` must be visible to the scope by the time that `by` issues.
@@ -173,8 +164,7 @@ impl Sequence<'_> {
         for (needed, queue, detail) in sides {
             let last = queue.before(cut).find(|it| self.is_other(it));
             if let Some(pending) = last.filter(|it| needed && it.done > by) {
-                let violation =
-                    Violation::new(OrderingRule::ReleaseSequence, self.operation, detail);
+                let violation = self.violation(OrderingRule::ReleaseSequence, detail);
                 let loop_carried = self.timeline.loops_between(pending, (by, site));
                 return Some(violation.outstanding(pending.site, loop_carried));
             }
@@ -184,20 +174,14 @@ impl Sequence<'_> {
         }
         let write = global.before(cut).find(|it| self.is_other(it) && it.op != AccessOp::Load);
         let since = write.map_or(EventId(0), |it| it.id);
-        match self.timeline.cache_operations(CacheOp::WriteBackL2, since, by).next() {
-            None => Some(Violation::new(
-                OrderingRule::ReleaseSequence,
-                self.operation,
-                "has no buffer_wbl2, so earlier writes can remain in L2",
-            )),
-            Some(it) => (it.done > by).then(|| {
-                self.violation(
-                    OrderingRule::WriteBackWait,
-                    "does not wait for its buffer_wbl2 to complete",
-                    it.site,
-                )
-            }),
-        }
+        let mut write_backs = self.timeline.cache_operations(CacheOp::WriteBackL2, since, by);
+        let Some(write_back) = write_backs.next() else {
+            let detail = "has no buffer_wbl2, so earlier writes can remain in L2";
+            return Some(self.violation(OrderingRule::ReleaseSequence, detail));
+        };
+        let detail = "does not wait for its buffer_wbl2 to complete";
+        (write_back.done > by)
+            .then(|| self.violation(OrderingRule::WriteBackWait, detail).at(write_back.site))
     }
 
     /// Global accesses that issue at `from` or later must see what `read` has acquired.
@@ -214,7 +198,7 @@ impl Sequence<'_> {
         if let Some((pending, next)) = issued.zip(later.peek().filter(|it| it.id < done)) {
             let detail = "does not wait for its read, so a later access can overtake it";
             let loop_carried = self.timeline.loops_between(pending, (next.id, next.site));
-            let violation = self.violation(OrderingRule::AcquireSequence, detail, next.site);
+            let violation = self.violation(OrderingRule::AcquireSequence, detail).at(next.site);
             return Some(violation.outstanding(pending.site, loop_carried));
         }
         // After a barrier, the group's other waves rely on this one's invalidates.
@@ -233,28 +217,28 @@ impl Sequence<'_> {
             }
             _ => return None,
         };
-        Some(self.violation(OrderingRule::AcquireSequence, detail, site))
+        Some(self.violation(OrderingRule::AcquireSequence, detail).at(site))
     }
 
     /// A fence is no instruction, so it is checked between the accesses that must surround it.
-    fn release_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Violation> {
+    fn release_fence(&self, source: FenceAt) -> Option<Violation> {
         let order = Some(source.fence.order).filter(|it| it.releases())?;
-        let next = alignment.after(source.id, |it| it.writes || order == Order::SeqCst)?;
-        let last = motion::last_before(alignment, source.id, next);
+        let next = self.alignment.after(source.id, |it| it.writes || order == Order::SeqCst)?;
+        let last = motion::last_before(self.alignment, source.id, next);
         let cut = last.map_or(EventId(0), |id| EventId(id.0 + 1)).min(next.latest);
         Some(self.release(cut, (next.latest, next.site))?.at(next.site))
     }
 
-    fn acquire_fence(&self, alignment: &Alignment, source: FenceAt) -> Option<Violation> {
+    fn acquire_fence(&self, source: FenceAt) -> Option<Violation> {
         if !source.fence.order.acquires() || !(self.needs.l1 || self.needs.lds) {
             return None;
         }
         [false, true].into_iter().find_map(|in_lds| {
-            let mut earlier = alignment.matches_before(source.id);
+            let mut earlier = self.alignment.matches_before(source.id);
             let read =
                 earlier.find(|it| it.source.reads() && (it.source.cell == Cell::Lds) == in_lds)?;
             let read = read.earliest();
-            let from = motion::first_after(alignment, source.id).filter(|&it| it > read.id)?;
+            let from = motion::first_after(self.alignment, source.id).filter(|&it| it > read.id)?;
             Some(self.acquire(read, from)?.at(read.site))
         })
     }

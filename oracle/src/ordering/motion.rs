@@ -6,8 +6,8 @@
 
 use wavesmith_device::{AccessOp, CacheOp, EventId, Scope, Semantics, Site};
 
-use super::align::{Alignment, Anchor};
-use super::thread::{Cell, Thread, ThreadAccess};
+use super::align::{Alignment, Anchor, Match};
+use super::thread::{Cell, FenceAt, Thread, ThreadAccess};
 use super::timeline::Timeline;
 use super::violation::{Operation, Violation};
 use crate::OrderingRule;
@@ -62,51 +62,46 @@ struct Bound {
     site: Site,
 }
 
+impl Bound {
+    /// An atomic or fence within one wave orders nothing that another wave can see.
+    fn of_atomic(
+        it: &Match,
+        &ThreadAccess { id: tested, site, .. }: &ThreadAccess,
+    ) -> Option<Self> {
+        let (source, operation) = (it.source.id, Operation::of(it.source, it.required));
+        (it.required.scope >= Scope::Workgroup).then_some(Self { source, operation, tested, site })
+    }
+
+    fn of_fence(it: FenceAt, tested: EventId, site: Site) -> Option<Self> {
+        let (source, operation) = (it.id, Operation::of_fence(it));
+        (it.fence.scope >= Scope::Workgroup).then_some(Self { source, operation, tested, site })
+    }
+}
+
 fn acquires(alignment: &Alignment) -> Vec<Bound> {
-    let atomics = alignment.matches.iter().filter_map(|it| {
-        let order = it.required.failure.map_or(it.required.order, |other| {
-            if it.earliest().writes() { it.required.order } else { other }
-        });
-        let ThreadAccess { id: tested, site, .. } = *it.earliest();
-        let operation = Operation::of(it.source, it.required);
-        (it.source.reads() && order.acquires() && it.required.scope >= Scope::Workgroup)
-            .then_some(Bound { source: it.source.id, operation, tested, site })
+    let atomics = alignment.matches.iter().filter(|it| {
+        let failure = it.required.failure.filter(|_| !it.earliest().writes());
+        it.source.reads() && failure.unwrap_or(it.required.order).acquires()
     });
-    let fences = alignment.fences.iter().filter_map(|&it| {
-        let Anchor { earliest: tested, site, .. } = alignment.before(it.id, |it| it.reads)?;
-        (it.fence.order.acquires() && it.fence.scope >= Scope::Workgroup).then_some(Bound {
-            source: it.id,
-            operation: Operation::of_fence(it),
-            tested,
-            site,
-        })
+    let fences = alignment.fences.iter().filter(|it| it.fence.order.acquires()).map(|&it| {
+        let read = alignment.before(it.id, |it| it.reads)?;
+        Bound::of_fence(it, read.earliest, read.site)
     });
-    sorted(atomics.chain(fences))
+    sorted(atomics.map(|it| Bound::of_atomic(it, it.earliest())).chain(fences))
 }
 
 fn releases(alignment: &Alignment) -> Vec<Bound> {
-    let atomics = alignment.matches.iter().filter_map(|it| {
-        let ThreadAccess { id: tested, site, .. } = *it.latest();
-        let operation = Operation::of(it.source, it.required);
-        (it.source.writes()
-            && it.required.order.releases()
-            && it.required.scope >= Scope::Workgroup)
-            .then_some(Bound { source: it.source.id, operation, tested, site })
+    let matches = alignment.matches.iter();
+    let atomics = matches.filter(|it| it.source.writes() && it.required.order.releases());
+    let fences = alignment.fences.iter().filter(|it| it.fence.order.releases()).map(|&it| {
+        let write = alignment.after(it.id, |it| it.writes)?;
+        Bound::of_fence(it, write.latest, write.site)
     });
-    let fences = alignment.fences.iter().filter_map(|&it| {
-        let Anchor { latest: tested, site, .. } = alignment.after(it.id, |it| it.writes)?;
-        (it.fence.order.releases() && it.fence.scope >= Scope::Workgroup).then_some(Bound {
-            source: it.id,
-            operation: Operation::of_fence(it),
-            tested,
-            site,
-        })
-    });
-    sorted(atomics.chain(fences))
+    sorted(atomics.map(|it| Bound::of_atomic(it, it.latest())).chain(fences))
 }
 
-fn sorted(bounds: impl Iterator<Item = Bound>) -> Vec<Bound> {
-    let mut bounds: Vec<_> = bounds.collect();
+fn sorted(bounds: impl Iterator<Item = Option<Bound>>) -> Vec<Bound> {
+    let mut bounds: Vec<_> = bounds.flatten().collect();
     bounds.sort_by_key(|it| it.source);
     bounds
 }
@@ -134,11 +129,8 @@ pub fn moved(alignment: &Alignment) -> Option<Violation> {
             .map(|it| (it, "has had a later access hoisted above it"))
             .or(below.map(|it| (it, "has had an earlier access sunk below it")))?;
         sharing.conflicts(source.wave, first).next()?;
-        Some(
-            Violation::new(OrderingRule::MovedAccess, bound.operation, detail)
-                .at(earliest.site)
-                .at(bound.site),
-        )
+        let violation = Violation::new(OrderingRule::MovedAccess, bound.operation, detail);
+        Some(violation.at(earliest.site).at(bound.site))
     })
 }
 

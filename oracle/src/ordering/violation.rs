@@ -71,19 +71,18 @@ pub struct Violation {
 
 impl Violation {
     pub fn new(rule: OrderingRule, operation: Operation, detail: impl Into<String>) -> Self {
-        let violation = Self {
+        // These are not known to cause a wrong value on GFX9.
+        let is_disputed =
+            [OrderingRule::RmwBecameLoad, OrderingRule::AcquireBeforeBarrier].contains(&rule);
+        let class = if is_disputed { Class::Disputed } else { Class::Wrong };
+        Self {
             rule,
-            class: Class::Wrong,
+            class,
             operation,
             detail: detail.into(),
             marks: Vec::new(),
             loop_carried: false,
-        };
-        // These are not known to cause a wrong value on GFX9.
-        violation.disputed_if(matches!(
-            rule,
-            OrderingRule::RmwBecameLoad | OrderingRule::AcquireBeforeBarrier
-        ))
+        }
     }
 
     pub fn at(mut self, site: Site) -> Self {

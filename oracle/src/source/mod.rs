@@ -109,7 +109,7 @@ impl<'a> SourceChecker<'a> {
 
     /// Whether there is a scenario on which results can be compared.
     pub fn has_trials(&self) -> bool {
-        !self.checker.trials().is_empty()
+        self.first_trial().is_some()
     }
 
     /// The first scenario on which results can be compared, with the reference's execution of it.
@@ -148,9 +148,8 @@ impl<'a> SourceChecker<'a> {
                 matches!(it.oracle, Oracle::Value | Oracle::Ordering | Oracle::Machine)
             };
             if verdict.symptoms.extract_if(.., may_follow).count() > 0 {
-                verdict.skip(Unchecked::of_source(format!(
-                    "the results differ, but the source may be at fault, because {violation}"
-                )));
+                let reason = format!("the results differ, but in the source, {violation}");
+                verdict.skip(Unchecked::of_source(reason));
             }
         }
         for symptom in &mut verdict.symptoms {

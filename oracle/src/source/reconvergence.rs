@@ -26,13 +26,8 @@ pub(super) fn mark_if_disputed(
     }
     let hangs = symptom.rule.name == RuleName::EndlessLoop;
     let track = |kernel| {
-        guided(
-            kernel,
-            trial.launch(),
-            (trial.schedule(), trial.fuel()),
-            DivergenceTracker::default(),
-        )
-        .1
+        let tracker = DivergenceTracker::default();
+        guided(kernel, trial.launch(), (trial.schedule(), trial.fuel()), tracker).1
     };
     let source = LazyCell::new(|| track(reference));
     let ir = artifacts.ir_kernel().filter(|_| symptom.stage == Stage::Ir);
@@ -47,10 +42,8 @@ pub(super) fn mark_if_disputed(
         return;
     };
     symptom.class = Class::Disputed;
-    symptom.detail = format!(
-        "{}; the kernel relies on reconvergence that LLVM does not guarantee, because {reason}",
-        symptom.detail
-    );
+    symptom.detail += "; the kernel relies on reconvergence that LLVM does not guarantee, because ";
+    symptom.detail += reason;
 }
 
 #[derive(Default)]

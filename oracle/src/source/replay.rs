@@ -180,14 +180,8 @@ impl ReplayGuide<'_> {
         let AccessOp::Rmw(op @ (RmwOp::FAdd | RmwOp::FSub)) = request.op else { return };
         let time = |plan: &Plan| plan.matched.map(|it| it.time);
         for leader in 0..plans.len() {
-            let Plan {
-                matched: Some(Match { seen: Some(start), left: Some(total), .. }),
-                follows: None,
-                ..
-            } = plans[leader]
-            else {
-                continue;
-            };
+            let own = plans[leader].matched.filter(|_| plans[leader].follows.is_none());
+            let Some(Match { seen: Some(start), left: Some(total), .. }) = own else { continue };
             let group: Vec<usize> = (leader..plans.len())
                 .filter(|&it| time(&plans[it]) == time(&plans[leader]))
                 .collect();

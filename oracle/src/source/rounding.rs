@@ -1,5 +1,7 @@
 //! Decides whether reassociation explains the result of a wave's combined floating-point atomics.
 
+use wavesmith_reference::lowest_bit;
+
 /// Whether `total` may come from adding `terms` to `start` in some grouping that rounds. All are
 /// the bits of floats of `size` bytes.
 pub(super) fn may_be_regrouped(
@@ -29,16 +31,6 @@ pub(super) fn may_be_regrouped(
     let error = (decode(total) - values.iter().sum::<f64>()).abs();
     let largest = if size == 4 { f32::MAX.into() } else { f64::MAX };
     magnitude > largest || rounds && error <= values.len() as f64 * epsilon * magnitude
-}
-
-/// The largest power of two that divides a finite, non-zero number.
-fn lowest_bit(value: f64) -> f64 {
-    const FRACTION: u64 = (1 << 52) - 1;
-    let bits = value.abs().to_bits();
-    match bits & FRACTION {
-        0 => value.abs(),
-        _ => value.abs() - f64::from_bits(bits & (bits - 1)),
-    }
 }
 
 #[cfg(test)]

@@ -63,14 +63,8 @@ impl<'a> SourceTrial<'a> {
     }
 
     fn any_order(&self) -> Option<&Execution> {
-        let run = || {
-            any_order::run(
-                self.source.kernel,
-                self.launch(),
-                self.scenario.fuel,
-                &self.run.contention,
-            )
-        };
+        let (kernel, contention) = (self.source.kernel, &self.run.contention);
+        let run = || any_order::run(kernel, self.launch(), self.scenario.fuel, contention);
         self.any_order.get_or_init(run).as_ref()
     }
 

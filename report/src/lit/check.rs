@@ -6,9 +6,9 @@
 
 use regex::{Regex, regex};
 use serde::Serialize;
-use wavesmith_oracle::{
-    ListingLine, MachineRule, Mark, Oracle, OrderingRule, RuleName, Stage, Symptom,
-};
+use wavesmith_oracle::OrderingRule::*;
+use wavesmith_oracle::RuleName::*;
+use wavesmith_oracle::{ListingLine, MachineRule, Mark, Oracle, Stage, Symptom};
 
 /// A requirement on the output. The patterns are regular expressions that mean the same to
 /// FileCheck, `grep -E` and `awk`.
@@ -31,17 +31,13 @@ impl Check {
     fn of_contract(symptom: &Symptom, output: &[ListingLine]) -> Option<Self> {
         let Some(Mark::Function(function)) = symptom.evidence.marks.first() else { return None };
         let (pattern, required) = match symptom.rule.name {
-            RuleName::LaneMaskWidth => {
-                return Some(Self::Absent(format!("call.* i32 @{}", symptom.subject)));
-            }
-            RuleName::NotConvergent => ("convergent", true),
-            RuleName::AtomicNosync => ("nosync", false),
-            RuleName::MemoryEffects if symptom.detail.ends_with("read memory") => {
+            LaneMaskWidth => return Some(Self::Absent(format!("call.* i32 @{}", symptom.subject))),
+            NotConvergent => ("convergent", true),
+            AtomicNosync => ("nosync", false),
+            MemoryEffects if symptom.detail.ends_with("read memory") => {
                 ("readnone|writeonly|memory[(]([a-z]+: )?(none|write)[)]", false)
             }
-            RuleName::MemoryEffects => {
-                ("readnone|readonly|memory[(]([a-z]+: )?(none|read)[)]", false)
-            }
+            MemoryEffects => ("readnone|readonly|memory[(]([a-z]+: )?(none|read)[)]", false),
             _ => return None,
         };
         // Memory effects have more spellings than a short pattern covers.
@@ -53,7 +49,6 @@ impl Check {
 
     /// The check for `symptom`, given the marked output that shows it and the source behind that.
     pub fn new(symptom: &Symptom, output: &[ListingLine], source: &str) -> Option<Self> {
-        use RuleName::{Machine, Ordering};
         if symptom.oracle == Oracle::Contract {
             return Self::of_contract(symptom, output);
         }
@@ -70,36 +65,24 @@ impl Check {
         };
         let require = |it: &str| (count(it, |_| true)? == 0).then(|| Self::Present(it.into()));
         let opcode = || marked.split_whitespace().nth(1);
-        match (symptom.stage, &symptom.rule.name) {
-            (Stage::Ir, Ordering(OrderingRule::OneAddressSpace)) if !source.contains("one-as") => {
+        let in_ir = symptom.stage == Stage::Ir;
+        match symptom.rule.name {
+            Ordering(OneAddressSpace) if in_ir && !source.contains("one-as") => {
                 marked.contains("one-as").then(|| Self::Absent("one-as".into()))
             }
-            (Stage::Ir, Ordering(OrderingRule::WeakerOrder | OrderingRule::NarrowerScope)) => {
-                forbid(&synchronisation(marked)?)
-            }
-            (Stage::Ir, RuleName::UnpermittedMarker) => {
-                forbid(symptom.subject.as_str().split(' ').next()?)
-            }
-            (Stage::Ir, Ordering(OrderingRule::RmwBecameLoad)) => require("atomicrmw|cmpxchg"),
-            (Stage::Isa, Ordering(OrderingRule::RmwBecameLoad)) => {
-                require("_atomic_|ds_[a-z]+_rtn")
-            }
+            Ordering(WeakerOrder | NarrowerScope) if in_ir => forbid(&synchronisation(marked)?),
+            UnpermittedMarker => forbid(symptom.subject.as_str().split(' ').next()?),
+            Ordering(RmwBecameLoad) if in_ir => require("atomicrmw|cmpxchg"),
+            Ordering(RmwBecameLoad) => require("_atomic_|ds_[a-z]+_rtn"),
             // For a scalar load, adding `glc` is not the only fix.
-            (Stage::Isa, Ordering(OrderingRule::CachedAtomicLoad))
-                if !opcode()?.starts_with("s_") =>
-            {
+            Ordering(CachedAtomicLoad) if !opcode()?.starts_with("s_") => {
                 require("(global|flat)_(load|atomic).* glc")
             }
-            (Stage::Isa, Machine(MachineRule::DppReversedOperand)) => {
-                Some(Self::Absent(opcode()?.into()))
+            Machine(MachineRule::DppReversedOperand) => Some(Self::Absent(opcode()?.into())),
+            UnpermittedFloatInstruction | UnpermittedIntegerInstruction | UnpermittedFlush => {
+                forbid(opcode()?)
             }
-            (
-                Stage::Isa,
-                RuleName::UnpermittedFloatInstruction
-                | RuleName::UnpermittedIntegerInstruction
-                | RuleName::UnpermittedFlush,
-            ) => forbid(opcode()?),
-            (Stage::Isa, Ordering(OrderingRule::WriteBackWait)) => {
+            Ordering(WriteBackWait) => {
                 let (from, not, wanted) = ("buffer_wbl2", "_store_|_atomic_", "s_waitcnt.* vmcnt");
                 (count(from, |_| true)? == 1).then_some(Self::Sequence { from, not, wanted })
             }

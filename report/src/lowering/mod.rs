@@ -69,23 +69,17 @@ impl Lowering {
             let accepted = capabilities(&builder.compiler, Lang::Hip, builder.config.host)?;
             let (possible, refused): (Vec<&Sample>, Vec<_>) =
                 samples.iter().partition(|it| it.is_in(&accepted));
-            let mut cells: Vec<_> =
-                refused.into_iter().map(|it| (it, NOT_ACCEPTED.to_owned())).collect();
+            let mut insert = |sample: &Sample, cell| {
+                let row = table.atomics.entry(sample.to_string()).or_default();
+                row.insert(builder.config.to_string(), cell);
+            };
+            refused.into_iter().for_each(|it| insert(it, NOT_ACCEPTED.into()));
             for file in possible.chunks(KERNELS_PER_FILE) {
                 let units: Vec<Unit> =
                     file.iter().enumerate().map(|(at, it)| it.unit(format!("k{at}"))).collect();
-                cells.extend(
-                    file.iter()
-                        .zip(builder.build_batch(&units)?)
-                        .map(|(&it, built)| (it, it.describe(&built))),
-                );
-            }
-            for (sample, cell) in cells {
-                table
-                    .atomics
-                    .entry(sample.to_string())
-                    .or_default()
-                    .insert(builder.config.to_string(), cell);
+                for (sample, built) in file.iter().zip(builder.build_batch(&units)?) {
+                    insert(sample, sample.describe(&built));
+                }
             }
         }
         Ok(table)
@@ -103,10 +97,8 @@ impl Lowering {
 
     /// The cells of `newer` that are missing or different in this table.
     pub fn changes_to(&self, newer: &Self) -> Vec<Change> {
-        let cells = newer
-            .atomics
-            .iter()
-            .flat_map(|(atomic, row)| row.iter().map(move |cell| (atomic, cell)));
+        let rows = newer.atomics.iter();
+        let cells = rows.flat_map(|(atomic, row)| row.iter().map(move |cell| (atomic, cell)));
         let changes = cells.map(|(atomic, (config, after))| {
             let before = self.atomics.get(atomic).and_then(|row| row.get(config)).cloned();
             Change { atomic: atomic.clone(), config: config.clone(), before, after: after.clone() }

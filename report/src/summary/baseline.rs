@@ -53,12 +53,8 @@ impl BaselineFinding {
     /// `finding`, before its reproducer has been tried.
     pub fn unreplayed(finding: &Finding) -> Self {
         let outcome = Outcome::Inconclusive("there was no time to replay it".into());
-        Self {
-            id: finding.id.clone(),
-            title: finding.title.clone(),
-            class: finding.key.class,
-            outcome,
-        }
+        let (id, title) = (finding.id.clone(), finding.title.clone());
+        Self { id, title, class: finding.key.class, outcome }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use wavesmith_toolchain::Arch;
 
-use super::Summary;
+use super::{OwnBug, Summary};
 
 /// The caveat for a GPU that the emulator lacks.
 pub fn unexecuted(arch: Arch) -> Option<String> {
@@ -37,13 +37,10 @@ impl Summary {
                 self.untriaged.all
             ));
         }
-        caveats.extend(self.own_bugs.iter().map(|it| {
-            format!(
-                "wavesmith itself panicked at {}. Please report {}.",
-                it.location,
-                it.path.display()
-            )
-        }));
+        for OwnBug { location, path, .. } in &self.own_bugs {
+            let path = path.display();
+            caveats.push(format!("wavesmith itself panicked at {location}. Please report {path}."));
+        }
         caveats
     }
 }

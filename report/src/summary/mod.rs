@@ -212,20 +212,17 @@ impl Summary {
     pub fn absorb(&mut self, other: Self) {
         self.kernels += other.kernels;
         self.code_objects += other.code_objects;
-        self.configurations
-            .iter_mut()
-            .zip(&other.configurations)
-            .for_each(|(ours, theirs)| ours.absorb(theirs));
+        for (ours, theirs) in self.configurations.iter_mut().zip(&other.configurations) {
+            ours.absorb(theirs);
+        }
         self.add_up();
-        other
-            .inconclusive_reasons
-            .into_iter()
-            .for_each(|it| it.add_to(&mut self.inconclusive_reasons));
+        for reason in other.inconclusive_reasons {
+            reason.add_to(&mut self.inconclusive_reasons);
+        }
         self.coverage.absorb(other.coverage);
-        other
-            .pipelines
-            .into_iter()
-            .for_each(|(it, kernels)| *self.pipelines.entry(it).or_default() += kernels);
+        for (pipeline, kernels) in other.pipelines {
+            *self.pipelines.entry(pipeline).or_default() += kernels;
+        }
         self.own_bugs.extend(other.own_bugs);
         self.untriaged.all += other.untriaged.all;
         self.untriaged.may_be_new += other.untriaged.may_be_new;

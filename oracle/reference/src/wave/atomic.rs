@@ -1,21 +1,21 @@
 //! How a wave performs atomics on memory.
 
 use wavesmith_device::{
-    self as device, AccessOp, Atomicity, Certainty, Device, Fault, LaneMask, Place, RmwOp,
-    Semantics, Stop, Waivers, Word,
+    self as device, AccessOp, Atomicity, Certainty, Fault, LaneMask, Place, RmwOp, Semantics, Stop,
+    Waivers, Word,
 };
 use wavesmith_generator::syntax::{
     Atomic, AtomicOp, Contents, Family, Order, Scalar, Scope, Space, Target, Update, Yield,
 };
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::TreeWave;
+use super::Executor;
 use super::expr::{Cell, Lanes};
 use crate::Conditions;
 use crate::contention::Contender;
 use crate::effect::{Effect, Flush};
 
-pub(crate) fn order(order: Order) -> device::Order {
+pub(super) fn order(order: Order) -> device::Order {
     match order {
         Order::Relaxed => device::Order::Relaxed,
         Order::Acquire => device::Order::Acquire,
@@ -25,7 +25,7 @@ pub(crate) fn order(order: Order) -> device::Order {
     }
 }
 
-pub(crate) fn scope(scope: Scope) -> device::Scope {
+pub(super) fn scope(scope: Scope) -> device::Scope {
     match scope {
         Scope::SingleThread => device::Scope::SingleThread,
         Scope::Wavefront => device::Scope::Wavefront,
@@ -61,13 +61,13 @@ fn access_op(op: AtomicOp, ty: Scalar) -> AccessOp {
 }
 
 /// An atomic of a whole wave, with its pointer and operands evaluated.
-pub(crate) struct Request {
-    pub(crate) op: AtomicOp,
-    pub(crate) semantics: Semantics,
+pub(super) struct Request {
+    pub(super) op: AtomicOp,
+    pub(super) semantics: Semantics,
     /// Whether it is a compiler's builtin, and not a library's function.
-    pub(crate) is_builtin: bool,
-    pub(crate) cells: Vec<(usize, Cell)>,
-    pub(crate) operands: Vec<Lanes>,
+    pub(super) is_builtin: bool,
+    pub(super) cells: Vec<(usize, Cell)>,
+    pub(super) operands: Vec<Lanes>,
 }
 
 impl Request {
@@ -89,27 +89,25 @@ impl Request {
     }
 }
 
-impl TreeWave<'_> {
-    pub(crate) fn atomic(
+impl Executor<'_, '_> {
+    pub(super) fn atomic(
         &mut self,
-        device: &mut Device,
         atomic: &Atomic,
         result: Option<&Target>,
         lanes: LaneMask,
         waivers: Waivers,
     ) -> Result<(), Stop> {
-        let request = self.request(device, atomic, lanes, waivers)?;
-        self.perform(device, &request, result, lanes)
+        let request = self.request(atomic, lanes, waivers)?;
+        self.perform(&request, result, lanes)
     }
 
     fn request(
         &mut self,
-        device: &mut Device,
         atomic: &Atomic,
         lanes: LaneMask,
         waivers: Waivers,
     ) -> Result<Request, Stop> {
-        let cells = self.cells(device, &atomic.pointer, lanes)?;
+        let cells = self.cells(&atomic.pointer, lanes)?;
         let reaches = |place| {
             atomic.family.reaches(match place {
                 Place::Global(_) => Space::Global(Contents::Any),
@@ -142,7 +140,7 @@ impl TreeWave<'_> {
             waivers,
             ..Atomicity::new(order(atomic.order), scope(atomic.scope))
         };
-        let operands = self.evaluate_all(device, &atomic.operands, lanes)?;
+        let operands = self.evaluate_all(&atomic.operands, lanes)?;
         Ok(Request {
             op: atomic.op,
             semantics: Semantics::Atomic(atomicity),
@@ -152,9 +150,8 @@ impl TreeWave<'_> {
         })
     }
 
-    pub(crate) fn perform(
+    pub(super) fn perform(
         &mut self,
-        device: &mut Device,
         request: &Request,
         result: Option<&Target>,
         lanes: LaneMask,
@@ -165,7 +162,7 @@ impl TreeWave<'_> {
         for &(lane, cell) in &request.cells {
             let effect = request.effect(lane, cell, self.program.conditions);
             let stores = request.op == AtomicOp::Store;
-            let old = match self.read(device, lane, cell) {
+            let old = match self.read(lane, cell) {
                 Err(_) if stores => Word { bits: 0, certainty: Certainty::Undefined },
                 old => old?,
             };
@@ -188,39 +185,38 @@ impl TreeWave<'_> {
                     new = Some(Word { certainty: Certainty::Open, ..new.unwrap_or(old) });
                 }
             }
-            new.map_or(Ok(()), |new| self.write(device, lane, cell, new))?;
+            new.map_or(Ok(()), |new| self.write(lane, cell, new))?;
         }
-        self.trace(device, request, &request.cells, |lane| values[lane]);
+        self.trace(request, &request.cells, |lane| values[lane]);
         match result {
             Some(Target::Memory { pointer, volatile: false })
                 if contenders.len() == request.cells.len() =>
             {
-                let slots = self.cells(device, pointer, lanes)?;
-                self.store_cells(device, &slots, Semantics::Plain, &given)?;
+                let slots = self.cells(pointer, lanes)?;
+                self.store_cells(&slots, Semantics::Plain, &given)?;
                 for (id, (_, slot)) in contenders.into_iter().zip(slots) {
                     self.program.contention.borrow_mut().log(id, slot.place);
                 }
                 Ok(())
             }
-            Some(target) => self.assign(device, target, &[given], lanes),
+            Some(target) => self.assign(target, &[given], lanes),
             None => Ok(()),
         }
     }
 
     /// Tries an await once, and gives the lanes that must try again. Only the read that ends a
     /// lane's wait is traced, since the number of the others depends on the schedule.
-    pub(crate) fn poll(
+    pub(super) fn poll(
         &mut self,
-        device: &mut Device,
         atomic: &Atomic,
         lanes: LaneMask,
         waivers: Waivers,
     ) -> Result<LaneMask, Stop> {
-        let request = self.request(device, atomic, lanes, waivers)?;
+        let request = self.request(atomic, lanes, waivers)?;
         let mut seen = Lanes::splat(Word::exact(0));
         for &(lane, cell) in &request.cells {
             let effect = request.effect(lane, cell, self.program.conditions);
-            let flag = self.read(device, lane, cell)?;
+            let flag = self.read(lane, cell)?;
             let keeps = |value| effect.apply(value).is_none_or(|new| new == value);
             if !(keeps(Word::exact(0)) && keeps(flag) && flag.certainty == Certainty::Exact) {
                 return Err(Stop::Unspecified);
@@ -231,27 +227,20 @@ impl TreeWave<'_> {
         let released: Vec<_> =
             request.cells.iter().copied().filter(|&(lane, _)| seen[lane].bits != 0).collect();
         let writes = request.op != AtomicOp::Load;
-        self.trace(device, &request, &released, |lane| {
+        self.trace(&request, &released, |lane| {
             (Some(seen[lane].bits), writes.then_some(seen[lane].bits))
         });
         Ok(lanes.filter(|lane| seen[lane].bits == 0))
     }
 
     fn trace(
-        &self,
-        device: &mut Device,
+        &mut self,
         request: &Request,
         cells: &[(usize, Cell)],
         values: impl Fn(usize) -> (Option<u64>, Option<u64>),
     ) {
         if let Some((_, cell)) = cells.first() {
-            self.record(
-                device,
-                access_op(request.op, cell.element.ty),
-                request.semantics,
-                cells,
-                values,
-            );
+            self.record(access_op(request.op, cell.element.ty), request.semantics, cells, values);
         }
     }
 }

@@ -1,11 +1,9 @@
 //! Vectors and records as values. Each is a list of parts, with a value in every lane.
 
-use wavesmith_device::{
-    Certainty, Device, Fault, FaultKind, LaneMask, Place, Semantics, Stop, Word,
-};
+use wavesmith_device::{Certainty, Fault, FaultKind, LaneMask, Place, Semantics, Stop, Word};
 use wavesmith_generator::syntax::{Expr, Op, Scalar, Type};
 
-use super::TreeWave;
+use super::Executor;
 use super::expr::{Lanes, out_of_bounds};
 use super::record::fit;
 use super::variables::ABSENT;
@@ -16,11 +14,10 @@ fn as_bits(bits: u64, sources: impl IntoIterator<Item = Word>) -> Word {
     Word { bits, certainty: if exact { Certainty::Exact } else { Certainty::Open } }
 }
 
-impl TreeWave<'_> {
+impl Executor<'_, '_> {
     /// The parts of a value of any type.
-    pub(crate) fn evaluate_parts(
+    pub(super) fn evaluate_parts(
         &mut self,
-        device: &mut Device,
         expr: &Expr,
         lanes: LaneMask,
     ) -> Result<Vec<Lanes>, Stop> {
@@ -29,31 +26,31 @@ impl TreeWave<'_> {
         else {
             return Ok(match expr {
                 Expr::Variable(variable) => self.variables.parts(*variable).to_vec(),
-                _ => vec![self.evaluate(device, expr, lanes)?],
+                _ => vec![self.evaluate(expr, lanes)?],
             });
         };
         let parts = match (*op, &operands[..], ty) {
             (Op::Select, [condition, then, otherwise], _) => {
-                let taken = self.decide(device, condition, lanes)?;
-                let then = self.evaluate_parts(device, then, taken)?;
-                let mut parts = self.evaluate_parts(device, otherwise, lanes & !taken)?;
+                let taken = self.decide(condition, lanes)?;
+                let then = self.evaluate_parts(then, taken)?;
+                let mut parts = self.evaluate_parts(otherwise, lanes & !taken)?;
                 for (part, then) in parts.iter_mut().zip(then) {
                     taken.iter().for_each(|lane| part[lane] = then[lane]);
                 }
                 parts
             }
-            (Op::Vector, ..) => self.evaluate_all(device, operands, lanes)?,
-            (Op::VectorLoad(len), [pointer], _) => self.load_vector(device, pointer, len, lanes)?,
+            (Op::Vector, ..) => self.evaluate_all(operands, lanes)?,
+            (Op::VectorLoad(len), [pointer], _) => self.load_vector(pointer, len, lanes)?,
             (Op::Split(element), [whole], Type::Vector(_, len)) => {
-                let (whole, width) = (self.evaluate(device, whole, lanes)?, element.least_bits());
+                let (whole, width) = (self.evaluate(whole, lanes)?, element.least_bits());
                 let piece = |at: u32, word: Word| {
                     as_bits(word.bits >> (at * width) & u64::MAX >> (64 - width), [word])
                 };
                 let part = |at| Lanes::compute(lanes, |lane| Ok(piece(at, whole[lane])));
                 (0..len.into()).map(part).collect::<Result<_, _>>()?
             }
-            (Op::Record(_), ..) => self.load_record(device, expr, lanes)?,
-            _ => self.elementwise(device, *op, operands, lanes)?,
+            (Op::Record(_), ..) => self.load_record(expr, lanes)?,
+            _ => self.elementwise(*op, operands, lanes)?,
         };
         self.program.charge(*op, parts.len() as u64);
         Ok(parts)
@@ -61,57 +58,47 @@ impl TreeWave<'_> {
 
     fn elementwise(
         &mut self,
-        device: &mut Device,
         op: Op,
         operands: &[Expr],
         lanes: LaneMask,
     ) -> Result<Vec<Lanes>, Stop> {
         let operation = self.operation(op, operands);
-        let values = operands.iter().map(|it| self.evaluate_parts(device, it, lanes));
+        let values = operands.iter().map(|it| self.evaluate_parts(it, lanes));
         let values = values.collect::<Result<Vec<_>, _>>()?;
-        let part = |at: usize| {
-            self.in_each_lane(
-                operation,
-                &values.iter().map(|it| &it[at]).collect::<Vec<_>>(),
-                lanes,
-            )
-        };
-        (0..values[0].len()).map(part).collect()
+        let operands_of = |part: usize| Vec::from_iter(values.iter().map(|it| &it[part]));
+        (0..values[0].len())
+            .map(|it| self.in_each_lane(operation, &operands_of(it), lanes))
+            .collect()
     }
 
     fn load_vector(
         &mut self,
-        device: &mut Device,
         pointer: &Expr,
         len: u8,
         lanes: LaneMask,
     ) -> Result<Vec<Lanes>, Stop> {
         let element = |at| pointer.clone().with(Op::Offset, Expr::whole(Scalar::I32, at));
-        let cells = (0..len.into()).map(|at| self.cells(device, &element(at), lanes));
+        let cells = (0..len.into()).map(|at| self.cells(&element(at), lanes));
         let cells = cells.collect::<Result<Vec<_>, _>>()?;
         let is_aligned = cells[0].iter().all(|(_, cell)| {
             let size = u64::from(len) * cell.element.size() as u64;
             matches!(cell.place, Place::Global(address) if address.is_multiple_of(size))
         });
         if !is_aligned {
-            return Err(Fault::new(
-                FaultKind::Misaligned,
-                "a vector that is not aligned in a buffer",
-            )
-            .into());
+            let detail = "a misaligned vector load";
+            return Err(Fault::new(FaultKind::Misaligned, detail).into());
         }
-        cells.iter().map(|it| self.load_cells(device, it, Semantics::Plain)).collect()
+        cells.iter().map(|it| self.load_cells(it, Semantics::Plain)).collect()
     }
 
     /// A number that `op` takes out of a vector or record.
-    pub(crate) fn extract(
+    pub(super) fn extract(
         &mut self,
-        device: &mut Device,
         op: Op,
         operands: &[Expr],
         lanes: LaneMask,
     ) -> Result<Lanes, Stop> {
-        let parts = self.evaluate_parts(device, &operands[0], lanes)?;
+        let parts = self.evaluate_parts(&operands[0], lanes)?;
         if let Op::BitCast(to) = op {
             let width = to.least_bits() / parts.len() as u32;
             return Lanes::compute(lanes, |lane| {
@@ -119,7 +106,7 @@ impl TreeWave<'_> {
                 Ok(as_bits(bits, parts.iter().map(|it| it[lane])))
             });
         }
-        let positions = self.positions(device, op, operands, lanes)?;
+        let positions = self.positions(op, operands, lanes)?;
         Lanes::compute(lanes, |lane| match parts.get(positions[lane].bits as usize) {
             None => Err(out_of_bounds().into()),
             Some(part) if part[lane] == ABSENT => {
@@ -131,23 +118,16 @@ impl TreeWave<'_> {
     }
 
     /// The part that an [`Op::Part`] or [`Op::Index`] names in each lane.
-    fn positions(
-        &mut self,
-        device: &mut Device,
-        op: Op,
-        operands: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    fn positions(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes, Stop> {
         match op {
             Op::Part(part) => Ok(Lanes::splat(Word::exact(part.index.into()))),
-            _ => self.evaluate_exactly(device, &operands[1], lanes),
+            _ => self.evaluate_exactly(&operands[1], lanes),
         }
     }
 
     /// Assigns to an expression that [is a place](Expr::is_place).
-    pub(crate) fn update(
+    pub(super) fn update(
         &mut self,
-        device: &mut Device,
         place: &Expr,
         value: &[Lanes],
         lanes: LaneMask,
@@ -155,10 +135,9 @@ impl TreeWave<'_> {
         let (&Expr::Apply(op, _), operands @ &[Expr::Variable(variable), ..]) =
             (place, place.operands())
         else {
-            return self.store_record(device, place, value, lanes);
+            return self.store_record(place, value, lanes);
         };
-        let (kernel, positions) =
-            (self.program.kernel, self.positions(device, op, operands, lanes)?);
+        let (kernel, positions) = (self.program.kernel, self.positions(op, operands, lanes)?);
         let leaves =
             if let Type::Record(id) = variable.ty { kernel.leaves(id) } else { Vec::new() };
         let (model, parts) = (self.program.conditions.model, self.variables.parts(variable));
@@ -167,11 +146,9 @@ impl TreeWave<'_> {
             let mut word = value[0][lane];
             if let Some(leaf) = leaves.get(at) {
                 word = fit(leaf, model, word);
-                let rivals = leaves
-                    .iter()
-                    .zip(&mut *parts)
-                    .filter(|(it, _)| kernel.in_different_union_members(leaf, it));
-                rivals.for_each(|(_, part)| part[lane] = ABSENT);
+                let overlaps = |other| kernel.in_different_union_members(leaf, other);
+                let overlapping = leaves.iter().zip(&mut *parts).filter(|it| overlaps(it.0));
+                overlapping.for_each(|(_, part)| part[lane] = ABSENT);
             }
             parts.get_mut(at).ok_or_else(out_of_bounds)?[lane] = word;
         }

@@ -1,53 +1,51 @@
 //! The operations in which the lanes of a wave exchange values.
 
-use wavesmith_device::{Certainty, Device, Fault, LaneMask, Stop, Word};
+use wavesmith_device::{Certainty, Fault, LaneMask, Stop, Word};
 use wavesmith_generator::syntax::{Collective, Combiner, Dpp, Expr, Language, Op, Route, WaveOp};
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::TreeWave;
+use super::Executor;
 use super::expr::Lanes;
 use crate::scalar::{Number, Operation};
 
 const OPEN: Word = Word { bits: 0, certainty: Certainty::Open };
 
-impl TreeWave<'_> {
-    pub(crate) fn wave_operation(
+impl Executor<'_, '_> {
+    pub(super) fn wave_operation(
         &mut self,
-        device: &mut Device,
         op: Op,
         operands: &[Expr],
         lanes: LaneMask,
     ) -> Result<Lanes, Stop> {
         use Collective::{All, Any, ExclusiveScan, InclusiveScan, Reduce};
-        let is_whole = lanes == device.shape().live_lanes(self.id);
+        let is_whole = lanes == self.device.shape().live_lanes(self.id);
         if self.program.kernel.language.needs_whole_waves() && !is_whole {
             return Err(Fault::undefined("a group function that only some lanes reach").into());
         }
         if let Op::Wave(op) = op {
-            return self.wave_builtin(device, op, operands, lanes);
+            return self.wave_builtin(op, operands, lanes);
         }
         let exactly = |bits| Ok(Lanes::splat(Word::exact(bits)));
         let first = &operands[0];
         match op {
-            Op::Ballot => exactly(self.decide(device, first, lanes)?.0),
-            Op::Collective(Any) => exactly((!self.decide(device, first, lanes)?.is_empty()).into()),
-            Op::Collective(All) => exactly((self.decide(device, first, lanes)? == lanes).into()),
+            Op::Ballot => exactly(self.decide(first, lanes)?.0),
+            Op::Collective(Any) => exactly((!self.decide(first, lanes)?.is_empty()).into()),
+            Op::Collective(All) => exactly((self.decide(first, lanes)? == lanes).into()),
             Op::Collective(kind @ (Reduce(by) | InclusiveScan(by) | ExclusiveScan(by))) => {
-                let value = self.evaluate(device, first, lanes)?;
+                let value = self.evaluate(first, lanes)?;
                 scan(kind, by, self.number_of(first.ty()), &value, lanes)
             }
-            _ => self.shuffle(device, op, operands, lanes),
+            _ => self.shuffle(op, operands, lanes),
         }
     }
 
     fn wave_builtin(
         &mut self,
-        device: &mut Device,
         op: WaveOp,
         operands: &[Expr],
         lanes: LaneMask,
     ) -> Result<Lanes, Stop> {
-        let values = self.evaluate_all(device, operands, lanes)?;
+        let values = self.evaluate_all(operands, lanes)?;
         let is_exact = |it: &Lanes| lanes.iter().all(|lane| it[lane].certainty == Certainty::Exact);
         let read =
             |value: &Lanes, from: usize| if lanes.contains(from) { value[from] } else { OPEN };
@@ -94,21 +92,15 @@ impl TreeWave<'_> {
     }
 
     /// An operation that gives each lane the value of one other.
-    fn shuffle(
-        &mut self,
-        device: &mut Device,
-        op: Op,
-        operands: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    fn shuffle(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes, Stop> {
         let first = lanes.first().unwrap_or(0);
         let (value, selector) = match (op, operands) {
             (Op::Permute, [selector, value]) | (_, [value, selector]) => {
-                (value, self.evaluate_exactly(device, selector, lanes)?)
+                (value, self.evaluate_exactly(selector, lanes)?)
             }
             _ => (&operands[0], Lanes::splat(Word::exact(first as u64))),
         };
-        let value = self.evaluate(device, value, lanes)?;
+        let value = self.evaluate(value, lanes)?;
         let may_differ = matches!(op, Op::Permute | Op::Collective(Collective::Select));
         let keeps_own = self.program.kernel.language != Language::Sycl;
         Lanes::compute(lanes, |lane| {

@@ -6,28 +6,28 @@
 use std::ops::{Index, IndexMut};
 
 use wavesmith_device::{
-    Access, AccessOp, Certainty, Device, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
+    Access, AccessOp, Certainty, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
     Semantics, Stop, Word,
 };
 use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type};
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::TreeWave;
+use super::Executor;
 use crate::float;
 use crate::layout::Extent;
 use crate::scalar::{Number, Operation};
 
 /// A value in each lane. Those of inactive lanes mean nothing.
 #[derive(Clone)]
-pub(crate) struct Lanes(Box<[Word; WAVE_SIZE]>);
+pub(super) struct Lanes(Box<[Word; WAVE_SIZE]>);
 
 impl Lanes {
-    pub(crate) fn splat(word: Word) -> Self {
+    pub(super) fn splat(word: Word) -> Self {
         Self(Box::new([word; WAVE_SIZE]))
     }
 
     /// Computes the value of each of `lanes`, in ascending order.
-    pub(crate) fn compute(
+    pub(super) fn compute(
         lanes: LaneMask,
         mut each: impl FnMut(usize) -> Result<Word, Stop>,
     ) -> Result<Self, Stop> {
@@ -55,31 +55,26 @@ impl IndexMut<usize> for Lanes {
 
 /// One element of an array or image.
 #[derive(Clone, Copy)]
-pub(crate) struct Cell {
-    pub(crate) place: Place,
-    pub(crate) element: Number,
-    pub(crate) contended: bool,
+pub(super) struct Cell {
+    pub(super) place: Place,
+    pub(super) element: Number,
+    pub(super) contended: bool,
 }
 
 impl Extent {
-    pub(crate) fn cell(&self, index: u32) -> Result<Cell, Fault> {
+    pub(super) fn cell(&self, index: u32) -> Result<Cell, Fault> {
         let inside =
             Cell { place: self.at(index), element: self.element, contended: self.contended };
         if index < self.len { Ok(inside) } else { Err(out_of_bounds()) }
     }
 }
 
-pub(crate) fn out_of_bounds() -> Fault {
+pub(super) fn out_of_bounds() -> Fault {
     Fault::new(FaultKind::OutOfBounds, "an index out of bounds")
 }
 
-impl TreeWave<'_> {
-    pub(crate) fn evaluate(
-        &mut self,
-        device: &mut Device,
-        expr: &Expr,
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+impl Executor<'_, '_> {
+    pub(super) fn evaluate(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Lanes, Stop> {
         let op = if let Expr::Apply(op, _) = *expr { op } else { Op::Load };
         self.program.charge(op, 1);
         let exactly = |bits| Lanes::splat(Word::exact(bits));
@@ -88,7 +83,7 @@ impl TreeWave<'_> {
             Expr::Constant(constant) => exactly(self.number(constant.ty).wrap(constant.integer())),
             Expr::Variable(variable) => self.variables.parts(*variable)[0].clone(),
             Expr::Id(id) => {
-                let shape = device.shape();
+                let shape = self.device.shape();
                 let item = |lane| self.id.index * WAVE_SIZE as u32 + lane as u32;
                 let value = |lane| match id {
                     Id::Item => item(lane),
@@ -98,7 +93,7 @@ impl TreeWave<'_> {
                 Lanes::compute(lanes, |lane| Ok(Word::exact(value(lane).into())))?
             }
             Expr::Array(array) => exactly((u64::from(array.id.0) + 1) << 32),
-            Expr::Apply(op, operands) => self.apply(device, *op, operands, lanes)?,
+            Expr::Apply(op, operands) => self.apply(*op, operands, lanes)?,
         };
         if self.program.conditions.fast_math
             && let Some(Type::Scalar(ty)) = expr.ty()
@@ -116,34 +111,23 @@ impl TreeWave<'_> {
     }
 
     /// Evaluates a value that steers execution, and so must not be left open.
-    pub(crate) fn evaluate_exactly(
-        &mut self,
-        device: &mut Device,
-        expr: &Expr,
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
-        let value = self.evaluate(device, expr, lanes)?;
+    pub(super) fn evaluate_exactly(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Lanes, Stop> {
+        let value = self.evaluate(expr, lanes)?;
         let exact = lanes.iter().all(|lane| value[lane].certainty == Certainty::Exact);
         if exact { Ok(value) } else { Err(Stop::Unspecified) }
     }
 
-    pub(crate) fn evaluate_all(
+    pub(super) fn evaluate_all(
         &mut self,
-        device: &mut Device,
         exprs: &[Expr],
         lanes: LaneMask,
     ) -> Result<Vec<Lanes>, Stop> {
-        exprs.iter().map(|expr| self.evaluate(device, expr, lanes)).collect()
+        exprs.iter().map(|expr| self.evaluate(expr, lanes)).collect()
     }
 
     /// The lanes for which `condition` holds.
-    pub(crate) fn decide(
-        &mut self,
-        device: &mut Device,
-        condition: &Expr,
-        lanes: LaneMask,
-    ) -> Result<LaneMask, Stop> {
-        let value = self.evaluate_exactly(device, condition, lanes)?;
+    pub(super) fn decide(&mut self, condition: &Expr, lanes: LaneMask) -> Result<LaneMask, Stop> {
+        let value = self.evaluate_exactly(condition, lanes)?;
         Ok(lanes.filter(|lane| value[lane].bits != 0))
     }
 
@@ -151,52 +135,46 @@ impl TreeWave<'_> {
         Number::new(ty, self.program.conditions.model)
     }
 
-    pub(crate) fn number_of(&self, ty: Option<Type>) -> Number {
+    pub(super) fn number_of(&self, ty: Option<Type>) -> Number {
         self.number(ty.and_then(Type::element).expect("a valid tree is well typed"))
     }
 
-    fn apply(
-        &mut self,
-        device: &mut Device,
-        op: Op,
-        operands: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    fn apply(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes, Stop> {
         match (op, operands) {
             (Op::Select, [condition, then, otherwise]) => {
-                let taken = self.decide(device, condition, lanes)?;
-                let then = self.evaluate(device, then, taken)?;
-                let otherwise = self.evaluate(device, otherwise, lanes & !taken)?;
+                let taken = self.decide(condition, lanes)?;
+                let then = self.evaluate(then, taken)?;
+                let otherwise = self.evaluate(otherwise, lanes & !taken)?;
                 Lanes::compute(lanes, |lane| {
                     Ok(if taken.contains(lane) { then[lane] } else { otherwise[lane] })
                 })
             }
             (Op::LogicalAnd | Op::LogicalOr, [left, right]) => {
-                let held = self.decide(device, left, lanes)?;
+                let held = self.decide(left, lanes)?;
                 let undecided = if op == Op::LogicalAnd { held } else { lanes & !held };
-                let right = self.evaluate(device, right, undecided)?;
+                let right = self.evaluate(right, undecided)?;
                 let decided = Word::exact((op == Op::LogicalOr).into());
                 Lanes::compute(lanes, |lane| {
                     Ok(if undecided.contains(lane) { right[lane] } else { decided })
                 })
             }
-            (Op::Part(_) | Op::Index, _) => self.extract(device, op, operands, lanes),
+            (Op::Part(_) | Op::Index, _) => self.extract(op, operands, lanes),
             (Op::BitCast(_), [whole]) if whole.ty().is_some_and(Type::is_compound) => {
-                self.extract(device, op, operands, lanes)
+                self.extract(op, operands, lanes)
             }
-            _ if op.is_wave_operation() => self.wave_operation(device, op, operands, lanes),
-            (Op::Offset, [pointer, index]) => self.offset(device, pointer, index, lanes),
-            (Op::Load, [pointer]) => self.load(device, pointer, Semantics::Plain, lanes),
-            (Op::VolatileLoad, [pointer]) => self.load(device, pointer, Semantics::Volatile, lanes),
+            _ if op.is_wave_operation() => self.wave_operation(op, operands, lanes),
+            (Op::Offset, [pointer, index]) => self.offset(pointer, index, lanes),
+            (Op::Load, [pointer]) => self.load(pointer, Semantics::Plain, lanes),
+            (Op::VolatileLoad, [pointer]) => self.load(pointer, Semantics::Volatile, lanes),
             _ => {
-                let values = self.evaluate_all(device, operands, lanes)?;
+                let values = self.evaluate_all(operands, lanes)?;
                 self.in_each_lane(self.operation(op, operands), &Vec::from_iter(&values), lanes)
             }
         }
     }
 
     /// What `op` does to these operands, or to each of their elements.
-    pub(crate) fn operation(&self, op: Op, operands: &[Expr]) -> Operation {
+    pub(super) fn operation(&self, op: Op, operands: &[Expr]) -> Operation {
         let types: Vec<Type> = operands.iter().filter_map(Expr::ty).collect();
         Operation {
             op,
@@ -206,7 +184,7 @@ impl TreeWave<'_> {
         }
     }
 
-    pub(crate) fn in_each_lane(
+    pub(super) fn in_each_lane(
         &self,
         operation: Operation,
         values: &[&Lanes],
@@ -228,16 +206,10 @@ impl TreeWave<'_> {
         })
     }
 
-    fn offset(
-        &mut self,
-        device: &mut Device,
-        pointer: &Expr,
-        index: &Expr,
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    fn offset(&mut self, pointer: &Expr, index: &Expr, lanes: LaneMask) -> Result<Lanes, Stop> {
         let index_type = self.number_of(index.ty());
-        let pointer = self.evaluate(device, pointer, lanes)?;
-        let index = self.evaluate_exactly(device, index, lanes)?;
+        let pointer = self.evaluate(pointer, lanes)?;
+        let index = self.evaluate_exactly(index, lanes)?;
         Lanes::compute(lanes, |lane| {
             let (extent, start) = self.pointee(pointer[lane])?;
             let moved = i128::from(start) + index_type.value(index[lane].bits);
@@ -257,13 +229,12 @@ impl TreeWave<'_> {
     }
 
     /// The element that `pointer` names in each of `lanes`.
-    pub(crate) fn cells(
+    pub(super) fn cells(
         &mut self,
-        device: &mut Device,
         pointer: &Expr,
         lanes: LaneMask,
     ) -> Result<Vec<(usize, Cell)>, Stop> {
-        let pointer = self.evaluate(device, pointer, lanes)?;
+        let pointer = self.evaluate(pointer, lanes)?;
         let mut cells = Vec::with_capacity(WAVE_SIZE);
         for lane in lanes.iter() {
             let (extent, index) = self.pointee(pointer[lane])?;
@@ -274,51 +245,41 @@ impl TreeWave<'_> {
 
     fn load(
         &mut self,
-        device: &mut Device,
         pointer: &Expr,
         semantics: Semantics,
         lanes: LaneMask,
     ) -> Result<Lanes, Stop> {
-        let cells = self.cells(device, pointer, lanes)?;
-        self.load_cells(device, &cells, semantics)
+        let cells = self.cells(pointer, lanes)?;
+        self.load_cells(&cells, semantics)
     }
 
-    pub(crate) fn load_cells(
-        &self,
-        device: &mut Device,
+    pub(super) fn load_cells(
+        &mut self,
         cells: &[(usize, Cell)],
         semantics: Semantics,
     ) -> Result<Lanes, Stop> {
         let mut value = Lanes::splat(Word::exact(0));
         for &(lane, cell) in cells {
-            value[lane] = self.read(device, lane, cell)?;
+            value[lane] = self.read(lane, cell)?;
         }
-        self.record(device, AccessOp::Load, semantics, cells, |lane| {
-            (Some(value[lane].bits), None)
-        });
+        self.record(AccessOp::Load, semantics, cells, |lane| (Some(value[lane].bits), None));
         Ok(value)
     }
 
-    pub(crate) fn store(
+    pub(super) fn store(
         &mut self,
-        device: &mut Device,
         pointer: &Expr,
         volatile: bool,
         value: &Lanes,
         lanes: LaneMask,
     ) -> Result<(), Stop> {
-        let cells = self.cells(device, pointer, lanes)?;
-        self.store_cells(
-            device,
-            &cells,
-            if volatile { Semantics::Volatile } else { Semantics::Plain },
-            value,
-        )
+        let cells = self.cells(pointer, lanes)?;
+        let semantics = if volatile { Semantics::Volatile } else { Semantics::Plain };
+        self.store_cells(&cells, semantics, value)
     }
 
-    pub(crate) fn store_cells(
+    pub(super) fn store_cells(
         &mut self,
-        device: &mut Device,
         cells: &[(usize, Cell)],
         semantics: Semantics,
         value: &Lanes,
@@ -327,19 +288,17 @@ impl TreeWave<'_> {
             if cell.contended {
                 self.program.contention.borrow_mut().restart(self.id, cell.place);
             }
-            self.write(device, lane, cell, value[lane])?;
+            self.write(lane, cell, value[lane])?;
         }
-        self.record(device, AccessOp::Store, semantics, cells, |lane| {
-            (None, Some(value[lane].bits))
-        });
+        self.record(AccessOp::Store, semantics, cells, |lane| (None, Some(value[lane].bits)));
         Ok(())
     }
 
-    pub(crate) fn read(&self, device: &Device, lane: usize, cell: Cell) -> Result<Word, Fault> {
+    pub(super) fn read(&self, lane: usize, cell: Cell) -> Result<Word, Fault> {
         let size = cell.element.size();
         let word = match cell.place {
-            Place::Global(address) => device.memory.load(address, size)?,
-            Place::Lds(offset) => device.load_lds(self.id.group, offset, size)?,
+            Place::Global(address) => self.device.memory.load(address, size)?,
+            Place::Lds(offset) => self.device.load_lds(self.id.group, offset, size)?,
             Place::Private(offset) => {
                 self.private[lane].load(offset as usize, size).ok_or_else(out_of_bounds)?
             }
@@ -352,20 +311,14 @@ impl TreeWave<'_> {
         }
     }
 
-    pub(crate) fn write(
-        &mut self,
-        device: &mut Device,
-        lane: usize,
-        cell: Cell,
-        word: Word,
-    ) -> Result<(), Fault> {
+    pub(super) fn write(&mut self, lane: usize, cell: Cell, word: Word) -> Result<(), Fault> {
         let size = cell.element.size();
         match cell.place {
             Place::Global(address) => {
                 self.program.contention.borrow_mut().overwrite(address);
-                device.memory.store(address, size, word)
+                self.device.memory.store(address, size, word)
             }
-            Place::Lds(offset) => device.store_lds(self.id.group, offset, size, word),
+            Place::Lds(offset) => self.device.store_lds(self.id.group, offset, size, word),
             Place::Private(offset) => {
                 self.private[lane].store(offset as usize, size, word).ok_or_else(out_of_bounds)
             }
@@ -373,9 +326,8 @@ impl TreeWave<'_> {
     }
 
     /// Traces an access, given what each lane saw and left.
-    pub(crate) fn record(
-        &self,
-        device: &mut Device,
+    pub(super) fn record(
+        &mut self,
         op: AccessOp,
         semantics: Semantics,
         cells: &[(usize, Cell)],
@@ -387,6 +339,6 @@ impl TreeWave<'_> {
             LaneAccess { lane: lane as u8, place: cell.place, seen, left }
         });
         let access = Access { op, size, semantics, lanes: lanes.collect() };
-        device.trace.record(self.id, self.site, EventKind::Access(access));
+        self.device.trace.record(self.id, self.site, EventKind::Access(access));
     }
 }

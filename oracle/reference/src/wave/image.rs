@@ -1,11 +1,11 @@
 //! Image statements. The tree knows each image's format, so no descriptor is involved.
 
-use wavesmith_device::{Certainty, Device, LaneMask, Semantics, Stop, Word};
+use wavesmith_device::{Certainty, LaneMask, Semantics, Stop, Word};
 use wavesmith_generator::syntax::{
     AtomicOp, ChannelMask, Constant, DataModel, Expr, Image, Scalar, Target, TexelRef, Variable,
 };
 
-use super::TreeWave;
+use super::Executor;
 use super::atomic::Request;
 use super::expr::{Cell, Lanes, out_of_bounds};
 use crate::float;
@@ -13,22 +13,21 @@ use crate::scalar::Number;
 
 const ALPHA: usize = 3;
 
-impl TreeWave<'_> {
+impl Executor<'_, '_> {
     /// For each channel that the image has, where it is in each lane's texel.
     fn channels(
         &mut self,
-        device: &mut Device,
         texel: &TexelRef,
         lanes: LaneMask,
     ) -> Result<Vec<Vec<(usize, Cell)>>, Stop> {
         let (image, layout) = (&self.program.kernel[texel.image], &self.program.layout);
         let other = match &texel.alternative {
-            Some(it) => (self.decide(device, &it.condition, lanes)?, it.image),
+            Some(it) => (self.decide(&it.condition, lanes)?, it.image),
             None => (LaneMask::NONE, texel.image),
         };
         let mut index = Lanes::splat(Word::exact(0));
         for (coordinate, &size) in texel.coordinates.iter().zip(&image.extent).rev() {
-            let along = self.evaluate_exactly(device, coordinate, lanes)?;
+            let along = self.evaluate_exactly(coordinate, lanes)?;
             index = Lanes::compute(lanes, |lane| match along[lane].bits {
                 at if at < size.into() => Ok(Word::exact(index[lane].bits * u64::from(size) + at)),
                 _ => Err(out_of_bounds().into()),
@@ -42,20 +41,19 @@ impl TreeWave<'_> {
         (0..count).map(|channel| lanes.iter().map(|lane| cell(lane, channel)).collect()).collect()
     }
 
-    pub(crate) fn image_load(
+    pub(super) fn image_load(
         &mut self,
-        device: &mut Device,
         texel: &TexelRef,
         mask: ChannelMask,
         results: &[Variable],
         lanes: LaneMask,
     ) -> Result<(), Stop> {
-        let channels = self.channels(device, texel, lanes)?;
+        let channels = self.channels(texel, lanes)?;
         let image = &self.program.kernel[texel.image];
         for (channel, &result) in mask.channels().zip(results) {
             let value = match channels.get(channel) {
                 Some(cells) => {
-                    let stored = self.load_cells(device, cells, Semantics::Image)?;
+                    let stored = self.load_cells(cells, Semantics::Image)?;
                     Lanes::compute(lanes, |lane| {
                         Ok(convert(image, (image.channel(), image.element), stored[lane]))
                     })?
@@ -69,45 +67,40 @@ impl TreeWave<'_> {
         Ok(())
     }
 
-    pub(crate) fn image_store(
+    pub(super) fn image_store(
         &mut self,
-        device: &mut Device,
         texel: &TexelRef,
         mask: ChannelMask,
         values: &[Expr],
         lanes: LaneMask,
     ) -> Result<(), Stop> {
-        let values = self.evaluate_all(device, values, lanes)?;
+        let values = self.evaluate_all(values, lanes)?;
         let image = &self.program.kernel[texel.image];
-        for (channel, cells) in self.channels(device, texel, lanes)?.iter().enumerate() {
+        for (channel, cells) in self.channels(texel, lanes)?.iter().enumerate() {
             let given = mask.channels().position(|chosen| chosen == channel);
             let stored = Lanes::compute(lanes, |lane| {
                 Ok(given.map_or(Word::exact(0), |at| {
                     convert(image, (image.element, image.channel()), values[at][lane])
                 }))
             })?;
-            self.store_cells(device, cells, Semantics::Image, &stored)?;
+            self.store_cells(cells, Semantics::Image, &stored)?;
         }
         Ok(())
     }
 
-    pub(crate) fn image_atomic(
+    pub(super) fn image_atomic(
         &mut self,
-        device: &mut Device,
         texel: &TexelRef,
         op: AtomicOp,
         operands: &[Expr],
         result: Option<&Target>,
         lanes: LaneMask,
     ) -> Result<(), Stop> {
-        let cells = self.channels(device, texel, lanes)?.swap_remove(0);
-        let operands = self.evaluate_all(device, operands, lanes)?;
-        self.perform(
-            device,
-            &Request { op, semantics: Semantics::Image, is_builtin: true, cells, operands },
-            result,
-            lanes,
-        )
+        let cells = self.channels(texel, lanes)?.swap_remove(0);
+        let operands = self.evaluate_all(operands, lanes)?;
+        let request =
+            Request { op, semantics: Semantics::Image, is_builtin: true, cells, operands };
+        self.perform(&request, result, lanes)
     }
 }
 
@@ -119,7 +112,7 @@ fn convert(image: &Image, (from, to): (Scalar, Scalar), word: Word) -> Word {
     }
     let [source, target] = [from, to].map(|it| Number::new(it, DataModel::Lp64));
     let (real, whole) = (float::decode(from, word.bits), source.value(word.bits));
-    let (converted, is_settled) = match (from.is_float(), to.is_float()) {
+    let (converted, is_agreed) = match (from.is_float(), to.is_float()) {
         (false, false) => (Word::exact(target.wrap(whole)), target.range().contains(&whole)),
         (true, true) => {
             let converted = float::encode(to, real);
@@ -139,7 +132,7 @@ fn convert(image: &Image, (from, to): (Scalar, Scalar), word: Word) -> Word {
         }
     };
     match word.certainty {
-        Certainty::Exact if is_settled => converted,
+        Certainty::Exact if is_agreed => converted,
         _ => Word { certainty: Certainty::Open, ..converted },
     }
 }

@@ -45,14 +45,8 @@ pub(crate) struct Program<'k> {
 impl<'k> Program<'k> {
     pub(crate) fn new(kernel: &'k Kernel, conditions: Conditions, layout: Layout) -> Self {
         let sites = kernel.statements().map(ptr::from_ref).zip((0..).map(Site)).collect();
-        Self {
-            kernel,
-            conditions,
-            layout,
-            contention: RefCell::default(),
-            work: Cell::new(0),
-            sites,
-        }
+        let (contention, work) = Default::default();
+        Self { kernel, conditions, layout, contention, work, sites }
     }
 
     /// Counts `op` on this many parts. A few become long routines, where most become an
@@ -94,13 +88,13 @@ enum Work<'k> {
 }
 
 pub(crate) struct TreeWave<'k> {
-    pub(crate) program: &'k Program<'k>,
-    pub(crate) id: WaveId,
-    pub(crate) variables: Variables<'k>,
+    program: &'k Program<'k>,
+    id: WaveId,
+    variables: Variables<'k>,
     /// The private memory of each lane.
-    pub(crate) private: Vec<Segment>,
+    private: Vec<Segment>,
     /// The statement being executed.
-    pub(crate) site: Site,
+    site: Site,
     frames: Vec<Frame<'k>>,
 }
 
@@ -117,10 +111,58 @@ impl<'k> TreeWave<'k> {
             frames: vec![Frame { lanes, waivers: program.conditions.waivers, work }],
         }
     }
+}
+
+/// One step of a [`TreeWave`], with the device that it runs on.
+struct Executor<'a, 'k> {
+    program: &'k Program<'k>,
+    id: WaveId,
+    site: Site,
+    variables: &'a mut Variables<'k>,
+    private: &'a mut [Segment],
+    frames: &'a mut Vec<Frame<'k>>,
+    device: &'a mut Device,
+}
+
+impl<'k> Executor<'_, 'k> {
+    fn step(&mut self) -> Result<Status, Stop> {
+        let Some(Frame { lanes, waivers, work }) = self.frames.last_mut() else {
+            return Ok(Status::Ended);
+        };
+        let (mut status, waivers) = (Status::Running, *waivers);
+        match work {
+            Work::Statements(rest) => {
+                let lanes = *lanes;
+                if let Some(stmt) = rest.split_off_first() {
+                    status = self.statement(stmt, lanes, waivers)?;
+                }
+            }
+            Work::Loop { looping, limit, iteration, .. } => {
+                let untested = looping.form == LoopForm::DoWhile && *iteration == 0;
+                let staying = lanes.filter(|lane| untested || *iteration < limit[lane].bits);
+                if looping.form == LoopForm::Untested && staying != *lanes {
+                    return Err(
+                        Fault::undefined("a loop that does not exit within its bound").into()
+                    );
+                }
+                *lanes = staying;
+                self.variables.set(looping.counter, &Lanes::splat(Word::exact(*iteration)), *lanes);
+                *iteration += 1;
+                let body = Frame { lanes: *lanes, waivers, work: Work::Statements(&looping.body) };
+                self.frames.push(body);
+            }
+            Work::LeaveBarrier(_) => {
+                let lanes = std::mem::take(lanes);
+                self.fence(Order::Acquire, Scope::Workgroup, lanes);
+            }
+            Work::Return { .. } | Work::Label(_) => {}
+        }
+        self.unwind();
+        Ok(if self.frames.is_empty() { Status::Ended } else { status })
+    }
 
     fn statement(
         &mut self,
-        device: &mut Device,
         stmt: &'k Stmt,
         lanes: LaneMask,
         waivers: Waivers,
@@ -128,16 +170,16 @@ impl<'k> TreeWave<'k> {
         let frame = |lanes, work| Frame { lanes, waivers, work };
         match stmt {
             Stmt::Assign { target, value } => {
-                let value = self.evaluate_parts(device, value, lanes)?;
-                self.assign(device, target, &value, lanes)?;
+                let value = self.evaluate_parts(value, lanes)?;
+                self.assign(target, &value, lanes)?;
             }
             Stmt::If { condition, then, otherwise } => {
-                let taken = self.decide(device, condition, lanes)?;
+                let taken = self.decide(condition, lanes)?;
                 self.frames.push(frame(lanes & !taken, Work::Statements(otherwise)));
                 self.frames.push(frame(taken, Work::Statements(then)));
             }
             Stmt::Switch { selector, arms } => {
-                let selector = self.evaluate_exactly(device, selector, lanes)?;
+                let selector = self.evaluate_exactly(selector, lanes)?;
                 let entering = arms.iter().zip(lanes_of_arms(arms, &selector, lanes)).rev();
                 self.frames
                     .extend(entering.map(|(arm, lanes)| frame(lanes, Work::Statements(&arm.body))));
@@ -149,7 +191,7 @@ impl<'k> TreeWave<'k> {
             }
             Stmt::Goto(label) => self.skip_to(*label, lanes),
             Stmt::Loop(looping) => {
-                let limit = self.evaluate_exactly(device, &looping.limit, lanes)?;
+                let limit = self.evaluate_exactly(&looping.limit, lanes)?;
                 self.frames.push(frame(
                     lanes,
                     Work::Loop { site: self.site, looping, limit, iteration: 0 },
@@ -161,26 +203,26 @@ impl<'k> TreeWave<'k> {
                 }
             }
             Stmt::Continue => drop(self.jump(lanes, |it| matches!(it, Work::Loop { .. }))),
-            Stmt::Return(value) => self.leave(device, value.as_ref(), lanes)?,
+            Stmt::Return(value) => self.leave(value.as_ref(), lanes)?,
             Stmt::Call { helper, arguments, result } => {
-                self.call(device, *helper, arguments, *result, lanes)?
+                self.call(*helper, arguments, *result, lanes)?
             }
             Stmt::Atomic { atomic, result } => {
-                self.atomic(device, atomic, result.as_ref(), lanes, waivers)?
+                self.atomic(atomic, result.as_ref(), lanes, waivers)?
             }
             Stmt::Await(atomic) => {
-                let waiting = self.poll(device, atomic, lanes, waivers)?;
+                let waiting = self.poll(atomic, lanes, waivers)?;
                 if !waiting.is_empty() {
                     self.frames.push(frame(waiting, Work::Statements(std::slice::from_ref(stmt))));
                     return Ok(Status::Waiting);
                 }
             }
-            Stmt::Fence(fence) => self.fence(device, order(fence.order), scope(fence.scope), lanes),
+            Stmt::Fence(fence) => self.fence(order(fence.order), scope(fence.scope), lanes),
             Stmt::Barrier => {
-                if lanes != device.shape().live_lanes(self.id) {
+                if lanes != self.device.shape().live_lanes(self.id) {
                     return Err(Fault::undefined("a barrier that only some lanes reach").into());
                 }
-                self.fence(device, Order::Release, Scope::Workgroup, lanes);
+                self.fence(Order::Release, Scope::Workgroup, lanes);
                 self.frames.push(frame(lanes, Work::LeaveBarrier(self.site)));
                 return Ok(Status::AtBarrier);
             }
@@ -190,38 +232,32 @@ impl<'k> TreeWave<'k> {
                 self.frames.push(Frame { lanes, waivers, work: Work::Statements(body) });
             }
             Stmt::ImageLoad { texel, channels, results } => {
-                self.image_load(device, texel, *channels, results, lanes)?
+                self.image_load(texel, *channels, results, lanes)?
             }
             Stmt::ImageStore { texel, channels, values } => {
-                self.image_store(device, texel, *channels, values, lanes)?
+                self.image_store(texel, *channels, values, lanes)?
             }
             Stmt::ImageAtomic { texel, op, operands, result } => {
-                self.image_atomic(device, texel, *op, operands, result.as_ref(), lanes)?;
+                self.image_atomic(texel, *op, operands, result.as_ref(), lanes)?;
             }
         }
         Ok(Status::Running)
     }
 
-    pub(crate) fn assign(
-        &mut self,
-        device: &mut Device,
-        target: &Target,
-        value: &[Lanes],
-        lanes: LaneMask,
-    ) -> Result<(), Stop> {
+    fn assign(&mut self, target: &Target, value: &[Lanes], lanes: LaneMask) -> Result<(), Stop> {
         match target {
             Target::Variable(variable) => self.variables.set_parts(*variable, value, lanes),
-            Target::Place(place) => self.update(device, place, value, lanes)?,
+            Target::Place(place) => self.update(place, value, lanes)?,
             Target::Memory { pointer, volatile } => {
-                self.store(device, pointer, *volatile, &value[0], lanes)?
+                self.store(pointer, *volatile, &value[0], lanes)?
             }
         }
         Ok(())
     }
 
-    fn fence(&self, device: &mut Device, order: Order, scope: Scope, lanes: LaneMask) {
+    fn fence(&mut self, order: Order, scope: Scope, lanes: LaneMask) {
         let fence = Fence { order, scope, one_address_space: false, spaces: Spaces::All };
-        device.trace.record(self.id, self.site, EventKind::Fence(fence, lanes));
+        self.device.trace.record(self.id, self.site, EventKind::Fence(fence, lanes));
     }
 
     fn skip_to(&mut self, label: Label, lanes: LaneMask) {
@@ -245,7 +281,6 @@ impl<'k> TreeWave<'k> {
 
     fn call(
         &mut self,
-        device: &mut Device,
         helper: HelperId,
         arguments: &[Expr],
         result: Option<Variable>,
@@ -254,9 +289,9 @@ impl<'k> TreeWave<'k> {
         let helper = &self.program.kernel[helper];
         let mut variables = Variables::new(self.program.kernel);
         for (&parameter, argument) in helper.parameters.iter().zip(arguments) {
-            variables.set_parts(parameter, &self.evaluate_parts(device, argument, lanes)?, lanes);
+            variables.set_parts(parameter, &self.evaluate_parts(argument, lanes)?, lanes);
         }
-        let variables = std::mem::replace(&mut self.variables, variables);
+        let variables = std::mem::replace(self.variables, variables);
         // The attribute is lexical, so it does not follow a call.
         let waivers = self.program.conditions.waivers;
         let works = [Work::Return { variables, result }, Work::Statements(&helper.body)];
@@ -264,13 +299,8 @@ impl<'k> TreeWave<'k> {
         Ok(())
     }
 
-    fn leave(
-        &mut self,
-        device: &mut Device,
-        value: Option<&Expr>,
-        lanes: LaneMask,
-    ) -> Result<(), Stop> {
-        let value = value.map(|it| self.evaluate_parts(device, it, lanes)).transpose()?;
+    fn leave(&mut self, value: Option<&Expr>, lanes: LaneMask) -> Result<(), Stop> {
+        let value = value.map(|it| self.evaluate_parts(it, lanes)).transpose()?;
         let caller =
             self.jump(lanes, |it| matches!(it, Work::Return { .. })).map(|it| &mut it.work);
         if let (Some(Work::Return { variables, result: Some(result) }), Some(value)) =
@@ -289,7 +319,7 @@ impl<'k> TreeWave<'k> {
         };
         while let Some(frame) = self.frames.pop_if(finished) {
             if let Work::Return { variables, .. } = frame.work {
-                self.variables = variables;
+                *self.variables = variables;
             }
         }
     }
@@ -306,39 +336,8 @@ impl Wave for TreeWave<'_> {
 
     fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
         self.site = self.site();
-        let Some(Frame { lanes, waivers, work }) = self.frames.last_mut() else {
-            return Ok(Status::Ended);
-        };
-        let (mut status, waivers) = (Status::Running, *waivers);
-        match work {
-            Work::Statements(rest) => {
-                let lanes = *lanes;
-                if let Some(stmt) = rest.split_off_first() {
-                    status = self.statement(device, stmt, lanes, waivers)?;
-                }
-            }
-            Work::Loop { looping, limit, iteration, .. } => {
-                let untested = looping.form == LoopForm::DoWhile && *iteration == 0;
-                let staying = lanes.filter(|lane| untested || *iteration < limit[lane].bits);
-                if looping.form == LoopForm::Untested && staying != *lanes {
-                    return Err(
-                        Fault::undefined("a loop that does not exit within its bound").into()
-                    );
-                }
-                *lanes = staying;
-                self.variables.set(looping.counter, &Lanes::splat(Word::exact(*iteration)), *lanes);
-                *iteration += 1;
-                let body = Frame { lanes: *lanes, waivers, work: Work::Statements(&looping.body) };
-                self.frames.push(body);
-            }
-            Work::LeaveBarrier(_) => {
-                let lanes = std::mem::take(lanes);
-                self.fence(device, Order::Acquire, Scope::Workgroup, lanes);
-            }
-            Work::Return { .. } | Work::Label(_) => {}
-        }
-        self.unwind();
-        Ok(if self.frames.is_empty() { Status::Ended } else { status })
+        let Self { program, id, site, ref mut variables, ref mut private, ref mut frames } = *self;
+        Executor { program, id, site, variables, private, frames, device }.step()
     }
 }
 

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use wavesmith_device::{Certainty, Device, LaneMask, Semantics, Stop, Word};
+use wavesmith_device::{Certainty, LaneMask, Semantics, Stop, Word};
 use wavesmith_generator::syntax::{DataModel, Expr, Leaf, Op, RecordId};
 
-use super::TreeWave;
+use super::Executor;
 use super::expr::{Cell, Lanes};
 use super::variables::ABSENT;
 use crate::layout::RecordLayout;
 use crate::scalar::Number;
 
 /// What `leaf` gives back after `word` is written to it.
-pub(crate) fn fit(leaf: &Leaf, model: DataModel, word: Word) -> Word {
+pub(super) fn fit(leaf: &Leaf, model: DataModel, word: Word) -> Word {
     let Some(bits) = leaf.bits else { return word };
     let narrow = Number { ty: leaf.ty, bits: bits.into() };
     Word {
@@ -37,14 +37,9 @@ impl Records<'_> {
     }
 }
 
-impl<'k> TreeWave<'k> {
+impl<'k> Executor<'_, 'k> {
     /// What an [`Op::Record`] names.
-    fn records(
-        &mut self,
-        device: &mut Device,
-        expr: &Expr,
-        lanes: LaneMask,
-    ) -> Result<Records<'k>, Stop> {
+    fn records(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Records<'k>, Stop> {
         let (&Expr::Apply(Op::Record(id), _), [Expr::Array(array), index]) =
             (expr, expr.operands())
         else {
@@ -52,22 +47,17 @@ impl<'k> TreeWave<'k> {
         };
         let layout = RecordLayout::of(self.program.kernel, id, self.program.conditions.model);
         let (bytes, index) =
-            (self.program.layout.array(array.id), self.evaluate_exactly(device, index, lanes)?);
+            (self.program.layout.array(array.id), self.evaluate_exactly(index, lanes)?);
         let start =
             |lane: usize| (index[lane].bits * u64::from(layout.bytes())).min(bytes.len.into());
         let first = Lanes::compute(lanes, |lane| Ok(Word::exact(start(lane))))?;
         Ok(Records { id, layout, bytes, first, lanes })
     }
 
-    pub(crate) fn load_record(
-        &mut self,
-        device: &mut Device,
-        expr: &Expr,
-        lanes: LaneMask,
-    ) -> Result<Vec<Lanes>, Stop> {
-        let records = self.records(device, expr, lanes)?;
+    pub(super) fn load_record(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Vec<Lanes>, Stop> {
+        let records = self.records(expr, lanes)?;
         let bytes = (0..records.layout.bytes())
-            .map(|at| self.load_cells(device, &records.byte(at)?, Semantics::Plain));
+            .map(|at| self.load_cells(&records.byte(at)?, Semantics::Plain));
         let bytes = bytes.collect::<Result<Vec<_>, _>>()?;
         let read = |(leaf, bits): (&Leaf, &Range<u32>)| {
             let covering = &bytes[bits.start as usize / 8..bits.end.div_ceil(8) as usize];
@@ -90,9 +80,8 @@ impl<'k> TreeWave<'k> {
     }
 
     /// Stores a whole record, which leaves its padding open, or one leaf, which changes nothing else.
-    pub(crate) fn store_record(
+    pub(super) fn store_record(
         &mut self,
-        device: &mut Device,
         place: &Expr,
         value: &[Lanes],
         lanes: LaneMask,
@@ -101,19 +90,19 @@ impl<'k> TreeWave<'k> {
             Expr::Apply(Op::Part(part), operands) => (&operands[0], Some(usize::from(part.index))),
             _ => (place, None),
         };
-        let records = self.records(device, whole, lanes)?;
+        let records = self.records(whole, lanes)?;
         let leaves: Vec<_> = records.layout.leaves[only.unwrap_or(0)..].iter().zip(value).collect();
         let (span, first) = (0..records.layout.size, leaves[0].0);
         let span = if only.is_some() { first } else { &span };
         for at in span.start / 8..span.end.div_ceil(8) {
             let (cells, mut bytes) = (records.byte(at)?, Lanes::splat(Word::exact(0)));
             for &(lane, cell) in &cells {
-                let old = self.read(device, lane, cell)?;
+                let old = self.read(lane, cell)?;
                 let old =
                     if only.is_some() { old } else { Word { certainty: Certainty::Open, ..old } };
                 bytes[lane] = overwrite(old, at, leaves.iter().map(|(bits, it)| (*bits, it[lane])));
             }
-            self.store_cells(device, &cells, Semantics::Plain, &bytes)?;
+            self.store_cells(&cells, Semantics::Plain, &bytes)?;
         }
         Ok(())
     }

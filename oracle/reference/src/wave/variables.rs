@@ -8,20 +8,20 @@ use wavesmith_generator::syntax::{Type, Variable};
 use super::expr::Lanes;
 
 /// A leaf of a union's member that was not the last to be written.
-pub(crate) const ABSENT: Word = Word { bits: 0, certainty: Certainty::Undefined };
+pub(super) const ABSENT: Word = Word { bits: 0, certainty: Certainty::Undefined };
 
 /// Each variable's parts. A number or pointer has one.
-pub(crate) struct Variables<'k> {
+pub(super) struct Variables<'k> {
     kernel: &'k Kernel,
     values: FxHashMap<Variable, Vec<Lanes>>,
 }
 
 impl<'k> Variables<'k> {
-    pub(crate) fn new(kernel: &'k Kernel) -> Self {
+    pub(super) fn new(kernel: &'k Kernel) -> Self {
         Self { kernel, values: FxHashMap::default() }
     }
 
-    pub(crate) fn parts(&mut self, variable: Variable) -> &mut [Lanes] {
+    pub(super) fn parts(&mut self, variable: Variable) -> &mut [Lanes] {
         let (kernel, zero) = (self.kernel, Word::exact(0));
         self.values.entry(variable).or_insert_with(|| match variable.ty {
             Type::Scalar(_) | Type::Pointer(_) => vec![Lanes::splat(zero)],
@@ -35,13 +35,13 @@ impl<'k> Variables<'k> {
         })
     }
 
-    pub(crate) fn set_parts(&mut self, variable: Variable, parts: &[Lanes], lanes: LaneMask) {
+    pub(super) fn set_parts(&mut self, variable: Variable, parts: &[Lanes], lanes: LaneMask) {
         for (stored, value) in self.parts(variable).iter_mut().zip(parts) {
             lanes.iter().for_each(|lane| stored[lane] = value[lane]);
         }
     }
 
-    pub(crate) fn set(&mut self, variable: Variable, value: &Lanes, lanes: LaneMask) {
+    pub(super) fn set(&mut self, variable: Variable, value: &Lanes, lanes: LaneMask) {
         self.set_parts(variable, std::slice::from_ref(value), lanes);
     }
 }

@@ -1,12 +1,12 @@
 //! Small kernels whose results, or undefined behaviour, are known.
 
-use wavesmith_device::{Certainty, Execution, Waivers, Word};
+use wavesmith_device::{Certainty, Execution, Word};
 use wavesmith_generator::syntax::{
-    Array, ArrayId, ArrayRef, Atomic, AtomicOp, Contents, DataModel, Expr, Family, Grid, Id, Loop,
-    LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Variable, Yield,
+    Array, ArrayId, ArrayRef, Atomic, AtomicOp, Contents, Expr, Family, Grid, Id, Loop, LoopForm,
+    Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Variable, Yield,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
-use wavesmith_reference::{Conditions, Evaluation, Undefined, ViolationKind, evaluate};
+use wavesmith_reference::{Evaluation, Undefined, ViolationKind, evaluate};
 
 const THREADS: u32 = 128;
 /// Plain, and contended.
@@ -65,17 +65,7 @@ fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Evaluation, Un
     let kernel = Kernel { grid, arrays, body, ..Kernel::default() };
     kernel.validate().expect("a valid kernel");
     let input = Input { arrays: vec![Pattern(vec![first]); 2], images: Vec::new(), schedule: None };
-    evaluate(
-        &kernel,
-        &input,
-        Conditions {
-            model: DataModel::Lp64,
-            waivers: Waivers::default(),
-            atomic_attribute: true,
-            fast_math: false,
-            flushes: false,
-        },
-    )
+    evaluate(&kernel, &input, crate::on_linux())
 }
 
 fn run(body: Vec<Stmt>) -> Result<Evaluation, Undefined> {
@@ -86,22 +76,16 @@ fn address(execution: &Execution, array: u16, index: u64) -> u64 {
     execution.bindings[usize::from(array)].outputs()[0] + 4 * index
 }
 
-fn word(evaluation: &Evaluation, array: u16, index: u64) -> Word {
-    evaluation
-        .execution
-        .memory
-        .load(address(&evaluation.execution, array, index), 4)
-        .expect("an element")
+fn word(Evaluation { execution, .. }: &Evaluation, array: u16, index: u64) -> Word {
+    execution.memory.load(address(execution, array, index), 4).expect("an element")
 }
 
 /// The kind of violation once these elements hold these values.
 fn violation_with(evaluation: &Evaluation, changes: &[(u16, u64, u64)]) -> Option<ViolationKind> {
     let mut actual = evaluation.execution.clone();
     for &(array, index, bits) in changes {
-        actual
-            .memory
-            .store(address(&evaluation.execution, array, index), 4, Word::exact(bits))
-            .expect("an element");
+        let at = address(&actual, array, index);
+        actual.memory.store(at, 4, Word::exact(bits)).expect("an element");
     }
     evaluation.find_violation(&actual).map(|it| it.kind)
 }

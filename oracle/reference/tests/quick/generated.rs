@@ -2,10 +2,12 @@
 
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use wavesmith_device::{Halt, Stop, Waivers};
+use wavesmith_device::{Halt, Stop};
 use wavesmith_generator::syntax::{DataModel, Language};
 use wavesmith_generator::{Capability, GenConfig, Input, generate};
 use wavesmith_reference::{Conditions, Undefined, evaluate};
+
+use crate::on_linux;
 
 /// Asserts that `percent` of the kernels are defined on their first input. Only a value that the
 /// language leaves open, such as the bits of a NaN, may make one undefined.
@@ -16,13 +18,7 @@ fn assert_defined(gen_config: &GenConfig, kernels: u64, percent: u64) {
         ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
         let kernel = generate(&bytes, gen_config);
         let model = if seed % 2 == 0 { DataModel::Lp64 } else { DataModel::Llp64 };
-        let conditions = Conditions {
-            model,
-            waivers: Waivers::default(),
-            atomic_attribute: true,
-            fast_math: gen_config.small_floats,
-            flushes: false,
-        };
+        let conditions = Conditions { model, fast_math: gen_config.small_floats, ..on_linux() };
         match evaluate(&kernel, &Input::candidate(&kernel, seed), conditions) {
             Ok(evaluation) => {
                 assert_eq!(evaluation.find_violation(&evaluation.execution), None, "seed {seed}");
@@ -53,18 +49,11 @@ fn small_floats_survive_the_fast_model() {
 
 #[test]
 fn the_kernels_of_the_sweep_are_valid_and_defined() {
-    let conditions = Conditions {
-        model: DataModel::Lp64,
-        waivers: Waivers::default(),
-        atomic_attribute: true,
-        fast_math: false,
-        flushes: false,
-    };
     for kernel in wavesmith_generator::intrinsic_sweep(&Capability::all(Language::Hip)) {
         let source = kernel.print("k").text;
         assert_eq!(kernel.validate(), Ok(()), "{source}");
         assert_eq!(
-            evaluate(&kernel, &Input::candidate(&kernel, 0), conditions).err(),
+            evaluate(&kernel, &Input::candidate(&kernel, 0), on_linux()).err(),
             None,
             "{source}"
         );

@@ -4,3 +4,12 @@
 
 mod evaluate;
 mod generated;
+
+use wavesmith_generator::syntax::DataModel;
+use wavesmith_reference::Conditions;
+
+/// Linux, with strict arithmetic and no waivers.
+fn on_linux() -> Conditions {
+    let (model, waivers) = (DataModel::Lp64, Default::default());
+    Conditions { model, waivers, atomic_attribute: true, fast_math: false, flushes: false }
+}

@@ -1,10 +1,7 @@
 //! The checks for rules that no small kernel is known to break in one release and keep in another.
 //! tests/suite/reports_tools.rs puts the others to real compilers.
 
-use wavesmith_oracle::RuleName::{
-    Machine, MemoryEffects, NotConvergent, Ordering, UnpermittedFlush, UnpermittedMarker,
-};
-use wavesmith_oracle::{Class, Evidence};
+use wavesmith_oracle::{Class, Evidence, RuleName};
 
 use super::*;
 
@@ -49,7 +46,7 @@ fn there_is_no_check_that_right_code_might_fail_or_wrong_code_pass() {
 fn filecheck_tells_wrong_output_from_right() {
     let added = |marker: &str| format!("start @k(\n  atomicrmw fadd ptr %p, float 1.0{marker}\t\n");
     let marker = "amdgpu.no.remote.memory";
-    let (cached, reversed) = (OrderingRule::CachedAtomicLoad, MachineRule::DppReversedOperand);
+    let (cached, reversed) = (CachedAtomicLoad, MachineRule::DppReversedOperand);
     let cases = [
         (NotConvergent, "", ["nounwind", "convergent nounwind"].map(declared)),
         (MemoryEffects, "write memory", ["memory(read)", "memory(write)"].map(declared)),
