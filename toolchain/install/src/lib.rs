@@ -64,7 +64,10 @@ fn root_cause(error: &dyn std::error::Error) -> String {
 }
 
 /// Installs the packages, and calls `on_progress` on this thread as bytes arrive.
-pub fn install(request: Request<'_>, on_progress: impl FnMut(Progress)) -> Result<(), Error> {
+///
+/// If this function were generic, much of rattler's code would be compiled in the calling crate,
+/// and slowly, because that crate is optimised.
+pub fn install(request: Request<'_>, on_progress: &dyn Fn(Progress)) -> Result<(), Error> {
     let (sender, updates) = mpsc::channel();
     thread::scope(|scope| {
         let worker = scope.spawn(|| {

@@ -39,10 +39,8 @@ impl Store {
             prefix: &prefix,
             downloads: &path::absolute(self.entry("downloads")).map_err(unwritable)?,
         };
-        wavesmith_install::install(request, |fetched| {
-            progress.advance(fetched.done, fetched.total)
-        })
-        .map_err(|error| explain(release.clone(), error))?;
+        wavesmith_install::install(request, &|it| progress.advance(it.done, it.total))
+            .map_err(|error| explain(release.clone(), error))?;
         fs::write(marker, "").map_err(unwritable)
     }
 
