@@ -1,6 +1,6 @@
-# A nightly campaign in four shards, held to the last night's. Copy it to .github/workflows/ in a
-# checkout of wavesmith. To test your own build, set COMPILER to its path, and fetch or build it in
-# the `fuzz` job in place of the installing step.
+# A nightly campaign in four shards, compared with the previous night's. Copy this file to
+# .github/workflows/ in a checkout of wavesmith. To test your own build, set COMPILER to its path, and
+# replace the step that installs the compiler with one that fetches or builds yours.
 name: Nightly fuzzing
 
 on:
@@ -22,7 +22,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: rustup update stable && cargo build --release --locked
+      - run: rustup update stable && cargo build --release --locked --package wavesmith
       - uses: actions/upload-artifact@v4
         with:
           name: wavesmith
@@ -53,7 +53,7 @@ jobs:
         run: |
           baseline=()
           if [ -d last-night ]; then baseline=(--baseline last-night); fi
-          # Findings and inconclusive checks are for the merge to judge.
+          # Exit codes 1 (findings) and 3 (inconclusive) do not fail a shard, because the merge reports them.
           ./wavesmith run --compiler "$COMPILER" --offline --seed "$GITHUB_RUN_ID" --time 4h \
             --shard "$SHARD/$SHARDS" --out "shard-$SHARD" "${baseline[@]}" || [[ $? = [13] ]]
       - uses: actions/upload-artifact@v4

@@ -5,7 +5,7 @@
 set -euo pipefail
 
 wavesmith=$1 dir=$2
-# A shard that never got as far as saving is left for the merge to name as missing.
+# Leave out any shard that never saved its state. The merge then reports it as missing.
 shopt -s nullglob
 states=("$dir"/shard-*/state.json)
 exec "$wavesmith" merge "${states[@]%/state.json}" --out "$dir/merged"

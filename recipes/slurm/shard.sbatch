@@ -3,7 +3,7 @@
 #SBATCH --job-name=wavesmith
 #SBATCH --requeue
 #SBATCH --open-mode=append
-# The signal leaves time for the reports before the job's limit.
+# The signal stops the campaign five minutes before the job's time limit, so that it can write its reports.
 #SBATCH --signal=B:TERM@300
 set -euo pipefail
 

@@ -21,7 +21,7 @@ wavesmith=$(realpath -- "$(command -v "${WAVESMITH:-wavesmith}")")
 array=$(sbatch --parsable --array="1-$shards" --output="$dir/logs/shard-%a.log" \
   "$here/shard.sbatch" "$wavesmith" "$dir" "$shards" "$@")
 array=${array%%;*}
-# A shard that finds a bug exits with 1, and one that is lost must be named, so the merge always runs.
+# A shard that finds a bug exits with 1, and a lost shard must be reported, so the merge runs either way.
 merge=$(sbatch --parsable --dependency="afterany:$array" --output="$dir/logs/merge.log" \
   "$here/merge.sbatch" "$wavesmith" "$dir")
 echo "$array ${merge%%;*}"
