@@ -56,3 +56,20 @@ impl Swarm {
         self.weight(feature) > 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::Language;
+
+    #[test]
+    fn whatever_the_bytes_a_focused_feature_outweighs_all_others() {
+        let config = GenConfig { focus: [Feature::Jumps].into(), ..GenConfig::full(Language::Hip) };
+        for byte in 0..=u8::MAX {
+            let swarm = Swarm::draw(&mut ByteRng::new(&[byte; 2 * Feature::COUNT]), &config);
+            let outweighed = swarm.0.iter().filter(|&&it| 2 * it <= swarm.weight(Feature::Jumps));
+            assert_eq!(outweighed.count(), Feature::COUNT - 1);
+            assert!(swarm.has(Feature::Loops), "a jump needs a loop to be in");
+        }
+    }
+}

@@ -1,46 +1,95 @@
-//! Properties of generated kernels that need no compiler.
+//! What holds of every generated kernel, and how often features are generated.
 
 use std::collections::BTreeSet;
 
-use rand::{RngCore, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use proptest::prelude::*;
+use proptest::sample::select;
 use strum::VariantArray;
-use wavesmith_generator::syntax::{DataModel, Language, Space};
+use wavesmith_generator::syntax::{DataModel, Language, Space, Stmt};
 use wavesmith_generator::{Capabilities, Capability, Feature, GenConfig, Input, Kernel, generate};
 
-fn kernels(gen_config: GenConfig, count: u64) -> impl Iterator<Item = Kernel> {
-    (0..count).map(move |seed| {
-        // Every length of input is a kernel, down to no bytes at all.
-        let mut bytes = vec![0; if seed % 4 == 0 { seed as usize / 4 } else { 8192 }];
-        ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-        generate(&bytes, &gen_config)
-    })
+use crate::{bytes, cases, configs, kernels, sample};
+
+fn uses(kernel: &Kernel, feature: Feature) -> bool {
+    kernel.statements().any(|it| kernel.features_of(it).contains(&feature))
 }
 
-fn in_each_language(count: u64) -> impl Iterator<Item = Kernel> {
-    Language::VARIANTS.iter().flat_map(move |&it| kernels(GenConfig::full(it), count))
+/// Guards, addresses and other features are made of these, so they cannot be left out entirely.
+fn is_pervasive(feature: Feature) -> bool {
+    use Feature::*;
+    matches!(feature, NarrowIntegers | WideIntegers | Division | BitTricks | Packing | Products)
+        || matches!(feature, Saturation | Branches | Memory | Barriers | Contention)
 }
 
-#[test]
-fn every_kernel_is_valid() {
-    for kernel in in_each_language(2000) {
-        assert_eq!(kernel.validate(), Ok(()), "{}", kernel.print("k").text);
-        assert_eq!(Input::candidate(&kernel, 1).validate(&kernel), Ok(()));
+proptest! {
+    #![proptest_config(cases(700))]
+
+    #[test]
+    fn any_bytes_give_a_valid_kernel_that_fits_in_lds(kernel in kernels(), seed: u64) {
+        prop_assert_eq!(kernel.validate(), Ok(()));
+        prop_assert_eq!(Input::candidate(&kernel, seed).validate(&kernel), Ok(()));
+        let in_lds = kernel.arrays.iter().filter(|it| it.space == Space::Lds);
+        let bytes = in_lds.map(|it| it.len as usize * it.element.size(DataModel::Lp64));
+        prop_assert!(bytes.sum::<usize>() < 60 << 10);
+    }
+
+    #[test]
+    fn a_feature_that_is_left_out_is_absent(
+        bytes in bytes(),
+        config in configs(),
+        without in prop::collection::btree_set(select(Feature::VARIANTS), 1..12),
+    ) {
+        let config = GenConfig { without, ..config };
+        let kernel = generate(&bytes, &config);
+        prop_assert_eq!(kernel.validate(), Ok(()));
+        // Where ballot is left out, the older builtins are the only way to get a lane mask.
+        let replaces_ballot = |it| it == Feature::LaneMasks && !Feature::Ballot.is_in(&config);
+        let mut absent = config.without.iter().filter(|&&it| !is_pervasive(it) && !replaces_ballot(it));
+        let used = BTreeSet::from_iter(kernel.statements().flat_map(|it| kernel.features_of(it)));
+        prop_assert_eq!(absent.find(|it| used.contains(it)), None, "{}", kernel.print("k").text);
+    }
+
+    #[test]
+    fn a_missing_capability_stays_unused(bytes in bytes(), mut config in configs(), mask: u64, none: bool) {
+        let mut kept = (0..64).cycle().map(|bit| !none && mask >> bit & 1 == 1);
+        config.capabilities.retain(|_| kept.next() == Some(true));
+        let kernel = generate(&bytes, &config);
+        prop_assert_eq!(kernel.validate(), Ok(()));
+        prop_assert_eq!(kernel.capabilities().difference(&config.capabilities).next().copied(), None);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(200))]
+
+    /// `serde_json` refuses more than 128 levels, and a finding puts a few around its kernel.
+    #[test]
+    fn a_kernel_survives_json_inside_other_data(kernel in kernels()) {
+        let json = serde_json::to_string(&kernel)?;
+        let nested = format!("{}{json}{}", "[".repeat(28), "]".repeat(28));
+        prop_assert!(serde_json::from_str::<serde_json::Value>(&nested).is_ok());
+        prop_assert_eq!(serde_json::from_str::<Kernel>(&json)?, kernel);
+    }
+
+    #[test]
+    fn a_kernel_prints_and_each_statement_knows_its_line(kernel in kernels()) {
+        let source = kernel.print("k");
+        let lines: Vec<&str> = source.text.lines().map(str::trim).collect();
+        prop_assert_eq!(source.statement_lines.len(), kernel.statements().count());
+        prop_assert!(source.statement_lines.is_sorted_by(|a, b| a < b));
+        for (stmt, line) in kernel.statements().zip(source.statement_lines) {
+            let barriers = ["barrier();", "__syncthreads();", "sycl::group_barrier(item.get_group());"];
+            prop_assert_eq!(barriers.contains(&lines[line - 1]), *stmt == Stmt::Barrier);
+            prop_assert_eq!(lines[line - 1].starts_with("if ("), matches!(stmt, Stmt::If { .. }));
+        }
     }
 }
 
 #[test]
-fn kernels_of_any_allowed_size_are_valid_and_fit_in_lds() {
+fn more_statements_give_larger_kernels() {
     let sizes = [1, GenConfig::DEFAULT_STATEMENTS, GenConfig::MAX_STATEMENTS].map(|statements| {
-        let sized = |kernel: Kernel| {
-            assert_eq!(kernel.validate(), Ok(()), "{}", kernel.print("k").text);
-            let in_lds = kernel.arrays.iter().filter(|it| it.space == Space::Lds);
-            let bytes = in_lds.map(|it| it.len as usize * it.element.size(DataModel::Lp64));
-            assert!(bytes.sum::<usize>() < 60 << 10, "{}", kernel.print("k").text);
-            kernel.statements().count()
-        };
-        let gen_config = GenConfig { statements, ..GenConfig::full(Language::Hip) };
-        kernels(gen_config, 2000).map(sized).sum::<usize>()
+        let kernels = sample(GenConfig { statements, ..GenConfig::full(Language::Hip) });
+        kernels.take(100).map(|it| it.statements().count()).sum::<usize>()
     });
     assert!(2 * sizes[0] < sizes[1] && 2 * sizes[1] < sizes[2], "{sizes:?}");
 }
@@ -48,105 +97,26 @@ fn kernels_of_any_allowed_size_are_valid_and_fit_in_lds() {
 #[test]
 fn every_capability_is_used() {
     for &language in Language::VARIANTS {
-        let used: Capabilities =
-            kernels(GenConfig::full(language), 4000).flat_map(|it| it.capabilities()).collect();
-        assert_eq!(
-            Vec::from_iter(Capability::all(language).difference(&used)),
-            Vec::<&Capability>::new()
-        );
-    }
-}
-
-#[test]
-fn a_missing_capability_stays_unused() {
-    for &language in Language::VARIANTS {
-        let some: Capabilities = Capability::all(language).into_iter().step_by(2).skip(1).collect();
-        for capabilities in [BTreeSet::new(), some] {
-            for kernel in kernels(GenConfig::of(language, capabilities.clone()), 400) {
-                assert_eq!(kernel.validate(), Ok(()));
-                assert!(kernel.capabilities().is_subset(&capabilities));
-            }
-        }
-    }
-}
-
-#[test]
-fn a_tree_survives_json() {
-    for kernel in in_each_language(200) {
-        let json = serde_json::to_string(&kernel).unwrap();
-        assert_eq!(serde_json::from_str::<Kernel>(&json).unwrap(), kernel);
-    }
-}
-
-#[test]
-fn each_statement_knows_its_line() {
-    for kernel in in_each_language(100) {
-        let source = kernel.print("k");
-        let lines: Vec<&str> = source.text.lines().collect();
-        assert_eq!(source.statement_lines.len(), kernel.statements().count());
-        for (stmt, line) in kernel.statements().zip(source.statement_lines) {
-            let is_barrier = *stmt == wavesmith_generator::syntax::Stmt::Barrier;
-            let spellings =
-                ["barrier();", "__syncthreads();", "sycl::group_barrier(item.get_group());"];
-            assert_eq!(spellings.contains(&lines[line - 1].trim()), is_barrier);
-        }
-    }
-}
-
-/// `serde_json` refuses more than 128 levels, and a finding puts a few around its kernel.
-#[test]
-fn a_tree_is_shallow_enough_to_be_stored() {
-    let depth = |kernel: &Kernel| {
-        let steps = serde_json::to_vec(kernel).unwrap().into_iter().map(|byte| match byte {
-            b'[' | b'{' => 1,
-            b']' | b'}' => -1,
-            _ => 0,
+        let mut unused: Capabilities = Capability::all(language);
+        let is_complete = sample(GenConfig::full(language)).take(4000).any(|kernel| {
+            unused = &unused - &kernel.capabilities();
+            unused.is_empty()
         });
-        steps.scan(0, |depth, step| Some(std::mem::replace(depth, *depth + step))).max().unwrap()
-    };
-    let deepest = kernels(GenConfig::full(Language::Hip), 3000).map(|it| depth(&it)).max();
-    assert!(deepest < Some(100), "{deepest:?}");
+        assert!(is_complete, "{unused:?}");
+    }
 }
 
+/// A focus raises a weight, so a short kernel, or one with no place for the feature, can still lack it.
 #[test]
-fn a_focused_feature_is_in_most_kernels() {
+fn each_focused_feature_is_in_most_kernels() {
     for &language in Language::VARIANTS {
-        for &feature in Feature::VARIANTS.iter().filter(|it| it.exists_in(language)) {
-            let gen_config = GenConfig { focus: [feature].into(), ..GenConfig::full(language) };
-            let count = kernels(gen_config, 60).filter(|it| uses(it, feature)).count();
-            assert!(count >= 20, "{feature} is in {count} kernels of {language:?}");
-        }
+        let features = Feature::VARIANTS.iter().filter(|it| it.exists_in(language));
+        let percentages = Vec::from_iter(features.map(|&feature| {
+            let config = GenConfig { focus: [feature].into(), ..GenConfig::full(language) };
+            let count = sample(config).take(100).filter(|it| uses(it, feature)).count();
+            assert!(count > 50, "{feature} is in {count} of 100 kernels of {language:?}");
+            count
+        }));
+        assert!(percentages.iter().sum::<usize>() >= 85 * percentages.len(), "{percentages:?}");
     }
-}
-
-#[test]
-fn a_feature_that_is_left_out_is_absent() {
-    use Feature::{
-        Barriers, BitTricks, Branches, Contention, Division, Memory, NarrowIntegers, Packing,
-        Products, Saturation, WideIntegers,
-    };
-    // Guards, addresses and other features are made of these.
-    let pervasive = [
-        NarrowIntegers,
-        WideIntegers,
-        Division,
-        BitTricks,
-        Packing,
-        Products,
-        Saturation,
-        Branches,
-        Memory,
-        Barriers,
-        Contention,
-    ];
-    let mut present = Vec::new();
-    for &feature in Feature::VARIANTS.iter().filter(|it| !pervasive.contains(it)) {
-        let gen_config = GenConfig { without: [feature].into(), ..GenConfig::full(Language::Hip) };
-        present.extend(kernels(gen_config, 100).any(|it| uses(&it, feature)).then_some(feature));
-    }
-    assert_eq!(present, []);
-}
-
-fn uses(kernel: &Kernel, feature: Feature) -> bool {
-    kernel.statements().any(|it| kernel.features_of(it).contains(&feature))
 }
