@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| wavesmith_measure::properties::kernel_is_defined(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    wavesmith_measure::properties::kernel_is_defined(bytes);
+});

@@ -3,5 +3,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    wavesmith_measure::properties::launch_is_refused_or_fits(bytes)
+    wavesmith_measure::properties::launch_is_refused_or_fits(bytes);
 });

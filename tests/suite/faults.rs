@@ -9,7 +9,7 @@ use experiment::{Kind, Outcome, Plan};
 use crate::common;
 
 #[test]
-fn most_planted_faults_are_caught_and_no_equivalent_one_is() {
+fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
     use Kind::{Glc, Invalidate, IrMarker, IrOperand, IrOrder, IrScope, Opcode, Wait};
     let kinds = vec![IrOrder, IrScope, IrMarker, IrOperand, Wait, Invalidate, Glc, Opcode];
     let plan = Plan { seed: 1, kernels: 16, mutants: 8, kinds };
@@ -20,7 +20,15 @@ fn most_planted_faults_are_caught_and_no_equivalent_one_is() {
     for trial in equivalent {
         assert!(!is_caught(&trial.outcome), "{}\n{}", trial.outcome, trial.context);
     }
-    let caught = faults.iter().filter(|it| is_caught(&it.outcome)).count();
-    // The bar leaves room for the equivalent mutants that only reading can tell.
-    assert!(caught >= 32 && 3 * caught >= 2 * faults.len(), "{caught} of {}", faults.len());
+    for &kind in &plan.kinds {
+        assert_eq!(trials.iter().filter(|it| it.mutation.kind == kind).count(), 8, "{kind}");
+    }
+    let missed = Vec::from_iter(faults.iter().filter(|it| !is_caught(&it.outcome)));
+    for trial in &missed {
+        // These kinds break a rule whatever the input is. Others may change no result at all.
+        let breaks_rule = matches!(trial.mutation.kind, IrOrder | IrScope | IrMarker | Invalidate);
+        let is_checked = !matches!(trial.outcome, Outcome::Inconclusive(_));
+        assert!(is_checked && !breaks_rule, "{}\n{}", trial.outcome, trial.context);
+    }
+    assert!(10 * missed.len() <= faults.len(), "{} of {} are missed", missed.len(), faults.len());
 }
