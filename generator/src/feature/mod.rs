@@ -81,7 +81,7 @@ pub enum Feature {
     LaneMasks,
     /// `readlane`, `readfirstlane`, permutes, swizzles, DPP and wave reductions.
     Shuffles,
-    /// Match-any loops, and loops that one lane leads.
+    /// Waterfall loops, loops that end on a broadcast value, and branches of elected lanes.
     WaveLoops,
     /// Groups whose last wave lacks some lanes.
     PartialWaves,

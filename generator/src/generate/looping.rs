@@ -1,17 +1,16 @@
 //! Loops: counted ones, and those whose exit depends on a wave operation.
 
-use super::value::lane_in_wave;
-use super::{Builder, Divergent, Feature, Local, Position, Uniformity, WaveUniform, unsigned};
+use super::memory::plus;
+use super::wave::first_lane_of;
+use super::{
+    Builder, Divergent, Feature, Local, Position, Role, Uniformity, WaveUniform, unsigned,
+};
 use crate::syntax::{
     Array, Block, Contents, Expr, Id, Loop, LoopForm, Op, Scalar, Space, Stmt, Target, Variable,
 };
 
 /// No loop has more iterations.
 const MAX_ITERATIONS: u32 = 8;
-
-fn first_lane_of(value: Expr) -> Expr {
-    Expr::apply(Op::ReadFirstLane, [value.cast(Scalar::I32)]).cast(Scalar::U32)
-}
 
 impl Position {
     /// Inside a loop that no jump of the blocks within can leave.
@@ -65,7 +64,7 @@ impl Builder<'_> {
         let (counter, outer) = (self.new_variable(Scalar::U32), self.function.locals.len());
         // Lanes in a loop are all in the same iteration.
         let uniformity = inner.control.min(WaveUniform);
-        self.function.locals.push(Local { variable: counter, uniformity, assignable: false });
+        self.function.locals.push(Local { variable: counter, uniformity, role: Role::LoopCounter });
         let body = body(self, counter);
         self.function.locals.truncate(outer);
         self.function.subexpressions.clear();
@@ -94,9 +93,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn wave_loop(&mut self, at: Position) -> Block {
-        let has_first_lane = at.control <= WaveUniform;
-        if has_first_lane && self.rng.one_in(2) {
-            self.led_loop(at)
+        let has_whole_waves = at.control <= WaveUniform;
+        if has_whole_waves && self.rng.one_in(2) {
+            self.uniform_exit_loop(at)
         } else {
             self.waterfall_loop(at)
         }
@@ -128,55 +127,54 @@ impl Builder<'_> {
         vec![start, looping, self.define_user(Expr::Variable(served), Scalar::U64, Divergent, at)]
     }
 
-    /// The first lane fetches each iteration's work and tells the others.
-    fn led_loop(&mut self, at: Position) -> Block {
-        let leads = self.new_variable(Scalar::Bool);
-        let (rounds, ticket) = (self.new_variable(Scalar::U32), self.new_variable(Scalar::U32));
-        let start = [
-            Stmt::assign(leads, lane_in_wave().with(Op::Equal, unsigned(0))),
-            Stmt::assign(rounds, self.below(5, at.spec(WaveUniform, 0))),
-        ];
-        let (space, len) = (Space::Global(Contents::Zero), self.kernel.grid.threads());
-        let queue = self
-            .rng
-            .one_in(2)
-            .then(|| self.new_array(Array::new(space, Scalar::U32, len)).at(Expr::Id(Id::Global)));
-        let volatile = self.rng.one_in(2) && self.permits(Feature::Volatile);
+    /// A loop that keeps its own count of iterations, and leaves when a wave operation on that count
+    /// reaches a limit. The wave therefore leaves as a whole, and the loop always ends.
+    ///
+    /// The count lives in a variable or in memory. All lanes or only elected ones advance it, the
+    /// test comes before or after that, and any statements may stand around both.
+    fn uniform_exit_loop(&mut self, at: Position) -> Block {
+        let mut block = Block::new();
+        let election = self.election(at, &mut block);
+        let limit = self.new_variable(Scalar::U32);
+        block.push(Stmt::assign(limit, self.below(5, at.spec(WaveUniform, 0))));
+        let (target, count) = self.zeroed_count(&mut block);
         let inner = at.in_closed_loop(WaveUniform);
-        let alone = inner.under(Divergent);
-        let looping =
-            self.build_loop(LoopForm::Untested, unsigned(MAX_ITERATIONS), inner, |it, counter| {
-                let read =
-                    |at| Expr::apply(if volatile { Op::VolatileLoad } else { Op::Load }, [at]);
-                let mut fetch =
-                    vec![Stmt::assign(ticket, queue.clone().map_or(Expr::Variable(counter), read))];
-                fetch.extend(it.optional_block(alone));
-                let told = it.new_variable(Scalar::U32);
-                it.function.locals.push(Local {
-                    variable: told,
-                    uniformity: WaveUniform,
-                    assignable: false,
-                });
-                let mut body = vec![
-                    Stmt::assign(ticket, unsigned(0)),
-                    Stmt::when(Expr::Variable(leads), fetch),
-                    Stmt::assign(told, first_lane_of(Expr::Variable(ticket))),
-                    Stmt::when(
-                        Expr::Variable(told).with(Op::GreaterOrEqual, Expr::Variable(rounds)),
-                        vec![Stmt::Break],
-                    ),
-                ];
-                body.extend(it.block(inner));
-                let mut advance = it.optional_block(alone);
-                advance.extend(queue.map(|pointer| Stmt::Assign {
-                    target: Target::Memory { pointer, volatile },
-                    value: Expr::Variable(told).with(Op::Add, unsigned(1)),
-                }));
-                body.extend(
-                    (!advance.is_empty()).then(|| Stmt::when(Expr::Variable(leads), advance)),
-                );
-                body
+        let body = |it: &mut Self, _| {
+            let mut advance = Stmt::Assign { target, value: plus(count.clone(), unsigned(1)) };
+            let is_tested_first = !it.rng.one_in(4);
+            let mut body = it.rare_block(inner);
+            let mut test = Block::new();
+            let seen = it.broadcast_from(election, count, inner, &mut test);
+            let is_done = Expr::Variable(seen).with(Op::GreaterOrEqual, Expr::Variable(limit));
+            test.push(Stmt::when(is_done, vec![Stmt::Break]));
+            let between = it.optional_block(inner);
+            if !it.rng.one_in(4) {
+                advance = it.in_elected_lanes(election, advance, inner);
+            }
+            body.extend(match is_tested_first {
+                true => [test, between, vec![advance]].concat(),
+                false => [vec![advance], test, between].concat(),
             });
-        start.into_iter().chain([looping]).collect()
+            body.extend(it.rare_block(inner));
+            body
+        };
+        block.push(self.build_loop(LoopForm::Untested, unsigned(MAX_ITERATIONS), inner, body));
+        block
+    }
+
+    /// Where each thread can keep an `unsigned` that no other code touches, and how it is read.
+    fn zeroed_count(&mut self, before: &mut Block) -> (Target, Expr) {
+        if self.rng.one_in(3) {
+            let variable = self.new_variable(Scalar::U32);
+            before.push(Stmt::assign(variable, unsigned(0)));
+            return (Target::Variable(variable), Expr::Variable(variable));
+        }
+        let array =
+            Array::new(Space::Global(Contents::Zero), Scalar::U32, self.kernel.grid.threads());
+        let pointer = self.new_array(array).at(Expr::Id(Id::Global));
+        let volatile = self.rng.one_in(2) && self.permits(Feature::Volatile);
+        let value =
+            Expr::apply(if volatile { Op::VolatileLoad } else { Op::Load }, [pointer.clone()]);
+        (Target::Memory { pointer, volatile }, value)
     }
 }

@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Builder, Divergent, ExprSpec, Feature, Position, Uniformity, WaveUniform, select, unsigned,
+    Builder, Divergent, ExprSpec, Feature, Position, Role, Uniformity, WaveUniform, select,
+    unsigned,
 };
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Block, Contents, Expr, Id, Op, RecordId, Scalar, Space, Stmt, Target,
@@ -146,7 +147,7 @@ impl Builder<'_> {
             .function
             .locals
             .iter()
-            .filter(|it| !it.assignable && it.uniformity <= spec.uniformity);
+            .filter(|it| it.role == Role::LoopCounter && it.uniformity <= spec.uniformity);
         if let Some(counter) = self.rng.pick_any(counters).filter(|_| self.rng.one_in(3)) {
             return array.at(plus(Expr::Variable(counter.variable), shift)).load();
         }

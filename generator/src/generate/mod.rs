@@ -9,6 +9,7 @@ mod call;
 mod collective;
 mod contention;
 mod control;
+mod election;
 mod float;
 mod halves;
 mod idiom;
@@ -81,7 +82,15 @@ enum Uniformity {
 struct Local {
     variable: Variable,
     uniformity: Uniformity,
-    assignable: bool,
+    role: Role,
+}
+
+/// What a variable is for. Only a plain one may be assigned again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Plain,
+    LoopCounter,
+    Election(election::Election),
 }
 
 /// The function being built.
@@ -217,7 +226,7 @@ impl Builder<'_> {
 
     fn define(&mut self, ty: impl Into<Type>, uniformity: Uniformity) -> Variable {
         let variable = self.new_variable(ty);
-        self.function.locals.push(Local { variable, uniformity, assignable: true });
+        self.function.locals.push(Local { variable, uniformity, role: Role::Plain });
         variable
     }
 
@@ -225,7 +234,7 @@ impl Builder<'_> {
     fn result_variable(&mut self, ty: impl Into<Type>, at: Position) -> Variable {
         let ty = ty.into();
         let outer = self.function.locals.iter().filter(|local| {
-            local.assignable && local.uniformity == Divergent && local.variable.ty == ty
+            local.role == Role::Plain && local.uniformity == Divergent && local.variable.ty == ty
         });
         let reused = self.rng.pick_any(outer).filter(|_| at.nesting > 0).map(|it| it.variable);
         reused.unwrap_or_else(|| self.define(ty, Divergent))

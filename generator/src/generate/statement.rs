@@ -1,6 +1,6 @@
 //! The choice among statements, and plain assignments.
 
-use super::{Builder, Divergent, Feature, GroupUniform, Position, WaveUniform};
+use super::{Builder, Divergent, Feature, GroupUniform, Position, Role, WaveUniform};
 use crate::syntax::{Block, Expr, Op, Scalar, Stmt, Type};
 
 const MAX_NESTING: u32 = 4;
@@ -22,6 +22,7 @@ impl Builder<'_> {
         let spills = at.nesting == 0 && self.kernel.waves_per_unit.is_none();
         let packs = self.swarm.has(Feature::Memory) && self.swarm.has(Feature::NarrowIntegers);
         let halves = weight(Feature::Packing, packs);
+        let elections = weight(Feature::WaveLoops, self.elections().next().is_some());
         let make = self.rng.weighted::<fn(&mut Self, Position) -> Block>(&[
             (if at.nesting == 0 { 6 } else { 2 }, |it, at| vec![it.definition(at)]),
             (if at.nesting == 0 { 2 } else { 8 }, Self::reassignment),
@@ -51,6 +52,8 @@ impl Builder<'_> {
             (2 * weight(Feature::Images, true), Self::image_access),
             (2 * weight(Feature::ImageAtomics, true), Self::image_atomic),
             (if whole_waves { 2 * self.collective_weight() } else { 0 }, Self::collective),
+            (if nests { 3 * elections } else { 0 }, |it, at| vec![it.branch_on_election(at)]),
+            (if nests && whole_waves { 2 * elections } else { 0 }, Self::broadcast_of_any_value),
         ]);
         // What one statement computed may name variables that the next cannot.
         self.function.subexpressions.clear();
@@ -77,6 +80,10 @@ impl Builder<'_> {
         if self.rng.one_in(2) { self.block(at) } else { Block::new() }
     }
 
+    pub(super) fn rare_block(&mut self, at: Position) -> Block {
+        if self.rng.one_in(5) { self.block(at) } else { Block::new() }
+    }
+
     /// A value of any uniformity and size.
     pub(super) fn operand(&mut self, ty: Scalar, at: Position) -> Expr {
         let spec = at.spec(self.any_uniformity(), self.rng.below(3));
@@ -95,7 +102,8 @@ impl Builder<'_> {
 
     fn reassignment(&mut self, at: Position) -> Block {
         let assignable = self.function.locals.iter().copied();
-        let assignable = assignable.filter(|it| it.assignable && it.uniformity >= at.control);
+        let assignable =
+            assignable.filter(|it| it.role == Role::Plain && it.uniformity >= at.control);
         let Some(local) = self.rng.pick_any(assignable) else { return vec![self.definition(at)] };
         let spec = at.spec(self.any_uniformity().min(local.uniformity), self.rng.range(0..=2));
         let mut block = Block::new();

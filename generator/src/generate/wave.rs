@@ -11,6 +11,11 @@ fn wave(op: WaveOp, operands: impl Into<Vec<Expr>>) -> Expr {
     Expr::apply(Op::Wave(op), operands)
 }
 
+/// The `unsigned` value of the first active lane.
+pub(super) fn first_lane_of(value: Expr) -> Expr {
+    Expr::apply(Op::ReadFirstLane, [value.cast(Scalar::I32)]).cast(Scalar::U32)
+}
+
 impl Builder<'_> {
     /// An operand may be evaluated in only some lanes, so where that matters a wave operation is a
     /// statement.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::sample::select;
 use strum::VariantArray;
-use wavesmith_generator::syntax::{DataModel, Language, Space, Stmt};
+use wavesmith_generator::syntax::{DataModel, Expr, Language, Space, Stmt};
 use wavesmith_generator::{Capabilities, Capability, Feature, GenConfig, Input, Kernel, generate};
 
 use crate::{bytes, cases, configs, kernels, sample};
@@ -119,4 +119,29 @@ fn each_focused_feature_is_in_most_kernels() {
         }));
         assert!(percentages.iter().sum::<usize>() >= 85 * percentages.len(), "{percentages:?}");
     }
+}
+
+/// A loop that starts and ends with a branch on one variable is what jump threading turns into two loops.
+#[test]
+fn elections_combine_into_loops_of_many_shapes() {
+    let config = GenConfig { focus: [Feature::WaveLoops].into(), ..GenConfig::full(Language::Hip) };
+    let letter = |stmt: &Stmt| match stmt {
+        Stmt::If { then, .. } if *then == [Stmt::Break] => 'x',
+        Stmt::If { condition: Expr::Variable(_), .. } => 'e',
+        Stmt::Assign { value, .. } if value.nodes().any(Expr::is_wave_operation) => 'w',
+        Stmt::Assign { .. } => '=',
+        _ => '?',
+    };
+    let mut shapes = Vec::new();
+    for kernel in sample(config).take(300) {
+        shapes.extend(kernel.statements().filter_map(|stmt| match stmt {
+            Stmt::Loop(it) => Some(String::from_iter(it.body.iter().map(letter))),
+            _ => None,
+        }));
+    }
+    shapes.retain(|it| it.contains("ewx"));
+    let threaded = shapes.iter().filter(|it| it.starts_with("=ewx") && it.ends_with('e')).count();
+    let (all, distinct) = (shapes.len(), BTreeSet::from_iter(&shapes).len());
+    assert!(threaded > all / 5 && threaded < all / 2, "{threaded} of {all}");
+    assert!(distinct > 50, "{distinct} of {all}");
 }

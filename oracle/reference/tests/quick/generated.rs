@@ -4,7 +4,7 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use wavesmith_device::{Halt, Stop};
 use wavesmith_generator::syntax::{DataModel, Language};
-use wavesmith_generator::{Capability, GenConfig, Input, generate};
+use wavesmith_generator::{Capability, Feature, GenConfig, Input, generate};
 use wavesmith_reference::{Conditions, Undefined, evaluate};
 
 use crate::on_linux;
@@ -34,6 +34,12 @@ fn assert_defined(gen_config: &GenConfig, kernels: u64, percent: u64) {
 #[test]
 fn generated_kernels_are_defined_and_explain_their_own_logs() {
     assert_defined(&GenConfig::full(Language::Hip), 1500, 95);
+}
+
+#[test]
+fn loops_that_end_on_a_wave_operation_are_defined() {
+    let focus = [Feature::WaveLoops].into();
+    assert_defined(&GenConfig { focus, ..GenConfig::full(Language::Hip) }, 500, 93);
 }
 
 #[test]
