@@ -162,7 +162,7 @@ impl RuleName {
         let text = match self {
             Self::Compile(FailureKind::InvalidIr) => Some("The IR must be well formed."),
             Self::Ordering(rule) => rule.get_documentation(),
-            Self::Machine(rule) => Some(rule.statement()),
+            Self::Machine(rule) => rule.get_documentation(),
             _ => self.get_documentation(),
         };
         text.unwrap_or_default().trim_end().replace('\n', " ")
@@ -187,7 +187,7 @@ impl RuleName {
             Self::Compile(FailureKind::InvalidIr) => "LLVM LangRef, Well-Formedness",
             Self::Compile(_) => "LLVM, How to submit an LLVM bug report",
             Self::Ordering(rule) => rule.source(),
-            Self::Machine(rule) => rule.source(),
+            Self::Machine(rule) => rule.get_message().unwrap_or_default(),
             Self::Unknown(_) => "",
         }
     }

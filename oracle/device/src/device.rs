@@ -151,31 +151,23 @@ impl Device {
 }
 
 fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
+    let mut allocate = |buffer: &Buffer| memory.allocate_buffer(buffer.bytes.clone(), buffer.grain);
     match argument {
-        Argument::Buffer(buffer) => {
-            Binding::Buffer(memory.allocate_buffer(buffer.bytes.clone(), buffer.grain))
-        }
+        Argument::Buffer(buffer) => Binding::Buffer(allocate(buffer)),
         Argument::Images(images) => bind_images(images, memory, Descriptor::encode),
         Argument::Image(image) => {
             bind_images(std::slice::from_ref(image), memory, Descriptor::encode_for_library)
         }
         Argument::Value(bytes) => Binding::Value(bytes.clone()),
-        Argument::Struct { bytes, buffers } => bind_struct(bytes.clone(), buffers, memory),
+        Argument::Struct { bytes, buffers } => {
+            let addresses: Vec<u64> = buffers.iter().map(|(_, buffer)| allocate(buffer)).collect();
+            let mut bytes = bytes.clone();
+            for ((offset, _), address) in buffers.iter().zip(&addresses) {
+                bytes[*offset..][..size_of::<u64>()].copy_from_slice(&address.to_le_bytes());
+            }
+            Binding::Struct { bytes, buffers: addresses }
+        }
     }
-}
-
-fn bind_struct(
-    mut bytes: Vec<u8>,
-    buffers: &[(usize, Buffer)],
-    memory: &mut GlobalMemory,
-) -> Binding {
-    let mut allocate = |(offset, buffer): &(usize, Buffer)| {
-        let address = memory.allocate_buffer(buffer.bytes.clone(), buffer.grain);
-        bytes[*offset..][..size_of::<u64>()].copy_from_slice(&address.to_le_bytes());
-        address
-    };
-    let buffers = buffers.iter().map(&mut allocate).collect();
-    Binding::Struct { bytes, buffers }
 }
 
 fn bind_images<const WORDS: usize>(
@@ -191,7 +183,7 @@ fn bind_images<const WORDS: usize>(
     Binding::Images { table, texels }
 }
 
-/// All that a dispatch left behind.
+/// The result of a dispatch.
 #[derive(Clone, Debug)]
 pub struct Execution {
     /// Why it ended early, if it did.
@@ -215,8 +207,11 @@ pub struct Execution {
 impl Execution {
     /// The visited sites, without one that its executor could not model.
     pub fn executed(&self) -> impl Iterator<Item = Site> {
-        let refusal = self.halt.as_ref().filter(|it| matches!(it.stop, Stop::Unsupported(_)));
-        self.visited.iter().copied().filter(move |&site| refusal.is_none_or(|it| it.site != site))
+        let unsupported = self.halt.as_ref().filter(|it| matches!(it.stop, Stop::Unsupported(_)));
+        self.visited
+            .iter()
+            .copied()
+            .filter(move |&site| unsupported.is_none_or(|it| it.site != site))
     }
 
     /// Whether `address` belongs to an argument of the launch, and so means the same in every executor.

@@ -1,7 +1,7 @@
 //! Images: GFX9 resource descriptors over linear texel memory.
 //!
-//! This is the texture unit's addressing, which no compiler has a say in. Which registers supply
-//! and receive the channels (`dmask`), and how their values convert, each executor decides itself.
+//! This is the texture unit's addressing, which does not depend on the compiler. Each executor
+//! decides for itself which registers hold the channels (`dmask`), and how their values convert.
 
 use crate::{Fault, Stop};
 

@@ -6,8 +6,6 @@
 //! | [`SHARED_APERTURE`], 4 GiB | the LDS of the accessing group |
 //! | [`PRIVATE_APERTURE`], 4 GiB | the scratch of the accessing lane |
 
-use std::fmt;
-
 use crate::{Certainty, Fault, FaultKind, Grain, Segment, WaveId, Word};
 
 /// The flat address of LDS offset 0. Clang 15 can only name multiples of 2^48.
@@ -23,13 +21,16 @@ const REGION_BITS: u32 = 33;
 const READABLE_ALIGNMENT: usize = 64;
 
 /// A byte of memory, as the accessing lane names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::Display)]
 pub enum Place {
     /// An address in global memory.
+    #[strum(to_string = "global address {0:#x}")]
     Global(u64),
     /// An offset in the group's LDS.
+    #[strum(to_string = "LDS offset {0:#x}")]
     Lds(u32),
     /// An offset in the lane's scratch.
+    #[strum(to_string = "private offset {0:#x}")]
     Private(u32),
 }
 
@@ -64,16 +65,6 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Global(address) => write!(f, "global address {address:#x}"),
-            Self::Lds(offset) => write!(f, "LDS offset {offset:#x}"),
-            Self::Private(offset) => write!(f, "private offset {offset:#x}"),
-        }
-    }
-}
-
 /// Whether a kernel may write an allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protection {
@@ -100,28 +91,27 @@ pub struct GlobalMemory {
 impl GlobalMemory {
     /// Adds coarse-grained memory for an executor's own use, and gives its 4 GiB-aligned address.
     pub fn allocate(&mut self, contents: Segment, protection: Protection) -> u64 {
-        self.insert(1 << 32, contents, protection, Grain::Coarse)
-    }
-
-    /// Adds a buffer of the launch. It starts 256 bytes short of a 4 GiB boundary, so that address
-    /// arithmetic that drops a carry goes astray.
-    pub(crate) fn allocate_buffer(&mut self, bytes: Vec<u8>, grain: Grain) -> u64 {
-        self.insert((1 << 32) - 256, Segment::from_bytes(bytes), Protection::Writable, grain)
-    }
-
-    fn insert(&mut self, at: u64, contents: Segment, protection: Protection, grain: Grain) -> u64 {
-        let base = self.next_region() + at;
-        self.allocations.push(Allocation { base, contents, protection, grain });
+        let base = self.next_address();
+        self.allocations.push(Allocation { base, contents, protection, grain: Grain::Coarse });
         base
     }
 
-    fn next_region(&self) -> u64 {
-        FIRST_REGION + ((self.allocations.len() as u64) << REGION_BITS)
+    /// Adds a buffer of the launch. It starts 256 bytes short of a 4 GiB boundary, so that address
+    /// arithmetic that drops a carry misses it.
+    pub(crate) fn allocate_buffer(&mut self, bytes: Vec<u8>, grain: Grain) -> u64 {
+        let (base, contents) = (self.next_address() - 256, Segment::from_bytes(bytes));
+        self.allocations.push(Allocation {
+            base,
+            contents,
+            protection: Protection::Writable,
+            grain,
+        });
+        base
     }
 
     /// The address that [`GlobalMemory::allocate`] gives next, for contents that need relocating.
     pub fn next_address(&self) -> u64 {
-        self.next_region() + (1 << 32)
+        FIRST_REGION + ((self.allocations.len() as u64) << REGION_BITS) + (1 << 32)
     }
 
     /// The addresses that further calls of [`GlobalMemory::allocate`] give, in order.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Device, Event, EventKind, Halt, Site, Stop, Trace, WaveId};
 
 /// Long enough for most waves to reach a barrier, yet a spinning wave gives way.
-const LONGEST_SLICE: u32 = 1 << 10;
+const MAX_SLICE: u32 = 1 << 10;
 
 /// One wave of a program under execution.
 pub trait Wave {
@@ -60,12 +60,12 @@ impl Picker {
             Self::InOrder { next } => {
                 let wave = running.min_by_key(|&wave| (due(wave), wave < *next))?;
                 *next = wave + 1;
-                Some((wave, LONGEST_SLICE))
+                Some((wave, MAX_SLICE))
             }
             Self::Seeded(rng) => {
                 let wave = running.clone().nth(rng.random_range(0..running.count()))?;
                 // Short slices split a CAS loop; long ones let one wave run far ahead.
-                let longest = 1 << rng.random_range(0..=LONGEST_SLICE.ilog2());
+                let longest = 1 << rng.random_range(0..=MAX_SLICE.ilog2());
                 Some((wave, rng.random_range(1..=longest)))
             }
         }
@@ -96,8 +96,8 @@ pub(crate) fn run<W: Wave>(
             }
         }
     }
-    // No check of its order could be trusted.
-    match device.trace.events().last().filter(|_| !device.trace.is_whole()) {
+    // The ordering checks cannot be trusted on a truncated trace.
+    match device.trace.events().last().filter(|_| !device.trace.is_complete()) {
         Some(&Event { wave, site, .. }) => {
             let stop = Stop::Unsupported(format!("trace of over {} accesses", Trace::LARGEST));
             Err(Halt { stop, wave, site })
@@ -139,10 +139,11 @@ mod tests {
     use super::*;
     use crate::{CacheOp, Execution, Launch, Shape};
 
-    /// Leaves an event at each step, and meets one barrier half way.
+    /// Records `events` events at each step, and reaches a barrier half way.
     struct Counter {
         id: WaveId,
         steps: u32,
+        events: u64,
     }
 
     impl Wave for Counter {
@@ -151,7 +152,9 @@ mod tests {
         }
 
         fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
-            device.trace.record(self.id, self.site(), EventKind::Cache(CacheOp::InvalidateL1));
+            for _ in 0..self.events {
+                device.trace.record(self.id, self.site(), EventKind::Cache(CacheOp::InvalidateL1));
+            }
             self.steps += 1;
             Ok(match self.steps {
                 20 => Status::AtBarrier,
@@ -161,16 +164,17 @@ mod tests {
         }
     }
 
-    fn count(schedule: Schedule, fuel: u64) -> Execution {
+    /// Runs six waves, which take 240 steps in all.
+    fn count(schedule: Schedule, fuel: u64, events: u64) -> Execution {
         let launch = Launch { shape: Shape::linear(2, 192), arguments: Vec::new() };
-        let waves = launch.shape.waves().map(|id| Counter { id, steps: 0 }).collect();
+        let waves = launch.shape.waves().map(|id| Counter { id, steps: 0, events }).collect();
         Device::new(&launch, 0).run(waves, schedule, fuel)
     }
 
     #[test]
     fn no_wave_passes_a_barrier_before_its_group_arrives() {
         for seed in 0..20 {
-            let execution = count(Schedule::Seeded(seed), 240);
+            let execution = count(Schedule::Seeded(seed), 240, 1);
             assert_eq!(execution.halt, None);
             let events = execution.trace.events();
             let past_barrier =
@@ -181,38 +185,20 @@ mod tests {
 
     #[test]
     fn the_seed_decides_the_interleaving() {
-        let trace = |seed| count(Schedule::Seeded(seed), 240).trace;
+        let trace = |seed| count(Schedule::Seeded(seed), 240, 1).trace;
         assert_eq!(trace(1).events(), trace(1).events());
         assert_ne!(trace(1).events(), trace(2).events());
     }
 
     #[test]
-    fn a_trace_that_is_cut_short_gives_no_verdict() {
-        struct Chatty(WaveId);
-        impl Wave for Chatty {
-            fn site(&self) -> Site {
-                Site(0)
-            }
-
-            fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
-                for _ in 0..Trace::LARGEST {
-                    device.trace.record(self.0, Site(0), EventKind::Cache(CacheOp::InvalidateL1));
-                }
-                Ok(Status::Ended)
-            }
-        }
-        let launch = Launch { shape: Shape::linear(1, 64), arguments: Vec::new() };
-        let execution = Device::new(&launch, 0).run(
-            launch.shape.waves().map(Chatty).collect(),
-            Schedule::InOrder,
-            1,
-        );
+    fn a_truncated_trace_is_inconclusive() {
+        let execution = count(Schedule::InOrder, 240, Trace::LARGEST / 240);
         assert!(matches!(execution.halt.unwrap().stop, Stop::Unsupported(_)));
         assert!((execution.trace.events().len() as u64) < Trace::LARGEST);
     }
 
     #[test]
     fn fuel_bounds_the_dispatch() {
-        assert_eq!(count(Schedule::InOrder, 239).halt.unwrap().stop, Stop::OutOfFuel);
+        assert_eq!(count(Schedule::InOrder, 239, 1).halt.unwrap().stop, Stop::OutOfFuel);
     }
 }

@@ -1,4 +1,4 @@
-//! A run of bytes that remembers how far each of them can be trusted.
+//! A run of bytes that tracks how well defined each of them is.
 
 /// How much of a value the program determines. Later variants determine less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

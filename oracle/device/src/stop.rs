@@ -1,8 +1,6 @@
 //! Why an execution ended early. What the program did wrong is kept apart from what the executor
 //! could not do: the first can be a finding, the second is only ever inconclusive.
 
-use std::fmt;
-
 use crate::{Place, Site, WaveId};
 
 /// The kinds of thing that a program must not do.
@@ -17,7 +15,7 @@ pub enum FaultKind {
     ReadOnly,
     /// A trap.
     Trap,
-    /// Bytes that are no instruction of the chip, or a jump out of the code.
+    /// Bytes that are not an instruction of the chip, or a jump out of the code.
     IllegalInstruction,
     /// Any other undefined behaviour, such as a division by zero or a branch on poison.
     Undefined,
@@ -72,7 +70,8 @@ pub enum Stop {
 }
 
 /// A [`Stop`] and where it happened.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{stop} in {wave}")]
 pub struct Halt {
     /// Why.
     pub stop: Stop,
@@ -80,10 +79,4 @@ pub struct Halt {
     pub wave: WaveId,
     /// What it was executing.
     pub site: Site,
-}
-
-impl fmt::Display for Halt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} in {}", self.stop, self.wave)
-    }
 }

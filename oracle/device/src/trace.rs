@@ -152,7 +152,7 @@ pub enum Semantics {
 /// The kind of machine instruction that makes an access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unit {
-    /// `s_load_*` and its kin.
+    /// `s_load_*` and the other scalar memory instructions.
     Scalar,
     /// `global_*`, `buffer_*` and `scratch_*`.
     Vector,
@@ -197,7 +197,7 @@ impl Trace {
     const EVENT_SIZE: u64 = 2;
 
     /// Whether it holds every event.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.size <= Self::LARGEST
     }
 
@@ -216,7 +216,7 @@ impl Trace {
         self.lane_accesses += lanes;
         self.size += lanes + Self::EVENT_SIZE;
         let id = EventId(self.events.len() as u32);
-        if self.is_whole() {
+        if self.is_complete() {
             self.events.push(Event { wave, site, kind });
         }
         id

@@ -7,14 +7,14 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
     Device, Execution, GlobalMemory, Launch, PRIVATE_APERTURE, Protection, SHARED_APERTURE,
-    Schedule, Segment, Shape,
+    Schedule, Segment, Shape, Site,
 };
 use wavesmith_gpu::WAVE_SIZE;
 
 use crate::object::Content;
-use crate::rules::{ScalarCache, Violations};
+use crate::rules::ScalarCache;
 use crate::wave::Wavefront;
-use crate::{Kernel, Violation, text};
+use crate::{Kernel, Rule, Violation, text};
 
 const MAX_LDS_BYTES: u32 = 64 << 10;
 const MAX_PRIVATE_BYTES: u32 = 128 << 10;
@@ -28,7 +28,7 @@ const PRIVATE_GRANULE: u32 = 16;
 /// The strictest alignment that the object's data keeps when it is loaded.
 const DATA_ALIGNMENT: usize = 256;
 
-/// All that a run of machine code left behind.
+/// The result of running machine code.
 #[derive(Clone, Debug)]
 pub struct Emulation {
     /// The final memory and the trace.
@@ -43,35 +43,15 @@ pub struct Emulation {
 
 /// Why a kernel cannot be started.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages explain the fields")]
 pub enum LaunchError {
-    /// The launch has too many arguments or too few.
     #[error("the kernel takes {expected} arguments, but the launch gives {given}")]
-    ArgumentCount {
-        /// The kernel's explicit parameters.
-        expected: usize,
-        /// The launch's arguments.
-        given: usize,
-    },
-    /// An argument has another size than its parameter.
+    ArgumentCount { expected: usize, given: usize },
     #[error("argument {index} takes {expected} bytes, but the launch gives {given}")]
-    ArgumentSize {
-        /// Its position, from 0.
-        index: usize,
-        /// The parameter's size.
-        expected: usize,
-        /// The argument's size.
-        given: usize,
-    },
+    ArgumentSize { index: usize, expected: usize, given: usize },
     /// The grid or the kernel asks for more than the chip or the emulator has.
     #[error("the launch needs {needed} {what}, but there must be between 1 and {limit}")]
-    OutOfRange {
-        /// What is counted.
-        what: &'static str,
-        /// How many it asks for.
-        needed: u64,
-        /// How many there may be.
-        limit: u64,
-    },
+    OutOfRange { what: &'static str, needed: u64, limit: u64 },
 }
 
 /// What the waves of a dispatch have in common, apart from the device.
@@ -86,65 +66,65 @@ pub struct Dispatch<'a> {
     /// The scratch of one lane.
     pub private_bytes: u32,
     pub scalar_cache: RefCell<ScalarCache>,
-    pub violations: RefCell<Violations>,
+    pub violations: RefCell<Vec<Violation>>,
+    /// The rule and site of each violation, so that it is recorded only once.
+    pub reported: RefCell<FxHashSet<(Rule, Site)>>,
 }
 
-pub fn execute(
-    kernel: &Kernel,
-    launch: &Launch,
-    schedule: Schedule,
-    fuel: u64,
-) -> Result<Emulation, LaunchError> {
-    check_limits(kernel, launch.shape)?;
-    let descriptor = &kernel.descriptor;
-    let stack = if descriptor.dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 };
-    let private_bytes = (descriptor.private_bytes + stack).next_multiple_of(PRIVATE_GRANULE);
-    let mut device = Device::new(launch, lds_bytes(kernel, launch.shape) as usize);
-    let kernargs = kernargs(kernel, &device)?;
-    let memory = &mut device.memory;
-    let kernarg_address =
-        memory.allocate(Segment::from_bytes(kernargs.clone()), Protection::ReadOnly);
-    let packet =
-        packet(launch.shape, private_bytes, lds_bytes(kernel, launch.shape), kernarg_address);
-    let dispatch = Dispatch {
-        kernel,
-        shape: launch.shape,
-        kernargs,
-        kernarg_address,
-        packet_address: memory.allocate(Segment::from_bytes(packet), Protection::ReadOnly),
-        image_base: load_data(kernel, memory),
-        private_bytes,
-        scalar_cache: RefCell::default(),
-        violations: RefCell::default(),
-    };
-    let waves = launch.shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
-    let execution = device.run(waves, schedule, fuel);
-    // Hashing drops the many repeats sooner than comparing them does.
-    let (mut opcodes, mut modifiers) = (FxHashSet::default(), FxHashSet::default());
-    for it in execution.executed().filter_map(|site| kernel.instruction(site)) {
-        opcodes.insert(it.opcode.name.as_str());
-        modifiers.extend(text::modifier_names(it));
+impl Kernel<'_> {
+    /// Runs it, for at most `fuel` instructions in all waves together.
+    pub fn execute(
+        &self,
+        launch: &Launch,
+        schedule: Schedule,
+        fuel: u64,
+    ) -> Result<Emulation, LaunchError> {
+        let (descriptor, shape) = (&self.descriptor, launch.shape);
+        let lds_bytes = descriptor.lds_bytes.saturating_add(shape.shared_bytes);
+        check_limits(shape, lds_bytes, descriptor.private_bytes)?;
+        let stack = if descriptor.dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 };
+        let private_bytes = (descriptor.private_bytes + stack).next_multiple_of(PRIVATE_GRANULE);
+        let mut device = Device::new(launch, lds_bytes as usize);
+        let kernargs = kernargs(self, &device)?;
+        let mut constant =
+            |it| device.memory.allocate(Segment::from_bytes(it), Protection::ReadOnly);
+        let kernarg_address = constant(kernargs.clone());
+        let dispatch = Dispatch {
+            kernel: self,
+            shape,
+            kernargs,
+            kernarg_address,
+            packet_address: constant(packet(shape, private_bytes, lds_bytes, kernarg_address)),
+            image_base: load_data(self, &mut device.memory),
+            private_bytes,
+            scalar_cache: RefCell::default(),
+            violations: RefCell::default(),
+            reported: RefCell::default(),
+        };
+        let waves = shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
+        let execution = device.run(waves, schedule, fuel);
+        // Hashing drops the many repeats sooner than comparing them does.
+        let (mut opcodes, mut modifiers) = (FxHashSet::default(), FxHashSet::default());
+        for it in execution.executed().filter_map(|site| self.instruction(site)) {
+            opcodes.insert(it.opcode.name.as_str());
+            modifiers.extend(text::modifier_names(it));
+        }
+        let [opcodes, modifiers] = [opcodes, modifiers].map(BTreeSet::from_iter);
+        Ok(Emulation { execution, violations: dispatch.violations.take(), opcodes, modifiers })
     }
-    let [opcodes, modifiers] = [opcodes, modifiers].map(BTreeSet::from_iter);
-    let violations = dispatch.violations.into_inner().into_vec();
-    Ok(Emulation { execution, violations, opcodes, modifiers })
 }
 
-fn lds_bytes(kernel: &Kernel, shape: Shape) -> u32 {
-    kernel.descriptor.lds_bytes.saturating_add(shape.shared_bytes)
-}
-
-fn check_limits(kernel: &Kernel, shape: Shape) -> Result<(), LaunchError> {
+fn check_limits(shape: Shape, lds_bytes: u32, private_bytes: u32) -> Result<(), LaunchError> {
     let volume = |sizes: [u32; 3]| sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
     let waves = volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(WAVE_SIZE as u64));
     let bytes = |what, needed: u32, limit: u32| (what, needed.max(1).into(), limit.into());
-    let demands = [
+    let limits = [
         ("work-items in a group", volume(shape.block), MAX_GROUP_SIZE),
         ("waves", waves, MAX_WAVES),
-        bytes("bytes of LDS", lds_bytes(kernel, shape), MAX_LDS_BYTES),
-        bytes("bytes of scratch for a lane", kernel.descriptor.private_bytes, MAX_PRIVATE_BYTES),
+        bytes("bytes of LDS", lds_bytes, MAX_LDS_BYTES),
+        bytes("bytes of scratch for a lane", private_bytes, MAX_PRIVATE_BYTES),
     ];
-    match demands.into_iter().find(|&(_, needed, limit)| !(1..=limit).contains(&needed)) {
+    match limits.into_iter().find(|&(_, needed, limit)| !(1..=limit).contains(&needed)) {
         Some((what, needed, limit)) => Err(LaunchError::OutOfRange { what, needed, limit }),
         None => Ok(()),
     }
@@ -209,11 +189,11 @@ fn packet(shape: Shape, private_bytes: u32, lds_bytes: u32, kernargs: u64) -> Ve
 /// All of it goes, since an address with a constant folded in can name a neighbour of its object.
 fn load_data(kernel: &Kernel, memory: &mut GlobalMemory) -> u64 {
     let layout = &kernel.object.layout;
-    let reaches = |content| kernel.pieces.iter().any(|piece| piece.content == content);
-    let mut data = layout.pieces.iter().filter(|piece| piece.content != Content::Code);
+    let reaches = |content| kernel.chunks.iter().any(|chunk| chunk.content == content);
+    let mut data = layout.chunks.iter().filter(|chunk| chunk.content != Content::Code);
     let start =
         data.clone().next().map_or(0, |it| it.addresses.start / DATA_ALIGNMENT * DATA_ALIGNMENT);
-    let end = data.next_back().map_or(start, |piece| piece.addresses.end);
+    let end = data.next_back().map_or(start, |chunk| chunk.addresses.end);
     let base = memory.next_address() - start as u64;
     if reaches(Content::Constants) || reaches(Content::Variables) {
         let mut bytes = layout.image[start..end].to_vec();

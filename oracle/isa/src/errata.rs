@@ -1,5 +1,5 @@
-//! Where the hardware does what its manuals omit or misstate. Each entry has a public source; none
-//! was observed on a GPU by this project.
+//! Where the hardware does what its manuals omit or misstate. The [`Rule`](crate::Rule) for each
+//! function here cites a public source. This project has not observed any of them on a GPU.
 //!
 //! The tables also depart from the manuals' pseudocode in these places:
 //!
@@ -20,8 +20,6 @@ use crate::instruction::{Instruction, Span, register, slot};
 use crate::object::KernelDescriptor;
 use crate::table::{Family, Kind};
 
-pub const DPP_REVERSED_SOURCE: &str = "https://github.com/llvm/llvm-project/pull/216835";
-
 /// Whether DPP permutes the second source in place of the first. Integer `*rev` opcodes swap their
 /// sources before the permutation; float ones negate instead.
 pub fn dpp_permutes_second_source(it: &Instruction) -> bool {
@@ -30,8 +28,6 @@ pub fn dpp_permutes_second_source(it: &Instruction) -> bool {
     let name = &it.opcode.name;
     it.dpp().is_some() && is_integer && name.contains("rev_") && name != "v_bfrev_b32"
 }
-
-pub const FLAT_APERTURE_SOURCE: &str = "https://github.com/llvm/llvm-project/pull/165427";
 
 /// Where a flat access goes. The aperture is chosen before the immediate offset is added.
 #[inline]
@@ -44,21 +40,15 @@ pub fn flat_place(address: u64, offset: i64) -> Place {
     }
 }
 
-pub const PRIVATE_ATOMIC_SOURCE: &str = "https://github.com/llvm/llvm-project/pull/109407";
-
 /// Whether an atomic does nothing because it is 64 bits wide and resolves to scratch.
 pub fn drops_private_atomic(place: Place, bytes: u32) -> bool {
     matches!(place, Place::Private(_)) && bytes == 8
 }
 
-pub const FINE_GRAINED_SOURCE: &str = "ROCm documentation, Hardware atomics operation support";
-
 /// Whether an atomic does nothing and returns zero, as float ones do on fine-grained memory.
 pub fn drops_float_atomic(op: AccessOp, grain: Option<Grain>) -> bool {
     matches!(op, AccessOp::Rmw(op) if op.is_float()) && grain == Some(Grain::Fine)
 }
-
-pub const SHIFT64_SOURCE: &str = "LLVM GCNHazardRecognizer, fixShift64HighRegBug";
 
 /// The amount of a 64-bit shift, if it is in the last register of the wave's allocation.
 pub fn misread_shift_amount(
@@ -74,8 +64,6 @@ pub fn misread_shift_amount(
         .span()
         .filter(|amount| chip.has(Feature::Shift64HighRegBug) && shifts && is_last(amount))
 }
-
-pub const SCRATCH_OFFSET_SOURCE: &str = "LLVM AMDGPU.td, FeatureNegativeScratchOffsetBug";
 
 /// Whether a `scratch_*` instruction page-faults because it adds a negative immediate to an SGPR.
 pub fn faults_on_scratch_offset(it: &Instruction, chip: Chip) -> bool {

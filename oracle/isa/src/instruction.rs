@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::table::{CrossLane, Family, Kind, Opcode};
+use crate::table::{Control, CrossLane, Family, Kind, Memory, Opcode};
 
 /// Registers share one numbering: scalars by their operand codes, then VGPRs, then AGPRs.
 pub mod register {
@@ -52,7 +52,7 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr, strum::Display)]
 #[strum(serialize_all = "snake_case", prefix = "src_")]
 #[repr(u16)]
-pub enum Supplied {
+pub enum Special {
     SharedBase = 235,
     SharedLimit = 236,
     PrivateBase = 237,
@@ -71,20 +71,19 @@ pub enum Operand {
     Registers(Span),
     /// An inline constant, literal or immediate, widened as the operand's type demands.
     Constant(u64),
-    Supplied(Supplied),
+    Special(Special),
 }
 
 impl Operand {
     #[inline]
     pub fn span(self) -> Option<Span> {
-        match self {
-            Self::Registers(span) => Some(span),
-            _ => None,
-        }
+        if let Self::Registers(span) = self { Some(span) } else { None }
     }
 
-    pub fn overlaps(self, other: Self) -> bool {
-        self.span().zip(other.span()).is_some_and(|(a, b)| a.overlaps(b))
+    /// The registers that it names, which may be none.
+    #[inline]
+    pub fn registers(self) -> Range<u16> {
+        self.span().map_or(0..0, |span| span.first..span.end())
     }
 
     pub fn is_scalar_register(self) -> bool {
@@ -283,30 +282,17 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    pub fn new(opcode: &'static Opcode, size: u8) -> Self {
-        Self {
-            opcode,
-            size,
-            result: Operand::None,
-            mask_result: Operand::None,
-            sources: [Operand::None; 4],
-            immediate: 0,
-            alu: AluModifiers::default(),
-            flags: Flags::default(),
-        }
-    }
-
     pub fn reads(&self) -> impl Iterator<Item = Span> {
         self.sources.into_iter().filter_map(Operand::span)
     }
 
     pub fn writes(&self) -> impl Iterator<Item = Span> {
-        let further = match self.opcode.kind {
+        let implicit = match self.opcode.kind {
             Kind::Vector(alu) if alu.writes_exec() => Some(Span::EXEC),
             Kind::CrossLane(CrossLane::Swap) => self.sources[0].span(),
             _ => None,
         };
-        [self.result.span(), self.mask_result.span(), further].into_iter().flatten()
+        [self.result.span(), self.mask_result.span(), implicit].into_iter().flatten()
     }
 
     /// All that it reads or writes.
@@ -325,11 +311,16 @@ impl Instruction {
         matches!(self.opcode.family, Flat | Global | Scratch | Buffer | Image)
     }
 
+    pub fn control(&self) -> Option<Control> {
+        if let Kind::Control(control) = self.opcode.kind { Some(control) } else { None }
+    }
+
+    pub fn memory(&self) -> Option<Memory> {
+        if let Kind::Memory(memory) = self.opcode.kind { Some(memory) } else { None }
+    }
+
     pub fn dpp(&self) -> Option<Dpp> {
-        match self.alu.encoding {
-            Encoding::Dpp(dpp) => Some(dpp),
-            _ => None,
-        }
+        if let Encoding::Dpp(dpp) = self.alu.encoding { Some(dpp) } else { None }
     }
 }
 

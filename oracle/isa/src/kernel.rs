@@ -4,15 +4,14 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
-use wavesmith_device::{Launch, Schedule, Site};
+use wavesmith_device::Site;
 use wavesmith_gpu::Chip;
 
-use crate::dispatch::{self, Emulation, LaunchError};
 use crate::instruction::{Instruction, register};
-use crate::link::{self, Slot};
-use crate::object::{CodeObject, KernelDescriptor, KernelMetadata, LoadError, Piece, malformed};
+use crate::link::{Linker, Slot, named_registers};
+use crate::object::{Chunk, CodeObject, KernelDescriptor, KernelMetadata, LoadError, malformed};
 use crate::rules::Precheck;
-use crate::table::{Kind, Memory, Transfer};
+use crate::table::Transfer;
 use crate::text;
 
 /// With preloaded arguments, a wave skips this much code, which is there for older firmware.
@@ -24,7 +23,7 @@ pub struct Kernel<'a> {
     pub(crate) object: &'a CodeObject,
     pub(crate) metadata: &'a KernelMetadata,
     pub(crate) descriptor: KernelDescriptor,
-    pub(crate) pieces: Vec<&'a Piece>,
+    pub(crate) chunks: Vec<&'a Chunk>,
     pub(crate) slots: Vec<Slot>,
     /// What the rules can tell of each slot without running it.
     pub(crate) prechecks: Vec<Precheck>,
@@ -48,7 +47,7 @@ pub struct Line<'a> {
     pub file_offset: usize,
     /// Its bytes as the file has them, before relocation.
     pub bytes: &'a [u8],
-    /// What LLVM's disassembler prints for them; of an unmodelled instruction, only the name.
+    /// What LLVM's disassembler prints for them, or only the name of an unmodelled instruction.
     pub text: String,
 }
 
@@ -59,48 +58,33 @@ impl<'a> Kernel<'a> {
     ) -> Result<Self, LoadError> {
         let layout = &object.layout;
         let missing = || malformed(format!("no kernel descriptor `{}`", metadata.symbol));
-        let piece = layout.pieces.iter().find(|piece| piece.name == metadata.symbol);
-        let addresses = piece.ok_or_else(missing)?.addresses.clone();
+        let chunk = layout.chunks.iter().find(|chunk| chunk.name == metadata.symbol);
+        let addresses = chunk.ok_or_else(missing)?.addresses.clone();
         let bytes = layout.image[addresses.clone()].first_chunk().ok_or_else(missing)?;
         let (descriptor, distance) = KernelDescriptor::parse(object.chip(), bytes);
         let skipped = if descriptor.preload.1 > 0 { PRELOAD_PROLOGUE } else { 0 };
         let entry = distance.wrapping_add(addresses.start as u64 + skipped);
 
-        let link::Linked { pieces, slots, hash } = link::link(object, entry)?;
+        let Linker { chunks, slots, hash, .. } = Linker::link(object, entry)?;
         let sites: FxHashMap<u64, Site> =
             (0..).zip(&slots).map(|(site, slot)| (slot.address as u64, Site(site))).collect();
         let mut hasher = Sha(hash);
         (object.target, &descriptor, &metadata.parameters).hash(&mut hasher);
+        let entry =
+            *sites.get(&entry).ok_or_else(|| malformed("a kernel's entry is not in code"))?;
         Ok(Self {
             object,
             metadata,
-            entry: *sites
-                .get(&entry)
-                .ok_or_else(|| malformed("a kernel's entry is not in code"))?,
+            entry,
             prechecks: Precheck::of_all(&slots, object.target, &descriptor),
             vector_registers: [(register::V0, descriptor.vgprs), (register::A0, descriptor.agprs)]
-                .map(|(file, declared)| registers_named(&slots, file).max(declared).into()),
+                .map(|(file, declared)| registers_needed(&slots, file).max(declared).into()),
             digest: hasher.wide(),
             descriptor,
-            pieces,
+            chunks,
             slots,
             sites,
         })
-    }
-
-    /// Runs it, for at most `fuel` instructions in all waves together.
-    pub fn execute(
-        &self,
-        launch: &Launch,
-        schedule: Schedule,
-        fuel: u64,
-    ) -> Result<Emulation, LaunchError> {
-        dispatch::execute(self, launch, schedule, fuel)
-    }
-
-    /// Its name.
-    pub fn name(&self) -> &'a str {
-        &self.metadata.name
     }
 
     /// The processor that it was compiled for.
@@ -133,18 +117,16 @@ impl<'a> Kernel<'a> {
     /// The line of the listing for a site of this kernel.
     pub fn line(&self, site: Site) -> Line<'a> {
         let (slot, layout) = (&self.slots[site.0 as usize], &self.object.layout);
-        let piece = &layout.pieces[layout.piece_at(slot.address as u64).unwrap_or_default()];
-        let offset = slot.address - piece.addresses.start;
-        let file_offset = piece.file_offset.unwrap_or_default() + offset;
+        let chunk = layout.chunk_at(slot.address as u64).unwrap_or(self.chunks[0]);
+        let offset = slot.address - chunk.addresses.start;
+        let file_offset = chunk.file_offset.unwrap_or_default() + offset;
         let bytes = &self.object.file[file_offset..][..slot.end() - slot.address];
+        let word = bytes.first_chunk().map_or(0, |it| u32::from_le_bytes(*it));
         let text = match text::disassemble(self.chip(), bytes) {
             Some(it) => it.text.unwrap_or_else(|| it.opcode.to_owned()),
-            None => format!(
-                ".long {:#010x}",
-                bytes.first_chunk().map_or(0, |it| u32::from_le_bytes(*it))
-            ),
+            None => format!(".long {word:#010x}"),
         };
-        Line { site, function: &piece.name, offset, file_offset, bytes, text }
+        Line { site, function: &chunk.name, offset, file_offset, bytes, text }
     }
 
     /// The text of the instruction at `site`.
@@ -152,7 +134,7 @@ impl<'a> Kernel<'a> {
         self.line(site).text
     }
 
-    /// The mnemonic at `site` without an encoding suffix, or `.long` for bytes that are none.
+    /// The mnemonic at `site` without an encoding suffix, or `.long` for invalid bytes.
     pub fn opcode(&self, site: Site) -> &'static str {
         self.instruction(site).map_or(".long", |it| &it.opcode.name)
     }
@@ -164,12 +146,10 @@ impl<'a> Kernel<'a> {
 
     /// Whether the instruction at `site` is an atomic that flushes denormals in global memory.
     pub fn flushes_atomic_denormals(&self, site: Site) -> bool {
-        self.instruction(site).is_some_and(|it| match it.opcode.kind {
-            Kind::Memory(Memory { transfer: Transfer::Atomic(atomic), bytes, .. }) => {
-                atomic.flushes_in_l2(bytes)
-            }
-            _ => false,
-        })
+        let Some(memory) = self.instruction(site).and_then(Instruction::memory) else {
+            return false;
+        };
+        matches!(memory.transfer, Transfer::Atomic(atomic) if atomic.flushes_in_l2(memory.bytes))
     }
 
     pub(crate) fn instruction(&self, site: Site) -> Option<&Instruction> {
@@ -183,10 +163,8 @@ impl<'a> Kernel<'a> {
 }
 
 /// How many registers of the 256 from `file` it takes to hold those that the code names.
-fn registers_named(slots: &[Slot], file: u16) -> u16 {
-    let instructions = slots.iter().filter_map(|slot| slot.instruction.as_ref());
-    let spans = instructions.flat_map(Instruction::registers);
-    let inside = spans.filter(|span| (file..file + 256).contains(&span.first));
+fn registers_needed(slots: &[Slot], file: u16) -> u16 {
+    let inside = named_registers(slots).filter(|span| (file..file + 256).contains(&span.first));
     inside.map(|span| span.end() - file).max().unwrap_or(0)
 }
 

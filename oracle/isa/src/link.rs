@@ -7,10 +7,10 @@
 use sha2::{Digest, Sha256};
 
 use crate::decode::decode;
-use crate::instruction::{Instruction, Operand};
-use crate::object::{CodeObject, Content, LoadError, Piece};
+use crate::instruction::{Instruction, Operand, Span};
+use crate::object::{Chunk, CodeObject, Content, LoadError};
 
-/// An instruction's place in the image, and the instruction unless the bytes there are none.
+/// An instruction's place in the image, and the instruction, if the bytes there are valid.
 #[derive(Debug)]
 pub struct Slot {
     pub address: usize,
@@ -23,86 +23,85 @@ impl Slot {
     }
 }
 
-pub struct Linked<'a> {
-    pub pieces: Vec<&'a Piece>,
-    /// The code of those pieces, one after another.
+/// Every register that the code reads or writes.
+pub fn named_registers(slots: &[Slot]) -> impl Iterator<Item = Span> {
+    slots.iter().flat_map(|slot| &slot.instruction).flat_map(Instruction::registers)
+}
+
+pub struct Linker<'a> {
+    object: &'a CodeObject,
+    /// In the order that they were found.
+    pub chunks: Vec<&'a Chunk>,
+    /// The code of those chunks, one after another.
     pub slots: Vec<Slot>,
     pub hash: Sha256,
 }
 
-pub fn link(object: &CodeObject, entry: u64) -> Result<Linked<'_>, LoadError> {
-    let layout = &object.layout;
-    let mut linker = Linker { object, found: Vec::new(), hash: Sha256::new() };
-    linker.reach(entry);
-    let (mut pieces, mut slots) = (Vec::new(), Vec::new());
-    while let Some(&index) = linker.found.get(pieces.len()) {
-        let piece = &layout.pieces[index];
-        if let Some((_, name)) = layout.unresolved.range(piece.addresses.clone()).next() {
-            return Err(LoadError::Undefined(name.clone()));
+impl<'a> Linker<'a> {
+    pub fn link(object: &'a CodeObject, entry: u64) -> Result<Self, LoadError> {
+        let mut linker = Self { object, chunks: vec![], slots: vec![], hash: Sha256::new() };
+        linker.reach(entry);
+        let mut next = 0;
+        while let Some(&chunk) = linker.chunks.get(next) {
+            if let Some((_, name)) = object.layout.unresolved.range(chunk.addresses.clone()).next()
+            {
+                return Err(LoadError::Undefined(name.clone()));
+            }
+            linker.hash_numbers(&[chunk.content as usize, chunk.addresses.len()]);
+            match chunk.content {
+                Content::Code => linker.code(chunk),
+                Content::Constants | Content::Variables => linker.data(chunk),
+            }
+            next += 1;
         }
-        linker.hash.update([piece.content as usize, piece.addresses.len()].map(number).concat());
-        match piece.content {
-            Content::Code => slots.extend(linker.code(piece)),
-            Content::Constants | Content::Variables => linker.data(piece),
-        }
-        pieces.push(piece);
+        Ok(linker)
     }
-    Ok(Linked { pieces, slots, hash: linker.hash })
-}
 
-struct Linker<'a> {
-    object: &'a CodeObject,
-    /// Indices of pieces, in the order that they were found.
-    found: Vec<usize>,
-    hash: Sha256,
-}
+    fn hash_numbers(&mut self, numbers: &[usize]) {
+        numbers.iter().for_each(|&it| self.hash.update((it as u64).to_le_bytes()));
+    }
 
-impl Linker<'_> {
     fn reach(&mut self, address: u64) {
-        let Some(index) = self.object.layout.piece_at(address) else {
+        let Some(chunk) = self.object.layout.chunk_at(address) else {
             return self.hash.update(address.to_le_bytes());
         };
-        let order = self.found.iter().position(|&found| found == index).unwrap_or_else(|| {
-            self.found.push(index);
-            self.found.len() - 1
-        });
-        let offset = address as usize - self.object.layout.pieces[index].addresses.start;
-        self.hash.update([order, offset].map(number).concat());
+        let order =
+            self.chunks.iter().position(|&it| std::ptr::eq(it, chunk)).unwrap_or_else(|| {
+                self.chunks.push(chunk);
+                self.chunks.len() - 1
+            });
+        self.hash_numbers(&[order, address as usize - chunk.addresses.start]);
     }
 
-    fn data(&mut self, piece: &Piece) {
+    fn data(&mut self, chunk: &Chunk) {
         let layout = &self.object.layout;
-        self.hash.update(&layout.image[piece.addresses.clone()]);
-        for (&at, &target) in layout.pointers.range(piece.addresses.clone()) {
-            self.hash.update(number(at - piece.addresses.start));
+        self.hash.update(&layout.image[chunk.addresses.clone()]);
+        for (&at, &target) in layout.pointers.range(chunk.addresses.clone()) {
+            self.hash_numbers(&[at - chunk.addresses.start]);
             self.reach(target);
         }
     }
 
-    fn code(&mut self, piece: &Piece) -> Vec<Slot> {
-        let (chip, image) = (self.object.chip(), &self.object.layout.image[..piece.addresses.end]);
+    fn code(&mut self, chunk: &Chunk) {
+        let (chip, image) = (self.object.chip(), &self.object.layout.image[..chunk.addresses.end]);
         let slot = |address: usize| {
             let bytes = image.get(address..).filter(|bytes| bytes.len() >= 4)?;
             Some(Slot { address, instruction: decode(chip, bytes) })
         };
         let slots: Vec<Slot> =
-            std::iter::successors(slot(piece.addresses.start), |last| slot(last.end())).collect();
-        let mut bytes = image[piece.addresses.clone()].to_vec();
+            std::iter::successors(slot(chunk.addresses.start), |last| slot(last.end())).collect();
+        let mut bytes = image[chunk.addresses.clone()].to_vec();
         for window in slots.windows(3) {
             let Some(target) = address_taken(window) else { continue };
             self.reach(target);
             for sum in &window[1..] {
-                bytes[sum.address + 4 - piece.addresses.start..sum.end() - piece.addresses.start]
+                bytes[sum.address + 4 - chunk.addresses.start..sum.end() - chunk.addresses.start]
                     .fill(0);
             }
         }
         self.hash.update(bytes);
-        slots
+        self.slots.extend(slots);
     }
-}
-
-fn number(value: usize) -> [u8; 8] {
-    (value as u64).to_le_bytes()
 }
 
 /// The address that three instructions compute from the program counter.

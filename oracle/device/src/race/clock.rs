@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use wavesmith_gpu::WAVE_SIZE;
 
 const FANOUT: usize = 16;
-const MOST_REMEMBERED: usize = 1024;
+const MAX_CACHED_JOINS: usize = 1024;
 
 /// The position of an event in its trace, from 1. So 0 is before every event.
 pub type Time = u32;
@@ -121,14 +121,14 @@ impl Clocks {
                 times => Clock(Some(Rc::new(Node::Leaf(times)))),
             };
         }
-        if let Some(known) = self.recall(a, b) {
+        if let Some(known) = self.cached_join(a, b) {
             return known.clone();
         }
         let children: [Clock; FANOUT] = array::from_fn(|at| self.join(a.child(at), b.child(at)));
         let is_same = |it: &&Clock| (0..FANOUT).all(|at| children[at].is(it.child(at)));
         let same = [b, a].into_iter().find(is_same).cloned();
         let joined = same.unwrap_or_else(|| Clock(Some(Rc::new(Node::Branch(children)))));
-        self.remember(a, b, &joined);
+        self.cache_join(a, b, &joined);
         joined
     }
 
@@ -158,7 +158,7 @@ impl Clocks {
             let later = lanes.find(|(it, (time, bound))| time > bound && !exempt.contains(it));
             return later.map(|(thread, (&time, _))| (thread, time));
         }
-        if self.recall(clock, bound).is_some_and(|it| it.is(bound)) {
+        if self.cached_join(clock, bound).is_some_and(|it| it.is(bound)) {
             return None;
         }
         let span = threads.len() / FANOUT;
@@ -166,17 +166,17 @@ impl Clocks {
             self.first_later_among(first..first + span, clock.child(at), bound.child(at), exempt)
         });
         if later.is_none() && exempted == 0 {
-            self.remember(clock, bound, bound);
+            self.cache_join(clock, bound, bound);
         }
         later
     }
 
-    fn recall(&self, a: &Clock, b: &Clock) -> Option<&Clock> {
+    fn cached_join(&self, a: &Clock, b: &Clock) -> Option<&Clock> {
         self.joins.get(&[a.address(), b.address()]).map(|[.., joined]| joined)
     }
 
-    fn remember(&mut self, a: &Clock, b: &Clock, joined: &Clock) {
-        if self.joins.len() == MOST_REMEMBERED {
+    fn cache_join(&mut self, a: &Clock, b: &Clock, joined: &Clock) {
+        if self.joins.len() == MAX_CACHED_JOINS {
             self.joins.clear();
         }
         self.joins.insert([a.address(), b.address()], [a, b, joined].map(Clock::clone));
@@ -193,19 +193,19 @@ mod tests {
     #[test]
     fn shared_clocks_behave_as_flat_ones() {
         const THREADS: usize = 2100;
-        let (mut clocks, mut dice) = (Clocks::new(THREADS), ChaCha8Rng::seed_from_u64(1));
+        let (mut clocks, mut rng) = (Clocks::new(THREADS), ChaCha8Rng::seed_from_u64(1));
         let mut pairs = vec![(Clock::default(), vec![0; THREADS]); 6];
         for time in 1..2000 {
-            let (other, theirs) = pairs[dice.random_range(0..6)].clone();
-            let (clock, ours) = &mut pairs[dice.random_range(0..6)];
-            let thread = dice.random_range(0..THREADS);
-            let exempt = thread..thread + dice.random_range(1..THREADS);
+            let (other, theirs) = pairs[rng.random_range(0..6)].clone();
+            let (clock, ours) = &mut pairs[rng.random_range(0..6)];
+            let thread = rng.random_range(0..THREADS);
+            let exempt = thread..thread + rng.random_range(1..THREADS);
             let later = (0..THREADS).find(|it| theirs[*it] > ours[*it] && !exempt.contains(it));
             assert_eq!(
                 clocks.first_later(&other, clock, &exempt),
                 later.map(|it| (it, theirs[it]))
             );
-            if dice.random() {
+            if rng.random() {
                 clocks.advance(clock, thread, time);
                 ours[thread] = time;
             } else {

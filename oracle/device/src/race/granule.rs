@@ -40,19 +40,19 @@ struct Usage {
 
 /// The granules that are written and have a half that two threads use, other than by atomics of
 /// sufficient scope alone. No other can have a race, and most have one thread for each half.
-pub fn contested(execution: &Execution, rules: &impl RaceRules) -> impl Iterator<Item = Granule> {
+pub fn race_candidates(
+    execution: &Execution,
+    rules: &impl RaceRules,
+) -> impl Iterator<Item = Granule> {
     let mut written = FxHashMap::<Granule, Usage>::default();
     for writes in [true, false] {
         let accesses = execution.trace.accesses();
         for (event, access) in accesses.filter(|(_, it)| (it.op != AccessOp::Load) == writes) {
             for lane in &access.lanes {
                 let user = Users::One(event.wave, lane.lane);
-                let reach = if matches!(lane.place, Place::Lds(_)) {
-                    Scope::Workgroup
-                } else {
-                    Scope::Agent
-                };
-                let may_race = atomic_scope(access, lane.place, rules) < Some(reach);
+                let is_lds = matches!(lane.place, Place::Lds(_));
+                let needed = if is_lds { Scope::Workgroup } else { Scope::Agent };
+                let may_race = atomic_scope(access, lane.place, rules) < Some(needed);
                 for (granule, bytes) in granules(event.wave, lane.place, access.size) {
                     let usage = match writes {
                         true => Some(written.entry(granule).or_default()),
@@ -69,6 +69,6 @@ pub fn contested(execution: &Execution, rules: &impl RaceRules) -> impl Iterator
             }
         }
     }
-    let is_contested = |it: &Usage| it.may_race && it.halves.contains(&Users::Several);
-    written.into_iter().filter(move |(_, usage)| is_contested(usage)).map(|(granule, _)| granule)
+    let is_candidate = |it: &Usage| it.may_race && it.halves.contains(&Users::Several);
+    written.into_iter().filter(move |(_, usage)| is_candidate(usage)).map(|(granule, _)| granule)
 }

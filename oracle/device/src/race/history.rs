@@ -5,7 +5,7 @@ use super::order::HappensBefore;
 use crate::Scope;
 
 /// A clock takes more room than a list of this many threads.
-const MOST_LISTED: usize = 16;
+const MAX_LISTED: usize = 16;
 
 /// All that decides whether two threads' accesses conflict.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Accesses {
             Self::Few(list) => {
                 list.retain(|&(other, _)| other != thread);
                 list.push((thread, time));
-                if list.len() > MOST_LISTED {
+                if list.len() > MAX_LISTED {
                     let mut clock = Clock::default();
                     list.iter()
                         .for_each(|&(thread, time)| clocks.advance(&mut clock, thread, time));
@@ -47,7 +47,7 @@ pub struct History(Vec<(Kind, Accesses)>);
 
 impl History {
     /// The thread and time of an access that conflicts with a new one by `thread`, and is not `known`.
-    pub fn rival(
+    pub fn find_conflict(
         &self,
         order: &mut HappensBefore,
         (thread, kind): (usize, Kind),
@@ -59,14 +59,14 @@ impl History {
             let exempt = order.members(kind.scope.min(other.scope), thread);
             match accesses {
                 Accesses::Many(clock) => order.clocks.first_later(clock, known, &exempt),
-                Accesses::Few(list) => list.iter().copied().find(|&(rival, time)| {
-                    !exempt.contains(&rival) && order.clocks.get(known, rival) < time
+                Accesses::Few(list) => list.iter().copied().find(|&(other_thread, time)| {
+                    !exempt.contains(&other_thread) && order.clocks.get(known, other_thread) < time
                 }),
             }
         })
     }
 
-    /// Adds an access that has no [rival](Self::rival).
+    /// Adds an access that has no [conflict](Self::find_conflict).
     pub fn add(&mut self, clocks: &Clocks, (thread, kind): (usize, Kind), time: Time) {
         // A plain write follows all that it covers, so whatever races with that races with it too.
         if kind.writes && kind.scope == Scope::SingleThread {

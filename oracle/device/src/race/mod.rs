@@ -18,7 +18,7 @@ use crate::{
     WaveId, locate,
 };
 use clock::{Clock, Time};
-use granule::{Granule, contested, granules};
+use granule::{Granule, granules, race_candidates};
 use history::{History, Kind};
 use order::HappensBefore;
 
@@ -56,7 +56,7 @@ impl fmt::Display for Race {
 /// The first race of an execution.
 pub fn first_race(execution: &Execution, rules: &impl RaceRules) -> Option<Race> {
     let histories: FxHashMap<_, _> =
-        contested(execution, rules).map(|it| (it, History::default())).collect();
+        race_candidates(execution, rules).map(|it| (it, History::default())).collect();
     if histories.is_empty() {
         return None;
     }
@@ -83,7 +83,7 @@ fn atomic_scope(access: &Access, place: Place, rules: &impl RaceRules) -> Option
 struct Detector<'a, Rules> {
     execution: &'a Execution,
     rules: &'a Rules,
-    /// Only for the [contested] granules.
+    /// Only for the [`race_candidates`].
     histories: FxHashMap<Granule, History>,
     order: HappensBefore,
     /// For each wave, whether it has arrived at a barrier that its group has not been seen to pass.
@@ -98,7 +98,7 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
         if self.at_barrier[wave] {
             let group = self.order.members(Scope::Workgroup, first);
             self.at_barrier[group.start / WAVE_SIZE..group.end / WAVE_SIZE].fill(false);
-            self.order.meet(group);
+            self.order.synchronise(group);
         }
         match &event.kind {
             EventKind::Access(access) => {
@@ -110,7 +110,7 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
                 let threads = Vec::from_iter(lanes.iter().map(|lane| first + lane));
                 threads.iter().for_each(|&thread| self.order.fence(thread, fence));
                 if fence.scope == Scope::Wavefront && self.rules.wave_fences_order_lanes() {
-                    self.order.meet(threads.into_iter());
+                    self.order.synchronise(threads.into_iter());
                 }
             }
             EventKind::Barrier => self.at_barrier[wave] = true,
@@ -130,7 +130,7 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
         let (place, scope) = (lane.place, atomic_scope(access, lane.place, *rules));
         let granules = || granules(event.wave, place, access.size);
         if granules().any(|(granule, _)| histories.contains_key(&granule)) {
-            order.touch(thread, time);
+            order.note_access(thread, time);
         }
         if let (Semantics::Atomic(atomicity), Some(_)) = (access.semantics, scope)
             && rules.synchronises(place)
@@ -146,10 +146,10 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
                 Semantics::Image => Clock::default(),
                 _ => order.known_to(thread),
             };
-            if let Some((rival, then)) = history.rival(order, new, &known) {
+            if let Some((other_thread, then)) = history.find_conflict(order, new, &known) {
                 let earlier = &execution.trace.events()[then as usize - 1];
                 let accesses = [
-                    (earlier.wave, (rival % WAVE_SIZE) as u8, earlier.site),
+                    (earlier.wave, (other_thread % WAVE_SIZE) as u8, earlier.site),
                     (event.wave, lane.lane, event.site),
                 ];
                 return Some(Race { place, accesses });

@@ -18,7 +18,7 @@ struct ThreadState {
     latest: Time,
     /// In each of [`SCOPES`], what its release fences pass on to its later atomic writes.
     fenced: [Clock; 3],
-    /// In each of [`SCOPES`], what its atomic reads have seen, for an acquire fence to claim.
+    /// In each of [`SCOPES`], what its atomic reads have seen, which a later acquire fence acquires.
     seen: [Clock; 3],
 }
 
@@ -60,7 +60,7 @@ impl HappensBefore {
     }
 
     /// Notes an access that might race.
-    pub fn touch(&mut self, thread: usize, time: Time) {
+    pub fn note_access(&mut self, thread: usize, time: Time) {
         self.threads[thread].latest = time;
     }
 
@@ -79,15 +79,15 @@ impl HappensBefore {
         lane: &LaneAccess,
     ) {
         let order = atomicity.failure.filter(|_| lane.left.is_none()).unwrap_or(atomicity.order);
-        let audiences = SCOPES.map(|scope| (scope, self.members(scope, thread).start));
+        let instances = SCOPES.map(|scope| (scope, self.members(scope, thread).start));
         if op == AccessOp::Store {
             // Only a read-modify-write continues a release sequence.
             self.releases.remove(&location);
         }
         if let Some(releases) = self.releases.get(&location) {
             let ThreadState { knows, seen, .. } = &mut self.threads[thread];
-            for (audience @ &(scope, _), seen) in audiences.iter().zip(seen) {
-                let Some(published) = releases.get(audience) else { continue };
+            for (instance @ &(scope, _), seen) in instances.iter().zip(seen) {
+                let Some(published) = releases.get(instance) else { continue };
                 let acquires = order.acquires() && scope <= atomicity.scope;
                 self.clocks.merge(if acquires { knows } else { seen }, published);
             }
@@ -95,14 +95,14 @@ impl HappensBefore {
         if lane.left.is_none() {
             return;
         }
-        for (level, audience @ (scope, _)) in audiences.into_iter().enumerate() {
+        for (level, instance @ (scope, _)) in instances.into_iter().enumerate() {
             let published = match order.releases() && scope <= atomicity.scope {
                 true => self.snapshot(thread),
                 false => self.threads[thread].fenced[level].clone(),
             };
             if !published.is_zero() {
                 let sequence = self.releases.entry(location).or_default();
-                self.clocks.merge(sequence.entry(audience).or_default(), &published);
+                self.clocks.merge(sequence.entry(instance).or_default(), &published);
             }
         }
     }
@@ -120,14 +120,14 @@ impl HappensBefore {
     }
 
     /// Each of `threads` learns all that the others have done and know.
-    pub fn meet(&mut self, threads: impl Iterator<Item = usize> + Clone) {
-        let mut pooled = Clock::default();
+    pub fn synchronise(&mut self, threads: impl Iterator<Item = usize> + Clone) {
+        let mut joined = Clock::default();
         for thread in threads.clone() {
-            self.clocks.merge(&mut pooled, &self.threads[thread].knows);
+            self.clocks.merge(&mut joined, &self.threads[thread].knows);
         }
         for thread in threads.clone() {
-            self.clocks.advance(&mut pooled, thread, self.threads[thread].latest);
+            self.clocks.advance(&mut joined, thread, self.threads[thread].latest);
         }
-        threads.for_each(|thread| self.threads[thread].knows = pooled.clone());
+        threads.for_each(|thread| self.threads[thread].knows = joined.clone());
     }
 }

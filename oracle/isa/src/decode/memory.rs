@@ -3,32 +3,39 @@
 use wavesmith_gpu::Feature;
 
 use super::{Fields, scalars, source, vectors};
-use crate::instruction::{Flag, Flags, Instruction, Operand, register, slot};
+use crate::instruction::Flag::{self, *};
+use crate::instruction::{Flags, Instruction, Operand, register, slot};
 use crate::math::bit_field;
 use crate::table::{Control, Family, Kind, Memory, Shuffle, TexelAddress, Transfer, Type};
 
 /// The scalar address field's code for "none".
 const OFF: u32 = 0x7f;
 
+const BUFFER_FLAGS: &[(Flag, u32)] =
+    &[(Offen, 12), (Idxen, 13), (Glc, 14), (Scc, 15), (Lds, 16), (Slc, 17), (Tfe, 55)];
+const IMAGE_FLAGS: &[(Flag, u32)] = &[
+    (Scc, 7),
+    (Unorm, 12),
+    (Glc, 13),
+    (Da, 14),
+    (A16, 15),
+    (Tfe, 16),
+    (Lwe, 17),
+    (Slc, 25),
+    (D16, 63),
+];
+
 impl Fields {
-    fn flags(&self, positions: &[(Flag, u32)]) -> Flags {
-        let exists = |flag| match flag {
-            Flag::Scc => self.chip.has(Feature::Gfx90aInsts),
-            Flag::Tfe => !self.chip.has(Feature::Gfx90aInsts),
-            _ => true,
-        };
-        positions
-            .iter()
-            .filter(|&&(flag, at)| exists(flag) && self.bit(at))
-            .map(|it| it.0)
-            .collect()
+    /// The flags that are set, given the bit that holds each.
+    fn flags(&self, bits: &[(Flag, u32)]) -> Flags {
+        let absent = if self.chip.has(Feature::Gfx90aInsts) { Tfe } else { Scc };
+        bits.iter().filter(|&&(flag, at)| flag != absent && self.bit(at)).map(|it| it.0).collect()
     }
 
     fn address(&self, dwords: u16) -> Option<Operand> {
-        if dwords == 0 {
-            Some(Operand::None)
-        } else {
-            vectors(register::V0, self.get(32, 8), dwords)
+        match dwords {
+            0 => Some(Operand::None),
+            _ => vectors(register::V0, self.get(32, 8), dwords),
         }
     }
 
@@ -43,13 +50,13 @@ impl Fields {
         let (data_dwords, returns) = match memory.transfer {
             Transfer::Load { .. } => (0, true),
             Transfer::Store { .. } => (memory.dwords(), false),
-            Transfer::Atomic(op) => (memory.dwords() * op.operands(), it.flags.has(Flag::Glc)),
+            Transfer::Atomic(op) => (memory.dwords() * op.operands(), it.flags.has(Glc)),
         };
         if data_dwords > 0 {
             it.sources[slot::DATA] = self.data(40, data_dwords, 55)?;
         }
         if returns {
-            let status = u16::from(it.flags.has(Flag::Tfe));
+            let status = u16::from(it.flags.has(Tfe));
             it.result = self.data(result_at, memory.dwords() + status, 55)?;
         }
         Some(())
@@ -58,17 +65,17 @@ impl Fields {
 
 pub fn scalar(fields: &Fields) -> Option<Instruction> {
     let mut it = fields.start(Family::Smem, fields.get(18, 8))?;
-    if matches!(it.opcode.kind, Kind::Control(Control::Clock)) {
+    if it.control() == Some(Control::Clock) {
         it.result = scalars(fields.get(6, 7), 2)?;
     }
-    let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
-    it.flags = fields.flags(&[(Flag::Glc, 16)]);
+    let Some(memory) = it.memory() else { return Some(it) };
+    it.flags = fields.flags(&[(Glc, 16)]);
     it.result = scalars(fields.get(6, 7), memory.dwords())?;
     it.sources[slot::BASE] = scalars(2 * fields.get(0, 6), 2)?;
     let (has_immediate, has_register) = (fields.bit(17), fields.bit(14));
     if has_immediate {
         it.immediate = bit_field(fields.bits as i64, 32, 21) as i32;
-        it.flags = it.flags.iter().chain(has_register.then_some(Flag::Soe)).collect();
+        it.flags = it.flags.iter().chain(has_register.then_some(Soe)).collect();
     }
     if has_register || !has_immediate {
         it.sources[slot::SCALAR_OFFSET] =
@@ -80,7 +87,7 @@ pub fn scalar(fields: &Fields) -> Option<Instruction> {
 pub fn lds(fields: &Fields) -> Option<Instruction> {
     let mut it = fields.start(Family::Ds, fields.get(17, 8))?;
     it.immediate = fields.get(0, 16) as i32;
-    it.flags = fields.flags(&[(Flag::Gds, 16)]);
+    it.flags = fields.flags(&[(Gds, 16)]);
     it.sources[slot::ADDRESS] = fields.address(1)?;
     let (dwords, data, results) = match it.opcode.kind {
         Kind::Shuffle(shuffle) => (1, u16::from(shuffle != Shuffle::Swizzle), 1),
@@ -106,8 +113,8 @@ pub fn lds(fields: &Fields) -> Option<Instruction> {
 pub fn flat(fields: &Fields) -> Option<Instruction> {
     let family = *[Family::Flat, Family::Scratch, Family::Global].get(fields.get(14, 2) as usize)?;
     let mut it = fields.start(family, fields.get(18, 7))?;
-    let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
-    it.flags = fields.flags(&[(Flag::Lds, 13), (Flag::Glc, 16), (Flag::Slc, 17), (Flag::Scc, 25)]);
+    let Some(memory) = it.memory() else { return Some(it) };
+    it.flags = fields.flags(&[(Lds, 13), (Glc, 16), (Slc, 17), (Scc, 25)]);
     it.immediate = match family {
         Family::Flat => fields.get(0, 12) as i32,
         _ => bit_field(fields.bits as i64, 0, 13) as i32,
@@ -123,18 +130,9 @@ pub fn flat(fields: &Fields) -> Option<Instruction> {
 }
 
 pub fn buffer(fields: &Fields) -> Option<Instruction> {
-    use Flag::{Glc, Idxen, Lds, Offen, Scc, Slc, Tfe};
     let mut it = fields.start(Family::Buffer, fields.get(18, 7))?;
-    let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
-    it.flags = fields.flags(&[
-        (Offen, 12),
-        (Idxen, 13),
-        (Glc, 14),
-        (Scc, 15),
-        (Lds, 16),
-        (Slc, 17),
-        (Tfe, 55),
-    ]);
+    let Some(memory) = it.memory() else { return Some(it) };
+    it.flags = fields.flags(BUFFER_FLAGS);
     it.immediate = fields.get(0, 12) as i32;
     it.sources[slot::ADDRESS] = fields.address(fields.get(12, 2).count_ones() as u16)?;
     it.sources[slot::BASE] = scalars(4 * fields.get(48, 5), 4)?;
@@ -145,20 +143,9 @@ pub fn buffer(fields: &Fields) -> Option<Instruction> {
 
 /// The address operand is the shortest possible. Only the descriptor tells how many registers follow.
 pub fn image(fields: &Fields) -> Option<Instruction> {
-    use Flag::{A16, D16, Da, Glc, Lwe, Scc, Slc, Tfe, Unorm};
     let mut it = fields.start(Family::Image, fields.get(18, 7))?;
-    let Kind::Memory(memory) = it.opcode.kind else { return Some(it) };
-    it.flags = fields.flags(&[
-        (Scc, 7),
-        (Unorm, 12),
-        (Glc, 13),
-        (Da, 14),
-        (A16, 15),
-        (Tfe, 16),
-        (Lwe, 17),
-        (Slc, 25),
-        (D16, 63),
-    ]);
+    let Some(memory) = it.memory() else { return Some(it) };
+    it.flags = fields.flags(IMAGE_FLAGS);
     it.immediate = fields.get(8, 4) as i32;
     let has_derivatives = memory.texel == Some(TexelAddress::SampledWithDerivatives);
     it.sources[slot::ADDRESS] = fields.address(1 + u16::from(has_derivatives))?;

@@ -7,9 +7,9 @@ mod vector;
 
 use wavesmith_gpu::{Chip, EncodingFamily};
 
-use crate::instruction::{Instruction, Operand, Span, Supplied, register};
+use crate::instruction::{Instruction, Operand, Span, Special, register};
 use crate::math::{Format, low_bits};
-use crate::table::{self, Family, Opcode, Type};
+use crate::table::{self, Family, Type};
 
 /// The operand code that stands for the dword after the instruction.
 const LITERAL: u32 = 255;
@@ -63,12 +63,11 @@ impl Fields {
         self.get(at, 1) != 0
     }
 
-    fn lookup(&self, family: Family, number: u32) -> Option<&'static Opcode> {
-        table::lookup(self.chip, family, number)
-    }
-
+    /// An instruction with no operands yet, unless the chip lacks the opcode.
     fn start(&self, family: Family, number: u32) -> Option<Instruction> {
-        Some(Instruction::new(self.lookup(family, number)?, self.size))
+        let opcode = table::lookup(self.chip, family, number)?;
+        let (result, mask_result, sources, immediate, alu, flags) = Default::default();
+        Some(Instruction { opcode, size: 0, result, mask_result, sources, immediate, alu, flags })
     }
 
     /// Takes the second dword.
@@ -103,7 +102,7 @@ fn source(code: u32, kind: Type, dwords: u16) -> Option<Operand> {
             Some(Operand::Constant(inline_format(kind).round(INLINE_FLOATS[code as usize - 240])))
         }
         256.. => vectors(register::V0, code - 256, dwords),
-        _ => Supplied::from_repr(code as u16).map(Operand::Supplied),
+        _ => Special::from_repr(code as u16).map(Operand::Special),
     }
 }
 

@@ -1,8 +1,9 @@
 //! The scalar ALU and program control encodings.
 
 use super::{Fields, LITERAL, scalars};
-use crate::instruction::{Instruction, Operand, Span, Supplied};
-use crate::table::{Condition, Control, Family, Kind, ScalarAlu, ScalarForm, Type};
+use crate::instruction::{Instruction, Operand, Span, Special};
+use crate::table::Control::{self, *};
+use crate::table::{Condition, Family, Kind, ScalarAlu, ScalarForm, Type};
 
 pub fn decode(fields: &mut Fields) -> Option<Instruction> {
     let mut instruction = match fields.get(23, 7) {
@@ -41,7 +42,7 @@ fn arithmetic(fields: &mut Fields, alu: ScalarAlu, instruction: &mut Instruction
     for (index, &kind) in types.iter().enumerate() {
         let last = index + 1 == types.len();
         instruction.sources[index] = match alu.form {
-            _ if kind == Type::Bit => Operand::Supplied(Supplied::Scc),
+            _ if kind == Type::Bit => Operand::Special(Special::Scc),
             _ if kind == Type::Int16 => Operand::Constant(fields.get(0, 16).into()),
             ScalarForm::CompareImmediate => scalars(register, 1)?,
             ScalarForm::Accumulate if last => instruction.result,
@@ -55,29 +56,25 @@ fn arithmetic(fields: &mut Fields, alu: ScalarAlu, instruction: &mut Instruction
 fn control(fields: &mut Fields, kind: Control, instruction: &mut Instruction) -> Option<()> {
     let (register, first) = (fields.get(16, 7), fields.get(0, 8));
     let result_dwords = match kind {
-        Control::GetPc | Control::SwapPc | Control::Call => Some(2),
-        Control::GetRegister => Some(1),
-        Control::MoveFromRelative(dwords) | Control::MoveToRelative(dwords) => Some(dwords),
+        GetPc | SwapPc | Call => Some(2),
+        GetRegister => Some(1),
+        MoveFromRelative(dwords) | MoveToRelative(dwords) => Some(dwords),
         _ => None,
     };
     if let Some(dwords) = result_dwords {
         instruction.result = scalars(register, dwords)?;
     }
     instruction.sources[0] = match kind {
-        Control::SetPc => scalars(first, 2)?,
-        Control::MoveFromRelative(dwords) => scalars(first, dwords)?,
-        Control::SwapPc | Control::MoveToRelative(2) => {
-            fields.source_or_literal(first, Type::Unsigned64)?
-        }
-        Control::MoveToRelative(_) | Control::IndexOn | Control::SetIndex => {
-            fields.source_or_literal(first, Type::Int32)?
-        }
-        Control::SetRegister => scalars(register, 1)?,
-        Control::SetRegisterToLiteral => fields.literal(Type::Int32),
-        Control::Branch(Condition::VccIsZero(_)) => Operand::Registers(Span::VCC),
+        SetPc => scalars(first, 2)?,
+        MoveFromRelative(dwords) => scalars(first, dwords)?,
+        SwapPc | MoveToRelative(2) => fields.source_or_literal(first, Type::Unsigned64)?,
+        MoveToRelative(_) | IndexOn | SetIndex => fields.source_or_literal(first, Type::Int32)?,
+        SetRegister => scalars(register, 1)?,
+        SetRegisterToLiteral => fields.literal(Type::Int32),
+        Branch(Condition::VccIsZero(_)) => Operand::Registers(Span::VCC),
         _ => Operand::None,
     };
-    if kind == Control::IndexOn {
+    if kind == IndexOn {
         instruction.immediate = fields.get(8, 8) as i32;
     }
     Some(())

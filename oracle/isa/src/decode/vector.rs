@@ -141,54 +141,41 @@ fn dpp(fields: &mut Fields, codes: &mut Codes) -> Option<AluModifiers> {
 }
 
 fn operands(fields: &mut Fields, codes: &Codes, mut it: Instruction) -> Option<Instruction> {
-    match it.opcode.kind {
-        Kind::Vector(alu) => alu_operands(fields, codes, alu, &mut it)?,
-        Kind::CrossLane(kind) => cross_lane_operands(codes, kind, &mut it)?,
-        _ => {}
-    }
-    Some(it)
-}
-
-fn alu_operands(
-    fields: &mut Fields,
-    codes: &Codes,
-    alu: VectorAlu,
-    instruction: &mut Instruction,
-) -> Option<()> {
+    let alu = match it.opcode.kind {
+        Kind::Vector(alu) => alu,
+        Kind::CrossLane(kind) => return cross_lane_operands(codes, kind, it),
+        _ => return Some(it),
+    };
     let dwords = |kind: Type| match alu.form {
         Form::Packed => (kind.bits() / 16) as u16,
         Form::Gather => 2,
         _ => kind.dwords(),
     };
     if matches!(alu.form, Form::CarryOut | Form::Compare { .. }) {
-        instruction.mask_result = scalars(codes.mask_result, 2)?;
+        it.mask_result = scalars(codes.mask_result, 2)?;
     }
     if !matches!(alu.form, Form::Compare { .. }) {
         let to_agpr = matches!(alu.form, Form::Agpr { result: true, .. });
         let file = if to_agpr { register::A0 } else { register::V0 };
-        instruction.result = vectors(file, codes.result, dwords(alu.signature.result))?;
+        it.result = vectors(file, codes.result, dwords(alu.signature.result))?;
     }
     for (index, &kind) in alu.signature.sources.iter().enumerate() {
         let code = codes.sources.get(index).copied().unwrap_or(VCC);
-        instruction.sources[index] = match alu.form {
+        it.sources[index] = match alu.form {
             _ if kind == Type::LaneId => Operand::None,
             _ if kind == Type::Bit => scalars(code, 2)?,
-            Form::Accumulate if index == 2 => instruction.result,
+            Form::Accumulate if index == 2 => it.result,
             Form::Agpr { source: true, .. } => vectors(register::A0, code.checked_sub(VGPR)?, 1)?,
             // A mixed source that is read as a half takes its constants as halves.
-            Form::Mix { .. } if instruction.alu.op_sel_hi.has(index) => {
-                source(code, Type::HalfPair, 1)?
-            }
-            _ if instruction.alu.encoding == Encoding::Short => {
-                fields.source_or_literal(code, kind)?
-            }
+            Form::Mix { .. } if it.alu.op_sel_hi.has(index) => source(code, Type::HalfPair, 1)?,
+            _ if it.alu.encoding == Encoding::Short => fields.source_or_literal(code, kind)?,
             _ => source(code, kind, dwords(kind))?,
         };
     }
-    Some(())
+    Some(it)
 }
 
-fn cross_lane_operands(codes: &Codes, kind: CrossLane, it: &mut Instruction) -> Option<()> {
+fn cross_lane_operands(codes: &Codes, kind: CrossLane, mut it: Instruction) -> Option<Instruction> {
     let [first, second, _] = codes.sources.map(|code| source(code, Type::Int32, 1));
     let is_vector = |operand: &Operand| operand.span().is_some_and(Span::is_vector);
     let (vgpr, sgpr) = (vectors(register::V0, codes.result, 1), scalars(codes.result, 1));
@@ -201,5 +188,5 @@ fn cross_lane_operands(codes: &Codes, kind: CrossLane, it: &mut Instruction) -> 
         CrossLane::WriteLane => (vgpr?, first_scalar?, lane?),
         CrossLane::Swap => (vgpr?, first_vector?, vgpr?),
     };
-    Some(())
+    Some(it)
 }

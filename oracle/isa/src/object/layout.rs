@@ -1,4 +1,4 @@
-//! The object as it lies in memory, from address 0, cut into pieces at its symbols.
+//! The object as it lies in memory, from address 0, cut into chunks at its symbols.
 //!
 //! Code finds everything relative to itself, so the image works at any base once the base has been
 //! added to its [`Layout::pointers`].
@@ -28,7 +28,7 @@ pub enum Content {
 
 /// A function, a variable, or the nameless bytes between two.
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub struct Chunk {
     pub name: String,
     pub addresses: Range<usize>,
     pub content: Content,
@@ -40,7 +40,7 @@ pub struct Piece {
 pub struct Layout {
     pub image: Vec<u8>,
     /// In the order of their addresses.
-    pub pieces: Vec<Piece>,
+    pub chunks: Vec<Chunk>,
     /// The places that hold an absolute address, with that address.
     pub pointers: BTreeMap<usize, u64>,
     /// The places that need a symbol which the object lacks, with its name.
@@ -54,31 +54,28 @@ impl Layout {
         let mut layout = Self::default();
         let sections = layout.place_sections(elf)?;
         let symbols = layout.symbols(elf)?;
-        layout.pieces = sections.iter().flat_map(|section| cut(section, &symbols)).collect();
+        layout.chunks = sections.iter().flat_map(|section| cut(section, &symbols)).collect();
         relocate::apply(elf, &mut layout)?;
-        layout.pieces.sort_by_key(|piece| piece.addresses.start);
+        layout.chunks.sort_by_key(|chunk| chunk.addresses.start);
         Ok(layout)
     }
 
-    /// The index of the piece that holds `address`, or else of one that ends there.
-    pub fn piece_at(&self, address: u64) -> Option<usize> {
-        let after = self.pieces.partition_point(|piece| piece.addresses.start as u64 <= address);
-        after.checked_sub(1).filter(|&index| address <= self.pieces[index].addresses.end as u64)
+    /// The chunk that holds `address`, or else one that ends there.
+    pub fn chunk_at(&self, address: u64) -> Option<&Chunk> {
+        let after = self.chunks.partition_point(|chunk| chunk.addresses.start as u64 <= address);
+        self.chunks[..after].last().filter(|chunk| address <= chunk.addresses.end as u64)
     }
 
-    fn place_sections(&mut self, elf: &Elf) -> Result<Vec<Piece>, LoadError> {
+    fn place_sections(&mut self, elf: &Elf) -> Result<Vec<Chunk>, LoadError> {
         let mut sections: Vec<_> =
             elf.sections().filter_map(|it| Some((content(&it)?, it))).collect();
         // With the data together, a dispatch need not copy any code.
         sections.sort_by_key(|(content, section)| (section.address(), *content != Content::Code));
         let mut placed = Vec::new();
         for (content, section) in sections {
-            let start = match elf.kind() {
-                ObjectKind::Relocatable => {
-                    self.image.len().next_multiple_of(SECTION_ALIGNMENT) as u64
-                }
-                _ => section.address(),
-            };
+            let free = self.image.len().next_multiple_of(SECTION_ALIGNMENT) as u64;
+            let start =
+                if elf.kind() == ObjectKind::Relocatable { free } else { section.address() };
             let (end, bytes) = (start.saturating_add(section.size()), section.data()?);
             if end > MAX_BYTES {
                 return Err(LoadError::Unsupported("code object of over 64 MiB".to_owned()));
@@ -91,13 +88,8 @@ impl Layout {
             self.image.resize(end as usize, 0);
             self.section_bases.insert(section.index(), start.wrapping_sub(section.address()));
             let file_offset = section.file_range().map(|(offset, _)| offset as usize);
-            let addresses = start as usize..end as usize;
-            placed.push(Piece {
-                name: section.name()?.to_owned(),
-                addresses,
-                content,
-                file_offset,
-            });
+            let (name, addresses) = (section.name()?.to_owned(), start as usize..end as usize);
+            placed.push(Chunk { name, addresses, content, file_offset });
         }
         Ok(placed)
     }
@@ -106,8 +98,8 @@ impl Layout {
     fn symbols<'a>(&self, elf: &Elf<'a>) -> Result<BTreeMap<usize, (&'a str, usize)>, LoadError> {
         let mut symbols = BTreeMap::new();
         for symbol in elf.symbols().chain(elf.dynamic_symbols()) {
-            let names_a_piece = matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Data);
-            if let Some(address) = self.address_of(&symbol).filter(|_| names_a_piece) {
+            let names_a_chunk = matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Data);
+            if let Some(address) = self.address_of(&symbol).filter(|_| names_a_chunk) {
                 symbols.insert(address as usize, (symbol.name()?, symbol.size() as usize));
             }
         }
@@ -133,7 +125,7 @@ fn content(section: &object::read::elf::ElfSection64<LittleEndian>) -> Option<Co
 
 /// Cuts a section wherever a symbol starts or ends. The global offset table is cut at each slot, or
 /// a kernel that uses one would seem to need the symbols of all.
-fn cut(section: &Piece, symbols: &BTreeMap<usize, (&str, usize)>) -> Vec<Piece> {
+fn cut(section: &Chunk, symbols: &BTreeMap<usize, (&str, usize)>) -> Vec<Chunk> {
     let Range { start, end } = section.addresses;
     let inside = symbols.range(start..end);
     let bounds = inside.flat_map(|(&at, &(_, size))| [at, at.saturating_add(size).min(end)]);
@@ -141,13 +133,13 @@ fn cut(section: &Piece, symbols: &BTreeMap<usize, (&str, usize)>) -> Vec<Piece> 
     let mut bounds: Vec<usize> = bounds.chain(slots).chain([start, end]).collect();
     bounds.sort_unstable();
     bounds.dedup();
-    let piece = |bounds: &[usize]| Piece {
+    let chunk = |bounds: &[usize]| Chunk {
         name: symbols.get(&bounds[0]).map_or(section.name.as_str(), |symbol| symbol.0).to_owned(),
         addresses: bounds[0]..bounds[1],
         content: section.content,
         file_offset: section.file_offset.map(|offset| offset + (bounds[0] - start)),
     };
-    bounds.windows(2).map(piece).collect()
+    bounds.windows(2).map(chunk).collect()
 }
 
 #[cfg(test)]
@@ -155,10 +147,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_slot_of_the_offset_table_is_a_piece() {
+    fn each_got_slot_is_its_own_chunk() {
         let starts = |name: &str| {
             let (name, content) = (name.into(), Content::Variables);
-            let section = Piece { name, addresses: 64..88, content, file_offset: None };
+            let section = Chunk { name, addresses: 64..88, content, file_offset: None };
             Vec::from_iter(cut(&section, &BTreeMap::new()).iter().map(|it| it.addresses.start))
         };
         assert_eq!(starts(".got"), [64, 72, 80]);

@@ -1,11 +1,11 @@
 //! The MessagePack note that lists the kernels and where their arguments go.
 
-use object::LittleEndian;
-use object::elf::{FileHeader64, SectionHeader64};
-use object::read::elf::{NoteIterator, SectionHeader};
+use object::elf::FileHeader64;
+use object::read::elf::NoteIterator;
+use object::{LittleEndian, Object, ObjectSection};
 use serde::Deserialize;
 
-use super::{LoadError, malformed};
+use super::{Elf, LoadError, malformed};
 
 const NT_AMDGPU_METADATA: u32 = 32;
 
@@ -50,17 +50,15 @@ impl Parameter {
     }
 }
 
-pub fn read(
-    section: &SectionHeader64<LittleEndian>,
-    bytes: &[u8],
-) -> Result<Vec<KernelMetadata>, LoadError> {
-    let alignment = section.sh_addralign(LittleEndian);
+pub fn read(elf: &Elf) -> Result<Vec<KernelMetadata>, LoadError> {
+    let section = elf.section_by_name(".note").ok_or_else(|| malformed("no metadata note"))?;
+    let (alignment, bytes) = (section.align(), section.data()?);
     let mut notes = NoteIterator::<FileHeader64<_>>::new(LittleEndian, alignment, bytes)?;
     let mut kernels = Vec::new();
     while let Some(note) = notes.next()? {
         if note.name() == b"AMDGPU" && note.n_type(LittleEndian) == NT_AMDGPU_METADATA {
-            kernels
-                .extend(rmp_serde::from_slice::<Metadata>(note.desc()).map_err(malformed)?.kernels);
+            let metadata: Metadata = rmp_serde::from_slice(note.desc()).map_err(malformed)?;
+            kernels.extend(metadata.kernels);
         }
     }
     Ok(kernels)

@@ -6,13 +6,12 @@ mod metadata;
 mod relocate;
 mod target_id;
 
-use object::elf::EM_AMDGPU;
-use object::read::elf::{ElfFile64, FileHeader};
-use object::{LittleEndian, Object, ObjectSection};
+use object::LittleEndian;
+use object::read::elf::ElfFile64;
 use wavesmith_gpu::Chip;
 
 pub use descriptor::{KernelDescriptor, UserSgpr};
-pub use layout::{Content, Layout, Piece};
+pub use layout::{Chunk, Content, Layout};
 pub use metadata::KernelMetadata;
 pub use target_id::{Setting, TargetId};
 
@@ -20,13 +19,10 @@ use crate::Kernel;
 
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
 
-/// The ELF ABI versions of code objects v4 to v6.
-const ABI_VERSIONS: std::ops::RangeInclusive<u8> = 2..=4;
-
 /// Why a code object, or one of its kernels, cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError {
-    /// The bytes are no well-formed code object.
+    /// The bytes are not a well-formed code object.
     #[error("malformed code object: {0}")]
     Malformed(String),
     /// It needs something that the loader does not model.
@@ -63,9 +59,7 @@ impl CodeObject {
     /// Reads a code object of version 4, 5 or 6. No code is decoded yet.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         let elf = Elf::parse(bytes)?;
-        let target = target_id(&elf)?;
-        let note = elf.section_by_name(".note").ok_or_else(|| malformed("no metadata note"))?;
-        let kernels = metadata::read(note.elf_section_header(), note.data()?)?;
+        let (target, kernels) = (TargetId::read(&elf)?, metadata::read(&elf)?);
         Ok(Self { target, file: bytes.to_vec(), layout: Layout::new(&elf)?, kernels })
     }
 
@@ -84,16 +78,4 @@ impl CodeObject {
         let metadata = self.kernels.iter().find(|kernel| kernel.name == name);
         Kernel::new(self, metadata.ok_or_else(|| LoadError::NoSuchKernel(name.to_owned()))?)
     }
-}
-
-fn target_id(elf: &Elf) -> Result<TargetId, LoadError> {
-    let header = elf.elf_header();
-    if header.e_machine(LittleEndian) != EM_AMDGPU {
-        return Err(malformed("the ELF file is not for AMD GPUs"));
-    }
-    let abi = header.e_ident.abi_version;
-    if !ABI_VERSIONS.contains(&abi) {
-        return Err(LoadError::Unsupported(format!("code object version {}", u32::from(abi) + 2)));
-    }
-    TargetId::from_elf_flags(header.e_flags(LittleEndian))
 }

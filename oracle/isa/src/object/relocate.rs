@@ -3,7 +3,7 @@
 use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable};
 use object::{Relocation, RelocationFlags, RelocationTarget};
 
-use super::{Content, Elf, Layout, LoadError, Piece, malformed};
+use super::{Chunk, Content, Elf, Layout, LoadError, malformed};
 
 /// The `R_AMDGPU_*` types that code for HSA uses.
 #[derive(Clone, Copy, PartialEq, Eq, strum::FromRepr)]
@@ -85,12 +85,8 @@ impl Relocator<'_> {
         let start = self.layout.image.len().next_multiple_of(8);
         self.layout.image.resize(start + 8, 0);
         self.layout.pointers.insert(start, target);
-        self.layout.pieces.push(Piece {
-            name: ".got".to_owned(),
-            addresses: start..start + 8,
-            content: Content::Constants,
-            file_offset: None,
-        });
+        let (name, addresses, content) = (".got".to_owned(), start..start + 8, Content::Constants);
+        self.layout.chunks.push(Chunk { name, addresses, content, file_offset: None });
         self.slots.push((target, start as u64));
         start as u64
     }

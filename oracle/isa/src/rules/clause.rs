@@ -3,6 +3,7 @@
 
 use wavesmith_device::Site;
 
+use crate::Kernel;
 use crate::instruction::{Instruction, Span, register};
 use crate::table::Family;
 
@@ -75,14 +76,10 @@ impl Clause {
     /// What [`Self::push`] would have given for `last`, if the clause had only the instructions from
     /// its first load on, and of those only the [`LOOK_BACK`] before `last`.
     #[cold]
-    pub fn overwritten_nearby<'a>(
-        &self,
-        last: Site,
-        instruction: impl Fn(Site) -> Option<&'a Instruction>,
-    ) -> Option<Span> {
+    pub fn overwritten_nearby(&self, last: Site, kernel: &Kernel) -> Option<Span> {
         let first = self.first_load?.0.max(last.0.saturating_sub(LOOK_BACK));
         let mut nearby = Self::default();
-        let push = |_, site| nearby.push(site, instruction(site)?, self.kind);
+        let push = |_, site| nearby.push(site, kernel.instruction(site)?, self.kind);
         (first..=last.0).map(Site).fold(None, push)
     }
 }

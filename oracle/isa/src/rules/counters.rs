@@ -41,29 +41,29 @@ struct Outstanding {
     route: Route,
     result: Option<Span>,
     event: Option<EventId>,
-    /// Its place in the [`Tally`] of its queue.
+    /// Its place in the [`Totals`] of its queue.
     serial: usize,
 }
 
-/// A queue as a compiler may picture it, with every flat access on both sides.
+/// The counts of a queue as a compiler may model it, with every flat access in both queues.
 #[derive(Clone, Copy, Debug, Default)]
-struct Tally {
+struct Totals {
     issued: usize,
     retired: usize,
 }
 
-/// A load that stands in the way of using a register.
+/// An outstanding load into a register that is about to be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Conflict {
     pub load: Site,
     /// Whether a wait would have proved it complete, if flat accesses kept their places.
-    pub rests_on_flat_order: bool,
+    pub assumes_flat_order: bool,
 }
 
 pub struct Counters {
     /// The vector, LDS and scalar operations not yet proved complete, oldest first.
     queues: [VecDeque<Outstanding>; 3],
-    tallies: [Tally; 3],
+    totals: [Totals; 3],
     /// For each register, how many entries of the queues will write it.
     loading: [u32; register::END as usize],
     /// How many entries will write any register.
@@ -72,7 +72,7 @@ pub struct Counters {
 
 impl Default for Counters {
     fn default() -> Self {
-        Self { queues: Default::default(), tallies: Default::default(), loading: [0; _], loads: 0 }
+        Self { queues: Default::default(), totals: Default::default(), loading: [0; _], loads: 0 }
     }
 }
 
@@ -85,8 +85,8 @@ impl Counters {
         event: Option<EventId>,
     ) {
         for queue in route.queues() {
-            let serial = self.tallies[queue].issued;
-            self.tallies[queue].issued += 1;
+            let serial = self.totals[queue].issued;
+            self.totals[queue].issued += 1;
             self.queues[queue].push_back(Outstanding { site, route, result, event, serial });
             if let Some(span) = result {
                 self.loading[span.indices()].iter_mut().for_each(|count| *count += 1);
@@ -98,7 +98,7 @@ impl Counters {
     /// Notes that the latest access, which went by `route`, was a flat one.
     pub fn note_flat(&mut self, route: Route) {
         let untouched = Route::VectorAndLds.queues().filter(|it| !route.queues().contains(it));
-        untouched.for_each(|queue| self.tallies[queue].issued += 1);
+        untouched.for_each(|queue| self.totals[queue].issued += 1);
     }
 
     /// Lets the event of the latest access complete with its LDS lanes alone.
@@ -112,10 +112,9 @@ impl Counters {
     /// The largest counts hold without any wait, since a counter can go no higher.
     pub fn wait(&mut self, counts: WaitCounts, mut completed: impl FnMut(EventKind)) {
         let scalars = if counts.lds_and_scalar == 0 { 0 } else { usize::MAX };
-        for (queue, left) in
-            [counts.vector_memory, counts.lds_and_scalar, scalars].into_iter().enumerate()
-        {
-            let Tally { issued, retired } = &mut self.tallies[queue];
+        let limits = [counts.vector_memory, counts.lds_and_scalar, scalars];
+        for (queue, left) in limits.into_iter().enumerate() {
+            let Totals { issued, retired } = &mut self.totals[queue];
             *retired = issued.saturating_sub(left).max(*retired);
             while self.queues[queue].len() > left
                 && let Some(done) = self.queues[queue].pop_front()
@@ -124,15 +123,13 @@ impl Counters {
                     self.loading[span.indices()].iter_mut().for_each(|count| *count -= 1);
                     self.loads -= 1;
                 }
-                let elsewhere = done.route == Route::VectorAndLds
+                let Some(event) = done.event else { continue };
+                let other_side_pending = done.route == Route::VectorAndLds
                     && self.queues[1 - queue].iter().any(|other| other.event == done.event);
-                match done.event {
-                    Some(event) if elsewhere => {
-                        completed(EventKind::SideCompleted(event, [Unit::Vector, Unit::Lds][queue]))
-                    }
-                    Some(event) => completed(EventKind::Completed(event)),
-                    None => {}
-                }
+                completed(match other_side_pending {
+                    true => EventKind::SideCompleted(event, [Unit::Vector, Unit::Lds][queue]),
+                    false => EventKind::Completed(event),
+                });
             }
         }
     }
@@ -162,17 +159,12 @@ impl Counters {
             Some(Route::Sampler) => earlier == Route::Sampler,
             Some(side) => side.queues().contains(&queue) && earlier != Route::Sampler,
         };
-        let mut outstanding = self
-            .queues
-            .iter()
-            .enumerate()
-            .flat_map(|(queue, all)| all.iter().map(move |it| (queue, it)));
-        let load = outstanding.find(|(queue, it)| {
-            it.result.is_some_and(|result| result.overlaps(span)) && !in_order(*queue, it.route)
-        });
-        load.map(|(queue, it)| Conflict {
-            load: it.site,
-            rests_on_flat_order: it.serial < self.tallies[queue].retired,
+        self.queues.iter().enumerate().find_map(|(queue, outstanding)| {
+            let load = outstanding.iter().find(|it| {
+                it.result.is_some_and(|result| result.overlaps(span)) && !in_order(queue, it.route)
+            })?;
+            let assumes_flat_order = load.serial < self.totals[queue].retired;
+            Some(Conflict { load: load.site, assumes_flat_order })
         })
     }
 }
@@ -184,12 +176,12 @@ mod tests {
     #[test]
     fn a_global_load_may_overwrite_a_flat_one_once_its_lds_lanes_are_done() {
         let (mut counters, v3) = (Counters::default(), Span { first: register::V0 + 3, count: 1 });
-        let in_the_way = Some(Conflict { load: Site(7), rests_on_flat_order: false });
+        let conflict = Some(Conflict { load: Site(7), assumes_flat_order: false });
         counters.issue(Site(7), Route::VectorAndLds, Some(v3), None);
-        assert_eq!(counters.conflict(v3, Some(Route::Vector)), in_the_way);
+        assert_eq!(counters.conflict(v3, Some(Route::Vector)), conflict);
         counters.wait(WaitCounts { vector_memory: 63, export: 7, lds_and_scalar: 0 }, |_| {});
         assert_eq!(counters.conflict(v3, Some(Route::Vector)), None);
-        assert_eq!(counters.conflict(v3, Some(Route::Lds)), in_the_way);
-        assert_eq!(counters.conflict(v3, None), in_the_way);
+        assert_eq!(counters.conflict(v3, Some(Route::Lds)), conflict);
+        assert_eq!(counters.conflict(v3, None), conflict);
     }
 }

@@ -3,11 +3,12 @@
 
 use wavesmith_device::Site;
 
-use crate::instruction::{Flag, HardwareField, Instruction, Operand, Span, Supplied, slot};
+use crate::Kernel;
+use crate::instruction::{Flag, HardwareField, Instruction, Operand, Span, Special, slot};
 use crate::table::{Control, CrossLane, Family, Kind};
 
 /// The most wait states that any pair needs.
-const LONGEST: usize = 5;
+const MAX_WAIT_STATES: usize = 5;
 
 pub struct Hazard {
     pub what: &'static str,
@@ -23,7 +24,7 @@ const HAZARDS: &[Hazard] = &[
         states: 5,
         first: valu_writes_scalar,
         second: Instruction::is_vector_memory,
-        conflict: |first, second| feeds(first, scalars_of_access(second)),
+        conflict: |first, second| writes_any(first, scalars_of_access(second)),
     },
     Hazard {
         what: "a lane is selected by an SGPR that the VALU wrote",
@@ -32,48 +33,48 @@ const HAZARDS: &[Hazard] = &[
         second: |it| {
             matches!(it.opcode.kind, Kind::CrossLane(CrossLane::ReadLane | CrossLane::WriteLane))
         },
-        conflict: |first, second| feeds(first, second.sources[1].span()),
+        conflict: |first, second| writes_any(first, second.sources[1].span()),
     },
     Hazard {
         what: "v_div_fmas reads a VCC that the VALU wrote",
         states: 4,
         first: valu_writes_scalar,
         second: |it| it.opcode.name.starts_with("v_div_fmas"),
-        conflict: |first, _| feeds(first, [Span::VCC]),
+        conflict: |first, _| writes_any(first, [Span::VCC]),
     },
     Hazard {
         what: "DPP reads a VGPR that the VALU wrote",
         states: 2,
         first: Instruction::is_vector_alu,
         second: |it| it.dpp().is_some(),
-        conflict: |first, second| feeds(first, second.reads().filter(|span| span.is_vector())),
+        conflict: |first, second| writes_any(first, second.reads().filter(|span| span.is_vector())),
     },
     Hazard {
         what: "DPP follows a VALU write of EXEC",
         states: 5,
         first: valu_writes_scalar,
         second: |it| it.dpp().is_some(),
-        conflict: |first, _| feeds(first, [Span::EXEC]),
+        conflict: |first, _| writes_any(first, [Span::EXEC]),
     },
     Hazard {
         what: "the VALU reads VCCZ or EXECZ after it wrote the mask",
         states: 5,
         first: valu_writes_scalar,
         second: |it| it.is_vector_alu() && zero_tested(it).next().is_some(),
-        conflict: |first, second| feeds(first, zero_tested(second)),
+        conflict: |first, second| writes_any(first, zero_tested(second)),
     },
     Hazard {
         what: "the VALU overwrites the data of a store of over 64 bits",
         states: 1,
         first: reads_data_late,
         second: Instruction::is_vector_alu,
-        conflict: |first, second| feeds(second, first.sources[slot::DATA].span()),
+        conflict: |first, second| writes_any(second, first.sources[slot::DATA].span()),
     },
     Hazard {
         what: "a hardware register is used after s_setreg",
         states: 2,
         first: sets_register,
-        second: |it| sets_register(it) || control(it) == Some(Control::GetRegister),
+        second: |it| sets_register(it) || it.control() == Some(Control::GetRegister),
         conflict: |first, second| {
             HardwareField::of(first.immediate).register
                 == HardwareField::of(second.immediate).register
@@ -93,7 +94,7 @@ const HAZARDS: &[Hazard] = &[
         second: |it| it.reads().any(Span::is_vector),
         conflict: |first, second| {
             let count = if std::ptr::eq(first.opcode, second.opcode) { 2 } else { 4 };
-            second.sources[..count].iter().any(|source| source.overlaps(first.result))
+            writes_any(first, second.sources[..count].iter().filter_map(|it| it.span()))
         },
     },
     Hazard {
@@ -102,13 +103,13 @@ const HAZARDS: &[Hazard] = &[
         first: is_dot,
         second: |it| it.writes().any(Span::is_vector),
         conflict: |first, second| {
-            !std::ptr::eq(first.opcode, second.opcode) && feeds(first, second.writes())
+            !std::ptr::eq(first.opcode, second.opcode) && writes_any(first, second.writes())
         },
     },
 ];
 
-fn feeds(first: &Instruction, read: impl IntoIterator<Item = Span>) -> bool {
-    read.into_iter().any(|read| first.writes().any(|written| written.overlaps(read)))
+fn writes_any(it: &Instruction, spans: impl IntoIterator<Item = Span>) -> bool {
+    spans.into_iter().any(|span| it.writes().any(|written| written.overlaps(span)))
 }
 
 fn valu_writes_scalar(it: &Instruction) -> bool {
@@ -127,8 +128,8 @@ fn is_dot(it: &Instruction) -> bool {
 }
 
 fn salu_writes_m0(it: &Instruction) -> bool {
-    matches!(control(it), Some(Control::IndexOn | Control::SetIndex | Control::SetIndexMode))
-        || !it.is_vector_alu() && feeds(it, [Span::M0])
+    matches!(it.control(), Some(Control::IndexOn | Control::SetIndex | Control::SetIndexMode))
+        || !it.is_vector_alu() && writes_any(it, [Span::M0])
 }
 
 fn reads_m0_early(it: &Instruction) -> bool {
@@ -137,13 +138,13 @@ fn reads_m0_early(it: &Instruction) -> bool {
     NAMES.iter().any(|name| it.opcode.name.starts_with(name))
         || it.flags.has(Flag::Gds)
         || it.flags.has(Flag::Lds)
-        || it.sources.contains(&Operand::Supplied(Supplied::LdsDirect))
+        || it.sources.contains(&Operand::Special(Special::LdsDirect))
 }
 
 fn zero_tested(it: &Instruction) -> impl Iterator<Item = Span> {
     it.sources.into_iter().filter_map(|source| match source {
-        Operand::Supplied(Supplied::Vccz) => Some(Span::VCC),
-        Operand::Supplied(Supplied::Execz) => Some(Span::EXEC),
+        Operand::Special(Special::Vccz) => Some(Span::VCC),
+        Operand::Special(Special::Execz) => Some(Span::EXEC),
         _ => None,
     })
 }
@@ -155,15 +156,8 @@ fn reads_data_late(it: &Instruction) -> bool {
         && !it.sources[slot::SCALAR_OFFSET].is_scalar_register()
 }
 
-fn control(it: &Instruction) -> Option<Control> {
-    match it.opcode.kind {
-        Kind::Control(control) => Some(control),
-        _ => None,
-    }
-}
-
 fn sets_register(it: &Instruction) -> bool {
-    matches!(control(it), Some(Control::SetRegister | Control::SetRegisterToLiteral))
+    matches!(it.control(), Some(Control::SetRegister | Control::SetRegisterToLiteral))
 }
 
 /// The hazards that an instruction can begin and end, one bit for each.
@@ -179,10 +173,10 @@ impl Roles {
         let bits = |role: fn(&Hazard) -> fn(&Instruction) -> bool| {
             HAZARDS.iter().rev().fold(0, |bits, hazard| bits << 1 | u16::from(role(hazard)(it)))
         };
-        let states = match control(it) {
+        let states = match it.control() {
             Some(Control::Nop) => (it.immediate & 15) as u8 + 1,
             // Compilers take a call or a return to outlast every hazard.
-            Some(Control::SetPc | Control::SwapPc | Control::Call) => LONGEST as u8,
+            Some(Control::SetPc | Control::SwapPc | Control::Call) => MAX_WAIT_STATES as u8,
             _ => 1,
         };
         Self { first: bits(|hazard| hazard.first), second: bits(|hazard| hazard.second), states }
@@ -191,23 +185,23 @@ impl Roles {
 
 /// The last few instructions of a wave, latest first.
 #[derive(Default)]
-pub struct History([(Site, Roles); LONGEST]);
+pub struct History([(Site, Roles); MAX_WAIT_STATES]);
 
 impl History {
     /// A hazard that `second` ends too early: the instruction that began it, and the states since.
     #[inline]
-    pub fn too_close<'a>(
+    pub fn find_hazard(
         &self,
         second: &Instruction,
         roles: Roles,
-        instruction: impl Fn(Site) -> Option<&'a Instruction>,
+        kernel: &Kernel,
     ) -> Option<(&'static Hazard, Site, u32)> {
         let mut states = 0;
         for &(site, earlier) in &self.0 {
             let mut candidates = earlier.first & roles.second;
             while candidates != 0 {
                 let hazard = &HAZARDS[candidates.trailing_zeros() as usize];
-                if states < hazard.states && (hazard.conflict)(instruction(site)?, second) {
+                if states < hazard.states && (hazard.conflict)(kernel.instruction(site)?, second) {
                     return Some((hazard, site, states));
                 }
                 candidates &= candidates - 1;
@@ -219,7 +213,7 @@ impl History {
 
     #[inline]
     pub fn push(&mut self, site: Site, roles: Roles) {
-        self.0.copy_within(..LONGEST - 1, 1);
+        self.0.copy_within(..MAX_WAIT_STATES - 1, 1);
         self.0[0] = (site, roles);
     }
 }

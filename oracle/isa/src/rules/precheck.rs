@@ -6,10 +6,10 @@ use super::Rule;
 use super::clause::ClauseKind;
 use super::hazards::Roles;
 use crate::errata;
-use crate::instruction::{Instruction, Operand, Span, Supplied, register};
-use crate::link::Slot;
+use crate::instruction::{Instruction, Operand, Span, Special, register};
+use crate::link::{Slot, named_registers};
 use crate::object::{KernelDescriptor, Setting, TargetId};
-use crate::table::{Condition, Control, Kind};
+use crate::table::{Condition, Control};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Precheck {
@@ -19,33 +19,39 @@ pub struct Precheck {
     /// The clause that it continues, if clauses may be replayed.
     pub clause: Option<ClauseKind>,
     pub reads_vccz: bool,
-    pub writes_vcc: Option<VccWrite>,
-}
-
-/// How much of VCC an instruction writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum VccWrite {
-    Half,
-    Whole,
+    /// The part of VCC that it writes.
+    pub vcc_written: Option<Span>,
 }
 
 impl Precheck {
     /// One for each of a kernel's slots.
     pub fn of_all(slots: &[Slot], target: TargetId, descriptor: &KernelDescriptor) -> Vec<Self> {
         let sgprs = (descriptor.sgprs - special_sgprs(slots, target)).min(register::FLAT_SCRATCH);
+        let misplaced = |span: Span| {
+            let end = match span.first {
+                0..register::FLAT_SCRATCH => sgprs,
+                register::FLAT_SCRATCH..register::V0 => register::SCALARS,
+                register::V0..register::A0 => register::V0 + descriptor.vgprs,
+                register::A0.. => register::A0 + descriptor.agprs,
+            };
+            if span.end() > end {
+                return Some((Rule::RegisterCount, span));
+            }
+            let is_odd_tuple = span.is_vector() && span.count > 1 && span.first % 2 == 1;
+            (is_odd_tuple && target.chip.has(Feature::RequiresAlignedVgprs))
+                .then_some((Rule::RegisterAlignment, span))
+        };
+        let misread_shift = |it: &Instruction| {
+            let amount = errata::misread_shift_amount(it, target.chip, descriptor)?;
+            Some((Rule::Shift64HighRegister, amount))
+        };
         let of = |it: &Instruction| Self {
             roles: Roles::of(it),
-            forbidden: forbidden(it, target, descriptor, sgprs),
+            forbidden: it.registers().find_map(misplaced).or_else(|| misread_shift(it)),
             clause: ClauseKind::of(it).filter(|_| target.xnack != Setting::Off),
-            reads_vccz: it.sources.contains(&Operand::Supplied(Supplied::Vccz))
-                || matches!(
-                    it.opcode.kind,
-                    Kind::Control(Control::Branch(Condition::VccIsZero(_)))
-                ),
-            writes_vcc: it
-                .writes()
-                .find(|span| span.overlaps(Span::VCC))
-                .map(|span| if span.count == 1 { VccWrite::Half } else { VccWrite::Whole }),
+            reads_vccz: it.sources.contains(&Operand::Special(Special::Vccz))
+                || matches!(it.control(), Some(Control::Branch(Condition::VccIsZero(_)))),
+            vcc_written: it.writes().find(|span| span.overlaps(Span::VCC)),
         };
         slots.iter().map(|slot| slot.instruction.as_ref().map(of).unwrap_or_default()).collect()
     }
@@ -54,10 +60,7 @@ impl Precheck {
 /// How many of a wave's highest SGPRs are taken. From the top, they hold VCC, XNACK_MASK and
 /// FLAT_SCRATCH, and the hardware does not see that such a register and its number are the same.
 fn special_sgprs(slots: &[Slot], target: TargetId) -> u16 {
-    let names = |special: Span| {
-        let instructions = slots.iter().filter_map(|slot| slot.instruction.as_ref());
-        instructions.flat_map(Instruction::registers).any(|span| span.overlaps(special))
-    };
+    let names = |special| named_registers(slots).any(|span| span.overlaps(special));
     if names(Span::FLAT_SCRATCH) {
         6
     } else if target.xnack == Setting::On {
@@ -67,29 +70,4 @@ fn special_sgprs(slots: &[Slot], target: TargetId) -> u16 {
     } else {
         0
     }
-}
-
-fn forbidden(
-    it: &Instruction,
-    target: TargetId,
-    descriptor: &KernelDescriptor,
-    sgprs: u16,
-) -> Option<(Rule, Span)> {
-    let misplaced = it.registers().find_map(|span| {
-        let end = match span.first {
-            0..register::FLAT_SCRATCH => sgprs,
-            register::FLAT_SCRATCH..register::V0 => register::SCALARS,
-            register::V0..register::A0 => register::V0 + descriptor.vgprs,
-            register::A0.. => register::A0 + descriptor.agprs,
-        };
-        let odd_tuple = span.is_vector() && span.count > 1 && span.first % 2 == 1;
-        if span.end() > end {
-            Some((Rule::RegisterCount, span))
-        } else {
-            (odd_tuple && target.chip.has(Feature::RequiresAlignedVgprs))
-                .then_some((Rule::RegisterAlignment, span))
-        }
-    });
-    let amount = || errata::misread_shift_amount(it, target.chip, descriptor);
-    misplaced.or_else(|| Some((Rule::Shift64HighRegister, amount()?)))
 }

@@ -1,4 +1,4 @@
-//! The scalar data cache at its least helpful: all waves share it, it never evicts a line, and it
+//! The worst case of the scalar data cache: all waves share it, it never evicts a line, and it
 //! sees no vector store. Stale data is really returned, so it is harmless wherever it goes unused.
 
 use rustc_hash::FxHashMap;

@@ -10,7 +10,7 @@ const FLOAT: &[&str] = &[
     "tru",
 ];
 const INTEGER: &[&str] = &["f", "lt", "eq", "le", "gt", "ne", "ge", "t"];
-/// How far the `v_cmpx` twin of a relation is from it.
+/// How far the `v_cmpx` form of a relation is from it.
 const TO_CMPX: u16 = 16;
 
 macro_rules! relation {
@@ -45,14 +45,15 @@ pub fn opcodes() -> Vec<Opcode> {
     let relations = relations.into_iter().flat_map(|(first, suffix, predicates, alu)| {
         (0..).zip(predicates).flat_map(move |(accepts, predicate)| {
             let number = first + u16::from(accepts);
-            twins([number, number + TO_CMPX], &format!("{predicate}_{suffix}"), accepts, alu)
+            cmp_and_cmpx([number, number + TO_CMPX], &format!("{predicate}_{suffix}"), accepts, alu)
         })
     });
-    let classes = classes.into_iter().flat_map(|(at, name, alu)| twins([at, at + 1], name, 1, alu));
+    let classes =
+        classes.into_iter().flat_map(|(at, name, alu)| cmp_and_cmpx([at, at + 1], name, 1, alu));
     relations.chain(classes).collect()
 }
 
-fn twins(numbers: [u16; 2], name: &str, accepts: u8, alu: VectorAlu) -> [Opcode; 2] {
+fn cmp_and_cmpx(numbers: [u16; 2], name: &str, accepts: u8, alu: VectorAlu) -> [Opcode; 2] {
     [(numbers[0], "v_cmp", false), (numbers[1], "v_cmpx", true)].map(|(at, prefix, writes_exec)| {
         let alu = VectorAlu { form: Form::Compare { accepts, writes_exec }, ..alu };
         Opcode::new(Family::Vopc, at, format!("{prefix}_{name}"), Kind::Vector(alu))

@@ -43,7 +43,7 @@ pub enum Condition {
     ExecIsZero(bool),
 }
 
-/// A vector ALU instruction that is no function of each lane's own sources.
+/// A vector ALU instruction whose result does not depend only on each lane's own sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CrossLane {
     Nop,

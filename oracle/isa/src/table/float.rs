@@ -2,7 +2,7 @@
 
 use super::Form::{Accumulate, CarryOut, Halves, LiteralAddend, LiteralFactor};
 use super::Opcode;
-use super::lane::{Flagged, Flushed, FlushedHalf, Half, Raw32, Raw64};
+use super::lane::{Flushed, FlushedHalf, Half, Raw32, Raw64, WithCarry};
 use crate::math::{self, Format, divide, flush, fract, frexp, ldexp, mad, max, median, min};
 
 pub fn opcodes() -> Vec<Opcode> {
@@ -128,11 +128,11 @@ fn division() -> Vec<Opcode> {
         Vop3 519 v_div_fixup_f16(q: Half, d: Half, n: Half) -> Half, [Halves] => divide::fixup(q, d, n, Format::Half);
         Vop3 480 v_div_scale_f32(a: f32, d: f32, n: f32) -> f32, [CarryOut] => {
             let (scaled, rescale) = divide::scale(a.into(), d.into(), n.into(), Format::Single);
-            Flagged(scaled as f32, rescale)
+            WithCarry(scaled as f32, rescale)
         };
         Vop3 481 v_div_scale_f64(a: f64, d: f64, n: f64) -> f64, [CarryOut] => {
             let (scaled, rescale) = divide::scale(a, d, n, Format::Double);
-            Flagged(scaled, rescale)
+            WithCarry(scaled, rescale)
         };
         Vop3 482 v_div_fmas_f32(a: Raw32, b: Raw32, c: Raw32, rescale: bool) -> f32 =>
             divide::fmas([a, b, c].map(f32::from_bits), rescale);

@@ -2,7 +2,7 @@
 
 use super::Form::{Agpr, CarryOut, Halves};
 use super::Opcode;
-use super::lane::{Flagged, LaneId, Raw32, Wide};
+use super::lane::{LaneId, Raw32, Wide, WithCarry};
 use crate::math::{bit_field, first_set, leading_signs, leading_zeros, low_bits};
 
 pub fn opcodes() -> Vec<Opcode> {
@@ -49,11 +49,11 @@ fn products() -> Vec<Opcode> {
         Vop3 451 v_mad_u32_u24(a: u32, b: u32, c: u32) -> u32 => Wide(u24(a) * u24(b) + c as i64);
         Vop3 488 v_mad_u64_u32(a: u32, b: u32, c: u64) -> u64, [CarryOut] => {
             let (sum, carry) = c.overflowing_add(a as u64 * b as u64);
-            Flagged(sum, carry)
+            WithCarry(sum, carry)
         };
         Vop3 489 v_mad_i64_i32(a: i32, b: i32, c: i64) -> i64, [CarryOut] => {
             let sum = a as i128 * b as i128 + c as i128;
-            Flagged(sum as i64, sum < 0)
+            WithCarry(sum as i64, sum < 0)
         };
         Vop3 497 v_mad_u32_u16(a: u16, b: u16, c: u32) -> u32, [Halves] => Wide(a as i64 * b as i64 + c as i64);
         Vop3 498 v_mad_i32_i16(a: i16, b: i16, c: i32) -> i32, [Halves] => Wide(a as i64 * b as i64 + c as i64);

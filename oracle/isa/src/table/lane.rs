@@ -95,7 +95,7 @@ pub trait Outcome<L> {
 /// An integer result before it wraps or saturates. It carries if its type cannot hold it.
 pub struct Wide(pub i64);
 /// A result and its carry.
-pub struct Flagged<T>(pub T, pub bool);
+pub struct WithCarry<T>(pub T, pub bool);
 
 /// No result.
 pub enum Nothing {}
@@ -131,7 +131,7 @@ macro_rules! lanes {
             }
         }
 
-        impl Outcome<$lane> for Flagged<$value> {
+        impl Outcome<$lane> for WithCarry<$value> {
             const CARRIES: bool = true;
             #[inline(always)]
             fn finish(self, _: bool) -> (u64, bool) {

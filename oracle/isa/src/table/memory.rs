@@ -74,15 +74,6 @@ impl Atomic {
     pub fn flushes_in_l2(self, bytes: u32) -> bool {
         self == Rmw(FAdd) && bytes == 4
     }
-
-    pub fn access(self) -> AccessOp {
-        match self {
-            Rmw(op) => AccessOp::Rmw(op),
-            PackedHalfAdd => AccessOp::Rmw(FAdd),
-            CompareSwap | FloatCompareSwap => AccessOp::CompareExchange,
-            ReverseSub | MaskOr | Wrap => AccessOp::Rmw(RmwOp::Other),
-        }
-    }
 }
 
 /// An LDS instruction that moves data between lanes and touches no memory.
@@ -108,6 +99,17 @@ impl Memory {
 
     const fn of_texel(self, address: TexelAddress) -> Self {
         Self { texel: Some(address), ..self }
+    }
+
+    pub fn op(self) -> AccessOp {
+        match self.transfer {
+            Transfer::Load { .. } => AccessOp::Load,
+            Transfer::Store { .. } => AccessOp::Store,
+            Transfer::Atomic(Rmw(op)) => AccessOp::Rmw(op),
+            Transfer::Atomic(PackedHalfAdd) => AccessOp::Rmw(FAdd),
+            Transfer::Atomic(CompareSwap | FloatCompareSwap) => AccessOp::CompareExchange,
+            Transfer::Atomic(ReverseSub | MaskOr | Wrap) => AccessOp::Rmw(RmwOp::Other),
+        }
     }
 
     pub fn dwords(self) -> u16 {
@@ -336,10 +338,10 @@ pub fn opcodes() -> Vec<Opcode> {
     all.extend(list(Smem, SCALAR).chain(list(Image, IMAGE)).chain(list(Scratch, VECTOR)));
     all.extend(list(Image, EXTENDED_IMAGE).map(|it| it.when(Has(ExtendedImageInsts))));
     all.extend(list(Buffer, FORMATTED));
-    all.extend(integer_atomics(Image, 16, "", 0));
+    all.extend(integer_atomics(Image, 16, 0));
     for family in [Flat, Global, Buffer] {
         all.extend(list(family, VECTOR));
-        all.extend(integer_atomics(family, 64, "", 4).chain(integer_atomics(family, 96, "_x2", 8)));
+        all.extend(integer_atomics(family, 64, 4).chain(integer_atomics(family, 96, 8)));
         let floats = if family == Flat { &FLOAT_ATOMICS[2..] } else { FLOAT_ATOMICS };
         all.extend(floats.iter().map(|&(number, name, memory, feature)| {
             entry(family, number, name, memory).when(Has(feature))
@@ -362,12 +364,8 @@ fn list(family: Family, entries: &[(u16, &str, Memory)]) -> impl Iterator<Item =
     entries.iter().map(move |&(number, name, memory)| entry(family, number, name, memory))
 }
 
-fn integer_atomics(
-    family: Family,
-    first: u16,
-    suffix: &str,
-    bytes: u32,
-) -> impl Iterator<Item = Opcode> {
+fn integer_atomics(family: Family, first: u16, bytes: u32) -> impl Iterator<Item = Opcode> {
+    let suffix = if bytes == 8 { "_x2" } else { "" };
     (first..).zip(INTEGER_ATOMICS).map(move |(number, (name, op))| {
         entry(family, number, &format!("atomic_{name}{suffix}"), atomic(op, bytes))
     })

@@ -1,6 +1,6 @@
 //! The scalar ALU. A `bool` source is SCC.
 
-use super::lane::{Flagged, Nothing, Outcome, Wide};
+use super::lane::{Nothing, Outcome, Wide, WithCarry};
 use super::{Family, Kind, Opcode, Signature};
 use crate::math::{bit_field, first_set, leading_signs, leading_zeros, low_bits};
 
@@ -66,10 +66,10 @@ fn arithmetic() -> Vec<Opcode> {
         Sop2 3 s_sub_i32(a: i32, b: i32) -> i32, Carry => Wide(a as i64 - b as i64);
         Sop2 4 s_addc_u32(a: u32, b: u32, c: bool) -> u32, Carry => Wide(a as i64 + b as i64 + c as i64);
         Sop2 5 s_subb_u32(a: u32, b: u32, c: bool) -> u32, Carry => Wide(a as i64 - b as i64 - c as i64);
-        Sop2 6 s_min_i32(a: i32, b: i32) -> i32, Carry => Flagged(a.min(b), a < b);
-        Sop2 7 s_min_u32(a: u32, b: u32) -> u32, Carry => Flagged(a.min(b), a < b);
-        Sop2 8 s_max_i32(a: i32, b: i32) -> i32, Carry => Flagged(a.max(b), a > b);
-        Sop2 9 s_max_u32(a: u32, b: u32) -> u32, Carry => Flagged(a.max(b), a > b);
+        Sop2 6 s_min_i32(a: i32, b: i32) -> i32, Carry => WithCarry(a.min(b), a < b);
+        Sop2 7 s_min_u32(a: u32, b: u32) -> u32, Carry => WithCarry(a.min(b), a < b);
+        Sop2 8 s_max_i32(a: i32, b: i32) -> i32, Carry => WithCarry(a.max(b), a > b);
+        Sop2 9 s_max_u32(a: u32, b: u32) -> u32, Carry => WithCarry(a.max(b), a > b);
         Sop2 36 s_mul_i32(a: i32, b: i32) -> i32, Kept => a.wrapping_mul(b);
         Sop2 42 s_absdiff_i32(a: i32, b: i32) -> i32, NonZero => a.wrapping_sub(b).wrapping_abs();
         Sop2 44 s_mul_hi_u32(a: u32, b: u32) -> u32, Kept => ((a as u64 * b as u64) >> 32) as u32;
@@ -212,8 +212,8 @@ fn comparisons() -> Vec<Opcode> {
     }
 }
 
-fn holds(condition: bool) -> Flagged<()> {
-    Flagged((), condition)
+fn holds(condition: bool) -> WithCarry<()> {
+    WithCarry((), condition)
 }
 
 /// The width in the second source of `s_bfe_*`.

@@ -16,16 +16,14 @@ pub fn access(it: &Instruction) -> Parts {
         Family::Image => [data.or(result), address, base, plain(it.sources[slot::SAMPLER])],
         _ => [result, address, data, base],
     };
-    let (before, after): (Vec<Flag>, Vec<Flag>) = it
-        .flags
-        .iter()
-        .filter(|&flag| flag != Flag::Soe)
-        .partition(|flag| matches!(flag, Flag::Idxen | Flag::Offen));
-    let names = |flags: Vec<Flag>| flags.into_iter().map(|flag| <&str>::from(flag).to_owned());
-    Parts {
-        modifiers: names(before).chain(immediates(it)).chain(names(after)).collect(),
-        ..Parts::operands(operands.into_iter().flatten())
-    }
+    let flags = |before_offset| {
+        let listed = it.flags.iter().filter(|&flag| flag != Flag::Soe);
+        let here =
+            listed.filter(move |it| matches!(it, Flag::Idxen | Flag::Offen) == before_offset);
+        here.map(|flag| <&str>::from(flag).to_owned())
+    };
+    let modifiers = flags(true).chain(immediates(it)).chain(flags(false)).collect();
+    Parts { modifiers, ..Parts::operands(operands.into_iter().flatten()) }
 }
 
 fn hex(value: i32) -> String {
@@ -41,11 +39,8 @@ fn immediates(it: &Instruction) -> Vec<String> {
         (Family::Image, _) => vec![format!("dmask:{value:#x}")],
         (_, Kind::Shuffle(Shuffle::Swizzle)) => vec![format!("offset:{}", swizzle(value))],
         (_, Kind::Memory(Memory { pair_stride: Some(_), .. })) => {
-            let offsets = [value & 0xff, value >> 8].into_iter().enumerate();
-            offsets
-                .filter(|it| it.1 != 0)
-                .map(|(index, at)| format!("offset{index}:{at}"))
-                .collect()
+            let used = (0..).zip([value & 0xff, value >> 8]).filter(|&(_, offset)| offset != 0);
+            used.map(|(index, offset)| format!("offset{index}:{offset}")).collect()
         }
         _ => vec![format!("offset:{value}")],
     }
@@ -68,10 +63,8 @@ fn swizzle(pattern: i32) -> String {
     } else {
         // Each letter tells what becomes of a bit of the lane's number.
         let [from_zero, from_one] = [or ^ xor, (and | or) ^ xor];
-        let letter = |bit: u32| {
-            ['0', 'p', 'i', '1']
-                [(from_zero >> bit & 1) as usize * 2 + (from_one >> bit & 1) as usize]
-        };
+        let outcome = |bit: u32| (from_zero >> bit & 1) * 2 + (from_one >> bit & 1);
+        let letter = |bit| ['0', 'p', 'i', '1'][outcome(bit) as usize];
         format!("swizzle(BITMASK_PERM,\"{}\")", (0..5).rev().map(letter).collect::<String>())
     }
 }

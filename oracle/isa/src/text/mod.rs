@@ -5,8 +5,6 @@ mod operand;
 mod scalar;
 mod vector;
 
-pub use operand::registers;
-
 use wavesmith_gpu::Chip;
 
 use crate::decode::decode;
@@ -24,7 +22,7 @@ pub struct Disassembly {
     pub text: Option<String>,
 }
 
-/// Disassembles the instruction at the start of `bytes`, unless `chip` has none such.
+/// Disassembles the instruction at the start of `bytes`, or gives `None` if `chip` lacks it.
 pub fn disassemble(chip: Chip, bytes: &[u8]) -> Option<Disassembly> {
     let it = decode(chip, bytes)?;
     let parts = match it.opcode.kind {
@@ -68,7 +66,7 @@ pub fn modifier_names(it: &Instruction) -> impl Iterator<Item = &'static str> {
     let has_literal = it.size == 8
         && alu.encoding == Encoding::Short
         && matches!(it.opcode.kind, Kind::Scalar(_) | Kind::Vector(_));
-    let names_agpr = it.reads().chain(it.writes()).any(|span| span.first >= register::A0);
+    let names_agpr = it.registers().any(|span| span.first >= register::A0);
     let used = [
         ("sdwa", matches!(alu.encoding, Encoding::Sdwa(_))),
         ("dpp", dpp.is_some()),

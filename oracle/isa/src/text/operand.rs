@@ -1,30 +1,31 @@
 //! Registers and constants.
 
+use std::fmt;
+
 use crate::decode::{INLINE_FLOATS, inline_format};
 use crate::instruction::{Operand, Span, register};
 use crate::math::{Format, bit_field, low_bits};
 use crate::table::Type;
 
-pub fn registers(span: Span) -> String {
-    let pair = |name: &str| match (span.count, span.first % 2) {
-        (1, 0) => format!("{name}_lo"),
-        (1, _) => format!("{name}_hi"),
-        _ => name.to_owned(),
-    };
-    let (file, index) = match span.first {
-        0..register::FLAT_SCRATCH => ("s", span.first),
-        102 | 103 => return pair("flat_scratch"),
-        104 | 105 => return pair("xnack_mask"),
-        register::VCC..register::TTMP0 => return pair("vcc"),
-        register::TTMP0..register::M0 => ("ttmp", span.first - register::TTMP0),
-        register::M0..register::EXEC => return "m0".to_owned(),
-        register::EXEC..register::V0 => return pair("exec"),
-        register::V0..register::A0 => ("v", span.first - register::V0),
-        register::A0.. => ("a", span.first - register::A0),
-    };
-    match span.count {
-        1 => format!("{file}{index}"),
-        count => format!("{file}[{index}:{}]", index + count - 1),
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { first, count } = *self;
+        let half = if count == 1 { ["_lo", "_hi"][usize::from(first % 2)] } else { "" };
+        let (file, index) = match first {
+            0..register::FLAT_SCRATCH => ("s", first),
+            102 | 103 => return write!(f, "flat_scratch{half}"),
+            104 | 105 => return write!(f, "xnack_mask{half}"),
+            register::VCC..register::TTMP0 => return write!(f, "vcc{half}"),
+            register::TTMP0..register::M0 => ("ttmp", first - register::TTMP0),
+            register::M0..register::EXEC => return write!(f, "m0"),
+            register::EXEC..register::V0 => return write!(f, "exec{half}"),
+            register::V0..register::A0 => ("v", first - register::V0),
+            register::A0.. => ("a", first - register::A0),
+        };
+        match count {
+            1 => write!(f, "{file}{index}"),
+            _ => write!(f, "{file}[{index}:{}]", index + count - 1),
+        }
     }
 }
 
@@ -32,9 +33,9 @@ pub fn registers(span: Span) -> String {
 pub fn typed(operand: Operand, kind: Type) -> Option<String> {
     match operand {
         Operand::None => None,
-        Operand::Registers(span) => Some(registers(span)),
+        Operand::Registers(span) => Some(span.to_string()),
         Operand::Constant(bits) => Some(constant(bits, kind)),
-        Operand::Supplied(supplied) => Some(supplied.to_string()),
+        Operand::Special(special) => Some(special.to_string()),
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Parts;
 use super::operand::{plain, typed};
 use crate::instruction::{HardwareField, Instruction, WaitCounts};
-use crate::table::{Control, ScalarAlu, ScalarForm, Type};
+use crate::table::Control::{self, *};
+use crate::table::{ScalarAlu, ScalarForm, Type};
 
 pub fn arithmetic(it: &Instruction, alu: ScalarAlu) -> Parts {
     let last_is_implied = !matches!(alu.form, ScalarForm::Plain | ScalarForm::CompareImmediate);
@@ -20,23 +21,15 @@ pub fn arithmetic(it: &Instruction, alu: ScalarAlu) -> Parts {
 pub fn control(it: &Instruction, control: Control) -> Parts {
     let (result, source, immediate) = (plain(it.result), plain(it.sources[0]), it.immediate);
     let operands = match control {
-        Control::Nop | Control::Hint | Control::Trap if immediate > 64 => {
-            [Some(format!("{immediate:#x}")), None]
-        }
-        Control::End if immediate == 0 => [None, None],
-        Control::Nop | Control::Hint | Control::Trap | Control::End => {
-            [Some(immediate.to_string()), None]
-        }
-        Control::Branch(_) | Control::Call => [result, Some(immediate.to_string())],
-        Control::Wait => [Some(wait_counts(immediate)), None],
-        Control::GetRegister => [result, Some(hardware_field(immediate))],
-        Control::SetRegister | Control::SetRegisterToLiteral => {
-            [Some(hardware_field(immediate)), source]
-        }
-        Control::IndexOn | Control::SetIndexMode => [source, Some(index_mode(immediate))],
-        Control::SwapPc | Control::MoveToRelative(2) => {
-            [result, typed(it.sources[0], Type::Unsigned64)]
-        }
+        Nop | Hint | Trap if immediate > 64 => [Some(format!("{immediate:#x}")), None],
+        End if immediate == 0 => [None, None],
+        Nop | Hint | Trap | End => [Some(immediate.to_string()), None],
+        Branch(_) | Call => [result, Some(immediate.to_string())],
+        Wait => [Some(wait_counts(immediate)), None],
+        GetRegister => [result, Some(hardware_field(immediate))],
+        SetRegister | SetRegisterToLiteral => [Some(hardware_field(immediate)), source],
+        IndexOn | SetIndexMode => [source, Some(index_mode(immediate))],
+        SwapPc | MoveToRelative(2) => [result, typed(it.sources[0], Type::Unsigned64)],
         _ => [result, source],
     };
     Parts::operands(operands.into_iter().flatten())
@@ -54,22 +47,11 @@ fn wait_counts(immediate: i32) -> String {
 }
 
 fn hardware_field(immediate: i32) -> String {
-    const NAMES: [(u32, &str); 12] = [
-        (HardwareField::MODE, "MODE"),
-        (2, "STATUS"),
-        (3, "TRAPSTS"),
-        (HardwareField::HARDWARE_ID, "HW_ID"),
-        (5, "GPR_ALLOC"),
-        (6, "LDS_ALLOC"),
-        (7, "IB_STS"),
-        (HardwareField::MEMORY_BASES, "SH_MEM_BASES"),
-        (16, "TBA_LO"),
-        (17, "TBA_HI"),
-        (18, "TMA_LO"),
-        (19, "TMA_HI"),
-    ];
     let HardwareField { register, at, width } = HardwareField::of(immediate);
-    let name = NAMES.iter().find(|(number, _)| *number == register);
+    // Registers 1 to 7, and 15 to 19.
+    let low = ["MODE", "STATUS", "TRAPSTS", "HW_ID", "GPR_ALLOC", "LDS_ALLOC", "IB_STS"];
+    let high = ["SH_MEM_BASES", "TBA_LO", "TBA_HI", "TMA_LO", "TMA_HI"];
+    let name = (1..).zip(low).chain((15..).zip(high)).find(|&(number, _)| number == register);
     let name = name.map_or(register.to_string(), |(_, name)| format!("HW_REG_{name}"));
     if (at, width) == (0, 32) {
         format!("hwreg({name})")

@@ -19,13 +19,17 @@ pub enum Origin {
 }
 
 impl Wavefront<'_> {
+    /// The value of a part of an address, which must be defined.
+    #[inline]
+    pub(super) fn address(&self, bits: Bits) -> u64 {
+        self.require(bits, Rule::UndefinedAddress)
+    }
+
     pub(super) fn origin(&self, it: &Instruction) -> Result<Origin, Stop> {
-        let base =
-            || self.require(self.registers.uniform(it.sources[slot::BASE]), Rule::UndefinedAddress);
+        let base = || self.address(self.registers.uniform(it.sources[slot::BASE]));
         if errata::faults_on_scratch_offset(it, self.dispatch.kernel.chip()) {
-            self.report(Rule::NegativeScratchOffset, None, || {
-                format!("its offset is {}", it.immediate)
-            });
+            let detail = format_args!("its offset is {}", it.immediate);
+            self.report(Rule::NegativeScratchOffset, None, detail);
         }
         let start = match it.opcode.family {
             Family::Flat => return Ok(Origin::Flat(it.immediate.into())),
@@ -39,15 +43,14 @@ impl Wavefront<'_> {
 
     /// The words of the descriptor or sampler in the source `slot`.
     pub(super) fn resource<const N: usize>(&self, it: &Instruction, slot: usize) -> [u32; N] {
-        let first = it.sources[slot].span().map_or(0, |span| span.first);
+        let first = it.sources[slot].registers().start;
         std::array::from_fn(|index| {
-            self.require(self.registers.scalar(first + index as u16), Rule::UndefinedAddress) as u32
+            self.address(self.registers.scalar(first + index as u16)) as u32
         })
     }
 
     /// The private offset that a buffer instruction's resource and scalar offset name.
     fn buffer_origin(&self, it: &Instruction) -> Result<u32, Stop> {
-        let defined = |bits| self.require(bits, Rule::UndefinedAddress);
         let words: [u32; 4] = self.resource(it, slot::BASE);
         if words[1] >> 31 == 0 || it.flags.has(Flag::Idxen) {
             return Err(unsupported(it, "a buffer other than scratch"));
@@ -56,57 +59,32 @@ impl Wavefront<'_> {
             return Err(Fault::undefined("a scratch access through a corrupted resource").into());
         }
         let base = (u64::from(words[0]) | u64::from(words[1]) << 32) & low_bits(48);
-        let offset = defined(self.registers.uniform(it.sources[slot::SCALAR_OFFSET]));
+        let offset = self.address(self.registers.uniform(it.sources[slot::SCALAR_OFFSET]));
         Ok(self.scratch.private_offset(base + offset)?)
     }
 
     /// The private offset that FLAT_SCRATCH names, which is 0 once the prologue has set it up.
     fn flat_scratch(&self) -> Result<u32, Fault> {
-        let base = self.registers.scalars(Span::FLAT_SCRATCH);
-        self.scratch.private_offset(self.require(base, Rule::UndefinedAddress))
-    }
-
-    /// The place of an access whose active lanes all have one defined address.
-    pub(super) fn common_place(
-        &self,
-        it: &Instruction,
-        origin: Origin,
-    ) -> Result<Option<Place>, Fault> {
-        let exec = self.registers.exec();
-        let mut address =
-            it.sources[slot::ADDRESS].span().into_iter().flat_map(|it| it.first..it.end());
-        let is_common = address.all(|register| self.registers.row(register).is_uniform(exec));
-        exec.first().filter(|_| is_common).map(|lane| self.place(it, origin, lane)).transpose()
+        self.scratch.private_offset(self.address(self.registers.scalars(Span::FLAT_SCRATCH)))
     }
 
     #[inline]
-    pub(super) fn place(
-        &self,
-        it: &Instruction,
-        origin: Origin,
-        lane: usize,
-    ) -> Result<Place, Fault> {
-        let own = it.sources[slot::ADDRESS]
-            .span()
-            .map_or(Bits::known(0), |it| self.registers.lane(it, lane));
-        let own = self.require(own, Rule::UndefinedAddress);
-        match origin {
-            Origin::At(place) => Ok(place.offset(own as i64)),
-            Origin::Flat(offset) => {
-                let (place, meant) = (
-                    errata::flat_place(own, offset),
-                    Place::of_flat(own.wrapping_add_signed(offset)),
-                );
-                if place != meant {
-                    self.report(Rule::FlatOffsetAperture, None, || {
-                        format!("lane {lane} goes to {place}, not {meant}")
-                    });
-                }
-                match place {
-                    Place::Private(_) => Ok(place.offset(self.flat_scratch()?.into())),
-                    _ => Ok(place),
-                }
-            }
+    pub fn place(&self, it: &Instruction, origin: Origin, lane: usize) -> Result<Place, Fault> {
+        let address = it.sources[slot::ADDRESS].span();
+        let own = address.map_or(0, |span| self.address(self.registers.lane(span, lane)));
+        let offset = match origin {
+            Origin::At(place) => return Ok(place.offset(own as i64)),
+            Origin::Flat(offset) => offset,
+        };
+        let place = errata::flat_place(own, offset);
+        let intended = Place::of_flat(own.wrapping_add_signed(offset));
+        if place != intended {
+            let detail = format_args!("lane {lane} goes to {place}, not {intended}");
+            self.report(Rule::FlatOffsetAperture, None, detail);
+        }
+        match place {
+            Place::Private(_) => Ok(place.offset(self.flat_scratch()?.into())),
+            _ => Ok(place),
         }
     }
 }

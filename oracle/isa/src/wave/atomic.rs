@@ -1,71 +1,59 @@
 //! One lane's atomic. Lanes go in ascending order.
 
-use wavesmith_device::{Device, Fault, FaultKind, LaneAccess, Place, RmwOp};
+use wavesmith_device::{Fault, FaultKind, LaneAccess, Place, RmwOp};
 
-use super::Wavefront;
-use super::bits::{Bits, World};
+use super::MemoryOp;
+use super::bits::{Bits, Version};
+use super::registers::Mode;
 use crate::errata;
-use crate::instruction::{Instruction, Span, slot};
+use crate::instruction::{Span, slot};
 use crate::math::{self, Float, Format, bit_field, low_bits};
 use crate::rules::Rule;
 use crate::table::{Atomic, Family};
 
-impl Wavefront<'_> {
-    pub(super) fn atomic(
-        &mut self,
-        it: &Instruction,
-        (atomic, bytes): (Atomic, u32),
-        device: &mut Device,
-        place: Place,
-        lane: usize,
-    ) -> Result<LaneAccess, Fault> {
-        let (size, operands) = (bytes as usize, self.atomic_operands(it, atomic, bytes, lane));
-        let (address, grain) = match place {
-            Place::Global(address) => (address, device.memory.grain(address)),
+impl MemoryOp<'_, '_> {
+    pub fn atomic(&mut self, atomic: Atomic, at: Place, lane: usize) -> Result<LaneAccess, Fault> {
+        let (bytes, operands) = (self.memory.bytes, self.atomic_operands(atomic, lane));
+        let (address, grain) = match at {
+            Place::Global(address) => (address, self.device.memory.grain(address)),
             Place::Lds(offset) | Place::Private(offset) => (offset.into(), None),
         };
         if !address.is_multiple_of(bytes.into()) {
-            let detail = format!("a misaligned {bytes}-byte atomic, at {place}");
+            let detail = format!("a misaligned {bytes}-byte atomic, at {at}");
             return Err(Fault::new(FaultKind::Misaligned, detail));
         }
-        let old = self.load(device, place, lane, size)?;
-        let dropped = if errata::drops_private_atomic(place, bytes) {
+        let old = self.load(at, lane, bytes as usize)?;
+        let dropped = if errata::drops_private_atomic(at, bytes) {
             Some(Rule::WidePrivateAtomic)
         } else {
-            errata::drops_float_atomic(atomic.access(), grain)
+            errata::drops_float_atomic(self.memory.op(), grain)
                 .then_some(Rule::FineGrainedFloatAtomic)
         };
         let (returned, left) = if let Some(rule) = dropped {
-            self.report(rule, None, || format!("lane {lane}'s atomic at {place} does nothing"));
+            self.wave.report(rule, None, format_args!("lane {lane}'s atomic at {at} does nothing"));
             (Bits::known(0), Some(old.value))
         } else {
-            let update =
-                Update { atomic, bytes, flushes: self.atomic_flushes(atomic, bytes, place) };
-            let apply = |world| update.apply(old.get(world), operands.map(|it| it.get(world)));
-            let new = Bits::from_worlds(|world| apply(world).unwrap_or(old.get(world)));
-            self.replace(device, place, lane, size, (old, new))?;
-            (old, apply(World::Real))
+            let update = Update::new(atomic, bytes, at, self.wave.registers.mode);
+            let apply =
+                |version| update.apply(old.get(version), operands.map(|it| it.get(version)));
+            let new = Bits::from_versions(|version| apply(version).unwrap_or(old.get(version)));
+            self.replace(at, lane, old, new)?;
+            (old, apply(Version::Real))
         };
-        if let Some(result) = it.result.span() {
-            self.registers.set_lane(result, lane, returned);
+        if let Some(result) = self.it.result.span() {
+            self.wave.registers.set_lane(result, lane, returned);
         }
-        Ok(LaneAccess { lane: lane as u8, place, seen: Some(returned.value), left })
+        Ok(LaneAccess { lane: lane as u8, place: at, seen: Some(returned.value), left })
     }
 
-    /// The data, then the second operand. Of a compare-exchange, the new value is the first.
-    fn atomic_operands(
-        &self,
-        it: &Instruction,
-        atomic: Atomic,
-        bytes: u32,
-        lane: usize,
-    ) -> [Bits; 2] {
-        let count = (bytes / 4) as u16;
+    /// The data, then the second operand. For a compare-exchange, the new value comes first.
+    fn atomic_operands(&self, atomic: Atomic, lane: usize) -> [Bits; 2] {
+        let count = self.memory.dwords();
         let read = |slot: usize, skip: u16| {
-            let span = it.sources[slot].span().map(|span| Span { first: span.first + skip, count });
-            span.map_or(Bits::known(0), |span| self.registers.lane(span, lane))
+            let first = self.it.sources[slot].registers().start + skip;
+            self.wave.registers.lane(Span { first, count }, lane)
         };
-        match (it.opcode.family, atomic) {
+        match (self.it.opcode.family, atomic) {
             _ if atomic.operands() == 1 => [read(slot::DATA, 0), Bits::known(0)],
             (Family::Ds, Atomic::CompareSwap | Atomic::FloatCompareSwap) => {
                 [read(slot::SECOND_DATA, 0), read(slot::DATA, 0)]
@@ -75,43 +63,43 @@ impl Wavefront<'_> {
         }
     }
 
-    /// LDS follows MODE, except that its adder of doubles never flushes (MI200 ISA, 9.5.2).
-    fn atomic_flushes(&self, atomic: Atomic, bytes: u32, place: Place) -> Flushes {
-        let (mode, format) = (self.registers.mode, float_format(bytes));
-        let always = |flushes| Flushes { sources: flushes, sum: flushes };
-        match (place, atomic, format) {
-            (Place::Lds(_), Atomic::Rmw(RmwOp::FAdd), Format::Double) => always(false),
-            (Place::Lds(_), ..) => {
-                Flushes { sources: mode.flushes_sources(format), sum: mode.flushes_results(format) }
-            }
-            _ => always(atomic.flushes_in_l2(bytes)),
+    /// Writes the new value. An atomic on a byte or a short covers the dword around it, which may
+    /// pass the end of its array, so undefined bytes that it leaves alone are not written.
+    fn replace(&mut self, at: Place, lane: usize, old: Bits, new: Bits) -> Result<(), Fault> {
+        let size = self.memory.bytes as usize;
+        if old.undef == 0 {
+            return self.store(at, lane, size, new);
         }
+        let mut changed = (0..size).filter(|&index| old.byte(index) != new.byte(index));
+        changed.try_for_each(|index| self.store(at.offset(index as i64), lane, 1, new.byte(index)))
     }
 }
 
-fn float_format(bytes: u32) -> Format {
-    if bytes == 4 { Format::Single } else { Format::Double }
-}
-
-/// Which denormals float arithmetic flushes.
-#[derive(Clone, Copy)]
-struct Flushes {
-    sources: bool,
-    sum: bool,
-}
-
+/// The arithmetic of one atomic.
 #[derive(Clone, Copy)]
 struct Update {
     atomic: Atomic,
-    bytes: u32,
-    flushes: Flushes,
+    format: Format,
+    flushes_sources: bool,
+    flushes_sum: bool,
 }
 
 impl Update {
+    /// LDS follows MODE, except that its adder of doubles never flushes (MI200 ISA, 9.5.2).
+    fn new(atomic: Atomic, bytes: u32, place: Place, mode: Mode) -> Self {
+        let format = if bytes == 4 { Format::Single } else { Format::Double };
+        let [flushes_sources, flushes_sum] = match (place, atomic, format) {
+            (Place::Lds(_), Atomic::Rmw(RmwOp::FAdd), Format::Double) => [false; 2],
+            (Place::Lds(_), ..) => [mode.flushes_sources(format), mode.flushes_results(format)],
+            _ => [atomic.flushes_in_l2(bytes); 2],
+        };
+        Self { atomic, format, flushes_sources, flushes_sum }
+    }
+
     /// The value that is left, unless a comparison fails.
     fn apply(self, old: u64, [data, second]: [u64; 2]) -> Option<u64> {
-        let format = float_format(self.bytes);
-        let source = |bits| if self.flushes.sources { format.flush(bits) } else { bits };
+        let format = self.format;
+        let source = |bits| if self.flushes_sources { format.flush(bits) } else { bits };
         let float = |bits| format.value(source(bits));
         let half_sum = |at: u32| {
             Format::Half.round(Format::Half.value(old >> at) + Format::Half.value(data >> at)) << at
@@ -123,15 +111,15 @@ impl Update {
             Atomic::ReverseSub => data.wrapping_sub(old),
             Atomic::MaskOr => old & !data | second,
             Atomic::Wrap => old.checked_sub(data).unwrap_or(old.wrapping_add(second)),
-            Atomic::Rmw(op) if op.is_float() && self.bytes == 4 => self.float::<f32>(op, old, data),
-            Atomic::Rmw(op) if op.is_float() => self.float::<f64>(op, old, data),
-            Atomic::Rmw(op) => self.integer(op, old, data),
+            Atomic::Rmw(op) if !op.is_float() => self.integer(op, old, data),
+            Atomic::Rmw(op) if format == Format::Single => self.float::<f32>(op, old, data),
+            Atomic::Rmw(op) => self.float::<f64>(op, old, data),
         };
-        Some(new & low_bits(8 * self.bytes))
+        Some(new & low_bits(format.bits()))
     }
 
     fn integer(self, op: RmwOp, old: u64, data: u64) -> u64 {
-        let signed = |bits: &u64| bit_field(*bits as i64, 0, 8 * self.bytes);
+        let signed = |bits: &u64| bit_field(*bits as i64, 0, self.format.bits());
         match op {
             RmwOp::Add => old.wrapping_add(data),
             RmwOp::Sub => old.wrapping_sub(data),
@@ -151,11 +139,11 @@ impl Update {
 
     fn float<F: Float>(self, op: RmwOp, old: u64, data: u64) -> u64 {
         let flushed = |value: F, flushes| if flushes { math::flush(value) } else { value };
-        let [a, b] = [old, data].map(|bits| flushed(F::with_bits(bits), self.flushes.sources));
+        let [a, b] = [old, data].map(|bits| flushed(F::with_bits(bits), self.flushes_sources));
         let winner = match op {
             RmwOp::FMin => math::min(a, b),
             RmwOp::FMax => math::max(a, b),
-            _ => return flushed(a + b, self.flushes.sum).bits(),
+            _ => return flushed(a + b, self.flushes_sum).bits(),
         };
         // Flushing affects only the comparison: the winner is stored as it was.
         let original =

@@ -1,9 +1,9 @@
 //! Values that may be partly undefined.
 //!
-//! A wave computes in two worlds that differ only in what undefined registers and memory hold: each
-//! such bit is flipped in the twin. A bit that differs between the worlds has therefore been shown to
-//! depend on undefined contents, and no opcode needs a rule for how they spread. The twin is computed
-//! only when a source is in doubt.
+//! A wave computes two versions of each value, the real one and a shadow, which differ only in
+//! what undefined registers and memory hold: the shadow has each such bit flipped. A result bit that
+//! differs between them therefore depends on undefined contents, and no opcode needs a rule for how
+//! they propagate. The shadow is computed only when a source has undefined bits.
 
 use std::array;
 
@@ -12,55 +12,59 @@ use wavesmith_gpu::WAVE_SIZE;
 
 use crate::table::Lanes;
 
-/// What undefined dwords hold in the real world. Zero would too often be right by luck.
+/// What undefined dwords hold in the real version. Zero would too often be right by luck.
 const GARBAGE: u32 = 0xa5a5_a5a5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum World {
+pub enum Version {
     Real,
-    Twin,
+    Shadow,
 }
 
-/// Up to 64 bits, and which of them are different in the twin.
+/// Up to 64 bits, and which of them are different in the shadow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bits {
     pub value: u64,
-    pub doubt: u64,
+    pub undef: u64,
 }
 
 impl Bits {
-    pub const UNDEFINED: Self = Self { value: GARBAGE as u64, doubt: u32::MAX as u64 };
+    pub const UNDEFINED: Self = Self { value: GARBAGE as u64, undef: u32::MAX as u64 };
+
+    #[inline]
+    pub fn new(real: u64, shadow: u64) -> Self {
+        Self { value: real, undef: real ^ shadow }
+    }
 
     #[inline]
     pub fn known(value: u64) -> Self {
-        Self { value, doubt: 0 }
+        Self { value, undef: 0 }
     }
 
     #[inline]
-    pub fn from_worlds(value: impl Fn(World) -> u64) -> Self {
-        let real = value(World::Real);
-        Self { value: real, doubt: real ^ value(World::Twin) }
+    pub fn from_versions(value: impl Fn(Version) -> u64) -> Self {
+        Self::new(value(Version::Real), value(Version::Shadow))
     }
 
     #[inline]
-    pub fn get(self, world: World) -> u64 {
-        if world == World::Twin { self.value ^ self.doubt } else { self.value }
+    pub fn get(self, version: Version) -> u64 {
+        if version == Version::Shadow { self.value ^ self.undef } else { self.value }
     }
 
     #[inline]
     pub fn map(self, function: impl Fn(u64) -> u64) -> Self {
-        Self::from_worlds(|world| function(self.get(world)))
+        Self::from_versions(|version| function(self.get(version)))
     }
 
     #[inline]
     pub fn zip(self, other: Self, function: impl Fn(u64, u64) -> u64) -> Self {
-        Self::from_worlds(|world| function(self.get(world), other.get(world)))
+        Self::from_versions(|version| function(self.get(version), other.get(version)))
     }
 
     /// The dword with `high` above it.
     #[inline]
     pub fn join(self, high: Self) -> Self {
-        Self { value: self.value | high.value << 32, doubt: self.doubt | high.doubt << 32 }
+        Self { value: self.value | high.value << 32, undef: self.undef | high.undef << 32 }
     }
 
     #[inline]
@@ -72,12 +76,12 @@ impl Bits {
     #[inline]
     pub fn from_word(word: Word, size: usize) -> Self {
         let undefined = word.certainty == Certainty::Undefined;
-        Self { value: word.bits, doubt: if undefined { u64::MAX >> (64 - 8 * size) } else { 0 } }
+        Self { value: word.bits, undef: if undefined { u64::MAX >> (64 - 8 * size) } else { 0 } }
     }
 
     #[inline]
     pub fn to_word(self) -> Word {
-        let certainty = if self.doubt == 0 { Certainty::Exact } else { Certainty::Undefined };
+        let certainty = if self.undef == 0 { Certainty::Exact } else { Certainty::Undefined };
         Word { bits: self.value, certainty }
     }
 }
@@ -86,65 +90,61 @@ impl Bits {
 #[derive(Clone)]
 pub struct Row {
     lanes: Lanes,
-    /// It means something only in the lanes of `doubtful`.
-    doubt: Lanes,
-    doubtful: LaneMask,
+    /// It means something only in the lanes of `undef_lanes`.
+    undef: Lanes,
+    pub undef_lanes: LaneMask,
 }
 
 impl Row {
     pub const UNDEFINED: Self =
-        Self { lanes: [GARBAGE; _], doubt: [u32::MAX; _], doubtful: LaneMask::ALL };
-
-    #[inline]
-    pub fn doubtful(&self) -> LaneMask {
-        self.doubtful
-    }
+        Self { lanes: [GARBAGE; _], undef: [u32::MAX; _], undef_lanes: LaneMask::ALL };
 
     /// Whether the lanes of `mask` hold one defined value.
     #[inline]
     pub fn is_uniform(&self, mask: LaneMask) -> bool {
         let first = self.lanes[mask.first().unwrap_or(0)];
-        ((nonzero(&self.lanes.map(|it| it ^ first)) | self.doubtful) & mask).is_empty()
+        ((nonzero(&self.lanes.map(|it| it ^ first)) | self.undef_lanes) & mask).is_empty()
     }
 
     #[inline]
     pub fn lane(&self, lane: usize) -> Bits {
-        let doubt = if self.doubtful.contains(lane) { self.doubt[lane] } else { 0 };
-        Bits { value: self.lanes[lane].into(), doubt: doubt.into() }
+        let undef = if self.undef_lanes.contains(lane) { self.undef[lane] } else { 0 };
+        Bits { value: self.lanes[lane].into(), undef: undef.into() }
     }
 
     #[inline]
     pub fn set_lane(&mut self, lane: usize, bits: Bits) {
-        (self.lanes[lane], self.doubt[lane]) = (bits.value as u32, bits.doubt as u32);
-        self.doubtful &= !LaneMask::only(lane);
-        self.doubtful |= LaneMask(u64::from(bits.doubt as u32 != 0) << lane);
+        (self.lanes[lane], self.undef[lane]) = (bits.value as u32, bits.undef as u32);
+        self.undef_lanes &= !LaneMask::only(lane);
+        self.undef_lanes |= LaneMask(u64::from(bits.undef as u32 != 0) << lane);
     }
 
     #[inline]
-    pub fn read(&self, world: World, into: &mut Lanes) {
+    pub fn read(&self, version: Version, into: &mut Lanes) {
         *into = self.lanes;
-        if world == World::Twin {
-            blend(into, self.doubtful, &array::from_fn(|lane| self.lanes[lane] ^ self.doubt[lane]));
+        if version == Version::Shadow {
+            let shadow = array::from_fn(|lane| self.lanes[lane] ^ self.undef[lane]);
+            blend(into, self.undef_lanes, &shadow);
         }
     }
 
-    /// Writes the lanes of `mask`. Without a `twin` they are defined.
+    /// Writes the lanes of `mask`. Without a `shadow` they are defined.
     #[inline]
-    pub fn write(&mut self, mask: LaneMask, real: &Lanes, twin: Option<&Lanes>) {
+    pub fn write(&mut self, mask: LaneMask, real: &Lanes, shadow: Option<&Lanes>) {
         blend(&mut self.lanes, mask, real);
-        self.doubtful &= !mask;
-        if let Some(twin) = twin {
-            let doubt = array::from_fn(|lane| real[lane] ^ twin[lane]);
-            blend(&mut self.doubt, mask, &doubt);
-            self.doubtful |= mask & nonzero(&doubt);
+        self.undef_lanes &= !mask;
+        if let Some(shadow) = shadow {
+            let undef = array::from_fn(|lane| real[lane] ^ shadow[lane]);
+            blend(&mut self.undef, mask, &undef);
+            self.undef_lanes |= mask & nonzero(&undef);
         }
     }
 
     #[inline]
     pub fn copy_from(&mut self, mask: LaneMask, source: &Self) {
         blend(&mut self.lanes, mask, &source.lanes);
-        blend(&mut self.doubt, mask & source.doubtful, &source.doubt);
-        self.doubtful = self.doubtful & !mask | source.doubtful & mask;
+        blend(&mut self.undef, mask & source.undef_lanes, &source.undef);
+        self.undef_lanes = self.undef_lanes & !mask | source.undef_lanes & mask;
     }
 }
 

@@ -6,8 +6,7 @@ use super::Wavefront;
 use crate::instruction::{Instruction, Span};
 use crate::object::Setting;
 use crate::rules::{ClauseKind, Rule};
-use crate::table::{Kind, Memory, Transfer};
-use crate::text;
+use crate::table::{Memory, Transfer};
 
 /// The bytes that one lane accesses.
 struct Footprint {
@@ -34,34 +33,24 @@ impl Footprint {
 impl Wavefront<'_> {
     #[inline]
     pub(super) fn check_clause(&mut self, it: &Instruction, kind: Option<ClauseKind>) {
-        match (self.clause.push(self.site, it, kind), it.opcode.kind) {
-            (Some(source), _) => self.report_overwritten(source),
-            (
-                None,
-                Kind::Memory(Memory {
-                    transfer: Transfer::Store { .. } | Transfer::Atomic(_), ..
-                }),
-            ) => {
-                self.check_store_in_clause(it);
-            }
-            _ => {}
+        if let Some(source) = self.clause.push(self.site, it, kind) {
+            self.report_overwritten(source);
+        } else if it.memory().is_some_and(|it| !matches!(it.transfer, Transfer::Load { .. })) {
+            self.check_store_in_clause(it);
         }
     }
 
     #[cold]
     fn report_overwritten(&self, source: Span) {
         let kernel = self.dispatch.kernel;
-        let nearby = self.clause.overwritten_nearby(self.site, |site| kernel.instruction(site));
-        let (rule, source) = match nearby {
+        let (rule, source) = match self.clause.overwritten_nearby(self.site, kernel) {
             Some(source) => (Rule::SoftClause, source),
             // No release of LLVM avoids these, so only code that is sure to meet XNACK is held to it.
             None if kernel.object.target.xnack == Setting::On => (Rule::LongSoftClause, source),
             None => return,
         };
         let load = self.earlier_in_clause(|it| it.writes().any(|span| span.overlaps(source)));
-        self.report(rule, load, || {
-            format!("a clause overwrites its source {}", text::registers(source))
-        });
+        self.report(rule, load, format_args!("a clause overwrites its source {source}"));
     }
 
     /// The clause has overwritten none of its sources, so the addresses of its loads are still there.
@@ -73,20 +62,18 @@ impl Wavefront<'_> {
             }
         });
         if load.is_some() {
-            self.report(Rule::SoftClause, load, || {
-                "a clause stores to what it has loaded".to_owned()
-            });
+            self.report(Rule::SoftClause, load, "a clause stores to what it has loaded");
         }
     }
 
-    fn earlier_in_clause(&self, is_sought: impl Fn(&Instruction) -> bool) -> Option<Site> {
+    fn earlier_in_clause(&self, matches: impl Fn(&Instruction) -> bool) -> Option<Site> {
         let mut earlier = self.clause.loads_and_later(self.site);
-        earlier.find(|&site| self.dispatch.kernel.instruction(site).is_some_and(&is_sought))
+        earlier.find(|&site| self.dispatch.kernel.instruction(site).is_some_and(&matches))
     }
 
     /// An image access has none. Nor has one that faults, which its execution reports.
     fn footprints(&self, it: &Instruction) -> Vec<Footprint> {
-        let Kind::Memory(Memory { bytes, texel: None, .. }) = it.opcode.kind else {
+        let Some(Memory { bytes, texel: None, .. }) = it.memory() else {
             return Vec::new();
         };
         let footprint = |lane| {

@@ -7,96 +7,91 @@ use wavesmith_device::{
 use super::bits::Bits;
 use super::registers::Mode;
 use super::{Flow, Wavefront, unsupported};
-use crate::instruction::{HardwareField, Instruction, Operand, Span, WaitCounts, register};
+use crate::instruction::{
+    HardwareField, Instruction, Operand, Span, Special, WaitCounts, register,
+};
 use crate::math::{insert, low_bits};
 use crate::rules::{Route, Rule};
-use crate::table::{Condition, Control};
+use crate::table::Condition;
+use crate::table::Control::{self, *};
 
 /// The trap that does nothing unless a debugger is attached.
 const DEBUG_TRAP: i32 = 3;
 
 impl Wavefront<'_> {
-    /// `next` is the image address of the following instruction.
     pub(super) fn control(
         &mut self,
         it: &Instruction,
-        control: Control,
-        next: u64,
+        op: Control,
         device: &mut Device,
     ) -> Result<Flow, Stop> {
         let base = self.dispatch.image_base;
+        let next = self.dispatch.kernel.slots[self.site.0 as usize].end() as u64;
         let source = self.registers.uniform(it.sources[0]);
         let relative = Flow::Jump(next.wrapping_add_signed(4 * i64::from(it.immediate as i16)));
-        if matches!(control, Control::GetPc | Control::SwapPc | Control::Call) {
+        if matches!(op, GetPc | SwapPc | Call) {
             self.registers.set_uniform(it.result, Bits::known(base + next));
         }
-        match control {
-            Control::Nop | Control::Hint | Control::GetPc => {}
-            Control::Trap if it.immediate == DEBUG_TRAP => {}
-            Control::Trap => return Err(Fault::new(FaultKind::Trap, "a trap").into()),
-            Control::End => {
+        match op {
+            Nop | Hint | GetPc => {}
+            Trap if it.immediate == DEBUG_TRAP => {}
+            Trap => return Err(Fault::new(FaultKind::Trap, "a trap").into()),
+            End => {
                 self.wait(WaitCounts::of(0), device);
                 return Ok(Flow::End);
             }
-            Control::Barrier => {
+            Barrier => {
                 self.check_barrier();
                 return Ok(Flow::Barrier);
             }
-            Control::Branch(condition) if !self.holds(condition) => {}
-            Control::Branch(_) | Control::Call => return Ok(relative),
-            Control::SetPc | Control::SwapPc => {
-                return Ok(Flow::Jump(
-                    self.require(source, Rule::UndefinedBranch).wrapping_sub(base),
-                ));
+            Branch(condition) if !self.holds(condition) => {}
+            Branch(_) | Call => return Ok(relative),
+            SetPc | SwapPc => {
+                let target = self.require(source, Rule::UndefinedBranch);
+                return Ok(Flow::Jump(target.wrapping_sub(base)));
             }
-            Control::Wait => self.wait(WaitCounts::of(it.immediate), device),
-            Control::Clock => {
+            Wait => self.wait(WaitCounts::of(it.immediate), device),
+            Clock => {
                 self.registers.set_uniform(it.result, Bits::known(device.clock()));
                 self.count(it, Route::Scalar, None);
             }
-            Control::GetRegister => self.get_register(it)?,
-            Control::SetRegister | Control::SetRegisterToLiteral => {
-                self.set_register(it, source)?
+            GetRegister => self.get_register(it)?,
+            SetRegister | SetRegisterToLiteral => self.set_register(it, source)?,
+            MoveFromRelative(_) => {
+                let source = self.add_m0(it.sources[0], Rule::ReadBeforeWait);
+                self.registers.set_uniform(it.result, self.registers.uniform(source));
             }
-            Control::MoveFromRelative(_) => {
-                let moved =
-                    self.registers.uniform(self.past_m0(it.sources[0], Rule::ReadBeforeWait));
-                self.registers.set_uniform(it.result, moved);
+            MoveToRelative(_) => {
+                self.registers.set_uniform(self.add_m0(it.result, Rule::WriteBeforeWait), source)
             }
-            Control::MoveToRelative(_) => {
-                self.registers.set_uniform(self.past_m0(it.result, Rule::WriteBeforeWait), source)
-            }
-            Control::IndexOn => {
+            IndexOn => {
                 self.registers.mode.0 |= Mode::INDEXING;
                 self.set_m0_field(0, 8, source);
                 self.set_m0_field(12, 4, Bits::known(it.immediate as u64));
             }
-            Control::IndexOff => self.registers.mode.0 &= !Mode::INDEXING,
-            Control::SetIndex => self.set_m0_field(0, 8, source),
-            Control::SetIndexMode => self.set_m0_field(12, 4, Bits::known(it.immediate as u64)),
+            IndexOff => self.registers.mode.0 &= !Mode::INDEXING,
+            SetIndex => self.set_m0_field(0, 8, source),
+            SetIndexMode => self.set_m0_field(12, 4, Bits::known(it.immediate as u64)),
         }
         Ok(Flow::Next)
     }
 
     fn holds(&self, condition: Condition) -> bool {
-        let is_zero =
-            |span, zero| self.registers.scalars(span).map(|mask| ((mask == 0) == zero).into());
-        let taken = match condition {
+        let (flag, expected) = match condition {
             Condition::Always => return true,
-            Condition::Scc(set) => self.registers.scc.map(|scc| (scc == u64::from(set)).into()),
-            Condition::VccIsZero(zero) => is_zero(Span::VCC, zero),
-            Condition::ExecIsZero(zero) => is_zero(Span::EXEC, zero),
+            Condition::Scc(set) => (Special::Scc, set),
+            Condition::VccIsZero(zero) => (Special::Vccz, zero),
+            Condition::ExecIsZero(zero) => (Special::Execz, zero),
         };
-        self.require(taken, Rule::UndefinedBranch) != 0
+        let bit = self.registers.uniform(Operand::Special(flag));
+        self.require(bit, Rule::UndefinedBranch) == u64::from(expected)
     }
 
     pub(super) fn wait(&mut self, counts: WaitCounts, device: &mut Device) {
         if counts.lds_and_scalar == 0 {
             self.scalar_loads.clear();
         }
-        self.counters.wait(counts, |event| {
-            device.trace.record(self.id, self.site, event);
-        });
+        self.counters.wait(counts, |event| _ = device.trace.record(self.id, self.site, event));
     }
 
     pub(super) fn cache(&mut self, op: CacheOp, device: &mut Device) {
@@ -120,8 +115,8 @@ impl Wavefront<'_> {
             HardwareField::MEMORY_BASES => SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48,
             other => return Err(unsupported(it, &format!("hardware register {other}"))),
         };
-        self.registers
-            .set_uniform(it.result, Bits::known(whole >> field.at & low_bits(field.width)));
+        let value = whole >> field.at & low_bits(field.width);
+        self.registers.set_uniform(it.result, Bits::known(value));
         Ok(())
     }
 
@@ -142,8 +137,8 @@ impl Wavefront<'_> {
     }
 
     /// The registers that `operand` stands for. To use them while they are loading breaks `rule`.
-    fn past_m0(&self, operand: Operand, rule: Rule) -> Operand {
-        let m0 = self.require(self.registers.scalars(Span::M0), Rule::UndefinedAddress);
+    fn add_m0(&self, operand: Operand, rule: Rule) -> Operand {
+        let m0 = self.address(self.registers.scalars(Span::M0));
         let moved = shifted(operand, m0 as u8, register::FLAT_SCRATCH);
         if let Some(span) = moved.span() {
             self.check_loaded(rule, span, None);
@@ -153,8 +148,7 @@ impl Wavefront<'_> {
 
     /// The instruction that `it` stands for while M0 indexes VGPRs.
     pub(super) fn index_vgprs(&self, it: &Instruction) -> Instruction {
-        let m0 = self.registers.scalars(Span::M0).map(|m0| m0 & 0xf0ff);
-        let m0 = self.require(m0, Rule::UndefinedAddress);
+        let m0 = self.address(self.registers.scalars(Span::M0).map(|m0| m0 & 0xf0ff));
         let mut indexed = *it;
         let operands = indexed.sources[..3].iter_mut().chain([&mut indexed.result]);
         for (bit, operand) in (12..).zip(operands) {
@@ -168,10 +162,6 @@ impl Wavefront<'_> {
 
 /// The registers `by` further on, but not past `end`.
 fn shifted(operand: Operand, by: u8, end: u16) -> Operand {
-    operand.span().map_or(operand, |span| {
-        Operand::Registers(Span {
-            first: (span.first + u16::from(by)).min(end - span.count),
-            ..span
-        })
-    })
+    let Some(Span { first, count }) = operand.span() else { return operand };
+    Operand::Registers(Span { first: (first + u16::from(by)).min(end - count), count })
 }

@@ -6,7 +6,7 @@ use wavesmith_device::LaneMask;
 use wavesmith_gpu::WAVE_SIZE;
 
 use super::Wavefront;
-use super::bits::{Bits, World};
+use super::bits::{Bits, Version};
 use crate::instruction::{Dpp, Instruction, Permutation, slot};
 use crate::rules::Route;
 use crate::table::{CrossLane, Lanes, Shuffle};
@@ -26,9 +26,10 @@ impl Wavefront<'_> {
                 registers.set_scalars(result, bits);
             }
             (CrossLane::ReadLane, Some(source)) => {
-                let lane = |world| registers.uniform(selector).get(world) as usize % WAVE_SIZE;
-                let bits =
-                    Bits::from_worlds(|world| registers.lane(source, lane(world)).get(world));
+                let lane = |version| registers.uniform(selector).get(version) as usize % WAVE_SIZE;
+                let bits = Bits::from_versions(|version| {
+                    registers.lane(source, lane(version)).get(version)
+                });
                 registers.set_scalars(result, bits);
             }
             (CrossLane::WriteLane, _) => {
@@ -48,10 +49,10 @@ impl Wavefront<'_> {
     pub(super) fn shuffle(&mut self, it: &Instruction, shuffle: Shuffle) {
         let pattern = it.immediate as usize;
         let exec = self.registers.exec();
-        let [real, twin] = [World::Real, World::Twin].map(|world| {
+        let [real, shadow] = [Version::Real, Version::Shadow].map(|version| {
             let [mut addresses, mut data] = [[0; WAVE_SIZE]; 2];
-            self.registers.read(it.sources[slot::ADDRESS], 0, world, &mut addresses);
-            self.registers.read(it.sources[slot::DATA], 0, world, &mut data);
+            self.registers.read(it.sources[slot::ADDRESS], 0, version, &mut addresses);
+            self.registers.read(it.sources[slot::DATA], 0, version, &mut data);
             let named = |lane: usize| (addresses[lane] as usize + pattern) / 4 % WAVE_SIZE;
             let pull = |from: &Lanes, lane| if exec.contains(lane) { from[lane] } else { 0 };
             match shuffle {
@@ -67,7 +68,7 @@ impl Wavefront<'_> {
             }
         });
         if let Some(result) = it.result.span() {
-            self.registers.row_mut(result.first).write(exec, &real, Some(&twin));
+            self.registers.row_mut(result.first).write(exec, &real, Some(&shadow));
         }
         self.count(it, Route::Lds, None);
     }

@@ -1,78 +1,60 @@
 //! Image instructions and formatted buffer loads. The descriptor finds the texel; the channel mask
 //! says which registers its channels come from or go to.
 
-use wavesmith_device::{Descriptor, Device, Fault, LaneAccess, Place, Stop};
+use wavesmith_device::{Descriptor, Fault, LaneAccess, Place, Stop};
 
 use super::bits::Bits;
-use super::memory::{access_op, lane_access};
-use super::{Wavefront, illegal, unsupported};
+use super::{MemoryOp, illegal, unsupported};
 use crate::instruction::{Flag, Instruction, Span, register, slot};
 use crate::math::{Format, texel};
 use crate::rules::{Route, Rule};
-use crate::table::{Family, Memory, TexelAddress, Transfer};
+use crate::table::{Family, TexelAddress, Transfer};
 
-impl Wavefront<'_> {
-    pub(super) fn image(
-        &mut self,
-        it: &Instruction,
-        memory: Memory,
-        device: &mut Device,
-    ) -> Result<(), Stop> {
-        if let Some(flag) =
-            [Flag::Tfe, Flag::Lwe, Flag::Lds].into_iter().find(|&flag| it.flags.has(flag))
-        {
-            return Err(unsupported(it, flag.into()));
-        }
-        let (exec, mut traced, mut size) = (self.registers.exec(), Vec::new(), 0);
+impl MemoryOp<'_, '_> {
+    pub fn image(&mut self) -> Result<(), Stop> {
+        self.reject_flags([Flag::Tfe, Flag::Lwe, Flag::Lds])?;
+        let (exec, mut traced) = (self.wave.registers.exec(), Vec::new());
         if !exec.is_empty() {
-            let descriptor = self.image_descriptor(it)?;
-            size = match memory.transfer {
-                Transfer::Atomic(atomic) => atomic_bytes(it, atomic.operands(), &descriptor)?,
-                _ => descriptor.texel_size() as u32,
+            let image = self.descriptor()?;
+            self.memory.bytes = match self.memory.transfer {
+                Transfer::Atomic(atomic) => atomic_bytes(self.it, atomic.operands(), &image)?,
+                _ => image.texel_size() as u32,
             };
             for lane in exec.iter() {
-                let address = self.texel_address(it, memory, &descriptor, lane)?;
-                traced.extend(self.texel(
-                    it,
-                    Memory { bytes: size, ..memory },
-                    device,
-                    (&descriptor, address),
-                    lane,
-                )?);
+                match self.texel_address(&image, lane)? {
+                    Some(address) => traced.push(self.texel(&image, address, lane)?),
+                    None => self.it.result.registers().for_each(|register| {
+                        self.wave.registers.row_mut(register).set_lane(lane, Bits::known(0));
+                    }),
+                }
             }
         }
-        let is_sampled = memory.texel.is_some_and(TexelAddress::is_sampled);
-        let route = if is_sampled { Route::Sampler } else { Route::Vector };
-        self.issue(it, route, access_op(memory), size, traced, device);
+        let is_sampled = self.memory.texel.is_some_and(TexelAddress::is_sampled);
+        self.issue(if is_sampled { Route::Sampler } else { Route::Vector }, traced);
         Ok(())
     }
 
-    fn image_descriptor(&self, it: &Instruction) -> Result<Descriptor, Stop> {
+    fn descriptor(&self) -> Result<Descriptor, Stop> {
+        let it = self.it;
         if it.opcode.family == Family::Image {
-            return Descriptor::decode(self.resource(it, slot::BASE));
+            return Descriptor::decode(self.wave.resource(it, slot::BASE));
         }
-        let offset = self.registers.uniform(it.sources[slot::SCALAR_OFFSET]);
+        let offset = self.wave.registers.uniform(it.sources[slot::SCALAR_OFFSET]);
         let has_offset = it.flags.has(Flag::Offen) || it.immediate != 0 || offset != Bits::known(0);
         if has_offset || !it.flags.has(Flag::Idxen) {
             return Err(unsupported(it, "an address other than an index"));
         }
-        Descriptor::decode_buffer(self.resource(it, slot::BASE))
+        Descriptor::decode_buffer(self.wave.resource(it, slot::BASE))
     }
 
     /// `None` is outside the image, whose only mip level is 0.
-    fn texel_address(
-        &self,
-        it: &Instruction,
-        memory: Memory,
-        descriptor: &Descriptor,
-        lane: usize,
-    ) -> Result<Option<u64>, Stop> {
-        let first = it.sources[slot::ADDRESS].span().map_or(register::V0, |span| span.first);
+    fn texel_address(&self, descriptor: &Descriptor, lane: usize) -> Result<Option<u64>, Stop> {
+        let (it, first) = (self.it, self.it.sources[slot::ADDRESS].registers().start);
         let halves = it.flags.has(Flag::A16);
         let coordinate = |index| {
             let (register, bits) = self.element(first, index, halves, lane);
-            self.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
-            self.require(bits, Rule::UndefinedAddress) as u32
+            self.wave.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
+            self.wave.address(bits) as u32
         };
         // The instruction says whether it supplies a layer. Without one an array gives its first.
         let dimension = descriptor.dimension();
@@ -84,9 +66,9 @@ impl Wavefront<'_> {
         let sample = |start| {
             let format = if halves { Format::Half } else { Format::Single };
             let position = from(start).map(|bits| format.value(bits.into()));
-            descriptor.sample(self.resource(it, slot::SAMPLER), position)
+            descriptor.sample(self.wave.resource(it, slot::SAMPLER), position)
         };
-        let coordinates = match memory.texel {
+        let coordinates = match self.memory.texel {
             Some(TexelAddress::WithLevel) if coordinate(supplied) != 0 => return Ok(None),
             Some(TexelAddress::Sampled) => sample(0)?,
             Some(TexelAddress::SampledWithDerivatives) if halves => {
@@ -101,84 +83,50 @@ impl Wavefront<'_> {
     /// The `index`th dword from the register `first`, or the `index`th half, with its register.
     fn element(&self, first: u16, index: usize, halves: bool, lane: usize) -> (u16, Bits) {
         let register = (first + (index >> usize::from(halves)) as u16).min(register::END - 1);
-        let bits = self.registers.row(register).lane(lane);
+        let bits = self.wave.registers.row(register).lane(lane);
         (register, if halves { bits.map(|bits| bits >> (16 * (index % 2)) & 0xffff) } else { bits })
     }
 
-    fn texel(
-        &mut self,
-        it: &Instruction,
-        memory: Memory,
-        device: &mut Device,
-        (descriptor, address): (&Descriptor, Option<u64>),
-        lane: usize,
-    ) -> Result<Option<LaneAccess>, Fault> {
-        let Some(address) = address else {
-            for register in it.result.span().into_iter().flat_map(|span| span.first..span.end()) {
-                self.registers.row_mut(register).set_lane(lane, Bits::known(0));
-            }
-            return Ok(None);
-        };
-        let place = Place::Global(address);
-        match memory.transfer {
-            Transfer::Atomic(atomic) => {
-                return self.atomic(it, (atomic, memory.bytes), device, place, lane).map(Some);
-            }
-            Transfer::Load { .. } => self.load_texel(it, device, descriptor, address, lane)?,
-            Transfer::Store { .. } => self.store_texel(it, device, descriptor, address, lane)?,
+    fn texel(&mut self, image: &Descriptor, at: u64, lane: usize) -> Result<LaneAccess, Fault> {
+        match self.memory.transfer {
+            Transfer::Atomic(atomic) => return self.atomic(atomic, Place::Global(at), lane),
+            Transfer::Load { .. } => self.load_texel(image, at, lane)?,
+            Transfer::Store { .. } => self.store_texel(image, at, lane)?,
         }
-        let traced = device.memory.load(address, descriptor.texel_size().min(8))?;
-        Ok(Some(lane_access(memory, lane, place, traced.bits)))
+        let traced = self.device.memory.load(at, image.texel_size().min(8))?;
+        Ok(self.trace_entry(lane, Place::Global(at), traced.bits))
     }
 
-    fn load_texel(
-        &mut self,
-        it: &Instruction,
-        device: &Device,
-        descriptor: &Descriptor,
-        address: u64,
-        lane: usize,
-    ) -> Result<(), Fault> {
-        let (format, width) = (descriptor.format(), data_width(it));
+    fn load_texel(&mut self, image: &Descriptor, at: u64, lane: usize) -> Result<(), Fault> {
+        let (format, width) = (image.format(), data_width(self.it));
         let mut texel = [0, 0, 0, texel::one(format.number, width)].map(Bits::known);
-        for (channel, address) in texel.iter_mut().zip(descriptor.channel_addresses(address)) {
-            let stored = self.load(device, Place::Global(address), lane, format.bytes)?;
+        for (channel, address) in texel.iter_mut().zip(image.channel_addresses(at)) {
+            let stored = self.load(Place::Global(address), lane, format.bytes)?;
             *channel = stored.map(|bits| texel::unpack(format, bits, width));
         }
-        self.scatter(it, texel, lane);
-        Ok(())
-    }
-
-    fn scatter(&mut self, it: &Instruction, texel: [Bits; 4], lane: usize) {
-        let (first, d16) = (it.result.span().map_or(0, |span| span.first), it.flags.has(Flag::D16));
-        for (index, channel) in (0..).zip(channels(it)) {
-            let row = self.registers.row_mut(first + (index >> u16::from(d16)));
+        let (first, d16) = (self.it.result.registers().start, width == 16);
+        for (index, channel) in (0..).zip(channels(self.it)) {
+            let row = self.wave.registers.row_mut(first + (index >> u16::from(d16)));
             let bits = match texel[channel] {
                 high if d16 && index % 2 == 1 => row.lane(lane).zip(high, |a, b| a | b << 16),
                 bits => bits,
             };
             row.set_lane(lane, bits);
         }
+        Ok(())
     }
 
     /// Channels outside the mask are written as zero.
-    fn store_texel(
-        &mut self,
-        it: &Instruction,
-        device: &mut Device,
-        descriptor: &Descriptor,
-        address: u64,
-        lane: usize,
-    ) -> Result<(), Fault> {
-        let first = it.sources[slot::DATA].span().map_or(0, |span| span.first);
-        let (format, width) = (descriptor.format(), data_width(it));
+    fn store_texel(&mut self, image: &Descriptor, at: u64, lane: usize) -> Result<(), Fault> {
+        let first = self.it.sources[slot::DATA].registers().start;
+        let (format, width) = (image.format(), data_width(self.it));
         let mut texel = [Bits::known(0); 4];
-        for (index, channel) in channels(it).enumerate() {
-            let (_, data) = self.element(first, index, it.flags.has(Flag::D16), lane);
+        for (index, channel) in channels(self.it).enumerate() {
+            let (_, data) = self.element(first, index, width == 16, lane);
             texel[channel] = data.map(|bits| texel::pack(format, bits, width));
         }
-        descriptor.channel_addresses(address).zip(texel).try_for_each(|(address, bits)| {
-            device.memory.store(address, format.bytes, bits.to_word())
+        image.channel_addresses(at).zip(texel).try_for_each(|(address, bits)| {
+            self.device.memory.store(address, format.bytes, bits.to_word())
         })
     }
 }

@@ -22,7 +22,7 @@ use wavesmith_device::{Device, Fault, FaultKind, Site, Status, Stop, Wave, WaveI
 use crate::dispatch::Dispatch;
 use crate::instruction::{Instruction, Span};
 use crate::rules::{Clause, Counters, History, Rule};
-use crate::table::{Family, Kind};
+use crate::table::{Kind, Memory};
 use bits::Bits;
 use registers::Registers;
 use scalar::ScalarLoad;
@@ -44,6 +44,14 @@ pub struct Wavefront<'a> {
     workspace: vector::Workspace,
 }
 
+/// A memory instruction that a wave is executing.
+struct MemoryOp<'a, 'w> {
+    wave: &'a mut Wavefront<'w>,
+    device: &'a mut Device,
+    it: &'a Instruction,
+    memory: Memory,
+}
+
 /// Where a wave goes after an instruction.
 enum Flow {
     Next,
@@ -63,7 +71,7 @@ impl Wave for Wavefront<'_> {
         let index = self.site.0 as usize;
         let slot = &kernel.slots[index];
         let Some(mut it) = slot.instruction.as_ref() else {
-            return Err(illegal(format!("bytes that are no {} instruction", kernel.chip())));
+            return Err(illegal(format!("bytes that are not a {} instruction", kernel.chip())));
         };
         let indexed;
         if self.registers.mode.indexes_vgprs() && it.is_vector_alu() {
@@ -71,7 +79,7 @@ impl Wave for Wavefront<'_> {
             it = &indexed;
         }
         self.check_rules(it);
-        let flow = self.execute(it, slot.end() as u64, device)?;
+        let flow = self.execute(it, device)?;
         self.site = match flow {
             Flow::End => return Ok(Status::Ended),
             Flow::Jump(address) => kernel
@@ -87,34 +95,24 @@ impl Wave for Wavefront<'_> {
 }
 
 impl Wavefront<'_> {
-    fn execute(&mut self, it: &Instruction, next: u64, device: &mut Device) -> Result<Flow, Stop> {
+    fn execute(&mut self, it: &Instruction, device: &mut Device) -> Result<Flow, Stop> {
         match it.opcode.kind {
-            Kind::Control(control) => return self.control(it, control, next, device),
+            Kind::Control(control) => return self.control(it, control, device),
             Kind::Scalar(alu) => self.scalar_alu(it, &alu),
             Kind::Vector(alu) => self.vector_alu(it, &alu)?,
             Kind::CrossLane(kind) => self.cross_lane(it, kind),
             Kind::Shuffle(shuffle) => self.shuffle(it, shuffle),
             Kind::Cache(op) => self.cache(op, device),
-            Kind::Memory(memory) => match it.opcode.family {
-                Family::Smem => self.scalar_load(it, memory, device)?,
-                Family::Image => self.image(it, memory, device)?,
-                _ if memory.texel.is_some() => self.image(it, memory, device)?,
-                _ => self.access(it, memory, device)?,
-            },
+            Kind::Memory(memory) => MemoryOp { wave: self, device, it, memory }.execute()?,
             Kind::Unmodelled => return Err(Stop::Unsupported(it.opcode.name.clone())),
         }
-        self.settle_exec();
-        Ok(Flow::Next)
-    }
-
-    /// EXEC decides what both worlds do, so they must agree on it.
-    #[inline]
-    fn settle_exec(&mut self) {
+        // EXEC decides what the real and the shadow version do, so they must agree on it.
         let exec = self.registers.scalars(Span::EXEC);
-        if exec.doubt != 0 {
+        if exec.undef != 0 {
             let lanes = self.require(exec, Rule::UndefinedBranch);
             self.registers.set_scalars(Span::EXEC, Bits::known(lanes));
         }
+        Ok(Flow::Next)
     }
 }
 

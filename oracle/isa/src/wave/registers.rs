@@ -2,8 +2,8 @@
 
 use wavesmith_device::{LaneMask, PRIVATE_APERTURE, SHARED_APERTURE};
 
-use super::bits::{Bits, Row, World};
-use crate::instruction::{Operand, Span, Supplied, register};
+use super::bits::{Bits, Row, Version};
+use crate::instruction::{Operand, Span, Special, register};
 use crate::math::Format;
 use crate::table::Lanes;
 
@@ -22,7 +22,7 @@ impl Registers {
             scalars: [Bits::UNDEFINED; _],
             vectors: vec![Row::UNDEFINED; vgprs + agprs + 1],
             vgprs,
-            scc: Bits { value: 1, doubt: 1 },
+            scc: Bits { value: 1, undef: 1 },
             mode,
         }
     }
@@ -75,15 +75,15 @@ impl Registers {
             Operand::None => Bits::known(0),
             Operand::Registers(span) => self.scalars(span),
             Operand::Constant(bits) => Bits::known(bits),
-            Operand::Supplied(Supplied::Scc) => self.scc,
-            Operand::Supplied(Supplied::Vccz) => is_zero(Span::VCC),
-            Operand::Supplied(Supplied::Execz) => is_zero(Span::EXEC),
-            Operand::Supplied(Supplied::SharedBase) => Bits::known(SHARED_APERTURE),
-            Operand::Supplied(Supplied::PrivateBase) => Bits::known(PRIVATE_APERTURE),
-            Operand::Supplied(Supplied::SharedLimit) => limit(SHARED_APERTURE),
-            Operand::Supplied(Supplied::PrivateLimit) => limit(PRIVATE_APERTURE),
+            Operand::Special(Special::Scc) => self.scc,
+            Operand::Special(Special::Vccz) => is_zero(Span::VCC),
+            Operand::Special(Special::Execz) => is_zero(Span::EXEC),
+            Operand::Special(Special::SharedBase) => Bits::known(SHARED_APERTURE),
+            Operand::Special(Special::PrivateBase) => Bits::known(PRIVATE_APERTURE),
+            Operand::Special(Special::SharedLimit) => limit(SHARED_APERTURE),
+            Operand::Special(Special::PrivateLimit) => limit(PRIVATE_APERTURE),
             // Only graphics shaders set these up.
-            Operand::Supplied(Supplied::PopsExitingWaveId | Supplied::LdsDirect) => Bits::UNDEFINED,
+            Operand::Special(Special::PopsExitingWaveId | Special::LdsDirect) => Bits::UNDEFINED,
         }
     }
 
@@ -124,24 +124,24 @@ impl Registers {
 
     /// One dword of an operand, as each lane sees it.
     #[inline]
-    pub fn read(&self, operand: Operand, dword: u16, world: World, into: &mut Lanes) {
+    pub fn read(&self, operand: Operand, dword: u16, version: Version, into: &mut Lanes) {
         match operand {
             Operand::Registers(span) if span.is_vector() => {
-                self.row(span.first + dword).read(world, into);
+                self.row(span.first + dword).read(version, into);
             }
-            _ => into.fill((self.uniform(operand).get(world) >> (32 * dword)) as u32),
+            _ => into.fill((self.uniform(operand).get(version) >> (32 * dword)) as u32),
         }
     }
 
     /// Whether any of `lanes` sees undefined bits in an operand.
     #[inline]
-    pub fn in_doubt(&self, operand: Operand, lanes: LaneMask) -> bool {
+    pub fn has_undef(&self, operand: Operand, lanes: LaneMask) -> bool {
         match operand {
             Operand::None | Operand::Constant(_) => false,
             Operand::Registers(span) if span.is_vector() => {
-                (span.first..span.end()).any(|it| !(self.row(it).doubtful() & lanes).is_empty())
+                (span.first..span.end()).any(|it| !(self.row(it).undef_lanes & lanes).is_empty())
             }
-            _ => self.uniform(operand).doubt != 0,
+            _ => self.uniform(operand).undef != 0,
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The scalar ALU and scalar loads.
 
-use wavesmith_device::{AccessOp, Device, LaneAccess, Place, Site, Stop};
+use wavesmith_device::{LaneAccess, Place, Site, Stop};
 
-use super::Wavefront;
-use super::bits::{Bits, World};
+use super::bits::{Bits, Version};
+use super::{MemoryOp, Wavefront};
 use crate::instruction::{Flag, Instruction, Span, slot};
 use crate::rules::{Route, Rule};
-use crate::table::{Memory, ScalarAlu, ScalarForm, Scc};
+use crate::table::{ScalarAlu, ScalarForm, Scc};
 
 /// A scalar load that may not have read its data yet.
 pub struct ScalarLoad {
@@ -19,109 +19,85 @@ impl Wavefront<'_> {
     pub(super) fn scalar_alu(&mut self, it: &Instruction, alu: &ScalarAlu) {
         let registers = &mut self.registers;
         let sources = it.sources.map(|source| registers.uniform(source));
-        let run = |world| (alu.run)(sources.map(|source| source.get(world)));
-        let real = run(World::Real);
-        let twin = if sources.iter().any(|it| it.doubt != 0) { run(World::Twin) } else { real };
-        let result = Bits { value: real.0, doubt: real.0 ^ twin.0 };
-        match alu.scc {
-            Scc::Kept => {}
-            Scc::NonZero => registers.scc = result.map(|bits| (bits != 0).into()),
-            Scc::Carry => {
-                registers.scc = Bits { value: real.1.into(), doubt: (real.1 != twin.1).into() }
-            }
-        }
+        let run = |version| (alu.run)(sources.map(|source| source.get(version)));
+        let real = run(Version::Real);
+        let shadow =
+            if sources.iter().any(|it| it.undef != 0) { run(Version::Shadow) } else { real };
+        let result = Bits::new(real.0, shadow.0);
+        registers.scc = match alu.scc {
+            Scc::Kept => registers.scc,
+            Scc::NonZero => result.map(|bits| (bits != 0).into()),
+            Scc::Carry => Bits::new(real.1.into(), shadow.1.into()),
+        };
         let saved = if alu.form == ScalarForm::SaveExec { sources[1] } else { result };
         registers.set_uniform(it.result, saved);
         if matches!(alu.form, ScalarForm::SaveExec | ScalarForm::WriteExec) {
             registers.set_scalars(Span::EXEC, result);
         }
     }
+}
 
-    pub(super) fn scalar_load(
-        &mut self,
-        it: &Instruction,
-        memory: Memory,
-        device: &mut Device,
-    ) -> Result<(), Stop> {
+impl MemoryOp<'_, '_> {
+    pub fn scalar_load(&mut self) -> Result<(), Stop> {
+        let (it, registers) = (self.it, &self.wave.registers);
         let [base, offset] =
-            [slot::BASE, slot::SCALAR_OFFSET].map(|at| self.registers.uniform(it.sources[at]));
+            [slot::BASE, slot::SCALAR_OFFSET].map(|at| registers.uniform(it.sources[at]));
         // The hardware ignores the low two bits of the sum.
-        let sum = |base: u64, offset| {
-            base.wrapping_add(offset).wrapping_add_signed(it.immediate.into()) & !3
-        };
-        let address = self.require(base.zip(offset, sum), Rule::UndefinedAddress);
-        let can_change = device.memory.is_writable(address);
+        let sum = |a: u64, b| a.wrapping_add(b).wrapping_add_signed(it.immediate.into()) & !3;
+        let address = self.wave.address(base.zip(offset, sum));
+        let can_change = self.device.memory.is_writable(address);
         let Some(result) = it.result.span() else { return Ok(()) };
         for dword in 0..result.count {
             let address = address.wrapping_add(4 * u64::from(dword));
-            let mut bits = self.load(device, Place::Global(address), 0, 4)?;
+            let mut bits = self.load(Place::Global(address), 0, 4)?;
             if can_change && !it.flags.has(Flag::Glc) {
-                bits = self.through_scalar_cache(device, address, bits);
+                bits = self.through_scalar_cache(address, bits);
             }
-            self.registers.set_scalar(result.first + dword, bits);
+            self.wave.registers.set_scalar(result.first + dword, bits);
         }
+        let mut traced = Vec::new();
         if can_change {
-            self.scalar_loads.retain(|earlier| earlier.result != result);
-            self.scalar_loads.push(ScalarLoad { site: self.site, address, result });
+            self.wave.scalar_loads.retain(|earlier| earlier.result != result);
+            self.wave.scalar_loads.push(ScalarLoad { site: self.wave.site, address, result });
+            let value = self.wave.registers.scalars(result).value;
+            traced = vec![self.trace_entry(0, Place::Global(address), value)];
         }
-        let seen = Some(self.registers.scalars(result).value);
-        let lane = can_change.then_some(LaneAccess {
-            lane: 0,
-            place: Place::Global(address),
-            seen,
-            left: None,
-        });
-        self.issue(
-            it,
-            Route::Scalar,
-            AccessOp::Load,
-            memory.bytes,
-            lane.into_iter().collect(),
-            device,
-        );
+        self.issue(Route::Scalar, traced);
         Ok(())
     }
 
-    /// Lets a vector write of `size` bytes for each of `lanes` reach memory before the wave's
-    /// outstanding scalar loads do. They really get the new data, which is harmless if it goes unused.
-    pub(super) fn overtake_scalar_loads(
-        &mut self,
-        lanes: &[LaneAccess],
-        size: u32,
-        device: &Device,
-    ) {
-        let is_written = |dword: u64| {
-            lanes.iter().any(|it| {
-                matches!(it.place, Place::Global(start) if start < dword + 4 && dword < start + u64::from(size))
-            })
-        };
-        for load in &self.scalar_loads {
+    /// Lets the writes of `lanes` reach memory before the wave's outstanding scalar loads do. Those
+    /// really get the new data, which is harmless if it goes unused.
+    pub fn overtake_scalar_loads(&mut self, lanes: &[LaneAccess]) {
+        let size = u64::from(self.memory.bytes);
+        let covers = |lane: &LaneAccess, dword: u64| matches!(lane.place, Place::Global(start) if start < dword + 4 && dword < start + size);
+        for load in &self.wave.scalar_loads {
             let dwords = (load.result.first..load.result.end()).zip((load.address..).step_by(4));
-            for (register, address) in dwords.filter(|&(_, address)| is_written(address)) {
-                let old = self.registers.scalar(register);
-                if let Ok(new) = self.load(device, Place::Global(address), 0, 4)
+            for (register, address) in
+                dwords.filter(|it| lanes.iter().any(|lane| covers(lane, it.1)))
+            {
+                let old = self.wave.registers.scalar(register);
+                if let Ok(new) = self.load(Place::Global(address), 0, 4)
                     && new != old
                 {
-                    self.report(Rule::ScalarLoadOvertaken, Some(load.site), || {
-                        format!(
-                            "an earlier scalar load may read {:#x} in place of {:#x}",
-                            new.value, old.value
-                        )
-                    });
-                    self.registers.set_scalar(register, new);
+                    let (now, before) = (new.value, old.value);
+                    let detail = format_args!(
+                        "an earlier scalar load may read {now:#x} in place of {before:#x}"
+                    );
+                    self.wave.report(Rule::ScalarLoadOvertaken, Some(load.site), detail);
+                    self.wave.registers.set_scalar(register, new);
                 }
             }
         }
     }
 
-    fn through_scalar_cache(&self, device: &Device, address: u64, current: Bits) -> Bits {
-        let cached =
-            self.dispatch.scalar_cache.borrow_mut().read(&device.memory, address, self.site);
-        match cached {
+    fn through_scalar_cache(&self, address: u64, current: Bits) -> Bits {
+        let mut cache = self.wave.dispatch.scalar_cache.borrow_mut();
+        match cache.read(&self.device.memory, address, self.wave.site) {
             Some((value, filled_by)) if value != current.value => {
-                self.report(Rule::StaleScalarRead, Some(filled_by), || {
-                    format!("it reads {value:#x} where memory holds {:#x}", current.value)
-                });
+                let detail =
+                    format_args!("it reads {value:#x} where memory holds {:#x}", current.value);
+                self.wave.report(Rule::StaleScalarRead, Some(filled_by), detail);
                 Bits { value, ..current }
             }
             _ => current,

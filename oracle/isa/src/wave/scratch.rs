@@ -11,40 +11,30 @@ use crate::math::insert;
 pub const BASE: u64 = 0x6000_ffff_fc00;
 /// The buffer resource for it: swizzled, with an index stride of 64 and the lane's id added.
 pub const RESOURCE: [u32; 4] = [BASE as u32, (BASE >> 32) as u32 | 1 << 31, u32::MAX, 0x00ea_4fac];
-const ROW_BYTES: u64 = 4 * WAVE_SIZE as u64;
+const ROW_BYTES: u32 = 4 * WAVE_SIZE as u32;
 
 pub struct Scratch {
     /// Rows that no lane has written yet may be missing from the end.
     rows: Vec<Row>,
     bytes_per_lane: u32,
-    wave_offset: u32,
+    pub wave_offset: u32,
 }
 
 impl Scratch {
-    /// No wave is at offset 0, so that code which forgets to add its offset goes astray.
+    /// No wave is at offset 0, so that code which forgets to add its offset faults.
     pub fn new(position: usize, bytes_per_lane: u32) -> Self {
         let stride = bytes_per_lane.max(16) * WAVE_SIZE as u32;
-        Self {
-            rows: Vec::new(),
-            bytes_per_lane,
-            wave_offset: stride.wrapping_mul(position as u32 + 1),
-        }
-    }
-
-    pub fn wave_offset(&self) -> u32 {
-        self.wave_offset
+        let wave_offset = stride.wrapping_mul(position as u32 + 1);
+        Self { rows: Vec::new(), bytes_per_lane, wave_offset }
     }
 
     /// The private offset at which an address that is not swizzled, such as the stack pointer's, lies.
     pub fn private_offset(&self, address: u64) -> Result<u32, Fault> {
-        let offset = u32::try_from(address.wrapping_sub(BASE + u64::from(self.wave_offset))).ok();
-        let whole_rows = offset.filter(|&offset| u64::from(offset).is_multiple_of(ROW_BYTES));
-        whole_rows.map(|offset| offset / WAVE_SIZE as u32).ok_or_else(|| {
-            Fault::new(
-                FaultKind::OutOfBounds,
-                "a scratch base that is no row of the wave's scratch",
-            )
-        })
+        let detail = "a scratch base that is not a row of the wave's scratch";
+        match u32::try_from(address.wrapping_sub(BASE + u64::from(self.wave_offset))) {
+            Ok(offset) if offset.is_multiple_of(ROW_BYTES) => Ok(offset / WAVE_SIZE as u32),
+            _ => Err(Fault::new(FaultKind::OutOfBounds, detail)),
+        }
     }
 
     fn check(&self, offset: u32, size: usize) -> Result<(), Fault> {
@@ -83,20 +73,14 @@ impl Scratch {
     }
 
     #[inline]
-    pub fn store(
-        &mut self,
-        offset: u32,
-        lane: usize,
-        size: usize,
-        bits: Bits,
-    ) -> Result<(), Fault> {
-        if size == 4 && offset.is_multiple_of(4) {
-            return self.row_mut(offset).map(|row| row.set_lane(lane, bits));
+    pub fn store(&mut self, at: u32, lane: usize, size: usize, bits: Bits) -> Result<(), Fault> {
+        if size == 4 && at.is_multiple_of(4) {
+            return self.row_mut(at).map(|row| row.set_lane(lane, bits));
         }
-        self.check(offset, size)?;
-        for (index, at) in (offset..offset + size as u32).enumerate() {
-            let row = self.row_mut(at)?;
-            let merge = |dword, byte| insert(dword, 8 * (at % 4), 8, byte);
+        self.check(at, size)?;
+        for (index, byte_at) in (at..at + size as u32).enumerate() {
+            let row = self.row_mut(byte_at)?;
+            let merge = |dword, byte| insert(dword, 8 * (byte_at % 4), 8, byte);
             row.set_lane(lane, row.lane(lane).zip(bits.byte(index), merge));
         }
         Ok(())

@@ -25,7 +25,7 @@ impl<'a> Wavefront<'a> {
             clause: Default::default(),
             half_vcc_write: None,
             scalar_loads: Vec::new(),
-            workspace: vector::Workspace::new(),
+            workspace: vector::Workspace::EMPTY,
         };
         let (user, system) = (wave.user_sgprs(), wave.system_sgprs());
         let first_system = kernel.descriptor.user_sgpr_count;
@@ -58,7 +58,7 @@ impl<'a> Wavefront<'a> {
         let (shape, descriptor) = (self.dispatch.shape, &self.dispatch.kernel.descriptor);
         let info = u32::from(self.id.index == 0) << 31 | shape.waves_per_group();
         let others =
-            [(descriptor.group_info, info), (descriptor.scratch, self.scratch.wave_offset())];
+            [(descriptor.group_info, info), (descriptor.scratch, self.scratch.wave_offset)];
         let all = descriptor.group_ids.into_iter().zip(shape.group_id(self.id)).chain(others);
         all.filter_map(|(enabled, value)| enabled.then_some(value)).collect()
     }

@@ -5,7 +5,7 @@ use std::array;
 
 use wavesmith_device::{LaneMask, Stop};
 
-use super::bits::{Bits, World, blend, nonzero};
+use super::bits::{Bits, Version, blend, nonzero};
 use super::registers::{Mode, Registers};
 use super::{Wavefront, cross_lane, unsupported};
 use crate::errata;
@@ -20,12 +20,10 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new() -> Self {
-        Self {
-            operands: Operands { sources: [[[0; _]; _]; _], clamp: false },
-            results: Results { dwords: [[0; _]; _], carries: [0; _] },
-        }
-    }
+    pub const EMPTY: Self = Self {
+        operands: Operands { sources: [[[0; _]; _]; _], clamp: false },
+        results: Results { dwords: [[0; _]; _], carries: [0; _] },
+    };
 }
 
 /// One computation of one instruction's results, which it leaves in the workspace.
@@ -34,7 +32,7 @@ struct Evaluation<'a> {
     it: &'a Instruction,
     alu: &'a VectorAlu,
     registers: &'a Registers,
-    world: World,
+    version: Version,
     /// The source that DPP permutes.
     permuted: usize,
 }
@@ -45,13 +43,13 @@ impl Wavefront<'_> {
         let (registers, exec) = (&self.registers, self.registers.exec());
         let written = it.dpp().map_or(exec, |dpp| cross_lane::dpp_written(dpp, exec));
         let permuted = usize::from(errata::dpp_permutes_second_source(it));
-        let real = Evaluation { it, alu, registers, world: World::Real, permuted };
+        let real = Evaluation { it, alu, registers, version: Version::Real, permuted };
         let merges = real.placement().is_some_and(|(_, unused)| unused == Unused::Preserve);
-        let in_doubt = it.sources.iter().any(|&source| registers.in_doubt(source, exec))
-            || merges && registers.in_doubt(it.result, exec);
+        let has_undef = it.sources.iter().any(|&source| registers.has_undef(source, exec))
+            || merges && registers.has_undef(it.result, exec);
 
-        let twin = in_doubt.then(|| {
-            let mask = Evaluation { world: World::Twin, ..real }.run(&mut self.workspace);
+        let shadow = has_undef.then(|| {
+            let mask = Evaluation { version: Version::Shadow, ..real }.run(&mut self.workspace);
             (self.workspace.results.dwords, mask)
         });
         let documented = (permuted != 0).then(|| {
@@ -60,24 +58,21 @@ impl Wavefront<'_> {
         });
         let mask = real.run(&mut self.workspace) & written;
         let dwords = &self.workspace.results.dwords;
-        if let Some(lane) =
-            documented.and_then(|it| written.iter().find(|&at| it[at] != dwords[0][at]))
+        if let Some(documented) = documented
+            && let Some(lane) = written.iter().find(|&lane| documented[lane] != dwords[0][lane])
         {
-            self.report(Rule::DppReversedOperand, None, || {
-                format!("it changes the result of lane {lane}")
-            });
+            let detail = format_args!("it changes the result of lane {lane}");
+            self.report(Rule::DppReversedOperand, None, detail);
         }
 
-        for (dword, register) in
-            it.result.span().into_iter().flat_map(|it| it.first..it.end()).enumerate()
-        {
-            let twin = twin.as_ref().map(|(dwords, _)| &dwords[dword]);
-            self.registers.row_mut(register).write(written, &dwords[dword], twin);
+        for (dword, register) in it.result.registers().enumerate() {
+            let shadow = shadow.as_ref().map(|(dwords, _)| &dwords[dword]);
+            self.registers.row_mut(register).write(written, &dwords[dword], shadow);
         }
-        let doubt = twin.as_ref().map_or(0, |&(_, twin)| (twin & written).0 ^ mask.0);
-        self.registers.set_uniform(it.mask_result, Bits { value: mask.0, doubt });
+        let mask = Bits::new(mask.0, shadow.as_ref().map_or(mask, |it| it.1 & written).0);
+        self.registers.set_uniform(it.mask_result, mask);
         if alu.writes_exec() {
-            self.registers.set_scalars(Span::EXEC, Bits { value: mask.0, doubt });
+            self.registers.set_scalars(Span::EXEC, mask);
         }
         Ok(())
     }
@@ -86,18 +81,13 @@ impl Wavefront<'_> {
 fn check_modelled(it: &Instruction, alu: &VectorAlu, mode: Mode) -> Result<(), Stop> {
     let (modifiers, signature) = (it.alu, alu.signature);
     let signs = modifiers.neg.0 | modifiers.neg_hi.0 | modifiers.abs.0;
-    let signs_an_integer = || {
-        let is_float = |kind: Type| kind.format().is_some() || kind == Type::HalfPair;
-        signature
-            .sources
-            .iter()
-            .enumerate()
-            .any(|(at, &kind)| signs >> at & 1 != 0 && !is_float(kind))
+    let modifies_an_integer = |(at, &kind): (usize, &Type)| {
+        signs >> at & 1 != 0 && kind.format().is_none() && kind != Type::HalfPair
     };
     let format = signature.result.format();
     if format.is_some_and(|format| !mode.rounds_by_default(format)) {
         Err(Stop::Unsupported("rounding mode".to_owned()))
-    } else if signs != 0 && signs_an_integer() {
+    } else if signs != 0 && signature.sources.iter().enumerate().any(modifies_an_integer) {
         Err(unsupported(it, "a sign modifier on an integer"))
     } else if format.is_none() && (modifiers.omod != 0 || modifiers.clamp && !signature.saturates) {
         Err(unsupported(it, "an output modifier"))
@@ -149,12 +139,13 @@ impl Evaluation<'_> {
     fn fetch(self, index: usize, kind: Type, high: bool, into: &mut [Lanes; 2]) {
         let (operand, modifiers) = (self.it.sources[index], &self.it.alu);
         let upper = if high { modifiers.op_sel_hi } else { modifiers.op_sel }.has(index);
-        let read = |dword, into: &mut Lanes| self.registers.read(operand, dword, self.world, into);
+        let read =
+            |dword, into: &mut Lanes| self.registers.read(operand, dword, self.version, into);
         match (kind, self.alu.form) {
             (Type::LaneId, _) => return into[0] = array::from_fn(|lane| lane as u32),
             (Type::Bit, _) => {
                 into[0].fill(0);
-                let mask = LaneMask(self.registers.uniform(operand).get(self.world));
+                let mask = LaneMask(self.registers.uniform(operand).get(self.version));
                 return blend(&mut into[0], mask, &[1; _]);
             }
             (_, Form::Packed | Form::Gather) if kind.bits() == 32 => {
@@ -174,13 +165,11 @@ impl Evaluation<'_> {
             }
             Encoding::Sdwa(_) | Encoding::Dpp(_) => {}
         }
-        if let Some(format) = kind.format() {
-            let negate = if high { modifiers.neg_hi } else { modifiers.neg }.has(index);
-            self.prepare_float(kind, format, (modifiers.abs.has(index), negate), into);
-        }
+        let negate = if high { modifiers.neg_hi } else { modifiers.neg }.has(index);
+        self.prepare_float(kind, modifiers.abs.has(index), negate, into);
     }
 
-    /// Applies `op_sel` and its kin to a source that is read by halves.
+    /// Applies `op_sel` and `op_sel_hi` to a source that is read by halves.
     fn select_halves(self, index: usize, kind: Type, upper: bool, lanes: &mut Lanes) {
         let modifiers = &self.it.alu;
         let half = |bits: u32, upper: bool| if upper { bits >> 16 } else { bits & 0xffff };
@@ -202,13 +191,8 @@ impl Evaluation<'_> {
         }
     }
 
-    fn prepare_float(
-        self,
-        kind: Type,
-        format: Format,
-        (abs, negate): (bool, bool),
-        into: &mut [Lanes; 2],
-    ) {
+    fn prepare_float(self, kind: Type, abs: bool, negate: bool, into: &mut [Lanes; 2]) {
+        let Some(format) = kind.format() else { return };
         if abs || negate {
             let top = usize::from(format == Format::Double);
             let sign = (format.sign() >> (32 * top)) as u32;
@@ -261,14 +245,11 @@ impl Evaluation<'_> {
 
     fn place(self, lanes: &mut Lanes, select: Select, unused: Unused) {
         let (at, width) = select.field();
-        extract(
-            lanes,
-            if width == 8 { Select::Byte0 } else { Select::Word0 },
-            unused == Unused::Sext,
-        );
+        let low = if width == 8 { Select::Byte0 } else { Select::Word0 };
+        extract(lanes, low, unused == Unused::Sext);
         let mut old = [0; _];
         if unused == Unused::Preserve {
-            self.registers.read(self.it.result, 0, self.world, &mut old);
+            self.registers.read(self.it.result, 0, self.version, &mut old);
         }
         let kept = !(low_bits(width) << at) as u32;
         *lanes = array::from_fn(|lane| lanes[lane] << at | old[lane] & kept);

@@ -2,11 +2,11 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use wavesmith_device::{Grain, Launch, Shape};
+use wavesmith_device::{Launch, Shape};
 use wavesmith_isa::CodeObject;
 use wavesmith_toolchain::OptLevel::O2;
 
-use crate::{buffer, clang, compile, configs, run_clean, trusted_configs, words};
+use crate::{PRELUDE, buffer, configs, load, run_clean, trusted_configs, words};
 
 /// A C expression of `a`, `b` and `c`, and what it must give, unless that is undefined.
 struct Case {
@@ -110,30 +110,25 @@ fn source(cases: &[Case]) -> String {
         let Case { operand, result, expression, .. } = case;
         let expression = expression.replace("BITS", &operand[1..]);
         let suffix = if *operand == "f32" { "##f" } else { "" };
-        [
-            ("lane", "__builtin_amdgcn_workgroup_id_x() * 64 + TID"),
-            ("uniform", "__builtin_amdgcn_workgroup_id_x()"),
-        ]
-        .map(|(name, position)| {
+        let define = |name: &str, position: &str| {
             format!(
                 "#pragma clang fp contract(off)
-                     #undef F
-                     #define F(name) __builtin_##name{suffix}
-                     KERNEL({name}{index}) {{
-                       u32 i = {position};
-                       const {operand}* p = (const {operand}*)(in + 6 * i);
-                       {operand} a = p[0], b = p[8 / sizeof a], c = p[16 / sizeof a];
-                       *({result}*)(out + 2 * i) = {expression};
-                     }}\n"
+                 #undef F
+                 #define F(name) __builtin_##name{suffix}
+                 KERNEL({name}{index}) {{
+                   u32 i = __builtin_amdgcn_workgroup_id_x(){position};
+                   const {operand}* p = (const {operand}*)(in + 6 * i);
+                   {operand} a = p[0], b = p[8 / sizeof a], c = p[16 / sizeof a];
+                   *({result}*)(out + 2 * i) = {expression};
+                 }}\n"
             )
-        })
-        .concat()
+        };
+        define("lane", " * 64 + TID") + &define("uniform", "")
     };
-    include_str!("kernels/prelude.hip").to_owned()
-        + &cases.iter().enumerate().map(kernel).collect::<String>()
+    PRELUDE.to_owned() + &cases.iter().enumerate().map(kernel).collect::<String>()
 }
 
-/// Bits that dwell on the boundaries of an integer or float of `width` bits.
+/// Random bits that favour the boundary values of an integer or float of `width` bits.
 fn operand(rng: &mut ChaCha8Rng, width: u32) -> u64 {
     let fraction = if width == 64 { 52 } else { 23.min(width - 5) };
     let bits = rng.random::<u64>() >> (64 - width);
@@ -155,8 +150,7 @@ fn check(object: &CodeObject, name: &str, case: &Case, shape: Shape, context: &s
         (0..count).map(|_| [(); 3].map(|()| operand(&mut rng, width))).collect();
     let halves: Vec<u32> =
         inputs.iter().flatten().flat_map(|&it| [it as u32, (it >> 32) as u32]).collect();
-    let arguments =
-        vec![buffer(&halves, Grain::Coarse), buffer(&vec![0; 2 * count], Grain::Coarse)];
+    let arguments = vec![buffer(&halves), buffer(&vec![0; 2 * count])];
     let output = words(&run_clean(object, name, &Launch { shape, arguments }, context), 1);
     for (input, &[low, high]) in inputs.iter().zip(output.as_chunks().0) {
         let actual = match (case.result, u64::from(low) | u64::from(high) << 32) {
@@ -175,7 +169,7 @@ fn check_compiler(major: u32) {
     let exact = |case: &Case| major >= 18 || !case.expression.contains("sqrt");
     let cases: Vec<Case> = integer_cases().chain(float_cases()).filter(exact).collect();
     for config in trusted_configs(major) {
-        let object = CodeObject::load(&compile(&clang(major), &source(&cases), &config)).unwrap();
+        let object = load(major, &source(&cases), &config);
         let context = format!("clang {major}, {config}");
         for (index, case) in cases.iter().enumerate() {
             check(&object, &format!("lane{index}"), case, Shape::linear(8, 64), &context);
@@ -198,8 +192,7 @@ fn expressions_give_the_hosts_results_from_every_release() {
 #[test]
 fn division_is_correctly_rounded_over_the_whole_range() {
     let cases: Vec<Case> = cases!([f32, f64] { T "a / b" => |a, b| a / b; }).collect();
-    let object =
-        CodeObject::load(&compile(&clang(23), &source(&cases), &configs(&[O2])[0])).unwrap();
+    let object = load(23, &source(&cases), &configs(&[O2])[0]);
     for (index, case) in cases.iter().enumerate() {
         check(&object, &format!("lane{index}"), case, Shape::linear(4096, 64), "division");
     }

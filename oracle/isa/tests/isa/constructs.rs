@@ -1,10 +1,8 @@
 //! The builtins and the shapes of code that generated kernels are made of.
 
-use wavesmith_toolchain::Arch;
-use wavesmith_toolchain::Config;
 use wavesmith_toolchain::OptLevel::{self, O0, O1, O2, O3, Os};
+use wavesmith_toolchain::{Arch, Config};
 
-use crate::clang;
 use crate::stages::{Stages, stream_launch};
 
 const SOURCE: &str = concat!(
@@ -20,7 +18,7 @@ const GLOBAL_ISEL: &str = "-mllvm -global-isel -mllvm -global-isel-abort=0";
 fn agree(major: u32, arch: Arch, opt: OptLevel, flags: &str) {
     let flags = flags.split_whitespace().map(Into::into).collect();
     let config = Config { arch, opt, flags, ..Config::default() };
-    let stages = Stages::build(&clang(major), SOURCE, &config);
+    let stages = Stages::build(major, SOURCE, &config);
     for name in stages.kernels() {
         stages.run(&name, &stream_launch());
     }

@@ -1,4 +1,4 @@
-//! Holds the decoder to LLVM's disassembler, on random fields under every opcode number.
+//! Compares the decoder with LLVM's disassembler, on random fields under every opcode number.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -138,10 +138,8 @@ fn agree(chip: Chip, draws: usize) {
             }
             _ => {
                 let mnemonic = expected.split(' ').next().unwrap().to_owned();
-                differences.insert(
-                    mnemonic,
-                    format!("{expected} | {:?} {bytes:02x?}", ours.map(|it| it.text)),
-                );
+                let text = ours.map(|it| it.text);
+                differences.insert(mnemonic, format!("{expected} | {text:?} {bytes:02x?}"));
             }
         }
     }

@@ -1,11 +1,11 @@
 //! Image formats, arrays and atomics, in the interpreter and the emulator alike.
 
 use wavesmith_device::NumberFormat::{self, Float, Sint, Snorm, Uint, Unorm};
-use wavesmith_device::{Argument, Certainty, Dimension, Grain, Image, Launch, Shape};
+use wavesmith_device::{Argument, Certainty, Dimension, Image, Launch, Shape};
 use wavesmith_toolchain::OptLevel::{O0, O2};
 
 use crate::stages::Stages;
-use crate::{buffer, clang, configs, words};
+use crate::{buffer, configs, words};
 
 const SOURCE: &str =
     concat!(include_str!("kernels/prelude.hip"), include_str!("kernels/formats.hip"));
@@ -36,7 +36,7 @@ const CONVERSIONS: &[Case] = &[
 ];
 
 fn launch(lanes: u32, images: Vec<Image>, data: &[u32]) -> Launch {
-    let arguments = vec![Argument::Images(images), buffer(data, Grain::Coarse)];
+    let arguments = vec![Argument::Images(images), buffer(data)];
     Launch { shape: Shape::linear(1, lanes), arguments }
 }
 
@@ -58,13 +58,9 @@ fn check_conversion(stages: &Stages, case: &Case) {
 }
 
 fn check_layers(stages: &Stages) {
-    let image = |dimension, extent, first: u8| Image {
-        dimension,
-        extent,
-        channels: 4,
-        channel_bytes: 1,
-        number: Unorm,
-        texels: (first..first + 48).collect(),
+    let image = |dimension, extent, first: u8| {
+        let texels = (first..first + 48).collect();
+        Image { dimension, extent, channels: 4, channel_bytes: 1, number: Unorm, texels }
     };
     let rows = |first| image(Dimension::OneArray, [4, 3, 1], first);
     let images = vec![rows(0), rows(100), image(Dimension::TwoArray, [2, 2, 3], 200)];
@@ -94,7 +90,7 @@ fn images_convert_and_address_their_texels() {
     // At -O0, clang 18 reloads spills after a waterfall loop before it has restored EXEC.
     for (major, levels) in [(18, &[O2][..]), (23, &[O0, O2])] {
         for config in configs(levels) {
-            let stages = Stages::build(&clang(major), SOURCE, &config);
+            let stages = Stages::build(major, SOURCE, &config);
             CONVERSIONS.iter().for_each(|case| check_conversion(&stages, case));
             check_layers(&stages);
             check_wide_atomics(&stages);

@@ -1,4 +1,4 @@
-//! Single instructions, on the values at which their definitions in the manuals have corners.
+//! Single instructions, on the corner cases of their definitions in the manuals.
 
 use wavesmith_device::{Grain, Stop};
 use wavesmith_gpu::Chip;
@@ -183,12 +183,10 @@ fn what_cannot_be_executed_stops_only_a_wave_that_reaches_it() {
     let stop =
         |body| run_assembly(Chip::Gfx900, body, Grain::Coarse).execution.halt.map(|it| it.stop);
     assert_eq!(stop("s_dcache_wb"), Some(Stop::Unsupported("s_dcache_wb".to_owned())));
-    assert!(matches!(stop(".long 0xffffffff"), Some(Stop::Fault(_))));
-    assert!(matches!(stop("s_trap 2"), Some(Stop::Fault(_))));
-    assert!(matches!(
-        stop("buffer_store_dword v0, off, s[0:3], 0 offset:64"),
-        Some(Stop::Fault(_))
-    ));
+    for body in [".long 0xffffffff", "s_trap 2", "buffer_store_dword v0, off, s[0:3], 0 offset:64"]
+    {
+        assert!(matches!(stop(body), Some(Stop::Fault(_))), "{body}");
+    }
     assert_eq!(stop("s_branch 3; s_dcache_wb; .long 0xffffffff"), None);
 }
 

@@ -2,12 +2,12 @@
 
 use wavesmith_device::Dimension::{self, Buffer, One, Three, Two, TwoArray};
 use wavesmith_device::NumberFormat::{self, Float, Sint, Uint};
-use wavesmith_device::{Argument, Grain, Image, Launch, Shape};
+use wavesmith_device::{Argument, Image, Launch, Shape};
 use wavesmith_toolchain::OptLevel::{O0, O1, O2, O3, Os};
 use wavesmith_toolchain::{Arch, Config, Lang};
 
 use crate::stages::{Stages, operands, stream_launch};
-use crate::{buffer, clang, words};
+use crate::{buffer, words};
 
 const SOURCE: &str = concat!(
     include_str!("kernels/headers.hip"),
@@ -38,7 +38,7 @@ fn check_texture(stages: &Stages, texture: &Texture) {
         .flat_map(|index| bits(index).to_le_bytes().into_iter().take(channel_bytes))
         .collect();
     let image = Image { dimension, extent, channels, channel_bytes, number, texels };
-    let arguments = vec![Argument::Image(image), buffer(&[0; 16], Grain::Coarse)];
+    let arguments = vec![Argument::Image(image), buffer(&[0; 16])];
     let expected: Vec<_> = (0..16).map(|lane| (expected(lane) as f32).to_bits()).collect();
     for execution in stages.run(name, &Launch { shape: Shape::linear(1, 16), arguments }) {
         assert_eq!(words(&execution, 1), expected, "{}: {name}", stages.context);
@@ -97,13 +97,13 @@ fn check(stages: &Stages, name: &str) {
 #[ignore = "slow tier: needs Debian's HIP headers and device libraries, and clang 15 to 21"]
 fn ordinary_hip_runs() {
     let (gfx900, gfx90a) = (Arch::GFX900, Arch::GFX90A);
-    let points =
+    let builds =
         [(15, gfx900, O2), (17, gfx90a, O3), (19, gfx900, O0), (21, gfx90a, O1), (23, gfx900, Os)];
-    for (major, arch, opt) in points {
+    for (major, arch, opt) in builds {
         // Debian's device libraries know no later version.
         let flags = Vec::from_iter((major > 20).then(|| "-mcode-object-version=5".into()));
         let config = Config { lang: Lang::HipApi, arch, opt, flags, ..Config::default() };
-        let stages = Stages::build(&clang(major), SOURCE, &config);
+        let stages = Stages::build(major, SOURCE, &config);
         stages.kernels().iter().for_each(|name| check(&stages, name));
     }
 }

@@ -3,23 +3,26 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use wavesmith_device::{Argument, Schedule, Shape};
-use wavesmith_isa::{CodeObject, LaunchError, LoadError};
+use wavesmith_isa::LaunchError::{ArgumentCount, ArgumentSize, OutOfRange};
+use wavesmith_isa::{CodeObject, LoadError};
 use wavesmith_toolchain::Config;
 
 use crate::programs::{SOURCE, check_programs, launch};
-use crate::{clang, compile};
+use crate::{PRELUDE, clang, compile, load};
 
-const PRELUDE: &str = include_str!("kernels/prelude.hip");
+fn build_programs() -> Vec<u8> {
+    compile(18, SOURCE, &Config::default())
+}
 
-fn build(source: &str) -> Vec<u8> {
-    compile(&clang(18), source, &Config::default())
+fn load_with_prelude(source: &str) -> CodeObject {
+    load(18, &format!("{PRELUDE}{source}"), &Config::default())
 }
 
 #[test]
 fn a_linked_object_runs_as_its_relocatable_one() {
     let dir = tempfile::tempdir().unwrap();
     let [input, output] = ["k.o", "k.so"].map(|name| dir.path().join(name));
-    std::fs::write(&input, build(SOURCE)).unwrap();
+    std::fs::write(&input, build_programs()).unwrap();
     // The clang packages have no linker, but Rust brings an LLD.
     let libraries = duct::cmd!("rustc", "--print", "target-libdir").read().unwrap();
     let lld = std::path::Path::new(&libraries).with_file_name("bin/rust-lld");
@@ -29,17 +32,15 @@ fn a_linked_object_runs_as_its_relocatable_one() {
 
 #[test]
 fn a_listing_has_the_lines_of_llvm_objdump_and_their_place_in_the_file() {
-    let bytes = build(SOURCE);
+    let bytes = build_programs();
     let dump = clang(18).run_tool("llvm-objdump", ["-d", "-"], &bytes).unwrap();
     let dump = dump.text();
     let object = CodeObject::load(&bytes).unwrap();
     let kernel = object.kernel("recursion").unwrap();
     let lines: Vec<_> = kernel.listing().collect();
     let functions: Vec<_> = lines.chunk_by(|a, b| a.function == b.function).collect();
-    assert_eq!(
-        functions.iter().map(|it| it[0].function).collect::<Vec<_>>(),
-        ["recursion", "_Z9fibonaccij"]
-    );
+    let names: Vec<_> = functions.iter().map(|it| it[0].function).collect();
+    assert_eq!(names, ["recursion", "_Z9fibonaccij"]);
     for lines in functions {
         let (_, theirs) = dump.split_once(&format!("<{}>:\n", lines[0].function)).unwrap();
         for (line, theirs) in lines.iter().zip(theirs.lines()) {
@@ -53,12 +54,12 @@ fn a_listing_has_the_lines_of_llvm_objdump_and_their_place_in_the_file() {
 fn the_digest_depends_on_what_a_kernel_reaches_and_on_nothing_else() {
     let digest = |mate: &str, factor: u32, entry: u32| {
         let source = format!(
-            "{PRELUDE}{mate}
+            "{mate}
              DEVICE u32 table[] = {{1, {entry}}};
              DEVICE __attribute__((noinline)) u32 f(u32 x) {{ return table[x] * {factor}; }}
              KERNEL(k) {{ *out = f(*in); }}"
         );
-        CodeObject::load(&build(&source)).unwrap().kernel("k").unwrap().digest()
+        load_with_prelude(&source).kernel("k").unwrap().digest()
     };
     let alone = digest("", 3, 2);
     assert_eq!(digest("DEVICE u32 other = 4; KERNEL(mate) { *out = other; }", 3, 2), alone);
@@ -68,10 +69,8 @@ fn the_digest_depends_on_what_a_kernel_reaches_and_on_nothing_else() {
 
 #[test]
 fn an_undefined_symbol_costs_only_the_kernel_that_needs_it() {
-    let source = format!(
-        "{PRELUDE} extern \"C\" DEVICE u32 f(); KERNEL(a) {{ *out = f(); }} KERNEL(b) {{}}"
-    );
-    let object = CodeObject::load(&build(&source)).unwrap();
+    let object =
+        load_with_prelude("extern \"C\" DEVICE u32 f(); KERNEL(a) { *out = f(); } KERNEL(b) {}");
     assert_eq!(object.kernel("a").unwrap_err(), LoadError::Undefined("f".to_owned()));
     assert_eq!(object.kernel("c").unwrap_err(), LoadError::NoSuchKernel("c".to_owned()));
     assert!(object.kernel("b").is_ok());
@@ -79,30 +78,24 @@ fn an_undefined_symbol_costs_only_the_kernel_that_needs_it() {
 
 #[test]
 fn a_launch_must_fit_the_kernel() {
-    let object = CodeObject::load(&build(&format!("{PRELUDE} KERNEL(k) {{}}"))).unwrap();
+    let object = load_with_prelude("KERNEL(k) {}");
     let error = |change: fn(&mut wavesmith_device::Launch)| {
         let mut launch = launch();
         change(&mut launch);
         object.kernel("k").unwrap().execute(&launch, Schedule::InOrder, 9).unwrap_err()
     };
-    assert_eq!(
-        error(|it| it.arguments.clear()),
-        LaunchError::ArgumentCount { expected: 2, given: 0 }
-    );
+    assert_eq!(error(|it| it.arguments.clear()), ArgumentCount { expected: 2, given: 0 });
     assert_eq!(
         error(|it| it.arguments[1] = Argument::Value(vec![0; 4])),
-        LaunchError::ArgumentSize { index: 1, expected: 8, given: 4 }
+        ArgumentSize { index: 1, expected: 8, given: 4 }
     );
-    assert!(matches!(
-        error(|it| it.shape = Shape::linear(u32::MAX, 64)),
-        LaunchError::OutOfRange { .. }
-    ));
-    assert!(matches!(error(|it| it.shape = Shape::linear(1, 0)), LaunchError::OutOfRange { .. }));
+    assert!(matches!(error(|it| it.shape = Shape::linear(u32::MAX, 64)), OutOfRange { .. }));
+    assert!(matches!(error(|it| it.shape = Shape::linear(1, 0)), OutOfRange { .. }));
 }
 
 #[test]
 fn damaged_objects_give_errors_and_faults_but_no_panic() {
-    let original = build(SOURCE);
+    let original = build_programs();
     let mut rng = ChaCha8Rng::seed_from_u64(5);
     let [mut refused, mut stopped, mut finished] = [0; 3];
     for _ in 0..400 {

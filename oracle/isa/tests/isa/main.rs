@@ -20,6 +20,7 @@ use wavesmith_isa::{CodeObject, Emulation};
 use wavesmith_toolchain::{Arch, Compiler, Config, OptLevel, Release, Silent, Store};
 
 const FUEL: u64 = 10_000_000;
+const PRELUDE: &str = include_str!("kernels/prelude.hip");
 
 fn clang(major: u32) -> Compiler {
     Store::user().unwrap().resolve(&Release::Clang(major).into(), &Silent).unwrap()
@@ -37,16 +38,19 @@ fn trusted_configs(major: u32) -> Vec<Config> {
     configs(if matches!(major, 16 | 17) { &[OptLevel::O2] } else { &[OptLevel::O0, OptLevel::O2] })
 }
 
-fn compile(compiler: &Compiler, source: &str, config: &Config) -> Vec<u8> {
+fn compile(major: u32, source: &str, config: &Config) -> Vec<u8> {
+    let compiler = clang(major);
     let ir = compiler.emit_ir(source, config).unwrap().unwrap();
     compiler.emit_object(&ir, config).unwrap().unwrap()
 }
 
-fn buffer(words: &[u32], grain: Grain) -> Argument {
-    Argument::Buffer(Buffer {
-        bytes: words.iter().flat_map(|it| it.to_le_bytes()).collect(),
-        grain,
-    })
+fn load(major: u32, source: &str, config: &Config) -> CodeObject {
+    CodeObject::load(&compile(major, source, config)).unwrap()
+}
+
+fn buffer(words: &[u32]) -> Argument {
+    let bytes = words.iter().flat_map(|it| it.to_le_bytes()).collect();
+    Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })
 }
 
 /// The final words of the first allocation that argument `index` leads to.
@@ -69,10 +73,11 @@ fn run_clean(object: &CodeObject, name: &str, launch: &Launch, context: &str) ->
     execution
 }
 
-/// Assembles a kernel `k` around `body`. It starts with a buffer's address in `s[8:9]`, the lane's
-/// number in `v0`, four times that in `v15`, and scratch set up. It has 16 VGPRs and 32 SGPRs.
-/// The target is a chip, or a target ID such as `gfx90a:xnack-`.
-fn assemble(target: impl Display, body: &str) -> Vec<u8> {
+/// Assembles a kernel around `body`, and runs one wave of it on a buffer of 1024 zero words. It
+/// starts with the buffer's address in `s[8:9]`, the lane's number in `v0`, four times that in
+/// `v15`, and scratch set up. It has 16 VGPRs and 32 SGPRs. The target is a chip, or a target ID
+/// such as `gfx90a:xnack-`.
+fn run_assembly(target: impl Display, body: &str, grain: Grain) -> Emulation {
     let has_agprs = target.to_string().starts_with("gfx90a");
     let source = include_str!("kernels/template.s")
         .replace("BODY", &body.replace(';', "\n"))
@@ -80,12 +85,8 @@ fn assemble(target: impl Display, body: &str) -> Vec<u8> {
     let arguments = format!("-x assembler --target=amdgcn-amd-amdhsa -mcpu={target} -c - -o -");
     let output = clang(18).run(arguments.split(' '), source.as_bytes()).unwrap();
     assert!(output.success(), "{}", output.stderr);
-    output.stdout
-}
-
-/// Runs one wave of `body` on a buffer of 1024 zero words.
-fn run_assembly(target: impl Display, body: &str, grain: Grain) -> Emulation {
-    let object = CodeObject::load(&assemble(target, body)).unwrap();
-    let launch = Launch { shape: Shape::linear(1, 64), arguments: vec![buffer(&[0; 1024], grain)] };
+    let object = CodeObject::load(&output.stdout).unwrap();
+    let arguments = vec![Argument::Buffer(Buffer { bytes: vec![0; 4096], grain })];
+    let launch = Launch { shape: Shape::linear(1, 64), arguments };
     object.kernel("k").unwrap().execute(&launch, Schedule::InOrder, FUEL).unwrap()
 }

@@ -7,7 +7,7 @@ use wavesmith_isa::CodeObject;
 use wavesmith_toolchain::Config;
 use wavesmith_toolchain::OptLevel::O2;
 
-use crate::{buffer, clang, compile, configs, run_clean, trusted_configs, words};
+use crate::{PRELUDE, buffer, configs, load, run_clean, trusted_configs, words};
 
 pub const SOURCE: &str = concat!(
     include_str!("kernels/prelude.hip"),
@@ -67,7 +67,7 @@ const PROGRAMS: &[(&str, Expected)] = &[
 
 pub fn launch() -> Launch {
     let inputs: Vec<u32> = (0..100).map(input).collect();
-    let arguments = vec![buffer(&inputs, Grain::Coarse), buffer(&[0; 104], Grain::Coarse)];
+    let arguments = vec![buffer(&inputs), buffer(&[0; 104])];
     Launch { shape: Shape::linear(1, 100), arguments }
 }
 
@@ -80,17 +80,11 @@ pub fn check_programs(object: &CodeObject, context: &str) {
 
 fn check_images(object: &CodeObject, context: &str) {
     let image = |dimension, extent: [u32; 3], channels: usize| {
-        let texels = (0..extent.iter().product::<u32>() * channels as u32)
-            .flat_map(u32::to_le_bytes)
-            .collect();
-        Argument::Images(vec![Image {
-            dimension,
-            extent,
-            channels,
-            channel_bytes: 4,
-            number: NumberFormat::Uint,
-            texels,
-        }])
+        let count = extent.iter().product::<u32>() * channels as u32;
+        let (number, texels) =
+            (NumberFormat::Uint, (0..count).flat_map(u32::to_le_bytes).collect());
+        let image = Image { dimension, extent, channels, channel_bytes: 4, number, texels };
+        Argument::Images(vec![image])
     };
     let arguments = vec![
         image(Dimension::Two, [3, 3, 1], 4),
@@ -105,17 +99,18 @@ fn check_images(object: &CodeObject, context: &str) {
 }
 
 fn check(major: u32, config: &Config) {
-    let object = CodeObject::load(&compile(&clang(major), SOURCE, config)).unwrap();
-    let context = format!("clang {major}, {config}");
+    let (object, context) = (load(major, SOURCE, config), format!("clang {major}, {config}"));
     check_programs(&object, &context);
     check_images(&object, &context);
 }
 
+fn check_release(major: u32) {
+    trusted_configs(major).iter().for_each(|config| check(major, config));
+}
+
 #[test]
 fn programs_give_their_results() {
-    for major in [18, 23] {
-        trusted_configs(major).iter().for_each(|config| check(major, config));
-    }
+    [18, 23].into_iter().for_each(check_release);
 }
 
 #[test]
@@ -125,8 +120,7 @@ fn an_atomic_on_the_last_bytes_of_a_buffer_covers_its_padding() {
         __atomic_fetch_add((u8*)out + 1, TID & 3, 0);
         __atomic_fetch_or((u8*)out + 2, TID, 0);
     }";
-    let source = include_str!("kernels/prelude.hip").to_owned() + kernel;
-    let object = CodeObject::load(&compile(&clang(23), &source, &Config::default())).unwrap();
+    let object = load(23, &format!("{PRELUDE}{kernel}"), &Config::default());
     let mut launch = launch();
     launch.shape.groups[0] = 8;
     launch.arguments[1] = Argument::Buffer(Buffer { bytes: vec![0; 3], grain: Grain::Coarse });
@@ -154,7 +148,5 @@ fn programs_give_their_results_under_other_flags() {
 #[test]
 #[ignore = "slow tier: needs clang 15 to 22"]
 fn programs_give_their_results_from_every_release() {
-    for major in [15, 16, 17, 19, 20, 21, 22] {
-        trusted_configs(major).iter().for_each(|config| check(major, config));
-    }
+    [15, 16, 17, 19, 20, 21, 22].into_iter().for_each(check_release);
 }

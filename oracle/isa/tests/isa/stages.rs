@@ -3,12 +3,12 @@
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use wavesmith_device::{Execution, Grain, Launch, Schedule, Shape};
+use wavesmith_device::{Execution, Launch, Schedule, Shape};
 use wavesmith_ir::Module;
 use wavesmith_isa::CodeObject;
-use wavesmith_toolchain::{Compiler, Config, Failure};
+use wavesmith_toolchain::{Config, Failure};
 
-use crate::{FUEL, buffer, run_clean};
+use crate::{FUEL, buffer, clang, run_clean};
 
 /// Random words, of which one in five is a boundary of some type.
 pub fn operands() -> Vec<u32> {
@@ -21,7 +21,7 @@ pub fn operands() -> Vec<u32> {
 
 /// The launch that `kernels/stream.hip` expects: two groups of three axes, each with a partial wave.
 pub fn stream_launch() -> Launch {
-    let arguments = [operands(), vec![0; 512 * 140]].map(|it| buffer(&it, Grain::Coarse)).into();
+    let arguments = [operands(), vec![0; 512 * 140]].map(|it| buffer(&it)).into();
     Launch { shape: Shape { groups: [1, 2, 1], block: [7, 5, 2], shared_bytes: 0 }, arguments }
 }
 
@@ -32,16 +32,14 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn build(compiler: &Compiler, source: &str, config: &Config) -> Self {
+    pub fn build(major: u32, source: &str, config: &Config) -> Self {
+        let compiler = clang(major);
         let context = format!("clang {}, {config}", compiler.version());
         let refuse = |it: Failure| -> ! { panic!("{context}: {}\n{}", it.headline, it.stderr) };
         let ir = compiler.emit_ir(source, config).unwrap().unwrap_or_else(|it| refuse(it));
         let object = compiler.emit_object(&ir, config).unwrap().unwrap_or_else(|it| refuse(it));
-        Self {
-            module: Module::parse(&ir).unwrap(),
-            object: CodeObject::load(&object).unwrap(),
-            context,
-        }
+        let object = CodeObject::load(&object).unwrap();
+        Self { module: Module::parse(&ir).unwrap(), object, context }
     }
 
     pub fn kernels(&self) -> Vec<String> {
