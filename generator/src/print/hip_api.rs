@@ -1,7 +1,7 @@
 //! HIP as its users write it, with the functions of `<hip/hip_runtime.h>`.
 
 use super::hip::Hip;
-use super::{Access, Captures, Dialect, Pointer, Printer, image_name, type_name};
+use super::{Access, Captures, Dialect, Printer, image_name, type_name};
 use crate::syntax::{
     Atomic, AtomicOp, Collective, Expr, Family, Fence, Id, Image, Inlining, Kernel, Language, Op,
     Scalar, Scope, Target, TexelRef, Update, Variable,
@@ -76,7 +76,7 @@ impl Dialect for HipApi {
         &self,
         printer: &Printer,
         atomic: &Atomic,
-        _: Pointer,
+        _: Option<&str>,
         operands: &[String],
     ) -> String {
         let (name, pointer) =

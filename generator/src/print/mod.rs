@@ -66,12 +66,13 @@ trait Dialect {
     fn function(&self, op: Op, ty: Scalar, arguments: &[String]) -> String;
 
     /// An atomic, given what follows its pointer. A compare-exchange that works
-    /// [in place](Family::exchanges_in_place) is given the name of its variable.
+    /// [in place](Family::exchanges_in_place) is given the name of its variable. `pointer` names a
+    /// variable that holds the address, if there is one.
     fn atomic(
         &self,
         printer: &Printer,
         atomic: &Atomic,
-        pointer: Pointer,
+        pointer: Option<&str>,
         operands: &[String],
     ) -> String;
 
@@ -85,15 +86,6 @@ trait Dialect {
 struct Access<'a> {
     texel: &'a TexelRef,
     mask: ChannelMask,
-}
-
-/// Where an atomic finds its address.
-#[derive(Clone, Copy)]
-enum Pointer<'a> {
-    /// In its own expression.
-    Own,
-    /// In a variable of this name.
-    Saved(&'a str),
 }
 
 impl Language {

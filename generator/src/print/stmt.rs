@@ -1,6 +1,6 @@
 //! Prints statements.
 
-use super::{Access, Pointer, Printer, type_name};
+use super::{Access, Printer, type_name};
 use crate::syntax::{
     Arm, Atomic, AtomicOp, ChannelMask, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt,
     Target, Variable,
@@ -138,14 +138,13 @@ impl Printer<'_> {
             self.line(format!("{ty_name} {expected} = {seen}, {desired} = {};", operands[1]));
             let pointer = self.pointer(&atomic.pointer, atomic.volatile).text;
             self.line(format!("auto {place} = {pointer};"));
-            let call =
-                self.dialect.atomic(self, atomic, Pointer::Saved(&place), &[seen.clone(), desired]);
+            let call = self.dialect.atomic(self, atomic, Some(&place), &[seen.clone(), desired]);
             self.line(format!("while (!{call} &&"));
             let [seen, expected] = [&seen, &expected].map(|it| self.bits_of(it, ty));
             self.line(format!("       {seen} == {expected}) {{}}"));
         } else {
             let operands = [seen.clone(), operands[1].clone()];
-            self.emit(None, &self.dialect.atomic(self, atomic, Pointer::Own, &operands));
+            self.emit(None, &self.dialect.atomic(self, atomic, None, &operands));
         }
         if result.is_some() {
             self.emit(result, &seen);
@@ -153,7 +152,7 @@ impl Printer<'_> {
     }
 
     fn atomic_call(&self, atomic: &Atomic) -> String {
-        self.dialect.atomic(self, atomic, Pointer::Own, &self.list(&atomic.operands))
+        self.dialect.atomic(self, atomic, None, &self.list(&atomic.operands))
     }
 
     /// A variable as an integer, since a compare-exchange compares floats by their bits.

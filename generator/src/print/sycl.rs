@@ -1,7 +1,7 @@
 //! SYCL 2020. A kernel is a function object, whose members are its parameters in order, and `launch`
 //! hands it to a command group.
 
-use super::{Access, Captures, Dialect, Pointer, Printer, image_name, type_name};
+use super::{Access, Captures, Dialect, Printer, image_name, type_name};
 use crate::syntax::{
     Atomic, AtomicOp, Collective, Combiner, Expr, Family, Fence, Id, Image, Inlining, Kernel,
     Language, Op, Order, Scalar, Scope, Space, Stmt, Target, TexelRef, Update, Variable, Yield,
@@ -124,13 +124,13 @@ impl Dialect for Sycl {
         &self,
         printer: &Printer,
         atomic: &Atomic,
-        pointer: Pointer,
+        pointer: Option<&str>,
         operands: &[String],
     ) -> String {
         let &Atomic { family, op, order, scope, .. } = atomic;
         let object = match pointer {
-            Pointer::Own => printer.lvalue(&atomic.pointer, false).text,
-            Pointer::Saved(name) => format!("*{name}"),
+            None => printer.lvalue(&atomic.pointer, false).text,
+            Some(name) => format!("*{name}"),
         };
         let ty = type_name(atomic.element().unwrap_or(Scalar::U32));
         let reference = format!("Ref<{ty}, {}, {}", scope_name(scope), space_name(family));

@@ -294,34 +294,18 @@ impl Kernel {
     }
 }
 
-impl Index<RecordId> for Kernel {
-    type Output = Record;
+/// Lets each kind of id index the list that it belongs to.
+macro_rules! index_by {
+    ($($id:ty => $list:ident: $item:ty),*) => {$(
+        impl Index<$id> for Kernel {
+            type Output = $item;
 
-    fn index(&self, id: RecordId) -> &Record {
-        &self.records[usize::from(id.0)]
-    }
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[usize::from(id.0)]
+            }
+        }
+    )*};
 }
 
-impl Index<ArrayId> for Kernel {
-    type Output = Array;
-
-    fn index(&self, id: ArrayId) -> &Array {
-        &self.arrays[usize::from(id.0)]
-    }
-}
-
-impl Index<ImageId> for Kernel {
-    type Output = Image;
-
-    fn index(&self, id: ImageId) -> &Image {
-        &self.images[usize::from(id.0)]
-    }
-}
-
-impl Index<HelperId> for Kernel {
-    type Output = Helper;
-
-    fn index(&self, id: HelperId) -> &Helper {
-        &self.helpers[usize::from(id.0)]
-    }
-}
+index_by!(RecordId => records: Record, ArrayId => arrays: Array);
+index_by!(ImageId => images: Image, HelperId => helpers: Helper);

@@ -1,49 +1,37 @@
 //! Counts the results, and writes out those that need reading.
 //!
-//! A survivor is missed unless a stated rule or a recorded reading says that it is equivalent.
+//! A survivor counts as a miss unless a stated rule says that it is equivalent, so each rate is a
+//! lower bound.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
 use comfy_table::{Table, presets};
+use strum::VariantArray;
 
 use crate::experiment::{Kind, MutantResult, Outcome};
 
-/// Model-labelled. Each line has a survivor's ID, `equivalent` or `missed`, and the reason.
-const READINGS: &str = include_str!("readings.txt");
-
-#[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display, VariantArray)]
 #[strum(serialize_all = "title_case")]
 enum Class {
     Caught,
     EquivalentByRule,
-    EquivalentByReading,
     Missed,
     Unread,
-}
-
-fn reading(id: &str) -> Option<&'static str> {
-    READINGS.lines().find_map(|line| line.strip_prefix(id)).map(str::trim)
 }
 
 impl Class {
     /// A rule goes before the verdict, so that catching an equivalent mutant earns nothing.
     fn of(result: &MutantResult) -> Self {
-        match (&result.outcome, reading(&result.id)) {
+        match result.outcome {
             _ if result.mutation.equivalence.is_some() => Self::EquivalentByRule,
-            (Outcome::Caught(_), _) => Self::Caught,
-            (Outcome::CaughtOnOtherInputs | Outcome::Inconclusive(_), _) => Self::Missed,
-            (Outcome::Survived, Some(it)) if it.starts_with("equivalent") => {
-                Self::EquivalentByReading
-            }
-            (Outcome::Survived, Some(_)) => Self::Missed,
-            (Outcome::Survived, None) => Self::Unread,
+            Outcome::Caught(_) => Self::Caught,
+            Outcome::CaughtOnOtherInputs | Outcome::Inconclusive(_) => Self::Missed,
+            Outcome::Survived => Self::Unread,
         }
     }
 }
-
-const CLASSES: &[Class] = <Class as strum::VariantArray>::VARIANTS;
 
 fn row(name: String, results: &[&MutantResult]) -> Vec<String> {
     let count = |class| results.iter().filter(|it| Class::of(it) == class).count();
@@ -52,7 +40,7 @@ fn row(name: String, results: &[&MutantResult]) -> Vec<String> {
         0 => "-".into(),
         faults => format!("{:.1}%", 100.0 * caught as f64 / faults as f64),
     };
-    let counts = CLASSES.iter().map(|&class| count(class).to_string());
+    let counts = Class::VARIANTS.iter().map(|&class| count(class).to_string());
     [name, results.len().to_string()].into_iter().chain(counts).chain([rate]).collect()
 }
 
@@ -68,7 +56,7 @@ pub fn summary(results: &[MutantResult]) -> String {
             *reported += usize::from(matches!(result.outcome, Outcome::Caught(_)));
         }
     }
-    let classes = CLASSES.iter().map(Class::to_string);
+    let classes = Class::VARIANTS.iter().map(Class::to_string);
     let mut rates = markdown(
         ["Kind".into(), "Planted".into()].into_iter().chain(classes).chain(["Rate".into()]),
     );
@@ -94,7 +82,7 @@ pub fn write_survivors(results: &[MutantResult], folder: &Path) -> Result<()> {
     fs_err::create_dir_all(folder)?;
     for result @ MutantResult { id, mutation, outcome, context } in results {
         if matches!(outcome, Outcome::Caught(_)) == mutation.equivalence.is_some() {
-            let reason = mutation.equivalence.or(reading(id)).unwrap_or("none");
+            let reason = mutation.equivalence.unwrap_or("none");
             let text = format!("{}: {outcome}\nReason: {reason}\n{context}", Class::of(result));
             fs_err::write(folder.join(format!("{}-{id}.txt", mutation.kind)), text)?;
         }

@@ -1,7 +1,7 @@
 //! Spells atomics and fences in each family of builtins.
 
+use crate::print::Printer;
 use crate::print::expr::Precedence;
-use crate::print::{Pointer, Printer};
 use crate::syntax::{
     Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scalar, Scope, Update,
     Yield,
@@ -73,14 +73,11 @@ pub fn attribute(options: AtomicOptions) -> String {
 pub(super) fn call(
     printer: &Printer,
     atomic: &Atomic,
-    pointer: Pointer,
+    pointer: Option<&str>,
     operands: &[String],
 ) -> String {
     let &Atomic { family, op, order, scope, .. } = atomic;
-    let pointer = match pointer {
-        Pointer::Own => own_pointer(printer, atomic),
-        Pointer::Saved(name) => name.into(),
-    };
+    let pointer = pointer.map_or_else(|| own_pointer(printer, atomic), String::from);
     let mut arguments = [&[pointer], operands].concat();
     let ty = atomic.element().unwrap_or(Scalar::U32);
     match (family, op) {

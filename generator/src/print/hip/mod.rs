@@ -7,7 +7,7 @@ mod image;
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
 
-use super::{Access, Captures, Dialect, Pointer, Printer, compound};
+use super::{Access, Captures, Dialect, Printer, compound};
 use crate::syntax::{Atomic, Expr, Fence, Id, Inlining, Kernel, Op, Scalar, Stmt, Variable};
 
 const BARRIER: &str = r#"static __attribute__((device, always_inline)) inline void barrier() {
@@ -78,7 +78,7 @@ impl Dialect for Hip {
         &self,
         printer: &Printer,
         atomic: &Atomic,
-        pointer: Pointer,
+        pointer: Option<&str>,
         operands: &[String],
     ) -> String {
         atomic::call(printer, atomic, pointer, operands)

@@ -40,7 +40,7 @@ pub enum Outcome {
 
 /// A mutant that was checked.
 pub struct MutantResult {
-    /// It changes with the kernel's source and the instruction, so that no reading outlives them.
+    /// It changes with the kernel's source and the instruction.
     pub id: String,
     pub mutation: Mutation,
     pub outcome: Outcome,
