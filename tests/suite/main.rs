@@ -8,6 +8,7 @@ mod check;
 mod check_author;
 mod check_cases;
 mod check_input;
+mod check_out;
 mod check_replay;
 mod common;
 mod compare;

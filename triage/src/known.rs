@@ -155,7 +155,7 @@ impl Known {
     }
 
     /// Its label for a finding with this key, in a clang of this major version.
-    fn label(&self, key: &Key, major: u32) -> Option<Label> {
+    pub(crate) fn label(&self, key: &Key, major: u32) -> Option<Label> {
         // A bug cannot explain a compiler from before it began.
         let began = self.affected.iter().min().is_none_or(|&first| first <= major);
         let matches = self.keys.iter().any(|it| key.matches(it))

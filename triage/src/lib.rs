@@ -9,6 +9,8 @@ pub mod known;
 mod needed_flags;
 mod reduce;
 mod replay;
+#[cfg(test)]
+mod tests;
 pub mod title;
 
 use anyhow::Result;

@@ -197,3 +197,33 @@ pub fn survey(findings: &mut [Finding], builders: &[Builder]) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::finding;
+
+    /// The replay of a finding whose builds fail (`x`) and pass (`.`) in this cycle, and their number.
+    fn replayed(finding: &Finding, cycle: &str) -> (String, usize) {
+        let mut builds = 0;
+        let replay = Replay::decide(finding, Policy::built_in(), || {
+            builds += 1;
+            let fails = cycle.as_bytes()[(builds - 1) % cycle.len()] == b'x';
+            Ok(if fails { Outcome::Fails } else { Outcome::Passes })
+        });
+        (replay.unwrap().to_string(), builds)
+    }
+
+    #[test]
+    fn a_crash_is_built_until_it_is_clear_how_often_it_comes() {
+        let mut crash = finding("sdwa-peephole-crash");
+        assert_eq!(replayed(&finding("fmin-leaks-nsz"), ".x"), ("passes".into(), 1));
+        assert_eq!(replayed(&crash, "x"), ("fails".into(), 3));
+        assert_eq!(replayed(&crash, "."), ("passes".into(), 8));
+        assert_eq!(replayed(&crash, "...x").0, "fails (flaky: it showed in 2 of 8 builds)");
+        crash.flaky = Some(Flaky { failed: 1, builds: 8 });
+        assert_eq!(replayed(&crash, "."), ("passes".into(), 40));
+        crash.flaky = Some(Flaky { failed: 0, builds: 8 });
+        assert!(replayed(&crash, ".").0.starts_with("inconclusive"));
+    }
+}
