@@ -53,7 +53,7 @@ pub(super) struct Reference {
     pub ir: Ir,
     pub module: Module,
     pub symbol: String,
-    pub claims: AuthorChoices,
+    pub choices: AuthorChoices,
     /// The layouts of the source's records on the device and on the host.
     pub layouts: Vec<[RecordLayout; 2]>,
     /// The user's launch or the guesses. There are none if the interpreter cannot run the kernel.
@@ -80,12 +80,12 @@ impl Reference {
             }
             Err(failure) => return Ok(Err(Missing::Failed(failure.into()))),
         };
-        let claims = match source.lang {
+        let choices = match source.lang {
             _ if source.is_ir() => AuthorChoices::ALL,
             Lang::Sycl => AuthorChoices::NONE,
             _ => AuthorChoices::of_hip(&compiler.preprocess(&source.text, config)??),
         };
-        let mut reference = match Self::read(source, builder, ir, claims) {
+        let mut reference = match Self::read(source, builder, ir, choices) {
             Ok(reference) => reference,
             Err(unsuitable) => return Ok(Err(Missing::Unsuitable(unsuitable))),
         };
@@ -100,7 +100,7 @@ impl Reference {
         source: &Source,
         builder: &Builder,
         ir: Ir,
-        claims: AuthorChoices,
+        choices: AuthorChoices,
     ) -> Result<Self, Unsuitable> {
         let module = Module::parse(&ir).with_context(|| format!("cannot read the IR of {source}"));
         let module = module.map_err(Unsuitable::Invalid)?;
@@ -118,11 +118,11 @@ impl Reference {
                 launch.scenario(&kernel).with_context(misfit).map(|it| vec![(launch.clone(), it)])
             }
             (Ok(kernel), None) => guess::launches(&kernel, |it| {
-                SourceChecker::new(&kernel, claims, builder.target(), it).has_trials()
+                SourceChecker::new(&kernel, choices, builder.target(), it).has_trials()
             }),
         };
         let (launches, scenarios) = launches.map_err(Unsuitable::Invalid)?.into_iter().unzip();
-        Ok(Self { ir, module, symbol, claims, layouts: Vec::new(), launches, scenarios })
+        Ok(Self { ir, module, symbol, choices, layouts: Vec::new(), launches, scenarios })
     }
 
     pub fn kernel(&self) -> Result<Kernel<'_>, KernelError> {

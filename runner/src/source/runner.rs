@@ -96,8 +96,13 @@ impl<'a> SourceRunner<'a> {
         };
         let reason = match reference.kernel() {
             Ok(kernel) => {
-                return SourceChecker::new(&kernel, reference.claims, target, &reference.scenarios)
-                    .check(artifacts, &reference.layouts);
+                return SourceChecker::new(
+                    &kernel,
+                    reference.choices,
+                    target,
+                    &reference.scenarios,
+                )
+                .check(artifacts, &reference.layouts);
             }
             Err(KernelError::Unsupported { construct, .. }) => {
                 format!("unoptimised IR: unsupported {construct}")
@@ -110,14 +115,14 @@ impl<'a> SourceRunner<'a> {
             }
             Err(_) => "the front end's IR is invalid".into(),
         };
-        check_unlaunched((&reference.functions(), reference.claims), target, artifacts, &reason)
+        check_unlaunched((&reference.functions(), reference.choices), target, artifacts, &reason)
     }
 
     /// Executes the reference and asks `question` about it, if the interpreter can run the kernel.
     pub(crate) fn ask<T>(&self, question: impl FnOnce(&Kernel, SourceChecker) -> T) -> Option<T> {
         let reference = self.reference.as_ref().ok()?;
         let (kernel, target) = (reference.kernel().ok()?, self.builder.target());
-        let checker = SourceChecker::new(&kernel, reference.claims, target, &reference.scenarios);
+        let checker = SourceChecker::new(&kernel, reference.choices, target, &reference.scenarios);
         Some(question(&kernel, checker))
     }
 
@@ -199,7 +204,7 @@ impl<'a> SourceRunner<'a> {
     ) -> Option<&'r LaunchFile> {
         let (kernel, target) = (reference.kernel().ok()?, self.builder.target());
         let shows = |scenario: &[_]| {
-            let mut checker = SourceChecker::new(&kernel, reference.claims, target, scenario);
+            let mut checker = SourceChecker::new(&kernel, reference.choices, target, scenario);
             // A launch on which the kernel is defined is worth more to a report.
             let fails =
                 checker.check(artifacts, &reference.layouts).find_same_kind(symptom).is_some();
