@@ -1,10 +1,9 @@
 //! Writes a finding's folder, and a campaign's overviews. docs/reporting.md lists each file.
 //!
-//! A finding is built once more into an [`Exhibit`], from which each file is made. Rust gathers the
+//! A finding is first [`Rebuilt`], and each file is made from that build. Rust gathers the
 //! facts, and the templates beside it hold the words.
 
 mod excerpt;
-mod exhibit;
 mod grid;
 mod html;
 mod ir;
@@ -14,6 +13,7 @@ mod markdown;
 mod overview;
 mod place;
 mod program;
+mod rebuilt;
 mod script;
 pub mod summary;
 mod template;
@@ -28,8 +28,8 @@ use wavesmith_runner::Builder;
 use wavesmith_storage::Stored;
 use wavesmith_triage::Finding;
 
-use self::exhibit::{Exhibit, Listings};
 use self::lit::LitTest;
+use self::rebuilt::{Listings, Rebuilt};
 
 pub use html::write_page;
 pub use overview::OVERVIEWS;
@@ -60,24 +60,24 @@ fn launch_of(finding: &Finding) -> String {
 /// Writes all of a finding's folder. `builder` is the one at which it fails.
 pub fn write(finding: &Finding, builder: &Builder, folder: &Path) -> Result<()> {
     write_case(finding, folder)?;
-    let exhibit = Exhibit::new(finding, builder)?;
-    let reduced = ir::reduce(&exhibit)?;
-    let test = LitTest::new(&exhibit, reduced.as_ref().ok())?;
-    let program = program::render(&exhibit)?;
-    let report = markdown::render(&exhibit, &test, &reduced, program.is_some())?;
+    let rebuilt = Rebuilt::new(finding, builder)?;
+    let reduced = ir::reduce(&rebuilt)?;
+    let test = LitTest::new(&rebuilt, reduced.as_ref().ok())?;
+    let program = program::render(&rebuilt)?;
+    let report = markdown::render(&rebuilt, &test, &reduced, program.is_some())?;
     let test_named = |file: &str| (test.file == file).then_some(test.text.as_str());
-    let assembly = exhibit.assembly()?;
+    let assembly = rebuilt.assembly()?;
     let outputs = [
-        exhibit.ir(),
+        rebuilt.ir(),
         assembly.as_deref(),
         reduced.as_ref().ok().map(|it| it.text.as_str()),
         test_named(lit::IR_FILE),
         test_named(&source_file(finding, "test")),
         program.as_deref(),
     ];
-    let script = script::render(finding, builder, Some(&exhibit))?;
+    let script = script::render(finding, builder, Some(&rebuilt))?;
     write_report(finding, folder, [&report, &script], outputs)?;
-    exhibit.listings.write(&folder.join(Listings::FILE))
+    rebuilt.listings.write(&folder.join(Listings::FILE))
 }
 
 /// Writes a finding's folder with a short report, for which nothing is compiled.

@@ -14,10 +14,10 @@ use wavesmith_toolchain::{Build, Failure, FailureKind, Step};
 use wavesmith_triage::Finding;
 
 use super::excerpt::{self, Reach, around_marks};
-use super::exhibit::{Exhibit, arguments, driver};
 use super::grid::Grid;
 use super::ir::{Reduced, Skipped};
 use super::lit::LitTest;
+use super::rebuilt::{Rebuilt, arguments, driver};
 use super::{launch_of, source_file, template};
 
 const SHOWN_VALUES: usize = 8;
@@ -27,14 +27,14 @@ const INLINE_LINES: usize = 60;
 const FILES_SECTION: &str = "<details><summary>Files and origin</summary>";
 
 pub(super) fn render(
-    exhibit: &Exhibit,
+    rebuilt: &Rebuilt,
     test: &LitTest,
     reduced: &Result<Reduced, Skipped>,
     has_program: bool,
 ) -> Result<String> {
-    let (finding, symptom) = (exhibit.finding, exhibit.symptom());
+    let (finding, symptom) = (rebuilt.finding, rebuilt.symptom());
     let executed = symptom.evidence.trial.is_some();
-    let source = &exhibit.listings.source;
+    let source = &rebuilt.listings.source;
     let whole = Reach { before: source.len(), after: source.len() };
     let (leader, language) = if finding.program.is_ir() { (";", "llvm") } else { ("//", "cpp") };
     let context = context! {
@@ -47,24 +47,24 @@ pub(super) fn render(
         wavesmith => env!("CARGO_PKG_VERSION"),
         inline_lines => INLINE_LINES,
         files_section => FILES_SECTION,
-        file => exhibit.file,
+        file => rebuilt.file,
         kernel_file => source_file(finding, "kernel"),
         main_file => source_file(finding, "main"),
-        symbol => exhibit.symbol(),
+        symbol => rebuilt.symbol(),
         source => around_marks(source, whole, leader),
         source_lines => source.len(),
-        command => commands(exhibit),
+        command => commands(rebuilt),
         message => symptom.evidence.stderr.as_deref().map(excerpt::message),
         inputs => finding.program.case().map(inputs).unwrap_or_default(),
-        excerpt => at_fault(exhibit),
-        is_marked => exhibit.listings.of_stage(symptom.stage).iter().any(|it| it.marked),
+        excerpt => at_fault(rebuilt),
+        is_marked => rebuilt.listings.of_stage(symptom.stage).iter().any(|it| it.marked),
         blame => finding.blame.as_ref().map(ToString::to_string),
-        change => change_by_blamed_pass(exhibit)?,
+        change => change_by_blamed_pass(rebuilt)?,
         launch => launch_of(finding),
         grid => Grid::new(&finding.matrix),
-        ir_is_right => exhibit.ir().is_some_and(|it| exhibit.is_right(it)),
-        has_ir => exhibit.ir().is_some(),
-        has_assembly => matches!(exhibit.artifacts.build.object, Some(Ok(_))),
+        ir_is_right => rebuilt.ir().is_some_and(|it| rebuilt.is_right(it)),
+        has_ir => rebuilt.ir().is_some(),
+        has_assembly => matches!(rebuilt.artifacts.build.object, Some(Ok(_))),
         unreduced_ir => reduced.as_ref().err(),
     };
     template::render("report.md", context)
@@ -86,29 +86,29 @@ pub(super) fn without_files(report: &str) -> &str {
 }
 
 /// The fewest commands that show the fault.
-fn commands(exhibit: &Exhibit) -> String {
-    let [direct, front_end, back_end] = arguments(exhibit.finding, exhibit.builder)
-        .map(|it| format!("{} {it}", driver(exhibit.builder)));
+fn commands(rebuilt: &Rebuilt) -> String {
+    let [direct, front_end, back_end] = arguments(rebuilt.finding, rebuilt.builder)
+        .map(|it| format!("{} {it}", driver(rebuilt.builder)));
     let is_invalid = |it: &Failure| (it.step, it.kind) == (Step::BackEnd, FailureKind::InvalidIr);
-    match exhibit.symptom().stage {
+    match rebuilt.symptom().stage {
         // In a release build, one whole compile never verifies the IR.
-        _ if exhibit.failure().is_some_and(is_invalid) => format!("{front_end}\n{back_end}"),
-        Stage::Ir if exhibit.failure().is_some_and(|it| it.step == Step::BackEnd) => direct,
+        _ if rebuilt.failure().is_some_and(is_invalid) => format!("{front_end}\n{back_end}"),
+        Stage::Ir if rebuilt.failure().is_some_and(|it| it.step == Step::BackEnd) => direct,
         Stage::Ir => front_end,
         Stage::Isa => direct,
     }
 }
 
 /// The marked lines of the output at fault, or all of it if none is marked.
-fn at_fault(exhibit: &Exhibit) -> String {
-    let symptom = exhibit.symptom();
+fn at_fault(rebuilt: &Rebuilt) -> String {
+    let symptom = rebuilt.symptom();
     let reach = match symptom.oracle {
         Oracle::Contract => Reach { before: 0, after: 0 },
         // The mark is on the last write, and the fault is somewhere before it.
         Oracle::Value => Reach { before: 24, after: 1 },
         _ => Reach { before: 6, after: 4 },
     };
-    around_marks(&code_of(exhibit.listings.of_stage(symptom.stage)), reach, ";")
+    around_marks(&code_of(rebuilt.listings.of_stage(symptom.stage)), reach, ";")
 }
 
 /// A listing without what surrounds the functions of every module.
@@ -119,11 +119,11 @@ fn code_of(lines: &[ListingLine]) -> Vec<ListingLine> {
 }
 
 /// What the blamed pass does to the output at fault, if that is short.
-fn change_by_blamed_pass(exhibit: &Exhibit) -> Result<Option<String>> {
-    let Some(pass) = exhibit.blamed_pass().filter(|_| exhibit.failure().is_none()) else {
+fn change_by_blamed_pass(rebuilt: &Rebuilt) -> Result<Option<String>> {
+    let Some(pass) = rebuilt.blamed_pass().filter(|_| rebuilt.failure().is_none()) else {
         return Ok(None);
     };
-    let [without, with] = [pass.index.saturating_sub(1), pass.index].map(|it| limited(exhibit, it));
+    let [without, with] = [pass.index.saturating_sub(1), pass.index].map(|it| limited(rebuilt, it));
     let (Some(without), Some(with)) = (without?, with?) else { return Ok(None) };
     let lines = similar::TextDiff::from_lines(&without, &with);
     let change = lines.unified_diff().context_radius(2).to_string();
@@ -131,21 +131,21 @@ fn change_by_blamed_pass(exhibit: &Exhibit) -> Result<Option<String>> {
 }
 
 /// The instructions of the output at fault, when only `limit` optional passes of its step run.
-fn limited(exhibit: &Exhibit, limit: usize) -> Result<Option<String>> {
-    let stage = exhibit.symptom().stage;
-    let build = match (stage, &exhibit.artifacts.build.ir) {
+fn limited(rebuilt: &Rebuilt, limit: usize) -> Result<Option<String>> {
+    let stage = rebuilt.symptom().stage;
+    let build = match (stage, &rebuilt.artifacts.build.ir) {
         (Stage::Isa, Ok(ir)) => {
-            let Builder { compiler, config, .. } = exhibit.builder;
+            let Builder { compiler, config, .. } = rebuilt.builder;
             let object = compiler.emit_object_limited(ir, config, limit)?;
             Build { ir: Ok(ir.clone()), object: Some(object.map(Into::into)) }
         }
         _ => {
-            let Builder { compiler, config, .. } = exhibit.with_names();
-            let ir = compiler.emit_ir_limited(exhibit.input(), &config, limit)?;
+            let Builder { compiler, config, .. } = rebuilt.with_names();
+            let ir = compiler.emit_ir_limited(rebuilt.input(), &config, limit)?;
             Build { ir, object: None }
         }
     };
-    let lines = Artifacts::new(exhibit.symbol(), build).plain_listing(stage);
+    let lines = Artifacts::new(rebuilt.symbol(), build).plain_listing(stage);
     // Offsets and the numbers of metadata shift with any change.
     let unstable = regex!(r"^  [0-9a-f]{4}|, !tbaa !\d+| #\d+");
     let line = |it: &ListingLine| unstable.replace_all(&it.text, "").into_owned() + "\n";

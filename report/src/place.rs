@@ -7,7 +7,7 @@ use anyhow::Result;
 use wavesmith_storage::{Stored, is_taken, set_aside};
 use wavesmith_triage::Finding;
 
-use super::exhibit::Listings;
+use super::rebuilt::Listings;
 use super::{LAUNCH_FILE, REPORT_FILE, SCRIPT_FILE, output_files, source_file};
 
 /// Words that every report has.

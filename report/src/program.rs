@@ -14,7 +14,7 @@ use wavesmith_oracle::{TreeChecker, Trial, View};
 use wavesmith_runner::{KERNEL_NAME, enclosed_name};
 use wavesmith_toolchain::Host;
 
-use super::exhibit::Exhibit;
+use super::rebuilt::Rebuilt;
 use super::template;
 
 /// A buffer, or the texels of an image.
@@ -43,25 +43,25 @@ struct Run {
 
 /// `None` if the kernel is undefined on the finding's input, as that of a crash may be, or if it was
 /// not generated, since only then is its signature one that the program can call.
-pub(super) fn render(exhibit: &Exhibit) -> Result<Option<String>> {
-    let Some(case) = exhibit.finding.program.case() else { return Ok(None) };
-    let config = &exhibit.builder.config;
+pub(super) fn render(rebuilt: &Rebuilt) -> Result<Option<String>> {
+    let Some(case) = rebuilt.finding.program.case() else { return Ok(None) };
+    let config = &rebuilt.builder.config;
     let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
-    let Some(&trial) = checker.trials(exhibit.builder.target()).first() else { return Ok(None) };
+    let Some(&trial) = checker.trials(rebuilt.builder.target()).first() else { return Ok(None) };
     let mut options =
         vec![format!("--offload-arch={}", config.target_id()), format!("-O{}", config.opt)];
-    options.extend(exhibit.builder.compiler.float_options(config));
+    options.extend(rebuilt.builder.compiler.float_options(config));
     options.extend(config.fp_atomics_options().iter().map(|&it| it.into()));
     options.extend(config.driver_flags().cloned());
-    let origin = exhibit.finding.origin.filter(|_| exhibit.symptom().evidence.batch.is_some());
+    let origin = rebuilt.finding.origin.filter(|_| rebuilt.symptom().evidence.batch.is_some());
     let name = origin.map_or(KERNEL_NAME.into(), |it| enclosed_name(it.index));
     let windows = config.host == Host::Windows;
     let context = context! {
-        title => exhibit.finding.title,
+        title => rebuilt.finding.title,
         options => template::shell_line(&options),
         windows,
         long_size => case.kernel.mentions_type(Scalar::is_long).then_some(if windows { 4 } else { 8 }),
-        source => exhibit.source.trim_end(),
+        source => rebuilt.source.trim_end(),
         lang => config.lang,
         scope => origin.map(|_| format!("{name}::")).unwrap_or_default(),
         name,

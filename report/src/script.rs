@@ -11,8 +11,8 @@ use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Lang, Libraries, Step};
 use wavesmith_triage::Finding;
 
-use super::exhibit::{Exhibit, arguments, compiled_file, driver};
 use super::lit::Check;
+use super::rebuilt::{Rebuilt, arguments, compiled_file, driver};
 use super::template;
 
 static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
@@ -22,20 +22,20 @@ pub fn replay_with(program: PathBuf) {
     PROGRAM.get_or_init(|| program);
 }
 
-/// With no `exhibit`, the script always needs wavesmith.
+/// Unless the finding was `rebuilt`, the script always needs wavesmith.
 pub(super) fn render(
     finding: &Finding,
     builder: &Builder,
-    exhibit: Option<&Exhibit>,
+    rebuilt: Option<&Rebuilt>,
 ) -> Result<String> {
     let [_, front_end, back_end] = arguments(finding, builder);
     let compiler = &builder.compiler;
-    let is_bare = |it: &&Exhibit| {
+    let is_bare = |it: &&Rebuilt| {
         builder.config.lang == Lang::Hip && !it.is_linked() && !finding.program.is_ir()
     };
     // One build by hand could not tell that a flaky crash is gone.
-    let exhibit = exhibit.filter(is_bare).filter(|_| finding.flaky.is_none());
-    let failure = exhibit.and_then(Exhibit::failure);
+    let rebuilt = rebuilt.filter(is_bare).filter(|_| finding.flaky.is_none());
+    let failure = rebuilt.and_then(Rebuilt::failure);
     let context = context! {
         title => finding.title,
         clang => compiler.path().to_string_lossy(),
@@ -47,11 +47,11 @@ pub(super) fn render(
         libraries => library_options(compiler.libraries()),
         fails_to_compile => failure.is_some(),
         front_end_fails => failure.is_some_and(|it| it.step == Step::FrontEnd),
-        limits => exhibit.is_some_and(Exhibit::hangs).then(|| context! {
+        limits => rebuilt.is_some_and(Rebuilt::hangs).then(|| context! {
             seconds => compiler.limits().time.as_secs().max(1),
             kibibytes => compiler.limits().memory / 1024,
         }),
-        contract => exhibit
+        contract => rebuilt
             .filter(|_| finding.symptom.oracle == Oracle::Contract)
             .and_then(|it| Check::new(it.symptom(), &it.listings.ir, &it.source)),
     };

@@ -188,7 +188,7 @@ impl Matrix {
         }
     }
 
-    /// The same matrix, judged by `policy` in place of the built-in one.
+    /// The same matrix, checked by `policy` in place of the built-in one.
     #[must_use]
     pub fn under(self, policy: Policy) -> Self {
         Self { policy: policy.into(), ..self }

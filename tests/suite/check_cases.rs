@@ -1,11 +1,11 @@
 //! `wavesmith check` finds the known bugs of corpus/cases on a compiler that has each, and not on one
 //! that lacks it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::common::check;
+use crate::common::{check, in_project};
 
 const DEFAULT_TIER: [&str; 3] = ["clang@17", "clang@18", "clang@23"];
 
@@ -21,7 +21,7 @@ struct Case {
 }
 
 fn cases() -> Vec<Case> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/cases");
+    let root = in_project("corpus/cases");
     let folders = root.read_dir().expect("the cases").map(|it| it.expect("an entry").path());
     let read = |folder: PathBuf| {
         let text = std::fs::read_to_string(folder.join("case.json")).expect("a case");

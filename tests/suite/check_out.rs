@@ -6,10 +6,10 @@ use wavesmith_runner::source::Source;
 use wavesmith_toolchain::{Config, Start};
 use wavesmith_triage::Finding;
 
-use crate::common::{ONE_CONFIGURATION, clang, folder, path_of, read, wavesmith};
+use crate::common::{ONE_CONFIGURATION, clang, folder, in_project, path_of, read, wavesmith};
 
 fn case(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/cases").join(name)
+    in_project("corpus/cases").join(name)
 }
 
 /// Checks `file` with clang 17, and gives the folder of the finding that breaks `rule`.

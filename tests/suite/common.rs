@@ -11,8 +11,9 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
+use wavesmith_campaign::Schedule;
 use wavesmith_generator::shrink::Case;
-use wavesmith_runner::{Axes, Builder, Matrix, Program};
+use wavesmith_runner::{Axes, Builder, GeneratedKernel, Matrix, Program};
 use wavesmith_toolchain::{Compiler, Config, Silent, Store};
 use wavesmith_triage::{Failing, Finding};
 
@@ -25,14 +26,34 @@ pub const ONE_CONFIGURATION: &str = "--arch gfx90a --host linux --fp-atomics saf
 pub const TINY: &str =
     "--seed 1 --batch 2 --statements 3 --opt 2 --jobs 1 --axis all=off --without images";
 
-pub fn clang(major: u32) -> Compiler {
-    let spec = format!("clang@{major}").parse().expect("a release");
+/// A file or folder of the repository.
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn compiler(spec: &str) -> Compiler {
+    let spec = spec.parse().expect("a release or a path");
     Store::user().and_then(|store| store.resolve(&spec, &Silent)).expect("a compiler")
 }
 
+pub fn clang(major: u32) -> Compiler {
+    compiler(&format!("clang@{major}"))
+}
+
+/// The default matrix of one compiler.
+pub fn matrix(compiler: Compiler) -> Matrix {
+    Matrix::new(vec![compiler], Axes::default()).expect("a matrix")
+}
+
 pub fn builder(major: u32, config: Config) -> Builder {
-    let matrix = Matrix::new(vec![clang(major)], Axes::default()).expect("a matrix");
-    matrix.builders(&[config]).swap_remove(0)
+    matrix(clang(major)).builders(&[config]).swap_remove(0)
+}
+
+/// The first kernels of seed 1, as a campaign on `compiler` draws them.
+pub fn first_kernels(compiler: Compiler, count: u64) -> Vec<GeneratedKernel> {
+    let matrix = matrix(compiler);
+    let schedule = Schedule::new(&matrix).expect("a schedule");
+    (0..count).map(|index| schedule.draw(1, index)).collect()
 }
 
 /// How a run of the command ended.
@@ -111,14 +132,14 @@ pub fn wrapper(file: &Path, major: u32, more: &str) -> PathBuf {
     script(file, &format!("exec '{}' \"$@\" {more}", clang(major).path().display()))
 }
 
-/// A script that runs the shell commands `before` on each input that it is to compile, in the file
+/// A `clang` in `dir` that runs the shell commands `before` on each input that it is to compile, in the file
 /// `$input`, and then hands that to a release of clang.
-pub fn filtering(file: &Path, major: u32, before: &str) -> PathBuf {
+pub fn filtering(dir: &Path, major: u32, before: &str) -> PathBuf {
     let real = format!("exec '{}' \"$@\"", clang(major).path().display());
     let probes = r#"*" -### "* | *" --print-targets "* | *" -fsyntax-only "*"#;
     let save = r#"input=$(mktemp) && cat > "$input""#;
     script(
-        file,
+        &dir.join("clang"),
         &format!(
             "case \" $* \" in {probes}) {real} ;; esac\n{save}\n{before}\n{real} < \"$input\""
         ),
@@ -172,8 +193,8 @@ pub fn path_of(finding: &Value) -> PathBuf {
 
 /// The kernel and inputs of this name in `tests/cases`.
 pub fn case(name: &str) -> Case {
-    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
-    serde_json::from_str(&read(&cases, &format!("{name}.json"))).expect("a case")
+    serde_json::from_str(&read(&in_project("tests/cases"), &format!("{name}.json")))
+        .expect("a case")
 }
 
 /// A small kernel of `tests/cases` that breaks a rule in one release and not in another.

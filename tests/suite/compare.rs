@@ -88,15 +88,9 @@ fn bisect(releases: &[Option<u32>], line: &str, finding: &Path) -> String {
         git(&["commit", "--allow-empty", "--message", &format!("commit {at}")]);
     }
     git(&["bisect", "start", "HEAD", &format!("HEAD~{}", releases.len() - 1)]);
-    let replay = [
-        WAVESMITH,
-        "replay",
-        finding.to_str().expect("text"),
-        "--git-bisect",
-        "--compiler",
-        "./clang",
-    ];
-    git(&[&["bisect", "run"], &replay[..], &Vec::from_iter(line.split_whitespace())].concat());
+    let run = ["bisect", "run", WAVESMITH, "replay", finding.to_str().expect("text")];
+    let options = format!("--git-bisect --compiler ./clang {line}");
+    git(&Vec::from_iter(run.into_iter().chain(options.split_whitespace())));
     assert!(git(&["bisect", "log"]).contains("# skip:"), "the broken commit was never tried");
     assert_eq!(git(&["status", "--porcelain"]), "");
     git(&["log", "-1", "--format=%s", "refs/bisect/bad"]).trim().into()
@@ -107,22 +101,10 @@ fn bisect(releases: &[Option<u32>], line: &str, finding: &Path) -> String {
 fn git_bisect_names_the_commits_that_broke_and_fixed_it() {
     let finding = folder();
     Bug::new("image-atomic", "atomic-nosync", 17, 18).report(finding.path());
-    assert_eq!(
-        bisect(
-            &[Some(15), Some(15), Some(16), None, Some(16), Some(17), Some(17)],
-            "",
-            finding.path()
-        ),
-        "commit 2"
-    );
-    assert_eq!(
-        bisect(
-            &[Some(16), Some(16), Some(17), None, Some(17), Some(18), Some(23)],
-            "--invert",
-            finding.path()
-        ),
-        "commit 5"
-    );
+    let breaking = [Some(15), Some(15), Some(16), None, Some(16), Some(17), Some(17)];
+    assert_eq!(bisect(&breaking, "", finding.path()), "commit 2");
+    let fixing = [Some(16), Some(16), Some(17), None, Some(17), Some(18), Some(23)];
+    assert_eq!(bisect(&fixing, "--invert", finding.path()), "commit 5");
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::common::{self, Bug, ONE_CONFIGURATION, campaign, folder, results, wavesmith};
+use crate::common::{
+    self, Bug, ONE_CONFIGURATION, campaign, folder, in_project, results, wavesmith,
+};
 
 fn count(dir: &Path) -> usize {
     dir.read_dir().expect("a folder").count()
@@ -10,7 +12,7 @@ fn count(dir: &Path) -> usize {
 
 #[test]
 fn the_committed_corpus_has_nothing_new_for_the_newest_clang() {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
+    let corpus = in_project("corpus");
     let ended = wavesmith("replay --compiler clang@23 --allow-known", &[&corpus]);
     assert_eq!(ended.code, 0, "{ended:#?}");
     let inputs = wavesmith_campaign::corpus::inputs_under(&corpus).unwrap().len();

@@ -10,7 +10,7 @@ use crate::common;
 
 #[test]
 fn every_instruction_of_a_campaign_reads_as_llvm_reads_it() {
-    const KERNELS_PER_POINT: u64 = 24;
+    const KERNELS_PER_BUILDER: u64 = 24;
     let axes = Axes {
         hosts: vec![Host::Linux],
         fp_atomics: vec![FpAtomics::Unsafe],
@@ -22,7 +22,8 @@ fn every_instruction_of_a_campaign_reads_as_llvm_reads_it() {
 
     let mut ours: BTreeMap<Arch, BTreeMap<Vec<u8>, String>> = BTreeMap::new();
     for (builder, seed) in matrix.builders(&axes.configs(OptLevel::O2)).iter().zip(1..) {
-        let generated: Vec<_> = (0..KERNELS_PER_POINT).map(|it| schedule.draw(seed, it)).collect();
+        let generated: Vec<_> =
+            (0..KERNELS_PER_BUILDER).map(|it| schedule.draw(seed, it)).collect();
         let built = builder.build_all(generated.iter().map(|it| &it.kernel)).unwrap();
         for artifacts in built.iter().filter(|it| it.build.failure().is_none()) {
             let kernel = artifacts.machine_kernel().unwrap();

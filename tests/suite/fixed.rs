@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use crate::common::{
-    Bug, Ended, ONE_CONFIGURATION, TINY, campaign, clang, filtering, folder, path_of, read,
-    wavesmith,
+    Bug, Ended, ONE_CONFIGURATION, TINY, campaign, clang, filtering, folder, in_project, path_of,
+    read, wavesmith,
 };
 
 /// A finding in the machine code of clang 23, which only optimisation brings out.
 fn wrong_fract(folder: &Path) -> PathBuf {
-    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/findings/fract-of-infinity");
+    let kept = in_project("corpus/findings/fract-of-infinity");
     std::fs::create_dir(folder.join("finding")).expect("a folder");
     std::fs::copy(kept.join("finding.json"), folder.join("finding/finding.json")).expect("a copy");
     folder.join("finding")
@@ -22,17 +22,13 @@ fn codes(options: &str, finding: &Path) -> [i32; 3] {
 }
 
 #[test]
-fn machine_code_that_was_not_judged_is_not_fixed() {
+fn machine_code_that_was_not_checked_is_not_fixed() {
     let dir = folder();
     let finding = wrong_fract(dir.path());
     assert_eq!(codes("--compiler clang@23", &finding), [1, 1, 1]);
     assert_eq!(codes("--compiler clang@23 --opt 0", &finding), [0, 0, 0]);
     assert_eq!(codes("--compiler clang@23 --arch gfx942", &finding), [3, 3, 125]);
-    let wrong_ir = filtering(
-        &dir.path().join("clang"),
-        23,
-        r#"sed -i 's/out1\[t\] = .*/out1[t] = 7;/' "$input""#,
-    );
+    let wrong_ir = filtering(dir.path(), 23, r#"sed -i 's/out1\[t\] = .*/out1[t] = 7;/' "$input""#);
     assert_eq!(codes(&format!("--compiler {}", wrong_ir.display()), &finding), [3, 3, 125]);
 }
 
@@ -100,7 +96,7 @@ fn a_crash_that_comes_and_goes_is_flaky_and_not_fixed() {
         count.display(),
         clang(18).path().display()
     );
-    let compiler = filtering(&dir.path().join("clang"), 17, &every_third);
+    let compiler = filtering(dir.path(), 17, &every_third);
     let replayed = wavesmith("replay --compiler", &[&compiler, &finding]);
     assert!(
         replayed.code == 1 && replayed.stdout.contains("flaky: it showed in 2 of 8"),
@@ -115,7 +111,7 @@ fn a_crash_that_never_repeats_is_counted_and_shown() {
         r#"grep -q 'namespace k0' "$input" && mkdir '{}' && kill -SEGV $$"#,
         dir.path().join("crashed").display()
     );
-    let compiler = filtering(&dir.path().join("clang"), 23, &once);
+    let compiler = filtering(dir.path(), 23, &once);
     let ended = campaign(
         &format!(
             "{TINY} {ONE_CONFIGURATION} --kernels 2 --oracle crash --compiler {}",
@@ -146,7 +142,7 @@ fn a_baseline_finding_with_no_verdict_stays_in_the_chain() {
     let id = night("monday", "clang@17".as_ref(), None)["findings"][0]["id"].clone();
     // Clang 23 has mended it, but this one cannot build the reproducer.
     let crashing = filtering(
-        &dir.path().join("clang"),
+        dir.path(),
         23,
         r#"grep -q 'void k(' "$input" && grep -q image "$input" && kill -SEGV $$"#,
     );

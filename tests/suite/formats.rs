@@ -1,6 +1,6 @@
 //! The files that released versions have stored still open, whole. They are in `tests/formats`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -8,7 +8,7 @@ use wavesmith_campaign::corpus::inputs_under;
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::{Known, Status};
 
-use crate::common::{Ended, ONE_CONFIGURATION, clang, command, folder, read};
+use crate::common::{Ended, ONE_CONFIGURATION, clang, command, folder, in_project, read};
 
 /// The one finding of the stored campaign.
 const ID: &str = "isa-rmw-became-load-40b6d800";
@@ -20,8 +20,7 @@ struct Files(TempDir);
 
 impl Files {
     fn new() -> Self {
-        let (stored, copy) =
-            (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1/."), folder());
+        let (stored, copy) = (in_project("tests/formats/1/."), folder());
         duct::cmd!("cp", "-R", stored, copy.path()).run().expect("a copy");
         Self(copy)
     }

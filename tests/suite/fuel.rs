@@ -1,17 +1,13 @@
 //! Correct code is far from being taken for an endless loop.
 
-use wavesmith_campaign::Schedule;
 use wavesmith_oracle::TreeChecker;
-use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Arch, Config, OptLevel};
 
-use crate::common::{builder, clang};
+use crate::common::{builder, clang, first_kernels};
 
 #[test]
 fn the_slowest_code_needs_under_a_quarter_of_its_fuel() {
-    let matrix = Matrix::new(vec![clang(23)], Axes::default()).unwrap();
-    let schedule = Schedule::new(&matrix).unwrap();
-    let generated = Vec::from_iter((0..32).map(|index| schedule.draw(1, index)));
+    let generated = first_kernels(clang(23), 32);
     let builder =
         builder(23, Config { opt: OptLevel::O0, arch: Arch::GFX900, ..Config::default() });
     let built = builder.build_all(generated.iter().map(|it| &it.kernel)).unwrap();

@@ -17,11 +17,7 @@ fn options(compiler: &Path, more: &str) -> String {
 #[test]
 fn a_compiler_that_hangs_on_one_batch_does_not_hold_up_the_others_or_pass() {
     let dir = folder();
-    let compiler = filtering(
-        &dir.path().join("clang"),
-        23,
-        r#"grep -q 'namespace k0 ' "$input" && sleep 10000"#,
-    );
+    let compiler = filtering(dir.path(), 23, r#"grep -q 'namespace k0 ' "$input" && sleep 10000"#);
     let options =
         options(&compiler, "--kernels 6 --time 10s --oracle crash").replace("--jobs 1", "--jobs 2");
     let ended = campaign(&options, &dir.path().join("out"));
@@ -33,7 +29,7 @@ fn a_compiler_that_hangs_on_one_batch_does_not_hold_up_the_others_or_pass() {
 #[test]
 fn a_compiler_that_hangs_before_the_first_kernel_is_inconclusive() {
     let dir = folder();
-    let compiler = filtering(&dir.path().join("clang"), 23, "sleep 10000");
+    let compiler = filtering(dir.path(), 23, "sleep 10000");
     let ended = campaign(&options(&compiler, "--cpu-time 1s"), &dir.path().join("out"));
     assert!(ended.code == 3 && ended.stderr.contains("checked no kernel"), "{ended:#?}");
 }
@@ -49,7 +45,7 @@ fn triage_that_a_signal_cuts_short_is_shown_unreduced_and_resumed() {
         awake.display(),
         asleep.display()
     );
-    let (compiler, out) = (filtering(&dir.path().join("clang"), 23, &body), dir.path().join("out"));
+    let (compiler, out) = (filtering(dir.path(), 23, &body), dir.path().join("out"));
     let options = options(&compiler, "--kernels 1 --oracle value");
     let running = Running::start(&options, &out);
     wait_until(|| asleep.exists());
@@ -77,7 +73,7 @@ fn a_second_signal_ends_what_a_wrapper_has_started() {
         r#"grep -q 'namespace k0' "$input" && {{ sleep 10000 & echo $! > '{}'; wait; }}"#,
         file.display()
     );
-    let compiler = filtering(&dir.path().join("clang"), 23, &body);
+    let compiler = filtering(dir.path(), 23, &body);
     let running =
         Running::start(&options(&compiler, "--kernels 2 --oracle crash"), &dir.path().join("out"));
     let child = || std::fs::read_to_string(&file).ok()?.trim().parse().ok().map(Pid::from_raw);

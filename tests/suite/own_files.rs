@@ -1,19 +1,15 @@
 //! wavesmith deletes, moves or overwrites only what it wrote.
 
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::{Known, KnownList};
 
-use crate::common::{Ended, ONE_CONFIGURATION, command, folder, read};
+use crate::common::{Ended, ONE_CONFIGURATION, command, folder, in_project, read};
 
 const MINE: &str = "mine";
-
-fn in_project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
 
 fn run(dir: &Path, line: &str) -> Ended {
     Ended::of(&command(line, &[]).dir(dir))

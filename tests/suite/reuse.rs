@@ -1,22 +1,15 @@
 //! A kernel's machine code does not depend on which others the back end was spared.
 
-use wavesmith_campaign::Schedule;
 use wavesmith_oracle::Artifacts;
-use wavesmith_runner::{Axes, Matrix};
-use wavesmith_toolchain::{Build, BuildCache, Config, FpAtomics, OptLevel, Unit};
+use wavesmith_runner::units;
+use wavesmith_toolchain::{Build, BuildCache, Config, FpAtomics, OptLevel};
 
-use crate::common::clang;
+use crate::common::{clang, first_kernels};
 
 #[test]
 fn a_module_that_is_cut_down_gives_the_code_of_the_whole() {
     let clang = clang(23);
-    let matrix = Matrix::new(vec![clang.clone()], Axes::default()).unwrap();
-    let schedule = Schedule::new(&matrix).unwrap();
-    let unit = |index| {
-        let (name, source) = schedule.draw(1, index).kernel.print_enclosed(&format!("k{index}"));
-        Unit { name, source }
-    };
-    let units = Vec::from_iter((0..16).map(unit));
+    let units = units(0, first_kernels(clang.clone(), 16).iter().map(|it| &it.kernel));
     let digests = |builds: Vec<Build>| {
         let built = Artifacts::of_batch(units.iter().map(|it| it.name.clone()).zip(builds));
         Vec::from_iter(built.iter().map(|it| it.machine_kernel().map(|it| it.digest())))

@@ -3,10 +3,10 @@
 use wavesmith_generator::GenConfig;
 use wavesmith_generator::syntax::Language;
 use wavesmith_oracle::Artifacts;
-use wavesmith_runner::{Axes, GeneratedKernel, KERNEL_NAME, Matrix};
-use wavesmith_toolchain::{Build, Config, Host, Lang, Limits, Pipeline, Silent, Store};
+use wavesmith_runner::{GeneratedKernel, KERNEL_NAME};
+use wavesmith_toolchain::{Build, Config, Host, Lang, Limits, Pipeline};
 
-use crate::common::{self, campaign, clang, folder, script};
+use crate::common::{self, campaign, clang, compiler, folder, matrix, script};
 
 #[test]
 fn a_slow_build_of_main_gets_more_time_and_no_other_releases_linker() {
@@ -15,9 +15,7 @@ fn a_slow_build_of_main_gets_more_time_and_no_other_releases_linker() {
     let as_main = "sed 's/clang version 23[.0-9]*/clang version 22.0.0git/' >&2";
     let body =
         format!("case $1 in -###) {real} 2>&1 | {as_main} ;; *) sleep 0.25; exec {real} ;; esac");
-    let spec = script(&dir.path().join("clang"), &body).display().to_string().parse().unwrap();
-    let compiler = Store::user().unwrap().resolve(&spec, &Silent).unwrap();
-    let matrix = Matrix::new(vec![compiler], Axes::default()).unwrap();
+    let matrix = matrix(compiler(&script(&dir.path().join("clang"), &body).to_string_lossy()));
     let paced = matrix.compilers().next().unwrap();
     assert!(paced.version().text.contains("22.0.0git") && !paced.has_lld());
     assert!(paced.limits().time >= 2 * Limits::default().time);

@@ -1,6 +1,6 @@
 //! However a campaign is run, split or interrupted, it gives the same verdicts and counts.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -9,7 +9,8 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use crate::common::{
-    self, Ended, ONE_CONFIGURATION, Running, campaign, folder, path_of, read, results, wavesmith,
+    self, Ended, ONE_CONFIGURATION, Running, campaign, folder, in_project, path_of, read, results,
+    wavesmith,
 };
 
 fn options(more: &str) -> String {
@@ -100,7 +101,7 @@ fn a_slurm_task_that_is_killed_and_requeued_changes_nothing() {
     let (cluster, out) = (folder(), folder());
     let listeners = [(); 3].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
     let ports = listeners.map(|it| it.local_addr().unwrap().port().to_string()).join(" ");
-    let scripts = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/slurm");
+    let scripts = in_project("tests/slurm");
     let (unbroken, _) = &*UNBROKEN;
     let words = [cluster.path(), ports.as_ref(), &scripts.join("requeue.sh"), out.path()]
         .map(PathBuf::from);

@@ -8,7 +8,7 @@ use wavesmith_runner::{Axes, Matrix, Steering, language};
 use wavesmith_toolchain::{Config, Host, Lang, OptLevel};
 use wavesmith_triage::Failing;
 
-use crate::common::{Bug, builder, clang};
+use crate::common::{Bug, builder, clang, matrix};
 
 fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(Into::into).collect()
@@ -59,7 +59,7 @@ fn an_axis_is_pinned_or_turned_off_by_a_choice_or_by_the_users_own_flag() {
 
 #[test]
 fn seeds_start_at_different_levels() {
-    let matrix = Matrix::new(vec![clang(17)], Axes::default()).unwrap();
+    let matrix = matrix(clang(17));
     let schedule = Schedule::new(&matrix).unwrap();
     let first = |seed| schedule.builders_of(seed, 0)[0].config.opt;
     assert_eq!(BTreeSet::from_iter((0..32).map(first)).len(), 4);

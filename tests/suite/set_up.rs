@@ -1,12 +1,10 @@
 //! A broken machine or wrapper, or a setting that cannot be checked, is an error and never a finding.
 
-use std::path::Path;
-
-use crate::common::{Ended, ONE_CONFIGURATION, clang, command, folder, script};
+use crate::common::{Ended, ONE_CONFIGURATION, clang, command, folder, in_project, script};
 
 /// `check` of a sound kernel.
 fn check(options: &str) -> duct::Expression {
-    let kernel = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1/add.hip");
+    let kernel = in_project("tests/formats/1/add.hip");
     command(&format!("check {options}"), &[&kernel])
 }
 

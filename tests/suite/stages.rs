@@ -101,9 +101,12 @@ fn a_corrupted_ir_line_is_the_optimisers_fault() {
 fn unknown_ir_is_inconclusive_and_leaves_the_machine_code_checked() {
     let verdict = with_ir("xor i32", "frobnicate i32");
     assert_eq!(kinds(&verdict), []);
-    let [gap] = &verdict.unchecked[..] else { panic!("{verdict:?}") };
-    assert!(gap.reason.starts_with("IR: ") && gap.reason.contains("frobnicate"), "{gap:?}");
-    assert!(!gap.oracles.contains(&Oracle::Machine));
+    let [unchecked] = &verdict.unchecked[..] else { panic!("{verdict:?}") };
+    assert!(
+        unchecked.reason.starts_with("IR: ") && unchecked.reason.contains("frobnicate"),
+        "{unchecked:?}"
+    );
+    assert!(!unchecked.oracles.contains(&Oracle::Machine));
 }
 
 #[test]
@@ -121,7 +124,7 @@ fn code_made_of_wrong_ir_is_no_second_finding() {
 }
 
 #[test]
-fn a_failure_leaves_a_gap_for_each_check_that_it_stops() {
+fn a_failure_lists_each_check_that_it_stops() {
     let unchecked = |verdict: Verdict| {
         assert_eq!(verdict.inconclusive().count(), 0, "{verdict:#?}");
         let checks = [Stage::Ir, Stage::Isa]
@@ -135,7 +138,7 @@ fn a_failure_leaves_a_gap_for_each_check_that_it_stops() {
 }
 
 #[test]
-fn machine_code_that_is_not_executed_is_a_gap_of_its_own() {
+fn machine_code_that_is_not_executed_is_listed_with_that_cause() {
     let (builder, case, Artifacts { build, .. }) = correct();
     let unbuilt = Artifacts::new(KERNEL_NAME, Build { object: None, ..build });
     let elsewhere =
@@ -160,7 +163,7 @@ fn an_atomic_that_one_lane_loads_for_all_is_not_out_of_place() {
 }
 
 #[test]
-fn a_real_flaw_is_not_described_from_a_neighbours_instruction() {
+fn a_real_violation_is_not_described_from_a_neighbours_instruction() {
     let cases = [
         ("acq-rel-at-loop-head", 23, "release-sequence", "acquire-sequence"),
         ("acquire-after-lds-loop", 17, "one-address-space", "weaker-order"),

@@ -3,22 +3,21 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use wavesmith_campaign::Schedule;
 use wavesmith_isa::CodeObject;
 use wavesmith_oracle::Oracle;
-use wavesmith_runner::{Axes, Matrix};
-use wavesmith_toolchain::{Arch, Compiler, Config, Lang, OptLevel, Silent, Store};
+use wavesmith_runner::units;
+use wavesmith_toolchain::{Arch, Compiler, Config, Lang, OptLevel, Store};
 use wavesmith_triage::Finding;
 
 use crate::common::{
-    self, Ended, ONE_CONFIGURATION, campaign, check, folder, path_of, read, wavesmith,
+    self, Ended, ONE_CONFIGURATION, campaign, check, compiler, first_kernels, folder, in_project,
+    matrix, path_of, read, wavesmith,
 };
 
 const DPCPP: &str = "dpcpp@2025.3.2";
 
 fn dpcpp() -> Compiler {
-    let spec = DPCPP.parse().expect("a release");
-    Store::user().and_then(|store| store.resolve(&spec, &Silent)).expect("a compiler")
+    compiler(DPCPP)
 }
 
 fn sycl() -> Config {
@@ -50,12 +49,8 @@ fn a_campaign_finds_the_faults_of_libspirv_and_reports_them() {
 
     let finding = path_of(known("sycl-xor-scope-swapped").unwrap());
     assert_eq!(wavesmith("reduce", &[&finding]).code, 1);
-    let reduced = Finding::load(&finding).unwrap();
-    assert!(
-        reduced.program.case().unwrap().kernel.print("k").body_lines <= 4,
-        "{}",
-        read(&finding, "kernel.cpp")
-    );
+    let reduced = Finding::load(&finding).unwrap().program;
+    assert!(reduced.case().unwrap().kernel.print("k").body_lines <= 4, "{}", reduced.text());
     assert!(read(&finding, "report.md").starts_with("# [SYCL] "));
     assert_eq!(Ended::of(&duct::cmd!(finding.join("repro.sh"))).code, 1);
     assert!(shared_library(&finding.join("main.cpp")).starts_with(b"\x7fELF"));
@@ -65,10 +60,9 @@ fn a_campaign_finds_the_faults_of_libspirv_and_reports_them() {
 #[test]
 #[ignore = "slow tier: needs DPC++"]
 fn our_route_gives_the_machine_code_that_the_driver_does() {
-    let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
-    let schedule = Schedule::new(&matrix).unwrap();
-    let kernels = (0..24).map(|it| schedule.draw(1, it).kernel.print_enclosed(&format!("k{it}")));
-    let (symbols, source): (Vec<String>, String) = kernels.unzip();
+    let units = units(0, first_kernels(dpcpp(), 24).iter().map(|it| &it.kernel));
+    let (symbols, source): (Vec<_>, String) =
+        units.into_iter().map(|it| (it.name, it.source)).unzip();
     let ours = dpcpp().compile(&source, &sycl()).unwrap().object.unwrap().unwrap();
     let ours = CodeObject::load(&ours).unwrap();
 
@@ -91,8 +85,7 @@ fn our_route_gives_the_machine_code_that_the_driver_does() {
 fn an_unoptimised_retry_loop_of_libspirv_is_not_taken_for_endless() {
     let case = common::case("contended-library-loop");
     let config = Config { arch: Arch::GFX900, opt: OptLevel::O0, ..sycl() };
-    let matrix = Matrix::new(vec![dpcpp()], Axes::default()).unwrap();
-    let verdict = matrix.builders(&[config])[0].run(&case).unwrap();
+    let verdict = matrix(dpcpp()).builders(&[config])[0].run(&case).unwrap();
     assert!(verdict.unchecked.is_empty(), "{verdict:#?}");
     assert!(verdict.symptoms.iter().all(|it| it.oracle != Oracle::Value), "{verdict:#?}");
 }
@@ -111,8 +104,7 @@ fn a_relocated_build_works_with_its_libraries_named() {
     std::fs::rename(build.join("lib/amdgcn/bitcode"), &libraries).unwrap();
     std::fs::rename(build.join("lib/clc"), &libspirv).unwrap();
 
-    let case = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("corpus/cases/sycl-xor-scope-swapped/kernel.cpp");
+    let case = in_project("corpus/cases/sycl-xor-scope-swapped/kernel.cpp");
     let libspirv = libspirv.join("remangled-l64-signed_char.libspirv-amdgcn-amd-amdhsa.bc");
     let line = format!("check --json --fp-model precise {ONE_CONFIGURATION} --compiler");
     let common: [&Path; 4] = [&build.join("bin/icpx"), "--libspirv".as_ref(), &libspirv, &case];
@@ -129,7 +121,7 @@ fn a_relocated_build_works_with_its_libraries_named() {
 #[test]
 #[ignore = "slow tier: needs DPC++"]
 fn check_passes_a_right_kernel_with_local_memory() {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kernels/histogram.cpp");
+    let file = in_project("tests/kernels/histogram.cpp");
     let options = format!(
         "--json --compiler {DPCPP} --fp-model precise --kernel histogram {ONE_CONFIGURATION}"
     );

@@ -8,7 +8,7 @@ use wavesmith_runner::Program;
 use wavesmith_toolchain::Config;
 use wavesmith_triage::{Failing, Finding, blame};
 
-use crate::common::{self, ONE_CONFIGURATION, campaign, folder, path_of, wavesmith};
+use crate::common::{self, ONE_CONFIGURATION, campaign, folder, in_project, path_of, wavesmith};
 
 /// Clang 17 reloads registers at -O0 before it restores EXEC, which breaks most branches.
 fn unoptimised_17(options: &str, out: &Path) -> common::Ended {
@@ -87,7 +87,7 @@ fn a_known_bug_does_not_fail_the_run_unless_it_has_returned() {
 }
 
 #[test]
-fn one_cause_with_many_faces_is_one_finding() {
+fn one_cause_with_many_symptoms_is_one_finding() {
     let out = folder();
     // Clang 17's `sqrt` has a bug of its own, which would keep the cure from curing.
     let findings = unoptimised_17("--without float-functions", out.path()).findings();
@@ -105,7 +105,7 @@ fn one_cause_with_many_faces_is_one_finding() {
 #[test]
 fn wrong_code_that_the_machine_verifier_rejects_is_keyed_by_its_complaint() {
     let dir = folder();
-    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/findings/scc-def-dropped");
+    let kept = in_project("corpus/findings/scc-def-dropped");
     std::fs::copy(kept.join(Finding::FILE), dir.path().join(Finding::FILE)).unwrap();
     wavesmith("reduce --compiler clang@23", &[dir.path()]);
     let Finding { key, symptom, .. } = Finding::load(dir.path()).unwrap();

@@ -16,7 +16,7 @@ const ALWAYS_CRASHES: &str = r#"grep -q 'out[0-9]' "$input" && kill -SEGV $$"#;
 
 /// The options of a campaign of one kernel, on a compiler in `dir` that has this `fault`.
 fn one_kernel(dir: &Path, fault: &str) -> String {
-    let compiler = filtering(&dir.join("clang"), 23, fault);
+    let compiler = filtering(dir, 23, fault);
     format!("{TINY} {ONE_CONFIGURATION} --kernels 1 --compiler {}", compiler.display())
 }
 
@@ -73,8 +73,8 @@ fn a_configuration_that_no_kernel_reached_is_inconclusive() {
 }
 
 fn compare(dir: &Path, base: &str, new: &str, options: &str) -> Ended {
-    let [base, new] =
-        [("base", base), ("new", new)].map(|(name, it)| filtering(&dir.join(name), 23, it));
+    let (one, other) = (folder(), folder());
+    let (base, new) = (filtering(one.path(), 23, base), filtering(other.path(), 23, new));
     let sides = format!("--base {} --new {}", base.display(), new.display());
     tiny("compare", &format!("{sides} {ONE_CONFIGURATION} {options}"), &dir.join("out"))
 }

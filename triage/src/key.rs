@@ -116,7 +116,7 @@ impl Key {
     }
 
     /// Whether it is `known`, the key of a known bug. The class of wrong machine code tells only
-    /// whether its IR could be judged, so one bug can show under both.
+    /// whether its IR could be checked, so one bug can show under both.
     pub fn matches(&self, known: &Self) -> bool {
         let has_either_class = self.stage == Stage::Isa && self.rule == RuleName::WrongCode;
         self == known || has_either_class && *known == Self { class: known.class, ..self.clone() }

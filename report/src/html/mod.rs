@@ -18,8 +18,8 @@ use wavesmith_triage::Finding;
 
 use self::plot::Plot;
 use super::excerpt::{self, Reach, stretches};
-use super::exhibit::Listings;
 use super::grid::Grid;
+use super::rebuilt::Listings;
 use super::template;
 use crate::summary::{BaselineStatus, ConfigurationTally, FindingEntry, OracleTally, Summary};
 

@@ -21,7 +21,7 @@ use wavesmith_toolchain::{Build, Cancellation, Compiler, Error, Ir};
 
 use super::tidy;
 use super::trial::{IrTrial, has_data_race};
-use crate::exhibit::{Exhibit, Fault};
+use crate::rebuilt::{Fault, Rebuilt};
 
 const TOOL: &str = "llvm-reduce";
 /// The candidates that may be compiled, and those that may be looked at.
@@ -48,34 +48,34 @@ pub enum Skipped {
     Elusive,
 }
 
-pub fn reduce(exhibit: &Exhibit) -> Result<Result<Reduced, Skipped>> {
-    let (finding, named) = (exhibit.finding, exhibit.with_names());
+pub fn reduce(rebuilt: &Rebuilt) -> Result<Result<Reduced, Skipped>> {
+    let (finding, named) = (rebuilt.finding, rebuilt.with_names());
     let obstacles = [
         (finding.symptom.stage != Stage::Isa, Skipped::NotBackEnd),
         (finding.known.as_ref().is_some_and(|it| !it.returned), Skipped::Known),
         (!finding.reduced, Skipped::Unreduced),
-        (exhibit.is_linked(), Skipped::Linked),
+        (rebuilt.is_linked(), Skipped::Linked),
         (named.compiler.tool(TOOL).is_none(), Skipped::NoTool),
-        (exhibit.hangs(), Skipped::Hangs),
+        (rebuilt.hangs(), Skipped::Hangs),
     ];
     if let Some((_, reason)) = obstacles.into_iter().find(|(applies, _)| *applies) {
         return Ok(Err(reason));
     }
-    let Ok(ir) = named.compiler.ir_from(exhibit.input(), &named.config)? else {
+    let Ok(ir) = named.compiler.ir_from(rebuilt.input(), &named.config)? else {
         return Ok(Err(Skipped::Elusive));
     };
-    exhibit.runner.with_trial(|source| run_tool(exhibit, source, &ir))
+    rebuilt.runner.with_trial(|source| run_tool(rebuilt, source, &ir))
 }
 
 fn run_tool(
-    exhibit: &Exhibit,
+    rebuilt: &Rebuilt,
     source: Option<&dyn Trial>,
     ir: &Ir,
 ) -> Result<Result<Reduced, Skipped>> {
-    let mut test = Test::new(exhibit, source, ir);
+    let mut test = Test::new(rebuilt, source, ir);
     let Some(plain) = tidy(ir, |it| test.accepts(it))? else { return Ok(Err(Skipped::Elusive)) };
     let mut best = plain.clone();
-    drive(&exhibit.builder.compiler, &plain, |candidate| {
+    drive(&rebuilt.builder.compiler, &plain, |candidate| {
         let accepted = test.can_afford(candidate) && test.accepts(candidate)?;
         if accepted {
             candidate.clone_into(&mut best);
@@ -100,7 +100,7 @@ enum Expectation<'a> {
 }
 
 struct Test<'a> {
-    exhibit: &'a Exhibit<'a>,
+    rebuilt: &'a Rebuilt<'a>,
     expectation: Expectation<'a>,
     /// How often the first IR says `undef`, `poison` or `null`. Even where they are not executed,
     /// more would make a poor test.
@@ -110,14 +110,14 @@ struct Test<'a> {
 }
 
 impl<'a> Test<'a> {
-    fn new(exhibit: &'a Exhibit<'a>, source: Option<&'a dyn Trial>, ir: &str) -> Self {
+    fn new(rebuilt: &'a Rebuilt<'a>, source: Option<&'a dyn Trial>, ir: &str) -> Self {
         let expectation = match source {
-            Some(it) if IrTrial::new(&exhibit.artifacts, it).is_some() => Expectation::Own(it),
-            Some(it) if exhibit.failure().is_none() => Expectation::Source(it),
+            Some(it) if IrTrial::new(&rebuilt.artifacts, it).is_some() => Expectation::Own(it),
+            Some(it) if rebuilt.failure().is_none() => Expectation::Source(it),
             _ => Expectation::Compiles,
         };
         let undefined_operands = undefined_operands(ir);
-        Self { exhibit, expectation, undefined_operands, compiles: 0, results: HashMap::new() }
+        Self { rebuilt, expectation, undefined_operands, compiles: 0, results: HashMap::new() }
     }
 
     fn can_afford(&self, ir: &str) -> bool {
@@ -133,8 +133,8 @@ impl<'a> Test<'a> {
     }
 
     fn fault_in(&mut self, ir: &str) -> Result<Option<Fault>> {
-        let exhibit = self.exhibit;
-        let unbuilt = Artifacts::new(exhibit.symbol(), Build { ir: Ok(ir.into()), object: None });
+        let rebuilt = self.rebuilt;
+        let unbuilt = Artifacts::new(rebuilt.symbol(), Build { ir: Ok(ir.into()), object: None });
         let is_kernel = regex!(r"(?m)^define .*amdgpu_kernel ").is_match(ir);
         if !is_kernel || undefined_operands(ir) > self.undefined_operands {
             return Ok(None);
@@ -146,17 +146,17 @@ impl<'a> Test<'a> {
                 trial => trial,
             },
             Expectation::Source(source) => {
-                if !exhibit.is_right(ir) || has_data_race(&unbuilt, source) {
+                if !rebuilt.is_right(ir) || has_data_race(&unbuilt, source) {
                     return Ok(None);
                 }
                 None
             }
         };
         self.compiles += 1;
-        let Some(trial) = own else { return exhibit.fault_in(ir) };
-        let artifacts = exhibit.build_from(ir)?;
-        let verdict = Checker::new(vec![trial]).check(exhibit.builder.target(), &artifacts);
-        Ok(exhibit.fault_of(&verdict, &artifacts))
+        let Some(trial) = own else { return rebuilt.fault_in(ir) };
+        let artifacts = rebuilt.build_from(ir)?;
+        let verdict = Checker::new(vec![trial]).check(rebuilt.builder.target(), &artifacts);
+        Ok(rebuilt.fault_of(&verdict, &artifacts))
     }
 }
 

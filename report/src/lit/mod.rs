@@ -14,8 +14,8 @@ use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Exit, Lang, PassRun};
 
 use self::run_line::{RunLine, Tool};
-use super::exhibit::{Exhibit, Fault};
 use super::ir::{Reduced, tidy};
+use super::rebuilt::{Fault, Rebuilt};
 use super::source_file;
 use super::template::comment;
 
@@ -42,40 +42,40 @@ struct Draft {
 }
 
 impl LitTest {
-    pub fn new(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Self> {
-        if exhibit.is_linked() && !exhibit.finding.program.is_ir() {
-            let run = RunLine::driver(exhibit.builder, exhibit.symptom().stage);
-            return Ok(Draft { run, body: exhibit.source.clone(), shows: Some(exhibit.fault()) }
-                .finish(exhibit));
+    pub fn new(rebuilt: &Rebuilt, reduced: Option<&Reduced>) -> Result<Self> {
+        if rebuilt.is_linked() && !rebuilt.finding.program.is_ir() {
+            let run = RunLine::driver(rebuilt.builder, rebuilt.symptom().stage);
+            return Ok(Draft { run, body: rebuilt.source.clone(), shows: Some(rebuilt.fault()) }
+                .finish(rebuilt));
         }
-        let narrow = match (exhibit.symptom().stage, exhibit.blamed_pass()) {
-            (Stage::Isa, _) => for_back_end(exhibit, reduced)?,
-            (Stage::Ir, Some(pass)) if !exhibit.hangs() => for_pass(exhibit, pass)?,
+        let narrow = match (rebuilt.symptom().stage, rebuilt.blamed_pass()) {
+            (Stage::Isa, _) => for_back_end(rebuilt, reduced)?,
+            (Stage::Ir, Some(pass)) if !rebuilt.hangs() => for_pass(rebuilt, pass)?,
             (Stage::Ir, _) => None,
         };
-        Ok(narrow.map_or_else(|| for_front_end(exhibit), Ok)?.finish(exhibit))
+        Ok(narrow.map_or_else(|| for_front_end(rebuilt), Ok)?.finish(rebuilt))
     }
 }
 
-fn for_back_end(exhibit: &Exhibit, reduced: Option<&Reduced>) -> Result<Option<Draft>> {
-    let run = RunLine::llc(exhibit.builder);
+fn for_back_end(rebuilt: &Rebuilt, reduced: Option<&Reduced>) -> Result<Option<Draft>> {
+    let run = RunLine::llc(rebuilt.builder);
     if let Some(Reduced { text, fault }) = reduced {
         return Ok(Some(Draft { run, body: text.clone(), shows: Some(fault.clone()) }));
     }
-    let Some(ir) = exhibit.ir() else { return Ok(None) };
-    let Builder { compiler, config, .. } = exhibit.with_names();
-    if !exhibit.hangs()
-        && let Ok(named) = compiler.ir_from(exhibit.input(), &config)?
-        && let Some((body, shows)) = tidied(&named, |it| exhibit.fault_in(it))?
+    let Some(ir) = rebuilt.ir() else { return Ok(None) };
+    let Builder { compiler, config, .. } = rebuilt.with_names();
+    if !rebuilt.hangs()
+        && let Ok(named) = compiler.ir_from(rebuilt.input(), &config)?
+        && let Some((body, shows)) = tidied(&named, |it| rebuilt.fault_in(it))?
     {
         return Ok(Some(Draft { run, body, shows }));
     }
-    Ok(Some(Draft { run, body: ir.into(), shows: Some(exhibit.fault()) }))
+    Ok(Some(Draft { run, body: ir.into(), shows: Some(rebuilt.fault()) }))
 }
 
-fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
-    let Builder { compiler, config, .. } = &exhibit.with_names();
-    let Ok(before) = compiler.ir_before_pass(exhibit.input(), config, pass.index)? else {
+fn for_pass(rebuilt: &Rebuilt, pass: &PassRun) -> Result<Option<Draft>> {
+    let Builder { compiler, config, .. } = &rebuilt.with_names();
+    let Ok(before) = compiler.ir_before_pass(rebuilt.input(), config, pass.index)? else {
         return Ok(None);
     };
     for spelling in run_line::spellings(compiler, config, &pass.name)? {
@@ -83,12 +83,12 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
         if !run.is_available(compiler) {
             // Without the tool, we cannot tell whether an edit keeps the bug, only that the IR is
             // valid.
-            let is_right = |it: &str| Ok(exhibit.is_right(it));
+            let is_right = |it: &str| Ok(rebuilt.is_right(it));
             let body = tidy(&before, is_right)?.unwrap_or_else(|| before.to_string());
             return Ok(Some(Draft { run, body, shows: None }));
         }
-        let tries = |it: &str| match exhibit.is_right(it) {
-            true => try_out(exhibit, &run, it),
+        let tries = |it: &str| match rebuilt.is_right(it) {
+            true => try_out(rebuilt, &run, it),
             false => Ok(None),
         };
         if let Some((body, shows)) = tidied(&before, tries)? {
@@ -98,23 +98,23 @@ fn for_pass(exhibit: &Exhibit, pass: &PassRun) -> Result<Option<Draft>> {
     Ok(None)
 }
 
-fn for_front_end(exhibit: &Exhibit) -> Result<Draft> {
-    let cc1 = |action| RunLine::cc1(exhibit.builder, action);
-    let body = exhibit.source.clone();
-    let Builder { compiler, config, .. } = exhibit.builder;
+fn for_front_end(rebuilt: &Rebuilt) -> Result<Draft> {
+    let cc1 = |action| RunLine::cc1(rebuilt.builder, action);
+    let body = rebuilt.source.clone();
+    let Builder { compiler, config, .. } = rebuilt.builder;
     let runs = match config.lang {
-        _ if exhibit.finding.program.is_ir() => {
+        _ if rebuilt.finding.program.is_ir() => {
             vec![RunLine::opt(compiler, config, &format!("default<O{}>", config.opt))]
         }
         Lang::Hip => vec![cc1(&["-disable-llvm-passes", "-emit-llvm"]), cc1(&["-emit-llvm"])],
-        _ => vec![RunLine::driver(exhibit.builder, Stage::Ir)],
+        _ => vec![RunLine::driver(rebuilt.builder, Stage::Ir)],
     };
     let whole = runs[runs.len() - 1].clone();
-    if exhibit.hangs() {
-        return Ok(Draft { run: whole, body, shows: Some(exhibit.fault()) });
+    if rebuilt.hangs() {
+        return Ok(Draft { run: whole, body, shows: Some(rebuilt.fault()) });
     }
     for run in runs {
-        if let shows @ Some(_) = try_out(exhibit, &run, &body)? {
+        if let shows @ Some(_) = try_out(rebuilt, &run, &body)? {
             return Ok(Draft { run, body, shows });
         }
     }
@@ -133,31 +133,31 @@ fn tidied(
 }
 
 /// What a command that prints IR shows of the fault.
-fn try_out(exhibit: &Exhibit, run: &RunLine, input: &str) -> Result<Option<Fault>> {
-    let compiler = &exhibit.builder.compiler;
+fn try_out(rebuilt: &Rebuilt, run: &RunLine, input: &str) -> Result<Option<Fault>> {
+    let compiler = &rebuilt.builder.compiler;
     let Some(output) = run.run(compiler, input)? else { return Ok(None) };
-    match exhibit.failure() {
-        None if output.success() => exhibit.fault_in(&output.text()),
+    match rebuilt.failure() {
+        None if output.success() => rebuilt.fault_in(&output.text()),
         Some(_) if !output.success() => {
             // A command that the tool does not understand fails on any input.
             let is_fault = matches!(output.exit, Exit::Signal(_))
                 || run.tool.takes_source() && run.run(compiler, "")?.is_some_and(|it| it.success());
-            Ok(is_fault.then(|| exhibit.fault()))
+            Ok(is_fault.then(|| rebuilt.fault()))
         }
         _ => Ok(None),
     }
 }
 
 impl Draft {
-    fn finish(self, exhibit: &Exhibit) -> LitTest {
+    fn finish(self, rebuilt: &Rebuilt) -> LitTest {
         let Self { run, body, shows } = self;
-        let (symptom, symbol) = (exhibit.symptom(), exhibit.symbol());
-        let check = shows.as_ref().and_then(|fault| match exhibit.failure() {
+        let (symptom, symbol) = (rebuilt.symptom(), rebuilt.symbol());
+        let check = shows.as_ref().and_then(|fault| match rebuilt.failure() {
             Some(_) => Some(Check::Compiles),
-            None => Check::new(&fault.symptom, &fault.listing, &exhibit.source),
+            None => Check::new(&fault.symptom, &fault.listing, &rebuilt.source),
         });
         let (file, leader) = if run.tool.takes_source() {
-            (source_file(exhibit.finding, "test"), "//")
+            (source_file(rebuilt.finding, "test"), "//")
         } else {
             (IR_FILE.into(), ";")
         };
@@ -165,7 +165,7 @@ impl Draft {
             (Tool::Llc, _) | (Tool::Clangxx, Stage::Isa) => format!("{{{{^}}}}{symbol}:"),
             _ => format!("define {{{{.*}}}}@{symbol}("),
         };
-        let case = exhibit.finding.program.case();
+        let case = rebuilt.finding.program.case();
         let has_helpers =
             case.is_none_or(|it| !it.kernel.helpers.is_empty()) || symptom.evidence.batch.is_some();
         let checks = match &check {
@@ -179,7 +179,7 @@ impl Draft {
             Tool::Clangxx => "REQUIRES: hip\n",
             Tool::Opt | Tool::Llc => "",
         };
-        let about = description(exhibit, shows.as_ref().map_or(symptom, |it| &it.symptom));
+        let about = description(rebuilt, shows.as_ref().map_or(symptom, |it| &it.symptom));
         let paragraphs = [&format!("{requires}RUN: {run} | FileCheck %s"), &about, &checks];
         let header = paragraphs.map(|it| comment(it, leader)).join("\n\n");
         // The RUN line names the target.
@@ -189,21 +189,21 @@ impl Draft {
             text: format!("{header}\n\n{body}"),
             tool: run.tool,
             checked: check.is_some(),
-            lacks_tool: !run.is_available(&exhibit.builder.compiler),
+            lacks_tool: !run.is_available(&rebuilt.builder.compiler),
         }
     }
 }
 
 /// The comment that explains what the test is for.
-fn description(exhibit: &Exhibit, symptom: &Symptom) -> String {
+fn description(rebuilt: &Rebuilt, symptom: &Symptom) -> String {
     let Symptom { rule, detail, .. } = symptom;
-    let mut launch = crate::launch_of(exhibit.finding);
-    if exhibit.finding.program.case().is_some() {
-        launch += &format!(" with the inputs of {}", source_file(exhibit.finding, "main"));
+    let mut launch = crate::launch_of(rebuilt.finding);
+    if rebuilt.finding.program.case().is_some() {
+        launch += &format!(" with the inputs of {}", source_file(rebuilt.finding, "main"));
     }
     let text = match symptom.oracle {
         Oracle::Crash => format!("This used to fail with: {}", symptom.subject),
-        Oracle::Value => format!("{}\nOn {launch}, {detail}.", exhibit.finding.title),
+        Oracle::Value => format!("{}\nOn {launch}, {detail}.", rebuilt.finding.title),
         _ => format!("{}\nIn the failing output, {detail}.", rule.statement),
     };
     // To lit and FileCheck, a word in capitals before a colon or a stop may be a directive.

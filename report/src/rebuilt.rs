@@ -12,7 +12,7 @@ use wavesmith_triage::Finding;
 use super::source_file;
 use super::template::shell_line;
 
-pub(super) struct Exhibit<'a> {
+pub(super) struct Rebuilt<'a> {
     pub finding: &'a Finding,
     pub builder: &'a Builder,
     /// Its [`compiled_file`].
@@ -95,7 +95,7 @@ pub(super) fn arguments(finding: &Finding, builder: &Builder) -> [String; 3] {
     [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
 }
 
-impl<'a> Exhibit<'a> {
+impl<'a> Rebuilt<'a> {
     pub fn new(finding: &'a Finding, builder: &'a Builder) -> Result<Self> {
         let runner = finding.program.runner(builder)??;
         let batch = finding.symptom.evidence.batch.as_deref();
