@@ -114,8 +114,7 @@ impl<'m> Kernel<'m> {
         schedule: Schedule,
         fuel: u64,
     ) -> Result<Interpretation, LaunchError> {
-        run::check_arguments(&self.parameters, launch)?;
-        Ok(run::execute(self, launch, (schedule, fuel), 0, None))
+        run::execute(self, launch, (schedule, fuel), 0, None)
     }
 
     /// [`execute`](Self::execute), with every object but the launch's buffers at another address.
@@ -128,8 +127,7 @@ impl<'m> Kernel<'m> {
     ) -> Result<Interpretation, LaunchError> {
         // It keeps the alignment of any likely variable in LDS.
         const DISPLACEMENT: usize = 0x700;
-        run::check_arguments(&self.parameters, launch)?;
-        Ok(run::execute(self, launch, (schedule, fuel), DISPLACEMENT, None))
+        run::execute(self, launch, (schedule, fuel), DISPLACEMENT, None)
     }
 
     /// [`execute`](Self::execute), under the eye and hand of `guide`. Its plans decide the order of
@@ -141,9 +139,8 @@ impl<'m> Kernel<'m> {
         fuel: u64,
         guide: G,
     ) -> Result<(Interpretation, G), LaunchError> {
-        run::check_arguments(&self.parameters, launch)?;
         let guide = RefCell::new(guide);
-        let run = run::execute(self, launch, (schedule, fuel), 0, Some(&guide));
+        let run = run::execute(self, launch, (schedule, fuel), 0, Some(&guide))?;
         Ok((run, guide.into_inner()))
     }
 

@@ -54,7 +54,7 @@ impl Comparison {
     }
 
     pub fn apply(self, a: Value, b: Value) -> Value {
-        let (bits, broken) = self.compute(a.bits, b.bits);
+        let (bits, is_poison) = self.compute(a.bits, b.bits);
         let (x, y) = (a.bits ^ self.bias(), b.bits ^ self.bias());
         let depends_on = |p: u128, q: u128| match self.predicate {
             Predicate::Eq | Predicate::Ne => p | q != 0 && (x ^ y) & !(p | q) == 0,
@@ -63,6 +63,6 @@ impl Comparison {
         let undef = depends_on(a.undef, b.undef);
         let open = !undef && depends_on(a.unknown(), b.unknown());
         Value { bits, open: open.into(), undef: undef.into(), poison: false }
-            .poisoned_if(a.poison || b.poison || broken && a.is_exact() && b.is_exact())
+            .poisoned_if(a.poison || b.poison || is_poison && a.is_exact() && b.is_exact())
     }
 }

@@ -1,4 +1,4 @@
-//! What flags, the denormal mode and doubtful operands make of a floating-point result.
+//! How fast-math flags, the denormal mode and unknown operand bits affect a floating-point result.
 
 use super::{Denormals, FloatOp, Flushing, Format};
 use crate::value::Value;
@@ -46,11 +46,11 @@ impl Float {
                 a.insert(top, one, b.extract(top, one)).poisoned_if(b.poison)
             }
             _ if self.math.no_signed_zeros || !operands.iter().all(Value::is_exact) => {
-                self.on_doubtful(operands)
+                self.on_inexact(operands)
             }
             _ => self.on_exact(operands.map(|it| it.bits)),
         };
-        if self.math == FastMath::default() { result } else { self.relax(result, operands) }
+        if self.math == FastMath::default() { result } else { self.apply_flags(result, operands) }
     }
 
     fn opened(self, value: Value) -> Value {
@@ -85,33 +85,31 @@ impl Float {
         }
     }
 
-    /// Tries both signs of each operand whose sign alone is open. Any NaN is as good as another.
-    fn on_doubtful(self, operands: &[Value; 3]) -> Value {
+    /// Tries both signs of each operand whose sign alone is open. All NaNs give the same result.
+    fn on_inexact(self, operands: &[Value; 3]) -> Value {
         let (format, bits) = (self.format, operands.map(|it| it.bits));
         let mut result = self.on_exact(bits);
         if operands.iter().any(|it| it.poison) {
             return result.poisoned_if(true);
         }
-        let mut unsigned = 0;
+        let mut any_sign = 0;
         for (index, operand) in operands.iter().enumerate() {
             let is_float = index < self.op.float_operands();
             let is_zero = is_float && format.magnitude(operand.bits) == 0;
             match operand.unknown() {
-                0 => unsigned |= usize::from(is_zero && self.math.no_signed_zeros) << index,
-                unknown if is_float && unknown == format.sign() => unsigned |= 1 << index,
+                0 => any_sign |= usize::from(is_zero && self.math.no_signed_zeros) << index,
+                unknown if is_float && unknown == format.sign() => any_sign |= 1 << index,
                 _ if is_float && format.is_open_nan(operand) => {}
                 _ => return self.opened(result),
             }
         }
-        for flips in (1..8).filter(|flips| flips & !unsigned == 0) {
+        for flips in (1..8).filter(|flips| flips & !any_sign == 0) {
             let flip = |index: usize| if flips >> index & 1 == 0 { 0 } else { format.sign() };
             let other = self.on_exact(std::array::from_fn(|index| bits[index] ^ flip(index)));
             match (other.bits ^ result.bits, self.op.result(format)) {
                 _ if other == result => {}
                 _ if other.poison || result.poison => return self.opened(result),
-                (changed, Ok(to)) if changed & !to.sign() == 0 => {
-                    result.open |= changed | other.open
-                }
+                (diff, Ok(to)) if diff & !to.sign() == 0 => result.open |= diff | other.open,
                 _ => return self.opened(result),
             }
         }
@@ -119,7 +117,7 @@ impl Float {
     }
 
     /// Applies the flags to a result that was computed without them.
-    fn relax(self, mut result: Value, operands: &[Value; 3]) -> Value {
+    fn apply_flags(self, mut result: Value, operands: &[Value; 3]) -> Value {
         let Self { op, format, math, .. } = self;
         let is_excluded = |format: Format, value: &Value| {
             value.unknown() & format.infinity() == 0
@@ -142,7 +140,7 @@ impl Float {
             FloatOp::FDiv | FloatOp::FRem | FloatOp::Sqrt => math.reassociate || math.approximate,
             _ => false,
         };
-        // An operation that absorbs this one sees its result unrounded.
+        // If this operation is fused into another, its result is not rounded.
         let may_differ = may_differ || math.contract && self.may_round(result, operands);
         if may_differ && !result.poison { self.opened(result) } else { result }.poisoned_if(poison)
     }
@@ -153,7 +151,7 @@ impl Float {
         let [x, y, z] = operands.map(|it| self.format.decode(it.bits));
         let r = format.decode(result.bits);
         let is_product = |x: f64, y: f64, product: f64| x.mul_add(y, -product) == 0.0;
-        // Taking the greater term from a rounded sum is exact, and so shows the error.
+        // Subtracting the larger term from a rounded sum is exact, so it reveals any rounding.
         let is_sum = |x: f64, y: f64| r - x == y && r - y == x;
         let is_exact = match self.op {
             FloatOp::FAdd => is_sum(x, y),

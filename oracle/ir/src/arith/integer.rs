@@ -40,12 +40,11 @@ impl Width {
 
 /// The flags that make a result poison when they do not hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Promises {
+pub(crate) struct IntFlags {
     pub no_signed_wrap: bool,
     pub no_unsigned_wrap: bool,
-    /// The one promise that is particular to the operation: `exact`, `disjoint`, `nneg` or
-    /// `samesign`.
-    pub particular: bool,
+    /// `exact`, `disjoint`, `nneg` or `samesign`. No operation takes more than one of these.
+    pub op_specific: bool,
 }
 
 /// The names are those of the instructions, intrinsics and `atomicrmw` operations.
@@ -110,38 +109,34 @@ pub(crate) enum IntOp {
 pub(crate) struct Integer {
     pub op: IntOp,
     pub width: Width,
-    pub promises: Promises,
+    pub flags: IntFlags,
 }
 
 impl Integer {
-    pub fn new(op: IntOp, width: Width) -> Self {
-        Self { op, width, promises: Promises::default() }
-    }
-
     /// The result for exact operands, and whether it is poison. A division by zero, which the
     /// caller has ruled out, gives zero.
     #[inline(always)]
     pub fn compute(self, [a, b, c]: [u128; 3]) -> (u128, bool) {
-        let Self { op, width, promises } = self;
+        let Self { op, width, flags } = self;
         let (x, y) = (width.signed(a), width.signed(b));
         let wraps = |unsigned: Option<u128>, signed: Option<i128>| {
-            promises.no_unsigned_wrap && unsigned.is_none_or(|it| it > width.mask())
-                || promises.no_signed_wrap && signed.is_none_or(|it| !width.holds_signed(it))
+            flags.no_unsigned_wrap && unsigned.is_none_or(|it| it > width.mask())
+                || flags.no_signed_wrap && signed.is_none_or(|it| !width.holds_signed(it))
         };
         let too_far = b >= u128::from(width.0);
         let amount = if too_far { 0 } else { b as u32 };
-        let loses_bits = || too_far || promises.particular && a >> amount << amount != a;
+        let loses_bits = || too_far || flags.op_specific && a >> amount << amount != a;
         let (bits, poison) = match op {
             IntOp::Add => (a.wrapping_add(b), wraps(a.checked_add(b), x.checked_add(y))),
             IntOp::Sub => (a.wrapping_sub(b), wraps(a.checked_sub(b), x.checked_sub(y))),
             IntOp::Mul => (a.wrapping_mul(b), wraps(a.checked_mul(b), x.checked_mul(y))),
             IntOp::And => (a & b, false),
-            IntOp::Or => (a | b, promises.particular && a & b != 0),
+            IntOp::Or => (a | b, flags.op_specific && a & b != 0),
             IntOp::Xor => (a ^ b, false),
             IntOp::Shl => {
                 let bits = a << amount & width.mask();
-                let wraps = promises.no_unsigned_wrap && bits >> amount != a
-                    || promises.no_signed_wrap && width.signed(bits) >> amount != x;
+                let wraps = flags.no_unsigned_wrap && bits >> amount != a
+                    || flags.no_signed_wrap && width.signed(bits) >> amount != x;
                 (bits, too_far || wraps)
             }
             IntOp::LShr => (a >> amount, loses_bits()),
@@ -152,13 +147,13 @@ impl Integer {
     }
 
     fn compute_rare(self, a: u128, b: u128, c: u128) -> (u128, bool) {
-        let Self { op, width, promises } = self;
+        let Self { op, width, flags } = self;
         let (x, y) = (width.signed(a), width.signed(b));
-        let (unused, greatest) = (128 - width.0, (width.mask() >> 1) as i128);
-        let saturate = |value: i128| value.clamp(-greatest - 1, greatest) as u128;
+        let (unused, max) = (128 - width.0, (width.mask() >> 1) as i128);
+        let saturate = |value: i128| value.clamp(-max - 1, max) as u128;
         let remainder = || a.checked_rem(b).unwrap_or(0);
         let signed_remainder = || x.checked_rem(y).unwrap_or(0) as u128;
-        let turn = || (c % u128::from(width.0)) as u32;
+        let rotation = || (c % u128::from(width.0)) as u32;
         let ones = |bits: u128| (0..width.0).filter(move |at| bits >> at & 1 != 0);
         let high_product = || {
             let (low, high) = a.carrying_mul(b, 0);
@@ -180,8 +175,8 @@ impl Integer {
             IntOp::Cttz => a.trailing_zeros().min(width.0).into(),
             IntOp::BSwap => a.swap_bytes() >> unused,
             IntOp::BitReverse => a.reverse_bits() >> unused,
-            IntOp::FShl => a << turn() | b.unbounded_shr(width.0 - turn()),
-            IntOp::FShr => a.unbounded_shl(width.0 - turn()) | b >> turn(),
+            IntOp::FShl => a << rotation() | b.unbounded_shr(width.0 - rotation()),
+            IntOp::FShr => a.unbounded_shl(width.0 - rotation()) | b >> rotation(),
             IntOp::UMulH => high_product(),
             // Read as unsigned, a negative factor adds the other one to the high half.
             IntOp::SMulH => high_product()
@@ -204,8 +199,8 @@ impl Integer {
             _ => a,
         };
         let poison = match op {
-            IntOp::UDiv => promises.particular && remainder() != 0,
-            IntOp::SDiv => promises.particular && signed_remainder() != 0,
+            IntOp::UDiv => flags.op_specific && remainder() != 0,
+            IntOp::SDiv => flags.op_specific && signed_remainder() != 0,
             IntOp::Abs => b != 0 && a == width.sign(),
             IntOp::Ctlz | IntOp::Cttz => b != 0 && a == 0,
             IntOp::UShlSat | IntOp::SShlSat => b >= u128::from(width.0),
@@ -216,15 +211,15 @@ impl Integer {
     }
 
     pub fn apply(self, operands: &[Value; 3]) -> Value {
-        let (bits, broken) = self.compute(operands.map(|it| it.bits));
+        let (bits, is_poison) = self.compute(operands.map(|it| it.bits));
         if operands.iter().all(Value::is_exact) {
-            return Value::exact(bits).poisoned_if(broken);
+            return Value::exact(bits).poisoned_if(is_poison);
         }
-        // With a doubtful operand, no promise is known to be broken.
-        let spread = |doubt: fn(&Value) -> u128| {
-            self.spread(operands.map(|it| it.bits), operands.each_ref().map(doubt))
+        // If an operand has unknown bits, we cannot tell that a flag is violated.
+        let propagate = |mask_of: fn(&Value) -> u128| {
+            self.propagate(operands.map(|it| it.bits), operands.each_ref().map(mask_of))
         };
-        match (spread(Value::unknown), spread(|it| it.undef)) {
+        match (propagate(Value::unknown), propagate(|it| it.undef)) {
             (Some(unknown), Some(undef)) => {
                 Value { bits, open: unknown & !undef, undef, poison: false }
                     .poisoned_if(operands.iter().any(|it| it.poison))
@@ -233,10 +228,10 @@ impl Integer {
         }
     }
 
-    /// The bits of the result that can change with the `doubtful` bits of the operands, where
-    /// that can be told precisely.
-    fn spread(self, [a, b, c]: [u128; 3], doubtful: [u128; 3]) -> Option<u128> {
-        let [p, q, r] = doubtful;
+    /// The bits of the result that depend on the `unknown` bits of the operands, for the operations
+    /// where that is easy to tell.
+    fn propagate(self, [a, b, c]: [u128; 3], unknown: [u128; 3]) -> Option<u128> {
+        let [p, q, r] = unknown;
         let on = |operands| self.compute(operands).0;
         Some(match self.op {
             IntOp::And | IntOp::Nand => p & q | p & b | q & a,
@@ -259,17 +254,17 @@ pub(crate) struct Resize {
     pub from: Width,
     pub to: Width,
     pub signed: bool,
-    pub promises: Promises,
+    pub flags: IntFlags,
 }
 
 impl Resize {
     #[inline(always)]
     pub fn compute(self, a: u128) -> (u128, bool) {
-        let Self { from, to, signed, promises } = self;
+        let Self { from, to, signed, flags } = self;
         let bits = if signed { from.signed(a) as u128 } else { a } & to.mask();
-        let poison = promises.particular && a & from.sign() != 0
-            || promises.no_unsigned_wrap && bits != a
-            || promises.no_signed_wrap && to.signed(bits) != from.signed(a);
+        let poison = flags.op_specific && a & from.sign() != 0
+            || flags.no_unsigned_wrap && bits != a
+            || flags.no_signed_wrap && to.signed(bits) != from.signed(a);
         (bits, poison)
     }
 

@@ -80,7 +80,7 @@ pub(crate) enum FloatOp {
     Median,
     #[strum(serialize = "is.fpclass", serialize = "amdgcn.class")]
     Class,
-    /// What `modf` leaves of a number when the whole part is taken away.
+    /// The fractional part that `modf` returns.
     #[strum(disabled)]
     ModfFraction,
     #[strum(disabled)]
@@ -171,9 +171,9 @@ impl FloatOp {
         let length = 128 - significand.leading_zeros() as i32;
         match self {
             Self::FMulAdd => {
-                let product = format.decode(format.encode(x * y));
-                let apart = rounded(format, product + z);
-                if apart == rounded(format, fused(format, x, y, z)) { apart } else { opened(apart) }
+                let unfused = rounded(format, format.decode(format.encode(x * y)) + z);
+                let agree = unfused == rounded(format, fused(format, x, y, z));
+                if agree { unfused } else { opened(unfused) }
             }
             Self::Min(rule) => extremum(format, rule, [a, b], x.total_cmp(&y).is_le()),
             Self::Max(rule) => extremum(format, rule, [a, b], x.total_cmp(&y).is_ge()),
@@ -254,11 +254,9 @@ fn extremum(format: Format, rule: Extremum, [a, b]: [u128; 2], first_wins: bool)
         (false, true) if rule != Extremum::Nan => a,
         _ => return format.any_nan(),
     };
-    let open = match rule {
-        Extremum::Loose if format.is_signalling(a) || format.is_signalling(b) => {
-            format.width().mask()
-        }
-        Extremum::Loose if format.magnitude(a | b) == 0 => a ^ b,
+    let open = match rule == Extremum::Loose {
+        true if format.is_signalling(a) || format.is_signalling(b) => format.width().mask(),
+        true if format.magnitude(a | b) == 0 => a ^ b,
         _ => 0,
     };
     Value { open, ..Value::exact(bits) }
@@ -268,8 +266,8 @@ fn extremum(format: Format, rule: Extremum, [a, b]: [u128; 2], first_wins: bool)
 fn to_int(x: f64, width: Width, signed: bool) -> (u128, bool) {
     let limit = width.sign() as f64;
     if signed {
-        let greatest = (width.mask() >> 1) as i128;
-        let bits = (x as i128).clamp(-greatest - 1, greatest) as u128 & width.mask();
+        let max = (width.mask() >> 1) as i128;
+        let bits = (x as i128).clamp(-max - 1, max) as u128 & width.mask();
         (bits, (-limit..limit).contains(&x.trunc()))
     } else {
         ((x as u128).min(width.mask()), (0.0..2.0 * limit).contains(&x.trunc()))

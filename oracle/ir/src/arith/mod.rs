@@ -18,7 +18,7 @@ pub(crate) use denormal::{Denormals, Flushing};
 pub(crate) use float::{FastMath, Float};
 pub(crate) use format::Format;
 pub(crate) use gpu::GpuOp;
-pub(crate) use integer::{IntOp, Integer, Promises, Resize, Width};
+pub(crate) use integer::{IntFlags, IntOp, Integer, Resize, Width};
 pub(crate) use math::{Approximation, Extremum, FloatOp};
 pub(crate) use texel::Texel;
 
@@ -31,7 +31,7 @@ pub(crate) enum Pure {
     Freeze(Width),
     Select,
     Integer(Integer),
-    /// Whether the operation would break its promises.
+    /// Whether the operation would violate its flags.
     Overflows(Integer),
     Compare(Comparison),
     Resize(Resize),
@@ -58,6 +58,14 @@ pub(crate) enum Pure {
 }
 
 impl Pure {
+    pub fn integer(op: IntOp, width: Width) -> Self {
+        Self::Integer(Integer { op, width, flags: IntFlags::default() })
+    }
+
+    pub fn compare(predicate: Predicate, width: Width) -> Self {
+        Self::Compare(Comparison { predicate, width, same_sign: false })
+    }
+
     /// Operands that the operation does not take are exact zeros.
     pub fn apply(&self, operands: &[Value; 3]) -> Value {
         let [a, b, c] = *operands;
@@ -95,7 +103,7 @@ pub(crate) fn offset(pointer: u64, index: i128, stride: u64) -> u64 {
     pointer.wrapping_add((index as u64).wrapping_mul(stride))
 }
 
-/// Address arithmetic drops none of its input, so an `undef` one spoils the address.
+/// An address depends on every bit of its inputs, so an `undef` input makes it poison.
 fn address(bits: u128, width: Width, inputs: &[Value]) -> Value {
     let value = Value::derived(bits, width, inputs);
     value.poisoned_if(inputs.iter().any(|it| !it.is_defined()))
@@ -107,8 +115,8 @@ fn select(condition: Value, if_true: Value, if_false: Value) -> Value {
     if condition.unknown() == 0 || chosen.poison {
         return chosen.poisoned_if(condition.poison);
     }
-    let disputed = chosen.bits ^ other.bits | other.unknown();
-    Value { open: (chosen.open | disputed) & !chosen.undef, ..chosen }
+    let differing = chosen.bits ^ other.bits | other.unknown();
+    Value { open: (chosen.open | differing) & !chosen.undef, ..chosen }
 }
 
 fn cast_space(pointer: u64, from: Space, to: Space) -> u64 {

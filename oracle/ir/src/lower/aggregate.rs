@@ -1,23 +1,15 @@
-//! Instructions that pick, move and regroup leaves, and address arithmetic.
+//! `select`, `freeze`, `bitcast`, `getelementptr`, and the vector and aggregate instructions.
 
+use super::arithmetic::Flags;
 use super::{Lowering, Operand};
-use crate::arith::{Comparison, FastMath, IntOp, Integer, Predicate, Pure, Width};
+use crate::arith::{IntOp, Predicate, Pure, Width};
 use crate::error::{Parsed, invalid};
 use crate::program::Slot;
 use crate::types::{Member, Scalar, Type};
 use crate::value::Value;
 
-impl Operand {
-    pub(super) fn vector(&self) -> Parsed<(usize, Scalar)> {
-        match self.ty {
-            Type::Vector(count, scalar) => Ok((count as usize, scalar)),
-            _ => invalid(format!("expected a vector, found {}", self.ty)),
-        }
-    }
-}
-
 impl Lowering<'_> {
-    pub(super) fn structural(&mut self, opcode: &str, math: FastMath) -> Parsed<Operand> {
+    pub fn structural(&mut self, opcode: &str, flags: Flags) -> Parsed<Operand> {
         if opcode == "getelementptr" {
             return self.element_pointer();
         }
@@ -30,19 +22,9 @@ impl Lowering<'_> {
                     first.require(&a.ty.with_element(Scalar::BOOL))?;
                 }
                 let chosen = self.map(a.ty.clone(), Pure::Select, &[&first, &a, &b])?;
-                self.under_flags(chosen, math)
+                self.under_flags(chosen, flags.math)
             }
-            "freeze" => {
-                let result = self.fresh(first.ty.clone())?;
-                for (leaf, field) in first.ty.fields().into_iter().enumerate() {
-                    self.emit(
-                        result.slot.plus(leaf),
-                        Pure::Freeze(field.width),
-                        [first.leaf(leaf)],
-                    );
-                }
-                Ok(result)
-            }
+            "freeze" => self.map_leaves(&first, |scalar| Pure::Freeze(scalar.width())),
             "extractelement" => self.extract_element(&first),
             "insertelement" => self.insert_element(&first),
             "shufflevector" => self.shuffle(&first),
@@ -54,13 +36,9 @@ impl Lowering<'_> {
                 let part = self.next_operand()?;
                 let member = self.member_path(&first.ty)?;
                 part.require(&member.ty)?;
-                let mut leaves: Vec<_> = first.leaves().collect();
-                leaves
-                    .iter_mut()
-                    .skip(member.first_leaf as usize)
-                    .zip(part.leaves())
-                    .for_each(|(old, new)| *old = new);
-                self.gather(first.ty, leaves)
+                let before = first.leaves().take(member.first_leaf as usize);
+                let after = first.leaves().skip((member.first_leaf + part.ty.leaves()) as usize);
+                self.gather(first.ty, before.chain(part.leaves()).chain(after))
             }
         }
     }
@@ -79,9 +57,9 @@ impl Lowering<'_> {
         // Wide enough to hold `count`.
         let width = index.int_width(self.body.operation)?.max(Width(32));
         let limit = self.integer(count as u128, width).slot;
-        let check = Pure::Integer(Integer::new(IntOp::InRange, width));
+        let check = Pure::integer(IntOp::InRange, width);
         let checked = self.temporary(check, &[index.int()?, Slot::ZERO, limit])?;
-        let equal = Pure::Compare(Comparison { predicate: Predicate::Eq, width, same_sign: false });
+        let equal = Pure::compare(Predicate::Eq, width);
         let test = |position| {
             let position = self.integer(position, width).slot;
             self.temporary(equal, &[checked, position])
@@ -96,17 +74,15 @@ impl Lowering<'_> {
     fn extract_element(&mut self, vector: &Operand) -> Parsed<Operand> {
         let (count, scalar) = vector.vector()?;
         let index = self.next_operand()?;
-        let slot = match self.known_index(&index, count) {
-            Some(position) => vector.leaf(position),
-            None => {
-                let mut candidates =
-                    self.index_tests(&index, count)?.into_iter().zip(vector.leaves());
-                candidates.try_fold(vector.slot, |rest, (test, element)| {
-                    self.temporary(Pure::Select, &[test, element, rest])
-                })?
-            }
-        };
-        Ok(Operand { ty: Type::Scalar(scalar), slot })
+        let ty = Type::Scalar(scalar);
+        if let Some(position) = self.known_index(&index, count) {
+            return Ok(Operand { ty, slot: vector.leaf(position) });
+        }
+        let mut slot = vector.slot;
+        for (test, element) in self.index_tests(&index, count)?.into_iter().zip(vector.leaves()) {
+            slot = self.temporary(Pure::Select, &[test, element, slot])?;
+        }
+        Ok(Operand { ty, slot })
     }
 
     fn insert_element(&mut self, vector: &Operand) -> Parsed<Operand> {
@@ -145,13 +121,11 @@ impl Lowering<'_> {
         self.gather(mask.ty.with_element(scalar), leaves)
     }
 
-    /// `bitcast`. Elements lie in the bits of the whole from the lowest up.
-    pub(super) fn reinterpret(&mut self, value: &Operand, ty: Type) -> Parsed<Operand> {
-        let (from, to) = match (value.ty.element(), ty.element()) {
-            (Some(from), Some(to)) if value.ty.bits() == ty.bits() => {
-                (from.width().0, to.width().0)
-            }
-            _ => return invalid(format!("`bitcast` cannot turn {} into {ty}", value.ty)),
+    /// `bitcast`. The first element of a vector is in the lowest bits.
+    pub fn reinterpret(&mut self, value: &Operand, ty: Type) -> Parsed<Operand> {
+        let widths = [&value.ty, &ty].map(|it| it.element().map(|scalar| scalar.width().0));
+        let ([Some(from), Some(to)], true) = (widths, value.ty.bits() == ty.bits()) else {
+            return invalid(format!("`bitcast` cannot turn {} into {ty}", value.ty));
         };
         if from == to {
             return Ok(Operand { ty, slot: value.slot });
@@ -208,11 +182,8 @@ impl Lowering<'_> {
             return Ok(address);
         }
         let bytes = self.integer(fixed.into(), pointer);
-        self.map(
-            address.ty.clone(),
-            Pure::Offset { pointer, index: pointer, stride: 1 },
-            &[&address, &bytes],
-        )
+        let offset = Pure::Offset { pointer, index: pointer, stride: 1 };
+        self.map(address.ty.clone(), offset, &[&address, &bytes])
     }
 }
 

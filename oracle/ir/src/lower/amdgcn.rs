@@ -4,11 +4,9 @@ use wavesmith_device::{Atomicity, Order, PRIVATE_APERTURE, SHARED_APERTURE, Scop
 use wavesmith_gpu::WAVE_SIZE;
 
 use super::call::Intrinsic;
+use super::intrinsic::float_op;
 use super::{Lowering, Operand};
-use crate::arith::{
-    Comparison, Extremum, FastMath, Float, FloatOp, Format, GpuOp, IntOp, Integer, Predicate, Pure,
-    Width,
-};
+use crate::arith::{FastMath, Float, FloatOp, Format, GpuOp, IntOp, Predicate, Pure, Width};
 use crate::error::{Parsed, unsupported};
 use crate::program::{CrossLane, Dpp, Op, Slot, Symbol};
 use crate::types::{Scalar, Space, Type};
@@ -16,12 +14,8 @@ use crate::value::Value;
 
 const WORD: Width = Width(32);
 
-fn equality(width: Width) -> Pure {
-    Pure::Compare(Comparison { predicate: Predicate::Eq, width, same_sign: false })
-}
-
 impl Lowering<'_> {
-    pub(super) fn amdgcn(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+    pub fn amdgcn(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
         if let Ok(op) = name.parse() {
             return self.gpu_arithmetic(op, call);
         }
@@ -35,21 +29,13 @@ impl Lowering<'_> {
             "workitem.id.x" | "workitem.id.y" | "workitem.id.z" | "workgroup.id.x"
             | "workgroup.id.y" | "workgroup.id.z" => self.id(name),
             "dispatch.ptr" => Ok(self.constant_pointer(Symbol::DispatchPacket)),
-            "kernarg.segment.ptr" | "implicitarg.ptr" => {
-                self.kernel.program.modern_hidden_arguments =
-                    self.module.code_object_version() >= 500;
-                let symbol = if name == "implicitarg.ptr" {
-                    Symbol::HiddenArguments
-                } else {
-                    Symbol::Arguments
-                };
-                Ok(self.constant_pointer(symbol))
-            }
+            "kernarg.segment.ptr" => Ok(self.argument_pointer(Symbol::Arguments)),
+            "implicitarg.ptr" => Ok(self.argument_pointer(Symbol::HiddenArguments)),
             "implicit.offset" => self.global_offset(call),
             "wavefrontsize" => Ok(self.integer(WAVE_SIZE as u128, WORD)),
             "struct.buffer.load.format" => self.load_element(call),
             "s.memtime" | "s.memrealtime" => self.clock(),
-            // Where a wave runs, and in what state, is not the program's to know.
+            // A program cannot rely on where its wave runs or on the hardware's state.
             "s.getreg" => {
                 Ok(Operand { ty: Type::int(32), slot: self.literal(Value::open(0, WORD)) })
             }
@@ -59,11 +45,8 @@ impl Lowering<'_> {
             "addrspacecast.nonnull" => {
                 let [pointer] = call.arguments()?;
                 let Type::Scalar(Scalar::Pointer(to)) = call.ty else { return call.unknown_form() };
-                self.map(
-                    call.ty.clone(),
-                    Pure::CastSpace { from: pointer.pointer()?.space, to },
-                    &[pointer],
-                )
+                let from = pointer.pointer()?.space;
+                self.map(call.ty.clone(), Pure::CastSpace { from, to }, &[pointer])
             }
             "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" => self.dot(name, call),
             "qsad.pk.u16.u8" => self.sliding_distances(GpuOp::SadU8, call),
@@ -71,11 +54,10 @@ impl Lowering<'_> {
             "fdot2" => self.float_dot(call),
             "cvt.pkrtz" => {
                 let [low, high] = call.arguments()?;
-                let floats = self
-                    .gather(Type::Vector(2, Scalar::Float(Format::Float)), [low.slot, high.slot])?;
-                let convert =
-                    self.float(FloatOp::ConvertTowardZero(Format::Half), Format::Float, call.math);
-                self.map(Type::Vector(2, Scalar::Float(Format::Half)), convert, &[&floats])
+                let pair = |format| Type::Vector(2, Scalar::Float(format));
+                let floats = self.gather(pair(Format::Float), [low.slot, high.slot])?;
+                let op = FloatOp::ConvertTowardZero(Format::Half);
+                self.map(pair(Format::Half), self.float(op, Format::Float, call.math), &[&floats])
             }
             "atomic.inc" => self.atomic_with_order("uinc_wrap", call),
             "atomic.dec" => self.atomic_with_order("udec_wrap", call),
@@ -89,23 +71,21 @@ impl Lowering<'_> {
     }
 
     fn wave_intrinsic(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        use CrossLane::{BackwardPermute, Ballot, InverseBallot, Permute, ReadFirstLane, ReadLane};
         let ty = call.ty.clone();
         match name {
-            "ballot" => self.cross_lane(CrossLane::Ballot, ty, &call.arguments::<1>()?),
+            "ballot" => self.cross_lane(Ballot, ty, &call.arguments::<1>()?),
             "icmp" | "fcmp" => self.ballot_of_comparison(call),
-            "inverse.ballot" => {
-                self.cross_lane(CrossLane::InverseBallot, ty, &call.arguments::<1>()?)
-            }
-            "readfirstlane" => {
-                self.cross_lane(CrossLane::ReadFirstLane, ty, &call.arguments::<1>()?)
-            }
-            "readlane" => self.cross_lane(CrossLane::ReadLane, ty, &call.arguments::<2>()?),
+            "inverse.ballot" => self.cross_lane(InverseBallot, ty, &call.arguments::<1>()?),
+            "readfirstlane" => self.cross_lane(ReadFirstLane, ty, &call.arguments::<1>()?),
+            "readlane" => self.cross_lane(ReadLane, ty, &call.arguments::<2>()?),
             "writelane" => {
                 let [value, index, old] = call.arguments()?;
                 let lane = self.cross_lane(CrossLane::LaneId, Type::int(32), &[])?;
                 // The instruction reads only enough bits to name a lane.
                 let index = self.resize(index, Type::int(WAVE_SIZE.ilog2()))?;
-                let is_target = self.map(Type::int(1), equality(WORD), &[&lane, &index])?;
+                let equal = Pure::compare(Predicate::Eq, WORD);
+                let is_target = self.map(Type::int(1), equal, &[&lane, &index])?;
                 self.map(old.ty.clone(), Pure::Select, &[&is_target, value, old])
             }
             "mbcnt.lo" | "mbcnt.hi" => {
@@ -116,11 +96,7 @@ impl Lowering<'_> {
             }
             "ds.permute" | "ds.bpermute" => {
                 let [address, value] = call.arguments()?;
-                let function = if name == "ds.permute" {
-                    CrossLane::Permute
-                } else {
-                    CrossLane::BackwardPermute
-                };
+                let function = if name == "ds.permute" { Permute } else { BackwardPermute };
                 self.cross_lane(function, ty, &[value, address])
             }
             "ds.swizzle" => {
@@ -130,7 +106,7 @@ impl Lowering<'_> {
             "wave.shuffle" => {
                 let ([value, lane], two) = (call.arguments()?, self.integer(2, WORD));
                 let address = self.integer_op(IntOp::Shl, &[lane, &two])?;
-                self.cross_lane(CrossLane::BackwardPermute, ty, &[value, &address])
+                self.cross_lane(BackwardPermute, ty, &[value, &address])
             }
             "update.dpp" => {
                 let [old, source, settings @ ..] = call.arguments::<6>()?;
@@ -147,12 +123,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn cross_lane(
-        &mut self,
-        function: CrossLane,
-        ty: Type,
-        operands: &[&Operand],
-    ) -> Parsed<Operand> {
+    fn cross_lane(&mut self, op: CrossLane, ty: Type, operands: &[&Operand]) -> Parsed<Operand> {
         let fits = |it: &&Operand| matches!(it.ty, Type::Scalar(_)) || it.ty == ty;
         let Some(width) = ty.element().map(Scalar::width).filter(|_| operands.iter().all(fits))
         else {
@@ -162,7 +133,7 @@ impl Lowering<'_> {
         for (leaf, result) in result.leaves().enumerate() {
             let operands =
                 [0, 1].map(|index| operands.get(index).map_or(Slot::ZERO, |it| it.leaf(leaf)));
-            self.push(Op::CrossLane { result, function, operands, width });
+            self.push(Op::CrossLane { result, function: op, operands, width });
         }
         Ok(result)
     }
@@ -184,16 +155,14 @@ impl Lowering<'_> {
             (Some(Scalar::Float(format)), _) if number < 16 => {
                 self.float(FloatOp::Compare(number), format, call.math)
             }
-            (Some(Scalar::Int(width)), Some(predicate)) => {
-                Pure::Compare(Comparison { predicate, width, same_sign: false })
-            }
+            (Some(Scalar::Int(width)), Some(predicate)) => Pure::compare(predicate, width),
             _ => return call.unknown_form(),
         };
         let holds = self.map(Type::int(1), function, &[a, b])?;
         self.cross_lane(CrossLane::Ballot, call.ty.clone(), &[&holds])
     }
 
-    pub(super) fn read_exec(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+    pub fn read_exec(&mut self, call: &Intrinsic) -> Parsed<Operand> {
         let [first_lane] = call.arguments()?;
         let always = self.integer(1, Width(1));
         let exec = self.cross_lane(CrossLane::Ballot, Type::int(WAVE_SIZE as u32), &[&always])?;
@@ -203,7 +172,7 @@ impl Lowering<'_> {
 
     fn reduce_wave(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
         let [value, _strategy] = call.arguments()?;
-        // A subtraction takes every lane from zero, so it is the negated sum.
+        // `sub` subtracts every lane from zero, so it is the negated sum.
         let combine = match (value.ty.element(), name) {
             (Some(Scalar::Int(width)), _) => {
                 let op = match name {
@@ -212,13 +181,12 @@ impl Lowering<'_> {
                     "sub" => IntOp::Add,
                     _ => name.parse().or_else(|_| call.unknown_form())?,
                 };
-                Pure::Integer(Integer::new(op, width))
+                Pure::integer(op, width)
             }
-            (Some(Scalar::Float(format)), "fmin") => {
-                self.float(FloatOp::Min(Extremum::Loose), format, call.math)
-            }
-            (Some(Scalar::Float(format)), "fmax") => {
-                self.float(FloatOp::Max(Extremum::Loose), format, call.math)
+            (Some(Scalar::Float(format)), "fmin" | "fmax")
+                if let Some(op) = float_op(name, None) =>
+            {
+                self.float(op, format, call.math)
             }
             (Some(Scalar::Float(format)), "fadd" | "fsub") => {
                 self.float(FloatOp::FAdd, format, FastMath { reassociate: true, ..call.math })
@@ -237,7 +205,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn clock(&mut self) -> Parsed<Operand> {
+    pub fn clock(&mut self) -> Parsed<Operand> {
         let time = self.fresh(Type::int(64))?;
         self.push(Op::Clock(time.slot));
         Ok(time)
@@ -245,12 +213,10 @@ impl Lowering<'_> {
 
     fn id(&mut self, name: &str) -> Parsed<Operand> {
         let id = self.fresh(Type::int(32))?;
-        let (result, axis) =
-            (id.slot, ['x', 'y'].iter().position(|&it| name.ends_with(it)).unwrap_or(2));
-        self.push(if name.starts_with("workitem") {
-            Op::ItemId { result, axis }
-        } else {
-            Op::GroupId { result, axis }
+        let axis = ['x', 'y'].iter().position(|&it| name.ends_with(it)).unwrap_or(2);
+        self.push(match name.starts_with("workitem") {
+            true => Op::ItemId { result: id.slot, axis },
+            false => Op::GroupId { result: id.slot, axis },
         });
         Ok(id)
     }
@@ -272,15 +238,18 @@ impl Lowering<'_> {
         Operand { ty: Type::pointer(Space::Constant), slot: self.symbol(symbol) }
     }
 
+    fn argument_pointer(&mut self, symbol: Symbol) -> Operand {
+        self.kernel.program.modern_hidden_arguments = self.module.code_object_version() >= 500;
+        self.constant_pointer(symbol)
+    }
+
     fn in_aperture(&mut self, aperture: u64, call: &Intrinsic) -> Parsed<Operand> {
         let [pointer] = call.arguments()?;
         let high_half = Pure::Splice { to: 0, from: 32, width: WORD };
         let high_half = self.temporary(high_half, &[Slot::ZERO, pointer.pointer()?.slot])?;
         let expected = self.integer((aperture >> 32).into(), WORD).slot;
-        Ok(Operand {
-            ty: Type::int(1),
-            slot: self.temporary(equality(WORD), &[high_half, expected])?,
-        })
+        let slot = self.temporary(Pure::compare(Predicate::Eq, WORD), &[high_half, expected])?;
+        Ok(Operand { ty: Type::int(1), slot })
     }
 
     fn gpu_arithmetic(&mut self, op: GpuOp, call: &Intrinsic) -> Parsed<Operand> {
@@ -326,14 +295,12 @@ impl Lowering<'_> {
         let (a, b) = (self.map(floats.clone(), widen, &[a])?, self.map(floats, widen, &[b])?);
         let math = FastMath { reassociate: true, ..call.math };
         let fma = self.float(FloatOp::Fma, Format::Float, math);
-        let slot = a
-            .leaves()
-            .zip(b.leaves())
-            .try_fold(addend.slot, |sum, (a, b)| self.temporary(fma, &[a, b, sum]))?;
+        let mut pairs = a.leaves().zip(b.leaves());
+        let slot = pairs.try_fold(addend.slot, |sum, (a, b)| self.temporary(fma, &[a, b, sum]))?;
         Ok(Operand { ty: addend.ty.clone(), slot })
     }
 
-    /// Of the scopes' numbers, only the system's is fixed. LLVM upgrades the others to agent scope.
+    /// Only system scope has a fixed number. LLVM upgrades the others to agent scope.
     fn atomic_with_order(&mut self, operation: &str, call: &Intrinsic) -> Parsed<Operand> {
         let [pointer, value, order, scope, _volatile] = call.arguments()?;
         let scope = if self.immediate(scope)? == 1 { Scope::System } else { Scope::Agent };
@@ -347,7 +314,7 @@ impl Lowering<'_> {
         self.modify(operation, pointer, value, Atomicity::new(order, scope), None)
     }
 
-    /// These name the hardware's instruction, and so accept its limits.
+    /// These intrinsics ask for the hardware instruction, so they waive what it cannot do.
     fn native_atomic(&mut self, operation: &str, call: &Intrinsic) -> Parsed<Operand> {
         let [pointer, value] = call.arguments()?;
         let ignore_denormal_mode = value.ty == Type::Scalar(Scalar::Float(Format::Float));

@@ -2,7 +2,7 @@
 
 use super::{Lowering, Operand};
 use crate::arith::{
-    Comparison, FastMath, Float, FloatOp, Format, IntOp, Integer, Promises, Pure, Resize, Width,
+    Comparison, FastMath, Float, FloatOp, Format, IntFlags, IntOp, Integer, Pure, Resize, Width,
 };
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::Op;
@@ -16,103 +16,79 @@ const FLOAT_PREDICATES: [&str; 16] = [
 ];
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Flags {
-    pub promises: Promises,
+pub(super) struct Flags<'m> {
+    pub int: IntFlags,
     pub math: FastMath,
+    /// The last word that is not a flag. In a comparison, that is the predicate.
+    pub predicate: &'m str,
 }
 
-impl Flags {
-    /// Gives whether `word` is a flag that means something here.
-    pub fn add(&mut self, word: &str) -> bool {
-        let Self { promises, math } = self;
+impl<'m> Flags<'m> {
+    pub fn add(&mut self, word: &'m str) {
         match word {
-            "nsw" => promises.no_signed_wrap = true,
-            "nuw" => promises.no_unsigned_wrap = true,
-            "exact" | "disjoint" | "nneg" | "samesign" => promises.particular = true,
-            "nnan" => math.no_nans = true,
-            "ninf" => math.no_infinities = true,
-            "nsz" => math.no_signed_zeros = true,
-            "contract" => math.contract = true,
-            "reassoc" => math.reassociate = true,
-            "arcp" | "afn" => math.approximate = true,
-            "fast" => {
-                return ["nnan", "ninf", "nsz", "contract", "reassoc", "afn"]
-                    .iter()
-                    .all(|it| self.add(it));
-            }
-            _ => return false,
+            "nsw" => self.int.no_signed_wrap = true,
+            "nuw" => self.int.no_unsigned_wrap = true,
+            "exact" | "disjoint" | "nneg" | "samesign" => self.int.op_specific = true,
+            "nnan" => self.math.no_nans = true,
+            "ninf" => self.math.no_infinities = true,
+            "nsz" => self.math.no_signed_zeros = true,
+            "contract" => self.math.contract = true,
+            "reassoc" => self.math.reassociate = true,
+            "arcp" | "afn" => self.math.approximate = true,
+            "fast" => "nnan ninf nsz contract reassoc afn".split(' ').for_each(|it| self.add(it)),
+            _ => self.predicate = word,
         }
-        true
     }
 }
 
-#[derive(Clone, Copy)]
-enum Family {
-    Integer,
-    Float,
-    Compare,
-    Cast,
-    Other,
-}
+/// A method that lowers the operands of an instruction, given its opcode and flags.
+type Handler<'m> = fn(&mut Lowering<'m>, &str, Flags) -> Parsed<Operand>;
 
-fn family(opcode: &str) -> Option<Family> {
+fn handler<'m>(opcode: &str) -> Option<Handler<'m>> {
     Some(match opcode {
         "add" | "sub" | "mul" | "udiv" | "sdiv" | "urem" | "srem" | "and" | "or" | "xor"
-        | "shl" | "lshr" | "ashr" => Family::Integer,
-        "fneg" | "fadd" | "fsub" | "fmul" | "fdiv" | "frem" => Family::Float,
-        "icmp" | "fcmp" => Family::Compare,
+        | "shl" | "lshr" | "ashr" => Lowering::integer_instruction,
+        "fneg" | "fadd" | "fsub" | "fmul" | "fdiv" | "frem" => Lowering::float_instruction,
+        "icmp" | "fcmp" => Lowering::compare,
         "trunc" | "zext" | "sext" | "fptrunc" | "fpext" | "fptoui" | "fptosi" | "uitofp"
         | "sitofp" | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" | "addrspacecast" => {
-            Family::Cast
+            Lowering::cast
         }
         "select" | "freeze" | "getelementptr" | "extractelement" | "insertelement"
-        | "shufflevector" | "extractvalue" | "insertvalue" => Family::Other,
+        | "shufflevector" | "extractvalue" | "insertvalue" => Lowering::structural,
         _ => return None,
     })
 }
 
 pub(super) fn is_constant_expression(word: &str) -> bool {
-    family(word).is_some()
+    handler(word).is_some()
 }
 
 impl<'m> Lowering<'m> {
-    /// Takes flags up to the first type. Unknown ones are dropped, which only makes more defined.
-    pub(super) fn flags(&mut self) -> Flags {
-        self.flags_and_word().0
-    }
-
-    /// Also gives the last word that is no flag, which is a comparison's predicate.
-    fn flags_and_word(&mut self) -> (Flags, &'m str) {
-        let (mut flags, mut other) = (Flags::default(), "");
+    /// Takes flags up to the first type. Ignoring an unknown one only makes more results defined.
+    pub fn flags(&mut self) -> Flags<'m> {
+        let mut flags = Flags::default();
         while let Token::Word(word) = self.cursor.peek()
             && !self.cursor.peek().starts_type()
         {
             self.cursor.take();
-            if !flags.add(word) {
-                other = word;
-            }
+            flags.add(word);
             if word == "inrange" {
                 self.cursor.parenthesised();
             }
         }
-        (flags, other)
+        flags
     }
 
-    pub(super) fn pure(&mut self, opcode: &str) -> Parsed<Operand> {
-        let Some(family) = family(opcode) else {
+    pub fn pure(&mut self, opcode: &str) -> Parsed<Operand> {
+        let Some(lower) = handler(opcode) else {
             return unsupported(format!("instruction {opcode}"));
         };
-        let (flags, last_word) = self.flags_and_word();
+        let flags = self.flags();
         if self.in_constant {
             self.cursor.expect(b'(')?;
         }
-        let result = match family {
-            Family::Integer => self.integer_instruction(opcode, flags.promises),
-            Family::Float => self.float_instruction(opcode, flags.math),
-            Family::Compare => self.compare(opcode, last_word, flags),
-            Family::Cast => self.cast(opcode, flags),
-            Family::Other => self.structural(opcode, flags.math),
-        }?;
+        let result = lower(self, opcode, flags)?;
         if self.in_constant {
             self.cursor.expect(b')')?;
         }
@@ -128,7 +104,7 @@ impl<'m> Lowering<'m> {
         second.require(&first.ty).map(|()| [first, second])
     }
 
-    fn integer_instruction(&mut self, opcode: &str, promises: Promises) -> Parsed<Operand> {
+    fn integer_instruction(&mut self, opcode: &str, flags: Flags) -> Parsed<Operand> {
         let [a, b] = self.operand_pair()?;
         let width = a.int_width(opcode)?;
         let op = opcode.parse().or_else(|_| unsupported(opcode))?;
@@ -138,14 +114,15 @@ impl<'m> Lowering<'m> {
                 self.push(Op::CheckDivision { dividend, divisor, width, signed });
             }
         }
-        self.map(a.ty.clone(), Pure::Integer(Integer { op, width, promises }), &[&a, &b])
+        self.map(a.ty.clone(), Pure::Integer(Integer { op, width, flags: flags.int }), &[&a, &b])
     }
 
-    pub(super) fn float(&self, op: FloatOp, format: Format, math: FastMath) -> Pure {
+    pub fn float(&self, op: FloatOp, format: Format, math: FastMath) -> Pure {
         Pure::Float(Float { op, format, math, denormals: self.body.denormals })
     }
 
-    fn float_instruction(&mut self, opcode: &str, mut math: FastMath) -> Parsed<Operand> {
+    fn float_instruction(&mut self, opcode: &str, flags: Flags) -> Parsed<Operand> {
+        let mut math = flags.math;
         let op = opcode.parse().or_else(|_| unsupported(opcode))?;
         if op == FloatOp::FNeg {
             let a = self.typed_operand()?;
@@ -157,19 +134,16 @@ impl<'m> Lowering<'m> {
     }
 
     /// The value of a `select` or `phi` that has fast-math flags.
-    pub(super) fn under_flags(&mut self, value: Operand, math: FastMath) -> Parsed<Operand> {
-        match value.ty.element() {
-            Some(Scalar::Float(format))
-                if math.no_nans || math.no_infinities || math.no_signed_zeros =>
-            {
-                self.map(value.ty.clone(), self.float(FloatOp::Identity, format, math), &[&value])
-            }
-            _ => Ok(value),
-        }
+    pub fn under_flags(&mut self, value: Operand, math: FastMath) -> Parsed<Operand> {
+        let has_effect = math.no_nans || math.no_infinities || math.no_signed_zeros;
+        let (Some(Scalar::Float(format)), true) = (value.ty.element(), has_effect) else {
+            return Ok(value);
+        };
+        self.map(value.ty.clone(), self.float(FloatOp::Identity, format, math), &[&value])
     }
 
-    fn compare(&mut self, opcode: &str, predicate: &str, flags: Flags) -> Parsed<Operand> {
-        let [a, b] = self.operand_pair()?;
+    fn compare(&mut self, opcode: &str, flags: Flags) -> Parsed<Operand> {
+        let ([a, b], predicate) = (self.operand_pair()?, flags.predicate);
         let unknown = || unsupported(format!("predicate {opcode} {predicate}"));
         let function = if opcode == "fcmp" {
             let Some(number) = FLOAT_PREDICATES.iter().position(|it| *it == predicate) else {
@@ -182,7 +156,7 @@ impl<'m> Lowering<'m> {
                 _ => a.int_width(opcode)?,
             };
             let Ok(predicate) = predicate.parse() else { return unknown() };
-            Pure::Compare(Comparison { predicate, width, same_sign: flags.promises.particular })
+            Pure::Compare(Comparison { predicate, width, same_sign: flags.int.op_specific })
         };
         self.map(a.ty.with_element(Scalar::BOOL), function, &[&a, &b])
     }
@@ -206,28 +180,23 @@ impl<'m> Lowering<'m> {
 
     fn conversion(&self, opcode: &str, from: Scalar, to: Scalar, flags: Flags) -> Option<Pure> {
         use Scalar::{Float, Int, Pointer};
-        let Flags { promises, math } = flags;
+        let Flags { int: flags, math, .. } = flags;
+        let float = |op, format| self.float(op, format, math);
         let signed = matches!(opcode, "sext" | "fptosi" | "sitofp");
-        let resize = Pure::Resize(Resize { from: from.width(), to: to.width(), signed, promises });
+        let resize = Pure::Resize(Resize { from: from.width(), to: to.width(), signed, flags });
         let (narrows, widens) = (to.width() < from.width(), to.width() > from.width());
         Some(match (opcode, from, to) {
             ("trunc", Int(_), Int(_)) if narrows => resize,
             ("zext" | "sext", Int(_), Int(_)) if widens => resize,
-            ("ptrtoint" | "ptrtoaddr", Pointer(_), Int(_)) | ("inttoptr", Int(_), Pointer(_)) => {
-                resize
-            }
-            ("fptrunc", Float(from), Float(to)) if narrows => {
-                self.float(FloatOp::Convert(to), from, math)
-            }
-            ("fpext", Float(from), Float(to)) if widens => {
-                self.float(FloatOp::Convert(to), from, math)
-            }
+            ("ptrtoint" | "ptrtoaddr", Pointer(_), Int(_)) => resize,
+            ("inttoptr", Int(_), Pointer(_)) => resize,
+            ("fptrunc", Float(from), Float(to)) if narrows => float(FloatOp::Convert(to), from),
+            ("fpext", Float(from), Float(to)) if widens => float(FloatOp::Convert(to), from),
             ("fptoui" | "fptosi", Float(from), Int(width)) => {
-                self.float(FloatOp::ToInt { width, signed, saturate: false }, from, math)
+                float(FloatOp::ToInt { width, signed, saturate: false }, from)
             }
             ("uitofp" | "sitofp", Int(width), Float(to)) => {
-                let non_negative = promises.particular;
-                self.float(FloatOp::FromInt { width, signed, non_negative }, to, math)
+                float(FloatOp::FromInt { width, signed, non_negative: flags.op_specific }, to)
             }
             ("addrspacecast", Pointer(from), Pointer(to)) if from != to => {
                 Pure::CastSpace { from, to }
@@ -237,20 +206,15 @@ impl<'m> Lowering<'m> {
     }
 
     /// Applies an operation without flags to integers of the first operand's type.
-    pub(super) fn integer_op(&mut self, op: IntOp, operands: &[&Operand]) -> Parsed<Operand> {
+    pub fn integer_op(&mut self, op: IntOp, operands: &[&Operand]) -> Parsed<Operand> {
         let (ty, width) = (operands[0].ty.clone(), operands[0].int_width(self.body.operation)?);
-        self.map(ty, Pure::Integer(Integer::new(op, width)), operands)
+        self.map(ty, Pure::integer(op, width), operands)
     }
 
     /// Zero-extends or truncates the bits of a scalar or vector to make a `ty`.
-    pub(super) fn resize(&mut self, value: &Operand, ty: Type) -> Parsed<Operand> {
-        let width = |ty: &Type| ty.element().map_or(Width::MAX, Scalar::width);
-        let resize = Resize {
-            from: width(&value.ty),
-            to: width(&ty),
-            signed: false,
-            promises: Promises::default(),
-        };
+    pub fn resize(&mut self, value: &Operand, ty: Type) -> Parsed<Operand> {
+        let [from, to] = [&value.ty, &ty].map(|it| it.element().map_or(Width::MAX, Scalar::width));
+        let resize = Resize { from, to, signed: false, flags: IntFlags::default() };
         self.map(ty, Pure::Resize(resize), &[value])
     }
 }

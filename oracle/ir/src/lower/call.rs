@@ -4,7 +4,7 @@ use super::arithmetic::Flags;
 use super::constant::starts_operand;
 use super::constraint::Constraints;
 use super::{Lowering, Operand};
-use crate::arith::FastMath;
+use crate::arith::{FastMath, Width};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Invocation, Op};
 use crate::text::{Attributes, Callee, Definition, Header, Token};
@@ -27,7 +27,7 @@ impl Intrinsic<'_> {
         }
     }
 
-    /// Signatures change between releases, so a strange one is not called invalid.
+    /// Signatures change between releases, so an unexpected one is unsupported and not invalid.
     pub fn unknown_form<T>(&self) -> Parsed<T> {
         unsupported(format!("form of llvm.{}", self.name))
     }
@@ -57,7 +57,7 @@ fn convention<'m>(words: &Attributes<'m>) -> Option<&'m str> {
 }
 
 impl<'m> Lowering<'m> {
-    pub(super) fn call(&mut self) -> Parsed<Option<Operand>> {
+    pub fn call(&mut self) -> Parsed<Option<Operand>> {
         let Callee { result, target } = Callee::read(&mut self.cursor);
         let name = match target {
             Token::Global(name) => name,
@@ -75,7 +75,7 @@ impl<'m> Lowering<'m> {
             }
         }
         let ty = self.type_of(result.ty)?;
-        // Passing `undef` lanes and channels to the GPU's own is routine, whatever its callers claim.
+        // Real code passes `undef` lanes and channels to the amdgcn intrinsics, even with `noundef`.
         let arguments = self.arguments(intrinsic.is_some_and(|it| it.starts_with("amdgcn.")))?;
         self.call_attributes();
         let attachments = self.attachments()?;
@@ -83,21 +83,22 @@ impl<'m> Lowering<'m> {
             (_, None) if self.module.global(name).is_some() => return unsupported("alias"),
             (Some(name), _) => {
                 let mut flags = Flags::default();
-                result.attributes.names().for_each(|word| _ = flags.add(word));
+                result.attributes.names().for_each(|word| flags.add(word));
                 flags.math.approximate |= attachments.approximate;
-                let value = self.intrinsic(&Intrinsic {
-                    name,
-                    ty: ty.clone(),
-                    arguments,
-                    math: flags.math,
-                })?;
+                let call = Intrinsic { name, ty: ty.clone(), arguments, math: flags.math };
+                let value = self.intrinsic(&call)?;
                 if value.ty != ty {
                     return unsupported(format!("form of {operation}"));
                 }
                 value
             }
             (None, Some(callee)) if callee.has_body() => {
-                self.invoke(callee, (ty, &result.attributes), &arguments)?
+                let header = Header::read(self.module, callee);
+                if convention(&result.attributes) != convention(&header.result.attributes) {
+                    return unsupported("call that does not match its callee's convention");
+                }
+                self.check_signature(&header, &ty, &arguments)?;
+                self.invoke(callee, ty, &arguments)?
             }
             (None, Some(_)) => return unsupported(format!("external function @{name}")),
             (None, None) => return invalid(format!("@{name} is not defined")),
@@ -117,14 +118,12 @@ impl<'m> Lowering<'m> {
             let attributes = Attributes::read(&mut this.cursor, starts_operand);
             let value = this.operand(ty)?;
             let stated = Constraints::from(&attributes);
-            this.constrain(
-                value,
-                Constraints { no_undef: stated.no_undef && !tolerates_undef, ..stated },
-            )
+            let no_undef = stated.no_undef && !tolerates_undef;
+            this.constrain(value, Constraints { no_undef, ..stated })
         })
     }
 
-    /// Passes over function attributes and operand bundles.
+    /// Skips function attributes and operand bundles.
     fn call_attributes(&mut self) {
         while !matches!(self.cursor.peek(), Token::Punctuation(b',') | Token::End) {
             self.cursor.skip_tree();
@@ -133,52 +132,42 @@ impl<'m> Lowering<'m> {
 
     /// The argument of `llvm.read_register`, as the first lane of the part of `exec` that it names.
     fn named_register(&mut self) -> Parsed<Operand> {
-        let node = if let Token::Metadata(name) = self.cursor.take() {
-            self.module.metadata(name)
-        } else {
-            None
+        let node = match self.cursor.take() {
+            Token::Metadata(name) => self.module.metadata(name),
+            _ => None,
         };
         match node.and_then(|it| it.split('"').nth(1)) {
-            Some("exec" | "exec_lo") => Ok(self.integer(0, crate::arith::Width(64))),
-            Some("exec_hi") => Ok(self.integer(32, crate::arith::Width(64))),
+            Some("exec" | "exec_lo") => Ok(self.integer(0, Width(64))),
+            Some("exec_hi") => Ok(self.integer(32, Width(64))),
             _ => unsupported(format!("metadata argument of {}", self.body.operation)),
         }
     }
 
-    fn invoke(
-        &mut self,
-        callee: &'m Definition,
-        (ty, attributes): (Type, &Attributes),
-        arguments: &[Operand],
-    ) -> Parsed<Operand> {
-        let header = Header::read(self.module, callee);
-        if convention(attributes) != convention(&header.result.attributes) {
-            return unsupported("call that does not match its callee's convention");
-        }
-        let parameters =
-            header.parameters.iter().map(|it| self.type_of(it.ty)).collect::<Parsed<Vec<_>>>()?;
-        if self.type_of(header.result.ty)? != ty
-            || !parameters.iter().eq(arguments.iter().map(|it| &it.ty))
+    fn check_signature(&mut self, callee: &Header<'m>, ty: &Type, args: &[Operand]) -> Parsed<()> {
+        let parameters = callee.parameters.iter().map(|it| self.type_of(it.ty));
+        let parameters = parameters.collect::<Parsed<Vec<_>>>()?;
+        if self.type_of(callee.result.ty)? != *ty
+            || !parameters.iter().eq(args.iter().map(|it| &it.ty))
         {
             return unsupported("call that does not match its callee's type");
         }
+        Ok(())
+    }
+
+    fn invoke(&mut self, callee: &'m Definition, ty: Type, args: &[Operand]) -> Parsed<Operand> {
         let definitions = &mut self.kernel.definitions;
-        let routine =
-            definitions.iter().position(|&it| std::ptr::eq(it, callee)).unwrap_or_else(|| {
-                definitions.push(callee);
-                definitions.len() - 1
-            });
+        let known = definitions.iter().position(|&it| std::ptr::eq(it, callee));
+        let routine = known.unwrap_or(definitions.len());
+        definitions.extend(known.is_none().then_some(callee));
         let result = self.fresh(ty)?;
-        self.push(Op::Call(Box::new(Invocation {
-            routine,
-            arguments: arguments.iter().flat_map(Operand::leaves).collect(),
-            result: result.slot,
-            result_leaves: result.ty.leaves() as usize,
-        })));
+        let arguments = args.iter().flat_map(Operand::leaves).collect();
+        let result_leaves = result.ty.leaves() as usize;
+        let invocation = Invocation { routine, arguments, result: result.slot, result_leaves };
+        self.push(Op::Call(Box::new(invocation)));
         Ok(result)
     }
 
-    /// Only a statement with no instruction, which hides a value from the optimiser or does nothing.
+    /// Supports only empty assembly, which hides a value from the optimiser or does nothing.
     fn inline_assembly(&mut self, ty: &'m str) -> Parsed<Option<Operand>> {
         Attributes::read(&mut self.cursor, |token| matches!(token, Token::Quoted(_)));
         let (Token::Quoted(code), _, Token::Quoted(constraints)) =

@@ -16,24 +16,23 @@ pub(super) fn starts_operand(token: Token) -> bool {
 }
 
 impl Lowering<'_> {
-    pub(super) fn typed_operand(&mut self) -> Parsed<Operand> {
+    pub fn typed_operand(&mut self) -> Parsed<Operand> {
         let ty = self.ty()?;
         self.operand(ty)
     }
 
-    pub(super) fn next_operand(&mut self) -> Parsed<Operand> {
+    pub fn next_operand(&mut self) -> Parsed<Operand> {
         self.cursor.expect(b',')?;
         self.typed_operand()
     }
 
-    pub(super) fn operand(&mut self, ty: Type) -> Parsed<Operand> {
+    pub fn operand(&mut self, ty: Type) -> Parsed<Operand> {
         if let Token::Local(name) = self.cursor.peek() {
             self.cursor.take();
-            return if self.in_constant {
-                invalid("a constant uses a local value")
-            } else {
-                self.local(name, ty)
-            };
+            if self.in_constant {
+                return invalid("a constant uses a local value");
+            }
+            return self.local(name, ty);
         }
         let outer = std::mem::replace(&mut self.in_constant, true);
         let constant = self.nested(|this| this.constant(&ty));
@@ -70,12 +69,10 @@ impl Lowering<'_> {
             }
             (Token::Word(word), _) if arithmetic::is_constant_expression(word) => self.pure(word),
             (Token::Word(word), &Type::Scalar(scalar)) => {
-                match literal::bits(word, scalar, &mut self.cursor) {
-                    Some(bits) => {
-                        Ok(Operand { ty: ty.clone(), slot: self.literal(Value::exact(bits)) })
-                    }
-                    None => unsupported(format!("spelling of a constant {ty}")),
-                }
+                let Some(bits) = literal::bits(word, scalar, &mut self.cursor) else {
+                    return unsupported(format!("spelling of a constant {ty}"));
+                };
+                Ok(Operand { ty: ty.clone(), slot: self.literal(Value::exact(bits)) })
             }
             _ => unsupported("syntax (expected a value)"),
         }
@@ -92,7 +89,7 @@ impl Lowering<'_> {
     }
 
     /// The bytes of the string after `c`.
-    pub(super) fn string(&mut self, ty: &Type) -> Parsed<Vec<u8>> {
+    pub fn string(&mut self, ty: &Type) -> Parsed<Vec<u8>> {
         let Token::Quoted(text) = self.cursor.take() else {
             return unsupported("syntax (expected a string)");
         };
@@ -103,12 +100,12 @@ impl Lowering<'_> {
         Ok(bytes)
     }
 
-    pub(super) fn at_aggregate(&self) -> bool {
+    pub fn at_aggregate(&self) -> bool {
         matches!(self.cursor.peek(), Token::Punctuation(b'<' | b'[' | b'{'))
     }
 
     /// Walks a bracketed constant. `element` parses each member's value, after its type.
-    pub(super) fn elements(
+    pub fn elements(
         &mut self,
         ty: &Type,
         mut element: impl FnMut(&mut Self, Member) -> Parsed<()>,

@@ -1,8 +1,9 @@
 //! What attributes and metadata promise about a value: `range`, `nofpclass` and `noundef`.
 
 use super::{Lowering, Operand};
-use crate::arith::{Classes, IntOp, Integer, Pure};
+use crate::arith::{Classes, IntOp, Pure};
 use crate::error::Parsed;
+use crate::program::Op;
 use crate::text::Attributes;
 use crate::types::Scalar;
 
@@ -27,16 +28,24 @@ impl<'m> From<&Attributes<'m>> for Constraints<'m> {
 }
 
 impl Lowering<'_> {
-    /// `noundef` comes last, so that it makes undefined behaviour of the others' poison.
-    pub(super) fn constrain(&mut self, mut value: Operand, by: Constraints) -> Parsed<Operand> {
+    /// `noundef` comes last, so that poison from the other two becomes undefined behaviour.
+    pub fn constrain(&mut self, mut value: Operand, by: Constraints) -> Parsed<Operand> {
         if let Some(range) = by.range {
             value = self.within_range(value, range)?;
         }
         if let Some(classes) = by.no_fp_class {
-            value = self.without_classes(value, Classes::read(classes))?;
+            let classes = Classes::read(classes);
+            value = self.map_leaves(&value, |scalar| match scalar {
+                Scalar::Float(format) => Pure::Exclude(format, classes),
+                _ => Pure::Copy,
+            })?;
         }
         if by.no_undef {
-            self.require_defined(value.leaves());
+            for slot in value.leaves() {
+                if self.known(slot).is_none() {
+                    self.push(Op::CheckDefined(slot));
+                }
+            }
         }
         Ok(value)
     }
@@ -50,21 +59,9 @@ impl Lowering<'_> {
             let previous_high = bounds[(low + bounds.len() - 1) % bounds.len()];
             let [low, high] =
                 [bounds[low], previous_high].map(|it| self.integer(it as u128, width));
-            let check = Pure::Integer(Integer::new(IntOp::InRange, width));
+            let check = Pure::integer(IntOp::InRange, width);
             value = self.map(value.ty.clone(), check, &[&value, &low, &high])?;
         }
         Ok(value)
-    }
-
-    fn without_classes(&mut self, value: Operand, classes: Classes) -> Parsed<Operand> {
-        let result = self.fresh(value.ty.clone())?;
-        for (leaf, (_, scalar)) in value.ty.scalars().into_iter().enumerate() {
-            let function = match scalar {
-                Scalar::Float(format) => Pure::Exclude(format, classes),
-                _ => Pure::Copy,
-            };
-            self.emit(result.slot.plus(leaf), function, [value.leaf(leaf)]);
-        }
-        Ok(result)
     }
 }

@@ -54,16 +54,14 @@ impl<'m> Lowering<'m> {
         if flow.in_block && !flow.may_end { invalid("a block has no terminator") } else { Ok(()) }
     }
 
-    pub(super) fn open_block(&mut self, label: Option<&'m str>) -> Parsed<()> {
+    pub fn open_block(&mut self, label: Option<&'m str>) -> Parsed<()> {
         self.close_block()?;
         let name = self.body.name(label);
         let (block, start) = (self.block_named(name), self.next_site());
         let flow = &mut self.body.flow;
         (flow.current, flow.in_block, flow.may_end) = (block, true, false);
-        flow.blocks[block]
-            .start
-            .replace(start)
-            .map_or(Ok(()), |_| invalid("a label is defined twice"))
+        let earlier = flow.blocks[block].start.replace(start);
+        if earlier.is_some() { invalid("a label is defined twice") } else { Ok(()) }
     }
 
     fn block(&mut self) -> Parsed<usize> {
@@ -73,7 +71,7 @@ impl<'m> Lowering<'m> {
         }
     }
 
-    /// Parses `label %name`, and gives the position of the edge.
+    /// Parses `label %name`, and returns the position of the edge.
     fn edge(&mut self) -> Parsed<usize> {
         self.cursor.expect_word("label")?;
         let target = self.block()?;
@@ -90,7 +88,7 @@ impl<'m> Lowering<'m> {
         self.edge()
     }
 
-    pub(super) fn terminator(&mut self, opcode: &str) -> Parsed<()> {
+    pub fn terminator(&mut self, opcode: &str) -> Parsed<()> {
         let op = match opcode {
             "br" if self.cursor.peek() == Token::Word("label") => Op::Jump(self.edge()?),
             "br" => {
@@ -135,7 +133,7 @@ impl<'m> Lowering<'m> {
         Ok(Op::Return)
     }
 
-    pub(super) fn phi(&mut self) -> Parsed<Operand> {
+    pub fn phi(&mut self) -> Parsed<Operand> {
         let math = self.flags().math;
         let ty = self.ty()?;
         let mut incoming = Vec::new();
@@ -155,7 +153,7 @@ impl<'m> Lowering<'m> {
     }
 
     /// Resolves the edges of a function that has been read to its end.
-    pub(super) fn edges(&mut self) -> Parsed<Vec<Edge>> {
+    pub fn edges(&mut self) -> Parsed<Vec<Edge>> {
         self.close_block()?;
         let Flow { blocks, edges, .. } = std::mem::take(&mut self.body.flow);
         if blocks.is_empty() {

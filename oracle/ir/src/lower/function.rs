@@ -5,10 +5,10 @@ use wavesmith_device::{Semantics, Site};
 
 use super::control::Flow;
 use super::{Lowering, MAX_LEAVES, Operand};
-use crate::arith::{Denormals, Width};
+use crate::arith::{Denormals, Pure, Width};
 use crate::error::{Parsed, Problem, invalid, unsupported};
 use crate::kernel::Origin;
-use crate::program::{Input, Op, Pointer, Routine, Slot, Source, Transfer};
+use crate::program::{Input, Op, Pointer, Routine, Source, Transfer};
 use crate::text::{Attributes, Definition, Header, Item, Token, Typed};
 use crate::types::{Field, Scalar, Space, Type};
 use crate::{KernelError, Leaf, LeafKind, Parameter, ParameterKind};
@@ -33,7 +33,7 @@ impl<'m> Name<'m> {
 struct Local {
     /// `None` for the result of an unsupported instruction, until a use tells its type.
     operand: Option<Operand>,
-    /// The line of a use that no definition has answered yet.
+    /// The line of the first use, until the definition is seen.
     undefined_use: Option<usize>,
 }
 
@@ -64,7 +64,7 @@ impl<'m> Body<'m> {
 }
 
 impl<'m> Lowering<'m> {
-    pub(super) fn function(&mut self, definition: &'m Definition) -> Result<(), KernelError> {
+    pub fn function(&mut self, definition: &'m Definition) -> Result<(), KernelError> {
         let header = Header::read(self.module, definition);
         let is_callee = !self.kernel.program.routines.is_empty();
         let denormals =
@@ -105,11 +105,11 @@ impl<'m> Lowering<'m> {
         Ok(Routine { entry, edges: self.edges()?, slots: self.body.slots, result: result.slot })
     }
 
-    pub(super) fn next_site(&self) -> Site {
+    pub fn next_site(&self) -> Site {
         Site(self.kernel.origins.len() as u32)
     }
 
-    /// What parameters need becomes part of the first instruction.
+    /// Any operations that the parameters need become part of the first instruction.
     fn parameters(&mut self, parameters: &[Typed<'m>]) -> Parsed<()> {
         let operands =
             parameters.iter().map(|it| self.type_of(it.ty).and_then(|ty| self.fresh(ty)));
@@ -117,10 +117,12 @@ impl<'m> Lowering<'m> {
         let mut arguments_size = 0;
         for (parameter, mut operand) in parameters.iter().zip(operands) {
             if self.kernel.program.routines.is_empty() {
-                arguments_size = self.kernel_parameter(parameter, &operand.ty, arguments_size)?;
+                arguments_size = self.add_input(parameter, &operand.ty, arguments_size)?;
             }
             if let Some(ty) = parameter.attributes.value("byval") {
-                operand = self.copy_by_value(&operand, ty, &parameter.attributes)?;
+                let ty = self.type_of(ty)?;
+                operand =
+                    self.copy_by_value(&operand, &ty, stated_alignment(&parameter.attributes))?;
             }
             let operand = self.constrain(operand, (&parameter.attributes).into())?;
             let name = self.body.name(parameter.name);
@@ -129,13 +131,8 @@ impl<'m> Lowering<'m> {
         Ok(())
     }
 
-    /// Places a parameter at or after `start` in the argument segment, and gives its end.
-    fn kernel_parameter(
-        &mut self,
-        parameter: &Typed<'m>,
-        ty: &Type,
-        start: usize,
-    ) -> Parsed<usize> {
+    /// Places a parameter at or after `start` in the argument segment, and returns its end.
+    fn add_input(&mut self, parameter: &Typed<'m>, ty: &Type, start: usize) -> Parsed<usize> {
         let referent = parameter.attributes.value("byref");
         let (stored, align) = match referent {
             Some(text) => (self.type_of(text)?, stated_alignment(&parameter.attributes)),
@@ -159,26 +156,17 @@ impl<'m> Lowering<'m> {
             Some(_) => return invalid("`byref` needs a pointer"),
             None => Some(super::memory::fields_in_memory(ty)?),
         };
-        self.kernel.program.inputs.push(Input {
-            offset,
-            fields,
-            points_into_lds: kind == ParameterKind::LdsPointer,
-        });
+        let points_into_lds = kind == ParameterKind::LdsPointer;
+        self.kernel.program.inputs.push(Input { offset, fields, points_into_lds });
         let name = parameter.name.unwrap_or_default().into();
         let leaves = if stored.leaves() <= MAX_LEAVES { leaves_of(&stored) } else { Vec::new() };
         self.kernel.parameters.push(Parameter { name, ty: stored.to_string(), kind, leaves });
         Ok(offset + size)
     }
 
-    fn copy_by_value(
-        &mut self,
-        pointer: &Operand,
-        ty: &'m str,
-        attributes: &Attributes,
-    ) -> Parsed<Operand> {
-        let ty = self.type_of(ty)?;
+    fn copy_by_value(&mut self, pointer: &Operand, ty: &Type, align: u64) -> Parsed<Operand> {
         let (source, one) = (pointer.pointer()?, self.integer(1, Width(32)).slot);
-        let copy = self.allocate(&ty, one, ty.align().max(stated_alignment(attributes)))?;
+        let copy = self.allocate(ty, one, ty.align().max(align))?;
         let length = self.integer(ty.size().into(), Width(64)).slot;
         self.push(Op::Transfer(Box::new(Transfer {
             destination: Pointer { slot: copy.slot, space: Space::Private },
@@ -186,7 +174,7 @@ impl<'m> Lowering<'m> {
             length,
             semantics: Semantics::Plain,
         })));
-        let cast = crate::arith::Pure::CastSpace { from: Space::Private, to: source.space };
+        let cast = Pure::CastSpace { from: Space::Private, to: source.space };
         self.map(pointer.ty.clone(), cast, &[&copy])
     }
 
@@ -215,11 +203,8 @@ impl<'m> Lowering<'m> {
         }
         let program = &mut self.kernel.program;
         program.sites.push(start..program.ops.len() as u32);
-        self.kernel.origins.push(Origin {
-            line: self.body.line,
-            text,
-            operation: self.body.operation,
-        });
+        let Body { line, operation, .. } = self.body;
+        self.kernel.origins.push(Origin { line, text, operation });
         Ok(())
     }
 
@@ -248,7 +233,7 @@ impl<'m> Lowering<'m> {
     }
 
     /// A use of a named value, which may come before its definition.
-    pub(super) fn local(&mut self, text: &'m str, ty: Type) -> Parsed<Operand> {
+    pub fn local(&mut self, text: &'m str, ty: Type) -> Parsed<Operand> {
         let name = Name::new(text);
         let undefined_use = match self.body.locals.get(&name) {
             Some(Local { operand: Some(known), .. }) if known.ty == ty => return Ok(known.clone()),
@@ -281,19 +266,14 @@ impl<'m> Lowering<'m> {
         }
         Ok(())
     }
-
-    pub(super) fn require_defined(&mut self, slots: impl Iterator<Item = Slot>) {
-        for slot in slots {
-            if self.known(slot).is_none() {
-                self.push(Op::CheckDefined(slot));
-            }
-        }
-    }
 }
 
 fn stated_alignment(attributes: &Attributes) -> u64 {
-    let stated = attributes.value("align").and_then(|it| it.parse::<u32>().ok());
-    stated.filter(|it| it.is_power_of_two()).map_or(1, u64::from)
+    attributes.value("align").and_then(parse_alignment).unwrap_or(1)
+}
+
+pub(super) fn parse_alignment(text: &str) -> Option<u64> {
+    text.parse::<u32>().ok().filter(|it| it.is_power_of_two()).map(u64::from)
 }
 
 fn leaves_of(ty: &Type) -> Vec<Leaf> {

@@ -1,5 +1,6 @@
 //! Global variables. A kernel has only those that it reaches, laid out in the order of their use.
 
+use super::function::parse_alignment;
 use super::types::space_numbered;
 use super::{Lowering, Operand};
 use crate::arith::Width;
@@ -15,7 +16,9 @@ const MAX_VARIABLE_SIZE: usize = 16 << 20;
 /// Enough for any type that a dynamic array may be read as.
 const DYNAMIC_LDS_ALIGNMENT: usize = 256;
 
-/// What stands before a variable's initialiser.
+type Contents = Vec<(Field, Slot)>;
+
+/// The part of a variable's definition before its initialiser.
 struct Declaration {
     space: Space,
     ty: Type,
@@ -25,16 +28,14 @@ struct Declaration {
 
 impl<'m> Lowering<'m> {
     /// The address of a variable.
-    pub(super) fn global(&mut self, name: &'m str) -> Parsed<Operand> {
+    pub fn global(&mut self, name: &'m str) -> Parsed<Operand> {
         if let Some(address) = self.globals.get(name) {
             return Ok(address.clone());
         }
-        let statement = match self.module.global(name) {
-            Some(statement) => statement,
-            None if self.module.definition(name).is_some() => {
-                return unsupported("function pointer");
-            }
-            None => return invalid(format!("@{name} is not defined")),
+        let statement = match (self.module.global(name), self.module.definition(name)) {
+            (Some(statement), _) => statement,
+            (None, Some(_)) => return unsupported("function pointer"),
+            (None, None) => return invalid(format!("@{name} is not defined")),
         };
         let text = self.module.source(statement);
         let Declaration { space, ty, writable, is_external } =
@@ -42,11 +43,8 @@ impl<'m> Lowering<'m> {
         let (index, size) = (self.kernel.program.variables.len(), ty.size() as usize);
         let variable = match space {
             Space::Lds => {
-                let stated = text
-                    .rsplit_once(", align ")
-                    .and_then(|(_, it)| it.split(',').next()?.parse().ok());
-                let align =
-                    stated.filter(|it: &u32| it.is_power_of_two()).map_or(ty.align(), u64::from);
+                let stated = text.rsplit_once(", align ").and_then(|(_, it)| it.split(',').next());
+                let align = stated.and_then(parse_alignment).unwrap_or(ty.align());
                 if size == 0 {
                     self.dynamic_lds.push(index);
                 }
@@ -93,7 +91,7 @@ impl<'m> Lowering<'m> {
     }
 
     /// Reads the initialisers, which can reach further variables, and places dynamic LDS.
-    pub(super) fn finish_variables(&mut self) -> Result<(), KernelError> {
+    pub fn finish_variables(&mut self) -> Result<(), KernelError> {
         self.in_constant = true;
         while let Some((index, statement)) = self.uninitialised.pop() {
             let mut fields = Vec::new();
@@ -120,13 +118,8 @@ impl<'m> Lowering<'m> {
         Ok(())
     }
 
-    /// Goes member by member, as a table can be larger than any value.
-    fn initialiser(
-        &mut self,
-        ty: Type,
-        offset: u64,
-        fields: &mut Vec<(Field, Slot)>,
-    ) -> Parsed<()> {
+    /// Reads it member by member, because a table can be larger than any value.
+    fn initialiser(&mut self, ty: Type, offset: u64, fields: &mut Contents) -> Parsed<()> {
         if self.at_aggregate() {
             return self.elements(&ty, |this, member| {
                 this.initialiser(member.ty, offset + member.offset, fields)

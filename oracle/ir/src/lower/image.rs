@@ -1,26 +1,37 @@
-//! The image intrinsics. The `dmask` says which channels the elements of the data stand for.
+//! The image and texture intrinsics. The `dmask` says which channels the data holds.
 
 use wavesmith_device::{AccessOp, Waivers};
 
 use super::call::Intrinsic;
-use super::memory::modification;
 use super::{Lowering, Operand};
-use crate::arith::Width;
+use crate::arith::{Format, Width};
 use crate::error::{Parsed, unsupported};
 use crate::program::{ImageAccess, ImageAction, Op, Slot, TexelAddress, Update};
 use crate::types::{Scalar, Type};
 use crate::value::Value;
 
-pub(super) const WORD: Scalar = Scalar::Int(Width(32));
+const WORD: Scalar = Scalar::Int(Width(32));
 
 /// The channels that `dmask` lists.
 fn listed(dmask: usize) -> impl Iterator<Item = usize> {
     (0..4).filter(move |channel| dmask >> channel & 1 != 0)
 }
 
+/// The name in `atomicrmw` of an image atomic's operation.
+fn atomicrmw_name(operation: &str) -> &str {
+    match operation {
+        "swap" => "xchg",
+        "smin" => "min",
+        "smax" => "max",
+        "inc" => "uinc_wrap",
+        "dec" => "udec_wrap",
+        _ => operation,
+    }
+}
+
 impl Lowering<'_> {
     /// `name` is what follows `image.`, such as `atomic.add.2d`.
-    pub(super) fn image(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+    pub fn image(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
         let unknown = || unsupported(format!("intrinsic llvm.{}", call.name));
         let (operation, dimensions) = match name.rsplit_once('.') {
             Some((operation, "1d")) => (operation, 1),
@@ -64,7 +75,14 @@ impl Lowering<'_> {
             }
             (_, Some(operation), [value, rest @ ..]) => {
                 let Type::Scalar(scalar) = value.ty else { return call.unknown_form() };
-                let (op, update) = self.image_update(operation, value, rest, call)?;
+                let (op, update) = match (operation, rest) {
+                    ("cmpswap", [expected]) => {
+                        let (expected, desired) = (expected.int()?, value.slot);
+                        (AccessOp::CompareExchange, Update::CompareExchange { expected, desired })
+                    }
+                    (_, []) => self.rmw(atomicrmw_name(operation), value, Waivers::default())?,
+                    _ => return call.unknown_form(),
+                };
                 // A compare-exchange also says whether it wrote, which the intrinsic drops.
                 let result = self.fresh(Type::Vector(2, scalar))?.slot;
                 self.push(access(op, scalar.width(), ImageAction::Atomic { result, update }));
@@ -74,32 +92,47 @@ impl Lowering<'_> {
         }
     }
 
-    fn image_update(
-        &self,
-        operation: &str,
-        value: &Operand,
-        rest: &[Operand],
-        call: &Intrinsic,
-    ) -> Parsed<(AccessOp, Update)> {
-        let name = match (operation, rest) {
-            ("cmpswap", [expected]) => {
-                let update =
-                    Update::CompareExchange { expected: expected.int()?, desired: value.slot };
-                return Ok((AccessOp::CompareExchange, update));
-            }
-            (_, [_, ..]) => return call.unknown_form(),
-            ("swap", _) => "xchg",
-            ("smin", _) => "min",
-            ("smax", _) => "max",
-            ("inc", _) => "uinc_wrap",
-            ("dec", _) => "udec_wrap",
-            _ => operation,
+    /// `variant` is what lies between `sample` and the dimension in the name. Images have one mip
+    /// level, so neither a level nor derivatives change the result.
+    fn sample(&mut self, variant: &str, axes: usize, call: &Intrinsic) -> Parsed<Operand> {
+        let [dmask, front @ .., descriptor, sampler, _unnormalised, texture_fail, _cache_policy] =
+            call.arguments.as_slice()
+        else {
+            return call.unknown_form();
         };
-        let (op, modification) = modification(name)?;
-        Ok((AccessOp::Rmw(op), self.update(modification, value, Waivers::default())?))
+        let position = match (variant, front) {
+            ("" | ".lz", position) | (".l", [position @ .., _]) => position,
+            (".d", _) => &front[front.len().saturating_sub(axes)..],
+            _ => return call.unknown_form(),
+        };
+        let format = match position.first().map(|it| &it.ty) {
+            Some(&Type::Scalar(Scalar::Float(format @ (Format::Half | Format::Float)))) => format,
+            _ => return call.unknown_form(),
+        };
+        if position.len() != axes
+            || descriptor.ty != Type::Vector(8, WORD)
+            || sampler.ty != Type::Vector(4, WORD)
+            || self.immediate(texture_fail)? != 0
+        {
+            return call.unknown_form();
+        }
+        let position =
+            std::array::from_fn(|axis| position.get(axis).map_or(Slot::ZERO, |it| it.slot));
+        let address = TexelAddress::Sampled { position, format, sampler: sampler.slot };
+        self.load_texel(descriptor, address, self.immediate(dmask)?, call)
     }
 
-    pub(super) fn load_texel(
+    /// `struct.buffer.load.format`, of a whole texel.
+    pub fn load_element(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [descriptor, index, lane_offset, wave_offset, _cache_policy] = call.arguments()?;
+        let has_offset = [lane_offset, wave_offset].iter().any(|it| self.known(it.slot) != Some(0));
+        if descriptor.ty != Type::Vector(4, WORD) || has_offset {
+            return call.unknown_form();
+        }
+        self.load_texel(descriptor, TexelAddress::Element(index.int()?), 0b1111, call)
+    }
+
+    fn load_texel(
         &mut self,
         descriptor: &Operand,
         address: TexelAddress,
@@ -108,14 +141,10 @@ impl Lowering<'_> {
     ) -> Parsed<Operand> {
         let element = channel(&call.ty, call)?;
         let texel = self.fresh(Type::Vector(4, element))?;
-        self.push(Op::Image(Box::new(ImageAccess {
-            op: AccessOp::Load,
-            descriptor: descriptor.slot,
-            address,
-            width: element.width(),
-            action: ImageAction::Load(texel.slot),
-        })));
-        let spare = std::iter::repeat(self.literal(Value::undef(element.width())));
+        let (descriptor, width) = (descriptor.slot, element.width());
+        let (op, action) = (AccessOp::Load, ImageAction::Load(texel.slot));
+        self.push(Op::Image(Box::new(ImageAccess { op, descriptor, address, width, action })));
+        let spare = std::iter::repeat(self.literal(Value::undef(width)));
         let channels = listed(dmask).map(|channel| texel.leaf(channel));
         self.gather(call.ty.clone(), channels.chain(spare))
     }
@@ -124,9 +153,9 @@ impl Lowering<'_> {
     fn stored_channels(&mut self, value: &Operand, dmask: usize, width: Width) -> [Slot; 4] {
         let spare = std::iter::repeat(self.literal(Value::undef(width)));
         let mut texel = [Slot::ZERO; 4];
-        listed(dmask)
-            .zip(value.leaves().chain(spare))
-            .for_each(|(channel, slot)| texel[channel] = slot);
+        for (channel, slot) in listed(dmask).zip(value.leaves().chain(spare)) {
+            texel[channel] = slot;
+        }
         texel
     }
 }

@@ -4,9 +4,8 @@ use wavesmith_device::Semantics;
 
 use super::call::Intrinsic;
 use super::{Lowering, Operand};
-use crate::arith::{
-    Approximation, Comparison, Extremum, FloatOp, IntOp, Integer, Predicate, Promises, Pure, Width,
-};
+use crate::arith::Approximation::{Cos, Sin};
+use crate::arith::{Extremum, FloatOp, IntFlags, IntOp, Integer, Predicate, Pure, Resize, Width};
 use crate::error::{Parsed, unsupported};
 use crate::program::{Op, Slot, Source, Transfer};
 use crate::types::{Scalar, Type};
@@ -40,7 +39,7 @@ pub(super) fn is_annotation(name: &str) -> bool {
     )
 }
 
-fn float_op(name: &str, result: Option<Scalar>) -> Option<FloatOp> {
+pub(super) fn float_op(name: &str, result: Option<Scalar>) -> Option<FloatOp> {
     Some(match (name, result) {
         ("minnum" | "fmin", _) => FloatOp::Min(Extremum::Loose),
         ("maxnum" | "fmax", _) => FloatOp::Max(Extremum::Loose),
@@ -58,7 +57,7 @@ fn float_op(name: &str, result: Option<Scalar>) -> Option<FloatOp> {
 
 impl Lowering<'_> {
     /// An intrinsic without a result gives a void operand.
-    pub(super) fn intrinsic(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+    pub fn intrinsic(&mut self, call: &Intrinsic) -> Parsed<Operand> {
         let name = call.name;
         if let Ok(op) = name.parse::<IntOp>() {
             return self.integer_intrinsic(op, call);
@@ -102,7 +101,7 @@ impl Lowering<'_> {
             }
             "ptrmask" => {
                 let [pointer, mask] = call.arguments()?;
-                let and = Pure::Integer(Integer::new(IntOp::And, mask.int_width(name)?));
+                let and = Pure::integer(IntOp::And, mask.int_width(name)?);
                 self.map(pointer.ty.clone(), and, &[pointer, mask])
             }
             "scmp" | "ucmp" => self.three_way(call),
@@ -110,10 +109,7 @@ impl Lowering<'_> {
             "experimental.vector.extract.last.active" => self.last_active_element(call),
             "frexp" => self.frexp(call),
             "modf" => self.float_pair([FloatOp::ModfFraction, FloatOp::Trunc], call),
-            "sincos" => self.float_pair(
-                [Approximation::Sin, Approximation::Cos].map(FloatOp::Approximate),
-                call,
-            ),
+            "sincos" => self.float_pair([Sin, Cos].map(FloatOp::Approximate), call),
             "lround" | "llround" => self.round_to_int(FloatOp::Round, call),
             "lrint" | "llrint" => self.round_to_int(FloatOp::Rint, call),
             "readcyclecounter" | "readsteadycounter" => self.clock(),
@@ -122,7 +118,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn effect(&mut self, op: Op) -> Parsed<Operand> {
+    pub fn effect(&mut self, op: Op) -> Parsed<Operand> {
         self.push(op);
         self.fresh(Type::Void)
     }
@@ -156,12 +152,8 @@ impl Lowering<'_> {
             if from > to {
                 return call.unknown_form();
             }
-            let extend = Pure::Resize(crate::arith::Resize {
-                from,
-                to,
-                signed: true,
-                promises: Promises::default(),
-            });
+            let extend =
+                Pure::Resize(Resize { from, to, signed: true, flags: IntFlags::default() });
             extended = self.map(exponent.ty.with_element(Scalar::Int(to)), extend, &[exponent])?;
             arguments[1] = &extended;
         }
@@ -204,9 +196,9 @@ impl Lowering<'_> {
         b.require(&a.ty)?;
         let Some(Ok(op)) = name.get(1..).map(str::parse) else { return call.unknown_form() };
         let signed = name.starts_with('s');
-        let promises =
-            Promises { no_signed_wrap: signed, no_unsigned_wrap: !signed, particular: false };
-        let test = Pure::Overflows(Integer { op, width: a.int_width(call.name)?, promises });
+        let flags =
+            IntFlags { no_signed_wrap: signed, no_unsigned_wrap: !signed, op_specific: false };
+        let test = Pure::Overflows(Integer { op, width: a.int_width(call.name)?, flags });
         let result = self.integer_op(op, &[a, b])?;
         let overflows = self.map(a.ty.with_element(Scalar::BOOL), test, &[a, b])?;
         self.pair(result, overflows)
@@ -216,23 +208,19 @@ impl Lowering<'_> {
         let [a, b] = call.arguments()?;
         b.require(&a.ty)?;
         let predicate = if call.name == "scmp" { Predicate::Sgt } else { Predicate::Ugt };
-        let exceeds = Pure::Compare(Comparison {
-            predicate,
-            width: a.int_width(call.name)?,
-            same_sign: false,
-        });
+        let exceeds = Pure::compare(predicate, a.int_width(call.name)?);
         // A truth value is also the integer 0 or 1 of any width.
         let above = self.map(call.ty.clone(), exceeds, &[a, b])?;
         let below = self.map(call.ty.clone(), exceeds, &[b, a])?;
         self.integer_op(IntOp::Sub, &[&above, &below])
     }
 
-    /// A sum or product of floats takes a first value before the vector, and goes in order.
+    /// A sum or product of floats has a start value before the vector, and is evaluated in order.
     fn reduce_vector(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
         let Some(vector) = call.arguments.last() else { return call.unknown_form() };
         let (_, scalar) = vector.vector()?;
         let function = match (scalar, name.parse(), float_op(name, None)) {
-            (Scalar::Int(width), Ok(op), _) => Pure::Integer(Integer::new(op, width)),
+            (Scalar::Int(width), Ok(op), _) => Pure::integer(op, width),
             (Scalar::Float(format), _, Some(op)) => self.float(op, format, call.math),
             _ => return call.unknown_form(),
         };

@@ -7,41 +7,28 @@ use super::memory::access;
 use super::{Lowering, Operand};
 use crate::arith::{Pure, Width};
 use crate::error::{Parsed, unsupported};
-use crate::program::{MemoryAccess, Op};
+use crate::program::Op;
 use crate::types::{Scalar, Type};
 
 impl Lowering<'_> {
     /// Before LLVM 22, the alignment is an operand that follows the pointer. It is not checked.
-    pub(super) fn masked(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+    pub fn masked(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
         match (name, &call.arguments[..]) {
             ("load" | "gather", [pointer, .., mask, otherwise]) => {
                 let loaded = self.fresh(otherwise.ty.clone())?;
-                let accesses = self.element_accesses(AccessOp::Load, pointer, &loaded, mask)?;
-                for ((mask, result), access) in mask.leaves().zip(loaded.leaves()).zip(accesses) {
-                    self.push(Op::Masked { mask, op: Box::new(Op::Load { result, access }) });
-                }
+                self.elementwise(AccessOp::Load, [pointer, &loaded, mask])?;
                 self.map(loaded.ty.clone(), Pure::Select, &[mask, &loaded, otherwise])
             }
             ("store" | "scatter", [vector, pointer, .., mask]) => {
-                let accesses = self.element_accesses(AccessOp::Store, pointer, vector, mask)?;
-                for ((mask, value), access) in mask.leaves().zip(vector.leaves()).zip(accesses) {
-                    self.push(Op::Masked { mask, op: Box::new(Op::Store { value, access }) });
-                }
+                self.elementwise(AccessOp::Store, [pointer, vector, mask])?;
                 self.fresh(Type::Void)
             }
             _ => unsupported(format!("intrinsic llvm.{}", call.name)),
         }
     }
 
-    /// `pointer` is that of the whole `vector`, or a vector of those of its elements.
-    #[expect(clippy::vec_box, reason = "each box goes into an operation")]
-    fn element_accesses(
-        &mut self,
-        op: AccessOp,
-        pointer: &Operand,
-        vector: &Operand,
-        mask: &Operand,
-    ) -> Parsed<Vec<Box<MemoryAccess>>> {
+    /// `pointer` points to the whole `vector`, or is a vector with a pointer to each element.
+    fn elementwise(&mut self, op: AccessOp, [pointer, vector, mask]: [&Operand; 3]) -> Parsed<()> {
         let (count, element) = vector.vector()?;
         mask.require(&vector.ty.with_element(Scalar::BOOL))?;
         let Some(address @ Scalar::Pointer(_)) = pointer.ty.element() else {
@@ -55,12 +42,17 @@ impl Lowering<'_> {
             _ => pointer.require(&vector.ty.with_element(address)).map(|()| 0)?,
         };
         let offset = Pure::Offset { pointer: address.width(), index: Width(32), stride };
-        let element_access = |index: usize| {
+        for index in 0..count {
             let position = self.integer(index as u128, Width(32)).slot;
             let slot = self.temporary(offset, &[pointer.leaf(index), position])?;
             let pointer = Operand { ty: Type::Scalar(address), slot };
-            access(op, &pointer, &Type::Scalar(element), Semantics::Plain, Some(1))
-        };
-        (0..count).map(element_access).collect()
+            let access = access(op, &pointer, &Type::Scalar(element), Semantics::Plain, Some(1))?;
+            let op = Box::new(match op {
+                AccessOp::Load => Op::Load { result: vector.leaf(index), access },
+                _ => Op::Store { value: vector.leaf(index), access },
+            });
+            self.push(Op::Masked { mask: mask.leaf(index), op });
+        }
+        Ok(())
     }
 }

@@ -5,22 +5,16 @@ use wavesmith_device::{
 };
 
 use super::metadata::Attachments;
-use super::padding::in_memory;
-use super::{Lowering, Operand};
-use crate::arith::{Extremum, FastMath, Float, FloatOp, Flushing, IntOp, Integer, Pure, Width};
-use crate::error::{Parsed, invalid, unsupported};
-use crate::program::{MemoryAccess, Op, Pointer, Slot, Update};
-use crate::text::order_named;
-use crate::types::{Field, Scalar, Space, Type};
 
-impl Operand {
-    pub(super) fn pointer(&self) -> Parsed<Pointer> {
-        match self.ty {
-            Type::Scalar(Scalar::Pointer(space)) => Ok(Pointer { slot: self.slot, space }),
-            _ => invalid(format!("expected a pointer, found {}", self.ty)),
-        }
-    }
-}
+use super::{Lowering, Operand};
+use crate::arith::{
+    Extremum, FastMath, Float, FloatOp, Flushing, IntFlags, IntOp, Pure, Resize, Width,
+};
+use crate::error::{Parsed, unsupported};
+use crate::program::{MemoryAccess, Op, Slot, Update};
+use crate::text::order_named;
+use crate::types::{Field, Space, Type};
+use crate::value::Value;
 
 pub(super) fn fields_in_memory(ty: &Type) -> Parsed<Vec<Field>> {
     let fields = ty.fields();
@@ -32,44 +26,12 @@ pub(super) fn fields_in_memory(ty: &Type) -> Parsed<Vec<Field>> {
     Ok(fields)
 }
 
-/// What a read-modify-write computes.
-#[derive(Clone, Copy)]
-pub(super) enum Modification {
-    Exchange,
-    Integer(IntOp),
-    Float(FloatOp),
-}
-
-/// The operation of `atomicrmw` that has this name.
-pub(super) fn modification(name: &str) -> Parsed<(RmwOp, Modification)> {
-    let int = |op, function| (op, Modification::Integer(function));
-    let float = |op, function| (op, Modification::Float(function));
-    Ok(match name {
-        "xchg" => (RmwOp::Xchg, Modification::Exchange),
-        "add" => int(RmwOp::Add, IntOp::Add),
-        "sub" => int(RmwOp::Sub, IntOp::Sub),
-        "and" => int(RmwOp::And, IntOp::And),
-        "nand" => int(RmwOp::Nand, IntOp::Nand),
-        "or" => int(RmwOp::Or, IntOp::Or),
-        "xor" => int(RmwOp::Xor, IntOp::Xor),
-        "min" => int(RmwOp::Min, IntOp::SMin),
-        "max" => int(RmwOp::Max, IntOp::SMax),
-        "umin" => int(RmwOp::UMin, IntOp::UMin),
-        "umax" => int(RmwOp::UMax, IntOp::UMax),
-        "uinc_wrap" => int(RmwOp::UIncWrap, IntOp::UIncWrap),
-        "udec_wrap" => int(RmwOp::UDecWrap, IntOp::UDecWrap),
-        "usub_cond" => int(RmwOp::Other, IntOp::USubCond),
-        "usub_sat" => int(RmwOp::Other, IntOp::USubSat),
-        "fadd" => float(RmwOp::FAdd, FloatOp::FAdd),
-        "fsub" => float(RmwOp::FSub, FloatOp::FSub),
-        "fmin" => float(RmwOp::FMin, FloatOp::Min(Extremum::Loose)),
-        "fmax" => float(RmwOp::FMax, FloatOp::Max(Extremum::Loose)),
-        "fminimum" => float(RmwOp::FMin, FloatOp::Min(Extremum::Nan)),
-        "fmaximum" => float(RmwOp::FMax, FloatOp::Max(Extremum::Nan)),
-        "fminimumnum" => float(RmwOp::FMin, FloatOp::Min(Extremum::Number)),
-        "fmaximumnum" => float(RmwOp::FMax, FloatOp::Max(Extremum::Number)),
-        _ => return unsupported(format!("atomicrmw {name}")),
-    })
+/// The type that memory holds for `ty`. A vector whose elements share bytes is one integer.
+fn in_memory(ty: &Type) -> Type {
+    match ty.bits() {
+        Some(bits) if ty.packs_bits() && bits <= Width::MAX.0.into() => Type::int(bits as u32),
+        _ => ty.clone(),
+    }
 }
 
 pub(super) fn access(
@@ -85,7 +47,7 @@ pub(super) fn access(
 }
 
 impl<'m> Lowering<'m> {
-    pub(super) fn alloca(&mut self) -> Parsed<Operand> {
+    pub fn alloca(&mut self) -> Parsed<Operand> {
         let ty = self.ty()?;
         let count = match self.cursor.at(b',') && self.cursor.peek_second().starts_type() {
             true => self.next_operand()?,
@@ -98,7 +60,7 @@ impl<'m> Lowering<'m> {
         self.allocate(&ty, count.int()?, align)
     }
 
-    pub(super) fn allocate(&mut self, ty: &Type, count: Slot, align: u64) -> Parsed<Operand> {
+    pub fn allocate(&mut self, ty: &Type, count: Slot, align: u64) -> Parsed<Operand> {
         let result = self.fresh(Type::pointer(Space::Private))?;
         self.push(Op::Alloca { result: result.slot, count, size: ty.size(), align });
         Ok(result)
@@ -118,20 +80,18 @@ impl<'m> Lowering<'m> {
             "" => Scope::System,
             _ => return unsupported(format!("syncscope {name}")),
         };
-        Ok(Atomicity {
-            one_address_space: shorter.is_some(),
-            ..Atomicity::new(self.order()?, scope)
-        })
+        let one_address_space = shorter.is_some();
+        Ok(Atomicity { one_address_space, ..Atomicity::new(self.order()?, scope) })
     }
 
     fn order(&mut self) -> Parsed<Order> {
         order_named(self.cursor.word()?).map_or_else(|| unsupported("memory order"), Ok)
     }
 
-    /// Takes the words between `load` or `store` and its type. Gives `None` for an atomic.
+    /// Takes the words between `load` or `store` and its type. Returns `None` for an atomic.
     fn qualifiers(&mut self) -> Option<Semantics> {
         let (atomic, volatile) = (self.cursor.eat_word("atomic"), self.cursor.eat_word("volatile"));
-        // An elementwise atomic is at least as well served by an indivisible one.
+        // One atomic access is a valid way to perform an elementwise one.
         self.cursor.eat_word("elementwise");
         (!atomic).then_some(if volatile { Semantics::Volatile } else { Semantics::Plain })
     }
@@ -140,7 +100,7 @@ impl<'m> Lowering<'m> {
     fn access_tail(&mut self, plain: Option<Semantics>) -> Parsed<(Semantics, Attachments<'m>)> {
         let semantics = match plain {
             Some(semantics) => semantics,
-            // It is weaker than any order of the source, and synchronises with nothing.
+            // It is weaker than any order in the source language, and synchronises with nothing.
             None if self.cursor.rest().contains("unordered") => {
                 self.atomicity().map(|_| Semantics::Plain)?
             }
@@ -149,7 +109,7 @@ impl<'m> Lowering<'m> {
         Ok((semantics, self.attachments()?))
     }
 
-    pub(super) fn load(&mut self) -> Parsed<Operand> {
+    pub fn load(&mut self) -> Parsed<Operand> {
         let plain = self.qualifiers();
         let ty = self.ty()?;
         let loaded = self.fresh(in_memory(&ty))?;
@@ -157,20 +117,21 @@ impl<'m> Lowering<'m> {
         let (semantics, attachments) = self.access_tail(plain)?;
         let mut access =
             access(AccessOp::Load, &pointer, &loaded.ty, semantics, attachments.align)?;
-        let widths = Vec::from_iter(access.fields.iter().map(|it| it.width));
+
+        let has_padding = access.fields.iter().any(|it| !it.width.0.is_multiple_of(8));
         access.fields.iter_mut().for_each(|it| it.width = Width::of_bytes(it.width.bytes()));
         self.push(Op::Load { result: loaded.slot, access });
         if plain.is_none() {
             self.body.operation = "load atomic";
         }
-        let mut result = self.without_padding(loaded, &widths)?;
+        let mut result = if has_padding { self.without_padding(&loaded)? } else { loaded };
         if result.ty != ty {
             result = self.reinterpret(&result, ty)?;
         }
         self.constrain(result, attachments.constraints)
     }
 
-    pub(super) fn store(&mut self) -> Parsed<()> {
+    pub fn store(&mut self) -> Parsed<()> {
         let plain = self.qualifiers();
         let (mut value, pointer) = (self.typed_operand()?, self.next_operand()?);
         if in_memory(&value.ty) != value.ty {
@@ -187,9 +148,38 @@ impl<'m> Lowering<'m> {
         Ok(())
     }
 
+    /// Truncates leaves that were loaded as whole bytes. A leaf is poison unless its extra bits are
+    /// zero, as a store leaves them.
+    fn without_padding(&mut self, loaded: &Operand) -> Parsed<Operand> {
+        let flags = IntFlags { no_unsigned_wrap: true, ..IntFlags::default() };
+        self.map_leaves(loaded, |scalar| {
+            let to = scalar.width();
+            Pure::Resize(Resize { from: Width::of_bytes(to.bytes()), to, signed: false, flags })
+        })
+    }
+
+    /// Adds the padding of an aggregate to the `fields` of its store, which leaves `undef` there.
+    /// Returns the first of the slots to store.
+    fn with_padding(&mut self, value: &Operand, fields: &mut Vec<Field>) -> Parsed<Slot> {
+        let end = |field: &Field| field.offset + field.width.bytes() as u32;
+        let starts = fields.iter().map(|it| it.offset).chain([value.ty.stored_size() as u32]);
+        let gaps = [0].into_iter().chain(fields.iter().map(end)).zip(starts);
+        let padding = Vec::from_iter(gaps.flat_map(|(start, end)| start..end));
+        if padding.is_empty() {
+            return Ok(value.slot);
+        }
+        let (width, mut parts) = (Width(8), Vec::from_iter(fields.drain(..).zip(value.leaves())));
+        let undef = self.literal(Value::undef(width));
+        parts.extend(padding.into_iter().map(|offset| (Field { offset, width }, undef)));
+        parts.sort_by_key(|(field, _)| field.offset);
+        fields.extend(parts.iter().map(|&(field, _)| field));
+        let row = Type::array(parts.len() as u64, Type::int(8))?;
+        Ok(self.gather(row, parts.into_iter().map(|(_, slot)| slot))?.slot)
+    }
+
     /// `text` starts at the opcode.
-    pub(super) fn read_modify_write(&mut self, text: &'m str) -> Parsed<Operand> {
-        // An elementwise atomic is at least as well served by an indivisible one.
+    pub fn read_modify_write(&mut self, text: &'m str) -> Parsed<Operand> {
+        // One atomic access is a valid way to perform an elementwise one.
         while self.cursor.eat_word("volatile") || self.cursor.eat_word("elementwise") {}
         let name = self.cursor.word()?;
         self.body.operation = text[..text.len() - self.cursor.rest().len()].trim_end();
@@ -199,7 +189,7 @@ impl<'m> Lowering<'m> {
         self.modify(name, &pointer, &value, Atomicity { waivers, ..atomicity }, align)
     }
 
-    pub(super) fn modify(
+    pub fn modify(
         &mut self,
         name: &str,
         pointer: &Operand,
@@ -207,45 +197,59 @@ impl<'m> Lowering<'m> {
         mut atomicity: Atomicity,
         align: Option<u64>,
     ) -> Parsed<Operand> {
-        let (op, modification) = modification(name)?;
         atomicity.waivers.unsafe_fp_atomics |= self.body.unsafe_fp_atomics;
-        let update = self.update(modification, value, atomicity.waivers)?;
+        let (op, update) = self.rmw(name, value, atomicity.waivers)?;
         let result = self.fresh(value.ty.clone())?;
-        let access =
-            access(AccessOp::Rmw(op), pointer, &value.ty, Semantics::Atomic(atomicity), align)?;
+        let access = access(op, pointer, &value.ty, Semantics::Atomic(atomicity), align)?;
         self.push(Op::Atomic { result: result.slot, update, access });
         Ok(result)
     }
 
-    pub(super) fn update(
-        &self,
-        modification: Modification,
-        value: &Operand,
-        waivers: Waivers,
-    ) -> Parsed<Update> {
-        let user = self.body.operation;
-        let function = match modification {
-            Modification::Exchange => return Ok(Update::Exchange(value.slot)),
-            Modification::Integer(op) => Pure::Integer(Integer::new(op, value.int_width(user)?)),
-            Modification::Float(op) => {
-                let may_flush = waivers.ignore_denormal_mode || waivers.unsafe_fp_atomics;
-                // The instructions that these permit flush no other type.
-                let mut denormals = self.body.denormals;
-                if may_flush && denormals.float == Flushing::Kept {
-                    denormals.float = Flushing::Either;
-                }
-                Pure::Float(Float {
-                    op,
-                    format: value.float_format(user)?,
-                    math: FastMath::default(),
-                    denormals,
-                })
-            }
+    /// What the operation of `atomicrmw` with this `name` does with `value`.
+    pub fn rmw(&self, name: &str, value: &Operand, waivers: Waivers) -> Parsed<(AccessOp, Update)> {
+        let (user, math, mut denormals) =
+            (self.body.operation, FastMath::default(), self.body.denormals);
+        // The instructions that these waivers permit flush no type but `float`.
+        let may_flush = waivers.ignore_denormal_mode || waivers.unsafe_fp_atomics;
+        if may_flush && denormals.float == Flushing::Kept {
+            denormals.float = Flushing::Either;
+        }
+        let int = |op| value.int_width(user).map(|width| Pure::integer(op, width));
+        let float = |op| {
+            value
+                .float_format(user)
+                .map(|format| Pure::Float(Float { op, format, math, denormals }))
         };
-        Ok(Update::Combine(function, value.slot))
+        let (op, function) = match name {
+            "xchg" => return Ok((AccessOp::Rmw(RmwOp::Xchg), Update::Exchange(value.slot))),
+            "add" => (RmwOp::Add, int(IntOp::Add)?),
+            "sub" => (RmwOp::Sub, int(IntOp::Sub)?),
+            "and" => (RmwOp::And, int(IntOp::And)?),
+            "nand" => (RmwOp::Nand, int(IntOp::Nand)?),
+            "or" => (RmwOp::Or, int(IntOp::Or)?),
+            "xor" => (RmwOp::Xor, int(IntOp::Xor)?),
+            "min" => (RmwOp::Min, int(IntOp::SMin)?),
+            "max" => (RmwOp::Max, int(IntOp::SMax)?),
+            "umin" => (RmwOp::UMin, int(IntOp::UMin)?),
+            "umax" => (RmwOp::UMax, int(IntOp::UMax)?),
+            "uinc_wrap" => (RmwOp::UIncWrap, int(IntOp::UIncWrap)?),
+            "udec_wrap" => (RmwOp::UDecWrap, int(IntOp::UDecWrap)?),
+            "usub_cond" => (RmwOp::Other, int(IntOp::USubCond)?),
+            "usub_sat" => (RmwOp::Other, int(IntOp::USubSat)?),
+            "fadd" => (RmwOp::FAdd, float(FloatOp::FAdd)?),
+            "fsub" => (RmwOp::FSub, float(FloatOp::FSub)?),
+            "fmin" => (RmwOp::FMin, float(FloatOp::Min(Extremum::Loose))?),
+            "fmax" => (RmwOp::FMax, float(FloatOp::Max(Extremum::Loose))?),
+            "fminimum" => (RmwOp::FMin, float(FloatOp::Min(Extremum::Nan))?),
+            "fmaximum" => (RmwOp::FMax, float(FloatOp::Max(Extremum::Nan))?),
+            "fminimumnum" => (RmwOp::FMin, float(FloatOp::Min(Extremum::Number))?),
+            "fmaximumnum" => (RmwOp::FMax, float(FloatOp::Max(Extremum::Number))?),
+            _ => return unsupported(format!("atomicrmw {name}")),
+        };
+        Ok((AccessOp::Rmw(op), Update::Combine(function, value.slot)))
     }
 
-    pub(super) fn compare_exchange(&mut self) -> Parsed<Operand> {
+    pub fn compare_exchange(&mut self) -> Parsed<Operand> {
         while self.cursor.eat_word("weak") || self.cursor.eat_word("volatile") {}
         let (pointer, expected, desired) =
             (self.typed_operand()?, self.next_operand()?, self.next_operand()?);
@@ -263,7 +267,7 @@ impl<'m> Lowering<'m> {
         Ok(result)
     }
 
-    pub(super) fn fence(&mut self) -> Parsed<()> {
+    pub fn fence(&mut self) -> Parsed<()> {
         let Atomicity { order, scope, one_address_space, .. } = self.atomicity()?;
         let node = self.attachments()?.relaxations.unwrap_or_default();
         // The node is one tag, or a list of the nodes of several.

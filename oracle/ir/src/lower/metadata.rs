@@ -18,7 +18,7 @@ pub(super) struct Attachments<'m> {
 }
 
 impl<'m> Lowering<'m> {
-    pub(super) fn attachments(&mut self) -> Parsed<Attachments<'m>> {
+    pub fn attachments(&mut self) -> Parsed<Attachments<'m>> {
         let mut found = Attachments::default();
         while self.cursor.eat(b',') {
             match self.cursor.take() {
@@ -27,20 +27,17 @@ impl<'m> Lowering<'m> {
                     _ => return invalid("an alignment is not a power of two"),
                 },
                 Token::Metadata(kind) => {
-                    let node = self.node();
+                    let (node, waivers) = (self.node(), &mut found.waivers);
                     match kind {
                         "range" => found.constraints.range = self.node_text(node),
                         "nofpclass" => found.constraints.no_fp_class = self.node_text(node),
                         "mmra" => found.relaxations = self.node_text(node),
                         "noundef" => found.constraints.no_undef = true,
                         "fpmath" => found.approximate = true,
-                        "amdgpu.no.fine.grained.memory" => {
-                            found.waivers.no_fine_grained_memory = true
-                        }
-                        "amdgpu.no.remote.memory" => found.waivers.no_remote_memory = true,
+                        "amdgpu.no.fine.grained.memory" => waivers.no_fine_grained_memory = true,
+                        "amdgpu.no.remote.memory" => waivers.no_remote_memory = true,
                         _ => {
-                            found.waivers.ignore_denormal_mode |=
-                                kind.ends_with(".ignore.denormal.mode")
+                            waivers.ignore_denormal_mode |= kind.ends_with(".ignore.denormal.mode")
                         }
                     }
                 }
@@ -50,7 +47,7 @@ impl<'m> Lowering<'m> {
         Ok(found)
     }
 
-    /// Takes a node, and gives its number or, if it is written in place, its braces.
+    /// Takes a node, and returns its number or, if it is written in place, its braces.
     fn node(&mut self) -> &'m str {
         match self.cursor.take() {
             Token::Metadata("") => self.cursor.skip_tree(),

@@ -17,15 +17,14 @@ mod masked;
 mod memory;
 mod metadata;
 mod order;
-mod padding;
-mod texture;
+
 mod types;
 
 use rustc_hash::FxHashMap;
 
-use crate::arith::{Pure, Width};
+use crate::arith::{Format, Pure, Width};
 use crate::error::{Parsed, invalid, unsupported};
-use crate::program::{Compute, Op, Program, Slot, Symbol};
+use crate::program::{Compute, Op, Pointer, Program, Slot, Symbol};
 use crate::text::{Cursor, Definition, Statement};
 use crate::types::{Scalar, Type, too_deep};
 use crate::value::Value;
@@ -41,7 +40,7 @@ const MAX_SLOTS: usize = 1 << 20;
 #[derive(Clone, Debug)]
 struct Operand {
     ty: Type,
-    /// That of its first leaf.
+    /// The slot of its first leaf.
     slot: Slot,
 }
 
@@ -68,10 +67,24 @@ impl Operand {
         }
     }
 
-    fn float_format(&self, user: &str) -> Parsed<crate::arith::Format> {
+    fn float_format(&self, user: &str) -> Parsed<Format> {
         match self.ty.element() {
             Some(Scalar::Float(format)) => Ok(format),
             _ => invalid(format!("`{user}` needs floating-point operands, not {}", self.ty)),
+        }
+    }
+
+    pub fn pointer(&self) -> Parsed<Pointer> {
+        match self.ty {
+            Type::Scalar(Scalar::Pointer(space)) => Ok(Pointer { slot: self.slot, space }),
+            _ => invalid(format!("expected a pointer, found {}", self.ty)),
+        }
+    }
+
+    pub fn vector(&self) -> Parsed<(usize, Scalar)> {
+        match self.ty {
+            Type::Vector(count, scalar) => Ok((count as usize, scalar)),
+            _ => invalid(format!("expected a vector, found {}", self.ty)),
         }
     }
 
@@ -134,12 +147,8 @@ pub(crate) fn kernel<'m>(
 }
 
 impl<'m> Lowering<'m> {
-    /// Parses other text, and comes back.
-    fn within<T>(
-        &mut self,
-        text: &'m str,
-        parse: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<T> {
+    /// Runs `parse` on another text, and then restores the cursor.
+    fn within<T>(&mut self, text: &'m str, parse: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.cursor, Cursor::new(text));
         let result = parse(self);
         self.cursor = outer;
@@ -237,10 +246,19 @@ impl<'m> Lowering<'m> {
         }
     }
 
-    /// Computes a scalar that is only a step towards a result.
+    /// Computes an intermediate scalar.
     fn temporary(&mut self, function: Pure, operands: &[Slot]) -> Parsed<Slot> {
         let result = self.fresh(Type::Scalar(Scalar::BOOL))?.slot;
         self.emit(result, function, operands.iter().copied());
+        Ok(result)
+    }
+
+    /// Applies to each leaf of `value` the function that `choose` gives for the leaf's type.
+    fn map_leaves(&mut self, value: &Operand, choose: impl Fn(Scalar) -> Pure) -> Parsed<Operand> {
+        let result = self.fresh(value.ty.clone())?;
+        for (leaf, (_, scalar)) in value.ty.scalars().into_iter().enumerate() {
+            self.emit(result.slot.plus(leaf), choose(scalar), [value.leaf(leaf)]);
+        }
         Ok(result)
     }
 
@@ -262,7 +280,7 @@ impl<'m> Lowering<'m> {
         for (slot, source) in destination.leaves().zip(sources) {
             let constants = &mut self.kernel.program.constants;
             match (slot, source) {
-                // A literal stays one, for the instructions that need to know it.
+                // A copy of a literal is a literal too, because some instructions require one.
                 (Slot::Constant(_), Slot::Constant(_)) if constants[source.index()].is_some() => {
                     constants[slot.index()] = constants[source.index()];
                 }
@@ -271,7 +289,7 @@ impl<'m> Lowering<'m> {
         }
     }
 
-    /// Makes a value of leaves that lie apart.
+    /// Copies scattered leaves into a new value.
     fn gather(&mut self, ty: Type, leaves: impl IntoIterator<Item = Slot>) -> Parsed<Operand> {
         let result = self.fresh(ty)?;
         self.copy(&result, leaves);

@@ -12,7 +12,7 @@ pub(super) fn space_numbered(number: &str) -> Parsed<Space> {
 }
 
 impl<'m> Lowering<'m> {
-    pub(super) fn ty(&mut self) -> Parsed<Type> {
+    pub fn ty(&mut self) -> Parsed<Type> {
         let ty = match self.cursor.take() {
             Token::Word("void") => Type::Void,
             Token::Word("ptr") => Type::pointer(self.address_space()?),
@@ -24,12 +24,12 @@ impl<'m> Lowering<'m> {
         if self.cursor.at(b'*') { unsupported("typed pointer") } else { Ok(ty) }
     }
 
-    pub(super) fn type_of(&mut self, text: &'m str) -> Parsed<Type> {
+    pub fn type_of(&mut self, text: &'m str) -> Parsed<Type> {
         self.within(text, Self::ty)
     }
 
     /// Takes `addrspace(N)`, if that is next.
-    pub(super) fn address_space(&mut self) -> Parsed<Space> {
+    fn address_space(&mut self) -> Parsed<Space> {
         if !self.cursor.eat_word("addrspace") {
             return Ok(Space::Flat);
         }
@@ -76,7 +76,7 @@ impl<'m> Lowering<'m> {
     }
 }
 
-/// A byte type is an integer, whose doubts are followed bit by bit as well.
+/// A byte type is an integer, since those track undefined bits one by one too.
 fn scalar_named(word: &str) -> Parsed<Scalar> {
     match (word.strip_prefix(['i', 'b']).map(str::parse), word.parse()) {
         (Some(Ok(bits)), _) if (1..=Width::MAX.0).contains(&bits) => Ok(Scalar::Int(Width(bits))),

@@ -1,14 +1,14 @@
 //! Operations between the lanes of a wave.
 //!
 //! LangRef does not say what a poison lane does to its neighbours, and compilers hoist these
-//! operations over the branches that would have made it harmless. So doubt spreads only as far as
-//! the hardware would carry the bits, and reading an inactive lane gives an open value.
+//! operations over the branches that would have made it harmless. So unknown bits spread only as far
+//! as the hardware would move them, and reading an inactive lane gives an open value.
 
 use wavesmith_device::{LaneMask, Stop};
 use wavesmith_gpu::WAVE_SIZE;
 
 use super::register::Register;
-use super::wave::Interpreter;
+use super::{Interpreter, Result};
 use crate::arith::Width;
 use crate::program::{CrossLane, Dpp, Slot};
 use crate::value::Value;
@@ -23,19 +23,15 @@ impl Interpreter<'_> {
         [a, b]: [Slot; 2],
         width: Width,
     ) -> Result<(), Stop> {
-        if let CrossLane::Dpp(dpp) = function
-            && dpp_source(dpp.control, 0).is_err()
-        {
-            return Err(Stop::Unsupported(format!("DPP control {:#x}", dpp.control)));
+        if let CrossLane::Dpp(dpp) = function {
+            dpp_source(dpp.control, 0)?;
         }
         self.frame.update(result, |result, frame| {
-            let wave =
-                Operands { a: frame.get(a), b: frame.get(b), lanes: frame.active.lanes, width };
+            let (a, b, lanes) = (frame.get(a), frame.get(b), frame.active.lanes);
+            let wave = Operands { a, b, lanes, width };
             match wave.uniform_result(function) {
                 Some(value) => result.fill(frame.active, value),
-                None => {
-                    wave.lanes.iter().for_each(|it| result.set(it, wave.lane_result(function, it)))
-                }
+                None => lanes.iter().for_each(|it| result.set(it, wave.lane_result(function, it))),
             }
         });
         Ok(())
@@ -46,31 +42,30 @@ struct Operands<'a> {
     a: &'a Register,
     b: &'a Register,
     lanes: LaneMask,
-    /// That of the result.
+    /// The width of the result.
     width: Width,
 }
 
 impl Operands<'_> {
+    fn open_unless(&self, is_exact: bool, value: Value) -> Value {
+        if is_exact { value } else { Value::open(value.bits, self.width) }
+    }
+
     fn uniform_result(&self, function: CrossLane) -> Option<Value> {
         let Self { a, b, lanes, width } = *self;
         let first = lanes.first()?;
         Some(match function {
             CrossLane::Ballot => {
                 let bits = lanes.filter(|lane| a.get(lane).bits != 0).0.into();
-                let open = (lanes & a.unplain()).0.into();
+                let open = (lanes & a.not_plain()).0.into();
                 Value { open, ..Value::exact(bits) }.extract(0, width)
             }
             CrossLane::ReadFirstLane => a.get(first),
             CrossLane::ReadLane => {
                 let index = b.get(first);
                 let source = index.bits as usize % WAVE_SIZE;
-                let is_sure = index.is_exact() && lanes.iter().all(|lane| b.get(lane) == index);
-                let value = a.get(source);
-                if is_sure && lanes.contains(source) {
-                    value
-                } else {
-                    Value::open(value.bits, width)
-                }
+                let is_uniform = index.is_exact() && lanes.iter().all(|lane| b.get(lane) == index);
+                self.open_unless(is_uniform && lanes.contains(source), a.get(source))
             }
             CrossLane::Reduce(combine) => {
                 let values = lanes.iter().map(|lane| a.get(lane).frozen(width));
@@ -86,8 +81,7 @@ impl Operands<'_> {
             |source: Option<usize>| source.filter(|&it| lanes.contains(it)).map(|it| a.get(it));
         let or_zero = |source| from(source).unwrap_or_default();
         let addressed = |lane| b.get(lane).bits as usize / 4 % WAVE_SIZE;
-        let doubted =
-            |value: Value, sure| if sure { value } else { Value::open(value.bits, width) };
+
         match function {
             CrossLane::InverseBallot => a.get(lane).extract(lane as u32, width),
             CrossLane::CountBelow { first_lane } => {
@@ -96,11 +90,11 @@ impl Operands<'_> {
                 Value::derived(mask.bits.count_ones().into(), width, &[mask])
             }
             CrossLane::BackwardPermute => {
-                doubted(or_zero(Some(addressed(lane))), b.get(lane).is_exact())
+                self.open_unless(b.get(lane).is_exact(), or_zero(Some(addressed(lane))))
             }
             CrossLane::Permute => {
                 let last_writer = lanes.iter().filter(|&it| addressed(it) == lane).last();
-                doubted(or_zero(last_writer), (b.unplain() & lanes).is_empty())
+                self.open_unless((b.not_plain() & lanes).is_empty(), or_zero(last_writer))
             }
             CrossLane::Swizzle(pattern) => or_zero(Some(swizzle_source(pattern.into(), lane))),
             CrossLane::Dpp(dpp) => {
@@ -137,10 +131,8 @@ fn swizzle_source(pattern: usize, lane: usize) -> usize {
     lane & 32 | source & 31
 }
 
-struct UnknownControl;
-
 /// The lane that `lane` reads, if any.
-fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, UnknownControl> {
+fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, Stop> {
     let (column, amount) = (lane % ROW, control % ROW);
     let row_start = lane - column;
     Ok(match control {
@@ -157,6 +149,6 @@ fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, UnknownContr
         0x142 => row_start.checked_sub(1),
         0x143 => (lane >= 32).then_some(31),
         0x150..=0x15f => Some(row_start + amount),
-        _ => return Err(UnknownControl),
+        _ => return Err(Stop::Unsupported(format!("DPP control {control:#x}"))),
     })
 }

@@ -2,16 +2,16 @@
 
 use std::cell::RefCell;
 
-use wavesmith_device::{Certainty, Device, Fault, LaneMask, Place, Semantics, Status, Stop, Word};
+use wavesmith_device::{Access, Certainty, Device, LaneMask, Place, Semantics, Status, Stop, Word};
 
-use super::wave::Interpreter;
+use super::{Interpreter, Result};
 use crate::program::{CrossLane, ImageAction, Op, Slot, Update};
 use crate::types::Field;
 use crate::value::Value;
 use crate::{Guide, Request, Turn};
 
 impl Interpreter<'_> {
-    /// Gives [`Status::Waiting`] if the operation has only been planned.
+    /// Returns [`Status::Waiting`] if the operation has only been planned.
     pub fn perform_guided(
         &mut self,
         op: &Op,
@@ -114,8 +114,9 @@ impl Interpreter<'_> {
         });
         self.frame.active.lanes = lanes;
         let turns = std::mem::replace(&mut device.trace, trace);
-        let entries = turns.accesses().flat_map(|(_, it)| &it.lanes).copied().collect();
-        self.record(device, request.op, request.size, request.semantics, entries);
+        let lanes = turns.accesses().flat_map(|(_, it)| &it.lanes).copied().collect();
+        let Request { op, size, semantics, .. } = *request;
+        self.record(device, Access { op, size: size as u32, semantics, lanes });
         done
     }
 
@@ -125,7 +126,7 @@ impl Interpreter<'_> {
         place: Place,
         size: usize,
         choose: impl FnOnce(Word) -> Word,
-    ) -> Result<(), Fault> {
+    ) -> Result<()> {
         let old = match place {
             Place::Global(address) => device.memory.load(address, size)?,
             Place::Lds(offset) => device.load_lds(self.id.group, offset, size)?,

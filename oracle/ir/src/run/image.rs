@@ -1,8 +1,8 @@
 //! Image loads, stores and atomics. Lowering has already applied the `dmask`.
 
-use wavesmith_device::{Descriptor, Device, Fault, LaneAccess, Place, Semantics, Stop};
+use wavesmith_device::{Access, Descriptor, Device, Fault, LaneAccess, Place, Semantics, Stop};
 
-use super::wave::Interpreter;
+use super::{Interpreter, Result};
 use crate::arith::Texel;
 use crate::program::{ImageAccess, ImageAction, Slot, TexelAddress};
 use crate::types::Field;
@@ -16,56 +16,45 @@ fn vector<const N: usize>(first: Slot) -> [Slot; N] {
 impl Interpreter<'_> {
     pub fn image(&mut self, device: &mut Device, access: &ImageAccess) -> Result<(), Stop> {
         // An event has one size, and lanes may name images with different texels.
-        let mut events: Vec<(usize, Vec<LaneAccess>)> = Vec::new();
-        let mut decoded = None;
+        let (mut events, mut decoded) = (Vec::<Access>::new(), None);
+        let (op, semantics) = (access.op, Semantics::Image);
         for lane in self.frame.active.lanes.iter() {
-            let descriptor = self.descriptor(access, lane, &mut decoded)?;
-            let Some(address) = self.texel_address(access, &descriptor, lane)? else {
+            let (descriptor, Some(address)) = self.locate(access, lane, &mut decoded)? else {
                 self.miss(&access.action, lane);
                 continue;
             };
-            let (size, entry) = self.texel(device, access, lane, &descriptor, address)?;
+            let entry = self.texel(device, access, lane, &descriptor, address)?;
+            let size = descriptor.texel_size() as u32;
             match events.last_mut() {
-                Some((last, lanes)) if *last == size => lanes.push(entry),
-                _ => events.push((size, vec![entry])),
+                Some(last) if last.size == size => last.lanes.push(entry),
+                _ => events.push(Access { op, size, semantics, lanes: vec![entry] }),
             }
         }
-        for (size, lanes) in events {
-            self.record(device, access.op, size, Semantics::Image, lanes);
-        }
+        events.into_iter().for_each(|event| self.record(device, event));
         Ok(())
     }
 
     /// The texel that a lane names, if the image has it.
     pub fn texel_place(&self, access: &ImageAccess, lane: usize) -> Result<Option<Place>, Stop> {
-        let descriptor = self.descriptor(access, lane, &mut None)?;
-        Ok(self.texel_address(access, &descriptor, lane)?.map(Place::Global))
+        Ok(self.locate(access, lane, &mut None)?.1.map(Place::Global))
     }
 
-    /// Most lanes have their neighbour's descriptor, which `last` keeps.
-    fn descriptor(
+    /// A lane's descriptor, and the address of its texel unless that is outside the image, whose only
+    /// mip level is 0. Most lanes have the same descriptor as the lane before, so `last` caches it.
+    fn locate(
         &self,
         access: &ImageAccess,
         lane: usize,
         last: &mut Option<([u32; 8], Descriptor)>,
-    ) -> Result<Descriptor, Stop> {
-        if let TexelAddress::Element(_) = access.address {
-            return Descriptor::decode_buffer(self.words(vector(access.descriptor), lane)?);
-        }
-        let words = self.words(vector(access.descriptor), lane)?;
-        Ok(match *last {
-            Some((known, descriptor)) if known == words => descriptor,
-            _ => last.insert((words, Descriptor::decode(words)?)).1,
-        })
-    }
-
-    /// `None` is outside the image, whose only mip level is 0.
-    fn texel_address(
-        &self,
-        access: &ImageAccess,
-        descriptor: &Descriptor,
-        lane: usize,
-    ) -> Result<Option<u64>, Stop> {
+    ) -> Result<(Descriptor, Option<u64>), Stop> {
+        let descriptor = if let TexelAddress::Element(_) = access.address {
+            Descriptor::decode_buffer(self.words(vector(access.descriptor), lane)?)?
+        } else {
+            match (self.words(vector(access.descriptor), lane)?, *last) {
+                (words, Some((known, descriptor))) if known == words => descriptor,
+                (words, _) => last.insert((words, Descriptor::decode(words)?)).1,
+            }
+        };
         let (coordinates, [level]) = match access.address {
             TexelAddress::Coordinates { coordinates, level } => {
                 (self.words(coordinates, lane)?, self.words([level], lane)?)
@@ -78,10 +67,10 @@ impl Interpreter<'_> {
                 (self.words([index, Slot::ZERO, Slot::ZERO], lane)?, [0])
             }
         };
-        Ok(descriptor.texel_address(coordinates).filter(|_| level == 0))
+        Ok((descriptor, descriptor.texel_address(coordinates).filter(|_| level == 0)))
     }
 
-    fn words<const N: usize>(&self, slots: [Slot; N], lane: usize) -> Result<[u32; N], Fault> {
+    fn words<const N: usize>(&self, slots: [Slot; N], lane: usize) -> Result<[u32; N]> {
         let mut words = [0; N];
         for (word, slot) in words.iter_mut().zip(slots) {
             *word = self.decide(self.frame.get(slot).get(lane), "an image address")? as u32;
@@ -96,8 +85,9 @@ impl Interpreter<'_> {
             ImageAction::Atomic { result, .. } => (result, 1),
             ImageAction::Store(_) => return,
         };
-        (0..leaves)
-            .for_each(|leaf| self.frame.get_mut(result.plus(leaf)).set(lane, Value::exact(0)));
+        for leaf in 0..leaves {
+            self.frame.get_mut(result.plus(leaf)).set(lane, Value::exact(0));
+        }
     }
 
     fn texel(
@@ -107,7 +97,7 @@ impl Interpreter<'_> {
         lane: usize,
         descriptor: &Descriptor,
         address: u64,
-    ) -> Result<(usize, LaneAccess), Fault> {
+    ) -> Result<LaneAccess> {
         let (place, size) = (Place::Global(address), descriptor.texel_size());
         let mut entry = LaneAccess { lane: lane as u8, place, seen: None, left: None };
         let (channel, width) = (descriptor.format(), access.width);
@@ -135,16 +125,10 @@ impl Interpreter<'_> {
                 if width.bytes() != size {
                     return Err(Fault::undefined("an image atomic on a texel of another size"));
                 }
-                entry = self.update(
-                    device,
-                    lane,
-                    place,
-                    &[Field { offset: 0, width }],
-                    result,
-                    update,
-                )?;
+                let fields = [Field { offset: 0, width }];
+                entry = self.update(device, lane, place, &fields, result, update)?;
             }
         }
-        Ok((size, entry))
+        Ok(entry)
     }
 }

@@ -1,11 +1,11 @@
 //! Loads, stores and atomics. Memory sees the lanes of an access in ascending order.
 
 use wavesmith_device::{
-    Access, AccessOp, Certainty, Device, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
-    Semantics, Stop,
+    Access, Certainty, Device, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place, Semantics,
+    Stop,
 };
 
-use super::wave::Interpreter;
+use super::{Interpreter, Result};
 use crate::arith::Width;
 use crate::program::{MemoryAccess, Op, Pointer, Slot, Update};
 use crate::types::{Field, Space};
@@ -17,7 +17,7 @@ fn lower_half(size: usize) -> usize {
 }
 
 /// Adds a leaf to the first eight bytes of an access, which are what the trace keeps.
-fn note(traced: &mut u64, field: &Field, value: &Value) {
+fn add_to_trace(traced: &mut u64, field: &Field, value: &Value) {
     *traced |= (value.bits as u64).unbounded_shl(field.offset.saturating_mul(8));
 }
 
@@ -29,7 +29,7 @@ fn misaligned(place: Place, align: u64) -> Fault {
 
 impl Interpreter<'_> {
     #[inline]
-    pub fn place(&self, space: Space, pointer: Value, align: u64) -> Result<Place, Fault> {
+    pub fn place(&self, space: Space, pointer: Value, align: u64) -> Result<Place> {
         let address = self.decide(pointer, "an address")? as u64;
         let place = match space {
             Space::Flat => Place::of_flat(address),
@@ -40,20 +40,14 @@ impl Interpreter<'_> {
         if address & (align - 1) == 0 { Ok(place) } else { Err(misaligned(place, align)) }
     }
 
-    pub fn read(
-        &self,
-        device: &Device,
-        lane: usize,
-        place: Place,
-        size: usize,
-    ) -> Result<Value, Fault> {
+    pub fn read(&self, device: &Device, lane: usize, place: Place, size: usize) -> Result<Value> {
         let word = match place {
             Place::Private(offset) => return self.private.read(lane, offset, size),
             _ if size > 8 => None,
             Place::Global(address) => Some(device.memory.load(address, size)?),
             Place::Lds(offset) => Some(device.load_lds(self.id.group, offset, size)?),
         };
-        // A word is as doubtful as its worst byte, so look closer at a doubtful one.
+        // A word is only as certain as its least certain byte, so an uncertain one is split.
         if let Some(word) = word.filter(|it| size == 1 || it.certainty < Certainty::Open) {
             return Ok(Value::from_word(word, size));
         }
@@ -70,7 +64,7 @@ impl Interpreter<'_> {
         place: Place,
         size: usize,
         value: Value,
-    ) -> Result<(), Fault> {
+    ) -> Result<()> {
         match (place, value.to_word(size)) {
             (Place::Private(offset), _) => self.private.write(lane, offset, size, value),
             (Place::Global(address), Some(word)) => device.memory.store(address, size, word),
@@ -85,114 +79,88 @@ impl Interpreter<'_> {
     }
 
     /// Records an access, leaving out what no other thread could observe.
-    pub fn record(
-        &self,
-        device: &mut Device,
-        op: AccessOp,
-        size: usize,
-        semantics: Semantics,
-        mut lanes: Vec<LaneAccess>,
-    ) {
-        if !matches!(semantics, Semantics::Atomic(_)) {
-            lanes.retain(|it| !matches!(it.place, Place::Private(_)));
+    pub fn record(&self, device: &mut Device, mut access: Access) {
+        if !matches!(access.semantics, Semantics::Atomic(_)) {
+            access.lanes.retain(|it| !matches!(it.place, Place::Private(_)));
         }
-        if !lanes.is_empty() {
-            let access = Access { op, size: size as u32, semantics, lanes };
+        if !access.lanes.is_empty() {
             device.trace.record(self.id, self.frame.site, EventKind::Access(access));
         }
     }
 
     /// The place of an access that all lanes make at one address.
-    fn common_place(&self, access: &MemoryAccess) -> Result<Option<Place>, Fault> {
+    fn common_place(&self, access: &MemoryAccess) -> Result<Option<Place>> {
         let Pointer { slot, space } = access.pointer;
         let pointer = self.frame.get(slot).common(self.frame.active.lanes);
         pointer.map(|&pointer| self.place(space, pointer, access.align)).transpose()
     }
 
     #[inline]
-    pub fn lane_place(&self, access: &MemoryAccess, lane: usize) -> Result<Place, Fault> {
+    pub fn lane_place(&self, access: &MemoryAccess, lane: usize) -> Result<Place> {
         let Pointer { slot, space } = access.pointer;
         self.place(space, self.frame.get(slot).get(lane), access.align)
     }
 
-    fn trace_buffer(&self) -> Vec<LaneAccess> {
-        Vec::with_capacity(self.frame.active.lanes.0.count_ones() as usize)
+    /// The trace event for `access`, with no lanes in it yet.
+    fn event(&self, access: &MemoryAccess) -> Access {
+        let lanes = Vec::with_capacity(self.frame.active.lanes.0.count_ones() as usize);
+        Access { op: access.op, size: access.size as u32, semantics: access.semantics, lanes }
     }
 
-    pub fn load(
-        &mut self,
-        device: &mut Device,
-        result: Slot,
-        access: &MemoryAccess,
-    ) -> Result<(), Fault> {
+    pub fn load(&mut self, device: &mut Device, result: Slot, access: &MemoryAccess) -> Result<()> {
         let active = self.frame.active;
         let common = self.common_place(access)?;
         if let Some(Place::Private(base)) = common
             && !matches!(access.semantics, Semantics::Atomic(_))
         {
-            return access.fields.iter().enumerate().try_for_each(|(leaf, field)| {
+            for (leaf, &Field { offset, width }) in access.fields.iter().enumerate() {
                 let register = self.frame.get_mut(result.plus(leaf));
-                self.private.read_all(
-                    register,
-                    base.wrapping_add(field.offset),
-                    field.width,
-                    active,
-                )
-            });
+                self.private.read_all(register, base.wrapping_add(offset), width, active)?;
+            }
+            return Ok(());
         }
         let shared = common.is_some_and(|place| !matches!(place, Place::Private(_)));
-        let mut traced = self.trace_buffer();
+        let mut event = self.event(access);
         for lane in active.lanes.iter().take(if shared { 1 } else { usize::MAX }) {
             let (place, mut seen) = (self.lane_place(access, lane)?, 0);
             for (leaf, field) in access.fields.iter().enumerate() {
-                let at = place.offset(field.offset.into());
-                let value =
-                    self.read(device, lane, at, field.width.bytes())?.extract(0, field.width);
-                note(&mut seen, field, &value);
+                let (at, size) = (place.offset(field.offset.into()), field.width.bytes());
+                let value = self.read(device, lane, at, size)?.extract(0, field.width);
+                add_to_trace(&mut seen, field, &value);
                 let register = self.frame.get_mut(result.plus(leaf));
                 if shared { register.fill(active, value) } else { register.set(lane, value) }
             }
             let readers = if shared { active.lanes } else { LaneMask::only(lane) };
             let entry = |lane| LaneAccess { lane: lane as u8, place, seen: Some(seen), left: None };
-            traced.extend(readers.iter().map(entry));
+            event.lanes.extend(readers.iter().map(entry));
         }
-        self.record(device, access.op, access.size, access.semantics, traced);
+        self.record(device, event);
         Ok(())
     }
 
-    pub fn store(
-        &mut self,
-        device: &mut Device,
-        value: Slot,
-        access: &MemoryAccess,
-    ) -> Result<(), Fault> {
+    pub fn store(&mut self, device: &mut Device, value: Slot, access: &MemoryAccess) -> Result<()> {
         if let Some(Place::Private(base)) = self.common_place(access)?
             && !matches!(access.semantics, Semantics::Atomic(_))
         {
             let active = self.active_in_wave();
-            return access.fields.iter().enumerate().try_for_each(|(leaf, field)| {
-                let (register, at) =
-                    (self.frame.get(value.plus(leaf)), base.wrapping_add(field.offset));
-                self.private.write_all(register, at, field.width.bytes(), active)
-            });
+            for (leaf, &Field { offset, width }) in access.fields.iter().enumerate() {
+                let (register, at) = (self.frame.get(value.plus(leaf)), base.wrapping_add(offset));
+                self.private.write_all(register, at, width.bytes(), active)?;
+            }
+            return Ok(());
         }
-        let mut traced = self.trace_buffer();
+        let mut event = self.event(access);
         for lane in self.frame.active.lanes.iter() {
             let (place, mut left) = (self.lane_place(access, lane)?, 0);
             for (leaf, field) in access.fields.iter().enumerate() {
                 let value = self.frame.get(value.plus(leaf)).get(lane);
-                self.write(
-                    device,
-                    lane,
-                    place.offset(field.offset.into()),
-                    field.width.bytes(),
-                    value,
-                )?;
-                note(&mut left, field, &value);
+                let at = place.offset(field.offset.into());
+                self.write(device, lane, at, field.width.bytes(), value)?;
+                add_to_trace(&mut left, field, &value);
             }
-            traced.push(LaneAccess { lane: lane as u8, place, seen: None, left: Some(left) });
+            event.lanes.push(LaneAccess { lane: lane as u8, place, seen: None, left: Some(left) });
         }
-        self.record(device, access.op, access.size, access.semantics, traced);
+        self.record(device, event);
         Ok(())
     }
 
@@ -216,13 +184,13 @@ impl Interpreter<'_> {
         result: Slot,
         update: Update,
         access: &MemoryAccess,
-    ) -> Result<(), Fault> {
-        let mut traced = self.trace_buffer();
+    ) -> Result<()> {
+        let mut event = self.event(access);
         for lane in self.frame.active.lanes.iter() {
             let place = self.lane_place(access, lane)?;
-            traced.push(self.update(device, lane, place, &access.fields, result, update)?);
+            event.lanes.push(self.update(device, lane, place, &access.fields, result, update)?);
         }
-        self.record(device, access.op, access.size, access.semantics, traced);
+        self.record(device, event);
         Ok(())
     }
 
@@ -235,7 +203,7 @@ impl Interpreter<'_> {
         fields: &[Field],
         result: Slot,
         update: Update,
-    ) -> Result<LaneAccess, Fault> {
+    ) -> Result<LaneAccess> {
         let (mut seen, mut left) = (0, None);
         for (leaf, field) in fields.iter().enumerate() {
             let (at, size) = (place.offset(field.offset.into()), field.width.bytes());
@@ -250,20 +218,19 @@ impl Interpreter<'_> {
                     let (expected, desired) = (operand(expected), operand(desired));
                     let equal = expected.bits == old.bits;
                     // A loop that retries with what it read succeeds whatever those bits were.
-                    if expected != old
-                        && (expected.bits ^ old.bits) & !(expected.unknown() | old.unknown()) == 0
-                    {
+                    let known = !(expected.unknown() | old.unknown());
+                    if expected != old && (expected.bits ^ old.bits) & known == 0 {
                         self.decide(Value::open(0, Width(1)), "a comparison")?;
                     }
                     self.frame.get_mut(result.plus(1)).set(lane, Value::exact(equal.into()));
                     equal.then_some(desired)
                 }
             };
-            note(&mut seen, field, &old);
+            add_to_trace(&mut seen, field, &old);
             self.frame.get_mut(result.plus(leaf)).set(lane, old);
             if let Some(new) = new {
                 self.write(device, lane, at, size, new)?;
-                note(left.get_or_insert(0), field, &new);
+                add_to_trace(left.get_or_insert(0), field, &new);
             }
         }
         Ok(LaneAccess { lane: lane as u8, place, seen: Some(seen), left })

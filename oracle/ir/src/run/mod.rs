@@ -13,42 +13,39 @@ mod wave;
 use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashSet;
-use wavesmith_device::{Argument, Device, Launch, Protection, Schedule, Segment, Shape};
+use wavesmith_device::{Argument, Device, Fault, Launch, Protection, Schedule, Segment, Shape};
 
-use crate::program::{Program, Slot, Symbol, Variable};
+use crate::program::{Program, Symbol, Variable};
 use crate::value::Value;
 use crate::{Guide, Interpretation, Kernel, LaunchError, Parameter, ParameterKind};
 use register::Register;
 use wave::{Dispatch, Interpreter};
+
+type Result<T, E = Fault> = std::result::Result<T, E>;
 
 const POINTER_SIZE: usize = 8;
 const LDS_POINTER_SIZE: usize = 4;
 const PACKET_SIZE: usize = 64;
 const HIDDEN_ARGUMENTS_SIZE: usize = 256;
 
-pub(crate) fn check_arguments(
-    parameters: &[Parameter],
-    launch: &Launch,
-) -> Result<(), LaunchError> {
+fn check_arguments(parameters: &[Parameter], launch: &Launch) -> Result<(), LaunchError> {
     let (expected, given) = (parameters.len(), launch.arguments.len());
     if expected != given {
         return Err(LaunchError::ArgumentCount { expected, given });
     }
     for (index, (parameter, argument)) in parameters.iter().zip(&launch.arguments).enumerate() {
-        let (expected, given) = match (parameter.kind, argument) {
-            (ParameterKind::Pointer, Argument::Value(bytes) | Argument::Struct { bytes, .. }) => {
-                (POINTER_SIZE, bytes.len())
-            }
+        let given = match (parameter.kind, argument) {
+            (_, Argument::Value(bytes)) => bytes.len(),
+            (ParameterKind::LdsPointer, _) => return Err(LaunchError::NotAPointer { index }),
+            (_, Argument::Struct { bytes, .. }) => bytes.len(),
             (ParameterKind::Pointer, _) => continue,
-            (ParameterKind::LdsPointer, Argument::Value(bytes)) => (LDS_POINTER_SIZE, bytes.len()),
-            (
-                ParameterKind::Value { size },
-                Argument::Value(bytes) | Argument::Struct { bytes, .. },
-            ) => (size, bytes.len()),
-            (ParameterKind::Value { size }, Argument::Image(_)) => (size, POINTER_SIZE),
-            (ParameterKind::Value { .. } | ParameterKind::LdsPointer, _) => {
-                return Err(LaunchError::NotAPointer { index });
-            }
+            (_, Argument::Image(_)) => POINTER_SIZE,
+            _ => return Err(LaunchError::NotAPointer { index }),
+        };
+        let expected = match parameter.kind {
+            ParameterKind::Pointer => POINTER_SIZE,
+            ParameterKind::LdsPointer => LDS_POINTER_SIZE,
+            ParameterKind::Value { size } => size,
         };
         if expected != given {
             return Err(LaunchError::ArgumentSize { index, expected, given });
@@ -64,53 +61,44 @@ pub(crate) fn execute(
     (schedule, fuel): (Schedule, u64),
     displacement: usize,
     guide: Option<&RefCell<dyn Guide + '_>>,
-) -> Interpretation {
+) -> Result<Interpretation, LaunchError> {
+    check_arguments(&kernel.parameters, launch)?;
     let program = &kernel.program;
     let lds_size = displacement + program.lds_size + launch.shape.shared_bytes as usize;
     let mut device = Device::new(launch, lds_size);
-    let (addresses, arguments) = load(program, displacement, &mut device);
-    let constants = link(program, &addresses);
+    let (constants, arguments) = load(program, displacement, &mut device);
     for variable in &program.variables {
         if let Variable::Global { size, writable, contents } = variable {
-            let bits = |slot: Slot| constants[slot.index()].bits;
-            let fields = contents
-                .iter()
-                .map(|&(at, slot)| (at.offset as usize, at.width.bytes(), bits(slot)));
+            let fields = contents.iter().map(|(field, slot)| {
+                (field.offset as usize, field.width.bytes(), constants[slot.index()].bits)
+            });
             let protection = if *writable { Protection::Writable } else { Protection::ReadOnly };
             device.memory.allocate(Segment::from_bytes(record(*size, fields)), protection);
         }
     }
-    let constants = constants.into_iter().map(Register::uniform).collect();
-    let dispatch =
-        Dispatch { program, constants, displacement, relied_on_open_value: Cell::new(None) };
+    let dispatch = Dispatch {
+        program,
+        constants: constants.into_iter().map(Register::uniform).collect(),
+        arguments,
+        displacement,
+        // The cast shortens the guide's lifetime to that of the dispatch.
+        guide: guide.map(|it| it as &RefCell<dyn Guide>),
+        relied_on_open_value: Cell::new(None),
+    };
     let shape = launch.shape;
-    // The waves borrow it for no longer than the dispatch.
-    let guide = guide.map(|it| it as &RefCell<dyn Guide>);
-    let waves =
-        shape.waves().map(|id| Interpreter::new(&dispatch, guide, id, shape, &arguments)).collect();
+    let waves = shape.waves().map(|id| Interpreter::new(&dispatch, id, shape)).collect();
     let execution = device.run(waves, schedule, fuel);
     // Few of the names differ, so only those are copied.
     let names: FxHashSet<_> = execution.executed().map(|site| kernel.operation(site)).collect();
     let operations =
         names.into_iter().map(|name| name.replace("atomicrmw volatile", "atomicrmw")).collect();
-    Interpretation {
-        execution,
-        relied_on_open_value: dispatch.relied_on_open_value.get(),
-        operations,
-    }
+    let relied_on_open_value = dispatch.relied_on_open_value.get();
+    Ok(Interpretation { execution, relied_on_open_value, operations })
 }
 
-/// The value of each [`Symbol`].
-struct Addresses {
-    variables: Vec<u64>,
-    packet: u64,
-    arguments: u64,
-    hidden_arguments: u64,
-}
-
-/// Allocates the arguments and the packet, and gives the leaves of the kernel's parameters too. The
-/// variables, which may point to each other, must be allocated next.
-fn load(program: &Program, displacement: usize, device: &mut Device) -> (Addresses, Vec<Value>) {
+/// Allocates the arguments and the dispatch packet, and returns the constant pool and the leaves of
+/// the kernel's arguments. The variables, which may point to each other, must be allocated next.
+fn load(program: &Program, displacement: usize, device: &mut Device) -> (Vec<Value>, Vec<Value>) {
     if displacement > 0 {
         device.memory.allocate(Segment::undefined(displacement), Protection::ReadOnly);
     }
@@ -147,22 +135,22 @@ fn load(program: &Program, displacement: usize, device: &mut Device) -> (Address
         Variable::Lds { offset } => Some((displacement + offset) as u64),
         Variable::Global { .. } => upcoming.next(),
     });
-    let hidden_arguments = arguments + hidden_offset as u64;
-    (Addresses { variables: variables.collect(), packet, arguments, hidden_arguments }, leaves)
+    let (variables, hidden) = (Vec::from_iter(variables), arguments + hidden_offset as u64);
+    let constants = link(program, |symbol| match symbol {
+        Symbol::Variable(index) => variables[index],
+        Symbol::DispatchPacket => packet,
+        Symbol::Arguments => arguments,
+        Symbol::HiddenArguments => hidden,
+        Symbol::Zeros => hidden + HIDDEN_ARGUMENTS_SIZE as u64 - 16,
+    });
+    (constants, leaves)
 }
 
-/// Evaluates the pool of constants.
-fn link(program: &Program, addresses: &Addresses) -> Vec<Value> {
+/// Evaluates the constant pool.
+fn link(program: &Program, address_of: impl Fn(Symbol) -> u64) -> Vec<Value> {
     let mut constants: Vec<_> = program.constants.iter().map(|it| it.unwrap_or_default()).collect();
     for &(slot, symbol) in &program.symbols {
-        let address = match symbol {
-            Symbol::Variable(index) => addresses.variables[index],
-            Symbol::DispatchPacket => addresses.packet,
-            Symbol::Arguments => addresses.arguments,
-            Symbol::HiddenArguments => addresses.hidden_arguments,
-            Symbol::Zeros => addresses.hidden_arguments + HIDDEN_ARGUMENTS_SIZE as u64 - 16,
-        };
-        constants[slot.index()] = Value::exact(address.into());
+        constants[slot.index()] = Value::exact(address_of(symbol).into());
     }
     for expression in &program.constant_expressions {
         let operands = expression.operands.map(|slot| constants[slot.index()]);
@@ -193,7 +181,7 @@ fn dispatch_packet(shape: Shape, lds_size: usize, arguments: u64) -> Segment {
     Segment::from_bytes(record(PACKET_SIZE, axes.chain(others)))
 }
 
-/// Before code object 5 they start with the global offset, which is zero like all else here.
+/// Before code object 5 they start with the global offset, and all of them are zero.
 fn hidden_arguments(shape: Shape, modern: bool) -> Vec<u8> {
     let axes = (0..3).flat_map(|axis| {
         [(4 * axis, 4, shape.groups[axis].into()), (12 + 2 * axis, 2, shape.block[axis].into())]

@@ -5,8 +5,8 @@
 
 use wavesmith_device::{Fault, Place, Stop};
 
-use super::alu;
 use super::register::{Active, Register};
+use super::{Result, alu};
 use crate::arith::{Pure, Width};
 use crate::value::Value;
 
@@ -76,7 +76,7 @@ impl Private {
         Ok(start as u32)
     }
 
-    /// Undefines the alloca that starts at `offset`.
+    /// Makes undefined the contents of the alloca that starts at `offset`.
     pub fn forget(&mut self, offset: u32, active: Active) {
         let cells = self.cells.iter_mut().zip(&self.extents).skip(offset as usize / CELL);
         for (cell, &extent) in cells.take_while(|&(_, &extent)| extent != 0) {
@@ -84,7 +84,7 @@ impl Private {
         }
     }
 
-    fn check(&self, offset: u32, size: usize) -> Result<(), Fault> {
+    fn check(&self, offset: u32, size: usize) -> Result<()> {
         let inside = pieces(offset, size).all(|piece| {
             let extent = self.extents.get(piece.cell).copied().unwrap_or(0);
             piece.in_cell + piece.width.0 <= 8 * u32::from(extent)
@@ -92,7 +92,7 @@ impl Private {
         if inside { Ok(()) } else { Err(Fault::out_of_bounds(Place::Private(offset), size)) }
     }
 
-    pub fn read(&self, lane: usize, offset: u32, size: usize) -> Result<Value, Fault> {
+    pub fn read(&self, lane: usize, offset: u32, size: usize) -> Result<Value> {
         self.check(offset, size)?;
         Ok(pieces(offset, size).fold(Value::exact(0), |value, piece| {
             let part = self.cells[piece.cell].get(lane).extract(piece.in_cell, piece.width);
@@ -100,13 +100,7 @@ impl Private {
         }))
     }
 
-    pub fn write(
-        &mut self,
-        lane: usize,
-        offset: u32,
-        size: usize,
-        value: Value,
-    ) -> Result<(), Fault> {
+    pub fn write(&mut self, lane: usize, offset: u32, size: usize, value: Value) -> Result<()> {
         self.check(offset, size)?;
         for piece in pieces(offset, size) {
             let cell = &mut self.cells[piece.cell];
@@ -123,7 +117,7 @@ impl Private {
         offset: u32,
         width: Width,
         active: Active,
-    ) -> Result<(), Fault> {
+    ) -> Result<()> {
         let (cell, from) = (offset as usize / CELL, 8 * (offset % CELL as u32));
         self.check(offset, width.bytes())?;
         if from + width.0 > 64 {
@@ -146,9 +140,9 @@ impl Private {
         offset: u32,
         size: usize,
         active: Active,
-    ) -> Result<(), Fault> {
+    ) -> Result<()> {
         self.check(offset, size)?;
-        let is_plain = (value.unplain() & active.lanes).is_empty();
+        let is_plain = (value.not_plain() & active.lanes).is_empty();
         for Piece { cell, in_cell, in_value, width } in pieces(offset, size) {
             let replaces_cell = width.bytes() == usize::from(self.extents[cell]);
             if replaces_cell && width.bytes() == size && is_plain {

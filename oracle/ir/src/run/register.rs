@@ -49,7 +49,7 @@ impl Register {
 
     /// The lanes that a `u64` cannot describe.
     #[inline]
-    pub fn unplain(&self) -> LaneMask {
+    pub fn not_plain(&self) -> LaneMask {
         if self.shared.is_plain() { self.special } else { self.special | self.sharing }
     }
 
@@ -99,8 +99,7 @@ impl Register {
 
     /// Gives all of `lanes` one value. The other `live` lanes keep theirs.
     #[inline]
-    pub fn fill(&mut self, lanes: Active, value: Value) {
-        let Active { lanes, live } = lanes;
+    pub fn fill(&mut self, Active { lanes, live }: Active, value: Value) {
         let others = self.sharing & live & !lanes;
         if !others.is_empty() && self.shared != value {
             return self.fill_beside(lanes, others, value);
@@ -110,7 +109,7 @@ impl Register {
         self.special &= !lanes;
     }
 
-    /// The lanes that run now are the likelier to be read soon, so they take the shared form.
+    /// The lanes that run now are more likely to be read soon, so they take the shared form.
     fn fill_beside(&mut self, lanes: LaneMask, others: LaneMask, value: Value) {
         let old = std::mem::replace(&mut self.shared, value);
         if old.is_plain() {
@@ -129,14 +128,14 @@ impl Register {
         if let Some(&value) = source.common(active.lanes) {
             return self.fill(active, value);
         }
-        let unplain = source.unplain() & active.lanes;
+        let not_plain = source.not_plain() & active.lanes;
         let (from, to) = (source.plain(active.lanes), self.make_plain(active.lanes));
         if active.lanes == active.live {
             *to = from;
         } else {
             active.lanes.iter().for_each(|lane| to[lane] = from[lane]);
         }
-        unplain.iter().for_each(|lane| self.set(lane, source.get(lane)));
+        not_plain.iter().for_each(|lane| self.set(lane, source.get(lane)));
     }
 }
 

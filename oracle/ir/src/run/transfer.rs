@@ -1,8 +1,8 @@
-//! `memcpy`, `memmove` and `memset`. What is known about each bit travels with it.
+//! `memcpy`, `memmove` and `memset`. They preserve what is known about each bit.
 
-use wavesmith_device::{AccessOp, Device, Fault, LaneAccess, LaneMask};
+use wavesmith_device::{Access, AccessOp, Device, LaneAccess, LaneMask};
 
-use super::wave::Interpreter;
+use super::{Interpreter, Result};
 use crate::arith::Width;
 use crate::program::{Pointer, Source, Transfer};
 
@@ -14,7 +14,7 @@ fn chunks(length: usize) -> impl Iterator<Item = (i64, usize)> {
 }
 
 impl Interpreter<'_> {
-    pub fn transfer(&mut self, device: &mut Device, transfer: &Transfer) -> Result<(), Fault> {
+    pub fn transfer(&mut self, device: &mut Device, transfer: &Transfer) -> Result<()> {
         // An event has one size, so lanes go together only if their lengths agree.
         let mut rest = self.frame.active.lanes;
         while let Some(first) = rest.first() {
@@ -36,7 +36,7 @@ impl Interpreter<'_> {
         transfer: &Transfer,
         lanes: LaneMask,
         length: usize,
-    ) -> Result<(), Fault> {
+    ) -> Result<()> {
         let (mut loads, mut stores, mut buffer) = (Vec::new(), Vec::new(), Vec::new());
         for lane in lanes.iter() {
             let locate =
@@ -65,8 +65,9 @@ impl Interpreter<'_> {
             }
             stores.push(LaneAccess { lane: lane as u8, place: destination, seen: None, left });
         }
-        self.record(device, AccessOp::Load, length, transfer.semantics, loads);
-        self.record(device, AccessOp::Store, length, transfer.semantics, stores);
+        let (size, semantics) = (length as u32, transfer.semantics);
+        self.record(device, Access { op: AccessOp::Load, size, semantics, lanes: loads });
+        self.record(device, Access { op: AccessOp::Store, size, semantics, lanes: stores });
         Ok(())
     }
 }

@@ -9,12 +9,12 @@ use wavesmith_device::{
     Device, EventKind, Fault, FaultKind, LaneMask, Shape, Site, Status, Stop, Wave, WaveId,
 };
 
-use super::alu;
 use super::private::Private;
 use super::register::{Active, Register};
+use super::{Result, alu};
 use crate::Guide;
 use crate::arith::Width;
-use crate::program::{Invocation, Op, Program, Slot};
+use crate::program::{Edge, Invocation, Op, Program, Routine, Slot};
 use crate::value::Value;
 
 const MAX_CALL_DEPTH: usize = 256;
@@ -23,8 +23,11 @@ const MAX_CALL_DEPTH: usize = 256;
 pub(super) struct Dispatch<'p> {
     pub program: &'p Program,
     pub constants: Vec<Register>,
+    /// The leaves of the kernel's arguments.
+    pub arguments: Vec<Value>,
     /// The bytes of private memory before the first alloca.
     pub displacement: usize,
+    pub guide: Option<&'p RefCell<dyn Guide + 'p>>,
     pub relied_on_open_value: Cell<Option<Site>>,
 }
 
@@ -45,6 +48,16 @@ pub(super) struct Frame<'p> {
     pub site: Site,
     /// The running lanes, among those that made the call.
     pub active: Active,
+}
+
+impl Dispatch<'_> {
+    /// The frame in which `lanes` enter `routine`.
+    fn frame(&self, routine: usize, mut locals: Vec<Register>, lanes: LaneMask) -> Frame<'_> {
+        let Routine { entry: site, slots, .. } = self.program.routines[routine];
+        locals.resize_with(slots, Register::default);
+        let (constants, active) = (&self.constants, Active { lanes, live: lanes });
+        Frame { routine, locals, constants, waiting: Vec::new(), private_top: 0, site, active }
+    }
 }
 
 impl Frame<'_> {
@@ -85,8 +98,7 @@ impl Frame<'_> {
 
 pub(super) struct Interpreter<'p> {
     dispatch: &'p Dispatch<'p>,
-    pub guide: Option<&'p RefCell<dyn Guide + 'p>>,
-    /// The time that the guide has planned for the access at which the wave stands.
+    /// The time that the guide has planned for the access that the wave is waiting to make.
     pub due: Option<u64>,
     pub id: WaveId,
     pub frame: Frame<'p>,
@@ -114,37 +126,12 @@ impl Wave for Interpreter<'_> {
 }
 
 impl<'p> Interpreter<'p> {
-    pub fn new(
-        dispatch: &'p Dispatch<'p>,
-        guide: Option<&'p RefCell<dyn Guide + 'p>>,
-        id: WaveId,
-        shape: Shape,
-        arguments: &[Value],
-    ) -> Self {
-        let routines = &dispatch.program.routines;
-        let mut locals: Vec<_> = arguments.iter().copied().map(Register::uniform).collect();
-        locals.resize_with(routines[0].slots, Register::default);
-        let lanes = shape.live_lanes(id);
-        let frame = Frame {
-            routine: 0,
-            locals,
-            constants: &dispatch.constants,
-            waiting: Vec::new(),
-            private_top: 0,
-            site: routines[0].entry,
-            active: Active { lanes, live: lanes },
-        };
-        let spare_locals = vec![Vec::new(); routines.len()];
-        Self {
-            dispatch,
-            guide,
-            due: None,
-            id,
-            frame,
-            callers: Vec::new(),
-            spare_locals,
-            private: Private::after(dispatch.displacement),
-        }
+    pub fn new(dispatch: &'p Dispatch<'p>, id: WaveId, shape: Shape) -> Self {
+        let arguments = dispatch.arguments.iter().copied().map(Register::uniform).collect();
+        let frame = dispatch.frame(0, arguments, shape.live_lanes(id));
+        let spare_locals = vec![Vec::new(); dispatch.program.routines.len()];
+        let private = Private::after(dispatch.displacement);
+        Self { dispatch, due: None, id, frame, callers: Vec::new(), spare_locals, private }
     }
 
     /// Runs what is left of the current instruction.
@@ -171,7 +158,7 @@ impl<'p> Interpreter<'p> {
                     return self.resume(device);
                 }
                 Op::Return => return self.resume(device),
-                _ => match self.guide {
+                _ => match self.dispatch.guide {
                     None => self.perform(op, device)?,
                     Some(guide) => {
                         if self.perform_guided(op, device, guide)? == Status::Waiting {
@@ -187,6 +174,7 @@ impl<'p> Interpreter<'p> {
 
     pub fn perform(&mut self, op: &Op, device: &mut Device) -> Result<(), Stop> {
         let lanes = self.frame.active.lanes;
+        let undefined = |what: &str| Err(Fault::undefined(what).into());
         match *op {
             Op::CrossLane { result, function, operands, width } => {
                 self.cross_lane(result, function, operands, width)?;
@@ -197,26 +185,24 @@ impl<'p> Interpreter<'p> {
                 lanes.iter().for_each(|it| bits[it] = shape.item_id(self.id, it)[axis].into());
             }
             Op::GroupId { result, axis } => {
-                self.frame
-                    .fill(result, Value::exact(device.shape().group_id(self.id)[axis].into()));
+                let id = device.shape().group_id(self.id)[axis];
+                self.frame.fill(result, Value::exact(id.into()));
             }
             Op::Clock(result) => {
                 self.frame.fill(result, Value::open(device.clock().into(), Width(64)))
             }
             Op::CheckDivision { dividend, divisor, width, signed } => {
-                self.check_division(dividend, divisor, width, signed)?;
+                self.check_division([dividend, divisor], width, signed)?;
             }
             Op::CheckDefined(slot) => {
                 let register = self.frame.get(slot);
-                if (register.unplain() & lanes).iter().any(|it| !register.get(it).is_defined()) {
-                    return Err(
-                        Fault::undefined("undef or poison where `noundef` forbids it").into()
-                    );
+                if (register.not_plain() & lanes).iter().any(|it| !register.get(it).is_defined()) {
+                    return undefined("undef or poison where `noundef` forbids it");
                 }
             }
             Op::Assume(slot) => {
                 if self.frame.values(slot).any(|(_, it)| it.poison || it == Value::exact(0)) {
-                    return Err(Fault::undefined("an assumption that does not hold").into());
+                    return undefined("an assumption that does not hold");
                 }
             }
             Op::Alloca { result, count, size, align } => {
@@ -237,7 +223,7 @@ impl<'p> Interpreter<'p> {
             Op::Fence(fence) => {
                 device.trace.record(self.id, self.frame.site, EventKind::Fence(fence, lanes));
             }
-            Op::Unreachable => return Err(Fault::undefined("`unreachable` is reached").into()),
+            Op::Unreachable => return undefined("`unreachable` is reached"),
             Op::Trap => return Err(Fault::new(FaultKind::Trap, "a trap").into()),
             Op::Unsupported(ref construct) => return Err(Stop::Unsupported(construct.clone())),
             Op::Compute(_)
@@ -246,23 +232,23 @@ impl<'p> Interpreter<'p> {
             | Op::Jump(_)
             | Op::Switch { .. }
             | Op::Return => {
-                unreachable!("`step` performs these")
+                unreachable!("`run` performs these")
             }
         }
         Ok(())
     }
 
-    /// The bits of a value that decides what happens next, as `role` says.
+    /// The bits of a value that is used as a branch condition, an address or in another such `role`.
     #[inline]
-    pub fn decide(&self, value: Value, role: &str) -> Result<u128, Fault> {
+    pub fn decide(&self, value: Value, role: &str) -> Result<u128> {
         if !value.is_exact() {
-            self.note_doubt(value, role)?;
+            self.check_inexact(value, role)?;
         }
         Ok(value.bits)
     }
 
     #[cold]
-    fn note_doubt(&self, value: Value, role: &str) -> Result<(), Fault> {
+    fn check_inexact(&self, value: Value, role: &str) -> Result<()> {
         if !value.is_defined() {
             let kind = if value.poison { "poison" } else { "undef" };
             return Err(Fault::undefined(format!("{role} that is {kind}")));
@@ -272,15 +258,9 @@ impl<'p> Interpreter<'p> {
         Ok(())
     }
 
-    fn check_division(
-        &self,
-        dividend: Slot,
-        divisor: Slot,
-        width: Width,
-        signed: bool,
-    ) -> Result<(), Stop> {
-        let dividend = self.frame.get(dividend);
-        for (lanes, divisor) in self.frame.values(divisor) {
+    fn check_division(&self, operands: [Slot; 2], width: Width, signed: bool) -> Result<(), Stop> {
+        let (dividend, divisors) = (self.frame.get(operands[0]), self.frame.values(operands[1]));
+        for (lanes, divisor) in divisors {
             if divisor.poison || divisor.bits & !divisor.undef == 0 {
                 return Err(match divisor.open {
                     0 => Fault::undefined("a division by zero, undef or poison").into(),
@@ -297,15 +277,10 @@ impl<'p> Interpreter<'p> {
         Ok(())
     }
 
-    fn switch(
-        &mut self,
-        selector: Slot,
-        cases: &[(u128, usize)],
-        default: usize,
-    ) -> Result<(), Fault> {
+    fn switch(&mut self, selector: Slot, cases: &[(u128, usize)], default: usize) -> Result<()> {
         let (register, mut rest) = (self.frame.get(selector), self.frame.active.lanes);
-        let unplain = register.unplain() & rest;
-        for lane in unplain.iter() {
+        let not_plain = register.not_plain() & rest;
+        for lane in not_plain.iter() {
             self.decide(register.get(lane), "a branch condition")?;
         }
         if let Some(value) = register.common(rest) {
@@ -316,8 +291,8 @@ impl<'p> Interpreter<'p> {
         let plain = register.plain(rest);
         for &(bits, edge) in cases {
             let register = self.frame.get(selector);
-            let lanes = (rest & !unplain).filter(|lane| u128::from(plain[lane]) == bits)
-                | (rest & unplain).filter(|lane| register.get(lane).bits == bits);
+            let lanes = (rest & !not_plain).filter(|lane| u128::from(plain[lane]) == bits)
+                | (rest & not_plain).filter(|lane| register.get(lane).bits == bits);
             self.take_edge(edge, lanes);
             rest &= !lanes;
         }
@@ -329,7 +304,7 @@ impl<'p> Interpreter<'p> {
         if lanes.is_empty() {
             return;
         }
-        if let Some(guide) = self.guide.filter(|_| lanes != self.frame.active.lanes) {
+        if let Some(guide) = self.dispatch.guide.filter(|_| lanes != self.frame.active.lanes) {
             guide.borrow_mut().split(self.id, self.frame.site, lanes);
         }
         let edge = &self.dispatch.program.routines[self.frame.routine].edges[edge];
@@ -338,12 +313,10 @@ impl<'p> Interpreter<'p> {
                 register.copy_from(frame.get(source), frame.active.only(lanes));
             });
         }
-        let waiting = &mut self.frame.waiting;
-        match waiting.binary_search_by(|it| edge.rank.cmp(&it.rank)) {
+        let (waiting, Edge { rank, target, .. }) = (&mut self.frame.waiting, edge);
+        match waiting.binary_search_by(|it| rank.cmp(&it.rank)) {
             Ok(index) => waiting[index].lanes |= lanes,
-            Err(index) => {
-                waiting.insert(index, Waiting { rank: edge.rank, target: edge.target, lanes })
-            }
+            Err(index) => waiting.insert(index, Waiting { rank: *rank, target: *target, lanes }),
         }
     }
 
@@ -370,23 +343,12 @@ impl<'p> Interpreter<'p> {
         if self.callers.len() == MAX_CALL_DEPTH {
             return Err(Stop::Unsupported(format!("calls nested over {MAX_CALL_DEPTH} deep")));
         }
-        let routine = &self.dispatch.program.routines[invocation.routine];
-        let lanes = self.frame.active.lanes;
-        let active = Active { lanes, live: lanes };
-        let mut locals = std::mem::take(&mut self.spare_locals[invocation.routine]);
-        locals.resize_with(routine.slots, Register::default);
-        for (parameter, &argument) in locals.iter_mut().zip(&invocation.arguments) {
-            parameter.copy_from(self.frame.get(argument), active);
+        let locals = std::mem::take(&mut self.spare_locals[invocation.routine]);
+        let mut callee = self.dispatch.frame(invocation.routine, locals, self.frame.active.lanes);
+        callee.private_top = self.private.top();
+        for (parameter, &argument) in callee.locals.iter_mut().zip(&invocation.arguments) {
+            parameter.copy_from(self.frame.get(argument), callee.active);
         }
-        let callee = Frame {
-            routine: invocation.routine,
-            locals,
-            constants: self.frame.constants,
-            waiting: Vec::new(),
-            private_top: self.private.top(),
-            site: routine.entry,
-            active,
-        };
         self.callers.push((std::mem::replace(&mut self.frame, callee), invocation, rest));
         Ok(())
     }

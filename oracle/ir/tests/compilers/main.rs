@@ -5,8 +5,6 @@
 #[path = "../quick/common.rs"]
 mod common;
 
-use std::fmt::Write;
-
 use wavesmith_device::{Argument, Launch, Schedule, Shape, Word};
 use wavesmith_ir::Module;
 use wavesmith_toolchain::{Config, Host, OptLevel, Release, Silent, Store};
@@ -92,12 +90,9 @@ fn arithmetic_agrees_with_the_constant_folder() {
         "__builtin_elementwise_fma(a, b, a)",
         "__builtin_elementwise_rint(a)",
     ];
+    let integer_types = ["signed char", "unsigned short", "int", "unsigned long", "__int128"];
     let families = [
-        (
-            &["signed char", "unsigned short", "int", "unsigned long", "__int128"][..],
-            &integer_ops[..],
-            integers,
-        ),
+        (&integer_types[..], &integer_ops[..], integers),
         (&["_Float16", "float", "double"], &float_ops, floats),
     ];
     let (mut source, mut count) =
@@ -106,13 +101,9 @@ fn arithmetic_agrees_with_the_constant_folder() {
         for (ty, operation) in types.iter().flat_map(|ty| operations.iter().map(move |it| (ty, it)))
         {
             for (a, b) in values.iter().zip(values.iter().cycle().skip(2)) {
-                let keep =
-                    format!("__builtin_memcpy(out + {count}, &r, sizeof r < 8 ? sizeof r : 8)");
-                writeln!(
-                    source,
-                    "{{ {ty} a = ({ty}){a}, b = ({ty}){b}; auto r = {operation}; {keep}; }}"
-                )
-                .unwrap();
+                let size = "sizeof r < 8 ? sizeof r : 8";
+                source += &format!("{{ {ty} a = ({ty}){a}, b = ({ty}){b}; auto r = {operation}; ");
+                source += &format!("__builtin_memcpy(out + {count}, &r, {size}); }}\n");
                 count += 1;
             }
         }

@@ -10,7 +10,7 @@ mod text;
 mod values;
 mod waves;
 
-use wavesmith_device::{Certainty, FaultKind, Launch, Shape, Stop, Word};
+use wavesmith_device::{FaultKind, Launch, Shape, Stop, Word};
 use wavesmith_ir::Interpretation;
 
 use common::{buffer, execute, words};
@@ -45,24 +45,22 @@ fn lane_words(ty: &str, body: &str, rest: &str) -> Vec<Word> {
         "i32" | "float" => 4,
         _ => 8,
     };
-    words(
-        &run(&format!("{body}\nstore {ty} %r, ptr addrspace(1) %mine"), rest).execution,
-        64,
-        size,
-        8,
-    )
+    let body = format!("{body}\nstore {ty} %r, ptr addrspace(1) %mine");
+    words(&run(&body, rest).execution, 64, size, 8)
 }
 
 #[track_caller]
 fn assert_lanes(ty: &str, body: &str, rest: &str, expected: impl Fn(u64) -> u64) {
-    let expected: Vec<_> =
-        (0..64).map(|lane| Word { bits: expected(lane), certainty: Certainty::Exact }).collect();
+    let expected = Vec::from_iter((0..64).map(expected).map(Word::exact));
     assert_eq!(lane_words(ty, body, rest), expected, "{body}");
 }
 
-fn fault(body: &str, rest: &str) -> Option<FaultKind> {
-    run(body, rest).execution.halt.map(|halt| match halt.stop {
-        Stop::Fault(fault) => fault.kind,
-        other => panic!("{other} in {body}"),
-    })
+fn stop(body: &str, rest: &str) -> Option<Stop> {
+    run(body, rest).execution.halt.map(|halt| halt.stop)
+}
+
+#[track_caller]
+fn assert_faults(body: &str, rest: &str, kind: FaultKind) {
+    let stop = stop(body, rest);
+    assert!(matches!(&stop, Some(Stop::Fault(it)) if it.kind == kind), "{stop:?} in {body}");
 }

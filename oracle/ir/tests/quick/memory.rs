@@ -5,7 +5,7 @@ use wavesmith_device::{
     LaneMask, NumberFormat, Order, Place, RmwOp, Scope, Semantics, Spaces, Waivers, Word,
 };
 
-use crate::{assert_lanes, execute, fault, kernel_text, lane_words, one_wave, run, words};
+use crate::{assert_faults, assert_lanes, execute, kernel_text, lane_words, one_wave, run, words};
 
 #[test]
 fn a_bit_field_is_defined_though_its_neighbours_are_not() {
@@ -43,7 +43,7 @@ fn globals_hold_their_initialisers_and_each_others_addresses() {
                 %r = load i16, ptr %q";
     assert_lanes("i16", body, globals, |lane| 7 + lane % 2);
     assert_lanes("i32", "%r = load i32, ptr addrspace(1) @s", globals, |_| 0x5c00_6101);
-    assert_eq!(fault("store i16 0, ptr addrspace(4) @table", globals), Some(FaultKind::ReadOnly));
+    assert_faults("store i16 0, ptr addrspace(4) @table", globals, FaultKind::ReadOnly);
 }
 
 #[test]
@@ -51,12 +51,9 @@ fn stray_accesses_fault() {
     let past = "%p = alloca [4 x i8], addrspace(5)
                 %q = getelementptr i8, ptr addrspace(5) %p, i32 %t
                 store i8 0, ptr addrspace(5) %q";
-    assert_eq!(fault(past, ""), Some(FaultKind::OutOfBounds));
-    assert_eq!(fault("store i8 0, ptr null", ""), Some(FaultKind::OutOfBounds));
-    assert_eq!(
-        fault("store i8 0, ptr addrspace(1) %mine, align 16", ""),
-        Some(FaultKind::Misaligned)
-    );
+    assert_faults(past, "", FaultKind::OutOfBounds);
+    assert_faults("store i8 0, ptr null", "", FaultKind::OutOfBounds);
+    assert_faults("store i8 0, ptr addrspace(1) %mine, align 16", "", FaultKind::Misaligned);
 }
 
 #[test]
@@ -73,15 +70,10 @@ fn atomics_and_fences_are_traced_with_their_semantics() {
     };
 
     let waivers = Waivers { no_remote_memory: true, ..Waivers::default() };
-    let atomicity = Atomicity {
-        one_address_space: true,
-        waivers,
-        ..Atomicity::new(Order::Release, Scope::Agent)
-    };
-    assert_eq!(
-        (increment.op, increment.semantics),
-        (AccessOp::Rmw(RmwOp::UIncWrap), Semantics::Atomic(atomicity))
-    );
+    let release = Atomicity::new(Order::Release, Scope::Agent);
+    let atomicity = Atomicity { one_address_space: true, waivers, ..release };
+    assert_eq!(increment.op, AccessOp::Rmw(RmwOp::UIncWrap));
+    assert_eq!(increment.semantics, Semantics::Atomic(atomicity));
     let lane = increment.lanes[19];
     assert_eq!((lane.place, lane.seen, lane.left), (Place::Lds(0), Some(9), Some(0)));
 
@@ -90,12 +82,8 @@ fn atomics_and_fences_are_traced_with_their_semantics() {
     assert_eq!(exchange.semantics, Semantics::Atomic(atomicity));
     assert_eq!([exchange.lanes[0].left, exchange.lanes[1].left], [Some(7), None]);
 
-    let fence = Fence {
-        order: Order::SeqCst,
-        scope: Scope::Workgroup,
-        one_address_space: false,
-        spaces: Spaces::Lds,
-    };
+    let (order, scope) = (Order::SeqCst, Scope::Workgroup);
+    let fence = Fence { order, scope, one_address_space: false, spaces: Spaces::Lds };
     assert_eq!(trace.events()[3].kind, EventKind::Fence(fence, LaneMask::ALL));
 }
 

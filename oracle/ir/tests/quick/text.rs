@@ -1,9 +1,9 @@
-//! Reading text: what is tolerated, what is refused, and what a module tells of itself.
+//! Reading text: what is tolerated, what is refused, and what a module reports about itself.
 
 use wavesmith_device::{Argument, Order, Schedule, Site, Stop};
 use wavesmith_ir::{KernelError, LaunchError, MAX_NESTING, Module, ParameterKind};
 
-use crate::{assert_lanes, execute, kernel_text, one_wave, run};
+use crate::{assert_lanes, execute, kernel_text, one_wave, run, stop, words};
 
 fn digest(text: &str) -> u64 {
     Module::parse(text).unwrap().kernel("k").unwrap().digest()
@@ -26,12 +26,9 @@ fn an_unknown_construct_stops_only_an_execution_that_reaches_it() {
         ("%x = call i32 @llvm.novel.i32.p0(i32 %t)", "intrinsic llvm.novel"),
         (r#"%x = call i32 asm "s_nop 0", "=v"()"#, "inline assembly"),
     ] {
-        let stop = |taken: bool| {
-            let body = format!(
-                "br i1 {taken}, label %a, label %b\na:\n{instruction}\n%y = add i32 %x, 1\nbr label %b\nb:"
-            );
-            run(&body, "").execution.halt.map(|halt| halt.stop)
-        };
+        let branch =
+            format!("label %a, label %b\na:\n{instruction}\n%y = add i32 %x, 1\nbr label %b\nb:");
+        let stop = |taken: bool| stop(&format!("br i1 {taken}, {branch}"), "");
         assert_eq!([stop(false), stop(true)], [None, Some(Stop::Unsupported(construct.into()))]);
     }
 }
@@ -72,7 +69,7 @@ fn nesting_is_limited() {
     let nested = |depth: usize| {
         format!("%p = alloca {}i8{}, addrspace(5)", "[1 x ".repeat(depth), "]".repeat(depth))
     };
-    let stop = |body: &str, rest| run(body, rest).execution.halt.map(|halt| halt.stop);
+
     let too_deep = Some(Stop::Unsupported(format!("nesting deeper than {MAX_NESTING}")));
     assert_eq!(stop(&nested(MAX_NESTING), ""), None);
     assert_eq!(stop(&nested(100_000), ""), too_deep);
@@ -90,11 +87,9 @@ fn the_digest_follows_meaning_and_not_spelling() {
         kernel_text(&body, &format!("attributes #0 = {{ \"target-cpu\"=\"{cpu}\" }}"))
     };
     let plain = text(1, "!tbaa !1", "gfx900");
-    let with_mate = format!(
-        "define amdgpu_kernel void @mate() {{\nret void\n}}\n{}",
-        text(1, "!tbaa !9", "gfx90a")
-    );
-    assert_eq!(digest(&plain), digest(&with_mate));
+    let other_kernel = "define amdgpu_kernel void @other() {\nret void\n}\n";
+    let with_other = format!("{other_kernel}{}", text(1, "!tbaa !9", "gfx90a"));
+    assert_eq!(digest(&plain), digest(&with_other));
     assert_eq!(digest(&plain), digest(&format!("\u{feff}{}", plain.replace('\n', "\r\n"))));
     assert_ne!(digest(&plain), digest(&text(2, "!tbaa !1", "gfx900")));
     assert_ne!(digest(&plain), digest(&text(1, "!amdgpu.no.remote.memory !1", "gfx900")));
@@ -119,19 +114,11 @@ fn a_kernel_describes_its_sites_and_functions() {
 
     let [entry, helper, id] = &kernel.functions()[..] else { panic!() };
     let call = &entry.calls[1];
-    assert_eq!(
-        (call.site, call.callee, call.attributes.has("convergent")),
-        (Some(Site(2)), "helper", true)
-    );
-    assert!(
-        helper.has_attribute("nosync")
-            && helper.memory().may_write
-            && !helper.memory().arguments_only
-    );
-    assert_eq!(
-        (&helper.atomics[..], &helper.parameter_types[..]),
-        (&[Order::Acquire][..], &["ptr"][..])
-    );
+    assert_eq!((call.site, call.callee), (Some(Site(2)), "helper"));
+    assert!(call.attributes.has("convergent") && helper.has_attribute("nosync"));
+    assert!(helper.memory().may_write && !helper.memory().arguments_only);
+    assert_eq!(helper.atomics, [Order::Acquire]);
+    assert_eq!(helper.parameter_types, ["ptr"]);
     assert_eq!((id.return_type, id.memory().may_read, id.memory().may_write), ("i32", true, false));
     assert_eq!(module.functions().len(), 4);
 }
@@ -150,10 +137,7 @@ fn a_launch_must_fit_the_parameters() {
     launch.arguments.extend([Argument::Value(vec![1]), Argument::Value(vec![7; 9])]);
     assert_eq!(error(&launch), LaunchError::ArgumentSize { index: 2, expected: 16, given: 9 });
     launch.arguments[2] = Argument::Value(vec![7; 16]);
-    assert_eq!(
-        crate::words(&execute(&text, &launch).execution, 1, 8, 8)[0].bits,
-        0x0707_0707_0707_0707
-    );
+    assert_eq!(words(&execute(&text, &launch).execution, 1, 8, 8)[0].bits, 0x0707_0707_0707_0707);
 }
 
 #[test]
@@ -167,5 +151,5 @@ fn coverage_names_only_what_was_executed() {
       end:";
     let intrinsics = ["llvm.amdgcn.ballot", "llvm.amdgcn.workitem.id.x"];
     let expected = ["atomicrmw fadd", "br", "getelementptr", "ret"].into_iter().chain(intrinsics);
-    assert_eq!(crate::run(body, "").operations, expected.map(String::from).collect());
+    assert_eq!(run(body, "").operations, expected.map(String::from).collect());
 }

@@ -3,18 +3,20 @@
 use wavesmith_device::Certainty::{self, AnyNan, AnySign, Open, Undefined};
 use wavesmith_device::{FaultKind, Word};
 
-use crate::{assert_lanes, fault, lane_words, run};
+use crate::{assert_faults, assert_lanes, lane_words, run};
 
-/// Each line is `%r`'s type, its bits or certainty, and instructions with `;;` between them.
-fn check(table: &str, rest: &str) {
-    for line in table.lines().map(str::trim).filter(|line| !line.is_empty()) {
+/// Each line is `%r`'s type, its bits or certainty, and instructions with `;;` between them. Anything
+/// after a blank line is added to the module.
+fn check(text: &str) {
+    let (table, rest) = text.split_once("\n\n").unwrap_or((text, ""));
+    for line in table.lines().map(str::trim) {
         let [ty, expected, body] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
         let (before, last) = body.rsplit_once(";;").unwrap_or(("", body));
         let word = lane_words(ty, &format!("{}\n%r = {last}", before.replace(";;", "\n")), rest)[1];
-        let doubts: [Certainty; 4] = [AnySign, AnyNan, Open, Undefined];
-        match doubts.into_iter().find(|it| format!("{it:?}") == expected) {
+        let inexact: [Certainty; 4] = [AnySign, AnyNan, Open, Undefined];
+        match inexact.into_iter().find(|it| format!("{it:?}") == expected) {
             Some(certainty) => assert_eq!(word.certainty, certainty, "{line}"),
             None => {
                 assert_eq!(word, Word::exact(u64::from_str_radix(expected, 16).unwrap()), "{line}")
@@ -24,7 +26,7 @@ fn check(table: &str, rest: &str) {
 }
 
 #[test]
-fn a_broken_flag_gives_poison() {
+fn a_violated_flag_gives_poison() {
     check(
         "i8 80 add nuw i8 127, 1
          i8 Undefined add nsw i8 127, 1
@@ -52,7 +54,6 @@ fn a_broken_flag_gives_poison() {
          float Undefined fadd nnan float 0x7FF8000000000000, 1.0
          float Undefined fdiv ninf float 1.0, 0.0
          i32 Undefined extractelement <2 x i32> zeroinitializer, i32 2",
-        "",
     );
 }
 
@@ -72,12 +73,11 @@ fn poison_and_undef_spread_only_as_far_as_they_must() {
          i1 0 %a = shl i32 undef, 1 ;; icmp eq i32 %a, 5
          i16 9 %a = bitcast <2 x i16> <i16 9, i16 poison> to i32 ;; trunc i32 %a to i16
          i32 1 %a = insertvalue { i8, i32 } poison, i32 %t, 1 ;; extractvalue { i8, i32 } %a, 1",
-        "",
     );
 }
 
 #[test]
-fn integers_of_odd_and_great_widths() {
+fn integers_of_odd_and_large_widths() {
     check(
         "i32 ffffffff %a = ashr i24 -8388608, 23 ;; sext i24 %a to i32
          i64 fffffffffffffffe %a = mul i128 18446744073709551615, 18446744073709551615 ;; %b = lshr i128 %a, 64 ;; trunc i128 %b to i64
@@ -96,7 +96,6 @@ fn integers_of_odd_and_great_widths() {
          i32 6 %a = shufflevector <2 x i32> <i32 1, i32 2>, <2 x i32> splat (i32 4), <2 x i32> <i32 1, i32 3> ;; call i32 @llvm.vector.reduce.add.v2i32(<2 x i32> %a)
          i64 1 call i64 @llvm.experimental.cttz.elts.i64.v3i1(<3 x i1> <i1 false, i1 true, i1 true>, i1 false)
          i8 8 %a = insertelement <2 x i8> <i8 1, i8 2>, i8 8, i32 %t ;; extractelement <2 x i8> %a, i32 %t",
-        "",
     );
 }
 
@@ -115,7 +114,6 @@ fn high_and_carryless_products() {
          i8 80 call i8 @llvm.clmul.i8(i8 -128, i8 -1)
          i8 a4 call i8 @llvm.pdep.i8(i8 13, i8 180)
          i8 d call i8 @llvm.pext.i8(i8 167, i8 180)",
-        "",
     );
 }
 
@@ -143,8 +141,9 @@ fn floats_mark_what_the_language_leaves_open() {
          float Open fmul contract float f0x3F800001, f0x3F800001
          float Open call float @llvm.fmuladd.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
          float 28800000 call float @llvm.fma.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
-         float Open call float @llvm.amdgcn.rcp.f32(float 2.0)",
-        "!0 = !{float 2.5}",
+         float Open call float @llvm.amdgcn.rcp.f32(float 2.0)
+
+         !0 = !{float 2.5}",
     );
 }
 
@@ -167,12 +166,11 @@ fn float_literals_and_conversions() {
          double 3fe45f306dc9c882 call double @llvm.amdgcn.trig.preop.f64(double 1.0, i32 0)
          double 3c94a7f09d5f47d4 call double @llvm.amdgcn.trig.preop.f64(double 1.0, i32 1)
          i8 7f call i8 @llvm.fptosi.sat.i8.f32(float 300.0)",
-        "",
     );
 }
 
 #[test]
-fn integer_instructions_of_the_chip() {
+fn amdgcn_integer_intrinsics() {
     check(
         "i32 ff0088 call i32 @llvm.amdgcn.perm(i32 287454020, i32 1432778632, i32 185404416)
          i32 44556677 call i32 @llvm.amdgcn.alignbyte(i32 287454020, i32 1432778632, i32 5)
@@ -183,7 +181,6 @@ fn integer_instructions_of_the_chip() {
          i32 6 call i32 @llvm.amdgcn.sdot4(i32 -1, i32 16843009, i32 10, i1 false)
          i32 ffffffff call i32 @llvm.amdgcn.udot2(<2 x i16> splat (i16 -1), <2 x i16> splat (i16 -1), i32 0, i1 true)
          i32 3f9 call i32 @llvm.amdgcn.sad.u8(i32 -1, i32 16843009, i32 1)",
-        "",
     );
 }
 
@@ -251,7 +248,6 @@ fn any_rounding_may_be_contracted_away() {
          float Open fptrunc contract double 0.1 to float
          float Open call contract float @llvm.fma.f32(float 3.0, float 5.0, float f0x00800000)
          float 41800000 call contract float @llvm.fma.f32(float 3.0, float 5.0, float 1.0)",
-        "",
     );
 }
 
@@ -267,8 +263,9 @@ fn a_forbidden_class_gives_poison_wherever_it_is_stated() {
          float Undefined %a = fdiv float 0.0, 0.0 ;; call nofpclass(nan) float @llvm.fabs.f32(float %a)
          float Open %a = fdiv float 0.0, 0.0 ;; call float @same(float nofpclass(snan) %a)
          float Undefined load float, ptr addrspace(1) %mine, !nofpclass !0
-         i32 Undefined call range(i32 5, 9) i32 @one()",
-        "define float @positive(float nofpclass(ninf nnorm nsub nzero) %x) {\nret float %x\n}
+         i32 Undefined call range(i32 5, 9) i32 @one()
+
+         define float @positive(float nofpclass(ninf nnorm nsub nzero) %x) {\nret float %x\n}
          define nofpclass(nan inf) float @finite(float %x) {\nret float %x\n}
          define float @same(float %x) {\nret float %x\n}
          define i32 @one() {\nret i32 1\n}
@@ -289,24 +286,19 @@ fn padding_is_zeros_in_an_integer_and_undef_in_an_aggregate() {
              i8 Undefined store {{ i8, i16 }} {{ i8 1, i16 2 }}, {mine} ;; %a = getelementptr i8, {mine}, i32 1 ;; load i8, ptr addrspace(1) %a
              i16 2 store {{ i8, i16 }} {{ i8 1, i16 2 }}, {mine} ;; %a = load {{ i8, i16 }}, {mine}, !noundef !{{}} ;; extractvalue {{ i8, i16 }} %a, 1
              i32 7 store i32 7, {mine} ;; %a = load b32, {mine} ;; bitcast b32 %a to i32"
-        ),
-        "",
-    );
+        ));
 }
 
 #[test]
 fn modf_splits_a_number_and_keeps_its_sign() {
     let modf = "%a = call { float, float } @llvm.modf.f32(float";
     let part = ";; extractvalue { float, float } %a,";
-    check(
-        &format!(
-            "float bf000000 {modf} -2.5) {part} 0
+    check(&format!(
+        "float bf000000 {modf} -2.5) {part} 0
              float c0000000 {modf} -2.5) {part} 1
              float 80000000 {modf} -2.0) {part} 0
              float 80000000 {modf} -inf) {part} 0"
-        ),
-        "",
-    );
+    ));
 }
 
 #[test]
@@ -314,12 +306,8 @@ fn a_masked_element_is_not_touched() {
     let odd =
         "%odd = trunc i32 %t to i1\n%mask = insertelement <2 x i1> <i1 1, i1 0>, i1 %odd, i32 1";
     let store = "call void @llvm.masked.store.v2i32.p1(<2 x i32> <i32 3, i32 5>, ptr addrspace(1) %mine, i32 4, <2 x i1> %mask)";
-    assert_lanes(
-        "i64",
-        &format!("{odd}\n{store}\n%r = load i64, ptr addrspace(1) %mine"),
-        "",
-        |lane| 3 | (lane % 2 * 5) << 32,
-    );
+    let body = format!("{odd}\n{store}\n%r = load i64, ptr addrspace(1) %mine");
+    assert_lanes("i64", &body, "", |lane| 3 | (lane % 2 * 5) << 32);
     // The pointer of an element that is masked may lead nowhere.
     let gather = "%far = select i1 %odd, ptr addrspace(1) %mine, ptr addrspace(1) null
         %one = insertelement <2 x ptr addrspace(1)> poison, ptr addrspace(1) %mine, i32 0
@@ -347,7 +335,7 @@ fn immediate_undefined_behaviour_is_a_fault() {
         "%r = call float @llvm.fabs.f32(float noundef nofpclass(norm) 1.0)",
         "call void @llvm.assume(i1 false)",
     ] {
-        assert_eq!(fault(body, callee), Some(FaultKind::Undefined), "{body}");
+        assert_faults(body, callee, FaultKind::Undefined);
     }
 }
 

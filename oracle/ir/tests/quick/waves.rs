@@ -34,12 +34,8 @@ fn dpp_keeps_the_old_value_where_it_does_not_write() {
 
 #[test]
 fn the_older_spellings_of_ballot_agree() {
-    assert_lanes(
-        "i64",
-        "%r = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %t, i32 4, i32 36)",
-        "",
-        |_| 15,
-    );
+    let compare = "%r = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %t, i32 4, i32 36)";
+    assert_lanes("i64", compare, "", |_| 15);
     let high = "%r = call i32 @llvm.read_register.i32(metadata !0)";
     assert_lanes("i32", high, r#"!0 = !{!"exec_hi"}"#, |_| 0xffff_ffff);
     let inverse = "%r = call i1 @llvm.amdgcn.inverse.ballot.i64(i64 6)";
@@ -47,7 +43,7 @@ fn the_older_spellings_of_ballot_agree() {
 }
 
 #[test]
-fn a_poison_lane_spoils_only_its_own_bit() {
+fn a_poison_lane_affects_only_its_own_bit() {
     let body = "%shifted = shl i32 1, %t
                 %c = icmp ne i32 %shifted, 0
                 %mask = call i64 @llvm.amdgcn.ballot.i64(i1 %c)";
