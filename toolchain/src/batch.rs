@@ -1,4 +1,4 @@
-//! Builds many kernels in few compiler starts, and isolates those that fail.
+//! Builds many kernels in few runs of the compiler, and isolates those that fail.
 //!
 //! A group that fails is cut into pieces, around the kernel that the failure names or else in
 //! half, until each culprit has failed alone. Every failed attempt is wasted work, so the groups
@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Compiler, Config, Error, Failure, Ir, Step};
+use crate::{Compiler, Config, Error, Failure, Ir, Result, Step};
 
 /// One self-contained kernel, whose text may be joined to that of others.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub struct Unit {
     pub source: String,
 }
 
-/// What became of a [`Unit`]. Units that were compiled together share the same allocations.
+/// The result of building a [`Unit`]. Units that were compiled together share the same allocations.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Build {
     /// The IR module that holds the kernel.
@@ -36,12 +36,12 @@ impl Build {
 
 impl Compiler {
     /// Runs both steps on one source.
-    pub fn compile(&self, source: &str, config: &Config) -> Result<Build, Error> {
+    pub fn compile(&self, source: &str, config: &Config) -> Result<Build> {
         self.finish_build(self.emit_ir(source, config)?, config)
     }
 
     /// Runs the second step on the outcome of a first.
-    pub fn finish_build(&self, ir: Result<Ir, Failure>, config: &Config) -> Result<Build, Error> {
+    pub fn finish_build(&self, ir: Result<Ir, Failure>, config: &Config) -> Result<Build> {
         let object = match &ir {
             Ok(ir) => Some(self.emit_object(ir, config)?.map(Arc::from)),
             Err(_) => None,
@@ -51,12 +51,12 @@ impl Compiler {
 
     /// Builds each unit, in order. A unit's failure is one that it shows alone, unless
     /// [`Failure::batch`] says otherwise.
-    pub fn compile_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>, Error> {
+    pub fn compile_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>> {
         build_all(units, |source| self.compile(source, config))
     }
 
     /// [`Compiler::compile_batch`], with the first step alone.
-    pub fn emit_ir_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>, Error> {
+    pub fn emit_ir_batch(&self, units: &[Unit], config: &Config) -> Result<Vec<Build>> {
         build_all(units, |source| Ok(Build { ir: self.emit_ir(source, config)?, object: None }))
     }
 }
@@ -68,14 +68,14 @@ pub(crate) fn joined<'a>(units: impl IntoIterator<Item = &'a Unit>) -> String {
 
 pub(crate) fn build_all(
     units: &[Unit],
-    compile: impl FnMut(&str) -> Result<Build, Error>,
-) -> Result<Vec<Build>, Error> {
+    compile: impl FnMut(&str) -> Result<Build>,
+) -> Result<Vec<Build>> {
     let mut batch = Batch { units, compile, builds: Vec::with_capacity(units.len()) };
     batch.build_up_to(units.len())?;
     Ok(batch.builds)
 }
 
-/// Settles the units from first to last: `builds` holds the results so far.
+/// Builds the units from first to last: `builds` holds the results so far.
 struct Batch<'a, F> {
     units: &'a [Unit],
     compile: F,
@@ -83,22 +83,22 @@ struct Batch<'a, F> {
 }
 
 impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
-    /// Settles the units before `end`, in groups of a size that is likely to build.
-    fn build_up_to(&mut self, end: usize) -> Result<(), Error> {
+    /// Builds the units before `end`, in groups of a size that is likely to build.
+    fn build_up_to(&mut self, end: usize) -> Result<()> {
         while self.builds.len() < end {
-            let settled = self.builds.len();
+            let done = self.builds.len();
             let size = match self.builds.iter().filter_map(Build::failure).count() {
                 // One culprit says little about how common they are.
                 0 | 1 => end,
-                culprits => (settled / culprits / 2).max(1),
+                culprits => (done / culprits / 2).max(1),
             };
-            self.build_group_up_to(end.min(settled + size))?;
+            self.build_group_up_to(end.min(done + size))?;
         }
         Ok(())
     }
 
-    /// Settles the units before `end`, trying them first as one group.
-    fn build_group_up_to(&mut self, end: usize) -> Result<(), Error> {
+    /// Builds the units before `end`, trying them first as one group.
+    fn build_group_up_to(&mut self, end: usize) -> Result<()> {
         let group = self.builds.len()..end;
         if group.is_empty() {
             return Ok(());
@@ -121,29 +121,26 @@ impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
             None => self.build_group_up_to(group.start.midpoint(end))?,
         }
         self.build_up_to(end)?;
-        self.account_for(failure, group)
+        self.keep_group_failure(failure, group)
     }
 
-    /// Sees that the failure of a settled group is not lost when none of its members shows it, even
-    /// if it never shows again.
-    fn account_for(&mut self, failure: &Failure, group: Range<usize>) -> Result<(), Error> {
+    /// Keeps the failure of a group when none of its members fails that way alone, even if the
+    /// failure never repeats.
+    fn keep_group_failure(&mut self, failure: &Failure, group: Range<usize>) -> Result<()> {
         let mut failures = self.builds[group.clone()].iter().filter_map(Build::failure);
         if failure.hit_limit() || failures.any(|own| own.headline == failure.headline) {
             return Ok(());
         }
-        let (all, is_sound) =
-            (Vec::from_iter(group), |&it: &usize| self.builds[it].failure().is_none());
-        let mut members = Vec::from_iter(all.iter().copied().filter(is_sound));
+        let all = Vec::from_iter(group);
+        let mut members = all.clone();
+        members.retain(|&it| self.builds[it].failure().is_none());
         let Some(mut failure) = self.joint_failure(&members)? else {
-            // A member that fails alone may fail otherwise in company, but then it does so again.
+            // A member that fails alone may fail differently in a group, but then that repeats.
             let is_explained = members.is_empty()
                 || members != all
                     && self.joint_failure(&all)?.is_some_and(|it| it.headline == failure.headline);
             if !is_explained {
-                self.blame_one_of(
-                    &members,
-                    Failure { batch: Some(self.source(&all)), ..failure.clone() },
-                );
+                self.blame_one_of(&members, &all, failure.clone());
             }
             return Ok(());
         };
@@ -155,11 +152,13 @@ impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
                 (members, failure) = (others, smaller);
             }
         }
-        self.blame_one_of(&members, Failure { batch: Some(self.source(&members)), ..failure });
+        self.blame_one_of(&members, &members, failure);
         Ok(())
     }
 
-    fn blame_one_of(&mut self, members: &[usize], failure: Failure) {
+    /// Gives one of `members` a failure that needs the whole of `batch` to reproduce.
+    fn blame_one_of(&mut self, members: &[usize], batch: &[usize], mut failure: Failure) {
+        failure.batch = Some(self.source(batch));
         let blamed = self.suspect(members, &failure).unwrap_or(members[0]);
         let build = &mut self.builds[blamed];
         match failure.step {
@@ -169,14 +168,14 @@ impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
     }
 
     /// How several units that each build fail together, if they do.
-    fn joint_failure(&mut self, members: &[usize]) -> Result<Option<Failure>, Error> {
+    fn joint_failure(&mut self, members: &[usize]) -> Result<Option<Failure>> {
         if members.len() < 2 {
             return Ok(None);
         }
         Ok(self.compile_together(members)?.failure().filter(|f| !f.hit_limit()).cloned())
     }
 
-    fn compile_together(&mut self, members: &[usize]) -> Result<Build, Error> {
+    fn compile_together(&mut self, members: &[usize]) -> Result<Build> {
         let source = self.source(members);
         (self.compile)(&source)
     }
@@ -196,7 +195,7 @@ impl<F: FnMut(&str) -> Result<Build, Error>> Batch<'_, F> {
             });
         }
         let function = failure.function.as_ref()?;
-        // `_ZN2k16helperEv` contains both `k1` and `k16`; the length before a name settles it.
+        // `_ZN2k16helperEv` contains both `k1` and `k16`; the length before a name tells which.
         members.filter(|&unit| function.contains(&self.units[unit].name)).max_by_key(|&unit| {
             let name = &self.units[unit].name;
             (function.contains(&format!("{}{name}", name.len())), name.len())

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crate::Error;
+use crate::{Error, Result};
 
 thread_local! {
     static CURRENT: RefCell<Cancellation> = RefCell::default();
@@ -24,7 +24,7 @@ struct Condition {
 }
 
 /// What was under way when work was cancelled.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cancelled {
     /// The program that was killed, if one was running.
     pub program: Option<PathBuf>,
@@ -33,7 +33,7 @@ pub struct Cancelled {
 }
 
 impl Cancellation {
-    /// Cancels once `holds` does. It is asked several times a second.
+    /// Cancels once `holds` does. It is called several times a second.
     pub fn when(holds: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(Condition { holds: Box::new(holds), first: OnceLock::new() })))
     }
@@ -52,19 +52,15 @@ impl Cancellation {
     }
 
     /// Lets long work that starts no program be cancelled here.
-    pub fn check() -> Result<(), Error> {
-        Self::check_with(Cancelled::default)
+    pub fn check() -> Result<()> {
+        Self::check_during(None, Duration::ZERO)
     }
 
-    /// [`Cancellation::check`], while `program` has run for so long.
-    pub(crate) fn check_during(program: &Path, after: Duration) -> Result<(), Error> {
-        Self::check_with(|| Cancelled { program: Some(program.into()), after })
-    }
-
-    fn check_with(under_way: impl FnOnce() -> Cancelled) -> Result<(), Error> {
+    /// [`Cancellation::check`], while waiting for a `program` that has run for the time `after`.
+    pub(crate) fn check_during(program: Option<&Path>, after: Duration) -> Result<()> {
         match Self::current().0 {
             Some(it) if it.first.get().is_some() || (it.holds)() => {
-                it.first.get_or_init(under_way);
+                it.first.get_or_init(|| Cancelled { program: program.map(Into::into), after });
                 Err(Error::Cancelled)
             }
             _ => Ok(()),
@@ -87,6 +83,6 @@ mod tests {
 
         let cancelled = cancellation.apply_to(|| sleep().is_ok()).unwrap_err();
         assert_eq!(cancelled.program, Some("/bin/sh".into()));
-        assert!(Cancellation::check().is_ok(), "it outlasts its closure");
+        assert!(Cancellation::check().is_ok(), "the cancellation outlived its closure");
     }
 }

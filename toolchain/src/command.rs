@@ -43,22 +43,14 @@ impl Compiler {
     pub fn commands(&self, config: &Config, source_file: &str) -> Commands {
         let beside = |extension| Path::new(source_file).with_extension(extension);
         let [assembly, ir, object] = ["s", "ll", "o"].map(|e| beside(e).display().to_string());
-        let line = |step, rest: &[&str]| {
-            let mut argv = vec![self.path().display().to_string()];
-            argv.extend(self.arguments(step, config, rest));
-            CommandLine { argv }
-        };
+        let line = |step, rest: &[&str]| self.command_line(self.arguments(step, config, rest));
         if config.lang == Lang::Sycl {
             let [bitcode, library] = ["bc", "so"].map(|e| beside(e).display().to_string());
             let link = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", "libspirv.bc"];
-            let front_end =
-                [&["-fsycl-device-only"], &link[..], &[source_file, "-o", &bitcode]].concat();
+            let action = [&["-fsycl-device-only"], &link[..], &[source_file, "-o", &bitcode]];
+            let front_end = line(Step::FrontEnd, &action.concat());
             let direct = line(Step::FrontEnd, &["-fPIC", "-shared", source_file, "-o", &library]);
-            return Commands {
-                back_end: direct.clone(),
-                direct,
-                front_end: line(Step::FrontEnd, &front_end),
-            };
+            return Commands { back_end: direct.clone(), direct, front_end };
         }
         let front_end = line(Step::FrontEnd, &["-S", "-emit-llvm", source_file, "-o", &ir]);
         if !config.pipeline.is_direct() {
@@ -70,6 +62,10 @@ impl Compiler {
             front_end,
             back_end: line(Step::BackEnd, &["-c", &ir, "-o", &object]),
         }
+    }
+
+    pub(crate) fn command_line(&self, arguments: Vec<String>) -> CommandLine {
+        CommandLine { argv: [vec![self.path().display().to_string()], arguments].concat() }
     }
 
     /// The arguments of `step`. `rest` names the action, the input and the output.
@@ -88,7 +84,7 @@ impl Compiler {
 
     /// The options that choose the floating-point model.
     pub fn float_options(&self, config: &Config) -> Vec<String> {
-        let name = if self.is_intel_release() { "-fp-model" } else { "-ffp-model" };
+        let name = if self.identity.is_intel_release() { "-fp-model" } else { "-ffp-model" };
         let model = (config.lang == Lang::Sycl).then(|| format!("{name}={}", config.fp_model));
         // Multiplies and adds are fused by default, which would leave float results open.
         let unfused = (config.fp_model == FpModel::Precise).then(|| "-ffp-contract=off".into());

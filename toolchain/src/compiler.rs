@@ -1,6 +1,5 @@
 //! A compiler, its two steps and its tools.
 
-use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +10,10 @@ use crate::fingerprint::{Parts, with_libspirv};
 use crate::identity::Identity;
 use crate::setup::{self, Product};
 use crate::sycl::Pipelines;
-use crate::{Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Step, Version, process};
+use crate::{
+    Args, Compiled, Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Result, Step,
+    Version, process,
+};
 
 /// Options that keep a compile to one process, and its output the same from run to run.
 pub(crate) const PIPED: &[&str] =
@@ -33,8 +35,8 @@ pub(crate) const EMIT_OBJECT: &[&str] = &["-c"];
 #[derive(Clone, Debug)]
 pub struct Compiler {
     name: Arc<str>,
-    identity: Arc<Identity>,
-    /// What lies in its own tree.
+    pub(crate) identity: Arc<Identity>,
+    /// The files that it consists of.
     parts: Arc<Parts>,
     fingerprint: Arc<str>,
     limits: Limits,
@@ -77,7 +79,7 @@ impl Compiler {
         &self.fingerprint
     }
 
-    /// The limits on each start.
+    /// The limits on each run.
     pub fn limits(&self) -> Limits {
         self.limits
     }
@@ -88,7 +90,7 @@ impl Compiler {
         Self { limits, ..self.clone() }
     }
 
-    /// The places that the user has named for it.
+    /// The headers and libraries that the user has named for it.
     pub fn libraries(&self) -> &Libraries {
         &self.libraries
     }
@@ -107,8 +109,8 @@ impl Compiler {
         }
     }
 
-    /// Refuses a compiler that is no longer the one that its fingerprint describes.
-    pub fn ensure_unchanged(&self) -> Result<(), Error> {
+    /// Fails if the compiler's files have changed since its fingerprint was taken.
+    pub fn ensure_unchanged(&self) -> Result<()> {
         let libspirv = || {
             let differs = self.fingerprint_with(&self.libraries) != *self.fingerprint;
             self.libraries.libspirv.as_deref().filter(|_| differs)
@@ -122,60 +124,36 @@ impl Compiler {
     /// Whether it compiles `lang` at all.
     pub fn supports(&self, lang: Lang) -> bool {
         match lang {
-            Lang::Hip | Lang::HipApi => !self.is_intel_release(),
+            Lang::Hip | Lang::HipApi => !self.identity.is_intel_release(),
             Lang::Sycl => self.identity.has_sycl,
         }
     }
 
-    /// Whether it is one of Intel's binary releases, which have no HIP and print no IR.
-    pub(crate) fn is_intel_release(&self) -> bool {
-        self.identity.is_intel_release()
-    }
-
-    /// The folder above the one that holds it.
-    pub(crate) fn root(&self) -> &Path {
-        self.identity.root()
-    }
-
     /// The first step: source to optimised IR.
-    pub fn emit_ir(&self, source: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
+    pub fn emit_ir(&self, source: &str, config: &Config) -> Compiled<Ir> {
         self.module_from(source, self.front_end(source, config)?)
     }
 
     /// The front end's IR before any pass has run. For SYCL, libspirv is not linked.
-    pub fn emit_unoptimised_ir(
-        &self,
-        source: &str,
-        config: &Config,
-    ) -> Result<Result<Ir, Failure>, Error> {
+    pub fn emit_unoptimised_ir(&self, source: &str, config: &Config) -> Compiled<Ir> {
         // Its `-fsycl-device-only` already asks for bitcode.
         let emit = if config.lang == Lang::Sycl { &[] } else { EMIT_IR };
-        self.module_from(
-            source,
-            self.run_step(Step::FrontEnd, source, config, &[emit, NO_PASSES].concat())?,
-        )
+        let output = self.run_step(Step::FrontEnd, source, config, &[emit, NO_PASSES].concat())?;
+        self.module_from(source, output)
     }
 
     /// The source with its includes and macros expanded.
-    pub fn preprocess(
-        &self,
-        source: &str,
-        config: &Config,
-    ) -> Result<Result<String, Failure>, Error> {
+    pub fn preprocess(&self, source: &str, config: &Config) -> Compiled<String> {
         self.emit_text(Step::FrontEnd, source, config, &["-E", "-P"])
     }
 
     /// The second step: IR to a code object.
-    pub fn emit_object(&self, ir: &Ir, config: &Config) -> Result<Result<Vec<u8>, Failure>, Error> {
+    pub fn emit_object(&self, ir: &Ir, config: &Config) -> Compiled<Vec<u8>> {
         Ok(product(Step::BackEnd, ir, self.back_end(ir, config, None)?))
     }
 
     /// The second step, with assembly text in place of the object. SYCL has no such step.
-    pub fn emit_assembly(
-        &self,
-        ir: &str,
-        config: &Config,
-    ) -> Result<Result<String, Failure>, Error> {
+    pub fn emit_assembly(&self, ir: &str, config: &Config) -> Compiled<String> {
         self.emit_text(Step::BackEnd, ir, config, &["-S"])
     }
 
@@ -184,41 +162,24 @@ impl Compiler {
         let Identity { path, binary, version, .. } = &*self.identity;
         let versioned = format!("{name}-{}", version.major);
         // Beside a link in a shared folder, a plain name may belong to any other release.
-        [
-            binary.with_file_name(&versioned),
-            binary.with_file_name(name),
-            path.with_file_name(&versioned),
-        ]
-        .into_iter()
-        .find(|candidate| candidate.is_file())
+        let beside = [(binary, &*versioned), (binary, name), (path, &*versioned)];
+        let mut candidates = beside.into_iter().map(|(file, name)| file.with_file_name(name));
         // Intel ships few of LLVM's tools, so those of the same upstream release stand in.
-        .or_else(|| which::which(&versioned).ok().filter(|_| self.is_intel_release()))
-    }
-
-    pub(crate) fn lld(&self) -> Option<&Path> {
-        self.identity.lld.as_deref()
+        let on_path = || which::which(&versioned).ok().filter(|_| self.identity.is_intel_release());
+        candidates.find(|it| it.is_file()).or_else(on_path)
     }
 
     /// Runs a tool of the same toolchain under this compiler's limits.
-    pub fn run_tool(
-        &self,
-        name: &str,
-        args: impl IntoIterator<Item: AsRef<OsStr>>,
-        stdin: &[u8],
-    ) -> Result<Output, Error> {
+    pub fn run_tool(&self, name: &str, args: impl Args, stdin: &[u8]) -> Result<Output> {
         let missing = || Error::MissingTool { compiler: self.name().into(), tool: name.into() };
         process::run(&self.tool(name).ok_or_else(missing)?, args, stdin, self.limits)
     }
 
     /// Runs the compiler itself under its limits, with exactly these arguments.
-    pub fn run(
-        &self,
-        args: impl IntoIterator<Item: AsRef<OsStr>>,
-        stdin: &[u8],
-    ) -> Result<Output, Error> {
+    pub fn run(&self, args: impl Args, stdin: &[u8]) -> Result<Output> {
         let output = process::run(self.path(), args, stdin, self.limits)?;
-        self.crashes
-            .fetch_add(matches!(output.exit, crate::Exit::Signal(_)).into(), Ordering::Relaxed);
+        let has_crashed = matches!(output.exit, crate::Exit::Signal(_));
+        self.crashes.fetch_add(has_crashed.into(), Ordering::Relaxed);
         Ok(output)
     }
 
@@ -233,34 +194,20 @@ impl Compiler {
         input: &str,
         config: &Config,
         action: &[&str],
-    ) -> Result<Result<String, Failure>, Error> {
-        let bytes = self.emit_bytes(step, input, config, action)?;
+    ) -> Compiled<String> {
+        let bytes = product(step, input, self.run_step(step, input, config, action)?);
         Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
-    pub(crate) fn emit_bytes(
-        &self,
-        step: Step,
-        input: &str,
-        config: &Config,
-        action: &[&str],
-    ) -> Result<Result<Vec<u8>, Failure>, Error> {
-        Ok(product(step, input, self.run_step(step, input, config, action)?))
-    }
-
-    pub(crate) fn module_from(
-        &self,
-        input: &str,
-        output: Output,
-    ) -> Result<Result<Ir, Failure>, Error> {
-        Product::Module.expect_of(self.path(), &output)?;
+    pub(crate) fn module_from(&self, input: &str, output: Output) -> Compiled<Ir> {
+        Product::Module.check(self.path(), &output)?;
         match product(Step::FrontEnd, input, output) {
             Ok(bytes) => self.read_module(bytes).map(Ok),
             Err(failure) => Ok(Err(failure)),
         }
     }
 
-    pub(crate) fn front_end(&self, source: &str, config: &Config) -> Result<Output, Error> {
+    pub(crate) fn front_end(&self, source: &str, config: &Config) -> Result<Output> {
         match config.lang {
             Lang::Sycl => self.compile_sycl(source, config),
             _ => self.run_step(Step::FrontEnd, source, config, EMIT_IR),
@@ -273,16 +220,14 @@ impl Compiler {
         ir: &Ir,
         config: &Config,
         limit: Option<usize>,
-    ) -> Result<Output, Error> {
+    ) -> Result<Output> {
         let for_hip = || limit.map_or_else(|| config.clone(), |limit| limited(config, limit));
         let output = match config.lang {
             Lang::Sycl => self.link_sycl(ir, config, limit),
-            _ if config.pipeline.is_direct() => {
-                self.run_step(Step::BackEnd, ir, &for_hip(), EMIT_OBJECT)
-            }
-            _ => self.link_hip(ir, &for_hip()),
+            _ if !config.pipeline.is_direct() => self.link_hip(ir, &for_hip()),
+            _ => self.run_step(Step::BackEnd, ir, &for_hip(), EMIT_OBJECT),
         }?;
-        Product::Object.expect_of(self.path(), &output)?;
+        Product::Object.check(self.path(), &output)?;
         Ok(output)
     }
 
@@ -293,8 +238,8 @@ impl Compiler {
         input: &str,
         config: &Config,
         action: &[&str],
-    ) -> Result<Output, Error> {
-        config.ensure_waves_of_64()?;
+    ) -> Result<Output> {
+        config.ensure_wave64()?;
         let own: &[&str] = match (step, config.lang) {
             (Step::FrontEnd, Lang::Sycl) => &["-fsycl-device-only", "-w"],
             // The unit's ID hashes the options, and would make equal code look different.
@@ -304,12 +249,12 @@ impl Compiler {
         let mut arguments =
             if step == Step::FrontEnd { self.locations(config) } else { Vec::new() };
         arguments.extend(self.arguments(step, config, &[PIPED, own, action, STREAMS].concat()));
-        self.started(self.run(arguments, input.as_bytes())?)
+        self.check_setup(self.run(arguments, input.as_bytes())?)
     }
 
-    /// Refuses the output of a program that the machine, not its input, made fail.
-    pub(crate) fn started(&self, output: Output) -> Result<Output, Error> {
-        setup::sound(self.path(), self.limits, output)
+    /// Turns a failure that the machine caused, and not the input, into an error.
+    pub(crate) fn check_setup(&self, output: Output) -> Result<Output> {
+        setup::check_output(self.path(), self.limits, output)
     }
 
     pub(crate) fn io_error(&self, cause: io::Error) -> Error {

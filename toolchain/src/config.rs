@@ -1,4 +1,4 @@
-//! One point of the matrix. Each axis is spelt as on the command line, in text and in JSON alike.
+//! One configuration of the matrix. Each axis has one spelling for the command line, text and JSON.
 
 use std::fmt;
 
@@ -170,7 +170,7 @@ impl Config {
     }
 
     /// Refuses flags that ask for waves of 32: kernels are written for 64 lanes, and executed so.
-    pub(crate) fn ensure_waves_of_64(&self) -> Result<(), Error> {
+    pub(crate) fn ensure_wave64(&self) -> Result<(), Error> {
         let last_switch =
             self.flags.iter().rfind(|it| regex!("^-m(no-)?wavefrontsize64$").is_match(it));
         let feature = regex!(r"(^|[=,])(\+|-m)?wavefrontsize32\b|(^|[=,])-wavefrontsize64\b");

@@ -1,16 +1,22 @@
-//! Faults of the set-up, as opposed to a compiler's. Each message gives the cause and the cure, so
-//! none has a source to print after it.
+//! Problems with the set-up, as opposed to bugs in a compiler. Each message says what went wrong and
+//! how to fix it, so none has a source error to print after it.
 
 use std::io;
 use std::path::PathBuf;
 
 use crate::spec::DPCPP_RELEASES;
-use crate::{RELEASES, Release};
+use crate::{Failure, RELEASES, Release};
 
 const OLDEST: u32 = *RELEASES.start();
 const NEWEST: u32 = *RELEASES.end();
 
-/// Why a compiler could not be had or run.
+/// A result whose error is, by default, a problem with the set-up.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The result of a compile. The inner error means that the compiler ran and failed on its input.
+pub type Compiled<T> = Result<Result<T, Failure>>;
+
+/// Why a compiler could not be found, installed or run.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
@@ -36,10 +42,10 @@ pub enum Error {
     MissingCompiler(PathBuf),
 
     #[error(
-        "`{}` is not a working clang ({said}). Give the path of one, or use clang@{NEWEST}.",
+        "`{}` is not a working clang ({message}). Give the path of one, or use clang@{NEWEST}.",
         path.display()
     )]
-    NotClang { path: PathBuf, said: String },
+    NotClang { path: PathBuf, message: String },
 
     #[error(
         "`{}` is clang {major}, which is too old. Use release {OLDEST} or later, such as \
@@ -59,21 +65,21 @@ pub enum Error {
     )]
     BadFlags { compiler: String, flags: String, reason: String },
 
-    #[error("{compiler} cannot build an empty kernel for {config} ({reason}). {cure}.")]
-    Unusable { compiler: String, config: String, reason: String, cure: &'static str },
+    #[error("{compiler} cannot build an empty kernel for {config} ({reason}). {fix}.")]
+    Unusable { compiler: String, config: String, reason: String, fix: &'static str },
 
     #[error(
-        "`{}` reports success, but its output is not {expected}: {flaw}. A wrapper must pass on the \
-         compiler's output and status unchanged, and print its own words to standard error. No --flag \
+        "`{}` reports success, but its output is not {expected}: {problem}. A wrapper must pass on the \
+         compiler's output and status unchanged, and print its own messages to standard error. No --flag \
          may change the kind of output.", program.display()
     )]
-    StrayOutput { program: PathBuf, expected: String, flaw: String },
+    StrayOutput { program: PathBuf, expected: String, problem: String },
 
     #[error(
-        "`{}` reports success after an error ({said}). A wrapper must end with the compiler's status.",
+        "`{}` reports success after an error ({message}). A wrapper must end with the compiler's status.",
         program.display()
     )]
-    LostStatus { program: PathBuf, said: String },
+    LostStatus { program: PathBuf, message: String },
 
     #[error(
         "{0} asks for waves of 32, and wavesmith checks only waves of 64. Leave that setting out."
@@ -128,8 +134,8 @@ pub enum Error {
     Offline { release: Release, cache: PathBuf },
 
     #[error(
-        "The compiler {compiler} has changed while in use: `{}` is not what it was. Put it back to \
-         go on, or start afresh with --restart.", file.display()
+        "The compiler {compiler} has changed while in use: `{}` is different now. Restore it to \
+         continue, or start again with --restart.", file.display()
     )]
     Changed { compiler: String, file: PathBuf },
 

@@ -24,7 +24,7 @@ const FINGERPRINT_DIGITS: usize = 16;
 #[derive(Debug)]
 pub(crate) struct Parts {
     parts: Vec<Part>,
-    memos: Memos,
+    cache: DigestCache,
 }
 
 #[derive(Debug)]
@@ -34,15 +34,15 @@ struct Part {
     digest: String,
 }
 
-/// The folder of remembered digests.
+/// The folder of cached digests.
 #[derive(Debug)]
-pub(crate) struct Memos {
+pub(crate) struct DigestCache {
     pub folder: PathBuf,
     pub is_writable: bool,
 }
 
 impl Parts {
-    pub(crate) fn of(identity: &Identity, memos: Memos) -> io::Result<Self> {
+    pub(crate) fn of(identity: &Identity, cache: DigestCache) -> io::Result<Self> {
         let mut files = llvm_libraries(&identity.binary)?;
         // A wrapper script counts too, since it may add flags.
         files.extend([identity.path.clone(), identity.binary.clone()]);
@@ -52,8 +52,8 @@ impl Parts {
             files.extend(bundled_libspirv(identity.root()));
         }
         let part =
-            |path: PathBuf| Ok(Part { stamp: stamp(&path)?, digest: memos.digest(&path)?, path });
-        Ok(Self { parts: files.into_iter().map(part).collect::<io::Result<_>>()?, memos })
+            |path: PathBuf| Ok(Part { stamp: stamp(&path)?, digest: cache.digest(&path)?, path });
+        Ok(Self { parts: files.into_iter().map(part).collect::<io::Result<_>>()?, cache })
     }
 
     pub(crate) fn fingerprint(&self) -> String {
@@ -65,7 +65,7 @@ impl Parts {
     pub(crate) fn changed(&self) -> Option<&Path> {
         let is_intact = |Part { path, stamp: before, digest }: &Part| {
             stamp(path).is_ok_and(|now| now == *before)
-                || self.memos.digest(path).is_ok_and(|now| now == *digest)
+                || self.cache.digest(path).is_ok_and(|now| now == *digest)
         };
         self.parts.iter().find(|it| !is_intact(it)).map(|it| it.path.as_path())
     }
@@ -101,11 +101,11 @@ fn stamp(path: &Path) -> io::Result<String> {
     Ok(format!("{device}-{inode}-{size}-{}.{}", stat.ctime(), stat.ctime_nsec()))
 }
 
-impl Memos {
+impl DigestCache {
     fn digest(&self, path: &Path) -> io::Result<String> {
-        let memo = self.folder.join(stamp(path)?);
-        // Another process may be half-way through writing the memo.
-        if let Ok(digest) = fs::read_to_string(&memo)
+        let entry = self.folder.join(stamp(path)?);
+        // Another process may be half-way through writing the entry.
+        if let Ok(digest) = fs::read_to_string(&entry)
             && digest.len() == DIGEST_DIGITS
         {
             return Ok(digest);
@@ -114,8 +114,8 @@ impl Memos {
         io::copy(&mut BufReader::with_capacity(1 << 20, File::open(path)?), &mut hasher)?;
         let digest = format!("{:x}", hasher.finalize());
         if self.is_writable {
-            // A cache that refuses the memo only costs time.
-            let _ = fs::create_dir_all(&self.folder).and_then(|()| fs::write(memo, &digest));
+            // A cache that refuses the entry only costs time.
+            let _ = fs::create_dir_all(&self.folder).and_then(|()| fs::write(entry, &digest));
         }
         Ok(digest)
     }

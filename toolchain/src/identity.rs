@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Limits, RELEASES, process, regex, setup};
+use crate::{Error, Limits, RELEASES, Result, regex, setup};
 
 /// The version that a compiler reports.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Version {
     pub patch: u32,
     /// The whole line, with any vendor, suffix and commit.
     pub text: String,
-    /// Whether it takes `-fatomic-remote-memory` and its kin, which a vendor's number does not tell.
+    /// Whether it takes `-fatomic-remote-memory` and the like. A vendor's version does not tell.
     pub has_atomic_options: bool,
 }
 
@@ -36,22 +36,16 @@ impl Version {
         let found = regex!(r"(?m)^.*clang version (\d+)\.(\d+)\.(\d+).*").captures(banner)?;
         let (line, numbers) = found.extract();
         let [major, minor, patch] = numbers.map(|number| number.parse().ok());
-        Some(Self {
-            minor: minor?,
-            patch: patch?,
-            text: line.trim().into(),
-            ..Self::of_release(major?)
-        })
+        let (minor, patch) = (minor?, patch?);
+        Some(Self { minor, patch, text: line.trim().into(), ..Self::of_release(major?) })
     }
 
     /// Intel's releases tell their clang's version only in a macro.
     fn find_in_macros(macros: &str) -> Option<Self> {
         let numbers = regex!(r#"#define __clang_version__ "([\d.]+)"#).captures(macros)?;
         let name = regex!(r#"#define __VERSION__ "(Intel.*DPC\+\+.*)""#).captures(macros)?;
-        Some(Self {
-            text: name[1].into(),
-            ..Self::find(&format!("clang version {}", &numbers[1]))?
-        })
+        let version = Self::find(&format!("clang version {}", &numbers[1]))?;
+        Some(Self { text: name[1].into(), ..version })
     }
 }
 
@@ -75,12 +69,11 @@ pub(crate) struct Identity {
 
 impl Identity {
     /// Examines `program`, which is a path or a name on PATH.
-    pub fn of(program: &Path) -> Result<Self, Error> {
+    pub fn of(program: &Path) -> Result<Self> {
         let path = which::which(program).map_err(|_| Error::MissingCompiler(program.into()))?;
         // A build with AddressSanitizer cannot even start under a memory limit.
         let limits = Limits { memory: u64::MAX, ..Limits::default() };
-        let ask =
-            |args: &[&str]| setup::sound(&path, limits, process::run(&path, args, &[], limits)?);
+        let ask = |args: &[&str]| setup::run(&path, args, &[], limits);
 
         let plan = ask(&["-###", "-fsyntax-only", "-x", "c", "-"])?.stderr;
         let version = match Version::find(&plan) {
@@ -88,18 +81,16 @@ impl Identity {
             found => found,
         };
         let Some(mut version) = version else {
-            let said = plan.lines().next().unwrap_or("it reports no version").into();
-            return Err(Error::NotClang { path, said });
+            let message = plan.lines().next().unwrap_or("it reports no version").into();
+            return Err(Error::NotClang { path, message });
         };
         if version.major < *RELEASES.start() {
             return Err(Error::TooOld { path, major: version.major });
         }
         let targets = ask(&["--print-targets"])?.text();
         if targets.trim().is_empty() {
-            return Err(Error::NotClang {
-                path,
-                said: "it prints nothing to standard output".into(),
-            });
+            let message = "it prints nothing to standard output".into();
+            return Err(Error::NotClang { path, message });
         }
         if !regex!(r"\bamdg(cn|pu)\b").is_match(&targets) {
             return Err(Error::NoAmdgpuTarget(path));
@@ -115,6 +106,7 @@ impl Identity {
         Ok(Self { path, binary, version, has_sycl, lld })
     }
 
+    /// Whether it is one of Intel's binary releases, which have no HIP and print no IR.
     pub fn is_intel_release(&self) -> bool {
         !self.version.text.contains("clang version")
     }
@@ -149,10 +141,8 @@ mod tests {
         let macros = "#define __VERSION__ \"Intel(R) oneAPI DPC++/C++ Compiler 2025.3.2\"\n\
                       #define __clang_version__ \"21.1.1 (icx 2025.3.2)\"\n";
         let version = Version::find_in_macros(macros).unwrap();
-        assert_eq!(
-            (version.major, &*version.text),
-            (21, "Intel(R) oneAPI DPC++/C++ Compiler 2025.3.2")
-        );
+        assert_eq!(version.major, 21);
+        assert_eq!(version.text, "Intel(R) oneAPI DPC++/C++ Compiler 2025.3.2");
     }
 
     #[test]

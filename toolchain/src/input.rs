@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::compiler::{EMIT_IR, NO_PASSES, PIPED, STREAMS};
-use crate::{CommandLine, Commands, Compiler, Config, Error, Failure, Ir, Output, Step};
+use crate::{Commands, Compiled, Compiler, Config, Ir, Output, Result, Step};
 
 /// The first part of the compiler that an input goes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ impl<'a> Input<'a> {
 
 impl Compiler {
     /// The first step for any input. It gives the IR that the back end will take.
-    pub fn ir_from(&self, input: Input, config: &Config) -> Result<Result<Ir, Failure>, Error> {
+    pub fn ir_from(&self, input: Input, config: &Config) -> Compiled<Ir> {
         match self.first_step(input, config)? {
             Some(output) => self.module_from(input.text, output),
             None => Ok(Ok(input.text.into())),
@@ -43,16 +43,13 @@ impl Compiler {
     }
 
     /// Runs the first step, unless `input` enters after it.
-    pub(crate) fn first_step(
-        &self,
-        Input { text, start }: Input,
-        config: &Config,
-    ) -> Result<Option<Output>, Error> {
+    pub(crate) fn first_step(&self, input: Input, config: &Config) -> Result<Option<Output>> {
+        let Input { text, start } = input;
         match start {
             Start::FrontEnd => self.front_end(text, config).map(Some),
             Start::Optimiser => {
                 let args = self.arguments_on_ir(start, config, &[PIPED, EMIT_IR, STREAMS].concat());
-                self.started(self.run(args, text.as_bytes())?).map(Some)
+                self.check_setup(self.run(args, text.as_bytes())?).map(Some)
             }
             Start::BackEnd => Ok(None),
         }
@@ -63,10 +60,7 @@ impl Compiler {
         if start == Start::FrontEnd {
             return self.commands(config, file);
         }
-        let line = |start, rest: &[&str]| {
-            let arguments = self.arguments_on_ir(start, config, rest);
-            CommandLine { argv: [vec![self.path().display().to_string()], arguments].concat() }
-        };
+        let line = |at, rest: &[&str]| self.command_line(self.arguments_on_ir(at, config, rest));
         Commands {
             direct: line(start, &["-S", file, "-o", "kernel.s"]),
             front_end: line(start, &["-S", "-emit-llvm", file, "-o", "kernel.ll"]),

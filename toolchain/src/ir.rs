@@ -77,7 +77,8 @@ impl Compiler {
         {
             return Ok(String::new());
         }
-        let object = self.emit_bytes(Step::BackEnd, "", config, EMIT_OBJECT)?.unwrap_or_default();
+        let output = self.run_step(Step::BackEnd, "", config, EMIT_OBJECT)?;
+        let object = if output.success() { output.stdout } else { Vec::new() };
         // Later releases upgrade this older name.
         let flag = |&abi: &u8| {
             let version = 100 * (u32::from(abi) + 2);

@@ -1,8 +1,8 @@
 //! Finds and drives the compilers that wavesmith tests.
 //!
 //! A [`Store`] turns a [`CompilerSpec`] into a [`Compiler`], which builds HIP or SYCL for a [`Config`] in
-//! two steps: source to LLVM IR, and IR to a code object. Each step returns two layers of result.
-//! The outer [`Error`] is a fault of the set-up, and the inner [`Failure`] is the compiler's.
+//! two steps: source to LLVM IR, and IR to a code object. Each step returns a [`Compiled`], which
+//! tells an [`Error`] in the set-up from a [`Failure`] of the compiler.
 //!
 //! No other crate starts a compiler or one of its tools, and this one never prints.
 
@@ -40,14 +40,14 @@ pub use closure::Modules;
 pub use command::{CommandLine, Commands};
 pub use compiler::Compiler;
 pub use config::{Config, FpAtomics, FpModel, Host, Lang, OptLevel, Pipeline};
-pub use error::Error;
+pub use error::{Compiled, Error, Result};
 pub use failure::{Failure, FailureKind, Step};
 pub use identity::Version;
 pub use input::{Input, Start};
 pub use ir::Ir;
 pub use libraries::Libraries;
 pub use llc::Llc;
-pub use process::{CpuSeconds, Exit, Limits, Output, cpu_seconds};
+pub use process::{Args, CpuSeconds, Exit, Limits, Output, cpu_seconds};
 pub use records::RecordLayout;
 pub use reuse::BuildCache;
 pub use running::{kill_running_then, running_time};
@@ -56,12 +56,4 @@ pub use store::{Access, Progress, Silent, Store};
 pub use sycl::CpuProgram;
 pub use wavesmith_gpu::Arch;
 
-/// A regular expression that is compiled on first use.
-macro_rules! regex {
-    ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
-        &*REGEX
-    }};
-}
-pub(crate) use regex;
+use regex::regex;

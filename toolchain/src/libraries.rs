@@ -49,11 +49,11 @@ pub(crate) fn bundled_libspirv(root: &Path) -> Option<PathBuf> {
 impl Compiler {
     /// The triple of the host of `config`.
     pub(crate) fn host_triple(&self, config: &Config) -> &'static str {
+        let has_sysroot = || self.identity.root().join(LINUX_SYSROOT).is_dir();
+        let uses_mingw = self.libraries().msvc_headers.is_empty();
         match (config.lang, config.host) {
-            (Lang::Sycl, Host::Linux) if self.root().join(LINUX_SYSROOT).is_dir() => LINUX_SYSROOT,
-            (Lang::Sycl, Host::Windows) if self.libraries().msvc_headers.is_empty() => {
-                "x86_64-w64-windows-gnu"
-            }
+            (Lang::Sycl, Host::Linux) if has_sysroot() => LINUX_SYSROOT,
+            (Lang::Sycl, Host::Windows) if uses_mingw => "x86_64-w64-windows-gnu",
             (_, host) => host.triple(),
         }
     }
@@ -64,17 +64,15 @@ impl Compiler {
             Lang::Hip => return Vec::new(),
             Lang::HipApi => Vec::from_iter(self.rocm().map(|it| option("--rocm-path", &it))),
             Lang::Sycl => {
-                let libspirv =
-                    self.libraries().libspirv.clone().or_else(|| bundled_libspirv(self.root()));
-                let libspirv = libspirv
-                    .map(|it| libspirv_for(config.host, &option("-fsycl-libspirv-path", &it)));
+                let named = self.libraries().libspirv.clone();
+                let path = named.or_else(|| bundled_libspirv(self.identity.root()));
+                let libspirv = path.map(|it| option("-fsycl-libspirv-path", &it));
+                let libspirv = libspirv.map(|it| libspirv_for(config.host, &it));
                 self.standard_headers(config.host).into_iter().chain(libspirv).collect()
             }
         };
-        options.push(
-            self.device_libs()
-                .map_or("-nogpulib".into(), |it| option("--rocm-device-lib-path", &it)),
-        );
+        let device_libs = self.device_libs().map(|it| option("--rocm-device-lib-path", &it));
+        options.push(device_libs.unwrap_or("-nogpulib".into()));
         options
     }
 
@@ -90,28 +88,21 @@ impl Compiler {
     pub(crate) fn device_libs(&self) -> Option<PathBuf> {
         const WITHIN: [&str; 3] =
             ["amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"];
-        let named = self.libraries().rocm.clone();
-        let roots = named.map_or_else(
-            || [self.root().into()].into_iter().chain(self.rocm()).collect(),
-            |it| vec![it],
-        );
-        let mut usual = roots.iter().flat_map(|root: &PathBuf| WITHIN.map(|it| root.join(it)));
-        self.libraries()
-            .device_libs
-            .clone()
-            .or_else(|| usual.find(|it| it.join("ocml.bc").is_file()))
+        let Libraries { rocm, device_libs, .. } = self.libraries();
+        let own = rocm.is_none().then(|| self.identity.root().to_owned());
+        let roots = own.into_iter().chain(self.rocm());
+        let mut usual = roots.flat_map(|root| WITHIN.map(|it| root.join(it)));
+        device_libs.clone().or_else(|| usual.find(|it| it.join("ocml.bc").is_file()))
     }
 
     /// The options that find the C++ library's headers for `host`.
     fn standard_headers(&self, host: Host) -> Vec<String> {
-        let (root, msvc) = (self.root(), &self.libraries().msvc_headers);
+        let (root, msvc) = (self.identity.root(), &self.libraries().msvc_headers);
         let including = |how: &str, path: &Path| [how.into(), path.display().to_string()];
         match host {
             Host::Linux if root.join(LINUX_SYSROOT).is_dir() => {
-                vec![
-                    option("--gcc-toolchain", root),
-                    option("--sysroot", &root.join(LINUX_SYSROOT).join("sysroot")),
-                ]
+                let sysroot = root.join(LINUX_SYSROOT).join("sysroot");
+                vec![option("--gcc-toolchain", root), option("--sysroot", &sysroot)]
             }
             Host::Linux => Vec::new(),
             Host::Windows if !msvc.is_empty() => {
@@ -125,9 +116,8 @@ impl Compiler {
                 };
                 let folders = [headers.clone(), headers.join(MINGW)];
                 let folders = folders.iter().flat_map(|it| including("-stdlib++-isystem", it));
-                folders
-                    .chain([option("--sysroot", &root.join(MINGW).join("sysroot/usr"))])
-                    .collect()
+                let sysroot = root.join(MINGW).join("sysroot/usr");
+                folders.chain([option("--sysroot", &sysroot)]).collect()
             }
         }
     }

@@ -3,19 +3,19 @@
 use std::io::Write;
 
 use crate::compiler::EMIT_OBJECT;
-use crate::setup::Product;
-use crate::{Compiler, Config, Error, Ir, Output, Pipeline, Step, process};
+use crate::setup::{self, Product};
+use crate::{Compiler, Config, Error, Ir, Output, Pipeline, Result, Step};
 
 /// The first release whose driver hands bitcode to the linker even without `-fgpu-rdc`.
 const LTO_BY_DEFAULT: u32 = 23;
 
-/// Asks for the code object itself, in no bundle.
+/// Asks for a bare code object and not an offload bundle.
 pub(crate) const LINKED: &[&str] = &["--no-gpu-bundle-output"];
 
 impl Compiler {
     /// Whether it has the linker that every pipeline but the direct one needs.
     pub fn has_lld(&self) -> bool {
-        self.lld().is_some()
+        self.identity.lld.is_some()
     }
 
     /// The options of the first step that lead into `pipeline`. With any, lld generates the code.
@@ -28,16 +28,16 @@ impl Compiler {
     }
 
     /// Makes the linker's input of `ir`, and runs the driver's own link job on it.
-    pub(crate) fn link_hip(&self, ir: &Ir, config: &Config) -> Result<Output, Error> {
+    pub(crate) fn link_hip(&self, ir: &Ir, config: &Config) -> Result<Output> {
         let missing = || Error::MissingTool { compiler: self.name().into(), tool: "lld".into() };
-        let lld = self.lld().ok_or_else(missing)?;
+        let lld = self.identity.lld.as_ref().ok_or_else(missing)?;
         let is_lto = !self.lto_options(config.pipeline).is_empty();
         let (action, product) = match is_lto {
             true => (&["-c", "-emit-llvm"][..], Product::Module),
             false => (EMIT_OBJECT, Product::Object),
         };
         let compiled = self.run_step(Step::BackEnd, ir, config, action)?;
-        product.expect_of(self.path(), &compiled)?;
+        product.check(self.path(), &compiled)?;
         if !compiled.success() {
             return Ok(compiled);
         }
@@ -50,13 +50,13 @@ impl Compiler {
             input.path().display().to_string();
         // Partitions that are compiled at once would number their passes in any order.
         arguments.push("--threads=1".into());
-        let linked = self.started(process::run(lld, arguments, &[], self.limits())?)?;
+        let linked = setup::run(lld, arguments, &[], self.limits())?;
         Ok(Output { stderr: compiled.stderr + &linked.stderr, ..linked })
     }
 
     /// The arguments that the driver gives lld. They are the same with `-fgpu-rdc`, under which some
     /// releases plan no link for the device alone.
-    fn link_job(&self, config: &Config) -> Result<Vec<String>, Error> {
+    fn link_job(&self, config: &Config) -> Result<Vec<String>> {
         let config = Config { pipeline: Pipeline::Direct, ..config.clone() };
         let plan =
             self.run_step(Step::FrontEnd, "", &config, &[LINKED, &["-c", "-###"]].concat())?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::compiler::product;
 use crate::setup::{self, Product};
-use crate::{Arch, Config, Error, Failure, Limits, OptLevel, Step, process, regex};
+use crate::{Arch, Compiled, Config, Error, Limits, OptLevel, Step, regex};
 
 /// An `llc`, by its path or its name on PATH.
 #[derive(Clone, Debug)]
@@ -24,20 +24,15 @@ impl Llc {
     }
 
     /// The second step: IR to a code object.
-    pub fn emit_object(
-        &self,
-        ir: &str,
-        config: &Config,
-    ) -> Result<Result<Vec<u8>, Failure>, Error> {
+    pub fn emit_object(&self, ir: &str, config: &Config) -> Compiled<Vec<u8>> {
         let stated = regex!(r#"(?m)^target triple = "(.+)""#).captures(ir);
         let triple = stated.as_ref().map_or(Arch::PLAIN_TRIPLE, |it| &it[1]);
         let mut arguments = Self::target_options(triple, config);
         arguments.push(Self::level_option(config));
         arguments.extend(["-filetype=obj", "-relocation-model=pic", "-o", "-"].map(String::from));
         let program = which::which(&self.0).map_err(|_| Error::MissingCompiler(self.0.clone()))?;
-        let output = process::run(&program, arguments, ir.as_bytes(), Limits::default())?;
-        let output = setup::sound(&program, Limits::default(), output)?;
-        Product::Object.expect_of(&program, &output)?;
+        let output = setup::run(&program, arguments, ir.as_bytes(), Limits::default())?;
+        Product::Object.check(&program, &output)?;
         Ok(product(Step::BackEnd, ir, output))
     }
 }

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use crate::failure::UNEXPLAINED;
 use crate::{
-    Arch, Compiler, Config, Error, Failure, FailureKind, Host, Lang, Limits, Output, Step, regex,
+    Arch, Compiler, Config, Error, Failure, FailureKind, Host, Lang, Limits, Output, Result, Step,
+    regex,
 };
 
 /// A kernel that does nothing, after its language's header.
@@ -33,12 +34,12 @@ const SMALL_KERNEL: &str = r#"extern "C" __attribute__((global)) void k(unsigned
 /// More than a release takes for [`SMALL_KERNEL`], even on a slow machine.
 const USUAL_TIME: Duration = Duration::from_millis(250);
 
-/// How many times slower than that a build with assertions and no optimisation may be taken to be.
+/// The largest slowdown that we allow for. It suits a debug build with assertions.
 const SLOWEST: f64 = 30.0;
 
 impl Compiler {
-    /// The same compiler, with as much more time for each start as it is slower than a release.
-    pub fn with_calibrated_limits(&self) -> Result<Self, Error> {
+    /// The same compiler, with its time limit scaled by how much slower it is than a release.
+    pub fn with_calibrated_limits(&self) -> Result<Self> {
         let started = Instant::now();
         if self.supports(Lang::Hip) {
             self.compile(SMALL_KERNEL, &Config::default())?;
@@ -49,12 +50,7 @@ impl Compiler {
 
     /// Which of these snippets the front end takes after `header`. Each is put in a namespace of its
     /// own, so its brackets must balance.
-    pub fn accepts(
-        &self,
-        config: &Config,
-        header: &str,
-        snippets: &[&str],
-    ) -> Result<Vec<bool>, Error> {
+    pub fn accepts(&self, config: &Config, header: &str, snippets: &[&str]) -> Result<Vec<bool>> {
         let mut accepted = vec![false; snippets.len()];
         let mut groups = vec![Vec::from_iter(0..snippets.len())];
         while let Some(mut group) = groups.pop() {
@@ -81,19 +77,19 @@ impl Compiler {
     }
 
     /// Whether the compiler knows a flag, which may be several words, as in `-mllvm -global-isel`.
-    pub fn accepts_flag(&self, flag: &str) -> Result<bool, Error> {
+    pub fn accepts_flag(&self, flag: &str) -> Result<bool> {
         let flags = flag.split_whitespace().map(Into::into).collect();
         self.accepts_config(&Config { flags, ..Config::default() })
     }
 
     /// Whether the compiler takes the options of `config`, with nothing to compile.
-    pub fn accepts_config(&self, config: &Config) -> Result<bool, Error> {
+    pub fn accepts_config(&self, config: &Config) -> Result<bool> {
         Ok(self.check_syntax("", config)?.success())
     }
 
     /// Refuses a configuration under which no kernel with this `header` could be built. A crash is let
     /// through, for the campaign to report.
-    pub fn validate(&self, config: &Config, header: &str) -> Result<(), Error> {
+    pub fn validate(&self, config: &Config, header: &str) -> Result<()> {
         if config.lang == Lang::HipApi && (self.rocm().is_none() || self.device_libs().is_none()) {
             return Err(Error::NoRocm);
         }
@@ -108,12 +104,8 @@ impl Compiler {
         }
         let reason = match (build.failure(), &build.ir) {
             (Some(failure), _) if is_set_up_at_fault(failure) => {
-                let mut lines = failure.stderr.lines();
-                lines
-                    .clone()
-                    .find(|it| it.contains("error"))
-                    .or(lines.next())
-                    .unwrap_or(&failure.headline)
+                let error = failure.stderr.lines().find(|it| it.contains("error"));
+                error.or(failure.stderr.lines().next()).unwrap_or(&failure.headline)
             }
             (_, Ok(ir)) if !ir.contains("amdgpu_kernel") => "the IR lacks the kernel",
             (None, _) if !has(KERNEL_DESCRIPTOR) => "the code object lacks the kernel",
@@ -121,7 +113,7 @@ impl Compiler {
         };
         let (compiler, reason) = (self.name().into(), reason.into());
         Err(if config.flags.is_empty() {
-            let cure = match (config.lang, config.host) {
+            let fix = match (config.lang, config.host) {
                 _ if !Arch::DEFAULTS.contains(&config.arch) => "Choose another --arch",
                 (Lang::Hip, _) => "Check any wrapper and `ulimit -a`, or use another build",
                 (Lang::HipApi, Host::Linux) => {
@@ -135,22 +127,18 @@ impl Compiler {
                     "Use --host linux, install MinGW, or name Microsoft's headers with --msvc-headers"
                 }
             };
-            Error::Unusable { compiler, config: config.to_string(), reason, cure }
+            Error::Unusable { compiler, config: config.to_string(), reason, fix }
         } else {
             Error::BadFlags { compiler, flags: shell_words::join(&config.flags), reason }
         })
     }
 
-    fn check_syntax(&self, source: &str, config: &Config) -> Result<Output, Error> {
+    fn check_syntax(&self, source: &str, config: &Config) -> Result<Output> {
         let action = ["-fsyntax-only", "-ferror-limit=0"];
         let output = self.run_step(Step::FrontEnd, source, config, &action)?;
         let error = regex!(r"(?m)^\S+:\d+:\d+: (fatal )?error: .*").find(&output.stderr);
-        match error.filter(|_| output.success()) {
-            Some(it) => {
-                Err(Error::LostStatus { program: self.path().into(), said: it.as_str().into() })
-            }
-            None => Ok(output),
-        }
+        let Some(error) = error.filter(|_| output.success()) else { return Ok(output) };
+        Err(Error::LostStatus { program: self.path().into(), message: error.as_str().into() })
     }
 }
 

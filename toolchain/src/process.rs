@@ -1,4 +1,4 @@
-//! Runs one program under limits, and leaves nothing of it behind.
+//! Runs one program under limits, and leaves no process or temporary file behind.
 //!
 //! The program leads a process group, which is killed when it ends, and it dies with its parent.
 //! Its streams are files in memory: unlike pipes they need no threads, and a stray grandchild that
@@ -20,7 +20,7 @@ use nix::sys::time::TimeValLike;
 use serde::{Deserialize, Serialize};
 
 use crate::running::Group;
-use crate::{Cancellation, Error};
+use crate::{Cancellation, Error, Result};
 
 /// How many times its CPU limit a program may take by the clock, in case it sleeps for ever.
 const WALL_CLOCK_FACTOR: u32 = 10;
@@ -31,10 +31,15 @@ const GRACE_SECONDS: u64 = 5;
 /// How often a program is started again after another process has killed it.
 const RESTARTS: usize = 2;
 
-/// How often a wait is broken to see whether it has been cancelled.
+/// How often to check for cancellation while waiting for a program.
 const POLL: Duration = Duration::from_millis(200);
 
-/// What one start of a compiler or tool may use.
+/// A list of command-line arguments.
+pub trait Args: IntoIterator<Item: AsRef<OsStr>> {}
+
+impl<T: IntoIterator<Item: AsRef<OsStr>>> Args for T {}
+
+/// What one run of a compiler or tool may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// CPU time, rounded up to whole seconds. Ten times as much may pass on the clock.
@@ -60,7 +65,7 @@ pub enum Exit {
     Timeout,
 }
 
-/// What a program left.
+/// The exit status and output of a program.
 #[derive(Clone, Debug)]
 pub struct Output {
     /// How it ended.
@@ -102,13 +107,8 @@ pub fn cpu_seconds() -> CpuSeconds {
 }
 
 /// Runs `program` to its end. A kill by another process says nothing about the program, so it
-/// leads to a fresh start and at last to an error, never to an [`Exit`].
-pub(crate) fn run(
-    program: &Path,
-    args: impl IntoIterator<Item: AsRef<OsStr>>,
-    stdin: &[u8],
-    limits: Limits,
-) -> Result<Output, Error> {
+/// leads to a restart and eventually to an error, never to an [`Exit`].
+pub(crate) fn run(program: &Path, args: impl Args, stdin: &[u8], limits: Limits) -> Result<Output> {
     // DPC++'s driver leaves its temporary files, and any program does when it is killed.
     let scratch =
         tempfile::tempdir().map_err(|cause| Error::Run { program: program.into(), cause })?;
@@ -120,10 +120,10 @@ pub(crate) fn run_in(
     scratch: &Path,
     variables: &[(&str, &Path)],
     program: &Path,
-    args: impl IntoIterator<Item: AsRef<OsStr>>,
+    args: impl Args,
     stdin: &[u8],
     limits: Limits,
-) -> Result<Output, Error> {
+) -> Result<Output> {
     // Symbolising a backtrace takes far longer than the compile that crashed.
     let command = duct::cmd(program, args.into_iter().map(|arg| arg.as_ref().to_owned()))
         .env("LLVM_DISABLE_SYMBOLIZATION", "1")
@@ -151,13 +151,13 @@ fn run_once(
     command: &duct::Expression,
     stdin: &[u8],
     limits: Limits,
-) -> io::Result<Result<Output, Error>> {
+) -> io::Result<Result<Output>> {
     let (stdout, stderr) = (memory_file(&[])?, memory_file(&[])?);
     let child = command
         .stdin_file(memory_file(stdin)?)
         .stdout_file(stdout.try_clone()?)
         .stderr_file(stderr.try_clone()?)
-        .before_spawn(move |command| confine(command, limits))
+        .before_spawn(move |command| set_limits(command, limits))
         .unchecked()
         .start()?;
     let (group, started) = (Group::led_by(child.pids()[0]), Instant::now());
@@ -166,7 +166,8 @@ fn run_once(
             break Ok(exit(output.status));
         } else if started.elapsed() >= limits.time.saturating_mul(WALL_CLOCK_FACTOR) {
             break Ok(Exit::Timeout);
-        } else if let Err(cancelled) = Cancellation::check_during(program, started.elapsed()) {
+        } else if let Err(cancelled) = Cancellation::check_during(Some(program), started.elapsed())
+        {
             break Err(cancelled);
         }
     };
@@ -176,7 +177,7 @@ fn run_once(
     Ok(ended.map(|exit| Output { exit, stdout, stderr: String::from_utf8_lossy(&stderr).into() }))
 }
 
-fn confine(command: &mut Command, limits: Limits) -> io::Result<()> {
+fn set_limits(command: &mut Command, limits: Limits) -> io::Result<()> {
     let seconds = limits.time.as_secs_f64().ceil() as u64;
     let mut bounds = [
         (Resource::RLIMIT_CPU, seconds, seconds.saturating_add(GRACE_SECONDS)),

@@ -1,7 +1,7 @@
 //! How the device's compile and the host's lay out the records of one source.
 
 use crate::compiler::{EMIT_IR, NO_PASSES};
-use crate::{Compiler, Config, Error, Step, regex};
+use crate::{Compiler, Config, Result, Step, regex};
 
 const DUMP: &[&str] =
     &["-Xclang", "-fdump-record-layouts", "-Xclang", "-fdump-record-layouts-canonical"];
@@ -23,11 +23,7 @@ pub struct RecordLayout {
 impl Compiler {
     /// Each record that the device code of `source` depends on and that the host can name: its
     /// layout on the device, then on the host.
-    pub fn record_layouts(
-        &self,
-        source: &str,
-        config: &Config,
-    ) -> Result<Vec<[RecordLayout; 2]>, Error> {
+    pub fn record_layouts(&self, source: &str, config: &Config) -> Result<Vec<[RecordLayout; 2]>> {
         let action = [EMIT_IR, DUMP, NO_PASSES].concat();
         let mut device = read(&self.run_step(Step::FrontEnd, source, config, &action)?.text());
         device.retain(|it| !it.name.contains('('));

@@ -1,4 +1,4 @@
-//! Tells a broken machine or wrapper from a broken compiler, so that only the last makes a finding.
+//! Tells a broken machine or wrapper from a broken compiler, so that only the latter is a finding.
 
 use std::io;
 use std::path::Path;
@@ -6,18 +6,23 @@ use std::path::Path;
 use nix::sys::resource::{Resource, getrlimit};
 
 use crate::failure::is_out_of_memory;
-use crate::{Error, Exit, Limits, Output, regex};
+use crate::{Args, Error, Exit, Limits, Output, Result, process, regex};
 
 /// How much of a stray line is quoted.
 const QUOTED_CHARS: usize = 100;
 
-/// Refuses the output of a `program` that the machine, and not its input, made fail. Its status may
-/// be 0, since a wrapper goes on after it has lost a file.
-pub(crate) fn sound(program: &Path, limits: Limits, output: Output) -> Result<Output, Error> {
+/// Runs `program` and checks its output with [`check_output`].
+pub(crate) fn run(program: &Path, args: impl Args, stdin: &[u8], limits: Limits) -> Result<Output> {
+    check_output(program, limits, process::run(program, args, stdin, limits)?)
+}
+
+/// Turns a failure that the machine caused, and not the input, into an error. The exit status may be
+/// 0, because a wrapper script carries on after it has failed to write a file.
+pub(crate) fn check_output(program: &Path, limits: Limits, output: Output) -> Result<Output> {
     // The loader's and the shell's statuses, as when a tree is rebuilt under a campaign.
     let never_started = matches!(output.exit, Exit::Code(126 | 127))
         .then(|| output.stderr.lines().last().unwrap_or("it did not start"));
-    let cause = tighter_limit(limits, &output).or(complaint(&output.stderr)).or(never_started);
+    let cause = tighter_limit(limits, &output).or(system_error(&output.stderr)).or(never_started);
     match cause {
         Some(cause) => Err(Error::Run { program: program.into(), cause: io::Error::other(cause) }),
         None => Ok(output),
@@ -25,7 +30,7 @@ pub(crate) fn sound(program: &Path, limits: Limits, output: Output) -> Result<Ou
 }
 
 /// The first line that says that the system has refused something.
-fn complaint(stderr: &str) -> Option<&str> {
+fn system_error(stderr: &str) -> Option<&str> {
     let refusal = regex!(
         "(?i)No space left on device|Disk quota exceeded|Read-only file system|File too large\
          |Input/output error|Stale file handle|Too many open files|Resource temporarily unavailable\
@@ -61,28 +66,22 @@ pub(crate) enum Product {
 
 impl Product {
     /// Refuses the output of a `program` that reports success and has written something else. Only
-    /// the ends are looked at: a wrapper's words show there, and a compiler's mistakes do not.
-    pub(crate) fn expect_of(self, program: &Path, output: &Output) -> Result<(), Error> {
-        match self.flaw(output).filter(|_| output.success()) {
-            Some(flaw) => Err(Error::StrayOutput {
-                program: program.into(),
-                expected: self.to_string(),
-                flaw,
-            }),
-            None => Ok(()),
-        }
+    /// the ends are looked at: a wrapper's messages appear there, and a compiler's bugs do not.
+    pub(crate) fn check(self, program: &Path, output: &Output) -> Result<()> {
+        let Some(problem) = self.problem(output).filter(|_| output.success()) else {
+            return Ok(());
+        };
+        Err(Error::StrayOutput { program: program.into(), expected: self.to_string(), problem })
     }
 
-    fn flaw(self, Output { stdout, stderr, .. }: &Output) -> Option<String> {
+    fn problem(self, Output { stdout, stderr, .. }: &Output) -> Option<String> {
         let mut lines = stdout.trim_ascii().split(|&it| it == b'\n');
         let first = lines.next().unwrap_or_default();
         let last = lines.next_back().unwrap_or(first);
-        let is_ir = |line: &[u8]| {
-            let start = regex!(
-                r"^([;!^@%$}]|(attributes|declare|define|module|source_filename|target) |uselistorder)"
-            );
-            start.is_match(&String::from_utf8_lossy(line))
-        };
+        let ir_line = regex!(
+            r"^([;!^@%$}]|(attributes|declare|define|module|source_filename|target) |uselistorder)"
+        );
+        let is_ir = |line: &[u8]| ir_line.is_match(&String::from_utf8_lossy(line));
         match self {
             _ if first.is_empty() => Some(match stderr.lines().find(|it| it.contains("error")) {
                 Some(error) => format!("it is empty, after {}", quoted(error.as_bytes())),
@@ -114,8 +113,6 @@ fn is_whole_elf(bytes: &[u8]) -> bool {
 
 fn quoted(line: &[u8]) -> String {
     let line = String::from_utf8_lossy(line);
-    format!(
-        "`{}`",
-        String::from_iter(line.chars().take_while(|it| !it.is_control()).take(QUOTED_CHARS))
-    )
+    let printable = line.chars().take_while(|it| !it.is_control());
+    format!("`{}`", String::from_iter(printable.take(QUOTED_CHARS)))
 }

@@ -15,11 +15,13 @@ pub(crate) const DPCPP_RELEASES: [(&str, u32); 3] =
     [("2024.2.1", 19), ("2025.1.0", 20), ("2025.3.2", 21)];
 
 /// A published compiler that wavesmith can install.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
 pub enum Release {
     /// `clang@N`: the last point release of that major version.
+    #[strum(to_string = "clang@{0}")]
     Clang(u32),
     /// `dpcpp@VERSION`: Intel's oneAPI DPC++/C++ Compiler.
+    #[strum(to_string = "dpcpp@{version}")]
     Dpcpp {
         /// Intel's version.
         version: &'static str,
@@ -102,15 +104,6 @@ impl FromStr for CompilerSpec {
     }
 }
 
-impl fmt::Display for Release {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Clang(major) => write!(f, "clang@{major}"),
-            Self::Dpcpp { version, .. } => write!(f, "dpcpp@{version}"),
-        }
-    }
-}
-
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -136,14 +129,11 @@ mod tests {
     #[test]
     fn each_form_is_read_and_printed_back() {
         let program = |path: &str| Origin::Program(path.into());
+        let dpcpp = Release::Dpcpp { version: "2025.1.0", clang: 20 };
         for (text, name, origin) in [
             ("clang@17", None, Origin::Release(Release::Clang(17))),
             ("old=clang@15", Some("old"), Origin::Release(Release::Clang(15))),
-            (
-                "dpcpp@2025.1.0",
-                None,
-                Origin::Release(Release::Dpcpp { version: "2025.1.0", clang: 20 }),
-            ),
+            ("dpcpp@2025.1.0", None, Origin::Release(dpcpp)),
             ("clang-19", None, program("clang-19")),
             ("new=build/bin/clang", Some("new"), program("build/bin/clang")),
             ("./asserts=on/llvm@20/clang", None, program("./asserts=on/llvm@20/clang")),

@@ -14,9 +14,9 @@ mod install;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::fingerprint::{Memos, Parts};
+use crate::fingerprint::{DigestCache, Parts};
 use crate::identity::Identity;
-use crate::{Compiler, CompilerSpec, Error, Origin, RELEASES, Release, regex};
+use crate::{Compiler, CompilerSpec, Error, Origin, RELEASES, Release, Result, regex};
 
 /// The version of the layout above.
 const LAYOUT: &str = "v1";
@@ -27,7 +27,7 @@ pub trait Progress {
     fn start(&self, _release: &Release) {}
     /// `done` of `total` bytes have been fetched.
     fn advance(&self, _done: u64, _total: u64) {}
-    /// The install has ended, well or badly.
+    /// The install has ended, whether or not it succeeded.
     fn finish(&self) {}
 }
 
@@ -57,7 +57,7 @@ pub enum Access {
 
 impl Store {
     /// The store in `WAVESMITH_CACHE_DIR`, or else in the user's cache folder.
-    pub fn user() -> Result<Self, Error> {
+    pub fn user() -> Result<Self> {
         let chosen = env::var_os("WAVESMITH_CACHE_DIR").filter(|dir| !dir.is_empty());
         let dir = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("wavesmith")));
         dir.map(Self::at).ok_or(Error::NoCache)
@@ -85,7 +85,7 @@ impl Store {
     }
 
     /// Finds the compiler that `spec` names, and installs it first if it is a missing release.
-    pub fn resolve(&self, spec: &CompilerSpec, progress: &dyn Progress) -> Result<Compiler, Error> {
+    pub fn resolve(&self, spec: &CompilerSpec, progress: &dyn Progress) -> Result<Compiler> {
         let program = match &spec.origin {
             Origin::Program(program) => program.clone(),
             Origin::Release(release) => {
@@ -103,23 +103,23 @@ impl Store {
             }
         };
         let name = spec.name.clone().unwrap_or_else(|| spec.origin.to_string());
-        self.adopt(name, Identity::of(&program)?)
+        self.compiler_from(name, Identity::of(&program)?)
     }
 
     /// The newest suitable clang on PATH, or else the newest release.
-    pub fn default_compiler(&self, progress: &dyn Progress) -> Result<Compiler, Error> {
+    pub fn default_compiler(&self, progress: &dyn Progress) -> Result<Compiler> {
         let on_path = which::which_re(regex!(r"^clang(-\d+)?$")).into_iter().flatten();
         let suitable = on_path.filter_map(|program| Identity::of(&program).ok());
         // Of two equal versions, the earlier on PATH wins.
         match suitable.min_by(|a, b| b.version.cmp(&a.version)) {
-            Some(identity) => self.adopt(identity.path.display().to_string(), identity),
+            Some(identity) => self.compiler_from(identity.path.display().to_string(), identity),
             None => self.resolve(&Release::Clang(*RELEASES.end()).into(), progress),
         }
     }
 
-    fn adopt(&self, name: String, identity: Identity) -> Result<Compiler, Error> {
+    fn compiler_from(&self, name: String, identity: Identity) -> Result<Compiler> {
         let (folder, is_writable) = (self.entry("digests"), self.access != Access::ReadOnly);
-        let parts = Parts::of(&identity, Memos { folder, is_writable })
+        let parts = Parts::of(&identity, DigestCache { folder, is_writable })
             .map_err(|cause| Error::Run { program: identity.path.clone(), cause })?;
         Ok(Compiler::new(name, identity, parts))
     }
@@ -137,7 +137,7 @@ impl Store {
     }
 
     #[cfg(not(feature = "install"))]
-    fn install(&self, release: &Release, _: &dyn Progress) -> Result<(), Error> {
+    fn install(&self, release: &Release, _: &dyn Progress) -> Result<()> {
         Err(Error::NoInstaller(release.clone()))
     }
 }

@@ -66,7 +66,7 @@ fn a_culprit_is_found_when_the_crash_names_none_or_the_wrong_one() {
 }
 
 #[test]
-fn a_failure_that_needs_company_is_kept_with_the_smallest_batch() {
+fn a_failure_that_needs_two_kernels_is_kept_with_the_smallest_batch() {
     let outcome =
         run(|kernels| (kernels.contains(&4) && kernels.contains(&21)).then(|| crash("k21")));
     assert_eq!(outcome.failed(), [21]);

@@ -6,17 +6,17 @@ use std::path::{self, PathBuf};
 
 use wavesmith_install::Request;
 
-use crate::{Error, Progress, Release, Store};
+use crate::{Error, Progress, Release, Result, Store};
 
 impl Store {
-    pub(super) fn install(&self, release: &Release, progress: &dyn Progress) -> Result<(), Error> {
+    pub(super) fn install(&self, release: &Release, progress: &dyn Progress) -> Result<()> {
         progress.start(release);
         let result = self.install_locked(release, progress);
         progress.finish();
         result
     }
 
-    fn install_locked(&self, release: &Release, progress: &dyn Progress) -> Result<(), Error> {
+    fn install_locked(&self, release: &Release, progress: &dyn Progress) -> Result<()> {
         let unwritable = |cause| Error::UnwritableCache { path: self.dir.clone(), cause };
         // An install makes its lock before its folder, so a folder without one is someone else's.
         let (prefix, marker) = (self.prefix(release), self.marker(release));
@@ -39,8 +39,13 @@ impl Store {
             prefix: &prefix,
             downloads: &path::absolute(self.entry("downloads")).map_err(unwritable)?,
         };
-        wavesmith_install::install(request, &|it| progress.advance(it.done, it.total))
-            .map_err(|error| explain(release.clone(), error))?;
+        let installed =
+            wavesmith_install::install(request, &|it| progress.advance(it.done, it.total));
+        let release = release.clone();
+        installed.map_err(|error| match error {
+            wavesmith_install::Error::Download(cause) => Error::Download { release, cause },
+            wavesmith_install::Error::Install(cause) => Error::Install { release, cause },
+        })?;
         fs::write(marker, "").map_err(unwritable)
     }
 
@@ -73,12 +78,5 @@ fn packages(release: &Release) -> (Vec<String>, Option<&'static str>) {
             let own = [format!("dpcpp_impl_linux-64 {version}"), format!("llvm-tools-{clang}")];
             (own.into_iter().chain(FOR_DPCPP.map(String::from)).collect(), None)
         }
-    }
-}
-
-fn explain(release: Release, error: wavesmith_install::Error) -> Error {
-    match error {
-        wavesmith_install::Error::Download(cause) => Error::Download { release, cause },
-        wavesmith_install::Error::Install(cause) => Error::Install { release, cause },
     }
 }

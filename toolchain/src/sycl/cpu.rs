@@ -3,10 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crate::{Compiler, Config, Error, Failure, Lang, Limits, Output, Step, process};
+use crate::{Compiled, Compiler, Config, Failure, Lang, Limits, Output, Result, Step, process};
 
 /// The device compiles every kernel as the program runs, on a thread for each core.
 const LIMITS: Limits = Limits { time: Duration::from_secs(600), memory: u64::MAX };
+
+const OPTIONS: [&str; 6] =
+    ["-fsycl", "-fsycl-device-code-split=per_kernel", "-w", "-O1", "-Xarch_host", "-O0"];
 
 /// A SYCL program, built for the CPU.
 #[derive(Debug)]
@@ -17,7 +20,7 @@ pub struct CpuProgram<'a> {
 
 impl Compiler {
     /// Builds `source`, which has a `main`, with exact floating-point arithmetic.
-    pub fn build_for_cpu(&self, source: &str) -> Result<Result<CpuProgram<'_>, Failure>, Error> {
+    pub fn build_for_cpu(&self, source: &str) -> Compiled<CpuProgram<'_>> {
         let folder = tempfile::tempdir().map_err(|it| self.io_error(it))?;
         let file = folder.path().join("main.cpp");
         // The host's compile reads it too, so it cannot be a stream.
@@ -27,21 +30,8 @@ impl Compiler {
         let [file, program] =
             [&file, &folder.path().join("main")].map(|it| it.display().to_string());
         let host = format!("--target={}", self.host_triple(&config));
-        arguments.extend(
-            [
-                "-fsycl",
-                "-fsycl-device-code-split=per_kernel",
-                "-w",
-                "-O1",
-                "-Xarch_host",
-                "-O0",
-                &host,
-                &file,
-                "-o",
-                &program,
-            ]
-            .map(String::from),
-        );
+        arguments
+            .extend(OPTIONS.into_iter().chain([&*host, &file, "-o", &program]).map(String::from));
         let output = process::run_in(folder.path(), &[], self.path(), arguments, &[], LIMITS)?;
         Ok(match output.success() {
             true => Ok(CpuProgram { compiler: self, folder }),
@@ -52,8 +42,8 @@ impl Compiler {
 
 impl CpuProgram<'_> {
     /// Runs it on `input`.
-    pub fn run(&self, input: &[u8]) -> Result<Output, Error> {
-        let root = self.compiler.root();
+    pub fn run(&self, input: &[u8]) -> Result<Output> {
+        let root = self.compiler.identity.root();
         let (libraries, vendors) = (root.join("lib"), root.join("etc/OpenCL/vendors"));
         let mut variables = vec![("ONEAPI_DEVICE_SELECTOR", Path::new("opencl:cpu"))];
         // Any other installation relies on the user's own environment.

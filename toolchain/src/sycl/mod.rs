@@ -15,16 +15,16 @@ pub(crate) use plan::Pipelines;
 use plan::{Job, Plan};
 
 use crate::blame::{limit_option, passes_run};
-use crate::{Compiler, Config, Error, Ir, Output, process};
+use crate::{Compiler, Config, Error, Ir, Output, Result, process};
 
 impl Compiler {
     /// The first step. Its standard output is the bitcode.
-    pub(crate) fn compile_sycl(&self, source: &str, config: &Config) -> Result<Output, Error> {
+    pub(crate) fn compile_sycl(&self, source: &str, config: &Config) -> Result<Output> {
         let plan = match Plan::new(self, config)? {
             Ok(plan) => plan,
-            Err(complaint) => return Ok(complaint),
+            Err(output) => return Ok(output),
         };
-        let output = self.run_job(&plan, &plan.front_end, source)?;
+        let output = self.run_job(plan.folder.path(), &plan.front_end, source)?;
         self.with_product(output, &plan.front_end)
     }
 
@@ -35,10 +35,10 @@ impl Compiler {
         ir: &Ir,
         config: &Config,
         mut limit: Option<usize>,
-    ) -> Result<Output, Error> {
+    ) -> Result<Output> {
         let plan = match Plan::new(self, config)? {
             Ok(plan) => plan,
-            Err(complaint) => return Ok(complaint),
+            Err(output) => return Ok(output),
         };
         fs::write(plan.front_end.output(), ir.bytes()).map_err(|it| self.io_error(it))?;
         let (mut log, mut jobs) = (String::new(), plan.back_end.iter().cloned().peekable());
@@ -53,7 +53,7 @@ impl Compiler {
                 // The oracles see which kernels need them, and the others can still be checked.
                 job.0.push("--noinhibit-exec".into());
             }
-            let mut output = self.run_job(&plan, &job, "")?;
+            let mut output = self.run_job(plan.folder.path(), &job, "")?;
             if output.success() && job.runs("file-table-tform") {
                 output = self.join_modules(&plan, &job)?;
             }
@@ -68,27 +68,21 @@ impl Compiler {
 
     /// `sycl-post-link` sorts kernels into modules by the features that they need, and `job` has
     /// listed those. This replaces the list by one module, so that each later job starts once.
-    fn join_modules(&self, plan: &Plan, job: &Job) -> Result<Output, Error> {
+    fn join_modules(&self, plan: &Plan, job: &Job) -> Result<Output> {
         let list = fs::read_to_string(job.output()).map_err(|it| self.io_error(it))?;
         let linker = Path::new(&job.0[0]).with_file_name("llvm-link").display().to_string();
         let words =
             [&linker, "--suppress-warnings", "-o", job.output()].into_iter().chain(list.lines());
-        self.run_job(plan, &Job(words.map(String::from).collect()), "")
+        self.run_job(plan.folder.path(), &Job(words.map(String::from).collect()), "")
     }
 
-    fn run_job(&self, plan: &Plan, Job(argv): &Job, input: &str) -> Result<Output, Error> {
-        self.started(process::run_in(
-            plan.folder.path(),
-            &[],
-            argv[0].as_ref(),
-            &argv[1..],
-            input.as_bytes(),
-            self.limits(),
-        )?)
+    fn run_job(&self, folder: &Path, Job(argv): &Job, input: &str) -> Result<Output> {
+        let (program, stdin) = (argv[0].as_ref(), input.as_bytes());
+        self.check_setup(process::run_in(folder, &[], program, &argv[1..], stdin, self.limits())?)
     }
 
     /// Puts the file that `job` wrote in place of its standard output.
-    fn with_product(&self, mut output: Output, job: &Job) -> Result<Output, Error> {
+    fn with_product(&self, mut output: Output, job: &Job) -> Result<Output> {
         if output.success() {
             output.stdout = fs::read(job.output()).map_err(|it| self.io_error(it))?;
         }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use crate::libraries::libspirv_for;
-use crate::{Compiler, Config, Error, Output, Step, process};
+use crate::{Compiler, Config, Error, Output, Result, Step};
 
 /// A program and its arguments.
 #[derive(Clone, Debug)]
@@ -58,27 +58,28 @@ impl Job {
 }
 
 impl Plan {
-    /// The plan for a shared library, or else the driver's complaint.
-    pub fn new(compiler: &Compiler, config: &Config) -> Result<Result<Self, Output>, Error> {
-        config.ensure_waves_of_64()?;
+    /// The plan for a shared library, or else the driver's output if it fails.
+    pub fn new(compiler: &Compiler, config: &Config) -> Result<Result<Self, Output>> {
+        config.ensure_wave64()?;
         let io_error = |cause| compiler.io_error(cause);
         let folder = tempfile::tempdir().map_err(io_error)?;
         let mut arguments = compiler.locations(config);
-        arguments.extend(compiler.arguments(
-            Step::FrontEnd,
-            config,
-            &["-###", "-w", "-fPIC", "-shared", "-"],
-        ));
+        let action = ["-###", "-w", "-fPIC", "-shared", "-"];
+        arguments.extend(compiler.arguments(Step::FrontEnd, config, &action));
         let pipelines = || compiler.pipelines.0.lock().unwrap_or_else(PoisonError::into_inner);
         let remembered = pipelines().get(&arguments).map(|it| it.jobs_in(folder.path()));
         let mut jobs = match remembered {
             Some(jobs) => jobs,
-            None => match Pipeline::ask(compiler, config, &arguments, folder.path())? {
-                Ok(pipeline) => {
-                    pipelines().entry(arguments).or_insert(pipeline).jobs_in(folder.path())
+            None => {
+                let driver = Job(compiler.command_line(arguments.clone()).argv);
+                let printed = compiler.run_job(folder.path(), &driver, "")?;
+                if !printed.success() || printed.stderr.contains("error: ") {
+                    return Ok(Err(Output { exit: crate::Exit::Code(1), ..printed }));
                 }
-                Err(complaint) => return Ok(Err(complaint)),
-            },
+                let pipeline = Pipeline::read(&printed.stderr, config, folder.path())
+                    .ok_or_else(|| Error::UnknownPipeline(compiler.name().into()))?;
+                pipelines().entry(arguments).or_insert(pipeline).jobs_in(folder.path())
+            }
         };
         // The driver has removed the folder that it made for them.
         let mut folders = jobs.iter().filter_map(|it| Path::new(it.output()).parent());
@@ -88,30 +89,18 @@ impl Plan {
 }
 
 impl Pipeline {
-    fn ask(
-        compiler: &Compiler,
-        config: &Config,
-        arguments: &[String],
-        folder: &Path,
-    ) -> Result<Result<Self, Output>, Error> {
-        let printed =
-            process::run_in(folder, &[], compiler.path(), arguments, &[], compiler.limits())?;
-        let printed = compiler.started(printed)?;
-        if !printed.success() || printed.stderr.contains("error: ") {
-            return Ok(Err(Output { exit: crate::Exit::Code(1), ..printed }));
-        }
-        let lines = printed.stderr.lines().filter(|it| it.starts_with(" \""));
+    fn read(printed: &str, config: &Config, folder: &Path) -> Option<Self> {
+        let lines = printed.lines().filter(|it| it.starts_with(" \""));
         let words = lines.filter_map(|it| shell_words::split(it).ok());
         let jobs = words.map(|it| {
             Job(it.iter().map(|word| libspirv_for(config.host, word)).collect()).unwrapped()
         });
         let mut jobs: Vec<Job> =
             jobs.filter(|it| !it.has("-fsycl-is-host") && !it.runs("append-file")).collect();
-        let Some(link @ 1..) = jobs.iter().position(|it| it.has("elf64_amdgpu")) else {
-            return Err(Error::UnknownPipeline(compiler.name().into()));
-        };
-        jobs.truncate(link + 1);
-        Ok(Ok(Self { jobs, folder: folder.display().to_string() }))
+        jobs.truncate(
+            jobs.iter().position(|it| it.has("elf64_amdgpu")).filter(|&link| link > 0)? + 1,
+        );
+        Some(Self { jobs, folder: folder.display().to_string() })
     }
 
     /// The jobs, with their files in another folder.

@@ -19,16 +19,13 @@ fn a_limit_finds_the_pass_that_leads_to_a_crash() {
 fn the_ir_before_a_pass_lacks_exactly_its_effect() {
     let (source, config) = (kernel(HARMLESS), Config::default());
     for compiler in [17, 23].map(clang) {
-        let passes = compiler.front_end_passes(Input::source(&source), &config).unwrap();
+        let input = Input::source(&source);
+        let passes = compiler.front_end_passes(input, &config).unwrap();
         let sroa = passes.iter().find(|pass| pass.name.to_lowercase().starts_with("sroa")).unwrap();
-        let before = |index| {
-            compiler.ir_before_pass(Input::source(&source), &config, index).unwrap().unwrap()
-        };
+        let before = |index| compiler.ir_before_pass(input, &config, index).unwrap().unwrap();
         assert!(before(sroa.index).contains("alloca"));
         assert!(!before(sroa.index + 1).contains("alloca"));
-        assert_eq!(
-            compiler.emit_ir_limited(Input::source(&source), &config, passes.len()).unwrap(),
-            compiler.emit_ir(&source, &config).unwrap()
-        );
+        let unlimited = compiler.emit_ir(&source, &config).unwrap();
+        assert_eq!(compiler.emit_ir_limited(input, &config, passes.len()).unwrap(), unlimited);
     }
 }

@@ -20,11 +20,19 @@ fn unverified() -> Config {
 }
 
 #[test]
-fn a_fatal_error_is_keyed_by_its_message() {
-    let failure = failure_of(17, &windows(), BALLOT);
-    assert_eq!((failure.step, failure.kind), (Step::BackEnd, FailureKind::Crash));
-    assert_eq!(failure.headline, "Cannot select: i32 = SETCC");
-    assert_eq!(failure.function.as_deref(), Some("k7"));
+fn a_failure_is_keyed_by_its_message_and_names_its_function() {
+    use FailureKind::{Crash, InvalidIr};
+    let bad_call = "Call parameter type does not match function signature!";
+    for (major, config, body, kind, headline) in [
+        // A fatal error, IR that the parser refuses, and IR that a pass of the back end breaks.
+        (17, windows(), BALLOT, Crash, "Cannot select: i32 = SETCC"),
+        (17, Config::default(), FLOAT_MAX, InvalidIr, "icmp requires integer operands"),
+        (18, Config::default(), BYTE_ADD, InvalidIr, bad_call),
+    ] {
+        let failure = failure_of(major, &config, body);
+        assert_eq!((failure.step, failure.kind), (Step::BackEnd, kind));
+        assert_eq!((&*failure.headline, failure.function.as_deref()), (headline, Some("k7")));
+    }
 }
 
 #[test]
@@ -35,14 +43,6 @@ fn a_bare_signal_is_keyed_by_its_pass() {
 }
 
 #[test]
-fn ir_that_the_parser_refuses_is_invalid() {
-    let failure = failure_of(17, &Config::default(), FLOAT_MAX);
-    assert_eq!(failure.kind, FailureKind::InvalidIr);
-    assert_eq!(failure.headline, "icmp requires integer operands");
-    assert_eq!(failure.function.as_deref(), Some("k7"));
-}
-
-#[test]
 fn ir_that_the_verifier_refuses_is_invalid() {
     let ir = "define i32 @f() {\n %a = add i32 %b, 1\n %b = add i32 1, 1\n ret i32 %a\n}";
     for compiler in [18, 23].map(clang) {
@@ -50,14 +50,6 @@ fn ir_that_the_verifier_refuses_is_invalid() {
         assert_eq!(failure.kind, FailureKind::InvalidIr);
         assert_eq!(failure.headline, "Instruction does not dominate all uses!");
     }
-}
-
-#[test]
-fn ir_that_a_pass_of_the_back_end_breaks_is_invalid() {
-    let failure = failure_of(18, &Config::default(), BYTE_ADD);
-    assert_eq!(failure.kind, FailureKind::InvalidIr);
-    assert_eq!(failure.headline, "Call parameter type does not match function signature!");
-    assert_eq!(failure.function.as_deref(), Some("k7"));
 }
 
 #[test]

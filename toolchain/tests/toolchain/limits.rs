@@ -18,10 +18,7 @@ fn mock_dir() -> TempDir {
 }
 
 fn mock_in(dir: &Path, time: Duration) -> Compiler {
-    let compiler = Store::user()
-        .unwrap()
-        .resolve(&dir.join("clang").to_str().unwrap().parse().unwrap(), &Silent);
-    compiler.unwrap().with_limits(Limits { time, ..Limits::default() })
+    compiler(dir.join("clang")).with_limits(Limits { time, ..Limits::default() })
 }
 
 fn kind_of_failure(compiler: &Compiler, source: &str) -> FailureKind {

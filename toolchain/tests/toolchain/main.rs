@@ -13,7 +13,7 @@ mod store;
 use std::path::{Path, PathBuf};
 use std::{env, thread};
 
-use wavesmith_toolchain::{Compiler, Config, Error, Host, Release, Silent, Store, Unit};
+use wavesmith_toolchain::{Compiler, Config, Error, Host, Silent, Store, Unit};
 
 const HARMLESS: &str = "out[t] = __hip_atomic_fetch_add(out + 64, in[t] / 7, 5, 4);";
 
@@ -28,7 +28,12 @@ const BYTE_ADD: &str =
     "out[1 + t] = __hip_atomic_fetch_add((unsigned char*)out, (unsigned char)in[0], 0, 4);";
 
 fn clang(major: u32) -> Compiler {
-    Store::user().unwrap().resolve(&Release::Clang(major).into(), &Silent).unwrap()
+    compiler(format!("clang@{major}"))
+}
+
+/// Resolves `spec` with the user's store.
+fn compiler(spec: impl AsRef<Path>) -> Compiler {
+    resolve(Store::user().unwrap().dir(), spec).unwrap()
 }
 
 /// Resolves `spec` with a store in `dir`.

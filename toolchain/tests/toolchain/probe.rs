@@ -26,10 +26,8 @@ fn answers_follow_the_release() {
     let scoped = kernel("__scoped_atomic_fetch_add(out, 1, 0, 1);");
     for (major, expected) in [(17, false), (23, true)] {
         let compiler = clang(major);
-        assert_eq!(
-            compiler.accepts(&Config::default(), "", &[&scoped, ""]).unwrap(),
-            [expected, true]
-        );
+        let accepted = compiler.accepts(&Config::default(), "", &[&scoped, ""]).unwrap();
+        assert_eq!(accepted, [expected, true]);
         assert_eq!(compiler.accepts_flag("-fatomic-remote-memory").unwrap(), expected);
         assert!(compiler.accepts_flag("-mllvm -global-isel").unwrap());
         assert!(!compiler.accepts_flag("-mllvm -no-such-option").unwrap());
@@ -48,8 +46,7 @@ fn the_atomic_options_are_asked_for_and_not_read_from_the_version() {
         );
         std::fs::write(&vendors, script).unwrap();
         std::fs::set_permissions(&vendors, PermissionsExt::from_mode(0o755)).unwrap();
-        let spec = vendors.to_str().unwrap().parse().unwrap();
-        let version = Store::user().unwrap().resolve(&spec, &Silent).unwrap().version().clone();
+        let version = compiler(vendors).version().clone();
         assert_eq!((version.major, version.has_atomic_options), (claimed, expected));
     }
 }

@@ -66,21 +66,17 @@ fn flags_for_code_generation_reach_it() {
         "-fgpu-flush-denormals-to-zero",
         "-mllvm -global-isel",
     ] {
-        assert_ne!(
-            code(&two_step_assembly(&compiler, &with_flags(flags))),
-            code(&plain),
-            "{flags}"
-        );
-        assert_two_steps_match_direct(&compiler, &with_flags(flags));
+        let config = with_flags(flags);
+        assert_ne!(code(&two_step_assembly(&compiler, &config)), code(&plain), "{flags}");
+        assert_two_steps_match_direct(&compiler, &config);
     }
 }
 
 #[test]
 fn validation_refuses_only_flags_that_cannot_work() {
     for compiler in [17, 23].map(clang) {
-        compiler
-            .validate(&with_flags("-Werror -std=c++20 -D N=1 -fgpu-rdc -fno-gpu-rdc"), "")
-            .unwrap();
+        let harmless = with_flags("-Werror -std=c++20 -D N=1 -fgpu-rdc -fno-gpu-rdc");
+        compiler.validate(&harmless, "").unwrap();
         for flags in ["-fno-such-flag", "-mllvm -no-such-option", "-mllvm"] {
             let error = compiler.validate(&with_flags(flags), "").unwrap_err();
             assert!(matches!(error, Error::BadFlags { .. }), "{flags}: {error}");

@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use wavesmith_toolchain::Libraries;
+
 use super::*;
 
 #[test]
@@ -71,7 +73,7 @@ mod install {
     use std::cell::Cell;
     use std::net::TcpListener;
 
-    use wavesmith_toolchain::Progress;
+    use wavesmith_toolchain::{Progress, Release};
 
     use super::*;
 
@@ -139,15 +141,11 @@ mod install {
 #[ignore = "slow tier: needs DPC++"]
 fn another_libspirv_is_another_fingerprint() {
     let dir = tempfile::tempdir().unwrap();
-    let dpcpp =
-        Store::user().unwrap().resolve(&"dpcpp@2025.3.2".parse().unwrap(), &Silent).unwrap();
+    let dpcpp = compiler("dpcpp@2025.3.2");
     let with = |name: &str, contents: &str| {
         let path = dir.path().join(name);
         std::fs::write(&path, contents).unwrap();
-        dpcpp.with_libraries(wavesmith_toolchain::Libraries {
-            libspirv: Some(path),
-            ..Default::default()
-        })
+        dpcpp.with_libraries(Libraries { libspirv: Some(path), ..Libraries::default() })
     };
     let (one, moved, other) = (with("a.bc", "one"), with("b.bc", "one"), with("c.bc", "other"));
     assert_eq!(one.fingerprint(), moved.fingerprint());
