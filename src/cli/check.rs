@@ -45,7 +45,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let source = Source::load(&self.file, self.matrix.langs())?;
+        let source = Source::load(&self.file, &self.matrix.lang)?;
         let launch = self.launch.as_deref().map(LaunchFile::load).transpose()?;
         let matrix = self.matrix.matrix_in(&[source.lang])?;
         let request = Request {

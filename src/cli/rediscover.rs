@@ -69,7 +69,7 @@ impl Args {
         let score = if self.from.is_empty() {
             let named = self.compilers.named()?;
             let plan =
-                rediscover::plan(&cases, &candidates(&named, &self.compilers.machine().store()?));
+                rediscover::plan(&cases, &candidates(&named, &self.compilers.machine.store()?));
             ensure!(
                 !plan.is_empty(),
                 "no available compiler has any of these cases. Name one that does with --compiler, such as {}.",

@@ -85,8 +85,8 @@ pub struct ComparisonArgs {
 impl CampaignArgs {
     /// The settings of a campaign on the compilers of `--compiler`, with its clock running.
     pub fn settings(&self) -> Result<(Settings, Deadline)> {
-        self.matrix.require_compiler_for(self.matrix.langs())?;
-        self.settings_with(self.matrix.compilers().specs(), || self.matrix.matrix())
+        self.matrix.require_compiler_for(&self.matrix.lang)?;
+        self.settings_with(&self.matrix.compilers.specs, || self.matrix.matrix())
     }
 
     /// The settings of a comparison, with its clock running.
@@ -94,8 +94,8 @@ impl CampaignArgs {
         &self,
         ComparisonArgs { base, new }: &ComparisonArgs,
     ) -> Result<(Settings, Deadline)> {
-        let compilers = self.matrix.compilers();
-        ensure!(compilers.specs().is_empty(), "compare takes --base and --new, and no --compiler.");
+        let compilers = &self.matrix.compilers;
+        ensure!(compilers.specs.is_empty(), "compare takes --base and --new, and no --compiler.");
         ensure!(
             self.baseline.is_none(),
             "compare checks --new against --base, and takes no --baseline."
@@ -107,7 +107,7 @@ impl CampaignArgs {
         };
         let matrix = || {
             let sides = [("base", base), ("new", new)].into_iter().map(resolve);
-            self.matrix.matrix_of(sides.collect::<Result<_>>()?, self.matrix.langs())
+            self.matrix.matrix_of(sides.collect::<Result<_>>()?, &self.matrix.lang)
         };
         let (settings, deadline) = self.settings_with(&[base.clone(), new.clone()], matrix)?;
         Ok((Settings { compares: true, ..settings }, deadline))
@@ -128,7 +128,7 @@ impl CampaignArgs {
         wavesmith_campaign::prepare_folder(&self.out)?;
         let is_bounded = self.kernels.is_some() || self.cpu_time.is_some();
         let time = self.time.or((!is_bounded).then_some(DEFAULT_TIME));
-        self.matrix.compilers().install(specs)?;
+        self.matrix.compilers.install(specs)?;
         let deadline = Deadline::start(time, self.cpu_time);
         let settings = Settings {
             steering,

@@ -49,7 +49,7 @@ impl HarnessArgs {
             let Some(Error::Offline { release, cache }) = error.downcast_ref() else {
                 return Err(error);
             };
-            let option = self.matrix.compilers().machine().cache_option();
+            let option = self.matrix.compilers.machine.cache_option();
             bail!(
                 "{release} is not in the cache {}, and the fuzz target cannot install it. \
                  Run this first: wavesmith toolchain install {release}{option}",

@@ -24,7 +24,7 @@ use crate::note;
 pub struct CompilerArgs {
     /// A compiler: a path, a name on PATH, or clang@N or dpcpp@VERSION, which is installed on first use. May be repeated
     #[arg(long = "compiler", value_name = "[NAME=]C", value_hint = ValueHint::ExecutablePath, help_heading = "Matrix")]
-    specs: Vec<CompilerSpec>,
+    pub specs: Vec<CompilerSpec>,
     /// The ROCm whose HIP headers and device libraries to use [default: $ROCM_PATH, /opt/rocm or /usr]
     #[arg(long, value_name = "DIR", value_parser = existing(), help_heading = "Libraries")]
     rocm_path: Option<PathBuf>,
@@ -37,8 +37,9 @@ pub struct CompilerArgs {
     /// A folder of Microsoft's headers, to build SYCL for MSVC in place of MinGW. May be repeated
     #[arg(long, value_name = "DIR", value_parser = existing(), help_heading = "Libraries")]
     msvc_headers: Vec<PathBuf>,
+    /// Where compilers are kept.
     #[command(flatten)]
-    machine: MachineArgs,
+    pub machine: MachineArgs,
 }
 
 /// Takes a path that exists, and makes it absolute so that findings can be replayed from anywhere.
@@ -51,11 +52,12 @@ fn existing() -> impl TypedValueParser<Value = PathBuf> {
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Matrix")]
 pub struct MatrixArgs {
+    /// The options that choose the compilers.
     #[command(flatten)]
-    compilers: CompilerArgs,
+    pub compilers: CompilerArgs,
     /// The source languages: hip, hip-api, sycl [default: hip, or sycl for Intel's DPC++]
     #[arg(long, value_delimiter = ',')]
-    lang: Vec<Lang>,
+    pub lang: Vec<Lang>,
     /// The GPUs: gfx900, gfx90a, or another whose machine code is then not executed
     #[arg(long, value_delimiter = ',')]
     arch: Vec<Arch>,
@@ -84,19 +86,9 @@ pub struct MatrixArgs {
 }
 
 impl CompilerArgs {
-    /// Where compilers are kept.
-    pub fn machine(&self) -> &MachineArgs {
-        &self.machine
-    }
-
     /// The compiler that `spec` names, with the libraries that were named.
     pub fn resolve(&self, spec: &CompilerSpec) -> Result<Compiler> {
         Ok(self.equip(self.machine.resolve(spec)?))
-    }
-
-    /// The compilers as they were named.
-    pub fn specs(&self) -> &[CompilerSpec] {
-        &self.specs
     }
 
     /// `compiler` with the libraries that were named, if any were.
@@ -149,11 +141,6 @@ impl CompilerArgs {
 }
 
 impl MatrixArgs {
-    /// The options that choose the compilers.
-    pub fn compilers(&self) -> &CompilerArgs {
-        &self.compilers
-    }
-
     /// The values that were chosen along each axis.
     pub fn axes(&self) -> Axes {
         Axes {
@@ -185,11 +172,6 @@ impl MatrixArgs {
             "SYCL needs DPC++, which is installed only when asked for. Name a build with --compiler, or use --compiler dpcpp@2025.3.2."
         );
         Ok(())
-    }
-
-    /// The languages that were chosen.
-    pub fn langs(&self) -> &[Lang] {
-        &self.lang
     }
 
     /// The policy that was named, or else that of `finding`.

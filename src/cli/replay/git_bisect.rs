@@ -36,8 +36,7 @@ impl Args {
         let [path] = paths else { bail!("--git-bisect takes one finding.") };
         let finding = Finding::load(path)?;
         ensure!(
-            matrix.compilers().specs().len() <= 1
-                && matrix.axes().around(&finding.config).len() == 1,
+            matrix.compilers.specs.len() <= 1 && matrix.axes().around(&finding.config).len() == 1,
             "--git-bisect takes one compiler, and one value on each axis."
         );
         let replay = match &self.llc {
@@ -96,11 +95,11 @@ fn with_llc(finding: &Finding, path: &Path, llc: &Path, args: &MatrixArgs) -> Re
 
 /// The compiler that was named, or else the finding's own. Nothing is installed.
 fn builder(finding: &Finding, args: &MatrixArgs) -> Result<Builder> {
-    let store = args.compilers().machine().store()?.with_access(Access::ReadOnly);
-    let compiler = match args.compilers().specs() {
+    let store = args.compilers.machine.store()?.with_access(Access::ReadOnly);
+    let compiler = match &args.compilers.specs[..] {
         [spec] => store.resolve(spec, &Silent)?,
         _ => finding.compiler.resolve(&store, &Silent)?,
     };
-    let matrix = args.matrix_of(vec![args.compilers().equip(compiler)], &[finding.config.lang])?;
+    let matrix = args.matrix_of(vec![args.compilers.equip(compiler)], &[finding.config.lang])?;
     Ok(args.builders_for(finding, Some(&matrix))?.swap_remove(0))
 }

@@ -106,7 +106,7 @@ impl Args {
         if findings.iter().all(|(it, _)| unspoken(it).is_some()) {
             findings.first().and_then(|(it, _)| unspoken(it)).map_or(Ok(()), Err)?;
         }
-        let is_asked_for = |it: &Finding| match self.matrix.langs() {
+        let is_asked_for = |it: &Finding| match &self.matrix.lang[..] {
             // The question is then what is new in these compilers, and not what is fixed.
             [] => !self.allow_known,
             chosen => chosen.contains(&it.config.lang),
