@@ -40,11 +40,7 @@ pub enum Outcome {
 
 /// A mutant that was checked.
 pub struct MutantResult {
-<<<<<<< HEAD
-    /// It changes with the kernel's source and the instruction.
-=======
     /// A hash of the kernel's source and the changed instruction.
->>>>>>> 8338a76 (Keep the reduction benchmark to timing the reducer)
     pub id: String,
     pub mutation: Mutation,
     pub outcome: Outcome,
