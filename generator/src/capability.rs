@@ -79,23 +79,20 @@ impl Capability {
     pub fn probe(self, language: Language, name: &str) -> String {
         let pointer = |element| Expr::Array(ArrayRef { id: ArrayId(0), element });
         let store = |value: Expr, element| (element, Stmt::store(pointer(element), value));
+        let of_one = |op, ty| Expr::apply(op, [Expr::whole(ty, 1)]);
         let mut images = Vec::new();
         let (element, stmt) = match self {
             // An unknown attribute is only a warning.
             Self::AtomicOptions => {
                 return "static_assert(__has_cpp_attribute(clang::atomic), \"\");\n".into();
             }
-            Self::Ballot => {
-                store(Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)]), Scalar::U64)
-            }
+            Self::Ballot => store(of_one(Op::Ballot, Scalar::Bool), Scalar::U64),
             Self::InverseBallot => {
-                let own =
-                    Expr::apply(Op::Wave(WaveOp::InverseBallot), [Expr::whole(Scalar::U64, 1)]);
+                let own = of_one(Op::Wave(WaveOp::InverseBallot), Scalar::U64);
                 store(own.cast(Scalar::U32), Scalar::U32)
             }
             Self::WaveReduce => {
-                let reduce = Op::Wave(WaveOp::Reduce(Combiner::Xor, 0));
-                store(Expr::apply(reduce, [Expr::whole(Scalar::U64, 1)]), Scalar::U64)
+                store(of_one(Op::Wave(WaveOp::Reduce(Combiner::Xor, 0)), Scalar::U64), Scalar::U64)
             }
             Self::Half => store(Expr::whole(Scalar::F16, 1), Scalar::F16),
             Self::ScopedFence => {
@@ -145,15 +142,14 @@ impl fmt::Display for Capability {
 impl Kernel {
     /// What a compiler needs to have to compile it.
     pub fn capabilities(&self) -> Capabilities {
+        let of_atomic = |it: &Atomic| Some(Capability::atomic(it.family, it.op, it.element()?));
         let of_statement = |stmt: &Stmt| match stmt {
             Stmt::Fence(Fence { spelling: FenceSpelling::Scoped, .. }) => {
                 Some(Capability::ScopedFence)
             }
             Stmt::WithAtomicOptions { .. } => Some(Capability::AtomicOptions),
             _ if stmt.texel().is_some() && !self.language.is_bare() => Some(Capability::Images),
-            _ => stmt
-                .atomic()
-                .and_then(|it| Some(Capability::atomic(it.family, it.op, it.element()?))),
+            _ => stmt.atomic().and_then(of_atomic),
         };
         let of_expression = |expr: &Expr| match expr.op()? {
             Op::Ballot => Some(Capability::Ballot),

@@ -15,7 +15,7 @@ use crate::{Capability, Feature, GenConfig};
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[expect(missing_docs, reason = "the names are present of `Space`")]
+#[expect(missing_docs, reason = "the names are those of `Space`")]
 pub enum AddressSpace {
     Global,
     Lds,

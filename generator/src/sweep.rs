@@ -37,6 +37,7 @@ fn storing(images: Vec<Image>, first: Option<Stmt>, value: Expr) -> Kernel {
 fn wave_operations() -> impl Iterator<Item = Kernel> {
     let (thread, four) = (Expr::Id(Id::Item).cast(Scalar::I32), Expr::whole(Scalar::I32, 4));
     let float = thread.clone().cast(Scalar::F32);
+    let address = thread.clone().with(Op::Multiply, four.clone());
     let mirror = Dpp { route: Route::RowMirror, rows: 15, banks: 15, zero_fill: false };
     let values = [
         Expr::apply(Op::Ballot, [thread.clone().with(Op::Greater, four.clone())]),
@@ -45,10 +46,7 @@ fn wave_operations() -> impl Iterator<Item = Kernel> {
         four.clone().with(Op::Permute, thread.clone()),
         thread.clone().with(Op::Wave(WaveOp::CompareMask(Relation::Less)), four.clone()),
         float.with(Op::Wave(WaveOp::CompareMask(Relation::Less)), Expr::whole(Scalar::F32, 4)),
-        thread
-            .clone()
-            .with(Op::Multiply, four.clone())
-            .with(Op::Wave(WaveOp::Scatter), thread.clone()),
+        address.with(Op::Wave(WaveOp::Scatter), thread.clone()),
         Expr::apply(Op::Wave(WaveOp::Swizzle(0x801b)), [thread.clone()]),
         four.with(Op::Wave(WaveOp::Dpp(mirror)), thread.clone()),
         Expr::apply(Op::Wave(WaveOp::Reduce(Combiner::Max, 0)), [thread.clone()]),

@@ -4,37 +4,31 @@ use std::collections::BTreeSet;
 
 use super::Feature;
 use crate::Kernel;
-use crate::syntax::{Expr, LoopForm, Op, Scalar, Space, Stmt, Target, TexelRef, Type, WaveOp};
+use crate::syntax::{Expr, LoopForm, Op, Scalar, Space, Stmt, Target, Type, WaveOp};
 
 impl Kernel {
     /// The features that `stmt` itself uses, apart from those of nested blocks and callees.
     pub fn features_of(&self, stmt: &Stmt) -> BTreeSet<Feature> {
         let mut found = BTreeSet::from_iter(self.of_statement(stmt));
-        found.extend(self.of_launch());
-        found.extend(stmt.texel().into_iter().flat_map(|it| self.of_texel(it)));
+        found.extend(present([
+            (Feature::PartialWaves, !self.grid.has_full_waves()),
+            (Feature::Dimensions, !self.grid.is_linear()),
+            (Feature::Spills, self.waves_per_unit.is_some()),
+        ]));
+        if let Some(texel) = stmt.texel() {
+            let image = &self[texel.image];
+            found.extend(present([
+                (Feature::ImageFormats, !image.has_plain_format()),
+                (Feature::ImageArrays, image.layered || image.extent.len() == 3),
+                (Feature::ChosenImages, texel.alternative.is_some()),
+                (Feature::Contention, image.contended),
+            ]));
+        }
         for node in stmt.operands().into_iter().flat_map(Expr::nodes) {
             found.extend(node.ty().and_then(of_type));
             found.extend(self.of_expression(node));
         }
         found
-    }
-
-    fn of_launch(&self) -> impl Iterator<Item = Feature> {
-        present([
-            (Feature::PartialWaves, !self.grid.has_full_waves()),
-            (Feature::Dimensions, !self.grid.is_linear()),
-            (Feature::Spills, self.waves_per_unit.is_some()),
-        ])
-    }
-
-    fn of_texel(&self, texel: &TexelRef) -> impl Iterator<Item = Feature> {
-        let image = &self[texel.image];
-        present([
-            (Feature::ImageFormats, !image.has_plain_format()),
-            (Feature::ImageArrays, image.layered || image.extent.len() == 3),
-            (Feature::ChosenImages, texel.alternative.is_some()),
-            (Feature::Contention, image.contended),
-        ])
     }
 
     fn of_statement(&self, stmt: &Stmt) -> Vec<Feature> {
@@ -97,20 +91,18 @@ fn ends_with(body: &[Stmt], stmt: &Stmt) -> bool {
 }
 
 fn of_type(ty: Type) -> Option<Feature> {
-    let scalar = match ty {
-        Type::Scalar(scalar) => scalar,
-        Type::Vector(..) => return Some(Feature::Vectors),
-        Type::Record(_) => return Some(Feature::Records),
-        Type::Pointer(_) => return None,
-    };
-    Some(match scalar {
-        Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16 => Feature::NarrowIntegers,
-        Scalar::I64 | Scalar::U64 => Feature::WideIntegers,
-        Scalar::Long | Scalar::ULong => Feature::Long,
-        Scalar::F16 => Feature::Half,
-        Scalar::F32 => Feature::Float,
-        Scalar::F64 => Feature::Double,
-        Scalar::I32 | Scalar::U32 | Scalar::Bool => return None,
+    Some(match ty {
+        Type::Scalar(Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16) => {
+            Feature::NarrowIntegers
+        }
+        Type::Scalar(Scalar::I64 | Scalar::U64) => Feature::WideIntegers,
+        Type::Scalar(Scalar::Long | Scalar::ULong) => Feature::Long,
+        Type::Scalar(Scalar::F16) => Feature::Half,
+        Type::Scalar(Scalar::F32) => Feature::Float,
+        Type::Scalar(Scalar::F64) => Feature::Double,
+        Type::Vector(..) => Feature::Vectors,
+        Type::Record(_) => Feature::Records,
+        Type::Scalar(Scalar::I32 | Scalar::U32 | Scalar::Bool) | Type::Pointer(_) => return None,
     })
 }
 

@@ -96,13 +96,10 @@ fn print_integer(value: i128, suffix: &str) -> Printed {
 }
 
 fn print_float(Constant { ty, bits }: Constant) -> Printed {
-    let (value, digits, suffix) = match ty {
-        Scalar::F64 => (f64::from_bits(bits), format!("{:?}", f64::from_bits(bits).abs()), ""),
-        _ => {
-            let value =
-                if ty == Scalar::F16 { widen_half(bits) } else { f32::from_bits(bits as u32) };
-            (value.into(), format!("{:?}", value.abs()), "f")
-        }
+    let value = ty.decode(bits);
+    let (digits, suffix) = match ty {
+        Scalar::F64 => (format!("{:?}", value.abs()), ""),
+        _ => (format!("{:?}", value.abs() as f32), "f"),
     };
     if value.is_nan() {
         let bits = literal(Constant::new(ty.bits_type(), bits));
@@ -116,17 +113,6 @@ fn print_float(Constant { ty, bits }: Constant) -> Printed {
         false => Printed::new(Precedence::Primary, magnitude),
     };
     if ty == Scalar::F16 { printed.cast(type_name(ty)) } else { printed }
-}
-
-fn widen_half(bits: u64) -> f32 {
-    let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f32);
-    let magnitude = match exponent {
-        0 => fraction * 2f32.powi(-24),
-        31 if fraction == 0.0 => f32::INFINITY,
-        31 => f32::NAN,
-        _ => (1024.0 + fraction) * 2f32.powi(exponent - 25),
-    };
-    if bits >> 15 == 0 { magnitude } else { -magnitude }
 }
 
 fn infix(op: Op) -> Option<(&'static str, Precedence)> {
@@ -189,7 +175,7 @@ impl Printer<'_> {
                 Printed::new(Precedence::Prefix, text)
             }
             (_, [left, right], Some((symbol, precedence))) => {
-                let [left, right] = self.infix_operands(op, precedence, left, right);
+                let [left, right] = self.infix_operands(op, precedence, [left, right]);
                 Printed::new(precedence, format!("{left} {symbol} {right}"))
             }
             (Op::Negate, [operand], _) => prefix('-', operand),
@@ -254,10 +240,8 @@ impl Printer<'_> {
             Op::Cast(_) => format!("__builtin_convertvector({}, {result})", first().text),
             Op::Part(part) => {
                 let (selector, is_bit_field) = self.selector(&operands[0], part);
-                let place = Printed::new(
-                    Precedence::Primary,
-                    first().at_least(Precedence::Primary) + &selector,
-                );
+                let text = first().at_least(Precedence::Primary) + &selector;
+                let place = Printed::new(Precedence::Primary, text);
                 // A narrow bit-field would be promoted to `int`, whatever its type.
                 return if is_bit_field { place.cast(&result) } else { place };
             }
@@ -279,13 +263,8 @@ impl Printer<'_> {
         }
     }
 
-    fn infix_operands(
-        &self,
-        op: Op,
-        precedence: Precedence,
-        left: &Expr,
-        right: &Expr,
-    ) -> [String; 2] {
+    fn infix_operands(&self, op: Op, precedence: Precedence, operands: [&Expr; 2]) -> [String; 2] {
+        let [left, right] = operands;
         // Only arithmetic relies on precedence; the bitwise operators' is too easily misread.
         let (left_needs, right_needs) = match precedence {
             Precedence::Additive => (Precedence::Additive, Precedence::Multiplicative),
@@ -329,11 +308,10 @@ impl Printer<'_> {
     }
 
     pub(super) fn pointer(&self, pointer: &Expr, volatile: bool) -> Printed {
+        let printed = self.expression(pointer);
         match pointer.ty().and_then(Type::pointee).filter(|_| volatile) {
-            Some(element) => {
-                self.expression(pointer).cast(&format!("volatile {}*", type_name(element)))
-            }
-            None => self.expression(pointer),
+            Some(element) => printed.cast(&format!("volatile {}*", type_name(element))),
+            None => printed,
         }
     }
 

@@ -1,10 +1,10 @@
 //! HIP as its users write it, with the functions of `<hip/hip_runtime.h>`.
 
 use super::hip::Hip;
-use super::{Access, Captures, Dialect, Printer, image_name, type_name};
+use super::{Access, AtomicCall, Captures, Dialect, Printer, image_name, type_name};
 use crate::syntax::{
-    Atomic, AtomicOp, Collective, Expr, Family, Fence, Id, Image, Inlining, Kernel, Language, Op,
-    Scalar, Scope, Target, TexelRef, Update, Variable,
+    AtomicOp, Collective, Expr, Family, Fence, Id, Image, Inlining, Kernel, Language, Op, Scalar,
+    Scope, Target, TexelRef, Update, Variable,
 };
 
 pub(super) struct HipApi;
@@ -72,16 +72,9 @@ impl Dialect for HipApi {
         format!("{name}({list})")
     }
 
-    fn atomic(
-        &self,
-        printer: &Printer,
-        atomic: &Atomic,
-        _: Option<&str>,
-        operands: &[String],
-    ) -> String {
-        let (name, pointer) =
-            (atomic_function(atomic.family, atomic.op), printer.text(&atomic.pointer));
-        format!("{name}({pointer}, {})", operands.join(", "))
+    fn atomic(&self, printer: &Printer, AtomicCall { atomic, operands, .. }: AtomicCall) -> String {
+        let name = atomic_function(atomic.family, atomic.op);
+        format!("{name}({}, {})", printer.text(&atomic.pointer), operands.join(", "))
     }
 
     fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
@@ -97,9 +90,8 @@ impl Dialect for HipApi {
     }
 
     fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]) {
-        let Access { texel, mask } = access;
-        let image = &printer.kernel[texel.image];
-        let data = match &printer.whole_texel(image.channels, mask, values)[..] {
+        let (texel, image) = (access.texel, &printer.kernel[access.texel.image]);
+        let data = match &printer.whole_texel(access, values)[..] {
             [only] => only.clone(),
             several => format!("make_{}({})", texel_type(image), several.join(", ")),
         };

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::spelling;
-use crate::syntax::{Stmt, Type, Variable, statements};
+use crate::syntax::{Stmt, Type, Variable};
 
 #[derive(Default)]
 pub(super) struct Locals {
@@ -14,46 +14,38 @@ pub(super) struct Locals {
     hoisted: BTreeSet<Variable>,
     /// Those that their first assignment declares, until it has been printed.
     undeclared: BTreeSet<Variable>,
+    /// What the scan has seen assigned in the blocks that are open, and how deep each first was.
+    in_scope: BTreeSet<Variable>,
+    declared_at: BTreeMap<Variable, usize>,
 }
 
 impl Locals {
     pub(super) fn of(parameters: &[Variable], body: &[Stmt]) -> Self {
-        let mut locals = Self::default();
-        let mut in_scope = parameters.iter().copied().collect();
-        locals.scan(body, &mut in_scope, 1, &mut BTreeMap::new());
-        let counters = statements(body).filter_map(|stmt| match stmt {
-            Stmt::Loop(inner) => Some(inner.counter),
-            _ => None,
-        });
-        locals.counters = counters.collect();
+        let mut locals = Self { in_scope: parameters.iter().copied().collect(), ..Self::default() };
+        locals.scan(body, 1);
         locals.undeclared.retain(|it| !locals.hoisted.contains(it));
         locals
     }
 
     /// Hoists each variable that is read before any assignment, or mentioned after the block of
     /// its first assignment has closed.
-    fn scan(
-        &mut self,
-        block: &[Stmt],
-        in_scope: &mut BTreeSet<Variable>,
-        depth: usize,
-        declared_at: &mut BTreeMap<Variable, usize>,
-    ) {
+    fn scan(&mut self, block: &[Stmt], depth: usize) {
         for stmt in block {
-            self.hoisted.extend(stmt.read().filter(|it| !in_scope.contains(it)));
-            for &variable in stmt.assigned() {
-                if in_scope.insert(variable) && declared_at.insert(variable, depth).is_some() {
-                    self.hoisted.insert(variable);
+            if let Stmt::Loop(inner) = stmt {
+                self.counters.insert(inner.counter);
+            }
+            self.hoisted.extend(stmt.read().filter(|it| !self.in_scope.contains(it)));
+            for &it in stmt.assigned() {
+                if self.in_scope.insert(it) && self.declared_at.insert(it, depth).is_some() {
+                    self.hoisted.insert(it);
                 }
-                if declared_at.contains_key(&variable) {
-                    self.undeclared.insert(variable);
+                if self.declared_at.contains_key(&it) {
+                    self.undeclared.insert(it);
                 }
             }
-            for inner in stmt.blocks() {
-                self.scan(inner, in_scope, depth + 1, declared_at);
-            }
+            stmt.blocks().into_iter().for_each(|inner| self.scan(inner, depth + 1));
         }
-        in_scope.retain(|it| declared_at.get(it) != Some(&depth));
+        self.in_scope.retain(|it| self.declared_at.get(it) != Some(&depth));
     }
 
     /// Those that start as zero at the top of the function.
@@ -77,10 +69,7 @@ impl Locals {
 
     /// The left side of an assignment to `variable`, which declares it if nothing has.
     pub(super) fn assignee(&mut self, variable: Variable) -> String {
-        if self.undeclared.remove(&variable) {
-            self.declaration(variable)
-        } else {
-            self.name(variable)
-        }
+        let declares = self.undeclared.remove(&variable);
+        if declares { self.declaration(variable) } else { self.name(variable) }
     }
 }

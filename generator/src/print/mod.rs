@@ -16,7 +16,7 @@ pub use hip::scope_argument;
 
 use crate::syntax::{
     Array, ArrayId, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Fence, Helper, Id,
-    ImageId, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Type, Variable,
+    ImageId, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Variable,
 };
 use compound::spelling;
 use locals::Locals;
@@ -65,16 +65,7 @@ trait Dialect {
     /// An operation that C++ has no operator for, on a first operand of type `ty`.
     fn function(&self, op: Op, ty: Scalar, arguments: &[String]) -> String;
 
-    /// An atomic, given what follows its pointer. A compare-exchange that works
-    /// [in place](Family::exchanges_in_place) is given the name of its variable. `pointer` names a
-    /// variable that holds the address, if there is one.
-    fn atomic(
-        &self,
-        printer: &Printer,
-        atomic: &Atomic,
-        pointer: Option<&str>,
-        operands: &[String],
-    ) -> String;
+    fn atomic(&self, printer: &Printer, call: AtomicCall) -> String;
 
     fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]);
 
@@ -86,6 +77,15 @@ trait Dialect {
 struct Access<'a> {
     texel: &'a TexelRef,
     mask: ChannelMask,
+}
+
+/// An atomic, with the text of its arguments.
+struct AtomicCall<'a> {
+    atomic: &'a Atomic,
+    /// The variable that holds its address, if its own expression is not to be evaluated again.
+    saved_pointer: Option<&'a str>,
+    /// A compare-exchange that works [in place](Family::exchanges_in_place) has its variable first.
+    operands: &'a [String],
 }
 
 impl Language {
@@ -241,11 +241,9 @@ impl<'a> Printer<'a> {
 
     /// The declaration and the name of each parameter that passes `captures`.
     fn parameters(&self, captures: &Captures) -> (Vec<String>, Vec<String>) {
-        let arrays = captures.arrays.iter().map(|&id| {
-            let array = &self.kernel[id];
-            let element = array.record().map_or(array.element.into(), Type::Record);
-            (spelling(element) + "*", self.array(id))
-        });
+        let array =
+            |&id: &ArrayId| (spelling(self.kernel[id].declared_type()) + "*", self.array(id));
+        let arrays = captures.arrays.iter().map(array);
         let context =
             self.dialect.context(captures).into_iter().map(|(ty, name)| (ty.into(), name));
         arrays.chain(context).map(|(ty, name)| (format!("{ty} {name}"), name)).unzip()

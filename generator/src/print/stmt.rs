@@ -1,9 +1,9 @@
 //! Prints statements.
 
-use super::{Access, Printer, type_name};
+use super::{Access, AtomicCall, Printer, type_name};
 use crate::syntax::{
-    Arm, Atomic, AtomicOp, ChannelMask, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt,
-    Target, Variable,
+    Arm, Atomic, AtomicOp, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt, Target,
+    Variable,
 };
 
 impl Printer<'_> {
@@ -27,9 +27,7 @@ impl Printer<'_> {
             Stmt::Return(Some(value)) => self.line(format!("return {};", self.text(value))),
             Stmt::Call { helper, arguments, result } => self.call(*helper, arguments, *result),
             Stmt::Atomic { atomic, result } => self.atomic(atomic, result.as_ref()),
-            Stmt::Await(atomic) => {
-                self.line(format!("while (!{}) {{}}", self.atomic_call(atomic)));
-            }
+            Stmt::Await(it) => self.line(format!("while (!{}) {{}}", self.atomic_call(it))),
             Stmt::Fence(fence) => self.emit(None, &self.dialect.fence(*fence)),
             Stmt::Barrier => self.emit(None, self.dialect.barrier()),
             Stmt::WithAtomicOptions { options, body } => {
@@ -96,23 +94,17 @@ impl Printer<'_> {
                 (format!("unsigned {i} = 0, {name} = {}", self.text(limit)), name)
             }
         };
-        let end = match form {
-            LoopForm::For => {
-                self.line(format!("for ({start}; {i} < {limit}; {i}++) {{"));
-                "}".into()
-            }
-            LoopForm::Untested => {
-                self.line(format!("for ({start};; {i}++) {{"));
-                "}".into()
-            }
+        match form {
+            LoopForm::For => self.line(format!("for ({start}; {i} < {limit}; {i}++) {{")),
+            LoopForm::Untested => self.line(format!("for ({start};; {i}++) {{")),
             LoopForm::DoWhile => {
                 self.line(format!("{start};"));
                 self.line("do {");
-                format!("}} while (++{i} < {limit});")
             }
-        };
+        }
         self.indented(body);
-        self.line(end);
+        let tests_last = *form == LoopForm::DoWhile;
+        self.line(if tests_last { format!("}} while (++{i} < {limit});") } else { "}".into() });
     }
 
     fn call(&mut self, helper: HelperId, arguments: &[Expr], result: Option<Variable>) {
@@ -131,6 +123,10 @@ impl Printer<'_> {
         let (seen, ty_name) = (self.temporary("seen"), type_name(ty));
         let operands = self.list(&atomic.operands);
         self.line(format!("{ty_name} {seen} = {};", operands[0]));
+        let exchange = |printer: &Self, saved_pointer: Option<&str>, desired: String| {
+            let operands = &[seen.clone(), desired];
+            printer.dialect.atomic(printer, AtomicCall { atomic, saved_pointer, operands })
+        };
         if weak {
             // A weak one may fail for no reason, as when a neighbouring byte changes.
             let [place, expected, desired] =
@@ -138,13 +134,12 @@ impl Printer<'_> {
             self.line(format!("{ty_name} {expected} = {seen}, {desired} = {};", operands[1]));
             let pointer = self.pointer(&atomic.pointer, atomic.volatile).text;
             self.line(format!("auto {place} = {pointer};"));
-            let call = self.dialect.atomic(self, atomic, Some(&place), &[seen.clone(), desired]);
+            let call = exchange(self, Some(place.as_str()), desired);
             self.line(format!("while (!{call} &&"));
             let [seen, expected] = [&seen, &expected].map(|it| self.bits_of(it, ty));
             self.line(format!("       {seen} == {expected}) {{}}"));
         } else {
-            let operands = [seen.clone(), operands[1].clone()];
-            self.emit(None, &self.dialect.atomic(self, atomic, None, &operands));
+            self.emit(None, &exchange(self, None, operands[1].clone()));
         }
         if result.is_some() {
             self.emit(result, &seen);
@@ -152,7 +147,8 @@ impl Printer<'_> {
     }
 
     fn atomic_call(&self, atomic: &Atomic) -> String {
-        self.dialect.atomic(self, atomic, None, &self.list(&atomic.operands))
+        let operands = &self.list(&atomic.operands);
+        self.dialect.atomic(self, AtomicCall { atomic, saved_pointer: None, operands })
     }
 
     /// A variable as an integer, since a compare-exchange compares floats by their bits.
@@ -163,13 +159,9 @@ impl Printer<'_> {
         }
     }
 
-    /// The value of each of an image's `channels`, in a store that zeroes those that `mask` omits.
-    pub(super) fn whole_texel(
-        &self,
-        channels: u8,
-        mask: ChannelMask,
-        values: &[Expr],
-    ) -> Vec<String> {
+    /// The value of each of the image's channels, in a store that zeroes those that its mask omits.
+    pub(super) fn whole_texel(&self, access: Access, values: &[Expr]) -> Vec<String> {
+        let (mask, channels) = (access.mask, self.kernel[access.texel.image].channels);
         let zero = values[0].scalar_type().map(|ty| Expr::whole(ty, 0));
         let value = |channel| mask.channels().position(|it| it == channel).map(|at| &values[at]);
         self.list((0..channels.into()).filter_map(|channel| value(channel).or(zero.as_ref())))

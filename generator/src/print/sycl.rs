@@ -1,7 +1,7 @@
 //! SYCL 2020. A kernel is a function object, whose members are its parameters in order, and `launch`
 //! hands it to a command group.
 
-use super::{Access, Captures, Dialect, Printer, image_name, type_name};
+use super::{Access, AtomicCall, Captures, Dialect, Printer, image_name, type_name};
 use crate::syntax::{
     Atomic, AtomicOp, Collective, Combiner, Expr, Family, Fence, Id, Image, Inlining, Kernel,
     Language, Op, Order, Scalar, Scope, Space, Stmt, Target, TexelRef, Update, Variable, Yield,
@@ -120,15 +120,10 @@ impl Dialect for Sycl {
         format!("sycl::{name}({list})")
     }
 
-    fn atomic(
-        &self,
-        printer: &Printer,
-        atomic: &Atomic,
-        pointer: Option<&str>,
-        operands: &[String],
-    ) -> String {
+    fn atomic(&self, printer: &Printer, call: AtomicCall) -> String {
+        let AtomicCall { atomic, saved_pointer, operands } = call;
         let &Atomic { family, op, order, scope, .. } = atomic;
-        let object = match pointer {
+        let object = match saved_pointer {
             None => printer.lvalue(&atomic.pointer, false).text,
             Some(name) => format!("*{name}"),
         };
@@ -163,9 +158,8 @@ impl Dialect for Sycl {
     }
 
     fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]) {
-        let Access { texel, mask } = access;
-        let image = &printer.kernel[texel.image];
-        let data = match &printer.whole_texel(image.channels, mask, values)[..] {
+        let (texel, image) = (access.texel, &printer.kernel[access.texel.image]);
+        let data = match &printer.whole_texel(access, values)[..] {
             [only] => only.clone(),
             several => format!("{}{{{}}}", texel_type(image), several.join(", ")),
         };

@@ -163,10 +163,8 @@ pub(super) fn substitute(case: &Case, observe: Observer) -> Vec<Edit> {
             uniform.then_some(Expr::Array(array)).into_iter().chain([buffers.own_element(array)]);
         for pointer in pointers {
             let mut changes = site.becomes(pointer.load().cast(ty));
-            changes.extend([
-                declaration.clone(),
-                Change::ArrayData(array.id, Pattern(values.clone())),
-            ]);
+            let data = Change::ArrayData(array.id, Pattern(values.clone()));
+            changes.extend([declaration.clone(), data]);
             edits.push(Edit(changes));
         }
     }
@@ -222,10 +220,8 @@ pub(super) fn inline(kernel: &Kernel) -> Vec<Edit> {
                 };
                 if *copied == variable {
                     result.clone_from(target);
-                    edits.push(Edit(vec![
-                        Change::Statement(at, vec![direct]),
-                        Change::Statement(later, Vec::new()),
-                    ]));
+                    let deletion = Change::Statement(later, Vec::new());
+                    edits.push(Edit(vec![Change::Statement(at, vec![direct]), deletion]));
                 }
             }
         }

@@ -29,19 +29,14 @@ impl Case {
         let arrays = kernel.arrays.iter().map(|it| {
             usize::from(it.contended) + usize::from(!matches!(it.space, Space::Global(_)))
         });
-        let code = kernel
-            .statements()
-            .map(|it| statement(it, kernel.language))
-            .chain(kernel.expressions().map(node));
+        let statements = kernel.statements().map(|it| statement(it, kernel.language));
+        let code = statements.chain(kernel.expressions().map(node));
         let patterns = input.arrays.iter().chain(&input.images);
-        let launch = [
-            !kernel.grid.is_linear(),
-            !kernel.grid.has_full_waves(),
-            kernel.waves_per_unit.is_some(),
-        ];
+        let grid = kernel.grid;
+        let launch = [!grid.is_linear(), !grid.has_full_waves(), kernel.waves_per_unit.is_some()];
         Size {
             code: code.chain(helpers).chain(arrays).chain(launch.map(usize::from)).sum(),
-            threads: kernel.grid.threads(),
+            threads: grid.threads(),
             data: patterns.map(|it| it.0.len()).sum::<usize>()
                 + usize::from(input.schedule.is_some()),
         }

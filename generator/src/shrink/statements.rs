@@ -4,9 +4,9 @@ use super::edit::{Change, Edit};
 use super::tidy::visit_variables;
 use crate::Kernel;
 use crate::syntax::{
-    Arm, Array, Atomic, AtomicOp, Block, ChannelMask, Contents, Expr, Family, Fence, Helper,
-    HelperId, Inlining, Language, Loop, LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target,
-    Variable, Yield, statements,
+    Arm, Array, Atomic, AtomicOp, Block, ChannelMask, Contents, Expr, Family, Fence, HelperId,
+    Inlining, Language, Loop, LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target, Variable,
+    Yield, statements,
 };
 
 /// The edits that put each of a statement's `alternatives` in its place.
@@ -37,9 +37,7 @@ pub(super) fn unwrap(kernel: &Kernel) -> Vec<Edit> {
     let variables = kernel.statements().flat_map(Stmt::variables);
     let unused_id = variables.map(|it| it.id + 1).max().unwrap_or(0);
     replacements(kernel, |stmt| match stmt {
-        Stmt::Call { helper, arguments, result } => {
-            Vec::from_iter(inlined(&kernel[*helper], arguments, *result, unused_id))
-        }
+        Stmt::Call { .. } => Vec::from_iter(inlined(kernel, stmt, unused_id)),
         // A branch is simpler than a loop, and often all that a fault needs of one.
         Stmt::Loop(Loop { limit, body, .. }) => {
             let entered = limit.clone().with(Op::NotEqual, Expr::whole(Scalar::U32, 0));
@@ -59,13 +57,10 @@ pub(super) fn unwrap(kernel: &Kernel) -> Vec<Edit> {
     })
 }
 
-/// The body of a helper that returns only at its end, with variables from `first_id` on.
-fn inlined(
-    helper: &Helper,
-    arguments: &[Expr],
-    result: Option<Variable>,
-    first_id: u16,
-) -> Option<Block> {
+/// The body of the called helper if it returns only at its end, with variables from `first_id` on.
+fn inlined(kernel: &Kernel, call: &Stmt, first_id: u16) -> Option<Block> {
+    let Stmt::Call { helper, arguments, result } = call else { return None };
+    let helper = &kernel[*helper];
     let mut body = helper.body.clone();
     visit_variables(&mut body, &mut |variable| variable.id += first_id);
     let Some(Stmt::Return(Some(value))) = body.pop() else { return None };
@@ -121,10 +116,8 @@ fn simpler(stmt: &Stmt, language: Language) -> Vec<Stmt> {
         }
         Stmt::Fence(fence) => {
             let orders = [Order::Acquire, Order::Release].map(|order| Fence { order, ..fence });
-            let usual = [
-                Fence { spelling: language.fences()[0], ..fence },
-                Fence { scope: Scope::Agent, ..fence },
-            ];
+            let (spelling, scope) = (language.fences()[0], Scope::Agent);
+            let usual = [Fence { spelling, ..fence }, Fence { scope, ..fence }];
             orders.into_iter().chain(usual).map(Stmt::Fence).collect()
         }
         Stmt::ImageLoad { texel, channels, results } => without_each_channel(channels, &results)
@@ -162,25 +155,17 @@ fn simpler_atomics(atomic: &Atomic, usual: Family) -> Vec<Atomic> {
         }
         other => other,
     };
-    let changes: [&dyn Fn(&mut Atomic); 8] = [
-        &|it| {
-            (it.family, it.op, it.order, it.scope, it.volatile) =
-                (usual, op, Order::Relaxed, Scope::Agent, false)
-        },
-        &|it| it.order = Order::Relaxed,
-        &|it| it.order = Order::Acquire,
-        &|it| it.order = Order::Release,
-        &|it| it.op = op,
-        &|it| it.family = usual,
-        &|it| it.scope = Scope::Agent,
-        &|it| it.volatile = false,
-    ];
-    let changed = |change: &dyn Fn(&mut Atomic)| {
-        let mut atomic = atomic.clone();
-        change(&mut atomic);
-        atomic
-    };
-    changes.map(changed).into()
+    let (family, scope, same) = (usual, Scope::Agent, || atomic.clone());
+    vec![
+        Atomic { family, op, order: Order::Relaxed, scope, volatile: false, ..same() },
+        Atomic { order: Order::Relaxed, ..same() },
+        Atomic { order: Order::Acquire, ..same() },
+        Atomic { order: Order::Release, ..same() },
+        Atomic { op, ..same() },
+        Atomic { family, ..same() },
+        Atomic { scope, ..same() },
+        Atomic { volatile: false, ..same() },
+    ]
 }
 
 fn without_each_channel<T: Clone>(

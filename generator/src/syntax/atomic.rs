@@ -22,7 +22,7 @@ use super::{Expr, Scalar, Space};
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are present of C++")]
+#[expect(missing_docs, reason = "the names are those of C++")]
 pub enum Order {
     Relaxed,
     Acquire,
@@ -55,7 +55,7 @@ impl Order {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-#[expect(missing_docs, reason = "the names are present of HIP")]
+#[expect(missing_docs, reason = "the names are those of HIP")]
 pub enum Scope {
     SingleThread,
     Wavefront,
@@ -115,7 +115,7 @@ pub enum Family {
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase")]
-#[expect(missing_docs, reason = "the names are present of the builtins")]
+#[expect(missing_docs, reason = "the names are those of the builtins")]
 pub enum Update {
     Add,
     Sub,
@@ -232,11 +232,8 @@ impl Family {
     pub(crate) fn operations(self, ty: Scalar) -> impl Iterator<Item = AtomicOp> {
         let both = |&update| [Yield::Old, Yield::New].map(|gives| AtomicOp::Update(update, gives));
         let others = [AtomicOp::Load, AtomicOp::Store, self.compare_exchange()];
-        Update::VARIANTS
-            .iter()
-            .flat_map(both)
-            .chain(others)
-            .filter(move |&op| self.supports(op, ty))
+        let updates = Update::VARIANTS.iter().flat_map(both);
+        updates.chain(others).filter(move |&op| self.supports(op, ty))
     }
 
     /// The orders that it can give `op`.

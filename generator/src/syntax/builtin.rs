@@ -7,22 +7,11 @@ use super::{Combiner, Op, Scalar};
 
 /// An instruction on three `unsigned` words, with the meaning that the ISA manual gives it.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    IntoStaticStr,
-    VariantArray,
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr, VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are present of the builtins")]
+#[expect(missing_docs, reason = "the names are those of the builtins")]
 pub enum WordOp {
     Ubfe,
     Sbfe,
@@ -37,9 +26,7 @@ pub enum WordOp {
 }
 
 /// An operation between the lanes of a wave. What one reads from an inactive lane is unspecified.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum WaveOp {
@@ -64,11 +51,9 @@ pub enum WaveOp {
 }
 
 /// A comparison.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are present of `Op`")]
+#[expect(missing_docs, reason = "the names are those of `Op`")]
 pub enum Relation {
     Equal,
     NotEqual,
@@ -85,7 +70,7 @@ impl From<Relation> for Op {
 }
 
 /// A data-parallel move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dpp {
     /// Which lane each reads.
     pub route: Route,
@@ -98,9 +83,9 @@ pub struct Dpp {
 }
 
 /// The routes that both chips have. A row is 16 lanes, and "left" reads from higher ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are present of the ISA manual")]
+#[expect(missing_docs, reason = "the names are those of the ISA manual")]
 pub enum Route {
     /// Two bits for each lane of a quad name its source.
     Quad(u8),

@@ -9,9 +9,7 @@ use super::{Op, Scalar};
 ///
 /// One that moves a value takes an `unsigned` as its second operand, which must be below 64 and,
 /// except for `Select`, the same in all lanes.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Collective {
@@ -38,11 +36,9 @@ pub enum Collective {
 }
 
 /// An operation on integers for which the order makes no difference.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names are present of `Op`")]
+#[expect(missing_docs, reason = "the names are those of `Op`")]
 pub enum Combiner {
     Add,
     Min,

@@ -173,10 +173,7 @@ impl Expr {
 
     /// Its operands.
     pub fn operands(&self) -> &[Self] {
-        match self {
-            Self::Apply(_, operands) => operands,
-            _ => &[],
-        }
+        if let Self::Apply(_, operands) = self { operands } else { &[] }
     }
 
     /// Itself and all that it contains, each before its operands.

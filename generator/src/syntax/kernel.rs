@@ -192,6 +192,11 @@ impl Array {
         Self { space, element, len, contended: false }
     }
 
+    /// The type of an element as the source declares it.
+    pub(crate) fn declared_type(&self) -> Type {
+        self.record().map_or(self.element.into(), Type::Record)
+    }
+
     /// The record that it is an array of.
     pub fn record(&self) -> Option<RecordId> {
         match self.space {
@@ -254,21 +259,15 @@ impl Kernel {
 
     /// Each type that it names or computes in, apart from the results of comparisons and the like.
     pub fn types(&self) -> BTreeSet<Type> {
-        let brings_type = |expr: &&Expr| {
-            use Op::{BitCast, Cast, Split, Vector, VectorLoad};
-            matches!(
-                expr.op(),
-                None | Some(Cast(_) | BitCast(_) | Vector | VectorLoad(_) | Split(_))
-            )
+        use Op::{BitCast, Cast, Split, Vector, VectorLoad};
+        let brings_type = |it: &&Expr| {
+            matches!(it.op(), None | Some(Cast(_) | BitCast(_) | Vector | VectorLoad(_) | Split(_)))
         };
         let computed = self.expressions().filter(brings_type).filter_map(Expr::ty);
         let assigned = self.statements().flat_map(Stmt::assigned).map(|it| it.ty);
-        let signatures = self
-            .helpers
-            .iter()
-            .flat_map(|helper| helper.parameters.iter().map(|it| it.ty).chain([helper.result]));
-        let elements =
-            self.arrays.iter().map(|it| it.record().map_or(it.element.into(), Type::Record));
+        let parameters = self.helpers.iter().flat_map(|it| &it.parameters).map(|it| it.ty);
+        let signatures = parameters.chain(self.helpers.iter().map(|it| it.result));
+        let elements = self.arrays.iter().map(Array::declared_type);
         let mut types: BTreeSet<Type> =
             computed.chain(assigned).chain(signatures).chain(elements).collect();
         // A record holds only earlier ones, so one pass from the last finds them all.

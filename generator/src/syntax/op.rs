@@ -6,9 +6,7 @@ use strum::IntoStaticStr;
 use super::{Collective, Part, RecordId, Scalar, Type, WaveOp, WordOp};
 
 /// An operation. Each has the meaning, and the undefined cases, of its C++17 or clang spelling.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "kebab-case")]
 #[expect(missing_docs, reason = "the names are the usual ones, and `result` gives the types")]
@@ -139,33 +137,22 @@ impl Op {
 
     /// Arithmetic on vectors works element by element.
     fn vector_result(self, element: Scalar, len: u8, rest: &[Type]) -> Option<Type> {
-        let own = Type::Vector(element, len);
+        let (own, is_integer) = (Type::Vector(element, len), element.is_integer());
+        let width = element.least_bits() * u32::from(len);
         let (takes, gives) = match (self, rest) {
             (Self::Part(part), []) => (part.ty == element && part.index < len, element.into()),
             (Self::Index, [Type::Scalar(Scalar::U32)]) => (true, element.into()),
             (Self::Cast(to), []) => (to.is_fixed(), Type::Vector(to, len)),
-            (Self::BitCast(to), []) => (
-                to.is_fixed() && to.least_bits() == element.least_bits() * u32::from(len),
-                to.into(),
-            ),
+            (Self::BitCast(to), []) => (to.is_fixed() && to.least_bits() == width, to.into()),
             (Self::Negate, []) => (true, own),
-            (Self::Complement, []) => (element.is_integer(), own),
+            (Self::Complement, []) => (is_integer, own),
             (Self::Abs, []) => (element.is_float(), own),
             (Self::Add | Self::Subtract | Self::Multiply | Self::Min | Self::Max, &[other]) => {
                 (other == own, own)
             }
             (Self::Divide, &[other]) => (other == own && element != Scalar::F16, own),
-            (
-                Self::Remainder
-                | Self::And
-                | Self::Or
-                | Self::Xor
-                | Self::ShiftLeft
-                | Self::ShiftRight
-                | Self::AddSaturating
-                | Self::SubtractSaturating,
-                &[other],
-            ) => (other == own && element.is_integer(), own),
+            (Self::ShiftLeft | Self::ShiftRight, &[other]) => (other == own && is_integer, own),
+            (_, &[other]) if self.is_integer_arithmetic() => (other == own && is_integer, own),
             _ => (false, own),
         };
         takes.then_some(gives)
@@ -206,12 +193,7 @@ impl Op {
             Self::Add | Self::Subtract | Self::Multiply | Self::Min | Self::Max => (arithmetic, a),
             // Half division is approximate on this target.
             Self::Divide => (arithmetic && a != Scalar::F16, a),
-            Self::Remainder
-            | Self::And
-            | Self::Or
-            | Self::Xor
-            | Self::AddSaturating
-            | Self::SubtractSaturating => (arithmetic && a.is_integer(), a),
+            _ if self.is_integer_arithmetic() => (arithmetic && a.is_integer(), a),
             Self::AddOverflows | Self::SubtractOverflows | Self::MultiplyOverflows => {
                 (a == b && a.is_integer(), Scalar::Bool)
             }
@@ -229,6 +211,12 @@ impl Op {
             _ => (self.compares() && a == b, Scalar::Bool),
         };
         takes.then_some(gives)
+    }
+
+    /// Whether it combines two integers of one type, and does not take floats.
+    fn is_integer_arithmetic(self) -> bool {
+        use Op::{AddSaturating, And, Or, Remainder, SubtractSaturating, Xor};
+        matches!(self, Remainder | And | Or | Xor | AddSaturating | SubtractSaturating)
     }
 
     /// The six comparisons.

@@ -200,10 +200,7 @@ impl Stmt {
 
     /// The helper that it calls.
     pub fn callee(&self) -> Option<HelperId> {
-        match self {
-            Self::Call { helper, .. } => Some(*helper),
-            _ => None,
-        }
+        if let Self::Call { helper, .. } = self { Some(*helper) } else { None }
     }
 
     /// Its atomic on memory, if it has one.

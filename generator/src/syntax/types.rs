@@ -147,8 +147,28 @@ impl Scalar {
     }
 
     /// The highest bit that it has on every host.
-    pub(crate) fn sign_bit(self) -> u64 {
+    #[inline]
+    pub fn sign_bit(self) -> u64 {
         1 << (self.least_bits() - 1)
+    }
+
+    /// The number that `bits` stand for in a floating-point type.
+    #[inline]
+    pub fn decode(self, bits: u64) -> f64 {
+        match self {
+            Self::F16 => {
+                let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f64);
+                let magnitude = match exponent {
+                    0 => fraction * 2f64.powi(-24),
+                    31 if fraction == 0.0 => f64::INFINITY,
+                    31 => f64::NAN,
+                    _ => (1024.0 + fraction) * 2f64.powi(exponent - 25),
+                };
+                if bits & self.sign_bit() == 0 { magnitude } else { -magnitude }
+            }
+            Self::F32 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
+        }
     }
 
     /// The bits of a float's positive infinity.
@@ -175,18 +195,12 @@ pub enum Type {
 impl Type {
     /// The type itself, if it is a number or truth value.
     pub fn scalar(self) -> Option<Scalar> {
-        match self {
-            Self::Scalar(scalar) => Some(scalar),
-            _ => None,
-        }
+        if let Self::Scalar(scalar) = self { Some(scalar) } else { None }
     }
 
     /// What it points to, if it is a pointer.
     pub fn pointee(self) -> Option<Scalar> {
-        match self {
-            Self::Pointer(element) => Some(element),
-            _ => None,
-        }
+        if let Self::Pointer(element) = self { Some(element) } else { None }
     }
 
     /// The type itself, or that of a vector's elements.

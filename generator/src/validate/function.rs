@@ -93,10 +93,8 @@ impl Function<'_> {
                 }
                 Expr::Apply(Op::Part(part), operands) => {
                     let Some(Type::Record(id)) = operands[0].ty() else { continue };
-                    require(
-                        usize::from(id.0) < self.kernel.records.len(),
-                        "a record is not declared",
-                    )?;
+                    let is_declared = usize::from(id.0) < self.kernel.records.len();
+                    require(is_declared, "a record is not declared")?;
                     let leaf = self.kernel.leaves(id).into_iter().nth(part.index.into());
                     require(leaf.is_some_and(|it| it.ty == part.ty), "a record lacks that leaf")?;
                 }
@@ -129,24 +127,16 @@ impl Function<'_> {
             Stmt::Break => require(position.may_break, "a break is outside a loop, or in a switch"),
             Stmt::Continue => require(position.in_loop, "a continue is outside a loop"),
             Stmt::Return(value) => {
-                let expected = self.helper.map(|helper| helper.result);
-                require(
-                    value.as_ref().and_then(Expr::ty) == expected,
-                    "a returned value has the wrong type",
-                )
+                let fits = value.as_ref().and_then(Expr::ty) == self.helper.map(|it| it.result);
+                require(fits, "a returned value has the wrong type")
             }
             Stmt::Call { helper, arguments, result } => {
                 let callee = self.callable.get(usize::from(helper.0));
                 let callee = callee.ok_or(Invalid("a call is not to an earlier helper"))?;
                 let parameters = callee.parameters.iter().map(|it| Some(it.ty));
-                require(
-                    parameters.eq(arguments.iter().map(Expr::ty)),
-                    "an argument has the wrong type",
-                )?;
-                require(
-                    result.is_none_or(|it| it.ty == callee.result),
-                    "a result has the wrong type",
-                )
+                let arguments_fit = parameters.eq(arguments.iter().map(Expr::ty));
+                require(arguments_fit, "an argument has the wrong type")?;
+                validate_result(result.map(Target::Variable).as_ref(), Some(callee.result))
             }
             Stmt::Atomic { atomic, result } => validate_atomic(atomic, result.as_ref()),
             Stmt::Await(atomic) => {
@@ -245,10 +235,11 @@ fn validate_atomic(atomic: &Atomic, result: Option<&Target>) -> Validity {
 
 fn validate_operands(op: AtomicOp, all: &[Expr], result: Option<&Target>, ty: Scalar) -> Validity {
     require(all.len() == op.operand_count(), "an atomic has the wrong number of operands")?;
-    let gives = (op != AtomicOp::Store).then_some(ty.into());
-    require(
-        result.is_none_or(|it| gives.is_some() && it.ty() == gives),
-        "a result has the wrong type",
-    )?;
+    validate_result(result, (op != AtomicOp::Store).then_some(ty.into()))?;
     all_are(all, ty)
+}
+
+fn validate_result(result: Option<&Target>, gives: Option<Type>) -> Validity {
+    let fits = result.is_none_or(|it| gives.is_some() && it.ty() == gives);
+    require(fits, "a result has the wrong type")
 }

@@ -70,10 +70,8 @@ impl Kernel {
                 Field::Record(inner) => inner < id,
             };
             require(record.fields.iter().all(fits), "a field cannot be declared")?;
-            require(
-                (1..=MAX_LEAVES).contains(&self.leaves(id).len()),
-                "a record holds 1 to 64 numbers",
-            )?;
+            let leaves = self.leaves(id).len();
+            require((1..=MAX_LEAVES).contains(&leaves), "a record holds 1 to 64 numbers")?;
         }
         let exists = |ty| match ty {
             Type::Vector(element, len) => Type::vector(element, len.into()).is_some(),
@@ -98,12 +96,9 @@ impl Kernel {
             }
             _ => true,
         };
-        let has_expression = |expr: &Expr| match expr {
-            Expr::Apply(op, operands) => {
-                let first = operands.first().and_then(Expr::scalar_type);
-                language.has_operation(*op, first.unwrap_or(Scalar::U32))
-            }
-            _ => true,
+        let has_expression = |expr: &Expr| {
+            let first = expr.operands().first().and_then(Expr::scalar_type);
+            expr.op().is_none_or(|op| language.has_operation(op, first.unwrap_or(Scalar::U32)))
         };
         self.statements().all(has_statement)
             && self.expressions().all(has_expression)

@@ -1,7 +1,7 @@
 //! Spells atomics and fences in each family of builtins.
 
-use crate::print::Printer;
 use crate::print::expr::Precedence;
+use crate::print::{AtomicCall, Printer};
 use crate::syntax::{
     Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scalar, Scope, Update,
     Yield,
@@ -70,14 +70,10 @@ pub fn attribute(options: AtomicOptions) -> String {
     format!("[[clang::atomic({})]]", given.collect::<Vec<_>>().join(", "))
 }
 
-pub(super) fn call(
-    printer: &Printer,
-    atomic: &Atomic,
-    pointer: Option<&str>,
-    operands: &[String],
-) -> String {
+pub(super) fn call(printer: &Printer, call: AtomicCall) -> String {
+    let AtomicCall { atomic, saved_pointer, operands } = call;
     let &Atomic { family, op, order, scope, .. } = atomic;
-    let pointer = pointer.map_or_else(|| own_pointer(printer, atomic), String::from);
+    let pointer = saved_pointer.map_or_else(|| own_pointer(printer, atomic), String::from);
     let mut arguments = [&[pointer], operands].concat();
     let ty = atomic.element().unwrap_or(Scalar::U32);
     match (family, op) {

@@ -7,8 +7,8 @@ mod image;
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
 
-use super::{Access, Captures, Dialect, Printer, compound};
-use crate::syntax::{Atomic, Expr, Fence, Id, Inlining, Kernel, Op, Scalar, Stmt, Variable};
+use super::{Access, AtomicCall, Captures, Dialect, Printer, compound};
+use crate::syntax::{Expr, Fence, Id, Inlining, Kernel, Op, Scalar, Stmt, Variable};
 
 const BARRIER: &str = r#"static __attribute__((device, always_inline)) inline void barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -74,14 +74,8 @@ impl Dialect for Hip {
         builtin::call(op, ty, arguments)
     }
 
-    fn atomic(
-        &self,
-        printer: &Printer,
-        atomic: &Atomic,
-        pointer: Option<&str>,
-        operands: &[String],
-    ) -> String {
-        atomic::call(printer, atomic, pointer, operands)
+    fn atomic(&self, printer: &Printer, call: AtomicCall) -> String {
+        atomic::call(printer, call)
     }
 
     fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
