@@ -129,10 +129,8 @@ impl Artifacts {
                 lines.push(ListingLine { text: format!("{}:", line.function), marked: false });
             }
             let marked = marks.contains(&Mark::Site(line.site.0));
-            lines.push(ListingLine {
-                text: format!("  {:04x}  {}", line.offset, line.text),
-                marked,
-            });
+            let text = format!("  {:04x}  {}", line.offset, line.text);
+            lines.push(ListingLine { text, marked });
         }
         lines
     }

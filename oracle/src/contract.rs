@@ -19,27 +19,15 @@ enum IntrinsicKind {
 }
 
 /// The prefix of each family's names, after `llvm.amdgcn.`.
-const FAMILIES: &[(&str, IntrinsicKind)] = &[
-    ("ballot", IntrinsicKind::LaneMask),
-    ("icmp", IntrinsicKind::LaneMask),
-    ("fcmp", IntrinsicKind::LaneMask),
-    ("readlane", IntrinsicKind::CrossLane),
-    ("readfirstlane", IntrinsicKind::CrossLane),
-    ("ds.permute", IntrinsicKind::CrossLane),
-    ("ds.bpermute", IntrinsicKind::CrossLane),
-    ("ds.swizzle", IntrinsicKind::CrossLane),
-    ("update.dpp", IntrinsicKind::CrossLane),
-    ("mov.dpp", IntrinsicKind::CrossLane),
-    ("wave.reduce", IntrinsicKind::CrossLane),
-    ("s.barrier", IntrinsicKind::CrossLane),
-    ("image.atomic", IntrinsicKind::Atomic),
-    ("atomic.inc", IntrinsicKind::Atomic),
-    ("atomic.dec", IntrinsicKind::Atomic),
-    ("ds.fadd", IntrinsicKind::Atomic),
-    ("ds.fmin", IntrinsicKind::Atomic),
-    ("ds.fmax", IntrinsicKind::Atomic),
-    ("image.load", IntrinsicKind::Load),
-    ("image.store", IntrinsicKind::Store),
+const FAMILIES: &[(IntrinsicKind, &[&str])] = &[
+    (IntrinsicKind::LaneMask, &["ballot", "icmp", "fcmp"]),
+    (IntrinsicKind::CrossLane, &["readlane", "readfirstlane", "update.dpp", "mov.dpp"]),
+    (IntrinsicKind::CrossLane, &["ds.permute", "ds.bpermute", "ds.swizzle"]),
+    (IntrinsicKind::CrossLane, &["wave.reduce", "s.barrier"]),
+    (IntrinsicKind::Atomic, &["image.atomic", "atomic.inc", "atomic.dec"]),
+    (IntrinsicKind::Atomic, &["ds.fadd", "ds.fmin", "ds.fmax"]),
+    (IntrinsicKind::Load, &["image.load"]),
+    (IntrinsicKind::Store, &["image.store"]),
 ];
 
 /// The rules that the source itself violates, for which the compiler is not blamed. The compiler is
@@ -57,7 +45,8 @@ impl SourceViolations {
     /// them.
     pub fn among(functions: &[Function], has_chosen: bool) -> Self {
         let mut found = Self { rules: Vec::new(), harmful: denied_input(functions) };
-        for (intrinsic, (_, kind)) in intrinsics(functions) {
+        for intrinsic in functions {
+            let Some((_, kind)) = family(intrinsic.name) else { continue };
             // Indirect callers count too, because inlining can make them direct.
             let reaching = all_callers(functions, intrinsic);
             for (rule, culprit, problem) in violations(intrinsic, kind, &reaching) {
@@ -81,7 +70,8 @@ impl SourceViolations {
 /// Checks the functions that a kernel reaches.
 pub(crate) fn check(functions: &[Function], in_source: &SourceViolations) -> Vec<Symptom> {
     let mut symptoms = Vec::new();
-    for (intrinsic, (family, kind)) in intrinsics(functions) {
+    for intrinsic in functions {
+        let Some((family, kind)) = family(intrinsic.name) else { continue };
         let callers = callers(functions, intrinsic);
         for (rule, culprit, problem) in violations(intrinsic, kind, &callers) {
             if is_of_a_caller(&rule, culprit) && in_source.rules.contains(&rule) {
@@ -94,12 +84,6 @@ pub(crate) fn check(functions: &[Function], in_source: &SourceViolations) -> Vec
         }
     }
     symptoms
-}
-
-fn intrinsics<'f, 'm>(
-    functions: &'f [Function<'m>],
-) -> impl Iterator<Item = (&'f Function<'m>, (&'static str, IntrinsicKind))> {
-    functions.iter().filter_map(|it| Some((it, family(it.name)?)))
 }
 
 fn callers<'f, 'm>(functions: &'f [Function<'m>], callee: &Function) -> Vec<&'f Function<'m>> {
@@ -140,7 +124,7 @@ fn family(name: &str) -> Option<(&'static str, IntrinsicKind)> {
     let is_named = |family: &str| {
         name.strip_prefix(family).is_some_and(|it| it.is_empty() || it.starts_with('.'))
     };
-    FAMILIES.iter().copied().find(|(family, _)| is_named(family))
+    FAMILIES.iter().find_map(|&(kind, names)| Some((*names.iter().find(|it| is_named(it))?, kind)))
 }
 
 fn violations<'f, 'm>(
@@ -191,10 +175,8 @@ mod tests {
             "define void @f() {caller_attributes} {{\n  call void {name}()\n  ret void\n}}\ndeclare {declaration}\n"
         );
         let module = Module::parse(&text).unwrap();
-        check(&module.functions(), &SourceViolations::default())
-            .into_iter()
-            .map(|it| it.rule.name.to_string())
-            .collect()
+        let symptoms = check(&module.functions(), &SourceViolations::default());
+        symptoms.iter().map(|it| it.rule.name.to_string()).collect()
     }
 
     #[test]

@@ -62,9 +62,7 @@ mod tests {
                     declare void @_Z18__spirv_ImageFetchIimET_v()\ndeclare void @__ocml_sin_f32()\n";
         let module = Module::parse(text).unwrap();
         let missing = module.functions().iter().filter_map(of_missing_builtin).collect::<Vec<_>>();
-        assert_eq!(
-            missing.iter().map(|it| it.subject.as_str()).collect::<Vec<_>>(),
-            ["libspirv lacks __spirv_ImageFetch"]
-        );
+        let subjects = Vec::from_iter(missing.iter().map(|it| it.subject.as_str()));
+        assert_eq!(subjects, ["libspirv lacks __spirv_ImageFetch"]);
     }
 }

@@ -103,7 +103,8 @@ fn updates(reference: &Execution) -> impl Iterator<Item = (Site, &Access, Permis
     })
 }
 
-fn addresses(access: &Access) -> impl Iterator<Item = u64> {
+/// Where the lanes of an access start in global memory.
+pub(crate) fn addresses(access: &Access) -> impl Iterator<Item = u64> {
     access.lanes.iter().filter_map(|lane| match lane.place {
         Place::Global(address) => Some(address),
         Place::Lds(_) | Place::Private(_) => None,

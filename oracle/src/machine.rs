@@ -29,10 +29,9 @@ pub(crate) fn symptoms(
 
 fn symptom(kernel: &Kernel, violation: &Violation) -> Symptom {
     let Violation { rule, site, related, wave, detail } = violation;
-    let oracle = if *rule == MachineRule::FineGrainedFloatAtomic {
-        Oracle::FpAtomics
-    } else {
-        Oracle::Machine
+    let oracle = match rule {
+        MachineRule::FineGrainedFloatAtomic => Oracle::FpAtomics,
+        _ => Oracle::Machine,
     };
     let subject = match rule {
         // Almost any fault can leave a register undefined, so only reduction can tell them apart.

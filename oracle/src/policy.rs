@@ -39,13 +39,6 @@ pub struct Target<'a> {
     pub policy: &'a Policy,
 }
 
-impl Target<'_> {
-    /// What the policy lets this compiler assume with these options.
-    pub fn assumptions(self) -> Assumptions {
-        self.policy.assumptions(self)
-    }
-}
-
 /// Why a policy file cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use the policy {}: {problem}", path.display())]
@@ -191,14 +184,16 @@ impl Policy {
     pub fn rules(&self) -> String {
         format!("{:?}", (&self.clang, &self.dpcpp))
     }
+}
 
-    /// What `target` may assume.
-    fn assumptions(&self, target: Target) -> Assumptions {
-        let Target { version, config, .. } = target;
-        let (rules, major) = match (config.lang, &self.dpcpp) {
+impl Target<'_> {
+    /// What the policy lets this compiler assume with these options.
+    pub fn assumptions(self) -> Assumptions {
+        let Self { version, config, policy } = self;
+        let (rules, major) = match (config.lang, &policy.dpcpp) {
             (Lang::Sycl, Some(rules)) => (rules, version.major),
-            (Lang::Sycl, None) => return Self::built_in().assumptions(target),
-            (Lang::Hip | Lang::HipApi, _) => (&self.clang, release_of_atomics(version)),
+            (Lang::Sycl, None) => return Self { policy: Policy::built_in(), ..self }.assumptions(),
+            (Lang::Hip | Lang::HipApi, _) => (&policy.clang, release_of_atomics(version)),
         };
         let (entry, model) = (rules.entry(major), format!("-fp-model={}", config.fp_model));
         let implied = config.fp_atomics_options().iter().copied().chain([&*model]);
@@ -207,7 +202,7 @@ impl Policy {
             [Permission::Coarse, Permission::Local, Permission::Flush, Permission::FlushMode]
                 .map(|it| granted.contains(&it));
         let marks_functions = entry.unsafe_function_attribute && coarse && flush;
-        let name = self.file.as_deref().unwrap_or("built-in");
+        let name = policy.file.as_deref().unwrap_or("built-in");
         Assumptions {
             citation: format!("the {name} policy's entry for {}", entry.name),
             waivers: Waivers {

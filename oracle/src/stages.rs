@@ -47,18 +47,16 @@ pub(crate) fn interpret(
         if let Some(endless) = endless_loop(&verdict) {
             return IrRun::Wrong(Box::new(endless.clone()));
         }
-        let execution =
-            match kernel.execute(trial.launch(), trial.schedule(), trial.setup().ir_fuel) {
-                Ok(run) => {
-                    coverage.operations.extend(run.operations);
-                    run.execution
-                }
-                Err(error) => {
-                    let symptom = crash::of_unusable_output(Stage::Ir, "parameters".into(), error);
-                    verdict.report_unusable(on_trial(symptom.clone(), trial));
-                    return IrRun::Wrong(Box::new(symptom));
-                }
-            };
+        let run = match kernel.execute(trial.launch(), trial.schedule(), trial.setup().ir_fuel) {
+            Ok(run) => run,
+            Err(error) => {
+                let symptom = crash::of_unusable_output(Stage::Ir, "parameters".into(), error);
+                verdict.report_unusable(on_trial(symptom.clone(), trial));
+                return IrRun::Wrong(Box::new(symptom));
+            }
+        };
+        coverage.operations.extend(run.operations);
+        let execution = run.execution;
         let Comparison { outcome, path } = trial.compare(Stage::Ir, &execution);
         let mut wrong = match outcome {
             Ok(wrong) => wrong,

@@ -110,17 +110,13 @@ impl<'a> TreeChecker<'a> {
 
 /// Whether `lax` is `strict` with further waivers.
 fn permits_more(lax: Conditions, strict: Conditions) -> bool {
-    let granted = |it: Waivers| {
-        [
-            it.no_fine_grained_memory,
-            it.no_remote_memory,
-            it.ignore_denormal_mode,
-            it.unsafe_fp_atomics,
-        ]
-    };
+    let (more, fewer) = (lax.waivers, strict.waivers);
     lax != strict
-        && lax == Conditions { waivers: lax.waivers, ..strict }
-        && granted(lax.waivers).into_iter().zip(granted(strict.waivers)).all(|(a, b)| a >= b)
+        && lax == Conditions { waivers: more, ..strict }
+        && more.no_fine_grained_memory >= fewer.no_fine_grained_memory
+        && more.no_remote_memory >= fewer.no_remote_memory
+        && more.ignore_denormal_mode >= fewer.ignore_denormal_mode
+        && more.unsafe_fp_atomics >= fewer.unsafe_fp_atomics
 }
 
 /// The last of these options decides.

@@ -36,11 +36,9 @@ pub(crate) fn check(
     let (rule, detail) = match stop {
         Stop::Fault(fault) => (RuleName::Fault, fault.detail.to_string()),
         Stop::OutOfFuel => {
-            let steps = actual.steps - 1;
-            (
-                RuleName::EndlessLoop,
-                format!("the kernel is still running after {steps} instructions"),
-            )
+            let detail =
+                format!("the kernel is still running after {} instructions", actual.steps - 1);
+            (RuleName::EndlessLoop, detail)
         }
         Stop::Unsupported(_) | Stop::Unspecified => {
             return Err(Unchecked::of_execution(stage, stop));
@@ -138,13 +136,8 @@ fn wrong_elements<'a>(
         let offsets = std::iter::successors(Some(0), move |&offset| Some(offset + size_at(offset)));
         let words = offsets.map_while(move |offset| {
             let size = size_at(offset);
-            Some(Wrong {
-                view,
-                offset,
-                size,
-                expected: expected.load(offset, size)?,
-                actual: actual.load(offset, size)?,
-            })
+            let (expected, actual) = (expected.load(offset, size)?, actual.load(offset, size)?);
+            Some(Wrong { view, offset, size, expected, actual })
         });
         words.filter(|it| !it.expected.allows(it.actual, it.size))
     })
@@ -178,17 +171,15 @@ impl Wrong<'_> {
     fn show(&self, bits: u64) -> String {
         let (element, digits) = (self.view.element, 2 + 2 * self.size);
         let unused = 64 - 8 * self.size;
-        let float = || {
+        let number = if element.is_float() {
             let ty = [Scalar::F16, Scalar::F32, Scalar::F64][self.size / 4];
             let text = literal(Constant::new(ty, bits));
             if text.contains("bit_cast") { "NaN".into() } else { text }
+        } else if element.is_signed() {
+            ((bits << unused) as i64 >> unused).to_string()
+        } else {
+            bits.to_string()
         };
-        match element {
-            _ if element.is_float() => format!("{} ({bits:#0digits$x})", float()),
-            _ if element.is_signed() => {
-                format!("{} ({bits:#0digits$x})", (bits << unused) as i64 >> unused)
-            }
-            _ => format!("{bits} ({bits:#0digits$x})"),
-        }
+        format!("{number} ({bits:#0digits$x})")
     }
 }

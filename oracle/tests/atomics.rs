@@ -128,11 +128,9 @@ fn clang_23_passes_until_its_back_end_is_given_weaker_ir() {
     let mut batch = Batch::new(23, Config::default(), synchronises_widely);
     assert_eq!(rules(&batch.symptoms(), Class::Wrong), [""; 0]);
     batch.build_from_edited_ir(" seq_cst,", " monotonic,");
-    let symptoms = batch.symptoms();
-    let broken = rules(&symptoms, Class::Wrong);
-    assert!(
-        broken.contains(&"acquire-sequence".into()) && broken.contains(&"release-sequence".into())
-    );
+    let broken = rules(&batch.symptoms(), Class::Wrong);
+    assert!(broken.contains(&"acquire-sequence".into()));
+    assert!(broken.contains(&"release-sequence".into()));
 }
 
 #[test]

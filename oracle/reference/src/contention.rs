@@ -28,7 +28,7 @@ pub(crate) struct Round {
     /// Whether nothing has been stored to the element since.
     pub(crate) is_last: bool,
     commutes: bool,
-    sum: Sum,
+    pub(crate) sum: Sum,
 }
 
 /// Names a contender, so that its log can be added later.
@@ -40,7 +40,7 @@ pub(crate) struct ContenderId {
 
 #[derive(Default)]
 pub(crate) struct Contention {
-    rounds: Vec<Round>,
+    pub(crate) rounds: Vec<Round>,
     current: FxHashMap<Location, usize>,
     logs: FxHashMap<u64, ContenderId>,
     watchers: BTreeMap<Location, FxHashSet<WaveId>>,
@@ -74,7 +74,7 @@ impl Contention {
         round.sum.add(&contender.effect);
         round.contenders.push(contender);
         let id = ContenderId { round: index, contender: round.contenders.len() - 1 };
-        (id, id.contender == 0 || round.commutes && round.is_exact())
+        (id, id.contender == 0 || round.commutes && round.sum.is_exact())
     }
 
     /// Notes that a contender's result was stored at `slot`.
@@ -121,17 +121,6 @@ impl Contention {
                 && matches!(&*round.contenders, [only] if !waves.contains(&only.wave))
         })
     }
-
-    pub(crate) fn into_rounds(self) -> Vec<Round> {
-        self.rounds
-    }
-}
-
-impl Round {
-    /// Whether no order or grouping of its operations rounds.
-    pub(crate) fn is_exact(&self) -> bool {
-        self.sum.is_exact()
-    }
 }
 
 fn commute(a: &Effect, b: &Effect) -> bool {
@@ -148,7 +137,7 @@ fn commute(a: &Effect, b: &Effect) -> bool {
 /// Bounds the terms of a floating-point sum. Every partial sum is exact if all terms are multiples
 /// of one normal unit, and their magnitudes add up to few enough units for the significand.
 #[derive(Clone, Copy, Debug)]
-struct Sum {
+pub(crate) struct Sum {
     ty: Scalar,
     unit: f64,
     total: f64,
@@ -159,7 +148,7 @@ struct Sum {
 
 impl Sum {
     fn starting_at(ty: Scalar, initial: Word) -> Self {
-        let from_negative_zero = initial.bits == float::sign_bit(ty);
+        let from_negative_zero = initial.bits == ty.sign_bit();
         let mut sum = Self {
             ty,
             unit: f64::INFINITY,
@@ -182,7 +171,7 @@ impl Sum {
     }
 
     fn term(&mut self, word: Word) {
-        let magnitude = float::decode(self.ty, word.bits).abs();
+        let magnitude = self.ty.decode(word.bits).abs();
         self.regroups &= matches!(word.certainty, Certainty::Exact | Certainty::AnyNan);
         if magnitude.is_finite() && magnitude != 0.0 {
             self.unit = self.unit.min(float::lowest_bit(magnitude));
@@ -190,10 +179,10 @@ impl Sum {
         }
     }
 
-    fn is_exact(&self) -> bool {
-        let smallest_normal = float::decode(self.ty, 1 << self.ty.fraction_bits());
-        let stays_finite =
-            float::decode(self.ty, float::encode(self.ty, self.total).bits).is_finite();
+    /// Whether no order or grouping of the terms rounds.
+    pub(crate) fn is_exact(&self) -> bool {
+        let smallest_normal = self.ty.decode(1 << self.ty.fraction_bits());
+        let stays_finite = self.ty.decode(float::encode(self.ty, self.total).bits).is_finite();
         let fits =
             self.total < self.unit * f64::from(2u32).powi(self.ty.fraction_bits() as i32 + 1);
         !self.is_sum || self.regroups && self.unit >= smallest_normal && fits && stays_finite

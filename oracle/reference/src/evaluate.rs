@@ -83,9 +83,8 @@ pub fn evaluate(
     {
         return Err(Undefined::Race(race));
     }
-    let rounds = contention.into_rounds();
     let work = execution.steps + work.get() + retries(&execution, &layout);
-    Ok(Evaluation { launch, execution, work, rounds })
+    Ok(Evaluation { launch, execution, work, rounds: contention.rounds })
 }
 
 /// An upper bound on the retries, if each atomic becomes a compare-exchange loop.
@@ -94,13 +93,10 @@ fn retries(execution: &Execution, layout: &Layout) -> u64 {
     const NEIGHBOURS: u64 = 4;
     let waves = execution.shape.waves().count() as u64;
     let accesses = execution.trace.accesses().map(|(_, access)| access);
-    let retries =
-        accesses.filter(|it| matches!(it.semantics, Semantics::Atomic(_))).map(|atomic| {
-            // Each retry lets some lane through, of this wave or another.
-            let contenders = atomic.lanes.iter().filter(|it| layout.is_contended(it.place)).count();
-            NEIGHBOURS + contenders as u64 * waves
-        });
-    retries.sum()
+    let atomics = accesses.filter(|it| matches!(it.semantics, Semantics::Atomic(_)));
+    let contenders = atomics.map(|it| it.lanes.iter().filter(|it| layout.is_contended(it.place)));
+    // Each retry lets some lane through, of this wave or another.
+    contenders.map(|lanes| NEIGHBOURS + lanes.count() as u64 * waves).sum()
 }
 
 fn barriers_match(execution: &Execution) -> bool {

@@ -3,36 +3,13 @@
 //! Every type is computed as `f64` and rounded again. That is exact for the basic operations,
 //! because `f64` has more than twice the precision of the narrower types.
 
-use std::cmp::Ordering;
-
 use wavesmith_device::{Certainty, Word};
 use wavesmith_generator::syntax::{Op, Scalar};
-
-pub(crate) fn sign_bit(ty: Scalar) -> u64 {
-    1 << (ty.least_bits() - 1)
-}
-
-pub(crate) fn decode(ty: Scalar, bits: u64) -> f64 {
-    match ty {
-        Scalar::F16 => {
-            let (exponent, fraction) = ((bits >> 10 & 31) as i32, (bits & 1023) as f64);
-            let magnitude = match exponent {
-                0 => fraction * 2f64.powi(-24),
-                31 if fraction == 0.0 => f64::INFINITY,
-                31 => f64::NAN,
-                _ => (1024.0 + fraction) * 2f64.powi(exponent - 25),
-            };
-            if bits & sign_bit(ty) == 0 { magnitude } else { -magnitude }
-        }
-        Scalar::F32 => f32::from_bits(bits as u32).into(),
-        _ => f64::from_bits(bits),
-    }
-}
 
 /// Rounds to nearest, ties to even. Any NaN may come of an operation that gives one.
 pub(crate) fn encode(ty: Scalar, value: f64) -> Word {
     if value.is_nan() {
-        let quiet = sign_bit(ty) - (1 << (ty.fraction_bits() - 1));
+        let quiet = ty.sign_bit() - (1 << (ty.fraction_bits() - 1));
         return Word { bits: quiet, certainty: Certainty::AnyNan };
     }
     Word::exact(match ty {
@@ -51,7 +28,7 @@ fn round_to_half(magnitude: f64) -> u64 {
 }
 
 pub(crate) fn is_nan(ty: Scalar, bits: u64) -> bool {
-    decode(ty, bits).is_nan()
+    ty.decode(bits).is_nan()
 }
 
 pub(crate) fn is_signalling(ty: Scalar, bits: u64) -> bool {
@@ -59,7 +36,7 @@ pub(crate) fn is_signalling(ty: Scalar, bits: u64) -> bool {
 }
 
 pub(crate) fn is_denormal(ty: Scalar, bits: u64) -> bool {
-    (1..1 << ty.fraction_bits()).contains(&(bits & !sign_bit(ty)))
+    (1..1 << ty.fraction_bits()).contains(&(bits & !ty.sign_bit()))
 }
 
 /// Applies `operation` for each sign that the operands may have, and keeps what the results share.
@@ -75,7 +52,7 @@ pub(crate) fn over_signs<E>(
     (1..1u32 << operands.len()).try_fold(first, |so_far, flips| {
         let flipped = operands.iter().enumerate().map(|(index, &word)| {
             let flip = flips >> index & 1 != 0 && word.certainty != Certainty::Exact;
-            if flip { Word { bits: word.bits ^ sign_bit(ty), ..word } } else { word }
+            if flip { Word { bits: word.bits ^ ty.sign_bit(), ..word } } else { word }
         });
         Ok(join(result, so_far, operation(&flipped.collect::<Vec<_>>())?))
     })
@@ -87,7 +64,7 @@ fn join(ty: Scalar, a: Word, b: Word) -> Word {
         0 => worst,
         _ if !ty.is_float() => Certainty::Open,
         _ if is_nan(ty, a.bits) && is_nan(ty, b.bits) => worst.max(Certainty::AnyNan),
-        difference if difference == sign_bit(ty) => worst.max(Certainty::AnySign),
+        difference if difference == ty.sign_bit() => worst.max(Certainty::AnySign),
         _ => Certainty::Open,
     };
     Word { certainty, ..a }
@@ -95,7 +72,7 @@ fn join(ty: Scalar, a: Word, b: Word) -> Word {
 
 /// An operation from floats to a float of the same type, on operands whose signs are taken as given.
 pub(crate) fn arithmetic(op: Op, ty: Scalar, operands: &[Word]) -> Word {
-    let sign = sign_bit(ty);
+    let sign = ty.sign_bit();
     let first = operands[0];
     // These three only move bits, even those of a NaN.
     let with_bits = |bits| match first.certainty {
@@ -108,7 +85,7 @@ pub(crate) fn arithmetic(op: Op, ty: Scalar, operands: &[Word]) -> Word {
         Op::CopySign => return with_bits(first.bits & !sign | operands[1].bits & sign),
         _ => {}
     }
-    let at = |index: usize| decode(ty, operands[index].bits);
+    let at = |index: usize| ty.decode(operands[index].bits);
     let result = match op {
         Op::Add => encode(ty, at(0) + at(1)),
         Op::Subtract => encode(ty, at(0) - at(1)),
@@ -153,7 +130,7 @@ pub(crate) fn scale(ty: Scalar, word: Word, power: i32) -> Word {
     if ty == Scalar::F16 && i16::try_from(power).is_err() {
         return Word { certainty: Certainty::Open, ..word };
     }
-    let (mantissa, exponent) = split(decode(ty, word.bits));
+    let (mantissa, exponent) = split(ty.decode(word.bits));
     // The first product is a normal number, so only the second rounds.
     let total = exponent.saturating_add(power).clamp(-1100, 1100);
     let scaled = mantissa * 2f64.powi(total / 2) * 2f64.powi(total - total / 2);
@@ -162,7 +139,7 @@ pub(crate) fn scale(ty: Scalar, word: Word, power: i32) -> Word {
 
 /// `v_cmp_class`. LLVM does not keep quiet and signalling NaNs apart.
 pub(crate) fn is_in_classes(ty: Scalar, bits: u64, classes: u64) -> Word {
-    let value = decode(ty, bits);
+    let value = ty.decode(bits);
     let rank = match value.abs() {
         _ if value.is_nan() && matches!(classes & 3, 1 | 2) => {
             return Word { bits: 0, certainty: Certainty::Open };
@@ -186,16 +163,12 @@ pub(crate) fn unless_signalling(ty: Scalar, operands: &[Word], result: Word) -> 
 /// Sums and products of a few small whole numbers are exact in any order.
 pub(crate) fn under_fast_math(ty: Scalar, word: Word) -> Word {
     const LARGEST: f64 = 256.0;
-    let certainty = match decode(ty, word.bits).abs() {
+    let certainty = match ty.decode(word.bits).abs() {
         0.0 => Certainty::AnySign,
         value if value <= LARGEST && value.fract() == 0.0 => Certainty::Exact,
         _ => Certainty::Open,
     };
     Word { certainty: certainty.max(word.certainty), ..word }
-}
-
-pub(crate) fn compare(ty: Scalar, a: u64, b: u64) -> Option<Ordering> {
-    decode(ty, a).partial_cmp(&decode(ty, b))
 }
 
 /// The largest power of two that divides a finite, non-zero number.
@@ -215,7 +188,7 @@ mod tests {
     #[test]
     fn every_half_survives_a_round_trip() {
         for bits in (0..=0xffff).filter(|&bits| !is_nan(Scalar::F16, bits)) {
-            assert_eq!(encode(Scalar::F16, decode(Scalar::F16, bits)), Word::exact(bits));
+            assert_eq!(encode(Scalar::F16, Scalar::F16.decode(bits)), Word::exact(bits));
         }
     }
 
@@ -223,10 +196,8 @@ mod tests {
     fn fast_math_keeps_only_small_whole_numbers_exact() {
         use Certainty::{AnySign, Exact, Open};
         let certainty = |value| under_fast_math(Scalar::F32, encode(Scalar::F32, value)).certainty;
-        assert_eq!(
-            [-256.0, 0.0, 0.5, 257.0, f64::NAN].map(certainty),
-            [Exact, AnySign, Open, Open, Open]
-        );
+        let certainties = [-256.0, 0.0, 0.5, 257.0, f64::NAN].map(certainty);
+        assert_eq!(certainties, [Exact, AnySign, Open, Open, Open]);
     }
 
     #[test]

@@ -16,11 +16,8 @@ use crate::scalar::Number;
 /// coarse-grained.
 pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
     let buffers = kernel.buffers().map(|(id, array)| {
-        let bytes = input.arrays[usize::from(id.0)].bytes(
-            elements(kernel, array, model) as usize,
-            array.element,
-            model,
-        );
+        let len = elements(kernel, array, model) as usize;
+        let bytes = input.arrays[usize::from(id.0)].bytes(len, array.element, model);
         Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })
     });
     let images =
@@ -125,12 +122,8 @@ impl Layout {
                 Space::Private => Place::Private(take(&mut private_bytes)),
             };
             let element = Number::new(array.element, model);
-            Extent {
-                start,
-                element,
-                len: elements(kernel, array, model),
-                contended: array.contended,
-            }
+            let len = elements(kernel, array, model);
+            Extent { start, element, len, contended: array.contended }
         });
         let arrays = arrays.collect();
         let images = kernel.images.iter().map(|image| Extent {
@@ -230,10 +223,8 @@ mod tests {
 
     /// The size in bytes, and the first bit of each leaf.
     fn layout(is_union: bool, fields: &[Field], model: DataModel) -> (u32, Vec<u32>) {
-        let kernel = Kernel {
-            records: vec![Record { is_union, fields: fields.into() }],
-            ..Kernel::default()
-        };
+        let records = vec![Record { is_union, fields: fields.into() }];
+        let kernel = Kernel { records, ..Kernel::default() };
         let layout = RecordLayout::of(&kernel, RecordId(0), model);
         (layout.bytes(), layout.leaves.iter().map(|it| it.start).collect())
     }

@@ -95,7 +95,7 @@ impl Operation {
         for flushed in 1..1u32 << floats {
             let flush = |(at, word): (usize, &Word)| match flushed >> at & 1 != 0 {
                 true if is_denormal(self.first.ty, word) => {
-                    Word { bits: word.bits & float::sign_bit(Scalar::F32), ..*word }
+                    Word { bits: word.bits & Scalar::F32.sign_bit(), ..*word }
                 }
                 _ => *word,
             };
@@ -120,7 +120,7 @@ impl Operation {
 
     fn on_floats(self, operands: &[Word]) -> Result<Word, Fault> {
         let (ty, first) = (self.first.ty, operands[0]);
-        let value = float::decode(ty, first.bits);
+        let value = ty.decode(first.bits);
         Ok(match self.op {
             Op::Cast(Scalar::Bool) => Word::exact((value != 0.0).into()),
             Op::Cast(to) if to.is_float() => {
@@ -140,7 +140,7 @@ impl Operation {
             Op::Class => float::is_in_classes(ty, first.bits, operands[1].bits),
             Op::Ldexp => float::scale(ty, first, operands[1].bits as i32),
             op if op.compares() => {
-                Word::exact(holds(op, float::compare(ty, first.bits, operands[1].bits)).into())
+                Word::exact(holds(op, value.partial_cmp(&ty.decode(operands[1].bits))).into())
             }
             op => float::arithmetic(op, ty, operands),
         })
@@ -230,19 +230,15 @@ mod tests {
     use Certainty::{AnyNan, AnySign, Exact, Open};
     use Scalar::{F32, I8, I32, Long, U32, U64};
 
-    fn apply_on(model: DataModel, op: Op, ty: Scalar, operands: &[Word]) -> Result<Word, Stop> {
-        let result = op.result(&vec![ty.into(); operands.len()]).unwrap().scalar().unwrap();
+    fn operation(model: DataModel, op: Op, ty: Scalar, operands: usize) -> Operation {
+        let result = op.result(&vec![ty.into(); operands]).unwrap().scalar().unwrap();
         let first = Number::new(ty, model);
-        Operation { op, first, last: first, result: Number::new(result, model) }.apply(operands)
+        Operation { op, first, last: first, result: Number::new(result, model) }
     }
 
     fn apply(op: Op, ty: Scalar, operands: &[u64]) -> Result<Word, Stop> {
-        apply_on(
-            DataModel::Lp64,
-            op,
-            ty,
-            &operands.iter().map(|&it| Word::exact(it)).collect::<Vec<_>>(),
-        )
+        let words = Vec::from_iter(operands.iter().map(|&it| Word::exact(it)));
+        operation(DataModel::Lp64, op, ty, words.len()).apply(&words)
     }
 
     #[test]
@@ -288,10 +284,7 @@ mod tests {
     #[test]
     fn a_result_that_flushing_would_change_is_open() {
         let certainty = |op: Op, operands: [u64; 2]| {
-            let first = Number::new(F32, DataModel::Lp64);
-            let result =
-                Number::new(if op.compares() { Scalar::Bool } else { F32 }, DataModel::Lp64);
-            let operation = Operation { op, first, last: first, result };
+            let operation = operation(DataModel::Lp64, op, F32, 2);
             operation.apply_or_flush(&operands.map(Word::exact)).unwrap().certainty
         };
         let (one, half, least_normal) = (0x3f80_0000, 0x3f00_0000, 0x80_0000);
@@ -303,9 +296,10 @@ mod tests {
 
     #[test]
     fn long_overflows_only_on_windows() {
-        let operands = [Word::exact(0x7fff_ffff), Word::exact(1)];
-        assert_eq!(apply_on(DataModel::Lp64, Op::Add, Long, &operands), Ok(Word::exact(1 << 31)));
-        assert!(apply_on(DataModel::Llp64, Op::Add, Long, &operands).is_err());
+        let sum =
+            |model| operation(model, Op::Add, Long, 2).apply(&[0x7fff_ffff, 1].map(Word::exact));
+        assert_eq!(sum(DataModel::Lp64), Ok(Word::exact(1 << 31)));
+        assert!(sum(DataModel::Llp64).is_err());
     }
 
     #[test]
@@ -313,8 +307,9 @@ mod tests {
         let zero = apply(Op::Min, F32, &[0, 0x8000_0000]).unwrap();
         let nan = apply(Op::Divide, F32, &[0, 0]).unwrap();
         let one = Word::exact(0x3f80_0000);
-        let certainty =
-            |op, operands: &[Word]| apply_on(DataModel::Lp64, op, F32, operands).unwrap().certainty;
+        let certainty = |op, operands: &[Word]| {
+            operation(DataModel::Lp64, op, F32, operands.len()).apply(operands).unwrap().certainty
+        };
         assert_eq!((zero.certainty, nan.certainty), (AnySign, AnyNan));
         assert_eq!(certainty(Op::Add, &[zero, one]), Exact);
         assert_eq!(certainty(Op::Divide, &[one, zero]), AnySign);

@@ -49,7 +49,7 @@ impl Round {
         if !operands.all(|it| exact(it) && !(ty.is_float() && float::is_signalling(ty, it.bits))) {
             return None;
         }
-        if self.is_exact() { self.check_log(memory) } else { self.check_rounded_sum(memory) }
+        if self.sum.is_exact() { self.check_log(memory) } else { self.check_rounded_sum(memory) }
     }
 
     fn last_value(&self, memory: &GlobalMemory) -> Option<(u64, Word)> {
@@ -96,7 +96,7 @@ impl Round {
         match bits {
             _ if !ty.is_float() => bits,
             _ if float::is_nan(ty, bits) => float::encode(ty, f64::NAN).bits,
-            _ if bits == float::sign_bit(ty) && self.contenders.iter().any(picks) => 0,
+            _ if bits == ty.sign_bit() && self.contenders.iter().any(picks) => 0,
             _ => bits,
         }
     }
@@ -108,17 +108,11 @@ impl Round {
             let slot = log.filter(|_| !matches!(effect.op, AtomicOp::Update(_, Yield::New)))?;
             let seen = Word::exact(memory.load(slot, effect.element.size()).ok()?.bits);
             let left = effect.apply(seen).unwrap_or(seen);
-            let unsigned = effect
-                .operands
-                .iter()
-                .chain([&self.initial])
-                .any(|it| it.certainty == Certainty::AnySign);
-            (left.certainty < Certainty::Open && !unsigned).then(|| Edge {
-                from: self.node(seen.bits),
-                to: self.node(left.bits),
-                slot,
-                contender,
-            })
+            let mut inputs = effect.operands.iter().chain([&self.initial]);
+            let unsigned = inputs.any(|it| it.certainty == Certainty::AnySign);
+            let (from, to) = (self.node(seen.bits), self.node(left.bits));
+            let is_determined = left.certainty < Certainty::Open && !unsigned;
+            is_determined.then_some(Edge { from, to, slot, contender })
         };
         self.contenders.iter().map(edge).collect()
     }
@@ -130,10 +124,8 @@ impl Round {
             |address, detail| Violation { kind: ViolationKind::NoSerialOrder, address, detail };
         let blame = |edge: &Edge, why: &str| {
             let Contender { lane, wave, .. } = edge.contender;
-            violation(
-                edge.slot,
-                format!("lane {lane} of {wave} read {}, {why}", self.show(edge.from)),
-            )
+            let seen = self.show(edge.from);
+            violation(edge.slot, format!("lane {lane} of {wave} read {seen}, {why}"))
         };
 
         // How often each value was there to be seen, less how often it was seen.
@@ -148,10 +140,8 @@ impl Round {
             return Some(blame(edge, &format!("a value that the element never holds {start}")));
         }
         if let Some(edge) = edges.iter().find(|edge| surplus[&edge.from] < 0) {
-            return Some(blame(
-                edge,
-                &format!("a value that more atomics read than is possible {start}"),
-            ));
+            let why = format!("a value that more atomics read than is possible {start}");
+            return Some(blame(edge, &why));
         }
         let end = *surplus.iter().find(|(_, count)| **count > 0)?.0;
         if let Some((address, last)) =

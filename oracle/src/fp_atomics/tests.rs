@@ -96,9 +96,8 @@ fn a_marker_counts_only_where_it_affects_the_atomic() {
         symptom(conventions, &[marked(op, Data, NOTHING)], marked(op, Data, given)).is_some()
     };
     let library = Conventions { prebuilt_atomics: true, ..Conventions::default() };
-    assert!(
-        is_violation(library, RmwOp::FAdd, COARSE) && !is_violation(library, RmwOp::Or, COARSE)
-    );
+    assert!(is_violation(library, RmwOp::FAdd, COARSE));
+    assert!(!is_violation(library, RmwOp::Or, COARSE));
     let guarded = Conventions { guards_integer_atomics: true, ..library };
     assert!(is_violation(guarded, RmwOp::Or, COARSE));
 

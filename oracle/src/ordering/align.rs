@@ -119,12 +119,7 @@ impl<'a> Match<'a> {
         self.window.len() > 1
     }
 
-    pub fn violation(
-        &self,
-        rule: OrderingRule,
-        tested: &ThreadAccess,
-        detail: impl Into<String>,
-    ) -> Violation {
+    pub fn violation(&self, rule: OrderingRule, tested: &ThreadAccess, detail: &str) -> Violation {
         Violation::new(rule, Operation::of(self.source, self.required), detail).at(tested.site)
     }
 
@@ -144,22 +139,18 @@ impl<'a> Match<'a> {
     fn check_kind(&self, tested: &ThreadAccess) -> Option<Violation> {
         let updates = !matches!(self.source.access.op, AccessOp::Load | AccessOp::Store);
         let is_relaxed = tested.atomicity().is_some_and(|it| !it.order.acquires());
+        let Atomicity { order, failure, scope, .. } = self.required;
         let (rule, detail) = match tested.access.op {
-            _ if self.required.scope == Scope::SingleThread => return None,
+            _ if scope == Scope::SingleThread => return None,
             _ if tested.is_plain() => (OrderingRule::NotAtomic, "became a non-atomic access"),
             AccessOp::Store if updates && !may_become_store(self.source) => (
                 OrderingRule::NotAtomic,
                 "became a store, so its read and write are no longer indivisible",
             ),
-            AccessOp::Load if updates && self.source.writes() && self.required.order.releases() => {
+            AccessOp::Load if updates && self.source.writes() && order.releases() => {
                 (OrderingRule::NotAtomic, "became a load, which cannot have release semantics")
             }
-            AccessOp::Load
-                if updates
-                    && self.required.failure.is_none()
-                    && self.required.order.acquires()
-                    && is_relaxed =>
-            {
+            AccessOp::Load if updates && failure.is_none() && order.acquires() && is_relaxed => {
                 (OrderingRule::NotAtomic, "became a load without acquire semantics")
             }
             AccessOp::Load if updates => (OrderingRule::RmwBecameLoad, "became a load"),
@@ -216,13 +207,10 @@ impl<'a> Alignment<'a> {
             let embed = |atomics: &[&'a ThreadAccess<'a>]| {
                 MatchLevel::in_order(cell).into_iter().find_map(|attempt| {
                     // The schedule decides the values at a contended place.
+                    let contended = |it: &ThreadAccess| sharing.is_contended(source.wave, it);
                     let level = |it: &ThreadAccess| match attempt {
-                        MatchLevel::Value if sharing.is_contended(source.wave, it) => {
-                            MatchLevel::Kind
-                        }
-                        MatchLevel::EarlyExit if !sharing.is_contended(source.wave, it) => {
-                            MatchLevel::Kind
-                        }
+                        MatchLevel::Value if contended(it) => MatchLevel::Kind,
+                        MatchLevel::EarlyExit if !contended(it) => MatchLevel::Kind,
                         _ => attempt,
                     };
                     embed(atomics, tested.accesses_to(cell), level, keeps_barriers)

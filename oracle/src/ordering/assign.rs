@@ -34,10 +34,9 @@ fn shortage(matches: &[Match], check: Check) -> Option<Violation> {
 /// Gives each atomic the first correct access that is left. This is enough for most words.
 fn has_enough(atomics: &[&Match], check: Check) -> bool {
     let take = |taken, matched: &&Match| {
-        matched
-            .candidates(taken, check)
-            .find(|(_, violation)| violation.is_none())
-            .map(|(id, _)| Some(id))
+        let (id, _) =
+            matched.candidates(taken, check).find(|(_, violation)| violation.is_none())?;
+        Some(Some(id))
     };
     atomics.iter().try_fold(None, take).is_some()
 }

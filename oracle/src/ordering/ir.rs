@@ -50,7 +50,7 @@ fn atomic(matched: &Match, tested: &ThreadAccess, conventions: Conventions) -> O
         .or_else(|| narrower_scope(given.scope, asked.scope))
         .or_else(|| one_space.then(|| (OneAddressSpace, one_as.into())))?;
     let is_disputed = rule == OneAddressSpace && conventions.one_address_space;
-    Some(matched.violation(rule, tested, detail).disputed_if(is_disputed))
+    Some(matched.violation(rule, tested, &detail).disputed_if(is_disputed))
 }
 
 /// A fence releases what precedes it to the next atomic write, and acquires from the last atomic

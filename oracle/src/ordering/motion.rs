@@ -64,10 +64,8 @@ struct Bound {
 
 impl Bound {
     /// An atomic or fence within one wave orders nothing that another wave can see.
-    fn of_atomic(
-        it: &Match,
-        &ThreadAccess { id: tested, site, .. }: &ThreadAccess,
-    ) -> Option<Self> {
+    fn of_atomic(it: &Match, counterpart: &ThreadAccess) -> Option<Self> {
+        let ThreadAccess { id: tested, site, .. } = *counterpart;
         let (source, operation) = (it.source.id, Operation::of(it.source, it.required));
         (it.required.scope >= Scope::Workgroup).then_some(Self { source, operation, tested, site })
     }

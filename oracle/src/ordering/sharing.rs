@@ -11,12 +11,10 @@ use wavesmith_device::{
 };
 
 use super::thread::{ThreadAccess, overlap};
+use crate::fp_atomics::addresses;
 
 /// An access to global memory, with a range that holds all its lanes.
-struct Extent {
-    id: EventId,
-    hull: Range<u64>,
-}
+type Extent = (EventId, Range<u64>);
 
 pub struct Sharing<'a> {
     source: &'a Execution,
@@ -83,15 +81,15 @@ impl<'a> Sharing<'a> {
     /// one of the two writes.
     pub fn conflicts(&self, wave: WaveId, access: &ThreadAccess) -> impl Iterator<Item = EventId> {
         let (bytes, writes) = (access.bytes().unwrap_or_default(), access.writes());
-        let conflicting = self.extents().iter().filter(move |it| {
-            let event = &self.source.trace[it.id];
+        let conflicting = self.extents().iter().filter(move |(id, hull)| {
+            let event = &self.source.trace[*id];
             let EventKind::Access(access) = &event.kind else { return false };
-            overlap(&it.hull, &bytes)
+            overlap(hull, &bytes)
                 && event.wave != wave
                 && (writes || access.op != AccessOp::Load)
                 && ranges(access).any(|range| overlap(&range, &bytes))
         });
-        conflicting.map(|it| it.id)
+        conflicting.map(|(id, _)| *id)
     }
 
     fn extents(&self) -> &[Extent] {
@@ -100,7 +98,7 @@ impl<'a> Sharing<'a> {
             let extents = events.filter_map(|(id, event)| {
                 let EventKind::Access(access) = &event.kind else { return None };
                 let hull = ranges(access).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
-                Some(Extent { id, hull })
+                Some((id, hull))
             });
             extents.collect()
         })
@@ -108,8 +106,5 @@ impl<'a> Sharing<'a> {
 }
 
 fn ranges(access: &Access) -> impl Iterator<Item = Range<u64>> {
-    access.lanes.iter().filter_map(|lane| match lane.place {
-        Place::Global(start) => Some(start..start + u64::from(access.size)),
-        Place::Lds(_) | Place::Private(_) => None,
-    })
+    addresses(access).map(|start| start..start + u64::from(access.size))
 }

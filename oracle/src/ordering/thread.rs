@@ -90,10 +90,7 @@ pub struct ThreadAccess<'a> {
 
 impl ThreadAccess<'_> {
     pub fn atomicity(&self) -> Option<Atomicity> {
-        match self.access.semantics {
-            Semantics::Atomic(atomicity) => Some(atomicity),
-            _ => None,
-        }
+        if let Semantics::Atomic(it) = self.access.semantics { Some(it) } else { None }
     }
 
     pub fn reads(&self) -> bool {
@@ -120,12 +117,10 @@ impl ThreadAccess<'_> {
 
     /// The addresses that it covers, if it is in a buffer.
     pub fn bytes(&self) -> Option<Range<u64>> {
-        match (self.cell, self.lane.place) {
-            (Cell::Word(_), Place::Global(start)) => {
-                Some(start..start + u64::from(self.access.size))
-            }
-            _ => None,
-        }
+        let (Cell::Word(_), Place::Global(start)) = (self.cell, self.lane.place) else {
+            return None;
+        };
+        Some(start..start + u64::from(self.access.size))
     }
 
     /// Whether the two may share a byte.

@@ -57,7 +57,8 @@ impl Timeline {
             _ => None,
         });
         let completions: FxHashMap<_, _> = completions.collect();
-        let (mut global, mut lds, mut caches, mut barriers) = (vec![], vec![], vec![], vec![]);
+        let (mut global, mut lds) = (Queue(vec![]), Queue(vec![]));
+        let (mut caches, mut barriers) = (Queue(vec![]), Queue(vec![]));
         for &(id, event) in &wave.events {
             let (site, done) = (event.site, completions.get(&(id, None)).copied().unwrap_or(NEVER));
             match &event.kind {
@@ -71,23 +72,18 @@ impl Timeline {
                     if matches!(unit, Unit::Vector | Unit::Flat)
                         && places().any(|it| matches!(it, Place::Global(_)))
                     {
-                        global.push(issued(Unit::Vector));
+                        global.0.push(issued(Unit::Vector));
                     }
                     if unit == Unit::Lds || places().any(|it| matches!(it, Place::Lds(_))) {
-                        lds.push(issued(Unit::Lds));
+                        lds.0.push(issued(Unit::Lds));
                     }
                 }
-                &EventKind::Cache(op) => caches.push(Issued { id, site, op, done }),
-                EventKind::Barrier => barriers.push(Issued { id, site, op: (), done }),
+                &EventKind::Cache(op) => caches.0.push(Issued { id, site, op, done }),
+                EventKind::Barrier => barriers.0.push(Issued { id, site, op: (), done }),
                 EventKind::Fence(..) | EventKind::Completed(_) | EventKind::SideCompleted(..) => {}
             }
         }
-        Self {
-            global: Queue(global),
-            lds: Queue(lds),
-            caches: Queue(caches),
-            barriers: Queue(barriers),
-        }
+        Self { global, lds, caches, barriers }
     }
 
     /// Whether `pending` belongs to an earlier iteration of a loop than a later access or barrier.

@@ -75,14 +75,8 @@ impl Violation {
         let is_disputed =
             [OrderingRule::RmwBecameLoad, OrderingRule::AcquireBeforeBarrier].contains(&rule);
         let class = if is_disputed { Class::Disputed } else { Class::Wrong };
-        Self {
-            rule,
-            class,
-            operation,
-            detail: detail.into(),
-            marks: Vec::new(),
-            loop_carried: false,
-        }
+        let detail = detail.into();
+        Self { rule, class, operation, detail, marks: Vec::new(), loop_carried: false }
     }
 
     pub fn at(mut self, site: Site) -> Self {

@@ -11,10 +11,8 @@ const UNSHARED_TYPES: [&str; 2] = ["long double", "address_space"];
 /// The first record that is declared alike on both sides and laid out differently.
 pub(super) fn check(layouts: &[[RecordLayout; 2]]) -> Option<Symptom> {
     let detail = layouts.iter().find_map(|[device, host]| difference(device, host))?;
-    Some(
-        Symptom::new(Oracle::Contract, Stage::Ir, RuleName::RecordLayout, detail)
-            .about("record layout"),
-    )
+    let symptom = Symptom::new(Oracle::Contract, Stage::Ir, RuleName::RecordLayout, detail);
+    Some(symptom.about("record layout"))
 }
 
 fn difference(device: &RecordLayout, host: &RecordLayout) -> Option<String> {

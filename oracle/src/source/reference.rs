@@ -196,10 +196,8 @@ fn find_problem(
         return unknown(&Stop::Unspecified);
     }
     if execution.trace.lane_accesses() > Trace::MOST_LANE_ACCESSES {
-        return unknown(&format!(
-            "still running after {} memory accesses",
-            Trace::MOST_LANE_ACCESSES
-        ));
+        let limit = Trace::MOST_LANE_ACCESSES;
+        return unknown(&format!("still running after {limit} memory accesses"));
     }
     // A race may be what leads to a fault or an endless loop.
     if let Some(race) = race(execution, contention) {

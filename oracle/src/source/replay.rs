@@ -190,9 +190,8 @@ impl ReplayGuide<'_> {
                 && may_be_regrouped(request.element_size, start, &terms, total, op == RmwOp::FSub)
             {
                 self.has_rounded_sums = true;
-                group
-                    .into_iter()
-                    .for_each(|it| plans[it].is_rounded = self.sums == Sums::Regrouped);
+                let is_rounded = self.sums == Sums::Regrouped;
+                group.into_iter().for_each(|it| plans[it].is_rounded = is_rounded);
             }
         }
     }
@@ -219,10 +218,8 @@ impl Guide for ReplayGuide<'_> {
 
     fn before(&mut self, request: &Request, index: usize, held: Word) -> Word {
         let fresh = || Chain::new(held, request.size);
-        let chain = self
-            .chains
-            .entry(locate(request.wave, request.turns[index].place))
-            .or_insert_with(fresh);
+        let cell = locate(request.wave, request.turns[index].place);
+        let chain = self.chains.entry(cell).or_insert_with(fresh);
         if chain.last.1 != held {
             self.violation = self.violation.or(std::mem::replace(chain, fresh()).violation());
         }

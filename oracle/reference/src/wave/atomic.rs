@@ -1,7 +1,7 @@
 //! How a wave performs atomics on memory.
 
 use wavesmith_device::{
-    self as device, AccessOp, Atomicity, Certainty, Fault, LaneMask, Place, RmwOp, Semantics, Stop,
+    self as device, AccessOp, Atomicity, Certainty, LaneMask, Place, RmwOp, Semantics, Stop,
     Waivers, Word,
 };
 use wavesmith_generator::syntax::{
@@ -9,8 +9,8 @@ use wavesmith_generator::syntax::{
 };
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::Executor;
-use super::expr::{Cell, Lanes};
+use super::expr::{Cell, Cells, Lanes, uniform};
+use super::{Executor, Result, undefined};
 use crate::Conditions;
 use crate::contention::Contender;
 use crate::effect::{Effect, Flush};
@@ -66,47 +66,26 @@ pub(super) struct Request {
     pub(super) semantics: Semantics,
     /// Whether it is a compiler's builtin, and not a library's function.
     pub(super) is_builtin: bool,
-    pub(super) cells: Vec<(usize, Cell)>,
+    pub(super) lanes: LaneMask,
+    pub(super) cells: Cells,
     pub(super) operands: Vec<Lanes>,
 }
 
 impl Request {
     fn effect(&self, lane: usize, cell: Cell, conditions: Conditions) -> Effect {
-        let operand =
-            |index| self.operands.get(index).map_or(Word::exact(0), |it: &Lanes| it[lane]);
+        let operand = |at: usize| self.operands.get(at).map_or(Word::exact(0), |it| it[lane]);
+        let operands = [operand(0), operand(1)];
         let flush = match self.semantics {
             _ if conditions.flushes => Flush::All,
             Semantics::Atomic(it) if it.waivers.ignore_denormal_mode => Flush::Sums,
             _ => Flush::None,
         };
-        Effect {
-            op: self.op,
-            element: cell.element,
-            operands: [operand(0), operand(1)],
-            flush,
-            skips_nan: self.is_builtin,
-        }
+        Effect { op: self.op, element: cell.element, operands, flush, skips_nan: self.is_builtin }
     }
 }
 
 impl Executor<'_, '_> {
-    pub(super) fn atomic(
-        &mut self,
-        atomic: &Atomic,
-        result: Option<&Target>,
-        lanes: LaneMask,
-        waivers: Waivers,
-    ) -> Result<(), Stop> {
-        let request = self.request(atomic, lanes, waivers)?;
-        self.perform(&request, result, lanes)
-    }
-
-    fn request(
-        &mut self,
-        atomic: &Atomic,
-        lanes: LaneMask,
-        waivers: Waivers,
-    ) -> Result<Request, Stop> {
+    pub(super) fn request(&mut self, atomic: &Atomic, lanes: LaneMask) -> Result<Request> {
         let cells = self.cells(&atomic.pointer, lanes)?;
         let reaches = |place| {
             atomic.family.reaches(match place {
@@ -116,14 +95,13 @@ impl Executor<'_, '_> {
             })
         };
         if !cells.iter().all(|(_, cell)| reaches(cell.place)) {
-            return Err(
-                Fault::undefined("an atomic outside the address spaces of its builtin").into()
-            );
+            return undefined("an atomic outside the address spaces of its builtin");
         }
         let failure = match atomic.op {
             AtomicOp::CompareExchange { failure, .. } => Some(order(failure)),
             _ => None,
         };
+        let waivers = self.waivers;
         // These name an instruction, and so accept its limits.
         let waivers = match atomic.family {
             Family::Amdgcn | Family::AmdgcnLds => {
@@ -135,28 +113,15 @@ impl Executor<'_, '_> {
             Family::ApiSafe => Waivers::default(),
             _ => waivers,
         };
-        let atomicity = Atomicity {
-            failure,
-            waivers,
-            ..Atomicity::new(order(atomic.order), scope(atomic.scope))
-        };
+        let ordering = Atomicity::new(order(atomic.order), scope(atomic.scope));
+        let semantics = Semantics::Atomic(Atomicity { failure, waivers, ..ordering });
         let operands = self.evaluate_all(&atomic.operands, lanes)?;
-        Ok(Request {
-            op: atomic.op,
-            semantics: Semantics::Atomic(atomicity),
-            is_builtin: atomic.family.is_builtin(),
-            cells,
-            operands,
-        })
+        let is_builtin = atomic.family.is_builtin();
+        Ok(Request { op: atomic.op, semantics, is_builtin, lanes, cells, operands })
     }
 
-    pub(super) fn perform(
-        &mut self,
-        request: &Request,
-        result: Option<&Target>,
-        lanes: LaneMask,
-    ) -> Result<(), Stop> {
-        let mut given = Lanes::splat(Word::exact(0));
+    pub(super) fn perform(&mut self, request: &Request, result: Option<&Target>) -> Result {
+        let mut given = uniform(0);
         let mut values = [(None, None); WAVE_SIZE];
         let mut contenders = Vec::new();
         for &(lane, cell) in &request.cells {
@@ -192,28 +157,23 @@ impl Executor<'_, '_> {
             Some(Target::Memory { pointer, volatile: false })
                 if contenders.len() == request.cells.len() =>
             {
-                let slots = self.cells(pointer, lanes)?;
+                let slots = self.cells(pointer, request.lanes)?;
                 self.store_cells(&slots, Semantics::Plain, &given)?;
                 for (id, (_, slot)) in contenders.into_iter().zip(slots) {
                     self.program.contention.borrow_mut().log(id, slot.place);
                 }
                 Ok(())
             }
-            Some(target) => self.assign(target, &[given], lanes),
+            Some(target) => self.assign(target, &[given], request.lanes),
             None => Ok(()),
         }
     }
 
     /// Tries an await once, and gives the lanes that must try again. Only the read that ends a
     /// lane's wait is traced, since the number of the others depends on the schedule.
-    pub(super) fn poll(
-        &mut self,
-        atomic: &Atomic,
-        lanes: LaneMask,
-        waivers: Waivers,
-    ) -> Result<LaneMask, Stop> {
-        let request = self.request(atomic, lanes, waivers)?;
-        let mut seen = Lanes::splat(Word::exact(0));
+    pub(super) fn poll(&mut self, atomic: &Atomic, lanes: LaneMask) -> Result<LaneMask> {
+        let request = self.request(atomic, lanes)?;
+        let mut seen = uniform(0);
         for &(lane, cell) in &request.cells {
             let effect = request.effect(lane, cell, self.program.conditions);
             let flag = self.read(lane, cell)?;

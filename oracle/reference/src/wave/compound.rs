@@ -1,12 +1,12 @@
 //! Vectors and records as values. Each is a list of parts, with a value in every lane.
 
-use wavesmith_device::{Certainty, Fault, FaultKind, LaneMask, Place, Semantics, Stop, Word};
+use wavesmith_device::{Certainty, Fault, FaultKind, LaneMask, Place, Semantics, Word};
 use wavesmith_generator::syntax::{Expr, Op, Scalar, Type};
 
-use super::Executor;
-use super::expr::{Lanes, out_of_bounds};
+use super::expr::{Lanes, out_of_bounds, per_lane, uniform};
 use super::record::fit;
 use super::variables::ABSENT;
+use super::{Executor, Result, undefined};
 
 /// A bit cast of a partly unspecified float is wholly unspecified.
 fn as_bits(bits: u64, sources: impl IntoIterator<Item = Word>) -> Word {
@@ -16,11 +16,7 @@ fn as_bits(bits: u64, sources: impl IntoIterator<Item = Word>) -> Word {
 
 impl Executor<'_, '_> {
     /// The parts of a value of any type.
-    pub(super) fn evaluate_parts(
-        &mut self,
-        expr: &Expr,
-        lanes: LaneMask,
-    ) -> Result<Vec<Lanes>, Stop> {
+    pub(super) fn evaluate_parts(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Vec<Lanes>> {
         let (Expr::Apply(op, operands), Some(ty @ (Type::Vector(..) | Type::Record(_)))) =
             (expr, expr.ty())
         else {
@@ -46,7 +42,7 @@ impl Executor<'_, '_> {
                 let piece = |at: u32, word: Word| {
                     as_bits(word.bits >> (at * width) & u64::MAX >> (64 - width), [word])
                 };
-                let part = |at| Lanes::compute(lanes, |lane| Ok(piece(at, whole[lane])));
+                let part = |at| per_lane(lanes, |lane| Ok(piece(at, whole[lane])));
                 (0..len.into()).map(part).collect::<Result<_, _>>()?
             }
             (Op::Record(_), ..) => self.load_record(expr, lanes)?,
@@ -56,12 +52,7 @@ impl Executor<'_, '_> {
         Ok(parts)
     }
 
-    fn elementwise(
-        &mut self,
-        op: Op,
-        operands: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Vec<Lanes>, Stop> {
+    fn elementwise(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Vec<Lanes>> {
         let operation = self.operation(op, operands);
         let values = operands.iter().map(|it| self.evaluate_parts(it, lanes));
         let values = values.collect::<Result<Vec<_>, _>>()?;
@@ -71,12 +62,7 @@ impl Executor<'_, '_> {
             .collect()
     }
 
-    fn load_vector(
-        &mut self,
-        pointer: &Expr,
-        len: u8,
-        lanes: LaneMask,
-    ) -> Result<Vec<Lanes>, Stop> {
+    fn load_vector(&mut self, pointer: &Expr, len: u8, lanes: LaneMask) -> Result<Vec<Lanes>> {
         let element = |at| pointer.clone().with(Op::Offset, Expr::whole(Scalar::I32, at));
         let cells = (0..len.into()).map(|at| self.cells(&element(at), lanes));
         let cells = cells.collect::<Result<Vec<_>, _>>()?;
@@ -92,46 +78,35 @@ impl Executor<'_, '_> {
     }
 
     /// A number that `op` takes out of a vector or record.
-    pub(super) fn extract(
-        &mut self,
-        op: Op,
-        operands: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    pub(super) fn extract(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes> {
         let parts = self.evaluate_parts(&operands[0], lanes)?;
         if let Op::BitCast(to) = op {
             let width = to.least_bits() / parts.len() as u32;
-            return Lanes::compute(lanes, |lane| {
+            return per_lane(lanes, |lane| {
                 let bits = parts.iter().rev().fold(0, |bits, it| bits << width | it[lane].bits);
                 Ok(as_bits(bits, parts.iter().map(|it| it[lane])))
             });
         }
         let positions = self.positions(op, operands, lanes)?;
-        Lanes::compute(lanes, |lane| match parts.get(positions[lane].bits as usize) {
+        per_lane(lanes, |lane| match parts.get(positions[lane].bits as usize) {
             None => Err(out_of_bounds().into()),
             Some(part) if part[lane] == ABSENT => {
-                Err(Fault::undefined("a read of a union's member that was not the last written")
-                    .into())
+                undefined("a read of a union's member that was not the last written")
             }
             Some(part) => Ok(part[lane]),
         })
     }
 
     /// The part that an [`Op::Part`] or [`Op::Index`] names in each lane.
-    fn positions(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes, Stop> {
+    fn positions(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes> {
         match op {
-            Op::Part(part) => Ok(Lanes::splat(Word::exact(part.index.into()))),
+            Op::Part(part) => Ok(uniform(part.index.into())),
             _ => self.evaluate_exactly(&operands[1], lanes),
         }
     }
 
     /// Assigns to an expression that [is a place](Expr::is_place).
-    pub(super) fn update(
-        &mut self,
-        place: &Expr,
-        value: &[Lanes],
-        lanes: LaneMask,
-    ) -> Result<(), Stop> {
+    pub(super) fn update(&mut self, place: &Expr, value: &[Lanes], lanes: LaneMask) -> Result {
         let (&Expr::Apply(op, _), operands @ &[Expr::Variable(variable), ..]) =
             (place, place.operands())
         else {

@@ -1,11 +1,11 @@
 //! The operations in which the lanes of a wave exchange values.
 
-use wavesmith_device::{Certainty, Fault, LaneMask, Stop, Word};
+use wavesmith_device::{Certainty, LaneMask, Stop, Word};
 use wavesmith_generator::syntax::{Collective, Combiner, Dpp, Expr, Language, Op, Route, WaveOp};
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::Executor;
-use super::expr::Lanes;
+use super::expr::{Lanes, per_lane, splat, uniform};
+use super::{Executor, Result, undefined};
 use crate::scalar::{Number, Operation};
 
 const OPEN: Word = Word { bits: 0, certainty: Certainty::Open };
@@ -16,16 +16,16 @@ impl Executor<'_, '_> {
         op: Op,
         operands: &[Expr],
         lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    ) -> Result<Lanes> {
         use Collective::{All, Any, ExclusiveScan, InclusiveScan, Reduce};
         let is_whole = lanes == self.device.shape().live_lanes(self.id);
         if self.program.kernel.language.needs_whole_waves() && !is_whole {
-            return Err(Fault::undefined("a group function that only some lanes reach").into());
+            return undefined("a group function that only some lanes reach");
         }
         if let Op::Wave(op) = op {
             return self.wave_builtin(op, operands, lanes);
         }
-        let exactly = |bits| Ok(Lanes::splat(Word::exact(bits)));
+        let exactly = |bits| Ok(uniform(bits));
         let first = &operands[0];
         match op {
             Op::Ballot => exactly(self.decide(first, lanes)?.0),
@@ -39,50 +39,41 @@ impl Executor<'_, '_> {
         }
     }
 
-    fn wave_builtin(
-        &mut self,
-        op: WaveOp,
-        operands: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    fn wave_builtin(&mut self, op: WaveOp, operands: &[Expr], lanes: LaneMask) -> Result<Lanes> {
         let values = self.evaluate_all(operands, lanes)?;
         let is_exact = |it: &Lanes| lanes.iter().all(|lane| it[lane].certainty == Certainty::Exact);
         let read =
             |value: &Lanes, from: usize| if lanes.contains(from) { value[from] } else { OPEN };
         match (op, &values[..]) {
-            (WaveOp::Exec, _) => Ok(Lanes::splat(Word::exact(lanes.0))),
+            (WaveOp::Exec, _) => Ok(uniform(lanes.0)),
             (WaveOp::CompareMask(relation), [a, b]) => {
                 let holds =
                     self.in_each_lane(self.operation(relation.into(), operands), &[a, b], lanes)?;
                 let mask = Word::exact(lanes.filter(|lane| holds[lane].bits != 0).0);
-                Ok(Lanes::splat(if is_exact(&holds) { mask } else { OPEN }))
+                Ok(splat(if is_exact(&holds) { mask } else { OPEN }))
             }
             (WaveOp::Reduce(by, _), [value]) => {
                 scan(Collective::Reduce(by), by, self.number_of(operands[0].ty()), value, lanes)
             }
             (WaveOp::Swizzle(pattern), [value]) => {
-                Lanes::compute(lanes, |lane| Ok(read(value, swizzle_source(pattern.into(), lane))))
+                per_lane(lanes, |lane| Ok(read(value, swizzle_source(pattern.into(), lane))))
             }
-            (WaveOp::Dpp(dpp), [old, value]) => Lanes::compute(lanes, |lane| {
+            (WaveOp::Dpp(dpp), [old, value]) => per_lane(lanes, |lane| {
                 Ok(dpp_result(dpp, lane, old[lane], |from| read(value, from)))
             }),
             _ if !is_exact(&values[0]) => Err(Stop::Unspecified),
-            (WaveOp::Scatter, [address, value]) => Lanes::compute(lanes, |lane| {
+            (WaveOp::Scatter, [address, value]) => per_lane(lanes, |lane| {
                 let senders = lanes.filter(|from| address[from].bits == 4 * lane as u64);
-                Ok(senders
-                    .first()
-                    .filter(|&it| senders == LaneMask::only(it))
-                    .map_or(OPEN, |it| value[it]))
+                let only = senders.first().filter(|&it| senders == LaneMask::only(it));
+                Ok(only.map_or(OPEN, |it| value[it]))
             }),
-            (_, [mask, start]) => Lanes::compute(lanes, |lane| {
+            (_, [mask, start]) => per_lane(lanes, |lane| {
                 let half = if op == WaveOp::CountHigh { 32 } else { 0 };
                 let count = (mask[lane].bits << half & LaneMask::lowest(lane).0).count_ones();
-                Ok(Word {
-                    bits: (start[lane].bits as u32).wrapping_add(count).into(),
-                    ..start[lane]
-                })
+                let bits = (start[lane].bits as u32).wrapping_add(count).into();
+                Ok(Word { bits, ..start[lane] })
             }),
-            _ => Lanes::compute(lanes, |lane| match values[0][lane] {
+            _ => per_lane(lanes, |lane| match values[0][lane] {
                 mask if lanes.iter().all(|it| values[0][it] == mask) => {
                     Ok(Word::exact(mask.bits >> lane & 1))
                 }
@@ -92,18 +83,18 @@ impl Executor<'_, '_> {
     }
 
     /// An operation that gives each lane the value of one other.
-    fn shuffle(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes, Stop> {
+    fn shuffle(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes> {
         let first = lanes.first().unwrap_or(0);
         let (value, selector) = match (op, operands) {
             (Op::Permute, [selector, value]) | (_, [value, selector]) => {
                 (value, self.evaluate_exactly(selector, lanes)?)
             }
-            _ => (&operands[0], Lanes::splat(Word::exact(first as u64))),
+            _ => (&operands[0], uniform(first as u64)),
         };
         let value = self.evaluate(value, lanes)?;
         let may_differ = matches!(op, Op::Permute | Op::Collective(Collective::Select));
         let keeps_own = self.program.kernel.language != Language::Sycl;
-        Lanes::compute(lanes, |lane| {
+        per_lane(lanes, |lane| {
             let given = selector[lane].bits as usize / if op == Op::Permute { 4 } else { 1 };
             if given >= WAVE_SIZE || !may_differ && selector[lane] != selector[first] {
                 return Err(Stop::Unspecified);
@@ -138,12 +129,8 @@ fn swizzle_source(pattern: usize, lane: usize) -> usize {
     }
 }
 
-fn dpp_result(
-    Dpp { route, rows, banks, zero_fill }: Dpp,
-    lane: usize,
-    old: Word,
-    read: impl Fn(usize) -> Word,
-) -> Word {
+fn dpp_result(dpp: Dpp, lane: usize, old: Word, read: impl Fn(usize) -> Word) -> Word {
+    let Dpp { route, rows, banks, zero_fill } = dpp;
     let (row, column) = (lane / 16, lane % 16);
     if rows >> row & 1 == 0 || banks >> (column / 4) & 1 == 0 {
         return old;
@@ -174,7 +161,7 @@ fn scan(
     number: Number,
     value: &Lanes,
     lanes: LaneMask,
-) -> Result<Lanes, Stop> {
+) -> Result<Lanes> {
     let combine = Operation { op: by.into(), first: number, last: number, result: number };
     let mut total = Word::exact(number.wrap(match by {
         Combiner::Add | Combiner::Or | Combiner::Xor => 0,
@@ -182,10 +169,10 @@ fn scan(
         Combiner::Min => *number.range().end(),
         Combiner::Max => *number.range().start(),
     }));
-    let running = Lanes::compute(lanes, |lane| {
+    let running = per_lane(lanes, |lane| {
         let before = total;
         total = combine.apply(&[before, value[lane]])?;
         Ok(if kind == Collective::ExclusiveScan(by) { before } else { total })
     })?;
-    Ok(if kind == Collective::Reduce(by) { Lanes::splat(total) } else { running })
+    Ok(if kind == Collective::Reduce(by) { splat(total) } else { running })
 }

@@ -3,8 +3,6 @@
 //! A pointer is its array's id plus one in the high half and an index in the low half, so that
 //! zero is null and every access is checked against its own array.
 
-use std::ops::{Index, IndexMut};
-
 use wavesmith_device::{
     Access, AccessOp, Certainty, EventKind, Fault, FaultKind, LaneAccess, LaneMask, Place,
     Semantics, Stop, Word,
@@ -12,46 +10,37 @@ use wavesmith_device::{
 use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type};
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::Executor;
+use super::{Executor, Result};
 use crate::float;
 use crate::layout::Extent;
 use crate::scalar::{Number, Operation};
 
 /// A value in each lane. Those of inactive lanes mean nothing.
-#[derive(Clone)]
-pub(super) struct Lanes(Box<[Word; WAVE_SIZE]>);
+pub(super) type Lanes = Box<[Word; WAVE_SIZE]>;
 
-impl Lanes {
-    pub(super) fn splat(word: Word) -> Self {
-        Self(Box::new([word; WAVE_SIZE]))
-    }
-
-    /// Computes the value of each of `lanes`, in ascending order.
-    pub(super) fn compute(
-        lanes: LaneMask,
-        mut each: impl FnMut(usize) -> Result<Word, Stop>,
-    ) -> Result<Self, Stop> {
-        let mut all = Self::splat(Word::exact(0));
-        for lane in lanes.iter() {
-            all[lane] = each(lane)?;
-        }
-        Ok(all)
-    }
+pub(super) fn splat(word: Word) -> Lanes {
+    Box::new([word; WAVE_SIZE])
 }
 
-impl Index<usize> for Lanes {
-    type Output = Word;
-
-    fn index(&self, lane: usize) -> &Word {
-        &self.0[lane]
-    }
+/// The same exact value in every lane.
+pub(super) fn uniform(bits: u64) -> Lanes {
+    splat(Word::exact(bits))
 }
 
-impl IndexMut<usize> for Lanes {
-    fn index_mut(&mut self, lane: usize) -> &mut Word {
-        &mut self.0[lane]
+/// Computes the value of each of `lanes`, in ascending order.
+pub(super) fn per_lane(
+    lanes: LaneMask,
+    mut each: impl FnMut(usize) -> Result<Word>,
+) -> Result<Lanes> {
+    let mut all = uniform(0);
+    for lane in lanes.iter() {
+        all[lane] = each(lane)?;
     }
+    Ok(all)
 }
+
+/// The element that each active lane accesses.
+pub(super) type Cells = Vec<(usize, Cell)>;
 
 /// One element of an array or image.
 #[derive(Clone, Copy)]
@@ -74,13 +63,12 @@ pub(super) fn out_of_bounds() -> Fault {
 }
 
 impl Executor<'_, '_> {
-    pub(super) fn evaluate(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Lanes, Stop> {
+    pub(super) fn evaluate(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Lanes> {
         let op = if let Expr::Apply(op, _) = *expr { op } else { Op::Load };
         self.program.charge(op, 1);
-        let exactly = |bits| Lanes::splat(Word::exact(bits));
         let mut value = match expr {
-            _ if lanes.is_empty() => exactly(0),
-            Expr::Constant(constant) => exactly(self.number(constant.ty).wrap(constant.integer())),
+            _ if lanes.is_empty() => uniform(0),
+            Expr::Constant(constant) => uniform(self.number(constant.ty).wrap(constant.integer())),
             Expr::Variable(variable) => self.variables.parts(*variable)[0].clone(),
             Expr::Id(id) => {
                 let shape = self.device.shape();
@@ -90,9 +78,9 @@ impl Executor<'_, '_> {
                     Id::Group => self.id.group,
                     Id::Global => self.id.group * shape.group_size() + item(lane),
                 };
-                Lanes::compute(lanes, |lane| Ok(Word::exact(value(lane).into())))?
+                per_lane(lanes, |lane| Ok(Word::exact(value(lane).into())))?
             }
-            Expr::Array(array) => exactly((u64::from(array.id.0) + 1) << 32),
+            Expr::Array(array) => uniform((u64::from(array.id.0) + 1) << 32),
             Expr::Apply(op, operands) => self.apply(*op, operands, lanes)?,
         };
         if self.program.conditions.fast_math
@@ -111,22 +99,18 @@ impl Executor<'_, '_> {
     }
 
     /// Evaluates a value that steers execution, and so must not be left open.
-    pub(super) fn evaluate_exactly(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Lanes, Stop> {
+    pub(super) fn evaluate_exactly(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Lanes> {
         let value = self.evaluate(expr, lanes)?;
         let exact = lanes.iter().all(|lane| value[lane].certainty == Certainty::Exact);
         if exact { Ok(value) } else { Err(Stop::Unspecified) }
     }
 
-    pub(super) fn evaluate_all(
-        &mut self,
-        exprs: &[Expr],
-        lanes: LaneMask,
-    ) -> Result<Vec<Lanes>, Stop> {
+    pub(super) fn evaluate_all(&mut self, exprs: &[Expr], lanes: LaneMask) -> Result<Vec<Lanes>> {
         exprs.iter().map(|expr| self.evaluate(expr, lanes)).collect()
     }
 
     /// The lanes for which `condition` holds.
-    pub(super) fn decide(&mut self, condition: &Expr, lanes: LaneMask) -> Result<LaneMask, Stop> {
+    pub(super) fn decide(&mut self, condition: &Expr, lanes: LaneMask) -> Result<LaneMask> {
         let value = self.evaluate_exactly(condition, lanes)?;
         Ok(lanes.filter(|lane| value[lane].bits != 0))
     }
@@ -139,13 +123,13 @@ impl Executor<'_, '_> {
         self.number(ty.and_then(Type::element).expect("a valid tree is well typed"))
     }
 
-    fn apply(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes, Stop> {
+    fn apply(&mut self, op: Op, operands: &[Expr], lanes: LaneMask) -> Result<Lanes> {
         match (op, operands) {
             (Op::Select, [condition, then, otherwise]) => {
                 let taken = self.decide(condition, lanes)?;
                 let then = self.evaluate(then, taken)?;
                 let otherwise = self.evaluate(otherwise, lanes & !taken)?;
-                Lanes::compute(lanes, |lane| {
+                per_lane(lanes, |lane| {
                     Ok(if taken.contains(lane) { then[lane] } else { otherwise[lane] })
                 })
             }
@@ -154,7 +138,7 @@ impl Executor<'_, '_> {
                 let undecided = if op == Op::LogicalAnd { held } else { lanes & !held };
                 let right = self.evaluate(right, undecided)?;
                 let decided = Word::exact((op == Op::LogicalOr).into());
-                Lanes::compute(lanes, |lane| {
+                per_lane(lanes, |lane| {
                     Ok(if undecided.contains(lane) { right[lane] } else { decided })
                 })
             }
@@ -164,8 +148,11 @@ impl Executor<'_, '_> {
             }
             _ if op.is_wave_operation() => self.wave_operation(op, operands, lanes),
             (Op::Offset, [pointer, index]) => self.offset(pointer, index, lanes),
-            (Op::Load, [pointer]) => self.load(pointer, Semantics::Plain, lanes),
-            (Op::VolatileLoad, [pointer]) => self.load(pointer, Semantics::Volatile, lanes),
+            (Op::Load | Op::VolatileLoad, [pointer]) => {
+                let semantics = if op == Op::Load { Semantics::Plain } else { Semantics::Volatile };
+                let cells = self.cells(pointer, lanes)?;
+                self.load_cells(&cells, semantics)
+            }
             _ => {
                 let values = self.evaluate_all(operands, lanes)?;
                 self.in_each_lane(self.operation(op, operands), &Vec::from_iter(&values), lanes)
@@ -189,11 +176,11 @@ impl Executor<'_, '_> {
         operation: Operation,
         values: &[&Lanes],
         lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
+    ) -> Result<Lanes> {
         let mut words = vec![Word::exact(0); values.len()];
         let flushes = self.program.conditions.flushes;
         let mut last = None;
-        Lanes::compute(lanes, |lane| {
+        per_lane(lanes, |lane| {
             // Many values are the same in a whole wave.
             let repeats = words.iter().zip(values).all(|(word, value)| *word == value[lane]);
             if let Some(result) = last.filter(|_| repeats) {
@@ -206,11 +193,11 @@ impl Executor<'_, '_> {
         })
     }
 
-    fn offset(&mut self, pointer: &Expr, index: &Expr, lanes: LaneMask) -> Result<Lanes, Stop> {
+    fn offset(&mut self, pointer: &Expr, index: &Expr, lanes: LaneMask) -> Result<Lanes> {
         let index_type = self.number_of(index.ty());
         let pointer = self.evaluate(pointer, lanes)?;
         let index = self.evaluate_exactly(index, lanes)?;
-        Lanes::compute(lanes, |lane| {
+        per_lane(lanes, |lane| {
             let (extent, start) = self.pointee(pointer[lane])?;
             let moved = i128::from(start) + index_type.value(index[lane].bits);
             // One past the end is a valid pointer, though not to access.
@@ -222,18 +209,13 @@ impl Executor<'_, '_> {
     }
 
     fn pointee(&self, pointer: Word) -> Result<(&Extent, u32), Fault> {
-        let id = (pointer.bits >> 32)
-            .checked_sub(1)
-            .ok_or_else(|| Fault::undefined("a null pointer"))?;
+        let null = || Fault::undefined("a null pointer");
+        let id = (pointer.bits >> 32).checked_sub(1).ok_or_else(null)?;
         Ok((self.program.layout.array(ArrayId(id as u16)), pointer.bits as u32))
     }
 
     /// The element that `pointer` names in each of `lanes`.
-    pub(super) fn cells(
-        &mut self,
-        pointer: &Expr,
-        lanes: LaneMask,
-    ) -> Result<Vec<(usize, Cell)>, Stop> {
+    pub(super) fn cells(&mut self, pointer: &Expr, lanes: LaneMask) -> Result<Cells> {
         let pointer = self.evaluate(pointer, lanes)?;
         let mut cells = Vec::with_capacity(WAVE_SIZE);
         for lane in lanes.iter() {
@@ -243,22 +225,12 @@ impl Executor<'_, '_> {
         Ok(cells)
     }
 
-    fn load(
-        &mut self,
-        pointer: &Expr,
-        semantics: Semantics,
-        lanes: LaneMask,
-    ) -> Result<Lanes, Stop> {
-        let cells = self.cells(pointer, lanes)?;
-        self.load_cells(&cells, semantics)
-    }
-
     pub(super) fn load_cells(
         &mut self,
         cells: &[(usize, Cell)],
         semantics: Semantics,
-    ) -> Result<Lanes, Stop> {
-        let mut value = Lanes::splat(Word::exact(0));
+    ) -> Result<Lanes> {
+        let mut value = uniform(0);
         for &(lane, cell) in cells {
             value[lane] = self.read(lane, cell)?;
         }
@@ -266,24 +238,12 @@ impl Executor<'_, '_> {
         Ok(value)
     }
 
-    pub(super) fn store(
-        &mut self,
-        pointer: &Expr,
-        volatile: bool,
-        value: &Lanes,
-        lanes: LaneMask,
-    ) -> Result<(), Stop> {
-        let cells = self.cells(pointer, lanes)?;
-        let semantics = if volatile { Semantics::Volatile } else { Semantics::Plain };
-        self.store_cells(&cells, semantics, value)
-    }
-
     pub(super) fn store_cells(
         &mut self,
         cells: &[(usize, Cell)],
         semantics: Semantics,
         value: &Lanes,
-    ) -> Result<(), Stop> {
+    ) -> Result {
         for &(lane, cell) in cells {
             if cell.contended {
                 self.program.contention.borrow_mut().restart(self.id, cell.place);

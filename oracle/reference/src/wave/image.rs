@@ -1,13 +1,13 @@
 //! Image statements. The tree knows each image's format, so no descriptor is involved.
 
-use wavesmith_device::{Certainty, LaneMask, Semantics, Stop, Word};
+use wavesmith_device::{Certainty, LaneMask, Semantics, Word};
 use wavesmith_generator::syntax::{
     AtomicOp, ChannelMask, Constant, DataModel, Expr, Image, Scalar, Target, TexelRef, Variable,
 };
 
-use super::Executor;
 use super::atomic::Request;
-use super::expr::{Cell, Lanes, out_of_bounds};
+use super::expr::{Cells, out_of_bounds, per_lane, uniform};
+use super::{Executor, Result};
 use crate::float;
 use crate::scalar::Number;
 
@@ -15,20 +15,16 @@ const ALPHA: usize = 3;
 
 impl Executor<'_, '_> {
     /// For each channel that the image has, where it is in each lane's texel.
-    fn channels(
-        &mut self,
-        texel: &TexelRef,
-        lanes: LaneMask,
-    ) -> Result<Vec<Vec<(usize, Cell)>>, Stop> {
+    fn channels(&mut self, texel: &TexelRef, lanes: LaneMask) -> Result<Vec<Cells>> {
         let (image, layout) = (&self.program.kernel[texel.image], &self.program.layout);
         let other = match &texel.alternative {
             Some(it) => (self.decide(&it.condition, lanes)?, it.image),
             None => (LaneMask::NONE, texel.image),
         };
-        let mut index = Lanes::splat(Word::exact(0));
+        let mut index = uniform(0);
         for (coordinate, &size) in texel.coordinates.iter().zip(&image.extent).rev() {
             let along = self.evaluate_exactly(coordinate, lanes)?;
-            index = Lanes::compute(lanes, |lane| match along[lane].bits {
+            index = per_lane(lanes, |lane| match along[lane].bits {
                 at if at < size.into() => Ok(Word::exact(index[lane].bits * u64::from(size) + at)),
                 _ => Err(out_of_bounds().into()),
             })?;
@@ -47,20 +43,17 @@ impl Executor<'_, '_> {
         mask: ChannelMask,
         results: &[Variable],
         lanes: LaneMask,
-    ) -> Result<(), Stop> {
+    ) -> Result {
         let channels = self.channels(texel, lanes)?;
         let image = &self.program.kernel[texel.image];
         for (channel, &result) in mask.channels().zip(results) {
             let value = match channels.get(channel) {
                 Some(cells) => {
                     let stored = self.load_cells(cells, Semantics::Image)?;
-                    Lanes::compute(lanes, |lane| {
-                        Ok(convert(image, (image.channel(), image.element), stored[lane]))
-                    })?
+                    let types = (image.channel(), image.element);
+                    per_lane(lanes, |lane| Ok(convert(image, types, stored[lane])))?
                 }
-                None => Lanes::splat(Word::exact(
-                    Constant::whole(image.element, (channel == ALPHA).into()).bits,
-                )),
+                None => uniform(Constant::whole(image.element, (channel == ALPHA).into()).bits),
             };
             self.variables.set(result, &value, lanes);
         }
@@ -73,16 +66,14 @@ impl Executor<'_, '_> {
         mask: ChannelMask,
         values: &[Expr],
         lanes: LaneMask,
-    ) -> Result<(), Stop> {
+    ) -> Result {
         let values = self.evaluate_all(values, lanes)?;
         let image = &self.program.kernel[texel.image];
         for (channel, cells) in self.channels(texel, lanes)?.iter().enumerate() {
             let given = mask.channels().position(|chosen| chosen == channel);
-            let stored = Lanes::compute(lanes, |lane| {
-                Ok(given.map_or(Word::exact(0), |at| {
-                    convert(image, (image.element, image.channel()), values[at][lane])
-                }))
-            })?;
+            let types = (image.element, image.channel());
+            let converted = |lane: usize| given.map(|at| convert(image, types, values[at][lane]));
+            let stored = per_lane(lanes, |lane| Ok(converted(lane).unwrap_or(Word::exact(0))))?;
             self.store_cells(cells, Semantics::Image, &stored)?;
         }
         Ok(())
@@ -95,12 +86,12 @@ impl Executor<'_, '_> {
         operands: &[Expr],
         result: Option<&Target>,
         lanes: LaneMask,
-    ) -> Result<(), Stop> {
+    ) -> Result {
         let cells = self.channels(texel, lanes)?.swap_remove(0);
         let operands = self.evaluate_all(operands, lanes)?;
         let request =
-            Request { op, semantics: Semantics::Image, is_builtin: true, cells, operands };
-        self.perform(&request, result, lanes)
+            Request { op, semantics: Semantics::Image, is_builtin: true, lanes, cells, operands };
+        self.perform(&request, result)
     }
 }
 
@@ -111,12 +102,12 @@ fn convert(image: &Image, (from, to): (Scalar, Scalar), word: Word) -> Word {
         return word;
     }
     let [source, target] = [from, to].map(|it| Number::new(it, DataModel::Lp64));
-    let (real, whole) = (float::decode(from, word.bits), source.value(word.bits));
+    let (real, whole) = (from.decode(word.bits), source.value(word.bits));
     let (converted, is_agreed) = match (from.is_float(), to.is_float()) {
         (false, false) => (Word::exact(target.wrap(whole)), target.range().contains(&whole)),
         (true, true) => {
             let converted = float::encode(to, real);
-            (converted, real.is_nan() || float::decode(to, converted.bits) == real)
+            (converted, real.is_nan() || to.decode(converted.bits) == real)
         }
         (false, true) => {
             let fraction = (whole as f64 / *source.range().end() as f64).max(-1.0);
@@ -125,10 +116,8 @@ fn convert(image: &Image, (from, to): (Scalar, Scalar), word: Word) -> Word {
         (true, false) => {
             let lowest = if to.is_signed() { -1.0 } else { 0.0 };
             let scaled = real.clamp(lowest, 1.0) * *target.range().end() as f64;
-            (
-                Word::exact(target.wrap(scaled.round() as i128)),
-                (scaled - scaled.round()).abs() <= 0.25,
-            )
+            let nearest = scaled.round();
+            (Word::exact(target.wrap(nearest as i128)), (scaled - nearest).abs() <= 0.25)
         }
     };
     match word.certainty {

@@ -16,8 +16,8 @@ use std::ptr;
 
 use rustc_hash::FxHashMap;
 use wavesmith_device::{
-    Device, EventKind, Fault, Fence, LaneMask, Order, Scope, Segment, Site, Spaces, Status, Stop,
-    Waivers, Wave, WaveId, Word,
+    Device, EventKind, Fault, Fence, LaneMask, Order, Scope, Segment, Semantics, Site, Spaces,
+    Status, Stop, Waivers, Wave, WaveId,
 };
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{
@@ -25,11 +25,14 @@ use wavesmith_generator::syntax::{
 };
 
 use self::atomic::{order, scope};
-use self::expr::Lanes;
+use self::expr::{Lanes, uniform};
 use self::variables::Variables;
 use crate::Conditions;
 use crate::contention::Contention;
 use crate::layout::Layout;
+
+/// Any part of a step can stop the wave.
+type Result<T = (), E = Stop> = std::result::Result<T, E>;
 
 /// What the waves of one evaluation share.
 pub(crate) struct Program<'k> {
@@ -118,6 +121,8 @@ struct Executor<'a, 'k> {
     program: &'k Program<'k>,
     id: WaveId,
     site: Site,
+    /// Those of the innermost frame, which each frame that this step pushes takes over.
+    waivers: Waivers,
     variables: &'a mut Variables<'k>,
     private: &'a mut [Segment],
     frames: &'a mut Vec<Frame<'k>>,
@@ -125,31 +130,29 @@ struct Executor<'a, 'k> {
 }
 
 impl<'k> Executor<'_, 'k> {
-    fn step(&mut self) -> Result<Status, Stop> {
-        let Some(Frame { lanes, waivers, work }) = self.frames.last_mut() else {
+    fn step(&mut self) -> Result<Status> {
+        let Some(Frame { lanes, work, .. }) = self.frames.last_mut() else {
             return Ok(Status::Ended);
         };
-        let (mut status, waivers) = (Status::Running, *waivers);
+        let mut status = Status::Running;
         match work {
             Work::Statements(rest) => {
                 let lanes = *lanes;
                 if let Some(stmt) = rest.split_off_first() {
-                    status = self.statement(stmt, lanes, waivers)?;
+                    status = self.statement(stmt, lanes)?;
                 }
             }
             Work::Loop { looping, limit, iteration, .. } => {
                 let untested = looping.form == LoopForm::DoWhile && *iteration == 0;
                 let staying = lanes.filter(|lane| untested || *iteration < limit[lane].bits);
                 if looping.form == LoopForm::Untested && staying != *lanes {
-                    return Err(
-                        Fault::undefined("a loop that does not exit within its bound").into()
-                    );
+                    return undefined("a loop that does not exit within its bound");
                 }
                 *lanes = staying;
-                self.variables.set(looping.counter, &Lanes::splat(Word::exact(*iteration)), *lanes);
+                self.variables.set(looping.counter, &uniform(*iteration), *lanes);
                 *iteration += 1;
-                let body = Frame { lanes: *lanes, waivers, work: Work::Statements(&looping.body) };
-                self.frames.push(body);
+                let body = Work::Statements(&looping.body);
+                self.push(staying, body);
             }
             Work::LeaveBarrier(_) => {
                 let lanes = std::mem::take(lanes);
@@ -161,13 +164,11 @@ impl<'k> Executor<'_, 'k> {
         Ok(if self.frames.is_empty() { Status::Ended } else { status })
     }
 
-    fn statement(
-        &mut self,
-        stmt: &'k Stmt,
-        lanes: LaneMask,
-        waivers: Waivers,
-    ) -> Result<Status, Stop> {
-        let frame = |lanes, work| Frame { lanes, waivers, work };
+    fn push(&mut self, lanes: LaneMask, work: Work<'k>) {
+        self.frames.push(Frame { lanes, waivers: self.waivers, work });
+    }
+
+    fn statement(&mut self, stmt: &'k Stmt, lanes: LaneMask) -> Result<Status> {
         match stmt {
             Stmt::Assign { target, value } => {
                 let value = self.evaluate_parts(value, lanes)?;
@@ -175,27 +176,24 @@ impl<'k> Executor<'_, 'k> {
             }
             Stmt::If { condition, then, otherwise } => {
                 let taken = self.decide(condition, lanes)?;
-                self.frames.push(frame(lanes & !taken, Work::Statements(otherwise)));
-                self.frames.push(frame(taken, Work::Statements(then)));
+                self.push(lanes & !taken, Work::Statements(otherwise));
+                self.push(taken, Work::Statements(then));
             }
             Stmt::Switch { selector, arms } => {
                 let selector = self.evaluate_exactly(selector, lanes)?;
                 let entering = arms.iter().zip(lanes_of_arms(arms, &selector, lanes)).rev();
-                self.frames
-                    .extend(entering.map(|(arm, lanes)| frame(lanes, Work::Statements(&arm.body))));
+                entering.for_each(|(arm, lanes)| self.push(lanes, Work::Statements(&arm.body)));
             }
             Stmt::Labelled { body, label } => {
-                self.frames.extend(
-                    [Work::Label(*label), Work::Statements(body)].map(|it| frame(lanes, it)),
-                );
+                self.push(lanes, Work::Label(*label));
+                self.push(lanes, Work::Statements(body));
             }
-            Stmt::Goto(label) => self.skip_to(*label, lanes),
+            Stmt::Goto(to) => {
+                drop(self.jump(lanes, |it| matches!(it, Work::Label(it) if it == to)))
+            }
             Stmt::Loop(looping) => {
                 let limit = self.evaluate_exactly(&looping.limit, lanes)?;
-                self.frames.push(frame(
-                    lanes,
-                    Work::Loop { site: self.site, looping, limit, iteration: 0 },
-                ));
+                self.push(lanes, Work::Loop { site: self.site, looping, limit, iteration: 0 });
             }
             Stmt::Break => {
                 if let Some(looping) = self.jump(lanes, |it| matches!(it, Work::Loop { .. })) {
@@ -208,28 +206,30 @@ impl<'k> Executor<'_, 'k> {
                 self.call(*helper, arguments, *result, lanes)?
             }
             Stmt::Atomic { atomic, result } => {
-                self.atomic(atomic, result.as_ref(), lanes, waivers)?
+                let request = self.request(atomic, lanes)?;
+                self.perform(&request, result.as_ref())?;
             }
             Stmt::Await(atomic) => {
-                let waiting = self.poll(atomic, lanes, waivers)?;
+                let waiting = self.poll(atomic, lanes)?;
                 if !waiting.is_empty() {
-                    self.frames.push(frame(waiting, Work::Statements(std::slice::from_ref(stmt))));
+                    self.push(waiting, Work::Statements(std::slice::from_ref(stmt)));
                     return Ok(Status::Waiting);
                 }
             }
             Stmt::Fence(fence) => self.fence(order(fence.order), scope(fence.scope), lanes),
             Stmt::Barrier => {
                 if lanes != self.device.shape().live_lanes(self.id) {
-                    return Err(Fault::undefined("a barrier that only some lanes reach").into());
+                    return undefined("a barrier that only some lanes reach");
                 }
                 self.fence(Order::Release, Scope::Workgroup, lanes);
-                self.frames.push(frame(lanes, Work::LeaveBarrier(self.site)));
+                self.push(lanes, Work::LeaveBarrier(self.site));
                 return Ok(Status::AtBarrier);
             }
             Stmt::WithAtomicOptions { options, body } => {
-                let honoured = self.program.conditions.atomic_attribute;
-                let waivers = if honoured { overridden(waivers, *options) } else { waivers };
-                self.frames.push(Frame { lanes, waivers, work: Work::Statements(body) });
+                if self.program.conditions.atomic_attribute {
+                    self.waivers = overridden(self.waivers, *options);
+                }
+                self.push(lanes, Work::Statements(body));
             }
             Stmt::ImageLoad { texel, channels, results } => {
                 self.image_load(texel, *channels, results, lanes)?
@@ -244,12 +244,14 @@ impl<'k> Executor<'_, 'k> {
         Ok(Status::Running)
     }
 
-    fn assign(&mut self, target: &Target, value: &[Lanes], lanes: LaneMask) -> Result<(), Stop> {
+    fn assign(&mut self, target: &Target, value: &[Lanes], lanes: LaneMask) -> Result {
         match target {
             Target::Variable(variable) => self.variables.set_parts(*variable, value, lanes),
             Target::Place(place) => self.update(place, value, lanes)?,
             Target::Memory { pointer, volatile } => {
-                self.store(pointer, *volatile, &value[0], lanes)?
+                let semantics = if *volatile { Semantics::Volatile } else { Semantics::Plain };
+                let cells = self.cells(pointer, lanes)?;
+                self.store_cells(&cells, semantics, &value[0])?;
             }
         }
         Ok(())
@@ -258,10 +260,6 @@ impl<'k> Executor<'_, 'k> {
     fn fence(&mut self, order: Order, scope: Scope, lanes: LaneMask) {
         let fence = Fence { order, scope, one_address_space: false, spaces: Spaces::All };
         self.device.trace.record(self.id, self.site, EventKind::Fence(fence, lanes));
-    }
-
-    fn skip_to(&mut self, label: Label, lanes: LaneMask) {
-        self.jump(lanes, |it| matches!(it, Work::Label(it) if *it == label));
     }
 
     /// Takes `lanes` out of every frame above the innermost destination, and gives that one.
@@ -285,7 +283,7 @@ impl<'k> Executor<'_, 'k> {
         arguments: &[Expr],
         result: Option<Variable>,
         lanes: LaneMask,
-    ) -> Result<(), Stop> {
+    ) -> Result {
         let helper = &self.program.kernel[helper];
         let mut variables = Variables::new(self.program.kernel);
         for (&parameter, argument) in helper.parameters.iter().zip(arguments) {
@@ -293,13 +291,13 @@ impl<'k> Executor<'_, 'k> {
         }
         let variables = std::mem::replace(self.variables, variables);
         // The attribute is lexical, so it does not follow a call.
-        let waivers = self.program.conditions.waivers;
-        let works = [Work::Return { variables, result }, Work::Statements(&helper.body)];
-        self.frames.extend(works.map(|work| Frame { lanes, waivers, work }));
+        self.waivers = self.program.conditions.waivers;
+        self.push(lanes, Work::Return { variables, result });
+        self.push(lanes, Work::Statements(&helper.body));
         Ok(())
     }
 
-    fn leave(&mut self, value: Option<&Expr>, lanes: LaneMask) -> Result<(), Stop> {
+    fn leave(&mut self, value: Option<&Expr>, lanes: LaneMask) -> Result {
         let value = value.map(|it| self.evaluate_parts(it, lanes)).transpose()?;
         let caller =
             self.jump(lanes, |it| matches!(it, Work::Return { .. })).map(|it| &mut it.work);
@@ -334,11 +332,16 @@ impl Wave for TreeWave<'_> {
         }
     }
 
-    fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
+    fn step(&mut self, device: &mut Device) -> Result<Status> {
         self.site = self.site();
         let Self { program, id, site, ref mut variables, ref mut private, ref mut frames } = *self;
-        Executor { program, id, site, variables, private, frames, device }.step()
+        let waivers = frames.last().map(|it| it.waivers).unwrap_or_default();
+        Executor { program, id, site, waivers, variables, private, frames, device }.step()
     }
+}
+
+fn undefined<T>(behaviour: &'static str) -> Result<T> {
+    Err(Fault::undefined(behaviour).into())
 }
 
 /// The lanes that reach each arm, by its cases or from the arm before, unless they jump first.

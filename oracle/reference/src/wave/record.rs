@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use wavesmith_device::{Certainty, LaneMask, Semantics, Stop, Word};
+use wavesmith_device::{Certainty, LaneMask, Semantics, Word};
 use wavesmith_generator::syntax::{DataModel, Expr, Leaf, Op, RecordId};
 
-use super::Executor;
-use super::expr::{Cell, Lanes};
+use super::expr::{Cells, Lanes, per_lane, uniform};
 use super::variables::ABSENT;
+use super::{Executor, Result};
 use crate::layout::RecordLayout;
 use crate::scalar::Number;
 
@@ -15,10 +15,8 @@ use crate::scalar::Number;
 pub(super) fn fit(leaf: &Leaf, model: DataModel, word: Word) -> Word {
     let Some(bits) = leaf.bits else { return word };
     let narrow = Number { ty: leaf.ty, bits: bits.into() };
-    Word {
-        bits: Number::new(leaf.ty, model).wrap(narrow.value(narrow.wrap(word.bits.into()))),
-        ..word
-    }
+    let value = narrow.value(narrow.wrap(word.bits.into()));
+    Word { bits: Number::new(leaf.ty, model).wrap(value), ..word }
 }
 
 /// A record of each lane, by the index of its first byte in an array.
@@ -31,7 +29,7 @@ struct Records<'k> {
 }
 
 impl Records<'_> {
-    fn byte(&self, at: u32) -> Result<Vec<(usize, Cell)>, Stop> {
+    fn byte(&self, at: u32) -> Result<Cells> {
         let cell = |lane: usize| Ok((lane, self.bytes.cell(self.first[lane].bits as u32 + at)?));
         self.lanes.iter().map(cell).collect()
     }
@@ -39,7 +37,7 @@ impl Records<'_> {
 
 impl<'k> Executor<'_, 'k> {
     /// What an [`Op::Record`] names.
-    fn records(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Records<'k>, Stop> {
+    fn records(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Records<'k>> {
         let (&Expr::Apply(Op::Record(id), _), [Expr::Array(array), index]) =
             (expr, expr.operands())
         else {
@@ -50,18 +48,18 @@ impl<'k> Executor<'_, 'k> {
             (self.program.layout.array(array.id), self.evaluate_exactly(index, lanes)?);
         let start =
             |lane: usize| (index[lane].bits * u64::from(layout.bytes())).min(bytes.len.into());
-        let first = Lanes::compute(lanes, |lane| Ok(Word::exact(start(lane))))?;
+        let first = per_lane(lanes, |lane| Ok(Word::exact(start(lane))))?;
         Ok(Records { id, layout, bytes, first, lanes })
     }
 
-    pub(super) fn load_record(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Vec<Lanes>, Stop> {
+    pub(super) fn load_record(&mut self, expr: &Expr, lanes: LaneMask) -> Result<Vec<Lanes>> {
         let records = self.records(expr, lanes)?;
         let bytes = (0..records.layout.bytes())
             .map(|at| self.load_cells(&records.byte(at)?, Semantics::Plain));
         let bytes = bytes.collect::<Result<Vec<_>, _>>()?;
         let read = |(leaf, bits): (&Leaf, &Range<u32>)| {
             let covering = &bytes[bits.start as usize / 8..bits.end.div_ceil(8) as usize];
-            Lanes::compute(lanes, |lane| {
+            per_lane(lanes, |lane| {
                 let all =
                     covering.iter().rev().fold(0, |all, it| all << 8 | u128::from(it[lane].bits));
                 let certainty =
@@ -70,13 +68,8 @@ impl<'k> Executor<'_, 'k> {
                 Ok(fit(leaf, self.program.conditions.model, word))
             })
         };
-        self.program
-            .kernel
-            .leaves(records.id)
-            .iter()
-            .zip(&records.layout.leaves)
-            .map(read)
-            .collect()
+        let leaves = self.program.kernel.leaves(records.id);
+        leaves.iter().zip(&records.layout.leaves).map(read).collect()
     }
 
     /// Stores a whole record, which leaves its padding open, or one leaf, which changes nothing else.
@@ -85,7 +78,7 @@ impl<'k> Executor<'_, 'k> {
         place: &Expr,
         value: &[Lanes],
         lanes: LaneMask,
-    ) -> Result<(), Stop> {
+    ) -> Result {
         let (whole, only) = match place {
             Expr::Apply(Op::Part(part), operands) => (&operands[0], Some(usize::from(part.index))),
             _ => (place, None),
@@ -95,7 +88,7 @@ impl<'k> Executor<'_, 'k> {
         let (span, first) = (0..records.layout.size, leaves[0].0);
         let span = if only.is_some() { first } else { &span };
         for at in span.start / 8..span.end.div_ceil(8) {
-            let (cells, mut bytes) = (records.byte(at)?, Lanes::splat(Word::exact(0)));
+            let (cells, mut bytes) = (records.byte(at)?, uniform(0));
             for &(lane, cell) in &cells {
                 let old = self.read(lane, cell)?;
                 let old =
@@ -120,10 +113,8 @@ fn overwrite<'a>(old: Word, at: u32, leaves: impl Iterator<Item = (&'a Range<u32
             known = put(known, word.certainty == Certainty::Exact);
         }
     }
-    Word {
-        bits: bits.into(),
-        certainty: if known == u8::MAX { Certainty::Exact } else { Certainty::Open },
-    }
+    let certainty = if known == u8::MAX { Certainty::Exact } else { Certainty::Open };
+    Word { bits: bits.into(), certainty }
 }
 
 #[cfg(test)]

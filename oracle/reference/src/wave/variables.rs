@@ -5,7 +5,7 @@ use wavesmith_device::{Certainty, LaneMask, Word};
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{Type, Variable};
 
-use super::expr::Lanes;
+use super::expr::{Lanes, splat};
 
 /// A leaf of a union's member that was not the last to be written.
 pub(super) const ABSENT: Word = Word { bits: 0, certainty: Certainty::Undefined };
@@ -24,12 +24,11 @@ impl<'k> Variables<'k> {
     pub(super) fn parts(&mut self, variable: Variable) -> &mut [Lanes] {
         let (kernel, zero) = (self.kernel, Word::exact(0));
         self.values.entry(variable).or_insert_with(|| match variable.ty {
-            Type::Scalar(_) | Type::Pointer(_) => vec![Lanes::splat(zero)],
-            Type::Vector(_, len) => vec![Lanes::splat(zero); len.into()],
+            Type::Scalar(_) | Type::Pointer(_) => vec![splat(zero)],
+            Type::Vector(_, len) => vec![splat(zero); len.into()],
             Type::Record(id) => {
-                let first = |leaf| {
-                    Lanes::splat(if kernel.is_initially_active(leaf) { zero } else { ABSENT })
-                };
+                let first =
+                    |leaf| splat(if kernel.is_initially_active(leaf) { zero } else { ABSENT });
                 kernel.leaves(id).iter().map(first).collect()
             }
         })

@@ -26,42 +26,23 @@ fn at(array: u16, index: Expr) -> Expr {
     typed(Scalar::U32, array, index)
 }
 
-fn load(pointer: Expr) -> Expr {
-    Expr::apply(Op::Load, [pointer])
-}
-
 fn atomic(op: AtomicOp, pointer: Expr, operands: &[Expr], order: Order, scope: Scope) -> Atomic {
-    Atomic {
-        family: Family::Hip,
-        op,
-        pointer,
-        operands: operands.into(),
-        order,
-        scope,
-        volatile: false,
-    }
+    let (family, operands) = (Family::Hip, operands.into());
+    Atomic { family, op, pointer, operands, order, scope, volatile: false }
 }
 
-fn update(
-    update: Update,
-    pointer: Expr,
-    operand: Expr,
-    scope: Scope,
-    result: Option<Target>,
-) -> Stmt {
+/// A relaxed update whose result is stored at `log`.
+fn update(update: Update, pointer: Expr, operand: Expr, scope: Scope, log: Option<Expr>) -> Stmt {
     let op = AtomicOp::Update(update, Yield::Old);
-    Stmt::Atomic { atomic: atomic(op, pointer, &[operand], Order::Relaxed, scope), result }
+    let atomic = atomic(op, pointer, &[operand], Order::Relaxed, scope);
+    Stmt::Atomic { atomic, result: log.map(Target::at) }
 }
 
 /// Runs one group on two arrays of `element` that start as `first`.
 fn run_on(element: Scalar, first: u64, body: Vec<Stmt>) -> Result<Evaluation, Undefined> {
-    let array = |contended| Array {
-        space: Space::Global(Contents::Any),
-        element,
-        len: 2 * THREADS,
-        contended,
-    };
-    let (grid, arrays) = (Grid::linear(1, THREADS), vec![array(false), array(true)]);
+    let plain = Array::new(Space::Global(Contents::Any), element, 2 * THREADS);
+    let contended = Array { contended: true, ..plain.clone() };
+    let (grid, arrays) = (Grid::linear(1, THREADS), vec![plain, contended]);
     let kernel = Kernel { grid, arrays, body, ..Kernel::default() };
     kernel.validate().expect("a valid kernel");
     let input = Input { arrays: vec![Pattern(vec![first]); 2], images: Vec::new(), schedule: None };
@@ -96,17 +77,11 @@ fn a_ballot_sees_the_lanes_that_are_still_in_the_loop() {
     let voters =
         Expr::apply(Op::PopCount, [Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)])]);
     let add_voters =
-        Stmt::store(at(OUT, T), load(at(OUT, T)).with(Op::Add, voters.cast(Scalar::U32)));
-    let leave = Stmt::when(
-        T.with(Op::And, number(3)).with(Op::Equal, Expr::Variable(counter)),
-        vec![Stmt::Break],
-    );
-    let body = vec![add_voters.clone(), leave];
-    let evaluation = run(vec![
-        Stmt::Loop(Loop { form: LoopForm::For, counter, limit: number(3), body }),
-        add_voters,
-    ])
-    .unwrap();
+        Stmt::store(at(OUT, T), at(OUT, T).load().with(Op::Add, voters.cast(Scalar::U32)));
+    let is_done = T.with(Op::And, number(3)).with(Op::Equal, Expr::Variable(counter));
+    let body = vec![add_voters.clone(), Stmt::when(is_done, vec![Stmt::Break])];
+    let looping = Stmt::Loop(Loop { form: LoopForm::For, counter, limit: number(3), body });
+    let evaluation = run(vec![looping, add_voters]).unwrap();
     let sums = [0, 1, 2, 3].map(|lane| word(&evaluation, OUT, lane).bits);
     assert_eq!(sums, [64 + 64, 64 + 48 + 64, 64 + 48 + 32 + 64, 64 + 48 + 32 + 64]);
 }
@@ -114,10 +89,8 @@ fn a_ballot_sees_the_lanes_that_are_still_in_the_loop() {
 #[test]
 fn reading_a_neighbour_needs_a_barrier() {
     let write = Stmt::store(at(OUT, T), T);
-    let read = Stmt::store(
-        at(OUT, T.with(Op::Add, number(128))),
-        load(at(OUT, T.with(Op::Xor, number(1)))),
-    );
+    let neighbour = at(OUT, T.with(Op::Xor, number(1))).load();
+    let read = Stmt::store(at(OUT, T.with(Op::Add, number(128))), neighbour);
     assert!(matches!(run(vec![write.clone(), read.clone()]), Err(Undefined::Race(_))));
     assert_eq!(word(&run(vec![write, Stmt::Barrier, read]).unwrap(), OUT, 128 + 6), Word::exact(7));
 }
@@ -156,7 +129,7 @@ fn a_message_needs_both_a_release_and_an_acquire() {
             Stmt::Atomic { atomic: flag(AtomicOp::Store, &[number(1)], release), result: None };
         let receive = vec![
             Stmt::Await(flag(AtomicOp::Load, &[], acquire)),
-            Stmt::store(at(OUT, T), load(at(OUT, number(64)))),
+            Stmt::store(at(OUT, T), at(OUT, number(64)).load()),
         ];
         let send = vec![Stmt::store(at(OUT, number(64)), number(42)), signal];
         run(vec![
@@ -171,47 +144,30 @@ fn a_message_needs_both_a_release_and_an_acquire() {
 
 #[test]
 fn a_log_may_show_any_serial_order_that_keeps_each_lanes_own() {
-    let id = |slot| {
-        update(
-            Update::Add,
-            at(CELLS, number(0)),
-            number(1),
-            Scope::Agent,
-            Some(Target::at(at(OUT, slot))),
-        )
-    };
+    let counter = || at(CELLS, number(0));
+    let id = |slot| update(Update::Add, counter(), number(1), Scope::Agent, Some(at(OUT, slot)));
     let evaluation = run(vec![id(T), id(T.with(Op::Add, number(128)))]).unwrap();
     // The reference gave the first wave 0 to 63, and then 64 to 127.
     assert_eq!(violation_with(&evaluation, &[(OUT, 0, 1), (OUT, 1, 0)]), None);
     let wrong: [&[_]; 4] =
         [&[(OUT, 0, 1)], &[(OUT, 0, 999)], &[(CELLS, 0, 255)], &[(OUT, 0, 64), (OUT, 128, 0)]];
     for changes in wrong {
-        assert_eq!(
-            violation_with(&evaluation, changes),
-            Some(ViolationKind::NoSerialOrder),
-            "{changes:?}"
-        );
+        let violation = violation_with(&evaluation, changes);
+        assert_eq!(violation, Some(ViolationKind::NoSerialOrder), "{changes:?}");
     }
 }
 
 #[test]
 fn a_float_sum_is_determined_only_while_it_is_exact() {
     let bits = |value: f32| u64::from(value.to_bits());
-    let add_one = update(
-        Update::Add,
-        typed(Scalar::F32, CELLS, number(0)),
-        Expr::whole(Scalar::F32, 1),
-        Scope::Agent,
-        None,
-    );
+    let sum = typed(Scalar::F32, CELLS, number(0));
+    let add_one = update(Update::Add, sum, Expr::whole(Scalar::F32, 1), Scope::Agent, None);
     let from = |first| run_on(Scalar::F32, bits(first), vec![add_one.clone()]).unwrap();
     assert_eq!(word(&from(0.5), CELLS, 0), Word::exact(bits(128.5)));
 
     let rounded = from(16_777_216.0);
     assert_eq!(word(&rounded, CELLS, 0).certainty, Certainty::Open);
     assert_eq!(violation_with(&rounded, &[]), None);
-    assert_eq!(
-        violation_with(&rounded, &[(CELLS, 0, bits(16_777_344.0))]),
-        Some(ViolationKind::Reassociated)
-    );
+    let regrouped = [(CELLS, 0, bits(16_777_344.0))];
+    assert_eq!(violation_with(&rounded, &regrouped), Some(ViolationKind::Reassociated));
 }

@@ -58,10 +58,7 @@ fn the_kernels_of_the_sweep_are_valid_and_defined() {
     for kernel in wavesmith_generator::intrinsic_sweep(&Capability::all(Language::Hip)) {
         let source = kernel.print("k").text;
         assert_eq!(kernel.validate(), Ok(()), "{source}");
-        assert_eq!(
-            evaluate(&kernel, &Input::candidate(&kernel, 0), on_linux()).err(),
-            None,
-            "{source}"
-        );
+        let input = Input::candidate(&kernel, 0);
+        assert_eq!(evaluate(&kernel, &input, on_linux()).err(), None, "{source}");
     }
 }

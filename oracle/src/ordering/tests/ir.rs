@@ -155,10 +155,8 @@ fn a_loop_that_loads_again_before_each_exchange_may_iterate_less_often() {
     let (failed, done) = (exchange(AcqRel, None), exchange(AcqRel, Some(1)));
     let source = [read, failed, Back(0), read, Back(1), done, Wave(1), read];
     assert_eq!(broken(&source, &[read, done, Wave(1), read]), NONE);
-    assert_eq!(
-        broken(&source, &[read, exchange(Relaxed, Some(1)), Wave(1), read]),
-        ["weaker-order"]
-    );
+    let relaxed = exchange(Relaxed, Some(1));
+    assert_eq!(broken(&source, &[read, relaxed, Wave(1), read]), ["weaker-order"]);
 }
 
 #[test]

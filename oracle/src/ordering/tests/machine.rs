@@ -109,13 +109,11 @@ fn an_acquire_waits_and_then_invalidates() {
         assert_eq!(check(Workgroup, &[]), NONE);
         assert_eq!(check(Agent, &[WaitVector, INVALIDATE_L1]), NONE);
         assert_eq!(check(System, &[WaitVector, INVALIDATE_L2, INVALIDATE_L1]), NONE);
-        assert_eq!(check(Agent, &[INVALIDATE_L1]), ["acquire-sequence"]);
-        assert_eq!(check(Agent, &[INVALIDATE_L1, WaitVector]), ["acquire-sequence"]);
-        assert_eq!(check(System, &[WaitVector, INVALIDATE_L1]), ["acquire-sequence"]);
-        assert_eq!(
-            check(System, &[WaitVector, INVALIDATE_L1, INVALIDATE_L2]),
-            ["acquire-sequence"]
-        );
+        let violated = ["acquire-sequence"];
+        assert_eq!(check(Agent, &[INVALIDATE_L1]), violated);
+        assert_eq!(check(Agent, &[INVALIDATE_L1, WaitVector]), violated);
+        assert_eq!(check(System, &[WaitVector, INVALIDATE_L1]), violated);
+        assert_eq!(check(System, &[WaitVector, INVALIDATE_L1, INVALIDATE_L2]), violated);
     }
 }
 
