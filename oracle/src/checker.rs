@@ -112,7 +112,7 @@ impl<T: Trial> Checker<T> {
             None
         };
         if let Err(error) = prepared.artifacts.module.as_deref()? {
-            return unreadable(error.reason.clone());
+            return unreadable(error.reason.into());
         }
         let kernel = match prepared.ir.as_ref()? {
             Ok(kernel) => kernel,

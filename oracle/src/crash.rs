@@ -37,9 +37,7 @@ pub(crate) fn of_unusable_output(stage: Stage, subject: Subject, detail: impl To
 
 /// A symptom if `function` is a builtin that SYCL's headers call and libspirv should have defined.
 pub(crate) fn of_missing_builtin(function: &Function) -> Option<Symptom> {
-    let mangled = function.name.strip_prefix("_Z").filter(|_| !function.is_defined)?;
-    let start = mangled.find("__spirv_")?;
-    let name = mangled[start..].get(..mangled[..start].parse().ok()?)?;
+    let name = function.spirv_builtin().filter(|_| !function.is_defined)?;
     let detail = format!("the kernel calls `{}`, which libspirv does not define", function.name);
     let symptom = of_unusable_output(Stage::Ir, format!("libspirv lacks {name}").into(), detail);
     Some(symptom.at([Mark::Function(function.name.into())]))

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::Display;
+use wavesmith_ir_text::ModuleText;
 
 use crate::{Exit, Output, headline, regex};
 
@@ -75,14 +76,15 @@ impl Failure {
         let stderr = regex!(r"\b0x(0000)?[5-7af][0-9a-f]{11}\b").replace_all(&stderr, "0x0");
         let pass = running_pass(&stderr);
         let line = error_line(&stderr);
-        let function = named_function(&stderr).or_else(|| enclosing_definition(input, line?));
+        let function =
+            named_function(&stderr).map(Into::into).or_else(|| enclosing_definition(input, line?));
         let (kind, headline) = classify(step, output.exit, &stderr, pass);
         Self {
             step,
             kind,
             headline,
             pass: pass.map(Into::into),
-            function: function.map(Into::into),
+            function,
             line,
             stderr: both_ends(&stderr),
             batch: None,
@@ -163,9 +165,10 @@ fn error_line(stderr: &str) -> Option<usize> {
 }
 
 /// The function of an IR module in which `line` lies.
-fn enclosing_definition(ir: &str, line: usize) -> Option<&str> {
-    let definition = ir.lines().take(line).filter(|text| text.starts_with("define ")).last()?;
-    Some(regex!(r"@([\w.$]+)\(").captures(definition)?.get(1)?.as_str())
+fn enclosing_definition(ir: &str, line: usize) -> Option<String> {
+    let module = ModuleText::parse(ir).ok()?;
+    let function = module.entities().iter().rfind(|it| it.has_body() && it.header.line <= line)?;
+    Some(function.name.to_string())
 }
 
 fn both_ends(text: &str) -> String {

@@ -3,7 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::closure::Entities;
+use wavesmith_ir_text::{Kind, ModuleText, splice, target_directives};
+
+use crate::closure::without;
 use crate::compiler::{EMIT_IR, EMIT_OBJECT};
 use crate::{Compiler, Config, Error, Failure, Step, regex};
 
@@ -26,12 +28,18 @@ impl Ir {
     /// it, without `@` and quotes.
     #[must_use]
     pub fn without(&self, functions: &[&str]) -> Self {
-        Self::from(&*Entities::of(self).without(self, functions))
+        ModuleText::parse(self).map_or_else(|_| self.clone(), |it| without(&it, functions))
     }
 
     /// Whether it needs something that SYCL's or ROCm's device libraries should have supplied.
     pub(crate) fn has_unlinked_symbols(&self) -> bool {
-        regex!(r"(?m)^declare .*@\w*__(spirv|ocml|ockl)_|^@__oclc_\w+ = external").is_match(self)
+        let module = ModuleText::parse(self).unwrap_or_default();
+        module.entities().iter().any(|it| match it.kind {
+            Kind::Function => !it.has_body() && regex!("__(spirv|ocml|ockl)_").is_match(&it.name),
+            _ => {
+                it.name.starts_with("__oclc_") && module.source(&it.header).starts_with("external")
+            }
+        })
     }
 }
 
@@ -55,12 +63,13 @@ impl Compiler {
     /// layout, since its back end may crash on those of another release.
     pub fn read_ir(&self, text: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
         let print = |text: &str| self.emit_text(Step::BackEnd, text, config, EMIT_IR);
-        let target = regex!(r#"(?m)^[ \t]*target\s+(datalayout|triple)\s*=\s*"[^"]*""#);
         let empty = print("")?.unwrap_or_default();
         // They must be in the text: the parser takes from the layout each alignment that is left
         // out, and the verifier has the GPU's rules only under its triple.
-        let own = String::from_iter(target.find_iter(&empty).flat_map(|it| [it.as_str(), "\n"]));
-        let (text, flag) = (target.replace_all(text, ""), self.version_flag_for(text, config)?);
+        let own =
+            String::from_iter(target_directives(&empty).flat_map(|(at, ..)| [&empty[at], "\n"]));
+        let flag = self.version_flag_for(text, config)?;
+        let text = splice(text, target_directives(text).map(|(at, ..)| (at, "")));
         Ok(match print(&format!("{own}{text}\n{flag}"))? {
             Ok(printed) => Ok(Ir::from(&*printed)),
             // Messages should count the author's lines.

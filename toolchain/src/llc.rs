@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use wavesmith_ir_text::target_triple;
+
 use crate::compiler::product;
 use crate::setup::{self, Product};
-use crate::{Arch, Compiled, Config, Error, Limits, OptLevel, Step, regex};
+use crate::{Arch, Compiled, Config, Error, Limits, OptLevel, Step};
 
 /// An `llc`, by its path or its name on PATH.
 #[derive(Clone, Debug)]
@@ -25,8 +27,7 @@ impl Llc {
 
     /// The second step: IR to a code object.
     pub fn emit_object(&self, ir: &str, config: &Config) -> Compiled<Vec<u8>> {
-        let stated = regex!(r#"(?m)^target triple = "(.+)""#).captures(ir);
-        let triple = stated.as_ref().map_or(Arch::PLAIN_TRIPLE, |it| &it[1]);
+        let triple = target_triple(ir).filter(|it| !it.is_empty()).unwrap_or(Arch::PLAIN_TRIPLE);
         let mut arguments = Self::target_options(triple, config);
         arguments.push(Self::level_option(config));
         arguments.extend(["-filetype=obj", "-relocation-model=pic", "-o", "-"].map(String::from));

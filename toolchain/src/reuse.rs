@@ -6,9 +6,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use wavesmith_ir_text::ModuleText;
+
 use crate::batch::{build_all, joined};
-use crate::closure::Entities;
-use crate::{Build, Compiler, Config, Error, Ir, Lang, Pipeline, Step, Unit};
+use crate::closure::{closure, without};
+use crate::{Build, Compiler, Config, Error, Lang, Pipeline, Step, Unit};
 
 /// The code objects so far, under all that a kernel's machine code depends on.
 #[derive(Debug, Default)]
@@ -21,7 +23,7 @@ struct BackEnd {
     arguments: Vec<String>,
 }
 
-/// A code object that holds each kernel, by the kernel's [closure](Entities::closure).
+/// A code object that holds each kernel, by the kernel's [`closure`].
 type Objects = HashMap<String, Arc<[u8]>>;
 
 impl BuildCache {
@@ -44,9 +46,9 @@ impl BuildCache {
             .entry(BackEnd { fingerprint, pipeline: config.pipeline, arguments })
             .or_default();
         let ir = compiler.emit_ir(&joined(units), config)?;
-        let entities = Entities::of(ir.as_deref().unwrap_or_default());
+        let module = ModuleText::parse(ir.as_deref().unwrap_or_default()).unwrap_or_default();
         let closures: Vec<Option<String>> =
-            units.iter().map(|it| entities.closure(&it.name)).collect();
+            units.iter().map(|it| closure(&module, &it.name)).collect();
         let reused: Vec<_> = closures.iter().map(|it| objects.get(it.as_ref()?).cloned()).collect();
 
         let (old, new): (Vec<_>, Vec<_>) =
@@ -56,8 +58,8 @@ impl BuildCache {
         let all_new = joined(&new);
         let compile = |source: &str| match &ir {
             _ if source != all_new => compiler.compile(source, config),
-            Ok(module) if !old.is_empty() => {
-                let rest = Ir::from(&*entities.without(module, &old));
+            Ok(_) if !old.is_empty() => {
+                let rest = without(&module, &old);
                 match compiler.emit_object(&rest, config)? {
                     Ok(object) => Ok(Build { ir: ir.clone(), object: Some(Ok(object.into())) }),
                     // Our cutting cannot be the cause of a failure that does not repeat.

@@ -1,14 +1,6 @@
-//! Why IR could not be read, prepared or launched.
+//! Why a kernel could not be prepared or launched.
 
-/// Text that is not an LLVM module.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {reason}")]
-pub struct ParseError {
-    /// The line, counted from 1.
-    pub line: usize,
-    /// What is wrong with it.
-    pub reason: String,
-}
+use wavesmith_ir_text::Expected;
 
 /// Why a kernel cannot be executed at all.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +49,12 @@ pub(crate) enum Problem {
 }
 
 pub(crate) type Parsed<T> = Result<T, Problem>;
+
+impl From<Expected> for Problem {
+    fn from(expected: Expected) -> Self {
+        Self::Unsupported(format!("syntax ({expected})"))
+    }
+}
 
 impl Problem {
     pub fn at(self, line: usize) -> KernelError {

@@ -6,10 +6,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::OnceLock;
 
 use wavesmith_device::{Execution, Launch, Schedule, Site};
+use wavesmith_ir_text::Entity;
 
 use crate::arith::{Denormals, Flushing};
 use crate::program::{Op, Program};
-use crate::text::Definition;
 use crate::{Function, Guide, LaunchError, Module, SourcePosition, run};
 
 /// An explicit parameter of a kernel.
@@ -99,7 +99,7 @@ pub struct Kernel<'m> {
     pub(crate) program: Program,
     pub(crate) origins: Vec<Origin<'m>>,
     /// The definition of each routine.
-    pub(crate) definitions: Vec<&'m Definition>,
+    pub(crate) definitions: Vec<&'m Entity>,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) lds_variables: Vec<LdsVariable>,
     pub(crate) denormals: Denormals,

@@ -14,7 +14,8 @@ mod text;
 mod types;
 mod value;
 
-pub use error::{KernelError, LaunchError, ParseError};
+pub use error::{KernelError, LaunchError};
 pub use guide::{Guide, Request, Turn};
 pub use kernel::{Interpretation, Kernel, LdsVariable, Leaf, LeafKind, Parameter, ParameterKind};
 pub use text::{Attributes, Call, Function, MAX_NESTING, MemoryEffects, Module, SourcePosition};
+pub use wavesmith_ir_text::ParseError;

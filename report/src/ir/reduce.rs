@@ -16,6 +16,7 @@ use anyhow::Result;
 use nix::sys::stat::Mode;
 use regex::regex;
 use serde::Serialize;
+use wavesmith_ir::Module;
 use wavesmith_oracle::{Artifacts, Checker, Stage, Trial};
 use wavesmith_toolchain::{Build, Cancellation, Compiler, Error, Ir};
 
@@ -135,7 +136,7 @@ impl<'a> Test<'a> {
     fn fault_in(&mut self, ir: &str) -> Result<Option<Fault>> {
         let rebuilt = self.rebuilt;
         let unbuilt = Artifacts::new(rebuilt.symbol(), Build { ir: Ok(ir.into()), object: None });
-        let is_kernel = regex!(r"(?m)^define .*amdgpu_kernel ").is_match(ir);
+        let is_kernel = Module::parse(ir).is_ok_and(|it| it.kernel_names().next().is_some());
         if !is_kernel || undefined_operands(ir) > self.undefined_operands {
             return Ok(None);
         }

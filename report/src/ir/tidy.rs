@@ -3,11 +3,12 @@
 //! Each edit is a plain substitution, and any of them may hide the fault or break the module. The
 //! caller's test decides which are kept.
 
-use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::{Regex, regex};
+use wavesmith_ir_text::{Entity, Kind, ModuleText, splice};
 
 /// Each edit's pattern and replacement.
 const EDITS: &[(&str, &str)] = &[
@@ -38,18 +39,18 @@ const EDITS: &[(&str, &str)] = &[
     (r"(?m)(%)(\d+)\b|^(\d+:)", "${1}i$2$3"),
 ];
 
-/// `ir` with as many of the edits as leave it `failing`, or `None` if it is not to begin with.
+/// Applies as many of the edits as keep `ir` failing. Returns `None` if it does not fail at all.
 pub fn tidy(ir: &str, mut failing: impl FnMut(&str) -> Result<bool>) -> Result<Option<String>> {
     static COMPILED: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         EDITS.iter().map(|&(from, to)| (Regex::new(from).expect("a valid pattern"), to)).collect()
     });
-    let mut best = sweep(ir);
+    let mut best = clean_up(ir);
     let mut is_confirmed = false;
     // Nearly always every edit can be made, so they are tried together before they are split.
     let mut groups = vec![&COMPILED[..]];
     while let Some(group) = groups.pop() {
         let edit = |text: String, (from, to): &(Regex, &str)| from.replace_all(&text, *to).into();
-        let candidate = sweep(&group.iter().fold(best.clone(), edit));
+        let candidate = clean_up(&group.iter().fold(best.clone(), edit));
         if candidate == best {
             continue;
         } else if failing(&candidate)? {
@@ -65,34 +66,35 @@ pub fn tidy(ir: &str, mut failing: impl FnMut(&str) -> Result<bool>) -> Result<O
     Ok((is_confirmed || failing(&best)?).then_some(best))
 }
 
-/// Removes comments, and the attribute groups and metadata that are empty or that nothing uses.
-fn sweep(ir: &str) -> String {
+/// Removes comments, and the attribute groups and metadata that are empty or unused.
+fn clean_up(ir: &str) -> String {
     let comments = regex!(r"(?m)^(;|source_filename = ).*\n| +; preds = .*| +; No predecessors!");
     let mut text = comments.replace_all(ir, "").into_owned();
-    let empty = regex!(r"(?m)^attributes (#\d+) = \{ *\}");
-    let empty: HashSet<String> = empty.captures_iter(&text).map(|it| it[1].to_owned()).collect();
-    let (definition, mention) = (regex!(r"^(?:attributes )?([#!]\d+) = "), regex!(r"[#!]\d+"));
-    let unless_empty = |it: &regex::Captures| {
-        if empty.contains(&it[1]) { String::new() } else { it[0].to_owned() }
-    };
-    text = regex!(r" (#\d+)").replace_all(&text, unless_empty).into_owned();
-    text = regex!(r"(?m)^attributes = .*\n").replace_all(&text, "").into_owned();
-    loop {
-        let defined = |line| Some(definition.captures(line)?.get(1)?.as_str());
-        let others = |line| {
-            mention
-                .find_iter(line)
-                .map(|it| it.as_str())
-                .filter(move |it| defined(line) != Some(it))
-        };
-        let used: HashSet<&str> = text.lines().flat_map(others).collect();
-        let kept = text.lines().filter(|line| defined(line).is_none_or(|it| used.contains(it)));
-        let kept: String = kept.flat_map(|line| [line, "\n"]).collect();
-        if kept.len() >= text.len() {
-            return regex!(r"\n{3,}").replace_all(kept.trim(), "\n\n").into_owned() + "\n";
-        }
-        text = kept;
+    // Dropping the mentions of an empty group leaves it unused, and so it goes in the second step.
+    for step in [mentions_of_empty_groups, unused_entities] {
+        let Ok(module) = ModuleText::parse(&text) else { break };
+        text = splice(module.as_str(), step(&module).into_iter().map(|it| (it, "")));
     }
+    regex!(r"\n{3,}").replace_all(text.trim(), "\n\n").into_owned() + "\n"
+}
+
+fn unused_entities(module: &ModuleText) -> Vec<Range<usize>> {
+    module.unreachable(|it| !it.is_numbered()).map(|it| it.span.clone()).collect()
+}
+
+/// Where functions and variables name an empty attribute group, with the space before each name.
+fn mentions_of_empty_groups(module: &ModuleText) -> Vec<Range<usize>> {
+    let is_empty = |it: &Entity| module.source(&it.header).trim_matches(['{', ' ', '}']).is_empty();
+    let mut spans = Vec::new();
+    for user in module.entities().iter().filter(|it| !it.is_numbered()) {
+        let groups = module
+            .references(user)
+            .filter(|(_, it)| it.kind == Kind::AttributeGroup && is_empty(it));
+        let before =
+            |at: usize| module.as_str()[..user.span.start + at].trim_end_matches(' ').len();
+        spans.extend(groups.map(|(at, _)| before(at.start)..user.span.start + at.end));
+    }
+    spans
 }
 
 #[cfg(test)]
@@ -115,7 +117,7 @@ attributes #0 = { nounwind "target-cpu"="gfx90a" }
 "#;
 
     #[test]
-    fn all_that_the_fault_does_not_need_goes() {
+    fn only_what_the_failure_needs_is_kept() {
         let plain = "define amdgpu_kernel void @k(ptr %p) {\nentry:\n  %i0 = load i32, ptr %p\n  ret void\n}\n";
         assert_eq!(tidy(MODULE, |_| Ok(true)).unwrap().unwrap(), plain);
         let with_types =

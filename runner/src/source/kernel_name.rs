@@ -6,28 +6,12 @@ use wavesmith_toolchain::Lang;
 
 use super::Source;
 
-/// The name that a SYCL kernel's type has in the source, if its symbol ends in that.
-fn sycl_name(symbol: &str) -> Option<&str> {
-    let mangled = symbol.strip_prefix("_ZTS")?;
-    let ends_in_name = |text: &str| {
-        (1..text.len()).find(|&length| {
-            text.get(..text.len() - length).is_some_and(|it| it.ends_with(&length.to_string()))
-        })
-    };
-    let nested = mangled.strip_suffix('E').filter(|_| mangled.starts_with('N'));
-    let text = nested.unwrap_or(mangled);
-    text.get(text.len() - ends_in_name(text)?..)
-}
-
 impl Source {
     /// The symbol of the kernel that the user named: by its symbol, or as the source does, with or
     /// without template arguments.
     pub(super) fn choose_kernel<'m>(&self, module: &'m Module) -> Result<&'m str> {
         let wanted = self.kernel.as_deref();
-        let spelling = |symbol| {
-            let name = sycl_name(symbol).map(Into::into).or_else(|| module.source_name(symbol));
-            name.unwrap_or_else(|| symbol.into())
-        };
+        let spelling = |symbol| module.source_name(symbol).unwrap_or_else(|| symbol.into());
         let answers = |symbol: &&'m str| {
             let name = spelling(symbol);
             wanted.is_none_or(|it| {

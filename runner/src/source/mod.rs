@@ -20,8 +20,8 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use regex::Regex;
 use serde::{Deserialize, Serialize};
+use wavesmith_ir_text::target_triple;
 use wavesmith_toolchain::{Config, Lang, OptLevel, Start};
 
 use self::gpu::Wanted;
@@ -127,9 +127,7 @@ impl Source {
         }
         let Config { host, fp_atomics, .. } = configs[0];
         configs.retain(|it| (it.host, it.fp_atomics) == (host, fp_atomics));
-        let triple =
-            Regex::new(r#"(?m)^[ \t]*target\s+triple\s*=\s*"([^"]*)""#)?.captures(&self.text);
-        if let Some(wanted) = triple.as_ref().and_then(|it| Wanted::by_triple(&it[1])) {
+        if let Some(wanted) = target_triple(&self.text).and_then(Wanted::by_triple) {
             configs.retain(|it| wanted.admits(it.arch));
             ensure!(!configs.is_empty(), "{self} has {wanted}, which --arch leaves out");
         }

@@ -6,8 +6,10 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use regex::{Captures, regex};
 use wavesmith_device::Waivers;
+use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_ir::{Function, Module};
+use wavesmith_ir_text::{Kind, splice};
 
 /// SPIR-V's scopes, in the order of their numbers.
 const SCOPES: [&str; 5] = [
@@ -21,20 +23,20 @@ const SCOPES: [&str; 5] = [
 const ORDERS: [(u32, &str); 5] =
     [(0, "monotonic"), (2, "acquire"), (4, "release"), (8, "acq_rel"), (16, "seq_cst")];
 
-/// The intrinsics that the definitions call.
-const INTRINSICS: [&str; 12] = [
-    "i32 @llvm.amdgcn.workitem.id.x()",
-    "i32 @llvm.amdgcn.workitem.id.y()",
-    "i32 @llvm.amdgcn.workitem.id.z()",
-    "i32 @llvm.amdgcn.workgroup.id.x()",
-    "i32 @llvm.amdgcn.workgroup.id.y()",
-    "i32 @llvm.amdgcn.workgroup.id.z()",
-    "ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()",
-    "i32 @llvm.amdgcn.mbcnt.lo(i32, i32)",
-    "i32 @llvm.amdgcn.mbcnt.hi(i32, i32)",
-    "i64 @llvm.amdgcn.ballot.i64(i1)",
-    "i32 @llvm.amdgcn.ds.bpermute(i32, i32)",
-    "void @llvm.amdgcn.s.barrier()",
+/// The result, name and parameters of each intrinsic that the definitions call.
+const INTRINSICS: [(&str, &str, &str); 12] = [
+    ("i32", "llvm.amdgcn.workitem.id.x", ""),
+    ("i32", "llvm.amdgcn.workitem.id.y", ""),
+    ("i32", "llvm.amdgcn.workitem.id.z", ""),
+    ("i32", "llvm.amdgcn.workgroup.id.x", ""),
+    ("i32", "llvm.amdgcn.workgroup.id.y", ""),
+    ("i32", "llvm.amdgcn.workgroup.id.z", ""),
+    ("ptr addrspace(4)", "llvm.amdgcn.dispatch.ptr", ""),
+    ("i32", "llvm.amdgcn.mbcnt.lo", "i32, i32"),
+    ("i32", "llvm.amdgcn.mbcnt.hi", "i32, i32"),
+    ("i64", "llvm.amdgcn.ballot.i64", "i1"),
+    ("i32", "llvm.amdgcn.ds.bpermute", "i32, i32"),
+    ("void", "llvm.amdgcn.s.barrier", ""),
 ];
 
 const LANE: &str = "%low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)\n";
@@ -42,54 +44,50 @@ const LANE: &str = "%low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)\n%lane 
 /// `ir` with a definition in place of each declaration of a builtin that has one here. Its
 /// atomic adds may lose denormals if `waivers` allow that.
 pub(super) fn define_builtins(ir: &str, waivers: Waivers) -> String {
+    let Ok(module) = Module::parse(ir) else { return ir.into() };
+    let functions = module.functions();
     // A builtin may lose denormals wherever the kernel's own arithmetic may.
-    let modes = BTreeSet::from_iter(
-        regex!(r#""denormal-fp-math(-f32)?"="[^"]*"|denormal_fpenv\([^)]*\)"#)
-            .find_iter(ir)
-            .map(|it| it.as_str()),
-    );
-    let attributes = ["convergent"].into_iter().chain(modes).collect::<Vec<_>>().join(" ");
-    let mut defined = regex!(r"(?m)^declare (?:!dbg !\d+ )?(?:(?:dso_local|hidden|noundef|zeroext|signext|spir_func|nofpclass\([^)]*\)) )*(.+?) @(_Z(\d+)(__spirv_\w+))\((.*)\)[^()\n]*$")
-        .replace_all(ir, |found: &Captures| {
-            define(found, &attributes, waivers).unwrap_or_else(|| found[0].into())
-        })
-        .into_owned();
-    let name = |signature: &'static str| {
-        signature.split_inclusive('(').find(|it| it.contains('@'))?.rsplit(' ').next()
-    };
-    let missing: BTreeSet<_> = INTRINSICS
-        .into_iter()
-        .filter(|it| name(it).is_some_and(|name| !ir.contains(name)))
-        .collect();
-    missing.into_iter().for_each(|it| _ = write!(defined, "\ndeclare {it}\n"));
+    let modes = BTreeSet::from_iter(functions.iter().flat_map(denormal_modes));
+    let attributes = Vec::from_iter(modes).join(" ");
+    let definitions = functions.iter().filter(|it| !it.is_defined).filter_map(|it| {
+        Some((
+            module.find(Kind::Function, it.name)?.span.clone(),
+            define(it, &attributes, waivers)?,
+        ))
+    });
+    let mut defined = splice(module.as_str(), definitions);
+    for (result, name, parameters) in INTRINSICS {
+        if module.find(Kind::Function, name).is_none() {
+            _ = write!(defined, "\ndeclare {result} @{name}({parameters})\n");
+        }
+    }
     defined
+}
+
+/// The attributes that set a function's denormal mode, in the older spelling or the newer.
+fn denormal_modes(Function { attributes, .. }: &Function) -> impl Iterator<Item = String> {
+    let older = ["denormal-fp-math", "denormal-fp-math-f32"]
+        .map(|name| attributes.value(name).map(|mode| format!(r#""{name}"="{mode}""#)));
+    let newer = attributes.value("denormal_fpenv").map(|mode| format!("denormal_fpenv({mode})"));
+    older.into_iter().flatten().chain(newer)
 }
 
 /// The types of a builtin. Its parameters are `%p0`, `%p1` and so on.
 struct Signature<'a> {
     result: &'a str,
-    parameters: Vec<&'a str>,
+    parameters: &'a [&'a str],
     may_flush: bool,
 }
 
-fn define(declaration: &Captures, attributes: &str, waivers: Waivers) -> Option<String> {
-    let (_, [result, symbol, length, mangled, parameters]) = declaration.extract();
-    let name = mangled.get("__spirv_".len()..length.parse().ok()?)?;
-    let markers = [" noundef", " zeroext", " signext", " nofpclass"];
-    let bare =
-        |it: &'_ str| markers.iter().filter_map(|word| it.find(word)).min().unwrap_or(it.len());
-    let parameters = parameters.split(", ").filter(|it| !it.is_empty()).map(|it| &it[..bare(it)]);
-    let may_flush = waivers.ignore_denormal_mode;
-    let signature = Signature { result, parameters: parameters.collect(), may_flush };
-    let body = signature.body(name)?;
-    let list: Vec<String> =
-        signature.parameters.iter().enumerate().map(|(at, ty)| format!("{ty} %p{at}")).collect();
+fn define(builtin: &Function, attributes: &str, waivers: Waivers) -> Option<String> {
+    let (result, parameters) = (builtin.return_type, &builtin.parameter_types);
+    let signature = Signature { result, parameters, may_flush: waivers.ignore_denormal_mode };
+    let body = signature.body(builtin.spirv_builtin()?.strip_prefix("__spirv_")?)?;
+    let list = Vec::from_iter(parameters.iter().enumerate().map(|(at, ty)| format!("{ty} %p{at}")));
     let indent = |line: &str| format!("{}{line}\n", if line.ends_with(':') { "" } else { "  " });
-    Some(format!(
-        "define {result} @{symbol}({}) {attributes} {{\nentry:\n{}}}",
-        list.join(", "),
-        body.lines().map(indent).collect::<String>()
-    ))
+    let (name, list, body) =
+        (builtin.name, list.join(", "), String::from_iter(body.lines().map(indent)));
+    Some(format!("define {result} @{name}({list}) convergent {attributes} {{\nentry:\n{body}}}\n"))
 }
 
 impl Signature<'_> {
@@ -124,7 +122,7 @@ impl Signature<'_> {
             "SubgroupLocalInvocationId" | "BuiltInSubgroupLocalInvocationId" => {
                 format!("{LANE}ret i32 %lane")
             }
-            "SubgroupMaxSize" | "BuiltInSubgroupMaxSize" => "ret i32 64".into(),
+            "SubgroupMaxSize" | "BuiltInSubgroupMaxSize" => format!("ret i32 {WAVE_SIZE}"),
             _ => {
                 return self
                     .atomic(name)
@@ -218,7 +216,7 @@ impl Signature<'_> {
         };
         Some(format!(
             "{LANE}%source = {source}\n%address = shl i32 %source, 2\n%bits = bitcast {ty} {value} to i32\n\
-             %moved = call i32 @llvm.amdgcn.ds.bpermute(i32 %address, i32 %bits)\n%inside = icmp ult i32 %source, 64\n\
+             %moved = call i32 @llvm.amdgcn.ds.bpermute(i32 %address, i32 %bits)\n%inside = icmp ult i32 %source, {WAVE_SIZE}\n\
              %any = freeze i32 undef\n%chosen = select i1 %inside, i32 %moved, i32 %any\n\
              %result = bitcast i32 %chosen to {ty}\nret {ty} %result"
         ))
@@ -238,13 +236,14 @@ impl Signature<'_> {
             "GlobalSize" => "add i32 %grid#, 0",
             "NumWorkgroups" => "udiv i32 %grid#, %block#",
             "GlobalOffset" => "add i32 0, 0",
-            "SubgroupId" => "lshr i32 %linear, 6",
-            "NumSubgroups" => "lshr i32 %rounded, 6",
-            "SubgroupSize" => "select i1 %is.full, i32 64, i32 %left",
+            "SubgroupId" => "udiv i32 %linear, %lanes",
+            "NumSubgroups" => "udiv i32 %rounded, %lanes",
+            "SubgroupSize" => "select i1 %is.full, i32 %lanes, i32 %left",
             _ => return None,
         };
-        let mut code =
-            String::from("%packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()\n");
+        let mut code = format!(
+            "%lanes = add i32 {WAVE_SIZE}, 0\n%last = sub i32 %lanes, 1\n%packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()\n"
+        );
         for (at, axis) in ["x", "y", "z"].into_iter().enumerate() {
             _ = write!(
                 code,
@@ -257,8 +256,8 @@ impl Signature<'_> {
             );
         }
         code += "%plane = mul i32 %item2, %block1\n%row = add i32 %plane, %item1\n%rows = mul i32 %row, %block0\n%linear = add i32 %rows, %item0\n\
-                 %area = mul i32 %block0, %block1\n%volume = mul i32 %area, %block2\n%rounded = add i32 %volume, 63\n\
-                 %first = and i32 %linear, -64\n%left = sub i32 %volume, %first\n%is.full = icmp uge i32 %left, 64\n";
+                 %area = mul i32 %block0, %block1\n%volume = mul i32 %area, %block2\n%rounded = add i32 %volume, %last\n\
+                 %lane = and i32 %linear, %last\n%first = sub i32 %linear, %lane\n%left = sub i32 %volume, %first\n%is.full = icmp uge i32 %left, %lanes\n";
         (0..3).for_each(|at| {
             _ = writeln!(code, "%value{at} = {}", formula.replace('#', &at.to_string()))
         });
@@ -317,4 +316,28 @@ fn switch(value: &str, cases: &[(u32, String, String)]) -> String {
     let blocks: String =
         cases.iter().map(|(_, label, code)| format!("\n{label}:\n{code}")).collect();
     format!("switch i32 {value}, label %{} [{targets} ]{blocks}", cases[0].1)
+}
+
+#[cfg(test)]
+mod tests {
+    use wavesmith_device::{Argument, Buffer, Grain, Launch, Schedule, Shape};
+
+    use super::*;
+
+    #[test]
+    fn defined_builtins_can_be_executed() {
+        let ir = "define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+              %size = call i32 @_Z20__spirv_SubgroupSizev()
+              call i32 @_Z18__spirv_AtomicIAddPU3AS1jiij(ptr addrspace(1) %out, i32 1, i32 0, i32 %size)
+              ret void
+            }
+            declare dso_local noundef i32 @_Z20__spirv_SubgroupSizev() #0
+            declare i32 @_Z18__spirv_AtomicIAddPU3AS1jiij(ptr addrspace(1) noundef, i32, i32, i32)";
+        let module = Module::parse(&define_builtins(ir, Waivers::default())).unwrap();
+        let arguments = vec![Argument::Buffer(Buffer { bytes: vec![0; 4], grain: Grain::Coarse })];
+        let launch = Launch { shape: Shape::linear(1, 70), arguments };
+        let run = module.kernel("k").unwrap().execute(&launch, Schedule::InOrder, 999).unwrap();
+        let sum = run.execution.memory.load(run.execution.bindings[0].outputs()[0], 4);
+        assert_eq!(sum.unwrap().bits, 64 * 64 + 6 * 6);
+    }
 }

@@ -1,12 +1,13 @@
 //! Arithmetic, comparisons and casts. A constant expression is the same syntax with brackets.
 
+use wavesmith_ir_text::Token;
+
 use super::{Lowering, Operand};
 use crate::arith::{
     Comparison, FastMath, Float, FloatOp, Format, IntFlags, IntOp, Integer, Pure, Resize, Width,
 };
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::Op;
-use crate::text::Token;
 use crate::types::{Scalar, Type};
 
 /// In the order of LLVM's predicate numbers.

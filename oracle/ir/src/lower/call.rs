@@ -1,5 +1,7 @@
 //! Calls, to functions of the module and to intrinsics.
 
+use wavesmith_ir_text::{Entity, Kind, Token};
+
 use super::arithmetic::Flags;
 use super::constant::starts_operand;
 use super::constraint::Constraints;
@@ -7,7 +9,7 @@ use super::{Lowering, Operand};
 use crate::arith::{FastMath, Width};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Invocation, Op};
-use crate::text::{Attributes, Callee, Definition, Header, Token};
+use crate::text::{Attributes, Callee, Header};
 use crate::types::Type;
 
 /// A call to an intrinsic.
@@ -80,7 +82,9 @@ impl<'m> Lowering<'m> {
         self.call_attributes();
         let attachments = self.attachments()?;
         let value = match (intrinsic, self.module.definition(name)) {
-            (_, None) if self.module.global(name).is_some() => return unsupported("alias"),
+            (_, None) if self.module.find(Kind::Variable, name).is_some() => {
+                return unsupported("alias");
+            }
             (Some(name), _) => {
                 let mut flags = Flags::default();
                 result.attributes.names().for_each(|word| flags.add(word));
@@ -154,7 +158,7 @@ impl<'m> Lowering<'m> {
         Ok(())
     }
 
-    fn invoke(&mut self, callee: &'m Definition, ty: Type, args: &[Operand]) -> Parsed<Operand> {
+    fn invoke(&mut self, callee: &'m Entity, ty: Type, args: &[Operand]) -> Parsed<Operand> {
         let definitions = &mut self.kernel.definitions;
         let known = definitions.iter().position(|&it| std::ptr::eq(it, callee));
         let routine = known.unwrap_or(definitions.len());

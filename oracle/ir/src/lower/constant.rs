@@ -1,9 +1,10 @@
 //! Operands: names, literals, aggregates and constant expressions.
 
+use wavesmith_ir_text::{Token, is_literal, unescape};
+
 use super::{Lowering, Operand, arithmetic, literal};
 use crate::arith::Width;
 use crate::error::{Parsed, invalid, unsupported};
-use crate::text::{Token, is_literal, unescape};
 use crate::types::{Member, Type};
 use crate::value::Value;
 
@@ -129,6 +130,6 @@ impl Lowering<'_> {
         if ty.member(count).is_some() {
             return mismatch();
         }
-        if packed { self.cursor.expect(b'>') } else { Ok(()) }
+        if packed { Ok(self.cursor.expect(b'>')?) } else { Ok(()) }
     }
 }

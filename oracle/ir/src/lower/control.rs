@@ -5,12 +5,12 @@
 
 use rustc_hash::FxHashMap;
 use wavesmith_device::Site;
+use wavesmith_ir_text::Token;
 
 use super::function::Name;
 use super::{Lowering, Operand, order};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Edge, Op};
-use crate::text::Token;
 use crate::types::{Scalar, Type};
 
 struct Phi {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use wavesmith_device::{Semantics, Site};
+use wavesmith_ir_text::{Entity, Token};
 
 use super::control::Flow;
 use super::{Lowering, MAX_LEAVES, Operand};
@@ -9,7 +10,7 @@ use crate::arith::{Denormals, Pure, Width};
 use crate::error::{Parsed, Problem, invalid, unsupported};
 use crate::kernel::Origin;
 use crate::program::{Input, Op, Pointer, Routine, Source, Transfer};
-use crate::text::{Attributes, Definition, Header, Item, Token, Typed};
+use crate::text::{Attributes, Header, Item, Typed};
 use crate::types::{Field, Scalar, Space, Type};
 use crate::{KernelError, Leaf, LeafKind, Parameter, ParameterKind};
 
@@ -64,7 +65,7 @@ impl<'m> Body<'m> {
 }
 
 impl<'m> Lowering<'m> {
-    pub fn function(&mut self, definition: &'m Definition) -> Result<(), KernelError> {
+    pub fn function(&mut self, definition: &'m Entity) -> Result<(), KernelError> {
         let header = Header::read(self.module, definition);
         let is_callee = !self.kernel.program.routines.is_empty();
         let denormals =
@@ -83,7 +84,7 @@ impl<'m> Lowering<'m> {
         Ok(())
     }
 
-    fn routine(&mut self, definition: &'m Definition, header: Header<'m>) -> Parsed<Routine> {
+    fn routine(&mut self, definition: &'m Entity, header: Header<'m>) -> Parsed<Routine> {
         let entry = self.next_site();
         self.parameters(&header.parameters)?;
         let result = self.type_of(header.result.ty).and_then(|ty| self.fresh(ty))?;

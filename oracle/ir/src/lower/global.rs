@@ -1,12 +1,14 @@
 //! Global variables. A kernel has only those that it reaches, laid out in the order of their use.
 
+use wavesmith_ir_text::{Kind, Token};
+
 use super::function::parse_alignment;
 use super::types::space_numbered;
 use super::{Lowering, Operand};
 use crate::arith::Width;
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Slot, Symbol, Variable};
-use crate::text::{Attributes, Token};
+use crate::text::Attributes;
 use crate::types::{Field, Space, Type};
 use crate::value::Value;
 use crate::{KernelError, LdsVariable};
@@ -32,8 +34,8 @@ impl<'m> Lowering<'m> {
         if let Some(address) = self.globals.get(name) {
             return Ok(address.clone());
         }
-        let statement = match (self.module.global(name), self.module.definition(name)) {
-            (Some(statement), _) => statement,
+        let statement = match (self.module.find(Kind::Variable, name), self.module.definition(name)) {
+            (Some(variable), _) => &variable.header,
             (None, Some(_)) => return unsupported("function pointer"),
             (None, None) => return invalid(format!("@{name} is not defined")),
         };

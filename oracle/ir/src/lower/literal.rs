@@ -1,7 +1,8 @@
 //! The spellings of scalar literals. LLVM 23 changed those of floats.
 
+use wavesmith_ir_text::Cursor;
+
 use crate::arith::Format;
-use crate::text::Cursor;
 use crate::types::Scalar;
 
 /// The bits of the literal that starts with `word`, if it is one of this type.

@@ -1,11 +1,11 @@
 //! The attachments that change what an instruction means. All others are ignored.
 
 use wavesmith_device::Waivers;
+use wavesmith_ir_text::Token;
 
 use super::Lowering;
 use super::constraint::Constraints;
 use crate::error::{Parsed, invalid};
-use crate::text::Token;
 
 /// What follows an instruction's operands. Nodes are kept as their text.
 #[derive(Default)]

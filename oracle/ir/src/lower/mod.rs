@@ -21,11 +21,11 @@ mod order;
 mod types;
 
 use rustc_hash::FxHashMap;
+use wavesmith_ir_text::{Cursor, Entity, Statement};
 
 use crate::arith::{Format, Pure, Width};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Compute, Op, Pointer, Program, Slot, Symbol};
-use crate::text::{Cursor, Definition, Statement};
 use crate::types::{Scalar, Type, too_deep};
 use crate::value::Value;
 use crate::{Kernel, KernelError, MAX_NESTING, Module};
@@ -113,10 +113,7 @@ struct Lowering<'m> {
     body: Body<'m>,
 }
 
-pub(crate) fn kernel<'m>(
-    module: &'m Module,
-    entry: &'m Definition,
-) -> Result<Kernel<'m>, KernelError> {
+pub(crate) fn kernel<'m>(module: &'m Module, entry: &'m Entity) -> Result<Kernel<'m>, KernelError> {
     let kernel = Kernel {
         module,
         program: Program { constants: vec![Some(Value::exact(0))], ..Program::default() },

@@ -1,9 +1,10 @@
 //! The syntax of types.
 
+use wavesmith_ir_text::{Kind, Token};
+
 use super::{Lowering, MAX_LEAVES};
 use crate::arith::Width;
 use crate::error::{Parsed, invalid, unsupported};
-use crate::text::Token;
 use crate::types::{Scalar, Space, Type};
 
 pub(super) fn space_numbered(number: &str) -> Parsed<Space> {
@@ -40,7 +41,7 @@ impl<'m> Lowering<'m> {
         if let Some(ty) = self.named_types.get(name) {
             return Ok(ty.clone());
         }
-        let Some(text) = self.module.named_type(name) else {
+        let Some(text) = self.module.value(Kind::Type, name) else {
             return invalid(format!("the type %{name} is not defined"));
         };
         let ty = self.within(text, |this| {

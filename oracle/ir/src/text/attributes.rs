@@ -1,6 +1,8 @@
 //! Attribute lists. They are kept as names and text, so an unknown attribute is never an error.
 
-use super::{Cursor, Module, Token};
+use wavesmith_ir_text::{Cursor, Kind, Token};
+
+use super::Module;
 
 /// The attributes of a function, call, parameter or result.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,7 +42,8 @@ impl<'m> Attributes<'m> {
         let mut all = Self::read(cursor, |_| false);
         while let Token::Group(name) = cursor.peek() {
             cursor.take();
-            let mut group = Cursor::new(module.attribute_group(name).unwrap_or_default());
+            let mut group =
+                Cursor::new(module.value(Kind::AttributeGroup, name).unwrap_or_default());
             group.eat(b'{');
             all.0.extend(Self::read(&mut group, |_| false).0);
             all.0.extend(Self::read(cursor, |_| false).0);

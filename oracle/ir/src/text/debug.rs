@@ -1,8 +1,11 @@
-//! Reads line tables, to speak of the source.
+//! Leads back from the IR to the names and lines of the source.
 
 use std::fmt;
 
-use super::{Module, unescape};
+use cpp_demangle::{DemangleOptions, Symbol};
+use wavesmith_ir_text::unescape;
+
+use super::{Function, Module};
 
 /// A place in a source file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,10 +23,11 @@ impl fmt::Display for SourcePosition {
 }
 
 impl Module {
-    /// What the source calls a function, if the module has line tables.
+    /// What the source calls a function. Unless it is a named SYCL kernel, that takes line tables.
     pub fn source_name(&self, symbol: &str) -> Option<String> {
         let header = self.source(&self.definition_of(symbol)?.header);
-        string_after(self.node_after(header, "!dbg !")?, "(name: \"")
+        sycl_kernel_name(symbol)
+            .or_else(|| string_after(self.node_after(header, "!dbg !")?, "(name: \""))
     }
 
     pub(crate) fn source_position(&self, instruction: &str) -> Option<SourcePosition> {
@@ -38,6 +42,27 @@ impl Module {
     pub(crate) fn node_after(&self, text: &str, prefix: &str) -> Option<&str> {
         self.metadata(digits_after(text, prefix)?)
     }
+}
+
+impl Function<'_> {
+    /// Its unmangled name, if it is one of the `__spirv_*` builtins that SYCL's headers call.
+    pub fn spirv_builtin(&self) -> Option<String> {
+        let name = demangle(Some(self.name).filter(|it| it.contains("__spirv_"))?)?;
+        name.split('<').next().filter(|it| it.starts_with("__spirv_")).map(Into::into)
+    }
+}
+
+/// A SYCL kernel's symbol is that of the type information of the class that names it.
+fn sycl_kernel_name(symbol: &str) -> Option<String> {
+    let class = demangle(Some(symbol).filter(|it| it.starts_with("_ZTS"))?)?;
+    let is_identifier = |name: &&str| name.chars().all(|it| it.is_alphanumeric() || it == '_');
+    class.rsplit([' ', ':']).next().filter(is_identifier).map(Into::into)
+}
+
+/// The name in a C++ symbol. It is found even if the parameters have types that the demangler lacks.
+fn demangle(symbol: &str) -> Option<String> {
+    let (symbol, _) = Symbol::with_tail(symbol.as_bytes()).ok()?;
+    symbol.demangle_with_options(&DemangleOptions::new().no_params().no_return_type()).ok()
 }
 
 fn digits_after<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {

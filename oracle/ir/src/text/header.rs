@@ -1,6 +1,8 @@
 //! The first line of a function. Types stay text here, so that any header can be read.
 
-use super::{Attributes, Cursor, Definition, Module, Token};
+use wavesmith_ir_text::{Cursor, Entity, Token};
+
+use super::{Attributes, Module};
 
 /// A parameter or result.
 #[derive(Clone, Debug)]
@@ -40,7 +42,7 @@ pub(crate) struct Header<'m> {
 }
 
 impl<'m> Header<'m> {
-    pub fn read(module: &'m Module, function: &Definition) -> Self {
+    pub fn read(module: &'m Module, function: &Entity) -> Self {
         let mut cursor = Cursor::new(module.source(&function.header));
         cursor.take();
         // A declaration's debug attachment comes first.

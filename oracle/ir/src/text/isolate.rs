@@ -1,6 +1,8 @@
 //! Takes one call out of its function, so that a compiler can be tried on that alone.
 
-use super::{Call, Cursor, Token, is_literal};
+use wavesmith_ir_text::{Cursor, Token, is_literal};
+
+use super::Call;
 
 impl Call<'_> {
     /// A module whose one function has these `attributes`, and does nothing but make this call. The

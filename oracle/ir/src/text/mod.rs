@@ -1,21 +1,17 @@
-//! The text of a module: its tokens, its top-level entities, and what they declare.
+//! What the text of a module declares: its functions, their attributes and their debug information.
 
 mod attributes;
 mod debug;
 mod header;
 mod isolate;
-mod lexer;
 mod module;
-mod statements;
 mod summary;
 
 pub use attributes::{Attributes, MemoryEffects};
 pub use debug::SourcePosition;
 pub(crate) use header::{Header, Typed};
-pub(crate) use lexer::{Cursor, Token, is_literal, unescape};
+pub(crate) use module::Item;
 pub use module::Module;
-pub(crate) use module::{Definition, Item};
-pub(crate) use statements::Statement;
 pub use summary::{Call, Function};
 pub(crate) use summary::{Callee, order_named};
 

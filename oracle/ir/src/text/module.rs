@@ -1,34 +1,15 @@
-//! An index of a module's top-level entities. Each is read further only when a kernel needs it, so
-//! what one kernel does not use cannot cost it anything.
+//! A module, and the look-ups that lowering needs.
 
-use std::ops::Range;
+use std::ops::Deref;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use wavesmith_ir_text::{Cursor, Entity, Kind, ModuleText, ParseError, Token};
 
-use super::{Cursor, Function, Statement, Token, statements, unescape};
-use crate::{Kernel, KernelError, ParseError};
+use super::Function;
+use crate::{Kernel, KernelError};
 
 /// What clang 15 to 17 assume when no module flag says otherwise.
 const DEFAULT_CODE_OBJECT_VERSION: u32 = 400;
-
-/// A function's `define` or `declare`.
-#[derive(Clone, Debug)]
-pub(crate) struct Definition {
-    /// As the text spells it, with any escapes.
-    pub name: Box<str>,
-    /// What an object file calls it.
-    pub symbol: Box<str>,
-    pub header: Statement,
-    is_kernel: bool,
-    /// Positions in [`Module::statements`]. A declaration has none.
-    body: Option<Range<usize>>,
-}
-
-impl Definition {
-    pub fn has_body(&self) -> bool {
-        self.body.is_some()
-    }
-}
 
 /// A line of a function's body that means something.
 pub(crate) enum Item<'m> {
@@ -41,124 +22,49 @@ pub(crate) enum Item<'m> {
     },
 }
 
-/// Names, and the statement that follows the `=` of each.
-type Index = FxHashMap<Box<str>, Statement>;
-
 /// A module of LLVM IR.
-#[derive(Clone, Debug, Default)]
-pub struct Module {
-    text: String,
-    statements: Vec<Statement>,
-    definitions: Vec<Definition>,
-    definition_index: FxHashMap<Box<str>, usize>,
-    types: Index,
-    globals: Index,
-    groups: Index,
-    metadata: Index,
+#[derive(Clone, Debug)]
+pub struct Module(ModuleText);
+
+impl Deref for Module {
+    type Target = ModuleText;
+
+    fn deref(&self) -> &ModuleText {
+        &self.0
+    }
 }
 
 impl Module {
-    /// Finds the entities of `text`, which has one instruction to a line as LLVM prints it.
+    /// Finds the entities of `text`, which must have one instruction to a line, as LLVM prints it.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let statements = statements::split(text)?;
-        let mut module = Self { text: text.into(), statements, ..Self::default() };
-        let mut position = 0;
-        while let Some(statement) = module.statements.get(position).cloned() {
-            let line = statement.line;
-            position = module
-                .add_entity(text, statement, position + 1)
-                .map_err(|reason| ParseError { line, reason: reason.into() })?;
-        }
-        Ok(module)
+        ModuleText::parse(text).map(Self)
     }
 
-    /// Indexes the entity that `statement` opens, and gives the position after it.
-    fn add_entity(
-        &mut self,
-        text: &str,
-        statement: Statement,
-        next: usize,
-    ) -> Result<usize, &'static str> {
-        let mut cursor = Cursor::new(&text[statement.span.clone()]);
-        cursor.eat_word("attributes");
-        let (index, name) = match cursor.take() {
-            Token::Word("declare") => return self.add_function(statement, None).map(|()| next),
-            Token::Word("define") => {
-                let body = self.body_after(&statement, next)?;
-                return self.add_function(statement, Some(body.clone())).map(|()| body.end + 1);
-            }
-            Token::Local(name) => (&mut self.types, name),
-            Token::Global(name) => (&mut self.globals, name),
-            Token::Group(name) => (&mut self.groups, name),
-            Token::Metadata(name) => (&mut self.metadata, name),
-            Token::Word("target" | "module" | "uselistorder" | "uselistorder_bb") => {
-                return Ok(next);
-            }
-            // A file name, a comdat, a summary, or the like from a newer LLVM.
-            _ if cursor.rest().contains('=') => return Ok(next),
-            _ => return Err("this is not LLVM IR: expected a function, global, type or metadata"),
-        };
-        if !cursor.eat(b'=') {
-            return Err("expected `=` after the name");
-        }
-        let span = statement.span.end - cursor.rest().len()..statement.span.end;
-        index.insert(name.into(), Statement { span, ..statement });
-        Ok(next)
+    fn definitions(&self) -> impl Iterator<Item = &Entity> {
+        self.entities().iter().filter(|it| it.kind == Kind::Function)
     }
 
-    fn body_after(&self, header: &Statement, next: usize) -> Result<Range<usize>, &'static str> {
-        let start = match self.statements.get(next) {
-            _ if self.source(header).ends_with('{') => next,
-            Some(brace) if self.source(brace) == "{" => next + 1,
-            _ => return Err("expected `{` at the end of the function's header"),
-        };
-        let mut body = self.statements[start..].iter().map(|it| self.source(it));
-        match body.position(|line| line == "}" || line.starts_with("define ")) {
-            Some(length) if self.source(&self.statements[start + length]) == "}" => {
-                Ok(start..start + length)
-            }
-            _ => Err("the function has no closing `}`"),
-        }
-    }
-
-    fn add_function(
-        &mut self,
-        header: Statement,
-        body: Option<Range<usize>>,
-    ) -> Result<(), &'static str> {
-        let mut cursor = Cursor::new(self.source(&header));
-        let mut is_kernel = false;
-        let name: Box<str> = loop {
-            match cursor.take() {
-                Token::Global(name) => break name.into(),
-                Token::Word("amdgpu_kernel") => is_kernel = body.is_some(),
-                Token::End => return Err("the function has no name"),
-                _ => {}
-            }
-        };
-        if self.definition_index.insert(name.clone(), self.definitions.len()).is_some() {
-            return Err("a function of this name already exists");
-        }
-        let symbol = symbol_of(&name).into();
-        self.definitions.push(Definition { name, symbol, header, is_kernel, body });
-        Ok(())
+    fn is_kernel(&self, function: &Entity) -> bool {
+        let mut header = Cursor::new(self.source(&function.header));
+        let mut keywords = std::iter::repeat_with(|| header.take())
+            .take_while(|it| !matches!(it, Token::Global(_) | Token::End));
+        function.has_body() && keywords.any(|it| it == Token::Word("amdgpu_kernel"))
     }
 
     /// The symbols of the kernels, in the order of the text.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.definitions.iter().filter(|it| it.is_kernel).map(|it| &*it.symbol)
+        self.definitions().filter(|it| self.is_kernel(it)).map(|it| &*it.symbol)
     }
 
     /// Type-checks and prepares a kernel and all that it reaches.
     pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, KernelError> {
-        let definition = self.definition_of(name).filter(|it| it.is_kernel);
+        let definition = self.definition_of(name).filter(|it| self.is_kernel(it));
         crate::lower::kernel(self, definition.ok_or_else(|| KernelError::Missing(name.into()))?)
     }
 
     /// Every definition and declaration, in the order of the text.
     pub fn functions(&self) -> Vec<Function<'_>> {
-        self.definitions.iter().map(|it| Function::read(self, it, None)).collect()
+        self.definitions().map(|it| Function::read(self, it, None)).collect()
     }
 
     /// The function `symbol`, then all that it calls, directly or not.
@@ -178,14 +84,18 @@ impl Module {
     /// The symbols of the functions and variables that it declares, for another module to define.
     /// Intrinsics are among them, since LLVM calls one that it does not know like any function.
     pub fn undefined_symbols(&self) -> Vec<String> {
-        let functions = self.definitions.iter().filter(|it| !it.has_body()).map(|it| &it.name);
-        let variables = self.globals.iter().filter(|(_, it)| self.source(it).starts_with("extern"));
-        let names = functions.chain(variables.map(|(name, _)| name));
-        names.map(|it| symbol_of(it)).collect()
+        let is_external = |it: &&Entity| {
+            it.kind == Kind::Variable && self.source(&it.header).starts_with("extern")
+        };
+        let functions = self.definitions().filter(|it| !it.has_body());
+        functions
+            .chain(self.entities().iter().filter(is_external))
+            .map(|it| it.symbol.to_string())
+            .collect()
     }
 
     /// The line of each instruction of a function, with the name of its result.
-    pub(crate) fn results(&self, function: &Definition) -> Vec<(usize, Option<&str>)> {
+    pub(crate) fn results(&self, function: &Entity) -> Vec<(usize, Option<&str>)> {
         let result = |(line, item)| match item {
             Item::Instruction { result, .. } => Some((line, result)),
             Item::Label(_) => None,
@@ -193,32 +103,17 @@ impl Module {
         self.items(function).filter_map(result).collect()
     }
 
-    pub(crate) fn definition_of(&self, symbol: &str) -> Option<&Definition> {
-        self.definition(symbol).or_else(|| self.definitions.iter().find(|it| &*it.symbol == symbol))
+    /// A function, by its name in the text or in an object file.
+    pub(crate) fn definition_of(&self, symbol: &str) -> Option<&Entity> {
+        self.definition(symbol).or_else(|| self.definitions().find(|it| &*it.symbol == symbol))
     }
 
-    pub(crate) fn source(&self, statement: &Statement) -> &str {
-        &self.text[statement.span.clone()]
-    }
-
-    pub(crate) fn definition(&self, name: &str) -> Option<&Definition> {
-        self.definition_index.get(name).map(|&index| &self.definitions[index])
-    }
-
-    pub(crate) fn named_type(&self, name: &str) -> Option<&str> {
-        self.types.get(name).map(|it| self.source(it))
-    }
-
-    pub(crate) fn global(&self, name: &str) -> Option<&Statement> {
-        self.globals.get(name)
-    }
-
-    pub(crate) fn attribute_group(&self, name: &str) -> Option<&str> {
-        self.groups.get(name).map(|it| self.source(it))
+    pub(crate) fn definition(&self, name: &str) -> Option<&Entity> {
+        self.find(Kind::Function, name)
     }
 
     pub(crate) fn metadata(&self, name: &str) -> Option<&str> {
-        self.metadata.get(name).map(|it| self.source(it))
+        self.value(Kind::Metadata, name)
     }
 
     /// A hundred times the version, as the module flag has it.
@@ -233,8 +128,8 @@ impl Module {
     }
 
     /// The labels and instructions of a function with their lines, without debug information.
-    pub(crate) fn items(&self, function: &Definition) -> impl Iterator<Item = (usize, Item<'_>)> {
-        self.statements[function.body.clone().unwrap_or_default()].iter().flat_map(|statement| {
+    pub(crate) fn items(&self, function: &Entity) -> impl Iterator<Item = (usize, Item<'_>)> {
+        self.body(function).iter().flat_map(|statement| {
             let mut cursor = Cursor::new(self.source(statement));
             let label = match cursor.peek() {
                 Token::Word(name) | Token::Quoted(name)
@@ -249,11 +144,6 @@ impl Module {
             label.into_iter().chain(instruction(cursor)).map(|item| (statement.line, item))
         })
     }
-}
-
-/// A name that starts with the byte 1 asks not to be mangled, and loses that byte.
-fn symbol_of(name: &str) -> String {
-    String::from_utf8_lossy(&unescape(name.strip_prefix(r"\01").unwrap_or(name))).into_owned()
 }
 
 fn instruction(mut cursor: Cursor<'_>) -> Option<Item<'_>> {

@@ -2,8 +2,9 @@
 //! from the text, so it is complete even where the interpreter would give up.
 
 use wavesmith_device::{Order, Site};
+use wavesmith_ir_text::{Cursor, Entity, Token};
 
-use super::{Attributes, Cursor, Definition, Header, Item, MemoryEffects, Module, Token, Typed};
+use super::{Attributes, Header, Item, MemoryEffects, Module, Typed};
 
 /// A definition or declaration.
 #[derive(Clone, Debug)]
@@ -87,7 +88,7 @@ pub(crate) fn order_named(word: &str) -> Option<Order> {
 }
 
 impl<'m> Function<'m> {
-    pub(crate) fn read(module: &'m Module, function: &'m Definition, first: Option<Site>) -> Self {
+    pub(crate) fn read(module: &'m Module, function: &'m Entity, first: Option<Site>) -> Self {
         let header = Header::read(module, function);
         let mut summary = Self {
             name: &function.name,

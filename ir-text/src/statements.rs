@@ -3,16 +3,25 @@
 
 use std::ops::Range;
 
-use crate::ParseError;
+/// Text that is not an LLVM module.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {reason}")]
+pub struct ParseError {
+    /// The line, counted from 1.
+    pub line: usize,
+    /// What is wrong with it.
+    pub reason: &'static str,
+}
 
 /// Where a statement is in the module's text.
 #[derive(Clone, Debug)]
-pub(crate) struct Statement {
+pub struct Statement {
+    /// Its first line, counted from 1.
     pub line: usize,
-    pub span: Range<usize>,
+    pub(crate) span: Range<usize>,
 }
 
-pub(super) fn split(text: &str) -> Result<Vec<Statement>, ParseError> {
+pub(crate) fn split(text: &str) -> Result<Vec<Statement>, ParseError> {
     let mut statements = Vec::new();
     let mut open: Option<Statement> = None;
     let mut depth = 0;
@@ -21,7 +30,7 @@ pub(super) fn split(text: &str) -> Result<Vec<Statement>, ParseError> {
         let Some(code) = without_comment(content, &mut depth) else {
             return Err(ParseError {
                 line,
-                reason: "a string or comment is not closed on its line".into(),
+                reason: "a string or comment is not closed on its line",
             });
         };
         let span = code.len() - code.trim_ascii_start().len()..code.trim_ascii_end().len();
@@ -35,9 +44,7 @@ pub(super) fn split(text: &str) -> Result<Vec<Statement>, ParseError> {
         line_start += content.len();
     }
     match open {
-        Some(Statement { line, .. }) => {
-            Err(ParseError { line, reason: "a bracket is not closed".into() })
-        }
+        Some(Statement { line, .. }) => Err(ParseError { line, reason: "a bracket is not closed" }),
         None => Ok(statements),
     }
 }

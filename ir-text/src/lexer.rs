@@ -1,10 +1,15 @@
-//! Tokens, read on demand from one statement. They borrow the text, so nothing is allocated.
+//! Tokens, read on demand. They borrow the text, so nothing is allocated.
 
-use crate::error::{Parsed, unsupported};
+use std::ops::Range;
+
+/// The next token was not the one that the grammar requires.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected {0}")]
+pub struct Expected(String);
 
 /// A token, without its sigil and quotes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Token<'a> {
+pub enum Token<'a> {
     /// A keyword or a number.
     Word(&'a str),
     /// `%name`.
@@ -17,11 +22,14 @@ pub(crate) enum Token<'a> {
     Group(&'a str),
     /// A string, with its escapes.
     Quoted(&'a str),
+    /// Any other character.
     Punctuation(u8),
+    /// The end of the text.
     End,
 }
 
 impl Token<'_> {
+    /// Whether a type can start with it.
     pub fn starts_type(self) -> bool {
         match self {
             Self::Word(
@@ -49,9 +57,9 @@ const IN_WORD: [bool; 256] = {
     table
 };
 
-/// A position in a statement, with one token of look-ahead.
+/// A position in IR text, with one token of look-ahead.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cursor<'a> {
+pub struct Cursor<'a> {
     text: &'a str,
     token: Token<'a>,
     token_start: usize,
@@ -60,6 +68,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    /// A cursor at the first token of `text`.
     pub fn new(text: &'a str) -> Self {
         let mut cursor =
             Self { text, token: Token::End, token_start: 0, token_end: 0, previous_end: 0 };
@@ -67,21 +76,29 @@ impl<'a> Cursor<'a> {
         cursor
     }
 
+    /// The next token.
     pub fn peek(&self) -> Token<'a> {
         self.token
     }
 
+    /// The token after the next.
     pub fn peek_second(mut self) -> Token<'a> {
         self.take();
         self.token
     }
 
+    /// Takes the next token.
     pub fn take(&mut self) -> Token<'a> {
         self.previous_end = self.token_end;
         self.skip_blanks();
         self.token_start = self.token_end;
         let next = self.scan();
         std::mem::replace(&mut self.token, next)
+    }
+
+    /// Takes the next token, if there is one, and also says where it is in the text.
+    pub(crate) fn take_with_span(&mut self) -> Option<(Range<usize>, Token<'a>)> {
+        (self.token != Token::End).then(|| (self.token_start..self.token_end, self.take()))
     }
 
     /// The text from the next token on.
@@ -146,14 +163,19 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Whether `punctuation` is next.
     pub fn at(&self, punctuation: u8) -> bool {
         self.token == Token::Punctuation(punctuation)
     }
 
+    /// Takes `punctuation` if it is next.
+    #[inline]
     pub fn eat(&mut self, punctuation: u8) -> bool {
         self.at(punctuation) && self.take() != Token::End
     }
 
+    /// Takes `word` if it is next.
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         self.token == Token::Word(word) && self.take() != Token::End
     }
@@ -163,22 +185,26 @@ impl<'a> Cursor<'a> {
         self.at(b',') && !matches!(self.peek_second(), Token::Metadata(_)) && self.eat(b',')
     }
 
-    pub fn expect(&mut self, punctuation: u8) -> Parsed<()> {
+    /// Takes `punctuation`, which must be next.
+    pub fn expect(&mut self, punctuation: u8) -> Result<(), Expected> {
         if self.eat(punctuation) { Ok(()) } else { expected(char::from(punctuation)) }
     }
 
-    pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
+    /// Takes `word`, which must be next.
+    pub fn expect_word(&mut self, word: &str) -> Result<(), Expected> {
         if self.eat_word(word) { Ok(()) } else { expected(word) }
     }
 
-    pub fn word(&mut self) -> Parsed<&'a str> {
+    /// Takes a keyword.
+    pub fn word(&mut self) -> Result<&'a str, Expected> {
         match self.take() {
             Token::Word(word) => Ok(word),
             _ => expected("a keyword"),
         }
     }
 
-    pub fn number<T: std::str::FromStr>(&mut self) -> Parsed<T> {
+    /// Takes a number.
+    pub fn number<T: std::str::FromStr>(&mut self) -> Result<T, Expected> {
         self.word()?.parse().or_else(|_| expected("a number"))
     }
 
@@ -215,12 +241,12 @@ impl<'a> Cursor<'a> {
 }
 
 #[cold]
-fn expected<T>(what: impl std::fmt::Display) -> Parsed<T> {
-    unsupported(format!("syntax (expected {what})"))
+fn expected<T>(what: impl std::fmt::Display) -> Result<T, Expected> {
+    Err(Expected(what.to_string()))
 }
 
 /// The bytes that a string stands for.
-pub(crate) fn unescape(quoted: &str) -> Vec<u8> {
+pub fn unescape(quoted: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(quoted.len());
     let mut at = 0;
     while let Some(&byte) = quoted.as_bytes().get(at) {
@@ -237,7 +263,7 @@ pub(crate) fn unescape(quoted: &str) -> Vec<u8> {
 }
 
 /// Whether `word` can start a scalar literal.
-pub(crate) fn is_literal(word: &str) -> bool {
+pub fn is_literal(word: &str) -> bool {
     matches!(word, "true" | "false" | "null")
         || word.starts_with(|it: char| it.is_ascii_digit() || it == '-' || it == '+')
         || word.starts_with("f0x")
