@@ -34,7 +34,8 @@ impl<'m> Lowering<'m> {
         if let Some(address) = self.globals.get(name) {
             return Ok(address.clone());
         }
-        let statement = match (self.module.find(Kind::Variable, name), self.module.definition(name)) {
+        let statement = match (self.module.find(Kind::Variable, name), self.module.definition(name))
+        {
             (Some(variable), _) => &variable.header,
             (None, Some(_)) => return unsupported("function pointer"),
             (None, None) => return invalid(format!("@{name} is not defined")),

@@ -5,6 +5,10 @@
 #[path = "../quick/common.rs"]
 mod common;
 
+use std::cell::Cell;
+
+use proptest::prelude::{ProptestConfig, proptest};
+use proptest::sample::Index;
 use wavesmith_device::{Argument, Launch, Schedule, Shape, Word};
 use wavesmith_ir::Module;
 use wavesmith_toolchain::{Config, Host, OptLevel, Release, Silent, Store};
@@ -122,22 +126,22 @@ fn arithmetic_agrees_with_the_constant_folder() {
 /// Replaces one word of real IR by another of it, and goes as far as the result allows.
 #[test]
 fn damaged_ir_never_panics() {
-    let mut outcomes = [0; 3];
-    for opt in [OptLevel::O0, OptLevel::O2] {
-        let text = ir(23, MIXED, &at(opt));
-        let words: Vec<_> = text.split_inclusive([' ', '\n', '(', ',']).collect();
-        for round in 0..1500 {
-            let mut damaged = words.clone();
-            damaged[round * 7919 % words.len()] = words[round * 104_729 % words.len()];
-            let Ok(module) = Module::parse(&damaged.concat()) else {
-                outcomes[0] += 1;
-                continue;
-            };
+    let texts = [OptLevel::O0, OptLevel::O2].map(|opt| ir(23, MIXED, &at(opt)));
+    let [refused, invalid, ran] = &[(); 3].map(|()| Cell::new(0));
+    let config = ProptestConfig { cases: 3000, failure_persistence: None, ..Default::default() };
+    proptest!(config, |(text: Index, target: Index, source: Index)| {
+        let mut words = Vec::from_iter(text.get(&texts).split_inclusive([' ', '\n', '(', ',']));
+        *target.get_mut(&mut words) = *source.get(&words);
+        let outcome = Module::parse(&words.concat()).map_or(refused, |module| {
             module.functions();
-            let run =
-                module.kernel("k").map(|it| it.execute(&mixed_launch(), Schedule::InOrder, 500));
-            outcomes[1 + usize::from(run.is_ok())] += 1;
-        }
-    }
-    assert!(outcomes.iter().all(|&count| count > 10), "{outcomes:?}");
+            let launch = mixed_launch();
+            let run = module.kernel("k").map(|it| it.execute(&launch, Schedule::InOrder, 500));
+            if run.is_ok() { ran } else { invalid }
+        });
+        outcome.update(|it| it + 1);
+    });
+    assert!(
+        [refused, invalid, ran].iter().all(|it| it.get() > 10),
+        "{refused:?} {invalid:?} {ran:?}"
+    );
 }

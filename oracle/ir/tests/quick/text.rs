@@ -153,3 +153,30 @@ fn coverage_names_only_what_was_executed() {
     let expected = ["atomicrmw fadd", "br", "getelementptr", "ret"].into_iter().chain(intrinsics);
     assert_eq!(run(body, "").operations, expected.map(String::from).collect());
 }
+
+#[test]
+fn symbols_are_demangled_to_the_names_in_the_source() {
+    let module = |symbol| Module::parse(&format!("declare void @{symbol}()")).unwrap();
+    for (symbol, builtin) in [
+        ("_Z28__spirv_SubgroupShuffleINTELIDF16_ET_S0_j", Some("SubgroupShuffleINTEL")),
+        ("_Z18__spirv_ImageFetchIDv4_f14ocl_image2d_roDv2_iET_T0_T1_", Some("ImageFetch")),
+        (
+            "_Z18__spirv_AtomicIAddPU3AS1jN5__spv5Scope4FlagENS1_19MemorySemanticsMask4FlagEj",
+            Some("AtomicIAdd"),
+        ),
+        ("_Z17__spirv_AtomicXorS9_?", Some("AtomicXor")),
+        ("_ZN4sycl11__spirv_fooEv", None),
+    ] {
+        let expected = builtin.map(|it| format!("__spirv_{it}"));
+        assert_eq!(module(symbol).functions()[0].spirv_builtin(), expected);
+    }
+    for (symbol, name) in [
+        ("_ZTS1k", Some("k")),
+        ("_ZTSN2k12k1E", Some("k1")),
+        ("_ZTSZZ4mainENKUlRN4sycl3_V17handlerEE_clES2_E4Copy", Some("Copy")),
+        ("_ZTSZ6launchRN4sycl3_V17handlerEEUlvE_", None),
+        ("_ZTS4CopyIN2ns3BarEE", None),
+    ] {
+        assert_eq!(module(symbol).source_name(symbol).as_deref(), name);
+    }
+}

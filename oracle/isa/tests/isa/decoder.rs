@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use proptest::prelude::{ProptestConfig, prop_assert_eq, proptest};
+use proptest::sample::select;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use wavesmith_gpu::Chip;
@@ -156,4 +158,18 @@ fn gfx900_is_disassembled_as_llvm_does() {
 #[test]
 fn gfx90a_is_disassembled_as_llvm_does() {
     agree(Chip::Gfx90a, 48);
+}
+
+#[test]
+fn an_instruction_depends_on_exactly_its_own_bytes() {
+    let config = ProptestConfig { cases: 20_000, failure_persistence: None, ..Default::default() };
+    proptest!(config, |(chip in select(&Chip::ALL), layout in 0..LAYOUTS.len(), noise in 0u64..)| {
+        let Layout(fixed, opcode, fields) = LAYOUTS[layout];
+        let masks = fields.iter().chain([&opcode]).map(|(at, width)| ((1 << width) - 1) << at);
+        let bytes = masks.fold(fixed, |bits, mask: u64| bits | noise & mask).to_le_bytes();
+        if let Some(it) = disassemble(chip, &bytes) {
+            prop_assert_eq!(disassemble(chip, &bytes[..it.size - 1]), None);
+            prop_assert_eq!(disassemble(chip, &bytes[..it.size]), Some(it));
+        }
+    });
 }

@@ -1,7 +1,9 @@
 //! Code objects: linked ones, damaged ones, listings, digests and launches that do not fit.
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use std::cell::Cell;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
 use wavesmith_device::{Argument, Schedule, Shape};
 use wavesmith_isa::LaunchError::{ArgumentCount, ArgumentSize, OutOfRange};
 use wavesmith_isa::{CodeObject, LoadError};
@@ -96,24 +98,25 @@ fn a_launch_must_fit_the_kernel() {
 #[test]
 fn damaged_objects_give_errors_and_faults_but_no_panic() {
     let original = build_programs();
-    let mut rng = ChaCha8Rng::seed_from_u64(5);
-    let [mut refused, mut stopped, mut finished] = [0; 3];
-    for _ in 0..400 {
+    let size = original.len();
+    let [refused, stopped, finished] = &[(); 3].map(|()| Cell::new(0));
+    let damage = (0..7).prop_flat_map(move |it| vec((0..size, any::<u8>()), 1usize << it));
+    let config = ProptestConfig { cases: 400, failure_persistence: None, ..Default::default() };
+    proptest!(config, |(damage in damage)| {
         let mut bytes = original.clone();
-        for _ in 0..1 << rng.random_range(0..7) {
-            bytes[rng.random_range(0..original.len())] = rng.random();
-        }
-        let Ok(object) = CodeObject::load(&bytes) else {
-            refused += 1;
-            continue;
-        };
-        for kernel in object.kernel_names().filter_map(|name| object.kernel(name).ok()) {
+        damage.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+        let object = CodeObject::load(&bytes).inspect_err(|_| refused.update(|it| it + 1));
+        let kernels = object.iter().flat_map(|it| it.kernel_names().map(|name| it.kernel(name)));
+        for kernel in kernels.flatten() {
             match kernel.execute(&launch(), Schedule::InOrder, 2000).map(|it| it.execution.halt) {
-                Ok(Some(halt)) => stopped += usize::from(!kernel.text(halt.site).is_empty()),
-                Ok(None) => finished += 1,
-                Err(_) => refused += 1,
+                Ok(Some(halt)) if kernel.text(halt.site).is_empty() => panic!("{halt} has no text"),
+                Ok(Some(_)) => stopped,
+                Ok(None) => finished,
+                Err(_) => refused,
             }
+            .update(|it| it + 1);
         }
-    }
-    assert!(refused > 10 && stopped > 10 && finished > 10, "{refused} {stopped} {finished}");
+    });
+    let outcomes = [refused, stopped, finished].map(Cell::get);
+    assert!(outcomes.iter().all(|&it| it > 10), "{outcomes:?}");
 }
