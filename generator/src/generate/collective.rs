@@ -4,9 +4,7 @@ use strum::VariantArray;
 
 use super::value::lane_in_wave;
 use super::{Builder, Divergent, Feature, Position, WaveUniform, select, unsigned};
-use crate::syntax::{Block, Collective, Combiner, Expr, Op, Scalar, Stmt};
-
-const LANES: u32 = 64;
+use crate::syntax::{Block, Collective, Combiner, Expr, LANES, Op, Scalar, Stmt};
 
 impl Builder<'_> {
     pub(super) fn collective_weight(&self) -> u32 {

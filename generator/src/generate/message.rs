@@ -6,8 +6,8 @@ use super::memory::plus;
 use super::value::lane_in_wave;
 use super::{Builder, Divergent, Feature, Position, unsigned};
 use crate::syntax::{
-    Array, AtomicOp, Block, Contents, Expr, Family, Id, Op, Order, Scalar, Scope, Space, Stmt,
-    Update, Yield,
+    Array, AtomicOp, Block, Contents, Expr, Family, Id, LANES, Op, Order, Scalar, Scope, Space,
+    Stmt, Update, Yield,
 };
 
 /// Which wave writes the message, and which reads it.
@@ -26,19 +26,20 @@ impl Channel {
     }
 
     fn in_wave(&self, wave: u32) -> Expr {
-        Expr::Id(self.id).with(Op::Divide, unsigned(64)).with(Op::Equal, unsigned(wave))
+        Expr::Id(self.id).with(Op::Divide, unsigned(LANES)).with(Op::Equal, unsigned(wave))
     }
 
     fn sends(&self) -> Expr {
         match self.lane_to_lane {
             true => self.in_wave(self.writer),
-            false => Expr::Id(self.id).with(Op::Equal, unsigned(self.writer * 64)),
+            false => Expr::Id(self.id).with(Op::Equal, unsigned(self.writer * LANES)),
         }
     }
 
     /// The length of a payload or flag array, and the running thread's index into it.
     fn slots(&self, space: Space, groups: u32) -> (u32, Expr) {
-        let (each, index) = if self.lane_to_lane { (64, lane_in_wave()) } else { (1, unsigned(0)) };
+        let (each, index) =
+            if self.lane_to_lane { (LANES, lane_in_wave()) } else { (1, unsigned(0)) };
         if self.id == Id::Global || space == Space::Lds || groups == 1 {
             return (each, index);
         }
@@ -91,8 +92,8 @@ impl Builder<'_> {
 
     fn channel(&mut self) -> Option<Channel> {
         let grid = self.kernel.grid;
-        let in_grid = if grid.has_full_waves() { grid.threads() / 64 } else { 0 };
-        let ids = [(Id::Item, grid.block / 64), (Id::Global, in_grid)];
+        let in_grid = if grid.has_full_waves() { grid.threads() / LANES } else { 0 };
+        let ids = [(Id::Item, grid.block / LANES), (Id::Global, in_grid)];
         let (id, waves) = self.rng.pick_any(ids.into_iter().filter(|&(_, waves)| waves > 1))?;
         let writer = self.rng.below(waves);
         let reader = (writer + self.rng.range(1..=waves - 1)) % waves;

@@ -4,7 +4,7 @@ use super::{
     Builder, Divergent, ExprSpec, Feature, GroupUniform, Uniformity, WaveUniform, select, unsigned,
 };
 use crate::input::{interesting, small_float};
-use crate::syntax::{Expr, Id, Op, Scalar, Type};
+use crate::syntax::{Expr, Id, LANES, Op, Scalar, Type};
 
 type Make<'a> = fn(&mut Builder<'a>, Scalar, ExprSpec) -> Expr;
 
@@ -196,9 +196,9 @@ impl<'a> Builder<'a> {
 }
 
 pub(super) fn wave_in_group() -> Expr {
-    Expr::Id(Id::Item).with(Op::Divide, unsigned(64))
+    Expr::Id(Id::Item).with(Op::Divide, unsigned(LANES))
 }
 
 pub(super) fn lane_in_wave() -> Expr {
-    Expr::Id(Id::Item).with(Op::Remainder, unsigned(64))
+    Expr::Id(Id::Item).with(Op::Remainder, unsigned(LANES))
 }

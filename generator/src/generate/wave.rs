@@ -5,7 +5,7 @@ use strum::VariantArray;
 use super::value::lane_in_wave;
 use super::{Builder, Divergent, ExprSpec, Feature, Position, WaveUniform, unsigned};
 use crate::Capability;
-use crate::syntax::{Block, Combiner, Dpp, Expr, Op, Relation, Route, Scalar, Stmt, WaveOp};
+use crate::syntax::{Block, Combiner, Dpp, Expr, LANES, Op, Relation, Route, Scalar, Stmt, WaveOp};
 
 fn wave(op: WaveOp, operands: impl Into<Vec<Expr>>) -> Expr {
     Expr::apply(Op::Wave(op), operands)
@@ -142,17 +142,16 @@ impl Builder<'_> {
         let spec = at.spec(uniformity, self.rng.below(2));
         let value = self.value(Scalar::I32, spec);
         let address = |lane: Expr| lane.with(Op::Multiply, unsigned(4)).cast(Scalar::I32);
-        let neighbour =
-            lane_in_wave().with(self.rng.pick(&[Op::Xor, Op::Add]), unsigned(self.rng.below(64)));
-        let neighbour = neighbour.with(Op::And, unsigned(63));
+        let neighbour = lane_in_wave()
+            .with(self.rng.pick(&[Op::Xor, Op::Add]), unsigned(self.rng.below(LANES)));
+        let neighbour = neighbour.with(Op::And, unsigned(LANES - 1));
         match self.rng.below(10) {
-            0 => {
-                value.with(Op::ReadLane, self.below(64, at.spec(WaveUniform, 0)).cast(Scalar::I32))
-            }
+            0 => value
+                .with(Op::ReadLane, self.below(LANES, at.spec(WaveUniform, 0)).cast(Scalar::I32)),
             1 => address(neighbour).with(Op::Permute, value),
             2 => {
                 let spec = at.spec(self.any_uniformity(), 0);
-                address(self.below(64, spec)).with(Op::Permute, value)
+                address(self.below(LANES, spec)).with(Op::Permute, value)
             }
             3 => wave(WaveOp::Scatter, [address(neighbour), value]),
             4 => wave(WaveOp::Swizzle(0x8000 | self.rng.below(256) as u16), [value]),

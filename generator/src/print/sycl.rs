@@ -4,7 +4,8 @@
 use super::{Access, AtomicCall, Captures, Dialect, Printer, image_name, type_name};
 use crate::syntax::{
     Atomic, AtomicOp, Collective, Combiner, Expr, Family, Fence, Id, Image, Inlining, Kernel,
-    Language, Op, Order, Scalar, Scope, Space, Stmt, Target, TexelRef, Update, Variable, Yield,
+    LANES, Language, Op, Order, Scalar, Scope, Space, Stmt, Target, TexelRef, Update, Variable,
+    Yield,
 };
 
 const SUB_GROUP: &str = "item.get_sub_group()";
@@ -64,7 +65,7 @@ impl Dialect for Sycl {
         }
         printer.line("");
         if kernel.expressions().any(Expr::is_wave_operation) {
-            printer.line("[[sycl::reqd_sub_group_size(64)]]");
+            printer.line(format!("[[sycl::reqd_sub_group_size({LANES})]]"));
         }
         printer.line("void operator()(sycl::nd_item<1> item) const {");
         printer.kernel_body(|ty, name, _| format!("{ty}* {name} = &{name}_memory[0];"));

@@ -96,7 +96,7 @@ impl Grid {
 
     /// Whether each wave has all its lanes.
     pub fn has_full_waves(self) -> bool {
-        self.block.is_multiple_of(64)
+        self.block.is_multiple_of(super::LANES)
     }
 
     /// The groups along x, y and z, then the threads of each.

@@ -30,3 +30,6 @@ pub use op::Op;
 pub use record::{Field, Leaf, Part, Record, RecordId};
 pub use stmt::{Block, Stmt, Target, statements};
 pub use types::{DataModel, Scalar, Type};
+
+/// The lanes in a wave, as kernels count them.
+pub(crate) const LANES: u32 = wavesmith_gpu::WAVE_SIZE as u32;
