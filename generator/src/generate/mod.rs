@@ -3,6 +3,11 @@
 //! The builder offers only choices that keep the tree valid, and guards most risky operations, so
 //! that most inputs are defined. It tracks the uniformity of each value, because uniform and
 //! divergent values take different paths through the back end.
+//!
+//! Each kernel chooses its own subset of features, so that one common bug cannot hide the others. The
+//! guards vary too, because one fixed guard would hide the patterns that instruction selection matches.
+//! The default size is a compromise: smaller kernels are hardly cheaper to compile, and much larger
+//! ones found fewer bugs in the same time.
 
 mod atomic;
 mod call;

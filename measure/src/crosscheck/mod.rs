@@ -1,5 +1,8 @@
 //! An outside check of our own semantics: generated SYCL kernels run on DPC++'s CPU device, and
 //! must leave what the reference evaluator says.
+//!
+//! It leaves out images, which that device lacks, and messages between waves, for which it may wait for
+//! ever. A kernel that differs is also executed for gfx90a, to show which side stands alone.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -3,6 +3,11 @@
 //! [`CodeObject::load`] reads an ELF file, [`CodeObject::kernel`] decodes one kernel with all that
 //! it reaches, and [`Kernel::execute`] runs it on the shared device model. Besides the final memory
 //! and the trace, a run gives the [`Violation`]s of rules that hardware does not enforce.
+//!
+//! Each instruction completes at once, every wave is on compute unit 0, and the vector caches are
+//! coherent. A float atomic on fine-grained memory does nothing and returns 0. A wave stops as
+//! unsupported at MFMA, GDS, filtered sampling, most buffer instructions, scalar stores, messages,
+//! and rounding modes other than nearest-even. Code objects of versions 4 to 6 are accepted.
 
 mod decode;
 mod dispatch;

@@ -4,6 +4,11 @@
 //! Waves may take the arms of a branch in any order, so the two traces are compared one thread at a
 //! time. [`align`] finds the tested accesses that could implement each source atomic, and a rule is
 //! broken only if all of them violate it. A thread that cannot be matched is inconclusive.
+//!
+//! Each executor lays out LDS and `__device__` variables differently, so each of the two is matched
+//! as if it were one word. Polls and retries count once, because their number depends on the schedule.
+//! A fence leaves no event in machine code, so it is placed by the atomics, barriers and shared
+//! accesses around it. A run whose results are already wrong is not checked.
 
 mod align;
 mod assign;

@@ -4,6 +4,10 @@
 //! Such a kernel may have undefined behaviour, which is reported as such. Its results may also
 //! depend on the schedule. In that case [`replay`] looks for an order of the reference's atomics
 //! that explains what the compiled code did.
+//!
+//! If such an order leaves the same memory, the check passes. If the memory differs, that is a finding
+//! only when no order could change the word, or when every atomic has just one possible match.
+//! Otherwise the check is inconclusive.
 
 mod addresses;
 mod any_order;

@@ -3,6 +3,10 @@
 //!
 //! The first step is the device's compile, which links libspirv. The second is all that follows:
 //! `llvm-link`, `sycl-post-link`, a second run of the optimiser, and `lld`.
+//!
+//! Intel's releases have no `llvm-dis`, so upstream's is used to read their bitcode. It resets the
+//! attributes of intrinsics, so the `contract` oracle cannot see Intel's own. The second step is always
+//! given the original bitcode.
 
 mod cpu;
 mod plan;

@@ -2,6 +2,21 @@
 //!
 //! The emulator completes every instruction at once, so breaking one of these seldom changes a
 //! value here, though it would on a GPU. A violation is recorded and the wave goes on.
+//!
+//! They cover what LLVM 21 does for gfx900 and gfx90a:
+//!
+//! | In LLVM | Here |
+//! |---|---|
+//! | `GCNHazardRecognizer`'s VMEM, RWLane, DivFMas, DPP, VALU, GetReg, SetReg, ReadM0 and dot-product hazards | `wait-states` |
+//! | `checkSoftClauseHazards` | `soft-clause`, and `long-soft-clause` for what LLVM does not look for |
+//! | `SIInsertWaitcnts`' waits for registers, and its `VmemType` | `read-before-wait`, `write-before-wait` |
+//! | `hasPendingFlat`, `SLoadAddresses` | `count-after-flat`, `scalar-load-overtaken` |
+//! | `FeatureBackOffBarrier`, `partialVCCWritesUpdateVCCZ` | `barrier-before-wait`, `stale-vccz` |
+//! | `fixShift64HighRegBug`, `FeatureNegativeScratchOffsetBug` | `shift64-high-register`, `negative-scratch-offset` |
+//!
+//! LLVM's other hazards belong to other GPUs, or to instructions that the emulator does not support.
+//! LLVM also waits for the destination of a DPP instruction, which the manuals do not require. Like
+//! LLVM, the emulator assumes that a call or a return outlasts every hazard.
 
 mod clause;
 mod counters;
