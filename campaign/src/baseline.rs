@@ -6,11 +6,10 @@ use anyhow::{Context, Result, ensure};
 use wavesmith_generator::Capability;
 use wavesmith_report::summary::{Baseline, BaselineFinding, Summary};
 use wavesmith_runner::{Builder, Matrix, Outcome, language, probe};
-use wavesmith_storage::digest;
+use wavesmith_storage::{digest, finding_folder, is_same_folder};
 use wavesmith_triage::{CompilerRecord, Failing, Finding, Replay};
 
 use crate::Settings;
-use crate::paths::{finding_folder, is_same_folder};
 use crate::state::State;
 
 /// The campaign that `--baseline` names.

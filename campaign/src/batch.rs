@@ -108,7 +108,7 @@ mod tests {
 
         let [(2, panic)] = &checked.panics[..] else { panic!("{:?}", checked.panics) };
         campaign.record_panic(panic.clone(), Some(2), &mut summary).unwrap();
-        let saved = std::fs::read_to_string(&summary.own_bugs[0].path).unwrap();
+        let saved = std::fs::read_to_string(&summary.panics[0].path).unwrap();
         assert!(saved.contains(".rs:") && saved.contains("void k("), "{saved}");
     }
 }

@@ -108,9 +108,9 @@ impl Buckets {
             let mut triaged =
                 BTreeMap::from_iter(samples.iter().map(|(id, hits)| (id.as_str(), *hits)));
             let others = firsts.iter().filter(|it| !self.may_be_sampled(signature, it.origin));
-            others
-                .flat_map(|it| it.finding.as_deref())
-                .for_each(|id| *triaged.entry(id).or_default() += 1);
+            for id in others.flat_map(|it| it.finding.as_deref()) {
+                *triaged.entry(id).or_default() += 1;
+            }
             for (id, part) in apportion(*count, &triaged) {
                 let total = counts.entry(id).or_default();
                 total.kernels += if signature.is_uncounted { 0 } else { part };
@@ -123,12 +123,11 @@ impl Buckets {
     }
 
     fn bucket(&mut self, signature: &Signature) -> &mut Bucket {
-        let at =
-            self.buckets.iter().position(|it| it.signature == *signature).unwrap_or_else(|| {
-                let (signature, firsts, samples) = (signature.clone(), Vec::new(), BTreeMap::new());
-                self.buckets.push(Bucket { signature, count: 0, firsts, samples });
-                self.buckets.len() - 1
-            });
+        let at = self.buckets.iter().take_while(|it| it.signature != *signature).count();
+        if at == self.buckets.len() {
+            let (signature, firsts, samples) = (signature.clone(), Vec::new(), BTreeMap::new());
+            self.buckets.push(Bucket { signature, count: 0, firsts, samples });
+        }
         &mut self.buckets[at]
     }
 
@@ -190,13 +189,10 @@ mod tests {
         let signatures = [0, 1].map(signature);
         for batch in batches {
             let failing = (batch * BATCH..).take(BATCH as usize).filter(|&it| cause(it).is_some());
-            let seen =
-                Vec::from_iter(failing.map(|index| {
-                    (&signatures[index as usize % 2], Some(Origin { seed: 1, index }))
-                }));
-            for (&(signature, origin), _) in
-                seen.iter().zip(buckets.add_batch(&seen)).filter(|it| it.1)
-            {
+            let at = |index| (&signatures[index as usize % 2], Some(Origin { seed: 1, index }));
+            let seen = Vec::from_iter(failing.map(at));
+            let selected = seen.iter().zip(buckets.add_batch(&seen)).filter(|it| it.1);
+            for (&(signature, origin), _) in selected {
                 buckets.resolve(signature, origin, cause(origin.unwrap().index).unwrap());
                 triaged += 1;
             }

@@ -48,9 +48,7 @@ fn lowering_of(matrix: &Matrix, compiler: &Compiler) -> Result<Lowering> {
     configs.retain(|it| it.lang == Lang::Hip && it.arch.is_emulated());
     let first = configs.first().map(|it| (it.host, it.opt, it.pipeline));
     configs.retain(|it| Some((it.host, it.opt, it.pipeline)) == first);
-    for config in &mut configs {
-        config.pipeline = Default::default();
-    }
+    configs.iter_mut().for_each(|it| it.pipeline = Default::default());
     let builders = Vec::from_iter(configs.iter().map(|it| matrix.builder(compiler, it)));
     let mut table = Lowering::default();
     for scope in SCOPES {
@@ -59,49 +57,33 @@ fn lowering_of(matrix: &Matrix, compiler: &Compiler) -> Result<Lowering> {
     Ok(table)
 }
 
-/// One value for each builder of a comparison, split by compiler. The base compiler's builders come
+/// Splits one value for each builder of a comparison by compiler. The base compiler's builders come
 /// first, and the new compiler's follow in the same order.
-pub(crate) struct Sides<'a, T> {
-    base: &'a [T],
-    new: &'a [T],
+pub(crate) fn sides<T>(all: &[T]) -> (&[T], &[T]) {
+    all.split_at(all.len() / 2)
 }
 
-impl<'a, T> Sides<'a, T> {
-    pub(crate) fn of(all: &'a [T]) -> Self {
-        let (base, new) = all.split_at(all.len() / 2);
-        Self { base, new }
-    }
-
-    pub(crate) fn is_new(&self, at: usize) -> bool {
-        at >= self.base.len()
-    }
-}
-
-impl Sides<'_, Verdict> {
-    /// Classifies a `symptom` of the builder at `at` by the verdict of the other compiler.
-    pub(crate) fn change(&self, at: usize, symptom: &Symptom) -> Change {
-        let (other, if_other_passes) = match at.checked_sub(self.base.len()) {
-            Some(at) => (&self.base[at], Change::Regressed),
-            None => (&self.new[at], Change::Fixed),
-        };
-        match Outcome::of(other, symptom) {
-            Outcome::Passes => if_other_passes,
-            Outcome::Fails => Change::Shared,
-            Outcome::Inconclusive(_) => Change::Undecided,
-        }
+/// Classifies a `symptom` of the builder at `at` by the verdict of the other compiler.
+pub(crate) fn change(verdicts: &[Verdict], at: usize, symptom: &Symptom) -> Change {
+    let (base, new) = sides(verdicts);
+    let (other, if_other_passes) = match at.checked_sub(base.len()) {
+        Some(at) => (&base[at], Change::Regressed),
+        None => (&new[at], Change::Fixed),
+    };
+    match Outcome::of(other, symptom) {
+        Outcome::Passes => if_other_passes,
+        Outcome::Fails => Change::Shared,
+        Outcome::Inconclusive(_) => Change::Undecided,
     }
 }
 
-impl<'a> Sides<'a, Vec<Artifacts>> {
-    /// For each kernel of a batch, whether the two compilers produce different output for it.
-    pub(crate) fn changed_kernels(&self) -> Vec<bool> {
-        let mut modules = Modules::default();
-        let differs = |kernel: usize| {
-            let mut pairs = self.base.iter().zip(self.new);
-            pairs.any(|(base, new)| !is_same(&base[kernel], &new[kernel], &mut modules))
-        };
-        (0..self.base.first().map_or(0, Vec::len)).map(differs).collect()
-    }
+/// For each kernel of a batch, whether the two compilers produce different output for it.
+pub(crate) fn changed_kernels(built: &[Vec<Artifacts>]) -> Vec<bool> {
+    let ((base, new), mut modules) = (sides(built), Modules::default());
+    let differs = |kernel: usize| {
+        base.iter().zip(new).any(|(base, new)| !is_same(&base[kernel], &new[kernel], &mut modules))
+    };
+    (0..base.first().map_or(0, Vec::len)).map(differs).collect()
 }
 
 fn is_same<'a>(base: &'a Artifacts, new: &'a Artifacts, modules: &mut Modules<'a>) -> bool {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use wavesmith_oracle::Oracle;
 use wavesmith_report::summary::{Change, FirstSeen, Summary};
+use wavesmith_storage::finding_folder;
 use wavesmith_toolchain::Cancelled;
 use wavesmith_triage::Finding;
 
@@ -14,7 +15,6 @@ use crate::deadline::Cutoff;
 use crate::folder::make_room_for;
 use crate::job::{Job, JobOutput};
 use crate::panic::Panic;
-use crate::paths::finding_folder;
 use crate::pipeline::Signature;
 use crate::queue::{Chunk, KernelQueue};
 use crate::state::State;

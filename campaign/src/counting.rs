@@ -26,22 +26,19 @@ impl Campaign<'_> {
                 configurations.push(ConfigurationTally::new(&builder, &settings.steering));
             }
         }
+        let archs = configurations.iter().map(|it| it.arch);
         Summary {
             seed: *seed,
             compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
             steering: settings.steering.clone(),
             flags: settings.matrix.axes().flags.clone(),
-            coverage: Coverage::new(
-                configurations.iter().map(|it| it.arch),
-                schedule.gen_configs(),
-            ),
+            coverage: Coverage::new(archs, schedule.gen_configs()),
             max_inconclusive: settings.max_inconclusive,
             configurations,
             shards: (shard != Shard::WHOLE).then(|| Shards {
-                count: shard.count(),
-                present: vec![shard.number()],
-                unfinished: Vec::new(),
-                missing: Vec::new(),
+                count: shard.count,
+                present: vec![shard.number],
+                ..Shards::default()
             }),
             accepted: accepted.flatten().collect(),
             pipelines: schedule.pipelines().into_iter().map(|it| (it, 0)).collect(),
@@ -72,11 +69,8 @@ impl Campaign<'_> {
 pub(crate) fn count(summary: &mut Summary, CheckedBatch { builders, kernels, .. }: &CheckedBatch) {
     for (index, kernel) in kernels {
         for (builder, verdict) in builders.iter().zip(&kernel.verdicts) {
-            summary
-                .configurations
-                .iter_mut()
-                .filter(|it| it.covers(builder))
-                .for_each(|it| it.count(verdict));
+            let tallies = summary.configurations.iter_mut().filter(|it| it.covers(builder));
+            tallies.for_each(|it| it.count(verdict));
             for reason in BTreeSet::from_iter(verdict.inconclusive().map(|it| &it.reason)) {
                 let tally =
                     InconclusiveReason { reason: reason.clone(), count: 1, first_kernel: *index };

@@ -9,8 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use wavesmith_report::summary::CpuTime;
-use wavesmith_toolchain::{Cancellation, Cancelled, running_time};
+use wavesmith_toolchain::{Cancellation, Cancelled, CpuTime, running_time};
 
 const MIN_GRACE_SECONDS: f64 = 30.0;
 
@@ -43,9 +42,8 @@ impl fmt::Display for NotStarted {
         f.write_str(
             "the campaign was stopped while it was probing its compilers, and checked no kernel.",
         )?;
-        program
-            .iter()
-            .try_for_each(|it| write!(f, " {} had run for {} s.", it.display(), after.as_secs()))
+        let Some(program) = program else { return Ok(()) };
+        write!(f, " {} had run for {} s.", program.display(), after.as_secs())
     }
 }
 
@@ -58,19 +56,6 @@ pub(crate) enum Cutoff {
     Early,
     /// The work need only leave time to save the results.
     Late,
-}
-
-impl Cutoff {
-    fn fraction_of_grace(self) -> f64 {
-        match self {
-            Self::Early => 0.5,
-            Self::Late => 0.75,
-        }
-    }
-}
-
-fn grace_after(limit: Duration) -> f64 {
-    MIN_GRACE_SECONDS.max(limit.as_secs_f64() / 10.0)
 }
 
 impl Deadline {
@@ -119,13 +104,11 @@ impl Deadline {
         let is_over =
             |limit: Option<Duration>, used| limit.is_some_and(|it| used >= it.as_secs_f64());
         let is_used_up = is_over(clock.time, seconds) || is_over(clock.cpu_time, cpu.total());
-        let extended = |limit: Option<Duration>, used: f64| match is_used_up {
-            true => limit
-                .map(|it| it.saturating_add(Duration::try_from_secs_f64(used).unwrap_or_default())),
-            false => limit,
-        };
-        (clock.time, clock.cpu_time) =
-            (extended(clock.time, seconds), extended(clock.cpu_time, cpu.total()));
+        if is_used_up {
+            let duration = |used| Duration::try_from_secs_f64(used).unwrap_or_default();
+            clock.time = clock.time.map(|it| it.saturating_add(duration(seconds)));
+            clock.cpu_time = clock.cpu_time.map(|it| it.saturating_add(duration(cpu.total())));
+        }
         (clock.seconds_before, clock.cpu_origin) = (seconds, clock.cpu_origin - cpu);
         is_used_up
     }
@@ -161,7 +144,8 @@ impl Deadline {
         let mut clock = self.clock();
         let of_signal = clock.interrupted.map(|it| it.elapsed().as_secs_f64() / MIN_GRACE_SECONDS);
         let mut overruns = of_signal.into_iter().chain(clock.grace_used());
-        clock.is_cancelled || overruns.any(|it| it >= cutoff.fraction_of_grace())
+        let fraction_of_grace = if cutoff == Cutoff::Early { 0.5 } else { 0.75 };
+        clock.is_cancelled || overruns.any(|it| it >= fraction_of_grace)
     }
 
     pub(crate) fn cancellation(&self, cutoff: Cutoff) -> Cancellation {
@@ -192,7 +176,7 @@ impl Clock {
     /// The fraction of the grace period that has passed, if a limit has been reached.
     fn grace_used(&mut self) -> Option<f64> {
         let beyond = |limit: Duration, used: f64| {
-            let grace = grace_after(limit);
+            let grace = MIN_GRACE_SECONDS.max(limit.as_secs_f64() / 10.0);
             Some(((used - limit.as_secs_f64()) / grace, grace)).filter(|(part, _)| *part >= 0.0)
         };
         let by_time = self.time.and_then(|it| beyond(it, self.seconds()));

@@ -8,12 +8,14 @@ use anyhow::{Result, anyhow, bail};
 use regex::regex;
 use wavesmith_report::OVERVIEWS;
 use wavesmith_report::summary::Summary;
-use wavesmith_storage::{FROZEN_CORPUS, is_taken, set_aside};
+use wavesmith_storage::{FINDINGS, FROZEN_CORPUS, finding_folder, is_taken, set_aside};
 use wavesmith_triage::Finding;
 
 use crate::corpus::{Corpus, inputs_under};
-use crate::paths::{FINDINGS, PANICS, finding_folder};
 use crate::state::State;
+
+/// The subfolder that holds a description of each panic in wavesmith itself.
+pub(crate) const PANICS: &str = "our-bugs";
 
 /// A folder that no other campaign can use while this value lives. The lock ends with the process.
 pub(crate) struct OutputFolder<'a> {
@@ -120,9 +122,8 @@ impl<'a> OutputFolder<'a> {
         let (folder, mut found) = (self.path.join(name), BTreeSet::new());
         if folder.is_dir() {
             for entry in fs_err::read_dir(folder)? {
-                let entry = entry?;
-                found
-                    .extend(wanted(&entry.path()).then(|| Path::new(name).join(entry.file_name())));
+                let name = Path::new(name).join(entry?.file_name());
+                found.extend(wanted(&self.path.join(&name)).then_some(name));
             }
         }
         Ok(found)

@@ -21,7 +21,7 @@ const SAMPLING_INTERVAL: u64 = 6;
 
 /// Checks fuzz inputs.
 pub struct Harness<'a> {
-    schedule: Schedule<'a>,
+    pub(crate) schedule: Schedule<'a>,
     tester: Tester<'a>,
     /// How often [`Harness::triage_unseen`] has been given each key.
     counts: BTreeMap<Key, u64>,
@@ -101,10 +101,5 @@ impl<'a> Harness<'a> {
 
     fn triage(&self, occurrence: &Occurrence, reduce: bool) -> Result<Finding> {
         self.tester.triage(occurrence, reduce, || unit(0, &occurrence.case.kernel).source)
-    }
-
-    /// `input` without the bytes that the generator leaves unread.
-    pub(crate) fn trimmed(&self, input: &FuzzInput) -> FuzzInput {
-        input.trimmed(&self.schedule.selected_by(input).1)
     }
 }

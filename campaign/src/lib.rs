@@ -22,7 +22,6 @@ mod job;
 mod merge;
 mod panic;
 mod parameters;
-mod paths;
 mod pipeline;
 mod queue;
 mod refresh;
@@ -99,7 +98,8 @@ fn prepare<'a>(
     deadline: &Deadline,
     folder: &OutputFolder,
 ) -> Result<(Campaign<'a>, State)> {
-    let mut resumed = folder.load_state()?.filter(|it| settings.resumes(&it.summary));
+    let is_wanted = |it: &Summary| !it.finished || settings.seed == Some(it.seed);
+    let mut resumed = folder.load_state()?.filter(|it| !settings.restart && is_wanted(&it.summary));
     let seed = settings.seed.or(resumed.as_ref().map(|it| it.summary.seed));
     let frozen = resumed.as_ref().and(folder.frozen_corpus());
     let corpus =
@@ -111,7 +111,7 @@ fn prepare<'a>(
     let seed = seed.map_or_else(fresh_seed, Ok)?;
     let campaign = Campaign::new(settings, seed, corpus.clone(), deadline.clone())?;
     let baseline_digest = baseline.as_ref().map(BaselineCampaign::digest);
-    let parameters = Parameters::of(&campaign, corpus.digest(), baseline_digest);
+    let parameters = Parameters::of(&campaign, &corpus, baseline_digest);
     if let Some(Err(conflict)) = resumed.as_mut().map(|it| it.resume(&parameters, settings.shard)) {
         bail!(
             "cannot resume the campaign in {}: {conflict}. Choose another --out, or start again with --restart.",
@@ -119,14 +119,12 @@ fn prepare<'a>(
         );
     }
     self_test(&settings.matrix, &settings.steering)?;
-    let state = match resumed {
-        Some(state) => state,
-        None => {
-            let state = campaign.initial_state(parameters, baseline)?;
-            folder.clear(&corpus)?;
-            state
-        }
-    };
+    if let Some(state) = resumed {
+        return Ok((campaign, state));
+    }
+    let mut state = State::new(parameters, &campaign);
+    campaign.begin(&mut state, baseline)?;
+    folder.clear(&corpus)?;
     Ok((campaign, state))
 }
 
@@ -135,8 +133,7 @@ fn prepare<'a>(
 pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
     prepare_folder(&settings.out)?;
     let campaign = Campaign::new(settings, seed, Corpus::default(), settings.start_clock())?;
-    let state =
-        State::new(Parameters::of(&campaign, None, None), campaign.empty_summary(), settings);
+    let state = State::new(Parameters::of(&campaign, &Corpus::default(), None), &campaign);
     let mut coordinator = Coordinator::new(&campaign, state, &())?;
     workers::run(&campaign, &mut coordinator)?;
     coordinator.finish()
@@ -145,29 +142,23 @@ pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
 impl<'a> Campaign<'a> {
     fn new(settings: &'a Settings, seed: u64, corpus: Corpus, deadline: Deadline) -> Result<Self> {
         let Settings { matrix, steering, known, compares, .. } = settings;
-        let schedule = Schedule::steered(matrix, steering)?.with_corpus(corpus);
-        let schedule = if *compares { schedule.with_common_flags() } else { schedule };
+        let schedule = Schedule::steered(matrix, steering)?.for_campaign(corpus, *compares);
         let tester = Tester { matrix, steering, known, compares: *compares };
         Ok(Self { settings, seed, schedule, tester, deadline })
     }
 
     /// Does the work that comes before the first batch of a new campaign.
-    fn initial_state(
-        &self,
-        parameters: Parameters,
-        baseline: Option<BaselineCampaign>,
-    ) -> Result<State> {
+    fn begin(&self, state: &mut State, baseline: Option<BaselineCampaign>) -> Result<()> {
         let Settings { matrix, compares, shard, .. } = self.settings;
-        let mut state = State::new(parameters, self.empty_summary(), self.settings);
         state.summary.comparison =
             compares.then(|| comparison::begin(matrix, *shard)).transpose()?;
         if let Some(baseline) = baseline {
-            baseline.pass_to(&mut state, matrix);
+            baseline.pass_to(state, matrix);
         }
         if shard.is_first() {
             let occurrences = self.sweep(&mut state.summary.untested)?;
             state.add_occurrences(occurrences);
         }
-        Ok(state)
+        Ok(())
     }
 }

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use wavesmith_report::summary::{FindingEntry, Shards, Summary};
-use wavesmith_storage::{Stored, files_under};
+use wavesmith_storage::{Stored, files_under, finding_folder, is_same_folder};
 use wavesmith_triage::Finding;
 
 use crate::corpus::Corpus;
 use crate::folder::OutputFolder;
-use crate::paths::{finding_folder, is_same_folder};
 use crate::state::State;
 
 /// Merges the shards in `folders`, and writes to `out` the results that a single run over all their
@@ -18,9 +17,9 @@ use crate::state::State;
 pub fn merge(folders: &[PathBuf], out: &Path, max_inconclusive: Option<f64>) -> Result<Summary> {
     let mut shards = load(folders, out)?;
     shards.iter_mut().for_each(|(_, it)| it.include_untriaged());
-    let count = shards.first().context("there is nothing to merge")?.1.shard.count();
+    let count = shards.first().context("there is nothing to merge")?.1.shard.count;
     let numbers = |wanted: fn(&State) -> bool| {
-        Vec::from_iter(shards.iter().filter(|(_, it)| wanted(it)).map(|(_, it)| it.shard.number()))
+        Vec::from_iter(shards.iter().filter(|(_, it)| wanted(it)).map(|(_, it)| it.shard.number))
     };
     let (present, unfinished) = (numbers(|_| true), numbers(|it| !it.summary.finished));
     let missing = Vec::from_iter((1..=count).filter(|it| present.binary_search(it).is_err()));
@@ -51,7 +50,7 @@ pub fn merge(folders: &[PathBuf], out: &Path, max_inconclusive: Option<f64>) -> 
     // `wavesmith reduce` may have changed the id in a finding's file, but not its folder's name.
     for (FindingEntry { id, .. }, finding) in summary.all_findings().zip(findings) {
         copy(&finding_folder(best_folders[id], id), &finding_folder(out, id))?;
-        finding.save(&finding_folder(out, id).join(Finding::FILE))?;
+        finding.write(&finding_folder(out, id).join(Finding::FILE))?;
     }
     merged.write_undecided(out)?;
     wavesmith_report::write_overviews(out)?;
@@ -83,14 +82,14 @@ fn load<'a>(folders: &'a [PathBuf], out: &Path) -> Result<Vec<(&'a Path, State)>
                 bail!("these are not shards of one campaign: {conflict}.");
             }
             ensure!(
-                one.count() == another.count(),
+                one.count == another.count,
                 "these are not shards of one campaign: --shard is {one} {there} and {another} {here}."
             );
             ensure!(one != another, "shard {one} is both {there} and {here}. Leave one out.");
         }
         shards.push((folder, state));
     }
-    shards.sort_by_key(|(_, it)| it.shard.number());
+    shards.sort_by_key(|(_, it)| it.shard.number);
     Ok(shards)
 }
 

@@ -5,12 +5,12 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use anyhow::Result;
-use wavesmith_report::summary::{OwnBug, Summary};
+use wavesmith_report::summary::{PanicRecord, Summary};
 use wavesmith_runner::KERNEL_NAME;
 use wavesmith_storage::digest;
 
 use crate::Campaign;
-use crate::paths::PANICS;
+use crate::folder::PANICS;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Panic {
@@ -30,8 +30,8 @@ pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
         let previous_hook = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             let location = info.location().map(ToString::to_string).unwrap_or_default();
-            LATEST
-                .set(Panic { location, message: info.payload_as_str().unwrap_or_default().into() });
+            let message = info.payload_as_str().unwrap_or_default().into();
+            LATEST.set(Panic { location, message });
             previous_hook(info);
         }));
     });
@@ -39,6 +39,11 @@ pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
 }
 
 impl Campaign<'_> {
+    /// The source of the kernel at `index`, unless generating it panics.
+    pub(crate) fn source_of(&self, index: u64) -> Option<String> {
+        catch_panic(|| self.schedule.draw(self.seed, index).kernel.print(KERNEL_NAME).text).ok()
+    }
+
     /// Counts `panic` in `summary`. The first panic at each location is saved to a file for a bug
     /// report, with the source of the kernel that has the index `kernel`.
     pub(crate) fn record_panic(
@@ -48,7 +53,7 @@ impl Campaign<'_> {
         summary: &mut Summary,
     ) -> Result<()> {
         let Panic { location, message } = panic;
-        if let Some(bug) = summary.own_bugs.iter_mut().find(|it| it.location == location) {
+        if let Some(bug) = summary.panics.iter_mut().find(|it| it.location == location) {
             bug.count += 1;
             return Ok(());
         }
@@ -57,19 +62,14 @@ impl Campaign<'_> {
             env!("CARGO_PKG_VERSION")
         );
         if let Some(index) = kernel {
-            let source =
-                catch_panic(|| self.schedule.draw(self.seed, index).kernel.print(KERNEL_NAME).text);
-            text += &format!(
-                "\nKernel {index} of seed {}:\n\n{}",
-                self.seed,
-                source.unwrap_or_default()
-            );
+            let source = self.source_of(index).unwrap_or_default();
+            text += &format!("\nKernel {index} of seed {}:\n\n{source}", self.seed);
         }
         let folder = self.settings.out.join(PANICS);
         let path = folder.join(format!("{}.txt", digest(&location)));
         fs_err::create_dir_all(folder)?;
         fs_err::write(&path, text)?;
-        summary.own_bugs.push(OwnBug { location, message, count: 1, path });
+        summary.panics.push(PanicRecord { location, message, count: 1, path });
         Ok(())
     }
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::Policy;
-use wavesmith_runner::KERNEL_NAME;
+use wavesmith_report::summary::listed;
 use wavesmith_storage::digest;
 use wavesmith_toolchain::{Compiler, Config, OptLevel};
 
-use crate::panic::catch_panic;
+use crate::corpus::Corpus;
 use crate::{Campaign, Settings};
 
 /// The generator may change between builds of one version, which a digest of this many kernels detects.
@@ -27,29 +27,22 @@ const UNSET: &str = "not set";
 pub(crate) struct Parameters(Vec<(String, String)>);
 
 impl Parameters {
-    /// `corpus` and `baseline` are the digests of those inputs, if the campaign has them.
-    pub(crate) fn of(
-        campaign: &Campaign,
-        corpus: Option<String>,
-        baseline: Option<String>,
-    ) -> Self {
+    /// `baseline` is the digest of that campaign, if there is one.
+    pub(crate) fn of(campaign: &Campaign, corpus: &Corpus, baseline: Option<String>) -> Self {
         let Campaign { settings, seed, schedule, .. } = campaign;
         let Settings { matrix, steering, .. } = settings;
         let (axes, configs) = (matrix.axes(), matrix.axes().configs(OptLevel::O2));
         let along =
             |axis: fn(&Config) -> String| list(BTreeSet::from_iter(configs.iter().map(axis)));
         let of_compilers = |fact: fn(&Compiler) -> String| list(matrix.compilers().map(fact));
-        let source =
-            |index| catch_panic(|| schedule.draw(*seed, index).kernel.print(KERNEL_NAME).text).ok();
+        let sources = (0..SAMPLE_KERNELS).filter_map(|index| campaign.source_of(index));
+        let libraries = of_compilers(|it| digest(format!("{:?}", it.libraries())));
         let entries = [
             ("the command", if settings.compares { "compare" } else { "run" }.into()),
             (VERSION, env!("CARGO_PKG_VERSION").into()),
             ("the compiler's fingerprint", of_compilers(|it| it.fingerprint().into())),
             ("the compiler's name", of_compilers(|it| it.name().into())),
-            (
-                "the digest of the libraries' paths",
-                of_compilers(|it| digest(format!("{:?}", it.libraries()))),
-            ),
+            ("the digest of the libraries' paths", libraries),
             ("--seed", seed.to_string()),
             ("--kernels", list(settings.kernels)),
             ("--lang", list(&axes.langs)),
@@ -68,9 +61,9 @@ impl Parameters {
             ("--axis", list(&steering.axes)),
             ("--no-reduce", list((!settings.reduce).then_some("set"))),
             ("the digest of --policy", policy_digest(matrix.policy())),
-            ("the digest of --corpus", list(corpus)),
+            ("the digest of --corpus", list(corpus.digest())),
             ("the digest of --baseline", list(baseline)),
-            (GENERATOR, digest(list((0..SAMPLE_KERNELS).filter_map(source)))),
+            (GENERATOR, digest(list(sources))),
         ];
         Self(entries.map(|(name, value)| (name.into(), value)).into())
     }
@@ -97,6 +90,5 @@ fn policy_digest(policy: &Policy) -> String {
 }
 
 fn list(values: impl IntoIterator<Item: ToString>) -> String {
-    let values = Vec::from_iter(values.into_iter().map(|it| it.to_string()));
-    if values.is_empty() { UNSET.into() } else { values.join(",") }
+    listed(values).unwrap_or_else(|| UNSET.into())
 }

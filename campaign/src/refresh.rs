@@ -46,9 +46,10 @@ pub fn refresh_corpus(
 ) -> Result<Refreshed> {
     fs_err::create_dir_all(folder)?;
     let present = inputs_under(folder)?;
-    let drawn = (0..fresh).map(|index| harness.trimmed(&FuzzInput::drawn(seed, index)));
+    let drawn = (0..fresh).map(|index| FuzzInput::drawn(seed, index));
+    let drawn = drawn.map(|it| it.trimmed(&harness.schedule.selected_by(&it).1));
     let inputs = Vec::from_iter(present.iter().map(|(_, it)| it.clone()).chain(drawn));
-    let mut candidates = check_all(harness, &inputs, jobs)?;
+    let mut candidates = check_all(harness, &inputs, jobs.get())?;
 
     let is_ours = |(file, input): &&(PathBuf, FuzzInput)| {
         *file == input.file_in(folder) && !file.is_symlink()
@@ -66,27 +67,18 @@ pub fn refresh_corpus(
     Ok(Refreshed { before, after: kept.len(), others, covered })
 }
 
-fn check_all(
-    harness: &Harness,
-    inputs: &[FuzzInput],
-    jobs: NonZeroUsize,
-) -> Result<Vec<Candidate>> {
+fn check_all(harness: &Harness, inputs: &[FuzzInput], jobs: usize) -> Result<Vec<Candidate>> {
     let check_one = |input: &FuzzInput| {
         let checked = harness.check(input)?;
         Ok(Candidate { input: input.clone(), passes: checked.is_pass(), covers: checked.executed })
     };
+    let check_part = |part: &[FuzzInput]| Vec::from_iter(part.iter().map(check_one));
     thread::scope(|scope| {
-        let parts = inputs.chunks(inputs.len().div_ceil(jobs.get()).max(1));
-        let workers = parts.map(|part| {
-            thread::Builder::new()
-                .spawn_scoped(scope, || Vec::from_iter(part.iter().map(check_one)))
-        });
-        workers
-            .collect::<Result<Vec<_>, _>>()
-            .context("cannot start a thread. Run fewer --jobs")?
-            .into_iter()
-            .flat_map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)))
-            .collect()
+        let parts = inputs.chunks(inputs.len().div_ceil(jobs).max(1));
+        let spawn = |part| thread::Builder::new().spawn_scoped(scope, move || check_part(part));
+        let workers = parts.map(spawn).collect::<Result<Vec<_>, _>>();
+        let workers = workers.context("cannot start a thread. Run fewer --jobs")?.into_iter();
+        workers.flat_map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
     })
 }
 
@@ -97,10 +89,8 @@ fn pick(candidates: &mut [Candidate], keep: usize, chosen: &mut BTreeSet<FuzzInp
         let score = |it: &&Candidate| {
             Reverse((it.covers.len() << 20) / (OVERHEAD + it.input.bytes().len()))
         };
-        let Some(best) = candidates.iter().filter(|it| !it.covers.is_empty()).min_by_key(score)
-        else {
-            break;
-        };
+        let useful = candidates.iter().filter(|it| !it.covers.is_empty());
+        let Some(best) = useful.min_by_key(score) else { break };
         let gained = best.covers.clone();
         chosen.insert(best.input.clone());
         covered += gained.len();

@@ -91,19 +91,13 @@ impl<'a> Schedule<'a> {
         Ok(Self { matrix, languages, accept_memory_kinds, corpus: Corpus::default() })
     }
 
-    /// The same schedule, with some of its kernels made by mutating those of `corpus`.
-    #[must_use]
-    pub(crate) fn with_corpus(self, corpus: Corpus) -> Self {
-        Self { corpus, ..self }
-    }
-
-    /// The same schedule, with no flag that only some of the compilers would get.
-    #[must_use]
-    pub(crate) fn with_common_flags(mut self) -> Self {
-        if self.accept_memory_kinds.len() < self.matrix.compilers().count() {
+    /// The same schedule, with some of its kernels made by mutating those of `corpus`. If the
+    /// campaign `compares`, it has no flag that only some of the compilers would get.
+    pub(crate) fn for_campaign(mut self, corpus: Corpus, compares: bool) -> Self {
+        if compares && self.accept_memory_kinds.len() < self.matrix.compilers().count() {
             self.accept_memory_kinds.clear();
         }
-        self
+        Self { corpus, ..self }
     }
 
     /// The pipelines that the batches in HIP use. There are none if it has no such batches.
@@ -168,10 +162,8 @@ impl<'a> Schedule<'a> {
     pub(crate) fn selected_by(&self, fuzz_input: &FuzzInput) -> (Builder, GenConfig) {
         let [batch, builder] = fuzz_input.selectors();
         let mut builders = self.builders_of(0, batch.into());
-        (
-            builders.swap_remove(usize::from(builder) % builders.len()),
-            self.gen_config_of(0, batch.into()),
-        )
+        let builder = builders.swap_remove(usize::from(builder) % builders.len());
+        (builder, self.gen_config_of(0, batch.into()))
     }
 
     fn gen_config_of(&self, seed: u64, batch: u64) -> GenConfig {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rand::TryRngCore;
-use wavesmith_report::summary::{Summary, usual_max_inconclusive};
+use wavesmith_report::summary::usual_max_inconclusive;
 use wavesmith_runner::{Matrix, Steering};
 use wavesmith_triage::known::KnownList;
 
@@ -83,11 +83,6 @@ impl Settings {
     /// Starts the clock for the time limits.
     pub fn start_clock(&self) -> Deadline {
         Deadline::start(self.time, self.cpu_time)
-    }
-
-    /// Whether to resume the campaign that is `present` in the folder, instead of starting another.
-    pub(crate) fn resumes(&self, present: &Summary) -> bool {
-        !self.restart && (!present.finished || self.seed == Some(present.seed))
     }
 }
 

@@ -13,24 +13,17 @@ const MAX_SHARDS: u32 = 100_000;
 /// Shard I of N, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
+#[non_exhaustive]
 pub struct Shard {
-    number: u32,
-    count: u32,
+    /// The I of `I/N`.
+    pub number: u32,
+    /// The N of `I/N`.
+    pub count: u32,
 }
 
 impl Shard {
     /// A campaign that is not split.
     pub const WHOLE: Self = Self { number: 1, count: 1 };
-
-    /// The I of `I/N`.
-    pub fn number(self) -> u32 {
-        self.number
-    }
-
-    /// The N of `I/N`.
-    pub fn count(self) -> u32 {
-        self.count
-    }
 
     /// The first shard does the work that a campaign needs only once, such as the sweep.
     pub(crate) fn is_first(self) -> bool {

@@ -12,15 +12,14 @@ use serde::{Deserialize, Serialize};
 use wavesmith_oracle::Class;
 use wavesmith_report::summary::{Change, FindingEntry, FirstSeen, Summary, Untriaged};
 use wavesmith_runner::Outcome;
-use wavesmith_storage::Stored;
+use wavesmith_storage::{Stored, finding_folder};
 use wavesmith_toolchain::OptLevel;
 use wavesmith_triage::{Finding, Key};
 
 use crate::buckets::Buckets;
 use crate::parameters::Parameters;
-use crate::paths::finding_folder;
 use crate::pipeline::{Occurrence, Signature};
-use crate::{Settings, Shard};
+use crate::{Campaign, Shard};
 
 /// The caveat of a campaign that more than one version of wavesmith has worked on.
 const GENERATOR_CHANGED: &str = "More than one version of wavesmith has worked on this campaign. \
@@ -91,7 +90,8 @@ impl Stored for State {
 impl State {
     pub const FILE: &str = "state.json";
 
-    pub(crate) fn new(parameters: Parameters, summary: Summary, settings: &Settings) -> Self {
+    pub(crate) fn new(parameters: Parameters, campaign: &Campaign) -> Self {
+        let (settings, summary) = (campaign.settings, campaign.empty_summary());
         let (shard, buckets) = (settings.shard, Buckets::new(settings.reduce));
         Self { parameters, shard, summary, buckets, ..Self::default() }
     }
@@ -105,10 +105,8 @@ impl State {
     }
 
     fn validate(&self) -> Result<()> {
-        ensure!(
-            self.records.iter().all(|(id, it)| *id == it.finding.id),
-            "a finding is stored under the wrong id"
-        );
+        let ids_agree = self.records.iter().all(|(id, it)| *id == it.finding.id);
+        ensure!(ids_agree, "a finding is stored under the wrong id");
         let others = self.untriaged.values().chain(self.inherited.findings.values());
         self.findings().chain(others).try_for_each(Finding::validate)?;
         Ok(self.pending.values().try_for_each(|it| it.case.validate())?)
@@ -134,12 +132,8 @@ impl State {
         Ok(())
     }
 
-    fn has_generator_change(&self) -> bool {
-        self.summary.untested.iter().any(|it| it == GENERATOR_CHANGED)
-    }
-
     fn note_generator_change(&mut self) {
-        if !self.has_generator_change() {
+        if !self.summary.untested.iter().any(|it| it == GENERATOR_CHANGED) {
             self.summary.untested.push(GENERATOR_CHANGED.into());
         }
     }
@@ -206,10 +200,8 @@ impl State {
         let reduces = self.buckets.reduces;
         let may_be_new = |it: &&Occurrence| {
             let Signature { key, change, .. } = &it.signature;
-            key.class == Class::Wrong
-                && reduces
-                && !key.names_cause()
-                && !matches!(change, Some(Change::Fixed | Change::Shared))
+            let is_old = matches!(change, Some(Change::Fixed | Change::Shared));
+            key.class == Class::Wrong && reduces && !key.names_cause() && !is_old
         };
         self.summary.untriaged = Untriaged {
             all: self.pending.len(),
@@ -246,7 +238,8 @@ impl State {
     /// Adds the results of another shard. Returns the ids of the findings for which that shard has
     /// the better reproducer.
     pub(crate) fn merge(&mut self, other: Self) -> Vec<String> {
-        if other.has_generator_change() || other.parameters != self.parameters {
+        let has_changed = other.summary.untested.iter().any(|it| it == GENERATOR_CHANGED);
+        if has_changed || other.parameters != self.parameters {
             self.note_generator_change();
         }
         self.summary.absorb(other.summary);
@@ -276,13 +269,15 @@ impl State {
                 // After a merge, a finding that only one shard triaged may have no kernels counted.
                 self.changes.iter().filter(|(it, _)| it == id).map(|&(_, it)| (it, 1)).collect()
             });
+            let Finding { title, key, known, .. } = finding;
             let entry = FindingEntry {
                 count: count.map_or(0, |it| it.kernels),
                 first_seen: first_seen.clone(),
                 awaits_triage: *awaits_triage,
                 change: summary.comparison.as_ref().map(|_| Change::of(&changes)),
                 since_baseline: summary.baseline.as_mut().map(|it| it.see(id)),
-                ..FindingEntry::new(finding, finding_folder(folder, id))
+                path: Some(finding_folder(folder, id)),
+                ..FindingEntry::new(id.clone(), title.clone(), key, known.clone())
             };
             if count.is_some() || is_from_baseline { &mut counted } else { &mut uncounted }
                 .push(entry);
@@ -317,14 +312,7 @@ fn rank(it: &Finding) -> impl Ord + use<> {
     let is_known = !it.is_new();
     // The title must not say that the bug needs a setting if it was also seen without that setting.
     let needs = (it.config.pipeline, it.config.flags.len(), it.config.opt == OptLevel::Os);
-    (
-        is_known,
-        !it.reduced,
-        it.flaky.is_some(),
-        needs,
-        it.origin.is_none(),
-        it.program.case().map(|it| it.size()),
-        it.origin,
-        it.compiler.name.clone(),
-    )
+    let quality = (is_known, !it.reduced, it.flaky.is_some(), needs);
+    let size = it.program.case().map(|it| it.size());
+    (quality, it.origin.is_none(), size, it.origin, it.compiler.name.clone())
 }

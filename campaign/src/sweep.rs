@@ -20,10 +20,8 @@ impl Campaign<'_> {
         let archs = self.settings.matrix.axes().archs();
         let missing = Vec::from_iter(archs.into_iter().flat_map(probe::missing_features));
         kernels.retain(|kernel| {
-            !kernel
-                .statements()
-                .flat_map(|it| kernel.features_of(it))
-                .any(|it| missing.contains(&it))
+            let mut features = kernel.statements().flat_map(|it| kernel.features_of(it));
+            !features.any(|it| missing.contains(&it))
         });
         let with_input =
             |kernel| GeneratedKernel { inputs: vec![Input::candidate(&kernel, 0)], kernel };

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use wavesmith_storage::{Stored, finding_folder};
 use wavesmith_triage::Finding;
 
 use crate::folder::make_room_for;
-use crate::paths::finding_folder;
 use crate::pipeline::Tester;
 use crate::state::State;
 
@@ -31,7 +31,7 @@ pub(crate) fn write(state: &mut State, tester: &Tester, out: &Path) -> Result<()
         match record.reported_count.filter(|_| wavesmith_report::has_report(&folder)) {
             Some(reported) if reported == count => {}
             Some(_) => {
-                Finding { count, ..Finding::load(&folder)? }.save(&folder.join(Finding::FILE))?
+                Finding { count, ..Finding::load(&folder)? }.write(&folder.join(Finding::FILE))?
             }
             None => {
                 unreported += 1;

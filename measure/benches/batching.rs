@@ -42,7 +42,6 @@ fn main() -> Result<()> {
 }
 
 fn check(builder: &Builder, generated: &GeneratedKernel, artifacts: &Artifacts) {
-    std::hint::black_box(
-        TreeChecker::new(&generated.kernel, &generated.inputs).check(builder.target(), artifacts),
-    );
+    let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
+    std::hint::black_box(checker.check(builder.target(), artifacts));
 }

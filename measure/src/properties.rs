@@ -11,7 +11,8 @@ use wavesmith_device::{
 use wavesmith_generator::GenConfig;
 use wavesmith_generator::print::Source;
 use wavesmith_generator::shrink::Case;
-use wavesmith_generator::syntax::{DataModel, Language};
+use wavesmith_generator::syntax::DataModel;
+use wavesmith_generator::syntax::Language::{Hip, HipApi, Sycl};
 use wavesmith_gpu::Chip;
 use wavesmith_ir::Module;
 use wavesmith_isa::{CodeObject, disassemble};
@@ -95,12 +96,7 @@ pub fn finding_is_refused_or_usable(bytes: &[u8]) -> bool {
 pub fn kernel_is_defined(bytes: &[u8]) -> bool {
     let fuzz_input = FuzzInput::from(bytes);
     let [dialect, host] = fuzz_input.selectors().map(usize::from);
-    let dialects = [
-        (Language::Hip, false),
-        (Language::HipApi, false),
-        (Language::Sycl, false),
-        (Language::Sycl, true),
-    ];
+    let dialects = [(Hip, false), (HipApi, false), (Sycl, false), (Sycl, true)];
     let (language, small_floats) = dialects[dialect % dialects.len()];
     let mut generated =
         fuzz_input.generated(&GenConfig { small_floats, ..GenConfig::full(language) });

@@ -54,13 +54,12 @@ impl<'a> Grid<'a> {
     }
 
     fn row(&mut self, compiler: &'a str, options: &str) -> &mut [Option<&'static str>] {
-        let found =
-            self.rows.iter().position(|it| it.compiler == compiler && it.options == options);
-        let at = found.unwrap_or_else(|| {
+        let is_other = |it: &&Row| it.compiler != compiler || it.options != options;
+        let at = self.rows.iter().take_while(is_other).count();
+        if at == self.rows.len() {
             let cells = vec![None; self.columns.len()];
             self.rows.push(Row { compiler, options: options.into(), cells });
-            self.rows.len() - 1
-        });
+        }
         &mut self.rows[at].cells
     }
 }

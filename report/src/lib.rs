@@ -25,17 +25,16 @@ use std::path::Path;
 
 use anyhow::Result;
 use wavesmith_runner::Builder;
-use wavesmith_storage::Stored;
 use wavesmith_triage::Finding;
 
 use self::lit::LitTest;
 use self::rebuilt::{Listings, Rebuilt};
 
-pub use html::write_page;
-pub use overview::OVERVIEWS;
-pub use overview::write_overviews;
+pub use overview::{OVERVIEWS, write_overviews};
 pub use place::{has_report, make_room, own_folder, set_aside_report};
 pub use script::replay_with;
+pub use template::counted;
+pub use wavesmith_storage::Stored;
 
 const REPORT_FILE: &str = "report.md";
 const SCRIPT_FILE: &str = "repro.sh";
@@ -95,14 +94,12 @@ pub fn remove_brief(finding: &Finding, builder: &Builder, folder: &Path) -> Resu
         (SCRIPT_FILE.into(), script::render(finding, builder, None)?),
         (source_file(finding, "kernel"), finding.program.text().into()),
     ];
-    if written
-        .iter()
-        .all(|(name, text)| std::fs::read(folder.join(name)).is_ok_and(|it| it == text.as_bytes()))
-    {
+    let holds =
+        |name, text: &str| std::fs::read(folder.join(name)).is_ok_and(|it| it == text.as_bytes());
+    if written.iter().all(|(name, text)| holds(name, text)) {
         let sources = ["kernel", "batch"].map(|it| source_file(finding, it));
-        let files =
-            sources.iter().map(String::as_str).chain([REPORT_FILE, SCRIPT_FILE, Finding::FILE]);
-        files.into_iter().try_for_each(|it| replace(&folder.join(it), None))?;
+        let others = [REPORT_FILE, SCRIPT_FILE, Finding::FILE].map(String::from);
+        sources.iter().chain(&others).try_for_each(|it| replace(&folder.join(it), None))?;
         // It stays if it holds anything else.
         let _ = std::fs::remove_dir(folder);
     }
@@ -135,13 +132,11 @@ pub fn write_case(finding: &Finding, folder: &Path) -> Result<()> {
     if let Some(launch) = finding.program.source().and_then(|it| it.launch.as_ref()) {
         fs_err::write(folder.join(LAUNCH_FILE), serde_json::to_string(launch)? + "\n")?;
     }
-    replace(
-        &folder.join(source_file(finding, "batch")),
-        finding.symptom.evidence.batch.as_deref(),
-    )?;
+    let batch = finding.symptom.evidence.batch.as_deref();
+    replace(&folder.join(source_file(finding, "batch")), batch)?;
     // They may be those of an earlier case.
     replace(&folder.join(Listings::FILE), None)?;
-    finding.save(&folder.join(Finding::FILE))
+    finding.write(&folder.join(Finding::FILE))
 }
 
 /// Copies any report in the folder `from`, without its list of the files that lie beside it.
@@ -156,13 +151,10 @@ pub fn write_member(finding: &Finding, folder: &Path) -> Result<()> {
     let Some(origin) = finding.origin else { return Ok(()) };
     let members = folder.join("members");
     fs_err::create_dir_all(&members)?;
-    let source = finding.program.text();
     let note = format!("{} {}: {}", finding.compiler.name, finding.config, finding.symptom.detail);
     let comment: String = note.lines().map(|line| format!("// {line}\n")).collect();
-    Ok(fs_err::write(
-        members.join(source_file(finding, &format!("{}-{}", origin.seed, origin.index))),
-        comment + &source,
-    )?)
+    let name = source_file(finding, &format!("{}-{}", origin.seed, origin.index));
+    Ok(fs_err::write(members.join(name), comment + &finding.program.text())?)
 }
 
 /// Writes `text` to `file`. With no text, it removes what an earlier report left there.

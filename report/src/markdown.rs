@@ -17,7 +17,7 @@ use super::excerpt::{self, Reach, around_marks};
 use super::grid::Grid;
 use super::ir::{Reduced, Skipped};
 use super::lit::LitTest;
-use super::rebuilt::{Rebuilt, arguments, driver};
+use super::rebuilt::{Rebuilt, arguments, compiled_file, driver};
 use super::{launch_of, source_file, template};
 
 const SHOWN_VALUES: usize = 8;
@@ -47,7 +47,7 @@ pub(super) fn render(
         wavesmith => env!("CARGO_PKG_VERSION"),
         inline_lines => INLINE_LINES,
         files_section => FILES_SECTION,
-        file => rebuilt.file,
+        file => compiled_file(finding),
         kernel_file => source_file(finding, "kernel"),
         main_file => source_file(finding, "main"),
         symbol => rebuilt.symbol(),
@@ -183,14 +183,9 @@ fn inputs(Case { kernel, input }: &Case) -> Vec<Contents> {
         let declaration = format!("the bytes of {name}[{}]", array.len);
         Contents { declaration, repeats: true, ..contents(name, array.element, usize::MAX, values) }
     });
-    let images =
-        kernel.images.iter().zip(&input.images).enumerate().map(|(at, (image, values))| {
-            contents(
-                channels_name(kernel.language, ImageId(at as u16)),
-                image.channel(),
-                image.channel_count(),
-                values,
-            )
-        });
+    let images = kernel.images.iter().zip(&input.images).zip(0..).map(|((image, values), at)| {
+        let name = channels_name(kernel.language, ImageId(at));
+        contents(name, image.channel(), image.channel_count(), values)
+    });
     buffers.chain(images).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use minijinja::{Value, context};
 use wavesmith_oracle::Class;
 use wavesmith_triage::Finding;
@@ -22,8 +22,14 @@ const MOST_LINES: usize = 40;
 
 /// Writes them for the campaign in `folder`, and gives the page's path.
 pub fn write_overviews(folder: &Path) -> Result<PathBuf> {
-    let page = html::write_page(folder)?;
+    ensure!(
+        folder.join(Summary::FILE).exists(),
+        "{} is not a campaign's folder: it has no {}. Name the folder that `wavesmith run --out` wrote.",
+        folder.display(),
+        Summary::FILE
+    );
     let summary = Summary::load(folder)?;
+    let page = html::write_page(folder, &summary)?;
     let lowering = summary.comparison.as_ref().map(|it| &it.lowering).filter(|it| !it.is_empty());
     let context = context! {
         summary,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wavesmith_storage::{Stored, is_taken, set_aside};
+use wavesmith_storage::{Stored, finding_folder, is_taken, set_aside};
 use wavesmith_triage::Finding;
 
 use super::rebuilt::Listings;
@@ -72,7 +72,7 @@ fn is_ours(name: &str, finding: &Finding, folder: &Path) -> bool {
 /// a new one, or one that already holds this very finding.
 pub fn own_folder(finding: &Finding, out: &Path) -> PathBuf {
     let suffixes = [String::new()].into_iter().chain((2u64..).map(|it| format!("-{it}")));
-    let mut folders = suffixes.map(|it| out.join("findings").join(finding.id.clone() + &it));
+    let mut folders = suffixes.map(|it| finding_folder(out, &(finding.id.clone() + &it)));
     let holds_it = |folder: &Path| Finding::load(folder).is_ok_and(|it| it == *finding);
     folders.find(|it| !is_taken(it) || holds_it(it)).unwrap_or_default()
 }

@@ -15,9 +15,7 @@ use super::template::shell_line;
 pub(super) struct Rebuilt<'a> {
     pub finding: &'a Finding,
     pub builder: &'a Builder,
-    /// Its [`compiled_file`].
-    pub file: String,
-    /// That file's text.
+    /// The text of its [`compiled_file`].
     pub source: String,
     pub runner: Runner<'a>,
     pub artifacts: Artifacts,
@@ -87,11 +85,9 @@ pub(super) fn driver(builder: &Builder) -> &'static str {
 
 /// The compiler's arguments, quoted: for one compile, for the front end, and for the back end.
 pub(super) fn arguments(finding: &Finding, builder: &Builder) -> [String; 3] {
-    let Commands { direct, front_end, back_end } = builder.compiler.commands_from(
-        finding.program.start(),
-        &builder.config,
-        &compiled_file(finding),
-    );
+    let (start, file) = (finding.program.start(), compiled_file(finding));
+    let Commands { direct, front_end, back_end } =
+        builder.compiler.commands_from(start, &builder.config, &file);
     [direct, front_end, back_end].map(|it| shell_line(&it.argv[1..]))
 }
 
@@ -109,8 +105,7 @@ impl<'a> Rebuilt<'a> {
         }
         let marked = finding.symptom.evidence.source_site.and_then(|it| runner.line_of(it));
         let listings = Listings { ir, isa, ..Listings::of_source_at(finding, marked) };
-        let file = compiled_file(finding);
-        Ok(Self { finding, builder, file, source, runner, artifacts, listings })
+        Ok(Self { finding, builder, source, runner, artifacts, listings })
     }
 
     /// What the compiler is given.
@@ -174,8 +169,7 @@ impl<'a> Rebuilt<'a> {
         let (ir, needed) = (ir.into(), self.symptom().needs_back_end());
         let object =
             if needed { Some(compiler.emit_object(&ir, config)?.map(Into::into)) } else { None };
-        let build = Build { ir: Ok(ir), object };
-        Ok(Artifacts::new(self.symbol(), build))
+        Ok(Artifacts::new(self.symbol(), Build { ir: Ok(ir), object }))
     }
 
     /// Whether `ir` is seen to do what the source does.

@@ -94,7 +94,8 @@ fn backticks(text: &str, least: usize) -> String {
     "`".repeat(least.max(longest + 1))
 }
 
-fn counted(count: u64, noun: &str) -> String {
+/// A count with its noun, as in `1 kernel` or `2 kernels`.
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

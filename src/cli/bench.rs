@@ -64,7 +64,7 @@ fn text(measurements: &[Measurement]) -> String {
 
 fn figures(measured: &Measurement) -> Vec<(String, String)> {
     let Measurement { campaigns, baseline_cpu_seconds, usual, .. } = measured;
-    let alone = measured.single_worker();
+    let alone = &campaigns[0];
     let rate = |count| format!("{:.1}", alone.per_cpu_second(count));
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let times = |factor: f64| format!("{factor:.2}x");
@@ -82,10 +82,7 @@ fn figures(measured: &Measurement) -> Vec<(String, String)> {
     let of_more = campaigns[1..].iter().map(|it| {
         (format!("speed-up of {} jobs over one", it.jobs), times(alone.seconds / it.seconds))
     });
-    let growth = (
-        format!("wavesmith's time at {LARGE_KERNEL_FACTOR} times the size"),
-        times(measured.growth()),
-    );
+    let growth = format!("wavesmith's time at {LARGE_KERNEL_FACTOR} times the size");
     let named = of_one_worker.into_iter().map(|(name, value)| (name.into(), value));
-    named.chain(of_more).chain([growth]).collect()
+    named.chain(of_more).chain([(growth, times(measured.growth()))]).collect()
 }

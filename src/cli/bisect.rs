@@ -22,10 +22,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let finding = Finding::load(&self.finding)?;
-        let matrix = match self.matrix.named()? {
-            Some(matrix) => matrix,
-            None => self.matrix.releases(finding.config.lang)?,
-        };
+        let releases = || self.matrix.releases(finding.config.lang);
+        let matrix = self.matrix.named()?.map_or_else(releases, Ok)?;
         let mut builders = self.matrix.builders_for(&finding, Some(&matrix))?;
         builders.sort_by(|a, b| a.compiler.version().cmp(b.compiler.version()));
         show(&finding.title)?;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use wavesmith::options::{MatrixArgs, variant};
 use wavesmith_campaign::check::{CheckedFinding, Inconclusive, Report, Request, check};
 use wavesmith_oracle::{Class, Difference, Evidence, Oracle};
+use wavesmith_report::counted;
 use wavesmith_runner::source::{LaunchFile, Source};
 use wavesmith_triage::known::{KnownList, Label};
 
@@ -55,10 +56,8 @@ impl Args {
             out: self.out,
         };
         let report = check(&request, &matrix, &KnownList::built_in()?)?;
-        match self.json {
-            true => show(serde_json::to_string_pretty(&report)?)?,
-            false => show(text(&report, &request))?,
-        }
+        let as_json = || serde_json::to_string_pretty(&report);
+        show(if self.json { as_json()? } else { text(&report, &request) })?;
         Ok(report.verdict.into())
     }
 }
@@ -68,26 +67,20 @@ fn text(report: &Report, Request { source, out, .. }: &Request) -> String {
     let mut sections: Vec<String> =
         report.executions.iter().map(|it| it.to_string().trim_end().into()).collect();
     sections.extend(findings.iter().map(|it| finding(it, out.is_some())));
-    sections.extend(
-        undefined.iter().map(|it| explained("Undefined behaviour in the kernel", it, *checked)),
-    );
+    let heading = "Undefined behaviour in the kernel";
+    sections.extend(undefined.iter().map(|it| explained(heading, it, *checked)));
     // An undefined kernel's only reason is that.
     let reasons =
         report.inconclusive_reasons.iter().filter(|it| !it.reason.starts_with("the kernel has"));
     sections.extend(reasons.map(|it| explained("Inconclusive", it, *checked)));
     // No other reason would go away with other inputs.
-    let is_of_inputs = |it: &Inconclusive| {
-        ["unoptimised IR: still running", "no result"]
-            .iter()
-            .any(|start| it.reason.starts_with(start))
-    };
-    if source.launch.is_none()
-        && (!undefined.is_empty() || report.inconclusive_reasons.iter().any(is_of_inputs))
-    {
-        sections.push(
-            "The inputs were guessed. If the kernel needs others, give them with --launch FILE."
-                .into(),
-        );
+    let starts = ["unoptimised IR: still running", "no result"];
+    let is_of_inputs = |it: &Inconclusive| starts.iter().any(|start| it.reason.starts_with(start));
+    let may_help = !undefined.is_empty() || report.inconclusive_reasons.iter().any(is_of_inputs);
+    if source.launch.is_none() && may_help {
+        let hint =
+            "The inputs were guessed. If the kernel needs others, give them with --launch FILE.";
+        sections.push(hint.into());
     }
     sections.push(summary(report));
     sections.join("\n\n")
@@ -95,15 +88,13 @@ fn text(report: &Report, Request { source, out, .. }: &Request) -> String {
 
 /// With no configuration fully checked, a count of no findings would claim too much.
 fn summary(Report { checked, inconclusive, findings, .. }: &Report) -> String {
-    let plural =
-        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let disputed = findings.iter().filter(|it| it.entry.class == Class::Disputed).count();
     let found = match findings.len() {
         0 if inconclusive == checked => "findings n/a".into(),
-        count if disputed > 0 => format!("{} ({disputed} disputed)", plural(count, "finding")),
-        count => plural(count, "finding"),
+        count if disputed > 0 => format!("{} ({disputed} disputed)", counted(count, "finding")),
+        count => counted(count, "finding"),
     };
-    let configurations = plural(*checked, "configuration");
+    let configurations = counted(*checked, "configuration");
     format!("{configurations} checked in emulation: {found}, {inconclusive} inconclusive.")
 }
 
@@ -119,11 +110,10 @@ fn finding(finding: &CheckedFinding, has_out: bool) -> String {
     lines.extend(passes.iter().map(|builder| format!("passes: {builder}")));
     lines.extend(unchecked.iter().map(|builder| format!("n/a:    {builder}")));
     lines.extend(differences(&symptom.evidence));
+    let marker = |marked| if marked { '>' } else { ' ' };
     for run in excerpt {
         lines.push(String::new());
-        lines.extend(
-            run.iter().map(|it| format!("{} {}", if it.marked { ">" } else { " " }, it.text)),
-        );
+        lines.extend(run.iter().map(|it| format!("{} {}", marker(it.marked), it.text)));
     }
     let stderr = symptom.evidence.stderr.iter().flat_map(|it| it.lines()).take(STDERR_LINES);
     lines.extend(stderr.map(|line| format!("| {line}")));
@@ -150,16 +140,11 @@ fn differences(evidence: &Evidence) -> Vec<String> {
     [String::new()].into_iter().chain(table.lines()).chain(rest).collect()
 }
 
-fn explained(
-    heading: &str,
-    Inconclusive { reason, places, builders }: &Inconclusive,
-    checked: usize,
-) -> String {
+fn explained(heading: &str, inconclusive: &Inconclusive, checked: usize) -> String {
+    let Inconclusive { reason, places, builders } = inconclusive;
     let places = places.iter().map(|place| format!("at {place}"));
-    let builders = builders
-        .iter()
-        .filter(|_| builders.len() < checked)
-        .map(|builder| format!("n/a: {builder}"));
+    let named = builders.iter().filter(|_| builders.len() < checked);
+    let builders = named.map(|builder| format!("n/a: {builder}"));
     paragraph(format!("{heading}: {reason}"), places.chain(builders).collect())
 }
 

@@ -71,10 +71,9 @@ impl Refresh {
         let harness = Harness::new(&matrix, &steering, &known)?;
         let (seed, jobs) =
             (self.seed.map_or_else(fresh_seed, Ok)?, self.jobs.map_or_else(allotted_jobs, Ok)?);
+        let (dir, kernels) = (self.dir.display(), self.kernels);
         wavesmith::note(format_args!(
-            "Trying the inputs in {} and {} kernels of seed {seed}",
-            self.dir.display(),
-            self.kernels
+            "Trying the inputs in {dir} and {kernels} kernels of seed {seed}"
         ));
         let Refreshed { before, after, others, covered } =
             refresh_corpus(&self.dir, &harness, (seed, self.kernels), self.keep.get(), jobs)?;

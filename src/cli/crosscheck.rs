@@ -46,12 +46,11 @@ impl Args {
                 let on_gpu = on_gpu.first().map_or("it agrees with the reference", String::as_str);
                 show(format!("// Kernel {index}: {detail}\n// On gfx90a: {on_gpu}\n{source}"))?;
             }
+            let (agreed, differ, undefined) =
+                (tally.agreed, tally.disagreements.len(), tally.undefined);
             show(format!(
-                "Seed {}: {} kernels agree, {} differ, and {} are undefined on every input.",
-                self.seed,
-                tally.agreed,
-                tally.disagreements.len(),
-                tally.undefined
+                "Seed {}: {agreed} kernels agree, {differ} differ, and {undefined} are undefined on every input.",
+                self.seed
             ))?;
         }
         Ok(Status::of(!tally.disagreements.is_empty(), tally.agreed == 0))

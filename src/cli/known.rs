@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::options::KnownArgs;
+use wavesmith::options::{KnownArgs, variant};
+use wavesmith_report::Stored;
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::{self, Known, KnownList};
 
+use super::bisect::ranges;
 use super::{Status, show, table};
 
 #[derive(clap::Subcommand)]
@@ -34,15 +36,11 @@ pub struct Add {
     #[arg(long, value_name = "URL")]
     link: Vec<String>,
     /// open, fixed or wont-fix [default: open]
-    #[arg(long, value_parser = status)]
+    #[arg(long, value_parser = variant::<known::Status>)]
     status: Option<known::Status>,
     /// The major versions of clang that have the bug, besides the finding's
     #[arg(long, value_delimiter = ',', value_name = "N")]
     affected: Vec<u32>,
-}
-
-fn status(text: &str) -> Result<known::Status, &'static str> {
-    text.parse().map_err(|_| "use one of: open, fixed, wont-fix")
 }
 
 impl Command {
@@ -58,12 +56,7 @@ impl Command {
 fn list(known: &KnownList) -> Result<()> {
     let mut table = table(["name", "status", "clang", "title"]);
     for Known { name, status, affected, title, .. } in known.entries() {
-        table.add_row([
-            name.clone(),
-            status.to_string(),
-            super::bisect::ranges(affected),
-            title.clone(),
-        ]);
+        table.add_row([name.clone(), status.to_string(), ranges(affected), title.clone()]);
     }
     show(table.trim_fmt())
 }
@@ -77,7 +70,7 @@ impl Add {
         known.status = self.status.unwrap_or(known.status);
         known.add_details(self.link, self.affected);
         fs_err::create_dir_all(&self.to)?;
-        known.save(&file)?;
+        known.write(&file)?;
         show(format!("Wrote {}", file.display()))?;
         wavesmith::note(format_args!("To use it, run with --known {}", self.to.display()));
         Ok(())

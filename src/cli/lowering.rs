@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use wavesmith::options::MatrixArgs;
+use wavesmith_report::Stored;
 use wavesmith_report::lowering::{Lowering, table, table_of_changes};
 use wavesmith_toolchain::{Lang, OptLevel};
 
@@ -31,12 +32,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let saved = self
-            .expect
-            .as_deref()
-            .filter(|file| file.exists() || !self.update)
-            .map(Lowering::load)
-            .transpose()?;
+        let expected = self.expect.as_deref().filter(|file| file.exists() || !self.update);
+        let saved = expected.map(Lowering::read).transpose()?;
         let matrix = self.matrix.matrix()?;
         ensure!(
             matrix.axes().langs == [Lang::Hip],
@@ -49,10 +46,8 @@ impl Args {
         );
         let configs = matrix.axes().configs(OptLevel::O2);
         let builders = matrix.builders(&configs);
-        let mut tables = builders
-            .chunks(configs.len())
-            .map(|it| Lowering::of(it, &self.words))
-            .collect::<Result<Vec<_>>>()?;
+        let tables = builders.chunks(configs.len()).map(|it| Lowering::of(it, &self.words));
+        let mut tables = tables.collect::<Result<Vec<_>>>()?;
         let unreadable: usize = tables.iter().map(Lowering::unreadable_cells).sum();
         let Some(newer) = tables.pop().filter(|it| !it.atomics.is_empty()) else {
             bail!(
@@ -61,17 +56,13 @@ impl Args {
         };
         let mut older = tables.pop().or(saved);
         let changes = older.as_ref().map(|it| it.changes_to(&newer));
-        match &changes {
-            _ if self.json => show(format!(
-                "{:#}",
-                json!({ "format": 1, "atomics": newer.atomics, "changes": changes })
-            ))?,
-            Some(changes) if changes.is_empty() => show("No atomic is lowered differently.")?,
-            Some(changes) => show(table_of_changes(changes))?,
-            None => show(table(newer.atomics.iter().flat_map(|(atomic, row)| {
-                row.iter().map(move |(config, cell)| (atomic, config, cell.clone()))
-            })))?,
-        }
+        let as_json = json!({ "format": 1, "atomics": newer.atomics, "changes": changes });
+        show(match &changes {
+            _ if self.json => format!("{as_json:#}"),
+            Some(changes) if changes.is_empty() => "No atomic is lowered differently.".into(),
+            Some(changes) => table_of_changes(changes),
+            None => table(newer.cells()),
+        })?;
         if unreadable > 0 {
             wavesmith::note(format_args!(
                 "Inconclusive: the machine code of {unreadable} cells could not be read. Only code for gfx900 and gfx90a can be decoded."
@@ -80,7 +71,7 @@ impl Args {
         if let Some(file) = self.expect.filter(|_| self.update) {
             let table = older.get_or_insert_default();
             table.update(newer);
-            table.save(&file)?;
+            table.write(&file)?;
             return Ok(Status::of(false, unreadable > 0));
         }
         Ok(Status::of(changes.is_some_and(|it| !it.is_empty()), unreadable > 0))

@@ -1,11 +1,10 @@
-//! The command line. Each command has a file, which reads its arguments, calls the other crates
-//! and prints the result.
+//! The command line. Each command reads its arguments, calls the other crates and prints the result.
 
 mod bench;
 mod bisect;
+mod campaign;
 mod check;
 mod common;
-mod compare;
 mod completions;
 mod corpus;
 mod crosscheck;
@@ -18,7 +17,6 @@ mod rediscover;
 mod reduce;
 mod replay;
 mod report;
-mod run;
 mod toolchain;
 
 use std::io::Write;
@@ -47,9 +45,9 @@ const EXIT_CODES: &str = "The exit code is 0 if nothing is wrong (for run, nothi
 #[derive(Subcommand)]
 enum Command {
     /// Fuzz a compiler with generated kernels
-    Run(run::Args),
+    Run(campaign::Run),
     /// Find what a change to a compiler broke or fixed
-    Compare(compare::Args),
+    Compare(campaign::Compare),
     /// Merge the shards of a campaign
     Merge(merge::Args),
     /// Check a kernel of your own, in HIP, SYCL or LLVM IR

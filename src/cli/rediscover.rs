@@ -14,11 +14,12 @@ use wavesmith_measure::rediscover::{
     self, Appearance, CampaignScore, Candidate, CaseScore, FinishedCampaign, KnownCase,
     PlannedCampaign, Score,
 };
+use wavesmith_report::Stored;
 use wavesmith_runner::{Axes, Matrix};
 use wavesmith_toolchain::{Compiler, Lang, Release, Store};
 use wavesmith_triage::known::KnownList;
 
-use super::common::progress::{CampaignBar, SetupNotice};
+use super::common::progress::{CampaignBar, setup_notice};
 use super::{Status, show, table};
 
 #[derive(clap::Args)]
@@ -83,23 +84,18 @@ impl Args {
             }
             self.run_plan(&plan, &named, &cases, &known)?
         } else {
-            let found = self
-                .from
-                .iter()
-                .map(|it| FinishedCampaign::under(it))
-                .collect::<Result<Vec<_>>>()?;
+            let found = self.from.iter().map(|it| FinishedCampaign::under(it));
+            let found = found.collect::<Result<Vec<_>>>()?;
             Score::new(&cases, &found.concat(), &known, self.cpu_time)
         };
-        show(if self.json { score.json()? } else { score_text(&score) })?;
+        show(if self.json { score.to_json()? } else { score_text(&score) })?;
         Ok(Status::of(false, score.rediscovered < score.cases.len()))
     }
 
     fn cases(&self) -> Result<Vec<KnownCase>> {
-        let mut cases = if self.cases.is_empty() {
-            KnownCase::built_in()?
-        } else {
-            KnownCase::gather(&self.cases)?
-        };
+        let named = &self.cases;
+        let mut cases =
+            if named.is_empty() { KnownCase::built_in()? } else { KnownCase::gather(named)? };
         cases.retain(|it| self.lang.is_empty() || self.lang.contains(&it.lang));
         ensure!(!cases.is_empty(), "no case is in the languages of --lang. Leave it out.");
         Ok(cases)
@@ -124,7 +120,7 @@ impl Args {
             }
             note(format_args!("{}, for {}", options(planned), listed(&settings.until)));
             let deadline = settings.start_clock();
-            let bar = CampaignBar::new(&settings, &deadline, SetupNotice::start());
+            let bar = CampaignBar::new(&settings, &deadline, setup_notice());
             let summary = wavesmith_campaign::run(&settings, &deadline, &bar)?;
             finished.push(FinishedCampaign { folder: settings.out.clone(), summary });
             score = Score::new(cases, &finished, known, self.cpu_time);
@@ -193,12 +189,8 @@ fn score_text(score: &Score) -> String {
         });
         cases.add_row([name.clone(), format!("{status}{note}")].into_iter().chain(when));
     }
-    let total = format!(
-        "Rediscovered {} of {} cases within {:.0} CPU seconds.",
-        score.rediscovered,
-        score.cases.len(),
-        score.budget_seconds
-    );
+    let (found, all, budget) = (score.rediscovered, score.cases.len(), score.budget_seconds);
+    let total = format!("Rediscovered {found} of {all} cases within {budget:.0} CPU seconds.");
     let campaigns = score.campaigns.iter().map(campaign_text);
     Vec::from_iter(campaigns.chain([cases.trim_fmt(), total])).join("\n\n")
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use wavesmith::options::{KnownArgs, MatrixArgs};
 use wavesmith_oracle::Class;
+use wavesmith_report::Stored;
 use wavesmith_triage::{Failing, Finding, survey};
 
 use super::{Status, show};
@@ -29,16 +30,10 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let (old, known) = (Finding::load(&self.finding)?, self.known.list()?);
         let builders = self.matrix.builders_for(&old, self.matrix.named()?.as_ref())?;
-        let confirmed = builders
-            .iter()
-            .filter_map(|it| Failing::confirm(it, &old.program, &old.symptom).transpose())
-            .next();
-        let Some(failing) = confirmed.transpose()? else {
-            bail!(
-                "{} does not fail in that way with {}, so there is nothing to reduce.",
-                old.id,
-                builders[0]
-            );
+        let confirm = |it| Failing::confirm(it, &old.program, &old.symptom).transpose();
+        let Some(failing) = builders.iter().find_map(confirm).transpose()? else {
+            let (id, builder) = (&old.id, &builders[0]);
+            bail!("{id} does not fail in that way with {builder}, so there is nothing to reduce.");
         };
         writeln!(io::stderr(), "Reducing {} with {}", old.id, failing.builder)?;
         let builder = failing.builder.clone();
@@ -51,7 +46,7 @@ impl Args {
         let folder = wavesmith_report::make_room(&old, &Finding::file_at(&self.finding))?;
         let original = folder.join("unreduced.json");
         if !original.exists() {
-            old.save(&original).context("cannot keep the unreduced finding")?;
+            old.write(&original).context("cannot keep the unreduced finding")?;
         }
         wavesmith_report::write(&new, &builder, &folder)?;
         show(format!("{}\n{}", new.title, folder.join("report.md").display()))?;

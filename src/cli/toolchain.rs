@@ -79,11 +79,8 @@ fn probe(compiler: &Compiler) -> Result<()> {
         let all = Capability::all(language(lang));
         for &host in Host::VARIANTS {
             let accepted = capabilities(compiler, lang, host)?;
-            show(format!(
-                "  On {host} it accepts {} of {} constructs of {lang}.",
-                accepted.len(),
-                all.len()
-            ))?;
+            let (some, total) = (accepted.len(), all.len());
+            show(format!("  On {host} it accepts {some} of {total} constructs of {lang}."))?;
             all.difference(&accepted)
                 .try_for_each(|missing| show(format!("    lacks {missing}")))?;
         }

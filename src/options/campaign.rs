@@ -90,10 +90,8 @@ impl CampaignArgs {
     }
 
     /// The settings of a comparison, with its clock running.
-    pub fn comparison_settings(
-        &self,
-        ComparisonArgs { base, new }: &ComparisonArgs,
-    ) -> Result<(Settings, Deadline)> {
+    pub fn comparison_settings(&self, sides: &ComparisonArgs) -> Result<(Settings, Deadline)> {
+        let ComparisonArgs { base, new } = sides;
         let compilers = &self.matrix.compilers;
         ensure!(compilers.specs.is_empty(), "compare takes --base and --new, and no --compiler.");
         ensure!(

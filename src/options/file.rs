@@ -51,11 +51,8 @@ pub fn with_settings(command: &Command, args: Vec<OsString>) -> Result<Vec<OsStr
 
 /// The arguments for those settings in the file that `command` takes and for which `is_unset` holds.
 fn read(path: &Path, command: &Command, is_unset: impl Fn(&Arg) -> bool) -> Result<Vec<OsString>> {
-    ensure!(
-        path.metadata()?.len() <= MAX_FILE_SIZE,
-        "it is over the limit of {} MiB",
-        MAX_FILE_SIZE >> 20
-    );
+    let size = path.metadata()?.len();
+    ensure!(size <= MAX_FILE_SIZE, "it is over the limit of {} MiB", MAX_FILE_SIZE >> 20);
     let mut table: Table = std::fs::read_to_string(path)?.parse()?;
     // Another format may have other keys, so a wrong format is reported first.
     if let Some(format) = table.remove("format").as_ref().map(text_of).transpose()? {
@@ -69,20 +66,16 @@ fn read(path: &Path, command: &Command, is_unset: impl Fn(&Arg) -> bool) -> Resu
         let name = key.to_lowercase().replace('_', "-");
         if !names.contains(&name) {
             let nearest = names.iter().min_by_key(|it| strsim::damerau_levenshtein(it, &name));
-            bail!(
-                "`{key}` is not a setting. The nearest is `{}`.",
-                nearest.map_or("", String::as_str)
-            );
+            let nearest = nearest.map_or("", String::as_str);
+            bail!("`{key}` is not a setting. The nearest is `{nearest}`.");
         }
         ensure!(seen.insert(name.clone()), "it sets `{name}` twice");
         let taken =
             command.get_arguments().find(|it| it.get_long() == Some(&name) && !it.is_hide_set());
         if let Some(arg) = taken.filter(|it| is_unset(it)) {
             let own = args_for(arg, &name, value, path.parent().unwrap_or(path));
-            args.extend(
-                own.and_then(|it| validate(command, it))
-                    .with_context(|| format!("`{key}` is wrong"))?,
-            );
+            let own = own.and_then(|it| validate(command, it));
+            args.extend(own.with_context(|| format!("`{key}` is wrong"))?);
         }
     }
     Ok(args)

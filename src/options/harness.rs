@@ -6,6 +6,7 @@ use std::ffi::OsString;
 
 use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser};
+use shell_words::quote;
 use wavesmith_campaign::harness::Harness;
 use wavesmith_toolchain::Error;
 
@@ -49,7 +50,8 @@ impl HarnessArgs {
             let Some(Error::Offline { release, cache }) = error.downcast_ref() else {
                 return Err(error);
             };
-            let option = self.matrix.compilers.machine.cache_option();
+            let dir = self.matrix.compilers.machine.cache_dir.iter().map(|it| it.to_string_lossy());
+            let option = String::from_iter(dir.map(|it| format!(" --cache-dir {}", quote(&it))));
             bail!(
                 "{release} is not in the cache {}, and the fuzz target cannot install it. \
                  Run this first: wavesmith toolchain install {release}{option}",

@@ -18,7 +18,7 @@ const TICK: Duration = Duration::from_millis(200);
 pub struct MachineArgs {
     /// The folder of installed compilers, which may be read-only [default: $WAVESMITH_CACHE_DIR, or your cache]
     #[arg(long, value_name = "DIR", help_heading = "Machine")]
-    cache_dir: Option<PathBuf>,
+    pub(super) cache_dir: Option<PathBuf>,
     /// Fail if a release is not installed, instead of downloading it
     #[arg(long, help_heading = "Machine")]
     offline: bool,
@@ -45,13 +45,6 @@ impl MachineArgs {
         })?;
         let store = self.cache_dir.as_ref().map_or_else(Store::user, |it| Ok(Store::at(it)))?;
         Ok(store.with_access(if self.offline { Access::Offline } else { Access::Online }))
-    }
-
-    /// The `--cache-dir` option as the user would type it again, with a space before it, if it was given.
-    pub(super) fn cache_option(&self) -> String {
-        let option =
-            |it: &PathBuf| format!(" --cache-dir {}", shell_words::quote(&it.to_string_lossy()));
-        self.cache_dir.as_ref().map(option).unwrap_or_default()
     }
 
     /// The compiler that `spec` names, installed first if need be.

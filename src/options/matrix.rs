@@ -99,11 +99,8 @@ impl CompilerArgs {
             libspirv: self.libspirv.clone(),
             msvc_headers: self.msvc_headers.clone(),
         };
-        if libraries == Libraries::default() {
-            compiler
-        } else {
-            compiler.with_libraries(libraries)
-        }
+        let is_unset = libraries == Libraries::default();
+        if is_unset { compiler } else { compiler.with_libraries(libraries) }
     }
 
     /// The compilers that were named, which may be none.
@@ -209,11 +206,10 @@ impl MatrixArgs {
                 matrix.builders(&configs)
             }
             None => {
-                let own = finding
-                    .compiler
-                    .resolve(&self.compilers.machine.store()?, &InstallBar::default())?;
-                self.matrix_of(vec![self.compilers.equip(own)], &[finding.config.lang])?
-                    .builders(&configs)
+                let store = self.compilers.machine.store()?;
+                let own = finding.compiler.resolve(&store, &InstallBar::default())?;
+                let compilers = vec![self.compilers.equip(own)];
+                self.matrix_of(compilers, &[finding.config.lang])?.builders(&configs)
             }
         };
         let policy = Arc::new(self.policy_for(finding).clone());

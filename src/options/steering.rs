@@ -14,7 +14,7 @@ use wavesmith_runner::sampled::AxisChoice;
 #[derive(clap::Args)]
 #[command(about = None, next_help_heading = "Steering")]
 pub struct FeatureArgs {
-    /// Features that every kernel must have. `wavesmith features` lists them
+    /// Features to concentrate on, so that most kernels have them. `wavesmith features` lists them
     #[arg(long, value_delimiter = ',', value_name = "FEATURES", value_parser = variant::<Feature>)]
     focus: Vec<Feature>,
     /// Features that no kernel may have

@@ -21,6 +21,19 @@ const EARLIER: &str = "earlier";
 /// The subfolder in which a campaign keeps a copy of its corpus as it was at the start.
 pub const FROZEN_CORPUS: &str = "frozen-corpus";
 
+/// The subfolder of a campaign that holds one folder for each finding.
+pub const FINDINGS: &str = "findings";
+
+/// The folder of the finding `id` in a campaign's folder.
+pub fn finding_folder(campaign: &Path, id: &str) -> PathBuf {
+    campaign.join(FINDINGS).join(id)
+}
+
+/// Whether both paths lead to the same existing folder.
+pub fn is_same_folder(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
 /// A type that is stored as a JSON file, with a `format` field added to its own.
 pub trait Stored: Serialize + DeserializeOwned {
     /// The version that this release writes, and the newest that it reads.
@@ -49,15 +62,9 @@ pub trait Stored: Serialize + DeserializeOwned {
 
     /// Reads and parses the file at `path`.
     fn read(path: &Path) -> Result<Self> {
-        let size = fs_err::metadata(path)?.len();
-        ensure!(
-            size <= MAX_FILE_SIZE,
-            "{} is over the limit of {} MiB",
-            path.display(),
-            MAX_FILE_SIZE >> 20
-        );
-        Self::parse(&fs_err::read_to_string(path)?)
-            .with_context(|| format!("cannot read {}", path.display()))
+        let (size, name) = (fs_err::metadata(path)?.len(), path.display());
+        ensure!(size <= MAX_FILE_SIZE, "{name} is over the limit of {} MiB", MAX_FILE_SIZE >> 20);
+        Self::parse(&fs_err::read_to_string(path)?).with_context(|| format!("cannot read {name}"))
     }
 
     /// The text of the file.
@@ -127,9 +134,11 @@ pub fn set_aside(folder: &Path, names: &[impl AsRef<Path>]) -> Result<()> {
 }
 
 /// Every file called `name` under `path`, in the order of their paths, or `path` if it is a file.
-pub fn files_named(name: &str, path: &Path) -> Result<Vec<PathBuf>> {
+/// If there is none, the error ends with `advice`.
+pub fn files_named(name: &str, path: &Path, advice: &str) -> Result<Vec<PathBuf>> {
     let mut files = files_under(path)?;
     files.retain(|it| it == path || it.ends_with(name));
+    ensure!(!files.is_empty(), "{} holds no {name}. {advice}", path.display());
     Ok(files)
 }
 
@@ -140,9 +149,8 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
         it.depth() > 0 && [EARLIER, FROZEN_CORPUS].iter().any(|name| it.file_name() == *name)
     };
     let mut files = Vec::new();
-    for entry in
-        WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|it| !is_set_aside(it))
-    {
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|it| !is_set_aside(it)) {
         let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
         if !entry.path().is_dir() {
             files.push(entry.into_path());

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use wavesmith_campaign::corpus::inputs_under;
+use wavesmith_report::Stored;
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::{Known, Status};
 
@@ -120,7 +121,7 @@ fn a_campaign_serves_as_a_baseline() {
 fn a_finding_replays_and_its_known_bug_names_it() {
     let files = Files::new();
     let Known { title, links, status, affected, keys, .. } =
-        Known::load(&files.path("known/our-bug.json")).unwrap();
+        Known::read(&files.path("known/our-bug.json")).unwrap();
     assert_eq!((&*title, status, affected), ("A bug of our own", Status::WontFix, vec![22, 23]));
     assert_eq!(links, ["https://example.org/1"]);
     let finding = Finding::load(&files.path("finding")).unwrap();

@@ -4,6 +4,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use serde_json::Value;
+use wavesmith_report::Stored;
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::{Known, KnownList};
 
@@ -128,7 +129,7 @@ fn known_add_loses_nothing_of_the_bug_that_it_adds_to() {
     assert_eq!(add(&format!("--name {name}")).code, 0);
     let list = KnownList::built_in().unwrap();
     let built_in = list.entries().iter().find(|it| it.name == name).unwrap();
-    let added = Known::load(&dir.join(format!("known/{name}.json"))).unwrap();
+    let added = Known::read(&dir.join(format!("known/{name}.json"))).unwrap();
     assert_eq!((&added.title, &added.links), (&built_in.title, &built_in.links));
     assert_eq!(added.keys.len(), built_in.keys.len() + 1);
 

@@ -47,7 +47,7 @@ pub use input::{Input, Start};
 pub use ir::Ir;
 pub use libraries::Libraries;
 pub use llc::Llc;
-pub use process::{Args, CpuSeconds, Exit, Limits, Output, cpu_seconds};
+pub use process::{Args, CpuTime, Exit, Limits, Output};
 pub use records::RecordLayout;
 pub use reuse::BuildCache;
 pub use running::{kill_running_then, running_time};

@@ -7,6 +7,7 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::ops::{Add, Sub};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
@@ -90,20 +91,49 @@ impl Output {
 
 /// CPU time used so far, user and system together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CpuSeconds {
+pub struct CpuTime {
     /// By the compilers and tools that have ended.
     pub compiler: f64,
     /// By this process.
     pub own: f64,
 }
 
-/// The CPU time of this process and of its children.
-pub fn cpu_seconds() -> CpuSeconds {
-    let seconds = |who| {
-        let usage = getrusage(who).expect("getrusage fails only on a bad argument");
-        (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
-    };
-    CpuSeconds { compiler: seconds(UsageWho::RUSAGE_CHILDREN), own: seconds(UsageWho::RUSAGE_SELF) }
+impl CpuTime {
+    /// What this process and its children have used.
+    pub fn so_far() -> Self {
+        let seconds = |who| {
+            let usage = getrusage(who).expect("getrusage fails only on a bad argument");
+            (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
+        };
+        Self { compiler: seconds(UsageWho::RUSAGE_CHILDREN), own: seconds(UsageWho::RUSAGE_SELF) }
+    }
+
+    /// The result of `work`, and what it used. Nothing else may run in the process meanwhile.
+    pub fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
+        let (before, result) = (Self::so_far(), work());
+        (result, Self::so_far() - before)
+    }
+
+    /// Both together.
+    pub fn total(self) -> f64 {
+        self.compiler + self.own
+    }
+}
+
+impl Add for CpuTime {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { compiler: self.compiler + other.compiler, own: self.own + other.own }
+    }
+}
+
+impl Sub for CpuTime {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { compiler: self.compiler - other.compiler, own: self.own - other.own }
+    }
 }
 
 /// Runs `program` to its end. A kill by another process says nothing about the program, so it

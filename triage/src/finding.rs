@@ -175,21 +175,9 @@ impl Finding {
         self.known.as_ref().is_none_or(|label| label.returned)
     }
 
-    /// Writes it to `file`.
-    pub fn save(&self, file: &Path) -> Result<()> {
-        self.write(file)
-    }
-
     /// Every finding's file at or under `path`, in the order of their names.
     pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
-        let files = files_named(Self::FILE, path)?;
-        ensure!(
-            !files.is_empty(),
-            "{} holds no {}. Name a campaign's folder or a finding's",
-            path.display(),
-            Self::FILE
-        );
-        Ok(files)
+        files_named(Self::FILE, path, "Name a campaign's folder or a finding's")
     }
 }
 

@@ -3,16 +3,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
+use strum::{Display, EnumString, VariantArray};
 use wavesmith_storage::Stored;
 
 use crate::{Finding, Key};
 
 /// What has become of a bug upstream.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantArray,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
@@ -86,20 +87,18 @@ impl Stored for Known {
 }
 
 impl Known {
-    /// Reads the bug in `file`.
-    pub fn load(file: &Path) -> Result<Self> {
-        Self::read(file)
-    }
-
     /// The bug in a file, or those in a folder's JSON files, each with its file.
     pub fn load_all(path: &Path) -> Result<Vec<(PathBuf, Self)>> {
         let mut all = Vec::new();
         for entry in walkdir::WalkDir::new(path).max_depth(1).sort_by_file_name() {
-            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+            let entry = entry.map_err(|error| match (error.path(), error.io_error()) {
+                (Some(path), Some(cause)) => anyhow!("cannot read {}: {cause}", path.display()),
+                _ => anyhow!("{error}"),
+            })?;
             let is_json =
                 entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
             if !entry.path().is_dir() && (entry.depth() == 0 || is_json) {
-                let known = Self::load(entry.path())?;
+                let known = Self::read(entry.path())?;
                 all.push((entry.into_path(), known));
             }
         }
@@ -147,11 +146,6 @@ impl Known {
         append_new(&mut self.links, links);
         append_new(&mut self.affected, affected);
         self.affected.sort_unstable();
-    }
-
-    /// Writes it to `file`.
-    pub fn save(&self, file: &Path) -> Result<()> {
-        self.write(file)
     }
 
     /// Its label for a finding with this key, in a clang of this major version.

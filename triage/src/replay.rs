@@ -121,9 +121,10 @@ impl Replay {
     }
 }
 
-/// How flaky the crash of `finding` is with the `builder` where it has just been seen.
+/// How flaky the crash of `finding` is with the `builder` where it has just been seen. It is `None`
+/// for any other kind of finding.
 pub fn flakiness(finding: &Finding, builder: &Builder) -> Result<Option<Flaky>> {
-    let symptom = &finding.symptom;
+    let symptom @ Symptom { oracle: Oracle::Crash, .. } = &finding.symptom else { return Ok(None) };
     let attempt = || Ok(Outcome::of(&verdict_as_found(finding, builder)?, symptom));
     Ok(repeat(symptom, CLEAN_BUILDS, attempt)?.1)
 }

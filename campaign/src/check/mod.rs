@@ -15,7 +15,7 @@ use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey};
 
 use self::report::Collector;
 
-pub use report::{CheckedFinding, Excerpt, Inconclusive, Report};
+pub use report::{CheckedFinding, Inconclusive, Report};
 
 /// What to check.
 pub struct Request {
@@ -55,7 +55,7 @@ pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Re
     if misfits.len() == asked_for {
         bail!("{}", misfits[0].trim_end());
     }
-    for finding in collector.findings() {
+    for finding in &mut collector.report.findings {
         if let Some((out, failing)) = out.as_ref().zip(finding.failing.take()) {
             finding.entry.path = write_finding(failing, source, matrix, known, out)?;
         }
@@ -87,7 +87,7 @@ fn check_with(
             }
         }
         if *dump {
-            collector.keep(runner.dumps(&artifacts));
+            collector.report.executions.extend(runner.dumps(&artifacts));
         }
     }
     Ok(with_arrays_in_scratch(builder).filter(|_| behaviour.has_private_atomics))
@@ -114,7 +114,7 @@ fn write_finding(
 ) -> Result<Option<PathBuf>> {
     let Failing { builder, program, symptom } = &failing;
     let seen = failing.clone().into_finding(None);
-    let flaky = if symptom.oracle == Oracle::Crash { flakiness(&seen, builder)? } else { None };
+    let flaky = flakiness(&seen, builder)?;
     // A kernel of IR may fail only beside the other functions of its file.
     let whole = program.source().filter(|it| it.is_ir());
     let whole =

@@ -5,9 +5,10 @@ use wavesmith_device::Site;
 use wavesmith_oracle::{
     Artifacts, Class, ListingLine, Oracle, Symptom, Unchecked, UncheckedCause, Verdict,
 };
-use wavesmith_report::summary::{CpuTime, FindingEntry};
+use wavesmith_report::summary::FindingEntry;
 use wavesmith_runner::source::Dump;
 use wavesmith_runner::{Builder, Outcome, OverallVerdict};
+use wavesmith_toolchain::CpuTime;
 use wavesmith_triage::known::KnownList;
 use wavesmith_triage::{Failing, Key, title};
 
@@ -16,7 +17,7 @@ const FORMAT: u32 = 1;
 const CONTEXT: usize = 3;
 
 /// The outcome of a check. This is the output of `--json`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Report {
     /// The version of this format.
     pub format: u32,
@@ -57,15 +58,12 @@ pub struct CheckedFinding {
     pub symptom: Symptom,
     /// Where in the source, as `FILE:LINE`.
     pub place: Option<String>,
-    /// The marked lines of the output at fault.
-    pub excerpt: Excerpt,
+    /// The marked lines of the output at fault, in runs of consecutive lines.
+    pub excerpt: Vec<Vec<ListingLine>>,
     /// What to triage, if reports are wanted.
     #[serde(skip)]
     pub failing: Option<Failing>,
 }
-
-/// Runs of consecutive lines.
-pub type Excerpt = Vec<Vec<ListingLine>>;
 
 /// A reason why there is no verdict.
 #[derive(Debug, Serialize)]
@@ -83,25 +81,14 @@ pub(super) struct Collector<'k> {
     known: &'k KnownList,
     /// The oracles whose results count. None means all.
     oracles: &'k [Oracle],
-    report: Report,
+    pub report: Report,
     /// Each builder so far, with the verdicts on its builds. The last is the current one.
     builders: Vec<(Builder, Vec<Verdict>)>,
 }
 
 impl<'k> Collector<'k> {
     pub fn new(known: &'k KnownList, oracles: &'k [Oracle]) -> Self {
-        let report = Report {
-            format: FORMAT,
-            verdict: OverallVerdict::Inconclusive,
-            kernels: 1,
-            checked: 0,
-            inconclusive: 0,
-            cpu_seconds: CpuTime::default(),
-            findings: Vec::new(),
-            undefined: Vec::new(),
-            inconclusive_reasons: Vec::new(),
-            executions: Vec::new(),
-        };
+        let report = Report { format: FORMAT, kernels: 1, ..Report::default() };
         Self { known, oracles, report, builders: Vec::new() }
     }
 
@@ -132,10 +119,6 @@ impl<'k> Collector<'k> {
         }
     }
 
-    pub fn keep(&mut self, dumps: Vec<Dump>) {
-        self.report.executions.extend(dumps);
-    }
-
     /// Takes the verdict on `artifacts`, and gives the findings that are seen for the first time.
     /// `place` finds a site of the reference in the source.
     pub fn add(
@@ -149,10 +132,8 @@ impl<'k> Collector<'k> {
         let builder = self.current().0.clone();
         self.current().1.push(verdict.clone());
         // A disputed failure to compile leaves as much unchecked as any other, and fails nothing.
-        let is_disputed = verdict
-            .symptoms
-            .iter()
-            .any(|it| (it.oracle, it.class) == (Oracle::Crash, Class::Disputed));
+        let mut crashes = verdict.symptoms.iter().filter(|it| it.oracle == Oracle::Crash);
+        let is_disputed = crashes.any(|it| it.class == Class::Disputed);
         let counts = |it: &&Unchecked| {
             !it.is_consequence()
                 || is_disputed && it.cause == UncheckedCause::Symptom(Oracle::Crash)
@@ -166,38 +147,18 @@ impl<'k> Collector<'k> {
                 continue;
             }
             let title = title::of_unreduced(&key, symptom);
-            let Key { class, oracle, rule, stage, .. } = key.clone();
             self.report.findings.push(CheckedFinding {
-                entry: FindingEntry {
-                    awaits_triage: false,
-                    since_baseline: None,
-                    change: None,
-                    id,
-                    title,
-                    class,
-                    oracle,
-                    rule,
-                    stage,
-                    known,
-                    count: 1,
-                    path: None,
-                    key,
-                    first_seen: Vec::new(),
-                },
+                entry: FindingEntry { count: 1, ..FindingEntry::new(id, title, &key, known) },
                 fails: vec![builder.to_string()],
                 passes: Vec::new(),
                 unchecked: Vec::new(),
                 symptom: symptom.clone(),
                 place: symptom.evidence.source_site.and_then(|it| place(Site(it))),
-                excerpt: excerpt(artifacts.listing(stage, symptom)),
+                excerpt: excerpt(artifacts.listing(key.stage, symptom)),
                 failing: None,
             });
         }
         &mut self.report.findings[earlier..]
-    }
-
-    pub fn findings(&mut self) -> &mut [CheckedFinding] {
-        &mut self.report.findings
     }
 
     pub fn finish(self) -> Report {
@@ -237,7 +198,7 @@ fn add_once(builders: &mut Vec<String>, builder: String) {
     }
 }
 
-fn excerpt(listing: Vec<ListingLine>) -> Excerpt {
+fn excerpt(listing: Vec<ListingLine>) -> Vec<Vec<ListingLine>> {
     let is_shown = |at: usize| {
         listing.iter().take(at + CONTEXT + 1).skip(at.saturating_sub(CONTEXT)).any(|it| it.marked)
     };

@@ -18,7 +18,7 @@ use wavesmith_triage::Finding;
 pub use fuzz_input::FuzzInput;
 
 /// Four times what the generator can use.
-const MAX_INPUT_SIZE: u64 = 64 << 10;
+const MAX_INPUT_KIB: u64 = 64;
 /// One kernel in this many of a campaign with a corpus is a mutant.
 const MUTANT_ODDS: u32 = 2;
 
@@ -31,12 +31,8 @@ pub fn inputs_under(path: &Path) -> Result<Vec<(PathBuf, FuzzInput)>> {
     let is_input =
         |file: &PathBuf| regex!(r"(?i)(\.bin|[/-][0-9a-f]{40})$").is_match(&file.to_string_lossy());
     let read = |file: PathBuf| {
-        ensure!(
-            fs_err::metadata(&file)?.len() <= MAX_INPUT_SIZE,
-            "{} is over the limit of {} KiB for an input",
-            file.display(),
-            MAX_INPUT_SIZE >> 10
-        );
+        let fits = fs_err::metadata(&file)?.len() <= MAX_INPUT_KIB << 10;
+        ensure!(fits, "{} is over the limit of {MAX_INPUT_KIB} KiB for an input", file.display());
         let input = FuzzInput::from(&fs_err::read(&file)?[..]);
         Ok((file, input))
     };

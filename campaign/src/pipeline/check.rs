@@ -8,7 +8,7 @@ use wavesmith_toolchain::{BuildCache, Cancellation, Unit};
 use wavesmith_triage::Origin;
 
 use super::{Occurrence, Tester};
-use crate::comparison::Sides;
+use crate::comparison::changed_kernels;
 
 /// The result of checking one kernel.
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl Tester<'_> {
         builders: &[Builder],
         built: &[Vec<Artifacts>],
     ) -> Result<Vec<CheckedKernel>> {
-        let changed = self.compares.then(|| Sides::of(built).changed_kernels());
+        let changed = self.compares.then(|| changed_kernels(built));
         let check = |(at, generated): (usize, &GeneratedKernel)| {
             Cancellation::check()?;
             if changed.as_ref().is_some_and(|it| !it[at]) {

@@ -11,7 +11,7 @@ use wavesmith_toolchain::{Config, Lang};
 use wavesmith_triage::{Key, Origin};
 
 use super::Tester;
-use crate::comparison::Sides;
+use crate::comparison;
 
 /// One symptom in one kernel, with one configuration in which it shows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,13 +56,13 @@ impl Tester<'_> {
         verdicts: &[Verdict],
         checker: &mut TreeChecker,
     ) -> Vec<Occurrence> {
-        let sides = self.compares.then(|| Sides::of(verdicts));
+        let first_new = if self.compares { comparison::sides(verdicts).0.len() } else { 0 };
         let mut symptoms = Vec::new();
         for (at, verdict) in verdicts.iter().enumerate() {
             for symptom in &verdict.symptoms {
-                let change = sides.as_ref().map(|it| it.change(at, symptom));
+                let change = self.compares.then(|| comparison::change(verdicts, at, symptom));
                 // A symptom that both compilers show is recorded for the new one.
-                if sides.as_ref().is_none_or(|it| it.is_new(at)) || change == Some(Change::Fixed) {
+                if at >= first_new || change == Some(Change::Fixed) {
                     symptoms.push((&builders[at], symptom, change));
                 }
             }
@@ -78,10 +78,8 @@ impl Tester<'_> {
                 continue;
             }
             let key = Key::new(symptom, config, None);
-            let of_compiler = builders
-                .iter()
-                .zip(verdicts)
-                .filter(|(it, _)| it.compiler.name() == compiler.name());
+            let all = builders.iter().zip(verdicts);
+            let of_compiler = all.filter(|(it, _)| it.compiler.name() == compiler.name());
             let fails =
                 |(_, it): (_, &Verdict)| it.symptoms.iter().any(|it| it.may_share_cause(symptom));
             let signature = Signature {
@@ -91,7 +89,7 @@ impl Tester<'_> {
                 lang: config.lang,
                 is_uncounted: origin.is_none(),
                 change,
-                is_urgent: sides.is_none() || change == Some(Change::Regressed),
+                is_urgent: !self.compares || change == Some(Change::Regressed),
             };
             found.push(Occurrence {
                 origin,

@@ -1,7 +1,6 @@
 //! Turns an occurrence into a finding, labelled with the known bug that it matches.
 
 use anyhow::Result;
-use wavesmith_oracle::Oracle;
 use wavesmith_report::summary::Change;
 use wavesmith_runner::{Builder, Program};
 use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey};
@@ -29,11 +28,7 @@ impl Tester<'_> {
         let mut finding = self.untriaged(occurrence)?;
         let builder = self.builder_of(&finding)?;
         let has_batch = finding.symptom.evidence.batch.is_some();
-        let flakiness = |it: &Finding| match it.symptom.oracle {
-            Oracle::Crash => flakiness(it, &builder),
-            _ => Ok(None),
-        };
-        let alone = match flakiness(&finding)? {
+        let alone = match flakiness(&finding, &builder)? {
             // A reducer would be misled by the builds that happen to pass.
             Some(flaky) if flaky.failed > 0 || has_batch => {
                 return Ok(mark_flaky(finding, Some(flaky)));
@@ -46,7 +41,7 @@ impl Tester<'_> {
                 return Ok(finding);
             }
             finding.symptom.evidence.batch = Some(batch_source());
-            let flaky = flakiness(&finding)?;
+            let flaky = flakiness(&finding, &builder)?;
             return Ok(mark_flaky(finding, flaky));
         };
         // In a comparison, the reduced kernel must still pass on the compiler that passed it before.

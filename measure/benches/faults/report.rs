@@ -57,9 +57,8 @@ pub fn summary(results: &[MutantResult]) -> String {
         }
     }
     let classes = Class::VARIANTS.iter().map(Class::to_string);
-    let mut rates = markdown(
-        ["Kind".into(), "Planted".into()].into_iter().chain(classes).chain(["Rate".into()]),
-    );
+    let header = ["Kind".into(), "Planted".into()].into_iter().chain(classes);
+    let mut rates = markdown(header.chain(["Rate".into()]));
     rates.add_rows(kinds.iter().map(|(kind, results)| row(kind.to_string(), results)));
     rates.add_row(row("all".into(), &Vec::from_iter(results)));
 

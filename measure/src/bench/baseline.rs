@@ -4,9 +4,8 @@
 use anyhow::Result;
 use wavesmith_campaign::Schedule;
 use wavesmith_oracle::TreeChecker;
-use wavesmith_report::summary::CpuTime;
 use wavesmith_runner::{GeneratedKernel, has_costly_header};
-use wavesmith_toolchain::Lang;
+use wavesmith_toolchain::{CpuTime, Lang};
 
 /// Where a header takes seconds, one kernel in this many stands for the rest.
 const STRIDE: usize = 12;

@@ -11,9 +11,9 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use serde::Serialize;
 use wavesmith_campaign::{Schedule, Settings};
-use wavesmith_report::summary::{CpuTime, Summary};
+use wavesmith_report::summary::Summary;
 use wavesmith_runner::{Matrix, Steering, batch_size};
-use wavesmith_toolchain::Lang;
+use wavesmith_toolchain::{CpuTime, Lang};
 
 pub use size::Sample;
 
@@ -107,15 +107,10 @@ fn usual_kernels(lang: Lang) -> u64 {
 }
 
 impl Measurement {
-    /// The campaign with one worker.
-    pub fn single_worker(&self) -> &Throughput {
-        &self.campaigns[0]
-    }
-
-    /// How many times the baseline's throughput that campaign has.
+    /// How many times the baseline's throughput the campaign with one worker has.
     pub fn gain(&self) -> f64 {
-        self.single_worker().per_cpu_second(self.single_worker().checked)
-            * self.baseline_cpu_seconds
+        let alone = &self.campaigns[0];
+        alone.per_cpu_second(alone.checked) * self.baseline_cpu_seconds
     }
 
     /// How many times our own time a kernel takes that has [`LARGE_KERNEL_FACTOR`] times the instructions.

@@ -1,15 +1,12 @@
 //! How large kernels are at -O2, and how our own time grows with that.
 
-use std::ops::Range;
-
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use wavesmith_campaign::Schedule;
 use wavesmith_generator::GenConfig;
 use wavesmith_oracle::TreeChecker;
-use wavesmith_report::summary::CpuTime;
 use wavesmith_runner::{Builder, GeneratedKernel, Matrix, batch_size};
-use wavesmith_toolchain::{Config, OptLevel};
+use wavesmith_toolchain::{Config, CpuTime, OptLevel};
 
 use super::LARGE_KERNEL_FACTOR;
 
@@ -47,7 +44,8 @@ pub(super) fn measure(
     for end in (1..=kernels.div_ceil(batch)).map(|it| kernels.min(it * batch)) {
         let ends = [(&usual, end), (&large, end.div_ceil(LARGE_KERNEL_FACTOR.into()))];
         for (sample, (gen_config, end)) in samples.iter_mut().zip(ends) {
-            sample.add(builder, gen_config, seed, sample.drawn..end)?;
+            let draw = |index| GeneratedKernel::draw(seed, index, gen_config);
+            sample.add(builder, (sample.drawn..end).map(draw).collect())?;
         }
     }
     ensure!(
@@ -58,16 +56,8 @@ pub(super) fn measure(
 }
 
 impl Sample {
-    fn add(
-        &mut self,
-        builder: &Builder,
-        gen_config: &GenConfig,
-        seed: u64,
-        at: Range<u64>,
-    ) -> Result<()> {
-        self.drawn = at.end;
-        let mut generated =
-            Vec::from_iter(at.map(|index| GeneratedKernel::draw(seed, index, gen_config)));
+    fn add(&mut self, builder: &Builder, mut generated: Vec<GeneratedKernel>) -> Result<()> {
+        self.drawn += generated.len() as u64;
         // A very large kernel may outgrow the limits of the language.
         generated.retain(|it| it.kernel.validate().is_ok());
         generated.retain(|GeneratedKernel { kernel, inputs }| {

@@ -131,10 +131,8 @@ fn check_program(
 }
 
 /// All that keeps the `value` oracle from passing the kernel with `builder`.
-fn problems_on_gpu(
-    builder: &Builder,
-    GeneratedKernel { kernel, inputs }: &GeneratedKernel,
-) -> Result<Vec<String>> {
+fn problems_on_gpu(builder: &Builder, generated: &GeneratedKernel) -> Result<Vec<String>> {
+    let GeneratedKernel { kernel, inputs } = generated;
     let mut verdict =
         TreeChecker::new(kernel, inputs).check(builder.target(), &builder.build(kernel)?);
     verdict.filter_by_oracle(|it| it == Oracle::Value);

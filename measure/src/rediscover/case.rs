@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use wavesmith_runner::makes_floats_inexact;
 use wavesmith_runner::sampled::Setting;
@@ -59,12 +59,9 @@ impl KnownCase {
         let mut cases = Vec::<Self>::new();
         for path in paths {
             for case in Self::at(path.as_ref())? {
-                match cases.iter().find(|it| it.name == case.name) {
-                    Some(same) => {
-                        ensure!(*same == case, "two cases are called {}. Rename one.", case.name)
-                    }
-                    None => cases.push(case),
-                }
+                let same = cases.iter().find(|it| it.name == case.name).map(|it| *it == case);
+                ensure!(same != Some(false), "two cases are called {}. Rename one.", case.name);
+                cases.extend(same.is_none().then_some(case));
             }
         }
         Ok(cases)
@@ -73,24 +70,16 @@ impl KnownCase {
     fn at(path: &Path) -> Result<Vec<Self>> {
         if !path.exists() {
             let named = Self::built_in()?.into_iter().find(|it| Path::new(&it.name) == path);
-            return match named {
-                Some(case) => Ok(vec![case]),
-                None => {
-                    bail!("{} is neither a folder nor the name of a built-in case.", path.display())
-                }
-            };
+            return named.map(|it| vec![it]).with_context(|| {
+                format!("{} is neither a folder nor the name of a built-in case.", path.display())
+            });
         }
         let read = |file: &std::path::PathBuf| {
             let whole = std::path::absolute(file)?;
             Self::new(whole.parent().unwrap_or(&whole), CaseFile::read(file)?)
                 .with_context(|| format!("cannot use {}", file.display()))
         };
-        let files = files_named(FILE, path)?;
-        ensure!(
-            !files.is_empty(),
-            "{} holds no {FILE}. Name a case's folder, or a folder of them.",
-            path.display()
-        );
+        let files = files_named(FILE, path, "Name a case's folder, or a folder of them.")?;
         files.iter().map(read).collect()
     }
 

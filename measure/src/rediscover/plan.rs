@@ -55,12 +55,8 @@ pub fn plan(cases: &[KnownCase], candidates: &[Candidate]) -> Vec<PlannedCampaig
         let around = |candidate: &Candidate, KnownCase { lang, flags, .. }: &KnownCase| {
             let alike = left.iter().filter(|it| (&it.lang, &it.flags) == (lang, flags));
             let cases = alike.filter(|it| it.is_in(candidate)).map(|it| it.name.clone()).collect();
-            PlannedCampaign {
-                compiler: candidate.name.clone(),
-                lang: *lang,
-                flags: flags.clone(),
-                cases,
-            }
+            let compiler = candidate.name.clone();
+            PlannedCampaign { compiler, lang: *lang, flags: flags.clone(), cases }
         };
         let options = candidates.iter().flat_map(|it| left.iter().map(|case| around(it, case)));
         let best = options.max_by_key(|it| it.cases.len()).filter(|it| !it.cases.is_empty());

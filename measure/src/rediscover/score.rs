@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::Class;
 use wavesmith_report::summary::{FirstSeen, Summary};
 use wavesmith_runner::Steering;
-use wavesmith_storage::{Stored, files_named};
+use wavesmith_storage::{Stored, files_named, finding_folder};
 use wavesmith_toolchain::Lang;
 use wavesmith_triage::CompilerRecord;
 use wavesmith_triage::known::KnownList;
@@ -118,13 +118,8 @@ struct Labelled {
 impl FinishedCampaign {
     /// Every campaign at or under `path`.
     pub fn under(path: &Path) -> Result<Vec<Self>> {
-        let files = files_named(Summary::FILE, path)?;
-        ensure!(
-            !files.is_empty(),
-            "{} holds no {}. Name the folder that `wavesmith run` or `wavesmith rediscover` wrote.",
-            path.display(),
-            Summary::FILE
-        );
+        let advice = "Name the folder that `wavesmith run` or `wavesmith rediscover` wrote.";
+        let files = files_named(Summary::FILE, path, advice)?;
         let read = |file: &PathBuf| {
             let summary = Summary::read(file)?;
             Ok(Self { folder: file.parent().unwrap_or(path).into(), summary })
@@ -158,7 +153,7 @@ impl FinishedCampaign {
                         id: entry.id.clone(),
                         title: entry.title.clone(),
                         class: entry.class,
-                        path: self.folder.join("findings").join(&entry.id),
+                        path: finding_folder(&self.folder, &entry.id),
                         seed: self.summary.seed,
                         seen: seen.clone(),
                     },
@@ -236,11 +231,6 @@ impl Score {
     /// Whether the case called `name` appeared within the budget.
     pub fn has_found(&self, name: &str) -> bool {
         self.cases.iter().any(|it| it.name == name && it.status == CaseStatus::Found)
-    }
-
-    /// Its JSON, with the version of the format.
-    pub fn json(&self) -> Result<String> {
-        self.to_json()
     }
 
     /// Writes it into `folder`.

@@ -26,45 +26,31 @@ struct Share {
     possible: usize,
 }
 
-struct Cell<'a> {
-    operation: &'a str,
-    ty: &'a str,
-    order: &'a str,
-    scope: &'a str,
-    space: &'a str,
-}
+/// An operation, a type, an order, a scope and an address space.
+type Cell<'a> = [&'a str; 5];
 
-impl<'a> Cell<'a> {
-    /// Only the operation may have a space in its name.
-    fn named(name: &'a str) -> Option<Self> {
-        let [space, scope, order, ty, operation] = name.rsplitn(5, ' ').collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        Some(Self { operation, ty, order, scope, space })
-    }
+/// Only the operation may have a space in its name.
+fn dimensions(name: &str) -> Option<Cell<'_>> {
+    let mut cell: Cell = Vec::from_iter(name.rsplitn(5, ' ')).try_into().ok()?;
+    cell.reverse();
+    Some(cell)
 }
 
 /// The tables that show which atomics were never executed.
 pub(super) fn projections(atomics: &Tally) -> [Projection; 2] {
+    let by_type = |[op, ty, ..]: Cell| (op.into(), ty.into());
+    let by_order = |[.., order, scope, space]: Cell| (format!("{space} {scope}"), order.into());
     [
-        Projection::new("Operation by type", atomics, |it| (it.operation.into(), it.ty.into())),
-        Projection::new("Address space and scope by order", atomics, |it| {
-            (format!("{} {}", it.space, it.scope), it.order.into())
-        }),
+        Projection::new("Operation by type", atomics, by_type),
+        Projection::new("Address space and scope by order", atomics, by_order),
     ]
 }
 
 /// For each operation and type, the orders, scopes and address spaces that were never executed.
 pub(super) fn holes(atomics: &Tally) -> Vec<(String, Vec<String>)> {
     let mut holes = BTreeMap::<String, Vec<String>>::new();
-    for Cell { operation, ty, order, scope, space } in
-        atomics.never.iter().filter_map(|it| Cell::named(it))
-    {
-        holes
-            .entry(format!("{operation} {ty}"))
-            .or_default()
-            .push(format!("{order} {scope} {space}"));
+    for [op, ty, order, scope, space] in atomics.never.iter().filter_map(|it| dimensions(it)) {
+        holes.entry(format!("{op} {ty}")).or_default().push(format!("{order} {scope} {space}"));
     }
     holes.into_iter().collect()
 }
@@ -73,7 +59,7 @@ impl Projection {
     fn new(title: &'static str, atomics: &Tally, place: fn(Cell) -> (String, String)) -> Self {
         let (mut rows, mut columns) = (BTreeMap::<_, BTreeMap<_, Share>>::new(), BTreeSet::new());
         for name in atomics.executed.keys().chain(&atomics.never) {
-            let Some((row, column)) = Cell::named(name).map(place) else { continue };
+            let Some((row, column)) = dimensions(name).map(place) else { continue };
             let share = rows.entry(row).or_default().entry(column.clone()).or_default();
             share.executed += usize::from(atomics.executed.contains_key(name));
             share.possible += 1;
@@ -98,8 +84,8 @@ mod tests {
     fn the_name_of_every_cell_is_taken_apart_into_its_dimensions() {
         for cell in AtomicCell::all(&GenConfig::full(Language::Hip)) {
             let name = cell.to_string();
-            let read = Cell::named(&name).unwrap();
-            assert_eq!((read.operation, read.ty), (&*cell.operation, &*cell.ty.to_string()));
+            let [op, ty, ..] = dimensions(&name).unwrap();
+            assert_eq!((op, ty), (&*cell.operation, &*cell.ty.to_string()));
         }
     }
 

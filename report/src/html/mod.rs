@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use minijinja::{Value, context};
 use regex::regex;
 use wavesmith_oracle::Class;
-use wavesmith_storage::Stored;
+use wavesmith_storage::{Stored, finding_folder};
 use wavesmith_triage::Finding;
 
 use self::plot::Plot;
@@ -30,14 +30,7 @@ const LINKED_FILES: [&str; 6] =
 const REACH: Reach = Reach { before: 14, after: 6 };
 
 /// Writes the page of the campaign in `folder`, and gives its path.
-pub fn write_page(folder: &Path) -> Result<PathBuf> {
-    ensure!(
-        folder.join(Summary::FILE).exists(),
-        "{} is not a campaign's folder: it has no {}. Name the folder that `wavesmith run --out` wrote.",
-        folder.display(),
-        Summary::FILE
-    );
-    let summary = Summary::load(folder)?;
+pub(super) fn write_page(folder: &Path, summary: &Summary) -> Result<PathBuf> {
     let elapsed = Duration::try_from_secs_f64(summary.seconds.ceil()).unwrap_or_default();
     let row = |it: &ConfigurationTally| {
         let cell = |(&oracle, tally): (_, &OracleTally)| (it.cell(oracle), tally.failed > 0);
@@ -84,11 +77,11 @@ fn card(campaign: &Path, entry: &FindingEntry) -> Value {
 /// The finding `id` of the campaign in a folder.
 pub(super) fn finding_in(campaign: &Path, id: &str) -> Result<Finding> {
     ensure!(regex!(r"^[\w-]+$").is_match(id), "`{id}` cannot name a finding's folder");
-    Finding::load(&campaign.join("findings").join(id).join(Finding::FILE))
+    Finding::load(&finding_folder(campaign, id).join(Finding::FILE))
 }
 
 fn details(campaign: &Path, id: &str) -> Result<Value> {
-    let (finding, folder) = (finding_in(campaign, id)?, campaign.join("findings").join(id));
+    let (finding, folder) = (finding_in(campaign, id)?, finding_folder(campaign, id));
     // A campaign that was stopped has not built its findings again.
     let file = folder.join(Listings::FILE);
     let listings =

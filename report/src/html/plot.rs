@@ -31,10 +31,9 @@ impl Plot {
     /// The distinct findings so far.
     pub fn of_findings(timeline: &[Snapshot]) -> Self {
         let mut corners = vec![(0.0, 0.0)];
-        for snapshot in timeline {
+        for &Snapshot { seconds, findings, .. } in timeline {
             let before = corners[corners.len() - 1].1;
-            corners
-                .extend([(snapshot.seconds, before), (snapshot.seconds, snapshot.findings as f64)]);
+            corners.extend([(seconds, before), (seconds, findings as f64)]);
         }
         Self::new(&corners)
     }
@@ -66,17 +65,15 @@ impl Plot {
         let marks =
             |step, last| (0..6).map(move |it| f64::from(it) * step).filter(move |it| *it <= last);
         let points = corners.iter().map(|&(time, value)| format!("{},{}", x(time), y(value)));
+        let time_tick = |it: f64| Tick { at: x(it * unit), label: format!("{it} {name}") };
+        let value_tick = |it: f64| Tick { at: y(it), label: it.to_string() };
         Self {
             width: WIDTH,
             height: HEIGHT,
             points: points.collect::<Vec<_>>().join(" "),
             end: x(corners.last().map_or(0.0, |it| it.0)),
-            times: marks(time_step, seconds / unit)
-                .map(|it| Tick { at: x(it * unit), label: format!("{it} {name}") })
-                .collect(),
-            values: marks(value_step, top)
-                .map(|it| Tick { at: y(it), label: it.to_string() })
-                .collect(),
+            times: marks(time_step, seconds / unit).map(time_tick).collect(),
+            values: marks(value_step, top).map(value_tick).collect(),
         }
     }
 }

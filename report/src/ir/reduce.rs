@@ -141,17 +141,14 @@ impl<'a> Test<'a> {
             return Ok(None);
         }
         let own = match self.expectation {
-            Expectation::Compiles => None,
             Expectation::Own(source) => match IrTrial::new(&unbuilt, source) {
                 None => return Ok(None),
                 trial => trial,
             },
-            Expectation::Source(source) => {
-                if !rebuilt.is_right(ir) || has_data_race(&unbuilt, source) {
-                    return Ok(None);
-                }
-                None
+            Expectation::Source(it) if !rebuilt.is_right(ir) || has_data_race(&unbuilt, it) => {
+                return Ok(None);
             }
+            Expectation::Source(_) | Expectation::Compiles => None,
         };
         self.compiles += 1;
         let Some(trial) = own else { return rebuilt.fault_in(ir) };

@@ -26,7 +26,7 @@ impl IrTrial {
         let has_meaning = execution.halt.is_none()
             && run.relied_on_open_value.is_none()
             && source.views().iter().all(is_defined)
-            && first_race(&execution, &NoContention).is_none();
+            && first_race(&execution, &Contention { is_allowed: false }).is_none();
         let setup = Setup { ir_fuel: source.fuel(), ..source.setup().clone() };
         has_meaning.then_some(Self { setup, execution })
     }
@@ -37,31 +37,21 @@ pub(super) fn has_data_race(artifacts: &Artifacts, source: &dyn Trial) -> bool {
     let kernel = artifacts.ir_kernel();
     let run =
         kernel.and_then(|it| it.execute(source.launch(), source.schedule(), source.fuel()).ok());
-    run.is_none_or(|run| first_race(&run.execution, &AnyContention).is_some())
+    run.is_none_or(|run| first_race(&run.execution, &Contention { is_allowed: true }).is_some())
 }
 
-/// One execution cannot speak for atomics that may meet in any order.
-struct NoContention;
+/// Whether atomics may meet in any order, which one execution cannot speak for.
+struct Contention {
+    is_allowed: bool,
+}
 
-impl RaceRules for NoContention {
+impl RaceRules for Contention {
     fn atomics_may_meet(&self, _: Place) -> bool {
-        false
+        self.is_allowed
     }
 
     fn synchronises(&self, _: Place) -> bool {
-        false
-    }
-}
-
-struct AnyContention;
-
-impl RaceRules for AnyContention {
-    fn atomics_may_meet(&self, _: Place) -> bool {
-        true
-    }
-
-    fn synchronises(&self, _: Place) -> bool {
-        true
+        self.is_allowed
     }
 }
 

@@ -38,14 +38,19 @@ const CC1_SPELLINGS: &[(&str, &str)] = &[
 const FORMER_FEATURES: &[(&str, &str)] =
     &[("-mno-xnack", "-target-feature -xnack"), ("-mxnack", "-target-feature +xnack")];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+/// A program that a test runs. As a string, it is the name that a RUN line gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Tool {
     /// `clang -cc1`.
+    #[strum(serialize = "%clang_cc1")]
     Clang,
     /// Clang's driver.
+    #[strum(serialize = "%clang")]
     Driver,
     /// DPC++'s driver.
+    #[strum(serialize = "%clangxx")]
     Clangxx,
     Opt,
     Llc,
@@ -70,16 +75,12 @@ impl RunLine {
     /// The driver, from source to the text of `stage`.
     pub fn driver(Builder { compiler, config, .. }: &Builder, stage: Stage) -> Self {
         let commands = compiler.commands(config, "-");
-        let own = commands.direct.argv[1..]
-            .iter()
-            .take_while(|it| !["-S", "-fPIC", "--no-gpu-bundle-output"].contains(&it.as_str()));
+        let ends = ["-S", "-fPIC", "--no-gpu-bundle-output"];
+        let own = commands.direct.argv[1..].iter().take_while(|it| !ends.contains(&it.as_str()));
         let mut arguments: Vec<String> = own.chain(config.driver_flags()).cloned().collect();
         arguments.extend(words(if stage == Stage::Ir { "-S -emit-llvm -o -" } else { "-S -o -" }));
-        Self {
-            tool: if config.lang == Lang::Sycl { Tool::Clangxx } else { Tool::Driver },
-            arguments,
-            locations: compiler.locations(config),
-        }
+        let tool = if config.lang == Lang::Sycl { Tool::Clangxx } else { Tool::Driver };
+        Self { tool, arguments, locations: compiler.locations(config) }
     }
 
     /// The front end, ending with `action`.
@@ -127,14 +128,12 @@ impl RunLine {
     /// `None` if the toolchain lacks the tool.
     pub fn run(&self, compiler: &Compiler, input: &str) -> Result<Option<Output>> {
         let (arguments, input) = (self.arguments.iter().map(String::as_str), input.as_bytes());
+        let locations = self.locations.iter().map(String::as_str);
         Ok(match self.tool {
             Tool::Clang => Some(compiler.run(["-cc1"].into_iter().chain(arguments), input)?),
-            Tool::Driver => Some(compiler.run(
-                arguments.chain(self.locations.iter().map(String::as_str)).chain(["-"]),
-                input,
-            )?),
+            Tool::Driver => Some(compiler.run(arguments.chain(locations).chain(["-"]), input)?),
             _ if !self.is_available(compiler) => None,
-            _ => Some(compiler.run_tool(self.program(), arguments, input)?),
+            _ => Some(compiler.run_tool(self.tool.into(), arguments, input)?),
         })
     }
 
@@ -142,17 +141,7 @@ impl RunLine {
         match self.tool {
             Tool::Clang | Tool::Driver => true,
             Tool::Clangxx => false,
-            Tool::Opt | Tool::Llc => compiler.tool(self.program()).is_some(),
-        }
-    }
-
-    fn program(&self) -> &'static str {
-        match self.tool {
-            Tool::Clang => "%clang_cc1",
-            Tool::Driver => "%clang",
-            Tool::Clangxx => "%clangxx",
-            Tool::Opt => "opt",
-            Tool::Llc => "llc",
+            Tool::Opt | Tool::Llc => compiler.tool(self.tool.into()).is_some(),
         }
     }
 
@@ -170,7 +159,7 @@ impl fmt::Display for RunLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let arguments = shell_line(&self.arguments).replace('%', "%%");
         let input = if self.tool.takes_source() { "%s" } else { "< %s" };
-        write!(f, "{} {arguments} {input}", self.program())
+        write!(f, "{} {arguments} {input}", <&str>::from(self.tool))
     }
 }
 

@@ -5,14 +5,13 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
+use wavesmith_generator::Capability;
 use wavesmith_generator::print::{atomic_name, scope_argument, type_name};
 use wavesmith_generator::syntax::{AtomicOp, Family, Order, Scalar, Scope, Update, Yield};
-use wavesmith_generator::{Capabilities, Capability};
 use wavesmith_oracle::Artifacts;
 use wavesmith_runner::{Builder, capabilities};
 use wavesmith_storage::Stored;
@@ -51,6 +50,14 @@ impl Stored for Lowering {
 }
 
 impl Lowering {
+    /// Each cell's atomic and configuration, and what the atomic becomes there.
+    pub fn cells(&self) -> impl Iterator<Item = (&String, &String, String)> {
+        let rows = self.atomics.iter();
+        rows.flat_map(|(atomic, row)| {
+            row.iter().map(move |(config, it)| (atomic, config, it.clone()))
+        })
+    }
+
     /// How many of its cells are of machine code that could not be decoded.
     pub fn unreadable_cells(&self) -> usize {
         self.atomics.values().flat_map(BTreeMap::values).filter(|it| *it == UNREADABLE).count()
@@ -58,17 +65,17 @@ impl Lowering {
 
     /// Compiles every atomic whose name has all of `words` with `builders`, which share a compiler.
     pub fn of(builders: &[Builder], words: &[String]) -> Result<Self> {
-        let has_words = |it: &Sample| {
-            words
-                .iter()
-                .all(|word| it.to_string().split(' ').any(|own| own.eq_ignore_ascii_case(word)))
+        let has = |it: &Sample, word: &str| {
+            it.to_string().split(' ').any(|it| it.eq_ignore_ascii_case(word))
         };
-        let samples: Vec<Sample> = Sample::all().filter(has_words).collect();
+        let samples =
+            Vec::from_iter(Sample::all().filter(|it| words.iter().all(|word| has(it, word))));
         let mut table = Self::default();
         for builder in builders {
             let accepted = capabilities(&builder.compiler, Lang::Hip, builder.config.host)?;
-            let (possible, refused): (Vec<&Sample>, Vec<_>) =
-                samples.iter().partition(|it| it.is_in(&accepted));
+            let is_accepted =
+                |it: &&Sample| accepted.contains(&Capability::atomic(Family::Hip, it.op, it.ty));
+            let (possible, refused): (Vec<_>, Vec<_>) = samples.iter().partition(is_accepted);
             let mut insert = |sample: &Sample, cell| {
                 let row = table.atomics.entry(sample.to_string()).or_default();
                 row.insert(builder.config.to_string(), cell);
@@ -85,23 +92,11 @@ impl Lowering {
         Ok(table)
     }
 
-    /// Reads a table from `file`.
-    pub fn load(file: &Path) -> Result<Self> {
-        Self::read(file)
-    }
-
-    /// Writes it to `file`.
-    pub fn save(&self, file: &Path) -> Result<()> {
-        self.write(file)
-    }
-
     /// The cells of `newer` that are missing or different in this table.
     pub fn changes_to(&self, newer: &Self) -> Vec<Change> {
-        let rows = newer.atomics.iter();
-        let cells = rows.flat_map(|(atomic, row)| row.iter().map(move |cell| (atomic, cell)));
-        let changes = cells.map(|(atomic, (config, after))| {
+        let changes = newer.cells().map(|(atomic, config, after)| {
             let before = self.atomics.get(atomic).and_then(|row| row.get(config)).cloned();
-            Change { atomic: atomic.clone(), config: config.clone(), before, after: after.clone() }
+            Change { atomic: atomic.clone(), config: config.clone(), before, after }
         });
         changes.filter(|it| it.before.as_ref() != Some(&it.after)).collect()
     }
@@ -151,10 +146,6 @@ impl Sample {
         })
     }
 
-    fn is_in(&self, capabilities: &Capabilities) -> bool {
-        capabilities.contains(&Capability::atomic(Family::Hip, self.op, self.ty))
-    }
-
     /// The kernel touches memory only for the atomic and its result. Its LDS is external and its
     /// flat pointer comes from an integer, so that the optimiser can see through neither.
     fn unit(&self, name: String) -> Unit {
@@ -186,10 +177,8 @@ impl Sample {
 
     fn describe(&self, built: &Artifacts) -> String {
         let Some(kernel) = built.machine_kernel() else {
-            return built
-                .build
-                .failure()
-                .map_or(UNREADABLE.into(), |it| format!("fails: {}", it.headline));
+            let failure = built.build.failure();
+            return failure.map_or(UNREADABLE.into(), |it| format!("fails: {}", it.headline));
         };
         let stems: &[&str] = match self.op {
             AtomicOp::Load => &["global_load", "flat_load", "ds_read"],
@@ -207,11 +196,8 @@ impl Sample {
             stems.iter().any(|stem| opcode.contains(stem)).then(|| format!("{opcode}{suffix}"))
         };
         let names: BTreeSet<String> = kernel.listing().filter_map(|line| name(line.site)).collect();
-        if names.is_empty() {
-            "no atomic instruction".into()
-        } else {
-            Vec::from_iter(names).join(" or ")
-        }
+        let names = Vec::from_iter(names).join(" or ");
+        if names.is_empty() { "no atomic instruction".into() } else { names }
     }
 }
 

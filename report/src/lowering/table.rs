@@ -9,11 +9,9 @@ use super::Change;
 
 /// [`table`] of changes.
 pub fn table_of_changes(changes: &[Change]) -> String {
-    table(changes.iter().map(|it| (&it.atomic, &it.config, describe(it))))
-}
-
-fn describe(Change { before, after, .. }: &Change) -> String {
-    format!("{} -> {after}", before.as_deref().unwrap_or("(not listed)"))
+    table(changes.iter().map(|Change { atomic, config, before, after }| {
+        (atomic, config, format!("{} -> {after}", before.as_deref().unwrap_or("(not listed)")))
+    }))
 }
 
 /// A table that gives each result once for all the scopes and configurations that share it.
@@ -29,12 +27,8 @@ pub fn table<'a>(cells: impl Iterator<Item = (&'a String, &'a String, String)>) 
         rows.entry((access, result, scopes)).or_default().push(config);
     }
     let mut table = comfy_table::Table::new();
-    table.load_preset(comfy_table::presets::NOTHING).set_header([
-        "atomic",
-        "scopes",
-        "configurations",
-        "becomes",
-    ]);
+    table.load_preset(comfy_table::presets::NOTHING);
+    table.set_header(["atomic", "scopes", "configurations", "becomes"]);
     for ((access, result, scopes), configs) in rows {
         let scopes =
             if scopes.len() == Scope::VARIANTS.len() { "all".into() } else { scopes.join(",") };

@@ -76,10 +76,7 @@ impl Baseline {
         let seen_again = [&mut self.fixed, &mut self.unsettled]
             .map(|it| it.extract_if(.., |it| it.id == id).count());
         self.still_present.extend(seen_again.iter().any(|&it| it > 0).then(|| id.into()));
-        if self.still_present.contains(id) {
-            BaselineStatus::StillPresent
-        } else {
-            BaselineStatus::New
-        }
+        let is_present = self.still_present.contains(id);
+        if is_present { BaselineStatus::StillPresent } else { BaselineStatus::New }
     }
 }

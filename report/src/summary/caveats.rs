@@ -2,7 +2,7 @@
 
 use wavesmith_toolchain::Arch;
 
-use super::{OwnBug, Summary};
+use super::{PanicRecord, Summary};
 
 /// The caveat for a GPU that the emulator lacks.
 pub fn unexecuted(arch: Arch) -> Option<String> {
@@ -16,13 +16,12 @@ impl Summary {
     pub fn caveats(&self) -> Vec<String> {
         let mut caveats = self.untested.clone();
         caveats.retain(|it| !self.inconclusive_because.contains(it));
+        let lacks_lowering = self.comparison.as_ref().is_some_and(|it| it.lacks_lowering);
+        let untriaged = self.untriaged.all;
         let unfinished = [
-            (self.untriaged.all > 0, "reduce every failing kernel"),
+            (untriaged > 0, "reduce every failing kernel"),
             (self.unreported > 0, "write every report in full"),
-            (
-                self.comparison.as_ref().is_some_and(|it| it.lacks_lowering),
-                "compare how atomics are lowered",
-            ),
+            (lacks_lowering, "compare how atomics are lowered"),
         ];
         let tasks = Vec::from_iter(unfinished.iter().filter(|(is, _)| *is).map(|(_, it)| *it));
         if self.finished && !tasks.is_empty() {
@@ -31,13 +30,10 @@ impl Summary {
                 tasks.join(", or to "),
                 self.seed
             ));
-        } else if self.untriaged.all > 0 {
-            caveats.push(format!(
-                "{} of the failing kernels have not been reduced yet.",
-                self.untriaged.all
-            ));
+        } else if untriaged > 0 {
+            caveats.push(format!("{untriaged} of the failing kernels have not been reduced yet."));
         }
-        for OwnBug { location, path, .. } in &self.own_bugs {
+        for PanicRecord { location, path, .. } in &self.panics {
             let path = path.display();
             caveats.push(format!("wavesmith itself panicked at {location}. Please report {path}."));
         }
@@ -46,6 +42,7 @@ impl Summary {
 }
 
 /// The values with commas between them, if there are any.
-pub fn listed(values: &[impl ToString]) -> Option<String> {
-    (!values.is_empty()).then(|| Vec::from_iter(values.iter().map(ToString::to_string)).join(","))
+pub fn listed(values: impl IntoIterator<Item: ToString>) -> Option<String> {
+    let values = Vec::from_iter(values.into_iter().map(|it| it.to_string()));
+    (!values.is_empty()).then(|| values.join(","))
 }

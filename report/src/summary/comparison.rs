@@ -61,15 +61,6 @@ impl Change {
     }
 }
 
-impl Comparison {
-    /// Adds what another shard saw.
-    pub(super) fn absorb(&mut self, other: Self) {
-        self.changed += other.changed;
-        self.lost_features.extend(other.lost_features);
-        self.lowering.extend(other.lowering);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -77,10 +68,8 @@ mod tests {
     #[test]
     fn an_old_bug_that_comes_and_goes_is_no_regression() {
         let of = |regressed, fixed, shared| {
-            Change::of(
-                &[(Change::Regressed, regressed), (Change::Fixed, fixed), (Change::Shared, shared)]
-                    .into(),
-            )
+            let kinds = [Change::Regressed, Change::Fixed, Change::Shared];
+            Change::of(&kinds.into_iter().zip([regressed, fixed, shared]).collect())
         };
         assert_eq!([of(1, 0, 0), of(90, 0, 1)], [Change::Regressed; 2]);
         assert_eq!([of(1, 1, 0), of(2, 0, 9), of(0, 9, 1), of(0, 0, 0)], [Change::Shared; 4]);

@@ -63,11 +63,8 @@ impl Executed {
         let opcodes = opcodes.iter().map(|it| format!("opcode {it}"));
         let modifiers = modifiers.iter().map(|it| format!("modifier {it}"));
         let operations = operations.iter().map(|it| format!("ir {it}"));
-        opcodes
-            .chain(modifiers)
-            .chain(operations)
-            .chain(self.atomics.iter().map(|it| format!("atomic {it}")))
-            .collect()
+        let atomics = self.atomics.iter().map(|it| format!("atomic {it}"));
+        opcodes.chain(modifiers).chain(operations).chain(atomics).collect()
     }
 }
 
@@ -107,27 +104,12 @@ impl Coverage {
     }
 
     fn tallies(&mut self) -> [&mut Tally; 5] {
-        [
-            &mut self.opcodes,
-            &mut self.modifiers,
-            &mut self.ir_operations,
-            &mut self.features,
-            &mut self.atomics,
-        ]
+        let Self { opcodes, modifiers, ir_operations, features, atomics } = self;
+        [opcodes, modifiers, ir_operations, features, atomics]
     }
 }
 
 impl Tally {
-    /// How many kernels executed the one called `name`.
-    pub fn kernels_of(&self, name: &str) -> u64 {
-        self.executed.get(name).copied().unwrap_or(0)
-    }
-
-    /// How many there are, executed or not.
-    pub fn possible(&self) -> usize {
-        self.executed.len() + self.never.len()
-    }
-
     fn expect(&mut self, members: impl IntoIterator<Item: ToString>) {
         self.never.extend(members.into_iter().map(|it| it.to_string()));
     }

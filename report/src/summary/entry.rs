@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::{Class, Oracle, RuleName, Stage};
+use wavesmith_triage::Key;
 use wavesmith_triage::known::Label;
-use wavesmith_triage::{Finding, Key};
 
 use super::{BaselineStatus, Change};
 
@@ -58,19 +58,18 @@ pub struct FirstSeen {
 }
 
 impl FindingEntry {
-    /// The entry of a finding whose folder is `path`, with no kernel counted yet.
-    pub fn new(finding: &Finding, path: PathBuf) -> Self {
-        let Finding { id, title, key, known, .. } = finding;
+    /// An entry with no folder, and no kernel counted yet.
+    pub fn new(id: String, title: String, key: &Key, known: Option<Label>) -> Self {
         Self {
-            id: id.clone(),
-            title: title.clone(),
+            id,
+            title,
             class: key.class,
             oracle: key.oracle,
             rule: key.rule.clone(),
             stage: key.stage,
-            known: known.clone(),
+            known,
             count: 0,
-            path: Some(path),
+            path: None,
             key: key.clone(),
             first_seen: Vec::new(),
             awaits_triage: false,

@@ -19,7 +19,7 @@ use wavesmith_generator::Feature;
 use wavesmith_oracle::Class;
 use wavesmith_runner::{OverallVerdict, Steering};
 use wavesmith_storage::Stored;
-use wavesmith_toolchain::Pipeline;
+use wavesmith_toolchain::{CpuTime, Pipeline};
 use wavesmith_triage::CompilerRecord;
 
 use self::time::side_by_side;
@@ -30,7 +30,7 @@ pub use comparison::{Change, Comparison};
 pub use coverage::{Coverage, Executed, Tally};
 pub use entry::{FindingEntry, FirstSeen};
 pub use tallies::{ConfigurationTally, InconclusiveReason, OracleTally};
-pub use time::{CpuTime, Snapshot};
+pub use time::Snapshot;
 
 /// The results of a campaign.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -104,7 +104,8 @@ pub struct Summary {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
     /// Where wavesmith itself panicked.
-    pub own_bugs: Vec<OwnBug>,
+    #[serde(rename = "own_bugs")]
+    pub panics: Vec<PanicRecord>,
 }
 
 /// How many failing kernels await triage.
@@ -118,7 +119,7 @@ pub struct Untriaged {
 
 /// A place at which wavesmith has panicked.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct OwnBug {
+pub struct PanicRecord {
     /// The file and line.
     pub location: String,
     /// The first panic's message.
@@ -130,7 +131,7 @@ pub struct OwnBug {
 }
 
 /// Which shards a summary covers.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shards {
     /// How many the campaign was split into.
     pub count: u32,
@@ -162,11 +163,6 @@ impl Summary {
         // The first release stored no verdict.
         summary.conclude();
         Ok(summary)
-    }
-
-    /// Its JSON, with the version of the format.
-    pub fn json(&self) -> Result<String> {
-        self.to_json()
     }
 
     /// Its findings, and then the further ones.
@@ -204,8 +200,8 @@ impl Summary {
 
     /// Each focused feature, with the number of kernels that executed it.
     pub fn focus(&self) -> impl Iterator<Item = (Feature, u64)> {
-        let focus = self.steering.focus.iter();
-        focus.map(|&it| (it, self.coverage.features.kernels_of(&it.to_string())))
+        let kernels = |it: Feature| self.coverage.features.executed.get(&it.to_string()).copied();
+        self.steering.focus.iter().map(move |&it| (it, kernels(it).unwrap_or(0)))
     }
 
     /// Adds the counts of another shard, which ran beside this one. The findings are left as they are.
@@ -223,13 +219,15 @@ impl Summary {
         for (pipeline, kernels) in other.pipelines {
             *self.pipelines.entry(pipeline).or_default() += kernels;
         }
-        self.own_bugs.extend(other.own_bugs);
+        self.panics.extend(other.panics);
         self.untriaged.all += other.untriaged.all;
         self.untriaged.may_be_new += other.untriaged.may_be_new;
         self.unreported += other.unreported;
         self.stalled = self.stalled.take().or(other.stalled);
         if let Some((ours, theirs)) = self.comparison.as_mut().zip(other.comparison) {
-            ours.absorb(theirs);
+            ours.changed += theirs.changed;
+            ours.lost_features.extend(theirs.lost_features);
+            ours.lowering.extend(theirs.lowering);
         }
         self.seconds = self.seconds.max(other.seconds);
         self.cpu_seconds = self.cpu_seconds + other.cpu_seconds;

@@ -71,16 +71,12 @@ impl ConfigurationTally {
             == (compiler.name(), config.lang, config.arch, config.host, config.fp_atomics)
     }
 
-    /// Whether `oracle` can check all the output for its GPU, and not only the IR.
-    fn is_checked_by(&self, oracle: Oracle) -> bool {
-        self.arch.is_emulated() || !oracle.executes()
-    }
-
     /// What a table shows for `oracle`: the kernels that failed it, and any that it could not check.
     pub fn cell(&self, oracle: Oracle) -> String {
         let OracleTally { failed, inconclusive } =
             self.oracles.get(&oracle).copied().unwrap_or_default();
-        match (self.is_checked_by(oracle), failed, inconclusive) {
+        let checks_machine_code = self.arch.is_emulated() || !oracle.executes();
+        match (checks_machine_code, failed, inconclusive) {
             _ if self.checked == 0 => "n/a".into(),
             (false, 0, _) => "n/a".into(),
             (false, ..) => format!("{failed} in IR"),

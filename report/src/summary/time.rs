@@ -1,21 +1,10 @@
-//! The time that a campaign takes, and how its counts grow in it.
-
-use std::ops::{Add, Sub};
+//! How a campaign's counts grow over time.
 
 use serde::{Deserialize, Serialize};
 
 /// Snapshots are at least one part in this many of the elapsed time apart, so the timeline grows
 /// logarithmically.
 const TIMELINE_PARTS: f64 = 100.0;
-
-/// CPU seconds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CpuTime {
-    /// In compilers and their tools.
-    pub compiler: f64,
-    /// In wavesmith.
-    pub own: f64,
-}
 
 /// The counts at one time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,41 +15,6 @@ pub struct Snapshot {
     pub checked: u64,
     /// The distinct findings by then.
     pub findings: usize,
-}
-
-impl CpuTime {
-    /// What this process and its children have used.
-    pub fn so_far() -> Self {
-        let used = wavesmith_toolchain::cpu_seconds();
-        Self { compiler: used.compiler, own: used.own }
-    }
-
-    /// The result of `work`, and what it used. Nothing else may run in the process meanwhile.
-    pub fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
-        let (before, result) = (Self::so_far(), work());
-        (result, Self::so_far() - before)
-    }
-
-    /// Both together.
-    pub fn total(self) -> f64 {
-        self.compiler + self.own
-    }
-}
-
-impl Add for CpuTime {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { compiler: self.compiler + other.compiler, own: self.own + other.own }
-    }
-}
-
-impl Sub for CpuTime {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self { compiler: self.compiler - other.compiler, own: self.own - other.own }
-    }
 }
 
 impl Snapshot {

@@ -11,13 +11,9 @@ use super::{Change, ConfigurationTally, FindingEntry, Shards, Summary};
 impl Summary {
     /// Brings its verdict up to date with its counts.
     pub fn conclude(&mut self) {
-        let reasons = [
-            self.unfinished(),
-            self.unchecked(),
-            self.undecided(),
-            self.stalled.iter().cloned().collect(),
-        ];
-        self.inconclusive_because = reasons.concat();
+        self.inconclusive_because =
+            [self.unfinished(), self.unchecked(), self.undecided()].concat();
+        self.inconclusive_because.extend(self.stalled.clone());
         let has_lost_features =
             self.baseline.as_ref().is_some_and(|it| !it.lost_features.is_empty());
         let has_failures =
@@ -26,21 +22,18 @@ impl Summary {
     }
 
     fn unfinished(&self) -> Vec<String> {
-        match &self.shards {
-            Some(Shards { count, missing, unfinished, .. })
-                if !(missing.is_empty() && unfinished.is_empty()) =>
-            {
-                let each = [("missing", missing), ("unfinished", unfinished)].into_iter();
-                each.filter_map(|(kind, it)| {
-                    Some(format!("Of the {count} shards, these are {kind}: {}.", listed(it)?))
-                })
-                .collect()
-            }
-            _ if self.finished => Vec::new(),
-            _ => {
-                vec!["The campaign is unfinished. Run the same command again to resume it.".into()]
+        let mut reasons = Vec::new();
+        if let Some(Shards { count, missing, unfinished, .. }) = &self.shards {
+            for (kind, numbers) in [("missing", missing), ("unfinished", unfinished)] {
+                let reason = |it| format!("Of the {count} shards, these are {kind}: {it}.");
+                reasons.extend(listed(numbers).map(reason));
             }
         }
+        if reasons.is_empty() && !self.finished {
+            let reason = "The campaign is unfinished. Run the same command again to resume it.";
+            reasons.push(reason.into());
+        }
+        reasons
     }
 
     /// The configurations in which too little was checked.
@@ -60,9 +53,8 @@ impl Summary {
         let lacks_emulator = |it: &ConfigurationTally| {
             unexecuted(it.arch).filter(|_| self.steering.needs_execution())
         };
-        let mut reasons = Vec::from_iter(BTreeSet::from_iter(
-            self.configurations.iter().filter_map(lacks_emulator),
-        ));
+        let unexecuted = self.configurations.iter().filter_map(lacks_emulator);
+        let mut reasons = Vec::from_iter(BTreeSet::from_iter(unexecuted));
         // In a comparison, only the kernels that have changed are checked.
         let unreached =
             self.configurations.iter().find(|it| it.checked == 0 && self.comparison.is_none());
@@ -95,17 +87,14 @@ impl Summary {
     /// The failures that have not been classified.
     fn undecided(&self) -> Vec<String> {
         let mut reasons = Vec::new();
-        if self.untriaged.may_be_new > 0 {
+        if let count @ 1.. = self.untriaged.may_be_new {
             reasons.push(format!(
-                "Time ran out before {} of the failing kernels could be reduced, so it is not known whether they are new.",
-                self.untriaged.may_be_new
+                "Time ran out before {count} of the failing kernels could be reduced, so it is not known whether they are new."
             ));
         }
-        let unreplayed = self.baseline.iter().map(|it| it.unreplayed).filter(|&it| it > 0);
-        reasons.extend(
-            unreplayed
-                .map(|it| format!("There was no time to replay {it} of the baseline's findings.")),
-        );
+        if let Some(it @ 1..) = self.baseline.as_ref().map(|it| it.unreplayed) {
+            reasons.push(format!("There was no time to replay {it} of the baseline's findings."));
+        }
         let Some(comparison) = &self.comparison else { return reasons };
         let builds_nothing = |it: &&ConfigurationTally| {
             let crashes = it.oracles.get(&Oracle::Crash).map_or(0, |it| it.failed);
@@ -113,9 +102,8 @@ impl Summary {
         };
         // A patch that fixes a crash changes only the kernels that crashed.
         if comparison.changed == self.kernels {
-            let broken = self.configurations.iter().find(builds_nothing);
-            reasons
-                .extend(broken.map(|it| format!("The base compiler built no kernel with {it}.")));
+            let reason = |it| format!("The base compiler built no kernel with {it}.");
+            reasons.extend(self.configurations.iter().find(builds_nothing).map(reason));
         }
         let is_undecided = |it: &&FindingEntry| {
             it.change == Some(Change::Undecided) && it.class == Class::Wrong && it.is_new()

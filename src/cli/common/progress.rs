@@ -17,29 +17,23 @@ use wavesmith_triage::known::Label;
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// Tells the user that a campaign is being set up, unless this value is dropped within a moment.
-pub struct SetupNotice {
-    _until_dropped: Sender<()>,
-}
-
-impl SetupNotice {
-    pub fn start() -> Self {
-        let (sender, dropped) = mpsc::channel();
-        // If no thread can be started, the line is left out.
-        let _ = std::thread::Builder::new().spawn(move || {
-            if dropped.recv_timeout(FIRST_WAIT) == Err(RecvTimeoutError::Timeout) {
-                note("Probing the compilers before the first kernel");
-            }
-        });
-        Self { _until_dropped: sender }
-    }
+/// Tells the user that a campaign is being set up, unless the result is dropped within a moment.
+pub fn setup_notice() -> Sender<()> {
+    let (sender, dropped) = mpsc::channel();
+    // If no thread can be started, the line is left out.
+    let _ = std::thread::Builder::new().spawn(move || {
+        if dropped.recv_timeout(FIRST_WAIT) == Err(RecvTimeoutError::Timeout) {
+            note("Probing the compilers before the first kernel");
+        }
+    });
+    sender
 }
 
 pub struct CampaignBar<'a> {
     bar: ProgressBar,
     settings: &'a Settings,
     deadline: &'a Deadline,
-    setup_notice: Cell<Option<SetupNotice>>,
+    setup_notice: Cell<Option<Sender<()>>>,
     /// When the last plain line was printed, and the wait for the next.
     last_line: Cell<(Instant, Duration)>,
     has_announced_stop: Cell<bool>,
@@ -48,7 +42,7 @@ pub struct CampaignBar<'a> {
 impl<'a> CampaignBar<'a> {
     const STEPS: u64 = 1000;
 
-    pub fn new(settings: &'a Settings, deadline: &'a Deadline, setup_notice: SetupNotice) -> Self {
+    pub fn new(settings: &'a Settings, deadline: &'a Deadline, setup_notice: Sender<()>) -> Self {
         Self {
             bar: progress_bar(Self::STEPS, "{spinner} {elapsed:>4} [{bar:24}] {wide_msg}"),
             settings,
@@ -67,7 +61,7 @@ impl<'a> CampaignBar<'a> {
     fn fraction_done(&self, summary: &Summary) -> f64 {
         let Settings { kernels, time, cpu_time, shard, .. } = self.settings;
         let by_kernels =
-            kernels.map(|all| summary.kernels as f64 * f64::from(shard.count()) / all as f64);
+            kernels.map(|all| summary.kernels as f64 * f64::from(shard.count) / all as f64);
         let by_time = time.map(|limit| summary.seconds / limit.as_secs_f64());
         let by_cpu = cpu_time.map(|limit| summary.cpu_seconds.total() / limit.as_secs_f64());
         [by_kernels, by_time, by_cpu].into_iter().flatten().fold(0.0, f64::max).min(1.0)

@@ -3,17 +3,20 @@
 use anyhow::Result;
 use wavesmith::note;
 use wavesmith_oracle::Class;
+use wavesmith_report::Stored;
 use wavesmith_report::lowering::table_of_changes;
 use wavesmith_report::summary::{Baseline, Comparison, Coverage, FindingEntry, Summary, Tally};
 
 use crate::cli::{self, Status, table};
+
+const LOST: &str = "No longer accepted by the compiler";
 
 /// Prints the summary as text or as JSON, and returns the exit code for its verdict.
 pub fn show(summary: &Summary, as_json: bool) -> Result<Status> {
     if as_json {
         summary.inconclusive_because.iter().chain(&summary.caveats()).for_each(note);
     }
-    cli::show(if as_json { summary.json()? } else { text(summary) })?;
+    cli::show(if as_json { summary.to_json()? } else { text(summary) })?;
     Ok(summary.verdict.into())
 }
 
@@ -67,7 +70,7 @@ fn reasons(summary: &Summary) -> Option<String> {
 
 fn coverage(summary: &Summary) -> String {
     let Coverage { opcodes, modifiers, ir_operations, features, atomics } = &summary.coverage;
-    let share = |it: &Tally| format!("{} of {}", it.distinct, it.possible());
+    let share = |it: &Tally| format!("{} of {}", it.distinct, it.executed.len() + it.never.len());
     let mut lines = vec![format!(
         "Executed: {} opcodes, {} modifiers, {} IR operations, {} features, {} atomic cells.",
         share(opcodes),
@@ -103,37 +106,26 @@ fn findings(summary: &Summary) -> String {
     lines.join("\n")
 }
 
-fn baseline(
-    Baseline { path, still_present, fixed, unsettled, lost_features, .. }: &Baseline,
-) -> String {
-    let (path, present) = (path.display(), still_present.len());
-    let open = if unsettled.is_empty() {
-        String::new()
-    } else {
-        format!(", {} with no verdict", unsettled.len())
-    };
-    let mut lines = vec![format!(
-        "Of the findings in {path}: {present} still present, {} fixed{open}.",
-        fixed.len()
-    )];
+fn baseline(baseline: &Baseline) -> String {
+    let Baseline { path, still_present, fixed, unsettled, lost_features, .. } = baseline;
+    let mut counts = format!("{} still present, {} fixed", still_present.len(), fixed.len());
+    if !unsettled.is_empty() {
+        counts += &format!(", {} with no verdict", unsettled.len());
+    }
+    let mut lines = vec![format!("Of the findings in {}: {counts}.", path.display())];
     lines.extend(fixed.iter().map(|it| format!("  fixed: {}", it.title)));
     lines.extend(unsettled.iter().map(|it| format!("  {}: {}", it.outcome, it.title)));
-    lines
-        .extend(lost_features.iter().map(|it| format!("No longer accepted by the compiler: {it}")));
+    lines.extend(lost_features.iter().map(|it| format!("{LOST}: {it}")));
     lines.join("\n")
 }
 
-fn comparison(
-    summary: &Summary,
-    Comparison { base, new, changed, lost_features, lowering, .. }: &Comparison,
-) -> String {
-    let mut lines =
-        vec![format!("From {base} to {new}: {changed} kernels changed, of {}.", summary.kernels)];
-    lines
-        .extend(lost_features.iter().map(|it| format!("No longer accepted by the compiler: {it}")));
+fn comparison(Summary { kernels, .. }: &Summary, comparison: &Comparison) -> String {
+    let Comparison { base, new, changed, lost_features, lowering, .. } = comparison;
+    let mut lines = vec![format!("From {base} to {new}: {changed} kernels changed, of {kernels}.")];
+    lines.extend(lost_features.iter().map(|it| format!("{LOST}: {it}")));
     if !lowering.is_empty() {
-        lines
-            .push(format!("Atomics that are lowered differently:\n{}", table_of_changes(lowering)));
+        let table = table_of_changes(lowering);
+        lines.push(format!("Atomics that are lowered differently:\n{table}"));
     }
     lines.join("\n")
 }

@@ -17,7 +17,7 @@ use crate::cli::{Status, show};
 pub struct Args {
     /// For `git bisect run`: exit with 0 for a pass, 1 for this same failure, 125 if there is no telling
     #[arg(long, conflicts_with_all = ["json", "allow_known"])]
-    git_bisect: bool,
+    pub git_bisect: bool,
     /// Swap 0 and 1, to find the commit that fixed it
     #[arg(long, requires = "git_bisect")]
     invert: bool,
@@ -27,10 +27,6 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn is_wanted(&self) -> bool {
-        self.git_bisect
-    }
-
     /// An error is one that would come at every commit, and so ends the bisection.
     pub fn run(&self, paths: &[PathBuf], matrix: &MatrixArgs) -> Result<Status> {
         let [path] = paths else { bail!("--git-bisect takes one finding.") };

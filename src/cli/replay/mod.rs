@@ -56,7 +56,7 @@ struct Replayed {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        if self.bisect.is_wanted() {
+        if self.bisect.git_bisect {
             return self.bisect.run(&self.paths, &self.matrix);
         }
         let (mut findings, mut inputs) = (Vec::new(), Vec::new());
@@ -76,23 +76,18 @@ impl Args {
         let mut results = self.replay_findings(findings, named.as_ref(), &known)?;
         if !inputs.is_empty() {
             let matrix = named.map_or_else(|| self.matrix.matrix(), Ok)?;
-            results.extend(
-                self.replay_inputs(&inputs, &Harness::new(&matrix, &Steering::default(), &known)?)?,
-            );
+            let steering = Steering::default();
+            let harness = Harness::new(&matrix, &steering, &known)?;
+            results.extend(self.replay_inputs(&inputs, &harness)?);
         }
         if self.json {
             show(format!("{:#}", serde_json::json!({ "format": 1, "results": results })))?;
         }
         let counts =
             |it: &&Replayed| !self.allow_known || it.known.as_ref().is_none_or(|it| it.returned);
-        let failing = results
-            .iter()
-            .filter(counts)
-            .any(|it| it.outcome == Outcome::Fails && it.class == Class::Wrong);
-        Ok(Status::of(
-            failing,
-            results.iter().any(|it| matches!(it.outcome, Outcome::Inconclusive(_))),
-        ))
+        let fails = |it: &Replayed| it.outcome == Outcome::Fails && it.class == Class::Wrong;
+        let inconclusive = results.iter().any(|it| matches!(it.outcome, Outcome::Inconclusive(_)));
+        Ok(Status::of(results.iter().filter(counts).any(fails), inconclusive))
     }
 
     fn replay_findings(
@@ -111,13 +106,11 @@ impl Args {
             [] => !self.allow_known,
             chosen => chosen.contains(&it.config.lang),
         };
-        for (it, _) in
-            findings.extract_if(.., |(it, _)| unspoken(it).is_some() && !is_asked_for(it))
-        {
-            note(format_args!(
-                "{}: left out, since no compiler that was named compiles {}",
-                it.id, it.config.lang
-            ));
+        let left_out =
+            findings.extract_if(.., |(it, _)| unspoken(it).is_some() && !is_asked_for(it));
+        for (Finding { id, config, .. }, _) in left_out {
+            let lang = config.lang;
+            note(format_args!("{id}: left out, since no compiler that was named compiles {lang}"));
         }
         let mut results = Vec::new();
         for (finding, path) in findings {
@@ -132,11 +125,8 @@ impl Args {
             for builder in self.matrix.builders_for(&finding, named)? {
                 let Replay { outcome, flaky } = Replay::of(&finding, &builder)?;
                 let known = known.label(&finding.key, builder.compiler.version().major);
-                let result = Replayed {
-                    known,
-                    flaky,
-                    ..Replayed::new(&finding, path.clone(), outcome).at(&builder)
-                };
+                let result = Replayed::new(&finding, path.clone(), outcome).at(&builder);
+                let result = Replayed { known, flaky, ..result };
                 let state = match &result.outcome {
                     Outcome::Fails => "still failing".into(),
                     Outcome::Passes => "fixed".into(),
@@ -181,12 +171,8 @@ impl Args {
                 known: None,
             }));
             for result in &results[first..] {
-                self.tell(format!(
-                    "{}: {} with {builder}\n  {}",
-                    path.display(),
-                    result.outcome,
-                    result.described()
-                ))?;
+                let (outcome, described) = (&result.outcome, result.described());
+                self.tell(format!("{}: {outcome} with {builder}\n  {described}", path.display()))?;
             }
         }
         self.tell(format!("{passed} of {} inputs pass.", inputs.len()))?;

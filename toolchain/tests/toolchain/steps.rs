@@ -3,7 +3,7 @@
 use std::fs;
 
 use strum::VariantArray;
-use wavesmith_toolchain::{Arch, FpAtomics, OptLevel, cpu_seconds};
+use wavesmith_toolchain::{Arch, CpuTime, FpAtomics, OptLevel};
 
 use super::*;
 
@@ -103,7 +103,7 @@ fn an_option_without_effect_leaves_the_output_identical() {
         .map(|config| compiler.compile(&kernel(HARMLESS), &config).unwrap());
     assert_eq!(plain.failure(), None);
     assert_eq!(plain, defined);
-    assert!(cpu_seconds().compiler > 0.0);
+    assert!(CpuTime::so_far().compiler > 0.0);
 }
 
 #[test]

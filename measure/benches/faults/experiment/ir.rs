@@ -1,8 +1,6 @@
 //! The faults that can be planted in a line of IR.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::mutation::{Kind, Mutation, other_dmasks, swap_words};
 
@@ -31,29 +29,6 @@ const SCOPES: [&str; 5] = [
 const COARSE: &str = "!amdgpu.no.fine.grained.memory";
 const FLUSH: &str = "!amdgpu.ignore.denormal.mode";
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
-
-static ATOMIC: LazyLock<Regex> = LazyLock::new(|| {
-    let order = "(monotonic|acquire|release|acq_rel|seq_cst)";
-    pattern(&format!(r#"( syncscope\("[a-z-]+"\))? {order}(?: {order})?"#))
-});
-
-/// Each has the two operands whose order matters as its groups.
-static OPERANDS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-    let binary = "f?sub|shl|[la]shr|[usf]div|[us]rem|[if]cmp [uso][lg][te]";
-    [
-        pattern(&format!(r"= (?:{binary}) \w+ ([^ ,]+), ([^ ,]+)")),
-        pattern(r"= select i1 [^ ,]+, ([^,<]+), ([^,<]+)"),
-        pattern(r"= cmpxchg [^,]+, ([^,]+), (\w+ [^ ,]+)"),
-    ]
-});
-
-static DMASK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"image\.(?:load[^(]*\(|store[^(]*\((?:[^,<]|<[^>]*>)*, )i32 (?:noundef )?(\d+),")
-});
-
 /// Every fault for the instruction `text`, which is at `line`.
 pub fn mutations(line: usize, text: &str) -> Vec<Mutation> {
     let words: Vec<&str> = text.split(' ').filter(|it| !POISON_FLAGS.contains(it)).collect();
@@ -73,14 +48,24 @@ fn splice(text: &str, old: regex::Match, new: &str) -> String {
 }
 
 fn exchange_operands(text: &str) -> Option<String> {
-    let found = OPERANDS.iter().find_map(|it| it.captures(text))?;
+    // Each has the two operands whose order matters as its groups.
+    let patterns = [
+        regex!(
+            r"= (?:f?sub|shl|[la]shr|[usf]div|[us]rem|[if]cmp [uso][lg][te]) \w+ ([^ ,]+), ([^ ,]+)"
+        ),
+        regex!(r"= select i1 [^ ,]+, ([^,<]+), ([^,<]+)"),
+        regex!(r"= cmpxchg [^,]+, ([^,]+), (\w+ [^ ,]+)"),
+    ];
+    let found = patterns.iter().find_map(|it| it.captures(text))?;
     let (first, second) = (found.get(1)?, found.get(2)?);
     (first.as_str() != second.as_str())
         .then(|| splice(&splice(text, second, first.as_str()), first, second.as_str()))
 }
 
 fn change_dmask(text: &str) -> Vec<String> {
-    let Some(dmask) = DMASK.captures(text).and_then(|it| it.get(1)) else { return Vec::new() };
+    let call =
+        regex!(r"image\.(?:load[^(]*\(|store[^(]*\((?:[^,<]|<[^>]*>)*, )i32 (?:noundef )?(\d+),");
+    let Some(dmask) = call.captures(text).and_then(|it| it.get(1)) else { return Vec::new() };
     let others = dmask.as_str().parse().into_iter().flat_map(other_dmasks);
     others.map(|it| splice(text, dmask, &it.to_string())).collect()
 }
@@ -98,7 +83,10 @@ fn weaker(order: &str, reads: bool, writes: bool) -> &'static [&'static str] {
 }
 
 fn weaken(line: usize, text: &str) -> Vec<Mutation> {
-    let Some(found) = ATOMIC.captures(text) else { return Vec::new() };
+    let atomic = regex!(
+        r#"( syncscope\("[a-z-]+"\))? (monotonic|acquire|release|acq_rel|seq_cst)(?: (monotonic|acquire|release|acq_rel|seq_cst))?"#
+    );
+    let Some(found) = atomic.captures(text) else { return Vec::new() };
     let (reads, writes) = (!text.contains("store atomic"), !text.contains("load atomic"));
     let scope = found.get(1).map_or("", |it| it.as_str());
     let mut mutations = Vec::new();

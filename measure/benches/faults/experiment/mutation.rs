@@ -1,18 +1,9 @@
 //! A fault, as a change to one line of a compiler's output.
 
+use strum::{Display, EnumString, VariantArray};
+
 /// The kinds of fault.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     IrOrder,
@@ -33,7 +24,7 @@ pub enum Kind {
 }
 
 /// The way from a changed line to what the oracles get.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Route {
     /// The IR is changed, and checked with no machine code.
     Ir,

@@ -97,13 +97,11 @@ impl File {
                     hash.clone().chain_update(format!("{} {} {}", it.kind, it.line, it.text));
                 (format!("{:.10x}", digest.finalize()), it)
             };
+            let lines = instructions.iter().map(|&it| flow.instructions[it].line);
             kernels.push(Original {
                 generated: generated.clone(),
                 mutations: one_for_each_place(in_ir.chain(in_assembly).map(identify).collect()),
-                executed_assembly: instructions
-                    .iter()
-                    .map(|&it| flow.instructions[it].line)
-                    .collect(),
+                executed_assembly: lines.collect(),
                 executed_ir,
                 source,
                 artifacts,
@@ -141,9 +139,8 @@ fn executed_instructions(
     let kernel = artifacts.machine_kernel().context("a kernel that passes has machine code")?;
     let mut sites = BTreeSet::new();
     for trial in trials {
-        sites.extend(
-            kernel.execute(trial.launch(), trial.schedule(), trial.fuel())?.execution.visited,
-        );
+        let run = kernel.execute(trial.launch(), trial.schedule(), trial.fuel())?;
+        sites.extend(run.execution.visited);
     }
     let (mut executed, mut index) = (BTreeSet::new(), 0);
     for line in kernel.listing() {

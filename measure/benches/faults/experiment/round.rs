@@ -46,17 +46,13 @@ pub fn check_mutants(file: &File, chosen: &HashSet<&str>) -> Result<Vec<MutantRe
             let build = build(file, route, &mut round)?;
             let names = round.iter().map(|it| file.kernels[it.kernel].artifacts.name.clone());
             let built = Artifacts::of_batch(names.map(|name| (name, build.clone())));
-            for (Mutant { kernel, id, mutation }, artifacts) in round.into_iter().zip(built) {
-                let original = &file.kernels[kernel];
+            for (mutant, artifacts) in round.into_iter().zip(built) {
+                let Mutant { kernel, id, mutation } = mutant;
                 let verdict = checkers[kernel].check(file.builder.target(), &artifacts);
-                if let Some(outcome) = outcome(file, original, mutation, &artifacts, &verdict) {
-                    let context = context(file, original, mutation)?;
-                    results.push(MutantResult {
-                        id: id.into(),
-                        mutation: mutation.clone(),
-                        outcome,
-                        context,
-                    });
+                if let Some(outcome) = outcome(file, mutant, &artifacts, &verdict) {
+                    let context = context(file, &file.kernels[kernel], mutation)?;
+                    let (id, mutation) = (id.into(), mutation.clone());
+                    results.push(MutantResult { id, mutation, outcome, context });
                 }
             }
         }
@@ -102,16 +98,11 @@ fn wrong_symptom(verdict: &Verdict) -> Option<&Symptom> {
 }
 
 /// `None` if no fault was planted after all: the IR is invalid, or the back end kept its loop.
-fn outcome(
-    file: &File,
-    original: &Original,
-    mutation: &Mutation,
-    mutant: &Artifacts,
-    verdict: &Verdict,
-) -> Option<Outcome> {
+fn outcome(file: &File, mutant: Mutant, built: &Artifacts, verdict: &Verdict) -> Option<Outcome> {
+    let (original, mutation) = (&file.kernels[mutant.kernel], mutant.mutation);
     let is_invalid = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Crash);
     let kept_loop = mutation.kind == Kind::NativeAtomic
-        && native_atomics(mutant) <= native_atomics(&original.artifacts);
+        && native_atomics(built) <= native_atomics(&original.artifacts);
     if is_invalid || kept_loop {
         return None;
     }
@@ -120,7 +111,7 @@ fn outcome(
             Outcome::Caught(format!("{} ({}): {}", it.oracle, it.rule.name, it.detail))
         }
         (None, Some(unchecked)) => Outcome::Inconclusive(unchecked.reason.clone()),
-        _ if mutation.equivalence.is_none() && fails_on_other_inputs(file, original, mutant) => {
+        _ if mutation.equivalence.is_none() && fails_on_other_inputs(file, original, built) => {
             Outcome::CaughtOnOtherInputs
         }
         _ => Outcome::Survived,
