@@ -5,3 +5,5 @@ pub mod bench;
 pub mod crosscheck;
 pub mod properties;
 pub mod rediscover;
+
+pub use wavesmith_storage::digest;

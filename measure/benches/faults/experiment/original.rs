@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256};
 use wavesmith_campaign::Schedule;
+use wavesmith_measure::digest;
 use wavesmith_oracle::{Artifacts, TreeChecker, Trial};
 use wavesmith_runner::{Axes, Builder, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
@@ -91,11 +91,9 @@ impl File {
             let in_assembly =
                 instructions.iter().flat_map(|&it| assembly::mutations(&flow, it, has_lds));
             let source = generated.kernel.print(KERNEL_NAME).text;
-            let hash = Sha256::new().chain_update(format!("{}{source}", builder.config));
             let identify = |it: Mutation| {
-                let digest =
-                    hash.clone().chain_update(format!("{} {} {}", it.kind, it.line, it.text));
-                (format!("{:.10x}", digest.finalize()), it)
+                let text = format!("{}{source}{} {} {}", builder.config, it.kind, it.line, it.text);
+                (digest(text)[..10].to_owned(), it)
             };
             let lines = instructions.iter().map(|&it| flow.instructions[it].line);
             kernels.push(Original {
