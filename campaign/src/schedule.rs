@@ -10,10 +10,10 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use rand::RngCore;
 use wavesmith_generator::{Capabilities, GenConfig};
-use wavesmith_runner::sampled::{
-    AxisChoice, FINE_GRAINED, FlagSampler, REMOTE, Setting, without_forbidden_lds,
+use wavesmith_runner::sampled::{AxisChoice, FINE_GRAINED, FlagSampler, REMOTE, Setting};
+use wavesmith_runner::{
+    Builder, GeneratedKernel, Matrix, Steering, Stream, or, probe, without_forbidden_lds,
 };
-use wavesmith_runner::{Builder, GeneratedKernel, Matrix, Steering, Stream, or, probe};
 use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
 
 use crate::Shard;

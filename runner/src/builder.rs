@@ -7,10 +7,7 @@ use anyhow::Result;
 use wavesmith_generator::Kernel;
 use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::{Artifacts, Policy, Symptom, Target, TreeChecker, Verdict};
-use wavesmith_toolchain::{Build, BuildCache, Compiler, Config, OptLevel, Unit};
-
-use crate::Axes;
-use crate::language::fp_models;
+use wavesmith_toolchain::{Build, BuildCache, Compiler, Config, Unit};
 
 /// The name of a kernel that is alone in its file.
 pub const KERNEL_NAME: &str = "k";
@@ -30,22 +27,6 @@ impl Builder {
     /// The same compiler in another configuration.
     pub fn with_config(&self, config: Config) -> Self {
         Self { config, ..self.clone() }
-    }
-
-    /// The builders whose outcomes a report gives: every architecture, host and mode of atomics at this
-    /// level, and this configuration at the other extreme of optimisation and in any other
-    /// floating-point model. The GPUs and hosts are the usual ones, its own, and those `chosen`.
-    pub fn neighbours(&self, chosen: &Axes) -> Vec<Self> {
-        let own = &self.config;
-        let mut axes = Axes::like(own);
-        axes.archs.extend(&chosen.archs);
-        axes.hosts.extend(&chosen.hosts);
-        let mut configs = axes.configs(own.opt);
-        let models = fp_models(own.lang).iter().filter(|&&it| it != own.fp_model);
-        configs.extend(models.map(|&fp_model| Config { fp_model, ..own.clone() }));
-        let opt = if own.opt == OptLevel::O0 { OptLevel::O2 } else { OptLevel::O0 };
-        configs.push(Config { opt, ..own.clone() });
-        configs.into_iter().map(|config| self.with_config(config)).collect()
     }
 
     /// What the oracles need to know of it.

@@ -15,6 +15,7 @@ pub mod sampled;
 mod self_test;
 pub mod source;
 mod steering;
+mod tgsplit;
 mod verdict;
 
 pub use builder::{Builder, KERNEL_NAME, enclosed_name, unit, units};
@@ -27,4 +28,5 @@ pub use program::{Program, Runner};
 pub use rng::Stream;
 pub use self_test::{makes_floats_inexact, refuse_inexact_floats, self_test};
 pub use steering::Steering;
+pub use tgsplit::without_forbidden_lds;
 pub use verdict::OverallVerdict;

@@ -126,6 +126,24 @@ impl Axes {
     }
 }
 
+impl Builder {
+    /// The builders whose outcomes a report gives: every architecture, host and mode of atomics at this
+    /// level, and this configuration at the other extreme of optimisation and in any other
+    /// floating-point model. The GPUs and hosts are the usual ones, its own, and those `chosen`.
+    pub fn neighbours(&self, chosen: &Axes) -> Vec<Self> {
+        let own = &self.config;
+        let mut axes = Axes::like(own);
+        axes.archs.extend(&chosen.archs);
+        axes.hosts.extend(&chosen.hosts);
+        let mut configs = axes.configs(own.opt);
+        let models = fp_models(own.lang).iter().filter(|&&it| it != own.fp_model);
+        configs.extend(models.map(|&fp_model| Config { fp_model, ..own.clone() }));
+        let opt = if own.opt == OptLevel::O0 { OptLevel::O2 } else { OptLevel::O0 };
+        configs.push(Config { opt, ..own.clone() });
+        configs.into_iter().map(|config| self.with_config(config)).collect()
+    }
+}
+
 /// Compilers, and axes that suit them. Each language is built by the compilers that speak it.
 #[derive(Clone, Debug)]
 pub struct Matrix {

@@ -151,12 +151,19 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     let entries = WalkDir::new(path).sort_by_file_name().into_iter();
     for entry in entries.filter_entry(|it| !is_set_aside(it)) {
-        let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+        let entry = entry.map_err(cannot_list)?;
         if !entry.path().is_dir() {
             files.push(entry.into_path());
         }
     }
     Ok(files)
+}
+
+/// The error for a folder that cannot be walked, with its path and the cause.
+pub fn cannot_list(error: walkdir::Error) -> anyhow::Error {
+    let path = error.path().unwrap_or(Path::new("")).display().to_string();
+    anyhow::Error::from(error.into_io_error().unwrap_or(std::io::ErrorKind::Other.into()))
+        .context(format!("cannot read {path}"))
 }
 
 /// The first sixteen hexadecimal digits of the SHA-256 of `bytes`.

@@ -1,5 +1,6 @@
 //! One distinct bug, with the smallest program that shows it. This is `finding.json`.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,8 +12,8 @@ use wavesmith_runner::{Builder, Outcome, Program, Runner, unit};
 use wavesmith_storage::{Stored, files_named};
 use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store, Version};
 
-use crate::known::Label;
-use crate::{Blame, Flaky, Key};
+use crate::label::Label;
+use crate::{Blame, Key};
 
 /// A finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +52,24 @@ pub struct Finding {
     /// The kernel and its input.
     #[serde(flatten)]
     pub program: Program,
+}
+
+/// How often a crash showed when the same input was built again and again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flaky {
+    /// The builds that crashed.
+    pub failed: u32,
+    /// All of them.
+    pub builds: u32,
+}
+
+impl fmt::Display for Flaky {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self { failed: 0, builds } => write!(f, "flaky: it did not repeat in {builds} builds"),
+            Self { failed, builds } => write!(f, "flaky: it showed in {failed} of {builds} builds"),
+        }
+    }
 }
 
 /// A generated kernel.

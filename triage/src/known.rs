@@ -3,28 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
-use strum::{Display, EnumString, VariantArray};
-use wavesmith_storage::Stored;
+use wavesmith_storage::{Stored, cannot_list};
 
+pub use crate::label::{Label, Status};
 use crate::{Finding, Key};
-
-/// What has become of a bug upstream.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantArray,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Status {
-    /// It is not fixed yet.
-    Open,
-    /// It is fixed in the releases after those that it affects.
-    Fixed,
-    /// It will stay.
-    WontFix,
-}
 
 /// One known bug.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,30 +42,6 @@ fn without_format<'de, D: Deserializer<'de>>(from: D) -> Result<Map<String, Valu
     Ok(fields)
 }
 
-/// How a finding relates to a known bug.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Label {
-    /// The bug's name.
-    pub name: String,
-    /// Its status.
-    pub status: Status,
-    /// Its public reports.
-    pub links: Vec<String>,
-    /// Whether it was fixed before this compiler, and so is a regression.
-    pub returned: bool,
-}
-
-impl Label {
-    /// What a finding with this label, or with none, is called.
-    pub fn describe(label: Option<&Self>) -> String {
-        match label {
-            None => "new".into(),
-            Some(Self { name, returned: true, .. }) => format!("{name} has returned"),
-            Some(Self { name, .. }) => format!("known as {name}"),
-        }
-    }
-}
-
 impl Stored for Known {
     const FORMAT: u32 = 1;
     const KIND: &str = "well-formed known bug";
@@ -91,10 +52,7 @@ impl Known {
     pub fn load_all(path: &Path) -> Result<Vec<(PathBuf, Self)>> {
         let mut all = Vec::new();
         for entry in walkdir::WalkDir::new(path).max_depth(1).sort_by_file_name() {
-            let entry = entry.map_err(|error| match (error.path(), error.io_error()) {
-                (Some(path), Some(cause)) => anyhow!("cannot read {}: {cause}", path.display()),
-                _ => anyhow!("{error}"),
-            })?;
+            let entry = entry.map_err(cannot_list)?;
             let is_json =
                 entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
             if !entry.path().is_dir() && (entry.depth() == 0 || is_json) {

@@ -6,6 +6,7 @@ mod failing;
 mod finding;
 mod key;
 pub mod known;
+mod label;
 mod needed_flags;
 mod reduce;
 mod replay;
@@ -22,9 +23,9 @@ use self::reduce::reduce;
 
 pub use blame::{Blame, blame};
 pub use failing::Failing;
-pub use finding::{CompilerRecord, Finding, MatrixEntry, Origin};
+pub use finding::{CompilerRecord, Finding, Flaky, MatrixEntry, Origin};
 pub use key::Key;
-pub use replay::{Flaky, Replay, flakiness, survey};
+pub use replay::{Replay, flakiness, survey};
 
 impl Failing {
     /// The finding for a program that fails alone, with only the settings that it needs, and reduced

@@ -6,13 +6,12 @@
 use std::fmt;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
 use wavesmith_oracle::{Artifacts, Oracle, Policy, Symptom, Target, TreeChecker, Verdict};
 use wavesmith_runner::{Builder, KERNEL_NAME, Outcome, Program};
 use wavesmith_toolchain::{Build, Llc};
 
-use crate::{Finding, MatrixEntry};
+use crate::{Finding, Flaky, MatrixEntry};
 
 /// A crash that shows in this many builds running is taken to show in all.
 const STEADY_BUILDS: u32 = 3;
@@ -29,24 +28,6 @@ pub struct Replay {
     pub outcome: Outcome,
     /// Set if it failed in some builds and passed in others.
     pub flaky: Option<Flaky>,
-}
-
-/// How often a crash showed when the same input was built again and again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Flaky {
-    /// The builds that crashed.
-    pub failed: u32,
-    /// All of them.
-    pub builds: u32,
-}
-
-impl fmt::Display for Flaky {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self { failed: 0, builds } => write!(f, "flaky: it did not repeat in {builds} builds"),
-            Self { failed, builds } => write!(f, "flaky: it showed in {failed} of {builds} builds"),
-        }
-    }
 }
 
 impl fmt::Display for Replay {

@@ -9,8 +9,6 @@ use wavesmith_runner::sampled::Setting;
 use wavesmith_storage::{Stored, files_named};
 use wavesmith_toolchain::{CompilerSpec, Lang, Origin, Release};
 
-use super::Candidate;
-
 const FILE: &str = "case.json";
 
 #[derive(Serialize, Deserialize)]
@@ -95,17 +93,6 @@ impl KnownCase {
         flags.retain(|it| !makes_floats_inexact(it));
         let name = folder.file_name().context("its folder has no name")?.to_string_lossy().into();
         Ok(Self { name, title, lang, flags, bad })
-    }
-
-    /// Whether `compiler` is one of its bad compilers, by name or by release.
-    pub fn is_in(&self, compiler: &Candidate) -> bool {
-        let names_it = |spec: &CompilerSpec| match spec.origin {
-            Origin::Release(Release::Clang(major) | Release::Dpcpp { clang: major, .. }) => {
-                major == compiler.major
-            }
-            Origin::Program(_) => spec.name.clone().unwrap_or(spec.to_string()) == compiler.name,
-        };
-        compiler.langs.contains(&self.lang) && self.bad.iter().any(names_it)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use strum::VariantArray;
-use wavesmith_toolchain::{Compiler, Lang, Release};
+use wavesmith_toolchain::{Compiler, CompilerSpec, Lang, Origin, Release};
 
 use super::KnownCase;
 
@@ -31,6 +31,19 @@ impl From<&Compiler> for Candidate {
     fn from(compiler: &Compiler) -> Self {
         let langs = Lang::VARIANTS.iter().copied().filter(|&it| compiler.supports(it)).collect();
         Self { name: compiler.name().into(), major: compiler.version().major, langs }
+    }
+}
+
+impl KnownCase {
+    /// Whether `compiler` is one of its bad compilers, by name or by release.
+    pub fn is_in(&self, compiler: &Candidate) -> bool {
+        let names_it = |spec: &CompilerSpec| match spec.origin {
+            Origin::Release(Release::Clang(major) | Release::Dpcpp { clang: major, .. }) => {
+                major == compiler.major
+            }
+            Origin::Program(_) => spec.name.clone().unwrap_or(spec.to_string()) == compiler.name,
+        };
+        compiler.langs.contains(&self.lang) && self.bad.iter().any(names_it)
     }
 }
 

@@ -4,7 +4,6 @@
 
 mod choice;
 mod table;
-mod tgsplit;
 
 use anyhow::{Result, bail};
 use choice::When;
@@ -15,7 +14,6 @@ use crate::Matrix;
 
 pub use choice::AxisChoice;
 pub use table::{AXES, Axis, FINE_GRAINED, OPTIMIZE_FOR_SIZE, REMOTE, Setting};
-pub use tgsplit::without_forbidden_lds;
 
 impl Setting {
     /// Those that a campaign adds to some batches without being asked.

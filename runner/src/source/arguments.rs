@@ -5,53 +5,62 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use wavesmith_device::{Argument, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Shape};
-use wavesmith_ir::{Leaf, LeafKind, Parameter, ParameterKind};
+use wavesmith_ir::{Kernel, Leaf, LeafKind, Parameter, ParameterKind};
 use wavesmith_oracle::source::{Expectation, Scenario};
 
-use super::launch_file::{Entry, ImageEntry, LDS_BYTES, TexelFormat, volume};
+use super::launch_file::{Entry, ImageEntry, LARGEST_BLOCK, LaunchFile, TexelFormat};
 
-/// The 32-bit words of all buffers and images together.
-const MOST_WORDS: u64 = 1 << 22;
 /// What a descriptor can hold along each axis.
 const LARGEST_IMAGE: [u32; 3] = [1 << 14, 1 << 14, 1 << 13];
 const WORD: usize = 4;
+const LDS_BYTES: usize = 64 << 10;
+const DEFAULT_SHARED_BYTES: usize = 16 << 10;
+/// The instructions that the reference may execute, in all waves together.
+const FUEL: u64 = 2_000_000;
 /// Enough for any vector.
 const ACCESSOR_ALIGNMENT: u32 = 16;
 
-/// Refuses entries that would take too much memory.
-pub(super) fn check_size(entries: &[Entry]) -> Result<()> {
-    let words = words_in(entries)?;
-    ensure!(
-        words <= MOST_WORDS,
-        "its buffers and images have {words} words, over the limit of {MOST_WORDS}"
-    );
-    Ok(())
+impl LaunchFile {
+    /// The launch of `kernel` that it describes.
+    pub fn scenario(&self, kernel: &Kernel) -> Result<Scenario> {
+        let mut shape = self.grid(kernel.required_block())?;
+        let (size, (least, most)) = (shape.group_size(), group_sizes(kernel));
+        ensure!(
+            (least..=most).contains(&size),
+            "`block` has {size} work-items, and the kernel takes {least} to {most}"
+        );
+        if let Some(dynamic) = kernel.lds_variables().iter().find(|it| it.size == 0) {
+            let free = LDS_BYTES - dynamic.offset;
+            let bytes = self.shared.unwrap_or(DEFAULT_SHARED_BYTES.min(free));
+            ensure!(
+                bytes <= free,
+                "`shared` is {bytes} bytes, and the kernel leaves {free} of its LDS"
+            );
+            shape.shared_bytes = bytes as u32;
+        }
+        bind(&self.args, kernel.parameters(), shape)
+    }
 }
 
-fn words_in(entries: &[Entry]) -> Result<u64> {
-    let mut total = 0u64;
-    for entry in entries {
-        total = total.saturating_add(entry.words.unwrap_or(0) as u64);
-        total = total.saturating_add(words_in(entry.fields.as_deref().unwrap_or_default())?);
-        for image in entry.images.iter().flatten().chain(&entry.image) {
-            total = total.saturating_add(image.words()?);
-        }
-    }
-    Ok(total)
+/// The least and the most work-items that the kernel's launch bounds allow in a group.
+pub(super) fn group_sizes(kernel: &Kernel) -> (u32, u32) {
+    let bounds = || {
+        let (least, most) = kernel.functions()[0]
+            .attributes
+            .value("amdgpu-flat-work-group-size")?
+            .split_once(',')?;
+        Some((least.parse().ok()?, most.parse().ok()?))
+    };
+    bounds().unwrap_or((1, LARGEST_BLOCK as u32))
 }
 
 /// The scenario in which each parameter gets its entry.
-pub(super) fn bind(
-    entries: &[Entry],
-    parameters: &[Parameter],
-    shape: Shape,
-    fuel: u64,
-) -> Result<Scenario> {
+fn bind(entries: &[Entry], parameters: &[Parameter], shape: Shape) -> Result<Scenario> {
     let (given, taken) = (entries.len(), parameters.len());
     ensure!(given == taken, "the kernel takes {taken} arguments, and `args` has {given}");
     let launch = Launch { shape, arguments: Vec::new() };
     let mut binder =
-        Binder(Scenario { launch, outputs: Vec::new(), expectations: Vec::new(), fuel });
+        Binder(Scenario { launch, outputs: Vec::new(), expectations: Vec::new(), fuel: FUEL });
     for (index, (entry, parameter)) in entries.iter().zip(parameters).enumerate() {
         // The front end adds a suffix to a pointer's name, and gives a struct only a number.
         let own = parameter
@@ -247,12 +256,6 @@ impl Entry {
             "it needs just one of `words`, `value`, `fields`, `bytes`, `images` and `image`"
         );
         Ok(())
-    }
-}
-
-impl ImageEntry {
-    fn words(&self) -> Result<u64> {
-        Ok(volume(self.size.sizes("size")?).saturating_mul(self.channels.unwrap_or(1) as u64))
     }
 }
 

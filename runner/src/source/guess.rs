@@ -9,7 +9,8 @@ use wavesmith_device::Launch;
 use wavesmith_ir::{Kernel, Leaf, LeafKind, Parameter, ParameterKind};
 use wavesmith_oracle::source::Scenario;
 
-use super::launch_file::{Entry, Extent, ImageEntry, LaunchFile, TexelFormat, group_sizes};
+use super::arguments::group_sizes;
+use super::launch_file::{Entry, Extent, ImageEntry, LaunchFile, TexelFormat};
 
 /// Enough for a 64 by 64 matrix of `float4`.
 const WORDS: usize = 1 << 14;

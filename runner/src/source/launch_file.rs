@@ -8,19 +8,15 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 use wavesmith_device::Shape;
-use wavesmith_ir::Kernel;
-use wavesmith_oracle::source::Scenario;
 
-use super::{arguments, read_text};
+use super::read_text;
 
 const FORMAT: u32 = 1;
-const LARGEST_BLOCK: u64 = 1024;
+/// The 32-bit words of all buffers and images together.
+const MOST_WORDS: u64 = 1 << 22;
+pub(super) const LARGEST_BLOCK: u64 = 1024;
 /// All waves are resident at once, and each pair of threads may be checked for a race.
 const MOST_WAVES: u64 = 256;
-pub(super) const LDS_BYTES: usize = 64 << 10;
-const DEFAULT_SHARED_BYTES: usize = 16 << 10;
-/// The instructions that the reference may execute, in all waves together.
-const FUEL: u64 = 2_000_000;
 
 /// A grid and the kernel's arguments, as a user writes them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -125,8 +121,36 @@ impl Extent {
     }
 }
 
-pub(super) fn volume(sizes: [u32; 3]) -> u64 {
+fn volume(sizes: [u32; 3]) -> u64 {
     sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul)
+}
+
+impl ImageEntry {
+    pub fn words(&self) -> Result<u64> {
+        Ok(volume(self.size.sizes("size")?).saturating_mul(self.channels.unwrap_or(1) as u64))
+    }
+}
+
+/// Refuses entries that would take too much memory.
+fn check_size(entries: &[Entry]) -> Result<()> {
+    let words = words_in(entries)?;
+    ensure!(
+        words <= MOST_WORDS,
+        "its buffers and images have {words} words, over the limit of {MOST_WORDS}"
+    );
+    Ok(())
+}
+
+fn words_in(entries: &[Entry]) -> Result<u64> {
+    let mut total = 0u64;
+    for entry in entries {
+        total = total.saturating_add(entry.words.unwrap_or(0) as u64);
+        total = total.saturating_add(words_in(entry.fields.as_deref().unwrap_or_default())?);
+        for image in entry.images.iter().flatten().chain(&entry.image) {
+            total = total.saturating_add(image.words()?);
+        }
+    }
+    Ok(total)
 }
 
 impl fmt::Display for LaunchFile {
@@ -157,7 +181,7 @@ impl LaunchFile {
         }
         let launch: Self = serde_json::from_str(text)?;
         launch.grid(None)?;
-        arguments::check_size(&launch.args)?;
+        check_size(&launch.args)?;
         Ok(launch)
     }
 
@@ -200,7 +224,7 @@ impl LaunchFile {
     }
 
     /// `required` is the only block that the kernel takes, if there is just one.
-    fn grid(&self, required: Option<[u32; 3]>) -> Result<Shape> {
+    pub(super) fn grid(&self, required: Option<[u32; 3]>) -> Result<Shape> {
         let default = required.map_or(Extent::Line(64), |it| Extent::Axes(it.into()));
         let block = self.block.as_ref().unwrap_or(&default).sizes("block")?;
         if let Some(required) = required {
@@ -219,36 +243,4 @@ impl LaunchFile {
         ensure!(waves <= MOST_WAVES, "the grid has {waves} waves, over the limit of {MOST_WAVES}");
         Ok(Shape { groups, block, shared_bytes: 0 })
     }
-
-    /// The launch of `kernel` that it describes.
-    pub fn scenario(&self, kernel: &Kernel) -> Result<Scenario> {
-        let mut shape = self.grid(kernel.required_block())?;
-        let (size, (least, most)) = (shape.group_size(), group_sizes(kernel));
-        ensure!(
-            (least..=most).contains(&size),
-            "`block` has {size} work-items, and the kernel takes {least} to {most}"
-        );
-        if let Some(dynamic) = kernel.lds_variables().iter().find(|it| it.size == 0) {
-            let free = LDS_BYTES - dynamic.offset;
-            let bytes = self.shared.unwrap_or(DEFAULT_SHARED_BYTES.min(free));
-            ensure!(
-                bytes <= free,
-                "`shared` is {bytes} bytes, and the kernel leaves {free} of its LDS"
-            );
-            shape.shared_bytes = bytes as u32;
-        }
-        arguments::bind(&self.args, kernel.parameters(), shape, FUEL)
-    }
-}
-
-/// The least and the most work-items that the kernel's launch bounds allow in a group.
-pub(super) fn group_sizes(kernel: &Kernel) -> (u32, u32) {
-    let bounds = || {
-        let (least, most) = kernel.functions()[0]
-            .attributes
-            .value("amdgpu-flat-work-group-size")?
-            .split_once(',')?;
-        Some((least.parse().ok()?, most.parse().ok()?))
-    };
-    bounds().unwrap_or((1, LARGEST_BLOCK as u32))
 }
