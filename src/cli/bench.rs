@@ -72,7 +72,7 @@ fn figures(measured: &Measurement) -> Vec<(String, String)> {
         ("kernels", alone.kernels.to_string()),
         ("inputs per kernel, on average", format!("{:.2}", usual.mean_inputs())),
         ("instructions at -O2, median", usual.median_instructions().to_string()),
-        ("kernel-configurations per CPU second", rate(alone.checked)),
+        ("builds per CPU second", rate(alone.checked)),
         ("distinct code objects per CPU second", rate(alone.code_objects)),
         ("the compiler's share", percent(1.0 - alone.own_share())),
         ("wavesmith's share", percent(alone.own_share())),

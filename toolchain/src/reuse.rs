@@ -1,4 +1,4 @@
-//! Spares the back end a kernel that it has compiled before. The host and the mode of atomics are
+//! Skips the back end for a kernel that it has compiled before. The host and the mode of atomics are
 //! options of the front end alone. The mode leaves the IR of most kernels as it was, and so may the
 //! host at -O0, where neither has type-based alias information. Such kernels are cut out of the
 //! module before the back end gets it.

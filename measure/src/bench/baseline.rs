@@ -10,7 +10,7 @@ use wavesmith_toolchain::{CpuTime, Lang};
 /// Where a header takes seconds, one kernel in this many stands for the rest.
 const STRIDE: usize = 12;
 
-/// The CPU seconds for one kernel-configuration. Each of the campaign's `kernels` is built at one of
+/// The CPU seconds for one build. Each of the campaign's `kernels` is built at one of
 /// its builders, and they take turns.
 pub(super) fn measure(schedule: &Schedule, lang: Lang, seed: u64, kernels: u64) -> Result<f64> {
     let sample = (0..kernels).step_by(if has_costly_header(lang) { STRIDE } else { 1 });

@@ -42,7 +42,7 @@ pub struct Measurement {
     pub lang: Lang,
     /// A campaign with one worker, and then the same with more.
     pub campaigns: Vec<Throughput>,
-    /// The CPU seconds for one kernel-configuration that is built in a file of its own, and checked.
+    /// The CPU seconds for one build that is built in a file of its own, and checked.
     pub baseline_cpu_seconds: f64,
     /// Kernels of the usual size.
     pub usual: Sample,
@@ -57,7 +57,7 @@ pub struct Throughput {
     pub jobs: NonZeroUsize,
     /// Its kernels.
     pub kernels: u64,
-    /// The kernel-configurations that it checked.
+    /// The builds that it checked.
     pub checked: u64,
     /// The distinct code objects that it executed.
     pub code_objects: u64,

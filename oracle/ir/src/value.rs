@@ -1,7 +1,7 @@
 //! One lane's scalar, with what is known about each of its bits.
 //!
 //! The bits are always one of the values that the language allows, so execution can go on whatever
-//! the doubt. Masks are enough for floats too: a NaN of any payload has an exact exponent and the
+//! the uncertainty. Masks are enough for floats too: a NaN of any payload has an exact exponent and the
 //! rest open, and a zero of either sign has one open bit.
 
 use wavesmith_device::{Certainty, Word};

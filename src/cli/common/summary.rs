@@ -23,7 +23,7 @@ pub fn show(summary: &Summary, as_json: bool) -> Result<Status> {
 fn text(summary: &Summary) -> String {
     let Summary { seed, kernels, checked, inconclusive, seconds, cpu_seconds, .. } = summary;
     let totals = format!(
-        "Seed {seed}: {kernels} kernels, {checked} kernel-configurations checked, {inconclusive} \
+        "Seed {seed}: {kernels} kernels, {checked} builds checked, {inconclusive} \
          inconclusive.\nIt took {seconds:.0} s, with {:.0} CPU seconds in compilers and {:.0} in wavesmith.",
         cpu_seconds.compiler, cpu_seconds.own,
     );

@@ -1,5 +1,5 @@
-//! Shrinks a source file or a module of IR by deleting lines. The compiler is the only judge of
-//! syntax, and the reference is compiled anew from each candidate.
+//! Shrinks a source file or a module of IR by deleting lines. Only the compiler checks the syntax,
+//! and the reference is compiled anew from each candidate.
 
 use std::ops::Range;
 
