@@ -46,3 +46,21 @@ impl GenConfig {
         self.capabilities.contains(&capability)
     }
 }
+
+impl Feature {
+    /// Whether kernels from `config` can have it.
+    pub fn is_in(self, config: &GenConfig) -> bool {
+        let needed = match self {
+            Self::Half if config.small_floats => return false,
+            Self::Half => Some(Capability::Half),
+            Self::Ballot => Some(Capability::Ballot),
+            Self::AtomicOptions => Some(Capability::AtomicOptions),
+            Self::Images if !config.language.is_bare() => Some(Capability::Images),
+            _ => None,
+        };
+        self.exists_in(config.language)
+            && needed.is_none_or(|it| config.has(it))
+            && !config.without.contains(&self)
+            && self.prerequisites().iter().all(|it| it.is_in(config))
+    }
+}

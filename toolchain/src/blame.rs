@@ -5,27 +5,15 @@
 
 use std::fs;
 
-use serde::{Deserialize, Serialize};
-
 use crate::compiler::product;
-use crate::{Compiled, Compiler, Config, Input, Ir, Result, Step, regex};
+use crate::pass_limit::{PassRun, limited, passes_run};
+use crate::{Compiled, Compiler, Config, Input, Ir, Result, Step};
 
 /// The first release with `-opt-bisect-print-ir-path`.
 const PRINTS_IR_AT_LIMIT: u32 = 16;
 
 /// A limit that only makes LLVM print each pass.
 const NO_LIMIT: usize = 1 << 30;
-
-/// One run of a pass that can be skipped.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PassRun {
-    /// Its number in the step: the least limit under which it runs.
-    pub index: usize,
-    /// The pass, as this compiler spells it.
-    pub name: String,
-    /// What it ran on, such as `[module]`, `k` or `function (k)`.
-    pub target: String,
-}
 
 impl Compiler {
     /// The optional passes that the first step runs on `input`, up to the end or to a crash.
@@ -63,20 +51,4 @@ impl Compiler {
         let at_limit = fs::read_to_string(&file).map_err(io_error)?;
         Ok(if at_limit.is_empty() { at_end } else { Ok(at_limit.as_str().into()) })
     }
-}
-
-/// The passes in a log. It may be that of several processes, so they are numbered afresh.
-pub(crate) fn passes_run(log: &str) -> impl Iterator<Item = PassRun> {
-    let runs = regex!(r"(?m)^BISECT: running pass \(\d+\) (.+?) on (.+)").captures_iter(log);
-    runs.zip(1..).map(|(run, index)| PassRun { index, name: run[1].into(), target: run[2].into() })
-}
-
-pub(crate) fn limit_option(limit: usize) -> [String; 2] {
-    ["-mllvm".into(), format!("-opt-bisect-limit={limit}")]
-}
-
-pub(crate) fn limited(config: &Config, limit: usize) -> Config {
-    let mut config = config.clone();
-    config.flags.extend(limit_option(limit));
-    config
 }

@@ -1,6 +1,6 @@
 //! The part of a module that one kernel depends on, in a form that the other kernels do not change.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use wavesmith_ir_text::{Entity, Kind, ModuleText, splice};
 
@@ -50,16 +50,6 @@ pub(crate) fn closure(module: &ModuleText, name: &str) -> Option<String> {
         splice(&module.as_str()[entity.span.clone()], edits)
     };
     Some(reached.iter().map(renumbered).collect())
-}
-
-/// `module` without these functions, and without the functions and variables that only they reach.
-pub(crate) fn without(module: &ModuleText, names: &[&str]) -> Ir {
-    let reached = module.reachable(names.iter().filter_map(|it| module.find(Kind::Function, it)));
-    let unwanted = HashSet::<_>::from_iter(reached.iter().map(|it| it.span.start));
-    // Everything else stays, so nothing that it mentions may go.
-    let unused = module.unreachable(|it| !unwanted.contains(&it.span.start));
-    let unused = unused.filter(|it| matches!(it.kind, Kind::Function | Kind::Variable));
-    Ir::from(&*splice(module.as_str(), unused.map(|it| (it.span.clone(), ""))))
 }
 
 #[cfg(test)]

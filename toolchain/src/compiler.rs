@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::blame::limited;
 use crate::fingerprint::{Parts, with_libspirv};
 use crate::identity::Identity;
+use crate::jobs::Pipelines;
+use crate::pass_limit::limited;
 use crate::setup::{self, Product};
-use crate::sycl::Pipelines;
 use crate::{
     Args, Compiled, Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Result, Step,
     Version, process,
@@ -205,6 +205,19 @@ impl Compiler {
             Ok(bytes) => self.read_module(bytes).map(Ok),
             Err(failure) => Ok(Err(failure)),
         }
+    }
+
+    /// The module in a step's output, which is bitcode or text.
+    fn read_module(&self, output: Vec<u8>) -> Result<Ir, Error> {
+        if !output.starts_with(b"BC\xc0\xde") {
+            return Ok(Ir::from(&*String::from_utf8_lossy(&output)));
+        }
+        let text = self.run_tool("llvm-dis", ["-", "-o", "-"], &output)?;
+        if !text.success() {
+            let reason = text.stderr.lines().next().unwrap_or_default().into();
+            return Err(Error::UnreadableBitcode { compiler: self.name().into(), reason });
+        }
+        Ok(Ir { text: text.text().into(), bitcode: Some(output.into()) })
     }
 
     pub(crate) fn front_end(&self, source: &str, config: &Config) -> Result<Output> {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::{Arch, Error, regex};
+use crate::{Arch, Error, Release, regex};
 
 /// Declares an axis: an enum whose values each have one spelling, read in any letter case.
 macro_rules! axis {
@@ -113,6 +113,13 @@ impl Pipeline {
     /// Whether it needs no linker.
     pub fn is_direct(&self) -> bool {
         *self == Self::Direct
+    }
+}
+
+impl Release {
+    /// Whether it compiles `lang`.
+    pub fn supports(&self, lang: Lang) -> bool {
+        matches!(self, Self::Dpcpp { .. }) == (lang == Lang::Sycl)
     }
 }
 

@@ -4,7 +4,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::spec::DPCPP_RELEASES;
+use crate::release::DPCPP_RELEASES;
 use crate::{Failure, RELEASES, Release};
 
 const OLDEST: u32 = *RELEASES.start();

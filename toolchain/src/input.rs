@@ -1,9 +1,12 @@
 //! What a compiler is given: source, or IR that enters before or after the optimiser.
 
 use serde::{Deserialize, Serialize};
+use wavesmith_ir_text::{splice, target_directives};
 
-use crate::compiler::{EMIT_IR, NO_PASSES, PIPED, STREAMS};
-use crate::{Commands, Compiled, Compiler, Config, Ir, Output, Result, Step};
+use crate::compiler::{EMIT_IR, EMIT_OBJECT, NO_PASSES, PIPED, STREAMS};
+use crate::{
+    Commands, Compiled, Compiler, Config, Error, Failure, Ir, Output, Result, Step, regex,
+};
 
 /// The first part of the compiler that an input goes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,6 +37,47 @@ impl<'a> Input<'a> {
 }
 
 impl Compiler {
+    /// Has LLVM parse, upgrade, verify and print IR that someone wrote, and run no pass on it. The
+    /// result has one spelling for each thing, and states this compiler's own triple and data
+    /// layout, since its back end may crash on those of another release.
+    pub fn read_ir(&self, text: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
+        let print = |text: &str| self.emit_text(Step::BackEnd, text, config, EMIT_IR);
+        let empty = print("")?.unwrap_or_default();
+        // They must be in the text: the parser takes from the layout each alignment that is left
+        // out, and the verifier has the GPU's rules only under its triple.
+        let own =
+            String::from_iter(target_directives(&empty).flat_map(|(at, ..)| [&empty[at], "\n"]));
+        let flag = self.version_flag_for(text, config)?;
+        let text = splice(text, target_directives(text).map(|(at, ..)| (at, "")));
+        Ok(match print(&format!("{own}{text}\n{flag}"))? {
+            Ok(printed) => Ok(Ir::from(&*printed)),
+            // Messages should count the author's lines.
+            Err(failure) => Err(print(&text)?.err().unwrap_or(failure)),
+        })
+    }
+
+    /// A module flag with the default version of code objects, if `text` has none and reads the
+    /// hidden arguments, whose layout depends on it.
+    fn version_flag_for(&self, text: &str, config: &Config) -> Result<String, Error> {
+        const EI_ABIVERSION: usize = 8;
+        if !regex!(r"@llvm\.amdgcn\.(implicitarg|kernarg\.segment)\.ptr").is_match(text)
+            || regex!(r#"!"amd(gpu|hsa)_code_object_version""#).is_match(text)
+        {
+            return Ok(String::new());
+        }
+        let output = self.run_step(Step::BackEnd, "", config, EMIT_OBJECT)?;
+        let object = if output.success() { output.stdout } else { Vec::new() };
+        // Later releases upgrade this older name.
+        let flag = |&abi: &u8| {
+            let version = 100 * (u32::from(abi) + 2);
+            format!(
+                "!llvm.module.flags = !{{!999999999}}\n\
+                 !999999999 = !{{i32 1, !\"amdgpu_code_object_version\", i32 {version}}}\n"
+            )
+        };
+        Ok(object.get(EI_ABIVERSION).map(flag).unwrap_or_default())
+    }
+
     /// The first step for any input. It gives the IR that the back end will take.
     pub fn ir_from(&self, input: Input, config: &Config) -> Compiled<Ir> {
         match self.first_step(input, config)? {

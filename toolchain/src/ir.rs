@@ -1,21 +1,20 @@
 //! A module of LLVM IR, on its way from one step to the next.
 
+use std::collections::HashSet;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use wavesmith_ir_text::{Kind, ModuleText, splice, target_directives};
+use wavesmith_ir_text::{Kind, ModuleText, splice};
 
-use crate::closure::without;
-use crate::compiler::{EMIT_IR, EMIT_OBJECT};
-use crate::{Compiler, Config, Error, Failure, Step, regex};
+use crate::regex;
 
 /// A module, which derefs to its text. Clones are cheap.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ir {
-    text: Arc<str>,
+    pub(crate) text: Arc<str>,
     /// What the compiler wrote, if that was not the text. Another LLVM may have made the text, and
     /// rewritten old intrinsics as it did, so the next step is given this.
-    bitcode: Option<Arc<[u8]>>,
+    pub(crate) bitcode: Option<Arc<[u8]>>,
 }
 
 impl Ir {
@@ -57,58 +56,12 @@ impl From<&str> for Ir {
     }
 }
 
-impl Compiler {
-    /// Has LLVM parse, upgrade, verify and print IR that someone wrote, and run no pass on it. The
-    /// result has one spelling for each thing, and states this compiler's own triple and data
-    /// layout, since its back end may crash on those of another release.
-    pub fn read_ir(&self, text: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
-        let print = |text: &str| self.emit_text(Step::BackEnd, text, config, EMIT_IR);
-        let empty = print("")?.unwrap_or_default();
-        // They must be in the text: the parser takes from the layout each alignment that is left
-        // out, and the verifier has the GPU's rules only under its triple.
-        let own =
-            String::from_iter(target_directives(&empty).flat_map(|(at, ..)| [&empty[at], "\n"]));
-        let flag = self.version_flag_for(text, config)?;
-        let text = splice(text, target_directives(text).map(|(at, ..)| (at, "")));
-        Ok(match print(&format!("{own}{text}\n{flag}"))? {
-            Ok(printed) => Ok(Ir::from(&*printed)),
-            // Messages should count the author's lines.
-            Err(failure) => Err(print(&text)?.err().unwrap_or(failure)),
-        })
-    }
-
-    /// A module flag with the default version of code objects, if `text` has none and reads the
-    /// hidden arguments, whose layout depends on it.
-    fn version_flag_for(&self, text: &str, config: &Config) -> Result<String, Error> {
-        const EI_ABIVERSION: usize = 8;
-        if !regex!(r"@llvm\.amdgcn\.(implicitarg|kernarg\.segment)\.ptr").is_match(text)
-            || regex!(r#"!"amd(gpu|hsa)_code_object_version""#).is_match(text)
-        {
-            return Ok(String::new());
-        }
-        let output = self.run_step(Step::BackEnd, "", config, EMIT_OBJECT)?;
-        let object = if output.success() { output.stdout } else { Vec::new() };
-        // Later releases upgrade this older name.
-        let flag = |&abi: &u8| {
-            let version = 100 * (u32::from(abi) + 2);
-            format!(
-                "!llvm.module.flags = !{{!999999999}}\n\
-                 !999999999 = !{{i32 1, !\"amdgpu_code_object_version\", i32 {version}}}\n"
-            )
-        };
-        Ok(object.get(EI_ABIVERSION).map(flag).unwrap_or_default())
-    }
-
-    /// The module in a step's output, which is bitcode or text.
-    pub(crate) fn read_module(&self, output: Vec<u8>) -> Result<Ir, Error> {
-        if !output.starts_with(b"BC\xc0\xde") {
-            return Ok(Ir::from(&*String::from_utf8_lossy(&output)));
-        }
-        let text = self.run_tool("llvm-dis", ["-", "-o", "-"], &output)?;
-        if !text.success() {
-            let reason = text.stderr.lines().next().unwrap_or_default().into();
-            return Err(Error::UnreadableBitcode { compiler: self.name().into(), reason });
-        }
-        Ok(Ir { text: text.text().into(), bitcode: Some(output.into()) })
-    }
+/// `module` without these functions, and without the functions and variables that only they reach.
+pub(crate) fn without(module: &ModuleText, names: &[&str]) -> Ir {
+    let reached = module.reachable(names.iter().filter_map(|it| module.find(Kind::Function, it)));
+    let unwanted = HashSet::<_>::from_iter(reached.iter().map(|it| it.span.start));
+    // Everything else stays, so nothing that it mentions may go.
+    let unused = module.unreachable(|it| !unwanted.contains(&it.span.start));
+    let unused = unused.filter(|it| matches!(it.kind, Kind::Function | Kind::Variable));
+    Ir::from(&*splice(module.as_str(), unused.map(|it| (it.span.clone(), ""))))
 }

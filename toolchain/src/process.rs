@@ -21,7 +21,7 @@ use nix::sys::time::TimeValLike;
 use serde::{Deserialize, Serialize};
 
 use crate::running::Group;
-use crate::{Cancellation, Error, Result};
+use crate::{Cancellation, Error, Exit, Output, Result};
 
 /// How many times its CPU limit a program may take by the clock, in case it sleeps for ever.
 const WALL_CLOCK_FACTOR: u32 = 10;
@@ -52,40 +52,6 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self { time: Duration::from_secs(60), memory: 4 << 30 }
-    }
-}
-
-/// How a program ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    /// By itself, with this status.
-    Code(i32),
-    /// By the signal of this name, such as `SIGSEGV`.
-    Signal(&'static str),
-    /// At its time limit.
-    Timeout,
-}
-
-/// The exit status and output of a program.
-#[derive(Clone, Debug)]
-pub struct Output {
-    /// How it ended.
-    pub exit: Exit,
-    /// Its standard output.
-    pub stdout: Vec<u8>,
-    /// Its standard error.
-    pub stderr: String,
-}
-
-impl Output {
-    /// Whether the program ended with status 0.
-    pub fn success(&self) -> bool {
-        self.exit == Exit::Code(0)
-    }
-
-    /// Standard output as text.
-    pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.stdout).into_owned()
     }
 }
 

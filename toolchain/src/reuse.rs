@@ -9,7 +9,8 @@ use std::sync::Arc;
 use wavesmith_ir_text::ModuleText;
 
 use crate::batch::{build_all, joined};
-use crate::closure::{closure, without};
+use crate::closure::closure;
+use crate::ir::without;
 use crate::{Build, Compiler, Config, Error, Lang, Pipeline, Step, Unit};
 
 /// The code objects so far, under all that a kernel's machine code depends on.

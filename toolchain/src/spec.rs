@@ -1,34 +1,10 @@
 //! How a user names a compiler: `[NAME=]C`, where `C` is a path, a name on PATH or a release.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::{Error, Lang};
-
-/// The major versions of clang that can be installed.
-pub const RELEASES: RangeInclusive<u32> = 15..=23;
-
-/// The releases of DPC++ that can be installed, each with the major version of its clang.
-pub(crate) const DPCPP_RELEASES: [(&str, u32); 3] =
-    [("2024.2.1", 19), ("2025.1.0", 20), ("2025.3.2", 21)];
-
-/// A published compiler that wavesmith can install.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
-pub enum Release {
-    /// `clang@N`: the last point release of that major version.
-    #[strum(to_string = "clang@{0}")]
-    Clang(u32),
-    /// `dpcpp@VERSION`: Intel's oneAPI DPC++/C++ Compiler.
-    #[strum(to_string = "dpcpp@{version}")]
-    Dpcpp {
-        /// Intel's version.
-        version: &'static str,
-        /// The major version of the clang that it is built on.
-        clang: u32,
-    },
-}
+use crate::{Error, Release};
 
 /// Where a compiler comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -46,25 +22,6 @@ pub struct CompilerSpec {
     pub name: Option<String>,
     /// Where to find it.
     pub origin: Origin,
-}
-
-impl Release {
-    /// Every release of clang and then of DPC++, oldest first.
-    pub fn all() -> impl DoubleEndedIterator<Item = Self> {
-        let dpcpp = DPCPP_RELEASES.map(|(version, clang)| Self::Dpcpp { version, clang });
-        RELEASES.map(Self::Clang).chain(dpcpp)
-    }
-
-    /// Whether it compiles `lang`.
-    pub fn supports(&self, lang: Lang) -> bool {
-        matches!(self, Self::Dpcpp { .. }) == (lang == Lang::Sycl)
-    }
-
-    /// The terms on which it is offered, where they are not those of open source.
-    pub fn licence(&self) -> Option<&'static str> {
-        self.supports(Lang::Sycl)
-            .then_some("the Intel End User License Agreement for Developer Tools")
-    }
 }
 
 impl From<Release> for CompilerSpec {

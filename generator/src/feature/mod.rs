@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
 
 use crate::syntax::Language;
-use crate::{Capability, GenConfig};
 
 /// A part of the language. Each one's comment is its [description](Feature::description).
 #[derive(
@@ -159,24 +158,8 @@ impl Feature {
         }
     }
 
-    /// Whether kernels from `config` can have it.
-    pub fn is_in(self, config: &GenConfig) -> bool {
-        let needed = match self {
-            Self::Half if config.small_floats => return false,
-            Self::Half => Some(Capability::Half),
-            Self::Ballot => Some(Capability::Ballot),
-            Self::AtomicOptions => Some(Capability::AtomicOptions),
-            Self::Images if !config.language.is_bare() => Some(Capability::Images),
-            _ => None,
-        };
-        self.exists_in(config.language)
-            && needed.is_none_or(|it| config.has(it))
-            && !config.without.contains(&self)
-            && self.prerequisites().iter().all(|it| it.is_in(config))
-    }
-
     /// The features that it is made of, and so cannot appear without.
-    fn prerequisites(self) -> &'static [Self] {
+    pub(crate) fn prerequisites(self) -> &'static [Self] {
         match self {
             Self::SharedRecords => &[Self::Records],
             Self::WaveLoops => &[Self::Loops, Self::Jumps, Self::Shuffles],

@@ -1,9 +1,29 @@
-//! Spells vectors, structs and unions.
+//! Spells types: scalars, vectors, structs and unions.
 
 use std::collections::BTreeSet;
 
-use super::{Printer, type_name};
+use super::Printer;
 use crate::syntax::{Expr, Field, Kernel, Part, RecordId, Scalar, Type};
+
+/// The C++ name of a scalar type.
+pub fn type_name(ty: Scalar) -> &'static str {
+    match ty {
+        Scalar::Bool => "bool",
+        Scalar::I8 => "signed char",
+        Scalar::U8 => "unsigned char",
+        Scalar::I16 => "short",
+        Scalar::U16 => "unsigned short",
+        Scalar::I32 => "int",
+        Scalar::U32 => "unsigned",
+        Scalar::Long => "long",
+        Scalar::ULong => "unsigned long",
+        Scalar::I64 => "long long",
+        Scalar::U64 => "unsigned long long",
+        Scalar::F16 => "_Float16",
+        Scalar::F32 => "float",
+        Scalar::F64 => "double",
+    }
+}
 
 /// The C++ name of any type. Those of vectors are unlike HIP's own and `<cstdint>`'s, which a host
 /// program may also see.

@@ -1,6 +1,6 @@
 //! Prints expressions, with the parentheses and casts that a careful person would write.
 
-use super::{Printer, id_name, spelling};
+use super::{Printer, id_name, spelling, type_name};
 use crate::syntax::{Constant, Expr, Op, Scalar, Type};
 
 /// How tightly printed text holds together, from loosest to tightest.
@@ -33,26 +33,6 @@ impl Printed {
 
     fn cast(self, to: &str) -> Self {
         Self::new(Precedence::Prefix, format!("({to}){}", self.at_least(Precedence::Prefix)))
-    }
-}
-
-/// The C++ name of a type.
-pub fn type_name(ty: Scalar) -> &'static str {
-    match ty {
-        Scalar::Bool => "bool",
-        Scalar::I8 => "signed char",
-        Scalar::U8 => "unsigned char",
-        Scalar::I16 => "short",
-        Scalar::U16 => "unsigned short",
-        Scalar::I32 => "int",
-        Scalar::U32 => "unsigned",
-        Scalar::Long => "long",
-        Scalar::ULong => "unsigned long",
-        Scalar::I64 => "long long",
-        Scalar::U64 => "unsigned long long",
-        Scalar::F16 => "_Float16",
-        Scalar::F32 => "float",
-        Scalar::F64 => "double",
     }
 }
 

@@ -11,7 +11,8 @@ mod sycl;
 
 use std::collections::BTreeSet;
 
-pub use expr::{literal, type_name};
+pub use compound::type_name;
+pub use expr::literal;
 pub use hip::scope_argument;
 
 use crate::syntax::{

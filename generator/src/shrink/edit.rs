@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Case;
-use super::signature::{self, Slot};
-use crate::Pattern;
-use crate::syntax::{Array, ArrayId, Block, Expr, Grid, HelperId, Inlining, Stmt};
+use super::tidy::visit_statements;
+use crate::syntax::{Array, ArrayId, Block, Expr, Grid, HelperId, Inlining, Scalar, Stmt};
+use crate::{Kernel, Pattern};
 
 /// One shrinking step.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,15 @@ pub struct Edit(pub(super) Vec<Change>);
 pub(super) struct Node {
     pub(super) statement: usize,
     pub(super) index: usize,
+}
+
+/// A part of a helper's signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Slot {
+    /// Without it, the variable starts as zero like any other.
+    Parameter(usize),
+    /// Without it, the helper gives an `unsigned` zero that no caller uses.
+    Result,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,7 +84,7 @@ impl Case {
         input.arrays.resize(kernel.arrays.len(), Pattern::default());
         kernel.bodies_mut().for_each(|body| rewrite.block(body));
         // From the last, so that no parameter has moved by its turn.
-        removed.into_iter().rev().for_each(|(id, slot)| signature::remove(&mut kernel, id, slot));
+        removed.into_iter().rev().for_each(|(id, slot)| remove_slot(&mut kernel, id, slot));
         Self { kernel, input }
     }
 }
@@ -84,6 +93,31 @@ fn slot<'a, T: Clone>(items: &'a mut Vec<T>, id: ArrayId, filler: &T) -> &'a mut
     let index = usize::from(id.0);
     items.resize(items.len().max(index + 1), filler.clone());
     &mut items[index]
+}
+
+/// Takes `slot` out of a helper and out of every call to it.
+fn remove_slot(kernel: &mut Kernel, id: HelperId, slot: Slot) {
+    let helper = &mut kernel.helpers[usize::from(id.0)];
+    match slot {
+        Slot::Parameter(at) => _ = helper.parameters.remove(at),
+        Slot::Result => {
+            helper.result = Scalar::U32.into();
+            visit_statements(&mut helper.body, &mut |stmt| {
+                if let Stmt::Return(value) = stmt {
+                    *value = Some(Expr::whole(Scalar::U32, 0));
+                }
+            });
+        }
+    }
+    for body in kernel.bodies_mut() {
+        visit_statements(body, &mut |stmt| match (stmt, slot) {
+            (Stmt::Call { helper, arguments, .. }, Slot::Parameter(at)) if *helper == id => {
+                _ = arguments.remove(at)
+            }
+            (Stmt::Call { helper, result, .. }, Slot::Result) if *helper == id => *result = None,
+            _ => {}
+        });
+    }
 }
 
 #[derive(Default)]

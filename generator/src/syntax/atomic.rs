@@ -272,22 +272,6 @@ impl Family {
         }
     }
 
-    /// Whether it is a compiler's builtin. The others are a library's functions, which take no
-    /// volatile pointer and do not say what `min` and `max` make of a NaN.
-    pub fn is_builtin(self) -> bool {
-        super::Language::Hip.families().contains(&self)
-    }
-
-    /// Whether its functions come from HIP's header.
-    pub(crate) fn is_hip_api(self) -> bool {
-        super::Language::HipApi.families().contains(&self)
-    }
-
-    /// Whether it takes a pointer to volatile.
-    pub fn takes_volatile(self) -> bool {
-        self.is_builtin() && self != Self::AmdgcnLds
-    }
-
     /// The simplest compare-exchange that it has.
     pub fn compare_exchange(self) -> AtomicOp {
         let is_api = matches!(self, Self::Api | Self::ApiSystem);

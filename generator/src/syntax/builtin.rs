@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Combiner, Op, Scalar};
+use super::{Combiner, Scalar};
 
 /// An instruction on three `unsigned` words, with the meaning that the ISA manual gives it.
 #[derive(
@@ -61,12 +61,6 @@ pub enum Relation {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
-}
-
-impl From<Relation> for Op {
-    fn from(relation: Relation) -> Self {
-        Self::COMPARISONS[relation as usize]
-    }
 }
 
 /// A data-parallel move.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Op, Scalar};
+use super::Scalar;
 
 /// An operation in which lanes exchange values. Every lane that it reads from must be active.
 ///
@@ -46,19 +46,6 @@ pub enum Combiner {
     And,
     Or,
     Xor,
-}
-
-impl From<Combiner> for Op {
-    fn from(combiner: Combiner) -> Self {
-        match combiner {
-            Combiner::Add => Self::Add,
-            Combiner::Min => Self::Min,
-            Combiner::Max => Self::Max,
-            Combiner::And => Self::And,
-            Combiner::Or => Self::Or,
-            Combiner::Xor => Self::Xor,
-        }
-    }
 }
 
 impl Collective {

@@ -7,8 +7,8 @@ use std::ops::Index;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Block, Expr, Field, Image, ImageId, Language, Op, Record, RecordId, Scalar, Stmt, Type,
-    Variable, statements,
+    Array, ArrayId, Block, Contents, Expr, Field, HelperId, Image, ImageId, Language, Leaf, Op,
+    Record, RecordId, Scalar, Space, Stmt, Type, Variable, statements,
 };
 
 /// A kernel, with all that its launch needs apart from the data.
@@ -110,58 +110,6 @@ impl Grid {
         self.groups * self.block
     }
 }
-
-/// The position of an array among the kernel's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct ArrayId(pub u16);
-
-/// An array that every function of the kernel can name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Array {
-    /// Where it lives.
-    pub space: Space,
-    /// The type of its elements, which is not `bool`.
-    pub element: Scalar,
-    /// How many there are.
-    pub len: u32,
-    /// Whether atomics of several threads may access an element in no fixed order. What such an
-    /// atomic gives is then unspecified, and can only be checked through a log. On any other array
-    /// such accesses make the input undefined, as a data race does.
-    pub contended: bool,
-}
-
-/// Where an array lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Space {
-    /// In a buffer of the launch, which inputs fill with such contents.
-    Global(Contents),
-    /// In each group's LDS, where it starts undefined.
-    Lds,
-    /// In each thread's private memory, where it starts as zeros.
-    Private,
-}
-
-/// What candidate inputs put in a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Contents {
-    /// Any values, mostly near boundaries.
-    Any,
-    /// Floats whose sums are exact in any order.
-    Summable,
-    /// Zeros.
-    Zero,
-    /// One conspicuous value, in a buffer that only receives results.
-    Blank,
-    /// Records, as the host lays them out. The elements are their bytes, though the array's length
-    /// counts whole records, and only [`Op::Record`] reaches them.
-    Records(RecordId),
-}
-
-/// The position of a helper among the kernel's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct HelperId(pub u16);
 
 /// A device function.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -308,3 +256,32 @@ macro_rules! index_by {
 
 index_by!(RecordId => records: Record, ArrayId => arrays: Array);
 index_by!(ImageId => images: Image, HelperId => helpers: Helper);
+
+impl Kernel {
+    /// The leaves of a record, in the order of the source.
+    pub fn leaves(&self, id: RecordId) -> Vec<Leaf> {
+        let of_field = |(at, field): (usize, &Field)| {
+            let leaf = |ty, element, bits| Leaf { path: Vec::new(), element, ty, bits };
+            let mut leaves = match *field {
+                Field::Scalar(ty) => vec![leaf(ty, None, None)],
+                Field::Bits(ty, bits) => vec![leaf(ty, None, Some(bits))],
+                Field::Array(ty, len) => (0..len).map(|it| leaf(ty, Some(it), None)).collect(),
+                Field::Record(inner) => self.leaves(inner),
+            };
+            leaves.iter_mut().for_each(|it| it.path.insert(0, (id, at)));
+            leaves
+        };
+        self[id].fields.iter().enumerate().flat_map(of_field).collect()
+    }
+
+    /// Whether two leaves of one record lie in different members of some union.
+    pub fn in_different_union_members(&self, a: &Leaf, b: &Leaf) -> bool {
+        let fork = a.path.iter().zip(&b.path).find(|(ours, theirs)| ours != theirs);
+        fork.is_some_and(|(&(record, _), _)| self[record].is_union)
+    }
+
+    /// Whether `leaf` lies in the active members of a record that is initialised with `{}`.
+    pub fn is_initially_active(&self, leaf: &Leaf) -> bool {
+        leaf.path.iter().all(|&(record, field)| field == 0 || !self[record].is_union)
+    }
+}

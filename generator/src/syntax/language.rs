@@ -71,3 +71,21 @@ impl Language {
         self == Self::Sycl
     }
 }
+
+impl Family {
+    /// Whether it is a compiler's builtin. The others are a library's functions, which take no
+    /// volatile pointer and do not say what `min` and `max` make of a NaN.
+    pub fn is_builtin(self) -> bool {
+        Language::Hip.families().contains(&self)
+    }
+
+    /// Whether its functions come from HIP's header.
+    pub(crate) fn is_hip_api(self) -> bool {
+        Language::HipApi.families().contains(&self)
+    }
+
+    /// Whether it takes a pointer to volatile.
+    pub fn takes_volatile(self) -> bool {
+        self.is_builtin() && self != Self::AmdgcnLds
+    }
+}

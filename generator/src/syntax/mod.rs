@@ -3,10 +3,10 @@
 //! Expressions have no side effects, so their order of evaluation never matters. Nothing converts
 //! implicitly, so a tree means the same on every host apart from the width of `long`.
 
+mod array;
 mod atomic;
 mod builtin;
 mod collective;
-mod control;
 mod expr;
 mod image;
 mod kernel;
@@ -16,20 +16,20 @@ mod record;
 mod stmt;
 mod types;
 
+pub use array::{Array, ArrayId, Contents, Space};
 pub use atomic::{
     Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scope, Update, Yield,
 };
 pub use builtin::{Dpp, Relation, Route, WaveOp, WordOp};
 pub use collective::{Collective, Combiner};
-pub use control::{Arm, Label, Loop, LoopForm};
 pub use expr::{ArrayRef, Constant, Expr, Id, Variable};
 pub use image::{Alternative, ChannelMask, Image, ImageId, TexelRef};
-pub use kernel::{Array, ArrayId, Contents, Grid, Helper, HelperId, Inlining, Kernel, Space};
+pub use kernel::{Grid, Helper, Inlining, Kernel};
 pub use language::Language;
 pub use op::Op;
-pub use record::{Field, Leaf, Part, Record, RecordId};
-pub use stmt::{Block, Stmt, Target, statements};
-pub use types::{DataModel, Scalar, Type};
+pub use record::{Field, Leaf, Part, Record};
+pub use stmt::{Arm, Block, HelperId, Label, Loop, LoopForm, Stmt, Target, statements};
+pub use types::{DataModel, RecordId, Scalar, Type};
 
 /// The lanes in a wave, as kernels count them.
 pub(crate) const LANES: u32 = wavesmith_gpu::WAVE_SIZE as u32;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use super::{Collective, Part, RecordId, Scalar, Type, WaveOp, WordOp};
+use super::{Collective, Combiner, Part, RecordId, Relation, Scalar, Type, WaveOp, WordOp};
 
 /// An operation. Each has the meaning, and the undefined cases, of its C++17 or clang spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
@@ -238,5 +238,24 @@ impl Op {
     pub fn is_wave_operation(self) -> bool {
         use Op::{Ballot, Collective, Permute, ReadFirstLane, ReadLane, Wave};
         matches!(self, Ballot | ReadFirstLane | ReadLane | Permute | Collective(_) | Wave(_))
+    }
+}
+
+impl From<Relation> for Op {
+    fn from(relation: Relation) -> Self {
+        Self::COMPARISONS[relation as usize]
+    }
+}
+
+impl From<Combiner> for Op {
+    fn from(combiner: Combiner) -> Self {
+        match combiner {
+            Combiner::Add => Self::Add,
+            Combiner::Min => Self::Min,
+            Combiner::Max => Self::Max,
+            Combiner::And => Self::And,
+            Combiner::Or => Self::Or,
+            Combiner::Xor => Self::Xor,
+        }
     }
 }

@@ -2,11 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kernel, Scalar};
-
-/// The position of a record among the kernel's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct RecordId(pub u16);
+use super::{RecordId, Scalar};
 
 /// A struct or union.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -36,7 +32,7 @@ pub enum Field {
 /// typed alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Part {
-    /// Its position among the elements or [leaves](Kernel::leaves).
+    /// Its position among the elements or [leaves](super::Kernel::leaves).
     pub index: u8,
     /// Its type.
     pub ty: Scalar,
@@ -53,33 +49,4 @@ pub struct Leaf {
     pub ty: Scalar,
     /// Its width, if it is a bit-field.
     pub bits: Option<u8>,
-}
-
-impl Kernel {
-    /// The leaves of a record, in the order of the source.
-    pub fn leaves(&self, id: RecordId) -> Vec<Leaf> {
-        let of_field = |(at, field): (usize, &Field)| {
-            let leaf = |ty, element, bits| Leaf { path: Vec::new(), element, ty, bits };
-            let mut leaves = match *field {
-                Field::Scalar(ty) => vec![leaf(ty, None, None)],
-                Field::Bits(ty, bits) => vec![leaf(ty, None, Some(bits))],
-                Field::Array(ty, len) => (0..len).map(|it| leaf(ty, Some(it), None)).collect(),
-                Field::Record(inner) => self.leaves(inner),
-            };
-            leaves.iter_mut().for_each(|it| it.path.insert(0, (id, at)));
-            leaves
-        };
-        self[id].fields.iter().enumerate().flat_map(of_field).collect()
-    }
-
-    /// Whether two leaves of one record lie in different members of some union.
-    pub fn in_different_union_members(&self, a: &Leaf, b: &Leaf) -> bool {
-        let fork = a.path.iter().zip(&b.path).find(|(ours, theirs)| ours != theirs);
-        fork.is_some_and(|(&(record, _), _)| self[record].is_union)
-    }
-
-    /// Whether `leaf` lies in the active members of a record that is initialised with `{}`.
-    pub fn is_initially_active(&self, leaf: &Leaf) -> bool {
-        leaf.path.iter().all(|&(record, field)| field == 0 || !self[record].is_union)
-    }
 }

@@ -3,8 +3,6 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::RecordId;
-
 /// The host's integer widths and record layout, which device code inherits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum DataModel {
@@ -176,6 +174,10 @@ impl Scalar {
         self.sign_bit() - (1 << self.fraction_bits())
     }
 }
+
+/// The position of a record among the kernel's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RecordId(pub u16);
 
 /// The type of an expression or variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use crate::{
     Argument, Buffer, Descriptor, Fault, GlobalMemory, Grain, Halt, Image, Launch, Place,
-    Protection, Schedule, Segment, Shape, Site, Stop, Trace, Wave, Word, schedule,
+    Protection, Segment, Shape, Site, Stop, Trace, Word,
 };
 
 /// A launch argument once it is in device memory. The addresses depend on the launch alone, so
@@ -121,9 +121,8 @@ impl Device {
         stored.ok_or_else(|| Fault::out_of_bounds(Place::Lds(at), size))
     }
 
-    /// Runs `waves`, one for each of [`Shape::waves`] in that order, for at most `fuel` steps in all.
-    pub fn run<W: Wave>(mut self, mut waves: Vec<W>, schedule: Schedule, fuel: u64) -> Execution {
-        let halt = schedule::run(&mut self, &mut waves, schedule, fuel).err();
+    /// What the dispatch leaves behind once its waves have ended, or `halt` has stopped them.
+    pub(crate) fn finish(self, halt: Option<Halt>) -> Execution {
         let visited = (0..).zip(self.visited).filter(|&(_, visited)| visited);
         Execution {
             halt,

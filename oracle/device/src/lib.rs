@@ -10,9 +10,11 @@ mod image;
 mod lanes;
 mod launch;
 mod memory;
+mod place;
 mod race;
 mod schedule;
 mod segment;
+mod shape;
 mod stop;
 mod sync;
 mod trace;
@@ -20,14 +22,13 @@ mod trace;
 pub use device::{Binding, Device, Execution};
 pub use image::{ChannelFormat, Descriptor, Dimension, Image, NumberFormat};
 pub use lanes::LaneMask;
-pub use launch::{Argument, Buffer, Grain, Launch, Shape, WaveId};
-pub use memory::{
-    GlobalMemory, Location, PRIVATE_APERTURE, Place, Protection, SEGMENT_NULL, SHARED_APERTURE,
-    locate,
-};
+pub use launch::{Argument, Buffer, Grain, Launch};
+pub use memory::{GlobalMemory, Protection};
+pub use place::{Location, PRIVATE_APERTURE, Place, SEGMENT_NULL, SHARED_APERTURE, locate};
 pub use race::{Race, RaceRules, first_race};
 pub use schedule::{Schedule, Status, Wave};
 pub use segment::{Certainty, Segment, Word};
+pub use shape::{Shape, WaveId};
 pub use stop::{Fault, FaultKind, Halt, Stop};
 pub use sync::{Atomicity, Fence, Order, Scope, Spaces, Waivers};
 pub use trace::{

@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, Event, EventKind, Halt, Site, Stop, Trace, WaveId};
+use crate::{Device, Event, EventKind, Execution, Halt, Site, Stop, Trace, WaveId};
 
 /// Long enough for most waves to reach a barrier, yet a spinning wave gives way.
 const MAX_SLICE: u32 = 1 << 10;
@@ -72,8 +72,17 @@ impl Picker {
     }
 }
 
+impl Device {
+    /// Runs `waves`, one for each of [`Shape::waves`](crate::Shape::waves) in that order, for at
+    /// most `fuel` steps in all.
+    pub fn run<W: Wave>(mut self, mut waves: Vec<W>, schedule: Schedule, fuel: u64) -> Execution {
+        let halt = run(&mut self, &mut waves, schedule, fuel).err();
+        self.finish(halt)
+    }
+}
+
 /// Runs `waves`, given in the order of [`crate::Shape::waves`], until all have ended.
-pub(crate) fn run<W: Wave>(
+fn run<W: Wave>(
     device: &mut Device,
     waves: &mut [W],
     schedule: Schedule,
@@ -137,7 +146,7 @@ fn run_slice<W: Wave>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{CacheOp, Execution, Launch, Shape};
+    use crate::{CacheOp, Launch, Shape};
 
     /// Records `events` events at each step, and reaches a barrier half way.
     struct Counter {

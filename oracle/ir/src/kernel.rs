@@ -1,16 +1,14 @@
 //! A kernel that is ready to run, and the way back from its sites to its text.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::OnceLock;
 
-use wavesmith_device::{Execution, Launch, Schedule, Site};
+use wavesmith_device::Site;
 use wavesmith_ir_text::Entity;
 
 use crate::arith::{Denormals, Flushing};
 use crate::program::{Op, Program};
-use crate::{Function, Guide, LaunchError, Module, SourcePosition, run};
+use crate::{Function, Module, SourcePosition};
 
 /// An explicit parameter of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,18 +70,6 @@ pub struct LdsVariable {
     pub size: usize,
 }
 
-/// The outcome of [`Kernel::execute`].
-#[derive(Clone, Debug)]
-pub struct Interpretation {
-    /// What the dispatch left behind.
-    pub execution: Execution,
-    /// The first site at which a value that the language leaves open decided a branch or an
-    /// address. If there is one, `execution` is only one of those that the IR allows.
-    pub relied_on_open_value: Option<Site>,
-    /// The kinds of instruction that some wave executed, as [`Kernel::operation`] names them.
-    pub operations: BTreeSet<String>,
-}
-
 /// Where a site came from.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Origin<'m> {
@@ -107,43 +93,6 @@ pub struct Kernel<'m> {
 }
 
 impl<'m> Kernel<'m> {
-    /// Runs one dispatch for at most `fuel` instructions, counted once for each wave.
-    pub fn execute(
-        &self,
-        launch: &Launch,
-        schedule: Schedule,
-        fuel: u64,
-    ) -> Result<Interpretation, LaunchError> {
-        run::execute(self, launch, (schedule, fuel), 0, None)
-    }
-
-    /// [`execute`](Self::execute), with every object but the launch's buffers at another address.
-    /// A result that changes is one that the compiler's layout decides.
-    pub fn execute_displaced(
-        &self,
-        launch: &Launch,
-        schedule: Schedule,
-        fuel: u64,
-    ) -> Result<Interpretation, LaunchError> {
-        // It keeps the alignment of any likely variable in LDS.
-        const DISPLACEMENT: usize = 0x700;
-        run::execute(self, launch, (schedule, fuel), DISPLACEMENT, None)
-    }
-
-    /// [`execute`](Self::execute), under the eye and hand of `guide`. Its plans decide the order of
-    /// the waves only with [`Schedule::InOrder`].
-    pub fn execute_guided<G: Guide>(
-        &self,
-        launch: &Launch,
-        schedule: Schedule,
-        fuel: u64,
-        guide: G,
-    ) -> Result<(Interpretation, G), LaunchError> {
-        let guide = RefCell::new(guide);
-        let run = run::execute(self, launch, (schedule, fuel), 0, Some(&guide))?;
-        Ok((run, guide.into_inner()))
-    }
-
     /// Its explicit parameters.
     pub fn parameters(&self) -> &[Parameter] {
         &self.parameters

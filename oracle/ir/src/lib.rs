@@ -23,10 +23,10 @@ mod program;
 mod run;
 mod text;
 mod types;
-mod value;
 
 pub use error::{KernelError, LaunchError};
 pub use guide::{Guide, Request, Turn};
-pub use kernel::{Interpretation, Kernel, LdsVariable, Leaf, LeafKind, Parameter, ParameterKind};
+pub use kernel::{Kernel, LdsVariable, Leaf, LeafKind, Parameter, ParameterKind};
+pub use run::Interpretation;
 pub use text::{Attributes, Call, Function, MAX_NESTING, MemoryEffects, Module, SourcePosition};
 pub use wavesmith_ir_text::ParseError;

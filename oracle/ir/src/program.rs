@@ -7,9 +7,8 @@ use std::ops::Range;
 
 use wavesmith_device::{AccessOp, Fence, Semantics, Site};
 
-use crate::arith::{Format, Pure, Width};
-use crate::types::{Field, Space};
-use crate::value::Value;
+use crate::arith::{Format, Pure, Space, Value, Width};
+use crate::types::Field;
 
 /// A scalar for each lane. The leaves of a value have consecutive slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,28 +4,11 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::MAX_NESTING;
-use crate::arith::{Format, Width};
+use crate::arith::{Format, Space, Width};
 use crate::error::{Parsed, unsupported};
 
 /// The largest type that has a layout, in bytes.
 const MAX_SIZE: u64 = 1 << 32;
-
-/// The memory that a pointer leads to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
-#[repr(u32)]
-pub(crate) enum Space {
-    Flat = 0,
-    Global = 1,
-    Lds = 3,
-    Constant = 4,
-    Private = 5,
-}
-
-impl Space {
-    pub fn width(self) -> Width {
-        Width(if matches!(self, Self::Lds | Self::Private) { 32 } else { 64 })
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {

@@ -7,14 +7,13 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
     Device, Execution, GlobalMemory, Launch, PRIVATE_APERTURE, Protection, SHARED_APERTURE,
-    Schedule, Segment, Shape, Site,
+    Schedule, Segment, Shape,
 };
 use wavesmith_gpu::WAVE_SIZE;
 
 use crate::object::Content;
-use crate::rules::ScalarCache;
-use crate::wave::Wavefront;
-use crate::{Kernel, Rule, Violation, text};
+use crate::wave::{Dispatch, Wavefront};
+use crate::{Kernel, Violation, text};
 
 const MAX_LDS_BYTES: u32 = 64 << 10;
 const MAX_PRIVATE_BYTES: u32 = 128 << 10;
@@ -52,23 +51,6 @@ pub enum LaunchError {
     /// The grid or the kernel asks for more than the chip or the emulator has.
     #[error("the launch needs {needed} {what}, but there must be between 1 and {limit}")]
     OutOfRange { what: &'static str, needed: u64, limit: u64 },
-}
-
-/// What the waves of a dispatch have in common, apart from the device.
-pub struct Dispatch<'a> {
-    pub kernel: &'a Kernel<'a>,
-    pub shape: Shape,
-    pub kernargs: Vec<u8>,
-    pub kernarg_address: u64,
-    pub packet_address: u64,
-    /// Where address 0 of the object's image lies.
-    pub image_base: u64,
-    /// The scratch of one lane.
-    pub private_bytes: u32,
-    pub scalar_cache: RefCell<ScalarCache>,
-    pub violations: RefCell<Vec<Violation>>,
-    /// The rule and site of each violation, so that it is recorded only once.
-    pub reported: RefCell<FxHashSet<(Rule, Site)>>,
 }
 
 impl Kernel<'_> {

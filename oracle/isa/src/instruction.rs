@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::table::{Control, CrossLane, Family, Kind, Memory, Opcode};
+use crate::table::{Control, CrossLane, Family, Kind, Memory, Opcode, Select};
 
 /// Registers share one numbering: scalars by their operand codes, then VGPRs, then AGPRs.
 pub mod register {
@@ -88,42 +88,6 @@ impl Operand {
 
     pub fn is_scalar_register(self) -> bool {
         self.span().is_some_and(|span| !span.is_vector())
-    }
-}
-
-/// The part of a register that SDWA reads or writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr, strum::Display)]
-#[repr(u32)]
-pub enum Select {
-    #[strum(serialize = "BYTE_0")]
-    Byte0,
-    #[strum(serialize = "BYTE_1")]
-    Byte1,
-    #[strum(serialize = "BYTE_2")]
-    Byte2,
-    #[strum(serialize = "BYTE_3")]
-    Byte3,
-    #[strum(serialize = "WORD_0")]
-    Word0,
-    #[strum(serialize = "WORD_1")]
-    Word1,
-    #[strum(serialize = "DWORD")]
-    Dword,
-}
-
-impl Select {
-    /// Its lowest bit and its width.
-    pub fn field(self) -> (u32, u32) {
-        match self {
-            Self::Word0 => (0, 16),
-            Self::Word1 => (16, 16),
-            Self::Dword => (0, 32),
-            byte => (8 * byte as u32, 8),
-        }
-    }
-
-    pub fn word(high: bool) -> Self {
-        if high { Self::Word1 } else { Self::Word0 }
     }
 }
 

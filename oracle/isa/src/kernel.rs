@@ -8,7 +8,7 @@ use wavesmith_device::Site;
 use wavesmith_gpu::Chip;
 
 use crate::instruction::{Instruction, register};
-use crate::link::{Linker, Slot, named_registers};
+use crate::link::{Linker, Slot, instruction_at, named_registers};
 use crate::object::{Chunk, CodeObject, KernelDescriptor, KernelMetadata, LoadError, malformed};
 use crate::rules::Precheck;
 use crate::table::Transfer;
@@ -51,11 +51,16 @@ pub struct Line<'a> {
     pub text: String,
 }
 
+impl CodeObject {
+    /// Decodes a kernel and every function that it can reach.
+    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, LoadError> {
+        let metadata = self.kernels.iter().find(|kernel| kernel.name == name);
+        Kernel::new(self, metadata.ok_or_else(|| LoadError::NoSuchKernel(name.to_owned()))?)
+    }
+}
+
 impl<'a> Kernel<'a> {
-    pub(crate) fn new(
-        object: &'a CodeObject,
-        metadata: &'a KernelMetadata,
-    ) -> Result<Self, LoadError> {
+    fn new(object: &'a CodeObject, metadata: &'a KernelMetadata) -> Result<Self, LoadError> {
         let layout = &object.layout;
         let missing = || malformed(format!("no kernel descriptor `{}`", metadata.symbol));
         let chunk = layout.chunks.iter().find(|chunk| chunk.name == metadata.symbol);
@@ -153,7 +158,7 @@ impl<'a> Kernel<'a> {
     }
 
     pub(crate) fn instruction(&self, site: Site) -> Option<&Instruction> {
-        self.slots.get(site.0 as usize)?.instruction.as_ref()
+        instruction_at(&self.slots, site)
     }
 
     /// The instruction that starts at an address of the image.

@@ -5,6 +5,7 @@
 //! a linked object. The hash names each target by the order in which it was found, not by address.
 
 use sha2::{Digest, Sha256};
+use wavesmith_device::Site;
 
 use crate::decode::decode;
 use crate::instruction::{Instruction, Operand, Span};
@@ -21,6 +22,11 @@ impl Slot {
     pub fn end(&self) -> usize {
         self.address + self.instruction.as_ref().map_or(4, |it| it.size.into())
     }
+}
+
+#[inline]
+pub fn instruction_at(slots: &[Slot], site: Site) -> Option<&Instruction> {
+    slots.get(site.0 as usize)?.instruction.as_ref()
 }
 
 /// Every register that the code reads or writes.

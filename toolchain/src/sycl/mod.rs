@@ -15,10 +15,10 @@ use std::fs;
 use std::path::Path;
 
 pub use cpu::CpuProgram;
-pub(crate) use plan::Pipelines;
-use plan::{Job, Plan};
+use plan::Plan;
 
-use crate::blame::{limit_option, passes_run};
+use crate::jobs::Job;
+use crate::pass_limit::{limit_option, passes_run};
 use crate::{Compiler, Config, Error, Ir, Output, Result, process};
 
 impl Compiler {

@@ -1,17 +1,12 @@
 //! The jobs that DPC++'s driver would run for the device, read from its `-###`.
 
-use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
+use crate::jobs::{Job, Pipeline};
 use crate::libraries::libspirv_for;
 use crate::{Compiler, Config, Error, Output, Result, Step};
-
-/// A program and its arguments.
-#[derive(Clone, Debug)]
-pub(super) struct Job(pub Vec<String>);
 
 /// The device's jobs, up to the one that links the code object.
 pub(super) struct Plan {
@@ -20,41 +15,6 @@ pub(super) struct Plan {
     pub back_end: Vec<Job>,
     /// Holds every file that the jobs name.
     pub folder: tempfile::TempDir,
-}
-
-/// What a driver has answered for each list of arguments, so that it is asked once.
-#[derive(Debug, Default)]
-pub(crate) struct Pipelines(Mutex<HashMap<Vec<String>, Pipeline>>);
-
-/// The device's jobs as the driver printed them.
-#[derive(Debug)]
-struct Pipeline {
-    jobs: Vec<Job>,
-    /// Where it put their files.
-    folder: String,
-}
-
-impl Job {
-    pub fn runs(&self, tool: &str) -> bool {
-        Path::new(&self.0[0]).file_name() == Some(OsStr::new(tool))
-    }
-
-    pub fn has(&self, argument: &str) -> bool {
-        self.0.iter().any(|it| it == argument)
-    }
-
-    pub fn output(&self) -> &str {
-        self.0.iter().skip_while(|it| *it != "-o").nth(1).map_or("", String::as_str)
-    }
-
-    /// The job itself, or the one that it has `llvm-foreach` repeat. That one is written as if each
-    /// list of files were a single file.
-    fn unwrapped(mut self) -> Self {
-        match self.0.iter().position(|it| it == "--").filter(|_| self.runs("llvm-foreach")) {
-            Some(dashes) => Self(self.0.split_off(dashes + 1)),
-            None => self,
-        }
-    }
 }
 
 impl Plan {

@@ -1,7 +1,6 @@
 //! The classes of floats, as `llvm.is.fpclass` tests them and `nofpclass` forbids them.
 
-use super::Format;
-use crate::value::Value;
+use super::{Format, Value};
 
 /// A set of classes, with LLVM's bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

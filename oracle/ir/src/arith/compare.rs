@@ -1,7 +1,6 @@
 //! `icmp`, which is exact whenever the known bits decide it.
 
-use super::Width;
-use crate::value::Value;
+use super::{Value, Width};
 
 /// In the order of LLVM's predicate numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::FromRepr)]

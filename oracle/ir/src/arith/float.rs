@@ -1,7 +1,6 @@
 //! How fast-math flags, the denormal mode and unknown operand bits affect a floating-point result.
 
-use super::{Denormals, FloatOp, Flushing, Format};
-use crate::value::Value;
+use super::{Denormals, FloatOp, Flushing, Format, Value};
 
 /// The fast-math flags, and `!fpmath`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,7 +1,6 @@
 //! The floating-point formats, and correct rounding to each. Every value of them is an `f64`.
 
 use super::Width;
-use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -73,19 +72,6 @@ impl Format {
 
     pub fn is_denormal(self, bits: u128) -> bool {
         bits & self.infinity() == 0 && bits & self.fraction() != 0
-    }
-
-    /// What an operation gives when it computes a NaN.
-    pub fn any_nan(self) -> Value {
-        let bits = self.infinity() | self.quiet_bit();
-        Value { open: self.sign() | self.fraction(), ..Value::exact(bits) }
-    }
-
-    /// Whether `value` is a NaN whose payload is open.
-    pub fn is_open_nan(self, value: &Value) -> bool {
-        value.is_defined()
-            && self.is_nan(value.bits)
-            && self.magnitude(value.open) == self.fraction()
     }
 
     /// The exponent of the smallest denormal.

@@ -1,7 +1,6 @@
 //! What floating-point operations give for exact operands under IEEE rules.
 
-use super::{Classes, Format, Width};
-use crate::value::Value;
+use super::{Classes, Format, Value, Width};
 
 /// How a minimum or maximum treats NaNs and zeros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -8,9 +8,10 @@ mod format;
 mod gpu;
 mod integer;
 mod math;
+mod space;
 mod texel;
-
-use wavesmith_device::{PRIVATE_APERTURE, SEGMENT_NULL, SHARED_APERTURE};
+mod value;
+mod width;
 
 pub(crate) use class::Classes;
 pub(crate) use compare::{Comparison, Predicate};
@@ -18,12 +19,12 @@ pub(crate) use denormal::{Denormals, Flushing};
 pub(crate) use float::{FastMath, Float};
 pub(crate) use format::Format;
 pub(crate) use gpu::GpuOp;
-pub(crate) use integer::{IntFlags, IntOp, Integer, Resize, Width};
+pub(crate) use integer::{IntFlags, IntOp, Integer, Resize};
 pub(crate) use math::{Approximation, Extremum, FloatOp};
+pub(crate) use space::Space;
 pub(crate) use texel::Texel;
-
-use crate::types::Space;
-use crate::value::Value;
+pub(crate) use value::Value;
+pub(crate) use width::Width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pure {
@@ -92,7 +93,7 @@ impl Pure {
                 address(u128::from(bits) & pointer.mask(), pointer, &[a, b])
             }
             Self::CastSpace { from, to } => {
-                address(cast_space(a.bits as u64, from, to).into(), to.width(), &[a])
+                address(space::cast_space(a.bits as u64, from, to).into(), to.width(), &[a])
             }
         }
     }
@@ -117,19 +118,4 @@ fn select(condition: Value, if_true: Value, if_false: Value) -> Value {
     }
     let differing = chosen.bits ^ other.bits | other.unknown();
     Value { open: (chosen.open | differing) & !chosen.undef, ..chosen }
-}
-
-fn cast_space(pointer: u64, from: Space, to: Space) -> u64 {
-    let aperture = |space| match space {
-        Space::Lds => Some(SHARED_APERTURE),
-        Space::Private => Some(PRIVATE_APERTURE),
-        _ => None,
-    };
-    match (aperture(from), aperture(to)) {
-        (Some(_), None) if pointer == u64::from(SEGMENT_NULL) => 0,
-        (Some(base), None) => base | pointer,
-        (None, Some(_)) if pointer == 0 => SEGMENT_NULL.into(),
-        (None, Some(_)) => (pointer as u32).into(),
-        _ => pointer,
-    }
 }

@@ -4,8 +4,7 @@
 use wavesmith_device::NumberFormat::{Sint, Snorm, Uint, Unorm};
 use wavesmith_device::{ChannelFormat, NumberFormat};
 
-use super::{Format, Width};
-use crate::value::Value;
+use super::{Format, Value, Width};
 
 /// A normalised store may be off by 0.6 of a step. Within this distance of an integer, no other
 /// integer is a valid result.

@@ -2,11 +2,10 @@
 
 use super::arithmetic::Flags;
 use super::{Lowering, Operand};
-use crate::arith::{IntOp, Predicate, Pure, Width};
+use crate::arith::{IntOp, Predicate, Pure, Value, Width};
 use crate::error::{Parsed, invalid};
 use crate::program::Slot;
 use crate::types::{Member, Scalar, Type};
-use crate::value::Value;
 
 impl Lowering<'_> {
     pub fn structural(&mut self, opcode: &str, flags: Flags) -> Parsed<Operand> {

@@ -3,14 +3,14 @@
 use wavesmith_device::{Atomicity, Order, PRIVATE_APERTURE, SHARED_APERTURE, Scope, Waivers};
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::call::Intrinsic;
-use super::intrinsic::float_op;
+use super::intrinsic::{Intrinsic, float_op};
 use super::{Lowering, Operand};
-use crate::arith::{FastMath, Float, FloatOp, Format, GpuOp, IntOp, Predicate, Pure, Width};
+use crate::arith::{
+    FastMath, Float, FloatOp, Format, GpuOp, IntOp, Predicate, Pure, Space, Value, Width,
+};
 use crate::error::{Parsed, unsupported};
 use crate::program::{CrossLane, Dpp, Op, Slot, Symbol};
-use crate::types::{Scalar, Space, Type};
-use crate::value::Value;
+use crate::types::{Scalar, Type};
 
 const WORD: Width = Width(32);
 

@@ -5,35 +5,13 @@ use wavesmith_ir_text::{Entity, Kind, Token};
 use super::arithmetic::Flags;
 use super::constant::starts_operand;
 use super::constraint::Constraints;
+use super::intrinsic::Intrinsic;
 use super::{Lowering, Operand};
-use crate::arith::{FastMath, Width};
+use crate::arith::Width;
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Invocation, Op};
 use crate::text::{Attributes, Callee, Header};
 use crate::types::Type;
-
-/// A call to an intrinsic.
-pub(super) struct Intrinsic<'a> {
-    /// Without `llvm.` and the suffixes that name types.
-    pub name: &'a str,
-    pub ty: Type,
-    pub arguments: Vec<Operand>,
-    pub math: FastMath,
-}
-
-impl Intrinsic<'_> {
-    pub fn arguments<const N: usize>(&self) -> Parsed<[&Operand; N]> {
-        match <&[Operand; N]>::try_from(self.arguments.as_slice()) {
-            Ok(arguments) => Ok(arguments.each_ref()),
-            Err(_) => self.unknown_form(),
-        }
-    }
-
-    /// Signatures change between releases, so an unexpected one is unsupported and not invalid.
-    pub fn unknown_form<T>(&self) -> Parsed<T> {
-        unsupported(format!("form of llvm.{}", self.name))
-    }
-}
 
 /// Whether a part of an intrinsic's name is a mangled type, such as `i32`, `p1` or `v2f16`.
 fn is_type_suffix(part: &str) -> bool {

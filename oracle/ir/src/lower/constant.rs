@@ -3,10 +3,9 @@
 use wavesmith_ir_text::{Token, is_literal, unescape};
 
 use super::{Lowering, Operand, arithmetic, literal};
-use crate::arith::Width;
+use crate::arith::{Value, Width};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::types::{Member, Type};
-use crate::value::Value;
 
 /// Whether `token` starts an operand, and so is not an attribute of it.
 pub(super) fn starts_operand(token: Token) -> bool {

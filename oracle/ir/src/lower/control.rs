@@ -7,11 +7,23 @@ use rustc_hash::FxHashMap;
 use wavesmith_device::Site;
 use wavesmith_ir_text::Token;
 
-use super::function::Name;
 use super::{Lowering, Operand, order};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Edge, Op};
 use crate::types::{Scalar, Type};
+
+/// The name of a value or block. Unnamed ones are numbered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Name<'m> {
+    Number(u32),
+    Text(&'m str),
+}
+
+impl<'m> Name<'m> {
+    pub fn new(text: &'m str) -> Self {
+        text.parse().map_or(Self::Text(text), Self::Number)
+    }
+}
 
 struct Phi {
     line: usize,

@@ -4,31 +4,18 @@ use rustc_hash::FxHashMap;
 use wavesmith_device::{Semantics, Site};
 use wavesmith_ir_text::{Entity, Token};
 
-use super::control::Flow;
+use super::control::{Flow, Name};
 use super::{Lowering, MAX_LEAVES, Operand};
-use crate::arith::{Denormals, Pure, Width};
+use crate::arith::{Denormals, Pure, Space, Width};
 use crate::error::{Parsed, Problem, invalid, unsupported};
 use crate::kernel::Origin;
 use crate::program::{Input, Op, Pointer, Routine, Source, Transfer};
 use crate::text::{Attributes, Header, Item, Typed};
-use crate::types::{Field, Scalar, Space, Type};
+use crate::types::{Field, Scalar, Type};
 use crate::{KernelError, Leaf, LeafKind, Parameter, ParameterKind};
 
 /// The most bytes of explicit arguments.
 const MAX_ARGUMENTS_SIZE: usize = 1 << 20;
-
-/// The name of a value or block. Unnamed ones are numbered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Name<'m> {
-    Number(u32),
-    Text(&'m str),
-}
-
-impl<'m> Name<'m> {
-    pub fn new(text: &'m str) -> Self {
-        text.parse().map_or(Self::Text(text), Self::Number)
-    }
-}
 
 #[derive(Default)]
 struct Local {

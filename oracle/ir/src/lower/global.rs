@@ -5,12 +5,11 @@ use wavesmith_ir_text::{Kind, Token};
 use super::function::parse_alignment;
 use super::types::space_numbered;
 use super::{Lowering, Operand};
-use crate::arith::Width;
+use crate::arith::{Space, Value, Width};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Slot, Symbol, Variable};
 use crate::text::Attributes;
-use crate::types::{Field, Space, Type};
-use crate::value::Value;
+use crate::types::{Field, Type};
 use crate::{KernelError, LdsVariable};
 
 const LDS_SIZE: usize = 64 << 10;

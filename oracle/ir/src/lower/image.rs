@@ -2,13 +2,12 @@
 
 use wavesmith_device::{AccessOp, Waivers};
 
-use super::call::Intrinsic;
+use super::intrinsic::Intrinsic;
 use super::{Lowering, Operand};
-use crate::arith::{Format, Width};
+use crate::arith::{Format, Value, Width};
 use crate::error::{Parsed, unsupported};
 use crate::program::{ImageAccess, ImageAction, Op, Slot, TexelAddress, Update};
 use crate::types::{Scalar, Type};
-use crate::value::Value;
 
 const WORD: Scalar = Scalar::Int(Width(32));
 

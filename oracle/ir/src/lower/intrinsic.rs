@@ -2,14 +2,37 @@
 
 use wavesmith_device::Semantics;
 
-use super::call::Intrinsic;
 use super::{Lowering, Operand};
 use crate::arith::Approximation::{Cos, Sin};
-use crate::arith::{Extremum, FloatOp, IntFlags, IntOp, Integer, Predicate, Pure, Resize, Width};
+use crate::arith::{
+    Extremum, FastMath, FloatOp, IntFlags, IntOp, Integer, Predicate, Pure, Resize, Value, Width,
+};
 use crate::error::{Parsed, unsupported};
 use crate::program::{Op, Slot, Source, Transfer};
 use crate::types::{Scalar, Type};
-use crate::value::Value;
+
+/// A call to an intrinsic.
+pub(super) struct Intrinsic<'a> {
+    /// Without `llvm.` and the suffixes that name types.
+    pub name: &'a str,
+    pub ty: Type,
+    pub arguments: Vec<Operand>,
+    pub math: FastMath,
+}
+
+impl Intrinsic<'_> {
+    pub fn arguments<const N: usize>(&self) -> Parsed<[&Operand; N]> {
+        match <&[Operand; N]>::try_from(self.arguments.as_slice()) {
+            Ok(arguments) => Ok(arguments.each_ref()),
+            Err(_) => self.unknown_form(),
+        }
+    }
+
+    /// Signatures change between releases, so an unexpected one is unsupported and not invalid.
+    pub fn unknown_form<T>(&self) -> Parsed<T> {
+        unsupported(format!("form of llvm.{}", self.name))
+    }
+}
 
 /// Whether an intrinsic has no result and no effect on values.
 pub(super) fn is_annotation(name: &str) -> bool {

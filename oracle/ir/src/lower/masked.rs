@@ -2,7 +2,7 @@
 
 use wavesmith_device::{AccessOp, Semantics};
 
-use super::call::Intrinsic;
+use super::intrinsic::Intrinsic;
 use super::memory::access;
 use super::{Lowering, Operand};
 use crate::arith::{Pure, Width};

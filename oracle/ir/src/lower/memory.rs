@@ -8,13 +8,13 @@ use super::metadata::Attachments;
 
 use super::{Lowering, Operand};
 use crate::arith::{
-    Extremum, FastMath, Float, FloatOp, Flushing, IntFlags, IntOp, Pure, Resize, Width,
+    Extremum, FastMath, Float, FloatOp, Flushing, IntFlags, IntOp, Pure, Resize, Space, Value,
+    Width,
 };
 use crate::error::{Parsed, unsupported};
 use crate::program::{MemoryAccess, Op, Slot, Update};
 use crate::text::order_named;
-use crate::types::{Field, Space, Type};
-use crate::value::Value;
+use crate::types::{Field, Type};
 
 pub(super) fn fields_in_memory(ty: &Type) -> Parsed<Vec<Field>> {
     let fields = ty.fields();

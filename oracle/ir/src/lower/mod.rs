@@ -23,11 +23,10 @@ mod types;
 use rustc_hash::FxHashMap;
 use wavesmith_ir_text::{Cursor, Entity, Statement};
 
-use crate::arith::{Format, Pure, Width};
+use crate::arith::{Format, Pure, Value, Width};
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Compute, Op, Pointer, Program, Slot, Symbol};
 use crate::types::{Scalar, Type, too_deep};
-use crate::value::Value;
 use crate::{Kernel, KernelError, MAX_NESTING, Module};
 use function::Body;
 
@@ -113,7 +112,15 @@ struct Lowering<'m> {
     body: Body<'m>,
 }
 
-pub(crate) fn kernel<'m>(module: &'m Module, entry: &'m Entity) -> Result<Kernel<'m>, KernelError> {
+impl Module {
+    /// Type-checks and prepares a kernel and all that it reaches.
+    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, KernelError> {
+        let definition = self.definition_of(name).filter(|it| self.is_kernel(it));
+        kernel(self, definition.ok_or_else(|| KernelError::Missing(name.into()))?)
+    }
+}
+
+fn kernel<'m>(module: &'m Module, entry: &'m Entity) -> Result<Kernel<'m>, KernelError> {
     let kernel = Kernel {
         module,
         program: Program { constants: vec![Some(Value::exact(0))], ..Program::default() },

@@ -3,9 +3,9 @@
 use wavesmith_ir_text::{Kind, Token};
 
 use super::{Lowering, MAX_LEAVES};
-use crate::arith::Width;
+use crate::arith::{Space, Width};
 use crate::error::{Parsed, invalid, unsupported};
-use crate::types::{Scalar, Space, Type};
+use crate::types::{Scalar, Type};
 
 pub(super) fn space_numbered(number: &str) -> Parsed<Space> {
     let space = number.trim().parse().ok().and_then(Space::from_repr);

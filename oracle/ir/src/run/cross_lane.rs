@@ -9,9 +9,8 @@ use wavesmith_gpu::WAVE_SIZE;
 
 use super::register::Register;
 use super::{Interpreter, Result};
-use crate::arith::Width;
+use crate::arith::{Value, Width};
 use crate::program::{CrossLane, Dpp, Slot};
-use crate::value::Value;
 
 const ROW: usize = 16;
 

@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use wavesmith_device::{Access, Certainty, Device, LaneMask, Place, Semantics, Status, Stop, Word};
 
 use super::{Interpreter, Result};
+use crate::arith::Value;
 use crate::program::{CrossLane, ImageAction, Op, Slot, Update};
 use crate::types::Field;
-use crate::value::Value;
 use crate::{Guide, Request, Turn};
 
 impl Interpreter<'_> {

@@ -3,10 +3,9 @@
 use wavesmith_device::{Access, Descriptor, Device, Fault, LaneAccess, Place, Semantics, Stop};
 
 use super::{Interpreter, Result};
-use crate::arith::Texel;
+use crate::arith::{Texel, Value};
 use crate::program::{ImageAccess, ImageAction, Slot, TexelAddress};
 use crate::types::Field;
-use crate::value::Value;
 
 /// The slots of a vector's elements.
 fn vector<const N: usize>(first: Slot) -> [Slot; N] {

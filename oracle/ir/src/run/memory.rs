@@ -6,10 +6,9 @@ use wavesmith_device::{
 };
 
 use super::{Interpreter, Result};
-use crate::arith::Width;
+use crate::arith::{Space, Value, Width};
 use crate::program::{MemoryAccess, Op, Pointer, Slot, Update};
-use crate::types::{Field, Space};
-use crate::value::Value;
+use crate::types::Field;
 
 /// The size of the lower part, when `size` bytes cannot be moved as one word.
 fn lower_half(size: usize) -> usize {

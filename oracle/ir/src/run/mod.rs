@@ -11,13 +11,16 @@ mod transfer;
 mod wave;
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use wavesmith_device::{Argument, Device, Fault, Launch, Protection, Schedule, Segment, Shape};
+use wavesmith_device::{
+    Argument, Device, Execution, Fault, Launch, Protection, Schedule, Segment, Shape, Site,
+};
 
+use crate::arith::Value;
 use crate::program::{Program, Symbol, Variable};
-use crate::value::Value;
-use crate::{Guide, Interpretation, Kernel, LaunchError, Parameter, ParameterKind};
+use crate::{Guide, Kernel, LaunchError, Parameter, ParameterKind};
 use register::Register;
 use wave::{Dispatch, Interpreter};
 
@@ -27,6 +30,57 @@ const POINTER_SIZE: usize = 8;
 const LDS_POINTER_SIZE: usize = 4;
 const PACKET_SIZE: usize = 64;
 const HIDDEN_ARGUMENTS_SIZE: usize = 256;
+
+/// The outcome of [`Kernel::execute`].
+#[derive(Clone, Debug)]
+pub struct Interpretation {
+    /// What the dispatch left behind.
+    pub execution: Execution,
+    /// The first site at which a value that the language leaves open decided a branch or an
+    /// address. If there is one, `execution` is only one of those that the IR allows.
+    pub relied_on_open_value: Option<Site>,
+    /// The kinds of instruction that some wave executed, as [`Kernel::operation`] names them.
+    pub operations: BTreeSet<String>,
+}
+
+impl Kernel<'_> {
+    /// Runs one dispatch for at most `fuel` instructions, counted once for each wave.
+    pub fn execute(
+        &self,
+        launch: &Launch,
+        schedule: Schedule,
+        fuel: u64,
+    ) -> Result<Interpretation, LaunchError> {
+        execute(self, launch, (schedule, fuel), 0, None)
+    }
+
+    /// [`execute`](Self::execute), with every object but the launch's buffers at another address.
+    /// A result that changes is one that the compiler's layout decides.
+    pub fn execute_displaced(
+        &self,
+        launch: &Launch,
+        schedule: Schedule,
+        fuel: u64,
+    ) -> Result<Interpretation, LaunchError> {
+        // It keeps the alignment of any likely variable in LDS.
+        const DISPLACEMENT: usize = 0x700;
+        execute(self, launch, (schedule, fuel), DISPLACEMENT, None)
+    }
+
+    /// [`execute`](Self::execute), under the eye and hand of `guide`. Its plans decide the order of
+    /// the waves only with [`Schedule::InOrder`].
+    pub fn execute_guided<G: Guide>(
+        &self,
+        launch: &Launch,
+        schedule: Schedule,
+        fuel: u64,
+        guide: G,
+    ) -> Result<(Interpretation, G), LaunchError> {
+        let guide = RefCell::new(guide);
+        let run = execute(self, launch, (schedule, fuel), 0, Some(&guide))?;
+        Ok((run, guide.into_inner()))
+    }
+}
 
 fn check_arguments(parameters: &[Parameter], launch: &Launch) -> Result<(), LaunchError> {
     let (expected, given) = (parameters.len(), launch.arguments.len());
@@ -55,7 +109,7 @@ fn check_arguments(parameters: &[Parameter], launch: &Launch) -> Result<(), Laun
 }
 
 /// `displacement` is how many bytes of LDS and private memory to leave free before their objects.
-pub(crate) fn execute(
+fn execute(
     kernel: &Kernel,
     launch: &Launch,
     (schedule, fuel): (Schedule, u64),

@@ -7,8 +7,7 @@ use wavesmith_device::{Fault, Place, Stop};
 
 use super::register::{Active, Register};
 use super::{Result, alu};
-use crate::arith::{Pure, Width};
-use crate::value::Value;
+use crate::arith::{Pure, Value, Width};
 
 const CELL: usize = 8;
 /// Twice what a lane can have on GFX9, to leave room for the padding.

@@ -4,7 +4,7 @@
 use wavesmith_device::LaneMask;
 use wavesmith_gpu::WAVE_SIZE;
 
-use crate::value::Value;
+use crate::arith::Value;
 
 pub(super) type Lanes = [u64; WAVE_SIZE];
 

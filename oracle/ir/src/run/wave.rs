@@ -13,9 +13,8 @@ use super::private::Private;
 use super::register::{Active, Register};
 use super::{Result, alu};
 use crate::Guide;
-use crate::arith::Width;
+use crate::arith::{Value, Width};
 use crate::program::{Edge, Invocation, Op, Program, Routine, Slot};
-use crate::value::Value;
 
 const MAX_CALL_DEPTH: usize = 256;
 

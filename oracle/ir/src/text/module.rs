@@ -2,11 +2,7 @@
 
 use std::ops::Deref;
 
-use rustc_hash::FxHashSet;
 use wavesmith_ir_text::{Cursor, Entity, Kind, ModuleText, ParseError, Token};
-
-use super::Function;
-use crate::{Kernel, KernelError};
 
 /// What clang 15 to 17 assume when no module flag says otherwise.
 const DEFAULT_CODE_OBJECT_VERSION: u32 = 400;
@@ -40,11 +36,11 @@ impl Module {
         ModuleText::parse(text).map(Self)
     }
 
-    fn definitions(&self) -> impl Iterator<Item = &Entity> {
+    pub(super) fn definitions(&self) -> impl Iterator<Item = &Entity> {
         self.entities().iter().filter(|it| it.kind == Kind::Function)
     }
 
-    fn is_kernel(&self, function: &Entity) -> bool {
+    pub(crate) fn is_kernel(&self, function: &Entity) -> bool {
         let mut header = Cursor::new(self.source(&function.header));
         let mut keywords = std::iter::repeat_with(|| header.take())
             .take_while(|it| !matches!(it, Token::Global(_) | Token::End));
@@ -54,31 +50,6 @@ impl Module {
     /// The symbols of the kernels, in the order of the text.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
         self.definitions().filter(|it| self.is_kernel(it)).map(|it| &*it.symbol)
-    }
-
-    /// Type-checks and prepares a kernel and all that it reaches.
-    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, KernelError> {
-        let definition = self.definition_of(name).filter(|it| self.is_kernel(it));
-        crate::lower::kernel(self, definition.ok_or_else(|| KernelError::Missing(name.into()))?)
-    }
-
-    /// Every definition and declaration, in the order of the text.
-    pub fn functions(&self) -> Vec<Function<'_>> {
-        self.definitions().map(|it| Function::read(self, it, None)).collect()
-    }
-
-    /// The function `symbol`, then all that it calls, directly or not.
-    pub fn reached_from(&self, symbol: &str) -> Vec<Function<'_>> {
-        let mut pending = Vec::from_iter(self.definition_of(symbol));
-        let mut seen = FxHashSet::from_iter(pending.iter().map(|it| &*it.name));
-        let mut functions = Vec::new();
-        while let Some(definition) = pending.pop() {
-            let function = Function::read(self, definition, None);
-            let callees = function.calls.iter().filter(|it| seen.insert(it.callee));
-            pending.extend(callees.filter_map(|it| self.definition(it.callee)));
-            functions.push(function);
-        }
-        functions
     }
 
     /// The symbols of the functions and variables that it declares, for another module to define.

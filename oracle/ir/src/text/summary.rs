@@ -1,6 +1,7 @@
 //! What a function declares and contains, for checks that need no execution. It is read straight
 //! from the text, so it is complete even where the interpreter would give up.
 
+use rustc_hash::FxHashSet;
 use wavesmith_device::{Order, Site};
 use wavesmith_ir_text::{Cursor, Entity, Token};
 
@@ -158,5 +159,26 @@ impl<'m> Function<'m> {
     /// What its attributes allow it to do to memory.
     pub fn memory(&self) -> MemoryEffects {
         self.attributes.memory()
+    }
+}
+
+impl Module {
+    /// Every definition and declaration, in the order of the text.
+    pub fn functions(&self) -> Vec<Function<'_>> {
+        self.definitions().map(|it| Function::read(self, it, None)).collect()
+    }
+
+    /// The function `symbol`, then all that it calls, directly or not.
+    pub fn reached_from(&self, symbol: &str) -> Vec<Function<'_>> {
+        let mut pending = Vec::from_iter(self.definition_of(symbol));
+        let mut seen = FxHashSet::from_iter(pending.iter().map(|it| &*it.name));
+        let mut functions = Vec::new();
+        while let Some(definition) = pending.pop() {
+            let function = Function::read(self, definition, None);
+            let callees = function.calls.iter().filter(|it| seen.insert(it.callee));
+            pending.extend(callees.filter_map(|it| self.definition(it.callee)));
+            functions.push(function);
+        }
+        functions
     }
 }

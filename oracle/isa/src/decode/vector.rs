@@ -4,10 +4,10 @@ use wavesmith_gpu::Feature;
 
 use super::{Fields, LITERAL, scalars, source, vectors};
 use crate::instruction::{
-    AluModifiers, Dpp, Encoding, Instruction, Operand, PerSource, Permutation, Sdwa, Select, Span,
-    Unused, register,
+    AluModifiers, Dpp, Encoding, Instruction, Operand, PerSource, Permutation, Sdwa, Span, Unused,
+    register,
 };
-use crate::table::{CrossLane, Family, Form, Kind, Type, VectorAlu};
+use crate::table::{CrossLane, Family, Form, Kind, Select, Type, VectorAlu};
 
 /// The first source's codes that announce an extension dword.
 const SDWA: u32 = 0xf9;

@@ -3,6 +3,7 @@
 use std::ops::{Add, Sub};
 
 use super::Format;
+use super::format::power_of_two;
 
 /// `f32` or `f64`.
 pub trait Float: Copy + PartialOrd + Into<f64> + Add<Output = Self> + Sub<Output = Self> {
@@ -96,28 +97,6 @@ pub fn fract(value: f64, format: Format) -> f64 {
     let (fraction, limit) =
         (value - value.floor(), 1.0 - power_of_two(-format.fraction_bits() - 1));
     if fraction > limit { limit } else { fraction }
-}
-
-/// A significand in [0.5, 1) and its exponent. Zeros, infinities and NaNs have exponent 0.
-pub fn frexp(value: f64) -> (f64, i32) {
-    if value == 0.0 || !value.is_finite() {
-        return (value, 0);
-    }
-    let shift = if value.is_subnormal() { 64 } else { 0 };
-    let bits = (value * power_of_two(shift)).to_bits();
-    let exponent = (bits >> 52 & 0x7ff) as i32 - 1022 - shift;
-    (f64::from_bits(bits & !(0x7ff << 52) | 1022 << 52), exponent)
-}
-
-/// `value` times two to the `exponent`, rounded once.
-pub fn ldexp(value: f64, exponent: i32) -> f64 {
-    let (significand, own) = frexp(value);
-    let total = exponent.saturating_add(own).clamp(-1100, 1100);
-    significand * power_of_two(total / 2) * power_of_two(total - total / 2)
-}
-
-fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
 /// The reciprocal square root. One Newton step undoes the estimate's two roundings.

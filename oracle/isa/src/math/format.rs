@@ -1,7 +1,5 @@
 //! The three float formats, as bits.
 
-use super::{frexp, ldexp};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Half,
@@ -131,6 +129,28 @@ fn to_half(value: f64, round: impl Fn(f64) -> f64) -> u16 {
     // The significand's leading bit, and any carry out of it, add to the exponent field.
     let significand = round(ldexp(value.abs(), 10 - exponent)) as u16;
     sign | (((exponent + 14) << 10) as u16).saturating_add(significand).min(0x7c00)
+}
+
+/// A significand in [0.5, 1) and its exponent. Zeros, infinities and NaNs have exponent 0.
+pub fn frexp(value: f64) -> (f64, i32) {
+    if value == 0.0 || !value.is_finite() {
+        return (value, 0);
+    }
+    let shift = if value.is_subnormal() { 64 } else { 0 };
+    let bits = (value * power_of_two(shift)).to_bits();
+    let exponent = (bits >> 52 & 0x7ff) as i32 - 1022 - shift;
+    (f64::from_bits(bits & !(0x7ff << 52) | 1022 << 52), exponent)
+}
+
+/// `value` times two to the `exponent`, rounded once.
+pub fn ldexp(value: f64, exponent: i32) -> f64 {
+    let (significand, own) = frexp(value);
+    let total = exponent.saturating_add(own).clamp(-1100, 1100);
+    significand * power_of_two(total / 2) * power_of_two(total - total / 2)
+}
+
+pub(super) fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use object::{LittleEndian, Object, ObjectKind, ObjectSection, ObjectSymbol};
 use object::{SectionIndex, SymbolKind};
 use rustc_hash::FxHashMap;
 
-use super::{Elf, LoadError, malformed, relocate};
+use super::{Elf, LoadError, malformed};
 
 /// The most that code and data may take together.
 const MAX_BYTES: u64 = 64 << 20;
@@ -50,13 +50,12 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The sections in place, with their relocations still to be applied.
     pub fn new(elf: &Elf) -> Result<Self, LoadError> {
         let mut layout = Self::default();
         let sections = layout.place_sections(elf)?;
         let symbols = layout.symbols(elf)?;
         layout.chunks = sections.iter().flat_map(|section| cut(section, &symbols)).collect();
-        relocate::apply(elf, &mut layout)?;
-        layout.chunks.sort_by_key(|chunk| chunk.addresses.start);
         Ok(layout)
     }
 

@@ -15,8 +15,6 @@ pub use layout::{Chunk, Content, Layout};
 pub use metadata::KernelMetadata;
 pub use target_id::{Setting, TargetId};
 
-use crate::Kernel;
-
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
 
 /// Why a code object, or one of its kernels, cannot be used.
@@ -52,7 +50,7 @@ pub struct CodeObject {
     pub(crate) target: TargetId,
     pub(crate) file: Vec<u8>,
     pub(crate) layout: Layout,
-    kernels: Vec<KernelMetadata>,
+    pub(crate) kernels: Vec<KernelMetadata>,
 }
 
 impl CodeObject {
@@ -60,7 +58,8 @@ impl CodeObject {
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         let elf = Elf::parse(bytes)?;
         let (target, kernels) = (TargetId::read(&elf)?, metadata::read(&elf)?);
-        Ok(Self { target, file: bytes.to_vec(), layout: Layout::new(&elf)?, kernels })
+        let layout = relocate::relocated(&elf, Layout::new(&elf)?)?;
+        Ok(Self { target, file: bytes.to_vec(), layout, kernels })
     }
 
     /// The processor that it was compiled for.
@@ -71,11 +70,5 @@ impl CodeObject {
     /// The names of its kernels, in the order of its metadata.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
         self.kernels.iter().map(|kernel| kernel.name.as_str())
-    }
-
-    /// Decodes a kernel and every function that it can reach.
-    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, LoadError> {
-        let metadata = self.kernels.iter().find(|kernel| kernel.name == name);
-        Kernel::new(self, metadata.ok_or_else(|| LoadError::NoSuchKernel(name.to_owned()))?)
     }
 }

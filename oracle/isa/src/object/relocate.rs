@@ -20,7 +20,13 @@ enum Kind {
     Branch = 14,
 }
 
-pub fn apply(elf: &Elf, layout: &mut Layout) -> Result<(), LoadError> {
+pub fn relocated(elf: &Elf, mut layout: Layout) -> Result<Layout, LoadError> {
+    apply(elf, &mut layout)?;
+    layout.chunks.sort_by_key(|chunk| chunk.addresses.start);
+    Ok(layout)
+}
+
+fn apply(elf: &Elf, layout: &mut Layout) -> Result<(), LoadError> {
     let mut relocator = Relocator { layout, slots: Vec::new() };
     if elf.kind() != ObjectKind::Relocatable {
         let mut relocations = elf.dynamic_relocations().into_iter().flatten();

@@ -3,8 +3,8 @@
 
 use wavesmith_device::Site;
 
-use crate::Kernel;
 use crate::instruction::{Instruction, Span, register};
+use crate::link::{Slot, instruction_at};
 use crate::table::Family;
 
 /// How many earlier instructions of a clause LLVM compares each one with.
@@ -76,10 +76,10 @@ impl Clause {
     /// What [`Self::push`] would have given for `last`, if the clause had only the instructions from
     /// its first load on, and of those only the [`LOOK_BACK`] before `last`.
     #[cold]
-    pub fn overwritten_nearby(&self, last: Site, kernel: &Kernel) -> Option<Span> {
+    pub fn overwritten_nearby(&self, last: Site, slots: &[Slot]) -> Option<Span> {
         let first = self.first_load?.0.max(last.0.saturating_sub(LOOK_BACK));
         let mut nearby = Self::default();
-        let push = |_, site| nearby.push(site, kernel.instruction(site)?, self.kind);
+        let push = |_, site| nearby.push(site, instruction_at(slots, site)?, self.kind);
         (first..=last.0).map(Site).fold(None, push)
     }
 }

@@ -3,8 +3,8 @@
 
 use wavesmith_device::Site;
 
-use crate::Kernel;
 use crate::instruction::{Flag, HardwareField, Instruction, Operand, Span, Special, slot};
+use crate::link::{Slot, instruction_at};
 use crate::table::{Control, CrossLane, Family, Kind};
 
 /// The most wait states that any pair needs.
@@ -194,14 +194,15 @@ impl History {
         &self,
         second: &Instruction,
         roles: Roles,
-        kernel: &Kernel,
+        slots: &[Slot],
     ) -> Option<(&'static Hazard, Site, u32)> {
         let mut states = 0;
         for &(site, earlier) in &self.0 {
             let mut candidates = earlier.first & roles.second;
             while candidates != 0 {
                 let hazard = &HAZARDS[candidates.trailing_zeros() as usize];
-                if states < hazard.states && (hazard.conflict)(kernel.instruction(site)?, second) {
+                if states < hazard.states && (hazard.conflict)(instruction_at(slots, site)?, second)
+                {
                     return Some((hazard, site, states));
                 }
                 candidates &= candidates - 1;

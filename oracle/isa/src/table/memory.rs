@@ -5,9 +5,9 @@ use wavesmith_gpu::Feature::{self, *};
 
 use super::Family::{Buffer, Ds, Flat, Global, Image, Scratch, Smem, TypedBuffer};
 use super::Predicate::{self, Always, Has};
+use super::Select::{self, Dword, Word0, Word1};
 use super::control::unmodelled;
 use super::{Family, Kind, Opcode};
-use crate::instruction::Select::{self, Dword, Word0, Word1};
 
 use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedHalfAdd, ReverseSub, Rmw, Wrap};
 use RmwOp::{Add, And, FAdd, FMax, FMin, Max, Min, Or, Sub, UMax, UMin, Xchg, Xor};

@@ -20,7 +20,7 @@ use wavesmith_device::CacheOp;
 use wavesmith_gpu::{Chip, Feature};
 
 pub use control::{Condition, Control, CrossLane};
-pub use lane::{Lanes, Operands, Results, Signature, Type};
+pub use lane::{Lanes, Operands, Results, Select, Signature, Type};
 pub use memory::{Atomic, Memory, Shuffle, TexelAddress, Transfer};
 pub use scalar::{ScalarAlu, ScalarForm, Scc};
 

@@ -17,7 +17,8 @@ impl Wavefront<'_> {
             self.report(rule, None, format_args!("it names {span}"));
         }
 
-        if let Some((hazard, first, states)) = self.history.find_hazard(it, precheck.roles, kernel)
+        if let Some((hazard, first, states)) =
+            self.history.find_hazard(it, precheck.roles, &kernel.slots)
         {
             let detail =
                 format_args!("{} after {states} of {} wait states", hazard.what, hazard.states);

@@ -43,7 +43,7 @@ impl Wavefront<'_> {
     #[cold]
     fn report_overwritten(&self, source: Span) {
         let kernel = self.dispatch.kernel;
-        let (rule, source) = match self.clause.overwritten_nearby(self.site, kernel) {
+        let (rule, source) = match self.clause.overwritten_nearby(self.site, &kernel.slots) {
             Some(source) => (Rule::SoftClause, source),
             // No release of LLVM avoids these, so only code that is sure to meet XNACK is held to it.
             None if kernel.object.target.xnack == Setting::On => (Rule::LongSoftClause, source),

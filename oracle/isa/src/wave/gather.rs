@@ -9,10 +9,10 @@ use wavesmith_gpu::WAVE_SIZE;
 use super::MemoryOp;
 use super::address::Origin;
 use super::bits::Version;
-use crate::instruction::{Operand, Select, slot};
+use crate::instruction::{Operand, slot};
 use crate::math::{bit_field, low_bits};
 use crate::rules::Route;
-use crate::table::{Lanes, Transfer};
+use crate::table::{Lanes, Select, Transfer};
 
 /// What the lanes of one instruction move, dword by dword.
 type Data = [Lanes; 4];

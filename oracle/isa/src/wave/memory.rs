@@ -7,11 +7,11 @@ use wavesmith_device::{
 use super::address::Origin;
 use super::bits::{Bits, Version};
 use super::{MemoryOp, Wavefront, unsupported};
-use crate::instruction::{Flag, Instruction, Select, WaitCounts, slot};
+use crate::instruction::{Flag, Instruction, WaitCounts, slot};
 use crate::math::{bit_field, insert, low_bits};
 use crate::object::Setting;
 use crate::rules::{Route, Rule};
-use crate::table::{Family, Memory, Transfer};
+use crate::table::{Family, Memory, Select, Transfer};
 
 impl MemoryOp<'_, '_> {
     pub fn execute(&mut self) -> Result<(), Stop> {

@@ -17,16 +17,36 @@ mod spaces;
 mod start;
 mod vector;
 
-use wavesmith_device::{Device, Fault, FaultKind, Site, Status, Stop, Wave, WaveId};
+use std::cell::RefCell;
 
-use crate::dispatch::Dispatch;
+use rustc_hash::FxHashSet;
+use wavesmith_device::{Device, Fault, FaultKind, Shape, Site, Status, Stop, Wave, WaveId};
+
 use crate::instruction::{Instruction, Span};
-use crate::rules::{Clause, Counters, History, Rule};
+use crate::rules::{Clause, Counters, History, Rule, ScalarCache};
 use crate::table::{Kind, Memory};
+use crate::{Kernel, Violation};
 use bits::Bits;
 use registers::Registers;
 use scalar::ScalarLoad;
 use scratch::Scratch;
+
+/// What the waves of a dispatch have in common, apart from the device.
+pub struct Dispatch<'a> {
+    pub kernel: &'a Kernel<'a>,
+    pub shape: Shape,
+    pub kernargs: Vec<u8>,
+    pub kernarg_address: u64,
+    pub packet_address: u64,
+    /// Where address 0 of the object's image lies.
+    pub image_base: u64,
+    /// The scratch of one lane.
+    pub private_bytes: u32,
+    pub scalar_cache: RefCell<ScalarCache>,
+    pub violations: RefCell<Vec<Violation>>,
+    /// The rule and site of each violation, so that it is recorded only once.
+    pub reported: RefCell<FxHashSet<(Rule, Site)>>,
+}
 
 pub struct Wavefront<'a> {
     dispatch: &'a Dispatch<'a>,

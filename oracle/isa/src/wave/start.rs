@@ -6,8 +6,7 @@ use wavesmith_gpu::{Feature, WAVE_SIZE};
 use super::bits::Bits;
 use super::registers::{Mode, Registers};
 use super::scratch::{self, Scratch};
-use super::{Wavefront, vector};
-use crate::dispatch::Dispatch;
+use super::{Dispatch, Wavefront, vector};
 use crate::instruction::{Span, register};
 use crate::object::UserSgpr;
 

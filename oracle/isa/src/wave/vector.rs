@@ -9,10 +9,10 @@ use super::bits::{Bits, Version, blend, nonzero};
 use super::registers::{Mode, Registers};
 use super::{Wavefront, cross_lane, unsupported};
 use crate::errata;
-use crate::instruction::{Encoding, Instruction, Select, Span, Unused};
+use crate::instruction::{Encoding, Instruction, Span, Unused};
 use crate::math::{Format, low_bits};
 use crate::rules::Rule;
-use crate::table::{Form, Lanes, Operands, Results, Type, VectorAlu};
+use crate::table::{Form, Lanes, Operands, Results, Select, Type, VectorAlu};
 
 pub struct Workspace {
     operands: Operands,

@@ -6,7 +6,7 @@
 
 use wavesmith_device::{Certainty, Word};
 
-use crate::arith::{Format, Width};
+use super::{Format, Width};
 
 /// The bits of `undef` and `poison`. Zero would too often be the right answer by luck.
 const JUNK: u128 = u128::MAX / 0xff * 0xa5;
@@ -125,5 +125,20 @@ impl Value {
             _ => return None,
         };
         Some(Word { bits: self.bits as u64, certainty })
+    }
+}
+
+impl Format {
+    /// What an operation gives when it computes a NaN.
+    pub fn any_nan(self) -> Value {
+        let bits = self.infinity() | self.quiet_bit();
+        Value { open: self.sign() | self.fraction(), ..Value::exact(bits) }
+    }
+
+    /// Whether `value` is a NaN whose payload is open.
+    pub fn is_open_nan(self, value: &Value) -> bool {
+        value.is_defined()
+            && self.is_nan(value.bits)
+            && self.magnitude(value.open) == self.fraction()
     }
 }
