@@ -171,7 +171,7 @@ impl<'m> Kernel<'m> {
     }
 
     /// A hash of all that execution depends on. Kernels with the same digest give the same
-    /// [`Interpretation`], sites included. It is not meant to be stored.
+    /// [`crate::Interpretation`], sites included. It is not meant to be stored.
     pub fn digest(&self) -> u64 {
         let hash = || BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.program);
         *self.digest.get_or_init(hash)
