@@ -21,7 +21,8 @@ fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
         assert!(!is_caught(&trial.outcome), "{}\n{}", trial.outcome, trial.context);
     }
     for &kind in &plan.kinds {
-        assert_eq!(trials.iter().filter(|it| it.mutation.kind == kind).count(), 8, "{kind}");
+        // A mutant that is not valid code is left out.
+        assert!(trials.iter().filter(|it| it.mutation.kind == kind).count() >= 6, "{kind}");
     }
     let missed = Vec::from_iter(faults.iter().filter(|it| !is_caught(&it.outcome)));
     for trial in &missed {

@@ -30,9 +30,9 @@ fn spoil(out: &Path, id: &str) {
         it["compilers"][0]["name"] = HOSTILE.into();
         it["compilers"][0]["version"] = HOSTILE.into();
         it["inconclusive_reasons"] = json!([{ "reason": HOSTILE, "count": 1, "first_kernel": 0 }]);
-        it["coverage"]["opcodes"] = json!({ "executed": { HOSTILE: 1 }, "never": [HOSTILE] });
-        it["coverage"]["atomics"] =
-            json!({ "never": [format!("{HOSTILE} i32 relaxed agent lds")] });
+        it["coverage"]["opcodes"]["executed"] = json!({ HOSTILE: 1 });
+        it["coverage"]["opcodes"]["never"] = json!([HOSTILE]);
+        it["coverage"]["atomics"]["never"] = json!([format!("{HOSTILE} i32 relaxed agent lds")]);
         it["findings"][0]["title"] = format!("`{HOSTILE}`").into();
         for finding in it["findings"].as_array_mut().expect("findings") {
             let links = ["javascript:run()".into(), format!("https://example.org/{HOSTILE}")];
