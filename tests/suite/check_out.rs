@@ -36,9 +36,11 @@ fn checked(
 fn a_source_is_reduced_to_a_finding_that_outlives_its_files() {
     let (own, out, case) = (folder(), folder(), case("carry-out-fold"));
     let (file, launch) = (own.path().join("kernel.hip"), case.join("launch.json"));
-    let padding = "__attribute__((device)) int unused(int x) {\r\n  return x + 1;\r\n}\r\n";
-    std::fs::write(own.path().join("all.h"), read(&case, "kernel.hip") + padding).unwrap();
-    std::fs::write(&file, "\u{feff}#include \"all.h\"\r\n").unwrap();
+    let unused = "__attribute__((device)) int unused(int x) {\r\n  return x + 1;\r\n}\r\n";
+    let header = format!("#pragma once\n#include \"all.h\"\n{}{unused}", read(&case, "kernel.hip"));
+    std::fs::write(own.path().join("all.h"), header).unwrap();
+    let includes = "#if 0\r\n#include \"all.h\"\r\n#endif\r\n#include \"all.h\" /* all */\r\n";
+    std::fs::write(&file, format!("\u{feff}{includes}")).unwrap();
 
     let (path, finding, source) = checked(&file, Some(&launch), "wrong-result", out.path());
     assert!(!source.text.contains("unused") && !source.text.contains("//"), "{}", source.text);
@@ -66,6 +68,7 @@ fn ir_is_reduced_on_the_one_guessed_launch_that_fails() {
     let (path, _, source) = checked(&file, None, "wrong-result", out.path());
     assert!(source.text.len() < ir.len() / 2, "{}", source.text);
     assert_eq!((source.start, read(&path, "input.ll")), (Start::BackEnd, source.text));
+    assert!(read(&path, "test.ll").contains("\n; END.\n"));
     assert!(read(&path, "launch.json").len() < 1000);
 }
 
@@ -79,4 +82,17 @@ fn code_that_fails_only_its_expected_results_keeps_its_meaning() {
         text.lines().filter(|it| !it.trim().starts_with("//") && it.contains(';')).count()
     };
     assert_eq!(statements(&source.text), statements(&read(&case, "kernel.hip")));
+}
+
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn a_sycl_source_keeps_its_system_header() {
+    let out = folder();
+    let line = format!(
+        "check --json --compiler dpcpp@2025.3.2 --fp-model precise {ONE_CONFIGURATION} --out"
+    );
+    let ended = wavesmith(&line, &[out.path(), &case("sycl-fmax-drops-order/kernel.cpp")]);
+    let source = read(&path_of(&ended.findings()[0]), "kernel.cpp");
+    assert!(source.starts_with("#include <sycl/sycl.hpp>\n") && source.len() < 1000, "{source}");
+    assert_eq!(wavesmith("replay", &[out.path()]).code, 1);
 }

@@ -18,6 +18,7 @@ mod failure;
 mod fingerprint;
 mod headline;
 mod identity;
+mod includes;
 mod input;
 mod ir;
 mod jobs;

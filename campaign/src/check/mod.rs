@@ -79,11 +79,11 @@ fn check_with(
     for &start in source.starts() {
         let (artifacts, verdict) = runner.run(start)?;
         for new in collector.add(verdict, &artifacts, |it| runner.place(it)) {
-            if out.is_some() {
-                let program =
-                    Program::Source(runner.standalone(start, &artifacts, &new.symptom)?);
+            if out.is_some()
+                && let Some(copy) = runner.standalone(start, &artifacts, &new.symptom)?
+            {
                 let (builder, symptom) = (builder.clone(), new.symptom.clone());
-                new.failing = Some(Failing { builder, program, symptom });
+                new.failing = Some(Failing { builder, program: Program::Source(copy), symptom });
             }
         }
         if *dump {

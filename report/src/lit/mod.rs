@@ -181,7 +181,11 @@ impl Draft {
         };
         let about = description(rebuilt, shows.as_ref().map_or(symptom, |it| &it.symptom));
         let paragraphs = [&format!("{requires}RUN: {run} | FileCheck %s"), &about, &checks];
-        let header = paragraphs.map(|it| comment(it, leader)).join("\n\n");
+        let mut header = paragraphs.map(|it| comment(it, leader)).join("\n\n");
+        if case.is_none() {
+            // A user's strings may look like commands, and lit reads none after this word.
+            header += &format!("\n{leader} END.");
+        }
         // The RUN line names the target.
         let body = regex!(r"(?m)^target triple = .*\n+").replace(&body, "");
         LitTest {

@@ -9,7 +9,6 @@ mod author;
 mod dump;
 mod gpu;
 mod guess;
-mod includes;
 mod kernel_name;
 mod launch_file;
 mod reference;

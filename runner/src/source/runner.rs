@@ -11,7 +11,7 @@ use wavesmith_toolchain::{Build, Failure, FailureKind, Input, Ir, Start};
 
 use super::author::Author;
 use super::reference::{Missing, Reference};
-use super::{Dump, LaunchFile, Source, Unsuitable, dump, includes};
+use super::{Dump, LaunchFile, Source, Unsuitable, dump};
 use crate::Builder;
 use crate::outcome::nothing_checked;
 
@@ -172,28 +172,30 @@ impl<'a> SourceRunner<'a> {
     }
 
     /// The source as a finding holds it, where `artifacts` were built from `start` and show `symptom`.
-    /// It needs no other file of the user's, and has the one launch that shows the symptom.
+    /// It needs no other file of the user's, and has the one launch that shows the symptom. There is
+    /// none if the preprocessor itself fails.
     pub fn standalone(
         &self,
         start: Start,
         artifacts: &Artifacts,
         symptom: &Symptom,
-    ) -> Result<Source> {
+    ) -> Result<Option<Source>> {
         let (source, reference) = (self.source, self.reference.as_ref().ok());
+        let Builder { compiler, config, .. } = self.builder;
         let text = match reference.filter(|_| source.is_ir()) {
-            Some(it) => Ir::from(&*source.text).without(&it.other_functions()).to_string(),
-            None => includes::inlined(&source.text, Path::new(""))?,
+            Some(it) => Ok(Ir::from(&*source.text).without(&it.other_functions()).to_string()),
+            None => compiler.inline_headers(&source.text, config)?,
         };
         let launch = reference.and_then(|it| self.launch_that_shows(it, artifacts, symptom));
         let file = Path::new(&source.file).file_name().unwrap_or_default();
-        Ok(Source {
+        Ok(text.ok().map(|text| Source {
             file: file.to_string_lossy().into(),
             lang: source.lang,
             start,
             text,
             kernel: reference.map(|it| it.symbol.clone()).or_else(|| source.kernel.clone()),
             launch: launch.or(source.launch.as_ref()).map(LaunchFile::detached),
-        })
+        }))
     }
 
     fn launch_that_shows<'r>(

@@ -1,9 +1,11 @@
 //! Shrinks a source file or a module of IR by deleting lines. Only the compiler checks the syntax,
 //! and the reference is compiled anew from each candidate.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::Result;
+use regex::regex;
 use strum::VariantArray;
 use wavesmith_runner::source::{Behaviour, LaunchFile, Source, SourceRunner};
 use wavesmith_runner::{Builder, Program, has_costly_header};
@@ -136,6 +138,14 @@ impl Text<'_> {
 fn without(text: &str, runs: &[Range<usize>]) -> String {
     let mut is_kept = vec![true; text.lines().count()];
     runs.iter().for_each(|run| is_kept[run.clone()].fill(false));
+    // New releases declare an intrinsic by themselves, but a bisection also needs the old ones.
+    let names = |line| regex!(r"@llvm\.[\w.]+").find_iter(line).map(|it| it.as_str());
+    let kept = text.lines().zip(&is_kept).filter(|(_, kept)| **kept);
+    let used: HashSet<&str> = kept.flat_map(|(line, _)| names(line)).collect();
+    for (line, kept) in text.lines().zip(&mut is_kept) {
+        *kept |=
+            line.trim_start().starts_with("declare ") && names(line).any(|it| used.contains(it));
+    }
     text.split_inclusive('\n')
         .zip(is_kept)
         .filter_map(|(line, kept)| kept.then_some(line))
@@ -200,6 +210,12 @@ mod tests {
             Vec::from_iter(results),
             ["", "void k() {\r\n}", "void k() {\r\n    b;\r\n  } else {\r\n    c;\r\n}"]
         );
+    }
+
+    #[test]
+    fn an_intrinsic_that_is_still_called_keeps_its_declaration() {
+        let text = "call @llvm.a()\ndeclare @llvm.a()\ndeclare @llvm.b()\n";
+        assert_eq!(without(text, &[1..2, 2..3]), "call @llvm.a()\ndeclare @llvm.a()\n");
     }
 
     proptest! {
