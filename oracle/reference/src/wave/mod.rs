@@ -189,7 +189,7 @@ impl<'k> Executor<'_, 'k> {
                 self.push(lanes, Work::Statements(body));
             }
             Stmt::Goto(to) => {
-                drop(self.jump(lanes, |it| matches!(it, Work::Label(it) if it == to)))
+                self.jump(lanes, |it| matches!(it, Work::Label(it) if it == to));
             }
             Stmt::Loop(looping) => {
                 let limit = self.evaluate_exactly(&looping.limit, lanes)?;
