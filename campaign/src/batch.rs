@@ -4,9 +4,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use strum::VariantArray;
-use wavesmith_oracle::{Oracle, Unchecked, Verdict};
-use wavesmith_runner::{Builder, GeneratedKernel};
+use wavesmith_runner::{Builder, GeneratedKernel, nothing_checked};
 use wavesmith_triage::Origin;
 
 use crate::Campaign;
@@ -52,8 +50,7 @@ impl Campaign<'_> {
             Ok(checked) => Ok(checked?.swap_remove(0)),
             Err(panic) => {
                 let reason = format!("wavesmith panicked at {}", panic.location);
-                let unchecked = vec![Unchecked::new(Oracle::VARIANTS, reason)];
-                let verdicts = vec![Verdict { symptoms: Vec::new(), unchecked }; builders.len()];
+                let verdicts = vec![nothing_checked(reason); builders.len()];
                 panics.push((index, panic));
                 Ok(CheckedKernel { verdicts, ..CheckedKernel::default() })
             }

@@ -49,7 +49,8 @@ impl Outcome {
         }
     }
 
-    /// [`Self::of_fix`] with a compiler that may lack something that a generated `kernel` uses.
+    /// [`Self::of_fix`], except that it is inconclusive if the compiler lacks a builtin or an
+    /// attribute that the generated `kernel` uses.
     pub fn with_compiler(
         builder: &Builder,
         kernel: Option<&Kernel>,

@@ -31,5 +31,6 @@ fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
         let is_checked = !matches!(trial.outcome, Outcome::Inconclusive(_));
         assert!(is_checked && !breaks_rule, "{}\n{}", trial.outcome, trial.context);
     }
+    assert!(faults.len() - missed.len() >= 32, "only {} faults were planted", faults.len());
     assert!(10 * missed.len() <= faults.len(), "{} of {} are missed", missed.len(), faults.len());
 }

@@ -13,9 +13,9 @@ use wavesmith_toolchain::{Build, Llc};
 
 use crate::{Finding, Flaky, MatrixEntry};
 
-/// A crash that shows in this many builds running is taken to show in all.
+/// A crash that shows in this many builds in a row is taken to show in all.
 const STEADY_BUILDS: u32 = 3;
-/// A crash is gone if this many builds running pass. One in every other build slips through once in
+/// A crash is gone if this many builds in a row pass. One in every other build slips through once in
 /// 256 replays.
 const CLEAN_BUILDS: u32 = 8;
 /// The same, for a crash that is known to be flaky.

@@ -48,7 +48,7 @@ impl fmt::Display for Unsuitable {
 
 impl std::error::Error for Unsuitable {}
 
-/// What one builder takes a source to mean.
+/// The unoptimised IR that one builder makes of a source, with the launches to run it on.
 pub(super) struct Reference {
     pub ir: Ir,
     pub module: Module,
@@ -127,6 +127,16 @@ impl Reference {
 
     pub fn kernel(&self) -> Result<Kernel<'_>, KernelError> {
         self.module.kernel(&self.symbol)
+    }
+
+    /// Executes `kernel`, which is [`Self::kernel`], on `scenarios`.
+    pub fn checker<'a>(
+        &self,
+        kernel: &'a Kernel<'a>,
+        builder: &'a Builder,
+        scenarios: &'a [Scenario],
+    ) -> SourceChecker<'a> {
+        SourceChecker::new(kernel, self.choices, builder.target(), scenarios)
     }
 
     /// The kernel, then all that it calls.

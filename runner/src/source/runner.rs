@@ -15,11 +15,11 @@ use super::{Dump, LaunchFile, Source, Unsuitable, dump};
 use crate::Builder;
 use crate::outcome::nothing_checked;
 
-/// A source, with what one builder takes it to mean.
+/// A source with its reference, which is the unoptimised IR that one builder makes of it.
 pub struct SourceRunner<'a> {
     source: &'a Source,
     builder: &'a Builder,
-    /// Or else how the front end failed.
+    /// The error is the crash or hang of the front end, which then leaves no reference.
     reference: Result<Reference, Box<Failure>>,
 }
 
@@ -71,16 +71,17 @@ impl<'a> SourceRunner<'a> {
         };
         let whole = build(self.input().text)?;
         // The other functions of a file of IR may be for other GPUs, or be there to fail.
-        let others = || Some(reference.other_functions()).filter(|it| !it.is_empty());
         let may_be_theirs = |failure: &Failure| match &failure.function {
             Some(name) => reference.functions().iter().all(|it| it.name != name),
             None => failure.kind == FailureKind::Rejected,
         };
-        let is_suspect = self.source.is_ir() && whole.failure().is_some_and(may_be_theirs);
-        Ok(match is_suspect.then(others).flatten() {
-            Some(others) => build(&reference.ir.without(&others))?,
-            None => whole,
-        })
+        if self.source.is_ir() && whole.failure().is_some_and(may_be_theirs) {
+            let others = reference.other_functions();
+            if !others.is_empty() {
+                return Ok(build(&reference.ir.without(&others))?);
+            }
+        }
+        Ok(whole)
     }
 
     /// The verdict of every oracle on `artifacts`.
@@ -96,13 +97,8 @@ impl<'a> SourceRunner<'a> {
         };
         let reason = match reference.kernel() {
             Ok(kernel) => {
-                return SourceChecker::new(
-                    &kernel,
-                    reference.choices,
-                    target,
-                    &reference.scenarios,
-                )
-                .check(artifacts, &reference.layouts);
+                let mut checker = reference.checker(&kernel, self.builder, &reference.scenarios);
+                return checker.check(artifacts, &reference.layouts);
             }
             Err(KernelError::Unsupported { construct, .. }) => {
                 format!("unoptimised IR: unsupported {construct}")
@@ -121,9 +117,8 @@ impl<'a> SourceRunner<'a> {
     /// Executes the reference and asks `question` about it, if the interpreter can run the kernel.
     pub(crate) fn ask<T>(&self, question: impl FnOnce(&Kernel, SourceChecker) -> T) -> Option<T> {
         let reference = self.reference.as_ref().ok()?;
-        let (kernel, target) = (reference.kernel().ok()?, self.builder.target());
-        let checker = SourceChecker::new(&kernel, reference.choices, target, &reference.scenarios);
-        Some(question(&kernel, checker))
+        let kernel = reference.kernel().ok()?;
+        Some(question(&kernel, reference.checker(&kernel, self.builder, &reference.scenarios)))
     }
 
     /// What the reference's execution shows of the kernel itself.
@@ -204,9 +199,9 @@ impl<'a> SourceRunner<'a> {
         artifacts: &Artifacts,
         symptom: &Symptom,
     ) -> Option<&'r LaunchFile> {
-        let (kernel, target) = (reference.kernel().ok()?, self.builder.target());
+        let kernel = reference.kernel().ok()?;
         let shows = |scenario: &[_]| {
-            let mut checker = SourceChecker::new(&kernel, reference.choices, target, scenario);
+            let mut checker = reference.checker(&kernel, self.builder, scenario);
             // A launch on which the kernel is defined is worth more to a report.
             let fails =
                 checker.check(artifacts, &reference.layouts).find_same_kind(symptom).is_some();
@@ -218,7 +213,7 @@ impl<'a> SourceRunner<'a> {
     }
 }
 
-/// What a kernel does by its own meaning, whatever a compiler makes of it.
+/// What the execution of the reference shows about the kernel itself.
 #[derive(Default)]
 pub struct Behaviour {
     /// Its undefined behaviour or race, if it has any.

@@ -119,9 +119,9 @@ impl Text<'_> {
     fn adopt(&mut self, builder: Builder, source: Source) -> Result<bool> {
         let Ok(runner) = SourceRunner::new(&source, &builder)? else { return Ok(false) };
         let behaviour = runner.behaviour();
-        // Any change to the code would miss an expected result, and rightly.
-        let is_bound = source.launch.as_ref().is_some_and(LaunchFile::has_expectations);
-        if is_bound && behaviour.digest != self.behaviour.digest
+        // Expected results hold only for the code as written, so that code must not change.
+        let has_expectations = source.launch.as_ref().is_some_and(LaunchFile::has_expectations);
+        if has_expectations && behaviour.digest != self.behaviour.digest
             || behaviour.undefined.is_some() && self.behaviour.undefined.is_none()
         {
             return Ok(false);
