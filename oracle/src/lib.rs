@@ -14,6 +14,7 @@ mod convergence;
 mod coverage;
 mod crash;
 mod fp_atomics;
+mod locate;
 mod machine;
 mod ordering;
 mod policy;
@@ -34,6 +35,9 @@ pub use artifacts::{Artifacts, ListingLine};
 pub use checker::Checker;
 pub use convergence::may_depend_on_reconvergence;
 pub use coverage::Coverage;
+pub use locate::{
+    Condition, Confidence, Operand, Reason, Values, WrongInstruction, first_wrong_instruction,
+};
 pub use policy::{Assumptions, Policy, PolicyError, Target};
 pub use rule::{OrderingRule, Rule, RuleName};
 pub use symptom::{Class, Difference, Evidence, Mark, Oracle, Stage, Subject, Symptom};

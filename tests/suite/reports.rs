@@ -27,8 +27,13 @@ fn wrong_result() -> Bug {
 /// A known bug's IR is not reduced, which saves the tests that are not about that some seconds.
 fn write_as_known(mut finding: Finding, builder: &wavesmith_runner::Builder, folder: &Path) {
     let links = vec!["https://example.org/1".into()];
-    finding.known =
-        Some(Label { name: "old".into(), status: Status::Open, links, returned: false });
+    finding.known = Some(Label {
+        name: "old".into(),
+        status: Status::Open,
+        links,
+        returned: false,
+        evidence: String::new(),
+    });
     wavesmith_report::write(&finding, builder, folder).expect("a report");
 }
 

@@ -13,7 +13,7 @@ use wavesmith_storage::{Stored, files_named};
 use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store, Version};
 
 use crate::label::Label;
-use crate::{Blame, Key};
+use crate::{Blame, Cause, Key};
 
 /// A finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub struct Finding {
     pub key: Key,
     /// The known finding that it matches.
     pub known: Option<Label>,
+    /// The names of the known bugs that it looks like, although no test shows it to be one of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub resembles: Vec<String>,
     /// How many kernels of the campaign showed it. Those that were not reduced are shared out
     /// among the findings of those that looked alike and were.
     pub count: u64,
@@ -43,8 +46,11 @@ pub struct Finding {
     /// Set for a crash that does not show in every build.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flaky: Option<Flaky>,
-    /// The pass at fault, once the program is reduced.
+    /// The first pass with which the program fails, once it is reduced.
     pub blame: Option<Blame>,
+    /// Where the compiler went wrong, as far as that is known.
+    #[serde(default)]
+    pub cause: Cause,
     /// Where else the program fails, and where it passes.
     pub matrix: Vec<MatrixEntry>,
     /// Whether the program is reduced.

@@ -118,6 +118,7 @@ impl Known {
             status: self.status,
             links: self.links.clone(),
             returned,
+            evidence: String::new(),
         })
     }
 }

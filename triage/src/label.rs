@@ -14,6 +14,9 @@ pub struct Label {
     pub links: Vec<String>,
     /// Whether it was fixed before this compiler, and so is a regression.
     pub returned: bool,
+    /// What shows that the finding is this bug, in full sentences. Release 0.1.0 recorded none.
+    #[serde(default)]
+    pub evidence: String,
 }
 
 impl Label {

@@ -2,6 +2,7 @@
 //! it against the known bugs.
 
 mod blame;
+mod cause;
 mod failing;
 mod finding;
 mod key;
@@ -22,6 +23,7 @@ use self::needed_flags::{drop_needless, state_needs};
 use self::reduce::reduce;
 
 pub use blame::{Blame, blame};
+pub use cause::{Cause, Code, Component, Reasons};
 pub use failing::Failing;
 pub use finding::{CompilerRecord, Finding, Flaky, MatrixEntry, Origin};
 pub use key::Key;
@@ -75,6 +77,7 @@ impl Failing {
             title: title::title(&key, &symptom),
             key,
             known: None,
+            resembles: Vec::new(),
             count: 1,
             origin: None,
             compiler: CompilerRecord::of(&builder.compiler),
@@ -84,6 +87,7 @@ impl Failing {
             flaky: None,
             reduced: blame.is_some(),
             blame,
+            cause: Cause::default(),
             matrix: Vec::new(),
             program,
         }
