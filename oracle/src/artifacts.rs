@@ -86,16 +86,20 @@ impl Artifacts {
     /// The output of `stage`, with the lines that `symptom` points at marked. It is empty if the
     /// compiler did not get that far.
     pub fn listing(&self, stage: Stage, symptom: &Symptom) -> Vec<ListingLine> {
-        self.marked(stage, if symptom.stage == stage { &symptom.evidence.marks } else { &[] })
+        self.marked_listing(
+            stage,
+            if symptom.stage == stage { &symptom.evidence.marks } else { &[] },
+        )
     }
 
     /// The output of `stage`, with no lines marked.
     pub fn plain_listing(&self, stage: Stage) -> Vec<ListingLine> {
-        self.marked(stage, &[])
+        self.marked_listing(stage, &[])
     }
 
-    /// A stored mark may come from another build, so a site that this build lacks is ignored.
-    fn marked(&self, stage: Stage, marks: &[Mark]) -> Vec<ListingLine> {
+    /// The output of `stage`, with `marks` marked. A stored mark may come from another build, so a
+    /// site that this build lacks is ignored.
+    pub fn marked_listing(&self, stage: Stage, marks: &[Mark]) -> Vec<ListingLine> {
         match stage {
             Stage::Ir => self.ir_listing(marks),
             Stage::Isa => self.machine_listing(marks),
@@ -123,13 +127,15 @@ impl Artifacts {
     }
 
     fn machine_listing(&self, marks: &[Mark]) -> Vec<ListingLine> {
-        let mut lines = Vec::new();
-        for line in self.machine_kernel().iter().flat_map(wavesmith_isa::Kernel::listing) {
-            if line.offset == 0 {
-                lines.push(ListingLine { text: format!("{}:", line.function), marked: false });
+        let Some(kernel) = self.machine_kernel() else { return Vec::new() };
+        let (mut lines, labels) = (Vec::new(), kernel.labels());
+        for line in kernel.listing() {
+            let function = (line.offset == 0).then_some(line.function);
+            for label in function.into_iter().chain(labels.get(&line.site).map(String::as_str)) {
+                lines.push(ListingLine { text: format!("{label}:"), marked: false });
             }
             let marked = marks.contains(&Mark::Site(line.site.0));
-            let text = format!("  {:04x}  {}", line.offset, line.text);
+            let text = format!("  {:04x}  {}", line.offset, kernel.text(line.site));
             lines.push(ListingLine { text, marked });
         }
         lines

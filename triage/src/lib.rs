@@ -72,9 +72,9 @@ impl Failing {
     pub fn into_finding(self, blame: Option<Blame>) -> Finding {
         let Self { builder, program, symptom } = self;
         let key = Key::new(&symptom, &builder.config, blame.as_ref().map(|it| (&program, it)));
-        Finding {
+        let finding = Finding {
             id: key.id(),
-            title: title::title(&key, &symptom),
+            title: String::new(),
             key,
             known: None,
             resembles: Vec::new(),
@@ -90,6 +90,7 @@ impl Failing {
             cause: Cause::default(),
             matrix: Vec::new(),
             program,
-        }
+        };
+        Finding { title: title::of(&finding), ..finding }
     }
 }

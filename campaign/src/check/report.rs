@@ -10,7 +10,7 @@ use wavesmith_runner::source::Dump;
 use wavesmith_runner::{Builder, Outcome, OverallVerdict};
 use wavesmith_toolchain::CpuTime;
 use wavesmith_triage::known::KnownList;
-use wavesmith_triage::{Failing, Key, title};
+use wavesmith_triage::{Cause, Failing, Key, title};
 
 const FORMAT: u32 = 1;
 /// The lines shown on each side of a marked one.
@@ -146,7 +146,7 @@ impl<'k> Collector<'k> {
                 add_once(&mut finding.fails, builder.to_string());
                 continue;
             }
-            let title = title::of_unreduced(&key, symptom);
+            let title = title::of_symptom(symptom, &Cause::default(), builder.config.lang);
             self.report.findings.push(CheckedFinding {
                 entry: FindingEntry { count: 1, ..FindingEntry::new(id, title, &key, known) },
                 fails: vec![builder.to_string()],

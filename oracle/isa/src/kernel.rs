@@ -134,11 +134,6 @@ impl<'a> Kernel<'a> {
         Line { site, function: &chunk.name, offset, file_offset, bytes, text }
     }
 
-    /// The text of the instruction at `site`.
-    pub fn text(&self, site: Site) -> String {
-        self.line(site).text
-    }
-
     /// The mnemonic at `site` without an encoding suffix, or `.long` for invalid bytes.
     pub fn opcode(&self, site: Site) -> &'static str {
         self.instruction(site).map_or(".long", |it| &it.opcode.name)

@@ -14,6 +14,7 @@ mod dispatch;
 mod errata;
 mod instruction;
 mod kernel;
+mod label;
 mod link;
 mod math;
 mod object;
