@@ -1,12 +1,15 @@
 //! Compares a campaign with an earlier one, to tell which findings are new and which are fixed.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use wavesmith_generator::Capability;
 use wavesmith_report::summary::{Baseline, BaselineFinding, Summary};
-use wavesmith_runner::{Builder, Matrix, Outcome, language, probe};
+use wavesmith_runner::{Builder, Outcome, language, probe};
 use wavesmith_storage::{digest, finding_folder, is_same_folder};
+use wavesmith_toolchain::Compiler;
+use wavesmith_triage::known::KnownList;
 use wavesmith_triage::{CompilerRecord, Failing, Finding, Replay};
 
 use crate::Settings;
@@ -58,15 +61,19 @@ impl BaselineCampaign {
         digest(String::from_iter(self.findings.iter().map(|it| it.id.as_str())))
     }
 
-    /// Gives the findings to the `state` of a new campaign, which will replay them.
-    pub(crate) fn pass_to(self, state: &mut State, matrix: &Matrix) {
+    pub(crate) fn compilers(&self) -> &[CompilerRecord] {
+        &self.summary.compilers
+    }
+
+    /// Begins a comparison with the campaign that has `summary`. Returns the findings to replay.
+    pub(crate) fn compare_with(self, summary: &mut Summary) -> BTreeMap<String, Finding> {
         // A feature is lost only if this campaign probed for it. The baseline may have had other
         // languages, or may come from a version of wavesmith that probed for other features.
         let mut probed = Vec::new();
-        for &lang in &matrix.axes().langs {
+        for lang in BTreeSet::from_iter(summary.configurations.iter().map(|it| it.lang)) {
             probed.extend(probe::named(lang, &Capability::all(language(lang))));
         }
-        let mut lost_features = &self.summary.accepted - &state.summary.accepted;
+        let mut lost_features = &self.summary.accepted - &summary.accepted;
         lost_features.retain(|it| probed.contains(it));
 
         let (mut findings, mut unsettled) = (self.findings, Vec::new());
@@ -76,34 +83,50 @@ impl BaselineCampaign {
                 None => unsettled.push(past),
             }
         }
-        state.inherited.findings.extend(findings.into_iter().map(|it| (it.id.clone(), it)));
-        unsettled.extend(state.inherited.findings.values().map(BaselineFinding::unreplayed));
-        state.summary.baseline =
-            Some(Baseline { path: self.path, unsettled, lost_features, ..Baseline::default() });
+        let findings = BTreeMap::from_iter(findings.into_iter().map(|it| (it.id.clone(), it)));
+        unsettled.extend(findings.values().map(BaselineFinding::unreplayed));
+        let (path, compilers) = (self.path, self.summary.compilers);
+        summary.baseline =
+            Some(Baseline { path, compilers, unsettled, lost_features, ..Baseline::default() });
+        findings
     }
 }
 
 /// Replays a finding of the baseline. If it still fails, the returned finding describes how it
-/// fails on this campaign's compiler.
+/// fails on this campaign's compiler, and may have another id.
 pub(crate) fn replay(finding: &Finding, settings: &Settings) -> Result<(Finding, Outcome)> {
-    let Some(builder) = builder_for(finding, &settings.matrix) else {
+    let matrix = &settings.matrix;
+    let Some(compiler) = compiler_for(finding, matrix.compilers()) else {
         let reason = format!("no compiler builds {}", finding.config);
         return Ok((finding.clone(), Outcome::Inconclusive(reason)));
     };
-    let Replay { outcome, flaky } = Replay::of(finding, &builder)?;
-    let mut finding = Finding { flaky: flaky.or(finding.flaky), ..finding.clone() };
+    let builder = finding.with_own_policy(matrix.builder(compiler, &finding.config));
+    replay_with(&builder, finding, &settings.known, settings.reduce)
+}
+
+/// [`replay`], once the builder has been chosen.
+pub(crate) fn replay_with(
+    builder: &Builder,
+    finding: &Finding,
+    known: &KnownList,
+    reduce: bool,
+) -> Result<(Finding, Outcome)> {
+    let Replay { outcome, flaky } = Replay::of(finding, builder)?;
+    let mut finding = Finding { flaky: flaky.or(finding.flaky), history: None, ..finding.clone() };
     if outcome == Outcome::Fails {
-        finding = update_for(&builder, finding, settings.reduce)?;
+        finding = update_for(builder, finding, reduce)?;
+        known.apply(&mut finding);
     }
     Ok((finding, outcome))
 }
 
-/// The finding's configuration on the compiler of the same name, or else on the first that can build it.
-fn builder_for(finding: &Finding, matrix: &Matrix) -> Option<Builder> {
-    let builders = matrix.builders(std::slice::from_ref(&finding.config)).into_iter();
-    let able = builders.filter(|it| it.config.pipeline.is_direct() || it.compiler.has_lld());
-    let builder = able.min_by_key(|it| it.compiler.name() != finding.compiler.name)?;
-    Some(finding.with_own_policy(builder))
+/// The compiler with the name of the finding's own, or else the first that can build it.
+pub(crate) fn compiler_for<'a>(
+    finding: &Finding,
+    compilers: impl IntoIterator<Item = &'a Compiler>,
+) -> Option<&'a Compiler> {
+    let able = compilers.into_iter().filter(|it| it.can_build(&finding.config));
+    able.min_by_key(|it| it.name() != finding.compiler.name)
 }
 
 /// Gives a finding that still fails with `builder` the evidence and the blame that it has there.

@@ -88,6 +88,17 @@ impl Buckets {
         }
     }
 
+    /// Counts the occurrences of the finding `old` for `new`.
+    pub(crate) fn rename(&mut self, old: &str, new: &str) {
+        for Bucket { firsts, samples, .. } in &mut self.buckets {
+            let ids = firsts.iter_mut().flat_map(|it| &mut it.finding);
+            ids.filter(|it| *it == old).for_each(|it| *it = new.into());
+            if let Some(hits) = samples.remove(old) {
+                *samples.entry(new.into()).or_default() += hits;
+            }
+        }
+    }
+
     /// Adds another shard's buckets, with the same result as one run over the kernels of both.
     pub(crate) fn merge(&mut self, other: Self) {
         for Bucket { signature, count, firsts, samples } in other.buckets {

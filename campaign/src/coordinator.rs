@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use wavesmith_oracle::Oracle;
-use wavesmith_report::summary::{Change, FirstSeen, Summary};
+use wavesmith_report::summary::{Baseline, Change, Cost, FirstSeen, Summary};
 use wavesmith_storage::finding_folder;
 use wavesmith_toolchain::Cancelled;
-use wavesmith_triage::Finding;
+use wavesmith_triage::{Finding, History, HistoryKind};
 
 use crate::batch::CheckedBatch;
 use crate::deadline::Cutoff;
@@ -17,6 +17,7 @@ use crate::job::{Job, JobOutput};
 use crate::panic::Panic;
 use crate::pipeline::Signature;
 use crate::queue::{Chunk, KernelQueue};
+use crate::relabel::relabel;
 use crate::state::State;
 use crate::{Campaign, Observer, Shard, counting, unfinished};
 
@@ -52,14 +53,7 @@ impl<'a> Coordinator<'a> {
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let Campaign { settings, deadline, .. } = campaign;
-        // The known list may have grown since the last run, which makes a report out of date.
-        for record in state.records.values_mut() {
-            let before = record.finding.known.take();
-            settings.known.apply(&mut record.finding);
-            let folder = finding_folder(&settings.out, &record.finding.id);
-            let is_current = record.finding.known == before && folder.join(Finding::FILE).exists();
-            record.reported_count = record.reported_count.filter(|_| is_current);
-        }
+        relabel(&mut state, campaign)?;
         let summary = &mut state.summary;
         (summary.finished, summary.stalled) = (false, None);
         summary.max_inconclusive = settings.max_inconclusive;
@@ -163,9 +157,11 @@ impl<'a> Coordinator<'a> {
 
     pub(crate) fn job_finished(
         &mut self,
+        job: &Job,
         (output, panic): (JobOutput, Option<Panic>),
+        seconds: f64,
     ) -> Result<()> {
-        let mut kernel = None;
+        let (mut kernel, ids) = (None, output.ids());
         match output {
             JobOutput::Checked(chunk, checked) => self.complete_chunk(chunk, Some(checked))?,
             JobOutput::Triaged { number, finding } => {
@@ -178,6 +174,7 @@ impl<'a> Coordinator<'a> {
                     wavesmith_report::write_case(&finding, &folder)?;
                 }
             }
+            JobOutput::TriedEarlier { id, history } => self.set_history(&id, Some(history)),
             JobOutput::ComparedLowering(changes) => {
                 if let Some(it) = &mut self.state.summary.comparison {
                     (it.lowering, it.lacks_lowering) = (changes, false);
@@ -195,12 +192,21 @@ impl<'a> Coordinator<'a> {
         if let Some(panic) = panic {
             self.campaign.record_panic(panic, kernel, &mut self.state.summary)?;
         }
+        for id in &ids {
+            self.state.charge(Some(id), job.cost(seconds / ids.len() as f64));
+        }
         self.is_dirty = true;
         Ok(())
     }
 
     /// The work of a cancelled job stays in the state, so that a later run can do it.
-    pub(crate) fn job_cancelled(&mut self, job: Job, cancelled: Cancelled) -> Result<()> {
+    pub(crate) fn job_cancelled(
+        &mut self,
+        job: Job,
+        cancelled: Cancelled,
+        seconds: f64,
+    ) -> Result<()> {
+        self.state.charge(None, job.cost(seconds));
         let Job::Check(chunk) = job else { return Ok(()) };
         // A single compile that takes longer than any whole batch has taken may well be a hang.
         let has_stalled = cancelled.after > self.kernels.slowest.max(Duration::from_secs(10));
@@ -280,13 +286,41 @@ impl<'a> Coordinator<'a> {
             record.members += 1;
             wavesmith_report::write_member(&finding, &finding_folder(out, &finding.id))?;
         }
+        self.state.charge(Some(&finding.id), Cost { triaged: 1, ..Cost::default() });
         Ok(())
     }
 
-    /// Ends checking and triage, and queues a report for each finding that lacks a current one. The
-    /// most important findings come first, in case time runs out.
-    pub(crate) fn start_reports(&mut self) {
+    /// Ends checking and triage. The reproducers are now final, so each one that the baseline lacks
+    /// can go to the baseline's compiler.
+    pub(crate) fn start_histories(&mut self) {
         self.is_reporting = true;
+        self.update_summary();
+        self.urgent.clear();
+        let Some(Baseline { compilers, .. }) = self.state.summary.baseline.clone() else { return };
+        for entry in Vec::from_iter(self.state.summary.all_findings().cloned()) {
+            match entry.history {
+                // The compiler may have come back since the last run.
+                Some(History { kind: HistoryKind::Unknown, .. }) => {
+                    let finding = self.state.records[&entry.id].finding.clone();
+                    self.urgent.push_back(Job::TryEarlier(finding.into(), compilers.clone()));
+                }
+                Some(_) => {}
+                None => self.set_history(&entry.id, None),
+            }
+        }
+    }
+
+    fn set_history(&mut self, id: &str, history: Option<History>) {
+        let Some(record) = self.state.records.get_mut(id) else { return };
+        history.iter().for_each(|it| self.observer.compared(&record.finding, it));
+        if record.finding.history != history {
+            (record.finding.history, record.reported_count) = (history, None);
+        }
+    }
+
+    /// Queues a report for each finding that lacks a current one. The most important findings come
+    /// first, in case time runs out.
+    pub(crate) fn start_reports(&mut self) {
         self.update_summary();
         self.urgent.clear();
         for entry in self.state.summary.all_findings() {

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use wavesmith_report::lowering;
+use wavesmith_report::summary::Cost;
 use wavesmith_runner::{Outcome, unit};
-use wavesmith_triage::{Finding, Origin};
+use wavesmith_triage::{CompilerRecord, Finding, History, Origin};
 
 use crate::batch::CheckedBatch;
 use crate::folder::make_room_for;
@@ -19,6 +20,8 @@ pub(crate) enum Job {
     Triage { number: u64, occurrence: Box<Occurrence>, reduce: bool },
     /// Replays a finding of the baseline.
     Replay(Box<Finding>),
+    /// Gives a finding that the baseline lacks to its counterpart among the baseline's compilers.
+    TryEarlier(Box<Finding>, Vec<CompilerRecord>),
     /// Finds the atomics that the two compilers of a comparison lower differently.
     CompareLowering,
     /// Finds where else these findings fail. They share a builder, so they can share a file.
@@ -31,12 +34,42 @@ pub(crate) enum JobOutput {
     Checked(Chunk, CheckedBatch),
     Triaged { number: u64, finding: Box<Finding> },
     Replayed { baseline_id: String, finding: Box<Finding>, outcome: Outcome },
+    TriedEarlier { id: String, history: History },
     ComparedLowering(Vec<lowering::Change>),
     Surveyed(Vec<Finding>),
     Reported(Box<Finding>),
 }
 
+impl JobOutput {
+    /// The ids of the findings that the job worked on.
+    pub(crate) fn ids(&self) -> Vec<String> {
+        match self {
+            Self::Checked(..) | Self::ComparedLowering(_) => Vec::new(),
+            Self::Triaged { finding, .. }
+            | Self::Replayed { finding, .. }
+            | Self::Reported(finding) => {
+                vec![finding.id.clone()]
+            }
+            Self::TriedEarlier { id, .. } => vec![id.clone()],
+            Self::Surveyed(findings) => findings.iter().map(|it| it.id.clone()).collect(),
+        }
+    }
+}
+
 impl Job {
+    /// How `seconds` of CPU time count if this job took them.
+    pub(crate) fn cost(&self, seconds: f64) -> Cost {
+        match self {
+            Self::Check(_) | Self::CompareLowering => Cost::default(),
+            Self::Triage { .. } | Self::Replay(_) | Self::TryEarlier(..) => {
+                Cost { triage_seconds: seconds, ..Cost::default() }
+            }
+            Self::Survey(_) | Self::Report(_) => {
+                Cost { report_seconds: seconds, ..Cost::default() }
+            }
+        }
+    }
+
     /// Does the job. If a panic is returned too, the output comes from a simpler fallback.
     pub(crate) fn run(&self, campaign: &Campaign) -> Result<(JobOutput, Option<Panic>)> {
         let Campaign { settings, seed, schedule, tester, .. } = campaign;
@@ -55,8 +88,12 @@ impl Job {
             }
             Self::Replay(old) => {
                 let (finding, outcome) = baseline::replay(old, settings)?;
-                let finding = tester.label(finding).into();
+                let finding = finding.into();
                 (JobOutput::Replayed { baseline_id: old.id.clone(), finding, outcome }, None)
+            }
+            Self::TryEarlier(finding, earlier) => {
+                let history = History::of(finding, earlier, settings.store.as_ref());
+                (JobOutput::TriedEarlier { id: finding.id.clone(), history }, None)
             }
             Self::CompareLowering => {
                 (JobOutput::ComparedLowering(comparison::lowering_changes(&settings.matrix)?), None)

@@ -16,6 +16,7 @@ mod coordinator;
 pub mod corpus;
 mod counting;
 mod deadline;
+mod finished;
 mod folder;
 pub mod harness;
 mod job;
@@ -25,6 +26,7 @@ mod parameters;
 mod pipeline;
 mod queue;
 mod refresh;
+mod relabel;
 mod schedule;
 mod settings;
 mod shard;
@@ -36,7 +38,7 @@ mod workers;
 use anyhow::{Result, bail};
 use wavesmith_report::summary::Summary;
 use wavesmith_runner::{refuse_inexact_floats, self_test};
-use wavesmith_triage::Finding;
+use wavesmith_triage::{Finding, History};
 
 use self::baseline::BaselineCampaign;
 use self::coordinator::Coordinator;
@@ -47,6 +49,7 @@ use self::pipeline::Tester;
 use self::state::State;
 
 pub use deadline::{Deadline, NotStarted};
+pub use finished::compare_finished;
 pub use folder::prepare_folder;
 pub use merge::merge;
 pub use refresh::{Refreshed, refresh_corpus};
@@ -62,6 +65,8 @@ pub trait Observer {
     fn progress(&self, _summary: &Summary, _pending: usize) {}
     /// A finding has been seen for the first time.
     fn found(&self, _finding: &Finding) {}
+    /// It has been asked whether the baseline's compiler has the bug of a finding.
+    fn compared(&self, _finding: &Finding, _history: &History) {}
 }
 
 /// Ignores all progress.
@@ -84,6 +89,8 @@ pub fn run(settings: &Settings, deadline: &Deadline, observer: &dyn Observer) ->
     let (campaign, state) = deadline.set_up(|| prepare(settings, deadline, &folder))?;
 
     let mut coordinator = Coordinator::new(&campaign, state, observer)?;
+    workers::run(&campaign, &mut coordinator)?;
+    coordinator.start_histories();
     workers::run(&campaign, &mut coordinator)?;
     coordinator.start_reports();
     workers::run(&campaign, &mut coordinator)?;
@@ -119,7 +126,11 @@ fn prepare<'a>(
         );
     }
     self_test(&settings.matrix, &settings.steering)?;
-    if let Some(state) = resumed {
+    if let Some(mut state) = resumed {
+        // Release 0.1.0 did not record them.
+        if let Some((ours, baseline)) = state.summary.baseline.as_mut().zip(baseline) {
+            ours.compilers = baseline.compilers().into();
+        }
         return Ok((campaign, state));
     }
     let mut state = State::new(parameters, &campaign);
@@ -153,7 +164,7 @@ impl<'a> Campaign<'a> {
         state.summary.comparison =
             compares.then(|| comparison::begin(matrix, *shard)).transpose()?;
         if let Some(baseline) = baseline {
-            baseline.pass_to(state, matrix);
+            state.inherited.findings = baseline.compare_with(&mut state.summary);
         }
         if shard.is_first() {
             let occurrences = self.sweep(&mut state.summary.untested)?;

@@ -9,6 +9,7 @@ use anyhow::Result;
 use rand::TryRngCore;
 use wavesmith_report::summary::usual_max_inconclusive;
 use wavesmith_runner::{Matrix, Steering};
+use wavesmith_toolchain::Store;
 use wavesmith_triage::known::KnownList;
 
 use crate::{Deadline, Shard};
@@ -45,6 +46,8 @@ pub struct Settings {
     pub known: KnownList,
     /// The folder of an earlier campaign, whose findings do not count as new either.
     pub baseline: Option<PathBuf>,
+    /// Where to look for that campaign's compilers.
+    pub store: Option<Store>,
     /// A folder of fuzz inputs, which are mutated to make some of the kernels.
     pub corpus: Option<PathBuf>,
     /// The folder for the kernels that reach new coverage.
@@ -73,6 +76,7 @@ impl Settings {
             max_inconclusive: usual_max_inconclusive(),
             known: KnownList::default(),
             baseline: None,
+            store: None,
             corpus: None,
             save_corpus: None,
             out,

@@ -10,11 +10,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::Class;
-use wavesmith_report::summary::{Change, FindingEntry, FirstSeen, Summary, Untriaged};
+use wavesmith_report::summary::{
+    Baseline, BaselineStatus, Change, Cost, FindingEntry, FirstSeen, Summary, Untriaged,
+};
 use wavesmith_runner::Outcome;
 use wavesmith_storage::{Stored, finding_folder};
 use wavesmith_toolchain::OptLevel;
-use wavesmith_triage::{Finding, Key};
+use wavesmith_triage::{Cause, Finding, History, Key};
 
 use crate::buckets::Buckets;
 use crate::parameters::Parameters;
@@ -68,6 +70,8 @@ pub(crate) struct FindingRecord {
     /// The number of kernels that its full report states, if that has been written.
     #[serde(rename = "reported")]
     pub reported_count: Option<u64>,
+    #[serde(default)]
+    pub cost: Cost,
     /// Whether all of its occurrences are still pending.
     #[serde(skip)]
     awaits_triage: bool,
@@ -138,6 +142,19 @@ impl State {
         }
     }
 
+    /// Whether the campaign reduces its findings.
+    pub(crate) fn reduces(&self) -> bool {
+        self.buckets.reduces
+    }
+
+    /// Adds `cost` to the campaign's, and to that of the finding `id` if there is one.
+    pub(crate) fn charge(&mut self, id: Option<&str>, cost: Cost) {
+        self.summary.cost += cost;
+        if let Some(record) = id.and_then(|it| self.records.get_mut(it)) {
+            record.cost += cost;
+        }
+    }
+
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.records.values().map(|it| &it.finding)
     }
@@ -173,18 +190,37 @@ impl State {
     /// this campaign, so that the next campaign inherits it. Returns whether it is now the best
     /// reproducer of that finding.
     pub(crate) fn record_replay(&mut self, id: &str, finding: Finding, outcome: Outcome) -> bool {
-        match outcome {
-            Outcome::Inconclusive(_) => drop(self.inherited.replayed.insert(id.into())),
-            Outcome::Fails | Outcome::Passes => drop(self.inherited.findings.remove(id)),
-        }
+        let old = match outcome {
+            Outcome::Inconclusive(_) => None,
+            Outcome::Fails | Outcome::Passes => self.inherited.findings.remove(id),
+        };
+        self.inherited.replayed.extend(old.is_none().then(|| id.into()));
         let fails = outcome == Outcome::Fails;
-        match &mut self.summary.baseline {
-            // Reduction has shown which bug it is, and the baseline may not have had that bug.
-            Some(baseline) if finding.id != id => baseline.unsettled.retain(|it| it.id != id),
-            Some(baseline) => baseline.settle(id, outcome),
-            None => {}
+        match (&mut self.summary.baseline, old) {
+            (Some(baseline), Some(old)) if fails => baseline.record_failure(&old, &finding),
+            (Some(baseline), _) => baseline.settle(id, outcome),
+            (None, _) => {}
         }
         fails && self.add_finding(finding).1
+    }
+
+    /// Replaces the finding `id` by the same one under a new label, which may have changed its id. It
+    /// then joins any finding that has that id already.
+    pub(crate) fn relabel(&mut self, id: &str, finding: Finding) {
+        let Some(old) = self.records.remove(id) else { return };
+        let new_id = finding.id.clone();
+        let is_current = (id, &old.finding.known) == (&new_id, &finding.known);
+        self.buckets.rename(id, &new_id);
+        let renamed =
+            |(it, change): (String, _)| (if it == id { new_id.clone() } else { it }, change);
+        self.changes = std::mem::take(&mut self.changes).into_iter().map(renamed).collect();
+        self.summary.baseline.iter_mut().for_each(|it| it.rename(id, &new_id));
+
+        let (record, _) = self.add_finding(finding);
+        record.reported_count = old.reported_count.filter(|_| is_current);
+        record.members = record.members.max(old.members);
+        record.cost += old.cost;
+        old.first_seen.into_iter().for_each(|it| record.add_first_seen(it));
     }
 
     /// Writes to `out` the baseline's findings that still have no verdict, for the next campaign.
@@ -227,6 +263,7 @@ impl State {
             first_seen: Vec::new(),
             members: 0,
             reported_count: None,
+            cost: Cost::default(),
             awaits_triage: false,
         });
         if is_best {
@@ -246,11 +283,12 @@ impl State {
         self.buckets.merge(other.buckets);
         self.changes.extend(other.changes);
         let mut improved = Vec::new();
-        for (id, FindingRecord { finding, first_seen, awaits_triage, .. }) in other.records {
+        for (id, FindingRecord { finding, first_seen, cost, awaits_triage, .. }) in other.records {
             let both_await =
                 awaits_triage && self.records.get(&id).is_none_or(|it| it.awaits_triage);
             let (record, is_best) = self.add_finding(finding);
             record.awaits_triage = both_await;
+            record.cost += cost;
             first_seen.into_iter().for_each(|it| record.add_first_seen(it));
             improved.extend(is_best.then_some(id));
         }
@@ -260,8 +298,9 @@ impl State {
     /// Brings the summary's list of findings up to date, for a campaign in `folder`.
     pub(crate) fn list_findings(&mut self, folder: &Path) {
         let (counts, summary) = (self.buckets.counts(), &mut self.summary);
+        let unreplayed = self.inherited.awaited_by(summary.baseline.as_ref());
         let (mut counted, mut uncounted) = (Vec::new(), Vec::new());
-        for (id, FindingRecord { finding, first_seen, awaits_triage, .. }) in &self.records {
+        for (id, FindingRecord { finding, first_seen, cost, awaits_triage, .. }) in &self.records {
             let count = counts.get(id.as_str());
             let is_from_baseline =
                 summary.baseline.as_ref().is_some_and(|it| it.still_present.contains(id));
@@ -269,13 +308,20 @@ impl State {
                 // After a merge, a finding that only one shard triaged may have no kernels counted.
                 self.changes.iter().filter(|(it, _)| it == id).map(|&(_, it)| (it, 1)).collect()
             });
-            let Finding { title, key, known, .. } = finding;
+            let Finding { title, key, known, history, .. } = finding;
+            let since_baseline = summary.baseline.as_mut().map(|it| it.see(id));
+            let is_new = since_baseline == Some(BaselineStatus::New);
+            let not_tried =
+                || History::unknown("There was no time to try the baseline's compiler.");
             let entry = FindingEntry {
                 count: count.map_or(0, |it| it.kernels),
                 first_seen: first_seen.clone(),
                 awaits_triage: *awaits_triage,
                 change: summary.comparison.as_ref().map(|_| Change::of(&changes)),
-                since_baseline: summary.baseline.as_mut().map(|it| it.see(id)),
+                since_baseline,
+                history: is_new.then(|| history.clone().unwrap_or_else(not_tried)),
+                awaits_replay: is_new && unreplayed.iter().any(|it| may_be_renamed_to(it, key)),
+                cost: *cost,
                 path: Some(finding_folder(folder, id)),
                 ..FindingEntry::new(id.clone(), title.clone(), key, known.clone())
             };
@@ -284,8 +330,7 @@ impl State {
         }
         summary.list(counted, uncounted);
         if let Some(baseline) = &mut summary.baseline {
-            let is_open = |it: &&Finding| baseline.unsettled.iter().any(|past| past.id == it.id);
-            baseline.unreplayed = self.inherited.unreplayed().filter(is_open).count();
+            baseline.unreplayed = self.inherited.awaited_by(Some(baseline)).len();
         }
     }
 }
@@ -304,6 +349,19 @@ impl Inherited {
     pub(crate) fn unreplayed(&self) -> impl Iterator<Item = &Finding> {
         self.findings.values().filter(|it| !self.replayed.contains(&it.id))
     }
+
+    /// The unreplayed findings that have not been seen again either.
+    fn awaited_by(&self, baseline: Option<&Baseline>) -> Vec<&Finding> {
+        let unsettled = || baseline.iter().flat_map(|it| &it.unsettled);
+        self.unreplayed().filter(|it| unsettled().any(|past| past.id == it.id)).collect()
+    }
+}
+
+/// Whether a replay of `old` may give it `key`, although its compiler is the same. Release 0.1.0
+/// keyed wrong code by the operations of the kernel, and recorded no cause.
+pub(crate) fn may_be_renamed_to(old: &Finding, key: &Key) -> bool {
+    let has_no_cause = old.reduced && !old.key.names_cause() && old.cause == Cause::default();
+    has_no_cause && (old.key.stage, &old.key.rule) == (key.stage, &key.rule)
 }
 
 /// Orders the reproducers of one finding, with the best first.

@@ -5,7 +5,7 @@ use std::thread::{self, Scope};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use wavesmith_toolchain::Compiler;
+use wavesmith_toolchain::{Compiler, CpuTime};
 
 use crate::Campaign;
 use crate::coordinator::Coordinator;
@@ -36,8 +36,9 @@ fn run_in<'s>(
             let (sender, cancellation) = (sender.clone(), deadline.cancellation(cutoff));
             thread::Builder::new()
                 .spawn_scoped(scope, move || {
-                    let result = cancellation.apply_to(|| catch_panic(|| job.run(campaign)));
-                    sender.send((job, result)).is_ok()
+                    let run = || cancellation.apply_to(|| catch_panic(|| job.run(campaign)));
+                    let (result, cpu) = CpuTime::of_thread(run);
+                    sender.send((job, result, cpu.total())).is_ok()
                 })
                 .context("cannot start a worker. Run fewer --jobs")?;
             busy += 1;
@@ -45,14 +46,14 @@ fn run_in<'s>(
         if busy == 0 {
             return Ok(());
         }
-        if let Ok((job, result)) = results.recv_timeout(TICK) {
+        if let Ok((job, result, seconds)) = results.recv_timeout(TICK) {
             busy -= 1;
             // A result must not be counted if a compiler was replaced while the job ran.
             settings.matrix.compilers().try_for_each(Compiler::ensure_unchanged)?;
             match result {
-                Ok(Ok(result)) => coordinator.job_finished(result?)?,
+                Ok(Ok(result)) => coordinator.job_finished(&job, result?, seconds)?,
                 Ok(Err(panic)) => bail!("wavesmith panicked at {}", panic.location),
-                Err(cancelled) => coordinator.job_cancelled(job, cancelled)?,
+                Err(cancelled) => coordinator.job_cancelled(job, cancelled, seconds)?,
             }
         }
         coordinator.tick()?;

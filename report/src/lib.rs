@@ -30,7 +30,7 @@ use wavesmith_triage::Finding;
 use self::lit::LitTest;
 use self::rebuilt::{Listings, Rebuilt};
 
-pub use overview::{OVERVIEWS, write_overviews};
+pub use overview::{OVERVIEWS, write_overviews, write_overviews_of};
 pub use place::{has_report, make_room, own_folder, set_aside_report};
 pub use script::replay_with;
 pub use template::counted;

@@ -28,8 +28,12 @@ pub fn write_overviews(folder: &Path) -> Result<PathBuf> {
         folder.display(),
         Summary::FILE
     );
-    let summary = Summary::load(folder)?;
-    let page = html::write_page(folder, &summary)?;
+    write_overviews_of(&Summary::load(folder)?, folder)
+}
+
+/// [`write_overviews`], with `summary` in place of the folder's own.
+pub fn write_overviews_of(summary: &Summary, folder: &Path) -> Result<PathBuf> {
+    let page = html::write_page(folder, summary)?;
     let lowering = summary.comparison.as_ref().map(|it| &it.lowering).filter(|it| !it.is_empty());
     let context = context! {
         summary,

@@ -139,6 +139,7 @@ impl CampaignArgs {
             reduce: !self.no_reduce,
             known,
             baseline: self.baseline.clone(),
+            store: Some(self.matrix.compilers.machine.store()?),
             corpus: self.corpus.clone(),
             save_corpus: self.save_corpus.clone(),
             restart: self.restart,

@@ -129,6 +129,11 @@ impl Compiler {
         }
     }
 
+    /// Whether it has the language of `config`, and the linker if that is needed.
+    pub fn can_build(&self, config: &Config) -> bool {
+        self.supports(config.lang) && (config.pipeline.is_direct() || self.has_lld())
+    }
+
     /// The first step: source to optimised IR.
     pub fn emit_ir(&self, source: &str, config: &Config) -> Compiled<Ir> {
         self.module_from(source, self.front_end(source, config)?)

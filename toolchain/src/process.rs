@@ -7,7 +7,6 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::ops::{Add, Sub};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
@@ -15,11 +14,10 @@ use std::time::{Duration, Instant};
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::prctl::set_pdeathsig;
-use nix::sys::resource::{Resource, UsageWho, getrlimit, getrusage, setrlimit};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::Signal;
-use nix::sys::time::TimeValLike;
-use serde::{Deserialize, Serialize};
 
+use crate::cpu_time::charge_ended_programs;
 use crate::running::Group;
 use crate::{Cancellation, Error, Exit, Output, Result};
 
@@ -52,53 +50,6 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self { time: Duration::from_secs(60), memory: 4 << 30 }
-    }
-}
-
-/// CPU time used so far, user and system together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CpuTime {
-    /// By the compilers and tools that have ended.
-    pub compiler: f64,
-    /// By this process.
-    pub own: f64,
-}
-
-impl CpuTime {
-    /// What this process and its children have used.
-    pub fn so_far() -> Self {
-        let seconds = |who| {
-            let usage = getrusage(who).expect("getrusage fails only on a bad argument");
-            (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
-        };
-        Self { compiler: seconds(UsageWho::RUSAGE_CHILDREN), own: seconds(UsageWho::RUSAGE_SELF) }
-    }
-
-    /// The result of `work`, and what it used. Nothing else may run in the process meanwhile.
-    pub fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
-        let (before, result) = (Self::so_far(), work());
-        (result, Self::so_far() - before)
-    }
-
-    /// Both together.
-    pub fn total(self) -> f64 {
-        self.compiler + self.own
-    }
-}
-
-impl Add for CpuTime {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { compiler: self.compiler + other.compiler, own: self.own + other.own }
-    }
-}
-
-impl Sub for CpuTime {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self { compiler: self.compiler - other.compiler, own: self.own - other.own }
     }
 }
 
@@ -169,6 +120,7 @@ fn run_once(
     };
     drop(group);
     child.wait()?;
+    charge_ended_programs();
     let (stdout, stderr) = (contents(stdout)?, contents(stderr)?);
     Ok(ended.map(|exit| Output { exit, stdout, stderr: String::from_utf8_lossy(&stderr).into() }))
 }

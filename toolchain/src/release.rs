@@ -32,6 +32,12 @@ impl Release {
         RELEASES.map(Self::Clang).chain(dpcpp)
     }
 
+    /// The major version of its clang.
+    pub fn major(&self) -> u32 {
+        let (Self::Clang(major) | Self::Dpcpp { clang: major, .. }) = *self;
+        major
+    }
+
     /// The terms on which it is offered, where they are not those of open source.
     pub fn licence(&self) -> Option<&'static str> {
         matches!(self, Self::Dpcpp { .. })

@@ -13,7 +13,7 @@ use wavesmith_storage::{Stored, files_named};
 use wavesmith_toolchain::{Compiler, CompilerSpec, Config, Libraries, Progress, Store, Version};
 
 use crate::label::Label;
-use crate::{Blame, Cause, Key};
+use crate::{Blame, Cause, History, Key};
 
 /// A finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Finding {
     /// The names of the known bugs that it looks like, although no test shows it to be one of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub resembles: Vec<String>,
+    /// If its campaign's baseline lacks it, whether the baseline's compiler has the bug.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<History>,
     /// How many kernels of the campaign showed it. Those that were not reduced are shared out
     /// among the findings of those that looked alike and were.
     pub count: u64,

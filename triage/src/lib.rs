@@ -5,6 +5,7 @@ mod blame;
 mod cause;
 mod failing;
 mod finding;
+mod history;
 mod key;
 pub mod known;
 mod label;
@@ -26,6 +27,7 @@ pub use blame::{Blame, blame};
 pub use cause::{Cause, Code, Component, Reasons};
 pub use failing::Failing;
 pub use finding::{CompilerRecord, Finding, Flaky, MatrixEntry, Origin};
+pub use history::{History, HistoryKind};
 pub use key::Key;
 pub use replay::{Replay, flakiness, survey};
 
@@ -78,6 +80,7 @@ impl Failing {
             key,
             known: None,
             resembles: Vec::new(),
+            history: None,
             count: 1,
             origin: None,
             compiler: CompilerRecord::of(&builder.compiler),

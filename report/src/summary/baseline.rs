@@ -1,20 +1,29 @@
 //! What has become of the findings of an earlier campaign.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::Class;
 use wavesmith_runner::Outcome;
-use wavesmith_triage::Finding;
+use wavesmith_triage::{CompilerRecord, Finding};
 
 /// What has become of an earlier campaign's findings.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Baseline {
     /// That campaign's folder.
     pub path: PathBuf,
-    /// The ids of the findings whose reproducer still fails, or that were found again.
+    /// Its compilers.
+    #[serde(default)]
+    pub compilers: Vec<CompilerRecord>,
+    /// The present ids of the findings whose reproducer still fails, or that were found again.
     pub still_present: BTreeSet<String>,
+    /// For those that had another id in the baseline, that id and the present one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub renamed: BTreeMap<String, String>,
+    /// Those that this campaign does not list, because it was compared only after it had ended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only_replayed: Vec<BaselineFinding>,
     /// The findings whose reproducer passes.
     pub fixed: Vec<BaselineFinding>,
     /// The findings whose reproducer is inconclusive. The next campaign tries them again.
@@ -69,6 +78,42 @@ impl Baseline {
             Outcome::Inconclusive(_) => {}
         }
         self.fixed.sort_by(|a, b| a.id.cmp(&b.id));
+    }
+
+    /// Records that the reproducer of `old` still fails, and is now the finding `new`.
+    pub fn record_failure(&mut self, old: &Finding, new: &Finding) {
+        self.unsettled.retain(|it| it.id != old.id);
+        // Only now has reduction shown which bug it is, so the baseline never reported that bug.
+        if new.id != old.id && new.reduced && !old.reduced {
+            return;
+        }
+        self.keep_as(&old.id, &new.id);
+    }
+
+    /// Records that the baseline's finding `old` is still present, with the id `new`.
+    pub fn keep_as(&mut self, old: &str, new: &str) {
+        self.fixed.retain(|it| it.id != old);
+        self.unsettled.retain(|it| it.id != old);
+        self.still_present.insert(new.into());
+        self.renamed.extend((old != new).then(|| (old.into(), new.into())));
+    }
+
+    /// Follows a finding of this campaign whose id has changed.
+    pub fn rename(&mut self, old: &str, new: &str) {
+        if self.still_present.remove(old) {
+            let is_original = self.renamed.values().all(|it| it != old);
+            self.renamed.values_mut().filter(|it| *it == old).for_each(|it| *it = new.into());
+            self.renamed.extend(is_original.then(|| (old.into(), new.into())));
+            self.renamed.retain(|before, now| before != now);
+            self.still_present.insert(new.into());
+        }
+    }
+
+    /// Adds what another shard has learnt, which may have had time for more replays.
+    pub(super) fn absorb(&mut self, other: Self) {
+        other.renamed.iter().for_each(|(old, new)| self.keep_as(old, new));
+        other.still_present.iter().for_each(|id| self.keep_as(id, id));
+        other.fixed.into_iter().for_each(|it| self.settle(&it.id, it.outcome));
     }
 
     /// Records that this campaign found `id`. The bug may remain even if its old reproducer passes.

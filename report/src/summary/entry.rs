@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::{Class, Oracle, RuleName, Stage};
-use wavesmith_triage::Key;
 use wavesmith_triage::known::Label;
+use wavesmith_triage::{History, Key};
 
-use super::{BaselineStatus, Change};
+use super::{BaselineStatus, Change, Cost};
 
 /// A finding in brief.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +41,15 @@ pub struct FindingEntry {
     /// Whether the baseline had it, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub since_baseline: Option<BaselineStatus>,
+    /// If the baseline lacks it, whether the baseline's compiler has the bug.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<History>,
+    /// Whether it may be a finding of the baseline under another id, which only a replay would show.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_replay: bool,
+    /// The CPU time that it took.
+    #[serde(default)]
+    pub cost: Cost,
     /// Which compiler has it, in a comparison.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
@@ -74,6 +83,9 @@ impl FindingEntry {
             first_seen: Vec::new(),
             awaits_triage: false,
             since_baseline: None,
+            history: None,
+            awaits_replay: false,
+            cost: Cost::default(),
             change: None,
         }
     }
@@ -93,6 +105,7 @@ impl FindingEntry {
     pub fn fails_campaign(&self) -> bool {
         let is_unseen = self.is_new()
             && !self.is_unidentified()
+            && !self.awaits_replay
             && self.since_baseline != Some(BaselineStatus::StillPresent);
         self.class == Class::Wrong && self.change.map_or(is_unseen, |it| it == Change::Regressed)
     }
@@ -102,6 +115,7 @@ impl FindingEntry {
         let known = Label::describe(self.known.as_ref());
         let status = match (self.change, self.since_baseline, &self.known) {
             (None, ..) if self.is_unidentified() => return "unreduced".into(),
+            (.., None) if self.awaits_replay => return "perhaps in the baseline".into(),
             (Some(change), _, None) => change.to_string(),
             (Some(change), ..) => format!("{change}, {known}"),
             (_, Some(BaselineStatus::StillPresent), None) => "still present".into(),
@@ -109,6 +123,8 @@ impl FindingEntry {
             (_, Some(BaselineStatus::New), Some(_)) => format!("not in the baseline, {known}"),
             _ => known,
         };
+        let history = self.history.as_ref().map(|it| format!(", {}", it.kind));
+        let status = status + &history.unwrap_or_default();
         if self.awaits_triage { format!("{status}, unreduced") } else { status }
     }
 }

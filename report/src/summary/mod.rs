@@ -3,6 +3,7 @@
 mod baseline;
 mod caveats;
 mod comparison;
+mod cost;
 mod coverage;
 mod entry;
 mod tallies;
@@ -27,6 +28,7 @@ use self::time::side_by_side;
 pub use baseline::{Baseline, BaselineFinding, BaselineStatus};
 pub use caveats::{listed, unexecuted};
 pub use comparison::{Change, Comparison};
+pub use cost::Cost;
 pub use coverage::{Coverage, Executed, Tally};
 pub use entry::{FindingEntry, FirstSeen};
 pub use tallies::{ConfigurationTally, InconclusiveReason, OracleTally};
@@ -64,6 +66,9 @@ pub struct Summary {
     pub seconds: f64,
     /// The CPU time.
     pub cpu_seconds: CpuTime,
+    /// The part of it that went into triage and reports.
+    #[serde(default)]
+    pub cost: Cost,
     /// The findings: new before known, wrong before disputed, then the commonest first.
     pub findings: Vec<FindingEntry>,
     /// The counts for each configuration, over all levels.
@@ -229,8 +234,12 @@ impl Summary {
             ours.lost_features.extend(theirs.lost_features);
             ours.lowering.extend(theirs.lowering);
         }
+        if let Some((ours, theirs)) = self.baseline.as_mut().zip(other.baseline) {
+            ours.absorb(theirs);
+        }
         self.seconds = self.seconds.max(other.seconds);
         self.cpu_seconds = self.cpu_seconds + other.cpu_seconds;
+        self.cost += other.cost;
         self.timeline = side_by_side(&self.timeline, &other.timeline);
     }
 

@@ -95,6 +95,14 @@ impl Summary {
         if let Some(it @ 1..) = self.baseline.as_ref().map(|it| it.unreplayed) {
             reasons.push(format!("There was no time to replay {it} of the baseline's findings."));
         }
+        let may_be_new =
+            |it: &&FindingEntry| it.awaits_replay && it.class == Class::Wrong && it.is_new();
+        reasons.extend(self.all_findings().filter(may_be_new).map(|it| {
+            format!(
+                "The baseline may have {} under another id, and its findings were not all replayed.",
+                it.id
+            )
+        }));
         let Some(comparison) = &self.comparison else { return reasons };
         let builds_nothing = |it: &&ConfigurationTally| {
             let crashes = it.oracles.get(&Oracle::Crash).map_or(0, |it| it.failed);

@@ -1,16 +1,20 @@
 {% set baseline = summary.baseline | default(none) %}
-{% set past = baseline.fixed + baseline.unsettled if baseline else [] %}
+{% set replayed = baseline.only_replayed | default([]) if baseline else [] %}
+{% set past = replayed + baseline.fixed + baseline.unsettled if baseline else [] %}
 {% set lost = baseline.lost_features if baseline else [] %}
 {% set news = findings | selectattr("fails_campaign") | list | length %}
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="wavesmith" time="{{ summary.seconds | round(1) }}">
-  <testsuite name="findings" tests="{{ findings | length + past | length + lost | length }}" failures="{{ news + lost | length }}" skipped="{{ findings | length - news + (baseline.unsettled | length if baseline else 0) }}">
+  <testsuite name="findings" tests="{{ findings | length + past | length + lost | length }}" failures="{{ news + lost | length }}" skipped="{{ findings | length - news + replayed | length + (baseline.unsettled | length if baseline else 0) }}">
     {% for it in findings %}
     <testcase classname="wavesmith.{{ it.entry.oracle }}" name="{{ it.entry.id }}">
       {% if it.fails_campaign %}
       <failure type="{{ it.entry.rule }}" message="{{ it.entry.title | printable }}">{{ it.status | printable }}, in {{ it.entry.count | counted("kernel") }}{% if it.case %}: {{ (it.case.detail ~ "\n" ~ it.case.builder ~ "\n" ~ it.case.source) | printable }}{% endif %}</failure>
       {% else %}
       <skipped message="{{ (it.status if it.is_wrong else "disputed") | printable }}: {{ it.entry.title | printable }}"/>
+      {% endif %}
+      {% if it.entry.history is defined %}
+      <system-out>{{ it.entry.history.reason | printable }}</system-out>
       {% endif %}
     </testcase>
     {% endfor %}
@@ -19,7 +23,7 @@
       {% if it.outcome == "passes" %}
       <system-out>fixed: {{ it.title | printable }}</system-out>
       {% else %}
-      <skipped message="no verdict: {{ it.title | printable }}"/>
+      <skipped message="{{ "still present" if it.outcome == "fails" else "not seen again, no verdict" }}: {{ it.title | printable }}"/>
       {% endif %}
     </testcase>
     {% endfor %}

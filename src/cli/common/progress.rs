@@ -10,8 +10,8 @@ use wavesmith::note;
 use wavesmith::options::progress_bar;
 use wavesmith_campaign::{Deadline, Observer, Settings};
 use wavesmith_report::summary::Summary;
-use wavesmith_triage::Finding;
 use wavesmith_triage::known::Label;
+use wavesmith_triage::{Finding, History};
 
 /// The interval between lines in a log starts at `FIRST_WAIT` and doubles up to `LONGEST_WAIT`.
 const FIRST_WAIT: Duration = Duration::from_secs(2);
@@ -98,6 +98,10 @@ impl Observer for CampaignBar<'_> {
     fn found(&self, finding: &Finding) {
         let label = Label::describe(finding.known.as_ref());
         self.print(&format!("Found ({}, {label}): {}", finding.key.class, finding.title));
+    }
+
+    fn compared(&self, finding: &Finding, History { kind, reason }: &History) {
+        self.print(&format!("Not in the baseline ({kind}): {}\n  {reason}", finding.title));
     }
 }
 

@@ -5,7 +5,9 @@ use wavesmith::note;
 use wavesmith_oracle::Class;
 use wavesmith_report::Stored;
 use wavesmith_report::lowering::table_of_changes;
-use wavesmith_report::summary::{Baseline, Comparison, Coverage, FindingEntry, Summary, Tally};
+use wavesmith_report::summary::{
+    Baseline, Comparison, Cost, Coverage, FindingEntry, Summary, Tally,
+};
 
 use crate::cli::{self, Status, table};
 
@@ -28,7 +30,7 @@ fn text(summary: &Summary) -> String {
         cpu_seconds.compiler, cpu_seconds.own,
     );
     let sections = [
-        Some(totals),
+        Some(totals + &cost(summary).unwrap_or_default()),
         Some(by_configuration(summary)),
         reasons(summary),
         Some(coverage(summary)),
@@ -39,6 +41,13 @@ fn text(summary: &Summary) -> String {
         Some(verdict(summary)),
     ];
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+}
+
+fn cost(Summary { cost, .. }: &Summary) -> Option<String> {
+    let Cost { triage_seconds, report_seconds, .. } = cost;
+    (*cost != Cost::default()).then(|| {
+        format!(" Of those, triage took {triage_seconds:.0} and reports {report_seconds:.0}.")
+    })
 }
 
 fn verdict(Summary { verdict, inconclusive_because, .. }: &Summary) -> String {
@@ -97,6 +106,7 @@ fn findings(summary: &Summary) -> String {
         // A finding of the sweep, the baseline or another shard may be in none of the counted kernels.
         let share = if *count > 0 { format!(", in {count} of the kernels") } else { String::new() };
         lines.push(format!("  {title}\n    {oracle}, {}{share}", entry.status()));
+        lines.extend(entry.history.as_ref().map(|it| format!("    {}", it.reason)));
         lines.extend(path.as_ref().map(|path| format!("    {}", path.display())));
     }
     if !disputed.is_empty() {
@@ -113,8 +123,11 @@ fn baseline(baseline: &Baseline) -> String {
         counts += &format!(", {} with no verdict", unsettled.len());
     }
     let mut lines = vec![format!("Of the findings in {}: {counts}.", path.display())];
+    lines.extend(baseline.only_replayed.iter().map(|it| format!("  still fails: {}", it.title)));
     lines.extend(fixed.iter().map(|it| format!("  fixed: {}", it.title)));
-    lines.extend(unsettled.iter().map(|it| format!("  {}: {}", it.outcome, it.title)));
+    lines.extend(
+        unsettled.iter().map(|it| format!("  not seen again, {}: {}", it.outcome, it.title)),
+    );
     lines.extend(lost_features.iter().map(|it| format!("{LOST}: {it}")));
     lines.join("\n")
 }
