@@ -87,6 +87,14 @@ fn a_baseline_tells_new_from_still_present_and_fixed() {
 
     let fourth = night("fourth", 17, Some("third"));
     assert_eq!((fourth.code, marks(&fourth)), (1, vec![json!("new"); 2]));
+    assert!(second.findings().iter().all(|it| it.get("history").is_none()));
+    assert_eq!(fourth.findings()[0]["history"]["kind"], "regression");
+    assert!(fourth.stderr.contains("Not in the baseline (regression)"), "{fourth:#?}");
+    let report = format!("findings/{}/report.md", fourth.findings()[0]["id"].as_str().unwrap());
+    for file in ["summary.md", "junit.xml", "report.html", &report] {
+        let text = read(&dir.path().join("fourth"), file).to_lowercase();
+        assert!(text.contains("regression") && text.contains("passes the reproducer"), "{file}");
+    }
 
     night("third", 18, Some("third")).assert_refused(&["--baseline and --out"]);
     night("fifth", 18, Some("none")).assert_refused(&["--baseline", "campaign.json"]);
