@@ -4,6 +4,7 @@
 mod bad_input;
 mod bench;
 mod campaign;
+mod causes;
 mod check;
 mod check_author;
 mod check_cases;

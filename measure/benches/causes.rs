@@ -1,0 +1,52 @@
+//! Triages each reproducer of `corpus/labels.toml`, and compares the result with its labels:
+//! `cargo bench --bench causes -- [FILTER]...`. It fails if a wrong pass or a wrong bug is named.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use wavesmith_measure::causes::{Labels, Scores, measure};
+
+#[derive(Parser)]
+struct Args {
+    /// Measure only the reproducers whose bug, file or options contain one of these
+    filters: Vec<String>,
+    /// Leave out those that contain one of these
+    #[arg(long, value_delimiter = ',')]
+    skip: Vec<String>,
+    /// Measure only one reproducer of each bug that docs/bugs.md counts
+    #[arg(long)]
+    counted: bool,
+    /// The folder with the labels, the reproducers and the known bugs
+    #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus"))]
+    corpus: PathBuf,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<ExitCode> {
+    let Args { filters, skip, counted, corpus, .. } = Args::parse();
+    let Labels(mut reproducers) = Labels::load(&corpus)?;
+    reproducers.retain(|it| {
+        let name = format!("{} {it}", it.bug);
+        let has_any = |words: &[String]| words.iter().any(|word| name.contains(word));
+        (filters.is_empty() || has_any(&filters)) && !has_any(&skip) && (it.is_counted || !counted)
+    });
+    ensure!(!reproducers.is_empty(), "no reproducer matches the filters");
+    let mut all = Vec::new();
+    for reproducer in &reproducers {
+        match measure(reproducer, &corpus) {
+            Ok(measured) => {
+                println!("{measured}");
+                all.push(measured);
+            }
+            Err(error) => println!("{}: ERROR: {error:#}", reproducer.bug),
+        }
+    }
+    let (scores, missing) = (Scores::of(&all), reproducers.len() - all.len());
+    println!("\n{scores}");
+    ensure!(missing == 0, "{missing} of the reproducers could not be measured");
+    Ok(ExitCode::from(u8::from(scores.misleads())))
+}

@@ -1,0 +1,20 @@
+//! The benchmark of causes and identity, held to its targets.
+
+use wavesmith_measure::causes::{Labels, Scores, measure};
+
+use crate::common::in_project;
+
+#[test]
+#[ignore = "slow tier: every release, and minutes of triage"]
+fn triage_finds_most_causes_and_never_names_a_wrong_pass_or_bug() {
+    let corpus = in_project("corpus");
+    let Labels(reproducers) = Labels::load(&corpus).unwrap();
+    let all = Vec::from_iter(reproducers.iter().map(|it| measure(it, &corpus).unwrap()));
+    all.iter().for_each(|it| println!("{it}"));
+    let scores = Scores::of(&all);
+    assert!(!scores.misleads(), "{scores}");
+    assert!(scores.counted_passes.right >= 26, "{scores}");
+    let marked = scores.counted_instructions;
+    assert!(marked.right * 5 >= marked.total() * 4, "{scores}");
+    assert_eq!(scores.labels.unknown, 0, "{scores}");
+}
