@@ -41,9 +41,15 @@ pub(super) fn stretches(lines: &[ListingLine], reach: Reach) -> Vec<Stretch<'_>>
 }
 
 /// The marked lines and those near them, as text in a language whose comments begin with `leader`.
-pub(super) fn around_marks(lines: &[ListingLine], reach: Reach, leader: &str) -> String {
+/// Each marked line ends with the `note`.
+pub(super) fn around_marks(
+    lines: &[ListingLine],
+    reach: Reach,
+    leader: &str,
+    note: &str,
+) -> String {
     let line = |it: &ListingLine| match it.marked {
-        true => format!("{}  {leader} <-- HERE\n", it.text),
+        true => format!("{}  {leader} <-- {note}\n", it.text),
         false => format!("{}\n", it.text),
     };
     let text = |stretch: Stretch| match stretch.folded {
@@ -77,7 +83,7 @@ mod tests {
         let line = |at: usize| ListingLine { text: at.to_string(), marked: [6, 10].contains(&at) };
         let lines: Vec<_> = (0..13).map(line).collect();
         assert_eq!(
-            around_marks(&lines, Reach { before: 1, after: 0 }, ";"),
+            around_marks(&lines, Reach { before: 1, after: 0 }, ";", "HERE"),
             "  ; ...\n5\n6  ; <-- HERE\n7\n8\n9\n10  ; <-- HERE\n11\n12\n"
         );
     }

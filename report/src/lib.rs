@@ -14,8 +14,11 @@ mod overview;
 mod place;
 mod program;
 mod rebuilt;
+mod releases;
+mod reproducer;
 mod script;
 pub mod summary;
+mod tag;
 mod template;
 
 use std::fs::Permissions;

@@ -1,5 +1,7 @@
 //! `report.md`: the text of an LLVM issue.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use minijinja::context;
 use regex::regex;
@@ -8,20 +10,21 @@ use wavesmith_generator::Pattern;
 use wavesmith_generator::print::{array_name, channels_name, literal, type_name};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{Constant, ImageId, Scalar};
-use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage};
+use wavesmith_oracle::{Difference, ListingLine, Oracle, RuleName, Stage};
 use wavesmith_runner::Builder;
-use wavesmith_toolchain::{Build, Failure, FailureKind, Step};
-use wavesmith_triage::Finding;
+use wavesmith_triage::{Explanation, Finding, Marked};
 
 use super::excerpt::{self, Reach, around_marks};
 use super::grid::Grid;
 use super::ir::{Reduced, Skipped};
 use super::lit::LitTest;
 use super::rebuilt::{Rebuilt, arguments, compiled_file, driver};
-use super::{launch_of, source_file, template};
+use super::reproducer::{self, ForLlc};
+use super::{launch_of, releases, source_file, tag, template};
 
 const SHOWN_VALUES: usize = 8;
-/// A longer kernel, test or difference is left to its file.
+const SHOWN_DIFFERENCES: usize = 3;
+/// A longer kernel is folded, and a longer test is left to its file.
 const INLINE_LINES: usize = 60;
 /// How the last section opens.
 const FILES_SECTION: &str = "<details><summary>Files and origin</summary>";
@@ -34,12 +37,11 @@ pub(super) fn render(
 ) -> Result<String> {
     let (finding, symptom) = (rebuilt.finding, rebuilt.symptom());
     let executed = symptom.evidence.trial.is_some();
-    let source = &rebuilt.listings.source;
-    let whole = Reach { before: source.len(), after: source.len() };
-    let (leader, language) = if finding.program.is_ir() { (";", "llvm") } else { ("//", "cpp") };
+    let for_llc = reduced.as_ref().map_or(Ok(None), |it| ForLlc::new(rebuilt, it))?;
     let context = context! {
         finding,
-        language,
+        language => if finding.program.is_ir() { "llvm" } else { "cpp" },
+        tag => tag::of(finding),
         symptom,
         executed,
         has_program,
@@ -51,15 +53,15 @@ pub(super) fn render(
         kernel_file => source_file(finding, "kernel"),
         main_file => source_file(finding, "main"),
         symbol => rebuilt.symbol(),
-        source => around_marks(source, whole, leader),
-        source_lines => source.len(),
-        command => commands(rebuilt),
+        source => annotated_source(rebuilt),
+        command => reproducer::command(rebuilt)?,
+        for_llc,
         message => symptom.evidence.stderr.as_deref().map(excerpt::message),
         inputs => finding.program.case().map(inputs).unwrap_or_default(),
-        excerpt => at_fault(rebuilt),
-        is_marked => rebuilt.listings.of_stage(symptom.stage).iter().any(|it| it.marked),
-        blame => finding.blame.as_ref().map(ToString::to_string),
-        change => change_by_blamed_pass(rebuilt)?,
+        excerpt => Excerpt::new(rebuilt, for_llc.as_ref()),
+        differences => distinct(&symptom.evidence.differences),
+        releases => releases::describe(&finding.releases),
+        explanation => Explanation::of(&finding.cause),
         launch => launch_of(finding),
         grid => Grid::new(&finding.matrix),
         ir_is_right => rebuilt.ir().is_some_and(|it| rebuilt.is_right(it)),
@@ -75,6 +77,7 @@ pub(super) fn render_brief(finding: &Finding, builder: &Builder) -> Result<Strin
     let [direct, ..] = arguments(finding, builder);
     let context = context! {
         finding,
+        tag => tag::of(finding),
         command => format!("{} {direct}", driver(builder)),
         message => finding.symptom.evidence.stderr.as_deref().map(excerpt::message),
     };
@@ -85,30 +88,61 @@ pub(super) fn without_files(report: &str) -> &str {
     report.rsplit_once(FILES_SECTION).map_or(report, |(before, _)| before)
 }
 
-/// The fewest commands that show the fault.
-fn commands(rebuilt: &Rebuilt) -> String {
-    let [direct, front_end, back_end] = arguments(rebuilt.finding, rebuilt.builder)
-        .map(|it| format!("{} {it}", driver(rebuilt.builder)));
-    let is_invalid = |it: &Failure| (it.step, it.kind) == (Step::BackEnd, FailureKind::InvalidIr);
-    match rebuilt.symptom().stage {
-        // In a release build, one whole compile never verifies the IR.
-        _ if rebuilt.failure().is_some_and(is_invalid) => format!("{front_end}\n{back_end}"),
-        Stage::Ir if rebuilt.failure().is_some_and(|it| it.step == Step::BackEnd) => direct,
-        Stage::Ir => front_end,
-        Stage::Isa => direct,
+/// The lines in which a report shows the fault.
+#[derive(Serialize)]
+struct Excerpt {
+    text: String,
+    stage: Stage,
+    /// `None` if no line is marked, and so all of them are shown.
+    marked: Option<Marked>,
+    /// Whether it is IR from within the compiler, and not its output.
+    is_intermediate: bool,
+}
+
+impl Excerpt {
+    fn new(rebuilt: &Rebuilt, for_llc: Option<&ForLlc>) -> Self {
+        let (cause, symptom) = (&rebuilt.finding.cause, rebuilt.symptom());
+        let code = cause.code.as_ref();
+        let stage = code.map_or(symptom.stage, |it| it.stage);
+        let intermediate = code.filter(|it| it.site.is_none());
+        let (lines, marked) = match (intermediate, for_llc) {
+            (Some(code), _) => (&code.lines[..], Marked::Fault),
+            (_, Some(it)) if stage == Stage::Isa => (&it.listing[..], cause.marked(stage, symptom)),
+            _ => (rebuilt.listings.of_stage(stage), cause.marked(stage, symptom)),
+        };
+        let (reach, note) = match marked {
+            _ if symptom.oracle == Oracle::Contract => (Reach { before: 0, after: 0 }, "HERE"),
+            Marked::Fault => (Reach { before: 4, after: 2 }, "HERE"),
+            // The fault is somewhere before the mark.
+            Marked::LastWrite => (Reach { before: 24, after: 1 }, "the last write"),
+            Marked::Consequence => (Reach { before: 24, after: 1 }, "where it shows"),
+        };
+        Self {
+            text: around_marks(&code_of(lines), reach, ";", note),
+            stage,
+            marked: lines.iter().any(|it| it.marked).then_some(marked),
+            is_intermediate: intermediate.is_some(),
+        }
     }
 }
 
-/// The marked lines of the output at fault, or all of it if none is marked.
-fn at_fault(rebuilt: &Rebuilt) -> String {
-    let symptom = rebuilt.symptom();
-    let reach = match symptom.oracle {
-        Oracle::Contract => Reach { before: 0, after: 0 },
-        // The mark is on the last write, and the fault is somewhere before it.
-        Oracle::Value => Reach { before: 24, after: 1 },
-        _ => Reach { before: 6, after: 4 },
+/// The kernel, with a note on the statement that the symptom concerns.
+fn annotated_source(rebuilt: &Rebuilt) -> String {
+    let (source, symptom) = (&rebuilt.listings.source, rebuilt.symptom());
+    let whole = Reach { before: source.len(), after: source.len() };
+    let leader = if rebuilt.finding.program.is_ir() { ";" } else { "//" };
+    let note = match symptom.rule.name {
+        RuleName::WrongResult | RuleName::UnexpectedResult => "wrong result",
+        _ => "miscompiled",
     };
-    around_marks(&code_of(rebuilt.listings.of_stage(symptom.stage)), reach, ";")
+    around_marks(source, whole, leader, note)
+}
+
+/// The first few wrong results, without those that say the same as an earlier one.
+fn distinct(differences: &[Difference]) -> Vec<&Difference> {
+    let mut seen = HashSet::new();
+    let new = differences.iter().filter(|it| seen.insert((&it.expected, &it.actual)));
+    new.take(SHOWN_DIFFERENCES).collect()
 }
 
 /// A listing without what surrounds the functions of every module.
@@ -116,40 +150,6 @@ fn code_of(lines: &[ListingLine]) -> Vec<ListingLine> {
     let surrounding =
         regex!(r"^($|; |source_filename |target |attributes |!|@llvm\.|@__hip_cuid|@__oclc)");
     lines.iter().filter(|it| it.marked || !surrounding.is_match(&it.text)).cloned().collect()
-}
-
-/// What the blamed pass does to the output at fault, if that is short.
-fn change_by_blamed_pass(rebuilt: &Rebuilt) -> Result<Option<String>> {
-    let Some(pass) = rebuilt.blamed_pass().filter(|_| rebuilt.failure().is_none()) else {
-        return Ok(None);
-    };
-    let [without, with] = [pass.index.saturating_sub(1), pass.index].map(|it| limited(rebuilt, it));
-    let (Some(without), Some(with)) = (without?, with?) else { return Ok(None) };
-    let lines = similar::TextDiff::from_lines(&without, &with);
-    let change = lines.unified_diff().context_radius(2).to_string();
-    Ok((1..=INLINE_LINES).contains(&change.lines().count()).then_some(change))
-}
-
-/// The instructions of the output at fault, when only `limit` optional passes of its step run.
-fn limited(rebuilt: &Rebuilt, limit: usize) -> Result<Option<String>> {
-    let stage = rebuilt.symptom().stage;
-    let build = match (stage, &rebuilt.artifacts.build.ir) {
-        (Stage::Isa, Ok(ir)) => {
-            let Builder { compiler, config, .. } = rebuilt.builder;
-            let object = compiler.emit_object_limited(ir, config, limit)?;
-            Build { ir: Ok(ir.clone()), object: Some(object.map(Into::into)) }
-        }
-        _ => {
-            let Builder { compiler, config, .. } = rebuilt.with_names();
-            let ir = compiler.emit_ir_limited(rebuilt.input(), &config, limit)?;
-            Build { ir, object: None }
-        }
-    };
-    let lines = Artifacts::new(rebuilt.symbol(), build).plain_listing(stage);
-    // Offsets and the numbers of metadata shift with any change.
-    let unstable = regex!(r"^  [0-9a-f]{4}|, !tbaa !\d+| #\d+");
-    let line = |it: &ListingLine| unstable.replace_all(&it.text, "").into_owned() + "\n";
-    Ok((!lines.is_empty()).then(|| code_of(&lines).iter().map(line).collect()))
 }
 
 /// The first contents of a buffer or an image.

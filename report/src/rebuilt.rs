@@ -97,8 +97,8 @@ impl<'a> Rebuilt<'a> {
         let batch = finding.symptom.evidence.batch.as_deref();
         let source = batch.unwrap_or(runner.input().text).to_owned();
         let artifacts = finding.build_with(&runner)?;
-        let [mut ir, isa] =
-            [Stage::Ir, Stage::Isa].map(|it| artifacts.listing(it, &finding.symptom));
+        let [mut ir, isa] = [Stage::Ir, Stage::Isa]
+            .map(|it| finding.cause.listing(&artifacts, it, &finding.symptom));
         // A function's attributes can only be read in the comment above it.
         for at in 1..ir.len() {
             ir[at - 1].marked |= ir[at].marked && ir[at - 1].text.starts_with("; Function Attrs:");

@@ -33,6 +33,7 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
         ("brief.md", include_str!("templates/brief.md")),
         ("coverage.html", include_str!("templates/coverage.html")),
         ("junit.xml", include_str!("templates/junit.xml")),
+        ("known.md", include_str!("templates/known.md")),
         ("main.hip", include_str!("templates/main.hip")),
         ("page.css", include_str!("templates/page.css")),
         ("page.html", include_str!("templates/page.html")),

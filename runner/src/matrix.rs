@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use strum::VariantArray;
 use wavesmith_oracle::Policy;
 use wavesmith_toolchain::{
-    Arch, Compiler, Config, FpAtomics, FpModel, Host, Lang, OptLevel, Pipeline,
+    Arch, Compiler, Config, FpAtomics, FpModel, Host, InstalledReleases, Lang, OptLevel, Pipeline,
 };
 
 use crate::Builder;
@@ -150,6 +150,7 @@ pub struct Matrix {
     compilers: Vec<Compiler>,
     axes: Axes,
     policy: Arc<Policy>,
+    installed: InstalledReleases,
 }
 
 impl Matrix {
@@ -162,7 +163,7 @@ impl Matrix {
         let policy = Arc::new(Policy::built_in().clone());
         let compilers =
             compilers.iter().map(Compiler::with_calibrated_limits).collect::<Result<_, _>>()?;
-        let matrix = Self { compilers, axes, policy };
+        let matrix = Self { compilers, axes, policy, installed: InstalledReleases::default() };
         for &lang in &matrix.axes.langs {
             matrix.require(lang)?;
         }
@@ -212,11 +213,22 @@ impl Matrix {
         Self { policy: policy.into(), ..self }
     }
 
+    /// The same matrix, whose findings are also tried on the `installed` releases.
+    #[must_use]
+    pub fn beside(self, installed: InstalledReleases) -> Self {
+        Self { installed, ..self }
+    }
+
+    /// The releases on which its findings are also tried.
+    pub fn installed(&self) -> &InstalledReleases {
+        &self.installed
+    }
+
     /// Its part with one of its compilers and one of its languages.
     #[must_use]
     pub fn of(&self, compiler: &Compiler, lang: Lang) -> Self {
         let axes = Axes { langs: vec![lang], ..self.axes.clone() };
-        Self { compilers: vec![compiler.clone()], axes, policy: Arc::clone(&self.policy) }
+        Self { compilers: vec![compiler.clone()], axes, ..self.clone() }
     }
 
     /// The compilers.

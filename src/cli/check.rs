@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::options::{MatrixArgs, variant};
+use wavesmith::options::{KnownArgs, MatrixArgs, variant};
 use wavesmith_campaign::check::{CheckedFinding, Inconclusive, Report, Request, check};
 use wavesmith_oracle::{Class, Difference, Evidence, Oracle};
 use wavesmith_report::counted;
 use wavesmith_runner::source::{LaunchFile, Source};
-use wavesmith_triage::known::{KnownList, Label};
+use wavesmith_triage::known::Label;
 
 use super::{Status, show, table};
 
@@ -41,6 +41,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    known: KnownArgs,
+    #[command(flatten)]
     matrix: MatrixArgs,
 }
 
@@ -48,6 +50,7 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let source = Source::load(&self.file, &self.matrix.lang)?;
         let launch = self.launch.as_deref().map(LaunchFile::load).transpose()?;
+        let known = self.known.list()?;
         let matrix = self.matrix.matrix_in(&[source.lang])?;
         let request = Request {
             source: Source { kernel: self.kernel, launch, ..source },
@@ -55,7 +58,7 @@ impl Args {
             dump: self.trace,
             out: self.out,
         };
-        let report = check(&request, &matrix, &KnownList::built_in()?)?;
+        let report = check(&request, &matrix, &known)?;
         let as_json = || serde_json::to_string_pretty(&report);
         show(if self.json { as_json()? } else { text(&report, &request) })?;
         Ok(report.verdict.into())

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use wavesmith::options::{KnownArgs, MatrixArgs};
 use wavesmith_oracle::Class;
 use wavesmith_report::Stored;
-use wavesmith_triage::{Failing, Finding, survey};
+use wavesmith_triage::{Failing, Finding, survey, survey_releases};
 
 use super::{Status, show};
 
@@ -40,6 +40,8 @@ impl Args {
         let mut new = failing.triage(true, None)?;
         let builder = builder.with_config(new.config.clone());
         survey(std::slice::from_mut(&mut new), &builder.neighbours(&self.matrix.axes()))?;
+        let installed = self.matrix.compilers.machine.installed()?;
+        survey_releases(std::slice::from_mut(&mut new), &builder, &installed)?;
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new);
 

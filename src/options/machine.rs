@@ -6,11 +6,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use wavesmith_toolchain::{Access, Compiler, CompilerSpec, Progress, Release, Store};
+use wavesmith_toolchain::{
+    Access, Compiler, CompilerSpec, InstalledReleases, Progress, Release, Store,
+};
 
 use crate::note;
 
 const TICK: Duration = Duration::from_millis(200);
+/// Set this so that findings do not depend on which releases are installed.
+const NO_RELEASES: &str = "WAVESMITH_NO_RELEASES";
 
 /// Where compilers and temporary files are kept.
 #[derive(clap::Args)]
@@ -45,6 +49,14 @@ impl MachineArgs {
         })?;
         let store = self.cache_dir.as_ref().map_or_else(Store::user, |it| Ok(Store::at(it)))?;
         Ok(store.with_access(if self.offline { Access::Offline } else { Access::Online }))
+    }
+
+    /// The releases on which findings are tried as well.
+    pub fn installed(&self) -> Result<InstalledReleases> {
+        if std::env::var_os(NO_RELEASES).is_some_and(|it| !it.is_empty()) {
+            return Ok(InstalledReleases::default());
+        }
+        Ok(InstalledReleases::of(self.store()?))
     }
 
     /// The compiler that `spec` names, installed first if need be.

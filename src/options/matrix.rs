@@ -187,7 +187,8 @@ impl MatrixArgs {
     pub fn matrix_of(&self, compilers: Vec<Compiler>, langs: &[Lang]) -> Result<Matrix> {
         let policy = self.policy.as_ref().unwrap_or_else(|| Policy::built_in());
         Ok(Matrix::new(compilers, Axes { langs: langs.into(), ..self.axes() })?
-            .under(policy.clone()))
+            .under(policy.clone())
+            .beside(self.compilers.machine.installed()?))
     }
 
     /// The matrix, if compilers were named.

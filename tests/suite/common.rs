@@ -19,6 +19,9 @@ use wavesmith_triage::{Failing, Finding};
 
 pub const WAVESMITH: &str = env!("CARGO_BIN_EXE_wavesmith");
 
+/// Keeps results from depending on which other releases happen to be installed.
+pub const NO_RELEASES: &str = "WAVESMITH_NO_RELEASES";
+
 /// Narrows the matrix to one configuration, for tests that are not about the matrix.
 pub const ONE_CONFIGURATION: &str = "--arch gfx90a --host linux --fp-atomics safe";
 
@@ -93,7 +96,7 @@ impl Ended {
 /// The command with the words of `line`, then `paths`.
 pub fn command(line: &str, paths: &[&Path]) -> duct::Expression {
     let words = line.split_whitespace().map(OsStr::new);
-    duct::cmd(WAVESMITH, words.chain(paths.iter().map(|it| it.as_os_str())))
+    duct::cmd(WAVESMITH, words.chain(paths.iter().map(|it| it.as_os_str()))).env(NO_RELEASES, "1")
 }
 
 pub fn wavesmith(line: &str, paths: &[&Path]) -> Ended {
@@ -155,6 +158,7 @@ pub struct Running {
 impl Running {
     pub fn start(options: &str, out: &Path) -> Self {
         let mut command = Command::new(WAVESMITH);
+        command.env(NO_RELEASES, "1");
         command.args(["run", "--json", "--out"]).arg(out).args(options.split_whitespace());
         let mut child =
             command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("a start");

@@ -41,7 +41,10 @@ fn spoil(out: &Path, id: &str) {
         }
     });
     let finding = out.join("findings").join(id);
-    edit(&finding.join("finding.json"), |it| it["symptom"]["evidence"]["stderr"] = HOSTILE.into());
+    edit(&finding.join("finding.json"), |it| {
+        it["symptom"]["evidence"]["stderr"] = HOSTILE.into();
+        it["cause"] = json!({ "pass": HOSTILE, "functions": [HOSTILE], "change": HOSTILE });
+    });
     edit(&finding.join("listings.json"), |it| it["ir"][0]["text"] = HOSTILE.into());
     assert_eq!(wavesmith("report", &[out]).code, 0);
 }
@@ -63,6 +66,8 @@ fn the_page_is_made_again_in_a_moved_folder_without_a_compiler() {
 
     spoil(&moved, &id);
     let page = read(&moved, "report.html");
+    assert!(page.contains("<td>&lt;&#x2f;script&gt;"), "the table names no known bug:\n{page}");
+    assert!(page.contains("<dt>Pass</dt><dd><code>&lt;&#x2f;script&gt;"), "{page}");
     assert!(!page.contains("<img") && !page.contains("href=\"javascript"), "{page}");
 
     std::fs::write(moved.join("findings").join(id).join("finding.json"), "{").unwrap();

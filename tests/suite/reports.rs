@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde_json::Value;
-use wavesmith_oracle::Mark;
-use wavesmith_toolchain::{Config, Host, OptLevel};
+use wavesmith_oracle::{Condition, Mark, Operand, Reason, Stage, Values};
+use wavesmith_toolchain::{Config, Host, InstalledReleases, OptLevel, Store};
 use wavesmith_triage::known::{Label, Status};
-use wavesmith_triage::{Finding, Origin};
+use wavesmith_triage::{Cause, Code, Component, Finding, Origin, Reasons, survey_releases};
 
 use crate::common::{Bug, Ended, WAVESMITH, clang, folder, read};
 
@@ -32,7 +32,7 @@ fn write_as_known(mut finding: Finding, builder: &wavesmith_runner::Builder, fol
         status: Status::Open,
         links,
         returned: false,
-        evidence: String::new(),
+        evidence: "It passes with `-old`.".into(),
     });
     wavesmith_report::write(&finding, builder, folder).expect("a report");
 }
@@ -83,7 +83,9 @@ fn a_wrong_result_is_shown_by_lane_with_reduced_ir() {
         &text,
         &[
             "in emulation",
-            "buf0[t] = 0ULL;  // <-- HERE",
+            "buf0[t] = 0ULL;  // <-- wrong result",
+            "The wrong instruction is not known",
+            "s_cbranch_execz .LBB0_",
             "\nclang -x hip ",
             "1 group of 64 threads",
             "| `buf0[1]` | lane 1 of wave 0 of group 0 | `0 (0x0000000000000000)` |",
@@ -93,6 +95,7 @@ fn a_wrong_result_is_shown_by_lane_with_reduced_ir() {
             "It should show the wrong values above.",
         ],
     );
+    assert!(!text.contains("HERE"), "{text}");
     let (full, reduced) = (read(out.path(), "kernel.ll"), read(out.path(), "reduced.ll"));
     assert!(reduced.lines().count() < full.lines().count() * 3 / 4, "{reduced}");
     for unwanted in ["poison", "undef", "target-features", "llvm.module.flags", "%0"] {
@@ -113,6 +116,72 @@ fn a_wrong_result_is_shown_by_lane_with_reduced_ir() {
 }
 
 #[test]
+fn the_wrong_instruction_is_marked_in_place_of_the_last_write() {
+    let ((mut finding, builder), out) = (wrong_result().finding(), folder());
+    let artifacts = builder.build(&finding.program.case().unwrap().kernel).unwrap();
+    let first = artifacts.machine_kernel().unwrap().listing().next().unwrap().text;
+    let operand = |name: &str| Operand { name: name.into(), value: "7".into() };
+    finding.cause = Cause {
+        component: Some(Component::BackEnd),
+        pass: Some("si-wqm".into()),
+        instruction: Some(first.clone()),
+        functions: Some(vec!["lower<int>".into()]),
+        reasons: Reasons { pass: Some(Reason::likely("It adds it.")), ..Reasons::default() },
+        values: Some(Values {
+            thread: "lane 3".into(),
+            inputs: vec![operand("v1")],
+            actual: operand("v2"),
+            expected: Some("8".into()),
+            implements: None,
+            conditions: [Condition::OffByOne].into(),
+        }),
+        code: Some(Code { stage: Stage::Isa, site: Some(0), lines: Vec::new() }),
+        change: Some("-before\n+after\n".into()),
+    };
+    (finding.resembles, finding.reduced) = (vec!["similar".into()], false);
+    wavesmith_report::write(&finding, &builder, out.path()).unwrap();
+    let text = read(out.path(), "report.md");
+    let (first_screen, cause) = text.split_once("## Cause").unwrap();
+    assert_holds(
+        first_screen,
+        &[
+            "# [AMDGPU] ",
+            "resembles `similar`",
+            &format!("{first}  ; <-- HERE"),
+            "- **In:** `v1` = `7`\n- **Out:** `v2` = `7`, in lane 3\n- **Should be:** `8`\n",
+        ],
+    );
+    assert_holds(
+        cause,
+        &["`si-wqm`, in the back end (likely). It adds it.", "`lower<int>`", "+after"],
+    );
+    assert_eq!((text.matches("HERE").count(), text.matches("last write").count()), (1, 0));
+    let listings: Value = serde_json::from_str(&read(out.path(), "listings.json")).unwrap();
+    let marked = listings["isa"].as_array().unwrap().iter().filter(|it| it["marked"] == true);
+    assert_eq!(Vec::from_iter(marked.map(|it| &it["text"])), [&format!("  0000  {first}")]);
+}
+
+#[test]
+fn a_finding_is_tried_on_the_installed_releases_that_work() {
+    let ((mut finding, builder), cache, out) = (narrow_ballot().finding(), folder(), folder());
+    let prefix = |major: u32| cache.path().join(format!("v1/clang-{major}"));
+    // Release 20 is broken, and 21 is still being installed.
+    [20, 21].into_iter().try_for_each(|it| std::fs::create_dir_all(prefix(it))).unwrap();
+    std::fs::write(prefix(20).join(".complete"), "").unwrap();
+    for major in [17, 23] {
+        let compiler = clang(major);
+        let installed = compiler.path().ancestors().nth(2).unwrap();
+        std::os::unix::fs::symlink(installed, prefix(major)).unwrap();
+    }
+    let installed = InstalledReleases::of(Store::at(cache.path()));
+    survey_releases(std::slice::from_mut(&mut finding), &builder, &installed).unwrap();
+    write_as_known(finding, &builder, out.path());
+    let releases = "**Releases:** It fails on clang 17. It passes on clang 23.\n";
+    assert_holds(&read(out.path(), "report.md"), &[releases]);
+    assert_eq!(Finding::load(out.path()).unwrap().releases.len(), 2);
+}
+
+#[test]
 fn a_crash_names_no_path_of_this_machine() {
     let ((finding, builder), out) = (crash().finding(), folder());
     let installed = builder.compiler.path().parent().unwrap().parent().unwrap().to_str().unwrap();
@@ -122,7 +191,13 @@ fn a_crash_names_no_path_of_this_machine() {
     assert!(!text.contains(installed), "{text}");
     assert_holds(
         &text,
-        &["Cannot select", "Running pass", "https://example.org/1", "because the bug is known"],
+        &[
+            "Cannot select",
+            "Running pass",
+            "It passes with `-old`.",
+            "https://example.org/1",
+            "because the bug is known",
+        ],
     );
 }
 
@@ -160,9 +235,11 @@ fn a_finding_that_needs_its_batch_keeps_it() {
 }
 
 #[test]
-fn a_mark_from_another_build_marks_nothing() {
+fn the_last_write_is_called_that_and_a_mark_from_another_build_marks_nothing() {
     let bug = Bug::new("ballot-after-inner-loop", "wrong-result", 23, 17);
     let ((mut finding, builder), out) = (bug.finding(), folder());
+    write_as_known(finding.clone(), &builder, out.path());
+    assert_holds(&read(out.path(), "report.md"), &["is not known.", "; <-- the last write"]);
     finding.symptom.evidence.marks = vec![Mark::Site(u32::MAX)];
     write_as_known(finding, &builder, out.path());
     let text = read(out.path(), "report.md");

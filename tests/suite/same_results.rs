@@ -108,7 +108,9 @@ fn a_slurm_task_that_is_killed_and_requeued_changes_nothing() {
     let words =
         Vec::from_iter(words.into_iter().chain(options("").split_whitespace().map(Into::into)));
     let ended = Ended::of(
-        &duct::cmd(scripts.join("cluster.sh"), words).env("WAVESMITH", common::WAVESMITH),
+        &duct::cmd(scripts.join("cluster.sh"), words)
+            .env("WAVESMITH", common::WAVESMITH)
+            .env(common::NO_RELEASES, "1"),
     );
     assert_eq!(ended.code, 0, "{ended:#?}");
 

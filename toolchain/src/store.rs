@@ -74,6 +74,11 @@ impl Store {
         Self { access, ..self }
     }
 
+    /// The same store, except that it refuses missing releases.
+    pub(crate) fn without_installs(self) -> Self {
+        if self.access == Access::Online { self.with_access(Access::Offline) } else { self }
+    }
+
     /// The store's folder.
     pub fn dir(&self) -> &Path {
         &self.dir

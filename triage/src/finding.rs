@@ -56,6 +56,9 @@ pub struct Finding {
     pub cause: Cause,
     /// Where else the program fails, and where it passes.
     pub matrix: Vec<MatrixEntry>,
+    /// Its outcome on each release that was installed, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<ReleaseOutcome>,
     /// Whether the program is reduced.
     pub reduced: bool,
     /// The kernel and its input.
@@ -118,6 +121,15 @@ pub struct MatrixEntry {
     pub compiler: String,
     /// Its options.
     pub config: Config,
+    /// Whether it fails in the finding's way.
+    pub outcome: Outcome,
+}
+
+/// The outcome of a finding's program on a release, in the finding's own configuration.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReleaseOutcome {
+    /// The release, such as `clang@21`.
+    pub release: String,
     /// Whether it fails in the finding's way.
     pub outcome: Outcome,
 }

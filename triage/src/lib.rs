@@ -11,6 +11,7 @@ pub mod known;
 mod label;
 mod needed_flags;
 mod reduce;
+mod releases;
 mod replay;
 #[cfg(test)]
 mod tests;
@@ -24,11 +25,12 @@ use self::needed_flags::{drop_needless, state_needs};
 use self::reduce::reduce;
 
 pub use blame::{Blame, blame};
-pub use cause::{Cause, Code, Component, Reasons};
+pub use cause::{Cause, Code, Component, Explanation, Marked, Reasons, Statement};
 pub use failing::Failing;
-pub use finding::{CompilerRecord, Finding, Flaky, MatrixEntry, Origin};
+pub use finding::{CompilerRecord, Finding, Flaky, MatrixEntry, Origin, ReleaseOutcome};
 pub use history::{History, HistoryKind};
 pub use key::Key;
+pub use releases::survey_releases;
 pub use replay::{Replay, flakiness, survey};
 
 impl Failing {
@@ -92,6 +94,7 @@ impl Failing {
             blame,
             cause: Cause::default(),
             matrix: Vec::new(),
+            releases: Vec::new(),
             program,
         };
         Finding { title: title::of(&finding), ..finding }

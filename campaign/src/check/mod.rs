@@ -11,7 +11,7 @@ use wavesmith_runner::source::{Source, SourceRunner, Unsuitable};
 use wavesmith_runner::{Builder, Matrix, Program};
 use wavesmith_toolchain::OptLevel;
 use wavesmith_triage::known::KnownList;
-use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey};
+use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey, survey_releases};
 
 use self::report::Collector;
 
@@ -130,6 +130,7 @@ fn write_finding(
     known.apply(&mut finding);
     let builder = builder.with_config(finding.config.clone());
     survey(std::slice::from_mut(&mut finding), &matrix.around(&builder))?;
+    survey_releases(std::slice::from_mut(&mut finding), &builder, matrix.installed())?;
     let folder = wavesmith_report::own_folder(&finding, out);
     if !wavesmith_report::has_report(&folder) {
         wavesmith_report::write(&finding, &builder, &folder)?;

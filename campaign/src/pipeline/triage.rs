@@ -3,7 +3,7 @@
 use anyhow::Result;
 use wavesmith_report::summary::Change;
 use wavesmith_runner::{Builder, Program};
-use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey};
+use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey, survey_releases};
 
 use super::{Occurrence, Signature, Tester};
 
@@ -51,11 +51,13 @@ impl Tester<'_> {
         Ok(self.label(Finding { origin: occurrence.origin, ..alone.triage(reduce, passing)? }))
     }
 
-    /// Records where else `findings` fail: in the neighbouring configurations, and on the other
-    /// compilers. They must all have the same compiler and configuration.
+    /// Records where else `findings` fail: in the neighbouring configurations, on the other
+    /// compilers, and on the installed releases.
+    /// They must all have the same compiler and configuration.
     pub(crate) fn survey(&self, mut findings: Vec<Finding>) -> Result<Vec<Finding>> {
-        let builders = self.matrix.around(&self.builder_of(&findings[0])?);
-        survey(&mut findings, &builders)?;
+        let own = self.builder_of(&findings[0])?;
+        survey(&mut findings, &self.matrix.around(&own))?;
+        survey_releases(&mut findings, &own, self.matrix.installed())?;
         Ok(findings)
     }
 

@@ -12,15 +12,15 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use minijinja::{Value, context};
 use regex::regex;
-use wavesmith_oracle::Class;
+use wavesmith_oracle::{Class, ListingLine, Stage};
 use wavesmith_storage::{Stored, finding_folder};
-use wavesmith_triage::Finding;
+use wavesmith_triage::{Explanation, Finding, Marked};
 
 use self::plot::Plot;
 use super::excerpt::{self, Reach, stretches};
 use super::grid::Grid;
 use super::rebuilt::Listings;
-use super::template;
+use super::{releases, template};
 use crate::summary::{BaselineStatus, ConfigurationTally, FindingEntry, OracleTally, Summary};
 
 pub(super) const PAGE_FILE: &str = "report.html";
@@ -87,20 +87,42 @@ fn details(campaign: &Path, id: &str) -> Result<Value> {
     let listings =
         if file.exists() { Listings::read(&file)? } else { Listings::of_source(&finding) };
     let Listings { source, ir, isa } = &listings;
-    let panes = [("HIP", "source", source), ("LLVM IR", "ir", ir), ("Machine code", "isa", isa)];
-    let panes = panes.into_iter().filter(|(.., lines)| !lines.is_empty());
-    let panes = panes
-        .map(|(name, stage, lines)| context! { name, stage, stretches => stretches(lines, REACH) });
+    let Finding { cause, symptom, .. } = &finding;
+    let output = |name, stage, lines| pane(name, stage, lines, Some(cause.marked(stage, symptom)));
+    let intermediate = cause.code.as_ref().filter(|it| it.site.is_none());
+    let panes = [
+        pane("Source", "source", source, None),
+        intermediate.and_then(|it| {
+            pane("Where it first goes wrong", it.stage, &it.lines, Some(Marked::Fault))
+        }),
+        output("LLVM IR", Stage::Ir, ir),
+        output("Machine code", Stage::Isa, isa),
+    ];
     Ok(context! {
         symptom => finding.symptom,
         compiler => finding.compiler.name,
         config => finding.config.to_string(),
         launch => crate::launch_of(&finding),
         reduced => finding.reduced,
-        blame => finding.blame.as_ref().map(ToString::to_string),
+        explanation => Explanation::of(cause),
+        change => cause.change,
+        resembles => finding.resembles,
+        releases => releases::describe(&finding.releases),
         message => finding.symptom.evidence.stderr.as_deref().map(excerpt::message),
         grid => Grid::new(&finding.matrix),
-        panes => panes.collect::<Vec<_>>(),
+        panes => Vec::from_iter(panes.into_iter().flatten()),
         files => LINKED_FILES.iter().filter(|it| folder.join(it).exists()).collect::<Vec<_>>(),
     })
+}
+
+/// A listing, unless it is empty. `marked` says what its marked lines are.
+fn pane(
+    name: &str,
+    stage: impl ToString,
+    lines: &[ListingLine],
+    marked: Option<Marked>,
+) -> Option<Value> {
+    let (stage, marked) = (stage.to_string(), marked.filter(|_| lines.iter().any(|it| it.marked)));
+    (!lines.is_empty())
+        .then(|| context! { name, stage, marked, stretches => stretches(lines, REACH) })
 }
