@@ -10,7 +10,7 @@ use wavesmith_runner::{Builder, Outcome, language, probe};
 use wavesmith_storage::{digest, finding_folder, is_same_folder};
 use wavesmith_toolchain::Compiler;
 use wavesmith_triage::known::KnownList;
-use wavesmith_triage::{CompilerRecord, Failing, Finding, Replay};
+use wavesmith_triage::{Cause, CompilerRecord, Failing, Finding, Replay};
 
 use crate::Settings;
 use crate::state::State;
@@ -115,7 +115,7 @@ pub(crate) fn replay_with(
     let mut finding = Finding { flaky: flaky.or(finding.flaky), history: None, ..finding.clone() };
     if outcome == Outcome::Fails {
         finding = update_for(builder, finding, reduce)?;
-        known.apply(&mut finding);
+        known.apply(&mut finding, builder)?;
     }
     Ok((finding, outcome))
 }
@@ -129,17 +129,17 @@ pub(crate) fn compiler_for<'a>(
     able.min_by_key(|it| it.name() != finding.compiler.name)
 }
 
-/// Gives a finding that still fails with `builder` the evidence and the blame that it has there.
+/// Gives a finding that still fails with `builder` the evidence and the cause that it has there.
 fn update_for(builder: &Builder, old: Finding, reduce: bool) -> Result<Finding> {
-    let mut finding =
-        Finding { compiler: CompilerRecord::of(&builder.compiler), matrix: Vec::new(), ..old };
+    let (compiler, was_diagnosed) = (CompilerRecord::of(&builder.compiler), old.is_diagnosed());
+    let mut finding = Finding { compiler, matrix: Vec::new(), cause: Cause::default(), ..old };
     if let Some(failing) = Failing::confirm(builder, &finding.program, &finding.symptom)? {
         // The baseline never found out which bug this is, so it never reported it as new.
         if reduce && !finding.reduced && !finding.key.names_cause() {
             return Ok(Finding { origin: finding.origin, ..failing.triage(true, None)? });
         }
-        finding.blame = finding.reduced.then(|| wavesmith_triage::blame(&failing)).transpose()?;
         finding.symptom = failing.symptom;
     }
-    Ok(finding)
+    let diagnosed = (finding.reduced || was_diagnosed).then(|| finding.rediagnose(builder));
+    Ok(diagnosed.transpose()?.flatten().unwrap_or(finding))
 }

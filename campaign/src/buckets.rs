@@ -143,7 +143,7 @@ impl Buckets {
     }
 
     fn samples_batches(&self, signature: &Signature) -> bool {
-        self.reduces && !signature.key.names_cause() && signature.is_urgent
+        self.reduces && signature.is_ambiguous() && signature.is_urgent
     }
 
     /// How many occurrences are triaged from the start of a bucket, and from each batch. With a
@@ -186,6 +186,7 @@ mod tests {
             is_uncounted: false,
             change: None,
             is_urgent: true,
+            needs_cause: false,
         }
     }
 

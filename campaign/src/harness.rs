@@ -82,10 +82,9 @@ impl<'a> Harness<'a> {
             let signature = &occurrence.signature;
             let count = self.counts.entry(signature.key.clone()).or_default();
             *count += 1;
-            let names_cause = signature.key.names_cause();
             let is_sampled = *count <= SAMPLING_INTERVAL || count.is_multiple_of(SAMPLING_INTERVAL);
-            if *count == 1 || is_sampled && !names_cause {
-                let reduce = !names_cause || !self.tester.is_known(signature);
+            if *count == 1 || is_sampled && signature.is_ambiguous() {
+                let reduce = !self.tester.is_known(signature);
                 findings.push(self.triage(occurrence, reduce)?);
             }
         }

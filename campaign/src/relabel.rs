@@ -11,11 +11,13 @@ use crate::folder::make_room_for;
 use crate::state::State;
 
 /// A known finding has the id of its bug, so findings may move to another folder, or become one.
-pub(crate) fn relabel(state: &mut State, Campaign { settings, .. }: &Campaign) -> Result<()> {
+pub(crate) fn relabel(
+    state: &mut State,
+    Campaign { settings, tester, .. }: &Campaign,
+) -> Result<()> {
     let out = &settings.out;
     for id in Vec::from_iter(state.records.keys().cloned()) {
-        let mut finding = state.records[&id].finding.clone();
-        settings.known.apply(&mut finding);
+        let finding = tester.label(state.records[&id].finding.clone())?;
         let new_id = finding.id.clone();
         state.relabel(&id, finding);
         if new_id != id {

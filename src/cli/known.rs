@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use wavesmith::options::{KnownArgs, variant};
+use anyhow::{Context, Result};
+use wavesmith::options::{KnownArgs, MatrixArgs, variant};
 use wavesmith_report::Stored;
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::{self, Known, KnownList};
@@ -16,7 +16,7 @@ pub enum Command {
     /// List the known bugs
     List(KnownArgs),
     /// Record a finding as a known bug, or add it to the known bug of that name
-    Add(Add),
+    Add(Box<Add>),
 }
 
 #[derive(clap::Args)]
@@ -41,6 +41,8 @@ pub struct Add {
     /// The major versions of clang that have the bug, besides the finding's
     #[arg(long, value_delimiter = ',', value_name = "N")]
     affected: Vec<u32>,
+    #[command(flatten)]
+    matrix: MatrixArgs,
 }
 
 impl Command {
@@ -62,10 +64,25 @@ fn list(known: &KnownList) -> Result<()> {
 }
 
 impl Add {
+    /// A test is made from the finding's cause, which the files of release 0.1.0 lack.
+    fn with_cause(&self, finding: &Finding) -> Result<Finding> {
+        if !finding.reduced || finding.is_diagnosed() || finding.key.names_cause() {
+            return Ok(finding.clone());
+        }
+        let builders = self.matrix.builders_for(finding, self.matrix.named()?.as_ref())?;
+        let diagnosed = builders.iter().find_map(|it| finding.rediagnose(it).transpose());
+        diagnosed.with_context(|| {
+            format!(
+                "{} does not fail with {}, so its cause cannot be found. Name a compiler that has the bug with --compiler.",
+                finding.id, builders[0]
+            )
+        })?
+    }
+
     fn run(self) -> Result<()> {
         let finding = Finding::load(&self.finding)?;
         let name = self.name.as_ref().unwrap_or(&finding.id);
-        let (file, mut known) = Known::with_finding(&self.to, name, &finding)?;
+        let (file, mut known) = Known::with_finding(&self.to, name, &self.with_cause(&finding)?)?;
         known.title = self.title.unwrap_or(known.title);
         known.status = self.status.unwrap_or(known.status);
         known.add_details(self.link, self.affected);

@@ -43,7 +43,7 @@ impl Args {
         let installed = self.matrix.compilers.machine.installed()?;
         survey_releases(std::slice::from_mut(&mut new), &builder, &installed)?;
         (new.count, new.origin) = (old.count, old.origin);
-        known.apply(&mut new);
+        known.apply(&mut new, &builder)?;
 
         let folder = wavesmith_report::make_room(&old, &Finding::file_at(&self.finding))?;
         let original = folder.join("unreduced.json");

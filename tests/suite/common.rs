@@ -228,9 +228,8 @@ impl Bug {
         let symptom = symptom.unwrap_or_else(|| panic!("no {}: {symptoms:#?}", self.rule));
         let failing =
             Failing { builder: builder.clone(), program: Program::Generated(case), symptom };
-        let blame = wavesmith_triage::blame(&failing).expect("a blame");
         let others = [builder.clone(), self::builder(self.good, self.config.clone())];
-        let mut finding = failing.into_finding(Some(blame));
+        let mut finding = failing.diagnose(true).expect("a cause");
         wavesmith_triage::survey(std::slice::from_mut(&mut finding), &others).expect("outcomes");
         (finding, builder)
     }

@@ -129,12 +129,11 @@ fn lanes_that_rejoin_otherwise_in_merged_loops_are_disputed() {
     let key = |stage, ir_unchecked| {
         let mut failing = failing.clone();
         (failing.symptom.stage, failing.symptom.evidence.ir_unchecked) = (stage, ir_unchecked);
-        failing.into_finding(Some(blame.clone())).key
+        failing.diagnose(true).unwrap().key
     };
     assert_eq!(key(Stage::Ir, false).class, Class::Disputed);
 
     // Once the IR has run correctly, wrong machine code is wrong whatever the kernel looks like.
     let (settled, unsettled) = (key(Stage::Isa, false), key(Stage::Isa, true));
     assert_eq!((settled.class, unsettled.class), (Class::Wrong, Class::Disputed));
-    assert!(settled.matches(&unsettled) && settled.extends(&unsettled));
 }

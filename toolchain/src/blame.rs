@@ -6,14 +6,11 @@
 use std::fs;
 
 use crate::compiler::product;
-use crate::pass_limit::{PassRun, limited, passes_run};
+use crate::pass_limit::{NO_LIMIT, PassRun, limited, passes_run};
 use crate::{Compiled, Compiler, Config, Input, Ir, Result, Step};
 
 /// The first release with `-opt-bisect-print-ir-path`.
 const PRINTS_IR_AT_LIMIT: u32 = 16;
-
-/// A limit that only makes LLVM print each pass.
-const NO_LIMIT: usize = 1 << 30;
 
 impl Compiler {
     /// The optional passes that the first step runs on `input`, up to the end or to a crash.

@@ -170,6 +170,14 @@ impl Config {
         }
     }
 
+    /// The same, with each of `options` passed on to LLVM through `-mllvm`.
+    #[must_use]
+    pub fn with_llvm_options(&self, options: &[impl AsRef<str>]) -> Self {
+        let mut config = self.clone();
+        config.flags.extend(options.iter().flat_map(|it| ["-mllvm", it.as_ref()]).map(Into::into));
+        config
+    }
+
     /// The GPU with the features that its flags fix, as in `gfx90a:xnack+`.
     pub fn target_id(&self) -> String {
         let xnack = self.flags.iter().rev().find_map(|it| xnack_suffix(it));

@@ -4,6 +4,31 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Config, regex};
 
+/// A limit that only makes LLVM print each pass.
+pub(crate) const NO_LIMIT: usize = 1 << 30;
+
+/// Before release 22, the optimiser reports a pass by its class. These are the classes whose pass has
+/// another name than theirs in lower case with hyphens.
+const RENAMED_PASSES: &[(&str, &str)] = &[
+    ("AggressiveInstCombinePass", "aggressive-instcombine"),
+    ("ConstantMergePass", "constmerge"),
+    ("CorrelatedValuePropagationPass", "correlated-propagation"),
+    ("DeadArgumentEliminationPass", "deadargelim"),
+    ("GlobalOptPass", "globalopt"),
+    ("IndVarSimplifyPass", "indvars"),
+    ("InlinerPass", "inline"),
+    ("InstCombinePass", "instcombine"),
+    ("InstSimplifyPass", "instsimplify"),
+    ("LoopFullUnrollPass", "loop-unroll-full"),
+    ("LoopIdiomRecognizePass", "loop-idiom"),
+    ("LoopLoadEliminationPass", "loop-load-elim"),
+    ("MemCpyOptPass", "memcpyopt"),
+    ("MergedLoadStoreMotionPass", "mldst-motion"),
+    ("PostOrderFunctionAttrsPass", "function-attrs"),
+    ("PromotePass", "mem2reg"),
+    ("SimplifyCFGPass", "simplifycfg"),
+];
+
 /// One run of a pass that can be skipped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PassRun {
@@ -13,6 +38,16 @@ pub struct PassRun {
     pub name: String,
     /// What it ran on, such as `[module]`, `k` or `function (k)`.
     pub target: String,
+}
+
+/// The name by which `opt` knows the pass that the optimiser reports as `reported`.
+pub fn pass_argument(reported: &str) -> String {
+    if let Some((_, name)) = RENAMED_PASSES.iter().find(|(class, _)| *class == reported) {
+        return (*name).into();
+    }
+    let Some(class) = reported.strip_suffix("Pass") else { return reported.into() };
+    let words = regex!(r"([a-z])([A-Z])|([A-Z])([A-Z][a-z])").replace_all(class, "$1$3-$2$4");
+    words.to_lowercase()
 }
 
 /// The passes in a log. It may be that of several processes, so they are numbered afresh.
@@ -29,4 +64,16 @@ pub(crate) fn limited(config: &Config, limit: usize) -> Config {
     let mut config = config.clone();
     config.flags.extend(limit_option(limit));
     config
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pass_has_one_name_in_every_release() {
+        let reported = ["EarlyCSEPass", "SLPVectorizerPass", "GVNPass", "InstCombinePass", "licm"];
+        let names = ["early-cse", "slp-vectorizer", "gvn", "instcombine", "licm"];
+        assert_eq!(reported.map(pass_argument), names);
+    }
 }

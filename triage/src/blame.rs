@@ -43,11 +43,6 @@ impl Blame {
         (self.step, self.pass_name(), &self.cure) == (other.step, other.pass_name(), &other.cure)
     }
 
-    /// Whether the operations of a program that fails here say anything about the fault.
-    pub(crate) fn depends_on_operations(&self) -> bool {
-        self.cure.as_deref() != Some(OTHER_ALLOCATOR)
-    }
-
     /// The name of the pass.
     pub fn pass_name(&self) -> Option<&str> {
         self.pass.as_ref().map(|it| it.name.as_str())

@@ -18,7 +18,7 @@ use crate::{Blame, Cause, History, Key};
 /// A finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
-    /// Its name, which depends on its key alone.
+    /// Its name, which depends only on its known bug, or else on its key.
     pub id: String,
     /// A line that says what is wrong.
     pub title: String,
@@ -208,6 +208,18 @@ impl Finding {
         self.policy.is_none()
             && !matches!(self.symptom.oracle, Oracle::Crash | Oracle::Contract)
             && cited.is_some_and(|it| !it.starts_with("the built-in policy"))
+    }
+
+    /// The same finding, with how `flaky` its crash is noted in its title.
+    #[must_use]
+    pub fn with_flakiness(self, flaky: Option<Flaky>) -> Self {
+        let suffix = flaky.map(|it| format!(" ({it})")).unwrap_or_default();
+        Self { title: self.title + &suffix, flaky, ..self }
+    }
+
+    /// Whether its cause has been looked for, and something found. Release 0.1.0 never looked.
+    pub fn is_diagnosed(&self) -> bool {
+        !self.cause.is_unknown()
     }
 
     /// Whether it is no known bug, or one that should have been gone.

@@ -1,8 +1,9 @@
-//! Turns a failing program into a finding: confirms it alone, reduces it, blames a pass, and matches
+//! Turns a failing program into a finding: confirms it alone, reduces it, finds the cause, and matches
 //! it against the known bugs.
 
 mod blame;
 mod cause;
+mod experiment;
 mod failing;
 mod finding;
 mod history;
@@ -10,6 +11,7 @@ mod key;
 pub mod known;
 mod label;
 mod needed_flags;
+mod operations;
 mod reduce;
 mod releases;
 mod replay;
@@ -19,6 +21,7 @@ pub mod title;
 
 use anyhow::Result;
 use wavesmith_oracle::{Oracle, Stage};
+use wavesmith_runner::{Builder, has_costly_header};
 use wavesmith_toolchain::{Compiler, Config, OptLevel, Step};
 
 use self::needed_flags::{drop_needless, state_needs};
@@ -30,6 +33,7 @@ pub use failing::Failing;
 pub use finding::{CompilerRecord, Finding, Flaky, MatrixEntry, Origin, ReleaseOutcome};
 pub use history::{History, HistoryKind};
 pub use key::Key;
+pub use operations::operation;
 pub use releases::survey_releases;
 pub use replay::{Replay, flakiness, survey};
 
@@ -43,11 +47,14 @@ impl Failing {
             Some(base) if self.passes_on(base)? => (self, Some(base)),
             _ => (plain, None),
         };
-        let (failing, blame) = match reduces {
-            true => failing.reduce_and_blame(base).map(|(it, blame)| (it, Some(blame)))?,
-            false => (failing, None),
+        let mut finding = match reduces {
+            true => {
+                let (reduced, blame) = failing.reduce_and_blame(base)?;
+                reduced.with_cause(blame, true)?
+            }
+            false if failing.is_cheap_to_diagnose() => failing.diagnose(false)?,
+            false => failing.into_finding(),
         };
-        let mut finding = failing.into_finding(blame);
         state_needs(&mut finding);
         Ok(finding)
     }
@@ -71,12 +78,33 @@ impl Failing {
         Ok((reduced, Blame { complaint, ..blame }))
     }
 
-    /// The finding for it as it is, counted once and not yet labelled. `blame` is that of a reduced
-    /// program.
-    pub fn into_finding(self, blame: Option<Blame>) -> Finding {
+    /// Whether a few quick compiles will find the cause even though the program is not reduced.
+    pub fn is_cheap_to_diagnose(&self) -> bool {
+        let Self { builder, symptom, .. } = self;
+        !symptom.subject.is_unknown()
+            && !symptom.is_resource_limit()
+            && !has_costly_header(builder.config.lang)
+    }
+
+    /// The finding for it as it stands, with its cause. `is_reduced` says whether it is reduced already.
+    pub fn diagnose(self, is_reduced: bool) -> Result<Finding> {
+        let blame = Blame { complaint: blame::complaint(&self)?, ..blame(&self)? };
+        self.with_cause(blame, is_reduced)
+    }
+
+    fn with_cause(self, blame: Blame, reduced: bool) -> Result<Finding> {
+        let cause = Cause::of(&self, &blame)?;
+        let key = Key::of_cause(&self, &blame, &cause);
+        let (id, blame) =
+            (key.id(), (reduced || self.symptom.subject.is_unknown()).then_some(blame));
+        Ok(titled(Finding { id, key, blame, cause, reduced, ..self.into_finding() }))
+    }
+
+    /// The finding for it as it stands, counted once and not yet labelled. Nothing is compiled.
+    pub fn into_finding(self) -> Finding {
         let Self { builder, program, symptom } = self;
-        let key = Key::new(&symptom, &builder.config, blame.as_ref().map(|it| (&program, it)));
-        let finding = Finding {
+        let key = Key::new(&symptom, &builder.config);
+        titled(Finding {
             id: key.id(),
             title: String::new(),
             key,
@@ -90,13 +118,37 @@ impl Failing {
             policy: (!builder.policy.is_built_in()).then(|| (*builder.policy).clone()),
             symptom,
             flaky: None,
-            reduced: blame.is_some(),
-            blame,
+            reduced: false,
+            blame: None,
             cause: Cause::default(),
             matrix: Vec::new(),
             releases: Vec::new(),
             program,
-        };
-        Finding { title: title::of(&finding), ..finding }
+        })
     }
+}
+
+impl Finding {
+    /// The same reproducer as it fails with `builder`, with the cause that it has there and no label.
+    /// There is none if it does not fail there alone, or not in the same way.
+    pub fn rediagnose(&self, builder: &Builder) -> Result<Option<Self>> {
+        let needs_batch = self.symptom.evidence.batch.is_some();
+        // Each further build of a hang would take the whole limit.
+        if self.flaky.is_some() || needs_batch || self.symptom.is_resource_limit() {
+            return Ok(None);
+        }
+        let verdict = self.program.run(builder)?;
+        let alike = || verdict.symptoms.iter().find(|it| it.may_share_cause(&self.symptom));
+        let Some(symptom) = verdict.find_same_kind(&self.symptom).or_else(alike).cloned() else {
+            return Ok(None);
+        };
+        let failing = Failing { builder: builder.clone(), program: self.program.clone(), symptom };
+        let mut finding = failing.diagnose(self.reduced)?;
+        state_needs(&mut finding);
+        Ok(Some(Self { count: self.count, origin: self.origin, ..finding }))
+    }
+}
+
+fn titled(finding: Finding) -> Finding {
+    Finding { title: title::of(&finding), ..finding }
 }

@@ -55,17 +55,21 @@ pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Re
     if misfits.len() == asked_for {
         bail!("{}", misfits[0].trim_end());
     }
-    for finding in &mut collector.report.findings {
-        if let Some((out, failing)) = out.as_ref().zip(finding.failing.take()) {
-            finding.entry.path = write_finding(failing, source, matrix, known, out)?;
+    for checked in &mut collector.report.findings {
+        let Some(failing) = checked.failing.take() else { continue };
+        let Some((mut finding, builder)) = triage(failing, request)? else { continue };
+        known.apply(&mut finding, &builder)?;
+        if let Some(out) = out {
+            checked.entry.path = Some(write_finding(&mut finding, &builder, matrix, out)?);
         }
+        checked.explain(finding);
     }
     Ok(collector.finish())
 }
 
 /// Checks the kernel with one builder, and gives another that this shows to be worth trying.
 fn check_with(
-    Request { source, dump, out, .. }: &Request,
+    Request { source, dump, .. }: &Request,
     builder: &Builder,
     runner: &SourceRunner,
     collector: &mut Collector,
@@ -79,9 +83,7 @@ fn check_with(
     for &start in source.starts() {
         let (artifacts, verdict) = runner.run(start)?;
         for new in collector.add(verdict, &artifacts, |it| runner.place(it)) {
-            if out.is_some()
-                && let Some(copy) = runner.standalone(start, &artifacts, &new.symptom)?
-            {
+            if let Some(copy) = runner.standalone(start, &artifacts, &new.symptom)? {
                 let (builder, symptom) = (builder.clone(), new.symptom.clone());
                 new.failing = Some(Failing { builder, program: Program::Source(copy), symptom });
             }
@@ -103,37 +105,43 @@ fn with_arrays_in_scratch(builder: &Builder) -> Option<Builder> {
     may_move.then(|| builder.with_config(config))
 }
 
-/// Triages a failure of `original` as a campaign would, writes its report, and gives the folder.
-/// There is none if the self-contained copy does not fail, since `replay` would call that fixed.
-fn write_finding(
-    failing: Failing,
-    original: &Source,
-    matrix: &Matrix,
-    known: &KnownList,
-    out: &Path,
-) -> Result<Option<PathBuf>> {
+/// Finds the cause of a failure, and reduces it as a campaign would if a report is wanted. There is
+/// no finding if the self-contained copy does not fail, since `replay` would call that fixed.
+fn triage(failing: Failing, request: &Request) -> Result<Option<(Finding, Builder)>> {
     let Failing { builder, program, symptom } = &failing;
-    let seen = failing.clone().into_finding(None);
-    let flaky = flakiness(&seen, builder)?;
+    let (reduces, is_wrong_code) = (request.out.is_some(), symptom.subject.is_unknown());
+    let seen = failing.clone().into_finding();
+    if !reduces && !is_wrong_code && !failing.is_cheap_to_diagnose() {
+        return Ok(Some((seen, builder.clone())));
+    }
+    if let flaky @ Some(Flaky { failed: 1.., .. }) = flakiness(&seen, builder)? {
+        return Ok(Some((seen.with_flakiness(flaky), builder.clone())));
+    }
     // A kernel of IR may fail only beside the other functions of its file.
     let whole = program.source().filter(|it| it.is_ir());
     let whole =
-        whole.map(|it| Program::Source(Source { text: original.text.clone(), ..it.clone() }));
+        whole.map(|it| Program::Source(Source { text: request.source.text.clone(), ..it.clone() }));
     let confirm = |it| Failing::confirm(builder, it, symptom).transpose();
-    let mut finding = match flaky {
-        Some(Flaky { failed: 1.., .. }) => Finding { flaky, ..seen },
-        _ => match [program].into_iter().chain(&whole).find_map(confirm) {
-            Some(alone) => alone?.triage(true, None)?,
-            None => return Ok(None),
-        },
+    let Some(alone) = [program].into_iter().chain(&whole).find_map(confirm).transpose()? else {
+        return Ok(None);
     };
-    known.apply(&mut finding);
+    let finding = if reduces { alone.triage(true, None)? } else { alone.diagnose(false)? };
     let builder = builder.with_config(finding.config.clone());
-    survey(std::slice::from_mut(&mut finding), &matrix.around(&builder))?;
-    survey_releases(std::slice::from_mut(&mut finding), &builder, matrix.installed())?;
-    let folder = wavesmith_report::own_folder(&finding, out);
+    Ok(Some((finding, builder)))
+}
+
+/// Writes the report of `finding` under `out`, and gives its folder.
+fn write_finding(
+    finding: &mut Finding,
+    builder: &Builder,
+    matrix: &Matrix,
+    out: &Path,
+) -> Result<PathBuf> {
+    survey(std::slice::from_mut(finding), &matrix.around(builder))?;
+    survey_releases(std::slice::from_mut(finding), builder, matrix.installed())?;
+    let folder = wavesmith_report::own_folder(finding, out);
     if !wavesmith_report::has_report(&folder) {
-        wavesmith_report::write(&finding, &builder, &folder)?;
+        wavesmith_report::write(finding, builder, &folder)?;
     }
-    Ok(Some(folder))
+    Ok(folder)
 }

@@ -10,7 +10,7 @@ use wavesmith_runner::source::Dump;
 use wavesmith_runner::{Builder, Outcome, OverallVerdict};
 use wavesmith_toolchain::CpuTime;
 use wavesmith_triage::known::KnownList;
-use wavesmith_triage::{Cause, Failing, Key, title};
+use wavesmith_triage::{Cause, Failing, Finding, Key, title};
 
 const FORMAT: u32 = 1;
 /// The lines shown on each side of a marked one.
@@ -54,15 +54,35 @@ pub struct CheckedFinding {
     pub passes: Vec<String>,
     /// Those at which it could not be looked for.
     pub unchecked: Vec<String>,
+    /// Where the compiler went wrong.
+    pub cause: Cause,
+    /// The known bugs that it looks like, although no test shows it to be one of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub resembles: Vec<String>,
     /// What was seen.
     pub symptom: Symptom,
     /// Where in the source, as `FILE:LINE`.
     pub place: Option<String>,
     /// The marked lines of the output at fault, in runs of consecutive lines.
     pub excerpt: Vec<Vec<ListingLine>>,
-    /// What to triage, if reports are wanted.
+    /// What to triage.
     #[serde(skip)]
     pub failing: Option<Failing>,
+}
+
+impl CheckedFinding {
+    /// Takes its identity and its cause from the `finding` that triage has made of it.
+    pub(super) fn explain(&mut self, finding: Finding) {
+        let Finding { id, title, key, known, resembles, cause, reduced, .. } = finding;
+        self.entry = FindingEntry { id, title, key, known, ..self.entry.clone() };
+        // The oracle has marked only the last write of a wrong value.
+        if let Some(code) =
+            cause.code.as_ref().filter(|_| !reduced && self.symptom.subject.is_unknown())
+        {
+            self.excerpt = vec![code.lines.clone()];
+        }
+        (self.cause, self.resembles) = (cause, resembles);
+    }
 }
 
 /// A reason why there is no verdict.
@@ -140,7 +160,7 @@ impl<'k> Collector<'k> {
         };
         verdict.unchecked.iter().filter(counts).for_each(|it| self.inconclusive(it.reason.clone()));
         for symptom in &verdict.symptoms {
-            let key = Key::new(symptom, &builder.config, None);
+            let key = Key::new(symptom, &builder.config);
             let (id, known) = (key.id(), self.known.label(&key, builder.compiler.version().major));
             if let Some(finding) = self.report.findings.iter_mut().find(|it| it.entry.id == id) {
                 add_once(&mut finding.fails, builder.to_string());
@@ -152,6 +172,8 @@ impl<'k> Collector<'k> {
                 fails: vec![builder.to_string()],
                 passes: Vec::new(),
                 unchecked: Vec::new(),
+                cause: Cause::default(),
+                resembles: Vec::new(),
                 symptom: symptom.clone(),
                 place: symptom.evidence.source_site.and_then(|it| place(Site(it))),
                 excerpt: excerpt(artifacts.listing(key.stage, symptom)),

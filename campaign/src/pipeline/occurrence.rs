@@ -43,6 +43,16 @@ pub(crate) struct Signature {
     pub change: Option<Change>,
     /// Whether it is triaged before more kernels are checked. In a comparison, only regressions are.
     pub is_urgent: bool,
+    /// Whether a known bug has the key's message, but asks for more evidence than that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_cause: bool,
+}
+
+impl Signature {
+    /// Whether the occurrences that have it may turn out to be different findings.
+    pub fn is_ambiguous(&self) -> bool {
+        !self.key.names_cause() || self.needs_cause
+    }
 }
 
 impl Tester<'_> {
@@ -77,13 +87,14 @@ impl Tester<'_> {
             if found.iter().any(is_duplicate) {
                 continue;
             }
-            let key = Key::new(symptom, config, None);
+            let key = Key::new(symptom, config);
             let all = builders.iter().zip(verdicts);
             let of_compiler = all.filter(|(it, _)| it.compiler.name() == compiler.name());
             let fails =
                 |(_, it): (_, &Verdict)| it.symptoms.iter().any(|it| it.may_share_cause(symptom));
             let signature = Signature {
                 failing_configs: of_compiler.filter(|_| !key.names_cause()).map(fails).collect(),
+                needs_cause: self.known.needs_cause(&key),
                 key,
                 compiler: compiler.name().into(),
                 lang: config.lang,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use wavesmith_report::summary::Change;
 use wavesmith_runner::{Builder, Program};
-use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey, survey_releases};
+use wavesmith_triage::{Failing, Finding, flakiness, survey, survey_releases};
 
 use super::{Occurrence, Signature, Tester};
 
@@ -14,7 +14,9 @@ impl Tester<'_> {
         let builder = self.matrix.builder(self.matrix.compiler(&signature.compiler)?, config);
         let program = Program::Generated(case.clone());
         let failing = Failing { builder, program, symptom: symptom.clone() };
-        Ok(self.label(Finding { origin: *origin, ..failing.into_finding(None) }))
+        let mut finding = Finding { origin: *origin, ..failing.into_finding() };
+        self.known.apply_by_key(&mut finding);
+        Ok(finding)
     }
 
     /// Confirms that the kernel fails in a file of its own, and reduces it if `reduce` is set. If it
@@ -31,7 +33,7 @@ impl Tester<'_> {
         let alone = match flakiness(&finding, &builder)? {
             // A reducer would be misled by the builds that happen to pass.
             Some(flaky) if flaky.failed > 0 || has_batch => {
-                return Ok(mark_flaky(finding, Some(flaky)));
+                return Ok(finding.with_flakiness(Some(flaky)));
             }
             Some(_) => None,
             None => Failing::confirm(&builder, &finding.program, &finding.symptom)?,
@@ -42,13 +44,20 @@ impl Tester<'_> {
             }
             finding.symptom.evidence.batch = Some(batch_source());
             let flaky = flakiness(&finding, &builder)?;
-            return Ok(mark_flaky(finding, flaky));
+            return Ok(finding.with_flakiness(flaky));
         };
+        // Most of these are the known bug, and their cause shows that without a reduction.
+        if reduce && occurrence.signature.needs_cause {
+            let finding = self.label(alone.clone().triage(false, None)?)?;
+            if !finding.is_new() {
+                return Ok(Finding { origin: occurrence.origin, ..finding });
+            }
+        }
         // In a comparison, the reduced kernel must still pass on the compiler that passed it before.
         let Signature { change, compiler, .. } = &occurrence.signature;
         let differs = matches!(change, Some(Change::Regressed | Change::Fixed));
         let passing = self.matrix.compilers().find(|it| differs && it.name() != compiler);
-        Ok(self.label(Finding { origin: occurrence.origin, ..alone.triage(reduce, passing)? }))
+        self.label(Finding { origin: occurrence.origin, ..alone.triage(reduce, passing)? })
     }
 
     /// Records where else `findings` fail: in the neighbouring configurations, on the other
@@ -73,13 +82,10 @@ impl Tester<'_> {
         self.known.label(key, major).is_some_and(|it| !it.returned)
     }
 
-    pub(crate) fn label(&self, mut finding: Finding) -> Finding {
-        self.known.apply(&mut finding);
-        finding
+    /// Tests `finding` against the known bugs, which may change its id.
+    pub(crate) fn label(&self, mut finding: Finding) -> Result<Finding> {
+        let builder = self.builder_of(&finding)?;
+        self.known.apply(&mut finding, &builder)?;
+        Ok(finding)
     }
-}
-
-fn mark_flaky(finding: Finding, flaky: Option<Flaky>) -> Finding {
-    let suffix = flaky.map(|it| format!(" ({it})")).unwrap_or_default();
-    Finding { title: finding.title + &suffix, flaky, ..finding }
 }

@@ -17,7 +17,9 @@ pub use score::{Grade, Measured, Scores, Tally};
 /// Triages `reproducer`, and matches it against the known bugs in `corpus`, with and without its own.
 pub fn measure(reproducer: &Reproducer, corpus: &Path) -> Result<Measured> {
     let failing = reproducer.confirm().with_context(|| format!("cannot confirm {reproducer}"))?;
+    let builder = failing.builder.clone();
     let finding = failing.triage(true, None)?;
+    let builder = builder.with_config(finding.config.clone());
     let (mut all, mut others) = (KnownList::default(), KnownList::default());
     for (file, known) in Known::load_all(&corpus.join("known"))? {
         all.add(&file)?;
@@ -27,9 +29,8 @@ pub fn measure(reproducer: &Reproducer, corpus: &Path) -> Result<Measured> {
     }
     let label = |list: &KnownList| {
         let mut finding = Finding::clone(&finding);
-        list.apply(&mut finding);
-        finding.known.map(|it| it.name)
+        list.apply(&mut finding, &builder).map(|()| finding.known.map(|it| it.name))
     };
-    let (known_as, mistaken_for) = (label(&all), label(&others));
+    let (known_as, mistaken_for) = (label(&all)?, label(&others)?);
     Ok(Measured { reproducer: reproducer.clone(), finding, known_as, mistaken_for })
 }

@@ -158,7 +158,10 @@ impl FinishedCampaign {
                         seen: seen.clone(),
                     },
                     compiler: self.candidate(compiler),
-                    bug: known.label(&entry.key, compiler.major).map(|it| it.name),
+                    bug: known
+                        .label(&entry.key, compiler.major)
+                        .or(entry.known.clone())
+                        .map(|it| it.name),
                 });
             }
         }
@@ -213,7 +216,7 @@ impl Score {
                     None if campaigns.iter().any(|it| it.could_find(case)) => CaseStatus::Missed,
                     None => CaseStatus::Untried,
                 },
-                has_keys: bugs.any(|it| it.name == case.name && it.keys.len() + it.cores.len() > 0),
+                has_keys: bugs.any(|it| it.name == case.name && it.tests().next().is_some()),
                 first: first.cloned(),
             }
         };

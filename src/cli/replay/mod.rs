@@ -52,6 +52,8 @@ struct Replayed {
     #[serde(skip_serializing_if = "Option::is_none")]
     flaky: Option<Flaky>,
     known: Option<Label>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    resembles: Vec<String>,
 }
 
 impl Args {
@@ -124,9 +126,10 @@ impl Args {
             }
             for builder in self.matrix.builders_for(&finding, named)? {
                 let Replay { outcome, flaky } = Replay::of(&finding, &builder)?;
-                let known = known.label(&finding.key, builder.compiler.version().major);
+                let Finding { known, resembles, .. } =
+                    known.relabel(&finding, &builder, &outcome)?;
                 let result = Replayed::new(&finding, path.clone(), outcome).at(&builder);
-                let result = Replayed { known, flaky, ..result };
+                let result = Replayed { known, resembles, flaky, ..result };
                 let state = match &result.outcome {
                     Outcome::Fails => "still failing".into(),
                     Outcome::Passes => "fixed".into(),
@@ -169,6 +172,7 @@ impl Args {
                 outcome: Outcome::Inconclusive(it.reason),
                 flaky: None,
                 known: None,
+                resembles: Vec::new(),
             }));
             for result in &results[first..] {
                 let (outcome, described) = (&result.outcome, result.described());
@@ -196,6 +200,7 @@ impl Replayed {
             outcome,
             flaky: None,
             known: finding.known.clone(),
+            resembles: finding.resembles.clone(),
         }
     }
 
@@ -205,6 +210,13 @@ impl Replayed {
 
     fn described(&self) -> String {
         match self.outcome {
+            Outcome::Fails if !self.resembles.is_empty() => {
+                format!(
+                    "{} (new, although it resembles {})",
+                    self.title,
+                    self.resembles.join(" and ")
+                )
+            }
             Outcome::Fails => format!("{} ({})", self.title, Label::describe(self.known.as_ref())),
             _ => self.title.clone(),
         }

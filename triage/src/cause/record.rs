@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use strum::Display;
-use wavesmith_oracle::{ListingLine, Reason, Stage, Values};
+use wavesmith_oracle::{
+    Artifacts, ListingLine, Mark, Reason, Stage, Symptom, Values, WrongInstruction,
+};
+
+/// The lines that are kept before and after a wrong instruction.
+const CONTEXT: (usize, usize) = (12, 4);
 
 /// Where the compiler went wrong. Each part is `None` if it is unknown, because a guess would send
 /// the reader the wrong way.
@@ -69,4 +74,48 @@ pub struct Code {
     pub site: Option<u32>,
     /// Consecutive lines, in which the wrong instruction is marked.
     pub lines: Vec<ListingLine>,
+}
+
+impl Cause {
+    /// Whether nothing has been worked out.
+    pub fn is_unknown(&self) -> bool {
+        self.component.is_none() && self.instruction.is_none()
+    }
+
+    /// A cause that knows only the `wrong` instruction of `artifacts`, in the stage of `symptom`.
+    pub(super) fn at(
+        wrong: Option<WrongInstruction>,
+        artifacts: &Artifacts,
+        symptom: &Symptom,
+    ) -> Self {
+        let Some(WrongInstruction { site, text, values, reason }) = wrong else {
+            return Self::default();
+        };
+        let mut marked = symptom.clone();
+        marked.evidence.marks = vec![Mark::Site(site)];
+        let listing = artifacts.listing(symptom.stage, &marked);
+        let at = listing.iter().position(|it| it.marked).unwrap_or_default();
+        let lines = listing.into_iter().take(at + 1 + CONTEXT.1).skip(at.saturating_sub(CONTEXT.0));
+        Self {
+            instruction: Some(text),
+            reasons: Reasons { instruction: Some(reason), ..Reasons::default() },
+            values,
+            code: Some(Code { stage: symptom.stage, site: Some(site), lines: lines.collect() }),
+            ..Self::default()
+        }
+    }
+
+    /// The same, for an instruction of IR that later passes go on to change.
+    pub(super) fn between_passes(self) -> Self {
+        Self { code: self.code.map(|it| Code { site: None, ..it }), ..self }
+    }
+
+    pub(super) fn in_component(mut self, component: Component, reason: Reason) -> Self {
+        (self.component, self.reasons.pass) = (Some(component), Some(reason));
+        self
+    }
+
+    pub(super) fn in_pass(self, component: Component, pass: &str, reason: Reason) -> Self {
+        Self { pass: Some(pass.into()), ..self.in_component(component, reason) }
+    }
 }

@@ -1,14 +1,17 @@
-//! Findings that have been seen before. They are data: one JSON file for each bug, embedded from
-//! `corpus/known` or given by the user.
+//! One known bug. This is a file of `corpus/known`, or one that `wavesmith known add` wrote.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use regex::regex;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use wavesmith_storage::{Stored, cannot_list};
 
-pub use crate::label::{Label, Status};
+use super::Test;
+use crate::label::{Label, Status};
 use crate::{Finding, Key};
 
 /// One known bug.
@@ -24,11 +27,14 @@ pub struct Known {
     pub status: Status,
     /// The major versions of clang in which it has been seen.
     pub affected: Vec<u32>,
-    /// The keys under which it shows.
+    /// Tests that show a finding to be this bug. One that passes is enough.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cause_tests: Vec<Test>,
+    /// The keys under which it has shown. One that has a message or a cure serves as a test. One that
+    /// lists operations can only show a resemblance.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub keys: Vec<Key>,
-    /// Keys that it also shows under with any further operations. That suits a fault in one rare
-    /// operation: a reduced kernel keeps that only if it matters, and keeps whatever else happens
-    /// to use its result.
+    /// More lists of operations, from release 0.1.0.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cores: Vec<Key>,
     /// Any other fields of its file, such as a user's notes, which saving it must not lose.
@@ -63,6 +69,15 @@ impl Known {
         Ok(all)
     }
 
+    /// Those that come with wavesmith.
+    pub(super) fn built_in() -> Result<Vec<Self>> {
+        let parse = |file: &wavesmith_corpus::File| {
+            Self::parse(&String::from_utf8_lossy(file.contents()))
+                .with_context(|| format!("cannot read the built-in {}", file.path().display()))
+        };
+        wavesmith_corpus::KNOWN.files().map(parse).collect()
+    }
+
     /// Adds `finding` to the bug called `name` in `folder`, or starts a new bug. Returns the bug and
     /// the file in which to save it.
     pub fn with_finding(folder: &Path, name: &str, finding: &Finding) -> Result<(PathBuf, Self)> {
@@ -84,19 +99,32 @@ impl Known {
                     file.display()
                 );
                 // The file will replace a built-in bug of the same name, so it starts as a copy.
-                let built_in = KnownList::built_in()?.0.into_iter().find(|it| it.name == name);
+                let built_in = Self::built_in()?.into_iter().find(|it| it.name == name);
                 (file, built_in.unwrap_or_else(|| Self::new(name, &finding.title)))
             }
         };
-        append_new(&mut known.keys, [finding.key.clone()]);
+        match Test::of_key(&finding.key) {
+            Some(_) => append_new(&mut known.keys, [finding.key.clone()]),
+            None => append_new(&mut known.cause_tests, [Test::of_finding(finding)]),
+        }
         known.add_details(Vec::new(), vec![finding.compiler.major]);
         Ok((file, known))
     }
 
     fn new(name: &str, title: &str) -> Self {
-        let (links, affected, keys, cores, others) = Default::default();
+        let (links, affected, cause_tests, keys, cores, others) = Default::default();
         let (name, title) = (name.into(), title.into());
-        Self { name, title, links, status: Status::Open, affected, keys, cores, others }
+        Self {
+            name,
+            title,
+            links,
+            status: Status::Open,
+            affected,
+            cause_tests,
+            keys,
+            cores,
+            others,
+        }
     }
 
     /// Adds links to public reports, and major versions of clang that have the bug.
@@ -106,20 +134,39 @@ impl Known {
         self.affected.sort_unstable();
     }
 
-    /// Its label for a finding with this key, in a clang of this major version.
-    pub(crate) fn label(&self, key: &Key, major: u32) -> Option<Label> {
-        // A bug cannot explain a compiler from before it began.
-        let began = self.affected.iter().min().is_none_or(|&first| first <= major);
-        let matches = self.keys.iter().any(|it| key.matches(it))
-            || self.cores.iter().any(|it| key.extends(it));
-        let returned = self.status == Status::Fixed && !self.affected.contains(&major);
-        (began && matches).then(|| Label {
-            name: self.name.clone(),
-            status: self.status,
-            links: self.links.clone(),
-            returned,
-            evidence: String::new(),
-        })
+    /// The tests of which a finding must pass one to be this bug.
+    pub fn tests(&self) -> impl Iterator<Item = Cow<'_, Test>> {
+        let of_keys = self.keys.iter().filter_map(Test::of_key).map(Cow::Owned);
+        self.cause_tests.iter().map(Cow::Borrowed).chain(of_keys)
+    }
+
+    /// The id of its findings. A crash or a broken rule keeps the id that it has when it is not known.
+    pub(super) fn id(&self) -> String {
+        let own = self.keys.first().filter(|it| it.names_cause());
+        own.map_or_else(|| regex!(r"[^\w-]|^$").replace_all(&self.name, "-").into(), Key::id)
+    }
+
+    /// Whether it had begun by this major version of clang, and so can explain a finding there.
+    pub(super) fn has_begun(&self, major: u32) -> bool {
+        self.affected.iter().min().is_none_or(|&first| first <= major)
+    }
+
+    /// Whether it was fixed before this major version of clang.
+    pub(super) fn is_fixed_in(&self, major: u32) -> bool {
+        self.status == Status::Fixed && !self.affected.contains(&major)
+    }
+
+    /// Its label for a finding in a clang of this major version.
+    pub(super) fn label(&self, major: u32, evidence: String) -> Label {
+        let (name, links) = (self.name.clone(), self.links.clone());
+        Label { name, status: self.status, links, returned: self.is_fixed_in(major), evidence }
+    }
+
+    /// Whether one of its keys lists mostly `operations` that a kernel with this `key` has too.
+    pub(super) fn has_operations_like(&self, key: &Key, operations: &BTreeSet<String>) -> bool {
+        let alike = self.keys.iter().chain(&self.cores).filter(|it| it.stage == key.stage);
+        let mut lists = alike.filter_map(|it| it.operations.as_ref());
+        lists.any(|it| 2 * it.intersection(operations).count() >= it.len().max(1))
     }
 }
 
@@ -129,45 +176,5 @@ fn append_new<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T
         if !items.contains(&item) {
             items.push(item);
         }
-    }
-}
-
-/// The known bugs.
-#[derive(Clone, Debug, Default)]
-pub struct KnownList(Vec<Known>);
-
-impl KnownList {
-    /// Those that come with wavesmith.
-    pub fn built_in() -> Result<Self> {
-        let parse = |file: &wavesmith_corpus::File| {
-            Known::parse(&String::from_utf8_lossy(file.contents()))
-                .with_context(|| format!("cannot read the built-in {}", file.path().display()))
-        };
-        wavesmith_corpus::KNOWN.files().map(parse).collect::<Result<_>>().map(Self)
-    }
-
-    /// Adds the bug in a file, or those in a folder's JSON files. Each replaces any of its name.
-    pub fn add(&mut self, path: &Path) -> Result<()> {
-        for (_, known) in Known::load_all(path)? {
-            self.0.retain(|it| it.name != known.name);
-            self.0.push(known);
-        }
-        Ok(())
-    }
-
-    /// The bugs.
-    pub fn entries(&self) -> &[Known] {
-        &self.0
-    }
-
-    /// The label of the bug that `key` belongs to in a clang of this major version. One that
-    /// explains the key comes before one that would have returned.
-    pub fn label(&self, key: &Key, major: u32) -> Option<Label> {
-        self.0.iter().filter_map(|it| it.label(key, major)).min_by_key(|it| it.returned)
-    }
-
-    /// Labels `finding`.
-    pub fn apply(&self, finding: &mut Finding) {
-        finding.known = self.label(&finding.key, finding.compiler.major);
     }
 }

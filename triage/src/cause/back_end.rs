@@ -1,0 +1,109 @@
+//! The cause of wrong machine code. The back end's IR passes are checked by executing their output,
+//! and whatever is left is for [`machine`] to explain.
+
+use anyhow::Result;
+use regex::regex;
+use wavesmith_oracle::{Artifacts, Reason, Symptom};
+use wavesmith_runner::Builder;
+use wavesmith_toolchain::Dump;
+
+use super::{Cause, Component, change, machine};
+use crate::Blame;
+use crate::experiment::{Experiment, Interpreted};
+
+/// The IR after a pass that changed it.
+struct Step<'a> {
+    dump: &'a Dump,
+    artifacts: Artifacts,
+    interpreted: Interpreted,
+}
+
+pub(super) fn cause(experiment: &Experiment, blame: &Blame) -> Result<Cause> {
+    let (artifacts, symptom) = (&experiment.artifacts, &experiment.failing.symptom);
+    let Builder { compiler, config, .. } = &experiment.failing.builder;
+    let Some(ir) = experiment.ir() else { return Ok(Cause::default()) };
+    let dumps = compiler.dumps(ir, config)?.passes;
+    let steps = ir_steps(experiment, &dumps);
+    if let Some(cause) = in_ir_pass(experiment, &steps) {
+        return Ok(cause);
+    }
+
+    // The later the right IR, the closer its values are to those of the machine code.
+    let latest = steps.iter().rfind(|it| matches!(it.interpreted, Interpreted::Right));
+    let given = (!symptom.evidence.ir_unchecked).then_some(artifacts);
+    let wrong = experiment.locate(latest.map(|it| &it.artifacts).or(given), artifacts, symptom);
+    let cause = Cause::at(wrong, artifacts, symptom);
+    if blame.complaint.is_some()
+        && let Some(cause) = machine::by_verifier(experiment, cause.clone())?
+    {
+        return Ok(cause);
+    }
+    let bisected = blame.pass.as_ref().map(|it| it.index);
+    let unchecked =
+        steps.iter().rev().take_while(|it| !matches!(it.interpreted, Interpreted::Right));
+    let cause = match unchecked.last() {
+        None => machine::cause(experiment, &dumps, bisected, cause)?,
+        Some(first) if bisected.is_some() && first.dump.index == bisected => {
+            let reason = "The IR is right before this pass, and the kernel fails as soon as it runs. Its output could not be executed.";
+            cause.in_pass(Component::BackEnd, &first.dump.pass, Reason::likely(reason))
+        }
+        // The rule is about machine code alone, so no IR can have broken it.
+        Some(_) if !symptom.subject.is_unknown() => {
+            machine::cause(experiment, &dumps, bisected, cause)?
+        }
+        Some(_) => cause,
+    };
+    Ok(match cause.component {
+        None if given.is_some() => {
+            let reason = "The IR that the back end is given is right, and its machine code is not.";
+            cause.in_component(Component::BackEnd, Reason::confirmed(reason))
+        }
+        _ => cause,
+    })
+}
+
+/// Executes each version of the IR, until its branches are rewritten in terms of lane masks.
+fn ir_steps<'a>(experiment: &Experiment, dumps: &'a [Dump]) -> Vec<Step<'a>> {
+    let annotated = regex!(r"call .*@llvm\.amdgcn\.(if|else|loop|end\.cf)\b");
+    let mut versions = Vec::from_iter(dumps.iter().filter(|it| it.machine_function.is_none()));
+    versions.dedup_by(|later, earlier| later.text.trim() == earlier.text.trim());
+    let step = |dump: &'a Dump| {
+        let artifacts = experiment.read(&dump.text);
+        Step { dump, interpreted: experiment.interpret(&artifacts), artifacts }
+    };
+    versions.into_iter().take_while(|it| !annotated.is_match(&it.text)).map(step).collect()
+}
+
+/// The pass after which the IR is wrong and stays so, in the way that the machine code is.
+fn in_ir_pass(experiment: &Experiment, steps: &[Step]) -> Option<Cause> {
+    let last_right = steps.iter().rposition(|it| matches!(it.interpreted, Interpreted::Right));
+    let after = steps.get(last_right.map_or(0, |it| it + 1))?;
+    let Interpreted::Wrong(symptom) = &after.interpreted else { return None };
+    if !agree(symptom, &experiment.failing.symptom) {
+        return None;
+    }
+    let before = last_right.map_or(&experiment.artifacts, |it| &steps[it].artifacts);
+    let wrong = experiment.locate(Some(before), &after.artifacts, symptom);
+    let mut cause = Cause::at(wrong, &after.artifacts, symptom).between_passes();
+    let before = before.build.ir.as_deref().ok()?;
+    cause.change = change::between(before, &after.dump.text, cause.instruction.as_deref());
+    Some(match last_right {
+        Some(_) => {
+            let reason = "The IR is right before this pass and wrong after it.";
+            cause.in_pass(Component::BackEnd, &after.dump.pass, Reason::confirmed(reason))
+        }
+        // Nothing shows the IR that the first pass was really given.
+        None => {
+            let reason = "The IR that the back end is given is right, and the first IR that it prints is wrong.";
+            cause.in_component(Component::BackEnd, Reason::confirmed(reason))
+        }
+    })
+}
+
+/// Whether what is wrong with the `ir` could be what is wrong with the `machine` code.
+fn agree(ir: &Symptom, machine: &Symptom) -> bool {
+    let [ir, machine] = [ir, machine].map(|it| &it.evidence.differences);
+    let is_shared = ir.iter().any(|it| machine.iter().any(|other| other.element == it.element));
+    // Undefined values and faults may come out as anything.
+    is_shared || ir.is_empty() || machine.is_empty() || ir[0].actual == "undefined"
+}

@@ -1,0 +1,192 @@
+//! Finds the machine pass at fault. MIR cannot be executed, so this follows the wrong instruction
+//! back through the dumps, and names a pass only if that pass made or changed it.
+
+use anyhow::Result;
+use regex::regex;
+use wavesmith_oracle::{MachineRule, OrderingRule, Reason, RuleName};
+use wavesmith_runner::Builder;
+use wavesmith_toolchain::{Dump, Dumps, OptLevel};
+
+use super::mir::{Mnemonic, PassRun, runs_on};
+use super::{Cause, Component, change};
+use crate::experiment::Experiment;
+
+const HAZARD_RECOGNIZER: &str = "post-RA-hazard-rec";
+const INSERT_WAITCNTS: &str = "si-insert-waitcnts";
+const MEMORY_LEGALIZER: &str = "si-memory-legalizer";
+const SELECTORS: [&str; 2] = ["amdgpu-isel", "instruction-select"];
+
+/// Adds the pass to `cause`. `bisected` is the first optional pass with which the program fails.
+pub(super) fn cause(
+    experiment: &Experiment,
+    dumps: &[Dump],
+    bisected: Option<usize>,
+    mut cause: Cause,
+) -> Result<Cause> {
+    let symptom = &experiment.failing.symptom;
+    let kernel = experiment.artifacts.machine_kernel();
+    let listing = Vec::from_iter(kernel.iter().flat_map(|it| it.listing()));
+    let site = cause.code.as_ref().and_then(|it| it.site);
+    let line = listing.iter().find(|it| Some(it.site.0) == site);
+    let function = line.map_or(experiment.runner.symbol(), |it| it.function);
+    let runs = runs_on(dumps, function);
+    let mnemonic = line.map(|it| Mnemonic::of(&it.text));
+    // If the last MIR lacks the instruction, then no pass made it.
+    if let Some((mnemonic, last)) = mnemonic.as_ref().zip(runs.last()) {
+        let own = listing.iter().filter(|it| it.function == function);
+        let emitted = own.filter(|it| Mnemonic::of(&it.text) == *mnemonic).count();
+        if emitted > mnemonic.lines_in(last.after).count() {
+            return Ok(cause);
+        }
+    }
+    let suspects = Suspects { experiment, runs: &runs, mnemonic: mnemonic.as_ref() };
+    let bisected = dumps.iter().find(|it| bisected.is_some() && it.index == bisected);
+    let found = match symptom.subject.is_unknown() {
+        true => suspects.for_wrong_value(bisected)?,
+        false => suspects.for_broken_rule(bisected)?,
+    };
+    let Some((dump, reason)) = found else { return Ok(cause) };
+    let run = runs.iter().find(|it| std::ptr::eq(it.dump, dump));
+    cause.change = run.and_then(|run| {
+        let made = mnemonic.as_ref().and_then(|it| it.lines_in(run.after).next());
+        match run.before {
+            Some(before) => change::between(before, run.after, made),
+            None => {
+                let source = cause.values.as_ref().and_then(|it| it.implements.as_deref());
+                Some(change::replacement(source, made?))
+            }
+        }
+    });
+    Ok(cause.in_pass(Component::BackEnd, &dump.pass, reason))
+}
+
+/// The passes that ran on the function with the wrong instruction.
+struct Suspects<'a> {
+    experiment: &'a Experiment<'a>,
+    runs: &'a [PassRun<'a>],
+    mnemonic: Option<&'a Mnemonic>,
+}
+
+type Found<'a> = Option<(&'a Dump, Reason)>;
+
+impl<'a> Suspects<'a> {
+    fn for_wrong_value(&self, bisected: Option<&'a Dump>) -> Result<Found<'a>> {
+        // Skipping the selector only makes it run without optimisation.
+        if let Some(dump) = bisected.filter(|it| SELECTORS.contains(&&*it.pass)) {
+            let reason = "The IR is right when it reaches this pass, and the kernel is right if the pass does not optimise.";
+            return Ok(Some((dump, Reason::confirmed(reason))));
+        }
+        if let Some(dump) = bisected.filter(|it| self.changes_it(it, PassRun::rewritten)) {
+            let reason = "The kernel fails as soon as this pass runs, and the pass rewrites the wrong instruction.";
+            return Ok(Some((dump, Reason::confirmed(reason))));
+        }
+        if let Some(spiller) = self.runs.iter().rfind(|it| it.spills()) {
+            if self.experiment.failing.builder.config.opt != OptLevel::O0 {
+                let reason = "The kernel needs enough live values to spill, and this pass inserts the spills.";
+                let is_memory = self.mnemonic.is_some_and(Mnemonic::may_be_spill);
+                return Ok(is_memory.then(|| (spiller.dump, Reason::likely(reason))));
+            }
+            if self.experiment.is_cured_in_back_end(&["-optimize-regalloc"])? {
+                let reason = "The kernel is right with the other register allocator, and this pass inserts its spills.";
+                return Ok(Some((spiller.dump, Reason::likely(reason))));
+            }
+        }
+        let reason = "The IR is right when it reaches this pass, and the wrong instruction is already in the pass's output.";
+        Ok(self.selector().map(|it| (it, Reason::likely(reason))))
+    }
+
+    fn for_broken_rule(&self, bisected: Option<&'a Dump>) -> Result<Found<'a>> {
+        if let Some(pass) = self.responsible_for_rule()? {
+            let reason =
+                "An instruction is missing, and it is this pass's job to insert or keep it.";
+            let run = self.runs.iter().rfind(|it| it.dump.pass == pass);
+            return Ok(run.map(|it| (it.dump, Reason::likely(reason))));
+        }
+        let Some(dump) = bisected else { return Ok(None) };
+        if self.changes_it(dump, PassRun::moved_or_rewritten) {
+            let reason = "The kernel fails as soon as this pass runs, and the pass moves or rewrites the wrong instruction.";
+            return Ok(Some((dump, Reason::confirmed(reason))));
+        }
+        let decides_selection = dump.machine_function.is_none() || SELECTORS.contains(&&*dump.pass);
+        let reason = Reason::likely("The kernel breaks the rule as soon as this pass runs.");
+        Ok(decides_selection.then_some((dump, reason)))
+    }
+
+    /// The pass that should have inserted what the code lacks, if a rule asks for an instruction.
+    fn responsible_for_rule(&self) -> Result<Option<&'static str>> {
+        use MachineRule::*;
+        use OrderingRule::*;
+        Ok(match self.experiment.failing.symptom.rule.name {
+            RuleName::Machine(WaitStates | SoftClause | LongSoftClause) => Some(HAZARD_RECOGNIZER),
+            RuleName::Machine(
+                ReadBeforeWait | WriteBeforeWait | CountAfterFlat | BarrierBeforeWait
+                | ScalarLoadOvertaken | StaleVccz,
+            ) => Some(INSERT_WAITCNTS),
+            RuleName::Ordering(CachedAtomicLoad | CachedVolatileLoad) => Some(MEMORY_LEGALIZER),
+            // The legalizer asks for a wait, which the next pass may find needless and drop.
+            RuleName::Ordering(
+                AcquireSequence | ReleaseSequence | WriteBackWait | SequentialLoad | VolatileWait,
+            ) => match self.experiment.is_cured_in_back_end(&["-amdgpu-waitcnt-forcezero"])? {
+                true => {
+                    let mut runs = self.runs.iter().filter(|it| it.dump.pass == INSERT_WAITCNTS);
+                    runs.any(PassRun::weakens_a_wait).then_some(INSERT_WAITCNTS)
+                }
+                false => Some(MEMORY_LEGALIZER),
+            },
+            _ => None,
+        })
+    }
+
+    /// Whether the wrong instruction is among the `changed` lines of this run of a pass.
+    fn changes_it(&self, dump: &Dump, changed: fn(&PassRun<'a>) -> Vec<&'a str>) -> bool {
+        let run = self.runs.iter().find(|it| std::ptr::eq(it.dump, dump));
+        let both = run.zip(self.mnemonic);
+        both.is_some_and(|(run, mnemonic)| changed(run).iter().any(|it| mnemonic.may_come_from(it)))
+    }
+
+    /// The instruction selector, if it emitted every instruction that looks like the wrong one.
+    fn selector(&self) -> Option<&'a Dump> {
+        let (mnemonic, last) = (self.mnemonic?, self.runs.last()?);
+        let selector = self.runs.iter().find(|it| SELECTORS.contains(&&*it.dump.pass))?;
+        let count = |text| mnemonic.lines_in(text).count();
+        (count(selector.after) >= count(last.after)).then_some(selector.dump)
+    }
+}
+
+/// Adds to `cause` the pass whose output the machine verifier refuses, if there is one.
+pub(super) fn by_verifier(experiment: &Experiment, cause: Cause) -> Result<Option<Cause>> {
+    let Builder { compiler, config, .. } = &experiment.failing.builder;
+    let Some(ir) = experiment.ir() else { return Ok(None) };
+    let Dumps { passes, complaint } =
+        compiler.dumps(ir, &config.with_llvm_options(&["-verify-machineinstrs"]))?;
+    let function = passes.last().and_then(|it| it.machine_function.as_deref());
+    let Some((complaint, function)) = complaint.zip(function) else { return Ok(None) };
+    let field = |pattern: &regex::Regex| Some(pattern.captures(&complaint)?.get(1)?.as_str());
+    let instruction = field(regex!(r"- instruction: (?:\d+B\s+)?(.*)"));
+    let register = field(regex!(r"- operand \d+: .*(\$[a-z]+)(?:\n|\z)"));
+
+    // The verifier does not run after every pass, so several may be in question.
+    let runs = runs_on(&passes, function);
+    let unverified = Vec::from_iter(runs.iter().rev().take_while(|it| !it.dump.is_verified()));
+    let concerns = |line: &str| {
+        instruction.is_some_and(|it| super::mir::is_same_instruction(line, it))
+            || register.is_some_and(|it| line.contains(it))
+    };
+    let culprit = match unverified[..] {
+        [only] => Some(only),
+        _ => unverified.into_iter().find(|it| it.rewritten().into_iter().any(concerns)),
+    };
+    let Some(culprit) = culprit else { return Ok(None) };
+    let headline = complaint.lines().next().unwrap_or_default().trim_matches(['*', ' ']);
+    let reason = Reason::confirmed(format!(
+        "With `-verify-machineinstrs`, the code that this pass makes is the first to be refused: {headline}."
+    ));
+    let mut cause = cause.in_pass(Component::BackEnd, &culprit.dump.pass, reason);
+    cause.change = culprit.before.and_then(|it| change::between(it, culprit.after, instruction));
+    if cause.instruction.is_none() {
+        cause.instruction = instruction.map(Into::into);
+        cause.reasons.instruction =
+            instruction.map(|_| Reason::confirmed("The machine verifier names it."));
+    }
+    Ok(Some(cause))
+}

@@ -1,0 +1,149 @@
+//! Reads printed MIR just well enough to see which instructions a pass changed.
+
+use std::collections::HashMap;
+
+use regex::regex;
+use wavesmith_toolchain::Dump;
+
+use super::change::{changed_lines, without_noise};
+
+/// One run of a machine pass on one function.
+pub(super) struct PassRun<'a> {
+    pub dump: &'a Dump,
+    /// The first pass has only IR before it.
+    pub before: Option<&'a str>,
+    pub after: &'a str,
+}
+
+/// The runs of all machine passes on `function`.
+pub(super) fn runs_on<'a>(dumps: &'a [Dump], function: &str) -> Vec<PassRun<'a>> {
+    let own = dumps.iter().filter(|it| it.machine_function.as_deref() == Some(function));
+    let mut previous = None;
+    let run =
+        |dump: &'a Dump| PassRun { dump, before: previous.replace(&*dump.text), after: &dump.text };
+    own.map(run).collect()
+}
+
+impl<'a> PassRun<'a> {
+    /// The instructions that it adds or removes, apart from those that it only moves.
+    pub fn rewritten(&self) -> Vec<&'a str> {
+        let sides = [(self.before.unwrap_or_default(), -1), (self.after, 1)];
+        let lines =
+            || sides.iter().flat_map(|&(text, side)| instructions(text).map(move |it| (it, side)));
+        let mut balance = HashMap::<_, i32>::new();
+        lines().for_each(|(line, side)| *balance.entry(without_noise(line)).or_default() += side);
+        let changed = lines().filter(|(line, side)| balance[&without_noise(line)] * side > 0);
+        changed.map(|(line, _)| line).collect()
+    }
+
+    pub fn moved_or_rewritten(&self) -> Vec<&'a str> {
+        changed_lines(self.before.unwrap_or_default(), self.after)
+    }
+
+    /// Whether it inserts spills.
+    pub fn spills(&self) -> bool {
+        let count = |text| {
+            instructions(text).filter(|it| regex!(r"\bSI_SPILL_\w+_SAVE").is_match(it)).count()
+        };
+        self.before.is_some_and(|before| count(self.after) > count(before))
+    }
+
+    /// Whether it deletes or relaxes a wait.
+    pub fn weakens_a_wait(&self) -> bool {
+        // An earlier pass marks the waits that may be relaxed, and this one removes the mark.
+        fn waits(text: &str) -> impl Iterator<Item = &str> {
+            regex!(r"S_WAITCNT\w* (.*)").captures_iter(text).map(|it| it.extract::<1>().1[0])
+        }
+        let before = self.before.unwrap_or_default();
+        let count = |text, wait| waits(text).filter(|it| *it == wait).count();
+        waits(before).any(|it| count(self.after, it) < count(before, it))
+    }
+}
+
+/// The name of a machine instruction, without its encoding.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Mnemonic(String);
+
+impl Mnemonic {
+    /// That of a line of assembly, or of an opcode of MIR. MIR leaves `co` out of some names.
+    pub fn of(line: &str) -> Self {
+        let word = line.split_whitespace().next().unwrap_or_default().to_lowercase();
+        Self(regex!(r"_(e32|e64|co)(_|$)").replace_all(&word, "$2").into())
+    }
+
+    /// The instructions of `mir` that are printed with this mnemonic.
+    pub fn lines_in<'a>(&self, mir: &'a str) -> impl Iterator<Item = &'a str> {
+        instructions(mir).filter(|it| self.is_that_of(it))
+    }
+
+    /// Whether this `line` of MIR could end up with this mnemonic.
+    pub fn may_come_from(&self, line: &str) -> bool {
+        let is_copy = matches!(opcode(line), Some("COPY" | "REG_SEQUENCE"));
+        self.is_that_of(line) || is_copy && self.0.contains("_mov_")
+    }
+
+    /// Whether spills and reloads are made of such instructions.
+    pub fn may_be_spill(&self) -> bool {
+        regex!(r"^(buffer_|scratch_|v_accvgpr_|v_(read|write)lane|v_mov_)").is_match(&self.0)
+    }
+
+    /// An opcode of MIR goes on to name its addressing mode or its subtarget.
+    fn is_that_of(&self, line: &str) -> bool {
+        let Some(Self(name)) = opcode(line).map(Self::of) else { return false };
+        let rest = name.strip_prefix(&self.0);
+        rest.is_some_and(|it| {
+            it.is_empty() || it.starts_with('_') && !regex!("_(sdwa|dpp)$").is_match(it)
+        })
+    }
+}
+
+/// Whether two lines print one instruction. Its liveness flags may differ.
+pub(super) fn is_same_instruction(one: &str, other: &str) -> bool {
+    // The verifier prints the class of a register that is used, and a dump may not.
+    let [one, other] = [one, other].map(|it| without_noise(it.split(" :: ").next().unwrap_or(it)));
+    one == other
+}
+
+fn instructions(mir: &str) -> impl Iterator<Item = &str> {
+    mir.lines().filter(|it| opcode(it).is_some())
+}
+
+fn opcode(line: &str) -> Option<&str> {
+    let instruction =
+        regex!(r"^(?:\d+B)?\s+(?:[^=;]* = )?(?:[a-z-]+ )*([A-Z][A-Z0-9]*(?:_\w+|\b))");
+    Some(instruction.captures(line)?.get(1)?.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ADD: &str = "  %3:vgpr_32, dead %4:sreg_64 = nsw V_ADDC_U32_e64 %1, killed %2, 0\n";
+    const LOAD: &str = "48B\t  $vgpr0 = GLOBAL_LOAD_DWORD_SADDR $sgpr0_sgpr1, $vgpr0, 0, 0\n";
+    const SDWA: &str = "  %5:vgpr_32 = nofpexcept V_MAX_F32_sdwa 0, %3, 0, %3\n";
+
+    #[test]
+    fn assembly_is_matched_with_the_mir_that_it_comes_from() {
+        let mir = ["bb.0 (%ir-block.2):\n  liveins: $vgpr0\n", ADD, LOAD, SDWA].concat();
+        let count = |line| Mnemonic::of(line).lines_in(&mir).count();
+        assert_eq!(
+            ["v_addc_co_u32_e32 v1", "global_load_dword v0", "v_max_f32_sdwa v4"].map(count),
+            [1; 3]
+        );
+        assert_eq!(
+            ["v_add_u32_e32 v1", "global_load_dwordx2 v0", "v_max_f32_e64 v4"].map(count),
+            [0; 3]
+        );
+    }
+
+    #[test]
+    fn a_pass_that_only_moves_an_instruction_does_not_rewrite_it() {
+        let (before, after) =
+            ([ADD, LOAD].concat(), [LOAD, &ADD.replace("killed ", ""), SDWA].concat());
+        let dump =
+            Dump { pass: "p".into(), index: None, machine_function: None, text: String::new() };
+        let run = PassRun { dump: &dump, before: Some(&before), after: &after };
+        assert_eq!(run.rewritten(), [SDWA.trim_end()]);
+        assert_eq!(run.moved_or_rewritten().len(), 3);
+    }
+}
