@@ -115,15 +115,16 @@ pub(crate) fn writer(execution: &Execution, address: u64) -> Option<String> {
         .map(|(event, lane)| format!("lane {} of {}", lane.lane, event.wave))
 }
 
-struct Wrong<'a> {
+/// An element that the source does not allow.
+pub(crate) struct Wrong<'a> {
     view: &'a View,
     offset: usize,
-    size: usize,
-    expected: Word,
-    actual: Word,
+    pub size: usize,
+    pub expected: Word,
+    pub actual: Word,
 }
 
-fn wrong_elements<'a>(
+pub(crate) fn wrong_elements<'a>(
     view: &'a View,
     expected: &'a Execution,
     actual: &'a Execution,
@@ -144,7 +145,7 @@ fn wrong_elements<'a>(
 }
 
 impl Wrong<'_> {
-    fn address(&self) -> u64 {
+    pub fn address(&self) -> u64 {
         self.view.address + self.offset as u64
     }
 

@@ -10,6 +10,7 @@ mod image;
 mod lanes;
 mod launch;
 mod memory;
+mod observe;
 mod place;
 mod race;
 mod schedule;
@@ -24,6 +25,10 @@ pub use image::{ChannelFormat, Descriptor, Dimension, Image, NumberFormat};
 pub use lanes::LaneMask;
 pub use launch::{Argument, Buffer, Grain, Launch};
 pub use memory::{GlobalMemory, Protection};
+pub use observe::{
+    LaneValue, LaneValues, MemoryRange, Observable, Observer, Operand, Registers, Role, Step,
+    StepKind, ValueType,
+};
 pub use place::{Location, PRIVATE_APERTURE, Place, SEGMENT_NULL, SHARED_APERTURE, locate};
 pub use race::{Race, RaceRules, first_race};
 pub use schedule::{Schedule, Status, Wave};

@@ -92,6 +92,17 @@ pub struct Kernel<'m> {
     pub(crate) digest: OnceLock<u64>,
 }
 
+/// A kernel that knows the operands of its instructions, and is slower for it.
+#[derive(Debug)]
+pub struct ObservableKernel<'m>(pub(crate) Kernel<'m>);
+
+impl<'m> ObservableKernel<'m> {
+    /// The kernel itself.
+    pub fn kernel(&self) -> &Kernel<'m> {
+        &self.0
+    }
+}
+
 impl<'m> Kernel<'m> {
     /// Its explicit parameters.
     pub fn parameters(&self) -> &[Parameter] {

@@ -1,14 +1,15 @@
 //! A kernel as the interpreter runs it: each instruction is a short run of operations on scalars,
 //! whose operands are numbered slots.
 //!
-//! It holds no name, line or attribute number, so its hash identifies what the kernel does.
+//! Unless it is to be observed, it holds no name, line or attribute number, so its hash identifies
+//! what the kernel does.
 
 use std::ops::Range;
 
-use wavesmith_device::{AccessOp, Fence, Semantics, Site};
+use wavesmith_device::{AccessOp, Fence, Role, Semantics, Site};
 
 use crate::arith::{Format, Pure, Space, Value, Width};
-use crate::types::Field;
+use crate::types::{Field, Scalar};
 
 /// A scalar for each lane. The leaves of a value have consecutive slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +45,8 @@ pub(crate) struct Program {
     /// The operations of each site, as positions in `ops`.
     pub sites: Vec<Range<u32>>,
     pub ops: Vec<Op>,
+    /// The operands of each site, if it was lowered to be observed.
+    pub operands: Vec<SiteOperands>,
     /// `None` for those that `symbols` or `constant_expressions` supply at the launch.
     pub constants: Vec<Option<Value>>,
     pub symbols: Vec<(Slot, Symbol)>,
@@ -54,6 +57,24 @@ pub(crate) struct Program {
     pub has_nested_loops: bool,
     /// Whether the hidden arguments are those of code object 5 and later. Set only if they are used.
     pub modern_hidden_arguments: bool,
+}
+
+/// What an instruction reads and writes, leaf by leaf.
+#[derive(Debug, Default, Hash)]
+pub(crate) struct SiteOperands {
+    pub inputs: Vec<ScalarOperand>,
+    pub outputs: Vec<ScalarOperand>,
+    /// Whether it only passes on its inputs.
+    pub copies: bool,
+}
+
+#[derive(Debug, Hash)]
+pub(crate) struct ScalarOperand {
+    /// Such as `%add` or `%vector[1]`.
+    pub name: String,
+    pub slot: Slot,
+    pub scalar: Scalar,
+    pub role: Role,
 }
 
 /// An address that is known at the launch.

@@ -10,7 +10,7 @@ use crate::error::{Parsed, unsupported};
 /// The largest type that has a layout, in bytes.
 const MAX_SIZE: u64 = 1 << 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
     Int(Width),
     Float(Format),

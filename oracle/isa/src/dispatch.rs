@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
-    Device, Execution, GlobalMemory, Launch, PRIVATE_APERTURE, Protection, SHARED_APERTURE,
-    Schedule, Segment, Shape,
+    Device, Execution, GlobalMemory, Launch, Observer, PRIVATE_APERTURE, Protection,
+    SHARED_APERTURE, Schedule, Segment, Shape,
 };
 use wavesmith_gpu::WAVE_SIZE;
 
@@ -61,6 +61,16 @@ impl Kernel<'_> {
         schedule: Schedule,
         fuel: u64,
     ) -> Result<Emulation, LaunchError> {
+        self.execute_observed(launch, (schedule, fuel), None)
+    }
+
+    /// [`execute`](Self::execute), under the eye of `observer` if there is one.
+    pub fn execute_observed(
+        &self,
+        launch: &Launch,
+        (schedule, fuel): (Schedule, u64),
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Emulation, LaunchError> {
         let (descriptor, shape) = (&self.descriptor, launch.shape);
         let lds_bytes = descriptor.lds_bytes.saturating_add(shape.shared_bytes);
         check_limits(shape, lds_bytes, descriptor.private_bytes)?;
@@ -84,7 +94,7 @@ impl Kernel<'_> {
             reported: RefCell::default(),
         };
         let waves = shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
-        let execution = device.run(waves, schedule, fuel);
+        let execution = device.run_observed(waves, (schedule, fuel), observer);
         // Hashing drops the many repeats sooner than comparing them does.
         let (mut opcodes, mut modifiers) = (FxHashSet::default(), FxHashSet::default());
         for it in execution.executed().filter_map(|site| self.instruction(site)) {

@@ -114,6 +114,11 @@ impl<'a> Kernel<'a> {
         self.digest
     }
 
+    /// How many sites it has.
+    pub fn site_count(&self) -> usize {
+        self.slots.len()
+    }
+
     /// Every instruction: the kernel's own, then those of the functions that it reaches.
     pub fn listing(&self) -> impl Iterator<Item = Line<'a>> {
         (0..self.slots.len() as u32).map(|site| self.line(Site(site)))

@@ -29,3 +29,4 @@ pub use object::{CodeObject, LoadError};
 pub use rules::{Rule, Violation};
 pub use table::opcodes;
 pub use text::{Disassembly, disassemble};
+pub use wave::register_name;

@@ -32,12 +32,15 @@ impl Lowering<'_> {
             if self.in_constant {
                 return invalid("a constant uses a local value");
             }
-            return self.local(name, ty);
+            return self.local(name, ty).inspect(|it| self.note_input(it, Some(name)));
         }
         let outer = std::mem::replace(&mut self.in_constant, true);
         let constant = self.nested(|this| this.constant(&ty));
         self.in_constant = outer;
-        constant.and_then(|constant| constant.require(&ty).map(|()| constant))
+        let constant = constant?;
+        constant.require(&ty)?;
+        self.note_input(&constant, None);
+        Ok(constant)
     }
 
     fn constant(&mut self, ty: &Type) -> Parsed<Operand> {

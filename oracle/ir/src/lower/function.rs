@@ -176,7 +176,8 @@ impl<'m> Lowering<'m> {
         match (self.instruction(), defining) {
             (Ok(None), Some(_)) => return invalid("an instruction without a result has a name"),
             (Ok(None), None) => {}
-            (Ok(operand), name) => {
+            (Ok(Some(operand)), name) => {
+                let operand = Some(self.note_result(operand, result)?);
                 let name = name.unwrap_or_else(|| self.body.name(None));
                 self.define(name, operand)?;
             }
@@ -191,6 +192,7 @@ impl<'m> Lowering<'m> {
         }
         let program = &mut self.kernel.program;
         program.sites.push(start..program.ops.len() as u32);
+        program.operands.extend(self.observed.as_mut().map(std::mem::take));
         let Body { line, operation, .. } = self.body;
         self.kernel.origins.push(Origin { line, text, operation });
         Ok(())

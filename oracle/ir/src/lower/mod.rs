@@ -16,6 +16,7 @@ mod literal;
 mod masked;
 mod memory;
 mod metadata;
+mod observed;
 mod order;
 
 mod types;
@@ -25,9 +26,9 @@ use wavesmith_ir_text::{Cursor, Entity, Statement};
 
 use crate::arith::{Format, Pure, Value, Width};
 use crate::error::{Parsed, invalid, unsupported};
-use crate::program::{Compute, Op, Pointer, Program, Slot, Symbol};
+use crate::program::{Compute, Op, Pointer, Program, SiteOperands, Slot, Symbol};
 use crate::types::{Scalar, Type, too_deep};
-use crate::{Kernel, KernelError, MAX_NESTING, Module};
+use crate::{Kernel, KernelError, MAX_NESTING, Module, ObservableKernel};
 use function::Body;
 
 /// The most scalars in one value.
@@ -110,17 +111,31 @@ struct Lowering<'m> {
     uninitialised: Vec<(usize, &'m Statement)>,
     dynamic_lds: Vec<usize>,
     body: Body<'m>,
+    /// The operands of the current instruction, if the kernel is to be observed.
+    observed: Option<SiteOperands>,
 }
 
 impl Module {
     /// Type-checks and prepares a kernel and all that it reaches.
     pub fn kernel(&self, name: &str) -> Result<Kernel<'_>, KernelError> {
         let definition = self.definition_of(name).filter(|it| self.is_kernel(it));
-        kernel(self, definition.ok_or_else(|| KernelError::Missing(name.into()))?)
+        kernel(self, definition.ok_or_else(|| KernelError::Missing(name.into()))?, None)
     }
 }
 
-fn kernel<'m>(module: &'m Module, entry: &'m Entity) -> Result<Kernel<'m>, KernelError> {
+impl<'m> Kernel<'m> {
+    /// The same kernel with the same sites, prepared so that an observer can watch it.
+    pub fn observable(&self) -> Result<ObservableKernel<'m>, KernelError> {
+        kernel(self.module, self.definitions[0], Some(SiteOperands::default()))
+            .map(ObservableKernel)
+    }
+}
+
+fn kernel<'m>(
+    module: &'m Module,
+    entry: &'m Entity,
+    observed: Option<SiteOperands>,
+) -> Result<Kernel<'m>, KernelError> {
     let kernel = Kernel {
         module,
         program: Program { constants: vec![Some(Value::exact(0))], ..Program::default() },
@@ -142,6 +157,7 @@ fn kernel<'m>(module: &'m Module, entry: &'m Entity) -> Result<Kernel<'m>, Kerne
         uninitialised: Vec::new(),
         dynamic_lds: Vec::new(),
         body: Body::default(),
+        observed,
     };
     while let Some(next) = lowering.kernel.definitions.get(lowering.kernel.program.routines.len()) {
         lowering.function(next)?;

@@ -5,6 +5,7 @@ mod cross_lane;
 mod guided;
 mod image;
 mod memory;
+mod observe;
 mod private;
 mod register;
 mod transfer;
@@ -15,12 +16,13 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
-    Argument, Device, Execution, Fault, Launch, Protection, Schedule, Segment, Shape, Site,
+    Argument, Device, Execution, Fault, Launch, Observer, Protection, Registers, Schedule, Segment,
+    Shape, Site,
 };
 
 use crate::arith::Value;
 use crate::program::{Program, Symbol, Variable};
-use crate::{Guide, Kernel, LaunchError, Parameter, ParameterKind};
+use crate::{Guide, Kernel, LaunchError, ObservableKernel, Parameter, ParameterKind};
 use register::Register;
 use wave::{Dispatch, Interpreter};
 
@@ -51,7 +53,7 @@ impl Kernel<'_> {
         schedule: Schedule,
         fuel: u64,
     ) -> Result<Interpretation, LaunchError> {
-        execute(self, launch, (schedule, fuel), 0, None)
+        execute(self, launch, (schedule, fuel), 0, None, None)
     }
 
     /// [`execute`](Self::execute), with every object but the launch's buffers at another address.
@@ -64,7 +66,7 @@ impl Kernel<'_> {
     ) -> Result<Interpretation, LaunchError> {
         // It keeps the alignment of any likely variable in LDS.
         const DISPLACEMENT: usize = 0x700;
-        execute(self, launch, (schedule, fuel), DISPLACEMENT, None)
+        execute(self, launch, (schedule, fuel), DISPLACEMENT, None, None)
     }
 
     /// [`execute`](Self::execute), under the eye and hand of `guide`. Its plans decide the order of
@@ -77,8 +79,27 @@ impl Kernel<'_> {
         guide: G,
     ) -> Result<(Interpretation, G), LaunchError> {
         let guide = RefCell::new(guide);
-        let run = execute(self, launch, (schedule, fuel), 0, Some(&guide))?;
+        let run = execute(self, launch, (schedule, fuel), 0, Some(&guide), None)?;
         Ok((run, guide.into_inner()))
+    }
+}
+
+impl ObservableKernel<'_> {
+    /// [`Kernel::execute`], under the eye of `observer` if there is one.
+    pub fn execute(
+        &self,
+        launch: &Launch,
+        limits: (Schedule, u64),
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Interpretation, LaunchError> {
+        execute(&self.0, launch, limits, 0, None, observer)
+    }
+
+    /// The name of an operand that an observer saw at `site`, such as `%add` or `%vector[1]`.
+    pub fn operand_name(&self, site: Site, registers: Registers) -> Option<&str> {
+        let operands = self.0.program.operands.get(site.0 as usize)?;
+        let mut all = operands.inputs.iter().chain(&operands.outputs);
+        Some(&all.find(|it| it.slot == observe::slot_of(registers))?.name)
     }
 }
 
@@ -115,6 +136,7 @@ fn execute(
     (schedule, fuel): (Schedule, u64),
     displacement: usize,
     guide: Option<&RefCell<dyn Guide + '_>>,
+    observer: Option<&mut dyn Observer>,
 ) -> Result<Interpretation, LaunchError> {
     check_arguments(&kernel.parameters, launch)?;
     let program = &kernel.program;
@@ -141,7 +163,7 @@ fn execute(
     };
     let shape = launch.shape;
     let waves = shape.waves().map(|id| Interpreter::new(&dispatch, id, shape)).collect();
-    let execution = device.run(waves, schedule, fuel);
+    let execution = device.run_observed(waves, (schedule, fuel), observer);
     // Few of the names differ, so only those are copied.
     let names: FxHashSet<_> = execution.executed().map(|site| kernel.operation(site)).collect();
     let operations =

@@ -133,6 +133,20 @@ impl<'p> Interpreter<'p> {
         Self { dispatch, due: None, id, frame, callers: Vec::new(), spare_locals, private }
     }
 
+    pub fn program(&self) -> &'p Program {
+        self.dispatch.program
+    }
+
+    /// How many calls have not returned.
+    pub fn depth(&self) -> usize {
+        self.callers.len()
+    }
+
+    /// The call of the running function.
+    pub fn call_site(&self) -> Option<Site> {
+        self.callers.last().map(|(frame, ..)| frame.site)
+    }
+
     /// Runs what is left of the current instruction.
     #[inline]
     fn run(&mut self, ops: &'p [Op], device: &mut Device) -> Result<Status, Stop> {
@@ -276,7 +290,12 @@ impl<'p> Interpreter<'p> {
         Ok(())
     }
 
-    fn switch(&mut self, selector: Slot, cases: &[(u128, usize)], default: usize) -> Result<()> {
+    pub fn switch(
+        &mut self,
+        selector: Slot,
+        cases: &[(u128, usize)],
+        default: usize,
+    ) -> Result<()> {
         let (register, mut rest) = (self.frame.get(selector), self.frame.active.lanes);
         let not_plain = register.not_plain() & rest;
         for lane in not_plain.iter() {
@@ -320,7 +339,7 @@ impl<'p> Interpreter<'p> {
     }
 
     /// Moves on once the running lanes have left their block.
-    fn resume(&mut self, device: &mut Device) -> Result<Status, Stop> {
+    pub fn resume(&mut self, device: &mut Device) -> Result<Status, Stop> {
         if let Some(Waiting { target, lanes, .. }) = self.frame.waiting.pop() {
             (self.frame.site, self.frame.active.lanes) = (target, lanes);
             return Ok(Status::Running);
