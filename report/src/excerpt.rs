@@ -71,6 +71,8 @@ pub(super) fn message(stderr: &str) -> String {
     let pass = rest.iter().rfind(|line| line.contains("Running pass"));
     let kept = head.iter().chain((!rest.is_empty()).then_some(&"...")).chain(pass);
     let text = kept.copied().collect::<Vec<_>>().join("\n").replace("0x0: ", "");
+    // A release build names the nodes of a DAG by their addresses.
+    let text = if text.contains("Cannot select") { text.replace(" 0x0", " _") } else { text };
     regex!(r#"(?m)(^|[\s'"(])/(?:[^/:\n]+/)+"#).replace_all(&text, "$1").into_owned()
 }
 

@@ -1,11 +1,13 @@
 //! The input and the one command with which a report opens.
 
 use anyhow::Result;
+use regex::regex;
 use serde::Serialize;
 use wavesmith_oracle::{Artifacts, ListingLine, Stage, Symptom};
 use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Build, Commands, Failure, FailureKind, Lang, Llc, Step};
 
+use super::excerpt;
 use super::ir::Reduced;
 use super::rebuilt::{Rebuilt, arguments, compiled_file, driver};
 use super::template::shell_line;
@@ -92,27 +94,31 @@ pub(super) fn command(rebuilt: &Rebuilt) -> Result<String> {
         || rebuilt.failure().is_some_and(|it| it.step == Step::BackEnd);
     let mut words = if needs_back_end { direct } else { front_end }.argv.split_off(1);
     let is_plain = builder.config.lang == Lang::Hip && !rebuilt.is_linked();
-    if is_plain && rebuilt.failure().is_none() {
+    if is_plain && !rebuilt.hangs() && finding.flaky.is_none() {
         words = shortened(rebuilt, &file, words)?;
     }
     Ok(format!("{} {}", driver(builder), shell_line(&words)))
 }
 
-/// `words` without the options that make no difference to what they compile `file` to.
+/// `words` without the options that make no difference to what comes of compiling `file`.
 fn shortened(rebuilt: &Rebuilt, file: &str, words: Vec<String>) -> Result<Vec<String>> {
-    let output = |words: &[String]| -> Result<Option<String>> {
+    let output = |words: &[String]| -> Result<(bool, String)> {
         let piped = words.iter().map(|it| if it == file { "-" } else { it });
-        let output =
-            rebuilt.builder.compiler.run(piped.chain(["-o", "-"]), rebuilt.source.as_bytes())?;
-        // This symbol's name is a hash of the command.
-        let text = output.text().lines().filter(|it| !it.contains("__hip_cuid")).collect();
-        Ok(output.success().then_some(text))
+        let arguments = piped.chain(["-o", "-", "-fno-crash-diagnostics"]);
+        let output = rebuilt.builder.compiler.run(arguments, rebuilt.source.as_bytes())?;
+        // A crash's addresses vary, and the name of this symbol is a hash of the command.
+        let varying = regex!(r"\b0x[0-9a-f]{12}\b|__hip_cuid\w*");
+        let text = if output.success() { output.text() } else { excerpt::message(&output.stderr) };
+        Ok((output.success(), varying.replace_all(&text, "").into()))
     };
-    let Some(whole) = output(&words)? else { return Ok(words) };
+    let whole @ (compiles, _) = &output(&words)?;
+    if *compiles == rebuilt.failure().is_some() {
+        return Ok(words);
+    }
     for needless in [&SELDOM_NEEDED[..], &SELDOM_NEEDED[..1], &SELDOM_NEEDED[1..]] {
         let is_kept = |word: &&String| !needless.iter().any(|it| word.starts_with(it));
         let shorter = Vec::from_iter(words.iter().filter(is_kept).cloned());
-        if output(&shorter)?.as_ref() == Some(&whole) {
+        if output(&shorter)? == *whole {
             return Ok(shorter);
         }
     }
