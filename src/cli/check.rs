@@ -9,6 +9,7 @@ use wavesmith_oracle::{Class, Difference, Evidence, Oracle};
 use wavesmith_report::counted;
 use wavesmith_runner::source::{LaunchFile, Source};
 use wavesmith_triage::known::Label;
+use wavesmith_triage::{Explanation, Marked, Statement};
 
 use super::{Status, show, table};
 
@@ -102,9 +103,10 @@ fn summary(Report { checked, inconclusive, findings, .. }: &Report) -> String {
 }
 
 fn finding(finding: &CheckedFinding, has_out: bool) -> String {
-    let CheckedFinding { entry, fails, passes, unchecked, symptom, place, excerpt, .. } = finding;
+    let CheckedFinding { entry, fails, passes, unchecked, symptom, place, .. } = finding;
     let mut lines =
         vec![format!("{}, {}, {}", entry.oracle, entry.id, Label::describe(entry.known.as_ref()))];
+    lines.extend(identity(finding));
     lines.extend((!entry.title.contains(&symptom.detail)).then(|| symptom.detail.clone()));
     lines.extend(place.iter().map(|place| format!("at {place}")));
     lines.push(format!("{} ({})", symptom.rule.statement, symptom.rule.source));
@@ -113,11 +115,8 @@ fn finding(finding: &CheckedFinding, has_out: bool) -> String {
     lines.extend(passes.iter().map(|builder| format!("passes: {builder}")));
     lines.extend(unchecked.iter().map(|builder| format!("n/a:    {builder}")));
     lines.extend(differences(&symptom.evidence));
-    let marker = |marked| if marked { '>' } else { ' ' };
-    for run in excerpt {
-        lines.push(String::new());
-        lines.extend(run.iter().map(|it| format!("{} {}", marker(it.marked), it.text)));
-    }
+    lines.extend(cause(finding));
+    lines.extend(excerpt(finding));
     let stderr = symptom.evidence.stderr.iter().flat_map(|it| it.lines()).take(STDERR_LINES);
     lines.extend(stderr.map(|line| format!("| {line}")));
     lines.extend(has_out.then(String::new));
@@ -128,6 +127,50 @@ fn finding(finding: &CheckedFinding, has_out: bool) -> String {
         }
     }));
     paragraph(format!("{}: {}", entry.class, entry.title), lines)
+}
+
+/// Why it is a known bug, or else which ones it only looks like.
+fn identity(CheckedFinding { entry, resembles, .. }: &CheckedFinding) -> Option<String> {
+    match &entry.known {
+        Some(label) => {
+            (!label.evidence.is_empty()).then(|| format!("evidence: {}", label.evidence))
+        }
+        None => (!resembles.is_empty()).then(|| {
+            format!("resembles {}, but no test shows it to be a known bug", resembles.join(", "))
+        }),
+    }
+}
+
+fn cause(CheckedFinding { cause, entry, .. }: &CheckedFinding) -> Vec<String> {
+    let Explanation { parts, values } = Explanation::of(cause);
+    let line = |Statement { heading, text, reason }: Statement| match reason {
+        Some(it) => format!("{heading}: {text} ({}). {}", it.confidence, it.because),
+        None => format!("{heading}: {text}"),
+    };
+    if parts.is_empty() {
+        return Vec::new();
+    }
+    let scope = entry.path.as_ref().map(|_| "The cause, as the reduced kernel shows it:".into());
+    let statements = parts.into_iter().chain(values).map(line);
+    [String::new()].into_iter().chain(scope).chain(statements).collect()
+}
+
+fn excerpt(CheckedFinding { cause, symptom, excerpt, .. }: &CheckedFinding) -> Vec<String> {
+    let caption = match cause.marked(symptom.stage, symptom) {
+        _ if excerpt.is_empty() || cause.code.is_some() => None,
+        Marked::Fault => None,
+        Marked::LastWrite => Some("This is the last write of the first wrong word:"),
+        Marked::Consequence => Some("This is where the fault shows:"),
+    };
+    let caption =
+        caption.map(|it| [String::new(), format!("The wrong instruction is not known. {it}")]);
+    let mut lines = Vec::from_iter(caption.into_iter().flatten());
+    let marker = |marked| if marked { '>' } else { ' ' };
+    for run in excerpt {
+        lines.push(String::new());
+        lines.extend(run.iter().map(|it| format!("{} {}", marker(it.marked), it.text)));
+    }
+    lines
 }
 
 fn differences(evidence: &Evidence) -> Vec<String> {

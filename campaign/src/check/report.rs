@@ -73,12 +73,10 @@ pub struct CheckedFinding {
 impl CheckedFinding {
     /// Takes its identity and its cause from the `finding` that triage has made of it.
     pub(super) fn explain(&mut self, finding: Finding) {
-        let Finding { id, title, key, known, resembles, cause, reduced, .. } = finding;
+        let Finding { id, title, key, known, resembles, cause, .. } = finding;
         self.entry = FindingEntry { id, title, key, known, ..self.entry.clone() };
         // The oracle has marked only the last write of a wrong value.
-        if let Some(code) =
-            cause.code.as_ref().filter(|_| !reduced && self.symptom.subject.is_unknown())
-        {
+        if let Some(code) = cause.code.as_ref().filter(|_| self.symptom.subject.is_unknown()) {
             self.excerpt = vec![code.lines.clone()];
         }
         (self.cause, self.resembles) = (cause, resembles);

@@ -22,7 +22,7 @@ pub fn of(finding: &Finding) -> String {
         Some(complaint) if cause.values.is_none() => {
             format!("{} {}", culprit(symptom, cause, config.lang), bad_machine_code(complaint))
         }
-        _ if finding.reduced || !symptom.subject.is_unknown() => {
+        _ if finding.reduced || blame.is_some() || !symptom.subject.is_unknown() => {
             of_symptom(symptom, cause, config.lang)
         }
         _ => of_symptom(symptom, cause, config.lang) + " (not reduced)",
