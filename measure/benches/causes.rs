@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use wavesmith_measure::causes::{Labels, Scores, measure};
+use wavesmith_storage::Stored;
+use wavesmith_triage::known::KnownList;
 
 #[derive(Parser)]
 struct Args {
@@ -18,6 +20,12 @@ struct Args {
     /// Measure only one reproducer of each bug that docs/bugs.md counts
     #[arg(long)]
     counted: bool,
+    /// Reduce each reproducer before its cause is looked for, as a campaign would
+    #[arg(long)]
+    reduce: bool,
+    /// Write each finding to a numbered file in this folder
+    #[arg(long)]
+    out: Option<PathBuf>,
     /// The folder with the labels, the reproducers and the known bugs
     #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus"))]
     corpus: PathBuf,
@@ -27,7 +35,7 @@ struct Args {
 }
 
 fn main() -> Result<ExitCode> {
-    let Args { filters, skip, counted, corpus, .. } = Args::parse();
+    let Args { filters, skip, counted, reduce, out, corpus, .. } = Args::parse();
     let Labels(mut reproducers) = Labels::load(&corpus)?;
     reproducers.retain(|it| {
         let name = format!("{} {it}", it.bug);
@@ -35,11 +43,16 @@ fn main() -> Result<ExitCode> {
         (filters.is_empty() || has_any(&filters)) && !has_any(&skip) && (it.is_counted || !counted)
     });
     ensure!(!reproducers.is_empty(), "no reproducer matches the filters");
+    let mut known = KnownList::default();
+    known.add(&corpus.join("known"))?;
+    out.iter().try_for_each(fs_err::create_dir_all)?;
     let mut all = Vec::new();
     for reproducer in &reproducers {
-        match measure(reproducer, &corpus) {
+        match measure(reproducer, &known, reduce) {
             Ok(measured) => {
                 println!("{measured}");
+                let name = format!("{:03}-{}.json", all.len(), reproducer.bug);
+                out.iter().try_for_each(|it| measured.finding.write(&it.join(&name)))?;
                 all.push(measured);
             }
             Err(error) => println!("{}: ERROR: {error:#}", reproducer.bug),

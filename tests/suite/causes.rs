@@ -1,15 +1,16 @@
 //! The benchmark of causes and identity, held to its targets.
 
 use wavesmith_measure::causes::{Labels, Scores, measure};
+use wavesmith_triage::known::KnownList;
 
 use crate::common::in_project;
 
 #[test]
 #[ignore = "slow tier: every release, and minutes of triage"]
 fn triage_finds_most_causes_and_never_names_a_wrong_pass_or_bug() {
-    let corpus = in_project("corpus");
-    let Labels(reproducers) = Labels::load(&corpus).unwrap();
-    let all = Vec::from_iter(reproducers.iter().map(|it| measure(it, &corpus).unwrap()));
+    let Labels(reproducers) = Labels::load(&in_project("corpus")).unwrap();
+    let known = KnownList::built_in().unwrap();
+    let all = Vec::from_iter(reproducers.iter().map(|it| measure(it, &known, false).unwrap()));
     all.iter().for_each(|it| println!("{it}"));
     let scores = Scores::of(&all);
     assert!(!scores.misleads(), "{scores}");

@@ -5,32 +5,25 @@
 mod labels;
 mod score;
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
-use wavesmith_triage::Finding;
-use wavesmith_triage::known::{Known, KnownList};
+use wavesmith_triage::known::KnownList;
 
 pub use labels::{Labels, Reproducer};
 pub use score::{Grade, Measured, Scores, Tally};
 
-/// Triages `reproducer`, and matches it against the known bugs in `corpus`, with and without its own.
-pub fn measure(reproducer: &Reproducer, corpus: &Path) -> Result<Measured> {
+/// Finds the cause of `reproducer`, and matches it against `known` with and without its own bug. It is
+/// small already, but is reduced first if `reduces` says so.
+pub fn measure(reproducer: &Reproducer, known: &KnownList, reduces: bool) -> Result<Measured> {
     let failing = reproducer.confirm().with_context(|| format!("cannot confirm {reproducer}"))?;
     let builder = failing.builder.clone();
-    let finding = failing.triage(true, None)?;
+    let finding = if reduces { failing.triage(true, None)? } else { failing.diagnose(true)? };
     let builder = builder.with_config(finding.config.clone());
-    let (mut all, mut others) = (KnownList::default(), KnownList::default());
-    for (file, known) in Known::load_all(&corpus.join("known"))? {
-        all.add(&file)?;
-        if known.name != reproducer.bug {
-            others.add(&file)?;
-        }
-    }
+    let mut others = known.clone();
+    others.remove(&reproducer.bug);
     let label = |list: &KnownList| {
-        let mut finding = Finding::clone(&finding);
+        let mut finding = finding.clone();
         list.apply(&mut finding, &builder).map(|()| finding.known.map(|it| it.name))
     };
-    let (known_as, mistaken_for) = (label(&all)?, label(&others)?);
+    let (known_as, mistaken_for) = (label(known)?, label(&others)?);
     Ok(Measured { reproducer: reproducer.clone(), finding, known_as, mistaken_for })
 }
