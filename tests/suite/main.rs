@@ -23,6 +23,7 @@ mod help;
 mod html;
 mod languages;
 mod limits;
+mod lit;
 mod lowering;
 mod nightly;
 mod ordering;

@@ -1,32 +1,9 @@
 //! The lit tests and GPU programs of reports, put to the tools that they are written for.
 
-use std::path::Path;
-
 use wavesmith_toolchain::{Config, Host, OptLevel};
 
 use crate::common::{Bug, Ended, clang, folder, read};
-
-/// The release of Debian's `FileCheck`, and of the `opt` and `llc` for a clang that has none.
-const DEBIAN_LLVM: u32 = 22;
-
-/// Runs a test's RUN line as lit would, with the tools of a release and without the flags `left_out`.
-fn lit(test: &Path, major: u32, left_out: &[String]) -> Ended {
-    let text = std::fs::read_to_string(test).expect("a test");
-    let (_, line) = text.lines().find_map(|it| it.split_once("RUN: ")).expect("a RUN line");
-    let words: Vec<&str> =
-        line.split(' ').filter(|word| !left_out.iter().any(|it| it == word)).collect();
-    let compiler = clang(major);
-    let (program, first) = match words[0] {
-        "%clang_cc1" => (compiler.path().into(), "-cc1"),
-        tool => (compiler.tool(tool).unwrap_or(format!("{tool}-{DEBIAN_LLVM}").into()), ""),
-    };
-    let rest = words[1..].join(" ").replace("%s", r#""$1""#);
-    let rest = rest.replace("FileCheck", &format!("FileCheck-{DEBIAN_LLVM}"));
-    let script = format!(r#"ulimit -c 0; "$0" {first} {rest}"#);
-    let ended = Ended::of(&duct::cmd!("bash", "-o", "pipefail", "-c", script, program, test));
-    assert_ne!(ended.code, 127, "a tool is missing: {ended:#?}");
-    ended
-}
+use crate::lit::{Lit, lit};
 
 /// A fault that a flag plants in a good compiler, for the rules that no release is known to break.
 fn planted(case: &'static str, rule: &'static str, major: u32, flag: &str) -> Bug {
@@ -59,9 +36,9 @@ fn each_check_fails_on_its_bad_compiler_and_passes_on_a_good_one() {
         let file = if tool == "%clang_cc1" { "test.hip" } else { "test.ll" };
         let (test, text) = (out.path().join(file), read(out.path(), file));
         assert!(text.contains(&format!("RUN: {tool} ")) && text.contains(" CHECK"), "{text}");
-        let (bad, good) = (lit(&test, bug.bad, &[]), lit(&test, bug.good, &bug.config.flags));
-        assert_ne!(bad.code, 0, "{text}");
-        assert_eq!(good.code, 0, "{text}\n{}", good.stderr);
+        let on_bad = lit(&test, &clang(bug.bad), &[]);
+        assert!(matches!(on_bad, Lit::CheckFails | Lit::ToolFails), "{on_bad:?}\n{text}");
+        assert_eq!(lit(&test, &clang(bug.good), &bug.config.flags), Lit::Passes, "{text}");
     }
 }
 

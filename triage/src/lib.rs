@@ -35,6 +35,7 @@ pub use history::{History, HistoryKind};
 pub use key::Key;
 pub use operations::operation;
 pub use releases::survey_releases;
+pub use reduce::reduce_ir;
 pub use replay::{Replay, flakiness, survey};
 
 impl Failing {

@@ -1,206 +1,146 @@
-//! Reduces the IR of a back-end fault with the toolchain's `llvm-reduce`.
-//!
-//! Left to itself, `llvm-reduce` soon makes IR with undefined behaviour, for which any code is
-//! right. So each candidate is first interpreted, and what it does is then asked of its machine
-//! code. If the kernel's atomics contend, no one execution says what is right, and the candidate
-//! must instead still do what the source does.
-//!
-//! The test that `llvm-reduce` starts is one line of shell. It passes each candidate's path through
-//! a FIFO to this process, which keeps the count of steps and the best candidate.
-
-use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+//! Reduces the IR that the back end, or one pass of the optimiser, gets wrong.
 
 use anyhow::Result;
-use nix::sys::stat::Mode;
-use regex::regex;
 use serde::Serialize;
-use wavesmith_ir::Module;
-use wavesmith_oracle::{Artifacts, Checker, Stage, Trial};
-use wavesmith_toolchain::{Build, Cancellation, Compiler, Error, Ir};
+use wavesmith_oracle::{Artifacts, Stage, Trial};
+use wavesmith_runner::{Builder, has_costly_header};
+use wavesmith_toolchain::Ir;
+use wavesmith_triage::{Component, reduce_ir};
 
-use super::tidy;
-use super::trial::{IrTrial, has_data_race};
+use super::batch::{join, name_in_batch};
+use super::passes::Passes;
+use super::reference::{Expectation, Reference};
+use super::tidy::{clean_up, tidy};
 use crate::rebuilt::{Fault, Rebuilt};
 
-const TOOL: &str = "llvm-reduce";
-/// The candidates that may be compiled, and those that may be looked at.
-const COMPILES: usize = 120;
-const CANDIDATES: usize = 1000;
-const TEST: &str = r#"echo "$2" >"$0" && read -r status <"$1" && exit "$status""#;
+/// How many candidates share a compile.
+const BATCH_SIZE: usize = 24;
 
 /// IR that fails as a finding does.
 pub struct Reduced {
     pub text: String,
     pub fault: Fault,
+    /// What it fails in.
+    pub passes: Passes,
+    pub expectation: Expectation,
 }
 
 /// Why a finding has no reduced IR.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Skipped {
-    NotBackEnd,
-    Known,
-    Unreduced,
-    Linked,
-    NoTool,
+    /// Neither the back end nor one pass of the optimiser is at fault.
+    NoPass,
     Hangs,
+    /// The fault does not show when those passes are run alone.
     Elusive,
 }
 
 pub fn reduce(rebuilt: &Rebuilt) -> Result<Result<Reduced, Skipped>> {
-    let (finding, named) = (rebuilt.finding, rebuilt.with_names());
-    let obstacles = [
-        (finding.symptom.stage != Stage::Isa, Skipped::NotBackEnd),
-        (finding.known.as_ref().is_some_and(|it| !it.returned), Skipped::Known),
-        (!finding.reduced, Skipped::Unreduced),
-        (rebuilt.is_linked(), Skipped::Linked),
-        (named.compiler.tool(TOOL).is_none(), Skipped::NoTool),
-        (rebuilt.hangs(), Skipped::Hangs),
-    ];
-    if let Some((_, reason)) = obstacles.into_iter().find(|(applies, _)| *applies) {
-        return Ok(Err(reason));
+    if rebuilt.hangs() {
+        return Ok(Err(Skipped::Hangs));
     }
-    let Ok(ir) = named.compiler.ir_from(rebuilt.input(), &named.config)? else {
-        return Ok(Err(Skipped::Elusive));
+    let suspects = match rebuilt.symptom().stage {
+        Stage::Isa => back_end(rebuilt)?,
+        Stage::Ir => optimiser(rebuilt)?,
     };
-    rebuilt.runner.with_trial(|source| run_tool(rebuilt, source, &ir))
-}
-
-fn run_tool(
-    rebuilt: &Rebuilt,
-    source: Option<&dyn Trial>,
-    ir: &Ir,
-) -> Result<Result<Reduced, Skipped>> {
-    let mut test = Test::new(rebuilt, source, ir);
-    let Some(plain) = tidy(ir, |it| test.accepts(it))? else { return Ok(Err(Skipped::Elusive)) };
-    let mut best = plain.clone();
-    drive(&rebuilt.builder.compiler, &plain, |candidate| {
-        let accepted = test.can_afford(candidate) && test.accepts(candidate)?;
-        if accepted {
-            candidate.clone_into(&mut best);
-        }
-        Ok(accepted)
-    })?;
-    // The tool prints attributes and comments of its own.
-    let text = tidy(&best, |it| test.accepts(it))?.unwrap_or(plain);
-    let fault = test.results.remove(&text).flatten();
-    Ok(fault.map(|fault| Reduced { text, fault }).ok_or(Skipped::Elusive))
-}
-
-/// What a candidate's machine code is held to.
-#[derive(Clone, Copy)]
-enum Expectation<'a> {
-    /// Only that there is some, for a crash on IR that has no one meaning.
-    Compiles,
-    /// What the candidate itself does on this trial's launch.
-    Own(&'a dyn Trial),
-    /// What the source does on it.
-    Source(&'a dyn Trial),
-}
-
-struct Test<'a> {
-    rebuilt: &'a Rebuilt<'a>,
-    expectation: Expectation<'a>,
-    /// How often the first IR says `undef`, `poison` or `null`. Even where they are not executed,
-    /// more would make a poor test.
-    undefined_operands: usize,
-    compiles: usize,
-    results: HashMap<String, Option<Fault>>,
-}
-
-impl<'a> Test<'a> {
-    fn new(rebuilt: &'a Rebuilt<'a>, source: Option<&'a dyn Trial>, ir: &str) -> Self {
-        let expectation = match source {
-            Some(it) if IrTrial::new(&rebuilt.artifacts, it).is_some() => Expectation::Own(it),
-            Some(it) if rebuilt.failure().is_none() => Expectation::Source(it),
-            _ => Expectation::Compiles,
-        };
-        let undefined_operands = undefined_operands(ir);
-        Self { rebuilt, expectation, undefined_operands, compiles: 0, results: HashMap::new() }
-    }
-
-    fn can_afford(&self, ir: &str) -> bool {
-        self.results.contains_key(ir) || self.compiles < COMPILES && self.results.len() < CANDIDATES
-    }
-
-    fn accepts(&mut self, ir: &str) -> Result<bool> {
-        if !self.results.contains_key(ir) {
-            let result = self.fault_in(ir)?;
-            self.results.insert(ir.into(), result);
-        }
-        Ok(self.results[ir].is_some())
-    }
-
-    fn fault_in(&mut self, ir: &str) -> Result<Option<Fault>> {
-        let rebuilt = self.rebuilt;
-        let unbuilt = Artifacts::new(rebuilt.symbol(), Build { ir: Ok(ir.into()), object: None });
-        let is_kernel = Module::parse(ir).is_ok_and(|it| it.kernel_names().next().is_some());
-        if !is_kernel || undefined_operands(ir) > self.undefined_operands {
-            return Ok(None);
-        }
-        let own = match self.expectation {
-            Expectation::Own(source) => match IrTrial::new(&unbuilt, source) {
-                None => return Ok(None),
-                trial => trial,
-            },
-            Expectation::Source(it) if !rebuilt.is_right(ir) || has_data_race(&unbuilt, it) => {
-                return Ok(None);
+    let fallback = match rebuilt.failure() {
+        Some(_) => Expectation::Compiles,
+        None => Expectation::Source,
+    };
+    rebuilt.runner.with_trial(|source| {
+        for (passes, ir) in &suspects {
+            for expectation in [Expectation::Own, fallback] {
+                if let Some(reduced) = (Test { rebuilt, source, passes, expectation }).reduce(ir)? {
+                    return Ok(Ok(reduced));
+                }
             }
-            Expectation::Source(_) | Expectation::Compiles => None,
-        };
-        self.compiles += 1;
-        let Some(trial) = own else { return rebuilt.fault_in(ir) };
-        let artifacts = rebuilt.build_from(ir)?;
-        let verdict = Checker::new(vec![trial]).check(rebuilt.builder.target(), &artifacts);
-        Ok(rebuilt.fault_of(&verdict, &artifacts))
-    }
-}
-
-fn undefined_operands(ir: &str) -> usize {
-    regex!(r"\b(undef|poison|null)\b").find_iter(ir).count()
-}
-
-/// Runs the tool on `ir`, with `accepts` as its test. If the tool crashes, as old ones do, the
-/// candidates that were accepted by then are still good.
-fn drive(
-    compiler: &Compiler,
-    ir: &str,
-    mut accepts: impl FnMut(&str) -> Result<bool>,
-) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let path = |name| folder.path().join(name).display().to_string();
-    let [input, output, questions, answers] = ["in.ll", "out.ll", "questions", "answers"].map(path);
-    fs_err::write(&input, ir)?;
-    let (asked, mut answering) = (fifo(questions.as_ref())?, fifo(answers.as_ref())?);
-    let test = ["-c", TEST, &questions, &answers].map(|word| format!("--test-arg={word}"));
-    let rest = ["--test=/bin/sh", "--max-pass-iterations=2", "-o", &output, &input];
-    let cancellation = Cancellation::current();
-    std::thread::scope(|scope| {
-        let tool = scope.spawn(|| {
-            let arguments = test.iter().map(String::as_str).chain(rest);
-            let ended = cancellation.apply_to(|| compiler.run_tool(TOOL, arguments, &[]));
-            let ended = ended.unwrap_or(Err(Error::Cancelled));
-            // An empty line ends the loop below.
-            writeln!(&asked).map(|()| ended)
-        });
-        // After an error the tool is refused everything, so that it soon ends.
-        let mut state = Ok(false);
-        for candidate in BufReader::new(&asked).lines().map_while(Result::ok) {
-            if candidate.is_empty() {
-                break;
-            }
-            state = state.and_then(|_| accepts(&fs_err::read_to_string(candidate)?));
-            writeln!(answering, "{}", u8::from(!matches!(state, Ok(true))))?;
         }
-        tool.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))??;
-        state.map(drop)
+        Ok(Err(if suspects.is_empty() { Skipped::NoPass } else { Skipped::Elusive }))
     })
 }
 
-/// Opened at both ends, a FIFO never blocks another's `open` and never reaches its end.
-fn fifo(path: &Path) -> Result<fs_err::File> {
-    nix::unistd::mkfifo(path, Mode::S_IRUSR | Mode::S_IWUSR)?;
-    Ok(fs_err::OpenOptions::new().read(true).write(true).open(path)?)
+/// The back end with its input, in which the values have names if that is cheap to get.
+fn back_end(rebuilt: &Rebuilt) -> Result<Vec<(Passes, Ir)>> {
+    let Builder { compiler, config, .. } = rebuilt.with_names();
+    let is_cheap = !has_costly_header(config.lang);
+    let named = if is_cheap { compiler.ir_from(rebuilt.input(), &config)?.ok() } else { None };
+    let inputs = named.into_iter().chain(rebuilt.ir().map(Ir::from));
+    Ok(inputs.map(|it| (Passes::BackEnd, it)).collect())
+}
+
+/// Each way to run the suspected pass, with the IR before it.
+fn optimiser(rebuilt: &Rebuilt) -> Result<Vec<(Passes, Ir)>> {
+    let is_possible = rebuilt.finding.cause.component.is_none_or(|it| it == Component::Optimiser);
+    let Some(pass) = rebuilt.blamed_pass().filter(|_| is_possible) else { return Ok(Vec::new()) };
+    let Builder { compiler, config, .. } = rebuilt.with_names();
+    let Ok(before) = compiler.ir_before_pass(rebuilt.input(), &config, pass.index)? else {
+        return Ok(Vec::new());
+    };
+    let variants = compiler.variants_of_pass(&rebuilt.builder.config, &pass.name)?;
+    Ok(variants.into_iter().map(|it| (Passes::One(it), before.clone())).collect())
+}
+
+/// What a candidate must do.
+struct Test<'a> {
+    rebuilt: &'a Rebuilt<'a>,
+    source: Option<&'a dyn Trial>,
+    passes: &'a Passes,
+    expectation: Expectation,
+}
+
+impl Test<'_> {
+    /// `None` if `ir` does not show the fault.
+    fn reduce(&self, ir: &str) -> Result<Option<Reduced>> {
+        let Some(plain) = tidy(ir, |it| Ok(self.fault_in(it)?.is_some()))? else { return Ok(None) };
+        // One crash ends the whole compile.
+        let batch_size = if self.rebuilt.failure().is_some() { 1 } else { BATCH_SIZE };
+        let trail = match self.rebuilt.finding.reduced {
+            true => reduce_ir(&plain, self.rebuilt.symbol(), batch_size, |it| self.run(it))?,
+            false => Vec::new(),
+        };
+        // A kernel may have failed only in the company of others.
+        for text in trail.into_iter().rev().chain([plain]) {
+            let text = clean_up(&text);
+            if let Some(fault) = self.fault_in(&text)? {
+                let (passes, expectation) = (self.passes.clone(), self.expectation);
+                return Ok(Some(Reduced { text, fault, passes, expectation }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn reference(&self, ir: &str) -> Option<Reference<'_>> {
+        Reference::new(self.rebuilt, self.source, self.expectation, ir)
+    }
+
+    fn fault_in(&self, ir: &str) -> Result<Option<Fault>> {
+        let Some(mut reference) = self.reference(ir) else { return Ok(None) };
+        let Rebuilt { builder, .. } = self.rebuilt;
+        let output = Artifacts::new(self.rebuilt.symbol(), self.passes.build(builder, ir)?);
+        Ok(self.rebuilt.fault_of(&reference.check(builder, &output), &output))
+    }
+
+    /// Whether each of `candidates` shows the fault. Only those that the interpreter accepts are compiled.
+    fn run(&self, candidates: &[String]) -> Result<Vec<bool>> {
+        if let [only] = candidates {
+            return Ok(vec![self.fault_in(only)?.is_some()]);
+        }
+        let references = candidates.iter().enumerate();
+        let fit = Vec::from_iter(references.filter_map(|(at, it)| Some((at, self.reference(it)?))));
+        let batch = join(&Vec::from_iter(fit.iter().map(|(at, _)| candidates[*at].as_str())));
+        let build = self.passes.build(self.rebuilt.builder, &batch)?;
+        if build.failure().is_some() {
+            let (front, back) = candidates.split_at(candidates.len() / 2);
+            return Ok([self.run(front)?, self.run(back)?].concat());
+        }
+        let names = (0..fit.len()).map(|at| name_in_batch(self.rebuilt.symbol(), at));
+        let outputs = Artifacts::of_batch(names.map(|name| (name, build.clone())));
+        let mut results = vec![false; candidates.len()];
+        for ((at, mut reference), output) in fit.into_iter().zip(outputs) {
+            let verdict = reference.check(self.rebuilt.builder, &output);
+            results[at] = verdict.find_same_kind(self.rebuilt.symptom()).is_some();
+        }
+        Ok(results)
+    }
 }

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::{Regex, regex};
+use wavesmith_ir::with_portable_floats;
 use wavesmith_ir_text::{Entity, Kind, ModuleText, splice};
 
 /// Each edit's pattern and replacement.
@@ -15,14 +16,20 @@ const EDITS: &[(&str, &str)] = &[
     (r"(?m)^@(llvm\.compiler\.used|__hip_cuid_\w*|__oclc_ABI_version) = .*\n", ""),
     (r"(?m)^!(llvm\.ident|opencl\.\S+|llvm\.errno\.tbaa|llvm\.linker\.options) = .*\n", ""),
     (r"(?m)^!llvm\.module\.flags = .*\n", ""),
-    (r"(?m)^target datalayout = .*\n", ""),
+    // The RUN line names the target, and another release may crash on this one's layout.
+    (r"(?m)^target (datalayout|triple) = .*\n", ""),
+    (r"(?m)^\$.* = comdat .*\n| comdat\b| weak_odr\b", ""),
+    (r"(?m)^!(nvvm|amdgcn|sycl|spirv|sycl_\w+)\b.* = .*\n", ""),
+    (r"(?m)^(define [^!\n]*)(?: ![\w.]+ !\d+)+ \{", "$1 {"),
     (r", !(tbaa|tbaa\.struct|llvm\.loop|noundef|srcloc) !\d+", ""),
     (r", !(range|invariant\.load|amdgpu\.noclobber) !\d+", ""),
     (
         r" (dso_local|protected|hidden|local_unnamed_addr|unnamed_addr|noundef|tail|nocapture)\b| captures\([^)]*\)",
         "",
     ),
-    (r" range\(i\d+ [^)]*\)", ""),
+    (r" (range|nofpclass)\([^)]*\)| initializes\(\(.*?\)\)| (readnone|writeonly)\b", ""),
+    // Older releases lack most of these flags.
+    (r" (nuw|nsw|nusw|nneg|disjoint|samesign)\b", ""),
     (
         r#" "(target-features|target-cpu|no-trapping-math|stack-protector-buffer-size|frame-pointer)"="[^"]*""#,
         "",
@@ -44,7 +51,7 @@ pub fn tidy(ir: &str, mut failing: impl FnMut(&str) -> Result<bool>) -> Result<O
     static COMPILED: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         EDITS.iter().map(|&(from, to)| (Regex::new(from).expect("a valid pattern"), to)).collect()
     });
-    let mut best = clean_up(ir);
+    let mut best = clean_up(&with_portable_floats(ir));
     let mut is_confirmed = false;
     // Nearly always every edit can be made, so they are tried together before they are split.
     let mut groups = vec![&COMPILED[..]];
@@ -67,7 +74,7 @@ pub fn tidy(ir: &str, mut failing: impl FnMut(&str) -> Result<bool>) -> Result<O
 }
 
 /// Removes comments, and the attribute groups and metadata that are empty or unused.
-fn clean_up(ir: &str) -> String {
+pub fn clean_up(ir: &str) -> String {
     let comments = regex!(r"(?m)^(;|source_filename = ).*\n| +; preds = .*| +; No predecessors!");
     let mut text = comments.replace_all(ir, "").into_owned();
     // Dropping the mentions of an empty group leaves it unused, and so it goes in the second step.

@@ -1,6 +1,6 @@
 //! Lets a piece of IR stand as its own reference, once the source no longer says what it does.
 
-use wavesmith_device::{Certainty, Execution, Place, RaceRules, first_race};
+use wavesmith_device::{Binding, Certainty, Execution, Place, RaceRules, first_race};
 use wavesmith_oracle::{Artifacts, Setup, Trial, View};
 
 /// The source's launch, with what the IR does on it as the right outcome.
@@ -14,8 +14,13 @@ impl IrTrial {
     /// race, decides nothing by an open value, and leaves no undefined result.
     pub fn new(artifacts: &Artifacts, source: &dyn Trial) -> Option<Self> {
         let kernel = artifacts.ir_kernel()?;
-        let run = kernel.execute(source.launch(), source.schedule(), source.fuel()).ok()?;
+        let mut setup = Setup { ir_fuel: source.fuel(), ..source.setup().clone() };
+        // Reduction drops the unused parameters at the end.
+        setup.launch.arguments.truncate(kernel.parameters().len());
+        let run = kernel.execute(&setup.launch, source.schedule(), source.fuel()).ok()?;
         let execution = run.execution;
+        let outputs = Vec::from_iter(execution.bindings.iter().flat_map(Binding::outputs));
+        setup.views.retain(|it| outputs.contains(&&it.address));
         let is_defined = |view: &View| {
             let mut bytes = (view.address..).map_while(|address| {
                 let (segment, offset) = execution.memory.segment(address)?;
@@ -25,9 +30,8 @@ impl IrTrial {
         };
         let has_meaning = execution.halt.is_none()
             && run.relied_on_open_value.is_none()
-            && source.views().iter().all(is_defined)
+            && setup.views.iter().all(is_defined)
             && first_race(&execution, &Contention { is_allowed: false }).is_none();
-        let setup = Setup { ir_fuel: source.fuel(), ..source.setup().clone() };
         has_meaning.then_some(Self { setup, execution })
     }
 }

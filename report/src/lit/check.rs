@@ -1,8 +1,8 @@
 //! Expresses a broken rule as a check on a tool's output.
 //!
 //! A check must fail on the wrong output and pass on any correct output. No pattern can guarantee
-//! that for a rule that depends on values or on the path that a wave takes, so such a rule gets no
-//! check.
+//! that for a rule that depends on values or on the path that a wave takes, so such a rule is
+//! left to [`super::pattern`].
 
 use regex::{Regex, regex};
 use serde::Serialize;
@@ -25,6 +25,8 @@ pub enum Check {
     Attribute { function: String, pattern: &'static str, required: bool },
     /// After the only line that matches `from`, one matches `wanted` before any matches `not`.
     Sequence { from: &'static str, not: &'static str, wanted: &'static str },
+    /// Nothing matches this pattern, which is in FileCheck's own syntax and may span lines.
+    Forbidden(String),
 }
 
 impl Check {
@@ -64,7 +66,7 @@ impl Check {
             is_specific.then(|| Self::Absent(it.into()))
         };
         let require = |it: &str| (count(it, |_| true)? == 0).then(|| Self::Present(it.into()));
-        let opcode = || marked.split_whitespace().nth(1);
+        let opcode = || marked.split_whitespace().next();
         let in_ir = symptom.stage == Stage::Ir;
         match symptom.rule.name {
             Ordering(OneAddressSpace) if in_ir && !source.contains("one-as") => {
@@ -97,12 +99,13 @@ impl Check {
             false => format!("CHECK{kind}: {pattern}"),
         };
         let label = format!("CHECK-LABEL: {label}");
+        let absent = |not: String| {
+            has_helpers.then(|| not.clone()).into_iter().chain([label.clone(), not]).collect()
+        };
         let mut lines = match self {
             Self::Compiles => return vec![label],
-            Self::Absent(it) if has_helpers => {
-                return vec![line("-NOT", it), label, line("-NOT", it)];
-            }
-            Self::Absent(it) => vec![line("-NOT", it)],
+            Self::Absent(it) => return absent(line("-NOT", it)),
+            Self::Forbidden(it) => return absent(format!("CHECK-NOT: {it}")),
             Self::Present(it) => vec![line("", it)],
             Self::Sequence { from, not, wanted } => {
                 vec![line("", from), line("-NOT", not), line("", wanted)]

@@ -4,28 +4,12 @@
 use std::fmt;
 
 use anyhow::Result;
-use regex::regex;
 use wavesmith_oracle::Stage;
 use wavesmith_runner::Builder;
-use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, Lang, Llc, Output};
+use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, Host, Lang, Llc, Output};
 
+use crate::ir::Passes;
 use crate::template::shell_line;
-
-/// Before release 22, passes are reported by class. These are the ones whose name in a pipeline is
-/// not that of their class.
-const RENAMED_PASSES: &[(&str, &str)] = &[
-    ("ConstantMergePass", "constmerge"),
-    ("CorrelatedValuePropagationPass", "correlated-propagation"),
-    ("DeadArgumentEliminationPass", "deadargelim"),
-    ("IndVarSimplifyPass", "indvars"),
-    ("InlinerPass", "inline"),
-    ("LoopFullUnrollPass", "loop-unroll-full"),
-    ("LoopIdiomRecognizePass", "loop-idiom"),
-    ("LoopLoadEliminationPass", "loop-load-elim"),
-    ("MergedLoadStoreMotionPass", "mldst-motion"),
-    ("PostOrderFunctionAttrsPass", "function-attrs"),
-    ("PromotePass", "mem2reg"),
-];
 
 /// The driver flags that `-cc1` spells differently.
 const CC1_SPELLINGS: &[(&str, &str)] = &[
@@ -37,6 +21,9 @@ const CC1_SPELLINGS: &[(&str, &str)] = &[
 /// The flags that were target features until the GPU moved into the triple.
 const FORMER_FEATURES: &[(&str, &str)] =
     &[("-mno-xnack", "-target-feature -xnack"), ("-mxnack", "-target-feature +xnack")];
+
+/// Stands for lit's name for the folder of DPC++'s libraries, which must not be quoted or escaped.
+const SYCL_LIBS: &str = "SYCL_LIBS_DIR";
 
 /// A program that a test runs. As a string, it is the name that a RUN line gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::IntoStaticStr)]
@@ -78,8 +65,13 @@ impl RunLine {
         let ends = ["-S", "-fPIC", "--no-gpu-bundle-output"];
         let own = commands.direct.argv[1..].iter().take_while(|it| !ends.contains(&it.as_str()));
         let mut arguments: Vec<String> = own.chain(config.driver_flags()).cloned().collect();
-        arguments.extend(words(if stage == Stage::Ir { "-S -emit-llvm -o -" } else { "-S -o -" }));
-        let tool = if config.lang == Lang::Sycl { Tool::Clangxx } else { Tool::Driver };
+        let (tool, action) = match (config.lang, stage) {
+            (Lang::Sycl, Stage::Ir) => (Tool::Clangxx, sycl_bitcode(config.host)),
+            (Lang::Sycl, Stage::Isa) => (Tool::Clangxx, "-S".into()),
+            (_, Stage::Ir) => (Tool::Driver, "-S -emit-llvm".into()),
+            (_, Stage::Isa) => (Tool::Driver, "-S".into()),
+        };
+        arguments.extend(words(&format!("{action} -o -")));
         Self { tool, arguments, locations: compiler.locations(config) }
     }
 
@@ -113,8 +105,20 @@ impl RunLine {
         Self::on_ir(Tool::Opt, compiler, config, &format!("-S -passes={passes}"))
     }
 
-    pub fn llc(Builder { compiler, config, .. }: &Builder) -> Self {
-        Self::on_ir(Tool::Llc, compiler, config, &Llc::level_option(config))
+    /// The tool that runs `passes`.
+    pub fn of_passes(Builder { compiler, config, .. }: &Builder, passes: &Passes) -> Self {
+        let mut action = Llc::level_option(config);
+        // Code is made for XNACK unless it is turned off.
+        if config.target_id().ends_with('-') && compiler.version().major < Arch::IN_TRIPLE_SINCE {
+            action += " -mattr=-xnack";
+        }
+        match passes {
+            Passes::One(pass) => return Self::opt(compiler, config, &pass.spelling),
+            Passes::BackEnd => {}
+            Passes::Verified => action += " -verify-machineinstrs",
+            Passes::UpTo(pass) => action += &format!(" -stop-after={pass}"),
+        }
+        Self::on_ir(Tool::Llc, compiler, config, &action)
     }
 
     fn on_ir(tool: Tool, compiler: &Compiler, config: &Config, action: &str) -> Self {
@@ -125,13 +129,14 @@ impl RunLine {
         Self { tool, arguments, locations: Vec::new() }
     }
 
-    /// `None` if the toolchain lacks the tool.
+    /// `None` if the toolchain lacks the tool, and for SYCL, where each compile takes seconds.
     pub fn run(&self, compiler: &Compiler, input: &str) -> Result<Option<Output>> {
         let (arguments, input) = (self.arguments.iter().map(String::as_str), input.as_bytes());
         let locations = self.locations.iter().map(String::as_str);
         Ok(match self.tool {
             Tool::Clang => Some(compiler.run(["-cc1"].into_iter().chain(arguments), input)?),
             Tool::Driver => Some(compiler.run(arguments.chain(locations).chain(["-"]), input)?),
+            Tool::Clangxx => None,
             _ if !self.is_available(compiler) => None,
             _ => Some(compiler.run_tool(self.tool.into(), arguments, input)?),
         })
@@ -140,50 +145,33 @@ impl RunLine {
     pub fn is_available(&self, compiler: &Compiler) -> bool {
         match self.tool {
             Tool::Clang | Tool::Driver => true,
-            Tool::Clangxx => false,
+            // Intel's releases print no assembly.
+            Tool::Clangxx => self.prints_bitcode(),
             Tool::Opt | Tool::Llc => compiler.tool(self.tool.into()).is_some(),
         }
     }
 
-    /// LLVM's script that writes the CHECK lines of such a test.
-    pub fn update_script(&self) -> &'static str {
-        match self.tool {
-            Tool::Clang | Tool::Driver | Tool::Clangxx => "update_cc_test_checks.py",
-            Tool::Opt => "update_test_checks.py",
-            Tool::Llc => "update_llc_test_checks.py",
-        }
+    fn prints_bitcode(&self) -> bool {
+        self.arguments.iter().any(|it| it == "-fsycl-device-only")
     }
 }
 
 impl fmt::Display for RunLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let arguments = shell_line(&self.arguments).replace('%', "%%");
+        let arguments = shell_line(&self.arguments).replace('%', "%%").replace(SYCL_LIBS, "%sycl_libs_dir");
         let input = if self.tool.takes_source() { "%s" } else { "< %s" };
-        write!(f, "{} {arguments} {input}", <&str>::from(self.tool))
+        let filter = if self.prints_bitcode() { " | llvm-dis" } else { "" };
+        write!(f, "{} {arguments} {input}{filter}", <&str>::from(self.tool))
     }
 }
 
-/// The ways to ask `opt` for the pass that `-opt-bisect-limit` calls `reported`: by its bare name,
-/// then with each set of parameters that the standard pipeline gives it.
-pub fn spellings(compiler: &Compiler, config: &Config, reported: &str) -> Result<Vec<String>> {
-    let renamed = RENAMED_PASSES.iter().find(|(class, _)| *class == reported);
-    let name = renamed.map_or(reported, |(_, name)| name);
-    let mut list = RunLine::opt(compiler, config, &format!("default<O{}>", config.opt));
-    list.arguments.extend(words("-print-pipeline-passes -disable-output"));
-    let Some(pipeline) = list.run(compiler, "")?.map(|it| it.text()) else {
-        let is_pipeline_name = !name.contains(char::is_uppercase);
-        return Ok(Vec::from_iter(is_pipeline_name.then(|| name.into())));
-    };
-    let letters = |it: &str| it.trim_end_matches("Pass").replace('-', "").to_lowercase();
-    let mut found = Vec::new();
-    for pass in regex!(r"([\w-]+)(<[^>]*>)?").captures_iter(&pipeline) {
-        for spelling in [&pass[1], &pass[0]] {
-            if letters(&pass[1]) == letters(name) && !found.iter().any(|it| it == spelling) {
-                found.push(spelling.to_owned());
-            }
-        }
-    }
-    Ok(found)
+/// The options for the device's bitcode, with libspirv linked in. Intel's releases print no IR text.
+fn sycl_bitcode(host: Host) -> String {
+    let long = if host == Host::Windows { 32 } else { 64 };
+    format!(
+        "-nogpulib -fsycl-device-only -Xclang -mlink-builtin-bitcode -Xclang \
+         {SYCL_LIBS}/clc/remangled-l{long}-signed_char.libspirv-amdgcn-amd-amdhsa.bc"
+    )
 }
 
 fn words(text: &str) -> Vec<String> {

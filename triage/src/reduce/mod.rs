@@ -2,9 +2,10 @@
 //!
 //! [`search`] is the one loop. The modules beside it say what to propose and how to test it: `tree`
 //! for a generated kernel, `batched` and `slice` for one whose header makes each compile costly, and
-//! `text` for a source file or IR.
+//! `text` for a source file or IR. `ir` edits instructions, for `text` and for reports.
 
 mod batched;
+mod ir;
 mod search;
 mod slice;
 mod text;
@@ -16,6 +17,7 @@ use wavesmith_runner::{Program, has_costly_header};
 use wavesmith_toolchain::Compiler;
 
 use self::trail::{Cause, Trail};
+pub use ir::reduce_ir;
 use crate::{Blame, Failing, blame};
 
 /// The smallest program found that fails like `failing`, and its blame.

@@ -1,8 +1,9 @@
-//! Shrinks a source file or a module of IR by deleting lines. Only the compiler checks the syntax,
-//! and the reference is compiled anew from each candidate.
+//! Shrinks a source file or a module of IR by deleting lines, and IR also by editing its
+//! instructions. Only the compiler checks the syntax, and the reference is compiled anew from each candidate.
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use anyhow::Result;
 use regex::regex;
@@ -10,6 +11,7 @@ use strum::VariantArray;
 use wavesmith_runner::source::{Behaviour, LaunchFile, Source, SourceRunner};
 use wavesmith_runner::{Builder, Program, has_costly_header};
 
+use super::ir::{Change, Module};
 use super::search::{Reduction, Step, search};
 use super::trail::Trail;
 use crate::Failing;
@@ -22,9 +24,11 @@ const COSTLY_BUDGET: usize = 16;
 pub(super) fn shrink(source: Source, trail: Trail) -> Result<Vec<Failing>> {
     let Failing { builder, symptom, .. } = &trail.best;
     let is_costly = symptom.is_resource_limit() || has_costly_header(builder.config.lang);
-    let behaviour = SourceRunner::new(&source, builder)??.behaviour();
+    let runner = SourceRunner::new(&source, builder)??;
+    let (behaviour, symbol) = (runner.behaviour(), runner.symbol().to_owned());
+    drop(runner);
     let budget = if is_costly { COSTLY_BUDGET } else { BUDGET };
-    let mut text = Text { source, behaviour, trail, budget };
+    let mut text = Text { source, symbol, behaviour, trail, budget };
     search(&mut text)?;
     text.trail.finish()
 }
@@ -35,6 +39,8 @@ enum Pass {
     Expectations,
     /// Deletes every comment and empty line at once.
     Comments,
+    /// Edits the instructions of IR.
+    Instructions,
     /// Deletes a block in braces, or only its first and last lines.
     Blocks,
     /// Deletes runs of lines, from long ones down to single lines.
@@ -46,12 +52,15 @@ enum Pass {
 enum Edit {
     /// Deletes these runs of lines, which are in order.
     Delete(Vec<Range<usize>>),
+    Change(Rc<Module>, Change),
     Launch(LaunchFile),
 }
 
 struct Text<'a> {
     /// The best source.
     source: Source,
+    /// Its kernel's symbol.
+    symbol: String,
     /// What its reference does.
     behaviour: Behaviour,
     trail: Trail<'a>,
@@ -77,6 +86,7 @@ impl Reduction for Text<'_> {
         let deletions = match pass {
             Pass::Expectations => return launches(true),
             Pass::Data => return launches(false),
+            Pass::Instructions => return self.changes(),
             Pass::Comments => vec![comments(&lines, if source.is_ir() { ";" } else { "//" })],
             Pass::Blocks => blocks(&lines),
             Pass::Lines => runs(&lines),
@@ -88,6 +98,7 @@ impl Reduction for Text<'_> {
         let source = self.source.clone();
         match edit {
             Edit::Delete(runs) => Source { text: without(&source.text, runs), ..source },
+            Edit::Change(module, it) => Source { text: module.with(it).print(), ..source },
             Edit::Launch(launch) => Source { launch: Some(launch.clone()), ..source },
         }
     }
@@ -116,6 +127,12 @@ impl Reduction for Text<'_> {
 }
 
 impl Text<'_> {
+    fn changes(&self) -> Vec<Edit> {
+        let module = self.source.is_ir().then(|| Module::parse(&self.source.text, &self.symbol));
+        let Some(module) = module.flatten().map(Rc::new) else { return Vec::new() };
+        module.changes().into_iter().map(|it| Edit::Change(module.clone(), it)).collect()
+    }
+
     fn adopt(&mut self, builder: Builder, source: Source) -> Result<bool> {
         let Ok(runner) = SourceRunner::new(&source, &builder)? else { return Ok(false) };
         let behaviour = runner.behaviour();

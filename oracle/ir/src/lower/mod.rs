@@ -12,7 +12,7 @@ mod function;
 mod global;
 mod image;
 mod intrinsic;
-mod literal;
+pub(crate) mod literal;
 mod masked;
 mod memory;
 mod metadata;

@@ -30,12 +30,12 @@ fn declared(attributes: &str) -> String {
 }
 
 fn executed(instruction: &str) -> String {
-    format!("start\n  0000  {instruction}\t\n  0008  s_endpgm\n")
+    format!("start\n  {instruction}\t\n  s_endpgm\n")
 }
 
 #[test]
 fn there_is_no_check_that_right_code_might_fail_or_wrong_code_pass() {
-    let twice = executed("global_atomic_add_f32 v0") + "  000c  global_atomic_add_f32 v1\n";
+    let twice = executed("global_atomic_add_f32 v0") + "  global_atomic_add_f32 v1\n";
     assert_eq!(directives(UnpermittedFlush, "", &twice), None);
     let mixed = declared("memory(read, argmem: none)");
     assert_eq!(directives(MemoryEffects, "write memory", &mixed), None);

@@ -1,0 +1,188 @@
+//! Chooses a pattern that only the wrong output has, for a fault that no rule's check covers.
+//!
+//! The narrowest pattern is the wrong instruction with its constants and modifiers. If right code has
+//! that too, or well might, the pattern takes in ever more of the neighbouring instructions. At the
+//! widest it is the whole function, which no correct compiler can emit. Registers, values and labels
+//! are never named.
+
+use std::ops::Range;
+
+use regex::{Captures, Regex, regex};
+use wavesmith_oracle::ListingLine;
+
+const LINE_BREAK: &str = "{{[[:space:]]+}}";
+/// How far after the wrong instruction the first use of its result is looked for.
+const USE_REACH: usize = 6;
+/// How many lines before a mere consequence of the fault are taken to hold the fault.
+const BLIND_REACH: usize = 40;
+
+/// What the marked lines of an output are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marked {
+    /// The instruction that computes a wrong value.
+    Instruction,
+    /// The instructions that break a rule, for what stands or is missing around them.
+    Sequence,
+    /// Where the fault shows. It lies somewhere before.
+    Consequence,
+}
+
+/// A pattern for FileCheck that matches `wrong` and none of `right`. `start` is the line at which the
+/// kernel begins.
+pub fn choose(
+    wrong: &[ListingLine],
+    start: usize,
+    marked: Marked,
+    right: &[String],
+) -> Option<String> {
+    let function = function_at(wrong, wrong.iter().rposition(|it| it.marked).unwrap_or(start + 1));
+    let last = function.iter().rposition(|it| it.marked).or(function.len().checked_sub(1))?;
+    let first = function.iter().position(|it| it.marked).unwrap_or(last);
+    let text = &function[last].text;
+    let alone = (marked == Marked::Instruction && !is_commonplace(text)).then_some(last..last + 1);
+    // With no right output to say what is harmless, more of the context is needed.
+    let reach = if right.is_empty() { 3 } else { 1 };
+    let core = match marked {
+        Marked::Instruction => first..first_use(&function, last).unwrap_or(last + 1).max(last + 1),
+        Marked::Sequence => first..last + 1,
+        Marked::Consequence => first.saturating_sub(BLIND_REACH)..last + 1,
+    };
+    let widened = |by| core.start.saturating_sub(by)..function.len().min(core.end + by);
+    let doubling = (0..=function.len().ilog2() + 1).map(|step| widened(reach << step));
+    let output = String::from_iter(wrong.iter().flat_map(|it| [&it.text, "\n"]));
+    // If the wrong output has it twice, the other place may well be right.
+    let is_specific = |it: &String| {
+        count(it, &output) == 1 && right.iter().all(|right| count(it, right) == 0)
+    };
+    alone.into_iter().chain(doubling).map(|it| pattern(&function, it)).find(is_specific)
+}
+
+/// The lines of the function around the line `at`, without the empty ones.
+fn function_at(output: &[ListingLine], at: usize) -> Vec<&ListingLine> {
+    let is_edge = |it: &ListingLine| regex!(r"^(define |\}|\.Lfunc|\s+\.[^p])|; @").is_match(&it.text);
+    let (before, after) = output.split_at(at.min(output.len()));
+    let start = before.iter().rposition(is_edge).map_or(0, |it| it + 1);
+    let end = before.len() + after.iter().position(is_edge).unwrap_or(after.len());
+    output[start..end].iter().filter(|it| !it.text.trim().is_empty()).collect()
+}
+
+/// Whether nearly any kernel might have this instruction, so that it says nothing by itself.
+fn is_commonplace(line: &str) -> bool {
+    let is_plain_machine_code = regex!(
+        r"^\s*([sv]_(mov|cselect|cndmask|add|sub|mul_lo|and|or|xor|not|lsh|ash|read|write|c?branch|cmp_.._[iu])|\w*_(load|store|read|write|atomic))"
+    );
+    let is_plain_ir = regex!(r"^\s*(br|ret|store .* %\S+, ptr|%\S+ = (load|getelementptr|[sz]ext))\b");
+    let has_constant_or_modifier = regex!(r"\b(0x[0-9a-f]{3}|clamp)|_sdwa|_dpp");
+    is_plain_ir.is_match(line)
+        || is_plain_machine_code.is_match(line) && !has_constant_or_modifier.is_match(line)
+}
+
+/// Where the result of the line `at` is first used. A fix may keep the instruction and correct its
+/// result before that.
+fn first_use(function: &[&ListingLine], at: usize) -> Option<usize> {
+    let names = |line: &str| {
+        let found = regex!(r"%[\w.]+|\bvcc\b|\b([sv])\[?(\d+)(?::(\d+))?").captures_iter(line);
+        let expand = |it: Captures| match (it.get(1), it.get(2).and_then(|it| it.as_str().parse().ok())) {
+            (Some(file), Some(low)) => {
+                let high: u32 = it.get(3).and_then(|it| it.as_str().parse().ok()).unwrap_or(low);
+                (low..=high).map(|number| format!("{}{number}", file.as_str())).collect()
+            }
+            _ => vec![it[0].to_owned()],
+        };
+        Vec::from_iter(found.map(expand))
+    };
+    let result = names(&function[at].text).into_iter().next()?;
+    let uses = |at: &usize| names(&function[*at].text).concat().iter().any(|it| result.contains(it));
+    (at + 1..function.len()).take(USE_REACH).find(uses)
+}
+
+fn pattern(function: &[&ListingLine], lines: Range<usize>) -> String {
+    let is_instruction = |line: &str| regex!(r"^\s+[%a-z]").is_match(line);
+    let lines = Vec::from_iter(function[lines].iter().map(|it| it.text.as_str()));
+    // Labels and comments matter only between instructions.
+    let start = lines.iter().position(|it| is_instruction(it)).unwrap_or(0);
+    let end = lines.iter().rposition(|it| is_instruction(it)).map_or(0, |it| it + 1);
+    let each = |it: &&str| if is_instruction(it) { generalised(it) } else { "{{.+}}".into() };
+    let joined = Vec::from_iter(lines[start..end].iter().map(each)).join(LINE_BREAK);
+    let joined = regex!(r"^%\S+ \S+ = (tail )?").replace(&joined, "");
+    match joined.strip_suffix("{{.*}}") {
+        Some(open) => open.into(),
+        // Otherwise `0` would match `0x10`, and an instruction would match one with more modifiers.
+        None => format!("{joined}{{{{$}}}}"),
+    }
+}
+
+/// A pattern for an instruction of IR or machine code, whatever its registers and values are called.
+pub fn generalised(line: &str) -> String {
+    let line = Vec::from_iter(line.split_whitespace()).join(" ");
+    let parts = regex!(
+        r#"(?<rest>(, align |, !| #\d| ;).*)|(?<value>%[\w.$-]+)|\b(?<file>[sva])((?<one>\d+)\b|\[\d+:\d+\])|(?<label>\.LBB\w+)|(?<encoding>_e(32|64)\b)|\[\[|\{\{"#
+    );
+    let replacement = |it: &Captures| match it.name("file").map(|it| it.as_str()) {
+        Some(file) if it.name("one").is_some() => format!("{file}{{{{[0-9]+}}}}"),
+        Some(file) => format!("{file}[{{{{[0-9:]+}}}}]"),
+        None if it.name("rest").is_some() => "{{.*}}".into(),
+        None if it.name("value").is_some() => "%{{[^ ,]+}}".into(),
+        None if it.name("label").is_some() => ".LBB{{[0-9_]+}}".into(),
+        None if it.name("encoding").is_some() => "_e{{32|64}}".into(),
+        // FileCheck would read these pairs as its own syntax.
+        None => "{{..}}".into(),
+    };
+    parts.replace_all(&line, replacement).into()
+}
+
+/// How often FileCheck would find `pattern` in `output`.
+pub fn count(pattern: &str, output: &str) -> usize {
+    let translate = |it: &Captures| match it.get(1) {
+        Some(expression) => format!("(?:{})", expression.as_str()),
+        None => regex::escape(&it[0]),
+    };
+    let expression = regex!(r"\{\{(.*?)\}\}|[^{]+|\{").replace_all(pattern, translate);
+    let output = regex!(r"[ \t]+").replace_all(output, " ");
+    Regex::new(&format!("(?m){expression}")).map_or(0, |it| it.find_iter(&output).count())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The pattern for a kernel whose marked lines end in `!`.
+    fn chosen(code: &str, marked: Marked, right: &[&str]) -> Option<String> {
+        let indented = |code: &str| Vec::from_iter(code.split("; ").map(|it| format!("\t{it}")));
+        let line = |it: String| ListingLine { text: it.replace('!', ""), marked: it.ends_with('!') };
+        let wrong = Vec::from_iter(["k: ; @k".into()].into_iter().chain(indented(code)).map(line));
+        let right = Vec::from_iter(right.iter().map(|it| indented(it).join("\n")));
+        choose(&wrong, 0, marked, &right).map(|it| it.replace(LINE_BREAK, "; ").replace("{{[0-9]+}}", ""))
+    }
+
+    #[test]
+    fn the_wrong_instruction_is_enough_unless_right_code_has_it() {
+        let wrong = "s_nop 1; v_mov_b32 v1, s0; v_med3_f16 v1, v1, 4.0, 0!; flat_store_short v0, v1";
+        let other_bound = "v_med3_f16 v1, v1, 4.0, 0x10";
+        assert_eq!(chosen(wrong, Marked::Instruction, &[other_bound]).unwrap(), "v_med3_f16 v, v, 4.0, 0{{$}}");
+        let guarded = "v_mov_b32 v2, s0; v_med3_f16 v3, v2, 4.0, 0; v_cndmask_b32 v3, v3, v2, vcc";
+        assert_eq!(
+            chosen(wrong, Marked::Instruction, &[guarded]).unwrap(),
+            "v_mov_b32 v, s; v_med3_f16 v, v, 4.0, 0; flat_store_short v, v{{$}}"
+        );
+    }
+
+    #[test]
+    fn a_missing_wait_is_told_by_the_instructions_around_it() {
+        let right = "s_nop 1; flat_load_dword v1, v0; s_waitcnt vmcnt(0); s_barrier; s_endpgm";
+        let wrong = "s_nop 1; flat_load_dword v1, v0; s_barrier!; s_endpgm";
+        let pattern = chosen(wrong, Marked::Sequence, &[right]);
+        assert_eq!(pattern.unwrap(), "flat_load_dword v, v; s_barrier; s_endpgm{{$}}");
+    }
+
+    #[test]
+    fn there_is_none_if_only_the_registers_differ() {
+        assert_eq!(chosen("v_mov_b32 v1, v2!", Marked::Instruction, &["v_mov_b32 v1, v3"]), None);
+    }
+
+    #[test]
+    fn ir_loses_its_names_and_attachments() {
+        let line = "  store half 0.0, ptr %a.b, align 2, !tbaa !1";
+        assert_eq!(generalised(line), "store half 0.0, ptr %{{[^ ,]+}}{{.*}}");
+    }
+}

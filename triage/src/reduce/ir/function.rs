@@ -1,0 +1,160 @@
+//! A function's blocks, and the changes to them that keep the IR valid.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use super::instruction::{Id, Instruction, uses};
+
+#[derive(Clone, Debug)]
+pub(super) struct Function {
+    /// From `define` up to the opening brace.
+    pub header: String,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Block {
+    /// Its name, with the `%`.
+    pub label: String,
+    pub instructions: Vec<Instruction>,
+}
+
+impl Block {
+    pub fn successors(&self) -> impl Iterator<Item = &str> {
+        self.instructions.last().into_iter().flat_map(Instruction::successors)
+    }
+}
+
+impl Function {
+    pub fn instructions(&self) -> impl DoubleEndedIterator<Item = &Instruction> {
+        self.blocks.iter().flat_map(|it| &it.instructions)
+    }
+
+    fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
+        self.blocks.iter_mut().flat_map(|it| &mut it.instructions)
+    }
+
+    pub fn get_mut(&mut self, id: Id) -> Option<&mut Instruction> {
+        self.instructions_mut().find(|it| it.id == id)
+    }
+
+    /// Whether `operand` is a constant, a parameter or the result of an instruction.
+    pub fn has_value(&self, operand: &str) -> bool {
+        !operand.starts_with('%')
+            || uses(&self.header).iter().any(|it| it.name == operand)
+            || self.instructions().any(|it| it.result.as_deref() == Some(operand))
+    }
+
+    pub fn used_names(&self) -> HashSet<String> {
+        self.instructions().flat_map(Instruction::uses).map(|it| it.name.into()).collect()
+    }
+
+    fn remove(&mut self, is_unwanted: impl Fn(&Instruction) -> bool) {
+        self.blocks.iter_mut().for_each(|it| it.instructions.retain(|it| !is_unwanted(it)));
+    }
+
+    /// Removes an instruction, and puts `value` wherever its result was used.
+    pub fn replace(&mut self, id: Id, value: Option<&str>) {
+        if let Some((result, value)) = self.get_mut(id).and_then(|it| it.result.clone()).zip(value)
+        {
+            self.instructions_mut().for_each(|it| it.rename(&result, value));
+        }
+        self.remove(|it| it.id == id);
+    }
+
+    /// Removes what is no longer used, of the values that were `used_before`. Code that was dead from
+    /// the start stays, since at -O0 it can be what the fault needs.
+    pub fn remove_dead_code(&mut self, used_before: &HashSet<String>) {
+        loop {
+            let used = self.used_names();
+            let has_died = |name: &String| used_before.contains(name) && !used.contains(name);
+            let is_dead =
+                |it: &Instruction| it.result.as_ref().is_some_and(has_died) && !it.has_effect();
+            if !self.instructions().any(is_dead) {
+                return;
+            }
+            self.remove(is_dead);
+        }
+    }
+
+    /// Removes the blocks that cannot be reached, and the entries of phis whose edges are gone.
+    pub fn prune(&mut self) {
+        let mut reached = Vec::from_iter(self.blocks.first().map(|it| it.label.clone()));
+        let mut edges = Vec::new();
+        let mut next = 0;
+        while let Some(from) = reached.get(next).cloned() {
+            for to in self.blocks.iter().filter(|it| it.label == from).flat_map(Block::successors) {
+                edges.push((from.clone(), to.to_owned()));
+                if !reached.iter().any(|it| it == to) {
+                    reached.push(to.into());
+                }
+            }
+            next += 1;
+        }
+        self.blocks.retain(|it| reached.contains(&it.label));
+        for Block { label, instructions } in &mut self.blocks {
+            let predecessors = edges.iter().filter(|(_, to)| to == label);
+            for phi in instructions {
+                let Some((start, pairs)) = phi.incoming() else { break };
+                let entries = predecessors.clone().filter_map(|(from, _)| {
+                    let (value, _) = pairs.iter().find(|(_, block)| block == from)?;
+                    Some(format!("[ {value}, {from} ]"))
+                });
+                phi.text = format!("{start}{}", Vec::from_iter(entries).join(", "));
+            }
+        }
+    }
+
+    /// The position of the block that can take in the block `label`: its only predecessor, if that
+    /// has no other successor.
+    pub fn sole_predecessor(&self, label: &str) -> Option<usize> {
+        let leads_here = |at: &usize| self.blocks[*at].successors().any(|it| it == label);
+        match Vec::from_iter((0..self.blocks.len()).filter(leads_here))[..] {
+            [at] if self.blocks[at].successors().count() == 1 => Some(at),
+            _ => None,
+        }
+    }
+
+    /// Appends the block `label` to its sole predecessor.
+    pub fn merge(&mut self, label: &str) -> Option<()> {
+        let into = self.sole_predecessor(label)?;
+        let at = self.blocks.iter().position(|it| it.label == label).filter(|&at| at != into)?;
+        for phi in self.blocks[at].instructions.clone() {
+            let Some((_, pairs)) = phi.incoming() else { break };
+            self.replace(phi.id, pairs.first().map(|(value, _)| *value));
+        }
+        let moved = std::mem::take(&mut self.blocks[at].instructions);
+        self.blocks[into].instructions.pop();
+        self.blocks[into].instructions.extend(moved);
+        let merged = self.blocks[into].label.clone();
+        self.instructions_mut().for_each(|it| it.rename(label, &merged));
+        self.blocks.remove(at);
+        Some(())
+    }
+
+    /// Removes the unused parameters at the end of the list. The others keep their places in a launch.
+    pub fn trim_parameters(&mut self) {
+        let (parameters, used) = (uses(&self.header), self.used_names());
+        let kept = parameters.iter().rfind(|it| used.contains(it.name));
+        if let Some((kept, last)) = kept.zip(parameters.last()) {
+            let unused = kept.span.end..last.span.end;
+            self.header.replace_range(unused, "");
+        }
+    }
+}
+
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {{", self.header)?;
+        for Block { label, instructions } in &self.blocks {
+            writeln!(f, "\n{}:", label.trim_start_matches('%'))?;
+            for Instruction { result, text, .. } in instructions {
+                match result {
+                    Some(result) => writeln!(f, "  {result} = {text}")?,
+                    None => writeln!(f, "  {text}")?,
+                }
+            }
+        }
+        writeln!(f, "}}")
+    }
+}
