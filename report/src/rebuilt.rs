@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage, Symptom, Verdict};
+use wavesmith_oracle::{Artifacts, ListingLine, Oracle, Stage, Symptom};
 use wavesmith_runner::{Builder, KERNEL_NAME, Runner};
 use wavesmith_storage::Stored;
 use wavesmith_toolchain::{Build, Commands, Failure, Input, Lang, PassRun};
@@ -29,14 +29,6 @@ pub(super) struct Listings {
     pub source: Vec<ListingLine>,
     pub ir: Vec<ListingLine>,
     pub isa: Vec<ListingLine>,
-}
-
-/// A finding, as some other input or tool than its own shows it.
-#[derive(Clone)]
-pub(super) struct Fault {
-    pub symptom: Symptom,
-    /// The output at fault, marked.
-    pub listing: Vec<ListingLine>,
 }
 
 impl Stored for Listings {
@@ -163,15 +155,6 @@ impl<'a> Rebuilt<'a> {
         builder
     }
 
-    /// `ir` as the oracles take it. The back end is run only if it is needed to see the fault.
-    pub fn build_from(&self, ir: &str) -> Result<Artifacts> {
-        let Builder { compiler, config, .. } = self.builder;
-        let (ir, needed) = (ir.into(), self.symptom().needs_back_end());
-        let object =
-            if needed { Some(compiler.emit_object(&ir, config)?.map(Into::into)) } else { None };
-        Ok(Artifacts::new(self.symbol(), Build { ir: Ok(ir), object }))
-    }
-
     /// Whether `ir` is seen to do what the source does.
     pub fn is_right(&self, ir: &str) -> bool {
         let artifacts = Artifacts::new(self.symbol(), Build { ir: Ok(ir.into()), object: None });
@@ -180,23 +163,5 @@ impl<'a> Rebuilt<'a> {
             it.oracle == Oracle::Contract && !it.blocks_checks() && !it.is_same_kind(self.symptom())
         };
         verdict.has_checked(Oracle::Value, Stage::Ir) && verdict.symptoms.iter().all(is_harmless)
-    }
-
-    /// The fault that `ir` shows when it stands for the kernel.
-    pub fn fault_in(&self, ir: &str) -> Result<Option<Fault>> {
-        let artifacts = self.build_from(ir)?;
-        Ok(self.fault_of(&self.runner.check(&artifacts), &artifacts))
-    }
-
-    /// The fault in `artifacts`, if `verdict` has one like the finding's.
-    pub fn fault_of(&self, verdict: &Verdict, artifacts: &Artifacts) -> Option<Fault> {
-        let symptom = verdict.find_same_kind(self.symptom())?.clone();
-        Some(Fault { listing: artifacts.listing(symptom.stage, &symptom), symptom })
-    }
-
-    /// The fault as it was found.
-    pub fn fault(&self) -> Fault {
-        let symptom = self.symptom().clone();
-        Fault { listing: self.listings.of_stage(symptom.stage).into(), symptom }
     }
 }

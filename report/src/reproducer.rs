@@ -33,7 +33,7 @@ impl<'a> ForLlc<'a> {
     /// `None` unless `reduced` is short, and all that the report says of the kernel holds for it too.
     pub fn new(rebuilt: &Rebuilt, reduced: &'a Reduced) -> Result<Option<Self>> {
         let Builder { compiler, config, .. } = rebuilt.builder;
-        let Reduced { text, fault } = reduced;
+        let Reduced { text, fault, .. } = reduced;
         let is_short = text.lines().filter(|it| !it.is_empty()).count() <= SHORT_IR_LINES;
         let results = |it: &'_ Symptom| it.evidence.differences.clone();
         if rebuilt.symptom().stage != Stage::Isa

@@ -97,7 +97,9 @@ fn llc_as_clang(words: &[&str]) -> String {
         _ => format!("-mllvm {word}"),
     };
     let options = Vec::from_iter(words[1..].iter().map(translate)).join(" ");
-    format!("-x ir -nogpulib -fno-crash-diagnostics -Xclang -disable-llvm-passes -S -o - - {options}")
+    format!(
+        "-x ir -nogpulib -fno-crash-diagnostics -Xclang -disable-llvm-passes -S -o - - {options}"
+    )
 }
 
 fn opt_as_clang(passes: &str, test: &Path, compiler: &Compiler, config: &Config) -> Ended {
@@ -117,7 +119,8 @@ fn stored_tests() -> Vec<PathBuf> {
     let named = env::var_os("WAVESMITH_LIT_FINDINGS").map(PathBuf::from);
     let folders = fs_err::read_dir(named.unwrap_or_else(|| in_project("corpus/findings")));
     let folders = folders.expect("a folder").map(|it| it.expect("an entry").path());
-    let files = folders.flat_map(|it| ["test.ll", "test.hip", "test.cpp"].map(|name| it.join(name)));
+    let files =
+        folders.flat_map(|it| ["test.ll", "test.hip", "test.cpp"].map(|name| it.join(name)));
     let mut tests = Vec::from_iter(files.filter(|it| it.exists()));
     tests.sort();
     tests
@@ -138,7 +141,8 @@ fn faults(test: &Path, extra: Option<&Compiler>) -> Vec<String> {
     let (folder, mut faults) = (test.parent().expect("a folder"), Vec::new());
     // A bug that only `check` can show has no stored finding, and is one of the newest release.
     let finding = folder.join(Finding::FILE).exists().then(|| Finding::load(folder).expect("JSON"));
-    let bad = finding.as_ref().map_or_else(|| clang(*RELEASES.end()), |it| compiler(&it.compiler.name));
+    let bad =
+        finding.as_ref().map_or_else(|| clang(*RELEASES.end()), |it| compiler(&it.compiler.name));
     let text = fs_err::read_to_string(test).expect("a test");
     let has_pattern = text.lines().any(|it| it.contains(" CHECK") && !it.contains("-LABEL"));
     let on_bad = lit(test, &bad, &[]);

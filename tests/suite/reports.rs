@@ -102,7 +102,7 @@ fn a_wrong_result_is_shown_by_lane_with_reduced_ir() {
         assert!(!reduced.contains(unwanted), "{reduced}");
     }
     let test = read(out.path(), "test.ll");
-    assert_holds(&test, &["; RUN: llc ", "update_llc_test_checks.py"]);
+    assert_holds(&test, &["; RUN: llc ", "; CHECK-LABEL: {{^}}k:\n; CHECK-NOT: "]);
     assert!(test.ends_with(&reduced[reduced.find("define").unwrap()..]), "{test}");
     assert_holds(&read(out.path(), "kernel.s"), &["s_endpgm"]);
     assert_holds(&read(out.path(), "main.hip"), &["{{0, 8, 64, 0x0, Exact}}"]);
@@ -196,7 +196,7 @@ fn a_crash_names_no_path_of_this_machine() {
             "Running pass",
             "It passes with `-old`.",
             "https://example.org/1",
-            "because the bug is known",
+            "`reduced.ll` is the back end's input, reduced",
         ],
     );
 }

@@ -3,24 +3,8 @@
 use std::collections::HashMap;
 
 use crate::compiler::product;
-use crate::pass_limit::limited;
+use crate::pass_limit::{limited, pass_argument};
 use crate::{Compiled, Compiler, Config, Input, Ir, Llc, Result, Start, Step, regex};
-
-/// Before release 22, passes are reported by class. These are the ones whose name in a pipeline is
-/// not that of their class.
-const RENAMED_PASSES: &[(&str, &str)] = &[
-    ("ConstantMergePass", "constmerge"),
-    ("CorrelatedValuePropagationPass", "correlated-propagation"),
-    ("DeadArgumentEliminationPass", "deadargelim"),
-    ("IndVarSimplifyPass", "indvars"),
-    ("InlinerPass", "inline"),
-    ("LoopFullUnrollPass", "loop-unroll-full"),
-    ("LoopIdiomRecognizePass", "loop-idiom"),
-    ("LoopLoadEliminationPass", "loop-load-elim"),
-    ("MergedLoadStoreMotionPass", "mldst-motion"),
-    ("PostOrderFunctionAttrsPass", "function-attrs"),
-    ("PromotePass", "mem2reg"),
-];
 
 /// A pass of the optimiser, with its parameters.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,20 +20,21 @@ impl Compiler {
     /// The ways to run the pass that `-opt-bisect-limit` calls `reported`: with its default parameters
     /// if there is an `opt`, and with each set of them that the pipeline of `config` gives it.
     pub fn variants_of_pass(&self, config: &Config, reported: &str) -> Result<Vec<OnePass>> {
-        let renamed = RENAMED_PASSES.iter().find(|(class, _)| *class == reported);
-        let letters = |it: &str| it.trim_end_matches("Pass").replace('-', "").to_lowercase();
-        let wanted = letters(renamed.map_or(reported, |(_, name)| name));
+        // Where the words of a class's name part is only a guess.
+        let letters = |it: &str| it.replace('-', "");
+        let wanted = letters(&pass_argument(reported));
         let has_opt = self.tool("opt").is_some();
         let pipeline = if has_opt {
             let passes = format!("-passes=default<O{}>", config.opt);
             let options = [&passes, "-print-pipeline-passes", "-disable-output"];
             self.run_tool("opt", self.opt_arguments(config, &options), &[])?.text()
         } else {
-            let config = with_option(config, "-print-pipeline-passes".into());
+            let config = config.with_llvm_options(&["-print-pipeline-passes"]);
             let output = self.first_step(Input { text: "", start: Start::Optimiser }, &config)?;
             output.map(|it| it.text()).unwrap_or_default()
         };
-        let passes = regex!(r"([\w-]+)(?:<[^>]*>)?").captures_iter(&pipeline).map(|it| it.extract());
+        let passes =
+            regex!(r"([\w-]+)(?:<[^>]*>)?").captures_iter(&pipeline).map(|it| it.extract());
         let mut found: Vec<OnePass> = Vec::new();
         for (occurrence, (whole, [name])) in
             passes.filter(|(_, [name])| letters(name) == wanted).enumerate()
@@ -69,7 +54,8 @@ impl Compiler {
         if self.tool("opt").is_some() {
             let arguments =
                 self.opt_arguments(config, &["-S", &format!("-passes={}", pass.spelling)]);
-            let output = product(Step::FrontEnd, ir, self.run_tool("opt", arguments, ir.as_bytes())?);
+            let output =
+                product(Step::FrontEnd, ir, self.run_tool("opt", arguments, ir.as_bytes())?);
             return Ok(output.map(|it| Ir::from(&*String::from_utf8_lossy(&it))));
         }
         let input = Input { text: ir, start: Start::Optimiser };
@@ -84,17 +70,14 @@ impl Compiler {
                 *earlier += 1;
             }
         }
-        self.ir_from(input, &with_option(config, format!("-opt-bisect={}", numbers.join(","))))
+        self.ir_from(
+            input,
+            &config.with_llvm_options(&[format!("-opt-bisect={}", numbers.join(","))]),
+        )
     }
 
     fn opt_arguments(&self, config: &Config, action: &[&str]) -> Vec<String> {
         let target = Llc::target_options(&config.arch.triple(self.version().major), config);
         target.into_iter().chain(action.iter().map(|&it| it.into())).collect()
     }
-}
-
-fn with_option(config: &Config, option: String) -> Config {
-    let mut config = config.clone();
-    config.flags.extend(["-mllvm".into(), option]);
-    config
 }

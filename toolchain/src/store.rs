@@ -75,7 +75,8 @@ impl Store {
     }
 
     /// The same store, except that it refuses missing releases.
-    pub(crate) fn without_installs(self) -> Self {
+    #[must_use]
+    pub fn without_installs(self) -> Self {
         if self.access == Access::Online { self.with_access(Access::Offline) } else { self }
     }
 

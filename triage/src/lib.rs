@@ -34,8 +34,8 @@ pub use finding::{CompilerRecord, Finding, Flaky, MatrixEntry, Origin, ReleaseOu
 pub use history::{History, HistoryKind};
 pub use key::Key;
 pub use operations::operation;
-pub use releases::survey_releases;
 pub use reduce::reduce_ir;
+pub use releases::survey_releases;
 pub use replay::{Replay, flakiness, survey};
 
 impl Failing {

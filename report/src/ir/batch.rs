@@ -18,7 +18,8 @@ pub(super) fn join(modules: &[&str]) -> String {
         let module = ModuleText::parse(module).unwrap_or_default();
         for entity in module.entities() {
             let renamed = module.references(entity).filter(|(_, it)| is_own(it));
-            let edits = renamed.map(|(span, it)| (span, format!("@\"{}\"", name_in_batch(&it.name, at))));
+            let edits =
+                renamed.map(|(span, it)| (span, format!("@\"{}\"", name_in_batch(&it.name, at))));
             let text = splice(&module.as_str()[entity.span.clone()], edits);
             let is_named = !is_own(entity) && !entity.name.is_empty();
             let key = if is_named { entity.name.to_string() } else { text.clone() };
@@ -36,7 +37,8 @@ pub(super) fn join(modules: &[&str]) -> String {
 mod tests {
     #[test]
     fn definitions_are_renamed_and_the_rest_is_shared() {
-        let module = "@v = global i8 0\ndeclare void @f(ptr)\ndefine void @k() {\ncall void @f(ptr @v)\n}\n";
+        let module =
+            "@v = global i8 0\ndeclare void @f(ptr)\ndefine void @k() {\ncall void @f(ptr @v)\n}\n";
         let batch = super::join(&[module, module]);
         assert_eq!(batch.matches("declare void @f").count(), 1);
         assert!(batch.ends_with("define void @\"k_1\"() {\ncall void @f(ptr @\"v_1\")\n}\n"));

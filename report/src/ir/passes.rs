@@ -60,14 +60,15 @@ impl Passes {
 
     /// Only the flags that the tool has too. What the others ask for must be in the IR.
     fn config(&self, Builder { config, .. }: &Builder) -> Config {
-        let mut flags = config.flags.windows(2).filter(|it| it[0] == "-mllvm").collect::<Vec<_>>().concat();
+        let mut flags =
+            config.flags.windows(2).filter(|it| it[0] == "-mllvm").collect::<Vec<_>>().concat();
         flags.extend(config.flags.iter().filter(|it| it.ends_with("xnack")).cloned());
+        let plain = Config { flags, lang: Lang::Hip, pipeline: Pipeline::Direct, ..config.clone() };
         match self {
-            Self::One(_) | Self::BackEnd => {}
-            Self::Verified => flags.extend(["-mllvm".into(), "-verify-machineinstrs".into()]),
-            Self::UpTo(pass) => flags.extend(["-mllvm".into(), format!("-stop-after={pass}")]),
+            Self::One(_) | Self::BackEnd => plain,
+            Self::Verified => plain.with_llvm_options(&["-verify-machineinstrs"]),
+            Self::UpTo(pass) => plain.with_llvm_options(&[format!("-stop-after={pass}")]),
         }
-        Config { flags, lang: Lang::Hip, pipeline: Pipeline::Direct, ..config.clone() }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use wavesmith_oracle::{Artifacts, Stage, Trial};
+use wavesmith_oracle::{Artifacts, ListingLine, Stage, Symptom, Trial, Verdict};
 use wavesmith_runner::{Builder, has_costly_header};
 use wavesmith_toolchain::Ir;
 use wavesmith_triage::{Component, reduce_ir};
@@ -11,7 +11,7 @@ use super::batch::{join, name_in_batch};
 use super::passes::Passes;
 use super::reference::{Expectation, Reference};
 use super::tidy::{clean_up, tidy};
-use crate::rebuilt::{Fault, Rebuilt};
+use crate::rebuilt::Rebuilt;
 
 /// How many candidates share a compile.
 const BATCH_SIZE: usize = 24;
@@ -23,6 +23,13 @@ pub struct Reduced {
     /// What it fails in.
     pub passes: Passes,
     pub expectation: Expectation,
+}
+
+/// A finding, as other IR than its own shows it.
+pub struct Fault {
+    pub symptom: Symptom,
+    /// The output at fault, marked.
+    pub listing: Vec<ListingLine>,
 }
 
 /// Why a finding has no reduced IR.
@@ -50,8 +57,11 @@ pub fn reduce(rebuilt: &Rebuilt) -> Result<Result<Reduced, Skipped>> {
     };
     rebuilt.runner.with_trial(|source| {
         for (passes, ir) in &suspects {
-            for expectation in [Expectation::Own, fallback] {
-                if let Some(reduced) = (Test { rebuilt, source, passes, expectation }).reduce(ir)? {
+            for (expectation, keeps_value) in
+                [(Expectation::Own, true), (Expectation::Own, false), (fallback, false)]
+            {
+                let test = Test { rebuilt, source, passes, expectation, keeps_value };
+                if let Some(reduced) = test.reduce(ir)? {
                     return Ok(Ok(reduced));
                 }
             }
@@ -87,6 +97,8 @@ struct Test<'a> {
     source: Option<&'a dyn Trial>,
     passes: &'a Passes,
     expectation: Expectation,
+    /// Whether the first wrong value must be the finding's. One pass alone may give another.
+    keeps_value: bool,
 }
 
 impl Test<'_> {
@@ -118,7 +130,21 @@ impl Test<'_> {
         let Some(mut reference) = self.reference(ir) else { return Ok(None) };
         let Rebuilt { builder, .. } = self.rebuilt;
         let output = Artifacts::new(self.rebuilt.symbol(), self.passes.build(builder, ir)?);
-        Ok(self.rebuilt.fault_of(&reference.check(builder, &output), &output))
+        let symptom = self.same_fault(&reference.check(builder, &output)).cloned();
+        Ok(symptom
+            .map(|symptom| Fault { listing: output.listing(symptom.stage, &symptom), symptom }))
+    }
+
+    /// Any bug can give a wrong value, so the first wrong value must stay just as it is.
+    fn same_fault<'v>(&self, verdict: &'v Verdict) -> Option<&'v Symptom> {
+        let first_wrong = |it: &Symptom| {
+            let difference = it.evidence.differences.first().filter(|_| it.subject.is_unknown());
+            difference.map(|it| (it.element.clone(), it.actual.clone()))
+        };
+        let wanted = self.rebuilt.symptom();
+        verdict
+            .find_same_kind(wanted)
+            .filter(|it| !self.keeps_value || first_wrong(it) == first_wrong(wanted))
     }
 
     /// Whether each of `candidates` shows the fault. Only those that the interpreter accepts are compiled.
@@ -139,7 +165,7 @@ impl Test<'_> {
         let mut results = vec![false; candidates.len()];
         for ((at, mut reference), output) in fit.into_iter().zip(outputs) {
             let verdict = reference.check(self.rebuilt.builder, &output);
-            results[at] = verdict.find_same_kind(self.rebuilt.symptom()).is_some();
+            results[at] = self.same_fault(&verdict).is_some();
         }
         Ok(results)
     }

@@ -37,7 +37,8 @@ const EDITS: &[(&str, &str)] = &[
     (r#" "amdgpu-no-[^"]*""#, ""),
     (r#" "(amdgpu-flat-work-group-size|uniform-work-group-size)"(="[^"]*")?"#, ""),
     (r#" "amdgpu-[^"]*"(="[^"]*")?"#, ""),
-    (r" (mustprogress|nofree|norecurse|nounwind|willreturn|nocallback)\b", ""),
+    (r" (mustprogress|nofree|norecurse|nounwind|willreturn|nocallback|nosync|uwtable)\b", ""),
+    (r" memory\([^)]*\)", ""),
     // LLVM knows an intrinsic's attributes.
     (r"(?m)(@llvm\..*\)) #\d+$", "$1"),
     (r"(?m)^(define .*) #\d+", "$1"),

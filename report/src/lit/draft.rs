@@ -3,9 +3,7 @@
 use anyhow::Result;
 use wavesmith_oracle::{Artifacts, Oracle, RuleName, Stage, Symptom, first_wrong_instruction};
 use wavesmith_runner::{Builder, Outcome, has_costly_header};
-use wavesmith_toolchain::{
-    Access, Build, Config, Exit, FailureKind, Lang, OptLevel, Silent, Store,
-};
+use wavesmith_toolchain::{Build, Config, Exit, FailureKind, Lang, OptLevel, Silent, Store};
 use wavesmith_triage::Component;
 
 use super::check::Check;
@@ -45,7 +43,8 @@ impl Draft {
             let Some(mut reference) = Reference::new(rebuilt, source, *expectation, text) else {
                 return Ok(None);
             };
-            let mut drafts = choices.iter().map(|it| Self::of_passes(rebuilt, it, text, &mut reference));
+            let mut drafts =
+                choices.iter().map(|it| Self::of_passes(rebuilt, it, text, &mut reference));
             drafts.find_map(Result::transpose).transpose()
         })
     }
@@ -82,7 +81,7 @@ impl Draft {
                     _ => Ok(None),
                 }
             };
-            let mut right = Vec::from_iter(in_other_releases(builder, &mut right_output));
+            let mut right = Vec::from_iter(in_good_release(rebuilt, &mut right_output));
             match passes {
                 Passes::One(_) | Passes::UpTo(_) => right.push(ir.into()),
                 _ => {
@@ -126,14 +125,17 @@ impl Draft {
             Stage::Isa if rebuilt.is_linked() => None,
             Stage::Isa => rebuilt.assembly()?,
         };
-        let output = located(rebuilt, &text.unwrap_or_default(), &rebuilt.artifacts, symptom.clone());
-        let check = output.check(rebuilt.symbol(), body, || anyhow::Ok(right_ir(rebuilt, &whole)))?;
+        let output =
+            located(rebuilt, &text.unwrap_or_default(), &rebuilt.artifacts, symptom.clone());
+        let check =
+            output.check(rebuilt.symbol(), body, || anyhow::Ok(right_ir(rebuilt, &whole)))?;
         Ok(Self::new(whole, body, output, check))
     }
 
     /// `None` unless `run`, which runs no pass, shows the fault and the place of it is known.
     fn of_front_end(rebuilt: &Rebuilt, run: RunLine) -> Result<Option<Self>> {
-        let (compiler, body, symptom) = (&rebuilt.builder.compiler, &rebuilt.source, rebuilt.symptom());
+        let (compiler, body, symptom) =
+            (&rebuilt.builder.compiler, &rebuilt.source, rebuilt.symptom());
         let Some(printed) = run.run(compiler, body)? else { return Ok(None) };
         if rebuilt.failure().is_some() {
             // A command that clang does not understand fails on any input.
@@ -152,7 +154,8 @@ impl Draft {
             let instruction = cause.instruction.as_deref().filter(|_| is_at_fault)?;
             WrongOutput::with_instruction(&text, symptom.clone(), instruction)
         };
-        let Some(output) = shown.filter(|it| it.marked != Marked::Consequence).or_else(named) else {
+        let Some(output) = shown.filter(|it| it.marked != Marked::Consequence).or_else(named)
+        else {
             return Ok(None);
         };
         let check = output.check(rebuilt.symbol(), body, || anyhow::Ok(right_ir(rebuilt, &run)))?;
@@ -184,37 +187,29 @@ fn right_ir(rebuilt: &Rebuilt, run: &RunLine) -> Vec<String> {
     if finding.symptom.stage != Stage::Ir || has_costly_header(builder.config.lang) {
         return Vec::new();
     }
-    // IR may be right as it stands and yet have the wrong flag, so the whole compile must be right.
     let right_output = |other: &Builder| {
-        let verdict = finding.program.run_for(other, &finding.symptom)?;
-        if Outcome::of_fix(&verdict, &finding.symptom) != Outcome::Passes {
-            return Ok(None);
-        }
         Ok(run.run(&other.compiler, source)?.filter(|it| it.success()).map(|it| it.text()))
     };
-    Vec::from_iter(in_other_releases(builder, right_output))
+    Vec::from_iter(in_good_release(rebuilt, right_output))
 }
 
-/// The first right output that an installed release of clang gives, from the newest down. Nobody asked
-/// for those compilers, so one that cannot be run is passed over.
-fn in_other_releases(
-    builder: &Builder,
+/// The first right output of the releases that are known to pass the finding, from the newest down.
+/// Nobody asked for those compilers, so one that cannot be run is passed over.
+fn in_good_release(
+    Rebuilt { finding, builder, .. }: &Rebuilt,
     mut right_output: impl FnMut(&Builder) -> Result<Option<String>>,
 ) -> Option<String> {
-    let store = Store::user().ok()?.with_access(Access::Offline);
-    let releases = store.installed().into_iter().rev().filter(|it| it.supports(Lang::Hip));
-    let compilers = releases.filter_map(|it| store.resolve(&it.into(), &Silent).ok());
-    let mut others = compilers.filter(|it| it.path() != builder.compiler.path());
-    others.find_map(|compiler| right_output(&Builder { compiler, ..builder.clone() }).ok()?)
+    let store = Store::user().ok()?.without_installs();
+    let good = finding.releases.iter().rev().filter(|it| it.outcome == Outcome::Passes);
+    let mut compilers =
+        good.filter_map(|it| store.resolve(&it.release.parse().ok()?, &Silent).ok());
+    compilers.find_map(|compiler| right_output(&Builder { compiler, ..(*builder).clone() }).ok()?)
 }
 
 /// The same compiler, made to take other routes through its back end.
 fn other_back_ends(rebuilt: &Rebuilt, ir: &str) -> Result<Vec<Builder>> {
     let (builder, own) = (rebuilt.builder, &rebuilt.builder.config);
-    let with_option = |option: String| Config {
-        flags: [&own.flags[..], &["-mllvm".into(), option]].concat(),
-        ..own.clone()
-    };
+    let with_option = |option: String| own.with_llvm_options(&[option]);
     let opt = if own.opt == OptLevel::O0 { OptLevel::O2 } else { OptLevel::O0 };
     let mut configs = vec![Config { opt, ..own.clone() }, with_option("-global-isel".into())];
     if let Some(blamed) = rebuilt.blamed_pass().filter(|_| !rebuilt.is_linked()) {

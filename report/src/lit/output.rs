@@ -32,7 +32,8 @@ impl WrongOutput {
         let lines = match symptom.stage {
             Stage::Ir => artifacts.listing(Stage::Ir, &symptom),
             Stage::Isa => {
-                let places = symptom.evidence.marks.iter().filter_map(|it| line_of(it, artifacts, text));
+                let places =
+                    symptom.evidence.marks.iter().filter_map(|it| line_of(it, artifacts, text));
                 let places = Vec::from_iter(places);
                 let line = |(at, text): (usize, &str)| ListingLine {
                     text: text.into(),
@@ -47,7 +48,11 @@ impl WrongOutput {
     /// The IR `text` with `instruction` marked, if it has exactly one like it.
     pub fn with_instruction(text: &str, symptom: Symptom, instruction: &str) -> Option<Self> {
         let wanted = pattern::generalised(instruction);
-        let line = |it: &str| ListingLine { text: it.into(), marked: pattern::generalised(it).trim_end_matches("{{.*}}") == wanted.trim_end_matches("{{.*}}") };
+        let line = |it: &str| ListingLine {
+            text: it.into(),
+            marked: pattern::generalised(it).trim_end_matches("{{.*}}")
+                == wanted.trim_end_matches("{{.*}}"),
+        };
         let lines = Vec::from_iter(text.lines().map(line));
         let is_unique = lines.iter().filter(|it| it.marked).count() == 1;
         is_unique.then_some(Self { symptom, lines, marked: Marked::Instruction })

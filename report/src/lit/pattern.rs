@@ -5,8 +5,6 @@
 //! widest it is the whole function, which no correct compiler can emit. Registers, values and labels
 //! are never named.
 
-use std::ops::Range;
-
 use regex::{Captures, Regex, regex};
 use wavesmith_oracle::ListingLine;
 
@@ -35,7 +33,9 @@ pub fn choose(
     marked: Marked,
     right: &[String],
 ) -> Option<String> {
-    let function = function_at(wrong, wrong.iter().rposition(|it| it.marked).unwrap_or(start + 1));
+    let lines = function_at(wrong, wrong.iter().rposition(|it| it.marked).unwrap_or(start + 1));
+    let places = Vec::from_iter((0..lines.len()).filter(|&at| is_instruction(&lines[at].text)));
+    let function = Vec::from_iter(places.iter().map(|&at| lines[at]));
     let last = function.iter().rposition(|it| it.marked).or(function.len().checked_sub(1))?;
     let first = function.iter().position(|it| it.marked).unwrap_or(last);
     let text = &function[last].text;
@@ -51,19 +51,25 @@ pub fn choose(
     let doubling = (0..=function.len().ilog2() + 1).map(|step| widened(reach << step));
     let output = String::from_iter(wrong.iter().flat_map(|it| [&it.text, "\n"]));
     // If the wrong output has it twice, the other place may well be right.
-    let is_specific = |it: &String| {
-        count(it, &output) == 1 && right.iter().all(|right| count(it, right) == 0)
-    };
-    alone.into_iter().chain(doubling).map(|it| pattern(&function, it)).find(is_specific)
+    let is_specific =
+        |it: &String| count(it, &output) == 1 && right.iter().all(|right| count(it, right) == 0);
+    let spans = alone.into_iter().chain(doubling).map(|it| places[it.start]..=places[it.end - 1]);
+    spans.map(|it| pattern(&lines[it])).find(is_specific)
 }
 
 /// The lines of the function around the line `at`, without the empty ones.
 fn function_at(output: &[ListingLine], at: usize) -> Vec<&ListingLine> {
-    let is_edge = |it: &ListingLine| regex!(r"^(define |\}|\.Lfunc|\s+\.[^p])|; @").is_match(&it.text);
+    let is_edge =
+        |it: &ListingLine| regex!(r"^(define |\}|\.Lfunc|\s+\.[^p])|; @").is_match(&it.text);
     let (before, after) = output.split_at(at.min(output.len()));
     let start = before.iter().rposition(is_edge).map_or(0, |it| it + 1);
     let end = before.len() + after.iter().position(is_edge).unwrap_or(after.len());
     output[start..end].iter().filter(|it| !it.text.trim().is_empty()).collect()
+}
+
+/// The other lines of a function are labels and comments.
+fn is_instruction(line: &str) -> bool {
+    regex!(r"^\s+[%a-z]").is_match(line)
 }
 
 /// Whether nearly any kernel might have this instruction, so that it says nothing by itself.
@@ -71,7 +77,8 @@ fn is_commonplace(line: &str) -> bool {
     let is_plain_machine_code = regex!(
         r"^\s*([sv]_(mov|cselect|cndmask|add|sub|mul_lo|and|or|xor|not|lsh|ash|read|write|c?branch|cmp_.._[iu])|\w*_(load|store|read|write|atomic))"
     );
-    let is_plain_ir = regex!(r"^\s*(br|ret|store .* %\S+, ptr|%\S+ = (load|getelementptr|[sz]ext))\b");
+    let is_plain_ir =
+        regex!(r"^\s*(br|ret|store .* %\S+, ptr|%\S+ = (load|getelementptr|[sz]ext))\b");
     let has_constant_or_modifier = regex!(r"\b(0x[0-9a-f]{3}|clamp)|_sdwa|_dpp");
     is_plain_ir.is_match(line)
         || is_plain_machine_code.is_match(line) && !has_constant_or_modifier.is_match(line)
@@ -82,28 +89,29 @@ fn is_commonplace(line: &str) -> bool {
 fn first_use(function: &[&ListingLine], at: usize) -> Option<usize> {
     let names = |line: &str| {
         let found = regex!(r"%[\w.]+|\bvcc\b|\b([sv])\[?(\d+)(?::(\d+))?").captures_iter(line);
-        let expand = |it: Captures| match (it.get(1), it.get(2).and_then(|it| it.as_str().parse().ok())) {
-            (Some(file), Some(low)) => {
-                let high: u32 = it.get(3).and_then(|it| it.as_str().parse().ok()).unwrap_or(low);
-                (low..=high).map(|number| format!("{}{number}", file.as_str())).collect()
-            }
-            _ => vec![it[0].to_owned()],
-        };
+        let expand =
+            |it: Captures| match (it.get(1), it.get(2).and_then(|it| it.as_str().parse().ok())) {
+                (Some(file), Some(low)) => {
+                    let high: u32 =
+                        it.get(3).and_then(|it| it.as_str().parse().ok()).unwrap_or(low);
+                    (low..=high).map(|number| format!("{}{number}", file.as_str())).collect()
+                }
+                _ => vec![it[0].to_owned()],
+            };
         Vec::from_iter(found.map(expand))
     };
     let result = names(&function[at].text).into_iter().next()?;
-    let uses = |at: &usize| names(&function[*at].text).concat().iter().any(|it| result.contains(it));
+    let uses =
+        |at: &usize| names(&function[*at].text).concat().iter().any(|it| result.contains(it));
     (at + 1..function.len()).take(USE_REACH).find(uses)
 }
 
-fn pattern(function: &[&ListingLine], lines: Range<usize>) -> String {
-    let is_instruction = |line: &str| regex!(r"^\s+[%a-z]").is_match(line);
-    let lines = Vec::from_iter(function[lines].iter().map(|it| it.text.as_str()));
-    // Labels and comments matter only between instructions.
-    let start = lines.iter().position(|it| is_instruction(it)).unwrap_or(0);
-    let end = lines.iter().rposition(|it| is_instruction(it)).map_or(0, |it| it + 1);
-    let each = |it: &&str| if is_instruction(it) { generalised(it) } else { "{{.+}}".into() };
-    let joined = Vec::from_iter(lines[start..end].iter().map(each)).join(LINE_BREAK);
+fn pattern(lines: &[&ListingLine]) -> String {
+    let each = |it: &&ListingLine| match is_instruction(&it.text) {
+        true => generalised(&it.text),
+        false => "{{.+}}".into(),
+    };
+    let joined = Vec::from_iter(lines.iter().map(each)).join(LINE_BREAK);
     let joined = regex!(r"^%\S+ \S+ = (tail )?").replace(&joined, "");
     match joined.strip_suffix("{{.*}}") {
         Some(open) => open.into(),
@@ -149,17 +157,23 @@ mod tests {
     /// The pattern for a kernel whose marked lines end in `!`.
     fn chosen(code: &str, marked: Marked, right: &[&str]) -> Option<String> {
         let indented = |code: &str| Vec::from_iter(code.split("; ").map(|it| format!("\t{it}")));
-        let line = |it: String| ListingLine { text: it.replace('!', ""), marked: it.ends_with('!') };
+        let line =
+            |it: String| ListingLine { text: it.replace('!', ""), marked: it.ends_with('!') };
         let wrong = Vec::from_iter(["k: ; @k".into()].into_iter().chain(indented(code)).map(line));
         let right = Vec::from_iter(right.iter().map(|it| indented(it).join("\n")));
-        choose(&wrong, 0, marked, &right).map(|it| it.replace(LINE_BREAK, "; ").replace("{{[0-9]+}}", ""))
+        choose(&wrong, 0, marked, &right)
+            .map(|it| it.replace(LINE_BREAK, "; ").replace("{{[0-9]+}}", ""))
     }
 
     #[test]
     fn the_wrong_instruction_is_enough_unless_right_code_has_it() {
-        let wrong = "s_nop 1; v_mov_b32 v1, s0; v_med3_f16 v1, v1, 4.0, 0!; flat_store_short v0, v1";
+        let wrong =
+            "s_nop 1; v_mov_b32 v1, s0; v_med3_f16 v1, v1, 4.0, 0!; flat_store_short v0, v1";
         let other_bound = "v_med3_f16 v1, v1, 4.0, 0x10";
-        assert_eq!(chosen(wrong, Marked::Instruction, &[other_bound]).unwrap(), "v_med3_f16 v, v, 4.0, 0{{$}}");
+        assert_eq!(
+            chosen(wrong, Marked::Instruction, &[other_bound]).unwrap(),
+            "v_med3_f16 v, v, 4.0, 0{{$}}"
+        );
         let guarded = "v_mov_b32 v2, s0; v_med3_f16 v3, v2, 4.0, 0; v_cndmask_b32 v3, v3, v2, vcc";
         assert_eq!(
             chosen(wrong, Marked::Instruction, &[guarded]).unwrap(),

@@ -158,7 +158,8 @@ impl RunLine {
 
 impl fmt::Display for RunLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let arguments = shell_line(&self.arguments).replace('%', "%%").replace(SYCL_LIBS, "%sycl_libs_dir");
+        let arguments =
+            shell_line(&self.arguments).replace('%', "%%").replace(SYCL_LIBS, "%sycl_libs_dir");
         let input = if self.tool.takes_source() { "%s" } else { "< %s" };
         let filter = if self.prints_bitcode() { " | llvm-dis" } else { "" };
         write!(f, "{} {arguments} {input}{filter}", <&str>::from(self.tool))

@@ -17,8 +17,8 @@ use wavesmith_runner::{Program, has_costly_header};
 use wavesmith_toolchain::Compiler;
 
 use self::trail::{Cause, Trail};
-pub use ir::reduce_ir;
 use crate::{Blame, Failing, blame};
+pub use ir::reduce_ir;
 
 /// The smallest program found that fails like `failing`, and its blame.
 ///

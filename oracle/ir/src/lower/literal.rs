@@ -74,7 +74,8 @@ pub fn with_portable_floats(ir: &str) -> String {
 mod tests {
     #[test]
     fn only_the_floats_that_older_releases_refuse_are_respelled() {
-        let new = "fadd half -nan(0x1), 1.197510e-01\nfmul float f0x3F7FFFFF, 2.5\ndouble +inf, i8 -1";
+        let new =
+            "fadd half -nan(0x1), 1.197510e-01\nfmul float f0x3F7FFFFF, 2.5\ndouble +inf, i8 -1";
         let old = "fadd half 0xHFE01, 0xH2FAA\nfmul float 0x3FEFFFFFE0000000, 2.5\n\
                    double 0x7FF0000000000000, i8 -1";
         assert_eq!(super::with_portable_floats(new), old);

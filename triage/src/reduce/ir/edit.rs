@@ -1,6 +1,6 @@
 //! The edits that make a function smaller.
 //!
-//! Each keeps the IR valid, so that one candidate cannot spoil the compile of a whole batch. Each names
+//! Nearly all keep the IR valid, so that one candidate cannot spoil the compile of a whole batch. Each names
 //! what it changes, and not its position, so that the edits that work can be made together.
 
 use std::collections::HashMap;
@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::function::{Block, Function};
 use super::instruction::{Id, Instruction, Use, uses};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Edit {
     /// Makes a branch go to this block always.
     Fold(Id, String),
@@ -16,6 +16,8 @@ pub(super) enum Edit {
     Delete(Id),
     /// Deletes an instruction, and uses this value for its result.
     Replace(Id, String),
+    /// Replaces a flat pointer by this one, which has this type.
+    Uncast(Id, String, String),
     /// In one instruction, replaces the first value by the second.
     Operand(Id, String, String),
     /// Appends this block to its only predecessor.
@@ -40,6 +42,12 @@ impl Edit {
                     Some(ty) => {
                         let found = replacements(function, block, at, ty).into_iter();
                         values.extend(found.map(|value| Self::Replace(it.id, value)));
+                        if *ty == "ptr" {
+                            let origins = origins(function, it).into_iter();
+                            values.extend(
+                                origins.map(|to| Self::Uncast(it.id, to.name.into(), to.ty.into())),
+                            );
+                        }
                     }
                     None if at + 1 < block.instructions.len() => cuts.push(Self::Delete(it.id)),
                     None if it.successors().count() > 1 => {
@@ -81,6 +89,11 @@ impl Edit {
             Self::Replace(id, value) => {
                 function.has_value(value).then(|| function.replace(*id, Some(value)))?;
             }
+            Self::Uncast(id, pointer, ty) => {
+                let flat = function.get_mut(*id)?.result.clone()?;
+                function.has_value(pointer).then(|| function.retype(&flat, ty))?;
+                function.replace(*id, Some(pointer));
+            }
             Self::Operand(id, from, to) => function.get_mut(*id)?.rename(from, to),
             Self::Merge(label) => function.merge(label)?,
             Self::Strip(id) => {
@@ -121,6 +134,18 @@ fn replacements(function: &Function, block: &Block, at: usize, ty: &str) -> Vec<
     }
     values.extend(operands.iter().filter(|it| it.ty == ty).map(|it| it.name));
     values.into_iter().map(Into::into).collect()
+}
+
+/// The pointers into one address space that the flat pointer from `instruction` may have been made of.
+/// Clang passes a kernel's pointers through memory or through an integer.
+fn origins<'a>(function: &'a Function, instruction: &'a Instruction) -> Vec<Use<'a>> {
+    let mut pointers = match instruction.opcode() {
+        "addrspacecast" => instruction.uses(),
+        "load" | "inttoptr" => uses(&function.header),
+        _ => Vec::new(),
+    };
+    pointers.retain(|it| it.ty.starts_with("ptr "));
+    pointers
 }
 
 /// A null pointer would make a poor test, even where it is never used.

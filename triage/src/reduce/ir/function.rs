@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use wavesmith_ir_text::splice;
+
 use super::instruction::{Id, Instruction, uses};
 
 #[derive(Clone, Debug)]
@@ -60,6 +62,23 @@ impl Function {
             self.instructions_mut().for_each(|it| it.rename(&result, value));
         }
         self.remove(|it| it.id == id);
+    }
+
+    /// Gives the flat `pointer`, and those that are computed from it, the type `ty` wherever they are used.
+    pub fn retype(&mut self, pointer: &str, ty: &str) {
+        let mut pending = vec![pointer.to_owned()];
+        while let Some(pointer) = pending.pop() {
+            for it in self.instructions_mut() {
+                let starts = it.uses().into_iter().filter(|it| it.name == pointer);
+                let before =
+                    starts.filter_map(|used| it.text[..used.span.start].strip_suffix("ptr "));
+                let spans = Vec::from_iter(before.map(|text| text.len()..text.len() + "ptr".len()));
+                if !spans.is_empty() && it.opcode() == "getelementptr" {
+                    pending.extend(it.result.clone());
+                }
+                it.text = splice(&it.text, spans.into_iter().map(|span| (span, ty)));
+            }
+        }
     }
 
     /// Removes what is no longer used, of the values that were `used_before`. Code that was dead from

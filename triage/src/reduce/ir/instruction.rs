@@ -7,7 +7,7 @@ use regex::regex;
 use wavesmith_ir_text::{Cursor, Token, splice};
 
 /// Names an instruction through any number of edits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Id(pub usize);
 
 #[derive(Clone, Debug)]

@@ -7,16 +7,19 @@ mod module;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::search::{Reduction, Step, search};
 
 pub(super) use module::{Change, Module};
 
-/// The lines of IR that one reduction may have tested.
-const BUDGET: usize = 20_000;
+/// The lines of IR that one reduction may have tested, and how many more for each line of its input.
+const BUDGET: usize = 3000;
+const BUDGET_PER_LINE: usize = 40;
 /// Starting a compiler costs about as much as compiling this many lines.
-const START_UP: usize = 250;
+const START_UP: usize = 100;
 
 /// Ever smaller forms of `ir` that pass `test`, with the smallest last. `test` is given at most
 /// `batch_size` modules at once, and says of each whether its function `kernel` still shows the fault.
@@ -28,7 +31,9 @@ pub fn reduce_ir(
 ) -> Result<Vec<String>> {
     let Some(best) = Module::parse(ir, kernel) else { return Ok(Vec::new()) };
     let trail = vec![best.print()];
-    let mut reduction = Instructions { best, trail, batch_size, test, budget: BUDGET };
+    let budget = BUDGET + BUDGET_PER_LINE * ir.lines().count();
+    let mut reduction =
+        Instructions { best, trail, failed: HashSet::new(), batch_size, test, budget };
     search(&mut reduction)?;
     Ok(reduction.trail.split_off(1))
 }
@@ -37,6 +42,8 @@ struct Instructions<T> {
     best: Module,
     /// The text of each module that has been the best.
     trail: Vec<String>,
+    /// The edits that have failed and are not tried again.
+    failed: HashSet<Change>,
     batch_size: usize,
     test: T,
     budget: usize,
@@ -60,7 +67,7 @@ impl<T: FnMut(&[String]) -> Result<Vec<bool>>> Reduction for Instructions<T> {
     }
 
     fn propose(&self, (): ()) -> Vec<Change> {
-        self.best.changes()
+        self.best.changes().into_iter().filter(|it| !self.failed.contains(it)).collect()
     }
 
     fn apply(&self, change: &Change) -> String {
@@ -79,28 +86,26 @@ impl<T: FnMut(&[String]) -> Result<Vec<bool>>> Reduction for Instructions<T> {
         self.budget > 0
     }
 
-    /// The edits that work alone are made one on top of another, and the longest run that works is kept.
+    /// The edits that work alone are made together, or else half of them, and so on.
     fn test(&mut self, batch: Vec<(&Change, String)>) -> Result<Step> {
         let (changes, candidates): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
-        let working = changes.into_iter().zip(self.run_test(&candidates)?).filter(|(_, it)| *it);
-        let (mut modules, mut texts) = (Vec::<Module>::new(), Vec::new());
-        let mut worked = 0;
-        for (change, _) in working {
-            worked += 1;
-            let module = modules.last().unwrap_or(&self.best).with(change);
-            let text = module.print();
-            if texts.last() != Some(&text) {
-                modules.push(module);
-                texts.push(text);
-            }
-        }
-        let kept = match texts.len() {
-            0 => return Ok(Step::Stuck),
-            1 => 0,
-            _ => self.run_test(&texts[1..])?.iter().rposition(|&it| it).map_or(0, |at| at + 1),
+        let results = changes.into_iter().zip(self.run_test(&candidates)?);
+        let (working, failed): (Vec<_>, Vec<_>) = results.partition(|(_, works)| *works);
+        let failed = failed.into_iter().map(|(change, _)| change);
+        self.failed.extend(failed.filter(|it| !it.may_work_later()).cloned());
+        let halving = std::iter::successors(Some(working.len()), |it| Some(it / 2));
+        let together = |count: usize| {
+            working[..count].iter().fold(self.best.clone(), |it, (change, _)| it.with(change))
+        };
+        let mut modules = Vec::from_iter(halving.take_while(|&it| it > 0).map(together));
+        let mut texts = Vec::from_iter(modules.iter().map(Module::print));
+        let kept = match texts.len().checked_sub(1) {
+            None => return Ok(Step::Stuck),
+            Some(0) => 0,
+            Some(last) => self.run_test(&texts[..last])?.iter().position(|&it| it).unwrap_or(last),
         };
         self.best = modules.swap_remove(kept);
         self.trail.push(texts.swap_remove(kept));
-        Ok(Step::Shrunk(worked))
+        Ok(Step::Restart)
     }
 }

@@ -20,20 +20,29 @@ pub(in crate::reduce) struct Module {
 }
 
 /// An edit to one of a module's functions.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(in crate::reduce) struct Change(usize, Edit);
+
+impl Change {
+    /// Whether it is worth trying again after other edits. A store or a branch is often needed only by
+    /// code that has since gone, whereas a value that had to stay seldom ceases to matter.
+    pub fn may_work_later(&self) -> bool {
+        matches!(self.1, Edit::Delete(_) | Edit::Fold(..))
+    }
+}
 
 impl Module {
     /// Reads `ir`, in which the function `kernel` is to be kept. Numbered values are given names,
     /// because their numbers must have no gaps.
     pub fn parse(ir: &str, kernel: &str) -> Option<Self> {
-        let named = regex!(r#"(?m)"[^"\n]*"|%(\d+)\b|^(\d+:)"#).replace_all(
-            ir,
-            |it: &regex::Captures| match (it.get(1), it.get(2)) {
-                (Some(value), _) => format!("%i{}", value.as_str()),
-                (_, Some(label)) => format!("i{}", label.as_str()),
-                _ => it[0].into(),
-            },
-        );
+        let named =
+            regex!(r#"(?m)"[^"\n]*"|%(\d+)\b|^(\d+:)"#).replace_all(ir, |it: &regex::Captures| {
+                match (it.get(1), it.get(2)) {
+                    (Some(value), _) => format!("%i{}", value.as_str()),
+                    (_, Some(label)) => format!("i{}", label.as_str()),
+                    _ => it[0].into(),
+                }
+            });
         let module = ModuleText::parse(&named).ok()?;
         let definitions = module.entities().iter().filter(|it| it.has_body());
         let functions = definitions.map(|it| (it.span.clone(), read(&module, it))).collect();
