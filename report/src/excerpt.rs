@@ -41,15 +41,15 @@ pub(super) fn stretches(lines: &[ListingLine], reach: Reach) -> Vec<Stretch<'_>>
 }
 
 /// The marked lines and those near them, as text in a language whose comments begin with `leader`.
-/// Each marked line ends with the `note`.
+/// Each marked line ends with its `note`.
 pub(super) fn around_marks(
     lines: &[ListingLine],
     reach: Reach,
     leader: &str,
-    note: &str,
+    note: impl Fn(&ListingLine) -> &'static str,
 ) -> String {
     let line = |it: &ListingLine| match it.marked {
-        true => format!("{}  {leader} <-- {note}\n", it.text),
+        true => format!("{}  {leader} <-- {}\n", it.text, note(it)),
         false => format!("{}\n", it.text),
     };
     let text = |stretch: Stretch| match stretch.folded {
@@ -65,10 +65,12 @@ pub(super) fn message(stderr: &str) -> String {
     let noise = regex!(
         r"^PLEASE |^Stack dump|Program arguments:|^ *#?\d+ +.*0x[0-9a-f]+|^Target:|^Thread model:|^InstalledDir:|^Configuration file:|clang version|\(use -v to see invocation\)|^\s*$"
     );
-    let lines: Vec<&str> = stderr.lines().filter(|line| !noise.is_match(line)).collect();
-    // The pass that was running comes last, after a dump of any length.
+    let lines = stderr.lines().filter(|line| !noise.is_match(line));
+    // Of the stack of activities, only the innermost pass matters.
+    let (stack, lines): (Vec<&str>, Vec<&str>) =
+        lines.partition(|it| regex!(r"^\d+\.\t").is_match(it));
+    let pass = stack.iter().rfind(|line| line.contains("Running pass"));
     let (head, rest) = lines.split_at(lines.len().min(MESSAGE_LINES));
-    let pass = rest.iter().rfind(|line| line.contains("Running pass"));
     let kept = head.iter().chain((!rest.is_empty()).then_some(&"...")).chain(pass);
     let text = kept.copied().collect::<Vec<_>>().join("\n").replace("0x0: ", "");
     // A release build names the nodes of a DAG by their addresses.
@@ -85,7 +87,7 @@ mod tests {
         let line = |at: usize| ListingLine { text: at.to_string(), marked: [6, 10].contains(&at) };
         let lines: Vec<_> = (0..13).map(line).collect();
         assert_eq!(
-            around_marks(&lines, Reach { before: 1, after: 0 }, ";", "HERE"),
+            around_marks(&lines, Reach { before: 1, after: 0 }, ";", |_| "HERE"),
             "  ; ...\n5\n6  ; <-- HERE\n7\n8\n9\n10  ; <-- HERE\n11\n12\n"
         );
     }

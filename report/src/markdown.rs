@@ -117,6 +117,13 @@ impl Excerpt {
             Marked::LastWrite => (Reach { before: 24, after: 1 }, "the last write"),
             Marked::Consequence => (Reach { before: 24, after: 1 }, "where it shows"),
         };
+        // A rule may concern several instructions, of which the cause singles out one.
+        let wrong = code.and_then(|it| it.lines.iter().find(|it| it.marked));
+        let wrong = wrong.filter(|it| lines.contains(it));
+        let note = |it: &ListingLine| match wrong {
+            Some(wrong) if wrong != it => "also involved",
+            _ => note,
+        };
         Self {
             text: around_marks(&code_of(lines), reach, ";", note),
             stage,
@@ -135,7 +142,7 @@ fn annotated_source(rebuilt: &Rebuilt) -> String {
         RuleName::WrongResult | RuleName::UnexpectedResult => "wrong result",
         _ => "miscompiled",
     };
-    around_marks(source, whole, leader, note)
+    around_marks(source, whole, leader, |_| note)
 }
 
 /// The first few wrong results, without those that say the same as an earlier one.

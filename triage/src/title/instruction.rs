@@ -9,8 +9,8 @@ use crate::{Cause, Component};
 /// wrong value.
 pub(super) fn miscompilation(cause: &Cause) -> Option<String> {
     let (instruction, values) = (cause.instruction.as_deref()?, cause.values.as_ref()?);
-    let name = operation(instruction);
-    let source = values.implements.as_deref().map(operation).filter(|it| *it != name);
+    let name = name_of(instruction);
+    let source = values.implements.as_deref().map(name_of).filter(|it| *it != name);
     let holds = |condition| values.conditions.contains(&condition);
     let selects = cause.pass.as_ref().is_some_and(|it| regex!(r"isel$|-select$").is_match(it));
     let effect = effect(values);
@@ -58,7 +58,7 @@ fn effect(Values { conditions, .. }: &Values) -> String {
 
 /// The name of what an instruction of IR or machine code does: its callee or its opcode, without
 /// types or encoding. A name that would read as an English word is in backticks.
-pub(super) fn operation(instruction: &str) -> String {
+pub(super) fn name_of(instruction: &str) -> String {
     let call = regex!(r"\bcall\b[^@]*@([\w.$]+)\(").captures(instruction).and_then(|it| it.get(1));
     let opcode = || regex!(r"^\s*(?:%\S+ = )?(\S*)").captures(instruction)?.get(1);
     let name = call.or_else(opcode).map_or("", |it| it.as_str());

@@ -11,7 +11,7 @@ use regex::regex;
 use wavesmith_oracle::{MachineRule, Oracle, RuleName, Stage, Symptom};
 use wavesmith_toolchain::{FailureKind, Lang};
 
-use self::instruction::{miscompilation, operation};
+use self::instruction::{miscompilation, name_of};
 use crate::{Cause, Component, Finding};
 
 /// The title of `finding`.
@@ -93,6 +93,7 @@ fn bad_machine_code(complaint: &str) -> String {
 /// For a rule whose symptom already says what is wrong with which operation.
 fn of_detail(symptom: &Symptom, cause: &Cause, lang: Lang) -> String {
     let what = regex!(r", in (lane|wave) \d+ of .*").replace(&symptom.detail, "");
+    let what = regex!(r"atomic (and|or) at").replace(&what, "atomic `$1` at");
     let place = match (&cause.pass, cause.component) {
         (Some(pass), _) => format!("After {pass}"),
         (_, Some(Component::FrontEnd)) => "In the front end's IR".into(),
@@ -116,7 +117,7 @@ fn consequence(symptom: &Symptom, cause: &Cause) -> String {
         _ => "a wrong result",
     };
     match &cause.instruction {
-        Some(instruction) => format!("causes {effect} through {}", operation(instruction)),
+        Some(instruction) => format!("causes {effect} through {}", name_of(instruction)),
         None if cause.component.is_none() && symptom.stage == Stage::Ir => {
             format!("causes {effect} in the IR")
         }
@@ -128,7 +129,7 @@ fn consequence(symptom: &Symptom, cause: &Cause) -> String {
 fn named_instruction(symptom: &Symptom, cause: &Cause) -> String {
     let quoted = regex!(r" at `([^`]+)`").captures(&symptom.detail).and_then(|it| it.get(1));
     let instruction = quoted.map(|it| it.as_str()).or(cause.instruction.as_deref());
-    instruction.map_or("an instruction".into(), operation)
+    instruction.map_or("an instruction".into(), name_of)
 }
 
 fn broken_machine_rule(rule: MachineRule, opcode: &str) -> String {
