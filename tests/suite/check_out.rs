@@ -33,6 +33,21 @@ fn checked(
 }
 
 #[test]
+fn the_text_gives_the_cause_and_the_evidence_for_a_known_bug() {
+    let file = in_project("corpus/findings/idempotent-rmw-to-load/kernel.hip");
+    let text = |options: &str| {
+        let line = format!("check --compiler clang@23 {ONE_CONFIGURATION} {options}");
+        wavesmith(&line, &[&file]).stdout
+    };
+    let known = text("");
+    for part in ["known as idempotent-rmw-to-load", "\n  evidence: ", "\n  Instruction: `"] {
+        assert!(known.contains(part), "no {part:?} in:\n{known}");
+    }
+    let new = text("--no-known");
+    assert!(new.contains(", new\n") && !new.contains("evidence: "), "{new}");
+}
+
+#[test]
 fn a_source_is_reduced_to_a_finding_that_outlives_its_files() {
     let (own, out, case) = (folder(), folder(), case("carry-out-fold"));
     let (file, launch) = (own.path().join("kernel.hip"), case.join("launch.json"));

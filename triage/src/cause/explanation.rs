@@ -50,8 +50,12 @@ impl<'a> Explanation<'a> {
 
 fn of_values<'a>(values: &Values) -> Vec<Statement<'a>> {
     let Values { thread, inputs, actual, expected, implements, conditions } = values;
-    let operand = |it: &Operand| format!("`{}` = `{}`", it.name, it.value);
-    let origin = implements.as_ref().map(|it| format!(", the value of `{it}`")).unwrap_or_default();
+    let operand = |Operand { name, value }: &Operand| match name.contains(' ') {
+        true => format!("{name} is `{value}`"),
+        false => format!("`{name}` = `{value}`"),
+    };
+    let origin =
+        implements.as_ref().map(|it| format!(", the value of the IR's `{it}`")).unwrap_or_default();
     statements([
         ("In", list(inputs.iter().map(operand)), None),
         ("Out", Some(format!("{}, in {thread}", operand(actual))), None),

@@ -1,5 +1,7 @@
 //! Puts into words what is wrong with an instruction.
 
+use std::collections::BTreeSet;
+
 use regex::regex;
 use wavesmith_oracle::{Condition, Values};
 
@@ -18,7 +20,10 @@ pub(super) fn miscompilation(cause: &Cause) -> Option<String> {
         Some(source) if yields_constant(instruction) => {
             format!("folds {source} to a wrong constant")
         }
-        None if yields_constant(instruction) => format!("gives {name} a wrong constant"),
+        None if yields_constant(instruction) => match only_call_removed(cause) {
+            Some(callee) => format!("folds an expression with {callee} to a wrong constant"),
+            None => "folds an expression to a wrong constant".into(),
+        },
         _ if holds(Condition::UndefinedOperand) => format!("leaves an operand of {name} undefined"),
         _ if holds(Condition::MissingSignExtension) => format!("drops a sign extension in {name}"),
         // A store computes nothing, so it only stands where the right computation has gone.
@@ -64,6 +69,17 @@ pub(super) fn name_of(instruction: &str) -> String {
     let name = call.or_else(opcode).map_or("", |it| it.as_str());
     let name = regex!(r"(\.(v\d+)?(i|f|bf|p)\d+)+$|_e(32|64)$").replace(name, "");
     if name.contains(['.', '_']) { name.into() } else { format!("`{name}`") }
+}
+
+/// The function whose calls the culprit deletes, if there is just one.
+fn only_call_removed(cause: &Cause) -> Option<String> {
+    let change = cause.change.as_deref()?;
+    let callees = |sign: char| {
+        let calls = change.lines().filter(|it| it.starts_with(sign) && it.contains(" call "));
+        calls.map(name_of).collect::<BTreeSet<_>>()
+    };
+    let mut removed = &callees('-') - &callees('+');
+    removed.pop_first().filter(|_| removed.is_empty())
 }
 
 fn is_ir(instruction: &str) -> bool {

@@ -116,8 +116,12 @@ fn consequence(symptom: &Symptom, cause: &Cause) -> String {
         _ if symptom.evidence.flips_zero => "a zero of the wrong sign",
         _ => "a wrong result",
     };
+    let is_front_end = cause.component == Some(Component::FrontEnd);
     match &cause.instruction {
-        Some(instruction) => format!("causes {effect} through {}", name_of(instruction)),
+        Some(text) => match regex!(r" (nsz|nnan|ninf) ").captures(text).filter(|_| is_front_end) {
+            Some(flag) => format!("marks {} as {}, which causes {effect}", name_of(text), &flag[1]),
+            None => format!("causes {effect} through {}", name_of(text)),
+        },
         None if cause.component.is_none() && symptom.stage == Stage::Ir => {
             format!("causes {effect} in the IR")
         }

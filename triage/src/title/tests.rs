@@ -16,15 +16,19 @@ fn in_component(component: Component) -> Cause {
     Cause { component: Some(component), ..Cause::default() }
 }
 
-fn miscompiled(pass: &str, from: &str, to: &str, conditions: &[Condition]) -> String {
-    let values = Values {
+fn values(implements: &str, conditions: &[Condition]) -> Values {
+    Values {
         thread: String::new(),
         inputs: Vec::new(),
         actual: Operand { name: "v0".into(), value: "0".into() },
         expected: None,
-        implements: Some(from.into()),
+        implements: Some(implements.into()),
         conditions: conditions.iter().copied().collect(),
-    };
+    }
+}
+
+fn miscompiled(pass: &str, from: &str, to: &str, conditions: &[Condition]) -> String {
+    let values = values(from, conditions);
     let cause = Cause { instruction: Some(to.into()), values: Some(values), ..in_pass(pass) };
     title("med3-of-nan", cause)
 }
@@ -52,6 +56,22 @@ fn a_wrong_value_is_described_by_its_instruction_and_conditions() {
     assert_eq!(
         miscompiled("instcombine", max, "store float 0.0, ptr %p, align 4", &[]),
         "instcombine folds llvm.maxnum to a wrong constant"
+    );
+}
+
+#[test]
+fn a_folded_call_is_named_only_if_it_is_the_one_that_went() {
+    let folded = |change: &str| {
+        let values = Values { implements: None, ..values("", &[]) };
+        let (instruction, change) = (Some("store i8 0, ptr %p".into()), Some(change.into()));
+        let cause = Cause { instruction, change, values: Some(values), ..in_pass("gvn") };
+        title("med3-of-nan", cause)
+    };
+    let both = "-  %a = call i8 @llvm.abs.i8(i8 1)\n-  %b = call i8 @llvm.ctpop.i8(i8 %a)\n";
+    assert_eq!(folded(both), "gvn folds an expression to a wrong constant");
+    assert_eq!(
+        folded(&format!("{both}+  %c = call i8 @llvm.abs.i8(i8 1)\n")),
+        "gvn folds an expression with llvm.ctpop to a wrong constant"
     );
 }
 
