@@ -46,6 +46,11 @@ impl<'a> ForLlc<'a> {
             return Ok(None);
         };
         let llc = compiler.tool("llc").map(Llc);
+        // Clang's back end is given these options, and llc is not.
+        let is_for_target = |flag: &String| flag.starts_with("-m") && flag != "-mllvm";
+        if llc.is_none() && config.flags.iter().any(is_for_target) {
+            return Ok(None);
+        }
         if let Some(llc) = &llc {
             let object = Some(llc.emit_object(text, config)?.map(Into::into));
             let build = Build { ir: Ok(text.as_str().into()), object };
