@@ -28,7 +28,7 @@ impl Passes {
                 let ir = self.assembly(builder, ir)?.map(|mir| ir_in_mir(&mir));
                 return Ok(Build { ir, object: None });
             }
-            // DPC++ has no way into its back end but through the optimiser.
+            // DPC++'s driver has no way into the back end but through the optimiser.
             _ => match compiler.tool("llc").filter(|_| builder.config.lang == Lang::Sycl) {
                 Some(llc) => Llc(llc).emit_object(ir, &config)?,
                 None => compiler.emit_object(&ir.into(), &config)?,

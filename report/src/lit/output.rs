@@ -5,7 +5,7 @@ use wavesmith_device::Site;
 use wavesmith_oracle::{Artifacts, ListingLine, Mark, Stage, Symptom, WrongInstruction};
 
 use super::check::Check;
-use super::pattern::{self, Marked};
+use super::pattern::{self, Marked, begins};
 
 pub struct WrongOutput {
     pub symptom: Symptom,
@@ -78,12 +78,6 @@ impl WrongOutput {
     pub fn has_helpers(&self) -> bool {
         self.lines.iter().filter_map(|it| begins(&it.text)).count() > 1
     }
-}
-
-/// The function that begins on this line of IR or assembly.
-fn begins(line: &str) -> Option<&str> {
-    let found = regex!(r#"^(?:define [^@]*|\S+:\s+; )@"?([^"(\s]+)"#).captures(line)?;
-    Some(found.extract::<1>().1[0])
 }
 
 /// The line of `assembly` that a site of the code object was assembled from. The assembler may add

@@ -9,8 +9,8 @@ use regex::{Captures, Regex, regex};
 use wavesmith_oracle::ListingLine;
 
 const LINE_BREAK: &str = "{{[[:space:]]+}}";
-/// How far after the wrong instruction the first use of its result is looked for.
-const USE_REACH: usize = 6;
+/// How far from the wrong instruction its operands and its result are followed.
+const DATAFLOW_REACH: usize = 12;
 /// How many lines before a mere consequence of the fault are taken to hold the fault.
 const BLIND_REACH: usize = 40;
 
@@ -38,12 +38,16 @@ pub fn choose(
     let function = Vec::from_iter(places.iter().map(|&at| lines[at]));
     let last = function.iter().rposition(|it| it.marked).or(function.len().checked_sub(1))?;
     let first = function.iter().position(|it| it.marked).unwrap_or(last);
-    let text = &function[last].text;
-    let alone = (marked == Marked::Instruction && !is_commonplace(text)).then_some(last..last + 1);
+    let is_telling = marked == Marked::Instruction && !is_commonplace(&function[last].text);
+    let alone = is_telling.then_some(last..last + 1);
     // With no right output to say what is harmless, more of the context is needed.
     let reach = if right.is_empty() { 3 } else { 1 };
+    let users = dependents(&function, last);
     let core = match marked {
-        Marked::Instruction => first..first_use(&function, last).unwrap_or(last + 1).max(last + 1),
+        Marked::Instruction if is_telling => last..users.first().map_or(last + 1, |&it| it),
+        Marked::Instruction => {
+            first_source(&function, last)..users.last().map_or(last + 1, |&it| it)
+        }
         Marked::Sequence => first..last + 1,
         Marked::Consequence => first.saturating_sub(BLIND_REACH)..last + 1,
     };
@@ -59,12 +63,19 @@ pub fn choose(
 
 /// The lines of the function around the line `at`, without the empty ones.
 fn function_at(output: &[ListingLine], at: usize) -> Vec<&ListingLine> {
-    let is_edge =
-        |it: &ListingLine| regex!(r"^(define |\}|\.Lfunc|\s+\.[^p])|; @").is_match(&it.text);
+    let is_edge = |it: &ListingLine| {
+        begins(&it.text).is_some() || regex!(r"^(\}|\.Lfunc|\s+\.section)").is_match(&it.text)
+    };
     let (before, after) = output.split_at(at.min(output.len()));
     let start = before.iter().rposition(is_edge).map_or(0, |it| it + 1);
     let end = before.len() + after.iter().position(is_edge).unwrap_or(after.len());
     output[start..end].iter().filter(|it| !it.text.trim().is_empty()).collect()
+}
+
+/// The function that begins on this line of IR or assembly.
+pub fn begins(line: &str) -> Option<&str> {
+    let found = regex!(r#"^define [^@]*@"?([^"(]+)|^([^\s.:][^\s:]*):\s+;"#).captures(line)?;
+    Some(found.extract::<1>().1[0])
 }
 
 /// The other lines of a function are labels and comments.
@@ -74,36 +85,63 @@ fn is_instruction(line: &str) -> bool {
 
 /// Whether nearly any kernel might have this instruction, so that it says nothing by itself.
 fn is_commonplace(line: &str) -> bool {
-    let is_plain_machine_code = regex!(
+    let plain_machine_code = regex!(
         r"^\s*([sv]_(mov|cselect|cndmask|add|sub|mul_lo|and|or|xor|not|lsh|ash|read|write|c?branch|cmp_.._[iu])|\w*_(load|store|read|write|atomic))"
     );
-    let is_plain_ir =
-        regex!(r"^\s*(br|ret|store .* %\S+, ptr|%\S+ = (load|getelementptr|[sz]ext))\b");
-    let has_constant_or_modifier = regex!(r"\b(0x[0-9a-f]{3}|clamp)|_sdwa|_dpp");
-    is_plain_ir.is_match(line)
-        || is_plain_machine_code.is_match(line) && !has_constant_or_modifier.is_match(line)
+    let line = regex!(r", align .*|, !.*").replace(line, "");
+    match line.contains('%') {
+        true if regex!(r"\b(br|load|getelementptr)\b").is_match(&line) => true,
+        // A call, a constant or a flag sets an instruction of IR apart.
+        true => {
+            !regex!(r"\b(call|nsz|nnan|ninf|poison|undef)\b| [-+f]?\d[^ ]*(,|$)").is_match(&line)
+        }
+        false if regex!(r"_mov_.* 0x\w{3}|\bclamp|_sdwa|_dpp").is_match(&line) => false,
+        false => plain_machine_code.is_match(&line),
+    }
 }
 
-/// Where the result of the line `at` is first used. A fix may keep the instruction and correct its
-/// result before that.
-fn first_use(function: &[&ListingLine], at: usize) -> Option<usize> {
-    let names = |line: &str| {
-        let found = regex!(r"%[\w.]+|\bvcc\b|\b([sv])\[?(\d+)(?::(\d+))?").captures_iter(line);
-        let expand =
-            |it: Captures| match (it.get(1), it.get(2).and_then(|it| it.as_str().parse().ok())) {
-                (Some(file), Some(low)) => {
-                    let high: u32 =
-                        it.get(3).and_then(|it| it.as_str().parse().ok()).unwrap_or(low);
-                    (low..=high).map(|number| format!("{}{number}", file.as_str())).collect()
-                }
-                _ => vec![it[0].to_owned()],
-            };
-        Vec::from_iter(found.map(expand))
+/// The values or registers that each operand of an instruction names, its result first.
+fn operands(line: &ListingLine) -> Vec<Vec<String>> {
+    let expand = |it: Captures| {
+        let number = |group| it.get(group).and_then(|it| it.as_str().parse::<u32>().ok());
+        match number(2) {
+            Some(low) => {
+                (low..=number(3).unwrap_or(low)).map(|n| format!("{}{n}", &it[1])).collect()
+            }
+            None => vec![it[0].to_owned()],
+        }
     };
-    let result = names(&function[at].text).into_iter().next()?;
-    let uses =
-        |at: &usize| names(&function[*at].text).concat().iter().any(|it| result.contains(it));
-    (at + 1..function.len()).take(USE_REACH).find(uses)
+    let found = regex!(r"%[\w.]+|\bvcc\b|\b([sv])\[?(\d+)(?::(\d+))?").captures_iter(&line.text);
+    found.map(expand).collect()
+}
+
+/// The lines that use the result of the line `at`, directly or not. A fix may keep the instruction and
+/// correct its result in any of them.
+fn dependents(function: &[&ListingLine], at: usize) -> Vec<usize> {
+    let mut results = operands(function[at]).into_iter().next().unwrap_or_default();
+    let depends = |after: &usize| {
+        let named = operands(function[*after]);
+        let written = usize::from(!function[*after].text.contains("store"));
+        let is_user = named.iter().skip(written).flatten().any(|it| results.contains(it));
+        results.extend(named.into_iter().next().filter(|_| is_user).into_iter().flatten());
+        is_user
+    };
+    (at + 1..function.len()).take(DATAFLOW_REACH).filter(depends).collect()
+}
+
+/// Where the computation begins that leads from loaded values to the line `at`. A plain instruction is
+/// often only the last of an expansion, and a fix may change any part of that.
+fn first_source(function: &[&ListingLine], at: usize) -> usize {
+    let (mut needed, mut first) = (operands(function[at]).concat(), at);
+    for before in (0..at).rev().take(DATAFLOW_REACH) {
+        let named = operands(function[before]);
+        let defines = named.first().is_some_and(|it| it.iter().any(|it| needed.contains(it)));
+        if defines && !regex!("load|store").is_match(&function[before].text) {
+            needed.extend(named.concat());
+            first = before;
+        }
+    }
+    first
 }
 
 fn pattern(lines: &[&ListingLine]) -> String {
@@ -178,6 +216,17 @@ mod tests {
         assert_eq!(
             chosen(wrong, Marked::Instruction, &[guarded]).unwrap(),
             "v_mov_b32 v, s; v_med3_f16 v, v, 4.0, 0; flat_store_short v, v{{$}}"
+        );
+    }
+
+    #[test]
+    fn a_plain_instruction_comes_with_those_that_feed_it() {
+        let wrong = "s_nop 1; flat_load_dword v0, v9; v_rcp_f32 v1, v0; s_nop 2; \
+                     v_sub_u32 v0, v0, v1!; flat_store_dword v9, v0; s_endpgm";
+        assert_eq!(
+            chosen(wrong, Marked::Instruction, &["s_endpgm"]).unwrap(),
+            "flat_load_dword v, v; v_rcp_f32 v, v; s_nop 2; v_sub_u32 v, v, v; \
+             flat_store_dword v, v{{$}}"
         );
     }
 
