@@ -8,7 +8,7 @@ use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Build, Commands, Failure, FailureKind, Lang, Llc, Step};
 
 use super::excerpt;
-use super::ir::Reduced;
+use super::ir::{Passes, Reduced};
 use super::rebuilt::{Rebuilt, arguments, compiled_file, driver};
 use super::template::shell_line;
 
@@ -33,10 +33,10 @@ impl<'a> ForLlc<'a> {
     /// `None` unless `reduced` is short, and all that the report says of the kernel holds for it too.
     pub fn new(rebuilt: &Rebuilt, reduced: &'a Reduced) -> Result<Option<Self>> {
         let Builder { compiler, config, .. } = rebuilt.builder;
-        let Reduced { text, fault, .. } = reduced;
+        let Reduced { text, fault, passes, .. } = reduced;
         let is_short = text.lines().filter(|it| !it.is_empty()).count() <= SHORT_IR_LINES;
         let results = |it: &'_ Symptom| it.evidence.differences.clone();
-        if rebuilt.symptom().stage != Stage::Isa
+        if *passes != Passes::BackEnd
             || !is_short
             || results(&fault.symptom) != results(rebuilt.symptom())
         {
@@ -46,9 +46,8 @@ impl<'a> ForLlc<'a> {
             return Ok(None);
         };
         let llc = compiler.tool("llc").map(Llc);
-        // Clang's back end is given these options, and llc is not.
-        let is_for_target = |flag: &String| flag.starts_with("-m") && flag != "-mllvm";
-        if llc.is_none() && config.flags.iter().any(is_for_target) {
+        // Clang's back end is told of XNACK by an option that this command lacks.
+        if llc.is_none() && config.target_id() != config.arch.to_string() {
             return Ok(None);
         }
         if let Some(llc) = &llc {

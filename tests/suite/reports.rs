@@ -84,8 +84,7 @@ fn a_wrong_result_is_shown_by_lane_with_reduced_ir() {
         &[
             "in emulation",
             "buf0[t] = 0ULL;  // <-- wrong result",
-            "The wrong instruction is not known",
-            "s_cbranch_execz .LBB0_",
+            "; <-- HERE",
             "\nclang -x hip ",
             "1 group of 64 threads",
             "| `buf0[1]` | lane 1 of wave 0 of group 0 | `0 (0x0000000000000000)` |",
@@ -95,7 +94,7 @@ fn a_wrong_result_is_shown_by_lane_with_reduced_ir() {
             "It should show the wrong values above.",
         ],
     );
-    assert!(!text.contains("HERE"), "{text}");
+    assert_holds(&read(out.path(), "listings.json"), &["s_cbranch_execz .LBB0_1", "\".LBB0_1:"]);
     let (full, reduced) = (read(out.path(), "kernel.ll"), read(out.path(), "reduced.ll"));
     assert!(reduced.lines().count() < full.lines().count() * 3 / 4, "{reduced}");
     for unwanted in ["poison", "undef", "target-features", "llvm.module.flags", "%0"] {
@@ -182,13 +181,17 @@ fn a_finding_is_tried_on_the_installed_releases_that_work() {
 }
 
 #[test]
-fn a_crash_names_no_path_of_this_machine() {
+fn a_crash_is_shown_by_llc_and_names_no_path_of_this_machine() {
     let ((finding, builder), out) = (crash().finding(), folder());
     let installed = builder.compiler.path().parent().unwrap().parent().unwrap().to_str().unwrap();
     assert!(finding.symptom.evidence.stderr.as_ref().unwrap().contains(installed));
     write_as_known(finding, &builder, out.path());
     let text = read(out.path(), "report.md");
     assert!(!text.contains(installed), "{text}");
+    let command = text.lines().find_map(|it| it.strip_prefix("llc ")).expect("an llc command");
+    let llc = duct::cmd(builder.compiler.tool("llc").unwrap(), command.split(' '));
+    let crashed = llc.dir(out.path()).stderr_capture().unchecked().run().unwrap();
+    assert_holds(&String::from_utf8_lossy(&crashed.stderr), &["Cannot select"]);
     assert_holds(
         &text,
         &[
@@ -212,7 +215,7 @@ fn hostile_text_stays_text() {
         &read(out.path(), "report.md"),
         &[r"a touch planted \<img src=x> RUN: false \\", "````text\n```\n<img src=y>\n````\n"],
     );
-    assert_eq!(read(out.path(), "test.ll").matches("RUN:").count(), 1);
+    assert_eq!(read(out.path(), "test.hip").matches("RUN:").count(), 1);
     assert_eq!(
         Ended::of(&duct::cmd!("sh", "repro.sh").dir(out.path()).env_remove("CLANG")).code,
         1
@@ -238,6 +241,7 @@ fn a_finding_that_needs_its_batch_keeps_it() {
 fn the_last_write_is_called_that_and_a_mark_from_another_build_marks_nothing() {
     let bug = Bug::new("ballot-after-inner-loop", "wrong-result", 23, 17);
     let ((mut finding, builder), out) = (bug.finding(), folder());
+    finding.cause = Cause::default();
     write_as_known(finding.clone(), &builder, out.path());
     assert_holds(&read(out.path(), "report.md"), &["is not known.", "; <-- the last write"]);
     finding.symptom.evidence.marks = vec![Mark::Site(u32::MAX)];
