@@ -48,7 +48,10 @@ impl Compiler {
     pub fn dumps(&self, ir: &Ir, config: &Config) -> Result<Dumps> {
         let log = self.print_passes(ir, config, &["-print-after-all", "-print-module-scope"])?;
         let complaint = regex!(r"(?m)^\*\*\* Bad machine code: .*(\n- .*)*").find(&log);
-        Ok(Dumps { passes: dumps_in(&log), complaint: complaint.map(|it| it.as_str().into()) })
+        Ok(Dumps {
+            passes: with_whole_modules(dumps_in(&log)),
+            complaint: complaint.map(|it| it.as_str().into()),
+        })
     }
 
     /// The pass that is running when the second step crashes or reports an error.
@@ -91,6 +94,18 @@ fn dumps_in(log: &str) -> Vec<Dump> {
                 Some(rest) => dump.machine_function = rest.split(": ").next().map(Into::into),
                 None => dump.text.extend([line, "\n"]),
             }
+        }
+    }
+    dumps
+}
+
+/// A region pass, such as the structurizer, prints only its own blocks. Its work first shows in full
+/// in the next pass's dump, so that stands in for its own.
+fn with_whole_modules(mut dumps: Vec<Dump>) -> Vec<Dump> {
+    for at in (1..dumps.len()).rev() {
+        let is_ir = |it: &Dump| it.machine_function.is_none();
+        if dumps[at - 1..=at].iter().all(is_ir) && !dumps[at - 1].text.contains("\ndefine ") {
+            dumps[at - 1].text = dumps[at].text.clone();
         }
     }
     dumps

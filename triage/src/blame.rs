@@ -5,9 +5,9 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use wavesmith_oracle::{Artifacts, RuleName, Stage};
+use wavesmith_oracle::{Artifacts, Stage};
 use wavesmith_runner::Outcome;
-use wavesmith_toolchain::{Build, FailureKind, PassRun, Step};
+use wavesmith_toolchain::{Build, Failure, FailureKind, PassRun, Step};
 
 use crate::Failing;
 
@@ -117,14 +117,26 @@ fn cure(Failing { builder, program, symptom }: &Failing) -> Result<Option<String
     Ok(None)
 }
 
-/// The machine verifier's complaint about a program whose symptom does not name its cause.
-pub(crate) fn complaint(Failing { builder, program, symptom }: &Failing) -> Result<Option<String>> {
-    if symptom.stage != Stage::Isa || !symptom.subject.is_unknown() {
-        return Ok(None);
+/// Adds to `blame` the machine verifier's complaint about a program whose symptom does not name its
+/// cause. The complaint is beside the point if a flag cures the program, or if the last build that
+/// passes draws it too.
+pub(crate) fn with_complaint(failing: &Failing, blame: Blame) -> Result<Blame> {
+    let Failing { builder, program, symptom } = failing;
+    if symptom.stage != Stage::Isa || !symptom.subject.is_unknown() || blame.cure.is_some() {
+        return Ok(blame);
     }
-    let mut config = builder.config.clone();
-    config.flags.extend(["-mllvm".into(), "-verify-machineinstrs".into()]);
-    let symptoms = program.run(&builder.with_config(config))?.symptoms;
-    let invalid = RuleName::Compile(FailureKind::InvalidMachineCode);
-    Ok(symptoms.into_iter().find(|it| it.rule.name == invalid).map(|it| it.subject.into()))
+    let (compiler, config) = (&builder.compiler, &builder.config);
+    let Ok(ir) = compiler.ir_from(program.runner(builder)??.input(), config)? else {
+        return Ok(blame);
+    };
+    let config = config.with_llvm_options(&["-verify-machineinstrs"]);
+    let complaint_in = |object: Result<_, Failure>| {
+        object.err().filter(|it| it.kind == FailureKind::InvalidMachineCode).map(|it| it.headline)
+    };
+    let mut complaint = complaint_in(compiler.emit_object(&ir, &config)?);
+    if let Some(pass) = blame.pass.as_ref().filter(|_| complaint.is_some()) {
+        let harmless = complaint_in(compiler.emit_object_limited(&ir, &config, pass.index - 1)?);
+        complaint = complaint.filter(|it| harmless.as_ref() != Some(it));
+    }
+    Ok(Blame { complaint, ..blame })
 }

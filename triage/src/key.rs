@@ -6,10 +6,12 @@
 
 use std::collections::BTreeSet;
 
+use regex::regex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wavesmith_oracle::{
-    Class, Condition, Oracle, RuleName, Stage, Subject, Symptom, may_depend_on_reconvergence,
+    Class, Condition, Oracle, RuleName, Stage, Subject, Symptom, Values,
+    may_depend_on_reconvergence,
 };
 use wavesmith_runner::Program;
 use wavesmith_storage::digest;
@@ -146,6 +148,16 @@ pub(crate) fn telling_operation(cause: &Cause) -> Option<String> {
     // A library's fault shows in whatever instruction first uses its result.
     let wrong =
         cause.instruction.as_deref().filter(|_| cause.component != Some(Component::Library))?;
+    // Almost any instruction can carry a modifier, so it is the modifier that was folded in.
+    let is_sign = |it: &Values| it.conditions.contains(&Condition::SignOfZero);
+    if cause.values.iter().any(is_sign) && regex!(r" -\|?[vs][\d\[]|neg_(lo|hi)").is_match(wrong) {
+        return Some("neg".into());
+    }
+    if let Some(form) = regex!(r"^\w+_(sdwa|dpp) ").captures(wrong)
+        && cause.pass.as_ref().is_some_and(|it| it.contains(&form[1]))
+    {
+        return Some(form[1].into());
+    }
     let folded = cause.values.as_ref().and_then(|it| it.implements.as_deref());
     [wrong].into_iter().chain(folded).map(operation).find(|it| !only_moves(it))
 }

@@ -75,8 +75,8 @@ impl Failing {
                 return reduce(Self { builder, program: reduced.program, symptom }, None);
             }
         }
-        let complaint = blame::complaint(&reduced)?;
-        Ok((reduced, Blame { complaint, ..blame }))
+        let blame = blame::with_complaint(&reduced, blame)?;
+        Ok((reduced, blame))
     }
 
     /// Whether a few quick compiles will find the cause even though the program is not reduced.
@@ -89,7 +89,7 @@ impl Failing {
 
     /// The finding for it as it stands, with its cause. `is_reduced` says whether it is reduced already.
     pub fn diagnose(self, is_reduced: bool) -> Result<Finding> {
-        let blame = Blame { complaint: blame::complaint(&self)?, ..blame(&self)? };
+        let blame = blame::with_complaint(&self, blame(&self)?)?;
         self.with_cause(blame, is_reduced)
     }
 

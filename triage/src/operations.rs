@@ -16,18 +16,15 @@ pub fn operation(instruction: &str) -> String {
         Some(it) => format!("{} {}", &it[2], &it[3]),
         None => text.split_whitespace().next().unwrap_or_default().to_owned(),
     };
-    let variant = regex!(
-        r"(\.(v\d+)?(b?f|i|p)\d+)+$|_(e32|e64|sdwa|dpp|pk|x2|[fiub]\d+|dword(x\d+)?|[su]?byte|[su]?short)(?:\b|(_))"
-    );
-    // Neighbouring parts share an underscore, so one round may not find them all.
-    let once = variant.replace_all(&name, "$7");
-    variant.replace_all(&once, "$7").into()
+    let name = regex!(r"(\.(v\d+)?(b?f|i|p)\d+)+$").replace(&name, "");
+    let variant = regex!(r"^(e32|e64|sdwa|dpp|pk|x2|[fiub]\d+|dword(x\d+)?|[su]?(byte|short))$");
+    Vec::from_iter(name.split('_').filter(|it| !variant.is_match(it))).join("_")
 }
 
 /// Whether an instruction with this operation only passes on a value that was computed elsewhere,
 /// perhaps by the compiler.
 pub(crate) fn only_moves(operation: &str) -> bool {
-    regex!(r"^([sv]_movk?|store|phi|ret|bitcast|freeze|insertelement)$|_store|^ds_write")
+    regex!(r"^([sv]_movk?|store|ret|bitcast|freeze|insertelement)$|_store|^ds_write")
         .is_match(operation)
 }
 

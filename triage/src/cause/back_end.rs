@@ -8,8 +8,8 @@ use wavesmith_runner::Builder;
 use wavesmith_toolchain::Dump;
 
 use super::{Cause, Component, change, machine};
-use crate::Blame;
 use crate::experiment::{Experiment, Interpreted};
+use crate::{Blame, operation};
 
 /// The IR after a pass that changed it.
 struct Step<'a> {
@@ -47,8 +47,8 @@ pub(super) fn cause(experiment: &Experiment, blame: &Blame) -> Result<Cause> {
             let reason = "The IR is right before this pass, and the kernel fails as soon as it runs. Its output could not be executed.";
             cause.in_pass(Component::BackEnd, &first.dump.pass, Reason::likely(reason))
         }
-        // The rule is about machine code alone, so no IR can have broken it.
-        Some(_) if !symptom.subject.is_unknown() => {
+        // No IR can break a rule of the machine, or be to blame for an instruction that it left alone.
+        Some(_) if !symptom.subject.is_unknown() || reaches_selection(&cause, &steps) => {
             machine::cause(experiment, &dumps, bisected, cause)?
         }
         Some(_) => cause,
@@ -62,6 +62,16 @@ pub(super) fn cause(experiment: &Experiment, blame: &Blame) -> Result<Cause> {
     })
 }
 
+/// Whether the last of `steps` still has the operation that the wrong instruction stands for.
+fn reaches_selection(cause: &Cause, steps: &[Step]) -> bool {
+    let implemented = cause.values.as_ref().and_then(|it| it.implements.as_deref()).map(operation);
+    let count = |step: &Step| {
+        step.dump.text.lines().filter(|it| Some(operation(it)) == implemented).count()
+    };
+    let latest = steps.iter().rfind(|it| matches!(it.interpreted, Interpreted::Right));
+    latest.zip(steps.last()).is_some_and(|(right, last)| (1..=count(last)).contains(&count(right)))
+}
+
 /// Executes each version of the IR, until its branches are rewritten in terms of lane masks.
 fn ir_steps<'a>(experiment: &Experiment, dumps: &'a [Dump]) -> Vec<Step<'a>> {
     let annotated = regex!(r"call .*@llvm\.amdgcn\.(if|else|loop|end\.cf)\b");
@@ -69,19 +79,22 @@ fn ir_steps<'a>(experiment: &Experiment, dumps: &'a [Dump]) -> Vec<Step<'a>> {
     versions.dedup_by(|later, earlier| later.text.trim() == earlier.text.trim());
     let step = |dump: &'a Dump| {
         let artifacts = experiment.read(&dump.text);
-        Step { dump, interpreted: experiment.interpret(&artifacts), artifacts }
+        let interpreted = match experiment.interpret(&artifacts) {
+            Interpreted::Wrong(it) if !agree(&it, &experiment.failing.symptom) => {
+                Interpreted::Unknown
+            }
+            other => other,
+        };
+        Step { dump, interpreted, artifacts }
     };
     versions.into_iter().take_while(|it| !annotated.is_match(&it.text)).map(step).collect()
 }
 
-/// The pass after which the IR is wrong and stays so, in the way that the machine code is.
+/// The pass after which the IR is wrong and stays so.
 fn in_ir_pass(experiment: &Experiment, steps: &[Step]) -> Option<Cause> {
     let last_right = steps.iter().rposition(|it| matches!(it.interpreted, Interpreted::Right));
     let after = steps.get(last_right.map_or(0, |it| it + 1))?;
     let Interpreted::Wrong(symptom) = &after.interpreted else { return None };
-    if !agree(symptom, &experiment.failing.symptom) {
-        return None;
-    }
     let before = last_right.map_or(&experiment.artifacts, |it| &steps[it].artifacts);
     let wrong = experiment.locate(Some(before), &after.artifacts, symptom);
     let mut cause = Cause::at(wrong, &after.artifacts, symptom).between_passes();
@@ -100,8 +113,13 @@ fn in_ir_pass(experiment: &Experiment, steps: &[Step]) -> Option<Cause> {
     })
 }
 
-/// Whether what is wrong with the `ir` could be what is wrong with the `machine` code.
+/// Whether what is wrong with the `ir` could be what is wrong with the `machine` code. The back end
+/// knows its target, and may do things that LangRef leaves undefined.
 fn agree(ir: &Symptom, machine: &Symptom) -> bool {
+    // It may widen an access to the aligned dword, for one.
+    if regex!("out of bounds|misaligned").is_match(&ir.detail) {
+        return [machine].into_iter().chain(&machine.evidence.related).any(|it| it.rule == ir.rule);
+    }
     let [ir, machine] = [ir, machine].map(|it| &it.evidence.differences);
     let is_shared = ir.iter().any(|it| machine.iter().any(|other| other.element == it.element));
     // Undefined values and faults may come out as anything.

@@ -6,7 +6,7 @@ use regex::regex;
 use similar::{Algorithm, ChangeTag, DiffOp, capture_diff_slices, group_diff_ops};
 
 /// A longer difference is cut down to the part around the wrong instruction.
-const MOST_LINES: usize = 30;
+const MOST_LINES: usize = 16;
 const CONTEXT: usize = 2;
 
 /// What differs between two versions of some code. `focus` is a line of `after` that must be shown.

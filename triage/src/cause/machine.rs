@@ -11,9 +11,13 @@ use super::mir::{Mnemonic, PassRun, runs_on};
 use super::{Cause, Component, change};
 use crate::experiment::Experiment;
 
+const COPY_EXPANSION: &str = "postrapseudos";
 const HAZARD_RECOGNIZER: &str = "post-RA-hazard-rec";
 const INSERT_WAITCNTS: &str = "si-insert-waitcnts";
 const MEMORY_LEGALIZER: &str = "si-memory-legalizer";
+/// Options that choose another register allocator than that of -O0, and than that of the other levels.
+const GREEDY: &[&str] = &["-optimize-regalloc"];
+const BASIC: &[&str] = &["-sgpr-regalloc=basic", "-vgpr-regalloc=basic"];
 const SELECTORS: [&str; 2] = ["amdgpu-isel", "instruction-select"];
 
 /// Adds the pass to `cause`. `bisected` is the first optional pass with which the program fails.
@@ -39,7 +43,7 @@ pub(super) fn cause(
             return Ok(cause);
         }
     }
-    let suspects = Suspects { experiment, runs: &runs, mnemonic: mnemonic.as_ref() };
+    let suspects = Suspects { experiment, dumps, runs: &runs, mnemonic: mnemonic.as_ref() };
     let bisected = dumps.iter().find(|it| bisected.is_some() && it.index == bisected);
     let found = match symptom.subject.is_unknown() {
         true => suspects.for_wrong_value(bisected)?,
@@ -48,7 +52,9 @@ pub(super) fn cause(
     let Some((dump, reason)) = found else { return Ok(cause) };
     let run = runs.iter().find(|it| std::ptr::eq(it.dump, dump));
     cause.change = run.and_then(|run| {
-        let made = mnemonic.as_ref().and_then(|it| it.lines_in(run.after).next());
+        let (rewritten, mnemonic) = (run.rewritten(), mnemonic.as_ref());
+        let made =
+            mnemonic.and_then(|it| it.lines_in(run.after).max_by_key(|it| rewritten.contains(it)));
         match run.before {
             Some(before) => change::between(before, run.after, made),
             None => {
@@ -63,6 +69,7 @@ pub(super) fn cause(
 /// The passes that ran on the function with the wrong instruction.
 struct Suspects<'a> {
     experiment: &'a Experiment<'a>,
+    dumps: &'a [Dump],
     runs: &'a [PassRun<'a>],
     mnemonic: Option<&'a Mnemonic>,
 }
@@ -73,7 +80,7 @@ impl<'a> Suspects<'a> {
     fn for_wrong_value(&self, bisected: Option<&'a Dump>) -> Result<Found<'a>> {
         // Skipping the selector only makes it run without optimisation.
         if let Some(dump) = bisected.filter(|it| SELECTORS.contains(&&*it.pass)) {
-            let reason = "The IR is right when it reaches this pass, and the kernel is right if the pass does not optimise.";
+            let reason = "The kernel is right if this pass does not optimise, and no earlier IR was seen to be wrong.";
             return Ok(Some((dump, Reason::confirmed(reason))));
         }
         if let Some(dump) = bisected.filter(|it| self.changes_it(it, PassRun::rewritten)) {
@@ -81,18 +88,13 @@ impl<'a> Suspects<'a> {
             return Ok(Some((dump, Reason::confirmed(reason))));
         }
         if let Some(spiller) = self.runs.iter().rfind(|it| it.spills()) {
-            if self.experiment.failing.builder.config.opt != OptLevel::O0 {
-                let reason = "The kernel needs enough live values to spill, and this pass inserts the spills.";
-                let is_memory = self.mnemonic.is_some_and(Mnemonic::may_be_spill);
-                return Ok(is_memory.then(|| (spiller.dump, Reason::likely(reason))));
-            }
-            if self.experiment.is_cured_in_back_end(&["-optimize-regalloc"])? {
-                let reason = "The kernel is right with the other register allocator, and this pass inserts its spills.";
+            let is_fast = self.experiment.failing.builder.config.opt == OptLevel::O0;
+            if self.experiment.is_cured_in_back_end(if is_fast { GREEDY } else { BASIC })? {
+                let reason = "The kernel is right with another register allocator, and this pass inserts its spills.";
                 return Ok(Some((spiller.dump, Reason::likely(reason))));
             }
         }
-        let reason = "The IR is right when it reaches this pass, and the wrong instruction is already in the pass's output.";
-        Ok(self.selector().map(|it| (it, Reason::likely(reason))))
+        Ok(self.selector())
     }
 
     fn for_broken_rule(&self, bisected: Option<&'a Dump>) -> Result<Found<'a>> {
@@ -102,14 +104,16 @@ impl<'a> Suspects<'a> {
             let run = self.runs.iter().rfind(|it| it.dump.pass == pass);
             return Ok(run.map(|it| (it.dump, Reason::likely(reason))));
         }
-        let Some(dump) = bisected else { return Ok(None) };
+        let Some(dump) = bisected else { return Ok(self.selector()) };
         if self.changes_it(dump, PassRun::moved_or_rewritten) {
             let reason = "The kernel fails as soon as this pass runs, and the pass moves or rewrites the wrong instruction.";
             return Ok(Some((dump, Reason::confirmed(reason))));
         }
-        let decides_selection = dump.machine_function.is_none() || SELECTORS.contains(&&*dump.pass);
-        let reason = Reason::likely("The kernel breaks the rule as soon as this pass runs.");
-        Ok(decides_selection.then_some((dump, reason)))
+        if SELECTORS.contains(&&*dump.pass) || self.only_annotates(dump) {
+            let reason = "The kernel breaks the rule as soon as this pass runs.";
+            return Ok(Some((dump, Reason::likely(reason))));
+        }
+        Ok(self.selector())
     }
 
     /// The pass that should have inserted what the code lacks, if a rule asks for an instruction.
@@ -145,11 +149,20 @@ impl<'a> Suspects<'a> {
     }
 
     /// The instruction selector, if it emitted every instruction that looks like the wrong one.
-    fn selector(&self) -> Option<&'a Dump> {
+    fn selector(&self) -> Found<'a> {
         let (mnemonic, last) = (self.mnemonic?, self.runs.last()?);
         let selector = self.runs.iter().find(|it| SELECTORS.contains(&&*it.dump.pass))?;
         let count = |text| mnemonic.lines_in(text).count();
-        (count(selector.after) >= count(last.after)).then_some(selector.dump)
+        let reason = "The wrong instruction is already in this pass's output, and no earlier IR was seen to be wrong.";
+        (count(selector.after) >= count(last.after))
+            .then(|| (selector.dump, Reason::likely(reason)))
+    }
+
+    /// Whether this run of an IR pass changed only metadata, which is a promise to the selector.
+    fn only_annotates(&self, dump: &Dump) -> bool {
+        let before = self.dumps.iter().take_while(|it| !std::ptr::eq(*it, dump)).last();
+        dump.machine_function.is_none()
+            && before.is_some_and(|it| change::changed_lines(&it.text, &dump.text).is_empty())
     }
 }
 
@@ -176,7 +189,10 @@ pub(super) fn by_verifier(experiment: &Experiment, cause: Cause) -> Result<Optio
         [only] => Some(only),
         _ => unverified.into_iter().find(|it| it.rewritten().into_iter().any(concerns)),
     };
-    let Some(culprit) = culprit else { return Ok(None) };
+    // The verifier lets a copy between any two registers pass, until it is expanded into moves.
+    let Some(culprit) = culprit.filter(|it| it.dump.pass != COPY_EXPANSION) else {
+        return Ok(None);
+    };
     let headline = complaint.lines().next().unwrap_or_default().trim_matches(['*', ' ']);
     let reason = Reason::confirmed(format!(
         "With `-verify-machineinstrs`, the code that this pass makes is the first to be refused: {headline}."

@@ -82,11 +82,6 @@ impl Mnemonic {
         self.is_that_of(line) || is_copy && self.0.contains("_mov_")
     }
 
-    /// Whether spills and reloads are made of such instructions.
-    pub fn may_be_spill(&self) -> bool {
-        regex!(r"^(buffer_|scratch_|v_accvgpr_|v_(read|write)lane|v_mov_)").is_match(&self.0)
-    }
-
     /// An opcode of MIR goes on to name its addressing mode or its subtarget.
     fn is_that_of(&self, line: &str) -> bool {
         let Some(Self(name)) = opcode(line).map(Self::of) else { return false };
