@@ -21,6 +21,7 @@ mod formats;
 mod fuel;
 mod help;
 mod html;
+mod identity;
 mod languages;
 mod limits;
 mod lit;

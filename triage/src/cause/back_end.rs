@@ -116,9 +116,9 @@ fn in_ir_pass(experiment: &Experiment, steps: &[Step]) -> Option<Cause> {
 /// Whether what is wrong with the `ir` could be what is wrong with the `machine` code. The back end
 /// knows its target, and may do things that LangRef leaves undefined.
 fn agree(ir: &Symptom, machine: &Symptom) -> bool {
-    // It may widen an access to the aligned dword, for one.
-    if regex!("out of bounds|misaligned").is_match(&ir.detail) {
-        return [machine].into_iter().chain(&machine.evidence.related).any(|it| it.rule == ir.rule);
+    // It widens a small atomic to the aligned dword, which may reach past the end of a buffer.
+    if regex!("[123]-byte access out of bounds").is_match(&ir.detail) {
+        return false;
     }
     let [ir, machine] = [ir, machine].map(|it| &it.evidence.differences);
     let is_shared = ir.iter().any(|it| machine.iter().any(|other| other.element == it.element));

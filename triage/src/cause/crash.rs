@@ -3,7 +3,7 @@
 use anyhow::Result;
 use wavesmith_oracle::Reason;
 use wavesmith_runner::Builder;
-use wavesmith_toolchain::{Failure, FailureKind, Step, pass_argument};
+use wavesmith_toolchain::{Dump, Failure, FailureKind, Step, pass_argument};
 
 use super::{Cause, Component, front_end, machine};
 use crate::Blame;
@@ -37,8 +37,20 @@ pub(super) fn cause(experiment: &Experiment, failure: &Failure, blame: &Blame) -
     // These two are reported by a check, and not by the pass that made the code.
     let is_from_check = failure.headline.starts_with("Illegal instruction")
         || matches!(failure.kind, FailureKind::InvalidIr | FailureKind::InvalidMachineCode);
-    Ok(match compiler.failing_pass(ir, config)?.filter(|_| !is_from_check) {
-        Some(pass) => unknown.in_pass(Component::BackEnd, &pass, running()),
-        None => unknown.in_component(Component::BackEnd, in_back_end),
+    let Some(pass) = compiler.failing_pass(ir, config)?.filter(|_| !is_from_check) else {
+        return Ok(unknown.in_component(Component::BackEnd, in_back_end));
+    };
+    // Either an IR pass makes something that it should not, or the later pass should cope with it.
+    let bisected = blame.pass.as_ref().map(|it| it.index);
+    let dumps = if bisected.is_some() { compiler.dumps(ir, config)?.passes } else { Vec::new() };
+    let is_earlier =
+        |it: &&Dump| it.index == bisected && it.machine_function.is_none() && it.pass != pass;
+    Ok(match dumps.iter().find(is_earlier) {
+        Some(Dump { pass: earlier, .. }) => {
+            let reason =
+                format!("{pass} fails on IR that {earlier} has made, and either may be at fault.");
+            unknown.in_component(Component::BackEnd, Reason::confirmed(reason))
+        }
+        None => unknown.in_pass(Component::BackEnd, &pass, running()),
     })
 }

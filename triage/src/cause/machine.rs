@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use regex::regex;
-use wavesmith_oracle::{MachineRule, OrderingRule, Reason, RuleName};
+use wavesmith_oracle::{Confidence, MachineRule, OrderingRule, Reason, RuleName};
 use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Dump, Dumps, OptLevel};
 
@@ -43,15 +43,17 @@ pub(super) fn cause(
             return Ok(cause);
         }
     }
-    let suspects = Suspects { experiment, dumps, runs: &runs, mnemonic: mnemonic.as_ref() };
+    let is_confirmed =
+        cause.reasons.instruction.iter().any(|it| it.confidence == Confidence::Confirmed);
+    let suspects =
+        Suspects { experiment, dumps, runs: &runs, mnemonic: mnemonic.as_ref(), is_confirmed };
     let bisected = dumps.iter().find(|it| bisected.is_some() && it.index == bisected);
     let found = match symptom.subject.is_unknown() {
         true => suspects.for_wrong_value(bisected)?,
         false => suspects.for_broken_rule(bisected)?,
     };
     let Some((dump, reason)) = found else { return Ok(cause) };
-    let run = runs.iter().find(|it| std::ptr::eq(it.dump, dump));
-    cause.change = run.and_then(|run| {
+    cause.change = suspects.run_of(dump).and_then(|run| {
         let (rewritten, mnemonic) = (run.rewritten(), mnemonic.as_ref());
         let made =
             mnemonic.and_then(|it| it.lines_in(run.after).max_by_key(|it| rewritten.contains(it)));
@@ -72,6 +74,8 @@ struct Suspects<'a> {
     dumps: &'a [Dump],
     runs: &'a [PassRun<'a>],
     mnemonic: Option<&'a Mnemonic>,
+    /// Whether an experiment has confirmed that the instruction is the wrong one.
+    is_confirmed: bool,
 }
 
 type Found<'a> = Option<(&'a Dump, Reason)>;
@@ -94,7 +98,9 @@ impl<'a> Suspects<'a> {
                 return Ok(Some((spiller.dump, Reason::likely(reason))));
             }
         }
-        Ok(self.selector())
+        // An instruction that was only inferred may be the victim of what the bisected pass rewrote.
+        let rewrites = |dump| self.run_of(dump).is_some_and(|it| !it.rewritten().is_empty());
+        Ok(self.selector().filter(|_| self.is_confirmed || !bisected.is_some_and(rewrites)))
     }
 
     fn for_broken_rule(&self, bisected: Option<&'a Dump>) -> Result<Found<'a>> {
@@ -104,16 +110,14 @@ impl<'a> Suspects<'a> {
             let run = self.runs.iter().rfind(|it| it.dump.pass == pass);
             return Ok(run.map(|it| (it.dump, Reason::likely(reason))));
         }
-        let Some(dump) = bisected else { return Ok(self.selector()) };
+        let Some(dump) = bisected else { return Ok(None) };
         if self.changes_it(dump, PassRun::moved_or_rewritten) {
             let reason = "The kernel fails as soon as this pass runs, and the pass moves or rewrites the wrong instruction.";
             return Ok(Some((dump, Reason::confirmed(reason))));
         }
-        if SELECTORS.contains(&&*dump.pass) || self.only_annotates(dump) {
-            let reason = "The kernel breaks the rule as soon as this pass runs.";
-            return Ok(Some((dump, Reason::likely(reason))));
-        }
-        Ok(self.selector())
+        let reason = Reason::likely("The kernel breaks the rule as soon as this pass runs.");
+        let decides = SELECTORS.contains(&&*dump.pass) || self.only_annotates(dump);
+        Ok(decides.then_some((dump, reason)))
     }
 
     /// The pass that should have inserted what the code lacks, if a rule asks for an instruction.
@@ -141,10 +145,13 @@ impl<'a> Suspects<'a> {
         })
     }
 
+    fn run_of(&self, dump: &Dump) -> Option<&'a PassRun<'a>> {
+        self.runs.iter().find(|it| std::ptr::eq(it.dump, dump))
+    }
+
     /// Whether the wrong instruction is among the `changed` lines of this run of a pass.
     fn changes_it(&self, dump: &Dump, changed: fn(&PassRun<'a>) -> Vec<&'a str>) -> bool {
-        let run = self.runs.iter().find(|it| std::ptr::eq(it.dump, dump));
-        let both = run.zip(self.mnemonic);
+        let both = self.run_of(dump).zip(self.mnemonic);
         both.is_some_and(|(run, mnemonic)| changed(run).iter().any(|it| mnemonic.may_come_from(it)))
     }
 

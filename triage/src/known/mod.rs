@@ -8,6 +8,8 @@ mod bug;
 mod cure;
 mod pattern;
 mod test;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
