@@ -3,7 +3,7 @@
 //! The pass that acts on such a flag is within its rights, although the IR goes wrong there.
 
 use anyhow::Result;
-use regex::Regex;
+use regex::regex;
 use wavesmith_oracle::{Condition, ListingLine, Reason, Stage};
 use wavesmith_toolchain::{Input, Lang, Start};
 
@@ -29,11 +29,16 @@ pub(super) fn cause(experiment: &Experiment, seen: &Cause) -> Result<Option<Caus
     let flags = FLAGS.into_iter().filter(|(_, it)| config.lang == Lang::Hip && holds(*it));
     for (flag, _) in flags {
         let Some(ir) = experiment.unoptimised_ir()? else { break };
-        let flagged = Regex::new(&format!(r"(?m)^( +%.*?) {flag}( .*)$"))?;
-        let Some(first) = flagged.find(&ir) else { continue };
-        let text = flagged.replace_all(&ir, "$1$2");
+        let flag_and_spaces = format!(" {flag} ");
+        // C lets `fmin` and `fmax` return either zero, and on them LangRef means no more by `nsz`.
+        let is_unjustified = |line: &str| {
+            line.contains(&flag_and_spaces) && !regex!(r" nsz .*@llvm\.(min|max)num\.").is_match(line)
+        };
+        let Some(first) = ir.lines().find(|it| is_unjustified(it)) else { continue };
+        let edit = |it: &str| it.replacen(&flag_and_spaces, " ", is_unjustified(it).into());
+        let text = String::from_iter(ir.split_inclusive('\n').map(edit));
         if experiment.is_cured_by(Input { text: &text, start: Start::Optimiser }, config)? {
-            return Ok(Some(flagged_by_front_end(flag, first.as_str(), seen)));
+            return Ok(Some(flagged_by_front_end(flag, first, seen)));
         }
     }
     Ok(None)
