@@ -185,8 +185,11 @@ impl<'a> Coordinator<'a> {
             }
             JobOutput::Reported(finding) => {
                 kernel = finding.origin.map(|it| it.index);
-                let record = self.state.records.entry(finding.id);
-                record.and_modify(|it| it.reported_count = Some(finding.count));
+                if let Some(record) = self.state.records.get_mut(&finding.id) {
+                    record.reported_count = Some(finding.count);
+                    // The report has added the compiler's functions to the cause.
+                    record.finding.cause = finding.cause;
+                }
             }
         }
         if let Some(panic) = panic {

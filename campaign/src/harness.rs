@@ -94,8 +94,10 @@ impl<'a> Harness<'a> {
 
     /// Writes to `folder` the same report that a campaign would write for `finding`.
     pub fn write_report(&self, finding: Finding, folder: &Path) -> Result<()> {
-        let finding = self.tester.survey(vec![finding])?.swap_remove(0);
-        wavesmith_report::write(&finding, &self.tester.builder_of(&finding)?, folder)
+        let mut finding = self.tester.survey(vec![finding])?.swap_remove(0);
+        let builder = self.tester.builder_of(&finding)?;
+        finding.suspect_functions(&builder)?;
+        wavesmith_report::write(&finding, &builder, folder)
     }
 
     fn triage(&self, occurrence: &Occurrence, reduce: bool) -> Result<Finding> {

@@ -106,11 +106,15 @@ impl Job {
             Self::Report(finding) => {
                 let builder = tester.builder_of(finding)?;
                 let folder = make_room_for(finding, &settings.out)?;
+                let mut reported = finding.clone();
                 let ((), panic) = with_fallback(
-                    || wavesmith_report::write(finding, &builder, &folder),
+                    || {
+                        reported.suspect_functions(&builder)?;
+                        wavesmith_report::write(&reported, &builder, &folder)
+                    },
                     || wavesmith_report::write_case(finding, &folder),
                 )?;
-                (JobOutput::Reported(finding.clone()), panic)
+                (JobOutput::Reported(reported), panic)
             }
         })
     }

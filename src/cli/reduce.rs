@@ -44,6 +44,7 @@ impl Args {
         survey_releases(std::slice::from_mut(&mut new), &builder, &installed)?;
         (new.count, new.origin) = (old.count, old.origin);
         known.apply(&mut new, &builder)?;
+        new.suspect_functions(&builder)?;
 
         let folder = wavesmith_report::make_room(&old, &Finding::file_at(&self.finding))?;
         let original = folder.join("unreduced.json");

@@ -19,6 +19,7 @@ mod faults;
 mod fixed;
 mod formats;
 mod fuel;
+mod functions;
 mod help;
 mod html;
 mod identity;

@@ -45,10 +45,16 @@ impl Cancellation {
 
     /// Does `work`. If any part of it is cancelled, its result cannot be trusted and is dropped.
     pub fn apply_to<T>(&self, work: impl FnOnce() -> T) -> Result<T, Cancelled> {
+        let result = self.during(work);
+        self.0.as_ref().and_then(|it| it.first.get()).cloned().map_or(Ok(result), Err)
+    }
+
+    /// Makes it the current one while `work` runs.
+    pub(crate) fn during<T>(&self, work: impl FnOnce() -> T) -> T {
         let outer = CURRENT.replace(self.clone());
         let result = work();
         CURRENT.set(outer);
-        self.0.as_ref().and_then(|it| it.first.get()).cloned().map_or(Ok(result), Err)
+        result
     }
 
     /// Lets long work that starts no program be cancelled here.

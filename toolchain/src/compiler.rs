@@ -10,6 +10,7 @@ use crate::identity::Identity;
 use crate::jobs::Pipelines;
 use crate::pass_limit::limited;
 use crate::setup::{self, Product};
+use crate::trace::{self, Instrumentation, Symbols, Trace, Tracer};
 use crate::{
     Args, Compiled, Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Result, Step,
     Version, process,
@@ -43,6 +44,7 @@ pub struct Compiler {
     libraries: Arc<Libraries>,
     crashes: Arc<AtomicU64>,
     pub(crate) pipelines: Arc<Pipelines>,
+    tracer: Option<Arc<Tracer>>,
 }
 
 impl Compiler {
@@ -56,6 +58,7 @@ impl Compiler {
             libraries: Arc::default(),
             crashes: Arc::default(),
             pipelines: Arc::default(),
+            tracer: None,
         }
     }
 
@@ -182,6 +185,9 @@ impl Compiler {
 
     /// Runs the compiler itself under its limits, with exactly these arguments.
     pub fn run(&self, args: impl Args, stdin: &[u8]) -> Result<Output> {
+        if let Some(tracer) = &self.tracer {
+            return tracer.run(self.path(), args, stdin, self.limits);
+        }
         let output = process::run(self.path(), args, stdin, self.limits)?;
         let has_crashed = matches!(output.exit, crate::Exit::Signal(_));
         self.crashes.fetch_add(has_crashed.into(), Ordering::Relaxed);
@@ -191,6 +197,28 @@ impl Compiler {
     /// How often [`Compiler::run`] has ended in a crash, in this compiler and its clones.
     pub fn crashes(&self) -> u64 {
         self.crashes.load(Ordering::Relaxed)
+    }
+
+    /// Its own functions, unless it is stripped or this machine is not x86-64.
+    pub fn symbols(&self) -> Option<Arc<Symbols>> {
+        let files = self.parts.paths().filter(|&it| Some(it) != self.identity.lld.as_deref());
+        trace::symbols(self.fingerprint(), files.map(Into::into).collect())
+    }
+
+    /// Does one `step` with an instrumented copy of the compiler, and gives its result and the
+    /// trace. There are none if the compiler cannot be traced here, or does not survive it well
+    /// enough to give a result. The only error is a cancellation.
+    pub fn trace<T>(
+        &self,
+        instrumentation: Instrumentation,
+        step: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<Option<(T, Trace)>> {
+        let Some(symbols) = self.symbols() else { return Ok(None) };
+        let tracer = Arc::new(Tracer::new(self.identity.binary.clone(), symbols, instrumentation));
+        match step(&Self { tracer: Some(tracer.clone()), ..self.clone() }) {
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            result => Ok(result.ok().zip(tracer.take_trace())),
+        }
     }
 
     pub(crate) fn emit_text(

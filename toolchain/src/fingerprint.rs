@@ -61,6 +61,10 @@ impl Parts {
         shortened(Sha256::new_with_prefix(String::from_iter(digests)))
     }
 
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.parts.iter().map(|it| it.path.as_path())
+    }
+
     /// One of them that has gone or has other contents by now.
     pub(crate) fn changed(&self) -> Option<&Path> {
         let is_intact = |Part { path, stamp: before, digest }: &Part| {

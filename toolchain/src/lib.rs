@@ -42,6 +42,7 @@ mod setup;
 mod spec;
 mod store;
 mod sycl;
+mod trace;
 
 pub use batch::{Build, Unit};
 pub use cancel::{Cancellation, Cancelled};
@@ -70,6 +71,7 @@ pub use running::{kill_running_then, running_time};
 pub use spec::{CompilerSpec, Origin};
 pub use store::{Access, Progress, Silent, Store};
 pub use sycl::CpuProgram;
+pub use trace::{Address, Function, Hit, Instrumentation, Symbols, Trace};
 pub use wavesmith_gpu::Arch;
 
 use regex::regex;

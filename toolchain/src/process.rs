@@ -10,12 +10,16 @@ use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::prctl::set_pdeathsig;
+use nix::sys::ptrace::traceme;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::Signal;
+use nix::unistd::Pid;
 
 use crate::cpu_time::charge_ended_programs;
 use crate::running::Group;
@@ -38,6 +42,9 @@ pub trait Args: IntoIterator<Item: AsRef<OsStr>> {}
 
 impl<T: IntoIterator<Item: AsRef<OsStr>>> Args for T {}
 
+/// Follows a program under ptrace to its end, given its process and its standard error.
+pub(crate) type Follow<'a> = dyn FnMut(Pid, &File) -> io::Result<()> + 'a;
+
 /// What one run of a compiler or tool may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -56,10 +63,19 @@ impl Default for Limits {
 /// Runs `program` to its end. A kill by another process says nothing about the program, so it
 /// leads to a restart and eventually to an error, never to an [`Exit`].
 pub(crate) fn run(program: &Path, args: impl Args, stdin: &[u8], limits: Limits) -> Result<Output> {
-    // DPC++'s driver leaves its temporary files, and any program does when it is killed.
-    let scratch =
-        tempfile::tempdir().map_err(|cause| Error::Run { program: program.into(), cause })?;
-    run_in(scratch.path(), &[], program, args, stdin, limits)
+    run_in(scratch_for(program)?.path(), &[], program, args, stdin, limits)
+}
+
+/// [`run`], with this thread as the program's tracer. It is an error if ptrace is refused.
+pub(crate) fn run_traced(
+    program: &Path,
+    args: impl Args,
+    stdin: &[u8],
+    limits: Limits,
+    follow: &mut Follow,
+) -> Result<Output> {
+    let scratch = scratch_for(program)?;
+    run_command(program, &command(scratch.path(), program, args), stdin, limits, Some(follow))
 }
 
 /// [`run`], with its temporary files in `scratch` and these variables added to the environment.
@@ -71,15 +87,34 @@ pub(crate) fn run_in(
     stdin: &[u8],
     limits: Limits,
 ) -> Result<Output> {
-    // Symbolising a backtrace takes far longer than the compile that crashed.
-    let command = duct::cmd(program, args.into_iter().map(|arg| arg.as_ref().to_owned()))
-        .env("LLVM_DISABLE_SYMBOLIZATION", "1")
-        .env("TMPDIR", scratch);
+    let command = command(scratch, program, args);
     let command = variables.iter().fold(command, |command, (name, value)| command.env(name, value));
+    run_command(program, &command, stdin, limits, None)
+}
+
+/// DPC++'s driver leaves its temporary files, and any program does when it is killed.
+fn scratch_for(program: &Path) -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|cause| Error::Run { program: program.into(), cause })
+}
+
+fn command(scratch: &Path, program: &Path, args: impl Args) -> duct::Expression {
+    // Symbolising a backtrace takes far longer than the compile that crashed.
+    duct::cmd(program, args.into_iter().map(|arg| arg.as_ref().to_owned()))
+        .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+        .env("TMPDIR", scratch)
+}
+
+fn run_command(
+    program: &Path,
+    command: &duct::Expression,
+    stdin: &[u8],
+    limits: Limits,
+    mut follow: Option<&mut Follow>,
+) -> Result<Output> {
     let mut restarts = 0;
     loop {
         Cancellation::check()?;
-        let output = run_once(program, &command, stdin, limits)
+        let output = run_once(program, command, stdin, limits, follow.as_deref_mut())
             .map_err(|cause| Error::Run { program: program.into(), cause })??;
         let Exit::Signal(signal @ ("SIGHUP" | "SIGINT" | "SIGKILL" | "SIGTERM")) = output.exit
         else {
@@ -98,34 +133,76 @@ fn run_once(
     command: &duct::Expression,
     stdin: &[u8],
     limits: Limits,
+    follow: Option<&mut Follow>,
 ) -> io::Result<Result<Output>> {
+    let is_traced = follow.is_some();
     let (stdout, stderr) = (memory_file(&[])?, memory_file(&[])?);
     let child = command
         .stdin_file(memory_file(stdin)?)
         .stdout_file(stdout.try_clone()?)
         .stderr_file(stderr.try_clone()?)
-        .before_spawn(move |command| set_limits(command, limits))
+        .before_spawn(move |command| prepare(command, limits, is_traced))
         .unchecked()
         .start()?;
-    let (group, started) = (Group::led_by(child.pids()[0]), Instant::now());
-    let ended = loop {
-        if let Some(output) = child.wait_timeout(POLL)? {
-            break Ok(exit(output.status));
-        } else if started.elapsed() >= limits.time.saturating_mul(WALL_CLOCK_FACTOR) {
-            break Ok(Exit::Timeout);
-        } else if let Err(cancelled) = Cancellation::check_during(Some(program), started.elapsed())
-        {
-            break Err(cancelled);
+    let (leader, started) = (child.pids()[0], Instant::now());
+    let group = Group::led_by(leader);
+    let must_end = || match started.elapsed() {
+        time if time >= limits.time.saturating_mul(WALL_CLOCK_FACTOR) => Some(Ok(Exit::Timeout)),
+        time => Cancellation::check_during(Some(program), time).err().map(Err),
+    };
+    let cut_short = match follow {
+        None => wait(&child, group, must_end),
+        Some(follow) => {
+            watch(|| follow(Pid::from_raw(leader.cast_signed()), &stderr), group, must_end)
         }
     };
-    drop(group);
-    child.wait()?;
+    let status = child.wait()?.status;
     charge_ended_programs();
+    let ended = cut_short?.unwrap_or_else(|| Ok(exit(status)));
     let (stdout, stderr) = (contents(stdout)?, contents(stderr)?);
     Ok(ended.map(|exit| Output { exit, stdout, stderr: String::from_utf8_lossy(&stderr).into() }))
 }
 
-fn set_limits(command: &mut Command, limits: Limits) -> io::Result<()> {
+/// Waits until `child` ends or `must_end` gives a reason, and then kills what is left of it.
+fn wait<T>(
+    child: &duct::Handle,
+    _group: Group,
+    must_end: impl Fn() -> Option<T>,
+) -> io::Result<Option<T>> {
+    while child.wait_timeout(POLL)?.is_none() {
+        if let reason @ Some(_) = must_end() {
+            return Ok(reason);
+        }
+    }
+    Ok(None)
+}
+
+/// [`wait`] for a traced program. Its tracer blocks and cannot poll, so another thread does.
+fn watch<T: Send>(
+    follow: impl FnOnce() -> io::Result<()>,
+    group: Group,
+    must_end: impl Fn() -> Option<T> + Send,
+) -> io::Result<Option<T>> {
+    let cancellation = Cancellation::current();
+    thread::scope(|scope| {
+        let (following, has_ended) = mpsc::channel::<()>();
+        let poll = move || {
+            let _group = group;
+            let ticks = std::iter::repeat_with(|| has_ended.recv_timeout(POLL));
+            ticks.take_while(|it| *it == Err(RecvTimeoutError::Timeout)).find_map(|_| must_end())
+        };
+        let watcher = thread::Builder::new().spawn_scoped(scope, || cancellation.during(poll))?;
+        let followed = follow();
+        drop(following);
+        match watcher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+            // The kill may have made the tracer fail.
+            reason @ Some(_) => Ok(reason),
+            None => followed.map(|()| None),
+        }
+    })
+}
+
+fn prepare(command: &mut Command, limits: Limits, is_traced: bool) -> io::Result<()> {
     let seconds = limits.time.as_secs_f64().ceil() as u64;
     let mut bounds = [
         (Resource::RLIMIT_CPU, seconds, seconds.saturating_add(GRACE_SECONDS)),
@@ -142,7 +219,11 @@ fn set_limits(command: &mut Command, limits: Limits) -> io::Result<()> {
         for (resource, soft, hard) in bounds {
             setrlimit(resource, soft, hard)?;
         }
-        Ok(set_pdeathsig(Signal::SIGKILL)?)
+        set_pdeathsig(Signal::SIGKILL)?;
+        if is_traced {
+            traceme()?;
+        }
+        Ok(())
     };
     // SAFETY: the closure only makes system calls. It takes no lock and allocates nothing.
     #[expect(unsafe_code, reason = "only the child can ask for a parent-death signal")]

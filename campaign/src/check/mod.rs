@@ -141,6 +141,7 @@ fn write_finding(
     survey_releases(std::slice::from_mut(finding), builder, matrix.installed())?;
     let folder = wavesmith_report::own_folder(finding, out);
     if !wavesmith_report::has_report(&folder) {
+        finding.suspect_functions(builder)?;
         wavesmith_report::write(finding, builder, &folder)?;
     }
     Ok(folder)

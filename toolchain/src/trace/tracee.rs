@@ -1,0 +1,221 @@
+//! A process under ptrace. What is written to its code goes to private copies of the pages, and
+//! never to its files.
+
+use std::collections::HashMap;
+use std::ffi::c_long;
+use std::fs::{self, File};
+use std::io;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use nix::errno::Errno;
+use nix::libc::AT_ENTRY;
+use nix::sys::ptrace::{self, AddressType, Event, Options};
+use nix::sys::signal::Signal;
+use nix::sys::wait::{Id, WaitPidFlag, WaitStatus, waitid};
+use nix::unistd::Pid;
+
+use super::symbols::{Address, Symbols};
+use crate::regex;
+
+const INT3: u8 = 0xcc;
+const PAGE: u64 = 4096;
+
+/// Where `rip` is in x86-64's `user_regs_struct`.
+const RIP: AddressType = std::ptr::without_provenance_mut(16 * 8);
+
+/// A child that has asked to be traced by this thread.
+pub(super) struct Tracee {
+    pid: Pid,
+    memory: File,
+    /// The byte that each breakpoint has replaced.
+    breakpoints: HashMap<u64, u8>,
+}
+
+/// Why a tracee has stopped.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Stop {
+    /// It has come to the breakpoint at this address, which is now gone.
+    Breakpoint(u64),
+    /// It has become another program.
+    Exec,
+    /// It has ended, and is left for its owner to reap.
+    Exit,
+}
+
+impl Tracee {
+    /// Takes over the child, once it has stopped after its first `exec`.
+    pub fn new(pid: Pid) -> io::Result<Self> {
+        wait(pid)?;
+        ptrace::setoptions(pid, Options::PTRACE_O_EXITKILL | Options::PTRACE_O_TRACEEXEC)?;
+        Ok(Self { pid, memory: memory_of(pid)?, breakpoints: HashMap::new() })
+    }
+
+    /// Lets it run to its next stop. It gets its own signals as it would untraced.
+    pub fn resume(&mut self) -> io::Result<Stop> {
+        let mut pending = None;
+        loop {
+            ptrace::cont(self.pid, pending)?;
+            let WaitStatus::PtraceEvent(_, signal, event) = wait(self.pid)? else {
+                return Ok(Stop::Exit);
+            };
+            if event == Event::PTRACE_EVENT_EXEC as i32 {
+                (self.memory, self.breakpoints) = (memory_of(self.pid)?, HashMap::new());
+                return Ok(Stop::Exec);
+            }
+            if signal == Signal::SIGTRAP {
+                let address = (ptrace::read_user(self.pid, RIP)? as u64).wrapping_sub(1);
+                if let Some(byte) = self.breakpoints.remove(&address) {
+                    self.write(address, &[byte])?;
+                    ptrace::write_user(self.pid, RIP, address as c_long)?;
+                    return Ok(Stop::Breakpoint(address));
+                }
+            }
+            pending = Some(signal);
+        }
+    }
+
+    /// Lets it run until it is `binary` and has loaded its libraries. A wrapper may never get there.
+    pub fn run_to_start_of(&mut self, binary: &Path) -> io::Result<bool> {
+        let binary = binary.canonicalize()?;
+        loop {
+            if fs::read_link(format!("/proc/{}/exe", self.pid))? == binary {
+                self.set_breakpoints(vec![self.entry_point()?])?;
+            }
+            match self.resume()? {
+                Stop::Breakpoint(_) => return Ok(true),
+                Stop::Exit => return Ok(false),
+                Stop::Exec => {}
+            }
+        }
+    }
+
+    /// Sets breakpoints that each stop it once.
+    pub fn set_breakpoints(&mut self, mut addresses: Vec<u64>) -> io::Result<()> {
+        addresses.sort_unstable();
+        addresses.dedup();
+        let mut page = [0; PAGE as usize];
+        for in_page in addresses.chunk_by(|a, b| a / PAGE == b / PAGE) {
+            let start = in_page[0] / PAGE * PAGE;
+            self.memory.read_exact_at(&mut page, start)?;
+            for &address in in_page {
+                let byte = std::mem::replace(&mut page[(address - start) as usize], INT3);
+                self.breakpoints.insert(address, byte);
+            }
+            self.write(start, &page)?;
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
+        self.memory.write_all_at(bytes, address)
+    }
+
+    /// Where it has loaded the code that `symbols` describes.
+    pub fn layout(&self, symbols: &Symbols) -> io::Result<Layout> {
+        let maps = fs::read_to_string(format!("/proc/{}/maps", self.pid))?;
+        let lines = regex!(r"(?m)^(\S+)-(\S+) r-xp (\S+) \S+ \S+ +(.+)").captures_iter(&maps);
+        let mappings = lines.filter_map(|line| {
+            let hex = |group| u64::from_str_radix(&line[group], 16).ok();
+            let file = symbols.file_index(line[4].as_ref())?;
+            Some((hex(1)?..hex(2)?, Address { file, offset: hex(3)? }))
+        });
+        Ok(Layout(mappings.collect()))
+    }
+
+    fn entry_point(&self) -> io::Result<u64> {
+        let vector = fs::read(format!("/proc/{}/auxv", self.pid))?;
+        let words = Vec::from_iter(vector.as_chunks().0.iter().copied().map(u64::from_ne_bytes));
+        let entry = words.as_chunks().0.iter().find(|[key, _]| *key == AT_ENTRY);
+        Ok(entry.ok_or(io::ErrorKind::NotFound)?[1])
+    }
+}
+
+/// Each range of a process's memory that holds code of the compiler, and the address of its start.
+#[derive(Debug)]
+pub(super) struct Layout(Vec<(Range<u64>, Address)>);
+
+impl Layout {
+    pub fn in_memory(&self, address: Address) -> Option<u64> {
+        self.0.iter().filter(|(_, start)| start.file == address.file).find_map(|(range, start)| {
+            let at = range.start + address.offset.checked_sub(start.offset)?;
+            range.contains(&at).then_some(at)
+        })
+    }
+
+    pub fn in_files(&self, at: u64) -> Option<Address> {
+        let (range, start) = self.0.iter().find(|(range, _)| range.contains(&at))?;
+        Some(Address { offset: start.offset + (at - range.start), ..*start })
+    }
+}
+
+/// Waits for this child alone, since other threads have theirs, and does not reap it.
+fn wait(pid: Pid) -> nix::Result<WaitStatus> {
+    loop {
+        match waitid(Id::Pid(pid), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT) {
+            Err(Errno::EINTR) => {}
+            result => return result,
+        }
+    }
+}
+
+fn memory_of(pid: Pid) -> io::Result<File> {
+    File::options().read(true).write(true).open(format!("/proc/{pid}/mem"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::{Cancellation, Exit, Limits, Output, process};
+
+    /// Runs `script` under a tracer that is to let it stop `stops` times, and gives its process too.
+    fn traced(script: &str, stops: usize, limits: Limits) -> (crate::Result<Output>, Pid) {
+        let mut child = None;
+        let mut follow = |pid, _: &File| {
+            child = Some(pid);
+            let mut tracee = Tracee::new(pid)?;
+            for _ in 0..stops {
+                if tracee.resume()? == Stop::Exit {
+                    return Ok(());
+                }
+            }
+            Err(io::Error::other("the tracer gives up"))
+        };
+        let output =
+            process::run_traced("/bin/sh".as_ref(), ["-c", script], &[], limits, &mut follow);
+        (output, child.unwrap())
+    }
+
+    fn is_gone(pid: Pid) -> bool {
+        nix::sys::signal::kill(pid, None) == Err(Errno::ESRCH)
+    }
+
+    #[test]
+    fn a_traced_program_keeps_its_output_and_its_signals() {
+        let output = traced("echo a; exec sh -c 'kill -SEGV $$'", 9, Limits::default()).0.unwrap();
+        assert_eq!((output.exit, &*output.text()), (Exit::Signal("SIGSEGV"), "a\n"));
+    }
+
+    #[test]
+    fn a_traced_program_is_killed_at_its_limit_or_when_it_is_cancelled() {
+        let limits = Limits { time: Duration::from_millis(10), ..Limits::default() };
+        let (output, pid) = traced("sleep 1000", 9, limits);
+        assert!(output.unwrap().exit == Exit::Timeout && is_gone(pid));
+
+        let folder = tempfile::tempdir().unwrap();
+        let started = folder.path().join("started");
+        let script = format!("touch '{}'; sleep 1000", started.display());
+        let work = || assert!(is_gone(traced(&script, 9, Limits::default()).1));
+        let cancelled = Cancellation::when(move || started.exists()).apply_to(work).unwrap_err();
+        assert_eq!(cancelled.program, Some("/bin/sh".into()));
+    }
+
+    #[test]
+    fn a_tracer_that_fails_leaves_no_stopped_program() {
+        let (output, pid) = traced("exec sleep 1000", 1, Limits::default());
+        assert!(output.is_err() && is_gone(pid));
+    }
+}
