@@ -26,6 +26,7 @@ mod identity;
 mod languages;
 mod limits;
 mod lit;
+mod locate;
 mod lowering;
 mod nightly;
 mod ordering;

@@ -15,7 +15,9 @@ const MAX_STEPS: u64 = 200_000;
 const MAX_STEPS_OF_ALL_WAVES: u64 = 5_000;
 const PERTURBED_LAUNCHES: usize = 16;
 /// The right IR is undefined on many of them.
-const ATTEMPTS: u64 = 48;
+const ATTEMPTS: u64 = 64;
+/// About how many instructions of IR one step of the reference stands for.
+const STEPS_PER_STATEMENT: u64 = 10;
 /// Loading and comparing this many bytes takes as long as one instruction.
 const BYTES_PER_STEP: usize = 16;
 
@@ -88,12 +90,13 @@ impl<'a> Cases<'a> {
 
         let run = wrong.run(launch, limits, None)?;
         let is_endless = run.execution.halt.as_ref().is_some_and(|it| it.stop == Stop::OutOfFuel);
-        let right_steps = match right {
-            Some(right) => {
-                right.run(launch, limits, None).filter(|it| it.stop.is_none())?.execution.steps
-            }
-            None => trial.reference().steps * 10,
+        let right_run = match right {
+            Some(right) => Some(right.run(launch, limits, None).filter(|it| it.stop.is_none())?),
+            None => None,
         };
+        let right_steps = right_run
+            .as_ref()
+            .map_or(trial.reference().steps * STEPS_PER_STATEMENT, |it| it.execution.steps);
         if is_endless && fuel > MAX_STEPS && right_steps > MAX_STEPS / 100 {
             return None;
         }
@@ -115,6 +118,15 @@ impl<'a> Cases<'a> {
         }
         cases.all.push(own);
         cases.add_perturbed(4 * right_steps + 1_000);
+        // IR that has gained `nsz` allows the wrong zero, although it gives the right one.
+        let allows = |word: &WrongWord| {
+            let given =
+                right_run.as_ref().map(|it| it.execution.memory.load(word.address, word.size));
+            given.is_some_and(|it| it.is_ok_and(|it| it.allows(word.actual, word.size)))
+        };
+        if errors.words.first().is_some_and(allows) {
+            cases.all.iter_mut().for_each(|it| it.right.settle_signs());
+        }
         Some(cases)
     }
 
@@ -189,13 +201,16 @@ impl<'a> Cases<'a> {
     }
 
     /// Whether a run of `case` that ends with `after` has lost the error under investigation, and
-    /// has gained no other. A kernel can be wrong in several places, so others may remain.
+    /// has gained no other. Others may remain, as the other elements of a vector do, but one word
+    /// alone is too often right by chance.
     pub fn is_cured(&self, case: &Case, after: &Errors) -> bool {
         let before = &case.errors;
         let view = self.own().errors.words.first().map(|it| it.view);
-        let first = before.words.iter().find(|it| view.is_none_or(|view| view == it.view));
+        let words = before.words.iter().filter(|it| view.is_none_or(|view| view == it.view));
+        let remaining = words.clone().filter(|it| after.has(it)).count();
         after.stop.is_none()
-            && first.is_none_or(|it| !after.has(it))
+            && words.clone().next().is_none_or(|it| !after.has(it))
+            && 5 * remaining <= 4 * words.count()
             && after.words.iter().all(|it| before.has(it))
     }
 }

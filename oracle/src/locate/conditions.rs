@@ -8,20 +8,21 @@ use super::matching::Pair;
 use super::number::{Format, floats, low_bits, sign_extend};
 use super::wrong::Condition;
 
-/// The conditions that hold in every one of these wrong lanes.
-pub(super) fn common<'a>(wrong: impl Iterator<Item = (&'a Step, Pair)>) -> BTreeSet<Condition> {
-    let each = wrong
-        .map(|(step, pair)| BTreeSet::from_iter(of_inputs(step, &pair).chain(of_result(&pair))));
-    in_all(each)
-}
-
-/// The same, where only the results are known.
-pub(super) fn of_results(wrong: impl Iterator<Item = Pair>) -> BTreeSet<Condition> {
-    in_all(wrong.map(|pair| of_result(&pair).collect()))
-}
-
-fn in_all(each: impl Iterator<Item = BTreeSet<Condition>>) -> BTreeSet<Condition> {
+/// The conditions that hold in every one of these wrong lanes. Each comes with its step, unless only
+/// the results are known.
+pub(super) fn common<'a>(
+    wrong: impl Iterator<Item = (Option<&'a Step>, Pair)>,
+) -> BTreeSet<Condition> {
+    let mut are_truth_values = true;
+    let each = wrong.map(|(step, pair)| {
+        are_truth_values &= pair.actual.bits | pair.expected.bits <= 1;
+        let of_inputs = step.into_iter().flat_map(|it| of_inputs(it, &pair));
+        BTreeSet::from_iter(of_inputs.chain(of_result(&pair)))
+    });
     let mut common = each.reduce(|all, it| &all & &it).unwrap_or_default();
+    if are_truth_values {
+        common.remove(&Condition::OffByOne);
+    }
     // The more precise conditions imply the others.
     if common.contains(&Condition::SignOfZero) {
         common.remove(&Condition::Sign);
@@ -83,17 +84,18 @@ fn of_result(pair: &Pair) -> impl Iterator<Item = Condition> + use<> {
             && actual >> from == 0
             && sign_extend(actual, from) & low_bits(width) == expected
     };
+    let has_halves = width >= 32 && !matches!(ty, ValueType::Float(_));
     let distance = sign_extend(actual.wrapping_sub(expected), width) as i64;
     holding([
         (Condition::SignOfZero, only_signs(true)),
         (Condition::Sign, only_signs(false)),
         (
             Condition::MissingSignExtension,
-            is_integer && [8, 16, 24, 32].into_iter().any(lacks_extension),
+            is_defined && [8, 16, 24, 32].into_iter().any(lacks_extension),
         ),
         (
             Condition::HighHalf,
-            width > 1 && pair.shift > 0 || width >= 32 && wrong & low_bits(width / 2) == 0,
+            width > 1 && pair.shift > 0 || has_halves && wrong & low_bits(width / 2) == 0,
         ),
         (Condition::OffByOne, is_integer && distance.unsigned_abs() == 1),
     ])

@@ -8,8 +8,9 @@ use super::case::{Cases, WrongWord};
 use super::code::Code;
 use super::conditions;
 use super::experiment::Change;
-use super::matching::Pair;
+use super::matching::{Fit, Pair};
 use super::number::{Format, show};
+use super::recording::Port;
 use super::right::Source;
 use super::search::Cure;
 use super::standing::Standings;
@@ -48,18 +49,13 @@ fn values(code: &Code, step: &Step, lane: usize, actual: Operand) -> Values {
 pub(super) fn cured(standings: &Standings, cure: Cure) -> Option<WrongInstruction> {
     let cases = standings.cases;
     let (code, step) = (cases.wrong, &cases.own().wrong.steps[cure.position]);
-    let launches = match cases.all.len() - 1 {
-        0 => String::new(),
-        count => format!(", on this input and on {count} others"),
-    };
     let Change::Output(index, claim) = cure.correction.change else {
-        let because = format!("The kernel is right if this branch goes the other way{launches}.");
-        let reason = if standings.has_right_inputs(step) {
-            Reason::confirmed(because)
-        } else {
-            Reason::likely(because)
-        };
-        return instruction(code, step, None, reason);
+        return instruction(
+            code,
+            step,
+            None,
+            reason(standings, cure, "this branch goes the other way"),
+        );
     };
     // A wave that was not recorded may have left the wrong value there.
     if cases.only.is_some()
@@ -75,30 +71,77 @@ pub(super) fn cured(standings: &Standings, cure: Cure) -> Option<WrongInstructio
         _ if pair.shift > 0 => format!("the high half of {name}"),
         _ => name,
     };
-    let is_result = matches!(claim.value.source, Source::Result(..) | Source::Offset);
-    let wrong_lanes = mistakes.iter().flat_map(|it| it.lanes.iter().map(|&pair| (&it.step, pair)));
-    let values = Values {
+    // Many instructions may give one constant, and any of them may stand for it.
+    let is_result =
+        matches!(claim.value.source, Source::Result(..) | Source::Offset) && claim.value.varies;
+    let wrong_lanes =
+        mistakes.iter().flat_map(|it| it.lanes.iter().map(|&pair| (Some(&it.step), pair)));
+    let actual = Operand { name, value: show(pair.ty, pair.actual) };
+    let mut found = Values {
         expected: Some(show(pair.ty, pair.expected)),
         implements: cases.right.filter(|_| is_result).and_then(|it| it.text(claim.value.site)),
         conditions: conditions::common(wrong_lanes),
-        ..values(code, step, pair.lane, Operand { name, value: show(pair.ty, pair.actual) })
+        ..values(code, step, pair.lane, actual.clone())
     };
-    let cured = format!(
-        "The error goes away if this instruction's result is replaced by the expected one{launches}."
+    let is_unrelated = claim.value.varies && sets_scc_in_passing(standings, step);
+    let blames_reader = is_unrelated || cure.only_inverts || cure.is_weak;
+    let Some(reader) = reader_of_scc(cases, cure).filter(|_| blames_reader) else {
+        let change = "this instruction's result is replaced by the expected one";
+        return instruction(code, step, Some(found), reason(standings, cure, change));
+    };
+    found.inputs = values(code, reader, pair.lane, actual).inputs;
+    found.conditions = is_unrelated.then_some(Condition::UnrelatedScc).into_iter().collect();
+    let change = format!(
+        "the SCC that it reads, which `{}` sets, is replaced by the expected one",
+        code.text(step.site)?
     );
+    instruction(code, reader, Some(found), reason(standings, cure, &change))
+}
+
+fn reason(standings: &Standings, cure: Cure, change: &str) -> Reason {
+    let cases = standings.cases;
+    let cured = match cases.all.len() {
+        1 => format!("The error goes away if {change}."),
+        count => format!("The error goes away if {change}. That was tried on {count} inputs."),
+    };
     let doubt = match cases.right {
         None => {
             "No right IR is known, so an instruction that it depends on may be at fault instead."
         }
         _ if cure.only_inverts => {
-            "It is always the opposite, so the instruction that uses it may be at fault instead."
+            "The condition is always the opposite, so either the comparison or its use is inverted."
         }
-        _ if !standings.has_right_inputs(step) => {
-            "Not all of its inputs are values of the right IR, so an instruction that computes one may be at fault instead."
+        _ if cure.is_weak => "The change may only avoid a fault that lies elsewhere.",
+        _ if !standings.has_right_inputs(&cases.own().wrong.steps[cure.position]) => {
+            "Some of its inputs have no counterpart in the right IR, so the fault may lie in them."
         }
-        _ => return instruction(code, step, Some(values), Reason::confirmed(cured)),
+        _ => return Reason::confirmed(cured),
     };
-    instruction(code, step, Some(values), Reason::likely(format!("{cured} {doubt}")))
+    Reason::likely(format!("{cured} {doubt}"))
+}
+
+/// The first instruction to read what `cure` corrects, if that is SCC.
+fn reader_of_scc<'a>(cases: &'a Cases, cure: Cure) -> Option<&'a Step> {
+    let (Code::Machine(_), Change::Output(index, _)) = (cases.wrong, cure.correction.change) else {
+        return None;
+    };
+    let (writer, later) = cases.own().wrong.steps[cure.position..].split_first()?;
+    let scc = Some(&writer.outputs[index]).filter(|it| it.width == 1)?.registers;
+    later.iter().find(|it| it.wave == writer.wave && it.inputs.iter().any(|it| it.registers == scc))
+}
+
+/// Whether `step` is there for another result, so that an instruction which reads its SCC has lost
+/// the one that it was meant to read.
+fn sets_scc_in_passing(standings: &Standings, step: &Step) -> bool {
+    let is_condition = |index| {
+        let standing = standings.of(step, Port::Input(index));
+        standing.is_certain && standing.holds.is_some_and(|it| it.fit == Fit::LaneBit)
+    };
+    let result = standings.of(step, Port::Output(0));
+    step.outputs.iter().any(|it| it.role == Role::Exec)
+        || step.outputs.len() > 1
+            && (result.holds.is_some() || !result.varies)
+            && !(0..step.inputs.len()).any(is_condition)
 }
 
 /// The step at `position`, which computes with an undefined value in `lane`.
@@ -170,7 +213,7 @@ pub(super) fn wrong_store(standings: &Standings) -> Option<WrongInstruction> {
     );
     let values = Values {
         expected: Some(show(first.ty, first.expected)),
-        conditions: conditions::of_results(words.map(pair)),
+        conditions: conditions::common(words.map(|it| (None, pair(it)))),
         ..values(
             cases.wrong,
             step,

@@ -28,7 +28,7 @@ pub(super) struct Match {
     pub is_negated: bool,
     /// Whether it holds the value's last, as after a loop. Otherwise a lane's executions pair up in
     /// order, and any further ones with the last.
-    is_last: bool,
+    pub is_last: bool,
 }
 
 /// The part of an operand that a match covers, in one lane of one execution.

@@ -19,6 +19,8 @@ mod right;
 mod search;
 mod slice;
 mod standing;
+#[cfg(test)]
+mod tests;
 mod wrong;
 
 use wavesmith_device::Site;
@@ -32,7 +34,7 @@ use standing::Standings;
 pub use wrong::{Condition, Confidence, Operand, Reason, Values, WrongInstruction};
 
 /// The work of one search, which takes about a second.
-const BUDGET: u64 = 4_000_000;
+const BUDGET: u64 = 3_000_000;
 
 /// The first wrong instruction of `wrong`, in the stage in which it shows `symptom` on `trial`.
 ///

@@ -47,6 +47,8 @@ pub(super) fn size(launch: &Launch) -> usize {
 
 pub(super) fn perturbed(launch: &Launch, views: &[View], seed: u64) -> Launch {
     let (mut launch, mut random, mut views) = (launch.clone(), Random(seed), views.iter());
+    // Later seeds change less, for kernels that are undefined on most data.
+    let kept = (1 + seed / 8).min(7);
     for argument in &mut launch.arguments {
         let allocations = match argument {
             Argument::Buffer(buffer) => vec![&mut buffer.bytes],
@@ -57,7 +59,7 @@ pub(super) fn perturbed(launch: &Launch, views: &[View], seed: u64) -> Launch {
             }
             Argument::Value(bytes) => {
                 let element = (bytes.len().clamp(1, 8), random.choose(&[false, true]));
-                fill(bytes, element, &mut random);
+                fill(bytes, element, kept, &mut random);
                 continue;
             }
         };
@@ -69,15 +71,19 @@ pub(super) fn perturbed(launch: &Launch, views: &[View], seed: u64) -> Launch {
                 }
                 ty => (view.size, ty.is_float()),
             };
-            fill(bytes, element, &mut random);
+            fill(bytes, element, kept, &mut random);
         }
     }
     launch
 }
 
-fn fill(bytes: &mut [u8], (size, is_float): (usize, bool), random: &mut Random) {
+/// It leaves the allocation as it is in `kept` cases out of eight.
+fn fill(bytes: &mut [u8], (size, is_float): (usize, bool), kept: u64, random: &mut Random) {
     use Style::{Mixed, Random, Small, Special, Unchanged};
-    let style = random.choose(&[Unchanged, Small, Special, Random, Mixed, Mixed]);
+    if random.next() % 8 < kept {
+        return;
+    }
+    let style = random.choose(&[Small, Special, Random, Mixed, Mixed]);
     let width = 8 * size as u32;
     for element in bytes.chunks_exact_mut(size) {
         let style = if style == Mixed {

@@ -98,6 +98,20 @@ impl Recording {
         recording
     }
 
+    /// Takes each float whose sign alone is open to have the sign that it was given.
+    pub fn settle_signs(&mut self) {
+        for step in &mut self.steps {
+            for operand in step.inputs.iter_mut().chain(&mut step.outputs) {
+                let ValueType::Float(width) = operand.ty else { continue };
+                let settled = |lane| match operand.values.get(lane) {
+                    value if value.open == 1 << (width - 1) => LaneValue { open: 0, ..value },
+                    value => value,
+                };
+                operand.values = LaneValues::new(step.lanes, settled);
+            }
+        }
+    }
+
     pub fn is_complete(&self) -> bool {
         self.size < LARGEST
     }

@@ -35,6 +35,8 @@ pub(super) struct RightValue {
     pub matters: bool,
     /// Whether it differs between any two lanes, executions or launches.
     pub varies: bool,
+    /// Whether it is always 0, 1 or -1, which cure many errors by chance.
+    pub is_trivial: bool,
     /// Whether some wave computes it more than once.
     pub repeats: bool,
 }
@@ -60,8 +62,16 @@ impl RightValue {
             let matters = slice.as_ref().is_none_or(|it| it.sites.contains_key(&site));
             let mut add = |source, ty: ValueType| {
                 let matters = matters || source == Source::ActiveLanes;
-                let whole =
-                    Self { site, source, shift: 0, ty, matters, varies: false, repeats: false };
+                let whole = Self {
+                    site,
+                    source,
+                    shift: 0,
+                    ty,
+                    matters,
+                    varies: false,
+                    is_trivial: false,
+                    repeats: false,
+                };
                 values.push(whole);
                 if ty.bits() == 64 && source != Source::ActiveLanes {
                     values.push(Self { shift: 32, ty: ValueType::Integer(32), ..whole });
@@ -105,7 +115,7 @@ impl RightValue {
         Some(value.map(|bits| bits >> self.shift & low_bits(self.ty.bits())))
     }
 
-    /// Finds out whether it varies and repeats, and gives a digest of all its values.
+    /// Finds out what kind of value it is, and gives a digest of all its values.
     fn survey(&mut self, cases: &Cases) -> u64 {
         let (mut hasher, mut first) = (FxHasher::default(), None);
         (self.ty.bits(), self.source == Source::ActiveLanes).hash(&mut hasher);
@@ -121,6 +131,8 @@ impl RightValue {
                 }
             }
         }
+        let is_trivial = |it: LaneValue| it.bits <= 1 || it.bits == low_bits(self.ty.bits());
+        self.is_trivial = !self.varies && first.flatten().is_some_and(is_trivial);
         hasher.finish()
     }
 }

@@ -3,11 +3,13 @@
 use rustc_hash::FxHashMap;
 use wavesmith_device::{Role, Step, StepKind};
 
+use super::code::Code;
 use super::experiment::{Change, Correction};
 use super::matching::Match;
 use super::recording::Port;
+use super::right::Source;
 use super::slice::{Criterion, Slice};
-use super::standing::Standings;
+use super::standing::{Standings, is_reload, only_moves};
 
 /// One output of an instruction in the slice, at its first execution.
 #[derive(Clone, Copy)]
@@ -27,13 +29,23 @@ pub(super) struct Cure {
     /// Whether the instruction computes a condition or its opposite, and so may be right while the
     /// one that uses it is not.
     pub only_inverts: bool,
+    /// Whether it could be chance, and was taken for want of a better one.
+    pub is_weak: bool,
+}
+
+impl Cure {
+    fn new(correction: Correction, position: usize) -> Self {
+        Self { correction, position, only_inverts: false, is_weak: false }
+    }
 }
 
 pub(super) struct Search<'a> {
     standings: &'a Standings<'a>,
     /// Those that the wrong word is computed from come first. Otherwise the earliest does.
     suspects: Vec<Suspect<'a>>,
+    /// The slice of the wrong word alone.
     pub data: Slice,
+    has_switch: bool,
 }
 
 impl<'a> Search<'a> {
@@ -52,41 +64,58 @@ impl<'a> Search<'a> {
         }
         suspects
             .sort_by_key(|it| (!data.sites.contains_key(&it.step.site), it.position, it.output));
-        Self { standings, suspects, data }
+        let is_switch = |it: &Step| it.kind == StepKind::Branch && it.inputs.len() > 1;
+        let has_switch = matches!(standings.cases.wrong, Code::Machine(_))
+            && own.right.steps.iter().any(is_switch);
+        Self { standings, suspects, data, has_switch }
     }
 
     pub fn run(&self) -> Option<Cure> {
-        let plausible = self.earliest(|it, claim| !self.could_be_chance(it, claim));
-        let cure =
-            plausible.or_else(|| self.earliest(|it, claim| self.could_be_chance(it, claim)))?;
-        Some(
-            self.of_inverted_condition(cure).or_else(|| self.closer_to_value(cure)).unwrap_or(cure),
-        )
+        let sound = self.earliest(usize::MAX, |it, change| !self.could_be_chance(it, change));
+        let cure = match sound {
+            Some(cure) => self.of_stale_input(cure).unwrap_or(cure),
+            None => {
+                let cure =
+                    self.earliest(usize::MAX, |it, change| self.could_be_chance(it, change))?;
+                Cure { is_weak: true, ..cure }
+            }
+        };
+        let better = self
+            .of_inverted_condition(cure)
+            .or_else(|| self.last_to_keep_high_half(cure))
+            .or_else(|| self.closer_to_value(cure));
+        Some(better.unwrap_or(cure))
     }
 
-    /// Whether a cure would say little, because the suspect's output is a constant that could stand
-    /// in for anything later. The default value of a variable is one.
-    fn could_be_chance(&self, Suspect { step, output, .. }: Suspect, claim: Match) -> bool {
-        let Some(index) = output.filter(|&it| step.outputs[it].role != Role::Exec) else {
-            return false;
-        };
+    fn step_of(&self, cure: Cure) -> &Step {
+        &self.standings.cases.own().wrong.steps[cure.position]
+    }
+
+    /// Whether a cure would say little. A constant can stand in for whatever is made of it, as the
+    /// default value of a variable can. And the back end tests the cases of a `switch` in an order of
+    /// its own, so that another order may merely avoid the bug.
+    fn could_be_chance(&self, step: &Step, change: Change) -> bool {
+        let Change::Output(index, claim) = change else { return self.has_switch };
+        if is_control(step, index, claim) {
+            return self.has_switch;
+        }
         let standing = self.standings.of(step, Port::Output(index));
         let read = step.inputs.iter().enumerate().filter(|(_, it)| it.registers.is_some());
-        let mut read =
-            read.map(|(index, _)| self.standings.of(step, Port::Input(index))).peekable();
-        match read.peek() {
-            _ if standing.varies => false,
-            None => claim.value.varies,
-            Some(_) => standing.holds.is_some() && !read.any(|it| it.varies),
+        let mut read = read.map(|(index, _)| self.standings.of(step, Port::Input(index)));
+        let is_weak = claim.value.varies || claim.value.is_trivial;
+        match standing.varies {
+            true => only_moves(step) && !claim.value.varies,
+            false => (is_weak || standing.holds.is_some()) && !read.any(|it| it.varies),
         }
     }
 
-    fn earliest(&self, admits: impl Fn(Suspect, Match) -> bool) -> Option<Cure> {
+    /// The earliest cure that takes effect `before` a step.
+    fn earliest(&self, before: usize, admits: impl Fn(&Step, Change) -> bool) -> Option<Cure> {
         let mut best: Option<Cure> = None;
         for &suspect in &self.suspects {
-            let before = best.map_or(usize::MAX, |it| it.position);
+            let before = best.map_or(before, |it| it.position);
             if suspect.position < before {
-                best = self.cure(suspect, before, |it| admits(suspect, it)).or(best);
+                best = self.cure(suspect, before, |it| admits(suspect.step, it)).or(best);
             }
         }
         best
@@ -95,25 +124,30 @@ impl<'a> Search<'a> {
     /// The first correction of `suspect` that works, among those that take effect `before` a step.
     fn cure(
         &self,
-        suspect: Suspect,
+        Suspect { position, step, output }: Suspect,
         before: usize,
-        admits: impl Fn(Match) -> bool,
+        admits: impl Fn(Change) -> bool,
     ) -> Option<Cure> {
-        let (cases, Suspect { position, step, output }) = (self.standings.cases, suspect);
+        let (standings, cases) = (self.standings, self.standings.cases);
         let Some(index) = output else {
             let correction = Correction { site: step.site, change: Change::InvertedBranch };
-            return self.works(correction).then_some(Cure {
-                correction,
-                position,
-                only_inverts: false,
-            });
+            let works = admits(correction.change) && self.works(correction);
+            // Any way round a fault or out of a loop would do.
+            let is_weak = cases.own().errors.stop.is_some();
+            return works.then_some(Cure { is_weak, ..Cure::new(correction, position) });
         };
-        let right_bits = self.standings.right_bits(step, index);
-        let inverse = self.condition(suspect).filter(|it| it.is_negated);
+        let (operand, right_bits) = (&step.outputs[index], standings.right_bits(step, index));
+        // An extended value can be wrong only in how it is extended.
+        let is_extended = standings.is_explained(step, index);
+        let claims = standings
+            .matches(operand)
+            .filter(|it| it.value.matters && (!is_extended || it.value.ty.bits() >= operand.width));
+        let mut claims = Vec::from_iter(claims.filter(|&it| admits(Change::Output(index, it))));
+        claims.sort_by_key(|it| it.is_negated || it.is_last);
+        let inverse = self.condition(step, index).filter(|it| it.is_negated);
         let mut cures_own = FxHashMap::default();
-        let claims = self.standings.matches(&step.outputs[index]);
-        for claim in claims.filter(|&it| it.value.matters && admits(it)) {
-            if cases.budget.is_spent() || right_bits.count_ones() >= step.outputs[index].width {
+        for claim in claims {
+            if cases.budget.is_spent() || right_bits.count_ones() >= operand.width {
                 break;
             }
             let correction = Correction { site: step.site, change: Change::Output(index, claim) };
@@ -126,7 +160,7 @@ impl<'a> Search<'a> {
                 && correction.holds_when_perturbed(cases)
             {
                 let only_inverts = inverse.is_some_and(|it| it.value == claim.value);
-                return Some(Cure { correction, position, only_inverts });
+                return Some(Cure { only_inverts, ..Cure::new(correction, position) });
             }
         }
         None
@@ -139,10 +173,38 @@ impl<'a> Search<'a> {
             && correction.holds_when_perturbed(cases)
     }
 
-    /// The `i1` of the right IR that a suspect always holds, or always holds the opposite of.
-    fn condition(&self, Suspect { step, output, .. }: Suspect) -> Option<Match> {
-        let index = output.filter(|&it| step.outputs[it].role != Role::Exec)?;
-        self.standings.of(step, Port::Output(index)).holds.filter(|it| it.value.ty.bits() == 1)
+    /// The `i1` of the right IR that an output always holds, or always holds the opposite of.
+    fn condition(&self, step: &Step, index: usize) -> Option<Match> {
+        let holds = self.standings.of(step, Port::Output(index)).holds;
+        holds.filter(|it| it.value.ty.bits() == 1 && step.outputs[index].role != Role::Exec)
+    }
+
+    /// Where a computation is fed a stale value or a wrong reload, those are constant and so look
+    /// like chance. They are not if they cure the same error with a value of their own.
+    fn of_stale_input(&self, cure: Cure) -> Option<Cure> {
+        let Change::Output(index, later) = cure.correction.change else { return None };
+        if is_control(self.step_of(cure), index, later) || later.value.ty.bits() == 1 {
+            return None;
+        }
+        let is_stale = |step: &Step, change| {
+            let Change::Output(index, claim) = change else { return false };
+            let is_other = claim.value != later.value;
+            self.data.sites.contains_key(&step.site)
+                && step.inputs.iter().any(|it| it.registers.is_some())
+                && !self.standings.of(step, Port::Output(index)).varies
+                && if claim.value.varies { is_other } else { is_reload(step) }
+                && !is_control(step, index, claim)
+        };
+        let is_flag =
+            |step: &Step, it| matches!(it, Change::Output(at, _) if step.outputs[at].width == 1);
+        let earlier = self.suspects.iter().filter(|it| it.position < cure.position);
+        self.earliest(cure.position, |step, it| is_flag(step, it) && is_stale(step, it)).or_else(
+            || {
+                earlier.rev().find_map(|&it| {
+                    self.cure(it, cure.position, |change| is_stale(it.step, change))
+                })
+            },
+        )
     }
 
     /// Compilers invert conditions freely, so no experiment can tell an inverted comparison from an
@@ -151,39 +213,59 @@ impl<'a> Search<'a> {
     fn of_inverted_condition(&self, cure: Cure) -> Option<Cure> {
         let Change::Output(index, _) = cure.correction.change else { return None };
         if cure.only_inverts {
-            let branches = self.suspects.iter().filter(|it| it.output.is_none());
-            return branches.into_iter().find_map(|&it| self.cure(it, usize::MAX, |_| true));
+            return self.earliest(usize::MAX, |_, it| matches!(it, Change::InvertedBranch));
         }
-        let step = &self.standings.cases.own().wrong.steps[cure.position];
+        if self.step_of(cure).outputs[index].role != Role::Exec {
+            return None;
+        }
         let earlier = self.suspects.iter().filter(|it| it.position < cure.position);
-        earlier.filter(|_| step.outputs[index].role == Role::Exec).find_map(|&it| {
-            let change = Change::Output(it.output?, self.condition(it)?.negated());
-            let correction = Correction { site: it.step.site, change };
-            self.works(correction).then_some(Cure {
-                correction,
-                position: it.position,
-                only_inverts: true,
-            })
+        earlier.copied().find_map(|Suspect { position, step, output }| {
+            let change = Change::Output(output?, self.condition(step, output?)?.negated());
+            let correction = Correction { site: step.site, change };
+            self.works(correction)
+                .then_some(Cure { only_inverts: true, ..Cure::new(correction, position) })
         })
+    }
+
+    /// What a 16-bit instruction leaves in the other half does no harm until something reads it all.
+    fn last_to_keep_high_half(&self, cure: Cure) -> Option<Cure> {
+        let cases = self.standings.cases;
+        let clears_kept_half = |step: &Step, change| {
+            let correction = Correction { site: step.site, change };
+            step.inputs.iter().any(|it| it.role == Role::Carried)
+                && cases.all.iter().all(|it| correction.difference(cases, it).bits & 0xffff == 0)
+        };
+        if matches!(cases.wrong, Code::Ir(_))
+            || !clears_kept_half(self.step_of(cure), cure.correction.change)
+        {
+            return None;
+        }
+        let later = self.suspects.iter().filter(|it| it.position > cure.position);
+        later
+            .rev()
+            .find_map(|&it| self.cure(it, usize::MAX, |change| clears_kept_half(it.step, change)))
     }
 
     /// An instruction such as a clamp gives the right value if it is fed that value. So where a later
     /// instruction is cured by the same value and is less often wrong, it is the one that computes it.
     fn closer_to_value(&self, cure: Cure) -> Option<Cure> {
-        let (cases, Change::Output(_, claim)) = (self.standings.cases, cure.correction.change)
-        else {
-            return None;
-        };
+        let Change::Output(_, claim) = cure.correction.change else { return None };
+        let cases = self.standings.cases;
         let count = |correction: Correction| {
             let differences = cases.all.iter().map(|it| correction.difference(cases, it));
             differences.fold((0, 0), |(pairs, wrong), it| (pairs + it.pairs, wrong + it.wrong))
         };
         let (pairs, wrong) = count(cure.correction);
-        let later =
-            self.suspects.iter().filter(|it| it.position > cure.position && it.output.is_some());
-        let closer = later.filter_map(|&it| self.cure(it, usize::MAX, |it| it == claim));
+        let is_same = |change| matches!(change, Change::Output(_, it) if it == claim);
+        let later = self.suspects.iter().filter(|it| it.position > cure.position);
+        let closer = later.filter_map(|&it| self.cure(it, usize::MAX, is_same));
         let counted = closer.map(|it| (count(it.correction), it));
         let fewer = counted.filter(|(counts, _)| counts.0 == pairs && counts.1 < wrong);
         fewer.min_by_key(|(counts, it)| (counts.1, it.position)).map(|(_, it)| it)
     }
+}
+
+/// Whether `claim` is about which lanes run.
+fn is_control(step: &Step, index: usize, claim: Match) -> bool {
+    step.outputs[index].role == Role::Exec || claim.value.source == Source::ActiveLanes
 }

@@ -10,7 +10,7 @@ use super::case::{Case, Cases};
 use super::matching::{Fit, Match, Pair, Pairing};
 use super::number::{Format, low_bits};
 use super::recording::Port;
-use super::right::RightValue;
+use super::right::{RightValue, Source};
 
 /// What is known of one operand of one instruction.
 #[derive(Clone, Copy)]
@@ -70,8 +70,11 @@ impl<'a> Standings<'a> {
             lanes.iter().map(|lane| it.values.get(lane))
         });
         standing.varies = values.next().is_some_and(|first| values.any(|it| it != first));
-        let rank =
-            |claim: Match, is_certain| (is_certain, !claim.is_negated, claim.ty(operand).bits());
+        // A mask that is a condition may well be the lanes of a block too, which says less.
+        let rank = |claim: Match, is_certain| {
+            let is_value = claim.value.source != Source::ActiveLanes;
+            (is_certain, is_value, !claim.is_negated, claim.ty(operand).bits())
+        };
         for claim in self.matches(operand) {
             let best = standing.holds.map(|it| rank(it, standing.is_certain));
             let can_vary = standing.varies || claim.ty(operand).bits() == 1;
@@ -121,9 +124,9 @@ impl<'a> Standings<'a> {
         let is_copy = step.kind == StepKind::Copy;
         // An operation that changes nothing has its input's value, which says nothing of its own.
         let passes_on = |input| {
-            self.of(step, Port::Input(input)).holds.is_some_and(|it| {
-                it.value == claim.value && it.fit == claim.fit && it.is_negated == claim.is_negated
-            })
+            self.of(step, Port::Input(input))
+                .holds
+                .is_some_and(|it| it.value == claim.value && it.is_negated == claim.is_negated)
         };
         let ty = claim.ty(output);
         match claim.fit {
@@ -135,25 +138,51 @@ impl<'a> Standings<'a> {
         }
     }
 
+    /// Whether a value of the right IR accounts for all of an output.
+    pub fn is_explained(&self, step: &Step, index: usize) -> bool {
+        let output = &step.outputs[index];
+        let covers = |it: Match| it.fit == Fit::LaneBit || it.ty(output).bits() >= output.width;
+        self.right_bits(step, index) != 0
+            && self.of(step, Port::Output(index)).holds.is_some_and(covers)
+    }
+
     /// Whether there is no need to look at where an operand comes from.
     pub fn is_right(&self, step: &Step, port: Port) -> bool {
-        let (Some(operand), standing) = (port.of(step), self.of(step, port)) else { return false };
-        let Port::Output(index) = port else {
+        let standing = self.of(step, port);
+        let is_extension = |it: Match| matches!(it.fit, Fit::ZeroExtended | Fit::SignExtended);
+        match port {
             // The back end has a layout of its own for scratch, so no value of the IR is like these.
-            let is_private = |it: &MemoryRange| matches!(it.place, Place::Private(_));
-            return !standing.varies && step.memory.first().is_some_and(is_private);
-        };
-        let covers = |it: Match| it.fit == Fit::LaneBit || it.ty(operand).bits() >= operand.width;
-        self.right_bits(step, index) != 0 && standing.holds.is_some_and(covers)
+            Port::Input(_) => !standing.varies && step.memory.first().is_some_and(is_private),
+            // The extension may be the wrong one, and it was made earlier.
+            Port::Output(_) if only_moves(step) && standing.holds.is_some_and(is_extension) => {
+                false
+            }
+            Port::Output(index) => self.is_explained(step, index),
+        }
     }
 
     /// Whether everything that `step` computes with is a constant or a value of the right IR.
     pub fn has_right_inputs(&self, step: &Step) -> bool {
         step.inputs.iter().enumerate().all(|(index, input)| {
             let standing = self.of(step, Port::Input(index));
+            let is_constant =
+                input.registers.is_none() || !standing.varies && self.cases.all.len() > 1;
             matches!(input.role, Role::Exec | Role::Carried)
-                || !standing.varies
+                || is_constant
                 || standing.holds.is_some()
         })
     }
+}
+
+fn is_private(range: &MemoryRange) -> bool {
+    matches!(range.place, Place::Private(_))
+}
+
+/// Whether `step` loads from private memory.
+pub(super) fn is_reload(step: &Step) -> bool {
+    step.memory.first().is_some_and(|it| is_private(it) && !it.writes)
+}
+
+pub(super) fn only_moves(step: &Step) -> bool {
+    step.kind == StepKind::Copy || is_reload(step)
 }

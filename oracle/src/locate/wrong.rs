@@ -61,6 +61,9 @@ pub enum Condition {
     /// It reads a register that nothing has written, or poison.
     #[strum(to_string = "an operand is undefined")]
     UndefinedOperand,
+    /// It reads an SCC that was left by an instruction with another purpose.
+    #[strum(to_string = "SCC comes from an unrelated instruction")]
+    UnrelatedScc,
     /// The result is a float zero of the wrong sign.
     #[strum(to_string = "only the sign of a zero is wrong")]
     SignOfZero,

@@ -51,6 +51,7 @@ fn effect(Values { conditions, .. }: &Values) -> String {
             Condition::NanOperand => operand = " for a NaN operand",
             Condition::InfiniteOperand => operand = " for an infinite operand",
             Condition::DenormalOperand => operand = " for a denormal operand",
+            Condition::UnrelatedScc => operand = " for an SCC that another instruction left",
             Condition::SignOfZero => result = "a zero of the wrong sign",
             Condition::Sign => result = "the wrong sign",
             Condition::HighHalf => result = "a wrong high half",

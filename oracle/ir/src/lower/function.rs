@@ -177,9 +177,14 @@ impl<'m> Lowering<'m> {
             (Ok(None), Some(_)) => return invalid("an instruction without a result has a name"),
             (Ok(None), None) => {}
             (Ok(Some(operand)), name) => {
-                let operand = Some(self.note_result(operand, result)?);
                 let name = name.unwrap_or_else(|| self.body.name(None));
-                self.define(name, operand)?;
+                let operand = self.unshared(operand)?;
+                self.define(name, Some(operand))?;
+                if self.observed.is_some() {
+                    // A use before the definition has chosen other slots.
+                    let defined = self.body.locals.get(&name).and_then(|it| it.operand.clone());
+                    defined.inspect(|it| self.note_result(it, result));
+                }
             }
             (Err(Problem::Unsupported(construct)), name) => {
                 self.kernel.program.ops.truncate(start as usize);

@@ -4,7 +4,7 @@ use wavesmith_device::Role;
 
 use super::{Lowering, Operand};
 use crate::error::Parsed;
-use crate::program::{ScalarOperand, SiteOperands};
+use crate::program::ScalarOperand;
 use crate::types::Type;
 
 /// The operations whose results are among their operands.
@@ -38,16 +38,19 @@ impl Lowering<'_> {
         }
     }
 
-    /// Notes the result of the current instruction. It gets slots of its own, so that an observer
-    /// can change it without changing an operand.
-    pub fn note_result(&mut self, result: Operand, name: Option<&str>) -> Parsed<Operand> {
-        if self.observed.is_none() {
-            return Ok(result);
+    /// Gives a result slots of its own, so that an observer can change it and leave its operands.
+    pub fn unshared(&mut self, result: Operand) -> Parsed<Operand> {
+        match self.observed {
+            Some(_) => self.gather(result.ty.clone(), result.leaves()),
+            None => Ok(result),
         }
-        let result = self.gather(result.ty.clone(), result.leaves())?;
-        let outputs = scalars(&result, name.unwrap_or_default(), Role::Data);
-        let copies = COPIES.contains(&self.body.operation);
-        self.observed = self.observed.take().map(|it| SiteOperands { outputs, copies, ..it });
-        Ok(result)
+    }
+
+    /// Notes the result of the current instruction.
+    pub fn note_result(&mut self, result: &Operand, name: Option<&str>) {
+        if let Some(site) = &mut self.observed {
+            site.outputs = scalars(result, name.unwrap_or_default(), Role::Data);
+            site.copies = COPIES.contains(&self.body.operation);
+        }
     }
 }
