@@ -27,6 +27,7 @@ impl Random {
 enum Style {
     /// Other values may make the kernel undefined, or keep it from reaching the bug.
     Unchanged,
+    Zero,
     Small,
     Special,
     Random,
@@ -79,11 +80,11 @@ pub(super) fn perturbed(launch: &Launch, views: &[View], seed: u64) -> Launch {
 
 /// It leaves the allocation as it is in `kept` cases out of eight.
 fn fill(bytes: &mut [u8], (size, is_float): (usize, bool), kept: u64, random: &mut Random) {
-    use Style::{Mixed, Random, Small, Special, Unchanged};
+    use Style::{Mixed, Random, Small, Special, Unchanged, Zero};
     if random.next() % 8 < kept {
         return;
     }
-    let style = random.choose(&[Small, Special, Random, Mixed, Mixed]);
+    let style = random.choose(&[Zero, Small, Special, Random, Mixed, Mixed]);
     let width = 8 * size as u32;
     for element in bytes.chunks_exact_mut(size) {
         let style = if style == Mixed {
@@ -93,6 +94,7 @@ fn fill(bytes: &mut [u8], (size, is_float): (usize, bool), kept: u64, random: &m
         };
         let bits = match (style, Format::of_width(width).filter(|_| is_float)) {
             (Unchanged | Mixed, _) => continue,
+            (Zero, _) => 0,
             (Random, _) => random.next(),
             (Small, None) => random.next() % 8,
             (Special, None) => {

@@ -84,7 +84,12 @@ impl<'a> Search<'a> {
             .of_inverted_condition(cure)
             .or_else(|| self.last_to_keep_high_half(cure))
             .or_else(|| self.closer_to_value(cure));
-        Some(better.unwrap_or(cure))
+        let cure = better.unwrap_or(cure);
+        // Many a constant can be changed so that a fault is avoided.
+        let is_constant = self.step_of(cure).inputs.iter().all(|it| it.registers.is_none());
+        let has_stopped = self.standings.cases.own().errors.stop.is_some();
+        let is_output = matches!(cure.correction.change, Change::Output(..));
+        (!(has_stopped && is_output && is_constant)).then_some(cure)
     }
 
     fn step_of(&self, cure: Cure) -> &Step {
@@ -190,21 +195,19 @@ impl<'a> Search<'a> {
             let Change::Output(index, claim) = change else { return false };
             let is_other = claim.value != later.value;
             self.data.sites.contains_key(&step.site)
-                && step.inputs.iter().any(|it| it.registers.is_some())
+                && step.inputs.iter().any(|it| it.registers.is_some() && it.role != Role::Exec)
                 && !self.standings.of(step, Port::Output(index)).varies
                 && if claim.value.varies { is_other } else { is_reload(step) }
                 && !is_control(step, index, claim)
         };
-        let is_flag =
-            |step: &Step, it| matches!(it, Change::Output(at, _) if step.outputs[at].width == 1);
-        let earlier = self.suspects.iter().filter(|it| it.position < cure.position);
-        self.earliest(cure.position, |step, it| is_flag(step, it) && is_stale(step, it)).or_else(
-            || {
-                earlier.rev().find_map(|&it| {
-                    self.cure(it, cure.position, |change| is_stale(it.step, change))
-                })
-            },
-        )
+        let is_stale_flag = |step: &Step, change| {
+            matches!(change, Change::Output(at, _) if step.outputs[at].width == 1)
+                && is_stale(step, change)
+        };
+        let mut earlier = self.suspects.iter().filter(|it| it.position < cure.position).rev();
+        let cure_of =
+            |&it: &Suspect| self.cure(it, cure.position, |change| is_stale(it.step, change));
+        self.earliest(cure.position, is_stale_flag).or_else(|| earlier.find_map(cure_of))
     }
 
     /// Compilers invert conditions freely, so no experiment can tell an inverted comparison from an

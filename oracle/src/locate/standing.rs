@@ -124,9 +124,10 @@ impl<'a> Standings<'a> {
         let is_copy = step.kind == StepKind::Copy;
         // An operation that changes nothing has its input's value, which says nothing of its own.
         let passes_on = |input| {
-            self.of(step, Port::Input(input))
-                .holds
-                .is_some_and(|it| it.value == claim.value && it.is_negated == claim.is_negated)
+            self.of(step, Port::Input(input)).holds.is_some_and(|it| {
+                (it.value, it.is_negated) == (claim.value, claim.is_negated)
+                    && (claim.fit != Fit::LaneBit || it.fit == claim.fit)
+            })
         };
         let ty = claim.ty(output);
         match claim.fit {
