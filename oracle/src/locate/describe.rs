@@ -104,6 +104,8 @@ fn reason(standings: &Standings, cure: Cure, change: &str) -> Reason {
         1 => format!("The error goes away if {change}."),
         count => format!("The error goes away if {change}. That was tried on {count} inputs."),
     };
+    let first_mistake = |it| cure.correction.difference(cases, it).first.unwrap_or(usize::MAX);
+    let ends = Vec::from_iter(cases.all.iter().map(first_mistake));
     let doubt = match cases.right {
         None => {
             "No right IR is known, so an instruction that it depends on may be at fault instead."
@@ -112,7 +114,7 @@ fn reason(standings: &Standings, cure: Cure, change: &str) -> Reason {
             "The condition is always the opposite, so either the comparison or its use is inverted."
         }
         _ if cure.is_weak => "The change may only avoid a fault that lies elsewhere.",
-        _ if !standings.has_right_inputs(&cases.own().wrong.steps[cure.position]) => {
+        _ if !standings.has_right_inputs(&cases.own().wrong.steps[cure.position], &ends) => {
             "Some of its inputs have no counterpart in the right IR, so the fault may lie in them."
         }
         _ => return Reason::confirmed(cured),
@@ -185,7 +187,7 @@ pub(super) fn wrong_store(standings: &Standings) -> Option<WrongInstruction> {
         })
     };
     if !is_writer(cases.trial.reference())
-        || !standings.has_right_inputs(step)
+        || !standings.has_right_inputs(step, &[])
         || cases.right.is_some() && writes(&own.right.steps) != writes(&own.wrong.steps)
     {
         return None;

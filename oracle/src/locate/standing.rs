@@ -81,7 +81,7 @@ impl<'a> Standings<'a> {
             if best >= Some(rank(claim, can_vary)) || self.cases.budget.is_spent() {
                 continue;
             }
-            if let Some(is_certain) = self.always_holds((step.site, port), operand, claim)
+            if let Some(is_certain) = self.always_holds((step.site, port), operand, claim, &[])
                 && best < Some(rank(claim, is_certain))
             {
                 (standing.holds, standing.is_certain) = (Some(claim), is_certain);
@@ -90,8 +90,15 @@ impl<'a> Standings<'a> {
         standing
     }
 
-    /// If `claim` holds wherever it applies, whether the value varies.
-    fn always_holds(&self, at: (Site, Port), operand: &Operand, claim: Match) -> Option<bool> {
+    /// If `claim` holds wherever it applies, whether the value varies. `ends` may give, for each
+    /// launch, the position of the last step that counts.
+    fn always_holds(
+        &self,
+        at: (Site, Port),
+        operand: &Operand,
+        claim: Match,
+        ends: &[usize],
+    ) -> Option<bool> {
         let (mut first, mut varies, mut count) = (None, false, 0);
         // The hardware quiets a NaN where the IR only passes it on.
         let are_nans = |it: &Pair| {
@@ -101,8 +108,11 @@ impl<'a> Standings<'a> {
                     format.is_nan(it.actual.bits) && format.is_nan(it.expected.bits)
                 })
         };
-        let holds = self.cases.all.iter().all(|case| {
-            let flow = visit_pairs(case, at, claim, |_, pair| {
+        let holds = self.cases.all.iter().enumerate().all(|(index, case)| {
+            let flow = visit_pairs(case, at, claim, |position, pair| {
+                if ends.get(index).is_some_and(|&end| position > end) {
+                    return ControlFlow::Continue(());
+                }
                 count += 1;
                 varies |= *first.get_or_insert(pair.expected.bits) != pair.expected.bits;
                 if pair.is_wrong() && !are_nans(&pair) {
@@ -162,15 +172,19 @@ impl<'a> Standings<'a> {
         }
     }
 
-    /// Whether everything that `step` computes with is a constant or a value of the right IR.
-    pub fn has_right_inputs(&self, step: &Step) -> bool {
+    /// Whether everything that `step` computes with is a constant or a value of the right IR. In a
+    /// loop its own mistakes come back to it, so only the steps up to `ends` count, if given.
+    pub fn has_right_inputs(&self, step: &Step, ends: &[usize]) -> bool {
         step.inputs.iter().enumerate().all(|(index, input)| {
-            let standing = self.of(step, Port::Input(index));
-            let is_constant =
-                input.registers.is_none() || !standing.varies && self.cases.all.len() > 1;
+            let (port, is_perturbed) = (Port::Input(index), self.cases.all.len() > 1);
+            let standing = self.of(step, port);
+            let holds_until_end =
+                |it| self.always_holds((step.site, port), input, it, ends) == Some(true);
             matches!(input.role, Role::Exec | Role::Carried)
-                || is_constant
+                || input.registers.is_none()
+                || !standing.varies && is_perturbed
                 || standing.holds.is_some()
+                || !ends.is_empty() && self.matches(input).any(holds_until_end)
         })
     }
 }
