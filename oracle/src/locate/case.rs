@@ -1,7 +1,8 @@
 //! The launches on which the wrong code is compared with the right IR.
 
+use rustc_hash::FxHashSet;
 use wavesmith_device::{
-    Certainty, Execution, Launch, Observer, Schedule, Site, Stop, WaveId, Word,
+    Certainty, Execution, Launch, Observer, Place, Schedule, Site, Stop, WaveId, Word,
 };
 
 use super::code::{Budget, Code, Run};
@@ -52,6 +53,8 @@ pub(super) struct Case {
     /// The right IR's execution, unless the reference's stands for it.
     expected: Option<Execution>,
     pub errors: Errors,
+    /// The thread that should write each wrong word.
+    writers: Vec<Option<(WaveId, u8)>>,
     pub wrong: Recording,
     pub right: Recording,
 }
@@ -165,7 +168,8 @@ impl<'a> Cases<'a> {
             right = Recording::of_trace(self.trial.reference(), self.only);
         }
         let errors = self.errors(expected.as_ref(), &self.run(self.wrong, &launch, &mut wrong)?);
-        Some(Case { launch, expected, errors, wrong, right })
+        let writers = writers(&errors.words, expected.as_ref().unwrap_or(self.trial.reference()));
+        Some(Case { launch, expected, errors, writers, wrong, right })
     }
 
     fn run(&self, code: &Code, launch: &Launch, observer: &mut dyn Observer) -> Option<Run> {
@@ -201,16 +205,35 @@ impl<'a> Cases<'a> {
     }
 
     /// Whether a run of `case` that ends with `after` has lost the error under investigation, and
-    /// has gained no other. Others may remain, as the other elements of a vector do, but one word
-    /// alone is too often right by chance.
+    /// has gained no other. Others may remain, as the other elements of a vector do. But a change
+    /// that helps only some of the threads does so by chance.
     pub fn is_cured(&self, case: &Case, after: &Errors) -> bool {
         let before = &case.errors;
         let view = self.own().errors.words.first().map(|it| it.view);
-        let words = before.words.iter().filter(|it| view.is_none_or(|view| view == it.view));
-        let remaining = words.clone().filter(|it| after.has(it)).count();
-        after.stop.is_none()
-            && words.clone().next().is_none_or(|it| !after.has(it))
-            && 5 * remaining <= 4 * words.count()
-            && after.words.iter().all(|it| before.has(it))
+        let words = before.words.iter().zip(&case.writers);
+        let words = words.filter(|(it, _)| view.is_none_or(|view| view == it.view));
+        if after.stop.is_some()
+            || words.clone().next().is_some_and(|(it, _)| after.has(it))
+            || !after.words.iter().all(|it| before.has(it))
+        {
+            return false;
+        }
+        let threads = FxHashSet::from_iter(words.clone().map(|it| it.1));
+        let helped = FxHashSet::from_iter(words.filter(|it| !after.has(it.0)).map(|it| it.1));
+        5 * helped.len() >= 4 * threads.len()
     }
+}
+
+/// The thread that writes each of `words` last in `execution`.
+fn writers(words: &[WrongWord], execution: &Execution) -> Vec<Option<(WaveId, u8)>> {
+    let mut writers = vec![None; words.len()];
+    for (event, access) in execution.trace.accesses() {
+        for lane in access.lanes.iter().filter(|it| it.left.is_some()) {
+            let Place::Global(start) = lane.place else { continue };
+            let before = |end: u64| words.partition_point(|it| it.address < end);
+            writers[before(start)..before(start.saturating_add(access.size.into()))]
+                .fill(Some((event.wave, lane.lane)));
+        }
+    }
+    writers
 }
