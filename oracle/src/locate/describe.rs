@@ -202,7 +202,7 @@ pub(super) fn wrong_store(standings: &Standings) -> Option<WrongInstruction> {
             ValueType::Integer(width)
         };
         let (actual, expected) = (lane_value(word.actual, width), lane_value(word.expected, width));
-        Pair { lane: range.lane, shift: 0, ty, actual, expected }
+        Pair { lane: range.lane, shift: 0, ty, actual, expected, is_extra: false }
     };
     let words = cases.all.iter().flat_map(|it| &it.errors.words).filter(|it| it.view == word.view);
     let (first, offset) = (pair(word), (word.address - view.address) as usize);

@@ -4,7 +4,7 @@ use wavesmith_device::{LaneMask, LaneValue, Operand, Role, Step, ValueType, Wave
 use wavesmith_gpu::WAVE_SIZE;
 
 use super::number::{Format, floats, low_bits, sign_extend};
-use super::recording::Recording;
+use super::recording::{Executions, Recording};
 use super::right::{RightValue, Source};
 
 /// How a value lies in an operand.
@@ -40,6 +40,8 @@ pub(super) struct Pair {
     pub ty: ValueType,
     pub actual: LaneValue,
     pub expected: LaneValue,
+    /// Whether the lane has gone round a loop more often than it does in the right IR.
+    pub is_extra: bool,
 }
 
 impl Pair {
@@ -183,7 +185,9 @@ impl<'a> Pairing<'a> {
             };
             let actual = operand.values.get(lane).map(|bits| bits >> shift & low_bits(ty.bits()));
             let expected = expected(lane)?.map(|bits| bits & low_bits(ty.bits()));
-            Some(Pair { lane, shift, ty, actual, expected }).filter(|it| it.known() != 0)
+            let is_past = |it: &Executions| of_lanes[lane] as usize >= it.of_lane(lane).len();
+            let is_extra = claim.value.repeats && !claim.is_last && executions.is_some_and(is_past);
+            Some(Pair { lane, shift, ty, actual, expected, is_extra }).filter(|it| it.known() != 0)
         })
     }
 }

@@ -110,7 +110,7 @@ impl<'a> Standings<'a> {
         };
         let holds = self.cases.all.iter().enumerate().all(|(index, case)| {
             let flow = visit_pairs(case, at, claim, |position, pair| {
-                if ends.get(index).is_some_and(|&end| position > end) {
+                if pair.is_extra || ends.get(index).is_some_and(|&end| position > end) {
                     return ControlFlow::Continue(());
                 }
                 count += 1;
