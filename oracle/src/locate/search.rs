@@ -87,9 +87,12 @@ impl<'a> Search<'a> {
         let cure = better.unwrap_or(cure);
         // Many a constant can be changed so that a fault is avoided.
         let is_constant = self.step_of(cure).inputs.iter().all(|it| it.registers.is_none());
-        let has_stopped = self.standings.cases.own().errors.stop.is_some();
         let is_output = matches!(cure.correction.change, Change::Output(..));
-        (!(has_stopped && is_output && is_constant)).then_some(cure)
+        (!(self.has_stopped() && is_output && is_constant)).then_some(cure)
+    }
+
+    fn has_stopped(&self) -> bool {
+        self.standings.cases.own().errors.stop.is_some()
     }
 
     fn step_of(&self, cure: Cure) -> &Step {
@@ -138,7 +141,7 @@ impl<'a> Search<'a> {
             let correction = Correction { site: step.site, change: Change::InvertedBranch };
             let works = admits(correction.change) && self.works(correction);
             // Any way round a fault or out of a loop would do.
-            let is_weak = cases.own().errors.stop.is_some();
+            let is_weak = self.has_stopped();
             return works.then_some(Cure { is_weak, ..Cure::new(correction, position) });
         };
         let (operand, right_bits) = (&step.outputs[index], standings.right_bits(step, index));
@@ -188,13 +191,15 @@ impl<'a> Search<'a> {
     /// like chance. They are not if they cure the same error with a value of their own.
     fn of_stale_input(&self, cure: Cure) -> Option<Cure> {
         let Change::Output(index, later) = cure.correction.change else { return None };
-        if is_control(self.step_of(cure), index, later) || later.value.ty.bits() == 1 {
+        // A loop whose counter is stuck has a wrong condition, and no wrong word to slice from.
+        let (is_condition, has_stopped) = (later.value.ty.bits() == 1, self.has_stopped());
+        if is_control(self.step_of(cure), index, later) || is_condition && !has_stopped {
             return None;
         }
         let is_stale = |step: &Step, change| {
             let Change::Output(index, claim) = change else { return false };
             let is_other = claim.value != later.value;
-            self.data.sites.contains_key(&step.site)
+            (is_condition || self.data.sites.contains_key(&step.site))
                 && step.inputs.iter().any(|it| it.registers.is_some() && it.role != Role::Exec)
                 && !self.standings.of(step, Port::Output(index)).varies
                 && if claim.value.varies { is_other } else { is_reload(step) }
