@@ -1,7 +1,7 @@
 //! Looks for the earliest instruction whose output is not right and whose correction cures.
 
 use rustc_hash::FxHashMap;
-use wavesmith_device::{Role, Step, StepKind};
+use wavesmith_device::{Role, Step, StepKind, ValueType};
 
 use super::code::Code;
 use super::experiment::{Change, Correction};
@@ -154,14 +154,19 @@ impl<'a> Search<'a> {
         claims.sort_by_key(|it| it.is_negated || it.is_last);
         let inverse = self.condition(step, index).filter(|it| it.is_negated);
         let mut cures_own = FxHashMap::default();
+        let is_arithmetic = !only_moves(step)
+            && matches!(operand.ty, ValueType::Float(_))
+            && step.memory.is_empty();
         for claim in claims {
-            if cases.budget.is_spent() || right_bits.count_ones() >= operand.width {
+            if cases.budget.is_spent() || right_bits.count_ones() >= operand.width && !is_arithmetic
+            {
                 break;
             }
             let correction = Correction { site: step.site, change: Change::Output(index, claim) };
             let difference = correction.difference(cases, cases.own());
             if let Some(position) = difference.first.filter(|&it| it < before)
-                && difference.bits & right_bits == 0
+                && (difference.bits & right_bits == 0
+                    || is_arithmetic && self.is_corner_case(correction))
                 && *cures_own
                     .entry(difference.digest)
                     .or_insert_with(|| correction.cures(cases, cases.own()))
@@ -172,6 +177,18 @@ impl<'a> Search<'a> {
             }
         }
         None
+    }
+
+    /// Whether `correction` seldom changes anything, and then more than a sign. Such an instruction
+    /// can equal the value before the one that it stands for, as `x - floor(x)` does before a clamp.
+    fn is_corner_case(&self, correction: Correction) -> bool {
+        let cases = self.standings.cases;
+        let differences =
+            Vec::from_iter(cases.all.iter().map(|it| correction.difference(cases, it)));
+        let (pairs, wrong) = differences
+            .iter()
+            .fold((0, 0), |(pairs, wrong), it| (pairs + it.pairs, wrong + it.wrong));
+        4 * wrong <= pairs && differences[0].bits.count_ones() > 1
     }
 
     fn works(&self, correction: Correction) -> bool {
