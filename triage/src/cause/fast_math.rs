@@ -32,7 +32,8 @@ pub(super) fn cause(experiment: &Experiment, seen: &Cause) -> Result<Option<Caus
         let flag_and_spaces = format!(" {flag} ");
         // C lets `fmin` and `fmax` return either zero, and on them LangRef means no more by `nsz`.
         let is_unjustified = |line: &str| {
-            line.contains(&flag_and_spaces) && !regex!(r" nsz .*@llvm\.(min|max)num\.").is_match(line)
+            line.contains(&flag_and_spaces)
+                && !regex!(r" nsz .*@llvm\.(min|max)num\.").is_match(line)
         };
         let Some(first) = ir.lines().find(|it| is_unjustified(it)) else { continue };
         let edit = |it: &str| it.replacen(&flag_and_spaces, " ", is_unjustified(it).into());

@@ -7,12 +7,14 @@ use anyhow::Result;
 use regex::{Captures, regex};
 use serde::{Deserialize, Serialize};
 use wavesmith_ir_text::Cursor;
-use wavesmith_runner::Builder;
+use wavesmith_oracle::RuleName;
+use wavesmith_runner::source::Source;
+use wavesmith_runner::{Outcome, Program};
 use wavesmith_toolchain::{Input, Start};
 
 use super::pattern::Pattern;
+use crate::Failing;
 use crate::experiment::Experiment;
-use crate::{Failing, Finding};
 
 /// A change to how a program is built. The result is held to the meaning of the original program, so
 /// an edit that changes that meaning cures nothing.
@@ -61,17 +63,15 @@ impl fmt::Display for Cure {
     }
 }
 
-/// Tries `cure` on `finding`, which fails with `builder`.
-pub(super) fn cures(cure: &Cure, finding: &Finding, builder: &Builder) -> Result<bool> {
-    let (program, symptom) = (finding.program.clone(), finding.symptom.clone());
-    let failing = Failing { builder: builder.clone(), program, symptom };
-    let Some(experiment) = Experiment::new(&failing)? else { return Ok(false) };
+/// Tries `cure` on the program of `experiment`.
+pub(super) fn cures(cure: &Cure, experiment: &Experiment) -> Result<bool> {
+    let Failing { builder, program, symptom } = experiment.failing;
     let (text, edit): (_, &dyn Fn(&str) -> String) = match cure {
         Cure::Options(options) => {
             let config = builder.config.with_llvm_options(options);
             return experiment.is_cured_by(experiment.runner.input(), &config);
         }
-        Cure::Isolate(it) if finding.symptom.needs_back_end() => (Text::Ir, &|ir| isolate(ir, it)),
+        Cure::Isolate(it) if symptom.needs_back_end() => (Text::Ir, &|ir| isolate(ir, it)),
         Cure::Isolate(it) => (Text::UnoptimisedIr, &|ir| isolate(ir, it)),
         Cure::Rewrite { text, from, to } => (*text, &|it| from.replace_all(it, to.as_str()).into()),
     };
@@ -85,8 +85,17 @@ pub(super) fn cures(cure: &Cure, finding: &Finding, builder: &Builder) -> Result
     };
     let Some(original) = original else { return Ok(false) };
     let edited = edit(&original);
-    Ok(edited != *original
-        && experiment.is_cured_by(Input { text: &edited, start }, &builder.config)?)
+    if edited == *original {
+        return Ok(false);
+    }
+    // The source's own IR is what is wrong then, and only its launch says what the source means.
+    if let Some(source) = program.source()
+        && (text, &symptom.rule.name) == (Text::Source, &RuleName::UnexpectedResult)
+    {
+        let verdict = Program::Source(Source { text: edited, ..source.clone() }).run(builder)?;
+        return Ok(Outcome::of_fix(&verdict, symptom) == Outcome::Passes);
+    }
+    experiment.is_cured_by(Input { text: &edited, start }, &builder.config)
 }
 
 /// `ir` with the result of each instruction that matches `pattern` stored and loaded again.

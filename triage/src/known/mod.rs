@@ -16,7 +16,6 @@ use std::path::Path;
 use anyhow::Result;
 use wavesmith_runner::{Builder, Outcome};
 
-use self::cure::cures;
 use crate::operations::operations;
 use crate::{Cause, CompilerRecord, Finding, Key};
 
@@ -101,8 +100,8 @@ impl KnownList {
         }
         let mut explained = None;
         'bugs: for bug in self.possible_in(major) {
-            for test in bug.tests().filter(|it| it.holds_for(finding)) {
-                if test.cure.as_ref().map_or(Ok(true), |it| cures(it, finding, builder))? {
+            for test in bug.tests() {
+                if test.passes(finding, builder)? {
                     explained = Some((bug, bug.label(major, test.evidence(Some(finding)))));
                     break 'bugs;
                 }

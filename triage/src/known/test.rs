@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Result;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use wavesmith_oracle::{Condition, RuleName, Stage, Subject};
+use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Lang, OptLevel};
 
-use super::cure::Cure;
+use super::cure::{Cure, cures};
 use super::pattern::Pattern;
+use crate::experiment::Experiment;
 use crate::key::telling_operation;
-use crate::{Component, Finding, Key};
+use crate::{Component, Failing, Finding, Key};
 
 /// What must all be true of a finding. A part that is left out may be anything.
 ///
@@ -23,9 +26,12 @@ pub struct Test {
     /// The broken rule. Any wrong result, fault or endless loop counts as `wrong-code`.
     #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<RuleName>,
-    /// The key's message. If it is left out, the key must have none.
+    /// The key's message. If it and its pattern are left out, the key must have none.
     #[serde(skip_serializing_if = "Subject::is_unknown")]
     subject: Subject,
+    /// A pattern for the key's message, where that varies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subject_pattern: Option<Pattern>,
     /// The language whose library is in use. If it is left out, wrong IR must not be a library's.
     #[serde(skip_serializing_if = "Option::is_none")]
     library: Option<Lang>,
@@ -53,12 +59,19 @@ pub struct Test {
     /// One for the diff of the pass at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     change: Option<Pattern>,
+    /// One for the whole output at fault, in which `>` begins each line that the oracle marked. It
+    /// describes a fault that lies in how several instructions are arranged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    listing: Option<Pattern>,
     /// What must hold whenever the instruction is wrong.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     conditions: BTreeSet<Condition>,
     /// A narrow change that must make the reproducer right.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) cure: Option<Cure>,
+    cure: Option<Cure>,
+    /// Words for the cure that a report can show. They follow "The kernel is right".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cure_in_words: Option<String>,
     /// A digest of the reduced kernel, for a bug whose wrong instruction is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     reproducer: Option<String>,
@@ -73,8 +86,8 @@ impl Serialize for Test {
 impl<'de> Deserialize<'de> for Test {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let test = Self::deserialize(from)?;
-        let message = "a test needs a subject, an operation, an instruction, a change or a cure, \
-                       since otherwise it would excuse other bugs too";
+        let message = "a test needs a subject, an operation, an instruction, a change, a listing or a \
+                       cure, since otherwise it would excuse other bugs too";
         if test.is_specific() { Ok(test) } else { Err(de::Error::custom(message)) }
     }
 }
@@ -113,6 +126,8 @@ impl Test {
 
     fn is_specific(&self) -> bool {
         !self.subject.is_unknown()
+            || self.subject_pattern.is_some()
+            || self.listing.is_some()
             || self.operation.is_some()
             || self.instruction.is_some()
             || self.change.is_some()
@@ -122,8 +137,8 @@ impl Test {
 
     /// Whether it asks for more than a key that names a message can tell.
     pub(super) fn needs_cause(&self) -> bool {
-        let Self { stage, rule, subject, library, .. } = self.clone();
-        *self != Self { stage, rule, subject, library, ..Self::default() }
+        let Self { stage, rule, subject, subject_pattern, library, .. } = self.clone();
+        *self != Self { stage, rule, subject, subject_pattern, library, ..Self::default() }
     }
 
     /// Whether it is about the kind of failure that `key` is.
@@ -131,12 +146,27 @@ impl Test {
         let rule = if key.names_cause() { &key.rule } else { &RuleName::WrongCode };
         self.stage.is_none_or(|it| it == key.stage)
             && self.rule.as_ref().is_none_or(|it| it == rule)
-            && self.subject == key.subject
+            && self.subject_pattern.as_ref().map_or(self.subject == key.subject, |it| {
+                key.names_cause() && it.is_match(&key.subject.to_string())
+            })
             && self.library == key.library
     }
 
-    /// Whether all of it but the cure is true of `finding`.
-    pub(super) fn holds_for(&self, finding: &Finding) -> bool {
+    /// Whether `finding`, which fails with `builder`, passes it.
+    pub(super) fn passes(&self, finding: &Finding, builder: &Builder) -> Result<bool> {
+        let holds = self.holds_for(finding);
+        if !holds || self.listing.is_none() && self.cure.is_none() {
+            return Ok(holds);
+        }
+        let (program, symptom) = (finding.program.clone(), finding.symptom.clone());
+        let failing = Failing { builder: builder.clone(), program, symptom };
+        let Some(experiment) = Experiment::new(&failing)? else { return Ok(false) };
+        Ok(self.listing.as_ref().is_none_or(|it| it.is_match(&listing(&experiment)))
+            && self.cure.as_ref().map_or(Ok(true), |it| cures(it, &experiment))?)
+    }
+
+    /// Whether all of it that needs no compile is true of `finding`.
+    fn holds_for(&self, finding: &Finding) -> bool {
         let Finding { cause, config, .. } = finding;
         let matches = |pattern: &Option<Pattern>, text: Option<&str>| {
             pattern.as_ref().is_none_or(|pattern| text.is_some_and(|it| pattern.is_match(it)))
@@ -182,6 +212,9 @@ impl Test {
             let rule = self.rule.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
             sentences.push(format!("It fails in the same way ({rule}{}).", self.subject));
         }
+        if let (Some(_), Some(rule)) = (&self.subject_pattern, &self.rule) {
+            sentences.push(format!("It fails in the same way ({rule})."));
+        }
         match (self.pass.as_deref(), self.component) {
             (Some(pass), _) if !pass.is_empty() => {
                 sentences.push(format!("The pass at fault is {pass}."));
@@ -198,11 +231,20 @@ impl Test {
             ));
         }
         sentences.extend(self.change.as_ref().map(|_| "The pass makes the same change.".into()));
+        sentences
+            .extend(self.listing.as_ref().map(|_| "The code is laid out as the bug needs.".into()));
         sentences.extend(self.conditions.iter().map(|it| format!("Whenever it is wrong, {it}.")));
-        sentences.extend(self.cure.iter().map(|it| format!("The kernel is right {it}.")));
+        let cure =
+            self.cure.as_ref().map(|it| self.cure_in_words.clone().unwrap_or(it.to_string()));
+        sentences.extend(cure.map(|it| format!("The kernel is right {it}.")));
         sentences.extend(self.reproducer.as_ref().map(|_| "It reduces to the same kernel.".into()));
         sentences.join(" ")
     }
+}
+
+fn listing(Experiment { failing: Failing { symptom, .. }, artifacts, .. }: &Experiment) -> String {
+    let lines = artifacts.listing(symptom.stage, symptom);
+    lines.iter().flat_map(|it| [if it.marked { ">" } else { "" }, &it.text, "\n"]).collect()
 }
 
 fn reproducer(finding: &Finding) -> String {
