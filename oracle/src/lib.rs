@@ -30,6 +30,7 @@ mod trial;
 mod unchecked;
 mod value;
 mod verdict;
+pub mod visibility;
 
 pub use artifacts::{Artifacts, ListingLine};
 pub use checker::Checker;

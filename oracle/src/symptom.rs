@@ -220,6 +220,9 @@ pub struct Evidence {
     /// Whether the first is a float zero of the wrong sign.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub flips_zero: bool,
+    /// Whether every wrong result is only undefined or unspecified, so that a GPU may give the right one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub indefinite: bool,
     /// Whether it showed in machine code whose IR could not be checked, and so may be wrong too.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ir_unchecked: bool,

@@ -88,11 +88,14 @@ pub(crate) fn compare(
     expected: &Execution,
     actual: &Execution,
 ) -> Option<Symptom> {
-    let mut wrong = views.iter().flat_map(|view| wrong_elements(view, expected, actual)).peekable();
+    let all_wrong = || views.iter().flat_map(|view| wrong_elements(view, expected, actual));
+    let mut wrong = all_wrong().peekable();
     let (address, flips_zero) = wrong.peek().map(|it| (it.address(), it.flips_zero()))?;
     let mut symptom =
         of_differences((stage, RuleName::WrongResult), wrong, |it| it.describe(expected))?;
     symptom.evidence.flips_zero = flips_zero;
+    symptom.evidence.indefinite =
+        all_wrong().all(|it| it.actual.allows(Word::exact(it.expected.bits), it.size));
     Some(at_last_write(symptom, address, expected, actual))
 }
 

@@ -29,6 +29,11 @@ impl Builder {
         Self { config, ..self.clone() }
     }
 
+    /// See [`Compiler::for_drafts`].
+    pub fn for_drafts(&self) -> Self {
+        Self { compiler: self.compiler.for_drafts(), ..self.clone() }
+    }
+
     /// What the oracles need to know of it.
     pub fn target(&self) -> Target<'_> {
         Target { version: self.compiler.version(), config: &self.config, policy: &self.policy }

@@ -45,3 +45,4 @@ mod survival;
 mod sycl;
 mod triage;
 mod verdicts;
+mod visible;

@@ -1,11 +1,12 @@
 //! Settings files, baselines, and the summaries for CI.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::common::{
-    self, Ended, ONE_CONFIGURATION, campaign, clang, command, folder, read, wrapper,
+    self, Ended, ONE_CONFIGURATION, TINY, campaign, clang, command, folder, read, wrapper,
 };
 
 fn run_in(dir: &Path, settings: &str, options: &str) -> Ended {
@@ -98,6 +99,79 @@ fn a_baseline_tells_new_from_still_present_and_fixed() {
 
     night("third", 18, Some("third")).assert_refused(&["--baseline and --out"]);
     night("fifth", 18, Some("none")).assert_refused(&["--baseline", "campaign.json"]);
+}
+
+/// A short campaign in `dir`. Clang 17 has two findings in it, and clang 18 none.
+fn contract_night(dir: &Path, name: &str, options: &str) -> Ended {
+    let usual = "--kernels 1 --seed 1 --oracle contract --no-known --no-reduce --statements 3";
+    let line = format!("run --json {usual} {ONE_CONFIGURATION} --out {name} {options}");
+    Ended::of(&command(&line, &[]).dir(dir))
+}
+
+fn compared(dir: &Path, line: &str) -> Ended {
+    Ended::of(&command(&format!("report --json --no-known {line}"), &[]).dir(dir))
+}
+
+fn histories(ended: &Ended) -> BTreeSet<String> {
+    let kind = |it: &Value| it["history"]["kind"].as_str().unwrap_or("none").into();
+    ended.findings().iter().map(kind).collect()
+}
+
+#[test]
+fn finished_campaigns_are_compared_with_whichever_compilers_are_left() {
+    let folder = folder();
+    let dir = folder.path();
+    let (good, bad) = (wrapper(&dir.join("good"), 18, ""), wrapper(&dir.join("bad"), 17, ""));
+    assert_eq!(contract_night(dir, "clean", "--compiler main=./good").code, 0);
+    let ids = contract_night(dir, "broken", "--compiler main=./bad").findings().len();
+    let files = |name: &str| {
+        let listing = duct::cmd!("find", name, "-type", "f", "-exec", "cksum", "{}", "+");
+        listing.dir(dir).read().unwrap()
+    };
+
+    let before = files("clean");
+    let worse = compared(dir, "broken --baseline clean");
+    assert_eq!((worse.code, histories(&worse)), (1, ["regression".into()].into()), "{worse:#?}");
+    assert!(read(dir, "broken/summary.md").contains("new, regression"));
+    assert_eq!(files("clean"), before);
+    let better = compared(dir, "clean --baseline broken");
+    let count = |ended: &Ended, list: &str| ended.json()["baseline"][list].as_array().map(Vec::len);
+    assert_eq!((better.code, count(&better, "fixed")), (0, Some(ids)), "{better:#?}");
+
+    // Tonight's build has replaced last night's, at the same path.
+    std::fs::copy(bad, good).unwrap();
+    let worse = compared(dir, "broken --baseline clean");
+    assert_eq!((worse.code, histories(&worse)), (1, ["unknown".into()].into()));
+    assert!(worse.stdout.contains("is no longer at"));
+    let better = compared(dir, "clean --baseline broken");
+    let counts = ["fixed", "unsettled"].map(|it| count(&better, it));
+    assert_eq!((better.code, counts), (0, [Some(0), Some(ids)]), "{better:#?}");
+    assert!(read(dir, "clean/summary.md").contains("- not seen again"));
+
+    compared(dir, "clean --baseline clean").assert_refused(&["its own --baseline"]);
+    compared(dir, "clean --baseline none").assert_refused(&["--baseline", "campaign.json"]);
+}
+
+#[test]
+fn a_bug_that_the_baseline_missed_is_newly_discovered() {
+    let folder = folder();
+    let dir = folder.path();
+    wrapper(&dir.join("old"), 17, "");
+    let line =
+        format!("run --compiler ./old --kernels 1 --oracle crash {TINY} {ONE_CONFIGURATION}");
+    assert_eq!(Ended::of(&command(&format!("{line} --out blind"), &[]).dir(dir)).code, 0);
+    let tonight = contract_night(dir, "tonight", "--compiler clang@17 --baseline blind");
+    assert_eq!((tonight.code, histories(&tonight)), (1, ["newly-discovered".into()].into()));
+    assert!(tonight.stdout.contains("fails the reproducer too"), "{tonight:#?}");
+
+    let summary = tonight.json();
+    let seconds = |it: &Value, part: &str| it["cost"][part].as_f64().unwrap();
+    let whole = ["compiler", "own"].map(|it| summary["cpu_seconds"][it].as_f64().unwrap());
+    for part in ["triage_seconds", "report_seconds"] {
+        let each = Vec::from_iter(tonight.findings().iter().map(|it| seconds(it, part)));
+        assert!(each.iter().all(|&it| it > 0.0) && seconds(&summary, part) < whole.iter().sum());
+        assert!((each.iter().sum::<f64>() - seconds(&summary, part)).abs() < 1e-6, "{summary:#}");
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::identity::Identity;
 use crate::jobs::Pipelines;
 use crate::pass_limit::limited;
 use crate::setup::{self, Product};
+use crate::sycl::Shortcuts;
 use crate::trace::{self, Instrumentation, Symbols, Trace, Tracer};
 use crate::{
     Args, Compiled, Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Result, Step,
@@ -42,6 +43,7 @@ pub struct Compiler {
     fingerprint: Arc<str>,
     limits: Limits,
     libraries: Arc<Libraries>,
+    pub(crate) shortcuts: Shortcuts,
     crashes: Arc<AtomicU64>,
     pub(crate) pipelines: Arc<Pipelines>,
     tracer: Option<Arc<Tracer>>,
@@ -56,6 +58,7 @@ impl Compiler {
             parts: parts.into(),
             limits: Limits::default(),
             libraries: Arc::default(),
+            shortcuts: Shortcuts::default(),
             crashes: Arc::default(),
             pipelines: Arc::default(),
             tracer: None,

@@ -29,6 +29,8 @@ const RENAMED_PASSES: &[(&str, &str)] = &[
     ("SimplifyCFGPass", "simplifycfg"),
 ];
 
+pub(crate) const LIMIT_OPTION: &str = "-opt-bisect-limit";
+
 /// One run of a pass that can be skipped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PassRun {
@@ -57,7 +59,7 @@ pub(crate) fn passes_run(log: &str) -> impl Iterator<Item = PassRun> {
 }
 
 pub(crate) fn limit_option(limit: usize) -> [String; 2] {
-    ["-mllvm".into(), format!("-opt-bisect-limit={limit}")]
+    ["-mllvm".into(), format!("{LIMIT_OPTION}={limit}")]
 }
 
 pub(crate) fn limited(config: &Config, limit: usize) -> Config {

@@ -6,8 +6,8 @@ use std::fmt;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::{Artifacts, Stage};
-use wavesmith_runner::Outcome;
-use wavesmith_toolchain::{Build, Failure, FailureKind, PassRun, Step};
+use wavesmith_runner::{Builder, Outcome, Runner};
+use wavesmith_toolchain::{Build, Compiler, Failure, FailureKind, Ir, PassRun, Step};
 
 use crate::Failing;
 
@@ -38,11 +38,6 @@ pub struct Blame {
 }
 
 impl Blame {
-    /// Whether it names the same part of the compiler. A pass's number changes with the kernel.
-    pub fn agrees_with(&self, other: &Self) -> bool {
-        (self.step, self.pass_name(), &self.cure) == (other.step, other.pass_name(), &other.cure)
-    }
-
     /// The name of the pass.
     pub fn pass_name(&self) -> Option<&str> {
         self.pass.as_ref().map(|it| it.name.as_str())
@@ -69,41 +64,97 @@ impl fmt::Display for Blame {
 
 /// Blames a pass of the stage in which `failing` goes wrong.
 pub fn blame(failing: &Failing) -> Result<Blame> {
-    let Failing { builder, program, symptom } = failing;
-    let (compiler, config) = (&builder.compiler, &builder.config);
-    let runner = program.runner(builder)??;
-    let input = runner.input();
-    let ir = if symptom.stage == Stage::Isa { compiler.ir_from(input, config)?.ok() } else { None };
-    let step = if ir.is_some() { Step::BackEnd } else { Step::FrontEnd };
+    let bisection = Bisection::new(failing)?;
+    let step = bisection.step();
+    let mut passes =
+        if bisection.fails_unoptimised()? { Vec::new() } else { bisection.passes()? };
+    if passes.is_empty() {
+        let cure = if step == Step::BackEnd { cure(failing)? } else { None };
+        return Ok(Blame { step, pass: None, cure, complaint: None });
+    }
+    let limits = Vec::from_iter(passes.iter().map(|it| it.index));
+    // The program is known to fail with every pass.
+    let first = bisection.first_failing(&limits[..limits.len() - 1])?;
+    Ok(Blame { step, pass: Some(passes.swap_remove(first)), cure: None, complaint: None })
+}
 
-    let fails_within = |limit| -> Result<bool> {
-        let build = match &ir {
+/// Whether [`blame`] would name the same step, pass and cure as `wanted`. Only the limits on both sides
+/// of that pass's runs need to be bisected, which takes far fewer compiles.
+pub(crate) fn has_blame(failing: &Failing, wanted: &Blame) -> Result<bool> {
+    let bisection = Bisection::new(failing)?;
+    if bisection.step() != wanted.step {
+        return Ok(false);
+    }
+    let Some(name) = wanted.pass_name() else {
+        let has_no_pass = bisection.fails_unoptimised()? || bisection.passes()?.is_empty();
+        return Ok(has_no_pass && (wanted.step != Step::BackEnd || cure(failing)? == wanted.cure));
+    };
+    let runs = bisection.passes()?.into_iter().filter(|it| it.name == name);
+    let limits = Vec::from_iter(runs.flat_map(|it| [it.index - 1, it.index]));
+    Ok(bisection.first_failing(&limits)? % 2 == 1)
+}
+
+/// The step in which a program goes wrong, to be run under limits.
+struct Bisection<'a> {
+    failing: &'a Failing,
+    runner: Runner<'a>,
+    /// The back end's input, if that is the step.
+    ir: Option<Ir>,
+}
+
+impl<'a> Bisection<'a> {
+    fn new(failing @ Failing { builder, program, symptom }: &'a Failing) -> Result<Self> {
+        let runner = program.runner(builder)??;
+        let ir = match symptom.stage {
+            Stage::Isa => builder.compiler.ir_from(runner.input(), &builder.config)?.ok(),
+            Stage::Ir => None,
+        };
+        Ok(Self { failing, runner, ir })
+    }
+
+    fn step(&self) -> Step {
+        if self.ir.is_some() { Step::BackEnd } else { Step::FrontEnd }
+    }
+
+    fn passes(&self) -> Result<Vec<PassRun>> {
+        let Builder { compiler, config, .. } = &self.failing.builder;
+        Ok(match &self.ir {
+            None => compiler.front_end_passes(self.runner.input(), config)?,
+            Some(ir) => compiler.back_end_passes(ir, config)?,
+        })
+    }
+
+    /// A draft will do here, because no pass's number is taken from it.
+    fn fails_unoptimised(&self) -> Result<bool> {
+        self.fails_within(&self.failing.builder.compiler.for_drafts(), 0)
+    }
+
+    /// The position of the first of the ascending `limits` under which the program fails, or their
+    /// number if it fails under none.
+    fn first_failing(&self, limits: &[usize]) -> Result<usize> {
+        let (mut low, mut high) = (0, limits.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.fails_within(&self.failing.builder.compiler, limits[middle])? {
+                true => high = middle,
+                false => low = middle + 1,
+            }
+        }
+        Ok(low)
+    }
+
+    fn fails_within(&self, compiler: &Compiler, limit: usize) -> Result<bool> {
+        let (input, config) = (self.runner.input(), &self.failing.builder.config);
+        let build = match &self.ir {
             None => Build { ir: compiler.emit_ir_limited(input, config, limit)?, object: None },
             Some(ir) => {
                 let object = compiler.emit_object_limited(ir, config, limit)?.map(Into::into);
                 Build { ir: Ok(ir.clone()), object: Some(object) }
             }
         };
-        let verdict = runner.check(&Artifacts::new(runner.symbol(), build));
-        Ok(Outcome::of(&verdict, symptom) == Outcome::Fails)
-    };
-
-    let mut passes = match &ir {
-        _ if fails_within(0)? => Vec::new(),
-        None => compiler.front_end_passes(input, config)?,
-        Some(ir) => compiler.back_end_passes(ir, config)?,
-    };
-    if passes.is_empty() {
-        let cure = if step == Step::BackEnd { cure(failing)? } else { None };
-        return Ok(Blame { step, pass: None, cure, complaint: None });
+        let verdict = self.runner.check(&Artifacts::new(self.runner.symbol(), build));
+        Ok(Outcome::of(&verdict, &self.failing.symptom) == Outcome::Fails)
     }
-    // The program passes with `good` passes and fails with `bad`.
-    let (mut good, mut bad) = (0, passes.len());
-    while bad - good > 1 {
-        let middle = good.midpoint(bad);
-        if fails_within(passes[middle - 1].index)? { bad = middle } else { good = middle }
-    }
-    Ok(Blame { step, pass: Some(passes.swap_remove(bad - 1)), cure: None, complaint: None })
 }
 
 fn cure(Failing { builder, program, symptom }: &Failing) -> Result<Option<String>> {

@@ -35,6 +35,11 @@ impl Failing {
         Self::confirm(builder, &self.program, &self.symptom)
     }
 
+    /// The same failure, for experiments whose results are not stored. See [`Compiler::for_drafts`].
+    pub(crate) fn for_drafts(&self) -> Self {
+        Self { builder: self.builder.for_drafts(), ..self.clone() }
+    }
+
     /// The same failure in `config` if it shows there too, or else as it was.
     pub(crate) fn moved_to(self, config: Config) -> Result<Self> {
         Ok(self.with(&self.builder.with_config(config))?.unwrap_or(self))

@@ -12,7 +12,7 @@ use crate::syntax::{
 use crate::{Kernel, Pattern};
 
 /// Every expression with its address and statement, the heaviest first.
-fn nodes(kernel: &Kernel) -> Vec<(Node, &Stmt, &Expr)> {
+pub(super) fn nodes(kernel: &Kernel) -> Vec<(Node, &Stmt, &Expr)> {
     let all = kernel.statements().enumerate().flat_map(|(statement, stmt)| {
         let nodes = stmt.operands().into_iter().flat_map(Expr::nodes).enumerate();
         nodes.map(move |(index, expr)| (Node { statement, index }, stmt, expr))

@@ -7,6 +7,7 @@
 mod edit;
 mod expressions;
 mod launch;
+mod restore;
 mod signature;
 mod size;
 mod statements;

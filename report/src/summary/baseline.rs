@@ -125,3 +125,55 @@ impl Baseline {
         if is_present { BaselineStatus::StillPresent } else { BaselineStatus::New }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    fn finding(id: &str, reduced: bool) -> Finding {
+        let folder =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/findings/fmin-leaks-nsz");
+        Finding { id: id.into(), reduced, ..Finding::load(&folder).unwrap() }
+    }
+
+    fn baseline(findings: &[&Finding]) -> Baseline {
+        let unsettled = findings.iter().map(|it| BaselineFinding::unreplayed(it)).collect();
+        Baseline { unsettled, ..Baseline::default() }
+    }
+
+    #[test]
+    fn findings_that_get_one_new_id_are_still_present_under_it_and_any_later_one() {
+        let [one, other, new] = ["one", "other", "new"].map(|it| finding(it, true));
+        let mut baseline = baseline(&[&one, &other]);
+        baseline.record_failure(&one, &new);
+        baseline.record_failure(&other, &new);
+        assert_eq!(
+            (baseline.see("new"), baseline.unsettled.len()),
+            (BaselineStatus::StillPresent, 0)
+        );
+
+        baseline.rename("new", "known");
+        assert_eq!(baseline.still_present, ["known".into()].into());
+        assert_eq!(baseline.renamed, [one.id, other.id].map(|it| (it, "known".into())).into());
+    }
+
+    #[test]
+    fn a_bug_that_only_tonights_reduction_identifies_is_new() {
+        let old = finding("vague", false);
+        let mut baseline = baseline(&[&old]);
+        baseline.record_failure(&old, &finding("exact", true));
+        assert_eq!((baseline.see("exact"), baseline.unsettled.len()), (BaselineStatus::New, 0));
+    }
+
+    #[test]
+    fn one_shards_replays_settle_those_that_another_had_no_time_for() {
+        let [failing, fixed, new] = ["failing", "fixed", "new"].map(|it| finding(it, true));
+        let [mut idle, mut busy] = [(); 2].map(|()| baseline(&[&failing, &fixed]));
+        busy.record_failure(&failing, &new);
+        busy.settle("fixed", Outcome::Passes);
+        idle.absorb(busy.clone());
+        assert_eq!(idle, busy);
+    }
+}

@@ -10,24 +10,27 @@
 
 mod cpu;
 mod plan;
+mod shortcuts;
 
 use std::fs;
 use std::path::Path;
 
 pub use cpu::CpuProgram;
 use plan::Plan;
+pub(crate) use shortcuts::Shortcuts;
 
 use crate::jobs::Job;
 use crate::pass_limit::{limit_option, passes_run};
 use crate::{Compiler, Config, Error, Ir, Output, Result, process};
 
 impl Compiler {
-    /// The first step. Its standard output is the bitcode.
-    pub(crate) fn compile_sycl(&self, source: &str, config: &Config) -> Result<Output> {
-        let plan = match Plan::new(self, config)? {
+    /// Runs the first step's job with further `options`. Its standard output is the bitcode.
+    fn parse_sycl(&self, source: &str, config: &Config, options: &[&str]) -> Result<Output> {
+        let mut plan = match Plan::new(self, config)? {
             Ok(plan) => plan,
             Err(output) => return Ok(output),
         };
+        plan.front_end.0.extend(options.iter().map(|&it| it.into()));
         let output = self.run_job(plan.folder.path(), &plan.front_end, source)?;
         self.with_product(output, &plan.front_end)
     }

@@ -8,10 +8,11 @@ use strum::VariantArray;
 use wavesmith_generator::shrink::{Case, Edit, Pass};
 use wavesmith_runner::Program;
 
+use super::candidate::{Requirement, is_defined, proposals};
+use super::restore::restore;
 use super::search::{Reduction, Step, search};
 use super::slice;
-use super::trail::plainer_configs;
-use super::tree::{improves_on, is_defined, proposals};
+use super::trail::{find_alike, plainer_configs};
 use crate::Failing;
 
 /// The rounds of one reduction. Each compiles a file or two.
@@ -23,7 +24,8 @@ const CANDIDATES: usize = 160;
 pub(super) fn shrink(case: Case, failing: Failing) -> Result<Vec<Failing>> {
     let guesses = slice::guesses(&failing.builder, &case, &failing.symptom)?;
     let rounds = if failing.symptom.is_resource_limit() { 1 } else { ROUNDS };
-    let mut batched = Batched { case, trail: vec![failing], rounds };
+    let requirement = Requirement::to_replace(&failing.builder, &case, &failing.symptom);
+    let mut batched = Batched { case, requirement, trail: vec![failing], rounds };
     // The last guesses are the smallest and the cheapest, so more of them are tried.
     let from_end = (0..4).chain((2..).map(|it| 1 << it));
     batched.try_all(from_end.map_while(|it| guesses.iter().nth_back(it).cloned()).collect())?;
@@ -34,7 +36,8 @@ pub(super) fn shrink(case: Case, failing: Failing) -> Result<Vec<Failing>> {
 struct Batched {
     /// The best case.
     case: Case,
-    /// Each case that was the best. They fail in a batch, and may not alone.
+    requirement: Requirement,
+    /// Each case that was the best. They fail in a draft of a batch, and may not in a plain compile.
     trail: Vec<Failing>,
     /// The rounds that are left.
     rounds: usize,
@@ -61,7 +64,7 @@ impl Reduction for Batched {
     }
 
     fn is_promising(&self, case: &Case) -> bool {
-        improves_on(&self.best().builder, &self.case, case)
+        self.requirement.is_met_by(&self.best().builder, case)
     }
 
     fn batch_size(&self, (): ()) -> usize {
@@ -93,7 +96,8 @@ impl Batched {
         let (mut taken, mut cases) = (Vec::new(), Vec::<Case>::new());
         for &edit in winners {
             let case = base.with(taken.iter().copied().chain([edit]));
-            if taken.is_empty() || improves_on(builder, cases.last().unwrap_or(best), &case) {
+            let requirement = self.requirement.below(cases.last().unwrap_or(best));
+            if taken.is_empty() || requirement.is_met_by(builder, &case) {
                 cases.extend((!taken.is_empty()).then_some(case));
                 taken.push(edit);
             }
@@ -106,9 +110,10 @@ impl Batched {
     /// that do, the smallest first.
     fn try_all(&mut self, cases: Vec<Case>) -> Result<Vec<usize>> {
         let Failing { builder, symptom, .. } = self.best();
-        let built = builder.build_all_for(cases.iter().map(|it| &it.kernel), symptom)?;
+        let built =
+            builder.for_drafts().build_all_for(cases.iter().map(|it| &it.kernel), symptom)?;
         let check = |(at, (case, artifacts)): (usize, (Case, _))| {
-            Some((at, builder.check(&case, &artifacts).find_same_kind(symptom)?.clone(), case))
+            Some((at, find_alike(&builder.check(&case, &artifacts), symptom)?.clone(), case))
         };
         let mut failing =
             Vec::from_iter(cases.into_iter().zip(built).enumerate().filter_map(check));
@@ -116,6 +121,7 @@ impl Batched {
         let positions = failing.iter().map(|(at, ..)| *at).collect();
         if let Some((_, symptom, case)) = failing.into_iter().next() {
             let (builder, program) = (builder.clone(), Program::Generated(case.clone()));
+            self.requirement = Requirement::to_replace(&builder, &case, &symptom);
             self.trail.push(Failing { builder, program, symptom });
             self.case = case;
         }
@@ -124,6 +130,9 @@ impl Batched {
 
     /// Goes back to the last case that fails alone, in the plainest configuration or else its own.
     fn finish(mut self) -> Result<Vec<Failing>> {
+        let builder = self.best().builder.clone();
+        let restored = restore(&self.best().for_drafts())?;
+        self.trail.extend(restored.map(|it| Failing { builder, ..it }));
         loop {
             let best @ Failing { builder, program, .. } = self.best();
             let plainest = plainer_configs(&builder.config).into_iter().next();

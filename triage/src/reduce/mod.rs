@@ -5,7 +5,9 @@
 //! `text` for a source file or IR. `ir` edits instructions, for `text` and for reports.
 
 mod batched;
+mod candidate;
 mod ir;
+mod restore;
 mod search;
 mod slice;
 mod text;
@@ -17,6 +19,7 @@ use wavesmith_runner::{Program, has_costly_header};
 use wavesmith_toolchain::Compiler;
 
 use self::trail::{Cause, Trail};
+use crate::blame::has_blame;
 use crate::{Blame, Failing, blame};
 pub use ir::reduce_ir;
 
@@ -26,22 +29,30 @@ pub use ir::reduce_ir;
 /// If the blame has moved at the end, or a `base` compiler that passed fails too, the reducer goes back
 /// to the last program for which neither was so. From there it checks every step, if compiles are
 /// cheap enough.
-pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Failing, Blame)> {
-    let original = failing.symptom.subject.is_unknown().then(|| blame(&failing)).transpose()?;
-    let cause = Cause { blame: original, base };
+pub(crate) fn reduce(mut failing: Failing, base: Option<&Compiler>) -> Result<(Failing, Blame)> {
+    failing.builder.compiler = failing.builder.compiler.remembering();
     let is_costly = has_costly_header(failing.builder.config.lang);
     let mut trail = shrink(failing, &Cause::default())?;
     let (mut kept, mut lost) = (0, trail.len() - 1);
     let last = blame(&trail[lost])?;
-    if cause.is_kept_by(&trail[lost], Some(&last))? {
+    let original = trail[0].for_drafts();
+    let is_ambiguous = original.symptom.subject.is_unknown();
+    let has_moved = is_ambiguous && !has_blame(&original, &last)?;
+    if !has_moved && base.map_or(Ok(true), |it| trail[lost].passes_on(it))? {
         return Ok((trail.swap_remove(lost), last));
     }
+    let wanted = if has_moved { blame(&original)? } else { last };
+    let cause = Cause { blame: is_ambiguous.then_some(wanted), base };
     while lost - kept > 1 {
         let middle = kept.midpoint(lost);
-        if cause.is_kept_by(&trail[middle], None)? { kept = middle } else { lost = middle }
+        if cause.is_kept_by(&trail[middle].for_drafts())? { kept = middle } else { lost = middle }
     }
+    let first = trail[0].clone();
     let mut smallest = trail.swap_remove(kept);
-    if !is_costly {
+    if is_costly {
+        // So far it has only failed in a batch.
+        smallest = smallest.with(&smallest.builder)?.unwrap_or(first);
+    } else {
         let mut trail = shrink(smallest, &cause)?;
         smallest = trail.swap_remove(trail.len() - 1);
     }

@@ -10,8 +10,8 @@ use wavesmith_generator::syntax::Stmt;
 use wavesmith_oracle::{Oracle, Symptom, TreeChecker};
 use wavesmith_runner::Builder;
 
+use super::candidate::proposals;
 use super::search::{Reduction, Step, search};
-use super::tree::proposals;
 
 /// Ever smaller cases that may show `symptom` as `case` does. There are none unless one operation
 /// is at fault.

@@ -1,11 +1,13 @@
 //! The programs that a reduction has adopted, and what each must have in common with the first.
 
 use anyhow::Result;
-use wavesmith_oracle::Verdict;
+use wavesmith_oracle::{Symptom, Verdict};
 use wavesmith_runner::{Builder, Program};
 use wavesmith_toolchain::{Compiler, Config, OptLevel};
 
-use crate::{Blame, Failing, blame};
+use super::restore::restore;
+use crate::blame::has_blame;
+use crate::{Blame, Failing};
 
 /// What ties a program to its bug, beyond its symptom.
 #[derive(Default)]
@@ -16,16 +18,9 @@ pub(super) struct Cause<'a> {
 }
 
 impl Cause<'_> {
-    /// `blamed` is the program's blame, if that is known already.
-    pub fn is_kept_by(&self, failing: &Failing, blamed: Option<&Blame>) -> Result<bool> {
-        if !self.base.map_or(Ok(true), |it| failing.passes_on(it))? {
-            return Ok(false);
-        }
-        Ok(match (&self.blame, blamed) {
-            (None, _) => true,
-            (Some(wanted), Some(blamed)) => blamed.agrees_with(wanted),
-            (Some(wanted), None) => blame(failing)?.agrees_with(wanted),
-        })
+    pub fn is_kept_by(&self, failing: &Failing) -> Result<bool> {
+        Ok(self.base.map_or(Ok(true), |it| failing.passes_on(it))?
+            && self.blame.as_ref().map_or(Ok(true), |it| has_blame(failing, it))?)
     }
 }
 
@@ -43,11 +38,11 @@ impl<'a> Trail<'a> {
 
     /// Adopts `program` if its `verdict` with `builder` has the symptom, and the cause is kept.
     pub fn offer(&mut self, builder: Builder, program: Program, verdict: &Verdict) -> Result<bool> {
-        let Some(symptom) = verdict.find_same_kind(&self.best.symptom).cloned() else {
+        let Some(symptom) = find_alike(verdict, &self.best.symptom).cloned() else {
             return Ok(false);
         };
         let candidate = Failing { builder, program, symptom };
-        let is_kept = self.cause.is_kept_by(&candidate, None)?;
+        let is_kept = self.cause.is_kept_by(&candidate)?;
         if is_kept {
             self.earlier.push(std::mem::replace(&mut self.best, candidate));
         }
@@ -62,10 +57,23 @@ impl<'a> Trail<'a> {
 
     /// Each program, from the first. The last is built whole, to show what else the fault breaks.
     pub fn finish(mut self) -> Result<Vec<Failing>> {
+        if let Some(restored) = restore(&self.best)?
+            && self.cause.is_kept_by(&restored)?
+        {
+            self.earlier.push(std::mem::replace(&mut self.best, restored));
+        }
         let confirmed = self.best.with(&self.best.builder)?;
         self.earlier.push(confirmed.unwrap_or(self.best));
         Ok(self.earlier)
     }
+}
+
+/// The symptom of the same kind in `verdict`. A definitely wrong value is never traded for one that
+/// is only undefined or unspecified.
+pub(super) fn find_alike<'a>(verdict: &'a Verdict, symptom: &Symptom) -> Option<&'a Symptom> {
+    verdict
+        .find_same_kind(symptom)
+        .filter(|it| symptom.evidence.indefinite || !it.evidence.indefinite)
 }
 
 /// Each is one step nearer to the default. -O0 has a back end of its own, with its own bugs, so a

@@ -4,14 +4,13 @@
 
 use anyhow::Result;
 use strum::VariantArray;
-use wavesmith_generator::Pattern;
 use wavesmith_generator::shrink::{Case, Edit, Pass};
-use wavesmith_generator::syntax::ArrayId;
-use wavesmith_oracle::{Artifacts, Oracle, TreeChecker};
+use wavesmith_oracle::{Artifacts, Oracle};
 use wavesmith_runner::{Builder, Program};
 
+use super::candidate::{Requirement, is_defined, proposals};
 use super::search::{Reduction, Step, search};
-use super::trail::Trail;
+use super::trail::{Trail, find_alike};
 use crate::Failing;
 
 /// The candidates that one reduction may compile.
@@ -23,7 +22,9 @@ const BATCH: usize = 24;
 pub(super) fn shrink(case: Case, trail: Trail) -> Result<Vec<Failing>> {
     let Failing { builder, symptom, .. } = &trail.best;
     let budget = if symptom.is_resource_limit() { HANG_BUDGET } else { BUDGET };
-    let mut tree = Tree { artifacts: builder.build(&case.kernel)?, case, trail, budget };
+    let requirement = Requirement::to_replace(builder, &case, symptom);
+    let artifacts = builder.build_for(&case.kernel, symptom)?;
+    let mut tree = Tree { case, artifacts, requirement, trail, budget };
     search(&mut tree)?;
     tree.trail.finish()
 }
@@ -33,6 +34,7 @@ struct Tree<'a> {
     case: Case,
     /// Its build, which candidates that change only the data can share.
     artifacts: Artifacts,
+    requirement: Requirement,
     trail: Trail<'a>,
     budget: usize,
 }
@@ -55,7 +57,7 @@ impl Reduction for Tree<'_> {
     }
 
     fn is_promising(&self, case: &Case) -> bool {
-        improves_on(&self.trail.best.builder, &self.case, case)
+        self.requirement.is_met_by(&self.trail.best.builder, case)
     }
 
     /// Each candidate that crashes costs its batch further compiles, and in the early passes most do.
@@ -113,7 +115,7 @@ impl Tree<'_> {
         let all =
             new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
         let failing = all.filter(|((_, case), artifacts)| {
-            builder.check(case, artifacts).find_same_kind(symptom).is_some()
+            find_alike(&builder.check(case, artifacts), symptom).is_some()
         });
         let mut winners: Vec<_> = failing.map(|((edit, case), _)| (case.size(), *edit)).collect();
         winners.sort_by_key(|(size, _)| *size);
@@ -129,35 +131,10 @@ impl Tree<'_> {
         let verdict = builder.check(&case, &artifacts);
         let is_adopted = self.trail.offer(builder, Program::Generated(case.clone()), &verdict)?;
         if is_adopted {
+            let Failing { builder, symptom, .. } = &self.trail.best;
+            self.requirement = Requirement::to_replace(builder, &case, symptom);
             (self.case, self.artifacts) = (case, artifacts);
         }
         Ok(is_adopted)
     }
-}
-
-/// The edits that `pass` proposes for `case`.
-pub(super) fn proposals(builder: &Builder, case: &Case, pass: Pass) -> Vec<Edit> {
-    pass.propose(case, &|case, array| observe(builder, case, array))
-}
-
-/// Whether `candidate` is worth compiling in place of `best`.
-pub(super) fn improves_on(builder: &Builder, best: &Case, candidate: &Case) -> bool {
-    candidate.size() < best.size() && candidate.validate().is_ok() && is_defined(builder, candidate)
-}
-
-pub(super) fn is_defined(builder: &Builder, case: &Case) -> bool {
-    !TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input))
-        .trials(builder.target())
-        .is_empty()
-}
-
-/// What the reference leaves in one of a case's buffers.
-fn observe(builder: &Builder, case: &Case, array: ArrayId) -> Option<Pattern> {
-    case.validate().ok()?;
-    let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
-    let trial = *checker.trials(builder.target()).first()?;
-    let view = &trial.views()[case.kernel.buffers().position(|(id, _)| id == array)?];
-    let (buffer, _) = trial.reference().memory.segment(view.address)?;
-    let words = (0..).step_by(view.size).map_while(|offset| buffer.load(offset, view.size));
-    Some(Pattern(words.map(|word| word.bits).collect()))
 }

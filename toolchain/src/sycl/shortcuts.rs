@@ -1,0 +1,156 @@
+//! Makes the many compiles of one triage cheaper. Nearly all the time of a small kernel's compile goes
+//! into parsing `sycl.hpp`, so this parses less of it, and less often.
+//!
+//! A precompiled header gains little: DPC++ walks the whole translation unit to find the kernels'
+//! callees, and so reads all of it back.
+
+use std::collections::HashMap;
+use std::fs;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::plan::Plan;
+use crate::jobs::Job;
+use crate::pass_limit::LIMIT_OPTION;
+use crate::{Compiler, Config, Exit, Output, Result};
+
+const WHOLE_HEADER: &str = "#include <sycl/sycl.hpp>";
+
+/// The parts of it that generated kernels use, each with a word that shows when it is needed.
+const PARTS: [(&str, &str); 9] = [
+    ("detail/core.hpp", "sycl::"),
+    ("atomic_ref.hpp", "atomic_ref"),
+    ("atomic_fence.hpp", "atomic_fence"),
+    ("builtins.hpp", "sycl::"),
+    ("sub_group.hpp", "sycl::"),
+    ("group_algorithm.hpp", "_group("),
+    ("group_barrier.hpp", "group_barrier"),
+    ("ext/oneapi/sub_group_mask.hpp", "group_ballot"),
+    ("ext/oneapi/bindless_images.hpp", "bindless"),
+];
+
+/// Which shortcuts a compiler takes. The default is none.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shortcuts {
+    is_draft: bool,
+    /// The successful runs of the front end, which the compiler's clones share.
+    remembered: Option<Arc<Mutex<HashMap<Run, Output>>>>,
+}
+
+/// All that decides the output of the front end.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Run {
+    source: String,
+    config: Config,
+    is_draft: bool,
+    optimises: bool,
+}
+
+impl Compiler {
+    /// The same compiler, except that it compiles a SYCL source only once in each configuration,
+    /// and parses it only once for a whole bisection. It holds the modules until its last clone is
+    /// dropped, and would hide a crash that does not come every time.
+    #[must_use]
+    pub fn remembering(&self) -> Self {
+        let mut compiler = self.clone();
+        compiler.shortcuts.remembered = Some(Arc::default());
+        compiler
+    }
+
+    /// The same compiler, except that it compiles SYCL in half the time, with only a part of the header
+    /// and with templates parsed on first use. The code is nearly always the same, but no user compiles
+    /// like that, so whatever is reported must be confirmed by a plain compile.
+    #[must_use]
+    pub fn for_drafts(&self) -> Self {
+        let mut compiler = self.clone();
+        compiler.shortcuts.is_draft = true;
+        compiler
+    }
+
+    /// The first step. Its standard output is the bitcode.
+    pub(crate) fn compile_sycl(&self, source: &str, config: &Config) -> Result<Output> {
+        let Shortcuts { is_draft, remembered } = &self.shortcuts;
+        let run = Run {
+            source: source.into(),
+            config: config.clone(),
+            is_draft: *is_draft,
+            optimises: true,
+        };
+        let plain = without_llvm_options(config);
+        let is_experiment = *is_draft || config.flags.iter().any(|it| it.starts_with(LIMIT_OPTION));
+        let output = match remembered.is_some() && is_experiment && plain != *config {
+            true => {
+                let parsed = self.run_front_end(Run { config: plain, optimises: false, ..run })?;
+                if parsed.success() { self.optimise(&parsed.stdout, config)? } else { parsed }
+            }
+            false if *is_draft => self.run_front_end(run)?,
+            false => return self.run_front_end(run),
+        };
+        // The shortcut may be what failed. After a timeout, though, a second try would take as long.
+        match output.success() || output.exit == Exit::Timeout {
+            true => Ok(output),
+            false => self.parse_sycl(source, config, &[]),
+        }
+    }
+
+    fn run_front_end(&self, run: Run) -> Result<Output> {
+        let remembered = || {
+            let all = self.shortcuts.remembered.as_ref()?;
+            Some(all.lock().unwrap_or_else(PoisonError::into_inner))
+        };
+        if let Some(output) = remembered().and_then(|it| it.get(&run).cloned()) {
+            return Ok(output);
+        }
+        let mut options = Vec::from_iter((!run.optimises).then_some("-disable-llvm-passes"));
+        options.extend(run.is_draft.then_some("-fdelayed-template-parsing"));
+        let source = if run.is_draft { with_less_header(&run.source) } else { run.source.clone() };
+        let output = self.parse_sycl(&source, &run.config, &options)?;
+        if let Some(mut all) = remembered().filter(|_| output.success()) {
+            all.insert(run, output.clone());
+        }
+        Ok(output)
+    }
+
+    /// Runs the front end's job on the `bitcode` that it gave with no pass.
+    fn optimise(&self, bitcode: &[u8], config: &Config) -> Result<Output> {
+        let plan = match Plan::new(self, config)? {
+            Ok(plan) => plan,
+            Err(output) => return Ok(output),
+        };
+        let input = plan.folder.path().join("parsed.bc");
+        fs::write(&input, bitcode).map_err(|it| self.io_error(it))?;
+        // The libraries are linked already.
+        let mut words = without_option(&plan.front_end.0, "-mlink-builtin-bitcode");
+        words = without_option(&words, "-x");
+        words.retain(|it| it != "-");
+        words.extend(["-x".into(), "ir".into(), input.display().to_string()]);
+        let job = Job(words);
+        self.with_product(self.run_job(plan.folder.path(), &job, "")?, &job)
+    }
+}
+
+fn without_llvm_options(config: &Config) -> Config {
+    Config { flags: without_option(&config.flags, "-mllvm"), ..config.clone() }
+}
+
+/// `words` without each `option` and the value after it.
+fn without_option(words: &[String], option: &str) -> Vec<String> {
+    let follows_option = |at: usize| at > 0 && words[at - 1] == option;
+    let kept = words.iter().enumerate().filter(|&(at, it)| it != option && !follows_option(at));
+    kept.map(|(_, it)| it.clone()).collect()
+}
+
+/// Each kernel of a batch includes the header. The lines keep their numbers.
+fn with_less_header(source: &str) -> String {
+    let needed = PARTS.iter().filter(|(_, word)| source.contains(word));
+    let includes = String::from_iter(needed.map(|(file, _)| {
+        format!(
+            "#include <sycl/{file}>
+"
+        )
+    }));
+    format!(
+        "{includes}#line 1
+{}",
+        source.replace(WHOLE_HEADER, "")
+    )
+}
