@@ -16,7 +16,7 @@ use wavesmith_report::summary::{
 use wavesmith_runner::Outcome;
 use wavesmith_storage::{Stored, finding_folder};
 use wavesmith_toolchain::OptLevel;
-use wavesmith_triage::{Cause, Finding, History, Key};
+use wavesmith_triage::{Finding, History, Key};
 
 use crate::buckets::Buckets;
 use crate::parameters::Parameters;
@@ -360,7 +360,7 @@ impl Inherited {
 /// Whether a replay of `old` may give it `key`, although its compiler is the same. Release 0.1.0
 /// keyed wrong code by the operations of the kernel, and recorded no cause.
 pub(crate) fn may_be_renamed_to(old: &Finding, key: &Key) -> bool {
-    let has_no_cause = old.reduced && !old.key.names_cause() && old.cause == Cause::default();
+    let has_no_cause = old.reduced && !old.key.names_cause() && !old.is_diagnosed();
     has_no_cause && (old.key.stage, &old.key.rule) == (key.stage, &key.rule)
 }
 

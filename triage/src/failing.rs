@@ -40,6 +40,12 @@ impl Failing {
         Self { builder: self.builder.for_drafts(), ..self.clone() }
     }
 
+    /// The same failure, for work that compiles one source many times. See [`Compiler::remembering`].
+    pub(crate) fn remembering(mut self) -> Self {
+        self.builder.compiler = self.builder.compiler.remembering();
+        self
+    }
+
     /// The same failure in `config` if it shows there too, or else as it was.
     pub(crate) fn moved_to(self, config: Config) -> Result<Self> {
         Ok(self.with(&self.builder.with_config(config))?.unwrap_or(self))

@@ -60,6 +60,19 @@ impl Failing {
         Ok(finding)
     }
 
+    /// The reduced finding for a SYCL kernel that has only been seen to fail in a batch. It is confirmed
+    /// alone only at the end, because a plain compile costs as much as a round of reduction. There is
+    /// none if that fails.
+    pub fn triage_unconfirmed(self) -> Result<Option<Finding>> {
+        let (reduced, blame) = self.reduce_and_blame(None)?;
+        if reduced.with(&reduced.builder)?.is_none() {
+            return Ok(None);
+        }
+        let mut finding = reduced.with_cause(blame, true)?;
+        state_needs(&mut finding);
+        Ok(Some(finding))
+    }
+
     /// Reduces it and blames a pass. Where the optimiser has only disguised an earlier fault, as by
     /// folding an ill-typed instruction to a wrong constant, the result shows that one.
     pub fn reduce_and_blame(self, base: Option<&Compiler>) -> Result<(Self, Blame)> {
@@ -68,11 +81,12 @@ impl Failing {
         if blame.step == Step::FrontEnd && is_optimised && reduced.symptom.oracle == Oracle::Value {
             let config = Config { opt: OptLevel::O0, ..reduced.builder.config.clone() };
             let builder = reduced.builder.with_config(config);
-            let symptoms = reduced.program.run(&builder)?.symptoms;
+            let symptoms = reduced.program.run(&builder.for_drafts())?.symptoms;
             if let Some(symptom) =
                 symptoms.into_iter().find(|it| it.stage == Stage::Ir && it.blocks_checks())
+                && let Some(earlier) = Self::confirm(&builder, &reduced.program, &symptom)?
             {
-                return reduce(Self { builder, program: reduced.program, symptom }, None);
+                return reduce(earlier, None);
             }
         }
         let blame = blame::with_complaint(&reduced, blame)?;
@@ -89,8 +103,9 @@ impl Failing {
 
     /// The finding for it as it stands, with its cause. `is_reduced` says whether it is reduced already.
     pub fn diagnose(self, is_reduced: bool) -> Result<Finding> {
-        let blame = blame::with_complaint(&self, blame(&self)?)?;
-        self.with_cause(blame, is_reduced)
+        let failing = self.remembering();
+        let blame = blame::with_complaint(&failing, blame(&failing)?)?;
+        failing.with_cause(blame, is_reduced)
     }
 
     fn with_cause(self, blame: Blame, reduced: bool) -> Result<Finding> {

@@ -1,8 +1,10 @@
 //! Turns an occurrence into a finding, labelled with the known bug that it matches.
 
 use anyhow::Result;
+use wavesmith_oracle::Oracle;
 use wavesmith_report::summary::Change;
 use wavesmith_runner::{Builder, Program};
+use wavesmith_toolchain::Lang;
 use wavesmith_triage::{Failing, Finding, flakiness, survey, survey_releases};
 
 use super::{Occurrence, Signature, Tester};
@@ -30,6 +32,17 @@ impl Tester<'_> {
         let mut finding = self.untriaged(occurrence)?;
         let builder = self.builder_of(&finding)?;
         let has_batch = finding.symptom.evidence.batch.is_some();
+        let (program, symptom) = (finding.program.clone(), finding.symptom.clone());
+        let may_confirm_last = reduce
+            && !self.compares
+            && builder.config.lang == Lang::Sycl
+            && symptom.oracle != Oracle::Crash;
+        if may_confirm_last
+            && let Some(it) =
+                (Failing { builder: builder.clone(), program, symptom }).triage_unconfirmed()?
+        {
+            return self.label(Finding { origin: occurrence.origin, ..it });
+        }
         let alone = match flakiness(&finding, &builder)? {
             // A reducer would be misled by the builds that happen to pass.
             Some(flaky) if flaky.failed > 0 || has_batch => {

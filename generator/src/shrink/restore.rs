@@ -7,9 +7,11 @@ use super::expressions::nodes;
 use crate::Pattern;
 use crate::syntax::{Constant, Contents, Expr, Scalar, Space, Stmt, Target};
 
+const WAVE: i32 = 64;
+
 impl Case {
-    /// Other contents for each buffer: ones, distinct values, a permutation of the threads for a
-    /// buffer of indices, and a signalling NaN, which any arithmetic changes and a copy does not.
+    /// Other contents for each buffer: ones, distinct values, the indices of the next and of the
+    /// previous wave's threads, and a signalling NaN, which any arithmetic changes and a copy does not.
     pub fn telling_data(&self) -> Vec<Edit> {
         let threads = self.kernel.grid.threads().cast_signed();
         let mut edits = Vec::new();
@@ -22,7 +24,8 @@ impl Case {
             let mut patterns = vec![
                 vec![whole(1)],
                 (1..=threads).map(whole).collect(),
-                (0..threads).rev().map(whole).collect(),
+                (0..threads).map(|it| whole((it + WAVE).min(threads - 1))).collect(),
+                (0..threads).map(|it| whole((it - WAVE).max(0))).collect(),
             ];
             patterns.extend(ty.is_float().then(|| vec![ty.infinity() | 1]));
             edits.extend(patterns.into_iter().map(|it| Change::ArrayData(id, Pattern(it)).into()));

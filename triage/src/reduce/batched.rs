@@ -14,6 +14,7 @@ use super::search::{Reduction, Step, search};
 use super::slice;
 use super::trail::{find_alike, plainer_configs};
 use crate::Failing;
+use crate::needed_flags::drop_needless;
 
 /// The rounds of one reduction. Each compiles a file or two.
 const ROUNDS: usize = 24;
@@ -141,7 +142,7 @@ impl Batched {
                 plainest.filter(|it| program.case().is_some_and(|case| is_defined(it, case)));
             let alone = plainest.iter().chain([builder]).find_map(|it| best.with(it).transpose());
             match alone.transpose()? {
-                Some(alone) => self.trail.push(alone),
+                Some(alone) => self.trail.push(drop_needless(alone)?),
                 None if self.trail.len() > 1 => {
                     self.trail.pop();
                     continue;

@@ -29,10 +29,9 @@ pub use ir::reduce_ir;
 /// If the blame has moved at the end, or a `base` compiler that passed fails too, the reducer goes back
 /// to the last program for which neither was so. From there it checks every step, if compiles are
 /// cheap enough.
-pub(crate) fn reduce(mut failing: Failing, base: Option<&Compiler>) -> Result<(Failing, Blame)> {
-    failing.builder.compiler = failing.builder.compiler.remembering();
+pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Failing, Blame)> {
     let is_costly = has_costly_header(failing.builder.config.lang);
-    let mut trail = shrink(failing, &Cause::default())?;
+    let mut trail = shrink(failing.remembering(), &Cause::default())?;
     let (mut kept, mut lost) = (0, trail.len() - 1);
     let last = blame(&trail[lost])?;
     let original = trail[0].for_drafts();
