@@ -70,6 +70,10 @@ pub(super) fn search(reduction: &mut impl Reduction) -> Result<()> {
         for pass in reduction.passes() {
             has_shrunk |= run_pass(reduction, pass, &mut tried)?;
         }
+        if has_shrunk {
+            continue;
+        }
+        // Each try costs a compile, and is likeliest to work on the smallest program.
         while reduction.simplify_config()? {
             (has_shrunk, tried) = (true, Tried::default());
         }

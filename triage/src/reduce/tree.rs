@@ -18,6 +18,9 @@ const BUDGET: usize = 2500;
 /// Each candidate that hangs costs the whole time limit.
 const HANG_BUDGET: usize = 40;
 const BATCH: usize = 24;
+/// Starting the compiler costs as much as twenty kernels of this many statements, so for those all
+/// the passes fill one batch.
+const SMALL: usize = 8;
 
 pub(super) fn shrink(case: Case, trail: Trail) -> Result<Vec<Failing>> {
     let Failing { builder, symptom, .. } = &trail.best;
@@ -40,16 +43,21 @@ struct Tree<'a> {
 }
 
 impl Reduction for Tree<'_> {
-    type Pass = Pass;
+    /// Passes whose proposals share batches.
+    type Pass = &'static [Pass];
     type Edit = Edit;
     type Candidate = Case;
 
-    fn passes(&self) -> Vec<Pass> {
-        Pass::VARIANTS.into()
+    fn passes(&self) -> Vec<Self::Pass> {
+        let is_small = self.case.kernel.statements().count() <= SMALL;
+        match is_small && self.trail.best.symptom.oracle != Oracle::Crash {
+            true => vec![Pass::VARIANTS],
+            false => Pass::VARIANTS.chunks(1).collect(),
+        }
     }
 
-    fn propose(&self, pass: Pass) -> Vec<Edit> {
-        proposals(&self.trail.best.builder, &self.case, pass)
+    fn propose(&self, passes: Self::Pass) -> Vec<Edit> {
+        passes.iter().flat_map(|&it| proposals(&self.trail.best.builder, &self.case, it)).collect()
     }
 
     fn apply(&self, edit: &Edit) -> Case {
@@ -61,11 +69,12 @@ impl Reduction for Tree<'_> {
     }
 
     /// Each candidate that crashes costs its batch further compiles, and in the early passes most do.
-    fn batch_size(&self, pass: Pass) -> usize {
-        let mostly_work = matches!(pass, Pass::DeleteRuns | Pass::Delete | Pass::Hoist);
+    fn batch_size(&self, passes: Self::Pass) -> usize {
+        let mostly_work = matches!(passes, [Pass::DeleteRuns | Pass::Delete | Pass::Hoist]);
         match (self.trail.best.symptom.oracle, mostly_work) {
             (Oracle::Crash, true) => 1,
             (Oracle::Crash, false) => BATCH / 6,
+            _ if passes.len() > 1 => 3 * BATCH,
             _ => BATCH,
         }
     }
