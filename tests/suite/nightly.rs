@@ -6,7 +6,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::common::{
-    self, Ended, ONE_CONFIGURATION, TINY, campaign, clang, command, folder, read, wrapper,
+    self, Ended, ONE_CONFIGURATION, TINY, campaign, clang, command, folder, in_project, read,
+    wrapper,
 };
 
 fn run_in(dir: &Path, settings: &str, options: &str) -> Ended {
@@ -172,6 +173,58 @@ fn a_bug_that_the_baseline_missed_is_newly_discovered() {
         assert!(each.iter().all(|&it| it > 0.0) && seconds(&summary, part) < whole.iter().sum());
         assert!((each.iter().sum::<f64>() - seconds(&summary, part)).abs() < 1e-6, "{summary:#}");
     }
+}
+
+/// The first release's campaign in `dir/old`, with its stored wrong value added under each of `ids`.
+fn first_release_with(dir: &Path, ids: [&str; 2]) {
+    let (stored, old) = (in_project("tests/formats/1"), dir.join("old"));
+    duct::cmd!("cp", "-R", stored.join("campaign"), &old).run().expect("a copy");
+    let json =
+        |folder: &Path, file| serde_json::from_str::<Value>(&read(folder, file)).expect("JSON");
+    let (mut summary, mut finding) =
+        (json(&old, "campaign.json"), json(&stored, "finding/finding.json"));
+    for id in ids {
+        let mut entry = summary["findings"][0].clone();
+        (entry["id"], entry["key"], finding["id"]) = (id.into(), finding["key"].clone(), id.into());
+        summary["findings"].as_array_mut().expect("a list").push(entry);
+        let folder = old.join("findings").join(id);
+        std::fs::create_dir(&folder).expect("a folder");
+        std::fs::write(folder.join("finding.json"), finding.to_string()).expect("a file");
+    }
+    std::fs::write(old.join("campaign.json"), summary.to_string()).expect("a file");
+}
+
+#[test]
+fn a_finding_whose_id_changes_is_still_present_after_a_replay_and_a_resume() {
+    let folder = folder();
+    let dir = folder.path();
+    first_release_with(dir, ["one", "other"]);
+    let present_id = |line: &str| {
+        let ended = Ended::of(&command(line, &[]).dir(dir));
+        let renamed = &ended.json()["baseline"]["renamed"];
+        assert!(ended.code == 0 && renamed["one"] == renamed["other"], "{ended:#?}");
+        let findings = ended.findings();
+        let marks = Vec::from_iter(findings.iter().map(|it| &it["since_baseline"]));
+        assert_eq!(marks, ["still-present"; 2], "{ended:#?}");
+        renamed["one"].as_str().unwrap().to_owned()
+    };
+    let run = format!(
+        "run --json --compiler clang@23 --kernels 1 --oracle crash {TINY} {ONE_CONFIGURATION} \
+         --baseline old --out tonight --no-known"
+    );
+    let id = present_id(&run);
+    assert_eq!(present_id("report tonight --json --no-known --baseline old"), id);
+
+    let line = format!("known add tonight/findings/{id} --name ours --to known");
+    assert_eq!(Ended::of(&command(&line, &[]).dir(dir)).code, 0);
+    let known_id = present_id(&format!("{run} --known known"));
+    assert!(read(dir, &format!("tonight/findings/{known_id}/report.md")).contains("ours"));
+
+    // Without that file, it moves again.
+    let built_in_id = present_id(&run.replace("--no-known", ""));
+    let folders =
+        [&known_id, &built_in_id].map(|it| dir.join("tonight/findings").join(it).exists());
+    assert_eq!(folders, [false, true]);
 }
 
 #[test]
