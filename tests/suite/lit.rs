@@ -6,8 +6,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use wavesmith_oracle::{Artifacts, Stage};
 use wavesmith_runner::{Builder, Outcome};
-use wavesmith_toolchain::{Compiler, Config, Lang, RELEASES, Release, Store};
+use wavesmith_toolchain::{Compiler, Config, Ir, Lang, RELEASES, Release, Store};
 use wavesmith_triage::Finding;
 
 use crate::common::{Ended, clang, compiler, in_project, matrix};
@@ -126,14 +127,26 @@ fn stored_tests() -> Vec<PathBuf> {
     tests
 }
 
+fn builder(finding: &Finding, compiler: &Compiler) -> Builder {
+    matrix(compiler.clone()).builders(std::slice::from_ref(&finding.config)).swap_remove(0)
+}
+
 /// Whether `compiler` has the bug of `finding`, by the oracles.
 fn outcome(finding: &Finding, compiler: &Compiler) -> Outcome {
-    let configs = std::slice::from_ref(&finding.config);
-    let builder: Builder = matrix(compiler.clone()).builders(configs).swap_remove(0);
-    match finding.program.run(&builder) {
+    match finding.program.run(&builder(finding, compiler)) {
         Ok(verdict) => Outcome::of_fix(&verdict, &finding.symptom),
         Err(error) => Outcome::Inconclusive(error.to_string()),
     }
+}
+
+/// Whether the oracles see the back end of `compiler` get the IR of `test` wrong. A release may pass
+/// the kernel only because its optimiser makes other IR of it.
+fn miscompiles(finding: &Finding, compiler: &Compiler, test: &str) -> bool {
+    let (builder, ir) = (builder(finding, compiler), Ir::from(test));
+    let Ok(Ok(runner)) = finding.program.runner(&builder) else { return false };
+    let build = compiler.finish_build(Ok(ir), &builder.config).expect("a compile");
+    let symptoms = runner.check(&Artifacts::new(runner.symbol(), build)).symptoms;
+    symptoms.iter().any(|it| it.stage == Stage::Isa)
 }
 
 /// What is wrong with `test`. It also prints a line of results.
@@ -155,7 +168,8 @@ fn faults(test: &Path, extra: Option<&Compiler>) -> Vec<String> {
         let releases = installed.filter(|it| matches!(it, Release::Clang(_)));
         let good = releases.map(|it| compiler(&it.to_string()));
         let good = good.filter(|it| outcome(&finding, it) == Outcome::Passes);
-        // A release may pass the kernel only because its optimiser never makes the test's IR.
+        let is_for_llc = text.contains("RUN: llc ");
+        let good = good.filter(|it| !(is_for_llc && miscompiles(&finding, it, &text)));
         let mut tried = Vec::new();
         let passes = good.map(|it| (lit(test, &it, &[]), it)).any(|(ended, compiler)| {
             tried.push(format!("{ended:?} with {}", compiler.name()));
