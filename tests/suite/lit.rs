@@ -11,7 +11,7 @@ use wavesmith_runner::{Builder, Outcome};
 use wavesmith_toolchain::{Compiler, Config, Ir, Lang, RELEASES, Release, Store};
 use wavesmith_triage::Finding;
 
-use crate::common::{Ended, clang, compiler, in_project, matrix};
+use crate::common::{Ended, clang, compiler, folder, in_project, matrix};
 
 const FILECHECK: &str = "FileCheck-22";
 
@@ -83,11 +83,13 @@ fn run_tool(words: &[&str], test: &Path, compiler: &Compiler) -> Ended {
             return opt_as_clang(passes.expect("a pass"), test, compiler, &config);
         }
     };
-    let libraries = compiler.path().with_file_name("../lib").display().to_string();
-    let disassembler = compiler.tool("llvm-dis").unwrap_or_default().display().to_string();
-    let rest = rest.replace("%sycl_libs_dir", &libraries).replace("llvm-dis", &disassembler);
-    let script = format!(r#"ulimit -c 0; "$0" {}; exit"#, rest.replace("%s", r#""$1""#));
-    Ended::of(&duct::cmd!("bash", "-o", "pipefail", "-c", script, program, test))
+    for name in ["clang-offload-bundler", "llvm-dis"] {
+        let path = compiler.tool(name).unwrap_or_default();
+        rest = rest.replace(name, &path.display().to_string());
+    }
+    let (rest, scratch) = (rest.replace("%s", r#""$1""#).replace("%t", r#""$2"/t"#), folder());
+    let script = format!(r#"ulimit -c 0; "$0" {rest}; exit"#);
+    Ended::of(&duct::cmd!("bash", "-o", "pipefail", "-c", script, program, test, scratch.path()))
 }
 
 fn llc_as_clang(words: &[&str]) -> String {

@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::Result;
 use wavesmith_oracle::Stage;
 use wavesmith_runner::Builder;
-use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, Host, Lang, Llc, Output};
+use wavesmith_toolchain::{Arch, Compiler, Config, FpAtomics, Lang, Llc, Output};
 
 use crate::ir::Passes;
 use crate::template::shell_line;
@@ -21,9 +21,6 @@ const CC1_SPELLINGS: &[(&str, &str)] = &[
 /// The flags that were target features until the GPU moved into the triple.
 const FORMER_FEATURES: &[(&str, &str)] =
     &[("-mno-xnack", "-target-feature -xnack"), ("-mxnack", "-target-feature +xnack")];
-
-/// Stands for lit's name for the folder of DPC++'s libraries, which must not be quoted or escaped.
-const SYCL_LIBS: &str = "SYCL_LIBS_DIR";
 
 /// A program that a test runs. As a string, it is the name that a RUN line gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::IntoStaticStr)]
@@ -50,6 +47,9 @@ pub struct RunLine {
     arguments: Vec<String>,
     /// The options that it needs on this machine, which the test leaves out.
     locations: Vec<String>,
+    /// For SYCL's IR, the part of the object file that holds it. Intel's releases print no IR text, and
+    /// only a whole compile links the device's libraries in the right order.
+    bundle: Option<String>,
 }
 
 impl Tool {
@@ -65,14 +65,16 @@ impl RunLine {
         let ends = ["-S", "-fPIC", "--no-gpu-bundle-output"];
         let own = commands.direct.argv[1..].iter().take_while(|it| !ends.contains(&it.as_str()));
         let mut arguments: Vec<String> = own.chain(config.driver_flags()).cloned().collect();
-        let (tool, action) = match (config.lang, stage) {
-            (Lang::Sycl, Stage::Ir) => (Tool::Clangxx, sycl_bitcode(config.host)),
-            (Lang::Sycl, Stage::Isa) => (Tool::Clangxx, "-S".into()),
-            (_, Stage::Ir) => (Tool::Driver, "-S -emit-llvm".into()),
-            (_, Stage::Isa) => (Tool::Driver, "-S".into()),
-        };
-        arguments.extend(words(&format!("{action} -o -")));
-        Self { tool, arguments, locations: compiler.locations(config) }
+        let is_sycl = config.lang == Lang::Sycl;
+        let bundle = (is_sycl && stage == Stage::Ir)
+            .then(|| format!("sycl-{}-{}", Arch::PLAIN_TRIPLE, config.target_id()));
+        arguments.extend(words(match stage {
+            Stage::Ir if is_sycl => "-c",
+            Stage::Ir => "-S -emit-llvm -o -",
+            Stage::Isa => "-S -o -",
+        }));
+        let tool = if is_sycl { Tool::Clangxx } else { Tool::Driver };
+        Self { tool, arguments, locations: compiler.locations(config), bundle }
     }
 
     /// The front end, ending with `action`.
@@ -98,7 +100,7 @@ impl RunLine {
             }
         }
         arguments.extend(action.iter().chain(&["-o", "-"]).map(|&it| it.into()));
-        Self { tool: Tool::Clang, arguments, locations: Vec::new() }
+        Self { tool: Tool::Clang, arguments, locations: Vec::new(), bundle: None }
     }
 
     pub fn opt(compiler: &Compiler, config: &Config, passes: &str) -> Self {
@@ -126,7 +128,7 @@ impl RunLine {
         let mut arguments = Llc::target_options(&triple, config);
         // LLVM's tests name the target, then the action, then any other option.
         arguments.splice(2..2, words(action));
-        Self { tool, arguments, locations: Vec::new() }
+        Self { tool, arguments, locations: Vec::new(), bundle: None }
     }
 
     /// `None` if the toolchain lacks the tool, and for SYCL, where each compile takes seconds.
@@ -146,33 +148,24 @@ impl RunLine {
         match self.tool {
             Tool::Clang | Tool::Driver => true,
             // Intel's releases print no assembly.
-            Tool::Clangxx => self.prints_bitcode(),
+            Tool::Clangxx => self.bundle.is_some(),
             Tool::Opt | Tool::Llc => compiler.tool(self.tool.into()).is_some(),
         }
-    }
-
-    fn prints_bitcode(&self) -> bool {
-        self.arguments.iter().any(|it| it == "-fsycl-device-only")
     }
 }
 
 impl fmt::Display for RunLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let arguments =
-            shell_line(&self.arguments).replace('%', "%%").replace(SYCL_LIBS, "%sycl_libs_dir");
+        let arguments = shell_line(&self.arguments).replace('%', "%%");
         let input = if self.tool.takes_source() { "%s" } else { "< %s" };
-        let filter = if self.prints_bitcode() { " | llvm-dis" } else { "" };
-        write!(f, "{} {arguments} {input}{filter}", <&str>::from(self.tool))
+        write!(f, "{} {arguments} {input}", <&str>::from(self.tool))?;
+        let Some(bundle) = &self.bundle else { return Ok(()) };
+        write!(
+            f,
+            " -o %t.o && clang-offload-bundler -unbundle -type=o -targets={bundle} -input=%t.o \
+             -output=- | llvm-dis"
+        )
     }
-}
-
-/// The options for the device's bitcode, with libspirv linked in. Intel's releases print no IR text.
-fn sycl_bitcode(host: Host) -> String {
-    let long = if host == Host::Windows { 32 } else { 64 };
-    format!(
-        "-nogpulib -fsycl-device-only -Xclang -mlink-builtin-bitcode -Xclang \
-         {SYCL_LIBS}/clc/remangled-l{long}-signed_char.libspirv-amdgcn-amd-amdhsa.bc"
-    )
 }
 
 fn words(text: &str) -> Vec<String> {
