@@ -166,7 +166,7 @@ impl Test {
     }
 
     /// Whether all of it that needs no compile is true of `finding`.
-    fn holds_for(&self, finding: &Finding) -> bool {
+    pub(super) fn holds_for(&self, finding: &Finding) -> bool {
         let Finding { cause, config, .. } = finding;
         let matches = |pattern: &Option<Pattern>, text: Option<&str>| {
             pattern.as_ref().is_none_or(|pattern| text.is_some_and(|it| pattern.is_match(it)))
