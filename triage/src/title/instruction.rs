@@ -44,7 +44,9 @@ pub(super) fn miscompilation(cause: &Cause) -> Option<String> {
 }
 
 /// What comes out, and for which operands.
-fn effect(Values { conditions, .. }: &Values) -> String {
+fn effect(Values { conditions, actual, .. }: &Values) -> String {
+    // A wrong truth value is always off by one, and nobody would call it that.
+    let may_be_flag = regex!(r"^[01]\b").is_match(&actual.value);
     let (mut result, mut operand) = ("the wrong result", "");
     for condition in conditions.iter().rev() {
         match condition {
@@ -55,6 +57,7 @@ fn effect(Values { conditions, .. }: &Values) -> String {
             Condition::SignOfZero => result = "a zero of the wrong sign",
             Condition::Sign => result = "the wrong sign",
             Condition::HighHalf => result = "a wrong high half",
+            Condition::OffByOne if may_be_flag => {}
             Condition::OffByOne => result = "a result that is off by one",
             Condition::UndefinedOperand | Condition::MissingSignExtension => {}
         }
