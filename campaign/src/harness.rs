@@ -85,7 +85,8 @@ impl<'a> Harness<'a> {
             let is_sampled = *count <= SAMPLING_INTERVAL || count.is_multiple_of(SAMPLING_INTERVAL);
             if *count == 1 || is_sampled && signature.is_ambiguous() {
                 let reduce = !self.tester.is_known(signature);
-                findings.push(self.triage(occurrence, reduce)?);
+                let occurrence = Occurrence { is_repeat: *count > 1, ..occurrence.clone() };
+                findings.push(self.triage(&occurrence, reduce)?);
             }
         }
         findings.retain(|it| it.key.class == Class::Wrong && self.seen.insert(it.id.clone()));

@@ -161,7 +161,10 @@ impl State {
 
     /// Counts the occurrences of one batch, which must be in the order of their kernels. Those that
     /// are selected for triage become pending.
-    pub(crate) fn add_occurrences(&mut self, occurrences: Vec<Occurrence>) {
+    pub(crate) fn add_occurrences(&mut self, mut occurrences: Vec<Occurrence>) {
+        for occurrence in &mut occurrences {
+            occurrence.is_repeat = self.buckets.signatures().any(|it| *it == occurrence.signature);
+        }
         let batch = Vec::from_iter(occurrences.iter().map(|it| (&it.signature, it.origin)));
         let selected = self.buckets.add_batch(&batch);
         for (occurrence, _) in occurrences.into_iter().zip(selected).filter(|(_, it)| *it) {

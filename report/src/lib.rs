@@ -142,11 +142,15 @@ pub fn write_case(finding: &Finding, folder: &Path) -> Result<()> {
     finding.write(&folder.join(Finding::FILE))
 }
 
-/// Copies any report in the folder `from`, without its list of the files that lie beside it.
-pub fn copy_report(from: &Path, to: &Path) -> Result<()> {
-    let file = from.join(REPORT_FILE);
-    let text = file.exists().then(|| fs_err::read_to_string(file)).transpose()?;
-    replace(&to.join(REPORT_FILE), text.as_deref().map(markdown::without_files))
+/// Copies any report and lit test of `finding` in the folder `from`. The report loses its list of the
+/// files that lie beside it.
+pub fn copy_report(finding: &Finding, from: &Path, to: &Path) -> Result<()> {
+    for name in [REPORT_FILE, lit::IR_FILE, &source_file(finding, "test")] {
+        let file = from.join(name);
+        let text = file.exists().then(|| fs_err::read_to_string(file)).transpose()?;
+        replace(&to.join(name), text.as_deref().map(markdown::without_files))?;
+    }
+    Ok(())
 }
 
 /// Keeps one of the triaged cases that a finding stands for, so that its grouping can be checked.

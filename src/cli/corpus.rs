@@ -16,7 +16,7 @@ use super::{Status, show};
 pub enum Command {
     /// Choose the inputs again by coverage, from the existing ones and newly generated ones
     Refresh(Box<Refresh>),
-    /// Keep a finding's reproducer and report, for `wavesmith replay` to check on later compilers
+    /// Keep a finding's reproducer, report and lit test, for `wavesmith replay` to check on later compilers
     Add {
         /// The finding's folder
         finding: PathBuf,
@@ -55,8 +55,8 @@ impl Command {
             Self::Add { finding: path, to } => {
                 let finding = Finding::load(&path)?;
                 ensure!(!to.exists(), "{} exists already. Name a folder to create.", to.display());
-                corpus::keep_finding(finding, &to)?;
-                wavesmith_report::copy_report(&Finding::file_at(&path).with_file_name(""), &to)?;
+                corpus::keep_finding(finding.clone(), &to)?;
+                wavesmith_report::copy_report(&finding, &Finding::file_at(&path).with_file_name(""), &to)?;
                 show(format!("Wrote {}", to.display()))?;
             }
         }

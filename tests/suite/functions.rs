@@ -25,7 +25,7 @@ fn the_transformation_that_miscompiles_is_named_while_another_thread_traces_too(
     let search = |(name, pass, function): (_, _, &str)| {
         let cause = searched(name, Some(pass), clang(23));
         assert!(cause.functions.iter().flatten().any(|it| it == function), "{cause:#?}");
-        assert_eq!(cause.reasons.functions.unwrap().confidence, Confidence::Confirmed);
+        assert!(cause.reasons.functions.unwrap().because.contains("no similar kernel"));
     };
     std::thread::scope(|scope| drop(bugs.map(|bug| scope.spawn(move || search(bug)))));
 }

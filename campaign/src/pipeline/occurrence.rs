@@ -25,6 +25,9 @@ pub struct Occurrence {
     pub(crate) config: Config,
     pub(crate) case: Case,
     pub(crate) symptom: Symptom,
+    /// Whether an earlier batch had an occurrence with its signature.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_repeat: bool,
 }
 
 /// The properties that tell occurrences apart before they are reduced.
@@ -109,6 +112,7 @@ impl Tester<'_> {
                 config: config.clone(),
                 case: generated.case_for(symptom, builder, checker),
                 symptom: symptom.clone(),
+                is_repeat: false,
             });
         }
         found

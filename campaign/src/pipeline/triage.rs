@@ -60,7 +60,7 @@ impl Tester<'_> {
             return Ok(finding.with_flakiness(flaky));
         };
         // Most of these are the known bug, and their cause shows that without a reduction.
-        if reduce && occurrence.signature.needs_cause {
+        if reduce && occurrence.is_repeat && occurrence.signature.needs_cause {
             let finding = self.label(alone.clone().triage(false, None)?)?;
             if !finding.is_new() {
                 return Ok(Finding { origin: occurrence.origin, ..finding });

@@ -89,10 +89,9 @@ fn by_skipping(traced: &Traced, suspects: Vec<Suspect>) -> Result<Option<Named>>
 
 fn reason_for_cure(is_singled_out: bool) -> Reason {
     let cure = "The kernel passes if any one of these is made to return at once, with no result.";
-    match is_singled_out {
-        true => Reason::confirmed(format!(
-            "{cure} The first takes a path that it took for no similar kernel without the fault."
-        )),
-        false => Reason::likely(format!("{cure} They may only expose a fault nearby.")),
-    }
+    let path = match is_singled_out {
+        true => " The first takes a path that it took for no similar kernel without the fault.",
+        false => "",
+    };
+    Reason::likely(format!("{cure}{path} They may only expose a fault nearby."))
 }
