@@ -56,7 +56,11 @@ impl Command {
                 let finding = Finding::load(&path)?;
                 ensure!(!to.exists(), "{} exists already. Name a folder to create.", to.display());
                 corpus::keep_finding(finding.clone(), &to)?;
-                wavesmith_report::copy_report(&finding, &Finding::file_at(&path).with_file_name(""), &to)?;
+                wavesmith_report::copy_report(
+                    &finding,
+                    &Finding::file_at(&path).with_file_name(""),
+                    &to,
+                )?;
                 show(format!("Wrote {}", to.display()))?;
             }
         }

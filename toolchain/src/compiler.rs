@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::fingerprint::{Parts, with_libspirv};
 use crate::identity::Identity;
 use crate::jobs::Pipelines;
+use crate::memo::Memo;
 use crate::pass_limit::limited;
 use crate::setup::{self, Product};
-use crate::sycl::Shortcuts;
 use crate::trace::{self, Instrumentation, Symbols, Trace, Tracer};
 use crate::{
     Args, Compiled, Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Result, Step,
@@ -43,7 +43,10 @@ pub struct Compiler {
     fingerprint: Arc<str>,
     limits: Limits,
     libraries: Arc<Libraries>,
-    pub(crate) shortcuts: Shortcuts,
+    /// See [`Compiler::for_drafts`].
+    pub(crate) is_for_drafts: bool,
+    /// See [`Compiler::remembering`].
+    pub(crate) memo: Option<Arc<Memo>>,
     crashes: Arc<AtomicU64>,
     pub(crate) pipelines: Arc<Pipelines>,
     tracer: Option<Arc<Tracer>>,
@@ -58,7 +61,8 @@ impl Compiler {
             parts: parts.into(),
             limits: Limits::default(),
             libraries: Arc::default(),
-            shortcuts: Shortcuts::default(),
+            is_for_drafts: false,
+            memo: None,
             crashes: Arc::default(),
             pipelines: Arc::default(),
             tracer: None,
@@ -191,7 +195,12 @@ impl Compiler {
         if let Some(tracer) = &self.tracer {
             return tracer.run(self.path(), args, stdin, self.limits);
         }
-        let output = process::run(self.path(), args, stdin, self.limits)?;
+        let args = Vec::from_iter(args.into_iter().map(|it| it.as_ref().to_owned()));
+        let run = || process::run(self.path(), &args, stdin, self.limits);
+        let output = match &self.memo {
+            Some(memo) => memo.commands.get_or_run((args.clone(), stdin.into()), run)?,
+            None => run()?,
+        };
         let has_crashed = matches!(output.exit, crate::Exit::Signal(_));
         self.crashes.fetch_add(has_crashed.into(), Ordering::Relaxed);
         Ok(output)

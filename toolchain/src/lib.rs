@@ -29,6 +29,7 @@ mod libraries;
 mod link;
 mod llc;
 mod locations;
+mod memo;
 mod one_pass;
 mod output;
 mod pass_limit;

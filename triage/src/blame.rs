@@ -7,19 +7,19 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::{Artifacts, Stage};
 use wavesmith_runner::{Builder, Outcome, Runner};
-use wavesmith_toolchain::{Build, Compiler, Failure, FailureKind, Ir, PassRun, Step};
+use wavesmith_toolchain::{Build, Compiler, FailureKind, Ir, OptLevel, PassRun, Step};
 
 use crate::Failing;
 
-/// Replaces the fast register allocator of -O0, which mistreats any code alike.
-const OTHER_ALLOCATOR: &str = "-optimize-regalloc";
-
-/// `-mllvm` options that replace or turn off a part of the back end that bisection cannot skip.
-const CURES: [&str; 3] = [
-    "-amdgpu-codegenprepare-disable-idiv-expansion",
-    "-amdgpu-atomic-optimizer-strategy=None",
-    OTHER_ALLOCATOR,
+/// `-mllvm` options that turn off a part of the back end that bisection cannot skip, each with the
+/// instructions that it concerns.
+const CURES: [(&str, &[&str]); 2] = [
+    ("-amdgpu-codegenprepare-disable-idiv-expansion", &["udiv ", "sdiv ", "urem ", "srem "]),
+    ("-amdgpu-atomic-optimizer-strategy=None", &["atomicrmw ", ".atomic."]),
 ];
+
+/// Replaces the fast register allocator of -O0.
+const OTHER_ALLOCATOR: &str = "-optimize-regalloc";
 
 /// Where in the compiler a fault comes in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,8 +69,7 @@ pub fn blame(failing: &Failing) -> Result<Blame> {
     let mut passes =
         if bisection.fails_unoptimised()? { Vec::new() } else { bisection.passes()? };
     if passes.is_empty() {
-        let cure = if step == Step::BackEnd { cure(failing)? } else { None };
-        return Ok(Blame { step, pass: None, cure, complaint: None });
+        return Ok(Blame { step, pass: None, cure: bisection.cure()?, complaint: None });
     }
     let limits = Vec::from_iter(passes.iter().map(|it| it.index));
     // The program is known to fail with every pass.
@@ -87,7 +86,7 @@ pub(crate) fn has_blame(failing: &Failing, wanted: &Blame) -> Result<bool> {
     }
     let Some(name) = wanted.pass_name() else {
         let has_no_pass = bisection.fails_unoptimised()? || bisection.passes()?.is_empty();
-        return Ok(has_no_pass && (wanted.step != Step::BackEnd || cure(failing)? == wanted.cure));
+        return Ok(has_no_pass && bisection.cure()? == wanted.cure);
     };
     let runs = bisection.passes()?.into_iter().filter(|it| it.name == name);
     let limits = Vec::from_iter(runs.flat_map(|it| [it.index - 1, it.index]));
@@ -124,6 +123,24 @@ impl<'a> Bisection<'a> {
         })
     }
 
+    /// An option of the back end with which the program passes.
+    fn cure(&self) -> Result<Option<String>> {
+        let (Some(ir), Failing { builder, symptom, .. }) = (&self.ir, self.failing) else {
+            return Ok(None);
+        };
+        let relevant = CURES.iter().filter(|(_, words)| words.iter().any(|it| ir.contains(it)));
+        let allocator = (builder.config.opt == OptLevel::O0).then_some(OTHER_ALLOCATOR);
+        for option in relevant.map(|(it, _)| *it).chain(allocator) {
+            let config = builder.config.with_llvm_options(&[option]);
+            let build = builder.compiler.finish_build(Ok(ir.clone()), &config)?;
+            let verdict = self.runner.check(&Artifacts::new(self.runner.symbol(), build));
+            if Outcome::of(&verdict, symptom) == Outcome::Passes {
+                return Ok(Some(option.into()));
+            }
+        }
+        Ok(None)
+    }
+
     /// A draft will do here, because no pass's number is taken from it.
     fn fails_unoptimised(&self) -> Result<bool> {
         self.fails_within(&self.failing.builder.compiler.for_drafts(), 0)
@@ -157,37 +174,29 @@ impl<'a> Bisection<'a> {
     }
 }
 
-fn cure(Failing { builder, program, symptom }: &Failing) -> Result<Option<String>> {
-    for cure in CURES {
-        let mut config = builder.config.clone();
-        config.flags.extend(["-mllvm".into(), cure.into()]);
-        if Outcome::of(&program.run(&builder.with_config(config))?, symptom) == Outcome::Passes {
-            return Ok(Some(cure.into()));
-        }
-    }
-    Ok(None)
-}
-
 /// Adds to `blame` the machine verifier's complaint about a program whose symptom does not name its
 /// cause. The complaint is beside the point if a flag cures the program, or if the last build that
 /// passes draws it too.
 pub(crate) fn with_complaint(failing: &Failing, blame: Blame) -> Result<Blame> {
-    let Failing { builder, program, symptom } = failing;
-    if symptom.stage != Stage::Isa || !symptom.subject.is_unknown() || blame.cure.is_some() {
+    if !failing.symptom.subject.is_unknown() || blame.cure.is_some() {
         return Ok(blame);
     }
-    let (compiler, config) = (&builder.compiler, &builder.config);
-    let Ok(ir) = compiler.ir_from(program.runner(builder)??.input(), config)? else {
-        return Ok(blame);
-    };
+    let mut drawn = complaint(failing, None)?;
+    if let Some(pass) = blame.pass.as_ref().filter(|_| drawn.is_some()) {
+        let harmless = complaint(failing, Some(pass.index - 1))?;
+        drawn = drawn.filter(|it| harmless.as_ref() != Some(it));
+    }
+    Ok(Blame { complaint: drawn, ..blame })
+}
+
+/// What the machine verifier says of wrong machine code, with any `limit` on the optional passes.
+pub(crate) fn complaint(failing: &Failing, limit: Option<usize>) -> Result<Option<String>> {
+    let Some(ir) = Bisection::new(failing)?.ir else { return Ok(None) };
+    let Builder { compiler, config, .. } = &failing.builder;
     let config = config.with_llvm_options(&["-verify-machineinstrs"]);
-    let complaint_in = |object: Result<_, Failure>| {
-        object.err().filter(|it| it.kind == FailureKind::InvalidMachineCode).map(|it| it.headline)
+    let object = match limit {
+        Some(limit) => compiler.emit_object_limited(&ir, &config, limit)?,
+        None => compiler.emit_object(&ir, &config)?,
     };
-    let mut complaint = complaint_in(compiler.emit_object(&ir, &config)?);
-    if let Some(pass) = blame.pass.as_ref().filter(|_| complaint.is_some()) {
-        let harmless = complaint_in(compiler.emit_object_limited(&ir, &config, pass.index - 1)?);
-        complaint = complaint.filter(|it| harmless.as_ref() != Some(it));
-    }
-    Ok(Blame { complaint, ..blame })
+    Ok(object.err().filter(|it| it.kind == FailureKind::InvalidMachineCode).map(|it| it.headline))
 }

@@ -32,6 +32,13 @@ impl Tester<'_> {
         let mut finding = self.untriaged(occurrence)?;
         let builder = self.builder_of(&finding)?;
         let has_batch = finding.symptom.evidence.batch.is_some();
+        // Triage asks for many a build twice. Only the test for flakiness must really repeat them.
+        let remembering = Builder { compiler: builder.compiler.remembering(), ..builder.clone() };
+        let label = |mut finding: Finding| {
+            let builder = remembering.with_config(finding.config.clone());
+            self.known.apply(&mut finding, &builder)?;
+            anyhow::Ok(Finding { origin: occurrence.origin, ..finding })
+        };
         let (program, symptom) = (finding.program.clone(), finding.symptom.clone());
         let may_confirm_last = reduce
             && !self.compares
@@ -39,9 +46,9 @@ impl Tester<'_> {
             && symptom.oracle != Oracle::Crash;
         if may_confirm_last
             && let Some(it) =
-                (Failing { builder: builder.clone(), program, symptom }).triage_unconfirmed()?
+                (Failing { builder: remembering.clone(), program, symptom }).triage_unconfirmed()?
         {
-            return self.label(Finding { origin: occurrence.origin, ..it });
+            return label(it);
         }
         let alone = match flakiness(&finding, &builder)? {
             // A reducer would be misled by the builds that happen to pass.
@@ -49,7 +56,7 @@ impl Tester<'_> {
                 return Ok(finding.with_flakiness(Some(flaky)));
             }
             Some(_) => None,
-            None => Failing::confirm(&builder, &finding.program, &finding.symptom)?,
+            None => Failing::confirm(&remembering, &finding.program, &finding.symptom)?,
         };
         let Some(alone) = alone else {
             if has_batch {
@@ -61,16 +68,16 @@ impl Tester<'_> {
         };
         // Most of these are the known bug, and their cause shows that without a reduction.
         if reduce && occurrence.is_repeat && occurrence.signature.needs_cause {
-            let finding = self.label(alone.clone().triage(false, None)?)?;
+            let finding = label(alone.clone().triage(false, None)?)?;
             if !finding.is_new() {
-                return Ok(Finding { origin: occurrence.origin, ..finding });
+                return Ok(finding);
             }
         }
         // In a comparison, the reduced kernel must still pass on the compiler that passed it before.
         let Signature { change, compiler, .. } = &occurrence.signature;
         let differs = matches!(change, Some(Change::Regressed | Change::Fixed));
         let passing = self.matrix.compilers().find(|it| differs && it.name() != compiler);
-        self.label(Finding { origin: occurrence.origin, ..alone.triage(reduce, passing)? })
+        label(alone.triage(reduce, passing)?)
     }
 
     /// Records where else `findings` fail: in the neighbouring configurations, on the other

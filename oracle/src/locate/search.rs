@@ -183,12 +183,16 @@ impl<'a> Search<'a> {
     /// can equal the value before the one that it stands for, as `x - floor(x)` does before a clamp.
     fn is_corner_case(&self, correction: Correction) -> bool {
         let cases = self.standings.cases;
-        let differences =
-            Vec::from_iter(cases.all.iter().map(|it| correction.difference(cases, it)));
-        let (pairs, wrong) = differences
-            .iter()
-            .fold((0, 0), |(pairs, wrong), it| (pairs + it.pairs, wrong + it.wrong));
-        4 * wrong <= pairs && differences[0].bits.count_ones() > 1
+        self.is_seldom_needed(correction)
+            && correction.difference(cases, cases.own()).bits.count_ones() > 1
+    }
+
+    fn is_seldom_needed(&self, correction: Correction) -> bool {
+        let cases = self.standings.cases;
+        let differences = cases.all.iter().map(|it| correction.difference(cases, it));
+        let (pairs, wrong) =
+            differences.fold((0, 0), |(pairs, wrong), it| (pairs + it.pairs, wrong + it.wrong));
+        4 * wrong <= pairs
     }
 
     fn works(&self, correction: Correction) -> bool {
@@ -211,6 +215,10 @@ impl<'a> Search<'a> {
         // A loop whose counter is stuck has a wrong condition, and no wrong word to slice from.
         let (is_condition, has_stopped) = (later.value.ty.bits() == 1, self.has_stopped());
         if is_control(self.step_of(cure), index, later) || is_condition && !has_stopped {
+            return None;
+        }
+        // A stale operand would make arithmetic wrong on most inputs.
+        if matches!(later.value.ty, ValueType::Float(_)) && self.is_seldom_needed(cure.correction) {
             return None;
         }
         let is_stale = |step: &Step, change| {

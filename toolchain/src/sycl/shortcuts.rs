@@ -4,9 +4,7 @@
 //! A precompiled header gains little: DPC++ walks the whole translation unit to find the kernels'
 //! callees, and so reads all of it back.
 
-use std::collections::HashMap;
 use std::fs;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use super::plan::Plan;
 use crate::jobs::Job;
@@ -28,17 +26,9 @@ const PARTS: [(&str, &str); 9] = [
     ("ext/oneapi/bindless_images.hpp", "bindless"),
 ];
 
-/// Which shortcuts a compiler takes. The default is none.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Shortcuts {
-    is_draft: bool,
-    /// The successful runs of the front end, which the compiler's clones share.
-    remembered: Option<Arc<Mutex<HashMap<Run, Output>>>>,
-}
-
 /// All that decides the output of the front end.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Run {
+pub(crate) struct Run {
     source: String,
     config: Config,
     is_draft: bool,
@@ -46,43 +36,28 @@ struct Run {
 }
 
 impl Compiler {
-    /// The same compiler, except that it compiles a SYCL source only once in each configuration,
-    /// and parses it only once for a whole bisection. It holds the modules until its last clone is
-    /// dropped, and would hide a crash that does not come every time.
-    #[must_use]
-    pub fn remembering(&self) -> Self {
-        let mut compiler = self.clone();
-        compiler.shortcuts.remembered = Some(Arc::default());
-        compiler
-    }
-
     /// The same compiler, except that it compiles SYCL in half the time, with only a part of the header
     /// and with templates parsed on first use. The code is nearly always the same, but no user compiles
     /// like that, so whatever is reported must be confirmed by a plain compile.
     #[must_use]
     pub fn for_drafts(&self) -> Self {
         let mut compiler = self.clone();
-        compiler.shortcuts.is_draft = true;
+        compiler.is_for_drafts = true;
         compiler
     }
 
     /// The first step. Its standard output is the bitcode.
     pub(crate) fn compile_sycl(&self, source: &str, config: &Config) -> Result<Output> {
-        let Shortcuts { is_draft, remembered } = &self.shortcuts;
-        let run = Run {
-            source: source.into(),
-            config: config.clone(),
-            is_draft: *is_draft,
-            optimises: true,
-        };
+        let is_draft = self.is_for_drafts;
+        let run = Run { source: source.into(), config: config.clone(), is_draft, optimises: true };
         let plain = without_llvm_options(config);
-        let is_experiment = *is_draft || config.flags.iter().any(|it| it.starts_with(LIMIT_OPTION));
-        let output = match remembered.is_some() && is_experiment && plain != *config {
+        let is_experiment = is_draft || config.flags.iter().any(|it| it.starts_with(LIMIT_OPTION));
+        let output = match self.memo.is_some() && is_experiment && plain != *config {
             true => {
                 let parsed = self.run_front_end(Run { config: plain, optimises: false, ..run })?;
                 if parsed.success() { self.optimise(&parsed.stdout, config)? } else { parsed }
             }
-            false if *is_draft => self.run_front_end(run)?,
+            false if is_draft => self.run_front_end(run)?,
             false => return self.run_front_end(run),
         };
         // The shortcut may be what failed. After a timeout, though, a second try would take as long.
@@ -93,21 +68,14 @@ impl Compiler {
     }
 
     fn run_front_end(&self, run: Run) -> Result<Output> {
-        let remembered = || {
-            let all = self.shortcuts.remembered.as_ref()?;
-            Some(all.lock().unwrap_or_else(PoisonError::into_inner))
-        };
-        if let Some(output) = remembered().and_then(|it| it.get(&run).cloned()) {
-            return Ok(output);
-        }
         let mut options = Vec::from_iter((!run.optimises).then_some("-disable-llvm-passes"));
         options.extend(run.is_draft.then_some("-fdelayed-template-parsing"));
         let source = if run.is_draft { with_less_header(&run.source) } else { run.source.clone() };
-        let output = self.parse_sycl(&source, &run.config, &options)?;
-        if let Some(mut all) = remembered().filter(|_| output.success()) {
-            all.insert(run, output.clone());
+        let parse = || self.parse_sycl(&source, &run.config, &options);
+        match &self.memo {
+            Some(memo) => memo.sycl.get_or_run(run.clone(), parse),
+            None => parse(),
         }
-        Ok(output)
     }
 
     /// Runs the front end's job on the `bitcode` that it gave with no pass.

@@ -35,13 +35,21 @@ pub(super) fn cause(
     let function = line.map_or(experiment.runner.symbol(), |it| it.function);
     let runs = runs_on(dumps, function);
     let mnemonic = line.map(|it| Mnemonic::of(&it.text));
+    let own = || listing.iter().filter(|it| it.function == function);
+    let emitted =
+        |mnemonic: &Mnemonic| own().filter(|it| Mnemonic::of(&it.text) == *mnemonic).count();
     // If the last MIR lacks the instruction, then no pass made it.
-    if let Some((mnemonic, last)) = mnemonic.as_ref().zip(runs.last()) {
-        let own = listing.iter().filter(|it| it.function == function);
-        let emitted = own.filter(|it| Mnemonic::of(&it.text) == *mnemonic).count();
-        if emitted > mnemonic.lines_in(last.after).count() {
-            return Ok(cause);
-        }
+    if let Some((mnemonic, last)) = mnemonic.as_ref().zip(runs.last())
+        && emitted(mnemonic) > mnemonic.lines_in(last.after).count()
+    {
+        return Ok(cause);
+    }
+    // Nor did any pass lose a wait that the last MIR has.
+    let is_lost = |wait: &Mnemonic| {
+        runs.last().is_some_and(|it| wait.lines_in(it.after).count() > emitted(wait))
+    };
+    if ["s_waitcnt", "s_nop"].map(Mnemonic::of).iter().any(is_lost) {
+        return Ok(cause);
     }
     let is_confirmed =
         cause.reasons.instruction.iter().any(|it| it.confidence == Confidence::Confirmed);

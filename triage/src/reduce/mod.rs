@@ -19,7 +19,7 @@ use wavesmith_runner::{Program, has_costly_header};
 use wavesmith_toolchain::Compiler;
 
 use self::trail::{Cause, Trail};
-use crate::blame::has_blame;
+use crate::blame::{complaint, has_blame};
 use crate::{Blame, Failing, blame};
 pub use ir::reduce_ir;
 
@@ -36,7 +36,8 @@ pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Faili
     let last = blame(&trail[lost])?;
     let original = trail[0].for_drafts();
     let is_ambiguous = original.symptom.subject.is_unknown();
-    let has_moved = is_ambiguous && !has_blame(&original, &last)?;
+    let has_moved =
+        is_ambiguous && !has_blame(&original, &last)? && !share_complaint(&original, &trail[lost])?;
     if !has_moved && base.map_or(Ok(true), |it| trail[lost].passes_on(it))? {
         return Ok((trail.swap_remove(lost), last));
     }
@@ -57,6 +58,12 @@ pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Faili
     }
     let blame = blame(&smallest)?;
     Ok((smallest, blame))
+}
+
+/// Whether the machine verifier refuses both alike. Any pass can then be the one that sets the scene.
+fn share_complaint(original: &Failing, reduced: &Failing) -> Result<bool> {
+    let ours = complaint(reduced, None)?;
+    Ok(ours.is_some() && ours == complaint(original, None)?)
 }
 
 /// Each program that was the best in its time, from `failing` to the smallest.

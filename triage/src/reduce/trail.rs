@@ -24,7 +24,7 @@ impl Cause<'_> {
     }
 }
 
-/// Ever smaller programs that each fail alone in the same way.
+/// Ever smaller programs that each fail in the same way, although perhaps only in a batch.
 pub(super) struct Trail<'a> {
     pub best: Failing,
     earlier: Vec<Failing>,
@@ -55,16 +55,23 @@ impl<'a> Trail<'a> {
         plainer_configs(&builder.config).into_iter().map(|it| builder.with_config(it)).collect()
     }
 
-    /// Each program, from the first. The last is built whole, to show what else the fault breaks.
+    /// Each program, from the first to the smallest that fails alone. That one is built whole, to show
+    /// what else the fault breaks.
     pub fn finish(mut self) -> Result<Vec<Failing>> {
         if let Some(restored) = restore(&self.best)?
             && self.cause.is_kept_by(&restored)?
         {
             self.earlier.push(std::mem::replace(&mut self.best, restored));
         }
-        let confirmed = self.best.with(&self.best.builder)?;
-        self.earlier.push(confirmed.unwrap_or(self.best));
-        Ok(self.earlier)
+        loop {
+            match (self.best.with(&self.best.builder)?, self.earlier.last()) {
+                (None, Some(_)) => self.best = self.earlier.remove(self.earlier.len() - 1),
+                (confirmed, _) => {
+                    self.earlier.push(confirmed.unwrap_or(self.best));
+                    return Ok(self.earlier);
+                }
+            }
+        }
     }
 }
 

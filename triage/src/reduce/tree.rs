@@ -1,11 +1,11 @@
 //! Shrinks a generated kernel. A candidate is adopted only if it is smaller, valid, defined, and
-//! fails alone in the same way. Candidates are built in batches, and the edits that work are then
-//! tried together.
+//! fails in the same way. Candidates are built in batches, and the edits that work are then tried
+//! together. Starting the compiler costs more than a small kernel, so only the result is built alone.
 
 use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_generator::shrink::{Case, Edit, Pass};
-use wavesmith_oracle::{Artifacts, Oracle};
+use wavesmith_oracle::{Artifacts, Oracle, Verdict};
 use wavesmith_runner::{Builder, Program};
 
 use super::candidate::{Requirement, is_defined, proposals};
@@ -84,20 +84,19 @@ impl Reduction for Tree<'_> {
     }
 
     fn test(&mut self, batch: Vec<(&Edit, Case)>) -> Result<Step> {
-        let winners = match batch[..] {
-            // Adoption builds it alone, which is all the test that it needs.
-            [(only, _)] => {
-                self.budget -= 1;
-                vec![only]
-            }
-            _ => self.winners(batch)?,
-        };
-        // Edits that work alone may not together, so ever fewer are tried.
+        let (edits, cases): (Vec<&Edit>, Vec<Case>) = batch.into_iter().unzip();
+        let builder = self.trail.best.builder.clone();
+        let mut winners = self.winners(&builder, cases)?;
+        // Edits that work alone may not together, so ever fewer are combined.
         let counts = std::iter::successors(Some(winners.len()), |count| Some(count / 2));
-        for count in counts.take_while(|&count| count > 0) {
-            let case = self.case.with(winners[..count].iter().copied());
-            if self.is_promising(&case) && self.adopt(self.trail.best.builder.clone(), case)? {
-                return Ok(Step::Shrunk(winners.len()));
+        let combined = |count| self.case.with(winners[..count].iter().map(|it| edits[it.position]));
+        let combinations = counts.take_while(|&count| count > 1).map(combined);
+        let combinations = Vec::from_iter(combinations.filter(|it| self.is_promising(it)));
+        let worked = winners.len();
+        winners.truncate(1);
+        for winner in self.winners(&builder, combinations)?.into_iter().chain(winners) {
+            if self.adopt(&builder, winner)? {
+                return Ok(Step::Shrunk(worked));
             }
         }
         Ok(Step::Stuck)
@@ -105,7 +104,10 @@ impl Reduction for Tree<'_> {
 
     fn simplify_config(&mut self) -> Result<bool> {
         for builder in self.trail.plainer_builders() {
-            if is_defined(&builder, &self.case) && self.adopt(builder, self.case.clone())? {
+            if is_defined(&builder, &self.case)
+                && let Some(winner) = self.winners(&builder, vec![self.case.clone()])?.pop()
+                && self.adopt(&builder, winner)?
+            {
                 return Ok(true);
             }
         }
@@ -113,35 +115,46 @@ impl Reduction for Tree<'_> {
     }
 }
 
+/// A candidate that fails alike.
+struct Winner {
+    /// Its place in its batch.
+    position: usize,
+    case: Case,
+    artifacts: Artifacts,
+    verdict: Verdict,
+}
+
 impl Tree<'_> {
-    /// The edits whose candidates fail alike, the most effective first.
-    fn winners<'e>(&mut self, batch: Vec<(&'e Edit, Case)>) -> Result<Vec<&'e Edit>> {
-        let Failing { builder, symptom, .. } = &self.trail.best;
-        let (same_code, new_code): (Vec<_>, Vec<_>) =
-            batch.into_iter().partition(|(_, it)| it.kernel == self.case.kernel);
-        self.budget = self.budget.saturating_sub(new_code.len());
-        let built = builder.build_all_for(new_code.iter().map(|(_, it)| &it.kernel), symptom)?;
-        let all =
-            new_code.iter().zip(&built).chain(same_code.iter().map(|it| (it, &self.artifacts)));
-        let failing = all.filter(|((_, case), artifacts)| {
-            find_alike(&builder.check(case, artifacts), symptom).is_some()
-        });
-        let mut winners: Vec<_> = failing.map(|((edit, case), _)| (case.size(), *edit)).collect();
-        winners.sort_by_key(|(size, _)| *size);
-        Ok(winners.into_iter().map(|(_, edit)| edit).collect())
+    /// Builds `cases` in one file, and gives those that fail alike, the smallest first.
+    fn winners(&mut self, builder: &Builder, cases: Vec<Case>) -> Result<Vec<Winner>> {
+        let best = &self.trail.best;
+        let is_built =
+            |it: &Case| it.kernel == self.case.kernel && builder.config == best.builder.config;
+        let kernels = Vec::from_iter(cases.iter().filter(|it| !is_built(it)).map(|it| &it.kernel));
+        self.budget = self.budget.saturating_sub(kernels.len());
+        let built = match kernels[..] {
+            [] => Vec::new(),
+            [only] => vec![builder.build_for(only, &best.symptom)?],
+            _ => builder.build_all_for(kernels, &best.symptom)?,
+        };
+        let mut built = built.into_iter();
+        let check = |(position, case): (usize, Case)| {
+            let artifacts = if is_built(&case) { self.artifacts.clone() } else { built.next()? };
+            let verdict = builder.check(&case, &artifacts);
+            find_alike(&verdict, &best.symptom)?;
+            Some(Winner { position, case, artifacts, verdict })
+        };
+        let mut winners = Vec::from_iter(cases.into_iter().enumerate().filter_map(check));
+        winners.sort_by_key(|it| it.case.size());
+        Ok(winners)
     }
 
-    fn adopt(&mut self, builder: Builder, case: Case) -> Result<bool> {
-        let best = &self.trail.best;
-        let artifacts = match (&case.kernel, &builder.config) {
-            same if same == (&self.case.kernel, &best.builder.config) => self.artifacts.clone(),
-            _ => builder.build_for(&case.kernel, &best.symptom)?,
-        };
-        let verdict = builder.check(&case, &artifacts);
-        let is_adopted = self.trail.offer(builder, Program::Generated(case.clone()), &verdict)?;
+    fn adopt(&mut self, builder: &Builder, winner: Winner) -> Result<bool> {
+        let Winner { case, artifacts, verdict, .. } = winner;
+        let is_adopted =
+            self.trail.offer(builder.clone(), Program::Generated(case.clone()), &verdict)?;
         if is_adopted {
-            let Failing { builder, symptom, .. } = &self.trail.best;
-            self.requirement = Requirement::to_replace(builder, &case, symptom);
+            self.requirement = Requirement::to_replace(builder, &case, &self.trail.best.symptom);
             (self.case, self.artifacts) = (case, artifacts);
         }
         Ok(is_adopted)
