@@ -1,11 +1,15 @@
-extern "C" __attribute__((global)) void k(unsigned* buf0, int* out1, unsigned long long* out2, unsigned* buf3) {
+typedef unsigned long long Word;
+extern "C" __attribute__((global)) void k(Word* steps, unsigned* flags, unsigned n, Word* out) {
   unsigned t = __builtin_amdgcn_workitem_id_x();
-  unsigned long long v1 = 0;
-  if ((bool)buf3[t]) {
-    out1[0] = 0;
+  Word p = 0;
+  if (flags[t]) flags[t] = 0;
+  if (n) {
+    p = (Word)steps;
+#pragma nounroll
+    for (unsigned i = 0; i < n; i++) {
+      Word q = p + ((Word __attribute__((address_space(1)))*)p)[t];
+      p = (unsigned)__builtin_amdgcn_readfirstlane(q) | (Word)(unsigned)__builtin_amdgcn_readfirstlane(q >> 32) << 32;
+    }
   }
-  for (unsigned i0 = 0, n0 = buf0[buf0[4] & 63] & 3; i0 < n0; i0++) {
-    v1 = __builtin_amdgcn_uicmp((unsigned)(buf0[i0] < buf0[buf0[4] & 63]), 0u, 33);
-  }
-  out2[t] = v1;
+  out[t] = p;
 }

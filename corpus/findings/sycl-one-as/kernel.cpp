@@ -9,7 +9,7 @@ struct k {
   unsigned* buf0;
 
   void operator()(sycl::nd_item<1> item) const {
-    Ref<unsigned, memory_scope::device, address_space::global_space>(buf0[0]).fetch_sub(0u, memory_order::acquire);
+    Ref<unsigned, memory_scope::device, address_space::global_space>(buf0[0]).fetch_sub(1u, memory_order::acquire);
   }
 };
 
