@@ -118,7 +118,7 @@ fn a_campaign_serves_as_a_baseline() {
 }
 
 #[test]
-fn a_finding_replays_and_its_known_bug_names_it() {
+fn a_finding_replays_and_its_known_bug_names_it_once_it_has_a_test() {
     let files = Files::new();
     let Known { title, links, status, affected, keys, .. } =
         Known::read(&files.path("known/our-bug.json")).unwrap();
@@ -128,12 +128,20 @@ fn a_finding_replays_and_its_known_bug_names_it() {
     assert_eq!((finding.origin.map(|it| it.index), finding.matrix.len()), (Some(214), 9));
     assert_eq!(keys, [finding.key]);
 
-    let ended = files.run("replay finding --json --no-known --known known");
-    let result = &ended.json()["results"][0];
-    assert_eq!(
-        json!([ended.code, result["id"], result["outcome"], result["known"]["name"]]),
-        json!([1, "isa-wrong-code-0dfb92a4", "fails", "our-bug"])
-    );
+    let replay = || {
+        let ended = files.run("replay finding --json --no-known --known known");
+        let result = &ended.json()["results"][0];
+        assert_eq!(
+            json!([ended.code, result["id"], result["outcome"]]),
+            json!([1, "isa-wrong-code-0dfb92a4", "fails"])
+        );
+        json!([result["known"]["name"], result["resembles"]])
+    };
+    // Its key only lists operations, until the changelog's upgrade step adds a test.
+    assert_eq!(replay(), json!([null, ["our-bug"]]));
+    assert_eq!(files.run("known add finding --name our-bug --to known").code, 0);
+    assert_eq!(replay(), json!(["our-bug", null]));
+    assert_eq!(Known::read(&files.path("known/our-bug.json")).unwrap().keys, keys);
 }
 
 #[test]

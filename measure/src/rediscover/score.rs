@@ -11,7 +11,7 @@ use wavesmith_runner::Steering;
 use wavesmith_storage::{Stored, files_named, finding_folder};
 use wavesmith_toolchain::Lang;
 use wavesmith_triage::CompilerRecord;
-use wavesmith_triage::known::KnownList;
+use wavesmith_triage::known::{KnownList, Label};
 
 use super::{Candidate, KnownCase};
 
@@ -143,6 +143,8 @@ impl FinishedCampaign {
     }
 
     fn labelled(&self, known: &KnownList) -> Vec<Labelled> {
+        // Only a campaign can run the tests that need a compiler, so its own labels count too.
+        let is_listed = |label: &Label| known.entries().iter().any(|it| it.name == label.name);
         let mut all = Vec::new();
         for compiler in &self.summary.compilers {
             for entry in &self.summary.findings {
@@ -160,7 +162,7 @@ impl FinishedCampaign {
                     compiler: self.candidate(compiler),
                     bug: known
                         .label(&entry.key, compiler.major)
-                        .or(entry.known.clone())
+                        .or(entry.known.clone().filter(is_listed))
                         .map(|it| it.name),
                 });
             }

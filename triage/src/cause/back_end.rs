@@ -1,6 +1,8 @@
 //! The cause of wrong machine code. The back end's IR passes are checked by executing their output,
 //! and whatever is left is for [`machine`] to explain.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use regex::regex;
 use wavesmith_oracle::{Artifacts, Reason, Symptom};
@@ -28,10 +30,13 @@ pub(super) fn cause(experiment: &Experiment, blame: &Blame) -> Result<Cause> {
         return Ok(cause);
     }
 
-    // The later the right IR, the closer its values are to those of the machine code.
-    let latest = steps.iter().rfind(|it| matches!(it.interpreted, Interpreted::Right));
+    // The back end's passes add values that the machine code has too, and lose others. An instruction
+    // that is wrong by either IR is wrong, so the earlier of the two comes first.
+    let latest = steps.iter().skip(1).rfind(|it| matches!(it.interpreted, Interpreted::Right));
     let given = (!symptom.evidence.ir_unchecked).then_some(artifacts);
-    let wrong = experiment.locate(latest.map(|it| &it.artifacts).or(given), artifacts, symptom);
+    let rights = latest.map(|it| Some(&it.artifacts)).into_iter().chain([given]);
+    let found = rights.filter_map(|it| experiment.locate(it, artifacts, symptom));
+    let wrong = found.min_by_key(|it| (Reverse(it.reason.confidence), it.site));
     let cause = Cause::at(wrong, artifacts, symptom);
     if blame.complaint.is_some()
         && let Some(cause) = machine::by_verifier(experiment, cause.clone())?
@@ -96,7 +101,10 @@ fn in_ir_pass(experiment: &Experiment, steps: &[Step]) -> Option<Cause> {
     let after = steps.get(last_right.map_or(0, |it| it + 1))?;
     let Interpreted::Wrong(symptom) = &after.interpreted else { return None };
     let before = last_right.map_or(&experiment.artifacts, |it| &steps[it].artifacts);
-    let wrong = experiment.locate(Some(before), &after.artifacts, symptom);
+    // Any branch that steers around poison would seem to cure it, so its first use is marked instead.
+    let is_poison = symptom.detail.contains("poison");
+    let first_use = is_poison.then(|| experiment.locate(None, &after.artifacts, symptom)).flatten();
+    let wrong = first_use.or_else(|| experiment.locate(Some(before), &after.artifacts, symptom));
     let mut cause = Cause::at(wrong, &after.artifacts, symptom).between_passes();
     let before = before.build.ir.as_deref().ok()?;
     cause.change = change::between(before, &after.dump.text, cause.instruction.as_deref());

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use regex::regex;
-use wavesmith_oracle::{Confidence, MachineRule, OrderingRule, Reason, RuleName};
+use wavesmith_oracle::{Confidence, MachineRule, Mark, OrderingRule, Reason, RuleName};
 use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Dump, Dumps, OptLevel};
 
@@ -53,8 +53,17 @@ pub(super) fn cause(
     }
     let is_confirmed =
         cause.reasons.instruction.iter().any(|it| it.confidence == Confidence::Confirmed);
-    let suspects =
-        Suspects { experiment, dumps, runs: &runs, mnemonic: mnemonic.as_ref(), is_confirmed };
+    let marked =
+        listing.iter().filter(|it| symptom.evidence.marks.contains(&Mark::Site(it.site.0)));
+    let marked = marked.map(|it| Mnemonic::of(&it.text)).collect();
+    let suspects = Suspects {
+        experiment,
+        marked,
+        dumps,
+        runs: &runs,
+        mnemonic: mnemonic.as_ref(),
+        is_confirmed,
+    };
     let bisected = dumps.iter().find(|it| bisected.is_some() && it.index == bisected);
     let found = match symptom.subject.is_unknown() {
         true => suspects.for_wrong_value(bisected)?,
@@ -82,6 +91,8 @@ struct Suspects<'a> {
     dumps: &'a [Dump],
     runs: &'a [PassRun<'a>],
     mnemonic: Option<&'a Mnemonic>,
+    /// Those of all the instructions that the oracle has marked.
+    marked: Vec<Mnemonic>,
     /// Whether an experiment has confirmed that the instruction is the wrong one.
     is_confirmed: bool,
 }
@@ -95,7 +106,11 @@ impl<'a> Suspects<'a> {
             let reason = "The kernel is right if this pass does not optimise, and no earlier IR was seen to be wrong.";
             return Ok(Some((dump, Reason::confirmed(reason))));
         }
-        if let Some(dump) = bisected.filter(|it| self.changes_it(it, PassRun::rewritten)) {
+        let is_rewritten = |dump: &&Dump| {
+            let both = self.run_of(dump).zip(self.mnemonic);
+            both.is_some_and(|(run, it)| it.is_among(&run.rewritten()))
+        };
+        if let Some(dump) = bisected.filter(is_rewritten) {
             let reason = "The kernel fails as soon as this pass runs, and the pass rewrites the wrong instruction.";
             return Ok(Some((dump, Reason::confirmed(reason))));
         }
@@ -119,8 +134,9 @@ impl<'a> Suspects<'a> {
             return Ok(run.map(|it| (it.dump, Reason::likely(reason))));
         }
         let Some(dump) = bisected else { return Ok(None) };
-        if self.changes_it(dump, PassRun::moved_or_rewritten) {
-            let reason = "The kernel fails as soon as this pass runs, and the pass moves or rewrites the wrong instruction.";
+        let changed = self.run_of(dump).map(PassRun::moved_or_rewritten).unwrap_or_default();
+        if self.marked.iter().any(|it| it.is_among(&changed)) {
+            let reason = "The kernel fails as soon as this pass runs, and the pass moves or rewrites an instruction that the rule concerns.";
             return Ok(Some((dump, Reason::confirmed(reason))));
         }
         let reason = Reason::likely("The kernel breaks the rule as soon as this pass runs.");
@@ -155,12 +171,6 @@ impl<'a> Suspects<'a> {
 
     fn run_of(&self, dump: &Dump) -> Option<&'a PassRun<'a>> {
         self.runs.iter().find(|it| std::ptr::eq(it.dump, dump))
-    }
-
-    /// Whether the wrong instruction is among the `changed` lines of this run of a pass.
-    fn changes_it(&self, dump: &Dump, changed: fn(&PassRun<'a>) -> Vec<&'a str>) -> bool {
-        let both = self.run_of(dump).zip(self.mnemonic);
-        both.is_some_and(|(run, mnemonic)| changed(run).iter().any(|it| mnemonic.may_come_from(it)))
     }
 
     /// The instruction selector, if it emitted every instruction that looks like the wrong one.

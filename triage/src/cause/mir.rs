@@ -76,10 +76,10 @@ impl Mnemonic {
         instructions(mir).filter(|it| self.is_that_of(it))
     }
 
-    /// Whether this `line` of MIR could end up with this mnemonic.
-    pub fn may_come_from(&self, line: &str) -> bool {
-        let is_copy = matches!(opcode(line), Some("COPY" | "REG_SEQUENCE"));
-        self.is_that_of(line) || is_copy && self.0.contains("_mov_")
+    /// Whether any of these `lines` of MIR could end up with this mnemonic.
+    pub fn is_among(&self, lines: &[&str]) -> bool {
+        let is_copy = |line| matches!(opcode(line), Some("COPY" | "REG_SEQUENCE"));
+        lines.iter().any(|it| self.is_that_of(it) || is_copy(it) && self.0.contains("_mov_"))
     }
 
     /// An opcode of MIR goes on to name its addressing mode or its subtarget.

@@ -78,7 +78,10 @@ fn a_folded_call_is_named_only_if_it_is_the_one_that_went() {
 #[test]
 fn a_title_claims_no_more_than_is_known() {
     assert_eq!(title("med3-of-nan", Cause::default()), "The back end causes a wrong result");
-    assert_eq!(title("leader-loop-threaded", in_pass("gvn")), "gvn causes an endless loop");
+    assert_eq!(
+        title("leader-loop-threaded", in_pass("gvn")),
+        "gvn causes an endless loop in the IR"
+    );
     // Its blame names a pass.
     assert_eq!(
         title("mbcnt-constant-fold", Cause::default()),
