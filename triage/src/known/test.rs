@@ -12,7 +12,7 @@ use super::cure::{Cure, cures};
 use super::pattern::Pattern;
 use crate::experiment::Experiment;
 use crate::key::telling_operation;
-use crate::{Component, Failing, Finding, Key};
+use crate::{Cause, Component, Failing, Finding, Key};
 
 /// What must all be true of a finding. A part that is left out may be anything.
 ///
@@ -178,7 +178,8 @@ impl Test {
             // Wrong code whose cause nobody has looked for may be several bugs at once.
             && (finding.key.names_cause() || finding.blame.is_some())
             && (!self.unoptimised || config.opt == OptLevel::O0)
-            && self.is_in_place(finding)
+            && self.is_in_place(cause)
+            && self.has_instruction(cause)
             && matches(&self.implements, values.and_then(|it| it.implements.as_deref()))
             && matches(&self.code, Some(&code))
             && matches(&self.change, cause.change.as_deref())
@@ -190,14 +191,18 @@ impl Test {
     pub(super) fn nearly_holds_for(&self, finding: &Finding) -> bool {
         let names_instruction = self.operation.is_some() || self.instruction.is_some();
         self.admits(&finding.key)
-            && (finding.key.names_cause() || names_instruction && self.is_in_place(finding))
+            && (finding.key.names_cause()
+                || names_instruction && self.has_instruction(&finding.cause))
     }
 
-    fn is_in_place(&self, Finding { cause, .. }: &Finding) -> bool {
-        let instruction = cause.instruction.as_deref();
+    fn is_in_place(&self, cause: &Cause) -> bool {
         self.component.is_none_or(|it| Some(it) == cause.component)
             && self.pass.as_deref().is_none_or(|it| it == cause.pass.as_deref().unwrap_or_default())
-            && (self.operation.is_none() || self.operation == telling_operation(cause))
+    }
+
+    fn has_instruction(&self, cause: &Cause) -> bool {
+        let instruction = cause.instruction.as_deref();
+        (self.operation.is_none() || self.operation == telling_operation(cause))
             && self
                 .instruction
                 .as_ref()
