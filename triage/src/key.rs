@@ -153,10 +153,10 @@ pub(crate) fn telling_operation(cause: &Cause) -> Option<String> {
     if cause.values.iter().any(is_sign) && regex!(r" -\|?[vs][\d\[]|neg_(lo|hi)").is_match(wrong) {
         return Some("neg".into());
     }
-    if let Some(form) = regex!(r"^\w+_(sdwa|dpp) ").captures(wrong)
-        && cause.pass.as_ref().is_some_and(|it| it.contains(&form[1]))
-    {
-        return Some(form[1].into());
+    // DPP adds a move between lanes to any instruction. SDWA is made by one pass, of any instruction.
+    let is_sdwa = wrong.contains("_sdwa ") && cause.pass.iter().any(|it| it.contains("sdwa"));
+    if is_sdwa || wrong.contains("_dpp ") {
+        return Some(if is_sdwa { "sdwa" } else { "dpp" }.into());
     }
     let folded = cause.values.as_ref().and_then(|it| it.implements.as_deref());
     [wrong].into_iter().chain(folded).map(operation).find(|it| !only_moves(it))

@@ -62,10 +62,14 @@ impl Campaigns {
     /// Whether `compiler` passes the reproducer of `finding`.
     pub fn passes(&self, compiler: &Path, finding: &Finding) -> Result<bool> {
         let mut command = Command::new(&self.wavesmith);
-        command.arg("replay").arg(&finding.path).arg("--compiler").arg(compiler);
-        let Output { status, stderr, .. } = self.output(&mut command)?;
+        command.arg("replay").arg(&finding.path).args(["--json", "--compiler"]).arg(compiler);
+        let Output { status, stdout, stderr } = self.output(&mut command)?;
         match status.code() {
-            Some(code @ (0 | 1 | 3)) => Ok(code == 0),
+            // A disputed finding that still fails exits with 0 too.
+            Some(0 | 1 | 3) => {
+                let replayed: serde_json::Value = serde_json::from_slice(&stdout)?;
+                Ok(replayed["results"][0]["outcome"] == "passes")
+            }
             _ => bail!("the replay failed:\n{}", String::from_utf8_lossy(&stderr)),
         }
     }
