@@ -35,8 +35,8 @@ pub fn compare_finished(
 
     let mut unreplayed = Vec::new();
     for old in findings.values() {
-        let namesakes = summary.all_findings().filter(|it| is_same(it, old));
-        namesakes.for_each(|it| baseline.keep_as(&old.id, &it.id));
+        let same = summary.all_findings().filter(|it| is_same(it, old));
+        same.for_each(|it| baseline.keep_as(&old.id, &it.id));
         match replayer.replay(old)? {
             Some((new, Outcome::Fails)) => {
                 add_failure(folder, &mut summary, &mut baseline, old, new)?
@@ -68,9 +68,9 @@ pub fn compare_finished(
     Ok(summary)
 }
 
-/// An id changes when its bug joins the known list, but the key stays.
+/// An id changes when its bug joins the known list, but the key stays. Two known bugs can share a key.
 fn is_same(entry: &FindingEntry, finding: &Finding) -> bool {
-    entry.id == finding.id || entry.key == finding.key
+    entry.id == finding.id || entry.key == finding.key && finding.known.is_none()
 }
 
 /// Records that the reproducer of `old` still fails, as the finding `new`.
@@ -82,7 +82,9 @@ fn add_failure(
     new: Finding,
 ) -> Result<()> {
     let listed = |finding| summary.all_findings().find(|it| is_same(it, finding));
-    if let Some(entry) = listed(&new).or_else(|| listed(old).filter(|_| old.reduced)) {
+    if let Some(entry) =
+        listed(&new).or_else(|| listed(old).filter(|_| old.reduced && !old.is_diagnosed()))
+    {
         baseline.record_failure(old, &Finding { id: entry.id.clone(), ..new.clone() });
         return Ok(());
     }
@@ -93,7 +95,7 @@ fn add_failure(
         baseline.only_replayed.extend(is_first.then_some(past));
         return Ok(());
     }
-    // Its reduction has shown a bug that neither campaign lists, so the user needs the reproducer.
+    // It has turned out to be a bug that neither campaign lists, so the user needs the reproducer.
     let path = finding_folder(folder, &new.id);
     if !is_taken(&path) {
         wavesmith_report::write_case(&new, &path)?;

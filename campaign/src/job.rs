@@ -87,9 +87,12 @@ impl Job {
                 (JobOutput::Triaged { number: *number, finding: finding.into() }, panic)
             }
             Self::Replay(old) => {
-                let (finding, outcome) = baseline::replay(old, settings)?;
+                let failed =
+                    || Ok((*old.clone(), Outcome::Inconclusive("wavesmith panicked".into())));
+                let ((finding, outcome), panic) =
+                    with_fallback(|| baseline::replay(old, settings), failed)?;
                 let finding = finding.into();
-                (JobOutput::Replayed { baseline_id: old.id.clone(), finding, outcome }, None)
+                (JobOutput::Replayed { baseline_id: old.id.clone(), finding, outcome }, panic)
             }
             Self::TryEarlier(finding, earlier) => {
                 let history = History::of(finding, earlier, settings.store.as_ref());

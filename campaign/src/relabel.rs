@@ -8,6 +8,7 @@ use wavesmith_triage::Finding;
 
 use crate::Campaign;
 use crate::folder::make_room_for;
+use crate::panic::catch_panic;
 use crate::state::State;
 
 /// A known finding has the id of its bug, so findings may move to another folder, or become one.
@@ -17,7 +18,9 @@ pub(crate) fn relabel(
 ) -> Result<()> {
     let out = &settings.out;
     for id in Vec::from_iter(state.records.keys().cloned()) {
-        let finding = tester.label(state.records[&id].finding.clone())?;
+        let old = &state.records[&id].finding;
+        // Its triage may have panicked before, and that must not stop every resume.
+        let finding = catch_panic(|| tester.label(old.clone())).unwrap_or(Ok(old.clone()))?;
         let new_id = finding.id.clone();
         state.relabel(&id, finding);
         if new_id != id {

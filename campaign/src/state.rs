@@ -238,19 +238,20 @@ impl State {
     pub(crate) fn include_untriaged(&mut self) {
         let reduces = self.buckets.reduces;
         let may_be_new = |it: &&Occurrence| {
-            let Signature { key, change, .. } = &it.signature;
+            let Signature { key, change, needs_cause, .. } = &it.signature;
             let is_old = matches!(change, Some(Change::Fixed | Change::Shared));
-            key.class == Class::Wrong && reduces && !key.names_cause() && !is_old
+            key.class == Class::Wrong && (reduces && !key.names_cause() || *needs_cause) && !is_old
         };
         self.summary.untriaged = Untriaged {
             all: self.pending.len(),
             may_be_new: self.pending.values().filter(may_be_new).count(),
         };
         for (number, finding) in std::mem::take(&mut self.untriaged) {
-            if self.pending.contains_key(&number) {
+            if let Some(needs_cause) = self.pending.get(&number).map(|it| it.signature.needs_cause)
+            {
                 self.resolve(number, &finding.id);
                 if !self.records.contains_key(&finding.id) {
-                    self.add_finding(finding).0.awaits_triage = reduces;
+                    self.add_finding(finding).0.awaits_triage = reduces || needs_cause;
                 }
             }
         }
@@ -320,6 +321,7 @@ impl State {
                 count: count.map_or(0, |it| it.kernels),
                 first_seen: first_seen.clone(),
                 awaits_triage: *awaits_triage,
+                resembles: finding.resembles.clone(),
                 change: summary.comparison.as_ref().map(|_| Change::of(&changes)),
                 since_baseline,
                 history: is_new.then(|| history.clone().unwrap_or_else(not_tried)),

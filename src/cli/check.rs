@@ -130,7 +130,8 @@ fn finding(finding: &CheckedFinding, has_out: bool) -> String {
 }
 
 /// Why it is a known bug, or else which ones it only looks like.
-fn identity(CheckedFinding { entry, resembles, .. }: &CheckedFinding) -> Option<String> {
+fn identity(CheckedFinding { entry, .. }: &CheckedFinding) -> Option<String> {
+    let resembles = &entry.resembles;
     match &entry.known {
         Some(label) => {
             (!label.evidence.is_empty()).then(|| format!("evidence: {}", label.evidence))

@@ -97,8 +97,7 @@ impl Key {
     pub(crate) fn of_cause(failing: &Failing, blame: &Blame, cause: &Cause) -> Self {
         let Failing { builder, program, symptom } = failing;
         let mut key = Self::new(symptom, &builder.config);
-        // Many passes can draw the same complaint from the machine verifier.
-        if key.rule == RuleName::Compile(FailureKind::InvalidMachineCode) {
+        if key.needs_pass() {
             key.pass.clone_from(&cause.pass);
         }
         if key.names_cause() {
@@ -114,7 +113,7 @@ impl Key {
         if program.case().is_some_and(|it| may_depend_on_reconvergence(&it.kernel, symptom)) {
             key.class = Class::Disputed;
         }
-        match (&blame.cure, telling_operation(cause), program) {
+        match (&blame.cure, wrong_operation(cause), program) {
             (Some(cure), ..) => key.cure = Some(cure.clone()),
             (_, Some(operation), _) => {
                 let holds =
@@ -126,6 +125,11 @@ impl Key {
             (.., Program::Source(source)) => key.source = Some(digest(&source.text)),
         }
         key
+    }
+
+    /// Whether it is an error of the machine verifier, which says the same of many passes.
+    pub fn needs_pass(&self) -> bool {
+        self.rule == RuleName::Compile(FailureKind::InvalidMachineCode)
     }
 
     /// Whether it tells causes apart without reduction.
@@ -144,7 +148,7 @@ impl Key {
 
 /// The operation that the compiler got wrong. A move of a wrongly folded constant does not tell
 /// that, but the instruction that was folded does.
-pub(crate) fn telling_operation(cause: &Cause) -> Option<String> {
+pub(crate) fn wrong_operation(cause: &Cause) -> Option<String> {
     // A library's fault shows in whatever instruction first uses its result.
     let wrong =
         cause.instruction.as_deref().filter(|_| cause.component != Some(Component::Library))?;

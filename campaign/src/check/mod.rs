@@ -2,7 +2,7 @@
 
 mod report;
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -55,12 +55,17 @@ pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Re
     if misfits.len() == asked_for {
         bail!("{}", misfits[0].trim_end());
     }
+    let mut folders = HashMap::new();
     for checked in &mut collector.report.findings {
         let Some(failing) = checked.failing.take() else { continue };
         let Some((mut finding, builder)) = triage(failing, request)? else { continue };
         known.apply(&mut finding, &builder)?;
         if let Some(out) = out {
-            checked.entry.path = Some(write_finding(&mut finding, &builder, matrix, out)?);
+            if !folders.contains_key(&finding.id) {
+                let folder = write_finding(&mut finding, &builder, matrix, out)?;
+                folders.insert(finding.id.clone(), folder);
+            }
+            checked.entry.path = folders.get(&finding.id).cloned();
         }
         checked.explain(finding);
     }

@@ -8,7 +8,7 @@ use wavesmith_oracle::{
 use wavesmith_report::summary::FindingEntry;
 use wavesmith_runner::source::Dump;
 use wavesmith_runner::{Builder, Outcome, OverallVerdict};
-use wavesmith_toolchain::CpuTime;
+use wavesmith_toolchain::{CpuTime, OptLevel};
 use wavesmith_triage::known::KnownList;
 use wavesmith_triage::{Cause, Failing, Finding, Key, title};
 
@@ -56,9 +56,6 @@ pub struct CheckedFinding {
     pub unchecked: Vec<String>,
     /// Where the compiler went wrong.
     pub cause: Cause,
-    /// The known bugs that it looks like, although no test shows it to be one of them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub resembles: Vec<String>,
     /// What was seen.
     pub symptom: Symptom,
     /// Where in the source, as `FILE:LINE`.
@@ -68,18 +65,27 @@ pub struct CheckedFinding {
     /// What to triage.
     #[serde(skip)]
     pub failing: Option<Failing>,
+    /// The compiler, and whether the level is -O0. Alike symptoms of two groups may be different bugs,
+    /// so each group is triaged.
+    #[serde(skip)]
+    group: (String, bool),
 }
 
 impl CheckedFinding {
+    /// Whether `other` is the same failure in another group.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.entry.id == other.entry.id && self.symptom.may_share_cause(&other.symptom)
+    }
+
     /// Takes its identity and its cause from the `finding` that triage has made of it.
     pub(super) fn explain(&mut self, finding: Finding) {
         let Finding { id, title, key, known, resembles, cause, .. } = finding;
-        self.entry = FindingEntry { id, title, key, known, ..self.entry.clone() };
+        self.entry = FindingEntry { id, title, key, known, resembles, ..self.entry.clone() };
         // The oracle has marked only the last write of a wrong value.
         if let Some(code) = cause.code.as_ref().filter(|_| self.symptom.subject.is_unknown()) {
             self.excerpt = vec![code.lines.clone()];
         }
-        (self.cause, self.resembles) = (cause, resembles);
+        self.cause = cause;
     }
 }
 
@@ -160,7 +166,9 @@ impl<'k> Collector<'k> {
         for symptom in &verdict.symptoms {
             let key = Key::new(symptom, &builder.config);
             let (id, known) = (key.id(), self.known.label(&key, builder.compiler.version().major));
-            if let Some(finding) = self.report.findings.iter_mut().find(|it| it.entry.id == id) {
+            let group = (builder.compiler.name().to_owned(), builder.config.opt == OptLevel::O0);
+            let mut findings = self.report.findings.iter_mut();
+            if let Some(finding) = findings.find(|it| it.entry.id == id && it.group == group) {
                 add_once(&mut finding.fails, builder.to_string());
                 continue;
             }
@@ -171,7 +179,7 @@ impl<'k> Collector<'k> {
                 passes: Vec::new(),
                 unchecked: Vec::new(),
                 cause: Cause::default(),
-                resembles: Vec::new(),
+                group,
                 symptom: symptom.clone(),
                 place: symptom.evidence.source_site.and_then(|it| place(Site(it))),
                 excerpt: excerpt(artifacts.listing(key.stage, symptom)),
@@ -183,6 +191,14 @@ impl<'k> Collector<'k> {
 
     pub fn finish(self) -> Report {
         let Self { mut report, builders, .. } = self;
+        for finding in std::mem::take(&mut report.findings) {
+            match report.findings.iter_mut().find(|it| it.is_same_as(&finding)) {
+                Some(first) => {
+                    finding.fails.into_iter().for_each(|it| add_once(&mut first.fails, it))
+                }
+                None => report.findings.push(finding),
+            }
+        }
         for (builder, verdicts) in &builders {
             let name = builder.to_string();
             for finding in &mut report.findings {

@@ -46,7 +46,7 @@ pub(crate) struct Signature {
     pub change: Option<Change>,
     /// Whether it is triaged before more kernels are checked. In a comparison, only regressions are.
     pub is_urgent: bool,
-    /// Whether a known bug has the key's message, but asks for more evidence than that.
+    /// Whether the key's message is not enough, as when a known bug has it but asks for more evidence.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_cause: bool,
 }
@@ -97,7 +97,7 @@ impl Tester<'_> {
                 |(_, it): (_, &Verdict)| it.symptoms.iter().any(|it| it.may_share_cause(symptom));
             let signature = Signature {
                 failing_configs: of_compiler.filter(|_| !key.names_cause()).map(fails).collect(),
-                needs_cause: self.known.needs_cause(&key),
+                needs_cause: key.needs_pass() || self.known.needs_cause(&key),
                 key,
                 compiler: compiler.name().into(),
                 lang: config.lang,

@@ -87,6 +87,13 @@ impl Baseline {
         if new.id != old.id && new.reduced && !old.reduced {
             return;
         }
+        // One bug may be fixed while its reproducer runs into another.
+        let has_moved =
+            old.cause.pass != new.cause.pass && old.key.instruction != new.key.instruction;
+        let has_lost_label = old.known.is_some() && new.known.is_none() && old.key != new.key;
+        if new.id != old.id && old.is_diagnosed() && (has_moved || has_lost_label) {
+            return;
+        }
         self.keep_as(&old.id, &new.id);
     }
 
@@ -165,6 +172,16 @@ mod tests {
         let mut baseline = baseline(&[&old]);
         baseline.record_failure(&old, &finding("exact", true));
         assert_eq!((baseline.see("exact"), baseline.unsettled.len()), (BaselineStatus::New, 0));
+    }
+
+    #[test]
+    fn a_reproducer_that_runs_into_another_bug_does_not_excuse_that_one() {
+        let old = Finding { known: None, ..finding("fixed", true) };
+        let mut other = Finding { id: "other".into(), ..old.clone() };
+        (other.cause.pass, other.key.instruction) = (Some("gvn".into()), Some("fmul".into()));
+        let mut baseline = baseline(&[&old]);
+        baseline.record_failure(&old, &other);
+        assert_eq!(baseline.see("other"), BaselineStatus::New);
     }
 
     #[test]

@@ -26,6 +26,9 @@ pub struct FindingEntry {
     pub stage: Stage,
     /// The known bug that it matches.
     pub known: Option<Label>,
+    /// The known bugs that it looks like, although no test shows it to be one of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub resembles: Vec<String>,
     /// How many kernels showed it.
     pub count: u64,
     /// Its folder, if it has one.
@@ -77,6 +80,7 @@ impl FindingEntry {
             rule: key.rule.clone(),
             stage: key.stage,
             known,
+            resembles: Vec::new(),
             count: 0,
             path: None,
             key: key.clone(),
@@ -95,9 +99,9 @@ impl FindingEntry {
         self.known.as_ref().is_none_or(|label| label.returned)
     }
 
-    /// Whether it has yet to be reduced, and only reduction can tell which bug it is.
+    /// Whether it has yet to be triaged, and only triage can tell which bug it is.
     pub fn is_unidentified(&self) -> bool {
-        self.awaits_triage && !self.key.names_cause()
+        self.awaits_triage && !(self.key.names_cause() && self.resembles.is_empty())
     }
 
     /// Whether it makes the campaign fail. In a comparison it must be a regression. Otherwise it

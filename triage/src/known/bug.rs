@@ -103,9 +103,9 @@ impl Known {
                 (file, built_in.unwrap_or_else(|| Self::new(name, &finding.title)))
             }
         };
-        match Test::of_key(&finding.key) {
-            Some(_) => append_new(&mut known.keys, [finding.key.clone()]),
-            None => append_new(&mut known.cause_tests, [Test::of_finding(finding)]),
+        match finding.key.names_cause() {
+            true => append_new(&mut known.keys, [finding.key.clone()]),
+            false => append_new(&mut known.cause_tests, [Test::of_finding(finding)]),
         }
         known.add_details(Vec::new(), vec![finding.compiler.major]);
         Ok((file, known))

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use anyhow::{Result, ensure};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -11,10 +12,15 @@ use serde::{Deserialize, Serialize};
 pub struct Pattern(Regex);
 
 impl TryFrom<String> for Pattern {
-    type Error = regex::Error;
+    type Error = anyhow::Error;
 
-    fn try_from(text: String) -> Result<Self, regex::Error> {
-        Regex::new(&text).map(Self)
+    fn try_from(text: String) -> Result<Self> {
+        let pattern = Regex::new(&text)?;
+        ensure!(
+            !pattern.is_match(""),
+            "the pattern `{text}` matches empty text, so it shows nothing"
+        );
+        Ok(Self(pattern))
     }
 }
 

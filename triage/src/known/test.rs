@@ -11,7 +11,7 @@ use wavesmith_toolchain::{Lang, OptLevel};
 use super::cure::{Cure, cures};
 use super::pattern::Pattern;
 use crate::experiment::Experiment;
-use crate::key::telling_operation;
+use crate::key::wrong_operation;
 use crate::{Cause, Component, Failing, Finding, Key};
 
 /// What must all be true of a finding. A part that is left out may be anything.
@@ -119,7 +119,9 @@ impl Test {
             pass: Some(cause.pass.clone().unwrap_or_default()),
             operation: key.instruction.clone(),
             conditions: key.condition.into_iter().collect(),
-            reproducer: key.instruction.is_none().then(|| reproducer(finding)),
+            cure: key.cure.clone().map(|it| Cure::Options(vec![it])),
+            reproducer: (key.instruction.is_none() && key.cure.is_none())
+                .then(|| reproducer(finding)),
             ..Self::default()
         }
     }
@@ -202,7 +204,7 @@ impl Test {
 
     fn has_instruction(&self, cause: &Cause) -> bool {
         let instruction = cause.instruction.as_deref();
-        (self.operation.is_none() || self.operation == telling_operation(cause))
+        (self.operation.is_none() || self.operation == wrong_operation(cause))
             && self
                 .instruction
                 .as_ref()

@@ -18,7 +18,7 @@ use anyhow::Result;
 use wavesmith_runner::{Program, has_costly_header};
 use wavesmith_toolchain::Compiler;
 
-use self::trail::{Cause, Trail};
+use self::trail::{Invariant, Trail};
 use crate::blame::{complaint, has_blame};
 use crate::{Blame, Failing, blame};
 pub use ir::reduce_ir;
@@ -31,7 +31,7 @@ pub use ir::reduce_ir;
 /// cheap enough.
 pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Failing, Blame)> {
     let is_costly = has_costly_header(failing.builder.config.lang);
-    let mut trail = shrink(failing.remembering(), &Cause::default())?;
+    let mut trail = shrink(failing.remembering(), &Invariant::default())?;
     let (mut kept, mut lost) = (0, trail.len() - 1);
     let last = blame(&trail[lost])?;
     let original = trail[0].for_drafts();
@@ -42,10 +42,14 @@ pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Faili
         return Ok((trail.swap_remove(lost), last));
     }
     let wanted = if has_moved { blame(&original)? } else { last };
-    let cause = Cause { blame: is_ambiguous.then_some(wanted), base };
+    let invariant = Invariant { blame: is_ambiguous.then_some(wanted), base };
     while lost - kept > 1 {
         let middle = kept.midpoint(lost);
-        if cause.is_kept_by(&trail[middle].for_drafts())? { kept = middle } else { lost = middle }
+        if invariant.is_kept_by(&trail[middle].for_drafts())? {
+            kept = middle
+        } else {
+            lost = middle
+        }
     }
     let first = trail[0].clone();
     let mut smallest = trail.swap_remove(kept);
@@ -53,7 +57,7 @@ pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Faili
         // So far it has only failed in a batch.
         smallest = smallest.with(&smallest.builder)?.unwrap_or(first);
     } else {
-        let mut trail = shrink(smallest, &cause)?;
+        let mut trail = shrink(smallest, &invariant)?;
         smallest = trail.swap_remove(trail.len() - 1);
     }
     let blame = blame(&smallest)?;
@@ -67,11 +71,11 @@ fn share_complaint(original: &Failing, reduced: &Failing) -> Result<bool> {
 }
 
 /// Each program that was the best in its time, from `failing` to the smallest.
-fn shrink(failing: Failing, cause: &Cause) -> Result<Vec<Failing>> {
+fn shrink(failing: Failing, invariant: &Invariant) -> Result<Vec<Failing>> {
     let is_costly = has_costly_header(failing.builder.config.lang);
     match failing.program.clone() {
         Program::Generated(case) if is_costly => batched::shrink(case, failing),
-        Program::Generated(case) => tree::shrink(case, Trail::new(failing, cause)),
-        Program::Source(source) => text::shrink(source, Trail::new(failing, cause)),
+        Program::Generated(case) => tree::shrink(case, Trail::new(failing, invariant)),
+        Program::Source(source) => text::shrink(source, Trail::new(failing, invariant)),
     }
 }

@@ -11,13 +11,13 @@ use crate::{Blame, Failing};
 
 /// What ties a program to its bug, beyond its symptom.
 #[derive(Default)]
-pub(super) struct Cause<'a> {
+pub(super) struct Invariant<'a> {
     pub blame: Option<Blame>,
     /// A compiler that must pass.
     pub base: Option<&'a Compiler>,
 }
 
-impl Cause<'_> {
+impl Invariant<'_> {
     pub fn is_kept_by(&self, failing: &Failing) -> Result<bool> {
         Ok(self.base.map_or(Ok(true), |it| failing.passes_on(it))?
             && self.blame.as_ref().map_or(Ok(true), |it| has_blame(failing, it))?)
@@ -28,12 +28,12 @@ impl Cause<'_> {
 pub(super) struct Trail<'a> {
     pub best: Failing,
     earlier: Vec<Failing>,
-    cause: &'a Cause<'a>,
+    invariant: &'a Invariant<'a>,
 }
 
 impl<'a> Trail<'a> {
-    pub fn new(failing: Failing, cause: &'a Cause<'a>) -> Self {
-        Self { best: failing, earlier: Vec::new(), cause }
+    pub fn new(failing: Failing, invariant: &'a Invariant<'a>) -> Self {
+        Self { best: failing, earlier: Vec::new(), invariant }
     }
 
     /// Adopts `program` if its `verdict` with `builder` has the symptom, and the cause is kept.
@@ -42,7 +42,7 @@ impl<'a> Trail<'a> {
             return Ok(false);
         };
         let candidate = Failing { builder, program, symptom };
-        let is_kept = self.cause.is_kept_by(&candidate)?;
+        let is_kept = self.invariant.is_kept_by(&candidate)?;
         if is_kept {
             self.earlier.push(std::mem::replace(&mut self.best, candidate));
         }
@@ -59,7 +59,7 @@ impl<'a> Trail<'a> {
     /// what else the fault breaks.
     pub fn finish(mut self) -> Result<Vec<Failing>> {
         if let Some(restored) = restore(&self.best)?
-            && self.cause.is_kept_by(&restored)?
+            && self.invariant.is_kept_by(&restored)?
         {
             self.earlier.push(std::mem::replace(&mut self.best, restored));
         }
