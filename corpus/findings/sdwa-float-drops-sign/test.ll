@@ -1,6 +1,6 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -O2 < %s | FileCheck %s
 
-; si-peephole-sdwa makes v_max_f32 give the wrong result
+; si-peephole-sdwa drops a sign extension in v_max_f32_sdwa
 ; On 1 group of 64 threads with the inputs of main.hip, buf0[0] is 9.1659e-41f (0x0000ff82), but should be 0.0f (0x00000000).
 
 ; CHECK-LABEL: {{^}}k:

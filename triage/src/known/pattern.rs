@@ -2,7 +2,6 @@
 
 use std::ops::Deref;
 
-use anyhow::{Result, ensure};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -12,15 +11,10 @@ use serde::{Deserialize, Serialize};
 pub struct Pattern(Regex);
 
 impl TryFrom<String> for Pattern {
-    type Error = anyhow::Error;
+    type Error = regex::Error;
 
-    fn try_from(text: String) -> Result<Self> {
-        let pattern = Regex::new(&text)?;
-        ensure!(
-            !pattern.is_match(""),
-            "the pattern `{text}` matches empty text, so it shows nothing"
-        );
-        Ok(Self(pattern))
+    fn try_from(text: String) -> Result<Self, regex::Error> {
+        Regex::new(&text).map(Self)
     }
 }
 

@@ -127,12 +127,11 @@ impl Test {
     }
 
     fn is_specific(&self) -> bool {
+        let patterns = [&self.subject_pattern, &self.instruction, &self.change, &self.listing];
         !self.subject.is_unknown()
-            || self.subject_pattern.is_some()
-            || self.listing.is_some()
+            // A pattern that matches empty text matches any text.
+            || patterns.into_iter().flatten().any(|it| !it.is_match(""))
             || self.operation.is_some()
-            || self.instruction.is_some()
-            || self.change.is_some()
             || self.cure.is_some()
             || self.reproducer.is_some()
     }

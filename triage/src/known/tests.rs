@@ -56,7 +56,7 @@ fn a_test_that_would_excuse_too_much_is_refused() {
     let error = |test: Value| serde_json::from_value::<Test>(test).unwrap_err().to_string();
     assert!(error(json!({"stage": "isa", "pass": "amdgpu-isel"})).contains("other bugs too"));
     assert!(error(json!({"instruction": "v_", "condition": []})).contains("unknown field"));
-    assert!(error(json!({"listing": ".*"})).contains("matches empty text"));
+    assert!(error(json!({"listing": ".*"})).contains("other bugs too"));
     assert!(error(json!({"instruction": "v_("})).contains("unclosed group"));
 }
 
