@@ -100,6 +100,15 @@ impl Compiler {
         Self { limits, ..self.clone() }
     }
 
+    /// The same compiler, except that it does not repeat a run that succeeded. It holds the outputs until
+    /// its last clone is dropped, and would hide a crash that does not come every time.
+    #[must_use]
+    pub fn remembering(&self) -> Self {
+        let mut compiler = self.clone();
+        compiler.memo.get_or_insert_with(Arc::default);
+        compiler
+    }
+
     /// The headers and libraries that the user has named for it.
     pub fn libraries(&self) -> &Libraries {
         &self.libraries

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::sycl::FrontEndRun;
-use crate::{Compiler, Output, Result};
+use crate::{Config, Output, Result};
 
 /// The successful runs of a compiler, which its clones share.
 #[derive(Debug, Default)]
@@ -15,6 +14,15 @@ pub(crate) struct Memo {
     pub commands: Outputs<(Vec<OsString>, Vec<u8>)>,
     /// DPC++'s jobs name temporary files, so their arguments never repeat.
     pub sycl: Outputs<FrontEndRun>,
+}
+
+/// All that decides the output of DPC++'s front end.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FrontEndRun {
+    pub source: String,
+    pub config: Config,
+    pub is_draft: bool,
+    pub optimises: bool,
 }
 
 #[derive(Debug)]
@@ -39,16 +47,5 @@ impl<K: Eq + Hash> Outputs<K> {
         let output = run()?;
         self.all().extend(output.success().then(|| (key, output.clone())));
         Ok(output)
-    }
-}
-
-impl Compiler {
-    /// The same compiler, except that it does not repeat a run that succeeded. It holds the outputs until
-    /// its last clone is dropped, and would hide a crash that does not come every time.
-    #[must_use]
-    pub fn remembering(&self) -> Self {
-        let mut compiler = self.clone();
-        compiler.memo.get_or_insert_with(Arc::default);
-        compiler
     }
 }

@@ -3,9 +3,11 @@
 
 mod blame;
 mod cause;
+mod earlier;
 mod experiment;
 mod failing;
 mod finding;
+mod functions;
 mod history;
 mod key;
 pub mod known;

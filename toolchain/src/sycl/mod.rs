@@ -17,7 +17,6 @@ use std::path::Path;
 
 pub use cpu::CpuProgram;
 use plan::Plan;
-pub(crate) use shortcuts::Run as FrontEndRun;
 
 use crate::jobs::Job;
 use crate::pass_limit::{limit_option, passes_run};

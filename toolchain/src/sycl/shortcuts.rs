@@ -8,6 +8,7 @@ use std::fs;
 
 use super::plan::Plan;
 use crate::jobs::Job;
+use crate::memo::FrontEndRun;
 use crate::pass_limit::LIMIT_OPTION;
 use crate::{Compiler, Config, Exit, Output, Result};
 
@@ -26,15 +27,6 @@ const PARTS: [(&str, &str); 9] = [
     ("ext/oneapi/bindless_images.hpp", "bindless"),
 ];
 
-/// All that decides the output of the front end.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Run {
-    source: String,
-    config: Config,
-    is_draft: bool,
-    optimises: bool,
-}
-
 impl Compiler {
     /// The same compiler, except that it compiles SYCL in half the time, with only a part of the header
     /// and with templates parsed on first use. The code is nearly always the same, but no user compiles
@@ -49,12 +41,18 @@ impl Compiler {
     /// The first step. Its standard output is the bitcode.
     pub(crate) fn compile_sycl(&self, source: &str, config: &Config) -> Result<Output> {
         let is_draft = self.is_for_drafts;
-        let run = Run { source: source.into(), config: config.clone(), is_draft, optimises: true };
+        let run = FrontEndRun {
+            source: source.into(),
+            config: config.clone(),
+            is_draft,
+            optimises: true,
+        };
         let plain = without_llvm_options(config);
         let is_experiment = is_draft || config.flags.iter().any(|it| it.starts_with(LIMIT_OPTION));
         let output = match self.memo.is_some() && is_experiment && plain != *config {
             true => {
-                let parsed = self.run_front_end(Run { config: plain, optimises: false, ..run })?;
+                let parsed =
+                    self.run_front_end(FrontEndRun { config: plain, optimises: false, ..run })?;
                 if parsed.success() { self.optimise(&parsed.stdout, config)? } else { parsed }
             }
             false if is_draft => self.run_front_end(run)?,
@@ -67,7 +65,7 @@ impl Compiler {
         }
     }
 
-    fn run_front_end(&self, run: Run) -> Result<Output> {
+    fn run_front_end(&self, run: FrontEndRun) -> Result<Output> {
         let mut options = Vec::from_iter((!run.optimises).then_some("-disable-llvm-passes"));
         options.extend(run.is_draft.then_some("-fdelayed-template-parsing"));
         let source = if run.is_draft { with_less_header(&run.source) } else { run.source.clone() };

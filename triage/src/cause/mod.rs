@@ -10,7 +10,6 @@ mod crash;
 mod explanation;
 mod fast_math;
 mod front_end;
-mod functions;
 mod machine;
 mod marks;
 mod mir;
