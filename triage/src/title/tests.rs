@@ -109,6 +109,6 @@ fn a_broken_rule_is_described_without_its_thread() {
     );
     assert_eq!(
         title("hazard-counts-skipped-branch", in_pass("post-RA-hazard-rec")),
-        "post-RA-hazard-rec leaves too few wait states before global_load_dword"
+        "post-RA-hazard-rec leaves too few wait states before global_load_dwordx2"
     );
 }
