@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use wavesmith_oracle::{Artifacts, Stage};
 use wavesmith_runner::{Builder, Outcome};
-use wavesmith_toolchain::{Compiler, Config, Ir, Lang, RELEASES, Release, Store};
+use wavesmith_toolchain::{Compiler, Config, Ir, Lang, RELEASES};
 use wavesmith_triage::Finding;
 
 use crate::common::{Ended, clang, compiler, folder, in_project, matrix};
@@ -166,9 +166,7 @@ fn faults(test: &Path, extra: Option<&Compiler>) -> Vec<String> {
     }
     print!("{}: {on_bad:?} with {}", folder.display(), bad.name());
     if let Some(finding) = finding.filter(|it| it.config.lang != Lang::Sycl) {
-        let installed = Store::user().expect("a store").installed().into_iter().rev();
-        let releases = installed.filter(|it| matches!(it, Release::Clang(_)));
-        let good = releases.map(|it| compiler(&it.to_string()));
+        let good = RELEASES.rev().map(clang);
         let good = good.filter(|it| outcome(&finding, it) == Outcome::Passes);
         let is_for_llc = text.contains("RUN: llc ");
         let good = good.filter(|it| !(is_for_llc && miscompiles(&finding, it, &text)));
