@@ -226,6 +226,9 @@ pub struct Evidence {
     /// Whether it showed in machine code whose IR could not be checked, and so may be wrong too.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ir_unchecked: bool,
+    /// The instruction that is missing from the sequence of an acquire or a release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lacks: Option<String>,
     /// The site in the reference that it concerns. For a kernel tree, a site is a statement.
     pub source_site: Option<u32>,
     /// Where to look in the output at fault.

@@ -68,6 +68,39 @@ fn no_pass_is_blamed_for_ir_that_is_wrong_before_any_has_run() {
 }
 
 #[test]
+fn no_pass_is_blamed_for_a_code_object_that_differs_from_the_last_mir() {
+    let dir = folder();
+    let compiler = planted(dir.path(), "assembly", "s/v_med3_f32/v_min3_f32/");
+    let found = check(dir.path(), &compiler, ONE, "");
+    let cause = &found["cause"];
+    assert_eq!(json!([cause["pass"], cause["operation"]]), json!([null, "v_med3"]), "{found:#}");
+    assert!(cause["instruction"].as_str().unwrap().starts_with("v_min3_f32"), "{found:#}");
+}
+
+#[test]
+fn atomics_that_lack_the_same_instruction_are_one_finding() {
+    let dir = folder();
+    let compiler = planted(dir.path(), "assembly", "/buffer_wbinvl1_vol/d");
+    let id = |atomic: &str| {
+        let file = dir.path().join("k.hip");
+        let source = format!(
+            r#"extern "C" __attribute__((global)) void k(unsigned* out, unsigned* flag, unsigned* in) {{
+  unsigned t = __builtin_amdgcn_workitem_id_x();
+  out[t] = {atomic} ? in[t] : 0;
+}}"#
+        );
+        fs_err::write(&file, source).unwrap();
+        let paths = [&file, Path::new("--compiler"), &compiler];
+        let ended = wavesmith(&format!("check --json {ONE_CONFIGURATION}"), &paths);
+        let [finding] = &ended.findings()[..] else { panic!("{ended:#?}") };
+        finding["id"].clone()
+    };
+    let [load, add] =
+        ["__atomic_load_n(flag + t, 2)", "__atomic_fetch_add(flag + t, 1, 2)"].map(id);
+    assert_eq!(load, add);
+}
+
+#[test]
 fn known_add_derives_a_test_that_tells_the_two_apart() {
     let dir = folder();
     let (dir, shown) = (dir.path(), dir.path().display());

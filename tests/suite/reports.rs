@@ -121,6 +121,7 @@ fn the_wrong_instruction_is_marked_in_place_of_the_last_write() {
     let first = artifacts.machine_kernel().unwrap().listing().next().unwrap().text;
     let operand = |name: &str| Operand { name: name.into(), value: "7".into() };
     finding.cause = Cause {
+        operation: None,
         component: Some(Component::BackEnd),
         pass: Some("si-wqm".into()),
         instruction: Some(first.clone()),
@@ -135,6 +136,7 @@ fn the_wrong_instruction_is_marked_in_place_of_the_last_write() {
             conditions: [Condition::OffByOne].into(),
         }),
         code: Some(Code { stage: Stage::Isa, site: Some(0), lines: Vec::new() }),
+        whole_change: None,
         change: Some("-before\n+after\n".into()),
     };
     (finding.resembles, finding.reduced) = (vec!["similar".into()], false);

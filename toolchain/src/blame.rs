@@ -42,7 +42,7 @@ impl Compiler {
         let mut config = limited(config, index.saturating_sub(1));
         if self.version().major >= PRINTS_IR_AT_LIMIT {
             let option = format!("-opt-bisect-print-ir-path={}", file.path().display());
-            config.flags.extend(["-mllvm".into(), option]);
+            config = config.with_llvm_options(&[&option]);
         }
         let at_end = self.ir_from(input, &config)?;
         let at_limit = fs::read_to_string(&file).map_err(io_error)?;

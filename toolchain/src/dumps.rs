@@ -1,4 +1,4 @@
-//! The IR and MIR between the passes of the back end, read from `-print-after-all`.
+//! The IR and MIR between the passes of the back end, as LLVM prints them.
 //!
 //! These dumps also cover the passes that `-opt-bisect-limit` cannot skip.
 
@@ -13,6 +13,12 @@ const LARGEST_MODULE: usize = 2 << 20;
 
 /// The machine verifier runs as a pass of this name.
 const VERIFIER: &str = "machineverifier";
+
+/// The pass that rewrites branches in terms of lane masks.
+const LOWERS_BRANCHES: &str = "si-annotate-control-flow";
+
+/// The first release whose `-print-changed` gives the name of a pass that has changed nothing.
+const NAMES_UNCHANGING_PASSES: u32 = 16;
 
 /// The code after one run of a pass.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +42,13 @@ pub struct Dumps {
     pub complaint: Option<String>,
 }
 
+impl Dumps {
+    fn of(passes: Vec<Dump>, log: &str) -> Self {
+        let complaint = regex!(r"(?m)^\*\*\* Bad machine code: .*(\n- .*)*").find(log);
+        Self { passes, complaint: complaint.map(|it| it.as_str().into()) }
+    }
+}
+
 impl Dump {
     /// Whether the pass is the machine verifier, which has then accepted the code.
     pub fn is_verified(&self) -> bool {
@@ -47,11 +60,21 @@ impl Compiler {
     /// The code after each pass of the second step. There is none if `ir` is too large to print.
     pub fn dumps(&self, ir: &Ir, config: &Config) -> Result<Dumps> {
         let log = self.print_passes(ir, config, &["-print-after-all", "-print-module-scope"])?;
-        let complaint = regex!(r"(?m)^\*\*\* Bad machine code: .*(\n- .*)*").find(&log);
-        Ok(Dumps {
-            passes: with_whole_modules(dumps_in(&log)),
-            complaint: complaint.map(|it| it.as_str().into()),
-        })
+        Ok(Dumps::of(with_whole_modules(dumps_in(&log)), &log))
+    }
+
+    /// The same for the machine passes, with only the last IR that can be executed before them. LLVM
+    /// does not buffer `-print-after-all`, which makes that twenty times as slow as this.
+    pub fn machine_dumps(&self, ir: &Ir, config: &Config) -> Result<Dumps> {
+        if self.version().major < NAMES_UNCHANGING_PASSES {
+            return self.dumps(ir, config);
+        }
+        let last_ir = format!("-print-before={LOWERS_BRANCHES}");
+        let log =
+            self.print_passes(ir, config, &["-print-changed", &last_ir, "-print-module-scope"])?;
+        let mut passes = dumps_in(&log);
+        passes.retain(|it| it.machine_function.is_some() || it.pass == LOWERS_BRANCHES);
+        Ok(Dumps::of(passes, &log))
     }
 
     /// The pass that is running when the second step crashes or reports an error.
@@ -80,7 +103,9 @@ fn until_first_error(log: &str) -> &str {
 
 fn dumps_in(log: &str) -> Vec<Dump> {
     // The legacy pass manager gives a description with the name, and the new one gives a class.
-    let header = regex!(r"^(?:[#;] )?\*\*\* IR Dump \w+ (?:.* \(([\w-]+)\) \*\*\*|(\S+))");
+    let header =
+        regex!(r"^(?:[#;] )?\*\*\* IR Dump \w+ (?:.* \(([\w-]+)\) (?:on .*)?\*\*\*|(\S+))");
+    let unchanged = regex!(r" on (.*) omitted because no change \*\*\*$");
     let (mut dumps, mut runs, mut index) = (Vec::<Dump>::new(), 0, None);
     for line in until_first_error(log).lines() {
         if line.starts_with("BISECT: ") {
@@ -88,7 +113,13 @@ fn dumps_in(log: &str) -> Vec<Dump> {
             index = Some(runs);
         } else if let Some(name) = header.captures(line).and_then(|it| it.get(1).or(it.get(2))) {
             let (pass, index) = (pass_argument(name.as_str()), index.take());
-            dumps.push(Dump { pass, index, machine_function: None, text: String::new() });
+            let fresh = Dump { pass, index, machine_function: None, text: String::new() };
+            let Some((_, [function])) = unchanged.captures(line).map(|it| it.extract()) else {
+                dumps.push(fresh);
+                continue;
+            };
+            let last = dumps.iter().rfind(|it| it.machine_function.as_deref() == Some(function));
+            dumps.extend(last.cloned().map(|it| Dump { pass: fresh.pass, index, ..it }));
         } else if let Some(dump) = dumps.last_mut() {
             match line.strip_prefix("# Machine code for function ") {
                 Some(rest) => dump.machine_function = rest.split(": ").next().map(Into::into),
@@ -114,6 +145,18 @@ fn with_whole_modules(mut dumps: Vec<Dump>) -> Vec<Dump> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_machine_pass_that_changes_nothing_leaves_the_mir_of_the_last() {
+        let log = "*** IR Dump After Early CSE (early-cse) on k omitted because no change ***\n\
+                   *** IR Dump After Instruction Selection (amdgpu-isel) on k ***\n\
+                   # Machine code for function k: IsSSA\nmir\n\
+                   BISECT: running pass (1) SI Fold Operands on function (k)\n\
+                   *** IR Dump After SI Fold Operands (si-fold-operands) on k omitted because no change ***\n";
+        let dumps = dumps_in(log);
+        let read = Vec::from_iter(dumps.iter().map(|it| (&*it.pass, it.index, &*it.text)));
+        assert_eq!(read, [("amdgpu-isel", None, "mir\n"), ("si-fold-operands", Some(1), "mir\n")]);
+    }
 
     #[test]
     fn dumps_are_read_from_both_pass_managers_up_to_the_first_error() {

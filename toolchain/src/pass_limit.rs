@@ -58,14 +58,12 @@ pub(crate) fn passes_run(log: &str) -> impl Iterator<Item = PassRun> {
     runs.zip(1..).map(|(run, index)| PassRun { index, name: run[1].into(), target: run[2].into() })
 }
 
-pub(crate) fn limit_option(limit: usize) -> [String; 2] {
-    ["-mllvm".into(), format!("{LIMIT_OPTION}={limit}")]
+pub(crate) fn limit_option(limit: usize) -> String {
+    format!("{LIMIT_OPTION}={limit}")
 }
 
 pub(crate) fn limited(config: &Config, limit: usize) -> Config {
-    let mut config = config.clone();
-    config.flags.extend(limit_option(limit));
-    config
+    config.with_llvm_options(&[&limit_option(limit)])
 }
 
 #[cfg(test)]

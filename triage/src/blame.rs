@@ -10,6 +10,7 @@ use wavesmith_runner::{Builder, Outcome, Runner};
 use wavesmith_toolchain::{Build, Compiler, FailureKind, Ir, OptLevel, PassRun, Step};
 
 use crate::Failing;
+use crate::experiment::Experiment;
 
 /// `-mllvm` options that turn off a part of the back end that bisection cannot skip, each with the
 /// instructions that it concerns.
@@ -19,7 +20,7 @@ const CURES: [(&str, &[&str]); 2] = [
 ];
 
 /// Replaces the fast register allocator of -O0.
-const OTHER_ALLOCATOR: &str = "-optimize-regalloc";
+pub(crate) const OTHER_ALLOCATOR: &str = "-optimize-regalloc";
 
 /// Where in the compiler a fault comes in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,17 +126,18 @@ impl<'a> Bisection<'a> {
 
     /// An option of the back end with which the program passes.
     fn cure(&self) -> Result<Option<String>> {
-        let (Some(ir), Failing { builder, symptom, .. }) = (&self.ir, self.failing) else {
-            return Ok(None);
-        };
+        let Some(ir) = &self.ir else { return Ok(None) };
         let relevant = CURES.iter().filter(|(_, words)| words.iter().any(|it| ir.contains(it)));
-        let allocator = (builder.config.opt == OptLevel::O0).then_some(OTHER_ALLOCATOR);
-        for option in relevant.map(|(it, _)| *it).chain(allocator) {
-            let config = builder.config.with_llvm_options(&[option]);
-            let build = builder.compiler.finish_build(Ok(ir.clone()), &config)?;
-            let verdict = self.runner.check(&Artifacts::new(self.runner.symbol(), build));
-            if Outcome::of(&verdict, symptom) == Outcome::Passes {
-                return Ok(Some(option.into()));
+        let allocator =
+            (self.failing.builder.config.opt == OptLevel::O0).then_some(OTHER_ALLOCATOR);
+        let options = Vec::from_iter(relevant.map(|(it, _)| *it).chain(allocator));
+        if !options.is_empty()
+            && let Some(experiment) = Experiment::new(self.failing)?
+        {
+            for option in options {
+                if experiment.is_cured_in_back_end(&[option])? {
+                    return Ok(Some(option.into()));
+                }
             }
         }
         Ok(None)

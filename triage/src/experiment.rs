@@ -5,7 +5,7 @@ use wavesmith_oracle::{
     Artifacts, Class, Oracle, Stage, Symptom, WrongInstruction, first_wrong_instruction,
 };
 use wavesmith_runner::{Builder, Outcome, Runner};
-use wavesmith_toolchain::{Build, Config, Input, Ir, Lang, Start};
+use wavesmith_toolchain::{Build, Config, Failure, Input, Ir, Lang, Start};
 
 use crate::Failing;
 
@@ -85,24 +85,25 @@ impl<'a> Experiment<'a> {
         self.runner.with_trial(|it| first_wrong_instruction(it?, right.as_ref(), wrong, symptom))
     }
 
-    /// Whether the program is right when it is built from `input` in `config`.
+    /// Whether the program is right when it is built from `input` in `config`, as far as the stage at
+    /// fault.
     pub fn is_cured_by(&self, input: Input, config: &Config) -> Result<bool> {
-        let Failing { builder: Builder { compiler, .. }, symptom, .. } = self.failing;
-        let ir = compiler.ir_from(input, config)?;
-        // A wrong result can move between the stages, so both must be right.
-        let build = match symptom.needs_back_end() {
-            true => compiler.finish_build(ir, config)?,
-            false => Build { ir, object: None },
-        };
-        let verdict = self.runner.check(&Artifacts::new(self.runner.symbol(), build));
-        Ok(Outcome::of_fix(&verdict, symptom) == Outcome::Passes)
+        let ir = self.failing.builder.compiler.ir_from(input, config)?;
+        self.is_right_with(ir, config)
     }
 
     /// Whether the program is right when the back end alone is given these `-mllvm` options.
     pub fn is_cured_in_back_end(&self, options: &[&str]) -> Result<bool> {
-        let Failing { builder: Builder { compiler, config, .. }, symptom, .. } = self.failing;
-        let config = config.with_llvm_options(options);
-        let build = compiler.finish_build(self.artifacts.build.ir.clone(), &config)?;
+        let config = self.failing.builder.config.with_llvm_options(options);
+        self.is_right_with(self.artifacts.build.ir.clone(), &config)
+    }
+
+    fn is_right_with(&self, ir: Result<Ir, Failure>, config: &Config) -> Result<bool> {
+        let Failing { builder: Builder { compiler, .. }, symptom, .. } = self.failing;
+        let build = match symptom.needs_back_end() {
+            true => compiler.finish_build(ir, config)?,
+            false => Build { ir, object: None },
+        };
         let verdict = self.runner.check(&Artifacts::new(self.runner.symbol(), build));
         Ok(Outcome::of_fix(&verdict, symptom) == Outcome::Passes)
     }

@@ -222,6 +222,14 @@ impl Finding {
         !self.cause.is_unknown()
     }
 
+    /// Its key, and the narrower one of its own symptom if it stands for several kinds of operation.
+    /// A known bug may name either.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = Key> {
+        let narrower = self.symptom.evidence.lacks.as_ref();
+        let narrower = narrower.map(|_| Key::new(&self.symptom, &self.config));
+        [self.key.clone()].into_iter().chain(narrower)
+    }
+
     /// Whether it is no known bug, or one that should have been gone.
     pub fn is_new(&self) -> bool {
         self.known.as_ref().is_none_or(|label| label.returned)

@@ -6,19 +6,17 @@
 
 use std::collections::BTreeSet;
 
-use regex::regex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use wavesmith_oracle::{
-    Class, Condition, Oracle, RuleName, Stage, Subject, Symptom, Values,
-    may_depend_on_reconvergence,
+    Class, Condition, Oracle, RuleName, Stage, Subject, Symptom, may_depend_on_reconvergence,
 };
 use wavesmith_runner::Program;
 use wavesmith_storage::digest;
 use wavesmith_toolchain::{Config, FailureKind, Lang};
 
-use crate::operations::{only_moves, operation, operations};
-use crate::{Blame, Cause, Component, Failing};
+use crate::operations::operations;
+use crate::{Blame, Cause, Failing};
 
 /// The conditions that make a bug a corner case of its own. The others can hold by chance.
 const CORNER_CASES: [Condition; 4] = [
@@ -93,10 +91,17 @@ impl Key {
         }
     }
 
+    /// The same, except that operations which lack the same instruction have one key, since the same
+    /// code inserts it for all of them.
+    pub(crate) fn of_finding(symptom: &Symptom, config: &Config) -> Self {
+        let lacking = symptom.evidence.lacks.as_ref().map(|it| format!("no {it}").as_str().into());
+        Self { subject: lacking.unwrap_or(symptom.subject.clone()), ..Self::new(symptom, config) }
+    }
+
     /// The key of a program whose cause has been looked for.
     pub(crate) fn of_cause(failing: &Failing, blame: &Blame, cause: &Cause) -> Self {
         let Failing { builder, program, symptom } = failing;
-        let mut key = Self::new(symptom, &builder.config);
+        let mut key = Self::of_finding(symptom, &builder.config);
         if key.needs_pass() {
             key.pass.clone_from(&cause.pass);
         }
@@ -113,13 +118,13 @@ impl Key {
         if program.case().is_some_and(|it| may_depend_on_reconvergence(&it.kernel, symptom)) {
             key.class = Class::Disputed;
         }
-        match (&blame.cure, wrong_operation(cause), program) {
+        match (&blame.cure, &cause.operation, program) {
             (Some(cure), ..) => key.cure = Some(cure.clone()),
             (_, Some(operation), _) => {
                 let holds =
                     |it: &_| cause.values.iter().any(|values| values.conditions.contains(it));
                 key.condition = CORNER_CASES.into_iter().find(holds);
-                key.instruction = Some(operation);
+                key.instruction = Some(operation.clone());
             }
             (.., Program::Generated(case)) => key.operations = Some(operations(&case.kernel)),
             (.., Program::Source(source)) => key.source = Some(digest(&source.text)),
@@ -144,24 +149,4 @@ impl Key {
             Sha256::digest(json)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
         format!("{}-{}-{hash}", self.stage, self.rule)
     }
-}
-
-/// The operation that the compiler got wrong. A move of a wrongly folded constant does not tell
-/// that, but the instruction that was folded does.
-pub(crate) fn wrong_operation(cause: &Cause) -> Option<String> {
-    // A library's fault shows in whatever instruction first uses its result.
-    let wrong =
-        cause.instruction.as_deref().filter(|_| cause.component != Some(Component::Library))?;
-    // Almost any instruction can carry a modifier, so it is the modifier that was folded in.
-    let is_sign = |it: &Values| it.conditions.contains(&Condition::SignOfZero);
-    if cause.values.iter().any(is_sign) && regex!(r" -\|?[vs][\d\[]|neg_(lo|hi)").is_match(wrong) {
-        return Some("neg".into());
-    }
-    // DPP adds a move between lanes to any instruction. SDWA is made by one pass, of any instruction.
-    let is_sdwa = wrong.contains("_sdwa ") && cause.pass.iter().any(|it| it.contains("sdwa"));
-    if is_sdwa || wrong.contains("_dpp ") {
-        return Some(if is_sdwa { "sdwa" } else { "dpp" }.into());
-    }
-    let folded = cause.values.as_ref().and_then(|it| it.implements.as_deref());
-    [wrong].into_iter().chain(folded).map(operation).find(|it| !only_moves(it))
 }

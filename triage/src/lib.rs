@@ -26,8 +26,9 @@ use wavesmith_oracle::{Oracle, Stage};
 use wavesmith_runner::{Builder, has_costly_header};
 use wavesmith_toolchain::{Compiler, Config, OptLevel, Step};
 
-use self::needed_flags::{drop_needless, state_needs};
-use self::reduce::reduce;
+use self::known::KnownList;
+use self::needed_flags::{drop_needless, with_needs};
+use self::reduce::{Effort, Reduced, reduce};
 
 pub use blame::{Blame, blame};
 pub use cause::{Cause, Code, Component, Explanation, Marked, Reasons, Statement};
@@ -50,49 +51,64 @@ impl Failing {
             Some(base) if self.passes_on(base)? => (self, Some(base)),
             _ => (plain, None),
         };
-        let mut finding = match reduces {
-            true => {
-                let (reduced, blame) = failing.reduce_and_blame(base)?;
-                reduced.with_cause(blame, true)?
-            }
-            false if failing.is_cheap_to_diagnose() => failing.diagnose(false)?,
-            false => failing.into_finding(),
+        match reduces {
+            true => failing.reduce_with(Effort::Full, base)?.into_finding(),
+            false if failing.is_cheap_to_diagnose() => failing.diagnose(false).map(with_needs),
+            false => Ok(with_needs(failing.into_finding())),
+        }
+    }
+
+    /// The reduced finding with its label. Most failures are known bugs, so a costly reduction is
+    /// finished only if a brief one does not show that.
+    pub fn triage_against(self, known: &KnownList) -> Result<Finding> {
+        let labelled = |reduced: Reduced| {
+            let builder = reduced.failing.builder.clone();
+            let mut finding = reduced.into_finding()?;
+            known.apply(&mut finding, &builder)?;
+            anyhow::Ok(finding)
         };
-        state_needs(&mut finding);
-        Ok(finding)
+        let brief = drop_needless(self)?.reduce_with(Effort::Brief, None)?;
+        let unfinished = brief.is_cut_short.then(|| brief.failing.clone());
+        match (labelled(brief)?, unfinished) {
+            (finding, Some(it)) if finding.is_new() => {
+                labelled(it.reduce_with(Effort::Full, None)?)
+            }
+            (finding, _) => Ok(finding),
+        }
     }
 
     /// The reduced finding for a SYCL kernel that has only been seen to fail in a batch. It is confirmed
     /// alone only at the end, because a plain compile costs as much as a round of reduction. There is
     /// none if that fails.
     pub fn triage_unconfirmed(self) -> Result<Option<Finding>> {
-        let (reduced, blame) = self.reduce_and_blame(None)?;
-        if reduced.with(&reduced.builder)?.is_none() {
-            return Ok(None);
-        }
-        let mut finding = reduced.with_cause(blame, true)?;
-        state_needs(&mut finding);
-        Ok(Some(finding))
+        let reduced = self.reduce_with(Effort::Full, None)?;
+        let alone = reduced.failing.with(&reduced.failing.builder)?;
+        alone.map(|_| reduced.into_finding()).transpose()
     }
 
-    /// Reduces it and blames a pass. Where the optimiser has only disguised an earlier fault, as by
-    /// folding an ill-typed instruction to a wrong constant, the result shows that one.
+    /// Reduces it and blames a pass.
     pub fn reduce_and_blame(self, base: Option<&Compiler>) -> Result<(Self, Blame)> {
-        let (reduced, blame) = reduce(self, base)?;
-        let is_optimised = reduced.builder.config.opt != OptLevel::O0;
-        if blame.step == Step::FrontEnd && is_optimised && reduced.symptom.oracle == Oracle::Value {
-            let config = Config { opt: OptLevel::O0, ..reduced.builder.config.clone() };
-            let builder = reduced.builder.with_config(config);
-            let symptoms = reduced.program.run(&builder.for_drafts())?.symptoms;
+        self.reduce_with(Effort::Full, base).map(|it| (it.failing, it.blame))
+    }
+
+    /// Where the optimiser has only disguised an earlier fault, as by folding an ill-typed instruction
+    /// to a wrong constant, the result shows that one.
+    fn reduce_with(self, effort: Effort, base: Option<&Compiler>) -> Result<Reduced> {
+        let reduced = reduce(self, base, effort)?;
+        let Self { builder, program, symptom } = &reduced.failing;
+        let is_optimised = builder.config.opt != OptLevel::O0;
+        if reduced.blame.step == Step::FrontEnd && is_optimised && symptom.oracle == Oracle::Value {
+            let builder =
+                builder.with_config(Config { opt: OptLevel::O0, ..builder.config.clone() });
+            let symptoms = program.run(&builder.for_drafts())?.symptoms;
             if let Some(symptom) =
                 symptoms.into_iter().find(|it| it.stage == Stage::Ir && it.blocks_checks())
-                && let Some(earlier) = Self::confirm(&builder, &reduced.program, &symptom)?
+                && let Some(earlier) = Self::confirm(&builder, program, &symptom)?
             {
-                return reduce(earlier, None);
+                return reduce(earlier, None, effort);
             }
         }
-        let blame = blame::with_complaint(&reduced, blame)?;
-        Ok((reduced, blame))
+        Ok(Reduced { blame: blame::with_complaint(&reduced.failing, reduced.blame)?, ..reduced })
     }
 
     /// Whether a few quick compiles will find the cause even though the program is not reduced.
@@ -121,7 +137,7 @@ impl Failing {
     /// The finding for it as it stands, counted once and not yet labelled. Nothing is compiled.
     pub fn into_finding(self) -> Finding {
         let Self { builder, program, symptom } = self;
-        let key = Key::new(&symptom, &builder.config);
+        let key = Key::of_finding(&symptom, &builder.config);
         titled(Finding {
             id: key.id(),
             title: String::new(),
@@ -146,6 +162,12 @@ impl Failing {
     }
 }
 
+impl Reduced {
+    fn into_finding(self) -> Result<Finding> {
+        self.failing.with_cause(self.blame, true).map(with_needs)
+    }
+}
+
 impl Finding {
     /// The same reproducer as it fails with `builder`, with the cause that it has there and no label.
     /// There is none if it does not fail there alone, or not in the same way.
@@ -161,8 +183,7 @@ impl Finding {
             return Ok(None);
         };
         let failing = Failing { builder: builder.clone(), program: self.program.clone(), symptom };
-        let mut finding = failing.diagnose(self.reduced)?;
-        state_needs(&mut finding);
+        let finding = with_needs(failing.diagnose(self.reduced)?);
         Ok(Some(Self { count: self.count, origin: self.origin, ..finding }))
     }
 }

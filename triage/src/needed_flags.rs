@@ -26,7 +26,7 @@ pub(crate) fn drop_needless(mut failing: Failing) -> Result<Failing> {
 }
 
 /// Names in its title the settings that a finding has kept through [`drop_needless`].
-pub(crate) fn state_needs(finding: &mut Finding) {
+pub(crate) fn with_needs(mut finding: Finding) -> Finding {
     let level = (finding.config.opt == OptLevel::Os).then_some(OPTIMIZE_FOR_SIZE);
     let flags = Setting::all_in(&finding.config).into_iter().flat_map(|it| it.flags).copied();
     let pipeline = format!("--pipeline {}", finding.config.pipeline);
@@ -35,4 +35,5 @@ pub(crate) fn state_needs(finding: &mut Finding) {
     if !needed.is_empty() {
         finding.title += &format!(" (needs {})", needed.join(" "));
     }
+    finding
 }

@@ -7,7 +7,7 @@ use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{AtomicOp, Expr, Op, Scalar, Stmt, Type, Update, WaveOp};
 
 /// The operation of a line of IR or machine code, such as `v_med3`, `fsub` or `llvm.minnum`. It is
-/// the same for every type and encoding.
+/// the same for every type, predicate and encoding.
 pub fn operation(instruction: &str) -> String {
     let text = instruction.split_once(" = ").map_or(instruction, |(_, it)| it).trim();
     let name = match regex!(r"\bcall .*?@([\w.]+)|^(atomicrmw) (?:volatile )?(\w+)").captures(text)
@@ -17,6 +17,9 @@ pub fn operation(instruction: &str) -> String {
         None => text.split_whitespace().next().unwrap_or_default().to_owned(),
     };
     let name = regex!(r"(\.(v\d+)?(b?f|i|p)\d+)+$").replace(&name, "");
+    // The compiler swaps a comparison's operands and inverts its use as it sees fit.
+    let name = regex!(r"^([sv]_cmp)[xk]?_(?:n?[a-z][a-z]|[ou])(?:_|$).*|^(s_cbranch)_.*")
+        .replace(&name, "$1$2");
     let variant = regex!(r"^(e32|e64|sdwa|dpp|pk|x2|[fiub]\d+|dword(x\d+)?|[su]?(byte|short))$");
     Vec::from_iter(name.split('_').filter(|it| !variant.is_match(it))).join("_")
 }
@@ -130,6 +133,8 @@ mod tests {
                 "atomicrmw fmax",
                 ["%1 = atomicrmw fmax ptr %p", "%1 = atomicrmw volatile fmax ptr %p"],
             ),
+            ("v_cmp", ["v_cmp_lt_i32_e32 vcc, -1, v1", "v_cmp_nge_f32_e64 s[0:1], v1, v2"]),
+            ("s_cbranch", ["s_cbranch_scc0 .LBB0_1", "s_cbranch_vccnz .LBB0_2"]),
             ("fsub", ["%1 = fsub nsz float 0.0, %x", "  %d = fsub double %a, %b"]),
         ];
         for (name, instructions) in same {

@@ -104,10 +104,9 @@ fn check_with(
 /// atomic on scratch, until the kernel grows.
 fn with_arrays_in_scratch(builder: &Builder) -> Option<Builder> {
     const OPTION: &str = "-disable-promote-alloca-to-lds";
-    let mut config = builder.config.clone();
+    let config = &builder.config;
     let may_move = config.opt != OptLevel::O0 && !config.flags.iter().any(|it| it == OPTION);
-    config.flags.extend(["-mllvm", OPTION].map(String::from));
-    may_move.then(|| builder.with_config(config))
+    may_move.then(|| builder.with_config(config.with_llvm_options(&[OPTION])))
 }
 
 /// Finds the cause of a failure, and reduces it as a campaign would if a report is wanted. There is

@@ -73,6 +73,9 @@ impl Tester<'_> {
                 return Ok(finding);
             }
         }
+        if reduce && !self.compares {
+            return Ok(Finding { origin: occurrence.origin, ..alone.triage_against(self.known)? });
+        }
         // In a comparison, the reduced kernel must still pass on the compiler that passed it before.
         let Signature { change, compiler, .. } = &occurrence.signature;
         let differs = matches!(change, Some(Change::Regressed | Change::Fixed));

@@ -75,6 +75,9 @@ pub fn violations(
     atomics.into_iter().chain(fences.flatten()).chain(alignment.dropped())
 }
 
+const WAIT: &str = "s_waitcnt";
+const INVALIDATE_L1: &str = "buffer_wbinvl1";
+
 pub const LACKS_GLC: &str = "lacks glc, so it can read a stale line from L1";
 
 pub fn lacks_glc(tested: &ThreadAccess) -> bool {
@@ -164,7 +167,7 @@ impl Sequence<'_> {
         for (needed, queue, detail) in sides {
             let last = queue.before(cut).find(|it| self.is_other(it));
             if let Some(pending) = last.filter(|it| needed && it.done > by) {
-                let violation = self.violation(OrderingRule::ReleaseSequence, detail);
+                let violation = self.violation(OrderingRule::ReleaseSequence, detail).lacking(WAIT);
                 let loop_carried = self.timeline.loops_between(pending, (by, site));
                 return Some(violation.outstanding(pending.site, loop_carried));
             }
@@ -177,7 +180,9 @@ impl Sequence<'_> {
         let mut write_backs = self.timeline.cache_operations(CacheOp::WriteBackL2, since, by);
         let Some(write_back) = write_backs.next() else {
             let detail = "has no buffer_wbl2, so earlier writes can remain in L2";
-            return Some(self.violation(OrderingRule::ReleaseSequence, detail));
+            return Some(
+                self.violation(OrderingRule::ReleaseSequence, detail).lacking("buffer_wbl2"),
+            );
         };
         let detail = "does not wait for its buffer_wbl2 to complete";
         (write_back.done > by)
@@ -199,25 +204,31 @@ impl Sequence<'_> {
             let detail = "does not wait for its read, so a later access can overtake it";
             let loop_carried = self.timeline.loops_between(pending, (next.id, next.site));
             let violation = self.violation(OrderingRule::AcquireSequence, detail).at(next.site);
-            return Some(violation.outstanding(pending.site, loop_carried));
+            return Some(violation.lacking(WAIT).outstanding(pending.site, loop_carried));
         }
         // After a barrier, the group's other waves rely on this one's invalidates.
         let load = later.find(|it| it.op != AccessOp::Store).map(|it| (it.id, it.site));
         let barrier = barriers.since(from).next().map(|it| (it.id, it.site));
         let (deadline, site) = load.into_iter().chain(barrier).min().filter(|_| !in_lds)?;
         let first = |op, after| self.timeline.cache_operations(op, after, deadline).next();
-        let detail = match (first(CacheOp::InvalidateL1, done), first(CacheOp::InvalidateL2, done))
-        {
-            (None, _) => "does not invalidate L1, so a later load can read a stale line",
-            _ if !self.needs.l2 => return None,
-            (_, None) => "does not invalidate L2, so a later load can read a stale line",
-            // Until L2 is invalidated, another wave may fill L1 from it.
-            (_, Some(l2)) if first(CacheOp::InvalidateL1, l2.id).is_none() => {
-                "invalidates L1 before L2, so L1 can be refilled with a stale line"
-            }
-            _ => return None,
-        };
-        Some(self.violation(OrderingRule::AcquireSequence, detail).at(site))
+        let (lacks, detail) =
+            match (first(CacheOp::InvalidateL1, done), first(CacheOp::InvalidateL2, done)) {
+                (None, _) => {
+                    (INVALIDATE_L1, "does not invalidate L1, so a later load can read a stale line")
+                }
+                _ if !self.needs.l2 => return None,
+                (_, None) => (
+                    "buffer_invl2",
+                    "does not invalidate L2, so a later load can read a stale line",
+                ),
+                // Until L2 is invalidated, another wave may fill L1 from it.
+                (_, Some(l2)) if first(CacheOp::InvalidateL1, l2.id).is_none() => (
+                    INVALIDATE_L1,
+                    "invalidates L1 before L2, so L1 can be refilled with a stale line",
+                ),
+                _ => return None,
+            };
+        Some(self.violation(OrderingRule::AcquireSequence, detail).lacking(lacks).at(site))
     }
 
     /// A fence is no instruction, so it is checked between the accesses that must surround it.

@@ -67,6 +67,8 @@ pub struct Violation {
     marks: Vec<Site>,
     /// Whether the access that was not waited for belongs to an earlier iteration of a loop.
     loop_carried: bool,
+    /// The instruction that would mend it.
+    lacks: Option<&'static str>,
 }
 
 impl Violation {
@@ -76,7 +78,7 @@ impl Violation {
             [OrderingRule::RmwBecameLoad, OrderingRule::AcquireBeforeBarrier].contains(&rule);
         let class = if is_disputed { Class::Disputed } else { Class::Wrong };
         let detail = detail.into();
-        Self { rule, class, operation, detail, marks: Vec::new(), loop_carried: false }
+        Self { rule, class, operation, detail, marks: Vec::new(), loop_carried: false, lacks: None }
     }
 
     pub fn at(mut self, site: Site) -> Self {
@@ -84,6 +86,10 @@ impl Violation {
             self.marks.push(site);
         }
         self
+    }
+
+    pub fn lacking(self, instruction: &'static str) -> Self {
+        Self { lacks: Some(instruction), ..self }
     }
 
     /// Marks an access that is still outstanding, from an earlier iteration of a loop or not.
@@ -127,6 +133,7 @@ impl Violation {
             .about(subject)
             .at(self.marks.iter().map(|site| Mark::Site(site.0)));
         symptom.class = class;
+        symptom.evidence.lacks = self.lacks.filter(|_| !self.loop_carried).map(Into::into);
         symptom.evidence.source_site = Some(self.operation.site.0);
         symptom
     }

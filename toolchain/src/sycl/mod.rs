@@ -51,7 +51,7 @@ impl Compiler {
         while let Some(mut job) = jobs.next() {
             let is_last = jobs.peek().is_none();
             if let Some(limit) = limit.filter(|_| is_last || job.has("-cc1")) {
-                job.0.extend(limit_option(limit));
+                job.0.extend(["-mllvm".into(), limit_option(limit)]);
                 // Threads would number the passes differently in each run.
                 job.0.retain(|it| !it.starts_with("--lto-partitions"));
             }

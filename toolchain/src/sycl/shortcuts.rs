@@ -108,15 +108,6 @@ fn without_option(words: &[String], option: &str) -> Vec<String> {
 /// Each kernel of a batch includes the header. The lines keep their numbers.
 fn with_less_header(source: &str) -> String {
     let needed = PARTS.iter().filter(|(_, word)| source.contains(word));
-    let includes = String::from_iter(needed.map(|(file, _)| {
-        format!(
-            "#include <sycl/{file}>
-"
-        )
-    }));
-    format!(
-        "{includes}#line 1
-{}",
-        source.replace(WHOLE_HEADER, "")
-    )
+    let includes = String::from_iter(needed.map(|(file, _)| format!("#include <sycl/{file}>\n")));
+    format!("{includes}#line 1\n{}", source.replace(WHOLE_HEADER, ""))
 }

@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use regex::regex;
-use wavesmith_oracle::{Artifacts, Reason, Symptom};
+use wavesmith_oracle::{Artifacts, Confidence, Reason, Symptom, WrongInstruction};
 use wavesmith_runner::Builder;
 use wavesmith_toolchain::Dump;
 
-use super::{Cause, Component, change, machine};
+use super::emission::{Mismatch, first_mismatch};
+use super::{Cause, Component, Reasons, change, machine, mir};
 use crate::experiment::{Experiment, Interpreted};
 use crate::{Blame, operation};
 
@@ -24,15 +25,28 @@ pub(super) fn cause(experiment: &Experiment, blame: &Blame) -> Result<Cause> {
     let (artifacts, symptom) = (&experiment.artifacts, &experiment.failing.symptom);
     let Builder { compiler, config, .. } = &experiment.failing.builder;
     let Some(ir) = experiment.ir() else { return Ok(Cause::default()) };
-    let dumps = compiler.dumps(ir, config)?.passes;
-    let steps = ir_steps(experiment, &dumps);
+    let bisected = blame.pass.as_ref().map(|it| it.index);
+    let brief = compiler.machine_dumps(ir, config)?.passes;
+    let full;
+    let (mut dumps, mut steps) = (&brief, ir_steps(experiment, &brief));
+    // The IR passes are costly to print and execute, so that is done only if one of them is suspect.
+    if !steps.last().is_some_and(|it| matches!(it.interpreted, Interpreted::Right))
+        || bisected.is_some() && brief.iter().all(|it| it.index != bisected)
+    {
+        full = compiler.dumps(ir, config)?.passes;
+        (dumps, steps) = (&full, ir_steps(experiment, &full));
+    }
     if let Some(cause) = in_ir_pass(experiment, &steps) {
+        return Ok(cause);
+    }
+
+    if let Some(cause) = in_emission(experiment, dumps) {
         return Ok(cause);
     }
 
     // The back end's passes add values that the machine code has too, and lose others. An instruction
     // that is wrong by either IR is wrong, so the earlier of the two comes first.
-    let latest = steps.iter().skip(1).rfind(|it| matches!(it.interpreted, Interpreted::Right));
+    let latest = steps.iter().rfind(|it| matches!(it.interpreted, Interpreted::Right));
     let given = (!symptom.evidence.ir_unchecked).then_some(artifacts);
     let rights = latest.map(|it| Some(&it.artifacts)).into_iter().chain([given]);
     let found = rights.filter_map(|it| experiment.locate(it, artifacts, symptom));
@@ -43,18 +57,17 @@ pub(super) fn cause(experiment: &Experiment, blame: &Blame) -> Result<Cause> {
     {
         return Ok(cause);
     }
-    let bisected = blame.pass.as_ref().map(|it| it.index);
     let unchecked =
         steps.iter().rev().take_while(|it| !matches!(it.interpreted, Interpreted::Right));
     let cause = match unchecked.last() {
-        None => machine::cause(experiment, &dumps, bisected, cause)?,
+        None => machine::cause(experiment, dumps, bisected, cause)?,
         Some(first) if bisected.is_some() && first.dump.index == bisected => {
             let reason = "The IR is right before this pass, and the kernel fails as soon as it runs. Its output could not be executed.";
             cause.in_pass(Component::BackEnd, &first.dump.pass, Reason::likely(reason))
         }
         // No IR can break a rule of the machine, or be to blame for an instruction that it left alone.
         Some(_) if !symptom.subject.is_unknown() || reaches_selection(&cause, &steps) => {
-            machine::cause(experiment, &dumps, bisected, cause)?
+            machine::cause(experiment, dumps, bisected, cause)?
         }
         Some(_) => cause,
     };
@@ -64,6 +77,30 @@ pub(super) fn cause(experiment: &Experiment, blame: &Blame) -> Result<Cause> {
             cause.in_component(Component::BackEnd, Reason::confirmed(reason))
         }
         _ => cause,
+    })
+}
+
+/// The cause of a code object that is not what the last pass left.
+fn in_emission(experiment: &Experiment, dumps: &[Dump]) -> Option<Cause> {
+    let (artifacts, symptom) = (&experiment.artifacts, &experiment.failing.symptom);
+    let listing = Vec::from_iter(artifacts.machine_kernel()?.listing());
+    listing.chunk_by(|a, b| a.function == b.function).find_map(|lines| {
+        let last = mir::runs_on(dumps, lines[0].function).pop()?;
+        let texts = Vec::from_iter(lines.iter().map(|it| it.text.as_str()));
+        let Mismatch { mir, emitted, operation } = first_mismatch(last.after, &texts)?;
+        let wrong = emitted.map(|at| WrongInstruction {
+            site: lines[at].site.0,
+            text: texts[at].into(),
+            values: None,
+            reason: Reason::likely("It is the first that is not as the last MIR has it."),
+        });
+        let cause = Cause {
+            operation: Some(operation),
+            change: Some(change::replacement(mir, emitted.map(|at| texts[at]))),
+            ..Cause::at(wrong, artifacts, symptom)
+        };
+        let reason = "The code object differs from the MIR that the last pass leaves, so the fault lies in how that is emitted.";
+        Some(cause.in_component(Component::BackEnd, Reason::likely(reason)))
     })
 }
 
@@ -107,7 +144,17 @@ fn in_ir_pass(experiment: &Experiment, steps: &[Step]) -> Option<Cause> {
     let wrong = first_use.or_else(|| experiment.locate(Some(before), &after.artifacts, symptom));
     let mut cause = Cause::at(wrong, &after.artifacts, symptom).between_passes();
     let before = before.build.ir.as_deref().ok()?;
-    cause.change = change::between(before, &after.dump.text, cause.instruction.as_deref());
+    // What was only inferred counts for less than the pass's one change.
+    if cause.reasons.instruction.iter().all(|it| it.confidence < Confidence::Confirmed)
+        && let Some(changed) = change::only_operation_changed(before, &after.dump.text)
+        && cause.instruction.as_deref().map(operation) != Some(operation(&changed))
+    {
+        let instruction = Some(Reason::likely("No other kind of instruction has changed."));
+        let reasons = Reasons { instruction, ..Reasons::default() };
+        cause = Cause { instruction: Some(changed), reasons, ..Cause::default() };
+    }
+    let focus = cause.instruction.clone();
+    let cause = cause.with_change(before, &after.dump.text, focus.as_deref());
     Some(match last_right {
         Some(_) => {
             let reason = "The IR is right before this pass and wrong after it.";

@@ -7,7 +7,7 @@ use wavesmith_oracle::{Artifacts, Reason};
 use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Lang, PassRun, pass_argument};
 
-use super::{Cause, Component, change};
+use super::{Cause, Component};
 use crate::Blame;
 use crate::experiment::{Experiment, Interpreted};
 
@@ -38,8 +38,12 @@ fn in_optimiser(experiment: &Experiment, pass: &PassRun) -> Result<Cause> {
         }
     };
     let [before, after] = [&before, &after].map(|it| it.build.ir.as_deref().unwrap_or_default());
-    let change = change::between(before, after, cause.instruction.as_deref());
-    Ok(Cause { change, ..cause.in_pass(Component::Optimiser, &name, reason) })
+    let focus = cause.instruction.clone();
+    Ok(cause.with_change(before, after, focus.as_deref()).in_pass(
+        Component::Optimiser,
+        &name,
+        reason,
+    ))
 }
 
 fn before_optimiser(experiment: &Experiment) -> Result<Cause> {

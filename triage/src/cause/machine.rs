@@ -3,12 +3,14 @@
 
 use anyhow::Result;
 use regex::regex;
-use wavesmith_oracle::{Confidence, MachineRule, Mark, OrderingRule, Reason, RuleName};
+use wavesmith_oracle::{Condition, Confidence, MachineRule, Mark, OrderingRule, Reason, RuleName};
 use wavesmith_runner::Builder;
 use wavesmith_toolchain::{Dump, Dumps, OptLevel};
 
 use super::mir::{Mnemonic, PassRun, runs_on};
+use super::scc::{self, SccUse};
 use super::{Cause, Component, change};
+use crate::blame::OTHER_ALLOCATOR;
 use crate::experiment::Experiment;
 
 const COPY_EXPANSION: &str = "postrapseudos";
@@ -16,7 +18,7 @@ const HAZARD_RECOGNIZER: &str = "post-RA-hazard-rec";
 const INSERT_WAITCNTS: &str = "si-insert-waitcnts";
 const MEMORY_LEGALIZER: &str = "si-memory-legalizer";
 /// Options that choose another register allocator than that of -O0, and than that of the other levels.
-const GREEDY: &[&str] = &["-optimize-regalloc"];
+const GREEDY: &[&str] = &[OTHER_ALLOCATOR];
 const BASIC: &[&str] = &["-sgpr-regalloc=basic", "-vgpr-regalloc=basic"];
 const SELECTORS: [&str; 2] = ["amdgpu-isel", "instruction-select"];
 
@@ -35,22 +37,6 @@ pub(super) fn cause(
     let function = line.map_or(experiment.runner.symbol(), |it| it.function);
     let runs = runs_on(dumps, function);
     let mnemonic = line.map(|it| Mnemonic::of(&it.text));
-    let own = || listing.iter().filter(|it| it.function == function);
-    let emitted =
-        |mnemonic: &Mnemonic| own().filter(|it| Mnemonic::of(&it.text) == *mnemonic).count();
-    // If the last MIR lacks the instruction, then no pass made it.
-    if let Some((mnemonic, last)) = mnemonic.as_ref().zip(runs.last())
-        && emitted(mnemonic) > mnemonic.lines_in(last.after).count()
-    {
-        return Ok(cause);
-    }
-    // Nor did any pass lose a wait that the last MIR has.
-    let is_lost = |wait: &Mnemonic| {
-        runs.last().is_some_and(|it| wait.lines_in(it.after).count() > emitted(wait))
-    };
-    if ["s_waitcnt", "s_nop"].map(Mnemonic::of).iter().any(is_lost) {
-        return Ok(cause);
-    }
     let is_confirmed =
         cause.reasons.instruction.iter().any(|it| it.confidence == Confidence::Confirmed);
     let marked =
@@ -66,22 +52,23 @@ pub(super) fn cause(
     };
     let bisected = dumps.iter().find(|it| bisected.is_some() && it.index == bisected);
     let found = match symptom.subject.is_unknown() {
+        true if let found @ Some(_) = suspects.for_stale_scc(&cause) => found,
         true => suspects.for_wrong_value(bisected)?,
         false => suspects.for_broken_rule(bisected)?,
     };
     let Some((dump, reason)) = found else { return Ok(cause) };
-    cause.change = suspects.run_of(dump).and_then(|run| {
+    if let Some(run) = suspects.run_of(dump) {
         let (rewritten, mnemonic) = (run.rewritten(), mnemonic.as_ref());
         let made =
             mnemonic.and_then(|it| it.lines_in(run.after).max_by_key(|it| rewritten.contains(it)));
         match run.before {
-            Some(before) => change::between(before, run.after, made),
+            Some(before) => cause = cause.with_change(before, run.after, made),
             None => {
                 let source = cause.values.as_ref().and_then(|it| it.implements.as_deref());
-                Some(change::replacement(source, made?))
+                cause.change = made.map(|it| change::replacement(source, Some(it)));
             }
         }
-    });
+    }
     Ok(cause.in_pass(Component::BackEnd, &dump.pass, reason))
 }
 
@@ -124,6 +111,21 @@ impl<'a> Suspects<'a> {
         // An instruction that was only inferred may be the victim of what the bisected pass rewrote.
         let rewrites = |dump| self.run_of(dump).is_some_and(|it| !it.rewritten().is_empty());
         Ok(self.selector().filter(|_| self.is_confirmed || !bisected.is_some_and(rewrites)))
+    }
+
+    /// An instruction that reads the wrong SCC is as it should be. What has changed lies before it.
+    fn for_stale_scc(&self, cause: &Cause) -> Found<'a> {
+        let is_seen =
+            cause.values.iter().any(|it| it.conditions.contains(&Condition::UnrelatedScc));
+        // The machine verifier lets this pass, because an update of EXEC does not mark SCC as dead.
+        let is_suspect = |it: &SccUse| {
+            it.is_left_by_exec
+                || is_seen && self.mnemonic.is_some_and(|own| own.is_that_of(it.line))
+        };
+        scc::uses(self.runs.last()?.after).iter().any(is_suspect).then_some(())?;
+        let run = self.runs.iter().rfind(|it| scc::is_redefined_by(it, is_suspect))?;
+        let reason = "It is the last pass to change which instruction sets an SCC that is read.";
+        Some((run.dump, Reason::likely(reason)))
     }
 
     fn for_broken_rule(&self, bisected: Option<&'a Dump>) -> Result<Found<'a>> {
@@ -196,12 +198,14 @@ pub(super) fn by_verifier(experiment: &Experiment, cause: Cause) -> Result<Optio
     let Builder { compiler, config, .. } = &experiment.failing.builder;
     let Some(ir) = experiment.ir() else { return Ok(None) };
     let Dumps { passes, complaint } =
-        compiler.dumps(ir, &config.with_llvm_options(&["-verify-machineinstrs"]))?;
+        compiler.machine_dumps(ir, &config.with_llvm_options(&["-verify-machineinstrs"]))?;
     let function = passes.last().and_then(|it| it.machine_function.as_deref());
     let Some((complaint, function)) = complaint.zip(function) else { return Ok(None) };
     let field = |pattern: &regex::Regex| Some(pattern.captures(&complaint)?.get(1)?.as_str());
     let instruction = field(regex!(r"- instruction: (?:\d+B\s+)?(.*)"));
     let register = field(regex!(r"- operand \d+: .*(\$[a-z]+)(?:\n|\z)"));
+    let virtual_register =
+        field(regex!(r"- v\. register: (%\d+)")).filter(|_| instruction.is_none());
 
     // The verifier does not run after every pass, so several may be in question.
     let runs = runs_on(&passes, function);
@@ -209,6 +213,7 @@ pub(super) fn by_verifier(experiment: &Experiment, cause: Cause) -> Result<Optio
     let concerns = |line: &str| {
         instruction.is_some_and(|it| super::mir::is_same_instruction(line, it))
             || register.is_some_and(|it| line.contains(it))
+            || virtual_register.is_some_and(|it| line.contains(&format!("{it}:")))
     };
     let culprit = match unverified[..] {
         [only] => Some(only),
@@ -218,12 +223,14 @@ pub(super) fn by_verifier(experiment: &Experiment, cause: Cause) -> Result<Optio
     let Some(culprit) = culprit.filter(|it| it.dump.pass != COPY_EXPANSION) else {
         return Ok(None);
     };
-    let headline = complaint.lines().next().unwrap_or_default().trim_matches(['*', ' ']);
+    let headline = complaint.lines().next().unwrap_or_default().trim_matches(['*', ' ', '.']);
     let reason = Reason::confirmed(format!(
         "With `-verify-machineinstrs`, the code that this pass makes is the first to be refused: {headline}."
     ));
     let mut cause = cause.in_pass(Component::BackEnd, &culprit.dump.pass, reason);
-    cause.change = culprit.before.and_then(|it| change::between(it, culprit.after, instruction));
+    if let Some(before) = culprit.before {
+        cause = cause.with_change(before, culprit.after, instruction);
+    }
     if cause.instruction.is_none() {
         cause.instruction = instruction.map(Into::into);
         cause.reasons.instruction =

@@ -25,6 +25,11 @@ pub(super) fn runs_on<'a>(dumps: &'a [Dump], function: &str) -> Vec<PassRun<'a>>
 }
 
 impl<'a> PassRun<'a> {
+    /// The MIR before it, if it changes that.
+    pub fn changed_from(&self) -> Option<&'a str> {
+        self.before.filter(|it| *it != self.after)
+    }
+
     /// The instructions that it adds or removes, apart from those that it only moves.
     pub fn rewritten(&self) -> Vec<&'a str> {
         let sides = [(self.before.unwrap_or_default(), -1), (self.after, 1)];
@@ -45,7 +50,7 @@ impl<'a> PassRun<'a> {
         let count = |text| {
             instructions(text).filter(|it| regex!(r"\bSI_SPILL_\w+_SAVE").is_match(it)).count()
         };
-        self.before.is_some_and(|before| count(self.after) > count(before))
+        self.changed_from().is_some_and(|before| count(self.after) > count(before))
     }
 
     /// Whether it deletes or relaxes a wait.
@@ -65,10 +70,10 @@ impl<'a> PassRun<'a> {
 pub(super) struct Mnemonic(String);
 
 impl Mnemonic {
-    /// That of a line of assembly, or of an opcode of MIR. MIR leaves `co` out of some names.
+    /// That of a line of assembly, or of an opcode of MIR. MIR leaves `co` and `legacy` out of some names.
     pub fn of(line: &str) -> Self {
         let word = line.split_whitespace().next().unwrap_or_default().to_lowercase();
-        Self(regex!(r"_(e32|e64|co)(_|$)").replace_all(&word, "$2").into())
+        Self(regex!(r"_(e32|e64|co|legacy)(_|$)").replace_all(&word, "$2").into())
     }
 
     /// The instructions of `mir` that are printed with this mnemonic.
@@ -83,7 +88,7 @@ impl Mnemonic {
     }
 
     /// An opcode of MIR goes on to name its addressing mode or its subtarget.
-    fn is_that_of(&self, line: &str) -> bool {
+    pub fn is_that_of(&self, line: &str) -> bool {
         let Some(Self(name)) = opcode(line).map(Self::of) else { return false };
         let rest = name.strip_prefix(&self.0);
         rest.is_some_and(|it| {
@@ -99,11 +104,32 @@ pub(super) fn is_same_instruction(one: &str, other: &str) -> bool {
     one == other
 }
 
+/// The instructions that the hardware has, as opposed to those such as `KILL` that emit nothing.
+pub(super) fn real_instructions(mir: &str) -> impl Iterator<Item = &str> {
+    let real = regex!(r"^(S|V|DS|T?BUFFER|FLAT|GLOBAL|SCRATCH|IMAGE)_");
+    mir.lines().filter(|it| opcode(it).is_some_and(|it| real.is_match(it)))
+}
+
+/// The [`operation`](crate::operation) that a `line` is printed as.
+pub(super) fn operation(line: &str) -> String {
+    let name = opcode(line).unwrap_or_default().to_lowercase();
+    crate::operation(
+        &regex!(r"_(saddr|rtn|imm|sgpr|off(set|en)|ec|gfx\w+|v\d+)").replace_all(&name, ""),
+    )
+}
+
+/// The results and then the operands of a `line`, such as `$vgpr0`, `-1` or `@symbol + 4`.
+pub(super) fn explicit_operands(line: &str) -> impl Iterator<Item = &str> {
+    let line = regex!(r"\bimplicit| :: ").split(line).next().unwrap_or_default();
+    let operand = regex!(r"\(tied-def \d+\)|(\$\w+|\B-\d+\b|\b\d+\b|[@%&<][^,]*)");
+    operand.captures_iter(line).filter_map(|it| Some(it.get(1)?.as_str()))
+}
+
 fn instructions(mir: &str) -> impl Iterator<Item = &str> {
     mir.lines().filter(|it| opcode(it).is_some())
 }
 
-fn opcode(line: &str) -> Option<&str> {
+pub(super) fn opcode(line: &str) -> Option<&str> {
     let instruction =
         regex!(r"^(?:\d+B)?\s+(?:[^=;]* = )?(?:[a-z-]+ )*([A-Z][A-Z0-9]*(?:_\w+|\b))");
     Some(instruction.captures(line)?.get(1)?.as_str())

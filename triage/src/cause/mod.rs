@@ -7,13 +7,16 @@
 mod back_end;
 mod change;
 mod crash;
+mod emission;
 mod explanation;
 mod fast_math;
 mod front_end;
 mod machine;
 mod marks;
 mod mir;
+mod operation;
 mod record;
+mod scc;
 
 use anyhow::Result;
 use wavesmith_oracle::{Oracle, Stage};
@@ -36,6 +39,8 @@ impl Cause {
             (_, Stage::Ir) => front_end::cause(&experiment, blame)?,
             (_, Stage::Isa) => back_end::cause(&experiment, blame)?,
         };
-        Ok(fast_math::cause(&experiment, &cause)?.unwrap_or(cause))
+        let mut cause = fast_math::cause(&experiment, &cause)?.unwrap_or(cause);
+        cause.operation = cause.operation.take().or_else(|| operation::at_fault(&cause));
+        Ok(cause)
     }
 }

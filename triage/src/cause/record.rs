@@ -20,6 +20,9 @@ pub struct Cause {
     pub pass: Option<String>,
     /// The first wrong instruction, as a listing shows it.
     pub instruction: Option<String>,
+    /// What that gets wrong, whatever the types and operands: an operation such as `v_med3`, or a modifier.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
     /// The compiler's functions that are suspected, the likeliest first.
     pub functions: Option<Vec<String>>,
     /// How sure each of those is.
@@ -30,6 +33,9 @@ pub struct Cause {
     pub code: Option<Code>,
     /// The few lines that the pass changes, as a unified diff of IR or MIR.
     pub change: Option<String>,
+    /// The whole of that diff, if it is longer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub whole_change: Option<String>,
 }
 
 /// A part of the toolchain.
@@ -91,9 +97,7 @@ impl Cause {
         let Some(WrongInstruction { site, text, values, reason }) = wrong else {
             return Self::default();
         };
-        let mut marked = symptom.clone();
-        marked.evidence.marks = vec![Mark::Site(site)];
-        let listing = artifacts.listing(symptom.stage, &marked);
+        let listing = artifacts.marked_listing(symptom.stage, &[Mark::Site(site)]);
         let at = listing.iter().position(|it| it.marked).unwrap_or_default();
         let lines = listing.into_iter().take(at + 1 + CONTEXT.1).skip(at.saturating_sub(CONTEXT.0));
         Self {

@@ -79,7 +79,8 @@ impl KnownList {
 
     /// Labels `finding` as far as its key allows, and gives it its bug's id. Nothing is compiled.
     pub fn apply_by_key(&self, finding: &mut Finding) {
-        self.assign(finding, self.named_by(&finding.key, finding.compiler.major));
+        let named = finding.keys().find_map(|it| self.named_by(&it, finding.compiler.major));
+        self.assign(finding, named);
     }
 
     /// Labels `finding`, which fails with `builder`, and gives it its bug's id. If a test needs the
@@ -88,7 +89,7 @@ impl KnownList {
         let major = finding.compiler.major;
         let can_tell = finding.reduced || finding.key.names_cause();
         let needs_cause = match finding.key.names_cause() {
-            true => self.needs_cause(&finding.key),
+            true => finding.keys().any(|it| self.needs_cause(&it)),
             false => !self.0.is_empty(),
         };
         if can_tell
@@ -120,7 +121,7 @@ impl KnownList {
         outcome: &Outcome,
     ) -> Result<Finding> {
         let (compiler, config) = (CompilerRecord::of(&builder.compiler), builder.config.clone());
-        let key = Key::new(&finding.symptom, &config);
+        let key = Key::of_finding(&finding.symptom, &config);
         let mut finding = Finding {
             compiler,
             config,

@@ -11,7 +11,6 @@ use wavesmith_toolchain::{Lang, OptLevel};
 use super::cure::{Cure, cures};
 use super::pattern::Pattern;
 use crate::experiment::Experiment;
-use crate::key::wrong_operation;
 use crate::{Cause, Component, Failing, Finding, Key};
 
 /// What must all be true of a finding. A part that is left out may be anything.
@@ -175,7 +174,7 @@ impl Test {
         let lines = cause.code.iter().flat_map(|it| &it.lines);
         let code = String::from_iter(lines.flat_map(|it| [&it.text, "\n"]));
         let values = cause.values.as_ref();
-        self.admits(&finding.key)
+        finding.keys().any(|it| self.admits(&it))
             // Wrong code whose cause nobody has looked for may be several bugs at once.
             && (finding.key.names_cause() || finding.blame.is_some())
             && (!self.unoptimised || config.opt == OptLevel::O0)
@@ -183,7 +182,7 @@ impl Test {
             && self.has_instruction(cause)
             && matches(&self.implements, values.and_then(|it| it.implements.as_deref()))
             && matches(&self.code, Some(&code))
-            && matches(&self.change, cause.change.as_deref())
+            && matches(&self.change, cause.whole_change.as_deref().or(cause.change.as_deref()))
             && self.conditions.iter().all(|it| values.is_some_and(|values| values.conditions.contains(it)))
             && self.reproducer.as_ref().is_none_or(|it| *it == reproducer(finding))
     }
@@ -191,7 +190,7 @@ impl Test {
     /// Whether `finding` has the message or the instruction that it asks for, whatever the rest.
     pub(super) fn nearly_holds_for(&self, finding: &Finding) -> bool {
         let names_instruction = self.operation.is_some() || self.instruction.is_some();
-        self.admits(&finding.key)
+        finding.keys().any(|it| self.admits(&it))
             && (finding.key.names_cause()
                 || names_instruction && self.has_instruction(&finding.cause))
     }
@@ -203,7 +202,7 @@ impl Test {
 
     fn has_instruction(&self, cause: &Cause) -> bool {
         let instruction = cause.instruction.as_deref();
-        (self.operation.is_none() || self.operation == wrong_operation(cause))
+        (self.operation.is_none() || self.operation == cause.operation)
             && self
                 .instruction
                 .as_ref()

@@ -23,15 +23,36 @@ use crate::blame::{complaint, has_blame};
 use crate::{Blame, Failing, blame};
 pub use ir::reduce_ir;
 
+/// How far a program is reduced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// With a budget that is enough for most. The others become small enough for their cause to be found.
+    Brief,
+    /// As far as it goes.
+    Full,
+}
+
+/// The outcome of a reduction.
+#[derive(Debug)]
+pub(crate) struct Reduced {
+    /// The smallest program found.
+    pub failing: Failing,
+    /// Where its fault comes in.
+    pub blame: Blame,
+    /// Whether more [`Effort`] may make it smaller.
+    pub is_cut_short: bool,
+}
+
 /// The smallest program found that fails like `failing`, and its blame.
 ///
 /// A wrong value looks the same whatever caused it, so shrinking could slip from one bug to another.
 /// If the blame has moved at the end, or a `base` compiler that passed fails too, the reducer goes back
 /// to the last program for which neither was so. From there it checks every step, if compiles are
 /// cheap enough.
-pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Failing, Blame)> {
+pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>, effort: Effort) -> Result<Reduced> {
     let is_costly = has_costly_header(failing.builder.config.lang);
-    let mut trail = shrink(failing.remembering(), &Invariant::default())?;
+    let (mut trail, mut is_cut_short) =
+        shrink(failing.remembering(), &Invariant::default(), effort)?;
     let (mut kept, mut lost) = (0, trail.len() - 1);
     let last = blame(&trail[lost])?;
     let original = trail[0].for_drafts();
@@ -39,7 +60,7 @@ pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Faili
     let has_moved =
         is_ambiguous && !has_blame(&original, &last)? && !share_complaint(&original, &trail[lost])?;
     if !has_moved && base.map_or(Ok(true), |it| trail[lost].passes_on(it))? {
-        return Ok((trail.swap_remove(lost), last));
+        return Ok(Reduced { failing: trail.swap_remove(lost), blame: last, is_cut_short });
     }
     let wanted = if has_moved { blame(&original)? } else { last };
     let invariant = Invariant { blame: is_ambiguous.then_some(wanted), base };
@@ -57,11 +78,10 @@ pub(crate) fn reduce(failing: Failing, base: Option<&Compiler>) -> Result<(Faili
         // So far it has only failed in a batch.
         smallest = smallest.with(&smallest.builder)?.unwrap_or(first);
     } else {
-        let mut trail = shrink(smallest, &invariant)?;
+        (trail, is_cut_short) = shrink(smallest, &invariant, effort)?;
         smallest = trail.swap_remove(trail.len() - 1);
     }
-    let blame = blame(&smallest)?;
-    Ok((smallest, blame))
+    Ok(Reduced { blame: blame(&smallest)?, failing: smallest, is_cut_short })
 }
 
 /// Whether the machine verifier refuses both alike. Any pass can then be the one that sets the scene.
@@ -70,12 +90,15 @@ fn share_complaint(original: &Failing, reduced: &Failing) -> Result<bool> {
     Ok(ours.is_some() && ours == complaint(original, None)?)
 }
 
-/// Each program that was the best in its time, from `failing` to the smallest.
-fn shrink(failing: Failing, invariant: &Invariant) -> Result<Vec<Failing>> {
+/// Each program that was the best in its time, from `failing` to the smallest, and whether the
+/// `effort` was too small to finish.
+fn shrink(failing: Failing, invariant: &Invariant, effort: Effort) -> Result<(Vec<Failing>, bool)> {
     let is_costly = has_costly_header(failing.builder.config.lang);
-    match failing.program.clone() {
-        Program::Generated(case) if is_costly => batched::shrink(case, failing),
-        Program::Generated(case) => tree::shrink(case, Trail::new(failing, invariant)),
-        Program::Source(source) => text::shrink(source, Trail::new(failing, invariant)),
-    }
+    Ok(match failing.program.clone() {
+        Program::Generated(case) if is_costly => (batched::shrink(case, failing)?, false),
+        Program::Generated(case) => {
+            tree::shrink(case, Trail::new(failing, invariant), effort == Effort::Brief)?
+        }
+        Program::Source(source) => (text::shrink(source, Trail::new(failing, invariant))?, false),
+    })
 }

@@ -1,7 +1,7 @@
 //! The programs that a reduction has adopted, and what each must have in common with the first.
 
 use anyhow::Result;
-use wavesmith_oracle::{Symptom, Verdict};
+use wavesmith_oracle::{RuleName, Symptom, Verdict};
 use wavesmith_runner::{Builder, Program};
 use wavesmith_toolchain::{Compiler, Config, OptLevel};
 
@@ -76,10 +76,15 @@ impl<'a> Trail<'a> {
 }
 
 /// The symptom of the same kind in `verdict`. A definitely wrong value is never traded for one that
-/// is only undefined or unspecified.
+/// is only undefined or unspecified. Atomics that fit no order give way to a plain wrong result, since
+/// only that can be followed back to an instruction.
 pub(super) fn find_alike<'a>(verdict: &'a Verdict, symptom: &Symptom) -> Option<&'a Symptom> {
-    verdict
-        .find_same_kind(symptom)
+    let is_plainer = |it: &&Symptom| {
+        [&symptom.rule.name, &it.rule.name] == [&RuleName::NoSerialOrder, &RuleName::WrongResult]
+            && it.may_share_cause(symptom)
+    };
+    (verdict.symptoms.iter().find(is_plainer))
+        .or_else(|| verdict.find_same_kind(symptom))
         .filter(|it| symptom.evidence.indefinite || !it.evidence.indefinite)
 }
 

@@ -15,6 +15,8 @@ use crate::Failing;
 
 /// The candidates that one reduction may compile.
 const BUDGET: usize = 2500;
+/// A few bugs need so much of their kernel that almost no edit works, and those cost ten times the rest.
+const BRIEF_BUDGET: usize = 120;
 /// Each candidate that hangs costs the whole time limit.
 const HANG_BUDGET: usize = 40;
 const BATCH: usize = 24;
@@ -22,14 +24,20 @@ const BATCH: usize = 24;
 /// the passes fill one batch.
 const SMALL: usize = 8;
 
-pub(super) fn shrink(case: Case, trail: Trail) -> Result<Vec<Failing>> {
+/// Also says whether it had to stop because it `is_brief`.
+pub(super) fn shrink(case: Case, trail: Trail, is_brief: bool) -> Result<(Vec<Failing>, bool)> {
     let Failing { builder, symptom, .. } = &trail.best;
-    let budget = if symptom.is_resource_limit() { HANG_BUDGET } else { BUDGET };
+    let budget = match (symptom.is_resource_limit(), is_brief) {
+        (true, _) => HANG_BUDGET,
+        (false, true) => BRIEF_BUDGET,
+        (false, false) => BUDGET,
+    };
     let requirement = Requirement::to_replace(builder, &case, symptom);
     let artifacts = builder.build_for(&case.kernel, symptom)?;
     let mut tree = Tree { case, artifacts, requirement, trail, budget };
     search(&mut tree)?;
-    tree.trail.finish()
+    let is_cut_short = is_brief && budget != HANG_BUDGET && !tree.has_budget();
+    Ok((tree.trail.finish()?, is_cut_short))
 }
 
 struct Tree<'a> {
