@@ -26,8 +26,9 @@ const FAMILIES: &[(IntrinsicKind, &[&str])] = &[
     (IntrinsicKind::CrossLane, &["wave.reduce", "s.barrier"]),
     (IntrinsicKind::Atomic, &["image.atomic", "atomic.inc", "atomic.dec"]),
     (IntrinsicKind::Atomic, &["ds.fadd", "ds.fmin", "ds.fmax"]),
-    (IntrinsicKind::Load, &["image.load"]),
-    (IntrinsicKind::Store, &["image.store"]),
+    // The `ptr` forms are left out: LLVM may prove their memory constant, and then ignore the access.
+    (IntrinsicKind::Load, &["image.load", "raw.buffer.load", "struct.buffer.load"]),
+    (IntrinsicKind::Store, &["image.store", "raw.buffer.store", "struct.buffer.store"]),
 ];
 
 /// The rules that the source itself violates, for which the compiler is not blamed. The compiler is
@@ -109,7 +110,9 @@ fn denied_input(functions: &[Function]) -> Option<String> {
         let input = intrinsic.name.strip_prefix("llvm.amdgcn.")?.replace('.', "-");
         let attribute = format!("amdgpu-no-{input}");
         let callers = all_callers(functions, intrinsic);
-        let culprit = callers.iter().find(|it| it.has_attribute(&attribute))?;
+        // The kernel may also reach it through a pointer.
+        let mut callers = callers.into_iter().chain(functions.first());
+        let culprit = callers.find(|it| it.has_attribute(&attribute))?;
         Some(format!("{} is marked `{attribute}`, but uses that input", culprit.symbol))
     })
 }
@@ -181,7 +184,7 @@ mod tests {
 
     #[test]
     fn each_rule_tells_right_from_wrong() {
-        let cases: [(&str, &str, &[&str]); 8] = [
+        let cases: [(&str, &str, &[&str]); 9] = [
             ("i64 @llvm.amdgcn.ballot.i64(i1) convergent", "convergent", &[]),
             ("i32 @llvm.amdgcn.ballot.i32(i1) convergent", "convergent", &["lane-mask-width"]),
             ("i64 @llvm.amdgcn.ballot.i64(i1)", "convergent", &["not-convergent"]),
@@ -190,10 +193,21 @@ mod tests {
             ("i32 @llvm.amdgcn.image.atomic.add.1d.i32.i32(i32) nosync", "", &["atomic-nosync"]),
             ("i32 @llvm.amdgcn.image.atomic.or.2d.i32.i32(i32) readonly", "", &["memory-effects"]),
             ("void @llvm.amdgcn.image.store.1d.i32.i32(i32)", "memory(read)", &["memory-effects"]),
+            ("i32 @llvm.amdgcn.raw.buffer.load.i32(i32) memory(none)", "", &["memory-effects"]),
         ];
         for (declaration, caller, expected) in cases {
             assert_eq!(broken_rules(declaration, caller), expected, "{declaration}");
         }
+    }
+
+    #[test]
+    fn a_kernel_may_not_deny_an_input_that_it_reads_through_a_pointer() {
+        let text = "define void @k(ptr %f) \"amdgpu-no-workitem-id-y\" {\ncall void %f()\nret void\n}\n\
+                    declare i32 @llvm.amdgcn.workitem.id.y()\n";
+        let is_denied =
+            |text: &str| denied_input(&Module::parse(text).unwrap().functions()).is_some();
+        assert!(is_denied(text));
+        assert!(!is_denied(&text.replace("id-y", "id-z")));
     }
 
     #[test]

@@ -135,8 +135,13 @@ pub(crate) fn wrong_elements<'a>(
     let segments = expected.memory.segment(view.address).zip(actual.memory.segment(view.address));
     let differing = segments.filter(|(expected, actual)| expected != actual);
     differing.into_iter().flat_map(move |((expected, _), (actual, _))| {
-        // A partly unspecified float may be wider than the view's elements.
-        let size_at = move |offset| view.size.max(expected.stored_size(offset));
+        // A partly unspecified float may be wider than the view's elements, or half of one.
+        let has_half =
+            move |start| [start, start + 2].iter().any(|&it| expected.stored_size(it) == 2);
+        let size_at = move |offset: usize| match view.size {
+            4 if has_half(offset & !3) => 2,
+            size => size.max(expected.stored_size(offset)),
+        };
         let offsets = std::iter::successors(Some(0), move |&offset| Some(offset + size_at(offset)));
         let words = offsets.map_while(move |offset| {
             let size = size_at(offset);
@@ -161,6 +166,9 @@ impl Wrong<'_> {
         let expected = match self.expected.certainty {
             Certainty::AnyNan => "any NaN".into(),
             Certainty::AnySign => format!("{} with either sign", self.show(self.expected.bits)),
+            Certainty::Within(tolerance) => {
+                format!("within {} ULP of {}", tolerance.ulps(), self.show(self.expected.bits))
+            }
             _ => self.show(self.expected.bits),
         };
         let undefined = self.actual.certainty == Certainty::Undefined;

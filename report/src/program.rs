@@ -128,7 +128,7 @@ fn results(first: &Segment, last: &Segment, element_size: usize) -> Vec<Run> {
             Certainty::Exact => (hex(word.bits), "Exact"),
             Certainty::AnySign => (hex(word.bits), "AnySign"),
             Certainty::AnyNan => (hex(0), "AnyNan"),
-            Certainty::Open | Certainty::Undefined => (hex(0), "Any"),
+            Certainty::Within(_) | Certainty::Open | Certainty::Undefined => (hex(0), "Any"),
         };
         let continues = |run: &&mut Run| {
             (run.offset + run.size * run.count, run.size, &run.bits, run.rule)

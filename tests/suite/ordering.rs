@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Ended, campaign, check_text, folder};
+use crate::common::{Ended, ONE_CONFIGURATION, campaign, check, check_text, folder};
 
 /// Checks IR in tgsplit mode, in which each thread writes and reads `%array` in address space `space`.
 fn in_tgsplit_mode(variable: &str, array: &str, space: u32) -> Ended {
@@ -36,6 +36,34 @@ fn lds_in_tgsplit_mode_is_the_fault_of_whoever_put_it_there() {
     let promoted = in_tgsplit_mode("", "alloca [2 x i32], addrspace(5)", 5);
     let rules = Vec::from_iter(promoted.findings().into_iter().map(|it| it["rule"].clone()));
     assert_eq!(rules, ["lds-in-tgsplit"], "{promoted:#?}");
+}
+
+#[test]
+fn a_release_waits_for_a_load_to_lds() {
+    let ir = r#"@lds = addrspace(3) global [64 x i32] poison
+declare i32 @llvm.amdgcn.workitem.id.x()
+declare void @llvm.amdgcn.global.load.lds(ptr addrspace(1), ptr addrspace(3), i32, i32, i32)
+declare void @llvm.amdgcn.s.barrier()
+define amdgpu_kernel void @k(ptr addrspace(1) %words) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %mine = getelementptr i32, ptr addrspace(1) %words, i32 %t
+  call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %mine, ptr addrspace(3) @lds, i32 4, i32 0, i32 0)
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  %first = load i32, ptr addrspace(3) @lds
+  store i32 %first, ptr addrspace(1) %mine
+  ret void
+}
+"#;
+    let folder = folder();
+    let file = folder.path().join("k.ll");
+    std::fs::write(&file, ir).expect("a file");
+    // Clang 18 waits for the load only after the barrier.
+    let [old, new] = [18, 23]
+        .map(|it| check(&format!("--json --compiler clang@{it} {ONE_CONFIGURATION}"), &file, None));
+    assert_eq!(old.findings()[0]["rule"], "release-sequence", "{old:#?}");
+    assert_eq!(new.code, 0, "{new:#?}");
 }
 
 #[test]

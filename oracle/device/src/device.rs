@@ -162,7 +162,10 @@ fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
             let addresses: Vec<u64> = buffers.iter().map(|(_, buffer)| allocate(buffer)).collect();
             let mut bytes = bytes.clone();
             for ((offset, _), address) in buffers.iter().zip(&addresses) {
-                bytes[*offset..][..size_of::<u64>()].copy_from_slice(&address.to_le_bytes());
+                bytes[*offset..]
+                    .iter_mut()
+                    .zip(address.to_le_bytes())
+                    .for_each(|(to, it)| *to |= it);
             }
             Binding::Struct { bytes, buffers: addresses }
         }

@@ -3,20 +3,7 @@
 //! This is the texture unit's addressing, which does not depend on the compiler. Each executor
 //! decides for itself which registers hold the channels (`dmask`), and how their values convert.
 
-use crate::{Fault, Stop};
-
-/// The descriptor's data formats, each with its number of channels and the bytes of one.
-const DATA_FORMATS: [(u32, (usize, usize)); 9] = [
-    (1, (1, 1)),
-    (2, (1, 2)),
-    (3, (2, 1)),
-    (4, (1, 4)),
-    (5, (2, 2)),
-    (10, (4, 1)),
-    (11, (2, 4)),
-    (12, (4, 2)),
-    (14, (4, 4)),
-];
+use crate::{BufferResource, ChannelFormat, Fault, NumberFormat, Stop, TexelFormat};
 
 /// The sampler of every library handle. It takes the nearest texel, by coordinates that count
 /// texels, and clamps them to the edge.
@@ -61,57 +48,6 @@ impl Dimension {
     }
 }
 
-/// How a channel's bits are read. The values are the descriptor's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
-#[repr(u32)]
-pub enum NumberFormat {
-    /// As a fraction from 0 to 1.
-    Unorm = 0,
-    /// As a fraction from -1 to 1.
-    Snorm = 1,
-    /// As an unsigned integer.
-    Uint = 4,
-    /// As a signed integer.
-    Sint = 5,
-    /// As a float of 16 or 32 bits.
-    Float = 7,
-}
-
-impl NumberFormat {
-    /// Whether a kernel sees the channel as an integer, and not as a float.
-    pub fn is_integer(self) -> bool {
-        matches!(self, Self::Uint | Self::Sint)
-    }
-}
-
-/// How one channel is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ChannelFormat {
-    /// How its bits are read.
-    pub number: NumberFormat,
-    /// Its size: 1, 2 or 4.
-    pub bytes: usize,
-}
-
-impl ChannelFormat {
-    /// Its size in bits.
-    pub fn bits(self) -> u32 {
-        8 * self.bytes as u32
-    }
-
-    /// Its number among HSA's channel types.
-    fn hsa_type(self) -> u32 {
-        let narrowest = match self.number {
-            NumberFormat::Snorm => 0,
-            NumberFormat::Unorm => 2,
-            NumberFormat::Sint => 8,
-            NumberFormat::Uint => 11,
-            NumberFormat::Float => 13,
-        };
-        narrowest + self.bytes as u32 / 2
-    }
-}
-
 /// An image of the launch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
@@ -136,8 +72,7 @@ pub struct Descriptor {
     base: u64,
     dimension: Dimension,
     extent: [u32; 3],
-    channels: usize,
-    format: ChannelFormat,
+    format: TexelFormat,
 }
 
 impl Descriptor {
@@ -146,24 +81,18 @@ impl Descriptor {
 
     pub(crate) fn new(image: &Image, base: u64) -> Self {
         let &Image { dimension, extent, channels, channel_bytes: bytes, number, .. } = image;
-        Self { base, dimension, extent, channels, format: ChannelFormat { number, bytes } }
+        let format = TexelFormat::of_image(channels, ChannelFormat { number, bytes });
+        Self { base, dimension, extent, format }
     }
 
     /// The words that the hardware reads. Missing channels are selected as 0, and alpha as 1.
     pub fn encode(&self) -> [u32; 8] {
-        let listed = DATA_FORMATS.iter().find(|it| it.1 == (self.channels, self.format.bytes));
-        let (data_format, number) = (listed.map_or(0, |it| it.0), self.format.number as u32);
-        let select = |channel: usize| match channel {
-            _ if channel < self.channels => 4 + channel as u32,
-            3 => 1,
-            _ => 0,
-        };
-        let selects = (0..4).fold(0, |bits, channel| bits | select(channel) << (3 * channel));
         if self.dimension == Dimension::Buffer {
-            let high = (self.base >> 32) as u32 | (self.texel_size() as u32) << 16;
-            let format = selects | number << 12 | data_format << 15;
-            return [self.base as u32, high, self.extent[0], format, 0, 0, 0, 0];
+            let stride = self.format.size() as u16;
+            let resource = BufferResource::new(self.base, stride, self.extent[0], self.format);
+            return std::array::from_fn(|word| resource.0.unbounded_shr(32 * word as u32) as u32);
         }
+        let ([data_format, number], selects) = (self.format.encode(), self.format.selects());
         let [width, height, depth] = self.dimension.swap_layers(self.extent).map(|size| size - 1);
         [
             (self.base >> 8) as u32,
@@ -181,10 +110,14 @@ impl Descriptor {
     /// channel order and width, numbered as in HSA, which the device libraries read. A texture
     /// has its sampler after those.
     pub fn encode_for_library(&self) -> [u32; 16] {
-        let channel_order = [1, 3, 8][self.channels.ilog2() as usize];
+        let channel_order = [1, 3, 8][self.format.channels.ilog2() as usize];
         let mut words = [0; 16];
         words[..8].copy_from_slice(&self.encode());
-        words[8..11].copy_from_slice(&[self.format.hsa_type(), channel_order, self.extent[0]]);
+        words[8..11].copy_from_slice(&[
+            self.format.channel.hsa_type(),
+            channel_order,
+            self.extent[0],
+        ]);
         words[12..].copy_from_slice(&POINT_SAMPLER);
         words
     }
@@ -197,7 +130,13 @@ impl Descriptor {
         let sizes = [field(2, 0, 14), field(2, 14, 14), field(4, 0, 13)].map(|last| last + 1);
         Dimension::from_repr(field(3, 28, 4))
             .filter(|&it| it != Dimension::Buffer)
-            .and_then(|it| Self::parse(base, it, sizes, [field(1, 20, 6), field(1, 26, 4)]))
+            .zip(TexelFormat::decode([field(1, 20, 6), field(1, 26, 4)]))
+            .map(|(dimension, format)| Self {
+                base,
+                dimension,
+                extent: dimension.swap_layers(sizes),
+                format,
+            })
             .filter(|descriptor| descriptor.encode() == words)
             .ok_or_else(|| {
                 let detail = format!("an image operation on the invalid descriptor {words:08x?}");
@@ -205,41 +144,14 @@ impl Descriptor {
             })
     }
 
-    /// Reads the descriptor of a [`Dimension::Buffer`]. Kernels can make others, which are valid.
-    pub fn decode_buffer(words: [u32; 4]) -> Result<Self, Stop> {
-        let [low, high, count, format] = words;
-        let base = u64::from(low) | u64::from(high & 0xffff) << 32;
-        Self::parse(base, Dimension::Buffer, [count, 1, 1], [format >> 15 & 15, format >> 12 & 7])
-            .filter(|descriptor| descriptor.encode()[..4] == words)
-            .ok_or_else(|| Stop::Unsupported("a buffer that is no plain row of texels".into()))
-    }
-
-    fn parse(
-        base: u64,
-        dimension: Dimension,
-        sizes: [u32; 3],
-        [data_format, number]: [u32; 2],
-    ) -> Option<Self> {
-        let (_, (channels, bytes)) = DATA_FORMATS.into_iter().find(|it| it.0 == data_format)?;
-        let number = NumberFormat::from_repr(number)?;
-        let (extent, format) = (dimension.swap_layers(sizes), ChannelFormat { number, bytes });
-        let exists = number != NumberFormat::Float || bytes > 1;
-        exists.then_some(Self { base, dimension, extent, channels, format })
-    }
-
     /// How the image is addressed.
     pub fn dimension(&self) -> Dimension {
         self.dimension
     }
 
-    /// How its channels are stored.
-    pub fn format(&self) -> ChannelFormat {
+    /// How its texels are stored.
+    pub fn format(&self) -> TexelFormat {
         self.format
-    }
-
-    /// The bytes of one texel.
-    pub fn texel_size(&self) -> usize {
-        self.channels * self.format.bytes
     }
 
     /// The address of a texel, or `None` outside the image, where reads give zero and writes are
@@ -249,7 +161,7 @@ impl Descriptor {
         let index = axes.rev().try_fold(0, |index, (&size, at)| {
             (at < size).then(|| index * u64::from(size) + u64::from(at))
         })?;
-        Some(self.base + index * self.texel_size() as u64)
+        Some(self.base + index * self.format.size() as u64)
     }
 
     /// The coordinates of the texel that `sampler` takes for `position`.
@@ -263,11 +175,6 @@ impl Descriptor {
             (at as u32).min(self.extent[axis].saturating_sub(1))
         }))
     }
-
-    /// The address of each channel that the texel at `address` has, from red on.
-    pub fn channel_addresses(&self, address: u64) -> impl Iterator<Item = u64> + use<> {
-        (address..).step_by(self.format.bytes).take(self.channels)
-    }
 }
 
 #[cfg(test)]
@@ -278,8 +185,7 @@ mod tests {
         base: 0x7000_ffff_ff00,
         dimension: Dimension::Two,
         extent: [16, 8, 1],
-        channels: 2,
-        format: ChannelFormat { number: NumberFormat::Float, bytes: 4 },
+        format: TexelFormat::of_image(2, ChannelFormat { number: NumberFormat::Float, bytes: 4 }),
     };
 
     #[test]
@@ -292,7 +198,8 @@ mod tests {
 
     #[test]
     fn the_layers_of_an_array_are_its_depth() {
-        let format = ChannelFormat { number: NumberFormat::Snorm, bytes: 1 };
+        let format =
+            TexelFormat::of_image(2, ChannelFormat { number: NumberFormat::Snorm, bytes: 1 });
         let rows = Descriptor { dimension: Dimension::OneArray, format, ..PLANE };
         let words = [0x00ff_ffff, 0x0430_0070, 0x0000_000f, 0xc000_022c, 0x0001_e007, 0, 0, 0];
         assert_eq!(rows.encode(), words);

@@ -22,9 +22,9 @@ pub enum Argument {
     Image(Image),
     /// A scalar or struct passed by value, as the host lays it out.
     Value(Vec<u8>),
-    /// A struct passed by value that holds pointers.
+    /// A struct passed by value that holds pointers, or a [`BufferResource`](crate::BufferResource).
     Struct {
-        /// Its bytes, apart from the pointers'.
+        /// Its bytes, with zeros where the 48 bits of each address go.
         bytes: Vec<u8>,
         /// The offset of each pointer in `bytes`, and what it points to.
         buffers: Vec<(usize, Buffer)>,

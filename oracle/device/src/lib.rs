@@ -1,10 +1,11 @@
-//! The emulated GPU that the three executors share: memory, images, the launch, wave scheduling
+//! The emulated GPU that the three executors share: memory, buffers, images, the launch, wave scheduling
 //! and the event trace.
 //!
 //! An executor turns its program into one [`Wave`] for each [`WaveId`] of the launch and hands them
 //! to [`Device::run`]. Nothing here does the kernel's arithmetic: a mistake in shared code would
 //! cancel out between the executors.
 
+mod buffer;
 mod device;
 mod image;
 mod lanes;
@@ -18,10 +19,12 @@ mod segment;
 mod shape;
 mod stop;
 mod sync;
+mod texel;
 mod trace;
 
+pub use buffer::{BufferOffset, BufferResource};
 pub use device::{Binding, Device, Execution};
-pub use image::{ChannelFormat, Descriptor, Dimension, Image, NumberFormat};
+pub use image::{Descriptor, Dimension, Image};
 pub use lanes::LaneMask;
 pub use launch::{Argument, Buffer, Grain, Launch};
 pub use memory::{GlobalMemory, Protection};
@@ -32,10 +35,11 @@ pub use observe::{
 pub use place::{Location, PRIVATE_APERTURE, Place, SEGMENT_NULL, SHARED_APERTURE, locate};
 pub use race::{Race, RaceRules, first_race};
 pub use schedule::{Schedule, Status, Wave};
-pub use segment::{Certainty, Segment, Word};
+pub use segment::{Certainty, Segment, Tolerance, Word};
 pub use shape::{Shape, WaveId};
 pub use stop::{Fault, FaultKind, Halt, Stop};
 pub use sync::{Atomicity, Fence, Order, Scope, Spaces, Waivers};
+pub use texel::{ChannelFormat, NumberFormat, TexelFormat};
 pub use trace::{
     Access, AccessOp, CacheOp, Event, EventId, EventKind, LaneAccess, RmwOp, Semantics, Site,
     Trace, Unit,

@@ -1,5 +1,32 @@
 //! A run of bytes that tracks how well defined each of them is.
 
+/// How far an approximate float may be from the correctly rounded one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Tolerance {
+    /// One unit in the last place.
+    OneUlp,
+    /// Three of them.
+    ThreeUlps,
+    /// A double that is as accurate as a float.
+    SinglePrecision,
+}
+
+impl Tolerance {
+    /// The tolerance for an error of `ulps` from the true result, unless that is too large.
+    pub fn of_ulps(ulps: f64) -> Option<Self> {
+        [Self::OneUlp, Self::ThreeUlps].into_iter().find(|it| ulps <= it.ulps() as f64)
+    }
+
+    /// Its size in units in the last place.
+    pub fn ulps(self) -> u64 {
+        match self {
+            Self::OneUlp => 1,
+            Self::ThreeUlps => 3,
+            Self::SinglePrecision => 1 << 29,
+        }
+    }
+}
+
 /// How much of a value the program determines. Later variants determine less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Certainty {
@@ -9,6 +36,8 @@ pub enum Certainty {
     AnySign,
     /// A NaN of any sign and payload.
     AnyNan,
+    /// A normal float near this one.
+    Within(Tolerance),
     /// Some value that the language leaves open.
     Open,
     /// No value at all: never written, `undef`, poison or an undefined register.
@@ -45,6 +74,16 @@ impl Word {
             Certainty::Exact => self.bits == actual.bits,
             Certainty::AnySign => magnitude(self.bits) == magnitude(actual.bits),
             Certainty::AnyNan => magnitude(actual.bits) > infinity,
+            Certainty::Within(tolerance) => {
+                // Floats are twice as dense below the power of two under the expected one. Half
+                // a unit is left over for the rounding of the expected one.
+                let power = self.bits & !magnitude(!infinity);
+                let distance = match power.checked_sub(actual.bits) {
+                    Some(below) => self.bits - power + below / 2,
+                    None => self.bits.abs_diff(actual.bits),
+                };
+                distance <= tolerance.ulps()
+            }
         }
     }
 }
@@ -62,7 +101,8 @@ impl Mark {
     const UNDEFINED: Self = Self { certainty: Certainty::Undefined, size: 1 };
 
     fn new(certainty: Certainty, size: usize) -> Self {
-        let whole_float = matches!(certainty, Certainty::AnySign | Certainty::AnyNan);
+        let whole_float =
+            matches!(certainty, Certainty::AnySign | Certainty::AnyNan | Certainty::Within(_));
         Self { certainty, size: if whole_float { size as u8 } else { 1 } }
     }
 }
@@ -142,7 +182,7 @@ impl Segment {
         Some(())
     }
 
-    /// The size of the float that was stored at `offset` with an open sign or payload, or else 1.
+    /// The size of the float that was stored at `offset` with an open sign, payload or error, or else 1.
     /// Copying or comparing by this size keeps all that is known.
     pub fn stored_size(&self, offset: usize) -> usize {
         self.marks.get(offset).map_or(1, |mark| mark.size.into())
@@ -164,6 +204,16 @@ mod tests {
         assert_eq!(segment.load(0, 8).unwrap().certainty, Certainty::Open);
         assert_eq!(segment.load(4, 4), Some(Word::exact(0)));
         assert_eq!(segment.load(5, 4), None);
+    }
+
+    #[test]
+    fn an_approximation_allows_its_neighbours() {
+        let two = Word { bits: 0xc000_0000, certainty: Certainty::Within(Tolerance::OneUlp) };
+        let actual = [0xbfff_fffc, 0xbfff_fffe, 0xc000_0001, 0xc000_0002, 0x4000_0000];
+        assert_eq!(
+            actual.map(|it| two.allows(Word::exact(it), 4)),
+            [false, true, true, false, false]
+        );
     }
 
     #[test]

@@ -37,7 +37,7 @@ pub struct Leaf {
 /// What a [`Leaf`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LeafKind {
-    /// An integer of either signedness, or a pointer into LDS or private memory.
+    /// An integer of either signedness, a pointer into LDS or private memory, or a buffer resource.
     Integer,
     /// A float.
     Float,

@@ -83,6 +83,8 @@ pub(crate) enum Symbol {
     /// Sixteen constant bytes of zero.
     Zeros,
     Variable(usize),
+    /// The address of a routine.
+    Function(usize),
     DispatchPacket,
     Arguments,
     HiddenArguments,
@@ -119,6 +121,8 @@ pub(crate) struct Routine {
     /// Where `ret` leaves the result.
     pub result: Slot,
     pub edges: Vec<Edge>,
+    /// Its calling convention and its type.
+    pub signature: String,
 }
 
 /// A way from one block to another.
@@ -146,6 +150,19 @@ pub(crate) enum Op {
         function: CrossLane,
         operands: [Slot; 2],
         width: Width,
+        /// Whether whole-wave mode may be what computes it.
+        is_open: bool,
+    },
+    /// Writes every lane of the wave, running or not.
+    SetInactive {
+        result: Slot,
+        active: Slot,
+        inactive: Slot,
+    },
+    /// Computations and operations between lanes, in every lane of the wave.
+    WholeWave {
+        ops: Vec<Op>,
+        needs_every_lane: bool,
     },
     ItemId {
         result: Slot,
@@ -167,6 +184,8 @@ pub(crate) enum Op {
     /// Faults on `undef` or poison.
     CheckDefined(Slot),
     Assume(Slot),
+    /// Inline assembly has given a result in a register that nothing wrote.
+    UnsetRegister,
     Alloca {
         result: Slot,
         count: Slot,
@@ -188,7 +207,13 @@ pub(crate) enum Op {
         update: Update,
         access: Box<MemoryAccess>,
     },
-    /// A load or store that only the lanes whose `mask` is set take part in.
+    /// Finds the global address of an access to a buffer, if that is in range.
+    Locate {
+        pointer: Slot,
+        in_range: Slot,
+        span: Box<BufferSpan>,
+    },
+    /// An access that only the lanes whose `mask` is set take part in.
     Masked {
         mask: Slot,
         op: Box<Op>,
@@ -225,6 +250,44 @@ pub(crate) struct MemoryAccess {
     pub size: usize,
     pub align: u64,
     pub fields: Vec<Field>,
+}
+
+/// Where in a buffer each lane goes.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) struct BufferAddress {
+    pub index: Option<Slot>,
+    pub offset: Slot,
+    /// It is added to `offset`, without wrapping.
+    pub immediate: u32,
+    pub scalar_offset: Slot,
+}
+
+impl BufferAddress {
+    pub fn raw(offset: Slot) -> Self {
+        Self { index: None, offset, immediate: 0, scalar_offset: Slot::ZERO }
+    }
+}
+
+/// The bytes of a buffer that each lane accesses.
+#[derive(Debug, Hash)]
+pub(crate) struct BufferSpan {
+    pub resource: Slot,
+    pub address: BufferAddress,
+    pub size: usize,
+    pub user: BufferUser,
+}
+
+/// What accesses a buffer, which decides how much is promised outside its range.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) enum BufferUser {
+    /// An intrinsic that stands for a vector instruction.
+    Intrinsic,
+    /// `s.buffer.load`, for which the back end may choose a scalar or a vector load.
+    ScalarLoad,
+    /// A `load` through a fat pointer.
+    Load,
+    /// A `store` or an atomic through a fat pointer.
+    Store,
 }
 
 /// What an atomic leaves in memory. Its result is what it saw.
@@ -272,8 +335,8 @@ pub(crate) enum TexelAddress {
     Coordinates { coordinates: [Slot; 3], level: Slot },
     /// By floats, through the four words of a sampler.
     Sampled { position: [Slot; 3], format: Format, sampler: Slot },
-    /// By its index in a buffer, whose descriptor has only four words.
-    Element(Slot),
+    /// As an element of a buffer, whose descriptor is one slot. A `typed` access has its own format.
+    Element { address: BufferAddress, typed: Option<u8>, channels: usize },
 }
 
 #[derive(Debug, Hash)]
@@ -289,10 +352,20 @@ pub(crate) enum ImageAction {
 
 #[derive(Debug, Hash)]
 pub(crate) struct Invocation {
-    pub routine: usize,
+    pub target: CallTarget,
     pub arguments: Vec<Slot>,
     pub result: Slot,
     pub result_leaves: usize,
+}
+
+#[derive(Debug, Hash)]
+pub(crate) enum CallTarget {
+    Routine(usize),
+    /// The routine at each lane's address, which must have this signature.
+    Pointer {
+        slot: Slot,
+        signature: String,
+    },
 }
 
 /// An operation whose result depends on other lanes, or on the lane's number.
@@ -306,6 +379,8 @@ pub(crate) enum CrossLane {
     CountBelow {
         first_lane: usize,
     },
+    /// An operand that must be the same in all lanes, and is open otherwise.
+    Uniform,
     ReadFirstLane,
     ReadLane,
     Permute,
@@ -314,6 +389,13 @@ pub(crate) enum CrossLane {
     /// Takes the source and the old value.
     Dpp(Dpp),
     Reduce(Pure),
+}
+
+impl CrossLane {
+    /// Whether it matters which other lanes are active.
+    pub fn depends_on_exec(self) -> bool {
+        !matches!(self, Self::LaneId | Self::CountBelow { .. })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Hash)]

@@ -19,6 +19,7 @@ pub(crate) enum Scalar {
 
 impl Scalar {
     pub const BOOL: Self = Self::Int(Width(1));
+    pub const RESOURCE: Self = Self::Pointer(Space::BufferResource);
 
     pub fn width(self) -> Width {
         match self {
@@ -35,6 +36,8 @@ pub(crate) enum Type {
     Scalar(Scalar),
     Vector(u32, Scalar),
     Aggregate(Rc<Aggregate>),
+    /// `ptr addrspace(7)`, whose leaves are an offset of 32 bits and a buffer resource.
+    FatPointer,
 }
 
 /// An array or struct. Its measures are kept, as walking shared members could take exponential time.
@@ -140,6 +143,7 @@ impl Type {
         match self {
             Self::Void => 0,
             Self::Scalar(_) => 1,
+            Self::FatPointer => 2,
             Self::Vector(count, _) => u64::from(*count),
             Self::Aggregate(aggregate) => aggregate.leaves,
         }
@@ -154,6 +158,7 @@ impl Type {
     pub fn stored_size(&self) -> u64 {
         match self {
             Self::Aggregate(aggregate) => aggregate.size,
+            Self::FatPointer => 20,
             _ => self.bits().unwrap_or(0).div_ceil(8),
         }
     }
@@ -166,7 +171,9 @@ impl Type {
     pub fn align(&self) -> u64 {
         match self {
             Self::Aggregate(aggregate) => aggregate.align,
-            Self::Vector(..) => self.stored_size().next_power_of_two(),
+            Self::Vector(..) | Self::FatPointer | Self::Scalar(Scalar::RESOURCE) => {
+                self.stored_size().next_power_of_two()
+            }
             _ => self.stored_size().next_power_of_two().min(8),
         }
     }
@@ -190,6 +197,11 @@ impl Type {
                 Members::Repeated(count, element) => (*count, element.size()),
                 Members::Listed(members) => return members.get(index as usize).cloned(),
             },
+            Self::FatPointer => {
+                let ty =
+                    [Self::int(32), Self::Scalar(Scalar::RESOURCE)].get(index as usize)?.clone();
+                return Some(Member { ty, offset: 4 * index, first_leaf: index });
+            }
             _ => return None,
         };
         let ty = self.repeated().filter(|_| index < count)?;
@@ -243,6 +255,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Void => write!(f, "void"),
+            Self::FatPointer => write!(f, "ptr addrspace(7)"),
             Self::Scalar(scalar) => write!(f, "{scalar}"),
             Self::Vector(count, scalar) => write!(f, "<{count} x {scalar}>"),
             Self::Aggregate(aggregate) => match (&aggregate.name, &aggregate.members) {

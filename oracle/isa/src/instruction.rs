@@ -241,6 +241,8 @@ pub struct Instruction {
     pub sources: [Operand; 4],
     /// A 16-bit immediate, a memory offset or an image's channel mask.
     pub immediate: i32,
+    /// The data format and the number format of a typed buffer instruction.
+    pub format: Option<u8>,
     pub alu: AluModifiers,
     pub flags: Flags,
 }
@@ -271,8 +273,8 @@ impl Instruction {
 
     /// Whether it goes through the texture unit, and so counts in `vmcnt`.
     pub fn is_vector_memory(&self) -> bool {
-        use Family::{Buffer, Flat, Global, Image, Scratch};
-        matches!(self.opcode.family, Flat | Global | Scratch | Buffer | Image)
+        use Family::{Buffer, Flat, Global, Image, Scratch, TypedBuffer};
+        matches!(self.opcode.family, Flat | Global | Scratch | Buffer | TypedBuffer | Image)
     }
 
     pub fn control(&self) -> Option<Control> {

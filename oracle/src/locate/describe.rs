@@ -231,6 +231,7 @@ fn lane_value(Word { bits, certainty }: Word, width: u32) -> LaneValue {
     let value = LaneValue::exact(bits);
     match (certainty, Format::of_width(width)) {
         (Certainty::Undefined, _) => LaneValue { undefined: u64::MAX, ..value },
+        (Certainty::Within(_), _) => LaneValue { open: u64::MAX >> (64 - width), ..value },
         (Certainty::AnySign, Some(format)) => LaneValue { open: format.sign(), ..value },
         (Certainty::AnyNan, Some(format)) => LaneValue { open: !format.infinity(), ..value },
         _ => value,

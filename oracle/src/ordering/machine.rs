@@ -34,16 +34,20 @@ struct Needs {
     l2: bool,
     /// It orders LDS against global memory.
     lds: bool,
+    /// It publishes LDS, which a global load may be writing.
+    loads_to_lds: bool,
 }
 
 impl Hardware {
     fn needs(self, scope: Scope, one_address_space: bool, spaces: Spaces) -> Needs {
         let beyond_l1 = if self.splits_groups { Scope::Workgroup } else { Scope::Agent };
         let l1 = scope >= beyond_l1 && spaces != Spaces::Lds;
+        let lds = scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All;
         Needs {
             l1,
             l2: l1 && scope == Scope::System && self.chip.has(Feature::Gfx90aInsts),
-            lds: scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All,
+            lds,
+            loads_to_lds: lds || scope >= Scope::Workgroup && spaces == Spaces::Lds,
         }
     }
 
@@ -159,10 +163,15 @@ impl Sequence<'_> {
 
     /// What issued before `cut` must be visible to the scope by the time that `by` issues.
     fn release(&self, cut: EventId, (by, site): (EventId, Site)) -> Option<Violation> {
-        let Timeline { global, lds, .. } = self.timeline;
+        let Timeline { global, lds, loads_to_lds, .. } = self.timeline;
         let sides = [
             (self.needs.l1, global, "does not wait for an earlier global access to complete"),
             (self.needs.lds, lds, "does not wait for an earlier LDS access to complete"),
+            (
+                self.needs.loads_to_lds,
+                loads_to_lds,
+                "does not wait for an earlier load to LDS to complete",
+            ),
         ];
         for (needed, queue, detail) in sides {
             let last = queue.before(cut).find(|it| self.is_other(it));

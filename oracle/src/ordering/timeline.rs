@@ -45,6 +45,8 @@ impl<Op: Copy> Queue<Op> {
 pub struct Timeline {
     pub global: Queue<AccessOp>,
     pub lds: Queue<AccessOp>,
+    /// The writes of loads to LDS, which complete in order with the global accesses.
+    pub loads_to_lds: Queue<AccessOp>,
     pub caches: Queue<CacheOp>,
     pub barriers: Queue<()>,
 }
@@ -57,7 +59,7 @@ impl Timeline {
             _ => None,
         });
         let completions: FxHashMap<_, _> = completions.collect();
-        let (mut global, mut lds) = (Queue(vec![]), Queue(vec![]));
+        let (mut global, mut lds, mut loads_to_lds) = (Queue(vec![]), Queue(vec![]), Queue(vec![]));
         let (mut caches, mut barriers) = (Queue(vec![]), Queue(vec![]));
         for &(id, event) in &wave.events {
             let (site, done) = (event.site, completions.get(&(id, None)).copied().unwrap_or(NEVER));
@@ -75,7 +77,8 @@ impl Timeline {
                         global.0.push(issued(Unit::Vector));
                     }
                     if unit == Unit::Lds || places().any(|it| matches!(it, Place::Lds(_))) {
-                        lds.0.push(issued(Unit::Lds));
+                        let queue = if unit == Unit::Vector { &mut loads_to_lds } else { &mut lds };
+                        queue.0.push(issued(Unit::Lds));
                     }
                 }
                 &EventKind::Cache(op) => caches.0.push(Issued { id, site, op, done }),
@@ -83,7 +86,7 @@ impl Timeline {
                 EventKind::Fence(..) | EventKind::Completed(_) | EventKind::SideCompleted(..) => {}
             }
         }
-        Self { global, lds, caches, barriers }
+        Self { global, lds, loads_to_lds, caches, barriers }
     }
 
     /// Whether `pending` belongs to an earlier iteration of a loop than a later access or barrier.

@@ -42,7 +42,7 @@ impl<'a> SourceTrial<'a> {
         let reference = self.reference();
         // A NaN or a zero of either sign is fixed only as a whole float.
         let is_fixed = |address: u64| {
-            [4, 8].into_iter().any(|size: usize| {
+            [2, 4, 8].into_iter().any(|size: usize| {
                 let word = reference.memory.load(address - address % size as u64, size);
                 word.is_ok_and(|it| it.certainty < Certainty::Open)
             })

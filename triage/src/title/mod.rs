@@ -141,6 +141,7 @@ fn broken_machine_rule(rule: MachineRule, opcode: &str) -> String {
     match rule {
         ReadBeforeWait => format!("lets {opcode} read a register before its load completes"),
         WriteBeforeWait => format!("lets {opcode} overwrite a register before its load completes"),
+        LdsBeforeWait => format!("lets {opcode} access LDS before a load into it completes"),
         CountAfterFlat => format!("counts on flat accesses completing in order before {opcode}"),
         BarrierBeforeWait => format!("omits the wait for memory before {opcode}"),
         ScalarLoadOvertaken => format!("lets {opcode} overtake a scalar load of the same word"),

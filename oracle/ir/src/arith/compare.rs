@@ -61,7 +61,7 @@ impl Comparison {
         };
         let undef = depends_on(a.undef, b.undef);
         let open = !undef && depends_on(a.unknown(), b.unknown());
-        Value { bits, open: open.into(), undef: undef.into(), poison: false }
+        Value { bits, open: open.into(), undef: undef.into(), ..Value::default() }
             .poisoned_if(a.poison || b.poison || is_poison && a.is_exact() && b.is_exact())
     }
 }

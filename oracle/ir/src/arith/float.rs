@@ -1,5 +1,7 @@
 //! How fast-math flags, the denormal mode and unknown operand bits affect a floating-point result.
 
+use wavesmith_device::Tolerance;
+
 use super::{Denormals, FloatOp, Flushing, Format, Value};
 
 /// The fast-math flags, and `!fpmath`.
@@ -10,8 +12,10 @@ pub(crate) struct FastMath {
     pub no_signed_zeros: bool,
     pub contract: bool,
     pub reassociate: bool,
-    /// `arcp`, `afn` or `!fpmath`.
+    /// `arcp`, `afn`, or an `!fpmath` that allows more than any tolerance.
     pub approximate: bool,
+    /// That of `!fpmath`.
+    pub tolerance: Option<Tolerance>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,7 +112,9 @@ impl Float {
             match (other.bits ^ result.bits, self.op.result(format)) {
                 _ if other == result => {}
                 _ if other.poison || result.poison => return self.opened(result),
-                (diff, Ok(to)) if diff & !to.sign() == 0 => result.open |= diff | other.open,
+                (diff, Ok(to)) if diff & !to.sign() == 0 && result.tolerance.is_none() => {
+                    result.open |= diff | other.open
+                }
                 _ => return self.opened(result),
             }
         }
@@ -132,11 +138,26 @@ impl Float {
                 result.open |= format.sign();
             }
         }
+        let is_relaxed = math.reassociate || math.approximate;
         let may_differ = match op {
             FloatOp::FAdd | FloatOp::FSub | FloatOp::FMul | FloatOp::Fma | FloatOp::FMulAdd => {
                 math.reassociate
             }
-            FloatOp::FDiv | FloatOp::FRem | FloatOp::Sqrt => math.reassociate || math.approximate,
+            FloatOp::FDiv | FloatOp::Sqrt
+                if math.tolerance.is_some()
+                    && !is_relaxed
+                    && result.is_exact()
+                    && operands.iter().all(Value::is_exact) =>
+            {
+                let operands = &operands.map(|it| it.bits)[..op.float_operands()];
+                return format
+                    .approximately(result.bits, operands, math.tolerance)
+                    .poisoned_if(poison);
+            }
+            FloatOp::FDiv | FloatOp::FRem | FloatOp::Sqrt => is_relaxed || math.tolerance.is_some(),
+            FloatOp::Approximate(_) => {
+                !result.is_exact() && (is_relaxed || math.tolerance.is_some())
+            }
             _ => false,
         };
         // If this operation is fused into another, its result is not rounded.

@@ -74,6 +74,10 @@ impl Format {
         bits & self.infinity() == 0 && bits & self.fraction() != 0
     }
 
+    pub fn is_normal(self, bits: u128) -> bool {
+        (1..self.infinity()).contains(&(bits & self.infinity()))
+    }
+
     /// The exponent of the smallest denormal.
     fn least_exponent(self) -> i32 {
         let bias = (self.infinity() >> (self.fraction_bits() + 1)) as i32;

@@ -64,6 +64,12 @@ pub(crate) enum IntOp {
     UDecWrap,
     #[strum(serialize = "usub_cond")]
     USubCond,
+    /// Sets each group of four bits in which one is set.
+    #[strum(disabled)]
+    WholeQuads,
+    /// One bit for each group of four, set if any of them is.
+    #[strum(disabled)]
+    QuadMask,
     /// The first operand, poison outside the wrapping range from the second up to the third.
     #[strum(disabled)]
     InRange,
@@ -160,6 +166,8 @@ impl Integer {
             IntOp::UDecWrap if a == 0 || a > b => b,
             IntOp::UDecWrap => a - 1,
             IntOp::USubCond => a.checked_sub(b).unwrap_or(a),
+            IntOp::WholeQuads => ones(a).fold(0, |quads, at| quads | 15 << (at & !3)),
+            IntOp::QuadMask => ones(a).fold(0, |quads, at| quads | 1 << (at / 4)),
             _ => a,
         };
         let poison = match op {
@@ -185,7 +193,7 @@ impl Integer {
         };
         match (propagate(Value::unknown), propagate(|it| it.undef)) {
             (Some(unknown), Some(undef)) => {
-                Value { bits, open: unknown & !undef, undef, poison: false }
+                Value { bits, open: unknown & !undef, undef, ..Value::default() }
                     .poisoned_if(operands.iter().any(|it| it.poison))
             }
             _ => Value::derived(bits, self.width, operands),

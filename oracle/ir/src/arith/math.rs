@@ -1,6 +1,8 @@
 //! What floating-point operations give for exact operands under IEEE rules.
 
-use super::{Classes, Format, Value, Width};
+use wavesmith_device::Tolerance;
+
+use super::{Classes, Format, ShaderOp, Value, Width};
 
 /// How a minimum or maximum treats NaNs and zeros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,7 +15,7 @@ pub(crate) enum Extremum {
     Number,
 }
 
-/// A function whose accuracy LLVM does not promise.
+/// A function that need not be correctly rounded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Approximation {
@@ -30,7 +32,7 @@ pub(crate) enum Approximation {
     Pow,
     #[strum(serialize = "amdgcn.rcp")]
     Reciprocal,
-    #[strum(serialize = "amdgcn.rsq")]
+    #[strum(serialize = "amdgcn.rsq", serialize = "amdgcn.rsq.clamp")]
     ReciprocalRoot,
     #[strum(serialize = "amdgcn.sqrt")]
     Root,
@@ -90,6 +92,8 @@ pub(crate) enum FloatOp {
     Max(Extremum),
     #[strum(disabled)]
     Approximate(Approximation),
+    #[strum(disabled)]
+    Shader(ShaderOp),
     /// LLVM's predicate number, whose bits accept equal, greater, less and unordered.
     #[strum(disabled)]
     Compare(u8),
@@ -117,6 +121,7 @@ impl FloatOp {
         use Approximation::{Pow, Quotient};
         match self {
             Self::FromInt { .. } => 0,
+            Self::Shader(op) => op.operands(),
             Self::CopySign | Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem => 2,
             Self::Min(_) | Self::Max(_) | Self::Compare(_) | Self::Approximate(Pow | Quotient) => 2,
             Self::Fma | Self::FMulAdd | Self::Median => 3,
@@ -202,7 +207,15 @@ impl FloatOp {
             Self::Class => Value::exact((b as u16 & Classes::of(format, a).0 != 0).into()),
             // ROCm's libraries scale a texture's coordinates by it, so it decides addresses.
             Self::Approximate(Approximation::Reciprocal) if x == 1.0 => Value::exact(a),
-            Self::Approximate(function) => opened(rounded(format, function.compute(x, y))),
+            Self::Approximate(function) => {
+                let operands = &[a, b][..self.float_operands()];
+                format.approximately(
+                    format.encode(function.compute(x, y)),
+                    operands,
+                    function.tolerance(format),
+                )
+            }
+            Self::Shader(op) => op.compute(format, [x, y, z]),
             Self::ConvertTowardZero(to) => {
                 let nearest = rounded(to, x);
                 let overshot = to.decode(nearest.bits).abs() > x.abs();
@@ -274,6 +287,19 @@ fn to_int(x: f64, width: Width, signed: bool) -> (u128, bool) {
 }
 
 impl Approximation {
+    /// The error that the ISA manuals or AMDGPUUsage give it, if they give any.
+    fn tolerance(self, format: Format) -> Option<Tolerance> {
+        let is_root_or_reciprocal =
+            matches!(self, Self::Reciprocal | Self::ReciprocalRoot | Self::Root);
+        match (self, format) {
+            (Self::Quotient, Format::Float) => Some(Tolerance::ThreeUlps),
+            (_, Format::Double) => is_root_or_reciprocal.then_some(Tolerance::SinglePrecision),
+            (_, Format::BFloat) => None,
+            _ => (is_root_or_reciprocal || matches!(self, Self::Exp2 | Self::Log2))
+                .then_some(Tolerance::OneUlp),
+        }
+    }
+
     fn compute(self, x: f64, y: f64) -> f64 {
         match self {
             Self::Sin => x.sin(),

@@ -8,10 +8,13 @@ mod format;
 mod gpu;
 mod integer;
 mod math;
+mod shader;
 mod space;
 mod texel;
 mod value;
 mod width;
+
+use wavesmith_device::{ChannelFormat, NumberFormat};
 
 pub(crate) use class::Classes;
 pub(crate) use compare::{Comparison, Predicate};
@@ -21,6 +24,7 @@ pub(crate) use format::Format;
 pub(crate) use gpu::GpuOp;
 pub(crate) use integer::{IntFlags, IntOp, Integer, Resize};
 pub(crate) use math::{Approximation, Extremum, FloatOp};
+pub(crate) use shader::ShaderOp;
 pub(crate) use space::Space;
 pub(crate) use texel::Texel;
 pub(crate) use value::Value;
@@ -40,6 +44,10 @@ pub(crate) enum Pure {
     /// The operand, poison if it is in one of the classes.
     Exclude(Format, Classes),
     Gpu(GpuOp),
+    /// A float as a normalised integer of 16 bits.
+    Normalise {
+        signed: bool,
+    },
     /// The first operand, with `width` bits at `to` replaced by those of the second at `from`.
     Splice {
         to: u32,
@@ -87,6 +95,10 @@ impl Pure {
                 let bits = op.compute(operands.map(|it| it.bits as u32));
                 Value::derived(bits.into(), Width(32), operands)
             }
+            Self::Normalise { signed } => {
+                let number = if signed { NumberFormat::Snorm } else { NumberFormat::Unorm };
+                Texel { channel: ChannelFormat { number, bytes: 2 }, data: Width(32) }.store(a)
+            }
             Self::Splice { to, from, width } => a.insert(to, width, b.extract(from, width)),
             Self::Offset { pointer, index, stride } => {
                 let bits = offset(a.bits as u64, index.signed(b.bits), stride);
@@ -117,5 +129,5 @@ fn select(condition: Value, if_true: Value, if_false: Value) -> Value {
         return chosen.poisoned_if(condition.poison);
     }
     let differing = chosen.bits ^ other.bits | other.unknown();
-    Value { open: (chosen.open | differing) & !chosen.undef, ..chosen }
+    Value { open: (chosen.open | differing) & !chosen.undef, tolerance: None, ..chosen }
 }

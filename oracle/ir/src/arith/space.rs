@@ -13,11 +13,17 @@ pub(crate) enum Space {
     Lds = 3,
     Constant = 4,
     Private = 5,
+    /// Nothing is accessed through such a pointer. It is the descriptor of a buffer.
+    BufferResource = 8,
 }
 
 impl Space {
     pub fn width(self) -> Width {
-        Width(if matches!(self, Self::Lds | Self::Private) { 32 } else { 64 })
+        Width(match self {
+            Self::Lds | Self::Private => 32,
+            Self::Flat | Self::Global | Self::Constant => 64,
+            Self::BufferResource => 128,
+        })
     }
 }
 

@@ -4,7 +4,7 @@
 //! the uncertainty. Masks are enough for floats too: a NaN of any payload has an exact exponent and the
 //! rest open, and a zero of either sign has one open bit.
 
-use wavesmith_device::{Certainty, Word};
+use wavesmith_device::{Certainty, Tolerance, Word};
 
 use super::{Format, Width};
 
@@ -20,12 +20,14 @@ pub(crate) struct Value {
     /// The bits that are `undef`.
     pub undef: u128,
     pub poison: bool,
+    /// How near to `bits` an open float is. Only a copy of the whole value keeps this.
+    pub tolerance: Option<Tolerance>,
 }
 
 impl Value {
     #[inline]
     pub const fn exact(bits: u128) -> Self {
-        Self { bits, open: 0, undef: 0, poison: false }
+        Self { bits, open: 0, undef: 0, poison: false, tolerance: None }
     }
 
     pub fn open(bits: u128, width: Width) -> Self {
@@ -76,7 +78,7 @@ impl Value {
     #[inline]
     pub fn rearranged(self, rearrange: impl Fn(u128) -> u128) -> Self {
         let [bits, open, undef] = [self.bits, self.open, self.undef].map(rearrange);
-        Self { bits, open, undef, ..self }
+        Self { bits, open, undef, tolerance: None, ..self }
     }
 
     pub fn extract(self, shift: u32, width: Width) -> Self {
@@ -92,6 +94,7 @@ impl Value {
             open: merge(self.open, part.open),
             undef: merge(self.undef, undef),
             poison: self.poison,
+            tolerance: None,
         }
     }
 
@@ -119,6 +122,7 @@ impl Value {
             _ if size > 8 => return None,
             _ if self.is_exact() => Certainty::Exact,
             _ if self.poison || self.undef == all => Certainty::Undefined,
+            _ if let Some(tolerance) = self.tolerance => Certainty::Within(tolerance),
             _ if size == 1 || self.open == all => Certainty::Open,
             Some(format) if self.undef == 0 && self.open == format.sign() => Certainty::AnySign,
             Some(format) if format.is_open_nan(&self) => Certainty::AnyNan,
@@ -133,6 +137,18 @@ impl Format {
     pub fn any_nan(self) -> Value {
         let bits = self.infinity() | self.quiet_bit();
         Value { open: self.sign() | self.fraction(), ..Value::exact(bits) }
+    }
+
+    /// A result that is within `tolerance` of the correctly rounded `bits`. The documented errors hold
+    /// only between normal numbers, so any other result is open.
+    pub fn approximately(
+        self,
+        bits: u128,
+        operands: &[u128],
+        tolerance: Option<Tolerance>,
+    ) -> Value {
+        let is_normal = self.is_normal(bits) && operands.iter().all(|&it| self.is_normal(it));
+        Value { tolerance: tolerance.filter(|_| is_normal), ..Value::open(bits, self.width()) }
     }
 
     /// Whether `value` is a NaN whose payload is open.

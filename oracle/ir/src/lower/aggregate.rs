@@ -2,8 +2,8 @@
 
 use super::arithmetic::Flags;
 use super::{Lowering, Operand};
-use crate::arith::{IntOp, Predicate, Pure, Value, Width};
-use crate::error::{Parsed, invalid};
+use crate::arith::{IntOp, Predicate, Pure, Space, Value, Width};
+use crate::error::{Parsed, invalid, unsupported};
 use crate::program::Slot;
 use crate::types::{Member, Scalar, Type};
 
@@ -146,7 +146,24 @@ impl Lowering<'_> {
     /// `getelementptr`. Its flags are ignored: an address that leaves its object faults when used.
     fn element_pointer(&mut self) -> Parsed<Operand> {
         let source = self.ty()?;
-        let mut address = self.next_operand()?;
+        let base = self.next_operand()?;
+        if base.ty != Type::FatPointer {
+            return self.offset_by_indices(&source, base);
+        }
+        // Only the offset moves, and it wraps as any pointer of 32 bits does.
+        let offset = Operand { ty: Type::pointer(Space::Lds), slot: base.slot };
+        match self.offset_by_indices(&source, offset)? {
+            Operand { ty: Type::Scalar(_), slot } => {
+                self.gather(base.ty, [slot, base.slot.plus(1)])
+            }
+            _ => unsupported("vector of buffer fat pointers"),
+        }
+    }
+
+    fn offset_by_indices(&mut self, source: &Type, mut address: Operand) -> Parsed<Operand> {
+        if address.ty.element() == Some(Scalar::RESOURCE) {
+            return unsupported("`getelementptr` of a buffer resource");
+        }
         let Some(scalar @ Scalar::Pointer(_)) = address.ty.element() else {
             return invalid(format!("`getelementptr` needs a pointer, not {}", address.ty));
         };

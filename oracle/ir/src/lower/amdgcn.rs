@@ -1,15 +1,15 @@
-//! The `llvm.amdgcn` intrinsics, apart from images and plain floating-point functions.
+//! The `llvm.amdgcn` intrinsics, apart from those for images, for buffers and between lanes, and
+//! plain floating-point functions.
 
-use wavesmith_device::{Atomicity, Order, PRIVATE_APERTURE, SHARED_APERTURE, Scope, Waivers};
+use wavesmith_device::{Atomicity, Order, PRIVATE_APERTURE, SHARED_APERTURE, Scope};
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::intrinsic::{Intrinsic, float_op};
+use super::intrinsic::Intrinsic;
+use super::memory::native_atomicity;
 use super::{Lowering, Operand};
-use crate::arith::{
-    FastMath, Float, FloatOp, Format, GpuOp, IntOp, Predicate, Pure, Space, Value, Width,
-};
-use crate::error::{Parsed, unsupported};
-use crate::program::{CrossLane, Dpp, Op, Slot, Symbol};
+use crate::arith::{FastMath, FloatOp, Format, GpuOp, Predicate, Pure, Space, Width};
+use crate::error::Parsed;
+use crate::program::{BufferUser, Op, Slot, Symbol};
 use crate::types::{Scalar, Type};
 
 const WORD: Width = Width(32);
@@ -25,6 +25,11 @@ impl Lowering<'_> {
         if let Some(name) = name.strip_prefix("wave.reduce.") {
             return self.reduce_wave(name, call);
         }
+        if let Some((family, operation)) = name.split_once("buffer.")
+            && (family.starts_with("raw.") || family.starts_with("struct."))
+        {
+            return self.buffer(family, operation, call);
+        }
         match name {
             "workitem.id.x" | "workitem.id.y" | "workitem.id.z" | "workgroup.id.x"
             | "workgroup.id.y" | "workgroup.id.z" => self.id(name),
@@ -33,11 +38,29 @@ impl Lowering<'_> {
             "implicitarg.ptr" => Ok(self.argument_pointer(Symbol::HiddenArguments)),
             "implicit.offset" => self.global_offset(call),
             "wavefrontsize" => Ok(self.integer(WAVE_SIZE as u128, WORD)),
-            "struct.buffer.load.format" => self.load_element(call),
+            "make.buffer.rsrc" => self.make_resource(call),
+            "s.buffer.load" => self.scalar_buffer_load(call),
+            "global.load.lds" | "load.to.lds" => self.load_to_lds(call),
+            "unreachable" => self.effect(Op::Unreachable),
             "s.memtime" | "s.memrealtime" => self.clock(),
-            // A program cannot rely on where its wave runs or on the hardware's state.
-            "s.getreg" => {
-                Ok(Operand { ty: Type::int(32), slot: self.literal(Value::open(0, WORD)) })
+            // A program cannot rely on where its wave runs, on the hardware's state or on its layout.
+            "s.getreg" | "s.getpc" | "dispatch.id" | "queue.ptr" | "groupstaticsize"
+            | "lds.kernel.id" => self.open(call.ty.clone()),
+            // Only the whole division that it is a step of has a documented result.
+            "div.scale" => self.open(call.ty.clone()),
+            "div.fmas" => {
+                let [a, b, c, rescale] = call.arguments()?;
+                let fma = self.float(FloatOp::Fma, a.float_format(call.name)?, call.math);
+                let (plain, scaled) =
+                    (self.map(a.ty.clone(), fma, &[a, b, c])?, self.open(a.ty.clone())?);
+                self.map(a.ty.clone(), Pure::Select, &[rescale, &scaled, &plain])
+            }
+            "cvt.pknorm.i16" | "cvt.pknorm.u16" => {
+                let [low, high] = call.arguments()?;
+                let floats = self
+                    .gather(Type::Vector(2, Scalar::Float(Format::Float)), [low.slot, high.slot])?;
+                let normalise = Pure::Normalise { signed: name == "cvt.pknorm.i16" };
+                self.map(Type::Vector(2, Scalar::Int(Width(16))), normalise, &[&floats])
             }
             "s.barrier" => self.effect(Op::Barrier),
             "is.shared" => self.in_aperture(SHARED_APERTURE, call),
@@ -67,141 +90,6 @@ impl Lowering<'_> {
                 self.native_atomic(&name[name.len() - "fadd".len()..], call)
             }
             _ => self.wave_intrinsic(name, call),
-        }
-    }
-
-    fn wave_intrinsic(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
-        use CrossLane::{BackwardPermute, Ballot, InverseBallot, Permute, ReadFirstLane, ReadLane};
-        let ty = call.ty.clone();
-        match name {
-            "ballot" => self.cross_lane(Ballot, ty, &call.arguments::<1>()?),
-            "icmp" | "fcmp" => self.ballot_of_comparison(call),
-            "inverse.ballot" => self.cross_lane(InverseBallot, ty, &call.arguments::<1>()?),
-            "readfirstlane" => self.cross_lane(ReadFirstLane, ty, &call.arguments::<1>()?),
-            "readlane" => self.cross_lane(ReadLane, ty, &call.arguments::<2>()?),
-            "writelane" => {
-                let [value, index, old] = call.arguments()?;
-                let lane = self.cross_lane(CrossLane::LaneId, Type::int(32), &[])?;
-                // The instruction reads only enough bits to name a lane.
-                let index = self.resize(index, Type::int(WAVE_SIZE.ilog2()))?;
-                let equal = Pure::compare(Predicate::Eq, WORD);
-                let is_target = self.map(Type::int(1), equal, &[&lane, &index])?;
-                self.map(old.ty.clone(), Pure::Select, &[&is_target, value, old])
-            }
-            "mbcnt.lo" | "mbcnt.hi" => {
-                let [mask, addend] = call.arguments()?;
-                let first_lane = if name == "mbcnt.lo" { 0 } else { 32 };
-                let count = self.cross_lane(CrossLane::CountBelow { first_lane }, ty, &[mask])?;
-                self.integer_op(IntOp::Add, &[&count, addend])
-            }
-            "ds.permute" | "ds.bpermute" => {
-                let [address, value] = call.arguments()?;
-                let function = if name == "ds.permute" { Permute } else { BackwardPermute };
-                self.cross_lane(function, ty, &[value, address])
-            }
-            "ds.swizzle" => {
-                let [value, pattern] = call.arguments()?;
-                self.cross_lane(CrossLane::Swizzle(self.immediate(pattern)? as u16), ty, &[value])
-            }
-            "wave.shuffle" => {
-                let ([value, lane], two) = (call.arguments()?, self.integer(2, WORD));
-                let address = self.integer_op(IntOp::Shl, &[lane, &two])?;
-                self.cross_lane(BackwardPermute, ty, &[value, &address])
-            }
-            "update.dpp" => {
-                let [old, source, settings @ ..] = call.arguments::<6>()?;
-                self.cross_lane(self.dpp(settings)?, ty, &[source, old])
-            }
-            "mov.dpp" => {
-                let [source, settings @ ..] = call.arguments::<5>()?;
-                let width = ty.element().map_or(WORD, Scalar::width);
-                let old =
-                    Operand { ty: Type::int(width.0), slot: self.literal(Value::undef(width)) };
-                self.cross_lane(self.dpp(settings)?, ty, &[source, &old])
-            }
-            _ => unsupported(format!("intrinsic llvm.{}", call.name)),
-        }
-    }
-
-    fn cross_lane(&mut self, op: CrossLane, ty: Type, operands: &[&Operand]) -> Parsed<Operand> {
-        let fits = |it: &&Operand| matches!(it.ty, Type::Scalar(_)) || it.ty == ty;
-        let Some(width) = ty.element().map(Scalar::width).filter(|_| operands.iter().all(fits))
-        else {
-            return unsupported(format!("form of {}", self.body.operation));
-        };
-        let result = self.fresh(ty)?;
-        for (leaf, result) in result.leaves().enumerate() {
-            let operands =
-                [0, 1].map(|index| operands.get(index).map_or(Slot::ZERO, |it| it.leaf(leaf)));
-            self.push(Op::CrossLane { result, function: op, operands, width });
-        }
-        Ok(result)
-    }
-
-    fn dpp(&self, [control, rows, banks, bound]: [&Operand; 4]) -> Parsed<CrossLane> {
-        Ok(CrossLane::Dpp(Dpp {
-            control: self.immediate(control)?,
-            rows: self.immediate(rows)?,
-            banks: self.immediate(banks)?,
-            zero_if_invalid: self.immediate(bound)? != 0,
-        }))
-    }
-
-    fn ballot_of_comparison(&mut self, call: &Intrinsic) -> Parsed<Operand> {
-        let [a, b, predicate] = call.arguments()?;
-        b.require(&a.ty)?;
-        let number = self.immediate(predicate)? as u8;
-        let function = match (a.ty.element(), Predicate::from_repr(number)) {
-            (Some(Scalar::Float(format)), _) if number < 16 => {
-                self.float(FloatOp::Compare(number), format, call.math)
-            }
-            (Some(Scalar::Int(width)), Some(predicate)) => Pure::compare(predicate, width),
-            _ => return call.unknown_form(),
-        };
-        let holds = self.map(Type::int(1), function, &[a, b])?;
-        self.cross_lane(CrossLane::Ballot, call.ty.clone(), &[&holds])
-    }
-
-    pub fn read_exec(&mut self, call: &Intrinsic) -> Parsed<Operand> {
-        let [first_lane] = call.arguments()?;
-        let always = self.integer(1, Width(1));
-        let exec = self.cross_lane(CrossLane::Ballot, Type::int(WAVE_SIZE as u32), &[&always])?;
-        let part = self.integer_op(IntOp::LShr, &[&exec, first_lane])?;
-        self.resize(&part, call.ty.clone())
-    }
-
-    fn reduce_wave(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
-        let [value, _strategy] = call.arguments()?;
-        // `sub` subtracts every lane from zero, so it is the negated sum.
-        let combine = match (value.ty.element(), name) {
-            (Some(Scalar::Int(width)), _) => {
-                let op = match name {
-                    "min" => IntOp::SMin,
-                    "max" => IntOp::SMax,
-                    "sub" => IntOp::Add,
-                    _ => name.parse().or_else(|_| call.unknown_form())?,
-                };
-                Pure::integer(op, width)
-            }
-            (Some(Scalar::Float(format)), "fmin" | "fmax")
-                if let Some(op) = float_op(name, None) =>
-            {
-                self.float(op, format, call.math)
-            }
-            (Some(Scalar::Float(format)), "fadd" | "fsub") => {
-                self.float(FloatOp::FAdd, format, FastMath { reassociate: true, ..call.math })
-            }
-            _ => return call.unknown_form(),
-        };
-        let result = self.cross_lane(CrossLane::Reduce(combine), value.ty.clone(), &[value])?;
-        let zero = Operand { ty: value.ty.clone(), slot: Slot::ZERO };
-        match (name, combine) {
-            ("sub", _) => self.integer_op(IntOp::Sub, &[&zero, &result]),
-            ("fsub", Pure::Float(sum)) => {
-                let subtract = Pure::Float(Float { op: FloatOp::FSub, ..sum });
-                self.map(value.ty.clone(), subtract, &[&zero, &result])
-            }
-            _ => Ok(result),
         }
     }
 
@@ -311,16 +199,13 @@ impl Lowering<'_> {
             6 => Order::AcqRel,
             _ => Order::SeqCst,
         };
-        self.modify(operation, pointer, value, Atomicity::new(order, scope), None)
+        let target = self.target(pointer, &value.ty, BufferUser::Store)?;
+        self.modify(operation, &target, value, Atomicity::new(order, scope), None)
     }
 
-    /// These intrinsics ask for the hardware instruction, so they waive what it cannot do.
     fn native_atomic(&mut self, operation: &str, call: &Intrinsic) -> Parsed<Operand> {
         let [pointer, value] = call.arguments()?;
-        let ignore_denormal_mode = value.ty == Type::Scalar(Scalar::Float(Format::Float));
-        let waivers =
-            Waivers { no_fine_grained_memory: true, ignore_denormal_mode, ..Waivers::default() };
-        let atomicity = Atomicity { waivers, ..Atomicity::new(Order::Relaxed, Scope::Agent) };
-        self.modify(operation, pointer, value, atomicity, None)
+        let target = self.target(pointer, &value.ty, BufferUser::Store)?;
+        self.modify(operation, &target, value, native_atomicity(&value.ty), None)
     }
 }

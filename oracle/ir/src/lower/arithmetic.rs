@@ -7,7 +7,7 @@ use crate::arith::{
     Comparison, FastMath, Float, FloatOp, Format, IntFlags, IntOp, Integer, Pure, Resize, Width,
 };
 use crate::error::{Parsed, invalid, unsupported};
-use crate::program::Op;
+use crate::program::{Op, Slot};
 use crate::types::{Scalar, Type};
 
 /// In the order of LLVM's predicate numbers.
@@ -130,7 +130,7 @@ impl<'m> Lowering<'m> {
             return self.map(a.ty.clone(), self.float(op, a.float_format(opcode)?, math), &[&a]);
         }
         let [a, b] = self.operand_pair()?;
-        math.approximate |= self.attachments()?.approximate;
+        self.attachments()?.relax(&mut math);
         self.map(a.ty.clone(), self.float(op, a.float_format(opcode)?, math), &[&a, &b])
     }
 
@@ -166,15 +166,37 @@ impl<'m> Lowering<'m> {
         let value = self.typed_operand()?;
         self.cursor.expect_word("to")?;
         let ty = self.ty()?;
+        self.convert(opcode, &value, ty, flags)
+    }
+
+    pub fn convert(
+        &mut self,
+        opcode: &str,
+        value: &Operand,
+        ty: Type,
+        flags: Flags,
+    ) -> Parsed<Operand> {
+        let is_buffer = |ty: &Type| {
+            ty.element() == Some(Scalar::RESOURCE) && opcode == "addrspacecast"
+                || *ty == Type::FatPointer
+        };
+        if is_buffer(&value.ty) || is_buffer(&ty) {
+            return match (&value.ty, &ty) {
+                (Type::Scalar(Scalar::RESOURCE), Type::FatPointer) => {
+                    self.gather(ty, [Slot::ZERO, value.slot])
+                }
+                _ => unsupported(format!("`{opcode}` of {} to {ty}", value.ty)),
+            };
+        }
         let function = match (value.ty.element(), ty.element()) {
-            _ if opcode == "bitcast" => return self.reinterpret(&value, ty),
+            _ if opcode == "bitcast" => return self.reinterpret(value, ty),
             (Some(from), Some(to)) if ty == value.ty.with_element(to) => {
                 self.conversion(opcode, from, to, flags)
             }
             _ => None,
         };
         match function {
-            Some(function) => self.map(ty, function, &[&value]),
+            Some(function) => self.map(ty, function, &[value]),
             None => invalid(format!("`{opcode}` cannot turn {} into {ty}", value.ty)),
         }
     }

@@ -1,4 +1,4 @@
-//! Calls, to functions of the module and to intrinsics.
+//! Calls, to functions of the module, through pointers and to intrinsics.
 
 use wavesmith_ir_text::{Entity, Kind, Token};
 
@@ -7,9 +7,9 @@ use super::constant::starts_operand;
 use super::constraint::Constraints;
 use super::intrinsic::Intrinsic;
 use super::{Lowering, Operand};
-use crate::arith::Width;
+use crate::arith::{Space, Width};
 use crate::error::{Parsed, invalid, unsupported};
-use crate::program::{Invocation, Op};
+use crate::program::{CallTarget, Invocation, Op};
 use crate::text::{Attributes, Callee, Header};
 use crate::types::Type;
 
@@ -22,7 +22,9 @@ fn is_type_suffix(part: &str) -> bool {
 
 fn without_type_suffixes(mut name: &str) -> &str {
     // In these, the last part belongs to the name.
-    while !["mul.i24", "mulhi.i24", "cvt.pk.i16"].iter().any(|it| name.ends_with(it))
+    while !["mul.i24", "mulhi.i24", "cvt.pk.i16", "cvt.pknorm.i16"]
+        .iter()
+        .any(|it| name.ends_with(it))
         && let Some((stem, suffix)) = name.rsplit_once('.')
         && is_type_suffix(suffix)
     {
@@ -36,13 +38,26 @@ fn convention<'m>(words: &Attributes<'m>) -> Option<&'m str> {
     words.names().find(|it| it.ends_with("cc") && *it != "ccc" || it.starts_with("amdgpu_"))
 }
 
+/// What a call through a pointer and its callee must agree on.
+pub(super) fn signature(words: &Attributes, result: &Type, parameters: &[Operand]) -> String {
+    let parameters = Vec::from_iter(parameters.iter().map(|it| it.ty.to_string()));
+    format!("{} {result} ({})", convention(words).unwrap_or_default(), parameters.join(", "))
+}
+
 impl<'m> Lowering<'m> {
     pub fn call(&mut self) -> Parsed<Option<Operand>> {
         let Callee { result, target } = Callee::read(&mut self.cursor);
-        let name = match target {
-            Token::Global(name) => name,
+        let (name, pointer) = match target {
             Token::Word("asm") => return self.inline_assembly(result.ty),
-            _ => return unsupported("indirect call"),
+            _ if result.attributes.has("addrspace") => {
+                return unsupported("call in another address space");
+            }
+            Token::Local(name) => ("", Some(self.local(name, Type::pointer(Space::Flat))?)),
+            Token::Global(name) if self.module.find(Kind::Variable, name).is_some() => {
+                ("", Some(self.as_constant(|this| this.global(name))?))
+            }
+            Token::Global(name) => (name, None),
+            _ => return unsupported("call of a constant expression"),
         };
         let operation = without_type_suffixes(name);
         let intrinsic = operation.strip_prefix("llvm.");
@@ -60,13 +75,14 @@ impl<'m> Lowering<'m> {
         self.call_attributes();
         let attachments = self.attachments()?;
         let value = match (intrinsic, self.module.definition(name)) {
-            (_, None) if self.module.find(Kind::Variable, name).is_some() => {
-                return unsupported("alias");
+            _ if let Some(Operand { slot, .. }) = pointer => {
+                let signature = signature(&result.attributes, &ty, &arguments);
+                self.invoke(CallTarget::Pointer { slot, signature }, ty, &arguments)?
             }
             (Some(name), _) => {
                 let mut flags = Flags::default();
                 result.attributes.names().for_each(|word| flags.add(word));
-                flags.math.approximate |= attachments.approximate;
+                attachments.relax(&mut flags.math);
                 let call = Intrinsic { name, ty: ty.clone(), arguments, math: flags.math };
                 let value = self.intrinsic(&call)?;
                 if value.ty != ty {
@@ -80,7 +96,8 @@ impl<'m> Lowering<'m> {
                     return unsupported("call that does not match its callee's convention");
                 }
                 self.check_signature(&header, &ty, &arguments)?;
-                self.invoke(callee, ty, &arguments)?
+                let routine = self.routine_of(callee);
+                self.invoke(CallTarget::Routine(routine), ty, &arguments)?
             }
             (None, Some(_)) => return unsupported(format!("external function @{name}")),
             (None, None) => return invalid(format!("@{name} is not defined")),
@@ -90,26 +107,44 @@ impl<'m> Lowering<'m> {
         Ok((value.ty != Type::Void).then_some(value))
     }
 
-    fn arguments(&mut self, tolerates_undef: bool) -> Parsed<Vec<Operand>> {
+    pub fn arguments(&mut self, tolerates_undef: bool) -> Parsed<Vec<Operand>> {
         self.cursor.expect(b'(')?;
-        self.list(b')', |this| {
+        let arguments = self.list(b')', |this| {
             if this.cursor.eat_word("metadata") {
-                return this.named_register();
+                return this.metadata_argument();
             }
             let ty = this.ty()?;
             let attributes = Attributes::read(&mut this.cursor, starts_operand);
             let value = this.operand(ty)?;
             let stated = Constraints::from(&attributes);
             let no_undef = stated.no_undef && !tolerates_undef;
-            this.constrain(value, Constraints { no_undef, ..stated })
-        })
+            this.constrain(value, Constraints { no_undef, ..stated }).map(Some)
+        })?;
+        Ok(arguments.into_iter().flatten().collect())
     }
 
     /// Skips function attributes and operand bundles.
-    fn call_attributes(&mut self) {
+    pub fn call_attributes(&mut self) {
         while !matches!(self.cursor.peek(), Token::Punctuation(b',') | Token::End) {
             self.cursor.skip_tree();
         }
+    }
+
+    /// The modes of a constrained intrinsic are no operands: nothing that is modelled leaves the default.
+    fn metadata_argument(&mut self) -> Parsed<Option<Operand>> {
+        let Some(string) = self.cursor.rest().strip_prefix("!\"") else {
+            return self.named_register().map(Some);
+        };
+        if !["round.tonearest\"", "round.dynamic", "fpexcept."]
+            .iter()
+            .any(|it| string.starts_with(it))
+        {
+            return unsupported(format!("metadata argument of {}", self.body.operation));
+        }
+        while !matches!(self.cursor.peek(), Token::Punctuation(b',' | b')') | Token::End) {
+            self.cursor.take();
+        }
+        Ok(None)
     }
 
     /// The argument of `llvm.read_register`, as the first lane of the part of `exec` that it names.
@@ -136,40 +171,21 @@ impl<'m> Lowering<'m> {
         Ok(())
     }
 
-    fn invoke(&mut self, callee: &'m Entity, ty: Type, args: &[Operand]) -> Parsed<Operand> {
+    /// The position of a function among the routines. A new one is lowered in its turn.
+    pub fn routine_of(&mut self, function: &'m Entity) -> usize {
         let definitions = &mut self.kernel.definitions;
-        let known = definitions.iter().position(|&it| std::ptr::eq(it, callee));
-        let routine = known.unwrap_or(definitions.len());
-        definitions.extend(known.is_none().then_some(callee));
+        definitions.iter().position(|&it| std::ptr::eq(it, function)).unwrap_or_else(|| {
+            definitions.push(function);
+            definitions.len() - 1
+        })
+    }
+
+    fn invoke(&mut self, target: CallTarget, ty: Type, args: &[Operand]) -> Parsed<Operand> {
         let result = self.fresh(ty)?;
         let arguments = args.iter().flat_map(Operand::leaves).collect();
         let result_leaves = result.ty.leaves() as usize;
-        let invocation = Invocation { routine, arguments, result: result.slot, result_leaves };
+        let invocation = Invocation { target, arguments, result: result.slot, result_leaves };
         self.push(Op::Call(Box::new(invocation)));
         Ok(result)
-    }
-
-    /// Supports only empty assembly, which hides a value from the optimiser or does nothing.
-    fn inline_assembly(&mut self, ty: &'m str) -> Parsed<Option<Operand>> {
-        Attributes::read(&mut self.cursor, |token| matches!(token, Token::Quoted(_)));
-        let (Token::Quoted(code), _, Token::Quoted(constraints)) =
-            (self.cursor.take(), self.cursor.take(), self.cursor.take())
-        else {
-            return unsupported("inline assembly");
-        };
-        let (ty, arguments) = (self.type_of(ty)?, self.arguments(true)?);
-        self.call_attributes();
-        let inputs = constraints.split(',').filter(|it| !it.starts_with(['=', '~']));
-        let tied =
-            inputs.zip(arguments).find(|(constraint, value)| *constraint == "0" && value.ty == ty);
-        // A line break is written `\0A`, and may end a comment.
-        let is_blank = code
-            .split(r"\0A")
-            .all(|line| line.split(';').next().is_some_and(|it| it.trim().is_empty()));
-        match tied {
-            _ if !is_blank => unsupported("inline assembly"),
-            None if ty != Type::Void => unsupported("inline assembly"),
-            _ => Ok(tied.map(|(_, value)| value)),
-        }
     }
 }

@@ -34,13 +34,20 @@ impl Lowering<'_> {
             }
             return self.local(name, ty).inspect(|it| self.note_input(it, Some(name)));
         }
-        let outer = std::mem::replace(&mut self.in_constant, true);
-        let constant = self.nested(|this| this.constant(&ty));
-        self.in_constant = outer;
-        let constant = constant?;
+        let constant = self.as_constant(|this| this.constant(&ty))?;
         constant.require(&ty)?;
         self.note_input(&constant, None);
         Ok(constant)
+    }
+
+    pub fn as_constant(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Parsed<Operand>,
+    ) -> Parsed<Operand> {
+        let outer = std::mem::replace(&mut self.in_constant, true);
+        let constant = self.nested(parse);
+        self.in_constant = outer;
+        constant
     }
 
     fn constant(&mut self, ty: &Type) -> Parsed<Operand> {
@@ -56,7 +63,9 @@ impl Lowering<'_> {
         }
         match (self.cursor.take(), ty) {
             (Token::Global(name), _) => self.global(name),
-            (Token::Word("zeroinitializer"), _) => self.filled(ty, |_, _| Value::exact(0)),
+            (Token::Word("zeroinitializer"), _) | (Token::Word("null"), Type::FatPointer) => {
+                self.filled(ty, |_, _| Value::exact(0))
+            }
             (Token::Word("undef"), _) => self.filled(ty, |_, width| Value::undef(width)),
             (Token::Word("poison"), _) => self.filled(ty, |_, width| Value::poison(width)),
             (Token::Word("c"), _) => {

@@ -29,6 +29,10 @@ struct Local {
 #[derive(Default)]
 pub(super) struct Body<'m> {
     pub slots: usize,
+    /// How many of the first slots hold its parameters.
+    pub parameter_slots: usize,
+    /// The position of its first operation.
+    pub first_op: usize,
     pub flow: Flow<'m>,
     pub result: Option<(Operand, Attributes<'m>)>,
     pub denormals: Denormals,
@@ -64,6 +68,7 @@ impl<'m> Lowering<'m> {
             denormals,
             unsafe_fp_atomics: header.attributes.value("amdgpu-unsafe-fp-atomics") == Some("true"),
             line: definition.header.line,
+            first_op: self.kernel.program.ops.len(),
             ..Body::default()
         };
         let routine = self.routine(definition, header).map_err(|it| it.at(self.body.line))?;
@@ -73,8 +78,9 @@ impl<'m> Lowering<'m> {
 
     fn routine(&mut self, definition: &'m Entity, header: Header<'m>) -> Parsed<Routine> {
         let entry = self.next_site();
-        self.parameters(&header.parameters)?;
+        let parameters = self.parameters(&header.parameters)?;
         let result = self.type_of(header.result.ty).and_then(|ty| self.fresh(ty))?;
+        let signature = super::call::signature(&header.result.attributes, &result.ty, &parameters);
         self.body.result = Some((result.clone(), header.result.attributes));
         for (line, item) in self.module.items(definition) {
             self.body.line = line;
@@ -90,7 +96,13 @@ impl<'m> Lowering<'m> {
             self.body.line = line;
             return invalid("a value is used but never defined");
         }
-        Ok(Routine { entry, edges: self.edges()?, slots: self.body.slots, result: result.slot })
+        Ok(Routine {
+            entry,
+            edges: self.edges()?,
+            slots: self.body.slots,
+            result: result.slot,
+            signature,
+        })
     }
 
     pub fn next_site(&self) -> Site {
@@ -98,12 +110,13 @@ impl<'m> Lowering<'m> {
     }
 
     /// Any operations that the parameters need become part of the first instruction.
-    fn parameters(&mut self, parameters: &[Typed<'m>]) -> Parsed<()> {
+    fn parameters(&mut self, parameters: &[Typed<'m>]) -> Parsed<Vec<Operand>> {
         let operands =
             parameters.iter().map(|it| self.type_of(it.ty).and_then(|ty| self.fresh(ty)));
         let operands: Vec<_> = operands.collect::<Parsed<_>>()?;
+        self.body.parameter_slots = self.body.slots;
         let mut arguments_size = 0;
-        for (parameter, mut operand) in parameters.iter().zip(operands) {
+        for (parameter, mut operand) in parameters.iter().zip(operands.clone()) {
             if self.kernel.program.routines.is_empty() {
                 arguments_size = self.add_input(parameter, &operand.ty, arguments_size)?;
             }
@@ -116,7 +129,7 @@ impl<'m> Lowering<'m> {
             let name = self.body.name(parameter.name);
             self.define(name, Some(operand))?;
         }
-        Ok(())
+        Ok(operands)
     }
 
     /// Places a parameter at or after `start` in the argument segment, and returns its end.
@@ -136,7 +149,9 @@ impl<'m> Lowering<'m> {
                 return unsupported("kernel parameter that points to private memory");
             }
             Type::Scalar(Scalar::Pointer(Space::Lds)) => ParameterKind::LdsPointer,
-            Type::Scalar(Scalar::Pointer(_)) => ParameterKind::Pointer,
+            Type::Scalar(Scalar::Pointer(Space::Flat | Space::Global | Space::Constant)) => {
+                ParameterKind::Pointer
+            }
             _ => ParameterKind::Value { size },
         };
         let fields = match referent {
@@ -276,7 +291,10 @@ fn leaves_of(ty: &Type) -> Vec<Leaf> {
         offset: field.offset as usize,
         size: field.width.bytes(),
         kind: match scalar {
-            Scalar::Int(_) | Scalar::Pointer(Space::Lds | Space::Private) => LeafKind::Integer,
+            Scalar::Int(_)
+            | Scalar::Pointer(Space::Lds | Space::Private | Space::BufferResource) => {
+                LeafKind::Integer
+            }
             Scalar::Float(_) => LeafKind::Float,
             Scalar::Pointer(_) => LeafKind::Pointer,
         },

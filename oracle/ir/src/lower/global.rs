@@ -1,4 +1,5 @@
-//! Global variables. A kernel has only those that it reaches, laid out in the order of their use.
+//! Global variables, aliases and the addresses of functions. A kernel has only the variables that it
+//! reaches, laid out in the order of their use.
 
 use wavesmith_ir_text::{Kind, Token};
 
@@ -27,8 +28,12 @@ struct Declaration {
     is_external: bool,
 }
 
+fn is_kind(token: Token) -> bool {
+    matches!(token, Token::Word("global" | "constant" | "alias"))
+}
+
 impl<'m> Lowering<'m> {
-    /// The address of a variable.
+    /// The address of a variable or a function.
     pub fn global(&mut self, name: &'m str) -> Parsed<Operand> {
         if let Some(address) = self.globals.get(name) {
             return Ok(address.clone());
@@ -36,10 +41,20 @@ impl<'m> Lowering<'m> {
         let statement = match (self.module.find(Kind::Variable, name), self.module.definition(name))
         {
             (Some(variable), _) => &variable.header,
-            (None, Some(_)) => return unsupported("function pointer"),
+            (None, Some(function)) if function.has_body() => {
+                let routine = self.routine_of(function);
+                return Ok(Operand {
+                    ty: Type::pointer(Space::Flat),
+                    slot: self.symbol(Symbol::Function(routine)),
+                });
+            }
+            (None, Some(_)) => return unsupported(format!("external function @{name}")),
             (None, None) => return invalid(format!("@{name} is not defined")),
         };
         let text = self.module.source(statement);
+        if let Some(aliasee) = self.within(text, Self::aliasee)? {
+            return Ok(aliasee);
+        }
         let Declaration { space, ty, writable, is_external } =
             self.within(text, Self::declaration)?;
         let (index, size) = (self.kernel.program.variables.len(), ty.size() as usize);
@@ -52,7 +67,9 @@ impl<'m> Lowering<'m> {
                 }
                 self.place_in_lds(name, size, align as usize)?
             }
-            Space::Private => return unsupported("private global variable"),
+            Space::Private | Space::BufferResource => {
+                return unsupported(format!("variable in address space {}", space as u32));
+            }
             _ if is_external => return unsupported(format!("external variable @{name}")),
             _ if size > MAX_VARIABLE_SIZE => return unsupported("variable of over 16 MiB"),
             _ => {
@@ -67,13 +84,20 @@ impl<'m> Lowering<'m> {
         Ok(address)
     }
 
+    /// What an alias stands for, or `None` at a variable.
+    fn aliasee(&mut self) -> Parsed<Option<Operand>> {
+        Attributes::read(&mut self.cursor, is_kind);
+        if !self.cursor.eat_word("alias") {
+            return Ok(None);
+        }
+        self.cursor.skip_type();
+        self.cursor.parenthesised();
+        self.next_operand().map(Some)
+    }
+
     fn declaration(&mut self) -> Parsed<Declaration> {
-        let is_kind = |token| matches!(token, Token::Word("global" | "constant" | "alias"));
         let attributes = Attributes::read(&mut self.cursor, is_kind);
-        let writable = match self.cursor.word()? {
-            "alias" => return unsupported("alias"),
-            kind => kind == "global",
-        };
+        let writable = self.cursor.word()? == "global";
         Ok(Declaration {
             space: attributes.value("addrspace").map_or(Ok(Space::Flat), space_numbered)?,
             ty: self.ty()?,
@@ -92,8 +116,8 @@ impl<'m> Lowering<'m> {
         Ok(Variable::Lds { offset })
     }
 
-    /// Reads the initialisers, which can reach further variables, and places dynamic LDS.
-    pub fn finish_variables(&mut self) -> Result<(), KernelError> {
+    /// Reads the initialisers, which can reach further variables and functions.
+    pub fn read_initialisers(&mut self) -> Result<(), KernelError> {
         self.in_constant = true;
         while let Some((index, statement)) = self.uninitialised.pop() {
             let mut fields = Vec::new();
@@ -106,6 +130,11 @@ impl<'m> Lowering<'m> {
                 *contents = fields;
             }
         }
+        self.in_constant = false;
+        Ok(())
+    }
+
+    pub fn place_dynamic_lds(&mut self) {
         let program = &mut self.kernel.program;
         let offset = program.lds_size.next_multiple_of(DYNAMIC_LDS_ALIGNMENT);
         for &index in &self.dynamic_lds {
@@ -117,7 +146,6 @@ impl<'m> Lowering<'m> {
         for dynamic in self.kernel.lds_variables.iter_mut().filter(|it| it.size == 0) {
             dynamic.offset = offset;
         }
-        Ok(())
     }
 
     /// Reads it member by member, because a table can be larger than any value.

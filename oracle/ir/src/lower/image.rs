@@ -3,6 +3,7 @@
 use wavesmith_device::{AccessOp, Waivers};
 
 use super::intrinsic::Intrinsic;
+use super::memory::atomicrmw_name;
 use super::{Lowering, Operand};
 use crate::arith::{Format, Value, Width};
 use crate::error::{Parsed, unsupported};
@@ -14,18 +15,6 @@ const WORD: Scalar = Scalar::Int(Width(32));
 /// The channels that `dmask` lists.
 fn listed(dmask: usize) -> impl Iterator<Item = usize> {
     (0..4).filter(move |channel| dmask >> channel & 1 != 0)
-}
-
-/// The name in `atomicrmw` of an image atomic's operation.
-fn atomicrmw_name(operation: &str) -> &str {
-    match operation {
-        "swap" => "xchg",
-        "smin" => "min",
-        "smax" => "max",
-        "inc" => "uinc_wrap",
-        "dec" => "udec_wrap",
-        _ => operation,
-    }
 }
 
 impl Lowering<'_> {
@@ -59,18 +48,12 @@ impl Lowering<'_> {
             *coordinate = operand.int()?;
         }
         let address = TexelAddress::Coordinates { coordinates, level };
-        let access = |op, width, action| {
-            let descriptor = descriptor.slot;
-            Op::Image(Box::new(ImageAccess { op, descriptor, address, width, action }))
-        };
         match (operation, operation.strip_prefix("atomic."), data) {
             ("load", _, [dmask]) => {
-                self.load_texel(descriptor, address, self.immediate(dmask)?, call)
+                self.load_texel(descriptor.slot, address, self.immediate(dmask)?, call)
             }
             ("store", _, [value, dmask]) => {
-                let width = channel(&value.ty, call)?.width();
-                let texel = self.stored_channels(value, self.immediate(dmask)?, width);
-                self.effect(access(AccessOp::Store, width, ImageAction::Store(texel)))
+                self.store_texel(descriptor.slot, address, value, self.immediate(dmask)?, call)
             }
             (_, Some(operation), [value, rest @ ..]) => {
                 let Type::Scalar(scalar) = value.ty else { return call.unknown_form() };
@@ -84,7 +67,15 @@ impl Lowering<'_> {
                 };
                 // A compare-exchange also says whether it wrote, which the intrinsic drops.
                 let result = self.fresh(Type::Vector(2, scalar))?.slot;
-                self.push(access(op, scalar.width(), ImageAction::Atomic { result, update }));
+                let (descriptor, width, action) =
+                    (descriptor.slot, scalar.width(), ImageAction::Atomic { result, update });
+                self.push(Op::Image(Box::new(ImageAccess {
+                    op,
+                    descriptor,
+                    address,
+                    width,
+                    action,
+                })));
                 Ok(Operand { ty: value.ty.clone(), slot: result })
             }
             _ => unknown(),
@@ -118,29 +109,19 @@ impl Lowering<'_> {
         let position =
             std::array::from_fn(|axis| position.get(axis).map_or(Slot::ZERO, |it| it.slot));
         let address = TexelAddress::Sampled { position, format, sampler: sampler.slot };
-        self.load_texel(descriptor, address, self.immediate(dmask)?, call)
+        self.load_texel(descriptor.slot, address, self.immediate(dmask)?, call)
     }
 
-    /// `struct.buffer.load.format`, of a whole texel.
-    pub fn load_element(&mut self, call: &Intrinsic) -> Parsed<Operand> {
-        let [descriptor, index, lane_offset, wave_offset, _cache_policy] = call.arguments()?;
-        let has_offset = [lane_offset, wave_offset].iter().any(|it| self.known(it.slot) != Some(0));
-        if descriptor.ty != Type::Vector(4, WORD) || has_offset {
-            return call.unknown_form();
-        }
-        self.load_texel(descriptor, TexelAddress::Element(index.int()?), 0b1111, call)
-    }
-
-    fn load_texel(
+    pub fn load_texel(
         &mut self,
-        descriptor: &Operand,
+        descriptor: Slot,
         address: TexelAddress,
         dmask: usize,
         call: &Intrinsic,
     ) -> Parsed<Operand> {
         let element = channel(&call.ty, call)?;
         let texel = self.fresh(Type::Vector(4, element))?;
-        let (descriptor, width) = (descriptor.slot, element.width());
+        let width = element.width();
         let (op, action) = (AccessOp::Load, ImageAction::Load(texel.slot));
         self.push(Op::Image(Box::new(ImageAccess { op, descriptor, address, width, action })));
         let spare = std::iter::repeat(self.literal(Value::undef(width)));
@@ -149,13 +130,22 @@ impl Lowering<'_> {
     }
 
     /// The whole texel is written, with zero in the channels that are not listed.
-    fn stored_channels(&mut self, value: &Operand, dmask: usize, width: Width) -> [Slot; 4] {
+    pub fn store_texel(
+        &mut self,
+        descriptor: Slot,
+        address: TexelAddress,
+        value: &Operand,
+        dmask: usize,
+        call: &Intrinsic,
+    ) -> Parsed<Operand> {
+        let width = channel(&value.ty, call)?.width();
         let spare = std::iter::repeat(self.literal(Value::undef(width)));
         let mut texel = [Slot::ZERO; 4];
         for (channel, slot) in listed(dmask).zip(value.leaves().chain(spare)) {
             texel[channel] = slot;
         }
-        texel
+        let (op, action) = (AccessOp::Store, ImageAction::Store(texel));
+        self.effect(Op::Image(Box::new(ImageAccess { op, descriptor, address, width, action })))
     }
 }
 

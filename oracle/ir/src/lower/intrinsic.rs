@@ -2,6 +2,7 @@
 
 use wavesmith_device::Semantics;
 
+use super::arithmetic::Flags;
 use super::{Lowering, Operand};
 use crate::arith::Approximation::{Cos, Sin};
 use crate::arith::{
@@ -52,6 +53,8 @@ pub(super) fn is_annotation(name: &str) -> bool {
             | "amdgcn.sched.group.barrier"
             | "amdgcn.iglp.opt"
             | "amdgcn.s.sleep"
+            | "amdgcn.s.incperflevel"
+            | "amdgcn.s.decperflevel"
             | "amdgcn.s.nop"
             | "amdgcn.s.setprio"
             | "amdgcn.s.waitcnt"
@@ -74,6 +77,7 @@ pub(super) fn float_op(name: &str, result: Option<Scalar>) -> Option<FloatOp> {
             FloatOp::ToInt { width, signed: name == "fptosi.sat", saturate: true }
         }
         ("amdgcn.frexp.exp", Some(Scalar::Int(width))) => FloatOp::FrexpExponent(width),
+        _ if let Some(Ok(op)) = name.strip_prefix("amdgcn.").map(str::parse) => FloatOp::Shader(op),
         _ => name.parse().or_else(|_| name.parse().map(FloatOp::Approximate)).ok()?,
     })
 }
@@ -90,6 +94,9 @@ impl Lowering<'_> {
         }
         if let Some(name) = name.strip_prefix("amdgcn.") {
             return self.amdgcn(name, call);
+        }
+        if let Some(name) = name.strip_prefix("experimental.constrained.") {
+            return self.constrained(name, call);
         }
         if let Some(name) = name.strip_prefix("vector.reduce.") {
             return self.reduce_vector(name, call);
@@ -122,7 +129,11 @@ impl Lowering<'_> {
             "is.constant" | "invariant.start" | "stacksave" => {
                 self.gather(call.ty.clone(), std::iter::repeat(Slot::ZERO))
             }
-            "ptrmask" => {
+            "objectsize" | "returnaddress" | "frameaddress" | "powi" => self.open(call.ty.clone()),
+            // To nearest, which nothing that is modelled changes.
+            "get.rounding" => Ok(self.integer(1, Width(32))),
+            "fptrunc.round" => self.constrained("fptrunc", call),
+            "ptrmask" if call.ty != Type::FatPointer => {
                 let [pointer, mask] = call.arguments()?;
                 let and = Pure::integer(IntOp::And, mask.int_width(name)?);
                 self.map(pointer.ty.clone(), and, &[pointer, mask])
@@ -139,6 +150,25 @@ impl Lowering<'_> {
             "read_register" | "read_volatile_register" => self.read_exec(call),
             _ => unsupported(format!("intrinsic llvm.{name}")),
         }
+    }
+
+    /// In the default mode, and with no way to see exceptions, it is the plain operation.
+    fn constrained(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        if let "fpext" | "fptrunc" | "fptosi" | "fptoui" | "sitofp" | "uitofp" = name {
+            let [value] = call.arguments()?;
+            return self.convert(
+                name,
+                value,
+                call.ty.clone(),
+                Flags { math: call.math, ..Flags::default() },
+            );
+        }
+        self.intrinsic(&Intrinsic {
+            name,
+            ty: call.ty.clone(),
+            arguments: call.arguments.clone(),
+            math: call.math,
+        })
     }
 
     pub fn effect(&mut self, op: Op) -> Parsed<Operand> {

@@ -5,16 +5,15 @@ use wavesmith_device::{
 };
 
 use super::metadata::Attachments;
-
 use super::{Lowering, Operand};
 use crate::arith::{
-    Extremum, FastMath, Float, FloatOp, Flushing, IntFlags, IntOp, Pure, Resize, Space, Value,
-    Width,
+    Extremum, FastMath, Float, FloatOp, Flushing, Format, IntFlags, IntOp, Pure, Resize, Space,
+    Value, Width,
 };
 use crate::error::{Parsed, unsupported};
-use crate::program::{MemoryAccess, Op, Slot, Update};
+use crate::program::{BufferUser, MemoryAccess, Op, Slot, Update};
 use crate::text::order_named;
-use crate::types::{Field, Type};
+use crate::types::{Field, Scalar, Type};
 
 pub(super) fn fields_in_memory(ty: &Type) -> Parsed<Vec<Field>> {
     let fields = ty.fields();
@@ -44,6 +43,33 @@ pub(super) fn access(
     let (size, align) = (ty.stored_size() as usize, align.unwrap_or_else(|| ty.align()));
     let (pointer, fields) = (pointer.pointer()?, fields_in_memory(ty)?);
     Ok(Box::new(MemoryAccess { pointer, op, semantics, size, align, fields }))
+}
+
+/// Where an access goes.
+pub(super) struct Target {
+    pub pointer: Operand,
+    /// For a buffer, whether the lane is in range, without which `pointer` means nothing.
+    pub in_range: Option<Slot>,
+}
+
+/// The name in `atomicrmw` of the operation of an image or buffer atomic.
+pub(super) fn atomicrmw_name(operation: &str) -> &str {
+    match operation {
+        "swap" => "xchg",
+        "smin" => "min",
+        "smax" => "max",
+        "inc" => "uinc_wrap",
+        "dec" => "udec_wrap",
+        _ => operation,
+    }
+}
+
+/// That of an intrinsic which asks for the hardware's atomic, and so waives what that cannot do.
+pub(super) fn native_atomicity(ty: &Type) -> Atomicity {
+    let ignore_denormal_mode = *ty == Type::Scalar(Scalar::Float(Format::Float));
+    let waivers =
+        Waivers { no_fine_grained_memory: true, ignore_denormal_mode, ..Waivers::default() };
+    Atomicity { waivers, ..Atomicity::new(Order::Relaxed, Scope::Agent) }
 }
 
 impl<'m> Lowering<'m> {
@@ -115,12 +141,13 @@ impl<'m> Lowering<'m> {
         let loaded = self.fresh(in_memory(&ty))?;
         let pointer = self.next_operand()?;
         let (semantics, attachments) = self.access_tail(plain)?;
+        let target = self.target(&pointer, &loaded.ty, BufferUser::Load)?;
         let mut access =
-            access(AccessOp::Load, &pointer, &loaded.ty, semantics, attachments.align)?;
+            access(AccessOp::Load, &target.pointer, &loaded.ty, semantics, attachments.align)?;
 
         let has_padding = access.fields.iter().any(|it| !it.width.0.is_multiple_of(8));
         access.fields.iter_mut().for_each(|it| it.width = Width::of_bytes(it.width.bytes()));
-        self.push(Op::Load { result: loaded.slot, access });
+        self.push_access(&target, Op::Load { result: loaded.slot, access });
         if plain.is_none() {
             self.body.operation = "load atomic";
         }
@@ -138,10 +165,11 @@ impl<'m> Lowering<'m> {
             value = self.reinterpret(&value, in_memory(&value.ty))?;
         }
         let (semantics, attachments) = self.access_tail(plain)?;
+        let target = self.target(&pointer, &value.ty, BufferUser::Store)?;
         let mut access =
-            access(AccessOp::Store, &pointer, &value.ty, semantics, attachments.align)?;
+            access(AccessOp::Store, &target.pointer, &value.ty, semantics, attachments.align)?;
         let value = self.with_padding(&value, &mut access.fields)?;
-        self.push(Op::Store { value, access });
+        self.push_access(&target, Op::Store { value, access });
         if plain.is_none() {
             self.body.operation = "store atomic";
         }
@@ -186,13 +214,14 @@ impl<'m> Lowering<'m> {
         let (pointer, value) = (self.typed_operand()?, self.next_operand()?);
         let atomicity = self.atomicity()?;
         let Attachments { align, waivers, .. } = self.attachments()?;
-        self.modify(name, &pointer, &value, Atomicity { waivers, ..atomicity }, align)
+        let target = self.target(&pointer, &value.ty, BufferUser::Store)?;
+        self.modify(name, &target, &value, Atomicity { waivers, ..atomicity }, align)
     }
 
     pub fn modify(
         &mut self,
         name: &str,
-        pointer: &Operand,
+        target: &Target,
         value: &Operand,
         mut atomicity: Atomicity,
         align: Option<u64>,
@@ -200,8 +229,8 @@ impl<'m> Lowering<'m> {
         atomicity.waivers.unsafe_fp_atomics |= self.body.unsafe_fp_atomics;
         let (op, update) = self.rmw(name, value, atomicity.waivers)?;
         let result = self.fresh(value.ty.clone())?;
-        let access = access(op, pointer, &value.ty, Semantics::Atomic(atomicity), align)?;
-        self.push(Op::Atomic { result: result.slot, update, access });
+        let access = access(op, &target.pointer, &value.ty, Semantics::Atomic(atomicity), align)?;
+        self.push_access(target, Op::Atomic { result: result.slot, update, access });
         Ok(result)
     }
 
@@ -260,10 +289,23 @@ impl<'m> Lowering<'m> {
         let (atomicity, failure) = (self.atomicity()?, Some(self.order()?));
         let Attachments { align, waivers, .. } = self.attachments()?;
         let semantics = Semantics::Atomic(Atomicity { failure, waivers, ..atomicity });
-        let access = access(AccessOp::CompareExchange, &pointer, &expected.ty, semantics, align)?;
-        let result = self.fresh(Type::structure(None, vec![expected.ty, Type::int(1)], false)?)?;
+        let target = self.target(&pointer, &expected.ty, BufferUser::Store)?;
+        self.exchange_if_equal(&target, [&expected, &desired], semantics, align)
+    }
+
+    pub fn exchange_if_equal(
+        &mut self,
+        target: &Target,
+        [expected, desired]: [&Operand; 2],
+        semantics: Semantics,
+        align: Option<u64>,
+    ) -> Parsed<Operand> {
+        let access =
+            access(AccessOp::CompareExchange, &target.pointer, &expected.ty, semantics, align)?;
+        let result =
+            self.fresh(Type::structure(None, vec![expected.ty.clone(), Type::int(1)], false)?)?;
         let update = Update::CompareExchange { expected: expected.slot, desired: desired.slot };
-        self.push(Op::Atomic { result: result.slot, update, access });
+        self.push_access(target, Op::Atomic { result: result.slot, update, access });
         Ok(result)
     }
 

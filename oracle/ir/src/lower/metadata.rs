@@ -1,10 +1,11 @@
 //! The attachments that change what an instruction means. All others are ignored.
 
-use wavesmith_device::Waivers;
+use wavesmith_device::{Tolerance, Waivers};
 use wavesmith_ir_text::Token;
 
 use super::Lowering;
 use super::constraint::Constraints;
+use crate::arith::FastMath;
 use crate::error::{Parsed, invalid};
 
 /// What follows an instruction's operands. Nodes are kept as their text.
@@ -13,8 +14,19 @@ pub(super) struct Attachments<'m> {
     pub align: Option<u64>,
     pub constraints: Constraints<'m>,
     pub relaxations: Option<&'m str>,
-    pub approximate: bool,
+    /// The ULPs of `!fpmath`.
+    max_error: Option<f64>,
     pub waivers: Waivers,
+}
+
+impl Attachments<'_> {
+    /// Adds `!fpmath` to an operation's flags.
+    pub fn relax(&self, math: &mut FastMath) {
+        if let Some(ulps) = self.max_error {
+            math.tolerance = Tolerance::of_ulps(ulps);
+            math.approximate |= math.tolerance.is_none();
+        }
+    }
 }
 
 impl<'m> Lowering<'m> {
@@ -33,7 +45,7 @@ impl<'m> Lowering<'m> {
                         "nofpclass" => found.constraints.no_fp_class = self.node_text(node),
                         "mmra" => found.relaxations = self.node_text(node),
                         "noundef" => found.constraints.no_undef = true,
-                        "fpmath" => found.approximate = true,
+                        "fpmath" => found.max_error = Some(self.ulps(node).unwrap_or(f64::MAX)),
                         "amdgpu.no.fine.grained.memory" => waivers.no_fine_grained_memory = true,
                         "amdgpu.no.remote.memory" => waivers.no_remote_memory = true,
                         _ => {
@@ -54,6 +66,10 @@ impl<'m> Lowering<'m> {
             Token::Metadata(name) => self.cursor.parenthesised().unwrap_or(name),
             _ => "",
         }
+    }
+
+    fn ulps(&self, node: &'m str) -> Option<f64> {
+        self.node_text(node)?.split([' ', '}']).find_map(|word| word.parse().ok())
     }
 
     fn node_text(&self, node: &'m str) -> Option<&'m str> {

@@ -4,6 +4,8 @@
 mod aggregate;
 mod amdgcn;
 mod arithmetic;
+mod assembly;
+mod buffer;
 mod call;
 mod constant;
 mod constraint;
@@ -18,8 +20,9 @@ mod memory;
 mod metadata;
 mod observed;
 mod order;
-
 mod types;
+mod wave;
+mod whole_wave;
 
 use rustc_hash::FxHashMap;
 use wavesmith_ir_text::{Cursor, Entity, Statement};
@@ -63,6 +66,7 @@ impl Operand {
     fn int_width(&self, user: &str) -> Parsed<Width> {
         match self.ty.element() {
             Some(Scalar::Int(width)) => Ok(width),
+            _ if self.ty == Type::FatPointer => unsupported(format!("`{user}` of {}", self.ty)),
             _ => invalid(format!("`{user}` needs integer operands, not {}", self.ty)),
         }
     }
@@ -76,6 +80,9 @@ impl Operand {
 
     pub fn pointer(&self) -> Parsed<Pointer> {
         match self.ty {
+            Type::FatPointer | Type::Scalar(Scalar::RESOURCE) => {
+                unsupported(format!("use of {}", self.ty))
+            }
             Type::Scalar(Scalar::Pointer(space)) => Ok(Pointer { slot: self.slot, space }),
             _ => invalid(format!("expected a pointer, found {}", self.ty)),
         }
@@ -161,8 +168,10 @@ fn kernel<'m>(
     };
     while let Some(next) = lowering.kernel.definitions.get(lowering.kernel.program.routines.len()) {
         lowering.function(next)?;
+        // An initialiser can hold the address of a further function.
+        lowering.read_initialisers()?;
     }
-    lowering.finish_variables()?;
+    lowering.place_dynamic_lds();
     Ok(lowering.kernel)
 }
 
@@ -233,6 +242,16 @@ impl<'m> Lowering<'m> {
 
     fn integer(&mut self, bits: u128, width: Width) -> Operand {
         Operand { ty: Type::int(width.0), slot: self.literal(Value::exact(bits & width.mask())) }
+    }
+
+    /// A value that the program cannot rely on.
+    fn open(&mut self, ty: Type) -> Parsed<Operand> {
+        let result = self.fresh(ty)?;
+        let leaves =
+            result.ty.fields().into_iter().map(|it| self.literal(Value::open(0, it.width)));
+        let leaves = Vec::from_iter(leaves);
+        self.copy(&result, leaves);
+        Ok(result)
     }
 
     fn symbol(&mut self, symbol: Symbol) -> Slot {

@@ -16,7 +16,7 @@ impl<'m> Lowering<'m> {
     pub fn ty(&mut self) -> Parsed<Type> {
         let ty = match self.cursor.take() {
             Token::Word("void") => Type::Void,
-            Token::Word("ptr") => Type::pointer(self.address_space()?),
+            Token::Word("ptr") => self.pointer_type()?,
             Token::Word(word) => Type::Scalar(scalar_named(word)?),
             Token::Local(name) => self.named_type(name)?,
             Token::Punctuation(open) => self.nested(|this| this.composite(open, None))?,
@@ -30,11 +30,14 @@ impl<'m> Lowering<'m> {
     }
 
     /// Takes `addrspace(N)`, if that is next.
-    fn address_space(&mut self) -> Parsed<Space> {
+    fn pointer_type(&mut self) -> Parsed<Type> {
         if !self.cursor.eat_word("addrspace") {
-            return Ok(Space::Flat);
+            return Ok(Type::pointer(Space::Flat));
         }
-        space_numbered(self.cursor.parenthesised().unwrap_or_default())
+        match self.cursor.parenthesised().unwrap_or_default().trim() {
+            "7" => Ok(Type::FatPointer),
+            number => space_numbered(number).map(Type::pointer),
+        }
     }
 
     fn named_type(&mut self, name: &'m str) -> Parsed<Type> {
@@ -72,6 +75,7 @@ impl<'m> Lowering<'m> {
             (b'[', element) => Type::array(count, element),
             _ if count > MAX_LEAVES => unsupported(format!("vector of over {MAX_LEAVES} elements")),
             (b'<', Type::Scalar(scalar)) if count > 0 => Ok(Type::Vector(count as u32, scalar)),
+            (_, Type::FatPointer) => unsupported("vector of buffer fat pointers"),
             (_, element) => invalid(format!("there is no vector of {count} x {element}")),
         }
     }

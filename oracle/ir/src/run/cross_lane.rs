@@ -4,15 +4,16 @@
 //! operations over the branches that would have made it harmless. So unknown bits spread only as far
 //! as the hardware would move them, and reading an inactive lane gives an open value.
 
-use wavesmith_device::{LaneMask, Stop};
+use wavesmith_device::{Device, LaneMask, Stop};
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::register::Register;
+use super::register::{Active, Register};
 use super::{Interpreter, Result};
 use crate::arith::{Value, Width};
-use crate::program::{CrossLane, Dpp, Slot};
+use crate::program::{CrossLane, Dpp, Op, Slot};
 
 const ROW: usize = 16;
+const WHOLE_WAVE: Active = Active { lanes: LaneMask::ALL, live: LaneMask::ALL };
 
 impl Interpreter<'_> {
     pub fn cross_lane(
@@ -34,6 +35,28 @@ impl Interpreter<'_> {
             }
         });
         Ok(())
+    }
+
+    pub fn set_inactive(&mut self, result: Slot, active: Slot, inactive: Slot) {
+        self.frame.update(result, |result, frame| {
+            result.copy_from(frame.get(inactive), WHOLE_WAVE);
+            result.copy_from(frame.get(active), WHOLE_WAVE.only(frame.active.lanes));
+        });
+    }
+
+    pub fn whole_wave(
+        &mut self,
+        ops: &[Op],
+        needs_every_lane: bool,
+        device: &mut Device,
+    ) -> Result<(), Stop> {
+        if needs_every_lane && self.frame.active.lanes != LaneMask::ALL {
+            return Err(Stop::Unsupported("load, vote or derivative in inactive lanes".into()));
+        }
+        let running = std::mem::replace(&mut self.frame.active, WHOLE_WAVE);
+        let done = ops.iter().try_for_each(|op| self.perform(op, device));
+        self.frame.active = running;
+        done
     }
 }
 
@@ -58,6 +81,9 @@ impl Operands<'_> {
                 let bits = lanes.filter(|lane| a.get(lane).bits != 0).0.into();
                 let open = (lanes & a.not_plain()).0.into();
                 Value { open, ..Value::exact(bits) }.extract(0, width)
+            }
+            CrossLane::Uniform => {
+                self.open_unless(lanes.iter().all(|lane| a.get(lane) == a.get(first)), a.get(first))
             }
             CrossLane::ReadFirstLane => a.get(first),
             CrossLane::ReadLane => {

@@ -6,7 +6,7 @@ use wavesmith_device::{Access, Certainty, Device, LaneMask, Place, Semantics, St
 
 use super::{Interpreter, Result};
 use crate::arith::Value;
-use crate::program::{CrossLane, ImageAction, Op, Slot, Update};
+use crate::program::{ImageAction, Op, Slot, Update};
 use crate::types::Field;
 use crate::{Guide, Request, Turn};
 
@@ -18,9 +18,18 @@ impl Interpreter<'_> {
         device: &mut Device,
         guide: &RefCell<dyn Guide + '_>,
     ) -> Result<Status, Stop> {
+        // A planned instruction starts again, so one with several accesses cannot be planned.
+        if let Op::Masked { mask, op } = op
+            && let Op::Load { access, .. } | Op::Store { access, .. } | Op::Atomic { access, .. } =
+                &**op
+            && matches!(access.semantics, Semantics::Atomic(_))
+        {
+            let status = self.masked(*mask, |this| this.perform_guided(op, device, guide))?;
+            return Ok(status.unwrap_or(Status::Running));
+        }
         let guide = &mut *guide.borrow_mut();
-        if let Op::CrossLane { function, .. } = op
-            && !matches!(function, CrossLane::LaneId | CrossLane::CountBelow { .. })
+        if matches!(op, Op::CrossLane { function, .. } if function.depends_on_exec())
+            || matches!(op, Op::SetInactive { .. } | Op::WholeWave { .. })
         {
             guide.wave_operation(self.id, self.frame.active.lanes);
         }
@@ -140,7 +149,7 @@ impl Interpreter<'_> {
     }
 }
 
-fn operand_of(update: Update) -> Slot {
+pub(super) fn operand_of(update: Update) -> Slot {
     let (Update::Exchange(slot)
     | Update::Combine(_, slot)
     | Update::CompareExchange { expected: slot, .. }) = update;

@@ -1,6 +1,8 @@
-//! Image loads, stores and atomics. Lowering has already applied the `dmask`.
+//! Image loads, stores and atomics, and formatted buffer accesses. Lowering has already applied the `dmask`.
 
-use wavesmith_device::{Access, Descriptor, Device, Fault, LaneAccess, Place, Semantics, Stop};
+use wavesmith_device::{
+    Access, Descriptor, Device, Fault, LaneAccess, Place, Semantics, Stop, TexelFormat,
+};
 
 use super::{Interpreter, Result};
 use crate::arith::{Texel, Value};
@@ -16,14 +18,20 @@ impl Interpreter<'_> {
     pub fn image(&mut self, device: &mut Device, access: &ImageAccess) -> Result<(), Stop> {
         // An event has one size, and lanes may name images with different texels.
         let (mut events, mut decoded) = (Vec::<Access>::new(), None);
-        let (op, semantics) = (access.op, Semantics::Image);
+        let is_element = matches!(access.address, TexelAddress::Element { .. });
+        let (op, semantics) =
+            (access.op, if is_element { Semantics::Plain } else { Semantics::Image });
         for lane in self.frame.active.lanes.iter() {
-            let (descriptor, Some(address)) = self.locate(access, lane, &mut decoded)? else {
-                self.miss(&access.action, lane);
+            let (format, address) = self.locate(access, lane, &mut decoded)?;
+            let Some(address) = address else {
+                let texel = Texel { channel: format.channel, data: access.width };
+                let alpha =
+                    if is_element && format.alpha_is_one { texel.one() } else { Value::exact(0) };
+                self.miss(&access.action, lane, alpha);
                 continue;
             };
-            let entry = self.texel(device, access, lane, &descriptor, address)?;
-            let size = descriptor.texel_size() as u32;
+            let entry = self.texel(device, access, lane, format, address)?;
+            let size = format.size() as u32;
             match events.last_mut() {
                 Some(last) if last.size == size => last.lanes.push(entry),
                 _ => events.push(Access { op, size, semantics, lanes: vec![entry] }),
@@ -38,35 +46,35 @@ impl Interpreter<'_> {
         Ok(self.locate(access, lane, &mut None)?.1.map(Place::Global))
     }
 
-    /// A lane's descriptor, and the address of its texel unless that is outside the image, whose only
+    /// The format of a lane's texel, and its address unless that is outside the image, whose only
     /// mip level is 0. Most lanes have the same descriptor as the lane before, so `last` caches it.
     fn locate(
         &self,
         access: &ImageAccess,
         lane: usize,
         last: &mut Option<([u32; 8], Descriptor)>,
-    ) -> Result<(Descriptor, Option<u64>), Stop> {
-        let descriptor = if let TexelAddress::Element(_) = access.address {
-            Descriptor::decode_buffer(self.words(vector(access.descriptor), lane)?)?
-        } else {
-            match (self.words(vector(access.descriptor), lane)?, *last) {
+    ) -> Result<(TexelFormat, Option<u64>), Stop> {
+        let mut descriptor = || -> Result<Descriptor, Stop> {
+            Ok(match (self.words(vector(access.descriptor), lane)?, *last) {
                 (words, Some((known, descriptor))) if known == words => descriptor,
                 (words, _) => last.insert((words, Descriptor::decode(words)?)).1,
-            }
+            })
         };
-        let (coordinates, [level]) = match access.address {
+        let (descriptor, coordinates, [level]) = match access.address {
             TexelAddress::Coordinates { coordinates, level } => {
-                (self.words(coordinates, lane)?, self.words([level], lane)?)
+                (descriptor()?, self.words(coordinates, lane)?, self.words([level], lane)?)
             }
             TexelAddress::Sampled { position, format, sampler } => {
+                let descriptor = descriptor()?;
                 let position = self.words(position, lane)?.map(|it| format.decode(it.into()));
-                (descriptor.sample(self.words(vector(sampler), lane)?, position)?, [0])
+                (descriptor, descriptor.sample(self.words(vector(sampler), lane)?, position)?, [0])
             }
-            TexelAddress::Element(index) => {
-                (self.words([index, Slot::ZERO, Slot::ZERO], lane)?, [0])
+            TexelAddress::Element { address, typed, channels } => {
+                let (resource, at) = self.buffer_operands(access.descriptor, address, lane)?;
+                return resource.locate_element(at, typed, channels);
             }
         };
-        Ok((descriptor, descriptor.texel_address(coordinates).filter(|_| level == 0)))
+        Ok((descriptor.format(), descriptor.texel_address(coordinates).filter(|_| level == 0)))
     }
 
     fn words<const N: usize>(&self, slots: [Slot; N], lane: usize) -> Result<[u32; N]> {
@@ -77,15 +85,16 @@ impl Interpreter<'_> {
         Ok(words)
     }
 
-    /// Outside the image, reads give zero and writes are dropped.
-    fn miss(&mut self, action: &ImageAction, lane: usize) {
+    /// Outside the image, reads give zero, apart from `alpha`, and writes are dropped.
+    fn miss(&mut self, action: &ImageAction, lane: usize, alpha: Value) {
         let (result, leaves) = match *action {
             ImageAction::Load(result) => (result, 4),
             ImageAction::Atomic { result, .. } => (result, 1),
             ImageAction::Store(_) => return,
         };
         for leaf in 0..leaves {
-            self.frame.get_mut(result.plus(leaf)).set(lane, Value::exact(0));
+            let value = if leaf == 3 { alpha } else { Value::exact(0) };
+            self.frame.get_mut(result.plus(leaf)).set(lane, value);
         }
     }
 
@@ -94,17 +103,18 @@ impl Interpreter<'_> {
         device: &mut Device,
         access: &ImageAccess,
         lane: usize,
-        descriptor: &Descriptor,
+        format: TexelFormat,
         address: u64,
     ) -> Result<LaneAccess> {
-        let (place, size) = (Place::Global(address), descriptor.texel_size());
+        let (place, size) = (Place::Global(address), format.size());
         let mut entry = LaneAccess { lane: lane as u8, place, seen: None, left: None };
-        let (channel, width) = (descriptor.format(), access.width);
+        let (channel, width) = (format.channel, access.width);
         let texel = Texel { channel, data: width };
-        let places = descriptor.channel_addresses(address).map(Place::Global);
+        let places = format.channel_addresses(address).map(Place::Global);
         match access.action {
             ImageAction::Load(result) => {
-                let mut values = [Value::exact(0), Value::exact(0), Value::exact(0), texel.one()];
+                let alpha = if format.alpha_is_one { texel.one() } else { Value::exact(0) };
+                let mut values = [Value::exact(0), Value::exact(0), Value::exact(0), alpha];
                 for (value, place) in values.iter_mut().zip(places) {
                     *value = texel.load(self.read(device, lane, place, channel.bytes)?);
                 }

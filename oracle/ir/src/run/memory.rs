@@ -7,7 +7,7 @@ use wavesmith_device::{
 
 use super::{Interpreter, Result};
 use crate::arith::{Space, Value, Width};
-use crate::program::{MemoryAccess, Op, Pointer, Slot, Update};
+use crate::program::{MemoryAccess, Pointer, Slot, Update};
 use crate::types::Field;
 
 /// The size of the lower part, when `size` bytes cannot be moved as one word.
@@ -32,7 +32,7 @@ impl Interpreter<'_> {
         let address = self.decide(pointer, "an address")? as u64;
         let place = match space {
             Space::Flat => Place::of_flat(address),
-            Space::Global | Space::Constant => Place::Global(address),
+            Space::Global | Space::Constant | Space::BufferResource => Place::Global(address),
             Space::Lds => Place::Lds(address as u32),
             Space::Private => Place::Private(address as u32),
         };
@@ -163,8 +163,12 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    /// Performs `op` in those of the running lanes whose `mask` is set.
-    pub fn masked(&mut self, device: &mut Device, mask: Slot, op: &Op) -> Result<(), Stop> {
+    /// Calls `perform` for those of the running lanes whose `mask` is set.
+    pub fn masked<T>(
+        &mut self,
+        mask: Slot,
+        perform: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<Option<T>, Stop> {
         let (all, mut set) = (self.frame.active.lanes, LaneMask::NONE);
         for (lanes, value) in self.frame.values(mask) {
             if self.decide(value, "a mask")? != 0 {
@@ -172,7 +176,7 @@ impl Interpreter<'_> {
             }
         }
         self.frame.active.lanes = set;
-        let done = if set.is_empty() { Ok(()) } else { self.perform(op, device) };
+        let done = (!set.is_empty()).then(|| perform(self)).transpose();
         self.frame.active.lanes = all;
         done
     }

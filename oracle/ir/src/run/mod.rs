@@ -1,7 +1,9 @@
 //! Runs a [`Program`]: this module loads a launch as the runtime would, and starts the waves.
 
 mod alu;
+mod buffer;
 mod cross_lane;
+mod frame;
 mod guided;
 mod image;
 mod memory;
@@ -9,6 +11,7 @@ mod observe;
 mod private;
 mod register;
 mod transfer;
+mod unset;
 mod wave;
 
 use std::cell::{Cell, RefCell};
@@ -38,8 +41,8 @@ const HIDDEN_ARGUMENTS_SIZE: usize = 256;
 pub struct Interpretation {
     /// What the dispatch left behind.
     pub execution: Execution,
-    /// The first site at which a value that the language leaves open decided a branch or an
-    /// address. If there is one, `execution` is only one of those that the IR allows.
+    /// The first site at which a value that the language leaves open decided a branch, an
+    /// address or a load. If there is one, `execution` is only one of those that the IR allows.
     pub relied_on_open_value: Option<Site>,
     /// The kinds of instruction that some wave executed, as [`Kernel::operation`] names them.
     pub operations: BTreeSet<String>,
@@ -168,7 +171,10 @@ fn execute(
     let names: FxHashSet<_> = execution.executed().map(|site| kernel.operation(site)).collect();
     let operations =
         names.into_iter().map(|name| name.replace("atomicrmw volatile", "atomicrmw")).collect();
-    let relied_on_open_value = dispatch.relied_on_open_value.get();
+    let relied_on_open_value = dispatch
+        .relied_on_open_value
+        .get()
+        .or_else(|| buffer::changed_scalar_load(kernel, &execution));
     Ok(Interpretation { execution, relied_on_open_value, operations })
 }
 
@@ -214,12 +220,20 @@ fn load(program: &Program, displacement: usize, device: &mut Device) -> (Vec<Val
     let (variables, hidden) = (Vec::from_iter(variables), arguments + hidden_offset as u64);
     let constants = link(program, |symbol| match symbol {
         Symbol::Variable(index) => variables[index],
+        Symbol::Function(routine) => function_address(routine, displacement),
         Symbol::DispatchPacket => packet,
         Symbol::Arguments => arguments,
         Symbol::HiddenArguments => hidden,
         Symbol::Zeros => hidden + HIDDEN_ARGUMENTS_SIZE as u64 - 16,
     });
     (constants, leaves)
+}
+
+/// No allocation lies there, so code cannot be read.
+fn function_address(routine: usize, displacement: usize) -> u64 {
+    const FIRST: u64 = 0x5000_0000_0000;
+    const DISTANCE: usize = 256;
+    FIRST + (displacement + DISTANCE * routine) as u64
 }
 
 /// Evaluates the constant pool.

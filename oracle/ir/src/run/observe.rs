@@ -89,7 +89,7 @@ impl Observable for Interpreter<'_> {
             if new != lane_value(old, output.width) {
                 let (open, undef) = (new.open.into(), new.undefined.into());
                 let bits = old.bits >> 64 << 64 | u128::from(new.bits);
-                register.set(lane, Value { bits, open, undef, poison: false });
+                register.set(lane, Value { bits, open, undef, ..Value::default() });
             }
         }
     }

@@ -1,7 +1,8 @@
 //! One wave's control: its calls, and which lanes run which block next.
 //!
 //! Lanes that take an edge wait at the edge's rank. When the running lanes leave their block, those
-//! of the lowest rank run next, together. A call ends when all its lanes have returned.
+//! of the lowest rank run next, together. A call ends when all its lanes have returned. Lanes that
+//! call different functions through a pointer take turns, lowest lane first.
 
 use std::cell::{Cell, RefCell};
 
@@ -9,12 +10,13 @@ use wavesmith_device::{
     Device, EventKind, Fault, FaultKind, LaneMask, Shape, Site, Status, Stop, Wave, WaveId,
 };
 
+use super::Result;
+use super::frame::{Frame, Waiting};
 use super::private::Private;
 use super::register::{Active, Register};
-use super::{Result, alu};
 use crate::Guide;
 use crate::arith::{Value, Width};
-use crate::program::{Edge, Invocation, Op, Program, Routine, Slot};
+use crate::program::{CallTarget, Edge, Invocation, Op, Program, Slot};
 
 const MAX_CALL_DEPTH: usize = 256;
 
@@ -30,69 +32,14 @@ pub(super) struct Dispatch<'p> {
     pub relied_on_open_value: Cell<Option<Site>>,
 }
 
-struct Waiting {
-    rank: u32,
-    target: Site,
-    lanes: LaneMask,
-}
-
-/// The state of a call.
-pub(super) struct Frame<'p> {
-    routine: usize,
-    locals: Vec<Register>,
-    constants: &'p [Register],
-    /// In descending order of rank.
-    waiting: Vec<Waiting>,
-    private_top: usize,
-    pub site: Site,
-    /// The running lanes, among those that made the call.
-    pub active: Active,
-}
-
-impl Dispatch<'_> {
-    /// The frame in which `lanes` enter `routine`.
-    fn frame(&self, routine: usize, mut locals: Vec<Register>, lanes: LaneMask) -> Frame<'_> {
-        let Routine { entry: site, slots, .. } = self.program.routines[routine];
-        locals.resize_with(slots, Register::default);
-        let (constants, active) = (&self.constants, Active { lanes, live: lanes });
-        Frame { routine, locals, constants, waiting: Vec::new(), private_top: 0, site, active }
-    }
-}
-
-impl Frame<'_> {
-    #[inline]
-    pub fn get(&self, slot: Slot) -> &Register {
-        match slot {
-            Slot::Local(index) => &self.locals[index as usize],
-            Slot::Constant(index) => &self.constants[index as usize],
-        }
-    }
-
-    #[inline]
-    pub fn get_mut(&mut self, slot: Slot) -> &mut Register {
-        &mut self.locals[slot.index()]
-    }
-
-    /// Lets `write` change one register while it reads the others.
-    #[inline]
-    pub fn update(&mut self, slot: Slot, write: impl FnOnce(&mut Register, &Self)) {
-        let mut register = std::mem::take(self.get_mut(slot));
-        write(&mut register, self);
-        *self.get_mut(slot) = register;
-    }
-
-    pub fn fill(&mut self, slot: Slot, value: Value) {
-        let active = self.active;
-        self.get_mut(slot).fill(active, value);
-    }
-
-    /// Splits the running lanes by their value in `slot`, as far as that is cheap.
-    pub fn values(&self, slot: Slot) -> impl Iterator<Item = (LaneMask, Value)> {
-        let (register, lanes) = (self.get(slot), self.active.lanes);
-        let common = register.common(lanes).map(|&value| (lanes, value));
-        let apart = if common.is_some() { LaneMask::NONE } else { lanes };
-        common.into_iter().chain(apart.iter().map(|it| (LaneMask::only(it), register.get(it))))
-    }
+/// A call that has not returned.
+struct Caller<'p> {
+    frame: Frame<'p>,
+    invocation: &'p Invocation,
+    /// The operations that follow the call within its instruction.
+    rest: &'p [Op],
+    /// The lanes that have yet to call another function.
+    waiting: LaneMask,
 }
 
 pub(super) struct Interpreter<'p> {
@@ -101,11 +48,14 @@ pub(super) struct Interpreter<'p> {
     pub due: Option<u64>,
     pub id: WaveId,
     pub frame: Frame<'p>,
-    /// Each with its call, and the operations that follow that within its instruction.
-    callers: Vec<(Frame<'p>, &'p Invocation, &'p [Op])>,
+    callers: Vec<Caller<'p>>,
     /// For each routine, the registers of its last call, to be used again.
     spare_locals: Vec<Vec<Register>>,
     pub private: Private,
+    /// The lanes that have stored out of a fat pointer's range.
+    pub dropped_stores: LaneMask,
+    /// Whether an [`Op::UnsetRegister`] has run.
+    has_unset_registers: bool,
 }
 
 impl Wave for Interpreter<'_> {
@@ -130,7 +80,17 @@ impl<'p> Interpreter<'p> {
         let frame = dispatch.frame(0, arguments, shape.live_lanes(id));
         let spare_locals = vec![Vec::new(); dispatch.program.routines.len()];
         let private = Private::after(dispatch.displacement);
-        Self { dispatch, due: None, id, frame, callers: Vec::new(), spare_locals, private }
+        Self {
+            dispatch,
+            due: None,
+            id,
+            frame,
+            callers: Vec::new(),
+            spare_locals,
+            private,
+            dropped_stores: LaneMask::NONE,
+            has_unset_registers: false,
+        }
     }
 
     pub fn program(&self) -> &'p Program {
@@ -144,7 +104,7 @@ impl<'p> Interpreter<'p> {
 
     /// The call of the running function.
     pub fn call_site(&self) -> Option<Site> {
-        self.callers.last().map(|(frame, ..)| frame.site)
+        self.callers.last().map(|it| it.frame.site)
     }
 
     /// Runs what is left of the current instruction.
@@ -152,15 +112,16 @@ impl<'p> Interpreter<'p> {
     fn run(&mut self, ops: &'p [Op], device: &mut Device) -> Result<Status, Stop> {
         let mut status = Status::Running;
         for (index, op) in ops.iter().enumerate() {
+            if self.has_unset_registers {
+                self.guard_unset_registers(op);
+            }
             match op {
-                Op::Compute(compute) => self.frame.update(compute.result, |result, frame| {
-                    let [a, b, c] = compute.operands;
-                    let operands = [frame.get(a), frame.get(b), frame.get(c)];
-                    alu::compute(result, &compute.function, operands, frame.active);
-                }),
+                Op::Compute(compute) => self.frame.compute(compute),
                 Op::Barrier => status = Status::AtBarrier,
                 Op::Call(invocation) => {
-                    return self.call(invocation, &ops[index + 1..]).map(|()| status);
+                    return self
+                        .call(invocation, &ops[index + 1..], self.frame.active.lanes)
+                        .map(|()| status);
                 }
                 Op::Jump(edge) => {
                     self.take_edge(*edge, self.frame.active.lanes);
@@ -189,8 +150,21 @@ impl<'p> Interpreter<'p> {
         let lanes = self.frame.active.lanes;
         let undefined = |what: &str| Err(Fault::undefined(what).into());
         match *op {
-            Op::CrossLane { result, function, operands, width } => {
+            Op::Compute(ref compute) => self.frame.compute(compute),
+            Op::CrossLane { result, width, is_open: true, .. } => {
+                self.frame.fill(result, Value::open(0, width))
+            }
+            Op::CrossLane { result, function, operands, width, .. } => {
                 self.cross_lane(result, function, operands, width)?;
+            }
+            Op::SetInactive { result, active, inactive } => {
+                self.set_inactive(result, active, inactive)
+            }
+            Op::WholeWave { ref ops, needs_every_lane } => {
+                self.whole_wave(ops, needs_every_lane, device)?
+            }
+            Op::Locate { pointer, in_range, ref span } => {
+                self.locate_in_buffer([pointer, in_range], span)?
             }
             Op::ItemId { result, axis } => {
                 let bits = self.frame.get_mut(result).make_plain(lanes);
@@ -213,6 +187,7 @@ impl<'p> Interpreter<'p> {
                     return undefined("undef or poison where `noundef` forbids it");
                 }
             }
+            Op::UnsetRegister => self.has_unset_registers = true,
             Op::Assume(slot) => {
                 if self.frame.values(slot).any(|(_, it)| it.poison || it == Value::exact(0)) {
                     return undefined("an assumption that does not hold");
@@ -230,7 +205,9 @@ impl<'p> Interpreter<'p> {
             Op::Atomic { result, update, ref access } => {
                 self.atomic(device, result, update, access)?
             }
-            Op::Masked { mask, ref op } => self.masked(device, mask, op)?,
+            Op::Masked { mask, ref op } => {
+                _ = self.masked(mask, |this| this.perform(op, device))?
+            }
             Op::Transfer(ref transfer) => self.transfer(device, transfer)?,
             Op::Image(ref access) => self.image(device, access)?,
             Op::Fence(fence) => {
@@ -239,12 +216,7 @@ impl<'p> Interpreter<'p> {
             Op::Unreachable => return undefined("`unreachable` is reached"),
             Op::Trap => return Err(Fault::new(FaultKind::Trap, "a trap").into()),
             Op::Unsupported(ref construct) => return Err(Stop::Unsupported(construct.clone())),
-            Op::Compute(_)
-            | Op::Barrier
-            | Op::Call(_)
-            | Op::Jump(_)
-            | Op::Switch { .. }
-            | Op::Return => {
+            Op::Barrier | Op::Call(_) | Op::Jump(_) | Op::Switch { .. } | Op::Return => {
                 unreachable!("`run` performs these")
             }
         }
@@ -266,9 +238,13 @@ impl<'p> Interpreter<'p> {
             let kind = if value.poison { "poison" } else { "undef" };
             return Err(Fault::undefined(format!("{role} that is {kind}")));
         }
+        self.rely_on_open_value();
+        Ok(())
+    }
+
+    pub fn rely_on_open_value(&self) {
         let first = &self.dispatch.relied_on_open_value;
         first.set(first.get().or(Some(self.frame.site)));
-        Ok(())
     }
 
     fn check_division(&self, operands: [Slot; 2], width: Width, signed: bool) -> Result<(), Stop> {
@@ -344,36 +320,69 @@ impl<'p> Interpreter<'p> {
             (self.frame.site, self.frame.active.lanes) = (target, lanes);
             return Ok(Status::Running);
         }
-        let Some((caller, invocation, rest)) = self.callers.pop() else { return Ok(Status::Ended) };
-        let callee = std::mem::replace(&mut self.frame, caller);
+        let Some(Caller { frame, invocation, rest, waiting }) = self.callers.pop() else {
+            return Ok(Status::Ended);
+        };
+        let callee = std::mem::replace(&mut self.frame, frame);
         let result = self.dispatch.program.routines[callee.routine].result;
-        let active = self.frame.active;
+        let active = self.frame.active.only(callee.active.live);
         for leaf in 0..invocation.result_leaves {
             let register = self.frame.get_mut(invocation.result.plus(leaf));
             register.copy_from(callee.get(result.plus(leaf)), active);
         }
         self.private.release(callee.private_top);
         self.spare_locals[callee.routine] = callee.locals;
-        self.run(rest, device)
+        if waiting.is_empty() {
+            self.run(rest, device)
+        } else {
+            self.call(invocation, rest, waiting).map(|()| Status::Running)
+        }
     }
 
-    fn call(&mut self, invocation: &'p Invocation, rest: &'p [Op]) -> Result<(), Stop> {
+    fn call(
+        &mut self,
+        invocation: &'p Invocation,
+        rest: &'p [Op],
+        lanes: LaneMask,
+    ) -> Result<(), Stop> {
         if self.callers.len() == MAX_CALL_DEPTH {
             return Err(Stop::Unsupported(format!("calls nested over {MAX_CALL_DEPTH} deep")));
         }
-        let locals = std::mem::take(&mut self.spare_locals[invocation.routine]);
-        let mut callee = self.dispatch.frame(invocation.routine, locals, self.frame.active.lanes);
+        let (routine, calling) = self.callee(&invocation.target, lanes)?;
+        let locals = std::mem::take(&mut self.spare_locals[routine]);
+        let mut callee = self.dispatch.frame(routine, locals, calling);
         callee.private_top = self.private.top();
         for (parameter, &argument) in callee.locals.iter_mut().zip(&invocation.arguments) {
             parameter.copy_from(self.frame.get(argument), callee.active);
         }
-        self.callers.push((std::mem::replace(&mut self.frame, callee), invocation, rest));
+        let frame = std::mem::replace(&mut self.frame, callee);
+        self.callers.push(Caller { frame, invocation, rest, waiting: lanes & !calling });
         Ok(())
+    }
+
+    /// The routine that the first of `lanes` calls, and all of them that call it.
+    fn callee(&self, target: &CallTarget, lanes: LaneMask) -> Result<(usize, LaneMask), Stop> {
+        let (pointers, signature) = match target {
+            CallTarget::Routine(routine) => return Ok((*routine, lanes)),
+            CallTarget::Pointer { slot, signature } => (self.frame.get(*slot), signature),
+        };
+        let pointer = pointers.get(lanes.first().unwrap_or(0));
+        let (address, routines) =
+            (self.decide(pointer, "a callee")? as u64, &self.program().routines);
+        let is_there =
+            |&it: &usize| super::function_address(it, self.dispatch.displacement) == address;
+        match (0..routines.len()).find(is_there) {
+            Some(routine) if routines[routine].signature == *signature => {
+                Ok((routine, lanes.filter(|lane| pointers.get(lane) == pointer)))
+            }
+            Some(_) => Err(Stop::Unsupported("call that does not match its callee's type".into())),
+            None => Err(Fault::undefined("a call of an address where no function starts").into()),
+        }
     }
 
     /// The running lanes, among all of the wave: private memory outlives a call.
     pub fn active_in_wave(&self) -> Active {
-        let kernel = self.callers.first().map_or(&self.frame, |(frame, ..)| frame);
+        let kernel = self.callers.first().map_or(&self.frame, |it| &it.frame);
         kernel.active.only(self.frame.active.lanes)
     }
 }

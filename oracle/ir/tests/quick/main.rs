@@ -5,6 +5,7 @@
 
 mod common;
 mod convergence;
+mod limits;
 mod memory;
 mod text;
 mod values;

@@ -1,7 +1,7 @@
 //! Results, poison and open values of single instructions.
 
-use wavesmith_device::Certainty::{self, AnyNan, AnySign, Open, Undefined};
-use wavesmith_device::{FaultKind, Word};
+use wavesmith_device::Certainty::{self, AnyNan, AnySign, Open, Undefined, Within};
+use wavesmith_device::{FaultKind, Tolerance, Word};
 
 use crate::{assert_faults, assert_lanes, lane_words, run};
 
@@ -15,7 +15,8 @@ fn check(text: &str) {
         };
         let (before, last) = body.rsplit_once(";;").unwrap_or(("", body));
         let word = lane_words(ty, &format!("{}\n%r = {last}", before.replace(";;", "\n")), rest)[1];
-        let inexact: [Certainty; 4] = [AnySign, AnyNan, Open, Undefined];
+        let [one, three] = [Tolerance::OneUlp, Tolerance::ThreeUlps].map(Within);
+        let inexact: [Certainty; 6] = [AnySign, AnyNan, one, three, Open, Undefined];
         match inexact.into_iter().find(|it| format!("{it:?}") == expected) {
             Some(certainty) => assert_eq!(word.certainty, certainty, "{line}"),
             None => {
@@ -136,12 +137,17 @@ fn floats_mark_what_the_language_leaves_open() {
          float 40000000 %a = fsub nsz float 1.0, 1.0 ;; fadd float 2.0, %a
          float 0 %a = fsub nsz float 1.0, 1.0 ;; call float @llvm.fabs.f32(float %a)
          float Open fdiv arcp float 1.0, 3.0
-         float Open fdiv float 1.0, 3.0, !fpmath !0
+         float Within(ThreeUlps) fdiv float 1.0, 3.0, !fpmath !0
+         float Open fdiv float 1.0, 3.0, !fpmath !{float 4.0}
+         float Open fdiv afn float 1.0, 3.0, !fpmath !0
          float 40c00000 fmul contract float 2.0, 3.0
          float Open fmul contract float f0x3F800001, f0x3F800001
          float Open call float @llvm.fmuladd.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
          float 28800000 call float @llvm.fma.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
-         float Open call float @llvm.amdgcn.rcp.f32(float 2.0)
+         float Within(OneUlp) call float @llvm.amdgcn.rcp.f32(float 2.0)
+         float Open call float @llvm.amdgcn.rcp.f32(float f0x7F000000)
+         float Open call afn float @llvm.exp2.f32(float 2.0)
+         float Open call float @llvm.sin.f32(float 2.0)
 
          !0 = !{float 2.5}",
     );

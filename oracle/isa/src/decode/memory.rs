@@ -13,6 +13,8 @@ const OFF: u32 = 0x7f;
 
 const BUFFER_FLAGS: &[(Flag, u32)] =
     &[(Offen, 12), (Idxen, 13), (Glc, 14), (Scc, 15), (Lds, 16), (Slc, 17), (Tfe, 55)];
+const TYPED_BUFFER_FLAGS: &[(Flag, u32)] =
+    &[(Offen, 12), (Idxen, 13), (Glc, 14), (Scc, 53), (Slc, 54), (Tfe, 55)];
 const IMAGE_FLAGS: &[(Flag, u32)] = &[
     (Scc, 7),
     (Unorm, 12),
@@ -48,7 +50,7 @@ impl Fields {
     /// Fills in the data and result of a flat or buffer instruction.
     fn transfer(&self, memory: Memory, result_at: u32, it: &mut Instruction) -> Option<()> {
         let (data_dwords, returns) = match memory.transfer {
-            Transfer::Load { .. } => (0, true),
+            Transfer::Load { .. } => (0, !it.flags.has(Lds)),
             Transfer::Store { .. } => (memory.dwords(), false),
             Transfer::Atomic(op) => (memory.dwords() * op.operands(), it.flags.has(Glc)),
         };
@@ -71,7 +73,8 @@ pub fn scalar(fields: &Fields) -> Option<Instruction> {
     let Some(memory) = it.memory() else { return Some(it) };
     it.flags = fields.flags(&[(Glc, 16)]);
     it.result = scalars(fields.get(6, 7), memory.dwords())?;
-    it.sources[slot::BASE] = scalars(2 * fields.get(0, 6), 2)?;
+    it.sources[slot::BASE] =
+        scalars(2 * fields.get(0, 6), if memory.has_resource { 4 } else { 2 })?;
     let (has_immediate, has_register) = (fields.bit(17), fields.bit(14));
     if has_immediate {
         it.immediate = bit_field(fields.bits as i64, 32, 21) as i32;
@@ -130,9 +133,22 @@ pub fn flat(fields: &Fields) -> Option<Instruction> {
 }
 
 pub fn buffer(fields: &Fields) -> Option<Instruction> {
-    let mut it = fields.start(Family::Buffer, fields.get(18, 7))?;
+    buffer_operands(fields, fields.start(Family::Buffer, fields.get(18, 7))?, BUFFER_FLAGS)
+}
+
+pub fn typed_buffer(fields: &Fields) -> Option<Instruction> {
+    let it = fields.start(Family::TypedBuffer, fields.get(15, 4))?;
+    let format = Some(fields.get(19, 7) as u8);
+    buffer_operands(fields, Instruction { format, ..it }, TYPED_BUFFER_FLAGS)
+}
+
+fn buffer_operands(
+    fields: &Fields,
+    mut it: Instruction,
+    flags: &[(Flag, u32)],
+) -> Option<Instruction> {
     let Some(memory) = it.memory() else { return Some(it) };
-    it.flags = fields.flags(BUFFER_FLAGS);
+    it.flags = fields.flags(flags);
     it.immediate = fields.get(0, 12) as i32;
     it.sources[slot::ADDRESS] = fields.address(fields.get(12, 2).count_ones() as u16)?;
     it.sources[slot::BASE] = scalars(4 * fields.get(48, 5), 4)?;

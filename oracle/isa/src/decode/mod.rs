@@ -37,7 +37,7 @@ pub fn decode(chip: Chip, bytes: &[u8]) -> Option<Instruction> {
                 0x36 => memory::lds(&fields),
                 0x37 => memory::flat(&fields),
                 0x38 => memory::buffer(&fields),
-                0x3a => fields.start(Family::TypedBuffer, fields.get(15, 4)),
+                0x3a => memory::typed_buffer(&fields),
                 0x3c => memory::image(&fields),
                 _ => None,
             }
@@ -66,8 +66,18 @@ impl Fields {
     /// An instruction with no operands yet, unless the chip lacks the opcode.
     fn start(&self, family: Family, number: u32) -> Option<Instruction> {
         let opcode = table::lookup(self.chip, family, number)?;
-        let (result, mask_result, sources, immediate, alu, flags) = Default::default();
-        Some(Instruction { opcode, size: 0, result, mask_result, sources, immediate, alu, flags })
+        let (result, mask_result, sources, immediate, format, alu, flags) = Default::default();
+        Some(Instruction {
+            opcode,
+            size: 0,
+            result,
+            mask_result,
+            sources,
+            immediate,
+            format,
+            alu,
+            flags,
+        })
     }
 
     /// Takes the second dword.

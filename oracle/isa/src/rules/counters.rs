@@ -24,6 +24,10 @@ pub enum Route {
 }
 
 impl Route {
+    pub fn reaches_lds(self) -> bool {
+        matches!(self, Self::Lds | Self::VectorAndLds)
+    }
+
     /// Indices into [`Counters::queues`].
     fn queues(self) -> std::ops::Range<usize> {
         match self {
@@ -41,6 +45,8 @@ struct Outstanding {
     route: Route,
     result: Option<Span>,
     event: Option<EventId>,
+    /// The second event of a load to LDS.
+    lds_write: Option<EventId>,
     /// Its place in the [`Totals`] of its queue.
     serial: usize,
 }
@@ -87,7 +93,8 @@ impl Counters {
         for queue in route.queues() {
             let serial = self.totals[queue].issued;
             self.totals[queue].issued += 1;
-            self.queues[queue].push_back(Outstanding { site, route, result, event, serial });
+            let issued = Outstanding { site, route, result, event, lds_write: None, serial };
+            self.queues[queue].push_back(issued);
             if let Some(span) = result {
                 self.loading[span.indices()].iter_mut().for_each(|count| *count += 1);
                 self.loads += 1;
@@ -99,6 +106,18 @@ impl Counters {
     pub fn note_flat(&mut self, route: Route) {
         let untouched = Route::VectorAndLds.queues().filter(|it| !route.queues().contains(it));
         untouched.for_each(|queue| self.totals[queue].issued += 1);
+    }
+
+    /// Notes that the latest access, a vector load, also writes LDS.
+    pub fn note_lds_write(&mut self, event: EventId) {
+        if let Some(latest) = self.queues[0].back_mut() {
+            latest.lds_write = Some(event);
+        }
+    }
+
+    /// The writes of those loads to LDS that no wait has proved complete.
+    pub fn lds_writes(&self) -> impl Iterator<Item = EventId> {
+        self.queues[0].iter().filter_map(|it| it.lds_write)
     }
 
     /// Lets the event of the latest access complete with its LDS lanes alone.
@@ -123,6 +142,7 @@ impl Counters {
                     self.loading[span.indices()].iter_mut().for_each(|count| *count -= 1);
                     self.loads -= 1;
                 }
+                done.lds_write.map(EventKind::Completed).into_iter().for_each(&mut completed);
                 let Some(event) = done.event else { continue };
                 let other_side_pending = done.route == Route::VectorAndLds
                     && self.queues[1 - queue].iter().any(|other| other.event == done.event);

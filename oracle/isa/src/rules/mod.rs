@@ -10,6 +10,7 @@
 //! | `GCNHazardRecognizer`'s VMEM, RWLane, DivFMas, DPP, VALU, GetReg, SetReg, ReadM0 and dot-product hazards | `wait-states` |
 //! | `checkSoftClauseHazards` | `soft-clause`, and `long-soft-clause` for what LLVM does not look for |
 //! | `SIInsertWaitcnts`' waits for registers, and its `VmemType` | `read-before-wait`, `write-before-wait` |
+//! | `SIInsertWaitcnts`' waits for loads to LDS | `lds-before-wait` |
 //! | `hasPendingFlat`, `SLoadAddresses` | `count-after-flat`, `scalar-load-overtaken` |
 //! | `FeatureBackOffBarrier`, `partialVCCWritesUpdateVCCZ` | `barrier-before-wait`, `stale-vccz` |
 //! | `fixShift64HighRegBug`, `FeatureNegativeScratchOffsetBug` | `shift64-high-register`, `negative-scratch-offset` |
@@ -61,6 +62,9 @@ pub enum Rule {
     /// completes after it.
     #[strum(message = "AMD Instinct MI200 ISA, 4.4 Data Dependency Resolution")]
     WriteBeforeWait,
+    /// A lane may access the LDS that its own load writes only after a wait for the load.
+    #[strum(message = "LLVM SIInsertWaitcnts, LDS DMA stores")]
+    LdsBeforeWait,
     /// Flat accesses may leave a wait counter out of order, so the number of them that follow a
     /// load does not prove it complete.
     #[strum(message = "AMD Instinct MI200 ISA, 9.2.2 Important Timing Consideration")]

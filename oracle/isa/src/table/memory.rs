@@ -25,6 +25,8 @@ pub struct Memory {
     pub returns: bool,
     /// How it names a texel, if it converts one.
     pub texel: Option<TexelAddress>,
+    /// Whether the base of a scalar load is a buffer resource, and not an address.
+    pub has_resource: bool,
 }
 
 /// What the address registers of an image or formatted buffer instruction hold.
@@ -37,8 +39,11 @@ pub enum TexelAddress {
     Sampled,
     /// Two derivatives for each axis come first.
     SampledWithDerivatives,
-    /// An index into a buffer.
-    Element,
+    /// An index and an offset in a buffer. It moves this many `channels`, as halves if it is `d16`.
+    Element {
+        channels: u32,
+        d16: bool,
+    },
 }
 
 impl TexelAddress {
@@ -86,7 +91,14 @@ pub enum Shuffle {
 
 impl Memory {
     const fn new(transfer: Transfer, bytes: u32) -> Self {
-        Self { transfer, bytes, pair_stride: None, returns: false, texel: None }
+        Self {
+            transfer,
+            bytes,
+            pair_stride: None,
+            returns: false,
+            texel: None,
+            has_resource: false,
+        }
     }
 
     const fn pair(self, stride: u32) -> Self {
@@ -206,14 +218,6 @@ const EXTENDED_IMAGE: &[(u16, &str, Memory)] = &[
     (39, "sample_lz", load(0, Dword).of_texel(Sampled)),
 ];
 
-/// Each fills one register for each channel that it names.
-const FORMATTED: &[(u16, &str, Memory)] = &[
-    (0, "load_format_x", load(4, Dword).of_texel(Element)),
-    (1, "load_format_xy", load(8, Dword).of_texel(Element)),
-    (2, "load_format_xyz", load(12, Dword).of_texel(Element)),
-    (3, "load_format_xyzw", load(16, Dword).of_texel(Element)),
-];
-
 const LDS: &[(u16, &str, Memory)] = &[
     (13, "write_b32", store(4, Dword)),
     (14, "write2_b32", store(4, Dword).pair(1)),
@@ -292,7 +296,6 @@ const OTHERS: &[(Family, u16, &str, Kind, Predicate)] = &[
 
 const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
     (Smem, 5, 7, "s_scratch_load_*", Always),
-    (Smem, 8, 12, "s_buffer_load_*", Always),
     (Smem, 16, 18, "s_store_*", Always),
     (Smem, 21, 23, "s_scratch_store_*", Always),
     (Smem, 24, 26, "s_buffer_store_*", Always),
@@ -314,10 +317,8 @@ const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
     (Ds, 190, 190, "ds_append", Always),
     (Ds, 191, 191, "ds_ordered_count", Always),
     (Ds, 192, 211, "ds_*_src2_*", Has(DsSrc2Insts)),
-    (Buffer, 4, 15, "buffer_*_format_*", Always),
-    (Buffer, 38, 39, "buffer_*_format_*", Always),
+    (Buffer, 38, 39, "buffer_*_format_d16_hi_x", Always),
     (Buffer, 61, 61, "buffer_store_lds_dword", Always),
-    (TypedBuffer, 0, 15, "tbuffer_*", Always),
     (Image, 2, 5, "image_load*_pck*", Always),
     (Image, 10, 11, "image_store*_pck", Always),
     (Image, 14, 14, "image_get_resinfo", Always),
@@ -337,7 +338,10 @@ pub fn opcodes() -> Vec<Opcode> {
     }));
     all.extend(list(Smem, SCALAR).chain(list(Image, IMAGE)).chain(list(Scratch, VECTOR)));
     all.extend(list(Image, EXTENDED_IMAGE).map(|it| it.when(Has(ExtendedImageInsts))));
-    all.extend(list(Buffer, FORMATTED));
+    all.extend(SCALAR.iter().map(|&(number, name, memory)| {
+        entry(Smem, number + 8, &format!("buffer_{name}"), Memory { has_resource: true, ..memory })
+    }));
+    all.extend(formatted(Buffer).chain(formatted(TypedBuffer)));
     all.extend(integer_atomics(Image, 16, 0));
     for family in [Flat, Global, Buffer] {
         all.extend(list(family, VECTOR));
@@ -355,6 +359,7 @@ pub fn opcodes() -> Vec<Opcode> {
 fn entry(family: Family, number: u16, name: &str, memory: Memory) -> Opcode {
     let prefix = match family {
         Smem => "s".to_owned(),
+        TypedBuffer => "tbuffer".to_owned(),
         _ => format!("{family:?}").to_lowercase(),
     };
     Opcode::new(family, number, format!("{prefix}_{name}"), Kind::Memory(memory))
@@ -362,6 +367,21 @@ fn entry(family: Family, number: u16, name: &str, memory: Memory) -> Opcode {
 
 fn list(family: Family, entries: &[(u16, &str, Memory)]) -> impl Iterator<Item = Opcode> {
     entries.iter().map(move |&(number, name, memory)| entry(family, number, name, memory))
+}
+
+/// The loads and stores that convert one to four channels, and then their `d16` forms.
+fn formatted(family: Family) -> impl Iterator<Item = Opcode> {
+    (0..16).map(move |number| {
+        let (channels, d16) = (u32::from(number % 4) + 1, number >= 8);
+        let (infix, bytes) = if d16 { ("d16_", 2 * channels) } else { ("", 4 * channels) };
+        let (verb, memory) = if number & 4 == 0 {
+            ("load", load(bytes, Dword))
+        } else {
+            ("store", store(bytes, Dword))
+        };
+        let name = format!("{verb}_format_{infix}{}", &"xyzw"[..channels as usize]);
+        entry(family, number, &name, memory.of_texel(Element { channels, d16 }))
+    })
 }
 
 fn integer_atomics(family: Family, first: u16, bytes: u32) -> impl Iterator<Item = Opcode> {

@@ -5,14 +5,24 @@ use super::operand::plain;
 use crate::instruction::{Flag, Instruction, slot};
 use crate::table::{Family, Kind, Memory, Shuffle};
 
+#[rustfmt::skip]
+const DATA_FORMATS: [&str; 16] = [
+    "INVALID", "8", "16", "8_8", "32", "16_16", "10_11_11", "11_11_10", "10_10_10_2", "2_10_10_10",
+    "8_8_8_8", "32_32", "16_16_16_16", "32_32_32", "32_32_32_32", "RESERVED_15",
+];
+const NUMBER_FORMATS: [&str; 8] =
+    ["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "RESERVED_6", "FLOAT"];
+
 pub fn access(it: &Instruction) -> Parts {
     let [address, data, base, scalar_offset] = it.sources.map(plain);
-    let result = plain(it.result).filter(|_| !it.flags.has(Flag::Lds));
+    let result = plain(it.result);
     let or_off = |text: Option<String>| text.or_else(|| Some("off".to_owned()));
     let operands = match it.opcode.family {
         Family::Smem => [result, base, scalar_offset.or_else(|| Some(hex(it.immediate))), None],
         Family::Global | Family::Scratch => [result, or_off(address), data, or_off(base)],
-        Family::Buffer => [data.or(result), or_off(address), base, scalar_offset],
+        Family::Buffer | Family::TypedBuffer => {
+            [data.or(result), or_off(address), base, scalar_offset]
+        }
         Family::Image => [data.or(result), address, base, plain(it.sources[slot::SAMPLER])],
         _ => [result, address, data, base],
     };
@@ -22,8 +32,18 @@ pub fn access(it: &Instruction) -> Parts {
             listed.filter(move |it| matches!(it, Flag::Idxen | Flag::Offen) == before_offset);
         here.map(|flag| <&str>::from(flag).to_owned())
     };
-    let modifiers = flags(true).chain(immediates(it)).chain(flags(false)).collect();
+    let format = it.format.and_then(typed_format).into_iter();
+    let modifiers = format.chain(flags(true)).chain(immediates(it)).chain(flags(false)).collect();
     Parts { modifiers, ..Parts::operands(operands.into_iter().flatten()) }
+}
+
+/// The defaults, 8 and UNORM, are left out.
+fn typed_format(format: u8) -> Option<String> {
+    let (data, number) = (usize::from(format & 15), usize::from(format >> 4));
+    let data = (data != 1).then(|| format!("BUF_DATA_FORMAT_{}", DATA_FORMATS[data]));
+    let number = (number != 0).then(|| format!("BUF_NUM_FORMAT_{}", NUMBER_FORMATS[number]));
+    let names = Vec::from_iter(data.into_iter().chain(number));
+    (!names.is_empty()).then(|| format!("format:[{}]", names.join(",")))
 }
 
 fn hex(value: i32) -> String {

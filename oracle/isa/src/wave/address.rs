@@ -1,4 +1,5 @@
-//! Where each lane of an LDS, flat, global, scratch or buffer instruction goes.
+//! Where each lane of an LDS, flat, global or scratch instruction goes, or of a buffer instruction
+//! that accesses scratch.
 
 use wavesmith_device::{Fault, Place, Stop};
 
@@ -52,8 +53,8 @@ impl Wavefront<'_> {
     /// The private offset that a buffer instruction's resource and scalar offset name.
     fn buffer_origin(&self, it: &Instruction) -> Result<u32, Stop> {
         let words: [u32; 4] = self.resource(it, slot::BASE);
-        if words[1] >> 31 == 0 || it.flags.has(Flag::Idxen) {
-            return Err(unsupported(it, "a buffer other than scratch"));
+        if !self.buffer_resource(it).is_swizzled() || it.flags.has(Flag::Idxen) {
+            return Err(unsupported(it, "a swizzled buffer other than scratch"));
         }
         if words[2..] != scratch::RESOURCE[2..] {
             return Err(Fault::undefined("a scratch access through a corrupted resource").into());

@@ -1,32 +1,33 @@
-//! Image instructions and formatted buffer loads. The descriptor finds the texel; the channel mask
+//! Image instructions and formatted buffer accesses. The descriptor finds the texel; the channel mask
 //! says which registers its channels come from or go to.
 
-use wavesmith_device::{Descriptor, Fault, LaneAccess, Place, Stop};
+use wavesmith_device::{Descriptor, Fault, LaneAccess, Place, Stop, TexelFormat};
 
 use super::bits::Bits;
 use super::{MemoryOp, illegal, unsupported};
 use crate::instruction::{Flag, Instruction, Span, register, slot};
 use crate::math::{Format, texel};
 use crate::rules::{Route, Rule};
-use crate::table::{Family, TexelAddress, Transfer};
+use crate::table::{Memory, TexelAddress, Transfer};
 
 impl MemoryOp<'_, '_> {
     pub fn image(&mut self) -> Result<(), Stop> {
-        self.reject_flags([Flag::Tfe, Flag::Lwe, Flag::Lds])?;
-        let (exec, mut traced) = (self.wave.registers.exec(), Vec::new());
-        if !exec.is_empty() {
-            let image = self.descriptor()?;
+        self.reject_flags(&[Flag::Tfe, Flag::Lwe, Flag::Lds])?;
+        let (mut image, mut traced) = (None, Vec::new());
+        for lane in self.wave.registers.exec().iter() {
+            let (format, address) = self.locate_texel(&mut image, lane)?;
             self.memory.bytes = match self.memory.transfer {
-                Transfer::Atomic(atomic) => atomic_bytes(self.it, atomic.operands(), &image)?,
-                _ => image.texel_size() as u32,
+                Transfer::Atomic(atomic) => atomic_bytes(self.it, atomic.operands(), format)?,
+                _ => format.size() as u32,
             };
-            for lane in exec.iter() {
-                match self.texel_address(&image, lane)? {
-                    Some(address) => traced.push(self.texel(&image, address, lane)?),
-                    None => self.it.result.registers().for_each(|register| {
-                        self.wave.registers.row_mut(register).set_lane(lane, Bits::known(0));
-                    }),
+            match (address, self.memory.texel) {
+                (Some(address), _) => traced.push(self.texel(format, address, lane)?),
+                (None, Some(TexelAddress::Element { .. })) => {
+                    self.load_texel(format, None, lane)?
                 }
+                (None, _) => self.it.result.registers().for_each(|register| {
+                    self.wave.registers.row_mut(register).set_lane(lane, Bits::known(0));
+                }),
             }
         }
         let is_sampled = self.memory.texel.is_some_and(TexelAddress::is_sampled);
@@ -34,17 +35,22 @@ impl MemoryOp<'_, '_> {
         Ok(())
     }
 
-    fn descriptor(&self) -> Result<Descriptor, Stop> {
-        let it = self.it;
-        if it.opcode.family == Family::Image {
-            return Descriptor::decode(self.wave.resource(it, slot::BASE));
+    /// The format of a lane's texel, and its address if it is in range. The first lane decodes the `image`.
+    fn locate_texel(
+        &self,
+        image: &mut Option<Descriptor>,
+        lane: usize,
+    ) -> Result<(TexelFormat, Option<u64>), Stop> {
+        let (wave, it) = (&*self.wave, self.it);
+        if let Some(TexelAddress::Element { channels, .. }) = self.memory.texel {
+            let at = wave.buffer_offset(it, lane);
+            return wave.buffer_resource(it).locate_element(at, it.format, channels as usize);
         }
-        let offset = self.wave.registers.uniform(it.sources[slot::SCALAR_OFFSET]);
-        let has_offset = it.flags.has(Flag::Offen) || it.immediate != 0 || offset != Bits::known(0);
-        if has_offset || !it.flags.has(Flag::Idxen) {
-            return Err(unsupported(it, "an address other than an index"));
-        }
-        Descriptor::decode_buffer(self.wave.resource(it, slot::BASE))
+        let image = match image {
+            Some(image) => image,
+            None => image.insert(Descriptor::decode(wave.resource(it, slot::BASE))?),
+        };
+        Ok((image.format(), self.texel_address(image, lane)?))
     }
 
     /// `None` is outside the image, whose only mip level is 0.
@@ -87,24 +93,33 @@ impl MemoryOp<'_, '_> {
         (register, if halves { bits.map(|bits| bits >> (16 * (index % 2)) & 0xffff) } else { bits })
     }
 
-    fn texel(&mut self, image: &Descriptor, at: u64, lane: usize) -> Result<LaneAccess, Fault> {
+    fn texel(&mut self, format: TexelFormat, at: u64, lane: usize) -> Result<LaneAccess, Fault> {
         match self.memory.transfer {
             Transfer::Atomic(atomic) => return self.atomic(atomic, Place::Global(at), lane),
-            Transfer::Load { .. } => self.load_texel(image, at, lane)?,
-            Transfer::Store { .. } => self.store_texel(image, at, lane)?,
+            Transfer::Load { .. } => self.load_texel(format, Some(at), lane)?,
+            Transfer::Store { .. } => self.store_texel(format, at, lane)?,
         }
-        let traced = self.device.memory.load(at, image.texel_size().min(8))?;
+        let traced = self.device.memory.load(at, format.size().min(8))?;
         Ok(self.trace_entry(lane, Place::Global(at), traced.bits))
     }
 
-    fn load_texel(&mut self, image: &Descriptor, at: u64, lane: usize) -> Result<(), Fault> {
-        let (format, width) = (image.format(), data_width(self.it));
-        let mut texel = [0, 0, 0, texel::one(format.number, width)].map(Bits::known);
-        for (channel, address) in texel.iter_mut().zip(image.channel_addresses(at)) {
-            let stored = self.load(Place::Global(address), lane, format.bytes)?;
-            *channel = stored.map(|bits| texel::unpack(format, bits, width));
+    /// Without an address, the channels that the texel has are zero. A store has no result to fill.
+    fn load_texel(
+        &mut self,
+        format: TexelFormat,
+        at: Option<u64>,
+        lane: usize,
+    ) -> Result<(), Fault> {
+        let Some(result) = self.it.result.span() else { return Ok(()) };
+        let (stored, width) = (format.channel, data_width(self.it));
+        let alpha = if format.alpha_is_one { texel::one(stored.number, width) } else { 0 };
+        let mut texel = [0, 0, 0, alpha].map(Bits::known);
+        let addresses = at.into_iter().flat_map(|at| format.channel_addresses(at));
+        for (channel, address) in texel.iter_mut().zip(addresses) {
+            let bits = self.load(Place::Global(address), lane, stored.bytes)?;
+            *channel = bits.map(|bits| texel::unpack(stored, bits, width));
         }
-        let (first, d16) = (self.it.result.registers().start, width == 16);
+        let (first, d16) = (result.first, width == 16);
         for (index, channel) in (0..).zip(channels(self.it)) {
             let row = self.wave.registers.row_mut(first + (index >> u16::from(d16)));
             let bits = match texel[channel] {
@@ -117,42 +132,46 @@ impl MemoryOp<'_, '_> {
     }
 
     /// Channels outside the mask are written as zero.
-    fn store_texel(&mut self, image: &Descriptor, at: u64, lane: usize) -> Result<(), Fault> {
+    fn store_texel(&mut self, format: TexelFormat, at: u64, lane: usize) -> Result<(), Fault> {
         let first = self.it.sources[slot::DATA].registers().start;
-        let (format, width) = (image.format(), data_width(self.it));
+        let width = data_width(self.it);
         let mut texel = [Bits::known(0); 4];
         for (index, channel) in channels(self.it).enumerate() {
             let (_, data) = self.element(first, index, width == 16, lane);
-            texel[channel] = data.map(|bits| texel::pack(format, bits, width));
+            texel[channel] = data.map(|bits| texel::pack(format.channel, bits, width));
         }
-        image.channel_addresses(at).zip(texel).try_for_each(|(address, bits)| {
-            self.device.memory.store(address, format.bytes, bits.to_word())
+        format.channel_addresses(at).zip(texel).try_for_each(|(address, bits)| {
+            self.device.memory.store(address, format.channel.bytes, bits.to_word())
         })
     }
 }
 
 /// The bits that a channel takes in registers.
 fn data_width(it: &Instruction) -> u32 {
-    if it.flags.has(Flag::D16) { 16 } else { 32 }
+    match it.memory() {
+        Some(Memory { texel: Some(TexelAddress::Element { d16: true, .. }), .. }) => 16,
+        _ if it.flags.has(Flag::D16) => 16,
+        _ => 32,
+    }
 }
 
-/// The channels that the mask names. An empty mask stands for the first. A buffer load has no
-/// mask, and takes as many as it has registers.
+/// The channels that the mask names. An empty mask stands for the first. A buffer access has no
+/// mask, and its opcode says how many it takes.
 fn channels(it: &Instruction) -> impl Iterator<Item = usize> {
-    let mask = match it.result.span() {
-        Some(result) if it.opcode.family == Family::Buffer => (1 << result.count) - 1,
+    let mask = match it.memory().and_then(|it| it.texel) {
+        Some(TexelAddress::Element { channels, .. }) => (1 << channels) - 1,
         _ => it.immediate.max(1),
     };
     (0..4).filter(move |channel| mask >> channel & 1 != 0)
 }
 
-fn atomic_bytes(it: &Instruction, operands: u16, descriptor: &Descriptor) -> Result<u32, Stop> {
+fn atomic_bytes(it: &Instruction, operands: u16, format: TexelFormat) -> Result<u32, Stop> {
     let bytes = match (it.immediate, operands) {
         (1, 1) | (3, 2) => 4,
         (3, 1) | (15, 2) => 8,
         _ => return Err(illegal("an image atomic whose channel mask fits no width")),
     };
-    if bytes == descriptor.texel_size() {
+    if bytes == format.size() {
         Ok(bytes as u32)
     } else {
         Err(Fault::undefined("an image atomic of another width than its texel").into())

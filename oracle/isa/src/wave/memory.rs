@@ -1,4 +1,4 @@
-//! LDS, flat, global, scratch and buffer accesses, and their place in the trace and the counters.
+//! LDS, flat, global and scratch accesses, and the place of every access in the trace and the counters.
 
 use wavesmith_device::{
     Access, AccessOp, EventId, EventKind, Fault, LaneAccess, Place, Semantics, Stop, Unit,
@@ -18,18 +18,20 @@ impl MemoryOp<'_, '_> {
         match self.it.opcode.family {
             Family::Smem => self.scalar_load(),
             family if family == Family::Image || self.memory.texel.is_some() => self.image(),
+            _ if self.it.flags.has(Flag::Lds) => self.load_to_lds(),
+            Family::Buffer if self.wave.has_linear_buffer(self.it) => self.buffer(),
             _ => self.access(),
         }
     }
 
     /// Stops if the instruction has one of `flags`, which are not modelled.
-    pub fn reject_flags(&self, flags: [Flag; 3]) -> Result<(), Stop> {
-        let found = flags.into_iter().find(|&flag| self.it.flags.has(flag));
+    pub fn reject_flags(&self, flags: &[Flag]) -> Result<(), Stop> {
+        let found = flags.iter().copied().find(|&flag| self.it.flags.has(flag));
         found.map_or(Ok(()), |flag| Err(unsupported(self.it, flag.into())))
     }
 
     fn access(&mut self) -> Result<(), Stop> {
-        self.reject_flags([Flag::Lds, Flag::Gds, Flag::Tfe])?;
+        self.reject_flags(&[Flag::Gds, Flag::Tfe])?;
         let usual = if self.it.opcode.family == Family::Ds { Route::Lds } else { Route::Vector };
         let (route, traced) = self.transfer()?.unwrap_or((usual, Vec::new()));
         // An event covers only the lanes that it lists, and those in scratch are left out.
@@ -109,7 +111,12 @@ impl MemoryOp<'_, '_> {
 
     /// Moves one of the [`elements`] of one lane.
     #[inline]
-    fn access_lane(&mut self, at: Place, lane: usize, element: u16) -> Result<LaneAccess, Fault> {
+    pub fn access_lane(
+        &mut self,
+        at: Place,
+        lane: usize,
+        element: u16,
+    ) -> Result<LaneAccess, Fault> {
         let (size, dwords) = (self.memory.bytes.min(4) as usize, self.memory.dwords());
         let mut value = 0;
         for dword in 0..dwords {
@@ -139,7 +146,7 @@ impl MemoryOp<'_, '_> {
 
     /// Puts loaded bits in a register, or in one half of it.
     #[inline]
-    fn receive(&mut self, register: u16, lane: usize, into: Select, mut bits: Bits) {
+    pub fn receive(&mut self, register: u16, lane: usize, into: Select, mut bits: Bits) {
         let row = self.wave.registers.row_mut(register);
         if into != Select::Dword {
             // With ECC a register is written whole (`d16PreservesUnusedBits` in LLVM's GCNSubtarget.h).
@@ -184,6 +191,9 @@ impl MemoryOp<'_, '_> {
         let glc = it.flags.has(Flag::Glc) || self.memory.returns;
         if op != AccessOp::Load {
             self.overtake_scalar_loads(&lanes);
+        }
+        if route.reaches_lds() {
+            self.check_lds_writes(&lanes);
         }
         let event = (!lanes.is_empty()).then(|| {
             let access = Access { op, size, semantics: Semantics::Machine { unit, glc }, lanes };

@@ -3,12 +3,14 @@
 mod address;
 mod atomic;
 mod bits;
+mod buffer;
 mod checks;
 mod clause;
 mod control;
 mod cross_lane;
 mod gather;
 mod image;
+mod lds_load;
 mod memory;
 mod observe;
 mod registers;

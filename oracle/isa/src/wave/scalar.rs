@@ -39,15 +39,14 @@ impl Wavefront<'_> {
 
 impl MemoryOp<'_, '_> {
     pub fn scalar_load(&mut self) -> Result<(), Stop> {
-        let (it, registers) = (self.it, &self.wave.registers);
-        let [base, offset] =
-            [slot::BASE, slot::SCALAR_OFFSET].map(|at| registers.uniform(it.sources[at]));
-        // The hardware ignores the low two bits of the sum.
-        let sum = |a: u64, b| a.wrapping_add(b).wrapping_add_signed(it.immediate.into()) & !3;
-        let address = self.wave.address(base.zip(offset, sum));
-        let can_change = self.device.memory.is_writable(address);
+        let it = self.it;
         let Some(result) = it.result.span() else { return Ok(()) };
-        for dword in 0..result.count {
+        let (address, in_range) = self.scalar_address(result.count);
+        let can_change = self.device.memory.is_writable(address);
+        for register in result.first + in_range..result.end() {
+            self.wave.registers.set_scalar(register, Bits::UNDEFINED);
+        }
+        for dword in 0..in_range {
             let address = address.wrapping_add(4 * u64::from(dword));
             let mut bits = self.load(Place::Global(address), 0, 4)?;
             if can_change && !it.flags.has(Flag::Glc) {
@@ -64,6 +63,22 @@ impl MemoryOp<'_, '_> {
         }
         self.issue(Route::Scalar, traced);
         Ok(())
+    }
+
+    /// The address of the first of `dwords`, and how many of them are in range.
+    fn scalar_address(&self, dwords: u16) -> (u64, u16) {
+        let (wave, it) = (&*self.wave, self.it);
+        let offset = wave.registers.uniform(it.sources[slot::SCALAR_OFFSET]);
+        let offset = offset.map(|offset| offset.wrapping_add_signed(it.immediate.into()));
+        if self.memory.has_resource {
+            let (resource, offset) = (wave.buffer_resource(it), wave.address(offset));
+            let locate =
+                |dword| resource.locate_scalar(offset.saturating_add(4 * u64::from(dword)));
+            return (locate(0).unwrap_or(0), (0..dwords).map_while(locate).count() as u16);
+        }
+        // The hardware ignores the low two bits of the sum.
+        let base = wave.registers.uniform(it.sources[slot::BASE]);
+        (wave.address(base.zip(offset, |base, offset| base.wrapping_add(offset) & !3)), dwords)
     }
 
     /// Lets the writes of `lanes` reach memory before the wave's outstanding scalar loads do. Those

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod constructs;
 mod decoder;
+mod handwritten;
 mod images;
 mod instructions;
 mod library;

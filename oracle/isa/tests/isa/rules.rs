@@ -16,6 +16,8 @@ const CASES: &[(Rule, &str, &str, &str)] = &[
     (ReadBeforeWait, "s_mov_b64 s[12:13], src_shared_base; v_mov_b32 v2, 0; v_mov_b32 v3, s13; flat_load_dword v1, v[2:3]; s_waitcnt ?(0); v_mov_b32 v2, v1", "vmcnt", "lgkmcnt"),
     (WriteBeforeWait, "global_load_dword v1, v15, s[8:9]; ?", "v_mov_b32 v1, 0", "global_load_dword v1, v15, s[8:9]"),
     (WriteBeforeWait, "global_load_dword v1, v15, s[8:9]; ds_read_b32 ?, v15", "v1", "v2"),
+    (LdsBeforeWait, "s_mov_b32 m0, 0; s_nop 0; global_load_dword v15, s[8:9] lds; s_waitcnt ?(0); ds_read_b32 v1, v15", "lgkmcnt", "vmcnt"),
+    (LdsBeforeWait, "s_mov_b32 m0, ?; s_nop 0; global_load_dword v15, s[8:9] lds; ds_write_b32 v15, v0", "0", "256"),
     (CountAfterFlat, "v_mov_b32 v2, s8; v_mov_b32 v3, s9; ds_read_b32 v1, v15; flat_load_dword v4, v[2:3]; s_waitcnt lgkmcnt(?); v_mov_b32 v5, v1", "1", "0"),
     (CountAfterFlat, "v_mov_b32 v2, s8; v_mov_b32 v3, s9; ds_read_b32 v1, v15; .rept 15; ?; .endr; v_mov_b32 v5, v1", "flat_load_dword v4, v[2:3]", "ds_read_b32 v4, v15"),
     (ReadBeforeWait, "s_mov_b32 m0, ?; s_load_dword s13, s[8:9], 0; s_movrels_b32 s16, s12", "1", "2"),

@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use wavesmith_device::{Execution, Launch, Schedule, Shape};
 use wavesmith_ir::Module;
 use wavesmith_isa::CodeObject;
-use wavesmith_toolchain::{Config, Failure};
+use wavesmith_toolchain::{Config, Failure, Ir};
 
 use crate::{FUEL, buffer, clang, run_clean};
 
@@ -25,6 +25,10 @@ pub fn stream_launch() -> Launch {
     Launch { shape: Shape { groups: [1, 2, 1], block: [7, 5, 2], shared_bytes: 0 }, arguments }
 }
 
+fn refuse(context: &str, failure: &Failure) -> ! {
+    panic!("{context}: {}\n{}", failure.headline, failure.stderr)
+}
+
 pub struct Stages {
     module: Module,
     object: CodeObject,
@@ -33,13 +37,17 @@ pub struct Stages {
 
 impl Stages {
     pub fn build(major: u32, source: &str, config: &Config) -> Self {
+        let ir = clang(major).emit_ir(source, config).unwrap();
+        let ir = ir.unwrap_or_else(|it| refuse(&format!("clang {major}, {config}"), &it));
+        Self::of_ir(major, &ir, config)
+    }
+
+    pub fn of_ir(major: u32, ir: &Ir, config: &Config) -> Self {
         let compiler = clang(major);
         let context = format!("clang {}, {config}", compiler.version());
-        let refuse = |it: Failure| -> ! { panic!("{context}: {}\n{}", it.headline, it.stderr) };
-        let ir = compiler.emit_ir(source, config).unwrap().unwrap_or_else(|it| refuse(it));
-        let object = compiler.emit_object(&ir, config).unwrap().unwrap_or_else(|it| refuse(it));
-        let object = CodeObject::load(&object).unwrap();
-        Self { module: Module::parse(&ir).unwrap(), object, context }
+        let object = compiler.emit_object(ir, config).unwrap();
+        let object = CodeObject::load(&object.unwrap_or_else(|it| refuse(&context, &it))).unwrap();
+        Self { module: Module::parse(ir).unwrap(), object, context }
     }
 
     pub fn kernels(&self) -> Vec<String> {

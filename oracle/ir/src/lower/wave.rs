@@ -1,0 +1,168 @@
+//! The `llvm.amdgcn` intrinsics that work between the lanes of a wave.
+
+use wavesmith_gpu::WAVE_SIZE;
+
+use super::intrinsic::{Intrinsic, float_op};
+use super::{Lowering, Operand};
+use crate::arith::{FastMath, Float, FloatOp, IntOp, Predicate, Pure, Value, Width};
+use crate::error::{Parsed, unsupported};
+use crate::program::{CrossLane, Dpp, Op, Slot};
+use crate::types::{Scalar, Type};
+
+const WORD: Width = Width(32);
+
+impl Lowering<'_> {
+    pub fn wave_intrinsic(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        use CrossLane::{BackwardPermute, Ballot, InverseBallot, Permute, ReadFirstLane, ReadLane};
+        let ty = call.ty.clone();
+        match name {
+            "ballot" => self.cross_lane(Ballot, ty, &call.arguments::<1>()?),
+            "icmp" | "fcmp" => self.ballot_of_comparison(call),
+            "inverse.ballot" => self.cross_lane(InverseBallot, ty, &call.arguments::<1>()?),
+            "readfirstlane" => self.cross_lane(ReadFirstLane, ty, &call.arguments::<1>()?),
+            "readlane" => self.cross_lane(ReadLane, ty, &call.arguments::<2>()?),
+            "writelane" => {
+                let [value, index, old] = call.arguments()?;
+                let lane = self.cross_lane(CrossLane::LaneId, Type::int(32), &[])?;
+                // The instruction reads only enough bits to name a lane.
+                let index = self.resize(index, Type::int(WAVE_SIZE.ilog2()))?;
+                let equal = Pure::compare(Predicate::Eq, WORD);
+                let is_target = self.map(Type::int(1), equal, &[&lane, &index])?;
+                self.map(old.ty.clone(), Pure::Select, &[&is_target, value, old])
+            }
+            "mbcnt.lo" | "mbcnt.hi" => {
+                let [mask, addend] = call.arguments()?;
+                let first_lane = if name == "mbcnt.lo" { 0 } else { 32 };
+                let count = self.cross_lane(CrossLane::CountBelow { first_lane }, ty, &[mask])?;
+                self.integer_op(IntOp::Add, &[&count, addend])
+            }
+            "ds.permute" | "ds.bpermute" => {
+                let [address, value] = call.arguments()?;
+                let function = if name == "ds.permute" { Permute } else { BackwardPermute };
+                self.cross_lane(function, ty, &[value, address])
+            }
+            "ds.swizzle" => {
+                let [value, pattern] = call.arguments()?;
+                self.cross_lane(CrossLane::Swizzle(self.immediate(pattern)? as u16), ty, &[value])
+            }
+            "wave.shuffle" => {
+                let ([value, lane], two) = (call.arguments()?, self.integer(2, WORD));
+                let address = self.integer_op(IntOp::Shl, &[lane, &two])?;
+                self.cross_lane(BackwardPermute, ty, &[value, &address])
+            }
+            "update.dpp" => {
+                let [old, source, settings @ ..] = call.arguments::<6>()?;
+                self.cross_lane(self.dpp(settings)?, ty, &[source, old])
+            }
+            "mov.dpp" => {
+                let [source, settings @ ..] = call.arguments::<5>()?;
+                let width = ty.element().map_or(WORD, Scalar::width);
+                let old =
+                    Operand { ty: Type::int(width.0), slot: self.literal(Value::undef(width)) };
+                self.cross_lane(self.dpp(settings)?, ty, &[source, &old])
+            }
+            "wqm.vote" => {
+                let votes =
+                    self.cross_lane(Ballot, Type::int(WAVE_SIZE as u32), &call.arguments::<1>()?)?;
+                let quads = self.integer_op(IntOp::WholeQuads, &[&votes])?;
+                self.cross_lane(InverseBallot, ty, &[&quads])
+            }
+            "s.wqm" | "s.quadmask" => {
+                let mask = self.cross_lane(CrossLane::Uniform, ty, &call.arguments::<1>()?)?;
+                let op = if name == "s.wqm" { IntOp::WholeQuads } else { IntOp::QuadMask };
+                self.integer_op(op, &[&mask])
+            }
+            "set.inactive" => self.set_inactive(call),
+            "strict.wwm" | "wwm" => self.whole_wave_result(call),
+            "wqm" | "softwqm" | "strict.wqm" => self.whole_quad_result(call),
+            _ => unsupported(format!("intrinsic llvm.{}", call.name)),
+        }
+    }
+
+    pub fn cross_lane(
+        &mut self,
+        op: CrossLane,
+        ty: Type,
+        operands: &[&Operand],
+    ) -> Parsed<Operand> {
+        let fits = |it: &&Operand| matches!(it.ty, Type::Scalar(_)) || it.ty == ty;
+        let Some(width) = ty.element().map(Scalar::width).filter(|_| operands.iter().all(fits))
+        else {
+            return unsupported(format!("form of {}", self.body.operation));
+        };
+        let result = self.fresh(ty)?;
+        for (leaf, result) in result.leaves().enumerate() {
+            let operands =
+                [0, 1].map(|index| operands.get(index).map_or(Slot::ZERO, |it| it.leaf(leaf)));
+            self.push(Op::CrossLane { result, function: op, operands, width, is_open: false });
+        }
+        Ok(result)
+    }
+
+    fn dpp(&self, [control, rows, banks, bound]: [&Operand; 4]) -> Parsed<CrossLane> {
+        Ok(CrossLane::Dpp(Dpp {
+            control: self.immediate(control)?,
+            rows: self.immediate(rows)?,
+            banks: self.immediate(banks)?,
+            zero_if_invalid: self.immediate(bound)? != 0,
+        }))
+    }
+
+    fn ballot_of_comparison(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [a, b, predicate] = call.arguments()?;
+        b.require(&a.ty)?;
+        let number = self.immediate(predicate)? as u8;
+        let function = match (a.ty.element(), Predicate::from_repr(number)) {
+            (Some(Scalar::Float(format)), _) if number < 16 => {
+                self.float(FloatOp::Compare(number), format, call.math)
+            }
+            (Some(Scalar::Int(width)), Some(predicate)) => Pure::compare(predicate, width),
+            _ => return call.unknown_form(),
+        };
+        let holds = self.map(Type::int(1), function, &[a, b])?;
+        self.cross_lane(CrossLane::Ballot, call.ty.clone(), &[&holds])
+    }
+
+    pub fn read_exec(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let [first_lane] = call.arguments()?;
+        let always = self.integer(1, Width(1));
+        let exec = self.cross_lane(CrossLane::Ballot, Type::int(WAVE_SIZE as u32), &[&always])?;
+        let part = self.integer_op(IntOp::LShr, &[&exec, first_lane])?;
+        self.resize(&part, call.ty.clone())
+    }
+
+    pub fn reduce_wave(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let [value, _strategy] = call.arguments()?;
+        // `sub` subtracts every lane from zero, so it is the negated sum.
+        let combine = match (value.ty.element(), name) {
+            (Some(Scalar::Int(width)), _) => {
+                let op = match name {
+                    "min" => IntOp::SMin,
+                    "max" => IntOp::SMax,
+                    "sub" => IntOp::Add,
+                    _ => name.parse().or_else(|_| call.unknown_form())?,
+                };
+                Pure::integer(op, width)
+            }
+            (Some(Scalar::Float(format)), "fmin" | "fmax")
+                if let Some(op) = float_op(name, None) =>
+            {
+                self.float(op, format, call.math)
+            }
+            (Some(Scalar::Float(format)), "fadd" | "fsub") => {
+                self.float(FloatOp::FAdd, format, FastMath { reassociate: true, ..call.math })
+            }
+            _ => return call.unknown_form(),
+        };
+        let result = self.cross_lane(CrossLane::Reduce(combine), value.ty.clone(), &[value])?;
+        let zero = Operand { ty: value.ty.clone(), slot: Slot::ZERO };
+        match (name, combine) {
+            ("sub", _) => self.integer_op(IntOp::Sub, &[&zero, &result]),
+            ("fsub", Pure::Float(sum)) => {
+                let subtract = Pure::Float(Float { op: FloatOp::FSub, ..sum });
+                self.map(value.ty.clone(), subtract, &[&zero, &result])
+            }
+            _ => Ok(result),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Where buffers, whole-wave mode, calls and assembly promise nothing, the interpreter says so.
+
+use wavesmith_device::{Certainty, FaultKind, Stop};
+
+use crate::{assert_faults, lane_words, run, stop};
+
+/// `%fat` and `%words` are the first 64 bytes of `%out`.
+const BUFFER: &str = "%buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %out, i16 0, i64 64, i32 159744)
+    %fat = addrspacecast ptr addrspace(8) %buffer to ptr addrspace(7)
+    %bits = ptrtoint ptr addrspace(8) %buffer to i128
+    %words = bitcast i128 %bits to <4 x i32>";
+
+/// Only odd lanes run `body`, which can use `%all`, and they go on to `after`.
+fn in_odd_lanes(body: &str, after: &str) -> String {
+    format!(
+        "%odd = trunc i32 %t to i1
+         br i1 %odd, label %some, label %end
+         some:
+         %all = call i32 @llvm.amdgcn.set.inactive(i32 %t, i32 0)
+         {body}
+         br label %after
+         after:
+         {after}
+         br label %end
+         end:"
+    )
+}
+
+#[track_caller]
+fn assert_unsupported(body: &str, rest: &str, phrase: &str) {
+    let stop = stop(body, rest);
+    assert!(matches!(&stop, Some(Stop::Unsupported(it)) if it.contains(phrase)), "{stop:?}");
+}
+
+#[test]
+fn an_access_at_the_edge_of_a_buffer_is_not_guessed() {
+    for (access, phrase) in [
+        ("%x = load i64, ptr addrspace(7) %last, align 4", "partly out of range"),
+        ("%x = call i32 @llvm.amdgcn.s.buffer.load(<4 x i32> %words, i32 64, i32 0)", "scalar"),
+        ("store i32 1, ptr addrspace(7) %past\n%x = load i32, ptr addrspace(7) %past", "a store"),
+    ] {
+        let body = format!(
+            "{BUFFER}
+             %last = getelementptr i32, ptr addrspace(7) %fat, i32 15
+             %past = getelementptr i32, ptr addrspace(7) %fat, i32 16
+             {access}"
+        );
+        assert_unsupported(&body, "", phrase);
+    }
+}
+
+#[test]
+fn a_scalar_buffer_load_needs_constant_memory() {
+    let is_open = |offset: u32| {
+        let body = format!(
+            "{BUFFER}
+             %x = call i32 @llvm.amdgcn.s.buffer.load(<4 x i32> %words, i32 {offset}, i32 0)
+             store i32 1, ptr addrspace(1) %mine"
+        );
+        run(&body, "").relied_on_open_value.is_some()
+    };
+    assert_eq!([4, 8].map(is_open), [false, true]);
+}
+
+#[test]
+fn whole_wave_mode_is_followed_only_within_a_block() {
+    let swap = "%x = call i32 @llvm.amdgcn.ds.swizzle(i32 %all, i32 1055)";
+    let wwm = "%y = call i32 @llvm.amdgcn.strict.wwm(i32 %x)";
+    assert_eq!(stop(&in_odd_lanes(&format!("{swap}\n{wwm}"), ""), ""), None);
+    assert_unsupported(&in_odd_lanes(swap, wwm), "", "across blocks");
+    let phi = format!("%x = phi i32 [ %all, %some ]\n{wwm}");
+    assert_unsupported(&in_odd_lanes("", &phi), "", "across blocks");
+    let load = format!("%x = load i32, ptr addrspace(1) %mine\n{wwm}");
+    assert_unsupported(&in_odd_lanes(&load, ""), "", "inactive lanes");
+}
+
+#[test]
+fn a_pointer_must_lead_to_a_function_of_the_calls_type() {
+    let rest = "define i32 @f(i32 %x) {\nret i32 %x\n}";
+    let call = |pointer, call| format!("%p = select i1 true, ptr {pointer}, ptr null\n{call}");
+    assert_eq!(stop(&call("@f", "%x = call i32 %p(i32 1)"), rest), None);
+    assert_unsupported(&call("@f", "%x = call i32 %p(i64 1)"), rest, "callee's type");
+    assert_faults(&call("null", "%x = call i32 %p(i32 1)"), rest, FaultKind::Undefined);
+}
+
+#[test]
+fn what_the_hardware_happens_to_give_is_open() {
+    for call in [
+        r#"asm "; def $0", "=v"()"#,
+        "@llvm.amdgcn.groupstaticsize()",
+        "@llvm.amdgcn.s.quadmask(i32 %t)",
+    ] {
+        let words = lane_words("i32", &format!("%r = call i32 {call}"), "");
+        assert_eq!(words[0].certainty, Certainty::Open, "{call}");
+    }
+}
+
+#[test]
+fn a_register_that_assembly_leaves_unset_may_only_be_moved() {
+    let relies = |user| {
+        let body = format!("%x = call i32 asm \"\", \"=v\"()\n{user}");
+        run(&body, "").relied_on_open_value.is_some()
+    };
+    let users = [
+        "store i32 %x, ptr addrspace(1) %mine",
+        "%y = add i32 %t, 1",
+        "%y = extractelement <2 x i32> <i32 1, i32 2>, i32 %x",
+    ];
+    assert_eq!(users.map(relies), [false, false, true]);
+}
