@@ -114,6 +114,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn atomics_that_fit_no_order_give_way_to_a_wrong_result_but_never_the_reverse() {
+        let result = crate::tests::finding("med3-of-nan").symptom;
+        let mut no_order = result.clone();
+        no_order.rule.name = RuleName::NoSerialOrder;
+        let only = |it: &Symptom| Verdict { symptoms: vec![it.clone()], ..Verdict::default() };
+        assert_eq!(find_alike(&only(&result), &no_order), Some(&result));
+        assert_eq!(find_alike(&only(&no_order), &result), None);
+    }
+
+    #[test]
     fn configurations_lead_to_the_default_but_never_leave_o0() {
         let flags = vec!["-mno-xnack".into()];
         let odd = Config { host: Host::Windows, opt: OptLevel::O3, flags, ..Config::default() };
