@@ -63,6 +63,12 @@ impl Artifacts {
         builds.into_iter().map(read).collect()
     }
 
+    /// The same outputs, for another kernel of their module.
+    #[must_use]
+    pub fn of_kernel(&self, name: &str) -> Self {
+        Self { name: name.into(), ..self.clone() }
+    }
+
     pub(crate) fn prepared(&self) -> Prepared<'_> {
         let module = self.module.as_deref().and_then(|it| it.as_ref().ok());
         let object = self.object.as_deref().map(|it| it.as_ref().map_err(LoadError::clone));

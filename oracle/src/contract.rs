@@ -111,7 +111,8 @@ fn denied_input(functions: &[Function]) -> Option<String> {
         let attribute = format!("amdgpu-no-{input}");
         let callers = all_callers(functions, intrinsic);
         // The kernel may also reach it through a pointer.
-        let mut callers = callers.into_iter().chain(functions.first());
+        let is_indirect = functions.iter().any(|it| it.has_indirect_call);
+        let mut callers = callers.into_iter().chain(functions.first().filter(|_| is_indirect));
         let culprit = callers.find(|it| it.has_attribute(&attribute))?;
         Some(format!("{} is marked `{attribute}`, but uses that input", culprit.symbol))
     })
@@ -208,6 +209,7 @@ mod tests {
             |text: &str| denied_input(&Module::parse(text).unwrap().functions()).is_some();
         assert!(is_denied(text));
         assert!(!is_denied(&text.replace("id-y", "id-z")));
+        assert!(!is_denied(&text.replace("call void %f()", "")));
     }
 
     #[test]

@@ -80,7 +80,7 @@ fn allocations(trial: &dyn Trial) -> Option<Vec<Allocation<'_>>> {
                 fine_grained: buffer.grain == Grain::Fine,
                 ..Allocation::new(views.next()?, &buffer.bytes, &reference.memory)?
             }),
-            (Argument::Images(images), Binding::Images { table, .. }) => {
+            (Argument::Images(images), Binding::Table { table, .. }) => {
                 for (image, address) in images.iter().zip((*table..).step_by(Descriptor::SIZE)) {
                     all.push(Allocation {
                         descriptor: Some(descriptor(&reference.memory, address, 8)?),
@@ -88,7 +88,7 @@ fn allocations(trial: &dyn Trial) -> Option<Vec<Allocation<'_>>> {
                     });
                 }
             }
-            (Argument::Image(image), Binding::Images { table, .. }) => all.push(Allocation {
+            (Argument::Image(image), Binding::Table { table, .. }) => all.push(Allocation {
                 descriptor: Some(descriptor(&reference.memory, *table, 12)?),
                 ..Allocation::new(views.next()?, &image.texels, &reference.memory)?
             }),

@@ -102,7 +102,7 @@ impl<'a> Rebuilt<'a> {
 
     /// What the compiler is given.
     pub fn input(&self) -> Input<'_> {
-        Input { text: &self.source, start: self.finding.program.start() }
+        Input { text: &self.source, start: self.runner.input().start }
     }
 
     pub fn symptom(&self) -> &'a Symptom {

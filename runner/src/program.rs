@@ -127,7 +127,7 @@ impl Runner<'_> {
     pub fn build(&self) -> Result<Artifacts> {
         match &self.kind {
             Kind::Generated(case, _) => self.builder.build(&case.kernel),
-            Kind::Source(it) => Ok(Artifacts::new(it.symbol(), it.build(it.input().start)?)),
+            Kind::Source(it) => it.build(it.input().start),
         }
     }
 

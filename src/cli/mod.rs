@@ -50,7 +50,7 @@ enum Command {
     Compare(campaign::Compare),
     /// Merge the shards of a campaign
     Merge(merge::Args),
-    /// Check a kernel of your own, in HIP, SYCL or LLVM IR
+    /// Check your own kernels and functions, in HIP, SYCL or LLVM IR
     Check(check::Args),
     /// Print one generated kernel
     Generate(generate::Args),

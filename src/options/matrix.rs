@@ -163,6 +163,15 @@ impl MatrixArgs {
         self.matrix_of(self.compilers.or_newest()?, langs)
     }
 
+    /// The matrix of those compilers that speak `lang`.
+    pub fn part_in(&self, lang: Lang) -> Result<Matrix> {
+        self.require_compiler_for(&[lang])?;
+        let (speaking, others): (Vec<_>, Vec<_>) =
+            self.compilers.or_newest()?.into_iter().partition(|it| it.supports(lang));
+        // With none, the matrix says which compiler to name.
+        self.matrix_of(if speaking.is_empty() { others } else { speaking }, &[lang])
+    }
+
     pub(super) fn require_compiler_for(&self, langs: &[Lang]) -> Result<()> {
         ensure!(
             !(langs.contains(&Lang::Sycl) && self.compilers.specs.is_empty()),

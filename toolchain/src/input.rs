@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use wavesmith_ir_text::{splice, target_directives};
 
-use crate::compiler::{EMIT_IR, EMIT_OBJECT, NO_PASSES, PIPED, STREAMS};
+use crate::compiler::{EMIT_IR, EMIT_OBJECT, NO_PASSES, PIPED, STREAMS, product};
 use crate::{
     Commands, Compiled, Compiler, Config, Error, Failure, Ir, Output, Result, Step, regex,
 };
@@ -54,6 +54,21 @@ impl Compiler {
             // Messages should count the author's lines.
             Err(failure) => Err(print(&text)?.err().unwrap_or(failure)),
         })
+    }
+
+    /// The text of a module of bitcode.
+    pub fn disassemble(&self, bitcode: &[u8], config: &Config) -> Compiled<String> {
+        let args = self.arguments(Step::BackEnd, config, &[PIPED, EMIT_IR, STREAMS].concat());
+        let text = product(Step::BackEnd, "", self.check_setup(self.run(args, bitcode)?)?);
+        Ok(text.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    /// Whether its back end takes `flags`, which it may be too old or too new for.
+    pub fn accepts_flags(&self, flags: &[String], config: &Config) -> Result<bool> {
+        let config = Config { flags: flags.into(), ..config.clone() };
+        let args = self.arguments(Step::BackEnd, &config, &[PIPED, EMIT_OBJECT, STREAMS].concat());
+        let output = self.run(args, b"")?;
+        Ok(output.success() && !output.stderr.contains("not a recognized feature"))
     }
 
     /// A module flag with the default version of code objects, if `text` has none and reads the

@@ -1,152 +1,138 @@
-//! Checks one kernel that someone wrote with every builder of a matrix, and triages what fails.
+//! Checks the functions of files that people wrote, with every builder that suits them, and triages
+//! what fails.
 
+mod collector;
+mod file;
+mod inputs;
+mod project;
 mod report;
+mod resume;
+mod triage;
 
-use std::collections::{HashMap, VecDeque};
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, anyhow};
 use wavesmith_oracle::Oracle;
-use wavesmith_runner::source::{Source, SourceRunner, Unsuitable};
-use wavesmith_runner::{Builder, Matrix, Program};
-use wavesmith_toolchain::OptLevel;
+use wavesmith_runner::Matrix;
+use wavesmith_runner::source::{LaunchFile, NoFunction, Planner};
+use wavesmith_toolchain::Lang;
+use wavesmith_triage::Finding;
 use wavesmith_triage::known::KnownList;
-use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey, survey_releases};
 
-use self::report::Collector;
+use crate::panic::catch_panic;
 
-pub use report::{CheckedFinding, Inconclusive, Report};
+pub use inputs::Input;
+pub use report::{
+    CheckedFinding, CheckedFunction, FileError, FunctionName, FunctionVerdict, Inconclusive, Report,
+};
 
 /// What to check.
-pub struct Request {
-    /// The kernel and its launch.
-    pub source: Source,
+pub struct Request<'a> {
+    /// The files.
+    pub inputs: Vec<Input>,
+    /// Their language, if the user has named it.
+    pub langs: Vec<Lang>,
+    /// The one function that is meant.
+    pub kernel: Option<String>,
+    /// The launch, or a part of it.
+    pub launch: Option<LaunchFile>,
     /// The oracles whose results count. None means all.
     pub oracles: Vec<Oracle>,
     /// Whether to keep the final buffers and the traces.
     pub dump: bool,
-    /// The folder in which to reduce and report each finding.
+    /// The folder in which to reduce and report each finding, and to keep each file's result.
     pub out: Option<PathBuf>,
+    /// How many files are checked at once.
+    pub jobs: NonZeroUsize,
+    /// The bugs that do not count as new.
+    pub known: KnownList,
+    /// Gives the matrix for a language.
+    pub matrix: &'a (dyn Fn(Lang) -> Result<Matrix> + Sync),
 }
 
-/// Checks the kernel. An error is a fault of the input or the set-up.
-pub fn check(request: &Request, matrix: &Matrix, known: &KnownList) -> Result<Report> {
-    let Request { source, oracles, out, .. } = request;
-    out.iter().try_for_each(fs_err::create_dir_all)?;
-    let mut builders = VecDeque::from(matrix.builders(&source.configs(matrix.axes())?));
-    let asked_for = builders.len();
-    let mut collector = Collector::new(known, oracles);
-    // Why the file does not suit a builder. If it suits none, the input is at fault.
-    let mut misfits = Vec::new();
-    while let Some(builder) = &builders.pop_front() {
-        match SourceRunner::new(source, builder)? {
-            Ok(runner) => builders.extend(check_with(request, builder, &runner, &mut collector)?),
-            Err(Unsuitable::Invalid(error)) => return Err(error),
-            Err(Unsuitable::OtherGpu(gpu)) => {
-                misfits.push(format!("{source} has {gpu}, which --arch leaves out"));
-            }
-            Err(ref refusal @ Unsuitable::Refused { ref diagnostics, .. }) => {
-                collector.begin(builder);
-                collector.inconclusive(refusal.to_string());
-                misfits.push(format!("{builder} refuses {source}:\n{diagnostics}"));
-            }
-        }
-    }
-    if misfits.len() == asked_for {
-        bail!("{}", misfits[0].trim_end());
-    }
-    let mut folders = HashMap::new();
-    for checked in &mut collector.report.findings {
-        let Some(failing) = checked.failing.take() else { continue };
-        let Some((mut finding, builder)) = triage(failing, request)? else { continue };
-        known.apply(&mut finding, &builder)?;
-        if let Some(out) = out {
-            if !folders.contains_key(&finding.id) {
-                let folder = write_finding(&mut finding, &builder, matrix, out)?;
-                folders.insert(finding.id.clone(), folder);
-            }
-            checked.entry.path = folders.get(&finding.id).cloned();
-        }
-        checked.explain(finding);
-    }
-    Ok(collector.finish())
+/// What the checks of all files share.
+struct Check<'a> {
+    request: &'a Request<'a>,
+    planner: Planner,
+    matrices: Mutex<HashMap<Lang, Matrix>>,
+    /// The findings that have a report, with its folder, by their id before reduction.
+    reported: Mutex<HashMap<String, (Finding, PathBuf)>>,
+    /// See [`resume::settings`].
+    settings: String,
 }
 
-/// Checks the kernel with one builder, and gives another that this shows to be worth trying.
-fn check_with(
-    Request { source, dump, .. }: &Request,
-    builder: &Builder,
-    runner: &SourceRunner,
-    collector: &mut Collector,
-) -> Result<Option<Builder>> {
-    collector.begin(builder);
-    let behaviour = runner.behaviour();
-    if let Some(undefined) = behaviour.undefined {
-        let places = undefined.sites.iter().filter_map(|&it| runner.place(it)).collect();
-        collector.undefined(undefined.detail, places);
-    }
-    for &start in source.starts() {
-        let (artifacts, verdict) = runner.run(start)?;
-        for new in collector.add(verdict, &artifacts, |it| runner.place(it)) {
-            if let Some(copy) = runner.standalone(start, &artifacts, &new.symptom)? {
-                let (builder, symptom) = (builder.clone(), new.symptom.clone());
-                new.failing = Some(Failing { builder, program: Program::Source(copy), symptom });
-            }
-        }
-        if *dump {
-            collector.report.executions.extend(runner.dumps(&artifacts));
-        }
-    }
-    Ok(with_arrays_in_scratch(builder).filter(|_| behaviour.has_private_atomics))
-}
-
-/// Where LDS is to spare, the back end may move a private array there. That hides how it lowers an
-/// atomic on scratch, until the kernel grows.
-fn with_arrays_in_scratch(builder: &Builder) -> Option<Builder> {
-    const OPTION: &str = "-disable-promote-alloca-to-lds";
-    let config = &builder.config;
-    let may_move = config.opt != OptLevel::O0 && !config.flags.iter().any(|it| it == OPTION);
-    may_move.then(|| builder.with_config(config.with_llvm_options(&[OPTION])))
-}
-
-/// Finds the cause of a failure, and reduces it as a campaign would if a report is wanted. There is
-/// no finding if the self-contained copy does not fail, since `replay` would call that fixed.
-fn triage(failing: Failing, request: &Request) -> Result<Option<(Finding, Builder)>> {
-    let Failing { builder, program, symptom } = &failing;
-    let (reduces, is_wrong_code) = (request.out.is_some(), symptom.subject.is_unknown());
-    let seen = failing.clone().into_finding();
-    if !reduces && !is_wrong_code && !failing.is_cheap_to_diagnose() {
-        return Ok(Some((seen, builder.clone())));
-    }
-    if let flaky @ Some(Flaky { failed: 1.., .. }) = flakiness(&seen, builder)? {
-        return Ok(Some((seen.with_flakiness(flaky), builder.clone())));
-    }
-    // A kernel of IR may fail only beside the other functions of its file.
-    let whole = program.source().filter(|it| it.is_ir());
-    let whole =
-        whole.map(|it| Program::Source(Source { text: request.source.text.clone(), ..it.clone() }));
-    let confirm = |it| Failing::confirm(builder, it, symptom).transpose();
-    let Some(alone) = [program].into_iter().chain(&whole).find_map(confirm).transpose()? else {
-        return Ok(None);
+/// Checks the files, and tells `progress` the result of each as it ends. A fault of the only file or
+/// of the set-up is an error. Among several files, a bad one is listed in the report.
+pub fn check(request: &Request, progress: &(dyn Fn(&Report) + Sync)) -> Result<Report> {
+    request.out.iter().try_for_each(fs_err::create_dir_all)?;
+    let (planner, matrices, reported) = Default::default();
+    let check =
+        Check { request, planner, matrices, reported, settings: resume::settings(request)? };
+    let mut waiting = Vec::from_iter(request.inputs.iter().enumerate());
+    // The largest are taken first, so that none is left to run alone at the end.
+    waiting.sort_by_cached_key(|(_, it)| it.path.metadata().map_or(0, |it| it.len()));
+    let waiting = Mutex::new(waiting);
+    let work = || {
+        let next = || lock(&waiting).pop();
+        let reports = std::iter::from_fn(next).map(|(position, input)| {
+            let report = check.any_file(input).inspect_err(|_| lock(&waiting).clear())?;
+            progress(&report);
+            anyhow::Ok((position, report))
+        });
+        reports.collect::<Result<Vec<_>>>()
     };
-    let finding = if reduces { alone.triage(true, None)? } else { alone.diagnose(false)? };
-    let builder = builder.with_config(finding.config.clone());
-    Ok(Some((finding, builder)))
+    let mut reports = thread::scope(|scope| {
+        let workers = (1..request.jobs.get().min(request.inputs.len()))
+            .map(|_| thread::Builder::new().spawn_scoped(scope, work))
+            .collect::<Result<Vec<_>, _>>()
+            .context("cannot start a worker. Run fewer --jobs")?;
+        let mut reports = work()?;
+        for worker in workers {
+            reports.extend(worker.join().map_err(|_| anyhow!("a worker has panicked"))??);
+        }
+        anyhow::Ok(reports)
+    })?;
+    reports.sort_by_key(|(position, _)| *position);
+    Report::of_all(reports.into_iter().map(|(_, it)| it)).concluded()
 }
 
-/// Writes the report of `finding` under `out`, and gives its folder.
-fn write_finding(
-    finding: &mut Finding,
-    builder: &Builder,
-    matrix: &Matrix,
-    out: &Path,
-) -> Result<PathBuf> {
-    survey(std::slice::from_mut(finding), &matrix.around(builder))?;
-    survey_releases(std::slice::from_mut(finding), builder, matrix.installed())?;
-    let folder = wavesmith_report::own_folder(finding, out);
-    if !wavesmith_report::has_report(&folder) {
-        finding.suspect_functions(builder)?;
-        wavesmith_report::write(finding, builder, &folder)?;
+impl Check<'_> {
+    fn any_file(&self, input: &Input) -> Result<Report> {
+        let result = catch_panic(|| self.file(input))
+            .unwrap_or_else(|it| Ok(Err(anyhow!("wavesmith panicked at {}", it.location))))?;
+        match result {
+            Ok(report) => Ok(report),
+            Err(error) if self.request.inputs.len() == 1 => Err(error),
+            Err(error)
+                if error.is::<NoFunction>()
+                    && (!input.is_named || self.request.kernel.is_some()) =>
+            {
+                Ok(Report::default())
+            }
+            Err(error) => {
+                let error = FileError {
+                    file: input.path.display().to_string(),
+                    message: format!("{error:#}"),
+                };
+                Ok(Report { errors: vec![error], ..Report::default() })
+            }
+        }
     }
-    Ok(folder)
+
+    fn matrix(&self, lang: Lang) -> Result<Matrix> {
+        let mut matrices = lock(&self.matrices);
+        if let Some(matrix) = matrices.get(&lang) {
+            return Ok(matrix.clone());
+        }
+        Ok(matrices.entry(lang).or_insert((self.request.matrix)(lang)?).clone())
+    }
+}
+
+/// No lock guards data that a panic could leave half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

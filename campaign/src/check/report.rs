@@ -1,53 +1,208 @@
-//! Gathers the verdicts of all builders into findings and reasons for having no verdict.
+//! The result of a check: of one function, of a file, or of all files.
 
-use serde::Serialize;
-use wavesmith_device::Site;
-use wavesmith_oracle::{
-    Artifacts, Class, ListingLine, Oracle, Symptom, Unchecked, UncheckedCause, Verdict,
-};
+use std::collections::HashMap;
+use std::fmt;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use wavesmith_oracle::{Class, ListingLine, Symptom};
 use wavesmith_report::summary::FindingEntry;
+use wavesmith_runner::OverallVerdict;
 use wavesmith_runner::source::Dump;
-use wavesmith_runner::{Builder, Outcome, OverallVerdict};
-use wavesmith_toolchain::{CpuTime, OptLevel};
-use wavesmith_triage::known::KnownList;
-use wavesmith_triage::{Cause, Failing, Finding, Key, title};
+use wavesmith_toolchain::CpuTime;
+use wavesmith_triage::{Cause, Finding};
+
+use super::triage::Seen;
 
 const FORMAT: u32 = 1;
-/// The lines shown on each side of a marked one.
-const CONTEXT: usize = 3;
 
 /// The outcome of a check. This is the output of `--json`.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// The version of this format.
     pub format: u32,
     /// What it all comes to, which decides the exit code.
     pub verdict: OverallVerdict,
-    /// Always 1.
+    /// How many functions there are.
     pub kernels: u64,
-    /// How many builders the kernel was checked at.
+    /// How many times a function was checked with a builder.
     pub checked: usize,
-    /// At how many of them some oracle had no verdict.
+    /// In how many of those some oracle had no verdict.
     pub inconclusive: usize,
     /// The time on the processors.
     pub cpu_seconds: CpuTime,
     /// What the compilers did wrong, with the disputed last.
     pub findings: Vec<CheckedFinding>,
-    /// What the kernel itself does wrong.
+    /// What the functions themselves do wrong.
     pub undefined: Vec<Inconclusive>,
     /// Why checks could not be made.
     pub inconclusive_reasons: Vec<Inconclusive>,
     /// Each execution's buffers and trace, if they were asked for.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", skip_deserializing)]
     pub executions: Vec<Dump>,
+    /// The verdict on each function.
+    pub functions: Vec<CheckedFunction>,
+    /// The files that could not be read.
+    pub errors: Vec<FileError>,
+}
+
+/// A function of some file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionName {
+    /// The file.
+    pub file: String,
+    /// Its symbol.
+    pub name: String,
+    /// What a source in HIP or SYCL calls it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_name: Option<String>,
+}
+
+impl fmt::Display for FunctionName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", self.source_name.as_ref().unwrap_or(&self.name), self.file)
+    }
+}
+
+/// What the checks of one function come to.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum FunctionVerdict {
+    /// Every check was made and none failed, apart from disputed findings.
+    Pass,
+    /// A compiler is wrong.
+    Finding,
+    /// It has undefined behaviour or a data race.
+    Undefined,
+    /// Some check could not be made.
+    Inconclusive,
+    /// It was not built at all.
+    Skipped,
+}
+
+/// A function with its verdict.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CheckedFunction {
+    /// Which it is.
+    #[serde(flatten)]
+    pub name: FunctionName,
+    /// Its verdict.
+    pub verdict: FunctionVerdict,
+    /// Why, unless it simply passes.
+    pub reason: Option<String>,
+    /// What was made up in order to run it.
+    pub assumptions: Vec<String>,
+    /// How many instructions its unoptimised IR has, with that of the functions that it calls.
+    pub instructions: usize,
+    /// How many of them ran.
+    pub executed: usize,
+}
+
+/// A file that has no verdict, because it is malformed or cannot be read.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FileError {
+    /// The file.
+    pub file: String,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl Report {
+    /// The reports on different functions, as one. Findings with one id become one.
+    pub(super) fn of_all(reports: impl Iterator<Item = Self>) -> Self {
+        let mut all = Self::default();
+        for report in reports {
+            all.checked += report.checked;
+            all.inconclusive += report.inconclusive;
+            report.findings.into_iter().for_each(|it| all.add_finding(it));
+            all.undefined.extend(report.undefined);
+            all.inconclusive_reasons.extend(report.inconclusive_reasons);
+            all.executions.extend(report.executions);
+            all.functions.extend(report.functions);
+            all.errors.extend(report.errors);
+        }
+        all
+    }
+
+    pub(super) fn add_finding(&mut self, finding: CheckedFinding) {
+        let Some(first) = self.findings.iter_mut().find(|it| it.is_same_as(&finding)) else {
+            return self.findings.push(finding);
+        };
+        finding.fails.into_iter().for_each(|it| add_once(&mut first.fails, it));
+        finding.functions.into_iter().for_each(|it| add_once(&mut first.functions, it));
+        first.entry.count = first.functions.len() as u64;
+        first.passes.retain(|it| !first.fails.contains(it));
+        first.unchecked.retain(|it| !first.fails.contains(it));
+    }
+
+    /// The report on one function, which has run in a check of `caller` that passed. That counts if its
+    /// own check has no verdict.
+    pub(super) fn or_passed_through(mut self, caller: &FunctionName) -> Self {
+        let function = &mut self.functions[0];
+        if !matches!(function.verdict, FunctionVerdict::Undefined | FunctionVerdict::Inconclusive) {
+            return self;
+        }
+        let caller = caller.source_name.as_ref().unwrap_or(&caller.name);
+        function.verdict = FunctionVerdict::Pass;
+        function.reason = Some(format!("it was checked only as `{caller}` calls it"));
+        function.assumptions.clear();
+        Self { functions: self.functions, findings: self.findings, ..Self::default() }
+    }
+
+    /// The report as the user gets it.
+    pub(super) fn concluded(mut self) -> Result<Self> {
+        ensure!(
+            self.functions.len() + self.errors.len() > 0,
+            "none of the files has a function to check"
+        );
+        self.findings.sort_by_key(|it| it.entry.class);
+        let is_wrong = self.findings.iter().any(|it| it.entry.class == Class::Wrong);
+        let is_skipped = self.functions.iter().any(|it| it.verdict == FunctionVerdict::Skipped);
+        Ok(Self {
+            format: FORMAT,
+            verdict: OverallVerdict::of(
+                is_wrong,
+                self.inconclusive > 0 || is_skipped || !self.errors.is_empty(),
+            ),
+            kernels: self.functions.len() as u64,
+            cpu_seconds: CpuTime::so_far(),
+            undefined: merged(self.undefined),
+            inconclusive_reasons: merged(self.inconclusive_reasons),
+            ..self
+        })
+    }
+}
+
+/// Each reason once, with all its builders.
+pub(super) fn merged(reasons: Vec<Inconclusive>) -> Vec<Inconclusive> {
+    let (mut merged, mut positions) = (Vec::<Inconclusive>::new(), HashMap::new());
+    for it in reasons {
+        let at = *positions.entry((it.reason.clone(), it.places.clone())).or_insert(merged.len());
+        match merged.get_mut(at) {
+            Some(first) => it.builders.into_iter().for_each(|it| add_once(&mut first.builders, it)),
+            None => merged.push(it),
+        }
+    }
+    merged
+}
+
+pub(super) fn add_once<T: PartialEq>(all: &mut Vec<T>, item: T) {
+    if !all.contains(&item) {
+        all.push(item);
+    }
 }
 
 /// A finding, with the evidence from the first builder that shows it.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct CheckedFinding {
     /// The finding as a campaign lists it.
     #[serde(flatten)]
     pub entry: FindingEntry,
+    /// The functions that show it. All else is about the first.
+    pub functions: Vec<FunctionName>,
     /// The builders that show it.
     pub fails: Vec<String>,
     /// Those that do not.
@@ -64,16 +219,16 @@ pub struct CheckedFinding {
     pub excerpt: Vec<Vec<ListingLine>>,
     /// What to triage.
     #[serde(skip)]
-    pub failing: Option<Failing>,
+    pub(super) seen: Option<Seen>,
     /// The compiler, and whether the level is -O0. Alike symptoms of two groups may be different bugs,
     /// so each group is triaged.
     #[serde(skip)]
-    group: (String, bool),
+    pub(super) group: (String, bool),
 }
 
 impl CheckedFinding {
-    /// Whether `other` is the same failure in another group.
-    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+    /// Whether `other` is the same failure in another group or function.
+    fn is_same_as(&self, other: &Self) -> bool {
         self.entry.id == other.entry.id && self.symptom.may_share_cause(&other.symptom)
     }
 
@@ -90,7 +245,7 @@ impl CheckedFinding {
 }
 
 /// A reason why there is no verdict.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Inconclusive {
     /// The reason.
     pub reason: String,
@@ -99,146 +254,4 @@ pub struct Inconclusive {
     /// The builders at which it holds.
     #[serde(rename = "points")]
     pub builders: Vec<String>,
-}
-
-pub(super) struct Collector<'k> {
-    known: &'k KnownList,
-    /// The oracles whose results count. None means all.
-    oracles: &'k [Oracle],
-    pub report: Report,
-    /// Each builder so far, with the verdicts on its builds. The last is the current one.
-    builders: Vec<(Builder, Vec<Verdict>)>,
-}
-
-impl<'k> Collector<'k> {
-    pub fn new(known: &'k KnownList, oracles: &'k [Oracle]) -> Self {
-        let report = Report { format: FORMAT, kernels: 1, ..Report::default() };
-        Self { known, oracles, report, builders: Vec::new() }
-    }
-
-    /// What follows is about `builder`.
-    pub fn begin(&mut self, builder: &Builder) {
-        self.builders.push((builder.clone(), Vec::new()));
-    }
-
-    fn current(&mut self) -> &mut (Builder, Vec<Verdict>) {
-        self.builders.last_mut().expect("a builder has begun")
-    }
-
-    fn is_chosen(&self, oracle: Oracle) -> bool {
-        self.oracles.is_empty() || self.oracles.contains(&oracle)
-    }
-
-    pub fn inconclusive(&mut self, reason: String) {
-        let builder = self.current().0.to_string();
-        note(&mut self.report.inconclusive_reasons, reason, Vec::new(), builder);
-    }
-
-    pub fn undefined(&mut self, reason: String, places: Vec<String>) {
-        // It matters only to the oracles that execute the kernel.
-        let executes = |it: &Oracle| it.executes();
-        if self.oracles.is_empty() || self.oracles.iter().any(executes) {
-            let builder = self.current().0.to_string();
-            note(&mut self.report.undefined, reason, places, builder);
-        }
-    }
-
-    /// Takes the verdict on `artifacts`, and gives the findings that are seen for the first time.
-    /// `place` finds a site of the reference in the source.
-    pub fn add(
-        &mut self,
-        mut verdict: Verdict,
-        artifacts: &Artifacts,
-        place: impl Fn(Site) -> Option<String>,
-    ) -> &mut [CheckedFinding] {
-        let earlier = self.report.findings.len();
-        verdict.filter_by_oracle(|it| self.is_chosen(it));
-        let builder = self.current().0.clone();
-        self.current().1.push(verdict.clone());
-        // A disputed failure to compile leaves as much unchecked as any other, and fails nothing.
-        let mut crashes = verdict.symptoms.iter().filter(|it| it.oracle == Oracle::Crash);
-        let is_disputed = crashes.any(|it| it.class == Class::Disputed);
-        let counts = |it: &&Unchecked| {
-            !it.is_consequence()
-                || is_disputed && it.cause == UncheckedCause::Symptom(Oracle::Crash)
-        };
-        verdict.unchecked.iter().filter(counts).for_each(|it| self.inconclusive(it.reason.clone()));
-        for symptom in &verdict.symptoms {
-            let key = Key::new(symptom, &builder.config);
-            let (id, known) = (key.id(), self.known.label(&key, builder.compiler.version().major));
-            let group = (builder.compiler.name().to_owned(), builder.config.opt == OptLevel::O0);
-            let mut findings = self.report.findings.iter_mut();
-            if let Some(finding) = findings.find(|it| it.entry.id == id && it.group == group) {
-                add_once(&mut finding.fails, builder.to_string());
-                continue;
-            }
-            let title = title::of_symptom(symptom, &Cause::default(), builder.config.lang);
-            self.report.findings.push(CheckedFinding {
-                entry: FindingEntry { count: 1, ..FindingEntry::new(id, title, &key, known) },
-                fails: vec![builder.to_string()],
-                passes: Vec::new(),
-                unchecked: Vec::new(),
-                cause: Cause::default(),
-                group,
-                symptom: symptom.clone(),
-                place: symptom.evidence.source_site.and_then(|it| place(Site(it))),
-                excerpt: excerpt(artifacts.listing(key.stage, symptom)),
-                failing: None,
-            });
-        }
-        &mut self.report.findings[earlier..]
-    }
-
-    pub fn finish(self) -> Report {
-        let Self { mut report, builders, .. } = self;
-        for finding in std::mem::take(&mut report.findings) {
-            match report.findings.iter_mut().find(|it| it.is_same_as(&finding)) {
-                Some(first) => {
-                    finding.fails.into_iter().for_each(|it| add_once(&mut first.fails, it))
-                }
-                None => report.findings.push(finding),
-            }
-        }
-        for (builder, verdicts) in &builders {
-            let name = builder.to_string();
-            for finding in &mut report.findings {
-                let passes = |it: &Verdict| Outcome::of(it, &finding.symptom) == Outcome::Passes;
-                if !verdicts.is_empty() && verdicts.iter().all(passes) {
-                    finding.passes.push(name.clone());
-                } else if !finding.fails.contains(&name) {
-                    finding.unchecked.push(name.clone());
-                }
-            }
-            // Undefined behaviour is also a reason, wherever it kept an oracle from a verdict.
-            let mut reasons = report.inconclusive_reasons.iter();
-            report.inconclusive += usize::from(reasons.any(|it| it.builders.contains(&name)));
-        }
-        report.findings.sort_by_key(|it| it.entry.class);
-        let is_wrong = report.findings.iter().any(|it| it.entry.class == Class::Wrong);
-        let verdict = OverallVerdict::of(is_wrong, report.inconclusive > 0);
-        Report { verdict, checked: builders.len(), cpu_seconds: CpuTime::so_far(), ..report }
-    }
-}
-
-fn note(reasons: &mut Vec<Inconclusive>, reason: String, places: Vec<String>, builder: String) {
-    match reasons.iter_mut().find(|it| (&it.reason, &it.places) == (&reason, &places)) {
-        Some(it) => add_once(&mut it.builders, builder),
-        None => reasons.push(Inconclusive { reason, places, builders: vec![builder] }),
-    }
-}
-
-/// A builder with two builds may show a thing twice.
-fn add_once(builders: &mut Vec<String>, builder: String) {
-    if !builders.contains(&builder) {
-        builders.push(builder);
-    }
-}
-
-fn excerpt(listing: Vec<ListingLine>) -> Vec<Vec<ListingLine>> {
-    let is_shown = |at: usize| {
-        listing.iter().take(at + CONTEXT + 1).skip(at.saturating_sub(CONTEXT)).any(|it| it.marked)
-    };
-    let shown: Vec<usize> = (0..listing.len()).filter(|&at| is_shown(at)).collect();
-    let runs = shown.chunk_by(|a, b| a + 1 == *b);
-    runs.map(|run| run.iter().map(|&at| listing[at].clone()).collect()).collect()
 }

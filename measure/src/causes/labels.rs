@@ -132,7 +132,7 @@ impl Reproducer {
         let runner = SourceRunner::new(&source, &builder)??;
         let (artifacts, verdict) = runner.run(source.start)?;
         let symptom = self.choose(verdict.symptoms)?;
-        let copy = runner.standalone(source.start, &artifacts, &symptom)?;
+        let copy = runner.reproducers(source.start, &artifacts, &symptom)?.into_iter().next();
         let program = Program::Source(copy.context("it cannot be preprocessed")?);
         Ok(Failing { builder, program, symptom })
     }

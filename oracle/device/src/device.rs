@@ -11,12 +11,12 @@ use crate::{
 pub enum Binding {
     /// The address of a buffer.
     Buffer(u64),
-    /// A table of images.
-    Images {
-        /// The address of their descriptors, which is what the kernel receives.
+    /// A table of descriptors or pointers.
+    Table {
+        /// Its address, which is what the kernel receives.
         table: u64,
-        /// The address of each image's texels.
-        texels: Vec<u64>,
+        /// The address of each allocation that it leads to.
+        targets: Vec<u64>,
     },
     /// Bytes passed by value.
     Value(Vec<u8>),
@@ -33,7 +33,7 @@ impl Binding {
     /// What the kernel argument segment holds for it.
     pub fn kernarg_bytes(&self) -> Vec<u8> {
         match self {
-            Self::Buffer(address) | Self::Images { table: address, .. } => {
+            Self::Buffer(address) | Self::Table { table: address, .. } => {
                 address.to_le_bytes().into()
             }
             Self::Value(bytes) | Self::Struct { bytes, .. } => bytes.clone(),
@@ -44,7 +44,7 @@ impl Binding {
     pub fn outputs(&self) -> &[u64] {
         match self {
             Self::Buffer(address) => std::slice::from_ref(address),
-            Self::Images { texels: addresses, .. } | Self::Struct { buffers: addresses, .. } => {
+            Self::Table { targets: addresses, .. } | Self::Struct { buffers: addresses, .. } => {
                 addresses
             }
             Self::Value(_) => &[],
@@ -157,6 +157,17 @@ fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
         Argument::Image(image) => {
             bind_images(std::slice::from_ref(image), memory, Descriptor::encode_for_library)
         }
+        Argument::Descriptor(image) => {
+            let texels = memory.allocate_buffer(image.texels.clone(), Grain::Coarse);
+            let words = Descriptor::new(image, texels).encode();
+            Binding::Struct { bytes: words.map(u32::to_le_bytes).concat(), buffers: vec![texels] }
+        }
+        Argument::Pointers { offsets, buffer } => {
+            let start = allocate(buffer);
+            let bytes = offsets.iter().flat_map(|&it| (start + it as u64).to_le_bytes()).collect();
+            let table = memory.allocate(Segment::from_bytes(bytes), Protection::ReadOnly);
+            Binding::Table { table, targets: vec![start] }
+        }
         Argument::Value(bytes) => Binding::Value(bytes.clone()),
         Argument::Struct { bytes, buffers } => {
             let addresses: Vec<u64> = buffers.iter().map(|(_, buffer)| allocate(buffer)).collect();
@@ -182,7 +193,7 @@ fn bind_images<const WORDS: usize>(
     let descriptors = images.iter().zip(&texels).map(|(it, &base)| Descriptor::new(it, base));
     let bytes = descriptors.flat_map(|it| encode(&it)).flat_map(u32::to_le_bytes).collect();
     let table = memory.allocate(Segment::from_bytes(bytes), Protection::ReadOnly);
-    Binding::Images { table, texels }
+    Binding::Table { table, targets: texels }
 }
 
 /// The result of a dispatch.

@@ -7,7 +7,7 @@ use crate::{BufferResource, ChannelFormat, Fault, NumberFormat, Stop, TexelForma
 
 /// The sampler of every library handle. It takes the nearest texel, by coordinates that count
 /// texels, and clamps them to the edge.
-const POINT_SAMPLER: [u32; 4] = [2 | 2 << 3 | 2 << 6 | 1 << 15, 0, 0, 0];
+pub const POINT_SAMPLER: [u32; 4] = [2 | 2 << 3 | 2 << 6 | 1 << 15, 0, 0, 0];
 
 /// How an image is addressed. The values are the descriptor's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]

@@ -20,6 +20,15 @@ pub enum Argument {
     Images(Vec<Image>),
     /// A library's handle for one image.
     Image(Image),
+    /// The descriptor of an image, passed by value.
+    Descriptor(Image),
+    /// A pointer to a table of pointers.
+    Pointers {
+        /// Where in the buffer each of them points, in bytes.
+        offsets: Vec<usize>,
+        /// What they point into.
+        buffer: Buffer,
+    },
     /// A scalar or struct passed by value, as the host lays it out.
     Value(Vec<u8>),
     /// A struct passed by value that holds pointers, or a [`BufferResource`](crate::BufferResource).

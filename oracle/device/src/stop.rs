@@ -29,13 +29,15 @@ pub struct Fault {
     pub kind: FaultKind,
     /// A phrase for people, such as "a division by zero".
     pub detail: String,
+    /// Where it went, if it is an access out of bounds.
+    pub place: Option<Place>,
 }
 
 impl Fault {
     /// A fault of any kind.
     #[cold]
     pub fn new(kind: FaultKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into() }
+        Self { kind, detail: detail.into(), place: None }
     }
 
     /// Undefined behaviour of no other kind.
@@ -47,7 +49,8 @@ impl Fault {
     /// An access of `size` bytes that no allocation holds.
     #[cold]
     pub fn out_of_bounds(place: Place, size: usize) -> Self {
-        Self::new(FaultKind::OutOfBounds, format!("a {size}-byte access out of bounds, at {place}"))
+        let detail = format!("a {size}-byte access out of bounds, at {place}");
+        Self { kind: FaultKind::OutOfBounds, detail, place: Some(place) }
     }
 }
 

@@ -150,10 +150,19 @@ impl<'m> Kernel<'m> {
         self.origins[site.0 as usize].line
     }
 
+    fn routine_at(&self, site: Site) -> usize {
+        self.program.routines.partition_point(|it| it.entry <= site) - 1
+    }
+
+    /// The symbol of the function that holds an instruction.
+    pub fn function_at(&self, site: Site) -> &'m str {
+        &self.definitions[self.routine_at(site)].symbol
+    }
+
     /// The line of an instruction in `original`, the text that LLVM read before it printed this
     /// module. An instruction has none if it is unnamed and LLVM added or removed others.
     pub fn line_in(&self, original: &Module, site: Site) -> Option<usize> {
-        let routine = self.program.routines.iter().rposition(|it| it.entry <= site)?;
+        let routine = self.routine_at(site);
         let index = (site.0 - self.program.routines[routine].entry.0) as usize;
         let function = self.definitions[routine];
         let ours = self.module.results(function);

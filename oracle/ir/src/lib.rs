@@ -29,5 +29,7 @@ pub use guide::{Guide, Request, Turn};
 pub use kernel::{Kernel, LdsVariable, Leaf, LeafKind, ObservableKernel, Parameter, ParameterKind};
 pub use lower::literal::with_portable_floats;
 pub use run::Interpretation;
-pub use text::{Attributes, Call, Function, MAX_NESTING, MemoryEffects, Module, SourcePosition};
+pub use text::{
+    Attributes, Call, Function, Header, MAX_NESTING, MemoryEffects, Module, SourcePosition, Typed,
+};
 pub use wavesmith_ir_text::ParseError;

@@ -37,9 +37,9 @@ enum Style {
 /// How many bytes of buffers and images `launch` has.
 pub(super) fn size(launch: &Launch) -> usize {
     let of_argument = |argument: &Argument| match argument {
-        Argument::Buffer(buffer) => buffer.bytes.len(),
+        Argument::Buffer(buffer) | Argument::Pointers { buffer, .. } => buffer.bytes.len(),
         Argument::Images(images) => images.iter().map(|it| it.texels.len()).sum(),
-        Argument::Image(image) => image.texels.len(),
+        Argument::Image(image) | Argument::Descriptor(image) => image.texels.len(),
         Argument::Struct { buffers, .. } => buffers.iter().map(|(_, it)| it.bytes.len()).sum(),
         Argument::Value(_) => 0,
     };
@@ -52,9 +52,9 @@ pub(super) fn perturbed(launch: &Launch, views: &[View], seed: u64) -> Launch {
     let kept = (1 + seed / 8).min(7);
     for argument in &mut launch.arguments {
         let allocations = match argument {
-            Argument::Buffer(buffer) => vec![&mut buffer.bytes],
+            Argument::Buffer(buffer) | Argument::Pointers { buffer, .. } => vec![&mut buffer.bytes],
             Argument::Images(images) => images.iter_mut().map(|it| &mut it.texels).collect(),
-            Argument::Image(image) => vec![&mut image.texels],
+            Argument::Image(image) | Argument::Descriptor(image) => vec![&mut image.texels],
             Argument::Struct { buffers, .. } => {
                 buffers.iter_mut().map(|it| &mut it.1.bytes).collect()
             }

@@ -15,15 +15,20 @@ mod contention;
 mod expectation;
 mod layout;
 mod matcher;
+mod probe;
 mod reconvergence;
 mod reference;
 mod replay;
+mod results;
 mod rounding;
 mod trial;
 
+use std::collections::BTreeSet;
+
 pub use expectation::Expectation;
+pub use probe::{Output, Probe, Problem};
 pub use reference::{AuthorChoices, Undefined};
-use wavesmith_device::{Binding, Execution, Launch, Place, Schedule};
+use wavesmith_device::{Binding, Execution, Launch, Place, Schedule, Site};
 use wavesmith_ir::{Function, Kernel};
 use wavesmith_toolchain::RecordLayout;
 
@@ -46,6 +51,8 @@ pub struct Scenario {
     pub expectations: Vec<Expectation>,
     /// The steps that the reference may take.
     pub fuel: u64,
+    /// Whether wavesmith made up its inputs.
+    pub is_guess: bool,
 }
 
 impl Scenario {
@@ -83,19 +90,15 @@ impl<'a> SourceChecker<'a> {
         scenarios: &'a [Scenario],
     ) -> Self {
         let source = Source::new(reference, choices, target);
-        let (mut trials, mut unusable) = (Vec::new(), Vec::new());
+        let (mut trials, mut problems) = (Vec::new(), Vec::new());
         for scenario in scenarios {
-            match source.evaluate(scenario) {
-                (runs, None) => trials.extend(runs.into_iter().map(|run| (scenario, run))),
-                (runs, Some(inconclusive)) => unusable.push((scenario, runs, inconclusive)),
-            }
-        }
-        let race = unusable.iter().position(|(.., it)| it.is_race());
-        let inconclusive = race.or(trials.is_empty().then_some(0)).map(|index| {
-            let (scenario, runs, inconclusive) = unusable.swap_remove(index);
+            let (runs, problem) = source.evaluate(scenario);
             trials.extend(runs.into_iter().map(|run| (scenario, run)));
-            inconclusive
-        });
+            problems.extend(problem);
+        }
+        let race = problems.iter().position(Inconclusive::is_race);
+        let worst = race.or((problems.len() == scenarios.len()).then_some(0));
+        let inconclusive = worst.map(|index| problems.swap_remove(index));
         let trials = (0..).zip(trials).map(|(at, (it, run))| SourceTrial::new(source, it, at, run));
         let in_source = SourceViolations::among(&reference.functions(), choices.wave_contracts);
         let reason = inconclusive.as_ref().map(Inconclusive::reason).unwrap_or_default();
@@ -119,6 +122,11 @@ impl<'a> SourceChecker<'a> {
     /// The first scenario on which results can be compared, with the reference's execution of it.
     pub fn first_trial(&self) -> Option<&dyn Trial> {
         self.checker.trials().first().map(|it| it as &dyn Trial)
+    }
+
+    /// The sites of the reference that run on some scenario whose results can be compared.
+    pub fn executed(&self) -> BTreeSet<Site> {
+        self.checker.trials().iter().flat_map(|it| it.reference().executed()).collect()
     }
 
     /// Whether the reference performs an atomic on private memory.

@@ -151,7 +151,11 @@ impl<'a> Source<'a> {
 
     /// Finds a stored result that is wholly undefined. A copy may carry undefined padding, but that
     /// is only ever part of a store.
-    fn stored_undefined(self, execution: &Execution, scenario: &Scenario) -> Option<Undefined> {
+    pub fn stored_undefined(self, execution: &Execution, scenario: &Scenario) -> Option<Undefined> {
+        // IR may store poison, and does for many made-up inputs.
+        if scenario.is_guess && self.choices == AuthorChoices::ALL {
+            return None;
+        }
         let is_undefined = |address| {
             execution.memory.load(address, 1).is_ok_and(|it| it.certainty == Certainty::Undefined)
         };
@@ -185,7 +189,7 @@ pub(super) fn guided<G: Guide>(
     kernel.execute_guided(launch, schedule, fuel, guide).expect("the launch has fitted before")
 }
 
-fn find_problem(
+pub(super) fn find_problem(
     run: &Interpretation,
     contention: &Contention,
     scenario: &Scenario,

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use wavesmith_device::{
-    Access, AccessOp, Certainty, Execution, Halt, LaneAccess, Place, Stop, Trace,
-};
+use wavesmith_device::{AccessOp, Execution, Halt, Stop, Trace};
 use wavesmith_generator::syntax::Scalar;
 use wavesmith_gpu::WAVE_SIZE;
 use wavesmith_ir::Kernel;
@@ -13,7 +11,7 @@ use wavesmith_ir::Kernel;
 use super::contention::Contention;
 use super::reference::{Run, Source};
 use super::replay::{Replay, Sums, Violation};
-use super::{Scenario, any_order, expectation};
+use super::{Scenario, any_order, expectation, results};
 use crate::{Comparison, Mark, Oracle, RuleName, Setup, Stage, Symptom, Trial, Unchecked, value};
 
 /// A higher limit would take minutes to reach.
@@ -36,25 +34,9 @@ impl<'a> SourceTrial<'a> {
         Self { scenario, source, setup, run, any_order: OnceCell::new() }
     }
 
-    /// Whether there is a word to compare: one that the launch expects, or one of an argument that
-    /// the reference writes and leaves with a value that the language fixes.
+    /// Whether there is a word to compare.
     pub fn has_results(&self) -> bool {
-        let reference = self.reference();
-        // A NaN or a zero of either sign is fixed only as a whole float.
-        let is_fixed = |address: u64| {
-            [2, 4, 8].into_iter().any(|size: usize| {
-                let word = reference.memory.load(address - address % size as u64, size);
-                word.is_ok_and(|it| it.certainty < Certainty::Open)
-            })
-        };
-        let fixes = |access: &Access, lane: &LaneAccess| match lane.place {
-            Place::Global(start) if lane.left.is_some() && reference.is_argument(start) => {
-                (start..start + u64::from(access.size)).any(is_fixed)
-            }
-            _ => false,
-        };
-        !self.scenario.expectations.is_empty()
-            || reference.trace.accesses().any(|(_, it)| it.lanes.iter().any(|lane| fixes(it, lane)))
+        results::exist(self.scenario, self.reference())
     }
 
     /// Replays the reference in the order that `actual` took.

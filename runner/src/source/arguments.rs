@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-use wavesmith_device::{Argument, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Shape};
+use wavesmith_device::{
+    Argument, Buffer, BufferResource, ChannelFormat, Descriptor, Dimension, Grain, Image, Launch,
+    NumberFormat, Shape,
+};
 use wavesmith_ir::{Kernel, Leaf, LeafKind, Parameter, ParameterKind};
 use wavesmith_oracle::source::{Expectation, Scenario};
 
@@ -13,12 +16,17 @@ use super::launch_file::{Entry, ImageEntry, LARGEST_BLOCK, LaunchFile, TexelForm
 /// What a descriptor can hold along each axis.
 const LARGEST_IMAGE: [u32; 3] = [1 << 14, 1 << 14, 1 << 13];
 const WORD: usize = 4;
-const LDS_BYTES: usize = 64 << 10;
+pub(super) const LDS_BYTES: usize = 64 << 10;
 const DEFAULT_SHARED_BYTES: usize = 16 << 10;
 /// The instructions that the reference may execute, in all waves together.
 const FUEL: u64 = 2_000_000;
 /// Enough for any vector.
 const ACCESSOR_ALIGNMENT: u32 = 16;
+const RESOURCE_BYTES: usize = 16;
+/// What a buffer resource can hold.
+const LARGEST_STRIDE: u16 = (1 << 14) - 1;
+/// The bytes between the targets of a table's pointers.
+const POINTER_SPACING: usize = 256;
 
 impl LaunchFile {
     /// The launch of `kernel` that it describes.
@@ -59,8 +67,9 @@ fn bind(entries: &[Entry], parameters: &[Parameter], shape: Shape) -> Result<Sce
     let (given, taken) = (entries.len(), parameters.len());
     ensure!(given == taken, "the kernel takes {taken} arguments, and `args` has {given}");
     let launch = Launch { shape, arguments: Vec::new() };
+    let (outputs, expectations) = Default::default();
     let mut binder =
-        Binder(Scenario { launch, outputs: Vec::new(), expectations: Vec::new(), fuel: FUEL });
+        Binder(Scenario { launch, outputs, expectations, fuel: FUEL, is_guess: false });
     for (index, (entry, parameter)) in entries.iter().zip(parameters).enumerate() {
         // The front end adds a suffix to a pointer's name, and gives a struct only a number.
         let own = parameter
@@ -85,7 +94,24 @@ impl Binder {
         let ty = &parameter.ty;
         match (parameter.kind, entry) {
             (ParameterKind::Pointer, Entry { words: Some(words), .. }) => {
-                Ok(Argument::Buffer(self.buffer(entry, *words, name)?))
+                let buffer = self.buffer(entry, *words, name)?;
+                let Some(count) = entry.pointers else { return Ok(Argument::Buffer(buffer)) };
+                let targets = (0..buffer.bytes.len().max(1)).step_by(POINTER_SPACING);
+                Ok(Argument::Pointers { offsets: targets.cycle().take(count).collect(), buffer })
+            }
+            (ParameterKind::Value { size }, Entry { words: Some(words), .. })
+                if let Some(at) = resource_offset(parameter) =>
+            {
+                let mut bytes = vec![0; size];
+                bytes[at..][..RESOURCE_BYTES]
+                    .copy_from_slice(&resource(entry, *words)?.0.to_le_bytes());
+                Ok(Argument::Struct {
+                    bytes,
+                    buffers: vec![(at, self.buffer(entry, *words, name)?)],
+                })
+            }
+            (ParameterKind::Value { size: Descriptor::SIZE }, Entry { image: Some(image), .. }) => {
+                self.image(image, format!("{name}.channels")).map(Argument::Descriptor)
             }
             (
                 ParameterKind::Pointer | ParameterKind::Value { size: 8 },
@@ -187,7 +213,8 @@ impl Binder {
     }
 
     fn buffer(&mut self, entry: &Entry, words: usize, name: &str) -> Result<Buffer> {
-        let bytes = self.output(name.into(), words, &entry.values, &entry.expect)?;
+        let bytes =
+            self.output(name.into(), words, (&entry.values, entry.repeat), &entry.expect)?;
         Ok(Buffer { bytes, grain: Grain::Coarse })
     }
 
@@ -196,18 +223,22 @@ impl Binder {
         ensure!([1, 2, 4].contains(&channels), "`channels` must be 1, 2 or 4");
         let fits = extent.iter().zip(LARGEST_IMAGE).all(|(&size, most)| size <= most);
         ensure!(fits, "`size` is over the limit of {LARGEST_IMAGE:?}");
+        let dimension = match (entry.size.axes().len(), entry.array) {
+            (1, true) => bail!("an array needs a further `size`, for its layers"),
+            (1, false) => Dimension::One,
+            (2, false) => Dimension::Two,
+            (2, true) => Dimension::OneArray,
+            (_, false) => Dimension::Three,
+            (_, true) => Dimension::TwoArray,
+        };
+        let values = (&*entry.values, entry.repeat);
         Ok(Image {
-            dimension: [Dimension::One, Dimension::Two, Dimension::Three]
-                [entry.size.axes().len() - 1],
+            dimension,
             extent,
             channels,
             channel_bytes: 4,
-            number: match entry.format {
-                TexelFormat::Uint => NumberFormat::Uint,
-                TexelFormat::Sint => NumberFormat::Sint,
-                TexelFormat::Float => NumberFormat::Float,
-            },
-            texels: self.output(name, entry.words()? as usize, &entry.values, &entry.expect)?,
+            number: entry.format.into(),
+            texels: self.output(name, entry.words()? as usize, values, &entry.expect)?,
         })
     }
 
@@ -216,7 +247,7 @@ impl Binder {
         &mut self,
         name: String,
         words: usize,
-        values: &[Value],
+        (values, repeats): (&[Value], bool),
         expect: &BTreeMap<usize, Value>,
     ) -> Result<Vec<u8>> {
         ensure!(values.len() <= words, "it has {words} words, and `values` has {}", values.len());
@@ -224,6 +255,9 @@ impl Binder {
         let mut bytes = Vec::new();
         for (index, value) in values.iter().enumerate() {
             bytes.extend(word(value).with_context(|| format!("values[{index}]"))?.to_le_bytes());
+        }
+        if repeats && !values.is_empty() {
+            bytes = bytes.repeat(words.div_ceil(values.len()));
         }
         bytes.resize(WORD * words, 0);
         for (&index, value) in expect {
@@ -238,7 +272,7 @@ impl Binder {
 
 impl Entry {
     fn check_keys(&self) -> Result<()> {
-        let Self { words, values, expect, value, fields, bytes, images, image } = self;
+        let Self { words, values, expect, value, fields, bytes, images, image, .. } = self;
         let kinds = [
             words.is_some(),
             value.is_some(),
@@ -251,12 +285,45 @@ impl Entry {
             words.is_some() || values.is_empty() && expect.is_empty(),
             "`values` and `expect` need `words`"
         );
+        let has_layout = self.pointers.is_some() || self.stride.is_some() || self.format.is_some();
+        ensure!(
+            words.is_some() || !self.repeat && !has_layout,
+            "`repeat`, `pointers`, `stride` and `format` need `words`"
+        );
         ensure!(
             kinds.into_iter().filter(|&it| it).count() == 1,
             "it needs just one of `words`, `value`, `fields`, `bytes`, `images` and `image`"
         );
         Ok(())
     }
+}
+
+impl From<TexelFormat> for NumberFormat {
+    fn from(format: TexelFormat) -> Self {
+        match format {
+            TexelFormat::Uint => Self::Uint,
+            TexelFormat::Sint => Self::Sint,
+            TexelFormat::Float => Self::Float,
+        }
+    }
+}
+
+/// Where a parameter has a buffer resource, if its type can hold one.
+pub(super) fn resource_offset(parameter: &Parameter) -> Option<usize> {
+    match &*parameter.ty {
+        "<4 x i32>" | "ptr addrspace(8)" => Some(0),
+        "ptr addrspace(7)" => {
+            parameter.leaves.iter().find(|it| it.size == RESOURCE_BYTES).map(|it| it.offset)
+        }
+        _ => None,
+    }
+}
+
+fn resource(entry: &Entry, words: usize) -> Result<BufferResource> {
+    let stride = entry.stride.unwrap_or(0);
+    ensure!(stride <= LARGEST_STRIDE, "`stride` is over the limit of {LARGEST_STRIDE}");
+    let channel = ChannelFormat { number: entry.format.unwrap_or_default().into(), bytes: WORD };
+    Ok(BufferResource::spanning(WORD * words, stride, channel))
 }
 
 fn describe(leaf: &Leaf) -> String {

@@ -86,7 +86,7 @@ impl Author<'_> {
         // It may be another function of the file that fails.
         let mut functions = self.reference.functions();
         let failing = failure.function.iter();
-        functions.extend(failing.flat_map(|it| self.reference.module.reached_from(it)));
+        functions.extend(failing.flat_map(|it| self.reference.module().reached_from(it)));
         let is_deliberate = (is_refusal || failure.stderr.contains("error in backend"))
             && !OWN_CODE.iter().any(|it| headline.starts_with(it));
         let unknown = || self.unknown_construct().filter(|_| is_deliberate);
@@ -110,7 +110,7 @@ impl Author<'_> {
     /// A symbol for which `is_meant` holds and that the source only declares. Those of SYCL's
     /// builtins are for the compiler to define.
     fn undefined_symbol(&self, is_meant: impl Fn(&str) -> bool) -> Option<String> {
-        let symbols = self.reference.module.undefined_symbols();
+        let symbols = self.reference.module().undefined_symbols();
         let symbol = symbols.iter().find(|it| is_meant(it) && !it.contains("__spirv_"))?;
         Some(format!("the source declares `{symbol}` and does not define it"))
     }

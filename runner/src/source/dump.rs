@@ -16,7 +16,7 @@ const WORDS_IN_ROW: usize = 8;
 const FUEL_FACTOR: u64 = 10;
 
 /// What one execution left.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Dump {
     /// The compiler and its configuration.
     #[serde(rename = "point")]
@@ -32,7 +32,7 @@ pub struct Dump {
 }
 
 /// An allocation's last contents.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct DumpedBuffer {
     /// Its name.
     pub name: String,

@@ -13,7 +13,7 @@ use super::read_text;
 
 const FORMAT: u32 = 1;
 /// The 32-bit words of all buffers and images together.
-const MOST_WORDS: u64 = 1 << 22;
+pub(super) const MOST_WORDS: u64 = 1 << 22;
 pub(super) const LARGEST_BLOCK: u64 = 1024;
 /// All waves are resident at once, and each pair of threads may be checked for a race.
 const MOST_WAVES: u64 = 256;
@@ -33,8 +33,14 @@ pub struct LaunchFile {
     pub(super) groups: Option<Extent>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) shared: Option<usize>,
-    #[serde(default)]
+    /// An entry that is empty or missing is left to be guessed.
+    #[serde(default, deserialize_with = "entries")]
     pub(super) args: Vec<Entry>,
+}
+
+/// `null` stands for an empty entry.
+fn entries<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Entry>, D::Error> {
+    Ok(Vec::deserialize(from)?.into_iter().map(Option::unwrap_or_default).collect())
 }
 
 /// A size along up to three axes.
@@ -53,6 +59,14 @@ pub(super) struct Entry {
     pub words: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<Value>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub repeat: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pointers: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stride: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<TexelFormat>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub expect: BTreeMap<usize, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,8 +89,12 @@ pub(super) struct ImageEntry {
     pub channels: Option<usize>,
     #[serde(default)]
     pub format: TexelFormat,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub array: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<Value>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub repeat: bool,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub expect: BTreeMap<usize, Value>,
 }
@@ -102,7 +120,22 @@ impl Entry {
     }
 }
 
+impl fmt::Display for Extent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Vec::from_iter(self.axes().iter().map(u32::to_string)).join(" by ").fmt(f)
+    }
+}
+
 impl Extent {
+    /// The shortest spelling of `sizes`.
+    pub fn of(sizes: [u32; 3]) -> Self {
+        match sizes {
+            [x, 1, 1] => Self::Line(x),
+            [x, y, 1] => Self::Axes(vec![x, y]),
+            _ => Self::Axes(sizes.into()),
+        }
+    }
+
     pub fn axes(&self) -> &[u32] {
         match self {
             Self::Line(size) => std::slice::from_ref(size),
@@ -132,7 +165,7 @@ impl ImageEntry {
 }
 
 /// Refuses entries that would take too much memory.
-fn check_size(entries: &[Entry]) -> Result<()> {
+pub(super) fn check_size(entries: &[Entry]) -> Result<()> {
     let words = words_in(entries)?;
     ensure!(
         words <= MOST_WORDS,
@@ -145,6 +178,7 @@ fn words_in(entries: &[Entry]) -> Result<u64> {
     let mut total = 0u64;
     for entry in entries {
         total = total.saturating_add(entry.words.unwrap_or(0) as u64);
+        total = total.saturating_add((entry.pointers.unwrap_or(0) as u64).saturating_mul(2));
         total = total.saturating_add(words_in(entry.fields.as_deref().unwrap_or_default())?);
         for image in entry.images.iter().flatten().chain(&entry.image) {
             total = total.saturating_add(image.words()?);
@@ -194,6 +228,16 @@ impl LaunchFile {
     /// A copy that does not name the user's file.
     pub(super) fn detached(&self) -> Self {
         Self { path: None, ..self.clone() }
+    }
+
+    /// Whether it describes any argument.
+    pub fn has_arguments(&self) -> bool {
+        (0..self.args.len()).any(|it| self.argument(it).is_some())
+    }
+
+    /// The entry for the parameter at `index`, unless that is left to be guessed.
+    pub(super) fn argument(&self, index: usize) -> Option<&Entry> {
+        self.args.get(index).filter(|it| **it != Entry::default())
     }
 
     /// Whether its author has said what some result must be.

@@ -1,5 +1,6 @@
 //! Builds a source with one builder, and checks the result against the reference.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -7,31 +8,26 @@ use wavesmith_device::Site;
 use wavesmith_ir::{Kernel, KernelError, Module};
 use wavesmith_oracle::source::{AuthorChoices, SourceChecker, Undefined, check_unlaunched};
 use wavesmith_oracle::{Artifacts, Symptom, Verdict};
-use wavesmith_toolchain::{Build, Failure, FailureKind, Input, Ir, Start};
+use wavesmith_toolchain::{Build, Failure, Input, Ir, Start};
 
 use super::author::Author;
-use super::reference::{Missing, Reference};
-use super::{Dump, LaunchFile, Source, Unsuitable, dump};
+use super::reference::Reference;
+use super::{Dump, LaunchFile, Source, SourceModule, Unsuitable, dump};
 use crate::Builder;
 use crate::outcome::nothing_checked;
 
-/// A source with its reference, which is the unoptimised IR that one builder makes of it.
+/// One function of a source with its reference, which is the unoptimised IR that one builder makes.
 pub struct SourceRunner<'a> {
-    source: &'a Source,
-    builder: &'a Builder,
+    pub(super) source: &'a Source,
+    pub(super) builder: &'a Builder,
     /// The error is the crash or hang of the front end, which then leaves no reference.
-    reference: Result<Reference, Box<Failure>>,
+    pub(super) reference: Result<Reference, Box<Failure>>,
 }
 
 impl<'a> SourceRunner<'a> {
-    /// Compiles the reference.
+    /// Compiles the reference of the one function that `source` names or has.
     pub fn new(source: &'a Source, builder: &'a Builder) -> Result<Result<Self, Unsuitable>> {
-        let reference = match Reference::new(source, builder)? {
-            Ok(reference) => Ok(reference),
-            Err(Missing::Failed(failure)) => Err(failure),
-            Err(Missing::Unsuitable(reason)) => return Ok(Err(reason)),
-        };
-        Ok(Ok(Self { source, builder, reference }))
+        SourceModule::new(source, builder)?.map_or_else(|it| Ok(Err(it)), |it| it.only_runner())
     }
 
     /// The kernel's symbol, which is empty if the front end fails.
@@ -39,79 +35,91 @@ impl<'a> SourceRunner<'a> {
         self.reference.as_ref().map_or("", |it| &it.symbol)
     }
 
-    /// What the compiler is given. IR is first brought up to this compiler's version.
+    /// What was made up in order to run the function, in sentences for the user.
+    pub fn assumptions(&self) -> &[String] {
+        self.reference.as_ref().map_or(&[], |it| &it.assumptions)
+    }
+
+    /// What the compiler is given.
     pub fn input(&self) -> Input<'_> {
-        let upgraded = self.reference.as_ref().ok().filter(|_| self.source.is_ir());
-        Input { text: upgraded.map_or(&self.source.text, |it| &it.ir), start: self.source.start }
+        self.input_from(self.source.start)
+    }
+
+    /// IR is first brought up to this compiler's version. A harness is IR in any language.
+    fn input_from(&self, start: Start) -> Input<'_> {
+        match self.reference.as_ref().map(|it| &it.unit) {
+            Ok(unit) if self.source.is_ir() => Input { text: &unit.unoptimised.ir, start },
+            Ok(unit) if unit.harness.text.is_some() => {
+                Input { text: &unit.unoptimised.ir, start: Start::Optimiser }
+            }
+            _ => Input { text: &self.source.text, start },
+        }
     }
 
     /// Builds it from `start` and checks the result. A failure that the author has caused is left
     /// out, and makes the verdict inconclusive.
     pub fn run(&self, start: Start) -> Result<(Artifacts, Verdict)> {
-        let artifacts = Artifacts::new(self.symbol(), self.build(start)?);
-        let mut verdict = self.check(&artifacts);
-        if let Ok(reference) = &self.reference {
-            Author { reference, builder: self.builder }.take_blame(&mut verdict, &artifacts)?;
-        }
-        Ok((artifacts, verdict))
+        Ok(self.run_each(&[start])?.1.swap_remove(0))
     }
 
-    pub(crate) fn build(&self, start: Start) -> Result<Build> {
-        let Builder { compiler, config, .. } = self.builder;
-        let reference = match &self.reference {
-            Ok(reference) => reference,
-            Err(failure) => return Ok(Build { ir: Err(*failure.clone()), object: None }),
-        };
-        if !matches!(reference.kernel(), Ok(_) | Err(KernelError::Unsupported { .. })) {
-            // The optimiser would hide what is wrong with the front end's IR.
-            return Ok(Build { ir: Ok(reference.ir.clone()), object: None });
-        }
-        let build = |text: &str| {
-            compiler.finish_build(compiler.ir_from(Input { text, start }, config)?, config)
-        };
-        let whole = build(self.input().text)?;
-        // The other functions of a file of IR may be for other GPUs, or be there to fail.
-        let may_be_theirs = |failure: &Failure| match &failure.function {
-            Some(name) => reference.functions().iter().all(|it| it.name != name),
-            None => failure.kind == FailureKind::Rejected,
-        };
-        if self.source.is_ir() && whole.failure().is_some_and(may_be_theirs) {
-            let others = reference.other_functions();
-            if !others.is_empty() {
-                return Ok(build(&reference.ir.without(&others))?);
+    /// [`Self::behaviour`], and [`Self::run`] from each of `starts`, with one execution of the reference.
+    pub fn run_each(&self, starts: &[Start]) -> Result<(Behaviour, Vec<(Artifacts, Verdict)>)> {
+        let builds = starts.iter().map(|&it| self.build(it)).collect::<Result<Vec<_>>>()?;
+        let (behaviour, verdicts) = self.check_each(&builds);
+        let mut runs = Vec::from_iter(builds.into_iter().zip(verdicts));
+        if let Ok(reference) = &self.reference {
+            for (artifacts, verdict) in &mut runs {
+                Author { reference, builder: self.builder }.take_blame(verdict, artifacts)?;
             }
         }
-        Ok(whole)
+        Ok((behaviour, runs))
+    }
+
+    pub(crate) fn build(&self, start: Start) -> Result<Artifacts> {
+        let unbuilt = |ir| Ok(Artifacts::new(self.symbol(), Build { ir, object: None }));
+        match &self.reference {
+            Err(failure) => unbuilt(Err(*failure.clone())),
+            Ok(it) if matches!(it.kernel(), Ok(_) | Err(KernelError::Unsupported { .. })) => {
+                it.unit.build(self.builder, self.input_from(start), &it.symbol)
+            }
+            // The optimiser would hide what is wrong with the front end's IR.
+            Ok(it) => unbuilt(Ok(it.unit.unoptimised.ir.clone())),
+        }
     }
 
     /// The verdict of every oracle on `artifacts`.
     pub(crate) fn check(&self, artifacts: &Artifacts) -> Verdict {
-        let target = self.builder.target();
-        let Ok(reference) = &self.reference else {
-            return check_unlaunched(
-                (&[], AuthorChoices::NONE),
-                target,
-                artifacts,
-                "the front end fails",
-            );
+        self.check_each(std::slice::from_ref(artifacts)).1.swap_remove(0)
+    }
+
+    fn check_each(&self, builds: &[Artifacts]) -> (Behaviour, Vec<Verdict>) {
+        let unlaunched = |source, reason: &str| {
+            let check = |it| check_unlaunched(source, self.builder.target(), it, reason);
+            (Behaviour::default(), builds.iter().map(check).collect())
         };
+        let Ok(reference) = &self.reference else {
+            return unlaunched((&[], AuthorChoices::NONE), "the front end fails");
+        };
+        let unoptimised = &reference.unit.unoptimised;
         let reason = match reference.kernel() {
             Ok(kernel) => {
                 let mut checker = reference.checker(&kernel, self.builder, &reference.scenarios);
-                return checker.check(artifacts, &reference.layouts);
+                let verdicts =
+                    builds.iter().map(|it| checker.check(it, &unoptimised.layouts)).collect();
+                return (Behaviour::of(reference, &kernel, &checker), verdicts);
             }
             Err(KernelError::Unsupported { construct, .. }) => {
                 format!("unoptimised IR: unsupported {construct}")
             }
             // LLVM has accepted it, and no compiler has changed it.
             Err(error) if self.source.is_ir() => {
-                return nothing_checked(format!(
-                    "unoptimised IR: the interpreter refuses it ({error})"
-                ));
+                let reason = format!("unoptimised IR: the interpreter refuses it ({error})");
+                return (Behaviour::default(), vec![nothing_checked(reason); builds.len()]);
             }
             Err(_) => "the front end's IR is invalid".into(),
         };
-        check_unlaunched((&reference.functions(), reference.choices), target, artifacts, &reason)
+        let functions = reference.functions();
+        unlaunched((&functions, unoptimised.choices), &reason)
     }
 
     /// Executes the reference and asks `question` about it, if the interpreter can run the kernel.
@@ -123,12 +131,7 @@ impl<'a> SourceRunner<'a> {
 
     /// What the reference's execution shows of the kernel itself.
     pub fn behaviour(&self) -> Behaviour {
-        let behaviour = self.ask(|kernel, checker| Behaviour {
-            undefined: checker.undefined().cloned(),
-            has_private_atomics: checker.has_private_atomics(),
-            digest: Some(kernel.digest()),
-        });
-        behaviour.unwrap_or_default()
+        self.check_each(&[]).0
     }
 
     /// The final buffers and the trace of the reference and of each stage of `artifacts`.
@@ -141,13 +144,19 @@ impl<'a> SourceRunner<'a> {
     }
 
     /// Where a site of the reference is in the user's files, as `FILE:LINE`. An instruction of IR
-    /// whose line cannot be found is quoted instead.
+    /// whose line cannot be found is placed at the start of its function, or else quoted.
     pub fn place(&self, site: Site) -> Option<String> {
-        let (source, kernel) = (self.source, self.reference.as_ref().ok()?.kernel().ok()?);
+        let (source, reference) = (self.source, self.reference.as_ref().ok()?);
+        let kernel = reference.kernel().ok()?;
         if !source.is_ir() {
             return Some(kernel.source_position(site)?.to_string().trim_start_matches("./").into());
         }
-        Some(match self.line_of(site) {
+        let start = || {
+            let module = Module::parse(&source.text).ok()?;
+            let own = module.definition_of(kernel.function_at(site));
+            Some(own.or(module.definition_of(&reference.function))?.header.line)
+        };
+        Some(match self.line_of(site).or_else(start) {
             Some(line) => format!("{source}:{line}"),
             None => format!("{source}: `{}`", kernel.text(site)),
         })
@@ -166,31 +175,41 @@ impl<'a> SourceRunner<'a> {
         }
     }
 
-    /// The source as a finding holds it, where `artifacts` were built from `start` and show `symptom`.
-    /// It needs no other file of the user's, and has the one launch that shows the symptom. There is
-    /// none if the preprocessor itself fails.
-    pub fn standalone(
+    /// The forms in which a finding could hold the source, where `artifacts` were built from `start`
+    /// and show `symptom`. Each needs no other file of the user's, and has the one launch that shows the
+    /// symptom. The smallest comes first, but it may not fail. There is none if the preprocessor fails.
+    pub fn reproducers(
         &self,
         start: Start,
         artifacts: &Artifacts,
         symptom: &Symptom,
-    ) -> Result<Option<Source>> {
+    ) -> Result<Vec<Source>> {
         let (source, reference) = (self.source, self.reference.as_ref().ok());
         let Builder { compiler, config, .. } = self.builder;
-        let text = match reference.filter(|_| source.is_ir()) {
-            Some(it) => Ok(Ir::from(&*source.text).without(&it.other_functions()).to_string()),
-            None => compiler.inline_headers(&source.text, config)?,
-        };
         let launch = reference.and_then(|it| self.launch_that_shows(it, artifacts, symptom));
         let file = Path::new(&source.file).file_name().unwrap_or_default();
-        Ok(text.ok().map(|text| Source {
+        let copy = |start, text: &str, kernel: Option<&String>| Source {
             file: file.to_string_lossy().into(),
             lang: source.lang,
             start,
-            text,
-            kernel: reference.map(|it| it.symbol.clone()).or_else(|| source.kernel.clone()),
+            text: text.into(),
+            kernel: kernel.or(source.kernel.as_ref()).cloned(),
             launch: launch.or(source.launch.as_ref()).map(LaunchFile::detached),
-        }))
+        };
+        let (mut forms, start) = (Vec::new(), self.input_from(start).start);
+        if let Some(Reference { unit, symbol, .. }) = reference.filter(|_| start != Start::FrontEnd)
+        {
+            let whole = unit.harness.text.as_deref().unwrap_or(&source.text);
+            let alone = Ir::from(whole).without(&unit.other_functions(symbol));
+            forms.extend([&*alone, whole].map(|it| copy(start, it, Some(symbol))));
+            forms.dedup();
+        }
+        if !source.is_ir()
+            && let Ok(text) = compiler.inline_headers(&source.text, config)?
+        {
+            forms.push(copy(Start::FrontEnd, &text, reference.map(|it| &it.function)));
+        }
+        Ok(forms)
     }
 
     fn launch_that_shows<'r>(
@@ -203,8 +222,10 @@ impl<'a> SourceRunner<'a> {
         let shows = |scenario: &[_]| {
             let mut checker = reference.checker(&kernel, self.builder, scenario);
             // A launch on which the kernel is defined is worth more to a report.
-            let fails =
-                checker.check(artifacts, &reference.layouts).find_same_kind(symptom).is_some();
+            let fails = checker
+                .check(artifacts, &reference.unit.unoptimised.layouts)
+                .find_same_kind(symptom)
+                .is_some();
             fails.then(|| checker.undefined().is_some())
         };
         let outcomes = reference.launches.iter().zip(reference.scenarios.chunks(1).map(shows));
@@ -222,4 +243,29 @@ pub struct Behaviour {
     pub has_private_atomics: bool,
     /// A hash of its unoptimised code, if the interpreter can run that.
     pub digest: Option<u64>,
+    /// How many instructions it has, with those of the functions that it calls.
+    pub instructions: usize,
+    /// How many of them ran on some input whose results were compared.
+    pub executed: usize,
+    /// The symbols of the functions that those are in.
+    pub functions: BTreeSet<String>,
+}
+
+impl Behaviour {
+    fn of(reference: &Reference, kernel: &Kernel, checker: &SourceChecker) -> Self {
+        let is_harness = |site: &Site| {
+            reference.symbol != reference.function && kernel.function_at(*site) == reference.symbol
+        };
+        let own = (0..kernel.site_count() as u32).map(Site).filter(|it| !is_harness(it));
+        let executed = Vec::from_iter(checker.executed().into_iter().filter(|it| !is_harness(it)));
+        let functions = BTreeSet::from_iter(executed.iter().map(|&it| kernel.function_at(it)));
+        Self {
+            undefined: checker.undefined().cloned(),
+            has_private_atomics: checker.has_private_atomics(),
+            digest: Some(kernel.digest()),
+            instructions: own.count(),
+            executed: executed.len(),
+            functions: functions.into_iter().map(Into::into).collect(),
+        }
+    }
 }

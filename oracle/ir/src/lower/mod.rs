@@ -128,6 +128,11 @@ impl Module {
         let definition = self.definition_of(name).filter(|it| self.is_kernel(it));
         kernel(self, definition.ok_or_else(|| KernelError::Missing(name.into()))?, None)
     }
+
+    /// The bytes that a value of the type `ty` takes in memory, unless the type is unsupported.
+    pub fn size_of(&self, ty: &str) -> Option<u64> {
+        Lowering::new(self, None).type_of(ty).ok().map(|it| it.size())
+    }
 }
 
 impl<'m> Kernel<'m> {
@@ -143,29 +148,8 @@ fn kernel<'m>(
     entry: &'m Entity,
     observed: Option<SiteOperands>,
 ) -> Result<Kernel<'m>, KernelError> {
-    let kernel = Kernel {
-        module,
-        program: Program { constants: vec![Some(Value::exact(0))], ..Program::default() },
-        origins: Vec::new(),
-        definitions: vec![entry],
-        parameters: Vec::new(),
-        lds_variables: Vec::new(),
-        denormals: Default::default(),
-        digest: Default::default(),
-    };
-    let mut lowering = Lowering {
-        module,
-        kernel,
-        cursor: Cursor::new(""),
-        nesting: 0,
-        in_constant: false,
-        named_types: FxHashMap::default(),
-        globals: FxHashMap::default(),
-        uninitialised: Vec::new(),
-        dynamic_lds: Vec::new(),
-        body: Body::default(),
-        observed,
-    };
+    let mut lowering = Lowering::new(module, observed);
+    lowering.kernel.definitions.push(entry);
     while let Some(next) = lowering.kernel.definitions.get(lowering.kernel.program.routines.len()) {
         lowering.function(next)?;
         // An initialiser can hold the address of a further function.
@@ -176,6 +160,32 @@ fn kernel<'m>(
 }
 
 impl<'m> Lowering<'m> {
+    fn new(module: &'m Module, observed: Option<SiteOperands>) -> Self {
+        let kernel = Kernel {
+            module,
+            program: Program { constants: vec![Some(Value::exact(0))], ..Program::default() },
+            origins: Vec::new(),
+            definitions: Vec::new(),
+            parameters: Vec::new(),
+            lds_variables: Vec::new(),
+            denormals: Default::default(),
+            digest: Default::default(),
+        };
+        Self {
+            module,
+            kernel,
+            cursor: Cursor::new(""),
+            nesting: 0,
+            in_constant: false,
+            named_types: FxHashMap::default(),
+            globals: FxHashMap::default(),
+            uninitialised: Vec::new(),
+            dynamic_lds: Vec::new(),
+            body: Body::default(),
+            observed,
+        }
+    }
+
     /// Runs `parse` on another text, and then restores the cursor.
     fn within<T>(&mut self, text: &'m str, parse: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.cursor, Cursor::new(text));

@@ -19,8 +19,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
-    Argument, Device, Execution, Fault, Launch, Observer, Protection, Registers, Schedule, Segment,
-    Shape, Site,
+    Argument, Descriptor, Device, Execution, Fault, Launch, Observer, Protection, Registers,
+    Schedule, Segment, Shape, Site,
 };
 
 use crate::arith::Value;
@@ -116,6 +116,7 @@ fn check_arguments(parameters: &[Parameter], launch: &Launch) -> Result<(), Laun
             (_, Argument::Value(bytes)) => bytes.len(),
             (ParameterKind::LdsPointer, _) => return Err(LaunchError::NotAPointer { index }),
             (_, Argument::Struct { bytes, .. }) => bytes.len(),
+            (_, Argument::Descriptor(_)) => Descriptor::SIZE,
             (ParameterKind::Pointer, _) => continue,
             (_, Argument::Image(_)) => POINTER_SIZE,
             _ => return Err(LaunchError::NotAPointer { index }),

@@ -61,6 +61,18 @@ impl<'m> Attributes<'m> {
         self.0.iter().map(|&(name, _)| name)
     }
 
+    /// The text of those for whose name `is_wanted` holds, each after a space.
+    pub fn spelled(&self, is_wanted: impl Fn(&str) -> bool) -> String {
+        let spell = |&(name, value): &(&str, &str)| match (name.contains(['-', '.']), value) {
+            (true, "") => format!(r#" "{name}""#),
+            (true, _) => format!(r#" "{name}"="{value}""#),
+            (false, "") => format!(" {name}"),
+            _ if name == "align" => format!(" align {value}"),
+            _ => format!(" {name}({value})"),
+        };
+        self.0.iter().filter(|(name, _)| is_wanted(name)).map(spell).collect()
+    }
+
     /// Whether `name`, without quotes, is among them.
     pub fn has(&self, name: &str) -> bool {
         self.value(name).is_some()

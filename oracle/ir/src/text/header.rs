@@ -6,15 +6,18 @@ use super::{Attributes, Module};
 
 /// A parameter or result.
 #[derive(Clone, Debug)]
-pub(crate) struct Typed<'m> {
+pub struct Typed<'m> {
+    /// Its type, as written.
     pub ty: &'m str,
+    /// Its attributes. Those of a result begin with the function's linkage and calling convention.
     pub attributes: Attributes<'m>,
+    /// Its name without `%` and quotes, if it has one.
     pub name: Option<&'m str>,
 }
 
 impl<'m> Typed<'m> {
     /// Reads the result of a function or call, whose attributes come before its type.
-    pub fn read_result(cursor: &mut Cursor<'m>) -> Self {
+    pub(crate) fn read_result(cursor: &mut Cursor<'m>) -> Self {
         let mut attributes = Attributes::read(cursor, Token::starts_type);
         let ty = match cursor.peek() {
             Token::Global(_) => attributes.pop().unwrap_or_default(),
@@ -34,14 +37,21 @@ impl<'m> Typed<'m> {
     }
 }
 
+/// The signature of a function.
 #[derive(Clone, Debug)]
-pub(crate) struct Header<'m> {
+pub struct Header<'m> {
+    /// Its result.
     pub result: Typed<'m>,
+    /// Its parameters. The last has the type `...` if it takes any number.
     pub parameters: Vec<Typed<'m>>,
+    /// Its function attributes, with those of its groups.
     pub attributes: Attributes<'m>,
+    /// The text after the bracket that closes its parameters.
+    pub tail: &'m str,
 }
 
 impl<'m> Header<'m> {
+    /// Reads that of a `function` of `module`.
     pub fn read(module: &'m Module, function: &Entity) -> Self {
         let mut cursor = Cursor::new(module.source(&function.header));
         cursor.take();
@@ -57,6 +67,12 @@ impl<'m> Header<'m> {
             parameters.push(Typed::read_parameter(&mut list));
             list.eat(b',');
         }
-        Self { result, parameters, attributes: Attributes::read_with_groups(&mut cursor, module) }
+        let tail = cursor.rest();
+        Self {
+            result,
+            parameters,
+            attributes: Attributes::read_with_groups(&mut cursor, module),
+            tail,
+        }
     }
 }

@@ -9,7 +9,7 @@ mod summary;
 
 pub use attributes::{Attributes, MemoryEffects};
 pub use debug::SourcePosition;
-pub(crate) use header::{Header, Typed};
+pub use header::{Header, Typed};
 pub(crate) use module::Item;
 pub use module::Module;
 pub use summary::{Call, Function};

@@ -40,7 +40,8 @@ impl Module {
         self.entities().iter().filter(|it| it.kind == Kind::Function)
     }
 
-    pub(crate) fn is_kernel(&self, function: &Entity) -> bool {
+    /// Whether `function` is the definition of a kernel.
+    pub fn is_kernel(&self, function: &Entity) -> bool {
         let mut header = Cursor::new(self.source(&function.header));
         let mut keywords = std::iter::repeat_with(|| header.take())
             .take_while(|it| !matches!(it, Token::Global(_) | Token::End));
@@ -50,6 +51,11 @@ impl Module {
     /// The symbols of the kernels, in the order of the text.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
         self.definitions().filter(|it| self.is_kernel(it)).map(|it| &*it.symbol)
+    }
+
+    /// The functions that have a body, in the order of the text.
+    pub fn defined_functions(&self) -> impl Iterator<Item = &Entity> {
+        self.definitions().filter(|it| it.has_body())
     }
 
     /// The symbols of the functions and variables that it declares, for another module to define.
@@ -75,7 +81,7 @@ impl Module {
     }
 
     /// A function, by its name in the text or in an object file.
-    pub(crate) fn definition_of(&self, symbol: &str) -> Option<&Entity> {
+    pub fn definition_of(&self, symbol: &str) -> Option<&Entity> {
         self.definition(symbol).or_else(|| self.definitions().find(|it| &*it.symbol == symbol))
     }
 

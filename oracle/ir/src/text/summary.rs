@@ -28,6 +28,8 @@ pub struct Function<'m> {
     pub attributes: Attributes<'m>,
     /// Its direct calls.
     pub calls: Vec<Call<'m>>,
+    /// Whether it calls through a pointer.
+    pub has_indirect_call: bool,
     /// The orders of its atomic loads, stores, read-modify-writes and compare-exchanges.
     pub atomics: Vec<Order>,
     /// Whether it holds a fence.
@@ -101,6 +103,7 @@ impl<'m> Function<'m> {
             parameter_types: header.parameters.iter().map(|it| it.ty).collect(),
             attributes: header.attributes,
             calls: Vec::new(),
+            has_indirect_call: false,
             atomics: Vec::new(),
             has_fence: false,
             has_volatile: false,
@@ -117,7 +120,10 @@ impl<'m> Function<'m> {
                     let (calls, callee) = match target {
                         Token::Global(callee) => (&mut summary.calls, callee),
                         Token::Word("asm") => (&mut summary.assembly, assembly(&mut cursor)),
-                        _ => continue,
+                        _ => {
+                            summary.has_indirect_call = true;
+                            continue;
+                        }
                     };
                     let arguments = cursor.parenthesised().unwrap_or_default();
                     let attributes = Attributes::read_with_groups(&mut cursor, module);

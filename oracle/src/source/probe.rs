@@ -1,0 +1,117 @@
+//! Tries the reference on a made-up launch, and says what would make a better one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use wavesmith_device::{AccessOp, Execution, Fault, Halt, Place, Schedule, Site, Stop};
+use wavesmith_ir::Kernel;
+
+use super::contention::Contention;
+use super::reference::{Inconclusive, Source, find_problem};
+use super::{AuthorChoices, Scenario, results};
+use crate::Target;
+
+/// A buffer or an image of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Output {
+    /// The position of the argument that leads to it.
+    pub argument: usize,
+    /// Its position among those of that argument.
+    pub index: usize,
+}
+
+/// Why a launch is of little or no use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    /// The accesses at these sites race.
+    Race(Vec<Site>),
+    /// The interpreter cannot tell what the kernel does.
+    Unknown,
+    /// Some result is undefined. The others can be compared.
+    UndefinedResult,
+    /// An access lies past the end of this allocation, at this offset in bytes.
+    Overrun(Output, usize),
+    /// Any other undefined behaviour.
+    Undefined,
+}
+
+/// What the reference does on one launch.
+pub struct Probe {
+    /// What is wrong with the launch.
+    pub problem: Option<Problem>,
+    /// Whether it leaves a word to compare.
+    pub has_results: bool,
+    /// The sites that ran.
+    pub executed: Vec<Site>,
+    /// The kinds of instruction that ran.
+    pub operations: BTreeSet<String>,
+    /// The first instruction that read each allocation.
+    pub readers: BTreeMap<Output, Site>,
+    /// The instructions that all waves executed.
+    pub steps: u64,
+}
+
+impl Probe {
+    /// Runs `kernel` on `scenario`.
+    pub fn new(
+        kernel: &Kernel,
+        choices: AuthorChoices,
+        target: Target,
+        scenario: &Scenario,
+    ) -> Self {
+        let source = Source::new(kernel, choices, target);
+        let run = source.run(&scenario.launch, Schedule::InOrder, scenario.fuel);
+        let execution = &run.execution;
+        let problem = match find_problem(&run, &Contention::of(execution), scenario) {
+            Some(inconclusive) => Some(problem_of(inconclusive, execution)),
+            None if scenario.launch.shape.waves().count() == 1 => {
+                source.stored_undefined(execution, scenario).map(|_| Problem::UndefinedResult)
+            }
+            // Another schedule may show what this one does not.
+            None => match source.evaluate(scenario) {
+                (runs, it) if runs.is_empty() => it.map(|it| problem_of(it, execution)),
+                (_, stored) => stored.map(|_| Problem::UndefinedResult),
+            },
+        };
+        let mut readers = BTreeMap::new();
+        for (event, access) in execution.trace.accesses().filter(|it| it.1.op != AccessOp::Store) {
+            if let Some((output, _)) = access.lanes.first().and_then(|it| at(it.place, execution)) {
+                readers.entry(output).or_insert(event.site);
+            }
+        }
+        Self {
+            problem,
+            has_results: results::exist(scenario, execution),
+            executed: execution.executed().collect(),
+            readers,
+            steps: execution.steps,
+            operations: run.operations,
+        }
+    }
+
+    /// Whether compiled code can be compared with the reference on this launch.
+    pub fn is_usable(&self) -> bool {
+        matches!(self.problem, None | Some(Problem::UndefinedResult))
+    }
+}
+
+fn problem_of(inconclusive: Inconclusive, execution: &Execution) -> Problem {
+    let overrun = || match &execution.halt {
+        Some(Halt { stop: Stop::Fault(Fault { place, .. }), .. }) => at((*place)?, execution),
+        _ => None,
+    };
+    match (inconclusive.is_race(), inconclusive) {
+        (_, Inconclusive::Unknown(_)) => Problem::Unknown,
+        (true, Inconclusive::Undefined(race)) => Problem::Race(race.sites),
+        _ => overrun().map_or(Problem::Undefined, |(output, at)| Problem::Overrun(output, at)),
+    }
+}
+
+/// The allocation of the launch that `place` is in or after, and its offset there.
+fn at(place: Place, execution: &Execution) -> Option<(Output, usize)> {
+    let Place::Global(address) = place else { return None };
+    let (_, offset) = execution.memory.segment(address)?;
+    execution.bindings.iter().enumerate().find_map(|(argument, binding)| {
+        let index = binding.outputs().iter().position(|&it| it == address - offset as u64)?;
+        Some((Output { argument, index }, offset))
+    })
+}

@@ -1,0 +1,307 @@
+//! Finds launches for a kernel whose launch file is missing or leaves something out.
+//!
+//! A signature does not say what a kernel needs, so each guess is tried on the reference. That shows
+//! what the buffers hold and how long they must be, whether lanes would race, and what code is still
+//! to be reached.
+
+mod arguments;
+mod facts;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+use wavesmith_device::{Launch, Site};
+use wavesmith_ir::{Kernel, ParameterKind};
+use wavesmith_oracle::source::{Probe, Problem, Scenario};
+
+use self::arguments::Guess;
+use self::facts::Facts;
+use super::arguments::group_sizes;
+use super::launch_file::{Extent, LaunchFile, check_size};
+
+/// A guess on which a kernel spins should be given up soon.
+const FUEL: u64 = 400_000;
+/// The instructions that all guesses together may execute.
+const BUDGET: u64 = 3_000_000;
+/// The guesses that are tried while some code has not run.
+const MOST_GUESSES: u64 = 32;
+/// One lane sees only one value of each input, so it is given more guesses.
+const GUESSES_FOR_ONE_LANE: u64 = 16;
+/// An access further out than this is taken for a fault of the kernel's.
+const LONGEST_BUFFER: usize = 1 << 19;
+
+const ONE_LANE: [u32; 3] = [1; 3];
+/// The usual blocks with one, two and three axes. None is smaller than a wave, which could hide a race.
+const BLOCKS: [&[[u32; 3]]; 3] = [
+    &[[64, 1, 1], [256, 1, 1], [128, 1, 1], [512, 1, 1], [1024, 1, 1]],
+    &[[8, 8, 1], [16, 16, 1], [32, 8, 1], [32, 32, 1], [64, 1, 1]],
+    &[[4, 4, 4], [8, 8, 4], [16, 16, 1], [64, 1, 1]],
+];
+
+/// The launches of a kernel. There is at least one.
+pub(super) struct Launches {
+    pub files: Vec<LaunchFile>,
+    /// Each of them, bound to the kernel's parameters.
+    pub scenarios: Vec<Scenario>,
+    /// What was made up, in sentences for the user.
+    pub assumptions: Vec<String>,
+}
+
+/// A launch, and what the reference does on it.
+struct Attempt {
+    file: LaunchFile,
+    scenario: Scenario,
+    probe: Probe,
+}
+
+impl Attempt {
+    fn is_good(&self) -> bool {
+        self.probe.problem.is_none() && self.probe.has_results
+    }
+
+    fn is_for_one_lane(&self) -> bool {
+        self.scenario.launch.shape.block == ONE_LANE
+    }
+
+    fn has_run(&self, operation: &str) -> bool {
+        self.probe.operations.iter().any(|it| it.contains(operation))
+    }
+}
+
+pub(super) struct Search<'a> {
+    kernel: &'a Kernel<'a>,
+    given: &'a LaunchFile,
+    probe: &'a dyn Fn(&Scenario) -> Probe,
+    /// Whether code that tells its lanes apart may still have been written for one.
+    may_be_serial: bool,
+    facts: Facts,
+    steps: u64,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        kernel: &'a Kernel<'a>,
+        given: &'a LaunchFile,
+        may_be_serial: bool,
+        probe: &'a dyn Fn(&Scenario) -> Probe,
+    ) -> Self {
+        Self { kernel, given, probe, may_be_serial, facts: Facts::of(kernel), steps: 0 }
+    }
+
+    /// The error is that what was given does not fit the kernel.
+    pub fn run(mut self) -> Result<Launches> {
+        let (taken, given) = (self.kernel.parameters().len(), self.given);
+        let is_complete = (0..taken).all(|it| given.argument(it).is_some());
+        if given.args.len() > taken || is_complete && given.block.is_some() {
+            let scenario = given.scenario(self.kernel)?;
+            return Ok(Launches {
+                files: vec![given.clone()],
+                scenarios: vec![scenario],
+                assumptions: Vec::new(),
+            });
+        }
+        ensure!(
+            is_complete || !given.has_expectations(),
+            "the kernel takes {taken} arguments, and `expect` needs all of them in `args`"
+        );
+        let attempts = match is_complete && given.has_arguments() {
+            true => vec![self.in_any_lanes(Guess::numbered(0), self.usual_block())?],
+            false => self.guesses()?,
+        };
+        let assumptions = self.describe(&attempts, is_complete);
+        let (files, scenarios) = attempts.into_iter().map(|it| (it.file, it.scenario)).unzip();
+        Ok(Launches { files, scenarios, assumptions })
+    }
+
+    fn guesses(&mut self) -> Result<Vec<Attempt>> {
+        self.find_images()?;
+        let mut block = self.choose_block()?;
+        let (mut kept, mut rejected) = (Vec::<Attempt>::new(), Vec::new());
+        let mut executed = BTreeSet::<Site>::new();
+        for number in 0..MOST_GUESSES {
+            let has_results = kept.iter().any(|it| it.probe.has_results);
+            let is_serial = kept.iter().any(Attempt::is_for_one_lane);
+            let is_usual = number < if is_serial { GUESSES_FOR_ONE_LANE } else { Guess::USUAL };
+            let is_done = !is_usual && has_results && executed.len() == self.kernel.site_count();
+            if is_done || number > 0 && self.steps > BUDGET {
+                break;
+            }
+            let attempt = self.in_any_lanes(Guess::numbered(number), block)?;
+            if attempt.is_for_one_lane() && !attempt.has_run("workitem.id") {
+                block = ONE_LANE;
+            }
+            let is_new = attempt.probe.executed.iter().any(|it| !executed.contains(it))
+                || attempt.probe.has_results && !has_results
+                || is_usual && kept.iter().all(|it| it.file != attempt.file);
+            if !attempt.probe.is_usable() {
+                rejected.push(attempt);
+            } else if is_new {
+                executed.extend(&attempt.probe.executed);
+                kept.push(attempt);
+            }
+        }
+        kept.extend(self.in_two_groups(&kept)?);
+        Ok(with_worst_problem(kept, rejected, &executed))
+    }
+
+    /// Tries each pointer as the one that leads to the descriptors of images, if none is passed by value.
+    fn find_images(&mut self) -> Result<()> {
+        let parameters = self.kernel.parameters();
+        if self.facts.image.is_none() || parameters.iter().any(|it| it.ty == "<8 x i32>") {
+            return Ok(());
+        }
+        for at in (0..parameters.len()).filter(|&it| parameters[it].kind == ParameterKind::Pointer)
+        {
+            self.facts.images = Some(at);
+            for number in 0..Guess::USUAL {
+                let probe = self.attempt(Guess::numbered(number), self.usual_block(), None)?.probe;
+                if probe.is_usable() || matches!(probe.problem, Some(Problem::Race(_))) {
+                    return Ok(());
+                }
+            }
+        }
+        self.facts.images = None;
+        Ok(())
+    }
+
+    fn usual_block(&self) -> [u32; 3] {
+        let (least, most) = group_sizes(self.kernel);
+        self.kernel.required_block().unwrap_or([64.min(most).max(least), 1, 1])
+    }
+
+    fn allows(&self, block: [u32; 3]) -> bool {
+        let (least, most) = group_sizes(self.kernel);
+        let is_free = self.given.block.is_none() && self.kernel.required_block().is_none();
+        is_free && (least..=most).contains(&block.iter().product())
+    }
+
+    /// The first usual block with as many axes as the kernel reads on which some guess works.
+    fn choose_block(&mut self) -> Result<[u32; 3]> {
+        let first = self.attempt(Guess::numbered(0), self.usual_block(), None)?;
+        let axes = ["workitem.id.y", "workitem.id.z"].iter().rposition(|it| first.has_run(it));
+        // Only work-items that wait for each other can depend on how many there are.
+        if axes.is_none() && (first.is_good() || !first.has_run("s.barrier")) {
+            return Ok(self.usual_block());
+        }
+        for &block in BLOCKS[axes.map_or(0, |it| it + 1)] {
+            for number in [0, 1] {
+                if self.allows(block)
+                    && self.steps < BUDGET / 2
+                    && self.attempt(Guess::numbered(number), block, None)?.is_good()
+                {
+                    return Ok(block);
+                }
+            }
+        }
+        Ok(self.usual_block())
+    }
+
+    /// `guess` in `block`, or in one lane if more would race and the kernel may be meant for one.
+    fn in_any_lanes(&mut self, guess: Guess, block: [u32; 3]) -> Result<Attempt> {
+        let attempt = self.attempt(guess, block, None)?;
+        let races = matches!(attempt.probe.problem, Some(Problem::Race(_)));
+        let may_be_serial =
+            self.may_be_serial || !attempt.has_run("workitem.id") && !attempt.has_run("mbcnt");
+        if races && may_be_serial && self.allows(ONE_LANE) {
+            self.attempt(guess, ONE_LANE, None)
+        } else {
+            Ok(attempt)
+        }
+    }
+
+    /// A second group shows a wrong use of the group's number.
+    fn in_two_groups(&mut self, kept: &[Attempt]) -> Result<Option<Attempt>> {
+        let first =
+            kept.first().filter(|it| it.has_run("workgroup.id.x") && self.given.groups.is_none());
+        let Some(first) = first.filter(|_| self.steps < BUDGET / 2) else { return Ok(None) };
+        let attempt =
+            self.attempt(Guess::numbered(0), first.scenario.launch.shape.block, Some(2))?;
+        Ok(Some(attempt).filter(Attempt::is_good))
+    }
+
+    /// Runs `guess` until its buffers hold the right types and are long enough.
+    fn attempt(&mut self, guess: Guess, block: [u32; 3], groups: Option<u32>) -> Result<Attempt> {
+        let (mut sizes, mut last) = (BTreeMap::new(), None);
+        loop {
+            let file = LaunchFile {
+                block: self.given.block.clone().or(Some(Extent::of(block))),
+                groups: self.given.groups.clone().or(groups.map(Extent::Line)),
+                args: guess.arguments(self.kernel, self.given, &self.facts, &sizes),
+                ..self.given.clone()
+            };
+            if let Some(last) =
+                last.filter(|it: &Attempt| it.file == file || check_size(&file.args).is_err())
+            {
+                return Ok(last);
+            }
+            let mut scenario = file.scenario(self.kernel)?;
+            if file.args != self.given.args || !self.given.has_arguments() {
+                (scenario.fuel, scenario.is_guess) = (FUEL, true);
+            }
+            let probe = (self.probe)(&scenario);
+            self.steps += probe.steps;
+            let has_learnt = self.facts.learn(self.kernel, &probe);
+            match probe.problem {
+                _ if has_learnt => {}
+                Some(Problem::Overrun(output, offset)) if offset / 4 < LONGEST_BUFFER => {
+                    sizes.insert(output, (offset / 2).next_power_of_two().min(LONGEST_BUFFER));
+                }
+                _ => return Ok(Attempt { file, scenario, probe }),
+            }
+            last = Some(Attempt { file, scenario, probe });
+        }
+    }
+
+    fn describe(&self, attempts: &[Attempt], is_complete: bool) -> Vec<String> {
+        let (serial, parallel): (Vec<_>, Vec<_>) =
+            attempts.iter().partition(|it| it.is_for_one_lane());
+        let block = parallel.first().map(|it| Extent::of(it.scenario.launch.shape.block));
+        let lanes = match (block, serial.is_empty()) {
+            _ if self.given.block.is_some() => None,
+            (None, _) if self.usual_block() == ONE_LANE => None,
+            (None, _) => Some("It runs in one lane, because several would race.".into()),
+            (Some(block), true) => Some(format!("It runs in a block of {block} work-items.")),
+            (Some(block), false) => Some(format!(
+                "It runs in a block of {block} work-items, or in one lane where those would race."
+            )),
+        };
+        let inputs = match attempts.len() {
+            _ if is_complete => None,
+            1 => Some("Its inputs are guessed.".into()),
+            count => Some(format!("Its inputs are guessed, in {count} ways.")),
+        };
+        inputs.into_iter().chain(lanes).collect()
+    }
+}
+
+/// The launches to check. A rejected one is among them if it explains why there is no result, or if
+/// it has a race that is not just the fault of its inputs.
+fn with_worst_problem(
+    mut kept: Vec<Attempt>,
+    mut rejected: Vec<Attempt>,
+    executed: &BTreeSet<Site>,
+) -> Vec<Attempt> {
+    rejected.sort_by_key(|it| match &it.probe.problem {
+        Some(Problem::Race(sites)) if sites.iter().any(|it| !executed.contains(it)) => 0,
+        Some(Problem::Unknown) => 1,
+        _ => 2,
+    });
+    let Some(worst) = rejected.into_iter().next() else { return kept };
+    match &worst.probe.problem {
+        Some(Problem::Race(sites)) if sites.iter().any(|it| !executed.contains(it)) => {
+            kept.push(worst)
+        }
+        _ if kept.iter().any(|it| it.probe.has_results) => {}
+        _ => kept = vec![worst],
+    }
+    kept
+}
+
+/// A launch that fits `kernel`, whether or not it is defined there.
+pub fn any_launch(kernel: &Kernel) -> Option<Launch> {
+    let (given, mut facts) = (LaunchFile::default(), Facts::of(kernel));
+    facts.images = kernel.parameters().len().checked_sub(1);
+    let args = Guess::numbered(0).arguments(kernel, &given, &facts, &BTreeMap::new());
+    Some(LaunchFile { args, ..given }.scenario(kernel).ok()?.launch)
+}

@@ -1,0 +1,132 @@
+//! Makes IR that was written to be compiled fit to be executed. Only a kernel can be launched, and
+//! only what it leaves in its arguments can be compared, so the harness is more IR: parameters in
+//! place of undefined operands, and a kernel that calls each other function.
+
+mod caller;
+mod placeholders;
+
+use std::collections::HashMap;
+
+use regex::regex;
+use wavesmith_ir::{Function, Header, Module, Typed};
+use wavesmith_ir_text::{Entity, splice};
+
+use self::caller::Caller;
+
+/// How far a module may be changed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Freedom {
+    /// Each function keeps its parameters, because a front end or a launch file has fixed them.
+    Callers,
+    /// Undefined operands and uninitialised LDS may become inputs.
+    Inputs,
+    /// So may a null pointer, which in a lit test means any address.
+    LitTest,
+}
+
+/// A module with a harness.
+#[derive(Default)]
+pub(super) struct Harness {
+    /// Its text, unless no function needs any change.
+    pub text: Option<String>,
+    /// How each of the functions that were asked for is run, by its symbol.
+    pub entries: HashMap<String, Entry>,
+}
+
+/// How a function is run.
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    /// The symbol of the kernel that calls it, unless it is launched itself.
+    pub caller: Option<String>,
+    /// What the harness has made up, in sentences for the user.
+    pub assumptions: Vec<String>,
+}
+
+impl Harness {
+    /// Prepares `module` for running the functions with these `symbols`.
+    pub fn new(module: &Module, symbols: &[String], freedom: Freedom) -> Self {
+        let mut harness = Self::default();
+        let replaced = (freedom > Freedom::Callers).then(|| placeholders::replace(module, freedom));
+        let replaced = replaced.flatten().filter(|it| symbols.iter().any(|name| it.affects(name)));
+        let module = replaced.as_ref().map_or(module, |it| &it.module);
+        let (mut callers, mut inlined) = (Vec::new(), Vec::new());
+        for function in symbols.iter().filter_map(|it| module.definition_of(it)) {
+            let entry = harness.entries.entry(function.symbol.to_string()).or_default();
+            if replaced.as_ref().is_some_and(|it| it.affects(&function.symbol)) {
+                entry.assumptions.push("Inputs stand in for operands such as `ptr undef`.".into());
+            }
+            let Some(caller) = Caller::of(module, function, freedom) else { continue };
+            *entry = Entry {
+                caller: Some(caller.symbol()),
+                assumptions: [caller.assumptions(), std::mem::take(&mut entry.assumptions)]
+                    .concat(),
+            };
+            inlined.extend(module.is_kernel(function).then_some(function));
+            callers.push(caller.print());
+        }
+        harness.text = match callers.is_empty() {
+            true => replaced.as_ref().map(|it| it.module.as_str().into()),
+            false => Some(with_callers(module, &inlined, &callers.concat())),
+        };
+        harness
+    }
+}
+
+/// `module` with the text of its `callers`, into which its shaders and these `kernels` are inlined.
+fn with_callers(module: &Module, kernels: &[&Entity], callers: &str) -> String {
+    let is_inlined = |it: &&Entity| {
+        kernels.iter().any(|kernel| kernel.span == it.span) || is_shader(&Header::read(module, it))
+    };
+    let rewritten = module.defined_functions().filter(is_inlined).map(|function| {
+        let body = module.body(function).iter().map(|it| module.source(it));
+        (function.span.clone(), definition(&caller::inlinable_header(module, function), body))
+    });
+    let text = splice(module.as_str(), rewritten);
+    // What is left of these conventions is at calls and declarations.
+    let text = regex!(r" amdgpu_(?:gfx|cs_chain|cs_chain_preserve) ").replace_all(&text, " ");
+    format!("{text}\n{callers}{}", caller::declarations(module, callers))
+}
+
+/// The calling convention in a header, if it names one.
+fn convention<'m>(header: &Header<'m>) -> Option<&'m str> {
+    let is_convention = |it: &&str| regex!(r"^(amdgpu_|spir_)|cc$|^cc\d+$").is_match(it);
+    header.result.attributes.names().find(is_convention)
+}
+
+/// Whether its convention is one of those for graphics, which HSA lacks.
+fn is_shader(header: &Header) -> bool {
+    convention(header).is_some_and(|it| it.starts_with("amdgpu_") && it != "amdgpu_kernel")
+}
+
+/// Whether any of `functions` calls an intrinsic whose name contains `part`.
+fn calls_intrinsic(functions: &[Function], part: &str) -> bool {
+    let mut callees = functions.iter().flat_map(|it| &it.calls).map(|it| it.callee);
+    callees.any(|it| it.starts_with("llvm.") && it.contains(part))
+}
+
+/// A name after its sigil, in quotes if it needs them.
+fn spelled(sigil: char, name: &str) -> String {
+    match regex!(r"^(\d+|[A-Za-z._$-][\w.$-]*)$").is_match(name) && name.is_ascii() {
+        true => format!("{sigil}{name}"),
+        false => format!("{sigil}\"{name}\""),
+    }
+}
+
+/// A parameter as a header has it, with the attributes for whose name `is_kept` holds.
+fn declared(parameter: &Typed, is_kept: impl Fn(&str) -> bool) -> String {
+    let name = parameter.name.map(|it| format!(" {}", spelled('%', it))).unwrap_or_default();
+    format!("{}{}{name}", parameter.ty, parameter.attributes.spelled(is_kept))
+}
+
+/// The text of a function with this header and these labels and instructions.
+fn definition(header: &str, body: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut text = format!("{} {{\n", header.trim_end_matches([' ', '{']));
+    for statement in body {
+        let indent = if statement.as_ref().ends_with(':') { "" } else { "  " };
+        text.extend([indent, statement.as_ref(), "\n"]);
+    }
+    text + "}\n"
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,137 @@
+//! Chooses the builders for a source.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Result;
+use wavesmith_ir_text::target_triple;
+use wavesmith_toolchain::{Arch, Compiler, Config, OptLevel};
+
+use super::gpu::Wanted;
+use super::run_lines::{Run, RunLines};
+use super::{Source, Unsuitable};
+use crate::{Builder, Matrix};
+
+/// One way in which a source is to be built.
+#[derive(Clone)]
+pub struct Route {
+    /// The builder, followed by those that stand in for it if its GPU cannot build a function.
+    pub builders: Vec<Builder>,
+    /// How that differs from what the source asks for, in sentences for the user.
+    pub assumptions: Vec<String>,
+}
+
+impl From<Builder> for Route {
+    fn from(builder: Builder) -> Self {
+        Self { builders: vec![builder], assumptions: Vec::new() }
+    }
+}
+
+/// Plans the builds of many sources, and asks each compiler only once whether it has an option.
+#[derive(Default)]
+pub struct Planner {
+    /// By the compiler's name and the option.
+    accepted: Mutex<HashMap<(String, String), bool>>,
+}
+
+impl Planner {
+    /// The builders of `matrix` that suit `source`. IR has its host and its permissions built in, and
+    /// often its GPU. A lit test also has its flags.
+    pub fn routes(
+        &self,
+        source: &Source,
+        matrix: &Matrix,
+    ) -> Result<Result<Vec<Route>, Unsuitable>> {
+        let mut configs = matrix.axes().configs(OptLevel::O2);
+        if source.is_ir() {
+            let Config { host, fp_atomics, .. } = configs[0];
+            configs.retain(|it| (it.host, it.fp_atomics) == (host, fp_atomics));
+            if let Some(lines) = RunLines::of(&source.text) {
+                return self.of_test(lines, &configs, matrix);
+            }
+            if let Some(wanted) = target_triple(&source.text).and_then(Wanted::by_triple) {
+                configs.retain(|it| wanted.admits(it.arch));
+                if configs.is_empty() {
+                    return Ok(Err(Unsuitable::OtherGpu(wanted.to_string())));
+                }
+            }
+        }
+        Ok(Ok(matrix.builders(&configs).into_iter().map(Route::from).collect()))
+    }
+
+    /// The runs for the chosen GPUs. If there are none, the other runs are moved to those GPUs.
+    fn of_test(
+        &self,
+        lines: RunLines,
+        configs: &[Config],
+        matrix: &Matrix,
+    ) -> Result<Result<Vec<Route>, Unsuitable>> {
+        if lines.expects_failure {
+            return Ok(Err(Unsuitable::MeantToFail));
+        }
+        let archs = matrix.axes().archs();
+        let own =
+            |run: &Run| archs.iter().copied().find(|it| run.gpu.as_deref() == Some(it.name()));
+        let mut runs = lines.runs;
+        if runs.iter().any(|it| own(it).is_some()) {
+            runs.retain(|it| own(it).is_some());
+        }
+        runs.extend(runs.is_empty().then(Run::default));
+        let mut routes = Vec::<Route>::new();
+        for compiler in matrix.compilers() {
+            for (run, base) in runs.iter().flat_map(|run| {
+                configs.iter().filter(|it| it.arch == archs[0]).map(move |it| (run, it))
+            }) {
+                let opt = run.level.filter(|_| matrix.axes().levels.is_empty()).unwrap_or(base.opt);
+                let gpus = own(run).map_or(archs.clone(), |it| vec![it]);
+                let (flags, left_out) = self.flags(run, compiler, gpus[0])?;
+                let flags = [flags, base.flags.clone()].concat();
+                let on = |&arch| {
+                    matrix.builder(
+                        compiler,
+                        &Config { arch, opt, flags: flags.clone(), ..base.clone() },
+                    )
+                };
+                let moved = run.gpu.as_ref().filter(|_| own(run).is_none());
+                let moved = moved.map(|it| format!("Another GPU stands in for the test's {it}."));
+                let left_out = left_out.iter().map(|it| format!("The test's {it} is left out."));
+                let route = Route {
+                    builders: gpus.iter().map(on).collect(),
+                    assumptions: moved.into_iter().chain(left_out).collect(),
+                };
+                if routes
+                    .iter()
+                    .all(|it| it.builders[0].to_string() != route.builders[0].to_string())
+                {
+                    routes.push(route);
+                }
+            }
+        }
+        Ok(Ok(routes))
+    }
+
+    /// The flags for the options of `run`, and the options that have none with this compiler.
+    fn flags<'r>(
+        &self,
+        run: &'r Run,
+        compiler: &Compiler,
+        arch: Arch,
+    ) -> Result<(Vec<String>, Vec<&'r str>)> {
+        let (mut all, mut left_out) = (Vec::new(), Vec::new());
+        let mut accepted = self.accepted.lock().unwrap_or_else(PoisonError::into_inner);
+        for (option, flags) in &run.options {
+            let key = (compiler.name().to_owned(), format!("{arch} {option}"));
+            if !flags.is_empty() && !accepted.contains_key(&key) {
+                accepted.insert(
+                    key.clone(),
+                    compiler.accepts_flags(flags, &Config { arch, ..Config::default() })?,
+                );
+            }
+            match accepted.get(&key) {
+                Some(true) => all.extend(flags.iter().cloned()),
+                _ => left_out.push(&**option),
+            }
+        }
+        Ok((all, left_out))
+    }
+}
