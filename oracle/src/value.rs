@@ -8,6 +8,8 @@ use wavesmith_generator::syntax::{Constant, Scalar};
 use crate::{Class, Difference, Mark, Oracle, RuleName, Stage, Symptom, Unchecked};
 
 const SHOWN_DIFFERENCES: usize = 8;
+/// The bytes that are skipped at once where two executions agree.
+const BLOCK: usize = 128;
 
 /// A global allocation, with the name and type that it has in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,7 +144,15 @@ pub(crate) fn wrong_elements<'a>(
             4 if has_half(offset & !3) => 2,
             size => size.max(expected.stored_size(offset)),
         };
-        let offsets = std::iter::successors(Some(0), move |&offset| Some(offset + size_at(offset)));
+        let past_agreement = move |mut offset: usize| {
+            while offset % view.size == 0 && expected.agrees_exactly(actual, offset..offset + BLOCK)
+            {
+                offset += BLOCK;
+            }
+            offset
+        };
+        let next = move |&offset: &usize| Some(past_agreement(offset + size_at(offset)));
+        let offsets = std::iter::successors(Some(0), next);
         let words = offsets.map_while(move |offset| {
             let size = size_at(offset);
             let (expected, actual) = (expected.load(offset, size)?, actual.load(offset, size)?);

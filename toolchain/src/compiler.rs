@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::fingerprint::{Parts, with_libspirv};
 use crate::identity::Identity;
 use crate::jobs::Pipelines;
-use crate::memo::Memo;
+use crate::memo::{Memo, Outputs};
 use crate::pass_limit::limited;
 use crate::setup::{self, Product};
 use crate::trace::{self, Instrumentation, Symbols, Trace, Tracer};
@@ -47,6 +47,8 @@ pub struct Compiler {
     pub(crate) is_for_drafts: bool,
     /// See [`Compiler::remembering`].
     pub(crate) memo: Option<Arc<Memo>>,
+    /// What it prints for an empty module, by its arguments.
+    pub(crate) empty_modules: Arc<Outputs<Vec<String>>>,
     crashes: Arc<AtomicU64>,
     pub(crate) pipelines: Arc<Pipelines>,
     tracer: Option<Arc<Tracer>>,
@@ -63,6 +65,7 @@ impl Compiler {
             libraries: Arc::default(),
             is_for_drafts: false,
             memo: None,
+            empty_modules: Arc::default(),
             crashes: Arc::default(),
             pipelines: Arc::default(),
             tracer: None,

@@ -42,7 +42,9 @@ impl Compiler {
     /// layout, since its back end may crash on those of another release.
     pub fn read_ir(&self, text: &str, config: &Config) -> Result<Result<Ir, Failure>, Error> {
         let print = |text: &str| self.emit_text(Step::BackEnd, text, config, EMIT_IR);
-        let empty = print("")?.unwrap_or_default();
+        let key = self.arguments(Step::BackEnd, config, EMIT_IR);
+        let empty = || self.run_step(Step::BackEnd, "", config, EMIT_IR);
+        let empty = self.empty_modules.get_or_run(key, empty)?.text().to_string();
         // They must be in the text: the parser takes from the layout each alignment that is left
         // out, and the verifier has the GPU's rules only under its triple.
         let own =

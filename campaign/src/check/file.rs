@@ -230,6 +230,10 @@ impl File<'_> {
     ) -> Result<()> {
         let (collector, starts) = (&mut self.functions[at], self.source.starts());
         let (behaviour, runs) = runner.run_each(starts)?;
+        if route.may_fail && runs.iter().any(|(it, _)| it.build.failure().is_some()) {
+            collector.skip("the compiler fails, as the test expects".into());
+            return Ok(());
+        }
         if route.builders.len() > 1 && runs.iter().any(is_beyond_gpu) {
             remainder.unbuilt.push(collector.name().name.clone());
             return Ok(());

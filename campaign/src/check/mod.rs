@@ -20,7 +20,6 @@ use wavesmith_oracle::Oracle;
 use wavesmith_runner::Matrix;
 use wavesmith_runner::source::{LaunchFile, NoFunction, Planner};
 use wavesmith_toolchain::Lang;
-use wavesmith_triage::Finding;
 use wavesmith_triage::known::KnownList;
 
 use crate::panic::catch_panic;
@@ -59,8 +58,8 @@ struct Check<'a> {
     request: &'a Request<'a>,
     planner: Planner,
     matrices: Mutex<HashMap<Lang, Matrix>>,
-    /// The findings that have a report, with its folder, by their id before reduction.
-    reported: Mutex<HashMap<String, (Finding, PathBuf)>>,
+    /// The findings so far, by their id and by what their failures shared before triage.
+    triaged: Mutex<HashMap<String, triage::Triaged>>,
     /// See [`resume::settings`].
     settings: String,
 }
@@ -69,9 +68,8 @@ struct Check<'a> {
 /// of the set-up is an error. Among several files, a bad one is listed in the report.
 pub fn check(request: &Request, progress: &(dyn Fn(&Report) + Sync)) -> Result<Report> {
     request.out.iter().try_for_each(fs_err::create_dir_all)?;
-    let (planner, matrices, reported) = Default::default();
-    let check =
-        Check { request, planner, matrices, reported, settings: resume::settings(request)? };
+    let (planner, matrices, triaged) = Default::default();
+    let check = Check { request, planner, matrices, triaged, settings: resume::settings(request)? };
     let mut waiting = Vec::from_iter(request.inputs.iter().enumerate());
     // The largest are taken first, so that none is left to run alone at the end.
     waiting.sort_by_cached_key(|(_, it)| it.path.metadata().map_or(0, |it| it.len()));

@@ -6,9 +6,12 @@ use anyhow::Result;
 use wavesmith_oracle::Symptom;
 use wavesmith_runner::source::Source;
 use wavesmith_runner::{Builder, Matrix, Program};
-use wavesmith_triage::{Failing, Finding, Flaky, flakiness, survey, survey_releases};
+use wavesmith_triage::{Failing, Finding, Flaky, Key, flakiness, survey, survey_releases};
 
 use super::{Check, CheckedFinding, lock};
+
+/// A finding, with the folder of its report if it has one.
+pub(super) type Triaged = (Finding, Option<PathBuf>);
 
 /// A failure as it was seen, before any copy of the source has been tried.
 #[derive(Debug)]
@@ -22,7 +25,7 @@ pub(super) struct Seen {
 impl Check<'_> {
     /// Gives `checked` the identity and the cause of what was `seen`. They stay as they are if no copy
     /// of the source fails, since `replay` would call such a finding fixed. Among `many` functions a
-    /// bug is likely to recur, so only its first failure is reduced.
+    /// bug is likely to recur, so only its first failure is reduced, and only the first with a given message is diagnosed.
     pub(super) fn triage(
         &self,
         checked: &mut CheckedFinding,
@@ -33,70 +36,79 @@ impl Check<'_> {
         let Seen { builder, symptom, reproducers } = seen;
         let programs = Vec::from_iter(reproducers.into_iter().map(Program::Source));
         let Some(program) = programs.first().cloned() else { return Ok(()) };
-        let (failing, out) = (
-            Failing { builder: builder.clone(), program, symptom: symptom.clone() },
-            &self.request.out,
-        );
-        let label = |mut finding: Finding| {
-            let builder = builder.with_config(finding.config.clone());
-            self.request.known.apply(&mut finding, &builder).map(|_| finding)
-        };
-        let plain = failing.clone().into_finding();
-        let mut unreduced_id = None;
-        let finding = if out.is_none()
-            && !symptom.subject.is_unknown()
-            && !failing.is_cheap_to_diagnose()
-        {
-            label(plain)?
-        } else if let flaky @ Some(Flaky { failed: 1.., .. }) = flakiness(&plain, &builder)? {
-            label(plain.with_flakiness(flaky))?
-        } else {
-            let confirm = |it| Failing::confirm(&builder, it, &symptom).transpose();
-            let Some(alone) = programs.iter().find_map(confirm).transpose()? else { return Ok(()) };
-            if out.is_none() {
-                label(alone.diagnose(false)?)?
-            } else {
-                unreduced_id = many
-                    .then(|| label(alone.clone().diagnose(false)?))
-                    .transpose()?
-                    .map(|it| it.id);
-                let earlier =
-                    unreduced_id.as_ref().and_then(|id| lock(&self.reported).get(id).cloned());
-                earlier.map_or_else(|| label(alone.triage(true, None)?), |(it, _)| Ok(it))?
-            }
-        };
-        let finding = match out {
-            Some(out) => {
-                let (finding, folder) =
-                    self.report(finding, unreduced_id, (&builder, matrix), out)?;
-                checked.entry.path = Some(folder);
-                finding
-            }
-            None => finding,
-        };
-        checked.explain(finding);
+        let failing = Failing { builder, program, symptom };
+        let mut alike = many.then(|| self.message_of(&failing)).flatten();
+        let earlier = |id: &Option<String>| lock(&self.triaged).get(id.as_ref()?).cloned();
+        let mut triaged = earlier(&alike);
+        if triaged.is_none() && many && alike.is_none() && self.request.out.is_some() {
+            alike = self.finding(&failing, &programs, false)?.map(|it| it.id);
+            triaged = earlier(&alike);
+        }
+        if triaged.is_none() {
+            let finding = self.finding(&failing, &programs, self.request.out.is_some())?;
+            triaged =
+                finding.map(|it| self.report(it, alike, &failing.builder, matrix)).transpose()?;
+        }
+        if let Some((finding, folder)) = triaged {
+            checked.entry.path = folder;
+            checked.explain(finding);
+        }
         Ok(())
     }
 
-    /// Writes the report of `finding` under `out` unless its id has one, and gives the folder.
+    /// What all failures of one bug share, if the message or the rule says that much.
+    fn message_of(&self, Failing { builder, symptom, .. }: &Failing) -> Option<String> {
+        let key = Key::new(symptom, &builder.config);
+        let is_enough = key.names_cause() && !self.request.known.needs_cause(&key);
+        is_enough.then(|| format!("{} {}", builder.compiler.name(), key.id()))
+    }
+
+    /// The labelled finding for the first of `programs` that fails as `failing` does.
+    fn finding(
+        &self,
+        failing: &Failing,
+        programs: &[Program],
+        reduces: bool,
+    ) -> Result<Option<Finding>> {
+        let (Failing { builder, symptom, .. }, seen) = (failing, failing.clone().into_finding());
+        let mut finding =
+            if !reduces && !symptom.subject.is_unknown() && !failing.is_cheap_to_diagnose() {
+                seen
+            } else if let flaky @ Some(Flaky { failed: 1.., .. }) = flakiness(&seen, builder)? {
+                seen.with_flakiness(flaky)
+            } else {
+                let confirm = |it| Failing::confirm(builder, it, symptom).transpose();
+                let Some(alone) = programs.iter().find_map(confirm).transpose()? else {
+                    return Ok(None);
+                };
+                if reduces { alone.triage(true, None)? } else { alone.diagnose(false)? }
+            };
+        let builder = builder.with_config(finding.config.clone());
+        self.request.known.apply(&mut finding, &builder)?;
+        Ok(Some(finding))
+    }
+
+    /// Writes the report of `finding` if one is wanted and its id has none, and keeps the finding for
+    /// the failures that are `alike`.
     fn report(
         &self,
         mut finding: Finding,
-        unreduced_id: Option<String>,
-        (builder, matrix): (&Builder, &Matrix),
-        out: &Path,
-    ) -> Result<(Finding, PathBuf)> {
+        alike: Option<String>,
+        builder: &Builder,
+        matrix: &Matrix,
+    ) -> Result<Triaged> {
         // The lock also keeps two workers from writing one folder.
-        let mut reported = lock(&self.reported);
-        let folder = match reported.get(&finding.id) {
-            Some((_, folder)) => folder.clone(),
-            None => {
-                let builder = builder.with_config(finding.config.clone());
-                write_finding(&mut finding, &builder, matrix, out)?
-            }
+        let mut triaged = lock(&self.triaged);
+        let builder = builder.with_config(finding.config.clone());
+        let folder = match (triaged.get(&finding.id), &self.request.out) {
+            (Some((_, folder)), _) => folder.clone(),
+            (None, out) => out
+                .as_ref()
+                .map(|it| write_finding(&mut finding, &builder, matrix, it))
+                .transpose()?,
         };
-        for id in unreduced_id.into_iter().chain([finding.id.clone()]) {
-            reported.entry(id).or_insert_with(|| (finding.clone(), folder.clone()));
+        for id in alike.into_iter().chain([finding.id.clone()]) {
+            triaged.entry(id).or_insert_with(|| (finding.clone(), folder.clone()));
         }
         Ok((finding, folder))
     }

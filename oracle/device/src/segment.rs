@@ -1,5 +1,7 @@
 //! A run of bytes that tracks how well defined each of them is.
 
+use std::ops::Range;
+
 /// How far an approximate float may be from the correctly rounded one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Tolerance {
@@ -108,16 +110,26 @@ impl Mark {
 }
 
 /// An allocation: a global buffer, a group's LDS, or private memory.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Segment {
     bytes: Vec<u8>,
+    /// Those of the first bytes. The others are exact, as most of a large buffer stays.
     marks: Vec<Mark>,
+}
+
+impl PartialEq for Segment {
+    fn eq(&self, other: &Self) -> bool {
+        let common = self.marks.len().min(other.marks.len());
+        self.bytes == other.bytes
+            && self.marks[..common] == other.marks[..common]
+            && [self, other].iter().all(|it| it.is_exact(common..it.marks.len()))
+    }
 }
 
 impl Segment {
     /// Memory that holds exactly `bytes`.
     pub fn from_bytes(bytes: Vec<u8>) -> Self {
-        Self { marks: vec![Mark::EXACT; bytes.len()], bytes }
+        Self { marks: Vec::new(), bytes }
     }
 
     /// Memory that nothing has written.
@@ -129,6 +141,7 @@ impl Segment {
 
     /// Cuts the segment to `len` bytes, or extends it with undefined ones.
     pub fn resize(&mut self, len: usize) {
+        self.marks.resize(self.bytes.len(), Mark::EXACT);
         // Not zero, which would too often be the right answer by luck.
         self.bytes.resize(len, 0xa5);
         self.marks.resize(len, Mark::UNDEFINED);
@@ -150,16 +163,34 @@ impl Segment {
         }
     }
 
+    /// The marks in `range`, without those at its end that are not kept.
+    #[inline(always)]
+    fn marks_in(&self, range: Range<usize>) -> &[Mark] {
+        self.marks.get(range.start..range.end.min(self.marks.len())).unwrap_or_default()
+    }
+
+    fn is_exact(&self, range: Range<usize>) -> bool {
+        self.marks_in(range).iter().all(|it| it.certainty == Certainty::Exact)
+    }
+
+    /// Whether it and `other` both have `range`, with the same exact bytes.
+    pub fn agrees_exactly(&self, other: &Self, range: Range<usize>) -> bool {
+        self.bytes.get(range.clone()).is_some_and(|it| Some(it) == other.bytes.get(range.clone()))
+            && self.is_exact(range.clone())
+            && other.is_exact(range)
+    }
+
     #[inline(always)]
     fn load_sized(&self, offset: usize, size: usize) -> Option<Word> {
         let range = offset..offset.checked_add(size)?;
-        let (bytes, marks) = (self.bytes.get(range.clone())?, &self.marks[range]);
+        let (bytes, marks) = (self.bytes.get(range.clone())?, self.marks_in(range));
         let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         if marks.iter().fold(true, |exact, mark| exact & (mark.certainty == Certainty::Exact)) {
             return Some(Word::exact(bits));
         }
         let worst = marks.iter().map(|mark| mark.certainty).max()?;
-        let as_stored = marks.iter().all(|&mark| mark == Mark::new(worst, size));
+        let as_stored =
+            marks.len() == size && marks.iter().all(|&mark| mark == Mark::new(worst, size));
         Some(Word { bits, certainty: if as_stored { worst } else { worst.max(Certainty::Open) } })
     }
 
@@ -178,6 +209,12 @@ impl Segment {
     fn store_sized(&mut self, offset: usize, size: usize, word: Word) -> Option<()> {
         let range = offset..offset.checked_add(size)?;
         self.bytes.get_mut(range.clone())?.copy_from_slice(&word.bits.to_le_bytes()[..size]);
+        if range.end > self.marks.len() {
+            if word.certainty == Certainty::Exact && range.start >= self.marks.len() {
+                return Some(());
+            }
+            self.marks.resize(range.end, Mark::EXACT);
+        }
         self.marks[range].fill(Mark::new(word.certainty, size));
         Some(())
     }
@@ -194,6 +231,17 @@ mod tests {
     use super::*;
 
     const NAN: Word = Word { bits: 0x7fc0_0000, certainty: Certainty::AnyNan };
+
+    #[test]
+    fn a_word_that_is_exact_again_leaves_no_trace() {
+        let (plain, mut segment) =
+            (Segment::from_bytes(vec![0; 12]), Segment::from_bytes(vec![0; 12]));
+        segment.store(4, 4, Word { bits: 0, certainty: Certainty::Open }).unwrap();
+        assert!(segment != plain && !segment.agrees_exactly(&plain, 0..8));
+        assert!(segment.agrees_exactly(&plain, 8..12) && !segment.agrees_exactly(&plain, 8..13));
+        segment.store(4, 8, Word::exact(0)).unwrap();
+        assert_eq!(segment, plain);
+    }
 
     #[test]
     fn a_nan_is_known_to_be_one_only_when_read_whole() {

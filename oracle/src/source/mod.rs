@@ -28,6 +28,7 @@ use std::collections::BTreeSet;
 pub use expectation::Expectation;
 pub use probe::{Output, Probe, Problem};
 pub use reference::{AuthorChoices, Undefined};
+pub use results::Results;
 use wavesmith_device::{Binding, Execution, Launch, Place, Schedule, Site};
 use wavesmith_ir::{Function, Kernel};
 use wavesmith_toolchain::RecordLayout;

@@ -7,7 +7,7 @@ use wavesmith_ir::Kernel;
 
 use super::contention::Contention;
 use super::reference::{Inconclusive, Source, find_problem};
-use super::{AuthorChoices, Scenario, results};
+use super::{AuthorChoices, Results, Scenario};
 use crate::Target;
 
 /// A buffer or an image of a launch.
@@ -38,8 +38,8 @@ pub enum Problem {
 pub struct Probe {
     /// What is wrong with the launch.
     pub problem: Option<Problem>,
-    /// Whether it leaves a word to compare.
-    pub has_results: bool,
+    /// What it leaves to compare.
+    pub results: Results,
     /// The sites that ran.
     pub executed: Vec<Site>,
     /// The kinds of instruction that ran.
@@ -80,7 +80,7 @@ impl Probe {
         }
         Self {
             problem,
-            has_results: results::exist(scenario, execution),
+            results: Results::of(kernel, scenario, execution),
             executed: execution.executed().collect(),
             readers,
             steps: execution.steps,

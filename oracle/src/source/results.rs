@@ -1,30 +1,48 @@
 //! Decides whether a run of the reference leaves anything that a compiler could get wrong.
 
-use wavesmith_device::{Access, Certainty, Device, Execution, LaneAccess, Place};
+use wavesmith_device::{Certainty, Device, Execution, Place};
+use wavesmith_ir::Kernel;
 
 use super::Scenario;
 
-/// Whether there is a word to compare: one that the launch expects, or one of an argument that
-/// `reference` writes and leaves with a value that the language fixes. On made-up inputs the word
-/// must also change, or else code that stores nothing would pass.
-pub(super) fn exist(scenario: &Scenario, reference: &Execution) -> bool {
-    let initial = scenario.is_guess.then(|| Device::new(&scenario.launch, 0).memory);
-    // A NaN or a zero of either sign is fixed only as a whole float.
-    let is_result = |address: u64| {
-        [2, 4, 8].into_iter().any(|size: usize| {
-            let start = address - address % size as u64;
-            reference.memory.load(start, size).is_ok_and(|last| {
-                let first = initial.as_ref().and_then(|it| it.load(start, size).ok());
-                last.certainty < Certainty::Open && first.is_none_or(|it| !last.allows(it, size))
-            })
-        })
-    };
-    let fixes = |access: &Access, lane: &LaneAccess| match lane.place {
-        Place::Global(start) if lane.left.is_some() && reference.is_argument(start) => {
-            (start..start + u64::from(access.size)).any(is_result)
+/// The words of the arguments that a run writes, and leaves with a value that the language fixes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Results {
+    /// There are none.
+    None,
+    /// Each has the value that it had before, so code that stores nothing would pass.
+    Unchanged,
+    /// Some word has a new value, or one that the launch expects.
+    Changed,
+}
+
+impl Results {
+    pub(super) fn of(kernel: &Kernel, scenario: &Scenario, reference: &Execution) -> Self {
+        if !scenario.expectations.is_empty() {
+            return Self::Changed;
         }
-        _ => false,
-    };
-    !scenario.expectations.is_empty()
-        || reference.trace.accesses().any(|(_, it)| it.lanes.iter().any(|lane| fixes(it, lane)))
+        let (initial, mut best) = (Device::new(&scenario.launch, 0).memory, Self::None);
+        // A NaN or a zero of either sign is fixed only as a whole float.
+        let words =
+            |address: u64| [2, 4, 8].map(|size: usize| (address - address % size as u64, size));
+        for (event, access) in reference.trace.accesses() {
+            // A harness copies memory back whether or not the function has written it.
+            let may_be_idle = scenario.is_guess && kernel.operation(event.site) == "llvm.memcpy";
+            let starts = access.lanes.iter().filter_map(|lane| match lane.place {
+                Place::Global(at) if lane.left.is_some() && reference.is_argument(at) => Some(at),
+                _ => None,
+            });
+            let addresses = starts.flat_map(|it| it..it + u64::from(access.size));
+            for (start, size) in addresses.flat_map(words) {
+                let last = reference.memory.load(start, size).ok();
+                match (last.filter(|it| it.certainty < Certainty::Open), initial.load(start, size))
+                {
+                    (Some(last), Ok(first)) if !last.allows(first, size) => return Self::Changed,
+                    (Some(_), _) if !may_be_idle => best = Self::Unchanged,
+                    _ => {}
+                }
+            }
+        }
+        best
+    }
 }

@@ -11,7 +11,8 @@ use wavesmith_ir::Kernel;
 use super::contention::Contention;
 use super::reference::{Run, Source};
 use super::replay::{Replay, Sums, Violation};
-use super::{Scenario, any_order, expectation, results};
+use super::results::Results;
+use super::{Scenario, any_order, expectation};
 use crate::{Comparison, Mark, Oracle, RuleName, Setup, Stage, Symptom, Trial, Unchecked, value};
 
 /// A higher limit would take minutes to reach.
@@ -36,7 +37,7 @@ impl<'a> SourceTrial<'a> {
 
     /// Whether there is a word to compare.
     pub fn has_results(&self) -> bool {
-        results::exist(self.scenario, self.reference())
+        Results::of(self.source.kernel, self.scenario, self.reference()) > Results::None
     }
 
     /// Replays the reference in the order that `actual` took.
@@ -136,8 +137,12 @@ fn no_serial_order(symptom: Symptom) -> Symptom {
 /// hundreds of machine code.
 fn fuel(reference: &Execution) -> u64 {
     const PROLOGUES: u64 = 100_000;
+    const WIDEST_ACCESS: u64 = 16;
     const INSTRUCTIONS_PER_OPERATION: u64 = 100;
-    PROLOGUES + INSTRUCTIONS_PER_OPERATION * (reference.steps + retries(reference))
+    // A `memcpy` may become a loop that moves one byte at a time.
+    let sizes = reference.trace.accesses().map(|(_, it)| u64::from(it.size));
+    let copied: u64 = sizes.filter(|&it| it > WIDEST_ACCESS).sum();
+    PROLOGUES + INSTRUCTIONS_PER_OPERATION * (reference.steps + retries(reference) + copied / 4)
 }
 
 /// An upper bound on the retries, if read-modify-writes become compare-exchange loops. In each

@@ -48,7 +48,10 @@ impl Author<'_> {
     pub fn take_blame(&self, verdict: &mut Verdict, artifacts: &Artifacts) -> Result<()> {
         let has_run = verdict.has_checked(Oracle::Value, Stage::Ir);
         for symptom in std::mem::take(&mut verdict.symptoms) {
-            let is_named = |symbol: &str| symptom.detail.contains(&format!("`{symbol}`"));
+            let is_named = |symbol: &str| match symbol.parse::<u32>() {
+                Ok(_) => symptom.detail.contains("`__unnamed_"),
+                Err(_) => symptom.detail.contains(&format!("`{symbol}`")),
+            };
             let mistake = match artifacts.build.failure() {
                 _ if symptom.oracle != Oracle::Crash => None,
                 Some(failure) if symptom.evidence.stderr.is_some() => self.cause_of(failure)?,
@@ -87,6 +90,9 @@ impl Author<'_> {
         let mut functions = self.reference.functions();
         let failing = failure.function.iter();
         functions.extend(failing.flat_map(|it| self.reference.module().reached_from(it)));
+        if headline.contains("ran out of registers") && functions.iter().any(limits_registers) {
+            return Ok(Some(format!("{failure} (its assembly or attributes may leave too few)")));
+        }
         let is_deliberate = (is_refusal || failure.stderr.contains("error in backend"))
             && !OWN_CODE.iter().any(|it| headline.starts_with(it));
         let unknown = || self.unknown_construct().filter(|_| is_deliberate);
@@ -168,6 +174,11 @@ impl Author<'_> {
         }
         Ok(None)
     }
+}
+
+fn limits_registers(function: &Function) -> bool {
+    let limits = ["amdgpu-num-vgpr", "amdgpu-num-sgpr", "amdgpu-agpr-alloc"];
+    !function.assembly.is_empty() || limits.iter().any(|it| function.has_attribute(it))
 }
 
 /// Its `target-features`, as an attribute.

@@ -19,11 +19,13 @@ pub struct Route {
     pub builders: Vec<Builder>,
     /// How that differs from what the source asks for, in sentences for the user.
     pub assumptions: Vec<String>,
+    /// Whether the source is a test that expects the compiler to fail.
+    pub may_fail: bool,
 }
 
 impl From<Builder> for Route {
     fn from(builder: Builder) -> Self {
-        Self { builders: vec![builder], assumptions: Vec::new() }
+        Self { builders: vec![builder], assumptions: Vec::new(), may_fail: false }
     }
 }
 
@@ -47,7 +49,7 @@ impl Planner {
             let Config { host, fp_atomics, .. } = configs[0];
             configs.retain(|it| (it.host, it.fp_atomics) == (host, fp_atomics));
             if let Some(lines) = RunLines::of(&source.text) {
-                return self.of_test(lines, &configs, matrix);
+                return self.of_test(lines, &configs, matrix).map(Ok);
             }
             if let Some(wanted) = target_triple(&source.text).and_then(Wanted::by_triple) {
                 configs.retain(|it| wanted.admits(it.arch));
@@ -60,15 +62,7 @@ impl Planner {
     }
 
     /// The runs for the chosen GPUs. If there are none, the other runs are moved to those GPUs.
-    fn of_test(
-        &self,
-        lines: RunLines,
-        configs: &[Config],
-        matrix: &Matrix,
-    ) -> Result<Result<Vec<Route>, Unsuitable>> {
-        if lines.expects_failure {
-            return Ok(Err(Unsuitable::MeantToFail));
-        }
+    fn of_test(&self, lines: RunLines, configs: &[Config], matrix: &Matrix) -> Result<Vec<Route>> {
         let archs = matrix.axes().archs();
         let own =
             |run: &Run| archs.iter().copied().find(|it| run.gpu.as_deref() == Some(it.name()));
@@ -76,7 +70,9 @@ impl Planner {
         if runs.iter().any(|it| own(it).is_some()) {
             runs.retain(|it| own(it).is_some());
         }
-        runs.extend(runs.is_empty().then(Run::default));
+        if runs.iter().any(|it| !it.may_fail) {
+            runs.retain(|it| !it.may_fail);
+        }
         let mut routes = Vec::<Route>::new();
         for compiler in matrix.compilers() {
             for (run, base) in runs.iter().flat_map(|run| {
@@ -96,6 +92,7 @@ impl Planner {
                 let moved = moved.map(|it| format!("Another GPU stands in for the test's {it}."));
                 let left_out = left_out.iter().map(|it| format!("The test's {it} is left out."));
                 let route = Route {
+                    may_fail: run.may_fail,
                     builders: gpus.iter().map(on).collect(),
                     assumptions: moved.into_iter().chain(left_out).collect(),
                 };
@@ -107,7 +104,7 @@ impl Planner {
                 }
             }
         }
-        Ok(Ok(routes))
+        Ok(routes)
     }
 
     /// The flags for the options of `run`, and the options that have none with this compiler.

@@ -7,7 +7,8 @@ use wavesmith_ir::{Function, Kernel, KernelError, Module};
 use wavesmith_oracle::source::{Probe, Scenario, SourceChecker};
 
 use super::gpu::Wanted;
-use super::guess::{Launches, Search};
+use super::guess::{Launches, Origin, Search};
+use super::harness::Freedom;
 use super::unit::Unit;
 use super::{LaunchFile, Source, Unsuitable};
 use crate::Builder;
@@ -39,7 +40,11 @@ impl Reference {
         if let Some(gpu) = wanted.find(|it| source.is_ir() && !it.admits(builder.config.arch)) {
             return Err(Unsuitable::OtherGpu(gpu.to_string()));
         }
-        let may_be_serial = source.is_ir() || entry.caller.is_some();
+        let origin = match unit.harness.freedom {
+            Freedom::LitTest => Origin::LitTest,
+            _ if source.is_ir() || entry.caller.is_some() => Origin::Fragment,
+            _ => Origin::Kernel,
+        };
         let (symbol, mut assumptions) =
             (entry.caller.unwrap_or(function.clone()), entry.assumptions);
         if symbol.bytes().all(|it| it.is_ascii_digit()) {
@@ -50,7 +55,7 @@ impl Reference {
             let (given, host) = (source.launch.clone().unwrap_or_default(), builder.config.host);
             let probe =
                 |it: &Scenario| Probe::new(&kernel, unit.unoptimised.choices, builder.target(), it);
-            let found = Search::new(&kernel, &given, may_be_serial, &probe).run();
+            let found = Search::new(&kernel, &given, origin, &probe).run();
             let found = found
                 .with_context(|| format!("{given} does not fit the kernel {symbol} for {host}"));
             let found: Launches = found.map_err(Unsuitable::Invalid)?;

@@ -20,10 +20,9 @@ const FEATURES: [&str; 8] = [
 /// The RUN lines of a test.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct RunLines {
-    /// Each distinct run of `llc` that goes all the way to code.
+    /// Each distinct run of `llc` that goes all the way to code, or else one plain run.
     pub runs: Vec<Run>,
-    /// Whether the test is only there to fail.
-    pub expects_failure: bool,
+
     /// What a `sed` before the compiler replaces, and with what.
     pub substitution: Option<[String; 2]>,
 }
@@ -33,6 +32,8 @@ pub(super) struct RunLines {
 pub(super) struct Run {
     pub gpu: Option<String>,
     pub level: Option<OptLevel>,
+    /// Whether the test expects it to fail.
+    pub may_fail: bool,
     /// Its options, each with the flags that mean the same to clang. There are none for an option that
     /// would change what the code means, or that is not known to be harmless.
     pub options: BTreeSet<(String, Vec<String>)>,
@@ -44,29 +45,27 @@ impl RunLines {
         let lines = regex!(r"(?m)^\s*;+\s*RUN:(.*?)\r?$").captures_iter(text);
         let script =
             String::from_iter(lines.map(|it| format!("{}\n", it[1].trim()))).replace("\\\n", " ");
-        let (mut runs, mut failures, mut others) = (Vec::new(), 0, 0);
-        for command in script.split(['\n', '|']) {
-            let words =
-                Vec::from_iter(command.split_whitespace().map(|it| it.replace(['"', '\''], "")));
-            match words.first().map(String::as_str) {
-                _ if command.contains("r600") => {}
-                Some("not") if words.iter().any(|it| it == "llc" || it == "opt") => failures += 1,
-                Some("llc")
-                    if !regex!(r"-(stop|start)-(before|after)|-run-pass").is_match(command) =>
-                {
-                    runs.extend(Some(Run::of(&words[1..])).filter(|it| !runs.contains(it)));
-                }
-                Some("llc" | "opt") => others += 1,
-                _ => {}
+        let (mut runs, mut succeeds, mut fails) = (Vec::new(), false, false);
+        let all_fail = regex!(r"(?m)^\s*;+\s*XFAIL: *\*").is_match(text);
+        let commands = script.split(['\n', '|']).filter(|it| !it.contains("r600"));
+        let tool = regex!(r"^\s*(not (?:--crash )?|)(llc|opt)\s(.*)");
+        for (_, [not, tool, rest]) in commands.filter_map(|it| Some(tool.captures(it)?.extract())) {
+            let may_fail = all_fail || !not.is_empty();
+            (succeeds, fails) = (succeeds || !may_fail, fails || may_fail);
+            if tool == "llc" && !regex!(r"-(stop|start)-(before|after)|-run-pass").is_match(rest) {
+                let words =
+                    Vec::from_iter(rest.split_whitespace().map(|it| it.replace(['"', '\''], "")));
+                runs.extend(
+                    Some(Run { may_fail, ..Run::of(&words) }).filter(|it| !runs.contains(it)),
+                );
             }
         }
+        runs.extend(
+            runs.is_empty().then(|| Run { may_fail: fails && !succeeds, ..Run::default() }),
+        );
         let sed = regex!(r#"sed (?:-e )?['"]?s/(\w+)/(\w*)/g"#).captures(&script);
-        (!script.is_empty()).then(|| Self {
-            expects_failure: failures > 0 && runs.len() + others == 0
-                || regex!(r"(?m)^\s*;+\s*XFAIL: *\*").is_match(text),
-            substitution: sed.map(|it| it.extract().1.map(String::from)),
-            runs,
-        })
+        (!script.is_empty())
+            .then(|| Self { substitution: sed.map(|it| it.extract().1.map(String::from)), runs })
     }
 }
 
@@ -150,13 +149,13 @@ mod tests {
                     ; RUN: llc --global-isel=0 -mtriple amdgpu9.0a-amd-amdhsa -o - %s\n\
                     ; RUN: llc -mtriple=r600 -mcpu=redwood < %s\n\
                     ; RUN: llc -mcpu=fiji -global-isel -stop-after=legalizer < %s\n";
-        let RunLines { runs, expects_failure, .. } = RunLines::of(text).unwrap();
+        let runs = RunLines::of(text).unwrap().runs;
         let seen = runs.iter().map(|it| (it.gpu.as_deref().unwrap(), it.level, flags(it)));
         let expected = [
             ("gfx900", Some(OptLevel::O0), "-mllvm -global-isel -mno-xnack".into()),
             ("gfx90a", None, String::new()),
         ];
-        assert_eq!((Vec::from_iter(seen), expects_failure), (expected.into(), false));
+        assert_eq!(Vec::from_iter(seen), expected);
         assert_eq!(RunLines::of("define void @f()"), None);
     }
 
@@ -168,10 +167,14 @@ mod tests {
     }
 
     #[test]
-    fn a_test_expects_failure_only_if_no_run_succeeds() {
-        let expects = |text| RunLines::of(text).unwrap().expects_failure;
-        assert!(expects("; RUN: not --crash llc < %s"));
-        assert!(expects("; XFAIL: *\n; RUN: llc < %s"));
-        assert!(!expects("; RUN: not llc -mcpu=tahiti < %s\n; RUN: llc -mcpu=gfx900 < %s"));
+    fn a_run_may_fail_if_the_test_says_so() {
+        let may_fail =
+            |text| Vec::from_iter(RunLines::of(text).unwrap().runs.iter().map(|it| it.may_fail));
+        assert_eq!(may_fail("; RUN: not --crash opt < %s"), [true]);
+        assert_eq!(may_fail("; XFAIL: *\n; RUN: llc < %s"), [true]);
+        assert_eq!(
+            may_fail("; RUN: not llc -mcpu=tahiti < %s\n; RUN: llc -mcpu=gfx900 < %s"),
+            [true, false]
+        );
     }
 }

@@ -56,6 +56,15 @@ impl Unit {
     /// What `builder` makes of `kernel`, which is in `input`. It is built beside the other functions,
     /// since it may go wrong only there. But those of IR may be for other GPUs, or be there to fail.
     pub fn build(&self, builder: &Builder, input: Input, kernel: &str) -> Result<Artifacts> {
+        let has_hung = |it: &Artifacts| {
+            it.name.is_empty() && it.build.failure().is_some_and(Failure::hit_limit)
+        };
+        if input.start != Start::FrontEnd
+            && self.kernels.len() > 1
+            && self.builds.borrow().values().any(has_hung)
+        {
+            return self.cached(builder, input, Some(kernel));
+        }
         let whole = self.cached(builder, input, None)?.of_kernel(kernel);
         let Some(failure) = whole.build.failure() else { return Ok(whole) };
         if input.start == Start::FrontEnd || self.other_functions(kernel).is_empty() {

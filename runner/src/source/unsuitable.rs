@@ -23,8 +23,7 @@ pub enum Unsuitable {
     },
     /// The IR names another GPU.
     OtherGpu(String),
-    /// It is a lit test that expects the compiler to fail.
-    MeantToFail,
+
     /// LLVM rejects a kernel that calls the function, with this error.
     Uncallable(String),
     /// It lacks the kernel, or the launch does not fit that.
@@ -51,7 +50,7 @@ impl fmt::Display for Unsuitable {
                 write!(f, "the compiler refuses the source: {headline}")
             }
             Self::OtherGpu(gpu) => write!(f, "the IR has {gpu}, which --arch leaves out"),
-            Self::MeantToFail => f.write_str("the test expects the compiler to fail"),
+
             Self::Uncallable(error) => write!(f, "no kernel can call it: {error}"),
             Self::Invalid(error) => write!(f, "{error:#}"),
         }

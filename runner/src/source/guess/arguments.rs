@@ -18,7 +18,7 @@ use super::values::{Element, Fill};
 /// Enough for a 64 by 64 matrix of `float4`.
 const WORDS: usize = 1 << 14;
 /// The words after which a buffer repeats itself. A wrong index is seldom wrong by a multiple of it.
-const PERIOD: usize = 1022;
+const PERIOD: usize = 510;
 /// The bytes of LDS that are shared among the pointers into it.
 const FREE_LDS: usize = 48 << 10;
 const IMAGES: usize = 4;
@@ -196,9 +196,12 @@ impl Maker<'_> {
         let fill = std::mem::replace(&mut self.fill, self.guess.others);
         self.next.index += 1;
         let size = element.bits().div_ceil(8).next_power_of_two() as usize;
-        let elements = (0..).map(|at| element.draw(fill, at, &self.facts.compared, &mut self.rng));
-        let bytes = elements.flat_map(|it| it.to_le_bytes().into_iter().take(size));
-        let bytes = Vec::from_iter(bytes.take(4 * PERIOD.min(words)));
+        let (mut bytes, length) = (Vec::new(), 4 * PERIOD.min(words));
+        for at in 0..length.div_ceil(size) {
+            let bits = element.draw(fill, at, &self.facts.compared, &mut self.rng);
+            bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        bytes.truncate(length);
         bytes.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it).into()).collect()
     }
 }

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, ensure};
 use wavesmith_device::{Launch, Site};
 use wavesmith_ir::{Kernel, ParameterKind};
-use wavesmith_oracle::source::{Probe, Problem, Scenario};
+use wavesmith_oracle::source::{Probe, Problem, Results, Scenario};
 
 use self::arguments::Guess;
 use self::facts::Facts;
@@ -30,6 +30,8 @@ const MOST_GUESSES: u64 = 32;
 const GUESSES_FOR_ONE_LANE: u64 = 16;
 /// An access further out than this is taken for a fault of the kernel's.
 const LONGEST_BUFFER: usize = 1 << 19;
+/// A lit test may use a large offset only to see how it is encoded.
+const LONGEST_IN_TEST: usize = 1 << 21;
 
 const ONE_LANE: [u32; 3] = [1; 3];
 /// The usual blocks with one, two and three axes. None is smaller than a wave, which could hide a race.
@@ -57,7 +59,11 @@ struct Attempt {
 
 impl Attempt {
     fn is_good(&self) -> bool {
-        self.probe.problem.is_none() && self.probe.has_results
+        self.probe.problem.is_none() && self.changes_memory()
+    }
+
+    fn changes_memory(&self) -> bool {
+        self.probe.results == Results::Changed
     }
 
     fn is_for_one_lane(&self) -> bool {
@@ -69,12 +75,22 @@ impl Attempt {
     }
 }
 
+/// How the code was written, which decides what is put down to its launch and what is a fault of its own.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    /// A kernel for a GPU. If it tells its lanes apart, a race among them is its own fault.
+    Kernel,
+    /// IR, or a function that is no kernel. It may be meant for one lane.
+    Fragment,
+    /// A lit test, which was never meant to run at all.
+    LitTest,
+}
+
 pub(super) struct Search<'a> {
     kernel: &'a Kernel<'a>,
     given: &'a LaunchFile,
     probe: &'a dyn Fn(&Scenario) -> Probe,
-    /// Whether code that tells its lanes apart may still have been written for one.
-    may_be_serial: bool,
+    origin: Origin,
     facts: Facts,
     steps: u64,
 }
@@ -83,10 +99,10 @@ impl<'a> Search<'a> {
     pub fn new(
         kernel: &'a Kernel<'a>,
         given: &'a LaunchFile,
-        may_be_serial: bool,
+        origin: Origin,
         probe: &'a dyn Fn(&Scenario) -> Probe,
     ) -> Self {
-        Self { kernel, given, probe, may_be_serial, facts: Facts::of(kernel), steps: 0 }
+        Self { kernel, given, probe, origin, facts: Facts::of(kernel), steps: 0 }
     }
 
     /// The error is that what was given does not fit the kernel.
@@ -120,7 +136,7 @@ impl<'a> Search<'a> {
         let (mut kept, mut rejected) = (Vec::<Attempt>::new(), Vec::new());
         let mut executed = BTreeSet::<Site>::new();
         for number in 0..MOST_GUESSES {
-            let has_results = kept.iter().any(|it| it.probe.has_results);
+            let has_results = kept.iter().any(Attempt::changes_memory);
             let is_serial = kept.iter().any(Attempt::is_for_one_lane);
             let is_usual = number < if is_serial { GUESSES_FOR_ONE_LANE } else { Guess::USUAL };
             let is_done = !is_usual && has_results && executed.len() == self.kernel.site_count();
@@ -128,11 +144,15 @@ impl<'a> Search<'a> {
                 break;
             }
             let attempt = self.in_any_lanes(Guess::numbered(number), block)?;
-            if attempt.is_for_one_lane() && !attempt.has_run("workitem.id") {
+            // If all lanes are alike, they would race on other inputs too.
+            if attempt.is_for_one_lane()
+                && !attempt.has_run("workitem.id")
+                && !attempt.has_run("atomic")
+            {
                 block = ONE_LANE;
             }
             let is_new = attempt.probe.executed.iter().any(|it| !executed.contains(it))
-                || attempt.probe.has_results && !has_results
+                || attempt.changes_memory() && !has_results
                 || is_usual && kept.iter().all(|it| it.file != attempt.file);
             if !attempt.probe.is_usable() {
                 rejected.push(attempt);
@@ -197,17 +217,22 @@ impl<'a> Search<'a> {
         Ok(self.usual_block())
     }
 
-    /// `guess` in `block`, or in one lane if more would race and the kernel may be meant for one.
+    /// `guess` in `block`, or in one lane if that works better and the kernel may be meant for one.
     fn in_any_lanes(&mut self, guess: Guess, block: [u32; 3]) -> Result<Attempt> {
         let attempt = self.attempt(guess, block, None)?;
-        let races = matches!(attempt.probe.problem, Some(Problem::Race(_)));
-        let may_be_serial =
-            self.may_be_serial || !attempt.has_run("workitem.id") && !attempt.has_run("mbcnt");
-        if races && may_be_serial && self.allows(ONE_LANE) {
-            self.attempt(guess, ONE_LANE, None)
-        } else {
-            Ok(attempt)
-        }
+        let is_alike = !attempt.has_run("workitem.id") && !attempt.has_run("mbcnt");
+        let is_race = matches!(attempt.probe.problem, Some(Problem::Race(_)));
+        let may_help = match attempt.probe.problem {
+            _ if block == ONE_LANE || !self.allows(ONE_LANE) => false,
+            Some(Problem::Race(_)) => is_alike || self.origin > Origin::Kernel,
+            // The atomics of an even number of lanes may undo each other.
+            None => {
+                attempt.scenario.is_guess && attempt.has_run("atomic") && !attempt.changes_memory()
+            }
+            Some(_) => self.origin == Origin::LitTest && !is_alike,
+        };
+        let serial = may_help.then(|| self.attempt(guess, ONE_LANE, None)).transpose()?;
+        Ok(serial.filter(|it| is_race || it.is_good()).unwrap_or(attempt))
     }
 
     /// A second group shows a wrong use of the group's number.
@@ -222,7 +247,8 @@ impl<'a> Search<'a> {
 
     /// Runs `guess` until its buffers hold the right types and are long enough.
     fn attempt(&mut self, guess: Guess, block: [u32; 3], groups: Option<u32>) -> Result<Attempt> {
-        let (mut sizes, mut last) = (BTreeMap::new(), None);
+        let (mut sizes, mut last) = (BTreeMap::<_, usize>::new(), None);
+        let longest = if self.origin == Origin::LitTest { LONGEST_IN_TEST } else { LONGEST_BUFFER };
         loop {
             let file = LaunchFile {
                 block: self.given.block.clone().or(Some(Extent::of(block))),
@@ -240,12 +266,13 @@ impl<'a> Search<'a> {
                 (scenario.fuel, scenario.is_guess) = (FUEL, true);
             }
             let probe = (self.probe)(&scenario);
-            self.steps += probe.steps;
+            // A long buffer takes time to set up, and memory to keep.
+            self.steps += probe.steps + sizes.values().sum::<usize>() as u64 / 2;
             let has_learnt = self.facts.learn(self.kernel, &probe);
             match probe.problem {
                 _ if has_learnt => {}
-                Some(Problem::Overrun(output, offset)) if offset / 4 < LONGEST_BUFFER => {
-                    sizes.insert(output, (offset / 2).next_power_of_two().min(LONGEST_BUFFER));
+                Some(Problem::Overrun(output, offset)) if offset / 4 < longest => {
+                    sizes.insert(output, (offset / 4 + 1).next_power_of_two());
                 }
                 _ => return Ok(Attempt { file, scenario, probe }),
             }
@@ -260,10 +287,10 @@ impl<'a> Search<'a> {
         let lanes = match (block, serial.is_empty()) {
             _ if self.given.block.is_some() => None,
             (None, _) if self.usual_block() == ONE_LANE => None,
-            (None, _) => Some("It runs in one lane, because several would race.".into()),
+            (None, _) => Some("It runs in one lane, because it does not work in several.".into()),
             (Some(block), true) => Some(format!("It runs in a block of {block} work-items.")),
             (Some(block), false) => Some(format!(
-                "It runs in a block of {block} work-items, or in one lane where those would race."
+                "It runs in a block of {block} work-items, or in one lane where that does not work."
             )),
         };
         let inputs = match attempts.len() {
@@ -292,7 +319,9 @@ fn with_worst_problem(
         Some(Problem::Race(sites)) if sites.iter().any(|it| !executed.contains(it)) => {
             kept.push(worst)
         }
-        _ if kept.iter().any(|it| it.probe.has_results) => {}
+        _ if kept.iter().any(|it| it.probe.results > Results::None) => {}
+        Some(Problem::Overrun(..) | Problem::Undefined)
+            if worst.probe.executed.iter().all(|it| executed.contains(it)) && !kept.is_empty() => {}
         _ => kept = vec![worst],
     }
     kept

@@ -60,6 +60,7 @@ impl Element {
     /// The bits of the element at `index` of a buffer. `compared` must not be empty.
     pub fn draw(self, fill: Fill, index: usize, compared: &[i64], rng: &mut impl Rng) -> u128 {
         let bits = match (self, fill) {
+            (_, Fill::Bits) if self.bits() <= 32 => rng.next_u32().into(),
             (_, Fill::Bits) => rng.random(),
             (_, Fill::Zeros) => 0,
             // Some ordinary numbers show what the special ones do to them.

@@ -5,10 +5,12 @@
 //! kernel is an entry point, which nothing may call, so it is inlined.
 
 use regex::regex;
-use wavesmith_ir::{Header, Module, Typed};
+use wavesmith_ir::{Function, Header, Module, Typed};
 use wavesmith_ir_text::{Entity, Kind};
 
-use super::{Freedom, calls_intrinsic, convention, declared, definition, is_shader, spelled};
+use super::{
+    Freedom, calls_intrinsic, convention, declared, definition, is_of_abi, is_shader, spelled,
+};
 
 /// The bytes of a buffer before those of the first lane, for a function that counts backwards.
 const MARGIN: u64 = 4096;
@@ -34,6 +36,7 @@ pub(super) struct Caller<'m> {
     is_kernel: bool,
     /// Whether a vector of four or eight words may be a descriptor.
     uses_descriptors: bool,
+    keeps_values: bool,
     /// Its first parameters, which match the function's.
     parameters: Vec<String>,
     further_parameters: Vec<String>,
@@ -57,6 +60,7 @@ impl<'m> Caller<'m> {
             uses_descriptors: [".buffer.", ".image."]
                 .iter()
                 .any(|it| calls_intrinsic(&reached, it)),
+            keeps_values: false,
             parameters: Vec::new(),
             further_parameters: Vec::new(),
             arguments: Vec::new(),
@@ -80,6 +84,10 @@ impl<'m> Caller<'m> {
         {
             caller.share_variable(module, variable);
         }
+        let has_no_result = caller.header.result.ty == "void" && caller.after.is_empty();
+        if !caller.is_inlined() && has_no_result && !may_write(module, &reached) {
+            caller.keep_across_call();
+        }
         (!caller.is_kernel || !caller.fills.is_empty()).then_some(caller)
     }
 
@@ -93,6 +101,8 @@ impl<'m> Caller<'m> {
             Some(name) if is_shader(&self.header) => Some(format!(
                 "It is inlined into a kernel, because the emulator cannot enter {name} code."
             )),
+            _ if self.keeps_values => Some(
+                "It has no result, so a kernel that calls it checks that its own registers survive.".into()),
             _ => Some("A kernel calls it, with other arguments in each lane.".into()),
         };
         let lds = (!self.fills.is_empty())
@@ -106,8 +116,7 @@ impl<'m> Caller<'m> {
 
     /// Whether the call has this attribute of a parameter or of the result.
     fn is_passed(&self, attribute: &str) -> bool {
-        const ABI: [&str; 7] = ["signext", "zeroext", "inreg", "byval", "byref", "sret", "align"];
-        !self.is_inlined() && ABI.contains(&attribute)
+        !self.is_inlined() && is_of_abi(attribute)
     }
 
     /// Adds the kernel's parameter for one of the function's, and gives the value to pass.
@@ -189,6 +198,26 @@ impl<'m> Caller<'m> {
         self.after.push(copy(global, private, size));
     }
 
+    /// All that a function with no result or effect must do is return, and leave its caller's registers
+    /// as they were. So the kernel holds values in them.
+    fn keep_across_call(&mut self) {
+        const TYPE: &str = "<16 x i32>";
+        self.further_parameters.extend(
+            ["ptr addrspace(1) %kept.in", "ptr addrspace(1) %restored.out"].map(String::from),
+        );
+        let at =
+            |name| format!("%.{name} = getelementptr {TYPE}, ptr addrspace(1) %{name}, i32 {LANE}");
+        self.before.extend([
+            at("kept.in"),
+            format!("%.kept = load volatile {TYPE}, ptr addrspace(1) %.kept.in"),
+        ]);
+        self.after.extend([
+            at("restored.out"),
+            format!("store {TYPE} %.kept, ptr addrspace(1) %.restored.out"),
+        ]);
+        self.keeps_values = true;
+    }
+
     /// Makes the LDS at `pointer` stand for a further buffer.
     fn share(&mut self, pointer: &str, size: u64, align: &str) {
         let buffer = format!("%lds{}", self.fills.len());
@@ -259,6 +288,23 @@ impl<'m> Caller<'m> {
         );
         format!("\n{}", definition(&header, body))
     }
+}
+
+/// Whether `functions` may write memory that is not private.
+fn may_write(module: &Module, functions: &[Function]) -> bool {
+    let writes = |text: &str| {
+        regex!(r"^store |\b(atomicrmw|cmpxchg) ").is_match(text)
+            && !regex!(r"^store .*, ptr addrspace\(5\) [^,]*(,|$)").is_match(text)
+    };
+    functions.iter().any(|it| match module.definition_of(it.name).filter(|_| it.is_defined) {
+        Some(function) => {
+            it.has_indirect_call || module.body(function).iter().any(|it| writes(module.source(it)))
+        }
+        None => {
+            !it.name.starts_with("llvm.")
+                || regex!(r"store|atomic|\.mem|\.ds\.|\.lds|\.exp\.").is_match(it.name)
+        }
+    })
 }
 
 /// The kernel's name for a parameter of the function.

@@ -4,29 +4,32 @@
 
 mod caller;
 mod placeholders;
+mod stubs;
 
 use std::collections::HashMap;
 
 use regex::regex;
 use wavesmith_ir::{Function, Header, Module, Typed};
-use wavesmith_ir_text::{Entity, splice};
+use wavesmith_ir_text::{Entity, Kind, splice};
 
 use self::caller::Caller;
 
 /// How far a module may be changed.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Freedom {
     /// Each function keeps its parameters, because a front end or a launch file has fixed them.
+    #[default]
     Callers,
     /// Undefined operands and uninitialised LDS may become inputs.
     Inputs,
-    /// So may a null pointer, which in a lit test means any address.
+    /// In a lit test, a null pointer means any address, and an undefined function any function.
     LitTest,
 }
 
 /// A module with a harness.
 #[derive(Default)]
 pub(super) struct Harness {
+    pub freedom: Freedom,
     /// Its text, unless no function needs any change.
     pub text: Option<String>,
     /// How each of the functions that were asked for is run, by its symbol.
@@ -45,16 +48,38 @@ pub(super) struct Entry {
 impl Harness {
     /// Prepares `module` for running the functions with these `symbols`.
     pub fn new(module: &Module, symbols: &[String], freedom: Freedom) -> Self {
-        let mut harness = Self::default();
-        let replaced = (freedom > Freedom::Callers).then(|| placeholders::replace(module, freedom));
-        let replaced = replaced.flatten().filter(|it| symbols.iter().any(|name| it.affects(name)));
+        let (mut harness, original) = (Self { freedom, ..Self::default() }, module);
+        let defined =
+            (freedom == Freedom::LitTest).then(|| stubs::define_externals(module)).flatten();
+        let module = defined.as_ref().unwrap_or(module);
+        let stored = (freedom > Freedom::Callers).then(|| stubs::store_exports(module)).flatten();
+        let module = stored.as_ref().unwrap_or(module);
+        let replaced =
+            (freedom > Freedom::Callers).then(|| placeholders::replace(module, freedom)).flatten();
+        let replaced = replaced.filter(|it| symbols.iter().any(|name| it.affects(name)));
         let module = replaced.as_ref().map_or(module, |it| &it.module);
         let (mut callers, mut inlined) = (Vec::new(), Vec::new());
         for function in symbols.iter().filter_map(|it| module.definition_of(it)) {
             let entry = harness.entries.entry(function.symbol.to_string()).or_default();
-            if replaced.as_ref().is_some_and(|it| it.affects(&function.symbol)) {
-                entry.assumptions.push("Inputs stand in for operands such as `ptr undef`.".into());
-            }
+            let reached = original.reached_from(&function.symbol);
+            let has_stub = |it: &Function| {
+                !it.is_defined && module.definition_of(it.name).is_some_and(Entity::has_body)
+            };
+            let assumptions = [
+                (
+                    reached.iter().any(has_stub),
+                    "A stub stands in for each function that is only declared.",
+                ),
+                (
+                    stored.is_some() && calls_intrinsic(&reached, ".exp."),
+                    "Its exports are stored in a buffer.",
+                ),
+                (
+                    replaced.as_ref().is_some_and(|it| it.affects(&function.symbol)),
+                    "Arguments stand in for operands such as `ptr undef`.",
+                ),
+            ];
+            entry.assumptions.extend(assumptions.iter().filter(|it| it.0).map(|it| it.1.into()));
             let Some(caller) = Caller::of(module, function, freedom) else { continue };
             *entry = Entry {
                 caller: Some(caller.symbol()),
@@ -65,7 +90,7 @@ impl Harness {
             callers.push(caller.print());
         }
         harness.text = match callers.is_empty() {
-            true => replaced.as_ref().map(|it| it.module.as_str().into()),
+            true => (!std::ptr::eq(module, original)).then(|| module.as_str().into()),
             false => Some(with_callers(module, &inlined, &callers.concat())),
         };
         harness
@@ -96,6 +121,20 @@ fn convention<'m>(header: &Header<'m>) -> Option<&'m str> {
 /// Whether its convention is one of those for graphics, which HSA lacks.
 fn is_shader(header: &Header) -> bool {
     convention(header).is_some_and(|it| it.starts_with("amdgpu_") && it != "amdgpu_kernel")
+}
+
+/// Whether a call and its callee must agree on this attribute of a parameter or a result.
+fn is_of_abi(attribute: &str) -> bool {
+    ["signext", "zeroext", "inreg", "byval", "byref", "sret", "align"].contains(&attribute)
+}
+
+/// The functions that `module` mentions other than to call them.
+fn address_taken(module: &Module) -> impl Iterator<Item = &Entity> {
+    module.entities().iter().flat_map(|user| {
+        let text = &module.as_str()[user.span.clone()];
+        let mentions = module.references(user).filter(|(_, it)| it.kind == Kind::Function);
+        mentions.filter(|(at, _)| !text[at.end..].trim_start().starts_with('(')).map(|(_, it)| it)
+    })
 }
 
 /// Whether any of `functions` calls an intrinsic whose name contains `part`.

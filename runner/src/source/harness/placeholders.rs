@@ -7,7 +7,7 @@ use regex::{Captures, regex};
 use wavesmith_ir::{Header, Module};
 use wavesmith_ir_text::{Cursor, Entity, Kind, Token, splice};
 
-use super::{Freedom, definition};
+use super::{Freedom, address_taken, definition};
 
 /// The bytes that each use of an undefined pointer gets to itself, so that no store hides another.
 const SLOT: usize = 128;
@@ -60,12 +60,7 @@ pub(super) fn replace(module: &Module, freedom: Freedom) -> Option<Replaced> {
 fn with_fixed_signature(module: &Module) -> HashSet<&str> {
     let is_variadic =
         |it: &&Entity| Header::read(module, it).parameters.last().is_some_and(|it| it.ty == "...");
-    let taken = module.entities().iter().flat_map(|user| {
-        let text = &module.as_str()[user.span.clone()];
-        let mentions = module.references(user).filter(|(_, it)| it.has_body());
-        mentions.filter(|(at, _)| !text[at.end..].starts_with('(')).map(|(_, it)| it)
-    });
-    let roots = module.defined_functions().filter(is_variadic).chain(taken);
+    let roots = module.defined_functions().filter(is_variadic).chain(address_taken(module));
     module.reachable(roots).into_iter().map(|it| &*it.name).collect()
 }
 

@@ -1,0 +1,110 @@
+//! Gives an effect that can be compared to the calls whose effect lies outside the module. Each
+//! stores its operands through `undef`, which then becomes a buffer like any other placeholder.
+
+use std::collections::HashSet;
+
+use regex::{Captures, regex};
+use wavesmith_ir::{Header, Module, Typed};
+use wavesmith_ir_text::{Cursor, Entity, Token, splice};
+
+use super::{address_taken, convention, definition, is_of_abi, is_shader, spelled};
+
+const SINK: &str = "ptr addrspace(1) undef";
+
+/// `module` with stores in place of a shader's exports, if it has any.
+pub(super) fn store_exports(module: &Module) -> Option<Module> {
+    let export =
+        regex!(r"(?m)^[ \t]*(?:tail )?call void @llvm\.amdgcn\.exp\.(?:compr\.)?\w+\((.*)\).*$");
+    let stores = |call: &Captures| {
+        let operands = operands(&call[1]);
+        // The target and the mask come before the values, and two flags after them.
+        let values = operands.get(2..operands.len().saturating_sub(2)).unwrap_or_default();
+        Vec::from_iter(values.iter().map(|it| format!("  store {it}, {SINK}"))).join("\n")
+    };
+    let calls_export =
+        export.is_match(module.as_str()) && !module.as_str().contains("amdgcn.exp.row");
+    Module::parse(&calls_export.then(|| export.replace_all(module.as_str(), stores))?).ok()
+}
+
+fn operands(list: &str) -> Vec<&str> {
+    let (mut cursor, mut operands) = (Cursor::new(list), Vec::new());
+    while cursor.peek() != Token::End {
+        let start = cursor.rest();
+        while !cursor.at(b',') && cursor.peek() != Token::End {
+            cursor.skip_tree();
+        }
+        operands.push(start[..start.len() - cursor.rest().len()].trim_end());
+        cursor.eat(b',');
+    }
+    operands
+}
+
+/// `module` with a body for each function that it only declares, if there are any that may have one.
+pub(super) fn define_externals(module: &Module) -> Option<Module> {
+    let functions = module.functions();
+    let taken = HashSet::<_>::from_iter(address_taken(module).map(|it| &*it.name));
+    let may_write = |name: &str| {
+        let calls = functions.iter().flat_map(|it| &it.calls).filter(|it| it.callee == name);
+        calls.map(|it| it.attributes.memory()).all(|it| it.may_write && !it.arguments_only)
+    };
+    // LLVM knows what its intrinsics and the functions of the device libraries do.
+    let is_unknown = |name: &str| !regex!(r"^(llvm\.|_Z|__|printf$)").is_match(name);
+    let declared = functions.iter().filter(|it| !it.is_defined && is_unknown(it.name));
+    let stubs = declared.filter_map(|it| {
+        let function = module.definition_of(it.name)?;
+        let memory = it.memory();
+        let has_effects = memory.may_write && !memory.arguments_only && may_write(it.name);
+        let text = stub(module, function, has_effects && !taken.contains(it.name))?;
+        Some((function.span.clone(), text))
+    });
+    let stubs = Vec::from_iter(stubs);
+    Module::parse(&(!stubs.is_empty()).then(|| splice(module.as_str(), stubs.into_iter()))?).ok()
+}
+
+/// There is none for a function that promises what a stub would not keep.
+fn stub(module: &Module, function: &Entity, has_effects: bool) -> Option<String> {
+    let header = Header::read(module, function);
+    let Header { result, parameters, attributes, .. } = &header;
+    let is_plain = |it: &Typed| it.ty != "..." && !it.attributes.has("returned");
+    if attributes.has("noreturn")
+        || convention(&header) == Some("amdgpu_kernel")
+        || !parameters.iter().all(is_plain)
+    {
+        return None;
+    }
+    let (mut declared, mut body) = (Vec::new(), Vec::new());
+    for (index, Typed { ty, attributes, .. }) in parameters.iter().enumerate() {
+        declared.push(format!("{ty}{} %p{index}", attributes.spelled(is_of_abi)));
+        body.extend(match (attributes.value("byval"), attributes.value("sret")) {
+            (Some(pointee), _) => vec![
+                format!("%v{index} = load {pointee}, {ty} %p{index}, align 1"),
+                format!("store {pointee} %v{index}, {SINK}"),
+            ],
+            (_, Some(pointee)) => vec![
+                format!("%v{index} = load {pointee}, {SINK}"),
+                format!("store {pointee} %v{index}, {ty} %p{index}, align 1"),
+            ],
+            _ => vec![format!("store {ty} %p{index}, {SINK}")],
+        });
+    }
+    // This shows that it was called, whatever it was given.
+    body.push(format!("store i32 -1, {SINK}"));
+    match (result.ty, has_effects) {
+        ("void", true) => body.push("ret void".into()),
+        ("void", false) => body = vec!["ret void".into()],
+        (ty, true) => {
+            body.extend([format!("%result = load {ty}, {SINK}"), format!("ret {ty} %result")])
+        }
+        (ty, false) => body = vec![format!("ret {ty} zeroinitializer")],
+    }
+    let header = format!(
+        "define{}{} {} {}({}){}",
+        convention(&header).map(|it| format!(" {it}")).unwrap_or_default(),
+        result.attributes.spelled(is_of_abi),
+        result.ty,
+        spelled('@', &function.name),
+        declared.join(", "),
+        if is_shader(&header) { "" } else { " noinline" },
+    );
+    Some(definition(&header, body))
+}
