@@ -99,7 +99,7 @@ fn a_ballot_after_a_loop_that_is_merged_with_its_outer_one_is_disputed() {
 
 #[test]
 fn what_the_interpreter_lacks_is_inconclusive() {
-    let ended = check_body(r#"asm("v_mov_b32 %0, 1" : "=v"(out[id()]));"#, None);
+    let ended = check_body(r#"asm("v_bfm_b32 %0, 1, 2" : "=v"(out[id()]));"#, None);
     assert_eq!((ended.code, &ended.json()["inconclusive"]), (3, &json!(1)), "{ended:#?}");
     assert!(ended.stdout.contains("inline assembly"), "{ended:#?}");
 }

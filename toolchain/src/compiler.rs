@@ -158,11 +158,12 @@ impl Compiler {
         self.module_from(source, self.front_end(source, config)?)
     }
 
-    /// The front end's IR before any pass has run. For SYCL, libspirv is not linked.
+    /// The front end's IR before any pass has run, with the device libraries linked.
     pub fn emit_unoptimised_ir(&self, source: &str, config: &Config) -> Compiled<Ir> {
-        // Its `-fsycl-device-only` already asks for bitcode.
-        let emit = if config.lang == Lang::Sycl { &[] } else { EMIT_IR };
-        let output = self.run_step(Step::FrontEnd, source, config, &[emit, NO_PASSES].concat())?;
+        let output = match config.lang {
+            Lang::Sycl => self.unoptimised_sycl(source, config),
+            _ => self.run_step(Step::FrontEnd, source, config, &[EMIT_IR, NO_PASSES].concat()),
+        }?;
         self.module_from(source, output)
     }
 

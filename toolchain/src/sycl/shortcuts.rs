@@ -65,6 +65,12 @@ impl Compiler {
         }
     }
 
+    /// The first step with no pass. Its standard output is the bitcode.
+    pub(crate) fn unoptimised_sycl(&self, source: &str, config: &Config) -> Result<Output> {
+        let (source, config) = (source.into(), config.clone());
+        self.run_front_end(FrontEndRun { source, config, is_draft: false, optimises: false })
+    }
+
     fn run_front_end(&self, run: FrontEndRun) -> Result<Output> {
         let mut options = Vec::from_iter((!run.optimises).then_some("-disable-llvm-passes"));
         options.extend(run.is_draft.then_some("-fdelayed-template-parsing"));

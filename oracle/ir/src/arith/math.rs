@@ -287,7 +287,7 @@ fn to_int(x: f64, width: Width, signed: bool) -> (u128, bool) {
 }
 
 impl Approximation {
-    /// The error that the ISA manuals or AMDGPUUsage give it, if they give any.
+    /// Its documented error, if it has any.
     fn tolerance(self, format: Format) -> Option<Tolerance> {
         let is_root_or_reciprocal =
             matches!(self, Self::Reciprocal | Self::ReciprocalRoot | Self::Root);
@@ -295,6 +295,8 @@ impl Approximation {
             (Self::Quotient, Format::Float) => Some(Tolerance::ThreeUlps),
             (_, Format::Double) => is_root_or_reciprocal.then_some(Tolerance::SinglePrecision),
             (_, Format::BFloat) => None,
+            // LangRef defers to the C library. ROCm's is these intrinsics, and has OpenCL's limits.
+            (Self::Exp | Self::Exp10 | Self::Log | Self::Log10, _) => Some(Tolerance::ThreeUlps),
             _ => (is_root_or_reciprocal || matches!(self, Self::Exp2 | Self::Log2))
                 .then_some(Tolerance::OneUlp),
         }

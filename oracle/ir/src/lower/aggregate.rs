@@ -148,7 +148,12 @@ impl Lowering<'_> {
         let source = self.ty()?;
         let base = self.next_operand()?;
         if base.ty != Type::FatPointer {
-            return self.offset_by_indices(&source, base);
+            let address = self.offset_by_indices(&source, base.clone())?;
+            // AMDGPUUsage forbids all but trivial address computations on these.
+            if base.ty.element() == Some(Scalar::RESOURCE) && address.slot != base.slot {
+                return invalid("`getelementptr` cannot move a buffer resource");
+            }
+            return Ok(address);
         }
         // Only the offset moves, and it wraps as any pointer of 32 bits does.
         let offset = Operand { ty: Type::pointer(Space::Lds), slot: base.slot };
@@ -161,9 +166,6 @@ impl Lowering<'_> {
     }
 
     fn offset_by_indices(&mut self, source: &Type, mut address: Operand) -> Parsed<Operand> {
-        if address.ty.element() == Some(Scalar::RESOURCE) {
-            return unsupported("`getelementptr` of a buffer resource");
-        }
         let Some(scalar @ Scalar::Pointer(_)) = address.ty.element() else {
             return invalid(format!("`getelementptr` needs a pointer, not {}", address.ty));
         };

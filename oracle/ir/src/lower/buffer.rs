@@ -180,14 +180,7 @@ impl Lowering<'_> {
                 &ty,
                 BufferUser::Intrinsic,
             )?;
-            let access = access(op, &target.pointer, &ty, Semantics::Plain, Some(1))?;
-            self.push_access(
-                &target,
-                match op {
-                    AccessOp::Load => Op::Load { result: slot, access },
-                    _ => Op::Store { value: slot, access },
-                },
-            );
+            self.move_at(op, &target, &ty, slot)?;
         }
         Ok(())
     }
@@ -212,11 +205,20 @@ impl Lowering<'_> {
         Ok(Operand { ty: call.ty.clone(), ..pair })
     }
 
+    /// A plain load into `slot`, or a store from it, at any alignment.
+    pub fn move_at(&mut self, op: AccessOp, target: &Target, ty: &Type, slot: Slot) -> Parsed<()> {
+        let access = access(op, &target.pointer, ty, Semantics::Plain, Some(1))?;
+        let op = match op {
+            AccessOp::Load => Op::Load { result: slot, access },
+            _ => Op::Store { value: slot, access },
+        };
+        self.push_access(target, op);
+        Ok(())
+    }
+
     fn load_at(&mut self, target: &Target, ty: Type) -> Parsed<Operand> {
-        let access = access(AccessOp::Load, &target.pointer, &ty, Semantics::Plain, Some(1))?;
         let result = self.fresh(ty)?;
-        self.push_access(target, Op::Load { result: result.slot, access });
-        Ok(result)
+        self.move_at(AccessOp::Load, target, &result.ty, result.slot).map(|()| result)
     }
 
     /// `global.load.lds` and `load.to.lds`.

@@ -37,6 +37,7 @@ pub(super) struct Body<'m> {
     pub result: Option<(Operand, Attributes<'m>)>,
     pub denormals: Denormals,
     pub unsafe_fp_atomics: bool,
+    pub is_optnone: bool,
     pub line: usize,
     /// What the current instruction is counted as.
     pub operation: &'m str,
@@ -67,6 +68,7 @@ impl<'m> Lowering<'m> {
         self.body = Body {
             denormals,
             unsafe_fp_atomics: header.attributes.value("amdgpu-unsafe-fp-atomics") == Some("true"),
+            is_optnone: header.attributes.has("optnone"),
             line: definition.header.line,
             first_op: self.kernel.program.ops.len(),
             ..Body::default()

@@ -1,13 +1,12 @@
 //! The masked loads, stores, gathers and scatters, as one access for each element.
 
-use wavesmith_device::{AccessOp, Semantics};
+use wavesmith_device::AccessOp;
 
 use super::intrinsic::Intrinsic;
-use super::memory::access;
+use super::memory::Target;
 use super::{Lowering, Operand};
 use crate::arith::{Pure, Width};
 use crate::error::{Parsed, unsupported};
-use crate::program::Op;
 use crate::types::{Scalar, Type};
 
 impl Lowering<'_> {
@@ -46,12 +45,8 @@ impl Lowering<'_> {
             let position = self.integer(index as u128, Width(32)).slot;
             let slot = self.temporary(offset, &[pointer.leaf(index), position])?;
             let pointer = Operand { ty: Type::Scalar(address), slot };
-            let access = access(op, &pointer, &Type::Scalar(element), Semantics::Plain, Some(1))?;
-            let op = Box::new(match op {
-                AccessOp::Load => Op::Load { result: vector.leaf(index), access },
-                _ => Op::Store { value: vector.leaf(index), access },
-            });
-            self.push(Op::Masked { mask: mask.leaf(index), op });
+            let target = Target { pointer, in_range: Some(mask.leaf(index)) };
+            self.move_at(op, &target, &Type::Scalar(element), vector.leaf(index))?;
         }
         Ok(())
     }

@@ -48,7 +48,7 @@ pub(super) fn access(
 /// Where an access goes.
 pub(super) struct Target {
     pub pointer: Operand,
-    /// For a buffer, whether the lane is in range, without which `pointer` means nothing.
+    /// Whether the lane is in a buffer's range or in a mask, without which `pointer` means nothing.
     pub in_range: Option<Slot>,
 }
 

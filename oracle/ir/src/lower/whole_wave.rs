@@ -6,8 +6,12 @@
 //!
 //! The back end also follows the operand through phis, and into blocks that ran with other lanes.
 //! That is not modelled, so operations between lanes must be in the block of their `strict.wwm`.
+//!
+//! A local variable of unoptimised IR is followed within a block, as the optimiser will make it a
+//! register. Under `optnone` it stays in memory, which the inactive lanes have not written.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wavesmith_device::Semantics;
 
 use super::intrinsic::Intrinsic;
 use super::{Lowering, Operand};
@@ -78,9 +82,12 @@ impl Lowering<'_> {
         let is_local = |slot: &Slot| matches!(slot, Slot::Local(_));
         let mut wanted: FxHashSet<_> = value.leaves().filter(is_local).collect();
         let (mut found, mut is_same_block) = (Dependencies::default(), true);
+        let stored = match self.body.is_optnone {
+            true => FxHashMap::default(),
+            false => stored_values(&self.kernel.program.ops[self.body.first_op..]),
+        };
         for op in self.kernel.program.ops[self.body.first_op..].iter_mut().rev() {
-            is_same_block &=
-                !matches!(op, Op::Jump(_) | Op::Switch { .. } | Op::Return | Op::Unreachable);
+            is_same_block &= !ends_block(op);
             let mut copy = match *op {
                 Op::Compute(compute) if wanted.remove(&compute.result) => Op::Compute(compute),
                 Op::CrossLane { result, function, operands, width, ref mut is_open }
@@ -111,9 +118,16 @@ impl Lowering<'_> {
                 }
                 _ => {
                     // Earlier operations on a load's slots only set what it gives out of range.
-                    for slot in loaded_slots(op).filter_map(|it| wanted.take(&it)) {
-                        found.partial.insert(slot);
-                        found.needs_every_lane = true;
+                    for result in Vec::from_iter(loaded_slots(op).filter(|it| wanted.remove(it))) {
+                        if let Some(&value) = stored.get(&result).filter(|_| is_same_block) {
+                            let (function, operands) =
+                                (Pure::Copy, [value, Slot::ZERO, Slot::ZERO]);
+                            found.ops.push(Op::Compute(Compute { result, function, operands }));
+                            wanted.extend(Some(value).filter(is_local));
+                        } else {
+                            found.partial.insert(result);
+                            found.needs_every_lane = true;
+                        }
                     }
                     continue;
                 }
@@ -129,6 +143,50 @@ impl Lowering<'_> {
         found.partial.extend(wanted);
         Ok(found)
     }
+}
+
+fn ends_block(op: &Op) -> bool {
+    matches!(op, Op::Jump(_) | Op::Switch { .. } | Op::Return | Op::Unreachable)
+}
+
+/// For each slot that is loaded from an alloca, the slot that the same block has stored there.
+fn stored_values(ops: &[Op]) -> FxHashMap<Slot, Slot> {
+    let (mut allocas, mut contents) = (FxHashMap::default(), FxHashMap::default());
+    let mut values = FxHashMap::default();
+    for op in ops {
+        match op {
+            Op::Alloca { result, .. } => _ = allocas.insert(*result, *result),
+            Op::Compute(Compute {
+                result,
+                function: Pure::Copy | Pure::CastSpace { .. },
+                operands: [pointer, ..],
+            }) => allocas.extend(allocas.get(pointer).map(|&alloca| (*result, alloca))),
+            Op::Store { value, access }
+                if let Some(&alloca) = allocas.get(&access.pointer.slot) =>
+            {
+                contents.insert(alloca, (*value, access));
+            }
+            Op::Load { result, access } => {
+                let held = allocas.get(&access.pointer.slot).and_then(|it| contents.get(it));
+                if let Some((value, store)) = held
+                    && store.fields == access.fields
+                    && [store.semantics, access.semantics] == [Semantics::Plain; 2]
+                {
+                    let leaves = 0..access.fields.len();
+                    values.extend(leaves.map(|leaf| (result.plus(leaf), value.plus(leaf))));
+                }
+            }
+            Op::Forget(pointer) if let Some(alloca) = allocas.get(&pointer.slot) => {
+                contents.remove(alloca);
+            }
+            Op::Compute(_)
+            | Op::CrossLane { .. }
+            | Op::SetInactive { .. }
+            | Op::WholeWave { .. } => {}
+            _ => contents.clear(),
+        }
+    }
+    values
 }
 
 /// The result and the operands of an operation that can be repeated.

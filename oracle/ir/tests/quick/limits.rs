@@ -2,7 +2,7 @@
 
 use wavesmith_device::{Certainty, FaultKind, Stop};
 
-use crate::{assert_faults, lane_words, run, stop};
+use crate::{assert_faults, assert_lanes, lane_words, run, stop};
 
 /// `%fat` and `%words` are the first 64 bytes of `%out`.
 const BUFFER: &str = "%buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %out, i16 0, i64 64, i32 159744)
@@ -107,4 +107,37 @@ fn a_register_that_assembly_leaves_unset_may_only_be_moved() {
         "%y = extractelement <2 x i32> <i32 1, i32 2>, i32 %x",
     ];
     assert_eq!(users.map(relies), [false, false, true]);
+}
+
+#[test]
+fn whole_wave_mode_sees_through_a_variable_that_will_be_promoted() {
+    let body = "%variable = alloca i32, addrspace(5)
+        store i32 %all, ptr addrspace(5) %variable
+        %loaded = load i32, ptr addrspace(5) %variable
+        %more = add i32 %loaded, 7
+        %x = call i32 @llvm.amdgcn.ds.swizzle(i32 %more, i32 1055)
+        %y = call i32 @llvm.amdgcn.strict.wwm(i32 %x)";
+    let body = in_odd_lanes(body, "") + "\n%r = phi i32 [ 0, %entry ], [ %y, %after ]";
+    assert_lanes("i32", &body, "", |lane| 7 * (lane % 2));
+    assert_unsupported(&body, "attributes #0 = { optnone }", "inactive lanes");
+}
+
+#[test]
+fn assembly_may_be_one_instruction_that_keeps_to_its_constraints() {
+    let assembly = |text: &str| format!("%r = call i32 asm {text}");
+    let lanes = |text, expected: fn(u64) -> u64| assert_lanes("i32", &assembly(text), "", expected);
+    lanes(r#""v_sub_u32_e32 $0, 0x64, $1 ; note", "=v,v"(i32 %t)"#, |lane| 100 - lane);
+    lanes(r#""s_nop 0\0Av_add_u32 v3, v3, $2", "={v3},0,i"(i32 %t, i32 5)"#, |lane| lane + 5);
+    lanes(r#""s_bcnt1_i32_b32 $0, $1", "=s,s,~{scc}"(i32 255)"#, |_| 8);
+    let divergent = lane_words("i32", &assembly(r#""s_mov_b32 $0, $1", "=s,s"(i32 %t)"#), "");
+    assert_eq!(divergent[0].certainty, Certainty::Open);
+    for text in [
+        r#""s_bcnt1_i32_b32 $0, $1", "=s,s"(i32 255)"#,
+        r#""v_mov_b32 v3, 1", "=v"()"#,
+        r#""s_mov_b32 $0, 1", "={exec_lo}"()"#,
+        r#""v_mov_b32 $0, $1 row_shr:1", "=v,v"(i32 %t)"#,
+        r#""v_mov_b32 $0, 1\0Av_add_u32 $0, $0, $1", "=v,v"(i32 %t)"#,
+    ] {
+        assert_unsupported(&assembly(text), "", "inline assembly");
+    }
 }

@@ -24,7 +24,7 @@ fn an_unknown_construct_stops_only_an_execution_that_reaches_it() {
         ("%x = novel i32 %t", "instruction novel"),
         ("%x = trunc i256 0 to i32", "type i256"),
         ("%x = call i32 @llvm.novel.i32.p0(i32 %t)", "intrinsic llvm.novel"),
-        (r#"%x = call i32 asm "v_mov_b32 $0, 1", "=v"()"#, "inline assembly"),
+        (r#"%x = call i32 asm "v_novel $0, 1", "=v"()"#, "inline assembly"),
     ] {
         let branch =
             format!("label %a, label %b\na:\n{instruction}\n%y = add i32 %x, 1\nbr label %b\nb:");
@@ -44,6 +44,7 @@ fn ill_typed_ir_is_invalid_at_its_line() {
         "%x = add i32 %missing, 1",
         "%t = add i32 1, 1",
         "%x = atomicrmw umax ptr addrspace(1) %out, float 1.0 monotonic",
+        "%x = getelementptr i8, ptr addrspace(8) null, i32 %t",
         "br label %missing",
     ] {
         let module = Module::parse(&kernel_text(body, "")).unwrap();
