@@ -68,6 +68,12 @@ fn integer(name: &str, ty: Type, operands: &[&str]) -> Option<String> {
         "min" | "max" | "add_sat" | "sub_sat" => {
             format!("%result = {}", call(&name.replace('_', "."), operands))
         }
+        "mad_hi" => {
+            let high = without_overflow("mul_hi", sign == "s", ty, operands)?;
+            // SYCL defines it by an addition, which C++ does not let overflow.
+            let flag = if sign == "s" && ty.bits() >= 32 { "nsw" } else { "" };
+            format!("{}\n%result = add {flag} {ty} %high, %p2", high.replace("%result", "%high"))
+        }
         "clamp" => {
             clamp(ty, [&format!("{sign}max"), &format!("{sign}min")], &format!("icmp {sign}gt"))
         }
@@ -85,9 +91,6 @@ fn without_overflow(name: &str, signed: bool, ty: Type, operands: &[&str]) -> Op
         "hadd" => format!("{sum}\n%wide = lshr {wide} %sum, {one}"),
         "rhadd" => format!("{sum}\n%up = add {wide} %sum, {one}\n%wide = lshr {wide} %up, {one}"),
         "mul_hi" => format!("{product}\n%wide = lshr {wide} %product, {width}"),
-        "mad_hi" => format!(
-            "{product}\n%high = lshr {wide} %product, {width}\n%wide = add {wide} %high, %p2.wide"
-        ),
         "mad_sat" => {
             let most = (1i128 << (ty.bits() - u32::from(signed))) - 1;
             let (min, max, least) =

@@ -79,7 +79,7 @@ fn exact_functions_have_the_specified_results() {
         ("i8", "ocl_s_hadd", &["i8 -128", "i8 -127"], 0x80),
         ("i8", "ocl_u_rhadd", &["i8 255", "i8 254"], 255),
         ("i8", "ocl_s_mad_sat", &["i8 -100", "i8 2", "i8 50"], 0x80),
-        ("i32", "ocl_s_mad_hi", &["i32 -1", "i32 1", "i32 5"], 4),
+        ("i32", "ocl_u_mad_hi", &["i32 -1", "i32 2", "i32 5"], 6),
         ("i8", "ocl_s_abs_diff", &["i8 -3", "i8 100"], 103),
         ("i16", "ocl_s_upsample", &["i8 -1", "i8 2"], 0xff02),
         ("i8", "ocl_rotate", &["i8 129", "i8 9"], 3),
