@@ -139,7 +139,8 @@ fn the_cpu_device_agrees_with_the_reference() {
 #[test]
 #[ignore = "slow tier: needs DPC++"]
 fn check_passes_maths_functions_images_and_group_algorithms() {
-    let [file, launch] = ["cpp", "json"].map(|it| in_project(&format!("tests/kernels/builtins.{it}")));
+    let [file, launch] =
+        ["cpp", "json"].map(|it| in_project(&format!("tests/kernels/builtins.{it}")));
     let options = format!("--json --compiler {DPCPP} --fp-model precise {ONE_CONFIGURATION}");
     let ended = check(&options, &file, Some(&launch));
     assert_eq!((ended.code, &ended.json()["inconclusive"]), (0, &0.into()), "{ended:#?}");

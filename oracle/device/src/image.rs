@@ -164,6 +164,19 @@ impl Descriptor {
         Some(self.base + index * self.format.size() as u64)
     }
 
+    /// Where a sample at `position` really looks. `offsets` has six signed bits for each axis, a byte
+    /// apart. A gather takes each `corner` of the square around it, anticlockwise from the lower left.
+    pub fn displace(&self, position: [f64; 3], offsets: u32, corner: Option<usize>) -> [f64; 3] {
+        const CORNERS: [[f64; 3]; 4] =
+            [[-0.5, 0.5, 0.0], [0.5, 0.5, 0.0], [0.5, -0.5, 0.0], [-0.5, -0.5, 0.0]];
+        let spatial = self.dimension.coordinates() - usize::from(self.dimension.is_array());
+        std::array::from_fn(|axis| {
+            let offset = f64::from((offsets as i32) << (26 - 8 * axis) >> 26);
+            let shift = offset + corner.map_or(0.0, |it| CORNERS[it][axis]);
+            position[axis] + if axis < spatial { shift } else { 0.0 }
+        })
+    }
+
     /// The coordinates of the texel that `sampler` takes for `position`.
     pub fn sample(&self, sampler: [u32; 4], position: [f64; 3]) -> Result<[u32; 3], Stop> {
         if sampler != POINT_SAMPLER {

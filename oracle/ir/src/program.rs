@@ -333,8 +333,15 @@ pub(crate) struct ImageAccess {
 pub(crate) enum TexelAddress {
     /// By integers and a mip level.
     Coordinates { coordinates: [Slot; 3], level: Slot },
-    /// By floats, through the four words of a sampler.
-    Sampled { position: [Slot; 3], format: Format, sampler: Slot },
+    /// By floats and packed `offsets`, through the four words of a sampler. A gather has one access
+    /// for each `corner`.
+    Sampled {
+        position: [Slot; 3],
+        format: Format,
+        offsets: Slot,
+        corner: Option<usize>,
+        sampler: Slot,
+    },
     /// As an element of a buffer, whose descriptor is one slot. A `typed` access has its own format.
     Element { address: BufferAddress, typed: Option<u8>, channels: usize },
 }

@@ -27,19 +27,22 @@ impl Lowering<'_> {
             Some((operation, "3d" | "2darray")) => (operation, 3),
             _ => return unknown(),
         };
-        if let Some(variant) = operation.strip_prefix("sample") {
-            return self.sample(variant, dimensions, call);
-        }
-        let [front @ .., descriptor, texture_fail, _cache_policy] = call.arguments.as_slice()
-        else {
+        let [front @ .., texture_fail, _cache_policy] = call.arguments.as_slice() else {
             return call.unknown_form();
         };
+        if self.immediate(texture_fail)? != 0 {
+            return self.with_status(name, call);
+        }
+        if operation.starts_with("sample") || operation.starts_with("gather4") {
+            return self.sample(operation, dimensions, call);
+        }
+        let [front @ .., descriptor] = front else { return call.unknown_form() };
         let (operation, front, level) = match (operation.strip_suffix(".mip"), front) {
             (Some(operation), [front @ .., level]) => (operation, front, level.int()?),
             _ => (operation, front, Slot::ZERO),
         };
         let Some(data) = front.len().checked_sub(dimensions) else { return call.unknown_form() };
-        if descriptor.ty != Type::Vector(8, WORD) || self.immediate(texture_fail)? != 0 {
+        if descriptor.ty != Type::Vector(8, WORD) {
             return call.unknown_form();
         }
         let (data, position) = front.split_at(data);
@@ -82,34 +85,54 @@ impl Lowering<'_> {
         }
     }
 
-    /// `variant` is what lies between `sample` and the dimension in the name. Images have one mip
-    /// level, so neither a level nor derivatives change the result.
-    fn sample(&mut self, variant: &str, axes: usize, call: &Intrinsic) -> Parsed<Operand> {
-        let [dmask, front @ .., descriptor, sampler, _unnormalised, texture_fail, _cache_policy] =
+    /// A load with `tfe` or `lwe`. Every image is resident, so the status after its data is zero.
+    fn with_status(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
+        let (Type::Aggregate(_), Some(data)) = (&call.ty, call.ty.member(0)) else {
+            return call.unknown_form();
+        };
+        let mut arguments = call.arguments.clone();
+        arguments[call.arguments.len() - 2].slot = Slot::ZERO;
+        let data = self.image(name, &Intrinsic { ty: data.ty, arguments, ..*call })?;
+        self.gather(call.ty.clone(), data.leaves().chain([Slot::ZERO]))
+    }
+
+    /// `operation` is such as `sample.b.o` or `gather4.lz`. Images have one mip level, so a bias, a
+    /// level, a clamp and derivatives do not change the result.
+    fn sample(&mut self, operation: &str, axes: usize, call: &Intrinsic) -> Parsed<Operand> {
+        let [dmask, front @ .., descriptor, sampler, _unnormalised, _texture_fail, _cache_policy] =
             call.arguments.as_slice()
         else {
             return call.unknown_form();
         };
-        let position = match (variant, front) {
-            ("" | ".lz", position) | (".l", [position @ .., _]) => position,
-            (".d", _) => &front[front.len().saturating_sub(axes)..],
-            _ => return call.unknown_form(),
-        };
+        let has = |part| operation.split('.').any(|it| it == part);
+        let is_known = |part| matches!(part, "b" | "cd" | "cl" | "d" | "l" | "lz" | "o");
+        if !operation.split('.').skip(1).all(is_known) {
+            return unsupported(format!("intrinsic llvm.{}", call.name));
+        }
+        let start = front.len().saturating_sub(axes + usize::from(has("l") || has("cl")));
+        let position = front.get(start..start + axes).unwrap_or_default();
         let format = match position.first().map(|it| &it.ty) {
             Some(&Type::Scalar(Scalar::Float(format @ (Format::Half | Format::Float)))) => format,
             _ => return call.unknown_form(),
         };
-        if position.len() != axes
-            || descriptor.ty != Type::Vector(8, WORD)
-            || sampler.ty != Type::Vector(4, WORD)
-            || self.immediate(texture_fail)? != 0
-        {
+        if descriptor.ty != Type::Vector(8, WORD) || sampler.ty != Type::Vector(4, WORD) {
             return call.unknown_form();
         }
         let position =
             std::array::from_fn(|axis| position.get(axis).map_or(Slot::ZERO, |it| it.slot));
-        let address = TexelAddress::Sampled { position, format, sampler: sampler.slot };
-        self.load_texel(descriptor.slot, address, self.immediate(dmask)?, call)
+        let offsets = if has("o") { front[0].int()? } else { Slot::ZERO };
+        let (dmask, sampler) = (self.immediate(dmask)?, sampler.slot);
+        let address = |corner| TexelAddress::Sampled { position, format, offsets, corner, sampler };
+        if !has("gather4") {
+            return self.load_texel(descriptor.slot, address(None), dmask, call);
+        }
+        if !dmask.is_power_of_two() {
+            return call.unknown_form();
+        }
+        let corners =
+            (0..4).map(|it| self.load_texel(descriptor.slot, address(Some(it)), dmask, call));
+        let corners = corners.collect::<Parsed<Vec<_>>>()?;
+        self.gather(call.ty.clone(), corners.iter().map(|it| it.slot))
     }
 
     pub fn load_texel(

@@ -64,9 +64,11 @@ impl Interpreter<'_> {
             TexelAddress::Coordinates { coordinates, level } => {
                 (descriptor()?, self.words(coordinates, lane)?, self.words([level], lane)?)
             }
-            TexelAddress::Sampled { position, format, sampler } => {
+            TexelAddress::Sampled { position, format, offsets, corner, sampler } => {
                 let descriptor = descriptor()?;
                 let position = self.words(position, lane)?.map(|it| format.decode(it.into()));
+                let position =
+                    descriptor.displace(position, self.words([offsets], lane)?[0], corner);
                 (descriptor, descriptor.sample(self.words(vector(sampler), lane)?, position)?, [0])
             }
             TexelAddress::Element { address, typed, channels } => {

@@ -163,13 +163,15 @@ pub fn image(fields: &Fields) -> Option<Instruction> {
     let Some(memory) = it.memory() else { return Some(it) };
     it.flags = fields.flags(IMAGE_FLAGS);
     it.immediate = fields.get(8, 4) as i32;
-    let has_derivatives = memory.texel == Some(TexelAddress::SampledWithDerivatives);
-    it.sources[slot::ADDRESS] = fields.address(1 + u16::from(has_derivatives))?;
+    let sampling = memory.texel.and_then(TexelAddress::sampling);
+    let leading = sampling.map_or(0, |it| it.leading_dwords(1) as u16);
+    it.sources[slot::ADDRESS] = fields.address(leading + 1)?;
     it.sources[slot::BASE] = scalars(4 * fields.get(48, 5), 8)?;
-    if memory.texel.is_some_and(TexelAddress::is_sampled) {
+    if sampling.is_some() {
         it.sources[slot::SAMPLER] = scalars(4 * fields.get(53, 5), 4)?;
     }
-    let channels = it.immediate.count_ones().max(1) as u16;
+    let gathers = sampling.is_some_and(|it| it.gathers);
+    let channels = if gathers { 4 } else { it.immediate.count_ones().max(1) as u16 };
     let dwords = if it.flags.has(D16) { channels.div_ceil(2) } else { channels };
     let data = fields.data(40, dwords + u16::from(it.flags.has(Tfe)), 16)?;
     match memory.transfer {

@@ -7,12 +7,12 @@ use super::Family::{Buffer, Ds, Flat, Global, Image, Scratch, Smem, TypedBuffer}
 use super::Predicate::{self, Always, Has};
 use super::Select::{self, Dword, Word0, Word1};
 use super::control::unmodelled;
-use super::{Family, Kind, Opcode};
+use super::{Family, Kind, Opcode, Sampling};
 
 use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedHalfAdd, ReverseSub, Rmw, Wrap};
 use RmwOp::{Add, And, FAdd, FMax, FMin, Max, Min, Or, Sub, UMax, UMin, Xchg, Xor};
 use RmwOp::{UDecWrap, UIncWrap};
-use TexelAddress::{Coordinates, Element, Sampled, SampledWithDerivatives, WithLevel};
+use TexelAddress::{Coordinates, Element, WithLevel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory {
@@ -35,10 +35,8 @@ pub enum TexelAddress {
     Coordinates,
     /// A mip level follows the coordinates.
     WithLevel,
-    /// Floats for a sampler. Images have one mip level, so a level after them changes nothing.
-    Sampled,
-    /// Two derivatives for each axis come first.
-    SampledWithDerivatives,
+    /// Floats for a sampler. Images have one mip level, so a level or a clamp after them changes nothing.
+    Sampled(Sampling),
     /// An index and an offset in a buffer. It moves this many `channels`, as halves if it is `d16`.
     Element {
         channels: u32,
@@ -47,8 +45,8 @@ pub enum TexelAddress {
 }
 
 impl TexelAddress {
-    pub fn is_sampled(self) -> bool {
-        matches!(self, Self::Sampled | Self::SampledWithDerivatives)
+    pub fn sampling(self) -> Option<Sampling> {
+        if let Self::Sampled(sampling) = self { Some(sampling) } else { None }
     }
 }
 
@@ -109,7 +107,7 @@ impl Memory {
         Self { returns: true, ..self }
     }
 
-    const fn of_texel(self, address: TexelAddress) -> Self {
+    pub(super) const fn of_texel(self, address: TexelAddress) -> Self {
         Self { texel: Some(address), ..self }
     }
 
@@ -129,7 +127,7 @@ impl Memory {
     }
 }
 
-const fn load(bytes: u32, into: Select) -> Memory {
+pub(super) const fn load(bytes: u32, into: Select) -> Memory {
     Memory::new(Transfer::Load { signed: false, into }, bytes)
 }
 
@@ -209,13 +207,6 @@ const IMAGE: &[(u16, &str, Memory)] = &[
     (1, "load_mip", load(0, Dword).of_texel(WithLevel)),
     (8, "store", store(0, Dword).of_texel(Coordinates)),
     (9, "store_mip", store(0, Dword).of_texel(WithLevel)),
-    (32, "sample", load(0, Dword).of_texel(Sampled)),
-];
-
-const EXTENDED_IMAGE: &[(u16, &str, Memory)] = &[
-    (34, "sample_d", load(0, Dword).of_texel(SampledWithDerivatives)),
-    (36, "sample_l", load(0, Dword).of_texel(Sampled)),
-    (39, "sample_lz", load(0, Dword).of_texel(Sampled)),
 ];
 
 const LDS: &[(u16, &str, Memory)] = &[
@@ -322,13 +313,7 @@ const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
     (Image, 2, 5, "image_load*_pck*", Always),
     (Image, 10, 11, "image_store*_pck", Always),
     (Image, 14, 14, "image_get_resinfo", Always),
-    (Image, 33, 33, "image_sample_*", Has(ExtendedImageInsts)),
-    (Image, 35, 35, "image_sample_*", Has(ExtendedImageInsts)),
-    (Image, 37, 38, "image_sample_*", Has(ExtendedImageInsts)),
-    (Image, 40, 63, "image_sample_*", Has(ExtendedImageInsts)),
-    (Image, 64, 95, "image_gather4*", Has(ExtendedImageInsts)),
     (Image, 96, 96, "image_get_lod", Has(ExtendedImageInsts)),
-    (Image, 104, 111, "image_sample_*", Has(ExtendedImageInsts)),
 ];
 
 pub fn opcodes() -> Vec<Opcode> {
@@ -337,7 +322,6 @@ pub fn opcodes() -> Vec<Opcode> {
         Opcode::new(family, number, name, kind).when(predicate)
     }));
     all.extend(list(Smem, SCALAR).chain(list(Image, IMAGE)).chain(list(Scratch, VECTOR)));
-    all.extend(list(Image, EXTENDED_IMAGE).map(|it| it.when(Has(ExtendedImageInsts))));
     all.extend(SCALAR.iter().map(|&(number, name, memory)| {
         entry(Smem, number + 8, &format!("buffer_{name}"), Memory { has_resource: true, ..memory })
     }));

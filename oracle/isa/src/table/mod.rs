@@ -11,6 +11,7 @@ mod float;
 mod integer;
 mod memory;
 mod packed;
+mod sample;
 mod scalar;
 
 use std::sync::LazyLock;
@@ -22,6 +23,7 @@ use wavesmith_gpu::{Chip, Feature};
 pub use control::{Condition, Control, CrossLane};
 pub use lane::{Lanes, Operands, Results, Select, Signature, Type};
 pub use memory::{Atomic, Memory, Shuffle, TexelAddress, Transfer};
+pub use sample::Sampling;
 pub use scalar::{ScalarAlu, ScalarForm, Scc};
 
 /// A space of opcode numbers.
@@ -144,6 +146,7 @@ static OPCODES: LazyLock<Vec<Opcode>> = LazyLock::new(|| {
         compare::opcodes,
         packed::opcodes,
         memory::opcodes,
+        sample::opcodes,
     ];
     tables.into_iter().flat_map(|table| table()).collect()
 });

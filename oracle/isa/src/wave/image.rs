@@ -4,35 +4,49 @@
 use wavesmith_device::{Descriptor, Fault, LaneAccess, Place, Stop, TexelFormat};
 
 use super::bits::Bits;
-use super::{MemoryOp, illegal, unsupported};
+use super::{MemoryOp, illegal};
 use crate::instruction::{Flag, Instruction, Span, register, slot};
 use crate::math::{Format, texel};
 use crate::rules::{Route, Rule};
-use crate::table::{Memory, TexelAddress, Transfer};
+use crate::table::{Family, Memory, TexelAddress, Transfer};
 
 impl MemoryOp<'_, '_> {
     pub fn image(&mut self) -> Result<(), Stop> {
-        self.reject_flags(&[Flag::Tfe, Flag::Lwe, Flag::Lds])?;
+        // Every image is resident, so `tfe` and `lwe` have no failure to write after the data.
+        let is_image = self.it.opcode.family == Family::Image;
+        self.reject_flags(if is_image { &[] } else { &[Flag::Tfe, Flag::Lds] })?;
+        let sampling = self.memory.texel.and_then(TexelAddress::sampling);
+        let corners: &[_] = match sampling {
+            Some(it) if it.gathers => &[Some(0), Some(1), Some(2), Some(3)],
+            _ => &[None],
+        };
         let (mut image, mut traced) = (None, Vec::new());
         for lane in self.wave.registers.exec().iter() {
-            let (format, address) = self.locate_texel(&mut image, lane)?;
-            self.memory.bytes = match self.memory.transfer {
-                Transfer::Atomic(atomic) => atomic_bytes(self.it, atomic.operands(), format)?,
-                _ => format.size() as u32,
-            };
-            match (address, self.memory.texel) {
-                (Some(address), _) => traced.push(self.texel(format, address, lane)?),
-                (None, Some(TexelAddress::Element { .. })) => {
-                    self.load_texel(format, None, lane)?
+            // The result may overwrite the address.
+            let texels = corners.iter().map(|&it| self.locate_texel(&mut image, lane, it));
+            for ((format, address), corner) in
+                texels.collect::<Result<Vec<_>, _>>()?.into_iter().zip(0..)
+            {
+                self.memory.bytes = match self.memory.transfer {
+                    Transfer::Atomic(atomic) => atomic_bytes(self.it, atomic.operands(), format)?,
+                    _ => format.size() as u32,
+                };
+                match address {
+                    Some(address) => traced.push(self.texel(format, address, lane, corner)?),
+                    None if !is_image => self.load_texel(format, None, lane, 0)?,
+                    None => self.data_registers().for_each(|register| {
+                        self.wave.registers.row_mut(register).set_lane(lane, Bits::known(0));
+                    }),
                 }
-                (None, _) => self.it.result.registers().for_each(|register| {
-                    self.wave.registers.row_mut(register).set_lane(lane, Bits::known(0));
-                }),
             }
         }
-        let is_sampled = self.memory.texel.is_some_and(TexelAddress::is_sampled);
-        self.issue(if is_sampled { Route::Sampler } else { Route::Vector }, traced);
+        self.issue(if sampling.is_some() { Route::Sampler } else { Route::Vector }, traced);
         Ok(())
+    }
+
+    /// The registers of the result, without that of the status.
+    fn data_registers(&self) -> impl Iterator<Item = u16> + use<> {
+        self.it.result.registers().rev().skip(self.it.flags.has(Flag::Tfe).into())
     }
 
     /// The format of a lane's texel, and its address if it is in range. The first lane decodes the `image`.
@@ -40,6 +54,7 @@ impl MemoryOp<'_, '_> {
         &self,
         image: &mut Option<Descriptor>,
         lane: usize,
+        corner: Option<usize>,
     ) -> Result<(TexelFormat, Option<u64>), Stop> {
         let (wave, it) = (&*self.wave, self.it);
         if let Some(TexelAddress::Element { channels, .. }) = self.memory.texel {
@@ -50,18 +65,24 @@ impl MemoryOp<'_, '_> {
             Some(image) => image,
             None => image.insert(Descriptor::decode(wave.resource(it, slot::BASE))?),
         };
-        Ok((image.format(), self.texel_address(image, lane)?))
+        Ok((image.format(), self.texel_address(image, lane, corner)?))
     }
 
     /// `None` is outside the image, whose only mip level is 0.
-    fn texel_address(&self, descriptor: &Descriptor, lane: usize) -> Result<Option<u64>, Stop> {
+    fn texel_address(
+        &self,
+        descriptor: &Descriptor,
+        lane: usize,
+        corner: Option<usize>,
+    ) -> Result<Option<u64>, Stop> {
         let (it, first) = (self.it, self.it.sources[slot::ADDRESS].registers().start);
         let halves = it.flags.has(Flag::A16);
-        let coordinate = |index| {
+        let read = |index, halves| {
             let (register, bits) = self.element(first, index, halves, lane);
             self.wave.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
             self.wave.address(bits) as u32
         };
+        let coordinate = |index| read(index, halves);
         // The instruction says whether it supplies a layer. Without one an array gives its first.
         let dimension = descriptor.dimension();
         let spatial = dimension.coordinates() - usize::from(dimension.is_array());
@@ -69,18 +90,18 @@ impl MemoryOp<'_, '_> {
         let from = |start: usize| -> [u32; 3] {
             std::array::from_fn(|axis| if axis < supplied { coordinate(start + axis) } else { 0 })
         };
-        let sample = |start| {
-            let format = if halves { Format::Half } else { Format::Single };
-            let position = from(start).map(|bits| format.value(bits.into()));
-            descriptor.sample(self.wave.resource(it, slot::SAMPLER), position)
-        };
         let coordinates = match self.memory.texel {
             Some(TexelAddress::WithLevel) if coordinate(supplied) != 0 => return Ok(None),
-            Some(TexelAddress::Sampled) => sample(0)?,
-            Some(TexelAddress::SampledWithDerivatives) if halves => {
-                return Err(unsupported(it, "a16"));
+            Some(TexelAddress::Sampled(sampling)) => {
+                // The horizontal derivatives and the vertical ones each start a register.
+                let (format, per_dword) =
+                    if halves { (Format::Half, 2) } else { (Format::Single, 1) };
+                let start = per_dword * sampling.leading_dwords(2 * spatial.div_ceil(per_dword));
+                let position = from(start).map(|bits| format.value(bits.into()));
+                let offsets = if sampling.has_offsets { read(0, false) } else { 0 };
+                let position = descriptor.displace(position, offsets, corner);
+                descriptor.sample(self.wave.resource(it, slot::SAMPLER), position)?
             }
-            Some(TexelAddress::SampledWithDerivatives) => sample(2 * spatial)?,
             _ => from(0),
         };
         Ok(descriptor.texel_address(coordinates))
@@ -93,10 +114,17 @@ impl MemoryOp<'_, '_> {
         (register, if halves { bits.map(|bits| bits >> (16 * (index % 2)) & 0xffff) } else { bits })
     }
 
-    fn texel(&mut self, format: TexelFormat, at: u64, lane: usize) -> Result<LaneAccess, Fault> {
+    /// A load fills the result from its element `skipped` on.
+    fn texel(
+        &mut self,
+        format: TexelFormat,
+        at: u64,
+        lane: usize,
+        skipped: u16,
+    ) -> Result<LaneAccess, Fault> {
         match self.memory.transfer {
             Transfer::Atomic(atomic) => return self.atomic(atomic, Place::Global(at), lane),
-            Transfer::Load { .. } => self.load_texel(format, Some(at), lane)?,
+            Transfer::Load { .. } => self.load_texel(format, Some(at), lane, skipped)?,
             Transfer::Store { .. } => self.store_texel(format, at, lane)?,
         }
         let traced = self.device.memory.load(at, format.size().min(8))?;
@@ -109,6 +137,7 @@ impl MemoryOp<'_, '_> {
         format: TexelFormat,
         at: Option<u64>,
         lane: usize,
+        skipped: u16,
     ) -> Result<(), Fault> {
         let Some(result) = self.it.result.span() else { return Ok(()) };
         let (stored, width) = (format.channel, data_width(self.it));
@@ -120,7 +149,7 @@ impl MemoryOp<'_, '_> {
             *channel = bits.map(|bits| texel::unpack(stored, bits, width));
         }
         let (first, d16) = (result.first, width == 16);
-        for (index, channel) in (0..).zip(channels(self.it)) {
+        for (index, channel) in (skipped..4).zip(channels(self.it)) {
             let row = self.wave.registers.row_mut(first + (index >> u16::from(d16)));
             let bits = match texel[channel] {
                 high if d16 && index % 2 == 1 => row.lane(lane).zip(high, |a, b| a | b << 16),

@@ -3,6 +3,7 @@
 use wavesmith_device::NumberFormat::{self, Float, Sint, Snorm, Uint, Unorm};
 use wavesmith_device::{Argument, Certainty, Dimension, Image, Launch, Shape};
 use wavesmith_toolchain::OptLevel::{O0, O2};
+use wavesmith_toolchain::{Arch, Config};
 
 use crate::stages::Stages;
 use crate::{buffer, configs, words};
@@ -95,5 +96,18 @@ fn images_convert_and_address_their_texels() {
             check_layers(&stages);
             check_wide_atomics(&stages);
         }
+    }
+}
+
+#[test]
+fn a_sample_finds_its_coordinates_among_its_other_operands() {
+    let config = Config { arch: Arch::GFX900, ..Config::default() };
+    let stages = Stages::of_ir(23, &include_str!("kernels/samples.ll").into(), &config);
+    let texels = (0..16u32).flat_map(u32::to_le_bytes).collect();
+    let (dimension, extent) = (Dimension::Two, [4, 4, 1]);
+    let image = Image { dimension, extent, channels: 1, channel_bytes: 4, number: Uint, texels };
+    let arguments = vec![Argument::Image(image), buffer(&[99; 8])];
+    for execution in stages.run("samples", &Launch { shape: Shape::linear(1, 1), arguments }) {
+        assert_eq!(words(&execution, 1), [5, 6, 2, 1, 12, 5, 5, 0]);
     }
 }
