@@ -228,6 +228,12 @@ fn a_volatile_load_bypasses_l1() {
 }
 
 #[test]
+fn a_volatile_load_of_constant_memory_is_not_looked_for() {
+    assert_eq!(broken(&[load(Constant, Semantics::Volatile, 0)], &[]), NONE);
+    assert_eq!(broken(&[load(Data, Semantics::Volatile, 0)], &[]), ["volatile-access"]);
+}
+
+#[test]
 fn a_volatile_access_completes_before_the_next() {
     let source = [store(Data, Semantics::Volatile, 1), load(Flag, Semantics::Volatile, 0)];
     let (write, read) = (store(Data, VECTOR, 1), load(Flag, GLC, 0));
