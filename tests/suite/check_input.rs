@@ -9,11 +9,10 @@ const KERNEL: &str =
 fn a_bad_source_is_refused() {
     let two = format!("{KERNEL}{}", KERNEL.replace(" k(", " other("));
     let ir = "define amdgpu_kernel void @k() {\n  %x = add i32 %y, 1\n  ret void\n}\n";
-    let cases: [(&str, &str, &str, &[&str]); 9] = [
+    let cases: [(&str, &str, &str, &[&str]); 8] = [
         ("", "k.hip", "\nint x = ;", &["k.hip:2:9: error: expected expression"]),
         ("", "k.hip", "__global__ void k() {}", &["needs HIP's header"]),
         ("", "k.hip", "", &["defines no kernel"]),
-        ("", "k.hip", &two, &["k, other", "--kernel"]),
         ("--kernel third", "k.hip", &two, &["no kernel named third", "k, other"]),
         ("", "k.hip", "\x7fELF\0\0", &["binary"]),
         ("", "k.cpp", KERNEL, &["does not compile SYCL"]),
@@ -23,6 +22,8 @@ fn a_bad_source_is_refused() {
     for (options, name, text, phrases) in cases {
         check_text(options, name, text, None).assert_refused(phrases);
     }
+    let launch = r#"{"args": [{"words": 1}]}"#;
+    check_text("", "k.hip", two, Some(launch)).assert_refused(&["k, other", "--kernel"]);
     wavesmith("check", &[&folder().path().join("absent.hip")]).assert_refused(&["absent.hip"]);
 }
 
@@ -47,7 +48,9 @@ fn a_bad_launch_is_refused() {
         (r#"{"blocks": 64}"#, "unknown field `blocks`"),
         (r#"{"format": 2, "grid": 1}"#, "format 2"),
         (r#"{"block": 0}"#, "none of them 0"),
-        (r#"{"args": [{"words": 1}]}"#, "takes 2 arguments"),
+        (r#"{"args": [{}, {}, {"words": 1}]}"#, "takes 2 arguments"),
+        (r#"{"args": [{"words": 1, "expect": {"0": 1}}]}"#, "`expect` needs all"),
+        (r#"{"args": [{"words": 1}, {"value": 1, "repeat": true}]}"#, "need `words`"),
         (r#"{"args": [{"value": 3}, {"value": 3}]}"#, "args[0] (out): it is a pointer"),
         (r#"{"args": [{"words": 1}, {"words": 1}]}"#, "Give it a `value`"),
         (r#"{"args": [{"words": 1}, {"value": 65536}]}"#, "65536 is not a 16-bit integer"),

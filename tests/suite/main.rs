@@ -8,6 +8,8 @@ mod causes;
 mod check;
 mod check_author;
 mod check_cases;
+mod check_folders;
+mod check_functions;
 mod check_input;
 mod check_out;
 mod check_replay;

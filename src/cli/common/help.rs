@@ -23,6 +23,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("compare --base clang@17 --new clang@18 --kernels 16", "Compare two releases"),
     ("merge shard-1 shard-2 --out night", "Make one report from two shards"),
     ("check kernel.hip --compiler clang@22", "Check a kernel on generated inputs"),
+    ("check llvm/test/CodeGen/AMDGPU --out results", "Check every function in a folder"),
     ("check kernel.ll --launch launch.json --trace", "Use your own inputs, and trace each access"),
     ("generate --seed 1 --index 5", "Print the sixth kernel of seed 1"),
     ("generate --seed 1 --lang sycl --focus images", "Print a kernel with bindless images"),
