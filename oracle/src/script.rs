@@ -2,8 +2,8 @@
 
 use wavesmith_device::{
     Access, AccessOp, Argument, Atomicity, Buffer, CacheOp, Device, EventId, EventKind, Execution,
-    Fence, Grain, LaneAccess, LaneMask, Launch, Order, Place, Scope, Semantics, Shape, Site,
-    Spaces, Trace, Unit, WaveId,
+    Fence, Grain, LaneAccess, LaneMask, Launch, Order, Place, Protection, Scope, Segment,
+    Semantics, Shape, Site, Spaces, Trace, Unit, WaveId,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +12,8 @@ pub enum At {
     Data,
     /// The second.
     Flag,
+    /// Memory that the kernel may only read.
+    Constant,
     Lds(u32),
 }
 
@@ -73,7 +75,8 @@ pub fn launch() -> Launch {
 
 /// A step's site is its position.
 pub fn execution(steps: &[Step]) -> Execution {
-    let device = Device::new(&launch(), 0);
+    let mut device = Device::new(&launch(), 0);
+    let constant = device.memory.allocate(Segment::from_bytes(vec![0; 4]), Protection::ReadOnly);
     let buffer = |index: usize| Place::Global(device.bindings()[index].outputs()[0]);
     let (mut trace, mut wave) = (Trace::default(), WaveId { group: 0, index: 0 });
     let mut pending: [Vec<EventId>; 2] = Default::default();
@@ -91,6 +94,7 @@ pub fn execution(steps: &[Step]) -> Execution {
                 let (place, counter) = match at {
                     At::Data => (buffer(0), 0),
                     At::Flag => (buffer(1), 0),
+                    At::Constant => (Place::Global(constant), 0),
                     At::Lds(offset) => (Place::Lds(offset), 1),
                 };
                 let lanes = vec![LaneAccess { lane: 0, place, seen, left }];

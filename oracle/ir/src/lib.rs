@@ -9,7 +9,8 @@
 //! instruction matters only to an execution that reaches it. It is more lenient than LangRef here:
 //!
 //! - Dominance is left to LLVM's verifier, and `cmpxchg weak` never fails spuriously.
-//! - The flags of `getelementptr` are ignored. An address outside its object faults when it is used.
+//! - The flags of `getelementptr` only make it poison if an index times its stride overflows. An
+//!   address outside its object faults when it is used.
 //! - Poison becomes `undef` in memory and in a `bitcast` that regroups elements.
 //! - `noalias`, `nonnull`, `dereferenceable`, the `align` attribute and TBAA are not checked, and
 //!   neither is `noundef` on the operands of an `llvm.amdgcn` intrinsic.

@@ -6,7 +6,7 @@
 //!
 //! Each instruction completes at once, every wave is on compute unit 0, and the vector caches are
 //! coherent. A float atomic on fine-grained memory does nothing and returns 0. A wave stops as
-//! unsupported at MFMA, GDS, filtered sampling, most buffer instructions, scalar stores, messages,
+//! unsupported at MFMA, GDS, filtered sampling, depth comparisons, scalar stores, messages,
 //! and rounding modes other than nearest-even. Code objects of versions 4 to 6 are accepted.
 
 mod decode;

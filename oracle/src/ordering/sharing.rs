@@ -35,6 +35,12 @@ impl<'a> Sharing<'a> {
         self.source.shape.waves_per_group() > 1
     }
 
+    /// Whether `access` is to memory that the kernel may only read.
+    pub fn is_constant(&self, access: &ThreadAccess) -> bool {
+        let memory = &self.source.memory;
+        matches!(access.lane.place, Place::Global(at) if memory.segment(at).is_some() && !memory.is_writable(at))
+    }
+
     /// Whether some atomic reads the address of `access`, an access of `wave`.
     pub fn is_observed(&self, wave: WaveId, access: &ThreadAccess) -> bool {
         let addresses = self.observed.get_or_init(|| {

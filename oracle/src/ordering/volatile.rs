@@ -1,5 +1,7 @@
 //! A thread's volatile accesses to global memory are all performed, one after the other. In machine
 //! code a load must also bypass L1, and each access must complete before the next issues.
+//!
+//! Constant memory is left out, because the emulator does not trace it.
 
 use wavesmith_device::{EventId, Semantics};
 
@@ -56,8 +58,11 @@ fn first_unmatched<'a>(
     fits: impl Fn(&ThreadAccess) -> bool,
     end: impl Fn(&ThreadAccess) -> EventId,
 ) -> Option<Unmatched<'a>> {
-    let is_global =
-        |it: &&ThreadAccess| it.access.semantics == Semantics::Volatile && it.cell != Cell::Lds;
+    let is_global = |it: &&ThreadAccess| {
+        it.access.semantics == Semantics::Volatile
+            && it.cell != Cell::Lds
+            && !alignment.sharing.is_constant(it)
+    };
     let mut previous: Option<&ThreadAccess> = None;
     for source in alignment.source.accesses.iter().filter(is_global) {
         let tested = alignment.tested.accesses_to(source.cell);

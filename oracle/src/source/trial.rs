@@ -137,7 +137,16 @@ fn no_serial_order(symptom: Symptom) -> Symptom {
 fn fuel(reference: &Execution) -> u64 {
     const PROLOGUES: u64 = 100_000;
     const INSTRUCTIONS_PER_OPERATION: u64 = 100;
-    PROLOGUES + INSTRUCTIONS_PER_OPERATION * (reference.steps + retries(reference))
+    PROLOGUES
+        + INSTRUCTIONS_PER_OPERATION * (reference.steps + retries(reference) + copied(reference))
+}
+
+/// The bytes of the accesses that no instruction can make at once. A `memcpy` is one step of IR,
+/// and may become a loop over bytes.
+fn copied(reference: &Execution) -> u64 {
+    const WIDEST_ACCESS: u32 = 16;
+    let long = reference.trace.accesses().filter(|(_, it)| it.size > WIDEST_ACCESS);
+    long.map(|(_, it)| u64::from(it.size) * it.lanes.len() as u64).sum()
 }
 
 /// An upper bound on the retries, if read-modify-writes become compare-exchange loops. In each
@@ -151,7 +160,9 @@ fn retries(reference: &Execution) -> u64 {
 /// Whether correct code might fill the trace.
 fn may_fill_trace(reference: &Execution) -> bool {
     const ACCESSES_PER_ACCESS: u64 = 16;
-    ACCESSES_PER_ACCESS * reference.trace.lane_accesses() + WAVE_SIZE as u64 * retries(reference)
+    ACCESSES_PER_ACCESS * reference.trace.lane_accesses()
+        + WAVE_SIZE as u64 * retries(reference)
+        + copied(reference)
         > Trace::MOST_LANE_ACCESSES
 }
 

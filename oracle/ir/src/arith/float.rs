@@ -88,13 +88,16 @@ impl Float {
         }
     }
 
-    /// Tries both signs of each operand whose sign alone is open. All NaNs give the same result.
+    /// Tries both signs of each operand whose sign alone is open. All NaNs give the same result,
+    /// except in a test for one kind of them.
     fn on_inexact(self, operands: &[Value; 3]) -> Value {
         let (format, bits) = (self.format, operands.map(|it| it.bits));
         let mut result = self.on_exact(bits);
         if operands.iter().any(|it| it.poison) {
             return result.poisoned_if(true);
         }
+        // A computed NaN may be an operand that was not quieted.
+        let tells_nans_apart = self.op == FloatOp::Class && (bits[1] ^ bits[1] >> 1) & 1 != 0;
         let mut any_sign = 0;
         for (index, operand) in operands.iter().enumerate() {
             let is_float = index < self.op.float_operands();
@@ -102,7 +105,7 @@ impl Float {
             match operand.unknown() {
                 0 => any_sign |= usize::from(is_zero && self.math.no_signed_zeros) << index,
                 unknown if is_float && unknown == format.sign() => any_sign |= 1 << index,
-                _ if is_float && format.is_open_nan(operand) => {}
+                _ if is_float && format.is_open_nan(operand) && !tells_nans_apart => {}
                 _ => return self.opened(result),
             }
         }

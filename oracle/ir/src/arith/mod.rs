@@ -59,6 +59,8 @@ pub(crate) enum Pure {
         pointer: Width,
         index: Width,
         stride: u64,
+        /// Whether it is poison unless the product fits the pointer's width.
+        no_signed_wrap: bool,
     },
     CastSpace {
         from: Space,
@@ -100,9 +102,11 @@ impl Pure {
                 Texel { channel: ChannelFormat { number, bytes: 2 }, data: Width(32) }.store(a)
             }
             Self::Splice { to, from, width } => a.insert(to, width, b.extract(from, width)),
-            Self::Offset { pointer, index, stride } => {
-                let bits = offset(a.bits as u64, index.signed(b.bits), stride);
+            Self::Offset { pointer, index, stride, no_signed_wrap } => {
+                let index = index.signed(b.bits);
+                let bits = offset(a.bits as u64, index, stride);
                 address(u128::from(bits) & pointer.mask(), pointer, &[a, b])
+                    .poisoned_if(no_signed_wrap && b.is_exact() && wraps(pointer, index, stride))
             }
             Self::CastSpace { from, to } => {
                 address(space::cast_space(a.bits as u64, from, to).into(), to.width(), &[a])
@@ -114,6 +118,13 @@ impl Pure {
 #[inline]
 pub(crate) fn offset(pointer: u64, index: i128, stride: u64) -> u64 {
     pointer.wrapping_add((index as u64).wrapping_mul(stride))
+}
+
+/// Whether `index` times `stride` is too large for a signed offset from a pointer of this width.
+#[inline]
+pub(crate) fn wraps(pointer: Width, index: i128, stride: u64) -> bool {
+    let product = i64::try_from(index).ok().and_then(|it| it.checked_mul(stride as i64));
+    product.is_none_or(|it| !pointer.holds_signed(it.into()))
 }
 
 /// An address depends on every bit of its inputs, so an `undef` input makes it poison.

@@ -10,7 +10,7 @@ use crate::types::{Member, Scalar, Type};
 impl Lowering<'_> {
     pub fn structural(&mut self, opcode: &str, flags: Flags) -> Parsed<Operand> {
         if opcode == "getelementptr" {
-            return self.element_pointer();
+            return self.element_pointer(flags.int.no_signed_wrap);
         }
         let first = self.typed_operand()?;
         match opcode {
@@ -143,12 +143,12 @@ impl Lowering<'_> {
         self.gather(ty, leaves)
     }
 
-    /// `getelementptr`. Its flags are ignored: an address that leaves its object faults when used.
-    fn element_pointer(&mut self) -> Parsed<Operand> {
+    /// `getelementptr`. Its flags only limit each index: an address that leaves its object faults when used.
+    fn element_pointer(&mut self, no_signed_wrap: bool) -> Parsed<Operand> {
         let source = self.ty()?;
         let base = self.next_operand()?;
         if base.ty != Type::FatPointer {
-            let address = self.offset_by_indices(&source, base.clone())?;
+            let address = self.offset_by_indices(&source, base.clone(), no_signed_wrap)?;
             // AMDGPUUsage forbids all but trivial address computations on these.
             if base.ty.element() == Some(Scalar::RESOURCE) && address.slot != base.slot {
                 return invalid("`getelementptr` cannot move a buffer resource");
@@ -157,7 +157,7 @@ impl Lowering<'_> {
         }
         // Only the offset moves, and it wraps as any pointer of 32 bits does.
         let offset = Operand { ty: Type::pointer(Space::Lds), slot: base.slot };
-        match self.offset_by_indices(&source, offset)? {
+        match self.offset_by_indices(&source, offset, no_signed_wrap)? {
             Operand { ty: Type::Scalar(_), slot } => {
                 self.gather(base.ty, [slot, base.slot.plus(1)])
             }
@@ -165,7 +165,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn offset_by_indices(&mut self, source: &Type, mut address: Operand) -> Parsed<Operand> {
+    fn offset_by_indices(
+        &mut self,
+        source: &Type,
+        mut address: Operand,
+        no_signed_wrap: bool,
+    ) -> Parsed<Operand> {
         let Some(scalar @ Scalar::Pointer(_)) = address.ty.element() else {
             return invalid(format!("`getelementptr` needs a pointer, not {}", address.ty));
         };
@@ -190,7 +195,7 @@ impl Lowering<'_> {
             match self.known(index.slot).filter(|_| index.ty.leaves() == 1) {
                 Some(bits) => fixed = crate::arith::offset(fixed, width.signed(bits), stride),
                 None => {
-                    let offset = Pure::Offset { pointer, index: width, stride };
+                    let offset = Pure::Offset { pointer, index: width, stride, no_signed_wrap };
                     address = self.map(address.ty.clone(), offset, &[&address, &index])?;
                 }
             }
@@ -200,7 +205,7 @@ impl Lowering<'_> {
             return Ok(address);
         }
         let bytes = self.integer(fixed.into(), pointer);
-        let offset = Pure::Offset { pointer, index: pointer, stride: 1 };
+        let offset = Pure::Offset { pointer, index: pointer, stride: 1, no_signed_wrap: false };
         self.map(address.ty.clone(), offset, &[&address, &bytes])
     }
 }

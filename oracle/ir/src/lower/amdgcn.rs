@@ -7,7 +7,7 @@ use wavesmith_gpu::WAVE_SIZE;
 use super::intrinsic::Intrinsic;
 use super::memory::native_atomicity;
 use super::{Lowering, Operand};
-use crate::arith::{FastMath, FloatOp, Format, GpuOp, Predicate, Pure, Space, Width};
+use crate::arith::{FastMath, FloatOp, Format, GpuOp, IntOp, Predicate, Pure, Space, Width};
 use crate::error::Parsed;
 use crate::program::{BufferUser, Op, Slot, Symbol};
 use crate::types::{Scalar, Type};
@@ -34,6 +34,8 @@ impl Lowering<'_> {
             "workitem.id.x" | "workitem.id.y" | "workitem.id.z" | "workgroup.id.x"
             | "workgroup.id.y" | "workgroup.id.z" => self.id(name),
             "dispatch.ptr" => Ok(self.constant_pointer(Symbol::DispatchPacket)),
+            // The back end gives any other function a null pointer.
+            "kernarg.segment.ptr" if !self.body.is_in_kernel => self.open(call.ty.clone()),
             "kernarg.segment.ptr" => Ok(self.argument_pointer(Symbol::Arguments)),
             "implicitarg.ptr" => Ok(self.argument_pointer(Symbol::HiddenArguments)),
             "implicit.offset" => self.global_offset(call),
@@ -74,6 +76,7 @@ impl Lowering<'_> {
             "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" => self.dot(name, call),
             "qsad.pk.u16.u8" => self.sliding_distances(GpuOp::SadU8, call),
             "mqsad.pk.u16.u8" => self.sliding_distances(GpuOp::MaskedSadU8, call),
+            "cvt.pk.u8" => self.pack_byte(call),
             "fdot2" => self.float_dot(call),
             "cvt.pkrtz" => {
                 let [low, high] = call.arguments()?;
@@ -163,6 +166,30 @@ impl Lowering<'_> {
             self.temporary(field(16 * index, 0, 16), &[all, sum])
         })?;
         Ok(Operand { ty: Type::int(64), slot })
+    }
+
+    /// The manual says neither how it rounds nor that it saturates, so only a whole byte is exact.
+    fn pack_byte(&mut self, call: &Intrinsic) -> Parsed<Operand> {
+        let ([value, index, word], byte) = (call.arguments()?, Width(8));
+        let [to_byte, to_float, equal] = [
+            FloatOp::ToInt { width: byte, signed: false, saturate: true },
+            FloatOp::FromInt { width: byte, signed: false, non_negative: false },
+            FloatOp::Compare(1),
+        ]
+        .map(|op| self.float(op, Format::Float, FastMath::default()));
+        let nearby = self.temporary(to_byte, &[value.slot])?;
+        let whole = self.temporary(to_float, &[nearby])?;
+        let is_exact = self.temporary(equal, &[whole, value.slot])?;
+        let (open, three) = (self.open(Type::int(8))?.slot, self.integer(3, WORD).slot);
+        let packed = self.temporary(Pure::Select, &[is_exact, nearby, open])?;
+        // Rotating brings the chosen byte to the bottom and back.
+        let bits = self.temporary(Pure::integer(IntOp::Shl, WORD), &[index.int()?, three])?;
+        let down =
+            self.temporary(Pure::integer(IntOp::FShr, WORD), &[word.int()?, word.slot, bits])?;
+        let merged =
+            self.temporary(Pure::Splice { to: 0, from: 0, width: byte }, &[down, packed])?;
+        let slot = self.temporary(Pure::integer(IntOp::FShl, WORD), &[merged, merged, bits])?;
+        Ok(Operand { ty: Type::int(32), slot })
     }
 
     /// `name` ends in the number of products.

@@ -27,7 +27,7 @@ pub(super) struct Flags<'m> {
 impl<'m> Flags<'m> {
     pub fn add(&mut self, word: &'m str) {
         match word {
-            "nsw" => self.int.no_signed_wrap = true,
+            "nsw" | "nusw" | "inbounds" => self.int.no_signed_wrap = true,
             "nuw" => self.int.no_unsigned_wrap = true,
             "exact" | "disjoint" | "nneg" | "samesign" => self.int.op_specific = true,
             "nnan" => self.math.no_nans = true,

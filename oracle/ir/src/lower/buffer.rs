@@ -266,8 +266,12 @@ impl Lowering<'_> {
 
     /// `pointer` plus a signed 32-bit `index` times `stride`.
     fn advanced(&mut self, pointer: &Operand, index: Slot, stride: u64) -> Parsed<Operand> {
-        let offset =
-            Pure::Offset { pointer: pointer.pointer()?.space.width(), index: WORD, stride };
+        let offset = Pure::Offset {
+            pointer: pointer.pointer()?.space.width(),
+            index: WORD,
+            stride,
+            no_signed_wrap: false,
+        };
         Ok(Operand {
             ty: pointer.ty.clone(),
             slot: self.temporary(offset, &[pointer.slot, index])?,

@@ -38,6 +38,8 @@ pub(super) struct Body<'m> {
     pub denormals: Denormals,
     pub unsafe_fp_atomics: bool,
     pub is_optnone: bool,
+    /// Whether its code will be part of the kernel's own.
+    pub is_in_kernel: bool,
     pub line: usize,
     /// What the current instruction is counted as.
     pub operation: &'m str,
@@ -68,6 +70,7 @@ impl<'m> Lowering<'m> {
         self.body = Body {
             denormals,
             unsafe_fp_atomics: header.attributes.value("amdgpu-unsafe-fp-atomics") == Some("true"),
+            is_in_kernel: !is_callee || header.attributes.has("alwaysinline"),
             is_optnone: header.attributes.has("optnone"),
             line: definition.header.line,
             first_op: self.kernel.program.ops.len(),

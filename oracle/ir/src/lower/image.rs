@@ -7,7 +7,7 @@ use super::memory::atomicrmw_name;
 use super::{Lowering, Operand};
 use crate::arith::{Format, Value, Width};
 use crate::error::{Parsed, unsupported};
-use crate::program::{ImageAccess, ImageAction, Op, Slot, TexelAddress, Update};
+use crate::program::{Axes, ImageAccess, ImageAction, Op, Slot, TexelAddress, Update};
 use crate::types::{Scalar, Type};
 
 const WORD: Scalar = Scalar::Int(Width(32));
@@ -21,12 +21,19 @@ impl Lowering<'_> {
     /// `name` is what follows `image.`, such as `atomic.add.2d`.
     pub fn image(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
         let unknown = || unsupported(format!("intrinsic llvm.{}", call.name));
-        let (operation, dimensions) = match name.rsplit_once('.') {
-            Some((operation, "1d")) => (operation, 1),
-            Some((operation, "2d" | "1darray")) => (operation, 2),
-            Some((operation, "3d" | "2darray")) => (operation, 3),
+        let Some((operation, dimension)) = name.rsplit_once('.') else { return unknown() };
+        // No launch has a cube map or a multisampled image. To the hardware, a face is then a layer,
+        // and the number of a sample is an operand too many.
+        let (spatial, has_layers) = match dimension {
+            "1d" => (1, false),
+            "1darray" => (1, true),
+            "2d" | "2dmsaa" => (2, false),
+            "2darray" | "2darraymsaa" | "cube" => (2, true),
+            "3d" => (3, false),
             _ => return unknown(),
         };
+        let place_others = operation.split('.').any(|it| matches!(it, "mip" | "d" | "cd"));
+        let axes = Axes { spatial, has_layers, place_others };
         let [front @ .., texture_fail, _cache_policy] = call.arguments.as_slice() else {
             return call.unknown_form();
         };
@@ -34,14 +41,17 @@ impl Lowering<'_> {
             return self.with_status(name, call);
         }
         if operation.starts_with("sample") || operation.starts_with("gather4") {
-            return self.sample(operation, dimensions, call);
+            return self.sample(operation, axes, call);
         }
         let [front @ .., descriptor] = front else { return call.unknown_form() };
         let (operation, front, level) = match (operation.strip_suffix(".mip"), front) {
             (Some(operation), [front @ .., level]) => (operation, front, level.int()?),
+            (None, [front @ .., _sample]) if dimension.ends_with("msaa") => {
+                (operation, front, Slot::ZERO)
+            }
             _ => (operation, front, Slot::ZERO),
         };
-        let Some(data) = front.len().checked_sub(dimensions) else { return call.unknown_form() };
+        let Some(data) = front.len().checked_sub(axes.count()) else { return call.unknown_form() };
         if descriptor.ty != Type::Vector(8, WORD) {
             return call.unknown_form();
         }
@@ -50,7 +60,7 @@ impl Lowering<'_> {
         for (coordinate, operand) in coordinates.iter_mut().zip(position) {
             *coordinate = operand.int()?;
         }
-        let address = TexelAddress::Coordinates { coordinates, level };
+        let address = TexelAddress::Coordinates { axes, coordinates, level };
         match (operation, operation.strip_prefix("atomic."), data) {
             ("load", _, [dmask]) => {
                 self.load_texel(descriptor.slot, address, self.immediate(dmask)?, call)
@@ -98,7 +108,7 @@ impl Lowering<'_> {
 
     /// `operation` is such as `sample.b.o` or `gather4.lz`. Images have one mip level, so a bias, a
     /// level, a clamp and derivatives do not change the result.
-    fn sample(&mut self, operation: &str, axes: usize, call: &Intrinsic) -> Parsed<Operand> {
+    fn sample(&mut self, operation: &str, axes: Axes, call: &Intrinsic) -> Parsed<Operand> {
         let [dmask, front @ .., descriptor, sampler, _unnormalised, _texture_fail, _cache_policy] =
             call.arguments.as_slice()
         else {
@@ -109,8 +119,8 @@ impl Lowering<'_> {
         if !operation.split('.').skip(1).all(is_known) {
             return unsupported(format!("intrinsic llvm.{}", call.name));
         }
-        let start = front.len().saturating_sub(axes + usize::from(has("l") || has("cl")));
-        let position = front.get(start..start + axes).unwrap_or_default();
+        let start = front.len().saturating_sub(axes.count() + usize::from(has("l") || has("cl")));
+        let position = front.get(start..start + axes.count()).unwrap_or_default();
         let format = match position.first().map(|it| &it.ty) {
             Some(&Type::Scalar(Scalar::Float(format @ (Format::Half | Format::Float)))) => format,
             _ => return call.unknown_form(),
@@ -122,7 +132,8 @@ impl Lowering<'_> {
             std::array::from_fn(|axis| position.get(axis).map_or(Slot::ZERO, |it| it.slot));
         let offsets = if has("o") { front[0].int()? } else { Slot::ZERO };
         let (dmask, sampler) = (self.immediate(dmask)?, sampler.slot);
-        let address = |corner| TexelAddress::Sampled { position, format, offsets, corner, sampler };
+        let address =
+            |corner| TexelAddress::Sampled { axes, position, format, offsets, corner, sampler };
         if !has("gather4") {
             return self.load_texel(descriptor.slot, address(None), dmask, call);
         }

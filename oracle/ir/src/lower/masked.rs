@@ -40,7 +40,12 @@ impl Lowering<'_> {
             Type::Scalar(_) => element.width().bytes() as u64,
             _ => pointer.require(&vector.ty.with_element(address)).map(|()| 0)?,
         };
-        let offset = Pure::Offset { pointer: address.width(), index: Width(32), stride };
+        let offset = Pure::Offset {
+            pointer: address.width(),
+            index: Width(32),
+            stride,
+            no_signed_wrap: false,
+        };
         for index in 0..count {
             let position = self.integer(index as u128, Width(32)).slot;
             let slot = self.temporary(offset, &[pointer.leaf(index), position])?;

@@ -34,8 +34,8 @@ impl<'m> Lowering<'m> {
         let mut found = Attachments::default();
         while self.cursor.eat(b',') {
             match self.cursor.take() {
-                Token::Word("align") => match self.cursor.number::<u32>()? {
-                    align if align.is_power_of_two() => found.align = Some(align.into()),
+                Token::Word("align") => match self.cursor.number::<u64>()? {
+                    align if align.is_power_of_two() => found.align = Some(align),
                     _ => return invalid("an alignment is not a power of two"),
                 },
                 Token::Metadata(kind) => {

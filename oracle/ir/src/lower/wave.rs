@@ -72,6 +72,20 @@ impl Lowering<'_> {
                 let op = if name == "s.wqm" { IntOp::WholeQuads } else { IntOp::QuadMask };
                 self.integer_op(op, &[&mask])
             }
+            "s.bitreplicate" => {
+                let bits =
+                    self.cross_lane(CrossLane::Uniform, Type::int(32), &call.arguments::<1>()?)?;
+                let [even, three] = [u64::MAX / 3, 3].map(|it| self.integer(it.into(), Width(64)));
+                let spread =
+                    self.map(ty, Pure::integer(IntOp::PDep, Width(64)), &[&bits, &even])?;
+                self.integer_op(IntOp::Mul, &[&spread, &three])
+            }
+            // A caller would make the lanes active again. Helper lanes are not modelled, so a
+            // demoted lane ends too, and every running lane is live.
+            "kill" | "wqm.demote" if self.body.is_in_kernel => {
+                self.effect(Op::Kill { unless: call.arguments::<1>()?[0].int()? })
+            }
+            "ps.live" | "live.mask" => Ok(self.integer(1, Width(1))),
             "set.inactive" => self.set_inactive(call),
             "strict.wwm" | "wwm" => self.whole_wave_result(call),
             "wqm" | "softwqm" | "strict.wqm" => self.whole_quad_result(call),

@@ -145,8 +145,9 @@ impl Lowering<'_> {
     }
 }
 
+/// Whether other lanes may run after it.
 fn ends_block(op: &Op) -> bool {
-    matches!(op, Op::Jump(_) | Op::Switch { .. } | Op::Return | Op::Unreachable)
+    matches!(op, Op::Kill { .. } | Op::Jump(_) | Op::Switch { .. } | Op::Return | Op::Unreachable)
 }
 
 /// For each slot that is loaded from an alloca, the slot that the same block has stored there.

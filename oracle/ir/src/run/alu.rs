@@ -66,10 +66,12 @@ fn compute_plain(out: &mut Register, op: &Pure, operands: Operands, lanes: LaneM
             let (a, b, c) = (bits(0), bits(1), bits(2));
             each_exact(out, lanes, |lane| if a[lane] == 0 { c[lane] } else { b[lane] })
         }
-        Pure::Offset { pointer, index, stride } => {
+        Pure::Offset { pointer, index, stride, no_signed_wrap } => {
             let (a, b, mask) = (bits(0), bits(1), pointer.mask() as u64);
-            each_exact(out, lanes, |lane| {
-                arith::offset(a[lane], index.signed(b[lane].into()), stride) & mask
+            each(out, lanes, |lane| {
+                let index = index.signed(b[lane].into());
+                let bits = arith::offset(a[lane], index, stride) & mask;
+                (bits.into(), no_signed_wrap && arith::wraps(pointer, index, stride))
             })
         }
         Pure::Splice { to, from, width } if to.max(from) + width.0 <= 64 => {

@@ -6,7 +6,7 @@ use wavesmith_device::{
 
 use super::{Interpreter, Result};
 use crate::arith::{Texel, Value};
-use crate::program::{ImageAccess, ImageAction, Slot, TexelAddress};
+use crate::program::{Axes, ImageAccess, ImageAction, Slot, TexelAddress};
 use crate::types::Field;
 
 /// The slots of a vector's elements.
@@ -54,18 +54,21 @@ impl Interpreter<'_> {
         lane: usize,
         last: &mut Option<([u32; 8], Descriptor)>,
     ) -> Result<(TexelFormat, Option<u64>), Stop> {
-        let mut descriptor = || -> Result<Descriptor, Stop> {
-            Ok(match (self.words(vector(access.descriptor), lane)?, *last) {
+        let mut descriptor = |axes: Axes| -> Result<Descriptor, Stop> {
+            let descriptor = match (self.words(vector(access.descriptor), lane)?, *last) {
                 (words, Some((known, descriptor))) if known == words => descriptor,
                 (words, _) => last.insert((words, Descriptor::decode(words)?)).1,
-            })
+            };
+            let misfit =
+                || Stop::Unsupported("image of another dimension than its intrinsic".into());
+            axes.suit(descriptor.dimension()).then_some(descriptor).ok_or_else(misfit)
         };
         let (descriptor, coordinates, [level]) = match access.address {
-            TexelAddress::Coordinates { coordinates, level } => {
-                (descriptor()?, self.words(coordinates, lane)?, self.words([level], lane)?)
+            TexelAddress::Coordinates { axes, coordinates, level } => {
+                (descriptor(axes)?, self.words(coordinates, lane)?, self.words([level], lane)?)
             }
-            TexelAddress::Sampled { position, format, offsets, corner, sampler } => {
-                let descriptor = descriptor()?;
+            TexelAddress::Sampled { axes, position, format, offsets, corner, sampler } => {
+                let descriptor = descriptor(axes)?;
                 let position = self.words(position, lane)?.map(|it| format.decode(it.into()));
                 let position =
                     descriptor.displace(position, self.words([offsets], lane)?[0], corner);

@@ -163,18 +163,20 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    /// The running lanes in which `flag` is set. It is used in this `role`.
+    pub fn lanes_with(&self, flag: Slot, role: &str) -> Result<LaneMask> {
+        self.frame.values(flag).try_fold(LaneMask::NONE, |set, (lanes, value)| {
+            Ok(if self.decide(value, role)? == 0 { set } else { set | lanes })
+        })
+    }
+
     /// Calls `perform` for those of the running lanes whose `mask` is set.
     pub fn masked<T>(
         &mut self,
         mask: Slot,
         perform: impl FnOnce(&mut Self) -> Result<T, Stop>,
     ) -> Result<Option<T>, Stop> {
-        let (all, mut set) = (self.frame.active.lanes, LaneMask::NONE);
-        for (lanes, value) in self.frame.values(mask) {
-            if self.decide(value, "a mask")? != 0 {
-                set |= lanes;
-            }
-        }
+        let (all, set) = (self.frame.active.lanes, self.lanes_with(mask, "a mask")?);
         self.frame.active.lanes = set;
         let done = (!set.is_empty()).then(|| perform(self)).transpose();
         self.frame.active.lanes = all;

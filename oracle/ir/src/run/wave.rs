@@ -132,6 +132,12 @@ impl<'p> Interpreter<'p> {
                     return self.resume(device);
                 }
                 Op::Return => return self.resume(device),
+                Op::Kill { unless } => {
+                    self.kill(*unless)?;
+                    if self.frame.active.lanes.is_empty() {
+                        return self.resume(device);
+                    }
+                }
                 _ => match self.dispatch.guide {
                     None => self.perform(op, device)?,
                     Some(guide) => {
@@ -216,7 +222,12 @@ impl<'p> Interpreter<'p> {
             Op::Unreachable => return undefined("`unreachable` is reached"),
             Op::Trap => return Err(Fault::new(FaultKind::Trap, "a trap").into()),
             Op::Unsupported(ref construct) => return Err(Stop::Unsupported(construct.clone())),
-            Op::Barrier | Op::Call(_) | Op::Jump(_) | Op::Switch { .. } | Op::Return => {
+            Op::Barrier
+            | Op::Kill { .. }
+            | Op::Call(_)
+            | Op::Jump(_)
+            | Op::Switch { .. }
+            | Op::Return => {
                 unreachable!("`run` performs these")
             }
         }
@@ -332,11 +343,18 @@ impl<'p> Interpreter<'p> {
         }
         self.private.release(callee.private_top);
         self.spare_locals[callee.routine] = callee.locals;
-        if waiting.is_empty() {
-            self.run(rest, device)
-        } else {
-            self.call(invocation, rest, waiting).map(|()| Status::Running)
+        match (waiting.is_empty(), self.frame.active.lanes.is_empty()) {
+            (true, true) => self.resume(device),
+            (true, false) => self.run(rest, device),
+            (false, _) => self.call(invocation, rest, waiting).map(|()| Status::Running),
         }
+    }
+
+    fn kill(&mut self, unless: Slot) -> Result<()> {
+        let killed = self.frame.active.lanes & !self.lanes_with(unless, "a kill")?;
+        let callers = self.callers.iter_mut().map(|it| &mut it.frame);
+        callers.chain([&mut self.frame]).for_each(|it| it.active.lanes &= !killed);
+        Ok(())
     }
 
     fn call(

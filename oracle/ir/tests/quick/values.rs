@@ -352,3 +352,16 @@ fn a_branch_on_an_open_value_goes_on_and_is_remembered() {
     assert_eq!(run.execution.halt, None);
     assert_eq!(run.relied_on_open_value, Some(wavesmith_device::Site(3)));
 }
+
+#[test]
+fn only_what_is_documented_is_exact() {
+    check(
+        "i32 11c83344 call i32 @llvm.amdgcn.cvt.pk.u8.f32(float 200.0, i32 6, i32 287454020)
+         i64 c000000000000033 call i64 @llvm.amdgcn.s.bitreplicate(i32 2147483653)
+         i32 Open call i32 @llvm.amdgcn.cvt.pk.u8.f32(float 0.5, i32 0, i32 0)
+         i1 1 %a = fdiv float 0.0, 0.0 ;; call i1 @llvm.is.fpclass.f32(float %a, i32 3)
+         i1 Open %a = fdiv float 0.0, 0.0 ;; call i1 @llvm.is.fpclass.f32(float %a, i32 1)
+         i32 4 %i = add i64 1, 4294967296 ;; %p = getelementptr i32, ptr addrspace(3) null, i64 %i ;; ptrtoint ptr addrspace(3) %p to i32
+         i32 Undefined %i = add i64 1, 4294967296 ;; %p = getelementptr inbounds i32, ptr addrspace(3) null, i64 %i ;; ptrtoint ptr addrspace(3) %p to i32",
+    );
+}

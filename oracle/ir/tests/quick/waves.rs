@@ -51,3 +51,20 @@ fn a_poison_lane_affects_only_its_own_bit() {
     let whole = lane_words("i64", &format!("{body}\n%r = or i64 %mask, 0"), "");
     assert_eq!(whole[0].certainty, Certainty::Open);
 }
+
+#[test]
+fn a_killed_lane_does_not_return_from_its_call() {
+    let rest = "define void @f(i1 %keep) alwaysinline {
+        call void @llvm.amdgcn.kill(i1 %keep)
+        ret void
+        }";
+    let body = |limit| {
+        format!(
+            "%keep = icmp ult i32 %t, {limit}
+             call void @f(i1 %keep)
+             %r = call i64 @llvm.amdgcn.ballot.i64(i1 true)"
+        )
+    };
+    assert_lanes("i64", &body(3), rest, |lane| if lane < 3 { 7 } else { 0 });
+    assert_lanes("i64", &body(0), rest, |_| 0);
+}

@@ -6,7 +6,7 @@ use wavesmith_gpu::Chip;
 
 use super::{NONE, rules};
 use crate::ordering::{Hardware, check_sequences};
-use crate::script::At::{Data, Flag, Lds};
+use crate::script::At::{Constant, Data, Flag, Lds};
 use crate::script::Step::{self, Again, Barrier, WaitLds, WaitVector, Wave};
 use crate::script::{
     DS, GLC, PLAIN, SCALAR, VECTOR, atomic, execution, fence, load, store, update,
@@ -225,6 +225,12 @@ fn a_volatile_load_bypasses_l1() {
     let source = [load(Data, Semantics::Volatile, 0)];
     assert_eq!(broken(&source, &[load(Data, VECTOR, 0), load(Data, GLC, 0)]), NONE);
     assert_eq!(broken(&source, &[load(Data, VECTOR, 0)]), ["cached-volatile-load"]);
+}
+
+#[test]
+fn a_volatile_load_of_constant_memory_is_not_looked_for() {
+    assert_eq!(broken(&[load(Constant, Semantics::Volatile, 0)], &[]), NONE);
+    assert_eq!(broken(&[load(Data, Semantics::Volatile, 0)], &[]), ["volatile-access"]);
 }
 
 #[test]

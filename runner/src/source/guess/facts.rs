@@ -89,9 +89,9 @@ fn compared(kernel: &Kernel) -> Vec<i64> {
 fn image_for(intrinsics: &[&str], format: TexelFormat) -> Option<ImageEntry> {
     let names = intrinsics.iter().filter_map(|it| it.strip_prefix("image."));
     let shape = |name: &str| {
-        let shapes = [(".2d.", 2), (".1darray.", 2), (".3d.", 3), (".2darray.", 3)];
+        let shapes = [(".2darray", 3), (".cube.", 3), (".2d", 2), (".1darray.", 2), (".3d.", 3)];
         let found = shapes.into_iter().find(|(part, _)| name.contains(part));
-        found.map_or((1, false), |(part, axes)| (axes, part.contains("array")))
+        found.map_or((1, false), |(part, axes)| (axes, part.contains("array") || part == ".cube."))
     };
     let (axes, array) = names.clone().map(shape).max()?;
     Some(ImageEntry {

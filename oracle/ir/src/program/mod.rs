@@ -4,12 +4,15 @@
 //! Unless it is to be observed, it holds no name, line or attribute number, so its hash identifies
 //! what the kernel does.
 
+mod image;
+
 use std::ops::Range;
 
 use wavesmith_device::{AccessOp, Fence, Role, Semantics, Site};
 
-use crate::arith::{Format, Pure, Space, Value, Width};
+use crate::arith::{Pure, Space, Value, Width};
 use crate::types::{Field, Scalar};
+pub(crate) use image::{Axes, ImageAccess, ImageAction, TexelAddress};
 
 /// A scalar for each lane. The leaves of a value have consecutive slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -222,6 +225,10 @@ pub(crate) enum Op {
     Image(Box<ImageAccess>),
     Fence(Fence),
     Barrier,
+    /// Ends lanes for good, in every call.
+    Kill {
+        unless: Slot,
+    },
     Call(Box<Invocation>),
     /// The operand is a position in the routine's edges, here and in `Switch`.
     Jump(usize),
@@ -316,45 +323,6 @@ pub(crate) struct Transfer {
 pub(crate) enum Source {
     Memory(Pointer),
     Byte(Slot),
-}
-
-#[derive(Debug, Hash)]
-pub(crate) struct ImageAccess {
-    pub op: AccessOp,
-    pub descriptor: Slot,
-    pub address: TexelAddress,
-    /// That of one element of the data.
-    pub width: Width,
-    pub action: ImageAction,
-}
-
-/// How a lane names its texel.
-#[derive(Clone, Copy, Debug, Hash)]
-pub(crate) enum TexelAddress {
-    /// By integers and a mip level.
-    Coordinates { coordinates: [Slot; 3], level: Slot },
-    /// By floats and packed `offsets`, through the four words of a sampler. A gather has one access
-    /// for each `corner`.
-    Sampled {
-        position: [Slot; 3],
-        format: Format,
-        offsets: Slot,
-        corner: Option<usize>,
-        sampler: Slot,
-    },
-    /// As an element of a buffer, whose descriptor is one slot. A `typed` access has its own format.
-    Element { address: BufferAddress, typed: Option<u8>, channels: usize },
-}
-
-#[derive(Debug, Hash)]
-pub(crate) enum ImageAction {
-    /// Loads all four channels to consecutive slots.
-    Load(Slot),
-    Store([Slot; 4]),
-    Atomic {
-        result: Slot,
-        update: Update,
-    },
 }
 
 #[derive(Debug, Hash)]
