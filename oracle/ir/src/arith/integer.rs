@@ -187,6 +187,14 @@ impl Integer {
         if operands.iter().all(Value::is_exact) {
             return Value::exact(bits).poisoned_if(is_poison);
         }
+        // An `undef` may take whichever value is out of range.
+        let [a, b, c] = operands;
+        if self.op == IntOp::InRange && a.undef != 0 {
+            let extremes = [a.bits & !a.undef, a.bits | a.undef];
+            if extremes.iter().any(|&it| self.compute([it, b.bits, c.bits]).1) {
+                return a.poisoned_if(true);
+            }
+        }
         // If an operand has unknown bits, we cannot tell that a flag is violated.
         let propagate = |mask_of: fn(&Value) -> u128| {
             self.propagate(operands.map(|it| it.bits), operands.each_ref().map(mask_of))

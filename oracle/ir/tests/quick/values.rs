@@ -358,6 +358,8 @@ fn only_what_is_documented_is_exact() {
     check(
         "i32 11c83344 call i32 @llvm.amdgcn.cvt.pk.u8.f32(float 200.0, i32 6, i32 287454020)
          i64 c000000000000033 call i64 @llvm.amdgcn.s.bitreplicate(i32 2147483653)
+         i32 Undefined extractelement <4 x i32> splat (i32 7), i32 undef
+         i32 7 %i = and i32 undef, 3 ;; extractelement <4 x i32> splat (i32 7), i32 %i
          i32 Open call i32 @llvm.amdgcn.cvt.pk.u8.f32(float 0.5, i32 0, i32 0)
          i1 1 %a = fdiv float 0.0, 0.0 ;; call i1 @llvm.is.fpclass.f32(float %a, i32 3)
          i1 Open %a = fdiv float 0.0, 0.0 ;; call i1 @llvm.is.fpclass.f32(float %a, i32 1)
