@@ -6,7 +6,7 @@ use wavesmith_gpu::Chip;
 
 use super::{NONE, rules};
 use crate::ordering::{Hardware, check_sequences};
-use crate::script::At::{Data, Flag, Lds};
+use crate::script::At::{Constant, Data, Flag, Lds};
 use crate::script::Step::{self, Again, Barrier, WaitLds, WaitVector, Wave};
 use crate::script::{
     DS, GLC, PLAIN, SCALAR, VECTOR, atomic, execution, fence, load, store, update,
