@@ -8,6 +8,7 @@ use wavesmith_runner::{Builder, GeneratedKernel, nothing_checked};
 use wavesmith_triage::Origin;
 
 use crate::Campaign;
+use crate::mutation::{Files, MutantBatch, SeedResults};
 use crate::panic::{Panic, catch_panic};
 use crate::pipeline::CheckedKernel;
 
@@ -19,6 +20,8 @@ pub(crate) struct CheckedBatch {
     /// The kernels on which wavesmith panicked. Their verdicts are inconclusive.
     pub panics: Vec<(u64, Panic)>,
     pub elapsed: Duration,
+    /// For mutants, what their seeds have shown. Only the first part of a batch has this.
+    pub seeds: SeedResults,
 }
 
 impl Campaign<'_> {
@@ -39,18 +42,36 @@ impl Campaign<'_> {
         indices: Range<u64>,
         draw: impl Fn(u64) -> GeneratedKernel,
     ) -> Result<CheckedBatch> {
+        self.check_with(indices, |indices, builders| {
+            let first = Some(Origin { seed: self.seed, index: indices.start });
+            self.tester.check(first, &Vec::from_iter(indices.map(&draw)), builders)
+        })
+    }
+
+    /// Checks consecutive mutants of one batch.
+    pub(crate) fn check_mutants(&self, indices: Range<u64>, files: &Files) -> Result<CheckedBatch> {
+        let (started, batch) = (Instant::now(), self.schedule.batch_with(indices.start));
+        let (mutants, seeds) = MutantBatch::new(self, files, batch)?;
+        let is_first_part = indices.start == self.indices_of(batch).start;
+        let checked = self.check_with(indices, |indices, _| mutants.check(indices))?;
+        let seeds = if is_first_part { seeds } else { SeedResults::default() };
+        Ok(CheckedBatch { seeds, elapsed: started.elapsed(), ..checked })
+    }
+
+    /// Gives `check` all the kernels at once, and then each alone if that panics.
+    fn check_with(
+        &self,
+        indices: Range<u64>,
+        check: impl Fn(Range<u64>, &[Builder]) -> Result<Vec<CheckedKernel>>,
+    ) -> Result<CheckedBatch> {
         let (started, batch) = (Instant::now(), self.schedule.batch_with(indices.start));
         let builders = self.schedule.builders_of(self.seed, batch);
-        let check = |indices: Range<u64>| {
-            let first = Some(Origin { seed: self.seed, index: indices.start });
-            catch_panic(|| self.tester.check(first, &Vec::from_iter(indices.map(&draw)), &builders))
-        };
+        let check = |indices| catch_panic(|| check(indices, &builders));
         let mut panics = Vec::new();
         let check_alone = |index| match check(index..index + 1) {
             Ok(checked) => Ok(checked?.swap_remove(0)),
             Err(panic) => {
-                let reason = format!("wavesmith panicked at {}", panic.location);
-                let verdicts = vec![nothing_checked(reason); builders.len()];
+                let verdicts = vec![nothing_checked(panic.reason()); builders.len()];
                 panics.push((index, panic));
                 Ok(CheckedKernel { verdicts, ..CheckedKernel::default() })
             }
@@ -62,7 +83,13 @@ impl Campaign<'_> {
             occurrences.for_each(|it| it.file = Some(indices.clone()));
         }
         let kernels = indices.zip(kernels).collect();
-        Ok(CheckedBatch { builders, kernels, panics, elapsed: started.elapsed() })
+        Ok(CheckedBatch {
+            builders,
+            kernels,
+            panics,
+            elapsed: started.elapsed(),
+            seeds: SeedResults::default(),
+        })
     }
 }
 

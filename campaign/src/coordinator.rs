@@ -253,7 +253,10 @@ impl<'a> Coordinator<'a> {
         for (index, panic) in checked.panics {
             self.campaign.record_panic(panic, Some(index), &mut self.state.summary)?;
         }
-        let mut occurrences = Vec::new();
+        for panic in checked.seeds.panics {
+            self.campaign.record_panic(panic, None, &mut self.state.summary)?;
+        }
+        let mut occurrences = checked.seeds.occurrences;
         for (index, kernel) in checked.kernels {
             let adds_coverage = self.state.summary.coverage.count(&kernel.executed);
             // The mutants of a failing kernel would mostly show the same bug again.

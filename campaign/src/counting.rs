@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use strum::VariantArray;
 use wavesmith_report::summary::{
-    ConfigurationTally, Coverage, InconclusiveReason, Shards, Summary, listed, unexecuted,
+    ConfigurationTally, Coverage, InconclusiveReason, Mutants, Shards, Summary, listed, unexecuted,
 };
 use wavesmith_runner::{or, probe};
 use wavesmith_toolchain::{Lang, OptLevel, Pipeline};
 use wavesmith_triage::CompilerRecord;
 
 use crate::batch::CheckedBatch;
+use crate::mutation::MutantRecord;
 use crate::{Campaign, Shard};
 
 impl Campaign<'_> {
@@ -32,7 +33,14 @@ impl Campaign<'_> {
             compilers: settings.matrix.compilers().map(CompilerRecord::of).collect(),
             steering: settings.steering.clone(),
             flags: settings.matrix.axes().flags.clone(),
-            coverage: Coverage::new(archs, schedule.gen_configs()),
+            coverage: match self.mutated {
+                Some(_) => Coverage::default(),
+                None => Coverage::new(archs, schedule.gen_configs()),
+            },
+            mutants: self
+                .mutated
+                .as_ref()
+                .map(|it| Mutants { files: it.count(), ..Mutants::default() }),
             max_inconclusive: settings.max_inconclusive,
             configurations,
             shards: (shard != Shard::WHOLE).then(|| Shards {
@@ -61,14 +69,20 @@ impl Campaign<'_> {
             )
         });
         let unexecuted = axes.archs().into_iter().filter_map(unexecuted);
-        without_lld.into_iter().chain(crashed).chain(unexecuted).collect()
+        let unreadable = self.mutated.iter().flat_map(|it| it.unreadable.clone());
+        without_lld.into_iter().chain(crashed).chain(unexecuted).chain(unreadable).collect()
     }
 }
 
 /// Counts the verdicts of a batch.
-pub(crate) fn count(summary: &mut Summary, CheckedBatch { builders, kernels, .. }: &CheckedBatch) {
+pub(crate) fn count(summary: &mut Summary, batch: &CheckedBatch) {
+    let CheckedBatch { builders, kernels, .. } = batch;
+    summary.mutants.iter_mut().for_each(|it| count_mutants(it, batch));
     for (index, kernel) in kernels {
-        for (builder, verdict) in builders.iter().zip(&kernel.verdicts) {
+        for (at, (builder, verdict)) in builders.iter().zip(&kernel.verdicts).enumerate() {
+            if kernel.mutant.as_ref().is_some_and(|it| it.discarded[at].is_some()) {
+                continue;
+            }
             let tallies = summary.configurations.iter_mut().filter(|it| it.covers(builder));
             tallies.for_each(|it| it.count(verdict));
             for reason in BTreeSet::from_iter(verdict.inconclusive().map(|it| &it.reason)) {
@@ -87,4 +101,22 @@ pub(crate) fn count(summary: &mut Summary, CheckedBatch { builders, kernels, .. 
         *summary.pipelines.entry(config.pipeline).or_default() += kernels.len() as u64;
     }
     summary.add_up();
+}
+
+fn count_mutants(counts: &mut Mutants, CheckedBatch { kernels, seeds, panics, .. }: &CheckedBatch) {
+    counts.seeds += seeds.used;
+    seeds.skipped.iter().for_each(|it| counts.skipped_seeds.add(it, 1));
+    panics.iter().for_each(|(_, it)| counts.discarded.add(it.reason(), 1));
+    for MutantRecord { mutations, discarded } in kernels.iter().flat_map(|(_, it)| &it.mutant) {
+        let reasons = Vec::from_iter(discarded.iter().flatten());
+        if reasons.len() == discarded.len() {
+            counts.discarded.add(reasons[0], 1);
+        } else {
+            counts.checked += 1;
+            counts.partly_checked += u64::from(!reasons.is_empty());
+            BTreeSet::from_iter(mutations)
+                .iter()
+                .for_each(|it| counts.mutations.add(it.to_string(), 1));
+        }
+    }
 }

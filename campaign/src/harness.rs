@@ -62,7 +62,7 @@ impl<'a> Harness<'a> {
     pub fn check(&self, input: &FuzzInput) -> Result<CheckedInput> {
         let (builder, gen_config) = self.schedule.selected_by(input);
         let kernels = [input.generated(&gen_config)];
-        let CheckedKernel { mut verdicts, executed, occurrences } =
+        let CheckedKernel { mut verdicts, executed, occurrences, .. } =
             self.tester.check(None, &kernels, std::slice::from_ref(&builder))?.swap_remove(0);
         builder.compiler.ensure_unchanged()?;
         let unchecked = verdicts.swap_remove(0).unchecked;
@@ -102,6 +102,6 @@ impl<'a> Harness<'a> {
     }
 
     fn triage(&self, occurrence: &Occurrence, reduce: bool) -> Result<Finding> {
-        self.tester.triage(occurrence, reduce, || unit(0, &occurrence.case.kernel).source)
+        self.tester.triage(occurrence, reduce, |kernel| unit(0, kernel).source)
     }
 }

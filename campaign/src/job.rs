@@ -1,6 +1,7 @@
 //! The jobs that a campaign's workers do.
 
 use anyhow::Result;
+use wavesmith_generator::Kernel;
 use wavesmith_report::lowering;
 use wavesmith_report::summary::Cost;
 use wavesmith_runner::{Outcome, unit};
@@ -76,12 +77,19 @@ impl Job {
         Ok(match self {
             Self::Check(chunk) => {
                 let draw = |index| schedule.draw(*seed, index);
-                let checked = campaign.check_batch(chunk.indices.clone(), draw)?;
+                let checked = match &campaign.mutated {
+                    Some(files) => campaign.check_mutants(chunk.indices.clone(), files)?,
+                    None => campaign.check_batch(chunk.indices.clone(), draw)?,
+                };
                 (JobOutput::Checked(chunk.clone(), checked), None)
             }
             Self::Triage { number, occurrence, reduce } => {
                 let (finding, panic) = with_fallback(
-                    || tester.triage(occurrence, *reduce, || batch_source(campaign, occurrence)),
+                    || {
+                        tester.triage(occurrence, *reduce, |own| {
+                            batch_source(campaign, occurrence, own)
+                        })
+                    },
                     || tester.untriaged(occurrence),
                 )?;
                 (JobOutput::Triaged { number: *number, finding: finding.into() }, panic)
@@ -123,10 +131,10 @@ impl Job {
     }
 }
 
-/// Regenerates the file in which `occurrence` was seen. The stored kernel always goes into it,
+/// Regenerates the file in which `occurrence` was seen. Its `own` kernel always goes into it,
 /// because the generator may have changed since the campaign was started.
-fn batch_source(campaign: &Campaign, occurrence: &Occurrence) -> String {
-    let (schedule, own) = (&campaign.schedule, &occurrence.case.kernel);
+fn batch_source(campaign: &Campaign, occurrence: &Occurrence, own: &Kernel) -> String {
+    let schedule = &campaign.schedule;
     let Some(Origin { seed, index }) = occurrence.origin else {
         let mut kernels = Vec::from_iter(campaign.sweep_kernels().into_iter().map(|it| it.kernel));
         if !kernels.contains(own) {

@@ -21,6 +21,7 @@ mod folder;
 pub mod harness;
 mod job;
 mod merge;
+mod mutation;
 mod panic;
 mod parameters;
 mod pipeline;
@@ -77,6 +78,8 @@ struct Campaign<'a> {
     settings: &'a Settings,
     seed: u64,
     schedule: Schedule<'a>,
+    /// The files whose mutants take the place of generated kernels.
+    mutated: Option<mutation::Files>,
     tester: Tester<'a>,
     deadline: Deadline,
 }
@@ -153,9 +156,14 @@ pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
 impl<'a> Campaign<'a> {
     fn new(settings: &'a Settings, seed: u64, corpus: Corpus, deadline: Deadline) -> Result<Self> {
         let Settings { matrix, steering, known, compares, .. } = settings;
-        let schedule = Schedule::steered(matrix, steering)?.for_campaign(corpus, *compares);
+        let mut schedule = Schedule::steered(matrix, steering)?.for_campaign(corpus, *compares);
+        if settings.mutate.is_some() {
+            schedule = schedule.for_ir();
+        }
         let tester = Tester { matrix, steering, known, compares: *compares };
-        Ok(Self { settings, seed, schedule, tester, deadline })
+        let mutated =
+            settings.mutate.as_deref().map(|it| mutation::Files::load(it, matrix)).transpose()?;
+        Ok(Self { settings, seed, schedule, mutated, tester, deadline })
     }
 
     /// Does the work that comes before the first batch of a new campaign.
@@ -166,7 +174,7 @@ impl<'a> Campaign<'a> {
         if let Some(baseline) = baseline {
             state.inherited.findings = baseline.compare_with(&mut state.summary);
         }
-        if shard.is_first() {
+        if shard.is_first() && self.mutated.is_none() {
             let occurrences = self.sweep(&mut state.summary.untested)?;
             state.add_occurrences(occurrences);
         }

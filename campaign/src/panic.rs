@@ -11,11 +11,19 @@ use wavesmith_storage::digest;
 
 use crate::Campaign;
 use crate::folder::PANICS;
+use crate::mutation::MutantBatch;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Panic {
     pub location: String,
     message: String,
+}
+
+impl Panic {
+    /// Why the work that it has cut short has no verdict.
+    pub(crate) fn reason(&self) -> String {
+        format!("wavesmith panicked at {}", self.location)
+    }
 }
 
 thread_local! {
@@ -41,7 +49,14 @@ pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
 impl Campaign<'_> {
     /// The source of the kernel at `index`, unless generating it panics.
     pub(crate) fn source_of(&self, index: u64) -> Option<String> {
-        catch_panic(|| self.schedule.draw(self.seed, index).kernel.print(KERNEL_NAME).text).ok()
+        let source = || match &self.mutated {
+            Some(files) => MutantBatch::new(self, files, self.schedule.batch_with(index))
+                .ok()?
+                .0
+                .source_of(index),
+            None => Some(self.schedule.draw(self.seed, index).kernel.print(KERNEL_NAME).text),
+        };
+        catch_panic(source).ok()?
     }
 
     /// Counts `panic` in `summary`. The first panic at each location is saved to a file for a bug

@@ -35,7 +35,8 @@ impl Parameters {
         let along =
             |axis: fn(&Config) -> String| list(BTreeSet::from_iter(configs.iter().map(axis)));
         let of_compilers = |fact: fn(&Compiler) -> String| list(matrix.compilers().map(fact));
-        let sources = (0..SAMPLE_KERNELS).filter_map(|index| campaign.source_of(index));
+        let generated = if campaign.mutated.is_some() { 0 } else { SAMPLE_KERNELS };
+        let sources = (0..generated).filter_map(|index| campaign.source_of(index));
         let libraries = of_compilers(|it| digest(format!("{:?}", it.libraries())));
         let entries = [
             ("the command", if settings.compares { "compare" } else { "run" }.into()),
@@ -65,7 +66,9 @@ impl Parameters {
             ("the digest of --baseline", list(baseline)),
             (GENERATOR, digest(list(sources))),
         ];
-        Self(entries.map(|(name, value)| (name.into(), value)).into())
+        // Other campaigns have no entry for it, so their parameters are those of earlier releases.
+        let mutated = campaign.mutated.as_ref().map(|it| ("the digest of --mutate", it.digest()));
+        Self(mutated.into_iter().chain(entries).map(|(name, value)| (name.into(), value)).collect())
     }
 
     /// Describes the first parameter that keeps `other` from being the same campaign. `there` and

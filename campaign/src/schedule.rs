@@ -100,6 +100,11 @@ impl<'a> Schedule<'a> {
         Self { corpus, ..self }
     }
 
+    /// The same schedule without the kinds of memory, which only the front end acts on.
+    pub(crate) fn for_ir(self) -> Self {
+        Self { accept_memory_kinds: BTreeSet::new(), ..self }
+    }
+
     /// The pipelines that the batches in HIP use. There are none if it has no such batches.
     pub(crate) fn pipelines(&self) -> BTreeSet<Pipeline> {
         let of_hip = self.languages.iter().filter(|it| it.lang != Lang::Sycl);

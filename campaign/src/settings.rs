@@ -1,18 +1,22 @@
 //! A campaign's settings.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rand::TryRngCore;
 use wavesmith_report::summary::usual_max_inconclusive;
+use wavesmith_runner::sampled::AxisChoice;
 use wavesmith_runner::{Matrix, Steering};
-use wavesmith_toolchain::Store;
+use wavesmith_toolchain::{Lang, Store};
 use wavesmith_triage::known::KnownList;
 
 use crate::{Deadline, Shard};
+
+/// Mutants are smaller than generated kernels, so it takes more to outweigh the compiler's start-up.
+const MUTANTS_PER_BATCH: u8 = 64;
 
 /// What a campaign is asked to do.
 #[derive(Clone, Debug)]
@@ -52,6 +56,8 @@ pub struct Settings {
     pub corpus: Option<PathBuf>,
     /// The folder for the kernels that reach new coverage.
     pub save_corpus: Option<PathBuf>,
+    /// A file or folder of LLVM IR. The kernels are then mutants of its functions, and none is generated.
+    pub mutate: Option<PathBuf>,
     /// The folder for the results.
     pub out: PathBuf,
     /// Whether a campaign in that folder is set aside even if it could be resumed.
@@ -79,9 +85,38 @@ impl Settings {
             store: None,
             corpus: None,
             save_corpus: None,
+            mutate: None,
             out,
             restart: false,
         }
+    }
+
+    /// The same campaign, on mutants of the IR at `path`. It refuses the settings that apply only to
+    /// generated kernels.
+    pub fn mutating(mut self, path: PathBuf) -> Result<Self> {
+        let Steering { focus, without, statements, .. } = &self.steering;
+        let axes = self.matrix.axes();
+        let conflicts = [
+            ("--focus", !focus.is_empty()),
+            ("--without", !without.is_empty()),
+            ("--statements", statements.is_some()),
+            ("--corpus", self.corpus.is_some()),
+            ("--save-corpus", self.save_corpus.is_some()),
+            ("A language other than hip", axes.langs != [Lang::Hip]),
+            ("A pipeline other than direct", axes.pipelines.iter().any(|it| !it.is_direct())),
+        ];
+        if let Some((option, _)) = conflicts.iter().find(|(_, is_given)| *is_given) {
+            bail!(
+                "{option} applies only to generated kernels, so it cannot be used with --mutate."
+            );
+        }
+        // Many of LLVM's tests are written for GlobalISel.
+        let global_isel: AxisChoice = "global-isel=sometimes".parse()?;
+        if !self.steering.axes.iter().any(|it| it.covers_axis_of(&global_isel)) {
+            self.steering.axes.push(global_isel);
+        }
+        self.steering.batch = self.steering.batch.or(NonZeroU8::new(MUTANTS_PER_BATCH));
+        Ok(Self { matrix: self.matrix.for_ir(), mutate: Some(path), ..self })
     }
 
     /// Starts the clock for the time limits.

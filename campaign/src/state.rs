@@ -113,7 +113,11 @@ impl State {
         ensure!(ids_agree, "a finding is stored under the wrong id");
         let others = self.untriaged.values().chain(self.inherited.findings.values());
         self.findings().chain(others).try_for_each(Finding::validate)?;
-        Ok(self.pending.values().try_for_each(|it| it.case.validate())?)
+        Ok(self
+            .pending
+            .values()
+            .filter_map(|it| it.program.case())
+            .try_for_each(|it| it.validate())?)
     }
 
     /// Saves the state, and then the summary, which is a copy of a part of it.
@@ -376,6 +380,6 @@ fn rank(it: &Finding) -> impl Ord + use<> {
     // The title must not say that the bug needs a setting if it was also seen without that setting.
     let needs = (it.config.pipeline, it.config.flags.len(), it.config.opt == OptLevel::Os);
     let quality = (is_known, !it.reduced, it.flaky.is_some(), needs);
-    let size = it.program.case().map(|it| it.size());
+    let size = (it.program.case().map(|it| it.size()), it.program.source().map(|it| it.text.len()));
     (quality, it.origin.is_none(), size, it.origin, it.compiler.name.clone())
 }

@@ -231,6 +231,15 @@ impl Matrix {
         Self { compilers: vec![compiler.clone()], axes, ..self.clone() }
     }
 
+    /// Its part that differs for LLVM IR, which has its host and its permissions built in.
+    #[must_use]
+    pub fn for_ir(mut self) -> Self {
+        let Config { host, fp_atomics, .. } = self.axes.configs(OptLevel::O2)[0];
+        let (hosts, fp_atomics, pipelines) = (vec![host], vec![fp_atomics], vec![Pipeline::Direct]);
+        self.axes = Axes { hosts, fp_atomics, pipelines, ..self.axes };
+        self
+    }
+
     /// The compilers.
     pub fn compilers(&self) -> impl Iterator<Item = &Compiler> {
         self.compilers.iter()

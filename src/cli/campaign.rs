@@ -25,6 +25,7 @@ impl Run {
 #[command(after_help = "It exits with 1 only for a regression, whether or not the bug is known. \
                         OUT/summary.md can be posted as a review comment.")]
 #[command(mut_arg("specs", |it| it.hide(true)), mut_arg("baseline", |it| it.hide(true)))]
+#[command(mut_arg("mutate", |it| it.hide(true)))]
 pub struct Compare {
     #[command(flatten)]
     compilers: ComparisonArgs,

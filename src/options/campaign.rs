@@ -51,6 +51,9 @@ pub struct CampaignArgs {
     /// Save the passing kernels that reach new coverage in this folder
     #[arg(long, value_name = "DIR")]
     save_corpus: Option<PathBuf>,
+    /// Test mutants of the functions in this LLVM IR file or folder, in place of generated kernels
+    #[arg(long, value_name = "PATH")]
+    mutate: Option<PathBuf>,
     #[command(flatten)]
     known: KnownArgs,
     /// The folder for the results
@@ -86,7 +89,12 @@ impl CampaignArgs {
     /// The settings of a campaign on the compilers of `--compiler`, with its clock running.
     pub fn settings(&self) -> Result<(Settings, Deadline)> {
         self.matrix.require_compiler_for(&self.matrix.lang)?;
-        self.settings_with(&self.matrix.compilers.specs, || self.matrix.matrix())
+        let (settings, deadline) =
+            self.settings_with(&self.matrix.compilers.specs, || self.matrix.matrix())?;
+        match &self.mutate {
+            Some(path) => Ok((settings.mutating(path.clone())?, deadline)),
+            None => Ok((settings, deadline)),
+        }
     }
 
     /// The settings of a comparison, with its clock running.
@@ -98,6 +106,7 @@ impl CampaignArgs {
             self.baseline.is_none(),
             "compare checks --new against --base, and takes no --baseline."
         );
+        ensure!(self.mutate.is_none(), "compare takes no --mutate. Use run with --baseline.");
         let name_of = |it: &CompilerSpec| it.name.clone().unwrap_or_else(|| it.origin.to_string());
         let resolve = |(side, spec): (&str, &CompilerSpec)| {
             let name = if name_of(base) == name_of(new) { side.into() } else { name_of(spec) };

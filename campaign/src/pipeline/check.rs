@@ -3,12 +3,13 @@
 use anyhow::Result;
 use wavesmith_oracle::{Artifacts, TreeChecker, Verdict};
 use wavesmith_report::summary::Executed;
-use wavesmith_runner::{Builder, GeneratedKernel, units};
+use wavesmith_runner::{Builder, GeneratedKernel, Program, units};
 use wavesmith_toolchain::{BuildCache, Cancellation, Unit};
 use wavesmith_triage::Origin;
 
 use super::{Occurrence, Tester};
 use crate::comparison::changed_kernels;
+use crate::mutation::MutantRecord;
 
 /// The result of checking one kernel.
 #[derive(Default)]
@@ -17,6 +18,7 @@ pub(crate) struct CheckedKernel {
     pub verdicts: Vec<Verdict>,
     pub executed: Executed,
     pub occurrences: Vec<Occurrence>,
+    pub mutant: Option<MutantRecord>,
 }
 
 impl Tester<'_> {
@@ -59,9 +61,16 @@ impl Tester<'_> {
             };
             let verdicts = Vec::from_iter(builders.iter().zip(built).map(verdict));
             let origin = first.map(|it| Origin { index: it.index + at as u64, ..it });
-            let occurrences =
-                self.occurrences(origin, generated, builders, &verdicts, &mut checker);
-            Ok(CheckedKernel { verdicts, executed: Executed::by(&checker), occurrences })
+            let program = |symptom: &_, at: usize| {
+                Some(Program::Generated(generated.case_for(symptom, &builders[at], &mut checker)))
+            };
+            let occurrences = self.occurrences(origin, builders, &verdicts, program);
+            Ok(CheckedKernel {
+                verdicts,
+                executed: Executed::by(&checker),
+                occurrences,
+                mutant: None,
+            })
         };
         kernels.iter().enumerate().map(check).collect()
     }

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use wavesmith_generator::shrink::Case;
-use wavesmith_oracle::{Symptom, TreeChecker, Verdict};
+use wavesmith_oracle::{Symptom, Verdict};
 use wavesmith_report::summary::Change;
-use wavesmith_runner::{Builder, GeneratedKernel};
+use wavesmith_runner::{Builder, Program};
 use wavesmith_toolchain::{Config, Lang};
 use wavesmith_triage::{Key, Origin};
 
@@ -23,7 +22,8 @@ pub struct Occurrence {
     pub(crate) file: Option<Range<u64>>,
     pub(crate) signature: Signature,
     pub(crate) config: Config,
-    pub(crate) case: Case,
+    #[serde(flatten)]
+    pub(crate) program: Program,
     pub(crate) symptom: Symptom,
     /// Whether an earlier batch had an occurrence with its signature.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -60,14 +60,14 @@ impl Signature {
 
 impl Tester<'_> {
     /// Turns a kernel's `verdicts`, one for each of `builders`, into occurrences. Symptoms of one
-    /// compiler that may share a cause give a single occurrence.
-    pub(super) fn occurrences(
+    /// compiler that may share a cause give a single occurrence. `program` gives the kernel with the
+    /// input that shows a symptom with the builder at some position.
+    pub(crate) fn occurrences(
         &self,
         origin: Option<Origin>,
-        generated: &GeneratedKernel,
         builders: &[Builder],
         verdicts: &[Verdict],
-        checker: &mut TreeChecker,
+        mut program: impl FnMut(&Symptom, usize) -> Option<Program>,
     ) -> Vec<Occurrence> {
         let first_new = if self.compares { comparison::sides(verdicts).0.len() } else { 0 };
         let mut symptoms = Vec::new();
@@ -76,20 +76,22 @@ impl Tester<'_> {
                 let change = self.compares.then(|| comparison::change(verdicts, at, symptom));
                 // A symptom that both compilers show is recorded for the new one.
                 if at >= first_new || change == Some(Change::Fixed) {
-                    symptoms.push((&builders[at], symptom, change));
+                    symptoms.push((at, symptom, change));
                 }
             }
         }
         symptoms.sort_by_key(|&(_, _, change)| change);
 
         let mut found: Vec<Occurrence> = Vec::new();
-        for (builder @ Builder { compiler, config, .. }, symptom, change) in symptoms {
+        for (at, symptom, change) in symptoms {
+            let Builder { compiler, config, .. } = &builders[at];
             let is_duplicate = |it: &Occurrence| {
                 it.signature.compiler == compiler.name() && it.symptom.may_share_cause(symptom)
             };
             if found.iter().any(is_duplicate) {
                 continue;
             }
+            let Some(program) = program(symptom, at) else { continue };
             let key = Key::new(symptom, config);
             let all = builders.iter().zip(verdicts);
             let of_compiler = all.filter(|(it, _)| it.compiler.name() == compiler.name());
@@ -110,7 +112,7 @@ impl Tester<'_> {
                 file: None,
                 signature,
                 config: config.clone(),
-                case: generated.case_for(symptom, builder, checker),
+                program,
                 symptom: symptom.clone(),
                 is_repeat: false,
             });

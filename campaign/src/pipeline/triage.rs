@@ -1,9 +1,10 @@
 //! Turns an occurrence into a finding, labelled with the known bug that it matches.
 
 use anyhow::Result;
+use wavesmith_generator::Kernel;
 use wavesmith_oracle::Oracle;
 use wavesmith_report::summary::Change;
-use wavesmith_runner::{Builder, Program};
+use wavesmith_runner::Builder;
 use wavesmith_toolchain::Lang;
 use wavesmith_triage::{Failing, Finding, flakiness, survey, survey_releases};
 
@@ -12,10 +13,9 @@ use super::{Occurrence, Signature, Tester};
 impl Tester<'_> {
     /// The finding for an occurrence as it stands. Nothing is compiled.
     pub(crate) fn untriaged(&self, occurrence: &Occurrence) -> Result<Finding> {
-        let Occurrence { signature, config, case, symptom, origin, .. } = occurrence;
+        let Occurrence { signature, config, program, symptom, origin, .. } = occurrence;
         let builder = self.matrix.builder(self.matrix.compiler(&signature.compiler)?, config);
-        let program = Program::Generated(case.clone());
-        let failing = Failing { builder, program, symptom: symptom.clone() };
+        let failing = Failing { builder, program: program.clone(), symptom: symptom.clone() };
         let mut finding = Finding { origin: *origin, ..failing.into_finding() };
         self.known.apply_by_key(&mut finding);
         Ok(finding)
@@ -27,7 +27,7 @@ impl Tester<'_> {
         &self,
         occurrence: &Occurrence,
         reduce: bool,
-        batch_source: impl FnOnce() -> String,
+        batch_source: impl FnOnce(&Kernel) -> String,
     ) -> Result<Finding> {
         let mut finding = self.untriaged(occurrence)?;
         let builder = self.builder_of(&finding)?;
@@ -62,7 +62,8 @@ impl Tester<'_> {
             if has_batch {
                 return Ok(finding);
             }
-            finding.symptom.evidence.batch = Some(batch_source());
+            finding.symptom.evidence.batch =
+                finding.program.case().map(|it| batch_source(&it.kernel));
             let flaky = flakiness(&finding, &builder)?;
             return Ok(finding.with_flakiness(flaky));
         };

@@ -6,6 +6,7 @@ mod comparison;
 mod cost;
 mod coverage;
 mod entry;
+mod mutants;
 mod tallies;
 mod time;
 mod verdict;
@@ -31,6 +32,7 @@ pub use comparison::{Change, Comparison};
 pub use cost::Cost;
 pub use coverage::{Coverage, Executed, Tally};
 pub use entry::{FindingEntry, FirstSeen};
+pub use mutants::{Counts, Mutants};
 pub use tallies::{ConfigurationTally, InconclusiveReason, OracleTally};
 pub use time::Snapshot;
 
@@ -108,6 +110,9 @@ pub struct Summary {
     /// How the compilers differ, if it compares two.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
+    /// What has become of the mutants, if its kernels are those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutants: Option<Mutants>,
     /// Where wavesmith itself panicked.
     #[serde(rename = "own_bugs")]
     pub panics: Vec<PanicRecord>,
@@ -233,6 +238,9 @@ impl Summary {
             ours.changed += theirs.changed;
             ours.lost_features.extend(theirs.lost_features);
             ours.lowering.extend(theirs.lowering);
+        }
+        if let Some((ours, theirs)) = self.mutants.as_mut().zip(other.mutants) {
+            ours.absorb(theirs);
         }
         if let Some((ours, theirs)) = self.baseline.as_mut().zip(other.baseline) {
             ours.absorb(theirs);

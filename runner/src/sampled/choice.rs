@@ -41,6 +41,11 @@ impl AxisChoice {
         }
     }
 
+    /// Whether it decides the axis that `other` is about.
+    pub fn covers_axis_of(&self, other: &Self) -> bool {
+        self.axis.is_none() || self.axis == other.axis
+    }
+
     /// Refuses two choices for one axis that differ.
     pub fn validate(choices: &[Self]) -> Result<()> {
         for one in choices {

@@ -6,7 +6,7 @@ use wavesmith_oracle::Class;
 use wavesmith_report::Stored;
 use wavesmith_report::lowering::table_of_changes;
 use wavesmith_report::summary::{
-    Baseline, Comparison, Cost, Coverage, FindingEntry, Summary, Tally,
+    Baseline, Comparison, Cost, Counts, Coverage, FindingEntry, Mutants, Summary, Tally,
 };
 
 use crate::cli::{self, Status, table};
@@ -33,7 +33,7 @@ fn text(summary: &Summary) -> String {
         Some(totals + &cost(summary).unwrap_or_default()),
         Some(by_configuration(summary)),
         reasons(summary),
-        Some(coverage(summary)),
+        Some(summary.mutants.as_ref().map_or_else(|| coverage(summary), mutants)),
         summary.comparison.as_ref().map(|it| comparison(summary, it)),
         Some(findings(summary)),
         summary.baseline.as_ref().map(baseline),
@@ -96,6 +96,31 @@ fn coverage(summary: &Summary) -> String {
         format!("Focus: {feature} executed in {kernels} of {} kernels.", summary.kernels)
     }));
     lines.join("\n")
+}
+
+fn mutants(mutants: &Mutants) -> String {
+    let Mutants { files, seeds, skipped_seeds, checked, partly_checked, discarded, .. } = mutants;
+    let mut sections = vec![format!(
+        "Seeds: {seeds} mutated and {} skipped, drawn from {files} files.\n\
+         Mutants: {checked} checked ({partly_checked} in only some configurations) and {} discarded.",
+        skipped_seeds.total(),
+        discarded.total(),
+    )];
+    sections.extend(commonest("Skipped seeds", skipped_seeds));
+    sections.extend(commonest("Discarded mutants", discarded));
+    sections.join("\n\n")
+}
+
+/// A table of the commonest reasons. A long campaign has hundreds, which are all in its JSON.
+fn commonest(title: &str, reasons: &Counts) -> Option<String> {
+    const MOST: usize = 10;
+    let (mut table, ranked) = (table(["count", "reason"]), reasons.ranked());
+    let (shown, others) = ranked.split_at(MOST.min(ranked.len()));
+    let others = others.iter().map(|(_, count)| count).sum();
+    for (reason, count) in shown.iter().chain(&[("other reasons", others)]).filter(|it| it.1 > 0) {
+        table.add_row([count.to_string(), reason.to_string()]);
+    }
+    (!table.is_empty()).then(|| format!("{title}:\n{}", table.trim_fmt()))
 }
 
 fn findings(summary: &Summary) -> String {

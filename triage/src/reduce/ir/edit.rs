@@ -5,8 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::function::{Block, Function};
-use super::instruction::{Id, Instruction, Use, uses};
+use wavesmith_ir_edit::{Block, Function, Id, Instruction, Use, uses};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Edit {
@@ -91,7 +90,7 @@ impl Edit {
             }
             Self::Uncast(id, pointer, ty) => {
                 let flat = function.get_mut(*id)?.result.clone()?;
-                function.has_value(pointer).then(|| function.retype(&flat, ty))?;
+                function.has_value(pointer).then(|| function.retype(&flat, "ptr", ty))?;
                 function.replace(*id, Some(pointer));
             }
             Self::Operand(id, from, to) => function.get_mut(*id)?.rename(from, to),

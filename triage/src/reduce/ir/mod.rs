@@ -1,8 +1,6 @@
 //! Shrinks a module of IR by editing its instructions. It needs none of LLVM's tools.
 
 mod edit;
-mod function;
-mod instruction;
 mod module;
 #[cfg(test)]
 mod tests;

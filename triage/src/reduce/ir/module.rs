@@ -3,12 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use regex::regex;
+use wavesmith_ir_edit::{Function, with_named_values};
 use wavesmith_ir_text::{Entity, Kind, ModuleText, splice};
 
 use super::edit::Edit;
-use super::function::{Block, Function};
-use super::instruction::{Id, Instruction, uses};
 
 #[derive(Clone)]
 pub(in crate::reduce) struct Module {
@@ -32,20 +30,12 @@ impl Change {
 }
 
 impl Module {
-    /// Reads `ir`, in which the function `kernel` is to be kept. Numbered values are given names,
-    /// because their numbers must have no gaps.
+    /// Reads `ir`, in which the function `kernel` is to be kept.
     pub fn parse(ir: &str, kernel: &str) -> Option<Self> {
-        let named =
-            regex!(r#"(?m)"[^"\n]*"|%(\d+)\b|^(\d+:)"#).replace_all(ir, |it: &regex::Captures| {
-                match (it.get(1), it.get(2)) {
-                    (Some(value), _) => format!("%i{}", value.as_str()),
-                    (_, Some(label)) => format!("i{}", label.as_str()),
-                    _ => it[0].into(),
-                }
-            });
-        let module = ModuleText::parse(&named).ok()?;
+        let module = ModuleText::parse(&with_named_values(ir)).ok()?;
         let definitions = module.entities().iter().filter(|it| it.has_body());
-        let functions = definitions.map(|it| (it.span.clone(), read(&module, it))).collect();
+        let functions =
+            definitions.map(|it| (it.span.clone(), Function::read(&module, it))).collect();
         Some(Self { text: module.as_str().into(), kernel: kernel.into(), functions })
     }
 
@@ -77,27 +67,4 @@ impl Module {
         };
         splice(&text, module.unreachable(is_root).map(|it| (it.span.clone(), "")))
     }
-}
-
-fn read(module: &ModuleText, definition: &Entity) -> Function {
-    let header = module.source(&definition.header).trim_end_matches([' ', '{']).to_owned();
-    let mut blocks: Vec<Block> = Vec::new();
-    for (at, statement) in module.body(definition).iter().map(|it| module.source(it)).enumerate() {
-        let label = statement.strip_suffix(':').map(|it| format!("%{it}"));
-        let is_label = label.is_some();
-        if let Some(label) = label.or_else(|| blocks.is_empty().then(|| entry_label(&header))) {
-            blocks.push(Block { label, instructions: Vec::new() });
-        }
-        if let Some(block) = blocks.last_mut().filter(|_| !is_label) {
-            block.instructions.push(Instruction::parse(Id(at), statement));
-        }
-    }
-    Function { header, blocks }
-}
-
-/// An entry block without a label takes the number after those of the parameters.
-fn entry_label(header: &str) -> String {
-    let parameters = uses(header);
-    let is_taken = |label: &String| parameters.iter().any(|it| it.name == label);
-    (0..=parameters.len()).map(|it| format!("%i{it}")).find(|it| !is_taken(it)).unwrap_or_default()
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
+use wavesmith_ir_edit::uses;
 
-use super::instruction::uses;
 use super::*;
 
 const KERNEL: &str = r"define amdgpu_kernel void @k(ptr addrspace(1) %0, i32 %1, ptr %2) {

@@ -5,37 +5,45 @@ use std::fmt;
 
 use wavesmith_ir_text::splice;
 
-use super::instruction::{Id, Instruction, uses};
+use crate::instruction::{Id, Instruction, uses};
 
+/// The definition of a function.
 #[derive(Clone, Debug)]
-pub(super) struct Function {
+pub struct Function {
     /// From `define` up to the opening brace.
     pub header: String,
+    /// The entry block comes first.
     pub blocks: Vec<Block>,
 }
 
+/// A basic block.
 #[derive(Clone, Debug)]
-pub(super) struct Block {
+pub struct Block {
     /// Its name, with the `%`.
     pub label: String,
+    /// The terminator comes last.
     pub instructions: Vec<Instruction>,
 }
 
 impl Block {
+    /// The blocks that it branches to, once for each edge.
     pub fn successors(&self) -> impl Iterator<Item = &str> {
         self.instructions.last().into_iter().flat_map(Instruction::successors)
     }
 }
 
 impl Function {
+    /// The instructions of all its blocks, in order.
     pub fn instructions(&self) -> impl DoubleEndedIterator<Item = &Instruction> {
         self.blocks.iter().flat_map(|it| &it.instructions)
     }
 
-    fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
+    /// The same, to be changed.
+    pub fn instructions_mut(&mut self) -> impl Iterator<Item = &mut Instruction> {
         self.blocks.iter_mut().flat_map(|it| &mut it.instructions)
     }
 
+    /// The instruction `id`, unless it has been removed.
     pub fn get_mut(&mut self, id: Id) -> Option<&mut Instruction> {
         self.instructions_mut().find(|it| it.id == id)
     }
@@ -47,6 +55,7 @@ impl Function {
             || self.instructions().any(|it| it.result.as_deref() == Some(operand))
     }
 
+    /// The values and blocks that some instruction mentions.
     pub fn used_names(&self) -> HashSet<String> {
         self.instructions().flat_map(Instruction::uses).map(|it| it.name.into()).collect()
     }
@@ -64,19 +73,19 @@ impl Function {
         self.remove(|it| it.id == id);
     }
 
-    /// Gives the flat `pointer`, and those that are computed from it, the type `ty` wherever they are used.
-    pub fn retype(&mut self, pointer: &str, ty: &str) {
+    /// Changes the type of `pointer`, and of those that are computed from it, wherever they are used.
+    pub fn retype(&mut self, pointer: &str, from: &str, to: &str) {
         let mut pending = vec![pointer.to_owned()];
         while let Some(pointer) = pending.pop() {
             for it in self.instructions_mut() {
                 let starts = it.uses().into_iter().filter(|it| it.name == pointer);
-                let before =
-                    starts.filter_map(|used| it.text[..used.span.start].strip_suffix("ptr "));
-                let spans = Vec::from_iter(before.map(|text| text.len()..text.len() + "ptr".len()));
+                let before = starts
+                    .filter_map(|used| it.text[..used.span.start].trim_end().strip_suffix(from));
+                let spans = Vec::from_iter(before.map(|text| text.len()..text.len() + from.len()));
                 if !spans.is_empty() && it.opcode() == "getelementptr" {
                     pending.extend(it.result.clone());
                 }
-                it.text = splice(&it.text, spans.into_iter().map(|span| (span, ty)));
+                it.text = splice(&it.text, spans.into_iter().map(|span| (span, to)));
             }
         }
     }

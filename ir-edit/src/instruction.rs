@@ -8,10 +8,12 @@ use wavesmith_ir_text::{Cursor, Token, splice};
 
 /// Names an instruction through any number of edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Id(pub usize);
+pub struct Id(pub usize);
 
+/// One instruction of a function.
 #[derive(Clone, Debug)]
-pub(super) struct Instruction {
+pub struct Instruction {
+    /// Its identity within that function.
     pub id: Id,
     /// The name of its result, with the `%`.
     pub result: Option<String>,
@@ -20,14 +22,17 @@ pub(super) struct Instruction {
 }
 
 /// A mention of a value or a block.
-pub(super) struct Use<'a> {
+pub struct Use<'a> {
     /// The type that the text gives it. That of a block is `label`, except in a phi.
     pub ty: &'a str,
+    /// Its name, with the `%`.
     pub name: &'a str,
+    /// Where the name is in the text.
     pub span: Range<usize>,
 }
 
 impl Instruction {
+    /// Reads one statement of a function's body.
     pub fn parse(id: Id, statement: &str) -> Self {
         let (result, text) = match statement.split_once(" = ") {
             Some((name, text)) if name.starts_with('%') => (Some(name.into()), text),
@@ -36,10 +41,12 @@ impl Instruction {
         Self { id, result, text: text.into() }
     }
 
+    /// Its opcode, which is `call` for a tail call too.
     pub fn opcode(&self) -> &str {
         self.text.split_whitespace().find(|it| !it.ends_with("tail")).unwrap_or_default()
     }
 
+    /// The values and blocks that it mentions.
     pub fn uses(&self) -> Vec<Use<'_>> {
         uses(&self.text)
     }
@@ -56,6 +63,7 @@ impl Instruction {
         self.result.is_none() || is_shared || is_opaque
     }
 
+    /// Puts `to` wherever it mentions `from`.
     pub fn rename(&mut self, from: &str, to: &str) {
         if self.text.contains(from) {
             let spans = self.uses().into_iter().filter(|it| it.name == from);
@@ -100,7 +108,7 @@ impl Instruction {
 
 /// The local names in an instruction or a function's header. Each has the last type before it, which
 /// is right for every form of operand list.
-pub(super) fn uses(text: &str) -> Vec<Use<'_>> {
+pub fn uses(text: &str) -> Vec<Use<'_>> {
     let (mut cursor, mut ty, mut uses) = (Cursor::new(text), "", Vec::new());
     loop {
         let start = text.len() - cursor.rest().len();
