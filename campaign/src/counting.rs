@@ -107,13 +107,14 @@ fn count_mutants(counts: &mut Mutants, CheckedBatch { kernels, seeds, panics, ..
     counts.seeds += seeds.used;
     seeds.skipped.iter().for_each(|it| counts.skipped_seeds.add(it, 1));
     panics.iter().for_each(|(_, it)| counts.discarded.add(it.reason(), 1));
-    for MutantRecord { mutations, discarded } in kernels.iter().flat_map(|(_, it)| &it.mutant) {
-        let reasons = Vec::from_iter(discarded.iter().flatten());
-        if reasons.len() == discarded.len() {
-            counts.discarded.add(reasons[0], 1);
+    for mutant @ MutantRecord { mutations, discarded } in
+        kernels.iter().flat_map(|(_, it)| &it.mutant)
+    {
+        if let Some(reason) = mutant.reason() {
+            counts.discarded.add(reason, 1);
         } else {
             counts.checked += 1;
-            counts.partly_checked += u64::from(!reasons.is_empty());
+            counts.partly_checked += u64::from(discarded.iter().any(Option::is_some));
             BTreeSet::from_iter(mutations)
                 .iter()
                 .for_each(|it| counts.mutations.add(it.to_string(), 1));

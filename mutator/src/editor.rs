@@ -12,6 +12,9 @@ use crate::operands::{Replaceable, Value, callee, replaceable};
 use crate::types::{Type, one_of};
 use crate::{Seed, promises};
 
+/// Ends the names of the values that make a new loop end.
+pub(crate) const TRIP: &str = ".trip";
+
 pub(crate) struct Editor {
     pub seed: Seed,
     /// The release of LLVM that must be able to read the result.
@@ -68,11 +71,14 @@ impl Editor {
     }
 
     /// Moves to a random instruction for which `find` has a result, and gives that. It is never a phi,
-    /// so instructions can be inserted before it.
+    /// so instructions can be inserted before it, and never one that makes a new loop end.
     pub fn seek<T>(&mut self, find: impl Fn(&Instruction) -> Option<T>) -> Option<T> {
+        let is_open = |it: &Instruction| {
+            it.opcode() != "phi" && !it.result.as_ref().is_some_and(|it| it.ends_with(TRIP))
+        };
         let mut found = Vec::new();
         for (block, it) in self.seed.function.blocks.iter().enumerate() {
-            let others = it.instructions.iter().enumerate().filter(|(_, it)| it.opcode() != "phi");
+            let others = it.instructions.iter().enumerate().filter(|(_, it)| is_open(it));
             found.extend(others.filter_map(|(index, it)| Some(((block, index), find(it)?))));
         }
         let chosen = (!found.is_empty()).then(|| self.rng.random_range(0..found.len()))?;

@@ -28,6 +28,7 @@ mod limits;
 mod lit;
 mod locate;
 mod lowering;
+mod mutate;
 mod nightly;
 mod ordering;
 mod own_files;

@@ -33,11 +33,21 @@ const DRAWS: usize = 4;
 /// One batch in this many goes through the optimiser, which undoes many of the mutations.
 const OPTIMISED: u32 = 4;
 
+const UNSUITED: &str = "its seed passes only in other configurations";
+
 /// What is counted of a mutant, apart from its verdicts.
 pub(crate) struct MutantRecord {
     pub mutations: Vec<Mutation>,
     /// For each builder that has given no verdict, the reason.
     pub discarded: Vec<Option<String>>,
+}
+
+impl MutantRecord {
+    /// Why no builder has given a verdict, if none has.
+    pub(crate) fn reason(&self) -> Option<&str> {
+        let reasons: Option<Vec<_>> = self.discarded.iter().map(Option::as_deref).collect();
+        reasons?.into_iter().min_by_key(|it| *it == UNSUITED)
+    }
 }
 
 /// What the seeds of a batch have shown before they were mutated.
@@ -210,8 +220,7 @@ impl<'a> MutantBatch<'a> {
                 checker.check(&Vec::from_iter(suited.map(|at| &candidates[at])))?.into_iter();
             for (at, result) in results.iter_mut().enumerate() {
                 let own = suits(at, position).then(|| tested.next()).flatten();
-                let unsuited =
-                    || Tested::Discarded("its seed passes only in other configurations".into());
+                let unsuited = || Tested::Discarded(UNSUITED.into());
                 result.push(own.unwrap_or_else(unsuited));
             }
         }

@@ -7,7 +7,7 @@ use wavesmith_ir_edit::{Block, Instruction};
 use wavesmith_ir_text::splice;
 
 use super::values::{condition, small_number};
-use crate::editor::Editor;
+use crate::editor::{Editor, TRIP};
 use crate::header;
 use crate::types::Type;
 
@@ -89,8 +89,8 @@ pub(super) fn repeat(editor: &mut Editor) -> Option<()> {
     let length = seek_run(editor)?;
     let last = small_number(editor, MOST_TRIPS);
     let (head, body) = split(editor, |body| format!("br label {body}"));
-    let (types, [trip, next, carried]) =
-        (editor.result_types(), [(); 3].map(|()| editor.fresh_name()));
+    let [trip, next, again] = ["", ".next", ".again"].map(|it| format!("{body}{it}{TRIP}"));
+    let (types, carried) = (editor.result_types(), editor.fresh_name());
     let run = &editor.function().blocks[editor.at.0].instructions[..length];
     let mut pairs = Vec::new();
     for operand in
@@ -108,7 +108,7 @@ pub(super) fn repeat(editor: &mut Editor) -> Option<()> {
     editor.insert(Some(trip.clone()), format!("phi i32 [ 0, {head} ], [ {next}, {body} ]"));
     editor.at.1 += length;
     editor.insert(Some(next), format!("add i32 {trip}, 1"));
-    let again = editor.emit(format!("icmp ult i32 {trip}, {last}"));
+    editor.insert(Some(again.clone()), format!("icmp ult i32 {trip}, {last}"));
     let at = editor.at.0;
     let (_, rest) = split(editor, |rest| format!("br i1 {again}, label {body}, label {rest}"));
     // The edge back to the start has stayed with the loop.
