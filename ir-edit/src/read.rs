@@ -1,21 +1,29 @@
 //! Reads a function's definition from the text of a module.
 
-use regex::regex;
+use regex::{Captures, Match, regex};
 use wavesmith_ir_text::{Entity, ModuleText};
 
 use crate::{Block, Function, Id, Instruction, uses};
 
-/// Gives names to the numbered values of `ir`, because their numbers must have no gaps.
+/// Gives names to the numbered values of `ir`, because their numbers must have no gaps. `%0` becomes
+/// `%i0`, and a value that already has such a name gets an underscore after it.
 pub fn with_named_values(ir: &str) -> String {
-    let named = regex!(r#"(?m)"[^"\n]*"|%(\d+)\b|^(\d+:)"#).replace_all(
-        ir,
-        |it: &regex::Captures| match (it.get(1), it.get(2)) {
-            (Some(value), _) => format!("%i{}", value.as_str()),
-            (_, Some(label)) => format!("i{}", label.as_str()),
-            _ => it[0].into(),
-        },
-    );
-    named.into()
+    // An entry block without a label has a number too.
+    if !regex!(r"(?m)%\d|^\d+:|^define .*\n[ \t]").is_match(ir) {
+        return ir.into();
+    }
+    let is_affected = |name: &Match| regex!(r"^(\d+|i\d+_*)$").is_match(name.as_str());
+    let rename =
+        |it: &Captures| match (it.get(2).or(it.get(3)).filter(is_affected), it.get(1).is_some()) {
+            (None, _) => it[0].into(),
+            (Some(name), is_value) => {
+                let name = name.as_str();
+                let new =
+                    if name.starts_with('i') { format!("{name}_") } else { format!("i{name}") };
+                if is_value { format!("%{new}") } else { format!("{new}:") }
+            }
+        };
+    regex!(r#"(?m)"[^"\n]*"|(%)([\w.$-]+)|^([\w.$-]+):"#).replace_all(ir, rename).into()
 }
 
 impl Function {
@@ -44,4 +52,17 @@ fn entry_label(header: &str) -> String {
     let parameters = uses(header);
     let is_taken = |label: &String| parameters.iter().any(|it| it.name == label);
     (0..=parameters.len()).map(|it| format!("%i{it}")).find(|it| !is_taken(it)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_name_is_never_one_that_is_taken() {
+        let ir =
+            "define void @f(i32 %0, i32 %i0, i32 %i0.x) {\n  br label %i1\ni1:\n  ret void\n}\n";
+        let named = "define void @f(i32 %i0, i32 %i0_, i32 %i0.x) {\n  br label %i1_\ni1_:\n  ret void\n}\n";
+        assert_eq!(with_named_values(ir), named);
+    }
 }

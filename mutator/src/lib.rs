@@ -79,7 +79,7 @@ impl Seed {
 pub fn module<'a>(mutants: impl IntoIterator<Item = &'a Mutant>) -> String {
     let (mut text, mut declarations) = (String::new(), BTreeMap::new());
     for mutant in mutants {
-        text.extend([&mutant.definitions, "\n"]);
+        text += &mutant.definitions;
         declarations.extend(&mutant.declarations);
     }
     text.extend(declarations.into_values().flat_map(|it| [it, "\n"]));
