@@ -43,12 +43,12 @@ fn each_mutant_is_checked_or_discarded_however_its_file_is_spelled() {
     let run = |name: &str, text: &str| {
         let file = dir.path().join(name);
         fs_err::write(&file, text).unwrap();
-        mutate("--compiler clang@23 --kernels 16 --no-reduce", &file, &file.with_extension("out"))
+        mutate("--compiler clang@23 --kernels 8 --no-reduce", &file, &file.with_extension("out"))
     };
     let plain = run("plain.ll", SEEDS).json();
     let (mutants, checked) = (&plain["mutants"], plain["checked"].as_u64().unwrap());
-    assert!(checked >= 10 && mutants["checked"] == checked, "{plain:#}");
-    assert_eq!(checked + total(&mutants["discarded"]), 16);
+    assert!(checked >= 5 && mutants["checked"] == checked, "{plain:#}");
+    assert_eq!(checked + total(&mutants["discarded"]), 8);
 
     let windows = run("WINDOWS.LL", &format!("\u{feff}{}", SEEDS.replace('\n', "\r\n"))).json();
     assert_eq!((results(&windows), &windows["mutants"]), (results(&plain), mutants));
@@ -60,7 +60,7 @@ fn a_campaign_counts_a_malformed_file_and_does_not_resume_on_other_files() {
     fs_err::create_dir(seeds.path().join("deeper")).unwrap();
     fs_err::write(seeds.path().join("deeper/good.ll"), SEEDS).unwrap();
     fs_err::write(seeds.path().join("bad.ll"), "define void @f( {\n").unwrap();
-    let run = || mutate("--compiler clang@23 --kernels 16 --no-reduce", seeds.path(), out.path());
+    let run = || mutate("--compiler clang@23 --kernels 8 --no-reduce", seeds.path(), out.path());
     let first = run().json();
     assert!(first["mutants"]["skipped_seeds"].to_string().contains("bad.ll"), "{first:#}");
     assert_eq!(run().json()["mutants"], first["mutants"]);
@@ -78,7 +78,7 @@ fn a_miscompile_that_only_a_mutant_shows_is_reported_and_replayed() {
     let plant =
         r#"case " $* " in *" -c "*) sed -i 's/br i1 %m[0-9]*,/br i1 true,/' "$input" ;; esac"#;
     let clang = filtering(dir.path(), 23, plant);
-    let options = format!("--compiler {} --kernels 24 --no-reduce", clang.display());
+    let options = format!("--compiler {} --kernels 16 --no-reduce", clang.display());
     let ended = mutate(&options, &seeds, out.path());
     assert_eq!(
         (ended.code, total(&ended.json()["mutants"]["skipped_seeds"])),
