@@ -139,6 +139,8 @@ pub(crate) fn replaceable(
         let bound = match (instruction.opcode(), at) {
             ("shufflevector", 2) | ("getelementptr", 2..) => return None,
             _ if parameters.get(at).is_some_and(|it| it.contains("immarg")) => return None,
+            // The interpreter checks the bounds of LDS, but not those of each variable in it.
+            ("getelementptr", _) if instruction.text.contains("addrspace(3)") => return None,
             ("getelementptr", _) => Some(INDICES),
             ("shl" | "lshr" | "ashr", 1) => Some(ty.bits),
             ("extractelement", 1) | ("insertelement", 2) => Some(first?.length?),

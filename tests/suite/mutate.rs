@@ -74,9 +74,9 @@ fn a_miscompile_that_only_a_mutant_shows_is_reported_and_replayed() {
     let (dir, out) = (folder(), folder());
     let seeds = dir.path().join("seeds.ll");
     fs_err::write(&seeds, SEEDS).unwrap();
-    // The seeds have no conditional branch, and this back end takes the first target of each.
-    let plant =
-        r#"case " $* " in *" -c "*) sed -i 's/br i1 %m[0-9]*,/br i1 true,/' "$input" ;; esac"#;
+    // This back end gets the results wrong that a mutation has named, and the seeds have none of those.
+    let edit = r"s/\(store\|ret\) i32 %m[0-9]*/\1 i32 77/";
+    let plant = &format!(r#"case " $* " in *" -c "*) sed -i '{edit}' "$input" ;; esac"#);
     let clang = filtering(dir.path(), 23, plant);
     let options = format!("--compiler {} --kernels 16 --no-reduce", clang.display());
     let ended = mutate(&options, &seeds, out.path());
@@ -86,7 +86,7 @@ fn a_miscompile_that_only_a_mutant_shows_is_reported_and_replayed() {
         "{ended:#?}"
     );
     let finding = path_of(&ended.findings()[0]);
-    assert!(read(&finding, "input.ll").contains("br i1"));
+    assert!(read(&finding, "input.ll").contains("i32 %m"));
     assert_eq!(wavesmith("replay", &[&finding]).code, 1);
     assert_eq!(wavesmith("replay --compiler clang@23", &[&finding]).code, 0);
 }

@@ -67,6 +67,9 @@ pub(super) fn access(editor: &mut Editor) -> Option<()> {
     to.bits.is_multiple_of(8).then_some(())?;
     let old = editor.current().clone();
     let pointer = address(&old)?.value;
+    // The interpreter does not notice an access that runs from one LDS variable into the next.
+    let may_be_local = matches!(&*pointer.ty, "ptr" | "ptr addrspace(3)");
+    (!may_be_local || to.total_bits() <= from.total_bits()).then_some(())?;
     let align = regex!(r", align \d+").find(&old.text).map_or("", |it| it.as_str());
     let place = format!("{} {}{align}", pointer.ty, pointer.text);
     if old.opcode() == "store" {
