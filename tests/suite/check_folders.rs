@@ -37,12 +37,20 @@ fn every_function_of_a_folder_gets_a_verdict_although_one_file_is_malformed() {
     write(dir.path(), "a.ll", NEGATION.replace("NAME", "first") + &right);
     write(dir.path(), "b.ll", "define void @broken( {");
     write(dir.path(), "c/d.LL", NEGATION.replace("NAME", "second"));
-    write(dir.path(), "e.ll", "define i32 @never() {\n unreachable\n}\ndefine i32 @newer() \"target-cpu\"=\"gfx1030\" {\n ret i32 1\n}\n");
+    write(
+        dir.path(),
+        "e.ll",
+        "define i32 @never() {\n unreachable\n}\ndefine i32 @newer() \"target-cpu\"=\"gfx1030\" {\n ret i32 1\n}\n",
+    );
     write(dir.path(), "empty.ll", "");
     write(dir.path(), "host.cpp", "int main() {}");
     let ended = check_all("--json", &[dir.path()]);
     let expected = json!([
-        ["first", "finding"], ["right", "pass"], ["second", "finding"], ["never", "undefined"], ["newer", "skipped"]
+        ["first", "finding"],
+        ["right", "pass"],
+        ["second", "finding"],
+        ["never", "undefined"],
+        ["newer", "skipped"]
     ]);
     assert_eq!((ended.code, verdicts(&ended)), (1, expected), "{ended:#?}");
     let (findings, errors) = (ended.findings(), &ended.json()["errors"]);
@@ -51,7 +59,8 @@ fn every_function_of_a_folder_gets_a_verdict_although_one_file_is_malformed() {
 
     let ended = check_all("", &[&dir.path().join("b.ll"), &dir.path().join("e.ll")]);
     assert_eq!(ended.code, 2, "{ended:#?}");
-    for phrase in ["Cannot check", "target-cpu gfx1030", "0 passed", "1 file could not be checked"] {
+    for phrase in ["Cannot check", "target-cpu gfx1030", "0 passed", "1 file could not be checked"]
+    {
         assert!(ended.stdout.contains(phrase), "{phrase}: {ended:#?}");
     }
 }
@@ -63,13 +72,20 @@ fn a_check_resumes_and_repeats_only_what_has_changed() {
     write(dir.path(), "a.ll", function("kept"));
     write(dir.path(), "b.ll", function("before"));
     let (real, log) = (wrapper(&tools.path().join("real"), 23, ""), tools.path().join("log"));
-    let spy = format!("case \"$*\" in *' - '*) tee -a {} | {1} \"$@\" ;; *) exec {1} \"$@\" ;; esac", log.display(), real.display());
+    let spy = format!(
+        "case \"$*\" in *' - '*) tee -a {} | {1} \"$@\" ;; *) exec {1} \"$@\" ;; esac",
+        log.display(),
+        real.display()
+    );
     let spy = crate::common::script(&tools.path().join("spy"), &spy);
     let line = format!("check --json {ONE_CONFIGURATION} --compiler {} --out", spy.display());
     let run = || {
         std::fs::write(&log, "").expect("a log");
         let ended = wavesmith(&line, &[&dir.path().join("out"), dir.path()]);
-        (verdicts(&ended), String::from_utf8_lossy(&std::fs::read(&log).expect("a log")).into_owned())
+        (
+            verdicts(&ended),
+            String::from_utf8_lossy(&std::fs::read(&log).expect("a log")).into_owned(),
+        )
     };
     assert!(run().1.contains("@kept"));
     write(dir.path(), "b.ll", function("after"));

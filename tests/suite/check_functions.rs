@@ -71,7 +71,10 @@ fn every_function_of_a_lit_test_runs_in_full() {
     for function in functions(&ended) {
         assert_eq!(function["executed"], function["instructions"], "{function}");
         let assumptions = function["assumptions"].to_string();
-        assert!(assumptions.contains("tahiti") && assumptions.contains("unsafe-fp-math"), "{function}");
+        assert!(
+            assumptions.contains("tahiti") && assumptions.contains("unsafe-fp-math"),
+            "{function}"
+        );
     }
 }
 
@@ -86,7 +89,8 @@ fn no_function_passes_with_a_compiler_that_deletes_every_store() {
     let compiler = script(&dir.path().join("clang"), &body);
     let file = dir.path().join("test.ll");
     std::fs::write(&file, TEST).expect("a file");
-    let options = format!("--json --oracle value --compiler {} {ONE_CONFIGURATION}", compiler.display());
+    let options =
+        format!("--json --oracle value --compiler {} {ONE_CONFIGURATION}", compiler.display());
     let ended = check(&options, &file, None);
     assert_eq!(functions(&ended).len(), 9, "{ended:#?}");
     functions(&ended).iter().for_each(|it| assert_eq!(it["verdict"], "finding", "{it}"));
@@ -95,23 +99,32 @@ fn no_function_passes_with_a_compiler_that_deletes_every_store() {
 #[test]
 fn run_lines_choose_the_gpu_and_the_flags() {
     let dir = folder();
-    let (file, function) = (dir.path().join("test.ll"), "define i32 @f(i32 %x) {\n ret i32 %x\n}\n");
+    let (file, function) =
+        (dir.path().join("test.ll"), "define i32 @f(i32 %x) {\n ret i32 %x\n}\n");
     let lines = "; RUN: llc -mcpu=gfx900 -O1 -global-isel -amdgpu-long-gone < %s\n; RUN: llc -mcpu=gfx1100 < %s\n";
     std::fs::write(&file, format!("{lines}{function}")).expect("a file");
     let report = check("--json --trace --compiler clang@23", &file, None).json();
     assert_eq!((&report["checked"], &report["verdict"]), (&1.into(), &"pass".into()), "{report}");
-    assert_eq!(report["executions"][0]["point"], "clang@23 gfx900 linux safe -O1 -mllvm -global-isel");
+    assert_eq!(
+        report["executions"][0]["point"],
+        "clang@23 gfx900 linux safe -O1 -mllvm -global-isel"
+    );
 }
 
 #[test]
 fn a_device_function_of_hip_is_checked_without_a_kernel() {
     let text = "__attribute__((device)) unsigned long long vote(int n) { return __builtin_amdgcn_ballot_w64(n & 1); }";
     assert_eq!(check_text("", "f.cu", text, None).code, 0);
-    let (dir, options) = (folder(), "--compiler clang@17 --arch gfx90a --host windows --fp-atomics safe");
+    let (dir, options) =
+        (folder(), "--compiler clang@17 --arch gfx90a --host windows --fp-atomics safe");
     let file = dir.path().join("f.hip");
     std::fs::write(&file, text).expect("a file");
     let ended = check(&format!("--json {options} --out {}", dir.path().display()), &file, None);
-    assert_eq!((ended.code, &ended.findings()[0]["rule"]), (1, &"lane-mask-width".into()), "{ended:#?}");
+    assert_eq!(
+        (ended.code, &ended.findings()[0]["rule"]),
+        (1, &"lane-mask-width".into()),
+        "{ended:#?}"
+    );
     assert_eq!(crate::common::wavesmith("replay --compiler clang@18", &[dir.path()]).code, 0);
 }
 

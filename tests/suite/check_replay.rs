@@ -25,6 +25,7 @@ fn broken_rules(body: &str, right: &str, wrong: &str) -> Vec<String> {
         expectations: Vec::new(),
         fuel: 1_000_000,
         is_guess: false,
+        is_idle: false,
     }];
     let build = builder.compiler.compile(&source(&body.replace(right, wrong)), &builder.config);
     let artifacts = Artifacts::new("k", build.expect("a compiler"));

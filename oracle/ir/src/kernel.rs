@@ -8,7 +8,7 @@ use wavesmith_ir_text::Entity;
 
 use crate::arith::{Denormals, Flushing};
 use crate::program::{Op, Program};
-use crate::{Function, Module, SourcePosition};
+use crate::{Function, Header, Module, SourcePosition};
 
 /// An explicit parameter of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,6 +107,11 @@ impl<'m> Kernel<'m> {
     /// Its explicit parameters.
     pub fn parameters(&self) -> &[Parameter] {
         &self.parameters
+    }
+
+    /// Its signature as written, with the attributes of its parameters.
+    pub fn header(&self) -> Header<'m> {
+        Header::read(self.module, self.definitions[0])
     }
 
     /// The LDS variables that it reaches.

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
-    Device, Execution, GlobalMemory, Launch, Observer, PRIVATE_APERTURE, Protection,
-    SHARED_APERTURE, Schedule, Segment, Shape,
+    Device, Execution, Fault, GlobalMemory, Halt, Launch, Observer, PRIVATE_APERTURE, Place,
+    Protection, SHARED_APERTURE, Schedule, Segment, Shape, Stop,
 };
 use wavesmith_gpu::WAVE_SIZE;
 
@@ -94,7 +94,15 @@ impl Kernel<'_> {
             reported: RefCell::default(),
         };
         let waves = shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
-        let execution = device.run_observed(waves, (schedule, fuel), observer);
+        let mut execution = device.run_observed(waves, (schedule, fuel), observer);
+        // The runtime chooses the size of such a stack, so the code is not at fault if it needs more.
+        if let Some(Halt { stop, .. }) =
+            execution.halt.as_mut().filter(|_| descriptor.dynamic_stack)
+            && let Stop::Fault(Fault { place: Some(Place::Private(offset)), .. }) = *stop
+            && offset < MAX_PRIVATE_BYTES
+        {
+            *stop = Stop::Unsupported("stack of over 16 KiB".into());
+        }
         // Hashing drops the many repeats sooner than comparing them does.
         let (mut opcodes, mut modifiers) = (FxHashSet::default(), FxHashSet::default());
         for it in execution.executed().filter_map(|site| self.instruction(site)) {

@@ -16,6 +16,7 @@ mod expectation;
 mod layout;
 mod matcher;
 mod probe;
+mod promises;
 mod reconvergence;
 mod reference;
 mod replay;
@@ -54,6 +55,8 @@ pub struct Scenario {
     pub fuel: u64,
     /// Whether wavesmith made up its inputs.
     pub is_guess: bool,
+    /// Whether the kernel is meant to write nothing, so that memory which stays as it was is its result.
+    pub is_idle: bool,
 }
 
 impl Scenario {

@@ -61,12 +61,14 @@ impl Probe {
         let source = Source::new(kernel, choices, target);
         let run = source.run(&scenario.launch, Schedule::InOrder, scenario.fuel);
         let execution = &run.execution;
-        let problem = match find_problem(&run, &Contention::of(execution), scenario) {
+        let problem = match find_problem(kernel, &run, &Contention::of(execution), scenario) {
             Some(inconclusive) => Some(problem_of(inconclusive, execution)),
-            None if scenario.launch.shape.waves().count() == 1 => {
+            None if scenario.launch.shape.waves().count() == 1
+                && kernel.lds_variables().is_empty() =>
+            {
                 source.stored_undefined(execution, scenario).map(|_| Problem::UndefinedResult)
             }
-            // Another schedule may show what this one does not.
+            // Another schedule or layout may show what this one does not.
             None => match source.evaluate(scenario) {
                 (runs, it) if runs.is_empty() => it.map(|it| problem_of(it, execution)),
                 (_, stored) => stored.map(|_| Problem::UndefinedResult),

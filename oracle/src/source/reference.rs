@@ -7,7 +7,7 @@ use wavesmith_device::{
 use wavesmith_ir::{Guide, Interpretation, Kernel};
 
 use super::contention::Contention;
-use super::{Scenario, addresses};
+use super::{Scenario, addresses, promises};
 use crate::{Target, value};
 
 const SCHEDULES: [Schedule; 4] =
@@ -119,15 +119,23 @@ impl<'a> Source<'a> {
         for &schedule in &SCHEDULES[..count] {
             let run = self.run(&scenario.launch, schedule, scenario.fuel);
             let contention = Contention::of(&run.execution);
-            if let Some(inconclusive) = find_problem(&run, &contention, scenario) {
+            if let Some(inconclusive) = find_problem(self.kernel, &run, &contention, scenario) {
                 return (Vec::new(), Some(inconclusive));
             }
             runs.push(Run { schedule, execution: self.as_written(run.execution), contention });
         }
         let displaced =
             self.kernel.execute_displaced(&scenario.launch, SCHEDULES[0], scenario.fuel);
+        let displaced = displaced.expect("it has fitted before").execution;
+        if let Some(site) = self.kernel.stray_lds_access(&displaced) {
+            let detail = "an access out of the bounds of its variable in LDS".into();
+            return (
+                Vec::new(),
+                Some(Inconclusive::Undefined(Undefined { detail, sites: vec![site] })),
+            );
+        }
         let executions = &mut Vec::from_iter(runs.iter_mut().map(|it| &mut it.execution));
-        addresses::leave_open(executions, &displaced.expect("it has fitted before").execution);
+        addresses::leave_open(executions, &displaced);
         // This affects only one word, so the other results can still be checked.
         let stored = runs.iter().find_map(|it| self.stored_undefined(&it.execution, scenario));
         (runs, stored.map(Inconclusive::Undefined))
@@ -190,6 +198,7 @@ pub(super) fn guided<G: Guide>(
 }
 
 pub(super) fn find_problem(
+    kernel: &Kernel,
     run: &Interpretation,
     contention: &Contention,
     scenario: &Scenario,
@@ -209,7 +218,10 @@ pub(super) fn find_problem(
         let sites = race.accesses.map(|(.., site)| site).into();
         return Some(Inconclusive::Undefined(Undefined { detail, sites }));
     }
-    match execution.halt.as_ref()? {
+    let Some(halt) = &execution.halt else {
+        return promises::broken(kernel, scenario, execution).map(Inconclusive::Undefined);
+    };
+    match halt {
         Halt { stop: Stop::Fault(fault), wave, site } => {
             let detail = format!("{fault}, in {wave}");
             Some(Inconclusive::Undefined(Undefined { detail, sites: vec![*site] }))

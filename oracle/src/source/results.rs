@@ -12,13 +12,13 @@ pub enum Results {
     None,
     /// Each has the value that it had before, so code that stores nothing would pass.
     Unchanged,
-    /// Some word has a new value, or one that the launch expects.
+    /// Some word has a new value, or the scenario says what to expect.
     Changed,
 }
 
 impl Results {
     pub(super) fn of(kernel: &Kernel, scenario: &Scenario, reference: &Execution) -> Self {
-        if !scenario.expectations.is_empty() {
+        if !scenario.expectations.is_empty() || scenario.is_idle {
             return Self::Changed;
         }
         let (initial, mut best) = (Device::new(&scenario.launch, 0).memory, Self::None);

@@ -68,8 +68,14 @@ fn bind(entries: &[Entry], parameters: &[Parameter], shape: Shape) -> Result<Sce
     ensure!(given == taken, "the kernel takes {taken} arguments, and `args` has {given}");
     let launch = Launch { shape, arguments: Vec::new() };
     let (outputs, expectations) = Default::default();
-    let mut binder =
-        Binder(Scenario { launch, outputs, expectations, fuel: FUEL, is_guess: false });
+    let mut binder = Binder(Scenario {
+        launch,
+        outputs,
+        expectations,
+        fuel: FUEL,
+        is_guess: false,
+        is_idle: false,
+    });
     for (index, (entry, parameter)) in entries.iter().zip(parameters).enumerate() {
         // The front end adds a suffix to a pointer's name, and gives a struct only a number.
         let own = parameter

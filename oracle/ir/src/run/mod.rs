@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
-    Argument, Descriptor, Device, Execution, Fault, Launch, Observer, Protection, Registers,
+    Argument, Descriptor, Device, Execution, Fault, Launch, Observer, Place, Protection, Registers,
     Schedule, Segment, Shape, Site,
 };
 
@@ -33,6 +33,10 @@ type Result<T, E = Fault> = std::result::Result<T, E>;
 
 const POINTER_SIZE: usize = 8;
 const LDS_POINTER_SIZE: usize = 4;
+/// It keeps the alignment of any likely variable in LDS.
+const DISPLACEMENT: usize = 0x700;
+/// What a displaced execution leaves free after each variable in LDS: as much as a GPU has in all.
+const LDS_GAP: usize = 64 << 10;
 const PACKET_SIZE: usize = 64;
 const HIDDEN_ARGUMENTS_SIZE: usize = 256;
 
@@ -67,9 +71,30 @@ impl Kernel<'_> {
         schedule: Schedule,
         fuel: u64,
     ) -> Result<Interpretation, LaunchError> {
-        // It keeps the alignment of any likely variable in LDS.
-        const DISPLACEMENT: usize = 0x700;
         execute(self, launch, (schedule, fuel), DISPLACEMENT, None, None)
+    }
+
+    /// The first access to LDS of a [displaced](Self::execute_displaced) execution that lies outside
+    /// every variable. With another layout it would hit a neighbour.
+    pub fn stray_lds_access(&self, displaced: &Execution) -> Option<Site> {
+        let place = |offset| lds_address(&self.program, offset, DISPLACEMENT);
+        let fixed =
+            self.lds_variables.iter().map(|it| place(it.offset)..place(it.offset) + it.size);
+        let mut objects = Vec::from_iter(fixed);
+        objects.push(place(self.program.lds_size)..usize::MAX);
+        let is_stray = |place: Place, size: u32| match place {
+            Place::Lds(at) => !objects
+                .iter()
+                .any(|it| it.contains(&(at as usize)) && (at + size) as usize <= it.end),
+            _ => false,
+        };
+        let mut accesses = displaced.trace.accesses();
+        Some(
+            accesses
+                .find(|(_, it)| it.lanes.iter().any(|lane| is_stray(lane.place, it.size)))?
+                .0
+                .site,
+        )
     }
 
     /// [`execute`](Self::execute), under the eye and hand of `guide`. Its plans decide the order of
@@ -144,7 +169,8 @@ fn execute(
 ) -> Result<Interpretation, LaunchError> {
     check_arguments(&kernel.parameters, launch)?;
     let program = &kernel.program;
-    let lds_size = displacement + program.lds_size + launch.shape.shared_bytes as usize;
+    let lds_size =
+        lds_address(program, program.lds_size, displacement) + launch.shape.shared_bytes as usize;
     let mut device = Device::new(launch, lds_size);
     let (constants, arguments) = load(program, displacement, &mut device);
     for variable in &program.variables {
@@ -185,7 +211,7 @@ fn load(program: &Program, displacement: usize, device: &mut Device) -> (Vec<Val
     if displacement > 0 {
         device.memory.allocate(Segment::undefined(displacement), Protection::ReadOnly);
     }
-    let lds_size = displacement + program.lds_size;
+    let lds_size = lds_address(program, program.lds_size, displacement);
     let mut bytes = Vec::new();
     for (input, binding) in program.inputs.iter().zip(device.bindings()) {
         bytes.resize(input.offset, 0);
@@ -215,7 +241,7 @@ fn load(program: &Program, displacement: usize, device: &mut Device) -> (Vec<Val
     let packet = memory.allocate(packet, Protection::ReadOnly);
     let mut upcoming = memory.upcoming_addresses();
     let variables = program.variables.iter().filter_map(|variable| match *variable {
-        Variable::Lds { offset } => Some((displacement + offset) as u64),
+        Variable::Lds { offset } => Some(lds_address(program, offset, displacement) as u64),
         Variable::Global { .. } => upcoming.next(),
     });
     let (variables, hidden) = (Vec::from_iter(variables), arguments + hidden_offset as u64);
@@ -228,6 +254,15 @@ fn load(program: &Program, displacement: usize, device: &mut Device) -> (Vec<Val
         Symbol::Zeros => hidden + HIDDEN_ARGUMENTS_SIZE as u64 - 16,
     });
     (constants, leaves)
+}
+
+/// Where the object at `offset` of the program's LDS lies in one execution.
+fn lds_address(program: &Program, offset: usize, displacement: usize) -> usize {
+    let is_before =
+        |it: &&Variable| matches!(it, Variable::Lds { offset: other } if *other < offset);
+    let gaps =
+        if displacement > 0 { program.variables.iter().filter(is_before).count() } else { 0 };
+    displacement + offset + gaps * LDS_GAP
 }
 
 /// No allocation lies there, so code cannot be read.

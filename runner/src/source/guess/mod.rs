@@ -91,6 +91,8 @@ pub(super) struct Search<'a> {
     given: &'a LaunchFile,
     probe: &'a dyn Fn(&Scenario) -> Probe,
     origin: Origin,
+    /// See [`Scenario::is_idle`].
+    is_idle: bool,
     facts: Facts,
     steps: u64,
 }
@@ -99,10 +101,10 @@ impl<'a> Search<'a> {
     pub fn new(
         kernel: &'a Kernel<'a>,
         given: &'a LaunchFile,
-        origin: Origin,
+        (origin, is_idle): (Origin, bool),
         probe: &'a dyn Fn(&Scenario) -> Probe,
     ) -> Self {
-        Self { kernel, given, probe, origin, facts: Facts::of(kernel), steps: 0 }
+        Self { kernel, given, probe, origin, is_idle, facts: Facts::of(kernel), steps: 0 }
     }
 
     /// The error is that what was given does not fit the kernel.
@@ -261,7 +263,7 @@ impl<'a> Search<'a> {
             {
                 return Ok(last);
             }
-            let mut scenario = file.scenario(self.kernel)?;
+            let mut scenario = Scenario { is_idle: self.is_idle, ..file.scenario(self.kernel)? };
             if file.args != self.given.args || !self.given.has_arguments() {
                 (scenario.fuel, scenario.is_guess) = (FUEL, true);
             }

@@ -5,9 +5,13 @@
 //! kernel is an entry point, which nothing may call, so it is inlined.
 
 use regex::regex;
-use wavesmith_ir::{Function, Header, Module, Typed};
-use wavesmith_ir_text::{Entity, Kind};
+use wavesmith_ir::{Header, Module, Typed};
+use wavesmith_ir_text::{Cursor, Entity, Kind, Token};
 
+use super::effects::may_have_effect;
+use super::instructions::{
+    BARRIER, LANE, LANE_INTRINSIC, copy, in_first_lane, in_whole_bytes, store_result,
+};
 use super::{
     Freedom, calls_intrinsic, convention, declared, definition, is_of_abi, is_shader, spelled,
 };
@@ -18,16 +22,8 @@ const MARGIN: u64 = 4096;
 const STRIDE: u64 = 256;
 const LDS_STRIDE: u64 = 32;
 /// The bytes behind a pointer into LDS or private memory that are initialised and compared.
-const LDS_BYTES: u64 = 4096;
+const SHARED_BYTES: u64 = 4096;
 const PRIVATE_BYTES: u64 = 128;
-
-const LANE: &str = "%.lane";
-const LANE_INTRINSIC: &str = "llvm.amdgcn.workitem.id.x";
-const BARRIER: [&str; 3] = [
-    r#"fence syncscope("workgroup") release"#,
-    "call void @llvm.amdgcn.s.barrier()",
-    r#"fence syncscope("workgroup") acquire"#,
-];
 
 /// The kernel that calls one function.
 pub(super) struct Caller<'m> {
@@ -44,7 +40,7 @@ pub(super) struct Caller<'m> {
     /// The instructions before and after the call.
     before: Vec<String>,
     after: Vec<String>,
-    /// The copies into and out of LDS, which one lane makes for all.
+    /// The copies into and out of LDS and variables, which one lane makes for all.
     fills: Vec<String>,
     reads: Vec<String>,
 }
@@ -77,15 +73,15 @@ impl<'m> Caller<'m> {
             let attributes = parameter.attributes.spelled(|it| caller.is_passed(it));
             caller.arguments.push(format!("{}{attributes} {argument}", parameter.ty));
             if parameter.ty == "ptr addrspace(3)" && (shares_lds || !caller.is_kernel) {
-                caller.share(&own_name(parameter, index, ""), LDS_BYTES, "4");
+                caller.share((3, &own_name(parameter, index, ""), "4"), SHARED_BYTES);
             }
         }
-        for variable in module.reachable([function].into_iter()).into_iter().filter(|_| shares_lds)
-        {
-            caller.share_variable(module, variable);
+        let variables = module.reachable([function].into_iter());
+        for variable in variables.into_iter().filter(|it| it.kind == Kind::Variable) {
+            caller.share_variable(module, variable, [shares_lds, freedom == Freedom::LitTest]);
         }
         let has_no_result = caller.header.result.ty == "void" && caller.after.is_empty();
-        if !caller.is_inlined() && has_no_result && !may_write(module, &reached) {
+        if !caller.is_inlined() && has_no_result && !may_have_effect(module, &reached) {
             caller.keep_across_call();
         }
         (!caller.is_kernel || !caller.fills.is_empty()).then_some(caller)
@@ -105,8 +101,9 @@ impl<'m> Caller<'m> {
                 "It has no result, so a kernel that calls it checks that its own registers survive.".into()),
             _ => Some("A kernel calls it, with other arguments in each lane.".into()),
         };
-        let lds = (!self.fills.is_empty())
-            .then(|| "Its LDS is filled from a buffer, and copied back at the end.".into());
+        let lds = (!self.fills.is_empty()).then(|| {
+            "Its LDS and variables are filled from buffers, and copied back at the end.".into()
+        });
         call.into_iter().chain(lds).collect()
     }
 
@@ -124,7 +121,9 @@ impl<'m> Caller<'m> {
         let Typed { ty, attributes, .. } = parameter;
         let (name, value) = (own_name(parameter, index, ""), format!("%.arg{index}"));
         if self.is_kernel {
-            self.parameters.push(format!("{ty}{} {name}", attributes.spelled(|_| true)));
+            // The kernel itself reads and writes the LDS behind a pointer.
+            let is_kept = |_: &str| *ty != "ptr addrspace(3)";
+            self.parameters.push(format!("{ty}{} {name}", attributes.spelled(is_kept)));
             return name;
         }
         let lane = if attributes.has("inreg") { "0" } else { LANE };
@@ -170,7 +169,12 @@ impl<'m> Caller<'m> {
                 own_type = "ptr addrspace(1)";
             }
         }
-        self.parameters.push(format!("{own_type} {name}"));
+        // What the function promises not to do is checked for the buffer as a whole.
+        let is_promise =
+            |it: &str| ["readnone", "readonly", "writeonly"].contains(&it) && pointee.is_none();
+        let promises = attributes
+            .spelled(|it| regex!(r"^ptr( addrspace\(1\))?$").is_match(ty) && is_promise(it));
+        self.parameters.push(format!("{own_type}{promises} {name}"));
         value
     }
 
@@ -218,26 +222,41 @@ impl<'m> Caller<'m> {
         self.keeps_values = true;
     }
 
-    /// Makes the LDS at `pointer` stand for a further buffer.
-    fn share(&mut self, pointer: &str, size: u64, align: &str) {
-        let buffer = format!("%lds{}", self.fills.len());
+    /// Copies the memory at `place` to a further buffer at the end, and from there at the start.
+    fn share(&mut self, place: (u8, &str, &str), size: u64) {
+        let buffer =
+            format!("%{}{}", if place.0 == 3 { "lds" } else { "variable" }, self.reads.len());
         self.further_parameters.push(format!("ptr addrspace(1) {buffer}"));
-        let (local, global) = ((3, pointer, align), (1, &*buffer, "4"));
-        self.fills.push(copy(local, global, size));
-        self.reads.push(copy(global, local, size));
+        self.fills.push(copy(place, (1, &buffer, "4"), size));
+        self.reads.push(copy((1, &buffer, "4"), place, size));
     }
 
-    fn share_variable(&mut self, module: &Module, variable: &Entity) {
+    fn share_variable(
+        &mut self,
+        module: &Module,
+        variable: &Entity,
+        [in_lds, in_global]: [bool; 2],
+    ) {
         let text = module.source(&variable.header);
-        let found =
-            regex!(r"^[\w ]*addrspace\(3\) global (.*?)( undef| poison|,|$)").captures(text);
-        let found = found.filter(|_| variable.kind == Kind::Variable);
-        let Some(size) = found.and_then(|it| module.size_of(it.get(1)?.as_str())) else { return };
+        let Some(found) =
+            regex!(r"^[\w ]*addrspace\(([13])\) (?:externally_initialized )?global (.*)")
+                .captures(text)
+        else {
+            return;
+        };
+        let (space, is_wanted) = if &found[1] == "3" { (3, in_lds) } else { (1, in_global) };
+        let mut rest = Cursor::new(&found[2]);
+        let Some(size) = module.size_of(rest.skip_type()).filter(|_| is_wanted) else { return };
         let align =
             regex!(r", align (\d+)").captures(text).map_or("1", |it| it.extract::<1>().1[0]);
         // An array of no size is as long as the launch makes it.
-        let size = if size == 0 { LDS_BYTES } else { size.min(LDS_BYTES) };
-        self.share(&spelled('@', &variable.name), size, align);
+        let size = if size == 0 && space == 3 { SHARED_BYTES } else { size.min(SHARED_BYTES) };
+        // Any other initialiser is part of the test.
+        let is_input = space == 3
+            || matches!(rest.peek(), Token::Word("undef" | "poison" | "zeroinitializer"));
+        if is_input {
+            self.share((space, &spelled('@', &variable.name), align), size);
+        }
     }
 
     fn call(&self) -> String {
@@ -290,73 +309,12 @@ impl<'m> Caller<'m> {
     }
 }
 
-/// Whether `functions` may write memory that is not private.
-fn may_write(module: &Module, functions: &[Function]) -> bool {
-    let writes = |text: &str| {
-        regex!(r"^store |\b(atomicrmw|cmpxchg) ").is_match(text)
-            && !regex!(r"^store .*, ptr addrspace\(5\) [^,]*(,|$)").is_match(text)
-    };
-    functions.iter().any(|it| match module.definition_of(it.name).filter(|_| it.is_defined) {
-        Some(function) => {
-            it.has_indirect_call || module.body(function).iter().any(|it| writes(module.source(it)))
-        }
-        None => {
-            !it.name.starts_with("llvm.")
-                || regex!(r"store|atomic|\.mem|\.ds\.|\.lds|\.exp\.").is_match(it.name)
-        }
-    })
-}
-
 /// The kernel's name for a parameter of the function.
 fn own_name(parameter: &Typed, index: usize, suffix: &str) -> String {
     match parameter.name.filter(|it| it.parse::<u32>().is_err()) {
         Some(name) => spelled('%', &format!("{name}{suffix}")),
         None => format!("%arg{index}{suffix}.value"),
     }
-}
-
-/// The type in which integers of an odd width lie in a buffer. Their own leaves some bits open.
-fn in_whole_bytes(ty: &str) -> Option<String> {
-    let [count, bits, close] = regex!(r"^((?:<\d+ x )?)i(\d+)(>?)$").captures(ty)?.extract().1;
-    let bits = bits.parse::<u32>().ok().filter(|it| it % 8 != 0)?;
-    Some(format!("{count}i{}{close}", bits.next_power_of_two().max(8)))
-}
-
-fn store_result(ty: &str) -> Vec<String> {
-    let wide = in_whole_bytes(ty);
-    let (stored, value) = wide.as_deref().map_or((ty, "%.result"), |it| (it, "%.result.wide"));
-    let widen = wide.as_ref().map(|it| format!("{value} = zext {ty} %.result to {it}"));
-    let store = [
-        format!(
-            "%.result.at = getelementptr {stored}, ptr addrspace(1) %result.buffer, i32 {LANE}"
-        ),
-        format!("store {stored} {value}, ptr addrspace(1) %.result.at"),
-    ];
-    widen.into_iter().chain(store).collect()
-}
-
-/// A `memcpy`. Each end is an address space, a pointer and its alignment.
-fn copy(to: (u8, &str, &str), from: (u8, &str, &str), size: u64) -> String {
-    let [target, source] =
-        [to, from].map(|(space, it, align)| format!("ptr addrspace({space}) align {align} {it}"));
-    format!(
-        "call void @llvm.memcpy.p{}.p{}.i32({target}, {source}, i32 {size}, i1 false)",
-        to.0, from.0
-    )
-}
-
-/// Blocks in which one lane executes `instructions`, if there are any.
-fn in_first_lane(label: &str, instructions: &[String]) -> Vec<String> {
-    if instructions.is_empty() {
-        return Vec::new();
-    }
-    let start = [
-        format!("%.{label}.first = icmp eq i32 {LANE}, 0"),
-        format!("br i1 %.{label}.first, label %.{label}, label %.{label}.end"),
-        format!(".{label}:"),
-    ];
-    let end = [format!("br label %.{label}.end"), format!(".{label}.end:")];
-    [&start, instructions, &end].concat()
 }
 
 /// The attributes that a function and its caller must agree on, such as the floating-point mode.
@@ -385,18 +343,4 @@ pub(super) fn inlinable_header(module: &Module, function: &Entity) -> String {
         shared_attributes(&header),
         regex!(r" ?!dbg !\d+").find(header.tail).map_or("", |it| it.as_str()),
     )
-}
-
-/// The declarations that `callers` need and `module` lacks. Before LLVM 19, none may be left out.
-pub(super) fn declarations(module: &Module, callers: &str) -> String {
-    let copy = |(to, from)| {
-        let types = format!("ptr addrspace({to}), ptr addrspace({from}), i32, i1");
-        ("void", format!("llvm.memcpy.p{to}.p{from}.i32"), types)
-    };
-    let plain = [("i32", LANE_INTRINSIC), ("void", "llvm.amdgcn.s.barrier")];
-    let plain = plain.map(|(result, name)| (result, name.into(), String::new()));
-    let all = plain.into_iter().chain([(1, 3), (3, 1), (1, 5), (5, 1)].map(copy));
-    all.filter(|(_, name, _)| callers.contains(name) && module.find(Kind::Function, name).is_none())
-        .map(|(result, name, types)| format!("declare {result} @{name}({types})\n"))
-        .collect()
 }

@@ -3,6 +3,8 @@
 //! place of undefined operands, and a kernel that calls each other function.
 
 mod caller;
+mod effects;
+mod instructions;
 mod placeholders;
 mod stubs;
 
@@ -13,6 +15,7 @@ use wavesmith_ir::{Function, Header, Module, Typed};
 use wavesmith_ir_text::{Entity, Kind, splice};
 
 use self::caller::Caller;
+use self::effects::may_have_effect;
 
 /// How far a module may be changed.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +44,8 @@ pub(super) struct Harness {
 pub(super) struct Entry {
     /// The symbol of the kernel that calls it, unless it is launched itself.
     pub caller: Option<String>,
+    /// Whether it is an entry point of a lit test that by its very text writes nothing.
+    pub is_idle: bool,
     /// What the harness has made up, in sentences for the user.
     pub assumptions: Vec<String>,
 }
@@ -65,7 +70,16 @@ impl Harness {
             let has_stub = |it: &Function| {
                 !it.is_defined && module.definition_of(it.name).is_some_and(Entity::has_body)
             };
+            let header = Header::read(module, function);
+            entry.is_idle = freedom == Freedom::LitTest
+                && (module.is_kernel(function) || is_shader(&header))
+                && header.result.ty == "void"
+                && !may_have_effect(original, &reached);
             let assumptions = [
+                (
+                    entry.is_idle,
+                    "It writes nothing, so it only has to end and leave memory as it was.",
+                ),
                 (
                     reached.iter().any(has_stub),
                     "A stub stands in for each function that is only declared.",
@@ -81,11 +95,8 @@ impl Harness {
             ];
             entry.assumptions.extend(assumptions.iter().filter(|it| it.0).map(|it| it.1.into()));
             let Some(caller) = Caller::of(module, function, freedom) else { continue };
-            *entry = Entry {
-                caller: Some(caller.symbol()),
-                assumptions: [caller.assumptions(), std::mem::take(&mut entry.assumptions)]
-                    .concat(),
-            };
+            entry.caller = Some(caller.symbol());
+            entry.assumptions.splice(..0, caller.assumptions());
             inlined.extend(module.is_kernel(function).then_some(function));
             callers.push(caller.print());
         }
@@ -109,7 +120,7 @@ fn with_callers(module: &Module, kernels: &[&Entity], callers: &str) -> String {
     let text = splice(module.as_str(), rewritten);
     // What is left of these conventions is at calls and declarations.
     let text = regex!(r" amdgpu_(?:gfx|cs_chain|cs_chain_preserve) ").replace_all(&text, " ");
-    format!("{text}\n{callers}{}", caller::declarations(module, callers))
+    format!("{text}\n{callers}{}", instructions::declarations(module, callers))
 }
 
 /// The calling convention in a header, if it names one.

@@ -7,7 +7,7 @@ use regex::{Captures, regex};
 use wavesmith_ir::{Header, Module};
 use wavesmith_ir_text::{Cursor, Entity, Kind, Token, splice};
 
-use super::{Freedom, address_taken, definition};
+use super::{Freedom, address_taken, definition, is_shader};
 
 /// The bytes that each use of an undefined pointer gets to itself, so that no store hides another.
 const SLOT: usize = 128;
@@ -151,9 +151,12 @@ fn name(ty: &str) -> &'static str {
 }
 
 /// `text`, in which the bracket at `close` ends a list, with an item for each of `uses`.
-fn extended(text: &str, close: usize, uses: &Uses, is_header: bool) -> String {
+fn extended(text: &str, close: usize, uses: &Uses, header: Option<&Header>) -> String {
+    let (is_header, of_shader) = (header.is_some(), header.is_some_and(is_shader));
     let item = |(ty, &count): (&String, &usize)| match count {
         1.. if is_header => format!("{ty} dereferenceable({}) {}", SLOT * count, name(ty)),
+        // A shader's descriptors are uniform, unless it says otherwise.
+        _ if of_shader && !is_address(ty) && ty != "i1" => format!("{ty} inreg {}", name(ty)),
         _ => format!("{ty} {}", name(ty)),
     };
     let items = Vec::from_iter(uses.iter().filter(|it| it.0 != "ptr addrspace(5)").map(item));
@@ -164,8 +167,9 @@ fn extended(text: &str, close: usize, uses: &Uses, is_header: bool) -> String {
 
 fn header(module: &Module, function: &Entity, uses: &Uses) -> String {
     let text = module.source(&function.header);
-    let list = &text[..text.len() - Header::read(module, function).tail.len()];
-    extended(text, list.rfind(')').unwrap_or(list.len()), uses, true)
+    let header = Header::read(module, function);
+    let list = &text[..text.len() - header.tail.len()];
+    extended(text, list.rfind(')').unwrap_or(list.len()), uses, Some(&header))
 }
 
 /// `statement`, with the further arguments that its callee now takes if it is a call.
@@ -177,7 +181,7 @@ fn with_arguments(statement: &str, added: &HashMap<&str, Uses>) -> String {
             && cursor.parenthesised().is_some()
         {
             let list = statement[..statement.len() - cursor.rest().len()].trim_end();
-            return extended(statement, list.len() - 1, uses, false);
+            return extended(statement, list.len() - 1, uses, None);
         }
     }
     statement.into()

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use regex::{Captures, regex};
 use wavesmith_ir::{Header, Module, Typed};
-use wavesmith_ir_text::{Cursor, Entity, Token, splice};
+use wavesmith_ir_text::{Cursor, Entity, Kind, Token, splice};
 
 use super::{address_taken, convention, definition, is_of_abi, is_shader, spelled};
 
@@ -39,7 +39,7 @@ fn operands(list: &str) -> Vec<&str> {
     operands
 }
 
-/// `module` with a body for each function that it only declares, if there are any that may have one.
+/// `module` with a definition for each function and variable that it only declares, if any may have one.
 pub(super) fn define_externals(module: &Module) -> Option<Module> {
     let functions = module.functions();
     let taken = HashSet::<_>::from_iter(address_taken(module).map(|it| &*it.name));
@@ -57,8 +57,24 @@ pub(super) fn define_externals(module: &Module) -> Option<Module> {
         let text = stub(module, function, has_effects && !taken.contains(it.name))?;
         Some((function.span.clone(), text))
     });
-    let stubs = Vec::from_iter(stubs);
+    let variables =
+        module.entities().iter().filter_map(|it| Some((it.span.clone(), variable(module, it)?)));
+    let mut stubs = Vec::from_iter(stubs.chain(variables));
+    stubs.sort_by_key(|(span, _)| span.start);
     Module::parse(&(!stubs.is_empty()).then(|| splice(module.as_str(), stubs.into_iter()))?).ok()
+}
+
+/// The definition of an external variable in global or constant memory, which starts as zero.
+fn variable(module: &Module, variable: &Entity) -> Option<String> {
+    let text = module
+        .source(&variable.header)
+        .strip_prefix("external ")
+        .filter(|_| variable.kind == Kind::Variable)?;
+    let [kind, rest] =
+        regex!(r"^([\w ]*addrspace\([14]\) (?:global|constant) )(.*)").captures(text)?.extract().1;
+    let mut rest = Cursor::new(rest);
+    let ty = Some(rest.skip_type()).filter(|it| module.size_of(it).is_some_and(|size| size > 0))?;
+    Some(format!("{} = {kind}{ty} zeroinitializer{}\n", spelled('@', &variable.name), rest.rest()))
 }
 
 /// There is none for a function that promises what a stub would not keep.

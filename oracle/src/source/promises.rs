@@ -1,0 +1,74 @@
+//! Finds where a run breaks a promise that its IR makes about memory. The interpreter does not hold
+//! code to these, but a compiler may rely on them.
+
+use std::collections::HashSet;
+
+use wavesmith_device::{AccessOp, Binding, Execution, Place, Site};
+use wavesmith_ir::Kernel;
+
+use super::{Scenario, Undefined};
+
+/// The first access that breaks a promise.
+pub(super) fn broken(
+    kernel: &Kernel,
+    scenario: &Scenario,
+    execution: &Execution,
+) -> Option<Undefined> {
+    let is_constant = |site: &Site| {
+        let text = kernel.text(*site);
+        let pointer = text.split(", ").find(|it| it.starts_with("ptr "));
+        kernel.operation(*site) == "load"
+            && (text.contains("!invariant.load")
+                || pointer.is_some_and(|it| it.starts_with("ptr addrspace(4)")))
+    };
+    let constant_loads =
+        HashSet::<_>::from_iter(execution.visited.iter().copied().filter(is_constant));
+    let header = kernel.header();
+    let denials =
+        Vec::from_iter(kernel.parameters().iter().enumerate().filter_map(|(index, parameter)| {
+            let Binding::Buffer(start) = execution.bindings[index] else { return None };
+            let attributes = &header.parameters[index].attributes;
+            let denial =
+                ["readnone", "readonly", "writeonly"].into_iter().find(|it| attributes.has(it));
+            Some((
+                start,
+                denial.or((parameter.ty == "ptr addrspace(4)").then_some("addrspace(4)"))?,
+            ))
+        }));
+    if constant_loads.is_empty() && denials.is_empty() {
+        return None;
+    }
+    let accesses = || {
+        execution.trace.accesses().flat_map(|(event, access)| {
+            access.lanes.iter().filter_map(move |lane| match lane.place {
+                Place::Global(at) if execution.is_argument(at) => {
+                    Some((event.site, access, at..at + u64::from(access.size)))
+                }
+                _ => None,
+            })
+        })
+    };
+    let constant = accesses().filter(|(site, ..)| constant_loads.contains(site));
+    let constant = HashSet::<u64>::from_iter(constant.flat_map(|(.., bytes)| bytes));
+    accesses().find_map(|(site, access, bytes)| {
+        let (reads, writes) = (access.op != AccessOp::Store, access.op != AccessOp::Load);
+        let start = bytes.start - execution.memory.segment(bytes.start)?.1 as u64;
+        let promise = match denials.iter().find(|it| it.0 == start).map(|it| it.1) {
+            Some("writeonly") if !reads => return None,
+            Some(denial) if writes || ["readnone", "writeonly"].contains(&denial) => {
+                format!("its parameter is `{denial}`")
+            }
+            _ if writes
+                && !constant.is_empty()
+                && bytes.clone().any(|it| constant.contains(&it)) =>
+            {
+                "it is also loaded as a constant".into()
+            }
+            _ => return None,
+        };
+        let name = scenario.name_of(Place::Global(bytes.start), execution);
+        let detail =
+            format!("{name} is {}, although {promise}", if writes { "written" } else { "read" });
+        Some(Undefined { detail, sites: vec![site] })
+    })
+}
