@@ -173,10 +173,9 @@ fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
             let addresses: Vec<u64> = buffers.iter().map(|(_, buffer)| allocate(buffer)).collect();
             let mut bytes = bytes.clone();
             for ((offset, _), address) in buffers.iter().zip(&addresses) {
-                bytes[*offset..]
-                    .iter_mut()
-                    .zip(address.to_le_bytes())
-                    .for_each(|(to, it)| *to |= it);
+                if let Some(field) = bytes[*offset..].first_chunk_mut() {
+                    *field = u64::from_le_bytes(*field).wrapping_add(*address).to_le_bytes();
+                }
             }
             Binding::Struct { bytes, buffers: addresses }
         }

@@ -33,7 +33,7 @@ pub enum Argument {
     Value(Vec<u8>),
     /// A struct passed by value that holds pointers, or a [`BufferResource`](crate::BufferResource).
     Struct {
-        /// Its bytes, with zeros where the 48 bits of each address go.
+        /// Its bytes. The address of each buffer is added to the eight at its offset.
         bytes: Vec<u8>,
         /// The offset of each pointer in `bytes`, and what it points to.
         buffers: Vec<(usize, Buffer)>,

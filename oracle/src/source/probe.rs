@@ -28,8 +28,8 @@ pub enum Problem {
     Unknown,
     /// Some result is undefined. The others can be compared.
     UndefinedResult,
-    /// An access lies past the end of this allocation, at this offset in bytes.
-    Overrun(Output, usize),
+    /// An access lies outside this allocation, at this distance in bytes from its start.
+    Overrun(Output, i64),
     /// Any other undefined behaviour.
     Undefined,
 }
@@ -108,12 +108,12 @@ fn problem_of(inconclusive: Inconclusive, execution: &Execution) -> Problem {
     }
 }
 
-/// The allocation of the launch that `place` is in or after, and its offset there.
-fn at(place: Place, execution: &Execution) -> Option<(Output, usize)> {
+/// The allocation of the launch that `place` is in or near, and its distance from the start of that.
+fn at(place: Place, execution: &Execution) -> Option<(Output, i64)> {
     let Place::Global(address) = place else { return None };
-    let (_, offset) = execution.memory.segment(address)?;
     execution.bindings.iter().enumerate().find_map(|(argument, binding)| {
-        let index = binding.outputs().iter().position(|&it| it == address - offset as u64)?;
-        Some((Output { argument, index }, offset))
+        let distances = binding.outputs().iter().map(|&it| address.wrapping_sub(it) as i64);
+        let (index, distance) = distances.enumerate().find(|&(_, it)| i32::try_from(it).is_ok())?;
+        Some((Output { argument, index }, distance))
     })
 }

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use wavesmith_device::{AccessOp, Binding, Execution, Place, Site};
-use wavesmith_ir::Kernel;
+use wavesmith_ir::{Kernel, ParameterKind};
 
 use super::{Scenario, Undefined};
 
@@ -26,7 +26,11 @@ pub(super) fn broken(
     let header = kernel.header();
     let denials =
         Vec::from_iter(kernel.parameters().iter().enumerate().filter_map(|(index, parameter)| {
-            let Binding::Buffer(start) = execution.bindings[index] else { return None };
+            let is_pointer = parameter.kind == ParameterKind::Pointer;
+            let (Binding::Buffer(_) | Binding::Struct { .. }) = execution.bindings[index] else {
+                return None;
+            };
+            let start = *execution.bindings[index].outputs().first().filter(|_| is_pointer)?;
             let attributes = &header.parameters[index].attributes;
             let denial =
                 ["readnone", "readonly", "writeonly"].into_iter().find(|it| attributes.has(it));

@@ -101,7 +101,15 @@ impl Binder {
         match (parameter.kind, entry) {
             (ParameterKind::Pointer, Entry { words: Some(words), .. }) => {
                 let buffer = self.buffer(entry, *words, name)?;
-                let Some(count) = entry.pointers else { return Ok(Argument::Buffer(buffer)) };
+                let Some(count) = entry.pointers else {
+                    return Ok(match entry.start {
+                        Some(_) => Argument::Struct {
+                            bytes: start(entry)?.into(),
+                            buffers: vec![(0, buffer)],
+                        },
+                        None => Argument::Buffer(buffer),
+                    });
+                };
                 let targets = (0..buffer.bytes.len().max(1)).step_by(POINTER_SPACING);
                 Ok(Argument::Pointers { offsets: targets.cycle().take(count).collect(), buffer })
             }
@@ -197,6 +205,8 @@ impl Binder {
                 field.check_keys()?;
                 match (leaf.kind, field.words, &field.value) {
                     (LeafKind::Pointer, Some(words), _) => {
+                        let field_bytes = bytes[leaf.offset..][..leaf.size].iter_mut();
+                        field_bytes.zip(start(field)?).for_each(|(to, it)| *to = it);
                         buffers.push((
                             leaf.offset,
                             self.buffer(field, words, &format!("{name}.fields[{index}]"))?,
@@ -291,10 +301,12 @@ impl Entry {
             words.is_some() || values.is_empty() && expect.is_empty(),
             "`values` and `expect` need `words`"
         );
-        let has_layout = self.pointers.is_some() || self.stride.is_some() || self.format.is_some();
+        let has_layout = self.pointers.or(self.start).is_some()
+            || self.stride.is_some()
+            || self.format.is_some();
         ensure!(
             words.is_some() || !self.repeat && !has_layout,
-            "`repeat`, `pointers`, `stride` and `format` need `words`"
+            "`repeat`, `start`, `pointers`, `stride` and `format` need `words`"
         );
         ensure!(
             kinds.into_iter().filter(|&it| it).count() == 1,
@@ -323,6 +335,13 @@ pub(super) fn resource_offset(parameter: &Parameter) -> Option<usize> {
         }
         _ => None,
     }
+}
+
+/// The distance of a pointer from the first word of its buffer.
+fn start(entry: &Entry) -> Result<[u8; 8]> {
+    let (start, words) = (entry.start.unwrap_or(0), entry.words.unwrap_or(0));
+    ensure!(start <= words, "it has {words} words, and `start` is {start}");
+    Ok(((WORD * start) as u64).to_le_bytes())
 }
 
 fn resource(entry: &Entry, words: usize) -> Result<BufferResource> {

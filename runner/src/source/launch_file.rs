@@ -64,6 +64,8 @@ pub(super) struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pointers: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub stride: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<TexelFormat>,

@@ -89,8 +89,8 @@ impl Planner {
                     )
                 };
                 let moved = run.gpu.as_ref().filter(|_| own(run).is_none());
-                let moved = moved.map(|it| format!("Another GPU stands in for the test's {it}."));
-                let left_out = left_out.iter().map(|it| format!("The test's {it} is left out."));
+                let moved = moved.map(|it| format!("Another GPU stands in for the test's `{it}`."));
+                let left_out = left_out.iter().map(|it| format!("The test's `{it}` is left out."));
                 let route = Route {
                     may_fail: run.may_fail,
                     builders: gpus.iter().map(on).collect(),

@@ -110,16 +110,7 @@ fn each_reason(functions: &[CheckedFunction]) -> String {
 fn each_assumption(functions: &[CheckedFunction]) -> String {
     let mut counts = BTreeMap::<_, usize>::new();
     for assumption in functions.iter().flat_map(|it| &it.assumptions) {
-        *counts
-            .entry(regex!(r"test's \S+|, in \d+ ways").replace(
-                assumption,
-                |it: &regex::Captures| match &it[0] {
-                    text if text.starts_with("test's -") => "test's option",
-                    text if text.starts_with("test's") => "test's own.",
-                    _ => "",
-                },
-            ))
-            .or_default() += 1;
+        *counts.entry(general(assumption)).or_default() += 1;
     }
     let passed = functions.iter().filter(|it| it.verdict == FunctionVerdict::Pass);
     let (executed, all) =

@@ -27,6 +27,13 @@ const POINTERS: usize = 1 << 12;
 /// Sizes that enter most loops, and end them soon.
 const SIZES: [u32; 10] = [0, 2, 3, 4, 16, 32, 100, 128, 256, 1024];
 
+/// The words that a buffer needs before the one that its pointer points to, and in all from there.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Room {
+    pub before: usize,
+    pub after: usize,
+}
+
 /// What a guess puts in the buffers and the scalars.
 #[derive(Clone, Copy)]
 pub(super) struct Guess {
@@ -48,6 +55,12 @@ impl Guess {
     /// How many are tried on every kernel. The later ones are random.
     pub const USUAL: u64 = 8;
 
+    /// The guesses that tell whether a block suits a kernel. A large one often needs large sizes.
+    pub fn for_blocks() -> [Self; 3] {
+        let [small, ascending] = [0, 1].map(Self::numbered);
+        [small, ascending, Self { scalars: Scalars::Size(1024), ..small }]
+    }
+
     pub fn numbered(seed: u64) -> Self {
         use {Fill::*, Scalars::*};
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
@@ -60,6 +73,7 @@ impl Guess {
             4 => (Positive, Positive, Size(5)),
             5 => (Zeros, Zeros, Size(1)),
             6 => (Edges, Edges, Each(Edges)),
+            8 => (Small, Small, Size(1024)),
             7 => (Offsets, Offsets, Each(Bits)),
             _ => match seed % 4 {
                 0 => (Bits, Bits, Each(Bits)),
@@ -71,14 +85,14 @@ impl Guess {
         Self { seed, first, others, scalars }
     }
 
-    /// The arguments of `given`, with the missing ones made up. `sizes` has the words of the buffers
-    /// for which the usual number is too few.
+    /// The arguments of `given`, with the missing ones made up. `sizes` has the buffers
+    /// for which the usual size is too small.
     pub fn arguments(
         self,
         kernel: &Kernel,
         given: &LaunchFile,
         facts: &Facts,
-        sizes: &BTreeMap<Output, usize>,
+        sizes: &BTreeMap<Output, Room>,
     ) -> Vec<Entry> {
         let parameters = kernel.parameters();
         let pointers =
@@ -107,7 +121,7 @@ impl Guess {
 struct Maker<'a> {
     guess: Guess,
     facts: &'a Facts,
-    sizes: &'a BTreeMap<Output, usize>,
+    sizes: &'a BTreeMap<Output, Room>,
     rng: ChaCha8Rng,
     /// The usual size of a buffer, and of the LDS behind a pointer.
     words: usize,
@@ -181,8 +195,15 @@ impl Maker<'_> {
     }
 
     fn buffer(&mut self) -> Entry {
-        let words = self.sizes.get(&self.next).copied().unwrap_or(self.words);
-        Entry { words: Some(words), values: self.values(words), repeat: true, ..Entry::default() }
+        let Room { before, after } = self.sizes.get(&self.next).copied().unwrap_or_default();
+        let (words, start) = (before + after.max(self.words), (before > 0).then_some(before));
+        Entry {
+            words: Some(words),
+            start,
+            values: self.values(words),
+            repeat: true,
+            ..Entry::default()
+        }
     }
 
     fn image(&mut self, image: &ImageEntry) -> ImageEntry {

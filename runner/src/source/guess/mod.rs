@@ -15,7 +15,7 @@ use wavesmith_device::{Launch, Site};
 use wavesmith_ir::{Kernel, ParameterKind};
 use wavesmith_oracle::source::{Probe, Problem, Results, Scenario};
 
-use self::arguments::Guess;
+use self::arguments::{Guess, Room};
 use self::facts::Facts;
 use super::arguments::group_sizes;
 use super::launch_file::{Extent, LaunchFile, check_size};
@@ -207,10 +207,10 @@ impl<'a> Search<'a> {
             return Ok(self.usual_block());
         }
         for &block in BLOCKS[axes.map_or(0, |it| it + 1)] {
-            for number in [0, 1] {
+            for guess in Guess::for_blocks() {
                 if self.allows(block)
                     && self.steps < BUDGET / 2
-                    && self.attempt(Guess::numbered(number), block, None)?.is_good()
+                    && self.attempt(guess, block, None)?.is_good()
                 {
                     return Ok(block);
                 }
@@ -249,7 +249,7 @@ impl<'a> Search<'a> {
 
     /// Runs `guess` until its buffers hold the right types and are long enough.
     fn attempt(&mut self, guess: Guess, block: [u32; 3], groups: Option<u32>) -> Result<Attempt> {
-        let (mut sizes, mut last) = (BTreeMap::<_, usize>::new(), None);
+        let (mut sizes, mut last) = (BTreeMap::<_, Room>::new(), None);
         let longest = if self.origin == Origin::LitTest { LONGEST_IN_TEST } else { LONGEST_BUFFER };
         loop {
             let file = LaunchFile {
@@ -269,12 +269,24 @@ impl<'a> Search<'a> {
             }
             let probe = (self.probe)(&scenario);
             // A long buffer takes time to set up, and memory to keep.
-            self.steps += probe.steps + sizes.values().sum::<usize>() as u64 / 2;
+            self.steps += probe.steps
+                + sizes.values().map(|it| it.before + it.after).sum::<usize>() as u64 / 2;
             let has_learnt = self.facts.learn(self.kernel, &probe);
             match probe.problem {
                 _ if has_learnt => {}
-                Some(Problem::Overrun(output, offset)) if offset / 4 < longest => {
-                    sizes.insert(output, (offset / 4 + 1).next_power_of_two());
+                Some(Problem::Overrun(output, distance))
+                    if distance.unsigned_abs() / 4 < longest as u64 =>
+                {
+                    let room = sizes.entry(output).or_default();
+                    let words = distance.unsigned_abs() as usize / 4 + 1;
+                    // The margin keeps the pointer as aligned as it was.
+                    match distance < 0 {
+                        true => {
+                            room.before =
+                                (room.before + words).next_power_of_two().clamp(1024, longest)
+                        }
+                        false => room.after = words.next_power_of_two(),
+                    }
                 }
                 _ => return Ok(Attempt { file, scenario, probe }),
             }

@@ -90,7 +90,7 @@ impl Harness {
                 ),
                 (
                     replaced.as_ref().is_some_and(|it| it.affects(&function.symbol)),
-                    "Arguments stand in for operands such as `ptr undef`.",
+                    "Arguments stand in for operands such as an undefined pointer.",
                 ),
             ];
             entry.assumptions.extend(assumptions.iter().filter(|it| it.0).map(|it| it.1.into()));
