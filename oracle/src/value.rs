@@ -145,7 +145,8 @@ pub(crate) fn wrong_elements<'a>(
             size => size.max(expected.stored_size(offset)),
         };
         let past_agreement = move |mut offset: usize| {
-            while offset % view.size == 0 && expected.agrees_exactly(actual, offset..offset + BLOCK)
+            while offset.is_multiple_of(view.size)
+                && expected.agrees_exactly(actual, offset..offset + BLOCK)
             {
                 offset += BLOCK;
             }

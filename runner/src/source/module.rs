@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use regex::regex;
 use wavesmith_ir::{Header, Module};
 use wavesmith_oracle::source::AuthorChoices;
 use wavesmith_toolchain::{Failure, FailureKind, Ir, Lang, RecordLayout};
@@ -30,6 +29,7 @@ pub struct SourceModule<'a> {
 
 /// A runner, or why a function has none.
 pub type MaybeRunner<'a> = Result<SourceRunner<'a>, Unsuitable>;
+type MaybeUnit = Result<Rc<Unit>, Unsuitable>;
 
 impl<'a> SourceModule<'a> {
     /// Compiles `source` without the optimiser.
@@ -85,46 +85,45 @@ impl<'a> SourceModule<'a> {
         }
     }
 
-    /// A runner for each of `functions`. They share their builds where they can.
+    /// A runner for each of `functions`. They share their builds where they can. Each holds its
+    /// launches, so it is made only when its turn comes.
     pub fn runners(
         &self,
         functions: &[String],
     ) -> Result<impl Iterator<Item = MaybeRunner<'a>> + use<'a>> {
-        let (source, builder, mut units) = (self.source, self.builder, Vec::new());
-        if let Ok(plain) = &self.unoptimised {
-            // A kernel of HIP is built by the front end, to which no IR can be added.
-            let is_plain =
-                |it: &String| !source.is_ir() && plain.module.kernel_names().any(|name| name == it);
-            let (kernels, others): (Vec<_>, Vec<_>) = functions.iter().cloned().partition(is_plain);
-            let together = [self.unit(plain, &kernels, None)?, self.with_harness(plain, &others)?];
-            for function in functions {
-                units.push(match &together[usize::from(!is_plain(function))] {
-                    Ok(unit) => Ok(Rc::clone(unit)),
-                    Err(_) => self.with_harness(plain, std::slice::from_ref(function))?,
-                });
-            }
-        }
-        let (failure, mut units) = (self.unoptimised.as_ref().err().cloned(), units.into_iter());
-        Ok(functions.to_vec().into_iter().map(move |function| {
-            let reference = match &failure {
-                Some(failure) => Err(failure.clone()),
-                None => Ok(Reference::new(
-                    source,
-                    builder,
-                    units.next().expect("one for each")?,
-                    function,
-                )?),
+        let (source, builder) = (self.source, self.builder);
+        let units = match &self.unoptimised {
+            Ok(plain) => Vec::from_iter(self.units(plain, functions)?.into_iter().map(Ok)),
+            Err(failure) => functions.iter().map(|_| Err(failure.clone())).collect(),
+        };
+        let each = Vec::from_iter(functions.iter().cloned().zip(units));
+        Ok(each.into_iter().map(move |(function, unit)| {
+            let reference = match unit {
+                Ok(unit) => Ok(Reference::new(source, builder, unit?, function)?),
+                Err(failure) => Err(failure),
             };
             Ok(SourceRunner { source, builder, reference })
         }))
     }
 
+    /// The module in which each of `functions` is built.
+    fn units(&self, plain: &Rc<Unoptimised>, functions: &[String]) -> Result<Vec<MaybeUnit>> {
+        // A kernel of HIP is built by the front end, to which no IR can be added.
+        let is_plain = |it: &String| {
+            !self.source.is_ir() && plain.module.kernel_names().any(|name| name == it)
+        };
+        let (kernels, others): (Vec<_>, Vec<_>) = functions.iter().cloned().partition(is_plain);
+        let together =
+            [self.unit(plain, &kernels, Harness::default())?, self.with_harness(plain, &others)?];
+        let unit = |function| match &together[usize::from(!is_plain(function))] {
+            Ok(unit) => Ok(Ok(Rc::clone(unit))),
+            Err(_) => self.with_harness(plain, std::slice::from_ref(function)),
+        };
+        functions.iter().map(unit).collect()
+    }
+
     /// The author's own spelling is kept if possible, because older releases can read it too.
-    fn with_harness(
-        &self,
-        plain: &Rc<Unoptimised>,
-        functions: &[String],
-    ) -> Result<Result<Rc<Unit>, Unsuitable>> {
+    fn with_harness(&self, plain: &Rc<Unoptimised>, functions: &[String]) -> Result<MaybeUnit> {
         let source = self.source;
         let freedom = match RunLines::of(&source.text) {
             _ if !source.is_ir() || source.launch.as_ref().is_some_and(|it| it.has_arguments()) => {
@@ -136,21 +135,20 @@ impl<'a> SourceModule<'a> {
         let own = source.is_ir().then(|| Module::parse(&source.text).ok()).flatten();
         if let Some(own) = own.filter(|it| is_regular(it, &plain.module))
             && let unit @ Ok(_) =
-                self.unit(plain, functions, Some(Harness::new(&own, functions, freedom)))?
+                self.unit(plain, functions, Harness::new(&own, functions, freedom))?
         {
             return Ok(unit);
         }
-        self.unit(plain, functions, Some(Harness::new(&plain.module, functions, freedom)))
+        self.unit(plain, functions, Harness::new(&plain.module, functions, freedom))
     }
 
     fn unit(
         &self,
         plain: &Rc<Unoptimised>,
         functions: &[String],
-        harness: Option<Harness>,
-    ) -> Result<Result<Rc<Unit>, Unsuitable>> {
-        let (Builder { compiler, config, .. }, harness) =
-            (self.builder, harness.unwrap_or_default());
+        harness: Harness,
+    ) -> Result<MaybeUnit> {
+        let Builder { compiler, config, .. } = self.builder;
         let unoptimised =
             match harness.text.as_ref().map(|it| compiler.read_ir(it, config)).transpose()? {
                 None => Ok(Rc::clone(plain)),
@@ -163,12 +161,8 @@ impl<'a> SourceModule<'a> {
 
 /// Whether hand-written IR has the functions of the `printed` module, and no typed pointers.
 fn is_regular(own: &Module, printed: &Module) -> bool {
-    let has_typed_pointer = |it| {
-        Header::read(own, it)
-            .parameters
-            .iter()
-            .any(|it| regex!(r"\*|^[^p].* addrspace").is_match(it.ty) && !it.ty.contains("ptr"))
-    };
+    let has_typed_pointer =
+        |it| Header::read(own, it).parameters.iter().any(|it| it.ty.contains('*'));
     own.defined_functions()
         .map(|it| &it.symbol)
         .eq(printed.defined_functions().map(|it| &it.symbol))

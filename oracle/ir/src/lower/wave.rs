@@ -52,13 +52,14 @@ impl Lowering<'_> {
             }
             "update.dpp" => {
                 let [old, source, settings @ ..] = call.arguments::<6>()?;
-                self.cross_lane(self.dpp(settings)?, ty, &[source, old])
+                let is_undefined = |it| matches!(it, Slot::Constant(at) if self.kernel.program.constants[at as usize].is_some_and(|it| !it.is_exact()));
+                let old =
+                    if old.leaves().all(is_undefined) { self.leftover(&ty)? } else { old.clone() };
+                self.cross_lane(self.dpp(settings)?, ty, &[source, &old])
             }
             "mov.dpp" => {
                 let [source, settings @ ..] = call.arguments::<5>()?;
-                let width = ty.element().map_or(WORD, Scalar::width);
-                let old =
-                    Operand { ty: Type::int(width.0), slot: self.literal(Value::undef(width)) };
+                let old = self.leftover(&ty)?;
                 self.cross_lane(self.dpp(settings)?, ty, &[source, &old])
             }
             "wqm.vote" => {
@@ -91,6 +92,15 @@ impl Lowering<'_> {
             "wqm" | "softwqm" | "strict.wqm" => self.whole_quad_result(call),
             _ => unsupported(format!("intrinsic llvm.{}", call.name)),
         }
+    }
+
+    /// What a lane keeps if a DPP move with no old value does not write it: whatever its register
+    /// held. Clang spells that `poison`, yet the wave scans of libraries pass it on as `noundef`.
+    fn leftover(&mut self, ty: &Type) -> Parsed<Operand> {
+        let widths = ty.fields().into_iter().map(|it| it.width);
+        let leaves =
+            Vec::from_iter(widths.map(|it| self.literal(Value::open(Value::undef(it).bits, it))));
+        self.gather(ty.clone(), leaves)
     }
 
     pub fn cross_lane(

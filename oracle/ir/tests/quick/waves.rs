@@ -33,6 +33,15 @@ fn dpp_keeps_the_old_value_where_it_does_not_write() {
 }
 
 #[test]
+fn a_dpp_move_with_no_old_value_leaves_a_value_that_is_open_but_defined() {
+    let body = "%m = call noundef i32 @llvm.amdgcn.update.dpp.i32(i32 poison, i32 %t, i32 273, i32 15, i32 15, i1 false)
+        %column = and i32 %t, 15
+        %is_first = icmp eq i32 %column, 0
+        %r = select i1 %is_first, i32 77, i32 %m";
+    assert_lanes("i32", body, "", |lane| if lane.is_multiple_of(16) { 77 } else { lane - 1 });
+}
+
+#[test]
 fn the_older_spellings_of_ballot_agree() {
     let compare = "%r = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %t, i32 4, i32 36)";
     assert_lanes("i64", compare, "", |_| 15);

@@ -212,7 +212,8 @@ impl Maker<'_> {
 
     /// The first words of the next buffer, which has `words` in all.
     fn values(&mut self, words: usize) -> Vec<Value> {
-        let unknown = if self.guess.seed % 2 == 0 { Element::WORD } else { Element::FLOAT };
+        let unknown =
+            if self.guess.seed.is_multiple_of(2) { Element::WORD } else { Element::FLOAT };
         let element = self.facts.elements.get(&self.next).copied().unwrap_or(unknown);
         let fill = std::mem::replace(&mut self.fill, self.guess.others);
         self.next.index += 1;

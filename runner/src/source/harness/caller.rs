@@ -53,9 +53,7 @@ impl<'m> Caller<'m> {
             function,
             header: Header::read(module, function),
             is_kernel: module.is_kernel(function),
-            uses_descriptors: [".buffer.", ".image."]
-                .iter()
-                .any(|it| calls_intrinsic(&reached, it)),
+            uses_descriptors: ["buffer.", ".image."].iter().any(|it| calls_intrinsic(&reached, it)),
             keeps_values: false,
             parameters: Vec::new(),
             further_parameters: Vec::new(),
