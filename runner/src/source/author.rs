@@ -2,13 +2,13 @@
 //! its target and defines all that it uses. One that someone wrote may not, and then the compiler
 //! is right to fail, however rudely it does so.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_ir::{Function, KernelError};
 use wavesmith_isa::{CodeObject, LoadError};
-use wavesmith_oracle::{Artifacts, Oracle, Stage, Subject, Unchecked, Verdict};
+use wavesmith_oracle::{Artifacts, Oracle, RuleName, Stage, Subject, Unchecked, Verdict};
 use wavesmith_toolchain::{Failure, FailureKind, Step};
 
 use super::reference::Reference;
@@ -53,6 +53,9 @@ impl Author<'_> {
                 Err(_) => symptom.detail.contains(&format!("`{symbol}`")),
             };
             let mistake = match artifacts.build.failure() {
+                _ if symptom.rule.name == RuleName::Fault && symptom.stage == Stage::Isa => {
+                    self.dropped_function()?
+                }
                 _ if symptom.oracle != Oracle::Crash => None,
                 Some(failure) if symptom.evidence.stderr.is_some() => self.cause_of(failure)?,
                 _ if symptom.subject == Subject::NoKernel => self.dropped_kernel()?,
@@ -134,21 +137,30 @@ impl Author<'_> {
         Some(format!("`{symbol}` became no code, as it may if its behaviour is undefined"))
     }
 
-    /// Why LLVM may leave the kernel out: for its linkage, or for features with which it leaves out
-    /// an empty kernel too.
+    /// Why LLVM may leave the kernel out: for its linkage, or for its features.
     fn dropped_kernel(&self) -> Result<Option<String>> {
-        let (Builder { compiler, config, .. }, kernel) =
-            (self.builder, &self.reference.functions()[0]);
-        if let Some(linkage) = kernel.header.split(' ').nth(1).filter(|it| DISCARDABLE.contains(it))
-        {
-            return Ok(Some(format!("the kernel has {linkage} linkage, so LLVM may drop it")));
+        let kernel = &self.reference.functions()[0];
+        match kernel.header.split(' ').nth(1).filter(|it| DISCARDABLE.contains(it)) {
+            Some(it) => Ok(Some(format!("the kernel has {it} linkage, so LLVM may drop it"))),
+            None => self.dropped_function(),
         }
-        let Some(features) = features_of(kernel) else { return Ok(None) };
-        let empty = format!("define amdgpu_kernel void @k() {features} {{\n  ret void\n}}\n");
-        let object = compiler.emit_object(&empty.as_str().into(), config)?.unwrap_or_default();
-        let is_dropped = CodeObject::load(&object)
-            .is_ok_and(|it| matches!(it.kernel("k"), Err(LoadError::NoSuchKernel(_))));
-        Ok(is_dropped.then(|| format!("{} lacks the kernel's {features}", config.arch)))
+    }
+
+    /// A function with features for which LLVM leaves out an empty kernel too.
+    fn dropped_function(&self) -> Result<Option<String>> {
+        let Builder { compiler, config, .. } = self.builder;
+        for features in
+            BTreeSet::from_iter(self.reference.functions().iter().filter_map(features_of))
+        {
+            let empty = format!("define amdgpu_kernel void @k() {features} {{\n  ret void\n}}\n");
+            let object = compiler.emit_object(&empty.as_str().into(), config)?.unwrap_or_default();
+            let is_dropped = CodeObject::load(&object)
+                .is_ok_and(|it| matches!(it.kernel("k"), Err(LoadError::NoSuchKernel(_))));
+            if is_dropped {
+                return Ok(Some(format!("{} lacks a function's {features}", config.arch)));
+            }
+        }
+        Ok(None)
     }
 
     /// An intrinsic or inline assembly that the back end cannot build even in a function that does

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use wavesmith_ir::{Header, Module};
+use wavesmith_ir::Module;
+use wavesmith_ir_text::Entity;
 use wavesmith_oracle::source::AuthorChoices;
 use wavesmith_toolchain::{Failure, FailureKind, Ir, Lang, RecordLayout};
 
@@ -161,8 +162,7 @@ impl<'a> SourceModule<'a> {
 
 /// Whether hand-written IR has the functions of the `printed` module, and no typed pointers.
 fn is_regular(own: &Module, printed: &Module) -> bool {
-    let has_typed_pointer =
-        |it| Header::read(own, it).parameters.iter().any(|it| it.ty.contains('*'));
+    let has_typed_pointer = |it: &Entity| own.source(&it.header).contains('*');
     own.defined_functions()
         .map(|it| &it.symbol)
         .eq(printed.defined_functions().map(|it| &it.symbol))

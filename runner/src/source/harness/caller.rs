@@ -82,7 +82,8 @@ impl<'m> Caller<'m> {
         if !caller.is_inlined() && has_no_result && !may_have_effect(module, &reached) {
             caller.keep_across_call();
         }
-        (!caller.is_kernel || !caller.fills.is_empty()).then_some(caller)
+        let has_copies = !caller.fills.is_empty() || !caller.after.is_empty();
+        (!caller.is_kernel || has_copies && freedom > Freedom::Callers).then_some(caller)
     }
 
     pub fn symbol(&self) -> String {
@@ -91,7 +92,7 @@ impl<'m> Caller<'m> {
 
     pub fn assumptions(&self) -> Vec<String> {
         let call = match convention(&self.header) {
-            _ if self.is_kernel => None,
+            _ if self.is_kernel => (!self.after.is_empty()).then(|| "It is inlined into a kernel, which gives it private memory.".into()),
             Some(name) if is_shader(&self.header) => Some(format!(
                 "It is inlined into a kernel, because the emulator cannot enter {name} code."
             )),
@@ -118,7 +119,7 @@ impl<'m> Caller<'m> {
     fn argument(&mut self, module: &Module, parameter: &Typed, index: usize) -> String {
         let Typed { ty, attributes, .. } = parameter;
         let (name, value) = (own_name(parameter, index, ""), format!("%.arg{index}"));
-        if self.is_kernel {
+        if self.is_kernel && *ty != "ptr addrspace(5)" {
             // The kernel itself reads and writes the LDS behind a pointer.
             let is_kept = |_: &str| *ty != "ptr addrspace(3)";
             self.parameters.push(format!("{ty}{} {name}", attributes.spelled(is_kept)));

@@ -42,14 +42,15 @@ fn operands(list: &str) -> Vec<&str> {
 /// `module` with a definition for each function and variable that it only declares, if any may have one.
 pub(super) fn define_externals(module: &Module) -> Option<Module> {
     let functions = module.functions();
+    let calls = || functions.iter().flat_map(|it| &it.calls);
     let taken = HashSet::<_>::from_iter(address_taken(module).map(|it| &*it.name));
     let may_write = |name: &str| {
-        let calls = functions.iter().flat_map(|it| &it.calls).filter(|it| it.callee == name);
+        let calls = calls().filter(|it| it.callee == name);
         calls.map(|it| it.attributes.memory()).all(|it| it.may_write && !it.arguments_only)
     };
-    // LLVM knows what its intrinsics and the functions of the device libraries do.
-    let is_unknown = |name: &str| !regex!(r"^(llvm\.|_Z|__|printf$)").is_match(name);
-    let declared = functions.iter().filter(|it| !it.is_defined && is_unknown(it.name));
+    let declared = functions.iter().filter(|it| !it.is_defined && !it.name.starts_with("llvm."));
+    let declared = declared
+        .filter(|it| !calls().any(|call| call.callee == it.name && call.attributes.has("builtin")));
     let stubs = declared.filter_map(|it| {
         let function = module.definition_of(it.name)?;
         let memory = it.memory();
@@ -111,8 +112,14 @@ fn stub(module: &Module, function: &Entity, has_effects: bool) -> Option<String>
         (ty, true) => {
             body.extend([format!("%result = load {ty}, {SINK}"), format!("ret {ty} %result")])
         }
-        (ty, false) => body = vec![format!("ret {ty} zeroinitializer")],
+        (ty, false) => {
+            let alike = parameters.iter().rposition(|it| it.ty == ty);
+            body = vec![
+                alike.map_or(format!("ret {ty} zeroinitializer"), |it| format!("ret {ty} %p{it}")),
+            ];
+        }
     }
+    // Without `nobuiltin`, LLVM might take it for the library function of the same name.
     let header = format!(
         "define{}{} {} {}({}){}",
         convention(&header).map(|it| format!(" {it}")).unwrap_or_default(),
@@ -120,7 +127,7 @@ fn stub(module: &Module, function: &Entity, has_effects: bool) -> Option<String>
         result.ty,
         spelled('@', &function.name),
         declared.join(", "),
-        if is_shader(&header) { "" } else { " noinline" },
+        if is_shader(&header) { "" } else { " noinline nobuiltin" },
     );
     Some(definition(&header, body))
 }
