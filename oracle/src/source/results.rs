@@ -1,6 +1,6 @@
 //! Decides whether a run of the reference leaves anything that a compiler could get wrong.
 
-use wavesmith_device::{Certainty, Device, Execution, Place};
+use wavesmith_device::{Certainty, Device, Execution, LaneAccess, Place};
 use wavesmith_ir::Kernel;
 
 use super::Scenario;
@@ -18,16 +18,20 @@ pub enum Results {
 
 impl Results {
     pub(super) fn of(kernel: &Kernel, scenario: &Scenario, reference: &Execution) -> Self {
-        if !scenario.expectations.is_empty() || scenario.is_idle {
+        if !scenario.expectations.is_empty() {
             return Self::Changed;
         }
         let (initial, mut best) = (Device::new(&scenario.launch, 0).memory, Self::None);
+        let mut has_written = false;
         // A NaN or a zero of either sign is fixed only as a whole float.
         let words =
             |address: u64| [2, 4, 8].map(|size: usize| (address - address % size as u64, size));
         for (event, access) in reference.trace.accesses() {
             // A harness copies memory back whether or not the function has written it.
             let may_be_idle = scenario.is_guess && kernel.operation(event.site) == "llvm.memcpy";
+            let writes =
+                |it: &LaneAccess| it.left.is_some() && !matches!(it.place, Place::Private(_));
+            has_written |= !may_be_idle && access.lanes.iter().any(writes);
             let starts = access.lanes.iter().filter_map(|lane| match lane.place {
                 Place::Global(at) if lane.left.is_some() && reference.is_argument(at) => Some(at),
                 _ => None,
@@ -43,6 +47,6 @@ impl Results {
                 }
             }
         }
-        best
+        if scenario.is_idle && !has_written { Self::Changed } else { best }
     }
 }

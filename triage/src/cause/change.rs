@@ -10,7 +10,7 @@ use crate::operation;
 
 /// A longer difference is cut down to the part around the wrong instruction.
 const MOST_LINES: usize = 16;
-/// The whole of a diff is kept up to this length, which no reduced kernel reaches.
+/// The whole of a diff is kept up to this length, so that a stored finding stays small.
 const MOST_KEPT: usize = 500;
 const CONTEXT: usize = 2;
 

@@ -62,7 +62,10 @@ impl Module {
     /// Intrinsics are among them, since LLVM calls one that it does not know like any function.
     pub fn undefined_symbols(&self) -> Vec<String> {
         let is_external = |it: &&Entity| {
-            it.kind == Kind::Variable && self.source(&it.header).starts_with("extern")
+            it.kind == Kind::Variable
+                && ["extern", "available_externally"]
+                    .iter()
+                    .any(|word| self.source(&it.header).starts_with(word))
         };
         let functions = self.definitions().filter(|it| !it.has_body());
         functions

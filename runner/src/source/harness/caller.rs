@@ -8,7 +8,7 @@ use regex::regex;
 use wavesmith_ir::{Header, Module, Typed};
 use wavesmith_ir_text::{Cursor, Entity, Kind, Token};
 
-use super::effects::may_have_effect;
+use super::effects::may_write;
 use super::instructions::{
     BARRIER, LANE, LANE_INTRINSIC, copy, in_first_lane, in_whole_bytes, store_result,
 };
@@ -79,7 +79,7 @@ impl<'m> Caller<'m> {
             caller.share_variable(module, variable, [shares_lds, freedom == Freedom::LitTest]);
         }
         let has_no_result = caller.header.result.ty == "void" && caller.after.is_empty();
-        if !caller.is_inlined() && has_no_result && !may_have_effect(module, &reached) {
+        if !caller.is_inlined() && has_no_result && !may_write(module, &reached) {
             caller.keep_across_call();
         }
         let has_copies = !caller.fills.is_empty() || !caller.after.is_empty();

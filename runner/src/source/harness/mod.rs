@@ -6,6 +6,7 @@ mod caller;
 mod effects;
 mod instructions;
 mod placeholders;
+mod relax;
 mod stubs;
 
 use std::collections::HashMap;
@@ -15,7 +16,7 @@ use wavesmith_ir::{Function, Header, Module, Typed};
 use wavesmith_ir_text::{Entity, Kind, splice};
 
 use self::caller::Caller;
-use self::effects::may_have_effect;
+use self::effects::may_write;
 
 /// How far a module may be changed.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,6 +55,8 @@ impl Harness {
     /// Prepares `module` for running the functions with these `symbols`.
     pub fn new(module: &Module, symbols: &[String], freedom: Freedom) -> Self {
         let (mut harness, original) = (Self { freedom, ..Self::default() }, module);
+        let relaxed = (freedom == Freedom::LitTest).then(|| relax::relax(module)).flatten();
+        let module = relaxed.as_ref().unwrap_or(module);
         let defined =
             (freedom == Freedom::LitTest).then(|| stubs::define_externals(module)).flatten();
         let module = defined.as_ref().unwrap_or(module);
@@ -74,8 +77,14 @@ impl Harness {
             entry.is_idle = freedom == Freedom::LitTest
                 && (module.is_kernel(function) || is_shader(&header))
                 && header.result.ty == "void"
-                && !may_have_effect(original, &reached);
+                && !may_write(original, &reached);
+            let is_relaxed =
+                relaxed.as_ref().is_some_and(|it| differs(original, it, &function.symbol));
             let assumptions = [
+                (
+                    is_relaxed,
+                    "Its least group size is lifted, or its undefined offsets are constants.",
+                ),
                 (
                     entry.is_idle,
                     "It writes nothing, so it only has to end and leave memory as it was.",
@@ -121,6 +130,16 @@ fn with_callers(module: &Module, kernels: &[&Entity], callers: &str) -> String {
     // What is left of these conventions is at calls and declarations.
     let text = regex!(r" amdgpu_(?:gfx|cs_chain|cs_chain_preserve) ").replace_all(&text, " ");
     format!("{text}\n{callers}{}", instructions::declarations(module, callers))
+}
+
+/// Whether the function `symbol` has other instructions or bounds for its groups in `changed`.
+fn differs(original: &Module, changed: &Module, symbol: &str) -> bool {
+    let [before, after] = [original, changed].map(|module| {
+        let function = module.definition_of(symbol)?;
+        let bounds = Header::read(module, function).attributes.value("amdgpu-flat-work-group-size");
+        Some((bounds, Vec::from_iter(module.body(function).iter().map(|it| module.source(it)))))
+    });
+    before != after
 }
 
 /// The calling convention in a header, if it names one.
