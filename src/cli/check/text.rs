@@ -107,17 +107,23 @@ fn each_reason(functions: &[CheckedFunction]) -> String {
     format!("{}\n\n{}", each_assumption(functions), rows.trim_fmt())
 }
 
+/// The most common assumptions.
 fn each_assumption(functions: &[CheckedFunction]) -> String {
     let mut counts = BTreeMap::<_, usize>::new();
     for assumption in functions.iter().flat_map(|it| &it.assumptions) {
-        *counts.entry(general(assumption)).or_default() += 1;
+        *counts.entry(assumption).or_default() += 1;
     }
     let passed = functions.iter().filter(|it| it.verdict == FunctionVerdict::Pass);
     let (executed, all) =
         passed.fold((0, 0), |(ran, all), it| (ran + it.executed, all + it.instructions));
     let ran = (all > 0)
         .then(|| format!("Of the {all} instructions in the functions that pass, {executed} ran."));
-    let lines = counts.into_iter().map(|(it, count)| format!("{}: {it}", counted(count, "time")));
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let lines = counts
+        .into_iter()
+        .take(MOST_LISTED)
+        .map(|(it, count)| format!("{}: {it}", counted(count, "function")));
     paragraph("How the functions were run:".into(), lines.chain(ran).collect())
 }
 

@@ -4,7 +4,8 @@ use wavesmith_ir_text::Token;
 
 use super::{Lowering, Operand};
 use crate::arith::{
-    Comparison, FastMath, Float, FloatOp, Format, IntFlags, IntOp, Integer, Pure, Resize, Width,
+    Comparison, FastMath, Float, FloatOp, Format, IntFlags, IntOp, Integer, Pure, Resize, Space,
+    Width,
 };
 use crate::error::{Parsed, invalid, unsupported};
 use crate::program::{Op, Slot};
@@ -152,7 +153,12 @@ impl<'m> Lowering<'m> {
             };
             self.float(FloatOp::Compare(number as u8), a.float_format(opcode)?, flags.math)
         } else {
+            let has_null = [&a, &b].iter().any(|it| self.known(it.slot) == Some(0));
             let width = match a.ty.element() {
+                // An object may lie at address 0 there, if the compiler so chooses.
+                Some(Scalar::Pointer(Space::Lds | Space::Private)) if has_null => {
+                    return self.open(a.ty.with_element(Scalar::BOOL));
+                }
                 Some(Scalar::Pointer(space)) => space.width(),
                 _ => a.int_width(opcode)?,
             };

@@ -1,6 +1,8 @@
 //! Global variables, aliases and the addresses of functions. A kernel has only the variables that it
 //! reaches, laid out in the order of their use.
 
+use std::ops::Range;
+
 use wavesmith_ir_text::{Kind, Token};
 
 use super::function::parse_alignment;
@@ -18,7 +20,8 @@ const MAX_VARIABLE_SIZE: usize = 16 << 20;
 /// Enough for any type that a dynamic array may be read as.
 const DYNAMIC_LDS_ALIGNMENT: usize = 256;
 
-type Contents = Vec<(Field, Slot)>;
+/// The constants of an initialiser, and the bytes that it leaves open.
+type Contents = (Vec<(Field, Slot)>, Vec<Range<usize>>);
 
 /// The part of a variable's definition before its initialiser.
 struct Declaration {
@@ -74,7 +77,7 @@ impl<'m> Lowering<'m> {
             _ if size > MAX_VARIABLE_SIZE => return unsupported("variable of over 16 MiB"),
             _ => {
                 self.uninitialised.push((index, statement));
-                Variable::Global { size, writable, contents: Vec::new() }
+                Variable::Global { size, writable, contents: Vec::new(), open: Vec::new() }
             }
         };
         self.kernel.program.variables.push(variable);
@@ -120,14 +123,16 @@ impl<'m> Lowering<'m> {
     pub fn read_initialisers(&mut self) -> Result<(), KernelError> {
         self.in_constant = true;
         while let Some((index, statement)) = self.uninitialised.pop() {
-            let mut fields = Vec::new();
+            let mut fields = Contents::default();
             self.within(self.module.source(statement), |this| {
                 let ty = this.declaration()?.ty;
                 this.initialiser(ty, 0, &mut fields)
             })
             .map_err(|problem| problem.at(statement.line))?;
-            if let Variable::Global { contents, .. } = &mut self.kernel.program.variables[index] {
-                *contents = fields;
+            if let Variable::Global { contents, open, .. } =
+                &mut self.kernel.program.variables[index]
+            {
+                (*contents, *open) = fields;
             }
         }
         self.in_constant = false;
@@ -157,17 +162,21 @@ impl<'m> Lowering<'m> {
         }
         let shifted = |field: Field| Field { offset: offset as u32 + field.offset, ..field };
         match self.cursor.peek() {
-            Token::Word("zeroinitializer" | "undef" | "poison") => _ = self.cursor.take(),
+            Token::Word("zeroinitializer") => _ = self.cursor.take(),
+            Token::Word("undef" | "poison") => {
+                self.cursor.take();
+                fields.1.push(offset as usize..(offset + ty.size()) as usize);
+            }
             Token::Word("c") => {
                 self.cursor.take();
                 for (offset, byte) in (0..).zip(self.string(&ty)?) {
                     let slot = self.literal(Value::exact(byte.into()));
-                    fields.push((shifted(Field { offset, width: Width(8) }), slot));
+                    fields.0.push((shifted(Field { offset, width: Width(8) }), slot));
                 }
             }
             _ => {
                 let value = self.operand(ty)?;
-                fields.extend(value.ty.fields().into_iter().map(shifted).zip(value.leaves()));
+                fields.0.extend(value.ty.fields().into_iter().map(shifted).zip(value.leaves()));
             }
         }
         Ok(())

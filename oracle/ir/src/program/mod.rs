@@ -103,6 +103,8 @@ pub(crate) enum Variable {
         size: usize,
         writable: bool,
         contents: Vec<(Field, Slot)>,
+        /// The bytes whose initialiser is `undef` or `poison`.
+        open: Vec<Range<usize>>,
     },
 }
 

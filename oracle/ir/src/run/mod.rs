@@ -19,8 +19,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
-    Argument, Descriptor, Device, Execution, Fault, Launch, Observer, Place, Protection, Registers,
-    Schedule, Segment, Shape, Site,
+    Argument, Certainty, Descriptor, Device, Execution, Fault, Launch, Observer, Place, Protection,
+    Registers, Schedule, Segment, Shape, Site, Word,
 };
 
 use crate::arith::Value;
@@ -174,12 +174,16 @@ fn execute(
     let mut device = Device::new(launch, lds_size);
     let (constants, arguments) = load(program, displacement, &mut device);
     for variable in &program.variables {
-        if let Variable::Global { size, writable, contents } = variable {
+        if let Variable::Global { size, writable, contents, open } = variable {
             let fields = contents.iter().map(|(field, slot)| {
                 (field.offset as usize, field.width.bytes(), constants[slot.index()].bits)
             });
             let protection = if *writable { Protection::Writable } else { Protection::ReadOnly };
-            device.memory.allocate(Segment::from_bytes(record(*size, fields)), protection);
+            let mut segment = Segment::from_bytes(record(*size, fields));
+            for offset in open.iter().cloned().flatten() {
+                _ = segment.store(offset, 1, Word { bits: 0, certainty: Certainty::Open });
+            }
+            device.memory.allocate(segment, protection);
         }
     }
     let dispatch = Dispatch {
@@ -235,7 +239,7 @@ fn load(program: &Program, displacement: usize, device: &mut Device) -> (Vec<Val
             Value::exact((origin as u128 + bits) & field.width.mask())
         }));
     }
-    let packet = dispatch_packet(device.shape(), lds_size, base);
+    let packet = dispatch_packet(device.shape(), [displacement, lds_size], base);
     let memory = &mut device.memory;
     let arguments = memory.allocate(Segment::from_bytes(bytes), Protection::ReadOnly);
     let packet = memory.allocate(packet, Protection::ReadOnly);
@@ -294,13 +298,17 @@ fn record(size: usize, fields: impl Iterator<Item = (usize, usize, u128)>) -> Ve
     bytes
 }
 
-fn dispatch_packet(shape: Shape, lds_size: usize, arguments: u64) -> Segment {
+/// The sizes of private memory and of LDS are the compiler's to choose, so displacement changes both.
+fn dispatch_packet(shape: Shape, [private_size, lds_size]: [usize; 2], arguments: u64) -> Segment {
+    const KERNEL_DISPATCH: u128 = 2;
     let axes = (0..3).flat_map(|axis| {
         let (block, groups) = (u128::from(shape.block[axis]), u128::from(shape.groups[axis]));
         [(4 + 2 * axis, 2, block), (12 + 4 * axis, 4, block * groups)]
     });
     let others = [
+        (0, 2, KERNEL_DISPATCH),
         (2, 2, shape.dimensions().into()),
+        (24, 4, private_size as u128),
         (28, 4, lds_size as u128 + u128::from(shape.shared_bytes)),
         (40, 8, arguments.into()),
     ];

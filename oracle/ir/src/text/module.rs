@@ -58,12 +58,12 @@ impl Module {
         self.definitions().filter(|it| it.has_body())
     }
 
-    /// The symbols of the functions and variables that it declares, for another module to define.
+    /// The symbols of the functions and variables that it leaves to another module or to the linker.
     /// Intrinsics are among them, since LLVM calls one that it does not know like any function.
     pub fn undefined_symbols(&self) -> Vec<String> {
         let is_external = |it: &&Entity| {
             it.kind == Kind::Variable
-                && ["extern", "available_externally"]
+                && ["extern", "available_externally", "common"]
                     .iter()
                     .any(|word| self.source(&it.header).starts_with(word))
         };

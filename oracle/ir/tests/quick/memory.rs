@@ -47,6 +47,18 @@ fn globals_hold_their_initialisers_and_each_others_addresses() {
 }
 
 #[test]
+fn an_undefined_initialiser_and_a_comparison_with_private_null_are_open() {
+    let certainty =
+        |ty, body| crate::lane_words(ty, body, "@g = addrspace(4) constant i32 undef")[0].certainty;
+    let is_null = "%p = alloca i32, addrspace(5)\n%r = icmp eq ptr addrspace(5) %p, null";
+    assert_eq!(
+        certainty("i32", "%r = load i32, ptr addrspace(4) @g"),
+        wavesmith_device::Certainty::Open
+    );
+    assert_eq!(certainty("i1", is_null), wavesmith_device::Certainty::Open);
+}
+
+#[test]
 fn stray_accesses_fault() {
     let past = "%p = alloca [4 x i8], addrspace(5)
                 %q = getelementptr i8, ptr addrspace(5) %p, i32 %t

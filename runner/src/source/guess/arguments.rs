@@ -48,6 +48,8 @@ pub(super) struct Guess {
 enum Scalars {
     /// Every integer is this size, since sizes often must agree.
     Size(u32),
+    /// Every integer is one that the code compares with.
+    Compared,
     Each(Fill),
 }
 
@@ -62,7 +64,7 @@ impl Guess {
     }
 
     pub fn numbered(seed: u64) -> Self {
-        use {Fill::*, Scalars::*};
+        use {Fill::*, Scalars::Each, Scalars::Size};
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let mut any = || Fill::VARIANTS[rng.random_range(..Fill::VARIANTS.len())];
         let (first, others, scalars) = match seed {
@@ -77,7 +79,8 @@ impl Guess {
             7 => (Offsets, Offsets, Each(Bits)),
             _ => match seed % 4 {
                 0 => (Bits, Bits, Each(Bits)),
-                1 => (Compared, Compared, Each(Compared)),
+                1 => (Compared, Compared, Scalars::Compared),
+                2 if seed % 8 == 2 => (Compared, Compared, Each(Compared)),
                 2 => (any(), any(), Each(any())),
                 _ => (any(), any(), Size(SIZES[(seed / 4) as usize % SIZES.len()])),
             },
@@ -183,6 +186,12 @@ impl Maker<'_> {
         };
         let bits = match self.guess.scalars {
             Scalars::Size(size) => element.of_size(size),
+            // A scalar has only one value in each guess, so it takes them in turn.
+            Scalars::Compared if matches!(element, Element::Integer(_)) => {
+                let turn = (self.guess.seed.saturating_sub(Guess::USUAL) / 4) as usize;
+                element.truncated(self.facts.compared[turn % self.facts.compared.len()] as u128)
+            }
+            Scalars::Compared => element.of_size(1),
             Scalars::Each(fill) => {
                 element.draw(fill, self.next.argument, &self.facts.compared, &mut self.rng)
             }

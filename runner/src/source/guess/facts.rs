@@ -22,7 +22,7 @@ pub(super) struct Facts {
     pub tables: BTreeSet<usize>,
     /// The parameter through which it reads the descriptors of images.
     pub images: Option<usize>,
-    /// The integers at and beside those that it compares with.
+    /// The integers that it compares with, and then their neighbours.
     pub compared: Vec<i64>,
     /// An empty image that suits its intrinsics, if it uses images.
     pub image: Option<ImageEntry>,
@@ -81,9 +81,12 @@ fn compared(kernel: &Kernel) -> Vec<i64> {
     let tests = sites.filter(|&it| ["icmp", "switch", "cmpxchg"].contains(&kernel.operation(it)));
     let literals =
         tests.flat_map(|it| regex!(r"(?:i\d+|,) (-?\d+)\b").captures_iter(kernel.text(it)));
-    let literals = literals.filter_map(|it| it[1].parse::<i64>().ok()).chain([1]);
-    let near = literals.flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]);
-    BTreeSet::from_iter(near).into_iter().collect()
+    let literals =
+        BTreeSet::from_iter(literals.filter_map(|it| it[1].parse::<i64>().ok()).chain([1]));
+    let near = BTreeSet::from_iter(
+        literals.iter().flat_map(|it| [it.wrapping_sub(1), it.wrapping_add(1)]),
+    );
+    literals.iter().chain(near.difference(&literals)).copied().collect()
 }
 
 fn image_for(intrinsics: &[&str], format: TexelFormat) -> Option<ImageEntry> {

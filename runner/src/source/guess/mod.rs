@@ -307,11 +307,7 @@ impl<'a> Search<'a> {
                 "It runs in a block of {block} work-items, or in one lane where that does not work."
             )),
         };
-        let inputs = match attempts.len() {
-            _ if is_complete => None,
-            1 => Some("Its inputs are guessed.".into()),
-            count => Some(format!("Its inputs are guessed, in {count} ways.")),
-        };
+        let inputs = (!is_complete).then(|| "Its inputs are guessed.".into());
         inputs.into_iter().chain(lanes).collect()
     }
 }

@@ -83,7 +83,7 @@ impl Element {
         if let Self::Float(..) = self { self.sixteenths(24) } else { self.truncated(size.into()) }
     }
 
-    fn truncated(self, bits: u128) -> u128 {
+    pub fn truncated(self, bits: u128) -> u128 {
         bits & u128::MAX >> (128 - self.bits())
     }
 

@@ -2,6 +2,7 @@
 
 use regex::regex;
 use wavesmith_ir::{Function, Module};
+use wavesmith_ir_text::Entity;
 
 /// Whether `functions` may write memory that is not private.
 pub(super) fn may_write(module: &Module, functions: &[Function]) -> bool {
@@ -9,16 +10,17 @@ pub(super) fn may_write(module: &Module, functions: &[Function]) -> bool {
         regex!(r"^store |\b(atomicrmw|cmpxchg) ").is_match(text)
             && !regex!(r"^store .*, ptr addrspace\(5\) [^,]*(,|$)").is_match(text)
     };
-    let is_harmless = |it: &Function| {
-        let writes = regex!(
-            r"store|atomic|^llvm\.mem\w+(\.inline)?\.p[013]|\.ds\.|\.lds|\.exp\.[fic]|sendmsg"
-        );
-        it.name.starts_with("llvm.") && (!writes.is_match(it.name) || it.name.contains("restore"))
+    let is_harmless = |callee: &str| match callee.strip_prefix("llvm.") {
+        Some(name) => !regex!(
+            r"\.store|atomic|^mem\w+(\.inline)?\.p[013]|\.(ds|exp)\.|\.lds|sendmsg|scatter|compress"
+        )
+        .is_match(name),
+        None => module.definition_of(callee).is_some_and(Entity::has_body),
     };
-    functions.iter().any(|it| match module.definition_of(it.name).filter(|_| it.is_defined) {
-        Some(function) => {
-            it.has_indirect_call || module.body(function).iter().any(|it| writes(module.source(it)))
-        }
-        None => !is_harmless(it),
+    functions.iter().any(|it| {
+        let body = module.definition_of(it.name).map_or(&[][..], |it| module.body(it));
+        it.has_indirect_call
+            || !it.calls.iter().all(|it| is_harmless(it.callee))
+            || body.iter().any(|it| writes(module.source(it)))
     })
 }

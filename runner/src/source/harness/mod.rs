@@ -77,7 +77,7 @@ impl Harness {
             entry.is_idle = freedom == Freedom::LitTest
                 && (module.is_kernel(function) || is_shader(&header))
                 && header.result.ty == "void"
-                && !may_write(original, &reached);
+                && !may_write(module, &module.reached_from(&function.symbol));
             let is_relaxed =
                 relaxed.as_ref().is_some_and(|it| differs(original, it, &function.symbol));
             let assumptions = [
