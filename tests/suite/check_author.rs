@@ -119,6 +119,25 @@ fn a_wrong_result_under_a_false_attribute_is_inconclusive() {
 }
 
 #[test]
+fn a_broken_promise_about_memory_or_a_stray_access_to_lds_is_undefined() {
+    let constant = "%c = addrspacecast ptr addrspace(1) %mine to ptr addrspace(4)
+        %r = load i32, ptr addrspace(4) %c";
+    let stray = "%p = getelementptr i32, ptr addrspace(3) @first, i32 %t
+        store i32 %t, ptr addrspace(3) %p
+        %r = ptrtoint ptr addrspace(3) @second to i32";
+    let lds = "@first = addrspace(3) global [32 x i32] undef\n@second = addrspace(3) global [32 x i32] undef";
+    for (text, phrase) in [
+        (kernel("", PLAIN).replace("%out)", "readonly %out)"), "`readonly`"),
+        (kernel("", constant), "constant memory"),
+        (kernel("", stray) + lds, "its variable in LDS"),
+    ] {
+        let ended = check_ir("", &text, Some(r#"{"args": [{"words": 64}]}"#));
+        assert_eq!(ended.code, 3, "{ended:#?}");
+        assert!(ended.json()["undefined"].to_string().contains(phrase), "{ended:#?}");
+    }
+}
+
+#[test]
 fn the_address_of_a_variable_is_the_compilers_to_choose() {
     let body = "%own = alloca [4 x i32], addrspace(5)
         store volatile i32 1, ptr addrspace(5) %own

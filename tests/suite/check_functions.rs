@@ -89,8 +89,7 @@ fn no_function_passes_with_a_compiler_that_deletes_every_store() {
     let compiler = script(&dir.path().join("clang"), &body);
     let file = dir.path().join("test.ll");
     std::fs::write(&file, TEST).expect("a file");
-    let options =
-        format!("--json --oracle value --compiler {} {ONE_CONFIGURATION}", compiler.display());
+    let options = format!("--json --compiler {} {ONE_CONFIGURATION}", compiler.display());
     let ended = check(&options, &file, None);
     assert_eq!(functions(&ended).len(), 9, "{ended:#?}");
     functions(&ended).iter().for_each(|it| assert_eq!(it["verdict"], "finding", "{it}"));

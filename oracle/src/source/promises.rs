@@ -17,11 +17,11 @@ pub(super) fn broken(
     let is_constant = |site: &Site| {
         let text = kernel.text(*site);
         let pointer = text.split(", ").find(|it| it.starts_with("ptr "));
-        kernel.operation(*site) == "load"
+        ["load", "store"].contains(&kernel.operation(*site))
             && (text.contains("!invariant.load")
                 || pointer.is_some_and(|it| it.starts_with("ptr addrspace(4)")))
     };
-    let constant_loads =
+    let constant_sites =
         HashSet::<_>::from_iter(execution.visited.iter().copied().filter(is_constant));
     let header = kernel.header();
     let denials =
@@ -39,7 +39,7 @@ pub(super) fn broken(
                 denial.or((parameter.ty == "ptr addrspace(4)").then_some("addrspace(4)"))?,
             ))
         }));
-    if constant_loads.is_empty() && denials.is_empty() {
+    if constant_sites.is_empty() && denials.is_empty() {
         return None;
     }
     let accesses = || {
@@ -52,7 +52,7 @@ pub(super) fn broken(
             })
         })
     };
-    let constant = accesses().filter(|(site, ..)| constant_loads.contains(site));
+    let constant = accesses().filter(|(site, ..)| constant_sites.contains(site));
     let constant = HashSet::<u64>::from_iter(constant.flat_map(|(.., bytes)| bytes));
     accesses().find_map(|(site, access, bytes)| {
         let (reads, writes) = (access.op != AccessOp::Store, access.op != AccessOp::Load);
@@ -66,7 +66,7 @@ pub(super) fn broken(
                 && !constant.is_empty()
                 && bytes.clone().any(|it| constant.contains(&it)) =>
             {
-                "it is also loaded as a constant".into()
+                "it is accessed as constant memory".into()
             }
             _ => return None,
         };

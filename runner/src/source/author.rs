@@ -8,7 +8,8 @@ use anyhow::Result;
 use strum::VariantArray;
 use wavesmith_ir::{Function, KernelError};
 use wavesmith_isa::{CodeObject, LoadError};
-use wavesmith_oracle::{Artifacts, Oracle, RuleName, Stage, Subject, Unchecked, Verdict};
+use wavesmith_oracle::source::AuthorChoices;
+use wavesmith_oracle::{Artifacts, Oracle, Stage, Subject, Unchecked, Verdict};
 use wavesmith_toolchain::{Failure, FailureKind, Step};
 
 use super::reference::Reference;
@@ -47,13 +48,14 @@ impl Author<'_> {
     /// Turns each failure in `verdict` that the author has caused into a check that was not made.
     pub fn take_blame(&self, verdict: &mut Verdict, artifacts: &Artifacts) -> Result<()> {
         let has_run = verdict.has_checked(Oracle::Value, Stage::Ir);
+        let is_ir = self.reference.unit.unoptimised.choices == AuthorChoices::ALL;
         for symptom in std::mem::take(&mut verdict.symptoms) {
             let is_named = |symbol: &str| match symbol.parse::<u32>() {
                 Ok(_) => symptom.detail.contains("`__unnamed_"),
                 Err(_) => symptom.detail.contains(&format!("`{symbol}`")),
             };
             let mistake = match artifacts.build.failure() {
-                _ if symptom.rule.name == RuleName::Fault && symptom.stage == Stage::Isa => {
+                _ if is_ir && symptom.oracle == Oracle::Value && symptom.stage == Stage::Isa => {
                     self.dropped_function()?.or_else(|| self.short_hidden_arguments())
                 }
                 _ if symptom.oracle != Oracle::Crash => None,
@@ -151,7 +153,11 @@ impl Author<'_> {
         let functions = self.reference.functions();
         let bytes = functions[0].attributes.value("amdgpu-implicitarg-num-bytes")?;
         let reads = functions.iter().any(|it| it.name == "llvm.amdgcn.implicitarg.ptr");
-        reads.then(|| format!("it faults, but may read past its {bytes} bytes of hidden arguments"))
+        reads.then(|| {
+            format!(
+                "the results differ, but it may read past its {bytes} bytes of hidden arguments"
+            )
+        })
     }
 
     /// A function with features for which LLVM leaves out an empty kernel too.

@@ -81,9 +81,9 @@ impl Lowering<'_> {
                     self.map(ty, Pure::integer(IntOp::PDep, Width(64)), &[&bits, &even])?;
                 self.integer_op(IntOp::Mul, &[&spread, &three])
             }
-            // A caller would make the lanes active again. Helper lanes are not modelled, so a
-            // demoted lane ends too, and every running lane is live.
-            "kill" | "wqm.demote" if self.body.is_in_kernel => {
+            // A caller would make the lanes active again. `wqm.demote` is left out, because it has a
+            // meaning only in a pixel shader, which always becomes part of a kernel here.
+            "kill" if self.body.is_in_kernel => {
                 self.effect(Op::Kill { unless: call.arguments::<1>()?[0].int()? })
             }
             "ps.live" | "live.mask" => Ok(self.integer(1, Width(1))),

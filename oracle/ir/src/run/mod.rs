@@ -223,7 +223,10 @@ fn load(program: &Program, displacement: usize, device: &mut Device) -> (Vec<Val
     }
     let hidden_offset = bytes.len().next_multiple_of(POINTER_SIZE);
     bytes.resize(hidden_offset, 0);
-    bytes.extend(hidden_arguments(device.shape(), program.modern_hidden_arguments));
+    // The back end leaves them out of the segment unless the kernel asks for them.
+    if program.symbols.iter().any(|(_, it)| matches!(it, Symbol::HiddenArguments | Symbol::Zeros)) {
+        bytes.extend(hidden_arguments(device.shape(), program.modern_hidden_arguments));
+    }
 
     let base = device.memory.next_address();
     let mut leaves = Vec::new();

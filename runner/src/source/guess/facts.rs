@@ -70,7 +70,9 @@ impl Facts {
             {
                 continue;
             }
-            self.elements.extend(Element::first_in(text).map(|it| (output, it)));
+            let is_private = regex!(r"^load (volatile )?ptr addrspace\(5\),").is_match(text);
+            let element = if is_private { Some(Element::Private) } else { Element::first_in(text) };
+            self.elements.extend(element.map(|it| (output, it)));
         }
         self.elements.len() + self.tables.len() > known
     }

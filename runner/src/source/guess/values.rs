@@ -11,6 +11,8 @@ pub(super) enum Element {
     Integer(u32),
     /// A float with this many bits of exponent and of fraction.
     Float(u32, u32),
+    /// A pointer into private memory. It must not hit an object by chance, wherever the compiler puts those.
+    Private,
 }
 
 /// A kind of number. Each has a form for every type.
@@ -53,6 +55,7 @@ impl Element {
     pub fn bits(self) -> u32 {
         match self {
             Self::Integer(bits) => bits,
+            Self::Private => 32,
             Self::Float(exponent, fraction) => 1 + exponent + fraction,
         }
     }
@@ -60,6 +63,7 @@ impl Element {
     /// The bits of the element at `index` of a buffer. `compared` must not be empty.
     pub fn draw(self, fill: Fill, index: usize, compared: &[i64], rng: &mut impl Rng) -> u128 {
         let bits = match (self, fill) {
+            (Self::Private, _) => rng.random_range(1 << 24..1 << 31),
             (_, Fill::Bits) if self.bits() <= 32 => rng.next_u32().into(),
             (_, Fill::Bits) => rng.random(),
             (_, Fill::Zeros) => 0,
@@ -103,6 +107,7 @@ impl Element {
     fn edges(self) -> Vec<u128> {
         let sign = 1u128 << (self.bits() - 1);
         match self {
+            Self::Private => Vec::new(),
             Self::Integer(bits) => {
                 let powers = [7, 8, 15, 16, 23, 24, 31, 32].into_iter().filter(|&it| it < bits);
                 let bounds = powers.map(|it| 1 << it).chain([0, 2, bits.into(), sign]);
