@@ -164,12 +164,21 @@ fn the_other_functions_of_a_file_decide_nothing() {
 
 #[test]
 fn a_kernel_with_no_word_to_compare_is_inconclusive() {
-    let approximate = "%x = uitofp i32 %t to float
-        %y = call float @llvm.amdgcn.sin.f32(float %x)
-        %r = bitcast float %y to i32";
-    for text in [&*kernel("", approximate), "define amdgpu_kernel void @k() { ret void }"] {
+    let address = "%own = alloca i32, addrspace(5)\n%r = ptrtoint ptr addrspace(5) %own to i32";
+    for text in [&*kernel("", address), "define amdgpu_kernel void @k() { ret void }"] {
         assert_inconclusive(&check_ir("", text, None), "no result was compared");
     }
+}
+
+#[test]
+fn an_open_result_passes_only_if_it_is_the_one_that_the_reference_has_picked() {
+    let with = |operation| {
+        let body =
+            format!("%x = uitofp i32 %t to float\n%y = {operation}\n%r = bitcast float %y to i32");
+        check_ir("", &kernel("", &body), None)
+    };
+    assert_passes(&with("fmul fast float %x, 3.0"));
+    assert_inconclusive(&with("fdiv fast float %x, 7.0"), "no result was compared");
 }
 
 #[test]

@@ -81,6 +81,8 @@ pub struct SourceChecker<'a> {
     first: &'a Scenario,
     /// Why the reference gives no usable result, if that affects the verdict.
     inconclusive: Option<Inconclusive>,
+    /// Whether some trial leaves a word to compare.
+    has_results: bool,
 }
 
 impl<'a> SourceChecker<'a> {
@@ -104,10 +106,14 @@ impl<'a> SourceChecker<'a> {
         let worst = race.or((problems.len() == scenarios.len()).then_some(0));
         let inconclusive = worst.map(|index| problems.swap_remove(index));
         let trials = (0..).zip(trials).map(|(at, (it, run))| SourceTrial::new(source, it, at, run));
+        let mut trials = Vec::from_iter(trials);
+        let is_fixed = trials.iter().any(|it| it.results() > Results::Open);
+        let open = trials.iter_mut().filter(|_| !is_fixed).find(|it| it.results() == Results::Open);
+        let has_results = is_fixed || open.map(|it| it.needs_agreement = true).is_some();
         let in_source = SourceViolations::among(&reference.functions(), choices.wave_contracts);
         let reason = inconclusive.as_ref().map(Inconclusive::reason).unwrap_or_default();
-        let checker = Checker::for_source(trials.collect(), in_source, reason);
-        Self { source, target, checker, first: &scenarios[0], inconclusive }
+        let checker = Checker::for_source(trials, in_source, reason);
+        Self { source, target, checker, first: &scenarios[0], inconclusive, has_results }
     }
 
     /// The kernel's undefined behaviour or race, if it has any.
@@ -156,7 +162,7 @@ impl<'a> SourceChecker<'a> {
         }
         if let Some(inconclusive) = &self.inconclusive {
             verdict.skip(Unchecked::of_source(inconclusive.reason()));
-        } else if !self.checker.trials().iter().any(SourceTrial::has_results) {
+        } else if !self.has_results {
             verdict.skip(Unchecked::new([Oracle::Value], NO_RESULTS));
         }
         if let Some(violation) = &self.checker.in_source.harmful {

@@ -4,12 +4,17 @@ use wavesmith_device::{Certainty, Device, Execution, LaneAccess, Place};
 use wavesmith_ir::Kernel;
 
 use super::Scenario;
+use crate::View;
 
 /// The words of the arguments that a run writes, and leaves with a value that the language fixes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Results {
     /// There are none.
     None,
+    /// There are none, but some word changes to a value that the language leaves open, as an
+    /// approximate function does. The reference has picked one of the allowed values, so code that
+    /// gives that very value is right. Of code that gives another, nothing can be said.
+    Open,
     /// Each has the value that it had before, so code that stores nothing would pass.
     Unchanged,
     /// Some word has a new value, or the scenario says what to expect.
@@ -38,15 +43,34 @@ impl Results {
             });
             let addresses = starts.flat_map(|it| it..it + u64::from(access.size));
             for (start, size) in addresses.flat_map(words) {
-                let last = reference.memory.load(start, size).ok();
-                match (last.filter(|it| it.certainty < Certainty::Open), initial.load(start, size))
-                {
-                    (Some(last), Ok(first)) if !last.allows(first, size) => return Self::Changed,
-                    (Some(_), _) if !may_be_idle => best = Self::Unchanged,
-                    _ => {}
-                }
+                let (Ok(last), Ok(first)) =
+                    (reference.memory.load(start, size), initial.load(start, size))
+                else {
+                    continue;
+                };
+                best = best.max(match last.certainty {
+                    Certainty::Open if last.bits != first.bits => Self::Open,
+                    Certainty::Open | Certainty::Undefined => Self::None,
+                    _ if !last.allows(first, size) => return Self::Changed,
+                    _ if may_be_idle => Self::None,
+                    _ => Self::Unchanged,
+                });
             }
         }
         if scenario.is_idle && !has_written { Self::Changed } else { best }
     }
+}
+
+/// Whether `actual` has the very bytes that `reference` has picked, wherever those are open.
+pub(super) fn agree_where_open(views: &[View], reference: &Execution, actual: &Execution) -> bool {
+    views.iter().all(|view| {
+        let size = reference.memory.segment(view.address).map_or(0, |(it, _)| it.bytes().len());
+        (view.address..view.address + size as u64).all(|at| match reference.memory.load(at, 1) {
+            Ok(picked) if picked.certainty == Certainty::Open => actual
+                .memory
+                .load(at, 1)
+                .is_ok_and(|it| it.bits == picked.bits && it.certainty < Certainty::Undefined),
+            _ => true,
+        })
+    })
 }

@@ -11,8 +11,8 @@ use wavesmith_ir::Kernel;
 use super::contention::Contention;
 use super::reference::{Run, Source};
 use super::replay::{Replay, Sums, Violation};
-use super::results::Results;
-use super::{Scenario, any_order, expectation};
+use super::results::{Results, agree_where_open};
+use super::{NO_RESULTS, Scenario, any_order, expectation};
 use crate::{Comparison, Mark, Oracle, RuleName, Setup, Stage, Symptom, Trial, Unchecked, value};
 
 /// A higher limit would take minutes to reach.
@@ -20,6 +20,8 @@ const MAX_FUEL: u64 = 20_000_000;
 
 pub(super) struct SourceTrial<'a> {
     pub scenario: &'a Scenario,
+    /// Whether its open results must be the reference's, because no trial has any other.
+    pub needs_agreement: bool,
     source: Source<'a>,
     setup: Setup,
     run: Run,
@@ -32,12 +34,11 @@ impl<'a> SourceTrial<'a> {
         let fuel = fuel(&run.execution).min(MAX_FUEL);
         let outputs = scenario.outputs.iter().map(|name| (name.clone(), Scalar::U32, 4));
         let setup = Setup::new(number, launch, run.schedule, fuel, outputs);
-        Self { scenario, source, setup, run, any_order: OnceCell::new() }
+        Self { scenario, needs_agreement: false, source, setup, run, any_order: OnceCell::new() }
     }
 
-    /// Whether there is a word to compare.
-    pub fn has_results(&self) -> bool {
-        Results::of(self.source.kernel, self.scenario, self.reference()) > Results::None
+    pub fn results(&self) -> Results {
+        Results::of(self.source.kernel, self.scenario, self.reference())
     }
 
     /// Replays the reference in the order that `actual` took.
@@ -175,6 +176,18 @@ impl Trial for SourceTrial<'_> {
         let unmet = if stage == Stage::Ir { tested.or(in_source) } else { in_source.or(tested) };
         let outcome = match (unmet, &actual.halt) {
             (Some(symptom), _) => Ok(Some(symptom)),
+            (None, None)
+                if self.needs_agreement
+                    && !agree_where_open(self.views(), self.reference(), actual) =>
+            {
+                // A stray write is still wrong.
+                value::compare(stage, self.views(), self.reference(), actual)
+                    .filter(|_| !self.run.contention.exists())
+                    .map_or_else(
+                        || Err(Unchecked::new([Oracle::Value], NO_RESULTS)),
+                        |it| Ok(Some(it)),
+                    )
+            }
             (None, None) if self.run.contention.exists() => return self.find_order(stage, actual),
             (None, halt) => match halt.as_ref().and_then(|it| self.inconclusive_reason(it, actual))
             {

@@ -11,6 +11,7 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
+use regex::regex;
 use wavesmith_device::{Launch, Site};
 use wavesmith_ir::{Kernel, ParameterKind};
 use wavesmith_oracle::source::{Probe, Problem, Results, Scenario};
@@ -18,7 +19,7 @@ use wavesmith_oracle::source::{Probe, Problem, Results, Scenario};
 use self::arguments::{Guess, Room};
 use self::facts::Facts;
 use super::arguments::group_sizes;
-use super::launch_file::{Extent, LaunchFile, check_size};
+use super::launch_file::{Extent, LARGEST_BLOCK, LaunchFile, check_size};
 
 /// A guess on which a kernel spins should be given up soon.
 const FUEL: u64 = 400_000;
@@ -59,7 +60,8 @@ struct Attempt {
 
 impl Attempt {
     fn is_good(&self) -> bool {
-        self.probe.problem.is_none() && self.changes_memory()
+        self.probe.problem.is_none()
+            && matches!(self.probe.results, Results::Open | Results::Changed)
     }
 
     fn changes_memory(&self) -> bool {
@@ -157,7 +159,8 @@ impl<'a> Search<'a> {
                 || attempt.changes_memory() && !has_results
                 || is_usual && kept.iter().all(|it| it.file != attempt.file);
             if !attempt.probe.is_usable() {
-                rejected.push(attempt);
+                // What goes wrong on an unusual guess is the fault of that guess.
+                rejected.extend((number < Guess::USUAL).then_some(attempt));
             } else if is_new {
                 executed.extend(&attempt.probe.executed);
                 kept.push(attempt);
@@ -202,11 +205,14 @@ impl<'a> Search<'a> {
     fn choose_block(&mut self) -> Result<[u32; 3]> {
         let first = self.attempt(Guess::numbered(0), self.usual_block(), None)?;
         let axes = ["workitem.id.y", "workitem.id.z"].iter().rposition(|it| first.has_run(it));
-        // Only work-items that wait for each other can depend on how many there are.
-        if axes.is_none() && (first.is_good() || !first.has_run("s.barrier")) {
+        // Only work-items that work together can depend on how many there are.
+        let cooperates = first.has_run("s.barrier") || first.has_run("bpermute");
+        if axes.is_none() && (first.is_good() || !cooperates) {
             return Ok(self.usual_block());
         }
-        for &block in BLOCKS[axes.map_or(0, |it| it + 1)] {
+        let named =
+            named_sizes(self.kernel).into_iter().filter(|_| axes.is_none()).map(|it| [it, 1, 1]);
+        for block in named.chain(BLOCKS[axes.map_or(0, |it| it + 1)].iter().copied()) {
             for guess in Guess::for_blocks() {
                 if self.allows(block)
                     && self.steps < BUDGET / 2
@@ -310,6 +316,15 @@ impl<'a> Search<'a> {
         let inputs = (!is_complete).then(|| "Its inputs are guessed.".into());
         inputs.into_iter().chain(lanes).collect()
     }
+}
+
+/// The sizes of a block that a kernel's launch bound or template arguments may stand for.
+fn named_sizes(kernel: &Kernel) -> Vec<u32> {
+    let symbol = kernel.functions()[0].symbol;
+    let arguments =
+        regex!(r"L[ijlm](\d+)E").captures_iter(symbol).filter_map(|it| it[1].parse().ok());
+    let bound = Some(group_sizes(kernel).1).filter(|&it| u64::from(it) < LARGEST_BLOCK);
+    bound.into_iter().chain(arguments).filter(|it| it % 32 == 0).collect()
 }
 
 /// The launches to check. A rejected one is among them if it explains why there is no result, or if
