@@ -60,8 +60,7 @@ struct Attempt {
 
 impl Attempt {
     fn is_good(&self) -> bool {
-        self.probe.problem.is_none()
-            && matches!(self.probe.results, Results::Open | Results::Changed)
+        self.probe.problem.is_none() && self.changes_memory()
     }
 
     fn changes_memory(&self) -> bool {
@@ -160,7 +159,10 @@ impl<'a> Search<'a> {
                 || is_usual && kept.iter().all(|it| it.file != attempt.file);
             if !attempt.probe.is_usable() {
                 // What goes wrong on an unusual guess is the fault of that guess.
-                rejected.extend((number < Guess::USUAL).then_some(attempt));
+                let counts_back = attempt.file.args.iter().any(|it| it.start.is_some());
+                rejected.extend(
+                    (number == 0 || number < Guess::USUAL && !counts_back).then_some(attempt),
+                );
             } else if is_new {
                 executed.extend(&attempt.probe.executed);
                 kept.push(attempt);
@@ -210,19 +212,25 @@ impl<'a> Search<'a> {
         if axes.is_none() && (first.is_good() || !cooperates) {
             return Ok(self.usual_block());
         }
+        // A tile's side is a template argument too, but then it is seldom as long as a wave.
+        let named = named_sizes(self.kernel).into_iter().map(|it| [it, 1, 1]);
         let named =
-            named_sizes(self.kernel).into_iter().filter(|_| axes.is_none()).map(|it| [it, 1, 1]);
+            named.filter(|&[size, ..]| axes.is_none() || size >= 64 || !first.has_run("s.barrier"));
+        let mut with_open_results = None;
         for block in named.chain(BLOCKS[axes.map_or(0, |it| it + 1)].iter().copied()) {
             for guess in Guess::for_blocks() {
-                if self.allows(block)
-                    && self.steps < BUDGET / 2
-                    && self.attempt(guess, block, None)?.is_good()
-                {
-                    return Ok(block);
+                if !self.allows(block) || self.steps > BUDGET / 2 {
+                    break;
+                }
+                let Probe { problem, results, .. } = self.attempt(guess, block, None)?.probe;
+                match (problem, results) {
+                    (None, Results::Changed) => return Ok(block),
+                    (None, Results::Open) => _ = with_open_results.get_or_insert(block),
+                    _ => {}
                 }
             }
         }
-        Ok(self.usual_block())
+        Ok(with_open_results.unwrap_or(self.usual_block()))
     }
 
     /// `guess` in `block`, or in one lane if that works better and the kernel may be meant for one.
