@@ -8,38 +8,45 @@ use crate::common::{Ended, ONE_CONFIGURATION, check, check_text, folder, wavesmi
 
 const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernels");
 
-/// Checks each kernel of a file whose position is a multiple of `stride`.
-fn assert_all_pass(file: &str, options: &str, stride: usize) {
-    let file = Path::new(KERNELS).join(file);
+/// Checks each kernel of `contended.hip` whose position is a multiple of `stride`, on the file's launch.
+fn assert_contended_pass(options: &str, stride: usize) {
+    let file = Path::new(KERNELS).join("contended.hip");
     let source = std::fs::read_to_string(&file).expect("the kernels");
     let names = source.lines().filter_map(|line| line.strip_prefix("KERNEL ")?.split('(').next());
-    let launch = Some(file.with_extension("json")).filter(|it| it.exists());
     for name in names.step_by(stride) {
-        let ended = check(&format!("--json --kernel {name} {options}"), &file, launch.as_deref());
-        assert_eq!(ended.code, 0, "{name} with {options}: {ended:#?}");
+        let options = format!("--json --kernel {name} {options}");
+        let ended = check(&options, &file, Some(&file.with_extension("json")));
+        assert_eq!(ended.code, 0, "{options}: {ended:#?}");
     }
+}
+
+fn assert_plain_pass(options: &str) {
+    let ended = check(&format!("--json {options}"), &Path::new(KERNELS).join("plain.hip"), None);
+    assert!(
+        ended.code == 0 && ended.json()["kernels"].as_u64() > Some(20),
+        "{options}: {ended:#?}"
+    );
 }
 
 #[test]
 fn kernels_whose_results_depend_on_the_schedule_pass() {
-    assert_all_pass("contended.hip", &format!("--compiler clang@23 {ONE_CONFIGURATION}"), 2);
+    assert_contended_pass(&format!("--compiler clang@23 {ONE_CONFIGURATION}"), 2);
 }
 
 #[test]
 fn ordinary_kernels_pass() {
-    assert_all_pass("plain.hip", &format!("--compiler clang@23 {ONE_CONFIGURATION}"), 4);
+    assert_plain_pass(&format!("--compiler clang@23 {ONE_CONFIGURATION}"));
 }
 
 #[test]
 #[ignore = "slow tier: every ordinary kernel, on an old compiler and a new one"]
 fn every_ordinary_kernel_passes() {
-    for file in ["contended.hip", "plain.hip"] {
-        assert_all_pass(file, &format!("--compiler clang@15 {ONE_CONFIGURATION}"), 1);
-        assert_all_pass(
-            file,
-            "--compiler clang@23 --arch gfx900 --host windows --fp-atomics safe",
-            1,
-        );
+    for options in [
+        &format!("--compiler clang@15 {ONE_CONFIGURATION}"),
+        "--compiler clang@23 --arch gfx900 --host windows --fp-atomics safe",
+    ] {
+        assert_contended_pass(options, 1);
+        assert_plain_pass(options);
     }
 }
 

@@ -195,7 +195,10 @@ impl<'m> Lowering<'m> {
         let tied = statement.outputs.iter().find(|it| input.constraint.parse() == Ok(it.number));
         let bits = self.reinterpret(&input.value, Type::int(width.0))?;
         match tied.unwrap_or(input).register() {
-            "i" | "n" | "I" | "J" | "B" | "C" if width.0 == 32 => Ok(bits.slot),
+            // A vector is printed as one of its elements.
+            "i" | "n" | "I" | "J" | "B" | "C" if width.0 == 32 && input.value.ty.leaves() == 1 => {
+                Ok(bits.slot)
+            }
             register if register.starts_with('v') && !register.starts_with("vcc") => Ok(bits.slot),
             register if register.starts_with(['s', 'r']) && register != "scc" => {
                 Ok(self.cross_lane(CrossLane::Uniform, bits.ty.clone(), &[&bits])?.slot)

@@ -25,6 +25,10 @@ fn an_unknown_construct_stops_only_an_execution_that_reaches_it() {
         ("%x = trunc i256 0 to i32", "type i256"),
         ("%x = call i32 @llvm.novel.i32.p0(i32 %t)", "intrinsic llvm.novel"),
         (r#"%x = call i32 asm "v_novel $0, 1", "=v"()"#, "inline assembly"),
+        (
+            r#"%x = call i32 asm "v_mov_b32 $0, $1", "=v,I"(<2 x i16> splat (i16 1))"#,
+            "inline assembly",
+        ),
     ] {
         let branch =
             format!("label %a, label %b\na:\n{instruction}\n%y = add i32 %x, 1\nbr label %b\nb:");
