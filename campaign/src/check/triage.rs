@@ -71,19 +71,21 @@ impl Check<'_> {
         reduces: bool,
     ) -> Result<Option<Finding>> {
         let (Failing { builder, symptom, .. }, seen) = (failing, failing.clone().into_finding());
+        // Triage asks for many a build twice. Only the test for flakiness must really repeat them.
+        let remembering = Builder { compiler: builder.compiler.remembering(), ..builder.clone() };
         let mut finding =
             if !reduces && !symptom.subject.is_unknown() && !failing.is_cheap_to_diagnose() {
                 seen
             } else if let flaky @ Some(Flaky { failed: 1.., .. }) = flakiness(&seen, builder)? {
                 seen.with_flakiness(flaky)
             } else {
-                let confirm = |it| Failing::confirm(builder, it, symptom).transpose();
+                let confirm = |it| Failing::confirm(&remembering, it, symptom).transpose();
                 let Some(alone) = programs.iter().find_map(confirm).transpose()? else {
                     return Ok(None);
                 };
                 if reduces { alone.triage(true, None)? } else { alone.diagnose(false)? }
             };
-        let builder = builder.with_config(finding.config.clone());
+        let builder = remembering.with_config(finding.config.clone());
         self.request.known.apply(&mut finding, &builder)?;
         Ok(Some(finding))
     }

@@ -71,6 +71,11 @@ impl Attempt {
         self.scenario.launch.shape.block == ONE_LANE
     }
 
+    /// Which of y and z is the last that it reads. SYCL's library reads both, whatever the kernel asks.
+    fn further_axes(&self) -> Option<usize> {
+        ["workitem.id.y", "workitem.id.z"].iter().rposition(|it| self.has_run(it))
+    }
+
     fn has_run(&self, operation: &str) -> bool {
         self.probe.operations.iter().any(|it| it.contains(operation))
     }
@@ -169,6 +174,7 @@ impl<'a> Search<'a> {
             }
         }
         kept.extend(self.in_two_groups(&kept)?);
+        kept.extend(self.with_more_axes(&kept)?);
         Ok(with_worst_problem(kept, rejected, &executed))
     }
 
@@ -203,13 +209,13 @@ impl<'a> Search<'a> {
         is_free && (least..=most).contains(&block.iter().product())
     }
 
-    /// The first usual block with as many axes as the kernel reads on which some guess works.
+    /// One wave if that works, or else the first likely block on which some guess does.
     fn choose_block(&mut self) -> Result<[u32; 3]> {
         let first = self.attempt(Guess::numbered(0), self.usual_block(), None)?;
-        let axes = ["workitem.id.y", "workitem.id.z"].iter().rposition(|it| first.has_run(it));
+        let axes = first.further_axes();
         // Only work-items that work together can depend on how many there are.
         let cooperates = first.has_run("s.barrier") || first.has_run("bpermute");
-        if axes.is_none() && (first.is_good() || !cooperates) {
+        if first.is_good() || axes.is_none() && !cooperates {
             return Ok(self.usual_block());
         }
         // A tile's side is a template argument too, but then it is seldom as long as a wave.
@@ -217,7 +223,8 @@ impl<'a> Search<'a> {
         let named =
             named.filter(|&[size, ..]| axes.is_none() || size >= 64 || !first.has_run("s.barrier"));
         let mut with_open_results = None;
-        for block in named.chain(BLOCKS[axes.map_or(0, |it| it + 1)].iter().copied()) {
+        let usual = axes.map_or(&[][..], |it| BLOCKS[it + 1]).iter().chain(BLOCKS[0]);
+        for block in named.chain(usual.copied()) {
             for guess in Guess::for_blocks() {
                 if !self.allows(block) || self.steps > BUDGET / 2 {
                     break;
@@ -259,6 +266,16 @@ impl<'a> Search<'a> {
         let attempt =
             self.attempt(Guess::numbered(0), first.scenario.launch.shape.block, Some(2))?;
         Ok(Some(attempt).filter(Attempt::is_good))
+    }
+
+    /// In a block with one axis, the numbers along the others are all zero.
+    fn with_more_axes(&mut self, kept: &[Attempt]) -> Result<Option<Attempt>> {
+        let first = kept.first().filter(|it| it.scenario.launch.shape.block[1] == 1);
+        let block = first.and_then(Attempt::further_axes).map(|it| BLOCKS[it + 1][0]);
+        let Some(block) = block.filter(|&it| self.allows(it) && self.steps < BUDGET / 2) else {
+            return Ok(None);
+        };
+        Ok(Some(self.attempt(Guess::numbered(0), block, None)?).filter(Attempt::is_good))
     }
 
     /// Runs `guess` until its buffers hold the right types and are long enough.
