@@ -295,8 +295,6 @@ impl Approximation {
             (Self::Quotient, Format::Float) => Some(Tolerance::ThreeUlps),
             (_, Format::Double) => is_root_or_reciprocal.then_some(Tolerance::SinglePrecision),
             (_, Format::BFloat) => None,
-            // LangRef defers to the C library. ROCm's is these intrinsics, and has OpenCL's limits.
-            (Self::Exp | Self::Exp10 | Self::Log | Self::Log10, _) => Some(Tolerance::ThreeUlps),
             _ => (is_root_or_reciprocal || matches!(self, Self::Exp2 | Self::Log2))
                 .then_some(Tolerance::OneUlp),
         }

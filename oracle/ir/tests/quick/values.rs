@@ -147,7 +147,7 @@ fn floats_mark_what_the_language_leaves_open() {
          float Within(OneUlp) call float @llvm.amdgcn.rcp.f32(float 2.0)
          float Open call float @llvm.amdgcn.rcp.f32(float f0x7F000000)
          float Open call afn float @llvm.exp2.f32(float 2.0)
-         float Within(ThreeUlps) call float @llvm.log.f32(float 2.0)
+         float Open call float @llvm.log.f32(float 2.0)
          float Open call float @llvm.sin.f32(float 2.0)
 
          !0 = !{float 2.5}",
