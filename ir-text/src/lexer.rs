@@ -230,6 +230,19 @@ impl<'a> Cursor<'a> {
         self.at(b'(').then(|| self.skip_tree())?.strip_prefix('(')?.strip_suffix(')')
     }
 
+    /// Takes the rest of a list, and gives the text between the commas that no bracket encloses.
+    pub fn items(mut self) -> impl Iterator<Item = &'a str> {
+        std::iter::from_fn(move || {
+            let start = (self.peek() != Token::End).then_some(self.token_start)?;
+            while !self.at(b',') && self.peek() != Token::End {
+                self.skip_tree();
+            }
+            let item = &self.text[start..self.previous_end.max(start)];
+            self.eat(b',');
+            Some(item)
+        })
+    }
+
     /// Takes a type, known or not, and gives its text.
     pub fn skip_type(&mut self) -> &'a str {
         let start = self.token_start;

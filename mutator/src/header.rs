@@ -14,16 +14,7 @@ fn list(header: &str) -> Range<usize> {
 
 /// Each parameter, with its type, its attributes and any name.
 pub(crate) fn parameters(header: &str) -> Vec<String> {
-    let (mut cursor, mut parameters) = (Cursor::new(&header[list(header)]), Vec::new());
-    while cursor.peek() != Token::End {
-        let rest = cursor.rest();
-        while !cursor.at(b',') && cursor.peek() != Token::End {
-            cursor.skip_tree();
-        }
-        parameters.push(rest[..rest.len() - cursor.rest().len()].into());
-        cursor.eat(b',');
-    }
-    parameters
+    Cursor::new(&header[list(header)]).items().map(String::from).collect()
 }
 
 pub(crate) fn set_parameters(header: &mut String, parameters: &[String]) {

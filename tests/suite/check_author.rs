@@ -62,6 +62,8 @@ fn hidden_arguments_lie_where_the_compiler_expects_them() {
         %r = load i32, ptr addrspace(4) %hidden";
     let launch = r#"{"args": [{"words": 64, "expect": {"0": 1}}]}"#;
     assert_passes(&check_ir("", &kernel("", groups), Some(launch)));
+    let without = kernel(r#""amdgpu-implicitarg-num-bytes"="0""#, groups);
+    assert_inconclusive(&check_ir("", &without, None), "undefined behaviour");
 }
 
 #[test]
@@ -119,16 +121,18 @@ fn a_wrong_result_under_a_false_attribute_is_inconclusive() {
 }
 
 #[test]
-fn a_broken_promise_about_memory_or_a_stray_access_to_lds_is_undefined() {
+fn a_broken_promise_about_memory_or_a_stray_access_is_undefined() {
     let constant = "%c = addrspacecast ptr addrspace(1) %mine to ptr addrspace(4)
         %r = load i32, ptr addrspace(4) %c";
     let stray = "%p = getelementptr i32, ptr addrspace(3) @first, i32 %t
         store i32 %t, ptr addrspace(3) %p
         %r = ptrtoint ptr addrspace(3) @second to i32";
+    let past_end = "%r = load i32, ptr addrspace(4) @short, align 2";
     let lds = "@first = addrspace(3) global [32 x i32] undef\n@second = addrspace(3) global [32 x i32] undef";
     for (text, phrase) in [
         (kernel("", PLAIN).replace("%out)", "readonly %out)"), "`readonly`"),
         (kernel("", constant), "constant memory"),
+        (kernel("", past_end) + "@short = addrspace(4) constant i16 1", "out of bounds"),
         (kernel("", stray) + lds, "its variable in LDS"),
     ] {
         let ended = check_ir("", &text, Some(r#"{"args": [{"words": 64}]}"#));
@@ -179,6 +183,12 @@ fn an_open_result_passes_only_if_it_is_the_one_that_the_reference_has_picked() {
     };
     assert_passes(&with("fmul fast float %x, 3.0"));
     assert_inconclusive(&with("fdiv fast float %x, 7.0"), "no result was compared");
+    // A word that is stored as it was does not vouch for the open ones.
+    let beside_unchanged = "fdiv fast float %x, 7.0
+        %far = getelementptr i32, ptr addrspace(1) %mine, i32 64
+        %old = load volatile i32, ptr addrspace(1) %far
+        store volatile i32 %old, ptr addrspace(1) %far";
+    assert_inconclusive(&with(beside_unchanged), "no result was compared");
 }
 
 #[test]

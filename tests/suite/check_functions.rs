@@ -16,6 +16,10 @@ define signext i8 @plain(i1 zeroext %c, <3 x i16> %v, ptr addrspace(5) byval(i64
   %r = trunc i16 %s to i8
   ret i8 %r
 }
+define amdgpu_gfx i32 @for_shaders(i32 inreg %a, i32 %b) {
+  %r = sub i32 %a, %b
+  ret i32 %r
+}
 define void @does_nothing() {
   ret void
 }
@@ -67,7 +71,7 @@ fn functions(ended: &Ended) -> Vec<Value> {
 #[test]
 fn every_function_of_a_lit_test_runs_in_full() {
     let ended = check_text("--json", "test.ll", TEST.replace('\n', "\r\n"), None);
-    assert_eq!((ended.code, functions(&ended).len()), (0, 9), "{ended:#?}");
+    assert_eq!((ended.code, functions(&ended).len()), (0, 10), "{ended:#?}");
     for function in functions(&ended) {
         assert_eq!(function["executed"], function["instructions"], "{function}");
         let assumptions = function["assumptions"].to_string();
@@ -91,7 +95,7 @@ fn no_function_passes_with_a_compiler_that_deletes_every_store() {
     std::fs::write(&file, TEST).expect("a file");
     let options = format!("--json --compiler {} {ONE_CONFIGURATION}", compiler.display());
     let ended = check(&options, &file, None);
-    assert_eq!(functions(&ended).len(), 9, "{ended:#?}");
+    assert_eq!(functions(&ended).len(), 10, "{ended:#?}");
     functions(&ended).iter().for_each(|it| assert_eq!(it["verdict"], "finding", "{it}"));
 }
 

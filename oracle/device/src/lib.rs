@@ -20,6 +20,7 @@ mod shape;
 mod stop;
 mod sync;
 mod texel;
+mod tolerance;
 mod trace;
 
 pub use buffer::{BufferOffset, BufferResource};
@@ -35,11 +36,12 @@ pub use observe::{
 pub use place::{Location, PRIVATE_APERTURE, Place, SEGMENT_NULL, SHARED_APERTURE, locate};
 pub use race::{Race, RaceRules, first_race};
 pub use schedule::{Schedule, Status, Wave};
-pub use segment::{Certainty, Segment, Tolerance, Word};
+pub use segment::{Certainty, Segment, Word};
 pub use shape::{Shape, WaveId};
 pub use stop::{Fault, FaultKind, Halt, Stop};
 pub use sync::{Atomicity, Fence, Order, Scope, Spaces, Waivers};
 pub use texel::{ChannelFormat, NumberFormat, TexelFormat};
+pub use tolerance::Tolerance;
 pub use trace::{
     Access, AccessOp, CacheOp, Event, EventId, EventKind, LaneAccess, RmwOp, Semantics, Site,
     Trace, Unit,

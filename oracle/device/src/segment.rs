@@ -2,32 +2,7 @@
 
 use std::ops::Range;
 
-/// How far an approximate float may be from the correctly rounded one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Tolerance {
-    /// One unit in the last place.
-    OneUlp,
-    /// Three of them.
-    ThreeUlps,
-    /// A double that is as accurate as a float.
-    SinglePrecision,
-}
-
-impl Tolerance {
-    /// The tolerance for an error of `ulps` from the true result, unless that is too large.
-    pub fn of_ulps(ulps: f64) -> Option<Self> {
-        [Self::OneUlp, Self::ThreeUlps].into_iter().find(|it| ulps <= it.ulps() as f64)
-    }
-
-    /// Its size in units in the last place.
-    pub fn ulps(self) -> u64 {
-        match self {
-            Self::OneUlp => 1,
-            Self::ThreeUlps => 3,
-            Self::SinglePrecision => 1 << 29,
-        }
-    }
-}
+use crate::tolerance::{Tolerance, infinity};
 
 /// How much of a value the program determines. Later variants determine less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -65,27 +40,13 @@ impl Word {
     /// Whether a program that must produce this `size`-byte word may produce `actual`.
     pub fn allows(self, actual: Word, size: usize) -> bool {
         let magnitude = |bits: u64| bits & (u64::MAX >> (65 - 8 * size));
-        let infinity = match size {
-            2 => 0x7c00,
-            4 => 0x7f80_0000,
-            _ => 0x7ff0_0000_0000_0000,
-        };
         match self.certainty {
             Certainty::Open | Certainty::Undefined => true,
             _ if actual.certainty == Certainty::Undefined => false,
             Certainty::Exact => self.bits == actual.bits,
             Certainty::AnySign => magnitude(self.bits) == magnitude(actual.bits),
-            Certainty::AnyNan => magnitude(actual.bits) > infinity,
-            Certainty::Within(tolerance) => {
-                // Floats are twice as dense below the power of two under the expected one. Half
-                // a unit is left over for the rounding of the expected one.
-                let power = self.bits & !magnitude(!infinity);
-                let distance = match power.checked_sub(actual.bits) {
-                    Some(below) => self.bits - power + below / 2,
-                    None => self.bits.abs_diff(actual.bits),
-                };
-                distance <= tolerance.ulps()
-            }
+            Certainty::AnyNan => magnitude(actual.bits) > infinity(size),
+            Certainty::Within(it) => it.range(self.bits, size).contains(&actual.bits),
         }
     }
 }
@@ -256,7 +217,7 @@ mod tests {
 
     #[test]
     fn an_approximation_allows_its_neighbours() {
-        let two = Word { bits: 0xc000_0000, certainty: Certainty::Within(Tolerance::OneUlp) };
+        let two = Word { bits: 0xc000_0000, certainty: Certainty::Within(Tolerance::Ulps(1)) };
         let actual = [0xbfff_fffc, 0xbfff_fffe, 0xc000_0001, 0xc000_0002, 0x4000_0000];
         assert_eq!(
             actual.map(|it| two.allows(Word::exact(it), 4)),

@@ -107,9 +107,12 @@ impl<'a> SourceChecker<'a> {
         let inconclusive = worst.map(|index| problems.swap_remove(index));
         let trials = (0..).zip(trials).map(|(at, (it, run))| SourceTrial::new(source, it, at, run));
         let mut trials = Vec::from_iter(trials);
-        let is_fixed = trials.iter().any(|it| it.results() > Results::Open);
-        let open = trials.iter_mut().filter(|_| !is_fixed).find(|it| it.results() == Results::Open);
-        let has_results = is_fixed || open.map(|it| it.needs_agreement = true).is_some();
+        let results = Vec::from_iter(trials.iter().map(SourceTrial::results));
+        let best = results.iter().copied().max().unwrap_or(Results::None);
+        if let Some(first) = results.iter().position(|&it| it == best && it == Results::Open) {
+            trials[first].needs_agreement = true;
+        }
+        let has_results = best > Results::None;
         let in_source = SourceViolations::among(&reference.functions(), choices.wave_contracts);
         let reason = inconclusive.as_ref().map(Inconclusive::reason).unwrap_or_default();
         let checker = Checker::for_source(trials, in_source, reason);

@@ -3,10 +3,28 @@
 
 use std::collections::HashSet;
 
-use wavesmith_device::{AccessOp, Binding, Execution, Place, Site};
+use wavesmith_device::{AccessOp, Binding, Execution, Fault, Place, Site};
 use wavesmith_ir::{Kernel, ParameterKind};
 
 use super::{Scenario, Undefined};
+
+/// The first load that passes the end of its object. Memory lets it read some padding, because a
+/// compiler may widen a load, but the source has no such right.
+pub(super) fn load_past_end(execution: &Execution) -> Option<Undefined> {
+    execution.trace.accesses().find_map(|(event, access)| {
+        let size = access.size as usize;
+        let is_past_end = |at| {
+            execution
+                .memory
+                .segment(at)
+                .is_some_and(|(it, offset)| offset + size > it.bytes().len())
+        };
+        let mut places = access.lanes.iter().map(|it| it.place);
+        let place = places.find(|&it| matches!(it, Place::Global(at) if is_past_end(at)))?;
+        let detail = format!("{}, in {}", Fault::out_of_bounds(place, size), event.wave);
+        Some(Undefined { detail, sites: vec![event.site] })
+    })
+}
 
 /// The first access that breaks a promise.
 pub(super) fn broken(

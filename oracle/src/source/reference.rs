@@ -219,7 +219,8 @@ pub(super) fn find_problem(
         return Some(Inconclusive::Undefined(Undefined { detail, sites }));
     }
     let Some(halt) = &execution.halt else {
-        return promises::broken(kernel, scenario, execution).map(Inconclusive::Undefined);
+        let broken = promises::broken(kernel, scenario, execution);
+        return broken.or_else(|| promises::load_past_end(execution)).map(Inconclusive::Undefined);
     };
     match halt {
         Halt { stop: Stop::Fault(fault), wave, site } => {

@@ -11,12 +11,12 @@ use crate::View;
 pub enum Results {
     /// There are none.
     None,
-    /// There are none, but some word changes to a value that the language leaves open, as an
-    /// approximate function does. The reference has picked one of the allowed values, so code that
-    /// gives that very value is right. Of code that gives another, nothing can be said.
-    Open,
     /// Each has the value that it had before, so code that stores nothing would pass.
     Unchanged,
+    /// None has a new value, but some other word changes to a value that the language leaves open, as
+    /// with fast-math. The reference has picked one of the allowed values, so code that gives that
+    /// very value is right. Of code that gives another, nothing can be said.
+    Open,
     /// Some word has a new value, or the scenario says what to expect.
     Changed,
 }

@@ -56,7 +56,7 @@ impl Author<'_> {
             };
             let mistake = match artifacts.build.failure() {
                 _ if is_ir && symptom.oracle == Oracle::Value && symptom.stage == Stage::Isa => {
-                    self.dropped_function()?.or_else(|| self.short_hidden_arguments())
+                    self.dropped_function()?
                 }
                 _ if symptom.oracle != Oracle::Crash => None,
                 Some(failure) if symptom.evidence.stderr.is_some() => self.cause_of(failure)?,
@@ -146,18 +146,6 @@ impl Author<'_> {
             Some(it) => Ok(Some(format!("the kernel has {it} linkage, so LLVM may drop it"))),
             None => self.dropped_function(),
         }
-    }
-
-    /// The interpreter gives a kernel all hidden arguments, even if it has asked for fewer.
-    fn short_hidden_arguments(&self) -> Option<String> {
-        let functions = self.reference.functions();
-        let bytes = functions[0].attributes.value("amdgpu-implicitarg-num-bytes")?;
-        let reads = functions.iter().any(|it| it.name == "llvm.amdgcn.implicitarg.ptr");
-        reads.then(|| {
-            format!(
-                "the results differ, but it may read past its {bytes} bytes of hidden arguments"
-            )
-        })
     }
 
     /// A function with features for which LLVM leaves out an empty kernel too.

@@ -6,21 +6,16 @@ mod text;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::ProgressBar;
-use wavesmith::note;
-use wavesmith::options::{KnownArgs, MatrixArgs, allotted_jobs, progress_bar, variant};
-use wavesmith_campaign::check::{Input, Report, Request, check};
+use wavesmith::options::{KnownArgs, MatrixArgs, allotted_jobs, variant};
+use wavesmith_campaign::check::{Input, Request, check};
 use wavesmith_oracle::Oracle;
 use wavesmith_runner::OverallVerdict;
 use wavesmith_runner::source::LaunchFile;
 
+use super::common::progress::Bar;
 use super::{Status, show};
-
-/// The interval between lines of progress in a log.
-const LOG_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 #[command(
@@ -76,46 +71,18 @@ impl Args {
             known: self.known.list()?,
             matrix: &|lang| self.matrix.part_in(lang),
         };
-        let progress = (request.inputs.len() > 1).then(|| Progress::new(request.inputs.len()));
-        let report = check(&request, &|file| progress.iter().for_each(|it| it.add(file)))?;
-        drop(progress);
+        let all = request.inputs.len();
+        let (bar, done) = ((all > 1).then(|| Bar::new(all as u64)), Mutex::new((0, 0)));
+        let report = check(&request, &|file| {
+            let (Some(bar), Ok(mut done)) = (&bar, done.lock()) else { return };
+            let (files, functions) = (done.0 + 1, done.1 + file.functions.len());
+            *done = (files, functions);
+            bar.update(files, format!("{files} of {all} files, {functions} functions"));
+        })?;
+        drop(bar);
         let as_json = || serde_json::to_string_pretty(&report);
         show(if self.json { as_json()? } else { text::text(&report, &request) })?;
         let is_bad_input = !report.errors.is_empty() && report.verdict != OverallVerdict::Finding;
         Ok(if is_bad_input { Status::BadInput } else { report.verdict.into() })
-    }
-}
-
-/// A bar in a terminal, and occasional lines in a log.
-struct Progress {
-    bar: ProgressBar,
-    /// The functions so far, and when the last line was printed.
-    state: Mutex<(usize, Instant)>,
-}
-
-impl Progress {
-    fn new(files: usize) -> Self {
-        let bar = progress_bar(files as u64, "{spinner} {elapsed:>4} [{bar:24}] {wide_msg}");
-        Self { bar, state: Mutex::new((0, Instant::now())) }
-    }
-
-    fn add(&self, file: &Report) {
-        let Ok(mut state) = self.state.lock() else { return };
-        let (functions, printed) = &mut *state;
-        *functions += file.functions.len();
-        self.bar.inc(1);
-        let (done, all) = (self.bar.position(), self.bar.length().unwrap_or_default());
-        let line = format!("{done} of {all} files, {functions} functions");
-        if self.bar.is_hidden() && printed.elapsed() >= LOG_INTERVAL {
-            *printed = Instant::now();
-            note(&line);
-        }
-        self.bar.set_message(line);
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

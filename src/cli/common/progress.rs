@@ -1,7 +1,8 @@
-//! Shows a campaign's progress on standard error: as a bar in a terminal, and as occasional lines
+//! Shows progress on standard error: as a bar in a terminal, and as occasional lines
 //! in a log.
 
 use std::cell::Cell;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
@@ -29,13 +30,46 @@ pub fn setup_notice() -> Sender<()> {
     sender
 }
 
-pub struct CampaignBar<'a> {
+pub struct Bar {
     bar: ProgressBar,
+    /// When the last plain line was printed, and the wait for the next.
+    last_line: Mutex<(Instant, Duration)>,
+}
+
+impl Bar {
+    pub fn new(length: u64) -> Self {
+        let bar = progress_bar(length, "{spinner} {elapsed:>4} [{bar:24}] {wide_msg}");
+        Self { bar, last_line: Mutex::new((Instant::now(), FIRST_WAIT)) }
+    }
+
+    fn print(&self, line: &str) {
+        self.bar.suspend(|| note(line));
+    }
+
+    pub fn update(&self, position: u64, line: String) {
+        if let Ok(mut last) = self.last_line.lock()
+            && self.bar.is_hidden()
+            && last.0.elapsed() >= last.1
+        {
+            *last = (Instant::now(), LONGEST_WAIT.min(2 * last.1));
+            self.print(&line);
+        }
+        self.bar.set_position(position);
+        self.bar.set_message(line);
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+pub struct CampaignBar<'a> {
+    bar: Bar,
     settings: &'a Settings,
     deadline: &'a Deadline,
     setup_notice: Cell<Option<Sender<()>>>,
-    /// When the last plain line was printed, and the wait for the next.
-    last_line: Cell<(Instant, Duration)>,
     has_announced_stop: Cell<bool>,
 }
 
@@ -44,17 +78,12 @@ impl<'a> CampaignBar<'a> {
 
     pub fn new(settings: &'a Settings, deadline: &'a Deadline, setup_notice: Sender<()>) -> Self {
         Self {
-            bar: progress_bar(Self::STEPS, "{spinner} {elapsed:>4} [{bar:24}] {wide_msg}"),
+            bar: Bar::new(Self::STEPS),
             settings,
             deadline,
             setup_notice: Cell::new(Some(setup_notice)),
-            last_line: Cell::new((Instant::now(), FIRST_WAIT)),
             has_announced_stop: Cell::new(false),
         }
-    }
-
-    fn print(&self, line: &str) {
-        self.bar.suspend(|| note(line));
     }
 
     /// How much of the campaign is done, by whichever limit is nearest.
@@ -73,40 +102,28 @@ impl Observer for CampaignBar<'_> {
         self.setup_notice.take();
         let resumed =
             if *kernels > 0 { format!(", resumed after {kernels} kernels") } else { String::new() };
-        self.print(&format!("Seed {seed}{resumed}"));
+        self.bar.print(&format!("Seed {seed}{resumed}"));
     }
 
     fn progress(&self, summary: &Summary, pending: usize) {
         if self.deadline.is_interrupted() && !self.has_announced_stop.replace(true) {
-            self.print("Stopping within 30 seconds. A second signal quits at once. Either way, the same command resumes the campaign.");
+            self.bar.print("Stopping within 30 seconds. A second signal quits at once. Either way, the same command resumes the campaign.");
         }
-        self.bar.set_position((self.fraction_done(summary) * Self::STEPS as f64) as u64);
         let Summary { kernels, checked, inconclusive, findings, .. } = summary;
         let triage = if pending > 0 { format!(", {pending} in triage") } else { String::new() };
         let line = format!(
             "{kernels} kernels, {checked} checked, {inconclusive} inconclusive, {} found{triage}",
             findings.len()
         );
-        let (printed, wait) = self.last_line.get();
-        if self.bar.is_hidden() && printed.elapsed() >= wait {
-            self.last_line.set((Instant::now(), LONGEST_WAIT.min(2 * wait)));
-            self.print(&line);
-        }
-        self.bar.set_message(line);
+        self.bar.update((self.fraction_done(summary) * Self::STEPS as f64) as u64, line);
     }
 
     fn found(&self, finding: &Finding) {
         let label = Label::describe(finding.known.as_ref());
-        self.print(&format!("Found ({}, {label}): {}", finding.key.class, finding.title));
+        self.bar.print(&format!("Found ({}, {label}): {}", finding.key.class, finding.title));
     }
 
     fn compared(&self, finding: &Finding, History { kind, reason }: &History) {
-        self.print(&format!("Not in the baseline ({kind}): {}\n  {reason}", finding.title));
-    }
-}
-
-impl Drop for CampaignBar<'_> {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        self.bar.print(&format!("Not in the baseline ({kind}): {}\n  {reason}", finding.title));
     }
 }

@@ -40,6 +40,7 @@ impl Classes {
         let class = |bits| Self::of(format, bits).0;
         let possible = match value.unknown() {
             0 => class(value.bits),
+            _ if value.tolerance.is_some() && format.bounds(&value).is_some() => class(value.bits),
             sign if sign == format.sign() => class(value.bits) | class(value.bits ^ sign),
             _ if format.is_open_nan(&value) => NANS,
             _ => return value,

@@ -38,6 +38,11 @@ impl Float {
     }
 
     pub fn apply(self, operands: &[Value; 3]) -> Value {
+        if operands.iter().any(|it| it.tolerance.is_some())
+            && let Some(bounded) = self.on_intervals(operands)
+        {
+            return bounded;
+        }
         let [a, b, _] = *operands;
         let sign = self.format.sign();
         let result = match self.op {
@@ -164,8 +169,15 @@ impl Float {
             _ => false,
         };
         // If this operation is fused into another, its result is not rounded.
-        let may_differ = may_differ || math.contract && self.may_round(result, operands);
-        if may_differ && !result.poison { self.opened(result) } else { result }.poisoned_if(poison)
+        let may_be_fused = math.contract && self.may_round(result, operands);
+        match op.result(format) {
+            _ if result.poison || !may_differ && !may_be_fused => result,
+            Ok(format) if !may_differ && result.is_exact() => {
+                format.approximately(result.bits, &[], Some(Tolerance::Ulps(1)))
+            }
+            _ => self.opened(result),
+        }
+        .poisoned_if(poison)
     }
 
     /// Whether `result` may differ from the one of infinite precision.

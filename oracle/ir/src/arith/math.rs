@@ -176,8 +176,7 @@ impl FloatOp {
         match self {
             Self::FMulAdd => {
                 let unfused = rounded(format, format.decode(format.encode(x * y)) + z);
-                let agree = unfused == rounded(format, fused(format, x, y, z));
-                if agree { unfused } else { opened(unfused) }
+                format.hull(unfused, [rounded(format, fused(format, x, y, z))])
             }
             Self::Min(rule) => extremum(format, rule, [a, b], x.total_cmp(&y).is_le()),
             Self::Max(rule) => extremum(format, rule, [a, b], x.total_cmp(&y).is_ge()),
@@ -292,11 +291,10 @@ impl Approximation {
         let is_root_or_reciprocal =
             matches!(self, Self::Reciprocal | Self::ReciprocalRoot | Self::Root);
         match (self, format) {
-            (Self::Quotient, Format::Float) => Some(Tolerance::ThreeUlps),
+            (Self::Quotient, Format::Float) => Some(Tolerance::Ulps(3)),
             (_, Format::Double) => is_root_or_reciprocal.then_some(Tolerance::SinglePrecision),
-            (_, Format::BFloat) => None,
             _ => (is_root_or_reciprocal || matches!(self, Self::Exp2 | Self::Log2))
-                .then_some(Tolerance::OneUlp),
+                .then_some(Tolerance::Ulps(1)),
         }
     }
 

@@ -7,6 +7,7 @@ mod float;
 mod format;
 mod gpu;
 mod integer;
+mod interval;
 mod math;
 mod shader;
 mod space;

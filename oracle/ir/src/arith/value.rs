@@ -20,7 +20,7 @@ pub(crate) struct Value {
     /// The bits that are `undef`.
     pub undef: u128,
     pub poison: bool,
-    /// How near to `bits` an open float is. Only a copy of the whole value keeps this.
+    /// How near to `bits` an open float is. An operation on its bits drops this.
     pub tolerance: Option<Tolerance>,
 }
 
@@ -108,6 +108,9 @@ impl Value {
         let open = match (word.certainty, Format::of_size(size)) {
             (Certainty::Exact, _) => 0,
             (Certainty::Undefined, _) => return Self { undef: width.mask(), ..Self::exact(bits) },
+            (Certainty::Within(tolerance), _) => {
+                return Self { tolerance: Some(tolerance), ..Self::open(bits, width) };
+            }
             (Certainty::AnySign, _) => width.sign(),
             (Certainty::AnyNan, Some(format)) => format.any_nan().open,
             _ => width.mask(),
@@ -140,14 +143,17 @@ impl Format {
     }
 
     /// A result that is within `tolerance` of the correctly rounded `bits`. The documented errors hold
-    /// only between normal numbers, so any other result is open.
+    /// only between normal numbers, so any other result is open. So is a `bfloat`, which memory would
+    /// take for a `half`.
     pub fn approximately(
         self,
         bits: u128,
         operands: &[u128],
         tolerance: Option<Tolerance>,
     ) -> Value {
-        let is_normal = self.is_normal(bits) && operands.iter().all(|&it| self.is_normal(it));
+        let is_normal = self != Self::BFloat
+            && self.is_normal(bits)
+            && operands.iter().all(|&it| self.is_normal(it));
         Value { tolerance: tolerance.filter(|_| is_normal), ..Value::open(bits, self.width()) }
     }
 

@@ -66,6 +66,8 @@ impl<'m> Lowering<'m> {
             Denormals::read(&header.attributes, is_callee.then_some(self.kernel.denormals));
         if !is_callee {
             self.kernel.denormals = denormals;
+            let bytes = header.attributes.value("amdgpu-implicitarg-num-bytes");
+            self.kernel.program.hidden_argument_bytes = bytes.and_then(|it| it.parse().ok());
         }
         self.body = Body {
             denormals,

@@ -60,6 +60,8 @@ pub(crate) struct Program {
     pub has_nested_loops: bool,
     /// Whether the hidden arguments are those of code object 5 and later. Set only if they are used.
     pub modern_hidden_arguments: bool,
+    /// The bytes of them that the kernel has asked for, unless it gets them all.
+    pub hidden_argument_bytes: Option<usize>,
 }
 
 /// What an instruction reads and writes, leaf by leaf.

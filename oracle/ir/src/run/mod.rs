@@ -225,7 +225,8 @@ fn load(program: &Program, displacement: usize, device: &mut Device) -> (Vec<Val
     bytes.resize(hidden_offset, 0);
     // The back end leaves them out of the segment unless the kernel asks for them.
     if program.symbols.iter().any(|(_, it)| matches!(it, Symbol::HiddenArguments | Symbol::Zeros)) {
-        bytes.extend(hidden_arguments(device.shape(), program.modern_hidden_arguments));
+        let all = hidden_arguments(device.shape(), program.modern_hidden_arguments);
+        bytes.extend(all.into_iter().take(program.hidden_argument_bytes.unwrap_or(usize::MAX)));
     }
 
     let base = device.memory.next_address();

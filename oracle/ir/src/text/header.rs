@@ -26,13 +26,11 @@ impl<'m> Typed<'m> {
         Self { ty, attributes, name: None }
     }
 
-    fn read_parameter(cursor: &mut Cursor<'m>) -> Self {
+    fn read_parameter(text: &'m str) -> Self {
+        let cursor = &mut Cursor::new(text);
         let ty = cursor.skip_type();
         let attributes = Attributes::read(cursor, |_| false);
         let name = if let Token::Local(name) = cursor.peek() { Some(name) } else { None };
-        while !matches!(cursor.peek(), Token::Punctuation(b',') | Token::End) {
-            cursor.skip_tree();
-        }
         Self { ty, attributes, name }
     }
 }
@@ -61,12 +59,8 @@ impl<'m> Header<'m> {
         }
         let result = Typed::read_result(&mut cursor);
         while !matches!(cursor.take(), Token::Global(_) | Token::End) {}
-        let mut list = Cursor::new(cursor.parenthesised().unwrap_or_default());
-        let mut parameters = Vec::new();
-        while list.peek() != Token::End {
-            parameters.push(Typed::read_parameter(&mut list));
-            list.eat(b',');
-        }
+        let list = Cursor::new(cursor.parenthesised().unwrap_or_default());
+        let parameters = list.items().map(Typed::read_parameter).collect();
         let tail = cursor.rest();
         Self {
             result,

@@ -15,9 +15,9 @@ fn check(text: &str) {
         };
         let (before, last) = body.rsplit_once(";;").unwrap_or(("", body));
         let word = lane_words(ty, &format!("{}\n%r = {last}", before.replace(";;", "\n")), rest)[1];
-        let [one, three] = [Tolerance::OneUlp, Tolerance::ThreeUlps].map(Within);
-        let inexact: [Certainty; 6] = [AnySign, AnyNan, one, three, Open, Undefined];
-        match inexact.into_iter().find(|it| format!("{it:?}") == expected) {
+        let within = (0..=u8::MAX).map(|it| Within(Tolerance::Ulps(it)));
+        let mut inexact = [AnySign, AnyNan, Open, Undefined].into_iter().chain(within);
+        match inexact.find(|it: &Certainty| format!("{it:?}") == expected) {
             Some(certainty) => assert_eq!(word.certainty, certainty, "{line}"),
             None => {
                 assert_eq!(word, Word::exact(u64::from_str_radix(expected, 16).unwrap()), "{line}")
@@ -137,14 +137,14 @@ fn floats_mark_what_the_language_leaves_open() {
          float 40000000 %a = fsub nsz float 1.0, 1.0 ;; fadd float 2.0, %a
          float 0 %a = fsub nsz float 1.0, 1.0 ;; call float @llvm.fabs.f32(float %a)
          float Open fdiv arcp float 1.0, 3.0
-         float Within(ThreeUlps) fdiv float 1.0, 3.0, !fpmath !0
-         float Open fdiv float 1.0, 3.0, !fpmath !{float 4.0}
+         float Within(Ulps(3)) fdiv float 1.0, 3.0, !fpmath !0
+         float Open fdiv float 1.0, 3.0, !fpmath !{float 400.0}
          float Open fdiv afn float 1.0, 3.0, !fpmath !0
          float 40c00000 fmul contract float 2.0, 3.0
-         float Open fmul contract float f0x3F800001, f0x3F800001
+         float Within(Ulps(1)) fmul contract float f0x3F800001, f0x3F800001
          float Open call float @llvm.fmuladd.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
          float 28800000 call float @llvm.fma.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
-         float Within(OneUlp) call float @llvm.amdgcn.rcp.f32(float 2.0)
+         float Within(Ulps(1)) call float @llvm.amdgcn.rcp.f32(float 2.0)
          float Open call float @llvm.amdgcn.rcp.f32(float f0x7F000000)
          float Open call afn float @llvm.exp2.f32(float 2.0)
          float Open call float @llvm.log.f32(float 2.0)
@@ -152,6 +152,31 @@ fn floats_mark_what_the_language_leaves_open() {
 
          !0 = !{float 2.5}",
     );
+}
+
+#[test]
+fn an_error_is_carried_for_as_long_as_it_bounds_the_result() {
+    let third = "%a = call float @llvm.amdgcn.rcp.f32(float 3.0)";
+    let cases = [
+        ("float Within(Ulps(1))", "fmul float %a, -4.0"),
+        ("float Within(Ulps(2))", "fadd contract float %a, 0.0625"),
+        ("float Within(Ulps(16))", "fsub float %a, 0.3125"),
+        (
+            "float Within(Ulps(1))",
+            "store float %a, ptr addrspace(3) @v ;; load float, ptr addrspace(3) @v",
+        ),
+        ("float 4b000000", "fadd float %a, 8388608.0"),
+        ("float Open", "fsub float %a, %a"),
+        ("float Open", "fadd reassoc float %a, 1.0"),
+        ("float Open", "frem float %a, 0.25"),
+        ("i1 1", "fcmp olt float %a, 0.5"),
+        ("i1 Open", "fcmp oeq float %a, %a"),
+        ("i8 5", "%b = fmul float %a, 16.0 ;; fptoui float %b to i8"),
+        ("i8 Open", "%b = fmul float %a, 3.0 ;; fptoui float %b to i8"),
+    ];
+    for (expected, body) in cases {
+        check(&format!("{expected} {third} ;; {body}\n\n@v = addrspace(3) global float undef"));
+    }
 }
 
 #[test]

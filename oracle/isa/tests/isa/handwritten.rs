@@ -104,16 +104,16 @@ fn inactive_lanes_take_part_in_whole_wave_mode() {
 
 #[test]
 fn float_intrinsics_are_exact_or_within_their_error() {
-    use Certainty::{Open, Within};
-    use Tolerance::{OneUlp, ThreeUlps};
+    use Certainty::{Exact, Within};
+    use Tolerance::Ulps;
     let packed = f32::from_bits(0xe000_0000);
     let exact = [3.0, 100.0, -3.0, -400.0, 0.0, 301.0, -25.0, 205.0, packed];
     let approximate = [
-        (0.01, Within(OneUlp)),
-        (-0.1, Within(OneUlp)),
-        (6.643_856, Within(OneUlp)),
-        (0.07, Within(ThreeUlps)),
-        (1.01, Open),
+        (0.01, Within(Ulps(1))),
+        (-0.1, Within(Ulps(1))),
+        (6.643_856, Within(Ulps(1))),
+        (0.07, Within(Ulps(3))),
+        (1.01, Exact),
     ];
     for stages in builds(include_str!("kernels/floats.ll")) {
         assert_output(&stages, "shader", |i| exact.get(i as usize).map(|it| it.to_bits()));

@@ -35,7 +35,8 @@ const LONGEST_BUFFER: usize = 1 << 19;
 const LONGEST_IN_TEST: usize = 1 << 21;
 
 const ONE_LANE: [u32; 3] = [1; 3];
-/// The usual blocks with one, two and three axes. None is smaller than a wave, which could hide a race.
+/// The usual blocks with one, two and three axes. A block that is smaller than a wave could hide a
+/// race, so one is tried only if the kernel itself names its size.
 const BLOCKS: [&[[u32; 3]]; 3] = [
     &[[64, 1, 1], [256, 1, 1], [128, 1, 1], [512, 1, 1], [1024, 1, 1]],
     &[[8, 8, 1], [16, 16, 1], [32, 8, 1], [32, 32, 1], [64, 1, 1]],
@@ -164,10 +165,7 @@ impl<'a> Search<'a> {
                 || is_usual && kept.iter().all(|it| it.file != attempt.file);
             if !attempt.probe.is_usable() {
                 // What goes wrong on an unusual guess is the fault of that guess.
-                let counts_back = attempt.file.args.iter().any(|it| it.start.is_some());
-                rejected.extend(
-                    (number == 0 || number < Guess::USUAL && !counts_back).then_some(attempt),
-                );
+                rejected.extend((number < Guess::USUAL).then_some(attempt));
             } else if is_new {
                 executed.extend(&attempt.probe.executed);
                 kept.push(attempt);
@@ -359,16 +357,14 @@ fn with_worst_problem(
     mut rejected: Vec<Attempt>,
     executed: &BTreeSet<Site>,
 ) -> Vec<Attempt> {
-    rejected.sort_by_key(|it| match &it.probe.problem {
-        Some(Problem::Race(sites)) if sites.iter().any(|it| !executed.contains(it)) => 0,
-        Some(Problem::Unknown) => 1,
-        _ => 2,
-    });
+    let races_in_new_code = |it: &Attempt| match &it.probe.problem {
+        Some(Problem::Race(sites)) => sites.iter().any(|it| !executed.contains(it)),
+        _ => false,
+    };
+    rejected.sort_by_key(|it| (!races_in_new_code(it), it.probe.problem != Some(Problem::Unknown)));
     let Some(worst) = rejected.into_iter().next() else { return kept };
     match &worst.probe.problem {
-        Some(Problem::Race(sites)) if sites.iter().any(|it| !executed.contains(it)) => {
-            kept.push(worst)
-        }
+        _ if races_in_new_code(&worst) => kept.push(worst),
         _ if kept.iter().any(|it| it.probe.results > Results::None) => {}
         Some(Problem::Overrun(..) | Problem::Undefined)
             if worst.probe.executed.iter().all(|it| executed.contains(it)) && !kept.is_empty() => {}

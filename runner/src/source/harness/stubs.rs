@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use regex::{Captures, regex};
 use wavesmith_ir::{Header, Module, Typed};
-use wavesmith_ir_text::{Cursor, Entity, Kind, Token, splice};
+use wavesmith_ir_text::{Cursor, Entity, Kind, splice};
 
 use super::{address_taken, convention, definition, is_of_abi, is_shader, spelled};
 
@@ -16,7 +16,7 @@ pub(super) fn store_exports(module: &Module) -> Option<Module> {
     let export =
         regex!(r"(?m)^[ \t]*(?:tail )?call void @llvm\.amdgcn\.exp\.(?:compr\.)?\w+\((.*)\).*$");
     let stores = |call: &Captures| {
-        let operands = operands(&call[1]);
+        let operands = Vec::from_iter(Cursor::new(&call[1]).items());
         // The target and the mask come before the values, and two flags after them.
         let values = operands.get(2..operands.len().saturating_sub(2)).unwrap_or_default();
         Vec::from_iter(values.iter().map(|it| format!("  store {it}, {SINK}"))).join("\n")
@@ -24,19 +24,6 @@ pub(super) fn store_exports(module: &Module) -> Option<Module> {
     let calls_export =
         export.is_match(module.as_str()) && !module.as_str().contains("amdgcn.exp.row");
     Module::parse(&calls_export.then(|| export.replace_all(module.as_str(), stores))?).ok()
-}
-
-fn operands(list: &str) -> Vec<&str> {
-    let (mut cursor, mut operands) = (Cursor::new(list), Vec::new());
-    while cursor.peek() != Token::End {
-        let start = cursor.rest();
-        while !cursor.at(b',') && cursor.peek() != Token::End {
-            cursor.skip_tree();
-        }
-        operands.push(start[..start.len() - cursor.rest().len()].trim_end());
-        cursor.eat(b',');
-    }
-    operands
 }
 
 /// `module` with a definition for each function and variable that it only declares, if any may have one.

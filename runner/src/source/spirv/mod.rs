@@ -7,6 +7,7 @@
 mod atomic;
 mod geometry;
 mod group;
+mod local_memory;
 mod math;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,8 @@ use wavesmith_ir_text::{Kind, splice};
 /// `ir` with our definition of each builtin that has one here. Its atomic adds may lose denormals
 /// if `waivers` allow that.
 pub(super) fn define_builtins(ir: &str, waivers: Waivers) -> String {
-    let Ok(module) = Module::parse(ir) else { return ir.into() };
+    let allocated = Module::parse(ir).and_then(|it| Module::parse(&local_memory::allocate(&it)));
+    let Ok(module) = allocated else { return ir.into() };
     let functions = module.functions();
     // A builtin may lose denormals wherever the kernel's own arithmetic may.
     let kernel = functions.iter().find(|it| it.header.contains(" amdgpu_kernel "));

@@ -93,3 +93,22 @@ fn exact_functions_have_the_specified_results() {
         assert_gives(result, name, arguments, |_| expected);
     }
 }
+
+#[test]
+fn each_use_of_group_local_memory_has_its_own_variable() {
+    let ir = "define ptr addrspace(3) @local() {
+          %p = call ptr addrspace(3) @__sycl_allocateLocalMemory(i64 noundef 24, i64 noundef 8) #0
+          ret ptr addrspace(3) %p
+        }
+        define amdgpu_kernel void @k() {
+          %a = call ptr addrspace(3) @local()
+          %b = call ptr addrspace(3) @local()
+          ret void
+        }
+        declare ptr addrspace(3) @__sycl_allocateLocalMemory(i64, i64)
+        attributes #0 = { convergent }";
+    let module = Module::parse(&define_builtins(ir, Waivers::default())).unwrap();
+    let kernel = module.kernel("k").unwrap();
+    let places = Vec::from_iter(kernel.lds_variables().iter().map(|it| (it.offset, it.size)));
+    assert_eq!((places, kernel.unsupported().next()), (vec![(0, 24), (24, 24)], None));
+}
