@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Ended, check, check_text, folder};
+use crate::common::{Ended, ONE_CONFIGURATION, check, check_text, clang, folder, script};
 
 /// A kernel `k` with this `body`, which can use the lane `%t` and its word `%mine`, and gives `%r`.
 fn kernel(attributes: &str, body: &str) -> String {
@@ -189,6 +189,25 @@ fn an_open_result_passes_only_if_it_is_the_one_that_the_reference_has_picked() {
         %old = load volatile i32, ptr addrspace(1) %far
         store volatile i32 %old, ptr addrspace(1) %far";
     assert_inconclusive(&with(beside_unchanged), "no result was compared");
+}
+
+#[test]
+fn a_result_that_comes_from_approximate_functions_is_held_to_their_errors() {
+    let sigmoid = "%x = uitofp i32 %t to float
+        %e = call float @llvm.exp.f32(float %x)
+        %sum = fadd contract float %e, 1.0
+        %y = fdiv contract float %e, %sum
+        %r = bitcast float %y to i32";
+    assert_passes(&check_ir("", &kernel("", sigmoid), None));
+    let (dir, real) = (folder(), clang(23).path().display().to_string());
+    let body = format!(
+        r#"case " $* " in *" -x ir "*" -c "*) sed 's/1.000000e+00/1.031250e+00/' | {real} "$@" ;; *) exec {real} "$@" ;; esac"#
+    );
+    let (compiler, file) = (script(&dir.path().join("clang"), &body), dir.path().join("k.ll"));
+    std::fs::write(&file, kernel("", sigmoid)).expect("a file");
+    let ended =
+        check(&format!("--compiler {} {ONE_CONFIGURATION}", compiler.display()), &file, None);
+    assert!(ended.code == 1 && ended.stdout.contains("ULP of"), "{ended:#?}");
 }
 
 #[test]

@@ -56,7 +56,7 @@ impl<'a> SourceModule<'a> {
             true => compiler.record_layouts(&source.text, config)?,
             false => Vec::new(),
         };
-        Ok(read(source, ir, choices, layouts).map(|it| Self {
+        Ok(read(source, builder, ir, choices, layouts).map(|it| Self {
             source,
             builder,
             unoptimised: Ok(it),
@@ -153,7 +153,9 @@ impl<'a> SourceModule<'a> {
         let unoptimised =
             match harness.text.as_ref().map(|it| compiler.read_ir(it, config)).transpose()? {
                 None => Ok(Rc::clone(plain)),
-                Some(Ok(ir)) => read(self.source, ir, plain.choices, plain.layouts.clone()),
+                Some(Ok(ir)) => {
+                    read(self.source, self.builder, ir, plain.choices, plain.layouts.clone())
+                }
                 Some(Err(failure)) => Err(Unsuitable::Uncallable(failure.headline)),
             };
         Ok(unoptimised.map(|it| Rc::new(Unit::new(it, harness, functions))))
@@ -171,12 +173,14 @@ fn is_regular(own: &Module, printed: &Module) -> bool {
 
 fn read(
     source: &Source,
+    builder: &Builder,
     ir: Ir,
     choices: AuthorChoices,
     layouts: Vec<[RecordLayout; 2]>,
 ) -> Result<Rc<Unoptimised>, Unsuitable> {
     let module = Module::parse(&ir).with_context(|| format!("cannot read the IR of {source}"));
-    Ok(Rc::new(Unoptimised { module: module.map_err(Unsuitable::Invalid)?, ir, choices, layouts }))
+    let module = module.map_err(Unsuitable::Invalid)?.for_release(builder.compiler.version().major);
+    Ok(Rc::new(Unoptimised { module, ir, choices, layouts }))
 }
 
 fn unoptimised(source: &Source, builder: &Builder) -> Result<Result<Ir, Failure>> {

@@ -74,12 +74,10 @@ impl Float {
 
 impl FloatOp {
     fn is_monotonic(self) -> bool {
-        use Approximation::*;
+        use Approximation::{Cos, CosOfTurns, Pow, Sin, SinOfTurns};
         use FloatOp::*;
         match self {
-            Approximate(it) => {
-                matches!(it, Exp2 | Log2 | Reciprocal | ReciprocalRoot | Root | Quotient)
-            }
+            Approximate(it) => !matches!(it, Sin | Cos | SinOfTurns | CosOfTurns | Pow),
             FAbs | CopySign | FAdd | FSub | FMul | FDiv | Fma | FMulAdd | Sqrt | Ldexp => true,
             Floor | Ceil | Trunc | Rint | Round | Canonicalize | Min(_) | Max(_) | Median => true,
             Class | Compare(_) | Convert(_) | ToInt { .. } => true,

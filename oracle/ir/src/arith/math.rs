@@ -293,6 +293,8 @@ impl Approximation {
         match (self, format) {
             (Self::Quotient, Format::Float) => Some(Tolerance::Ulps(3)),
             (_, Format::Double) => is_root_or_reciprocal.then_some(Tolerance::SinglePrecision),
+            // LangRef defers to the C library. ROCm's is these intrinsics, and has OpenCL's limits.
+            (Self::Exp | Self::Exp10 | Self::Log | Self::Log10, _) => Some(Tolerance::Ulps(3)),
             _ => (is_root_or_reciprocal || matches!(self, Self::Exp2 | Self::Log2))
                 .then_some(Tolerance::Ulps(1)),
         }

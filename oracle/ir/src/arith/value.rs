@@ -143,17 +143,17 @@ impl Format {
     }
 
     /// A result that is within `tolerance` of the correctly rounded `bits`. The documented errors hold
-    /// only between normal numbers, so any other result is open. So is a `bfloat`, which memory would
-    /// take for a `half`.
+    /// only from zeros and normal numbers to normal numbers, so any other result is open. So is a
+    /// `bfloat`, which memory would take for a `half`.
     pub fn approximately(
         self,
         bits: u128,
         operands: &[u128],
         tolerance: Option<Tolerance>,
     ) -> Value {
-        let is_normal = self != Self::BFloat
-            && self.is_normal(bits)
-            && operands.iter().all(|&it| self.is_normal(it));
+        let is_plain = |&it: &u128| self.is_normal(it) || self.magnitude(it) == 0;
+        let is_normal =
+            self != Self::BFloat && self.is_normal(bits) && operands.iter().all(is_plain);
         Value { tolerance: tolerance.filter(|_| is_normal), ..Value::open(bits, self.width()) }
     }
 

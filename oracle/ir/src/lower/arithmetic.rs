@@ -3,6 +3,7 @@
 use wavesmith_ir_text::Token;
 
 use super::{Lowering, Operand};
+use crate::arith::Approximation::{Exp, Exp10, Log, Log10};
 use crate::arith::{
     Comparison, FastMath, Float, FloatOp, Format, IntFlags, IntOp, Integer, Pure, Resize, Space,
     Width,
@@ -119,7 +120,10 @@ impl<'m> Lowering<'m> {
         self.map(a.ty.clone(), Pure::Integer(Integer { op, width, flags: flags.int }), &[&a, &b])
     }
 
-    pub fn float(&self, op: FloatOp, format: Format, math: FastMath) -> Pure {
+    pub fn float(&self, op: FloatOp, format: Format, mut math: FastMath) -> Pure {
+        // Before release 17 these were one scaled instruction, as they still are with `afn`.
+        math.approximate |= matches!(op, FloatOp::Approximate(Exp | Exp10 | Log | Log10))
+            && self.module.release.is_none_or(|it| it < 17);
         Pure::Float(Float { op, format, math, denormals: self.body.denormals })
     }
 

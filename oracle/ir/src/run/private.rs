@@ -141,10 +141,10 @@ impl Private {
         active: Active,
     ) -> Result<()> {
         self.check(offset, size)?;
-        let is_plain = (value.not_plain() & active.lanes).is_empty();
+        let has_poison = (value.not_plain() & active.lanes).iter().any(|it| value.get(it).poison);
         for Piece { cell, in_cell, in_value, width } in pieces(offset, size) {
             let replaces_cell = width.bytes() == usize::from(self.extents[cell]);
-            if replaces_cell && width.bytes() == size && is_plain {
+            if replaces_cell && width.bytes() == size && !has_poison {
                 self.cells[cell].copy_from(value, active);
             } else {
                 let splice = Pure::Splice { to: in_cell, from: in_value, width };

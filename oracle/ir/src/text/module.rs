@@ -20,20 +20,29 @@ pub(crate) enum Item<'m> {
 
 /// A module of LLVM IR.
 #[derive(Clone, Debug)]
-pub struct Module(ModuleText);
+pub struct Module {
+    text: ModuleText,
+    /// The major version of the LLVM that compiles it, if that is known.
+    pub(crate) release: Option<u32>,
+}
 
 impl Deref for Module {
     type Target = ModuleText;
 
     fn deref(&self) -> &ModuleText {
-        &self.0
+        &self.text
     }
 }
 
 impl Module {
     /// Finds the entities of `text`, which must have one instruction to a line, as LLVM prints it.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
-        ModuleText::parse(text).map(Self)
+        ModuleText::parse(text).map(|text| Self { text, release: None })
+    }
+
+    /// The same module, with the accuracy that this major version of LLVM gives to its intrinsics.
+    pub fn for_release(self, major: u32) -> Self {
+        Self { release: Some(major), ..self }
     }
 
     pub(super) fn definitions(&self) -> impl Iterator<Item = &Entity> {

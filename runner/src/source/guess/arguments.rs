@@ -185,6 +185,14 @@ impl Maker<'_> {
             (LeafKind::Float, _) => Element::Float(11, 52),
         };
         let bits = match self.guess.scalars {
+            // A zero often switches a part of the computation off.
+            Scalars::Size(_)
+                if leaf.kind == LeafKind::Float
+                    && self.guess.seed > Guess::USUAL
+                    && self.rng.random() =>
+            {
+                0
+            }
             Scalars::Size(size) => element.of_size(size),
             // A scalar has only one value in each guess, so it takes them in turn.
             Scalars::Compared if matches!(element, Element::Integer(_)) => {
