@@ -59,7 +59,7 @@ impl Campaign<'_> {
     }
 
     /// Gives `check` all the kernels at once, and then each alone if that panics.
-    fn check_with(
+    pub(crate) fn check_with(
         &self,
         indices: Range<u64>,
         check: impl Fn(Range<u64>, &[Builder]) -> Result<Vec<CheckedKernel>>,

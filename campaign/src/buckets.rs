@@ -152,7 +152,7 @@ impl Buckets {
         if self.samples_batches(signature) && !has_costly_header(signature.lang) { 2 } else { 1 }
     }
 
-    /// Whether an occurrence can be in its batch's sample. The sweep's kernels are in no batch.
+    /// Whether an occurrence can be in its batch's sample. The kernels for declarations are in no batch.
     fn may_be_sampled(&self, signature: &Signature, origin: Option<Origin>) -> bool {
         origin.is_some() && self.samples_batches(signature)
     }

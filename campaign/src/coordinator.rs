@@ -266,6 +266,10 @@ impl<'a> Coordinator<'a> {
                 schedule.fuzz_input(*seed, index).save_in(folder)?;
             }
             occurrences.extend(kernel.occurrences);
+            // A sweep meets each cell only once, so it samples the failures of every kernel.
+            if kernel.swept.is_some() {
+                self.state.add_occurrences(std::mem::take(&mut occurrences));
+            }
         }
         self.state.add_occurrences(occurrences);
         Ok(())

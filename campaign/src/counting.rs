@@ -41,6 +41,7 @@ impl Campaign<'_> {
                 .mutated
                 .as_ref()
                 .map(|it| Mutants { files: it.count(), ..Mutants::default() }),
+            cells: schedule.sweep().map(|it| it.cells(*seed, shard)),
             max_inconclusive: settings.max_inconclusive,
             configurations,
             shards: (shard != Shard::WHOLE).then(|| Shards {
@@ -79,7 +80,11 @@ pub(crate) fn count(summary: &mut Summary, batch: &CheckedBatch) {
     let CheckedBatch { builders, kernels, .. } = batch;
     summary.mutants.iter_mut().for_each(|it| count_mutants(it, batch));
     for (index, kernel) in kernels {
-        for (at, (builder, verdict)) in builders.iter().zip(&kernel.verdicts).enumerate() {
+        if let Some((cells, swept)) = summary.cells.as_mut().zip(kernel.swept.as_ref()) {
+            cells.add(&swept.group, swept.counts(&kernel.verdicts, summary.comparison.is_some()));
+        }
+        let builds = kernel.builds().iter().flat_map(|it| builders.iter().zip(it).enumerate());
+        for (at, (builder, verdict)) in builds {
             if kernel.mutant.as_ref().is_some_and(|it| it.discarded[at].is_some()) {
                 continue;
             }

@@ -77,9 +77,10 @@ impl Job {
         Ok(match self {
             Self::Check(chunk) => {
                 let draw = |index| schedule.draw(*seed, index);
-                let checked = match &campaign.mutated {
-                    Some(files) => campaign.check_mutants(chunk.indices.clone(), files)?,
-                    None => campaign.check_batch(chunk.indices.clone(), draw)?,
+                let checked = match (&campaign.mutated, schedule.sweep()) {
+                    (Some(files), _) => campaign.check_mutants(chunk.indices.clone(), files)?,
+                    (_, Some(plan)) => campaign.check_cells(chunk.indices.clone(), plan)?,
+                    _ => campaign.check_batch(chunk.indices.clone(), draw)?,
                 };
                 (JobOutput::Checked(chunk.clone(), checked), None)
             }
@@ -136,7 +137,8 @@ impl Job {
 fn batch_source(campaign: &Campaign, occurrence: &Occurrence, own: &Kernel) -> String {
     let schedule = &campaign.schedule;
     let Some(Origin { seed, index }) = occurrence.origin else {
-        let mut kernels = Vec::from_iter(campaign.sweep_kernels().into_iter().map(|it| it.kernel));
+        let mut kernels =
+            Vec::from_iter(campaign.declaration_kernels().into_iter().map(|it| it.kernel));
         if !kernels.contains(own) {
             kernels.push(own.clone());
         }

@@ -16,6 +16,7 @@ mod coordinator;
 pub mod corpus;
 mod counting;
 mod deadline;
+mod declarations;
 mod finished;
 mod folder;
 pub mod harness;
@@ -143,7 +144,7 @@ fn prepare<'a>(
 }
 
 /// Runs only a campaign's batches and their triage, so that a benchmark can time them. The
-/// self-test, the sweep and the reports are left out.
+/// self-test, the declarations and the reports are left out.
 pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
     prepare_folder(&settings.out)?;
     let campaign = Campaign::new(settings, seed, Corpus::default(), settings.start_clock())?;
@@ -160,6 +161,10 @@ impl<'a> Campaign<'a> {
         if settings.mutate.is_some() {
             schedule = schedule.for_ir();
         }
+        if !settings.sweeps.is_empty() {
+            let plan = sweep::SweepPlan::new(settings, &schedule, seed)?;
+            schedule = schedule.following(plan);
+        }
         let tester = Tester { matrix, steering, known, compares: *compares };
         let mutated =
             settings.mutate.as_deref().map(|it| mutation::Files::load(it, matrix)).transpose()?;
@@ -174,8 +179,8 @@ impl<'a> Campaign<'a> {
         if let Some(baseline) = baseline {
             state.inherited.findings = baseline.compare_with(&mut state.summary);
         }
-        if shard.is_first() && self.mutated.is_none() {
-            let occurrences = self.sweep(&mut state.summary.untested)?;
+        if shard.is_first() && self.mutated.is_none() && self.schedule.sweep().is_none() {
+            let occurrences = self.check_declarations(&mut state.summary.untested)?;
             state.add_occurrences(occurrences);
         }
         Ok(())

@@ -35,7 +35,8 @@ impl Parameters {
         let along =
             |axis: fn(&Config) -> String| list(BTreeSet::from_iter(configs.iter().map(axis)));
         let of_compilers = |fact: fn(&Compiler) -> String| list(matrix.compilers().map(fact));
-        let generated = if campaign.mutated.is_some() { 0 } else { SAMPLE_KERNELS };
+        let is_drawn = campaign.mutated.is_none() && settings.sweeps.is_empty();
+        let generated = if is_drawn { SAMPLE_KERNELS } else { 0 };
         let sources = (0..generated).filter_map(|index| campaign.source_of(index));
         let libraries = of_compilers(|it| digest(format!("{:?}", it.libraries())));
         let entries = [
@@ -66,9 +67,20 @@ impl Parameters {
             ("the digest of --baseline", list(baseline)),
             (GENERATOR, digest(list(sources))),
         ];
-        // Other campaigns have no entry for it, so their parameters are those of earlier releases.
-        let mutated = campaign.mutated.as_ref().map(|it| ("the digest of --mutate", it.digest()));
-        Self(mutated.into_iter().chain(entries).map(|(name, value)| (name.into(), value)).collect())
+        // Other campaigns have no entry for these, so their parameters are those of earlier releases.
+        let own = [
+            campaign.mutated.as_ref().map(|it| ("the digest of --mutate", it.digest())),
+            listed(&settings.sweeps).map(|it| ("the list of sweeps", it)),
+            // Counts by cell cannot be carried over to a version of wavesmith that has other cells.
+            schedule.sweep().map(|it| ("the digest of the cells", digest(format!("{it:?}")))),
+        ];
+        Self(
+            own.into_iter()
+                .flatten()
+                .chain(entries)
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
+        )
     }
 
     /// Describes the first parameter that keeps `other` from being the same campaign. `there` and

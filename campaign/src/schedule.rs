@@ -18,6 +18,7 @@ use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
 
 use crate::Shard;
 use crate::corpus::{Corpus, FuzzInput};
+use crate::sweep::SweepPlan;
 
 /// The optimisation levels of successive batches. Most users build at -O2 or -O3.
 const DEFAULT_LEVELS: [OptLevel; 6] =
@@ -43,6 +44,8 @@ pub struct Schedule<'a> {
     /// The names of the compilers that accept [`MEMORY_KINDS`].
     accept_memory_kinds: BTreeSet<&'a str>,
     corpus: Corpus,
+    /// If there is one, it takes the place of the rounds and rotations.
+    sweep: Option<SweepPlan>,
 }
 
 /// The choices for the batches of one language.
@@ -88,7 +91,7 @@ impl<'a> Schedule<'a> {
                 compiler.accepts_flag(&[FINE_GRAINED.flags, REMOTE.flags].concat().join(" "))?;
             accept_memory_kinds.extend(accepts.then_some(compiler.name()));
         }
-        Ok(Self { matrix, languages, accept_memory_kinds, corpus: Corpus::default() })
+        Ok(Self { matrix, languages, accept_memory_kinds, corpus: Corpus::default(), sweep: None })
     }
 
     /// The same schedule, with some of its kernels made by mutating those of `corpus`. If the
@@ -105,20 +108,29 @@ impl<'a> Schedule<'a> {
         Self { accept_memory_kinds: BTreeSet::new(), ..self }
     }
 
+    /// The same schedule, with the kernels and batches of a sweep.
+    pub(crate) fn following(self, sweep: SweepPlan) -> Self {
+        Self { sweep: Some(sweep), accept_memory_kinds: BTreeSet::new(), ..self }
+    }
+
+    pub(crate) fn sweep(&self) -> Option<&SweepPlan> {
+        self.sweep.as_ref()
+    }
+
     /// The pipelines that the batches in HIP use. There are none if it has no such batches.
     pub(crate) fn pipelines(&self) -> BTreeSet<Pipeline> {
         let of_hip = self.languages.iter().filter(|it| it.lang != Lang::Sycl);
         of_hip.flat_map(|it| &it.pipelines).copied().collect()
     }
 
-    /// The generator's configuration for `lang`, if it is among the languages.
-    fn gen_config(&self, lang: Lang) -> Option<&GenConfig> {
-        self.languages.iter().find(|it| it.lang == lang).map(|it| &it.gen_config)
+    fn language(&self, lang: Lang) -> &LanguageSchedule {
+        let scheduled = self.languages.iter().find(|it| it.lang == lang);
+        scheduled.expect("each of the matrix's languages is scheduled")
     }
 
     /// What kernels in `lang` may use, if it is among the languages.
     pub fn capabilities(&self, lang: Lang) -> Option<&Capabilities> {
-        self.gen_config(lang).map(|it| &it.capabilities)
+        self.languages.iter().find(|it| it.lang == lang).map(|it| &it.gen_config.capabilities)
     }
 
     /// The generator's configuration for each language.
@@ -128,6 +140,9 @@ impl<'a> Schedule<'a> {
 
     /// The indices of the kernels of `batch`.
     pub fn kernels_of(&self, batch: u64) -> Range<u64> {
+        if let Some(sweep) = &self.sweep {
+            return sweep.kernels_of(batch);
+        }
         let (LanguageSchedule { offsets, .. }, round) = self.language_of(batch);
         let first = round * self.kernels_in_a_round();
         first + offsets.start..first + offsets.end
@@ -135,12 +150,15 @@ impl<'a> Schedule<'a> {
 
     /// The `nth` batch of `shard`. A shard's batches are in ascending order.
     pub(crate) fn batch_of(&self, seed: u64, shard: Shard, nth: u64) -> u64 {
-        let languages = self.languages.len() as u64;
+        let languages = if self.sweep.is_some() { 1 } else { self.languages.len() as u64 };
         shard.round(seed, nth / languages) * languages + nth % languages
     }
 
     /// The batch that contains the kernel at `index`.
     pub fn batch_with(&self, index: u64) -> u64 {
+        if let Some(sweep) = &self.sweep {
+            return sweep.batch_with(index);
+        }
         let (round, offset) =
             (index / self.kernels_in_a_round(), index % self.kernels_in_a_round());
         let language = self.languages.partition_point(|it| it.offsets.end <= offset);
@@ -149,6 +167,9 @@ impl<'a> Schedule<'a> {
 
     /// The kernel at `index` of the campaign with this `seed`.
     pub fn draw(&self, seed: u64, index: u64) -> GeneratedKernel {
+        if let Some(sweep) = &self.sweep {
+            return sweep.kernel(seed, index);
+        }
         let gen_config = self.gen_config_of(seed, self.batch_with(index));
         match self.corpus.mutant(seed, index) {
             Some(fuzz_input) => fuzz_input.generated(&gen_config),
@@ -178,8 +199,7 @@ impl<'a> Schedule<'a> {
 
     /// The generator's configuration for `config`, which must be in the matrix.
     pub fn gen_config_at(&self, config: &Config) -> GenConfig {
-        let supported =
-            self.gen_config(config.lang).expect("each of the matrix's languages is scheduled");
+        let supported = &self.language(config.lang).gen_config;
         GenConfig { small_floats: config.fp_model == FpModel::Fast, ..supported.clone() }
     }
 
@@ -187,8 +207,11 @@ impl<'a> Schedule<'a> {
     pub fn builders_of(&self, seed: u64, batch: u64) -> Vec<Builder> {
         let (language, round) = self.language_of(batch);
         let rotation = rotation_of(seed, round);
-        let mut base = self.config_at(language, rotation);
-        language.sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
+        let mut base = match &self.sweep {
+            Some(sweep) => sweep.config_of(batch),
+            None => self.config_at(language, rotation),
+        };
+        self.language(base.lang).sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
         let mut builders = self.matrix.builders(&self.matrix.axes().across(&base));
         for Builder { compiler, config, .. } in &mut builders {
             if config.lang == Lang::Hip && self.accept_memory_kinds.contains(compiler.name()) {

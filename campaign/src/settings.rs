@@ -7,16 +7,19 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use rand::TryRngCore;
+use wavesmith_generator::Sweep;
 use wavesmith_report::summary::usual_max_inconclusive;
 use wavesmith_runner::sampled::AxisChoice;
 use wavesmith_runner::{Matrix, Steering};
-use wavesmith_toolchain::{Lang, Store};
+use wavesmith_toolchain::{FpModel, Lang, Store};
 use wavesmith_triage::known::KnownList;
 
 use crate::{Deadline, Shard};
 
 /// Mutants are smaller than generated kernels, so it takes more to outweigh the compiler's start-up.
 const MUTANTS_PER_BATCH: u8 = 64;
+/// A kernel of a sweep is larger, and a file must compile well within the time limit even in SYCL.
+const SWEPT_KERNELS_PER_BATCH: u8 = 24;
 
 /// What a campaign is asked to do.
 #[derive(Clone, Debug)]
@@ -58,6 +61,8 @@ pub struct Settings {
     pub save_corpus: Option<PathBuf>,
     /// A file or folder of LLVM IR. The kernels are then mutants of its functions, and none is generated.
     pub mutate: Option<PathBuf>,
+    /// If this is not empty, the kernels hold the cells of these sweeps, and none is generated.
+    pub sweeps: BTreeSet<Sweep>,
     /// The folder for the results.
     pub out: PathBuf,
     /// Whether a campaign in that folder is set aside even if it could be resumed.
@@ -86,6 +91,7 @@ impl Settings {
             corpus: None,
             save_corpus: None,
             mutate: None,
+            sweeps: BTreeSet::new(),
             out,
             restart: false,
         }
@@ -94,22 +100,13 @@ impl Settings {
     /// The same campaign, on mutants of the IR at `path`. It refuses the settings that apply only to
     /// generated kernels.
     pub fn mutating(mut self, path: PathBuf) -> Result<Self> {
-        let Steering { focus, without, statements, .. } = &self.steering;
         let axes = self.matrix.axes();
         let conflicts = [
-            ("--focus", !focus.is_empty()),
-            ("--without", !without.is_empty()),
-            ("--statements", statements.is_some()),
-            ("--corpus", self.corpus.is_some()),
-            ("--save-corpus", self.save_corpus.is_some()),
+            ("--without", !self.steering.without.is_empty()),
             ("A language other than hip", axes.langs != [Lang::Hip]),
             ("A pipeline other than direct", axes.pipelines.iter().any(|it| !it.is_direct())),
         ];
-        if let Some((option, _)) = conflicts.iter().find(|(_, is_given)| *is_given) {
-            bail!(
-                "{option} applies only to generated kernels, so it cannot be used with --mutate."
-            );
-        }
+        self.refuse_for_generated_kernels("--mutate", &conflicts)?;
         // Many of LLVM's tests are written for GlobalISel.
         let global_isel: AxisChoice = "global-isel=sometimes".parse()?;
         if !self.steering.axes.iter().any(|it| it.covers_axis_of(&global_isel)) {
@@ -117,6 +114,34 @@ impl Settings {
         }
         self.steering.batch = self.steering.batch.or(NonZeroU8::new(MUTANTS_PER_BATCH));
         Ok(Self { matrix: self.matrix.for_ir(), mutate: Some(path), ..self })
+    }
+
+    /// The same campaign, on every cell of `sweeps`. It refuses the settings that apply only to
+    /// generated kernels.
+    pub fn sweeping(mut self, sweeps: BTreeSet<Sweep>) -> Result<Self> {
+        let is_fast = self.matrix.axes().fp_models.contains(&FpModel::Fast);
+        self.refuse_for_generated_kernels("a sweep", &[("--fp-model fast", is_fast)])?;
+        if !self.steering.axes.iter().any(|it| it.covers_axis_of(&AxisChoice::ALL_OFF)) {
+            self.steering.axes.push(AxisChoice::ALL_OFF);
+        }
+        self.steering.batch = self.steering.batch.or(NonZeroU8::new(SWEPT_KERNELS_PER_BATCH));
+        Ok(Self { matrix: self.matrix.without_rotation(), sweeps, ..self })
+    }
+
+    /// Refuses the options that steer the generator, and each of `others` that is given.
+    fn refuse_for_generated_kernels(&self, instead: &str, others: &[(&str, bool)]) -> Result<()> {
+        let steering = [
+            ("--focus", !self.steering.focus.is_empty()),
+            ("--statements", self.steering.statements.is_some()),
+            ("--corpus", self.corpus.is_some()),
+            ("--save-corpus", self.save_corpus.is_some()),
+        ];
+        if let Some((option, _)) = steering.iter().chain(others).find(|(_, is_given)| *is_given) {
+            bail!(
+                "{option} applies only to generated kernels, so it cannot be used with {instead}."
+            );
+        }
+        Ok(())
     }
 
     /// Starts the clock for the time limits.

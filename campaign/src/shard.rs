@@ -25,7 +25,7 @@ impl Shard {
     /// A campaign that is not split.
     pub const WHOLE: Self = Self { number: 1, count: 1 };
 
-    /// The first shard does the work that a campaign needs only once, such as the sweep.
+    /// The first shard does the work that a campaign needs only once, such as checking declarations.
     pub(crate) fn is_first(self) -> bool {
         self.number == 1
     }

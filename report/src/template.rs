@@ -39,6 +39,7 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
         ("page.html", include_str!("templates/page.html")),
         ("report.md", include_str!("templates/report.md")),
         ("repro.sh", include_str!("templates/repro.sh")),
+        ("sweeps.html", include_str!("templates/sweeps.html")),
         ("summary.md", include_str!("templates/summary.md")),
     ];
     for (name, source) in sources {

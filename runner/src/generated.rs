@@ -2,8 +2,9 @@
 
 use rand::Rng;
 use wavesmith_generator::shrink::Case;
-use wavesmith_generator::{GenConfig, Input, Kernel, generate};
+use wavesmith_generator::{GenConfig, Group, Input, Kernel, Sweep, generate};
 use wavesmith_oracle::{Symptom, TreeChecker};
+use wavesmith_reference::is_defined;
 
 use crate::{Builder, Stream};
 
@@ -36,6 +37,13 @@ impl GeneratedKernel {
         Self { kernel, inputs }
     }
 
+    /// The kernel of `group`, with the inputs for the kernel at `index` of a sweep with this `seed`.
+    pub fn of_cells(group: &Group, seed: u64, index: u64) -> Self {
+        let rng = Stream::Kernel(index).of(seed);
+        let (kernel, inputs) = group.instantiate(rng, &is_defined);
+        Self { kernel, inputs }
+    }
+
     /// The kernel with the input on which `checker` saw `symptom` with `builder`.
     pub fn case_for(
         &self,
@@ -48,6 +56,11 @@ impl GeneratedKernel {
         let trial = symptom.evidence.trial.or_else(defined).unwrap_or(0);
         Case { kernel: self.kernel.clone(), input: self.inputs[trial].clone() }
     }
+}
+
+/// The cells of `sweep`, grouped into kernels.
+pub fn groups_of(sweep: Sweep, gen_config: &GenConfig, seed: u64) -> Vec<Group> {
+    sweep.groups(gen_config, seed, &is_defined)
 }
 
 /// Bytes for a kernel of any size.

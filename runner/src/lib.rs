@@ -19,7 +19,7 @@ mod tgsplit;
 mod verdict;
 
 pub use builder::{Builder, KERNEL_NAME, enclosed_name, unit, units};
-pub use generated::{GeneratedKernel, random_bytes};
+pub use generated::{GeneratedKernel, groups_of, random_bytes};
 pub use language::{batch_size, has_costly_header, language};
 pub use matrix::{Axes, Matrix, or};
 pub use outcome::{Outcome, nothing_checked};

@@ -240,6 +240,14 @@ impl Matrix {
         self
     }
 
+    /// The same matrix with only the usual floating-point model and pipeline, unless others were chosen.
+    #[must_use]
+    pub fn without_rotation(mut self) -> Self {
+        self.axes.fp_models = or(&self.axes.fp_models, &[FpModel::Precise]);
+        self.axes.pipelines = or(&self.axes.pipelines, &[Pipeline::Direct]);
+        self
+    }
+
     /// The compilers.
     pub fn compilers(&self) -> impl Iterator<Item = &Compiler> {
         self.compilers.iter()

@@ -1,8 +1,10 @@
-//! `wavesmith run` and `wavesmith compare`.
+//! `wavesmith run`, `wavesmith sweep` and `wavesmith compare`.
 
 use anyhow::{Result, bail};
-use wavesmith::options::{CampaignArgs, ComparisonArgs};
+use strum::VariantArray;
+use wavesmith::options::{CampaignArgs, ComparisonArgs, variant};
 use wavesmith_campaign::{Deadline, Settings};
+use wavesmith_generator::Sweep;
 
 use super::Status;
 use super::common::progress::{CampaignBar, setup_notice};
@@ -17,7 +19,29 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<Status> {
-        run_campaign(|| self.campaign.settings(), self.campaign.json)
+        run_campaign(|| self.campaign.settings(&[]), self.campaign.json)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "It exits with 3 if it is stopped before it has come to every cell.")]
+#[command(mut_arg("time", |it| it.help("Stop after this long, as in 90s or 8h")))]
+#[command(mut_args(|it| if FOR_GENERATED_KERNELS.contains(&it.get_id().as_str()) { it.hide(true) } else { it }))]
+pub struct Sweeps {
+    /// atomics, images, waves or expressions [default: all four]
+    #[arg(value_name = "SWEEP", value_delimiter = ',', value_parser = variant::<Sweep>)]
+    sweeps: Vec<Sweep>,
+    #[command(flatten)]
+    campaign: CampaignArgs,
+}
+
+/// The options of `run` that a sweep has no use for. Hiding one also makes it ignore that key of a settings file.
+const FOR_GENERATED_KERNELS: [&str; 5] = ["mutate", "corpus", "save_corpus", "focus", "statements"];
+
+impl Sweeps {
+    pub fn run(self) -> Result<Status> {
+        let sweeps = if self.sweeps.is_empty() { Sweep::VARIANTS } else { &self.sweeps };
+        run_campaign(|| self.campaign.settings(sweeps), self.campaign.json)
     }
 }
 

@@ -46,6 +46,8 @@ const EXIT_CODES: &str = "The exit code is 0 if nothing is wrong (for run, nothi
 enum Command {
     /// Fuzz a compiler with generated kernels
     Run(campaign::Run),
+    /// Check every small case of atomics, images, wave operations or expressions
+    Sweep(campaign::Sweeps),
     /// Find what a change to a compiler broke or fixed
     Compare(campaign::Compare),
     /// Merge the shards of a campaign
@@ -159,6 +161,7 @@ impl Cli {
         wavesmith_report::replay_with(std::env::current_exe()?);
         match self.command {
             Command::Run(args) => args.run(),
+            Command::Sweep(args) => args.run(),
             Command::Compare(args) => args.run(),
             Command::Merge(args) => args.run(),
             Command::Check(args) => args.run(),

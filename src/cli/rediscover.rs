@@ -184,7 +184,7 @@ fn score_text(score: &Score) -> String {
     for CaseScore { name, status, has_keys, first, .. } in &score.cases {
         let note = if *has_keys { "" } else { " (no known key)" };
         let when = first.iter().flat_map(|Appearance { seen, seed, .. }| {
-            let kernel = seen.kernel.map_or("sweep".into(), |it| it.to_string());
+            let kernel = seen.kernel.map_or("set-up".into(), |it| it.to_string());
             [format!("{:.0}", seen.cpu_seconds), kernel, seen.compiler.clone(), seed.to_string()]
         });
         cases.add_row([name.clone(), format!("{status}{note}")].into_iter().chain(when));

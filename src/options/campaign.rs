@@ -1,4 +1,4 @@
-//! The options of `run` and `compare`.
+//! The options of `run`, `sweep` and `compare`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -7,10 +7,11 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::ValueHint;
 use wavesmith_campaign::{Deadline, Settings, Shard};
+use wavesmith_generator::Sweep;
 use wavesmith_runner::Matrix;
 use wavesmith_toolchain::CompilerSpec;
 
-use super::{KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs};
+use super::{KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs, variant};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
@@ -83,14 +84,19 @@ pub struct ComparisonArgs {
     /// The compiler after the change
     #[arg(long, value_name = "[NAME=]C", value_hint = ValueHint::ExecutablePath)]
     new: CompilerSpec,
+    /// Compare the cells of these sweeps, in place of generated kernels
+    #[arg(long, value_name = "SWEEP", value_delimiter = ',', value_parser = variant::<Sweep>)]
+    sweep: Vec<Sweep>,
 }
 
 impl CampaignArgs {
-    /// The settings of a campaign on the compilers of `--compiler`, with its clock running.
-    pub fn settings(&self) -> Result<(Settings, Deadline)> {
+    /// The settings of a campaign on the compilers of `--compiler`, with its clock running. It
+    /// goes through `sweeps`, if there are any.
+    pub fn settings(&self, sweeps: &[Sweep]) -> Result<(Settings, Deadline)> {
+        ensure!(sweeps.is_empty() || self.mutate.is_none(), "sweep takes no --mutate. Use run.");
         self.matrix.require_compiler_for(&self.matrix.lang)?;
         let (settings, deadline) =
-            self.settings_with(&self.matrix.compilers.specs, || self.matrix.matrix())?;
+            self.settings_with(&self.matrix.compilers.specs, sweeps, || self.matrix.matrix())?;
         match &self.mutate {
             Some(path) => Ok((settings.mutating(path.clone())?, deadline)),
             None => Ok((settings, deadline)),
@@ -99,7 +105,7 @@ impl CampaignArgs {
 
     /// The settings of a comparison, with its clock running.
     pub fn comparison_settings(&self, sides: &ComparisonArgs) -> Result<(Settings, Deadline)> {
-        let ComparisonArgs { base, new } = sides;
+        let ComparisonArgs { base, new, sweep } = sides;
         let compilers = &self.matrix.compilers;
         ensure!(compilers.specs.is_empty(), "compare takes --base and --new, and no --compiler.");
         ensure!(
@@ -116,7 +122,8 @@ impl CampaignArgs {
             let sides = [("base", base), ("new", new)].into_iter().map(resolve);
             self.matrix.matrix_of(sides.collect::<Result<_>>()?, &self.matrix.lang)
         };
-        let (settings, deadline) = self.settings_with(&[base.clone(), new.clone()], matrix)?;
+        let (settings, deadline) =
+            self.settings_with(&[base.clone(), new.clone()], sweep, matrix)?;
         Ok((Settings { compares: true, ..settings }, deadline))
     }
 
@@ -124,6 +131,7 @@ impl CampaignArgs {
     fn settings_with(
         &self,
         specs: &[CompilerSpec],
+        sweeps: &[Sweep],
         matrix: impl FnOnce() -> Result<Matrix>,
     ) -> Result<(Settings, Deadline)> {
         let (steering, known) = (self.steering.steering()?, self.known.list()?);
@@ -133,7 +141,7 @@ impl CampaignArgs {
             "--shard needs a --seed, the same for every shard."
         );
         wavesmith_campaign::prepare_folder(&self.out)?;
-        let is_bounded = self.kernels.is_some() || self.cpu_time.is_some();
+        let is_bounded = self.kernels.is_some() || self.cpu_time.is_some() || !sweeps.is_empty();
         let time = self.time.or((!is_bounded).then_some(DEFAULT_TIME));
         self.matrix.compilers.install(specs)?;
         let deadline = Deadline::start(time, self.cpu_time);
@@ -154,6 +162,11 @@ impl CampaignArgs {
             restart: self.restart,
             max_inconclusive: self.max_inconclusive,
             ..Settings::new(deadline.set_up(matrix)?, self.out.clone())
+        };
+        let settings = if sweeps.is_empty() {
+            settings
+        } else {
+            settings.sweeping(sweeps.iter().copied().collect())?
         };
         Ok((settings, deadline))
     }

@@ -10,7 +10,9 @@ use crate::common::in_project;
 fn triage_finds_most_causes_and_never_names_a_wrong_pass_or_bug() {
     let Labels(reproducers) = Labels::load(&in_project("corpus")).unwrap();
     let known = KnownList::built_in().unwrap();
-    let all = Vec::from_iter(reproducers.iter().map(|it| measure(it, &known, false).unwrap()));
+    let (at_hand, others): (Vec<_>, Vec<_>) = reproducers.iter().partition(|it| it.can_be_built());
+    println!("{} reproducers need a build of main, and are not measured.", others.len());
+    let all = Vec::from_iter(at_hand.into_iter().map(|it| measure(it, &known, false).unwrap()));
     all.iter().for_each(|it| println!("{it}"));
     let scores = Scores::of(&all);
     assert!(!scores.misleads(), "{scores}");

@@ -45,6 +45,7 @@ mod set_up;
 mod stages;
 mod steering;
 mod survival;
+mod sweep;
 mod sycl;
 mod triage;
 mod verdicts;

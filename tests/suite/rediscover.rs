@@ -24,7 +24,7 @@ fn a_campaign_stops_at_its_cases_and_is_scored_again_without_a_compiler() {
     let ended = wavesmith(line, &[out.path()]);
     let score = ended.json();
     assert_eq!((ended.code, &score["rediscovered"]), (0, &2.into()), "{ended:#?}");
-    // The sweep finds both, before any kernel is drawn.
+    // The check of declarations finds both, before any kernel is drawn.
     let (campaign, first) = (&score["campaigns"][0], &score["cases"][0]["first"]);
     assert_eq!([&campaign["kernels"], &first["kernel"]], [&0.into(), &Value::Null]);
     let seconds = first["cpu_seconds"].as_f64().unwrap();

@@ -178,10 +178,10 @@ impl Finding {
             return Ok(None);
         };
         let at = |index| unit(index, &case.kernel);
-        // The sweep numbers its kernels from 0, and each takes some lines.
-        let swept =
+        // The kernels for declarations are numbered from 0, and each takes some lines.
+        let numbered =
             || (0..batch.lines().count() as u64).map(at).find(|it| batch.contains(&it.source));
-        let own = self.origin.map(|it| at(it.index)).or_else(swept);
+        let own = self.origin.map(|it| at(it.index)).or_else(numbered);
         let own = own.context("the finding does not say which kernel of its batch fails")?;
         Ok(Some((batch, own.name)))
     }

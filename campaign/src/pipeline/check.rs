@@ -10,6 +10,7 @@ use wavesmith_triage::Origin;
 use super::{Occurrence, Tester};
 use crate::comparison::changed_kernels;
 use crate::mutation::MutantRecord;
+use crate::sweep::SweptRecord;
 
 /// The result of checking one kernel.
 #[derive(Default)]
@@ -19,6 +20,15 @@ pub(crate) struct CheckedKernel {
     pub executed: Executed,
     pub occurrences: Vec<Occurrence>,
     pub mutant: Option<MutantRecord>,
+    pub swept: Option<SweptRecord>,
+}
+
+impl CheckedKernel {
+    /// The verdicts on each kernel that was built for it, which may be one for each of its cells.
+    pub fn builds(&self) -> &[Vec<Verdict>] {
+        let alone = self.swept.as_ref().map(|it| &it.alone[..]).filter(|it| !it.is_empty());
+        alone.unwrap_or(std::slice::from_ref(&self.verdicts))
+    }
 }
 
 impl Tester<'_> {
@@ -69,7 +79,7 @@ impl Tester<'_> {
                 verdicts,
                 executed: Executed::by(&checker),
                 occurrences,
-                mutant: None,
+                ..CheckedKernel::default()
             })
         };
         kernels.iter().enumerate().map(check).collect()

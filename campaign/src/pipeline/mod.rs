@@ -1,6 +1,6 @@
 //! The steps from generated kernels to findings: build, check, triage, and match known bugs.
 //!
-//! A campaign, its sweep of intrinsics and the fuzz harness all use these steps. They differ only
+//! A campaign, its check of declarations and the fuzz harness all use these steps. They differ only
 //! in where their kernels come from and in which failures they choose to triage.
 
 mod check;

@@ -15,7 +15,7 @@ use crate::comparison;
 /// One symptom in one kernel, with one configuration in which it shows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Occurrence {
-    /// `None` for a kernel of the sweep or of the fuzz harness.
+    /// `None` for a kernel of the fuzz harness, or one that checks a declaration.
     pub(crate) origin: Option<Origin>,
     /// The indices of the kernels that shared its file, if that held only a part of its batch.
     #[serde(default, skip_serializing_if = "Option::is_none")]

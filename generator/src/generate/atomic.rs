@@ -5,8 +5,8 @@ use strum::VariantArray;
 use super::{Builder, Divergent, Feature, Position, select};
 use crate::Capability;
 use crate::syntax::{
-    Atomic, AtomicOp, AtomicOptions, Block, Constant, Contents, Expr, Family, Fence, FenceSpelling,
-    Order, Scalar, Scope, Space, Stmt, Target, Update,
+    Atomic, AtomicOp, AtomicOptions, Block, Contents, Expr, Family, Fence, FenceSpelling, Order,
+    Scalar, Scope, Space, Stmt, Target, Update,
 };
 
 /// An operation in a family that has it.
@@ -108,7 +108,7 @@ impl Builder<'_> {
     pub(super) fn atomic_operands(&mut self, op: AtomicOp, ty: Scalar, at: Position) -> Vec<Expr> {
         let operand = |_| match (self.rng.below(8), op) {
             (0, AtomicOp::Update(update, _)) if !self.is_kept_small(ty) => {
-                Expr::Constant(identity(update, ty))
+                Expr::Constant(update.identity(ty))
             }
             (1, _) => self.constant(ty),
             _ => self.operand(ty, at),
@@ -171,20 +171,4 @@ fn operation_weight(op: AtomicOp) -> u32 {
         AtomicOp::CompareExchange { .. } => 2,
         AtomicOp::Update(..) => 1,
     }
-}
-
-/// The operand that leaves a value as it was, where there is one, which invites the optimiser to
-/// weaken the operation.
-fn identity(update: Update, ty: Scalar) -> Constant {
-    let (sign, infinity) = (ty.sign_bit(), ty.infinity());
-    let bits = match update {
-        Update::Add if ty.is_float() => sign,
-        Update::Min if ty.is_float() => infinity,
-        Update::Max if ty.is_float() => sign | infinity,
-        Update::Min if ty.is_signed() => sign - 1,
-        Update::Max if ty.is_signed() => sign,
-        Update::And | Update::Min => u64::MAX,
-        _ => 0,
-    };
-    Constant::new(ty, bits)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::{Expr, Scalar, Space};
+use super::{Constant, Expr, Scalar, Space};
 
 /// A memory order.
 #[derive(
@@ -130,6 +130,24 @@ pub enum Update {
     Inc,
     /// `old == 0 || old > operand ? operand : old - 1`.
     Dec,
+}
+
+impl Update {
+    /// The operand that leaves a value as it was, where there is one, which invites the optimiser to
+    /// weaken the operation.
+    pub(crate) fn identity(self, ty: Scalar) -> Constant {
+        let (sign, infinity) = (ty.sign_bit(), ty.infinity());
+        let bits = match self {
+            Self::Add if ty.is_float() => sign,
+            Self::Min if ty.is_float() => infinity,
+            Self::Max if ty.is_float() => sign | infinity,
+            Self::Min if ty.is_signed() => sign - 1,
+            Self::Max if ty.is_signed() => sign,
+            Self::And | Self::Min => u64::MAX,
+            _ => 0,
+        };
+        Constant::new(ty, bits)
+    }
 }
 
 /// Which value a read-modify-write gives.

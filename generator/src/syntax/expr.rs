@@ -162,7 +162,7 @@ impl Expr {
     }
 
     /// The array that it names.
-    pub(crate) fn array(&self) -> Option<ArrayId> {
+    pub fn array(&self) -> Option<ArrayId> {
         if let Self::Array(array) = self { Some(array.id) } else { None }
     }
 
@@ -186,11 +186,27 @@ impl Expr {
         })
     }
 
+    /// Each mention of a variable in it.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
+        self.nodes().filter_map(|it| if let Self::Variable(it) = it { Some(*it) } else { None })
+    }
+
     /// Calls `visit` on itself and all that it contains, in the order of [`Expr::nodes`].
     pub(crate) fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
         visit(self);
         if let Self::Apply(_, operands) = self {
             operands.iter_mut().for_each(|operand| operand.visit_mut(visit));
+        }
+    }
+
+    /// Itself with what `replace` gives for each variable, from left to right.
+    pub(crate) fn substituted(&self, replace: &mut impl FnMut(Variable) -> Self) -> Self {
+        match self {
+            Self::Variable(variable) => replace(*variable),
+            Self::Apply(op, operands) => {
+                Self::Apply(*op, operands.iter().map(|it| it.substituted(replace)).collect())
+            }
+            _ => self.clone(),
         }
     }
 

@@ -214,10 +214,7 @@ impl Stmt {
 
     /// The variables that the statement itself reads, or changes in part.
     pub fn read(&self) -> impl Iterator<Item = Variable> {
-        self.operands().into_iter().flat_map(Expr::nodes).filter_map(|node| match node {
-            Expr::Variable(variable) => Some(*variable),
-            _ => None,
-        })
+        self.operands().into_iter().flat_map(Expr::variables)
     }
 
     /// Every mention of a variable in the statement itself.

@@ -8,7 +8,7 @@ use function::Function;
 
 const MAX_BLOCK: u32 = 1024;
 const MAX_GROUPS: u32 = 16;
-const MAX_ELEMENTS: u32 = 1 << 16;
+pub(crate) const MAX_ELEMENTS: u32 = 1 << 16;
 const MAX_AXIS: u32 = 1 << 10;
 const MAX_PRIVATE_ELEMENTS: u32 = 256;
 const MAX_LEAVES: usize = 64;

@@ -11,11 +11,13 @@ use wavesmith_gpu::Arch;
 use wavesmith_oracle::{Policy, Symptom};
 use wavesmith_runner::source::{LaunchFile, Source, SourceRunner};
 use wavesmith_runner::{Builder, Program};
-use wavesmith_toolchain::{Config, FpAtomics, Host, OptLevel, Silent, Store};
+use wavesmith_toolchain::{Config, FpAtomics, Host, OptLevel, Silent, Start, Store};
 use wavesmith_triage::{Failing, Finding};
 
 /// The compiler of a source whose entry names none.
 const USUAL_COMPILER: &str = "clang@23";
+/// What an entry calls a build of LLVM's main branch, and the variable that has the path of one.
+const MAIN: [&str; 2] = ["main", "WAVESMITH_CLANG_MAIN"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +39,7 @@ struct Entry {
     fp_atomics: Option<FpAtomics>,
     opt: Option<OptLevel>,
     flags: Option<Vec<String>>,
+    start: Option<Start>,
     rule: Option<String>,
     culprits: Option<Vec<String>>,
     instruction: Option<String>,
@@ -101,6 +104,15 @@ impl Reproducer {
         self.corpus.join(&self.entry.file)
     }
 
+    /// Whether its compiler is at hand. wavesmith cannot download one that is not released.
+    pub fn can_be_built(&self) -> bool {
+        !self.needs_main() || std::env::var_os(MAIN[1]).is_some()
+    }
+
+    fn needs_main(&self) -> bool {
+        self.entry.compiler.as_deref() == Some(MAIN[0])
+    }
+
     /// Builds it, and sees it fail. It is an error if it does not.
     pub fn confirm(&self) -> Result<Failing> {
         let path = self.path();
@@ -126,7 +138,8 @@ impl Reproducer {
         let launch =
             if is_alone { path.with_file_name("launch.json") } else { path.with_extension("json") };
         let launch = launch.exists().then(|| LaunchFile::load(&launch)).transpose()?;
-        let source = Source { launch, ..Source::load(path, &[])? };
+        let loaded = Source::load(path, &[])?;
+        let source = Source { launch, start: self.entry.start.unwrap_or(loaded.start), ..loaded };
         let builder =
             self.builder(USUAL_COMPILER, Config { lang: source.lang, ..Config::default() })?;
         let runner = SourceRunner::new(&source, &builder)??;
@@ -140,7 +153,10 @@ impl Reproducer {
     /// The builder of `compiler` and `config`, with whatever the entry sets in their place.
     fn builder(&self, compiler: &str, config: Config) -> Result<Builder> {
         let entry = self.entry.clone();
-        let spec = entry.compiler.as_deref().unwrap_or(compiler).parse()?;
+        let spec = match self.needs_main() {
+            true => std::env::var(MAIN[1]).context(MAIN[1])?.parse()?,
+            false => entry.compiler.as_deref().unwrap_or(compiler).parse()?,
+        };
         let config = Config {
             arch: entry.arch.unwrap_or(config.arch),
             host: entry.host.unwrap_or(config.host),

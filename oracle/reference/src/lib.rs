@@ -19,6 +19,7 @@ pub use evaluate::{Evaluation, Undefined, evaluate};
 pub use float::lowest_bit;
 pub use layout::launch;
 pub use serial::{Violation, ViolationKind};
+pub use wave::is_defined;
 use wavesmith_device::Waivers;
 use wavesmith_generator::syntax::DataModel;
 

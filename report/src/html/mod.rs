@@ -5,6 +5,7 @@
 
 mod cells;
 mod plot;
+mod sweeps;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -48,6 +49,7 @@ pub(super) fn write_page(folder: &Path, summary: &Summary) -> Result<PathBuf> {
         steering => summary.steering.to_string(),
         focus => Vec::from_iter(summary.focus()),
         projections => cells::projections(&summary.coverage.atomics),
+        sweeps => summary.cells.as_ref().map(sweeps::grids).unwrap_or_default(),
         holes => cells::holes(&summary.coverage.atomics),
         findings => summary.all_findings().map(|it| card(folder, it)).collect::<Vec<_>>(),
         discovery => Plot::of_findings(&summary.timeline),

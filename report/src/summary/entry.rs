@@ -65,7 +65,7 @@ pub struct FirstSeen {
     pub compiler: String,
     /// The campaign's CPU time by then, in compilers and its own.
     pub cpu_seconds: f64,
-    /// The index of the kernel, or `None` for one of the sweep.
+    /// The index of the kernel, or `None` for one that checks a declaration.
     pub kernel: Option<u64>,
 }
 

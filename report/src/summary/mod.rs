@@ -2,6 +2,7 @@
 
 mod baseline;
 mod caveats;
+mod cells;
 mod comparison;
 mod cost;
 mod coverage;
@@ -28,6 +29,7 @@ use self::time::side_by_side;
 
 pub use baseline::{Baseline, BaselineFinding, BaselineStatus};
 pub use caveats::{listed, unexecuted};
+pub use cells::{CellCounts, Cells};
 pub use comparison::{Change, Comparison};
 pub use cost::Cost;
 pub use coverage::{Coverage, Executed, Tally};
@@ -113,6 +115,9 @@ pub struct Summary {
     /// What has become of the mutants, if its kernels are those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mutants: Option<Mutants>,
+    /// What has become of the cells, if it is a sweep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cells: Option<Cells>,
     /// Where wavesmith itself panicked.
     #[serde(rename = "own_bugs")]
     pub panics: Vec<PanicRecord>,
@@ -240,6 +245,9 @@ impl Summary {
             ours.lowering.extend(theirs.lowering);
         }
         if let Some((ours, theirs)) = self.mutants.as_mut().zip(other.mutants) {
+            ours.absorb(theirs);
+        }
+        if let Some((ours, theirs)) = self.cells.as_mut().zip(other.cells) {
             ours.absorb(theirs);
         }
         if let Some((ours, theirs)) = self.baseline.as_mut().zip(other.baseline) {

@@ -6,7 +6,7 @@ use wavesmith_oracle::{Class, Oracle};
 use wavesmith_runner::OverallVerdict;
 
 use super::caveats::{listed, unexecuted};
-use super::{Change, ConfigurationTally, FindingEntry, Shards, Summary};
+use super::{Cells, Change, ConfigurationTally, FindingEntry, Shards, Summary};
 
 impl Summary {
     /// Brings its verdict up to date with its counts.
@@ -32,6 +32,14 @@ impl Summary {
         if reasons.is_empty() && !self.finished {
             let reason = "The campaign is unfinished. Run the same command again to resume it.";
             reasons.push(reason.into());
+        }
+        if let Some(Cells { counts, .. }) = self.cells.as_ref().filter(|_| reasons.is_empty())
+            && let left @ 1.. = counts.unreached()
+        {
+            reasons.push(format!(
+                "The sweep stopped before it came to {left} of the {} cells. To go on, give it more time and --seed {}.",
+                counts.total, self.seed
+            ));
         }
         reasons
     }

@@ -4,7 +4,7 @@ use clap::Command;
 
 /// The commands by what the user wants to do, with the everyday ones first.
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Find compiler bugs", &["run", "compare", "check"]),
+    ("Find compiler bugs", &["run", "sweep", "compare", "check"]),
     ("Investigate a finding", &["replay", "reduce", "bisect", "known"]),
     ("Manage results", &["report", "merge", "corpus"]),
     ("Set up", &["toolchain", "completions"]),
@@ -19,6 +19,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("run --compiler dpcpp@2025.3.2 --kernels 500", "Fuzz DPC++ with SYCL kernels"),
     ("run --baseline last-night --out tonight", "Fail only for new findings"),
     ("run --seed 7 --kernels 9000 --shard 2/4", "Run the second of four shards"),
+    ("sweep atomics --compiler build/bin/clang", "Check every kind of atomic"),
+    ("sweep images waves --opt 0,2 --arch gfx90a", "Run two sweeps at two levels"),
     ("compare --base old/bin/clang --new new/bin/clang", "Test a patch"),
     ("compare --base clang@17 --new clang@18 --kernels 16", "Compare two releases"),
     ("merge shard-1 shard-2 --out night", "Make one report from two shards"),

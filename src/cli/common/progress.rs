@@ -93,7 +93,11 @@ impl<'a> CampaignBar<'a> {
             kernels.map(|all| summary.kernels as f64 * f64::from(shard.count) / all as f64);
         let by_time = time.map(|limit| summary.seconds / limit.as_secs_f64());
         let by_cpu = cpu_time.map(|limit| summary.cpu_seconds.total() / limit.as_secs_f64());
-        [by_kernels, by_time, by_cpu].into_iter().flatten().fold(0.0, f64::max).min(1.0)
+        let by_cells = summary
+            .cells
+            .as_ref()
+            .map(|it| 1.0 - it.counts.unreached() as f64 / it.counts.total.max(1) as f64);
+        [by_kernels, by_time, by_cpu, by_cells].into_iter().flatten().fold(0.0, f64::max).min(1.0)
     }
 }
 

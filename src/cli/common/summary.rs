@@ -6,7 +6,7 @@ use wavesmith_oracle::Class;
 use wavesmith_report::Stored;
 use wavesmith_report::lowering::table_of_changes;
 use wavesmith_report::summary::{
-    Baseline, Comparison, Cost, Counts, Coverage, FindingEntry, Mutants, Summary, Tally,
+    Baseline, Cells, Comparison, Cost, Counts, Coverage, FindingEntry, Mutants, Summary, Tally,
 };
 
 use crate::cli::{self, Status, table};
@@ -34,6 +34,7 @@ fn text(summary: &Summary) -> String {
         Some(by_configuration(summary)),
         reasons(summary),
         Some(summary.mutants.as_ref().map_or_else(|| coverage(summary), mutants)),
+        summary.cells.as_ref().map(cells),
         summary.comparison.as_ref().map(|it| comparison(summary, it)),
         Some(findings(summary)),
         summary.baseline.as_ref().map(baseline),
@@ -98,6 +99,21 @@ fn coverage(summary: &Summary) -> String {
     lines.join("\n")
 }
 
+fn cells(cells: &Cells) -> String {
+    let mut table = table(["sweep", "cells", "passed", "failed", "inconclusive", "not checked"]);
+    for (sweep, it) in cells.by_sweep() {
+        let counts = [
+            it.total,
+            it.checked - it.failed,
+            it.failed,
+            it.inconclusive,
+            it.unreached() + it.unchanged,
+        ];
+        table.add_row([sweep.to_string()].into_iter().chain(counts.map(|it| it.to_string())));
+    }
+    format!("Cells:\n{}", table.trim_fmt())
+}
+
 fn mutants(mutants: &Mutants) -> String {
     let Mutants { files, seeds, skipped_seeds, checked, partly_checked, discarded, .. } = mutants;
     let mut sections = vec![format!(
@@ -128,7 +144,7 @@ fn findings(summary: &Summary) -> String {
         summary.all_findings().partition(|it| it.class == Class::Wrong);
     let mut lines = vec![format!("Findings: {}.", summary.headline())];
     for entry @ FindingEntry { title, oracle, count, path, .. } in wrong {
-        // A finding of the sweep, the baseline or another shard may be in none of the counted kernels.
+        // A finding of a declaration, the baseline or another shard may be in none of the counted kernels.
         let share = if *count > 0 { format!(", in {count} of the kernels") } else { String::new() };
         lines.push(format!("  {title}\n    {oracle}, {}{share}", entry.status()));
         lines.extend(entry.history.as_ref().map(|it| format!("    {}", it.reason)));

@@ -85,7 +85,7 @@ impl Pure {
             Self::Copy => a,
             Self::Freeze(width) => a.frozen(width),
             Self::Select => select(a, b, c),
-            Self::Integer(integer) => integer.apply(operands),
+            Self::Integer(integer) => integer.apply(operands).unless_mistaken_for_nan(operands),
             Self::Overflows(integer) => {
                 let (_, overflows) = integer.compute([a.bits, b.bits, c.bits]);
                 Value::derived(overflows.into(), Width(1), operands)
@@ -141,5 +141,6 @@ fn select(condition: Value, if_true: Value, if_false: Value) -> Value {
         return chosen.poisoned_if(condition.poison);
     }
     let differing = chosen.bits ^ other.bits | other.unknown();
-    Value { open: (chosen.open | differing) & !chosen.undef, tolerance: None, ..chosen }
+    let either = Value { open: (chosen.open | differing) & !chosen.undef, tolerance: None, ..chosen };
+    either.unless_mistaken_for_nan(&[chosen, other])
 }

@@ -98,6 +98,16 @@ impl Value {
         }
     }
 
+    /// A value whose bits were worked out one by one from `inputs`. If just its fraction came out open, it
+    /// would pass for any NaN although it may be an infinity, so a bit of its exponent is opened too.
+    pub fn unless_mistaken_for_nan(self, inputs: &[Value]) -> Self {
+        let is_mistaken = |format: &Format| {
+            format.is_open_nan(&self) && !inputs.iter().any(|it| format.is_open_nan(it))
+        };
+        let format = [Format::Half, Format::Float, Format::Double].into_iter().find(is_mistaken);
+        Self { open: self.open | format.map_or(0, |it| it.fraction() + 1), ..self }
+    }
+
     pub fn frozen(self, width: Width) -> Self {
         let open = if self.poison { width.mask() } else { self.unknown() };
         Self { open, ..Self::exact(self.bits) }

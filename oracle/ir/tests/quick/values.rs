@@ -136,6 +136,8 @@ fn floats_mark_what_the_language_leaves_open() {
          float AnySign %a = fsub nsz float 1.0, 1.0 ;; fdiv float 1.0, %a
          float 40000000 %a = fsub nsz float 1.0, 1.0 ;; fadd float 2.0, %a
          float 0 %a = fsub nsz float 1.0, 1.0 ;; call float @llvm.fabs.f32(float %a)
+         i32 Open %c = freeze i1 undef ;; select i1 %c, i32 -1, i32 -8388608
+         i32 Open %a = freeze i32 undef ;; %b = and i32 %a, 8388607 ;; or i32 %b, 2139095040
          float Open fdiv arcp float 1.0, 3.0
          float Within(Ulps(3)) fdiv float 1.0, 3.0, !fpmath !0
          float Open fdiv float 1.0, 3.0, !fpmath !{float 400.0}

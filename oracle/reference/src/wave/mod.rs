@@ -9,6 +9,7 @@ mod cross_lane;
 mod expr;
 mod image;
 mod record;
+mod rows;
 mod variables;
 
 use std::cell::{Cell, RefCell};
@@ -30,6 +31,8 @@ use self::variables::Variables;
 use crate::Conditions;
 use crate::contention::Contention;
 use crate::layout::Layout;
+
+pub use rows::is_defined;
 
 /// Any part of a step can stop the wave.
 type Result<T = (), E = Stop> = std::result::Result<T, E>;
@@ -113,6 +116,12 @@ impl<'k> TreeWave<'k> {
             site: Site::default(),
             frames: vec![Frame { lanes, waivers: program.conditions.waivers, work }],
         }
+    }
+
+    fn on<'a>(&'a mut self, device: &'a mut Device) -> Executor<'a, 'k> {
+        let Self { program, id, site, ref mut variables, ref mut private, ref mut frames } = *self;
+        let waivers = frames.last().map(|it| it.waivers).unwrap_or_default();
+        Executor { program, id, site, waivers, variables, private, frames, device }
     }
 }
 
@@ -334,9 +343,7 @@ impl Wave for TreeWave<'_> {
 
     fn step(&mut self, device: &mut Device) -> Result<Status> {
         self.site = self.site();
-        let Self { program, id, site, ref mut variables, ref mut private, ref mut frames } = *self;
-        let waivers = frames.last().map(|it| it.waivers).unwrap_or_default();
-        Executor { program, id, site, waivers, variables, private, frames, device }.step()
+        self.on(device).step()
     }
 }
 

@@ -54,8 +54,8 @@ fn small_floats_survive_the_fast_model() {
 }
 
 #[test]
-fn the_kernels_of_the_sweep_are_valid_and_defined() {
-    for kernel in wavesmith_generator::intrinsic_sweep(&Capability::all(Language::Hip)) {
+fn the_kernels_for_each_intrinsic_are_valid_and_defined() {
+    for kernel in wavesmith_generator::intrinsic_kernels(&Capability::all(Language::Hip)) {
         let source = kernel.print("k").text;
         assert_eq!(kernel.validate(), Ok(()), "{source}");
         let input = Input::candidate(&kernel, 0);

@@ -4,6 +4,7 @@
 
 mod evaluate;
 mod generated;
+mod sweeps;
 
 use wavesmith_generator::syntax::DataModel;
 use wavesmith_reference::Conditions;

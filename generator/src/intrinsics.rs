@@ -11,7 +11,7 @@ const THREADS: u32 = 64;
 
 /// Defined kernels in bare HIP that between them call every atomic, image and wave intrinsic that needs no more
 /// than `capabilities`.
-pub fn intrinsic_sweep(capabilities: &Capabilities) -> Vec<Kernel> {
+pub fn intrinsic_kernels(capabilities: &Capabilities) -> Vec<Kernel> {
     let shapes = [(1, false), (2, false), (3, false), (2, true), (3, true)];
     let images = shapes.into_iter().flat_map(|(axes, layered)| image_operations(axes, layered));
     let all = wave_operations().chain(builtin_atomics()).chain(images);

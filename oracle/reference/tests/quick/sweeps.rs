@@ -1,0 +1,82 @@
+//! The cells of the sweeps are valid and defined, and leave nothing out.
+
+use std::collections::BTreeSet;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use wavesmith_generator::syntax::{Language, Space};
+use wavesmith_generator::{
+    AddressSpace, AtomicCell, Feature, GenConfig, Group, Input, Kernel, Sweep,
+};
+use wavesmith_reference::{evaluate, is_defined};
+
+use crate::on_linux;
+
+const LANGUAGES: [Language; 3] = [Language::Hip, Language::HipApi, Language::Sycl];
+
+fn instantiate(group: &Group) -> (Kernel, Vec<Input>) {
+    group.instantiate(ChaCha8Rng::seed_from_u64(1), &is_defined)
+}
+
+/// Asserts that one group in `step` is valid, and gives the share of those that are defined.
+fn defined_share(sweep: Sweep, language: Language, step: usize) -> f64 {
+    let groups = sweep.groups(&GenConfig::full(language), 1, &is_defined);
+    let is_defined = |group: &&Group| {
+        let (kernel, inputs) = instantiate(group);
+        assert_eq!(kernel.validate(), Ok(()), "{group:?}");
+        let evaluations = inputs.iter().map(|it| evaluate(&kernel, it, on_linux()));
+        let mut defined =
+            evaluations.filter_map(|it| it.inspect_err(|it| println!("{group:?}: {it}")).ok());
+        defined.any(|it| it.find_violation(&it.execution).is_none())
+    };
+    groups.iter().step_by(step).filter(is_defined).count() as f64
+        / groups.len().div_ceil(step) as f64
+}
+
+#[test]
+fn atomics_images_and_wave_operations_are_defined() {
+    for language in LANGUAGES {
+        for sweep in [Sweep::Atomics, Sweep::Images, Sweep::Waves] {
+            assert_eq!(defined_share(sweep, language, 11), 1.0, "{sweep} in {language:?}");
+        }
+    }
+}
+
+#[test]
+fn an_expression_gets_only_values_on_which_it_is_defined() {
+    for language in LANGUAGES {
+        assert_eq!(defined_share(Sweep::Expressions, language, 199), 1.0, "{language:?}");
+    }
+}
+
+#[test]
+fn every_kind_of_atomic_is_swept() {
+    let config = GenConfig::full(Language::Hip);
+    let mut swept = BTreeSet::new();
+    for group in Sweep::Atomics.groups(&config, 1, &is_defined).iter().step_by(7) {
+        let (kernel, _) = instantiate(group);
+        for atomic in kernel.statements().filter_map(|it| it.atomic()) {
+            let arrays = atomic.pointer.nodes().filter_map(|it| it.array());
+            swept.extend(arrays.filter_map(|id| {
+                AtomicCell::of(
+                    atomic,
+                    match kernel[id].space {
+                        Space::Global(_) => AddressSpace::Global,
+                        Space::Lds => AddressSpace::Lds,
+                        Space::Private => AddressSpace::Private,
+                    },
+                )
+            }));
+        }
+    }
+    assert_eq!(swept, AtomicCell::all(&config));
+}
+
+#[test]
+fn a_feature_that_is_left_out_is_in_no_cell() {
+    let config =
+        GenConfig { without: [Feature::Double].into(), ..GenConfig::full(Language::HipApi) };
+    let groups = Sweep::Atomics.groups(&config, 1, &is_defined);
+    let columns = BTreeSet::from_iter(groups.iter().map(|it| it.column.as_str()));
+    assert!(columns.contains("f32") && !columns.contains("f64"), "{columns:?}");
+}
