@@ -148,3 +148,13 @@ fn a_block_is_as_large_as_a_tile_needs_and_a_launch_may_give_only_that() {
     let ended = check_text("", "k.hip", text, Some(launch));
     assert!(ended.code == 3 && ended.stdout.contains("uninitialised"), "{ended:#?}");
 }
+
+#[test]
+fn offsets_are_guessed_to_be_smaller_than_sizes() {
+    let text = "extern \"C\" __attribute__((global)) void k(int* out, int width, int x0, int height, int y0) {
+        int x = __builtin_amdgcn_workitem_id_x() + x0;
+        if (x0 >= 0 && y0 >= 0 && x < width && y0 < height && width + height == 128) out[y0 * width + x] = -1;
+    }";
+    let ended = check_text("", "k.hip", text, None);
+    assert_eq!(ended.code, 0, "{ended:#?}");
+}

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wavesmith_device::{AccessOp, Execution, Fault, Halt, Place, Schedule, Site, Stop};
+use wavesmith_device::{AccessOp, Execution, Fault, Halt, LaneAccess, Place, Schedule, Site, Stop};
 use wavesmith_ir::Kernel;
 
 use super::contention::Contention;
@@ -46,6 +46,8 @@ pub struct Probe {
     pub operations: BTreeSet<String>,
     /// The first instruction that read each allocation.
     pub readers: BTreeMap<Output, Site>,
+    /// Whether all lanes made the same accesses with the same values, as if none knew its number.
+    pub is_uniform: bool,
     /// The instructions that all waves executed.
     pub steps: u64,
 }
@@ -85,6 +87,7 @@ impl Probe {
             results: Results::of(kernel, scenario, execution),
             executed: execution.executed().collect(),
             readers,
+            is_uniform: is_uniform(execution),
             steps: execution.steps,
             operations: run.operations,
         }
@@ -94,6 +97,15 @@ impl Probe {
     pub fn is_usable(&self) -> bool {
         matches!(self.problem, None | Some(Problem::UndefinedResult))
     }
+}
+
+fn is_uniform(execution: &Execution) -> bool {
+    execution.trace.accesses().all(|(event, access)| {
+        let alike =
+            |[a, b]: &[LaneAccess; 2]| (a.place, a.seen, a.left) == (b.place, b.seen, b.left);
+        access.lanes.len() == execution.shape.live_lanes(event.wave).iter().count()
+            && access.lanes.array_windows().all(alike)
+    })
 }
 
 fn problem_of(inconclusive: Inconclusive, execution: &Execution) -> Problem {

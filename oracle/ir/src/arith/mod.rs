@@ -141,6 +141,7 @@ fn select(condition: Value, if_true: Value, if_false: Value) -> Value {
         return chosen.poisoned_if(condition.poison);
     }
     let differing = chosen.bits ^ other.bits | other.unknown();
-    let either = Value { open: (chosen.open | differing) & !chosen.undef, tolerance: None, ..chosen };
+    let either =
+        Value { open: (chosen.open | differing) & !chosen.undef, tolerance: None, ..chosen };
     either.unless_mistaken_for_nan(&[chosen, other])
 }

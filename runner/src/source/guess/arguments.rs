@@ -51,11 +51,16 @@ enum Scalars {
     /// Every integer is one that the code compares with.
     Compared,
     Each(Fill),
+    /// Each integer is a size, an offset of 0 or a step of 1.
+    Mixed,
 }
 
 impl Guess {
     /// How many are tried on every kernel. The later ones are random.
     pub const USUAL: u64 = 8;
+
+    /// How many are tried while some code has not run. The later ones differ mainly in their scalars.
+    pub const VARIED: u64 = 32;
 
     /// The guesses that tell whether a block suits a kernel. A large one often needs large sizes.
     pub fn for_blocks() -> [Self; 3] {
@@ -77,6 +82,7 @@ impl Guess {
             6 => (Edges, Edges, Each(Edges)),
             8 => (Small, Small, Size(1024)),
             7 => (Offsets, Offsets, Each(Bits)),
+            Self::VARIED.. => (Positive, Positive, Scalars::Mixed),
             _ => match seed % 4 {
                 0 => (Bits, Bits, Each(Bits)),
                 1 => (Compared, Compared, Scalars::Compared),
@@ -199,6 +205,8 @@ impl Maker<'_> {
                 let turn = (self.guess.seed.saturating_sub(Guess::USUAL) / 4) as usize;
                 element.truncated(self.facts.compared[turn % self.facts.compared.len()] as u128)
             }
+            Scalars::Mixed if leaf.kind == LeafKind::Float && self.rng.random() => 0,
+            Scalars::Mixed => element.of_size([0, 1, 64, 64][self.rng.random_range(..4usize)]),
             Scalars::Compared => element.of_size(1),
             Scalars::Each(fill) => {
                 element.draw(fill, self.next.argument, &self.facts.compared, &mut self.rng)

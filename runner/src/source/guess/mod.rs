@@ -25,14 +25,12 @@ use super::launch_file::{Extent, LARGEST_BLOCK, LaunchFile, check_size};
 const FUEL: u64 = 400_000;
 /// The instructions that all guesses together may execute.
 const BUDGET: u64 = 3_000_000;
-/// The guesses that are tried while some code has not run.
-const MOST_GUESSES: u64 = 32;
+/// The guesses that are tried on a kernel of HIP or SYCL while none has given a result.
+const MOST_GUESSES: u64 = 128;
 /// One lane sees only one value of each input, so it is given more guesses.
 const GUESSES_FOR_ONE_LANE: u64 = 16;
 /// An access further out than this is taken for a fault of the kernel's.
-const LONGEST_BUFFER: usize = 1 << 19;
-/// A lit test may use a large offset only to see how it is encoded.
-const LONGEST_IN_TEST: usize = 1 << 21;
+const LONGEST_BUFFER: usize = 1 << 21;
 
 const ONE_LANE: [u32; 3] = [1; 3];
 /// The usual blocks with one, two and three axes. A block that is smaller than a wave could hide a
@@ -149,7 +147,11 @@ impl<'a> Search<'a> {
             let is_serial = kept.iter().any(Attempt::is_for_one_lane);
             let is_usual = number < if is_serial { GUESSES_FOR_ONE_LANE } else { Guess::USUAL };
             let is_done = !is_usual && has_results && executed.len() == self.kernel.site_count();
-            if is_done || number > 0 && self.steps > BUDGET {
+            let is_last_resort = number >= Guess::VARIED;
+            if is_done
+                || is_last_resort && (has_results || self.origin > Origin::Kernel)
+                || number > 0 && self.steps > BUDGET
+            {
                 break;
             }
             let attempt = self.in_any_lanes(Guess::numbered(number), block)?;
@@ -210,6 +212,14 @@ impl<'a> Search<'a> {
     /// One wave if that works, or else the first likely block on which some guess does.
     fn choose_block(&mut self) -> Result<[u32; 3]> {
         let first = self.attempt(Guess::numbered(0), self.usual_block(), None)?;
+        // SYCL's library asks for the number of the work-item, whether or not the kernel uses it.
+        if first.probe.is_uniform
+            && matches!(first.probe.problem, Some(Problem::Race(_)))
+            && self.allows(ONE_LANE)
+            && self.origin == Origin::Kernel
+        {
+            return Ok(ONE_LANE);
+        }
         let axes = first.further_axes();
         // Only work-items that work together can depend on how many there are.
         let cooperates = first.has_run("s.barrier") || first.has_run("bpermute");
@@ -220,6 +230,9 @@ impl<'a> Search<'a> {
         let named = named_sizes(self.kernel).into_iter().map(|it| [it, 1, 1]);
         let named =
             named.filter(|&[size, ..]| axes.is_none() || size >= 64 || !first.has_run("s.barrier"));
+        // A launch bound is often a warp or a wave, times some rows.
+        let rows = [32, 64].map(|width| [width, group_sizes(self.kernel).1 / width, 1]);
+        let named = named.chain(rows.into_iter().filter(|it| axes.is_some() && it[1] > 1));
         let mut with_open_results = None;
         let usual = axes.map_or(&[][..], |it| BLOCKS[it + 1]).iter().chain(BLOCKS[0]);
         for block in named.chain(usual.copied()) {
@@ -279,7 +292,6 @@ impl<'a> Search<'a> {
     /// Runs `guess` until its buffers hold the right types and are long enough.
     fn attempt(&mut self, guess: Guess, block: [u32; 3], groups: Option<u32>) -> Result<Attempt> {
         let (mut sizes, mut last) = (BTreeMap::<_, Room>::new(), None);
-        let longest = if self.origin == Origin::LitTest { LONGEST_IN_TEST } else { LONGEST_BUFFER };
         loop {
             let file = LaunchFile {
                 block: self.given.block.clone().or(Some(Extent::of(block))),
@@ -304,15 +316,16 @@ impl<'a> Search<'a> {
             match probe.problem {
                 _ if has_learnt => {}
                 Some(Problem::Overrun(output, distance))
-                    if distance.unsigned_abs() / 4 < longest as u64 =>
+                    if distance.unsigned_abs() / 4 < LONGEST_BUFFER as u64 =>
                 {
                     let room = sizes.entry(output).or_default();
                     let words = distance.unsigned_abs() as usize / 4 + 1;
                     // The margin keeps the pointer as aligned as it was.
                     match distance < 0 {
                         true => {
-                            room.before =
-                                (room.before + words).next_power_of_two().clamp(1024, longest)
+                            room.before = (room.before + words)
+                                .next_power_of_two()
+                                .clamp(1024, LONGEST_BUFFER)
                         }
                         false => room.after = words.next_power_of_two(),
                     }
