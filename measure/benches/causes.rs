@@ -37,6 +37,8 @@ struct Args {
 fn main() -> Result<ExitCode> {
     let Args { filters, skip, counted, reduce, out, corpus, .. } = Args::parse();
     let Labels(mut reproducers) = Labels::load(&corpus)?;
+    let unbuilt = reproducers.extract_if(.., |it| !it.can_be_built()).count();
+    println!("{unbuilt} reproducers need a build of main, and are not measured.");
     reproducers.retain(|it| {
         let name = format!("{} {it}", it.bug);
         let has_any = |words: &[String]| words.iter().any(|word| name.contains(word));

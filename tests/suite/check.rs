@@ -63,7 +63,7 @@ fn check_body(body: &str, launch: Option<Value>) -> Ended {
 #[test]
 fn undefined_behaviour_is_reported_with_its_place() {
     let cases: [(&str, &str, &[u32]); 4] = [
-        ("out[id()] = 1;\nout[id() + 1000000] = 2;", "out of bounds", &[4]),
+        ("out[id()] = 1;\nout[id() + 4000000] = 2;", "out of bounds", &[4]),
         ("out[id()] = 7 / (in[id()] & 0);", "division by zero", &[3]),
         ("int big = 0x7fffffff;\nout[id()] = big + 1;", "overflow", &[4]),
         ("out[id()] = 1;\nin[id()] = out[63 - id()];", "data race", &[3, 4]),

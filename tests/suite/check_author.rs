@@ -76,6 +76,7 @@ fn a_failure_that_the_author_caused_is_inconclusive() {
     let cases = [
         (extern_variable, "declares `far`"),
         (kernel("", ONLY_ON_GFX10), "not supported"),
+        (kernel("", "%r = call i32 @llvm.amdgcn.lds.kernel.id()"), "only the back end itself"),
         (kernel("", sine), "llvm.sin.f64 cannot be built for gfx90a"),
         (
             kernel("", "%r = atomicrmw add ptr addrspace(2) null, i32 %t monotonic"),
@@ -172,6 +173,15 @@ fn a_kernel_with_no_word_to_compare_is_inconclusive() {
     for text in [&*kernel("", address), "define amdgpu_kernel void @k() { ret void }"] {
         assert_inconclusive(&check_ir("", text, None), "no result was compared");
     }
+}
+
+#[test]
+fn a_branch_within_the_conversion_of_an_undefined_value_is_no_finding() {
+    let body = "%own = alloca double, addrspace(5)
+        %unset = load volatile double, ptr addrspace(5) %own
+        %wide = fptoui double %unset to i128
+        %r = trunc i128 %wide to i32";
+    assert_inconclusive(&check_ir("--opt 0", &kernel("", body), None), "decides a branch");
 }
 
 #[test]

@@ -98,16 +98,3 @@ fn code_that_fails_only_its_expected_results_keeps_its_meaning() {
     };
     assert_eq!(statements(&source.text), statements(&read(&case, "kernel.hip")));
 }
-
-#[test]
-#[ignore = "slow tier: needs DPC++"]
-fn a_sycl_source_keeps_its_system_header() {
-    let out = folder();
-    let line = format!(
-        "check --json --compiler dpcpp@2025.3.2 --fp-model precise {ONE_CONFIGURATION} --out"
-    );
-    let ended = wavesmith(&line, &[out.path(), &case("sycl-fmax-drops-order/kernel.cpp")]);
-    let source = read(&path_of(&ended.findings()[0]), "kernel.cpp");
-    assert!(source.starts_with("#include <sycl/sycl.hpp>\n") && source.len() < 1000, "{source}");
-    assert_eq!(wavesmith("replay", &[out.path()]).code, 1);
-}

@@ -21,7 +21,7 @@ fn counts(summary: &Value) -> [u64; 4] {
 
 /// A compiler whose back end loads the green channel of a 2D image where the blue one was asked for.
 fn with_wrong_dmask(dir: &Path) -> String {
-    let edit = r"s/\(image.load.2d[^(]*(i32\) 4,/\1 2,/";
+    let edit = r"s/\(image.load.2d[^(]*(i32 noundef\) 4,/\1 2,/";
     let plant = format!(r#"case " $* " in *" -c "*) sed -i '{edit}' "$input" ;; esac"#);
     filtering(dir, 23, &plant).display().to_string()
 }

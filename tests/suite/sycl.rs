@@ -56,6 +56,14 @@ fn a_campaign_finds_the_faults_of_libspirv_and_reports_them() {
     assert!(shared_library(&finding.join("main.cpp")).starts_with(b"\x7fELF"));
 }
 
+#[test]
+#[ignore = "slow tier: needs DPC++"]
+fn the_copy_of_a_source_keeps_its_system_header() {
+    let text = read(&in_project("corpus/cases/sycl-fmax-drops-order"), "kernel.cpp");
+    let copy = dpcpp().inline_headers(&text, &sycl()).unwrap().unwrap();
+    assert!(copy.starts_with("#include <sycl/sycl.hpp>\n") && copy.len() < 1000, "{copy}");
+}
+
 /// We run the driver's jobs ourselves, and join the modules that `sycl-post-link` has split.
 #[test]
 #[ignore = "slow tier: needs DPC++"]

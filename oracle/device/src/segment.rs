@@ -52,21 +52,27 @@ impl Word {
 }
 
 /// The certainty of a byte. A statement about a float holds only for the whole float, so it keeps
-/// the float's size; the others hold byte by byte and have size 1.
+/// the float's size and the byte's place in it; the others hold byte by byte and have size 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Mark {
     certainty: Certainty,
     size: u8,
+    place: u8,
 }
 
 impl Mark {
-    const EXACT: Self = Self { certainty: Certainty::Exact, size: 1 };
-    const UNDEFINED: Self = Self { certainty: Certainty::Undefined, size: 1 };
+    const EXACT: Self = Self { certainty: Certainty::Exact, size: 1, place: 0 };
+    const UNDEFINED: Self = Self { certainty: Certainty::Undefined, size: 1, place: 0 };
 
-    fn new(certainty: Certainty, size: usize) -> Self {
-        let whole_float =
-            matches!(certainty, Certainty::AnySign | Certainty::AnyNan | Certainty::Within(_));
-        Self { certainty, size: if whole_float { size as u8 } else { 1 } }
+    /// The mark of the byte at `place` in a word of `size` bytes.
+    #[inline(always)]
+    fn new(certainty: Certainty, size: usize, place: usize) -> Self {
+        match certainty {
+            Certainty::AnySign | Certainty::AnyNan | Certainty::Within(_) => {
+                Self { certainty, size: size as u8, place: place as u8 }
+            }
+            _ => Self { certainty, ..Self::EXACT },
+        }
     }
 }
 
@@ -150,8 +156,7 @@ impl Segment {
             return Some(Word::exact(bits));
         }
         let worst = marks.iter().map(|mark| mark.certainty).max()?;
-        let as_stored =
-            marks.len() == size && marks.iter().all(|&mark| mark == Mark::new(worst, size));
+        let as_stored = marks.iter().copied().eq((0..size).map(|it| Mark::new(worst, size, it)));
         Some(Word { bits, certainty: if as_stored { worst } else { worst.max(Certainty::Open) } })
     }
 
@@ -176,14 +181,16 @@ impl Segment {
             }
             self.marks.resize(range.end, Mark::EXACT);
         }
-        self.marks[range].fill(Mark::new(word.certainty, size));
+        for (place, mark) in self.marks[range].iter_mut().enumerate() {
+            *mark = Mark::new(word.certainty, size, place);
+        }
         Some(())
     }
 
     /// The size of the float that was stored at `offset` with an open sign, payload or error, or else 1.
     /// Copying or comparing by this size keeps all that is known.
     pub fn stored_size(&self, offset: usize) -> usize {
-        self.marks.get(offset).map_or(1, |mark| mark.size.into())
+        self.marks.get(offset).filter(|mark| mark.place == 0).map_or(1, |mark| mark.size.into())
     }
 }
 
@@ -192,6 +199,15 @@ mod tests {
     use super::*;
 
     const NAN: Word = Word { bits: 0x7fc0_0000, certainty: Certainty::AnyNan };
+
+    #[test]
+    fn the_halves_of_two_nans_do_not_make_a_nan() {
+        let mut segment = Segment::undefined(9);
+        segment.store(1, 4, NAN).unwrap();
+        segment.store(5, 4, NAN).unwrap();
+        assert_eq!(segment.load(4, 4).unwrap().certainty, Certainty::Open);
+        assert_eq!([4, 5].map(|it| segment.stored_size(it)), [1, 4]);
+    }
 
     #[test]
     fn a_word_that_is_exact_again_leaves_no_trace() {

@@ -74,7 +74,8 @@ impl<'a> Kernel<'a> {
         let sites: FxHashMap<u64, Site> =
             (0..).zip(&slots).map(|(site, slot)| (slot.address as u64, Site(site))).collect();
         let mut hasher = Sha(hash);
-        (object.target, &descriptor, &metadata.parameters).hash(&mut hasher);
+        (object.target, &descriptor, &metadata.parameters, metadata.is_single_wave())
+            .hash(&mut hasher);
         let entry =
             *sites.get(&entry).ok_or_else(|| malformed("a kernel's entry is not in code"))?;
         Ok(Self {
@@ -100,6 +101,11 @@ impl<'a> Kernel<'a> {
     /// Whether its descriptor lets a work-group spread over several compute units (`tgsplit`).
     pub fn splits_groups(&self) -> bool {
         self.descriptor.split_groups
+    }
+
+    /// Whether its launch bounds allow only one wave in a work-group.
+    pub fn is_single_wave(&self) -> bool {
+        self.metadata.is_single_wave()
     }
 
     /// The size in bytes of each explicit parameter.

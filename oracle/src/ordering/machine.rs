@@ -21,6 +21,8 @@ pub struct Hardware {
     pub chip: Chip,
     /// Whether a group may span compute units (`tgsplit`).
     pub splits_groups: bool,
+    /// Whether the kernel's launch bounds allow only one wave in a group.
+    pub is_single_wave: bool,
     /// Whether the source's atomics reach the back end as `one-as`, though its trace does not say so.
     pub implies_one_address_space: bool,
 }
@@ -41,12 +43,14 @@ struct Needs {
 impl Hardware {
     fn needs(self, scope: Scope, one_address_space: bool, spaces: Spaces) -> Needs {
         let beyond_l1 = if self.splits_groups { Scope::Workgroup } else { Scope::Agent };
-        let l1 = scope >= beyond_l1 && spaces != Spaces::Lds;
+        // A group of one wave needs only what wavefront scope does, unless a load to LDS runs beside it.
+        let spans_waves = scope > Scope::Workgroup || !self.is_single_wave;
+        let l1 = scope >= beyond_l1 && spaces != Spaces::Lds && spans_waves;
         let lds = scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All;
         Needs {
             l1,
             l2: l1 && scope == Scope::System && self.chip.has(Feature::Gfx90aInsts),
-            lds,
+            lds: lds && spans_waves,
             loads_to_lds: lds || scope >= Scope::Workgroup && spaces == Spaces::Lds,
         }
     }

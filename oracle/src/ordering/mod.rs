@@ -56,8 +56,13 @@ pub(crate) fn check_machine_code(
     tested: &Execution,
 ) -> Verdict {
     let check = |source, implies_one_address_space| {
-        let (chip, splits_groups) = (kernel.chip(), kernel.splits_groups());
-        check_sequences(Hardware { chip, splits_groups, implies_one_address_space }, source, tested)
+        let hardware = Hardware {
+            chip: kernel.chip(),
+            splits_groups: kernel.splits_groups(),
+            is_single_wave: kernel.is_single_wave(),
+            implies_one_address_space,
+        };
+        check_sequences(hardware, source, tested)
     };
     let of_ir = ir.map(|ir| check(ir, false));
     if of_ir.as_ref().is_some_and(Verdict::is_pass) {

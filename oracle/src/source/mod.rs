@@ -32,10 +32,13 @@ pub use reference::{AuthorChoices, Undefined};
 pub use results::Results;
 use wavesmith_device::{Binding, Execution, Launch, Place, Schedule, Site};
 use wavesmith_ir::{Function, Kernel};
+use wavesmith_isa::Rule as MachineRule;
 use wavesmith_toolchain::RecordLayout;
 
 use crate::contract::SourceViolations;
-use crate::{Artifacts, Checker, Oracle, RuleName, Symptom, Target, Trial, Unchecked, Verdict};
+use crate::{
+    Artifacts, Checker, Oracle, RuleName, Stage, Symptom, Target, Trial, Unchecked, Verdict,
+};
 use reference::{Inconclusive, Source};
 use trial::SourceTrial;
 
@@ -81,8 +84,8 @@ pub struct SourceChecker<'a> {
     first: &'a Scenario,
     /// Why the reference gives no usable result, if that affects the verdict.
     inconclusive: Option<Inconclusive>,
-    /// Whether some trial leaves a word to compare.
-    has_results: bool,
+    /// The most that any trial leaves to compare.
+    results: Results,
 }
 
 impl<'a> SourceChecker<'a> {
@@ -112,11 +115,10 @@ impl<'a> SourceChecker<'a> {
         if let Some(first) = results.iter().position(|&it| it == best && it == Results::Open) {
             trials[first].needs_agreement = true;
         }
-        let has_results = best > Results::None;
         let in_source = SourceViolations::among(&reference.functions(), choices.wave_contracts);
         let reason = inconclusive.as_ref().map(Inconclusive::reason).unwrap_or_default();
         let checker = Checker::for_source(trials, in_source, reason);
-        Self { source, target, checker, first: &scenarios[0], inconclusive, has_results }
+        Self { source, target, checker, first: &scenarios[0], inconclusive, results: best }
     }
 
     /// The kernel's undefined behaviour or race, if it has any.
@@ -165,8 +167,17 @@ impl<'a> SourceChecker<'a> {
         }
         if let Some(inconclusive) = &self.inconclusive {
             verdict.skip(Unchecked::of_source(inconclusive.reason()));
-        } else if !self.has_results {
+        } else if self.results == Results::None {
             verdict.skip(Unchecked::new([Oracle::Value], NO_RESULTS));
+        }
+        // A conversion or a division may become branches, and the source may give it an undefined operand.
+        let may_be_harmless = |it: &mut Symptom| {
+            self.results < Results::Changed
+                && it.rule.name == RuleName::Machine(MachineRule::UndefinedBranch)
+        };
+        if verdict.symptoms.extract_if(.., may_be_harmless).count() > 0 {
+            let reason = "an undefined value decides a branch, but the source fixes no result";
+            verdict.skip(Unchecked::of_execution(Stage::Isa, reason));
         }
         if let Some(violation) = &self.checker.in_source.harmful {
             let may_follow = |it: &mut Symptom| {

@@ -27,6 +27,16 @@ const BEYOND_TARGET: [&str; 7] = [
 ];
 /// What it says of code that it has made itself, whatever the input.
 const OWN_CODE: [&str; 2] = ["illegal", "invalid operand"];
+const OUT_OF_REGISTERS: [&str; 2] = ["ran out of registers", "could not find temporary"];
+/// The back end's own passes insert these intrinsics, and it expects them nowhere else.
+const INTERNAL: [&str; 6] = [
+    "llvm.amdgcn.if.",
+    "llvm.amdgcn.else.",
+    "llvm.amdgcn.loop.",
+    "llvm.amdgcn.end.cf.",
+    "llvm.amdgcn.unreachable",
+    "llvm.amdgcn.lds.kernel.id",
+];
 /// Each of the intrinsics under these names is for some processors only.
 const TARGETS: [&str; 8] = ["amdgcn", "r600", "nvvm", "spv", "x86", "aarch64", "arm", "riscv"];
 /// These become calls into a C library, unless the processor has an instruction for their type.
@@ -95,7 +105,17 @@ impl Author<'_> {
         let mut functions = self.reference.functions();
         let failing = failure.function.iter();
         functions.extend(failing.flat_map(|it| self.reference.module().reached_from(it)));
-        if headline.contains("ran out of registers") && functions.iter().any(limits_registers) {
+        if let Some(internal) =
+            functions.iter().find(|it| INTERNAL.iter().any(|name| it.name.starts_with(name)))
+        {
+            return Ok(Some(format!(
+                "{failure} (only the back end itself may call {})",
+                internal.name
+            )));
+        }
+        if OUT_OF_REGISTERS.iter().any(|it| headline.contains(it))
+            && functions.iter().any(limits_registers)
+        {
             return Ok(Some(format!("{failure} (its assembly or attributes may leave too few)")));
         }
         let is_deliberate = (is_refusal || failure.stderr.contains("error in backend"))

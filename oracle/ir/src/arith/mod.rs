@@ -85,7 +85,7 @@ impl Pure {
             Self::Copy => a,
             Self::Freeze(width) => a.frozen(width),
             Self::Select => select(a, b, c),
-            Self::Integer(integer) => integer.apply(operands).unless_mistaken_for_nan(operands),
+            Self::Integer(integer) => integer.apply(operands).unless_mistaken_for_nan(|_| false),
             Self::Overflows(integer) => {
                 let (_, overflows) = integer.compute([a.bits, b.bits, c.bits]);
                 Value::derived(overflows.into(), Width(1), operands)
@@ -143,5 +143,5 @@ fn select(condition: Value, if_true: Value, if_false: Value) -> Value {
     let differing = chosen.bits ^ other.bits | other.unknown();
     let either =
         Value { open: (chosen.open | differing) & !chosen.undef, tolerance: None, ..chosen };
-    either.unless_mistaken_for_nan(&[chosen, other])
+    either.unless_mistaken_for_nan(|it| it.is_open_nan(&chosen) && it.is_open_nan(&other))
 }

@@ -85,6 +85,11 @@ impl Value {
         self.rearranged(|bits| bits >> shift & width.mask())
     }
 
+    /// The scalar in the bytes that were loaded for it. A float fills them, and so keeps its error.
+    pub fn without_padding(self, width: Width) -> Self {
+        if width.0.is_multiple_of(8) { self } else { self.extract(0, width) }
+    }
+
     /// Replaces `width` bits. A poison part becomes `undef`, so that it spoils only its own bits.
     pub fn insert(self, shift: u32, width: Width, part: Value) -> Self {
         let undef = if part.poison { width.mask() } else { part.undef };
@@ -98,14 +103,12 @@ impl Value {
         }
     }
 
-    /// A value whose bits were worked out one by one from `inputs`. If just its fraction came out open, it
-    /// would pass for any NaN although it may be an infinity, so a bit of its exponent is opened too.
-    pub fn unless_mistaken_for_nan(self, inputs: &[Value]) -> Self {
-        let is_mistaken = |format: &Format| {
-            format.is_open_nan(&self) && !inputs.iter().any(|it| format.is_open_nan(it))
-        };
-        let format = [Format::Half, Format::Float, Format::Double].into_iter().find(is_mistaken);
-        Self { open: self.open | format.map_or(0, |it| it.fraction() + 1), ..self }
+    /// A value whose bits were worked out one by one. If just its fraction came out open, it would pass
+    /// for any NaN although it may be an infinity, so a bit of its exponent is opened too.
+    pub fn unless_mistaken_for_nan(self, is_nan: impl Fn(Format) -> bool) -> Self {
+        let formats = [Format::Half, Format::Float, Format::Double];
+        let mistaken = formats.into_iter().find(|&it| it.is_open_nan(&self) && !is_nan(it));
+        Self { open: self.open | mistaken.map_or(0, |it| it.fraction() + 1), ..self }
     }
 
     pub fn frozen(self, width: Width) -> Self {

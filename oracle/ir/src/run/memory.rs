@@ -124,7 +124,7 @@ impl Interpreter<'_> {
             let (place, mut seen) = (self.lane_place(access, lane)?, 0);
             for (leaf, field) in access.fields.iter().enumerate() {
                 let (at, size) = (place.offset(field.offset.into()), field.width.bytes());
-                let value = self.read(device, lane, at, size)?.extract(0, field.width);
+                let value = self.read(device, lane, at, size)?.without_padding(field.width);
                 add_to_trace(&mut seen, field, &value);
                 let register = self.frame.get_mut(result.plus(leaf));
                 if shared { register.fill(active, value) } else { register.set(lane, value) }
@@ -212,7 +212,7 @@ impl Interpreter<'_> {
         let (mut seen, mut left) = (0, None);
         for (leaf, field) in fields.iter().enumerate() {
             let (at, size) = (place.offset(field.offset.into()), field.width.bytes());
-            let old = self.read(device, lane, at, size)?.extract(0, field.width);
+            let old = self.read(device, lane, at, size)?.without_padding(field.width);
             let operand = |slot: Slot| self.frame.get(slot.plus(leaf)).get(lane);
             let new = match update {
                 Update::Exchange(value) => Some(operand(value)),

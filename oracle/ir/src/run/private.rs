@@ -121,7 +121,7 @@ impl Private {
         self.check(offset, width.bytes())?;
         if from + width.0 > 64 {
             for lane in active.lanes.iter() {
-                result.set(lane, self.read(lane, offset, width.bytes())?.extract(0, width));
+                result.set(lane, self.read(lane, offset, width.bytes())?.without_padding(width));
             }
         } else if width == Width::of_bytes(self.extents[cell].into()) {
             result.copy_from(&self.cells[cell], active);

@@ -138,6 +138,7 @@ fn floats_mark_what_the_language_leaves_open() {
          float 0 %a = fsub nsz float 1.0, 1.0 ;; call float @llvm.fabs.f32(float %a)
          i32 Open %c = freeze i1 undef ;; select i1 %c, i32 -1, i32 -8388608
          i32 Open %a = freeze i32 undef ;; %b = and i32 %a, 8388607 ;; or i32 %b, 2139095040
+         float Open %a = fdiv float 0.0, 0.0 ;; %c = freeze i1 undef ;; select i1 %c, float %a, float +inf
          float Open fdiv arcp float 1.0, 3.0
          float Within(Ulps(3)) fdiv float 1.0, 3.0, !fpmath !0
          float Open fdiv float 1.0, 3.0, !fpmath !{float 400.0}
@@ -161,7 +162,7 @@ fn an_error_is_carried_for_as_long_as_it_bounds_the_result() {
     let third = "%a = call float @llvm.amdgcn.rcp.f32(float 3.0)";
     let cases = [
         ("float Within(Ulps(1))", "fmul float %a, -4.0"),
-        ("float Within(Ulps(2))", "fadd contract float %a, 0.0625"),
+        ("float Within(Ulps(2))", "fadd contract float %a, 0x3FB99999A0000000"),
         ("float Within(Ulps(16))", "fsub float %a, 0.3125"),
         (
             "float Within(Ulps(1))",
@@ -272,15 +273,15 @@ fn a_callee_runs_in_the_mode_of_its_kernel() {
 #[test]
 fn any_rounding_may_be_contracted_away() {
     check(
-        "float Open call contract float @llvm.sqrt.f32(float 2.0)
+        "float Within(Ulps(1)) call contract float @llvm.sqrt.f32(float 2.0)
          float 40400000 call contract float @llvm.sqrt.f32(float 9.0)
-         float Open fdiv contract float 1.0, 3.0
+         float Within(Ulps(1)) fdiv contract float 1.0, 3.0
          float 3e800000 fdiv contract float 1.0, 4.0
          float 7f800000 fdiv contract float 1.0, 0.0
-         double Open fadd contract double 1.0, 1.0e-30
+         double Within(Ulps(1)) fadd contract double 1.0, 1.0e-30
          double 4008000000000000 fadd contract double 1.0, 2.0
-         float Open fptrunc contract double 0.1 to float
-         float Open call contract float @llvm.fma.f32(float 3.0, float 5.0, float f0x00800000)
+         float Within(Ulps(1)) fptrunc contract double 0.1 to float
+         float Within(Ulps(1)) call contract float @llvm.fma.f32(float 3.0, float 5.0, float f0x00800000)
          float 41800000 call contract float @llvm.fma.f32(float 3.0, float 5.0, float 1.0)",
     );
 }

@@ -4,6 +4,7 @@ use object::elf::FileHeader64;
 use object::read::elf::NoteIterator;
 use object::{LittleEndian, Object, ObjectSection};
 use serde::Deserialize;
+use wavesmith_gpu::WAVE_SIZE;
 
 use super::{Elf, LoadError, malformed};
 
@@ -24,8 +25,16 @@ pub struct KernelMetadata {
     pub symbol: String,
     #[serde(rename = ".kernarg_segment_size")]
     pub kernarg_bytes: u16,
+    #[serde(rename = ".max_flat_workgroup_size")]
+    largest_group: usize,
     #[serde(rename = ".args", default)]
     pub parameters: Vec<Parameter>,
+}
+
+impl KernelMetadata {
+    pub fn is_single_wave(&self) -> bool {
+        self.largest_group <= WAVE_SIZE
+    }
 }
 
 #[derive(Debug, Deserialize, Hash)]

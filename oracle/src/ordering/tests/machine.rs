@@ -12,8 +12,12 @@ use crate::script::{
     DS, GLC, PLAIN, SCALAR, VECTOR, atomic, execution, fence, load, store, update,
 };
 
-const GFX90A: Hardware =
-    Hardware { chip: Chip::Gfx90a, splits_groups: false, implies_one_address_space: false };
+const GFX90A: Hardware = Hardware {
+    chip: Chip::Gfx90a,
+    splits_groups: false,
+    is_single_wave: false,
+    implies_one_address_space: false,
+};
 const WRITE_BACK: Step = Step::Cache(CacheOp::WriteBackL2);
 const INVALIDATE_L1: Step = Step::Cache(CacheOp::InvalidateL1);
 const INVALIDATE_L2: Step = Step::Cache(CacheOp::InvalidateL2);
@@ -43,6 +47,18 @@ fn a_release_waits_for_what_its_scope_cannot_see_yet() {
         assert_eq!(broken(&source, &[write, signal]), NONE);
         let split = Hardware { splits_groups: true, ..GFX90A };
         assert_eq!(broken_on(split, &source, &[write, signal]), ["release-sequence"]);
+    }
+}
+
+#[test]
+fn a_group_of_one_wave_has_nothing_to_wait_for_at_its_own_scope() {
+    let single = Hardware { is_single_wave: true, ..GFX90A };
+    let unordered = [store(Lds(8), DS, 7), store(Flag, VECTOR, 1)];
+    for source in senders(store(Lds(0), PLAIN, 7), Workgroup) {
+        assert_eq!(broken_on(single, &source, &unordered), NONE);
+    }
+    for source in senders(store(Lds(0), PLAIN, 7), Agent) {
+        assert_eq!(broken_on(single, &source, &unordered), ["release-sequence"]);
     }
 }
 

@@ -12,7 +12,7 @@ use wavesmith_ir_text::splice;
 /// The text of `module` with those copies and variables.
 pub(super) fn allocate(module: &Module) -> String {
     let builtin = regex!(
-        r"call [^@\n]*@__sycl_allocateLocalMemory\([a-z0-9 ]* (\d+), [a-z0-9 ]* (\d+)\)(?: #\d+)?"
+        r"= [^=@\n]*@__sycl_allocateLocalMemory\([a-z0-9 ]* (\d+), [a-z0-9 ]* (\d+)\)(?: #\d+)?"
     );
     let (text, mut calls, mut copies) = (module.as_str(), Vec::new(), String::new());
     let allocators = module
@@ -27,7 +27,7 @@ pub(super) fn allocate(module: &Module) -> String {
                 .replacen(&format!("@{}(", callee.name), &format!("{name}("), 1)
                 .replacen(
                     call,
-                    &format!("getelementptr i8, ptr addrspace(3) {name}.bytes, i32 0"),
+                    &format!("= getelementptr i8, ptr addrspace(3) {name}.bytes, i32 0"),
                     1,
                 );
             copies += &format!(

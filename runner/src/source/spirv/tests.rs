@@ -97,8 +97,8 @@ fn exact_functions_have_the_specified_results() {
 #[test]
 fn each_use_of_group_local_memory_has_its_own_variable() {
     let ir = "define ptr addrspace(3) @local() {
-          %p = call ptr addrspace(3) @__sycl_allocateLocalMemory(i64 noundef 24, i64 noundef 8) #0
-          ret ptr addrspace(3) %p
+          %call = call ptr addrspace(3) @__sycl_allocateLocalMemory(i64 noundef 24, i64 noundef 8) #0
+          ret ptr addrspace(3) %call
         }
         define amdgpu_kernel void @k() {
           %a = call ptr addrspace(3) @local()
