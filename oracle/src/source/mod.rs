@@ -170,13 +170,17 @@ impl<'a> SourceChecker<'a> {
         } else if self.results == Results::None {
             verdict.skip(Unchecked::new([Oracle::Value], NO_RESULTS));
         }
-        // A conversion or a division may become branches, and the source may give it an undefined operand.
+        // A division may become branches and an `extractelement` a load, and either may have an undefined operand.
         let may_be_harmless = |it: &mut Symptom| {
             self.results < Results::Changed
-                && it.rule.name == RuleName::Machine(MachineRule::UndefinedBranch)
+                && matches!(
+                    it.rule.name,
+                    RuleName::Machine(MachineRule::UndefinedBranch | MachineRule::UndefinedAddress)
+                )
         };
         if verdict.symptoms.extract_if(.., may_be_harmless).count() > 0 {
-            let reason = "an undefined value decides a branch, but the source fixes no result";
+            let reason =
+                "an undefined value decides a branch or an address, but the source fixes no result";
             verdict.skip(Unchecked::of_execution(Stage::Isa, reason));
         }
         if let Some(violation) = &self.checker.in_source.harmful {
