@@ -43,7 +43,7 @@ pub use policy::{Assumptions, Policy, PolicyError, Target};
 pub use rule::{OrderingRule, Rule, RuleName};
 pub use symptom::{Class, Difference, Evidence, Mark, Oracle, Stage, Subject, Symptom};
 pub use tree::TreeChecker;
-pub use trial::{Comparison, Setup, Trial};
+pub use trial::{Comparison, Setup, Strength, Trial};
 pub use unchecked::{Unchecked, UncheckedCause};
 pub use value::View;
 pub use verdict::Verdict;

@@ -5,8 +5,8 @@ use wavesmith_isa::Emulation;
 
 use crate::policy::Conventions;
 use crate::{
-    Comparison, Coverage, Oracle, RuleName, Stage, Symptom, Trial, Unchecked, Verdict, crash,
-    fp_atomics, machine, ordering, tgsplit,
+    Comparison, Coverage, Oracle, RuleName, Stage, Strength, Symptom, Trial, Unchecked, Verdict,
+    crash, fp_atomics, machine, ordering, tgsplit,
 };
 
 /// The results of interpreting a kernel's IR.
@@ -42,7 +42,7 @@ pub(crate) fn interpret(
     conventions: Conventions,
     coverage: &mut Coverage,
 ) -> Interpreted {
-    let mut verdict = Verdict::default();
+    let (mut verdict, mut tally) = (Verdict::default(), Tally::default());
     let mut run = |trial: &dyn Trial| {
         if let Some(endless) = endless_loop(&verdict) {
             return IrRun::Wrong(Box::new(endless.clone()));
@@ -57,6 +57,9 @@ pub(crate) fn interpret(
         };
         coverage.operations.extend(run.operations);
         let execution = run.execution;
+        if !tally.admits(trial.strength(&execution)) {
+            return IrRun::Unknown;
+        }
         let Comparison { outcome, path } = trial.compare(Stage::Ir, &execution);
         let mut wrong = match outcome {
             Ok(wrong) => wrong,
@@ -83,6 +86,7 @@ pub(crate) fn interpret(
         IrRun::Wrong(Box::new(symptom))
     };
     let runs = trials.iter().map(|trial| run(trial)).collect();
+    tally.close(&mut verdict);
     Interpreted { digest: kernel.digest(), verdict, runs }
 }
 
@@ -94,7 +98,7 @@ pub(crate) fn emulate(
     conventions: Conventions,
     coverage: &mut Coverage,
 ) -> Verdict {
-    let mut verdict = Verdict::default();
+    let (mut verdict, mut tally) = (Verdict::default(), Tally::default());
     if kernel.splits_groups() && tgsplit::source_uses_lds(source, trials) {
         let reason = "the kernel uses LDS, which tgsplit forbids";
         verdict.skip(Unchecked::of_execution(Stage::Isa, reason));
@@ -129,6 +133,9 @@ pub(crate) fn emulate(
             verdict.report(on_trial(symptom, trial));
             break;
         }
+        if !tally.admits(trial.strength(&execution)) {
+            continue;
+        }
         let Comparison { outcome, path } = trial.compare(Stage::Isa, &execution);
         let is_right = matches!(outcome, Ok(None));
         let mut wrong = outcome.unwrap_or_else(|unchecked| {
@@ -160,7 +167,34 @@ pub(crate) fn emulate(
         }
         absorb_trial(&mut verdict, ordering, trial);
     }
+    tally.close(&mut verdict);
     verdict
+}
+
+/// Whether any of a stage's executions was decisive, and why the first of the others was not.
+#[derive(Default)]
+struct Tally {
+    is_decided: bool,
+    shortfall: Option<Unchecked>,
+}
+
+impl Tally {
+    /// Counts an execution, and says whether it should go to the oracles.
+    fn admits(&mut self, strength: Strength) -> bool {
+        let is_admitted = !matches!(strength, Strength::Void(_));
+        match strength {
+            Strength::Decisive => self.is_decided = true,
+            Strength::Refuting(it) | Strength::Void(it) => _ = self.shortfall.get_or_insert(it),
+        }
+        is_admitted
+    }
+
+    fn close(self, verdict: &mut Verdict) {
+        let is_refuted = verdict.symptoms.iter().any(|it| it.oracle == Oracle::Value);
+        if let Some(unchecked) = self.shortfall.filter(|_| !self.is_decided && !is_refuted) {
+            verdict.skip(unchecked);
+        }
+    }
 }
 
 /// Records the checks that `symptom` prevented in `execution`. A halt prevents all of them, which

@@ -57,6 +57,11 @@ pub trait Trial {
         Comparison { outcome, path: Some(Cow::Borrowed(self.reference())) }
     }
 
+    /// How much a comparison with `actual` can show.
+    fn strength(&self, _actual: &Execution) -> Strength {
+        Strength::Decisive
+    }
+
     /// Looks for an execution of `ir` in which each thread takes the path that it took in `actual`.
     /// `run` is the execution of `ir` on the trial's own schedule.
     fn replay_ir<'e>(
@@ -100,4 +105,15 @@ pub struct Comparison<'a> {
     pub outcome: Result<Option<Symptom>, Unchecked>,
     /// A reference execution in which each thread takes the same path, if one was found.
     pub path: Option<Cow<'a, Execution>>,
+}
+
+/// How much one execution on one trial can show. Code passes only if some trial is decisive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Strength {
+    /// It can show that the code is right, or that it is wrong.
+    Decisive,
+    /// It can show only that the code is wrong.
+    Refuting(Unchecked),
+    /// It shows nothing.
+    Void(Unchecked),
 }

@@ -27,7 +27,7 @@ mod trial;
 use std::collections::BTreeSet;
 
 pub use expectation::Expectation;
-pub use probe::{Output, Probe, Problem};
+pub use probe::{Output, Probe, Problem, Race};
 pub use reference::{AuthorChoices, Undefined};
 pub use results::Results;
 use wavesmith_device::{Binding, Execution, Launch, Place, Schedule, Site};
@@ -110,11 +110,8 @@ impl<'a> SourceChecker<'a> {
         let inconclusive = worst.map(|index| problems.swap_remove(index));
         let trials = (0..).zip(trials).map(|(at, (it, run))| SourceTrial::new(source, it, at, run));
         let mut trials = Vec::from_iter(trials);
-        let results = Vec::from_iter(trials.iter().map(SourceTrial::results));
-        let best = results.iter().copied().max().unwrap_or(Results::None);
-        if let Some(first) = results.iter().position(|&it| it == best && it == Results::Open) {
-            trials[first].needs_agreement = true;
-        }
+        let best = trials.iter().map(|it| it.results).max().unwrap_or(Results::None);
+        trials.iter_mut().for_each(|it| it.best_results = best);
         let in_source = SourceViolations::among(&reference.functions(), choices.wave_contracts);
         let reason = inconclusive.as_ref().map(Inconclusive::reason).unwrap_or_default();
         let checker = Checker::for_source(trials, in_source, reason);
@@ -170,17 +167,17 @@ impl<'a> SourceChecker<'a> {
         } else if self.results == Results::None {
             verdict.skip(Unchecked::new([Oracle::Value], NO_RESULTS));
         }
-        // A division may become branches and an `extractelement` a load, and either may have an undefined operand.
         let may_be_harmless = |it: &mut Symptom| {
-            self.results < Results::Changed
-                && matches!(
-                    it.rule.name,
-                    RuleName::Machine(MachineRule::UndefinedBranch | MachineRule::UndefinedAddress)
-                )
+            matches!(
+                it.rule.name,
+                RuleName::Machine(MachineRule::UndefinedBranch | MachineRule::UndefinedAddress)
+            ) && it
+                .evidence
+                .trial
+                .is_some_and(|at| self.checker.trials()[at].may_decide_on_undefined())
         };
         if verdict.symptoms.extract_if(.., may_be_harmless).count() > 0 {
-            let reason =
-                "an undefined value decides a branch or an address, but the source fixes no result";
+            let reason = "an undefined value decides a branch or an address, and the source computes with one";
             verdict.skip(Unchecked::of_execution(Stage::Isa, reason));
         }
         if let Some(violation) = &self.checker.in_source.harmful {

@@ -22,8 +22,8 @@ pub struct Output {
 /// Why a launch is of little or no use.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Problem {
-    /// The accesses at these sites race.
-    Race(Vec<Site>),
+    /// Two accesses race.
+    Race(Race),
     /// The interpreter cannot tell what the kernel does.
     Unknown,
     /// Some result is undefined. The others can be compared.
@@ -34,12 +34,33 @@ pub enum Problem {
     Undefined,
 }
 
+/// The accesses of a data race.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Race {
+    /// Where they are.
+    pub sites: Vec<Site>,
+    /// The global addresses that the lanes of a wave first access there.
+    pub addresses: BTreeSet<u64>,
+}
+
+impl Race {
+    fn at(sites: Vec<Site>, execution: &Execution) -> Self {
+        let first = |site: &Site| execution.trace.accesses().find(|(it, _)| it.site == *site);
+        let lanes = sites.iter().filter_map(first).flat_map(|(_, access)| &access.lanes);
+        let global =
+            |it: &LaneAccess| if let Place::Global(at) = it.place { Some(at) } else { None };
+        Self { addresses: lanes.filter_map(global).collect(), sites }
+    }
+}
+
 /// What the reference does on one launch.
 pub struct Probe {
     /// What is wrong with the launch.
     pub problem: Option<Problem>,
     /// What it leaves to compare.
     pub results: Results,
+    /// Whether a value that the language leaves open decided a branch or an address.
+    pub has_open_path: bool,
     /// The sites that ran.
     pub executed: Vec<Site>,
     /// The kinds of instruction that ran.
@@ -63,12 +84,14 @@ impl Probe {
         let source = Source::new(kernel, choices, target);
         let run = source.run(&scenario.launch, Schedule::InOrder, scenario.fuel);
         let execution = &run.execution;
+        let has_open_path = run.relied_on_open_value.is_some();
         let problem = match find_problem(kernel, &run, &Contention::of(execution), scenario) {
             Some(inconclusive) => Some(problem_of(inconclusive, execution)),
             None if scenario.launch.shape.waves().count() == 1
                 && kernel.lds_variables().is_empty() =>
             {
-                source.stored_undefined(execution, scenario).map(|_| Problem::UndefinedResult)
+                let stored = source.stored_undefined(execution, scenario);
+                stored.filter(|_| !has_open_path).map(|_| Problem::UndefinedResult)
             }
             // Another schedule or layout may show what this one does not.
             None => match source.evaluate(scenario) {
@@ -82,9 +105,11 @@ impl Probe {
                 readers.entry(output).or_insert(event.site);
             }
         }
+        let results = Results::of(kernel, scenario, execution);
         Self {
             problem,
-            results: Results::of(kernel, scenario, execution),
+            has_open_path,
+            results: if has_open_path { results.on_open_path() } else { results },
             executed: execution.executed().collect(),
             readers,
             is_uniform: is_uniform(execution),
@@ -115,7 +140,7 @@ fn problem_of(inconclusive: Inconclusive, execution: &Execution) -> Problem {
     };
     match (inconclusive.is_race(), inconclusive) {
         (_, Inconclusive::Unknown(_)) => Problem::Unknown,
-        (true, Inconclusive::Undefined(race)) => Problem::Race(race.sites),
+        (true, Inconclusive::Undefined(race)) => Problem::Race(Race::at(race.sites, execution)),
         _ => overrun().map_or(Problem::Undefined, |(output, at)| Problem::Overrun(output, at)),
     }
 }

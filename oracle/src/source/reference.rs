@@ -70,6 +70,10 @@ pub(super) enum Inconclusive {
 }
 
 impl Inconclusive {
+    pub fn open_path() -> Self {
+        Self::Unknown(Stop::Unspecified.to_string())
+    }
+
     pub fn is_race(&self) -> bool {
         matches!(self, Self::Undefined(it) if it.sites.len() == 2)
     }
@@ -88,6 +92,10 @@ pub(super) struct Run {
     pub schedule: Schedule,
     pub execution: Execution,
     pub contention: Contention,
+    /// Whether an open value decided a branch or an address, so that other paths are right too.
+    pub has_open_path: bool,
+    /// See [`Interpretation::computed_with_undefined`].
+    pub computed_with_undefined: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -122,12 +130,22 @@ impl<'a> Source<'a> {
             if let Some(inconclusive) = find_problem(self.kernel, &run, &contention, scenario) {
                 return (Vec::new(), Some(inconclusive));
             }
-            runs.push(Run { schedule, execution: self.as_written(run.execution), contention });
+            runs.push(Run {
+                schedule,
+                contention,
+                has_open_path: run.relied_on_open_value.is_some(),
+                computed_with_undefined: run.computed_with_undefined,
+                execution: self.as_written(run.execution),
+            });
         }
         let displaced =
             self.kernel.execute_displaced(&scenario.launch, SCHEDULES[0], scenario.fuel);
         let displaced = displaced.expect("it has fitted before").execution;
+        let has_open_path = runs.iter().any(|it| it.has_open_path);
         if let Some(site) = self.kernel.stray_lds_access(&displaced) {
+            if has_open_path {
+                return (Vec::new(), Some(Inconclusive::open_path()));
+            }
             let detail = "an access out of the bounds of its variable in LDS".into();
             return (
                 Vec::new(),
@@ -138,7 +156,7 @@ impl<'a> Source<'a> {
         addresses::leave_open(executions, &displaced);
         // This affects only one word, so the other results can still be checked.
         let stored = runs.iter().find_map(|it| self.stored_undefined(&it.execution, scenario));
-        (runs, stored.map(Inconclusive::Undefined))
+        (runs, stored.filter(|_| !has_open_path).map(Inconclusive::Undefined))
     }
 
     /// Gives each atomic of an execution the scope and waivers that the source asked for.
@@ -203,11 +221,21 @@ pub(super) fn find_problem(
     contention: &Contention,
     scenario: &Scenario,
 ) -> Option<Inconclusive> {
-    let execution = &run.execution;
-    let unknown = |reason: &dyn ToString| Some(Inconclusive::Unknown(reason.to_string()));
-    if run.relied_on_open_value.is_some() {
-        return unknown(&Stop::Unspecified);
+    let problem = problem_on_path(kernel, &run.execution, contention, scenario);
+    match run.relied_on_open_value {
+        // A real execution need never take this path.
+        Some(_) => (problem.is_some() || contention.exists()).then(Inconclusive::open_path),
+        None => problem,
     }
+}
+
+fn problem_on_path(
+    kernel: &Kernel,
+    execution: &Execution,
+    contention: &Contention,
+    scenario: &Scenario,
+) -> Option<Inconclusive> {
+    let unknown = |reason: &dyn ToString| Some(Inconclusive::Unknown(reason.to_string()));
     if execution.trace.lane_accesses() > Trace::MOST_LANE_ACCESSES {
         let limit = Trace::MOST_LANE_ACCESSES;
         return unknown(&format!("still running after {limit} memory accesses"));

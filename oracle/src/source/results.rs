@@ -14,7 +14,7 @@ pub enum Results {
     /// Each has the value that it had before, so code that stores nothing would pass.
     Unchanged,
     /// None has a new value, but some other word changes to a value that the language leaves open, as
-    /// with fast-math. The reference has picked one of the allowed values, so code that gives that
+    /// with fast-math, or such a value has decided a branch. The reference has picked one of the allowed values, so code that gives that
     /// very value is right. Of code that gives another, nothing can be said.
     Open,
     /// Some word has a new value, or the scenario says what to expect.
@@ -22,6 +22,11 @@ pub enum Results {
 }
 
 impl Results {
+    /// What is left of them if an open value has decided the path that led to them.
+    pub(super) fn on_open_path(self) -> Self {
+        if self >= Self::Open { Self::Open } else { Self::None }
+    }
+
     pub(super) fn of(kernel: &Kernel, scenario: &Scenario, reference: &Execution) -> Self {
         if !scenario.expectations.is_empty() {
             return Self::Changed;

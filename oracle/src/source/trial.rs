@@ -9,19 +9,22 @@ use wavesmith_gpu::WAVE_SIZE;
 use wavesmith_ir::Kernel;
 
 use super::contention::Contention;
-use super::reference::{Run, Source};
+use super::reference::{Inconclusive, Run, Source};
 use super::replay::{Replay, Sums, Violation};
 use super::results::{Results, agree_where_open};
 use super::{NO_RESULTS, Scenario, any_order, expectation};
-use crate::{Comparison, Mark, Oracle, RuleName, Setup, Stage, Symptom, Trial, Unchecked, value};
+use crate::{
+    Comparison, Mark, Oracle, RuleName, Setup, Stage, Strength, Symptom, Trial, Unchecked, value,
+};
 
 /// A higher limit would take minutes to reach.
 const MAX_FUEL: u64 = 20_000_000;
 
 pub(super) struct SourceTrial<'a> {
     pub scenario: &'a Scenario,
-    /// Whether its open results must be the reference's, because no trial has any other.
-    pub needs_agreement: bool,
+    pub results: Results,
+    /// The most that any trial of the kernel leaves to compare.
+    pub best_results: Results,
     source: Source<'a>,
     setup: Setup,
     run: Run,
@@ -34,11 +37,16 @@ impl<'a> SourceTrial<'a> {
         let fuel = fuel(&run.execution).min(MAX_FUEL);
         let outputs = scenario.outputs.iter().map(|name| (name.clone(), Scalar::U32, 4));
         let setup = Setup::new(number, launch, run.schedule, fuel, outputs);
-        Self { scenario, needs_agreement: false, source, setup, run, any_order: OnceCell::new() }
+        let results = Results::of(source.kernel, scenario, &run.execution);
+        let results = if run.has_open_path { results.on_open_path() } else { results };
+        let any_order = OnceCell::new();
+        Self { scenario, results, best_results: results, source, setup, run, any_order }
     }
 
-    pub fn results(&self) -> Results {
-        Results::of(self.source.kernel, self.scenario, self.reference())
+    /// Whether correct machine code may use an undefined value as a condition or an address. A division
+    /// may become branches and an `extractelement` a load, and either may have an undefined operand.
+    pub fn may_decide_on_undefined(&self) -> bool {
+        self.run.computed_with_undefined && self.best_results < Results::Changed
     }
 
     /// Replays the reference in the order that `actual` took.
@@ -170,24 +178,29 @@ impl Trial for SourceTrial<'_> {
         &self.run.execution
     }
 
+    fn strength(&self, actual: &Execution) -> Strength {
+        let (views, reference) = (self.views(), self.reference());
+        let agrees = || actual.halt.is_none() && agree_where_open(views, reference, actual);
+        let no_results = || Unchecked::new([Oracle::Value], NO_RESULTS);
+        if self.run.has_open_path
+            && !(agrees() && value::compare(Stage::Ir, views, reference, actual).is_none())
+        {
+            return Strength::Void(Unchecked::of_source(Inconclusive::open_path().reason()));
+        }
+        match self.results {
+            _ if self.results < self.best_results => Strength::Refuting(no_results()),
+            Results::None => Strength::Refuting(no_results()),
+            Results::Open if actual.halt.is_none() && !agrees() => Strength::Refuting(no_results()),
+            Results::Unchanged | Results::Open | Results::Changed => Strength::Decisive,
+        }
+    }
+
     fn compare(&self, stage: Stage, actual: &Execution) -> Comparison<'_> {
         let tested = expectation::check(stage, self.scenario, actual, self.reference());
         let in_source = expectation::in_source(self.scenario, self.reference());
         let unmet = if stage == Stage::Ir { tested.or(in_source) } else { in_source.or(tested) };
         let outcome = match (unmet, &actual.halt) {
             (Some(symptom), _) => Ok(Some(symptom)),
-            (None, None)
-                if self.needs_agreement
-                    && !agree_where_open(self.views(), self.reference(), actual) =>
-            {
-                // A stray write is still wrong.
-                value::compare(stage, self.views(), self.reference(), actual)
-                    .filter(|_| !self.run.contention.exists())
-                    .map_or_else(
-                        || Err(Unchecked::new([Oracle::Value], NO_RESULTS)),
-                        |it| Ok(Some(it)),
-                    )
-            }
             (None, None) if self.run.contention.exists() => return self.find_order(stage, actual),
             (None, halt) => match halt.as_ref().and_then(|it| self.inconclusive_reason(it, actual))
             {

@@ -78,6 +78,16 @@ impl Pure {
         Self::Compare(Comparison { predicate, width, same_sign: false })
     }
 
+    /// Whether an operand that it does more with than to pass it on is `undef` or poison.
+    #[inline]
+    pub fn inspects_undefined(&self, operands: &[Value; 3]) -> bool {
+        match self {
+            Self::Copy | Self::Splice { .. } => false,
+            Self::Select => !operands[0].is_defined(),
+            _ => !operands.iter().all(Value::is_defined),
+        }
+    }
+
     /// Operands that the operation does not take are exact zeros.
     pub fn apply(&self, operands: &[Value; 3]) -> Value {
         let [a, b, c] = *operands;

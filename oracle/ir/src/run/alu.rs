@@ -8,21 +8,29 @@ use crate::arith::{self, FloatOp, Format, IntOp, Integer, Pure};
 
 type Operands<'a> = [&'a Register; 3];
 
-pub(super) fn compute(out: &mut Register, op: &Pure, operands: Operands, active: Active) {
+/// Returns whether the operation looked at `undef` or poison in some lane, and did not just move it.
+pub(super) fn compute(out: &mut Register, op: &Pure, operands: Operands, active: Active) -> bool {
     let lanes = active.lanes;
     let [a, b, c] = operands;
     match (op, a.common(lanes), b.common(lanes), c.common(lanes)) {
-        (Pure::Copy, ..) => return out.copy_from(a, active),
+        (Pure::Copy, ..) => {
+            out.copy_from(a, active);
+            return false;
+        }
         (_, Some(&a), Some(&b), Some(&c)) => {
-            return out.fill(active, op.apply(&[a, b, c]));
+            out.fill(active, op.apply(&[a, b, c]));
+            return op.inspects_undefined(&[a, b, c]);
         }
         _ => {}
     }
     let plain = lanes & !(a.not_plain() | b.not_plain() | c.not_plain());
-    let done = compute_plain(out, op, operands, plain);
+    let (done, mut has_inspected) = (compute_plain(out, op, operands, plain), false);
     for lane in (lanes & !done).iter() {
-        out.set(lane, op.apply(&[a.get(lane), b.get(lane), c.get(lane)]));
+        let values = [a.get(lane), b.get(lane), c.get(lane)];
+        out.set(lane, op.apply(&values));
+        has_inspected |= op.inspects_undefined(&values);
     }
+    has_inspected
 }
 
 /// Returns the lanes that it could finish.

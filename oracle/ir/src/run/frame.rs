@@ -1,5 +1,7 @@
 //! The registers of one call, and the lanes that run or wait in it.
 
+use std::cell::Cell;
+
 use wavesmith_device::{LaneMask, Site};
 
 use super::alu;
@@ -19,6 +21,7 @@ pub(super) struct Frame<'p> {
     pub routine: usize,
     pub locals: Vec<Register>,
     constants: &'p [Register],
+    computed_with_undefined: &'p Cell<bool>,
     /// In descending order of rank.
     pub waiting: Vec<Waiting>,
     pub private_top: usize,
@@ -32,8 +35,16 @@ impl Dispatch<'_> {
     pub fn frame(&self, routine: usize, mut locals: Vec<Register>, lanes: LaneMask) -> Frame<'_> {
         let Routine { entry: site, slots, .. } = self.program.routines[routine];
         locals.resize_with(slots, Register::default);
-        let (constants, active) = (&self.constants, Active { lanes, live: lanes });
-        Frame { routine, locals, constants, waiting: Vec::new(), private_top: 0, site, active }
+        Frame {
+            routine,
+            locals,
+            constants: &self.constants,
+            computed_with_undefined: &self.computed_with_undefined,
+            waiting: Vec::new(),
+            private_top: 0,
+            site,
+            active: Active { lanes, live: lanes },
+        }
     }
 }
 
@@ -64,7 +75,9 @@ impl Frame<'_> {
         self.update(compute.result, |result, frame| {
             let [a, b, c] = compute.operands;
             let operands = [frame.get(a), frame.get(b), frame.get(c)];
-            alu::compute(result, &compute.function, operands, frame.active);
+            if alu::compute(result, &compute.function, operands, frame.active) {
+                frame.computed_with_undefined.set(true);
+            }
         });
     }
 

@@ -48,6 +48,9 @@ pub struct Interpretation {
     /// The first site at which a value that the language leaves open decided a branch, an
     /// address or a load. If there is one, `execution` is only one of those that the IR allows.
     pub relied_on_open_value: Option<Site>,
+    /// Whether `undef` or poison was the operand of a computation. That is allowed, and the back end
+    /// may then branch on it, as when it expands a division.
+    pub computed_with_undefined: bool,
     /// The kinds of instruction that some wave executed, as [`Kernel::operation`] names them.
     pub operations: BTreeSet<String>,
 }
@@ -194,6 +197,7 @@ fn execute(
         // The cast shortens the guide's lifetime to that of the dispatch.
         guide: guide.map(|it| it as &RefCell<dyn Guide>),
         relied_on_open_value: Cell::new(None),
+        computed_with_undefined: Cell::new(false),
     };
     let shape = launch.shape;
     let waves = shape.waves().map(|id| Interpreter::new(&dispatch, id, shape)).collect();
@@ -206,7 +210,8 @@ fn execute(
         .relied_on_open_value
         .get()
         .or_else(|| buffer::changed_scalar_load(kernel, &execution));
-    Ok(Interpretation { execution, relied_on_open_value, operations })
+    let computed_with_undefined = dispatch.computed_with_undefined.get();
+    Ok(Interpretation { execution, relied_on_open_value, computed_with_undefined, operations })
 }
 
 /// Allocates the arguments and the dispatch packet, and returns the constant pool and the leaves of

@@ -30,6 +30,7 @@ pub(super) struct Dispatch<'p> {
     pub displacement: usize,
     pub guide: Option<&'p RefCell<dyn Guide + 'p>>,
     pub relied_on_open_value: Cell<Option<Site>>,
+    pub computed_with_undefined: Cell<bool>,
 }
 
 /// A call that has not returned.

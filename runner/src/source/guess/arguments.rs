@@ -82,6 +82,8 @@ impl Guess {
             6 => (Edges, Edges, Each(Edges)),
             8 => (Small, Small, Size(1024)),
             7 => (Offsets, Offsets, Each(Bits)),
+            // Code for tiles may read uninitialised values unless the last tile is full.
+            Self::VARIED => (Small, Small, Size(4096)),
             Self::VARIED.. => (Positive, Positive, Scalars::Mixed),
             _ => match seed % 4 {
                 0 => (Bits, Bits, Each(Bits)),

@@ -5,21 +5,20 @@
 //! to be reached.
 
 mod arguments;
+mod blocks;
 mod facts;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use regex::regex;
 use wavesmith_device::{Launch, Site};
 use wavesmith_ir::{Kernel, ParameterKind};
-use wavesmith_oracle::source::{Probe, Problem, Results, Scenario};
+use wavesmith_oracle::source::{Probe, Problem, Race, Results, Scenario};
 
 use self::arguments::{Guess, Room};
 use self::facts::Facts;
-use super::arguments::group_sizes;
-use super::launch_file::{Extent, LARGEST_BLOCK, LaunchFile, check_size};
+use super::launch_file::{Extent, LaunchFile, check_size};
 
 /// A guess on which a kernel spins should be given up soon.
 const FUEL: u64 = 400_000;
@@ -29,18 +28,12 @@ const BUDGET: u64 = 3_000_000;
 const MOST_GUESSES: u64 = 128;
 /// One lane sees only one value of each input, so it is given more guesses.
 const GUESSES_FOR_ONE_LANE: u64 = 16;
+/// The guesses with only open results that are kept. Each is a chance to match the reference exactly.
+const MOST_WITH_OPEN_RESULTS: usize = 16;
 /// An access further out than this is taken for a fault of the kernel's.
 const LONGEST_BUFFER: usize = 1 << 21;
 
 const ONE_LANE: [u32; 3] = [1; 3];
-/// The usual blocks with one, two and three axes. A block that is smaller than a wave could hide a
-/// race, so one is tried only if the kernel itself names its size.
-const BLOCKS: [&[[u32; 3]]; 3] = [
-    &[[64, 1, 1], [256, 1, 1], [128, 1, 1], [512, 1, 1], [1024, 1, 1]],
-    &[[8, 8, 1], [16, 16, 1], [32, 8, 1], [32, 32, 1], [64, 1, 1]],
-    &[[4, 4, 4], [8, 8, 4], [16, 16, 1], [64, 1, 1]],
-];
-
 /// The launches of a kernel. There is at least one.
 pub(super) struct Launches {
     pub files: Vec<LaunchFile>,
@@ -66,6 +59,10 @@ impl Attempt {
         self.probe.results == Results::Changed
     }
 
+    fn race(&self) -> Option<&Race> {
+        if let Some(Problem::Race(race)) = &self.probe.problem { Some(race) } else { None }
+    }
+
     fn is_for_one_lane(&self) -> bool {
         self.scenario.launch.shape.block == ONE_LANE
     }
@@ -77,6 +74,21 @@ impl Attempt {
 
     fn has_run(&self, operation: &str) -> bool {
         self.probe.operations.iter().any(|it| it.contains(operation))
+    }
+}
+
+/// What the guesses gave in one block.
+#[derive(Default)]
+struct Found {
+    kept: Vec<Attempt>,
+    rejected: Vec<Attempt>,
+    /// The sites that the kept ones reach.
+    executed: BTreeSet<Site>,
+}
+
+impl Found {
+    fn has_results(&self) -> bool {
+        self.kept.iter().any(|it| it.probe.results >= Results::Open)
     }
 }
 
@@ -139,9 +151,25 @@ impl<'a> Search<'a> {
 
     fn guesses(&mut self) -> Result<Vec<Attempt>> {
         self.find_images()?;
-        let mut block = self.choose_block()?;
-        let (mut kept, mut rejected) = (Vec::<Attempt>::new(), Vec::new());
-        let mut executed = BTreeSet::<Site>::new();
+        let block = self.choose_block()?;
+        let mut found = self.guesses_in(block)?;
+        if !found.has_results()
+            && blocks::races_follow_inputs(&found.rejected)
+            && self.allows(ONE_LANE)
+        {
+            self.steps = self.steps.min(BUDGET / 2);
+            found = Some(self.guesses_in(ONE_LANE)?).filter(Found::has_results).unwrap_or(found);
+        }
+        let Found { mut kept, rejected, executed } = found;
+        kept.extend(self.in_two_groups(&kept)?);
+        kept.extend(self.with_more_axes(&kept)?);
+        Ok(with_worst_problem(kept, rejected, &executed))
+    }
+
+    fn guesses_in(&mut self, mut block: [u32; 3]) -> Result<Found> {
+        let Found { mut kept, mut rejected, mut executed } = Found::default();
+        // These are needed only if no guess fixes a result.
+        let mut spare = Vec::<Attempt>::new();
         for number in 0..MOST_GUESSES {
             let has_results = kept.iter().any(Attempt::changes_memory);
             let is_serial = kept.iter().any(Attempt::is_for_one_lane);
@@ -168,14 +196,22 @@ impl<'a> Search<'a> {
             if !attempt.probe.is_usable() {
                 // What goes wrong on an unusual guess is the fault of that guess.
                 rejected.extend((number < Guess::USUAL).then_some(attempt));
-            } else if is_new {
+            } else if is_new && !attempt.probe.has_open_path {
                 executed.extend(&attempt.probe.executed);
                 kept.push(attempt);
+            } else if attempt.probe.results == Results::Open
+                && spare.len() < MOST_WITH_OPEN_RESULTS
+                && kept.iter().chain(&spare).all(|it| it.file != attempt.file)
+                || attempt.probe.has_open_path && spare.is_empty()
+            {
+                spare.push(attempt);
             }
         }
-        kept.extend(self.in_two_groups(&kept)?);
-        kept.extend(self.with_more_axes(&kept)?);
-        Ok(with_worst_problem(kept, rejected, &executed))
+        if !kept.iter().any(Attempt::changes_memory) {
+            executed.extend(spare.iter().flat_map(|it| &it.probe.executed));
+            kept.extend(spare);
+        }
+        Ok(Found { kept, rejected, executed })
     }
 
     /// Tries each pointer as the one that leads to the descriptors of images, if none is passed by value.
@@ -196,97 +232,6 @@ impl<'a> Search<'a> {
         }
         self.facts.images = None;
         Ok(())
-    }
-
-    fn usual_block(&self) -> [u32; 3] {
-        let (least, most) = group_sizes(self.kernel);
-        self.kernel.required_block().unwrap_or([64.min(most).max(least), 1, 1])
-    }
-
-    fn allows(&self, block: [u32; 3]) -> bool {
-        let (least, most) = group_sizes(self.kernel);
-        let is_free = self.given.block.is_none() && self.kernel.required_block().is_none();
-        is_free && (least..=most).contains(&block.iter().product())
-    }
-
-    /// One wave if that works, or else the first likely block on which some guess does.
-    fn choose_block(&mut self) -> Result<[u32; 3]> {
-        let first = self.attempt(Guess::numbered(0), self.usual_block(), None)?;
-        // SYCL's library asks for the number of the work-item, whether or not the kernel uses it.
-        if first.probe.is_uniform
-            && matches!(first.probe.problem, Some(Problem::Race(_)))
-            && self.allows(ONE_LANE)
-            && self.origin == Origin::Kernel
-        {
-            return Ok(ONE_LANE);
-        }
-        let axes = first.further_axes();
-        // Only work-items that work together can depend on how many there are.
-        let cooperates = first.has_run("s.barrier") || first.has_run("bpermute");
-        if first.is_good() || axes.is_none() && !cooperates {
-            return Ok(self.usual_block());
-        }
-        // A tile's side is a template argument too, but then it is seldom as long as a wave.
-        let named = named_sizes(self.kernel).into_iter().map(|it| [it, 1, 1]);
-        let named =
-            named.filter(|&[size, ..]| axes.is_none() || size >= 64 || !first.has_run("s.barrier"));
-        // A launch bound is often a warp or a wave, times some rows.
-        let rows = [32, 64].map(|width| [width, group_sizes(self.kernel).1 / width, 1]);
-        let named = named.chain(rows.into_iter().filter(|it| axes.is_some() && it[1] > 1));
-        let mut with_open_results = None;
-        let usual = axes.map_or(&[][..], |it| BLOCKS[it + 1]).iter().chain(BLOCKS[0]);
-        for block in named.chain(usual.copied()) {
-            for guess in Guess::for_blocks() {
-                if !self.allows(block) || self.steps > BUDGET / 2 {
-                    break;
-                }
-                let Probe { problem, results, .. } = self.attempt(guess, block, None)?.probe;
-                match (problem, results) {
-                    (None, Results::Changed) => return Ok(block),
-                    (None, Results::Open) => _ = with_open_results.get_or_insert(block),
-                    _ => {}
-                }
-            }
-        }
-        Ok(with_open_results.unwrap_or(self.usual_block()))
-    }
-
-    /// `guess` in `block`, or in one lane if that works better and the kernel may be meant for one.
-    fn in_any_lanes(&mut self, guess: Guess, block: [u32; 3]) -> Result<Attempt> {
-        let attempt = self.attempt(guess, block, None)?;
-        let is_alike = !attempt.has_run("workitem.id") && !attempt.has_run("mbcnt");
-        let is_race = matches!(attempt.probe.problem, Some(Problem::Race(_)));
-        let may_help = match attempt.probe.problem {
-            _ if block == ONE_LANE || !self.allows(ONE_LANE) => false,
-            Some(Problem::Race(_)) => is_alike || self.origin > Origin::Kernel,
-            // The atomics of an even number of lanes may undo each other.
-            None => {
-                attempt.scenario.is_guess && attempt.has_run("atomic") && !attempt.changes_memory()
-            }
-            Some(_) => self.origin == Origin::LitTest && !is_alike,
-        };
-        let serial = may_help.then(|| self.attempt(guess, ONE_LANE, None)).transpose()?;
-        Ok(serial.filter(|it| is_race || it.is_good()).unwrap_or(attempt))
-    }
-
-    /// A second group shows a wrong use of the group's number.
-    fn in_two_groups(&mut self, kept: &[Attempt]) -> Result<Option<Attempt>> {
-        let first =
-            kept.first().filter(|it| it.has_run("workgroup.id.x") && self.given.groups.is_none());
-        let Some(first) = first.filter(|_| self.steps < BUDGET / 2) else { return Ok(None) };
-        let attempt =
-            self.attempt(Guess::numbered(0), first.scenario.launch.shape.block, Some(2))?;
-        Ok(Some(attempt).filter(Attempt::is_good))
-    }
-
-    /// In a block with one axis, the numbers along the others are all zero.
-    fn with_more_axes(&mut self, kept: &[Attempt]) -> Result<Option<Attempt>> {
-        let first = kept.first().filter(|it| it.scenario.launch.shape.block[1] == 1);
-        let block = first.and_then(Attempt::further_axes).map(|it| BLOCKS[it + 1][0]);
-        let Some(block) = block.filter(|&it| self.allows(it) && self.steps < BUDGET / 2) else {
-            return Ok(None);
-        };
-        Ok(Some(self.attempt(Guess::numbered(0), block, None)?).filter(Attempt::is_good))
     }
 
     /// Runs `guess` until its buffers hold the right types and are long enough.
@@ -354,15 +299,6 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The sizes of a block that a kernel's launch bound or template arguments may stand for.
-fn named_sizes(kernel: &Kernel) -> Vec<u32> {
-    let symbol = kernel.functions()[0].symbol;
-    let arguments =
-        regex!(r"L[ijlm](\d+)E").captures_iter(symbol).filter_map(|it| it[1].parse().ok());
-    let bound = Some(group_sizes(kernel).1).filter(|&it| u64::from(it) < LARGEST_BLOCK);
-    bound.into_iter().chain(arguments).filter(|it| it % 32 == 0).collect()
-}
-
 /// The launches to check. A rejected one is among them if it explains why there is no result, or if
 /// it has a race that is not just the fault of its inputs.
 fn with_worst_problem(
@@ -370,9 +306,8 @@ fn with_worst_problem(
     mut rejected: Vec<Attempt>,
     executed: &BTreeSet<Site>,
 ) -> Vec<Attempt> {
-    let races_in_new_code = |it: &Attempt| match &it.probe.problem {
-        Some(Problem::Race(sites)) => sites.iter().any(|it| !executed.contains(it)),
-        _ => false,
+    let races_in_new_code = |it: &Attempt| {
+        it.race().is_some_and(|race| race.sites.iter().any(|it| !executed.contains(it)))
     };
     rejected.sort_by_key(|it| (!races_in_new_code(it), it.probe.problem != Some(Problem::Unknown)));
     let Some(worst) = rejected.into_iter().next() else { return kept };
