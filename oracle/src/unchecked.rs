@@ -34,6 +34,8 @@ pub enum UncheckedCause {
     NotEmulated,
     /// The caller did not run the back end.
     NotBuilt,
+    /// The source leaves some result undefined. The others were compared.
+    UndefinedResult,
     /// A symptom of this oracle, in the same verdict, prevented the check.
     Symptom(Oracle),
 }

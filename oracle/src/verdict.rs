@@ -91,7 +91,10 @@ impl Verdict {
 
     /// Why `oracle` has no complete verdict on `stage`, if it has none.
     pub fn unchecked_in(&self, oracle: Oracle, stage: Stage) -> Option<&Unchecked> {
-        self.unchecked.iter().find(|it| it.covers(oracle, stage))
+        // No compiler can get an undefined result wrong, so nothing can be hidden there.
+        let mut gaps =
+            self.unchecked.iter().filter(|it| it.cause != UncheckedCause::UndefinedResult);
+        gaps.find(|it| it.covers(oracle, stage))
     }
 
     /// Whether `oracle` checked all of `stage`, so that a symptom that it did not report is absent.

@@ -68,6 +68,20 @@ fn functions(ended: &Ended) -> Vec<Value> {
     ended.json()["functions"].as_array().expect("functions").clone()
 }
 
+/// Checks the IR `text` with a clang whose assembly goes through the `sed` script `edit`.
+fn check_with_edit(edit: &str, text: &str) -> Ended {
+    let (dir, real) = (folder(), clang(23).path().display().to_string());
+    let body = format!(
+        r#"case " $* " in *" -x ir "*" -c "*) ;; *) exec {real} "$@" ;; esac
+        {real} "$@" -S | sed -E '{edit}' |
+            {real} -x assembler --target=amdgcn-amd-amdhsa -mcpu=gfx90a -c - -o -"#
+    );
+    let compiler = script(&dir.path().join("clang"), &body);
+    let file = dir.path().join("test.ll");
+    std::fs::write(&file, text).expect("a file");
+    check(&format!("--json --compiler {} {ONE_CONFIGURATION}", compiler.display()), &file, None)
+}
+
 #[test]
 fn every_function_of_a_lit_test_runs_in_full() {
     let ended = check_text("--json", "test.ll", TEST.replace('\n', "\r\n"), None);
@@ -84,17 +98,7 @@ fn every_function_of_a_lit_test_runs_in_full() {
 
 #[test]
 fn no_function_passes_with_a_compiler_that_deletes_every_store() {
-    let (dir, real) = (folder(), clang(23).path().display().to_string());
-    let body = format!(
-        r#"case " $* " in *" -x ir "*" -c "*) ;; *) exec {real} "$@" ;; esac
-        {real} "$@" -S | sed -E '/^\s*(global|flat|buffer|image)_store|^\s*ds_write/d' |
-            {real} -x assembler --target=amdgcn-amd-amdhsa -mcpu=gfx90a -c - -o -"#
-    );
-    let compiler = script(&dir.path().join("clang"), &body);
-    let file = dir.path().join("test.ll");
-    std::fs::write(&file, TEST).expect("a file");
-    let options = format!("--json --compiler {} {ONE_CONFIGURATION}", compiler.display());
-    let ended = check(&options, &file, None);
+    let ended = check_with_edit(r"/^\s*(global|flat|buffer|image)_store|^\s*ds_write/d", TEST);
     assert_eq!(functions(&ended).len(), 10, "{ended:#?}");
     functions(&ended).iter().for_each(|it| assert_eq!(it["verdict"], "finding", "{it}"));
 }
@@ -157,4 +161,63 @@ fn offsets_are_guessed_to_be_smaller_than_sizes() {
     }";
     let ended = check_text("", "k.hip", text, None);
     assert_eq!(ended.code, 0, "{ended:#?}");
+}
+
+#[test]
+fn a_race_that_comes_from_a_guessed_table_is_avoided_in_one_lane() {
+    let kernel = |index| {
+        format!(
+            "extern \"C\" __attribute__((global)) void k(int* out, const int* row) {{
+                int x = __builtin_amdgcn_workitem_id_x();
+                out[{index}] = x + 100;
+            }}"
+        )
+    };
+    let ended = check_text("", "k.hip", kernel("(row[0] & 255) + x / 2 * (row[1] & 3)"), None);
+    assert!(ended.code == 0 && ended.stdout.contains("in one lane"), "{ended:#?}");
+    let ended = check_text("", "k.hip", kernel("x / 2"), None);
+    assert!(ended.code == 3 && ended.stdout.contains("data race"), "{ended:#?}");
+}
+
+#[test]
+fn a_branch_on_an_open_value_passes_only_if_the_code_does_as_the_reference_does() {
+    let text = "define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %x = load float, ptr addrspace(1) %out
+  %abs = call float @llvm.fabs.f32(float %x)
+  %y = fadd float %abs, 3.0
+  %root = call float @llvm.amdgcn.rsq.f32(float %y)
+  %bits = bitcast float %root to i32
+  %is = icmp ne i32 %bits, 1
+  br i1 %is, label %then, label %end
+then:
+  store i32 77, ptr addrspace(1) %out
+  br label %end
+end:
+  ret void
+}";
+    assert_eq!(check_with_edit("", text).code, 0);
+    let ended = check_with_edit(r"/^\s*global_store/d", text);
+    assert_eq!(functions(&ended)[0]["verdict"], "inconclusive", "{ended:#?}");
+}
+
+#[test]
+fn an_undefined_address_is_excused_only_if_the_source_computes_with_undef() {
+    let kernel = |index| {
+        format!(
+            "; RUN: llc -mcpu=gfx90a < %s
+define amdgpu_kernel void @k(ptr addrspace(1) %in) {{
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %slot = alloca i32, addrspace(5)
+  %unset = load i32, ptr addrspace(5) %slot
+  %unused = extractelement <4 x i32> zeroinitializer, i32 {index}
+  %p = getelementptr i32, ptr addrspace(1) %in, i32 %lane
+  %x = load volatile i32, ptr addrspace(1) %p
+  ret void
+}}"
+        )
+    };
+    let unset_address = r"s/^(\s*global_load_dword v[0-9]+), v[0-9]+/v_and_b32 v0, 4, v3\n\1, v0/";
+    let verdict =
+        |index| functions(&check_with_edit(unset_address, &kernel(index)))[0]["verdict"].clone();
+    assert_eq!([verdict("0"), verdict("%unset")], ["finding", "inconclusive"]);
 }

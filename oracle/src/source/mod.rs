@@ -37,7 +37,8 @@ use wavesmith_toolchain::RecordLayout;
 
 use crate::contract::SourceViolations;
 use crate::{
-    Artifacts, Checker, Oracle, RuleName, Stage, Symptom, Target, Trial, Unchecked, Verdict,
+    Artifacts, Checker, Oracle, RuleName, Stage, Symptom, Target, Trial, Unchecked, UncheckedCause,
+    Verdict,
 };
 use reference::{Inconclusive, Source};
 use trial::SourceTrial;
@@ -121,7 +122,7 @@ impl<'a> SourceChecker<'a> {
     /// The kernel's undefined behaviour or race, if it has any.
     pub fn undefined(&self) -> Option<&Undefined> {
         match &self.inconclusive {
-            Some(Inconclusive::Undefined(undefined)) => Some(undefined),
+            Some(Inconclusive::Undefined(it) | Inconclusive::UndefinedResult(it)) => Some(it),
             _ => None,
         }
     }
@@ -163,7 +164,11 @@ impl<'a> SourceChecker<'a> {
             verdict.symptoms.extend(unmet);
         }
         if let Some(inconclusive) = &self.inconclusive {
-            verdict.skip(Unchecked::of_source(inconclusive.reason()));
+            let cause = match inconclusive {
+                Inconclusive::UndefinedResult(_) => UncheckedCause::UndefinedResult,
+                Inconclusive::Undefined(_) | Inconclusive::Unknown(_) => UncheckedCause::Undecided,
+            };
+            verdict.skip(Unchecked { cause, ..Unchecked::of_source(inconclusive.reason()) });
         } else if self.results == Results::None {
             verdict.skip(Unchecked::new([Oracle::Value], NO_RESULTS));
         }

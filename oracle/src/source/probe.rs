@@ -135,13 +135,15 @@ fn is_uniform(execution: &Execution) -> bool {
 
 fn problem_of(inconclusive: Inconclusive, execution: &Execution) -> Problem {
     let overrun = || match &execution.halt {
-        Some(Halt { stop: Stop::Fault(Fault { place, .. }), .. }) => at((*place)?, execution),
+        Some(Halt { stop: Stop::Fault(Fault { place, .. }), .. }) => {
+            at((*place)?, execution).map(|(output, at)| Problem::Overrun(output, at))
+        }
         _ => None,
     };
     match (inconclusive.is_race(), inconclusive) {
-        (_, Inconclusive::Unknown(_)) => Problem::Unknown,
+        (_, Inconclusive::Unknown(_)) => overrun().unwrap_or(Problem::Unknown),
         (true, Inconclusive::Undefined(race)) => Problem::Race(Race::at(race.sites, execution)),
-        _ => overrun().map_or(Problem::Undefined, |(output, at)| Problem::Overrun(output, at)),
+        _ => overrun().unwrap_or(Problem::Undefined),
     }
 }
 

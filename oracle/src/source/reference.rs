@@ -65,6 +65,8 @@ pub struct Undefined {
 /// Why a scenario has no usable reference result.
 pub(super) enum Inconclusive {
     Undefined(Undefined),
+    /// One result is undefined, and the others can be compared.
+    UndefinedResult(Undefined),
     /// The interpreter cannot tell, for this reason.
     Unknown(String),
 }
@@ -81,7 +83,9 @@ impl Inconclusive {
     pub fn reason(&self) -> String {
         match self {
             Self::Undefined(_) if self.is_race() => "the kernel has a data race".into(),
-            Self::Undefined(_) => "the kernel has undefined behaviour".into(),
+            Self::Undefined(_) | Self::UndefinedResult(_) => {
+                "the kernel has undefined behaviour".into()
+            }
             Self::Unknown(reason) => format!("unoptimised IR: {reason}"),
         }
     }
@@ -154,9 +158,8 @@ impl<'a> Source<'a> {
         }
         let executions = &mut Vec::from_iter(runs.iter_mut().map(|it| &mut it.execution));
         addresses::leave_open(executions, &displaced);
-        // This affects only one word, so the other results can still be checked.
         let stored = runs.iter().find_map(|it| self.stored_undefined(&it.execution, scenario));
-        (runs, stored.filter(|_| !has_open_path).map(Inconclusive::Undefined))
+        (runs, stored.filter(|_| !has_open_path).map(Inconclusive::UndefinedResult))
     }
 
     /// Gives each atomic of an execution the scope and waivers that the source asked for.

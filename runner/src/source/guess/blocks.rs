@@ -44,7 +44,8 @@ impl Search<'_> {
         let axes = first.further_axes();
         // Only work-items that work together can depend on how many there are.
         let cooperates = first.has_run("s.barrier") || first.has_run("bpermute");
-        if first.is_good() || axes.is_none() && !cooperates {
+        let is_defined = first.probe.problem.is_none() && first.probe.results == Results::Open;
+        if first.is_good() || !cooperates && (axes.is_none() || is_defined) {
             return Ok(self.usual_block());
         }
         // A tile's side is a template argument too, but then it is seldom as long as a wave.

@@ -157,7 +157,6 @@ impl<'a> Search<'a> {
             && blocks::races_follow_inputs(&found.rejected)
             && self.allows(ONE_LANE)
         {
-            self.steps = self.steps.min(BUDGET / 2);
             found = Some(self.guesses_in(ONE_LANE)?).filter(Found::has_results).unwrap_or(found);
         }
         let Found { mut kept, rejected, executed } = found;
@@ -167,6 +166,7 @@ impl<'a> Search<'a> {
     }
 
     fn guesses_in(&mut self, mut block: [u32; 3]) -> Result<Found> {
+        self.steps = self.steps.min(BUDGET / 2);
         let Found { mut kept, mut rejected, mut executed } = Found::default();
         // These are needed only if no guess fixes a result.
         let mut spare = Vec::<Attempt>::new();
@@ -254,9 +254,9 @@ impl<'a> Search<'a> {
                 (scenario.fuel, scenario.is_guess) = (FUEL, true);
             }
             let probe = (self.probe)(&scenario);
-            // A long buffer takes time to set up, and memory to keep.
-            self.steps += probe.steps
-                + sizes.values().map(|it| it.before + it.after).sum::<usize>() as u64 / 2;
+            // A long buffer takes time to set up, and much more memory if the guess can be kept.
+            let words = sizes.values().map(|it| it.before + it.after).sum::<usize>() as u64;
+            self.steps += probe.steps + words / if probe.is_usable() { 2 } else { 16 };
             let has_learnt = self.facts.learn(self.kernel, &probe);
             match probe.problem {
                 _ if has_learnt => {}
