@@ -216,7 +216,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %in) {{
 }}"
         )
     };
-    let unset_address = r"s/^(\s*global_load_dword v[0-9]+), v[0-9]+/v_and_b32 v0, 4, v3\n\1, v0/";
+    let unset_address = r"s/^\s*global_load_dword .*(s\[.*\]).*/v_and_b32 v2, 4, v3\nglobal_load_dword v2, v2, \1\n&/";
     let verdict =
         |index| functions(&check_with_edit(unset_address, &kernel(index)))[0]["verdict"].clone();
     assert_eq!([verdict("0"), verdict("%unset")], ["finding", "inconclusive"]);

@@ -6,7 +6,7 @@ use wavesmith_device::{AccessOp, Execution, Fault, Halt, LaneAccess, Place, Sche
 use wavesmith_ir::Kernel;
 
 use super::contention::Contention;
-use super::reference::{Inconclusive, Source, find_problem};
+use super::reference::{Inconclusive, Source, find_problem, problem_on_path};
 use super::{AuthorChoices, Results, Scenario};
 use crate::Target;
 
@@ -85,7 +85,13 @@ impl Probe {
         let run = source.run(&scenario.launch, Schedule::InOrder, scenario.fuel);
         let execution = &run.execution;
         let has_open_path = run.relied_on_open_value.is_some();
-        let problem = match find_problem(kernel, &run, &Contention::of(execution), scenario) {
+        let contention = Contention::of(execution);
+        let problem = match find_problem(kernel, &run, &contention, scenario) {
+            // What goes wrong on an open path proves nothing, but it does tell how to guess better.
+            Some(it) if has_open_path => Some(problem_of(
+                problem_on_path(kernel, execution, &contention, scenario).unwrap_or(it),
+                execution,
+            )),
             Some(inconclusive) => Some(problem_of(inconclusive, execution)),
             None if scenario.launch.shape.waves().count() == 1
                 && kernel.lds_variables().is_empty() =>
@@ -141,7 +147,7 @@ fn problem_of(inconclusive: Inconclusive, execution: &Execution) -> Problem {
         _ => None,
     };
     match (inconclusive.is_race(), inconclusive) {
-        (_, Inconclusive::Unknown(_)) => overrun().unwrap_or(Problem::Unknown),
+        (_, Inconclusive::Unknown(_)) => Problem::Unknown,
         (true, Inconclusive::Undefined(race)) => Problem::Race(Race::at(race.sites, execution)),
         _ => overrun().unwrap_or(Problem::Undefined),
     }

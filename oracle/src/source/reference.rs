@@ -232,7 +232,8 @@ pub(super) fn find_problem(
     }
 }
 
-fn problem_on_path(
+/// What is wrong with this one execution, whichever others the language allows.
+pub(super) fn problem_on_path(
     kernel: &Kernel,
     execution: &Execution,
     contention: &Contention,

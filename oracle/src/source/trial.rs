@@ -46,7 +46,8 @@ impl<'a> SourceTrial<'a> {
     /// Whether correct machine code may use an undefined value as a condition or an address. A division
     /// may become branches and an `extractelement` a load, and either may have an undefined operand.
     pub fn may_decide_on_undefined(&self) -> bool {
-        self.run.computed_with_undefined && self.best_results < Results::Changed
+        let has_no_result = self.best_results < Results::Changed || self.scenario.is_idle;
+        self.run.computed_with_undefined && has_no_result
     }
 
     /// Replays the reference in the order that `actual` took.
