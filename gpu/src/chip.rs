@@ -2,6 +2,8 @@
 
 use Feature::*;
 
+use crate::Cache;
+
 /// A GPU whose machine code the emulator can execute.
 #[derive(
     Clone,
@@ -82,6 +84,7 @@ struct Description {
     elf_machine: u32,
     encoding: EncodingFamily,
     default_wave_size: usize,
+    caches: &'static [Cache],
     features: u64,
 }
 
@@ -89,6 +92,7 @@ const GFX900: Description = Description {
     elf_machine: 0x2c,
     encoding: EncodingFamily::Gfx9,
     default_wave_size: 64,
+    caches: &[Cache::L1],
     features: set_of(&[
         DsSrc2Insts,
         ExtendedImageInsts,
@@ -103,6 +107,7 @@ const GFX90A: Description = Description {
     elf_machine: 0x3f,
     encoding: EncodingFamily::Gfx9,
     default_wave_size: 64,
+    caches: &[Cache::L1, Cache::L2],
     features: set_of(&[
         AtomicBufferGlobalPkAddF16Insts, AtomicFaddRtnInsts, AtomicFMinFMaxF64GlobalInsts,
         BackOffBarrier, DlInsts, Dot1Insts, Dot2Insts, Dot3Insts, Dot4Insts, Dot5Insts, Dot6Insts,
@@ -145,6 +150,11 @@ impl Chip {
     /// How its instructions are encoded.
     pub fn encoding(self) -> EncodingFamily {
         self.description().encoding
+    }
+
+    /// Its caches that are not coherent, from the innermost.
+    pub fn caches(self) -> &'static [Cache] {
+        self.description().caches
     }
 
     pub(crate) fn default_wave_size(self) -> usize {

@@ -5,9 +5,11 @@
 //! whether a chip has a [`Feature`], so that a new chip starts as one entry in `chip.rs`.
 
 mod arch;
+mod cache;
 mod chip;
 
 pub use arch::{Arch, ParseArchError};
+pub use cache::{Cache, Sharers};
 pub use chip::{Chip, EncodingFamily, Feature};
 
 /// The number of lanes in a wave. Every kernel is generated, compiled and executed with this size,

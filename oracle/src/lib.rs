@@ -31,6 +31,7 @@ mod unchecked;
 mod value;
 mod verdict;
 pub mod visibility;
+mod weak;
 
 pub use artifacts::{Artifacts, ListingLine};
 pub use checker::Checker;
@@ -41,7 +42,7 @@ pub use locate::{
 };
 pub use policy::{Assumptions, Policy, PolicyError, Target};
 pub use rule::{OrderingRule, Rule, RuleName};
-pub use symptom::{Class, Difference, Evidence, Mark, Oracle, Stage, Subject, Symptom};
+pub use symptom::{Class, Difference, Evidence, Mark, Oracle, Stage, Step, Subject, Symptom};
 pub use tree::TreeChecker;
 pub use trial::{Comparison, Setup, Strength, Trial};
 pub use unchecked::{Unchecked, UncheckedCause};

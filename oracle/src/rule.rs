@@ -58,6 +58,9 @@ pub enum RuleName {
     /// Floating-point atomics must be applied one at a time, because adding the operands together
     /// first rounds differently.
     ReassociatedSum,
+    /// A load must see each write that happens before it, whatever the caches hold and however
+    /// slowly the write completes.
+    StaleRead,
     /// The compiled kernel must behave as its source does.
     // After reduction, a key has this in place of any rule whose symptom does not name its cause.
     WrongCode,
@@ -176,6 +179,7 @@ impl RuleName {
             Self::AtomicNosync | Self::MemoryEffects => "LLVM LangRef, Function Attributes",
             Self::RecordLayout => "Clang, HIP Support; the host's C++ ABI",
             Self::WrongResult | Self::Fault | Self::EndlessLoop | Self::WrongCode => AS_IF,
+            Self::StaleRead => "LLVM AMDGPUUsage, Memory Model",
             Self::UnexpectedResult => "the launch file",
             Self::NoSerialOrder | Self::ReassociatedSum => "C++17 [atomics.order]",
             Self::UnpermittedMarker => "LLVM AMDGPUUsage, LLVM IR Metadata",

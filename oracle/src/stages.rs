@@ -6,7 +6,7 @@ use wavesmith_isa::Emulation;
 use crate::policy::Conventions;
 use crate::{
     Comparison, Coverage, Oracle, RuleName, Stage, Strength, Symptom, Trial, Unchecked, Verdict,
-    crash, fp_atomics, machine, ordering, tgsplit,
+    crash, fp_atomics, machine, ordering, tgsplit, weak,
 };
 
 /// The results of interpreting a kernel's IR.
@@ -104,6 +104,9 @@ pub(crate) fn emulate(
         verdict.skip(Unchecked::of_execution(Stage::Isa, reason));
         return verdict;
     }
+    // IR that orders too little would make the machine code do so.
+    let is_ir_ordered =
+        ir.is_some_and(|it| it.verdict.symptoms.iter().all(|it| it.oracle != Oracle::Ordering));
     for (index, trial) in trials.iter().enumerate() {
         if endless_loop(&verdict).is_some() {
             break;
@@ -116,7 +119,7 @@ pub(crate) fn emulate(
             Some(IrRun::Right(execution)) => Some(&**execution),
             Some(IrRun::Unknown) | None => None,
         };
-        let Emulation { execution, violations, opcodes, modifiers } =
+        let Emulation { execution, violations, opcodes, modifiers, .. } =
             match kernel.execute(trial.launch(), trial.schedule(), trial.fuel()) {
                 Ok(emulation) => emulation,
                 Err(error) => {
@@ -160,7 +163,11 @@ pub(crate) fn emulate(
             cause = cause.or(symptoms.into_iter().find(ordering::explains_results));
         }
         let cause = cause.map(|it| it.causing(wrong.take()));
-        for mut symptom in machine::symptoms(kernel, &violations, wrong).into_iter().chain(cause) {
+        let mut symptoms = machine::symptoms(kernel, &violations, wrong);
+        if is_right && ir.is_some() && is_ir_ordered {
+            weak::check(kernel, trial, conventions, &mut symptoms, &mut ordering);
+        }
+        for mut symptom in symptoms.into_iter().chain(cause) {
             symptom.evidence.ir_unchecked = ir.is_none();
             record_blocked_checks(&mut verdict, &symptom, has_no_wrong_value, &execution);
             verdict.report(on_trial(symptom, trial));

@@ -170,6 +170,7 @@ impl Symptom {
         if let Some(wrong) = wrong {
             self.evidence.differences.clone_from(&wrong.evidence.differences);
             self.evidence.difference_count = wrong.evidence.difference_count;
+            self.evidence.interleaving.clone_from(&wrong.evidence.interleaving);
             self.evidence.related.push(wrong);
         }
         self
@@ -217,6 +218,9 @@ pub struct Evidence {
     pub differences: Vec<Difference>,
     /// How many are wrong in all.
     pub difference_count: usize,
+    /// If they need weak memory, the steps by which a load misses a write.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub interleaving: Vec<Step>,
     /// Whether the first is a float zero of the wrong sign.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub flips_zero: bool,
@@ -266,4 +270,15 @@ pub struct Difference {
     pub expected: String,
     /// What it holds.
     pub actual: String,
+}
+
+/// One instruction of an interleaving.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    /// The wave that executes it.
+    pub wave: String,
+    /// Its text.
+    pub instruction: String,
+    /// What it does, as a clause without a subject.
+    pub effect: String,
 }

@@ -57,6 +57,12 @@ pub trait Trial {
         Comparison { outcome, path: Some(Cow::Borrowed(self.reference())) }
     }
 
+    /// Whether [`Self::compare`] holds for an execution in which atomic loads see older values. It
+    /// does not if it searches for an order of the atomics, since that order is a serial one.
+    fn allows_weak_memory(&self) -> bool {
+        true
+    }
+
     /// How much a comparison with `actual` can show.
     fn strength(&self, _actual: &Execution) -> Strength {
         Strength::Decisive

@@ -19,8 +19,13 @@ impl Verdict {
         for related in &symptom.evidence.related {
             self.skip(Unchecked::blocked_by(&symptom, related.stage, vec![related.oracle]));
         }
-        if self.find_same_kind(&symptom).is_none() {
-            self.symptoms.push(symptom);
+        let has_interleaving = |it: &Symptom| !it.evidence.interleaving.is_empty();
+        match self.symptoms.iter_mut().find(|it| it.is_same_kind(&symptom)) {
+            Some(first) if has_interleaving(&symptom) && !has_interleaving(first) => {
+                *first = symptom
+            }
+            Some(_) => {}
+            None => self.symptoms.push(symptom),
         }
     }
 

@@ -154,7 +154,7 @@ fn clang_23_reads_a_message_through_the_scalar_cache() {
         let in_lds =
             |node: &Expr| matches!(node, Expr::Array(it) if kernel[it.id].space == Space::Lds);
         kernel.statements().take(12).any(|stmt| {
-            matches!(stmt, Stmt::Await(it) if it.op != AtomicOp::Load && it.pointer.nodes().any(in_lds))
+            matches!(stmt, Stmt::Await(it) if it.atomic.op != AtomicOp::Load && it.atomic.pointer.nodes().any(in_lds))
         })
     };
     let symptoms = Batch::new(23, Config::default(), polls_lds_by_update).symptoms();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use regex::regex;
 use wavesmith_generator::Kernel;
-use wavesmith_generator::syntax::{AtomicOp, Expr, Op, Scalar, Stmt, Type, Update, WaveOp};
+use wavesmith_generator::syntax::{AtomicOp, Await, Expr, Op, Scalar, Stmt, Type, Update, WaveOp};
 
 /// The operation of a line of IR or machine code, such as `v_med3`, `fsub` or `llvm.minnum`. It is
 /// the same for every type, predicate and encoding.
@@ -52,7 +52,7 @@ fn of_statement(stmt: &Stmt) -> Option<String> {
     Some(match stmt {
         Stmt::If { .. } | Stmt::Loop(_) | Stmt::Switch { .. } => "branch".into(),
         Stmt::Call { .. } => "call".into(),
-        Stmt::Atomic { atomic, .. } | Stmt::Await(atomic) => {
+        Stmt::Atomic { atomic, .. } | Stmt::Await(Await { atomic, .. }) => {
             let op = match atomic.op {
                 AtomicOp::Update(Update::Min | Update::Max, _) => "min/max".into(),
                 AtomicOp::Update(Update::Add | Update::Sub, _) => "add/sub".into(),

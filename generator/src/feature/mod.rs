@@ -110,8 +110,14 @@ pub enum Feature {
     AtomicOptions,
     /// Fences.
     Fences,
-    /// Data passed between waves by release and acquire.
+    /// Data passed between waves by release and acquire: directly, through a third wave, or by a release sequence.
     Messages,
+    /// Spin locks.
+    Locks,
+    /// Two waves that each store and then load under `seq_cst`, so that one must see the other's store.
+    StoreBuffering,
+    /// Those three with stronger orders and wider scopes than they need.
+    MixedScopes,
     /// Image loads and stores.
     Images,
     /// Image atomics.
@@ -165,7 +171,9 @@ impl Feature {
             Self::WaveLoops => &[Self::Loops, Self::Jumps, Self::Shuffles],
             Self::Spills => &[Self::Volatile],
             Self::FpAtomics => &[Self::Float],
-            Self::Messages => &[Self::IntegerAtomics, Self::Fences],
+            Self::Messages | Self::Locks | Self::StoreBuffering => {
+                &[Self::IntegerAtomics, Self::Fences]
+            }
             _ => &[],
         }
     }
@@ -177,6 +185,7 @@ impl Feature {
             Self::FloatFunctions => Some(Self::Float),
             Self::ImageFormats | Self::ImageArrays | Self::ChosenImages => Some(Self::Images),
             Self::Lds | Self::PrivateArrays | Self::Volatile => Some(Self::Memory),
+            Self::MixedScopes => Some(Self::Messages),
             Self::Contention | Self::AtomicOptions => Some(Self::IntegerAtomics),
             _ => None,
         }

@@ -53,6 +53,7 @@ impl Kernel {
                 let kind = if is_float { Feature::FpAtomics } else { Feature::IntegerAtomics };
                 (kind, atomic.volatile.then_some(Feature::Volatile))
             }
+            Stmt::Await(it) if it.is_lock() => (Feature::Locks, None),
             Stmt::Await(_) => (Feature::Messages, None),
             Stmt::Fence(_) => (Feature::Fences, None),
             Stmt::Barrier => (Feature::Barriers, None),

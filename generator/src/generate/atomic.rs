@@ -141,16 +141,33 @@ impl Builder<'_> {
         vec![self.fence(order, Scope::SingleThread)]
     }
 
+    /// A fence of any scope that is at least `least`.
     pub(super) fn fence(&mut self, order: Order, least: Scope) -> Stmt {
+        let (spelling, order) = self.fence_spelling(order, |_| true);
+        Stmt::Fence(Fence { spelling, order, scope: self.scope(spelling.scopes(), least) })
+    }
+
+    /// A fence of just this `scope`, which is a work-group or wider.
+    pub(super) fn fence_at(&mut self, order: Order, scope: Scope) -> Stmt {
+        let (spelling, order) = self.fence_spelling(order, |it| it.scopes().contains(&scope));
+        Stmt::Fence(Fence { spelling, order, scope })
+    }
+
+    /// A `wanted` way to write a fence, and the order that it gives where `order` is asked for.
+    fn fence_spelling(
+        &mut self,
+        order: Order,
+        wanted: impl Fn(FenceSpelling) -> bool,
+    ) -> (FenceSpelling, Order) {
         let weight = |spelling| match spelling {
+            _ if !wanted(spelling) => 0,
             FenceSpelling::Scoped => self.config.has(Capability::ScopedFence).into(),
             FenceSpelling::Amdgcn => 3,
             _ => 1,
         };
         let spellings = self.config.language.fences().iter().map(|&it| (weight(it), it));
         let spelling = self.rng.weighted(&spellings.collect::<Vec<_>>());
-        let order = if spelling.orders().contains(&order) { order } else { Order::SeqCst };
-        Stmt::Fence(Fence { spelling, order, scope: self.scope(spelling.scopes(), least) })
+        (spelling, if spelling.orders().contains(&order) { order } else { Order::SeqCst })
     }
 }
 

@@ -8,6 +8,11 @@ use crate::syntax::Grid;
 pub(super) fn grid(rng: &mut ByteRng, swarm: &Swarm) -> Grid {
     let (groups, block) = rng.pick(&[(1, 64), (1, 128), (1, 128), (2, 64), (2, 128), (1, 192)]);
     let mut grid = Grid::linear(groups, block);
+    let synchronises = [Feature::Messages, Feature::Locks, Feature::StoreBuffering];
+    if synchronises.into_iter().any(|it| swarm.has(it)) && rng.one_in(2) {
+        // Caches matter only between groups, and a chain needs three waves.
+        grid = rng.pick(&[Grid::linear(2, 128), Grid::linear(3, 64), Grid::linear(2, 64)]);
+    }
     if swarm.has(Feature::PartialWaves) {
         grid.block = rng.pick(&[48, 17, 32, 33, 63, 65, 96, 100, 126, 130, 160]);
     }

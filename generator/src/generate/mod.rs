@@ -23,13 +23,13 @@ mod integer;
 mod launch;
 mod looping;
 mod memory;
-mod message;
 mod record;
 mod reuse;
 mod rng;
 mod spill;
 mod statement;
 mod swarm;
+mod sync;
 mod value;
 mod vector;
 mod wave;
@@ -69,6 +69,7 @@ pub fn generate(bytes: &[u8], config: &GenConfig) -> Kernel {
         memory: memory::Memory::default(),
         images: Vec::new(),
         used_leaves: BTreeMap::new(),
+        sync: sync::State::default(),
     };
     builder.finish()
 }
@@ -166,6 +167,7 @@ struct Builder<'a> {
     function: Function,
     helpers: Vec<Callable>,
     memory: memory::Memory,
+    sync: sync::State,
     images: Vec<image::ImageInfo>,
     /// The leaves that the kernel uses of each outermost record. They lie in one member of each union.
     used_leaves: BTreeMap<RecordId, Vec<Part>>,
@@ -173,10 +175,10 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn finish(mut self) -> Kernel {
-        use Feature::{Barriers, Lds, Messages, Shuffles, WaveLoops};
+        use Feature::{Barriers, Lds, Locks, Messages, Shuffles, StoreBuffering, WaveLoops};
         // A thread may not return early where the others of its group or wave rely on it.
-        let synchronises =
-            [Lds, Barriers, Messages, Shuffles, WaveLoops].map(|it| self.swarm.has(it));
+        let synchronises = [Lds, Barriers, Messages, Locks, StoreBuffering, Shuffles, WaveLoops]
+            .map(|it| self.swarm.has(it));
         let may_return = !synchronises.contains(&true) && self.collective_weight() == 0;
         let top = Position {
             control: GroupUniform,

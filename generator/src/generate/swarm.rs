@@ -23,7 +23,7 @@ impl Feature {
             Self::Vectors | Self::Records | Self::Switches | Self::Gotos | Self::Carries => 2,
             Self::LaneMasks | Self::Shuffles | Self::PartialWaves | Self::Saturation => 2,
             Self::SharedRecords | Self::WordBuiltins | Self::WaveLoops | Self::Dimensions => 1,
-            Self::Spills => 1,
+            Self::Spills | Self::Locks | Self::StoreBuffering => 1,
             Self::Packing | Self::Products | Self::FloatFunctions | Self::ChosenImages => 3,
             _ => 4,
         }

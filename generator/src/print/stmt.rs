@@ -2,7 +2,7 @@
 
 use super::{Access, AtomicCall, Printer, type_name};
 use crate::syntax::{
-    Arm, Atomic, AtomicOp, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt, Target,
+    Arm, Atomic, AtomicOp, Await, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt, Target,
     Variable,
 };
 
@@ -27,7 +27,7 @@ impl Printer<'_> {
             Stmt::Return(Some(value)) => self.line(format!("return {};", self.text(value))),
             Stmt::Call { helper, arguments, result } => self.call(*helper, arguments, *result),
             Stmt::Atomic { atomic, result } => self.atomic(atomic, result.as_ref()),
-            Stmt::Await(it) => self.line(format!("while (!{}) {{}}", self.atomic_call(it))),
+            Stmt::Await(it) => self.line(self.spin_loop(it)),
             Stmt::Fence(fence) => self.emit(None, &self.dialect.fence(*fence)),
             Stmt::Barrier => self.emit(None, self.dialect.barrier()),
             Stmt::WithAtomicOptions { options, body } => {
@@ -144,6 +144,22 @@ impl Printer<'_> {
         if result.is_some() {
             self.emit(result, &seen);
         }
+    }
+
+    fn spin_loop(&self, spin @ Await { atomic, signals }: &Await) -> String {
+        let condition = match atomic.op {
+            AtomicOp::CompareExchange { .. } if atomic.family.exchanges_in_place() => {
+                let operands = &["seen".into(), self.text(&atomic.operands[1])];
+                let call =
+                    self.dialect.atomic(self, AtomicCall { atomic, saved_pointer: None, operands });
+                let ty = type_name(atomic.element().unwrap_or(Scalar::U32));
+                return format!("for ({ty} seen = 0; !{call}; seen = 0) {{}}");
+            }
+            _ if spin.is_lock() => self.atomic_call(atomic),
+            _ if *signals == 1 => format!("!{}", self.atomic_call(atomic)),
+            _ => format!("{} != {signals}", self.atomic_call(atomic)),
+        };
+        format!("while ({condition}) {{}}")
     }
 
     fn atomic_call(&self, atomic: &Atomic) -> String {

@@ -53,7 +53,9 @@ fn statement(stmt: &Stmt, language: Language) -> usize {
         Stmt::Atomic { atomic: it, result } => {
             CONSTRUCT + atomic(it, language) + usize::from(result.is_some())
         }
-        Stmt::Await(it) => 2 * CONSTRUCT + atomic(it, language),
+        Stmt::Await(it) => {
+            2 * CONSTRUCT + atomic(&it.atomic, language) + usize::from(it.signals - 1)
+        }
         Stmt::Fence(it) => {
             it.order as usize + scope(it.scope) + usize::from(it.spelling != language.fences()[0])
         }

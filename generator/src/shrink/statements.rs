@@ -4,9 +4,9 @@ use super::edit::{Change, Edit};
 use super::tidy::visit_variables;
 use crate::Kernel;
 use crate::syntax::{
-    Arm, Array, Atomic, AtomicOp, Block, ChannelMask, Contents, Expr, Family, Fence, HelperId,
-    Inlining, Language, Loop, LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target, Variable,
-    Yield, statements,
+    Arm, Array, Atomic, AtomicOp, Await, Block, ChannelMask, Contents, Expr, Family, Fence,
+    HelperId, Inlining, Language, Loop, LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target,
+    Variable, Yield, statements,
 };
 
 /// The edits that put each of a statement's `alternatives` in its place.
@@ -109,10 +109,13 @@ fn simpler(stmt: &Stmt, language: Language) -> Vec<Stmt> {
             let unused = Stmt::Atomic { atomic: atomic.clone(), result: None };
             load.into_iter().chain(store).chain([unused]).chain(spellings).collect()
         }
-        Stmt::Await(atomic) => {
+        Stmt::Await(Await { atomic, signals }) => {
             let once = Stmt::Atomic { atomic: atomic.clone(), result: None };
-            let spellings = simpler_atomics(&atomic, usual_family).into_iter().map(Stmt::Await);
-            [once].into_iter().chain(spellings).collect()
+            let spellings = simpler_atomics(&atomic, usual_family).into_iter();
+            [once]
+                .into_iter()
+                .chain(spellings.map(|atomic| Stmt::Await(Await { atomic, signals })))
+                .collect()
         }
         Stmt::Fence(fence) => {
             let orders = [Order::Acquire, Order::Release].map(|order| Fence { order, ..fence });

@@ -13,6 +13,7 @@ mod kernel;
 mod language;
 mod op;
 mod record;
+mod spin;
 mod stmt;
 mod types;
 
@@ -28,6 +29,7 @@ pub use kernel::{Grid, Helper, Inlining, Kernel};
 pub use language::Language;
 pub use op::Op;
 pub use record::{Field, Leaf, Part, Record};
+pub use spin::Await;
 pub use stmt::{Arm, Block, HelperId, Label, Loop, LoopForm, Stmt, Target, statements};
 pub use types::{DataModel, RecordId, Scalar, Type};
 

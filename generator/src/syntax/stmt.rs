@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Fence, TexelRef, Type, Variable};
+use super::{
+    Atomic, AtomicOp, AtomicOptions, Await, ChannelMask, Expr, Fence, TexelRef, Type, Variable,
+};
 
 /// Statements in sequence.
 pub type Block = Vec<Stmt>;
@@ -38,9 +40,8 @@ pub enum Stmt {
     Call { helper: HelperId, arguments: Vec<Expr>, result: Option<Variable> },
     /// An atomic, and where its result goes.
     Atomic { atomic: Atomic, result: Option<Target> },
-    /// Repeats an atomic until it gives a value other than zero. It is defined if exactly one
-    /// operation, of another wave, ever changes that element.
-    Await(Atomic),
+    /// A spin loop.
+    Await(Await),
     /// A fence.
     Fence(Fence),
     /// `__syncthreads()`. Every thread of the group must execute the same ones.
@@ -109,7 +110,7 @@ macro_rules! parts {
                     found.extend(operands);
                     Option::from(result)
                 }
-                Self::Await(Atomic { pointer, operands, .. }) => {
+                Self::Await(Await { atomic: Atomic { pointer, operands, .. }, .. }) => {
                     return [pointer].into_iter().chain(operands).collect();
                 }
                 Self::ImageStore { texel, values, .. } => {
@@ -207,7 +208,7 @@ impl Stmt {
     /// Its atomic on memory, if it has one.
     pub fn atomic(&self) -> Option<&Atomic> {
         match self {
-            Self::Atomic { atomic, .. } | Self::Await(atomic) => Some(atomic),
+            Self::Atomic { atomic, .. } | Self::Await(Await { atomic, .. }) => Some(atomic),
             _ => None,
         }
     }

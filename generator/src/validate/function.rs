@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Invalid, Validity, require};
 use crate::syntax::{
-    Arm, Atomic, AtomicOp, AtomicOptions, ChannelMask, Expr, Helper, Image, Kernel, Label, Loop,
-    LoopForm, Op, Order, Scalar, Stmt, Target, TexelRef, Type, Variable, Yield, statements,
+    Arm, Atomic, AtomicOp, AtomicOptions, Await, ChannelMask, Expr, Helper, Image, Kernel, Label,
+    Loop, LoopForm, Op, Order, Scalar, Stmt, Target, TexelRef, Type, Variable, Yield, statements,
 };
 
 pub(super) struct Function<'a> {
@@ -139,12 +139,7 @@ impl Function<'_> {
                 validate_result(result.map(Target::Variable).as_ref(), Some(callee.result))
             }
             Stmt::Atomic { atomic, result } => validate_atomic(atomic, result.as_ref()),
-            Stmt::Await(atomic) => {
-                let reads = matches!(atomic.op, AtomicOp::Load | AtomicOp::Update(_, Yield::Old));
-                let integer = atomic.element().is_some_and(Scalar::is_integer);
-                require(reads && integer, "an await does not read an integer")?;
-                validate_atomic(atomic, None)
-            }
+            Stmt::Await(it) => validate_await(it),
             Stmt::Fence(fence) => {
                 let supported = fence.spelling.orders().contains(&fence.order)
                     && fence.spelling.scopes().contains(&fence.scope);
@@ -242,4 +237,20 @@ fn validate_operands(op: AtomicOp, all: &[Expr], result: Option<&Target>, ty: Sc
 fn validate_result(result: Option<&Target>, gives: Option<Type>) -> Validity {
     let fits = result.is_none_or(|it| gives.is_some() && it.ty() == gives);
     require(fits, "a result has the wrong type")
+}
+
+fn validate_await(spin @ Await { atomic, signals }: &Await) -> Validity {
+    let ty = atomic.element().filter(|it| it.is_integer());
+    let ty = ty.ok_or(Invalid("an await does not read an integer"))?;
+    if spin.is_lock() {
+        let operands = [0, 1].map(|it| Expr::whole(ty, it));
+        require(
+            operands.ends_with(&atomic.operands) && *signals == 1,
+            "a lock does not change 0 to 1",
+        )?;
+    } else {
+        let reads = matches!(atomic.op, AtomicOp::Load | AtomicOp::Update(_, Yield::Old));
+        require(reads && (1..=64).contains(signals), "an await does not read 1 to 64 signals")?;
+    }
+    validate_atomic(atomic, None)
 }

@@ -3,7 +3,7 @@
 
 mod function;
 
-use crate::syntax::{Expr, Field, Grid, Image, Kernel, RecordId, Scalar, Space, Stmt, Type};
+use crate::syntax::{Await, Expr, Field, Grid, Image, Kernel, RecordId, Scalar, Space, Stmt, Type};
 use function::Function;
 
 const MAX_BLOCK: u32 = 1024;
@@ -84,7 +84,7 @@ impl Kernel {
     fn is_in_its_language(&self) -> bool {
         let language = self.language;
         let has_statement = |stmt: &Stmt| match stmt {
-            Stmt::Atomic { atomic, .. } | Stmt::Await(atomic) => {
+            Stmt::Atomic { atomic, .. } | Stmt::Await(Await { atomic, .. }) => {
                 language.families().contains(&atomic.family)
             }
             Stmt::Fence(fence) => language.fences().contains(&fence.spelling),

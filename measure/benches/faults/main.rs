@@ -29,6 +29,9 @@ struct Args {
     /// Plant only these kinds
     #[arg(long, value_delimiter = ',')]
     kind: Vec<Kind>,
+    /// Use kernels that only pass messages and take locks
+    #[arg(long)]
+    only_sync: bool,
     /// The folder for the survivors
     #[arg(long, default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/faults"))]
     out: PathBuf,
@@ -38,10 +41,10 @@ struct Args {
 }
 
 fn main() -> Result<()> {
-    let Args { compiler, seed, kernels, mutants, kind, out, .. } = Args::parse();
+    let Args { compiler, seed, kernels, mutants, kind, only_sync, out, .. } = Args::parse();
     let compiler = Store::user()?.resolve(&compiler, &Silent)?;
     let kinds = if kind.is_empty() { Kind::VARIANTS.into() } else { kind };
-    let results = experiment::run(compiler, &Plan { seed, kernels, mutants, kinds })?;
+    let results = experiment::run(compiler, &Plan { seed, kernels, mutants, kinds, only_sync })?;
     println!("{}", report::summary(&results));
     report::write_survivors(&results, &out)?;
     println!("The survivors are in {}.", out.display());

@@ -36,10 +36,7 @@ impl Class {
 fn row(name: String, results: &[&MutantResult]) -> Vec<String> {
     let count = |class| results.iter().filter(|it| Class::of(it) == class).count();
     let caught = count(Class::Caught);
-    let rate = match caught + count(Class::Missed) + count(Class::Unread) {
-        0 => "-".into(),
-        faults => format!("{:.1}%", 100.0 * caught as f64 / faults as f64),
-    };
+    let rate = rate(caught, caught + count(Class::Missed) + count(Class::Unread));
     let counts = Class::VARIANTS.iter().map(|&class| count(class).to_string());
     [name, results.len().to_string()].into_iter().chain(counts).chain([rate]).collect()
 }
@@ -67,7 +64,35 @@ pub fn summary(results: &[MutantResult]) -> String {
     reasons.add_rows(rules.iter().map(|(rule, [applied, reported])| {
         [rule.to_string(), applied.to_string(), reported.to_string()]
     }));
-    format!("{rates}\n\n{reasons}\n")
+    format!("{rates}\n\n{reasons}\n\n{}\n", by_execution(results))
+}
+
+const OF_MEMORY: [Kind; 3] = [Kind::Wait, Kind::Invalidate, Kind::WriteBack];
+
+/// How often weak memory gives a wrong value where the rules object, and where they do not.
+fn by_execution(results: &[MutantResult]) -> Table {
+    let header = ["Kind", "Caught by a rule", "Also by a value", "Rate", "Only by a value"];
+    let mut table = markdown(header.map(String::from));
+    let single = OF_MEMORY.iter().map(|it| (it.to_string(), std::slice::from_ref(it)));
+    for (name, kinds) in single.chain([("all".into(), &OF_MEMORY[..])]) {
+        let count = |by_rule, by_value| {
+            let chosen = results.iter().filter(|it| kinds.contains(&it.mutation.kind));
+            chosen.filter(|it| (it.breaks_rule, it.goes_wrong) == (by_rule, by_value)).count()
+        };
+        let (both, by_rule) = (count(true, true), count(true, true) + count(true, false));
+        table.add_row([
+            name,
+            by_rule.to_string(),
+            both.to_string(),
+            rate(both, by_rule),
+            count(false, true).to_string(),
+        ]);
+    }
+    table
+}
+
+fn rate(part: usize, whole: usize) -> String {
+    if whole == 0 { "-".into() } else { format!("{:.1}%", 100.0 * part as f64 / whole as f64) }
 }
 
 fn markdown(header: impl IntoIterator<Item = String>) -> Table {
@@ -76,11 +101,16 @@ fn markdown(header: impl IntoIterator<Item = String>) -> Table {
     table
 }
 
-/// Writes a file for each mutant whose verdict is not the one that the rules predict.
+/// Writes a file for each mutant whose verdict is not the one that the rules of equivalence predict,
+/// or on which weak memory and the oracles' rules disagree.
 pub fn write_survivors(results: &[MutantResult], folder: &Path) -> Result<()> {
     fs_err::create_dir_all(folder)?;
-    for result @ MutantResult { id, mutation, outcome, context } in results {
-        if matches!(outcome, Outcome::Caught(_)) == mutation.equivalence.is_some() {
+    for result @ MutantResult { id, mutation, outcome, context, .. } in results {
+        let is_disagreement =
+            OF_MEMORY.contains(&mutation.kind) && result.breaks_rule != result.goes_wrong;
+        if is_disagreement
+            || matches!(outcome, Outcome::Caught(_)) == mutation.equivalence.is_some()
+        {
             let reason = mutation.equivalence.unwrap_or("none");
             let text = format!("{}: {outcome}\nReason: {reason}\n{context}", Class::of(result));
             fs_err::write(folder.join(format!("{}-{id}.txt", mutation.kind)), text)?;

@@ -140,6 +140,20 @@ impl Segment {
         self.marks_in(range).iter().all(|it| it.certainty == Certainty::Exact)
     }
 
+    /// Whether it is `other`, apart from the bits that each has picked for its open bytes.
+    pub fn means_the_same_as(&self, other: &Self) -> bool {
+        let meaning = |it: &Self, offset| {
+            it.load(offset, 1)
+                .map(|it| (it.certainty, (it.certainty < Certainty::Open).then_some(it.bits)))
+        };
+        let is_same = |offset| {
+            meaning(self, offset) == meaning(other, offset)
+                && (self.marks.get(offset).unwrap_or(&Mark::EXACT).size == 1
+                    || self.bytes[offset] == other.bytes[offset])
+        };
+        self == other || self.bytes.len() == other.bytes.len() && (0..self.bytes.len()).all(is_same)
+    }
+
     /// Whether it and `other` both have `range`, with the same exact bytes.
     pub fn agrees_exactly(&self, other: &Self, range: Range<usize>) -> bool {
         self.bytes.get(range.clone()).is_some_and(|it| Some(it) == other.bytes.get(range.clone()))

@@ -13,7 +13,8 @@ use wavesmith_gpu::WAVE_SIZE;
 
 use crate::object::Content;
 use crate::wave::{Dispatch, Wavefront};
-use crate::{Kernel, Violation, text};
+use crate::weak::{Stalls, WeakMemory};
+use crate::{Kernel, StaleRead, Violation, Weakness, text};
 
 const MAX_LDS_BYTES: u32 = 64 << 10;
 const MAX_PRIVATE_BYTES: u32 = 128 << 10;
@@ -38,6 +39,8 @@ pub struct Emulation {
     pub opcodes: BTreeSet<&'static str>,
     /// The modifiers of those instructions, as [`Kernel::modifiers`] names them.
     pub modifiers: BTreeSet<&'static str>,
+    /// With weak memory, the first load that missed a write and was not repeated.
+    pub stale_read: Option<StaleRead>,
 }
 
 /// Why a kernel cannot be started.
@@ -68,8 +71,30 @@ impl Kernel<'_> {
     pub fn execute_observed(
         &self,
         launch: &Launch,
+        limits: (Schedule, u64),
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Emulation, LaunchError> {
+        self.dispatch(launch, limits, observer, None)
+    }
+
+    /// Runs it with weak memory. Waves stall for up to `fuel` instructions, and then get as many again.
+    pub fn execute_weakly(
+        &self,
+        launch: &Launch,
+        weakness: &Weakness,
+        fuel: u64,
+    ) -> Result<Emulation, LaunchError> {
+        let memory =
+            WeakMemory::new(self, weakness, Stalls::new(launch.shape, weakness.resume, fuel));
+        self.dispatch(launch, (Schedule::InOrder, 2 * fuel), None, Some(memory))
+    }
+
+    fn dispatch(
+        &self,
+        launch: &Launch,
         (schedule, fuel): (Schedule, u64),
         observer: Option<&mut dyn Observer>,
+        weak: Option<WeakMemory>,
     ) -> Result<Emulation, LaunchError> {
         let (descriptor, shape) = (&self.descriptor, launch.shape);
         let lds_bytes = descriptor.lds_bytes.saturating_add(shape.shared_bytes);
@@ -90,6 +115,7 @@ impl Kernel<'_> {
             image_base: load_data(self, &mut device.memory),
             private_bytes,
             scalar_cache: RefCell::default(),
+            weak: weak.map(RefCell::new),
             violations: RefCell::default(),
             reported: RefCell::default(),
         };
@@ -110,7 +136,14 @@ impl Kernel<'_> {
             modifiers.extend(text::modifier_names(it));
         }
         let [opcodes, modifiers] = [opcodes, modifiers].map(BTreeSet::from_iter);
-        Ok(Emulation { execution, violations: dispatch.violations.take(), opcodes, modifiers })
+        let stale_read = dispatch.weak.as_ref().and_then(|it| it.borrow().first_stale_read());
+        Ok(Emulation {
+            execution,
+            violations: dispatch.violations.take(),
+            opcodes,
+            modifiers,
+            stale_read,
+        })
     }
 }
 

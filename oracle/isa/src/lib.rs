@@ -4,8 +4,8 @@
 //! it reaches, and [`Kernel::execute`] runs it on the shared device model. Besides the final memory
 //! and the trace, a run gives the [`Violation`]s of rules that hardware does not enforce.
 //!
-//! Each instruction completes at once, every wave is on compute unit 0, and the vector caches are
-//! coherent. A float atomic on fine-grained memory does nothing and returns 0. A wave stops as
+//! Each instruction completes at once and the vector caches are coherent, except under
+//! [`Kernel::execute_weakly`]. A float atomic on fine-grained memory does nothing and returns 0. A wave stops as
 //! unsupported at MFMA, GDS, filtered sampling, depth comparisons, scalar stores, messages,
 //! and rounding modes other than nearest-even. Code objects of versions 4 to 6 are accepted.
 
@@ -22,6 +22,7 @@ mod rules;
 mod table;
 mod text;
 mod wave;
+mod weak;
 
 pub use dispatch::{Emulation, LaunchError};
 pub use kernel::{Kernel, Line};
@@ -30,3 +31,4 @@ pub use rules::{Rule, Violation};
 pub use table::opcodes;
 pub use text::{Disassembly, disassemble};
 pub use wave::register_name;
+pub use weak::{Resume, StaleRead, Staleness, Weakness};

@@ -15,6 +15,8 @@ pub(crate) struct Contender {
     pub(crate) wave: WaveId,
     pub(crate) lane: usize,
     pub(crate) effect: Effect,
+    /// Its place in the trace.
+    pub(crate) event: usize,
     /// The global address that ends up holding what it gave.
     pub(crate) log: Option<u64>,
 }
@@ -43,7 +45,8 @@ pub(crate) struct Contention {
     pub(crate) rounds: Vec<Round>,
     current: FxHashMap<Location, usize>,
     logs: FxHashMap<u64, ContenderId>,
-    watchers: BTreeMap<Location, FxHashSet<WaveId>>,
+    /// The waves that await each element, with the number of signals that each waits for.
+    watchers: BTreeMap<Location, FxHashSet<(WaveId, u8)>>,
 }
 
 impl Contention {
@@ -68,7 +71,8 @@ impl Contention {
             self.rounds.len() - 1
         });
         let round = &mut self.rounds[index];
-        if let Some(first) = round.contenders.first() {
+        let writes = |it: &&Contender| it.effect.op != AtomicOp::Load;
+        if let Some(first) = round.contenders.iter().find(writes).filter(|_| writes(&&contender)) {
             round.commutes &= commute(&first.effect, &contender.effect);
         }
         round.sum.add(&contender.effect);
@@ -100,25 +104,34 @@ impl Contention {
         }
     }
 
-    /// Notes that `wave` awaits an element.
-    pub(crate) fn watch(&mut self, wave: WaveId, place: Place) {
-        self.watchers.entry(locate(wave, place)).or_default().insert(wave);
+    /// Notes that `wave` awaits some `signals` on an element.
+    pub(crate) fn watch(&mut self, wave: WaveId, place: Place, signals: u8) {
+        self.watchers.entry(locate(wave, place)).or_default().insert((wave, signals));
     }
 
     pub(crate) fn is_watched(&self, place: Place) -> bool {
         self.watchers.keys().any(|&(_, watched)| watched == place)
     }
 
-    /// Whether each await can only be ended by one operation, of another wave. Lanes of one wave
-    /// cannot wait for each other, and a choice of signals would make the ordering a matter of luck.
+    /// Whether each await ends only after all the operations on its element, which are other waves'.
+    /// Lanes of one wave cannot wait for each other, and a choice of signals would make the ordering a
+    /// matter of luck.
     pub(crate) fn awaits_are_determined(&self) -> bool {
-        self.watchers.iter().all(|(key, waves)| {
+        let adds_one = |Contender { effect, .. }: &Contender| {
+            matches!(effect.op, AtomicOp::Update(Update::Add, _))
+                && effect.operands[0] == Word::exact(1)
+        };
+        self.watchers.iter().all(|(key, watchers)| {
             let Some(round) = self.current.get(key).map(|&it| &self.rounds[it]) else {
                 return false;
             };
+            let signals = &round.contenders;
             self.rounds.iter().all(|it| it.place != round.place || it.is_last)
                 && round.initial == Word::exact(0)
-                && matches!(&*round.contenders, [only] if !waves.contains(&only.wave))
+                && (signals.len() == 1 || signals.iter().all(adds_one))
+                && watchers.iter().all(|&(wave, count)| {
+                    signals.len() == count.into() && signals.iter().all(|it| it.wave != wave)
+                })
         })
     }
 }

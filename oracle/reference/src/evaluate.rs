@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use wavesmith_device::{
-    Device, EventKind, Execution, Halt, Launch, Place, Race, RaceRules, Schedule, Semantics,
-    first_race,
+    Binding, Device, EventKind, Execution, Halt, Launch, Place, Race, RaceRules, Schedule, Segment,
+    Semantics, Site, first_race,
 };
+use wavesmith_generator::syntax::Stmt;
 use wavesmith_generator::{Input, Kernel};
 
 use crate::contention::{Contention, Round};
 use crate::layout::{Layout, launch};
+use crate::lock::Lock;
+use crate::store_buffering::StoreBuffering;
 use crate::wave::{Program, TreeWave};
 use crate::{Conditions, Violation};
 
@@ -29,8 +33,11 @@ pub enum Undefined {
     #[error("the waves of a group execute different barriers")]
     UnevenBarriers,
     /// An await can be ended in more than one way, or only by its own wave.
-    #[error("a spin loop is not ended by exactly one operation of another wave")]
+    #[error("a spin loop is not ended by a fixed set of operations of other waves")]
     AmbiguousAwait,
+    /// What it does depends on the order in which waves get its lock.
+    #[error("the result depends on which wave gets the lock first")]
+    LockOrder,
 }
 
 /// What every correct compilation of a kernel does on one input.
@@ -45,12 +52,36 @@ pub struct Evaluation {
     /// with each contended atomic counted as a retry loop.
     pub work: u64,
     rounds: Vec<Round>,
+    store_buffering: Vec<StoreBuffering>,
 }
 
 impl Evaluation {
     /// The first contended element for which no order of its atomics explains `actual`.
     pub fn find_violation(&self, actual: &Execution) -> Option<Violation> {
-        self.rounds.iter().find_map(|round| round.check(&actual.memory))
+        let serial = self.rounds.iter().find_map(|round| round.check(&actual.memory));
+        serial.or_else(|| self.store_buffering.iter().find_map(|it| it.check(&actual.memory)))
+    }
+
+    /// Whether each wave makes the same accesses as in `other`, and they leave the same results.
+    fn is_equivalent_to(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|Self { execution, rounds, .. }| {
+            let accesses = execution.trace.accesses().flat_map(|(event, access)| {
+                access.lanes.iter().map(|it| (event.wave, event.site, it.lane, it.place))
+            });
+            let contenders = rounds.iter().flat_map(|it| &it.contenders);
+            let operands =
+                contenders.map(|it| (it.wave, it.lane, it.effect.operands.map(|it| it.bits)));
+            let buffers = execution.bindings.iter().flat_map(Binding::outputs);
+            let results = buffers.map(|&it| execution.memory.segment(it).map(|it| it.0));
+            (
+                accesses.sorted_by_key(|it| it.0).collect_vec(),
+                operands.sorted().collect_vec(),
+                results.collect_vec(),
+            )
+        });
+        let allows =
+            |(a, b): (&Option<&Segment>, _)| a.zip(b).is_some_and(|(a, b)| a.means_the_same_as(b));
+        (ours.0, ours.1) == (theirs.0, theirs.1) && ours.2.iter().zip(theirs.2).all(allows)
     }
 }
 
@@ -60,15 +91,33 @@ pub fn evaluate(
     input: &Input,
     conditions: Conditions,
 ) -> Result<Evaluation, Undefined> {
+    let (evaluation, lock) = evaluate_with(kernel, input, conditions, Lock::default())?;
+    for lock in lock.other_orders() {
+        if !evaluate_with(kernel, input, conditions, lock)?.0.is_equivalent_to(&evaluation) {
+            return Err(Undefined::LockOrder);
+        }
+    }
+    Ok(evaluation)
+}
+
+/// Also gives `lock` as the waves have left it.
+fn evaluate_with(
+    kernel: &Kernel,
+    input: &Input,
+    conditions: Conditions,
+    lock: Lock,
+) -> Result<(Evaluation, Lock), Undefined> {
     let launch = launch(kernel, input, conditions.model);
     let device = Device::new(&launch, Layout::lds_bytes(kernel, conditions.model));
     let program =
         Program::new(kernel, conditions, Layout::new(kernel, conditions.model, device.bindings()));
+    program.lock.replace(lock);
     let waves =
         launch.shape.waves().map(|id| TreeWave::new(&program, id, launch.shape.live_lanes(id)));
     let execution = device.run(waves.collect(), Schedule::InOrder, FUEL);
-    let Program { layout, contention, work, .. } = program;
-    let contention = contention.into_inner();
+    let Program { layout, contention, lock, work, .. } = program;
+    let (contention, lock) = (contention.into_inner(), lock.into_inner());
+    let lock_place = lock.location().map(|it| it.1);
 
     if let Some(halt) = execution.halt {
         return Err(Undefined::Halted(halt));
@@ -76,15 +125,25 @@ pub fn evaluate(
     if !barriers_match(&execution) {
         return Err(Undefined::UnevenBarriers);
     }
-    if !contention.awaits_are_determined() {
+    if !contention.awaits_are_determined()
+        || contention.rounds.iter().any(|it| Some(it.place) == lock_place)
+    {
         return Err(Undefined::AmbiguousAwait);
     }
-    if let Some(race) = first_race(&execution, &Rules { layout: &layout, contention: &contention })
-    {
+    let awaits =
+        (0..).map(Site).zip(kernel.statements()).filter(|it| matches!(it.1, Stmt::Await(_)));
+    let rules = Rules {
+        layout: &layout,
+        contention: &contention,
+        lock: lock_place,
+        awaits: awaits.map(|it| it.0).collect(),
+    };
+    if let Some(race) = first_race(&execution, &rules) {
         return Err(Undefined::Race(race));
     }
     let work = execution.steps + work.get() + retries(&execution, &layout);
-    Ok(Evaluation { launch, execution, work, rounds: contention.rounds })
+    let store_buffering = StoreBuffering::find_all(&contention.rounds, &execution.trace);
+    Ok((Evaluation { launch, execution, work, rounds: contention.rounds, store_buffering }, lock))
 }
 
 /// An upper bound on the retries, if each atomic becomes a compare-exchange loop.
@@ -112,6 +171,8 @@ fn barriers_match(execution: &Execution) -> bool {
 struct Rules<'a> {
     layout: &'a Layout,
     contention: &'a Contention,
+    lock: Option<Place>,
+    awaits: Vec<Site>,
 }
 
 impl RaceRules for Rules<'_> {
@@ -121,6 +182,11 @@ impl RaceRules for Rules<'_> {
 
     /// Any other atomic might read from a different write on another schedule.
     fn synchronises(&self, place: Place) -> bool {
-        self.contention.is_watched(place)
+        self.contention.is_watched(place) || self.lock == Some(place)
+    }
+
+    /// Of several signals, each sees the others only by luck.
+    fn can_acquire(&self, site: Site) -> bool {
+        self.awaits.contains(&site)
     }
 }

@@ -10,8 +10,10 @@ mod effect;
 mod evaluate;
 mod float;
 mod layout;
+mod lock;
 mod scalar;
 mod serial;
+mod store_buffering;
 mod wave;
 mod word;
 

@@ -179,6 +179,10 @@ impl Trial for SourceTrial<'_> {
         &self.run.execution
     }
 
+    fn allows_weak_memory(&self) -> bool {
+        !self.run.contention.exists() && !self.run.has_open_path
+    }
+
     fn strength(&self, actual: &Execution) -> Strength {
         let (views, reference) = (self.views(), self.reference());
         let agrees = || actual.halt.is_none() && agree_where_open(views, reference, actual);

@@ -26,6 +26,7 @@ pub fn describe(finding: &CheckedFinding, has_out: bool, many: bool) -> String {
     lines.extend(passes.iter().map(|builder| format!("passes: {builder}")));
     lines.extend(unchecked.iter().map(|builder| format!("n/a:    {builder}")));
     lines.extend(differences(&symptom.evidence));
+    lines.extend(interleaving(&symptom.evidence));
     lines.extend(cause(finding));
     lines.extend(excerpt(finding));
     let stderr = symptom.evidence.stderr.iter().flat_map(|it| it.lines()).take(STDERR_LINES);
@@ -96,4 +97,14 @@ fn differences(evidence: &Evidence) -> Vec<String> {
     let more = evidence.difference_count.saturating_sub(evidence.differences.len());
     let rest = (more > 0).then(|| format!(" and {more} more"));
     [String::new()].into_iter().chain(table.lines()).chain(rest).collect()
+}
+
+fn interleaving(evidence: &Evidence) -> Vec<String> {
+    let mut table = table(["in this order", "instruction", "what it does"]);
+    table.add_rows(evidence.interleaving.iter().map(|it| [&it.wave, &it.instruction, &it.effect]));
+    if table.is_empty() {
+        Vec::new()
+    } else {
+        [String::new()].into_iter().chain(table.lines()).collect()
+    }
 }

@@ -76,7 +76,7 @@ impl<'a> Trail<'a> {
 }
 
 /// The symptom of the same kind in `verdict`. A definitely wrong value is never traded for one that
-/// is only undefined or unspecified. Atomics that fit no order give way to a plain wrong result, since
+/// is only undefined or unspecified, nor an interleaving for a broken rule alone. Atomics that fit no order give way to a plain wrong result, since
 /// only that can be followed back to an instruction.
 pub(super) fn find_alike<'a>(verdict: &'a Verdict, symptom: &Symptom) -> Option<&'a Symptom> {
     let is_plainer = |it: &&Symptom| {
@@ -86,6 +86,9 @@ pub(super) fn find_alike<'a>(verdict: &'a Verdict, symptom: &Symptom) -> Option<
     (verdict.symptoms.iter().find(is_plainer))
         .or_else(|| verdict.find_same_kind(symptom))
         .filter(|it| symptom.evidence.indefinite || !it.evidence.indefinite)
+        .filter(|it| {
+            symptom.evidence.interleaving.is_empty() || !it.evidence.interleaving.is_empty()
+        })
 }
 
 /// Each is one step nearer to the default. -O0 has a back end of its own, with its own bugs, so a

@@ -22,6 +22,9 @@ pub struct Plan {
     /// The most mutants of each kind.
     pub mutants: usize,
     pub kinds: Vec<Kind>,
+    /// Whether the kernels hold nothing but waves that synchronise, so that each wait, invalidate and
+    /// write-back matters to a result.
+    pub only_sync: bool,
 }
 
 /// What the oracles made of a mutant.
@@ -44,6 +47,10 @@ pub struct MutantResult {
     pub id: String,
     pub mutation: Mutation,
     pub outcome: Outcome,
+    /// Whether it breaks a rule of the `ordering` or the `machine` oracle.
+    pub breaks_rule: bool,
+    /// Whether executing it gives a wrong value, a fault or an endless loop.
+    pub goes_wrong: bool,
     /// The mutated code and its source, for a reader.
     pub context: String,
 }

@@ -4,7 +4,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
+use strum::VariantArray;
 use wavesmith_campaign::Schedule;
+use wavesmith_generator::syntax::{Language, Stmt};
+use wavesmith_generator::{Feature, GenConfig, Kernel};
 use wavesmith_measure::digest;
 use wavesmith_oracle::{Artifacts, TreeChecker, Trial};
 use wavesmith_runner::{Axes, Builder, GeneratedKernel, KERNEL_NAME, Matrix};
@@ -47,11 +50,32 @@ fn configs(compiler: &Compiler) -> Result<[Config; 3]> {
     ])
 }
 
+/// Store buffering is left out. Its `seq_cst` also acquires and releases, although it passes no data.
+fn sync_config() -> GenConfig {
+    use Feature::*;
+    let focus = BTreeSet::from([Messages, Locks]);
+    let needed = [IntegerAtomics, Fences, Lds, NarrowIntegers, WideIntegers, Float];
+    let others =
+        Feature::VARIANTS.iter().copied().filter(|it| !focus.contains(it) && !needed.contains(it));
+    GenConfig { without: others.collect(), focus, statements: 3, ..GenConfig::full(Language::Hip) }
+}
+
+/// Whether it has atomics, and all of them and its fences are in the branches that choose a wave.
+fn only_synchronises(kernel: &Kernel) -> bool {
+    kernel.statements().any(|it| it.atomic().is_some())
+        && kernel.body.iter().all(|it| it.atomic().is_none() && !matches!(it, Stmt::Fence(_)))
+}
+
 pub fn build(compiler: Compiler, plan: &Plan) -> Result<Vec<File>> {
     let configs = configs(&compiler)?;
     let matrix = Matrix::new(vec![compiler], Axes::default())?;
     let schedule = Schedule::new(&matrix)?;
-    let drawn = (0..).map(|index| schedule.draw(plan.seed, index));
+    let sync = sync_config();
+    let drawn = (0..).filter_map(|index| match plan.only_sync {
+        true => Some(GeneratedKernel::draw(plan.seed, index, &sync))
+            .filter(|it| only_synchronises(&it.kernel)),
+        false => Some(schedule.draw(plan.seed, index)),
+    });
     let small = drawn.filter(|it| it.kernel.statements().count() <= MAX_STATEMENTS);
     let generated: Vec<_> = small.take(plan.kernels).collect();
     let (builders, mut files) = (matrix.builders(&configs), Vec::new());

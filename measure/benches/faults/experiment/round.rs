@@ -52,7 +52,17 @@ pub fn check_mutants(file: &File, chosen: &HashSet<&str>) -> Result<Vec<MutantRe
                 if let Some(outcome) = outcome(file, mutant, &artifacts, &verdict) {
                     let context = context(file, &file.kernels[kernel], mutation)?;
                     let (id, mutation) = (id.into(), mutation.clone());
-                    results.push(MutantResult { id, mutation, outcome, context });
+                    let breaks_rule =
+                        [Oracle::Ordering, Oracle::Machine].iter().any(|&it| objects(it, &verdict));
+                    let goes_wrong = objects(Oracle::Value, &verdict);
+                    results.push(MutantResult {
+                        id,
+                        mutation,
+                        outcome,
+                        breaks_rule,
+                        goes_wrong,
+                        context,
+                    });
                 }
             }
         }
@@ -95,6 +105,14 @@ fn build(file: &File, route: Route, round: &mut Vec<Mutant>) -> Result<Build> {
 /// A disputed symptom does not fail a campaign, so it catches nothing.
 fn wrong_symptom(verdict: &Verdict) -> Option<&Symptom> {
     verdict.symptoms.iter().find(|it| it.class == Class::Wrong)
+}
+
+/// Whether `oracle` has a symptom in `verdict`, of its own or as the consequence of another.
+fn objects(oracle: Oracle, verdict: &Verdict) -> bool {
+    let is_its = |it: &Symptom| it.oracle == oracle && it.class == Class::Wrong;
+    let is_consequence =
+        |it: &Symptom| oracle == Oracle::Value && it.evidence.related.iter().any(is_its);
+    verdict.symptoms.iter().any(|it| is_its(it) || is_consequence(it))
 }
 
 /// `None` if no fault was planted after all: the IR is invalid, or the back end kept its loop.

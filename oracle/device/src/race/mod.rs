@@ -30,6 +30,11 @@ pub trait RaceRules {
     /// Whether release and acquire through `place` order other accesses.
     fn synchronises(&self, place: Place) -> bool;
 
+    /// Whether the atomic at `site` is sure to read what it has read, and so can acquire by it.
+    fn can_acquire(&self, _site: Site) -> bool {
+        true
+    }
+
     /// Whether lanes that execute a wavefront-scope fence together are ordered by it, which is how
     /// `__syncwarp` works.
     fn wave_fences_order_lanes(&self) -> bool {
@@ -135,7 +140,11 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
         if let (Semantics::Atomic(atomicity), Some(_)) = (access.semantics, scope)
             && rules.synchronises(place)
         {
-            order.atomic(thread, locate(event.wave, place), (access.op, atomicity), lane);
+            let location = locate(event.wave, place);
+            if access.op != AccessOp::Store && rules.can_acquire(event.site) {
+                order.read(thread, location, atomicity, lane);
+            }
+            order.write(thread, location, (access.op, atomicity), lane);
         }
         for (granule, bytes) in granules() {
             let Some(history) = histories.get_mut(&granule) else { continue };

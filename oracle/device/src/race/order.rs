@@ -71,32 +71,47 @@ impl HappensBefore {
         knows.clone()
     }
 
-    pub fn atomic(
+    /// Each of [`SCOPES`] around `thread`, with its first thread.
+    fn instances(&self, thread: usize) -> [(Scope, usize); 3] {
+        SCOPES.map(|scope| (scope, self.members(scope, thread).start))
+    }
+
+    /// The reading half of an atomic.
+    pub fn read(
+        &mut self,
+        thread: usize,
+        location: Location,
+        atomicity: Atomicity,
+        lane: &LaneAccess,
+    ) {
+        let order = atomicity.failure.filter(|_| lane.left.is_none()).unwrap_or(atomicity.order);
+        let instances = self.instances(thread);
+        let Some(releases) = self.releases.get(&location) else { return };
+        let ThreadState { knows, seen, .. } = &mut self.threads[thread];
+        for (instance @ &(scope, _), seen) in instances.iter().zip(seen) {
+            let Some(published) = releases.get(instance) else { continue };
+            let acquires = order.acquires() && scope <= atomicity.scope;
+            self.clocks.merge(if acquires { knows } else { seen }, published);
+        }
+    }
+
+    /// The writing half, if it has one.
+    pub fn write(
         &mut self,
         thread: usize,
         location: Location,
         (op, atomicity): (AccessOp, Atomicity),
         lane: &LaneAccess,
     ) {
-        let order = atomicity.failure.filter(|_| lane.left.is_none()).unwrap_or(atomicity.order);
-        let instances = SCOPES.map(|scope| (scope, self.members(scope, thread).start));
         if op == AccessOp::Store {
             // Only a read-modify-write continues a release sequence.
             self.releases.remove(&location);
         }
-        if let Some(releases) = self.releases.get(&location) {
-            let ThreadState { knows, seen, .. } = &mut self.threads[thread];
-            for (instance @ &(scope, _), seen) in instances.iter().zip(seen) {
-                let Some(published) = releases.get(instance) else { continue };
-                let acquires = order.acquires() && scope <= atomicity.scope;
-                self.clocks.merge(if acquires { knows } else { seen }, published);
-            }
-        }
         if lane.left.is_none() {
             return;
         }
-        for (level, instance @ (scope, _)) in instances.into_iter().enumerate() {
-            let published = match order.releases() && scope <= atomicity.scope {
+        for (level, instance @ (scope, _)) in self.instances(thread).into_iter().enumerate() {
+            let published = match atomicity.order.releases() && scope <= atomicity.scope {
                 true => self.snapshot(thread),
                 false => self.threads[thread].fenced[level].clone(),
             };

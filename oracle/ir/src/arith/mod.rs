@@ -44,6 +44,8 @@ pub(crate) enum Pure {
     Float(Float),
     /// The operand, poison if it is in one of the classes.
     Exclude(Format, Classes),
+    /// A pointer, poison unless it is a multiple of this.
+    Aligned(u64),
     Gpu(GpuOp),
     /// A float as a normalised integer of 16 bits.
     Normalise {
@@ -82,7 +84,7 @@ impl Pure {
     #[inline]
     pub fn inspects_undefined(&self, operands: &[Value; 3]) -> bool {
         match self {
-            Self::Copy | Self::Splice { .. } => false,
+            Self::Copy | Self::Aligned(_) | Self::Splice { .. } => false,
             Self::Select => !operands[0].is_defined(),
             _ => !operands.iter().all(Value::is_defined),
         }
@@ -104,6 +106,9 @@ impl Pure {
             Self::Resize(resize) => resize.apply(a),
             Self::Float(float) => float.apply(operands),
             Self::Exclude(format, classes) => classes.exclude(format, a),
+            Self::Aligned(align) => {
+                a.poisoned_if(a.is_exact() && !a.bits.is_multiple_of(align.into()))
+            }
             Self::Gpu(op) => {
                 let bits = op.compute(operands.map(|it| it.bits as u32));
                 Value::derived(bits.into(), Width(32), operands)

@@ -5,6 +5,7 @@ use wavesmith_ir_text::{Entity, Kind, Token};
 use super::arithmetic::Flags;
 use super::constant::starts_operand;
 use super::constraint::Constraints;
+use super::function::parse_alignment;
 use super::intrinsic::Intrinsic;
 use super::{Lowering, Operand};
 use crate::arith::{Space, Width};
@@ -118,7 +119,10 @@ impl<'m> Lowering<'m> {
             let value = this.operand(ty)?;
             let stated = Constraints::from(&attributes);
             let no_undef = stated.no_undef && !tolerates_undef;
-            this.constrain(value, Constraints { no_undef, ..stated }).map(Some)
+            // On a `byval` argument it is the alignment of the copy.
+            let align = attributes.value("align").filter(|_| !attributes.has("byval"));
+            let align = align.and_then(parse_alignment);
+            this.constrain(value, Constraints { no_undef, align, ..stated }).map(Some)
         })?;
         Ok(arguments.into_iter().flatten().collect())
     }

@@ -1,4 +1,4 @@
-//! What attributes and metadata promise about a value: `range`, `nofpclass` and `noundef`.
+//! What attributes and metadata promise about a value: `range`, `nofpclass`, `align` and `noundef`.
 
 use super::{Lowering, Operand};
 use crate::arith::{Classes, IntOp, Pure};
@@ -14,6 +14,8 @@ pub(super) struct Constraints<'m> {
     pub range: Option<&'m str>,
     /// The classes in which it is poison.
     pub no_fp_class: Option<&'m str>,
+    /// The alignment without which a pointer is poison.
+    pub align: Option<u64>,
     pub no_undef: bool,
 }
 
@@ -22,13 +24,14 @@ impl<'m> From<&Attributes<'m>> for Constraints<'m> {
         Self {
             range: attributes.value("range"),
             no_fp_class: attributes.value("nofpclass"),
+            align: None,
             no_undef: attributes.has("noundef"),
         }
     }
 }
 
 impl Lowering<'_> {
-    /// `noundef` comes last, so that poison from the other two becomes undefined behaviour.
+    /// `noundef` comes last, so that poison from the others becomes undefined behaviour.
     pub fn constrain(&mut self, mut value: Operand, by: Constraints) -> Parsed<Operand> {
         if let Some(range) = by.range {
             value = self.within_range(value, range)?;
@@ -39,6 +42,9 @@ impl Lowering<'_> {
                 Scalar::Float(format) => Pure::Exclude(format, classes),
                 _ => Pure::Copy,
             })?;
+        }
+        if let Some(align) = by.align.filter(|&it| it > 1) {
+            value = self.map_leaves(&value, |_| Pure::Aligned(align))?;
         }
         if by.no_undef {
             for slot in value.leaves() {

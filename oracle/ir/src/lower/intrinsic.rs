@@ -82,6 +82,15 @@ pub(super) fn float_op(name: &str, result: Option<Scalar>) -> Option<FloatOp> {
     })
 }
 
+/// The operation of an `llvm.fpbuiltin` intrinsic.
+fn approximated(name: &str) -> Option<FloatOp> {
+    match name {
+        "fdiv" => Some(FloatOp::FDiv),
+        "sqrt" => Some(FloatOp::Sqrt),
+        _ => None,
+    }
+}
+
 impl Lowering<'_> {
     /// An intrinsic without a result gives a void operand.
     pub fn intrinsic(&mut self, call: &Intrinsic) -> Parsed<Operand> {
@@ -97,6 +106,14 @@ impl Lowering<'_> {
         }
         if let Some(name) = name.strip_prefix("experimental.constrained.") {
             return self.constrained(name, call);
+        }
+        // DPC++'s own. An attribute states their error, which the library may choose.
+        if let Some(op) = name.strip_prefix("fpbuiltin.").and_then(approximated) {
+            let math = FastMath { approximate: true, ..call.math };
+            return self.float_intrinsic(
+                op,
+                &Intrinsic { name, ty: call.ty.clone(), arguments: call.arguments.clone(), math },
+            );
         }
         if let Some(name) = name.strip_prefix("vector.reduce.") {
             return self.reduce_vector(name, call);

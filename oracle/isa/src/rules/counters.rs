@@ -159,6 +159,11 @@ impl Counters {
         self.loads > 0
     }
 
+    /// Whether no wait has proved the operation at `site` complete.
+    pub fn is_outstanding(&self, site: Site) -> bool {
+        self.queues.iter().flatten().any(|it| it.site == site)
+    }
+
     /// An operation of any kind that no wait has proved complete.
     pub fn any_outstanding(&self) -> Option<Site> {
         self.queues.iter().find_map(|queue| Some(queue.front()?.site))

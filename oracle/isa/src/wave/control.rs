@@ -91,11 +91,16 @@ impl Wavefront<'_> {
         if counts.lds_and_scalar == 0 {
             self.scalar_loads.clear();
         }
-        self.counters.wait(counts, |event| _ = device.trace.record(self.id, self.site, event));
+        let (weak, wave, site) = (self.dispatch.weak.as_ref(), self.id, self.site);
+        self.counters.wait(counts, |proof| {
+            weak.inspect(|it| it.borrow_mut().note_wait(device, &proof));
+            device.trace.record(wave, site, proof);
+        });
     }
 
     pub(super) fn cache(&mut self, op: CacheOp, device: &mut Device) {
         let event = device.trace.record(self.id, self.site, EventKind::Cache(op));
+        self.dispatch.weak.as_ref().inspect(|it| it.borrow_mut().cache(self.id, op, event));
         match op {
             CacheOp::WriteBackL2 => {
                 self.counters.issue(self.site, Route::Vector, None, Some(event))
@@ -110,7 +115,7 @@ impl Wavefront<'_> {
         let field = HardwareField::of(it.immediate);
         let whole = match field.register {
             HardwareField::MODE => self.registers.mode.0.into(),
-            // Every wave runs on the first compute unit.
+            // Every wave claims to run on the first compute unit.
             HardwareField::HARDWARE_ID => 0,
             HardwareField::MEMORY_BASES => SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48,
             other => return Err(unsupported(it, &format!("hardware register {other}"))),

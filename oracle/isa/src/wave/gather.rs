@@ -43,7 +43,7 @@ impl MemoryOp<'_, '_> {
     /// Performs the access if it can, and gives its route and its entries for the trace.
     pub fn gather_or_scatter(&mut self, origin: Origin) -> Option<(Route, Vec<LaneAccess>)> {
         let loads = match self.memory.transfer {
-            _ if self.memory.pair_stride.is_some() => return None,
+            _ if self.memory.pair_stride.is_some() || self.is_weak() => return None,
             Transfer::Load { into: Select::Dword, .. } => true,
             Transfer::Store { from: Select::Dword } => false,
             _ => return None,

@@ -195,6 +195,7 @@ impl MemoryOp<'_, '_> {
         if route.reaches_lds() {
             self.check_lds_writes(&lanes);
         }
+        self.issue_weakly(&lanes);
         let event = (!lanes.is_empty()).then(|| {
             let access = Access { op, size, semantics: Semantics::Machine { unit, glc }, lanes };
             self.device.trace.record(self.wave.id, self.wave.site, EventKind::Access(access))
@@ -208,6 +209,9 @@ impl Wavefront<'_> {
     pub(super) fn count(&mut self, it: &Instruction, route: Route, event: Option<EventId>) {
         if let Some(result) = it.result.span() {
             self.check_loaded(Rule::WriteBeforeWait, result, Some(route));
+            if !self.late_loads.is_empty() {
+                self.postpone_load(result, Some(route), false);
+            }
         }
         self.counters.issue(self.site, route, it.result.span(), event);
         if it.opcode.family == Family::Flat {

@@ -19,6 +19,7 @@ mod scratch;
 mod spaces;
 mod start;
 mod vector;
+mod weak;
 
 use std::cell::RefCell;
 
@@ -28,12 +29,14 @@ use wavesmith_device::{Device, Fault, FaultKind, Shape, Site, Status, Stop, Wave
 use crate::instruction::{Instruction, Span};
 use crate::rules::{Clause, Counters, History, Rule, ScalarCache};
 use crate::table::{Kind, Memory};
+use crate::weak::WeakMemory;
 use crate::{Kernel, Violation};
 use bits::Bits;
 pub use observe::register_name;
 use registers::Registers;
 use scalar::ScalarLoad;
 use scratch::Scratch;
+use weak::LateLoad;
 
 /// What the waves of a dispatch have in common, apart from the device.
 pub struct Dispatch<'a> {
@@ -47,6 +50,8 @@ pub struct Dispatch<'a> {
     /// The scratch of one lane.
     pub private_bytes: u32,
     pub scalar_cache: RefCell<ScalarCache>,
+    /// Without it, every access completes at once and the vector caches are coherent.
+    pub weak: Option<RefCell<WeakMemory<'a>>>,
     pub violations: RefCell<Vec<Violation>>,
     /// The rule and site of each violation, so that it is recorded only once.
     pub reported: RefCell<FxHashSet<(Rule, Site)>>,
@@ -65,6 +70,7 @@ pub struct Wavefront<'a> {
     half_vcc_write: Option<Site>,
     /// The scalar loads of writable memory that no wait has proved complete.
     scalar_loads: Vec<ScalarLoad>,
+    late_loads: Vec<LateLoad>,
     workspace: vector::Workspace,
 }
 
@@ -91,6 +97,20 @@ impl Wave for Wavefront<'_> {
     }
 
     fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
+        if self.dispatch.weak.is_some() {
+            self.advance_weakly(device)
+        } else {
+            self.advance(device)
+        }
+    }
+
+    fn due(&self) -> u64 {
+        self.dispatch.weak.as_ref().map_or(0, |it| it.borrow().stalls.due(self.id))
+    }
+}
+
+impl Wavefront<'_> {
+    fn advance(&mut self, device: &mut Device) -> Result<Status, Stop> {
         let kernel = self.dispatch.kernel;
         let index = self.site.0 as usize;
         let slot = &kernel.slots[index];
@@ -116,9 +136,7 @@ impl Wave for Wavefront<'_> {
         };
         Ok(if matches!(flow, Flow::Barrier) { Status::AtBarrier } else { Status::Running })
     }
-}
 
-impl Wavefront<'_> {
     fn execute(&mut self, it: &Instruction, device: &mut Device) -> Result<Flow, Stop> {
         match it.opcode.kind {
             Kind::Control(control) => return self.control(it, control, device),

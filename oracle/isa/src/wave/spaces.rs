@@ -17,13 +17,25 @@ impl MemoryOp<'_, '_> {
     pub fn load(&self, at: Place, lane: usize, size: usize) -> Result<Bits, Fault> {
         let word = match at {
             Place::Private(offset) => return self.wave.scratch.load(offset, lane, size),
-            Place::Global(address) => self.device.memory.load(address, size)?,
-            Place::Lds(offset) => self.load_lds(offset, size)?,
+            _ if self.is_weak() => {
+                return self.latest(at, size).and_then(|_| self.load_weakly(at, size));
+            }
+            _ => self.latest(at, size)?,
         };
         if word.certainty != Certainty::Undefined || size == 1 {
             return Ok(Bits::from_word(word, size));
         }
         self.load_bytes(at, size)
+    }
+
+    /// What global memory or LDS holds, whatever the caches do.
+    #[inline]
+    pub fn latest(&self, at: Place, size: usize) -> Result<Word, Fault> {
+        match at {
+            Place::Global(address) => self.device.memory.load(address, size),
+            Place::Lds(offset) => self.load_lds(offset, size),
+            Place::Private(_) => Err(Fault::out_of_bounds(at, size)),
+        }
     }
 
     #[cold]
@@ -50,8 +62,12 @@ impl MemoryOp<'_, '_> {
         match at {
             Place::Private(offset) => self.wave.scratch.store(offset, lane, size, bits),
             _ if bits.undef != 0 && size > 1 => self.store_bytes(at, size, bits),
-            Place::Lds(offset) => self.device.store_lds(group, offset, size, bits.to_word()),
+            Place::Lds(offset) => {
+                self.note_store(at, size, bits);
+                self.device.store_lds(group, offset, size, bits.to_word())
+            }
             Place::Global(address) => {
+                self.note_store(at, size, bits);
                 self.wave.require(bits, Rule::UndefinedResult);
                 self.device.memory.store(address, size, bits.to_word())
             }

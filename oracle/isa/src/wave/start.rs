@@ -24,6 +24,7 @@ impl<'a> Wavefront<'a> {
             clause: Default::default(),
             half_vcc_write: None,
             scalar_loads: Vec::new(),
+            late_loads: Vec::new(),
             workspace: vector::Workspace::EMPTY,
         };
         let (user, system) = (wave.user_sgprs(), wave.system_sgprs());

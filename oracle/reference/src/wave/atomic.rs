@@ -2,7 +2,7 @@
 
 use wavesmith_device::{
     self as device, AccessOp, Atomicity, Certainty, LaneMask, Place, RmwOp, Semantics, Stop,
-    Waivers, Word,
+    Waivers, Word, locate,
 };
 use wavesmith_generator::syntax::{
     Atomic, AtomicOp, Contents, Family, Order, Scalar, Scope, Space, Target, Update, Yield,
@@ -72,7 +72,7 @@ pub(super) struct Request {
 }
 
 impl Request {
-    fn effect(&self, lane: usize, cell: Cell, conditions: Conditions) -> Effect {
+    pub(super) fn effect(&self, lane: usize, cell: Cell, conditions: Conditions) -> Effect {
         let operand = |at: usize| self.operands.get(at).map_or(Word::exact(0), |it| it[lane]);
         let operands = [operand(0), operand(1)];
         let flush = match self.semantics {
@@ -121,7 +121,11 @@ impl Executor<'_, '_> {
     }
 
     pub(super) fn perform(&mut self, request: &Request, result: Option<&Target>) -> Result {
-        let mut given = uniform(0);
+        let lock = self.program.lock.borrow().location();
+        if request.cells.iter().any(|(_, it)| Some(locate(self.id, it.place)) == lock) {
+            return if result.is_none() { self.unlock(request) } else { Err(Stop::Unspecified) };
+        }
+        let (mut given, event) = (uniform(0), self.device.trace.events().len());
         let mut values = [(None, None); WAVE_SIZE];
         let mut contenders = Vec::new();
         for &(lane, cell) in &request.cells {
@@ -141,7 +145,7 @@ impl Executor<'_, '_> {
                 .filter(|_| matches!(request.op, AtomicOp::Update(_, Yield::New)))
                 .unwrap_or(old);
             if cell.contended {
-                let contender = Contender { wave: self.id, lane, effect, log: None };
+                let contender = Contender { wave: self.id, lane, effect, event, log: None };
                 let (id, is_order_independent) =
                     self.program.contention.borrow_mut().enter(cell.place, old, contender);
                 contenders.push(id);
@@ -169,31 +173,7 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// Tries an await once, and gives the lanes that must try again. Only the read that ends a
-    /// lane's wait is traced, since the number of the others depends on the schedule.
-    pub(super) fn poll(&mut self, atomic: &Atomic, lanes: LaneMask) -> Result<LaneMask> {
-        let request = self.request(atomic, lanes)?;
-        let mut seen = uniform(0);
-        for &(lane, cell) in &request.cells {
-            let effect = request.effect(lane, cell, self.program.conditions);
-            let flag = self.read(lane, cell)?;
-            let keeps = |value| effect.apply(value).is_none_or(|new| new == value);
-            if !(keeps(Word::exact(0)) && keeps(flag) && flag.certainty == Certainty::Exact) {
-                return Err(Stop::Unspecified);
-            }
-            self.program.contention.borrow_mut().watch(self.id, cell.place);
-            seen[lane] = flag;
-        }
-        let released: Vec<_> =
-            request.cells.iter().copied().filter(|&(lane, _)| seen[lane].bits != 0).collect();
-        let writes = request.op != AtomicOp::Load;
-        self.trace(&request, &released, |lane| {
-            (Some(seen[lane].bits), writes.then_some(seen[lane].bits))
-        });
-        Ok(lanes.filter(|lane| seen[lane].bits == 0))
-    }
-
-    fn trace(
+    pub(super) fn trace(
         &mut self,
         request: &Request,
         cells: &[(usize, Cell)],

@@ -10,6 +10,7 @@ mod expr;
 mod image;
 mod record;
 mod rows;
+mod spin;
 mod variables;
 
 use std::cell::{Cell, RefCell};
@@ -31,6 +32,7 @@ use self::variables::Variables;
 use crate::Conditions;
 use crate::contention::Contention;
 use crate::layout::Layout;
+use crate::lock::Lock;
 
 pub use rows::is_defined;
 
@@ -43,6 +45,7 @@ pub(crate) struct Program<'k> {
     pub(crate) conditions: Conditions,
     pub(crate) layout: Layout,
     pub(crate) contention: RefCell<Contention>,
+    pub(crate) lock: RefCell<Lock>,
     /// See [`crate::Evaluation::work`].
     pub(crate) work: Cell<u64>,
     sites: FxHashMap<*const Stmt, Site>,
@@ -51,8 +54,8 @@ pub(crate) struct Program<'k> {
 impl<'k> Program<'k> {
     pub(crate) fn new(kernel: &'k Kernel, conditions: Conditions, layout: Layout) -> Self {
         let sites = kernel.statements().map(ptr::from_ref).zip((0..).map(Site)).collect();
-        let (contention, work) = Default::default();
-        Self { kernel, conditions, layout, contention, work, sites }
+        let (contention, lock, work) = Default::default();
+        Self { kernel, conditions, layout, contention, lock, work, sites }
     }
 
     /// Counts `op` on this many parts. A few become long routines, where most become an
@@ -218,8 +221,8 @@ impl<'k> Executor<'_, 'k> {
                 let request = self.request(atomic, lanes)?;
                 self.perform(&request, result.as_ref())?;
             }
-            Stmt::Await(atomic) => {
-                let waiting = self.poll(atomic, lanes)?;
+            Stmt::Await(spin) => {
+                let waiting = self.spin(spin, lanes)?;
                 if !waiting.is_empty() {
                     self.push(waiting, Work::Statements(std::slice::from_ref(stmt)));
                     return Ok(Status::Waiting);

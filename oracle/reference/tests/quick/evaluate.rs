@@ -128,7 +128,7 @@ fn a_message_needs_both_a_release_and_an_acquire() {
         let signal =
             Stmt::Atomic { atomic: flag(AtomicOp::Store, &[number(1)], release), result: None };
         let receive = vec![
-            Stmt::Await(flag(AtomicOp::Load, &[], acquire)),
+            Stmt::Await(flag(AtomicOp::Load, &[], acquire).into()),
             Stmt::store(at(OUT, T), at(OUT, number(64)).load()),
         ];
         let send = vec![Stmt::store(at(OUT, number(64)), number(42)), signal];
