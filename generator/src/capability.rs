@@ -17,7 +17,7 @@ use crate::syntax::{
 pub enum Capability {
     /// Ballot.
     Ballot,
-    /// `__builtin_amdgcn_inverse_ballot_w64`.
+    /// `__builtin_amdgcn_inverse_ballot_w64`, or SYCL's sub-group masks that are made from bits.
     InverseBallot,
     /// `__builtin_amdgcn_wave_reduce_*`.
     WaveReduce,
@@ -64,7 +64,7 @@ impl Capability {
                 Self::ScopedFence,
                 Self::AtomicOptions,
             ]),
-            false => BTreeSet::from([Self::Ballot, Self::Images]),
+            false => BTreeSet::from([Self::Ballot, Self::InverseBallot, Self::Half, Self::Images]),
         };
         for &family in language.families() {
             for &ty in Scalar::VARIANTS {

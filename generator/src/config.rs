@@ -54,6 +54,7 @@ impl Feature {
             Self::Half if config.small_floats => return false,
             Self::Half => Some(Capability::Half),
             Self::Ballot => Some(Capability::Ballot),
+            Self::LaneMasks if !config.language.is_bare() => Some(Capability::InverseBallot),
             Self::AtomicOptions => Some(Capability::AtomicOptions),
             Self::Images if !config.language.is_bare() => Some(Capability::Images),
             _ => None,

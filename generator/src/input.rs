@@ -1,10 +1,11 @@
 //! The data that a kernel runs on, and random inputs that favour boundary values.
 
+use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::{Constant, Contents, DataModel, Kernel, Scalar, Space};
+use crate::syntax::{Constant, Contents, DataModel, Expr, Kernel, Op, Scalar, Space, Stmt, WaveOp};
 use crate::validate::{Invalid, require};
 
 /// Unlike any value that a kernel is likely to compute, in every width, and a normal float.
@@ -32,6 +33,21 @@ impl Pattern {
         self.0.iter().copied().cycle().chain(std::iter::repeat(0)).take(len)
     }
 
+    /// Replaces some elements with those `constants` that suit their type, or with a neighbour of one.
+    fn mix_in(&mut self, rng: &mut impl Rng, constants: &[Constant], ty: Scalar) {
+        let suits = |it: &&Constant| it.ty == ty || it.ty.is_integer() && ty.is_integer();
+        let suitable = Vec::from_iter(constants.iter().filter(suits));
+        for element in &mut self.0 {
+            let Some(constant) = suitable.choose(rng).filter(|_| rng.random_ratio(1, 3)) else {
+                continue;
+            };
+            // The neighbours of a zero or an infinity include a signalling NaN.
+            let step = if ty.is_float() { 0 } else { [0, 0, 1, -1][rng.random_range(0..4)] };
+            let bits = if ty.is_float() { constant.bits } else { constant.integer() as u64 };
+            *element = bits.wrapping_add_signed(step) & u64::MAX >> (64 - ty.bits(DataModel::Lp64));
+        }
+    }
+
     /// The first `len` elements as a host lays them out.
     pub fn bytes(&self, len: usize, element: Scalar, model: DataModel) -> Vec<u8> {
         let size = element.size(model);
@@ -49,9 +65,15 @@ impl Input {
     pub fn candidate(kernel: &Kernel, seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let only_small = rng.random_ratio(1, 4);
+        let compared = if rng.random() { compared_constants(kernel) } else { Vec::new() };
         let mut fill = |contents, element: Scalar, len| match contents {
             Contents::Any | Contents::Summable if kernel.small_floats && element.is_float() => {
                 Pattern((0..len).map(|_| small_float(&mut rng, element)).collect())
+            }
+            Contents::Any => {
+                let mut pattern = pattern(&mut rng, contents, element, len, only_small);
+                pattern.mix_in(&mut rng, &compared, element);
+                pattern
             }
             _ => pattern(&mut rng, contents, element, len, only_small),
         };
@@ -72,6 +94,23 @@ impl Input {
             self.arrays.len() == kernel.arrays.len() && self.images.len() == kernel.images.len();
         require(fits, "its input is for other arrays or images")
     }
+}
+
+/// The constants at which a comparison, a minimum, a maximum or a `switch` of `kernel` changes its outcome.
+fn compared_constants(kernel: &Kernel) -> Vec<Constant> {
+    let compares = |op: Op| {
+        op.compares() || matches!(op, Op::Min | Op::Max | Op::Wave(WaveOp::CompareMask(_)))
+    };
+    let tests = kernel.expressions().filter(|it| it.op().is_some_and(compares));
+    let constants = tests.flat_map(Expr::operands).filter_map(|it| match it {
+        Expr::Constant(constant) => Some(*constant),
+        _ => None,
+    });
+    let arms = kernel
+        .statements()
+        .flat_map(|it| if let Stmt::Switch { arms, .. } = it { &arms[..] } else { &[] });
+    let cases = arms.flat_map(|it| &it.cases).map(|&it| Constant::new(Scalar::U32, it.into()));
+    constants.chain(cases).collect()
 }
 
 fn pattern(

@@ -3,6 +3,7 @@
 use wavesmith_device::Execution;
 use wavesmith_isa::Emulation;
 
+use crate::ordering::Paths;
 use crate::policy::Conventions;
 use crate::{
     Comparison, Coverage, Oracle, RuleName, Stage, Strength, Symptom, Trial, Unchecked, Verdict,
@@ -71,7 +72,7 @@ pub(crate) fn interpret(
         let is_right = wrong.is_none();
         if is_right {
             let ordering = match path {
-                Some(path) => ordering::check_ir(conventions, &path, &execution),
+                Some(path) => ordering::check_ir(conventions, (&path, paths(trial)), &execution),
                 None => without_path(Stage::Ir),
             };
             absorb_trial(&mut verdict, ordering, trial);
@@ -148,7 +149,13 @@ pub(crate) fn emulate(
         let mut ordering = match (&execution.halt, path) {
             (None, Some(path)) => {
                 let ir = source.zip(ir).and_then(|(it, run)| trial.replay_ir(it, run, &execution));
-                ordering::check_machine_code(kernel, conventions, &path, ir.as_deref(), &execution)
+                ordering::check_machine_code(
+                    kernel,
+                    conventions,
+                    (&path, paths(trial)),
+                    ir.as_deref(),
+                    &execution,
+                )
             }
             _ if is_right => without_path(Stage::Isa),
             // The outcome is a symptom or is unchecked, and either one covers this oracle too.
@@ -225,6 +232,10 @@ fn record_blocked_checks(
     if !hidden.is_empty() {
         verdict.skip(Unchecked::blocked_by(symptom, symptom.stage, hidden));
     }
+}
+
+fn paths(trial: &dyn Trial) -> Paths {
+    if trial.is_deterministic() { Paths::Fixed } else { Paths::Matched }
 }
 
 fn without_path(stage: Stage) -> Verdict {

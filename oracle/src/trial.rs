@@ -57,9 +57,9 @@ pub trait Trial {
         Comparison { outcome, path: Some(Cow::Borrowed(self.reference())) }
     }
 
-    /// Whether [`Self::compare`] holds for an execution in which atomic loads see older values. It
-    /// does not if it searches for an order of the atomics, since that order is a serial one.
-    fn allows_weak_memory(&self) -> bool {
+    /// Whether the reference's paths and its verdicts hold on every schedule. If not, [`Self::compare`]
+    /// searches for a serial order of the atomics, which correct code need not have with weak memory.
+    fn is_deterministic(&self) -> bool {
         true
     }
 

@@ -4,14 +4,14 @@ use rand::Rng;
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::{GenConfig, Group, Input, Kernel, Sweep, generate};
 use wavesmith_oracle::{Symptom, TreeChecker};
-use wavesmith_reference::is_defined;
+use wavesmith_reference::{is_defined, rank_inputs};
 
 use crate::{Builder, Stream};
 
 /// Enough for the largest kernel that the generator makes.
 const BYTES: usize = 16 << 10;
-/// Twice as many as are run, since the kernel may be undefined on some.
-const CANDIDATE_INPUTS: usize = 8;
+/// The best few are run.
+const CANDIDATE_INPUTS: usize = 12;
 
 /// A generated kernel with its candidate inputs.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl GeneratedKernel {
         let kernel = generate(bytes, gen_config);
         let inputs =
             (0..CANDIDATE_INPUTS).map(|_| Input::candidate(&kernel, rng.random())).collect();
-        Self { kernel, inputs }
+        Self { inputs: rank_inputs(&kernel, inputs), kernel }
     }
 
     /// The kernel of `group`, with the inputs for the kernel at `index` of a sweep with this `seed`.

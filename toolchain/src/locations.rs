@@ -16,6 +16,13 @@ fn option(name: &str, path: &Path) -> String {
     format!("{name}={}", path.display())
 }
 
+/// The driver looks in the system's folders before ROCm's, where it would find a distribution's HIP.
+fn hip_headers(rocm: &Path) -> Vec<String> {
+    let first =
+        (rocm != Path::new("/usr")).then(|| format!("-isystem{}", rocm.join("include").display()));
+    [option("--rocm-path", rocm)].into_iter().chain(first).collect()
+}
+
 impl Compiler {
     /// The triple of the host of `config`.
     pub(crate) fn host_triple(&self, config: &Config) -> &'static str {
@@ -32,7 +39,7 @@ impl Compiler {
     pub fn locations(&self, config: &Config) -> Vec<String> {
         let mut options = match config.lang {
             Lang::Hip => return Vec::new(),
-            Lang::HipApi => Vec::from_iter(self.rocm().map(|it| option("--rocm-path", &it))),
+            Lang::HipApi => self.rocm().map(|it| hip_headers(&it)).unwrap_or_default(),
             Lang::Sycl => {
                 let named = self.libraries().libspirv.clone();
                 let path = named.or_else(|| bundled_libspirv(self.identity.root()));

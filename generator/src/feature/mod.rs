@@ -34,7 +34,7 @@ pub enum Feature {
     WideIntegers,
     /// `long`, whose width depends on the host.
     Long,
-    /// `_Float16`.
+    /// `_Float16`, and SYCL's functions on `half`.
     Half,
     /// `float`.
     Float,
@@ -76,9 +76,9 @@ pub enum Feature {
     Calls,
     /// Ballot.
     Ballot,
-    /// The older spellings of ballot, `read_exec`, inverse ballot and `mbcnt`.
+    /// The older spellings of ballot, `read_exec`, inverse ballot and `mbcnt`, or SYCL's sub-group masks.
     LaneMasks,
-    /// `readlane`, `readfirstlane`, permutes, swizzles, DPP and wave reductions.
+    /// `readlane`, `readfirstlane` and permutes, and in bare HIP also swizzles, DPP and wave reductions.
     Shuffles,
     /// Waterfall loops, loops that end on a broadcast value, and branches of elected lanes.
     WaveLoops,
@@ -141,24 +141,8 @@ impl Feature {
     /// Whether `language` has it.
     pub fn exists_in(self, language: Language) -> bool {
         match self {
-            Self::Half
-            | Self::Carries
-            | Self::FloatFunctions
-            | Self::WordBuiltins
-            | Self::Vectors
-            | Self::Records
-            | Self::SharedRecords
-            | Self::LaneMasks
-            | Self::Shuffles
-            | Self::WaveLoops
-            | Self::PartialWaves
-            | Self::Dimensions
-            | Self::Spills
-            | Self::AtomicOptions
-            | Self::ImageAtomics
-            | Self::ImageFormats
-            | Self::ImageArrays
-            | Self::ChosenImages => language.is_bare(),
+            // The attribute is lexical, so it does not reach the atomics in a library's functions.
+            Self::WordBuiltins | Self::AtomicOptions | Self::ImageAtomics => language.is_bare(),
             Self::Collectives => !language.is_bare(),
             _ => true,
         }

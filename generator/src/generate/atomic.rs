@@ -6,7 +6,7 @@ use super::{Builder, Divergent, Feature, Position, select};
 use crate::Capability;
 use crate::syntax::{
     Atomic, AtomicOp, AtomicOptions, Block, Contents, Expr, Family, Fence, FenceSpelling, Order,
-    Scalar, Scope, Space, Stmt, Target, Update,
+    Scalar, Scope, Space, Stmt, Target, Update, Yield,
 };
 
 /// An operation in a family that has it.
@@ -136,9 +136,27 @@ impl Builder<'_> {
         vec![Stmt::WithAtomicOptions { options, body }]
     }
 
-    pub(super) fn any_fence(&mut self, _: Position) -> Block {
+    /// A fence orders nothing without atomics around it, so it mostly gets a relaxed one on each side.
+    pub(super) fn any_fence(&mut self, at: Position) -> Block {
         let order = self.rng.pick(&Order::VARIANTS[1..]);
-        vec![self.fence(order, Scope::SingleThread)]
+        let fence = self.fence(order, Scope::SingleThread);
+        if !self.permits(Feature::IntegerAtomics) || self.rng.one_in(8) {
+            return vec![fence];
+        }
+        let [before, after] = [(); 2].map(|()| self.relaxed_increment(at));
+        before.into_iter().chain([fence]).chain(after).collect()
+    }
+
+    fn relaxed_increment(&mut self, at: Position) -> Option<Stmt> {
+        let (ty, space) = (Scalar::U32, Space::Global(Contents::Any));
+        let adds = |Spelling { family, op }| {
+            op == AtomicOp::Update(Update::Add, Yield::Old)
+                && family.orders(op).contains(&Order::Relaxed)
+        };
+        let (spelling, owned) = (self.spelling(ty, &[space], adds)?, self.owned(ty, space, true));
+        let pointer = self.pointer_into(owned, at);
+        let atomic = self.atomic(spelling, pointer, vec![Expr::whole(ty, 1)], Scope::System);
+        Some(Stmt::Atomic { atomic: Atomic { order: Order::Relaxed, ..atomic }, result: None })
     }
 
     /// A fence of any scope that is at least `least`.

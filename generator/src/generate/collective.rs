@@ -13,13 +13,19 @@ impl Builder<'_> {
 
     fn whole_ballot_weight(&self) -> u32 {
         let is_statement = self.config.language.needs_whole_waves();
-        if is_statement { self.swarm.weight(Feature::Ballot) } else { 0 }
+        if is_statement {
+            self.swarm.weight(Feature::Ballot) + self.swarm.weight(Feature::LaneMasks)
+        } else {
+            0
+        }
     }
 
     pub(super) fn collective(&mut self, at: Position) -> Block {
         if self.rng.below(self.collective_weight()) < self.whole_ballot_weight() {
-            let ty = self.type_where(Scalar::is_integer);
-            let value = self.mask_value(ty, at.spec(Divergent, 1));
+            let is_vote = self.rng.one_in(4);
+            let ty = if is_vote { Scalar::Bool } else { self.type_where(Scalar::is_integer) };
+            let make = if is_vote { Self::vote } else { Self::mask_value };
+            let value = make(self, ty, at.spec(Divergent, 1));
             return vec![Stmt::assign(self.result_variable(ty, at), value)];
         }
         let ty = if self.rng.one_in(6) { Scalar::Bool } else { self.any_type() };
@@ -58,6 +64,8 @@ impl Builder<'_> {
         let unary =
             [Any, All, Reduce(by), InclusiveScan(by), ExclusiveScan(by)].map(|it| (it, false));
         let binary = [Broadcast, Select, Xor, Up, Down].map(|it| (it, true));
+        // A library does not say what comes from a lane that the wave lacks.
+        let binary = binary.into_iter().filter(|_| self.kernel.grid.has_full_waves());
         let language = self.config.language;
         self.rng.pick_any(unary.into_iter().chain(binary).filter(|&(it, moves)| {
             let types = &[ty.into(), Scalar::U32.into()][..=usize::from(moves)];

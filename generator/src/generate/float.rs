@@ -67,7 +67,11 @@ impl Builder<'_> {
 
     fn float_function(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let value = self.value(ty, spec);
-        match self.rng.pick(&[Op::Round, Op::Sqrt, Op::Mantissa, Op::Ldexp, Op::Floor]) {
+        let mut ops = vec![Op::Round, Op::Sqrt, Op::Mantissa, Op::Ldexp, Op::Floor];
+        // Regrouped arithmetic is exact only on whole numbers.
+        let stays_whole = |op| op == Op::Round || !self.config.small_floats;
+        ops.retain(|&op| self.config.language.has_operation(op, ty) && stays_whole(op));
+        match self.rng.pick(&ops) {
             Op::Floor => self.fraction(value, ty),
             Op::Ldexp => {
                 let reach = self.rng.pick(&[8, 32, 256, 2048]);
@@ -101,7 +105,11 @@ impl Builder<'_> {
     pub(super) fn float_function_weight(&self) -> u32 {
         let has_floats =
             [Feature::Half, Feature::Float, Feature::Double].iter().any(|&it| self.swarm.has(it));
-        if has_floats { self.swarm.weight(Feature::FloatFunctions) } else { 0 }
+        if has_floats && !self.config.small_floats {
+            self.swarm.weight(Feature::FloatFunctions)
+        } else {
+            0
+        }
     }
 
     pub(super) fn exponent(&mut self, to: Scalar, spec: ExprSpec) -> Expr {

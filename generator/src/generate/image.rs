@@ -161,6 +161,9 @@ impl Builder<'_> {
                 // What is read back must be exact, which a rounded channel is not.
                 let usable = all.filter(|&(element, stored)| match (element, stored) {
                     (U64 | I64, _) => false,
+                    _ if !self.config.language.has_image_format(element, stored) => false,
+                    // A normalised channel is seldom a whole number.
+                    (F32, Some(_)) if self.config.small_floats => false,
                     (F32, _) if !has_float => false,
                     (_, Some(F16)) if !self.permits(Feature::Half) => false,
                     _ if element.least_bits() == 16 && !self.permits(Feature::Half) => false,

@@ -94,7 +94,7 @@ impl Builder<'_> {
 
     pub(super) fn wave_loop(&mut self, at: Position) -> Block {
         let has_whole_waves = at.control <= WaveUniform;
-        if has_whole_waves && self.rng.one_in(2) {
+        if has_whole_waves && (self.config.language.needs_whole_waves() || self.rng.one_in(2)) {
             self.uniform_exit_loop(at)
         } else {
             self.waterfall_loop(at)

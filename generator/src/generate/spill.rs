@@ -8,7 +8,8 @@ impl Builder<'_> {
     /// The loads are volatile and are used in reverse, so no schedule shortens their lives.
     pub(super) fn register_pressure(&mut self, at: Position) -> Block {
         self.kernel.waves_per_unit = Some(self.rng.pick(&[8, 8, 7, 5]));
-        let as_masks = self.rng.one_in(3) && self.permits(Feature::Ballot);
+        let can_vote = !self.config.language.needs_whole_waves() || self.collective_weight() > 0;
+        let as_masks = self.rng.one_in(3) && self.permits(Feature::Ballot) && can_vote;
         let count = if as_masks { self.rng.range(40..=52) } else { self.rng.range(16..=36) };
         let (array, mut block) = (self.input_array(Contents::Any, Scalar::U64), Block::new());
         let live: Vec<_> = (0..count).map(|_| self.new_variable(Scalar::U64)).collect();

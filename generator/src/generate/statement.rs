@@ -13,6 +13,9 @@ impl Builder<'_> {
         let nests = at.nesting < MAX_NESTING && self.statements_left > 0;
         let whole_group = at.control == GroupUniform;
         let whole_waves = at.control <= WaveUniform && at.wave_operations;
+        let needs_all = self.config.language.needs_whole_waves();
+        let wave_operations = if needs_all { whole_waves } else { at.wave_operations };
+        let shuffles = wave_operations && (!needs_all || self.kernel.grid.has_full_waves());
         let atomics = weight(Feature::IntegerAtomics, true) + weight(Feature::FpAtomics, true);
         let contended = weight(Feature::Contention, atomics > 0);
         let jumps = weight(Feature::Jumps, true) + 2 * weight(Feature::Gotos, at.gotos.is_some());
@@ -30,13 +33,13 @@ impl Builder<'_> {
             (weight(Feature::Switches, loops), Self::switch),
             (2 * weight(Feature::Gotos, loops), Self::labelled),
             (2 * weight(Feature::Loops, loops), Self::counted_loop),
-            (2 * weight(Feature::WaveLoops, loops && at.wave_operations), Self::wave_loop),
+            (2 * weight(Feature::WaveLoops, loops && wave_operations), Self::wave_loop),
             (if nests && !self.jumps(at).is_empty() { 3 * jumps } else { 0 }, Self::guarded_jump),
             (calls, Self::call),
             (2 * weight(Feature::Vectors, true), Self::vector_definition),
             (weight(Feature::Records, true), Self::record_definition),
             (2 * weight(Feature::SharedRecords, true), Self::shared_record_access),
-            (2 * weight(Feature::Shuffles, at.wave_operations), Self::shuffle),
+            (2 * weight(Feature::Shuffles, shuffles), Self::shuffle),
             (3 * weight(Feature::Spills, spills), Self::register_pressure),
             (weight(Feature::Memory, true), Self::owned_load),
             (weight(Feature::Memory, true), Self::owned_store),

@@ -145,7 +145,7 @@ impl Builder<'_> {
         let neighbour = lane_in_wave()
             .with(self.rng.pick(&[Op::Xor, Op::Add]), unsigned(self.rng.below(LANES)));
         let neighbour = neighbour.with(Op::And, unsigned(LANES - 1));
-        match self.rng.below(10) {
+        match self.rng.below(if self.config.language.is_bare() { 10 } else { 3 }) {
             0 => value
                 .with(Op::ReadLane, self.below(LANES, at.spec(WaveUniform, 0)).cast(Scalar::I32)),
             1 => address(neighbour).with(Op::Permute, value),

@@ -50,14 +50,19 @@ pub(super) fn stem(ty: Scalar) -> &'static str {
     }
 }
 
+/// The line that gives clang's vector of `len` such elements its `name`.
+pub(super) fn native_vector(name: &str, element: Scalar, len: u8) -> String {
+    format!("typedef {} {name} __attribute__((ext_vector_type({len})));", type_name(element))
+}
+
 /// A line that defines each vector and record among `types`.
-pub(super) fn definitions(kernel: &Kernel, types: BTreeSet<Type>) -> Vec<String> {
+pub(super) fn definitions(
+    kernel: &Kernel,
+    types: BTreeSet<Type>,
+    vector: fn(&str, Scalar, u8) -> String,
+) -> Vec<String> {
     let define = |ty| match ty {
-        Type::Vector(element, len) => Some(format!(
-            "typedef {} {} __attribute__((ext_vector_type({len})));",
-            type_name(element),
-            spelling(ty)
-        )),
+        Type::Vector(element, len) => Some(vector(&spelling(ty), element, len)),
         Type::Record(id) => {
             let keyword = if kernel[id].is_union { "union" } else { "struct" };
             let fields: String = kernel[id].fields.iter().enumerate().map(field).collect();

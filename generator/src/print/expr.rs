@@ -1,7 +1,7 @@
 //! Prints expressions, with the parentheses and casts that a careful person would write.
 
 use super::{Printer, id_name, spelling, type_name};
-use crate::syntax::{Constant, Expr, Op, Scalar, Type};
+use crate::syntax::{Constant, Expr, Op, Relation, Scalar, Type};
 
 /// How tightly printed text holds together, from loosest to tightest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,6 +93,12 @@ fn print_float(Constant { ty, bits }: Constant) -> Printed {
         false => Printed::new(Precedence::Primary, magnitude),
     };
     if ty == Scalar::F16 { printed.cast(type_name(ty)) } else { printed }
+}
+
+/// The two `operands` with the operator for `relation` between them.
+pub(super) fn comparison(relation: Relation, operands: &[String]) -> String {
+    let symbol = infix(relation.into()).map_or("", |it| it.0);
+    format!("({}) {symbol} ({})", operands[0], operands[1])
 }
 
 fn infix(op: Op) -> Option<(&'static str, Precedence)> {
@@ -197,8 +203,8 @@ impl Printer<'_> {
         };
         let arguments: Vec<String> = operands.iter().map(argument).collect();
         let call = match (first, op) {
-            (Type::Vector(..), Op::Min | Op::Max | Op::Abs) => {
-                format!("__builtin_elementwise_{}({})", <&str>::from(op), arguments.join(", "))
+            (Type::Vector(element, _), Op::Min | Op::Max | Op::Abs) => {
+                self.dialect.elementwise(op, element, &arguments)
             }
             _ => self.dialect.function(op, first.element().unwrap_or(Scalar::I32), &arguments),
         };
@@ -208,39 +214,48 @@ impl Printer<'_> {
     /// An operation that makes, converts or takes apart a vector or record.
     fn compound(&self, op: Op, operands: &[Expr]) -> Printed {
         let types: Vec<Type> = operands.iter().filter_map(Expr::ty).collect();
-        let result = op.result(&types).map(spelling).unwrap_or_default();
+        let ty = op.result(&types).unwrap_or(Scalar::I32.into());
+        let (result, element) = (spelling(ty), ty.element().unwrap_or(Scalar::I32));
         let first = || self.expression(&operands[0]);
         let text = match op {
-            Op::Vector => format!("{result}{{{}}}", self.list(operands).join(", ")),
+            Op::Vector => {
+                let elements =
+                    self.list(operands).into_iter().map(|it| self.dialect.to_library(element, it));
+                format!("{result}{{{}}}", Vec::from_iter(elements).join(", "))
+            }
             Op::VectorLoad(_) => {
                 let pointer = first().cast(&(result + "*")).text;
                 return Printed::new(Precedence::Prefix, format!("*{pointer}"));
             }
             Op::Split(_) => format!("__builtin_bit_cast({result}, {})", first().text),
-            Op::Cast(_) => format!("__builtin_convertvector({}, {result})", first().text),
-            Op::Part(part) => {
-                let (selector, is_bit_field) = self.selector(&operands[0], part);
-                let text = first().at_least(Precedence::Primary) + &selector;
-                let place = Printed::new(Precedence::Primary, text);
+            Op::Cast(_) => self.dialect.convert(&first().at_least(Precedence::Primary), ty),
+            _ => match (self.selection(op, operands), types[0]) {
+                ((text, _), Type::Vector(..)) => self.dialect.to_native(element, text),
                 // A narrow bit-field would be promoted to `int`, whatever its type.
-                return if is_bit_field { place.cast(&result) } else { place };
-            }
-            _ => {
-                let index = self.unsuffixed(&operands[1]).text;
-                format!("{}[{index}]", first().at_least(Precedence::Primary))
-            }
+                ((text, true), _) => return Printed::new(Precedence::Primary, text).cast(&result),
+                ((text, false), _) => text,
+            },
         };
         Printed::new(Precedence::Primary, text)
     }
 
-    /// An expression that [is a place](Expr::is_place), for the left of an assignment.
-    pub(super) fn place(&self, place: &Expr) -> String {
-        match place {
-            Expr::Apply(Op::Part(part), whole) => {
-                self.text(&whole[0]) + &self.selector(&whole[0], *part).0
-            }
-            _ => self.text(place),
-        }
+    /// A part of a vector or record, or a record of an array, and whether it is a bit-field.
+    fn selection(&self, op: Op, operands: &[Expr]) -> (String, bool) {
+        let (selector, is_bit_field) = match op {
+            Op::Part(part) => self.selector(&operands[0], part),
+            _ => (format!("[{}]", self.unsuffixed(&operands[1]).text), false),
+        };
+        (self.expression(&operands[0]).at_least(Precedence::Primary) + &selector, is_bit_field)
+    }
+
+    /// The two sides of an assignment of `value` to an expression that [is a place](Expr::is_place).
+    pub(super) fn assignment(&self, place: &Expr, value: String) -> [String; 2] {
+        let Expr::Apply(op, operands) = place else { return [self.text(place), value] };
+        let value = match operands[0].ty() {
+            Some(Type::Vector(element, _)) => self.dialect.to_library(element, value),
+            _ => value,
+        };
+        [self.selection(*op, operands).0, value]
     }
 
     fn infix_operands(&self, op: Op, precedence: Precedence, operands: [&Expr; 2]) -> [String; 2] {

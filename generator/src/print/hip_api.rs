@@ -1,15 +1,22 @@
 //! HIP as its users write it, with the functions of `<hip/hip_runtime.h>`.
 
+use super::expr::comparison;
 use super::hip::Hip;
-use super::{Access, AtomicCall, Captures, Dialect, Printer, image_name, type_name};
+use super::{
+    Access, AtomicCall, Captures, Dialect, Printer, compound, image_name, linear_id, type_name,
+};
 use crate::syntax::{
     AtomicOp, Collective, Expr, Family, Fence, Id, Image, Inlining, Kernel, Language, Op, Scalar,
-    Scope, Target, TexelRef, Update, Variable,
+    Scope, Target, TexelRef, Update, Variable, WaveOp,
 };
 
 pub(super) struct HipApi;
 
 impl Dialect for HipApi {
+    fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>> {
+        vec![compound::definitions(kernel, kernel.types(), compound::native_vector)]
+    }
+
     fn helper_attributes(&self, inlining: Inlining) -> &'static str {
         match inlining {
             Inlining::Free => "__device__ ",
@@ -17,23 +24,30 @@ impl Dialect for HipApi {
         }
     }
 
-    fn context(&self, captures: &Captures) -> Vec<(&'static str, String)> {
+    fn context(&self, _: &Kernel, captures: &Captures) -> Vec<(&'static str, String)> {
         let handle = |&id| ("hipSurfaceObject_t", image_name(Language::HipApi, id));
         captures.images.iter().map(handle).collect()
     }
 
     fn entry(&self, printer: &mut Printer, name: &str) {
-        printer
-            .header(&format!("extern \"C\" __global__ void {name}"), printer.kernel_parameters().0);
+        let limit = printer
+            .kernel
+            .waves_per_unit
+            .map(|it| format!("__attribute__((amdgpu_waves_per_eu({it}))) "));
+        let start = format!("extern \"C\" __global__ {}void {name}", limit.unwrap_or_default());
+        printer.header(&start, printer.kernel_parameters().0);
         printer.kernel_body(|ty, name, len| format!("__shared__ {ty} {name}[{len}];"));
     }
 
-    fn id(&self, id: Id, _: &Kernel) -> Option<String> {
-        Some(String::from(match id {
-            Id::Item => "threadIdx.x",
-            Id::Group => "blockIdx.x",
-            Id::Global => "blockIdx.x * blockDim.x + threadIdx.x",
-        }))
+    fn id(&self, id: Id, kernel: &Kernel) -> Option<String> {
+        let [groups, block] = kernel.grid.extents();
+        match id {
+            Id::Item => Some(linear_id(block, |axis| format!("threadIdx.{axis}"))),
+            Id::Group => Some(linear_id(groups, |axis| format!("blockIdx.{axis}"))),
+            Id::Global => {
+                kernel.grid.is_linear().then(|| "blockIdx.x * blockDim.x + threadIdx.x".into())
+            }
+        }
     }
 
     fn barrier(&self) -> &'static str {
@@ -54,7 +68,25 @@ impl Dialect for HipApi {
         let wide = if ty == Scalar::U64 { "ll" } else { "" };
         let list = arguments.join(", ");
         let name = match op {
-            Op::BitCast(_) | Op::TrailingZeros => return Hip.function(op, ty, arguments),
+            Op::Wave(op) => return lane_mask(op, arguments),
+            // The header has nothing for these, so its users call clang's builtins.
+            Op::BitCast(_)
+            | Op::TrailingZeros
+            | Op::Class
+            | Op::AddOverflows
+            | Op::SubtractOverflows
+            | Op::MultiplyOverflows
+            | Op::AddSaturating
+            | Op::SubtractSaturating => return Hip.function(op, ty, arguments),
+            _ if ty == Scalar::F16 => return Hip.function(op, ty, arguments),
+            Op::Mantissa => return format!("({{ int e; frexp{float}({list}, &e); }})"),
+            Op::Exponent => return format!("({{ int e; frexp{float}({list}, &e); e; }})"),
+            Op::ReadFirstLane => {
+                return format!("__shfl({list}, __ffsll((long long)__ballot(1)) - 1)");
+            }
+            Op::Permute => return format!("__shfl({}, ({}) / 4)", arguments[1], arguments[0]),
+            Op::ReadLane => "__shfl".into(),
+            Op::MultiplyHigh => if ty.is_signed() { "__mul64hi" } else { "__umul64hi" }.into(),
             Op::Min | Op::Max if ty.is_integer() => <&str>::from(op).into(),
             Op::Min | Op::Max | Op::Abs => format!("f{}{float}", <&str>::from(op)),
             Op::CopySign => format!("copysign{float}"),
@@ -66,7 +98,7 @@ impl Dialect for HipApi {
             Op::Collective(Collective::All) => "(bool)__all".into(),
             Op::Collective(Collective::Broadcast | Collective::Select) => "__shfl".into(),
             Op::Collective(shuffle) => format!("__shfl_{}", <&str>::from(shuffle)),
-            // `fma` and the roundings go by their own names.
+            // `fma`, `sqrt`, `ldexp` and the roundings go by their own names.
             _ => format!("{}{float}", <&str>::from(op)),
         };
         format!("{name}({list})")
@@ -99,6 +131,23 @@ impl Dialect for HipApi {
     }
 }
 
+/// An operation on a mask of lanes.
+fn lane_mask(op: WaveOp, arguments: &[String]) -> String {
+    let count = |shift| {
+        format!(
+            "(__popcll((unsigned long long)({}) << {shift} & __lanemask_lt()) + ({}))",
+            arguments[0], arguments[1]
+        )
+    };
+    match op {
+        WaveOp::CompareMask(relation) => format!("__ballot({})", comparison(relation, arguments)),
+        WaveOp::InverseBallot => format!("bool(({}) >> __lane_id() & 1)", arguments[0]),
+        WaveOp::CountLow => count(0),
+        WaveOp::CountHigh => count(32),
+        _ => "__ballot(1)".into(),
+    }
+}
+
 pub(super) fn atomic_function(family: Family, op: AtomicOp) -> String {
     let operation = match op {
         AtomicOp::Update(Update::Exchange, _) => "Exch".into(),
@@ -116,16 +165,21 @@ pub(super) fn atomic_function(family: Family, op: AtomicOp) -> String {
 fn texel_type(image: &Image) -> String {
     match (image.element, image.channels) {
         (element, 1) => type_name(element).into(),
-        (Scalar::U32, channels) => format!("uint{channels}"),
-        (element, channels) => format!("{}{channels}", type_name(element)),
+        (element, channels) => format!("{}{channels}", compound::stem(element)),
     }
 }
 
 fn surface_call(printer: &Printer, operation: &str, data: &str, texel: &TexelRef) -> String {
     // A surface counts along its first axis in bytes.
-    let size = 4 * i32::from(printer.kernel[texel.image].channels);
+    let image = &printer.kernel[texel.image];
+    let size = image.element.least_bits() as i32 / 8 * i32::from(image.channels);
     let mut coordinates = texel.coordinates.clone();
     coordinates[0] = coordinates[0].clone().with(Op::Multiply, Expr::whole(Scalar::U32, size));
-    let (axes, image) = (coordinates.len(), image_name(Language::HipApi, texel.image));
-    format!("surf{axes}D{operation}({data}, {image}, {})", printer.list(&coordinates).join(", "))
+    let kind = match image.layered {
+        true => format!("{}DLayered", coordinates.len() - 1),
+        false => format!("{}D", coordinates.len()),
+    };
+    let (handle, coordinates) =
+        (printer.image_handle(texel), printer.list(&coordinates).join(", "));
+    format!("surf{kind}{operation}({data}, {handle}, {coordinates})")
 }

@@ -17,7 +17,7 @@ pub use hip::scope_argument;
 
 use crate::syntax::{
     Array, ArrayId, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Fence, Helper, Id,
-    ImageId, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Variable,
+    ImageId, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Type, Variable,
 };
 use compound::spelling;
 use locals::Locals;
@@ -38,15 +38,13 @@ pub struct Source {
 /// What one language spells in its own way.
 trait Dialect {
     /// The lines that what `kernel` uses needs before it, in paragraphs.
-    fn declarations(&self, _kernel: &Kernel) -> Vec<Vec<String>> {
-        Vec::new()
-    }
+    fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>>;
 
     /// What stands between `static` and a helper's type, with a space after it.
     fn helper_attributes(&self, inlining: Inlining) -> &'static str;
 
     /// The type and name of each parameter through which a function reaches all but arrays.
-    fn context(&self, captures: &Captures) -> Vec<(&'static str, String)>;
+    fn context(&self, kernel: &Kernel, captures: &Captures) -> Vec<(&'static str, String)>;
 
     /// Prints the kernel's own function.
     fn entry(&self, printer: &mut Printer, name: &str);
@@ -65,6 +63,26 @@ trait Dialect {
 
     /// An operation that C++ has no operator for, on a first operand of type `ty`.
     fn function(&self, op: Op, ty: Scalar, arguments: &[String]) -> String;
+
+    /// The same on vectors of `ty`, for an operation that works on each element.
+    fn elementwise(&self, op: Op, _ty: Scalar, arguments: &[String]) -> String {
+        format!("__builtin_elementwise_{}({})", <&str>::from(op), arguments.join(", "))
+    }
+
+    /// `vector` with each element converted, which gives the type `to`.
+    fn convert(&self, vector: &str, to: Type) -> String {
+        format!("__builtin_convertvector({vector}, {})", spelling(to))
+    }
+
+    /// A number of type `ty`, as the language's vectors and functions take it.
+    fn to_library(&self, _ty: Scalar, number: String) -> String {
+        number
+    }
+
+    /// The reverse.
+    fn to_native(&self, _ty: Scalar, number: String) -> String {
+        number
+    }
 
     fn atomic(&self, printer: &Printer, call: AtomicCall) -> String;
 
@@ -245,8 +263,11 @@ impl<'a> Printer<'a> {
         let array =
             |&id: &ArrayId| (spelling(self.kernel[id].declared_type()) + "*", self.array(id));
         let arrays = captures.arrays.iter().map(array);
-        let context =
-            self.dialect.context(captures).into_iter().map(|(ty, name)| (ty.into(), name));
+        let context = self
+            .dialect
+            .context(self.kernel, captures)
+            .into_iter()
+            .map(|(ty, name)| (ty.into(), name));
         arrays.chain(context).map(|(ty, name)| (format!("{ty} {name}"), name)).unzip()
     }
 
@@ -327,6 +348,13 @@ impl<'a> Printer<'a> {
             self.line(format!("unsigned {} = {value};", id_name(id)));
         }
     }
+}
+
+/// The number of a thread or a group, given its position `along` each axis of this `extent`.
+fn linear_id([x, y, z]: [u32; 3], along: impl Fn(char) -> String) -> String {
+    let outer_axes = [('y', y, x), ('z', z, x * y)].into_iter().filter(|&(_, size, _)| size > 1);
+    outer_axes
+        .fold(along('x'), |sum, (axis, _, stride)| format!("{sum} + {stride} * {}", along(axis)))
 }
 
 fn id_name(id: Id) -> &'static str {

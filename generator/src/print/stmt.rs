@@ -1,9 +1,10 @@
 //! Prints statements.
 
-use super::{Access, AtomicCall, Printer, type_name};
+use super::expr::Precedence;
+use super::{Access, AtomicCall, Printer, image_name, type_name};
 use crate::syntax::{
     Arm, Atomic, AtomicOp, Await, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt, Target,
-    Variable,
+    TexelRef, Variable,
 };
 
 impl Printer<'_> {
@@ -49,11 +50,13 @@ impl Printer<'_> {
 
     /// Prints `target = value;`, or `value;` if it goes nowhere.
     pub(super) fn emit(&mut self, target: Option<&Target>, value: &str) {
-        let left = match target {
+        let [left, value] = match target {
             None => return self.line(format!("{value};")),
-            Some(Target::Variable(variable)) => self.locals.assignee(*variable),
-            Some(Target::Memory { pointer, volatile }) => self.lvalue(pointer, *volatile).text,
-            Some(Target::Place(place)) => self.place(place),
+            Some(Target::Variable(variable)) => [self.locals.assignee(*variable), value.into()],
+            Some(Target::Memory { pointer, volatile }) => {
+                [self.lvalue(pointer, *volatile).text, value.into()]
+            }
+            Some(Target::Place(place)) => self.assignment(place, value.into()),
         };
         self.line(format!("{left} = {value};"));
     }
@@ -173,6 +176,15 @@ impl Printer<'_> {
             true => self.dialect.function(Op::BitCast(ty.bits_type()), ty, &[name.into()]),
             false => name.into(),
         }
+    }
+
+    /// A library's handle for the image of `texel`.
+    pub(super) fn image_handle(&self, texel: &TexelRef) -> String {
+        let name = |image| image_name(self.kernel.language, image);
+        texel.alternative.as_ref().map_or(name(texel.image), |it| {
+            let condition = self.expression(&it.condition).at_least(Precedence::Comparison);
+            format!("{condition} ? {} : {}", name(it.image), name(texel.image))
+        })
     }
 
     /// The value of each of the image's channels, in a store that zeroes those that its mask omits.

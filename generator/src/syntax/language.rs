@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::{Collective, Family, FenceSpelling, Op, Scalar};
+use super::{Collective, Family, FenceSpelling, Op, Scalar, WaveOp};
 
 /// A way to write a kernel.
 #[derive(
@@ -46,22 +46,30 @@ impl Language {
     /// Whether it has `op` for a first operand of type `ty`.
     pub fn has_operation(self, op: Op, ty: Scalar) -> bool {
         use Collective::{ExclusiveScan, InclusiveScan, Reduce};
+        use WaveOp::{Dpp, Scatter, Swizzle};
         match (self, op) {
-            (_, Op::ReadFirstLane | Op::ReadLane | Op::Permute | Op::Wave(_) | Op::Word(_))
-            | (_, Op::Round | Op::Sqrt | Op::Ldexp | Op::Mantissa | Op::Exponent | Op::Class)
-            | (_, Op::AddOverflows | Op::SubtractOverflows | Op::MultiplyOverflows)
-            | (_, Op::AddSaturating | Op::SubtractSaturating | Op::MultiplyHigh) => self.is_bare(),
+            (_, Op::Wave(Scatter | Swizzle(_) | Dpp(_) | WaveOp::Reduce(..)) | Op::Word(_)) => self.is_bare(),
             (Self::Hip, Op::Collective(_))
             | (Self::HipApi, Op::Collective(Reduce(_) | InclusiveScan(_) | ExclusiveScan(_)))
             | (Self::HipApi, Op::ByteSwap | Op::RotateLeft)
-            | (Self::Sycl, Op::ByteSwap | Op::BitReverse) => false,
-            (Self::HipApi, Op::Collective(_)) => ty == Scalar::Bool || !ty.promotes(),
+            // SYCL lets a square root be inexact.
+            | (Self::Sycl, Op::ByteSwap | Op::BitReverse | Op::Sqrt) => false,
+            (Self::HipApi, Op::Collective(_)) => ty == Scalar::Bool || ty.least_bits() >= 32,
             _ => true,
         }
     }
 
-    /// Whether it reaches LLVM's intrinsics directly. The others go through a library, and have no
-    /// `_Float16`, vectors or records, only plain images, and only linear grids.
+    /// Whether it has images that a kernel sees as `element`, and that are `stored` as another type or not.
+    pub fn has_image_format(self, element: Scalar, stored: Option<Scalar>) -> bool {
+        match self {
+            Self::Hip => true,
+            // A surface converts nothing, and has no halves.
+            Self::HipApi => stored.is_none() && element.least_bits() < 64 && element != Scalar::F16,
+            Self::Sycl => element.least_bits() < 64,
+        }
+    }
+
+    /// Whether it reaches LLVM's intrinsics directly. The others go through a library.
     pub fn is_bare(self) -> bool {
         self == Self::Hip
     }

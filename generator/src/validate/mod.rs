@@ -92,7 +92,7 @@ impl Kernel {
             Stmt::ImageLoad { texel, channels, .. } | Stmt::ImageStore { texel, channels, .. } => {
                 let image = self.images.get(usize::from(texel.image.0));
                 let has_channels = |it: &Image| channels.0 >> it.channels == 0;
-                language.is_bare() || texel.alternative.is_none() && image.is_some_and(has_channels)
+                language.is_bare() || image.is_some_and(has_channels)
             }
             _ => true,
         };
@@ -102,15 +102,7 @@ impl Kernel {
         };
         self.statements().all(has_statement)
             && self.expressions().all(has_expression)
-            && (language.is_bare() || self.fits_library_language())
-    }
-
-    fn fits_library_language(&self) -> bool {
-        !self.mentions_type(|ty| ty == Scalar::F16)
-            && !self.types().into_iter().any(Type::is_compound)
-            && self.images.iter().all(|it| it.has_plain_format() && !it.layered)
-            && self.grid.is_linear()
-            && self.waves_per_unit.is_none()
+            && self.images.iter().all(|it| language.has_image_format(it.element, it.stored))
     }
 }
 

@@ -13,6 +13,7 @@ use wavesmith_generator::{Input, Kernel};
 use crate::contention::{Contention, Round};
 use crate::layout::{Layout, launch};
 use crate::lock::Lock;
+use crate::outcomes::Outcomes;
 use crate::store_buffering::StoreBuffering;
 use crate::wave::{Program, TreeWave};
 use crate::{Conditions, Violation};
@@ -100,6 +101,34 @@ pub fn evaluate(
     Ok(evaluation)
 }
 
+/// The outcomes of one execution, unless that halts. Races are not looked for, since few depend on the input.
+pub(crate) fn evaluate_noting(
+    kernel: &Kernel,
+    input: &Input,
+    conditions: Conditions,
+) -> Option<Outcomes> {
+    let (_, execution, program) =
+        run(kernel, input, conditions, |it| it.outcomes = Some(Default::default()));
+    Some(program.outcomes?.into_inner()).filter(|_| execution.halt.is_none())
+}
+
+fn run<'k>(
+    kernel: &'k Kernel,
+    input: &Input,
+    conditions: Conditions,
+    set_up: impl FnOnce(&mut Program),
+) -> (Launch, Execution, Program<'k>) {
+    let launch = launch(kernel, input, conditions.model);
+    let device = Device::new(&launch, Layout::lds_bytes(kernel, conditions.model));
+    let mut program =
+        Program::new(kernel, conditions, Layout::new(kernel, conditions.model, device.bindings()));
+    set_up(&mut program);
+    let waves =
+        launch.shape.waves().map(|id| TreeWave::new(&program, id, launch.shape.live_lanes(id)));
+    let execution = device.run(waves.collect(), Schedule::InOrder, FUEL);
+    (launch, execution, program)
+}
+
 /// Also gives `lock` as the waves have left it.
 fn evaluate_with(
     kernel: &Kernel,
@@ -107,14 +136,7 @@ fn evaluate_with(
     conditions: Conditions,
     lock: Lock,
 ) -> Result<(Evaluation, Lock), Undefined> {
-    let launch = launch(kernel, input, conditions.model);
-    let device = Device::new(&launch, Layout::lds_bytes(kernel, conditions.model));
-    let program =
-        Program::new(kernel, conditions, Layout::new(kernel, conditions.model, device.bindings()));
-    program.lock.replace(lock);
-    let waves =
-        launch.shape.waves().map(|id| TreeWave::new(&program, id, launch.shape.live_lanes(id)));
-    let execution = device.run(waves.collect(), Schedule::InOrder, FUEL);
+    let (launch, execution, program) = run(kernel, input, conditions, |it| it.lock = lock.into());
     let Program { layout, contention, lock, work, .. } = program;
     let (contention, lock) = (contention.into_inner(), lock.into_inner());
     let lock_place = lock.location().map(|it| it.1);

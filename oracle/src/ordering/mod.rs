@@ -32,10 +32,19 @@ use thread::{Thread, WaveTrace};
 use timeline::Timeline;
 use violation::Violation;
 
+/// What is known of the paths of the source's threads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Paths {
+    /// Each is the same on every schedule.
+    Fixed,
+    /// They were matched with the tested code's as well as could be.
+    Matched,
+}
+
 /// Checks an execution of IR against the reference execution.
 pub(crate) fn check_ir(
     conventions: Conventions,
-    source: &Execution,
+    source: (&Execution, Paths),
     tested: &Execution,
 ) -> Verdict {
     compare(Stage::Ir, source, tested, |_| {
@@ -51,7 +60,7 @@ pub(crate) fn check_ir(
 pub(crate) fn check_machine_code(
     kernel: &wavesmith_isa::Kernel,
     conventions: Conventions,
-    reference: &Execution,
+    (reference, paths): (&Execution, Paths),
     ir: Option<&Execution>,
     tested: &Execution,
 ) -> Verdict {
@@ -62,7 +71,7 @@ pub(crate) fn check_machine_code(
             is_single_wave: kernel.is_single_wave(),
             implies_one_address_space,
         };
-        check_sequences(hardware, source, tested)
+        check_sequences(hardware, (source, paths), tested)
     };
     let of_ir = ir.map(|ir| check(ir, false));
     if of_ir.as_ref().is_some_and(Verdict::is_pass) {
@@ -80,7 +89,7 @@ pub(crate) fn check_machine_code(
     verdict
 }
 
-fn check_sequences(hardware: Hardware, source: &Execution, tested: &Execution) -> Verdict {
+fn check_sequences(hardware: Hardware, source: (&Execution, Paths), tested: &Execution) -> Verdict {
     compare(Stage::Isa, source, tested, |wave| {
         let timeline = Timeline::new(wave);
         move |alignment: &Alignment| {
@@ -104,11 +113,11 @@ pub(crate) fn explains_results(symptom: &Symptom) -> bool {
 /// `prepare` gives the check for the threads of one tested wave.
 fn compare<Check: Fn(&Alignment) -> Vec<Violation>>(
     stage: Stage,
-    source: &Execution,
+    (source, paths): (&Execution, Paths),
     tested: &Execution,
     prepare: impl Fn(&WaveTrace) -> Check,
 ) -> Verdict {
-    let (sharing, mut verdict) = (Sharing::new(source), Verdict::default());
+    let (sharing, mut verdict) = (Sharing::new(source, paths), Verdict::default());
     let mut reported = Vec::new();
     for (ours, theirs) in WaveTrace::split(source).iter().zip(&WaveTrace::split(tested)) {
         let lanes = ours.representatives();

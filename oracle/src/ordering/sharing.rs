@@ -10,6 +10,7 @@ use wavesmith_device::{
     WaveId, locate,
 };
 
+use super::Paths;
 use super::thread::{ThreadAccess, overlap};
 use crate::fp_atomics::addresses;
 
@@ -25,8 +26,10 @@ pub struct Sharing<'a> {
 }
 
 impl<'a> Sharing<'a> {
-    pub fn new(source: &'a Execution) -> Self {
-        let (extents, waves_contend, contended, observed) = Default::default();
+    pub fn new(source: &'a Execution, paths: Paths) -> Self {
+        let (extents, contended, observed) = Default::default();
+        let waves_contend =
+            if paths == Paths::Fixed { OnceCell::from(false) } else { OnceCell::new() };
         Self { source, extents, waves_contend, contended, observed }
     }
 
@@ -50,7 +53,7 @@ impl<'a> Sharing<'a> {
         addresses.contains(&locate(wave, access.lane.place))
     }
 
-    /// Whether atomics of two waves use the same address, so that the schedule may decide a path.
+    /// Whether the schedule may decide a path, because atomics of two waves use the same address.
     pub fn waves_contend(&self) -> bool {
         *self.waves_contend.get_or_init(|| {
             let mut users = FxHashMap::default();

@@ -179,7 +179,7 @@ impl Trial for SourceTrial<'_> {
         &self.run.execution
     }
 
-    fn allows_weak_memory(&self) -> bool {
+    fn is_deterministic(&self) -> bool {
         !self.run.contention.exists() && !self.run.has_open_path
     }
 

@@ -33,7 +33,7 @@ pub(crate) fn check(
         Some(broken) => {
             *broken = broken.clone().causing(run(kernel, trial, conventions).unwrap_or_default())
         }
-        None if !trial.allows_weak_memory() => {}
+        None if !trial.is_deterministic() => {}
         None => match run(kernel, trial, conventions) {
             Ok(wrong) => ordering.symptoms.extend(wrong),
             Err(unchecked) => ordering.skip(unchecked),

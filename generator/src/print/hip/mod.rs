@@ -7,7 +7,7 @@ mod image;
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
 
-use super::{Access, AtomicCall, Captures, Dialect, Printer, compound};
+use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, linear_id};
 use crate::syntax::{Expr, Fence, Id, Inlining, Kernel, Op, Scalar, Stmt, Variable};
 
 const BARRIER: &str = r#"static __attribute__((device, always_inline)) inline void barrier() {
@@ -24,7 +24,10 @@ impl Dialect for Hip {
         let barrier = BARRIER.lines().filter(|_| has_barrier).map(String::from);
         let mut types = kernel.types();
         types.extend(image::data_types(kernel));
-        let declarations = [compound::definitions(kernel, types), image::declarations(kernel)];
+        let declarations = [
+            compound::definitions(kernel, types, compound::native_vector),
+            image::declarations(kernel),
+        ];
         vec![declarations.concat(), barrier.collect()]
     }
 
@@ -35,7 +38,7 @@ impl Dialect for Hip {
         }
     }
 
-    fn context(&self, captures: &Captures) -> Vec<(&'static str, String)> {
+    fn context(&self, _: &Kernel, captures: &Captures) -> Vec<(&'static str, String)> {
         Vec::from_iter(captures.images.first().map(|_| ("const Descriptor*", "images".into())))
     }
 
@@ -49,17 +52,12 @@ impl Dialect for Hip {
 
     fn id(&self, id: Id, kernel: &Kernel) -> Option<String> {
         let [groups, block] = kernel.grid.extents();
-        let (kind, [x, y, z]) = match id {
+        let (kind, extent) = match id {
             Id::Item => ("workitem", block),
             Id::Group => ("workgroup", groups),
             Id::Global => return None,
         };
-        let along = |axis| format!("__builtin_amdgcn_{kind}_id_{axis}()");
-        let outer_axes =
-            [('y', y, x), ('z', z, x * y)].into_iter().filter(|&(_, size, _)| size > 1);
-        Some(outer_axes.fold(along('x'), |sum, (axis, _, stride)| {
-            format!("{sum} + {stride} * {}", along(axis))
-        }))
+        Some(linear_id(extent, |axis| format!("__builtin_amdgcn_{kind}_id_{axis}()")))
     }
 
     fn barrier(&self) -> &'static str {

@@ -1,5 +1,7 @@
 //! The faults that can be planted in a line of assembly, and the rules by which some are equivalent.
 
+use wavesmith_generator::Kernel;
+
 use super::flow::{Direction, Flow, Instruction};
 use super::mutation::{Kind, Mutation, other_dmasks, swap_words};
 
@@ -22,7 +24,7 @@ const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
 const CALLS: &str = "s_swappc s_setpc";
 
 /// Every fault for the instruction at `index` of `flow`.
-pub fn mutations(flow: &Flow, index: usize, has_lds: bool) -> Vec<Mutation> {
+pub fn mutations(flow: &Flow, index: usize, kernel: &Kernel, has_lds: bool) -> Vec<Mutation> {
     let it = &flow.instructions[index];
     let site = Site { flow, index, it, has_lds };
     match it.mnemonic {
@@ -32,7 +34,7 @@ pub fn mutations(flow: &Flow, index: usize, has_lds: bool) -> Vec<Mutation> {
         "s_nop" => vec![Kind::Nop.at(it.line, "")],
         _ => {
             let others = site.drop_glc().into_iter().chain(site.exchange_operands());
-            others.chain(site.swap_opcode()).chain(site.change_dmask()).collect()
+            others.chain(site.swap_opcode()).chain(site.change_dmask(kernel)).collect()
         }
     }
 }
@@ -65,6 +67,39 @@ impl Site<'_> {
         let before = &self.flow.instructions[self.index.saturating_sub(3)..self.index];
         let retry = before.iter().find(|it| it.is("cmpswap")).map(|it| it.line);
         reached.iter().any(|it| it.is(parts) && Some(it.line) != retry)
+    }
+
+    /// Whether every path to here passes another like this one, and none of `parts` after it.
+    fn repeats_without(&self, parts: &str) -> bool {
+        let since =
+            self.flow.reach(self.index, Direction::Backward, |it| it.mnemonic == self.it.mnemonic);
+        let entry = self
+            .flow
+            .instructions
+            .iter()
+            .find(|it| it.function == self.it.function)
+            .map(|it| it.line);
+        since.iter().all(|it| !it.is(parts))
+            && since.iter().chain([&self.it]).all(|it| Some(it.line) != entry)
+    }
+
+    /// Whether all that can read this load's register before the end takes no more of it than was loaded.
+    fn ignores_extension(&self) -> bool {
+        let narrow = if self.it.is("byte") {
+            "store_byte write_b8"
+        } else {
+            "store_byte write_b8 store_short write_b16 _u16 _i16 _b16 _f16"
+        };
+        let result = self.it.operands[0];
+        let overwrites = |it: &Instruction| {
+            !it.is("store write atomic d16 v_cmp mac sdwa dpp")
+                && it.operands.first() == Some(&result)
+                && !it.operands[1..].contains(&result)
+        };
+        let later = self.flow.reach(self.index, Direction::Forward, overwrites);
+        later.iter().all(|it| {
+            !it.is(CALLS) && (!it.names(result) || it.is(narrow) && !it.is("sdwa pk_ _hi dot mix"))
+        })
     }
 
     /// Drops the wait on one counter, such as `vmcnt(2)`. Compute kernels do not use `expcnt`.
@@ -104,14 +139,23 @@ impl Site<'_> {
     fn drop_invalidate(&self) -> Mutation {
         let reads = "global_load global_atomic flat_load flat_atomic s_barrier s_swappc s_setpc";
         let rule = "an invalidate with no load, barrier or call before the next one or the end";
-        Kind::Invalidate.at(self.it.line, "").equivalent_if(!self.meets(reads), rule)
+        let repeated = "an invalidate with no read, barrier or call since the last one";
+        let since = "global_load global_atomic flat_load flat_atomic ds_ s_barrier s_swappc";
+        Kind::Invalidate
+            .at(self.it.line, "")
+            .equivalent_if(!self.meets(reads), rule)
+            .equivalent_if(self.repeats_without(since), repeated)
     }
 
     fn drop_write_back(&self) -> Mutation {
         let writes =
             "global_store global_atomic flat_store flat_atomic ds_ s_barrier s_swappc s_setpc";
         let rule = "a write-back with no write, barrier or call before the next one or the end";
-        Kind::WriteBack.at(self.it.line, "").equivalent_if(!self.meets(writes), rule)
+        let repeated = "a write-back with no write, barrier or call since the last one";
+        Kind::WriteBack
+            .at(self.it.line, "")
+            .equivalent_if(!self.meets(writes), rule)
+            .equivalent_if(self.repeats_without(writes), repeated)
     }
 
     fn drop_glc(&self) -> Option<Mutation> {
@@ -129,7 +173,18 @@ impl Site<'_> {
         let parts = Vec::from_iter(mnemonic.split('_'));
         let signs = swap_words(&parts, if self.it.is(SIGNED) { SIGNS } else { "" }, "_");
         let mnemonics = swap_words(&parts, OPCODES, "_").into_iter().chain(signs);
-        mnemonics.map(|it| self.rewrite(Kind::Opcode, &it, operands, modifiers))
+        let is_narrow_load =
+            self.it.is("load_ubyte load_sbyte load_ushort load_sshort") && !self.it.is("d16");
+        let has_one_source =
+            matches!(operands[..], [_, a, b] if a == b) && self.it.is("_min_ _max_");
+        mnemonics.map(move |it| {
+            self.rewrite(Kind::Opcode, &it, operands, modifiers)
+                .equivalent_if(
+                    is_narrow_load && self.ignores_extension(),
+                    "the extension of a load whose high bits nothing reads",
+                )
+                .equivalent_if(has_one_source, "the minimum or maximum of a value and itself")
+        })
     }
 
     fn exchange_operands(&self) -> Option<Mutation> {
@@ -143,15 +198,15 @@ impl Site<'_> {
             .then(|| self.rewrite(Kind::Operand, mnemonic, &operands, &self.it.modifiers))
     }
 
-    fn change_dmask(&self) -> Vec<Mutation> {
+    fn change_dmask(&self, kernel: &Kernel) -> Vec<Mutation> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let Some((dmask, rest)) = modifiers.split_first() else { return Vec::new() };
         let dmask = dmask.strip_prefix("dmask:0x").and_then(|it| u32::from_str_radix(it, 16).ok());
-        let others = dmask.filter(|_| !self.it.is("atomic")).into_iter().flat_map(other_dmasks);
         let change = |other| {
             let dmask = format!("dmask:{other:#x}");
             self.rewrite(Kind::Dmask, mnemonic, operands, &[&[&*dmask], rest].concat())
         };
-        others.map(change).collect()
+        let dmask = dmask.filter(|_| !self.it.is("atomic"));
+        dmask.map(|it| other_dmasks(it, self.it.is("store"), kernel, change)).unwrap_or_default()
     }
 }

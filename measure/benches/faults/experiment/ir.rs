@@ -2,7 +2,10 @@
 
 use regex::regex;
 
+use wavesmith_generator::Kernel;
+
 use super::mutation::{Kind, Mutation, other_dmasks, swap_words};
+use super::range::Ranges;
 
 const OPCODES: &str = "add>sub sub>add mul>add and>or or>and xor>or shl>lshr lshr>ashr ashr>lshr \
     udiv>sdiv sdiv>udiv urem>srem srem>urem zext>sext sext>zext fadd>fsub fsub>fadd fmul>fdiv \
@@ -29,18 +32,49 @@ const SCOPES: [&str; 5] = [
 const COARSE: &str = "!amdgpu.no.fine.grained.memory";
 const FLUSH: &str = "!amdgpu.ignore.denormal.mode";
 
-/// Every fault for the instruction `text`, which is at `line`.
-pub fn mutations(line: usize, text: &str) -> Vec<Mutation> {
+/// Every fault for the instruction at `line` of `lines`, which is part of `kernel`.
+pub fn mutations(lines: &[&str], line: usize, kernel: &Kernel) -> Vec<Mutation> {
+    let text = lines[line];
     let words: Vec<&str> = text.split(' ').filter(|it| !POISON_FLAGS.contains(it)).collect();
     let opcodes = match text.contains("@llvm.") {
         true => swap_words(&Vec::from_iter(text.split('.')), INTRINSICS, "."),
         false => swap_words(&words, OPCODES, " "),
     };
-    let opcodes = opcodes.into_iter().map(|it| Kind::IrOpcode.at(line, it));
+    let ranges = Ranges::at_end_of(&lines[..line], kernel.grid);
+    let opcodes = opcodes.into_iter().map(|it| {
+        let is_equivalent = only_changes_sign(text, &it) && has_no_negative_operand(text, &ranges);
+        Kind::IrOpcode.at(line, it).equivalent_if(
+            is_equivalent,
+            "signed for unsigned, on operands that are never negative",
+        )
+    });
     let operands = exchange_operands(&words.join(" ")).map(|it| Kind::IrOperand.at(line, it));
-    let dmasks = change_dmask(text).into_iter().map(|it| Kind::IrDmask.at(line, it));
+    let dmasks = change_dmask(line, text, kernel);
     let atomics = weaken(line, text).into_iter().chain(permit(line, text));
     opcodes.chain(operands).chain(dmasks).chain(atomics).collect()
+}
+
+/// Whether two instructions are the signed and the unsigned form of one operation.
+fn only_changes_sign(before: &str, after: &str) -> bool {
+    let unsigned = |text: &str| {
+        let words = text.split(' ').filter(|it| !POISON_FLAGS.contains(it));
+        let signless = |it| regex!(r"^[zsual](ext|shr|div|rem|itofp|[lg][te])$").replace(it, "$1");
+        Vec::from_iter(words.map(signless)).join(" ")
+    };
+    !before.contains("fcmp") && unsigned(before) == unsigned(after)
+}
+
+fn has_no_negative_operand(text: &str, ranges: &Ranges) -> bool {
+    let Some(found) = regex!(r" i(\d+) ([^ ,]+)(?:, ([^ ,]+))?").captures(text) else {
+        return false;
+    };
+    // A shift's amount is unsigned in both forms.
+    let operands = found.iter().skip(2).take(if text.contains("shr ") { 1 } else { 2 });
+    let bits = found[1].parse().ok().filter(|it| (1..=64).contains(it));
+    text.contains(" nneg ")
+        || bits.is_some_and(|bits| {
+            operands.flatten().all(|it| ranges.is_non_negative(it.as_str(), bits))
+        })
 }
 
 fn splice(text: &str, old: regex::Match, new: &str) -> String {
@@ -62,12 +96,18 @@ fn exchange_operands(text: &str) -> Option<String> {
         .then(|| splice(&splice(text, second, first.as_str()), first, second.as_str()))
 }
 
-fn change_dmask(text: &str) -> Vec<String> {
+fn change_dmask(line: usize, text: &str, kernel: &Kernel) -> Vec<Mutation> {
     let call =
         regex!(r"image\.(?:load[^(]*\(|store[^(]*\((?:[^,<]|<[^>]*>)*, )i32 (?:noundef )?(\d+),");
     let Some(dmask) = call.captures(text).and_then(|it| it.get(1)) else { return Vec::new() };
-    let others = dmask.as_str().parse().into_iter().flat_map(other_dmasks);
-    others.map(|it| splice(text, dmask, &it.to_string())).collect()
+    let is_store = text.contains("image.store");
+    let plant = |other: u32| Kind::IrDmask.at(line, splice(text, dmask, &other.to_string()));
+    dmask
+        .as_str()
+        .parse()
+        .into_iter()
+        .flat_map(|it| other_dmasks(it, is_store, kernel, plant))
+        .collect()
 }
 
 /// The orders one step below `order`.

@@ -6,6 +6,7 @@ mod flow;
 mod ir;
 mod mutation;
 mod original;
+mod range;
 mod round;
 
 use std::collections::BTreeMap;

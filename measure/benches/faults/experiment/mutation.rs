@@ -1,6 +1,7 @@
 //! A fault, as a change to one line of a compiler's output.
 
 use strum::{Display, EnumString, VariantArray};
+use wavesmith_generator::Kernel;
 
 /// The kinds of fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantArray)]
@@ -66,9 +67,28 @@ impl Mutation {
     }
 }
 
-/// The other masks of as many channels, which therefore need no other registers or types.
-pub fn other_dmasks(dmask: u32) -> impl Iterator<Item = u32> {
-    (1..16).filter(move |it: &u32| *it != dmask && it.count_ones() == dmask.count_ones())
+/// What `plant` makes of each other mask of as many channels, which needs no other registers or types.
+pub fn other_dmasks(
+    dmask: u32,
+    is_store: bool,
+    kernel: &Kernel,
+    plant: impl Fn(u32) -> Mutation,
+) -> Vec<Mutation> {
+    const ALPHA: usize = 3;
+    // A store drops a channel that its image lacks. A load gives 0 for it, but may give 1 for alpha.
+    let effect = |mask: u32, present: usize| {
+        let channels = (0..4).filter(move |it| mask >> it & 1 != 0);
+        Vec::from_iter(channels.map(|it| (it < present || it == ALPHA && !is_store).then_some(it)))
+    };
+    let others = (1..16).filter(|it: &u32| *it != dmask && it.count_ones() == dmask.count_ones());
+    let rule = "a mask that differs only in channels that none of the kernel's images has";
+    let is_alike = |other| {
+        kernel
+            .images
+            .iter()
+            .all(|it| effect(other, it.channels.into()) == effect(dmask, it.channels.into()))
+    };
+    others.map(|other| plant(other).equivalent_if(is_alike(other), rule)).collect()
 }
 
 /// `words` with one of them changed, in each way that `swaps` has. A swap is written `from>to`.

@@ -111,9 +111,12 @@ impl File {
                 ".amdhsa_kernel {}\n\t\t.amdhsa_group_segment_fixed_size 0\n",
                 artifacts.name
             ));
-            let in_ir = executed_ir.iter().flat_map(|&line| ir::mutations(line, ir_lines[line]));
-            let in_assembly =
-                instructions.iter().flat_map(|&it| assembly::mutations(&flow, it, has_lds));
+            let in_ir = executed_ir
+                .iter()
+                .flat_map(|&line| ir::mutations(&ir_lines, line, &generated.kernel));
+            let in_assembly = instructions
+                .iter()
+                .flat_map(|&it| assembly::mutations(&flow, it, &generated.kernel, has_lds));
             let source = generated.kernel.print(KERNEL_NAME).text;
             let identify = |it: Mutation| {
                 let text = format!("{}{source}{} {} {}", builder.config, it.kind, it.line, it.text);

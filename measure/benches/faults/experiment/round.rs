@@ -7,7 +7,7 @@ use std::fmt::Write;
 use anyhow::{Context, Result, ensure};
 use strum::VariantArray;
 use wavesmith_generator::{Input, Kernel};
-use wavesmith_oracle::{Artifacts, Class, Oracle, Symptom, TreeChecker, Verdict};
+use wavesmith_oracle::{Artifacts, Class, Oracle, Symptom, TreeChecker, UncheckedCause, Verdict};
 use wavesmith_toolchain::Build;
 
 use super::mutation::Route;
@@ -124,16 +124,21 @@ fn outcome(file: &File, mutant: Mutant, built: &Artifacts, verdict: &Verdict) ->
     if is_invalid || kept_loop {
         return None;
     }
-    Some(match (wrong_symptom(verdict), verdict.inconclusive().next()) {
-        (Some(it), _) => {
-            Outcome::Caught(format!("{} ({}): {}", it.oracle, it.rule.name, it.detail))
-        }
-        (None, Some(unchecked)) => Outcome::Inconclusive(unchecked.reason.clone()),
-        _ if mutation.equivalence.is_none() && fails_on_other_inputs(file, original, built) => {
-            Outcome::CaughtOnOtherInputs
-        }
-        _ => Outcome::Survived,
-    })
+    Some(
+        match (
+            wrong_symptom(verdict),
+            verdict.inconclusive().find(|it| it.cause != UncheckedCause::NotBuilt),
+        ) {
+            (Some(it), _) => {
+                Outcome::Caught(format!("{} ({}): {}", it.oracle, it.rule.name, it.detail))
+            }
+            (None, Some(unchecked)) => Outcome::Inconclusive(unchecked.reason.clone()),
+            _ if mutation.equivalence.is_none() && fails_on_other_inputs(file, original, built) => {
+                Outcome::CaughtOnOtherInputs
+            }
+            _ => Outcome::Survived,
+        },
+    )
 }
 
 fn native_atomics(artifacts: &Artifacts) -> usize {

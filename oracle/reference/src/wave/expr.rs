@@ -112,7 +112,11 @@ impl Executor<'_, '_> {
     /// The lanes for which `condition` holds.
     pub(super) fn decide(&mut self, condition: &Expr, lanes: LaneMask) -> Result<LaneMask> {
         let value = self.evaluate_exactly(condition, lanes)?;
-        Ok(lanes.filter(|lane| value[lane].bits != 0))
+        let taken = lanes.filter(|lane| value[lane].bits != 0);
+        if let Some(outcomes) = self.program.outcomes.as_ref().filter(|_| !lanes.is_empty()) {
+            outcomes.borrow_mut().note_branch(condition, lanes, taken);
+        }
+        Ok(taken)
     }
 
     fn number(&self, ty: Scalar) -> Number {
@@ -155,7 +159,15 @@ impl Executor<'_, '_> {
             }
             _ => {
                 let values = self.evaluate_all(operands, lanes)?;
-                self.in_each_lane(self.operation(op, operands), &Vec::from_iter(&values), lanes)
+                let operation = self.operation(op, operands);
+                let result = self.in_each_lane(operation, &Vec::from_iter(&values), lanes)?;
+                if let (Some(outcomes), [.., last]) = (&self.program.outcomes, operands) {
+                    let words = lanes
+                        .iter()
+                        .map(|it| [values[0][it], values[values.len() - 1][it], result[it]]);
+                    outcomes.borrow_mut().note_operation(last, operation, words);
+                }
+                Ok(result)
             }
         }
     }

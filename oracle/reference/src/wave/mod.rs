@@ -33,6 +33,7 @@ use crate::Conditions;
 use crate::contention::Contention;
 use crate::layout::Layout;
 use crate::lock::Lock;
+use crate::outcomes::Outcomes;
 
 pub use rows::is_defined;
 
@@ -46,6 +47,8 @@ pub(crate) struct Program<'k> {
     pub(crate) layout: Layout,
     pub(crate) contention: RefCell<Contention>,
     pub(crate) lock: RefCell<Lock>,
+    /// They are noted only when inputs are being chosen.
+    pub(crate) outcomes: Option<RefCell<Outcomes>>,
     /// See [`crate::Evaluation::work`].
     pub(crate) work: Cell<u64>,
     sites: FxHashMap<*const Stmt, Site>,
@@ -54,8 +57,8 @@ pub(crate) struct Program<'k> {
 impl<'k> Program<'k> {
     pub(crate) fn new(kernel: &'k Kernel, conditions: Conditions, layout: Layout) -> Self {
         let sites = kernel.statements().map(ptr::from_ref).zip((0..).map(Site)).collect();
-        let (contention, lock, work) = Default::default();
-        Self { kernel, conditions, layout, contention, lock, work, sites }
+        let (contention, lock, outcomes, work) = Default::default();
+        Self { kernel, conditions, layout, contention, lock, outcomes, work, sites }
     }
 
     /// Counts `op` on this many parts. A few become long routines, where most become an

@@ -4,6 +4,7 @@ use wavesmith_device::Scope::{Agent, SingleThread, System, Workgroup};
 use wavesmith_device::{Atomicity, RmwOp, Semantics};
 
 use super::{INCONCLUSIVE, NONE, rules};
+use crate::ordering::Paths;
 use crate::ordering::check_ir;
 use crate::policy::Conventions;
 use crate::script::At::{Data, Flag, Lds};
@@ -12,7 +13,11 @@ use crate::script::{PLAIN, atomic, execution, fence, load, store, update};
 use crate::{Class, Mark};
 
 fn broken(source: &[Step], tested: &[Step]) -> Vec<String> {
-    rules(&check_ir(Conventions::default(), &execution(source), &execution(tested)))
+    rules(&check_ir(
+        Conventions::default(),
+        (&execution(source), Paths::Matched),
+        &execution(tested),
+    ))
 }
 
 #[test]
@@ -52,7 +57,11 @@ fn sites_that_share_a_word_are_told_apart_by_their_order() {
     let stores = |first, second| [first, second].map(|it| store(Flag, atomic(it, Agent), 1));
     assert_eq!(broken(&stores(Relaxed, Release), &stores(Relaxed, Release)), NONE);
     let [source, tested] = [stores(Relaxed, Release), stores(Release, Relaxed)];
-    let verdict = check_ir(Conventions::default(), &execution(&source), &execution(&tested));
+    let verdict = check_ir(
+        Conventions::default(),
+        (&execution(&source), Paths::Matched),
+        &execution(&tested),
+    );
     assert_eq!(rules(&verdict), ["weaker-order"]);
     assert_eq!(verdict.symptoms[0].evidence.source_site, Some(1));
     assert_eq!(verdict.symptoms[0].evidence.marks, [Mark::Site(1)]);
@@ -72,7 +81,11 @@ fn the_atomic_that_lacks_its_access_is_blamed_and_not_its_neighbour() {
     assert_eq!(broken(&source, &[&whole, &rest[..]].concat()), NONE);
 
     let exits_early = [&whole[..1], &rest].concat();
-    let verdict = check_ir(Conventions::default(), &execution(&source), &execution(&exits_early));
+    let verdict = check_ir(
+        Conventions::default(),
+        (&execution(&source), Paths::Matched),
+        &execution(&exits_early),
+    );
     assert_eq!(rules(&verdict), ["not-atomic"]);
     assert_eq!(verdict.symptoms[0].evidence.source_site, Some(0));
 }
@@ -115,7 +128,10 @@ fn one_address_space_is_disputed_only_where_the_policy_expects_it() {
         let [source, tested] = [atomic(order, Agent), Semantics::Atomic(narrow)]
             .map(|it| execution(&[store(Flag, it, 1)]));
         let conventions = Conventions { one_address_space, ..Conventions::default() };
-        check_ir(conventions, &source, &tested).symptoms.first().map(|it| it.class)
+        check_ir(conventions, (&source, Paths::Matched), &tested)
+            .symptoms
+            .first()
+            .map(|it| it.class)
     };
     assert_eq!(class(Relaxed, false), None);
     assert_eq!(class(Release, true), Some(Class::Disputed));

@@ -5,6 +5,7 @@ use wavesmith_device::{Atomicity, CacheOp, RmwOp, Semantics};
 use wavesmith_gpu::Chip;
 
 use super::{NONE, rules};
+use crate::ordering::Paths;
 use crate::ordering::{Hardware, check_sequences};
 use crate::script::At::{Constant, Data, Flag, Lds};
 use crate::script::Step::{self, Again, Barrier, WaitLds, WaitVector, Wave};
@@ -23,7 +24,7 @@ const INVALIDATE_L1: Step = Step::Cache(CacheOp::InvalidateL1);
 const INVALIDATE_L2: Step = Step::Cache(CacheOp::InvalidateL2);
 
 fn broken_on(hardware: Hardware, source: &[Step], tested: &[Step]) -> Vec<String> {
-    rules(&check_sequences(hardware, &execution(source), &execution(tested)))
+    rules(&check_sequences(hardware, (&execution(source), Paths::Matched), &execution(tested)))
 }
 
 fn broken(source: &[Step], tested: &[Step]) -> Vec<String> {
@@ -83,7 +84,11 @@ fn a_wait_that_only_a_later_iteration_needs_has_its_own_subject() {
     let (release, signal) = (store(Flag, atomic(Release, Agent), 1), store(Flag, VECTOR, 1));
     let subject = |tested: &[Step]| {
         let source = execution(&[release, Again, release]);
-        check_sequences(GFX90A, &source, &execution(tested)).symptoms.remove(0).subject.to_string()
+        check_sequences(GFX90A, (&source, Paths::Matched), &execution(tested))
+            .symptoms
+            .remove(0)
+            .subject
+            .to_string()
     };
     assert_eq!(subject(&[signal, Again, signal]), "wait for an earlier iteration");
     assert_eq!(subject(&[signal, signal]), "atomic store");

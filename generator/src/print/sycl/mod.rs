@@ -1,23 +1,17 @@
 //! SYCL 2020. A kernel is a function object, whose members are its parameters in order, and `launch`
 //! hands it to a command group.
 
-use super::{Access, AtomicCall, Captures, Dialect, Printer, image_name, type_name};
-use crate::syntax::{
-    Atomic, AtomicOp, Collective, Combiner, Expr, Family, Fence, Id, Image, Inlining, Kernel,
-    LANES, Language, Op, Order, Scalar, Scope, Space, Stmt, Target, TexelRef, Update, Variable,
-    Yield,
-};
+mod function;
+mod image;
 
-const SUB_GROUP: &str = "item.get_sub_group()";
+use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, image_name, type_name};
+use crate::syntax::{
+    Atomic, AtomicOp, Expr, Family, Fence, Grid, Id, Inlining, Kernel, LANES, Language, Op, Order,
+    Scalar, Scope, Space, Stmt, Type, Update, Variable, Yield,
+};
 
 const ATOMIC_REF: &str = "template <class T, memory_scope Scope, address_space Space, memory_order Order = memory_order::relaxed>
 using Ref = sycl::atomic_ref<T, Order, Scope, Space>;";
-
-const BALLOT: &str = "static unsigned long long ballot(sycl::sub_group group, bool vote) {
-  unsigned long long bits;
-  sycl::ext::oneapi::group_ballot(group, vote).extract_bits(bits);
-  return bits;
-}";
 
 pub(super) struct Sycl;
 
@@ -25,18 +19,20 @@ impl Dialect for Sycl {
     fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>> {
         let atomics = kernel.statements().any(|it| it.atomic().is_some());
         let fences = kernel.statements().any(|it| matches!(it, Stmt::Fence(_)));
-        let ballots = kernel.expressions().any(|it| it.op() == Some(Op::Ballot));
         let names = [
             (!kernel.images.is_empty(), "namespace bindless = sycl::ext::oneapi::experimental;"),
             (atomics || fences, "using sycl::memory_order, sycl::memory_scope;"),
             (atomics, "using sycl::access::address_space;"),
             (atomics, ATOMIC_REF),
         ];
-        let paragraph = |parts: &[(bool, &str)]| {
-            let used = parts.iter().filter(|(used, _)| *used);
-            used.flat_map(|(_, text)| text.lines()).map(String::from).collect()
+        let names = names.iter().filter(|(used, _)| *used).flat_map(|(_, text)| text.lines());
+        let vector = |name: &str, element, len| {
+            format!("using {name} = sycl::vec<{}, {len}>;", library_type(element))
         };
-        vec![paragraph(&names), paragraph(&[(ballots, BALLOT)])]
+        let first =
+            names.map(String::from).chain(compound::definitions(kernel, kernel.types(), vector));
+        let helpers = function::helpers(kernel).map(|it| it.lines().map(String::from).collect());
+        [first.collect()].into_iter().chain(helpers).collect()
     }
 
     fn helper_attributes(&self, inlining: Inlining) -> &'static str {
@@ -46,9 +42,9 @@ impl Dialect for Sycl {
         }
     }
 
-    fn context(&self, captures: &Captures) -> Vec<(&'static str, String)> {
+    fn context(&self, kernel: &Kernel, captures: &Captures) -> Vec<(&'static str, String)> {
         let handle = |&id| ("bindless::unsampled_image_handle", image_name(Language::Sycl, id));
-        let item = captures.thread.then(|| ("sycl::nd_item<1>", "item".into()));
+        let item = captures.thread.then(|| (item_type(kernel.grid), "item".into()));
         captures.images.iter().map(handle).chain(item).collect()
     }
 
@@ -67,13 +63,13 @@ impl Dialect for Sycl {
         if kernel.expressions().any(Expr::is_wave_operation) {
             printer.line(format!("[[sycl::reqd_sub_group_size({LANES})]]"));
         }
-        printer.line("void operator()(sycl::nd_item<1> item) const {");
+        printer.line(format!("void operator()({} item) const {{", item_type(kernel.grid)));
         printer.kernel_body(|ty, name, _| format!("{ty}* {name} = &{name}_memory[0];"));
         printer.depth -= 1;
         printer.line("};");
         printer.line("");
         printer.header("void launch", [vec!["sycl::handler& handler".into()], parameters].concat());
-        let range = format!("sycl::nd_range<1>({}, {})", kernel.grid.threads(), kernel.grid.block);
+        let range = nd_range(kernel.grid);
         printer.line(format!("  handler.parallel_for({range}, {name}{{{}}});", members.join(", ")));
         printer.line("}");
     }
@@ -84,11 +80,14 @@ impl Dialect for Sycl {
         if enclosed { format!("_ZTSN{name}{name}E") } else { format!("_ZTS{name}") }
     }
 
-    fn id(&self, id: Id, _: &Kernel) -> Option<String> {
-        Some(String::from(match id {
-            Id::Item => "item.get_local_id(0)",
-            Id::Group => "item.get_group(0)",
-            Id::Global => "item.get_global_id(0)",
+    fn id(&self, id: Id, kernel: &Kernel) -> Option<String> {
+        Some(String::from(match (id, kernel.grid.is_linear()) {
+            (Id::Item, true) => "item.get_local_id(0)",
+            (Id::Group, true) => "item.get_group(0)",
+            (Id::Global, true) => "item.get_global_id(0)",
+            (Id::Item, false) => "item.get_local_linear_id()",
+            (Id::Group, false) => "item.get_group_linear_id()",
+            (Id::Global, false) => return None,
         }))
     }
 
@@ -101,24 +100,23 @@ impl Dialect for Sycl {
     }
 
     fn function(&self, op: Op, ty: Scalar, arguments: &[String]) -> String {
-        let list = arguments.join(", ");
-        let name = match op {
-            Op::Ballot => return format!("ballot({SUB_GROUP}, {list})"),
-            Op::Collective(it) => return collective(it, ty, &list),
-            // These give the operand's type.
-            Op::PopCount => return format!("int(sycl::popcount({list}))"),
-            Op::LeadingZeros => return format!("int(sycl::clz({list}))"),
-            Op::TrailingZeros => return format!("int(sycl::ctz({list}))"),
-            Op::BitCast(to) => &format!("bit_cast<{}>", type_name(to)),
-            Op::Min if ty.is_float() => "fmin",
-            Op::Max if ty.is_float() => "fmax",
-            Op::Abs => "fabs",
-            Op::CopySign => "copysign",
-            Op::RotateLeft => "rotate",
-            // `min`, `max`, `fma` and the roundings go by their own names.
-            _ => op.into(),
-        };
-        format!("sycl::{name}({list})")
+        function::call(op, ty, arguments)
+    }
+
+    fn elementwise(&self, op: Op, ty: Scalar, arguments: &[String]) -> String {
+        format!("sycl::{}({})", function::name(op, ty), arguments.join(", "))
+    }
+
+    fn convert(&self, vector: &str, to: Type) -> String {
+        format!("{vector}.convert<{}>()", library_type(to.element().unwrap_or(Scalar::I32)))
+    }
+
+    fn to_library(&self, ty: Scalar, number: String) -> String {
+        if ty == Scalar::F16 { format!("sycl::bit_cast<sycl::half>({number})") } else { number }
+    }
+
+    fn to_native(&self, ty: Scalar, number: String) -> String {
+        if ty == Scalar::F16 { format!("sycl::bit_cast<_Float16>({number})") } else { number }
     }
 
     fn atomic(&self, printer: &Printer, call: AtomicCall) -> String {
@@ -144,28 +142,45 @@ impl Dialect for Sycl {
     }
 
     fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
-        let Access { texel, mask } = access;
-        let image = &printer.kernel[texel.image];
-        let fetch =
-            format!("bindless::fetch_image<{}>({})", texel_type(image), place(printer, texel));
-        if image.channels == 1 {
-            return printer.emit(Some(&Target::Variable(results[0])), &fetch);
-        }
-        let loaded = printer.temporary("texel");
-        printer.line(format!("auto {loaded} = {fetch};"));
-        for (channel, result) in mask.channels().zip(results) {
-            printer.emit(Some(&Target::Variable(*result)), &format!("{loaded}[{channel}]"));
-        }
+        image::load(printer, access, results);
     }
 
     fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]) {
-        let (texel, image) = (access.texel, &printer.kernel[access.texel.image]);
-        let data = match &printer.whole_texel(access, values)[..] {
-            [only] => only.clone(),
-            several => format!("{}{{{}}}", texel_type(image), several.join(", ")),
-        };
-        printer.emit(None, &format!("bindless::write_image({}, {data})", place(printer, texel)));
+        image::store(printer, access, values);
     }
+}
+
+/// The type that SYCL's vectors and functions take for `ty`. Arithmetic stays in `_Float16`, since
+/// `sycl::half` converts by way of `float`, and so may round twice.
+fn library_type(ty: Scalar) -> &'static str {
+    if ty == Scalar::F16 { "sycl::half" } else { type_name(ty) }
+}
+
+/// How many axes a launch has.
+fn axes(grid: Grid) -> usize {
+    let [groups, block] = grid.extents();
+    (1..3).rfind(|&axis| groups[axis] * block[axis] > 1).map_or(1, |last| last + 1)
+}
+
+fn item_type(grid: Grid) -> &'static str {
+    ["sycl::nd_item<1>", "sycl::nd_item<2>", "sycl::nd_item<3>"][axes(grid) - 1]
+}
+
+/// SYCL's last dimension is the hardware's x.
+fn nd_range(grid: Grid) -> String {
+    let ([groups, block], axes) = (grid.extents(), axes(grid));
+    let range = |size: &dyn Fn(usize) -> u32| match axes {
+        1 => size(0).to_string(),
+        _ => format!(
+            "{{{}}}",
+            Vec::from_iter((0..axes).rev().map(|it| size(it).to_string())).join(", ")
+        ),
+    };
+    format!(
+        "sycl::nd_range<{axes}>({}, {})",
+        range(&|it| groups[it] * block[it]),
+        range(&|it| block[it])
+    )
 }
 
 pub(super) fn atomic_name(family: Family, op: AtomicOp) -> String {
@@ -207,47 +222,4 @@ fn space_name(family: Family) -> &'static str {
         Family::SyclLocal => "address_space::local_space",
         _ => "address_space::generic_space",
     }
-}
-
-fn collective(collective: Collective, ty: Scalar, arguments: &str) -> String {
-    let (name, combiner) = match collective {
-        Collective::Any => ("any_of_group", None),
-        Collective::All => ("all_of_group", None),
-        Collective::Broadcast => ("group_broadcast", None),
-        Collective::Select => ("select_from_group", None),
-        Collective::Xor => ("permute_group_by_xor", None),
-        Collective::Up => ("shift_group_right", None),
-        Collective::Down => ("shift_group_left", None),
-        Collective::Reduce(by) => ("reduce_over_group", Some(by)),
-        Collective::InclusiveScan(by) => ("inclusive_scan_over_group", Some(by)),
-        Collective::ExclusiveScan(by) => ("exclusive_scan_over_group", Some(by)),
-    };
-    let combiner = combiner.map(|it| match it {
-        Combiner::Add => "plus",
-        Combiner::Min => "minimum",
-        Combiner::Max => "maximum",
-        Combiner::And => "bit_and",
-        Combiner::Or => "bit_or",
-        Combiner::Xor => "bit_xor",
-    });
-    let combiner = combiner.map(|it| format!(", sycl::{it}<{}>()", type_name(ty)));
-    format!("sycl::{name}({SUB_GROUP}, {arguments}{})", combiner.unwrap_or_default())
-}
-
-fn texel_type(image: &Image) -> String {
-    match (type_name(image.element), image.channels) {
-        (element, 1) => element.into(),
-        (element, channels) => format!("sycl::vec<{element}, {channels}>"),
-    }
-}
-
-/// The arguments that name a texel.
-fn place(printer: &Printer, texel: &TexelRef) -> String {
-    let signed: Vec<Expr> =
-        texel.coordinates.iter().map(|it| it.clone().cast(Scalar::I32)).collect();
-    let coordinates = match &printer.list(&signed)[..] {
-        [only] => only.clone(),
-        several => format!("sycl::int{}{{{}}}", several.len(), several.join(", ")),
-    };
-    format!("{}, {coordinates}", image_name(Language::Sycl, texel.image))
 }
