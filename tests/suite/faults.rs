@@ -34,3 +34,20 @@ fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
     assert!(faults.len() - missed.len() >= 32, "only {} faults were planted", faults.len());
     assert!(10 * missed.len() <= faults.len(), "{} of {} are missed", missed.len(), faults.len());
 }
+
+#[test]
+fn executing_alone_finds_most_missing_waits_invalidates_and_write_backs() {
+    let kinds = vec![Kind::Wait, Kind::Invalidate, Kind::WriteBack];
+    let plan = Plan { seed: 1, kernels: 12, mutants: 12, kinds, only_sync: true };
+    let mut trials = experiment::run(common::clang(23), &plan).expect("a run");
+    // The rules and the weak memory check each other.
+    for trial in trials.iter().filter(|it| it.goes_wrong) {
+        assert!(trial.breaks_rule, "{}\n{}", trial.outcome, trial.context);
+    }
+    trials.retain(|it| it.breaks_rule);
+    for kind in plan.kinds {
+        assert!(trials.iter().any(|it| it.mutation.kind == kind && it.goes_wrong), "{kind}");
+    }
+    let wrong = trials.iter().filter(|it| it.goes_wrong).count();
+    assert!(5 * wrong >= 4 * trials.len(), "only {wrong} of {} go wrong", trials.len());
+}

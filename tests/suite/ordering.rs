@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Ended, ONE_CONFIGURATION, campaign, check, check_text, folder};
+use crate::common::{Ended, ONE_CONFIGURATION, campaign, check, check_text, folder, path_of, read};
 
 /// Checks IR in tgsplit mode, in which each thread writes and reads `%array` in address space `space`.
 fn in_tgsplit_mode(variable: &str, array: &str, space: u32) -> Ended {
@@ -75,4 +75,20 @@ fn a_campaign_in_tgsplit_mode_leaves_out_lds() {
     let ended = campaign(&format!("{options} --seed 1 --kernels 16 --no-reduce"), out.path());
     assert!(!ended.stdout.contains("tgsplit forbids"), "{ended:#?}");
     assert_eq!(ended.json()["kernels"], json!(16));
+}
+
+#[test]
+fn a_missing_invalidate_is_shown_as_a_wrong_value_with_its_interleaving() {
+    let (out, skips) = (folder(), "--flag=-mllvm --flag=-amdgcn-skip-cache-invalidations");
+    let options =
+        "--compiler clang@23 --focus messages --without fp-atomics,images --oracle ordering";
+    let ended = campaign(
+        &format!("{options} {ONE_CONFIGURATION} {skips} --seed 1 --kernels 6"),
+        out.path(),
+    );
+    let reports = Vec::from_iter(ended.findings().iter().map(|it| read(&path_of(it), "report.md")));
+    let shows_it = |it: &String| {
+        it.contains("take their steps in this order") && it.contains("has not been invalidated")
+    };
+    assert!(reports.iter().any(shows_it), "{ended:#?}\n{}", reports.concat());
 }

@@ -66,7 +66,8 @@ fn exists(groups: &Groups, image: &Image) -> bool {
         (Feature::ImageArrays, image.layered || image.extent.len() == 3),
         (Feature::Half, image.element.least_bits() == 16 || image.channel() == Scalar::F16),
     ];
-    needs.into_iter().all(|(feature, is_needed)| !is_needed || groups.has(feature))
+    groups.config.language.has_image_format(image.element, image.stored)
+        && needs.into_iter().all(|(feature, is_needed)| !is_needed || groups.has(feature))
 }
 
 fn add_transfers(groups: &mut Groups, column: &str, plain: &Image) {

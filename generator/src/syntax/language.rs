@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::{Collective, Family, FenceSpelling, Op, Scalar, WaveOp};
+use super::{Collective, Expr, Family, FenceSpelling, Op, Scalar, WaveOp};
 
 /// A way to write a kernel.
 #[derive(
@@ -57,6 +57,12 @@ impl Language {
             (Self::HipApi, Op::Collective(_)) => ty == Scalar::Bool || ty.least_bits() >= 32,
             _ => true,
         }
+    }
+
+    /// Whether it has the outermost operation of `expr`.
+    pub(crate) fn has_node(self, expr: &Expr) -> bool {
+        let first = expr.operands().first().and_then(Expr::scalar_type);
+        expr.op().is_none_or(|op| self.has_operation(op, first.unwrap_or(Scalar::U32)))
     }
 
     /// Whether it has images that a kernel sees as `element`, and that are `stored` as another type or not.

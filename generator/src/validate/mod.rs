@@ -96,12 +96,8 @@ impl Kernel {
             }
             _ => true,
         };
-        let has_expression = |expr: &Expr| {
-            let first = expr.operands().first().and_then(Expr::scalar_type);
-            expr.op().is_none_or(|op| language.has_operation(op, first.unwrap_or(Scalar::U32)))
-        };
         self.statements().all(has_statement)
-            && self.expressions().all(has_expression)
+            && self.expressions().all(|it| language.has_node(it))
             && self.images.iter().all(|it| language.has_image_format(it.element, it.stored))
     }
 }

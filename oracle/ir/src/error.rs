@@ -44,6 +44,8 @@ pub enum LaunchError {
 pub(crate) enum Problem {
     /// It may well be valid in some LLVM.
     Unsupported(String),
+    /// It is valid, but executing it is undefined behaviour.
+    Undefined(String),
     /// It is valid in none.
     Invalid(String),
 }
@@ -59,7 +61,9 @@ impl From<Expected> for Problem {
 impl Problem {
     pub fn at(self, line: usize) -> KernelError {
         match self {
-            Self::Unsupported(construct) => KernelError::Unsupported { line, construct },
+            Self::Unsupported(construct) | Self::Undefined(construct) => {
+                KernelError::Unsupported { line, construct }
+            }
             Self::Invalid(reason) => KernelError::Invalid { line, reason },
         }
     }

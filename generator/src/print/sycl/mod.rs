@@ -104,7 +104,15 @@ impl Dialect for Sycl {
     }
 
     fn elementwise(&self, op: Op, ty: Scalar, arguments: &[String]) -> String {
-        format!("sycl::{}({})", function::name(op, ty), arguments.join(", "))
+        let name = function::name(op, ty);
+        if !matches!(ty, Scalar::I64 | Scalar::U64) {
+            return format!("sycl::{name}({})", arguments.join(", "));
+        }
+        // These functions take vectors of the fixed-width types only, and `long long` may not be one.
+        let fixed = if ty.is_signed() { "std::int64_t" } else { "std::uint64_t" };
+        let arguments =
+            Vec::from_iter(arguments.iter().map(|it| format!("({it}).convert<{fixed}>()")));
+        format!("sycl::{name}({}).convert<{}>()", arguments.join(", "), type_name(ty))
     }
 
     fn convert(&self, vector: &str, to: Type) -> String {

@@ -52,6 +52,9 @@ pub(super) fn all(groups: &Groups) -> Rows {
     if groups.has(Feature::Collectives) {
         rows.extend(collectives(groups));
     }
+    for (_, row) in &mut rows {
+        row.retain(|it| it.result.nodes().all(|it| groups.config.language.has_node(it)));
+    }
     rows
 }
 

@@ -9,7 +9,7 @@ use super::function::parse_alignment;
 use super::intrinsic::Intrinsic;
 use super::{Lowering, Operand};
 use crate::arith::{Space, Width};
-use crate::error::{Parsed, invalid, unsupported};
+use crate::error::{Parsed, Problem, invalid, unsupported};
 use crate::program::{CallTarget, Invocation, Op};
 use crate::text::{Attributes, Callee, Header};
 use crate::types::Type;
@@ -167,6 +167,15 @@ impl<'m> Lowering<'m> {
     fn check_signature(&mut self, callee: &Header<'m>, ty: &Type, args: &[Operand]) -> Parsed<()> {
         let parameters = callee.parameters.iter().map(|it| self.type_of(it.ty));
         let parameters = parameters.collect::<Parsed<Vec<_>>>()?;
+        // LLVM's lint calls any mismatch undefined. Back ends tolerate some, but this one moves
+        // the later arguments to other registers.
+        for (parameter, Operand { ty: given, .. }) in parameters.iter().zip(args) {
+            if matches!((parameter, given), (Type::Vector(m, a), Type::Vector(n, b)) if a == b && m != n)
+            {
+                let what = format!("a call passes {given} to a function that takes {parameter}");
+                return Err(Problem::Undefined(what));
+            }
+        }
         if self.type_of(callee.result.ty)? != *ty
             || !parameters.iter().eq(args.iter().map(|it| &it.ty))
         {

@@ -208,13 +208,10 @@ impl<'m> Lowering<'m> {
                     defined.inspect(|it| self.note_result(it, result));
                 }
             }
-            (Err(Problem::Unsupported(construct)), name) => {
-                self.kernel.program.ops.truncate(start as usize);
-                self.push(Op::Unsupported(construct));
-                // It might be a terminator.
-                self.body.flow.may_end = true;
-                name.map_or(Ok(()), |name| self.define(name, None))?;
+            (Err(Problem::Unsupported(what)), name) => {
+                self.stop(start, Op::Unsupported(what), name)?
             }
+            (Err(Problem::Undefined(what)), name) => self.stop(start, Op::Undefined(what), name)?,
             (Err(problem), _) => return Err(problem),
         }
         let program = &mut self.kernel.program;
@@ -223,6 +220,15 @@ impl<'m> Lowering<'m> {
         let Body { line, operation, .. } = self.body;
         self.kernel.origins.push(Origin { line, text, operation });
         Ok(())
+    }
+
+    /// Replaces the operations from `start` on, which were to define `name`, with one that ends the run.
+    fn stop(&mut self, start: u32, op: Op, name: Option<Name<'m>>) -> Parsed<()> {
+        self.kernel.program.ops.truncate(start as usize);
+        self.push(op);
+        // It might be a terminator.
+        self.body.flow.may_end = true;
+        name.map_or(Ok(()), |name| self.define(name, None))
     }
 
     fn instruction(&mut self) -> Parsed<Option<Operand>> {

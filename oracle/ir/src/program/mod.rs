@@ -244,6 +244,7 @@ pub(crate) enum Op {
     Return,
     Unreachable,
     Trap,
+    Undefined(String),
     Unsupported(String),
 }
 

@@ -221,6 +221,7 @@ impl<'p> Interpreter<'p> {
                 device.trace.record(self.id, self.frame.site, EventKind::Fence(fence, lanes));
             }
             Op::Unreachable => return undefined("`unreachable` is reached"),
+            Op::Undefined(ref what) => return undefined(what),
             Op::Trap => return Err(Fault::new(FaultKind::Trap, "a trap").into()),
             Op::Unsupported(ref construct) => return Err(Stop::Unsupported(construct.clone())),
             Op::Barrier

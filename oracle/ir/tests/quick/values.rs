@@ -143,6 +143,7 @@ fn floats_mark_what_the_language_leaves_open() {
          float Within(Ulps(3)) fdiv float 1.0, 3.0, !fpmath !0
          float Open fdiv float 1.0, 3.0, !fpmath !{float 400.0}
          float Open fdiv afn float 1.0, 3.0, !fpmath !0
+         float Open call float @llvm.fpbuiltin.fdiv.f32(float 1.0, float 3.0)
          float 40c00000 fmul contract float 2.0, 3.0
          float Within(Ulps(1)) fmul contract float f0x3F800001, f0x3F800001
          float Open call float @llvm.fmuladd.f32(float f0x3F800001, float f0x3F800001, float f0xBF800002)
@@ -354,8 +355,8 @@ fn a_masked_element_is_not_touched() {
 
 #[test]
 fn immediate_undefined_behaviour_is_a_fault() {
-    let callee =
-        "define void @f(i32 noundef %x) {\nret void\n}\ndefine i32 @g() {\nret i32 undef\n}";
+    let callee = "define void @f(i32 noundef %x) {\nret void\n}\ndefine i32 @g() {\nret i32 undef\n}
+        define void @v(<4 x i32> %x) {\nret void\n}\ndefine void @p(ptr addrspace(1) %x) {\nret void\n}";
     for body in [
         "%r = udiv i32 1, %t",
         "%r = srem i8 -128, -1",
@@ -369,6 +370,9 @@ fn immediate_undefined_behaviour_is_a_fault() {
         "%r = call noundef i8 @llvm.ctlz.i8(i8 0, i1 true)",
         "%r = call float @llvm.fabs.f32(float noundef nofpclass(norm) 1.0)",
         "call void @llvm.assume(i1 false)",
+        "call void @v(<3 x i32> zeroinitializer)",
+        "%odd = getelementptr i8, ptr addrspace(1) %mine, i32 1
+         call void @p(ptr addrspace(1) noundef align 4 %odd)",
     ] {
         assert_faults(body, callee, FaultKind::Undefined);
     }

@@ -6,7 +6,7 @@ use wavesmith_generator::syntax::{
     Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Variable, Yield,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
-use wavesmith_reference::{Evaluation, Undefined, ViolationKind, evaluate};
+use wavesmith_reference::{Evaluation, Undefined, ViolationKind, evaluate, rank_inputs};
 
 const THREADS: u32 = 128;
 /// Plain, and contended.
@@ -140,6 +140,60 @@ fn a_message_needs_both_a_release_and_an_acquire() {
     assert_eq!(word(&pass(Order::Release, Order::Acquire).unwrap(), OUT, 5), Word::exact(42));
     assert!(matches!(pass(Order::Relaxed, Order::Acquire), Err(Undefined::Race(_))));
     assert!(matches!(pass(Order::Release, Order::Relaxed), Err(Undefined::Race(_))));
+}
+
+#[test]
+fn a_lock_gives_a_result_only_if_every_order_of_its_takers_agrees() {
+    let under_lock = |acquire, op| {
+        let on_lock = |op, value, order| {
+            atomic(op, at(CELLS, number(0)), &[number(value)], order, Scope::Workgroup)
+        };
+        let data = || at(CELLS, number(1));
+        let section = vec![
+            Stmt::Await(on_lock(AtomicOp::Update(Update::Exchange, Yield::Old), 1, acquire).into()),
+            Stmt::store(data(), T.with(Op::Add, number(1)).with(op, data().load())),
+            Stmt::Atomic { atomic: on_lock(AtomicOp::Store, 0, Order::Release), result: None },
+        ];
+        run(vec![Stmt::when(T.with(Op::And, number(63)).with(Op::Equal, number(0)), section)])
+    };
+    assert_eq!(word(&under_lock(Order::Acquire, Op::Add).unwrap(), CELLS, 1), Word::exact(66));
+    assert!(under_lock(Order::Acquire, Op::Subtract).is_err());
+    assert!(matches!(under_lock(Order::Relaxed, Op::Add), Err(Undefined::Race(_))));
+}
+
+#[test]
+fn only_seq_cst_forbids_two_threads_to_miss_each_others_store() {
+    let when_both_miss = |store_order, load_order| {
+        let half = |ours: i32| {
+            let on = |op, flag, operands: &[Expr], order| {
+                atomic(op, at(CELLS, number(flag)), operands, order, Scope::Workgroup)
+            };
+            let store = on(AtomicOp::Store, ours, &[number(1)], store_order);
+            let load = on(AtomicOp::Load, 1 - ours, &[], load_order);
+            let block = vec![
+                Stmt::Atomic { atomic: store, result: None },
+                Stmt::Atomic { atomic: load, result: Some(Target::at(at(OUT, T))) },
+            ];
+            Stmt::when(T.with(Op::Equal, number(64 * ours)), block)
+        };
+        violation_with(&run(vec![half(0), half(1)]).unwrap(), &[(OUT, 0, 0), (OUT, 64, 0)])
+    };
+    assert_eq!(when_both_miss(Order::SeqCst, Order::SeqCst), Some(ViolationKind::NoSerialOrder));
+    assert_eq!(when_both_miss(Order::Release, Order::Acquire), None);
+}
+
+#[test]
+fn the_input_that_takes_a_new_branch_is_ranked_before_a_repeated_one() {
+    let is_seven = at(OUT, T).load().with(Op::Equal, number(7));
+    let kernel = Kernel {
+        grid: Grid::linear(1, THREADS),
+        arrays: vec![Array::new(Space::Global(Contents::Any), Scalar::U32, THREADS)],
+        body: vec![Stmt::when(is_seven, vec![Stmt::store(at(OUT, T), number(0))])],
+        ..Kernel::default()
+    };
+    let input = |it| Input { arrays: vec![Pattern(vec![it])], images: Vec::new(), schedule: None };
+    let ranked = rank_inputs(&kernel, [20, 21, 22, 7].map(input).into());
+    assert!(ranked.len() == 4 && ranked[..2].contains(&input(7)), "{ranked:?}");
 }
 
 #[test]

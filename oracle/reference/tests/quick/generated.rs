@@ -43,6 +43,12 @@ fn loops_that_end_on_a_wave_operation_are_defined() {
 }
 
 #[test]
+fn waves_that_synchronise_neither_race_nor_deadlock() {
+    let focus = [Feature::Messages, Feature::Locks, Feature::StoreBuffering].into();
+    assert_defined(&GenConfig { focus, ..GenConfig::full(Language::Hip) }, 300, 90);
+}
+
+#[test]
 fn generated_kernels_that_call_a_library_are_defined() {
     assert_defined(&GenConfig::full(Language::HipApi), 700, 93);
     assert_defined(&GenConfig::full(Language::Sycl), 700, 93);
