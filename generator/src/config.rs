@@ -18,6 +18,8 @@ pub struct GenConfig {
     pub without: BTreeSet<Feature>,
     /// Whether floats are kept to small whole numbers, for a compiler that may regroup arithmetic.
     pub small_floats: bool,
+    /// Whether waves may synchronise with stronger orders and wider scopes than they need.
+    pub mixes_scopes: bool,
     /// A kernel draws between a sixth of this many statements and all of them. One statement may
     /// need others to prepare for it.
     pub statements: u32,
@@ -39,7 +41,15 @@ impl GenConfig {
     pub fn of(language: Language, capabilities: Capabilities) -> Self {
         let (focus, without) = Default::default();
         let statements = Self::DEFAULT_STATEMENTS;
-        Self { language, capabilities, focus, without, small_floats: false, statements }
+        Self {
+            language,
+            capabilities,
+            focus,
+            without,
+            small_floats: false,
+            mixes_scopes: true,
+            statements,
+        }
     }
 
     pub(crate) fn has(&self, capability: Capability) -> bool {

@@ -1,7 +1,11 @@
 //! The `value` oracle checks that compiled code terminates without a fault, and leaves values in
 //! memory that the source allows.
 
-use wavesmith_device::{Access, Certainty, Event, Execution, Halt, LaneAccess, Place, Stop, Word};
+use std::ops::Range;
+
+use wavesmith_device::{
+    Access, Certainty, Event, Execution, Halt, LaneAccess, Place, Segment, Stop, Word,
+};
 use wavesmith_generator::print::literal;
 use wavesmith_generator::syntax::{Constant, Scalar};
 
@@ -156,11 +160,29 @@ pub(crate) fn wrong_elements<'a>(
         let offsets = std::iter::successors(Some(0), next);
         let words = offsets.map_while(move |offset| {
             let size = size_at(offset);
-            let (expected, actual) = (expected.load(offset, size)?, actual.load(offset, size)?);
+            let (whole, actual) = (expected.load(offset, size)?, actual.load(offset, size)?);
+            let (expected, actual) = match whole.certainty {
+                Certainty::Open | Certainty::Undefined => {
+                    exact_bytes(expected, offset..offset + size, actual)
+                }
+                _ => (whole, actual),
+            };
             Some(Wrong { view, offset, size, expected, actual })
         });
         words.filter(|it| !it.expected.allows(it.actual, it.size))
     })
+}
+
+/// What is expected and what is there, in a word that is only partly specified, such as a vector with
+/// an undefined element. Only the bits count, because a register is undefined as a whole.
+fn exact_bytes(expected: &Segment, word: Range<usize>, actual: Word) -> (Word, Word) {
+    let mut bytes = actual.bits.to_le_bytes();
+    for (byte, offset) in bytes.iter_mut().zip(word) {
+        if let Some(Word { bits, certainty: Certainty::Exact }) = expected.load(offset, 1) {
+            *byte = bits as u8;
+        }
+    }
+    (Word::exact(u64::from_le_bytes(bytes)), Word::exact(actual.bits))
 }
 
 impl Wrong<'_> {

@@ -104,6 +104,16 @@ fn no_function_passes_with_a_compiler_that_deletes_every_store() {
 }
 
 #[test]
+fn the_defined_half_of_a_word_is_compared() {
+    let text = "define <2 x i16> @f(i16 %x) {
+        %half = insertelement <2 x i16> poison, i16 %x, i32 1
+        ret <2 x i16> %half\n}\n";
+    assert_eq!(check_text("", "f.ll", text, None).code, 0);
+    let ended = check_with_edit(r"/^\s*global_store/d", text);
+    assert_eq!(functions(&ended)[0]["verdict"], "finding", "{ended:#?}");
+}
+
+#[test]
 fn run_lines_choose_the_gpu_and_the_flags() {
     let dir = folder();
     let (file, function) =

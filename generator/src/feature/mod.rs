@@ -116,8 +116,6 @@ pub enum Feature {
     Locks,
     /// Two waves that each store and then load under `seq_cst`, so that one must see the other's store.
     StoreBuffering,
-    /// Those three with stronger orders and wider scopes than they need.
-    MixedScopes,
     /// Image loads and stores.
     Images,
     /// Image atomics.
@@ -169,7 +167,6 @@ impl Feature {
             Self::FloatFunctions => Some(Self::Float),
             Self::ImageFormats | Self::ImageArrays | Self::ChosenImages => Some(Self::Images),
             Self::Lds | Self::PrivateArrays | Self::Volatile => Some(Self::Memory),
-            Self::MixedScopes => Some(Self::Messages),
             Self::Contention | Self::AtomicOptions => Some(Self::IntegerAtomics),
             _ => None,
         }

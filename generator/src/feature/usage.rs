@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Feature;
 use crate::Kernel;
-use crate::syntax::{Expr, LoopForm, Op, Scalar, Space, Stmt, Target, Type, WaveOp};
+use crate::syntax::{Expr, LoopForm, Op, Order, Scalar, Space, Stmt, Target, Type, WaveOp};
 
 impl Kernel {
     /// The features that `stmt` itself uses, apart from those of nested blocks and callees.
@@ -39,7 +39,10 @@ impl Kernel {
             Stmt::Assign { .. } | Stmt::Labelled { .. } => return Vec::new(),
             Stmt::Switch { .. } => (Feature::Switches, None),
             Stmt::Goto(_) => (Feature::Gotos, None),
-            Stmt::If { .. } => (Feature::Branches, None),
+            Stmt::If { then, .. } => (
+                Feature::Branches,
+                self.is_store_buffering(then).then_some(Feature::StoreBuffering),
+            ),
             Stmt::Loop(it) => {
                 let has_wave_operation = it.form == LoopForm::Untested
                     && it.body.iter().any(|it| self.has_wave_operation(it));
@@ -62,6 +65,27 @@ impl Kernel {
             Stmt::ImageAtomic { .. } => (Feature::ImageAtomics, None),
         };
         [always].into_iter().chain(sometimes).collect()
+    }
+
+    /// Whether `block` only updates one contended array and then reads another, under `seq_cst`.
+    fn is_store_buffering(&self, block: &[Stmt]) -> bool {
+        use Stmt::Atomic;
+        let [
+            Atomic { atomic: store, result: None },
+            between @ ..,
+            Atomic { atomic: load, result: Some(_) },
+        ] = block
+        else {
+            return false;
+        };
+        let is_sequential = match between {
+            [] => store.order == Order::SeqCst && load.order == Order::SeqCst,
+            [Stmt::Fence(fence)] => fence.order == Order::SeqCst,
+            _ => false,
+        };
+        let flag =
+            |pointer: &Expr| pointer.nodes().find_map(Expr::array).filter(|&it| self[it].contended);
+        is_sequential && flag(&store.pointer).zip(flag(&load.pointer)).is_some_and(|(a, b)| a != b)
     }
 
     fn of_expression(&self, expr: &Expr) -> Vec<Feature> {

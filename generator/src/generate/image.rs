@@ -160,7 +160,7 @@ impl Builder<'_> {
                 });
                 // What is read back must be exact, which a rounded channel is not.
                 let usable = all.filter(|&(element, stored)| match (element, stored) {
-                    (U64 | I64, _) => false,
+                    (U64 | I64, _) | (U32 | I32 | F32, None) => false,
                     _ if !self.config.language.has_image_format(element, stored) => false,
                     // A normalised channel is seldom a whole number.
                     (F32, Some(_)) if self.config.small_floats => false,

@@ -53,7 +53,7 @@ impl Builder<'_> {
             (weight(Feature::Fences, true), Self::any_fence),
             (weight(Feature::Messages, at.nesting == 0), Self::message),
             (2 * weight(Feature::Locks, at.nesting == 0 && !self.sync.has_lock), Self::lock),
-            (weight(Feature::StoreBuffering, at.nesting == 0), Self::store_buffering),
+            (2 * weight(Feature::StoreBuffering, at.nesting == 0), Self::store_buffering),
             (2 * weight(Feature::Images, true), Self::image_access),
             (2 * weight(Feature::ImageAtomics, true), Self::image_atomic),
             (if whole_waves { 2 * self.collective_weight() } else { 0 }, Self::collective),

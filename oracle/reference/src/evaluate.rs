@@ -75,7 +75,8 @@ impl Evaluation {
             let buffers = execution.bindings.iter().flat_map(Binding::outputs);
             let results = buffers.map(|&it| execution.memory.segment(it).map(|it| it.0));
             (
-                accesses.sorted_by_key(|it| it.0).collect_vec(),
+                // A spin loop loads its operands as often as it spins.
+                accesses.unique().sorted_by_key(|it| it.0).collect_vec(),
                 operands.sorted().collect_vec(),
                 results.collect_vec(),
             )

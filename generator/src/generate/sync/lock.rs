@@ -34,8 +34,7 @@ impl Builder<'_> {
     }
 
     fn critical_section(&mut self, scope: Scope, at: Position) -> Option<Block> {
-        let (ty, space) =
-            (self.type_where(Scalar::is_integer), self.space_within(scope, Contents::Zero));
+        let (ty, space) = (self.flag_type(), self.space_within(scope, Contents::Zero));
         let pointer = Expr::Array(self.contended_array(ty, space, Contents::Zero, 1));
         let lock = Flag { pointer, ty, space, scope };
         let operands = |_: &mut Self, op: AtomicOp| {

@@ -1,7 +1,7 @@
 //! Waves that synchronise through atomics.
 //!
-//! Each atomic and fence has just the order and scope that it needs, so that every wait, write-back
-//! and invalidate made for it matters to a result. With [`Feature::MixedScopes`], some have more.
+//! Most atomics and fences have just the order and scope that they need, so that every wait,
+//! write-back and invalidate made for them matters to a result. The others have more.
 
 mod lock;
 mod message;
@@ -47,6 +47,14 @@ impl Builder<'_> {
             .get_or_insert_with(|| self.rng.pick(&[Scope::Agent, Scope::System]))
     }
 
+    /// Libraries have few atomics on other types than these.
+    fn flag_type(&mut self) -> Scalar {
+        match self.config.language.is_bare() {
+            true => self.type_where(Scalar::is_integer),
+            false => self.type_where(|it| matches!(it, Scalar::I32 | Scalar::U32 | Scalar::U64)),
+        }
+    }
+
     /// Global memory, or sometimes LDS if `scope` stays within a group.
     fn space_within(&mut self, scope: Scope, contents: Contents) -> Space {
         let is_lds = scope == Scope::Workgroup && self.permits(Feature::Lds) && self.rng.one_in(2);
@@ -61,7 +69,7 @@ impl Builder<'_> {
         wanted: impl Fn(Spelling) -> bool,
         operands: impl FnOnce(&mut Self, AtomicOp) -> Vec<Expr>,
     ) -> Option<(Atomic, Option<Stmt>)> {
-        let is_exact = !self.sometimes(Feature::MixedScopes, 2);
+        let is_exact = !(self.config.mixes_scopes && self.rng.one_in(3));
         let fits = |Spelling { family, op }| {
             family.scopes().contains(&flag.scope) && family.orders(op).contains(&Order::Relaxed)
         };

@@ -75,7 +75,7 @@ impl Builder<'_> {
 
     /// A new flag for these `waves`, which starts as zero.
     pub(super) fn new_flag(&mut self, party: &Party, waves: &[u32]) -> Flag {
-        let (ty, scope) = (self.type_where(Scalar::is_integer), self.scope_of(party, waves));
+        let (ty, scope) = (self.flag_type(), self.scope_of(party, waves));
         let space = self.space_within(scope, Contents::Zero);
         let (len, index) = party.slots(space, self.kernel.grid.groups);
         Flag {

@@ -57,7 +57,13 @@ fn sync_config() -> GenConfig {
     let needed = [IntegerAtomics, Fences, Lds, NarrowIntegers, WideIntegers, Float];
     let others =
         Feature::VARIANTS.iter().copied().filter(|it| !focus.contains(it) && !needed.contains(it));
-    GenConfig { without: others.collect(), focus, statements: 3, ..GenConfig::full(Language::Hip) }
+    GenConfig {
+        without: others.collect(),
+        focus,
+        mixes_scopes: false,
+        statements: 3,
+        ..GenConfig::full(Language::Hip)
+    }
 }
 
 /// Whether it has atomics, and all of them and its fences are in the branches that choose a wave.

@@ -158,6 +158,11 @@ impl FloatOp {
             Self::Rint => x.round_ties_even(),
             Self::Round => x.round(),
             Self::Fract => (x - x.floor()).clamp(0.0, format.decode(format.encode(1.0) - 1)),
+            // Of the NaNs that LangRef allows, this is the one that the hardware gives.
+            Self::Convert(to) if x.is_nan() => {
+                let any = to.any_nan();
+                return Value { bits: format.convert(a, to) | any.bits, ..any };
+            }
             Self::Convert(to) => return rounded(to, x),
             Self::Compare(accepted) => {
                 let outcome =

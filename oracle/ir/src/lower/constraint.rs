@@ -43,7 +43,7 @@ impl Lowering<'_> {
                 _ => Pure::Copy,
             })?;
         }
-        if let Some(align) = by.align.filter(|&it| it > 1) {
+        if let Some(align) = by.align.filter(|&it| it > 1 && value.pointer().is_ok()) {
             value = self.map_leaves(&value, |_| Pure::Aligned(align))?;
         }
         if by.no_undef {
