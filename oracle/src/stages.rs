@@ -235,7 +235,11 @@ fn record_blocked_checks(
 }
 
 fn paths(trial: &dyn Trial) -> Paths {
-    if trial.is_deterministic() { Paths::Fixed } else { Paths::Matched }
+    match (trial.is_deterministic(), trial.traces_retries()) {
+        (false, _) => Paths::Matched,
+        (true, true) => Paths::Fixed,
+        (true, false) => Paths::WithoutRetries,
+    }
 }
 
 fn without_path(stage: Stage) -> Verdict {

@@ -63,6 +63,11 @@ pub trait Trial {
         true
     }
 
+    /// Whether the reference's trace has each try of a spin loop, and not only the last.
+    fn traces_retries(&self) -> bool {
+        false
+    }
+
     /// How much a comparison with `actual` can show.
     fn strength(&self, _actual: &Execution) -> Strength {
         Strength::Decisive

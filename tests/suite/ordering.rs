@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Ended, ONE_CONFIGURATION, campaign, check, check_text, folder, path_of, read};
+use crate::common::{Ended, ONE_CONFIGURATION, campaign, check, check_text, folder};
 
 /// Checks IR in tgsplit mode, in which each thread writes and reads `%array` in address space `space`.
 fn in_tgsplit_mode(variable: &str, array: &str, space: u32) -> Ended {
@@ -79,16 +79,29 @@ fn a_campaign_in_tgsplit_mode_leaves_out_lds() {
 
 #[test]
 fn a_missing_invalidate_is_shown_as_a_wrong_value_with_its_interleaving() {
-    let (out, skips) = (folder(), "--flag=-mllvm --flag=-amdgcn-skip-cache-invalidations");
-    let options =
-        "--compiler clang@23 --focus messages --without fp-atomics,images --oracle ordering";
-    let ended = campaign(
-        &format!("{options} {ONE_CONFIGURATION} {skips} --seed 1 --kernels 6"),
-        out.path(),
-    );
-    let reports = Vec::from_iter(ended.findings().iter().map(|it| read(&path_of(it), "report.md")));
-    let shows_it = |it: &String| {
-        it.contains("take their steps in this order") && it.contains("has not been invalidated")
-    };
-    assert!(reports.iter().any(shows_it), "{ended:#?}\n{}", reports.concat());
+    let kernel = r#"extern "C" __attribute__((global)) void k(int* data, int* flag, int* out) {
+  if (__builtin_amdgcn_workgroup_id_x() == 0) {
+    *data = 42;
+    __hip_atomic_store(flag, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+  } else {
+    while (!__hip_atomic_load(flag, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT)) {}
+    *out = *data;
+  }
+}"#;
+    let word = json!({ "words": 1, "values": [0] });
+    let launch = json!({ "block": 1, "groups": 2, "args": [word, word, word] }).to_string();
+    let check = |options| check_text(options, "k.hip", kernel, Some(&launch));
+    assert_eq!(check("").code, 0);
+
+    let ended = check("--json --flag=-mllvm --flag=-amdgcn-skip-cache-invalidations");
+    let steps = &ended.findings()[0]["symptom"]["evidence"]["interleaving"];
+    let effects = steps.as_array().expect("some steps").iter().map(|it| &it["effect"]);
+    let expected = [
+        "writes 0x2a to data[0]",
+        "waits for its write",
+        "writes 0x1 to flag[0]",
+        "reads 0x1 from flag[0]",
+        "reads 0x0 from data[0], because L1 has not been invalidated since the write",
+    ];
+    assert_eq!(Vec::from_iter(effects), expected, "{ended:#?}");
 }

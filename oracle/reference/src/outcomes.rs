@@ -2,18 +2,20 @@
 //! instruction shows only on an input that makes it matter, so the inputs that between them go the
 //! most ways are the ones to run.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use wavesmith_device::{LaneMask, Word};
-use wavesmith_generator::syntax::{DataModel, Expr};
+use wavesmith_generator::syntax::{DataModel, Expr, Op};
 use wavesmith_generator::{Input, Kernel};
 
 use crate::Conditions;
 use crate::evaluate::evaluate_noting;
 use crate::scalar::Operation;
 
-/// For each expression, by its address, a bit for each outcome that some lane has had.
+/// For each expression, by its hash, a bit for each outcome that some lane has had.
 #[derive(Default)]
-pub(crate) struct Outcomes(FxHashMap<*const Expr, u32>);
+pub(crate) struct Outcomes(FxHashMap<u64, u32>);
 
 fn bits<const N: usize>(facts: [bool; N]) -> u32 {
     facts.into_iter().fold(0, |bits, fact| bits << 2 | 1 << u32::from(fact))
@@ -25,14 +27,13 @@ impl Outcomes {
         // Lanes that go different ways exercise the handling of EXEC, and lanes that agree skip a block.
         let outcome = bits([taken.is_empty(), taken == lanes])
             | u32::from(!taken.is_empty() && taken != lanes) << 4;
-        *self.0.entry(condition).or_default() |= outcome << 24;
+        *self.0.entry(FxBuildHasher.hash_one(condition)).or_default() |= outcome << 24;
     }
 
-    /// Notes an operation whose last operand is the expression `last`. Each lane has its first operand,
-    /// its last one and its result.
+    /// Notes the `operation` of `expr`. Each lane has its first operand, its last one and its result.
     pub(crate) fn note_operation(
         &mut self,
-        last: &Expr,
+        expr: (Op, &[Expr]),
         operation: Operation,
         lanes: impl Iterator<Item = [Word; 3]>,
     ) {
@@ -50,7 +51,8 @@ impl Outcomes {
                 result.bits == b.bits,
             ])
         };
-        *self.0.entry(last).or_default() |= lanes.map(outcome).fold(0, |all, it| all | it);
+        *self.0.entry(FxBuildHasher.hash_one(expr)).or_default() |=
+            lanes.map(outcome).fold(0, |all, it| all | it);
     }
 
     /// How many of its outcomes `known` lacks.

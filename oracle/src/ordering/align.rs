@@ -309,7 +309,10 @@ fn atomics_by_cell<'a>(source: &'a Thread, sharing: &Sharing) -> (ByCell<'a>, Ve
     let (mut cells, mut retries) = (ByCell::new(), Vec::<Range<EventId>>::new());
     for access in source.accesses.iter().filter(|it| it.atomicity().is_some()) {
         let atomics = cells.entry(access.cell).or_default();
-        let may_retry = || access.bytes().is_none() || sharing.is_contended(source.wave, access);
+        let may_retry = || {
+            access.bytes().is_none()
+                || sharing.has_retries && sharing.is_contended(source.wave, access)
+        };
         if let Some(first) = start_of_attempt(atomics, access).filter(|_| may_retry()) {
             let tried = atomics[first].id;
             let start = retries.pop_if(|it| it.end == tried).map_or(tried, |it| it.start);

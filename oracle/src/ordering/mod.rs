@@ -33,12 +33,14 @@ use timeline::Timeline;
 use violation::Violation;
 
 /// What is known of the paths of the source's threads.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Paths {
-    /// Each is the same on every schedule.
-    Fixed,
     /// They were matched with the tested code's as well as could be.
     Matched,
+    /// Each is the same on every schedule, apart from how often it polls or retries.
+    Fixed,
+    /// They are fixed, and the trace has no failed poll or retry.
+    WithoutRetries,
 }
 
 /// Checks an execution of IR against the reference execution.
@@ -64,7 +66,7 @@ pub(crate) fn check_machine_code(
     ir: Option<&Execution>,
     tested: &Execution,
 ) -> Verdict {
-    let check = |source, implies_one_address_space| {
+    let check = |source, paths, implies_one_address_space| {
         let hardware = Hardware {
             chip: kernel.chip(),
             splits_groups: kernel.splits_groups(),
@@ -73,12 +75,12 @@ pub(crate) fn check_machine_code(
         };
         check_sequences(hardware, (source, paths), tested)
     };
-    let of_ir = ir.map(|ir| check(ir, false));
+    let of_ir = ir.map(|ir| check(ir, paths.min(Paths::Fixed), false));
     if of_ir.as_ref().is_some_and(Verdict::is_pass) {
         return Verdict::default();
     }
     // IR may ask for more than its source, and a report needs the source's site.
-    let mut verdict = check(reference, conventions.one_address_space);
+    let mut verdict = check(reference, paths, conventions.one_address_space);
     if let Some(of_ir) = of_ir {
         let is_confirmed = |it: &mut Symptom| of_ir.symptoms.iter().any(|ir| ir.rule == it.rule);
         let unconfirmed = verdict.symptoms.extract_if(.., |it| !is_confirmed(it)).count();

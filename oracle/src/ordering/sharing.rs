@@ -19,6 +19,8 @@ type Extent = (EventId, Range<u64>);
 
 pub struct Sharing<'a> {
     source: &'a Execution,
+    /// Whether a repeated atomic may be a poll or a retry.
+    pub has_retries: bool,
     extents: OnceCell<Vec<Extent>>,
     waves_contend: OnceCell<bool>,
     contended: OnceCell<FxHashSet<Location>>,
@@ -29,8 +31,15 @@ impl<'a> Sharing<'a> {
     pub fn new(source: &'a Execution, paths: Paths) -> Self {
         let (extents, contended, observed) = Default::default();
         let waves_contend =
-            if paths == Paths::Fixed { OnceCell::from(false) } else { OnceCell::new() };
-        Self { source, extents, waves_contend, contended, observed }
+            if paths >= Paths::Fixed { OnceCell::from(false) } else { OnceCell::new() };
+        Self {
+            source,
+            has_retries: paths < Paths::WithoutRetries,
+            extents,
+            waves_contend,
+            contended,
+            observed,
+        }
     }
 
     /// Whether a group has several waves. One alone needs no barrier.

@@ -183,6 +183,10 @@ impl Trial for SourceTrial<'_> {
         !self.run.contention.exists() && !self.run.has_open_path
     }
 
+    fn traces_retries(&self) -> bool {
+        true
+    }
+
     fn strength(&self, actual: &Execution) -> Strength {
         let (views, reference) = (self.views(), self.reference());
         let agrees = || actual.halt.is_none() && agree_where_open(views, reference, actual);

@@ -1,7 +1,8 @@
 //! Decides from the reference how weak memory may be, without the source being at fault.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use wavesmith_device::{
     Access, AccessOp, Binding, EventKind, Execution, Fence, Order, Place, RaceRules, Scope,
     Semantics, Spaces, Trace, first_race, locate,
@@ -23,7 +24,7 @@ pub(super) fn waves_communicate(reference: &Execution) -> bool {
         return false;
     }
     // Each word with its one writer, or with `None` if it has several.
-    let mut writers = HashMap::new();
+    let mut writers = FxHashMap::default();
     for (event, access) in trace.accesses().filter(|(_, it)| it.op != AccessOp::Load) {
         for lane in &access.lanes {
             let writer = writers.entry(locate(event.wave, lane.place)).or_insert(Some(event.wave));
@@ -54,8 +55,11 @@ pub(super) fn weakness(
 /// Whether the source gets the ordering that the race detector gives it. That takes each acquire and
 /// release to order every address space, and each barrier to have its fences.
 fn orders_all_memory(trace: &Trace) -> bool {
-    let is_fence = |kind: Option<&EventKind>, has_order: fn(Order) -> bool| matches!(kind, Some(EventKind::Fence(it, _)) if has_order(it.order) && it.scope >= Scope::Workgroup);
-    let mut previous = HashMap::new();
+    let is_fence = |kind: Option<&EventKind>, has_order: fn(Order) -> bool| match kind {
+        Some(EventKind::Fence(it, _)) => has_order(it.order) && it.scope >= Scope::Workgroup,
+        _ => false,
+    };
+    let mut previous = FxHashMap::default();
     trace.events().iter().all(|event| {
         let before = previous.insert(event.wave, &event.kind);
         let follows_barrier = before == Some(&EventKind::Barrier);

@@ -161,11 +161,11 @@ impl Executor<'_, '_> {
                 let values = self.evaluate_all(operands, lanes)?;
                 let operation = self.operation(op, operands);
                 let result = self.in_each_lane(operation, &Vec::from_iter(&values), lanes)?;
-                if let (Some(outcomes), [.., last]) = (&self.program.outcomes, operands) {
+                if let (Some(outcomes), [_, ..]) = (&self.program.outcomes, operands) {
                     let words = lanes
                         .iter()
                         .map(|it| [values[0][it], values[values.len() - 1][it], result[it]]);
-                    outcomes.borrow_mut().note_operation(last, operation, words);
+                    outcomes.borrow_mut().note_operation((op, operands), operation, words);
                 }
                 Ok(result)
             }

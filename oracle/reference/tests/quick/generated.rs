@@ -4,19 +4,23 @@ use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use wavesmith_device::{Halt, Stop};
 use wavesmith_generator::syntax::{DataModel, Language};
-use wavesmith_generator::{Capability, Feature, GenConfig, Input, generate};
-use wavesmith_reference::{Conditions, Undefined, evaluate};
+use wavesmith_generator::{Capability, Feature, GenConfig, Input, Kernel, generate};
+use wavesmith_reference::{Conditions, Undefined, evaluate, rank_inputs};
 
 use crate::on_linux;
+
+fn draw(seed: u64, gen_config: &GenConfig) -> Kernel {
+    let mut bytes = [0; 8192];
+    ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
+    generate(&bytes, gen_config)
+}
 
 /// Asserts that `percent` of the kernels are defined on their first input. Only a value that the
 /// language leaves open, such as the bits of a NaN, may make one undefined.
 fn assert_defined(gen_config: &GenConfig, kernels: u64, percent: u64) {
     let mut defined = 0;
     for seed in 0..kernels {
-        let mut bytes = [0; 8192];
-        ChaCha8Rng::seed_from_u64(seed).fill_bytes(&mut bytes);
-        let kernel = generate(&bytes, gen_config);
+        let kernel = draw(seed, gen_config);
         let model = if seed % 2 == 0 { DataModel::Lp64 } else { DataModel::Llp64 };
         let conditions = Conditions { model, fast_math: gen_config.small_floats, ..on_linux() };
         match evaluate(&kernel, &Input::candidate(&kernel, seed), conditions) {
@@ -57,6 +61,17 @@ fn generated_kernels_that_call_a_library_are_defined() {
 #[test]
 fn small_floats_survive_the_fast_model() {
     assert_defined(&GenConfig { small_floats: true, ..GenConfig::full(Language::Sycl) }, 700, 90);
+}
+
+#[test]
+fn inputs_are_ranked_alike_for_each_copy_of_a_kernel() {
+    let config = GenConfig { focus: [Feature::Vectors].into(), ..GenConfig::full(Language::Hip) };
+    for seed in 0..40 {
+        let kernel = draw(seed, &config);
+        let inputs = Vec::from_iter((0..6).map(|it| Input::candidate(&kernel, it)));
+        let first = rank_inputs(&kernel, inputs.clone());
+        assert_eq!(rank_inputs(&kernel.clone(), inputs), first, "seed {seed}");
+    }
 }
 
 #[test]
