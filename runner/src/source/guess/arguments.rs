@@ -84,7 +84,7 @@ impl Guess {
             7 => (Offsets, Offsets, Each(Bits)),
             // Code for tiles may read uninitialised values unless the last tile is full.
             Self::VARIED => (Small, Small, Size(4096)),
-            Self::VARIED.. => (Positive, Positive, Scalars::Mixed),
+            _ if seed > Self::VARIED => (Positive, Positive, Scalars::Mixed),
             _ => match seed % 4 {
                 0 => (Bits, Bits, Each(Bits)),
                 1 => (Compared, Compared, Scalars::Compared),
