@@ -26,8 +26,9 @@ fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
     }
     let missed = Vec::from_iter(faults.iter().filter(|it| !is_caught(&it.outcome)));
     for trial in &missed {
-        // These kinds break a rule whatever the input is. Others may change no result at all.
-        let breaks_rule = matches!(trial.mutation.kind, IrOrder | IrScope | IrMarker | Invalidate);
+        // These kinds break a rule whatever the input is. Others may change no result at all, as
+        // when a fence loses its invalidate in a thread that has read no atomic.
+        let breaks_rule = matches!(trial.mutation.kind, IrOrder | IrScope | IrMarker);
         let is_checked = !matches!(trial.outcome, Outcome::Inconclusive(_));
         assert!(is_checked && !breaks_rule, "{}\n{}", trial.outcome, trial.context);
     }
