@@ -19,8 +19,8 @@ use wavesmith_toolchain::{Compiler, Config, CpuProgram, Lang};
 const HARNESS: &str = include_str!("harness.cpp");
 const KERNELS_PER_PROGRAM: u64 = 100;
 /// The CPU device has no bindless images. It also runs a group's sub-groups one after another, so
-/// that one which waits for another's message may wait for ever.
-const NOT_ON_THE_CPU: [Feature; 2] = [Feature::Images, Feature::Messages];
+/// that one which waits for another's message or lock may wait for ever.
+const NOT_ON_THE_CPU: [Feature; 3] = [Feature::Images, Feature::Messages, Feature::Locks];
 
 /// The results of a cross-check.
 #[derive(Debug, Default, Serialize)]
