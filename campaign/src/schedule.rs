@@ -207,12 +207,14 @@ impl<'a> Schedule<'a> {
     pub fn builders_of(&self, seed: u64, batch: u64) -> Vec<Builder> {
         let (language, round) = self.language_of(batch);
         let rotation = rotation_of(seed, round);
-        let mut base = match &self.sweep {
+        let (mut base, archs) = match &self.sweep {
             Some(sweep) => sweep.config_of(batch),
-            None => self.config_at(language, rotation),
+            None => (self.config_at(language, rotation), self.matrix.axes().archs()),
         };
         self.language(base.lang).sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
-        let mut builders = self.matrix.builders(&self.matrix.axes().across(&base));
+        let mut configs = self.matrix.axes().across(&base);
+        configs.retain(|it| archs.contains(&it.arch));
+        let mut builders = self.matrix.builders(&configs);
         for Builder { compiler, config, .. } in &mut builders {
             if config.lang == Lang::Hip && self.accept_memory_kinds.contains(compiler.name()) {
                 nth_cyclic(&MEMORY_KINDS, rotation).iter().for_each(|it| it.add_to(config));

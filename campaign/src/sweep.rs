@@ -1,5 +1,6 @@
 //! The batches of a sweep, whose kernels hold every small case of some kinds in place of random code.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use wavesmith_generator::Group;
 use wavesmith_oracle::Verdict;
 use wavesmith_report::summary::{CellCounts, Cells, listed};
 use wavesmith_runner::{Builder, GeneratedKernel, groups_of, or};
-use wavesmith_toolchain::{Config, OptLevel, Pipeline};
+use wavesmith_toolchain::{Arch, Config, OptLevel, Pipeline};
 use wavesmith_triage::Origin;
 
 use crate::batch::CheckedBatch;
@@ -23,8 +24,17 @@ const CELLS_PER_FILE: usize = 96;
 pub(crate) struct SweepPlan {
     /// The cells of the kernel at each index.
     groups: Vec<Arc<Group>>,
-    /// What the builders of each batch share, and the indices of its kernels.
-    batches: Vec<(Config, Range<u64>)>,
+    batches: Vec<SweptBatch>,
+}
+
+#[derive(Debug)]
+struct SweptBatch {
+    /// What its builders share.
+    config: Config,
+    /// The GPUs of the matrix that have all the instructions that its cells ask for.
+    archs: Vec<Arch>,
+    /// The indices of its kernels.
+    kernels: Range<u64>,
 }
 
 impl SweepPlan {
@@ -33,7 +43,13 @@ impl SweepPlan {
             (settings.matrix.axes(), Self { groups: Vec::new(), batches: Vec::new() });
         for (&lang, gen_config) in axes.langs.iter().zip(schedule.gen_configs()) {
             let groups = settings.sweeps.iter().flat_map(|&it| groups_of(it, gen_config, seed));
-            let groups = Vec::from_iter(groups.map(Arc::new));
+            let mut by_archs = BTreeMap::<Vec<Arch>, Vec<_>>::new();
+            for group in groups {
+                let runs_it = |arch: &Arch| group.gpu_features.iter().all(|&it| arch.has(it));
+                let archs = axes.archs().into_iter().filter(runs_it).collect();
+                by_archs.entry(archs).or_default().push(Arc::new(group));
+            }
+            by_archs.remove(&Vec::new());
             for opt in or(&axes.levels, &[OptLevel::O2]) {
                 for pipeline in axes.pipelines_of(lang, &[Pipeline::Direct]) {
                     let config = Config {
@@ -43,7 +59,10 @@ impl SweepPlan {
                         flags: axes.flags.clone(),
                         ..Config::default()
                     };
-                    plan.add(&config, &groups, settings.steering.batch_size(lang) as usize);
+                    let size = settings.steering.batch_size(lang) as usize;
+                    for (archs, groups) in &by_archs {
+                        groups.chunks(size).for_each(|it| plan.add(&config, archs, it));
+                    }
                 }
             }
         }
@@ -55,25 +74,26 @@ impl SweepPlan {
         Ok(plan)
     }
 
-    fn add(&mut self, config: &Config, groups: &[Arc<Group>], batch_size: usize) {
-        for batch in groups.chunks(batch_size) {
-            let first = self.groups.len() as u64;
-            self.groups.extend_from_slice(batch);
-            self.batches.push((config.clone(), first..self.groups.len() as u64));
-        }
+    fn add(&mut self, config: &Config, archs: &[Arch], batch: &[Arc<Group>]) {
+        let first = self.groups.len() as u64;
+        self.groups.extend_from_slice(batch);
+        let kernels = first..self.groups.len() as u64;
+        self.batches.push(SweptBatch { config: config.clone(), archs: archs.into(), kernels });
     }
 
     /// A batch past the last one has no kernels.
     pub fn kernels_of(&self, batch: u64) -> Range<u64> {
-        self.batches.get(batch as usize).map_or(0..0, |(_, kernels)| kernels.clone())
+        self.batches.get(batch as usize).map_or(0..0, |it| it.kernels.clone())
     }
 
     pub fn batch_with(&self, index: u64) -> u64 {
-        self.batches.partition_point(|(_, kernels)| kernels.end <= index) as u64
+        self.batches.partition_point(|it| it.kernels.end <= index) as u64
     }
 
-    pub fn config_of(&self, batch: u64) -> Config {
-        self.batches[batch as usize].0.clone()
+    /// What the builders of `batch` share, and the GPUs that they are for.
+    pub fn config_of(&self, batch: u64) -> (Config, Vec<Arch>) {
+        let SweptBatch { config, archs, .. } = &self.batches[batch as usize];
+        (config.clone(), archs.clone())
     }
 
     pub fn kernel(&self, seed: u64, index: u64) -> GeneratedKernel {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use strum::VariantArray;
 
-use crate::print::{atomic_name, type_name};
+use crate::print::{atomic_name, encoded_type, type_name};
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Expr, Family,
     Fence, FenceSpelling, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope, Space, Stmt,
@@ -41,7 +41,7 @@ impl Capability {
     /// `double`. HIP's header has an overload for each type that it takes.
     pub fn atomic(family: Family, op: AtomicOp, ty: Scalar) -> Self {
         let class = match ty {
-            _ if family.is_hip_api() => ty,
+            _ if family.is_hip_api() || family.is_native() || op.encoding().is_some() => ty,
             Scalar::F16 => Scalar::F16,
             Scalar::F32 | Scalar::F64 => Scalar::F32,
             _ => Scalar::U32,
@@ -66,9 +66,13 @@ impl Capability {
             ]),
             false => BTreeSet::from([Self::Ballot, Self::InverseBallot, Self::Half, Self::Images]),
         };
-        for &family in language.families() {
+        // An intrinsic is reached by its name alone, so no front end refuses those of buffers.
+        for &family in
+            Family::VARIANTS.iter().filter(|&&it| language.has_family(it) && !it.is_buffer())
+        {
             for &ty in Scalar::VARIANTS {
-                all.extend(family.operations(ty).map(|op| Self::atomic(family, op, ty)));
+                let operations = family.operations(ty).chain(family.encoded_operations(ty));
+                all.extend(operations.map(|op| Self::atomic(family, op, ty)));
             }
         }
         all
@@ -128,7 +132,8 @@ impl fmt::Display for Capability {
             Self::AtomicOptions => f.write_str("[[clang::atomic]]"),
             Self::Atomic(family, op, class) => {
                 let types = match class {
-                    _ if family.is_hip_api() => type_name(class),
+                    _ if let Some(encoding) = op.encoding() => encoded_type(encoding),
+                    _ if family.is_hip_api() || family.is_native() => type_name(class),
                     Scalar::F16 => "_Float16",
                     Scalar::F32 => "floats",
                     _ => "integers",
@@ -140,6 +145,18 @@ impl fmt::Display for Capability {
 }
 
 impl Kernel {
+    /// What a GPU needs to have to run it, of the instructions that only the sweeps use.
+    pub fn gpu_features(&self) -> BTreeSet<wavesmith_gpu::Feature> {
+        let mut needed = BTreeSet::new();
+        for stmt in self.statements() {
+            if let Stmt::ImageLoad(load) = stmt {
+                needed.extend(load.needs());
+            }
+            needed.extend(stmt.atomic().and_then(|it| it.family.needs(it.op, it.element()?)));
+        }
+        needed
+    }
+
     /// What a compiler needs to have to compile it.
     pub fn capabilities(&self) -> Capabilities {
         let of_atomic = |it: &Atomic| Some(Capability::atomic(it.family, it.op, it.element()?));
@@ -149,7 +166,7 @@ impl Kernel {
             }
             Stmt::WithAtomicOptions { .. } => Some(Capability::AtomicOptions),
             _ if stmt.texel().is_some() && !self.language.is_bare() => Some(Capability::Images),
-            _ => stmt.atomic().and_then(of_atomic),
+            _ => stmt.atomic().filter(|it| !it.family.is_buffer()).and_then(of_atomic),
         };
         let of_expression = |expr: &Expr| match expr.op()? {
             Op::Ballot => Some(Capability::Ballot),

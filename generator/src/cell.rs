@@ -38,10 +38,11 @@ pub struct AtomicCell {
 }
 
 impl AtomicCell {
-    /// The cell of a well-typed `atomic` whose address lies in `space`.
+    /// The cell of a well-typed `atomic` whose address lies in `space`. An encoded float has none.
     pub fn of(atomic: &Atomic, space: AddressSpace) -> Option<Self> {
         let &Atomic { op, order, scope, .. } = atomic;
-        Some(Self { operation: op.name(), ty: atomic.element()?, order, scope, space })
+        let ty = atomic.element().filter(|_| op.encoding().is_none())?;
+        Some(Self { operation: op.name(), ty, order, scope, space })
     }
 
     /// Every cell that the language and compilers of `config` can spell.

@@ -2,8 +2,8 @@
 
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Atomic, ChannelMask, Combiner, Contents, Dpp, Expr, Family, Grid, Id,
-    Image, ImageId, Kernel, Language, Op, Relation, Route, Scalar, Space, Stmt, TexelRef, Variable,
-    WaveOp,
+    Image, ImageId, ImageLoad, Kernel, Language, Op, Relation, Route, Scalar, Space, Stmt,
+    TexelRef, Variable, WaveOp,
 };
 use crate::{Capabilities, Capability};
 
@@ -78,7 +78,7 @@ fn image_operations(axes: usize, layered: bool) -> Vec<Kernel> {
     let on = |element, stmt| kernel(Vec::new(), vec![image(element)], vec![stmt]);
 
     let (channels, loaded) = (ChannelMask(1), Variable { id: 0, ty: Scalar::U32.into() });
-    let load = Stmt::ImageLoad { texel: texel.clone(), channels, results: vec![loaded] };
+    let load = Stmt::ImageLoad(ImageLoad::plain(texel.clone(), channels, vec![loaded]));
     let store =
         Stmt::ImageStore { texel: texel.clone(), channels, values: vec![Expr::Id(Id::Item)] };
     let mut all = vec![

@@ -57,6 +57,11 @@ impl Arch {
         self.chip().is_some()
     }
 
+    /// Whether it is known to have `feature`.
+    pub fn has(self, feature: Feature) -> bool {
+        self.chip().is_some_and(|it| it.has(feature))
+    }
+
     /// Whether it has image instructions, which the compute GPUs since MI300 lack.
     pub fn has_images(self) -> bool {
         const WITHOUT: [&str; 5] = ["gfx94", "gfx95", "gfx9-4", "gfx125", "gfx12-5"];

@@ -35,7 +35,7 @@ pub enum EncodingFamily {
 
 /// Something that only some GPUs have. The names are those of LLVM's subtarget features in
 /// `AMDGPU.td`, or of the predicates in `GCNSubtarget.h`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(
     missing_docs,
     reason = "the opcode tables list the instructions that each of the rest adds"
@@ -55,6 +55,8 @@ pub enum Feature {
     RequiresAlignedVgprs,
     /// A 64-bit shift misreads an amount that is in the wave's last VGPR.
     Shift64HighRegBug,
+    /// A load can ask for a status word after its data. LLVM has no name for this.
+    TextureFailEnable,
 
     AtomicBufferGlobalPkAddF16Insts,
     AtomicFaddRtnInsts,
@@ -99,6 +101,7 @@ const GFX900: Description = Description {
         ImageInsts,
         MadMixInsts,
         NegativeScratchOffsetBug,
+        TextureFailEnable,
     ]),
 };
 

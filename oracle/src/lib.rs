@@ -40,6 +40,7 @@ pub use coverage::Coverage;
 pub use locate::{
     Condition, Confidence, Operand, Reason, Values, WrongInstruction, first_wrong_instruction,
 };
+pub use ordering::Paths;
 pub use policy::{Assumptions, Policy, PolicyError, Target};
 pub use rule::{OrderingRule, Rule, RuleName};
 pub use symptom::{Class, Difference, Evidence, Mark, Oracle, Stage, Step, Subject, Symptom};

@@ -3,7 +3,6 @@
 use wavesmith_device::Execution;
 use wavesmith_isa::Emulation;
 
-use crate::ordering::Paths;
 use crate::policy::Conventions;
 use crate::{
     Comparison, Coverage, Oracle, RuleName, Stage, Strength, Symptom, Trial, Unchecked, Verdict,
@@ -72,7 +71,7 @@ pub(crate) fn interpret(
         let is_right = wrong.is_none();
         if is_right {
             let ordering = match path {
-                Some(path) => ordering::check_ir(conventions, (&path, paths(trial)), &execution),
+                Some(path) => ordering::check_ir(conventions, (&path, trial.paths()), &execution),
                 None => without_path(Stage::Ir),
             };
             absorb_trial(&mut verdict, ordering, trial);
@@ -152,7 +151,7 @@ pub(crate) fn emulate(
                 ordering::check_machine_code(
                     kernel,
                     conventions,
-                    (&path, paths(trial)),
+                    (&path, trial.paths()),
                     ir.as_deref(),
                     &execution,
                 )
@@ -231,14 +230,6 @@ fn record_blocked_checks(
     let hidden = Vec::from_iter(Oracle::executing(symptom.stage).into_iter().filter(is_hidden));
     if !hidden.is_empty() {
         verdict.skip(Unchecked::blocked_by(symptom, symptom.stage, hidden));
-    }
-}
-
-fn paths(trial: &dyn Trial) -> Paths {
-    match (trial.is_deterministic(), trial.traces_retries()) {
-        (false, _) => Paths::Matched,
-        (true, true) => Paths::Fixed,
-        (true, false) => Paths::WithoutRetries,
     }
 }
 

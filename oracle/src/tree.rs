@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
+use strum::VariantArray;
 use wavesmith_device::{Execution, Place, Schedule, Semantics, Site, Waivers};
 use wavesmith_generator::print::{array_name, channels_name};
 use wavesmith_generator::syntax::{DataModel, ImageId, Stmt};
@@ -12,13 +13,14 @@ use wavesmith_toolchain::{FpModel, Host};
 
 use crate::{
     Artifacts, Checker, Comparison, Coverage, Oracle, RuleName, Setup, Stage, Symptom, Target,
-    Trial, Verdict, value,
+    Trial, Unchecked, Verdict, value,
 };
 
 /// Checks one generated kernel in any number of configurations.
 pub struct TreeChecker<'a> {
     kernel: &'a Kernel,
     candidates: &'a [Input],
+    gpu_features: BTreeSet<wavesmith_gpu::Feature>,
     checkers: HashMap<Conditions, Checker<TreeTrial>>,
 }
 
@@ -29,11 +31,19 @@ impl<'a> TreeChecker<'a> {
     /// For each host, the trials are the first few `candidates` on which the valid `kernel` is
     /// defined. A trial's number is its input's position among them.
     pub fn new(kernel: &'a Kernel, candidates: &'a [Input]) -> Self {
-        Self { kernel, candidates, checkers: HashMap::new() }
+        Self { kernel, candidates, gpu_features: kernel.gpu_features(), checkers: HashMap::new() }
     }
 
     /// The verdict on what `target` made of the kernel.
     pub fn check(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
+        let arch = target.config.arch;
+        if self.gpu_features.iter().any(|&it| !arch.has(it)) {
+            let reason = format!("{arch} lacks an instruction that the kernel asks for");
+            return Verdict {
+                symptoms: Vec::new(),
+                unchecked: vec![Unchecked::new(Oracle::VARIANTS, reason)],
+            };
+        }
         let (conditions, prepared) = (self.conditions(target), artifacts.prepared());
         // Code that is correct with fewer permissions is correct with more, so it need not run
         // again.

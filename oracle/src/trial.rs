@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use wavesmith_device::{Binding, Execution, Launch, Schedule};
 use wavesmith_generator::syntax::Scalar;
 
-use crate::{Stage, Symptom, Unchecked, View, fp_atomics, value};
+use crate::{Paths, Stage, Symptom, Unchecked, View, fp_atomics, value};
 
 /// How compiled code is run on a trial. This does not depend on where the reference comes from.
 #[derive(Clone, Debug)]
@@ -57,15 +57,9 @@ pub trait Trial {
         Comparison { outcome, path: Some(Cow::Borrowed(self.reference())) }
     }
 
-    /// Whether the reference's paths and its verdicts hold on every schedule. If not, [`Self::compare`]
-    /// searches for a serial order of the atomics, which correct code need not have with weak memory.
-    fn is_deterministic(&self) -> bool {
-        true
-    }
-
-    /// Whether the reference's trace has each try of a spin loop, and not only the last.
-    fn traces_retries(&self) -> bool {
-        false
+    /// What is known of the paths of the reference's threads.
+    fn paths(&self) -> Paths {
+        Paths::WithoutRetries
     }
 
     /// How much a comparison with `actual` can show.

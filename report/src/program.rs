@@ -9,7 +9,7 @@ use serde::Serialize;
 use wavesmith_device::{
     Argument, Binding, Certainty, Descriptor, GlobalMemory, Grain, Segment, Word,
 };
-use wavesmith_generator::syntax::Scalar;
+use wavesmith_generator::syntax::{Image, ImageId, Scalar};
 use wavesmith_oracle::{TreeChecker, Trial, View};
 use wavesmith_runner::{KERNEL_NAME, enclosed_name};
 use wavesmith_toolchain::Host;
@@ -42,9 +42,16 @@ struct Run {
 }
 
 /// `None` if the kernel is undefined on the finding's input, as that of a crash may be, or if it was
-/// not generated, since only then is its signature one that the program can call.
+/// not generated, since only then is its signature one that the program can call. The program also
+/// makes only linear images with one level, and no samplers.
 pub(super) fn render(rebuilt: &Rebuilt) -> Result<Option<String>> {
     let Some(case) = rebuilt.finding.program.case() else { return Ok(None) };
+    let is_plain = |(id, it): (u16, &Image)| {
+        it.levels() == 1 && (case.kernel.language.is_bare() || !case.kernel.samples(ImageId(id)))
+    };
+    if !(0..).zip(&case.kernel.images).all(is_plain) {
+        return Ok(None);
+    }
     let config = &rebuilt.builder.config;
     let mut checker = TreeChecker::new(&case.kernel, std::slice::from_ref(&case.input));
     let Some(&trial) = checker.trials(rebuilt.builder.target()).first() else { return Ok(None) };

@@ -58,7 +58,7 @@ has_no_jobs() { [ -z "$(squeue --noheader)" ]; }
 has_both_nodes() { [ "$(sinfo --noheader --states=idle --responding --format=%D 2>/dev/null)" = 2 ]; }
 stop() {
   if [ ${#daemons[@]} = 4 ] && scancel --user="$user"; then await has_no_jobs || true; fi
-  kill "${daemons[@]}" 2>/dev/null || true
+  kill -KILL "${daemons[@]}" 2>/dev/null || true
   wait
 }
 trap stop EXIT
@@ -72,4 +72,5 @@ start n1 slurmd -D -N n1
 start n2 slurmd -D -N n2
 await has_both_nodes
 
-"$@"
+# A job that is stuck in the queue must fail the test, and not hang it.
+timeout 600 "$@" || { squeue --long >&2; tail "$dir"/*.log >&2; exit 1; }

@@ -15,13 +15,16 @@ until grep -qs '^  "kernels": [1-9]' "$dir/shard-2/campaign.json"; do
   sleep 0.1
 done
 # Frozen, it cannot heed the SIGTERM with which Slurm begins, and so dies as if its node had.
-scancel --full --signal=STOP "$task"
+process="--out $(realpath "$dir")/shard-2\$"
+pkill -STOP --full -- "$process"
 grep -q '"finished": false' "$dir/shard-2/campaign.json"
 scontrol requeuehold "$task"
-pkill -KILL --full -- "--out $(realpath "$dir")/shard-2\$" || true
-until is_queued --jobs="$task" --states=pending,requeue_hold; do sleep 0.2; done
+pkill -KILL --full -- "$process" || true
+while is_queued --jobs="$task" --states=running,completing; do sleep 0.2; done
+# A node refuses a job's new credential in the second in which it revoked the old one, and Slurm then
+# holds the job for ever. It would itself let two minutes pass.
+sleep 2
 scontrol release "$task"
-# Slurm would let two minutes pass.
 scontrol update JobId="$task" StartTime=now
 
 while is_queued; do sleep 0.5; done

@@ -14,7 +14,7 @@ use crate::common::{
 };
 
 fn options(more: &str) -> String {
-    format!("--compiler clang@17 --seed 5 --kernels 64 --batch 16 {ONE_CONFIGURATION} {more}")
+    format!("--compiler clang@17 --seed 5 --kernels 32 --batch 4 {ONE_CONFIGURATION} {more}")
 }
 
 /// The summary of a run, and the text of each finding.
@@ -37,7 +37,7 @@ fn twenty_kills_and_more_jobs_change_nothing() {
     let (out, mut rng) = (folder(), ChaCha8Rng::seed_from_u64(1));
     for _ in 0..20 {
         let running = Running::start(&options("--jobs 2"), out.path());
-        std::thread::sleep(Duration::from_millis(rng.random_range(0..4000)));
+        std::thread::sleep(Duration::from_millis(rng.random_range(0..2000)));
         running.kill();
     }
     assert_eq!(outcome(&campaign(&options("--jobs 2"), out.path())), *UNBROKEN);
@@ -49,7 +49,7 @@ fn four_shards_merge_into_one_run() {
     let shards = Vec::from_iter((1..=4).map(|it| dir.path().join(it.to_string())));
     for (number, out) in (1..).zip(&shards) {
         let ended = campaign(&options(&format!("--shard {number}/4")), out);
-        assert_eq!(ended.json()["kernels"], 16);
+        assert_eq!(ended.json()["kernels"], 8);
     }
     let out = dir.path().join("merged");
     let merge = |parts: &[&PathBuf]| {

@@ -140,8 +140,8 @@ fn check_passes_a_right_kernel_with_local_memory() {
 #[test]
 #[ignore = "slow tier: needs DPC++"]
 fn the_cpu_device_agrees_with_the_reference() {
-    let ended = wavesmith(&format!("crosscheck --json --compiler {DPCPP} --kernels 5"), &[]);
-    assert_eq!((ended.code, &ended.json()["agreed"]), (0, &5.into()), "{ended:#?}");
+    let ended = wavesmith(&format!("crosscheck --json --compiler {DPCPP} --kernels 20"), &[]);
+    assert_eq!((ended.code, &ended.json()["agreed"]), (0, &20.into()), "{ended:#?}");
 }
 
 #[test]

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use regex::regex;
 use wavesmith_generator::Kernel;
-use wavesmith_generator::syntax::{AtomicOp, Await, Expr, Op, Scalar, Stmt, Type, Update, WaveOp};
+use wavesmith_generator::syntax::{
+    AtomicOp, Await, Expr, Lookup, Op, Scalar, Stmt, Type, Update, WaveOp,
+};
 
 /// The operation of a line of IR or machine code, such as `v_med3`, `fsub` or `llvm.minnum`. It is
 /// the same for every type, predicate and encoding.
@@ -60,7 +62,11 @@ fn of_statement(stmt: &Stmt) -> Option<String> {
             };
             format!("{} atomic {op}", kind(atomic.element()?))
         }
-        Stmt::ImageLoad { .. } => "image load".into(),
+        Stmt::ImageLoad(it) => match it.lookup {
+            Lookup::Texel => "image load".into(),
+            Lookup::Size => "image size".into(),
+            Lookup::Sample(_) | Lookup::Gather(_) => "image sample".into(),
+        },
         Stmt::ImageStore { .. } => "image store".into(),
         Stmt::ImageAtomic { .. } => "image atomic".into(),
         _ => return None,

@@ -122,7 +122,7 @@ pub enum Feature {
     ImageAtomics,
     /// Images with narrow, half and normalised channels, `d16`, and 64-bit image atomics.
     ImageFormats,
-    /// Three-dimensional images, and arrays of images.
+    /// Three-dimensional images and arrays of images, and in a sweep also cubes, mip levels and multisampling.
     ImageArrays,
     /// Image descriptors that are chosen at run time.
     ChosenImages,

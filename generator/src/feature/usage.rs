@@ -19,7 +19,7 @@ impl Kernel {
             let image = &self[texel.image];
             found.extend(present([
                 (Feature::ImageFormats, !image.has_plain_format()),
-                (Feature::ImageArrays, image.layered || image.extent.len() == 3),
+                (Feature::ImageArrays, image.is_stacked()),
                 (Feature::ChosenImages, texel.alternative.is_some()),
                 (Feature::Contention, image.contended),
             ]));
@@ -52,7 +52,8 @@ impl Kernel {
             Stmt::Break | Stmt::Continue | Stmt::Return(_) => (Feature::Jumps, None),
             Stmt::Call { .. } => (Feature::Calls, None),
             Stmt::Atomic { atomic, .. } => {
-                let is_float = atomic.element().is_some_and(Scalar::is_float);
+                let is_float = atomic.element().is_some_and(Scalar::is_float)
+                    || atomic.op.encoding().is_some();
                 let kind = if is_float { Feature::FpAtomics } else { Feature::IntegerAtomics };
                 (kind, atomic.volatile.then_some(Feature::Volatile))
             }
@@ -61,7 +62,7 @@ impl Kernel {
             Stmt::Fence(_) => (Feature::Fences, None),
             Stmt::Barrier => (Feature::Barriers, None),
             Stmt::WithAtomicOptions { .. } => (Feature::AtomicOptions, None),
-            Stmt::ImageLoad { .. } | Stmt::ImageStore { .. } => (Feature::Images, None),
+            Stmt::ImageLoad(_) | Stmt::ImageStore { .. } => (Feature::Images, None),
             Stmt::ImageAtomic { .. } => (Feature::ImageAtomics, None),
         };
         [always].into_iter().chain(sometimes).collect()

@@ -197,6 +197,7 @@ fn family_weight(family: Family) -> u32 {
         Family::ApiUnsafe | Family::ApiSafe => 4,
         Family::Scoped | Family::Gnu | Family::ApiSystem | Family::Sycl => 2,
         Family::Sync => 1,
+        Family::AmdgcnGlobal | Family::AmdgcnFlat | Family::RawBuffer | Family::StructBuffer => 0,
     }
 }
 
@@ -204,6 +205,6 @@ fn operation_weight(op: AtomicOp) -> u32 {
     match op {
         AtomicOp::Update(Update::Add, _) | AtomicOp::Load | AtomicOp::Store => 2,
         AtomicOp::CompareExchange { .. } => 2,
-        AtomicOp::Update(..) => 1,
+        AtomicOp::Update(..) | AtomicOp::Encoded(..) => 1,
     }
 }

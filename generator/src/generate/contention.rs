@@ -24,7 +24,7 @@ impl Builder<'_> {
             }
             AtomicOp::Update(..) => true,
             AtomicOp::CompareExchange { .. } => logged,
-            AtomicOp::Load | AtomicOp::Store => false,
+            AtomicOp::Load | AtomicOp::Store | AtomicOp::Encoded(..) => false,
         }) else {
             return Block::new();
         };

@@ -2,8 +2,8 @@
 
 use super::{Builder, Feature, Position, unsigned};
 use crate::syntax::{
-    Alternative, AtomicOp, Block, ChannelMask, Expr, Id, Image, ImageId, Op, Scalar, Stmt, Target,
-    TexelRef, Update,
+    Alternative, AtomicOp, Block, ChannelMask, Expr, Id, Image, ImageId, ImageLoad, Op, Scalar,
+    Stmt, Target, TexelRef, Update,
 };
 
 const MAX_IMAGES: usize = 4;
@@ -58,7 +58,7 @@ impl Builder<'_> {
                     self.result_variable(ty, at)
                 }
             };
-            Stmt::ImageLoad { texel, channels, results: chosen.map(result).collect() }
+            Stmt::ImageLoad(ImageLoad::plain(texel, channels, chosen.map(result).collect()))
         }]
     }
 
@@ -114,8 +114,8 @@ impl Builder<'_> {
         let (extent, layered) = self.extent(used);
         let (element, stored) = self.format(used, for_atomics);
         let channels = if for_atomics { 1 } else { self.rng.pick(&[4, 2, 1]) };
-        let image =
-            Image { extent, channels, element, stored, layered, contended: used == Use::Contended };
+        let contended = used == Use::Contended;
+        let image = Image { stored, layered, contended, ..Image::plain(extent, channels, element) };
         let copies = 1 + usize::from(self.sometimes(Feature::ChosenImages, 2));
         let first = self.kernel.images.len() as u16;
         self.kernel.images.extend(vec![image; copies]);
@@ -196,6 +196,6 @@ impl Builder<'_> {
             let spec = at.spec(self.any_uniformity(), 0);
             Box::new(Alternative { condition: self.condition(spec), image })
         });
-        TexelRef { image: info.id, coordinates, alternative }
+        TexelRef { alternative, ..TexelRef::new(info.id, coordinates) }
     }
 }

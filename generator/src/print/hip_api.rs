@@ -6,14 +6,14 @@ use super::{
     Access, AtomicCall, Captures, Dialect, Printer, compound, image_name, linear_id, type_name,
 };
 use crate::syntax::{
-    AtomicOp, Collective, Expr, Family, Fence, Id, Image, Inlining, Kernel, Language, Op, Scalar,
-    Scope, Target, TexelRef, Update, Variable, WaveOp,
+    AtomicOp, Collective, Expr, Family, Fence, Id, Image, ImageLoad, Inlining, Kernel, Language,
+    Op, Scalar, Scope, Target, TexelRef, Update, WaveOp,
 };
 
 pub(super) struct HipApi;
 
 impl Dialect for HipApi {
-    fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>> {
+    fn declarations(&self, kernel: &Kernel, _: &str) -> Vec<Vec<String>> {
         vec![compound::definitions(kernel, kernel.types(), compound::native_vector)]
     }
 
@@ -24,8 +24,11 @@ impl Dialect for HipApi {
         }
     }
 
-    fn context(&self, _: &Kernel, captures: &Captures) -> Vec<(&'static str, String)> {
-        let handle = |&id| ("hipSurfaceObject_t", image_name(Language::HipApi, id));
+    fn context(&self, kernel: &Kernel, captures: &Captures) -> Vec<(&'static str, String)> {
+        let handle = |&id| {
+            let ty = if kernel.samples(id) { "hipTextureObject_t" } else { "hipSurfaceObject_t" };
+            (ty, image_name(Language::HipApi, id))
+        };
         captures.images.iter().map(handle).collect()
     }
 
@@ -109,11 +112,15 @@ impl Dialect for HipApi {
         format!("{name}({}, {})", printer.text(&atomic.pointer), operands.join(", "))
     }
 
-    fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
-        let Access { texel, mask } = access;
+    fn image_load(&self, printer: &mut Printer, load: &ImageLoad) {
+        let ImageLoad { texel, channels: mask, results, lookup, .. } = load;
         let (image, loaded) = (&printer.kernel[texel.image], printer.temporary("texel"));
-        printer.line(format!("{} {loaded};", texel_type(image)));
-        printer.emit(None, &surface_call(printer, "read", &format!("&{loaded}"), texel));
+        if lookup.sampling().is_some() {
+            printer.line(format!("auto {loaded} = {};", texture_call(printer, texel)));
+        } else {
+            printer.line(format!("{} {loaded};", texel_type(image)));
+            printer.emit(None, &surface_call(printer, "read", &format!("&{loaded}"), texel));
+        }
         for (channel, result) in mask.channels().zip(results) {
             let component =
                 if image.channels == 1 { "" } else { [".x", ".y", ".z", ".w"][channel] };
@@ -175,11 +182,18 @@ fn surface_call(printer: &Printer, operation: &str, data: &str, texel: &TexelRef
     let size = image.element.least_bits() as i32 / 8 * i32::from(image.channels);
     let mut coordinates = texel.coordinates.clone();
     coordinates[0] = coordinates[0].clone().with(Op::Multiply, Expr::whole(Scalar::U32, size));
-    let kind = match image.layered {
-        true => format!("{}DLayered", coordinates.len() - 1),
-        false => format!("{}D", coordinates.len()),
-    };
     let (handle, coordinates) =
         (printer.image_handle(texel), printer.list(&coordinates).join(", "));
-    format!("surf{kind}{operation}({data}, {handle}, {coordinates})")
+    format!("surf{}{operation}({data}, {handle}, {coordinates})", dimension(image))
+}
+
+fn texture_call(printer: &Printer, texel: &TexelRef) -> String {
+    let image = &printer.kernel[texel.image];
+    let layer = printer.list(&texel.coordinates[image.spatial_axes()..]);
+    let arguments = [vec![printer.image_handle(texel)], printer.sample_position(texel), layer];
+    format!("tex{}<{}>({})", dimension(image), texel_type(image), arguments.concat().join(", "))
+}
+
+fn dimension(image: &Image) -> String {
+    format!("{}D{}", image.spatial_axes(), if image.layered { "Layered" } else { "" })
 }

@@ -13,11 +13,12 @@ use std::collections::BTreeSet;
 
 pub use compound::type_name;
 pub use expr::literal;
+pub(crate) use hip::encoded_type;
 pub use hip::scope_argument;
 
 use crate::syntax::{
     Array, ArrayId, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Fence, Helper, Id,
-    ImageId, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Type, Variable,
+    ImageId, ImageLoad, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Type,
 };
 use compound::spelling;
 use locals::Locals;
@@ -37,8 +38,8 @@ pub struct Source {
 
 /// What one language spells in its own way.
 trait Dialect {
-    /// The lines that what `kernel` uses needs before it, in paragraphs.
-    fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>>;
+    /// The lines that must come before `kernel`, which is called `name`, in paragraphs.
+    fn declarations(&self, kernel: &Kernel, name: &str) -> Vec<Vec<String>>;
 
     /// What stands between `static` and a helper's type, with a space after it.
     fn helper_attributes(&self, inlining: Inlining) -> &'static str;
@@ -86,12 +87,12 @@ trait Dialect {
 
     fn atomic(&self, printer: &Printer, call: AtomicCall) -> String;
 
-    fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]);
+    fn image_load(&self, printer: &mut Printer, load: &ImageLoad);
 
     fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]);
 }
 
-/// The channels of a texel that a statement reads or writes.
+/// The channels of a texel that a statement writes.
 #[derive(Clone, Copy)]
 struct Access<'a> {
     texel: &'a TexelRef,
@@ -217,7 +218,7 @@ impl<'a> Printer<'a> {
             locals: Locals::default(),
             temporaries: 0,
         };
-        dialect.declarations(kernel).into_iter().for_each(|it| printer.paragraph(it));
+        dialect.declarations(kernel, name).into_iter().for_each(|it| printer.paragraph(it));
         for (index, helper) in kernel.helpers.iter().enumerate() {
             printer.helper(index, helper);
         }

@@ -3,8 +3,8 @@
 use super::expr::Precedence;
 use super::{Access, AtomicCall, Printer, image_name, type_name};
 use crate::syntax::{
-    Arm, Atomic, AtomicOp, Await, Expr, HelperId, Label, Loop, LoopForm, Op, Scalar, Stmt, Target,
-    TexelRef, Variable,
+    Arm, Atomic, AtomicOp, Await, Expr, HelperId, Label, Lookup, Loop, LoopForm, Op, Scalar, Stmt,
+    Target, TexelRef, Variable,
 };
 
 impl Printer<'_> {
@@ -36,9 +36,7 @@ impl Printer<'_> {
                 self.indented(body);
                 self.line("}");
             }
-            Stmt::ImageLoad { texel, channels, results } => {
-                self.dialect.image_load(self, Access { texel, mask: *channels }, results);
-            }
+            Stmt::ImageLoad(load) => self.dialect.image_load(self, load),
             Stmt::ImageStore { texel, channels, values } => {
                 self.dialect.image_store(self, Access { texel, mask: *channels }, values);
             }
@@ -187,6 +185,12 @@ impl Printer<'_> {
         })
     }
 
+    /// The `float`s with which a library samples `texel`, apart from its layer.
+    pub(super) fn sample_position(&self, texel: &TexelRef) -> Vec<String> {
+        let within = &texel.coordinates[..self.kernel[texel.image].spatial_axes()];
+        within.iter().map(|it| self.text(&inside_texel(it))).collect()
+    }
+
     /// The value of each of the image's channels, in a store that zeroes those that its mask omits.
     pub(super) fn whole_texel(&self, access: Access, values: &[Expr]) -> Vec<String> {
         let (mask, channels) = (access.mask, self.kernel[access.texel.image].channels);
@@ -194,4 +198,10 @@ impl Printer<'_> {
         let value = |channel| mask.channels().position(|it| it == channel).map(|at| &values[at]);
         self.list((0..channels.into()).filter_map(|channel| value(channel).or(zero.as_ref())))
     }
+}
+
+/// The `float` that counts texels up to the point at which `coordinate` is sampled.
+pub(super) fn inside_texel(coordinate: &Expr) -> Expr {
+    let inset = Expr::constant(Scalar::F32, (Lookup::INSET as f32).to_bits().into());
+    coordinate.clone().cast(Scalar::F32).with(Op::Add, inset)
 }

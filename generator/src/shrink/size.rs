@@ -3,8 +3,8 @@
 
 use super::Case;
 use crate::syntax::{
-    Atomic, AtomicOp, Constant, Expr, Id, Inlining, Language, LoopForm, Op, Scope, Space, Stmt,
-    Target, Yield,
+    Atomic, AtomicOp, Constant, Expr, Id, Inlining, Language, Lod, LoopForm, Op, Scope, Space,
+    Stmt, Target, Yield,
 };
 
 /// How much there is to read in a case: first its code, then its threads, then its data.
@@ -65,7 +65,14 @@ fn statement(stmt: &Stmt, language: Language) -> usize {
             CONSTRUCT + arms.sum::<usize>()
         }
         Stmt::Call { result, .. } => CONSTRUCT + usize::from(result.is_some()),
-        Stmt::ImageLoad { results, .. } => CONSTRUCT + results.len(),
+        Stmt::ImageLoad(it) => {
+            let sampling = it.lookup.sampling().map(|it| {
+                1 + usize::from(it.offsets.is_some())
+                    + usize::from(it.a16)
+                    + usize::from(it.lod != Lod::Implicit)
+            });
+            CONSTRUCT + it.results.len() + usize::from(it.status.is_some()) + sampling.unwrap_or(0)
+        }
         Stmt::ImageStore { .. } => CONSTRUCT,
         Stmt::ImageAtomic { result, .. } => CONSTRUCT + usize::from(result.is_some()),
         _ => 0,
@@ -77,7 +84,7 @@ fn atomic(atomic: &Atomic, language: Language) -> usize {
     let spelling = match atomic.op {
         AtomicOp::Update(_, gives) => usize::from(gives == Yield::New),
         AtomicOp::CompareExchange { weak, failure } => usize::from(weak) + failure as usize,
-        AtomicOp::Load | AtomicOp::Store => 0,
+        AtomicOp::Load | AtomicOp::Store | AtomicOp::Encoded(..) => 0,
     };
     let unusual =
         usize::from(atomic.family != language.families()[0]) + usize::from(atomic.volatile);

@@ -5,8 +5,8 @@ use super::tidy::visit_variables;
 use crate::Kernel;
 use crate::syntax::{
     Arm, Array, Atomic, AtomicOp, Await, Block, ChannelMask, Contents, Expr, Family, Fence,
-    HelperId, Inlining, Language, Loop, LoopForm, Op, Order, Scalar, Scope, Space, Stmt, Target,
-    Variable, Yield, statements,
+    HelperId, ImageLoad, Inlining, Language, Lod, Lookup, Loop, LoopForm, Op, Order, Sampling,
+    Scalar, Scope, Space, Stmt, Target, Variable, Yield, statements,
 };
 
 /// The edits that put each of a statement's `alternatives` in its place.
@@ -123,9 +123,7 @@ fn simpler(stmt: &Stmt, language: Language) -> Vec<Stmt> {
             let usual = [Fence { spelling, ..fence }, Fence { scope, ..fence }];
             orders.into_iter().chain(usual).map(Stmt::Fence).collect()
         }
-        Stmt::ImageLoad { texel, channels, results } => without_each_channel(channels, &results)
-            .map(|(channels, results)| Stmt::ImageLoad { texel: texel.clone(), channels, results })
-            .collect(),
+        Stmt::ImageLoad(load) => simpler_loads(&load).map(Stmt::ImageLoad).collect(),
         Stmt::ImageStore { texel, channels, values } => without_each_channel(channels, &values)
             .map(|(channels, values)| Stmt::ImageStore { texel: texel.clone(), channels, values })
             .collect(),
@@ -169,6 +167,27 @@ fn simpler_atomics(atomic: &Atomic, usual: Family) -> Vec<Atomic> {
         Atomic { scope, ..same() },
         Atomic { volatile: false, ..same() },
     ]
+}
+
+fn simpler_loads(load: &ImageLoad) -> impl Iterator<Item = ImageLoad> {
+    let respelled = |it: Sampling| {
+        let variants = [
+            Sampling { offsets: None, ..it },
+            Sampling { a16: false, ..it },
+            Sampling { lod: Lod::Implicit, ..it },
+        ];
+        variants.map(if matches!(load.lookup, Lookup::Gather(_)) {
+            Lookup::Gather
+        } else {
+            Lookup::Sample
+        })
+    };
+    let lookups =
+        [Lookup::Texel].into_iter().chain(load.lookup.sampling().into_iter().flat_map(respelled));
+    without_each_channel(load.channels, &load.results)
+        .map(|(channels, results)| ImageLoad { channels, results, ..load.clone() })
+        .chain(lookups.map(|lookup| ImageLoad { lookup, ..load.clone() }))
+        .chain([ImageLoad { status: None, ..load.clone() }])
 }
 
 fn without_each_channel<T: Clone>(

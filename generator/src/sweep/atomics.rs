@@ -2,7 +2,7 @@
 //!
 //! Every operation, type, order, scope and address space meets each kind of address and of operand.
 //! Across those, it also meets every combination of a used result and `volatile`, and the builtins
-//! that can spell it take turns.
+//! that can spell it take turns. C types that become the same IR share the kinds between them.
 
 use std::sync::Arc;
 
@@ -25,6 +25,12 @@ const GLOBAL: Space = Space::Global(Contents::Any);
 /// A pointer that is chosen between two spaces at run time is flat.
 const SPACES: [&[Space]; 5] =
     [&[GLOBAL], &[Space::Lds], &[Space::Private], &[GLOBAL, Space::Lds], &[GLOBAL, Space::Private]];
+
+/// A choice between two buffers makes a resource divergent, which takes a waterfall loop.
+const NATIVE_SPACES: [&[Space]; 3] = [&[GLOBAL], &[GLOBAL, GLOBAL], &[GLOBAL, Space::Lds]];
+const GRID: Grid = Grid::linear(1, THREADS);
+/// Each kind of operand, with a divergent and with a uniform address.
+const VARIATIONS: usize = 2 * Operand::VARIANTS.len();
 
 #[derive(Clone, Copy, PartialEq, Eq, VariantArray)]
 enum Operand {
@@ -55,22 +61,97 @@ pub(super) fn enumerate(groups: &mut Groups) {
     let others = [AtomicOp::Load, AtomicOp::Store, Family::Hip.compare_exchange()];
     for name in updates.chain(others).map(AtomicOp::name) {
         for (ty, spaces) in groups.types().flat_map(|ty| SPACES.map(|it| (ty, it))) {
-            let spellings = spellings(groups, &name, ty, spaces);
-            for variation in 0..2 * Operand::VARIANTS.len() {
-                let cells = cells(&spellings, ty, spaces, variation);
-                groups.add([&name, &ty.to_string()], Grid::linear(1, THREADS), usize::MAX, cells);
+            let families = groups.config.language.families().iter().copied();
+            let all = families.flat_map(|family| operations(groups, family, ty, spaces));
+            let (encoded, plain): (Vec<_>, Vec<_>) = all
+                .filter(|(_, op)| op.name() == name)
+                .partition(|(_, op)| op.encoding().is_some());
+            for spellings in [plain, encoded] {
+                let Some(&(family, op)) = spellings.first() else { continue };
+                for variation in (0..VARIATIONS).filter(|&it| takes(family, op, ty, it)) {
+                    let cells = cells(&spellings, ty, spaces, variation);
+                    groups.add([&name, &column(op, ty)], GRID, usize::MAX, cells);
+                }
+            }
+        }
+    }
+    for family in Family::NATIVE.into_iter().filter(|&it| groups.config.language.has_family(it)) {
+        for (ty, spaces) in groups.types().flat_map(|ty| NATIVE_SPACES.map(|it| (ty, it))) {
+            for (_, op) in operations(groups, family, ty, spaces) {
+                add_native(groups, family, op, ty, spaces);
             }
         }
     }
 }
 
-/// The builtins for the operation called `name` that reach all of `spaces`.
-fn spellings(groups: &Groups, name: &str, ty: Scalar, spaces: &[Space]) -> Vec<(Family, AtomicOp)> {
-    let families = groups.config.language.families().iter().copied();
-    let families = families.filter(|family| spaces.iter().all(|&it| family.reaches(it)));
-    let all = families.flat_map(|family| family.operations(ty).map(move |op| (family, op)));
-    all.filter(|&(it, op)| op.name() == name && groups.config.has(Capability::atomic(it, op, ty)))
-        .collect()
+/// What `family` can do on `ty` in all of `spaces`.
+fn operations(
+    groups: &Groups,
+    family: Family,
+    ty: Scalar,
+    spaces: &[Space],
+) -> Vec<(Family, AtomicOp)> {
+    let exists = |&op: &AtomicOp| {
+        spaces.iter().all(|&it| family.reaches(it))
+            && (family.is_buffer() || groups.config.has(Capability::atomic(family, op, ty)))
+    };
+    let all = family.operations(ty).chain(family.encoded_operations(ty));
+    all.filter(exists).map(|op| (family, op)).collect()
+}
+
+fn column(op: AtomicOp, ty: Scalar) -> String {
+    op.encoding().map_or(ty.to_string(), |it| it.to_string())
+}
+
+/// Whether `ty` gets `variation`. Where a builtin makes the same IR of a signed and an unsigned type, each
+/// of the two gets every kind of operand, and they take opposite kinds of address. A `long` is treated
+/// likewise, since it is the same in IR as another type.
+fn takes(family: Family, op: AtomicOp, ty: Scalar, variation: usize) -> bool {
+    use Update::{Dec, Inc, Max, Min};
+    let has_sign = matches!(op, AtomicOp::Update(Min | Max | Inc | Dec, _) | AtomicOp::Encoded(..));
+    let has_twin = family.is_builtin() && ty.is_integer() && (!has_sign || ty.is_long());
+    !has_twin || (variation + variation / 2).is_multiple_of(2) == (ty.is_signed() != ty.is_long())
+}
+
+/// It has one order and one scope, so every variation is tried with its result used and unused.
+fn add_native(
+    groups: &mut Groups,
+    family: Family,
+    op: AtomicOp,
+    ty: Scalar,
+    spaces: &'static [Space],
+) {
+    let (order, scope) = (family.orders(op)[0], family.scopes()[0]);
+    let cell = |number: usize| {
+        let (has_uniform_address, operand) = varied(number / 2);
+        let (is_used, volatile) = (number.is_multiple_of(2), false);
+        Case {
+            family,
+            op,
+            ty,
+            order,
+            scope,
+            spaces,
+            has_uniform_address,
+            operand,
+            is_used,
+            volatile,
+        }
+        .into_cell()
+    };
+    let prefix = match family {
+        Family::AmdgcnGlobal => "global_atomic",
+        Family::AmdgcnFlat => "flat_atomic",
+        Family::RawBuffer => "raw buffer",
+        _ => "struct buffer",
+    };
+    let cells = (0..2 * VARIATIONS).map(cell).collect();
+    groups.add([&format!("{prefix} {}", op.name()), &column(op, ty)], GRID, usize::MAX, cells);
+}
+
+/// Whether `variation` has a uniform address, and its kind of operand.
+fn varied(variation: usize) -> (bool, Operand) {
+    (variation % 2 == 1, Operand::VARIANTS[variation / 2])
 }
 
 /// Each order and scope, with the kinds of address and operand that `variation` numbers.
@@ -80,7 +161,7 @@ fn cells(
     spaces: &'static [Space],
     variation: usize,
 ) -> Vec<Cell> {
-    let (has_uniform_address, operand) = (variation % 2 == 1, Operand::VARIANTS[variation / 2]);
+    let (has_uniform_address, operand) = varied(variation);
     let pairs =
         Order::VARIANTS.iter().flat_map(|&it| Scope::VARIANTS.iter().map(move |&s| (it, s)));
     let cell = |(position, (order, scope))| {
@@ -109,17 +190,21 @@ fn cells(
             is_used,
             volatile,
         };
-        Some(Arc::new(move |it: &mut Builder| case.add_to(it)) as Cell)
+        Some(case.into_cell())
     };
     pairs.enumerate().filter_map(cell).collect()
 }
 
 impl Case {
+    fn into_cell(self) -> Cell {
+        Arc::new(move |it: &mut Builder| self.add_to(it))
+    }
+
     /// Whether several threads update one element. They do wherever the outcome can be checked.
     fn is_contended(self) -> bool {
         use Update::{Add, And, Max, Min, Or, Sub, Xor};
         let can_be_checked = match self.op {
-            AtomicOp::Load | AtomicOp::Store => false,
+            AtomicOp::Load | AtomicOp::Store | AtomicOp::Encoded(..) => false,
             // A log names each operation by the value that it saw.
             AtomicOp::Update(_, gives) if self.is_used => gives == Yield::Old,
             AtomicOp::Update(update, _) => matches!(update, Add | Sub | And | Or | Xor | Min | Max),
@@ -217,10 +302,15 @@ impl Case {
 
     fn operands(self, pointer: &Expr, builder: &mut Builder) -> Vec<Expr> {
         let ([_, contents], ty) = (self.contents(), self.ty);
-        let [zero, minus_one] = [0, -1].map(|it| Constant::whole(ty, it));
+        let constant = |of: &dyn Fn(Scalar) -> Constant| {
+            self.op.encoding().map_or_else(|| of(ty), |it| it.splat(of))
+        };
+        let [zero, minus_one] = [0, -1].map(|it| constant(&|ty| Constant::whole(ty, it)));
         let identity = match self.op {
             AtomicOp::Load => return Vec::new(),
-            AtomicOp::Update(update, _) => update.identity(ty),
+            AtomicOp::Update(update, _) | AtomicOp::Encoded(update, _) => {
+                constant(&|ty| update.identity(ty))
+            }
             _ => zero,
         };
         let value = match self.operand {

@@ -11,6 +11,7 @@ mod images;
 mod table;
 mod waves;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -68,6 +69,8 @@ pub struct Group {
     pub row: String,
     /// The column of its box.
     pub column: String,
+    /// What a GPU must have to run it.
+    pub gpu_features: BTreeSet<wavesmith_gpu::Feature>,
     language: Language,
     grid: Grid,
     cells: Vec<Cell>,
@@ -102,6 +105,11 @@ impl Group {
         self.cells.iter().map(|it| Self { cells: vec![it.clone()], ..self.clone() })
     }
 
+    /// Its kernel.
+    pub fn kernel(&self) -> Kernel {
+        self.build().finish().0
+    }
+
     /// Its kernel, and the inputs for that.
     pub fn instantiate(&self, mut rng: impl Rng, is_defined: IsDefined) -> (Kernel, Vec<Input>) {
         let (kernel, tables) = self.build().finish();
@@ -119,12 +127,11 @@ impl Group {
         self.cells.iter().for_each(|add| add(&mut builder));
         builder
     }
+}
 
-    fn uses_feature_left_out(&self, config: &GenConfig) -> bool {
-        let (kernel, _) = self.build().finish();
-        let mut features = kernel.statements().flat_map(|it| kernel.features_of(it));
-        features.any(|it| config.without.contains(&it))
-    }
+fn uses_any(kernel: &Kernel, features: &BTreeSet<Feature>) -> bool {
+    !features.is_empty()
+        && kernel.statements().any(|it| !kernel.features_of(it).is_disjoint(features))
 }
 
 impl fmt::Debug for Group {
@@ -141,15 +148,23 @@ struct Groups<'a> {
 }
 
 impl Groups<'_> {
-    /// Adds `cells` to the box at `row` and `column`, with at most `most` of them in a kernel.
+    /// Adds `cells` to the box at `row` and `column`, with at most `most` of them in a kernel. They must
+    /// all need the same of a GPU.
     fn add(&mut self, [row, column]: [&str; 2], grid: Grid, most: usize, mut cells: Vec<Cell>) {
-        let (sweep, language) = (self.sweep, self.config.language);
-        let group =
-            |cells| Group { sweep, row: row.into(), column: column.into(), language, grid, cells };
-        if !self.config.without.is_empty() {
-            cells.retain(|it| !group(vec![it.clone()]).uses_feature_left_out(self.config));
-        }
-        self.all.extend(cells.chunks(most).map(|it| group(it.into())));
+        let (sweep, language, without) = (self.sweep, self.config.language, &self.config.without);
+        let group = |cells, gpu_features| Group {
+            sweep,
+            row: row.into(),
+            column: column.into(),
+            gpu_features,
+            language,
+            grid,
+            cells,
+        };
+        let alone = |cell: &Cell| group(vec![cell.clone()], BTreeSet::new()).kernel();
+        cells.retain(|it| without.is_empty() || !uses_any(&alone(it), without));
+        let needed = cells.first().map(|it| alone(it).gpu_features()).unwrap_or_default();
+        self.all.extend(cells.chunks(most).map(|it| group(it.into(), needed.clone())));
     }
 
     fn has(&self, feature: Feature) -> bool {

@@ -1,9 +1,9 @@
-//! Atomic operations and fences, and which family of builtins supports each.
+//! Atomic operations.
 
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::{Constant, Expr, Scalar, Space};
+use super::{Constant, Expr, Family, Scalar};
 
 /// A memory order.
 #[derive(
@@ -62,40 +62,6 @@ pub enum Scope {
     Workgroup,
     Agent,
     System,
-}
-
-/// A family of atomic builtins.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Family {
-    /// `__hip_atomic_*`, which is undefined on private memory.
-    Hip,
-    /// `__scoped_atomic_*`.
-    Scoped,
-    /// `__atomic_*`, always at system scope.
-    Gnu,
-    /// `__sync_*`, always sequentially consistent and at system scope.
-    Sync,
-    /// `__builtin_amdgcn_atomic_inc*` and `dec*`.
-    Amdgcn,
-    /// `__builtin_amdgcn_ds_f*`, relaxed and on LDS only.
-    AmdgcnLds,
-    /// `atomicAdd` and similar functions, relaxed and at agent scope.
-    Api,
-    /// `atomicAdd_system` and similar functions.
-    ApiSystem,
-    /// `unsafeAtomicAdd`, which may use the hardware's instruction whatever the options.
-    ApiUnsafe,
-    /// `safeAtomicAdd`, which may not.
-    ApiSafe,
-    /// `sycl::atomic_ref` in the generic address space.
-    Sycl,
-    /// `sycl::atomic_ref` in the global address space.
-    SyclGlobal,
-    /// `sycl::atomic_ref` in the local address space.
-    SyclLocal,
 }
 
 /// What a read-modify-write computes from the old value and its operand. Integers wrap.
@@ -160,6 +126,50 @@ pub enum Yield {
     New,
 }
 
+/// Floats that have no type in the tree, so that a kernel keeps their bits in an unsigned integer.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    VariantArray,
+    strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Encoding {
+    /// One `__bf16`.
+    #[strum(to_string = "bf16")]
+    Bfloat,
+    /// A vector of two `_Float16`.
+    #[strum(to_string = "f16x2")]
+    Half2,
+}
+
+impl Encoding {
+    /// The type that holds its bits.
+    pub fn bits_type(self) -> Scalar {
+        match self {
+            Self::Bfloat => Scalar::U16,
+            Self::Half2 => Scalar::U32,
+        }
+    }
+
+    /// The bits with each element set to what `element` gives in a float type of the tree.
+    pub(crate) fn splat(self, element: impl Fn(Scalar) -> Constant) -> Constant {
+        let bits = match self {
+            Self::Bfloat => element(Scalar::F32).bits >> 16,
+            Self::Half2 => element(Scalar::F16).bits * 0x1_0001,
+        };
+        Constant::new(self.bits_type(), bits)
+    }
+}
+
 /// What an atomic does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -170,6 +180,8 @@ pub enum AtomicOp {
     Store,
     /// Combines the value with its operand.
     Update(Update, Yield),
+    /// The same for the floats that the value and the operand encode. It gives the old value.
+    Encoded(Update, Encoding),
     /// Writes its second operand if the value has the bits of its first, and gives the old value.
     CompareExchange {
         /// Whether it is printed as a weak one, in a loop that retries spurious failures.
@@ -184,9 +196,14 @@ impl AtomicOp {
     pub fn operand_count(self) -> usize {
         match self {
             Self::Load => 0,
-            Self::Store | Self::Update(..) => 1,
+            Self::Store | Self::Update(..) | Self::Encoded(..) => 1,
             Self::CompareExchange { .. } => 2,
         }
+    }
+
+    /// The floats that it works on, if its pointer is only to their bits.
+    pub fn encoding(self) -> Option<Encoding> {
+        if let Self::Encoded(_, encoding) = self { Some(encoding) } else { None }
     }
 
     /// Its name, whatever it yields and however it fails.
@@ -194,113 +211,9 @@ impl AtomicOp {
         match self {
             Self::Load => "load".into(),
             Self::Store => "store".into(),
-            Self::Update(update, _) => update.to_string(),
+            Self::Update(update, _) | Self::Encoded(update, _) => update.to_string(),
             Self::CompareExchange { .. } => "compare-exchange".into(),
         }
-    }
-}
-
-impl Family {
-    /// Whether some release of clang has this operation on this type in the family.
-    pub fn supports(self, op: AtomicOp, ty: Scalar) -> bool {
-        use Update::{Add, And, Dec, Exchange, Inc, Max, Min, Nand, Or, Sub, Xor};
-        let takes_type = match op {
-            AtomicOp::Update(And | Or | Xor | Nand, _) => ty.is_integer(),
-            _ => ty != Scalar::Bool,
-        };
-        let word = ty.least_bits() >= 32;
-        takes_type
-            && match (self, op) {
-                (_, AtomicOp::Update(Exchange | Inc | Dec, Yield::New)) => false,
-                (Self::ApiUnsafe | Self::ApiSafe, _) => {
-                    op == AtomicOp::Update(Add, Yield::Old) && word && ty.is_float()
-                }
-                (Self::Api, AtomicOp::Update(Inc | Dec, _)) => ty == Scalar::U32,
-                (Self::Api | Self::ApiSystem, AtomicOp::Update(update, gives)) => {
-                    word && gives == Yield::Old && !matches!(update, Nand | Inc | Dec)
-                }
-                (Self::Api | Self::ApiSystem, _) => word && op == self.compare_exchange(),
-                (Self::Sycl | Self::SyclGlobal | Self::SyclLocal, _) => match op {
-                    // SYCL defines `+=` as `fetch_add(x) + x`, of which only the first half wraps.
-                    AtomicOp::Update(Add | Sub, Yield::New) if ty.is_signed() => false,
-                    AtomicOp::Update(Nand | Inc | Dec, _) => false,
-                    AtomicOp::Update(Min | Max, Yield::New) => false,
-                    _ => word,
-                },
-                (Self::Amdgcn, AtomicOp::Update(Inc | Dec, _)) => {
-                    matches!(ty, Scalar::U32 | Scalar::U64)
-                }
-                (Self::AmdgcnLds, AtomicOp::Update(Add | Min | Max, Yield::Old)) => {
-                    ty == Scalar::F32
-                }
-                (Self::Amdgcn | Self::AmdgcnLds, _) | (_, AtomicOp::Update(Inc | Dec, _)) => false,
-                (Self::Hip, AtomicOp::Update(update, gives)) => {
-                    update != Nand && gives == Yield::Old
-                }
-                (Self::Sync, AtomicOp::Update(Add | Sub | And | Or | Xor | Nand | Exchange, _)) => {
-                    ty.is_integer()
-                }
-                (Self::Sync, _) => ty.is_integer() && op == self.compare_exchange(),
-                (Self::Scoped | Self::Gnu, AtomicOp::CompareExchange { .. }) => ty.is_integer(),
-                (Self::Hip | Self::Scoped | Self::Gnu, _) => true,
-            }
-    }
-
-    /// The operations that it supports on `ty`. One compare-exchange stands for all of them.
-    pub(crate) fn operations(self, ty: Scalar) -> impl Iterator<Item = AtomicOp> {
-        let both = |&update| [Yield::Old, Yield::New].map(|gives| AtomicOp::Update(update, gives));
-        let others = [AtomicOp::Load, AtomicOp::Store, self.compare_exchange()];
-        let updates = Update::VARIANTS.iter().flat_map(both);
-        updates.chain(others).filter(move |&op| self.supports(op, ty))
-    }
-
-    /// The orders that it can give `op`.
-    pub fn orders(self, op: AtomicOp) -> &'static [Order] {
-        match (self, op) {
-            (Self::Sync, _) => &[Order::SeqCst],
-            _ if self == Self::AmdgcnLds || self.is_hip_api() => &[Order::Relaxed],
-            // An operator takes the type's default order, which on this target cannot be `seq_cst`.
-            (Self::Sycl | Self::SyclGlobal | Self::SyclLocal, AtomicOp::Update(_, Yield::New)) => {
-                &[Order::Relaxed, Order::AcqRel]
-            }
-            (_, AtomicOp::Load) => &Order::READING,
-            (_, AtomicOp::Store) => &Order::WRITING,
-            _ => Order::VARIANTS,
-        }
-    }
-
-    /// The scopes that it can name.
-    pub fn scopes(self) -> &'static [Scope] {
-        match self {
-            Self::Gnu | Self::Sync | Self::ApiSystem => &[Scope::System],
-            Self::Api | Self::ApiUnsafe | Self::ApiSafe => &[Scope::Agent],
-            // SYCL leaves an atomic at the scope of one work-item undefined.
-            Self::Sycl | Self::SyclGlobal | Self::SyclLocal => &Scope::VARIANTS[1..],
-            Self::AmdgcnLds => &[Scope::Workgroup],
-            Self::Hip | Self::Scoped | Self::Amdgcn => Scope::VARIANTS,
-        }
-    }
-
-    /// Whether it is defined on a pointer into `space`.
-    pub fn reaches(self, space: Space) -> bool {
-        match space {
-            Space::Global(_) => !matches!(self, Self::AmdgcnLds | Self::SyclLocal),
-            Space::Lds => self != Self::SyclGlobal,
-            Space::Private => matches!(self, Self::Gnu | Self::Sync),
-        }
-    }
-
-    /// The simplest compare-exchange that it has.
-    pub fn compare_exchange(self) -> AtomicOp {
-        let is_api = matches!(self, Self::Api | Self::ApiSystem);
-        let failure = if is_api { Order::Relaxed } else { Order::SeqCst };
-        AtomicOp::CompareExchange { weak: false, failure }
-    }
-
-    /// Whether its compare-exchange takes the expected value by address and leaves the old value
-    /// there. Only such a one can be weak, or choose its order on failure.
-    pub fn exchanges_in_place(self) -> bool {
-        !matches!(self, Self::Sync | Self::Api | Self::ApiSystem)
     }
 }
 
@@ -335,54 +248,6 @@ impl Atomic {
     pub fn element(&self) -> Option<Scalar> {
         self.pointer.ty()?.pointee()
     }
-}
-
-/// A builtin that makes a fence.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum FenceSpelling {
-    /// `__builtin_amdgcn_fence`.
-    Amdgcn,
-    /// `__atomic_thread_fence`, always at system scope.
-    Gnu,
-    /// `__scoped_atomic_thread_fence`.
-    Scoped,
-    /// `__threadfence` and its variants.
-    Api,
-    /// `sycl::atomic_fence`.
-    Sycl,
-}
-
-impl FenceSpelling {
-    /// The orders that it can give.
-    pub fn orders(self) -> &'static [Order] {
-        match self {
-            Self::Api => &[Order::SeqCst],
-            _ => &Order::VARIANTS[1..],
-        }
-    }
-
-    /// The scopes that it can name.
-    pub fn scopes(self) -> &'static [Scope] {
-        match self {
-            Self::Gnu => &[Scope::System],
-            Self::Api => &[Scope::Workgroup, Scope::Agent, Scope::System],
-            _ => Scope::VARIANTS,
-        }
-    }
-}
-
-/// A fence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Fence {
-    /// The builtin or function that it is printed as.
-    pub spelling: FenceSpelling,
-    /// Its order, which is not relaxed.
-    pub order: Order,
-    /// Its scope.
-    pub scope: Scope,
 }
 
 /// The arguments of `[[clang::atomic(...)]]`. `None` keeps what is already in force.

@@ -25,8 +25,26 @@ pub struct Image {
     /// Whether its last axis numbers the layers of an array.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub layered: bool,
+    /// What it has besides its axes.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub kind: ImageKind,
     /// Whether atomics of several threads may access the same texel; see [`super::Array::contended`].
     pub contended: bool,
+}
+
+/// What an image has besides its axes. Only bare HIP has any but the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ImageKind {
+    /// Nothing.
+    #[default]
+    Plain,
+    /// Its six layers are the faces of a cube.
+    Cube,
+    /// This many mip levels, each half as large along each axis as the one before.
+    Mipmapped(u8),
+    /// This many samples in each texel.
+    Multisampled(u8),
 }
 
 impl Image {
@@ -47,7 +65,49 @@ impl Image {
 
     /// An image that stores its channels as they are, has no layers, and is not contended.
     pub fn plain(extent: Vec<u32>, channels: u8, element: Scalar) -> Self {
-        Self { extent, channels, element, stored: None, layered: false, contended: false }
+        let kind = ImageKind::Plain;
+        Self { extent, channels, element, stored: None, layered: false, kind, contended: false }
+    }
+
+    /// Whether it is more than one row or one plane of texels.
+    pub(crate) fn is_stacked(&self) -> bool {
+        self.layered || self.extent.len() == 3 || self.kind != ImageKind::Plain
+    }
+
+    /// Its axes apart from that of its layers.
+    pub fn spatial_axes(&self) -> usize {
+        self.extent.len() - usize::from(self.layered)
+    }
+
+    /// How many mip levels or samples it has. Memory holds one after the other.
+    pub fn levels(&self) -> u32 {
+        match self.kind {
+            ImageKind::Plain | ImageKind::Cube => 1,
+            ImageKind::Mipmapped(count) | ImageKind::Multisampled(count) => count.into(),
+        }
+    }
+
+    /// Its size along `axis`, at one of its levels.
+    pub fn size_at(&self, level: u32, axis: usize) -> u32 {
+        let shrinks = matches!(self.kind, ImageKind::Mipmapped(_)) && axis < self.spatial_axes();
+        if shrinks { (self.extent[axis] >> level).max(1) } else { self.extent[axis] }
+    }
+
+    /// The texels of all the levels before `level`.
+    pub fn texels_before(&self, level: u32) -> u32 {
+        let texels =
+            |it| (0..self.extent.len()).map(|axis| self.size_at(it, axis)).product::<u32>();
+        (0..level).map(texels).sum()
+    }
+
+    /// The channels in which a query of its size gives an agreed value: its width, height and depth, or
+    /// the layers of a two-dimensional array, and its mip levels.
+    pub(crate) fn size_channels(&self) -> ChannelMask {
+        let has_depth = self.extent.len() == 3 && self.kind != ImageKind::Cube;
+        let has_levels = !matches!(self.kind, ImageKind::Multisampled(_));
+        ChannelMask(
+            ((1 << self.spatial_axes()) - 1) | u8::from(has_depth) << 2 | u8::from(has_levels) << 3,
+        )
     }
 
     /// The type of a channel in memory.
@@ -78,7 +138,7 @@ impl Image {
 
     /// The channels of all its texels.
     pub fn channel_count(&self) -> usize {
-        self.extent.iter().product::<u32>() as usize * usize::from(self.channels)
+        self.texels_before(self.levels()) as usize * usize::from(self.channels)
     }
 }
 
@@ -89,6 +149,9 @@ pub struct TexelRef {
     pub image: ImageId,
     /// An `unsigned` for each of its axes.
     pub coordinates: Vec<Expr>,
+    /// An `unsigned` for its mip level, or for its sample in a multisampled image.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<Box<Expr>>,
     /// What takes the image's place in some threads.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub alternative: Option<Box<Alternative>>,
@@ -106,7 +169,7 @@ pub struct Alternative {
 impl TexelRef {
     /// A texel of one image.
     pub fn new(image: ImageId, coordinates: Vec<Expr>) -> Self {
-        Self { image, coordinates, alternative: None }
+        Self { image, coordinates, level: None, alternative: None }
     }
 
     /// Each image that it may lie in.
@@ -115,11 +178,13 @@ impl TexelRef {
     }
 
     pub(super) fn operands(&self) -> impl Iterator<Item = &Expr> {
-        self.coordinates.iter().chain(self.alternative.iter().map(|it| &it.condition))
+        let condition = self.alternative.iter().map(|it| &it.condition);
+        self.coordinates.iter().chain(self.level.as_deref()).chain(condition)
     }
 
     pub(super) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
-        self.coordinates.iter_mut().chain(self.alternative.iter_mut().map(|it| &mut it.condition))
+        let condition = self.alternative.iter_mut().map(|it| &mut it.condition);
+        self.coordinates.iter_mut().chain(self.level.as_deref_mut()).chain(condition)
     }
 }
 

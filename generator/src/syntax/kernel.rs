@@ -55,7 +55,7 @@ pub struct Grid {
     pub block_yz: [u32; 2],
 }
 
-fn flat() -> [u32; 2] {
+const fn flat() -> [u32; 2] {
     [1, 1]
 }
 
@@ -85,7 +85,7 @@ impl fmt::Display for Grid {
 
 impl Grid {
     /// A one-dimensional grid.
-    pub fn linear(groups: u32, block: u32) -> Self {
+    pub const fn linear(groups: u32, block: u32) -> Self {
         Self { groups, block, groups_yz: flat(), block_yz: flat() }
     }
 
@@ -193,6 +193,13 @@ impl Kernel {
         let called = stmt.callee().map(|id| self.reachable(&self[id].body)).unwrap_or_default();
         let operands = called.into_iter().chain([stmt]).flat_map(Stmt::operands);
         operands.flat_map(Expr::nodes).any(Expr::is_wave_operation)
+    }
+
+    /// Whether some statement reads `image` through a sampler.
+    pub fn samples(&self, image: ImageId) -> bool {
+        self.statements().any(|stmt| {
+            matches!(stmt, Stmt::ImageLoad(it) if it.lookup.sampling().is_some() && it.texel.images().any(|it| it == image))
+        })
     }
 
     /// Every array with its id.

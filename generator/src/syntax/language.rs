@@ -21,7 +21,7 @@ pub enum Language {
 }
 
 impl Language {
-    /// Its families of atomics, the most usual first.
+    /// Its families of atomics, the most usual first. Bare HIP also has [`Family::NATIVE`].
     pub fn families(self) -> &'static [Family] {
         use Family::{
             Amdgcn, AmdgcnLds, Api, ApiSafe, ApiSystem, ApiUnsafe, Gnu, Hip, Scoped, Sycl,
@@ -32,6 +32,10 @@ impl Language {
             Self::HipApi => &[Api, ApiSystem, ApiUnsafe, ApiSafe],
             Self::Sycl => &[SyclGlobal, SyclLocal, Sycl],
         }
+    }
+
+    pub(crate) fn has_family(self, family: Family) -> bool {
+        self.families().contains(&family) || self.is_bare() && family.is_native()
     }
 
     /// Its fences, the most usual first.
@@ -83,23 +87,5 @@ impl Language {
     /// Whether a wave operation is undefined unless every lane of the wave takes part.
     pub fn needs_whole_waves(self) -> bool {
         self == Self::Sycl
-    }
-}
-
-impl Family {
-    /// Whether it is a compiler's builtin. The others are a library's functions, which take no
-    /// volatile pointer and do not say what `min` and `max` make of a NaN.
-    pub fn is_builtin(self) -> bool {
-        Language::Hip.families().contains(&self)
-    }
-
-    /// Whether its functions come from HIP's header.
-    pub(crate) fn is_hip_api(self) -> bool {
-        Language::HipApi.families().contains(&self)
-    }
-
-    /// Whether it takes a pointer to volatile.
-    pub fn takes_volatile(self) -> bool {
-        self.is_builtin() && self != Self::AmdgcnLds
     }
 }

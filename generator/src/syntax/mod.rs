@@ -8,9 +8,12 @@ mod atomic;
 mod builtin;
 mod collective;
 mod expr;
+mod family;
+mod fence;
 mod image;
 mod kernel;
 mod language;
+mod lookup;
 mod op;
 mod record;
 mod spin;
@@ -18,15 +21,16 @@ mod stmt;
 mod types;
 
 pub use array::{Array, ArrayId, Contents, Space};
-pub use atomic::{
-    Atomic, AtomicOp, AtomicOptions, Family, Fence, FenceSpelling, Order, Scope, Update, Yield,
-};
+pub use atomic::{Atomic, AtomicOp, AtomicOptions, Encoding, Order, Scope, Update, Yield};
 pub use builtin::{Dpp, Relation, Route, WaveOp, WordOp};
 pub use collective::{Collective, Combiner};
 pub use expr::{ArrayRef, Constant, Expr, Id, Variable};
-pub use image::{Alternative, ChannelMask, Image, ImageId, TexelRef};
+pub use family::Family;
+pub use fence::{Fence, FenceSpelling};
+pub use image::{Alternative, ChannelMask, Image, ImageId, ImageKind, TexelRef};
 pub use kernel::{Grid, Helper, Inlining, Kernel};
 pub use language::Language;
+pub use lookup::{ImageLoad, Lod, Lookup, Sampling};
 pub use op::Op;
 pub use record::{Field, Leaf, Part, Record};
 pub use spin::Await;
@@ -35,3 +39,8 @@ pub use types::{DataModel, RecordId, Scalar, Type};
 
 /// The lanes in a wave, as kernels count them.
 pub(crate) const LANES: u32 = wavesmith_gpu::WAVE_SIZE as u32;
+
+/// Whether a field can be left out of the stored form.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Atomic, AtomicOp, AtomicOptions, Await, ChannelMask, Expr, Fence, TexelRef, Type, Variable,
+    Atomic, AtomicOp, AtomicOptions, Await, ChannelMask, Expr, Fence, ImageLoad, TexelRef, Type,
+    Variable,
 };
 
 /// Statements in sequence.
@@ -48,8 +49,8 @@ pub enum Stmt {
     Barrier,
     /// A block under `[[clang::atomic(options)]]`.
     WithAtomicOptions { options: AtomicOptions, body: Block },
-    /// Reads the chosen channels of a texel into `results`.
-    ImageLoad { texel: TexelRef, channels: ChannelMask, results: Vec<Variable> },
+    /// Reads an image.
+    ImageLoad(ImageLoad),
     /// Writes `values` to the chosen channels of a texel, and zero to its others.
     ImageStore { texel: TexelRef, channels: ChannelMask, values: Vec<Expr> },
     /// A relaxed update or compare-exchange of a one-channel texel, giving the old value.
@@ -116,7 +117,7 @@ macro_rules! parts {
                 Self::ImageStore { texel, values, .. } => {
                     return texel.$operands().chain(values).collect();
                 }
-                Self::ImageLoad { texel, .. } => return texel.$operands().collect(),
+                Self::ImageLoad(ImageLoad { texel, .. }) => return texel.$operands().collect(),
                 Self::If { condition: only, .. }
                 | Self::Switch { selector: only, .. }
                 | Self::Loop(Loop { limit: only, .. })
@@ -159,7 +160,9 @@ macro_rules! parts {
                 | Self::ImageAtomic { result: Some(Target::Variable(variable)), .. }
                 | Self::Call { result: Some(variable), .. }
                 | Self::Loop(Loop { counter: variable, .. }) => vec![variable],
-                Self::ImageLoad { results, .. } => IntoIterator::into_iter(results).collect(),
+                Self::ImageLoad(ImageLoad { results, status, .. }) => {
+                    IntoIterator::into_iter(results).chain(status).collect()
+                }
                 _ => Vec::new(),
             }
         }
@@ -167,7 +170,7 @@ macro_rules! parts {
         /// The texel that it accesses.
         pub fn $texel(&$($mutability)? self) -> Option<&$($mutability)? TexelRef> {
             match self {
-                Self::ImageLoad { texel, .. }
+                Self::ImageLoad(ImageLoad { texel, .. })
                 | Self::ImageStore { texel, .. }
                 | Self::ImageAtomic { texel, .. } => Some(texel),
                 _ => None,

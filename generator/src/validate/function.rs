@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Invalid, Validity, require};
 use crate::syntax::{
-    Arm, Atomic, AtomicOp, AtomicOptions, Await, ChannelMask, Expr, Helper, Image, Kernel, Label,
-    Loop, LoopForm, Op, Order, Scalar, Stmt, Target, TexelRef, Type, Variable, Yield, statements,
+    Arm, Atomic, AtomicOp, AtomicOptions, Await, Expr, Helper, Kernel, Label, Loop, LoopForm, Op,
+    Order, Scalar, Stmt, Target, Type, Variable, Yield, statements,
 };
 
 pub(super) struct Function<'a> {
@@ -149,39 +149,15 @@ impl Function<'_> {
             Stmt::WithAtomicOptions { options, .. } => {
                 require(*options != AtomicOptions::default(), "an attribute has no argument")
             }
-            Stmt::ImageLoad { texel, channels, results } => {
-                let element = self.transferred(texel)?.into();
-                require(results.iter().all(|it| it.ty == element), "a channel has the wrong type")?;
-                validate_mask(*channels, results.len())
-            }
+            Stmt::ImageLoad(load) => self.kernel.validate_load(load),
             Stmt::ImageStore { texel, channels, values } => {
-                all_are(values, self.transferred(texel)?)?;
-                validate_mask(*channels, values.len())
+                self.kernel.validate_store(texel, *channels, values)
             }
             Stmt::ImageAtomic { texel, op, operands, result } => {
-                let image = self.image(texel)?;
-                require(image.atomics().any(|it| it == *op), "an image lacks that atomic")?;
+                let image = self.kernel.image_for_atomic(texel, *op)?;
                 validate_operands(*op, operands, result.as_ref(), image.element)
             }
         }
-    }
-
-    /// The type in which a load or store moves the channels of `texel`.
-    fn transferred(&self, texel: &TexelRef) -> Result<Scalar, Invalid> {
-        let element = self.image(texel)?.element;
-        require(element.least_bits() <= 32, "a 64-bit image has only atomics").map(|()| element)
-    }
-
-    fn image(&self, texel: &TexelRef) -> Result<&Image, Invalid> {
-        let image = self.kernel.images.get(usize::from(texel.image.0));
-        let image = image.ok_or(Invalid("an image is not declared"))?;
-        require(texel.coordinates.len() == image.extent.len(), "coordinates and axes differ")?;
-        if let Some(other) = &texel.alternative {
-            let is_alike = self.kernel.images.get(usize::from(other.image.0)) == Some(image);
-            require(is_alike, "the images of a choice differ")?;
-            all_are([&other.condition], Scalar::Bool)?;
-        }
-        all_are(&texel.coordinates, Scalar::U32).map(|()| image)
     }
 }
 
@@ -204,13 +180,8 @@ fn validate_switch(selector: &Expr, arms: &[Arm]) -> Validity {
     all_are([selector], Scalar::U32)
 }
 
-fn all_are<'a>(exprs: impl IntoIterator<Item = &'a Expr>, ty: Scalar) -> Validity {
+pub(super) fn all_are<'a>(exprs: impl IntoIterator<Item = &'a Expr>, ty: Scalar) -> Validity {
     require(exprs.into_iter().all(|it| it.ty() == Some(ty.into())), "an operand has the wrong type")
-}
-
-fn validate_mask(mask: ChannelMask, values: usize) -> Validity {
-    let fits = (1..16).contains(&mask.0) && mask.channels().count() == values;
-    require(fits, "a channel mask does not fit its values")
 }
 
 fn validate_atomic(atomic: &Atomic, result: Option<&Target>) -> Validity {

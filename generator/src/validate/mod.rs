@@ -2,14 +2,16 @@
 //! indexes into them.
 
 mod function;
+mod image;
 
-use crate::syntax::{Await, Expr, Field, Grid, Image, Kernel, RecordId, Scalar, Space, Stmt, Type};
+use crate::syntax::{
+    Await, Expr, Field, Grid, ImageKind, Kernel, RecordId, Scalar, Space, Stmt, Type,
+};
 use function::Function;
 
 const MAX_BLOCK: u32 = 1024;
 const MAX_GROUPS: u32 = 16;
 pub(crate) const MAX_ELEMENTS: u32 = 1 << 16;
-const MAX_AXIS: u32 = 1 << 10;
 const MAX_PRIVATE_ELEMENTS: u32 = 256;
 const MAX_LEAVES: usize = 64;
 const MAX_RECORDS: usize = 32;
@@ -44,7 +46,7 @@ impl Kernel {
             let is_bytes = array.element == Scalar::U8 && !array.contended;
             require(array.record().is_none() || is_bytes, "records are not stored as plain bytes")?;
         }
-        self.images.iter().try_for_each(validate_image)?;
+        self.images.iter().try_for_each(image::validate)?;
         require(self.is_in_its_language(), "it uses what its language lacks")?;
         for (earlier, helper) in self.helpers.iter().enumerate() {
             let returns = matches!(helper.body.last(), Some(Stmt::Return(_)));
@@ -85,20 +87,16 @@ impl Kernel {
         let language = self.language;
         let has_statement = |stmt: &Stmt| match stmt {
             Stmt::Atomic { atomic, .. } | Stmt::Await(Await { atomic, .. }) => {
-                language.families().contains(&atomic.family)
+                language.has_family(atomic.family)
             }
             Stmt::Fence(fence) => language.fences().contains(&fence.spelling),
             Stmt::WithAtomicOptions { .. } | Stmt::ImageAtomic { .. } => language.is_bare(),
-            Stmt::ImageLoad { texel, channels, .. } | Stmt::ImageStore { texel, channels, .. } => {
-                let image = self.images.get(usize::from(texel.image.0));
-                let has_channels = |it: &Image| channels.0 >> it.channels == 0;
-                language.is_bare() || image.is_some_and(has_channels)
-            }
             _ => true,
         };
         self.statements().all(has_statement)
             && self.expressions().all(|it| language.has_node(it))
             && self.images.iter().all(|it| language.has_image_format(it.element, it.stored))
+            && (language.is_bare() || self.images.iter().all(|it| it.kind == ImageKind::Plain))
     }
 }
 
@@ -118,18 +116,4 @@ fn validate_grid(grid: Grid) -> Validity {
     let divides = |all: u32, [y, z]: [u32; 2]| all.is_multiple_of(y.saturating_mul(z));
     let folds = divides(grid.groups, grid.groups_yz) && divides(grid.block, grid.block_yz);
     require(folds, "a grid's axes do not multiply to its size")
-}
-
-fn validate_image(image: &Image) -> Validity {
-    let axes_fit = (1..=3).contains(&image.extent.len())
-        && image.extent.iter().all(|size| (1..=MAX_AXIS).contains(size));
-    require(axes_fit, "an image has 1 to 3 axes of 1 to 1024 texels")?;
-    require([1, 2, 4].contains(&image.channels), "a texel has 1, 2 or 4 channels")?;
-    require(image.channel_count() <= MAX_ELEMENTS as usize, "an image is too large")?;
-    require(!image.layered || image.extent.len() > 1, "an array of images has one axis")?;
-    let is_format = |&(element, stored): &(Scalar, &[Scalar])| {
-        element == image.element && image.stored.is_none_or(|it| stored.contains(&it))
-    };
-    let fits_texel = image.element.least_bits() < 64 || image.channels == 1;
-    require(Image::FORMATS.iter().any(is_format) && fits_texel, "an image has no such format")
 }

@@ -98,6 +98,8 @@ fn more_statements_give_larger_kernels() {
 fn every_capability_is_used() {
     for &language in Language::VARIANTS {
         let mut unused: Capabilities = Capability::all(language);
+        // Only the sweep of atomics has these.
+        unused.retain(|it| !matches!(it, Capability::Atomic(family, op, _) if family.is_native() || op.encoding().is_some()));
         let is_complete = sample(GenConfig::full(language)).take(4000).any(|kernel| {
             unused = &unused - &kernel.capabilities();
             unused.is_empty()

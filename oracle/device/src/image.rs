@@ -8,6 +8,8 @@ use crate::{BufferResource, ChannelFormat, Fault, NumberFormat, Stop, TexelForma
 /// The sampler of every library handle. It takes the nearest texel, by coordinates that count
 /// texels, and clamps them to the edge.
 pub const POINT_SAMPLER: [u32; 4] = [2 | 2 << 3 | 2 << 6 | 1 << 15, 0, 0, 0];
+/// The same for coordinates from 0 to 1, and with the nearest mip level of all.
+const NORMALISED_SAMPLER: [u32; 4] = [2 | 2 << 3 | 2 << 6, 0xfff << 12, 1 << 24 | 1 << 26, 0];
 
 /// How an image is addressed. The values are the descriptor's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
@@ -21,25 +23,41 @@ pub enum Dimension {
     Two = 9,
     /// By x, y and z.
     Three = 10,
+    /// By x, y and a face.
+    Cube = 11,
     /// By x and a layer.
     OneArray = 12,
     /// By x, y and a layer.
     TwoArray = 13,
+    /// By x, y and a sample.
+    TwoMsaa = 14,
+    /// By x, y, a layer and a sample.
+    TwoArrayMsaa = 15,
 }
 
 impl Dimension {
-    /// How many coordinates name a texel.
+    /// How many coordinates name a texel, without its mip level or sample.
     pub fn coordinates(self) -> usize {
         match self {
             Self::Buffer | Self::One => 1,
-            Self::Two | Self::OneArray => 2,
-            Self::Three | Self::TwoArray => 3,
+            Self::Two | Self::OneArray | Self::TwoMsaa => 2,
+            Self::Three | Self::Cube | Self::TwoArray | Self::TwoArrayMsaa => 3,
         }
     }
 
     /// Whether its last coordinate is a layer.
     pub fn is_array(self) -> bool {
-        matches!(self, Self::OneArray | Self::TwoArray)
+        matches!(self, Self::Cube | Self::OneArray | Self::TwoArray | Self::TwoArrayMsaa)
+    }
+
+    /// How many of its coordinates are not a layer.
+    pub fn spatial(self) -> usize {
+        self.coordinates() - usize::from(self.is_array())
+    }
+
+    /// Whether it has samples in place of mip levels.
+    pub fn is_multisampled(self) -> bool {
+        matches!(self, Self::TwoMsaa | Self::TwoArrayMsaa)
     }
 
     /// Takes an extent to the descriptor's width, height and depth, or back. Layers count as depth.
@@ -56,13 +74,15 @@ pub struct Image {
     /// Its width, height and depth; 1 along an axis that it lacks. An array has its layers along
     /// the axis after its last spatial one.
     pub extent: [u32; 3],
+    /// How many mip levels or samples it has.
+    pub levels: u32,
     /// The channels of a texel: 1, 2 or 4.
     pub channels: usize,
     /// The bytes of each: 1, 2 or 4.
     pub channel_bytes: usize,
     /// How they are read.
     pub number: NumberFormat,
-    /// Its texels, row by row with no padding.
+    /// Its texels, level by level and row by row, with no padding.
     pub texels: Vec<u8>,
 }
 
@@ -72,7 +92,25 @@ pub struct Descriptor {
     base: u64,
     dimension: Dimension,
     extent: [u32; 3],
+    levels: u32,
     format: TexelFormat,
+}
+
+/// The operands with which a lane samples an image.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// The sampler's descriptor.
+    pub sampler: [u32; 4],
+    /// Whether the instruction has its coordinates count texels, whatever the sampler says.
+    pub is_unnormalised: bool,
+    /// The coordinates.
+    pub position: [f64; 3],
+    /// The mip level, unless it follows from derivatives.
+    pub level: Option<f64>,
+    /// Six signed bits for each axis, a byte apart.
+    pub offsets: u32,
+    /// For a gather, a corner of the square around the position, anticlockwise from the lower left.
+    pub corner: Option<usize>,
 }
 
 impl Descriptor {
@@ -80,9 +118,10 @@ impl Descriptor {
     pub const SIZE: usize = 32;
 
     pub(crate) fn new(image: &Image, base: u64) -> Self {
-        let &Image { dimension, extent, channels, channel_bytes: bytes, number, .. } = image;
+        let &Image { dimension, extent, levels, channels, channel_bytes: bytes, number, .. } =
+            image;
         let format = TexelFormat::of_image(channels, ChannelFormat { number, bytes });
-        Self { base, dimension, extent, format }
+        Self { base, dimension, extent, levels, format }
     }
 
     /// The words that the hardware reads. Missing channels are selected as 0, and alpha as 1.
@@ -94,13 +133,15 @@ impl Descriptor {
         }
         let ([data_format, number], selects) = (self.format.encode(), self.format.selects());
         let [width, height, depth] = self.dimension.swap_layers(self.extent).map(|size| size - 1);
+        let last_level =
+            if self.dimension.is_multisampled() { self.levels.ilog2() } else { self.levels - 1 };
         [
             (self.base >> 8) as u32,
             (self.base >> 40) as u32 | data_format << 20 | number << 26,
             width | height << 14,
-            selects | (self.dimension as u32) << 28,
+            selects | last_level << 16 | (self.dimension as u32) << 28,
             depth | width << 13,
-            0,
+            last_level << 28,
             0,
             0,
         ]
@@ -128,6 +169,7 @@ impl Descriptor {
         let field = |word: usize, shift: u32, bits: u32| words[word] >> shift & ((1 << bits) - 1);
         let base = u64::from(words[0]) << 8 | u64::from(field(1, 0, 8)) << 40;
         let sizes = [field(2, 0, 14), field(2, 14, 14), field(4, 0, 13)].map(|last| last + 1);
+        let last_level = field(3, 16, 4);
         Dimension::from_repr(field(3, 28, 4))
             .filter(|&it| it != Dimension::Buffer)
             .zip(TexelFormat::decode([field(1, 20, 6), field(1, 26, 4)]))
@@ -135,6 +177,7 @@ impl Descriptor {
                 base,
                 dimension,
                 extent: dimension.swap_layers(sizes),
+                levels: if dimension.is_multisampled() { 1 << last_level } else { last_level + 1 },
                 format,
             })
             .filter(|descriptor| descriptor.encode() == words)
@@ -154,39 +197,69 @@ impl Descriptor {
         self.format
     }
 
-    /// The address of a texel, or `None` outside the image, where reads give zero and writes are
-    /// dropped. Coordinates beyond the image's own are ignored.
-    pub fn texel_address(&self, coordinates: [u32; 3]) -> Option<u64> {
-        let axes = self.extent.iter().zip(coordinates).take(self.dimension.coordinates());
-        let index = axes.rev().try_fold(0, |index, (&size, at)| {
-            (at < size).then(|| index * u64::from(size) + u64::from(at))
-        })?;
-        Some(self.base + index * self.format.size() as u64)
-    }
-
-    /// Where a sample at `position` really looks. `offsets` has six signed bits for each axis, a byte
-    /// apart. A gather takes each `corner` of the square around it, anticlockwise from the lower left.
-    pub fn displace(&self, position: [f64; 3], offsets: u32, corner: Option<usize>) -> [f64; 3] {
-        const CORNERS: [[f64; 3]; 4] =
-            [[-0.5, 0.5, 0.0], [0.5, 0.5, 0.0], [0.5, -0.5, 0.0], [-0.5, -0.5, 0.0]];
-        let spatial = self.dimension.coordinates() - usize::from(self.dimension.is_array());
+    fn extent_at(&self, level: u32) -> [u32; 3] {
         std::array::from_fn(|axis| {
-            let offset = f64::from((offsets as i32) << (26 - 8 * axis) >> 26);
-            let shift = offset + corner.map_or(0.0, |it| CORNERS[it][axis]);
-            position[axis] + if axis < spatial { shift } else { 0.0 }
+            match axis < self.dimension.spatial() && !self.dimension.is_multisampled() {
+                true => (self.extent[axis] >> level).max(1),
+                false => self.extent[axis],
+            }
         })
     }
 
-    /// The coordinates of the texel that `sampler` takes for `position`.
-    pub fn sample(&self, sampler: [u32; 4], position: [f64; 3]) -> Result<[u32; 3], Stop> {
-        if sampler != POINT_SAMPLER {
-            return Err(Stop::Unsupported("a sampler that filters, scales or wraps".into()));
-        }
-        Ok(std::array::from_fn(|axis| {
-            let is_layer = self.dimension.is_array() && axis + 1 == self.dimension.coordinates();
-            let at = if is_layer { position[axis].round_ties_even() } else { position[axis] };
-            (at as u32).min(self.extent[axis].saturating_sub(1))
-        }))
+    /// What `image_get_resinfo` gives: the width, height and depth at `level`, and the number of levels.
+    pub fn size(&self, level: u32) -> [u32; 4] {
+        let levels = if self.dimension.is_multisampled() { 1 } else { self.levels };
+        let extent = if level < levels { self.extent_at(level) } else { [0; 3] };
+        let [width, height, depth] = self.dimension.swap_layers(extent);
+        [width, height, depth, levels]
+    }
+
+    /// The address of a texel at a mip level or in a sample, or `None` outside the image, where reads
+    /// give zero and writes are dropped. Coordinates beyond the image's own are ignored.
+    pub fn texel_address(&self, coordinates: [u32; 3], level: u32) -> Option<u64> {
+        let extent = (level < self.levels).then(|| self.extent_at(level))?;
+        let axes = extent.iter().zip(coordinates).take(self.dimension.coordinates());
+        let index = axes.rev().try_fold(0, |index, (&size, at)| {
+            (at < size).then(|| index * u64::from(size) + u64::from(at))
+        })?;
+        let texels = |level| self.extent_at(level).into_iter().map(u64::from).product::<u64>();
+        Some(self.base + ((0..level).map(texels).sum::<u64>() + index) * self.format.size() as u64)
+    }
+
+    /// The address of the texel that `sample` takes.
+    pub fn sample(&self, sample: Sample) -> Result<Option<u64>, Stop> {
+        const CORNERS: [[f64; 3]; 4] =
+            [[-0.5, 0.5, 0.0], [0.5, 0.5, 0.0], [0.5, -0.5, 0.0], [-0.5, -0.5, 0.0]];
+        let Sample { sampler, is_unnormalised, position, level, offsets, corner } = sample;
+        let unsupported = |what: &str| Err(Stop::Unsupported(what.into()));
+        let level = match (sampler, level) {
+            _ if self.dimension == Dimension::Cube || self.dimension.is_multisampled() => {
+                return unsupported("a sample of a cube or a multisampled image");
+            }
+            (POINT_SAMPLER, _) => 0,
+            (NORMALISED_SAMPLER, _) if self.levels == 1 => 0,
+            (NORMALISED_SAMPLER, Some(level)) if level.fract() == 0.0 => {
+                (level as u32).min(self.levels - 1)
+            }
+            (NORMALISED_SAMPLER, _) => {
+                return unsupported("a mip level that is not given as a whole number");
+            }
+            _ => return unsupported("a sampler that filters or wraps"),
+        };
+        let (extent, is_scaled) =
+            (self.extent_at(level), sampler == NORMALISED_SAMPLER && !is_unnormalised);
+        let coordinate = |axis: usize| {
+            let scale = if is_scaled { extent[axis].into() } else { 1.0 };
+            let offset = f64::from((offsets as i32) << (26 - 8 * axis) >> 26);
+            let at = match axis < self.dimension.spatial() {
+                true => {
+                    position[axis] * scale + offset + corner.map_or(0.0, |it| CORNERS[it][axis])
+                }
+                false => position[axis].round_ties_even(),
+            };
+            (at as u32).min(extent[axis].saturating_sub(1))
+        };
+        Ok(self.texel_address(std::array::from_fn(coordinate), level))
     }
 }
 
@@ -198,6 +271,7 @@ mod tests {
         base: 0x7000_ffff_ff00,
         dimension: Dimension::Two,
         extent: [16, 8, 1],
+        levels: 1,
         format: TexelFormat::of_image(2, ChannelFormat { number: NumberFormat::Float, bytes: 4 }),
     };
 
@@ -217,12 +291,44 @@ mod tests {
         let words = [0x00ff_ffff, 0x0430_0070, 0x0000_000f, 0xc000_022c, 0x0001_e007, 0, 0, 0];
         assert_eq!(rows.encode(), words);
         assert_eq!(Descriptor::decode(words), Ok(rows));
-        assert_eq!(rows.texel_address([3, 2, 99]), Some(PLANE.base + 35 * 2));
+        assert_eq!(rows.texel_address([3, 2, 99], 0), Some(PLANE.base + 35 * 2));
     }
 
     #[test]
     fn texels_lie_row_by_row() {
-        assert_eq!(PLANE.texel_address([3, 2, 99]), Some(PLANE.base + 35 * 8));
-        assert_eq!(PLANE.texel_address([16, 0, 0]), None);
+        assert_eq!(PLANE.texel_address([3, 2, 99], 0), Some(PLANE.base + 35 * 8));
+        assert_eq!(PLANE.texel_address([16, 0, 0], 0), None);
+    }
+
+    #[test]
+    fn mip_levels_shrink_and_samples_do_not() {
+        let mipmapped = Descriptor { levels: 3, ..PLANE };
+        let multisampled = Descriptor { dimension: Dimension::TwoMsaa, levels: 4, ..PLANE };
+        for (it, word) in [(mipmapped, 0x9002_022c), (multisampled, 0xe002_022c)] {
+            assert_eq!((it.encode()[3], Descriptor::decode(it.encode())), (word, Ok(it)));
+        }
+        assert_eq!(mipmapped.size(2), [4, 2, 1, 3]);
+        assert_eq!(mipmapped.texel_address([3, 1, 0], 2), Some(PLANE.base + (128 + 32 + 7) * 8));
+        assert_eq!([2, 3].map(|level| mipmapped.texel_address([4, 0, 0], level)), [None; 2]);
+        assert_eq!(
+            multisampled.texel_address([15, 0, 0], 3),
+            Some(PLANE.base + (3 * 128 + 15) * 8)
+        );
+    }
+
+    #[test]
+    fn a_sample_is_scaled_to_its_level_then_offset_then_clamped() {
+        let mipmapped = Descriptor { levels: 2, ..PLANE };
+        let (sampler, position) = (NORMALISED_SAMPLER, [0.5, 0.99, 0.0]);
+        let sample = Sample {
+            sampler,
+            is_unnormalised: false,
+            position,
+            level: Some(1.0),
+            offsets: 0x013f,
+            corner: None,
+        };
+        assert_eq!(mipmapped.sample(sample), Ok(mipmapped.texel_address([3, 3, 0], 1)));
+        assert!(mipmapped.sample(Sample { level: None, ..sample }).is_err());
     }
 }

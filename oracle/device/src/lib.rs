@@ -25,7 +25,7 @@ mod trace;
 
 pub use buffer::{BufferOffset, BufferResource};
 pub use device::{Binding, Device, Execution};
-pub use image::{Descriptor, Dimension, Image, POINT_SAMPLER};
+pub use image::{Descriptor, Dimension, Image, POINT_SAMPLER, Sample};
 pub use lanes::LaneMask;
 pub use launch::{Argument, Buffer, Grain, Launch};
 pub use memory::{GlobalMemory, Protection};

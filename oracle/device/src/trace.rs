@@ -196,6 +196,14 @@ impl Trace {
     /// An event takes as much room as this many lanes, beside its own.
     const EVENT_SIZE: u64 = 2;
 
+    /// A copy in which `change` has been applied to each event.
+    #[must_use]
+    pub fn map(&self, change: impl FnMut(&mut Event)) -> Self {
+        let mut copy = self.clone();
+        copy.events.iter_mut().for_each(change);
+        copy
+    }
+
     /// Whether it holds every event.
     pub(crate) fn is_complete(&self) -> bool {
         self.size <= Self::LARGEST

@@ -1,7 +1,7 @@
 //! What one atomic does to a value.
 
 use wavesmith_device::{Certainty, Word};
-use wavesmith_generator::syntax::{AtomicOp, Op, Scalar, Update};
+use wavesmith_generator::syntax::{AtomicOp, DataModel, Encoding, Op, Scalar, Update};
 
 use crate::float;
 use crate::scalar::{Number, Operation};
@@ -39,6 +39,9 @@ impl Effect {
             }
             _ if !exact => Some(open),
             AtomicOp::Update(update, _) => Some(Word::exact(self.update_integer(update, old.bits))),
+            AtomicOp::Encoded(update, encoding) => {
+                Some(self.update_encoded(update, encoding, old.bits).map_or(open, Word::exact))
+            }
             AtomicOp::CompareExchange { .. } => (old.bits == operand.bits).then_some(desired),
         }
     }
@@ -58,6 +61,31 @@ impl Effect {
             Update::Inc => a + 1,
             Update::Dec if a != 0 && a <= b => a - 1,
             Update::Dec | Update::Exchange => b,
+        })
+    }
+
+    /// `None` unless every bit of the result is fixed.
+    fn update_encoded(&self, update: Update, encoding: Encoding, old: u64) -> Option<u64> {
+        let compute = |ty, part: &dyn Fn(u64) -> u64| {
+            let element = Number::new(ty, DataModel::Lp64);
+            let effect = Self {
+                element,
+                operands: self.operands.map(|it| Word::exact(part(it.bits))),
+                ..*self
+            };
+            let new = effect.update_float(update, Word::exact(part(old)))?;
+            (new.certainty == Certainty::Exact).then_some(new.bits)
+        };
+        Some(match encoding {
+            Encoding::Half2 => {
+                compute(Scalar::F16, &|it| it & 0xffff)?
+                    | compute(Scalar::F16, &|it| it >> 16)? << 16
+            }
+            // A `float` has over twice the precision, so rounding twice does no harm. Ties go to even.
+            Encoding::Bfloat => {
+                let wide = compute(Scalar::F32, &|it| it << 16)?;
+                (wide + 0x7fff + (wide >> 16 & 1)) >> 16
+            }
         })
     }
 
@@ -84,9 +112,27 @@ impl Effect {
 
 #[cfg(test)]
 mod tests {
-    use wavesmith_generator::syntax::{DataModel, Yield};
+    use wavesmith_generator::syntax::Yield;
 
     use super::*;
+
+    #[test]
+    fn encoded_floats_round_to_even_and_a_nan_leaves_them_open() {
+        for (encoding, old, operand, new) in [
+            // 256 + 1 and 258 + 1 are both ties.
+            (Encoding::Bfloat, 0x4380, 0x3f80, Some(0x4380)),
+            (Encoding::Bfloat, 0x4381, 0x3f80, Some(0x4382)),
+            (Encoding::Half2, 0x3c00_4000, 0xbc00_3c00, Some(0x4200)),
+            (Encoding::Half2, 0x7c00_0000, 0xfc00_0000, None),
+        ] {
+            let (op, operands) =
+                (AtomicOp::Encoded(Update::Add, encoding), [Word::exact(operand); 2]);
+            let element = Number::new(encoding.bits_type(), DataModel::Lp64);
+            let effect = Effect { op, element, operands, flush: Flush::None, skips_nan: true };
+            let open = Word { bits: old, certainty: Certainty::Open };
+            assert_eq!(effect.apply(Word::exact(old)), Some(new.map_or(open, Word::exact)));
+        }
+    }
 
     #[test]
     fn only_a_permitted_float_sum_may_lose_a_denormal() {

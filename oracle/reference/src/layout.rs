@@ -6,7 +6,7 @@ use wavesmith_device::{
     Argument, Binding, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Place, Shape,
 };
 use wavesmith_generator::syntax::{
-    self, ArrayId, DataModel, Field, ImageId, Language, RecordId, Space,
+    self, ArrayId, DataModel, Field, ImageId, ImageKind, Language, RecordId, Space,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
 
@@ -53,8 +53,12 @@ fn elements(kernel: &Kernel, array: &syntax::Array, model: DataModel) -> u32 {
 
 fn image(image: &syntax::Image, texels: &Pattern, model: DataModel) -> Image {
     let (channel, bytes) = (image.channel(), image.channel().size(model));
+    let is_multisampled = matches!(image.kind, ImageKind::Multisampled(_));
     Image {
         dimension: match (image.extent.len(), image.layered) {
+            _ if image.kind == ImageKind::Cube => Dimension::Cube,
+            (2, _) if is_multisampled => Dimension::TwoMsaa,
+            _ if is_multisampled => Dimension::TwoArrayMsaa,
             (1, _) => Dimension::One,
             (2, false) => Dimension::Two,
             (2, true) => Dimension::OneArray,
@@ -62,6 +66,7 @@ fn image(image: &syntax::Image, texels: &Pattern, model: DataModel) -> Image {
             (_, true) => Dimension::TwoArray,
         },
         extent: std::array::from_fn(|axis| image.extent.get(axis).copied().unwrap_or(1)),
+        levels: image.levels(),
         // A 64-bit atomic works on two 32-bit channels.
         channels: usize::from(image.channels) * bytes.div_ceil(4),
         channel_bytes: bytes.min(4),

@@ -4,6 +4,7 @@ use wavesmith_device::{AccessOp, Fence, Order, Scope, Spaces};
 
 use super::align::{Alignment, Anchor, Match};
 use super::assign::check_atomics;
+use super::motion;
 use super::thread::{FenceAt, ThreadAccess};
 use super::violation::{Operation, Violation};
 use crate::OrderingRule::{
@@ -71,6 +72,17 @@ fn fence(alignment: &Alignment, source: FenceAt) -> Option<Violation> {
         let fences = &alignment.tested.fences;
         let start = fences.partition_point(|it| from.is_some_and(|from| it.id < from.earliest));
         let window = fences[start..].iter().take_while(|it| to.is_none_or(|to| it.id < to.latest));
+        // One fence can do the work of another only if no shared access lies between them.
+        let [after, before] = if window.clone().count() > 1 {
+            motion::among_shared(alignment, source.id)
+        } else {
+            [None; 2]
+        };
+        let window = window.filter(|it| match order {
+            Order::Release => after.is_none_or(|access| access < it.id),
+            Order::Acquire => before.is_none_or(|access| it.id < access),
+            _ => true,
+        });
         let violations = window.map(|tested| {
             let (rule, detail) = weakening(tested.fence, Fence { order, ..source.fence })?;
             Some(violation(rule, &detail).at(tested.site))

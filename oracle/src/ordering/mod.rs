@@ -34,8 +34,9 @@ use violation::Violation;
 
 /// What is known of the paths of the source's threads.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Paths {
-    /// They were matched with the tested code's as well as could be.
+pub enum Paths {
+    /// They depend on the schedule, so a serial order of the atomics is searched for that matches the
+    /// tested code's. With weak memory, correct code need not have one.
     Matched,
     /// Each is the same on every schedule, apart from how often it polls or retries.
     Fixed,

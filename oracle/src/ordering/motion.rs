@@ -49,6 +49,29 @@ pub fn first_after(alignment: &Alignment, id: EventId) -> Option<EventId> {
     placed.into_iter().chain(next.map(|it| it.latest)).min()
 }
 
+/// The tested events between which the source's fence `id` must lie, to be on the same side of each
+/// neighbouring word that another wave shares.
+pub fn among_shared(alignment: &Alignment, id: EventId) -> [Option<EventId>; 2] {
+    let Alignment { source, tested, sharing, .. } = alignment;
+    let [previous, next] = [alignment.before(id, |_| true), alignment.after(id, |_| true)]
+        .map(|anchor| anchor.map(|it| it.source));
+    let counterparts = |ours: &ThreadAccess| {
+        let (op, theirs) = (ours.access.op, tested.accesses_to(ours.cell).iter());
+        let is_shared =
+            ours.bytes().is_some() && sharing.conflicts(source.wave, ours).next().is_some();
+        theirs.filter(move |it| is_shared && it.access.op == op).map(|it| it.id)
+    };
+    let is_last_of_its_word = |it: &&ThreadAccess| {
+        source.accesses_to(it.cell).last().is_some_and(|last| last.id == it.id)
+    };
+    let earlier = source.between(previous, Some(id)).iter().filter(is_last_of_its_word);
+    let later = source.between(Some(id), next).iter().filter(|it| is_first_of_its_word(source, it));
+    [
+        earlier.filter_map(|it| counterparts(it).min()).max(),
+        later.filter_map(|it| counterparts(it).max()).min(),
+    ]
+}
+
 fn is_first_of_its_word(thread: &Thread, access: &ThreadAccess) -> bool {
     access.bytes().is_some() && thread.accesses_to(access.cell)[0].id == access.id
 }

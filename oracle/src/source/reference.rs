@@ -278,26 +278,15 @@ pub(super) fn race(execution: &Execution, contention: &Contention) -> Option<Rac
 struct Hip;
 
 impl RaceRules for Hip {
-    fn atomics_may_meet(&self, _: Place) -> bool {
-        true
-    }
-
-    fn synchronises(&self, _: Place) -> bool {
-        true
-    }
-
     fn wave_fences_order_lanes(&self) -> bool {
         true
     }
 }
 
 fn with_semantics(trace: &Trace, semantics: impl Fn(Site, Semantics) -> Semantics) -> Trace {
-    let mut changed = Trace::default();
-    for mut event in trace.events().iter().cloned() {
+    trace.map(|event| {
         if let EventKind::Access(access) = &mut event.kind {
             access.semantics = semantics(event.site, access.semantics);
         }
-        changed.record(event.wave, event.site, event.kind);
-    }
-    changed
+    })
 }

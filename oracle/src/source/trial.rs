@@ -14,7 +14,8 @@ use super::replay::{Replay, Sums, Violation};
 use super::results::{Results, agree_where_open};
 use super::{NO_RESULTS, Scenario, any_order, expectation};
 use crate::{
-    Comparison, Mark, Oracle, RuleName, Setup, Stage, Strength, Symptom, Trial, Unchecked, value,
+    Comparison, Mark, Oracle, Paths, RuleName, Setup, Stage, Strength, Symptom, Trial, Unchecked,
+    value,
 };
 
 /// A higher limit would take minutes to reach.
@@ -179,12 +180,12 @@ impl Trial for SourceTrial<'_> {
         &self.run.execution
     }
 
-    fn is_deterministic(&self) -> bool {
-        !self.run.contention.exists() && !self.run.has_open_path
-    }
-
-    fn traces_retries(&self) -> bool {
-        true
+    fn paths(&self) -> Paths {
+        if self.run.contention.exists() || self.run.has_open_path {
+            Paths::Matched
+        } else {
+            Paths::Fixed
+        }
     }
 
     fn strength(&self, actual: &Execution) -> Strength {

@@ -6,10 +6,10 @@ mod interleaving;
 mod placement;
 
 use wavesmith_device::Schedule;
-use wavesmith_isa::{Emulation, Kernel, Resume, Staleness};
+use wavesmith_isa::{Emulation, Kernel, Resume, StaleRead, Staleness};
 
 use crate::policy::Conventions;
-use crate::{Class, MachineRule, Mark, RuleName, Stage, Symptom, Trial, Unchecked, Verdict};
+use crate::{Class, MachineRule, Mark, Paths, RuleName, Stage, Symptom, Trial, Unchecked, Verdict};
 
 /// Checks a `trial` on which `kernel` is right with coherent memory. A wrong value becomes the
 /// consequence of a rule that is broken in `machine` or `ordering`, or else a symptom of its own.
@@ -33,7 +33,7 @@ pub(crate) fn check(
         Some(broken) => {
             *broken = broken.clone().causing(run(kernel, trial, conventions).unwrap_or_default())
         }
-        None if !trial.is_deterministic() => {}
+        None if trial.paths() == Paths::Matched => {}
         None => match run(kernel, trial, conventions) {
             Ok(wrong) => ordering.symptoms.extend(wrong),
             Err(unchecked) => ordering.skip(unchecked),
@@ -61,13 +61,15 @@ fn run(
 
 /// `wrong` with the stale read that led to it, if there was one.
 fn explained(mut wrong: Symptom, kernel: &Kernel, trial: &dyn Trial, run: &Emulation) -> Symptom {
-    let Some(stale) = run.stale_read else { return wrong };
+    let trace = &run.execution.trace;
+    // A load that faults in a later lane never enters the trace.
+    let is_traced = |it: &StaleRead| (it.read.0 as usize) < trace.events().len();
+    let Some(stale) = run.stale_read.filter(is_traced) else { return wrong };
     let cause = match stale.cause {
         Staleness::Outstanding => "an outstanding write".into(),
         Staleness::NotWrittenBack(cache) => format!("a write that stays in {}", cache.name),
         Staleness::NotInvalidated(cache) => format!("a stale line in {}", cache.name),
     };
-    let trace = &run.execution.trace;
     wrong.evidence.interleaving =
         interleaving::leading_to(stale, kernel, trial.views(), &run.execution);
     wrong.evidence.marks = [stale.write, stale.read].map(|it| Mark::Site(trace[it].site.0)).into();

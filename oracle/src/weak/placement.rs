@@ -101,29 +101,17 @@ fn remote_buffers(reference: &Execution) -> BTreeSet<u64> {
 /// `reference`, with agent scope holding only one group.
 fn on_separate_agents(reference: &Execution) -> Execution {
     let narrowed = |scope| if scope == Scope::Agent { Scope::Workgroup } else { scope };
-    let mut trace = Trace::default();
-    for mut event in reference.trace.events().iter().cloned() {
-        match &mut event.kind {
-            EventKind::Fence(Fence { scope, .. }, _) => *scope = narrowed(*scope),
-            EventKind::Access(Access { semantics: Semantics::Atomic(it), .. }) => {
-                it.scope = narrowed(it.scope)
-            }
-            _ => {}
+    let trace = reference.trace.map(|event| match &mut event.kind {
+        EventKind::Fence(Fence { scope, .. }, _) => *scope = narrowed(*scope),
+        EventKind::Access(Access { semantics: Semantics::Atomic(it), .. }) => {
+            it.scope = narrowed(it.scope)
         }
-        trace.record(event.wave, event.site, event.kind);
-    }
+        _ => {}
+    });
     Execution { trace, ..reference.clone() }
 }
 
 /// Any atomics of sufficient scope may meet, and synchronise.
 struct Atomics;
 
-impl RaceRules for Atomics {
-    fn atomics_may_meet(&self, _: Place) -> bool {
-        true
-    }
-
-    fn synchronises(&self, _: Place) -> bool {
-        true
-    }
-}
+impl RaceRules for Atomics {}

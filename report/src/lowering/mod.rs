@@ -162,7 +162,7 @@ impl Sample {
         let body = match self.op {
             AtomicOp::Load => format!("out[t] = {}", call("")),
             AtomicOp::Store => call("a, "),
-            AtomicOp::Update(..) => format!("out[t] = {}", call("a, ")),
+            AtomicOp::Update(..) | AtomicOp::Encoded(..) => format!("out[t] = {}", call("a, ")),
             AtomicOp::CompareExchange { .. } => {
                 format!("{} out[t] = a;", call("&a, b, __ATOMIC_RELAXED, "))
             }

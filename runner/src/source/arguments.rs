@@ -251,6 +251,7 @@ impl Binder {
         Ok(Image {
             dimension,
             extent,
+            levels: 1,
             channels,
             channel_bytes: 4,
             number: entry.format.into(),

@@ -45,7 +45,10 @@ impl CpuProgram<'_> {
     pub fn run(&self, input: &[u8]) -> Result<Output> {
         let root = self.compiler.identity.root();
         let (libraries, vendors) = (root.join("lib"), root.join("etc/OpenCL/vendors"));
-        let mut variables = vec![("ONEAPI_DEVICE_SELECTOR", Path::new("opencl:cpu"))];
+        // The device's vectoriser crashes on some right kernels, which says nothing about their meaning.
+        let variables =
+            [("ONEAPI_DEVICE_SELECTOR", "opencl:cpu"), ("CL_CONFIG_USE_VECTORIZER", "false")];
+        let mut variables = Vec::from(variables.map(|(name, value)| (name, Path::new(value))));
         // Any other installation relies on the user's own environment.
         if vendors.is_dir() {
             variables.extend([("LD_LIBRARY_PATH", &*libraries), ("OCL_ICD_VENDORS", &*vendors)]);

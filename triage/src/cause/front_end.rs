@@ -91,7 +91,7 @@ fn calls_library(kernel: &Kernel) -> bool {
             || kernel.has_wave_operation(it)
             || matches!(
                 it,
-                Stmt::ImageLoad { .. }
+                Stmt::ImageLoad(_)
                     | Stmt::ImageStore { .. }
                     | Stmt::ImageAtomic { .. }
                     | Stmt::Barrier

@@ -48,7 +48,9 @@ impl Builder<'_> {
 
         let space = self.space_within(scope, Contents::Any);
         let data = Expr::Array(self.contended_array(Scalar::U32, space, Contents::Any, 1));
-        let sum = data.clone().load().with(Op::Add, self.operand(Scalar::U32, at.under(Divergent)));
+        // After a wave that adds zero, the next could miss its write and still be right.
+        let odd = self.operand(Scalar::U32, at.under(Divergent)).with(Op::Or, unsigned(1));
+        let sum = data.clone().load().with(Op::Add, odd);
         let section =
             [Stmt::Await(take.into())].into_iter().chain(fence).chain([Stmt::store(data, sum)]);
         Some(section.chain(unlock).collect())

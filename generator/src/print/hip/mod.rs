@@ -1,14 +1,19 @@
 //! HIP that needs no header: clang's builtins, and intrinsics under asm labels.
 
 mod atomic;
+mod buffer;
 mod builtin;
 mod image;
+mod intrinsic;
 
+pub(crate) use atomic::encoded_type;
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
 
 use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, linear_id};
-use crate::syntax::{Expr, Fence, Id, Inlining, Kernel, Op, Scalar, Stmt, Variable};
+use crate::syntax::{
+    Encoding, Expr, Fence, Id, ImageLoad, Inlining, Kernel, Op, Scalar, Stmt, Type,
+};
 
 const BARRIER: &str = r#"static __attribute__((device, always_inline)) inline void barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -19,16 +24,19 @@ const BARRIER: &str = r#"static __attribute__((device, always_inline)) inline vo
 pub(super) struct Hip;
 
 impl Dialect for Hip {
-    fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>> {
+    fn declarations(&self, kernel: &Kernel, name: &str) -> Vec<Vec<String>> {
         let has_barrier = kernel.statements().any(|stmt| *stmt == Stmt::Barrier);
         let barrier = BARRIER.lines().filter(|_| has_barrier).map(String::from);
         let mut types = kernel.types();
         types.extend(image::data_types(kernel));
+        let mut atomics = kernel.statements().filter_map(Stmt::atomic);
+        let has_pairs = atomics.any(|it| it.op.encoding() == Some(Encoding::Half2));
+        types.extend(has_pairs.then_some(Type::Vector(Scalar::F16, 2)));
         let declarations = [
             compound::definitions(kernel, types, compound::native_vector),
-            image::declarations(kernel),
+            image::declarations(kernel, name),
         ];
-        vec![declarations.concat(), barrier.collect()]
+        vec![declarations.concat(), buffer::declarations(kernel), barrier.collect()]
     }
 
     fn helper_attributes(&self, inlining: Inlining) -> &'static str {
@@ -76,8 +84,8 @@ impl Dialect for Hip {
         atomic::call(printer, call)
     }
 
-    fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
-        printer.load_by_intrinsic(access, results);
+    fn image_load(&self, printer: &mut Printer, load: &ImageLoad) {
+        printer.load_by_intrinsic(load);
     }
 
     fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]) {

@@ -2,16 +2,17 @@
 
 use super::{Sycl, library_type};
 use crate::print::{Access, Dialect, Printer};
-use crate::syntax::{Expr, Image, Scalar, Target, TexelRef, Variable};
+use crate::syntax::{Expr, Image, ImageLoad, Scalar, Target, TexelRef};
 
-pub(super) fn load(printer: &mut Printer, Access { texel, mask }: Access, results: &[Variable]) {
+pub(super) fn load(printer: &mut Printer, load: &ImageLoad) {
+    let ImageLoad { texel, channels: mask, results, lookup, .. } = load;
     let image = &printer.kernel[texel.image];
-    let fetch = format!(
-        "bindless::fetch_image{}<{}>({})",
-        suffix(image),
-        texel_type(image),
-        place(printer, texel)
-    );
+    let (verb, arguments) = match lookup.sampling() {
+        Some(_) => ("sample", arguments(printer, texel, "float", &printer.sample_position(texel))),
+        None => ("fetch", place(printer, texel)),
+    };
+    let fetch =
+        format!("bindless::{verb}_image{}<{}>({arguments})", suffix(image), texel_type(image));
     if image.channels == 1 {
         return printer
             .emit(Some(&Target::Variable(results[0])), &Sycl.to_native(image.element, fetch));
@@ -53,12 +54,17 @@ fn texel_type(image: &Image) -> String {
 
 /// The arguments that name a texel.
 fn place(printer: &Printer, texel: &TexelRef) -> String {
-    let axes = texel.coordinates.len() - usize::from(printer.kernel[texel.image].layered);
-    let (within, layer) = texel.coordinates.split_at(axes);
+    let within = &texel.coordinates[..printer.kernel[texel.image].spatial_axes()];
     let signed = Vec::from_iter(within.iter().map(|it| it.clone().cast(Scalar::I32)));
-    let coordinates = match &printer.list(&signed)[..] {
+    arguments(printer, texel, "int", &printer.list(&signed))
+}
+
+/// The handle of `texel`, a `position` whose elements are of the type `element`, and its layer.
+fn arguments(printer: &Printer, texel: &TexelRef, element: &str, position: &[String]) -> String {
+    let layer = printer.list(&texel.coordinates[position.len()..]);
+    let position = match position {
         [only] => only.clone(),
-        several => format!("sycl::int{axes}{{{}}}", several.join(", ")),
+        several => format!("sycl::{element}{}{{{}}}", several.len(), several.join(", ")),
     };
-    [vec![printer.image_handle(texel), coordinates], printer.list(layer)].concat().join(", ")
+    [vec![printer.image_handle(texel), position], layer].concat().join(", ")
 }

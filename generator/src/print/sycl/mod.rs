@@ -6,8 +6,8 @@ mod image;
 
 use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, image_name, type_name};
 use crate::syntax::{
-    Atomic, AtomicOp, Expr, Family, Fence, Grid, Id, Inlining, Kernel, LANES, Language, Op, Order,
-    Scalar, Scope, Space, Stmt, Type, Update, Variable, Yield,
+    Atomic, AtomicOp, Expr, Family, Fence, Grid, Id, ImageLoad, Inlining, Kernel, LANES, Language,
+    Op, Order, Scalar, Scope, Space, Stmt, Type, Update, Yield,
 };
 
 const ATOMIC_REF: &str = "template <class T, memory_scope Scope, address_space Space, memory_order Order = memory_order::relaxed>
@@ -16,7 +16,7 @@ using Ref = sycl::atomic_ref<T, Order, Scope, Space>;";
 pub(super) struct Sycl;
 
 impl Dialect for Sycl {
-    fn declarations(&self, kernel: &Kernel) -> Vec<Vec<String>> {
+    fn declarations(&self, kernel: &Kernel, _: &str) -> Vec<Vec<String>> {
         let atomics = kernel.statements().any(|it| it.atomic().is_some());
         let fences = kernel.statements().any(|it| matches!(it, Stmt::Fence(_)));
         let names = [
@@ -43,7 +43,10 @@ impl Dialect for Sycl {
     }
 
     fn context(&self, kernel: &Kernel, captures: &Captures) -> Vec<(&'static str, String)> {
-        let handle = |&id| ("bindless::unsampled_image_handle", image_name(Language::Sycl, id));
+        let handle = |&id| match kernel.samples(id) {
+            true => ("bindless::sampled_image_handle", image_name(Language::Sycl, id)),
+            false => ("bindless::unsampled_image_handle", image_name(Language::Sycl, id)),
+        };
         let item = captures.thread.then(|| (item_type(kernel.grid), "item".into()));
         captures.images.iter().map(handle).chain(item).collect()
     }
@@ -149,8 +152,8 @@ impl Dialect for Sycl {
         format!("{reference}>({object}).{}({arguments})", member(op))
     }
 
-    fn image_load(&self, printer: &mut Printer, access: Access, results: &[Variable]) {
-        image::load(printer, access, results);
+    fn image_load(&self, printer: &mut Printer, load: &ImageLoad) {
+        image::load(printer, load);
     }
 
     fn image_store(&self, printer: &mut Printer, access: Access, values: &[Expr]) {
@@ -198,7 +201,10 @@ pub(super) fn atomic_name(family: Family, op: AtomicOp) -> String {
 /// The member function or operator of `atomic_ref`.
 fn member(op: AtomicOp) -> String {
     match op {
-        AtomicOp::Load | AtomicOp::Store | AtomicOp::Update(Update::Exchange, _) => op.name(),
+        AtomicOp::Load
+        | AtomicOp::Store
+        | AtomicOp::Update(Update::Exchange, _)
+        | AtomicOp::Encoded(..) => op.name(),
         AtomicOp::Update(update, Yield::Old) => format!("fetch_{update}"),
         AtomicOp::Update(Update::Add, _) => "+=".into(),
         AtomicOp::Update(Update::Sub, _) => "-=".into(),

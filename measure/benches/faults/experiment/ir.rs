@@ -41,16 +41,23 @@ pub fn mutations(lines: &[&str], line: usize, kernel: &Kernel) -> Vec<Mutation> 
         false => swap_words(&words, OPCODES, " "),
     };
     let ranges = Ranges::at_end_of(&lines[..line], kernel.grid);
-    let opcodes = opcodes.into_iter().map(|it| {
-        let is_equivalent = only_changes_sign(text, &it) && has_no_negative_operand(text, &ranges);
-        Kind::IrOpcode.at(line, it).equivalent_if(
-            is_equivalent,
-            "signed for unsigned, on operands that are never negative",
-        )
-    });
+    let opcodes = opcodes
+        .into_iter()
+        .filter(|it| !it.contains("fcmp") || !regex!(" s[lg]t ").is_match(it))
+        .map(|it| {
+            let is_equivalent =
+                only_changes_sign(text, &it) && has_no_negative_operand(text, &ranges);
+            Kind::IrOpcode.at(line, it).equivalent_if(
+                is_equivalent,
+                "signed for unsigned, on operands that are never negative",
+            )
+        });
     let operands = exchange_operands(&words.join(" ")).map(|it| Kind::IrOperand.at(line, it));
     let dmasks = change_dmask(line, text, kernel);
-    let atomics = weaken(line, text).into_iter().chain(permit(line, text));
+    let is_in_lds = is_in_lds(&lines[..=line]);
+    let atomics = weaken(line, text, is_in_lds)
+        .into_iter()
+        .chain(permit(line, text).into_iter().filter(|_| !is_in_lds));
     opcodes.chain(operands).chain(dmasks).chain(atomics).collect()
 }
 
@@ -122,7 +129,7 @@ fn weaker(order: &str, reads: bool, writes: bool) -> &'static [&'static str] {
     }
 }
 
-fn weaken(line: usize, text: &str) -> Vec<Mutation> {
+fn weaken(line: usize, text: &str, is_in_lds: bool) -> Vec<Mutation> {
     let atomic = regex!(
         r#"( syncscope\("[a-z-]+"\))? (monotonic|acquire|release|acq_rel|seq_cst)(?: (monotonic|acquire|release|acq_rel|seq_cst))?"#
     );
@@ -143,21 +150,36 @@ fn weaken(line: usize, text: &str) -> Vec<Mutation> {
     if let Some(narrower) = SCOPES.iter().skip_while(|it| **it != scope).nth(1) {
         let whole = &found[0];
         let text = text.replacen(whole, &format!("{narrower}{}", &whole[scope.len()..]), 1);
-        let covers_lds = is_in_lds(&text) && SCOPES[..3].contains(narrower);
+        let covers_lds = is_in_lds && SCOPES[..3].contains(narrower);
         let rule = "a scope that still holds the whole group, on LDS";
         mutations.push(Kind::IrScope.at(line, text).equivalent_if(covers_lds, rule));
     }
     mutations
 }
 
-fn is_in_lds(text: &str) -> bool {
-    text.contains("ptr addrspace(3)")
+/// Whether the access in the last of `lines` is through a pointer to LDS, or a flat one that is made of such.
+fn is_in_lds(lines: &[&str]) -> bool {
+    let (text, earlier) = (lines[lines.len() - 1], &lines[..lines.len() - 1]);
+    let pointers =
+        regex!(r"ptr (%[\w.]+)").captures_iter(text).map(|it| format!("  {} = ", &it[1]));
+    let is_made_in_lds = |start: String| {
+        let definition =
+            earlier.iter().rposition(|it| it.starts_with(&start) || it.starts_with("define "));
+        definition.is_some_and(|at| {
+            regex!("= (addrspacecast|getelementptr|select) ").is_match(lines[at])
+                && is_in_lds(&lines[..=at])
+        })
+    };
+    let in_lds = Vec::from_iter(pointers.map(is_made_in_lds));
+    let spaces =
+        Vec::from_iter(regex!(r"addrspace\((\d)\)").captures_iter(text).map(|it| &it[1] == "3"));
+    !(in_lds.is_empty() && spaces.is_empty()) && in_lds.into_iter().chain(spaces).all(|it| it)
 }
 
 /// A marker that the atomic lacks, and all of them at once, so that the back end drops its loop.
 fn permit(line: usize, text: &str) -> Vec<Mutation> {
     let operation = text.split_once("atomicrmw ").map(|(_, it)| it.trim_start_matches("volatile "));
-    let Some(operation) = operation.filter(|it| it.starts_with('f') && !is_in_lds(it)) else {
+    let Some(operation) = operation.filter(|it| it.starts_with('f')) else {
         return Vec::new();
     };
     let may_flush = operation.starts_with("fadd") && operation.contains(", float ");

@@ -1,7 +1,7 @@
 //! The correct code: small generated kernels that pass every oracle, and the faults that could be
 //! planted in the instructions that their trials execute.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use strum::VariantArray;
@@ -14,11 +14,13 @@ use wavesmith_runner::{Axes, Builder, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
 
 use super::flow::Flow;
-use super::{Mutation, Plan, assembly, ir};
+use super::{Kind, Mutation, Plan, assembly, ir};
 
 const KERNELS_PER_FILE: usize = 16;
 /// A survivor in a larger kernel takes too long to read.
 const MAX_STATEMENTS: usize = 40;
+/// The most mutants of one kind in one kernel.
+const MOST_OF_A_KIND: usize = 6;
 
 /// Kernels that were compiled together.
 pub struct File {
@@ -131,7 +133,7 @@ impl File {
             let lines = instructions.iter().map(|&it| flow.instructions[it].line);
             kernels.push(Original {
                 generated: generated.clone(),
-                mutations: one_for_each_place(in_ir.chain(in_assembly).map(identify).collect()),
+                mutations: spread(in_ir.chain(in_assembly).map(identify).collect()),
                 executed_assembly: lines.collect(),
                 executed_ir,
                 source,
@@ -142,12 +144,16 @@ impl File {
     }
 }
 
-/// So that an instruction with many variants of one kind does not crowd out the others. The choice
-/// goes by the end of the ID, and so is independent of the sample, which goes by its start.
-fn one_for_each_place(mut mutations: Vec<(String, Mutation)>) -> Vec<(String, Mutation)> {
-    mutations
-        .sort_by_cached_key(|(id, it)| (it.kind, it.line, String::from_iter(id.chars().rev())));
-    mutations.dedup_by_key(|(_, it)| (it.kind, it.line));
+/// One of each kind at each place, and a few in all, so that neither an instruction with many variants
+/// nor an unrolled loop crowds out the others. The choice goes by the end of the ID, and so is
+/// independent of the sample, which goes by its start.
+fn spread(mut mutations: Vec<(String, Mutation)>) -> Vec<(String, Mutation)> {
+    mutations.sort_by_cached_key(|(id, _)| String::from_iter(id.chars().rev()));
+    let mut taken = BTreeMap::<Kind, BTreeSet<usize>>::new();
+    mutations.retain(|(_, it)| {
+        let lines = taken.entry(it.kind).or_default();
+        lines.len() < MOST_OF_A_KIND && lines.insert(it.line)
+    });
     mutations
 }
 

@@ -22,13 +22,17 @@ use granule::{Granule, granules, race_candidates};
 use history::{History, Kind};
 use order::HappensBefore;
 
-/// What the program's language says about atomics.
+/// What the program's language says about atomics. The defaults are those of C++.
 pub trait RaceRules {
     /// Whether unordered atomics of sufficient scope may meet at `place`.
-    fn atomics_may_meet(&self, place: Place) -> bool;
+    fn atomics_may_meet(&self, _place: Place) -> bool {
+        true
+    }
 
     /// Whether release and acquire through `place` order other accesses.
-    fn synchronises(&self, place: Place) -> bool;
+    fn synchronises(&self, _place: Place) -> bool {
+        true
+    }
 
     /// Whether the atomic at `site` is sure to read what it has read, and so can acquire by it.
     fn can_acquire(&self, _site: Site) -> bool {

@@ -10,15 +10,7 @@ const FLAG: u64 = 1 << 20;
 
 struct Anywhere;
 
-impl RaceRules for Anywhere {
-    fn atomics_may_meet(&self, _: Place) -> bool {
-        true
-    }
-
-    fn synchronises(&self, _: Place) -> bool {
-        true
-    }
-}
+impl RaceRules for Anywhere {}
 
 /// An access by `lanes` lanes, each to the word that `word` gives it.
 fn access(op: AccessOp, semantics: Semantics, lanes: u8, word: impl Fn(u64) -> u64) -> EventKind {

@@ -21,7 +21,9 @@ fn is_type_suffix(part: &str) -> bool {
         || part.starts_with("sl_")
 }
 
-fn without_type_suffixes(mut name: &str) -> &str {
+fn without_type_suffixes(name: &str) -> &str {
+    // The name of a struct may have any parts.
+    let mut name = name.split_once(".s_").map_or(name, |(stem, _)| stem);
     // In these, the last part belongs to the name.
     while !["mul.i24", "mulhi.i24", "cvt.pk.i16", "cvt.pknorm.i16"]
         .iter()

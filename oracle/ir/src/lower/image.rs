@@ -22,8 +22,7 @@ impl Lowering<'_> {
     pub fn image(&mut self, name: &str, call: &Intrinsic) -> Parsed<Operand> {
         let unknown = || unsupported(format!("intrinsic llvm.{}", call.name));
         let Some((operation, dimension)) = name.rsplit_once('.') else { return unknown() };
-        // No launch has a cube map or a multisampled image. To the hardware, a face is then a layer,
-        // and the number of a sample is an operand too many.
+        // To the hardware, the face of a cube is a layer.
         let (spatial, has_layers) = match dimension {
             "1d" => (1, false),
             "1darray" => (1, true),
@@ -33,7 +32,8 @@ impl Lowering<'_> {
             _ => return unknown(),
         };
         let place_others = operation.split('.').any(|it| matches!(it, "mip" | "d" | "cd"));
-        let axes = Axes { spatial, has_layers, place_others };
+        let axes =
+            Axes { spatial, has_layers, has_samples: dimension.ends_with("msaa"), place_others };
         let [front @ .., texture_fail, _cache_policy] = call.arguments.as_slice() else {
             return call.unknown_form();
         };
@@ -44,17 +44,19 @@ impl Lowering<'_> {
             return self.sample(operation, axes, call);
         }
         let [front @ .., descriptor] = front else { return call.unknown_form() };
-        let (operation, front, level) = match (operation.strip_suffix(".mip"), front) {
-            (Some(operation), [front @ .., level]) => (operation, front, level.int()?),
-            (None, [front @ .., _sample]) if dimension.ends_with("msaa") => {
-                (operation, front, Slot::ZERO)
-            }
-            _ => (operation, front, Slot::ZERO),
-        };
-        let Some(data) = front.len().checked_sub(axes.count()) else { return call.unknown_form() };
         if descriptor.ty != Type::Vector(8, WORD) {
             return call.unknown_form();
         }
+        if let ("getresinfo", [dmask, level]) = (operation, front) {
+            let address = TexelAddress::Size { level: level.int()? };
+            return self.load_texel(descriptor.slot, address, self.immediate(dmask)?, call);
+        }
+        let (operation, front, level) = match (operation.strip_suffix(".mip"), front) {
+            (Some(operation), [front @ .., level]) => (operation, front, level.int()?),
+            (None, [front @ .., sample]) if axes.has_samples => (operation, front, sample.int()?),
+            _ => (operation, front, Slot::ZERO),
+        };
+        let Some(data) = front.len().checked_sub(axes.count()) else { return call.unknown_form() };
         let (data, position) = front.split_at(data);
         let mut coordinates = [Slot::ZERO; 3];
         for (coordinate, operand) in coordinates.iter_mut().zip(position) {
@@ -106,10 +108,10 @@ impl Lowering<'_> {
         self.gather(call.ty.clone(), data.leaves().chain([Slot::ZERO]))
     }
 
-    /// `operation` is such as `sample.b.o` or `gather4.lz`. Images have one mip level, so a bias, a
-    /// level, a clamp and derivatives do not change the result.
+    /// `operation` is such as `sample.b.o` or `gather4.lz`. A bias, a clamp and derivatives
+    /// are ignored, so only an image with one mip level can be sampled by them.
     fn sample(&mut self, operation: &str, axes: Axes, call: &Intrinsic) -> Parsed<Operand> {
-        let [dmask, front @ .., descriptor, sampler, _unnormalised, _texture_fail, _cache_policy] =
+        let [dmask, front @ .., descriptor, sampler, unnormalised, _texture_fail, _cache_policy] =
             call.arguments.as_slice()
         else {
             return call.unknown_form();
@@ -132,8 +134,19 @@ impl Lowering<'_> {
             std::array::from_fn(|axis| position.get(axis).map_or(Slot::ZERO, |it| it.slot));
         let offsets = if has("o") { front[0].int()? } else { Slot::ZERO };
         let (dmask, sampler) = (self.immediate(dmask)?, sampler.slot);
-        let address =
-            |corner| TexelAddress::Sampled { axes, position, format, offsets, corner, sampler };
+        let level =
+            front.last().filter(|_| has("l")).map(|it| it.slot).or(has("lz").then_some(Slot::ZERO));
+        let is_unnormalised = self.immediate(unnormalised)? != 0;
+        let address = |corner| TexelAddress::Sampled {
+            axes,
+            position,
+            level,
+            is_unnormalised,
+            format,
+            offsets,
+            corner,
+            sampler,
+        };
         if !has("gather4") {
             return self.load_texel(descriptor.slot, address(None), dmask, call);
         }

@@ -20,6 +20,7 @@ pub(crate) struct ImageAccess {
 pub(crate) struct Axes {
     pub spatial: usize,
     pub has_layers: bool,
+    pub has_samples: bool,
     /// Whether the number of coordinates decides where another operand is.
     pub place_others: bool,
 }
@@ -31,26 +32,31 @@ impl Axes {
 
     /// Whether each operand that the hardware reads for such an image means what the intrinsic says.
     pub fn suit(self, image: Dimension) -> bool {
-        let spatial = image.coordinates() - usize::from(image.is_array());
-        spatial == self.spatial || spatial < self.spatial && !image.is_array() && !self.place_others
+        let has_spare = image.spatial() < self.spatial && !image.is_array() && !self.place_others;
+        (image.spatial() == self.spatial || has_spare)
+            && (self.has_samples || !image.is_multisampled())
     }
 }
 
 /// How a lane names its texel.
 #[derive(Clone, Copy, Debug, Hash)]
 pub(crate) enum TexelAddress {
-    /// By integers and a mip level.
+    /// By integers, and a mip level or a sample.
     Coordinates { axes: Axes, coordinates: [Slot; 3], level: Slot },
     /// By floats and packed `offsets`, through the four words of a sampler. A gather has one access
-    /// for each `corner`.
+    /// for each `corner`. Without a `level`, derivatives decide it.
     Sampled {
         axes: Axes,
         position: [Slot; 3],
+        level: Option<Slot>,
+        is_unnormalised: bool,
         format: Format,
         offsets: Slot,
         corner: Option<usize>,
         sampler: Slot,
     },
+    /// It names none, and a load gives the image's size at a mip level.
+    Size { level: Slot },
     /// As an element of a buffer, whose descriptor is one slot. A `typed` access has its own format.
     Element { address: BufferAddress, typed: Option<u8>, channels: usize },
 }

@@ -1,7 +1,7 @@
 //! Image loads, stores and atomics, and formatted buffer accesses. Lowering has already applied the `dmask`.
 
 use wavesmith_device::{
-    Access, Descriptor, Device, Fault, LaneAccess, Place, Semantics, Stop, TexelFormat,
+    Access, Descriptor, Device, Fault, LaneAccess, Place, Sample, Semantics, Stop, TexelFormat,
 };
 
 use super::{Interpreter, Result};
@@ -16,6 +16,11 @@ fn vector<const N: usize>(first: Slot) -> [Slot; N] {
 
 impl Interpreter<'_> {
     pub fn image(&mut self, device: &mut Device, access: &ImageAccess) -> Result<(), Stop> {
+        if let (TexelAddress::Size { level }, &ImageAction::Load(result)) =
+            (access.address, &access.action)
+        {
+            return self.size(access.descriptor, level, result);
+        }
         // An event has one size, and lanes may name images with different texels.
         let (mut events, mut decoded) = (Vec::<Access>::new(), None);
         let is_element = matches!(access.address, TexelAddress::Element { .. });
@@ -41,13 +46,25 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    fn size(&mut self, descriptor: Slot, level: Slot, result: Slot) -> Result<(), Stop> {
+        for lane in self.frame.active.lanes.iter() {
+            let descriptor = Descriptor::decode(self.words(vector(descriptor), lane)?)?;
+            for (leaf, size) in
+                descriptor.size(self.words([level], lane)?[0]).into_iter().enumerate()
+            {
+                self.frame.get_mut(result.plus(leaf)).set(lane, Value::exact(size.into()));
+            }
+        }
+        Ok(())
+    }
+
     /// The texel that a lane names, if the image has it.
     pub fn texel_place(&self, access: &ImageAccess, lane: usize) -> Result<Option<Place>, Stop> {
         Ok(self.locate(access, lane, &mut None)?.1.map(Place::Global))
     }
 
-    /// The format of a lane's texel, and its address unless that is outside the image, whose only
-    /// mip level is 0. Most lanes have the same descriptor as the lane before, so `last` caches it.
+    /// The format of a lane's texel, and its address unless that is outside the image.
+    /// Most lanes have the same descriptor as the lane before, so `last` caches it.
     fn locate(
         &self,
         access: &ImageAccess,
@@ -63,23 +80,47 @@ impl Interpreter<'_> {
                 || Stop::Unsupported("image of another dimension than its intrinsic".into());
             axes.suit(descriptor.dimension()).then_some(descriptor).ok_or_else(misfit)
         };
-        let (descriptor, coordinates, [level]) = match access.address {
+        match access.address {
             TexelAddress::Coordinates { axes, coordinates, level } => {
-                (descriptor(axes)?, self.words(coordinates, lane)?, self.words([level], lane)?)
+                let image = descriptor(axes)?;
+                // To an image without samples, the number of one is an operand too many.
+                let is_read = !axes.has_samples || image.dimension().is_multisampled();
+                let [level] = self.words([if is_read { level } else { Slot::ZERO }], lane)?;
+                Ok((image.format(), image.texel_address(self.words(coordinates, lane)?, level)))
             }
-            TexelAddress::Sampled { axes, position, format, offsets, corner, sampler } => {
-                let descriptor = descriptor(axes)?;
-                let position = self.words(position, lane)?.map(|it| format.decode(it.into()));
-                let position =
-                    descriptor.displace(position, self.words([offsets], lane)?[0], corner);
-                (descriptor, descriptor.sample(self.words(vector(sampler), lane)?, position)?, [0])
+            TexelAddress::Sampled {
+                axes,
+                position,
+                level,
+                is_unnormalised,
+                format,
+                offsets,
+                corner,
+                sampler,
+            } => {
+                let (image, decode) = (descriptor(axes)?, |bits: u32| format.decode(bits.into()));
+                let sample = Sample {
+                    sampler: self.words(vector(sampler), lane)?,
+                    is_unnormalised,
+                    position: self.words(position, lane)?.map(decode),
+                    level: level
+                        .map(|it| self.words([it], lane))
+                        .transpose()?
+                        .map(|[it]| decode(it)),
+                    offsets: self.words([offsets], lane)?[0],
+                    corner,
+                };
+                Ok((image.format(), image.sample(sample)?))
             }
+            TexelAddress::Size { .. } => Ok((
+                Descriptor::decode(self.words(vector(access.descriptor), lane)?)?.format(),
+                None,
+            )),
             TexelAddress::Element { address, typed, channels } => {
                 let (resource, at) = self.buffer_operands(access.descriptor, address, lane)?;
-                return resource.locate_element(at, typed, channels);
+                resource.locate_element(at, typed, channels)
             }
-        };
-        Ok((descriptor.format(), descriptor.texel_address(coordinates).filter(|_| level == 0)))
+        }
     }
 
     fn words<const N: usize>(&self, slots: [Slot; N], lane: usize) -> Result<[u32; N]> {

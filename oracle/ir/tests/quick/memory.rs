@@ -112,6 +112,7 @@ fn the_dmask_picks_channels_and_a_store_zeroes_the_others() {
     let image = Image {
         dimension: Dimension::Two,
         extent: [8, 7, 1],
+        levels: 1,
         channels: 4,
         channel_bytes: 4,
         number: NumberFormat::Uint,

@@ -162,6 +162,9 @@ pub fn image(fields: &Fields) -> Option<Instruction> {
     let mut it = fields.start(Family::Image, fields.get(18, 7))?;
     let Some(memory) = it.memory() else { return Some(it) };
     it.flags = fields.flags(IMAGE_FLAGS);
+    if memory.texel == Some(TexelAddress::Size) && it.flags.has(D16) {
+        return None;
+    }
     it.immediate = fields.get(8, 4) as i32;
     let sampling = memory.texel.and_then(TexelAddress::sampling);
     let leading = sampling.map_or(0, |it| it.leading_dwords(1) as u16);

@@ -45,6 +45,7 @@ impl RegisterSet {
 #[derive(Default)]
 pub struct Clause {
     kind: Option<ClauseKind>,
+    start: u32,
     first_load: Option<Site>,
     read: RegisterSet,
     loaded: RegisterSet,
@@ -55,7 +56,7 @@ impl Clause {
     #[inline]
     pub fn push(&mut self, site: Site, it: &Instruction, kind: Option<ClauseKind>) -> Option<Span> {
         if kind != self.kind {
-            *self = Self { kind, ..Self::default() };
+            *self = Self { kind, start: site.0, ..Self::default() };
         }
         kind?;
         self.read.extend(it.reads());
@@ -73,11 +74,11 @@ impl Clause {
         self.first_load.into_iter().flat_map(move |first| first.0..end.0).map(Site)
     }
 
-    /// What [`Self::push`] would have given for `last`, if the clause had only the instructions from
-    /// its first load on, and of those only the [`LOOK_BACK`] before `last`.
+    /// What [`Self::push`] would have given for `last`, if the clause had only the [`LOOK_BACK`]
+    /// instructions before that.
     #[cold]
     pub fn overwritten_nearby(&self, last: Site, slots: &[Slot]) -> Option<Span> {
-        let first = self.first_load?.0.max(last.0.saturating_sub(LOOK_BACK));
+        let first = self.start.max(last.0.saturating_sub(LOOK_BACK));
         let mut nearby = Self::default();
         let push = |_, site| nearby.push(site, instruction_at(slots, site)?, self.kind);
         (first..=last.0).map(Site).fold(None, push)

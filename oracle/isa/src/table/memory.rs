@@ -12,7 +12,7 @@ use super::{Family, Kind, Opcode, Sampling};
 use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedHalfAdd, ReverseSub, Rmw, Wrap};
 use RmwOp::{Add, And, FAdd, FMax, FMin, Max, Min, Or, Sub, UMax, UMin, Xchg, Xor};
 use RmwOp::{UDecWrap, UIncWrap};
-use TexelAddress::{Coordinates, Element, WithLevel};
+use TexelAddress::{Coordinates, Element, Size, WithLevel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory {
@@ -35,7 +35,9 @@ pub enum TexelAddress {
     Coordinates,
     /// A mip level follows the coordinates.
     WithLevel,
-    /// Floats for a sampler. Images have one mip level, so a level or a clamp after them changes nothing.
+    /// Only a mip level, at which a load gives the image's size.
+    Size,
+    /// Floats for a sampler.
     Sampled(Sampling),
     /// An index and an offset in a buffer. It moves this many `channels`, as halves if it is `d16`.
     Element {
@@ -207,6 +209,7 @@ const IMAGE: &[(u16, &str, Memory)] = &[
     (1, "load_mip", load(0, Dword).of_texel(WithLevel)),
     (8, "store", store(0, Dword).of_texel(Coordinates)),
     (9, "store_mip", store(0, Dword).of_texel(WithLevel)),
+    (14, "get_resinfo", load(0, Dword).of_texel(Size)),
 ];
 
 const LDS: &[(u16, &str, Memory)] = &[
@@ -312,7 +315,6 @@ const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
     (Buffer, 61, 61, "buffer_store_lds_dword", Always),
     (Image, 2, 5, "image_load*_pck*", Always),
     (Image, 10, 11, "image_store*_pck", Always),
-    (Image, 14, 14, "image_get_resinfo", Always),
     (Image, 96, 96, "image_get_lod", Has(ExtendedImageInsts)),
 ];
 

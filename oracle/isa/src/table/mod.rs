@@ -23,7 +23,7 @@ use wavesmith_gpu::{Chip, Feature};
 pub use control::{Condition, Control, CrossLane};
 pub use lane::{Lanes, Operands, Results, Select, Signature, Type};
 pub use memory::{Atomic, Memory, Shuffle, TexelAddress, Transfer};
-pub use sample::Sampling;
+pub use sample::{Level, Sampling};
 pub use scalar::{ScalarAlu, ScalarForm, Scc};
 
 /// A space of opcode numbers.

@@ -9,14 +9,24 @@ use super::control::unmodelled;
 use super::memory::load;
 use super::{Family, Kind, Opcode, Select, TexelAddress};
 
-/// What comes before the coordinates, in this order.
+/// What comes with the coordinates. The first three come before them, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sampling {
     pub has_offsets: bool,
     pub has_bias: bool,
     pub has_derivatives: bool,
+    pub level: Level,
     /// Whether it takes one channel of four texels.
     pub gathers: bool,
+}
+
+/// Where a sample's mip level comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Derivatives,
+    Zero,
+    /// The operand after the coordinates.
+    Operand,
 }
 
 impl Sampling {
@@ -70,6 +80,11 @@ fn entry(number: u16, name: &str) -> Opcode {
         has_offsets: has("o"),
         has_bias: has("b"),
         has_derivatives: has("d") || has("cd"),
+        level: match (has("l"), has("lz")) {
+            (true, _) => Level::Operand,
+            (_, true) => Level::Zero,
+            _ => Level::Derivatives,
+        },
         gathers: has("gather4"),
     };
     let kind = Kind::Memory(load(0, Select::Dword).of_texel(TexelAddress::Sampled(sampling)));

@@ -1,20 +1,23 @@
 //! Image instructions and formatted buffer accesses. The descriptor finds the texel; the channel mask
 //! says which registers its channels come from or go to.
 
-use wavesmith_device::{Descriptor, Fault, LaneAccess, Place, Stop, TexelFormat};
+use wavesmith_device::{Descriptor, Fault, LaneAccess, Place, Sample, Stop, TexelFormat};
 
 use super::bits::Bits;
 use super::{MemoryOp, illegal};
 use crate::instruction::{Flag, Instruction, Span, register, slot};
 use crate::math::{Format, texel};
 use crate::rules::{Route, Rule};
-use crate::table::{Family, Memory, TexelAddress, Transfer};
+use crate::table::{Family, Level, Memory, TexelAddress, Transfer};
 
 impl MemoryOp<'_, '_> {
     pub fn image(&mut self) -> Result<(), Stop> {
         // Every image is resident, so `tfe` and `lwe` have no failure to write after the data.
         let is_image = self.it.opcode.family == Family::Image;
         self.reject_flags(if is_image { &[] } else { &[Flag::Tfe, Flag::Lds] })?;
+        if self.memory.texel == Some(TexelAddress::Size) {
+            return self.size();
+        }
         let sampling = self.memory.texel.and_then(TexelAddress::sampling);
         let corners: &[_] = match sampling {
             Some(it) if it.gathers => &[Some(0), Some(1), Some(2), Some(3)],
@@ -44,6 +47,21 @@ impl MemoryOp<'_, '_> {
         Ok(())
     }
 
+    fn size(&mut self) -> Result<(), Stop> {
+        for lane in self.wave.registers.exec().iter() {
+            let image = Descriptor::decode(self.wave.resource(self.it, slot::BASE))?;
+            let size = image.size(self.address_element(0, self.it.flags.has(Flag::A16), lane));
+            for (register, channel) in self.it.result.registers().zip(channels(self.it)) {
+                self.wave
+                    .registers
+                    .row_mut(register)
+                    .set_lane(lane, Bits::known(size[channel].into()));
+            }
+        }
+        self.issue(Route::Vector, Vec::new());
+        Ok(())
+    }
+
     /// The registers of the result, without that of the status.
     fn data_registers(&self) -> impl Iterator<Item = u16> + use<> {
         self.it.result.registers().rev().skip(self.it.flags.has(Flag::Tfe).into())
@@ -68,43 +86,52 @@ impl MemoryOp<'_, '_> {
         Ok((image.format(), self.texel_address(image, lane, corner)?))
     }
 
-    /// `None` is outside the image, whose only mip level is 0.
+    /// `None` is outside the image.
     fn texel_address(
         &self,
         descriptor: &Descriptor,
         lane: usize,
         corner: Option<usize>,
     ) -> Result<Option<u64>, Stop> {
-        let (it, first) = (self.it, self.it.sources[slot::ADDRESS].registers().start);
-        let halves = it.flags.has(Flag::A16);
-        let read = |index, halves| {
-            let (register, bits) = self.element(first, index, halves, lane);
-            self.wave.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
-            self.wave.address(bits) as u32
-        };
-        let coordinate = |index| read(index, halves);
+        let (it, halves) = (self.it, self.it.flags.has(Flag::A16));
+        let coordinate = |index| self.address_element(index, halves, lane);
         // The instruction says whether it supplies a layer. Without one an array gives its first.
-        let dimension = descriptor.dimension();
-        let spatial = dimension.coordinates() - usize::from(dimension.is_array());
+        let spatial = descriptor.dimension().spatial();
         let supplied = spatial + usize::from(it.flags.has(Flag::Da));
         let from = |start: usize| -> [u32; 3] {
             std::array::from_fn(|axis| if axis < supplied { coordinate(start + axis) } else { 0 })
         };
-        let coordinates = match self.memory.texel {
-            Some(TexelAddress::WithLevel) if coordinate(supplied) != 0 => return Ok(None),
-            Some(TexelAddress::Sampled(sampling)) => {
-                // The horizontal derivatives and the vertical ones each start a register.
-                let (format, per_dword) =
-                    if halves { (Format::Half, 2) } else { (Format::Single, 1) };
-                let start = per_dword * sampling.leading_dwords(2 * spatial.div_ceil(per_dword));
-                let position = from(start).map(|bits| format.value(bits.into()));
-                let offsets = if sampling.has_offsets { read(0, false) } else { 0 };
-                let position = descriptor.displace(position, offsets, corner);
-                descriptor.sample(self.wave.resource(it, slot::SAMPLER), position)?
-            }
-            _ => from(0),
+        let Some(TexelAddress::Sampled(sampling)) = self.memory.texel else {
+            let has_level = self.memory.texel == Some(TexelAddress::WithLevel)
+                || descriptor.dimension().is_multisampled();
+            return Ok(
+                descriptor.texel_address(from(0), if has_level { coordinate(supplied) } else { 0 })
+            );
         };
-        Ok(descriptor.texel_address(coordinates))
+        // The horizontal derivatives and the vertical ones each start a register.
+        let (format, per_dword) = if halves { (Format::Half, 2) } else { (Format::Single, 1) };
+        let start = per_dword * sampling.leading_dwords(2 * spatial.div_ceil(per_dword));
+        let decode = |bits: u32| format.value(bits.into());
+        descriptor.sample(Sample {
+            sampler: self.wave.resource(it, slot::SAMPLER),
+            is_unnormalised: it.flags.has(Flag::Unorm),
+            position: from(start).map(decode),
+            level: match sampling.level {
+                Level::Derivatives => None,
+                Level::Zero => Some(0.0),
+                Level::Operand => Some(decode(coordinate(start + supplied))),
+            },
+            offsets: if sampling.has_offsets { self.address_element(0, false, lane) } else { 0 },
+            corner,
+        })
+    }
+
+    /// The `index`th dword of the address, or its `index`th half.
+    fn address_element(&self, index: usize, halves: bool, lane: usize) -> u32 {
+        let first = self.it.sources[slot::ADDRESS].registers().start;
+        let (register, bits) = self.element(first, index, halves, lane);
+        self.wave.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
+        self.wave.address(bits) as u32
     }
 
     /// The `index`th dword from the register `first`, or the `index`th half, with its register.

@@ -45,7 +45,7 @@ fn check_conversion(stages: &Stages, case: &Case) {
     let &(number, channel_bytes, data, (held, loaded), (given, stored)) = case;
     let texels = held.to_le_bytes()[..channel_bytes].to_vec();
     let (dimension, extent) = (Dimension::One, [1; 3]);
-    let image = Image { dimension, extent, channels: 1, channel_bytes, number, texels };
+    let image = Image { dimension, extent, levels: 1, channels: 1, channel_bytes, number, texels };
     let [ir, _] = &stages.run(&format!("swap_{data}"), &launch(1, vec![image], &[given, 0]));
     let size = if data.ends_with("16") { 2 } else { 4 };
     let read = |argument: usize, offset, size| {
@@ -61,7 +61,7 @@ fn check_conversion(stages: &Stages, case: &Case) {
 fn check_layers(stages: &Stages) {
     let image = |dimension, extent, first: u8| {
         let texels = (first..first + 48).collect();
-        Image { dimension, extent, channels: 4, channel_bytes: 1, number: Unorm, texels }
+        Image { dimension, extent, levels: 1, channels: 4, channel_bytes: 1, number: Unorm, texels }
     };
     let rows = |first| image(Dimension::OneArray, [4, 3, 1], first);
     let images = vec![rows(0), rows(100), image(Dimension::TwoArray, [2, 2, 3], 200)];
@@ -79,7 +79,8 @@ fn check_layers(stages: &Stages) {
 fn check_wide_atomics(stages: &Stages) {
     let texels = [1u64, 2].into_iter().flat_map(u64::to_le_bytes).collect();
     let (dimension, extent) = (Dimension::OneArray, [1, 2, 1]);
-    let image = Image { dimension, extent, channels: 2, channel_bytes: 4, number: Uint, texels };
+    let image =
+        Image { dimension, extent, levels: 1, channels: 2, channel_bytes: 4, number: Uint, texels };
     for execution in stages.run("wide_atomics", &launch(2, vec![image], &[0; 4])) {
         assert_eq!(words(&execution, 0), [0, 1, 0, 7 << 8], "{}", stages.context);
         assert_eq!(words(&execution, 1), [1, 0, 2, 0], "{}", stages.context);
@@ -105,7 +106,8 @@ fn a_sample_finds_its_coordinates_among_its_other_operands() {
     let stages = Stages::of_ir(23, &include_str!("kernels/samples.ll").into(), &config);
     let texels = (0..16u32).flat_map(u32::to_le_bytes).collect();
     let (dimension, extent) = (Dimension::Two, [4, 4, 1]);
-    let image = Image { dimension, extent, channels: 1, channel_bytes: 4, number: Uint, texels };
+    let image =
+        Image { dimension, extent, levels: 1, channels: 1, channel_bytes: 4, number: Uint, texels };
     let arguments = vec![Argument::Image(image), buffer(&[99; 8])];
     for execution in stages.run("samples", &Launch { shape: Shape::linear(1, 1), arguments }) {
         assert_eq!(words(&execution, 1), [5, 6, 2, 1, 12, 5, 5, 0]);

@@ -37,7 +37,7 @@ fn check_texture(stages: &Stages, texture: &Texture) {
     let texels = (0..extent.iter().product::<u32>() * channels as u32)
         .flat_map(|index| bits(index).to_le_bytes().into_iter().take(channel_bytes))
         .collect();
-    let image = Image { dimension, extent, channels, channel_bytes, number, texels };
+    let image = Image { dimension, extent, levels: 1, channels, channel_bytes, number, texels };
     let arguments = vec![Argument::Image(image), buffer(&[0; 16])];
     let expected: Vec<_> = (0..16).map(|lane| (expected(lane) as f32).to_bits()).collect();
     for execution in stages.run(name, &Launch { shape: Shape::linear(1, 16), arguments }) {

@@ -83,7 +83,8 @@ fn check_images(object: &CodeObject, context: &str) {
         let count = extent.iter().product::<u32>() * channels as u32;
         let (number, texels) =
             (NumberFormat::Uint, (0..count).flat_map(u32::to_le_bytes).collect());
-        let image = Image { dimension, extent, channels, channel_bytes: 4, number, texels };
+        let image =
+            Image { dimension, extent, levels: 1, channels, channel_bytes: 4, number, texels };
         Argument::Images(vec![image])
     };
     let arguments = vec![

@@ -24,6 +24,7 @@ const CASES: &[(Rule, &str, &str, &str)] = &[
     (ScalarLoadOvertaken, "s_load_dword s12, s[8:9], 4; s_waitcnt ?(0); global_store_dword v15, v0, s[8:9]", "vmcnt", "lgkmcnt"),
     (ScalarLoadOvertaken, "s_load_dwordx2 s[12:13], s[8:9], ?; global_atomic_add v15, v0, s[8:9] offset:8", "8", "0"),
     (SoftClause, "v_mov_b32 v1, v15; global_load_dword v1, v1, s[8:9]; ?; global_load_dword v2, v15, s[8:9]", "", "s_nop 0"),
+    (SoftClause, "global_store_dword v15, v0, s[8:9]; global_load_dword v2, v15, s[8:9]; global_load_dword ?, v15, s[8:9]", "v0", "v1"),
     (SoftClause, "s_load_dword s12, s[8:9], 0; s_load_dword ?, s[8:9], 4", "s9", "s13"),
     (SoftClause, "v_mov_b32 v1, v15; global_load_dword v2, v1, s[8:9]; .rept 4; global_load_dword v3, v15, s[8:9]; .endr; global_load_dword ?, v15, s[8:9]", "v1", "v4"),
     (SoftClause, "global_load_dword v1, v15, s[8:9]; ?; global_store_dword v15, v0, s[8:9]", "", "s_load_dword s12, s[4:5], 0"),
@@ -75,7 +76,6 @@ const GFX900_CASES: &[(Rule, &str, &str, &str)] = &[
 #[rustfmt::skip]
 const XNACK_CASES: &[(Rule, &str, &str, &str)] = &[
     (LongSoftClause, LONG_CLAUSE, "v1", "v4"),
-    (LongSoftClause, "global_store_dword v15, v0, s[8:9]; global_load_dword v2, v15, s[8:9]; global_load_dword ?, v15, s[8:9]", "v0", "v1"),
 ];
 
 const LONG_CLAUSE: &str = "v_mov_b32 v1, v15; global_load_dword v2, v1, s[8:9]

@@ -46,6 +46,9 @@ fn access_op(op: AtomicOp, ty: Scalar) -> AccessOp {
         AtomicOp::Load => return AccessOp::Load,
         AtomicOp::Store => return AccessOp::Store,
         AtomicOp::CompareExchange { .. } => return AccessOp::CompareExchange,
+        AtomicOp::Encoded(update, _) => {
+            return access_op(AtomicOp::Update(update, Yield::Old), Scalar::F32);
+        }
         AtomicOp::Update(Update::Add, _) => by_type(RmwOp::FAdd, RmwOp::Add, RmwOp::Add),
         AtomicOp::Update(Update::Sub, _) => by_type(RmwOp::FSub, RmwOp::Sub, RmwOp::Sub),
         AtomicOp::Update(Update::Min, _) => by_type(RmwOp::FMin, RmwOp::Min, RmwOp::UMin),
@@ -107,7 +110,7 @@ impl Executor<'_, '_> {
             Family::Amdgcn | Family::AmdgcnLds => {
                 Waivers { no_fine_grained_memory: true, ..waivers }
             }
-            Family::ApiUnsafe => {
+            it if it == Family::ApiUnsafe || it.is_native() => {
                 Waivers { no_fine_grained_memory: true, ignore_denormal_mode: true, ..waivers }
             }
             Family::ApiSafe => Waivers::default(),

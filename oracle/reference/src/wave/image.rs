@@ -2,62 +2,135 @@
 
 use wavesmith_device::{Certainty, LaneMask, Semantics, Word};
 use wavesmith_generator::syntax::{
-    AtomicOp, ChannelMask, Constant, DataModel, Expr, Image, Scalar, Target, TexelRef, Variable,
+    AtomicOp, ChannelMask, Constant, DataModel, Expr, Image, ImageLoad, Lookup, Sampling, Scalar,
+    Target, TexelRef,
 };
 
 use super::atomic::Request;
-use super::expr::{Cells, out_of_bounds, per_lane, uniform};
+use super::expr::{Cells, Lanes, out_of_bounds, per_lane, uniform};
 use super::{Executor, Result};
 use crate::float;
 use crate::scalar::Number;
 
 const ALPHA: usize = 3;
 
+/// How many texels along each axis a sampler looks beside the point that it is given.
+#[derive(Clone, Copy)]
+struct Footprint([f64; 3]);
+
+impl Footprint {
+    /// The texel that it takes at a level of this `size`, for the texel `at` among the `whole` of level 0.
+    fn texel(self, axis: usize, at: u32, [whole, size]: [u32; 2]) -> u32 {
+        let position = (f64::from(at) + Lookup::INSET) / f64::from(whole) * f64::from(size);
+        (position + self.0[axis]).floor().clamp(0.0, f64::from(size - 1)) as u32
+    }
+}
+
 impl Executor<'_, '_> {
+    /// Each lane's mip level or sample.
+    fn levels(&mut self, texel: &TexelRef, lanes: LaneMask) -> Result<Lanes> {
+        let Some(level) = &texel.level else { return Ok(uniform(0)) };
+        let (levels, count) =
+            (self.evaluate_exactly(level, lanes)?, self.program.kernel[texel.image].levels());
+        match lanes.iter().all(|lane| levels[lane].bits < count.into()) {
+            true => Ok(levels),
+            false => Err(out_of_bounds().into()),
+        }
+    }
+
     /// For each channel that the image has, where it is in each lane's texel.
-    fn channels(&mut self, texel: &TexelRef, lanes: LaneMask) -> Result<Vec<Cells>> {
+    fn channels(
+        &mut self,
+        texel: &TexelRef,
+        footprint: Option<Footprint>,
+        lanes: LaneMask,
+    ) -> Result<Vec<Cells>> {
         let (image, layout) = (&self.program.kernel[texel.image], &self.program.layout);
         let other = match &texel.alternative {
             Some(it) => (self.decide(&it.condition, lanes)?, it.image),
             None => (LaneMask::NONE, texel.image),
         };
-        let mut index = uniform(0);
-        for (coordinate, &size) in texel.coordinates.iter().zip(&image.extent).rev() {
+        let (levels, mut index) = (self.levels(texel, lanes)?, uniform(0));
+        let level = |lane: usize| levels[lane].bits as u32;
+        for (axis, coordinate) in texel.coordinates.iter().enumerate().rev() {
             let along = self.evaluate_exactly(coordinate, lanes)?;
-            index = per_lane(lanes, |lane| match along[lane].bits {
-                at if at < size.into() => Ok(Word::exact(index[lane].bits * u64::from(size) + at)),
-                _ => Err(out_of_bounds().into()),
+            let footprint = footprint.filter(|_| axis < image.spatial_axes());
+            index = per_lane(lanes, |lane| {
+                let (at, size) = (along[lane].bits as u32, image.size_at(level(lane), axis));
+                let at = match footprint {
+                    Some(it) if at < image.extent[axis] => {
+                        it.texel(axis, at, [image.extent[axis], size])
+                    }
+                    None if at < size => at,
+                    _ => return Err(out_of_bounds().into()),
+                };
+                Ok(Word::exact(index[lane].bits * u64::from(size) + u64::from(at)))
             })?;
         }
         let count = u32::from(image.channels);
         let cell = |lane: usize, channel| {
             let extent = layout.image(if other.0.contains(lane) { other.1 } else { texel.image });
-            Ok((lane, extent.cell(index[lane].bits as u32 * count + channel)?))
+            let texel = image.texels_before(level(lane)) + index[lane].bits as u32;
+            Ok((lane, extent.cell(texel * count + channel)?))
         };
         (0..count).map(|channel| lanes.iter().map(|lane| cell(lane, channel)).collect()).collect()
     }
 
-    pub(super) fn image_load(
-        &mut self,
-        texel: &TexelRef,
-        mask: ChannelMask,
-        results: &[Variable],
-        lanes: LaneMask,
-    ) -> Result {
-        let channels = self.channels(texel, lanes)?;
-        let image = &self.program.kernel[texel.image];
-        for (channel, &result) in mask.channels().zip(results) {
-            let value = match channels.get(channel) {
-                Some(cells) => {
-                    let stored = self.load_cells(cells, Semantics::Image)?;
-                    let types = (image.channel(), image.element);
-                    per_lane(lanes, |lane| Ok(convert(image, types, stored[lane])))?
-                }
-                None => uniform(Constant::whole(image.element, (channel == ALPHA).into()).bits),
-            };
-            self.variables.set(result, &value, lanes);
-        }
+    pub(super) fn image_load(&mut self, load: &ImageLoad, lanes: LaneMask) -> Result {
+        // A gather goes anticlockwise from the lower left, where y grows downward.
+        const CORNERS: [[f64; 2]; 4] = [[-0.5, 0.5], [0.5, 0.5], [0.5, -0.5], [-0.5, -0.5]];
+        let footprint = |it: Sampling, [x, y]: [f64; 2]| {
+            let [dx, dy, dz] = it.offsets.unwrap_or_default().map(f64::from);
+            Some(Footprint([x + dx, y + dy, dz]))
+        };
+        let values = match load.lookup {
+            Lookup::Texel => self.read_texel(load, None, lanes)?,
+            Lookup::Size => self.size(load, lanes)?,
+            Lookup::Sample(it) => self.read_texel(load, footprint(it, [0.0; 2]), lanes)?,
+            Lookup::Gather(it) => {
+                let corners = CORNERS
+                    .into_iter()
+                    .map(|corner| self.read_texel(load, footprint(it, corner), lanes));
+                corners.collect::<Result<Vec<_>>>()?.concat()
+            }
+        };
+        load.status.into_iter().for_each(|it| self.variables.set(it, &uniform(0), lanes));
+        load.results
+            .iter()
+            .zip(values)
+            .for_each(|(&it, value)| self.variables.set(it, &value, lanes));
         Ok(())
+    }
+
+    fn read_texel(
+        &mut self,
+        load: &ImageLoad,
+        footprint: Option<Footprint>,
+        lanes: LaneMask,
+    ) -> Result<Vec<Lanes>> {
+        let channels = self.channels(&load.texel, footprint, lanes)?;
+        let image = &self.program.kernel[load.texel.image];
+        let read = |channel: usize| match channels.get(channel) {
+            Some(cells) => {
+                let stored = self.load_cells(cells, Semantics::Image)?;
+                let types = (image.channel(), image.element);
+                per_lane(lanes, |lane| Ok(convert(image, types, stored[lane])))
+            }
+            None => Ok(uniform(Constant::whole(image.element, (channel == ALPHA).into()).bits)),
+        };
+        load.channels.channels().map(read).collect()
+    }
+
+    fn size(&mut self, load: &ImageLoad, lanes: LaneMask) -> Result<Vec<Lanes>> {
+        let (image, levels) =
+            (&self.program.kernel[load.texel.image], self.levels(&load.texel, lanes)?);
+        let size = |channel, lane: usize| match channel {
+            ALPHA => image.levels(),
+            axis => image.size_at(levels[lane].bits as u32, axis),
+        };
+        let of_channel =
+            |channel| per_lane(lanes, |lane| Ok(Word::exact(size(channel, lane).into())));
+        load.channels.channels().map(of_channel).collect()
     }
 
     pub(super) fn image_store(
@@ -69,7 +142,7 @@ impl Executor<'_, '_> {
     ) -> Result {
         let values = self.evaluate_all(values, lanes)?;
         let image = &self.program.kernel[texel.image];
-        for (channel, cells) in self.channels(texel, lanes)?.iter().enumerate() {
+        for (channel, cells) in self.channels(texel, None, lanes)?.iter().enumerate() {
             let given = mask.channels().position(|chosen| chosen == channel);
             let types = (image.element, image.channel());
             let converted = |lane: usize| given.map(|at| convert(image, types, values[at][lane]));
@@ -87,7 +160,7 @@ impl Executor<'_, '_> {
         result: Option<&Target>,
         lanes: LaneMask,
     ) -> Result {
-        let cells = self.channels(texel, lanes)?.swap_remove(0);
+        let cells = self.channels(texel, None, lanes)?.swap_remove(0);
         let operands = self.evaluate_all(operands, lanes)?;
         let request =
             Request { op, semantics: Semantics::Image, is_builtin: true, lanes, cells, operands };

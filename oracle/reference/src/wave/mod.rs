@@ -246,9 +246,7 @@ impl<'k> Executor<'_, 'k> {
                 }
                 self.push(lanes, Work::Statements(body));
             }
-            Stmt::ImageLoad { texel, channels, results } => {
-                self.image_load(texel, *channels, results, lanes)?
-            }
+            Stmt::ImageLoad(load) => self.image_load(load, lanes)?,
             Stmt::ImageStore { texel, channels, values } => {
                 self.image_store(texel, *channels, values, lanes)?
             }

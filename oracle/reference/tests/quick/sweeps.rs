@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use wavesmith_generator::syntax::{Language, Space};
 use wavesmith_generator::{
-    AddressSpace, AtomicCell, Feature, GenConfig, Group, Input, Kernel, Sweep,
+    AddressSpace, AtomicCell, Capability, Feature, GenConfig, Group, Input, Kernel, Sweep,
 };
 use wavesmith_reference::{evaluate, is_defined};
 
@@ -53,8 +53,11 @@ fn an_expression_gets_only_values_on_which_it_is_defined() {
 fn every_kind_of_atomic_is_swept() {
     let config = GenConfig::full(Language::Hip);
     let mut swept = BTreeSet::new();
-    for group in Sweep::Atomics.groups(&config, 1, &is_defined).iter().step_by(7) {
-        let (kernel, _) = instantiate(group);
+    let mut unused = Capability::all(Language::Hip);
+    unused.retain(|it| matches!(it, Capability::Atomic(..)));
+    for group in &Sweep::Atomics.groups(&config, 1, &is_defined) {
+        let kernel = group.kernel();
+        unused = &unused - &kernel.capabilities();
         for atomic in kernel.statements().filter_map(|it| it.atomic()) {
             let arrays = atomic.pointer.nodes().filter_map(|it| it.array());
             swept.extend(arrays.filter_map(|id| {
@@ -70,6 +73,20 @@ fn every_kind_of_atomic_is_swept() {
         }
     }
     assert_eq!(swept, AtomicCell::all(&config));
+    assert_eq!(unused, BTreeSet::new());
+}
+
+#[test]
+fn a_group_says_what_each_of_its_cells_needs_of_a_gpu() {
+    let groups = Sweep::Images.groups(&GenConfig::full(Language::Hip), 1, &is_defined);
+    let special = groups.iter().filter(|it| !it.row.starts_with("store") && it.row.ends_with(" f32"));
+    let mut sets = BTreeSet::new();
+    for cell in special.flat_map(Group::split) {
+        assert_eq!(cell.kernel().gpu_features(), cell.gpu_features, "{cell:?}");
+        sets.insert(cell.gpu_features);
+    }
+    // A cell needs `tfe`, the extended instructions, both or neither.
+    assert_eq!(sets.len(), 4);
 }
 
 #[test]

@@ -122,6 +122,20 @@ fn a_fence_stays_on_its_side_of_the_atomic_that_it_orders() {
 }
 
 #[test]
+fn a_fence_does_not_stand_in_for_one_on_the_other_side_of_a_shared_access() {
+    let section = |first, second, other_wave| {
+        let (take, give) = (load(Flag, atomic(Relaxed, Agent), 0), store(Flag, atomic(Relaxed, Agent), 1));
+        [take, fence(first, Agent), store(Data, PLAIN, 7), fence(second, Agent), give, Wave(1), other_wave]
+    };
+    let (shares, keeps_apart) = (load(Data, PLAIN, 7), load(Lds(0), PLAIN, 0));
+    let source = |other_wave| section(AcqRel, AcqRel, other_wave);
+    for (first, second) in [(Release, AcqRel), (AcqRel, Acquire)] {
+        assert_eq!(broken(&source(shares), &section(first, second, shares)), ["weaker-order"]);
+        assert_eq!(broken(&source(keeps_apart), &section(first, second, keeps_apart)), NONE);
+    }
+}
+
+#[test]
 fn one_address_space_is_disputed_only_where_the_policy_expects_it() {
     let class = |order, one_address_space| {
         let narrow = Atomicity { one_address_space: true, ..Atomicity::new(order, Agent) };
