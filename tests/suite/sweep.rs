@@ -87,7 +87,10 @@ fn a_cell_is_built_only_for_the_gpus_that_have_its_instructions() {
     let (summary, [total, checked, failed, _]) = (ended.json(), counts(&ended.json()));
     assert_eq!((ended.code, checked, failed), (0, total, 0), "{ended:#?}");
     for row in ["load tfe f32", "load.mip f32", "size f32", "sample.l f32", "gather4.b f32"] {
-        assert!(summary["cells"]["sweeps"]["images"][row]["2d"]["checked"].as_u64() > Some(0), "{row}");
+        assert!(
+            summary["cells"]["sweeps"]["images"][row]["2d"]["checked"].as_u64() > Some(0),
+            "{row}"
+        );
     }
     let [gfx900, gfx90a] = [0, 1].map(|it| summary["configurations"][it]["checked"].as_u64());
     assert!(gfx900 > gfx90a && gfx90a > Some(0), "{summary:#}");

@@ -132,7 +132,7 @@ impl Builder<'_> {
         if self.rng.one_in(2) {
             body.extend(self.statement(inner));
         }
-        body.extend(self.observe_locals(outer));
+        body.extend(self.observe_locals(outer, at));
         vec![Stmt::WithAtomicOptions { options, body }]
     }
 

@@ -71,7 +71,7 @@ impl Builder<'_> {
             body.extend(self.statement(inside));
         }
         let value = self.passed_value(result, inside, &mut body);
-        body.extend(self.observe_locals(0));
+        body.extend(self.observe_locals(0, inside));
         body.push(Stmt::Return(Some(value)));
         self.function = caller;
 

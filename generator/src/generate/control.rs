@@ -53,7 +53,7 @@ impl Builder<'_> {
         let value_of_flag = self.define(ty, uniformity);
         let (inner, outer) = (self.nested(at, uniformity), self.function.locals.len());
         let mut then = vec![self.define_user(Expr::Variable(value_of_flag), ty, Divergent, inner)];
-        then.extend(self.observe_locals(outer));
+        then.extend(self.observe_locals(outer, at));
         then.extend(self.optional_block(inner));
         let condition = match self.rng.one_in(2) {
             true => Expr::apply(Op::LogicalNot, [Expr::Variable(flag)]),
@@ -105,7 +105,7 @@ impl Builder<'_> {
         if !statements(&body).any(|it| *it == Stmt::Goto(label)) {
             body.extend(self.jump_if(Stmt::Goto(label), inner.control, inner));
         }
-        body.extend(self.observe_locals(outer));
+        body.extend(self.observe_locals(outer, at));
         body.extend(self.block(inner));
         vec![Stmt::Labelled { body, label }]
     }

@@ -1,6 +1,6 @@
 //! Image loads, stores and atomics. A texel is written by one thread, or by atomics alone.
 
-use super::{Builder, Feature, Position, unsigned};
+use super::{Builder, Divergent, Feature, Position, unsigned};
 use crate::syntax::{
     Alternative, AtomicOp, Block, ChannelMask, Expr, Id, Image, ImageId, ImageLoad, Op, Scalar,
     Stmt, Target, TexelRef, Update,
@@ -27,6 +27,7 @@ pub(super) struct ImageInfo {
     /// Another like it, which some accesses choose at run time.
     alternative: Option<ImageId>,
     used: Use,
+    is_written: bool,
 }
 
 impl Builder<'_> {
@@ -37,7 +38,10 @@ impl Builder<'_> {
             (Use::Owned, false),
             (Use::Written, true),
         ]);
-        let info = self.pick_image(used, false);
+        // What was written before would be lost, unless this store is conditional.
+        let overwrites = stores && (at.nesting == 0 || !at.once);
+        let info = self.pick_image(used, false, overwrites);
+        self.note_write(info, stores);
         let texel = self.texel(info, at);
         let ty = self.kernel[info.id].element;
         let width = if self.config.language.is_bare() { 4 } else { self.kernel[info.id].channels };
@@ -51,14 +55,20 @@ impl Builder<'_> {
             Stmt::ImageStore { texel, channels, values }
         } else {
             // An unread channel lets the compiler shrink the mask.
-            let result = |_| {
-                if self.rng.one_in(4) {
+            let mut results = Vec::new();
+            for _ in chosen {
+                let result = if self.rng.one_in(4) {
                     self.new_variable(ty)
                 } else {
                     self.result_variable(ty, at)
-                }
-            };
-            Stmt::ImageLoad(ImageLoad::plain(texel, channels, chosen.map(result).collect()))
+                };
+                results.push(if results.contains(&result) {
+                    self.define(ty, Divergent)
+                } else {
+                    result
+                });
+            }
+            Stmt::ImageLoad(ImageLoad::plain(texel, channels, results))
         }]
     }
 
@@ -78,7 +88,9 @@ impl Builder<'_> {
     pub(super) fn image_atomic(&mut self, at: Position) -> Block {
         let contended = self.sometimes(Feature::Contention, 2);
         let logged = contended && at.once && self.rng.one_in(2);
-        let info = self.pick_image(if contended { Use::Contended } else { Use::Owned }, true);
+        let info =
+            self.pick_image(if contended { Use::Contended } else { Use::Owned }, true, false);
+        self.note_write(info, true);
         let image = &self.kernel[info.id];
         let ty = image.element;
         let commutes = |op| {
@@ -99,12 +111,16 @@ impl Builder<'_> {
         vec![Stmt::ImageAtomic { texel, op, operands, result }]
     }
 
-    fn pick_image(&mut self, used: Use, for_atomics: bool) -> ImageInfo {
+    fn note_write(&mut self, info: ImageInfo, writes: bool) {
+        self.images.iter_mut().filter(|it| it.id == info.id).for_each(|it| it.is_written |= writes);
+    }
+
+    fn pick_image(&mut self, used: Use, for_atomics: bool, overwrites: bool) -> ImageInfo {
         let fitting = self.images.iter().filter(|info| {
             let image = &self.kernel[info.id];
             let suits =
                 if for_atomics { image.takes_atomics() } else { image.element.least_bits() < 64 };
-            info.used == used && used != Use::Contended && suits
+            info.used == used && used != Use::Contended && suits && !(overwrites && info.is_written)
         });
         if let Some(&existing) = self.rng.pick_any(fitting)
             && (self.images.len() >= MAX_IMAGES || !self.rng.one_in(3))
@@ -123,6 +139,7 @@ impl Builder<'_> {
             id: ImageId(first),
             alternative: (copies == 2).then_some(ImageId(first + 1)),
             used,
+            is_written: false,
         };
         self.images.push(info);
         info

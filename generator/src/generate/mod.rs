@@ -202,16 +202,28 @@ impl Builder<'_> {
         while self.statements_left > 0 && !self.rng.is_exhausted() {
             body.extend(self.statement(top));
         }
-        body.extend(self.observe_locals(0));
+        body.extend(self.observe_locals(0, top));
         self.kernel.body = self.with_memory_set_up_and_observed(body);
         self.kernel
     }
 
     /// Stores each variable defined since there were `outer` of them, so that none is dead.
-    fn observe_locals(&mut self, outer: usize) -> Block {
+    fn observe_locals(&mut self, outer: usize, at: Position) -> Block {
         let locals = self.function.locals.split_off(outer);
         let values: Vec<_> = locals.iter().flat_map(|it| self.numbers_in(it.variable)).collect();
-        values.into_iter().map(|(value, ty)| self.observe(value, ty)).collect()
+        let observe = |(value, ty): (Expr, Scalar)| match at.once || ty.is_float() {
+            true => self.observe(value, ty),
+            false => self.accumulate(value, ty),
+        };
+        values.into_iter().map(observe).collect()
+    }
+
+    /// Mixes an integer into a result. A plain store would show only the last iteration of a loop.
+    fn accumulate(&mut self, value: Expr, ty: Scalar) -> Stmt {
+        let ty = if ty.promotes() { Scalar::U32 } else { ty.unsigned() };
+        let slot = self.result_slot(ty);
+        let earlier = slot.clone().load().with(Op::Multiply, Expr::whole(ty, 3));
+        Stmt::store(slot, earlier.with(Op::Add, value.cast(ty)))
     }
 
     /// The variable if it is a number, or else each number that it is sure to hold.

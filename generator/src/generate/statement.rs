@@ -77,7 +77,7 @@ impl Builder<'_> {
                 break;
             }
         }
-        block.extend(self.observe_locals(outer));
+        block.extend(self.observe_locals(outer, at));
         block
     }
 

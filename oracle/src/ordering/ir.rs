@@ -63,6 +63,11 @@ fn fence(alignment: &Alignment, source: FenceAt) -> Option<Violation> {
     let (read, write) = (before(|it| it.reads), after(|it| it.writes));
     let (previous, next) = (before(|_| true), after(|_| true));
     let violation = |rule, detail: &str| Violation::new(rule, Operation::of_fence(source), detail);
+    // One fence can do the work of another only if no shared access lies between them.
+    let [last_shared, next_shared] = match alignment.fences.len() {
+        1 => [None; 2],
+        _ => motion::among_shared(alignment, source.id),
+    };
     let halves = [
         (order.releases(), Order::Release, [previous, write], write.is_some()),
         (order.acquires(), Order::Acquire, [read, next], read.is_some()),
@@ -72,15 +77,9 @@ fn fence(alignment: &Alignment, source: FenceAt) -> Option<Violation> {
         let fences = &alignment.tested.fences;
         let start = fences.partition_point(|it| from.is_some_and(|from| it.id < from.earliest));
         let window = fences[start..].iter().take_while(|it| to.is_none_or(|to| it.id < to.latest));
-        // One fence can do the work of another only if no shared access lies between them.
-        let [after, before] = if window.clone().count() > 1 {
-            motion::among_shared(alignment, source.id)
-        } else {
-            [None; 2]
-        };
         let window = window.filter(|it| match order {
-            Order::Release => after.is_none_or(|access| access < it.id),
-            Order::Acquire => before.is_none_or(|access| it.id < access),
+            Order::Release => last_shared.is_none_or(|access| access < it.id),
+            Order::Acquire => next_shared.is_none_or(|access| it.id < access),
             _ => true,
         });
         let violations = window.map(|tested| {

@@ -10,6 +10,7 @@ mod memory;
 mod observe;
 mod private;
 mod register;
+mod strict;
 mod transfer;
 mod unset;
 mod wave;

@@ -100,6 +100,18 @@ fn integers_of_odd_and_large_widths() {
     );
 }
 
+/// LangRef allows other NaNs too, but code that keeps this one must agree with the hardware's.
+#[test]
+fn a_nan_keeps_its_sign_and_payload_through_a_conversion() {
+    for (ty, conversion, bits) in [
+        ("float", "fpext half 0xHFE01 to float", 0xffc0_2000),
+        ("half", "fptrunc float 0xFFF8040000000000 to half", 0xfe01),
+    ] {
+        let word = lane_words(ty, &format!("%r = {conversion}"), "")[1];
+        assert_eq!(word, Word { bits, certainty: AnyNan }, "{conversion}");
+    }
+}
+
 #[test]
 fn high_and_carryless_products() {
     check(

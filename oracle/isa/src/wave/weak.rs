@@ -165,7 +165,8 @@ impl MemoryOp<'_, '_> {
         let Some(weak) = &self.wave.dispatch.weak else { return };
         let (mut weak, op) = (weak.borrow_mut(), self.memory.op());
         if op != AccessOp::Store && !lanes.is_empty() {
-            let seen = Vec::from_iter(lanes.iter().map(|it| (it.place, it.seen)));
+            // A compare-exchange that succeeds on its second try has seen one value twice, but is no poll.
+            let seen = Vec::from_iter(lanes.iter().map(|it| (it.place, it.seen, it.left)));
             weak.stalls.note_read(self.wave.id, self.wave.site, FxBuildHasher.hash_one(seen));
         }
         // An atomic has been performed by the time that it has read what it returns.

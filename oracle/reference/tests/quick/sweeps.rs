@@ -79,7 +79,8 @@ fn every_kind_of_atomic_is_swept() {
 #[test]
 fn a_group_says_what_each_of_its_cells_needs_of_a_gpu() {
     let groups = Sweep::Images.groups(&GenConfig::full(Language::Hip), 1, &is_defined);
-    let special = groups.iter().filter(|it| !it.row.starts_with("store") && it.row.ends_with(" f32"));
+    let special =
+        groups.iter().filter(|it| !it.row.starts_with("store") && it.row.ends_with(" f32"));
     let mut sets = BTreeSet::new();
     for cell in special.flat_map(Group::split) {
         assert_eq!(cell.kernel().gpu_features(), cell.gpu_features, "{cell:?}");

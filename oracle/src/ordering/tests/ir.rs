@@ -124,8 +124,17 @@ fn a_fence_stays_on_its_side_of_the_atomic_that_it_orders() {
 #[test]
 fn a_fence_does_not_stand_in_for_one_on_the_other_side_of_a_shared_access() {
     let section = |first, second, other_wave| {
-        let (take, give) = (load(Flag, atomic(Relaxed, Agent), 0), store(Flag, atomic(Relaxed, Agent), 1));
-        [take, fence(first, Agent), store(Data, PLAIN, 7), fence(second, Agent), give, Wave(1), other_wave]
+        let (take, give) =
+            (load(Flag, atomic(Relaxed, Agent), 0), store(Flag, atomic(Relaxed, Agent), 1));
+        [
+            take,
+            fence(first, Agent),
+            store(Data, PLAIN, 7),
+            fence(second, Agent),
+            give,
+            Wave(1),
+            other_wave,
+        ]
     };
     let (shares, keeps_apart) = (load(Data, PLAIN, 7), load(Lds(0), PLAIN, 0));
     let source = |other_wave| section(AcqRel, AcqRel, other_wave);
