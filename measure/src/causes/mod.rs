@@ -14,7 +14,10 @@ pub use score::{Grade, Measured, Scores, Tally};
 /// Finds the cause of `reproducer`, and matches it against `known` with and without its own bug. It is
 /// small already, but is reduced first if `reduces` says so.
 pub fn measure(reproducer: &Reproducer, known: &KnownList, reduces: bool) -> Result<Measured> {
-    let failing = reproducer.confirm().with_context(|| format!("cannot confirm {reproducer}"))?;
+    let mut failing =
+        reproducer.confirm().with_context(|| format!("cannot confirm {reproducer}"))?;
+    // Both matches try the same cures.
+    failing.builder.compiler = failing.builder.compiler.remembering();
     let builder = failing.builder.clone();
     let finding = if reduces { failing.triage(true, None)? } else { failing.diagnose(true)? };
     let builder = builder.with_config(finding.config.clone());

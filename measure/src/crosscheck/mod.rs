@@ -4,13 +4,14 @@
 //! It leaves out images, which that device lacks, and messages between waves, for which it may wait for
 //! ever. A kernel that differs is also executed for gfx90a, to show which side stands alone.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use wavesmith_device::{Argument, Execution, Word};
-use wavesmith_generator::syntax::Language;
+use wavesmith_generator::syntax::{Expr, Language};
 use wavesmith_generator::{Feature, GenConfig};
 use wavesmith_oracle::{Oracle, Policy, Stage, TreeChecker, Trial};
 use wavesmith_runner::{Builder, GeneratedKernel, KERNEL_NAME, Steering, enclosed_name, units};
@@ -119,8 +120,17 @@ fn check_program(
         generated.iter().map(|it| TreeChecker::new(&it.kernel, &it.inputs)).collect();
     let trials: Vec<Vec<&dyn Trial>> =
         checkers.iter_mut().map(|it| it.trials(builder.target())).collect();
-    let outcomes = run_all(&program, &trials)?;
-    for (index, (trials, outcome)) in indices.clone().zip(trials.iter().zip(outcomes)) {
+    let mut outcomes = BTreeMap::new();
+    for vectorises in [false, true] {
+        let has_sub_groups =
+            |at: usize| generated[at].kernel.expressions().any(Expr::is_wave_operation);
+        let kernels = trials.iter().enumerate().filter(|&(at, _)| has_sub_groups(at) == vectorises);
+        let kernels = Vec::from_iter(kernels.map(|(at, trials)| (at, &trials[..])));
+        outcomes
+            .extend(kernels.iter().map(|it| it.0).zip(run_all(&program, vectorises, &kernels)?));
+    }
+    for (index, (trials, outcome)) in indices.clone().zip(trials.iter().zip(outcomes.into_values()))
+    {
         match outcome {
             _ if trials.is_empty() => results.undefined += 1,
             None => results.agreed += 1,
@@ -140,15 +150,20 @@ fn problems_on_gpu(builder: &Builder, generated: &GeneratedKernel) -> Result<Vec
     Ok(wrong.chain(verdict.inconclusive().map(|it| it.reason.clone())).collect())
 }
 
-/// For each kernel, its first difference. After one that kills the program, the rest run in another.
-fn run_all(program: &CpuProgram, kernels: &[Vec<&dyn Trial>]) -> Result<Vec<Option<String>>> {
+/// The first difference of each kernel, which comes with its position in the program. After one that
+/// kills the program, the rest run in another.
+fn run_all(
+    program: &CpuProgram,
+    vectorises: bool,
+    kernels: &[(usize, &[&dyn Trial])],
+) -> Result<Vec<Option<String>>> {
     let mut outcomes = Vec::new();
     while outcomes.len() < kernels.len() {
-        let rest = kernels.iter().enumerate().skip(outcomes.len());
+        let rest = kernels.iter().copied().skip(outcomes.len());
         let requests = rest
             .clone()
             .flat_map(|(at, trials)| trials.iter().flat_map(move |it| request(at, *it)));
-        let output = program.run(&requests.collect::<Vec<u8>>())?;
+        let output = program.run(&requests.collect::<Vec<u8>>(), vectorises)?;
         let message =
             output.stderr.lines().find(|it| !it.trim().is_empty()).unwrap_or("no message");
         let mut results = output.stdout.strip_prefix(b"ready\n").with_context(|| {

@@ -41,13 +41,14 @@ impl Compiler {
 }
 
 impl CpuProgram<'_> {
-    /// Runs it on `input`.
-    pub fn run(&self, input: &[u8]) -> Result<Output> {
+    /// Runs it on `input`. Sub-groups of 64 need the device's vectoriser, but that crashes on some right
+    /// kernels, so it is on only if `vectorises`.
+    pub fn run(&self, input: &[u8], vectorises: bool) -> Result<Output> {
         let root = self.compiler.identity.root();
         let (libraries, vendors) = (root.join("lib"), root.join("etc/OpenCL/vendors"));
-        // The device's vectoriser crashes on some right kernels, which says nothing about their meaning.
+        let vectoriser = if vectorises { "true" } else { "false" };
         let variables =
-            [("ONEAPI_DEVICE_SELECTOR", "opencl:cpu"), ("CL_CONFIG_USE_VECTORIZER", "false")];
+            [("ONEAPI_DEVICE_SELECTOR", "opencl:cpu"), ("CL_CONFIG_USE_VECTORIZER", vectoriser)];
         let mut variables = Vec::from(variables.map(|(name, value)| (name, Path::new(value))));
         // Any other installation relies on the user's own environment.
         if vendors.is_dir() {

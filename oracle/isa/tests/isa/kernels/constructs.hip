@@ -191,10 +191,10 @@ template <int N> INLINE void crowd(Stream s) {
 #pragma unroll
   for (i32 i = 0; i < N; i++) values[i] = s.take<u32>() + i;
 #pragma unroll
-  for (i32 i = 0; i < N; i++) asm volatile("" : "+v"(values[i]));
+  for (i32 i = 0; i < N; i++) asm volatile("s_nop 0" : "+v"(values[i]));
 #pragma unroll
   for (i32 i = 0; i < N; i++) {
-    asm volatile("" : "+v"(values[i]));
+    asm volatile("s_nop 0" : "+v"(values[i]));
     sum = 3 * sum + values[i];
   }
   s, sum;
