@@ -83,7 +83,7 @@ fn what_cannot_be_swept_is_refused() {
 fn a_cell_is_built_only_for_the_gpus_that_have_its_instructions() {
     let out = folder();
     let options =
-        "--json --compiler clang@23 --host linux --fp-atomics safe --seed 1 --batch 2 --shard 1/5";
+        "--json --compiler clang@23 --host linux --fp-atomics safe --seed 1 --batch 2 --shard 1/4";
     let without = "--without image-formats,image-atomics,chosen-images";
     let ended = wavesmith(&format!("sweep images {options} {without} --out"), &[out.path()]);
     let (summary, [total, checked, failed, _]) = (ended.json(), counts(&ended.json()));
