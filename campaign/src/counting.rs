@@ -81,7 +81,7 @@ pub(crate) fn count(summary: &mut Summary, batch: &CheckedBatch) {
     summary.mutants.iter_mut().for_each(|it| count_mutants(it, batch));
     for (index, kernel) in kernels {
         if let Some((cells, swept)) = summary.cells.as_mut().zip(kernel.swept.as_ref()) {
-            cells.add(&swept.group, swept.counts(&kernel.verdicts, summary.comparison.is_some()));
+            cells.add(&swept.group, swept.counts(summary.comparison.is_some()));
         }
         let builds = kernel.builds().iter().flat_map(|it| builders.iter().zip(it).enumerate());
         for (at, (builder, verdict)) in builds {

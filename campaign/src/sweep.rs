@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use wavesmith_generator::Group;
-use wavesmith_oracle::Verdict;
+use wavesmith_generator::syntax::Stmt;
+use wavesmith_generator::{Group, Kernel};
+use wavesmith_oracle::{Class, Symptom, Verdict};
 use wavesmith_report::summary::{CellCounts, Cells, listed};
 use wavesmith_runner::{Builder, GeneratedKernel, groups_of, or};
 use wavesmith_toolchain::{Arch, Config, OptLevel, Pipeline};
@@ -115,13 +116,15 @@ impl SweepPlan {
 /// The cells of a kernel that has been checked.
 pub(crate) struct SweptRecord {
     pub group: Arc<Group>,
+    /// The verdicts on them in one kernel.
+    together: Vec<Verdict>,
     /// The verdicts on each cell in a kernel of its own. There are none unless they were needed.
     pub alone: Vec<Vec<Verdict>>,
 }
 
 impl SweptRecord {
-    /// What became of the cells, given the verdicts on their kernel.
-    pub fn counts(&self, together: &[Verdict], compares: bool) -> CellCounts {
+    /// What became of the cells.
+    pub fn counts(&self, compares: bool) -> CellCounts {
         let count = |verdicts: &[Verdict], cells: usize| {
             let verdicts = if compares { comparison::sides(verdicts).1 } else { verdicts };
             let (cells, none) = (cells as u64, CellCounts::default());
@@ -135,8 +138,20 @@ impl SweptRecord {
             }
         };
         let alone = self.alone.iter().map(|it| count(it, 1)).reduce(|sum, it| sum + it);
-        alone.unwrap_or_else(|| count(together, self.group.cells()))
+        alone.unwrap_or_else(|| count(&self.together, self.group.cells()))
     }
+}
+
+/// `verdicts` without a disputed fault in the barriers of `kernel`. Those belong to no cell, and only set
+/// LDS up.
+fn of_cells(kernel: &Kernel, verdicts: &[Verdict]) -> Vec<Verdict> {
+    let is_of_barrier = |it: &Symptom| {
+        let statement = it.evidence.source_site.and_then(|at| kernel.statements().nth(at as usize));
+        it.class == Class::Disputed && statement == Some(&Stmt::Barrier)
+    };
+    let mut verdicts = verdicts.to_vec();
+    verdicts.iter_mut().for_each(|it| it.symptoms.retain(|it| !is_of_barrier(it)));
+    verdicts
 }
 
 fn has_trouble(verdict: &Verdict) -> bool {
@@ -157,8 +172,13 @@ impl Campaign<'_> {
             let mut checked = self.tester.check(Some(first), &kernels, builders)?;
             let groups = &plan.groups[indices.start as usize..indices.end as usize];
             let mut cells = Vec::new();
-            for ((index, group), kernel) in indices.zip(groups).zip(&checked) {
-                let is_split = group.cells() > 1 && self.needs_splitting(&kernel.verdicts);
+            let together = kernels
+                .iter()
+                .zip(&checked)
+                .map(|(it, checked)| of_cells(&it.kernel, &checked.verdicts));
+            let together = Vec::from_iter(together);
+            for ((index, group), verdicts) in indices.zip(groups).zip(&together) {
+                let is_split = group.cells() > 1 && self.needs_splitting(verdicts);
                 cells.extend(group.split().filter(|_| is_split).map(|it| (index, it)));
             }
             let mut alone = Vec::from_iter(groups.iter().map(|_| Vec::new()));
@@ -167,9 +187,11 @@ impl Campaign<'_> {
                     alone[(index - first.index) as usize].push(result);
                 }
             }
-            for ((kernel, group), alone) in checked.iter_mut().zip(groups).zip(alone) {
-                kernel.swept =
-                    Some(SweptRecord { group: group.clone(), alone: adopt(kernel, alone) });
+            for (((kernel, group), together), alone) in
+                checked.iter_mut().zip(groups).zip(together).zip(alone)
+            {
+                let alone = adopt(kernel, alone);
+                kernel.swept = Some(SweptRecord { group: group.clone(), together, alone });
             }
             Ok(checked)
         })
@@ -190,9 +212,10 @@ impl Campaign<'_> {
         let kernel =
             |(index, cell): &(u64, Group)| GeneratedKernel::of_cells(cell, self.seed, *index);
         let first = Origin { seed: self.seed, index: 0 };
-        let mut checked =
-            self.tester.check(Some(first), &Vec::from_iter(cells.iter().map(kernel)), builders)?;
-        for (kernel, &(index, _)) in checked.iter_mut().zip(cells) {
+        let kernels = Vec::from_iter(cells.iter().map(kernel));
+        let mut checked = self.tester.check(Some(first), &kernels, builders)?;
+        for ((kernel, generated), &(index, _)) in checked.iter_mut().zip(&kernels).zip(cells) {
+            kernel.verdicts = of_cells(&generated.kernel, &kernel.verdicts);
             kernel
                 .occurrences
                 .iter_mut()

@@ -4,6 +4,7 @@
 //! Across those, it also meets every combination of a used result and `volatile`, and the builtins
 //! that can spell it take turns. C types that become the same IR share the kinds between them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use strum::VariantArray;
@@ -28,6 +29,7 @@ const SPACES: [&[Space]; 5] =
 
 /// A choice between two buffers makes a resource divergent, which takes a waterfall loop.
 const NATIVE_SPACES: [&[Space]; 3] = [&[GLOBAL], &[GLOBAL, GLOBAL], &[GLOBAL, Space::Lds]];
+const CELLS_PER_KERNEL: usize = 24;
 const GRID: Grid = Grid::linear(1, THREADS);
 /// Each kind of operand, with a divergent and with a uniform address.
 const VARIATIONS: usize = 2 * Operand::VARIANTS.len();
@@ -60,17 +62,10 @@ pub(super) fn enumerate(groups: &mut Groups) {
     let updates = Update::VARIANTS.iter().map(|&it| AtomicOp::Update(it, Yield::Old));
     let others = [AtomicOp::Load, AtomicOp::Store, Family::Hip.compare_exchange()];
     for name in updates.chain(others).map(AtomicOp::name) {
-        for (ty, spaces) in groups.types().flat_map(|ty| SPACES.map(|it| (ty, it))) {
-            let families = groups.config.language.families().iter().copied();
-            let all = families.flat_map(|family| operations(groups, family, ty, spaces));
-            let (encoded, plain): (Vec<_>, Vec<_>) = all
-                .filter(|(_, op)| op.name() == name)
-                .partition(|(_, op)| op.encoding().is_some());
-            for spellings in [plain, encoded] {
-                let Some(&(family, op)) = spellings.first() else { continue };
-                for variation in (0..VARIATIONS).filter(|&it| takes(family, op, ty, it)) {
-                    let cells = cells(&spellings, ty, spaces, variation);
-                    groups.add([&name, &column(op, ty)], GRID, usize::MAX, cells);
+        for ty in groups.types() {
+            for (column, cells) in by_column(groups, &name, ty) {
+                for alike in cells.into_values() {
+                    groups.add([&name, &column], GRID, CELLS_PER_KERNEL, alike);
                 }
             }
         }
@@ -82,6 +77,29 @@ pub(super) fn enumerate(groups: &mut Groups) {
             }
         }
     }
+}
+
+/// Cells by their order and scope. Bugs mostly go by those, so few kernels then have a cell that fails.
+type Cells = BTreeMap<(Order, Scope), Vec<Cell>>;
+
+/// The cells of the operation called `name` on `ty`, and on the floats that `ty` can encode.
+fn by_column(groups: &Groups, name: &str, ty: Scalar) -> BTreeMap<String, Cells> {
+    let mut columns = BTreeMap::<String, Cells>::new();
+    for spaces in SPACES {
+        let families = groups.config.language.families().iter().copied();
+        let all = families.flat_map(|family| operations(groups, family, ty, spaces));
+        let (encoded, plain): (Vec<_>, Vec<_>) =
+            all.filter(|(_, op)| op.name() == name).partition(|(_, op)| op.encoding().is_some());
+        for spellings in [plain, encoded] {
+            let Some(&(family, op)) = spellings.first() else { continue };
+            let variations = (0..VARIATIONS).filter(|&it| takes(family, op, ty, it));
+            let cells = columns.entry(column(op, ty)).or_default();
+            for case in variations.flat_map(|it| cases(&spellings, ty, spaces, it)) {
+                cells.entry((case.order, case.scope)).or_default().push(case.into_cell());
+            }
+        }
+    }
+    columns
 }
 
 /// What `family` can do on `ty` in all of `spaces`.
@@ -155,16 +173,16 @@ fn varied(variation: usize) -> (bool, Operand) {
 }
 
 /// Each order and scope, with the kinds of address and operand that `variation` numbers.
-fn cells(
+fn cases(
     spellings: &[(Family, AtomicOp)],
     ty: Scalar,
     spaces: &'static [Space],
     variation: usize,
-) -> Vec<Cell> {
+) -> Vec<Case> {
     let (has_uniform_address, operand) = varied(variation);
     let pairs =
         Order::VARIANTS.iter().flat_map(|&it| Scope::VARIANTS.iter().map(move |&s| (it, s)));
-    let cell = |(position, (order, scope))| {
+    let case = |(position, (order, scope))| {
         let fitting = Vec::from_iter(spellings.iter().copied().filter(|(family, op)| {
             family.orders(*op).contains(&order) && family.scopes().contains(&scope)
         }));
@@ -178,7 +196,7 @@ fn cells(
         }
         let is_used = turn.is_multiple_of(2) && op != AtomicOp::Store;
         let volatile = turn / 2 % 2 == 1 && family.takes_volatile();
-        let case = Case {
+        Some(Case {
             family,
             op,
             ty,
@@ -189,10 +207,9 @@ fn cells(
             operand,
             is_used,
             volatile,
-        };
-        Some(case.into_cell())
+        })
     };
-    pairs.enumerate().filter_map(cell).collect()
+    pairs.enumerate().filter_map(case).collect()
 }
 
 impl Case {
