@@ -1,9 +1,7 @@
 //! The faults that can be planted in a line of assembly, and the rules by which some are equivalent.
 
-use wavesmith_generator::Kernel;
-
 use super::flow::{Direction, Flow, Instruction};
-use super::mutation::{Kind, Mutation, other_dmasks, swap_words};
+use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
 
 /// Parts of mnemonics. A swap that gives no instruction of the chip is dropped when assembled.
 const OPCODES: &str = "add>sub sub>add subrev>sub addc>subb subb>addc mul>add and>or or>and xor>or \
@@ -24,7 +22,12 @@ const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
 const CALLS: &str = "s_swappc s_setpc";
 
 /// Every fault for the instruction at `index` of `flow`.
-pub fn mutations(flow: &Flow, index: usize, kernel: &Kernel, has_lds: bool) -> Vec<Mutation> {
+pub fn mutations(
+    flow: &Flow,
+    index: usize,
+    channels: &ChannelCounts,
+    has_lds: bool,
+) -> Vec<Mutation> {
     let it = &flow.instructions[index];
     let site = Site { flow, index, it, has_lds };
     match it.mnemonic {
@@ -34,7 +37,7 @@ pub fn mutations(flow: &Flow, index: usize, kernel: &Kernel, has_lds: bool) -> V
         "s_nop" => vec![Kind::Nop.at(it.line, "")],
         _ => {
             let others = site.drop_glc().into_iter().chain(site.exchange_operands());
-            others.chain(site.swap_opcode()).chain(site.change_dmask(kernel)).collect()
+            others.chain(site.swap_opcode()).chain(site.change_dmask(channels)).collect()
         }
     }
 }
@@ -115,7 +118,7 @@ impl Site<'_> {
         let counted = match counter {
             "vmcnt" => VECTOR_MEMORY,
             _ if self.has_lds => "ds_ flat_ s_load s_buffer",
-            _ => "s_load s_buffer",
+            _ => "ds_ s_load s_buffer",
         };
         let mut pending = self.flow.reach(self.index, Direction::Backward, drains);
         pending.retain(|it| it.is(counted));
@@ -198,7 +201,7 @@ impl Site<'_> {
             .then(|| self.rewrite(Kind::Operand, mnemonic, &operands, &self.it.modifiers))
     }
 
-    fn change_dmask(&self, kernel: &Kernel) -> Vec<Mutation> {
+    fn change_dmask(&self, channels: &ChannelCounts) -> Vec<Mutation> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let Some((dmask, rest)) = modifiers.split_first() else { return Vec::new() };
         let dmask = dmask.strip_prefix("dmask:0x").and_then(|it| u32::from_str_radix(it, 16).ok());
@@ -207,6 +210,6 @@ impl Site<'_> {
             self.rewrite(Kind::Dmask, mnemonic, operands, &[&[&*dmask], rest].concat())
         };
         let dmask = dmask.filter(|_| !self.it.is("atomic"));
-        dmask.map(|it| other_dmasks(it, self.it.is("store"), kernel, change)).unwrap_or_default()
+        dmask.map(|it| other_dmasks(it, self.it.is("store"), channels, change)).unwrap_or_default()
     }
 }

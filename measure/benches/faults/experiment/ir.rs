@@ -2,9 +2,9 @@
 
 use regex::regex;
 
-use wavesmith_generator::Kernel;
+use wavesmith_generator::syntax::Grid;
 
-use super::mutation::{Kind, Mutation, other_dmasks, swap_words};
+use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
 use super::range::Ranges;
 
 const OPCODES: &str = "add>sub sub>add mul>add and>or or>and xor>or shl>lshr lshr>ashr ashr>lshr \
@@ -32,15 +32,20 @@ const SCOPES: [&str; 5] = [
 const COARSE: &str = "!amdgpu.no.fine.grained.memory";
 const FLUSH: &str = "!amdgpu.ignore.denormal.mode";
 
-/// Every fault for the instruction at `line` of `lines`, which is part of `kernel`.
-pub fn mutations(lines: &[&str], line: usize, kernel: &Kernel) -> Vec<Mutation> {
+/// Every fault for the instruction at `line` of `lines`, which is launched on `grid`.
+pub fn mutations(
+    lines: &[&str],
+    line: usize,
+    grid: Grid,
+    channels: &ChannelCounts,
+) -> Vec<Mutation> {
     let text = lines[line];
     let words: Vec<&str> = text.split(' ').filter(|it| !POISON_FLAGS.contains(it)).collect();
     let opcodes = match text.contains("@llvm.") {
         true => swap_words(&Vec::from_iter(text.split('.')), INTRINSICS, "."),
         false => swap_words(&words, OPCODES, " "),
     };
-    let ranges = Ranges::at_end_of(&lines[..line], kernel.grid);
+    let ranges = Ranges::at_end_of(&lines[..line], grid);
     let opcodes = opcodes
         .into_iter()
         .filter(|it| !it.contains("fcmp") || !regex!(" s[lg]t ").is_match(it))
@@ -53,7 +58,7 @@ pub fn mutations(lines: &[&str], line: usize, kernel: &Kernel) -> Vec<Mutation> 
             )
         });
     let operands = exchange_operands(&words.join(" ")).map(|it| Kind::IrOperand.at(line, it));
-    let dmasks = change_dmask(line, text, kernel);
+    let dmasks = change_dmask(line, text, channels);
     let is_in_lds = is_in_lds(&lines[..=line]);
     let atomics = weaken(line, text, is_in_lds)
         .into_iter()
@@ -103,7 +108,7 @@ fn exchange_operands(text: &str) -> Option<String> {
         .then(|| splice(&splice(text, second, first.as_str()), first, second.as_str()))
 }
 
-fn change_dmask(line: usize, text: &str, kernel: &Kernel) -> Vec<Mutation> {
+fn change_dmask(line: usize, text: &str, channels: &ChannelCounts) -> Vec<Mutation> {
     let call =
         regex!(r"image\.(?:load[^(]*\(|store[^(]*\((?:[^,<]|<[^>]*>)*, )i32 (?:noundef )?(\d+),");
     let Some(dmask) = call.captures(text).and_then(|it| it.get(1)) else { return Vec::new() };
@@ -113,7 +118,7 @@ fn change_dmask(line: usize, text: &str, kernel: &Kernel) -> Vec<Mutation> {
         .as_str()
         .parse()
         .into_iter()
-        .flat_map(|it| other_dmasks(it, is_store, kernel, plant))
+        .flat_map(|it| other_dmasks(it, is_store, channels, plant))
         .collect()
 }
 

@@ -1,7 +1,8 @@
 //! A fault, as a change to one line of a compiler's output.
 
+use std::collections::BTreeSet;
+
 use strum::{Display, EnumString, VariantArray};
-use wavesmith_generator::Kernel;
 
 /// The kinds of fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantArray)]
@@ -67,11 +68,14 @@ impl Mutation {
     }
 }
 
+/// How many channels each of the images has that an instruction accesses.
+pub type ChannelCounts = BTreeSet<u8>;
+
 /// What `plant` makes of each other mask of as many channels, which needs no other registers or types.
 pub fn other_dmasks(
     dmask: u32,
     is_store: bool,
-    kernel: &Kernel,
+    channels: &ChannelCounts,
     plant: impl Fn(u32) -> Mutation,
 ) -> Vec<Mutation> {
     const ALPHA: usize = 3;
@@ -81,13 +85,9 @@ pub fn other_dmasks(
         Vec::from_iter(channels.map(|it| (it < present || it == ALPHA && !is_store).then_some(it)))
     };
     let others = (1..16).filter(|it: &u32| *it != dmask && it.count_ones() == dmask.count_ones());
-    let rule = "a mask that differs only in channels that none of the kernel's images has";
-    let is_alike = |other| {
-        kernel
-            .images
-            .iter()
-            .all(|it| effect(other, it.channels.into()) == effect(dmask, it.channels.into()))
-    };
+    let rule = "a mask that differs only in channels that the image lacks";
+    let is_alike =
+        |other| channels.iter().all(|&it| effect(other, it.into()) == effect(dmask, it.into()));
     others.map(|other| plant(other).equivalent_if(is_alike(other), rule)).collect()
 }
 

@@ -3,18 +3,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use strum::VariantArray;
 use wavesmith_campaign::Schedule;
 use wavesmith_generator::syntax::{Language, Stmt};
 use wavesmith_generator::{Feature, GenConfig, Kernel};
 use wavesmith_measure::digest;
-use wavesmith_oracle::{Artifacts, TreeChecker, Trial};
+use wavesmith_oracle::{Artifacts, TreeChecker};
 use wavesmith_runner::{Axes, Builder, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
 
 use super::flow::Flow;
-use super::{Kind, Mutation, Plan, assembly, ir};
+use super::{Kind, Mutation, Plan, assembly, executed, ir};
 
 const KERNELS_PER_FILE: usize = 16;
 /// A survivor in a larger kernel takes too long to read.
@@ -113,29 +113,30 @@ impl File {
                 continue;
             }
             let trials = checker.trials(builder.target());
-            let executed_ir = executed_lines(&artifacts, &trials)?;
-            let instructions = executed_instructions(&artifacts, &trials, &flow)?;
+            let executed_ir = executed::in_ir(&generated.kernel, &artifacts, &trials)?;
+            let instructions =
+                executed::in_assembly(&generated.kernel, &artifacts, &trials, &flow)?;
             let has_lds = !assembly.contains(&format!(
                 ".amdhsa_kernel {}\n\t\t.amdhsa_group_segment_fixed_size 0\n",
                 artifacts.name
             ));
-            let in_ir = executed_ir
-                .iter()
-                .flat_map(|&line| ir::mutations(&ir_lines, line, &generated.kernel));
+            let in_ir = executed_ir.iter().flat_map(|(&line, channels)| {
+                ir::mutations(&ir_lines, line, generated.kernel.grid, channels)
+            });
             let in_assembly = instructions
                 .iter()
-                .flat_map(|&it| assembly::mutations(&flow, it, &generated.kernel, has_lds));
+                .flat_map(|(&it, channels)| assembly::mutations(&flow, it, channels, has_lds));
             let source = generated.kernel.print(KERNEL_NAME).text;
             let identify = |it: Mutation| {
                 let text = format!("{}{source}{} {} {}", builder.config, it.kind, it.line, it.text);
                 (digest(text)[..10].to_owned(), it)
             };
-            let lines = instructions.iter().map(|&it| flow.instructions[it].line);
+            let lines = instructions.keys().map(|&it| flow.instructions[it].line);
             kernels.push(Original {
                 generated: generated.clone(),
                 mutations: spread(in_ir.chain(in_assembly).map(identify).collect()),
                 executed_assembly: lines.collect(),
-                executed_ir,
+                executed_ir: executed_ir.into_keys().collect(),
                 source,
                 artifacts,
             });
@@ -155,43 +156,4 @@ fn spread(mut mutations: Vec<(String, Mutation)>) -> Vec<(String, Mutation)> {
         lines.len() < MOST_OF_A_KIND && lines.insert(it.line)
     });
     mutations
-}
-
-fn executed_lines(artifacts: &Artifacts, trials: &[&dyn Trial]) -> Result<BTreeSet<usize>> {
-    let kernel = artifacts.ir_kernel().context("a kernel that passes has IR")?;
-    let mut lines = BTreeSet::new();
-    for trial in trials {
-        let run = kernel.execute(trial.launch(), trial.schedule(), trial.fuel())?;
-        lines.extend(run.execution.visited.iter().map(|&site| kernel.line(site) - 1));
-    }
-    Ok(lines)
-}
-
-/// As indices into `flow`, which has each function's instructions in the order of the code object.
-fn executed_instructions(
-    artifacts: &Artifacts,
-    trials: &[&dyn Trial],
-    flow: &Flow,
-) -> Result<BTreeSet<usize>> {
-    let kernel = artifacts.machine_kernel().context("a kernel that passes has machine code")?;
-    let mut sites = BTreeSet::new();
-    for trial in trials {
-        let run = kernel.execute(trial.launch(), trial.schedule(), trial.fuel())?;
-        sites.extend(run.execution.visited);
-    }
-    let (mut executed, mut index) = (BTreeSet::new(), 0);
-    for line in kernel.listing() {
-        index += 1;
-        if line.offset == 0 {
-            let start = flow.instructions.iter().position(|it| it.function == line.function);
-            index = start.with_context(|| format!("the assembly lacks {}", line.function))?;
-        }
-        if sites.contains(&line.site) {
-            let agrees =
-                flow.instructions.get(index).is_some_and(|it| it.is(kernel.opcode(line.site)));
-            ensure!(agrees, "the assembly of {} differs at `{}`", line.function, line.text);
-            executed.insert(index);
-        }
-    }
-    Ok(executed)
 }
