@@ -216,10 +216,9 @@ impl Campaign<'_> {
         let mut checked = self.tester.check(Some(first), &kernels, builders)?;
         for ((kernel, generated), &(index, _)) in checked.iter_mut().zip(&kernels).zip(cells) {
             kernel.verdicts = of_cells(&generated.kernel, &kernel.verdicts);
-            kernel
-                .occurrences
-                .iter_mut()
-                .for_each(|it| it.origin = Some(Origin { index, ..first }));
+            for occurrence in &mut kernel.occurrences {
+                (occurrence.origin, occurrence.is_cell) = (Some(Origin { index, ..first }), true);
+            }
         }
         Ok(checked)
     }

@@ -28,6 +28,9 @@ pub struct Occurrence {
     /// Whether an earlier batch had an occurrence with its signature.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_repeat: bool,
+    /// Whether the kernel holds a single cell of a sweep, and so is small without being reduced.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_cell: bool,
 }
 
 /// The properties that tell occurrences apart before they are reduced.
@@ -115,6 +118,7 @@ impl Tester<'_> {
                 program,
                 symptom: symptom.clone(),
                 is_repeat: false,
+                is_cell: false,
             });
         }
         found

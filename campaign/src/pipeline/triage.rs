@@ -40,6 +40,18 @@ impl Tester<'_> {
             anyhow::Ok(Finding { origin: occurrence.origin, ..finding })
         };
         let (program, symptom) = (finding.program.clone(), finding.symptom.clone());
+        // One bug fails hundreds of cells, and a cell is small enough to show its cause as it stands.
+        if reduce
+            && occurrence.is_cell
+            && occurrence.is_repeat
+            && !symptom.is_resource_limit()
+            && let Some(alone) = Failing::confirm(&remembering, &program, &symptom)?
+        {
+            let finding = label(alone.diagnose(false)?)?;
+            if !finding.is_new() {
+                return Ok(finding);
+            }
+        }
         let may_confirm_last = reduce
             && !self.compares
             && builder.config.lang == Lang::Sycl
