@@ -58,6 +58,11 @@ impl Failing {
         }
     }
 
+    /// The finding for it with its cause and only the settings that it needs, but not reduced.
+    pub fn diagnose_unreduced(self) -> Result<Finding> {
+        drop_needless(self)?.diagnose(false).map(with_needs)
+    }
+
     /// The reduced finding with its label. Most failures are known bugs, so a costly reduction is
     /// finished only if a brief one does not show that.
     pub fn triage_against(self, known: &KnownList) -> Result<Finding> {

@@ -33,6 +33,17 @@ pub struct Occurrence {
     pub(crate) is_cell: bool,
 }
 
+impl Occurrence {
+    /// Whether its cause is worth looking for before it is reduced. A repeat is usually a known bug,
+    /// and a message or a single cell is enough to show that as it stands.
+    pub(crate) fn may_show_known_cause(&self) -> bool {
+        // Each further build of a hang would take the whole limit.
+        self.is_repeat
+            && (self.is_cell || self.signature.needs_cause)
+            && !self.symptom.is_resource_limit()
+    }
+}
+
 /// The properties that tell occurrences apart before they are reduced.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Signature {

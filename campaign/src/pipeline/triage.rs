@@ -40,19 +40,9 @@ impl Tester<'_> {
             anyhow::Ok(Finding { origin: occurrence.origin, ..finding })
         };
         let (program, symptom) = (finding.program.clone(), finding.symptom.clone());
-        // One bug fails hundreds of cells, and a cell is small enough to show its cause as it stands.
-        if reduce
-            && occurrence.is_cell
-            && occurrence.is_repeat
-            && !symptom.is_resource_limit()
-            && let Some(alone) = Failing::confirm(&remembering, &program, &symptom)?
-        {
-            let finding = label(alone.diagnose(false)?)?;
-            if !finding.is_new() {
-                return Ok(finding);
-            }
-        }
+        let tries_cause_first = reduce && occurrence.may_show_known_cause();
         let may_confirm_last = reduce
+            && !tries_cause_first
             && !self.compares
             && builder.config.lang == Lang::Sycl
             && symptom.oracle != Oracle::Crash;
@@ -79,9 +69,8 @@ impl Tester<'_> {
             let flaky = flakiness(&finding, &builder)?;
             return Ok(finding.with_flakiness(flaky));
         };
-        // Most of these are the known bug, and their cause shows that without a reduction.
-        if reduce && occurrence.is_repeat && occurrence.signature.needs_cause {
-            let finding = label(alone.clone().triage(false, None)?)?;
+        if tries_cause_first {
+            let finding = label(alone.clone().diagnose_unreduced()?)?;
             if !finding.is_new() {
                 return Ok(finding);
             }
