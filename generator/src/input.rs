@@ -88,6 +88,18 @@ impl Input {
         Self { arrays, images, schedule: rng.random_ratio(3, 4).then(|| rng.random()) }
     }
 
+    /// Replaces `old` with `new` in the arrays of `kernel` that may hold any integer. Both are cut to
+    /// the width of each array's elements.
+    pub fn replace_integer(&mut self, kernel: &Kernel, old: u64, new: u64) {
+        for (array, pattern) in kernel.arrays.iter().zip(&mut self.arrays) {
+            if array.space == Space::Global(Contents::Any) && array.element.is_integer() {
+                let width = u64::MAX >> (64 - array.element.bits(DataModel::Lp64));
+                let matching = pattern.0.iter_mut().filter(|it| **it == old & width);
+                matching.for_each(|it| *it = new & width);
+            }
+        }
+    }
+
     /// Checks that it has the shape that `kernel` takes.
     pub fn validate(&self, kernel: &Kernel) -> Result<(), Invalid> {
         let fits =

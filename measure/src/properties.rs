@@ -5,9 +5,7 @@
 //! so that a test can tell when its inputs never get past the reader.
 
 use wavesmith_campaign::corpus::FuzzInput;
-use wavesmith_device::{
-    Argument, Buffer, Execution, Grain, Halt, Launch, Schedule, Shape, Stop, Waivers,
-};
+use wavesmith_device::{Argument, Buffer, Execution, Halt, Launch, Schedule, Shape, Stop, Waivers};
 use wavesmith_generator::GenConfig;
 use wavesmith_generator::print::Source;
 use wavesmith_generator::shrink::Case;
@@ -53,7 +51,7 @@ pub fn code_is_refused_or_run(bytes: &[u8]) -> bool {
     for kernel in object.kernel_names().filter_map(|it| object.kernel(it).ok()) {
         assert!(kernel.listing().all(|it| !it.text.is_empty()), "an instruction has no text");
         let argument = |size| match size {
-            8 => Argument::Buffer(Buffer { bytes: vec![1; 4096], grain: Grain::Coarse }),
+            8 => Argument::Buffer(Buffer::new(vec![1; 4096])),
             _ => Argument::Value(vec![1; size]),
         };
         let launch = Launch {

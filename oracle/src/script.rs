@@ -2,8 +2,8 @@
 
 use wavesmith_device::{
     Access, AccessOp, Argument, Atomicity, Buffer, CacheOp, Device, EventId, EventKind, Execution,
-    Fence, Grain, LaneAccess, LaneMask, Launch, Order, Place, Protection, Scope, Segment,
-    Semantics, Shape, Site, Spaces, Trace, Unit, WaveId,
+    Fence, LaneAccess, LaneMask, Launch, Order, Place, Protection, Scope, Segment, Semantics,
+    Shape, Site, Spaces, Trace, Unit, WaveId,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +69,7 @@ pub fn update(op: AccessOp, at: At, semantics: Semantics, left: Option<u64>) -> 
 }
 
 pub fn launch() -> Launch {
-    let buffer = Argument::Buffer(Buffer { bytes: vec![0; 8], grain: Grain::Coarse });
+    let buffer = Argument::Buffer(Buffer::new(vec![0; 8]));
     Launch { shape: Shape::linear(1, 128), arguments: vec![buffer; 2] }
 }
 

@@ -26,7 +26,7 @@ pub struct TreeChecker<'a> {
 
 impl<'a> TreeChecker<'a> {
     /// Compiling costs far more than executing, so each compilation runs on this many inputs.
-    pub const TRIALS: usize = 4;
+    pub const TRIALS: usize = 6;
 
     /// For each host, the trials are the first few `candidates` on which the valid `kernel` is
     /// defined. A trial's number is its input's position among them.

@@ -1,7 +1,7 @@
 //! The replay of contended atomics accepts no more than some order gives. A compiler is wronged on
 //! purpose here: the reference comes from one source, and the tested code from a near copy.
 
-use wavesmith_device::{Argument, Buffer, Grain, Launch, Shape};
+use wavesmith_device::{Argument, Buffer, Launch, Shape};
 use wavesmith_ir::Module;
 use wavesmith_oracle::source::{AuthorChoices, Scenario, SourceChecker};
 use wavesmith_oracle::{Artifacts, Class};
@@ -18,7 +18,7 @@ fn broken_rules(body: &str, right: &str, wrong: &str) -> Vec<String> {
     let text = builder.compiler.emit_unoptimised_ir(&source(body), &builder.config);
     let module = Module::parse(&text.expect("a compiler").expect("IR")).expect("a module");
     let reference = module.kernel("k").expect("a kernel");
-    let buffer = Argument::Buffer(Buffer { bytes: vec![0; 2048], grain: Grain::Coarse });
+    let buffer = Argument::Buffer(Buffer::new(vec![0; 2048]));
     let scenarios = [Scenario {
         launch: Launch { shape: Shape::linear(1, 128), arguments: vec![buffer; 2] },
         outputs: vec!["state".into(), "out".into()],

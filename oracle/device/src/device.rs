@@ -1,8 +1,8 @@
 //! One dispatch, from its launch to its final memory.
 
 use crate::{
-    Argument, Buffer, Descriptor, Fault, GlobalMemory, Grain, Halt, Image, Launch, Place,
-    Protection, Segment, Shape, Site, Stop, Trace, Word,
+    Argument, Buffer, Descriptor, Fault, GlobalMemory, Halt, Image, Launch, Place, Protection,
+    Segment, Shape, Site, Stop, Trace, Word,
 };
 
 /// A launch argument once it is in device memory. The addresses depend on the launch alone, so
@@ -150,7 +150,7 @@ impl Device {
 }
 
 fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
-    let mut allocate = |buffer: &Buffer| memory.allocate_buffer(buffer.bytes.clone(), buffer.grain);
+    let mut allocate = |buffer: &Buffer| memory.allocate_buffer(buffer.clone());
     match argument {
         Argument::Buffer(buffer) => Binding::Buffer(allocate(buffer)),
         Argument::Images(images) => bind_images(images, memory, Descriptor::encode),
@@ -158,7 +158,7 @@ fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
             bind_images(std::slice::from_ref(image), memory, Descriptor::encode_for_library)
         }
         Argument::Descriptor(image) => {
-            let texels = memory.allocate_buffer(image.texels.clone(), Grain::Coarse);
+            let texels = memory.allocate_buffer(Buffer::new(image.texels.clone()));
             let words = Descriptor::new(image, texels).encode();
             Binding::Struct { bytes: words.map(u32::to_le_bytes).concat(), buffers: vec![texels] }
         }
@@ -188,7 +188,7 @@ fn bind_images<const WORDS: usize>(
     encode: fn(&Descriptor) -> [u32; WORDS],
 ) -> Binding {
     let texels: Vec<u64> =
-        images.iter().map(|it| memory.allocate_buffer(it.texels.clone(), Grain::Coarse)).collect();
+        images.iter().map(|it| memory.allocate_buffer(Buffer::new(it.texels.clone()))).collect();
     let descriptors = images.iter().zip(&texels).map(|(it, &base)| Descriptor::new(it, base));
     let bytes = descriptors.flat_map(|it| encode(&it)).flat_map(u32::to_le_bytes).collect();
     let table = memory.allocate(Segment::from_bytes(bytes), Protection::ReadOnly);

@@ -47,6 +47,15 @@ pub struct Buffer {
     pub bytes: Vec<u8>,
     /// How the host allocated it.
     pub grain: Grain,
+    /// What its address is a multiple of. It is at least 64.
+    pub alignment: u64,
+}
+
+impl Buffer {
+    /// Coarse-grained memory, aligned as `hipMalloc` aligns it.
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self { bytes, grain: Grain::Coarse, alignment: 256 }
+    }
 }
 
 /// The coherence granularity of an allocation.

@@ -6,7 +6,7 @@
 //! | [`crate::SHARED_APERTURE`], 4 GiB | the LDS of the accessing group |
 //! | [`crate::PRIVATE_APERTURE`], 4 GiB | the scratch of the accessing lane |
 
-use crate::{Certainty, Fault, FaultKind, Grain, Place, Segment, Word};
+use crate::{Buffer, Certainty, Fault, FaultKind, Grain, Place, Segment, Word};
 
 const FIRST_REGION: u64 = 0x7000_0000_0000;
 const REGION_BITS: u32 = 33;
@@ -44,10 +44,10 @@ impl GlobalMemory {
         base
     }
 
-    /// Adds a buffer of the launch. It starts 256 bytes short of a 4 GiB boundary, so that address
-    /// arithmetic that drops a carry misses it.
-    pub(crate) fn allocate_buffer(&mut self, bytes: Vec<u8>, grain: Grain) -> u64 {
-        let (base, contents) = (self.next_address() - 256, Segment::from_bytes(bytes));
+    /// Adds a buffer of the launch. It starts as close below a 4 GiB boundary as its alignment allows,
+    /// so that address arithmetic that drops a carry misses it.
+    pub(crate) fn allocate_buffer(&mut self, Buffer { bytes, grain, alignment }: Buffer) -> u64 {
+        let (base, contents) = (self.next_address() - alignment, Segment::from_bytes(bytes));
         self.allocations.push(Allocation {
             base,
             contents,
@@ -141,7 +141,7 @@ mod tests {
     #[test]
     fn padding_can_be_read_but_not_written() {
         let mut memory = GlobalMemory::default();
-        let base = memory.allocate_buffer(vec![1, 2], Grain::Fine);
+        let base = memory.allocate_buffer(Buffer { grain: Grain::Fine, ..Buffer::new(vec![1, 2]) });
         assert_eq!(memory.load(base, 4), Ok(Word { bits: 0x201, certainty: Certainty::Undefined }));
         assert!(memory.store(base + 2, 1, Word::exact(0)).is_err());
         assert!(memory.load(base + 64, 1).is_err());
@@ -151,7 +151,7 @@ mod tests {
     #[test]
     fn a_dropped_carry_misses_the_buffer() {
         let mut memory = GlobalMemory::default();
-        let base = memory.allocate_buffer(vec![0; 512], Grain::Coarse);
+        let base = memory.allocate_buffer(Buffer::new(vec![0; 512]));
         assert!(memory.load(base + 256, 4).is_ok());
         assert!(memory.load(base + 256 - (1 << 32), 4).is_err());
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use wavesmith_device::{
-    Argument, Binding, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Place, Shape,
+    Argument, Binding, Buffer, Dimension, Image, Launch, NumberFormat, Place, Shape,
 };
 use wavesmith_generator::syntax::{
     self, ArrayId, DataModel, Field, ImageId, ImageKind, Language, RecordId, Space,
@@ -12,13 +12,16 @@ use wavesmith_generator::{Input, Kernel, Pattern};
 
 use crate::scalar::Number;
 
+/// No access needs more alignment than this many bytes.
+const WIDEST_VECTOR: u64 = 64;
+
 /// The launch of `kernel` on `input`, as a host with this data model makes it. Every buffer is
 /// coarse-grained.
 pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
     let buffers = kernel.buffers().map(|(id, array)| {
         let len = elements(kernel, array, model) as usize;
         let bytes = input.arrays[usize::from(id.0)].bytes(len, array.element, model);
-        Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })
+        Argument::Buffer(Buffer { alignment: WIDEST_VECTOR, ..Buffer::new(bytes) })
     });
     let images =
         kernel.images.iter().zip(&input.images).map(|(it, texels)| image(it, texels, model));

@@ -9,6 +9,7 @@ mod contention;
 mod effect;
 mod evaluate;
 mod float;
+mod inputs;
 mod layout;
 mod lock;
 mod outcomes;
@@ -20,8 +21,8 @@ mod word;
 
 pub use evaluate::{Evaluation, Undefined, evaluate};
 pub use float::lowest_bit;
+pub use inputs::rank_inputs;
 pub use layout::launch;
-pub use outcomes::rank_inputs;
 pub use serial::{Violation, ViolationKind};
 pub use wave::is_defined;
 use wavesmith_device::Waivers;

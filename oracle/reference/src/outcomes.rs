@@ -1,21 +1,24 @@
-//! Which ways each branch, select, comparison and carry of a kernel goes on an input. A wrong
-//! instruction shows only on an input that makes it matter, so the inputs that between them go the
-//! most ways are the ones to run.
+//! Which ways each branch, select, comparison and carry of a kernel goes on an input.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use wavesmith_device::{LaneMask, Word};
-use wavesmith_generator::syntax::{DataModel, Expr, Op};
-use wavesmith_generator::{Input, Kernel};
+use wavesmith_generator::syntax::{Expr, Op};
 
-use crate::Conditions;
-use crate::evaluate::evaluate_noting;
 use crate::scalar::Operation;
 
-/// For each expression, by its hash, a bit for each outcome that some lane has had.
+/// The outcome of an operation whose first and last operands are equal.
+const TIE: u32 = 2 << 14;
+
+/// What the expressions of a kernel have done. Each is known by its hash.
 #[derive(Default)]
-pub(crate) struct Outcomes(FxHashMap<u64, u32>);
+pub(crate) struct Outcomes {
+    /// A bit for each outcome that some lane has had.
+    seen: FxHashMap<u64, u32>,
+    /// The operands of each comparison in the first lane that reached it, in the order of execution.
+    compared: Vec<(u64, [u64; 2])>,
+}
 
 fn bits<const N: usize>(facts: [bool; N]) -> u32 {
     facts.into_iter().fold(0, |bits, fact| bits << 2 | 1 << u32::from(fact))
@@ -27,7 +30,7 @@ impl Outcomes {
         // Lanes that go different ways exercise the handling of EXEC, and lanes that agree skip a block.
         let outcome = bits([taken.is_empty(), taken == lanes])
             | u32::from(!taken.is_empty() && taken != lanes) << 4;
-        *self.0.entry(FxBuildHasher.hash_one(condition)).or_default() |= outcome << 24;
+        *self.seen.entry(FxBuildHasher.hash_one(condition)).or_default() |= outcome << 24;
     }
 
     /// Notes the `operation` of `expr`. Each lane has its first operand, its last one and its result.
@@ -51,41 +54,38 @@ impl Outcomes {
                 result.bits == b.bits,
             ])
         };
-        *self.0.entry(FxBuildHasher.hash_one(expr)).or_default() |=
-            lanes.map(outcome).fold(0, |all, it| all | it);
+        let (hash, mut lanes) = (FxBuildHasher.hash_one(expr), lanes.peekable());
+        let is_first = !self.seen.contains_key(&hash);
+        if let Some([a, b, _]) = lanes.peek().filter(|_| is_first && operation.op.compares()) {
+            self.compared.push((hash, [a.bits, b.bits]));
+        }
+        if let Some(outcomes) = lanes.map(outcome).reduce(|all, it| all | it) {
+            *self.seen.entry(hash).or_default() |= outcomes;
+        }
     }
 
     /// How many of its outcomes `known` lacks.
-    fn beyond(&self, known: &Self) -> u32 {
-        let new = |(expr, bits): (_, &u32)| (bits & !known.0.get(expr).unwrap_or(&0)).count_ones();
-        self.0.iter().map(new).sum()
+    pub(crate) fn beyond(&self, known: &Self) -> u32 {
+        self.seen.iter().map(|(&expr, bits)| (bits & !known.of(expr)).count_ones()).sum()
     }
-}
 
-/// `candidates` for `kernel`, each ahead of those that add fewer outcomes to the ones before it. Those
-/// on which it is undefined come last.
-pub fn rank_inputs(kernel: &Kernel, candidates: Vec<Input>) -> Vec<Input> {
-    let (waivers, fast_math) = (Default::default(), kernel.small_floats);
-    let conditions = Conditions {
-        model: DataModel::Lp64,
-        waivers,
-        atomic_attribute: false,
-        fast_math,
-        flushes: false,
-    };
-    let mut left = Vec::from_iter(
-        candidates.into_iter().map(|it| (evaluate_noting(kernel, &it, conditions), it)),
-    );
-    let (mut known, mut ranked) = (Outcomes::default(), Vec::new());
-    // The last of equals is the maximum, so this keeps their order.
-    while let Some(best) =
-        (0..left.len()).rev().max_by_key(|&at| left[at].0.as_ref().map(|it| it.beyond(&known)))
-    {
-        let (outcomes, input) = left.remove(best);
-        for (expr, bits) in outcomes.into_iter().flat_map(|it| it.0) {
-            *known.0.entry(expr).or_default() |= bits;
-        }
-        ranked.push(input);
+    /// Adds those of `other`.
+    pub(crate) fn add(&mut self, other: &Self) {
+        other.seen.iter().for_each(|(&expr, bits)| *self.seen.entry(expr).or_default() |= bits);
     }
-    ranked
+
+    /// The outcomes that it shares with `other`.
+    pub(crate) fn shared_with(&self, other: &Self) -> Self {
+        let seen = self.seen.iter().map(|(&expr, bits)| (expr, bits & other.of(expr))).collect();
+        Self { seen, ..Self::default() }
+    }
+
+    /// The operands of its comparisons that never have equal ones in `known`.
+    pub(crate) fn without_tie_in(&self, known: &Self) -> impl Iterator<Item = [u64; 2]> {
+        self.compared.iter().filter(|(expr, _)| known.of(*expr) & TIE == 0).map(|it| it.1)
+    }
+
+    fn of(&self, expr: u64) -> u32 {
+        self.seen.get(&expr).copied().unwrap_or(0)
+    }
 }

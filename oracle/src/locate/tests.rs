@@ -1,6 +1,6 @@
 //! Bugs planted in IR, on an input that is nearly all zeros as a reduced one is.
 
-use wavesmith_device::{Argument, Buffer, Execution, Grain, Launch, Schedule, Shape};
+use wavesmith_device::{Argument, Buffer, Execution, Launch, Schedule, Shape};
 use wavesmith_generator::syntax::Scalar;
 use wavesmith_ir::Module;
 
@@ -53,9 +53,7 @@ fn planted(
     let text = kernel(ty, body);
     let modules = [text.clone(), text.replace(from, to)].map(|it| Module::parse(&it).unwrap());
     let [right, wrong] = modules.each_ref().map(|it| it.kernel("k").unwrap());
-    let buffer = |word: u32| {
-        Argument::Buffer(Buffer { bytes: word.to_le_bytes().repeat(64), grain: Grain::Coarse })
-    };
+    let buffer = |word: u32| Argument::Buffer(Buffer::new(word.to_le_bytes().repeat(64)));
     let launch = Launch { shape: Shape::linear(1, 64), arguments: [0, x, 0].map(buffer).into() };
     let reference = right.execute(&launch, Schedule::InOrder, 10_000).unwrap().execution;
     let element = if ty == "float" { Scalar::F32 } else { Scalar::I32 };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use wavesmith_device::{
-    Argument, Buffer, BufferResource, ChannelFormat, Descriptor, Dimension, Grain, Image, Launch,
+    Argument, Buffer, BufferResource, ChannelFormat, Descriptor, Dimension, Image, Launch,
     NumberFormat, Shape,
 };
 use wavesmith_ir::{Kernel, Leaf, LeafKind, Parameter, ParameterKind};
@@ -231,7 +231,7 @@ impl Binder {
     fn buffer(&mut self, entry: &Entry, words: usize, name: &str) -> Result<Buffer> {
         let bytes =
             self.output(name.into(), words, (&entry.values, entry.repeat), &entry.expect)?;
-        Ok(Buffer { bytes, grain: Grain::Coarse })
+        Ok(Buffer::new(bytes))
     }
 
     fn image(&mut self, entry: &ImageEntry, name: String) -> Result<Image> {

@@ -1,6 +1,6 @@
 //! The faults that can be planted in a line of assembly, and the rules by which some are equivalent.
 
-use super::flow::{Direction, Flow, Instruction};
+use super::flow::{CALLS, Direction, Flow, Instruction};
 use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
 
 /// Parts of mnemonics. A swap that gives no instruction of the chip is dropped when assembled.
@@ -19,7 +19,6 @@ const ORDERED: &str = "_sub _lshl _lshr _ashr _lt_ _le_ _gt_ _ge_ n2_b _cselect 
     _and_or _alignbit _perm _mad_ _fma_ ds_write ds_cmpst";
 
 const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
-const CALLS: &str = "s_swappc s_setpc";
 
 /// Every fault for the instruction at `index` of `flow`.
 pub fn mutations(
@@ -76,32 +75,53 @@ impl Site<'_> {
     fn repeats_without(&self, parts: &str) -> bool {
         let since =
             self.flow.reach(self.index, Direction::Backward, |it| it.mnemonic == self.it.mnemonic);
-        let entry = self
-            .flow
-            .instructions
-            .iter()
-            .find(|it| it.function == self.it.function)
-            .map(|it| it.line);
+        let entry = self.flow.instructions[self.flow.entry_of(self.it.function)].line;
         since.iter().all(|it| !it.is(parts))
-            && since.iter().chain([&self.it]).all(|it| Some(it.line) != entry)
+            && since.iter().chain([&self.it]).all(|it| it.line != entry)
     }
 
-    /// Whether all that can read this load's register before the end takes no more of it than was loaded.
-    fn ignores_extension(&self) -> bool {
-        let narrow = if self.it.is("byte") {
-            "store_byte write_b8"
-        } else {
-            "store_byte write_b8 store_short write_b16 _u16 _i16 _b16 _f16"
+    /// Whether it is a narrow load whose extension nothing reads.
+    fn has_unread_extension(&self) -> bool {
+        let bits = if self.it.is("byte") { 8 } else { 16 };
+        self.it.is("load_ubyte load_sbyte load_ushort load_sshort")
+            && !self.it.is("d16")
+            && self.flow.demanded_bits(self.index) <= bits
+    }
+
+    /// Whether it means the same with the other signedness, because no sign bit is ever set.
+    fn has_no_sign(&self) -> bool {
+        let fits = |operand, bits| self.flow.active_bits(self.index, operand) < bits;
+        let number = |operand: &str| operand.parse::<u32>().ok();
+        match self.it.operands[..] {
+            _ if !self.it.is("_u32 _i32 _b32") || self.it.is("sdwa dpp") => false,
+            [_, value, from, size] if self.it.is("v_bfe_") => {
+                number(from).zip(number(size)).is_some_and(|(from, size)| fits(value, from + size))
+            }
+            [_, _, value] if self.it.is("v_lshrrev v_ashrrev") => fits(value, 32),
+            [_, value, _] if self.it.is("s_lshr s_ashr") => fits(value, 32),
+            [_, value] if self.it.is("v_cvt_f32_u32 v_cvt_f32_i32") => fits(value, 32),
+            [.., a, b] => self.it.is("_cmp_ _min_ _max_ _mul_hi_") && fits(a, 32) && fits(b, 32),
+            _ => false,
+        }
+    }
+
+    /// Whether it is a load that only gives a loop of compare-exchanges its first guess. If that is stale,
+    /// the loop goes round once more.
+    fn is_first_guess(&self) -> bool {
+        let Some(address) = self.it.operands.get(1).filter(|_| self.it.is("_load")) else {
+            return false;
         };
-        let result = self.it.operands[0];
-        let overwrites = |it: &Instruction| {
-            !it.is("store write atomic d16 v_cmp mac sdwa dpp")
-                && it.operands.first() == Some(&result)
-                && !it.operands[1..].contains(&result)
+        let ends = |it: &Instruction| {
+            it.is("atomic buffer_ s_cbranch s_endpgm") || it.modifiers.contains(&"glc")
         };
-        let later = self.flow.reach(self.index, Direction::Forward, overwrites);
-        later.iter().all(|it| {
-            !it.is(CALLS) && (!it.names(result) || it.is(narrow) && !it.is("sdwa pk_ _hi dot mix"))
+        let next = self.flow.reach_with_stops(self.index, Direction::Forward, ends);
+        next.last().is_some_and(|&at| {
+            let it = &self.flow.instructions[at];
+            let is_retried = self
+                .flow
+                .reach_with_stops(at, Direction::Forward, |it| it.is("_load"))
+                .contains(&at);
+            it.is("cmpswap") && it.operands.get(1) == Some(address) && is_retried
         })
     }
 
@@ -168,23 +188,33 @@ impl Site<'_> {
         // Without the bit, these have no operand for a result.
         let first = usize::from(self.it.is("global_atomic flat_atomic"));
         let mutation = self.rewrite(Kind::Glc, mnemonic, &operands[first..], &modifiers);
-        Some(mutation.equivalent_if(self.it.is("buffer_load"), "glc on a load of private memory"))
+        let mutation = mutation
+            .equivalent_if(self.it.is("buffer_load"), "glc on a load of private memory")
+            .equivalent_if(
+                self.is_first_guess(),
+                "glc on the load before a loop of compare-exchanges",
+            );
+        Some(mutation)
     }
 
     fn swap_opcode(&self) -> impl Iterator<Item = Mutation> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let parts = Vec::from_iter(mnemonic.split('_'));
         let signs = swap_words(&parts, if self.it.is(SIGNED) { SIGNS } else { "" }, "_");
-        let mnemonics = swap_words(&parts, OPCODES, "_").into_iter().chain(signs);
-        let is_narrow_load =
-            self.it.is("load_ubyte load_sbyte load_ushort load_sshort") && !self.it.is("d16");
+        let changes_sign = |it: &String| signs.contains(it) || self.it.is("lshr ashr");
+        let mnemonics = swap_words(&parts, OPCODES, "_").into_iter().chain(signs.clone());
+        let mnemonics = Vec::from_iter(mnemonics.map(|it| (changes_sign(&it), it)));
         let has_one_source =
             matches!(operands[..], [_, a, b] if a == b) && self.it.is("_min_ _max_");
-        mnemonics.map(move |it| {
+        mnemonics.into_iter().map(move |(changes_sign, it)| {
             self.rewrite(Kind::Opcode, &it, operands, modifiers)
                 .equivalent_if(
-                    is_narrow_load && self.ignores_extension(),
+                    self.has_unread_extension(),
                     "the extension of a load whose high bits nothing reads",
+                )
+                .equivalent_if(
+                    changes_sign && self.has_no_sign(),
+                    "the sign of values that have none",
                 )
                 .equivalent_if(has_one_source, "the minimum or maximum of a value and itself")
         })

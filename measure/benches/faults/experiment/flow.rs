@@ -4,7 +4,10 @@
 //! themselves, so that they owe nothing to the emulator or the oracles.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeBounds, RangeInclusive};
+
+/// The instructions that leave a function.
+pub const CALLS: &str = "s_swappc s_setpc";
 
 /// A line of assembly that is an instruction.
 pub struct Instruction<'a> {
@@ -42,8 +45,14 @@ impl<'a> Instruction<'a> {
 
     /// Whether it names any register of the operand `other`.
     pub fn names(&self, other: &str) -> bool {
+        self.names_in(.., other)
+    }
+
+    /// Whether its operands at these `positions` do.
+    pub fn names_in(&self, positions: impl RangeBounds<usize>, other: &str) -> bool {
         let Some((file, theirs)) = registers(other) else { return false };
-        let mut ours = self.operands.iter().filter_map(|it| registers(it));
+        let chosen = self.operands.iter().enumerate().filter(|(at, _)| positions.contains(at));
+        let mut ours = chosen.filter_map(|(_, it)| registers(it));
         ours.any(|(it, ours)| {
             it == file && ours.start() <= theirs.end() && theirs.start() <= ours.end()
         })
@@ -51,7 +60,7 @@ impl<'a> Instruction<'a> {
 }
 
 /// The file and numbers of `v3`, `s[4:7]`, `-|v1|` or `sext(v2)`.
-fn registers(operand: &str) -> Option<(char, RangeInclusive<u32>)> {
+pub fn registers(operand: &str) -> Option<(char, RangeInclusive<u32>)> {
     let name = operand.trim_start_matches("sext(").trim_matches(['-', '|', ')']);
     let numbers = name.strip_prefix(['v', 's', 'a'])?.trim_matches(['[', ']']);
     let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
@@ -68,6 +77,8 @@ pub struct Flow<'a> {
     pub instructions: Vec<Instruction<'a>>,
     /// For each direction, the neighbours of each instruction within its function.
     edges: [Vec<Vec<usize>>; 2],
+    /// Whether a kernel starts with all the ids of a work-item in v0.
+    pub packs_ids: bool,
 }
 
 impl<'a> Flow<'a> {
@@ -91,7 +102,28 @@ impl<'a> Flow<'a> {
                 edges[Direction::Backward as usize][to].push(from);
             }
         }
-        Self { instructions, edges }
+        Self { instructions, edges, packs_ids: !assembly.contains("-gfx900") }
+    }
+
+    /// The index of the first instruction of `function`.
+    pub fn entry_of(&self, function: &str) -> usize {
+        self.instructions.iter().take_while(|it| it.function != function).count()
+    }
+
+    pub fn is_kernel(&self, function: &str) -> bool {
+        self.instructions.iter().any(|it| it.function == function && it.is("s_endpgm"))
+    }
+
+    /// The instructions that always run just before the one at `index`, and in the same lanes.
+    pub fn straight_run_before(&self, index: usize) -> Range<usize> {
+        let changes_exec = |it: &Instruction| {
+            it.is("saveexec cmpx") || it.operands.first().is_some_and(|it| it.starts_with("exec"))
+        };
+        let follows = |&at: &usize| {
+            self.edges[Direction::Backward as usize][at + 1] == [at]
+                && !changes_exec(&self.instructions[at])
+        };
+        index - (0..index).rev().take_while(follows).count()..index
     }
 
     /// What some path from the instruction `start` reaches before one at which it `stops`. The
@@ -102,13 +134,23 @@ impl<'a> Flow<'a> {
         direction: Direction,
         stops: impl Fn(&Instruction) -> bool,
     ) -> Vec<&Instruction<'a>> {
-        let (mut seen, mut open, mut reached) = (HashSet::from([start]), vec![start], Vec::new());
+        let reached = self.reach_with_stops(start, direction, &stops).into_iter();
+        let others = reached.filter(|&at| at != start).map(|at| &self.instructions[at]);
+        others.filter(|it| !stops(it)).collect()
+    }
+
+    /// The indices of those, of the instructions at which the paths stop, and of a start in a loop.
+    pub fn reach_with_stops(
+        &self,
+        start: usize,
+        direction: Direction,
+        stops: impl Fn(&Instruction) -> bool,
+    ) -> Vec<usize> {
+        let (mut seen, mut open, mut reached) = (HashSet::new(), vec![start], Vec::new());
         while let Some(from) = open.pop() {
-            for &to in &self.edges[direction as usize][from] {
-                if seen.insert(to) && !stops(&self.instructions[to]) {
-                    open.push(to);
-                    reached.push(&self.instructions[to]);
-                }
+            for &to in self.edges[direction as usize][from].iter().filter(|&&it| seen.insert(it)) {
+                reached.push(to);
+                open.extend((!stops(&self.instructions[to])).then_some(to));
             }
         }
         reached

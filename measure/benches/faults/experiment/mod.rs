@@ -2,6 +2,7 @@
 //! trials execute, draw a sample of each kind, and check each mutant with the ordinary oracles.
 
 mod assembly;
+mod bits;
 mod executed;
 mod flow;
 mod ir;

@@ -1,12 +1,12 @@
 //! The helpers that these tests share with those in `compilers`.
 
-use wavesmith_device::{Argument, Buffer, Execution, Grain, Launch, Schedule, Word};
+use wavesmith_device::{Argument, Buffer, Execution, Launch, Schedule, Word};
 use wavesmith_ir::{Interpretation, Module};
 
 const FUEL: u64 = 1_000_000;
 
 pub fn buffer(bytes: Vec<u8>) -> Argument {
-    Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })
+    Argument::Buffer(Buffer::new(bytes))
 }
 
 pub fn execute(text: &str, launch: &Launch) -> Interpretation {

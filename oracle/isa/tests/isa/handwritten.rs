@@ -1,8 +1,8 @@
 //! IR that no generated kernel has. Both executors must give the values that were worked out by hand.
 
 use wavesmith_device::{
-    Argument, Buffer, BufferResource, Certainty, ChannelFormat, Execution, Grain, Launch,
-    NumberFormat, Shape, Tolerance, Word,
+    Argument, Buffer, BufferResource, Certainty, ChannelFormat, Execution, Launch, NumberFormat,
+    Shape, Tolerance, Word,
 };
 use wavesmith_toolchain::OptLevel::{O0, O2};
 
@@ -39,7 +39,7 @@ fn assert_output(stages: &Stages, kernel: &str, expected: impl Fn(u32) -> Option
 fn check_given_resource(stages: &Stages) {
     let channel = ChannelFormat { number: NumberFormat::Uint, bytes: 4 };
     let bytes = BufferResource::spanning(24, 8, channel).0.to_le_bytes().into();
-    let buffers = vec![(0, Buffer { bytes: vec![0; 32], grain: Grain::Coarse })];
+    let buffers = vec![(0, Buffer::new(vec![0; 32]))];
     let arguments = vec![Argument::Struct { bytes, buffers }];
     let launch = Launch { shape: Shape::linear(1, 64), arguments };
     for execution in stages.run("given_resource", &launch) {

@@ -51,7 +51,7 @@ fn load(major: u32, source: &str, config: &Config) -> CodeObject {
 
 fn buffer(words: &[u32]) -> Argument {
     let bytes = words.iter().flat_map(|it| it.to_le_bytes()).collect();
-    Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })
+    Argument::Buffer(Buffer::new(bytes))
 }
 
 /// The final words of the first allocation that argument `index` leads to.
@@ -87,7 +87,7 @@ fn run_assembly(target: impl Display, body: &str, grain: Grain) -> Emulation {
     let output = clang(18).run(arguments.split(' '), source.as_bytes()).unwrap();
     assert!(output.success(), "{}", output.stderr);
     let object = CodeObject::load(&output.stdout).unwrap();
-    let arguments = vec![Argument::Buffer(Buffer { bytes: vec![0; 4096], grain })];
+    let arguments = vec![Argument::Buffer(Buffer { grain, ..Buffer::new(vec![0; 4096]) })];
     let launch = Launch { shape: Shape::linear(1, 64), arguments };
     object.kernel("k").unwrap().execute(&launch, Schedule::InOrder, FUEL).unwrap()
 }

@@ -1,8 +1,6 @@
 //! Whole kernels, with control flow, calls, every address space, atomics and images.
 
-use wavesmith_device::{
-    Argument, Buffer, Dimension, Grain, Image, Launch, NumberFormat, Shape, Word,
-};
+use wavesmith_device::{Argument, Buffer, Dimension, Image, Launch, NumberFormat, Shape, Word};
 use wavesmith_isa::CodeObject;
 use wavesmith_toolchain::Config;
 use wavesmith_toolchain::OptLevel::O2;
@@ -124,7 +122,7 @@ fn an_atomic_on_the_last_bytes_of_a_buffer_covers_its_padding() {
     let object = load(23, &format!("{PRELUDE}{kernel}"), &Config::default());
     let mut launch = launch();
     launch.shape.groups[0] = 8;
-    launch.arguments[1] = Argument::Buffer(Buffer { bytes: vec![0; 3], grain: Grain::Coarse });
+    launch.arguments[1] = Argument::Buffer(Buffer::new(vec![0; 3]));
     let execution = run_clean(&object, "k", &launch, "bytes");
     let last = execution.memory.load(execution.bindings[1].outputs()[0], 3);
     assert_eq!(last, Ok(Word::exact(127 << 16 | (8 * 150 % 256) << 8 | 99)));

@@ -3,8 +3,10 @@
 use rand::{RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use wavesmith_device::{Halt, Stop};
-use wavesmith_generator::syntax::{DataModel, Language};
-use wavesmith_generator::{Capability, Feature, GenConfig, Input, Kernel, generate};
+use wavesmith_generator::syntax::{
+    Array, ArrayId, ArrayRef, Contents, DataModel, Expr, Grid, Language, Op, Scalar, Space, Stmt,
+};
+use wavesmith_generator::{Capability, Feature, GenConfig, Input, Kernel, Pattern, generate};
 use wavesmith_reference::{Conditions, Undefined, evaluate, rank_inputs};
 
 use crate::on_linux;
@@ -82,4 +84,22 @@ fn the_kernels_for_each_intrinsic_are_valid_and_defined() {
         let input = Input::candidate(&kernel, 0);
         assert_eq!(evaluate(&kernel, &input, on_linux()).err(), None, "{source}");
     }
+}
+
+#[test]
+fn an_input_is_added_on_which_a_comparison_ties() {
+    let element = Scalar::U32;
+    let at = |id| ArrayRef { id: ArrayId(id), element }.at(Expr::whole(element, 0));
+    let is_less =
+        at(0).load().with(Op::Less, at(1).load().with(Op::Xor, Expr::whole(element, 0x1234)));
+    let kernel = Kernel {
+        grid: Grid::linear(1, 1),
+        arrays: vec![Array::new(Space::Global(Contents::Any), element, 1); 3],
+        body: vec![Stmt::store(at(2), is_less.cast(element))],
+        ..Kernel::default()
+    };
+    let arrays = [7, 9, 0].map(|it| Pattern(vec![it])).into();
+    let ranked = rank_inputs(&kernel, vec![Input { arrays, images: Vec::new(), schedule: None }]);
+    let firsts = Vec::from_iter(ranked.iter().map(|it| it.arrays[0].0[0]));
+    assert!(firsts.contains(&7) && firsts.contains(&(9 ^ 0x1234)), "{firsts:?}");
 }

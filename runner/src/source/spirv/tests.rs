@@ -1,6 +1,6 @@
 //! The definitions, run on the interpreter. The right values come from the SYCL specification.
 
-use wavesmith_device::{Argument, Buffer, Certainty, Grain, Launch, Schedule, Shape, Word};
+use wavesmith_device::{Argument, Buffer, Certainty, Launch, Schedule, Shape, Word};
 
 use super::*;
 
@@ -29,7 +29,7 @@ fn results(result: &str, name: &str, arguments: &[&str]) -> Vec<Word> {
     );
     let module = Module::parse(&define_builtins(&ir, Waivers::default())).unwrap();
     let bytes = vec![0; 4 * ITEMS as usize];
-    let arguments = vec![Argument::Buffer(Buffer { bytes, grain: Grain::Coarse })];
+    let arguments = vec![Argument::Buffer(Buffer::new(bytes))];
     let launch = Launch { shape: Shape::linear(1, ITEMS), arguments };
     let kernel = module.kernel("k").unwrap();
     let run = kernel.execute(&launch, Schedule::InOrder, 9999).unwrap().execution;
