@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use wavesmith_generator::{Input, intrinsic_kernels};
 use wavesmith_oracle::{Oracle, Stage};
-use wavesmith_runner::{GeneratedKernel, Steering, probe, units};
+use wavesmith_runner::{GeneratedKernel, Steering, units};
 use wavesmith_toolchain::{Config, Lang, OptLevel};
 
 use crate::Campaign;
@@ -18,10 +18,9 @@ impl Campaign<'_> {
         let capabilities = self.schedule.capabilities(Lang::Hip);
         let mut kernels = capabilities.map(intrinsic_kernels).unwrap_or_default();
         let archs = self.settings.matrix.axes().archs();
-        let missing = Vec::from_iter(archs.into_iter().flat_map(probe::missing_features));
         kernels.retain(|kernel| {
             let mut features = kernel.statements().flat_map(|it| kernel.features_of(it));
-            !features.any(|it| missing.contains(&it))
+            features.all(|it| archs.iter().all(|&arch| it.is_for(arch)))
         });
         let with_input =
             |kernel| GeneratedKernel { inputs: vec![Input::candidate(&kernel, 0)], kernel };

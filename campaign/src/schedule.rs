@@ -4,17 +4,18 @@
 //! floating-point model and flags. Successive batches rotate through those, from a starting point
 //! that the seed decides. Each batch also gets its own [sampled flags](wavesmith_runner::sampled).
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use rand::RngCore;
-use wavesmith_generator::{Capabilities, GenConfig};
+use strum::VariantArray;
+use wavesmith_generator::{Capabilities, Feature, GenConfig};
 use wavesmith_runner::sampled::{AxisChoice, FINE_GRAINED, FlagSampler, REMOTE, Setting};
 use wavesmith_runner::{
     Builder, GeneratedKernel, Matrix, Steering, Stream, or, probe, without_forbidden_lds,
 };
-use wavesmith_toolchain::{Config, FpModel, Lang, OptLevel, Pipeline};
+use wavesmith_toolchain::{Arch, Config, FpModel, Lang, OptLevel, Pipeline};
 
 use crate::Shard;
 use crate::corpus::{Corpus, FuzzInput};
@@ -52,12 +53,21 @@ pub struct Schedule<'a> {
 #[derive(Debug)]
 struct LanguageSchedule {
     lang: Lang,
-    /// Only what every compiler supports on every host, so that every builder can build each kernel.
-    gen_config: GenConfig,
+    /// Only what every compiler supports on every host. Each is for some of the GPUs, and batches take
+    /// turns with them. There is at least one.
+    gen_configs: Vec<GenConfig>,
     sampler: FlagSampler,
     pipelines: Vec<Pipeline>,
     /// The offsets of its batch's kernels within a round.
     offsets: Range<u64>,
+}
+
+impl LanguageSchedule {
+    /// The GPUs that the batch of `round` is for. They are drawn, so that they meet every rotation.
+    fn archs_at(&self, seed: u64, round: u64) -> Vec<Arch> {
+        let draw = Stream::Gpus(round).of(seed).next_u32() as usize;
+        self.gen_configs[draw % self.gen_configs.len()].archs.clone()
+    }
 }
 
 impl<'a> Schedule<'a> {
@@ -77,7 +87,7 @@ impl<'a> Schedule<'a> {
             let supported = without_forbidden_lds(supported, (matrix, lang), steering)?;
             languages.push(LanguageSchedule {
                 lang,
-                gen_config: steering.gen_config(supported, lang)?,
+                gen_configs: by_gpus(&supported, steering, lang)?,
                 sampler: FlagSampler::new(matrix, lang, &steering.axes)?,
                 pipelines: usable_pipelines(matrix, lang)?,
                 offsets: first..first + steering.batch_size(lang),
@@ -130,12 +140,12 @@ impl<'a> Schedule<'a> {
 
     /// What kernels in `lang` may use, if it is among the languages.
     pub fn capabilities(&self, lang: Lang) -> Option<&Capabilities> {
-        self.languages.iter().find(|it| it.lang == lang).map(|it| &it.gen_config.capabilities)
+        self.languages.iter().find(|it| it.lang == lang).map(|it| &it.gen_configs[0].capabilities)
     }
 
-    /// The generator's configuration for each language.
+    /// Every configuration of the generator that some batch has.
     pub fn gen_configs(&self) -> impl Iterator<Item = &GenConfig> {
-        self.languages.iter().map(|it| &it.gen_config)
+        self.languages.iter().flat_map(|it| &it.gen_configs)
     }
 
     /// The indices of the kernels of `batch`.
@@ -194,12 +204,14 @@ impl<'a> Schedule<'a> {
 
     fn gen_config_of(&self, seed: u64, batch: u64) -> GenConfig {
         let (language, round) = self.language_of(batch);
-        self.gen_config_at(&self.config_at(language, rotation_of(seed, round)))
+        let rotation = rotation_of(seed, round);
+        let archs = language.archs_at(seed, round);
+        GenConfig { archs, ..self.gen_config_at(&self.config_at(language, rotation)) }
     }
 
     /// The generator's configuration for `config`, which must be in the matrix.
     pub fn gen_config_at(&self, config: &Config) -> GenConfig {
-        let supported = &self.language(config.lang).gen_config;
+        let supported = &self.language(config.lang).gen_configs[0];
         GenConfig { small_floats: config.fp_model == FpModel::Fast, ..supported.clone() }
     }
 
@@ -209,7 +221,7 @@ impl<'a> Schedule<'a> {
         let rotation = rotation_of(seed, round);
         let (mut base, archs) = match &self.sweep {
             Some(sweep) => sweep.config_of(batch),
-            None => (self.config_at(language, rotation), self.matrix.axes().archs()),
+            None => (self.config_at(language, rotation), language.archs_at(seed, round)),
         };
         self.language(base.lang).sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
         let mut configs = self.matrix.axes().across(&base);
@@ -242,6 +254,27 @@ impl<'a> Schedule<'a> {
         let (opt, fp_model) = (nth_cyclic(&levels, step), nth_cyclic(&models, cycle + step / 2));
         let pipeline = nth_cyclic(&language.pipelines, cycle + step);
         Config { lang, opt, fp_model, pipeline, flags: axes.flags.clone(), ..Config::default() }
+    }
+}
+
+/// `supported` as `steering` changes it: for all its GPUs together, and for each set of them that has
+/// features of its own. Those that lack a feature in focus are left out.
+fn by_gpus(supported: &GenConfig, steering: &Steering, lang: Lang) -> Result<Vec<GenConfig>> {
+    let on = |archs: Vec<Arch>| GenConfig { archs, ..supported.clone() };
+    let features = |it: &GenConfig| {
+        Vec::from_iter(Feature::VARIANTS.iter().filter(|feature| feature.is_in(it)))
+    };
+    let mut alike = BTreeMap::<_, Vec<Arch>>::new();
+    for &arch in &supported.archs {
+        alike.entry(features(&on(vec![arch]))).or_default().push(arch);
+    }
+    alike.remove(&features(supported));
+    let steered = |archs| steering.gen_config(on(archs), lang);
+    let own = Vec::from_iter(alike.into_values().filter_map(|it| steered(it).ok()));
+    match steered(supported.archs.clone()) {
+        Ok(common) => Ok([vec![common], own].concat()),
+        Err(error) if own.is_empty() => Err(error),
+        Err(_) => Ok(own),
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use wavesmith_generator::syntax::Stmt;
-use wavesmith_generator::{Group, Kernel};
+use wavesmith_generator::{GenConfig, Group, Kernel};
 use wavesmith_oracle::{Class, Symptom, Verdict};
 use wavesmith_report::summary::{CellCounts, Cells, listed};
 use wavesmith_runner::{Builder, GeneratedKernel, groups_of, or};
@@ -42,7 +42,13 @@ impl SweepPlan {
     pub fn new(settings: &Settings, schedule: &Schedule, seed: u64) -> Result<Self> {
         let (axes, mut plan) =
             (settings.matrix.axes(), Self { groups: Vec::new(), batches: Vec::new() });
-        for (&lang, gen_config) in axes.langs.iter().zip(schedule.gen_configs()) {
+        for &lang in &axes.langs {
+            // A cell says what it needs of an emulated GPU, so only the others limit which cells there are.
+            let archs = axes.archs().into_iter().filter(|it| !it.is_emulated()).collect();
+            let gen_config = &GenConfig {
+                archs,
+                ..schedule.gen_config_at(&Config { lang, ..Config::default() })
+            };
             let groups = settings.sweeps.iter().flat_map(|&it| groups_of(it, gen_config, seed));
             let mut by_archs = BTreeMap::<Vec<Arch>, Vec<_>>::new();
             for group in groups {

@@ -145,10 +145,11 @@ impl fmt::Display for Capability {
 }
 
 impl Kernel {
-    /// What a GPU needs to have to run it, of the instructions that only the sweeps use.
+    /// What a GPU needs to have to run it.
     pub fn gpu_features(&self) -> BTreeSet<wavesmith_gpu::Feature> {
-        let mut needed = BTreeSet::new();
+        let mut needed = BTreeSet::from_iter(self.expressions().filter_map(|it| it.op()?.needs()));
         for stmt in self.statements() {
+            needed.extend(stmt.texel().map(|_| wavesmith_gpu::Feature::ImageInsts));
             if let Stmt::ImageLoad(load) = stmt {
                 needed.extend(load.needs());
             }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::syntax::Language;
+use strum::VariantArray;
+use wavesmith_gpu::Arch;
+
+use crate::syntax::{Float8, Language};
 use crate::{Capabilities, Capability, Feature};
 
 /// The part of the kernel language that the generator may use.
@@ -12,6 +15,8 @@ pub struct GenConfig {
     pub language: Language,
     /// What the compilers have of it.
     pub capabilities: Capabilities,
+    /// The GPUs that must be able to run every kernel.
+    pub archs: Vec<Arch>,
     /// The features that get the largest weight in every kernel.
     pub focus: BTreeSet<Feature>,
     /// The features to leave out.
@@ -32,24 +37,35 @@ impl GenConfig {
     /// With more, a kernel may need more LDS, records or results than it can have.
     pub const MAX_STATEMENTS: u32 = 100;
 
-    /// All of `language`.
+    /// All of `language` that the usual GPUs can run.
     pub fn full(language: Language) -> Self {
         Self::of(language, Capability::all(language))
     }
 
-    /// All of `language` that needs only `capabilities`.
+    /// All of `language` that any GPU can run.
+    pub fn for_any_gpu(language: Language) -> Self {
+        Self { archs: Vec::new(), ..Self::full(language) }
+    }
+
+    /// The part of [`GenConfig::full`] which needs only `capabilities`.
     pub fn of(language: Language, capabilities: Capabilities) -> Self {
         let (focus, without) = Default::default();
         let statements = Self::DEFAULT_STATEMENTS;
         Self {
             language,
             capabilities,
+            archs: Arch::DEFAULTS.into(),
             focus,
             without,
             small_floats: false,
             mixes_scopes: true,
             statements,
         }
+    }
+
+    /// Whether every GPU has `feature`.
+    pub(crate) fn runs(&self, feature: wavesmith_gpu::Feature) -> bool {
+        self.archs.iter().all(|it| it.has(feature))
     }
 
     pub(crate) fn has(&self, capability: Capability) -> bool {
@@ -61,7 +77,10 @@ impl Feature {
     /// Whether kernels from `config` can have it.
     pub fn is_in(self, config: &GenConfig) -> bool {
         let needed = match self {
-            Self::Half if config.small_floats => return false,
+            Self::Half | Self::Bfloat if config.small_floats => return false,
+            Self::Float8 if Float8::VARIANTS.iter().all(|it| !config.runs(it.needs())) => {
+                return false;
+            }
             Self::Half => Some(Capability::Half),
             Self::Ballot => Some(Capability::Ballot),
             Self::LaneMasks if !config.language.is_bare() => Some(Capability::InverseBallot),
@@ -70,6 +89,7 @@ impl Feature {
             _ => None,
         };
         self.exists_in(config.language)
+            && config.archs.iter().all(|&it| self.is_for(it))
             && needed.is_none_or(|it| config.has(it))
             && !config.without.contains(&self)
             && self.prerequisites().iter().all(|it| it.is_in(config))

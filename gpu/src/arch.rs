@@ -20,7 +20,7 @@ pub enum Arch {
 
 /// Text that is not the name of a GPU.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` does not name a GPU. Use gfx900, gfx90a, or another such as gfx942.")]
+#[error("`{0}` does not name a GPU. Use a name such as gfx90a or gfx942.")]
 pub struct ParseArchError(String);
 
 impl Arch {
@@ -28,6 +28,13 @@ impl Arch {
     pub const GFX900: Self = Self::Emulated(Chip::Gfx900);
     /// The MI200 series.
     pub const GFX90A: Self = Self::Emulated(Chip::Gfx90a);
+    /// The MI300 series.
+    pub const GFX942: Self = Self::Emulated(Chip::Gfx942);
+    /// The MI350 series.
+    pub const GFX950: Self = Self::Emulated(Chip::Gfx950);
+    /// The GPUs whose machine code is executed.
+    pub const EMULATED: [Self; Chip::ALL.len()] =
+        [Self::GFX900, Self::GFX90A, Self::GFX942, Self::GFX950];
     /// The GPUs that are tested unless the user names others.
     pub const DEFAULTS: [Self; 2] = [Self::GFX900, Self::GFX90A];
 
@@ -57,17 +64,16 @@ impl Arch {
         self.chip().is_some()
     }
 
-    /// Whether it is known to have `feature`.
+    /// Whether it is known to have `feature`. A name alone tells only whether it has images, which
+    /// the compute GPUs since MI300 lack.
     pub fn has(self, feature: Feature) -> bool {
-        self.chip().is_some_and(|it| it.has(feature))
-    }
-
-    /// Whether it has image instructions, which the compute GPUs since MI300 lack.
-    pub fn has_images(self) -> bool {
-        const WITHOUT: [&str; 5] = ["gfx94", "gfx95", "gfx9-4", "gfx125", "gfx12-5"];
+        const WITHOUT_IMAGES: [&str; 5] = ["gfx94", "gfx95", "gfx9-4", "gfx125", "gfx12-5"];
         match self {
-            Self::Emulated(chip) => chip.has(Feature::ImageInsts),
-            Self::Other(name) => !WITHOUT.iter().any(|it| name.starts_with(it)),
+            Self::Emulated(chip) => chip.has(feature),
+            Self::Other(name) => {
+                feature == Feature::ImageInsts
+                    && !WITHOUT_IMAGES.iter().any(|it| name.starts_with(it))
+            }
         }
     }
 
@@ -146,10 +152,10 @@ mod tests {
 
     #[test]
     fn a_name_says_what_a_gpu_has() {
-        let facts = |it: Arch| (it.chip(), it.has_images(), it.defaults_to_wave32());
+        let facts = |it: Arch| (it.chip(), it.has(Feature::ImageInsts), it.defaults_to_wave32());
         let facts = |name: &str| name.parse().map(facts).ok();
         assert_eq!(facts("GFX90A"), Some((Some(Chip::Gfx90a), true, false)));
-        assert_eq!(facts("gfx942"), Some((None, false, false)));
+        assert_eq!(facts("gfx942"), Some((Some(Chip::Gfx942), false, false)));
         assert_eq!(facts("gfx1100"), Some((None, true, true)));
         assert_eq!(facts("gfx9-4-generic"), Some((None, false, false)));
         assert_eq!(["sm_80", "gfx9", "gfx90a:xnack+", "gfx9é"].map(facts), [None; 4]);

@@ -1,8 +1,7 @@
-//! The GPUs that the emulator models, and what distinguishes them.
+//! The GPUs that the emulator models.
 
-use Feature::*;
-
-use crate::Cache;
+use crate::Feature::{self, *};
+use crate::cache::{self, Cache};
 
 /// A GPU whose machine code the emulator can execute.
 #[derive(
@@ -24,6 +23,10 @@ pub enum Chip {
     Gfx900,
     /// The MI200 series.
     Gfx90a,
+    /// The MI300 series.
+    Gfx942,
+    /// The MI350 series.
+    Gfx950,
 }
 
 /// A set of chips that share their instruction formats, and so a decoder.
@@ -33,91 +36,70 @@ pub enum EncodingFamily {
     Gfx9,
 }
 
-/// Something that only some GPUs have. The names are those of LLVM's subtarget features in
-/// `AMDGPU.td`, or of the predicates in `GCNSubtarget.h`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[expect(
-    missing_docs,
-    reason = "the opcode tables list the instructions that each of the rest adds"
-)]
-pub enum Feature {
-    /// A wave can leave a barrier to handle a memory exception, so accesses may be outstanding there.
-    BackOffBarrier,
-    /// AGPRs share one register file with VGPRs, and memory instructions select them with the bit
-    /// that is otherwise TFE. A work-group may span compute units (`tgsplit`). L2 may cache the
-    /// memory of other agents, so system scope needs write-backs and invalidates.
-    Gfx90aInsts,
-    /// A `scratch_*` instruction page-faults if it adds a negative offset to an SGPR.
-    NegativeScratchOffsetBug,
-    /// The three ids of a work-item arrive packed in one register.
-    PackedTid,
-    /// A tuple of vector registers must start at an even register.
-    RequiresAlignedVgprs,
-    /// A 64-bit shift misreads an amount that is in the wave's last VGPR.
-    Shift64HighRegBug,
-    /// A load can ask for a status word after its data. LLVM has no name for this.
-    TextureFailEnable,
-
-    AtomicBufferGlobalPkAddF16Insts,
-    AtomicFaddRtnInsts,
-    AtomicFMinFMaxF64GlobalInsts,
-    DlInsts,
-    Dot1Insts,
-    Dot2Insts,
-    Dot3Insts,
-    Dot4Insts,
-    Dot5Insts,
-    Dot6Insts,
-    Dot7Insts,
-    Dot10Insts,
-    DsSrc2Insts,
-    ExtendedImageInsts,
-    FlatBufferGlobalAtomicFaddF64Inst,
-    FmacF64Inst,
-    FmaMixInsts,
-    ImageInsts,
-    MadMixInsts,
-    MaiInsts,
-    PackedFp32Ops,
-    PkFmacF16Inst,
-}
-
 struct Description {
     elf_machine: u32,
     encoding: EncodingFamily,
     default_wave_size: usize,
+    lds_bytes: u32,
     caches: &'static [Cache],
     features: u64,
 }
 
+#[rustfmt::skip]
 const GFX900: Description = Description {
     elf_machine: 0x2c,
     encoding: EncodingFamily::Gfx9,
     default_wave_size: 64,
-    caches: &[Cache::L1],
+    lds_bytes: 64 << 10,
+    caches: &[cache::L1],
     features: set_of(&[
-        DsSrc2Insts,
-        ExtendedImageInsts,
-        ImageInsts,
-        MadMixInsts,
-        NegativeScratchOffsetBug,
-        TextureFailEnable,
+        DsSrc2Insts, ExtendedImageInsts, ImageInsts, MadMacF32Insts, MadMixInsts,
+        NegativeScratchOffsetBug, TextureFailEnable,
     ]),
 };
 
+/// What gfx90a has and its successors keep.
 #[rustfmt::skip]
+const CDNA: u64 = set_of(&[
+    AtomicBufferGlobalPkAddF16Insts, AtomicFaddRtnInsts, AtomicFMinFMaxF64GlobalInsts,
+    BackOffBarrier, DlInsts, Dot1Insts, Dot2Insts, Dot3Insts, Dot4Insts, Dot5Insts, Dot6Insts,
+    Dot7Insts, Dot10Insts, FlatBufferGlobalAtomicFaddF64Inst, FmacF64Inst, FmaMixInsts, Gfx90aInsts,
+    MaiInsts, NegativeScratchOffsetBug, PackedFp32Ops, PackedTid, PkFmacF16Inst,
+    RequiresAlignedVgprs,
+]);
+
 const GFX90A: Description = Description {
     elf_machine: 0x3f,
-    encoding: EncodingFamily::Gfx9,
-    default_wave_size: 64,
-    caches: &[Cache::L1, Cache::L2],
-    features: set_of(&[
-        AtomicBufferGlobalPkAddF16Insts, AtomicFaddRtnInsts, AtomicFMinFMaxF64GlobalInsts,
-        BackOffBarrier, DlInsts, Dot1Insts, Dot2Insts, Dot3Insts, Dot4Insts, Dot5Insts, Dot6Insts,
-        Dot7Insts, Dot10Insts, FlatBufferGlobalAtomicFaddF64Inst, FmacF64Inst, FmaMixInsts,
-        Gfx90aInsts, ImageInsts, MaiInsts, NegativeScratchOffsetBug, PackedFp32Ops, PackedTid,
-        PkFmacF16Inst, RequiresAlignedVgprs, Shift64HighRegBug,
+    caches: &[cache::L1, cache::L2],
+    features: CDNA | set_of(&[ImageInsts, MadMacF32Insts, Shift64HighRegBug]),
+    ..GFX900
+};
+
+/// What gfx942 adds and its successor keeps.
+#[rustfmt::skip]
+const CDNA3: u64 = CDNA | set_of(&[
+    AgentScopeFineGrainedRemoteMemoryAtomics, ArchitectedFlatScratch, AtomicDsPkAdd16Insts,
+    AtomicFlatPkAdd16Insts, AtomicGlobalPkAddBf16Inst, FlatAtomicFaddF32Inst, Gfx940Insts,
+    LshlAddU64Inst, MemoryAtomicFaddF32DenormalSupport,
+]);
+
+const GFX942: Description = Description {
+    elf_machine: 0x4c,
+    caches: &cache::SCOPED,
+    features: CDNA3 | set_of(&[Fp8FnuzConversionInsts]),
+    ..GFX90A
+};
+
+#[rustfmt::skip]
+const GFX950: Description = Description {
+    elf_machine: 0x4f,
+    lds_bytes: 160 << 10,
+    features: CDNA3 | set_of(&[
+        AshrPkInsts, AtomicBufferPkAddBf16Inst, Bf16ConversionInsts, BitOp3Insts, CvtPkF16F32Inst,
+        Fp8OcpConversionInsts, Gfx950Insts, Minimum3Maximum3F32, Minimum3Maximum3PkF16,
+        PermlaneSwap, PrngInst,
     ]),
+    ..GFX942
 };
 
 /// One bit for each feature, because the emulator asks about some at every instruction.
@@ -130,12 +112,14 @@ const fn set_of(features: &[Feature]) -> u64 {
 
 impl Chip {
     /// Every chip.
-    pub const ALL: [Self; 2] = [Self::Gfx900, Self::Gfx90a];
+    pub const ALL: [Self; 4] = [Self::Gfx900, Self::Gfx90a, Self::Gfx942, Self::Gfx950];
 
     fn description(self) -> &'static Description {
         match self {
             Self::Gfx900 => &GFX900,
             Self::Gfx90a => &GFX90A,
+            Self::Gfx942 => &GFX942,
+            Self::Gfx950 => &GFX950,
         }
     }
 
@@ -153,6 +137,11 @@ impl Chip {
     /// How its instructions are encoded.
     pub fn encoding(self) -> EncodingFamily {
         self.description().encoding
+    }
+
+    /// The most LDS that a work-group can have.
+    pub fn lds_bytes(self) -> u32 {
+        self.description().lds_bytes
     }
 
     /// Its caches that are not coherent, from the innermost.

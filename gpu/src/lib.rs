@@ -7,10 +7,12 @@
 mod arch;
 mod cache;
 mod chip;
+mod feature;
 
 pub use arch::{Arch, ParseArchError};
-pub use cache::{Cache, Sharers};
-pub use chip::{Chip, EncodingFamily, Feature};
+pub use cache::{Cache, CacheSet, Sharers};
+pub use chip::{Chip, EncodingFamily};
+pub use feature::Feature;
 
 /// The number of lanes in a wave. Every kernel is generated, compiled and executed with this size,
 /// even on a GPU whose default is 32.

@@ -9,8 +9,8 @@ use std::ops::{BitAnd, BitOr};
 
 use rustc_hash::FxHashMap;
 use wavesmith_device::{
-    Access, AccessOp, Argument, Event, Execution, Grain, Launch, Place, RmwOp, Semantics, Site,
-    Unit, Waivers,
+    Access, AccessOp, Argument, Atomicity, Event, Execution, Grain, Launch, Place, RmwOp, Scope,
+    Semantics, Site, Unit,
 };
 
 use crate::policy::Conventions;
@@ -35,21 +35,29 @@ pub(crate) fn make_fine_grained(launch: &mut Launch, reference: &Execution) {
     }
 }
 
+/// What an atomic instruction of the machine does.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Instruction {
+    /// Whether it flushes denormals.
+    pub flushes: bool,
+    /// Whether it works on any memory that is local, and on any at all below system scope.
+    pub reaches_fine_grained: bool,
+}
+
 /// Checks the atomics of `tested`, an execution of `stage`, against the permissions in `reference`.
-/// `flushes` tells which machine instructions flush denormals.
 pub(crate) fn check(
     stage: Stage,
     conventions: Conventions,
     reference: &Execution,
     tested: &Execution,
-    flushes: impl Fn(Site) -> bool,
+    instruction: impl Fn(Site) -> Instruction,
 ) -> Option<Symptom> {
     let grants = SourcePermissions::new(reference)?;
     tested.trace.accesses().find_map(|(event, access)| {
         let AccessOp::Rmw(op) = access.op else { return None };
         let violation = |mut allowed: Permissions| {
             allowed.flush |= conventions.flush_mode;
-            Violation::of(op, access, flushes(event.site), allowed, conventions)
+            Violation::of(op, access, instruction(event.site), allowed, conventions)
         };
         // Most kernels give all their atomics the same permissions.
         violation(grants.common)?;
@@ -74,22 +82,29 @@ struct Permissions {
     local: bool,
     /// `float` denormals may be lost.
     flush: bool,
+    /// Its scope is narrower than the system.
+    narrow: bool,
 }
 
-impl From<Waivers> for Permissions {
-    fn from(waivers: Waivers) -> Self {
+impl From<Atomicity> for Permissions {
+    fn from(Atomicity { waivers, scope, .. }: Atomicity) -> Self {
         Self {
             coarse: waivers.no_fine_grained_memory || waivers.unsafe_fp_atomics,
             local: waivers.no_remote_memory,
             flush: waivers.ignore_denormal_mode || waivers.unsafe_fp_atomics,
+            narrow: scope < Scope::System,
         }
     }
 }
 
 impl Permissions {
-    fn combine(self, Self { coarse, local, flush }: Self, op: fn(bool, bool) -> bool) -> Self {
+    fn combine(
+        self,
+        Self { coarse, local, flush, narrow }: Self,
+        op: fn(bool, bool) -> bool,
+    ) -> Self {
         let (coarse, local) = (op(self.coarse, coarse), op(self.local, local));
-        Self { coarse, local, flush: op(self.flush, flush) }
+        Self { coarse, local, flush: op(self.flush, flush), narrow: op(self.narrow, narrow) }
     }
 }
 
@@ -97,7 +112,7 @@ impl Permissions {
 fn updates(reference: &Execution) -> impl Iterator<Item = (Site, &Access, Permissions)> {
     reference.trace.accesses().filter_map(|(event, access)| match (access.op, access.semantics) {
         (AccessOp::Rmw(_) | AccessOp::CompareExchange, Semantics::Atomic(atomicity)) => {
-            Some((event.site, access, atomicity.waivers.into()))
+            Some((event.site, access, atomicity.into()))
         }
         _ => None,
     })
@@ -158,11 +173,12 @@ impl Violation {
     fn of(
         op: RmwOp,
         access: &Access,
-        flushes: bool,
+        Instruction { flushes, reaches_fine_grained }: Instruction,
         allowed: Permissions,
         conventions: Conventions,
     ) -> Option<Self> {
-        let Permissions { coarse, local, flush } = allowed;
+        let Permissions { coarse, local, flush, narrow } = allowed;
+        let works = coarse || reaches_fine_grained && (local || narrow);
         match access.semantics {
             // Options cannot change a prebuilt library's markers, so only those with an effect
             // count.
@@ -189,11 +205,11 @@ impl Violation {
                 markers.into_iter().find(|&(lacks, _)| lacks).map(|(_, name)| Self::Marker(name))
             }
             Semantics::Machine { unit: Unit::Vector | Unit::Flat, .. } => match op {
-                _ if op.is_float() && !coarse => Some(Self::NativeFloat),
+                _ if op.is_float() && !works => Some(Self::NativeFloat),
                 _ if op.is_float() => (flushes && !flush).then_some(Self::FlushingAdd),
                 // PCIe supports these two, and compare-exchange.
                 RmwOp::Add | RmwOp::Xchg => None,
-                _ => (conventions.guards_integer_atomics && !coarse && !local)
+                _ => (conventions.guards_integer_atomics && !works && !local)
                     .then_some(Self::NativeInteger),
             },
             _ => None,

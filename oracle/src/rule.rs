@@ -67,8 +67,9 @@ pub enum RuleName {
     /// An atomic may carry only the metadata that the compiler options and source attributes
     /// permit, because the back end relies on it to choose an instruction that is not always safe.
     UnpermittedMarker,
-    /// A floating-point atomic instruction has no effect on fine-grained memory. The compiler may
-    /// use one only if it is permitted to assume that the memory is not fine-grained.
+    /// A floating-point atomic instruction has no effect on fine-grained memory, or from gfx942 on
+    /// where that is remote and the scope is the system. The compiler may use one only if it is
+    /// permitted to assume other memory.
     UnpermittedFloatInstruction,
     /// The instruction for an atomic add of a `float` flushes denormals. The compiler may use it
     /// only if it is permitted to ignore the denormal mode.
@@ -124,8 +125,8 @@ pub enum OrderingRule {
     /// An acquire or a release in HIP orders accesses to every address space, so it must not be
     /// limited to one of them.
     OneAddressSpace,
-    /// A release at system scope must wait for the write-back of L2 to complete. Otherwise another
-    /// agent can see the release before the data.
+    /// A release must wait for its write-back of L2 to complete. Otherwise another thread
+    /// can see the release before the data.
     WriteBackWait,
     /// An atomic or fence must keep its scope or get a wider one. Otherwise it no longer
     /// synchronises with some of the threads that it does in the source.
@@ -138,16 +139,19 @@ pub enum OrderingRule {
     /// An acquire must wait for its read and then invalidate the caches that its scope does not
     /// share, before later accesses issue. Otherwise those accesses can read stale data.
     AcquireSequence,
-    /// A release must wait for earlier accesses to complete, and at system scope it must write back
-    /// L2. Otherwise another thread can see the release before the data.
+    /// A release must wait for earlier accesses to complete, and write back the caches that its scope
+    /// does not share. Otherwise another thread can see the release before the data.
     ReleaseSequence,
     /// An atomic load must bypass the caches that its scope does not share. Otherwise it can keep
     /// reading a stale value.
     CachedAtomicLoad,
+    /// An atomic or volatile write must go past the caches that its scope does not share. Otherwise
+    /// other threads may not see it, or may lose an update.
+    CachedWrite,
     /// A volatile access to global memory must complete before the next one issues, so that they
     /// are observed in program order.
     VolatileWait,
-    /// A volatile load must bypass L1. Otherwise it can read a stale value.
+    /// A volatile load must bypass the caches. Otherwise it can read a stale value.
     CachedVolatileLoad,
     /// Every volatile access must be performed, in program order with the other volatile accesses.
     VolatileAccess,

@@ -5,6 +5,7 @@ use wavesmith_device::{
     Fence, LaneAccess, LaneMask, Launch, Order, Place, Protection, Scope, Segment, Semantics,
     Shape, Site, Spaces, Trace, Unit, WaveId,
 };
+use wavesmith_gpu::{CacheSet, Sharers};
 
 #[derive(Clone, Copy, Debug)]
 pub enum At {
@@ -42,10 +43,14 @@ pub enum Step {
 }
 
 pub const PLAIN: Semantics = Semantics::Plain;
-pub const VECTOR: Semantics = Semantics::Machine { unit: Unit::Vector, glc: false };
-pub const GLC: Semantics = Semantics::Machine { unit: Unit::Vector, glc: true };
-pub const DS: Semantics = Semantics::Machine { unit: Unit::Lds, glc: false };
-pub const SCALAR: Semantics = Semantics::Machine { unit: Unit::Scalar, glc: false };
+pub const VECTOR: Semantics = machine(Unit::Vector, CacheSet::NONE, false);
+pub const GLC: Semantics = machine(Unit::Vector, CacheSet::only(Sharers::ComputeUnit), true);
+pub const DS: Semantics = machine(Unit::Lds, CacheSet::NONE, false);
+pub const SCALAR: Semantics = machine(Unit::Scalar, CacheSet::NONE, true);
+
+pub const fn machine(unit: Unit, bypasses: CacheSet, returns: bool) -> Semantics {
+    Semantics::Machine { unit, bypasses, returns }
+}
 
 pub fn atomic(order: Order, scope: Scope) -> Semantics {
     Semantics::Atomic(Atomicity::new(order, scope))

@@ -1,6 +1,7 @@
 //! Executes one of a compiler's outputs on each trial, and hands the executions to the oracles.
 
 use wavesmith_device::Execution;
+use wavesmith_gpu::Feature;
 use wavesmith_isa::Emulation;
 
 use crate::policy::Conventions;
@@ -77,7 +78,9 @@ pub(crate) fn interpret(
             absorb_trial(&mut verdict, ordering, trial);
         }
         let unpermitted =
-            fp_atomics::check(Stage::Ir, conventions, trial.reference(), &execution, |_| false);
+            fp_atomics::check(Stage::Ir, conventions, trial.reference(), &execution, |_| {
+                Default::default()
+            });
         let Some(symptom) = unpermitted.map(|it| it.causing(wrong.take())).or(wrong) else {
             return IrRun::Right(Box::new(execution));
         };
@@ -160,9 +163,14 @@ pub(crate) fn emulate(
             // The outcome is a symptom or is unchecked, and either one covers this oracle too.
             _ => Verdict::default(),
         };
-        let flushes = |site| kernel.flushes_atomic_denormals(site);
+        let instruction = |site| fp_atomics::Instruction {
+            flushes: kernel.flushes_atomic_denormals(site),
+            reaches_fine_grained: kernel
+                .chip()
+                .has(Feature::AgentScopeFineGrainedRemoteMemoryAtomics),
+        };
         let mut cause =
-            fp_atomics::check(Stage::Isa, conventions, trial.reference(), &execution, flushes);
+            fp_atomics::check(Stage::Isa, conventions, trial.reference(), &execution, instruction);
         let has_no_wrong_value = wrong.is_none();
         if wrong.is_some() {
             let symptoms = std::mem::take(&mut ordering).symptoms;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use wavesmith_generator::{Capabilities, Capability, Feature, GenConfig};
+use wavesmith_generator::{Capabilities, Capability, GenConfig};
 use wavesmith_toolchain::{Arch, Compiler, Config, Host, Lang};
 
 use crate::{Builder, Matrix, has_costly_header, language};
@@ -18,15 +18,7 @@ pub fn common_gen_config(matrix: &Matrix, lang: Lang) -> Result<GenConfig> {
         }
         common = accepted(&compiler, &config, &common)?;
     }
-    let without = matrix.axes().archs().into_iter().flat_map(missing_features).collect();
-    Ok(GenConfig { without, ..GenConfig::of(language(lang), common) })
-}
-
-/// The features that no front end refuses for `arch`, though the GPU has no instructions for them.
-pub fn missing_features(arch: Arch) -> Vec<Feature> {
-    let images =
-        [Feature::Images, Feature::ImageAtomics].into_iter().filter(|_| !arch.has_images());
-    images.chain(arch.defaults_to_wave32().then_some(Feature::Shuffles)).collect()
+    Ok(GenConfig { archs: matrix.axes().archs(), ..GenConfig::of(language(lang), common) })
 }
 
 /// Each host, and each GPU beyond the usual ones, between which no front end makes a difference.

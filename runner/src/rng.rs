@@ -17,6 +17,8 @@ pub enum Stream {
     Sharing(u64),
     /// The sampled flags of this batch.
     Batch(u64),
+    /// The GPUs that the batches of this round are for.
+    Gpus(u64),
 }
 
 impl Stream {
@@ -27,6 +29,7 @@ impl Stream {
         rng.set_stream(match self {
             Self::Kernel(index) => index,
             Self::Mutation(index) => SPACING ^ index,
+            Self::Gpus(round) => (2 * SPACING) ^ round,
             Self::Sharing(block) => (3 * SPACING) ^ block,
             Self::Start => 4 * SPACING,
             Self::Batch(batch) => !batch,

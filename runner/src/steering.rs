@@ -77,12 +77,12 @@ impl Steering {
     pub fn gen_config(&self, whole: GenConfig, lang: Lang) -> Result<GenConfig> {
         for feature in &self.focus {
             ensure!(
-                feature.is_in(&GenConfig::full(whole.language)),
+                feature.is_in(&GenConfig::for_any_gpu(whole.language)),
                 "{lang} has no {feature}. Take it out of --focus, or choose another --lang; `wavesmith features` lists them."
             );
             ensure!(
                 feature.is_in(&whole),
-                "not every compiler has {feature} in {lang} on every host and GPU. Take it out of --focus; `wavesmith toolchain probe` says what a compiler lacks."
+                "not every compiler has {feature} in {lang} on every host and GPU. Take it out of --focus; `wavesmith features` says which GPUs have it, and `wavesmith toolchain probe` what a compiler lacks."
             );
         }
         let without = &self.without | &whole.without;

@@ -6,7 +6,7 @@ use strum::VariantArray;
 use wavesmith_generator::{Feature, GenConfig};
 use wavesmith_runner::language;
 use wavesmith_runner::sampled::{AXES, Axis};
-use wavesmith_toolchain::Lang;
+use wavesmith_toolchain::{Arch, Lang};
 
 use super::{Status, show, table};
 
@@ -28,21 +28,30 @@ impl Args {
 }
 
 fn langs_of(feature: Feature) -> Vec<Lang> {
-    let has_it = |&lang: &Lang| feature.is_in(&GenConfig::full(language(lang)));
+    let has_it = |&lang: &Lang| feature.is_in(&GenConfig::for_any_gpu(language(lang)));
     Lang::VARIANTS.iter().copied().filter(has_it).collect()
 }
 
-fn listed(langs: &[Lang]) -> String {
-    match langs == Lang::VARIANTS {
+fn archs_of(feature: Feature) -> Vec<Arch> {
+    Arch::EMULATED.into_iter().filter(|&it| feature.is_for(it)).collect()
+}
+
+fn listed<T: PartialEq + ToString>(some: &[T], all: &[T]) -> String {
+    match some == all {
         true => "all".into(),
-        false => Vec::from_iter(langs.iter().map(Lang::to_string)).join(", "),
+        false => Vec::from_iter(some.iter().map(T::to_string)).join(", "),
     }
 }
 
 fn features() -> String {
-    let mut table = table(["feature", "languages", "what it is"]);
+    let mut table = table(["feature", "languages", "GPUs", "what it is"]);
     for &it in Feature::VARIANTS {
-        table.add_row([it.to_string(), listed(&langs_of(it)), it.description().into()]);
+        table.add_row([
+            it.to_string(),
+            listed(&langs_of(it), Lang::VARIANTS),
+            listed(&archs_of(it), &Arch::EMULATED),
+            it.description().into(),
+        ]);
     }
     table.trim_fmt()
 }
@@ -54,14 +63,19 @@ fn axes() -> String {
             format!("1 batch in {one_in}{}", if *by_default { "" } else { ", if asked for" });
         for it in *settings {
             let choice = format!("{name}={}", it.name);
-            table.add_row([choice, listed(langs), drawn.clone(), it.flags.join(" ")]);
+            table.add_row([
+                choice,
+                listed(langs, Lang::VARIANTS),
+                drawn.clone(),
+                it.flags.join(" "),
+            ]);
         }
     }
     table.trim_fmt()
 }
 
 fn as_json() -> Result<String> {
-    let feature = |&it: &Feature| json!({ "name": it, "description": it.description(), "langs": langs_of(it) });
+    let feature = |&it: &Feature| json!({ "name": it, "description": it.description(), "langs": langs_of(it), "archs": archs_of(it) });
     let features: Vec<_> = Feature::VARIANTS.iter().map(feature).collect();
     Ok(serde_json::to_string_pretty(&json!({ "format": 1, "features": features, "axes": AXES }))?)
 }

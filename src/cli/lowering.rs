@@ -65,7 +65,7 @@ impl Args {
         })?;
         if unreadable > 0 {
             wavesmith::note(format_args!(
-                "Inconclusive: the machine code of {unreadable} cells could not be read. Only code for gfx900 and gfx90a can be decoded."
+                "Inconclusive: the machine code of {unreadable} cells could not be read. Only code for the GPUs of --arch all can be decoded."
             ));
         }
         if let Some(file) = self.expect.filter(|_| self.update) {

@@ -1,6 +1,7 @@
 //! The options that choose compilers and configurations.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -58,9 +59,9 @@ pub struct MatrixArgs {
     /// The source languages: hip, hip-api, sycl [default: hip, or sycl for Intel's DPC++]
     #[arg(long, value_delimiter = ',')]
     pub lang: Vec<Lang>,
-    /// The GPUs: gfx900, gfx90a, or another whose machine code is then not executed
+    /// The GPUs: gfx900, gfx90a, gfx942, gfx950, all four as `all`, or another whose machine code is then not executed [default: gfx900,gfx90a]
     #[arg(long, value_delimiter = ',')]
-    arch: Vec<Arch>,
+    arch: Vec<Archs>,
     /// The hosts: linux, windows
     #[arg(long, value_delimiter = ',')]
     host: Vec<Host>,
@@ -83,6 +84,22 @@ pub struct MatrixArgs {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     #[arg(value_parser = PathBufValueParser::new().try_map(|path| Policy::load(&path)))]
     policy: Option<Policy>,
+}
+
+/// The GPUs that one value of `--arch` names.
+#[derive(Clone)]
+struct Archs(Vec<Arch>);
+
+impl FromStr for Archs {
+    type Err = <Arch as FromStr>::Err;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(Self(if text.eq_ignore_ascii_case("all") {
+            Arch::EMULATED.into()
+        } else {
+            vec![text.parse()?]
+        }))
+    }
 }
 
 impl CompilerArgs {
@@ -143,7 +160,7 @@ impl MatrixArgs {
         Axes {
             langs: self.lang.clone(),
             fp_models: self.fp_model.clone(),
-            archs: self.arch.clone(),
+            archs: self.arch.iter().flat_map(|it| it.0.clone()).collect(),
             hosts: self.host.clone(),
             fp_atomics: self.fp_atomics.clone(),
             levels: self.opt.clone(),

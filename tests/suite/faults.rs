@@ -12,7 +12,7 @@ use crate::common;
 fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
     use Kind::{Glc, Invalidate, IrMarker, IrOperand, IrOrder, IrScope, Opcode, Wait};
     let kinds = vec![IrOrder, IrScope, IrMarker, IrOperand, Wait, Invalidate, Glc, Opcode];
-    let plan = Plan { seed: 1, kernels: 16, mutants: 8, kinds, only_sync: false };
+    let plan = Plan { arch: None, seed: 1, kernels: 16, mutants: 8, kinds, only_sync: false };
     let trials = experiment::run(common::clang(23), &plan).expect("a run");
     let is_caught = |outcome: &Outcome| matches!(outcome, Outcome::Caught(_));
     let (equivalent, faults): (Vec<_>, Vec<_>) =
@@ -39,7 +39,7 @@ fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
 #[test]
 fn executing_alone_finds_most_missing_waits_invalidates_and_write_backs() {
     let kinds = vec![Kind::Wait, Kind::Invalidate, Kind::WriteBack];
-    let plan = Plan { seed: 1, kernels: 12, mutants: 12, kinds, only_sync: true };
+    let plan = Plan { arch: None, seed: 1, kernels: 12, mutants: 12, kinds, only_sync: true };
     let mut trials = experiment::run(common::clang(23), &plan).expect("a run");
     // The rules and the weak memory check each other.
     for trial in trials.iter().filter(|it| it.goes_wrong) {

@@ -94,6 +94,7 @@ fn of_expression(expr: &Expr) -> Option<(String, bool)> {
         }
         Op::Cast(_) | Op::BitCast(_) | Op::LogicalNot => return None,
         Op::Part(_) | Op::Vector | Op::Split(_) => return Some(("vector".into(), true)),
+        Op::Convert(it) => return Some((it.float8().map_or("bf16", |it| it.name()).into(), false)),
         Op::Word(it) => return Some((<&str>::from(it).into(), false)),
         Op::AddOverflows | Op::SubtractOverflows => "carry",
         Op::AddSaturating | Op::SubtractSaturating => "saturation",

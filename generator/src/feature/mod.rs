@@ -4,6 +4,7 @@ mod usage;
 
 use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
+use wavesmith_gpu::Arch;
 
 use crate::syntax::Language;
 
@@ -128,6 +129,16 @@ pub enum Feature {
     ChosenImages,
     /// A library's votes, shuffles, reductions and scans.
     Collectives,
+    /// Conversions to and from `__bf16`, with arithmetic between them.
+    Bfloat,
+    /// Conversions to and from floats of 8 bits.
+    Float8,
+    /// Bitwise expressions of three inputs that use an operand or a part of themselves twice.
+    TernaryLogic,
+    /// `permlane16_swap` and `permlane32_swap`.
+    LaneSwaps,
+    /// AMDGPU's builtins for an atomic add of a `float`, of two halves or of two `__bf16`.
+    PackedAtomics,
 }
 
 impl Feature {
@@ -141,7 +152,23 @@ impl Feature {
         match self {
             // The attribute is lexical, so it does not reach the atomics in a library's functions.
             Self::WordBuiltins | Self::AtomicOptions | Self::ImageAtomics => language.is_bare(),
+            Self::Float8 | Self::LaneSwaps | Self::PackedAtomics => language.is_bare(),
             Self::Collectives => !language.is_bare(),
+            _ => true,
+        }
+    }
+
+    /// Whether it is generated for `arch`. Some features work on any GPU, but test nothing new unless
+    /// that has instructions for them.
+    pub fn is_for(self, arch: Arch) -> bool {
+        use wavesmith_gpu::Feature::*;
+        match self {
+            Self::Images | Self::ImageAtomics => arch.has(ImageInsts),
+            Self::Shuffles => !arch.defaults_to_wave32(),
+            Self::Bfloat | Self::Float8 => arch.has(Gfx940Insts),
+            Self::TernaryLogic => arch.has(BitOp3Insts),
+            Self::LaneSwaps => arch.has(PermlaneSwap),
+            Self::PackedAtomics => arch.has(AtomicFlatPkAdd16Insts),
             _ => true,
         }
     }
@@ -152,7 +179,8 @@ impl Feature {
             Self::SharedRecords => &[Self::Records],
             Self::WaveLoops => &[Self::Loops, Self::Jumps, Self::Shuffles],
             Self::Spills => &[Self::Volatile],
-            Self::FpAtomics => &[Self::Float],
+            Self::FpAtomics | Self::Bfloat | Self::Float8 => &[Self::Float],
+            Self::PackedAtomics => &[Self::FpAtomics],
             Self::Messages | Self::Locks | Self::StoreBuffering => {
                 &[Self::IntegerAtomics, Self::Fences]
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Feature;
 use crate::Kernel;
-use crate::syntax::{Expr, LoopForm, Op, Order, Scalar, Space, Stmt, Target, Type, WaveOp};
+use crate::syntax::{Expr, Family, LoopForm, Op, Order, Scalar, Space, Stmt, Target, Type, WaveOp};
 
 impl Kernel {
     /// The features that `stmt` itself uses, apart from those of nested blocks and callees.
@@ -51,6 +51,12 @@ impl Kernel {
             Stmt::Return(_) if self.bodies().any(|it| ends_with(it, stmt)) => return Vec::new(),
             Stmt::Break | Stmt::Continue | Stmt::Return(_) => (Feature::Jumps, None),
             Stmt::Call { .. } => (Feature::Calls, None),
+            Stmt::Atomic { atomic, .. }
+                if matches!(atomic.family, Family::AmdgcnGlobal | Family::AmdgcnFlat)
+                    && atomic.element() != Some(Scalar::F64) =>
+            {
+                (Feature::FpAtomics, Some(Feature::PackedAtomics))
+            }
             Stmt::Atomic { atomic, .. } => {
                 let is_float = atomic.element().is_some_and(Scalar::is_float)
                     || atomic.op.encoding().is_some();
@@ -101,7 +107,11 @@ impl Kernel {
                 [space].into_iter().chain(array.contended.then_some(Feature::Contention)).collect()
             }
             Expr::Apply(op, operands) => {
-                of_operation(*op, expr).into_iter().chain(of_pattern(*op, operands)).collect()
+                let logic = repeats_in_logic(expr).then_some(Feature::TernaryLogic);
+                [of_operation(*op, expr), of_pattern(*op, operands), logic]
+                    .into_iter()
+                    .flatten()
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -151,7 +161,9 @@ fn of_operation(op: Op, whole: &Expr) -> Option<Feature> {
         | Op::Wave(WaveOp::Scatter | WaveOp::Swizzle(_) | WaveOp::Dpp(_) | WaveOp::Reduce(..)) => {
             Feature::Shuffles
         }
+        Op::Wave(WaveOp::Swap { .. }) => Feature::LaneSwaps,
         Op::Wave(_) => Feature::LaneMasks,
+        Op::Convert(it) => it.float8().map_or(Feature::Bfloat, |_| Feature::Float8),
         Op::Collective(_) => Feature::Collectives,
         Op::AddOverflows | Op::SubtractOverflows | Op::MultiplyOverflows => Feature::Carries,
         Op::AddSaturating | Op::SubtractSaturating => Feature::Saturation,
@@ -180,4 +192,14 @@ fn of_pattern(op: Op, operands: &[Expr]) -> Option<Feature> {
         }
         _ => None,
     }
+}
+
+/// Whether `expr` is bitwise, and one of its operands is bitwise too and has a part of the other.
+fn repeats_in_logic(expr: &Expr) -> bool {
+    let is_logic = |it: &Expr| matches!(it.op(), Some(Op::And | Op::Or | Op::Xor | Op::Complement));
+    let [a, b] = expr.operands() else { return false };
+    let shares = |outer: &Expr, other: &Expr| {
+        is_logic(outer) && outer.operands().iter().any(|it| other.nodes().any(|node| node == it))
+    };
+    is_logic(expr) && (shares(a, b) || shares(b, a))
 }

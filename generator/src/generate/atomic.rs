@@ -5,8 +5,8 @@ use strum::VariantArray;
 use super::{Builder, Divergent, Feature, Position, select};
 use crate::Capability;
 use crate::syntax::{
-    Atomic, AtomicOp, AtomicOptions, Block, Contents, Expr, Family, Fence, FenceSpelling, Order,
-    Scalar, Scope, Space, Stmt, Target, Update, Yield,
+    Atomic, AtomicOp, AtomicOptions, Block, Contents, Encoding, Expr, Family, Fence, FenceSpelling,
+    Order, Scalar, Scope, Space, Stmt, Target, Update, Yield,
 };
 
 /// An operation in a family that has it.
@@ -102,6 +102,25 @@ impl Builder<'_> {
         let atomic = self.atomic(spelling, pointer, operands, Scope::SingleThread);
         let used = spelling.op != AtomicOp::Store && !self.rng.one_in(3);
         let result = used.then(|| Target::Variable(self.result_variable(ty, at)));
+        vec![Stmt::Atomic { atomic, result }]
+    }
+
+    /// An add by one of the builtins that name an instruction.
+    pub(super) fn packed_atomic(&mut self, at: Position) -> Block {
+        let (op, ty) = self.rng.pick(&[
+            (AtomicOp::Encoded(Update::Add, Encoding::Half2), Scalar::U32),
+            (AtomicOp::Encoded(Update::Add, Encoding::Bfloat2), Scalar::U32),
+            (AtomicOp::Update(Update::Add, Yield::Old), Scalar::F32),
+        ]);
+        let space = self.shared_space(Contents::Any);
+        let families = [Family::AmdgcnGlobal, Family::AmdgcnFlat].into_iter();
+        let families = families
+            .filter(|&it| it.reaches(space) && self.config.has(Capability::atomic(it, op, ty)));
+        let Some(family) = self.rng.pick_any(families) else { return Block::new() };
+        let owned = self.owned(ty, space, true);
+        let (pointer, operands) = (self.pointer_into(owned, at), self.atomic_operands(op, ty, at));
+        let atomic = self.atomic(Spelling { family, op }, pointer, operands, Scope::SingleThread);
+        let result = self.rng.one_in(2).then(|| Target::Variable(self.result_variable(ty, at)));
         vec![Stmt::Atomic { atomic, result }]
     }
 

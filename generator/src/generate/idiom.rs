@@ -34,7 +34,7 @@ impl Builder<'_> {
         std::array::from_fn(|_| self.value(ty, spec.deeper()))
     }
 
-    fn in_either_order(&mut self, a: Expr, op: Op, b: Expr) -> Expr {
+    pub(super) fn in_either_order(&mut self, a: Expr, op: Op, b: Expr) -> Expr {
         if self.rng.one_in(2) { b.with(op, a) } else { a.with(op, b) }
     }
 

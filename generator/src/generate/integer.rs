@@ -23,6 +23,7 @@ impl Builder<'_> {
             (2 * self.swarm.weight(Feature::Saturation), Self::saturation),
             (3 * self.swarm.weight(Feature::WordBuiltins), Self::word_builtin),
             (self.float_function_weight().min(1), Self::exponent),
+            (self.swarm.weight(Feature::TernaryLogic), Self::ternary_logic),
         ]);
         make(self, ty, spec)
     }

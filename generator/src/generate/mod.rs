@@ -21,8 +21,10 @@ mod idiom;
 mod image;
 mod integer;
 mod launch;
+mod logic;
 mod looping;
 mod memory;
+mod narrow_float;
 mod record;
 mod reuse;
 mod rng;
@@ -175,10 +177,13 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn finish(mut self) -> Kernel {
-        use Feature::{Barriers, Lds, Locks, Messages, Shuffles, StoreBuffering, WaveLoops};
+        use Feature::{
+            Barriers, LaneSwaps, Lds, Locks, Messages, Shuffles, StoreBuffering, WaveLoops,
+        };
         // A thread may not return early where the others of its group or wave rely on it.
-        let synchronises = [Lds, Barriers, Messages, Locks, StoreBuffering, Shuffles, WaveLoops]
-            .map(|it| self.swarm.has(it));
+        let synchronises =
+            [Lds, Barriers, Messages, Locks, StoreBuffering, Shuffles, LaneSwaps, WaveLoops]
+                .map(|it| self.swarm.has(it));
         let may_return = !synchronises.contains(&true) && self.collective_weight() == 0;
         let top = Position {
             control: GroupUniform,

@@ -2,6 +2,7 @@
 //! features then meet, and one common bug cannot mask the rest.
 
 use strum::{EnumCount, VariantArray};
+use wavesmith_gpu::Arch;
 
 use super::rng::ByteRng;
 use crate::{Feature, GenConfig};
@@ -17,7 +18,8 @@ impl Feature {
             Self::IntegerAtomics | Self::Loops | Self::Memory => 5,
             Self::Half | Self::Long | Self::Volatile | Self::Messages | Self::PrivateArrays => 2,
             Self::AtomicOptions | Self::Fences | Self::Images => 2,
-            Self::ImageAtomics => 2,
+            Self::ImageAtomics | Self::LaneSwaps | Self::PackedAtomics => 2,
+            Self::Bfloat | Self::Float8 => 2,
             Self::Collectives | Self::ChosenPointers => 3,
             Self::Calls | Self::Barriers | Self::Ballot | Self::Double | Self::Jumps => 3,
             Self::Vectors | Self::Records | Self::Switches | Self::Gotos | Self::Carries => 2,
@@ -37,6 +39,10 @@ impl Swarm {
     pub(super) fn draw(rng: &mut ByteRng, config: &GenConfig) -> Self {
         Self(std::array::from_fn(|index| {
             let feature = Feature::VARIANTS[index];
+            // It takes no bytes then, so that a GPU's features leave the kernels of others as they are.
+            if !Arch::DEFAULTS.iter().all(|&it| feature.is_for(it)) && !feature.is_in(config) {
+                return 0;
+            }
             let hosts_focus = config.focus.iter().any(|it| it.host_feature() == Some(feature));
             let wanted = rng.below(8) >= 8 - feature.kernels_in_eight() || hosts_focus;
             let weight = rng.pick(&[1, 2, 2, 5]);

@@ -41,6 +41,7 @@ impl<'a> Builder<'a> {
             (ballots, Self::mask_value),
             (broadcasts, Self::broadcast),
             (extractions, Self::extraction),
+            (if ty.is_float() { self.narrow_float_weight() } else { 0 }, Self::widened),
         ]);
         let value = make(self, ty, spec.deeper());
         self.remember(value, ty, spec.uniformity)

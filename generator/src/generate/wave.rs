@@ -137,6 +137,20 @@ impl Builder<'_> {
         vec![first, self.define_user(Expr::Variable(moved), Scalar::I32, Divergent, at)]
     }
 
+    /// A swap of rows, with a use of one of its results or of both.
+    pub(super) fn lane_swap(&mut self, at: Position) -> Block {
+        let spec = at.spec(if self.rng.one_in(4) { self.any_uniformity() } else { Divergent }, 0);
+        let first = self.value(Scalar::I32, spec);
+        let operands = [first.clone(), self.next_operand(&first, Scalar::I32, spec)];
+        let row = self.rng.pick(&[16, 32]);
+        let results = self.rng.pick(&[&[0][..], &[1], &[0, 1], &[0, 1]]);
+        let swap = |&result| {
+            let value = wave(WaveOp::Swap { row, result }, operands.clone());
+            Stmt::assign(self.define(Scalar::I32, Divergent), value)
+        };
+        results.iter().map(swap).collect()
+    }
+
     fn lane_move(&mut self, at: Position) -> Expr {
         let uniformity = if self.rng.one_in(4) { self.any_uniformity() } else { Divergent };
         let spec = at.spec(uniformity, self.rng.below(2));

@@ -206,6 +206,7 @@ impl Printer<'_> {
             (Type::Vector(element, _), Op::Min | Op::Max | Op::Abs) => {
                 self.dialect.elementwise(op, element, &arguments)
             }
+            (_, Op::Convert(it)) => super::hip::conversion(it, &arguments),
             _ => self.dialect.function(op, first.element().unwrap_or(Scalar::I32), &arguments),
         };
         Printed::new(Precedence::Primary, call)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::{Constant, Expr, Family, Scalar};
+use super::{Constant, Expr, Family, Scalar, Type};
 
 /// A memory order.
 #[derive(
@@ -149,6 +149,9 @@ pub enum Encoding {
     /// A vector of two `_Float16`.
     #[strum(to_string = "f16x2")]
     Half2,
+    /// A vector of two `__bf16`.
+    #[strum(to_string = "bf16x2")]
+    Bfloat2,
 }
 
 impl Encoding {
@@ -156,7 +159,16 @@ impl Encoding {
     pub fn bits_type(self) -> Scalar {
         match self {
             Self::Bfloat => Scalar::U16,
-            Self::Half2 => Scalar::U32,
+            Self::Half2 | Self::Bfloat2 => Scalar::U32,
+        }
+    }
+
+    /// The vector that builtins take it as, if it is one. Those for `__bf16` are older than the type.
+    pub(crate) fn vector_type(self) -> Option<Type> {
+        match self {
+            Self::Bfloat => None,
+            Self::Half2 => Some(Type::Vector(Scalar::F16, 2)),
+            Self::Bfloat2 => Some(Type::Vector(Scalar::I16, 2)),
         }
     }
 
@@ -165,6 +177,7 @@ impl Encoding {
         let bits = match self {
             Self::Bfloat => element(Scalar::F32).bits >> 16,
             Self::Half2 => element(Scalar::F16).bits * 0x1_0001,
+            Self::Bfloat2 => (element(Scalar::F32).bits >> 16) * 0x1_0001,
         };
         Constant::new(self.bits_type(), bits)
     }

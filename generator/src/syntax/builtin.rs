@@ -46,6 +46,14 @@ pub enum WaveOp {
     Swizzle(u16),
     /// The second operand of another lane, or the lane's own first where none arrives.
     Dpp(Dpp),
+    /// Swaps the odd rows of the first operand with the even rows of the second. It is defined only if
+    /// both lanes of each pair take part.
+    Swap {
+        /// The lanes in a row, which are 16 or 32.
+        row: u8,
+        /// Which operand's new value it gives.
+        result: u8,
+    },
     /// The values of the active lanes, combined by the back end's strategy of this number.
     Reduce(Combiner, u8),
 }
@@ -76,7 +84,7 @@ pub struct Dpp {
     pub zero_fill: bool,
 }
 
-/// The routes that both chips have. A row is 16 lanes, and "left" reads from higher ones.
+/// The routes that every chip has. A row is 16 lanes, and "left" reads from higher ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names are those of the ISA manual")]
@@ -107,6 +115,7 @@ impl WaveOp {
             (Self::InverseBallot, [U64]) => Some(Bool),
             (Self::CountLow | Self::CountHigh, [U32, U32]) => Some(U32),
             (Self::Scatter, [I32, I32]) | (Self::Swizzle(..=0x80ff), [I32]) => Some(I32),
+            (Self::Swap { row: 16 | 32, result: 0 | 1 }, [I32, I32]) => Some(I32),
             (Self::Dpp(dpp), [I32, I32]) if dpp.can_be_encoded() => Some(I32),
             (Self::Reduce(by, 0..=2), &[ty]) if is_word(ty) && ty.is_integer() => {
                 // Only these two tell the signs apart.

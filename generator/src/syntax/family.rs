@@ -50,7 +50,7 @@ pub enum Family {
 
 impl Family {
     /// Those of bare HIP that name an instruction, and are relaxed and at agent scope. Not every GPU
-    /// has all of them, so only the sweep of atomics uses them.
+    /// has all of them.
     pub const NATIVE: [Self; 4] =
         [Self::AmdgcnGlobal, Self::AmdgcnFlat, Self::RawBuffer, Self::StructBuffer];
 
@@ -110,10 +110,11 @@ impl Family {
 
     /// [`Family::supports`] for a native family.
     fn has_instruction(self, op: AtomicOp, ty: Scalar) -> bool {
-        use Scalar::{F64, I32, I64, U32, U64};
+        use Scalar::{I32, I64, U32, U64};
         match op {
             AtomicOp::Update(_, Yield::New) | AtomicOp::Update(Update::Nand, _) => false,
-            _ if self.needs(op, ty).is_some() => self != Self::AmdgcnFlat || ty == F64,
+            AtomicOp::Encoded(_, Encoding::Bfloat2) if self.is_buffer() => false,
+            _ if self.needs(op, ty).is_some() => true,
             _ if !self.is_buffer() || ![I32, U32, I64, U64].contains(&ty) => false,
             AtomicOp::Update(Update::Inc | Update::Dec, _) => !ty.is_signed(),
             AtomicOp::Update(..) => true,
@@ -126,6 +127,15 @@ impl Family {
         use Update::{Add, Max, Min};
         Some(match (op, ty) {
             _ if !self.is_native() => return None,
+            (AtomicOp::Encoded(Add, Encoding::Half2 | Encoding::Bfloat2), _)
+                if self == Self::AmdgcnFlat =>
+            {
+                Feature::AtomicFlatPkAdd16Insts
+            }
+            (AtomicOp::Update(Add, _), Scalar::F32) if self == Self::AmdgcnFlat => {
+                Feature::FlatAtomicFaddF32Inst
+            }
+            (AtomicOp::Encoded(Add, Encoding::Bfloat2), _) => Feature::AtomicGlobalPkAddBf16Inst,
             (AtomicOp::Encoded(Add, Encoding::Half2), _) => {
                 Feature::AtomicBufferGlobalPkAddF16Insts
             }

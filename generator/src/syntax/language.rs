@@ -50,9 +50,10 @@ impl Language {
     /// Whether it has `op` for a first operand of type `ty`.
     pub fn has_operation(self, op: Op, ty: Scalar) -> bool {
         use Collective::{ExclusiveScan, InclusiveScan, Reduce};
-        use WaveOp::{Dpp, Scatter, Swizzle};
+        use WaveOp::{Dpp, Scatter, Swap, Swizzle};
         match (self, op) {
-            (_, Op::Wave(Scatter | Swizzle(_) | Dpp(_) | WaveOp::Reduce(..)) | Op::Word(_)) => self.is_bare(),
+            (_, Op::Wave(Scatter | Swizzle(_) | Dpp(_) | Swap { .. } | WaveOp::Reduce(..)) | Op::Word(_)) => self.is_bare(),
+            (_, Op::Convert(it)) if it.float8().is_some() => self.is_bare(),
             (Self::Hip, Op::Collective(_))
             | (Self::HipApi, Op::Collective(Reduce(_) | InclusiveScan(_) | ExclusiveScan(_)))
             | (Self::HipApi, Op::ByteSwap | Op::RotateLeft)

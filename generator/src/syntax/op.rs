@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use super::{Collective, Combiner, Part, RecordId, Relation, Scalar, Type, WaveOp, WordOp};
+use super::{
+    Collective, Combiner, Conversion, Part, RecordId, Relation, Scalar, Type, WaveOp, WordOp,
+};
 
 /// An operation. Each has the meaning, and the undefined cases, of its C++17 or clang spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
@@ -36,6 +38,7 @@ pub enum Op {
     Select,
     Cast(Scalar),
     BitCast(Scalar),
+    Convert(Conversion),
     Min,
     Max,
     Abs,
@@ -104,15 +107,15 @@ impl Op {
     /// The type that it gives for operands of these types, or `None` if it does not take them.
     pub fn result(self, operands: &[Type]) -> Option<Type> {
         use Type::{Pointer, Scalar as Value};
+        let scalars = || operands.iter().map(|it| it.scalar()).collect::<Option<Vec<_>>>();
         match (self, operands) {
             (Self::Select, &[Value(Scalar::Bool), a, b]) if a == b => Some(a),
             (Self::Offset, &[pointer @ Pointer(_), Value(index)]) if index.is_integer() => {
                 Some(pointer)
             }
             (Self::Load | Self::VolatileLoad, &[Pointer(element)]) => Some(element.into()),
-            (Self::Wave(it), _) => it
-                .result(&operands.iter().map(|it| it.scalar()).collect::<Option<Vec<_>>>()?)
-                .map(Value),
+            (Self::Wave(it), _) => it.result(&scalars()?).map(Value),
+            (Self::Convert(it), _) => it.result(&scalars()?).map(Value),
             (Self::Vector, &[first @ Value(element), ..])
                 if operands.iter().all(|it| *it == first) =>
             {
@@ -232,6 +235,15 @@ impl Op {
     /// Whether it is one of [`Op::COMPARISONS`].
     pub fn compares(self) -> bool {
         Self::COMPARISONS.contains(&self)
+    }
+
+    /// What a GPU must have for it, unless every GPU can do it.
+    pub(crate) fn needs(self) -> Option<wavesmith_gpu::Feature> {
+        match self {
+            Self::Convert(it) => it.float8().map(|it| it.needs()),
+            Self::Wave(WaveOp::Swap { .. }) => Some(wavesmith_gpu::Feature::PermlaneSwap),
+            _ => None,
+        }
     }
 
     /// Whether its result depends on which other lanes execute it.

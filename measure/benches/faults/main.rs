@@ -10,13 +10,16 @@ use anyhow::Result;
 use clap::Parser;
 use experiment::{Kind, Plan};
 use strum::VariantArray;
-use wavesmith_toolchain::{CompilerSpec, Silent, Store};
+use wavesmith_toolchain::{Arch, CompilerSpec, Silent, Store};
 
 #[derive(Parser)]
 struct Args {
     /// Whose output to mutate
     #[arg(long, default_value = "clang@23")]
     compiler: CompilerSpec,
+    /// Build for this GPU alone [default: gfx900 and gfx90a]
+    #[arg(long)]
+    arch: Option<Arch>,
     /// Decides every kernel, input and mutant
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -41,10 +44,11 @@ struct Args {
 }
 
 fn main() -> Result<()> {
-    let Args { compiler, seed, kernels, mutants, kind, only_sync, out, .. } = Args::parse();
+    let Args { compiler, arch, seed, kernels, mutants, kind, only_sync, out, .. } = Args::parse();
     let compiler = Store::user()?.resolve(&compiler, &Silent)?;
     let kinds = if kind.is_empty() { Kind::VARIANTS.into() } else { kind };
-    let results = experiment::run(compiler, &Plan { seed, kernels, mutants, kinds, only_sync })?;
+    let results =
+        experiment::run(compiler, &Plan { seed, arch, kernels, mutants, kinds, only_sync })?;
     println!("{}", report::summary(&results));
     report::write_survivors(&results, &out)?;
     println!("The survivors are in {}.", out.display());

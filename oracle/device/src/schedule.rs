@@ -162,7 +162,11 @@ mod tests {
 
         fn step(&mut self, device: &mut Device) -> Result<Status, Stop> {
             for _ in 0..self.events {
-                device.trace.record(self.id, self.site(), EventKind::Cache(CacheOp::InvalidateL1));
+                device.trace.record(
+                    self.id,
+                    self.site(),
+                    EventKind::Cache(CacheOp::InvalidateScalar),
+                );
             }
             self.steps += 1;
             Ok(match self.steps {

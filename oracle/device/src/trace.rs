@@ -5,6 +5,8 @@
 
 use std::ops::Index;
 
+use wavesmith_gpu::CacheSet;
+
 use crate::{Atomicity, Fence, LaneMask, Place, WaveId};
 
 /// A statement or instruction, numbered densely from 0 by the executor that owns the program.
@@ -48,12 +50,10 @@ pub enum EventKind {
 /// A cache instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CacheOp {
-    /// `buffer_wbinvl1` or `buffer_wbinvl1_vol`.
-    InvalidateL1,
-    /// `buffer_invl2`.
-    InvalidateL2,
-    /// `buffer_wbl2`.
-    WriteBackL2,
+    /// It drops the lines of these vector caches, the outermost first.
+    Invalidate(CacheSet),
+    /// It starts to write back the dirty lines of these.
+    WriteBack(CacheSet),
     /// `s_dcache_inv` or `s_dcache_inv_vol`.
     InvalidateScalar,
 }
@@ -144,8 +144,10 @@ pub enum Semantics {
     Machine {
         /// Who performs it.
         unit: Unit,
-        /// On a load, that it bypasses L1; on an atomic, that it returns the old value.
-        glc: bool,
+        /// The caches that it goes past. For a scalar load, the innermost is the scalar cache.
+        bypasses: CacheSet,
+        /// Whether it writes what it read to a register.
+        returns: bool,
     },
 }
 

@@ -9,14 +9,13 @@ use wavesmith_device::{
     Device, Execution, Fault, GlobalMemory, Halt, Launch, Observer, PRIVATE_APERTURE, Place,
     Protection, SHARED_APERTURE, Schedule, Segment, Shape, Stop,
 };
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::{Chip, WAVE_SIZE};
 
 use crate::object::Content;
 use crate::wave::{Dispatch, Wavefront};
 use crate::weak::{Stalls, WeakMemory};
 use crate::{Kernel, StaleRead, Violation, Weakness, text};
 
-const MAX_LDS_BYTES: u32 = 64 << 10;
 const MAX_PRIVATE_BYTES: u32 = 128 << 10;
 const MAX_GROUP_SIZE: u64 = 1024;
 /// Every wave is resident at once, with all of its registers.
@@ -98,7 +97,7 @@ impl Kernel<'_> {
     ) -> Result<Emulation, LaunchError> {
         let (descriptor, shape) = (&self.descriptor, launch.shape);
         let lds_bytes = descriptor.lds_bytes.saturating_add(shape.shared_bytes);
-        check_limits(shape, lds_bytes, descriptor.private_bytes)?;
+        check_limits(self.chip(), shape, lds_bytes, descriptor.private_bytes)?;
         let stack = if descriptor.dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 };
         let private_bytes = (descriptor.private_bytes + stack).next_multiple_of(PRIVATE_GRANULE);
         let mut device = Device::new(launch, lds_bytes as usize);
@@ -147,14 +146,19 @@ impl Kernel<'_> {
     }
 }
 
-fn check_limits(shape: Shape, lds_bytes: u32, private_bytes: u32) -> Result<(), LaunchError> {
+fn check_limits(
+    chip: Chip,
+    shape: Shape,
+    lds_bytes: u32,
+    private_bytes: u32,
+) -> Result<(), LaunchError> {
     let volume = |sizes: [u32; 3]| sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
     let waves = volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(WAVE_SIZE as u64));
     let bytes = |what, needed: u32, limit: u32| (what, needed.max(1).into(), limit.into());
     let limits = [
         ("work-items in a group", volume(shape.block), MAX_GROUP_SIZE),
         ("waves", waves, MAX_WAVES),
-        bytes("bytes of LDS", lds_bytes, MAX_LDS_BYTES),
+        bytes("bytes of LDS", lds_bytes, chip.lds_bytes()),
         bytes("bytes of scratch for a lane", private_bytes, MAX_PRIVATE_BYTES),
     ];
     match limits.into_iter().find(|&(_, needed, limit)| !(1..=limit).contains(&needed)) {

@@ -11,6 +11,7 @@
 //! | `s_bfe_*` | writes SCC | the same |
 //! | `v_div_scale_*` | decides by exponent fields alone, sets VCC for a zero operand too, and scales a huge denominator down | tinygrad's `test/amd/hw` and rocjitsu's `division.h`, both checked on RDNA GPUs |
 //! | `v_div_fmas_*` | scales by 2^64 (2^128 for doubles) if its addend is at least 2, and else by the inverse | the same |
+//! | `*_atomic_add_f32` from gfx942 | keeps denormals | LLVM's `FeatureMemoryAtomicFAddF32DenormalSupport` |
 //! | `v_div_fixup_*` | gives infinity when the quotient, not the denominator, overflowed | rocjitsu's `division.h` |
 
 use wavesmith_device::{AccessOp, Grain, Place};
@@ -45,9 +46,11 @@ pub fn drops_private_atomic(place: Place, bytes: u32) -> bool {
     matches!(place, Place::Private(_)) && bytes == 8
 }
 
-/// Whether an atomic does nothing and returns zero, as float ones do on fine-grained memory.
-pub fn drops_float_atomic(op: AccessOp, grain: Option<Grain>) -> bool {
-    matches!(op, AccessOp::Rmw(op) if op.is_float()) && grain == Some(Grain::Fine)
+/// Whether an atomic does nothing and returns zero, as float ones may on fine-grained memory.
+pub fn drops_float_atomic(op: AccessOp, grain: Option<Grain>, chip: Chip) -> bool {
+    matches!(op, AccessOp::Rmw(op) if op.is_float())
+        && grain == Some(Grain::Fine)
+        && !chip.has(Feature::AgentScopeFineGrainedRemoteMemoryAtomics)
 }
 
 /// The amount of a 64-bit shift, if it is in the last register of the wave's allocation.

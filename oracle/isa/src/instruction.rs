@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::table::{Control, CrossLane, Family, Kind, Memory, Opcode, Select};
+use wavesmith_device::AccessOp;
+use wavesmith_gpu::{CacheSet, Sharers};
+
+use crate::table::{Control, CrossLane, Family, Form, Kind, Memory, Opcode, Select, Transfer};
 
 /// Registers share one numbering: scalars by their operand codes, then VGPRs, then AGPRs.
 pub mod register {
@@ -184,6 +187,9 @@ pub enum Flag {
     Glc,
     Slc,
     Scc,
+    Sc0,
+    Nt,
+    Sc1,
     A16,
     Lds,
     Tfe,
@@ -196,12 +202,12 @@ pub enum Flag {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Flags(u16);
+pub struct Flags(u32);
 
 impl Flags {
     #[inline]
     pub fn has(self, flag: Flag) -> bool {
-        self.0 >> flag as u16 & 1 != 0
+        self.0 >> flag as u32 & 1 != 0
     }
 
     pub fn iter(self) -> impl Iterator<Item = Flag> {
@@ -211,7 +217,7 @@ impl Flags {
 
 impl FromIterator<Flag> for Flags {
     fn from_iter<I: IntoIterator<Item = Flag>>(flags: I) -> Self {
-        Self(flags.into_iter().fold(0, |bits, flag| bits | 1 << flag as u16))
+        Self(flags.into_iter().fold(0, |bits, flag| bits | 1 << flag as u32))
     }
 }
 
@@ -255,7 +261,7 @@ impl Instruction {
     pub fn writes(&self) -> impl Iterator<Item = Span> {
         let implicit = match self.opcode.kind {
             Kind::Vector(alu) if alu.writes_exec() => Some(Span::EXEC),
-            Kind::CrossLane(CrossLane::Swap) => self.sources[0].span(),
+            Kind::CrossLane(CrossLane::Swap | CrossLane::SwapRows(_)) => self.sources[0].span(),
             _ => None,
         };
         [self.result.span(), self.mask_result.span(), implicit].into_iter().flatten()
@@ -281,8 +287,41 @@ impl Instruction {
         if let Kind::Control(control) = self.opcode.kind { Some(control) } else { None }
     }
 
+    pub fn cross_lane(&self) -> Option<CrossLane> {
+        if let Kind::CrossLane(kind) = self.opcode.kind { Some(kind) } else { None }
+    }
+
     pub fn memory(&self) -> Option<Memory> {
         if let Kind::Memory(memory) = self.opcode.kind { Some(memory) } else { None }
+    }
+
+    /// The caches that its modifiers take it past, or that it acts on if it is a cache operation.
+    pub fn caches(&self) -> CacheSet {
+        let has = |flag| self.flags.has(flag);
+        // An atomic is performed beyond every cache of its GPU, so its first bit has another use.
+        let is_atomic =
+            self.memory().is_some_and(|it| !matches!(it.op(), AccessOp::Load | AccessOp::Store));
+        match (is_atomic, has(Flag::Glc) || has(Flag::Sc0), has(Flag::Sc1)) {
+            (true, _, true) | (false, true, true) => CacheSet::up_to(Sharers::Agent),
+            (true, _, false) | (false, false, true) => CacheSet::up_to(Sharers::Die),
+            (false, true, false) => CacheSet::only(Sharers::ComputeUnit),
+            (false, false, false) => CacheSet::NONE,
+        }
+    }
+
+    /// Whether it leaves a part of its result's register as it was.
+    pub fn keeps_part(&self) -> bool {
+        match (self.opcode.kind, self.alu.encoding) {
+            (_, Encoding::Sdwa(sdwa)) => sdwa.unused == Unused::Preserve,
+            (Kind::Vector(alu), _) => {
+                matches!(alu.form, Form::Halves | Form::Mix { .. })
+                    && alu.signature.result.bits() == 16
+            }
+            (Kind::Memory(memory), _) => {
+                matches!(memory.transfer, Transfer::Load { into, .. } if into != Select::Dword)
+            }
+            _ => false,
+        }
     }
 
     pub fn dpp(&self) -> Option<Dpp> {

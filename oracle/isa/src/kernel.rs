@@ -160,7 +160,7 @@ impl<'a> Kernel<'a> {
         let Some(memory) = self.instruction(site).and_then(Instruction::memory) else {
             return false;
         };
-        matches!(memory.transfer, Transfer::Atomic(atomic) if atomic.flushes_in_l2(memory.bytes))
+        matches!(memory.transfer, Transfer::Atomic(atomic) if atomic.flushes_in_l2(memory.bytes, self.chip()))
     }
 
     pub(crate) fn instruction(&self, site: Site) -> Option<&Instruction> {

@@ -1,4 +1,4 @@
-//! Loads, decodes and emulates gfx900 and gfx90a code objects.
+//! Loads, decodes and emulates code objects.
 //!
 //! [`CodeObject::load`] reads an ELF file, [`CodeObject::kernel`] decodes one kernel with all that
 //! it reaches, and [`Kernel::execute`] runs it on the shared device model. Besides the final memory

@@ -3,6 +3,7 @@
 use wavesmith_device::{Certainty, Word};
 use wavesmith_generator::syntax::{AtomicOp, DataModel, Encoding, Op, Scalar, Update};
 
+use crate::conversion::round_to_bfloat;
 use crate::float;
 use crate::scalar::{Number, Operation};
 
@@ -76,16 +77,14 @@ impl Effect {
             let new = effect.update_float(update, Word::exact(part(old)))?;
             (new.certainty == Certainty::Exact).then_some(new.bits)
         };
+        // A `float` has over twice the precision, so rounding twice does no harm.
+        let bfloat =
+            |at: u32| compute(Scalar::F32, &|it| (it >> at & 0xffff) << 16).map(round_to_bfloat);
+        let half = |at: u32| compute(Scalar::F16, &|it| it >> at & 0xffff);
         Some(match encoding {
-            Encoding::Half2 => {
-                compute(Scalar::F16, &|it| it & 0xffff)?
-                    | compute(Scalar::F16, &|it| it >> 16)? << 16
-            }
-            // A `float` has over twice the precision, so rounding twice does no harm. Ties go to even.
-            Encoding::Bfloat => {
-                let wide = compute(Scalar::F32, &|it| it << 16)?;
-                (wide + 0x7fff + (wide >> 16 & 1)) >> 16
-            }
+            Encoding::Bfloat => bfloat(0)?,
+            Encoding::Bfloat2 => bfloat(0)? | bfloat(16)? << 16,
+            Encoding::Half2 => half(0)? | half(16)? << 16,
         })
     }
 
@@ -122,6 +121,7 @@ mod tests {
             // 256 + 1 and 258 + 1 are both ties.
             (Encoding::Bfloat, 0x4380, 0x3f80, Some(0x4380)),
             (Encoding::Bfloat, 0x4381, 0x3f80, Some(0x4382)),
+            (Encoding::Bfloat2, 0x4380_4381, 0x3f80_3f80, Some(0x4380_4382)),
             (Encoding::Half2, 0x3c00_4000, 0xbc00_3c00, Some(0x4200)),
             (Encoding::Half2, 0x7c00_0000, 0xfc00_0000, None),
         ] {

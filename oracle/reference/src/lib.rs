@@ -6,6 +6,7 @@
 //! compilation must produce the remaining values, on every schedule.
 
 mod contention;
+mod conversion;
 mod effect;
 mod evaluate;
 mod float;

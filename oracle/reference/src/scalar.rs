@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use wavesmith_device::{Certainty, Fault, Stop, Word};
 use wavesmith_generator::syntax::{DataModel, Op, Scalar};
 
-use crate::{float, word};
+use crate::{conversion, float, word};
 
 /// A type as one host sizes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +68,9 @@ impl Operation {
         if self.first.ty.is_float() {
             let types = (self.first.ty, self.result.ty);
             return Ok(float::over_signs(types, operands, |operands| self.on_floats(operands))?);
+        }
+        if let Op::Convert(it) = self.op {
+            return Ok(conversion::convert(it, operands));
         }
         if let (Op::Word(op), &[a, b, c]) = (self.op, operands) {
             return Ok(Word::exact(word::compute(op, [a, b, c].map(|it| it.bits as u32)).into()));
@@ -136,6 +139,7 @@ impl Operation {
                 Word { certainty: Certainty::Open, ..first }
             }
             Op::BitCast(_) => Word::exact(first.bits),
+            Op::Convert(it) => conversion::convert(it, operands),
             Op::Exponent => Word::exact(self.result.wrap(float::split(value).1.into())),
             Op::Class => float::is_in_classes(ty, first.bits, operands[1].bits),
             Op::Ldexp => float::scale(ty, first, operands[1].bits as i32),

@@ -1,4 +1,4 @@
-use wavesmith_device::{Atomicity, Order, Scope};
+use wavesmith_device::{Order, Waivers};
 
 use super::*;
 use crate::script::At::{self, Data, Flag, Lds};
@@ -26,7 +26,10 @@ fn native(op: RmwOp, at: At) -> Step {
 
 fn symptom(conventions: Conventions, source: &[Step], tested: Step) -> Option<Symptom> {
     let adds = matches!(tested, Step::Access { op: AccessOp::Rmw(RmwOp::FAdd), .. });
-    check(Stage::Isa, conventions, &execution(source), &execution(&[tested]), |_| adds)
+    check(Stage::Isa, conventions, &execution(source), &execution(&[tested]), |_| Instruction {
+        flushes: adds,
+        ..Instruction::default()
+    })
 }
 
 fn rule(conventions: Conventions, op: RmwOp, waivers: Waivers) -> Option<String> {
@@ -64,7 +67,10 @@ fn a_native_float_atomic_needs_coarse_memory_and_an_add_needs_flushing() {
 fn a_packed_add_keeps_denormals_and_needs_no_permission_to_lose_them() {
     let [source, tested] =
         [marked(RmwOp::FAdd, Data, COARSE), native(RmwOp::FAdd, Data)].map(|it| execution(&[it]));
-    assert_eq!(check(Stage::Isa, Conventions::default(), &source, &tested, |_| false), None);
+    assert_eq!(
+        check(Stage::Isa, Conventions::default(), &source, &tested, |_| Instruction::default()),
+        None
+    );
 }
 
 #[test]
@@ -105,4 +111,21 @@ fn a_marker_counts_only_where_it_affects_the_atomic() {
     let marking = Conventions { marks_functions: true, ..Conventions::default() };
     assert!(!is_violation(marking, RmwOp::FAdd, UNSAFE));
     assert!(rule(marking, RmwOp::FAdd, NOTHING).is_some());
+}
+
+#[test]
+fn where_atomics_reach_fine_grained_memory_only_remote_memory_at_system_scope_is_a_risk() {
+    let conventions = Conventions { guards_integer_atomics: true, ..Conventions::default() };
+    let instruction = |_| Instruction { flushes: false, reaches_fine_grained: true };
+    for op in [RmwOp::FAdd, RmwOp::Or] {
+        let is_permitted = |scope, waivers| {
+            let atomicity = Atomicity { waivers, ..Atomicity::new(Order::Relaxed, scope) };
+            let source = update(AccessOp::Rmw(op), Data, Semantics::Atomic(atomicity), Some(1));
+            let [source, tested] = [source, native(op, Data)].map(|it| execution(&[it]));
+            check(Stage::Isa, conventions, &source, &tested, instruction).is_none()
+        };
+        assert!(is_permitted(Scope::Agent, NOTHING));
+        assert!(is_permitted(Scope::System, LOCAL) && is_permitted(Scope::System, COARSE));
+        assert!(!is_permitted(Scope::System, NOTHING));
+    }
 }

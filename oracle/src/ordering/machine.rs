@@ -5,7 +5,7 @@
 use wavesmith_device::{
     AccessOp, Atomicity, CacheOp, EventId, Fence, Order, Scope, Semantics, Site, Spaces, Unit,
 };
-use wavesmith_gpu::{Chip, Feature};
+use wavesmith_gpu::{Cache, CacheSet, Chip, Sharers};
 
 use super::align::{Alignment, Match};
 use super::assign::check_atomics;
@@ -30,26 +30,37 @@ pub struct Hardware {
 /// The parts of the memory system that an operation must synchronise.
 #[derive(Clone, Copy)]
 struct Needs {
-    /// Its scope has more than one L1, so global accesses must reach L2.
-    l1: bool,
-    /// Its scope has more than one L2.
-    l2: bool,
+    /// The caches of which its scope has more than one, from the innermost. If there are any, global
+    /// accesses must complete.
+    caches: &'static [Cache],
     /// It orders LDS against global memory.
     lds: bool,
     /// It publishes LDS, which a global load may be writing.
     loads_to_lds: bool,
 }
 
+impl Needs {
+    fn global(self) -> bool {
+        !self.caches.is_empty()
+    }
+}
+
 impl Hardware {
     fn needs(self, scope: Scope, one_address_space: bool, spaces: Spaces) -> Needs {
-        let beyond_l1 = if self.splits_groups { Scope::Workgroup } else { Scope::Agent };
         // A group of one wave needs only what wavefront scope does, unless a load to LDS runs beside it.
         let spans_waves = scope > Scope::Workgroup || !self.is_single_wave;
-        let l1 = scope >= beyond_l1 && spaces != Spaces::Lds && spans_waves;
+        let is_split = |cache: &Cache| {
+            let narrowest = match cache.sharers {
+                Sharers::ComputeUnit if self.splits_groups => Scope::Workgroup,
+                Sharers::ComputeUnit | Sharers::Die => Scope::Agent,
+                Sharers::Agent => Scope::System,
+            };
+            scope >= narrowest && spaces != Spaces::Lds && spans_waves
+        };
+        let all = self.chip.caches();
         let lds = scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All;
         Needs {
-            l1,
-            l2: l1 && scope == Scope::System && self.chip.has(Feature::Gfx90aInsts),
+            caches: &all[..all.partition_point(is_split)],
             lds: lds && spans_waves,
             loads_to_lds: lds || scope >= Scope::Workgroup && spaces == Spaces::Lds,
         }
@@ -84,15 +95,25 @@ pub fn violations(
 }
 
 const WAIT: &str = "s_waitcnt";
-const INVALIDATE_L1: &str = "buffer_wbinvl1";
 
-pub const LACKS_GLC: &str = "lacks glc, so it can read a stale line from L1";
-
-pub fn lacks_glc(tested: &ThreadAccess) -> bool {
-    matches!(
-        tested.access.semantics,
-        Semantics::Machine { unit: Unit::Vector | Unit::Flat, glc: false }
-    )
+/// What is wrong with a vector access that must go past `caches`, if it does not. A write may go
+/// through a cache that keeps nothing back.
+pub fn stops_at_cache(tested: &ThreadAccess, caches: &[Cache]) -> Option<String> {
+    let Semantics::Machine { unit: Unit::Vector | Unit::Flat, bypasses, .. } =
+        tested.access.semantics
+    else {
+        return None;
+    };
+    let op = tested.access.op;
+    let matters = |it: &&Cache| op == AccessOp::Load || it.write_back.is_some();
+    let mut missed =
+        caches.iter().rev().filter(matters).filter(|it| !bypasses.contains(it.sharers));
+    let (name, modifiers) = missed.find_map(|it| Some((it.name, it.bypass?)))?;
+    Some(match op {
+        AccessOp::Load => format!("lacks {modifiers}, so it can read a stale line from {name}"),
+        AccessOp::Store => format!("lacks {modifiers}, so its value can remain in {name}"),
+        _ => "lacks sc1, so it is atomic only within its own GPU".into(),
+    })
 }
 
 /// The obligations of one source operation.
@@ -124,11 +145,15 @@ impl Sequence<'_> {
         let global = tested.cell != Cell::Lds;
         let loads = global && tested.access.op == AccessOp::Load;
         let releases = global && order.releases() && matched.source.access.op != AccessOp::Load;
+        let is_blind = matches!(
+            tested.access.semantics,
+            Semantics::Machine { unit: Unit::Vector | Unit::Flat, returns: false, .. }
+        );
         let checks = [
-            loads.then(|| self.bypass(matched, tested)),
+            global.then(|| self.bypass(matched, tested)),
             (loads && order == Order::SeqCst).then(|| self.sequential(matched, tested)),
-            (is_loop && lacks_glc(tested)).then(|| {
-                let detail = "became a compare-exchange without glc, so the loop cannot tell whether to retry";
+            (is_loop && is_blind).then(|| {
+                let detail = "became a compare-exchange that returns nothing, so the loop cannot tell whether to retry";
                 Some(self.violation(OrderingRule::NotAtomic, detail))
             }),
             (releases && (tested.writes() || exchanges))
@@ -140,15 +165,17 @@ impl Sequence<'_> {
     }
 
     fn bypass(&self, matched: &Match, tested: &ThreadAccess) -> Option<Violation> {
+        let is_load = tested.access.op == AccessOp::Load;
+        let rule = if is_load { OrderingRule::CachedAtomicLoad } else { OrderingRule::CachedWrite };
         let detail = match tested.access.semantics {
-            Semantics::Machine { glc: true, .. } => return None,
-            _ if tested.is_scalar() && matched.required.scope >= Scope::Workgroup => {
-                "became a scalar load, so it can read a stale line from the scalar cache"
+            Semantics::Machine { unit: Unit::Scalar, bypasses: CacheSet::NONE, .. }
+                if matched.required.scope >= Scope::Workgroup =>
+            {
+                "became a scalar load, so it can read a stale line from the scalar cache".into()
             }
-            _ if self.needs.l1 => LACKS_GLC,
-            _ => return None,
+            _ => stops_at_cache(tested, self.needs.caches)?,
         };
-        Some(self.violation(OrderingRule::CachedAtomicLoad, detail))
+        Some(self.violation(rule, &detail))
     }
 
     fn sequential(&self, matched: &Match, load: &ThreadAccess) -> Option<Violation> {
@@ -158,7 +185,7 @@ impl Sequence<'_> {
                 && it.required.scope >= matched.required.scope.min(reach)
         })?;
         let id = earlier.earliest().id;
-        let global = self.timeline.global.get(id).filter(|_| self.needs.l1);
+        let global = self.timeline.global.get(id).filter(|_| self.needs.global());
         let pending = global.or(self.timeline.lds.get(id).filter(|_| self.needs.lds))?;
         let detail = "does not wait for an earlier sequentially consistent access to complete";
         (id < load.id && load.id < pending.done)
@@ -169,7 +196,7 @@ impl Sequence<'_> {
     fn release(&self, cut: EventId, (by, site): (EventId, Site)) -> Option<Violation> {
         let Timeline { global, lds, loads_to_lds, .. } = self.timeline;
         let sides = [
-            (self.needs.l1, global, "does not wait for an earlier global access to complete"),
+            (self.needs.global(), global, "does not wait for an earlier global access to complete"),
             (self.needs.lds, lds, "does not wait for an earlier LDS access to complete"),
             (
                 self.needs.loads_to_lds,
@@ -185,16 +212,17 @@ impl Sequence<'_> {
                 return Some(violation.outstanding(pending.site, loop_carried));
             }
         }
-        if !self.needs.l2 {
-            return None;
-        }
+        // To write back one cache is to write back those within it.
+        let (cache, instruction) =
+            self.needs.caches.iter().rev().find_map(|it| Some((it, it.write_back?)))?;
         let write = global.before(cut).find(|it| self.is_other(it) && it.op != AccessOp::Load);
         let since = write.map_or(EventId(0), |it| it.id);
-        let mut write_backs = self.timeline.cache_operations(CacheOp::WriteBackL2, since, by);
-        let Some(write_back) = write_backs.next() else {
-            let detail = "has no buffer_wbl2, so earlier writes can remain in L2";
+        let cleans = |it: &Issued<CacheOp>| matches!(it.op, CacheOp::WriteBack(caches) if caches.contains(cache.sharers));
+        let Some(write_back) = self.timeline.cache_operations(since, by).find(cleans) else {
+            let detail =
+                format!("has no {instruction}, so earlier writes can remain in {}", cache.name);
             return Some(
-                self.violation(OrderingRule::ReleaseSequence, detail).lacking("buffer_wbl2"),
+                self.violation(OrderingRule::ReleaseSequence, &detail).lacking(instruction),
             );
         };
         let detail = "does not wait for its buffer_wbl2 to complete";
@@ -206,7 +234,8 @@ impl Sequence<'_> {
     fn acquire(&self, read: &ThreadAccess, from: EventId) -> Option<Violation> {
         let Timeline { global, lds, barriers, .. } = self.timeline;
         let in_lds = read.cell == Cell::Lds;
-        let (needed, queue) = if in_lds { (self.needs.lds, lds) } else { (self.needs.l1, global) };
+        let (needed, queue) =
+            if in_lds { (self.needs.lds, lds) } else { (self.needs.global(), global) };
         if !needed {
             return None;
         }
@@ -223,25 +252,44 @@ impl Sequence<'_> {
         let load = later.find(|it| it.op != AccessOp::Store).map(|it| (it.id, it.site));
         let barrier = barriers.since(from).next().map(|it| (it.id, it.site));
         let (deadline, site) = load.into_iter().chain(barrier).min().filter(|_| !in_lds)?;
-        let first = |op, after| self.timeline.cache_operations(op, after, deadline).next();
-        let (lacks, detail) =
-            match (first(CacheOp::InvalidateL1, done), first(CacheOp::InvalidateL2, done)) {
+        Some(self.invalidates(done, deadline)?.at(site))
+    }
+
+    /// Between two events, each cache must be invalidated no earlier than the one beyond it, from
+    /// which another wave could otherwise fill it again.
+    fn invalidates(&self, after: EventId, before: EventId) -> Option<Violation> {
+        let first = |cache: &Cache, after| {
+            let empties = |it: &Issued<CacheOp>| matches!(it.op, CacheOp::Invalidate(caches) if caches.contains(cache.sharers));
+            self.timeline.cache_operations(after, before).find(empties).map(|it| it.id)
+        };
+        let violation = |cache: &Cache, detail: String| {
+            Some(self.violation(OrderingRule::AcquireSequence, &detail).lacking(cache.invalidate))
+        };
+        let (mut since, mut outer) = (after, "");
+        for cache in self.needs.caches.iter().rev() {
+            let name = cache.name;
+            match (first(cache, after), first(cache, since)) {
+                (_, Some(id)) => (since, outer) = (id, name),
                 (None, _) => {
-                    (INVALIDATE_L1, "does not invalidate L1, so a later load can read a stale line")
+                    let instruction = cache.invalidate;
+                    return violation(
+                        cache,
+                        format!(
+                            "has no {instruction}, so a later load can read a stale line from {name}"
+                        ),
+                    );
                 }
-                _ if !self.needs.l2 => return None,
-                (_, None) => (
-                    "buffer_invl2",
-                    "does not invalidate L2, so a later load can read a stale line",
-                ),
-                // Until L2 is invalidated, another wave may fill L1 from it.
-                (_, Some(l2)) if first(CacheOp::InvalidateL1, l2.id).is_none() => (
-                    INVALIDATE_L1,
-                    "invalidates L1 before L2, so L1 can be refilled with a stale line",
-                ),
-                _ => return None,
-            };
-        Some(self.violation(OrderingRule::AcquireSequence, detail).lacking(lacks).at(site))
+                (Some(_), None) => {
+                    return violation(
+                        cache,
+                        format!(
+                            "invalidates {name} before {outer}, so {name} can be refilled with a stale line"
+                        ),
+                    );
+                }
+            }
+        }
+        None
     }
 
     /// A fence is no instruction, so it is checked between the accesses that must surround it.
@@ -254,7 +302,7 @@ impl Sequence<'_> {
     }
 
     fn acquire_fence(&self, source: FenceAt) -> Option<Violation> {
-        if !source.fence.order.acquires() || !(self.needs.l1 || self.needs.lds) {
+        if !source.fence.order.acquires() || !(self.needs.global() || self.needs.lds) {
             return None;
         }
         [false, true].into_iter().find_map(|in_lds| {

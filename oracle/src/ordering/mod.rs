@@ -97,7 +97,7 @@ fn check_sequences(hardware: Hardware, source: (&Execution, Paths), tested: &Exe
         let timeline = Timeline::new(wave);
         move |alignment: &Alignment| {
             let others = [
-                volatile::in_machine_code(alignment, &timeline),
+                volatile::in_machine_code(alignment, &timeline, hardware.chip),
                 motion::moved(alignment),
                 motion::scalar_load(alignment, &timeline),
             ];

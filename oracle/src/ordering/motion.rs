@@ -5,6 +5,7 @@
 //! only if another wave really shares that word.
 
 use wavesmith_device::{AccessOp, CacheOp, EventId, Scope, Semantics, Site};
+use wavesmith_gpu::CacheSet;
 
 use super::align::{Alignment, Anchor, Match};
 use super::thread::{Cell, FenceAt, Thread, ThreadAccess};
@@ -165,15 +166,18 @@ pub fn scalar_load(alignment: &Alignment, timeline: &Timeline) -> Option<Violati
         let acquire = last_bound_before(&acquires, load.id)?;
         let mut reads = tested.accesses_to(load.cell).iter().filter(|it| it.reads());
         let cached = |it: &ThreadAccess| {
-            it.is_scalar() && matches!(it.access.semantics, Semantics::Machine { glc: false, .. })
+            it.is_scalar()
+                && matches!(
+                    it.access.semantics,
+                    Semantics::Machine { bypasses: CacheSet::NONE, .. }
+                )
         };
         let scalar = reads.clone().next_back().filter(|_| reads.all(cached))?;
         // If the source read the word before, this load may be that one.
         let is_this_load = is_first_of_its_word(source, load) || scalar.id > acquire.tested;
-        let mut invalidates =
-            timeline.cache_operations(CacheOp::InvalidateScalar, acquire.tested, scalar.id);
+        let mut between = timeline.cache_operations(acquire.tested, scalar.id);
         let stale = is_this_load
-            && invalidates.next().is_none()
+            && between.all(|it| it.op != CacheOp::InvalidateScalar)
             && sharing.conflicts(source.wave, load).any(|write| write < load.id);
         stale.then(|| {
             let detail =

@@ -103,13 +103,12 @@ impl Timeline {
             || self.barriers.has(site, &during)
     }
 
-    /// The cache operations of one kind strictly between two events.
+    /// The cache operations from `after` until just before `before`.
     pub fn cache_operations(
         &self,
-        op: CacheOp,
         after: EventId,
         before: EventId,
     ) -> impl Iterator<Item = Issued<CacheOp>> {
-        self.caches.since(after).take_while(move |it| it.id < before).filter(move |it| it.op == op)
+        self.caches.since(after).take_while(move |it| it.id < before)
     }
 }

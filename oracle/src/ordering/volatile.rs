@@ -1,12 +1,13 @@
 //! A thread's volatile accesses to global memory are all performed, one after the other. In machine
-//! code a load must also bypass L1, and each access must complete before the next issues.
+//! code each must also go past the caches, and complete before the next issues.
 //!
 //! Constant memory is left out, because the emulator does not trace it.
 
 use wavesmith_device::{EventId, Semantics};
+use wavesmith_gpu::Chip;
 
 use super::align::Alignment;
-use super::machine::{LACKS_GLC, lacks_glc};
+use super::machine::stops_at_cache;
 use super::thread::{Cell, ThreadAccess};
 use super::timeline::Timeline;
 use super::violation::{Operation, Violation};
@@ -19,14 +20,24 @@ pub fn in_ir(alignment: &Alignment) -> Option<Violation> {
 }
 
 /// The requirements are added one by one, so that the first that cannot be met names the rule.
-pub fn in_machine_code(alignment: &Alignment, timeline: &Timeline) -> Option<Violation> {
-    let uncached = |it: &ThreadAccess| it.writes() || !lacks_glc(it);
+pub fn in_machine_code(
+    alignment: &Alignment,
+    timeline: &Timeline,
+    chip: Chip,
+) -> Option<Violation> {
+    let uncached = |it: &ThreadAccess| stops_at_cache(it, chip.caches()).is_none();
     let done = |it: &ThreadAccess| timeline.global.get(it.id).map_or(it.id, |issued| issued.done);
     if let Some(unmatched) = first_unmatched(alignment, |_| true, |it| it.id) {
         return Some(unmatched.violation(OrderingRule::VolatileAccess, IS_MISSING));
     }
     if let Some(unmatched) = first_unmatched(alignment, uncached, |it| it.id) {
-        return Some(unmatched.violation(OrderingRule::CachedVolatileLoad, LACKS_GLC));
+        let rule = if unmatched.source.writes() {
+            OrderingRule::CachedWrite
+        } else {
+            OrderingRule::CachedVolatileLoad
+        };
+        let detail = unmatched.nearest.and_then(|it| stops_at_cache(it, chip.caches()));
+        return Some(unmatched.violation(rule, detail.as_deref().unwrap_or("can stop at a cache")));
     }
     let unmatched = first_unmatched(alignment, uncached, done)?;
     let detail = "does not wait for an earlier volatile access to complete";

@@ -6,6 +6,7 @@ use wavesmith_device::{
     Access, AccessOp, CacheOp, Event, EventId, EventKind, Execution, LaneAccess, Place, Trace,
     locate,
 };
+use wavesmith_gpu::{CacheSet, Chip};
 use wavesmith_isa::{Kernel, StaleRead, Staleness};
 
 use crate::{Step, View};
@@ -40,7 +41,7 @@ pub(super) fn leading_to(
     shown.extend(others.into_values().map(|it| (it, stale.place)));
     let step = |(id, place): (EventId, Place)| {
         let Event { wave, site, kind } = &trace[id];
-        let mut effect = effect(kind, place, views);
+        let mut effect = effect(kind, place, views, kernel.chip());
         effect.extend((id == stale.read).then(|| why(stale.cause)));
         Step { wave: wave.to_string(), instruction: kernel.text(*site), effect }
     };
@@ -81,15 +82,22 @@ fn last_message(
 }
 
 /// What an event does, at `place` if it is an access.
-fn effect(kind: &EventKind, place: Place, views: &[View]) -> String {
+fn effect(kind: &EventKind, place: Place, views: &[View], chip: Chip) -> String {
+    let names = |caches: &CacheSet| {
+        let named = chip.caches().iter().filter(|it| caches.contains(it.sharers)).map(|it| it.name);
+        Some(Vec::from_iter(BTreeSet::from_iter(named)).join(" and "))
+            .filter(|it| !it.is_empty())
+            .unwrap_or("nothing".into())
+    };
     let access = match kind {
         EventKind::Access(access) => access,
-        EventKind::Cache(CacheOp::InvalidateL1) => return "invalidates L1".into(),
-        EventKind::Cache(CacheOp::InvalidateL2) => return "invalidates L2".into(),
+        EventKind::Cache(CacheOp::Invalidate(it)) => return format!("invalidates {}", names(it)),
         EventKind::Cache(CacheOp::InvalidateScalar) => {
             return "invalidates the scalar cache".into();
         }
-        EventKind::Cache(CacheOp::WriteBackL2) => return "starts to write L2 back".into(),
+        EventKind::Cache(CacheOp::WriteBack(it)) => {
+            return format!("starts to write {} back", names(it));
+        }
         EventKind::Barrier => return "arrives at the barrier".into(),
         _ => return "waits for its write".into(),
     };
@@ -118,7 +126,7 @@ fn why(cause: Staleness) -> String {
     match cause {
         Staleness::Outstanding => ", because nothing has waited for the write".into(),
         Staleness::NotWrittenBack(cache) => {
-            format!(", because the write is still in the other GPU's {}", cache.name)
+            format!(", because the write is still in the writer's {}", cache.name)
         }
         Staleness::NotInvalidated(cache) => {
             format!(", because {} has not been invalidated since the write", cache.name)

@@ -78,7 +78,7 @@ impl Check {
             Ordering(RmwBecameLoad) => require("_atomic_|ds_[a-z]+_rtn"),
             // For a scalar load, adding `glc` is not the only fix.
             Ordering(CachedAtomicLoad) if !opcode()?.starts_with("s_") => {
-                require("(global|flat)_(load|atomic).* glc")
+                require("(global|flat)_(load|atomic).* (glc|sc1)")
             }
             Machine(MachineRule::DppReversedOperand) => Some(Self::Absent(opcode()?.into())),
             UnpermittedFloatInstruction | UnpermittedIntegerInstruction | UnpermittedFlush => {

@@ -188,11 +188,16 @@ impl Sample {
         let name = |site| {
             let opcode = kernel.opcode(site);
             let compares = opcode.contains("cmpswap") || opcode.contains("cmpst");
-            let suffix = match self.op {
-                AtomicOp::Update(..) if compares => " loop",
-                AtomicOp::Load if kernel.modifiers(site).contains(&"glc") => " glc",
-                _ => "",
+            // On an update, the first bit only says whether the result is used.
+            let shown: &[&str] = match self.op {
+                AtomicOp::Load | AtomicOp::Store => &["glc", "sc0", "sc1"],
+                _ => &["sc1"],
             };
+            let modifiers = kernel.modifiers(site).into_iter().filter(|it| shown.contains(it));
+            let is_loop = compares && matches!(self.op, AtomicOp::Update(..));
+            let suffix = String::from_iter(
+                modifiers.chain(is_loop.then_some("loop")).flat_map(|it| [" ", it]),
+            );
             stems.iter().any(|stem| opcode.contains(stem)).then(|| format!("{opcode}{suffix}"))
         };
         let names: BTreeSet<String> = kernel.listing().filter_map(|line| name(line.site)).collect();

@@ -69,6 +69,10 @@ impl Setting {
 }
 
 impl Axis {
+    fn suits(&self, matrix: &Matrix) -> bool {
+        self.needs.is_none_or(|needed| matrix.axes().archs().iter().any(|it| it.has(needed)))
+    }
+
     /// The option by which the user has set the same thing.
     fn conflict_in(&self, matrix: &Matrix) -> Option<String> {
         let axes = matrix.axes();
@@ -108,7 +112,7 @@ impl FlagSampler {
                     }
                     return Ok(Options::Pinned(setting));
                 }
-                When::Sometimes if applies && conflict.is_none() => {
+                When::Sometimes if applies && conflict.is_none() && axis.suits(matrix) => {
                     for setting in axis.settings {
                         if setting.rejecting_compiler(matrix, lang)?.is_none() {
                             settings.push(setting);

@@ -1,6 +1,7 @@
 //! The table of sampled flags.
 
 use serde::Serialize;
+use wavesmith_gpu::Feature;
 use wavesmith_toolchain::Lang;
 
 /// A compiler option that some batches are built with.
@@ -17,6 +18,9 @@ pub struct Axis {
     pub by_default: bool,
     /// The languages that it applies to.
     pub langs: &'static [Lang],
+    /// Unless it is pinned, it is drawn only if some GPU of the matrix has this.
+    #[serde(skip)]
+    pub needs: Option<Feature>,
     /// If a `--flag` contains one of these, the user has already set this option.
     #[serde(skip)]
     pub conflicts: &'static [&'static str],
@@ -48,13 +52,14 @@ pub const FINE_GRAINED: Setting = on(&["-fatomic-fine-grained-memory"]);
 pub const REMOTE: Setting = on(&["-fatomic-remote-memory"]);
 
 /// Every sampled option.
-pub static AXES: [Axis; 7] = [
+pub static AXES: [Axis; 8] = [
     Axis {
         name: "opt-size",
         settings: &[on(&[OPTIMIZE_FOR_SIZE])],
         one_in: 8,
         by_default: true,
         langs: EVERY_LANGUAGE,
+        needs: None,
         conflicts: &["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og"],
     },
     Axis {
@@ -63,6 +68,7 @@ pub static AXES: [Axis; 7] = [
         one_in: 6,
         by_default: true,
         langs: EVERY_LANGUAGE,
+        needs: None,
         conflicts: &["amdgpu-atomic-optimiz"],
     },
     Axis {
@@ -71,6 +77,7 @@ pub static AXES: [Axis; 7] = [
         one_in: 8,
         by_default: true,
         langs: HIP,
+        needs: None,
         conflicts: &["flush-denormals-to-zero", "denormal-fp-math"],
     },
     Axis {
@@ -83,6 +90,7 @@ pub static AXES: [Axis; 7] = [
         one_in: 6,
         by_default: true,
         langs: HIP,
+        needs: None,
         conflicts: &["code-object-v"],
     },
     Axis {
@@ -94,6 +102,7 @@ pub static AXES: [Axis; 7] = [
         one_in: 6,
         by_default: true,
         langs: HIP,
+        needs: None,
         conflicts: &["xnack"],
     },
     Axis {
@@ -103,6 +112,7 @@ pub static AXES: [Axis; 7] = [
         one_in: 16,
         by_default: true,
         langs: EVERY_LANGUAGE,
+        needs: None,
         conflicts: &["verify-machineinstrs"],
     },
     Axis {
@@ -111,6 +121,16 @@ pub static AXES: [Axis; 7] = [
         one_in: 4,
         by_default: false,
         langs: EVERY_LANGUAGE,
+        needs: None,
         conflicts: &["global-isel"],
+    },
+    Axis {
+        name: "kernarg-preload",
+        settings: &[on(&["-mllvm", "-amdgpu-kernarg-preload-count=16"])],
+        one_in: 6,
+        by_default: true,
+        langs: EVERY_LANGUAGE,
+        needs: Some(Feature::Gfx940Insts),
+        conflicts: &["kernarg-preload"],
     },
 ];

@@ -84,6 +84,7 @@ pub fn encoded_type(encoding: Encoding) -> &'static str {
     match encoding {
         Encoding::Bfloat => "__bf16",
         Encoding::Half2 => "halfx2",
+        Encoding::Bfloat2 => "shortx2",
     }
 }
 

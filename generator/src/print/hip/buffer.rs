@@ -6,7 +6,7 @@ use super::atomic::data_type;
 use super::intrinsic::{self, atomic_operation, atomic_parameters};
 use crate::print::Printer;
 use crate::print::compound::stem;
-use crate::syntax::{Atomic, AtomicOp, Expr, Family, Kernel, Op, Scalar, Stmt};
+use crate::syntax::{Atomic, AtomicOp, Encoding, Expr, Family, Kernel, Op, Scalar, Stmt};
 
 const RESOURCE: &str = "typedef unsigned Resource __attribute__((ext_vector_type(4)));
 static __attribute__((device, always_inline)) inline Resource resource(void* base, unsigned stride) {
@@ -15,9 +15,13 @@ static __attribute__((device, always_inline)) inline Resource resource(void* bas
   return Resource{(unsigned)address, (unsigned)(address >> 32) | stride << 16, 1 << 20, 4 << 15};
 }";
 
-/// What a name calls the data of `op` on `ty`. The only encoding that has instructions is two halves.
+/// What a name calls the data of `op` on `ty`. Only pairs of encoded floats have instructions.
 pub(super) fn mangled(op: AtomicOp, ty: Scalar) -> String {
-    op.encoding().map_or(intrinsic::mangled(ty, 1), |_| intrinsic::mangled(Scalar::F16, 2))
+    match op.encoding() {
+        None => intrinsic::mangled(ty, 1),
+        Some(Encoding::Half2) => intrinsic::mangled(Scalar::F16, 2),
+        Some(_) => "v2bf16".into(),
+    }
 }
 
 fn operation(family: Family, op: AtomicOp, ty: Scalar) -> String {

@@ -1,7 +1,7 @@
 //! Spells the operations that C++ has no operator for, with clang's builtins.
 
 use crate::print::type_name;
-use crate::syntax::{Combiner, Dpp, Op, Relation, Route, Scalar, WaveOp};
+use crate::syntax::{Combiner, Conversion, Dpp, Half, Op, Relation, Route, Scalar, WaveOp};
 
 /// `op` on `arguments`, of which the first has type `ty`.
 pub(super) fn call(op: Op, ty: Scalar, arguments: &[String]) -> String {
@@ -19,16 +19,49 @@ pub(super) fn call(op: Op, ty: Scalar, arguments: &[String]) -> String {
         Op::Exponent => format!("int(__builtin_{}({list}))", builtin(op, ty)),
         Op::Wave(op) => {
             let (builtin, constants) = wave_builtin(op, ty);
-            // The bitwise reductions give a signed type.
-            let cast =
-                if matches!(op, WaveOp::Reduce(..)) { format!("({name})") } else { String::new() };
-            format!("{cast}__builtin_amdgcn_{builtin}({list}{constants})")
+            let call = format!("__builtin_amdgcn_{builtin}({list}{constants})");
+            match op {
+                // The bitwise reductions give a signed type.
+                WaveOp::Reduce(..) => format!("({name}){call}"),
+                WaveOp::Swap { result, .. } => format!("{name}({call}[{result}])"),
+                _ => call,
+            }
         }
         // Before clang 16 these give `__fp16`, which does not mix with `_Float16`.
         _ if ty == Scalar::F16 && op != Op::Class => {
             format!("{name}(__builtin_{}({list}))", builtin(op, ty))
         }
         _ => format!("__builtin_{}({list})", builtin(op, ty)),
+    }
+}
+
+/// `conversion` on `arguments`. Every language spells those of `__bf16` alike.
+pub fn conversion(conversion: Conversion, arguments: &[String]) -> String {
+    let list = arguments.join(", ");
+    match conversion {
+        Conversion::ToBfloat => format!("__builtin_bit_cast(unsigned short, __bf16({list}))"),
+        // The inner cast undoes any promotion.
+        Conversion::FromBfloat => {
+            format!("float(__builtin_bit_cast(__bf16, (unsigned short)({list})))")
+        }
+        Conversion::FromByte(format, byte) => {
+            format!("__builtin_amdgcn_cvt_f32_{}({list}, {byte})", format.name())
+        }
+        Conversion::FromPair(format, byte) => {
+            format!(
+                "float(__builtin_amdgcn_cvt_pk_f32_{}({list}, {})[{}])",
+                format.name(),
+                byte >= 2,
+                byte % 2
+            )
+        }
+        Conversion::ToPair(format, half) => {
+            format!(
+                "unsigned(__builtin_amdgcn_cvt_pk_{}_f32({list}, {}))",
+                format.name(),
+                half == Half::High
+            )
+        }
     }
 }
 
@@ -85,6 +118,7 @@ fn wave_builtin(op: WaveOp, ty: Scalar) -> (String, String) {
             };
             (name.into(), format!(", {}", predicate(relation, ty)))
         }
+        WaveOp::Swap { row, .. } => (format!("permlane{row}_swap"), ", false, false".into()),
         WaveOp::Exec => plain("read_exec"),
         WaveOp::InverseBallot => plain("inverse_ballot_w64"),
         WaveOp::CountLow => plain("mbcnt_lo"),

@@ -9,11 +9,10 @@ mod intrinsic;
 pub(crate) use atomic::encoded_type;
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
+pub(super) use builtin::conversion;
 
 use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, linear_id};
-use crate::syntax::{
-    Encoding, Expr, Fence, Id, ImageLoad, Inlining, Kernel, Op, Scalar, Stmt, Type,
-};
+use crate::syntax::{Expr, Fence, Id, ImageLoad, Inlining, Kernel, Op, Scalar, Stmt};
 
 const BARRIER: &str = r#"static __attribute__((device, always_inline)) inline void barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
@@ -29,9 +28,8 @@ impl Dialect for Hip {
         let barrier = BARRIER.lines().filter(|_| has_barrier).map(String::from);
         let mut types = kernel.types();
         types.extend(image::data_types(kernel));
-        let mut atomics = kernel.statements().filter_map(Stmt::atomic);
-        let has_pairs = atomics.any(|it| it.op.encoding() == Some(Encoding::Half2));
-        types.extend(has_pairs.then_some(Type::Vector(Scalar::F16, 2)));
+        let atomics = kernel.statements().filter_map(Stmt::atomic);
+        types.extend(atomics.filter_map(|it| it.op.encoding()?.vector_type()));
         let declarations = [
             compound::definitions(kernel, types, compound::native_vector),
             image::declarations(kernel, name),

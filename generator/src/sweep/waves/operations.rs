@@ -224,6 +224,17 @@ fn shuffles(groups: &Groups) -> Rows {
             patterns.map(|pattern| wave(WaveOp::Swizzle(pattern), [it.clone()])).into()
         }),
     ];
+    for lanes in [16, 32].into_iter().filter(|_| groups.has(Feature::LaneSwaps)) {
+        rows.push(row(format!("permlane{lanes}_swap"), &words, |it| {
+            let others = [it.clone(), Leaf::OtherDivergent.typed(Scalar::I32)];
+            let swap = |result| {
+                others
+                    .clone()
+                    .map(|other| wave(WaveOp::Swap { row: lanes, result }, [it.clone(), other]))
+            };
+            [swap(0), swap(1)].concat()
+        }));
+    }
     let integers = values(groups.types().filter(|it| it.is_integer()));
     for &by in Combiner::VARIANTS.iter().filter(|_| groups.config.has(Capability::WaveReduce)) {
         let with_each_strategy = |it: Expr| {

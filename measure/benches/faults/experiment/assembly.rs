@@ -18,6 +18,8 @@ const SIGNS: &str = "u16>i16 i16>u16 u32>i32 i32>u32 u64>i64 i64>u64";
 const ORDERED: &str = "_sub _lshl _lshr _ashr _lt_ _le_ _gt_ _ge_ n2_b _cselect _cndmask _bfe _bfi \
     _and_or _alignbit _perm _mad_ _fma_ ds_write ds_cmpst";
 
+const CACHE_BITS: [&str; 3] = ["glc", "sc0", "sc1"];
+
 const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
 
 /// Every fault for the instruction at `index` of `flow`.
@@ -31,11 +33,16 @@ pub fn mutations(
     let site = Site { flow, index, it, has_lds };
     match it.mnemonic {
         "s_waitcnt" => it.words().filter_map(|counter| site.drop_wait(counter)).collect(),
-        "buffer_wbinvl1" | "buffer_wbinvl1_vol" | "buffer_invl2" => vec![site.drop_invalidate()],
+        "buffer_wbinvl1" | "buffer_wbinvl1_vol" | "buffer_invl2" | "buffer_inv" => {
+            vec![site.drop_invalidate()]
+        }
         "buffer_wbl2" => vec![site.drop_write_back()],
         "s_nop" => vec![Kind::Nop.at(it.line, "")],
         _ => {
-            let others = site.drop_glc().into_iter().chain(site.exchange_operands());
+            let others = CACHE_BITS
+                .into_iter()
+                .filter_map(|bit| site.drop_cache_bit(bit))
+                .chain(site.exchange_operands());
             others.chain(site.swap_opcode()).chain(site.change_dmask(channels)).collect()
         }
     }
@@ -61,10 +68,15 @@ impl Site<'_> {
         kind.at(self.it.line, text.trim_end())
     }
 
+    /// Whether `other` is the same cache operation, at the same scope or a wider one.
+    fn is_covered_by(&self, other: &Instruction) -> bool {
+        other.mnemonic == self.it.mnemonic
+            && self.it.words().all(|bit| other.words().any(|it| it == bit))
+    }
+
     /// Whether some path on from here meets an instruction that `is` one of `parts` before another like this one.
     fn meets(&self, parts: &str) -> bool {
-        let reached =
-            self.flow.reach(self.index, Direction::Forward, |it| it.mnemonic == self.it.mnemonic);
+        let reached = self.flow.reach(self.index, Direction::Forward, |it| self.is_covered_by(it));
         // A compare-exchange is not ordered against its own failed tries.
         let before = &self.flow.instructions[self.index.saturating_sub(3)..self.index];
         let retry = before.iter().find(|it| it.is("cmpswap")).map(|it| it.line);
@@ -73,8 +85,7 @@ impl Site<'_> {
 
     /// Whether every path to here passes another like this one, and none of `parts` after it.
     fn repeats_without(&self, parts: &str) -> bool {
-        let since =
-            self.flow.reach(self.index, Direction::Backward, |it| it.mnemonic == self.it.mnemonic);
+        let since = self.flow.reach(self.index, Direction::Backward, |it| self.is_covered_by(it));
         let entry = self.flow.instructions[self.flow.entry_of(self.it.function)].line;
         since.iter().all(|it| !it.is(parts))
             && since.iter().chain([&self.it]).all(|it| it.line != entry)
@@ -112,7 +123,8 @@ impl Site<'_> {
             return false;
         };
         let ends = |it: &Instruction| {
-            it.is("atomic buffer_ s_cbranch s_endpgm") || it.modifiers.contains(&"glc")
+            it.is("atomic buffer_ s_cbranch s_endpgm")
+                || CACHE_BITS.iter().any(|bit| it.modifiers.contains(bit))
         };
         let next = self.flow.reach_with_stops(self.index, Direction::Forward, ends);
         next.last().is_some_and(|&at| {
@@ -181,18 +193,23 @@ impl Site<'_> {
             .equivalent_if(self.repeats_without(writes), repeated)
     }
 
-    fn drop_glc(&self) -> Option<Mutation> {
+    fn drop_cache_bit(&self, bit: &str) -> Option<Mutation> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let mut modifiers = modifiers.clone();
-        modifiers.remove(modifiers.iter().position(|it| *it == "glc")?);
+        modifiers.remove(modifiers.iter().position(|it| *it == bit)?);
         // Without the bit, these have no operand for a result.
-        let first = usize::from(self.it.is("global_atomic flat_atomic"));
+        let first = usize::from(self.it.is("global_atomic flat_atomic") && bit != "sc1");
+        let is_for_group = bit == "sc0" && !self.it.is("atomic") && !modifiers.contains(&"sc1");
         let mutation = self.rewrite(Kind::Glc, mnemonic, &operands[first..], &modifiers);
         let mutation = mutation
-            .equivalent_if(self.it.is("buffer_load"), "glc on a load of private memory")
+            .equivalent_if(
+                self.it.is("buffer_load scratch_"),
+                "a cache bit on an access to private memory",
+            )
+            .equivalent_if(is_for_group, "the bit for a group's scope, whose waves share one L1")
             .equivalent_if(
                 self.is_first_guess(),
-                "glc on the load before a loop of compare-exchanges",
+                "a cache bit on the load before a loop of compare-exchanges",
             );
         Some(mutation)
     }

@@ -14,13 +14,15 @@ mod round;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use wavesmith_toolchain::Compiler;
+use wavesmith_toolchain::{Arch, Compiler};
 
 pub use mutation::{Kind, Mutation};
 
 /// What to plant.
 pub struct Plan {
     pub seed: u64,
+    /// The one GPU to build for, in place of the usual ones.
+    pub arch: Option<Arch>,
     pub kernels: usize,
     /// The most mutants of each kind.
     pub mutants: usize,

@@ -41,14 +41,15 @@ pub struct Original {
     pub mutations: Vec<(String, Mutation)>,
 }
 
-/// Only gfx90a has write-backs and native float atomics, so it gets two files in three.
-fn configs(compiler: &Compiler) -> Result<[Config; 3]> {
+/// Of the usual GPUs, only gfx90a has write-backs and native float atomics, so it gets two files in three.
+fn configs(compiler: &Compiler, chosen: Option<Arch>) -> Result<[Config; 3]> {
     const FINE_GRAINED: &str = "-fatomic-fine-grained-memory";
     let flags = compiler.accepts_flag(FINE_GRAINED)?.then(|| FINE_GRAINED.into());
+    let on = |usual| Config { arch: chosen.unwrap_or(usual), ..Config::default() };
     Ok([
-        Config { arch: Arch::GFX90A, flags: Vec::from_iter(flags), ..Config::default() },
-        Config { arch: Arch::GFX900, ..Config::default() },
-        Config { arch: Arch::GFX90A, ..Config::default() },
+        Config { flags: Vec::from_iter(flags), ..on(Arch::GFX90A) },
+        on(Arch::GFX900),
+        on(Arch::GFX90A),
     ])
 }
 
@@ -75,8 +76,9 @@ fn only_synchronises(kernel: &Kernel) -> bool {
 }
 
 pub fn build(compiler: Compiler, plan: &Plan) -> Result<Vec<File>> {
-    let configs = configs(&compiler)?;
-    let matrix = Matrix::new(vec![compiler], Axes::default())?;
+    let configs = configs(&compiler, plan.arch)?;
+    let matrix =
+        Matrix::new(vec![compiler], Axes { archs: Vec::from_iter(plan.arch), ..Axes::default() })?;
     let schedule = Schedule::new(&matrix)?;
     let sync = sync_config();
     let drawn = (0..).filter_map(|index| match plan.only_sync {

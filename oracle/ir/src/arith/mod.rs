@@ -4,6 +4,7 @@ mod class;
 mod compare;
 mod denormal;
 mod float;
+mod float8;
 mod format;
 mod gpu;
 mod integer;
@@ -21,6 +22,7 @@ pub(crate) use class::Classes;
 pub(crate) use compare::{Comparison, Predicate};
 pub(crate) use denormal::{Denormals, Flushing};
 pub(crate) use float::{FastMath, Float};
+pub(crate) use float8::Float8;
 pub(crate) use format::Format;
 pub(crate) use gpu::GpuOp;
 pub(crate) use integer::{IntFlags, IntOp, Integer, Resize};
@@ -47,6 +49,9 @@ pub(crate) enum Pure {
     /// A pointer, poison unless it is a multiple of this.
     Aligned(u64),
     Gpu(GpuOp),
+    /// A byte as a `float`, and the reverse.
+    Widen(Float8),
+    Narrow(Float8),
     /// A float as a normalised integer of 16 bits.
     Normalise {
         signed: bool,
@@ -113,6 +118,8 @@ impl Pure {
                 let bits = op.compute(operands.map(|it| it.bits as u32));
                 Value::derived(bits.into(), Width(32), operands)
             }
+            Self::Widen(format) => format.widen(a),
+            Self::Narrow(format) => format.narrow(a),
             Self::Normalise { signed } => {
                 let number = if signed { NumberFormat::Snorm } else { NumberFormat::Unorm };
                 Texel { channel: ChannelFormat { number, bytes: 2 }, data: Width(32) }.store(a)

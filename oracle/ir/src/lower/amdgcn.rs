@@ -77,6 +77,10 @@ impl Lowering<'_> {
             "qsad.pk.u16.u8" => self.sliding_distances(GpuOp::SadU8, call),
             "mqsad.pk.u16.u8" => self.sliding_distances(GpuOp::MaskedSadU8, call),
             "cvt.pk.u8" => self.pack_byte(call),
+            "cvt.f32.fp8" | "cvt.f32.bf8" | "cvt.pk.f32.fp8" | "cvt.pk.f32.bf8" => {
+                self.widen_float8(name, call)
+            }
+            "cvt.pk.fp8" | "cvt.pk.bf8" => self.narrow_to_float8(name, call),
             "fdot2" => self.float_dot(call),
             "cvt.pkrtz" => {
                 let [low, high] = call.arguments()?;
@@ -231,8 +235,16 @@ impl Lowering<'_> {
     }
 
     fn native_atomic(&mut self, operation: &str, call: &Intrinsic) -> Parsed<Operand> {
-        let [pointer, value] = call.arguments()?;
+        let [pointer, given] = call.arguments()?;
+        // The intrinsics for a pair of `bfloat` are older than that type.
+        let value = &match given.ty {
+            Type::Vector(2, Scalar::Int(_)) => {
+                self.reinterpret(given, Type::Vector(2, Scalar::Float(Format::BFloat)))?
+            }
+            _ => given.clone(),
+        };
         let target = self.target(pointer, &value.ty, BufferUser::Store)?;
-        self.modify(operation, &target, value, native_atomicity(&value.ty), None)
+        let old = self.modify(operation, &target, value, native_atomicity(&value.ty), None)?;
+        self.reinterpret(&old, given.ty.clone())
     }
 }

@@ -25,7 +25,7 @@ fn without_type_suffixes(name: &str) -> &str {
     // The name of a struct may have any parts.
     let mut name = name.split_once(".s_").map_or(name, |(stem, _)| stem);
     // In these, the last part belongs to the name.
-    while !["mul.i24", "mulhi.i24", "cvt.pk.i16", "cvt.pknorm.i16"]
+    while !["mul.i24", "mulhi.i24", "cvt.pk.i16", "cvt.pknorm.i16", ".bf8"]
         .iter()
         .any(|it| name.ends_with(it))
         && let Some((stem, suffix)) = name.rsplit_once('.')

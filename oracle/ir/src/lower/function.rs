@@ -36,6 +36,8 @@ pub(super) struct Body<'m> {
     pub flow: Flow<'m>,
     pub result: Option<(Operand, Attributes<'m>)>,
     pub denormals: Denormals,
+    /// Its `target-cpu`.
+    pub processor: Option<&'m str>,
     pub unsafe_fp_atomics: bool,
     pub is_optnone: bool,
     /// Whether its code will be part of the kernel's own.
@@ -71,6 +73,7 @@ impl<'m> Lowering<'m> {
         }
         self.body = Body {
             denormals,
+            processor: header.attributes.value("target-cpu"),
             unsafe_fp_atomics: header.attributes.value("amdgpu-unsafe-fp-atomics") == Some("true"),
             is_in_kernel: !is_callee || header.attributes.has("alwaysinline"),
             is_optnone: header.attributes.has("optnone"),

@@ -10,6 +10,7 @@ mod call;
 mod constant;
 mod constraint;
 mod control;
+mod float8;
 mod function;
 mod global;
 mod image;

@@ -45,6 +45,8 @@ impl Lowering<'_> {
                 let [value, pattern] = call.arguments()?;
                 self.cross_lane(CrossLane::Swizzle(self.immediate(pattern)? as u16), ty, &[value])
             }
+            "permlane16.swap" => self.swap_rows(16, call),
+            "permlane32.swap" => self.swap_rows(32, call),
             "wave.shuffle" => {
                 let ([value, lane], two) = (call.arguments()?, self.integer(2, WORD));
                 let address = self.integer_op(IntOp::Shl, &[lane, &two])?;
@@ -92,6 +94,18 @@ impl Lowering<'_> {
             "wqm" | "softwqm" | "strict.wqm" => self.whole_quad_result(call),
             _ => unsupported(format!("intrinsic llvm.{}", call.name)),
         }
+    }
+
+    /// Swaps the odd rows of the first operand with the even rows of the second, and gives both.
+    fn swap_rows(&mut self, row: u8, call: &Intrinsic) -> Parsed<Operand> {
+        let [first, second, _fetch_inactive, _bound_control] = call.arguments()?;
+        let mut swapped = |own, other, receives_in_odd_rows| {
+            let function = CrossLane::SwapRows { row, receives_in_odd_rows };
+            Ok(self.cross_lane(function, Type::int(32), &[other, own])?.slot)
+        };
+        let slots: [Parsed<Slot>; 2] =
+            [swapped(first, second, true), swapped(second, first, false)];
+        self.gather(call.ty.clone(), slots.into_iter().collect::<Parsed<Vec<_>>>()?)
     }
 
     /// What a lane keeps if a DPP move with no old value does not write it: whatever its register

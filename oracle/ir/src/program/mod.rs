@@ -366,6 +366,11 @@ pub(crate) enum CrossLane {
     Permute,
     BackwardPermute,
     Swizzle(u16),
+    /// In every other row, the first operand of the neighbouring row. Elsewhere, the second operand.
+    SwapRows {
+        row: u8,
+        receives_in_odd_rows: bool,
+    },
     /// Takes the source and the old value.
     Dpp(Dpp),
     Reduce(Pure),

@@ -122,6 +122,15 @@ impl Operands<'_> {
                 self.open_unless((b.not_plain() & lanes).is_empty(), or_zero(last_writer))
             }
             CrossLane::Swizzle(pattern) => or_zero(Some(swizzle_source(pattern.into(), lane))),
+            CrossLane::SwapRows { row, receives_in_odd_rows } => {
+                let partner = lane ^ usize::from(row);
+                let value = if (lane > partner) == receives_in_odd_rows {
+                    a.get(partner)
+                } else {
+                    b.get(lane)
+                };
+                self.open_unless(lanes.contains(partner), value)
+            }
             CrossLane::Dpp(dpp) => {
                 let Dpp { control, rows, banks, zero_if_invalid } = dpp;
                 let is_written = (rows >> (lane / ROW)) & (banks >> (lane % ROW / 4)) & 1 != 0;

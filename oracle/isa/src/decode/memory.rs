@@ -30,8 +30,21 @@ const IMAGE_FLAGS: &[(Flag, u32)] = &[
 impl Fields {
     /// The flags that are set, given the bit that holds each.
     fn flags(&self, bits: &[(Flag, u32)]) -> Flags {
-        let absent = if self.chip.has(Feature::Gfx90aInsts) { Tfe } else { Scc };
-        bits.iter().filter(|&&(flag, at)| flag != absent && self.bit(at)).map(|it| it.0).collect()
+        bits.iter().filter(|&&(_, at)| self.bit(at)).map(|it| it.0).collect()
+    }
+
+    /// The same for a vector memory instruction, in which a bit's meaning depends on the chip.
+    fn vector_flags(&self, bits: &[(Flag, u32)]) -> Flags {
+        let has_scopes = self.chip.has(Feature::Gfx940Insts);
+        let meaning = |flag| match flag {
+            Glc if has_scopes => Some(Sc0),
+            Slc if has_scopes => Some(Nt),
+            Scc if has_scopes => Some(Sc1),
+            Scc => self.chip.has(Feature::Gfx90aInsts).then_some(flag),
+            Tfe => self.chip.has(Feature::TextureFailEnable).then_some(flag),
+            _ => Some(flag),
+        };
+        self.flags(bits).iter().filter_map(meaning).collect()
     }
 
     fn address(&self, dwords: u16) -> Option<Operand> {
@@ -52,7 +65,9 @@ impl Fields {
         let (data_dwords, returns) = match memory.transfer {
             Transfer::Load { .. } => (0, !it.flags.has(Lds)),
             Transfer::Store { .. } => (memory.dwords(), false),
-            Transfer::Atomic(op) => (memory.dwords() * op.operands(), it.flags.has(Glc)),
+            Transfer::Atomic(op) => {
+                (memory.dwords() * op.operands(), it.flags.has(Glc) || it.flags.has(Sc0))
+            }
         };
         if data_dwords > 0 {
             it.sources[slot::DATA] = self.data(40, data_dwords, 55)?;
@@ -117,7 +132,11 @@ pub fn flat(fields: &Fields) -> Option<Instruction> {
     let family = *[Family::Flat, Family::Scratch, Family::Global].get(fields.get(14, 2) as usize)?;
     let mut it = fields.start(family, fields.get(18, 7))?;
     let Some(memory) = it.memory() else { return Some(it) };
-    it.flags = fields.flags(&[(Lds, 13), (Glc, 16), (Slc, 17), (Scc, 25)]);
+    // Where loads to LDS have opcodes of their own, their bit gives a scratch access a vector address.
+    let has_lds_bit = !fields.chip.has(Feature::Gfx940Insts);
+    let writes_lds = memory.writes_lds || has_lds_bit && fields.bit(13);
+    let flags = fields.vector_flags(&[(Glc, 16), (Slc, 17), (Scc, 25)]);
+    it.flags = flags.iter().chain(writes_lds.then_some(Lds)).collect();
     it.immediate = match family {
         Family::Flat => fields.get(0, 12) as i32,
         _ => bit_field(fields.bits as i64, 0, 13) as i32,
@@ -127,7 +146,10 @@ pub fn flat(fields: &Fields) -> Option<Instruction> {
     if has_base {
         it.sources[slot::BASE] = scalars(fields.get(48, 7), address_dwords)?;
     }
-    it.sources[slot::ADDRESS] = fields.address(address_dwords - u16::from(has_base))?;
+    it.sources[slot::ADDRESS] = fields.address(match family {
+        Family::Scratch if !has_lds_bit => fields.bit(13).into(),
+        _ => address_dwords - u16::from(has_base),
+    })?;
     fields.transfer(memory, 56, &mut it)?;
     Some(it)
 }
@@ -147,8 +169,11 @@ fn buffer_operands(
     mut it: Instruction,
     flags: &[(Flag, u32)],
 ) -> Option<Instruction> {
+    if let Kind::ScopedCache(_) = it.opcode.kind {
+        it.flags = fields.vector_flags(&[(Glc, 14), (Scc, 15)]);
+    }
     let Some(memory) = it.memory() else { return Some(it) };
-    it.flags = fields.flags(flags);
+    it.flags = fields.vector_flags(flags);
     it.immediate = fields.get(0, 12) as i32;
     it.sources[slot::ADDRESS] = fields.address(fields.get(12, 2).count_ones() as u16)?;
     it.sources[slot::BASE] = scalars(4 * fields.get(48, 5), 4)?;
@@ -161,7 +186,7 @@ fn buffer_operands(
 pub fn image(fields: &Fields) -> Option<Instruction> {
     let mut it = fields.start(Family::Image, fields.get(18, 7))?;
     let Some(memory) = it.memory() else { return Some(it) };
-    it.flags = fields.flags(IMAGE_FLAGS);
+    it.flags = fields.vector_flags(IMAGE_FLAGS);
     if memory.texel == Some(TexelAddress::Size) && it.flags.has(D16) {
         return None;
     }

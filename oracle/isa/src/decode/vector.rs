@@ -35,7 +35,9 @@ pub fn short(fields: &mut Fields) -> Option<Instruction> {
         match (alu.form, sources[0]) {
             (Form::LiteralFactor, _) => codes.sources = [sources[0], LITERAL, sources[1]],
             (Form::LiteralAddend, _) => codes.sources[2] = LITERAL,
-            (_, SDWA) => instruction.alu = sdwa(fields, instruction.opcode.family, &mut codes)?,
+            (_, SDWA) => {
+                instruction.alu = sdwa(fields, instruction.opcode.family, alu.form, &mut codes)?
+            }
             (_, DPP) => instruction.alu = dpp(fields, &mut codes)?,
             _ => {}
         }
@@ -65,6 +67,8 @@ pub fn long(fields: &mut Fields) -> Option<Instruction> {
         if alu.form == Form::CarryOut {
             codes.mask_result = fields.get(8, 7);
         }
+    } else if let Kind::CrossLane(CrossLane::SwapRows(_)) = instruction.opcode.kind {
+        instruction.alu.op_sel = PerSource(fields.get(11, 2) as u8);
     }
     operands(fields, &codes, instruction)
 }
@@ -79,6 +83,10 @@ fn long_modifiers(fields: &Fields, alu: VectorAlu) -> Option<AluModifiers> {
         ..AluModifiers::default()
     };
     let omod = fields.get(59, 2) as u8;
+    if alu.signature.sources.contains(&Type::TruthTable) {
+        let op_sel = if alu.form == Form::Halves { bits(11, 4) } else { PerSource(0) };
+        return Some(AluModifiers { op_sel, neg: PerSource(0), ..common });
+    }
     Some(match alu.form {
         Form::LiteralFactor | Form::LiteralAddend => return None,
         Form::Agpr { .. } => AluModifiers { encoding: Encoding::Long, ..AluModifiers::default() },
@@ -94,7 +102,12 @@ fn long_modifiers(fields: &Fields, alu: VectorAlu) -> Option<AluModifiers> {
     })
 }
 
-fn sdwa(fields: &mut Fields, family: Family, codes: &mut Codes) -> Option<AluModifiers> {
+fn sdwa(
+    fields: &mut Fields,
+    family: Family,
+    form: Form,
+    codes: &mut Codes,
+) -> Option<AluModifiers> {
     let file = |is_scalar| if is_scalar { 0 } else { VGPR };
     codes.sources[0] = file(fields.bit(55)) + (fields.extension() & 0xff);
     codes.sources[1] = file(fields.bit(63)) + fields.get(9, 8);
@@ -106,7 +119,9 @@ fn sdwa(fields: &mut Fields, family: Family, codes: &mut Codes) -> Option<AluMod
     let mut modifiers =
         AluModifiers { sext: pair(51), neg: pair(52), abs: pair(53), ..AluModifiers::default() };
     if family != Family::Vopc {
-        (sdwa.result, sdwa.unused) = (select(40)?, Unused::from_repr(fields.get(43, 2))?);
+        if form != Form::Unpack {
+            (sdwa.result, sdwa.unused) = (select(40)?, Unused::from_repr(fields.get(43, 2))?);
+        }
         (modifiers.clamp, modifiers.omod) = (fields.bit(45), fields.get(46, 2) as u8);
     } else if fields.bit(47) {
         codes.mask_result = fields.get(40, 7);
@@ -163,6 +178,10 @@ fn operands(fields: &mut Fields, codes: &Codes, mut it: Instruction) -> Option<I
         let code = codes.sources.get(index).copied().unwrap_or(VCC);
         it.sources[index] = match alu.form {
             _ if kind == Type::LaneId => Operand::None,
+            _ if kind == Type::TruthTable => {
+                let table = fields.get(59, 2) << 6 | fields.get(8, 3) << 3 | fields.get(61, 3);
+                Operand::Constant(table.into())
+            }
             _ if kind == Type::Bit => scalars(code, 2)?,
             Form::Accumulate if index == 2 => it.result,
             Form::Agpr { source: true, .. } => vectors(register::A0, code.checked_sub(VGPR)?, 1)?,
@@ -186,7 +205,7 @@ fn cross_lane_operands(codes: &Codes, kind: CrossLane, mut it: Instruction) -> O
         CrossLane::ReadFirstLane => (sgpr?, first_vector?, Operand::None),
         CrossLane::ReadLane => (sgpr?, first_vector?, lane?),
         CrossLane::WriteLane => (vgpr?, first_scalar?, lane?),
-        CrossLane::Swap => (vgpr?, first_vector?, vgpr?),
+        CrossLane::Swap | CrossLane::SwapRows(_) => (vgpr?, first_vector?, vgpr?),
     };
     Some(it)
 }

@@ -69,6 +69,15 @@ pub fn max<F: Float>(a: F, b: F) -> F {
     with_nan(a, b).unwrap_or(if precedes(a, b) { b } else { a })
 }
 
+/// Any NaN wins, as in IEEE 754-2019.
+pub fn minimum<F: Float>(a: F, b: F) -> F {
+    [a, b].into_iter().find(|it| it.is_nan()).map_or(min(a, b), quiet)
+}
+
+pub fn maximum<F: Float>(a: F, b: F) -> F {
+    [a, b].into_iter().find(|it| it.is_nan()).map_or(max(a, b), quiet)
+}
+
 fn precedes<F: Float>(a: F, b: F) -> bool {
     a < b || a == b && a.bits() > b.bits()
 }

@@ -1,8 +1,9 @@
-//! The three float formats, as bits.
+//! The float formats, as bits.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Half,
+    Bfloat,
     Single,
     Double,
 }
@@ -10,7 +11,7 @@ pub enum Format {
 impl Format {
     pub const fn bits(self) -> u32 {
         match self {
-            Self::Half => 16,
+            Self::Half | Self::Bfloat => 16,
             Self::Single => 32,
             Self::Double => 64,
         }
@@ -19,6 +20,7 @@ impl Format {
     pub const fn fraction_bits(self) -> i32 {
         match self {
             Self::Half => 10,
+            Self::Bfloat => 7,
             Self::Single => 23,
             Self::Double => 52,
         }
@@ -70,6 +72,7 @@ impl Format {
     pub fn value(self, bits: u64) -> f64 {
         match self {
             Self::Half => widen_half(bits as u16),
+            Self::Bfloat => f32::from_bits((bits as u32) << 16).into(),
             Self::Single => f32::from_bits(bits as u32).into(),
             Self::Double => f64::from_bits(bits),
         }
@@ -79,6 +82,7 @@ impl Format {
     pub fn round(self, value: f64) -> u64 {
         match self {
             Self::Half => round_to_half(value).into(),
+            Self::Bfloat => round_to_bfloat(value).into(),
             Self::Single => (value as f32).to_bits().into(),
             Self::Double => value.to_bits(),
         }
@@ -112,6 +116,13 @@ pub fn widen_half(bits: u16) -> f64 {
 /// Rounds to the nearest half, with ties to even.
 pub fn round_to_half(value: f64) -> u16 {
     to_half(value, f64::round_ties_even)
+}
+
+/// The value is rounded to a bfloat's digits first, so that narrowing it loses nothing more.
+fn round_to_bfloat(value: f64) -> u16 {
+    let unit = (frexp(value).1 - 1).max(-126) - Format::Bfloat.fraction_bits();
+    let rounded = ldexp(ldexp(value, -unit).round_ties_even(), unit) as f32;
+    (Format::Single.quiet(rounded.to_bits().into()) >> 16) as u16
 }
 
 /// Rounds to a half towards zero.
@@ -162,6 +173,21 @@ mod tests {
         for bits in 0..=u16::MAX {
             let expected = Format::Half.quiet(bits.into()) as u16;
             assert_eq!(round_to_half(widen_half(bits)), expected, "{bits:#x}");
+        }
+    }
+
+    #[test]
+    fn bfloats_round_to_even_and_overflow() {
+        let cases = [
+            (257.0, 0x4380),
+            (259.0, 0x4382),
+            (f32::MAX.into(), 0x7f80),
+            (-ldexp(1.0, -134), 0x8000),
+            (ldexp(3.0, -134), 2),
+            (f64::NAN, 0x7fc0),
+        ];
+        for (value, bits) in cases {
+            assert_eq!(round_to_bfloat(value), bits, "{value}");
         }
     }
 

@@ -1,27 +1,37 @@
 //! Pairs of instructions that software must keep apart on GFX9. Each instruction in between is one
 //! wait state, and `s_nop N` is N + 1.
 
-use wavesmith_device::Site;
+use wavesmith_gpu::Feature::{Gfx940Insts, PermlaneSwap};
 
-use crate::instruction::{Flag, HardwareField, Instruction, Operand, Span, Special, slot};
-use crate::link::{Slot, instruction_at};
-use crate::table::{Control, CrossLane, Family, Kind};
-
-/// The most wait states that any pair needs.
-const MAX_WAIT_STATES: usize = 5;
+use crate::instruction::{
+    Encoding, Flag, HardwareField, Instruction, Operand, Span, Special, slot,
+};
+use crate::table::Predicate::{self, Always, Has, Lacks};
+use crate::table::{Control, CrossLane, Family, Kind, Select, Type};
 
 pub struct Hazard {
     pub what: &'static str,
     pub states: u32,
-    first: fn(&Instruction) -> bool,
-    second: fn(&Instruction) -> bool,
-    conflict: fn(&Instruction, &Instruction) -> bool,
+    pub chips: Predicate,
+    pub first: fn(&Instruction) -> bool,
+    pub second: fn(&Instruction) -> bool,
+    pub conflict: fn(&Instruction, &Instruction) -> bool,
 }
 
-const HAZARDS: &[Hazard] = &[
+const STORE_DATA: Hazard = Hazard {
+    what: "the VALU overwrites the data of a store of over 64 bits",
+    states: 1,
+    chips: Lacks(Gfx940Insts),
+    first: reads_data_late,
+    second: Instruction::is_vector_alu,
+    conflict: |first, second| writes_any(second, first.sources[slot::DATA].span()),
+};
+
+pub const HAZARDS: &[Hazard] = &[
     Hazard {
         what: "a vector memory instruction reads an SGPR that the VALU wrote",
         states: 5,
+        chips: Always,
         first: valu_writes_scalar,
         second: Instruction::is_vector_memory,
         conflict: |first, second| writes_any(first, scalars_of_access(second)),
@@ -29,15 +39,15 @@ const HAZARDS: &[Hazard] = &[
     Hazard {
         what: "a lane is selected by an SGPR that the VALU wrote",
         states: 4,
+        chips: Always,
         first: valu_writes_scalar,
-        second: |it| {
-            matches!(it.opcode.kind, Kind::CrossLane(CrossLane::ReadLane | CrossLane::WriteLane))
-        },
+        second: |it| matches!(it.cross_lane(), Some(CrossLane::ReadLane | CrossLane::WriteLane)),
         conflict: |first, second| writes_any(first, second.sources[1].span()),
     },
     Hazard {
         what: "v_div_fmas reads a VCC that the VALU wrote",
         states: 4,
+        chips: Always,
         first: valu_writes_scalar,
         second: |it| it.opcode.name.starts_with("v_div_fmas"),
         conflict: |first, _| writes_any(first, [Span::VCC]),
@@ -45,6 +55,7 @@ const HAZARDS: &[Hazard] = &[
     Hazard {
         what: "DPP reads a VGPR that the VALU wrote",
         states: 2,
+        chips: Always,
         first: Instruction::is_vector_alu,
         second: |it| it.dpp().is_some(),
         conflict: |first, second| writes_any(first, second.reads().filter(|span| span.is_vector())),
@@ -52,6 +63,7 @@ const HAZARDS: &[Hazard] = &[
     Hazard {
         what: "DPP follows a VALU write of EXEC",
         states: 5,
+        chips: Always,
         first: valu_writes_scalar,
         second: |it| it.dpp().is_some(),
         conflict: |first, _| writes_any(first, [Span::EXEC]),
@@ -59,20 +71,17 @@ const HAZARDS: &[Hazard] = &[
     Hazard {
         what: "the VALU reads VCCZ or EXECZ after it wrote the mask",
         states: 5,
+        chips: Always,
         first: valu_writes_scalar,
         second: |it| it.is_vector_alu() && zero_tested(it).next().is_some(),
         conflict: |first, second| writes_any(first, zero_tested(second)),
     },
-    Hazard {
-        what: "the VALU overwrites the data of a store of over 64 bits",
-        states: 1,
-        first: reads_data_late,
-        second: Instruction::is_vector_alu,
-        conflict: |first, second| writes_any(second, first.sources[slot::DATA].span()),
-    },
+    STORE_DATA,
+    Hazard { states: 2, chips: Has(Gfx940Insts), ..STORE_DATA },
     Hazard {
         what: "a hardware register is used after s_setreg",
         states: 2,
+        chips: Always,
         first: sets_register,
         second: |it| sets_register(it) || it.control() == Some(Control::GetRegister),
         conflict: |first, second| {
@@ -83,6 +92,7 @@ const HAZARDS: &[Hazard] = &[
     Hazard {
         what: "M0 is used after the SALU wrote it",
         states: 1,
+        chips: Always,
         first: salu_writes_m0,
         second: reads_m0_early,
         conflict: |_, _| true,
@@ -90,6 +100,7 @@ const HAZARDS: &[Hazard] = &[
     Hazard {
         what: "the result of a dot product is read other than as the next one's sum",
         states: 3,
+        chips: Always,
         first: is_dot,
         second: |it| it.reads().any(Span::is_vector),
         conflict: |first, second| {
@@ -100,11 +111,71 @@ const HAZARDS: &[Hazard] = &[
     Hazard {
         what: "another opcode overwrites the result of a dot product",
         states: 3,
+        chips: Always,
         first: is_dot,
         second: |it| it.writes().any(Span::is_vector),
         conflict: |first, second| {
             !std::ptr::eq(first.opcode, second.opcode) && writes_any(first, second.writes())
         },
+    },
+    Hazard {
+        what: "another kind of VALU instruction reads the result of a transcendental",
+        states: 1,
+        chips: Has(Gfx940Insts),
+        first: is_transcendental,
+        second: |it| it.is_vector_alu() && !is_transcendental(it),
+        conflict: |first, second| writes_any(first, second.reads()),
+    },
+    Hazard {
+        what: "the VALU reads a result that SDWA or op_sel has moved within its register",
+        states: 1,
+        chips: Has(Gfx940Insts),
+        first: moves_result,
+        second: Instruction::is_vector_alu,
+        conflict: |first, second| {
+            let kept = second.result.span().filter(|_| second.keeps_part());
+            writes_any(first, second.reads().chain(kept))
+        },
+    },
+    Hazard {
+        what: "the VALU reads as a constant an SGPR that it wrote",
+        states: 2,
+        chips: Has(Gfx940Insts),
+        first: valu_writes_scalar,
+        second: |it| it.is_vector_alu() && scalar_constants(it).next().is_some(),
+        conflict: |first, second| writes_any(first, scalar_constants(second)),
+    },
+    Hazard {
+        what: "one lane is read or written after a VALU write of EXEC",
+        states: 4,
+        chips: Has(Gfx940Insts),
+        first: valu_writes_scalar,
+        second: |it| reads_one_lane(it) || it.cross_lane() == Some(CrossLane::WriteLane),
+        conflict: |first, _| writes_any(first, [Span::EXEC]),
+    },
+    Hazard {
+        what: "one lane is read from a VGPR that the VALU wrote",
+        states: 1,
+        chips: Has(Gfx940Insts),
+        first: Instruction::is_vector_alu,
+        second: reads_one_lane,
+        conflict: |first, second| writes_any(first, second.sources[0].span()),
+    },
+    Hazard {
+        what: "rows are swapped after a VALU write of EXEC",
+        states: 4,
+        chips: Has(PermlaneSwap),
+        first: valu_writes_scalar,
+        second: swaps_rows,
+        conflict: |first, _| writes_any(first, [Span::EXEC]),
+    },
+    Hazard {
+        what: "rows are swapped in a VGPR that the VALU wrote",
+        states: 2,
+        chips: Has(PermlaneSwap),
+        first: Instruction::is_vector_alu,
+        second: swaps_rows,
+        conflict: |first, second| writes_any(first, second.reads()),
     },
 ];
 
@@ -121,6 +192,35 @@ fn scalars_of_access(it: &Instruction) -> impl Iterator<Item = Span> {
     let may_reach_scratch = matches!(it.opcode.family, Family::Flat | Family::Scratch);
     let implicit = [Some(Span::EXEC), may_reach_scratch.then_some(Span::FLAT_SCRATCH)];
     it.reads().filter(|span| !span.is_vector()).chain(implicit.into_iter().flatten())
+}
+
+fn is_transcendental(it: &Instruction) -> bool {
+    const NAMES: [&str; 7] =
+        ["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_"];
+    NAMES.iter().any(|name| it.opcode.name.starts_with(name))
+}
+
+fn moves_result(it: &Instruction) -> bool {
+    match it.alu.encoding {
+        Encoding::Sdwa(sdwa) => sdwa.result != Select::Dword,
+        _ => it.alu.op_sel.has(3),
+    }
+}
+
+/// The SGPRs among the sources, other than a carry or a mask, which is forwarded at once.
+fn scalar_constants(it: &Instruction) -> impl Iterator<Item = Span> {
+    let types = if let Kind::Vector(alu) = it.opcode.kind { alu.signature.sources } else { &[] };
+    let values =
+        it.sources.into_iter().enumerate().filter(|&(at, _)| types.get(at) != Some(&Type::Bit));
+    values.filter_map(|(_, source)| source.span()).filter(|span| !span.is_vector())
+}
+
+fn reads_one_lane(it: &Instruction) -> bool {
+    matches!(it.cross_lane(), Some(CrossLane::ReadLane | CrossLane::ReadFirstLane))
+}
+
+fn swaps_rows(it: &Instruction) -> bool {
+    matches!(it.cross_lane(), Some(CrossLane::SwapRows(_)))
 }
 
 fn is_dot(it: &Instruction) -> bool {
@@ -158,63 +258,4 @@ fn reads_data_late(it: &Instruction) -> bool {
 
 fn sets_register(it: &Instruction) -> bool {
     matches!(it.control(), Some(Control::SetRegister | Control::SetRegisterToLiteral))
-}
-
-/// The hazards that an instruction can begin and end, one bit for each.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Roles {
-    first: u16,
-    second: u16,
-    states: u8,
-}
-
-impl Roles {
-    pub fn of(it: &Instruction) -> Self {
-        let bits = |role: fn(&Hazard) -> fn(&Instruction) -> bool| {
-            HAZARDS.iter().rev().fold(0, |bits, hazard| bits << 1 | u16::from(role(hazard)(it)))
-        };
-        let states = match it.control() {
-            Some(Control::Nop) => (it.immediate & 15) as u8 + 1,
-            // Compilers take a call or a return to outlast every hazard.
-            Some(Control::SetPc | Control::SwapPc | Control::Call) => MAX_WAIT_STATES as u8,
-            _ => 1,
-        };
-        Self { first: bits(|hazard| hazard.first), second: bits(|hazard| hazard.second), states }
-    }
-}
-
-/// The last few instructions of a wave, latest first.
-#[derive(Default)]
-pub struct History([(Site, Roles); MAX_WAIT_STATES]);
-
-impl History {
-    /// A hazard that `second` ends too early: the instruction that began it, and the states since.
-    #[inline]
-    pub fn find_hazard(
-        &self,
-        second: &Instruction,
-        roles: Roles,
-        slots: &[Slot],
-    ) -> Option<(&'static Hazard, Site, u32)> {
-        let mut states = 0;
-        for &(site, earlier) in &self.0 {
-            let mut candidates = earlier.first & roles.second;
-            while candidates != 0 {
-                let hazard = &HAZARDS[candidates.trailing_zeros() as usize];
-                if states < hazard.states && (hazard.conflict)(instruction_at(slots, site)?, second)
-                {
-                    return Some((hazard, site, states));
-                }
-                candidates &= candidates - 1;
-            }
-            states += u32::from(earlier.states);
-        }
-        None
-    }
-
-    #[inline]
-    pub fn push(&mut self, site: Site, roles: Roles) {
-        self.0.copy_within(..MAX_WAIT_STATES - 1, 1);
-        self.0[0] = (site, roles);
-    }
 }

@@ -3,11 +3,11 @@
 //! The emulator completes every instruction at once, so breaking one of these seldom changes a
 //! value here, though it would on a GPU. A violation is recorded and the wave goes on.
 //!
-//! They cover what LLVM 21 does for gfx900 and gfx90a:
+//! They cover what LLVM 21 does for the chips that are emulated:
 //!
 //! | In LLVM | Here |
 //! |---|---|
-//! | `GCNHazardRecognizer`'s VMEM, RWLane, DivFMas, DPP, VALU, GetReg, SetReg, ReadM0 and dot-product hazards | `wait-states` |
+//! | `GCNHazardRecognizer`'s VMEM, RWLane, DivFMas, DPP, VALU, GetReg, SetReg, ReadM0, Permlane, forwarding and dot-product hazards | `wait-states` |
 //! | `checkSoftClauseHazards` | `soft-clause`, and `long-soft-clause` for what LLVM does not look for |
 //! | `SIInsertWaitcnts`' waits for registers, and its `VmemType` | `read-before-wait`, `write-before-wait` |
 //! | `SIInsertWaitcnts`' waits for loads to LDS | `lds-before-wait` |
@@ -16,12 +16,14 @@
 //! | `fixShift64HighRegBug`, `FeatureNegativeScratchOffsetBug` | `shift64-high-register`, `negative-scratch-offset` |
 //!
 //! LLVM's other hazards belong to other GPUs, or to instructions that the emulator does not support.
-//! LLVM also waits for the destination of a DPP instruction, which the manuals do not require. Like
-//! LLVM, the emulator assumes that a call or a return outlasts every hazard.
+//! LLVM also waits for the destination of a DPP instruction, and from gfx942 on for a carry or a mask
+//! and after a packed instruction. The manuals require none of these. Like LLVM, the emulator
+//! assumes that a call or a return outlasts every hazard.
 
 mod clause;
 mod counters;
 mod hazards;
+mod history;
 mod precheck;
 mod scalar_cache;
 
@@ -30,7 +32,7 @@ use wavesmith_device::{Site, WaveId};
 
 pub use clause::{Clause, ClauseKind};
 pub use counters::{Counters, Route};
-pub use hazards::History;
+pub use history::History;
 pub use precheck::Precheck;
 pub use scalar_cache::ScalarCache;
 
@@ -103,7 +105,7 @@ pub enum Rule {
     /// A wave has only the registers that its descriptor asks for.
     #[strum(message = "LLVM AMDGPUUsage, Kernel Descriptor")]
     RegisterCount,
-    /// On gfx90a, a vector register tuple starts at an even register.
+    /// From gfx90a on, a vector register tuple starts at an even register.
     #[strum(message = "AMD Instinct MI200 ISA, 3.6 GPRs and LDS")]
     RegisterAlignment,
     /// The scalar cache does not see vector stores, so a scalar load must not supply data that the
@@ -126,7 +128,7 @@ pub enum Rule {
     /// A 64-bit flat atomic must not reach scratch, which drops it.
     #[strum(message = "https://github.com/llvm/llvm-project/pull/109407")]
     WidePrivateAtomic,
-    /// A float atomic instruction must not reach fine-grained memory, which drops it.
+    /// Before gfx942, a float atomic instruction must not reach fine-grained memory, which drops it.
     #[strum(message = "ROCm documentation, Hardware atomics operation support")]
     FineGrainedFloatAtomic,
 }

@@ -4,7 +4,7 @@ use wavesmith_gpu::Feature;
 
 use super::Rule;
 use super::clause::ClauseKind;
-use super::hazards::Roles;
+use super::history::Roles;
 use crate::errata;
 use crate::instruction::{Instruction, Operand, Span, Special, register};
 use crate::link::{Slot, named_registers};
@@ -46,7 +46,7 @@ impl Precheck {
             Some((Rule::Shift64HighRegister, amount))
         };
         let of = |it: &Instruction| Self {
-            roles: Roles::of(it),
+            roles: Roles::of(it, target.chip),
             forbidden: it.registers().find_map(misplaced).or_else(|| misread_shift(it)),
             clause: ClauseKind::of(it).filter(|_| target.xnack != Setting::Off),
             reads_vccz: it.sources.contains(&Operand::Special(Special::Vccz))
@@ -61,7 +61,7 @@ impl Precheck {
 /// FLAT_SCRATCH, and the hardware does not see that such a register and its number are the same.
 fn special_sgprs(slots: &[Slot], target: TargetId) -> u16 {
     let names = |special| named_registers(slots).any(|span| span.overlaps(special));
-    if names(Span::FLAT_SCRATCH) {
+    if target.chip.has(Feature::ArchitectedFlatScratch) || names(Span::FLAT_SCRATCH) {
         6
     } else if target.xnack == Setting::On {
         4

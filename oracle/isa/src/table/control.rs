@@ -1,6 +1,6 @@
 //! Program control, moves between lanes and scalars, and the ALU opcodes that are not modelled.
 
-use wavesmith_gpu::Feature::{Gfx90aInsts, MaiInsts, PkFmacF16Inst};
+use wavesmith_gpu::Feature::*;
 
 use super::Family::{Smem, Sop1, Sop2, Sopc, Sopk, Sopp, Vop1, Vop2, Vop3, Vop3p};
 use super::Predicate::{self, Always, Has, Lacks};
@@ -51,6 +51,8 @@ pub enum CrossLane {
     ReadLane,
     WriteLane,
     Swap,
+    /// Swaps the odd rows of the result with the even rows of the source. A row has this many lanes.
+    SwapRows(usize),
 }
 
 const CONTROL: &[(Family, u16, &str, Control)] = &[
@@ -89,12 +91,14 @@ const CONTROL: &[(Family, u16, &str, Control)] = &[
     (Sopk, 21, "s_call_b64", Control::Call),
 ];
 
-const CROSS_LANE: &[(Family, u16, &str, CrossLane)] = &[
-    (Vop1, 0, "v_nop", CrossLane::Nop),
-    (Vop1, 2, "v_readfirstlane_b32", CrossLane::ReadFirstLane),
-    (Vop1, 81, "v_swap_b32", CrossLane::Swap),
-    (Vop3, 649, "v_readlane_b32", CrossLane::ReadLane),
-    (Vop3, 650, "v_writelane_b32", CrossLane::WriteLane),
+const CROSS_LANE: &[(Family, u16, &str, CrossLane, Predicate)] = &[
+    (Vop1, 0, "v_nop", CrossLane::Nop, Always),
+    (Vop1, 2, "v_readfirstlane_b32", CrossLane::ReadFirstLane, Always),
+    (Vop1, 81, "v_swap_b32", CrossLane::Swap, Always),
+    (Vop1, 89, "v_permlane16_swap_b32", CrossLane::SwapRows(16), Has(PermlaneSwap)),
+    (Vop1, 90, "v_permlane32_swap_b32", CrossLane::SwapRows(32), Has(PermlaneSwap)),
+    (Vop3, 649, "v_readlane_b32", CrossLane::ReadLane, Always),
+    (Vop3, 650, "v_writelane_b32", CrossLane::WriteLane, Always),
 ];
 
 /// The first and last number of each group.
@@ -121,17 +125,28 @@ const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
     (Vop3, 496, 496, "v_cvt_pkaccum_u8_f32", Always),
     (Vop3, 624, 631, "v_interp_*", Lacks(Gfx90aInsts)),
     (Family::Interpolate, 0, 2, "v_interp_*", Lacks(Gfx90aInsts)),
+    (Vop2, 22, 22, "v_dot2c_f32_bf16", Has(Gfx950Insts)),
+    (Vop3p, 26, 26, "v_dot2_f32_bf16", Has(Gfx950Insts)),
+    (Vop3, 565, 611, "v_cvt_scalef32_*", Has(Gfx950Insts)),
+    (Vop3, 617, 618, "v_cvt_scalef32_*", Has(Gfx950Insts)),
+    (Vop3, 676, 677, "v_cvt_sr_*", Has(Gfx940Insts)),
+    (Vop3, 678, 679, "v_cvt_sr_*", Has(Gfx950Insts)),
+    (Vop3p, 44, 46, "v_mfma_*", Has(Gfx950Insts)),
+    (Vop3p, 53, 61, "v_mfma_*", Has(Gfx950Insts)),
+    (Vop3p, 62, 63, "v_mfma_*", Has(Gfx940Insts)),
     (Vop3p, 64, 87, "v_mfma_*", Has(MaiInsts)),
+    (Vop3p, 90, 98, "v_mfma_*", Has(Gfx940Insts)),
     (Vop3p, 99, 111, "v_mfma_*", Has(MaiInsts)),
+    (Vop3p, 112, 127, "v_mfma_*", Has(Gfx940Insts)),
 ];
 
 pub fn opcodes() -> Vec<Opcode> {
     let control = CONTROL
         .iter()
         .map(|&(family, number, name, it)| Opcode::new(family, number, name, Kind::Control(it)));
-    let cross_lane = CROSS_LANE
-        .iter()
-        .map(|&(family, number, name, it)| Opcode::new(family, number, name, Kind::CrossLane(it)));
+    let cross_lane = CROSS_LANE.iter().map(|&(family, number, name, it, predicate)| {
+        Opcode::new(family, number, name, Kind::CrossLane(it)).when(predicate)
+    });
     control.chain(cross_lane).chain(unmodelled(UNMODELLED)).collect()
 }
 

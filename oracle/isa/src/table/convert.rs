@@ -1,11 +1,15 @@
 //! Conversions. Like the hardware, Rust's `as` saturates and takes NaN to zero.
 
-use super::Form::Halves;
+use super::Form::{Halves, Unpack};
 use super::Opcode;
-use super::lane::{Half, HalfPair};
-use crate::math::truncate_to_half;
+use super::lane::{Bfloat, Half, HalfPair};
+use crate::math::{Float8, Format, truncate_to_half};
 
 pub fn opcodes() -> Vec<Opcode> {
+    [common(), bfloats(), float8s()].concat()
+}
+
+fn common() -> Vec<Opcode> {
     vector_table! {
         Vop1 3 v_cvt_i32_f64(a: f64) -> i32 => a as i32;
         Vop1 4 v_cvt_f64_i32(a: i32) -> f64 => a as f64;
@@ -37,6 +41,7 @@ pub fn opcodes() -> Vec<Opcode> {
             let shift = 8 * (index & 3);
             into & !(0xff << shift) | (a.round_ties_even() as u8 as u32) << shift
         };
+        Vop3 615 v_cvt_pk_f16_f32(a: f32, b: f32) -> HalfPair, Has(CvtPkF16F32Inst) => [a, b].map(f64::from);
         Vop3 660 v_cvt_pknorm_i16_f32(a: f32, b: f32) -> u32 => pack([a, b].map(|x| snorm(x.into())));
         Vop3 661 v_cvt_pknorm_u16_f32(a: f32, b: f32) -> u32 => pack([a, b].map(|x| unorm(x.into())));
         Vop3 662 v_cvt_pkrtz_f16_f32(a: f32, b: f32) -> HalfPair => [a, b].map(|x| truncate_to_half(x.into()));
@@ -45,6 +50,31 @@ pub fn opcodes() -> Vec<Opcode> {
         Vop3 665 v_cvt_pknorm_i16_f16(a: Half, b: Half) -> u32, [Halves] => pack([a, b].map(snorm));
         Vop3 666 v_cvt_pknorm_u16_f16(a: Half, b: Half) -> u32, [Halves] => pack([a, b].map(unorm));
         Vop3 672 v_pack_b32_f16(a: Half, b: Half) -> HalfPair, [Halves] => [a, b];
+    }
+}
+
+fn bfloats() -> Vec<Opcode> {
+    vector_table! {
+        Vop1 91 v_cvt_f32_bf16(a: Bfloat) -> f32, Has(Bf16ConversionInsts) => f32::from_bits(u32::from(a) << 16);
+        Vop3 616 v_cvt_pk_bf16_f32(a: f32, b: f32) -> u32, Has(Bf16ConversionInsts) =>
+            pack([a, b].map(|x| Format::Bfloat.round(x.into()) as u16));
+    }
+}
+
+fn float8s() -> Vec<Opcode> {
+    vector_table! {
+        Vop1 84 v_cvt_f32_fp8(a: u32) -> f32, [Unpack], Has(Fp8FnuzConversionInsts) => Float8::FP8_FNUZ.widen(a as u8);
+        Vop1 86 v_cvt_pk_f32_fp8(a: u32) -> u64, [Unpack], Has(Fp8FnuzConversionInsts) => Float8::FP8_FNUZ.widen_pair(a);
+        Vop3 674 v_cvt_pk_fp8_f32(a: f32, b: f32) -> u16, [Halves], Has(Fp8FnuzConversionInsts) => Float8::FP8_FNUZ.round_pair(a, b);
+        Vop1 85 v_cvt_f32_bf8(a: u32) -> f32, [Unpack], Has(Fp8FnuzConversionInsts) => Float8::BF8_FNUZ.widen(a as u8);
+        Vop1 87 v_cvt_pk_f32_bf8(a: u32) -> u64, [Unpack], Has(Fp8FnuzConversionInsts) => Float8::BF8_FNUZ.widen_pair(a);
+        Vop3 675 v_cvt_pk_bf8_f32(a: f32, b: f32) -> u16, [Halves], Has(Fp8FnuzConversionInsts) => Float8::BF8_FNUZ.round_pair(a, b);
+        Vop1 84 v_cvt_f32_fp8(a: u32) -> f32, [Unpack], Has(Fp8OcpConversionInsts) => Float8::FP8.widen(a as u8);
+        Vop1 86 v_cvt_pk_f32_fp8(a: u32) -> u64, [Unpack], Has(Fp8OcpConversionInsts) => Float8::FP8.widen_pair(a);
+        Vop3 674 v_cvt_pk_fp8_f32(a: f32, b: f32) -> u16, [Halves], Has(Fp8OcpConversionInsts) => Float8::FP8.round_pair(a, b);
+        Vop1 85 v_cvt_f32_bf8(a: u32) -> f32, [Unpack], Has(Fp8OcpConversionInsts) => Float8::BF8.widen(a as u8);
+        Vop1 87 v_cvt_pk_f32_bf8(a: u32) -> u64, [Unpack], Has(Fp8OcpConversionInsts) => Float8::BF8.widen_pair(a);
+        Vop3 675 v_cvt_pk_bf8_f32(a: f32, b: f32) -> u16, [Halves], Has(Fp8OcpConversionInsts) => Float8::BF8.round_pair(a, b);
     }
 }
 

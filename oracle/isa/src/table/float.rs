@@ -3,7 +3,9 @@
 use super::Form::{Accumulate, CarryOut, Halves, LiteralAddend, LiteralFactor};
 use super::Opcode;
 use super::lane::{Flushed, FlushedHalf, Half, Raw32, Raw64, WithCarry};
-use crate::math::{self, Format, divide, flush, fract, frexp, ldexp, mad, max, median, min};
+use crate::math::{
+    self, Format, divide, flush, fract, frexp, ldexp, mad, max, maximum, median, min, minimum,
+};
 
 pub fn opcodes() -> Vec<Opcode> {
     [single(), single_functions(), double(), half(), division()].concat()
@@ -19,16 +21,20 @@ fn single() -> Vec<Opcode> {
         Vop2 5 v_mul_f32(a: f32, b: f32) -> f32 => a * b;
         Vop2 10 v_min_f32(a: f32, b: f32) -> f32 => min(a, b);
         Vop2 11 v_max_f32(a: f32, b: f32) -> f32 => max(a, b);
-        Vop2 22 v_mac_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [Accumulate] => mad(a, b, c);
-        Vop2 23 v_madmk_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [LiteralFactor] => mad(a, b, c);
-        Vop2 24 v_madak_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [LiteralAddend] => mad(a, b, c);
+        Vop2 22 v_mac_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [Accumulate], Has(MadMacF32Insts) => mad(a, b, c);
+        Vop2 23 v_madmk_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [LiteralFactor], Has(MadMacF32Insts) => mad(a, b, c);
+        Vop2 24 v_madak_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, [LiteralAddend], Has(MadMacF32Insts) => mad(a, b, c);
+        Vop2 23 v_fmamk_f32(a: f32, b: f32, c: f32) -> f32, [LiteralFactor], Has(Gfx940Insts) => a.mul_add(b, c);
+        Vop2 24 v_fmaak_f32(a: f32, b: f32, c: f32) -> f32, [LiteralAddend], Has(Gfx940Insts) => a.mul_add(b, c);
         Vop2 59 v_fmac_f32(a: f32, b: f32, c: f32) -> f32, [Accumulate], Has(DlInsts) => a.mul_add(b, c);
-        Vop3 448 v_mad_legacy_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed => flush(legacy_product(a, b)) + c;
-        Vop3 449 v_mad_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed => mad(a, b, c);
+        Vop3 448 v_mad_legacy_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, Has(MadMacF32Insts) => flush(legacy_product(a, b)) + c;
+        Vop3 449 v_mad_f32(a: Flushed, b: Flushed, c: Flushed) -> Flushed, Has(MadMacF32Insts) => mad(a, b, c);
         Vop3 459 v_fma_f32(a: f32, b: f32, c: f32) -> f32 => a.mul_add(b, c);
         Vop3 464 v_min3_f32(a: f32, b: f32, c: f32) -> f32 => min(min(a, b), c);
         Vop3 467 v_max3_f32(a: f32, b: f32, c: f32) -> f32 => max(max(a, b), c);
         Vop3 470 v_med3_f32(a: f32, b: f32, c: f32) -> f32 => median(a, b, c);
+        Vop3 680 v_minimum3_f32(a: f32, b: f32, c: f32) -> f32, Has(Minimum3Maximum3F32) => minimum(minimum(a, b), c);
+        Vop3 681 v_maximum3_f32(a: f32, b: f32, c: f32) -> f32, Has(Minimum3Maximum3F32) => maximum(maximum(a, b), c);
         Vop3 648 v_ldexp_f32(a: f32, n: i32) -> f32 => ldexp(a.into(), n) as f32;
         Vop3 452 v_cubeid_f32(x: f32, y: f32, z: f32) -> f32 => cube(x, y, z).face;
         Vop3 453 v_cubesc_f32(x: f32, y: f32, z: f32) -> f32 => cube(x, y, z).s;

@@ -2,7 +2,7 @@
 
 use super::Form::{Agpr, CarryOut, Halves};
 use super::Opcode;
-use super::lane::{LaneId, Raw32, Wide, WithCarry};
+use super::lane::{LaneId, Raw32, TruthTable, Wide, WithCarry};
 use crate::math::{bit_field, first_set, leading_signs, leading_zeros, low_bits};
 
 pub fn opcodes() -> Vec<Opcode> {
@@ -12,6 +12,7 @@ pub fn opcodes() -> Vec<Opcode> {
 fn moves() -> Vec<Opcode> {
     vector_table! {
         Vop1 1 v_mov_b32(a: u32) -> u32 => a;
+        Vop1 56 v_mov_b64(a: u64) -> u64, Has(Gfx940Insts) => a;
         Vop2 0 v_cndmask_b32(a: Raw32, b: Raw32, c: bool) -> u32 => if c { b } else { a };
         Vop1 82 v_accvgpr_mov_b32(a: u32) -> u32, [Agpr { source: true, result: true }], Has(Gfx90aInsts) => a;
         Vop3p 88 v_accvgpr_read_b32(a: u32) -> u32, [Agpr { source: true, result: false }], Has(MaiInsts) => a;
@@ -34,6 +35,8 @@ fn sums() -> Vec<Opcode> {
         Vop3 669 v_sub_i32(a: i32, b: i32) -> i32 => Wide(a as i64 - b as i64);
         Vop3 499 v_xad_u32(a: u32, b: u32, c: u32) -> u32 => (a ^ b).wrapping_add(c);
         Vop3 509 v_lshl_add_u32(a: u32, n: u32, c: u32) -> u32 => a.wrapping_shl(n).wrapping_add(c);
+        Vop3 520 v_lshl_add_u64(a: u64, n: u32, c: u64) -> u64, Has(LshlAddU64Inst) =>
+            (if n & 7 <= 4 { a << (n & 7) } else { a }).wrapping_add(c);
         Vop3 510 v_add_lshl_u32(a: u32, b: u32, n: u32) -> u32 => a.wrapping_add(b).wrapping_shl(n);
         Vop3 511 v_add3_u32(a: u32, b: u32, c: u32) -> u32 => a.wrapping_add(b).wrapping_add(c);
     }
@@ -110,6 +113,10 @@ fn bits() -> Vec<Opcode> {
         Vop3 512 v_lshl_or_b32(a: u32, n: u32, c: u32) -> u32 => a.wrapping_shl(n) | c;
         Vop3 513 v_and_or_b32(a: u32, b: u32, c: u32) -> u32 => a & b | c;
         Vop3 514 v_or3_b32(a: u32, b: u32, c: u32) -> u32 => a | b | c;
+        Vop3 563 v_bitop3_b16(a: u16, b: u16, c: u16, table: TruthTable) -> u16, [Halves], Has(BitOp3Insts) =>
+            look_up(table, [a, b, c].map(u32::from)) as u16;
+        Vop3 564 v_bitop3_b32(a: u32, b: u32, c: u32, table: TruthTable) -> u32, Has(BitOp3Insts) => look_up(table, [a, b, c]);
+        Vop1 88 v_prng_b32(a: u32) -> u32, Has(PrngInst) => a << 1 ^ if a >> 31 == 0 { 0 } else { 197 };
         Vop3 651 v_bcnt_u32_b32(a: u32, b: u32) -> u32 => a.count_ones().wrapping_add(b);
         Vop3 652 v_mbcnt_lo_u32_b32(a: u32, b: u32, lane: LaneId) -> u32 =>
             (a & low_bits(lane) as u32).count_ones().wrapping_add(b);
@@ -152,6 +159,10 @@ fn bytes() -> Vec<Opcode> {
         Vop3 484 v_msad_u8(a: u32, b: u32, c: u32) -> u32 => Wide(distance(a, b, true) + c as i64);
         Vop3 485 v_qsad_pk_u16_u8(a: u64, b: u32, c: u64) -> u64 => sliding_distances(a, b, c, false);
         Vop3 486 v_mqsad_pk_u16_u8(a: u64, b: u32, c: u64) -> u64 => sliding_distances(a, b, c, true);
+        Vop3 613 v_ashr_pk_i8_i32(a: i32, b: i32, n: u32) -> u16, [Halves], Has(AshrPkInsts) =>
+            u16::from_le_bytes([a, b].map(|x| x.wrapping_shr(n).clamp(-128, 127) as u8));
+        Vop3 614 v_ashr_pk_u8_i32(a: i32, b: i32, n: u32) -> u16, [Halves], Has(AshrPkInsts) =>
+            u16::from_le_bytes([a, b].map(|x| x.wrapping_shr(n).clamp(0, 255) as u8));
         Vop3 493 v_perm_b32(a: u32, b: u32, selectors: u32) -> u32 =>
             from_bytes(|i| select_byte(join(a, b), byte(selectors, i)));
     }
@@ -167,6 +178,15 @@ fn u24(value: u32) -> i64 {
 
 fn join(high: u32, low: u32) -> u64 {
     u64::from(high) << 32 | u64::from(low)
+}
+
+/// Each bit of the result is the entry of `table` that the sources' bits number, the first highest.
+fn look_up(table: u8, [a, b, c]: [u32; 3]) -> u32 {
+    let entries = (0..8).filter(|entry| table >> entry & 1 != 0);
+    entries.fold(0, |result, entry| {
+        let equal = |source: u32, bit| if entry & bit == 0 { !source } else { source };
+        result | equal(a, 4) & equal(b, 2) & equal(c, 1)
+    })
 }
 
 fn median<T: Ord + Copy>(a: T, b: T, c: T) -> T {

@@ -31,6 +31,8 @@ pub enum Type {
     Bit,
     /// The lane's own number, which no field names.
     LaneId,
+    /// Eight bits in the fields of the modifiers, which give a function of three bits.
+    TruthTable,
     Int16,
     Int32,
     Signed64,
@@ -57,6 +59,7 @@ impl Type {
         match self {
             Self::None | Self::LaneId => 0,
             Self::Bit => 1,
+            Self::TruthTable => 8,
             Self::Int16 => 16,
             Self::Int32 | Self::HalfPair | Self::ShortPair => 32,
             Self::Signed64 | Self::Unsigned64 => 64,
@@ -100,12 +103,14 @@ pub struct WithCarry<T>(pub T, pub bool);
 /// No result.
 pub enum Nothing {}
 pub enum LaneId {}
+pub enum TruthTable {}
 /// A half, computed on as an `f64`, which is wide enough that rounding twice does no harm.
 pub enum Half {}
 /// A half or float whose denormals are flushed whatever MODE says.
 pub enum FlushedHalf {}
 pub enum Flushed {}
-/// The bits of a half, float or double.
+/// The bits of a bfloat, half, float or double.
+pub enum Bfloat {}
 pub enum Raw16 {}
 pub enum Raw32 {}
 pub enum Raw64 {}
@@ -145,6 +150,7 @@ lanes! {
     Nothing: Type::None, (), |_| (), |()| 0;
     bool: Type::Bit, bool, |x| x as u32 != 0, u64::from;
     LaneId: Type::LaneId, u32, |x| x as u32, u64::from;
+    TruthTable: Type::TruthTable, u8, |x| x as u8, u64::from;
     u16: Type::Int16, u16, |x| x as u16, u64::from;
     i16: Type::Int16, i16, |x| x as i16, |x| u64::from(x as u16);
     u32: Type::Int32, u32, |x| x as u32, u64::from;
@@ -158,6 +164,7 @@ lanes! {
         |x| half(Format::Half.flush(x)), |x| Format::Half.flush(half_bits(x));
     Flushed: Type::Raw(Format::Single), f32,
         |x| math::flush(single(x)), |x| single_bits(math::flush(x));
+    Bfloat: Type::Raw(Format::Bfloat), u16, |x| x as u16, u64::from;
     Raw16: Type::Raw(Format::Half), u16, |x| x as u16, u64::from;
     Raw32: Type::Raw(Format::Single), u32, |x| x as u32, u64::from;
     Raw64: Type::Raw(Format::Double), u64, |x| x, |x| x;

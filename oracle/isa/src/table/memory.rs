@@ -1,15 +1,17 @@
-//! Memory instructions. The flat, global, scratch and buffer families share one list of opcodes.
+//! Memory instructions outside LDS. The flat, global, scratch and buffer families share one list of opcodes.
 
 use wavesmith_device::{AccessOp, CacheOp, RmwOp};
 use wavesmith_gpu::Feature::{self, *};
+use wavesmith_gpu::{CacheSet, Chip, Sharers};
 
-use super::Family::{Buffer, Ds, Flat, Global, Image, Scratch, Smem, TypedBuffer};
-use super::Predicate::{self, Always, Has};
+use super::Family::{Buffer, Flat, Global, Image, Scratch, Smem, TypedBuffer};
+use super::Predicate::{self, Always, Between, Has, Lacks};
 use super::Select::{self, Dword, Word0, Word1};
 use super::control::unmodelled;
 use super::{Family, Kind, Opcode, Sampling};
+use crate::math::Format;
 
-use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedHalfAdd, ReverseSub, Rmw, Wrap};
+use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedAdd, ReverseSub, Rmw, Wrap};
 use RmwOp::{Add, And, FAdd, FMax, FMin, Max, Min, Or, Sub, UMax, UMin, Xchg, Xor};
 use RmwOp::{UDecWrap, UIncWrap};
 use TexelAddress::{Coordinates, Element, Size, WithLevel};
@@ -21,8 +23,10 @@ pub struct Memory {
     pub bytes: u32,
     /// For an LDS instruction with two offsets, the elements that one step of an offset passes.
     pub pair_stride: Option<u32>,
-    /// Whether an LDS atomic returns the old value. In other families `glc` says so.
+    /// Whether an LDS atomic returns the old value. In other families a modifier says so.
     pub returns: bool,
+    /// Whether it loads to LDS without a modifier that says so.
+    pub writes_lds: bool,
     /// How it names a texel, if it converts one.
     pub texel: Option<TexelAddress>,
     /// Whether the base of a scalar load is a buffer resource, and not an address.
@@ -64,7 +68,8 @@ pub enum Atomic {
     Rmw(RmwOp),
     CompareSwap,
     FloatCompareSwap,
-    PackedHalfAdd,
+    /// An add of two floats of 16 bits.
+    PackedAdd(Format),
     ReverseSub,
     MaskOr,
     Wrap,
@@ -75,9 +80,9 @@ impl Atomic {
         if matches!(self, CompareSwap | FloatCompareSwap | MaskOr | Wrap) { 2 } else { 1 }
     }
 
-    /// Whether it flushes denormals outside LDS, as only the add of a `float` does.
-    pub fn flushes_in_l2(self, bytes: u32) -> bool {
-        self == Rmw(FAdd) && bytes == 4
+    /// Whether it flushes denormals outside LDS, as only the add of a `float` does on some chips.
+    pub fn flushes_in_l2(self, bytes: u32, chip: Chip) -> bool {
+        self == Rmw(FAdd) && bytes == 4 && !chip.has(MemoryAtomicFaddF32DenormalSupport)
     }
 }
 
@@ -96,16 +101,17 @@ impl Memory {
             bytes,
             pair_stride: None,
             returns: false,
+            writes_lds: false,
             texel: None,
             has_resource: false,
         }
     }
 
-    const fn pair(self, stride: u32) -> Self {
+    pub(super) const fn pair(self, stride: u32) -> Self {
         Self { pair_stride: Some(stride), ..self }
     }
 
-    const fn returning(self) -> Self {
+    pub(super) const fn returning(self) -> Self {
         Self { returns: true, ..self }
     }
 
@@ -118,7 +124,7 @@ impl Memory {
             Transfer::Load { .. } => AccessOp::Load,
             Transfer::Store { .. } => AccessOp::Store,
             Transfer::Atomic(Rmw(op)) => AccessOp::Rmw(op),
-            Transfer::Atomic(PackedHalfAdd) => AccessOp::Rmw(FAdd),
+            Transfer::Atomic(PackedAdd(_)) => AccessOp::Rmw(FAdd),
             Transfer::Atomic(CompareSwap | FloatCompareSwap) => AccessOp::CompareExchange,
             Transfer::Atomic(ReverseSub | MaskOr | Wrap) => AccessOp::Rmw(RmwOp::Other),
         }
@@ -133,15 +139,15 @@ pub(super) const fn load(bytes: u32, into: Select) -> Memory {
     Memory::new(Transfer::Load { signed: false, into }, bytes)
 }
 
-const fn load_signed(bytes: u32, into: Select) -> Memory {
+pub(super) const fn load_signed(bytes: u32, into: Select) -> Memory {
     Memory::new(Transfer::Load { signed: true, into }, bytes)
 }
 
-const fn store(bytes: u32, from: Select) -> Memory {
+pub(super) const fn store(bytes: u32, from: Select) -> Memory {
     Memory::new(Transfer::Store { from }, bytes)
 }
 
-const fn atomic(atomic: Atomic, bytes: u32) -> Memory {
+pub(super) const fn atomic(atomic: Atomic, bytes: u32) -> Memory {
     Memory::new(Transfer::Atomic(atomic), bytes)
 }
 
@@ -195,13 +201,17 @@ const INTEGER_ATOMICS: [(&str, Atomic); 13] = [
     ("dec", Rmw(UDecWrap)),
 ];
 
-/// Those of four bytes have no flat form.
-const FLOAT_ATOMICS: &[(u16, &str, Memory, Feature)] = &[
-    (77, "atomic_add_f32", atomic(Rmw(FAdd), 4), AtomicFaddRtnInsts),
-    (78, "atomic_pk_add_f16", atomic(PackedHalfAdd, 4), AtomicBufferGlobalPkAddF16Insts),
-    (79, "atomic_add_f64", atomic(Rmw(FAdd), 8), FlatBufferGlobalAtomicFaddF64Inst),
-    (80, "atomic_min_f64", atomic(Rmw(FMin), 8), AtomicFMinFMaxF64GlobalInsts),
-    (81, "atomic_max_f64", atomic(Rmw(FMax), 8), AtomicFMinFMaxF64GlobalInsts),
+/// With the features that give each its flat, global and buffer form.
+#[rustfmt::skip]
+const FLOAT_ATOMICS: &[(u16, &str, Memory, [Feature; 3])] = &[
+    (77, "atomic_add_f32", atomic(Rmw(FAdd), 4), [FlatAtomicFaddF32Inst, AtomicFaddRtnInsts, AtomicFaddRtnInsts]),
+    (78, "atomic_pk_add_f16", atomic(PackedAdd(Format::Half), 4),
+        [AtomicFlatPkAdd16Insts, AtomicBufferGlobalPkAddF16Insts, AtomicBufferGlobalPkAddF16Insts]),
+    (79, "atomic_add_f64", atomic(Rmw(FAdd), 8), [FlatBufferGlobalAtomicFaddF64Inst; 3]),
+    (80, "atomic_min_f64", atomic(Rmw(FMin), 8), [AtomicFMinFMaxF64GlobalInsts; 3]),
+    (81, "atomic_max_f64", atomic(Rmw(FMax), 8), [AtomicFMinFMaxF64GlobalInsts; 3]),
+    (82, "atomic_pk_add_bf16", atomic(PackedAdd(Format::Bfloat), 4),
+        [AtomicFlatPkAdd16Insts, AtomicGlobalPkAddBf16Inst, AtomicBufferPkAddBf16Inst]),
 ];
 
 const IMAGE: &[(u16, &str, Memory)] = &[
@@ -212,80 +222,20 @@ const IMAGE: &[(u16, &str, Memory)] = &[
     (14, "get_resinfo", load(0, Dword).of_texel(Size)),
 ];
 
-const LDS: &[(u16, &str, Memory)] = &[
-    (13, "write_b32", store(4, Dword)),
-    (14, "write2_b32", store(4, Dword).pair(1)),
-    (15, "write2st64_b32", store(4, Dword).pair(64)),
-    (21, "add_f32", atomic(Rmw(FAdd), 4)),
-    (30, "write_b8", store(1, Dword)),
-    (31, "write_b16", store(2, Dword)),
-    (45, "wrxchg_rtn_b32", atomic(Rmw(Xchg), 4).returning()),
-    (52, "wrap_rtn_b32", atomic(Wrap, 4).returning()),
-    (53, "add_rtn_f32", atomic(Rmw(FAdd), 4).returning()),
-    (54, "read_b32", load(4, Dword)),
-    (55, "read2_b32", load(4, Dword).pair(1)),
-    (56, "read2st64_b32", load(4, Dword).pair(64)),
-    (57, "read_i8", load_signed(1, Dword)),
-    (58, "read_u8", load(1, Dword)),
-    (59, "read_i16", load_signed(2, Dword)),
-    (60, "read_u16", load(2, Dword)),
-    (77, "write_b64", store(8, Dword)),
-    (78, "write2_b64", store(8, Dword).pair(1)),
-    (79, "write2st64_b64", store(8, Dword).pair(64)),
-    (84, "write_b8_d16_hi", store(1, Word1)),
-    (85, "write_b16_d16_hi", store(2, Word1)),
-    (86, "read_u8_d16", load(1, Word0)),
-    (87, "read_u8_d16_hi", load(1, Word1)),
-    (88, "read_i8_d16", load_signed(1, Word0)),
-    (89, "read_i8_d16_hi", load_signed(1, Word1)),
-    (90, "read_u16_d16", load(2, Word0)),
-    (91, "read_u16_d16_hi", load(2, Word1)),
-    (109, "wrxchg_rtn_b64", atomic(Rmw(Xchg), 8).returning()),
-    (118, "read_b64", load(8, Dword)),
-    (119, "read2_b64", load(8, Dword).pair(1)),
-    (120, "read2st64_b64", load(8, Dword).pair(64)),
-    (222, "write_b96", store(12, Dword)),
-    (223, "write_b128", store(16, Dword)),
-    (254, "read_b96", load(12, Dword)),
-    (255, "read_b128", load(16, Dword)),
-];
+const fn invalidate(cache: Sharers) -> Kind {
+    Kind::Cache(CacheOp::Invalidate(CacheSet::only(cache)))
+}
 
-const LDS_F64_ADDS: &[(u16, &str, Memory)] = &[
-    (92, "add_f64", atomic(Rmw(FAdd), 8)),
-    (124, "add_rtn_f64", atomic(Rmw(FAdd), 8).returning()),
-];
-
-/// Each has four opcodes: 32 more returns the old value, and 64 more is 64 bits wide.
-const LDS_ATOMICS: &[(u16, &str, char, Atomic)] = &[
-    (0, "add", 'u', Rmw(Add)),
-    (1, "sub", 'u', Rmw(Sub)),
-    (2, "rsub", 'u', ReverseSub),
-    (3, "inc", 'u', Rmw(UIncWrap)),
-    (4, "dec", 'u', Rmw(UDecWrap)),
-    (5, "min", 'i', Rmw(Min)),
-    (6, "max", 'i', Rmw(Max)),
-    (7, "min", 'u', Rmw(UMin)),
-    (8, "max", 'u', Rmw(UMax)),
-    (9, "and", 'b', Rmw(And)),
-    (10, "or", 'b', Rmw(Or)),
-    (11, "xor", 'b', Rmw(Xor)),
-    (12, "mskor", 'b', MaskOr),
-    (16, "cmpst", 'b', CompareSwap),
-    (17, "cmpst", 'f', FloatCompareSwap),
-    (18, "min", 'f', Rmw(FMin)),
-    (19, "max", 'f', Rmw(FMax)),
-];
-
-const OTHERS: &[(Family, u16, &str, Kind, Predicate)] = &[
-    (Ds, 61, "ds_swizzle_b32", Kind::Shuffle(Shuffle::Swizzle), Always),
-    (Ds, 62, "ds_permute_b32", Kind::Shuffle(Shuffle::Push), Always),
-    (Ds, 63, "ds_bpermute_b32", Kind::Shuffle(Shuffle::Pull), Always),
+#[rustfmt::skip]
+const CACHE_OPERATIONS: &[(Family, u16, &str, Kind, Predicate)] = &[
     (Smem, 32, "s_dcache_inv", Kind::Cache(CacheOp::InvalidateScalar), Always),
     (Smem, 34, "s_dcache_inv_vol", Kind::Cache(CacheOp::InvalidateScalar), Always),
-    (Buffer, 40, "buffer_wbl2", Kind::Cache(CacheOp::WriteBackL2), Has(Gfx90aInsts)),
-    (Buffer, 41, "buffer_invl2", Kind::Cache(CacheOp::InvalidateL2), Has(Gfx90aInsts)),
-    (Buffer, 62, "buffer_wbinvl1", Kind::Cache(CacheOp::InvalidateL1), Always),
-    (Buffer, 63, "buffer_wbinvl1_vol", Kind::Cache(CacheOp::InvalidateL1), Always),
+    (Buffer, 40, "buffer_wbl2", Kind::Cache(CacheOp::WriteBack(CacheSet::only(Sharers::Agent))), Between(Gfx90aInsts, Gfx940Insts)),
+    (Buffer, 41, "buffer_invl2", invalidate(Sharers::Agent), Between(Gfx90aInsts, Gfx940Insts)),
+    (Buffer, 40, "buffer_wbl2", Kind::ScopedCache(CacheOp::WriteBack), Has(Gfx940Insts)),
+    (Buffer, 41, "buffer_inv", Kind::ScopedCache(CacheOp::Invalidate), Has(Gfx940Insts)),
+    (Buffer, 62, "buffer_wbinvl1", invalidate(Sharers::ComputeUnit), Lacks(Gfx940Insts)),
+    (Buffer, 63, "buffer_wbinvl1_vol", invalidate(Sharers::ComputeUnit), Lacks(Gfx940Insts)),
 ];
 
 const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
@@ -299,50 +249,38 @@ const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
     (Smem, 40, 41, "s_dcache_discard*", Always),
     (Smem, 64, 108, "s_buffer_atomic_*", Always),
     (Smem, 128, 172, "s_atomic_*", Always),
-    (Ds, 20, 20, "ds_nop", Always),
-    (Ds, 29, 29, "ds_write_addtid_b32", Always),
-    (Ds, 46, 47, "ds_wrxchg2*", Always),
-    (Ds, 110, 111, "ds_wrxchg2*", Always),
-    (Ds, 126, 126, "ds_condxchg32_rtn_b64", Always),
-    (Ds, 128, 149, "ds_*_src2_*", Has(DsSrc2Insts)),
-    (Ds, 152, 157, "ds_gws_*", Always),
-    (Ds, 182, 182, "ds_read_addtid_b32", Always),
-    (Ds, 189, 189, "ds_consume", Always),
-    (Ds, 190, 190, "ds_append", Always),
-    (Ds, 191, 191, "ds_ordered_count", Always),
-    (Ds, 192, 211, "ds_*_src2_*", Has(DsSrc2Insts)),
     (Buffer, 38, 39, "buffer_*_format_d16_hi_x", Always),
-    (Buffer, 61, 61, "buffer_store_lds_dword", Always),
-    (Image, 2, 5, "image_load*_pck*", Always),
-    (Image, 10, 11, "image_store*_pck", Always),
+    (Buffer, 61, 61, "buffer_store_lds_dword", Lacks(Gfx940Insts)),
+    (Global, 125, 126, "global_load_lds_dwordx*", Has(Gfx950Insts)),
+    (Image, 2, 5, "image_load*_pck*", Has(ImageInsts)),
+    (Image, 10, 11, "image_store*_pck", Has(ImageInsts)),
     (Image, 96, 96, "image_get_lod", Has(ExtendedImageInsts)),
 ];
 
 pub fn opcodes() -> Vec<Opcode> {
     let mut all: Vec<Opcode> = unmodelled(UNMODELLED).collect();
-    all.extend(OTHERS.iter().map(|&(family, number, name, kind, predicate)| {
+    all.extend(CACHE_OPERATIONS.iter().map(|&(family, number, name, kind, predicate)| {
         Opcode::new(family, number, name, kind).when(predicate)
     }));
-    all.extend(list(Smem, SCALAR).chain(list(Image, IMAGE)).chain(list(Scratch, VECTOR)));
+    all.extend(list(Smem, SCALAR).chain(list(Scratch, VECTOR)));
     all.extend(SCALAR.iter().map(|&(number, name, memory)| {
         entry(Smem, number + 8, &format!("buffer_{name}"), Memory { has_resource: true, ..memory })
     }));
     all.extend(formatted(Buffer).chain(formatted(TypedBuffer)));
-    all.extend(integer_atomics(Image, 16, 0));
-    for family in [Flat, Global, Buffer] {
+    let images = list(Image, IMAGE).chain(integer_atomics(Image, 16, 0));
+    all.extend(images.map(|it| it.when(Has(ImageInsts))));
+    all.extend(loads_to_lds(Global).chain(loads_to_lds(Scratch)));
+    for (form, family) in [Flat, Global, Buffer].into_iter().enumerate() {
         all.extend(list(family, VECTOR));
         all.extend(integer_atomics(family, 64, 4).chain(integer_atomics(family, 96, 8)));
-        let floats = if family == Flat { &FLOAT_ATOMICS[2..] } else { FLOAT_ATOMICS };
-        all.extend(floats.iter().map(|&(number, name, memory, feature)| {
-            entry(family, number, name, memory).when(Has(feature))
+        all.extend(FLOAT_ATOMICS.iter().map(|&(number, name, memory, features)| {
+            entry(family, number, name, memory).when(Has(features[form]))
         }));
     }
-    all.extend(list(Ds, LDS).chain(list(Ds, LDS_F64_ADDS).map(|it| it.when(Has(Gfx90aInsts)))));
-    all.extend(lds_atomics());
     all
 }
 
-fn entry(family: Family, number: u16, name: &str, memory: Memory) -> Opcode {
+pub(super) fn entry(family: Family, number: u16, name: &str, memory: Memory) -> Opcode {
     let prefix = match family {
         Smem => "s".to_owned(),
         TypedBuffer => "tbuffer".to_owned(),
@@ -351,8 +289,19 @@ fn entry(family: Family, number: u16, name: &str, memory: Memory) -> Opcode {
     Opcode::new(family, number, format!("{prefix}_{name}"), Kind::Memory(memory))
 }
 
-fn list(family: Family, entries: &[(u16, &str, Memory)]) -> impl Iterator<Item = Opcode> {
+pub(super) fn list(
+    family: Family,
+    entries: &[(u16, &str, Memory)],
+) -> impl Iterator<Item = Opcode> {
     entries.iter().map(move |&(number, name, memory)| entry(family, number, name, memory))
+}
+
+/// The loads of at most a dword, in their form that writes LDS.
+fn loads_to_lds(family: Family) -> impl Iterator<Item = Opcode> {
+    (38..).zip(&VECTOR[..5]).map(move |(number, &(_, name, memory))| {
+        let name = name.replace("load", "load_lds");
+        entry(family, number, &name, Memory { writes_lds: true, ..memory }).when(Has(Gfx940Insts))
+    })
 }
 
 /// The loads and stores that convert one to four channels, and then their `d16` forms.
@@ -374,14 +323,5 @@ fn integer_atomics(family: Family, first: u16, bytes: u32) -> impl Iterator<Item
     let suffix = if bytes == 8 { "_x2" } else { "" };
     (first..).zip(INTEGER_ATOMICS).map(move |(number, (name, op))| {
         entry(family, number, &format!("atomic_{name}{suffix}"), atomic(op, bytes))
-    })
-}
-
-fn lds_atomics() -> impl Iterator<Item = Opcode> {
-    LDS_ATOMICS.iter().flat_map(|&(number, name, letter, op)| {
-        [(0, false, 4), (32, true, 4), (64, false, 8), (96, true, 8)].map(|(at, returns, bytes)| {
-            let name = format!("{name}{}_{letter}{}", if returns { "_rtn" } else { "" }, 8 * bytes);
-            entry(Ds, number + at, &name, Memory { returns, ..atomic(op, bytes) })
-        })
     })
 }

@@ -9,6 +9,7 @@ mod control;
 mod convert;
 mod float;
 mod integer;
+mod lds;
 mod memory;
 mod packed;
 mod sample;
@@ -18,7 +19,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use wavesmith_device::CacheOp;
-use wavesmith_gpu::{Chip, Feature};
+use wavesmith_gpu::{CacheSet, Chip, Feature};
 
 pub use control::{Condition, Control, CrossLane};
 pub use lane::{Lanes, Operands, Results, Select, Signature, Type};
@@ -69,12 +70,25 @@ impl Opcode {
     }
 }
 
-/// Which chips have an opcode, like a `SubtargetPredicate` in LLVM.
+/// Which chips have an opcode or a hazard, like a `SubtargetPredicate` in LLVM.
 #[derive(Clone, Copy, Debug)]
-enum Predicate {
+pub enum Predicate {
     Always,
     Has(Feature),
     Lacks(Feature),
+    /// Those that have the first and lack the second.
+    Between(Feature, Feature),
+}
+
+impl Predicate {
+    pub fn holds(self, chip: Chip) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Has(feature) => chip.has(feature),
+            Self::Lacks(feature) => !chip.has(feature),
+            Self::Between(first, second) => chip.has(first) && !chip.has(second),
+        }
+    }
 }
 
 /// What implements an opcode.
@@ -87,6 +101,8 @@ pub enum Kind {
     Memory(Memory),
     Shuffle(Shuffle),
     Cache(CacheOp),
+    /// A cache operation whose modifiers say how far it reaches.
+    ScopedCache(fn(CacheSet) -> CacheOp),
     /// The chip has it and the emulator does not. The name may stand for a whole group.
     Unmodelled,
 }
@@ -118,6 +134,8 @@ pub enum Form {
     LiteralFactor,
     /// The third source is a literal.
     LiteralAddend,
+    /// As `Plain`, but SDWA can only pick a part of its source.
+    Unpack,
     /// `op_sel` picks the halves of 16-bit operands, and the result's other half stays.
     Halves,
     /// A lane's bit is set if its result shares a bit with `accepts`.
@@ -146,6 +164,7 @@ static OPCODES: LazyLock<Vec<Opcode>> = LazyLock::new(|| {
         compare::opcodes,
         packed::opcodes,
         memory::opcodes,
+        lds::opcodes,
         sample::opcodes,
     ];
     tables.into_iter().flat_map(|table| table()).collect()
@@ -157,11 +176,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 });
 
 fn on(chip: Chip) -> impl Iterator<Item = &'static Opcode> {
-    OPCODES.iter().filter(move |opcode| match opcode.predicate {
-        Predicate::Always => true,
-        Predicate::Has(feature) => chip.has(feature),
-        Predicate::Lacks(feature) => !chip.has(feature),
-    })
+    OPCODES.iter().filter(move |opcode| opcode.predicate.holds(chip))
 }
 
 pub fn lookup(chip: Chip, family: Family, number: u32) -> Option<&'static Opcode> {

@@ -3,7 +3,7 @@
 use super::Form::{Accumulate, Dot, Gather, Mix, Packed};
 use super::Opcode;
 use super::lane::{Flushed, Half, HalfPair, ShortPair, Wide};
-use crate::math::{bit_field, flush, low_bits, mad, max, min};
+use crate::math::{bit_field, flush, low_bits, mad, max, maximum, min, minimum};
 
 pub fn opcodes() -> Vec<Opcode> {
     [packed(), mixed(), dots()].concat()
@@ -30,6 +30,8 @@ fn packed() -> Vec<Opcode> {
         Vop3p 16 v_pk_mul_f16(a: Half, b: Half) -> Half, [Packed] => a * b;
         Vop3p 17 v_pk_min_f16(a: Half, b: Half) -> Half, [Packed] => min(a, b);
         Vop3p 18 v_pk_max_f16(a: Half, b: Half) -> Half, [Packed] => max(a, b);
+        Vop3p 27 v_pk_minimum3_f16(a: Half, b: Half, c: Half) -> Half, [Packed], Has(Minimum3Maximum3PkF16) => minimum(minimum(a, b), c);
+        Vop3p 28 v_pk_maximum3_f16(a: Half, b: Half, c: Half) -> Half, [Packed], Has(Minimum3Maximum3PkF16) => maximum(maximum(a, b), c);
         Vop3p 48 v_pk_fma_f32(a: f32, b: f32, c: f32) -> f32, [Packed], Has(PackedFp32Ops) => a.mul_add(b, c);
         Vop3p 49 v_pk_mul_f32(a: f32, b: f32) -> f32, [Packed], Has(PackedFp32Ops) => a * b;
         Vop3p 50 v_pk_add_f32(a: f32, b: f32) -> f32, [Packed], Has(PackedFp32Ops) => a + b;

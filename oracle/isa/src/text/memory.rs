@@ -27,7 +27,8 @@ pub fn access(it: &Instruction) -> Parts {
         _ => [result, address, data, base],
     };
     let flags = |before_offset| {
-        let listed = it.flags.iter().filter(|&flag| flag != Flag::Soe);
+        let is_in_name = |flag| flag == Flag::Lds && it.memory().is_some_and(|it| it.writes_lds);
+        let listed = it.flags.iter().filter(move |&flag| flag != Flag::Soe && !is_in_name(flag));
         let here =
             listed.filter(move |it| matches!(it, Flag::Idxen | Flag::Offen) == before_offset);
         here.map(|flag| <&str>::from(flag).to_owned())
@@ -35,6 +36,11 @@ pub fn access(it: &Instruction) -> Parts {
     let format = it.format.and_then(typed_format).into_iter();
     let modifiers = format.chain(flags(true)).chain(immediates(it)).chain(flags(false)).collect();
     Parts { modifiers, ..Parts::operands(operands.into_iter().flatten()) }
+}
+
+pub fn cache(it: &Instruction) -> Parts {
+    let modifiers = it.flags.iter().map(|flag| <&str>::from(flag).to_owned()).collect();
+    Parts { modifiers, ..Parts::default() }
 }
 
 /// The defaults, 8 and UNORM, are left out.

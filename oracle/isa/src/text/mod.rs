@@ -27,11 +27,11 @@ pub fn disassemble(chip: Chip, bytes: &[u8]) -> Option<Disassembly> {
     let it = decode(chip, bytes)?;
     let parts = match it.opcode.kind {
         Kind::Scalar(alu) => Some(scalar::arithmetic(&it, alu)),
-        Kind::Control(control) => Some(scalar::control(&it, control)),
+        Kind::Control(control) => Some(scalar::control(&it, control, chip)),
         Kind::Vector(alu) => Some(vector::arithmetic(&it, alu)),
         Kind::CrossLane(kind) => Some(vector::cross_lane(&it, kind)),
         Kind::Memory(_) | Kind::Shuffle(_) => Some(memory::access(&it)),
-        Kind::Cache(_) => Some(Parts::default()),
+        Kind::Cache(_) | Kind::ScopedCache(_) => Some(memory::cache(&it)),
         Kind::Unmodelled => None,
     };
     let opcode = it.opcode.name.as_str();

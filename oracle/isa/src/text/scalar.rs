@@ -1,5 +1,7 @@
 //! Scalar arithmetic and program control.
 
+use wavesmith_gpu::{Chip, Feature};
+
 use super::Parts;
 use super::operand::{plain, typed};
 use crate::instruction::{HardwareField, Instruction, WaitCounts};
@@ -18,7 +20,7 @@ pub fn arithmetic(it: &Instruction, alu: ScalarAlu) -> Parts {
     Parts::operands(plain(it.result).into_iter().chain(sources))
 }
 
-pub fn control(it: &Instruction, control: Control) -> Parts {
+pub fn control(it: &Instruction, control: Control, chip: Chip) -> Parts {
     let (result, source, immediate) = (plain(it.result), plain(it.sources[0]), it.immediate);
     let operands = match control {
         Nop | Hint | Trap if immediate > 64 => [Some(format!("{immediate:#x}")), None],
@@ -26,8 +28,8 @@ pub fn control(it: &Instruction, control: Control) -> Parts {
         Nop | Hint | Trap | End => [Some(immediate.to_string()), None],
         Branch(_) | Call => [result, Some(immediate.to_string())],
         Wait => [Some(wait_counts(immediate)), None],
-        GetRegister => [result, Some(hardware_field(immediate))],
-        SetRegister | SetRegisterToLiteral => [Some(hardware_field(immediate)), source],
+        GetRegister => [result, Some(hardware_field(immediate, chip))],
+        SetRegister | SetRegisterToLiteral => [Some(hardware_field(immediate, chip)), source],
         IndexOn | SetIndexMode => [source, Some(index_mode(immediate))],
         SwapPc | MoveToRelative(2) => [result, typed(it.sources[0], Type::Unsigned64)],
         _ => [result, source],
@@ -46,12 +48,21 @@ fn wait_counts(immediate: i32) -> String {
     shown.map(|(name, count, _)| format!("{name}({count})")).collect::<Vec<_>>().join(" ")
 }
 
-fn hardware_field(immediate: i32) -> String {
+fn hardware_field(immediate: i32, chip: Chip) -> String {
     let HardwareField { register, at, width } = HardwareField::of(immediate);
-    // Registers 1 to 7, and 15 to 19.
+    // Registers 1 to 7, 15 to 19, and 20 to 24.
     let low = ["MODE", "STATUS", "TRAPSTS", "HW_ID", "GPR_ALLOC", "LDS_ALLOC", "IB_STS"];
     let high = ["SH_MEM_BASES", "TBA_LO", "TBA_HI", "TMA_LO", "TMA_HI"];
-    let name = (1..).zip(low).chain((15..).zip(high)).find(|&(number, _)| number == register);
+    let newer = [
+        "XCC_ID",
+        "SQ_PERF_SNAPSHOT_DATA",
+        "SQ_PERF_SNAPSHOT_DATA1",
+        "SQ_PERF_SNAPSHOT_PC_LO",
+        "SQ_PERF_SNAPSHOT_PC_HI",
+    ];
+    let newer = (20..).zip(newer).filter(|_| chip.has(Feature::Gfx940Insts));
+    let name =
+        (1..).zip(low).chain((15..).zip(high)).chain(newer).find(|&(number, _)| number == register);
     let name = name.map_or(register.to_string(), |(_, name)| format!("HW_REG_{name}"));
     if (at, width) == (0, 32) {
         format!("hwreg({name})")

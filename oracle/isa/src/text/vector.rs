@@ -7,10 +7,17 @@ use crate::math::Format;
 use crate::table::{CrossLane, Family, Form, Type, VectorAlu};
 
 pub fn cross_lane(it: &Instruction, kind: CrossLane) -> Parts {
-    let named = if kind == CrossLane::Swap { 1 } else { 2 };
+    let named = if matches!(kind, CrossLane::Swap | CrossLane::SwapRows(_)) { 1 } else { 2 };
     let operands = [it.result].into_iter().chain(it.sources.into_iter().take(named));
-    let modifiers = it.dpp().into_iter().flat_map(dpp).collect();
-    Parts { modifiers, ..Parts::operands(operands.filter_map(plain)) }
+    let bits =
+        [(1, "bound_ctrl:1"), (0, "fi:1")].into_iter().filter(|bit| it.alu.op_sel.has(bit.0));
+    let modifiers = it.dpp().into_iter().flat_map(dpp).chain(bits.map(|it| it.1.into())).collect();
+    let suffix = match (kind, it.alu.encoding) {
+        (CrossLane::SwapRows(_), Encoding::Short) => "_e32",
+        (CrossLane::SwapRows(_), _) => "_e64",
+        _ => "",
+    };
+    Parts { suffix, modifiers, ..Parts::operands(operands.filter_map(plain)) }
 }
 
 pub fn arithmetic(it: &Instruction, alu: VectorAlu) -> Parts {
@@ -18,7 +25,12 @@ pub fn arithmetic(it: &Instruction, alu: VectorAlu) -> Parts {
     let count = alu.signature.sources.len().min(most);
     let results = [it.result, it.mask_result].into_iter().filter_map(plain);
     let sources = (0..count).filter_map(|index| source(it, alu, index));
-    let mut modifiers = selections(it, alu.form, count);
+    let mut modifiers = match it.sources[3] {
+        Operand::Constant(table @ 1..=10) => vec![format!("bitop3:{table}")],
+        Operand::Constant(table @ 11..) => vec![format!("bitop3:{table:#x}")],
+        _ => Vec::new(),
+    };
+    modifiers.extend(selections(it, alu.form, count));
     modifiers.extend(it.alu.clamp.then(|| "clamp".to_owned()));
     modifiers.push(["", "mul:2", "mul:4", "div:2"][usize::from(it.alu.omod)].to_owned());
     let has_one_encoding = matches!(it.opcode.family, Family::Vop3 | Family::Vop3p)
@@ -28,7 +40,7 @@ pub fn arithmetic(it: &Instruction, alu: VectorAlu) -> Parts {
         Encoding::Short => "_e32",
         Encoding::Long => "_e64",
         Encoding::Sdwa(fields) => {
-            modifiers.extend(sdwa(fields, it.opcode.family));
+            modifiers.extend(sdwa(fields, it.opcode.family, alu.form));
             "_sdwa"
         }
         Encoding::Dpp(fields) => {
@@ -88,10 +100,10 @@ fn selections(it: &Instruction, form: Form, count: usize) -> Vec<String> {
     lists.into_iter().flatten().collect()
 }
 
-fn sdwa(sdwa: Sdwa, family: Family) -> impl Iterator<Item = String> {
+fn sdwa(sdwa: Sdwa, family: Family, form: Form) -> impl Iterator<Item = String> {
     let result = format!("dst_sel:{} dst_unused:{}", sdwa.result, sdwa.unused);
     let [first, second] = [0, 1].map(|index| format!("src{index}_sel:{}", sdwa.sources[index]));
-    let result = (family != Family::Vopc).then_some(result);
+    let result = (family != Family::Vopc && form != Form::Unpack).then_some(result);
     result.into_iter().chain([first]).chain((family != Family::Vop1).then_some(second))
 }
 

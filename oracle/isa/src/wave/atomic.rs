@@ -1,6 +1,7 @@
 //! One lane's atomic. Lanes go in ascending order.
 
 use wavesmith_device::{Fault, FaultKind, LaneAccess, Place, RmwOp};
+use wavesmith_gpu::Chip;
 
 use super::MemoryOp;
 use super::bits::{Bits, Version};
@@ -22,18 +23,19 @@ impl MemoryOp<'_, '_> {
             let detail = format!("a misaligned {bytes}-byte atomic, at {at}");
             return Err(Fault::new(FaultKind::Misaligned, detail));
         }
+        let chip = self.wave.dispatch.kernel.chip();
         let old = self.load(at, lane, bytes as usize)?;
         let dropped = if errata::drops_private_atomic(at, bytes) {
             Some(Rule::WidePrivateAtomic)
         } else {
-            errata::drops_float_atomic(self.memory.op(), grain)
+            errata::drops_float_atomic(self.memory.op(), grain, chip)
                 .then_some(Rule::FineGrainedFloatAtomic)
         };
         let (returned, left) = if let Some(rule) = dropped {
             self.wave.report(rule, None, format_args!("lane {lane}'s atomic at {at} does nothing"));
             (Bits::known(0), Some(old.value))
         } else {
-            let update = Update::new(atomic, bytes, at, self.wave.registers.mode);
+            let update = Update::new(atomic, bytes, at, self.wave.registers.mode, chip);
             let apply =
                 |version| update.apply(old.get(version), operands.map(|it| it.get(version)));
             let new = Bits::from_versions(|version| apply(version).unwrap_or(old.get(version)));
@@ -86,12 +88,12 @@ struct Update {
 
 impl Update {
     /// LDS follows MODE, except that its adder of doubles never flushes (MI200 ISA, 9.5.2).
-    fn new(atomic: Atomic, bytes: u32, place: Place, mode: Mode) -> Self {
+    fn new(atomic: Atomic, bytes: u32, place: Place, mode: Mode, chip: Chip) -> Self {
         let format = if bytes == 4 { Format::Single } else { Format::Double };
         let [flushes_sources, flushes_sum] = match (place, atomic, format) {
             (Place::Lds(_), Atomic::Rmw(RmwOp::FAdd), Format::Double) => [false; 2],
             (Place::Lds(_), ..) => [mode.flushes_sources(format), mode.flushes_results(format)],
-            _ => [atomic.flushes_in_l2(bytes); 2],
+            _ => [atomic.flushes_in_l2(bytes, chip); 2],
         };
         Self { atomic, format, flushes_sources, flushes_sum }
     }
@@ -101,13 +103,13 @@ impl Update {
         let format = self.format;
         let source = |bits| if self.flushes_sources { format.flush(bits) } else { bits };
         let float = |bits| format.value(source(bits));
-        let half_sum = |at: u32| {
-            Format::Half.round(Format::Half.value(old >> at) + Format::Half.value(data >> at)) << at
+        let sum = |half: Format, at: u32| {
+            half.round(half.value(old >> at) + half.value(data >> at)) << at
         };
         let new = match self.atomic {
             Atomic::CompareSwap => (old == second).then_some(data)?,
             Atomic::FloatCompareSwap => (float(old) == float(second)).then_some(source(data))?,
-            Atomic::PackedHalfAdd => half_sum(0) | half_sum(16),
+            Atomic::PackedAdd(half) => sum(half, 0) | sum(half, 16),
             Atomic::ReverseSub => data.wrapping_sub(old),
             Atomic::MaskOr => old & !data | second,
             Atomic::Wrap => old.checked_sub(data).unwrap_or(old.wrapping_add(second)),

@@ -3,6 +3,7 @@
 use wavesmith_device::{
     CacheOp, Device, EventKind, Fault, FaultKind, PRIVATE_APERTURE, SHARED_APERTURE, Stop,
 };
+use wavesmith_gpu::Feature;
 
 use super::bits::Bits;
 use super::registers::Mode;
@@ -102,12 +103,13 @@ impl Wavefront<'_> {
         let event = device.trace.record(self.id, self.site, EventKind::Cache(op));
         self.dispatch.weak.as_ref().inspect(|it| it.borrow_mut().cache(self.id, op, event));
         match op {
-            CacheOp::WriteBackL2 => {
+            CacheOp::InvalidateScalar => self.dispatch.scalar_cache.borrow_mut().invalidate(),
+            // Only for later chips does AMDGPUUsage say that these count, and no compiler waits for them.
+            CacheOp::Invalidate(_) if !self.dispatch.kernel.chip().has(Feature::Gfx940Insts) => {}
+            CacheOp::Invalidate(_) => self.counters.issue(self.site, Route::Vector, None, None),
+            CacheOp::WriteBack(_) => {
                 self.counters.issue(self.site, Route::Vector, None, Some(event))
             }
-            CacheOp::InvalidateScalar => self.dispatch.scalar_cache.borrow_mut().invalidate(),
-            // No compiler waits for these, so they are taken not to count.
-            CacheOp::InvalidateL1 | CacheOp::InvalidateL2 => {}
         }
     }
 

@@ -2,11 +2,11 @@
 
 use std::array;
 
-use wavesmith_device::LaneMask;
+use wavesmith_device::{LaneMask, Stop};
 use wavesmith_gpu::WAVE_SIZE;
 
-use super::Wavefront;
 use super::bits::{Bits, Version};
+use super::{Wavefront, unsupported};
 use crate::instruction::{Dpp, Instruction, Permutation, slot};
 use crate::rules::Route;
 use crate::table::{CrossLane, Lanes, Shuffle};
@@ -14,8 +14,8 @@ use crate::table::{CrossLane, Lanes, Shuffle};
 const ROW: usize = 16;
 
 impl Wavefront<'_> {
-    pub(super) fn cross_lane(&mut self, it: &Instruction, kind: CrossLane) {
-        let Some(result) = it.result.span() else { return };
+    pub(super) fn cross_lane(&mut self, it: &Instruction, kind: CrossLane) -> Result<(), Stop> {
+        let Some(result) = it.result.span() else { return Ok(()) };
         let (registers, [source, selector, ..]) = (&mut self.registers, it.sources);
         let exec = registers.exec();
         match (kind, source.span()) {
@@ -41,8 +41,21 @@ impl Wavefront<'_> {
                 registers.row_mut(result.first).copy_from(exec, &second);
                 registers.row_mut(source.first).copy_from(exec, &first);
             }
+            (CrossLane::SwapRows(row), Some(source)) => {
+                // The manual does not say what a lane gets from an inactive partner.
+                if exec.iter().any(|lane| !exec.contains(lane ^ row)) {
+                    return Err(unsupported(it, "an inactive lane"));
+                }
+                for even in exec.iter().filter(|lane| lane & row == 0) {
+                    let [ours, theirs] =
+                        [registers.lane(source, even), registers.lane(result, even + row)];
+                    registers.set_lane(source, even, theirs);
+                    registers.set_lane(result, even + row, ours);
+                }
+            }
             _ => {}
         }
+        Ok(())
     }
 
     /// An inactive lane supplies zero.

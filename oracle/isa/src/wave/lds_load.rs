@@ -1,10 +1,10 @@
 //! Loads that write LDS in place of a register. Their write counts in `vmcnt`, as their read does.
 
-use wavesmith_device::{Access, AccessOp, EventKind, LaneAccess, Place, Semantics, Stop, Unit};
+use wavesmith_device::{Access, AccessOp, EventKind, LaneAccess, Place, Stop, Unit};
 
 use super::bits::Bits;
 use super::{MemoryOp, unsupported};
-use crate::instruction::{Flag, Span};
+use crate::instruction::Span;
 use crate::math::bit_field;
 use crate::rules::{Route, Rule};
 use crate::table::{Family, Select, Transfer};
@@ -46,7 +46,7 @@ impl MemoryOp<'_, '_> {
         }
         self.issue(Route::Vector, read);
         if !written.is_empty() {
-            let semantics = Semantics::Machine { unit: Unit::Vector, glc: it.flags.has(Flag::Glc) };
+            let semantics = self.semantics(Unit::Vector);
             let write = Access { op: AccessOp::Store, size: LANE_BYTES, semantics, lanes: written };
             let event =
                 self.device.trace.record(self.wave.id, self.wave.site, EventKind::Access(write));

@@ -178,6 +178,14 @@ impl MemoryOp<'_, '_> {
         LaneAccess { lane: lane as u8, place, seen, left }
     }
 
+    pub fn semantics(&self, unit: Unit) -> Semantics {
+        Semantics::Machine {
+            unit,
+            bypasses: self.it.caches(),
+            returns: self.it.result.span().is_some(),
+        }
+    }
+
     /// Records the access in the trace, if any lane's part belongs there, and counts it.
     pub fn issue(&mut self, route: Route, lanes: Vec<LaneAccess>) {
         let (it, op, size) = (self.it, self.memory.op(), self.memory.bytes);
@@ -188,7 +196,6 @@ impl MemoryOp<'_, '_> {
             Family::Image => Unit::Image,
             _ => Unit::Vector,
         };
-        let glc = it.flags.has(Flag::Glc) || self.memory.returns;
         if op != AccessOp::Load {
             self.overtake_scalar_loads(&lanes);
         }
@@ -197,7 +204,7 @@ impl MemoryOp<'_, '_> {
         }
         self.issue_weakly(&lanes);
         let event = (!lanes.is_empty()).then(|| {
-            let access = Access { op, size, semantics: Semantics::Machine { unit, glc }, lanes };
+            let access = Access { op, size, semantics: self.semantics(unit), lanes };
             self.device.trace.record(self.wave.id, self.wave.site, EventKind::Access(access))
         });
         self.wave.count(it, route, event);

@@ -142,9 +142,10 @@ impl Wavefront<'_> {
             Kind::Control(control) => return self.control(it, control, device),
             Kind::Scalar(alu) => self.scalar_alu(it, &alu),
             Kind::Vector(alu) => self.vector_alu(it, &alu)?,
-            Kind::CrossLane(kind) => self.cross_lane(it, kind),
+            Kind::CrossLane(kind) => self.cross_lane(it, kind)?,
             Kind::Shuffle(shuffle) => self.shuffle(it, shuffle),
             Kind::Cache(op) => self.cache(op, device),
+            Kind::ScopedCache(op) => self.cache(op(it.caches()), device),
             Kind::Memory(memory) => MemoryOp { wave: self, device, it, memory }.execute()?,
             Kind::Unmodelled => return Err(Stop::Unsupported(it.opcode.name.clone())),
         }

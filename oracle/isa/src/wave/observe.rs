@@ -8,7 +8,8 @@ use wavesmith_gpu::WAVE_SIZE;
 
 use super::bits::Bits;
 use super::{Wavefront, cross_lane};
-use crate::instruction::{Encoding, Instruction, Operand, Span, Special, Unused, register, slot};
+use crate::instruction::{Encoding, Instruction, Operand, Span, Special, register, slot};
+use crate::math::Format;
 use crate::table::{
     Condition, Control, CrossLane, Family, Form, Kind, ScalarForm, Scc, Select, Transfer, Type,
 };
@@ -142,7 +143,7 @@ impl Wavefront<'_> {
             Some(Control::Branch(Condition::ExecIsZero(_))) => Some((Span::EXEC, Role::Exec)),
             _ => None,
         };
-        let kept = it.result.span().filter(|_| keeps_part(it)).map(|span| (span, Role::Carried));
+        let kept = it.result.span().filter(|_| it.keeps_part()).map(|span| (span, Role::Carried));
         let unnamed = condition.filter(|_| inputs.is_empty()).into_iter().chain(kept);
         let unnamed = unnamed.flat_map(|(span, role)| Use::of(span, role, exec));
         inputs.extend(unnamed.map(|it| self.read(it)));
@@ -202,7 +203,9 @@ fn kind(it: &Instruction) -> StepKind {
         (Kind::Control(Control::Branch(condition)), _) if condition != Condition::Always => {
             StepKind::Branch
         }
-        (Kind::Shuffle(_), _) | (_, Encoding::Dpp(_)) => StepKind::CrossLane,
+        (Kind::Shuffle(_) | Kind::CrossLane(CrossLane::SwapRows(_)), _) | (_, Encoding::Dpp(_)) => {
+            StepKind::CrossLane
+        }
         (Kind::CrossLane(_), _) => StepKind::Copy,
         (_, Encoding::Short | Encoding::Long) if is_move => StepKind::Copy,
         _ => StepKind::Other,
@@ -219,23 +222,10 @@ fn source_role(it: &Instruction, index: usize, span: Span) -> Role {
     }
 }
 
-/// Whether it leaves a part of its result's register as it was.
-fn keeps_part(it: &Instruction) -> bool {
-    match (it.opcode.kind, it.alu.encoding) {
-        (_, Encoding::Sdwa(sdwa)) => sdwa.unused == Unused::Preserve,
-        (Kind::Vector(alu), _) => {
-            matches!(alu.form, Form::Halves | Form::Mix { .. }) && alu.signature.result.bits() == 16
-        }
-        (Kind::Memory(memory), _) => {
-            matches!(memory.transfer, Transfer::Load { into, .. } if into != Select::Dword)
-        }
-        _ => false,
-    }
-}
-
 fn value_type(ty: Type, form: Form) -> Option<ValueType> {
     match (ty, ty.format()) {
         (Type::HalfPair, _) => Some(ValueType::HalfPair),
+        (_, Some(Format::Bfloat)) => Some(ValueType::Integer(16)),
         (_, Some(_)) if form == Form::Packed => (ty.bits() == 16).then_some(ValueType::HalfPair),
         (_, Some(_)) => Some(ValueType::Float(ty.bits())),
         (Type::Int16, _) if form != Form::Packed => Some(ValueType::Integer(16)),

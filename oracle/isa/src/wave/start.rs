@@ -33,6 +33,10 @@ impl<'a> Wavefront<'a> {
             wave.registers.set_scalar(index, Bits::known(value.into()));
         }
         wave.registers.set_scalars(Span::EXEC, Bits::known(dispatch.shape.live_lanes(id).0));
+        if kernel.descriptor.scratch && kernel.chip().has(Feature::ArchitectedFlatScratch) {
+            let base = scratch::BASE + u64::from(wave.scratch.wave_offset);
+            wave.registers.set_scalars(Span::FLAT_SCRATCH, Bits::known(base));
+        }
         wave.set_item_ids();
         wave
     }
@@ -57,8 +61,9 @@ impl<'a> Wavefront<'a> {
     fn system_sgprs(&self) -> Vec<u32> {
         let (shape, descriptor) = (self.dispatch.shape, &self.dispatch.kernel.descriptor);
         let info = u32::from(self.id.index == 0) << 31 | shape.waves_per_group();
-        let others =
-            [(descriptor.group_info, info), (descriptor.scratch, self.scratch.wave_offset)];
+        let has_offset =
+            descriptor.scratch && !self.dispatch.kernel.chip().has(Feature::ArchitectedFlatScratch);
+        let others = [(descriptor.group_info, info), (has_offset, self.scratch.wave_offset)];
         let all = descriptor.group_ids.into_iter().zip(shape.group_id(self.id)).chain(others);
         all.filter_map(|(enabled, value)| enabled.then_some(value)).collect()
     }

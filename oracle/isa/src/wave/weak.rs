@@ -8,7 +8,7 @@ use wavesmith_device::{AccessOp, Device, Fault, LaneAccess, LaneMask, Place, Sit
 
 use super::bits::{Bits, Row};
 use super::{MemoryOp, Wavefront};
-use crate::instruction::{Flag, Instruction, Span};
+use crate::instruction::{Instruction, Span};
 use crate::rules::Route;
 use crate::table::{Control, Family, Kind};
 use crate::weak::Read;
@@ -132,8 +132,7 @@ impl MemoryOp<'_, '_> {
     /// What a load or an atomic reads from global memory or LDS.
     pub fn load_weakly(&self, at: Place, size: usize) -> Result<Bits, Fault> {
         let how = match self.memory.op() {
-            AccessOp::Load if self.it.flags.has(Flag::Glc) => Read::PastL1,
-            AccessOp::Load => Read::Cached,
+            AccessOp::Load => Read::Past(self.it.caches()),
             _ => Read::Latest,
         };
         (0..size as i64).rev().try_fold(Bits::known(0), |bits, index| {
@@ -155,7 +154,12 @@ impl MemoryOp<'_, '_> {
         for index in 0..size {
             let (place, new) = (at.offset(index as i64), bits.byte(index).to_word());
             if let Ok(old) = self.latest(place, 1) {
-                weak.borrow_mut().write(self.device, self.wave.id, place, [old, new]);
+                weak.borrow_mut().write(
+                    self.device,
+                    (self.wave.id, self.it.caches()),
+                    place,
+                    [old, new],
+                );
             }
         }
     }

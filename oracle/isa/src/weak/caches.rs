@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use wavesmith_device::{CacheOp, EventId, WaveId};
-use wavesmith_gpu::{Cache, Sharers};
+use wavesmith_gpu::{Cache, CacheSet, Sharers};
 
 use super::Staleness;
 
-/// Which caches a load goes through.
+/// Which caches a write and a load of it go through.
 #[derive(Clone, Copy)]
 pub struct Path {
-    pub bypasses_l1: bool,
+    pub write_bypasses: CacheSet,
+    pub load_bypasses: CacheSet,
     /// Whether each agent caches the buffer on its own.
     pub is_remote: bool,
 }
@@ -52,25 +53,25 @@ impl Caches {
     }
 
     pub fn issue(&mut self, wave: WaveId, op: CacheOp, issued: EventId) {
-        let sharers = match op {
-            CacheOp::InvalidateL1 => Sharers::ComputeUnit,
-            CacheOp::InvalidateL2 | CacheOp::WriteBackL2 => Sharers::Agent,
-            CacheOp::InvalidateScalar => return,
-        };
-        let instance = self.instance(sharers, wave);
-        match op {
-            CacheOp::WriteBackL2 => {
-                self.write_backs.push(WriteBack { wave, instance, issued, completed: None });
+        for cache in self.levels {
+            let instance = self.instance(cache.sharers, wave);
+            match op {
+                CacheOp::WriteBack(caches) if caches.contains(cache.sharers) => {
+                    self.write_backs.push(WriteBack { wave, instance, issued, completed: None });
+                }
+                CacheOp::Invalidate(caches) if caches.contains(cache.sharers) => {
+                    self.invalidates.entry(instance).or_default().push(issued);
+                }
+                _ => {}
             }
-            _ => self.invalidates.entry(instance).or_default().push(issued),
         }
     }
 
     /// Notes that `event` has completed, if it is a write-back.
     pub fn complete(&mut self, event: EventId, now: EventId) {
-        if let Ok(at) = self.write_backs.binary_search_by_key(&event, |it| it.issued) {
-            self.write_backs[at].completed = Some(now);
-        }
+        let first = self.write_backs.partition_point(|it| it.issued < event);
+        let ours = self.write_backs[first..].iter_mut().take_while(|it| it.issued == event);
+        ours.for_each(|it| it.completed = Some(now));
     }
 
     pub fn is_writing_back(&self, wave: WaveId) -> bool {
@@ -88,7 +89,10 @@ impl Caches {
             !self.share(it.sharers, waves) && (it.sharers != Sharers::Agent || path.is_remote)
         };
         let (between, mut since) = (self.levels.iter().filter(is_between), completed);
-        for &cache in between.clone().filter(|it| it.is_write_back) {
+        for &cache in between
+            .clone()
+            .filter(|it| it.write_back.is_some() && !path.write_bypasses.contains(it.sharers))
+        {
             let later =
                 &self.write_backs[self.write_backs.partition_point(|it| it.issued < issued)..];
             let ours =
@@ -99,9 +103,7 @@ impl Caches {
             since = since.max(done);
         }
         // An inner cache can fill again from a stale outer one, so the outer goes first.
-        for &cache in
-            between.rev().filter(|it| !(path.bypasses_l1 && it.sharers == Sharers::ComputeUnit))
-        {
+        for &cache in between.rev().filter(|it| !path.load_bypasses.contains(it.sharers)) {
             let all = self.invalidates.get(&self.instance(cache.sharers, reader));
             let Some(&next) = all.and_then(|all| all.get(all.partition_point(|&it| it < since)))
             else {

@@ -3,7 +3,7 @@
 //! The device's memory always holds the latest value of each byte. This module remembers the earlier
 //! ones, and gives a load the oldest that the hardware could: a write completes only when a wait
 //! needs it to, and a cache holds a stale line until something invalidates it. Each group runs on a
-//! compute unit of its own. Times are positions in the trace.
+//! compute unit and a die of its own. Times are positions in the trace.
 //!
 //! A load happens as it issues, and a read-modify-write always sees the latest value. So two writes
 //! to one byte are never reordered, and neither is a load with a later write.
@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use wavesmith_device::{
     CacheOp, Device, EventId, EventKind, Location, Place, Unit, WaveId, Word, locate,
 };
-use wavesmith_gpu::Cache;
+use wavesmith_gpu::{Cache, CacheSet, Sharers};
 
 use crate::Kernel;
 use caches::{Caches, Path};
@@ -67,9 +67,8 @@ pub struct StaleRead {
 /// How an instruction reads memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Read {
-    Cached,
-    /// A load with `glc`.
-    PastL1,
+    /// A load that bypasses these caches.
+    Past(CacheSet),
     /// A read-modify-write, which is performed where the latest value is.
     Latest,
 }
@@ -79,6 +78,7 @@ struct Write {
     wave: WaveId,
     event: EventId,
     is_in_lds: bool,
+    bypasses: CacheSet,
     changes_value: bool,
     completed: Option<EventId>,
     /// The waves that have read its value. Their compute units cannot go back to an older one.
@@ -122,7 +122,13 @@ impl<'a> WeakMemory<'a> {
     }
 
     /// Notes that the instruction which `wave` is executing replaces the byte `old` with `new`.
-    pub fn write(&mut self, device: &Device, wave: WaveId, place: Place, [old, new]: [Word; 2]) {
+    pub fn write(
+        &mut self,
+        device: &Device,
+        (wave, bypasses): (WaveId, CacheSet),
+        place: Place,
+        [old, new]: [Word; 2],
+    ) {
         let (event, is_in_lds) = (now(device), matches!(place, Place::Lds(_)));
         let is_ours = |it: &Write| it.event == event && it.is_in_lds == is_in_lds;
         // A flat access has one record for each side.
@@ -134,6 +140,7 @@ impl<'a> WeakMemory<'a> {
                 wave,
                 event,
                 is_in_lds,
+                bypasses,
                 changes_value,
                 completed,
                 seen_by,
@@ -165,13 +172,14 @@ impl<'a> WeakMemory<'a> {
             // A wave's LDS operations are performed in order.
             self.complete_where(read, |it| it.wave == wave && it.is_in_lds && it.event < read);
         }
-        let path =
-            Path { bypasses_l1: how != Read::Cached, is_remote: self.is_remote(device, place) };
+        let is_remote = self.is_remote(device, place);
         let location = locate(wave, place);
         for at in (0..self.history.get(&location).map_or(0, Vec::len)).rev() {
             let (index, old) = self.history[&location][at];
-            let cause =
-                (how != Read::Latest).then(|| self.miss(index, (wave, read), path)).flatten();
+            let cause = match how {
+                Read::Past(bypasses) => self.miss(index, (wave, read), (bypasses, is_remote)),
+                Read::Latest => None,
+            };
             let Some(cause) = cause else {
                 self.observe(index, wave, read);
                 break;
@@ -199,7 +207,7 @@ impl<'a> WeakMemory<'a> {
         &mut self,
         index: usize,
         (wave, read): (WaveId, EventId),
-        path: Path,
+        (bypasses, is_remote): (CacheSet, bool),
     ) -> Option<Staleness> {
         let write = &mut self.writes[index];
         let is_near = |other| match write.is_in_lds {
@@ -210,7 +218,7 @@ impl<'a> WeakMemory<'a> {
             return None;
         }
         let Some(completed) = write.completed else {
-            let is_polling = write.is_in_lds || path.bypasses_l1;
+            let is_polling = write.is_in_lds || bypasses.contains(Sharers::ComputeUnit);
             match write.missed_by.iter().find(|it| it.0 == wave) {
                 Some(&(_, first)) if is_polling && first < read => return None,
                 Some(_) => {}
@@ -222,6 +230,7 @@ impl<'a> WeakMemory<'a> {
             return Some(Staleness::Outstanding);
         };
         let times = [write.event, completed];
+        let path = Path { write_bypasses: write.bypasses, load_bypasses: bypasses, is_remote };
         self.caches.staleness([write.wave, wave], times, path).filter(|_| !write.is_in_lds)
     }
 

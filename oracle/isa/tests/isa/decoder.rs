@@ -6,7 +6,7 @@ use proptest::prelude::{ProptestConfig, prop_assert_eq, proptest};
 use proptest::sample::select;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use wavesmith_gpu::Chip;
+use wavesmith_gpu::{Chip, Feature};
 use wavesmith_isa::{disassemble, opcodes};
 use wavesmith_toolchain::Exit;
 
@@ -32,7 +32,7 @@ const SDWA: &[(u32, u32)] = &[
 ];
 const DPP: &[(u32, u32)] = &[(9, 8), (17, 8), (32, 8), (40, 9), (51, 1), (52, 2), (54, 2), (56, 8)];
 const FLAT: &[(u32, u32)] =
-    &[(0, 13), (16, 2), (25, 1), (32, 8), (40, 8), (48, 7), (55, 1), (56, 8)];
+    &[(0, 13), (13, 1), (16, 2), (25, 1), (32, 8), (40, 8), (48, 7), (55, 1), (56, 8)];
 
 #[rustfmt::skip]
 const LAYOUTS: &[Layout] = &[
@@ -94,7 +94,8 @@ fn candidates(draws: usize) -> String {
 /// LLVM crashes on the reserved SDWA selector, and on a constant where an AGPR may stand.
 fn crashes_llvm(bits: u64) -> bool {
     let is_sdwa = bits & 0x8000_01ff == 0xf9;
-    let may_read_agprs = matches!(bits >> 16 & 0xffff, 0xd3c0..=0xd3d8 | 0xd3da..=0xd3ff);
+    let may_read_agprs =
+        matches!(bits >> 16 & 0xffff, 0xd3ac..=0xd3ae | 0xd3b5..=0xd3d8 | 0xd3da..=0xd3ff);
     let moves_constant_between_agprs = bits & 0xfe01_ff00 == 0x7e00_a400;
     is_sdwa && [40, 48, 56].into_iter().any(|at| bits >> at & 7 == 7)
         || may_read_agprs
@@ -105,7 +106,9 @@ fn crashes_llvm(bits: u64) -> bool {
 /// Each instruction that `llvm-mc` prints for `input`, with the bytes that it encodes it as.
 fn llvm_mc(chip: Chip, action: &str, input: &str) -> BTreeSet<(String, Vec<u8>)> {
     let arguments = format!("-triple=amdgcn-amd-amdhsa -mcpu={chip} -show-encoding {action}");
-    let output = clang(18).run_tool("llvm-mc", arguments.split(' '), input.as_bytes()).unwrap();
+    // Release 18 lacks gfx950, and some of what gfx942 has.
+    let major = if chip.has(Feature::Gfx940Insts) { 21 } else { 18 };
+    let output = clang(major).run_tool("llvm-mc", arguments.split(' '), input.as_bytes()).unwrap();
     assert!(matches!(output.exit, Exit::Code(_)), "llvm-mc {action}: {:?}", output.exit);
     output.text().lines().filter_map(parse_line).collect()
 }
@@ -160,6 +163,16 @@ fn gfx900_is_disassembled_as_llvm_does() {
 #[test]
 fn gfx90a_is_disassembled_as_llvm_does() {
     agree(Chip::Gfx90a, 48);
+}
+
+#[test]
+fn gfx942_is_disassembled_as_llvm_does() {
+    agree(Chip::Gfx942, 48);
+}
+
+#[test]
+fn gfx950_is_disassembled_as_llvm_does() {
+    agree(Chip::Gfx950, 48);
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn waits_complete_events_in_the_counters_order() {
     let trace = run_assembly(Chip::Gfx90a, code, Grain::Coarse).execution.trace;
     let describe = |kind: &EventKind| match kind {
         EventKind::Access(_) => "access".to_owned(),
-        EventKind::Cache(CacheOp::WriteBackL2) => "write-back".to_owned(),
+        EventKind::Cache(CacheOp::WriteBack(_)) => "write-back".to_owned(),
         EventKind::Completed(event) => format!("done {}", event.0),
         _ => "other".to_owned(),
     };

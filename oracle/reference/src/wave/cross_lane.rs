@@ -61,6 +61,16 @@ impl Executor<'_, '_> {
             (WaveOp::Dpp(dpp), [old, value]) => per_lane(lanes, |lane| {
                 Ok(dpp_result(dpp, lane, old[lane], |from| read(value, from)))
             }),
+            (WaveOp::Swap { row, result }, [first, second]) => per_lane(lanes, |lane| {
+                let partner = lane ^ usize::from(row);
+                match (result, lane < partner) {
+                    _ if !lanes.contains(partner) => Err(Stop::Unspecified),
+                    (0, true) => Ok(first[lane]),
+                    (0, false) => Ok(second[partner]),
+                    (_, true) => Ok(first[partner]),
+                    (_, false) => Ok(second[lane]),
+                }
+            }),
             _ if !is_exact(&values[0]) => Err(Stop::Unspecified),
             (WaveOp::Scatter, [address, value]) => per_lane(lanes, |lane| {
                 let senders = lanes.filter(|from| address[from].bits == 4 * lane as u64);

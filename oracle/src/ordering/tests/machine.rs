@@ -1,8 +1,8 @@
 use wavesmith_device::AccessOp::{CompareExchange, Rmw};
 use wavesmith_device::Order::{Acquire, Relaxed, Release, SeqCst};
 use wavesmith_device::Scope::{Agent, System, Wavefront, Workgroup};
-use wavesmith_device::{Atomicity, CacheOp, RmwOp, Semantics};
-use wavesmith_gpu::Chip;
+use wavesmith_device::{Atomicity, CacheOp, RmwOp, Semantics, Unit};
+use wavesmith_gpu::{CacheSet, Chip, Sharers};
 
 use super::{NONE, rules};
 use crate::ordering::Paths;
@@ -10,7 +10,7 @@ use crate::ordering::{Hardware, check_sequences};
 use crate::script::At::{Constant, Data, Flag, Lds};
 use crate::script::Step::{self, Again, Barrier, WaitLds, WaitVector, Wave};
 use crate::script::{
-    DS, GLC, PLAIN, SCALAR, VECTOR, atomic, execution, fence, load, store, update,
+    DS, GLC, PLAIN, SCALAR, VECTOR, atomic, execution, fence, load, machine, store, update,
 };
 
 const GFX90A: Hardware = Hardware {
@@ -19,9 +19,9 @@ const GFX90A: Hardware = Hardware {
     is_single_wave: false,
     implies_one_address_space: false,
 };
-const WRITE_BACK: Step = Step::Cache(CacheOp::WriteBackL2);
-const INVALIDATE_L1: Step = Step::Cache(CacheOp::InvalidateL1);
-const INVALIDATE_L2: Step = Step::Cache(CacheOp::InvalidateL2);
+const WRITE_BACK: Step = Step::Cache(CacheOp::WriteBack(CacheSet::only(Sharers::Agent)));
+const INVALIDATE_L1: Step = Step::Cache(CacheOp::Invalidate(CacheSet::only(Sharers::ComputeUnit)));
+const INVALIDATE_L2: Step = Step::Cache(CacheOp::Invalidate(CacheSet::only(Sharers::Agent)));
 
 fn broken_on(hardware: Hardware, source: &[Step], tested: &[Step]) -> Vec<String> {
     rules(&check_sequences(hardware, (&execution(source), Paths::Matched), &execution(tested)))
@@ -270,4 +270,50 @@ fn a_release_fence_waits_for_loads_of_lds() {
     let read = load(Lds(8), DS, 7);
     assert_eq!(broken(&source, &[read, WaitLds, Barrier]), NONE);
     assert_eq!(broken(&source, &[read, Barrier, WaitLds]), ["release-sequence"]);
+}
+
+const GFX942: Hardware = Hardware { chip: Chip::Gfx942, ..GFX90A };
+const SC1: CacheSet = CacheSet::up_to(Sharers::Die);
+const SC0_SC1: CacheSet = CacheSet::up_to(Sharers::Agent);
+
+fn past(caches: CacheSet) -> Semantics {
+    machine(Unit::Vector, caches, true)
+}
+
+#[test]
+fn with_several_l2s_a_release_to_the_agent_writes_back() {
+    let check = |scope, caches| {
+        let [source, _] = senders(store(Data, PLAIN, 7), scope);
+        let (write_back, signal) =
+            (Step::Cache(CacheOp::WriteBack(caches)), store(Flag, past(SC0_SC1), 1));
+        broken_on(GFX942, &source, &[store(Data, VECTOR, 7), write_back, WaitVector, signal])
+    };
+    assert_eq!([check(Agent, SC1), check(System, SC0_SC1)], [NONE; 2]);
+    assert_eq!([check(Agent, CacheSet::NONE), check(System, SC1)], [["release-sequence"]; 2]);
+}
+
+#[test]
+fn one_instruction_may_invalidate_every_cache_of_its_scope() {
+    let check = |scope, caches| {
+        let acquire = load(Flag, atomic(Acquire, scope), 1);
+        let source = [Wave(1), store(Data, PLAIN, 7), Wave(0), acquire, load(Data, PLAIN, 7)];
+        let (wait, invalidate) =
+            (load(Flag, past(SC0_SC1), 1), Step::Cache(CacheOp::Invalidate(caches)));
+        broken_on(GFX942, &source, &[wait, WaitVector, invalidate, load(Data, VECTOR, 7)])
+    };
+    assert_eq!([check(Agent, SC1), check(System, SC0_SC1)], [NONE; 2]);
+    let sc0 = CacheSet::only(Sharers::ComputeUnit);
+    assert_eq!([check(Agent, sc0), check(System, SC1)], [["acquire-sequence"]; 2]);
+}
+
+#[test]
+fn a_write_goes_past_the_caches_that_could_keep_it_from_its_scope() {
+    let check =
+        |how, caches| broken_on(GFX942, &[store(Flag, how, 1)], &[store(Flag, past(caches), 1)]);
+    assert_eq!(check(atomic(Relaxed, Workgroup), CacheSet::NONE), NONE);
+    assert_eq!(check(atomic(Relaxed, Agent), SC1), NONE);
+    assert_eq!(check(Semantics::Volatile, SC0_SC1), NONE);
+    assert_eq!(check(atomic(Relaxed, Agent), CacheSet::NONE), ["cached-write"]);
+    assert_eq!(check(atomic(Relaxed, System), SC1), ["cached-write"]);
+    assert_eq!(check(Semantics::Volatile, SC1), ["cached-write"]);
 }
