@@ -18,6 +18,6 @@ fn both_campaigns_do_the_same_work_and_equal_code_is_counted_once() {
 
 #[test]
 fn a_gpu_whose_code_is_not_executed_is_refused() {
-    let options = "--compiler clang@23 --arch gfx942 --host linux --fp-atomics safe";
+    let options = "--compiler clang@23 --arch gfx908 --host linux --fp-atomics safe";
     wavesmith(&format!("bench --kernels 1 --jobs 1 {options}"), &[]).assert_refused(&["gfx90a"]);
 }

@@ -225,10 +225,10 @@ fn a_gpu_that_is_not_emulated_passes_only_oracles_that_execute_nothing() {
     let folder = folder();
     let file = folder.path().join("k.ll");
     std::fs::write(&file, kernel("", PLAIN)).expect("a file");
-    let run = |options| check(&format!("--compiler clang@23 --arch gfx942 {options}"), &file, None);
+    let run = |options| check(&format!("--compiler clang@23 --arch gfx908 {options}"), &file, None);
     let ended = run("");
     assert_eq!(ended.code, 3, "{ended:#?}");
-    for phrase in ["gfx942 is not executed", "findings n/a, 1 inconclusive"] {
+    for phrase in ["gfx908 is not executed", "findings n/a, 1 inconclusive"] {
         assert!(ended.stdout.contains(phrase), "{ended:#?}");
     }
     assert_passes(&run("--json --oracle crash,contract"));

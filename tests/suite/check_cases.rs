@@ -35,8 +35,12 @@ impl Case {
         let options =
             format!("--json --fp-atomics safe --compiler {compiler} {}", self.args.join(" "));
         let launch = Some(self.folder.join("launch.json")).filter(|it| it.exists());
-        let file = if compiler.starts_with("dpcpp") { "kernel.cpp" } else { "kernel.hip" };
-        let ended = check(&options, &self.folder.join(file), launch.as_deref());
+        let files = ["kernel.hip", "kernel.cpp", "kernel.ll"].map(|it| self.folder.join(it));
+        let ended = check(
+            &options,
+            files.iter().find(|it| it.exists()).expect("a kernel"),
+            launch.as_deref(),
+        );
         let is_fault = |it: &serde_json::Value| {
             it["class"] == *self.class && self.rules.iter().any(|rule| it["rule"] == **rule)
         };

@@ -27,7 +27,7 @@ fn machine_code_that_was_not_checked_is_not_fixed() {
     let finding = wrong_fract(dir.path());
     assert_eq!(codes("--compiler clang@23", &finding), [1, 1, 1]);
     assert_eq!(codes("--compiler clang@23 --opt 0", &finding), [0, 0, 0]);
-    assert_eq!(codes("--compiler clang@23 --arch gfx942", &finding), [3, 3, 125]);
+    assert_eq!(codes("--compiler clang@23 --arch gfx908", &finding), [3, 3, 125]);
     let wrong_ir = filtering(dir.path(), 23, r#"sed -i 's/out1\[t\] = .*/out1[t] = 7;/' "$input""#);
     assert_eq!(codes(&format!("--compiler {}", wrong_ir.display()), &finding), [3, 3, 125]);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wavesmith_campaign::Schedule;
 use wavesmith_runner::sampled::AXES;
 use wavesmith_runner::{Axes, Matrix, Steering, language};
-use wavesmith_toolchain::{Config, Host, Lang, OptLevel};
+use wavesmith_toolchain::{Arch, Config, Host, Lang, OptLevel};
 use wavesmith_triage::Failing;
 
 use crate::common::{Bug, builder, clang, matrix};
@@ -16,7 +16,11 @@ fn words(text: &str) -> Vec<String> {
 
 /// A configuration of each of the first batches of seed 1.
 fn configs(majors: &[u32], flags: &str, choices: &str) -> Vec<Config> {
-    let axes = Axes { flags: words(flags), ..Axes::default() };
+    configs_on(&[], majors, flags, choices)
+}
+
+fn configs_on(archs: &[Arch], majors: &[u32], flags: &str, choices: &str) -> Vec<Config> {
+    let axes = Axes { archs: archs.into(), flags: words(flags), ..Axes::default() };
     let matrix = Matrix::new(majors.iter().map(|&it| clang(it)).collect(), axes).expect("a matrix");
     let axes = choices.split_whitespace().map(|it| it.parse().expect("a choice")).collect();
     let steering = Steering { axes, ..Steering::default() };
@@ -30,7 +34,8 @@ fn count(configs: &[Config], text: &str) -> usize {
 
 #[test]
 fn each_axis_is_drawn_now_and_then_but_global_isel_only_when_asked_for() {
-    let (usual, asked) = (configs(&[23], "", ""), configs(&[23], "", "global-isel=sometimes"));
+    let [usual, asked] =
+        ["", "global-isel=sometimes"].map(|it| configs_on(&[Arch::GFX942], &[23], "", it));
     for axis in &AXES {
         for flags in axis.settings.iter().map(|it| it.flags.join(" ")) {
             assert!((1..asked.len() / 2).contains(&count(&asked, &flags)), "{flags}");
@@ -102,4 +107,23 @@ fn the_neighbours_of_a_builder_are_on_its_own_host_and_the_chosen_ones() {
     };
     assert_eq!(hosts(Host::Linux, &[]), 1);
     assert_eq!([hosts(Host::Linux, &[Host::Windows]), hosts(Host::Windows, &[])], [2, 2]);
+}
+
+#[test]
+fn gpus_with_features_of_their_own_get_batches_of_their_own() {
+    let axes = Axes { archs: Arch::EMULATED.into(), ..Axes::default() };
+    let matrix = Matrix::new(vec![clang(23)], axes).expect("a matrix");
+    let schedule = Schedule::new(&matrix).expect("a schedule");
+    let mut sets = BTreeSet::new();
+    for batch in 0..24 {
+        let archs =
+            BTreeSet::from_iter(schedule.builders_of(1, batch).iter().map(|it| it.config.arch));
+        for index in schedule.kernels_of(batch).take(4) {
+            let needed = schedule.draw(1, index).kernel.gpu_features();
+            assert!(archs.iter().all(|arch| needed.iter().all(|&it| arch.has(it))), "{needed:?}");
+        }
+        sets.insert(Vec::from_iter(archs));
+    }
+    let expected = [&Arch::EMULATED[..], &Arch::DEFAULTS, &[Arch::GFX942], &[Arch::GFX950]];
+    assert_eq!(sets, expected.map(Vec::from).into());
 }

@@ -142,7 +142,7 @@ fn machine_code_that_is_not_executed_is_listed_with_that_cause() {
     let (builder, case, Artifacts { build, .. }) = correct();
     let unbuilt = Artifacts::new(KERNEL_NAME, Build { object: None, ..build });
     let elsewhere =
-        builder.with_config(Config { arch: "gfx942".parse().unwrap(), ..Config::default() });
+        builder.with_config(Config { arch: "gfx908".parse().unwrap(), ..Config::default() });
     let verdicts = [
         (builder.check(&case, &unbuilt), UncheckedCause::NotBuilt),
         (elsewhere.run(&case).unwrap(), UncheckedCause::NotEmulated),

@@ -46,10 +46,10 @@ fn tiny(command: &str, options: &str, out: &Path) -> Ended {
 #[test]
 fn a_gpu_whose_machine_code_is_not_executed_is_inconclusive() {
     let (out, matrix) =
-        (folder(), "--compiler clang@23 --arch gfx942 --host linux --fp-atomics safe");
+        (folder(), "--compiler clang@23 --arch gfx908 --host linux --fp-atomics safe");
     let ended = tiny("run", &format!("{matrix} --max-inconclusive 100"), out.path());
-    assert_verdict(&ended, out.path(), "inconclusive", "gfx942 was not executed");
-    let row = ended.stdout.lines().find(|it| it.contains("gfx942 linux")).unwrap();
+    assert_verdict(&ended, out.path(), "inconclusive", "gfx908 was not executed");
+    let row = ended.stdout.lines().find(|it| it.contains("gfx908 linux")).unwrap();
     assert_eq!(
         Vec::from_iter(row.split_whitespace().skip(5)),
         ["2", "0", "0", "n/a", "n/a", "n/a", "n/a"]
@@ -124,12 +124,12 @@ fn a_finding_is_shown_on_the_gpus_that_were_asked_for_and_is_merged_after_reduct
     let dir = folder();
     let (out, merged) = (dir.path().join("out"), dir.path().join("merged"));
     let ended =
-        campaign(&(one_kernel(dir.path(), MISCOMPILES) + " --arch gfx942 --no-reduce"), &out);
+        campaign(&(one_kernel(dir.path(), MISCOMPILES) + " --arch gfx908 --no-reduce"), &out);
     let finding = path_of(&ended.findings()[0]);
-    assert!(read(&finding, "report.md").contains("gfx942 -O2"));
+    assert!(read(&finding, "report.md").contains("gfx908 -O2"));
 
     assert_eq!(wavesmith("reduce", &[&finding]).code, 1);
-    assert_verdict(&wavesmith("merge --out", &[&merged, &out]), &merged, "finding", "gfx942");
+    assert_verdict(&wavesmith("merge --out", &[&merged, &out]), &merged, "finding", "gfx908");
 }
 
 #[test]
@@ -167,6 +167,6 @@ fn a_resumed_campaign_keeps_what_was_added_to_a_report() {
 #[test]
 fn lowerings_that_cannot_be_read_are_not_the_same() {
     let sides =
-        "--compiler clang@18 --compiler clang@23 --arch gfx942 --host linux --fp-atomics safe";
+        "--compiler clang@18 --compiler clang@23 --arch gfx908 --host linux --fp-atomics safe";
     assert_eq!(wavesmith(&format!("lowering add f32 global agent {sides}"), &[]).code, 3);
 }

@@ -2,29 +2,35 @@
 
 use strum::VariantArray;
 
-use super::{Builder, ExprSpec, Feature, Position};
-use crate::syntax::{Block, Constant, Conversion, Expr, Float8, Half, Op, Scalar, Stmt};
+use super::{Builder, ExprSpec, Feature, Position, unsigned};
+use crate::syntax::{Block, Constant, Conversion, Expr, Float8, Half, Op, Scalar};
+
+/// Which values a conversion may meet. A NaN leaves its result open, so then nothing may depend on that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Range {
+    Any,
+    Finite,
+}
 
 fn convert(conversion: Conversion, operands: impl Into<Vec<Expr>>) -> Expr {
     Expr::apply(Op::Convert(conversion), operands)
 }
 
 impl Builder<'_> {
-    /// Defines a variable with some conversions, whether or not the kernel has other floats.
-    pub(super) fn narrow_float_definition(&mut self, at: Position) -> Block {
-        let uniformity = self.any_uniformity();
-        let spec = at.spec(uniformity, self.rng.range(1..=2));
+    /// Some conversions of any values, whose result goes straight to memory.
+    pub(super) fn narrow_float_result(&mut self, at: Position) -> Block {
+        let (spec, range) = (at.spec(self.any_uniformity(), self.rng.range(1..=2)), Range::Any);
         let value = match (self.rng.one_in(2), self.prefers_bfloat()) {
-            (true, _) => self.widened(Scalar::F32, spec),
-            (false, true) if self.rng.one_in(2) => self.bfloat(spec),
+            (true, _) => self.widened_from(range, spec),
+            (false, true) if self.rng.one_in(2) => self.bfloat(range, spec),
             (false, true) => {
-                let [low, high] = [(); 2].map(|()| self.bfloat(spec).cast(Scalar::U32));
-                low.with(Op::Or, high.with(Op::ShiftLeft, super::unsigned(16)))
+                let [low, high] = [(); 2].map(|()| self.bfloat(range, spec).cast(Scalar::U32));
+                low.with(Op::Or, high.with(Op::ShiftLeft, unsigned(16)))
             }
-            (false, false) => self.float8_word(spec),
+            (false, false) => self.float8_word(range, spec),
         };
         let ty = value.scalar_type().unwrap_or(Scalar::F32);
-        vec![Stmt::assign(self.define(ty, uniformity), value)]
+        vec![self.observe(value, ty)]
     }
 
     pub(super) fn narrow_float_weight(&self) -> u32 {
@@ -33,34 +39,44 @@ impl Builder<'_> {
 
     fn prefers_bfloat(&mut self) -> bool {
         self.sometimes(Feature::Bfloat, self.swarm.weight(Feature::Float8))
-            || !self.swarm.has(Feature::Float8)
     }
 
-    /// A narrow float, as a `ty`.
+    /// A finite narrow float, as a `ty`.
     pub(super) fn widened(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        self.widened_from(Range::Finite, spec).cast(ty)
+    }
+
+    fn widened_from(&mut self, range: Range, spec: ExprSpec) -> Expr {
         if self.prefers_bfloat() {
-            return convert(Conversion::FromBfloat, [self.bfloat(spec)]).cast(ty);
+            return convert(Conversion::FromBfloat, [self.bfloat(range, spec)]);
         }
         let (format, byte) = (self.float8(), self.rng.below(4) as u8);
-        let conversion = self
-            .rng
-            .pick(&[Conversion::FromByte(format, byte), Conversion::FromPair(format, byte)]);
-        convert(conversion, [self.float8_word(spec.deeper())]).cast(ty)
+        let conversions = [Conversion::FromByte(format, byte), Conversion::FromPair(format, byte)];
+        let word = self.float8_word(range, spec.deeper());
+        // In no format is such a byte an infinity or a NaN.
+        let finite =
+            word.clone().with(Op::And, unsigned(0xfbfb_fbfb)).with(Op::Or, unsigned(0x0101_0101));
+        convert(self.rng.pick(&conversions), [if range == Range::Any { word } else { finite }])
     }
 
     /// The bits of a `__bf16`. The optimiser does arithmetic in that type if it finds it between
     /// conversions.
-    fn bfloat(&mut self, spec: ExprSpec) -> Expr {
+    fn bfloat(&mut self, range: Range, spec: ExprSpec) -> Expr {
         if spec.depth == 0 {
-            return self.value(Scalar::U16, spec);
+            let bits = self.value(Scalar::U16, spec);
+            let below_two = bits.clone().cast(Scalar::U32).with(Op::And, unsigned(0xbfff));
+            return if range == Range::Any { bits } else { below_two.cast(Scalar::U16) };
         }
-        let operand = |it: &mut Self| convert(Conversion::FromBfloat, [it.bfloat(spec.deeper())]);
+        let operand =
+            |it: &mut Self| convert(Conversion::FromBfloat, [it.bfloat(range, spec.deeper())]);
         let wide = match self.rng.below(4) {
-            0 => self.value(Scalar::F32, spec.deeper()),
+            0 => self.float_to_narrow(range, spec.deeper()),
             1 => Expr::apply(self.rng.pick(&[Op::Negate, Op::Abs]), [operand(self)]),
             _ => {
-                let ops = [Op::Add, Op::Subtract, Op::Multiply, Op::Min, Op::Max, Op::CopySign];
-                Expr::apply(self.rng.pick(&ops), [operand(self), operand(self)])
+                // Of two zeros, either may be the least or the greatest, and that too would be open.
+                let ops = [Op::Add, Op::Subtract, Op::Multiply, Op::CopySign, Op::Min, Op::Max];
+                let op = self.rng.pick(if range == Range::Any { &ops } else { &ops[..4] });
+                Expr::apply(op, [operand(self), operand(self)])
             }
         };
         convert(Conversion::ToBfloat, [wide])
@@ -73,20 +89,25 @@ impl Builder<'_> {
     }
 
     /// Four floats of 8 bits, of which none, two or all have just been converted.
-    fn float8_word(&mut self, spec: ExprSpec) -> Expr {
+    fn float8_word(&mut self, range: Range, spec: ExprSpec) -> Expr {
         if spec.depth == 0 {
             return self.value(Scalar::U32, spec);
         }
         let conversion = Conversion::ToPair(self.float8(), self.rng.pick(Half::VARIANTS));
-        let [low, high] = [(); 2].map(|()| self.finite_float8(spec.deeper()));
-        convert(conversion, [low, high, self.float8_word(spec.deeper())])
+        // Most floats are too large for 8 bits, and one such leaves the whole word open.
+        let operands = if self.rng.one_in(4) { range } else { Range::Finite };
+        let [low, high] = [(); 2].map(|()| self.float_to_narrow(operands, spec.deeper()));
+        convert(conversion, [low, high, self.float8_word(range, spec.deeper())])
     }
 
-    /// Mostly a `float` that every format holds, since the bits of a NaN would leave the word open.
-    fn finite_float8(&mut self, spec: ExprSpec) -> Expr {
+    /// A `float`, which fits every narrow format if it is to be finite.
+    fn float_to_narrow(&mut self, range: Range, spec: ExprSpec) -> Expr {
         const LARGEST: i32 = 240;
-        let value = self.value(Scalar::F32, spec);
-        let bounds = [-LARGEST, LARGEST].map(|it| Expr::Constant(Constant::whole(Scalar::F32, it)));
-        if self.rng.one_in(4) { value } else { self.clamp(value, bounds) }
+        if range == Range::Any {
+            return self.value(Scalar::F32, spec);
+        }
+        let unit =
+            Expr::Constant(Constant::float(Scalar::F32, LARGEST, -15 - self.rng.below(16) as i32));
+        self.value(Scalar::I16, spec).cast(Scalar::F32).with(Op::Multiply, unit)
     }
 }

@@ -59,7 +59,7 @@ impl Builder<'_> {
             (if whole_waves { 2 * self.collective_weight() } else { 0 }, Self::collective),
             (if nests { 3 * elections } else { 0 }, |it, at| vec![it.branch_on_election(at)]),
             (if nests && whole_waves { 2 * elections } else { 0 }, Self::broadcast_of_any_value),
-            (2 * self.narrow_float_weight(), Self::narrow_float_definition),
+            (2 * self.narrow_float_weight(), Self::narrow_float_result),
             (2 * weight(Feature::TernaryLogic, true), Self::logic_definition),
             (
                 2 * weight(Feature::LaneSwaps, whole_waves && self.kernel.grid.has_full_waves()),

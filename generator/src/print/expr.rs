@@ -229,7 +229,9 @@ impl Printer<'_> {
                 return Printed::new(Precedence::Prefix, format!("*{pointer}"));
             }
             Op::Split(_) => format!("__builtin_bit_cast({result}, {})", first().text),
-            Op::Cast(_) => self.dialect.convert(&first().at_least(Precedence::Primary), ty),
+            Op::Cast(_) => {
+                self.dialect.convert(&first().at_least(Precedence::Primary), types[0], ty)
+            }
             _ => match (self.selection(op, operands), types[0]) {
                 ((text, _), Type::Vector(..)) => self.dialect.to_native(element, text),
                 // A narrow bit-field would be promoted to `int`, whatever its type.

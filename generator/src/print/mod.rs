@@ -71,7 +71,7 @@ trait Dialect {
     }
 
     /// `vector` with each element converted, which gives the type `to`.
-    fn convert(&self, vector: &str, to: Type) -> String {
+    fn convert(&self, vector: &str, _from: Type, to: Type) -> String {
         format!("__builtin_convertvector({vector}, {})", spelling(to))
     }
 

@@ -114,7 +114,7 @@ fn each_focused_feature_is_in_most_kernels() {
     for &language in Language::VARIANTS {
         let features = Feature::VARIANTS.iter().filter(|it| it.exists_in(language));
         let percentages = Vec::from_iter(features.map(|&feature| {
-            let config = GenConfig { focus: [feature].into(), ..GenConfig::full(language) };
+            let config = GenConfig { focus: [feature].into(), ..GenConfig::for_any_gpu(language) };
             let count = sample(config).take(100).filter(|it| uses(it, feature)).count();
             assert!(count > 50, "{feature} is in {count} of 100 kernels of {language:?}");
             count

@@ -40,7 +40,7 @@ fn bytes() -> impl Strategy<Value = Vec<u8>> {
 }
 
 fn configs() -> impl Strategy<Value = GenConfig> {
-    let languages = prop::sample::select(Language::VARIANTS).prop_map(GenConfig::full);
+    let languages = prop::sample::select(Language::VARIANTS).prop_map(GenConfig::for_any_gpu);
     (languages, 1..=GenConfig::MAX_STATEMENTS, any::<bool>()).prop_map(
         |(full, statements, fast)| GenConfig {
             statements,

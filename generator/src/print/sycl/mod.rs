@@ -118,8 +118,12 @@ impl Dialect for Sycl {
         format!("sycl::{name}({}).convert<{}>()", arguments.join(", "), type_name(ty))
     }
 
-    fn convert(&self, vector: &str, to: Type) -> String {
-        format!("{vector}.convert<{}>()", library_type(to.element().unwrap_or(Scalar::I32)))
+    fn convert(&self, vector: &str, from: Type, to: Type) -> String {
+        let [from, to] = [from, to].map(|it| it.element().unwrap_or(Scalar::I32));
+        // The default mode rounds a float to the nearest integer, where a cast truncates it.
+        let mode =
+            if from.is_float() && to.is_integer() { ", sycl::rounding_mode::rtz" } else { "" };
+        format!("{vector}.convert<{}{mode}>()", library_type(to))
     }
 
     fn to_library(&self, ty: Scalar, number: String) -> String {

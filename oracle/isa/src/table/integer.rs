@@ -108,8 +108,8 @@ fn bits() -> Vec<Opcode> {
         Vop3 456 v_bfe_u32(a: u32, at: u32, n: u32) -> u32 => a.wrapping_shr(at) & low_bits(n & 31) as u32;
         Vop3 457 v_bfe_i32(a: i32, at: u32, n: u32) -> i32 => bit_field(a.into(), at & 31, n & 31) as i32;
         Vop3 458 v_bfi_b32(mask: u32, a: u32, b: u32) -> u32 => mask & a | !mask & b;
-        Vop3 462 v_alignbit_b32(a: u32, b: u32, n: u32) -> u32 => (join(a, b) >> (n & 31)) as u32;
-        Vop3 463 v_alignbyte_b32(a: u32, b: u32, n: u32) -> u32 => (join(a, b) >> (8 * (n & 3))) as u32;
+        Vop3 462 v_alignbit_b32(a: u32, b: u32, n: u32) -> u32, [Halves] => (join(a, b) >> (n & 31)) as u32;
+        Vop3 463 v_alignbyte_b32(a: u32, b: u32, n: u32) -> u32, [Halves] => (join(a, b) >> (8 * (n & 3))) as u32;
         Vop3 512 v_lshl_or_b32(a: u32, n: u32, c: u32) -> u32 => a.wrapping_shl(n) | c;
         Vop3 513 v_and_or_b32(a: u32, b: u32, c: u32) -> u32 => a & b | c;
         Vop3 514 v_or3_b32(a: u32, b: u32, c: u32) -> u32 => a | b | c;

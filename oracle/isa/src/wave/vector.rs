@@ -84,11 +84,14 @@ fn check_modelled(it: &Instruction, alu: &VectorAlu, mode: Mode) -> Result<(), S
     let modifies_an_integer = |(at, &kind): (usize, &Type)| {
         signs >> at & 1 != 0 && kind.format().is_none() && kind != Type::HalfPair
     };
+    let halves_a_word = |(at, kind): (usize, &Type)| modifiers.op_sel.has(at) && kind.bits() == 32;
     let format = signature.result.format();
     if format.is_some_and(|format| !mode.rounds_by_default(format)) {
         Err(Stop::Unsupported("rounding mode".to_owned()))
     } else if signs != 0 && signature.sources.iter().enumerate().any(modifies_an_integer) {
         Err(unsupported(it, "a sign modifier on an integer"))
+    } else if alu.form == Form::Halves && signature.sources.iter().enumerate().any(halves_a_word) {
+        Err(unsupported(it, "op_sel on a source of 32 bits"))
     } else if format.is_none() && (modifiers.omod != 0 || modifiers.clamp && !signature.saturates) {
         Err(unsupported(it, "an output modifier"))
     } else {

@@ -73,9 +73,9 @@ const LAYOUTS: &[Layout] = &[
 ];
 
 /// Half of the fields stay zero, since LLVM refuses an encoding with bits that its opcode lacks.
-fn candidates(draws: usize) -> String {
+fn candidates(draws: usize) -> Vec<String> {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let mut text = String::new();
+    let mut lines = Vec::new();
     for &Layout(fixed, (at, width), fields) in LAYOUTS {
         for number in (0..1 << width).flat_map(|number| std::iter::repeat_n(number, draws)) {
             let mut field = |&(at, width): &(u32, u32)| {
@@ -84,40 +84,52 @@ fn candidates(draws: usize) -> String {
             let others = fields.iter().map(&mut field).sum::<u64>() & !(((1 << width) - 1) << at);
             let bits = fixed | number << at | others;
             if !crashes_llvm(bits) {
-                text += &format!("{:?}\n", bits.to_le_bytes());
+                lines.push(format!("{:?}", bits.to_le_bytes()));
             }
         }
     }
-    text
+    lines
 }
 
-/// LLVM crashes on the reserved SDWA selector, and on a constant where an AGPR may stand.
+/// The common causes of a crash in LLVM: the reserved SDWA selector, a constant where an AGPR may stand,
+/// and a literal in a long instruction.
 fn crashes_llvm(bits: u64) -> bool {
     let is_sdwa = bits & 0x8000_01ff == 0xf9;
     let may_read_agprs =
         matches!(bits >> 16 & 0xffff, 0xd3ac..=0xd3ae | 0xd3b5..=0xd3d8 | 0xd3da..=0xd3ff);
     let moves_constant_between_agprs = bits & 0xfe01_ff00 == 0x7e00_a400;
-    is_sdwa && [40, 48, 56].into_iter().any(|at| bits >> at & 7 == 7)
+    let is_long = bits >> 26 & 0x3f == 0x34;
+    is_long && [32, 41, 50].into_iter().any(|at| bits >> at & 0x1ff == 0xff)
+        || is_sdwa && [40, 48, 56].into_iter().any(|at| bits >> at & 7 == 7)
         || may_read_agprs
             && [32, 41, 50].into_iter().any(|at| (128..256).contains(&(bits >> at & 0x1ff)))
         || moves_constant_between_agprs
 }
 
-/// Each instruction that `llvm-mc` prints for `input`, with the bytes that it encodes it as.
-fn llvm_mc(chip: Chip, action: &str, input: &str) -> BTreeSet<(String, Vec<u8>)> {
-    let arguments = format!("-triple=amdgcn-amd-amdhsa -mcpu={chip} -show-encoding {action}");
+/// Each instruction that `llvm-mc` prints for `lines`, with the bytes that it encodes it as. A line that
+/// crashes it is left out.
+fn llvm_mc(chip: Chip, action: &str, lines: &[String]) -> BTreeSet<(String, Vec<u8>)> {
+    let arguments = format!(
+        "-triple=amdgcn-amd-amdhsa -mcpu={chip} -show-encoding -disable-symbolication {action}"
+    );
+    let input = lines.join("\n");
     // Release 18 lacks gfx950, and some of what gfx942 has.
     let major = if chip.has(Feature::Gfx940Insts) { 21 } else { 18 };
     let output = clang(major).run_tool("llvm-mc", arguments.split(' '), input.as_bytes()).unwrap();
-    assert!(matches!(output.exit, Exit::Code(_)), "llvm-mc {action}: {:?}", output.exit);
-    output.text().lines().filter_map(parse_line).collect()
+    match output.exit {
+        Exit::Code(_) => output.text().lines().filter_map(parse_line).collect(),
+        _ if lines.len() == 1 => BTreeSet::new(),
+        _ => {
+            lines.chunks(lines.len().div_ceil(8)).flat_map(|it| llvm_mc(chip, action, it)).collect()
+        }
+    }
 }
 
 /// The instructions among the candidates. LLVM's disassembler also prints many that the chip
 /// lacks, so only those count that its assembler takes back.
-fn valid_instructions(chip: Chip, candidates: &str) -> Vec<(String, Vec<u8>)> {
+fn valid_instructions(chip: Chip, candidates: &[String]) -> Vec<(String, Vec<u8>)> {
     let printed = llvm_mc(chip, "-disassemble", candidates);
-    let text: String = printed.iter().flat_map(|(text, _)| [text, "\n"]).collect();
+    let text = Vec::from_iter(printed.iter().map(|(text, _)| text.clone()));
     let writes_a_constant = |text: &str| {
         text.starts_with("v_") && text.split(' ').nth(1).is_some_and(|it| it.starts_with("src_"))
     };
@@ -166,11 +178,13 @@ fn gfx90a_is_disassembled_as_llvm_does() {
 }
 
 #[test]
+#[ignore = "slow tier: needs clang 21"]
 fn gfx942_is_disassembled_as_llvm_does() {
     agree(Chip::Gfx942, 48);
 }
 
 #[test]
+#[ignore = "slow tier: needs clang 21"]
 fn gfx950_is_disassembled_as_llvm_does() {
     agree(Chip::Gfx950, 48);
 }

@@ -126,6 +126,53 @@ const GFX90A: &[Case] = &[
     ("global_atomic_add_f32 v15, v1, s[8:9] offset:2048; global_load_dword v4, v15, s[8:9] offset:2048; s_waitcnt 0", [1, 0, 0], 0),
 ];
 
+/// What gfx942 adds and gfx950 keeps.
+#[rustfmt::skip]
+const CDNA3: &[Case] = &[
+    ("v_fmamk_f32 v4, v1, 0x40000000, v2", [ONE, ONE, 0], 0x4040_0000),
+    ("v_mov_b32 v6, v1; v_mov_b32 v7, 0; v_lshl_add_u64 v[6:7], v[6:7], 4, -1; v_mov_b32 v4, v7", [0xf000_0001, 0, 0], 15),
+    ("s_mov_b32 s12, 4; scratch_store_dword v1, v2, s12 offset:4; scratch_load_dword v4, off, off offset:16; s_waitcnt 0", [8, 7, 0], 7),
+    ("ds_write_b32 v15, v1; ds_pk_add_bf16 v15, v2; ds_read_b32 v4, v15; s_waitcnt 0", [0x4380_4381, 0x3f80_3f80, 0], 0x4380_4382),
+];
+
+#[rustfmt::skip]
+const GFX942: &[Case] = &[
+    ("v_cvt_f32_fp8_sdwa v4, v1 src0_sel:BYTE_2", [0x40_0000, 0, 0], ONE),
+    ("v_cvt_pk_bf8_f32 v4, v1, v2 op_sel:[0,0,1]", [ONE, MINUS_ZERO, 0], 0x0040_beef),
+];
+
+#[rustfmt::skip]
+const GFX950: &[Case] = &[
+    ("v_cvt_f32_fp8_sdwa v4, v1 src0_sel:BYTE_2", [0x40_0000, 0, 0], TWO),
+    ("v_cvt_pk_bf8_f32 v4, v1, v2 op_sel:[0,0,1]", [ONE, MINUS_ZERO, 0], 0x803c_beef),
+    ("v_bitop3_b32 v4, v1, v2, v3 bitop3:0x9c", [0xf0, 0xcc, 0xaa], 0x9c),
+    ("v_bitop3_b16 v4, v1, v2, v3 bitop3:0xf op_sel:[1,0,0,1]", [0x1234_0000, 0, 0], 0xedcb_beef),
+    ("v_ashr_pk_i8_i32 v4, v1, v2, v3", [0x1000, -6i32 as u32, 1], 0xdead_fd7f),
+    ("v_cvt_pk_bf16_f32 v4, v1, v2", [0x4380_8000, 0x4381_8000, 0], 0x4382_4380),
+    ("v_maximum3_f32 v4, v1, v2, v3", [ONE, NAN, TWO], NAN),
+    ("v_minimum3_f32 v4, v1, v2, v3", [0, MINUS_ZERO, ONE], MINUS_ZERO),
+];
+
+#[test]
+fn what_gfx942_and_gfx950_add_follows_their_manuals() {
+    check(Chip::Gfx942, &[CDNA3, GFX942].concat());
+    check(Chip::Gfx950, &[CDNA3, GFX950].concat());
+}
+
+#[test]
+fn rows_are_swapped_between_two_registers() {
+    for row in [16, 32] {
+        let body = format!(
+            "v_add_u32 v4, 64, v0; s_nop 1; v_permlane{row}_swap_b32 v4, v0
+             global_store_dword v15, v4, s[8:9]; global_store_dword v15, v0, s[8:9] offset:256"
+        );
+        let first = (0..64).map(|lane| if lane & row == 0 { 64 + lane } else { lane - row });
+        let second = (0..64).map(|lane| if lane & row == 0 { 64 + lane + row } else { lane });
+        let execution = run_assembly(Chip::Gfx950, &body, Grain::Coarse).execution;
+        assert_eq!(words(&execution, 0)[..128], Vec::from_iter(first.chain(second)));
+    }
+}
+
 fn check(chip: Chip, cases: &[Case]) {
     let block = |(index, (code, [a, b, c], _)): (usize, &Case)| {
         format!(

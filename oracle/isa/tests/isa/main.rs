@@ -17,6 +17,7 @@ mod stages;
 use std::fmt::Display;
 
 use wavesmith_device::{Argument, Buffer, Execution, Grain, Launch, Schedule, Shape};
+use wavesmith_gpu::{Chip, Feature};
 use wavesmith_isa::{CodeObject, Emulation};
 use wavesmith_toolchain::{Arch, Compiler, Config, OptLevel, Release, Silent, Store};
 
@@ -79,12 +80,26 @@ fn run_clean(object: &CodeObject, name: &str, launch: &Launch, context: &str) ->
 /// `v15`, and scratch set up. It has 16 VGPRs and 32 SGPRs. The target is a chip, or a target ID
 /// such as `gfx90a:xnack-`.
 fn run_assembly(target: impl Display, body: &str, grain: Grain) -> Emulation {
-    let has_agprs = target.to_string().starts_with("gfx90a");
+    const SCRATCH: &str = ".amdhsa_user_sgpr_private_segment_buffer 1
+        .amdhsa_user_sgpr_flat_scratch_init 1
+        .amdhsa_system_sgpr_private_segment_wavefront_offset 1";
+    let chip: Chip = target.to_string().split(':').next().unwrap().parse().unwrap();
+    let is_architected = chip.has(Feature::ArchitectedFlatScratch);
     let source = include_str!("kernels/template.s")
         .replace("BODY", &body.replace(';', "\n"))
-        .replace("ACCUM_OFFSET", if has_agprs { ".amdhsa_accum_offset 16" } else { "" });
+        .replace("SETS_UP_SCRATCH", if is_architected { "0" } else { "1" })
+        .replace(
+            "SCRATCH_DIRECTIVES",
+            if is_architected { ".amdhsa_enable_private_segment 1" } else { SCRATCH },
+        )
+        .replace(
+            "ACCUM_OFFSET",
+            if chip.has(Feature::Gfx90aInsts) { ".amdhsa_accum_offset 16" } else { "" },
+        );
     let arguments = format!("-x assembler --target=amdgcn-amd-amdhsa -mcpu={target} -c - -o -");
-    let output = clang(18).run(arguments.split(' '), source.as_bytes()).unwrap();
+    let output = clang(if is_architected { 23 } else { 18 })
+        .run(arguments.split(' '), source.as_bytes())
+        .unwrap();
     assert!(output.success(), "{}", output.stderr);
     let object = CodeObject::load(&output.stdout).unwrap();
     let arguments = vec![Argument::Buffer(Buffer { grain, ..Buffer::new(vec![0; 4096]) })];

@@ -78,6 +78,28 @@ const XNACK_CASES: &[(Rule, &str, &str, &str)] = &[
     (LongSoftClause, LONG_CLAUSE, "v1", "v4"),
 ];
 
+/// The same, for what gfx942 adds.
+#[rustfmt::skip]
+const GFX942_CASES: &[(Rule, &str, &str, &str)] = &[
+    (ReadBeforeWait, "global_load_dword v1, v15, s[8:9]; s_nop 0; ?; s_waitcnt vmcnt(1); v_mov_b32 v2, v1", "s_nop 0", "buffer_inv sc1"),
+    (LdsBeforeWait, "s_mov_b32 m0, 0; s_nop 0; global_load_lds_dword v15, s[8:9]; s_waitcnt ?(0); ds_read_b32 v1, v15", "lgkmcnt", "vmcnt"),
+    (WaitStates, "scratch_store_dwordx4 off, v[0:3], off; s_nop 0; ?; v_mov_b32 v3, 0", "", "s_nop 0"),
+    (WaitStates, "v_rcp_f32 v1, v0; ? v2, v1", "v_floor_f32", "v_sqrt_f32"),
+    (WaitStates, "v_mov_b32_sdwa v1, v0 dst_sel:? dst_unused:UNUSED_PAD; v_mov_b32 v2, v1", "WORD_1", "DWORD"),
+    (WaitStates, "v_add_i16 v1, v0, v0 op_sel:[0,0,1]; v_add_i16 ?, v0, v0", "v1", "v2"),
+    (WaitStates, "v_readfirstlane_b32 s12, v0; s_nop ?; v_mov_b32 v1, s12", "0", "1"),
+    (WaitStates, "v_cmp_eq_u32 vcc, 0, v0; ?", "v_mov_b32 v1, vcc_lo", "v_cndmask_b32 v1, v0, v0, vcc"),
+    (WaitStates, "v_cmpx_ne_u32 vcc, 0, v0; s_nop ?; v_readfirstlane_b32 s12, v0", "2", "3"),
+    (WaitStates, "v_mov_b32 v1, 0; v_readlane_b32 s12, ?, 0", "v1", "v0"),
+];
+
+/// The same, for what gfx950 adds to that.
+#[rustfmt::skip]
+const GFX950_CASES: &[(Rule, &str, &str, &str)] = &[
+    (WaitStates, "v_cmpx_eq_u32 vcc, v0, v0; s_nop ?; v_permlane16_swap_b32 v0, v15", "2", "3"),
+    (WaitStates, "v_mov_b32 v1, 0; s_nop ?; v_permlane32_swap_b32 v1, v0", "0", "1"),
+];
+
 const LONG_CLAUSE: &str = "v_mov_b32 v1, v15; global_load_dword v2, v1, s[8:9]
     .rept 5; global_load_dword v3, v15, s[8:9]; .endr; global_load_dword ?, v15, s[8:9]";
 
@@ -90,7 +112,14 @@ fn broken_rules(target: &str, code: &str) -> Vec<Rule> {
 
 #[test]
 fn each_rule_is_named_when_broken_and_only_then() {
-    let tables = [("gfx90a", CASES), ("gfx900", GFX900_CASES), ("gfx90a:xnack+", XNACK_CASES)];
+    let tables = [
+        ("gfx90a", CASES),
+        ("gfx900", GFX900_CASES),
+        ("gfx90a:xnack+", XNACK_CASES),
+        ("gfx942", GFX942_CASES),
+        ("gfx950", GFX942_CASES),
+        ("gfx950", GFX950_CASES),
+    ];
     for (target, cases) in tables {
         for &(rule, code, broken, kept) in cases {
             for (filler, expected) in [(broken, vec![rule]), (kept, vec![])] {
@@ -110,6 +139,8 @@ fn a_rule_holds_only_on_the_targets_that_need_it() {
     assert_eq!(broken_rules("gfx900:xnack-", clause), []);
     assert_eq!(broken_rules("gfx90a", &LONG_CLAUSE.replace('?', "v1")), []);
     assert_eq!(broken_rules("gfx90a", "ds_write_b32 v15, v0; s_barrier"), []);
+    assert_eq!(broken_rules("gfx90a", "v_rcp_f32 v1, v0; v_floor_f32 v2, v1"), []);
+    assert_eq!(broken_rules("gfx942", "global_atomic_add_f32 v15, v0, s[8:9]"), []);
     assert_eq!(broken_rules("gfx900", "v_lshlrev_b64 v[2:3], v15, 1"), []);
 }
 

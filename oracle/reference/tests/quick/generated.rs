@@ -43,6 +43,13 @@ fn generated_kernels_are_defined_and_explain_their_own_logs() {
 }
 
 #[test]
+fn what_the_newest_gpus_add_is_defined_as_often() {
+    let focus =
+        [Feature::Bfloat, Feature::Float8, Feature::LaneSwaps, Feature::PackedAtomics].into();
+    assert_defined(&GenConfig { focus, ..GenConfig::for_any_gpu(Language::Hip) }, 300, 93);
+}
+
+#[test]
 fn loops_that_end_on_a_wave_operation_are_defined() {
     let focus = [Feature::WaveLoops].into();
     assert_defined(&GenConfig { focus, ..GenConfig::full(Language::Hip) }, 500, 93);
