@@ -1,7 +1,7 @@
 //! `wavesmith generate`.
 
 use anyhow::Result;
-use wavesmith::options::{CompilerArgs, SteeringArgs};
+use wavesmith::options::{Archs, CompilerArgs, SteeringArgs};
 use wavesmith_campaign::Schedule;
 use wavesmith_runner::{Axes, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::Lang;
@@ -23,6 +23,9 @@ pub struct Args {
     /// The source language: hip, hip-api or sycl
     #[arg(long)]
     lang: Option<Lang>,
+    /// The campaign's GPUs, since a kernel uses only what its GPUs have [default: gfx900,gfx90a]
+    #[arg(long, value_delimiter = ',')]
+    arch: Vec<Archs>,
     #[command(flatten)]
     compilers: CompilerArgs,
     #[command(flatten)]
@@ -32,7 +35,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let steering = self.steering.steering()?;
-        let axes = Axes { langs: Vec::from_iter(self.lang), ..Axes::default() };
+        let archs = self.arch.into_iter().flatten().collect();
+        let axes = Axes { langs: Vec::from_iter(self.lang), archs, ..Axes::default() };
         let matrix = Matrix::new(self.compilers.named()?, axes)?;
         let GeneratedKernel { kernel, .. } =
             Schedule::steered(&matrix, &steering)?.draw(self.seed, self.index);

@@ -88,7 +88,16 @@ pub struct MatrixArgs {
 
 /// The GPUs that one value of `--arch` names.
 #[derive(Clone)]
-struct Archs(Vec<Arch>);
+pub struct Archs(Vec<Arch>);
+
+impl IntoIterator for Archs {
+    type Item = Arch;
+    type IntoIter = std::vec::IntoIter<Arch>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
 
 impl FromStr for Archs {
     type Err = <Arch as FromStr>::Err;
@@ -160,7 +169,7 @@ impl MatrixArgs {
         Axes {
             langs: self.lang.clone(),
             fp_models: self.fp_model.clone(),
-            archs: self.arch.iter().flat_map(|it| it.0.clone()).collect(),
+            archs: self.arch.iter().cloned().flatten().collect(),
             hosts: self.host.clone(),
             fp_atomics: self.fp_atomics.clone(),
             levels: self.opt.clone(),

@@ -17,7 +17,7 @@ pub use file::{SettingsArgs, with_settings};
 pub use harness::HarnessArgs;
 pub use known::KnownArgs;
 pub use machine::{MachineArgs, progress_bar};
-pub use matrix::{CompilerArgs, MatrixArgs};
+pub use matrix::{Archs, CompilerArgs, MatrixArgs};
 pub use steering::{FeatureArgs, SteeringArgs, variant};
 
 /// The options that apply to a single invocation, and so make no sense in a file.

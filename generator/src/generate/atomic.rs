@@ -2,11 +2,11 @@
 
 use strum::VariantArray;
 
-use super::{Builder, Divergent, Feature, Position, select};
+use super::{Builder, Divergent, Feature, Position, select, unsigned};
 use crate::Capability;
 use crate::syntax::{
     Atomic, AtomicOp, AtomicOptions, Block, Contents, Encoding, Expr, Family, Fence, FenceSpelling,
-    Order, Scalar, Scope, Space, Stmt, Target, Update, Yield,
+    Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Yield,
 };
 
 /// An operation in a family that has it.
@@ -118,10 +118,17 @@ impl Builder<'_> {
             .filter(|&it| it.reaches(space) && self.config.has(Capability::atomic(it, op, ty)));
         let Some(family) = self.rng.pick_any(families) else { return Block::new() };
         let owned = self.owned(ty, space, true);
-        let (pointer, operands) = (self.pointer_into(owned, at), self.atomic_operands(op, ty, at));
+        let pointer = self.pointer_into(owned, at);
+        // A half that is a NaN would leave the element open on every input.
+        let finite =
+            |it: Expr| if ty.is_float() { it } else { it.with(Op::And, unsigned(0xfbff_fbff)) };
+        let operands = self.atomic_operands(op, ty, at).into_iter().map(finite).collect();
         let atomic = self.atomic(Spelling { family, op }, pointer, operands, Scope::SingleThread);
-        let result = self.rng.one_in(2).then(|| Target::Variable(self.result_variable(ty, at)));
-        vec![Stmt::Atomic { atomic, result }]
+        // In a loop, a NaN that one pass leaves makes the next result open, so nothing may depend on it.
+        let old = self.rng.one_in(2).then(|| self.new_variable(ty));
+        let mut block = vec![Stmt::Atomic { atomic, result: old.map(Target::Variable) }];
+        block.extend(old.map(|it| self.observe(Expr::Variable(it), ty)));
+        block
     }
 
     pub(super) fn atomic_operands(&mut self, op: AtomicOp, ty: Scalar, at: Position) -> Vec<Expr> {

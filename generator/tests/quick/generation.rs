@@ -17,8 +17,10 @@ fn uses(kernel: &Kernel, feature: Feature) -> bool {
 /// Guards, addresses and other features are made of these, so they cannot be left out entirely.
 fn is_pervasive(feature: Feature) -> bool {
     use Feature::*;
-    matches!(feature, NarrowIntegers | WideIntegers | Division | BitTricks | Packing | Products)
-        || matches!(feature, Saturation | Branches | Memory | Barriers | Contention)
+    matches!(
+        feature,
+        NarrowIntegers | WideIntegers | Division | BitTricks | Packing | TernaryLogic | Products
+    ) || matches!(feature, Saturation | Branches | Memory | Barriers | Contention)
 }
 
 proptest! {
@@ -114,7 +116,11 @@ fn each_focused_feature_is_in_most_kernels() {
     for &language in Language::VARIANTS {
         let features = Feature::VARIANTS.iter().filter(|it| it.exists_in(language));
         let percentages = Vec::from_iter(features.map(|&feature| {
-            let config = GenConfig { focus: [feature].into(), ..GenConfig::for_any_gpu(language) };
+            let usual = Some(GenConfig::full(language)).filter(|it| feature.is_in(it));
+            let config = GenConfig {
+                focus: [feature].into(),
+                ..usual.unwrap_or(GenConfig::for_any_gpu(language))
+            };
             let count = sample(config).take(100).filter(|it| uses(it, feature)).count();
             assert!(count > 50, "{feature} is in {count} of 100 kernels of {language:?}");
             count

@@ -46,7 +46,7 @@ fn generated_kernels_are_defined_and_explain_their_own_logs() {
 fn what_the_newest_gpus_add_is_defined_as_often() {
     let focus =
         [Feature::Bfloat, Feature::Float8, Feature::LaneSwaps, Feature::PackedAtomics].into();
-    assert_defined(&GenConfig { focus, ..GenConfig::for_any_gpu(Language::Hip) }, 300, 93);
+    assert_defined(&GenConfig { focus, ..GenConfig::for_any_gpu(Language::Hip) }, 300, 95);
 }
 
 #[test]
