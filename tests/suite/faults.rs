@@ -5,6 +5,7 @@
 mod experiment;
 
 use experiment::{Kind, Outcome, Plan};
+use wavesmith_toolchain::Arch;
 
 use crate::common;
 
@@ -34,6 +35,19 @@ fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
     }
     assert!(faults.len() - missed.len() >= 32, "only {} faults were planted", faults.len());
     assert!(10 * missed.len() <= faults.len(), "{} of {} are missed", missed.len(), faults.len());
+}
+
+#[test]
+fn gfx950_needs_every_s_nop_but_those_before_a_carry_in() {
+    let (arch, kinds) = (Some(Arch::GFX950), vec![Kind::Nop]);
+    let plan = Plan { arch, seed: 1, kernels: 16, mutants: 40, kinds, only_sync: false };
+    let trials = experiment::run(common::clang(23), &plan).expect("a run");
+    let count = |is_equivalent, is_caught| {
+        let alike = trials.iter().filter(|it| it.mutation.equivalence.is_some() == is_equivalent);
+        alike.filter(|it| matches!(it.outcome, Outcome::Caught(_)) == is_caught).count()
+    };
+    assert!(count(true, false) >= 5 && count(true, true) == 0);
+    assert!(count(false, true) >= 5.max(2 * count(false, false)));
 }
 
 #[test]

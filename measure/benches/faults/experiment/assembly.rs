@@ -2,6 +2,7 @@
 
 use super::flow::{CALLS, Direction, Flow, Instruction};
 use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
+use super::nop;
 
 /// Parts of mnemonics. A swap that gives no instruction of the chip is dropped when assembled.
 const OPCODES: &str = "add>sub sub>add subrev>sub addc>subb subb>addc mul>add and>or or>and xor>or \
@@ -20,7 +21,7 @@ const ORDERED: &str = "_sub _lshl _lshr _ashr _lt_ _le_ _gt_ _ge_ n2_b _cselect 
 
 const CACHE_BITS: [&str; 3] = ["glc", "sc0", "sc1"];
 
-const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
+pub const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
 
 /// Every fault for the instruction at `index` of `flow`.
 pub fn mutations(
@@ -37,7 +38,7 @@ pub fn mutations(
             vec![site.drop_invalidate()]
         }
         "buffer_wbl2" => vec![site.drop_write_back()],
-        "s_nop" => vec![Kind::Nop.at(it.line, "")],
+        "s_nop" => vec![nop::drop(flow, index)],
         _ => {
             let others = CACHE_BITS
                 .into_iter()
@@ -221,8 +222,9 @@ impl Site<'_> {
         let changes_sign = |it: &String| signs.contains(it) || self.it.is("lshr ashr");
         let mnemonics = swap_words(&parts, OPCODES, "_").into_iter().chain(signs.clone());
         let mnemonics = Vec::from_iter(mnemonics.map(|it| (changes_sign(&it), it)));
-        let has_one_source =
-            matches!(operands[..], [_, a, b] if a == b) && self.it.is("_min_ _max_");
+        let has_one_source = matches!(operands[..], [_, a, b] if a == b)
+            && self.it.is("_min_ _max_")
+            && !self.it.is("sdwa dpp");
         mnemonics.into_iter().map(move |(changes_sign, it)| {
             self.rewrite(Kind::Opcode, &it, operands, modifiers)
                 .equivalent_if(

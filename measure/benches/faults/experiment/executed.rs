@@ -45,9 +45,12 @@ pub fn in_assembly(
             let start = flow.instructions.iter().position(|it| it.function == line.function);
             index = start.with_context(|| format!("the assembly lacks {}", line.function))?;
         }
-        if let Some(channels) = sites.remove(&line.site) {
-            let agrees =
-                flow.instructions.get(index).is_some_and(|it| it.is(kernel.opcode(line.site)));
+        let opcode = kernel.opcode(line.site);
+        let agrees = flow.instructions.get(index).is_some_and(|it| it.is(opcode));
+        if !agrees && opcode == "s_nop" {
+            // The assembler pads with these where a block is aligned.
+            index = index.saturating_sub(1);
+        } else if let Some(channels) = sites.remove(&line.site) {
             ensure!(agrees, "the assembly of {} differs at `{}`", line.function, line.text);
             executed.insert(index, channels);
         }

@@ -38,6 +38,16 @@ impl<'a> Instruction<'a> {
         parts.split(' ').any(|it| self.mnemonic.contains(it))
     }
 
+    pub fn is_vector_alu(&self) -> bool {
+        self.mnemonic.starts_with("v_")
+    }
+
+    /// The operands that a VALU instruction writes.
+    pub fn results(&self) -> &[&'a str] {
+        let count = if self.is("_co_ div_scale mad_u64 mad_i64") { 2 } else { 1 };
+        &self.operands[..count.min(self.operands.len())]
+    }
+
     /// The words after the mnemonic.
     pub fn words(&self) -> impl Iterator<Item = &'a str> {
         self.operands.iter().chain(&self.modifiers).copied()

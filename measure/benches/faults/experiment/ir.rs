@@ -141,6 +141,7 @@ fn weaken(line: usize, text: &str, is_in_lds: bool) -> Vec<Mutation> {
     let Some(found) = atomic.captures(text) else { return Vec::new() };
     let (reads, writes) = (!text.contains("store atomic"), !text.contains("load atomic"));
     let scope = found.get(1).map_or("", |it| it.as_str());
+    let is_private = text.contains("ptr addrspace(5) ");
     let mut mutations = Vec::new();
     for (order, writes) in [(found.get(2), writes), (found.get(3), false)] {
         let Some(order) = order else { continue };
@@ -149,7 +150,12 @@ fn weaken(line: usize, text: &str, is_in_lds: bool) -> Vec<Mutation> {
             let is_void = text.trim_start().starts_with("fence") && *weaker == "monotonic";
             let mutation = Kind::IrOrder.at(line, if is_void { "" } else { &text });
             let rule = "an order at single-thread scope, on a device that has no signal handlers";
-            mutations.push(mutation.equivalent_if(scope.contains("singlethread"), rule));
+            let mutation =
+                mutation.equivalent_if(scope.contains("singlethread"), rule).equivalent_if(
+                    is_private,
+                    "an order on private memory, which no other thread reads",
+                );
+            mutations.push(mutation);
         }
     }
     if let Some(narrower) = SCOPES.iter().skip_while(|it| **it != scope).nth(1) {

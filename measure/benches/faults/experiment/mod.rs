@@ -7,6 +7,7 @@ mod executed;
 mod flow;
 mod ir;
 mod mutation;
+mod nop;
 mod original;
 mod range;
 mod round;

@@ -207,7 +207,8 @@ fn moves_result(it: &Instruction) -> bool {
     }
 }
 
-/// The SGPRs among the sources, other than a carry or a mask, which is forwarded at once.
+/// The SGPRs among the sources, other than a carry-in, for which the manuals ask no wait state though LLVM
+/// inserts two. The mask of `v_cndmask` counts as one, as it does in the assembly of Composable Kernel.
 fn scalar_constants(it: &Instruction) -> impl Iterator<Item = Span> {
     let types = if let Kind::Vector(alu) = it.opcode.kind { alu.signature.sources } else { &[] };
     let values =
