@@ -48,6 +48,24 @@ fn only_a_regression_fails_a_comparison() {
 }
 
 #[test]
+fn a_compiler_that_skips_invalidates_regresses_on_gfx942() {
+    let dir = folder();
+    let skips = "-mllvm -amdgcn-skip-cache-invalidations -Qunused-arguments";
+    let patched = wrapper(&dir.path().join("clang"), 23, skips);
+    let options = format!(
+        "--json --base clang@23 --new {} --kernels 4 --focus messages --opt 2 --axis all=off --no-reduce \
+         --arch gfx942 --host linux --fp-atomics safe",
+        patched.display()
+    );
+    let ended = compare(&options, &dir.path().join("out"));
+    assert_eq!(ended.code, 1, "{ended:#?}");
+    let is_for_it = |it: &Value| {
+        it["change"] == "regressed" && it["title"].to_string().contains("has no buffer_inv s")
+    };
+    assert!(ended.findings().iter().any(is_for_it), "{ended:#?}");
+}
+
+#[test]
 fn a_patch_is_checked_only_on_the_kernels_that_it_changes() {
     // It stands for a patch that turns the opt-in on for everyone.
     let dir = folder();
