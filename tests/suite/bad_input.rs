@@ -22,7 +22,7 @@ fn a_compiler_without_the_amdgpu_target() {
 fn an_unknown_flag_value() {
     let out = folder();
     let cases: [(&str, &[&str]); 15] = [
-        ("--arch gfx1", &["gfx1", "gfx900, gfx90a"]),
+        ("--arch gfx1", &["gfx1", "gfx90a or gfx942"]),
         ("--compiler clang@23 --arch gfx999", &["gfx999", "--arch"]),
         ("--compiler clang@23 --pipeline rdc", &["lld", "--pipeline direct"]),
         ("--shard 0/4 --seed 1", &["I/N", "from 1"]),

@@ -50,7 +50,7 @@ pub(super) fn measure(
     }
     ensure!(
         samples.iter().all(|it| !it.instructions.is_empty()),
-        "too few kernels gave machine code that can be executed. Use more --kernels, and a GPU that is emulated."
+        "too few kernels gave machine code that can be executed. Use more --kernels, and an emulated GPU, such as gfx90a."
     );
     Ok(samples)
 }
