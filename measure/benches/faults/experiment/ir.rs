@@ -141,7 +141,6 @@ fn weaken(line: usize, text: &str, is_in_lds: bool) -> Vec<Mutation> {
     let Some(found) = atomic.captures(text) else { return Vec::new() };
     let (reads, writes) = (!text.contains("store atomic"), !text.contains("load atomic"));
     let scope = found.get(1).map_or("", |it| it.as_str());
-    let is_private = text.contains("ptr addrspace(5) ");
     let mut mutations = Vec::new();
     for (order, writes) in [(found.get(2), writes), (found.get(3), false)] {
         let Some(order) = order else { continue };
@@ -152,7 +151,7 @@ fn weaken(line: usize, text: &str, is_in_lds: bool) -> Vec<Mutation> {
             let rule = "an order at single-thread scope, on a device that has no signal handlers";
             let mutation =
                 mutation.equivalent_if(scope.contains("singlethread"), rule).equivalent_if(
-                    is_private,
+                    is_private(&text),
                     "an order on private memory, which no other thread reads",
                 );
             mutations.push(mutation);
@@ -166,6 +165,10 @@ fn weaken(line: usize, text: &str, is_in_lds: bool) -> Vec<Mutation> {
         mutations.push(Kind::IrScope.at(line, text).equivalent_if(covers_lds, rule));
     }
     mutations
+}
+
+fn is_private(access: &str) -> bool {
+    access.contains("ptr addrspace(5) ")
 }
 
 /// Whether the access in the last of `lines` is through a pointer to LDS, or a flat one that is made of such.
@@ -197,7 +200,10 @@ fn permit(line: usize, text: &str) -> Vec<Mutation> {
     let wanted = [COARSE].into_iter().chain(may_flush.then_some(FLUSH));
     let lacking: Vec<_> =
         wanted.filter(|it| !text.contains(it)).map(|it| format!(", {it} !{{}}")).collect();
-    let marked = lacking.iter().map(|marker| Kind::IrMarker.at(line, format!("{text}{marker}")));
+    let marked = lacking.iter().map(|marker| {
+        let rule = "a marker on private memory, where no atomic instruction is used";
+        Kind::IrMarker.at(line, format!("{text}{marker}")).equivalent_if(is_private(text), rule)
+    });
     let native = Kind::NativeAtomic.at(line, format!("{text}{}", lacking.concat()));
     marked.chain((!lacking.is_empty()).then_some(native)).collect()
 }

@@ -1,7 +1,8 @@
 //! A dropped `s_nop`.
 //!
-//! On gfx942 and gfx950, LLVM puts two wait states between any VALU write of an SGPR and a VALU read of it.
-//! The manuals ask for none if it is read as a carry-in (CDNA3 4.5), so dropping those changes nothing.
+//! On gfx942 and gfx950, LLVM inserts two kinds of wait state that the manuals do not ask for (CDNA3 4.5).
+//! It keeps a VALU write of an SGPR from every VALU read, though a carry-in needs none. And it waits after
+//! a packed instruction, whose `op_sel_hi` it takes for the bit that moves a result within its register.
 
 use super::assembly::VECTOR_MEMORY;
 use super::flow::{Flow, Instruction, registers};
@@ -16,19 +17,27 @@ const CARRY_IN: &str = "v_cndmask v_addc v_subb";
 pub fn drop(flow: &Flow, index: usize) -> Mutation {
     let before = &flow.instructions[index.saturating_sub(REACH)..index];
     let after = &flow.instructions[index + 1..];
-    let is_for_carry = after.first().is_some_and(|it| it.is(CARRY_IN))
-        && !before.iter().any(starts_another_hazard)
-        && !after.iter().take(REACH).enumerate().any(|(gap, it)| may_need_it(before, gap, it));
-    Kind::Nop.at(flow.instructions[index].line, "").equivalent_if(
-        is_for_carry,
-        "wait states before a carry-in, for which the manuals ask none",
-    )
+    let has_no_hazard =
+        !before.iter().rev().enumerate().any(|(gap, it)| gap < wait_states_after(it))
+            && !after.iter().take(REACH).enumerate().any(|(gap, it)| may_need_it(before, gap, it));
+    let is_for_carry = has_no_hazard && after.first().is_some_and(|it| it.is(CARRY_IN));
+    let is_after_packed = has_no_hazard && before.last().is_some_and(|it| it.is("v_pk_"));
+    let carry = "wait states before a carry-in, for which the manuals ask none";
+    Kind::Nop
+        .at(flow.instructions[index].line, "")
+        .equivalent_if(is_for_carry, carry)
+        .equivalent_if(is_after_packed, "a wait state after a packed result, which is not moved")
 }
 
-fn starts_another_hazard(it: &Instruction) -> bool {
-    it.is("v_exp v_log v_rcp v_rsq v_sqrt v_sin v_cos v_dot v_cmpx mixhi s_setreg")
-        || it.is("store_dwordx3 store_dwordx4 cmpswap_x2")
-        || it.words().any(|word| word.starts_with("op_sel") || word.starts_with("dst_sel"))
+/// The most that any instruction needs after `it`, other than for an SGPR or a read across lanes.
+fn wait_states_after(it: &Instruction) -> usize {
+    let selects = |word: &str| word.starts_with("op_sel") || word.starts_with("dst_sel");
+    let moves_result = it.is("mixhi") || it.words().any(selects) && !it.is("v_pk_");
+    if it.is("v_dot v_cmpx s_setreg store_dwordx3 store_dwordx4 cmpswap_x2") {
+        REACH
+    } else {
+        usize::from(moves_result || it.is("v_exp v_log v_rcp v_rsq v_sqrt v_sin v_cos"))
+    }
 }
 
 /// Whether `it`, which stands `gap` instructions after the first that follows the `s_nop`, may need that too.
