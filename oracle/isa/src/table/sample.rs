@@ -1,7 +1,7 @@
 //! The image instructions that go through a sampler. Their variants differ in what the address
 //! registers hold besides the coordinates.
 
-use wavesmith_gpu::Feature::ExtendedImageInsts;
+use wavesmith_gpu::Feature::{ExtendedImageInsts, ImageInsts};
 
 use super::Family::Image;
 use super::Predicate::{self, Always, Has};
@@ -88,6 +88,6 @@ fn entry(number: u16, name: &str) -> Opcode {
         gathers: has("gather4"),
     };
     let kind = Kind::Memory(load(0, Select::Dword).of_texel(TexelAddress::Sampled(sampling)));
-    let predicate = if name == "sample" { Always } else { Has(ExtendedImageInsts) };
+    let predicate = Has(if name == "sample" { ImageInsts } else { ExtendedImageInsts });
     Opcode::new(Image, number, format!("image_{name}"), kind).when(predicate)
 }
