@@ -4,7 +4,7 @@
 use wavesmith_gpu::Feature::{ExtendedImageInsts, ImageInsts};
 
 use super::Family::Image;
-use super::Predicate::{self, Always, Has};
+use super::Predicate::{self, Has};
 use super::control::unmodelled;
 use super::memory::load;
 use super::{Family, Kind, Opcode, Select, TexelAddress};
