@@ -39,7 +39,7 @@ impl Swarm {
     pub(super) fn draw(rng: &mut ByteRng, config: &GenConfig) -> Self {
         Self(std::array::from_fn(|index| {
             let feature = Feature::VARIANTS[index];
-            // It takes no bytes then, so that a GPU's features leave the kernels of others as they are.
+            // A feature of other GPUs draws no bytes, so that adding one does not change these kernels.
             if !Arch::DEFAULTS.iter().all(|&it| feature.is_for(it)) && !feature.is_in(config) {
                 return 0;
             }

@@ -8,10 +8,11 @@ use super::assembly::VECTOR_MEMORY;
 use super::flow::{Flow, Instruction, registers};
 use super::mutation::{Kind, Mutation};
 
-/// No hazard of the VALU needs more wait states than one beyond this.
+/// How many instructions on each side are looked at. No hazard needs more than five wait states, and the
+/// `s_nop` is at least one of them.
 const REACH: usize = 4;
 
-/// The opcodes whose last operand is a carry-in. The mask of a select takes the same path.
+/// The opcodes whose last operand is a carry-in. The mask of a select is assumed to be one.
 const CARRY_IN: &str = "v_cndmask v_addc v_subb";
 
 pub fn drop(flow: &Flow, index: usize) -> Mutation {

@@ -208,7 +208,8 @@ fn moves_result(it: &Instruction) -> bool {
 }
 
 /// The SGPRs among the sources, other than a carry-in, for which the manuals ask no wait state though LLVM
-/// inserts two. The mask of `v_cndmask` counts as one, as it does in the assembly of Composable Kernel.
+/// inserts two. They do not mention the mask of `v_cndmask`. It is taken to be a carry-in, because
+/// Composable Kernel's assembly reads it sooner than a constant may be read.
 fn scalar_constants(it: &Instruction) -> impl Iterator<Item = Span> {
     let types = if let Kind::Vector(alu) = it.opcode.kind { alu.signature.sources } else { &[] };
     let values =

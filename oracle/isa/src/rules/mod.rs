@@ -17,7 +17,7 @@
 //!
 //! LLVM's other hazards belong to other GPUs, or to instructions that the emulator does not support.
 //! LLVM also waits for the destination of a DPP instruction, and from gfx942 on for a carry or a mask
-//! and after a packed instruction. The manuals require none of these. Like LLVM, the emulator
+//! and after a packed instruction. The manuals list none of these. Like LLVM, the emulator
 //! assumes that a call or a return outlasts every hazard.
 
 mod clause;
