@@ -150,7 +150,8 @@ impl<T: Trial> Checker<T> {
     ) {
         let Some(kernel) = &prepared.machine else { return };
         // A call into ROCm's libraries cannot be executed unless they were linked.
-        if verdict.unchecked.iter().any(|it| crash::names_device_library(&it.reason)) {
+        let is_unlinked = |it: &str| it.contains("external") && crash::names_device_library(it);
+        if verdict.unchecked.iter().any(|it| is_unlinked(&it.reason)) {
             let reason = "ROCm's device libraries are not linked";
             return verdict.skip(Unchecked::of_execution(Stage::Isa, reason));
         }

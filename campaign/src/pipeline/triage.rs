@@ -34,19 +34,29 @@ impl Tester<'_> {
         let has_batch = finding.symptom.evidence.batch.is_some();
         // Triage asks for many a build twice. Only the test for flakiness must really repeat them.
         let remembering = Builder { compiler: builder.compiler.remembering(), ..builder.clone() };
-        let label = |mut finding: Finding| {
-            let builder = remembering.with_config(finding.config.clone());
+        let label_with = |builder: &Builder, mut finding: Finding| {
+            let builder = builder.with_config(finding.config.clone());
             self.known.apply(&mut finding, &builder)?;
             anyhow::Ok(Finding { origin: occurrence.origin, ..finding })
         };
+        let label = |finding| label_with(&remembering, finding);
         let (program, symptom) = (finding.program.clone(), finding.symptom.clone());
         let tries_cause_first = reduce && occurrence.may_show_known_cause();
-        let may_confirm_last = reduce
-            && !tries_cause_first
+        // A plain compile of SYCL costs as much as a round of reduction, and only a crash may be flaky.
+        let prefers_drafts = builder.config.lang == Lang::Sycl && symptom.oracle != Oracle::Crash;
+        if prefers_drafts && tries_cause_first {
+            // The batch was a plain compile, and a known bug needs no reproducer from this kernel.
+            let drafts = remembering.for_drafts();
+            if let Some(draft) = Failing::confirm(&drafts, &program, &symptom)? {
+                let finding = label_with(&drafts, draft.diagnose_unreduced()?)?;
+                if !finding.is_new() {
+                    return Ok(finding);
+                }
+            }
+        }
+        if prefers_drafts
+            && reduce
             && !self.compares
-            && builder.config.lang == Lang::Sycl
-            && symptom.oracle != Oracle::Crash;
-        if may_confirm_last
             && let Some(it) =
                 (Failing { builder: remembering.clone(), program, symptom }).triage_unconfirmed()?
         {
@@ -69,7 +79,7 @@ impl Tester<'_> {
             let flaky = flakiness(&finding, &builder)?;
             return Ok(finding.with_flakiness(flaky));
         };
-        if tries_cause_first {
+        if tries_cause_first && !prefers_drafts {
             let finding = label(alone.clone().diagnose_unreduced()?)?;
             if !finding.is_new() {
                 return Ok(finding);

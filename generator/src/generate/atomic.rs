@@ -6,7 +6,7 @@ use super::{Builder, Divergent, Feature, Position, select, unsigned};
 use crate::Capability;
 use crate::syntax::{
     Atomic, AtomicOp, AtomicOptions, Block, Contents, Encoding, Expr, Family, Fence, FenceSpelling,
-    Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Yield,
+    Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Yield, statements,
 };
 
 /// An operation in a family that has it.
@@ -183,6 +183,19 @@ impl Builder<'_> {
         let pointer = self.pointer_into(owned, at);
         let atomic = self.atomic(spelling, pointer, vec![Expr::whole(ty, 1)], Scope::System);
         Some(Stmt::Atomic { atomic: Atomic { order: Order::Relaxed, ..atomic }, result: None })
+    }
+
+    /// An acquire needs no invalidate unless a load follows it, so a `body` that has one ends in a load.
+    pub(super) fn load_after_acquires(&mut self, body: &Block) -> Option<Stmt> {
+        let mut orders =
+            statements(body).chain(self.kernel.statements()).filter_map(|it| match it {
+                Stmt::Fence(fence) => Some(fence.order),
+                _ => it.atomic().map(|it| it.order),
+            });
+        let acquires = orders.any(|it| !matches!(it, Order::Relaxed | Order::Release));
+        drop(orders);
+        let value = acquires.then(|| self.first_value(Contents::Any, Scalar::U32))?;
+        Some(self.observe(value, Scalar::U32))
     }
 
     /// A fence of any scope that is at least `least`.

@@ -208,6 +208,7 @@ impl Builder<'_> {
             body.extend(self.statement(top));
         }
         body.extend(self.observe_locals(0, top));
+        body.extend(self.load_after_acquires(&body));
         self.kernel.body = self.with_memory_set_up_and_observed(body);
         self.kernel
     }

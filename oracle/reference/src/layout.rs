@@ -6,14 +6,11 @@ use wavesmith_device::{
     Argument, Binding, Buffer, Dimension, Image, Launch, NumberFormat, Place, Shape,
 };
 use wavesmith_generator::syntax::{
-    self, ArrayId, DataModel, Field, ImageId, ImageKind, Language, RecordId, Space,
+    self, ArrayId, DataModel, Field, ImageId, ImageKind, Language, Op, RecordId, Space,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
 
 use crate::scalar::Number;
-
-/// No access needs more alignment than this many bytes.
-const WIDEST_VECTOR: u64 = 64;
 
 /// The launch of `kernel` on `input`, as a host with this data model makes it. Every buffer is
 /// coarse-grained.
@@ -21,7 +18,10 @@ pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
     let buffers = kernel.buffers().map(|(id, array)| {
         let len = elements(kernel, array, model) as usize;
         let bytes = input.arrays[usize::from(id.0)].bytes(len, array.element, model);
-        Argument::Buffer(Buffer { alignment: WIDEST_VECTOR, ..Buffer::new(bytes) })
+        Argument::Buffer(Buffer {
+            alignment: alignment(kernel, array, model),
+            ..Buffer::new(bytes)
+        })
     });
     let images =
         kernel.images.iter().zip(&input.images).map(|(it, texels)| image(it, texels, model));
@@ -37,6 +37,22 @@ pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
         add_local_accessors(kernel, model, &mut launch);
     }
     launch
+}
+
+/// The least alignment that the kernel's accesses to `array` need. A buffer starts that far below a
+/// 4 GiB boundary, so the less it is, the smaller the offsets that carry into an address's high half.
+fn alignment(kernel: &Kernel, array: &syntax::Array, model: DataModel) -> u64 {
+    // An atomic on a narrower element works on the word around it.
+    const WORD: usize = 4;
+    let lengths = kernel.expressions().filter_map(|it| match it.op()? {
+        Op::VectorLoad(len) if it.ty()?.element()? == array.element => Some(usize::from(len)),
+        _ => None,
+    });
+    let bytes = match array.record() {
+        Some(id) => RecordLayout::of(kernel, id, model).align as usize / 8,
+        None => lengths.max().unwrap_or(1) * array.element.size(model),
+    };
+    bytes.max(WORD) as u64
 }
 
 /// DPC++ passes a `local_accessor` as its place in the launch's LDS, two ranges and an offset.

@@ -304,22 +304,26 @@ fn write_the_same_words(source: &Thread, tested: &Thread) -> bool {
 type ByCell<'a> = BTreeMap<Cell, Vec<&'a ThreadAccess<'a>>>;
 
 /// The thread's atomics. The schedule decides how often it polls or retries a contended address, so
-/// only the last attempt is kept. The ranges of events between attempts are returned too.
+/// only the last attempt is kept. The ranges of events between attempts are returned too. A loop in
+/// which some other atomic changes memory is doing work, and does not poll.
 fn atomics_by_cell<'a>(source: &'a Thread, sharing: &Sharing) -> (ByCell<'a>, Vec<Range<EventId>>) {
     let (mut cells, mut retries) = (ByCell::new(), Vec::<Range<EventId>>::new());
+    let mut last_change = None;
     for access in source.accesses.iter().filter(|it| it.atomicity().is_some()) {
         let atomics = cells.entry(access.cell).or_default();
         let may_retry = || {
             access.bytes().is_none()
                 || sharing.has_retries && sharing.is_contended(source.wave, access)
         };
-        if let Some(first) = start_of_attempt(atomics, access).filter(|_| may_retry()) {
+        let first = start_of_attempt(atomics, access);
+        if let Some(first) = first.filter(|&it| Some(atomics[it].id) > last_change && may_retry()) {
             let tried = atomics[first].id;
             let start = retries.pop_if(|it| it.end == tried).map_or(tried, |it| it.start);
             retries.push(start..access.id);
             atomics.truncate(first);
         }
         atomics.push(access);
+        last_change = access.changes().then_some(access.id).or(last_change);
     }
     (cells, retries)
 }

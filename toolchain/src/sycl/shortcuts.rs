@@ -48,8 +48,8 @@ impl Compiler {
             optimises: true,
         };
         let plain = without_llvm_options(config);
-        let is_experiment = is_draft || config.flags.iter().any(|it| it.starts_with(LIMIT_OPTION));
-        let output = match self.memo.is_some() && is_experiment && plain != *config {
+        let limits_passes = config.flags.iter().any(|it| it.starts_with(LIMIT_OPTION));
+        let output = match self.memo.is_some() && (is_draft || limits_passes) {
             true => {
                 let parsed =
                     self.run_front_end(FrontEndRun { config: plain, optimises: false, ..run })?;

@@ -1,6 +1,7 @@
 //! The faults that can be planted in a line of assembly, and the rules by which some are equivalent.
 
-use super::flow::{CALLS, Direction, Flow, Instruction};
+use super::flow::{CALLS, Direction, Flow, Instruction, number};
+use super::known_bits::KnownBits;
 use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
 use super::nop;
 
@@ -23,15 +24,20 @@ const CACHE_BITS: [&str; 3] = ["glc", "sc0", "sc1"];
 
 pub const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
 
-/// Every fault for the instruction at `index` of `flow`.
-pub fn mutations(
-    flow: &Flow,
-    index: usize,
-    channels: &ChannelCounts,
-    has_lds: bool,
-) -> Vec<Mutation> {
+/// What the rules of equivalence know of a kernel.
+pub struct Facts<'a> {
+    pub known: KnownBits<'a>,
+    /// Whether it has any LDS for a flat access to reach.
+    pub has_lds: bool,
+    /// Whether its lanes may differ in the image that they access.
+    pub chooses_images: bool,
+}
+
+/// Every fault for the instruction at `index` of a kernel.
+pub fn mutations(facts: &Facts, index: usize, channels: &ChannelCounts) -> Vec<Mutation> {
+    let flow = facts.known.flow;
     let it = &flow.instructions[index];
-    let site = Site { flow, index, it, has_lds };
+    let site = Site { flow, facts, index, it };
     match it.mnemonic {
         "s_waitcnt" => it.words().filter_map(|counter| site.drop_wait(counter)).collect(),
         "buffer_wbinvl1" | "buffer_wbinvl1_vol" | "buffer_invl2" | "buffer_inv" => {
@@ -51,10 +57,9 @@ pub fn mutations(
 
 struct Site<'a> {
     flow: &'a Flow<'a>,
+    facts: &'a Facts<'a>,
     index: usize,
     it: &'a Instruction<'a>,
-    /// Whether the kernel has any LDS for a flat access to reach.
-    has_lds: bool,
 }
 
 impl Site<'_> {
@@ -92,29 +97,72 @@ impl Site<'_> {
             && since.iter().chain([&self.it]).all(|it| it.line != entry)
     }
 
-    /// Whether it is a narrow load whose extension nothing reads.
+    /// Whether it extends a narrow value into a VGPR, and nothing reads the extension.
     fn has_unread_extension(&self) -> bool {
-        let bits = if self.it.is("byte") { 8 } else { 16 };
-        self.it.is("load_ubyte load_sbyte load_ushort load_sshort")
-            && !self.it.is("d16")
-            && self.flow.demanded_bits(self.index) <= bits
+        let bits = match self.it.operands[..] {
+            _ if self.it.is("d16 sdwa dpp") => None,
+            _ if self.it.is("load_ubyte load_sbyte") => Some(8),
+            _ if self.it.is("load_ushort load_sshort") => Some(16),
+            [_, _, _, size] if self.it.is("v_bfe_") => number(size),
+            [_, amount, _] if self.it.is("v_lshrrev_b32 v_ashrrev_i32") => {
+                number(amount).map(|it| 32 - it % 32)
+            }
+            _ => None,
+        };
+        bits.is_some_and(|bits| self.flow.demanded_bits(self.index) <= bits)
     }
 
     /// Whether it means the same with the other signedness, because no sign bit is ever set.
     fn has_no_sign(&self) -> bool {
-        let fits = |operand, bits| self.flow.active_bits(self.index, operand) < bits;
-        let number = |operand: &str| operand.parse::<u32>().ok();
+        let is_clear = |operand, bit: u32| {
+            self.facts.known.possible(self.index, operand) >> bit.min(31) & 1 == 0
+        };
+        let top = if self.it.is("_u16 _i16 _b16") { 15 } else { 31 };
         match self.it.operands[..] {
-            _ if !self.it.is("_u32 _i32 _b32") || self.it.is("sdwa dpp") => false,
+            _ if self.it.is("64_e _b64 _i64 _u64 sdwa dpp pk_") => false,
             [_, value, from, size] if self.it.is("v_bfe_") => {
-                number(from).zip(number(size)).is_some_and(|(from, size)| fits(value, from + size))
+                let field = number(from).zip(number(size));
+                field.is_some_and(|(from, size)| is_clear(value, (from + size).saturating_sub(1)))
             }
-            [_, _, value] if self.it.is("v_lshrrev v_ashrrev") => fits(value, 32),
-            [_, value, _] if self.it.is("s_lshr s_ashr") => fits(value, 32),
-            [_, value] if self.it.is("v_cvt_f32_u32 v_cvt_f32_i32") => fits(value, 32),
-            [.., a, b] => self.it.is("_cmp_ _min_ _max_ _mul_hi_") && fits(a, 32) && fits(b, 32),
+            [_, value, place] if self.it.is("s_bfe_") => number(place)
+                .is_some_and(|it| is_clear(value, (it % 32 + (it >> 16)).saturating_sub(1))),
+            [_, _, value] if self.it.is("v_lshrrev v_ashrrev") => is_clear(value, top),
+            [_, value, _] if self.it.is("s_lshr s_ashr") => is_clear(value, top),
+            [_, value] if self.it.is("32_u32 32_i32 64_u32 64_i32") => is_clear(value, top),
+            [.., a, b] => {
+                self.it.is("_cmp_ _min_ _max_ _mul_hi_") && is_clear(a, top) && is_clear(b, top)
+            }
             _ => false,
         }
+    }
+
+    /// Whether it shifts, adds or subtracts a value that is always zero, so that the direction is moot.
+    fn works_on_zero(&self) -> bool {
+        match self.it.operands[..] {
+            _ if self.it.is("64 sdwa dpp") => false,
+            [_, value, _] if self.it.is("s_lshl_ s_lshr_") => self.is_zero(value),
+            [_, _, value] => {
+                self.it.is("v_lshlrev v_lshrrev s_add_ s_sub_ v_add_u v_sub_u")
+                    && self.is_zero(value)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it combines the comparisons of a waterfall loop around an image instruction. They all
+    /// hold if the lanes have the same descriptor.
+    fn compares_descriptors(&self) -> bool {
+        let is_other =
+            |it: &&Instruction| !it.is("v_readfirstlane v_cmp_eq_u64 s_and_b64 s_nop s_waitcnt");
+        let mut rest = self.flow.instructions[self.index..].iter().filter(is_other);
+        let next = ["s_and_saveexec", "image_", "s_xor_b64", "s_cbranch_execnz"];
+        self.it.is("s_and_b64")
+            && !self.facts.chooses_images
+            && next.iter().all(|part| rest.next().is_some_and(|it| it.is(part)))
+    }
+
+    fn is_zero(&self, operand: &str) -> bool {
+        self.facts.known.possible(self.index, operand) == 0
     }
 
     /// Whether it is a load that only gives a loop of compare-exchanges its first guess. If that is stale,
@@ -150,7 +198,7 @@ impl Site<'_> {
         let drains = |it: &Instruction| it.words().any(|word| word == drained);
         let counted = match counter {
             "vmcnt" => VECTOR_MEMORY,
-            _ if self.has_lds => "ds_ flat_ s_load s_buffer",
+            _ if self.facts.has_lds => "ds_ flat_ s_load s_buffer",
             _ => "ds_ s_load s_buffer",
         };
         let mut pending = self.flow.reach(self.index, Direction::Backward, drains);
@@ -219,7 +267,7 @@ impl Site<'_> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let parts = Vec::from_iter(mnemonic.split('_'));
         let signs = swap_words(&parts, if self.it.is(SIGNED) { SIGNS } else { "" }, "_");
-        let changes_sign = |it: &String| signs.contains(it) || self.it.is("lshr ashr");
+        let changes_sign = |it: &String| signs.contains(it) || self.it.is("lshr ashr byte short");
         let mnemonics = swap_words(&parts, OPCODES, "_").into_iter().chain(signs.clone());
         let mnemonics = Vec::from_iter(mnemonics.map(|it| (changes_sign(&it), it)));
         let has_one_source = matches!(operands[..], [_, a, b] if a == b)
@@ -228,12 +276,20 @@ impl Site<'_> {
         mnemonics.into_iter().map(move |(changes_sign, it)| {
             self.rewrite(Kind::Opcode, &it, operands, modifiers)
                 .equivalent_if(
-                    self.has_unread_extension(),
-                    "the extension of a load whose high bits nothing reads",
+                    changes_sign && self.has_unread_extension(),
+                    "the extension of a value whose high bits nothing reads",
                 )
                 .equivalent_if(
                     changes_sign && self.has_no_sign(),
                     "the sign of values that have none",
+                )
+                .equivalent_if(
+                    self.works_on_zero(),
+                    "the direction in which zero is shifted or added",
+                )
+                .equivalent_if(
+                    self.compares_descriptors(),
+                    "a waterfall loop's test of a uniform descriptor",
                 )
                 .equivalent_if(has_one_source, "the minimum or maximum of a value and itself")
         })

@@ -4,7 +4,7 @@
 //! themselves, so that they owe nothing to the emulator or the oracles.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::{Range, RangeBounds, RangeInclusive};
+use std::ops::{RangeBounds, RangeInclusive};
 
 /// The instructions that leave a function.
 pub const CALLS: &str = "s_swappc s_setpc";
@@ -42,10 +42,31 @@ impl<'a> Instruction<'a> {
         self.mnemonic.starts_with("v_")
     }
 
-    /// The operands that a VALU instruction writes.
+    /// The operands that it writes, other than the implicit ones.
     pub fn results(&self) -> &[&'a str] {
-        let count = if self.is("_co_ div_scale mad_u64 mad_i64") { 2 } else { 1 };
+        let is_memory = self.is("_store _atomic ds_");
+        let returns = self.is("_rtn _read permute swizzle")
+            || self.is("_atomic") && self.words().any(|it| it == "glc" || it == "sc0");
+        let count = match () {
+            _ if is_memory && !returns || self.is("s_cmp s_bitcmp s_cbranch s_set") => 0,
+            _ if self.is("_co_ div_scale mad_u64 mad_i64 _swap_b") => 2,
+            _ => 1,
+        };
         &self.operands[..count.min(self.operands.len())]
+    }
+
+    /// Whether it may change any register of the operand `other`.
+    pub fn may_write(&self, other: &str) -> bool {
+        self.is(CALLS) || self.is("gpr_idx") || self.names_in(..self.results().len(), other)
+    }
+
+    /// Whether it may turn on a lane that is off.
+    pub fn may_widen_exec(&self) -> bool {
+        match self.operands[..] {
+            ["exec", "exec", _] if self.is("s_and") => false,
+            [first, ..] if first.starts_with("exec") => true,
+            _ => self.is("saveexec") && !self.is("s_and_saveexec"),
+        }
     }
 
     /// The words after the mnemonic.
@@ -69,6 +90,14 @@ impl<'a> Instruction<'a> {
     }
 }
 
+/// The bits of an operand that is an integer.
+pub fn number(operand: &str) -> Option<u32> {
+    match operand.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        None => operand.parse().ok().map(i32::cast_unsigned),
+    }
+}
+
 /// The file and numbers of `v3`, `s[4:7]`, `-|v1|` or `sext(v2)`.
 pub fn registers(operand: &str) -> Option<(char, RangeInclusive<u32>)> {
     let name = operand.trim_start_matches("sext(").trim_matches(['-', '|', ')']);
@@ -87,8 +116,6 @@ pub struct Flow<'a> {
     pub instructions: Vec<Instruction<'a>>,
     /// For each direction, the neighbours of each instruction within its function.
     edges: [Vec<Vec<usize>>; 2],
-    /// Whether a kernel starts with all the ids of a work-item in v0.
-    pub packs_ids: bool,
 }
 
 impl<'a> Flow<'a> {
@@ -112,28 +139,12 @@ impl<'a> Flow<'a> {
                 edges[Direction::Backward as usize][to].push(from);
             }
         }
-        Self { instructions, edges, packs_ids: !assembly.contains("-gfx900") }
+        Self { instructions, edges }
     }
 
     /// The index of the first instruction of `function`.
     pub fn entry_of(&self, function: &str) -> usize {
         self.instructions.iter().take_while(|it| it.function != function).count()
-    }
-
-    pub fn is_kernel(&self, function: &str) -> bool {
-        self.instructions.iter().any(|it| it.function == function && it.is("s_endpgm"))
-    }
-
-    /// The instructions that always run just before the one at `index`, and in the same lanes.
-    pub fn straight_run_before(&self, index: usize) -> Range<usize> {
-        let changes_exec = |it: &Instruction| {
-            it.is("saveexec cmpx") || it.operands.first().is_some_and(|it| it.starts_with("exec"))
-        };
-        let follows = |&at: &usize| {
-            self.edges[Direction::Backward as usize][at + 1] == [at]
-                && !changes_exec(&self.instructions[at])
-        };
-        index - (0..index).rev().take_while(follows).count()..index
     }
 
     /// What some path from the instruction `start` reaches before one at which it `stops`. The

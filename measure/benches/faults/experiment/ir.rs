@@ -2,10 +2,7 @@
 
 use regex::regex;
 
-use wavesmith_generator::syntax::Grid;
-
 use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
-use super::range::Ranges;
 
 const OPCODES: &str = "add>sub sub>add mul>add and>or or>and xor>or shl>lshr lshr>ashr ashr>lshr \
     udiv>sdiv sdiv>udiv urem>srem srem>urem zext>sext sext>zext fadd>fsub fsub>fadd fmul>fdiv \
@@ -32,32 +29,24 @@ const SCOPES: [&str; 5] = [
 const COARSE: &str = "!amdgpu.no.fine.grained.memory";
 const FLUSH: &str = "!amdgpu.ignore.denormal.mode";
 
-/// Every fault for the instruction at `line` of `lines`, which is launched on `grid`.
-pub fn mutations(
-    lines: &[&str],
-    line: usize,
-    grid: Grid,
-    channels: &ChannelCounts,
-) -> Vec<Mutation> {
+/// Every fault for the instruction at `line` of `lines`.
+pub fn mutations(lines: &[&str], line: usize, channels: &ChannelCounts) -> Vec<Mutation> {
     let text = lines[line];
-    let words: Vec<&str> = text.split(' ').filter(|it| !POISON_FLAGS.contains(it)).collect();
+    let plain = without_poison_flags(text);
     let opcodes = match text.contains("@llvm.") {
         true => swap_words(&Vec::from_iter(text.split('.')), INTRINSICS, "."),
-        false => swap_words(&words, OPCODES, " "),
+        false => swap_words(&Vec::from_iter(plain.split(' ')), OPCODES, " "),
     };
-    let ranges = Ranges::at_end_of(&lines[..line], grid);
     let opcodes = opcodes
         .into_iter()
         .filter(|it| !it.contains("fcmp") || !regex!(" s[lg]t ").is_match(it))
         .map(|it| {
-            let is_equivalent =
-                only_changes_sign(text, &it) && has_no_negative_operand(text, &ranges);
-            Kind::IrOpcode.at(line, it).equivalent_if(
-                is_equivalent,
-                "signed for unsigned, on operands that are never negative",
-            )
+            let has_no_sign = text.contains(" nneg ") || text.contains(" samesign ");
+            let is_equivalent = has_no_sign && only_changes_sign(&plain, &it);
+            let rule = "signed for unsigned, where a flag says that the sign makes no difference";
+            Kind::IrOpcode.at(line, it).equivalent_if(is_equivalent, rule)
         });
-    let operands = exchange_operands(&words.join(" ")).map(|it| Kind::IrOperand.at(line, it));
+    let operands = exchange_operands(&plain).map(|it| Kind::IrOperand.at(line, it));
     let dmasks = change_dmask(line, text, channels);
     let is_in_lds = is_in_lds(&lines[..=line]);
     let atomics = weaken(line, text, is_in_lds)
@@ -68,25 +57,12 @@ pub fn mutations(
 
 /// Whether two instructions are the signed and the unsigned form of one operation.
 fn only_changes_sign(before: &str, after: &str) -> bool {
-    let unsigned = |text: &str| {
-        let words = text.split(' ').filter(|it| !POISON_FLAGS.contains(it));
-        let signless = |it| regex!(r"^[zsual](ext|shr|div|rem|itofp|[lg][te])$").replace(it, "$1");
-        Vec::from_iter(words.map(signless)).join(" ")
-    };
-    !before.contains("fcmp") && unsigned(before) == unsigned(after)
+    let signless = |it| regex!(r" [zsu](ext|itofp|[lg][te]) ").replace(it, " $1 ");
+    signless(before) == signless(after)
 }
 
-fn has_no_negative_operand(text: &str, ranges: &Ranges) -> bool {
-    let Some(found) = regex!(r" i(\d+) ([^ ,]+)(?:, ([^ ,]+))?").captures(text) else {
-        return false;
-    };
-    // A shift's amount is unsigned in both forms.
-    let operands = found.iter().skip(2).take(if text.contains("shr ") { 1 } else { 2 });
-    let bits = found[1].parse().ok().filter(|it| (1..=64).contains(it));
-    text.contains(" nneg ")
-        || bits.is_some_and(|bits| {
-            operands.flatten().all(|it| ranges.is_non_negative(it.as_str(), bits))
-        })
+pub fn without_poison_flags(text: &str) -> String {
+    Vec::from_iter(text.split(' ').filter(|it| !POISON_FLAGS.contains(it))).join(" ")
 }
 
 fn splice(text: &str, old: regex::Match, new: &str) -> String {

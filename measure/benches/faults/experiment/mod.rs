@@ -2,14 +2,15 @@
 //! trials execute, draw a sample of each kind, and check each mutant with the ordinary oracles.
 
 mod assembly;
-mod bits;
+mod demanded_bits;
 mod executed;
 mod flow;
 mod ir;
+mod known_bits;
 mod mutation;
 mod nop;
+mod optimiser;
 mod original;
-mod range;
 mod round;
 
 use std::collections::BTreeMap;

@@ -32,7 +32,9 @@ pub fn drop(flow: &Flow, index: usize) -> Mutation {
 
 /// The most that any instruction needs after `it`, other than for an SGPR or a read across lanes.
 fn wait_states_after(it: &Instruction) -> usize {
-    let selects = |word: &str| word.starts_with("op_sel") || word.starts_with("dst_sel");
+    let selects = |word: &str| {
+        word.starts_with("op_sel") || word.starts_with("dst_sel") && !word.ends_with("DWORD")
+    };
     let moves_result = it.is("mixhi") || it.words().any(selects) && !it.is("v_pk_");
     if it.is("v_dot v_cmpx s_setreg store_dwordx3 store_dwordx4 cmpswap_x2") {
         REACH

@@ -14,6 +14,7 @@ use wavesmith_runner::{Axes, Builder, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
 
 use super::flow::Flow;
+use super::known_bits::KnownBits;
 use super::{Kind, Mutation, Plan, assembly, executed, ir};
 
 const KERNELS_PER_FILE: usize = 16;
@@ -122,12 +123,19 @@ impl File {
                 ".amdhsa_kernel {}\n\t\t.amdhsa_group_segment_fixed_size 0\n",
                 artifacts.name
             ));
-            let in_ir = executed_ir.iter().flat_map(|(&line, channels)| {
-                ir::mutations(&ir_lines, line, generated.kernel.grid, channels)
-            });
+            let in_ir = executed_ir
+                .iter()
+                .flat_map(|(&line, channels)| ir::mutations(&ir_lines, line, channels));
+            let known = KnownBits::new(&flow, &assembly, &artifacts.name, generated.kernel.grid);
+            let mut texels = generated.kernel.statements().filter_map(Stmt::texel);
+            let facts = assembly::Facts {
+                known,
+                has_lds,
+                chooses_images: texels.any(|it| it.alternative.is_some()),
+            };
             let in_assembly = instructions
                 .iter()
-                .flat_map(|(&it, channels)| assembly::mutations(&flow, it, channels, has_lds));
+                .flat_map(|(&it, channels)| assembly::mutations(&facts, it, channels));
             let source = generated.kernel.print(KERNEL_NAME).text;
             let identify = |it: Mutation| {
                 let text = format!("{}{source}{} {} {}", builder.config, it.kind, it.line, it.text);

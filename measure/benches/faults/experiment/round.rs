@@ -11,6 +11,7 @@ use wavesmith_oracle::{Artifacts, Class, Oracle, Symptom, TreeChecker, Unchecked
 use wavesmith_toolchain::Build;
 
 use super::mutation::Route;
+use super::optimiser::{Optimised, may_poison_user};
 use super::original::{File, Original};
 use super::{Kind, MutantResult, Mutation, Outcome};
 
@@ -30,7 +31,7 @@ pub fn check_mutants(file: &File, chosen: &HashSet<&str>) -> Result<Vec<MutantRe
     let generated = file.kernels.iter().map(|it| &it.generated);
     let mut checkers: Vec<_> =
         generated.map(|it| TreeChecker::new(&it.kernel, &it.inputs)).collect();
-    let mut results = Vec::new();
+    let (mut results, optimised) = (Vec::new(), Optimised::new(file, &file.ir)?);
     for &route in Route::VARIANTS {
         let queues = file.kernels.iter().enumerate().map(|(kernel, it)| {
             let mutants =
@@ -44,10 +45,14 @@ pub fn check_mutants(file: &File, chosen: &HashSet<&str>) -> Result<Vec<MutantRe
                 break;
             }
             let build = build(file, route, &mut round)?;
+            let equivalent = optimised_alike(file, &optimised, &round)?;
             let names = round.iter().map(|it| file.kernels[it.kernel].artifacts.name.clone());
             let built = Artifacts::of_batch(names.map(|name| (name, build.clone())));
             for (mutant, artifacts) in round.into_iter().zip(built) {
                 let Mutant { kernel, id, mutation } = mutant;
+                let rule = "IR that the optimiser turns into the original's code";
+                let mutation = &mutation.clone().equivalent_if(equivalent.contains(id), rule);
+                let mutant = Mutant { mutation, ..mutant };
                 let verdict = checkers[kernel].check(file.builder.target(), &artifacts);
                 if let Some(outcome) = outcome(file, mutant, &artifacts, &verdict) {
                     let context = context(file, &file.kernels[kernel], mutation)?;
@@ -74,6 +79,24 @@ fn apply(text: &str, round: &[Mutant]) -> String {
     let mut lines = Vec::from_iter(text.lines());
     round.iter().for_each(|it| lines[it.mutation.line] = &it.mutation.text);
     lines.join("\n") + "\n"
+}
+
+/// The IDs of the changed opcodes in `round` after which their kernel is optimised as in `original`.
+fn optimised_alike<'a>(
+    file: &File,
+    original: &Optimised,
+    round: &[Mutant<'a>],
+) -> Result<HashSet<&'a str>> {
+    let mut round = round.to_vec();
+    round.retain(|it| {
+        it.mutation.kind == Kind::IrOpcode && !may_poison_user(&file.ir, it.mutation.line)
+    });
+    if round.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let mutated = Optimised::new(file, &apply(&file.ir, &round))?;
+    round.retain(|it| mutated.agrees(original, file, &file.kernels[it.kernel]));
+    Ok(round.iter().map(|it| it.id).collect())
 }
 
 /// Takes out of `round` the mutants that the assembler refuses.

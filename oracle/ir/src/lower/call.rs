@@ -98,7 +98,7 @@ impl<'m> Lowering<'m> {
                 if convention(&result.attributes) != convention(&header.result.attributes) {
                     return unsupported("call that does not match its callee's convention");
                 }
-                self.check_signature(&header, &ty, &arguments)?;
+                let arguments = self.as_received(name, &header, &ty, arguments)?;
                 let routine = self.routine_of(callee);
                 self.invoke(CallTarget::Routine(routine), ty, &arguments)?
             }
@@ -166,24 +166,38 @@ impl<'m> Lowering<'m> {
         }
     }
 
-    fn check_signature(&mut self, callee: &Header<'m>, ty: &Type, args: &[Operand]) -> Parsed<()> {
+    /// The `args` of a call to `name`, as the callee gets them.
+    fn as_received(
+        &mut self,
+        name: &str,
+        callee: &Header<'m>,
+        ty: &Type,
+        mut args: Vec<Operand>,
+    ) -> Parsed<Vec<Operand>> {
         let parameters = callee.parameters.iter().map(|it| self.type_of(it.ty));
         let parameters = parameters.collect::<Parsed<Vec<_>>>()?;
-        // LLVM's lint calls any mismatch undefined. Back ends tolerate some, but this one moves
-        // the later arguments to other registers.
-        for (parameter, Operand { ty: given, .. }) in parameters.iter().zip(args) {
+        // LangRef leaves a mismatch to the target. This one moves the later arguments to other registers.
+        for (parameter, Operand { ty: given, .. }) in parameters.iter().zip(&args) {
             if matches!((parameter, given), (Type::Vector(m, a), Type::Vector(n, b)) if a == b && m != n)
             {
                 let what = format!("a call passes {given} to a function that takes {parameter}");
                 return Err(Problem::Undefined(what));
             }
         }
+        // This one does no harm. The callee reads the first of the last argument's two registers, which
+        // holds the offset in private memory.
+        let private = Type::pointer(Space::Private);
+        if parameters.last() == Some(&private)
+            && let Some(flat) = args.pop_if(|it| it.ty == Type::pointer(Space::Flat))
+        {
+            args.push(self.convert("addrspacecast", &flat, private, Flags::default())?);
+        }
         if self.type_of(callee.result.ty)? != *ty
             || !parameters.iter().eq(args.iter().map(|it| &it.ty))
         {
-            return unsupported("call that does not match its callee's type");
+            return unsupported(format!("call that does not match the type of @{name}"));
         }
-        Ok(())
+        Ok(args)
     }
 
     /// The position of a function among the routines. A new one is lowered in its turn.

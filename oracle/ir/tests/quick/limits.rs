@@ -84,6 +84,29 @@ fn a_pointer_must_lead_to_a_function_of_the_calls_type() {
 }
 
 #[test]
+fn only_the_last_argument_may_be_a_flat_pointer_in_place_of_a_private_one() {
+    let rest = "define void @last(i32 %x, ptr addrspace(5) %p) {
+store i32 %x, ptr addrspace(5) %p
+ret void
+}
+define void @first(ptr addrspace(5) %p, i32 %x) {
+ret void
+}";
+    let call = |call| {
+        format!(
+            "%slot = alloca i32, addrspace(5)
+%flat = addrspacecast ptr addrspace(5) %slot to ptr
+call void {call}
+%stored = load i32, ptr addrspace(5) %slot
+%x = udiv i32 1, %stored"
+        )
+    };
+    assert_eq!(stop(&call("@last(i32 1, ptr %flat)"), rest), None);
+    assert_faults(&call("@last(i32 0, ptr %flat)"), rest, FaultKind::Undefined);
+    assert_unsupported(&call("@first(ptr %flat, i32 1)"), rest, "the type of @first");
+}
+
+#[test]
 fn what_the_hardware_happens_to_give_is_open() {
     for call in [
         r#"asm "; def $0", "=v"()"#,

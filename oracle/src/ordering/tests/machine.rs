@@ -8,7 +8,7 @@ use super::{NONE, rules};
 use crate::ordering::Paths;
 use crate::ordering::{Hardware, check_sequences};
 use crate::script::At::{Constant, Data, Flag, Lds};
-use crate::script::Step::{self, Again, Barrier, WaitLds, WaitVector, Wave};
+use crate::script::Step::{self, Again, Back, Barrier, WaitLds, WaitVector, Wave};
 use crate::script::{
     DS, GLC, PLAIN, SCALAR, VECTOR, atomic, execution, fence, load, machine, store, update,
 };
@@ -35,6 +35,20 @@ fn broken(source: &[Step], tested: &[Step]) -> Vec<String> {
 fn senders(payload: Step, scope: wavesmith_device::Scope) -> [Vec<Step>; 2] {
     let signal = |order| store(Flag, atomic(order, scope), 1);
     [vec![payload, signal(Release)], vec![payload, fence(Release, scope), signal(Relaxed)]]
+}
+
+#[test]
+fn a_loop_that_changes_memory_keeps_its_fences_though_another_atomic_is_idle() {
+    let idle = |semantics| update(Rmw(RmwOp::Or), Lds(0), semantics, Some(0));
+    let relaxed = atomic(Relaxed, Agent);
+    let (write, signal) = (store(Data, PLAIN, 7), store(Flag, relaxed, 1));
+    let source = [idle(relaxed), write, fence(Release, Agent), signal, Back(0), idle(relaxed)];
+    let (write, signal) = (store(Data, VECTOR, 7), store(Flag, VECTOR, 1));
+    assert_eq!(broken(&source, &[idle(DS), WaitLds, write, WaitVector, signal, idle(DS)]), NONE);
+    assert_eq!(
+        broken(&source, &[idle(DS), WaitLds, write, signal, idle(DS)]),
+        ["release-sequence"]
+    );
 }
 
 #[test]
