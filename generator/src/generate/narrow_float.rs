@@ -25,8 +25,7 @@ impl Builder<'_> {
             (false, true) if self.rng.one_in(2) => self.bfloat(range, spec),
             (false, true) => {
                 let [low, high] = [(); 2].map(|()| self.bfloat(range, spec).cast(Scalar::U32));
-                // The reference takes any shift of an open value to be possibly undefined.
-                low.with(Op::Or, high.with(Op::Multiply, unsigned(1 << 16)))
+                low.with(Op::Or, high.with(Op::ShiftLeft, unsigned(16)))
             }
             (false, false) => self.float8_word(range, spec),
         };

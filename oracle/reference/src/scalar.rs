@@ -63,7 +63,14 @@ impl Operation {
     pub(crate) fn apply(self, operands: &[Word]) -> Result<Word, Stop> {
         if operands.iter().any(|it| it.certainty >= Certainty::Open) {
             let open = Word { bits: 0, certainty: Certainty::Open };
-            return if self.can_be_undefined() { Err(Stop::Unspecified) } else { Ok(open) };
+            return match operands {
+                // Only its amount can make such a shift undefined.
+                [_, amount] if self.shifts_any_value() && amount.certainty < Certainty::Open => {
+                    Ok(self.binary(0, self.last.value(amount.bits)).map(|_| open)?)
+                }
+                _ if self.can_be_undefined() => Err(Stop::Unspecified),
+                _ => Ok(open),
+            };
         }
         if self.first.ty.is_float() {
             let types = (self.first.ty, self.result.ty);
@@ -107,6 +114,10 @@ impl Operation {
             }
         }
         Ok(kept)
+    }
+
+    fn shifts_any_value(self) -> bool {
+        self.op == Op::ShiftRight || self.op == Op::ShiftLeft && !self.first.ty.is_signed()
     }
 
     fn can_be_undefined(self) -> bool {
@@ -267,6 +278,17 @@ mod tests {
         for (op, ty, operands, expected) in cases {
             assert_eq!(apply(op, ty, operands), Ok(Word::exact(expected)), "{op:?}");
         }
+    }
+
+    #[test]
+    fn a_shift_of_an_open_value_is_open_unless_it_may_be_undefined() {
+        let open = Word { bits: 0, certainty: Open };
+        let shift = |op, ty, words: [Word; 2]| operation(DataModel::Lp64, op, ty, 2).apply(&words);
+        assert_eq!(shift(Op::ShiftLeft, U32, [open, Word::exact(16)]), Ok(open));
+        assert_eq!(shift(Op::ShiftRight, I32, [open, Word::exact(31)]), Ok(open));
+        assert!(shift(Op::ShiftLeft, U32, [open, Word::exact(32)]).is_err());
+        assert!(shift(Op::ShiftLeft, I32, [open, Word::exact(1)]).is_err());
+        assert!(shift(Op::ShiftRight, U32, [Word::exact(1), open]).is_err());
     }
 
     #[test]

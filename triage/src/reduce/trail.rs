@@ -3,7 +3,7 @@
 use anyhow::Result;
 use wavesmith_oracle::{RuleName, Symptom, Verdict};
 use wavesmith_runner::{Builder, Program};
-use wavesmith_toolchain::{Compiler, Config, OptLevel};
+use wavesmith_toolchain::{Arch, Compiler, Config, OptLevel};
 
 use super::restore::restore;
 use crate::blame::has_blame;
@@ -92,9 +92,12 @@ pub(super) fn find_alike<'a>(verdict: &'a Verdict, symptom: &Symptom) -> Option<
 }
 
 /// Each is one step nearer to the default. -O0 has a back end of its own, with its own bugs, so a
-/// program never moves to it or from it.
+/// program never moves to it or from it. A GPU outside the default matrix was asked for, and is kept.
 pub(super) fn plainer_configs(config: &Config) -> Vec<Config> {
-    let usual = Config { lang: config.lang, ..Config::default() };
+    let mut usual = Config { lang: config.lang, ..Config::default() };
+    if !Arch::DEFAULTS.contains(&config.arch) {
+        usual.arch = config.arch;
+    }
     let opt = if config.opt == OptLevel::O0 { config.opt } else { usual.opt };
     let mut all = vec![
         Config { opt, ..usual.clone() },
@@ -124,6 +127,13 @@ mod tests {
         let only = |it: &Symptom| Verdict { symptoms: vec![it.clone()], ..Verdict::default() };
         assert_eq!(find_alike(&only(&result), &no_order), Some(&result));
         assert_eq!(find_alike(&only(&no_order), &result), None);
+    }
+
+    #[test]
+    fn only_a_gpu_of_the_default_matrix_gives_way_to_the_default() {
+        let on = |arch| Config { arch, ..Config::default() };
+        assert!(plainer_configs(&on(Arch::GFX900)).contains(&Config::default()));
+        assert_eq!(plainer_configs(&on(Arch::GFX942)), []);
     }
 
     #[test]
