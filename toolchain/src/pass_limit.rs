@@ -29,6 +29,17 @@ const RENAMED_PASSES: &[(&str, &str)] = &[
     ("SimplifyCFGPass", "simplifycfg"),
 ];
 
+/// The back end reports a pass by its description. These passes rewrite single operations, so that a
+/// failure which one of them brings on is seldom a later pass's.
+const DESCRIBED_PASSES: &[(&str, &str)] = &[
+    ("AMDGPU DAG->DAG Pattern Instruction Selection", "amdgpu-isel"),
+    ("AMDGPU IR late optimizations", "amdgpu-late-codegenprepare"),
+    ("AMDGPU IR optimizations", "amdgpu-codegenprepare"),
+    ("GCN DPP Combine", "gcn-dpp-combine"),
+    ("SI Fold Operands", "si-fold-operands"),
+    ("SI Peephole SDWA", "si-peephole-sdwa"),
+];
+
 pub(crate) const LIMIT_OPTION: &str = "-opt-bisect-limit";
 
 /// One run of a pass that can be skipped.
@@ -40,6 +51,13 @@ pub struct PassRun {
     pub name: String,
     /// What it ran on, such as `[module]`, `k` or `function (k)`.
     pub target: String,
+}
+
+impl PassRun {
+    /// The name by which `llc` knows it, if it is one of the back end's passes that rewrite operations.
+    pub fn rewriting_pass(&self) -> Option<&'static str> {
+        DESCRIBED_PASSES.iter().find(|it| it.0 == self.name).map(|it| it.1)
+    }
 }
 
 /// The name by which `opt` knows the pass that the optimiser reports as `reported`.

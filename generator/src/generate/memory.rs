@@ -235,7 +235,12 @@ impl Builder<'_> {
     /// A pointer that chooses at run time between the running thread's elements of two arrays.
     pub(super) fn chosen_pointer(&mut self, arrays: [Owned; 2], at: Position) -> Expr {
         let spec = at.spec(self.any_uniformity(), 0);
-        let condition = self.condition(spec);
+        // Many conditions hardly ever change, which would leave the access in one address space.
+        let condition = if self.rng.one_in(3) {
+            self.condition(spec)
+        } else {
+            self.bit_test(Scalar::Bool, spec)
+        };
         let common = arrays[0].each.min(arrays[1].each);
         if common == 1 || self.rng.one_in(3) {
             let [then, otherwise] = arrays.map(|owned| self.pointer_into(owned, at));

@@ -166,7 +166,7 @@ impl<'a> Builder<'a> {
         left.with(op, right)
     }
 
-    fn bit_test(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
+    pub(super) fn bit_test(&mut self, _: Scalar, spec: ExprSpec) -> Expr {
         let bits = self.value(Scalar::U32, spec).with(Op::And, unsigned(self.rng.range(1..=7)));
         bits.with(self.rng.pick(&[Op::NotEqual, Op::Equal]), unsigned(0))
     }

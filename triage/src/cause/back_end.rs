@@ -7,7 +7,7 @@ use anyhow::Result;
 use regex::regex;
 use wavesmith_oracle::{Artifacts, Confidence, Reason, Symptom, WrongInstruction};
 use wavesmith_runner::Builder;
-use wavesmith_toolchain::Dump;
+use wavesmith_toolchain::{Dump, PassRun};
 
 use super::emission::{Mismatch, first_mismatch};
 use super::{Cause, Component, Reasons, change, machine, mir};
@@ -71,7 +71,14 @@ pub(super) fn cause(experiment: &Experiment, blame: &Blame) -> Result<Cause> {
         }
         Some(_) => cause,
     };
+    // Intel builds its releases without the options that print passes.
+    let unprinted = blame.pass.as_ref().filter(|_| dumps.is_empty());
     Ok(match cause.component {
+        None if let Some(pass) = unprinted.and_then(PassRun::rewriting_pass) => {
+            let reason =
+                "The kernel fails as soon as this pass runs. Its output could not be printed.";
+            cause.in_pass(Component::BackEnd, pass, Reason::likely(reason))
+        }
         None if given.is_some() => {
             let reason = "The IR that the back end is given is right, and its machine code is not.";
             cause.in_component(Component::BackEnd, Reason::confirmed(reason))

@@ -173,6 +173,7 @@ impl Site<'_> {
         };
         let ends = |it: &Instruction| {
             it.is("atomic buffer_ s_cbranch s_endpgm")
+                || it.may_write(address)
                 || CACHE_BITS.iter().any(|bit| it.modifiers.contains(bit))
         };
         let next = self.flow.reach_with_stops(self.index, Direction::Forward, ends);

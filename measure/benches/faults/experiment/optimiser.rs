@@ -63,5 +63,7 @@ pub fn may_poison_user(ir: &str, line: usize) -> bool {
     let mut rest = ir.lines().skip(line).take_while(|it| *it != "}");
     let result = rest.next().and_then(|it| it.split_whitespace().next());
     let uses = |text: &&str| text.split([' ', ',']).any(|it| Some(it) == result);
-    rest.filter(uses).any(|it| !it.contains("getelementptr") && without_poison_flags(it) != it)
+    // These pass on every bit, so the optimiser cannot overlook a change.
+    let keeps_bits = regex!(" (getelementptr|zext|uitofp) ");
+    rest.filter(uses).any(|it| !keeps_bits.is_match(it) && without_poison_flags(it) != it)
 }
