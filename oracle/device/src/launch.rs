@@ -47,7 +47,7 @@ pub struct Buffer {
     pub bytes: Vec<u8>,
     /// How the host allocated it.
     pub grain: Grain,
-    /// What its address is a multiple of. It is at least 64.
+    /// What its address is a multiple of.
     pub alignment: u64,
 }
 
