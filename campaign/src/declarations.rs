@@ -22,21 +22,27 @@ impl Campaign<'_> {
             let mut features = kernel.statements().flat_map(|it| kernel.features_of(it));
             features.all(|it| archs.iter().all(|&arch| it.is_for(arch)))
         });
+        let wave = self.declaration_config().map(|it| it.wave).unwrap_or_default();
+        kernels.iter_mut().for_each(|it| it.grid.wave = wave);
         let with_input =
             |kernel| GeneratedKernel { inputs: vec![Input::candidate(&kernel, 0)], kernel };
         kernels.into_iter().map(with_input).collect()
     }
 
+    /// The first configuration of bare HIP, if the matrix has that language.
+    fn declaration_config(&self) -> Option<Config> {
+        let mut configs = self.settings.matrix.axes().configs(OptLevel::O2).into_iter();
+        Some(Config { pipeline: Default::default(), ..configs.find(|it| it.lang == Lang::Hip)? })
+    }
+
     /// Only the host can change a declaration, so one builder for each compiler and host is enough.
     /// A sentence is added to `untested` for anything that could not be checked.
     pub(crate) fn check_declarations(&self, untested: &mut Vec<String>) -> Result<Vec<Occurrence>> {
-        let generated = self.declaration_kernels();
-        if generated.is_empty() || !self.settings.steering.uses_oracle(Oracle::Contract) {
+        let is_checked = self.settings.steering.uses_oracle(Oracle::Contract);
+        let Some(first) = self.declaration_config().filter(|_| is_checked) else {
             return Ok(Vec::new());
-        }
-        let mut configs = self.settings.matrix.axes().configs(OptLevel::O2);
-        configs.retain(|it| it.lang == Lang::Hip);
-        let first = Config { pipeline: Default::default(), ..configs[0].clone() };
+        };
+        let generated = self.declaration_kernels();
         let hosts = self.settings.matrix.axes().hosts_of(Lang::Hip);
         let configs =
             Vec::from_iter(hosts.into_iter().map(|host| Config { host, ..first.clone() }));

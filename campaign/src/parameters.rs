@@ -69,6 +69,10 @@ impl Parameters {
         ];
         // Other campaigns have no entry for these, so their parameters are those of earlier releases.
         let own = [
+            configs
+                .iter()
+                .any(|it| !it.wave.is_default())
+                .then(|| ("--wave", along(|it| it.wave.to_string()))),
             campaign.mutated.as_ref().map(|it| ("the digest of --mutate", it.digest())),
             listed(&settings.sweeps).map(|it| ("the list of sweeps", it)),
             // Counts by cell cannot be carried over to a version of wavesmith that has other cells.

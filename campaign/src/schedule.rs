@@ -15,7 +15,7 @@ use wavesmith_runner::sampled::{AxisChoice, FINE_GRAINED, FlagSampler, REMOTE, S
 use wavesmith_runner::{
     Builder, GeneratedKernel, Matrix, Steering, Stream, or, probe, without_forbidden_lds,
 };
-use wavesmith_toolchain::{Arch, Config, FpModel, Lang, OptLevel, Pipeline};
+use wavesmith_toolchain::{Arch, Config, FpModel, Lang, OptLevel, Pipeline, WaveSize};
 
 use crate::Shard;
 use crate::corpus::{Corpus, FuzzInput};
@@ -53,8 +53,8 @@ pub struct Schedule<'a> {
 #[derive(Debug)]
 struct LanguageSchedule {
     lang: Lang,
-    /// Only what every compiler supports on every host. Each is for some of the GPUs, and batches take
-    /// turns with them. There is at least one.
+    /// Only what every compiler supports on every host. Each is for some of the GPUs in one wave size,
+    /// and batches take turns with them. There is at least one.
     gen_configs: Vec<GenConfig>,
     sampler: FlagSampler,
     pipelines: Vec<Pipeline>,
@@ -63,10 +63,12 @@ struct LanguageSchedule {
 }
 
 impl LanguageSchedule {
-    /// The GPUs that the batch of `round` is for. They are drawn, so that they meet every rotation.
-    fn archs_at(&self, seed: u64, round: u64) -> Vec<Arch> {
+    /// The GPUs that the batch of `round` is for, and its wave size. They are drawn, so that they meet
+    /// every rotation.
+    fn gpus_at(&self, seed: u64, round: u64) -> (Vec<Arch>, WaveSize) {
         let draw = Stream::Gpus(round).of(seed).next_u32() as usize;
-        self.gen_configs[draw % self.gen_configs.len()].archs.clone()
+        let GenConfig { archs, wave, .. } = &self.gen_configs[draw % self.gen_configs.len()];
+        (archs.clone(), *wave)
     }
 }
 
@@ -85,9 +87,18 @@ impl<'a> Schedule<'a> {
             let first = languages.last().map_or(0, |it| it.offsets.end);
             let supported = probe::common_gen_config(matrix, lang)?;
             let supported = without_forbidden_lds(supported, (matrix, lang), steering)?;
+            let mut gen_configs = Vec::new();
+            for (wave, archs) in matrix.axes().archs_by_wave() {
+                let supported = GenConfig { archs, wave, ..supported.clone() };
+                gen_configs.push(by_gpus(&supported, steering, lang));
+            }
+            // As with GPUs, a wave size that lacks a feature in focus is left out.
+            if gen_configs.iter().any(Result::is_ok) {
+                gen_configs.retain(Result::is_ok);
+            }
             languages.push(LanguageSchedule {
                 lang,
-                gen_configs: by_gpus(&supported, steering, lang)?,
+                gen_configs: gen_configs.into_iter().collect::<Result<Vec<_>>>()?.concat(),
                 sampler: FlagSampler::new(matrix, lang, &steering.axes)?,
                 pipelines: usable_pipelines(matrix, lang)?,
                 offsets: first..first + steering.batch_size(lang),
@@ -205,14 +216,18 @@ impl<'a> Schedule<'a> {
     fn gen_config_of(&self, seed: u64, batch: u64) -> GenConfig {
         let (language, round) = self.language_of(batch);
         let rotation = rotation_of(seed, round);
-        let archs = language.archs_at(seed, round);
-        GenConfig { archs, ..self.gen_config_at(&self.config_at(language, rotation)) }
+        let (archs, wave) = language.gpus_at(seed, round);
+        GenConfig { archs, wave, ..self.gen_config_at(&self.config_at(language, rotation)) }
     }
 
     /// The generator's configuration for `config`, which must be in the matrix.
     pub fn gen_config_at(&self, config: &Config) -> GenConfig {
         let supported = &self.language(config.lang).gen_configs[0];
-        GenConfig { small_floats: config.fp_model == FpModel::Fast, ..supported.clone() }
+        GenConfig {
+            small_floats: config.fp_model == FpModel::Fast,
+            wave: config.wave,
+            ..supported.clone()
+        }
     }
 
     /// The builders with which `batch` of the campaign with this `seed` is built.
@@ -221,11 +236,14 @@ impl<'a> Schedule<'a> {
         let rotation = rotation_of(seed, round);
         let (mut base, archs) = match &self.sweep {
             Some(sweep) => sweep.config_of(batch),
-            None => (self.config_at(language, rotation), language.archs_at(seed, round)),
+            None => {
+                let (archs, wave) = language.gpus_at(seed, round);
+                (Config { wave, ..self.config_at(language, rotation) }, archs)
+            }
         };
         self.language(base.lang).sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
         let mut configs = self.matrix.axes().across(&base);
-        configs.retain(|it| archs.contains(&it.arch));
+        configs.retain(|it| archs.contains(&it.arch) && it.wave == base.wave);
         let mut builders = self.matrix.builders(&configs);
         for Builder { compiler, config, .. } in &mut builders {
             if config.lang == Lang::Hip && self.accept_memory_kinds.contains(compiler.name()) {

@@ -20,7 +20,7 @@ use crate::{Campaign, Schedule, Settings, Shard, comparison};
 /// How many kernels of one cell share a file.
 const CELLS_PER_FILE: usize = 96;
 
-/// Every kernel and batch of a sweep. Each language, level and pipeline has all its cells in turn.
+/// Every kernel and batch of a sweep. Each language, wave size, level and pipeline has all its cells in turn.
 #[derive(Debug)]
 pub(crate) struct SweepPlan {
     /// The cells of the kernel at each index.
@@ -42,18 +42,21 @@ impl SweepPlan {
     pub fn new(settings: &Settings, schedule: &Schedule, seed: u64) -> Result<Self> {
         let (axes, mut plan) =
             (settings.matrix.axes(), Self { groups: Vec::new(), batches: Vec::new() });
-        for &lang in &axes.langs {
+        let by_wave = axes.archs_by_wave();
+        for (&lang, (&wave, all_archs)) in
+            axes.langs.iter().flat_map(|lang| by_wave.iter().map(move |it| (lang, it)))
+        {
             // A cell says what it needs of an emulated GPU, so only the others limit which cells there are.
-            let archs = axes.archs().into_iter().filter(|it| !it.is_emulated()).collect();
+            let archs = all_archs.iter().copied().filter(|it| !it.is_emulated()).collect();
             let gen_config = &GenConfig {
                 archs,
-                ..schedule.gen_config_at(&Config { lang, ..Config::default() })
+                ..schedule.gen_config_at(&Config { lang, wave, ..Config::default() })
             };
             let groups = settings.sweeps.iter().flat_map(|&it| groups_of(it, gen_config, seed));
             let mut by_archs = BTreeMap::<Vec<Arch>, Vec<_>>::new();
             for group in groups {
                 let runs_it = |arch: &Arch| group.gpu_features.iter().all(|&it| arch.has(it));
-                let archs = axes.archs().into_iter().filter(runs_it).collect();
+                let archs = all_archs.iter().copied().filter(runs_it).collect();
                 by_archs.entry(archs).or_default().push(Arc::new(group));
             }
             by_archs.remove(&Vec::new());
@@ -61,6 +64,7 @@ impl SweepPlan {
                 for pipeline in axes.pipelines_of(lang, &[Pipeline::Direct]) {
                     let config = Config {
                         lang,
+                        wave,
                         opt,
                         pipeline,
                         flags: axes.flags.clone(),

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use strum::VariantArray;
+use wavesmith_gpu::WaveSize;
 
 use crate::print::{atomic_name, encoded_type, type_name};
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Expr, Family,
-    Fence, FenceSpelling, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope, Space, Stmt,
-    TexelRef, WaveOp,
+    Fence, FenceSpelling, Grid, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope, Space,
+    Stmt, TexelRef, WaveOp,
 };
 
 /// Something that a kernel may use only if the compiler, with its headers, has it.
@@ -79,8 +80,8 @@ impl Capability {
     }
 
     /// Source that, after the language's [header](Language::header), a front end accepts exactly if
-    /// it has the capability.
-    pub fn probe(self, language: Language, name: &str) -> String {
+    /// it has the capability in waves of this size.
+    pub fn probe(self, language: Language, wave: WaveSize, name: &str) -> String {
         let pointer = |element| Expr::Array(ArrayRef { id: ArrayId(0), element });
         let store = |value: Expr, element| (element, Stmt::store(pointer(element), value));
         let of_one = |op, ty| Expr::apply(op, [Expr::whole(ty, 1)]);
@@ -116,7 +117,9 @@ impl Capability {
             }
         };
         let arrays = vec![Array::new(Space::Global(Contents::Any), element, 1)];
-        Kernel { language, arrays, images, body: vec![stmt], ..Kernel::default() }.definitions(name)
+        let grid = Grid { wave, ..Grid::default() };
+        Kernel { language, grid, arrays, images, body: vec![stmt], ..Kernel::default() }
+            .definitions(name)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use strum::VariantArray;
-use wavesmith_gpu::Arch;
+use wavesmith_gpu::{Arch, WaveSize};
 
 use crate::syntax::{Float8, Language};
 use crate::{Capabilities, Capability, Feature};
@@ -17,6 +17,8 @@ pub struct GenConfig {
     pub capabilities: Capabilities,
     /// The GPUs that must be able to run every kernel.
     pub archs: Vec<Arch>,
+    /// The wave size that kernels are written for.
+    pub wave: WaveSize,
     /// The features that get the largest weight in every kernel.
     pub focus: BTreeSet<Feature>,
     /// The features to leave out.
@@ -55,6 +57,7 @@ impl GenConfig {
             language,
             capabilities,
             archs: Arch::DEFAULTS.into(),
+            wave: WaveSize::default(),
             focus,
             without,
             small_floats: false,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 
-use crate::{Chip, Feature};
+use crate::{Chip, Feature, WaveSize};
 
 /// The GPU to compile for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -77,12 +77,24 @@ impl Arch {
         }
     }
 
-    /// Whether compilers give it waves of 32 unless asked for 64, as they do from GFX10 on.
-    pub fn defaults_to_wave32(self) -> bool {
+    /// The wave sizes that it can run. Compilers give it the first unless they are asked for another.
+    pub fn wave_sizes(self) -> &'static [WaveSize] {
         match self {
-            Self::Emulated(chip) => chip.default_wave_size() == 32,
-            Self::Other(name) => name.starts_with("gfx1"),
+            Self::Emulated(chip) => chip.wave_sizes(),
+            Self::Other(name) if name.starts_with("gfx125") => &[WaveSize::Wave32],
+            Self::Other(name) if name.starts_with("gfx1") => &WaveSize::ALL,
+            Self::Other(_) => &[WaveSize::Wave64],
         }
+    }
+
+    /// The wave size that compilers give it unless they are asked for another.
+    pub fn default_wave_size(self) -> WaveSize {
+        self.wave_sizes()[0]
+    }
+
+    /// Its name for a reader, with the wave size if it has a choice, as in `gfx1100 wave32`.
+    pub fn in_waves_of(self, wave: WaveSize) -> String {
+        if self.wave_sizes().len() > 1 { format!("{self} wave{wave}") } else { self.to_string() }
     }
 
     /// The target triple that the tools of LLVM's release `major` take for it.
@@ -152,12 +164,13 @@ mod tests {
 
     #[test]
     fn a_name_says_what_a_gpu_has() {
-        let facts = |it: Arch| (it.chip(), it.has(Feature::ImageInsts), it.defaults_to_wave32());
+        let facts =
+            |it: Arch| (it.chip(), it.has(Feature::ImageInsts), it.default_wave_size().lanes());
         let facts = |name: &str| name.parse().map(facts).ok();
-        assert_eq!(facts("GFX90A"), Some((Some(Chip::Gfx90a), true, false)));
-        assert_eq!(facts("gfx942"), Some((Some(Chip::Gfx942), false, false)));
-        assert_eq!(facts("gfx1100"), Some((None, true, true)));
-        assert_eq!(facts("gfx9-4-generic"), Some((None, false, false)));
+        assert_eq!(facts("GFX90A"), Some((Some(Chip::Gfx90a), true, 64)));
+        assert_eq!(facts("gfx942"), Some((Some(Chip::Gfx942), false, 64)));
+        assert_eq!(facts("gfx1100"), Some((None, true, 32)));
+        assert_eq!(facts("gfx9-4-generic"), Some((None, false, 64)));
         assert_eq!(["sm_80", "gfx9", "gfx90a:xnack+", "gfx9é"].map(facts), [None; 4]);
     }
 }

@@ -1,6 +1,7 @@
 //! The GPUs that the emulator models.
 
 use crate::Feature::{self, *};
+use crate::WaveSize;
 use crate::cache::{self, Cache};
 
 /// A GPU whose machine code the emulator can execute.
@@ -39,7 +40,7 @@ pub enum EncodingFamily {
 struct Description {
     elf_machine: u32,
     encoding: EncodingFamily,
-    default_wave_size: usize,
+    wave_sizes: &'static [WaveSize],
     lds_bytes: u32,
     caches: &'static [Cache],
     features: u64,
@@ -49,7 +50,7 @@ struct Description {
 const GFX900: Description = Description {
     elf_machine: 0x2c,
     encoding: EncodingFamily::Gfx9,
-    default_wave_size: 64,
+    wave_sizes: &[WaveSize::Wave64],
     lds_bytes: 64 << 10,
     caches: &[cache::L1],
     features: set_of(&[
@@ -149,7 +150,8 @@ impl Chip {
         self.description().caches
     }
 
-    pub(crate) fn default_wave_size(self) -> usize {
-        self.description().default_wave_size
+    /// The wave sizes that it can run, with its default first.
+    pub fn wave_sizes(self) -> &'static [WaveSize] {
+        self.description().wave_sizes
     }
 }

@@ -8,12 +8,10 @@ mod arch;
 mod cache;
 mod chip;
 mod feature;
+mod wave;
 
 pub use arch::{Arch, ParseArchError};
 pub use cache::{Cache, CacheSet, Sharers};
 pub use chip::{Chip, EncodingFamily};
 pub use feature::Feature;
-
-/// The number of lanes in a wave. Every kernel is generated, compiled and executed with this size,
-/// even on a GPU whose default is 32.
-pub const WAVE_SIZE: usize = 64;
+pub use wave::{MAX_LANES, ParseWaveSizeError, WaveSize};

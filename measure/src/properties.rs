@@ -12,6 +12,7 @@ use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::DataModel;
 use wavesmith_generator::syntax::Language::{Hip, HipApi, Sycl};
 use wavesmith_gpu::Chip;
+use wavesmith_gpu::WaveSize;
 use wavesmith_ir::Module;
 use wavesmith_isa::{CodeObject, disassemble};
 use wavesmith_reference::{Conditions, Undefined, evaluate};
@@ -70,7 +71,9 @@ pub fn launch_is_refused_or_fits(bytes: &[u8]) -> bool {
     let module = Module::parse(LAUNCHED).expect("well-formed IR");
     let kernel = module.kernel("k").expect("a kernel");
     let file = LaunchFile::parse(&String::from_utf8_lossy(bytes));
-    let Ok(launch) = file.and_then(|it| Ok(it.scenario(&kernel)?.launch)) else { return false };
+    let Ok(launch) = file.and_then(|it| Ok(it.scenario(&kernel, WaveSize::Wave64)?.launch)) else {
+        return false;
+    };
     let run = kernel.execute(&launch, Schedule::InOrder, FUEL);
     assert!(run.is_ok(), "an accepted launch does not fit: {:?}", run.err());
     true

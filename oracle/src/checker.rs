@@ -74,7 +74,7 @@ impl<T: Trial> Checker<T> {
     pub(crate) fn check_prepared(&mut self, target: Target, prepared: &Prepared) -> Verdict {
         let Assumptions { citation, conventions, .. } = target.assumptions();
         let mut verdict = Verdict::default();
-        let interpreted = self.check_ir(prepared, conventions, &mut verdict);
+        let interpreted = self.check_ir(target, prepared, conventions, &mut verdict);
         if let Some(failure) = prepared.artifacts.build.failure() {
             let mut symptom = crash::of_failure(failure);
             // GlobalISel is known to be incomplete, so a clean refusal is not clearly a bug.
@@ -101,6 +101,7 @@ impl<T: Trial> Checker<T> {
 
     fn check_ir(
         &mut self,
+        target: Target,
         prepared: &Prepared,
         conventions: Conventions,
         verdict: &mut Verdict,
@@ -131,7 +132,7 @@ impl<T: Trial> Checker<T> {
         let functions = kernel.functions();
         let missing = functions.iter().filter_map(crash::of_missing_builtin);
         missing
-            .chain(contract::check(&functions, &self.in_source))
+            .chain(contract::check(&functions, target.wave_size_of(&functions[0]), &self.in_source))
             .for_each(|it| verdict.report(it));
         let interpreted = self.interpreted.entry((kernel.digest(), conventions));
         let interpreted = interpreted.or_insert_with(|| {

@@ -2,6 +2,7 @@
 //! kernel, even if none has done so yet. It reads the compiler's own text output, because any other
 //! LLVM would reset an intrinsic's attributes when it loaded the IR.
 
+use wavesmith_gpu::WaveSize;
 use wavesmith_ir::Function;
 
 use crate::{Mark, Oracle, RuleName, Stage, Symptom};
@@ -68,14 +69,20 @@ impl SourceViolations {
     }
 }
 
-/// Checks the functions that a kernel reaches.
-pub(crate) fn check(functions: &[Function], in_source: &SourceViolations) -> Vec<Symptom> {
+/// Checks the functions that a kernel reaches, which runs in waves of this size.
+pub(crate) fn check(
+    functions: &[Function],
+    wave: WaveSize,
+    in_source: &SourceViolations,
+) -> Vec<Symptom> {
     let mut symptoms = Vec::new();
     for intrinsic in functions {
         let Some((family, kind)) = family(intrinsic.name) else { continue };
         let callers = callers(functions, intrinsic);
         for (rule, culprit, problem) in violations(intrinsic, kind, &callers) {
-            if is_of_a_caller(&rule, culprit) && in_source.rules.contains(&rule) {
+            let holds_every_lane = rule == RuleName::LaneMaskWidth && wave == WaveSize::Wave32;
+            if holds_every_lane || is_of_a_caller(&rule, culprit) && in_source.rules.contains(&rule)
+            {
                 continue;
             }
             let detail = format!("{} {problem}", culprit.name);
@@ -179,7 +186,7 @@ mod tests {
             "define void @f() {caller_attributes} {{\n  call void {name}()\n  ret void\n}}\ndeclare {declaration}\n"
         );
         let module = Module::parse(&text).unwrap();
-        let symptoms = check(&module.functions(), &SourceViolations::default());
+        let symptoms = check(&module.functions(), WaveSize::Wave64, &SourceViolations::default());
         symptoms.iter().map(|it| it.rule.name.to_string()).collect()
     }
 
@@ -224,7 +231,10 @@ mod tests {
         };
         let outcome = |source: Module, has_chosen, tested: Module| {
             let in_source = SourceViolations::among(&source.functions(), has_chosen);
-            (check(&tested.functions(), &in_source).len(), in_source.harmful.is_some())
+            (
+                check(&tested.functions(), WaveSize::Wave64, &in_source).len(),
+                in_source.harmful.is_some(),
+            )
         };
         let c = "convergent";
         assert_eq!(outcome(module("", c, c), true, module("", "", c)), (0, false));

@@ -9,6 +9,8 @@ use std::{fs, io};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use wavesmith_device::Waivers;
+use wavesmith_gpu::WaveSize;
+use wavesmith_ir::Function;
 use wavesmith_toolchain::{Config, Lang, Version};
 
 const FORMAT: u32 = 1;
@@ -187,6 +189,12 @@ impl Policy {
 }
 
 impl Target<'_> {
+    /// The wave size in which `kernel` runs. Its own features go before the options, as they do in LLVM.
+    pub fn wave_size_of(self, kernel: &Function) -> WaveSize {
+        let own = kernel.attributes.value("target-features").and_then(WaveSize::in_features);
+        own.filter(|it| self.config.arch.wave_sizes().contains(it)).unwrap_or(self.config.wave)
+    }
+
     /// What the policy lets this compiler assume with these options.
     pub fn assumptions(self) -> Assumptions {
         let Self { version, config, policy } = self;

@@ -36,9 +36,7 @@ impl<'a> TreeChecker<'a> {
 
     /// The verdict on what `target` made of the kernel.
     pub fn check(&mut self, target: Target, artifacts: &Artifacts) -> Verdict {
-        let arch = target.config.arch;
-        if self.gpu_features.iter().any(|&it| !arch.has(it)) {
-            let reason = format!("{arch} lacks an instruction that the kernel asks for");
+        if let Some(reason) = self.misfit(target) {
             return Verdict {
                 symptoms: Vec::new(),
                 unchecked: vec![Unchecked::new(Oracle::VARIANTS, reason)],
@@ -55,6 +53,15 @@ impl<'a> TreeChecker<'a> {
             Some((_, stricter)) => stricter.check_prepared(target, &prepared),
             None => self.checker(target).check_prepared(target, &prepared),
         }
+    }
+
+    /// Why the kernel has no meaning for `target`, if it has none.
+    fn misfit(&self, target: Target) -> Option<String> {
+        let (arch, wave) = (target.config.arch, self.kernel.grid.wave);
+        if self.gpu_features.iter().any(|&it| !arch.has(it)) {
+            return Some(format!("{arch} lacks an instruction that the kernel asks for"));
+        }
+        (wave != target.config.wave).then(|| format!("the kernel is written for waves of {wave}"))
     }
 
     /// The kernel's trials for `target`. There are none if it is undefined on every candidate.

@@ -25,8 +25,10 @@ struct Batch {
 
 fn capabilities(clang: &Compiler) -> Capabilities {
     let all = Capability::all(Language::Hip);
-    let probes: Vec<_> =
-        (0..).zip(&all).map(|(at, it)| it.probe(Language::Hip, &format!("probe{at}"))).collect();
+    let probes: Vec<_> = (0..)
+        .zip(&all)
+        .map(|(at, it)| it.probe(Language::Hip, Default::default(), &format!("probe{at}")))
+        .collect();
     let probes: Vec<_> = probes.iter().map(String::as_str).collect();
     let answers = clang.accepts(&Config::default(), "", &probes).expect("a probe");
     all.into_iter().zip(answers).filter_map(|(it, yes)| yes.then_some(it)).collect()

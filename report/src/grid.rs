@@ -46,8 +46,8 @@ impl<'a> Grid<'a> {
             };
             let column = grid.columns.partition_point(|it| *it < column_of(config));
             let model = if config.fp_model == FpModel::Fast { " -fp-model=fast" } else { "" };
-            let options =
-                format!("{} -O{}{model} {}", config.arch, config.opt, config.flags.join(" "));
+            let gpu = config.arch.in_waves_of(config.wave);
+            let options = format!("{gpu} -O{}{model} {}", config.opt, config.flags.join(" "));
             grid.row(without_folders(compiler), options.trim_end())[column] = Some(word);
         }
         grid

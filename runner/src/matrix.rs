@@ -1,6 +1,7 @@
 //! The compilers and configurations that each kernel is built with. The matrix is the differential
 //! test: a finding names the builders that fail and those that pass.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,6 +9,7 @@ use strum::VariantArray;
 use wavesmith_oracle::Policy;
 use wavesmith_toolchain::{
     Arch, Compiler, Config, FpAtomics, FpModel, Host, InstalledReleases, Lang, OptLevel, Pipeline,
+    WaveSize, wave_size_in,
 };
 
 use crate::Builder;
@@ -20,6 +22,8 @@ pub struct Axes {
     pub langs: Vec<Lang>,
     /// The GPUs.
     pub archs: Vec<Arch>,
+    /// The wave sizes, of which each GPU gets those that it has.
+    pub waves: Vec<WaveSize>,
     /// The hosts.
     pub hosts: Vec<Host>,
     /// The modes of floating-point atomics.
@@ -43,11 +47,12 @@ pub fn or<T: Copy + PartialEq>(chosen: &[T], default: &[T]) -> Vec<T> {
 }
 
 impl Axes {
-    /// Only the language, floating-point model, pipeline and flags of `config`, on its own GPU and
+    /// Only the language, wave size, floating-point model, pipeline and flags of `config`, on its own GPU and
     /// host and on the usual ones.
     pub fn like(config: &Config) -> Self {
         Self {
             archs: [&Arch::DEFAULTS[..], &[config.arch]].concat(),
+            waves: vec![config.wave],
             hosts: [usual_hosts(config.lang), &[config.host]].concat(),
             pipelines: vec![config.pipeline],
             langs: vec![config.lang],
@@ -60,6 +65,44 @@ impl Axes {
     /// The GPUs that were chosen, or else the usual ones.
     pub fn archs(&self) -> Vec<Arch> {
         or(&self.archs, &Arch::DEFAULTS)
+    }
+
+    /// The wave sizes of `arch` that were chosen, by name or by a flag, or else its own.
+    pub fn waves_of(&self, arch: Arch) -> Vec<WaveSize> {
+        let implied = wave_size_in(&self.flags).map_or(arch.default_wave_size(), |it| it.1);
+        let mut waves = or(&self.waves, &[implied]);
+        waves.retain(|it| arch.wave_sizes().contains(it));
+        waves
+    }
+
+    /// Each wave size that is in use, with the GPUs that get it.
+    pub fn archs_by_wave(&self) -> BTreeMap<WaveSize, Vec<Arch>> {
+        let mut by_wave = BTreeMap::<_, Vec<_>>::new();
+        for arch in self.archs() {
+            self.waves_of(arch)
+                .into_iter()
+                .for_each(|it| by_wave.entry(it).or_default().push(arch));
+        }
+        by_wave
+    }
+
+    /// `base` on every GPU, in each of its wave sizes.
+    pub fn on_each_gpu(&self, base: &Config) -> Vec<Config> {
+        let on = |arch| {
+            self.waves_of(arch).into_iter().map(move |wave| Config { arch, wave, ..base.clone() })
+        };
+        self.archs().into_iter().flat_map(on).collect()
+    }
+
+    /// Refuses a GPU that has none of the chosen wave sizes.
+    pub fn ensure_wave_sizes(&self) -> Result<()> {
+        match self.archs().into_iter().find(|&it| self.waves_of(it).is_empty()) {
+            Some(arch) => bail!(
+                "{arch} has only waves of {}, and the other size is asked for. Change --arch, --wave or the flag that sets it.",
+                arch.default_wave_size()
+            ),
+            None => Ok(()),
+        }
     }
 
     /// Those that were chosen for `lang`, or else `default`.
@@ -80,13 +123,13 @@ impl Axes {
         }
     }
 
-    /// `base` in every architecture, host and mode of atomics.
+    /// `base` in every architecture, wave size, host and mode of atomics.
     pub fn across(&self, base: &Config) -> Vec<Config> {
         let mut configs = Vec::new();
-        for arch in self.archs() {
+        for on_gpu in self.on_each_gpu(base) {
             for host in self.hosts_of(base.lang) {
                 for fp_atomics in or(&self.fp_atomics, FpAtomics::VARIANTS) {
-                    configs.push(Config { arch, host, fp_atomics, ..base.clone() });
+                    configs.push(Config { host, fp_atomics, ..on_gpu.clone() });
                 }
             }
         }
@@ -111,10 +154,11 @@ impl Axes {
     }
 
     /// `config`, varied only along the axes for which values were chosen. A kernel keeps its language.
-    pub fn around(&self, config: &Config) -> Vec<Config> {
+    pub fn around(&self, config: &Config) -> Result<Vec<Config>> {
         let pinned = Self {
             langs: vec![config.lang],
             archs: or(&self.archs, &[config.arch]),
+            waves: or(&self.waves, &[config.wave]),
             hosts: or(&self.hosts, &[config.host]),
             fp_atomics: or(&self.fp_atomics, &[config.fp_atomics]),
             fp_models: or(&self.fp_models, &[config.fp_model]),
@@ -122,7 +166,8 @@ impl Axes {
             pipelines: or(&self.pipelines, &[config.pipeline]),
             flags: [&config.flags[..], &self.flags].concat(),
         };
-        pinned.configs(config.opt)
+        pinned.ensure_wave_sizes()?;
+        Ok(pinned.configs(config.opt))
     }
 }
 
@@ -157,6 +202,7 @@ impl Matrix {
     /// Refuses a language or a compiler that has no partner, and flags under which no HIP could be
     /// built. With no language chosen, each compiler brings its usual one.
     pub fn new(compilers: Vec<Compiler>, mut axes: Axes) -> Result<Self> {
+        axes.ensure_wave_sizes()?;
         let usual = |it: &Compiler| if it.supports(Lang::Hip) { Lang::Hip } else { Lang::Sycl };
         axes.langs =
             or(&axes.langs, &or(&compilers.iter().map(usual).collect::<Vec<_>>(), &[Lang::Hip]));
@@ -183,8 +229,7 @@ impl Matrix {
         );
         let bare = matrix.axes.configs(OptLevel::O2).into_iter().find(|it| it.lang == Lang::Hip);
         let on_each_gpu = bare.iter().flat_map(|bare| {
-            let direct = |arch| Config { arch, pipeline: Pipeline::Direct, ..bare.clone() };
-            matrix.axes.archs().into_iter().map(direct)
+            matrix.axes.on_each_gpu(&Config { pipeline: Pipeline::Direct, ..bare.clone() })
         });
         for Builder { compiler, config, .. } in matrix.builders(&Vec::from_iter(on_each_gpu)) {
             compiler.validate(&config, "")?;

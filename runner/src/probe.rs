@@ -24,8 +24,8 @@ pub fn common_gen_config(matrix: &Matrix, lang: Lang) -> Result<GenConfig> {
 /// Each host, and each GPU beyond the usual ones, between which no front end makes a difference.
 fn probed_configs(matrix: &Matrix, lang: Lang) -> Vec<Config> {
     let (hosts, usual) = (matrix.axes().hosts_of(lang), Config { lang, ..Config::default() });
-    let others = matrix.axes().archs().into_iter().filter(|it| !Arch::DEFAULTS.contains(it));
-    let on_others = others.map(|arch| Config { arch, host: hosts[0], ..usual.clone() });
+    let mut on_others = matrix.axes().on_each_gpu(&Config { host: hosts[0], ..usual.clone() });
+    on_others.retain(|it| !Arch::DEFAULTS.contains(&it.arch));
     hosts.iter().map(|&host| Config { host, ..usual.clone() }).chain(on_others).collect()
 }
 
@@ -54,18 +54,19 @@ pub fn capabilities(compiler: &Compiler, lang: Lang, host: Host) -> Result<Capab
     )
 }
 
-/// Those of `wanted` that the front end accepts for the language, host and GPU of `config`. Only it
+/// Those of `wanted` that the front end accepts for the language, host, GPU and wave size of `config`. Only it
 /// is asked: a probe that generated code would turn off the very features in which the compiler has bugs.
 pub fn accepted(
     compiler: &Compiler,
     config: &Config,
     wanted: &Capabilities,
 ) -> Result<Capabilities> {
-    let Config { lang, host, arch, .. } = *config;
-    let probe = |(at, it): (usize, &Capability)| it.probe(language(lang), &format!("probe{at}"));
+    let Config { lang, host, arch, wave, .. } = *config;
+    let probe =
+        |(at, it): (usize, &Capability)| it.probe(language(lang), wave, &format!("probe{at}"));
     let probes: Vec<String> = wanted.iter().enumerate().map(probe).collect();
     let probes = Vec::from_iter(probes.iter().map(String::as_str));
-    let config = Config { lang, host, arch, ..Config::default() };
+    let config = Config { lang, host, arch, wave, ..Config::default() };
     let answers = compiler.accepts(&config, language(lang).header(), &probes)?;
     Ok(wanted.iter().zip(answers).filter_map(|(&it, yes)| yes.then_some(it)).collect())
 }

@@ -4,7 +4,7 @@
 use anyhow::{Result, bail, ensure};
 use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::{
-    Array, ArrayId, ArrayRef, Contents, Expr, Id, Op, Scalar, Space, Stmt,
+    Array, ArrayId, ArrayRef, Contents, Expr, Grid, Id, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Input, Kernel};
 use wavesmith_oracle::Artifacts;
@@ -44,11 +44,17 @@ fn plant_fault(builder: &Builder) -> Result<()> {
 
 /// A kernel in which each thread stores its number plus `addend`.
 fn storing(addend: i32, config: &Config) -> Kernel {
-    let (element, plain) = (Scalar::U32, Kernel::default());
-    let array = Array::new(Space::Global(Contents::Blank), element, plain.grid.block);
+    let (element, grid) = (Scalar::U32, Grid { wave: config.wave, ..Grid::default() });
+    let array = Array::new(Space::Global(Contents::Blank), element, grid.block);
     let own = ArrayRef { id: ArrayId(0), element }.at(Expr::Id(Id::Item));
     let store = Stmt::store(own, Expr::Id(Id::Item).with(Op::Add, Expr::whole(element, addend)));
-    Kernel { language: language(config.lang), arrays: vec![array], body: vec![store], ..plain }
+    Kernel {
+        language: language(config.lang),
+        grid,
+        arrays: vec![array],
+        body: vec![store],
+        ..Kernel::default()
+    }
 }
 
 /// Refuses flags under which a generated kernel would have no single correct result.

@@ -24,9 +24,7 @@ pub fn without_forbidden_lds(
         flags: axes.flags.clone(),
         ..Config::default()
     };
-    let configs =
-        Vec::from_iter(axes.archs().into_iter().map(|arch| Config { arch, ..base.clone() }));
-    for builder in matrix.builders(&configs) {
+    for builder in matrix.builders(&axes.on_each_gpu(&base)) {
         if builder.build(&empty)?.machine_kernel().is_some_and(|it| it.splits_groups()) {
             ensure!(
                 !steering.focus.contains(&Feature::Lds),

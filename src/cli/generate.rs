@@ -4,7 +4,7 @@ use anyhow::Result;
 use wavesmith::options::{Archs, CompilerArgs, SteeringArgs};
 use wavesmith_campaign::Schedule;
 use wavesmith_runner::{Axes, GeneratedKernel, KERNEL_NAME, Matrix};
-use wavesmith_toolchain::Lang;
+use wavesmith_toolchain::{Lang, WaveSize};
 
 use super::{Status, show};
 
@@ -26,6 +26,9 @@ pub struct Args {
     /// The campaign's GPUs, since a kernel uses only what its GPUs have [default: gfx900,gfx90a]
     #[arg(long, value_delimiter = ',')]
     arch: Vec<Archs>,
+    /// The campaign's wave sizes: 32, 64 [default: each GPU's own]
+    #[arg(long, value_delimiter = ',', value_name = "LANES")]
+    wave: Vec<WaveSize>,
     #[command(flatten)]
     compilers: CompilerArgs,
     #[command(flatten)]
@@ -36,7 +39,8 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let steering = self.steering.steering()?;
         let archs = self.arch.into_iter().flatten().collect();
-        let axes = Axes { langs: Vec::from_iter(self.lang), archs, ..Axes::default() };
+        let axes =
+            Axes { langs: Vec::from_iter(self.lang), archs, waves: self.wave, ..Axes::default() };
         let matrix = Matrix::new(self.compilers.named()?, axes)?;
         let GeneratedKernel { kernel, .. } =
             Schedule::steered(&matrix, &steering)?.draw(self.seed, self.index);

@@ -11,7 +11,7 @@ use wavesmith_oracle::Policy;
 use wavesmith_runner::{Axes, Builder, Matrix};
 use wavesmith_toolchain::{
     Arch, Compiler, CompilerSpec, FpAtomics, FpModel, Host, Lang, Libraries, OptLevel, Origin,
-    Pipeline, Release,
+    Pipeline, Release, WaveSize,
 };
 use wavesmith_triage::Finding;
 
@@ -62,6 +62,9 @@ pub struct MatrixArgs {
     /// The GPUs: gfx900, gfx90a, gfx942, gfx950, all four as `all`, or another whose machine code is then not executed [default: gfx900,gfx90a]
     #[arg(long, value_delimiter = ',')]
     arch: Vec<Archs>,
+    /// The wave sizes, of which each GPU gets those that it has: 32, 64 [default: each GPU's own]
+    #[arg(long, value_delimiter = ',', value_name = "LANES")]
+    wave: Vec<WaveSize>,
     /// The hosts: linux, windows
     #[arg(long, value_delimiter = ',')]
     host: Vec<Host>,
@@ -170,6 +173,7 @@ impl MatrixArgs {
             langs: self.lang.clone(),
             fp_models: self.fp_model.clone(),
             archs: self.arch.iter().cloned().flatten().collect(),
+            waves: self.wave.clone(),
             hosts: self.host.clone(),
             fp_atomics: self.fp_atomics.clone(),
             levels: self.opt.clone(),
@@ -235,7 +239,7 @@ impl MatrixArgs {
     /// The builders with which to replay `finding`. They use the compilers of `named`, or else the
     /// finding's own, and keep its configuration and policy except where the options override them.
     pub fn builders_for(&self, finding: &Finding, named: Option<&Matrix>) -> Result<Vec<Builder>> {
-        let configs = self.axes().around(&finding.config);
+        let configs = self.axes().around(&finding.config)?;
         let builders = match named {
             Some(matrix) => {
                 matrix.require(finding.config.lang)?;

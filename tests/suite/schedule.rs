@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wavesmith_campaign::Schedule;
 use wavesmith_runner::sampled::AXES;
 use wavesmith_runner::{Axes, Matrix, Steering, language};
-use wavesmith_toolchain::{Arch, Config, Host, Lang, OptLevel};
+use wavesmith_toolchain::{Arch, Config, Host, Lang, OptLevel, WaveSize};
 use wavesmith_triage::Failing;
 
 use crate::common::{Bug, builder, clang, matrix};
@@ -126,4 +126,26 @@ fn gpus_with_features_of_their_own_get_batches_of_their_own() {
     }
     let expected = [&Arch::EMULATED[..], &Arch::DEFAULTS, &[Arch::GFX942], &[Arch::GFX950]];
     assert_eq!(sets, expected.map(Vec::from).into());
+}
+
+#[test]
+fn each_batch_has_one_wave_size_and_the_gpus_that_can_run_it() {
+    let (newer, [narrow, wide]) = ("gfx1100".parse().expect("a GPU"), WaveSize::ALL);
+    let drawn = |waves: &[WaveSize], flags| {
+        let archs = vec![Arch::GFX90A, newer];
+        let axes = Axes { archs, waves: waves.into(), flags: words(flags), ..Axes::default() };
+        let matrix = Matrix::new(vec![clang(23)], axes).expect("a matrix");
+        let (schedule, mut pairs) = (Schedule::new(&matrix).expect("a schedule"), BTreeSet::new());
+        for batch in 0..24 {
+            let wave = schedule.draw(1, schedule.kernels_of(batch).start).kernel.grid.wave;
+            for builder in schedule.builders_of(1, batch) {
+                assert_eq!(builder.config.wave, wave);
+                pairs.insert((builder.config.arch, wave));
+            }
+        }
+        Vec::from_iter(pairs)
+    };
+    assert_eq!(drawn(&[], ""), [(Arch::GFX90A, wide), (newer, narrow)]);
+    assert_eq!(drawn(&WaveSize::ALL, ""), [(Arch::GFX90A, wide), (newer, narrow), (newer, wide)]);
+    assert_eq!(drawn(&[], "-mwavefrontsize64"), [(Arch::GFX90A, wide), (newer, wide)]);
 }

@@ -67,21 +67,23 @@ fn a_missing_temporary_folder_is_named() {
 }
 
 #[test]
-fn waves_of_32_are_refused_however_they_are_asked_for() {
+fn a_wave_size_that_differs_from_the_checked_one_is_refused_however_it_is_asked_for() {
     for flags in [
         "--flag=-mno-wavefrontsize64",
         "--flag=-Xclang --flag=-target-feature --flag=-Xclang --flag=-wavefrontsize64",
         "--flag=-mllvm --flag=-mattr=+dpp,+wavefrontsize32",
     ] {
-        let options = format!("--compiler clang@23 --arch gfx1100 {flags}");
+        let options = format!("--compiler clang@23 --arch gfx1100 --wave 64 {flags}");
         Ended::of(&check(&options)).assert_refused(&["waves of 32", "wavefrontsize"]);
     }
+    Ended::of(&check("--compiler clang@23 --arch gfx90a,gfx1100 --wave 32"))
+        .assert_refused(&["gfx90a has only waves of 64"]);
     let dir = folder();
     let wrapper = crate::common::wrapper(
         &dir.path().join("clang"),
         23,
         "-Qunused-arguments -mno-wavefrontsize64",
     );
-    Ended::of(&check(&format!("--arch gfx1100 --compiler {}", wrapper.display())))
+    Ended::of(&check(&format!("--arch gfx1100 --wave 64 --compiler {}", wrapper.display())))
         .assert_refused(&["waves of 32", "gfx1100"]);
 }

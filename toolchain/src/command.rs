@@ -76,7 +76,7 @@ impl Compiler {
         };
         args.push(format!("-O{}", config.opt));
         args.extend(self.float_options(config));
-        args.extend(config.arch.defaults_to_wave32().then(|| "-mwavefrontsize64".into()));
+        args.extend(config.asks_for_wave64().then(|| "-mwavefrontsize64".into()));
         args.extend(words(rest));
         args.extend(config.driver_flags().cloned());
         args

@@ -310,7 +310,7 @@ impl Compiler {
         config: &Config,
         action: &[&str],
     ) -> Result<Output> {
-        config.ensure_wave64()?;
+        config.ensure_wave_size()?;
         let own: &[&str] = match (step, config.lang) {
             (Step::FrontEnd, Lang::Sycl) => &["-fsycl-device-only", "-w"],
             // The unit's ID hashes the options, and would make equal code look different.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::{Arch, Error, Release, regex};
+use crate::{Arch, Error, Release, WaveSize, regex};
 
 /// Declares an axis: an enum whose values each have one spelling, read in any letter case.
 macro_rules! axis {
@@ -141,6 +141,9 @@ pub struct Config {
     pub lang: Lang,
     /// The GPU.
     pub arch: Arch,
+    /// The lanes in a wave.
+    #[serde(default, skip_serializing_if = "WaveSize::is_default")]
+    pub wave: WaveSize,
     /// The host system.
     pub host: Host,
     /// The permission for unsafe floating-point atomics.
@@ -184,14 +187,17 @@ impl Config {
         format!("{}{}", self.arch, xnack.unwrap_or_default())
     }
 
-    /// Refuses flags that ask for waves of 32: kernels are written for 64 lanes, and executed so.
-    pub(crate) fn ensure_wave64(&self) -> Result<(), Error> {
-        let last_switch =
-            self.flags.iter().rfind(|it| regex!("^-m(no-)?wavefrontsize64$").is_match(it));
-        let feature = regex!(r"(^|[=,])(\+|-m)?wavefrontsize32\b|(^|[=,])-wavefrontsize64\b");
-        let narrowing = last_switch.filter(|it| it.starts_with("-mno-"));
-        match narrowing.or_else(|| self.flags.iter().find(|it| feature.is_match(it))) {
-            Some(flag) => Err(Error::Wave32(format!("The flag `{flag}`"))),
+    /// Whether the compiler must be asked for its wave size, which is then 64.
+    pub fn asks_for_wave64(&self) -> bool {
+        self.wave != self.arch.default_wave_size()
+    }
+
+    /// Refuses flags that ask for another wave size than the one in which kernels are executed.
+    pub(crate) fn ensure_wave_size(&self) -> Result<(), Error> {
+        match wave_size_in(&self.flags).filter(|it| it.1 != self.wave) {
+            Some((flag, asked)) => {
+                Err(Error::OtherWaveSize { by: format!("The flag `{flag}`"), asked })
+            }
             None => Ok(()),
         }
     }
@@ -200,6 +206,18 @@ impl Config {
     pub fn driver_flags(&self) -> impl Iterator<Item = &String> {
         self.flags.iter().filter(|it| xnack_suffix(it).is_none())
     }
+}
+
+/// The last of `flags` that chooses a wave size, and that size.
+pub fn wave_size_in(flags: &[String]) -> Option<(&str, WaveSize)> {
+    flags.iter().rev().find_map(|flag| {
+        let size = match flag.as_str() {
+            "-mwavefrontsize64" => WaveSize::Wave64,
+            "-mno-wavefrontsize64" => WaveSize::Wave32,
+            _ => WaveSize::in_features(&regex!("^.*=").replace(flag, ""))?,
+        };
+        Some((flag.as_str(), size))
+    })
 }
 
 /// Few releases take these two flags, but all take the target ID that each stands for.
@@ -216,6 +234,7 @@ impl Default for Config {
         Self {
             lang: Lang::Hip,
             arch: Arch::GFX90A,
+            wave: WaveSize::Wave64,
             fp_model: FpModel::Precise,
             host: Host::Linux,
             fp_atomics: FpAtomics::Safe,
@@ -231,7 +250,8 @@ impl fmt::Display for Config {
         if self.lang != Lang::Hip {
             write!(f, "{} ", self.lang)?;
         }
-        write!(f, "{} {} {} -O{}", self.arch, self.host, self.fp_atomics, self.opt)?;
+        let gpu = self.arch.in_waves_of(self.wave);
+        write!(f, "{gpu} {} {} -O{}", self.host, self.fp_atomics, self.opt)?;
         if self.lang == Lang::Sycl {
             write!(f, " -fp-model={}", self.fp_model)?;
         }

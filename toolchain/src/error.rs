@@ -82,9 +82,10 @@ pub enum Error {
     LostStatus { program: PathBuf, message: String },
 
     #[error(
-        "{0} asks for waves of 32, and wavesmith checks only waves of 64. Leave that setting out."
+        "{by} asks for waves of {asked}, but kernels would be checked in the other size. Leave that \
+         setting out, or use --wave {asked} on a GPU that has such waves."
     )]
-    Wave32(String),
+    OtherWaveSize { by: String, asked: wavesmith_gpu::WaveSize },
 
     #[error(
         "hip-api needs HIP's headers and ROCm's device libraries. Install ROCm, or Debian's \

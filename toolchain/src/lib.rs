@@ -50,7 +50,7 @@ pub use cancel::{Cancellation, Cancelled};
 pub use closure::Modules;
 pub use command::{CommandLine, Commands};
 pub use compiler::Compiler;
-pub use config::{Config, FpAtomics, FpModel, Host, Lang, OptLevel, Pipeline};
+pub use config::{Config, FpAtomics, FpModel, Host, Lang, OptLevel, Pipeline, wave_size_in};
 pub use cpu_time::CpuTime;
 pub use dumps::{Dump, Dumps};
 pub use error::{Compiled, Error, Result};
@@ -73,6 +73,6 @@ pub use spec::{CompilerSpec, Origin};
 pub use store::{Access, Progress, Silent, Store};
 pub use sycl::CpuProgram;
 pub use trace::{Address, Function, Hit, Instrumentation, Symbols, Trace};
-pub use wavesmith_gpu::Arch;
+pub use wavesmith_gpu::{Arch, WaveSize};
 
 use regex::regex;

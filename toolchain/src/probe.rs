@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crate::failure::UNEXPLAINED;
 use crate::{
     Arch, Compiler, Config, Error, Failure, FailureKind, Host, Lang, Limits, Output, Result, Step,
-    regex,
+    WaveSize, regex,
 };
 
 /// A kernel that does nothing, after its language's header.
@@ -23,8 +23,8 @@ fn empty_kernel(lang: Lang) -> &'static str {
 /// How the symbol of a kernel's descriptor ends.
 const KERNEL_DESCRIPTOR: &[u8] = b".kd\0";
 
-/// A key and its value in a code object's metadata, which is MessagePack.
-const WAVES_OF_32: &[u8] = b"\xaf.wavefront_size\x20";
+/// A key in a code object's metadata, which is MessagePack. Its value follows in one byte.
+const WAVE_SIZE_KEY: &[u8] = b"\xaf.wavefront_size";
 
 /// Enough to take a compiler through its optimiser and its back end.
 const SMALL_KERNEL: &str = r#"extern "C" __attribute__((global)) void k(unsigned* p, unsigned n) {
@@ -98,9 +98,12 @@ impl Compiler {
             Some(Ok(object)) => object.windows(bytes.len()).any(|it| it == bytes),
             _ => false,
         };
-        // A wrapper, a configuration file or a flag that names another GPU may all ask for them.
-        if has(WAVES_OF_32) {
-            return Err(Error::Wave32(format!("The set-up of {} for {config}", self.name())));
+        // A wrapper, a configuration file or a flag that names another GPU may all change the size.
+        let is_built = |size: &WaveSize| has(&[WAVE_SIZE_KEY, &[size.lanes() as u8]].concat());
+        if let Some(asked) = WaveSize::ALL.into_iter().find(|it| *it != config.wave && is_built(it))
+        {
+            let by = format!("The set-up of {} for {config}", self.name());
+            return Err(Error::OtherWaveSize { by, asked });
         }
         let reason = match (build.failure(), &build.ir) {
             (Some(failure), _) if is_set_up_at_fault(failure) => {

@@ -4,7 +4,7 @@ mod usage;
 
 use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
-use wavesmith_gpu::Arch;
+use wavesmith_gpu::{Arch, WaveSize};
 
 use crate::syntax::Language;
 
@@ -164,7 +164,8 @@ impl Feature {
         use wavesmith_gpu::Feature::*;
         match self {
             Self::Images | Self::ImageAtomics => arch.has(ImageInsts),
-            Self::Shuffles => !arch.defaults_to_wave32(),
+            // From GFX10 on, a move between lanes has other routes.
+            Self::Shuffles => arch.default_wave_size() == WaveSize::Wave64,
             Self::Bfloat | Self::Float8 => arch.has(Gfx940Insts),
             Self::TernaryLogic => arch.has(BitOp3Insts),
             Self::LaneSwaps => arch.has(PermlaneSwap),

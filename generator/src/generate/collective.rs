@@ -4,7 +4,7 @@ use strum::VariantArray;
 
 use super::value::lane_in_wave;
 use super::{Builder, Divergent, Feature, Position, WaveUniform, select, unsigned};
-use crate::syntax::{Block, Collective, Combiner, Expr, LANES, Op, Scalar, Stmt};
+use crate::syntax::{Block, Collective, Combiner, Expr, Op, Scalar, Stmt};
 
 impl Builder<'_> {
     pub(super) fn collective_weight(&self) -> u32 {
@@ -30,20 +30,20 @@ impl Builder<'_> {
         }
         let ty = if self.rng.one_in(6) { Scalar::Bool } else { self.any_type() };
         let Some((collective, moves)) = self.collective_on(ty) else { return Block::new() };
-        let mut operands = vec![self.operand(ty, at)];
+        let (mut operands, lanes) = (vec![self.operand(ty, at)], self.lanes());
         if moves {
             let uniformity = if collective == Collective::Select { Divergent } else { WaveUniform };
             operands.push(match self.rng.one_in(2) {
-                true => unsigned(self.rng.pick(&[1, 2, 15, 16, 31, 32, 33, 63])),
-                false => self.below(LANES, at.spec(uniformity, 0)),
+                true => unsigned(self.rng.pick(&[1, 2, 15, 16, 31, 32, 33, 63]) % lanes),
+                false => self.below(lanes, at.spec(uniformity, 0)),
             });
         }
         let value = Expr::apply(Op::Collective(collective), operands.clone());
         let in_range = match collective {
-            Collective::Up => lane_in_wave().with(Op::GreaterOrEqual, operands[1].clone()),
-            Collective::Down => {
-                lane_in_wave().with(Op::Add, operands[1].clone()).with(Op::Less, unsigned(LANES))
-            }
+            Collective::Up => lane_in_wave(lanes).with(Op::GreaterOrEqual, operands[1].clone()),
+            Collective::Down => lane_in_wave(lanes)
+                .with(Op::Add, operands[1].clone())
+                .with(Op::Less, unsigned(lanes)),
             _ => return vec![Stmt::assign(self.result_variable(ty, at), value)],
         };
         // In SYCL a value from beyond the wave is unspecified, so it is replaced before any use.

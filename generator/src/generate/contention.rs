@@ -7,8 +7,8 @@ use super::memory::plus;
 use super::value::wave_in_group;
 use super::{Builder, Divergent, Position, unsigned};
 use crate::syntax::{
-    Array, ArrayRef, AtomicOp, Block, Contents, Expr, Id, LANES, Op, Scalar, Scope, Space, Stmt,
-    Target, Update, Yield,
+    Array, ArrayRef, AtomicOp, Block, Contents, Expr, Id, Op, Scalar, Scope, Space, Stmt, Target,
+    Update, Yield,
 };
 
 impl Builder<'_> {
@@ -65,13 +65,13 @@ impl Builder<'_> {
         at: Position,
     ) -> (Expr, Scope) {
         let grid = self.kernel.grid;
-        let (in_lds, waves) = (space == Space::Lds, grid.block.div_ceil(LANES));
+        let (in_lds, waves) = (space == Space::Lds, grid.block.div_ceil(grid.lanes()));
         let (owner, owners, scope) = match self.rng.below(6) {
-            0 if in_lds => (wave_in_group(), waves, Scope::Wavefront),
+            0 if in_lds => (wave_in_group(self.lanes()), waves, Scope::Wavefront),
             _ if in_lds => (unsigned(0), 1, Scope::Workgroup),
             0 => {
                 let earlier = Expr::Id(Id::Group).with(Op::Multiply, unsigned(waves));
-                (plus(earlier, wave_in_group()), grid.groups * waves, Scope::Wavefront)
+                (plus(earlier, wave_in_group(self.lanes())), grid.groups * waves, Scope::Wavefront)
             }
             1 | 2 => (Expr::Id(Id::Group), grid.groups, Scope::Workgroup),
             _ => (unsigned(0), 1, Scope::Agent),

@@ -35,10 +35,10 @@ impl Builder<'_> {
         if let Some(existing) = self.any_election().filter(|_| self.rng.one_in(2)) {
             return existing;
         }
-        let last_wave = (self.kernel.grid.block - 1) % 64 + 1;
+        let last_wave = (self.kernel.grid.block - 1) % self.lanes() + 1;
         let lane = if self.rng.one_in(4) { self.rng.below(last_wave) } else { 0 };
         let test = self.rng.pick(&[Op::Equal, Op::Equal, Op::LessOrEqual]);
-        let mut condition = lane_in_wave().with(test, unsigned(lane));
+        let mut condition = lane_in_wave(self.lanes()).with(test, unsigned(lane));
         if self.rng.one_in(4) {
             condition = condition.with(Op::LogicalOr, self.condition(at.spec(Divergent, 0)));
         }

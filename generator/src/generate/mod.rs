@@ -51,7 +51,7 @@ use swarm::Swarm;
 pub fn generate(bytes: &[u8], config: &GenConfig) -> Kernel {
     let mut rng = ByteRng::new(bytes);
     let swarm = Swarm::draw(&mut rng, config);
-    let grid = launch::grid(&mut rng, &swarm);
+    let grid = launch::grid(&mut rng, &swarm, config.wave);
     let statements_left = rng.range(config.statements.div_ceil(6)..=config.statements);
     let kernel = Kernel {
         language: config.language,
@@ -242,6 +242,11 @@ impl Builder<'_> {
     fn observe(&mut self, value: Expr, ty: Scalar) -> Stmt {
         let ty = if ty == Scalar::Bool { Scalar::U32 } else { ty };
         Stmt::store(self.result_slot(ty), value.cast(ty))
+    }
+
+    /// The lanes in a wave.
+    fn lanes(&self) -> u32 {
+        self.kernel.grid.lanes()
     }
 
     fn new_variable(&mut self, ty: impl Into<Type>) -> Variable {

@@ -4,7 +4,7 @@ use super::{
     Builder, Divergent, ExprSpec, Feature, GroupUniform, Uniformity, WaveUniform, select, unsigned,
 };
 use crate::input::{interesting, small_float};
-use crate::syntax::{Expr, Id, LANES, Op, Scalar, Type};
+use crate::syntax::{Expr, Id, Op, Scalar, Type};
 
 type Make<'a> = fn(&mut Builder<'a>, Scalar, ExprSpec) -> Expr;
 
@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
     pub(super) fn thread_id(&mut self, uniformity: Uniformity) -> Expr {
         match uniformity {
             Divergent => Expr::Id(self.rng.pick(&[Id::Item, Id::Global])),
-            WaveUniform if self.rng.one_in(2) => wave_in_group(),
+            WaveUniform if self.rng.one_in(2) => wave_in_group(self.lanes()),
             _ => Expr::Id(Id::Group),
         }
     }
@@ -196,10 +196,10 @@ impl<'a> Builder<'a> {
     }
 }
 
-pub(super) fn wave_in_group() -> Expr {
-    Expr::Id(Id::Item).with(Op::Divide, unsigned(LANES))
+pub(super) fn wave_in_group(lanes: u32) -> Expr {
+    Expr::Id(Id::Item).with(Op::Divide, unsigned(lanes))
 }
 
-pub(super) fn lane_in_wave() -> Expr {
-    Expr::Id(Id::Item).with(Op::Remainder, unsigned(LANES))
+pub(super) fn lane_in_wave(lanes: u32) -> Expr {
+    Expr::Id(Id::Item).with(Op::Remainder, unsigned(lanes))
 }

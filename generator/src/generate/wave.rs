@@ -5,7 +5,7 @@ use strum::VariantArray;
 use super::value::lane_in_wave;
 use super::{Builder, Divergent, ExprSpec, Feature, Position, WaveUniform, unsigned};
 use crate::Capability;
-use crate::syntax::{Block, Combiner, Dpp, Expr, LANES, Op, Relation, Route, Scalar, Stmt, WaveOp};
+use crate::syntax::{Block, Combiner, Dpp, Expr, Op, Relation, Route, Scalar, Stmt, WaveOp};
 
 fn wave(op: WaveOp, operands: impl Into<Vec<Expr>>) -> Expr {
     Expr::apply(Op::Wave(op), operands)
@@ -80,14 +80,15 @@ impl Builder<'_> {
     pub(super) fn mask_value(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let mask = self.lane_mask(spec);
         let one = || Expr::whole(Scalar::U64, 1);
-        let lanes_below = one().with(Op::ShiftLeft, lane_in_wave()).with(Op::Subtract, one());
+        let lanes_below =
+            one().with(Op::ShiftLeft, lane_in_wave(self.lanes())).with(Op::Subtract, one());
         let value = match self.rng.below(if spec.uniformity == Divergent { 7 } else { 4 }) {
             0 | 1 => mask,
-            2 => mask.with(Op::ShiftRight, unsigned(32)),
+            2 => mask.with(Op::ShiftRight, unsigned(self.lanes() / 2)),
             3 => Expr::apply(Op::PopCount, [mask]),
             4 | 5 if self.swarm.has(Feature::LaneMasks) => self.mbcnt(mask, spec),
             4 => Expr::apply(Op::PopCount, [mask.with(Op::And, lanes_below)]),
-            _ => mask.with(Op::ShiftRight, lane_in_wave()),
+            _ => mask.with(Op::ShiftRight, lane_in_wave(self.lanes())),
         };
         value.cast(ty)
     }
@@ -156,16 +157,17 @@ impl Builder<'_> {
         let spec = at.spec(uniformity, self.rng.below(2));
         let value = self.value(Scalar::I32, spec);
         let address = |lane: Expr| lane.with(Op::Multiply, unsigned(4)).cast(Scalar::I32);
-        let neighbour = lane_in_wave()
-            .with(self.rng.pick(&[Op::Xor, Op::Add]), unsigned(self.rng.below(LANES)));
-        let neighbour = neighbour.with(Op::And, unsigned(LANES - 1));
+        let lanes = self.lanes();
+        let neighbour = lane_in_wave(lanes)
+            .with(self.rng.pick(&[Op::Xor, Op::Add]), unsigned(self.rng.below(lanes)));
+        let neighbour = neighbour.with(Op::And, unsigned(lanes - 1));
         match self.rng.below(if self.config.language.is_bare() { 10 } else { 3 }) {
             0 => value
-                .with(Op::ReadLane, self.below(LANES, at.spec(WaveUniform, 0)).cast(Scalar::I32)),
+                .with(Op::ReadLane, self.below(lanes, at.spec(WaveUniform, 0)).cast(Scalar::I32)),
             1 => address(neighbour).with(Op::Permute, value),
             2 => {
                 let spec = at.spec(self.any_uniformity(), 0);
-                address(self.below(LANES, spec)).with(Op::Permute, value)
+                address(self.below(lanes, spec)).with(Op::Permute, value)
             }
             3 => wave(WaveOp::Scatter, [address(neighbour), value]),
             4 => wave(WaveOp::Swizzle(0x8000 | self.rng.below(256) as u16), [value]),

@@ -1,7 +1,7 @@
 //! Prints expressions, with the parentheses and casts that a careful person would write.
 
 use super::{Printer, id_name, spelling, type_name};
-use crate::syntax::{Constant, Expr, Op, Relation, Scalar, Type};
+use crate::syntax::{Constant, Expr, Op, Relation, Scalar, Type, WaveOp};
 
 /// How tightly printed text holds together, from loosest to tightest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -207,6 +207,9 @@ impl Printer<'_> {
                 self.dialect.elementwise(op, element, &arguments)
             }
             (_, Op::Convert(it)) => super::hip::conversion(it, &arguments),
+            (_, Op::Ballot | Op::Wave(WaveOp::InverseBallot)) if self.kernel.language.is_bare() => {
+                super::hip::ballot(op, self.kernel.grid.wave, &arguments[0])
+            }
             _ => self.dialect.function(op, first.element().unwrap_or(Scalar::I32), &arguments),
         };
         Printed::new(Precedence::Primary, call)

@@ -6,10 +6,11 @@ use crate::Pattern;
 use crate::syntax::{Contents, Grid, Space};
 
 pub(super) fn fewer_threads(case: &Case) -> Vec<Edit> {
-    let Grid { groups, block, .. } = case.kernel.grid;
+    let (Grid { groups, block, wave, .. }, lanes) = (case.kernel.grid, case.kernel.grid.lanes());
     // Less than a wave would save nothing, and would hide which lanes go wrong.
-    let grids = [(1, 64), (1, 128), (1, block), (groups, 64), (groups, block)];
-    let grids = grids.map(|(groups, block)| Change::Grid(Grid::linear(groups, block)));
+    let grids = [(1, lanes), (1, 2 * lanes), (1, block), (groups, lanes), (groups, block)];
+    let grids =
+        grids.map(|(groups, block)| Change::Grid(Grid { wave, ..Grid::linear(groups, block) }));
     grids.into_iter().chain([Change::AnyRegisters, Change::InOrder]).map(Edit::from).collect()
 }
 

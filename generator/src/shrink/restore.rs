@@ -7,13 +7,12 @@ use super::expressions::nodes;
 use crate::Pattern;
 use crate::syntax::{Constant, Contents, Expr, Scalar, Space, Stmt, Target};
 
-const WAVE: i32 = 64;
-
 impl Case {
     /// Other contents for each buffer: ones, distinct values, the indices of the next and of the
     /// previous wave's threads, and a signalling NaN, which any arithmetic changes and a copy does not.
     pub fn telling_data(&self) -> Vec<Edit> {
-        let threads = self.kernel.grid.threads().cast_signed();
+        let grid = self.kernel.grid;
+        let [threads, lanes] = [grid.threads(), grid.lanes()].map(u32::cast_signed);
         let mut edits = Vec::new();
         for (id, array) in self.kernel.buffers() {
             if array.space == Space::Global(Contents::Blank) {
@@ -24,8 +23,8 @@ impl Case {
             let mut patterns = vec![
                 vec![whole(1)],
                 (1..=threads).map(whole).collect(),
-                (0..threads).map(|it| whole((it + WAVE).min(threads - 1))).collect(),
-                (0..threads).map(|it| whole((it - WAVE).max(0))).collect(),
+                (0..threads).map(|it| whole((it + lanes).min(threads - 1))).collect(),
+                (0..threads).map(|it| whole((it - lanes).max(0))).collect(),
             ];
             patterns.extend(ty.is_float().then(|| vec![ty.infinity() | 1]));
             edits.extend(patterns.into_iter().map(|it| Change::ArrayData(id, Pattern(it)).into()));

@@ -13,12 +13,12 @@ use super::builder::{Builder, THREAD, thread_has, unsigned};
 use super::{Cell, Groups};
 use crate::Capability;
 use crate::syntax::{
-    Array, Atomic, AtomicOp, Constant, Contents, Expr, Family, Grid, LANES, Op, Order, Scalar,
-    Scope, Space, Stmt, Target, Update, Yield,
+    Array, Atomic, AtomicOp, Constant, Contents, Expr, Family, Grid, Op, Order, Scalar, Scope,
+    Space, Stmt, Target, Update, Yield,
 };
 
 /// With a single wave, LLVM could narrow the scope of a work-group.
-const THREADS: u32 = 2 * LANES;
+const THREADS: u32 = 2 * wavesmith_gpu::MAX_LANES as u32;
 /// The thread that acts if only one may. It is not the first, and its number is odd.
 const LONE_THREAD: u32 = 5;
 
@@ -233,13 +233,13 @@ impl Case {
             && !self.spaces.contains(&Space::Private)
     }
 
-    /// Which threads perform it, unless all do.
-    fn guard(self) -> Option<Expr> {
+    /// Which threads perform it in waves of so many `lanes`, unless all do.
+    fn guard(self, lanes: u32) -> Option<Expr> {
         let is_shared = self.has_uniform_address && self.spaces != [Space::Private];
         match self.scope {
             _ if !is_shared || self.op == AtomicOp::Load && self.scope > Scope::Wavefront => None,
             _ if !self.is_contended() => Some(THREAD.with(Op::Equal, unsigned(LONE_THREAD))),
-            Scope::Wavefront => Some(THREAD.with(Op::Less, unsigned(LANES))),
+            Scope::Wavefront => Some(THREAD.with(Op::Less, unsigned(lanes))),
             _ => None,
         }
     }
@@ -282,7 +282,8 @@ impl Case {
             builder.kernel.body.extend(earlier);
         }
         let stmt = Stmt::Atomic { atomic, result };
-        builder.push(self.guard().map_or(stmt.clone(), |it| Stmt::when(it, vec![stmt])));
+        let guard = self.guard(builder.kernel.grid.lanes());
+        builder.push(guard.map_or(stmt.clone(), |it| Stmt::when(it, vec![stmt])));
         if let Some(neighbour) = neighbour {
             let later =
                 builder.divergent(Contents::Any, Scalar::U32).with(Op::Xor, neighbour.load());

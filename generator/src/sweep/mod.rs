@@ -152,6 +152,7 @@ impl Groups<'_> {
     /// all need the same of a GPU.
     fn add(&mut self, [row, column]: [&str; 2], grid: Grid, most: usize, mut cells: Vec<Cell>) {
         let (sweep, language, without) = (self.sweep, self.config.language, &self.config.without);
+        let grid = Grid { wave: self.config.wave, ..grid };
         let group = |cells, gpu_features| Group {
             sweep,
             row: row.into(),
@@ -165,6 +166,11 @@ impl Groups<'_> {
         cells.retain(|it| without.is_empty() || !uses_any(&alone(it), without));
         let needed = cells.first().map(|it| alone(it).gpu_features()).unwrap_or_default();
         self.all.extend(cells.chunks(most).map(|it| group(it.into(), needed.clone())));
+    }
+
+    /// The lanes in a wave.
+    fn lanes(&self) -> u32 {
+        self.config.wave.into()
     }
 
     fn has(&self, feature: Feature) -> bool {

@@ -7,8 +7,8 @@ use super::Scalar;
 
 /// An operation in which lanes exchange values. Every lane that it reads from must be active.
 ///
-/// One that moves a value takes an `unsigned` as its second operand, which must be below 64 and,
-/// except for `Select`, the same in all lanes.
+/// One that moves a value takes an `unsigned` as its second operand, which must be below the wave
+/// size and, except for `Select`, the same in all lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "kebab-case")]

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
+use wavesmith_gpu::WaveSize;
 
 use super::{
     Array, ArrayId, Block, Contents, Expr, Field, HelperId, Image, ImageId, Language, Leaf, Op,
@@ -53,6 +54,9 @@ pub struct Grid {
     /// The same for the threads of a group.
     #[serde(default = "flat", skip_serializing_if = "is_flat")]
     pub block_yz: [u32; 2],
+    /// The wave size that the kernel is written for.
+    #[serde(default, skip_serializing_if = "WaveSize::is_default")]
+    pub wave: WaveSize,
 }
 
 const fn flat() -> [u32; 2] {
@@ -79,14 +83,20 @@ impl fmt::Display for Grid {
             format!("{} {noun}{}", sizes.join("x"), if extent == [1; 3] { "" } else { "s" })
         };
         let [groups, block] = self.extents();
-        write!(f, "{} of {}", counted(groups, "group"), counted(block, "thread"))
+        write!(f, "{} of {}", counted(groups, "group"), counted(block, "thread"))?;
+        if self.wave.is_default() { Ok(()) } else { write!(f, ", in waves of {}", self.wave) }
     }
 }
 
 impl Grid {
-    /// A one-dimensional grid.
+    /// A one-dimensional grid, in waves of 64.
     pub const fn linear(groups: u32, block: u32) -> Self {
-        Self { groups, block, groups_yz: flat(), block_yz: flat() }
+        Self { groups, block, groups_yz: flat(), block_yz: flat(), wave: WaveSize::Wave64 }
+    }
+
+    /// The lanes in a wave.
+    pub fn lanes(self) -> u32 {
+        self.wave.into()
     }
 
     /// Whether it is one-dimensional.
@@ -96,7 +106,7 @@ impl Grid {
 
     /// Whether each wave has all its lanes.
     pub fn has_full_waves(self) -> bool {
-        self.block.is_multiple_of(super::LANES)
+        self.block.is_multiple_of(self.lanes())
     }
 
     /// The groups along x, y and z, then the threads of each.

@@ -39,9 +39,6 @@ pub use spin::Await;
 pub use stmt::{Arm, Block, HelperId, Label, Loop, LoopForm, Stmt, Target, statements};
 pub use types::{DataModel, RecordId, Scalar, Type};
 
-/// The lanes in a wave, as kernels count them.
-pub(crate) const LANES: u32 = wavesmith_gpu::WAVE_SIZE as u32;
-
 /// Whether a field can be left out of the stored form.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

@@ -12,6 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
 use wavesmith_generator::syntax::Language;
 use wavesmith_generator::{GenConfig, Kernel, generate};
+use wavesmith_gpu::WaveSize;
 
 /// Enough bytes for a kernel of full size.
 const FULL: usize = 8192;
@@ -41,13 +42,13 @@ fn bytes() -> impl Strategy<Value = Vec<u8>> {
 
 fn configs() -> impl Strategy<Value = GenConfig> {
     let languages = prop::sample::select(Language::VARIANTS).prop_map(GenConfig::for_any_gpu);
-    (languages, 1..=GenConfig::MAX_STATEMENTS, any::<bool>()).prop_map(
-        |(full, statements, fast)| GenConfig {
+    (languages, 1..=GenConfig::MAX_STATEMENTS, any::<bool>(), prop::sample::select(&WaveSize::ALL))
+        .prop_map(|(full, statements, fast, wave)| GenConfig {
             statements,
+            wave,
             small_floats: fast && full.language == Language::Sycl,
             ..full
-        },
-    )
+        })
 }
 
 fn kernels() -> impl Strategy<Value = Kernel> {

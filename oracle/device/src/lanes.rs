@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 /// A set of lanes, with lane 0 in the lowest bit. It iterates in ascending order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,7 +16,7 @@ impl LaneMask {
 
     /// The lowest `count` lanes.
     pub fn lowest(count: usize) -> Self {
-        if count >= WAVE_SIZE { Self::ALL } else { Self((1 << count) - 1) }
+        if count >= MAX_LANES { Self::ALL } else { Self((1 << count) - 1) }
     }
 
     /// One lane.

@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use crate::{
     Device, EventKind, Execution, LaneMask, Place, Schedule, Site, Status, Stop, Wave, WaveId,
@@ -128,7 +128,7 @@ impl LaneValues {
     /// Changes the value in one lane.
     pub fn set(&mut self, lane: usize, value: LaneValue) {
         if self.get(lane) != value {
-            self.0.resize(WAVE_SIZE, self.0[0]);
+            self.0.resize(MAX_LANES, self.0[0]);
             self.0[lane] = value;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::WaveSize;
 
 use crate::LaneMask;
 
@@ -15,6 +15,8 @@ pub struct Shape {
     pub block: [u32; 3],
     /// The LDS that each group gets for `extern __shared__` arrays, beyond the kernel's own.
     pub shared_bytes: u32,
+    /// The lanes in each wave.
+    pub wave: WaveSize,
 }
 
 /// A wave of the dispatch.
@@ -33,9 +35,14 @@ impl fmt::Display for WaveId {
 }
 
 impl Shape {
-    /// A one-dimensional grid.
+    /// A one-dimensional grid, in waves of 64.
     pub fn linear(groups: u32, block: u32) -> Self {
-        Self { groups: [groups, 1, 1], block: [block, 1, 1], shared_bytes: 0 }
+        Self {
+            groups: [groups, 1, 1],
+            block: [block, 1, 1],
+            shared_bytes: 0,
+            wave: WaveSize::Wave64,
+        }
     }
 
     /// The number of groups.
@@ -50,7 +57,7 @@ impl Shape {
 
     /// The number of waves in a group.
     pub fn waves_per_group(self) -> u32 {
-        self.group_size().div_ceil(WAVE_SIZE as u32)
+        self.group_size().div_ceil(self.wave.into())
     }
 
     /// How many dimensions the dispatch packet declares.
@@ -73,7 +80,8 @@ impl Shape {
 
     /// The lanes of `wave` that hold a work-item.
     pub fn live_lanes(self, wave: WaveId) -> LaneMask {
-        LaneMask::lowest(self.group_size() as usize - wave.index as usize * WAVE_SIZE)
+        let lanes = self.wave.lanes();
+        LaneMask::lowest(lanes.min(self.group_size() as usize - wave.index as usize * lanes))
     }
 
     /// The x, y and z of the wave's group.
@@ -83,7 +91,12 @@ impl Shape {
 
     /// The x, y and z within its group of the work-item in `lane`.
     pub fn item_id(self, wave: WaveId, lane: usize) -> [u32; 3] {
-        coordinates(wave.index * WAVE_SIZE as u32 + lane as u32, self.block)
+        coordinates(self.item_number(wave, lane), self.block)
+    }
+
+    /// The number within its group of the work-item in `lane`.
+    pub fn item_number(self, wave: WaveId, lane: usize) -> u32 {
+        wave.index * u32::from(self.wave) + lane as u32
     }
 }
 
@@ -97,12 +110,20 @@ mod tests {
 
     #[test]
     fn work_items_fill_waves_along_x_first() {
-        let shape = Shape { groups: [2, 3, 1], block: [10, 4, 2], shared_bytes: 0 };
+        let shape = Shape { groups: [2, 3, 1], block: [10, 4, 2], ..Shape::linear(1, 1) };
         let last = shape.waves().last().unwrap();
         assert_eq!(last, WaveId { group: 5, index: 1 });
         assert_eq!(shape.group_id(last), [1, 2, 0]);
         assert_eq!(shape.item_id(last, 1), [5, 2, 1]);
         assert_eq!(shape.live_lanes(last), LaneMask(0xffff));
         assert_eq!(shape.dimensions(), 3);
+    }
+
+    #[test]
+    fn waves_of_32_use_only_the_low_lanes() {
+        let shape = Shape { wave: WaveSize::Wave32, ..Shape::linear(1, 80) };
+        let live = Vec::from_iter(shape.waves().map(|it| shape.live_lanes(it).0));
+        assert_eq!(live, [0xffff_ffff, 0xffff_ffff, 0xffff]);
+        assert_eq!(shape.item_id(WaveId { group: 0, index: 2 }, 1), [65, 0, 0]);
     }
 }

@@ -9,8 +9,9 @@ use wavesmith_device::{
     Device, Execution, Fault, GlobalMemory, Halt, Launch, Observer, PRIVATE_APERTURE, Place,
     Protection, SHARED_APERTURE, Schedule, Segment, Shape, Stop,
 };
-use wavesmith_gpu::{Chip, WAVE_SIZE};
+use wavesmith_gpu::{Chip, WaveSize};
 
+use crate::WAVE_SIZE;
 use crate::object::Content;
 use crate::wave::{Dispatch, Wavefront};
 use crate::weak::{Stalls, WeakMemory};
@@ -50,6 +51,8 @@ pub enum LaunchError {
     ArgumentCount { expected: usize, given: usize },
     #[error("argument {index} takes {expected} bytes, but the launch gives {given}")]
     ArgumentSize { index: usize, expected: usize, given: usize },
+    #[error("{chip} has no waves of {wave}")]
+    WaveSize { chip: Chip, wave: WaveSize },
     /// The grid or the kernel asks for more than the chip or the emulator has.
     #[error("the launch needs {needed} {what}, but there must be between 1 and {limit}")]
     OutOfRange { what: &'static str, needed: u64, limit: u64 },
@@ -152,6 +155,9 @@ fn check_limits(
     lds_bytes: u32,
     private_bytes: u32,
 ) -> Result<(), LaunchError> {
+    if !chip.wave_sizes().contains(&shape.wave) {
+        return Err(LaunchError::WaveSize { chip, wave: shape.wave });
+    }
     let volume = |sizes: [u32; 3]| sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
     let waves = volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(WAVE_SIZE as u64));
     let bytes = |what, needed: u32, limit: u32| (what, needed.max(1).into(), limit.into());

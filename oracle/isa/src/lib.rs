@@ -32,3 +32,6 @@ pub use table::opcodes;
 pub use text::{Disassembly, disassemble};
 pub use wave::register_name;
 pub use weak::{Resume, StaleRead, Staleness, Weakness};
+
+/// The lanes in a wave of every chip that is emulated. A launch with another number is refused.
+const WAVE_SIZE: usize = wavesmith_gpu::WaveSize::Wave64.lanes();

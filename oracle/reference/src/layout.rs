@@ -26,8 +26,10 @@ pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
     let images =
         kernel.images.iter().zip(&input.images).map(|(it, texels)| image(it, texels, model));
     let [groups, block] = kernel.grid.extents();
-    let mut launch =
-        Launch { shape: Shape { groups, block, shared_bytes: 0 }, arguments: buffers.collect() };
+    let mut launch = Launch {
+        shape: Shape { groups, block, shared_bytes: 0, wave: kernel.grid.wave },
+        arguments: buffers.collect(),
+    };
     match kernel.language {
         Language::Hip if kernel.images.is_empty() => {}
         Language::Hip => launch.arguments.push(Argument::Images(images.collect())),

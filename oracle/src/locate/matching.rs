@@ -1,7 +1,7 @@
 //! Pairs the executions of an operand in the wrong code with those of a value in the right IR.
 
 use wavesmith_device::{LaneMask, LaneValue, Operand, Role, Step, ValueType, WaveId};
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use super::number::{Format, floats, low_bits, sign_extend};
 use super::recording::{Executions, Recording};
@@ -132,7 +132,7 @@ pub(super) struct Pairing<'a> {
     claim: Match,
     right: &'a Recording,
     /// How often each wave, and each of its lanes, has executed the operand's instruction.
-    counts: Vec<(WaveId, usize, [u32; WAVE_SIZE])>,
+    counts: Vec<(WaveId, usize, [u32; MAX_LANES])>,
 }
 
 impl<'a> Pairing<'a> {

@@ -5,7 +5,7 @@ use wavesmith_device::{
     Execution, LaneMask, LaneValue, LaneValues, Observer, Operand, Role, Site, Step, StepKind,
     ValueType, WaveId,
 };
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 /// The most values in one recording, which then takes about 100 MB.
 pub(super) const LARGEST: usize = 4_000_000;
@@ -141,7 +141,7 @@ impl Observer for Recording {
         let earlier_lanes = steps.first().map_or(step.lanes, |&first| self.steps[first].lanes);
         if by_lane.is_empty() && earlier_lanes != step.lanes {
             let of_lane = |lane| if earlier_lanes.contains(lane) { steps.clone() } else { vec![] };
-            *by_lane = (0..WAVE_SIZE).map(of_lane).collect();
+            *by_lane = (0..MAX_LANES).map(of_lane).collect();
         }
         if !by_lane.is_empty() {
             step.lanes.iter().for_each(|lane| by_lane[lane].push(index));

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
     AccessOp, EventKind, Execution, Place, RmwOp, Semantics, Site, Unit, locate,
 };
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 use wavesmith_ir::{Request, Turn};
 
 use super::contention::{Thread, position, word};
@@ -86,7 +86,7 @@ impl<'a> Matcher<'a> {
             for entry in access.lanes.iter().filter(|it| !matches!(it.place, Place::Private(_))) {
                 let readers = match is_scalar {
                     _ if access.size > 8 => continue,
-                    true if contended.contains(&word(entry.place)) => 0..WAVE_SIZE as u8,
+                    true if contended.contains(&word(entry.place)) => 0..MAX_LANES as u8,
                     true => continue,
                     false => entry.lane..entry.lane + 1,
                 };

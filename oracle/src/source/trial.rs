@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use wavesmith_device::{AccessOp, Execution, Halt, Stop, Trace};
 use wavesmith_generator::syntax::Scalar;
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 use wavesmith_ir::Kernel;
 
 use super::contention::Contention;
@@ -167,7 +167,7 @@ fn retries(reference: &Execution) -> u64 {
 /// Whether correct code might fill the trace.
 fn may_fill_trace(reference: &Execution) -> bool {
     const ACCESSES_PER_ACCESS: u64 = 16;
-    ACCESSES_PER_ACCESS * reference.trace.lane_accesses() + WAVE_SIZE as u64 * retries(reference)
+    ACCESSES_PER_ACCESS * reference.trace.lane_accesses() + MAX_LANES as u64 * retries(reference)
         > Trace::MOST_LANE_ACCESSES
 }
 

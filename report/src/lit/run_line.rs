@@ -89,7 +89,7 @@ impl RunLine {
         if config.fp_atomics == FpAtomics::Unsafe {
             arguments.push("-munsafe-fp-atomics".into());
         }
-        if config.arch.defaults_to_wave32() {
+        if config.asks_for_wave64() {
             arguments.extend(words("-target-feature +wavefrontsize64"));
         }
         let features = if major < Arch::IN_TRIPLE_SINCE { FORMER_FEATURES } else { &[] };

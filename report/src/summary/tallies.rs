@@ -7,9 +7,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use wavesmith_oracle::{Oracle, Verdict};
 use wavesmith_runner::{Builder, Steering};
-use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang};
+use wavesmith_toolchain::{Arch, FpAtomics, Host, Lang, WaveSize};
 
-/// The counts for one compiler, language, architecture, host and mode of atomics.
+/// The counts for one compiler, language, architecture, wave size, host and mode of atomics.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ConfigurationTally {
     /// The compiler's name.
@@ -18,6 +18,9 @@ pub struct ConfigurationTally {
     pub lang: Lang,
     /// The GPU.
     pub arch: Arch,
+    /// The lanes in a wave.
+    #[serde(default)]
+    pub wave: WaveSize,
     /// The host.
     pub host: Host,
     /// The mode of floating-point atomics.
@@ -57,6 +60,7 @@ impl ConfigurationTally {
             compiler: compiler.name().into(),
             lang: config.lang,
             arch: config.arch,
+            wave: config.wave,
             host: config.host,
             fp_atomics: config.fp_atomics,
             checked: 0,
@@ -67,8 +71,15 @@ impl ConfigurationTally {
 
     /// Whether it counts the kernels of this builder.
     pub fn covers(&self, Builder { compiler, config, .. }: &Builder) -> bool {
-        (&*self.compiler, self.lang, self.arch, self.host, self.fp_atomics)
-            == (compiler.name(), config.lang, config.arch, config.host, config.fp_atomics)
+        (&*self.compiler, self.lang, self.arch, self.wave, self.host, self.fp_atomics)
+            == (
+                compiler.name(),
+                config.lang,
+                config.arch,
+                config.wave,
+                config.host,
+                config.fp_atomics,
+            )
     }
 
     /// What a table shows for `oracle`: the kernels that failed it, and any that it could not check.
@@ -108,8 +119,8 @@ impl ConfigurationTally {
 
 impl fmt::Display for ConfigurationTally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { compiler, lang, arch, host, fp_atomics, .. } = self;
-        write!(f, "{compiler} {lang} {arch} {host} {fp_atomics}")
+        let Self { compiler, lang, arch, wave, host, fp_atomics, .. } = self;
+        write!(f, "{compiler} {lang} {} {host} {fp_atomics}", arch.in_waves_of(*wave))
     }
 }
 

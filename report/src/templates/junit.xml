@@ -35,7 +35,7 @@
   </testsuite>
   <testsuite name="configurations" tests="{{ summary.configurations | length }}" failures="0">
     {% for it in summary.configurations %}
-    <testcase classname="wavesmith.checked" name="{{ it.compiler | printable }} {{ it.lang }} {{ it.arch }} {{ it.host }} {{ it.fp_atomics }}">
+    <testcase classname="wavesmith.checked" name="{{ it.compiler | printable }} {{ it.lang }} {{ it.arch }}{{ " wave32" if it.wave == 32 }} {{ it.host }} {{ it.fp_atomics }}">
       {% if it.checked == it.inconclusive %}
       <skipped message="no kernel was checked in full"/>
       {% endif %}

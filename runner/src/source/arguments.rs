@@ -8,6 +8,7 @@ use wavesmith_device::{
     Argument, Buffer, BufferResource, ChannelFormat, Descriptor, Dimension, Image, Launch,
     NumberFormat, Shape,
 };
+use wavesmith_gpu::WaveSize;
 use wavesmith_ir::{Kernel, Leaf, LeafKind, Parameter, ParameterKind};
 use wavesmith_oracle::source::{Expectation, Scenario};
 
@@ -30,8 +31,8 @@ const POINTER_SPACING: usize = 256;
 
 impl LaunchFile {
     /// The launch of `kernel` that it describes.
-    pub fn scenario(&self, kernel: &Kernel) -> Result<Scenario> {
-        let mut shape = self.grid(kernel.required_block())?;
+    pub fn scenario(&self, kernel: &Kernel, wave: WaveSize) -> Result<Scenario> {
+        let mut shape = self.grid(kernel.required_block(), wave)?;
         let (size, (least, most)) = (shape.group_size(), group_sizes(kernel));
         ensure!(
             (least..=most).contains(&size),

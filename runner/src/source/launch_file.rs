@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 use wavesmith_device::Shape;
+use wavesmith_gpu::WaveSize;
 
 use super::read_text;
 
@@ -216,7 +217,7 @@ impl LaunchFile {
             bail!("it has format {format}, and this wavesmith reads format {FORMAT}");
         }
         let launch: Self = serde_json::from_str(text)?;
-        launch.grid(None)?;
+        launch.grid(None, WaveSize::Wave64)?;
         check_size(&launch.args)?;
         Ok(launch)
     }
@@ -270,7 +271,7 @@ impl LaunchFile {
     }
 
     /// `required` is the only block that the kernel takes, if there is just one.
-    pub(super) fn grid(&self, required: Option<[u32; 3]>) -> Result<Shape> {
+    pub(super) fn grid(&self, required: Option<[u32; 3]>, wave: WaveSize) -> Result<Shape> {
         let default = required.map_or(Extent::Line(64), |it| Extent::Axes(it.into()));
         let block = self.block.as_ref().unwrap_or(&default).sizes("block")?;
         if let Some(required) = required {
@@ -285,8 +286,8 @@ impl LaunchFile {
             items <= LARGEST_BLOCK,
             "`block` has {items} work-items, over the limit of {LARGEST_BLOCK}"
         );
-        let waves = volume(groups).saturating_mul(items.div_ceil(64));
+        let waves = volume(groups).saturating_mul(items.div_ceil(wave.lanes() as u64));
         ensure!(waves <= MOST_WAVES, "the grid has {waves} waves, over the limit of {MOST_WAVES}");
-        Ok(Shape { groups, block, shared_bytes: 0 })
+        Ok(Shape { groups, block, shared_bytes: 0, wave })
     }
 }

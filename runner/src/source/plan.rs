@@ -76,25 +76,38 @@ impl Planner {
         let mut routes = Vec::<Route>::new();
         for compiler in matrix.compilers() {
             for (run, base) in runs.iter().flat_map(|run| {
-                configs.iter().filter(|it| it.arch == archs[0]).map(move |it| (run, it))
+                let on_first =
+                    |it: &&Config| (it.arch, it.wave) == (configs[0].arch, configs[0].wave);
+                configs.iter().filter(on_first).map(move |it| (run, it))
             }) {
                 let opt = run.level.filter(|_| matrix.axes().levels.is_empty()).unwrap_or(base.opt);
                 let gpus = own(run).map_or(archs.clone(), |it| vec![it]);
                 let (flags, left_out) = self.flags(run, compiler, gpus[0])?;
                 let flags = [flags, base.flags.clone()].concat();
-                let on = |&arch| {
-                    matrix.builder(
-                        compiler,
-                        &Config { arch, opt, flags: flags.clone(), ..base.clone() },
-                    )
+                let on = |&arch: &Arch| {
+                    let is_possible =
+                        |it: &_| matrix.axes().waves.is_empty() && arch.wave_sizes().contains(it);
+                    let waves = run
+                        .wave
+                        .filter(is_possible)
+                        .map_or(matrix.axes().waves_of(arch), |it| vec![it]);
+                    let config = Config { arch, opt, flags: flags.clone(), ..base.clone() };
+                    waves.into_iter().map(move |wave| {
+                        matrix.builder(compiler, &Config { wave, ..config.clone() })
+                    })
                 };
                 let moved = run.gpu.as_ref().filter(|_| own(run).is_none());
                 let moved = moved.map(|it| format!("Another GPU stands in for the test's `{it}`."));
                 let left_out = left_out.iter().map(|it| format!("The test's `{it}` is left out."));
+                let builders = Vec::from_iter(gpus.iter().flat_map(on));
+                let other_wave =
+                    run.wave.filter(|&wave| builders.iter().any(|it| it.config.wave != wave));
+                let other_wave = other_wave
+                    .map(|it| format!("Another wave size stands in for the test's {it}."));
                 let route = Route {
                     may_fail: run.may_fail,
-                    builders: gpus.iter().map(on).collect(),
-                    assumptions: moved.into_iter().chain(left_out).collect(),
+                    builders,
+                    assumptions: moved.into_iter().chain(left_out).chain(other_wave).collect(),
                 };
                 if routes
                     .iter()
@@ -121,7 +134,10 @@ impl Planner {
             if !flags.is_empty() && !accepted.contains_key(&key) {
                 accepted.insert(
                     key.clone(),
-                    compiler.accepts_flags(flags, &Config { arch, ..Config::default() })?,
+                    compiler.accepts_flags(
+                        flags,
+                        &Config { arch, wave: arch.default_wave_size(), ..Config::default() },
+                    )?,
                 );
             }
             match accepted.get(&key) {

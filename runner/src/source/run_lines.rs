@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use regex::regex;
-use wavesmith_toolchain::OptLevel;
+use wavesmith_toolchain::{OptLevel, WaveSize};
 
 /// The features that only choose between ways to generate code. The others describe the hardware.
 const FEATURES: [&str; 8] = [
@@ -31,6 +31,7 @@ pub(super) struct RunLines {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Run {
     pub gpu: Option<String>,
+    pub wave: Option<WaveSize>,
     pub level: Option<OptLevel>,
     /// Whether the test expects it to fail.
     pub may_fail: bool,
@@ -89,7 +90,11 @@ impl Run {
                     let version = regex!(r"^amdgpu(\d+)\.(\w+)").captures(triple);
                     run.gpu = run.gpu.or(version.map(|it| format!("gfx{}{}", &it[1], &it[2])));
                 }
-                ("mattr", Some(features)) => run.options.extend(features.split(',').map(feature)),
+                ("mattr", Some(features)) => {
+                    run.wave = WaveSize::in_features(features).or(run.wave);
+                    let others = features.split(',').filter(|it| !it.contains("wavefrontsize"));
+                    run.options.extend(others.map(feature));
+                }
                 ("global-isel", Some("0" | "false")) => {}
                 ("global-isel", _) => _ = run.options.insert(llvm_option(name)),
                 _ if let Some(level) = regex!("^O=?([0-3])$").captures(option) => {
@@ -156,6 +161,7 @@ mod tests {
             ("gfx90a", None, String::new()),
         ];
         assert_eq!(Vec::from_iter(seen), expected);
+        assert_eq!(Vec::from_iter(runs.iter().map(|it| it.wave)), [Some(WaveSize::Wave32), None]);
         assert_eq!(RunLines::of("define void @f()"), None);
     }
 

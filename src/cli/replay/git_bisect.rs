@@ -32,7 +32,7 @@ impl Args {
         let [path] = paths else { bail!("--git-bisect takes one finding.") };
         let finding = Finding::load(path)?;
         ensure!(
-            matrix.compilers.specs.len() <= 1 && matrix.axes().around(&finding.config).len() == 1,
+            matrix.compilers.specs.len() <= 1 && matrix.axes().around(&finding.config)?.len() == 1,
             "--git-bisect takes one compiler, and one value on each axis."
         );
         let replay = match &self.llc {
@@ -79,7 +79,7 @@ fn with_llc(finding: &Finding, path: &Path, llc: &Path, args: &MatrixArgs) -> Re
         "llc has no part in this finding, which is in the IR or needs the linker. Use --compiler."
     );
     ensure!(
-        args.axes().around(&finding.config) == [finding.config.clone()],
+        args.axes().around(&finding.config)? == [finding.config.clone()],
         "--llc takes the finding's saved IR, so its configuration cannot be changed. Use --compiler."
     );
     let file = Finding::file_at(path).with_file_name("kernel.ll");

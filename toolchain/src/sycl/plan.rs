@@ -20,7 +20,7 @@ pub(super) struct Plan {
 impl Plan {
     /// The plan for a shared library, or else the driver's output if it fails.
     pub fn new(compiler: &Compiler, config: &Config) -> Result<Result<Self, Output>> {
-        config.ensure_wave64()?;
+        config.ensure_wave_size()?;
         let io_error = |cause| compiler.io_error(cause);
         let folder = tempfile::tempdir().map_err(io_error)?;
         let mut arguments = compiler.locations(config);

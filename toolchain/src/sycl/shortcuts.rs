@@ -93,7 +93,10 @@ impl Compiler {
         // The libraries are linked already.
         let mut words = without_option(&plan.front_end.0, "-mlink-builtin-bitcode");
         words = without_option(&words, "-x");
-        words.retain(|it| it != "-");
+        // An earlier `-` is the value of an option.
+        if let Some(source) = words.iter().rposition(|it| it == "-") {
+            words.remove(source);
+        }
         words.extend(["-x".into(), "ir".into(), input.display().to_string()]);
         let job = Job(words);
         self.with_product(self.run_job(plan.folder.path(), &job, "")?, &job)
@@ -116,4 +119,34 @@ fn with_less_header(source: &str) -> String {
     let needed = PARTS.iter().filter(|(_, word)| source.contains(word));
     let includes = String::from_iter(needed.map(|(file, _)| format!("#include <sycl/{file}>\n")));
     format!("{includes}#line 1\n{}", source.replace(WHOLE_HEADER, ""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Lang, Silent, Store};
+
+    /// A shortcut that fails is hidden by the plain compile that follows it.
+    #[test]
+    #[ignore = "slow tier: needs DPC++"]
+    fn optimising_what_was_parsed_gives_the_code_of_a_plain_compile() {
+        let spec = "dpcpp@2025.3.2".parse().unwrap();
+        let compiler = Store::user().unwrap().resolve(&spec, &Silent).unwrap();
+        let config = Config { lang: Lang::Sycl, ..Config::default() };
+        let source = format!(
+            "{WHOLE_HEADER}
+struct k {{ int* p; void operator()(sycl::nd_item<1> it) const {{ p[it.get_local_id(0)] = sycl::clz(*p); }} }};
+void launch(sycl::handler& h, int* p) {{ h.parallel_for(sycl::nd_range<1>(64, 64), k{{p}}); }}"
+        );
+        let parsed = compiler.unoptimised_sycl(&source, &config).unwrap();
+        let optimised = compiler.optimise(&parsed.stdout, &config).unwrap();
+        assert!(optimised.success(), "{}", optimised.stderr);
+        let plain = compiler.compile_sycl(&source, &config).unwrap();
+        let instructions = |output: Output| {
+            let text =
+                compiler.run_tool("llvm-dis", ["-", "-o", "-"], &output.stdout).unwrap().text();
+            Vec::from_iter(text.lines().filter(|it| it.starts_with("  ")).map(String::from))
+        };
+        assert_eq!(instructions(optimised), instructions(plain));
+    }
 }

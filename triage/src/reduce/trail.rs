@@ -96,7 +96,7 @@ pub(super) fn find_alike<'a>(verdict: &'a Verdict, symptom: &Symptom) -> Option<
 pub(super) fn plainer_configs(config: &Config) -> Vec<Config> {
     let mut usual = Config { lang: config.lang, ..Config::default() };
     if !Arch::DEFAULTS.contains(&config.arch) {
-        usual.arch = config.arch;
+        (usual.arch, usual.wave) = (config.arch, config.wave);
     }
     let opt = if config.opt == OptLevel::O0 { config.opt } else { usual.opt };
     let mut all = vec![

@@ -2,28 +2,26 @@
 
 use super::super::{Builder, Divergent, Position, unsigned};
 use super::Flag;
-use crate::syntax::{
-    AtomicOp, Block, Contents, Expr, Id, LANES, Op, Order, Scalar, Scope, Stmt, Update,
-};
+use crate::syntax::{AtomicOp, Block, Contents, Expr, Id, Op, Order, Scalar, Scope, Stmt, Update};
 
 /// The reference runs each order of them.
 const MOST_WAVES: u32 = 3;
 
 impl Builder<'_> {
     pub(in super::super) fn lock(&mut self, at: Position) -> Block {
-        let grid = self.kernel.grid;
+        let (grid, lanes) = (self.kernel.grid, self.lanes());
         let (item, group) = (Expr::Id(Id::Item), Expr::Id(Id::Group));
         let is_below = |id: &Expr, limit| id.clone().with(Op::Less, unsigned(limit));
-        let (takers, scope) = match (grid.groups > 1, grid.block > LANES) {
+        let (takers, scope) = match (grid.groups > 1, grid.block > lanes) {
             (false, false) => return Block::new(),
             (true, has_waves) if !has_waves || self.rng.one_in(2) => (
                 vec![is_below(&item, 1), is_below(&group, MOST_WAVES)],
                 self.scope_between_groups(),
             ),
             _ => {
-                let is_first = is_below(&item.clone().with(Op::And, unsigned(LANES - 1)), 1);
+                let is_first = is_below(&item.clone().with(Op::And, unsigned(lanes - 1)), 1);
                 (
-                    vec![is_first, is_below(&item, MOST_WAVES * LANES), is_below(&group, 1)],
+                    vec![is_first, is_below(&item, MOST_WAVES * lanes), is_below(&group, 1)],
                     Scope::Workgroup,
                 )
             }

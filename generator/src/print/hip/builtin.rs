@@ -1,5 +1,7 @@
 //! Spells the operations that C++ has no operator for, with clang's builtins.
 
+use wavesmith_gpu::WaveSize;
+
 use crate::print::type_name;
 use crate::syntax::{Combiner, Conversion, Dpp, Half, Op, Relation, Route, Scalar, WaveOp};
 
@@ -32,6 +34,17 @@ pub(super) fn call(op: Op, ty: Scalar, arguments: &[String]) -> String {
             format!("{name}(__builtin_{}({list}))", builtin(op, ty))
         }
         _ => format!("__builtin_{}({list})", builtin(op, ty)),
+    }
+}
+
+/// A ballot or its inverse, which have a builtin for each wave size. A kernel's masks have 64 bits in both.
+pub fn ballot(op: Op, wave: WaveSize, argument: &str) -> String {
+    match (op, wave) {
+        (Op::Ballot, WaveSize::Wave32) => {
+            format!("((unsigned long long)__builtin_amdgcn_ballot_w32({argument}))")
+        }
+        (Op::Ballot, _) => format!("__builtin_amdgcn_ballot_w{wave}({argument})"),
+        _ => format!("__builtin_amdgcn_inverse_ballot_w{wave}({argument})"),
     }
 }
 
@@ -93,7 +106,6 @@ fn builtin(op: Op, ty: Scalar) -> String {
         Op::ByteSwap => ("bswap", &*bits),
         Op::BitReverse => ("bitreverse", &*bits),
         Op::RotateLeft => ("rotateleft", &*bits),
-        Op::Ballot => ("amdgcn_ballot_w64", ""),
         Op::ReadFirstLane => ("amdgcn_readfirstlane", ""),
         Op::ReadLane => ("amdgcn_readlane", ""),
         Op::Permute => ("amdgcn_ds_bpermute", ""),
@@ -120,7 +132,7 @@ fn wave_builtin(op: WaveOp, ty: Scalar) -> (String, String) {
         }
         WaveOp::Swap { row, .. } => (format!("permlane{row}_swap"), ", false, false".into()),
         WaveOp::Exec => plain("read_exec"),
-        WaveOp::InverseBallot => plain("inverse_ballot_w64"),
+        WaveOp::InverseBallot => unreachable!("`ballot` spells it"),
         WaveOp::CountLow => plain("mbcnt_lo"),
         WaveOp::CountHigh => plain("mbcnt_hi"),
         WaveOp::Scatter => plain("ds_permute"),

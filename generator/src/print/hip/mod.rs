@@ -9,7 +9,7 @@ mod intrinsic;
 pub(crate) use atomic::encoded_type;
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
-pub(super) use builtin::conversion;
+pub(super) use builtin::{ballot, conversion};
 
 use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, linear_id};
 use crate::syntax::{Expr, Fence, Id, ImageLoad, Inlining, Kernel, Op, Scalar, Stmt};

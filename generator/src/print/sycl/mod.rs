@@ -6,8 +6,8 @@ mod image;
 
 use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, image_name, type_name};
 use crate::syntax::{
-    Atomic, AtomicOp, Expr, Family, Fence, Grid, Id, ImageLoad, Inlining, Kernel, LANES, Language,
-    Op, Order, Scalar, Scope, Space, Stmt, Type, Update, Yield,
+    Atomic, AtomicOp, Expr, Family, Fence, Grid, Id, ImageLoad, Inlining, Kernel, Language, Op,
+    Order, Scalar, Scope, Space, Stmt, Type, Update, Yield,
 };
 
 const ATOMIC_REF: &str = "template <class T, memory_scope Scope, address_space Space, memory_order Order = memory_order::relaxed>
@@ -64,7 +64,7 @@ impl Dialect for Sycl {
         }
         printer.line("");
         if kernel.expressions().any(Expr::is_wave_operation) {
-            printer.line(format!("[[sycl::reqd_sub_group_size({LANES})]]"));
+            printer.line(format!("[[sycl::reqd_sub_group_size({})]]", kernel.grid.wave));
         }
         printer.line(format!("void operator()({} item) const {{", item_type(kernel.grid)));
         printer.kernel_body(|ty, name, _| format!("{ty}* {name} = &{name}_memory[0];"));

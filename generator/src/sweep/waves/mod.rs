@@ -12,7 +12,7 @@ use super::builder::{Builder, THREAD, storable, thread_has, unsigned};
 use super::{Cell, Groups};
 use crate::Feature;
 use crate::syntax::{
-    Block, Collective, Contents, Expr, Grid, Helper, HelperId, Inlining, LANES, Loop, LoopForm, Op,
+    Block, Collective, Contents, Expr, Grid, Helper, HelperId, Inlining, Loop, LoopForm, Op,
     Scalar, Stmt, Variable,
 };
 
@@ -21,6 +21,8 @@ const CELLS_PER_KERNEL: usize = 24;
 const ITERATIONS: u32 = 4;
 /// Lanes with none of these bits skip a divergent branch. Lane 0 is one, and most quads are split.
 const ACTIVE_LANES: u32 = 5;
+/// What a partial wave lacks, so that it ends within a row and within a quad.
+const MISSING_LANES: u32 = 25;
 
 /// Where the operation stands, and where its operand is computed.
 #[derive(Clone, Copy, PartialEq, Eq, VariantArray, strum::Display)]
@@ -52,7 +54,8 @@ pub(super) fn enumerate(groups: &mut Groups) {
             let cell = |it: Operation| {
                 Arc::new(move |builder: &mut Builder| add(builder, &it, flow)) as Cell
             };
-            let threads = if flow == Flow::PartialWave { LANES + 39 } else { 2 * LANES };
+            let threads =
+                2 * groups.lanes() - if flow == Flow::PartialWave { MISSING_LANES } else { 0 };
             let (grid, cells) = (Grid::linear(1, threads), fitting.cloned().map(cell).collect());
             groups.add([&row, &flow.to_string()], grid, CELLS_PER_KERNEL, cells);
         }

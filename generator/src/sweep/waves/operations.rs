@@ -5,7 +5,7 @@ use strum::VariantArray;
 use super::Groups;
 use crate::sweep::builder::{THREAD, unsigned};
 use crate::syntax::{
-    Collective, Combiner, Constant, Dpp, Expr, LANES, Op, Relation, Route, Scalar, Variable, WaveOp,
+    Collective, Combiner, Constant, Dpp, Expr, Op, Relation, Route, Scalar, Variable, WaveOp,
 };
 use crate::{Capability, Feature};
 
@@ -191,27 +191,32 @@ fn lane_masks(groups: &Groups) -> Rows {
 }
 
 /// A constant lane, a uniform one and a divergent one.
-fn lanes() -> [Expr; 4] {
-    let lane = |it: Leaf| it.typed(Scalar::U32).with(Op::And, unsigned(LANES - 1));
-    [unsigned(1), unsigned(33), lane(Leaf::OtherUniform), lane(Leaf::OtherDivergent)]
+fn lanes(groups: &Groups) -> [Expr; 4] {
+    let lane = |it: Leaf| it.typed(Scalar::U32).with(Op::And, unsigned(groups.lanes() - 1));
+    [
+        unsigned(1),
+        unsigned(groups.lanes() / 2 + 1),
+        lane(Leaf::OtherUniform),
+        lane(Leaf::OtherDivergent),
+    ]
 }
 
 fn shuffles(groups: &Groups) -> Rows {
     let words = values([Scalar::I32].into_iter());
     let address = |lane: Expr| lane.with(Op::Multiply, unsigned(4)).cast(Scalar::I32);
-    let partners =
-        [1, 16, 33].map(|it| THREAD.with(Op::Xor, unsigned(it)).with(Op::And, unsigned(LANES - 1)));
+    let partners = [1, groups.lanes() / 4, groups.lanes() / 2 + 1]
+        .map(|it| THREAD.with(Op::Xor, unsigned(it)).with(Op::And, unsigned(groups.lanes() - 1)));
     let patterns = [0x8000, 0x801b, 0x80e4, 0x80ff, 0x001f, 0x041f, 0x401f, 0x7c1f, 0x0060, 0x00b8];
     let mut rows = vec![
         row("readfirstlane", &words, |it| vec![Expr::apply(Op::ReadFirstLane, [it])]),
         row("readlane", &words, |it| {
-            lanes()[..3]
+            lanes(groups)[..3]
                 .iter()
                 .map(|lane| it.clone().with(Op::ReadLane, lane.clone().cast(Scalar::I32)))
                 .collect()
         }),
         row("ds_bpermute", &words, |it| {
-            lanes()
+            lanes(groups)
                 .into_iter()
                 .chain(partners.clone())
                 .map(|lane| address(lane).with(Op::Permute, it.clone()))
@@ -301,7 +306,7 @@ fn collectives(groups: &Groups) -> Rows {
         |op| values(groups.types().filter(move |&it| groups.config.language.has_operation(op, it)));
     let mut rows = Rows::new();
     for kind in [Broadcast, Select, Xor, Up, Down] {
-        let (op, lanes) = (Op::Collective(kind), lanes());
+        let (op, lanes) = (Op::Collective(kind), lanes(groups));
         let lanes = &lanes[..if kind == Select { 4 } else { 3 }];
         let from_each =
             |it: Expr| lanes.iter().map(|lane| it.clone().with(op, lane.clone())).collect();

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 const FANOUT: usize = 16;
 const MAX_CACHED_JOINS: usize = 1024;
@@ -23,7 +23,7 @@ pub struct Clock(Option<Rc<Node>>);
 
 #[derive(Clone)]
 enum Node {
-    Leaf([Time; WAVE_SIZE]),
+    Leaf([Time; MAX_LANES]),
     Branch([Clock; FANOUT]),
 }
 
@@ -47,10 +47,10 @@ impl Clock {
         }
     }
 
-    fn times(&self) -> &[Time; WAVE_SIZE] {
+    fn times(&self) -> &[Time; MAX_LANES] {
         match self.0.as_deref() {
             Some(Node::Leaf(times)) => times,
-            _ => &[0; WAVE_SIZE],
+            _ => &[0; MAX_LANES],
         }
     }
 }
@@ -66,7 +66,7 @@ pub struct Clocks {
 
 impl Clocks {
     pub fn new(threads: usize) -> Self {
-        let mut span = WAVE_SIZE;
+        let mut span = MAX_LANES;
         while span < threads {
             span *= FANOUT;
         }
@@ -75,11 +75,11 @@ impl Clocks {
 
     pub fn get(&self, mut clock: &Clock, thread: usize) -> Time {
         let mut span = self.span;
-        while span > WAVE_SIZE {
+        while span > MAX_LANES {
             span /= FANOUT;
             clock = clock.child(thread / span % FANOUT);
         }
-        clock.times()[thread % WAVE_SIZE]
+        clock.times()[thread % MAX_LANES]
     }
 
     /// Raises the time of `thread` to at least `time`.
@@ -90,11 +90,11 @@ impl Clocks {
         let mut span = self.span;
         loop {
             let blank = || match span {
-                WAVE_SIZE => Rc::new(Node::Leaf([0; WAVE_SIZE])),
+                MAX_LANES => Rc::new(Node::Leaf([0; MAX_LANES])),
                 _ => Rc::new(Node::Branch(Default::default())),
             };
             match Rc::make_mut(clock.0.get_or_insert_with(blank)) {
-                Node::Leaf(times) => return times[thread % WAVE_SIZE] = time,
+                Node::Leaf(times) => return times[thread % MAX_LANES] = time,
                 Node::Branch(children) => {
                     span /= FANOUT;
                     clock = &mut children[thread / span % FANOUT];
@@ -153,7 +153,7 @@ impl Clocks {
         if clock.is_zero() || clock.is(bound) || exempted == threads.len() {
             return None;
         }
-        if threads.len() == WAVE_SIZE {
+        if threads.len() == MAX_LANES {
             let mut lanes = threads.zip(clock.times().iter().zip(bound.times()));
             let later = lanes.find(|(it, (time, bound))| time > bound && !exempt.contains(it));
             return later.map(|(thread, (&time, _))| (thread, time));

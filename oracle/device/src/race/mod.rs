@@ -11,7 +11,7 @@ mod order;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use crate::{
     Access, AccessOp, Event, EventKind, Execution, LaneAccess, Place, Scope, Semantics, Site,
@@ -102,11 +102,11 @@ struct Detector<'a, Rules> {
 impl<Rules: RaceRules> Detector<'_, Rules> {
     fn step(&mut self, time: Time, event: &Event) -> Option<Race> {
         let wave = self.execution.shape.position(event.wave);
-        let first = wave * WAVE_SIZE;
+        let first = wave * MAX_LANES;
         // A wave goes on only once its whole group has arrived or ended.
         if self.at_barrier[wave] {
             let group = self.order.members(Scope::Workgroup, first);
-            self.at_barrier[group.start / WAVE_SIZE..group.end / WAVE_SIZE].fill(false);
+            self.at_barrier[group.start / MAX_LANES..group.end / MAX_LANES].fill(false);
             self.order.synchronise(group);
         }
         match &event.kind {
@@ -162,7 +162,7 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
             if let Some((other_thread, then)) = history.find_conflict(order, new, &known) {
                 let earlier = &execution.trace.events()[then as usize - 1];
                 let accesses = [
-                    (earlier.wave, (other_thread % WAVE_SIZE) as u8, earlier.site),
+                    (earlier.wave, (other_thread % MAX_LANES) as u8, earlier.site),
                     (event.wave, lane.lane, event.site),
                 ];
                 return Some(Race { place, accesses });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use super::clock::{Clock, Clocks, Time};
 use crate::{AccessOp, Atomicity, Fence, LaneAccess, Location, Scope, Shape};
@@ -32,7 +32,8 @@ pub struct HappensBefore {
 
 impl HappensBefore {
     pub fn new(shape: Shape) -> Self {
-        let threads_per_group = shape.waves_per_group() as usize * WAVE_SIZE;
+        // Each wave has numbers for as many threads as the largest, so that it fills a leaf of a clock.
+        let threads_per_group = shape.waves_per_group() as usize * MAX_LANES;
         let count = shape.group_count() as usize * threads_per_group;
         Self {
             clocks: Clocks::new(count),
@@ -46,7 +47,7 @@ impl HappensBefore {
     pub fn members(&self, scope: Scope, thread: usize) -> Range<usize> {
         let count = match scope {
             Scope::SingleThread => 1,
-            Scope::Wavefront => WAVE_SIZE,
+            Scope::Wavefront => MAX_LANES,
             Scope::Workgroup => self.threads_per_group,
             Scope::Agent | Scope::System => self.threads.len(),
         };

@@ -2,7 +2,6 @@
 //! plain floating-point functions.
 
 use wavesmith_device::{Atomicity, Order, PRIVATE_APERTURE, SHARED_APERTURE, Scope};
-use wavesmith_gpu::WAVE_SIZE;
 
 use super::intrinsic::Intrinsic;
 use super::memory::native_atomicity;
@@ -39,7 +38,6 @@ impl Lowering<'_> {
             "kernarg.segment.ptr" => Ok(self.argument_pointer(Symbol::Arguments)),
             "implicitarg.ptr" => Ok(self.argument_pointer(Symbol::HiddenArguments)),
             "implicit.offset" => self.global_offset(call),
-            "wavefrontsize" => Ok(self.integer(WAVE_SIZE as u128, WORD)),
             "make.buffer.rsrc" => self.make_resource(call),
             "s.buffer.load" => self.scalar_buffer_load(call),
             "global.load.lds" | "load.to.lds" => self.load_to_lds(call),

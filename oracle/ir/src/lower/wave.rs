@@ -1,6 +1,6 @@
 //! The `llvm.amdgcn` intrinsics that work between the lanes of a wave.
 
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use super::intrinsic::{Intrinsic, float_op};
 use super::{Lowering, Operand};
@@ -16,6 +16,7 @@ impl Lowering<'_> {
         use CrossLane::{BackwardPermute, Ballot, InverseBallot, Permute, ReadFirstLane, ReadLane};
         let ty = call.ty.clone();
         match name {
+            "wavefrontsize" => self.cross_lane(CrossLane::WaveSize, ty, &[]),
             "ballot" => self.cross_lane(Ballot, ty, &call.arguments::<1>()?),
             "icmp" | "fcmp" => self.ballot_of_comparison(call),
             "inverse.ballot" => self.cross_lane(InverseBallot, ty, &call.arguments::<1>()?),
@@ -25,7 +26,10 @@ impl Lowering<'_> {
                 let [value, index, old] = call.arguments()?;
                 let lane = self.cross_lane(CrossLane::LaneId, Type::int(32), &[])?;
                 // The instruction reads only enough bits to name a lane.
-                let index = self.resize(index, Type::int(WAVE_SIZE.ilog2()))?;
+                let size = self.cross_lane(CrossLane::WaveSize, Type::int(32), &[])?;
+                let one = self.integer(1, WORD);
+                let last = self.integer_op(IntOp::Sub, &[&size, &one])?;
+                let index = self.integer_op(IntOp::And, &[index, &last])?;
                 let equal = Pure::compare(Predicate::Eq, WORD);
                 let is_target = self.map(Type::int(1), equal, &[&lane, &index])?;
                 self.map(old.ty.clone(), Pure::Select, &[&is_target, value, old])
@@ -66,7 +70,7 @@ impl Lowering<'_> {
             }
             "wqm.vote" => {
                 let votes =
-                    self.cross_lane(Ballot, Type::int(WAVE_SIZE as u32), &call.arguments::<1>()?)?;
+                    self.cross_lane(Ballot, Type::int(MAX_LANES as u32), &call.arguments::<1>()?)?;
                 let quads = self.integer_op(IntOp::WholeQuads, &[&votes])?;
                 self.cross_lane(InverseBallot, ty, &[&quads])
             }
@@ -164,7 +168,7 @@ impl Lowering<'_> {
     pub fn read_exec(&mut self, call: &Intrinsic) -> Parsed<Operand> {
         let [first_lane] = call.arguments()?;
         let always = self.integer(1, Width(1));
-        let exec = self.cross_lane(CrossLane::Ballot, Type::int(WAVE_SIZE as u32), &[&always])?;
+        let exec = self.cross_lane(CrossLane::Ballot, Type::int(MAX_LANES as u32), &[&always])?;
         let part = self.integer_op(IntOp::LShr, &[&exec, first_lane])?;
         self.resize(&part, call.ty.clone())
     }

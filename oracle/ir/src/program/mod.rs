@@ -355,6 +355,7 @@ pub(crate) enum CrossLane {
     /// The lane's own bit of a mask.
     InverseBallot,
     LaneId,
+    WaveSize,
     /// The set bits of a 32-bit mask, which starts at this lane, that belong to lower lanes.
     CountBelow {
         first_lane: usize,
@@ -379,7 +380,7 @@ pub(crate) enum CrossLane {
 impl CrossLane {
     /// Whether it matters which other lanes are active.
     pub fn depends_on_exec(self) -> bool {
-        !matches!(self, Self::LaneId | Self::CountBelow { .. })
+        !matches!(self, Self::LaneId | Self::WaveSize | Self::CountBelow { .. })
     }
 }
 

@@ -5,7 +5,7 @@
 //! as the hardware would move them, and reading an inactive lane gives an open value.
 
 use wavesmith_device::{Device, LaneMask, Stop};
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::WaveSize;
 
 use super::register::{Active, Register};
 use super::{Interpreter, Result};
@@ -13,7 +13,11 @@ use crate::arith::{Value, Width};
 use crate::program::{CrossLane, Dpp, Op, Slot};
 
 const ROW: usize = 16;
-const WHOLE_WAVE: Active = Active { lanes: LaneMask::ALL, live: LaneMask::ALL };
+
+fn every_lane(size: WaveSize) -> Active {
+    let lanes = LaneMask::lowest(size.lanes());
+    Active { lanes, live: lanes }
+}
 
 impl Interpreter<'_> {
     pub fn cross_lane(
@@ -22,13 +26,15 @@ impl Interpreter<'_> {
         function: CrossLane,
         [a, b]: [Slot; 2],
         width: Width,
+        size: WaveSize,
     ) -> Result<(), Stop> {
+        let size = size.lanes();
         if let CrossLane::Dpp(dpp) = function {
-            dpp_source(dpp.control, 0)?;
+            dpp_source(dpp.control, 0, size)?;
         }
         self.frame.update(result, |result, frame| {
             let (a, b, lanes) = (frame.get(a), frame.get(b), frame.active.lanes);
-            let wave = Operands { a, b, lanes, width };
+            let wave = Operands { a, b, lanes, width, size };
             match wave.uniform_result(function) {
                 Some(value) => result.fill(frame.active, value),
                 None => lanes.iter().for_each(|it| result.set(it, wave.lane_result(function, it))),
@@ -37,10 +43,11 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    pub fn set_inactive(&mut self, result: Slot, active: Slot, inactive: Slot) {
+    pub fn set_inactive(&mut self, result: Slot, active: Slot, inactive: Slot, size: WaveSize) {
+        let whole = every_lane(size);
         self.frame.update(result, |result, frame| {
-            result.copy_from(frame.get(inactive), WHOLE_WAVE);
-            result.copy_from(frame.get(active), WHOLE_WAVE.only(frame.active.lanes));
+            result.copy_from(frame.get(inactive), whole);
+            result.copy_from(frame.get(active), whole.only(frame.active.lanes));
         });
     }
 
@@ -50,10 +57,11 @@ impl Interpreter<'_> {
         needs_every_lane: bool,
         device: &mut Device,
     ) -> Result<(), Stop> {
-        if needs_every_lane && self.frame.active.lanes != LaneMask::ALL {
+        let whole = every_lane(device.shape().wave);
+        if needs_every_lane && self.frame.active.lanes != whole.lanes {
             return Err(Stop::Unsupported("load, vote or derivative in inactive lanes".into()));
         }
-        let running = std::mem::replace(&mut self.frame.active, WHOLE_WAVE);
+        let running = std::mem::replace(&mut self.frame.active, whole);
         let done = ops.iter().try_for_each(|op| self.perform(op, device));
         self.frame.active = running;
         done
@@ -66,6 +74,8 @@ struct Operands<'a> {
     lanes: LaneMask,
     /// The width of the result.
     width: Width,
+    /// The lanes in the wave.
+    size: usize,
 }
 
 impl Operands<'_> {
@@ -74,7 +84,7 @@ impl Operands<'_> {
     }
 
     fn uniform_result(&self, function: CrossLane) -> Option<Value> {
-        let Self { a, b, lanes, width } = *self;
+        let Self { a, b, lanes, width, size } = *self;
         let first = lanes.first()?;
         Some(match function {
             CrossLane::Ballot => {
@@ -85,10 +95,11 @@ impl Operands<'_> {
             CrossLane::Uniform => {
                 self.open_unless(lanes.iter().all(|lane| a.get(lane) == a.get(first)), a.get(first))
             }
+            CrossLane::WaveSize => Value::exact(size as u128),
             CrossLane::ReadFirstLane => a.get(first),
             CrossLane::ReadLane => {
                 let index = b.get(first);
-                let source = index.bits as usize % WAVE_SIZE;
+                let source = index.bits as usize % size;
                 let is_uniform = index.is_exact() && lanes.iter().all(|lane| b.get(lane) == index);
                 self.open_unless(is_uniform && lanes.contains(source), a.get(source))
             }
@@ -101,11 +112,11 @@ impl Operands<'_> {
     }
 
     fn lane_result(&self, function: CrossLane, lane: usize) -> Value {
-        let Self { a, b, lanes, width } = *self;
+        let Self { a, b, lanes, width, size } = *self;
         let from =
             |source: Option<usize>| source.filter(|&it| lanes.contains(it)).map(|it| a.get(it));
         let or_zero = |source| from(source).unwrap_or_default();
-        let addressed = |lane| b.get(lane).bits as usize / 4 % WAVE_SIZE;
+        let addressed = |lane| b.get(lane).bits as usize / 4 % size;
 
         match function {
             CrossLane::InverseBallot => a.get(lane).extract(lane as u32, width),
@@ -134,7 +145,7 @@ impl Operands<'_> {
             CrossLane::Dpp(dpp) => {
                 let Dpp { control, rows, banks, zero_if_invalid } = dpp;
                 let is_written = (rows >> (lane / ROW)) & (banks >> (lane % ROW / 4)) & 1 != 0;
-                let moved = from(dpp_source(control, lane).ok().flatten());
+                let moved = from(dpp_source(control, lane, size).ok().flatten());
                 let moved = moved.or(zero_if_invalid.then(Value::default));
                 moved.filter(|_| is_written).unwrap_or_else(|| b.get(lane))
             }
@@ -166,7 +177,7 @@ fn swizzle_source(pattern: usize, lane: usize) -> usize {
 }
 
 /// The lane that `lane` reads, if any.
-fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, Stop> {
+fn dpp_source(control: usize, lane: usize, size: usize) -> Result<Option<usize>, Stop> {
     let (column, amount) = (lane % ROW, control % ROW);
     let row_start = lane - column;
     Ok(match control {
@@ -174,10 +185,10 @@ fn dpp_source(control: usize, lane: usize) -> Result<Option<usize>, Stop> {
         0x101..=0x10f => (column + amount < ROW).then_some(lane + amount),
         0x111..=0x11f => column.checked_sub(amount).map(|it| row_start + it),
         0x121..=0x12f => Some(row_start + (column + ROW - amount) % ROW),
-        0x130 => Some(lane + 1).filter(|&it| it < WAVE_SIZE),
-        0x134 => Some((lane + 1) % WAVE_SIZE),
+        0x130 => Some(lane + 1).filter(|&it| it < size),
+        0x134 => Some((lane + 1) % size),
         0x138 => lane.checked_sub(1),
-        0x13c => Some((lane + WAVE_SIZE - 1) % WAVE_SIZE),
+        0x13c => Some((lane + size - 1) % size),
         0x140 => Some(lane ^ 15),
         0x141 => Some(lane ^ 7),
         0x142 => row_start.checked_sub(1),

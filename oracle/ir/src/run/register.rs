@@ -2,11 +2,11 @@
 //! share, a bare `u64` for each lane, or a whole [`Value`] for the rare lane that needs one.
 
 use wavesmith_device::LaneMask;
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use crate::arith::Value;
 
-pub(super) type Lanes = [u64; WAVE_SIZE];
+pub(super) type Lanes = [u64; MAX_LANES];
 
 #[derive(Clone, Debug)]
 pub(super) struct Register {
@@ -16,7 +16,7 @@ pub(super) struct Register {
     /// The lanes that hold their entry of `values`. All others hold their entry of `bits`.
     special: LaneMask,
     bits: Option<Box<Lanes>>,
-    values: Option<Box<[Value; WAVE_SIZE]>>,
+    values: Option<Box<[Value; MAX_LANES]>>,
 }
 
 impl Default for Register {
@@ -62,7 +62,7 @@ impl Register {
                 (lanes & self.sharing).iter().for_each(|it| bits[it] = self.shared.bits as u64);
                 bits
             }
-            _ => [self.shared.bits as u64; WAVE_SIZE],
+            _ => [self.shared.bits as u64; MAX_LANES],
         }
     }
 
@@ -71,7 +71,7 @@ impl Register {
     pub fn make_plain(&mut self, lanes: LaneMask) -> &mut Lanes {
         self.sharing &= !lanes;
         self.special &= !lanes;
-        self.bits.get_or_insert_with(|| Box::new([0; WAVE_SIZE]))
+        self.bits.get_or_insert_with(|| Box::new([0; MAX_LANES]))
     }
 
     #[inline]
@@ -93,7 +93,7 @@ impl Register {
         } else {
             self.sharing &= !only;
             self.special |= only;
-            self.values.get_or_insert_with(|| Box::new([value; WAVE_SIZE]))[lane] = value;
+            self.values.get_or_insert_with(|| Box::new([value; MAX_LANES]))[lane] = value;
         }
     }
 
@@ -116,7 +116,7 @@ impl Register {
             let bits = self.make_plain(others);
             others.iter().for_each(|lane| bits[lane] = old.bits as u64);
         } else {
-            let values = self.values.get_or_insert_with(|| Box::new([old; WAVE_SIZE]));
+            let values = self.values.get_or_insert_with(|| Box::new([old; MAX_LANES]));
             others.iter().for_each(|lane| values[lane] = old);
             self.special |= others;
         }

@@ -162,10 +162,10 @@ impl<'p> Interpreter<'p> {
                 self.frame.fill(result, Value::open(0, width))
             }
             Op::CrossLane { result, function, operands, width, .. } => {
-                self.cross_lane(result, function, operands, width)?;
+                self.cross_lane(result, function, operands, width, device.shape().wave)?;
             }
             Op::SetInactive { result, active, inactive } => {
-                self.set_inactive(result, active, inactive)
+                self.set_inactive(result, active, inactive, device.shape().wave)
             }
             Op::WholeWave { ref ops, needs_every_lane } => {
                 self.whole_wave(ops, needs_every_lane, device)?

@@ -1,8 +1,10 @@
 //! Operations between lanes.
 
-use wavesmith_device::Certainty;
+use wavesmith_device::{Certainty, Word};
+use wavesmith_gpu::WaveSize;
 
-use crate::{assert_lanes, lane_words};
+use crate::common::{execute, words};
+use crate::{assert_lanes, kernel_text, lane_words, one_wave};
 
 fn call(signature: &str, expected: impl Fn(u64) -> u64) {
     let body = format!("%address = mul i32 %t, 12\n%r = call i32 @llvm.amdgcn.{signature}");
@@ -20,6 +22,27 @@ fn lanes_read_each_other() {
     call("ds.swizzle(i32 %t, i32 1055)", |lane| lane ^ 1);
     call("ds.swizzle(i32 %t, i32 32795)", |lane| lane ^ 3);
     call("wave.reduce.umax.i32(i32 %address, i32 0)", |_| 756);
+}
+
+#[test]
+fn a_launch_in_waves_of_32_keeps_each_operation_within_32_lanes() {
+    let mut launch = one_wave();
+    launch.shape.wave = WaveSize::Wave32;
+    let call = |signature: &str, expected: fn(u64) -> u64| {
+        let body = format!(
+            "%address = mul i32 %t, 12\n%r = call i32 @llvm.amdgcn.{signature}\nstore i32 %r, ptr addrspace(1) %mine"
+        );
+        let found = words(&execute(&kernel_text(&body, ""), &launch).execution, 64, 4, 8);
+        assert_eq!(found, Vec::from_iter((0..64).map(expected).map(Word::exact)), "{signature}");
+    };
+    call("wavefrontsize()", |_| 32);
+    call("ballot.i32(i1 true)", |_| 0xffff_ffff);
+    call("readlane.i32(i32 %t, i32 37)", |item| item / 32 * 32 + 5);
+    call("writelane(i32 99, i32 37, i32 %t)", |item| if item % 32 == 5 { 99 } else { item });
+    call("mbcnt.lo(i32 -1, i32 0)", |item| item % 32);
+    call("mbcnt.hi(i32 -1, i32 0)", |_| 0);
+    call("ds.bpermute(i32 %address, i32 %t)", |item| item / 32 * 32 + item * 3 % 32);
+    call("wave.reduce.umax.i32(i32 %t, i32 0)", |item| item | 31);
 }
 
 #[test]

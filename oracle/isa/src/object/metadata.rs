@@ -4,9 +4,9 @@ use object::elf::FileHeader64;
 use object::read::elf::NoteIterator;
 use object::{LittleEndian, Object, ObjectSection};
 use serde::Deserialize;
-use wavesmith_gpu::WAVE_SIZE;
 
 use super::{Elf, LoadError, malformed};
+use crate::WAVE_SIZE;
 
 const NT_AMDGPU_METADATA: u32 = 32;
 

@@ -4,8 +4,7 @@
 //! form and the predicate are optional. The types tell the decoder how wide each operand is, the
 //! printer how to show its constants, and the emulator whether MODE flushes it.
 
-use wavesmith_gpu::WAVE_SIZE;
-
+use crate::WAVE_SIZE;
 use crate::math::{self, Format};
 
 /// One dword for each lane.

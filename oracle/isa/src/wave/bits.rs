@@ -8,8 +8,8 @@
 use std::array;
 
 use wavesmith_device::{Certainty, LaneMask, Word};
-use wavesmith_gpu::WAVE_SIZE;
 
+use crate::WAVE_SIZE;
 use crate::table::Lanes;
 
 /// What undefined dwords hold in the real version. Zero would too often be right by luck.

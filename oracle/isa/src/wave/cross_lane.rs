@@ -3,10 +3,10 @@
 use std::array;
 
 use wavesmith_device::{LaneMask, Stop};
-use wavesmith_gpu::WAVE_SIZE;
 
 use super::bits::{Bits, Version};
 use super::{Wavefront, unsupported};
+use crate::WAVE_SIZE;
 use crate::instruction::{Dpp, Instruction, Permutation, slot};
 use crate::rules::Route;
 use crate::table::{CrossLane, Lanes, Shuffle};

@@ -4,11 +4,11 @@
 use std::array;
 
 use wavesmith_device::{Certainty, LaneAccess, LaneMask, Place, Word};
-use wavesmith_gpu::WAVE_SIZE;
 
 use super::MemoryOp;
 use super::address::Origin;
 use super::bits::Version;
+use crate::WAVE_SIZE;
 use crate::instruction::{Operand, slot};
 use crate::math::{bit_field, low_bits};
 use crate::rules::Route;

@@ -4,10 +4,10 @@ use wavesmith_device::{
     self as device, Device, LaneMask, LaneValue, LaneValues, MemoryRange, Observable, Place,
     Registers, Role, Site, Status, Step, StepKind, Stop, ValueType, Wave,
 };
-use wavesmith_gpu::WAVE_SIZE;
 
 use super::bits::Bits;
 use super::{Wavefront, cross_lane};
+use crate::WAVE_SIZE;
 use crate::instruction::{Encoding, Instruction, Operand, Span, Special, register, slot};
 use crate::math::Format;
 use crate::table::{

@@ -2,9 +2,9 @@
 //! spill or reload at a fixed offset is one copy of a row.
 
 use wavesmith_device::{Fault, FaultKind, Place};
-use wavesmith_gpu::WAVE_SIZE;
 
 use super::bits::{Bits, Row};
+use crate::WAVE_SIZE;
 use crate::math::insert;
 
 /// The address of the dispatch's scratch. Adding a wave's offset carries into the high half.

@@ -1,12 +1,13 @@
 //! The state in which a wave starts. All that is not set here is undefined.
 
 use wavesmith_device::WaveId;
-use wavesmith_gpu::{Feature, WAVE_SIZE};
+use wavesmith_gpu::Feature;
 
 use super::bits::Bits;
 use super::registers::{Mode, Registers};
 use super::scratch::{self, Scratch};
 use super::{Dispatch, Wavefront, vector};
+use crate::WAVE_SIZE;
 use crate::instruction::{Span, register};
 use crate::object::UserSgpr;
 

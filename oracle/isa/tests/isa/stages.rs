@@ -22,7 +22,10 @@ pub fn operands() -> Vec<u32> {
 /// The launch that `kernels/stream.hip` expects: two groups of three axes, each with a partial wave.
 pub fn stream_launch() -> Launch {
     let arguments = [operands(), vec![0; 512 * 140]].map(|it| buffer(&it)).into();
-    Launch { shape: Shape { groups: [1, 2, 1], block: [7, 5, 2], shared_bytes: 0 }, arguments }
+    Launch {
+        shape: Shape { groups: [1, 2, 1], block: [7, 5, 2], ..Shape::linear(1, 1) },
+        arguments,
+    }
 }
 
 fn refuse(context: &str, failure: &Failure) -> ! {

@@ -7,7 +7,7 @@ use wavesmith_device::{
 use wavesmith_generator::syntax::{
     Atomic, AtomicOp, Contents, Family, Order, Scalar, Scope, Space, Target, Update, Yield,
 };
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use super::expr::{Cell, Cells, Lanes, uniform};
 use super::{Executor, Result, undefined};
@@ -129,7 +129,7 @@ impl Executor<'_, '_> {
             return if result.is_none() { self.unlock(request) } else { Err(Stop::Unspecified) };
         }
         let (mut given, event) = (uniform(0), self.device.trace.events().len());
-        let mut values = [(None, None); WAVE_SIZE];
+        let mut values = [(None, None); MAX_LANES];
         let mut contenders = Vec::new();
         for &(lane, cell) in &request.cells {
             let effect = request.effect(lane, cell, self.program.conditions);

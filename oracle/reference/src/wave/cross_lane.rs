@@ -2,7 +2,6 @@
 
 use wavesmith_device::{Certainty, LaneMask, Stop, Word};
 use wavesmith_generator::syntax::{Collective, Combiner, Dpp, Expr, Language, Op, Route, WaveOp};
-use wavesmith_gpu::WAVE_SIZE;
 
 use super::expr::{Lanes, per_lane, splat, uniform};
 use super::{Executor, Result, undefined};
@@ -42,6 +41,7 @@ impl Executor<'_, '_> {
     fn wave_builtin(&mut self, op: WaveOp, operands: &[Expr], lanes: LaneMask) -> Result<Lanes> {
         let values = self.evaluate_all(operands, lanes)?;
         let is_exact = |it: &Lanes| lanes.iter().all(|lane| it[lane].certainty == Certainty::Exact);
+        let size = self.device.shape().wave.lanes();
         let read =
             |value: &Lanes, from: usize| if lanes.contains(from) { value[from] } else { OPEN };
         match (op, &values[..]) {
@@ -59,7 +59,7 @@ impl Executor<'_, '_> {
                 per_lane(lanes, |lane| Ok(read(value, swizzle_source(pattern.into(), lane))))
             }
             (WaveOp::Dpp(dpp), [old, value]) => per_lane(lanes, |lane| {
-                Ok(dpp_result(dpp, lane, old[lane], |from| read(value, from)))
+                Ok(dpp_result(dpp, [lane, size], old[lane], |from| read(value, from)))
             }),
             (WaveOp::Swap { row, result }, [first, second]) => per_lane(lanes, |lane| {
                 let partner = lane ^ usize::from(row);
@@ -103,10 +103,11 @@ impl Executor<'_, '_> {
         };
         let value = self.evaluate(value, lanes)?;
         let may_differ = matches!(op, Op::Permute | Op::Collective(Collective::Select));
+        let size = self.device.shape().wave.lanes();
         let keeps_own = self.program.kernel.language != Language::Sycl;
         per_lane(lanes, |lane| {
             let given = selector[lane].bits as usize / if op == Op::Permute { 4 } else { 1 };
-            if given >= WAVE_SIZE || !may_differ && selector[lane] != selector[first] {
+            if given >= size || !may_differ && selector[lane] != selector[first] {
                 return Err(Stop::Unspecified);
             }
             let (from, shifts) = match op {
@@ -116,8 +117,8 @@ impl Executor<'_, '_> {
                 _ => (given, false),
             };
             match from {
-                _ if from < WAVE_SIZE && lanes.contains(from) => Ok(value[from]),
-                WAVE_SIZE.. if keeps_own => Ok(value[lane]),
+                _ if from < size && lanes.contains(from) => Ok(value[from]),
+                _ if from >= size && keeps_own => Ok(value[lane]),
                 _ if shifts && !keeps_own => Ok(Word { certainty: Certainty::Open, ..value[lane] }),
                 _ if matches!(op, Op::ReadLane | Op::Permute) => Ok(OPEN),
                 _ => Err(Stop::Unspecified),
@@ -139,7 +140,8 @@ fn swizzle_source(pattern: usize, lane: usize) -> usize {
     }
 }
 
-fn dpp_result(dpp: Dpp, lane: usize, old: Word, read: impl Fn(usize) -> Word) -> Word {
+/// What `lane` gets in a wave of `size` lanes.
+fn dpp_result(dpp: Dpp, [lane, size]: [usize; 2], old: Word, read: impl Fn(usize) -> Word) -> Word {
     let Dpp { route, rows, banks, zero_fill } = dpp;
     let (row, column) = (lane / 16, lane % 16);
     if rows >> row & 1 == 0 || banks >> (column / 4) & 1 == 0 {
@@ -151,10 +153,10 @@ fn dpp_result(dpp: Dpp, lane: usize, old: Word, read: impl Fn(usize) -> Word) ->
         Route::RowLeft(by) => in_row(column + usize::from(by)),
         Route::RowRight(by) => in_row(column.wrapping_sub(by.into())),
         Route::RowRotateRight(by) => in_row(column.wrapping_sub(by.into()) % 16),
-        Route::WaveLeft => (lane + 1 < WAVE_SIZE).then_some(lane + 1),
-        Route::WaveRotateLeft => Some((lane + 1) % WAVE_SIZE),
+        Route::WaveLeft => (lane + 1 < size).then_some(lane + 1),
+        Route::WaveRotateLeft => Some((lane + 1) % size),
         Route::WaveRight => (lane > 0).then(|| lane - 1),
-        Route::WaveRotateRight => Some((lane + WAVE_SIZE - 1) % WAVE_SIZE),
+        Route::WaveRotateRight => Some((lane + size - 1) % size),
         Route::RowMirror => in_row(15 - column),
         Route::HalfRowMirror => in_row(column / 8 * 8 + 7 - column % 8),
         Route::Broadcast15 if row > 0 => Some(16 * row - 1),

@@ -8,7 +8,7 @@ use wavesmith_device::{
     Semantics, Stop, Word,
 };
 use wavesmith_generator::syntax::{ArrayId, Expr, Id, Op, Scalar, Type};
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use super::{Executor, Result};
 use crate::float;
@@ -16,10 +16,10 @@ use crate::layout::Extent;
 use crate::scalar::{Number, Operation};
 
 /// A value in each lane. Those of inactive lanes mean nothing.
-pub(super) type Lanes = Box<[Word; WAVE_SIZE]>;
+pub(super) type Lanes = Box<[Word; MAX_LANES]>;
 
 pub(super) fn splat(word: Word) -> Lanes {
-    Box::new([word; WAVE_SIZE])
+    Box::new([word; MAX_LANES])
 }
 
 /// The same exact value in every lane.
@@ -72,7 +72,7 @@ impl Executor<'_, '_> {
             Expr::Variable(variable) => self.variables.parts(*variable)[0].clone(),
             Expr::Id(id) => {
                 let shape = self.device.shape();
-                let item = |lane| self.id.index * WAVE_SIZE as u32 + lane as u32;
+                let item = |lane| self.device.shape().item_number(self.id, lane);
                 let value = |lane| match id {
                     Id::Item => item(lane),
                     Id::Group => self.id.group,
@@ -229,7 +229,7 @@ impl Executor<'_, '_> {
     /// The element that `pointer` names in each of `lanes`.
     pub(super) fn cells(&mut self, pointer: &Expr, lanes: LaneMask) -> Result<Cells> {
         let pointer = self.evaluate(pointer, lanes)?;
-        let mut cells = Vec::with_capacity(WAVE_SIZE);
+        let mut cells = Vec::with_capacity(MAX_LANES);
         for lane in lanes.iter() {
             let (extent, index) = self.pointee(pointer[lane])?;
             cells.push((lane, extent.cell(index)?));

@@ -3,7 +3,7 @@
 use wavesmith_device::{Device, LaneMask, WaveId, Word};
 use wavesmith_generator::syntax::{DataModel, Expr, Variable};
 use wavesmith_generator::{Input, Kernel};
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
 
 use super::{Executor, Program, TreeWave};
 use crate::Conditions;
@@ -19,7 +19,7 @@ pub fn is_defined(expr: &Expr, variables: &[Variable], rows: &[Vec<u64>]) -> Vec
     let program = Program::new(&kernel, conditions, Layout::new(&kernel, model, device.bindings()));
     let mut wave = TreeWave::new(&program, WaveId { group: 0, index: 0 }, LaneMask::ALL);
     let mut executor = wave.on(&mut device);
-    rows.chunks(WAVE_SIZE).flat_map(|it| executor.defined_lanes(expr, variables, it)).collect()
+    rows.chunks(MAX_LANES).flat_map(|it| executor.defined_lanes(expr, variables, it)).collect()
 }
 
 impl Executor<'_, '_> {

@@ -7,6 +7,7 @@ use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Contents, DataModel, Expr, Grid, Language, Op, Scalar, Space, Stmt,
 };
 use wavesmith_generator::{Capability, Feature, GenConfig, Input, Kernel, Pattern, generate};
+use wavesmith_gpu::WaveSize;
 use wavesmith_reference::{Conditions, Undefined, evaluate, rank_inputs};
 
 use crate::on_linux;
@@ -35,6 +36,13 @@ fn assert_defined(gen_config: &GenConfig, kernels: u64, percent: u64) {
         }
     }
     assert!(defined > kernels * percent / 100, "only {defined} were defined");
+}
+
+#[test]
+fn kernels_for_waves_of_32_are_defined_too() {
+    for language in [Language::Hip, Language::HipApi, Language::Sycl] {
+        assert_defined(&GenConfig { wave: WaveSize::Wave32, ..GenConfig::full(language) }, 200, 93);
+    }
 }
 
 #[test]

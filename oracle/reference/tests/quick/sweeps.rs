@@ -8,6 +8,7 @@ use wavesmith_generator::syntax::{Language, Space};
 use wavesmith_generator::{
     AddressSpace, AtomicCell, Capability, Feature, GenConfig, Group, Input, Kernel, Sweep,
 };
+use wavesmith_gpu::WaveSize;
 use wavesmith_reference::{evaluate, is_defined};
 
 use crate::on_linux;
@@ -19,8 +20,8 @@ fn instantiate(group: &Group) -> (Kernel, Vec<Input>) {
 }
 
 /// Asserts that one group in `step` is valid, and gives the share of those that are defined.
-fn defined_share(sweep: Sweep, language: Language, step: usize) -> f64 {
-    let groups = sweep.groups(&GenConfig::full(language), 1, &is_defined);
+fn defined_share(sweep: Sweep, config: &GenConfig, step: usize) -> f64 {
+    let groups = sweep.groups(config, 1, &is_defined);
     let is_defined = |group: &&Group| {
         let (kernel, inputs) = instantiate(group);
         assert_eq!(kernel.validate(), Ok(()), "{group:?}");
@@ -34,10 +35,25 @@ fn defined_share(sweep: Sweep, language: Language, step: usize) -> f64 {
 }
 
 #[test]
+fn atomics_and_wave_operations_are_defined_in_waves_of_32() {
+    let archs = vec!["gfx1100".parse().expect("a GPU")];
+    for language in LANGUAGES {
+        let config =
+            GenConfig { wave: WaveSize::Wave32, archs: archs.clone(), ..GenConfig::full(language) };
+        assert_eq!(defined_share(Sweep::Waves, &config, 5), 1.0, "{language:?}");
+        assert_eq!(defined_share(Sweep::Atomics, &config, 53), 1.0, "{language:?}");
+    }
+}
+
+#[test]
 fn atomics_images_and_wave_operations_are_defined() {
     for language in LANGUAGES {
         for sweep in [Sweep::Atomics, Sweep::Images, Sweep::Waves] {
-            assert_eq!(defined_share(sweep, language, 11), 1.0, "{sweep} in {language:?}");
+            assert_eq!(
+                defined_share(sweep, &GenConfig::full(language), 11),
+                1.0,
+                "{sweep} in {language:?}"
+            );
         }
     }
 }
@@ -45,7 +61,11 @@ fn atomics_images_and_wave_operations_are_defined() {
 #[test]
 fn an_expression_gets_only_values_on_which_it_is_defined() {
     for language in LANGUAGES {
-        assert_eq!(defined_share(Sweep::Expressions, language, 199), 1.0, "{language:?}");
+        assert_eq!(
+            defined_share(Sweep::Expressions, &GenConfig::full(language), 199),
+            1.0,
+            "{language:?}"
+        );
     }
 }
 

@@ -2,15 +2,13 @@
 
 use std::fmt::Write;
 
-use wavesmith_gpu::WAVE_SIZE;
-
 use super::Signature;
 
 /// Code that finds a work-item's place: `%item0` and `%block0` for each axis, its `%linear` id among
 /// the group's `%volume`, and its `%lane` among the wave's `%lanes`.
 pub(super) fn position() -> String {
-    let mut code = format!(
-        "%lanes = add i32 {WAVE_SIZE}, 0\n%last = sub i32 %lanes, 1\n%packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()\n"
+    let mut code = String::from(
+        "%lanes = call i32 @llvm.amdgcn.wavefrontsize()\n%last = sub i32 %lanes, 1\n%packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()\n",
     );
     for (at, axis) in ["x", "y", "z"].into_iter().enumerate() {
         _ = write!(

@@ -1,6 +1,6 @@
 //! The group functions and algorithms: shuffles, ballots, broadcasts, votes, reductions and scans.
 
-use wavesmith_gpu::WAVE_SIZE;
+use wavesmith_gpu::WaveSize;
 
 use super::Signature;
 use super::geometry::position;
@@ -8,7 +8,7 @@ use super::types::Type;
 
 /// Where the waves of a work-group leave their totals for each other.
 const TOTALS: &str = "@__spirv_wave_totals";
-const MAX_WAVES: usize = 1024 / WAVE_SIZE;
+const MAX_WAVES: usize = 1024 / WaveSize::Wave32.lanes();
 /// SPIR-V's number for the scope.
 const SUBGROUP: u32 = 3;
 /// SPIR-V's numbers for the group operations. The third is the exclusive scan.
