@@ -88,12 +88,15 @@ impl Input {
         Self { arrays, images, schedule: rng.random_ratio(3, 4).then(|| rng.random()) }
     }
 
-    /// Replaces `old` with `new` in the arrays of `kernel` that may hold any integer. Both are cut to
-    /// the width of each array's elements.
-    pub fn replace_integer(&mut self, kernel: &Kernel, old: u64, new: u64) {
+    /// Replaces `old` with `new` in the arrays of `kernel` that may hold any value. In an array of
+    /// integers, both are cut to the width of its elements.
+    pub fn replace_value(&mut self, kernel: &Kernel, old: u64, new: u64) {
         for (array, pattern) in kernel.arrays.iter().zip(&mut self.arrays) {
-            if array.space == Space::Global(Contents::Any) && array.element.is_integer() {
-                let width = u64::MAX >> (64 - array.element.bits(DataModel::Lp64));
+            let ty = array.element;
+            let width = u64::MAX >> (64 - ty.bits(DataModel::Lp64));
+            // A NaN ties with nothing, and a fast floating-point model allows only some values.
+            let fits = || old.max(new) <= width && !ty.decode(new).is_nan() && !kernel.small_floats;
+            if array.space == Space::Global(Contents::Any) && (ty.is_integer() || fits()) {
                 let matching = pattern.0.iter_mut().filter(|it| **it == old & width);
                 matching.for_each(|it| *it = new & width);
             }

@@ -203,9 +203,10 @@ impl Printer<'_> {
         };
         let arguments: Vec<String> = operands.iter().map(argument).collect();
         let call = match (first, op) {
-            (Type::Vector(element, _), Op::Min | Op::Max | Op::Abs) => {
-                self.dialect.elementwise(op, element, &arguments)
-            }
+            (
+                Type::Vector(element, _),
+                Op::Min | Op::Max | Op::Abs | Op::AddSaturating | Op::SubtractSaturating,
+            ) => self.dialect.elementwise(op, element, &arguments),
             (_, Op::Convert(it)) => super::hip::conversion(it, &arguments),
             (_, Op::Ballot | Op::Wave(WaveOp::InverseBallot)) if self.kernel.language.is_bare() => {
                 super::hip::ballot(op, self.kernel.grid.wave, &arguments[0])
@@ -329,10 +330,22 @@ impl Printer<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::syntax::{Kernel, Language, Stmt, Variable};
+
+    #[test]
+    fn sycl_saturates_vectors_of_long_long_in_the_fixed_width_type() {
+        let pair = Expr::apply(Op::Vector, [1, 2].map(|it| Expr::whole(Scalar::I64, it)));
+        let sum = pair.clone().with(Op::AddSaturating, pair);
+        let body = vec![Stmt::assign(Variable { id: 0, ty: sum.ty().unwrap() }, sum)];
+        let text = Kernel { language: Language::Sycl, body, ..Kernel::default() }.print("k").text;
+        assert!(
+            text.contains("sycl::add_sat((") && text.contains("convert<std::int64_t>"),
+            "{text}"
+        );
+    }
 
     #[test]
     fn a_ballot_is_cast_where_its_exact_type_matters() {
-        use crate::syntax::{Kernel, Stmt, Variable};
         let ballot = Expr::apply(Op::Ballot, [Expr::whole(Scalar::Bool, 1)]);
         let least = ballot.with(Op::Min, Expr::whole(Scalar::U64, 3));
         let body = vec![Stmt::assign(Variable { id: 0, ty: Scalar::U64.into() }, least)];

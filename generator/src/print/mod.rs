@@ -67,7 +67,12 @@ trait Dialect {
 
     /// The same on vectors of `ty`, for an operation that works on each element.
     fn elementwise(&self, op: Op, _ty: Scalar, arguments: &[String]) -> String {
-        format!("__builtin_elementwise_{}({})", <&str>::from(op), arguments.join(", "))
+        let name = match op {
+            Op::AddSaturating => "add_sat",
+            Op::SubtractSaturating => "sub_sat",
+            _ => op.into(),
+        };
+        format!("__builtin_elementwise_{name}({})", arguments.join(", "))
     }
 
     /// `vector` with each element converted, which gives the type `to`.

@@ -24,10 +24,10 @@ struct Args {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// How many kernels to build
-    #[arg(long, default_value_t = 192)]
+    #[arg(long, default_value_t = 384)]
     kernels: usize,
     /// The most mutants of each kind
-    #[arg(long, default_value_t = 60)]
+    #[arg(long, default_value_t = 120)]
     mutants: usize,
     /// Plant only these kinds
     #[arg(long, value_delimiter = ',')]

@@ -34,7 +34,7 @@ pub fn rank_inputs(kernel: &Kernel, candidates: Vec<Input>) -> Vec<Input> {
     let adjusted = ranked.iter().take(ADJUSTED).enumerate().filter_map(|(nth, it)| {
         let mut input = it.input.clone();
         for operands in it.outcomes.as_ref()?.without_tie_in(&known) {
-            input.replace_integer(kernel, operands[nth % 2], operands[1 - nth % 2]);
+            input.replace_value(kernel, operands[nth % 2], operands[1 - nth % 2]);
         }
         (input != it.input).then(|| tried(input))
     });

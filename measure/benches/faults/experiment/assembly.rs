@@ -1,9 +1,12 @@
 //! The faults that can be planted in a line of assembly, and the rules by which some are equivalent.
 
+use regex::regex;
+
 use super::flow::{CALLS, Direction, Flow, Instruction, number};
 use super::known_bits::KnownBits;
 use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
 use super::nop;
+use super::pointer::stays_in_group;
 
 /// Parts of mnemonics. A swap that gives no instruction of the chip is dropped when assembled.
 const OPCODES: &str = "add>sub sub>add subrev>sub addc>subb subb>addc mul>add and>or or>and xor>or \
@@ -22,11 +25,18 @@ const ORDERED: &str = "_sub _lshl _lshr _ashr _lt_ _le_ _gt_ _ge_ n2_b _cselect 
 
 const CACHE_BITS: [&str; 3] = ["glc", "sc0", "sc1"];
 
+const UNCACHED: &str =
+    "a cache bit or operation for a flat access that stays in LDS and private memory";
+
 pub const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
 
 /// What the rules of equivalence know of a kernel.
 pub struct Facts<'a> {
     pub known: KnownBits<'a>,
+    /// The lines of its file's IR.
+    pub ir: &'a [&'a str],
+    /// For each instruction of the assembly, the index of the line that it comes from.
+    pub origins: &'a [Option<usize>],
     /// Whether it has any LDS for a flat access to reach.
     pub has_lds: bool,
     /// Whether its lanes may differ in the image that they access.
@@ -72,6 +82,18 @@ impl Site<'_> {
     ) -> Mutation {
         let text = format!("\t{mnemonic} {} {}", operands.join(", "), modifiers.join(" "));
         kind.at(self.it.line, text.trim_end())
+    }
+
+    /// Whether it serves an access that no cache lies before.
+    fn is_for_uncached_access(&self) -> bool {
+        self.facts.origins[self.index].is_some_and(|it| stays_in_group(self.facts.ir, it))
+    }
+
+    /// Whether it serves a compare-exchange that releases nothing. LLVM builds one sequence for both
+    /// outcomes, and takes a failure that is `seq_cst` for a release too.
+    fn is_for_failure_order(&self) -> bool {
+        let orders = regex!(r"= cmpxchg .* (monotonic|acquire) seq_cst");
+        self.facts.origins[self.index].is_some_and(|it| orders.is_match(self.facts.ir[it]))
     }
 
     /// Whether `other` is the same cache operation, at the same scope or a wider one.
@@ -230,6 +252,7 @@ impl Site<'_> {
             .at(self.it.line, "")
             .equivalent_if(!self.meets(reads), rule)
             .equivalent_if(self.repeats_without(since), repeated)
+            .equivalent_if(self.is_for_uncached_access(), UNCACHED)
     }
 
     fn drop_write_back(&self) -> Mutation {
@@ -241,6 +264,11 @@ impl Site<'_> {
             .at(self.it.line, "")
             .equivalent_if(!self.meets(writes), rule)
             .equivalent_if(self.repeats_without(writes), repeated)
+            .equivalent_if(self.is_for_uncached_access(), UNCACHED)
+            .equivalent_if(
+                self.is_for_failure_order(),
+                "a write-back for the failure of a compare-exchange, which only loads",
+            )
     }
 
     fn drop_cache_bit(&self, bit: &str) -> Option<Mutation> {
@@ -256,6 +284,7 @@ impl Site<'_> {
                 self.it.is("buffer_load scratch_"),
                 "a cache bit on an access to private memory",
             )
+            .equivalent_if(first == 0 && self.is_for_uncached_access(), UNCACHED)
             .equivalent_if(is_for_group, "the bit for a group's scope, whose waves share one L1")
             .equivalent_if(
                 self.is_first_guess(),

@@ -42,8 +42,19 @@ impl Flow<'_> {
     fn demanded_by(&self, depth: usize, index: usize, register: &str) -> u32 {
         let it = &self.instructions[index];
         let passed_on = || if depth == 0 { 32 } else { self.demanded_within(depth - 1, index) };
-        let is_address = |address| it.names_in(address..=address, register);
+        let is_operand = |at| it.names_in(at..=at, register);
         match (it.mnemonic, &it.operands[1..]) {
+            // A source of `v_fma_mix` whose `op_sel_hi` is set is a half, and without `op_sel` the low one.
+            (_, sources) if it.is("mix_f32") && it.modifiers.len() == 1 => {
+                let halves = it.modifiers[0]
+                    .strip_prefix("op_sel_hi:[")
+                    .unwrap_or_default()
+                    .split([',', ']']);
+                let mut read = (1..=sources.len())
+                    .zip(halves.chain(["0"; 3]))
+                    .filter(|&(at, _)| is_operand(at));
+                if read.all(|it| it.1 == "1") { 16 } else { 32 }
+            }
             _ if it.is("_hi pk_ dot mix dpp") || it.words().any(|it| it.starts_with("op_sel")) => {
                 32
             }
@@ -51,8 +62,8 @@ impl Flow<'_> {
             _ if it.is("v_add_u16 v_sub_u16 v_mul_lo_u16") && it.modifiers.is_empty() => {
                 passed_on().min(16)
             }
-            _ if it.is("store_byte write_b8") && !is_address(usize::from(it.is("buffer"))) => 8,
-            _ if it.is("store_short write_b16") && !is_address(usize::from(it.is("buffer"))) => 16,
+            _ if it.is("store_byte write_b8") && !is_operand(usize::from(it.is("buffer"))) => 8,
+            _ if it.is("store_short write_b16") && !is_operand(usize::from(it.is("buffer"))) => 16,
             _ if it.is("v_")
                 && ["16", "16_e32", "16_e64"].iter().any(|end| it.mnemonic.ends_with(end)) =>
             {

@@ -3,6 +3,7 @@
 use regex::regex;
 
 use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
+use super::pointer::stays_in_group;
 
 const OPCODES: &str = "add>sub sub>add mul>add and>or or>and xor>or shl>lshr lshr>ashr ashr>lshr \
     udiv>sdiv sdiv>udiv urem>srem srem>urem zext>sext sext>zext fadd>fsub fsub>fadd fmul>fdiv \
@@ -48,10 +49,15 @@ pub fn mutations(lines: &[&str], line: usize, channels: &ChannelCounts) -> Vec<M
         });
     let operands = exchange_operands(&plain).map(|it| Kind::IrOperand.at(line, it));
     let dmasks = change_dmask(line, text, channels);
-    let is_in_lds = is_in_lds(&lines[..=line]);
-    let atomics = weaken(line, text, is_in_lds)
-        .into_iter()
-        .chain(permit(line, text).into_iter().filter(|_| !is_in_lds));
+    let is_in_group = stays_in_group(lines, line);
+    let markers = permit(line, text).into_iter().map(|it| {
+        it.equivalent_if(
+            is_in_group,
+            "a marker on LDS or private memory, which it does not describe",
+        )
+    });
+    let atomics =
+        weaken(line, text, is_in_group).into_iter().chain(markers.filter(|_| !is_lds(text)));
     opcodes.chain(operands).chain(dmasks).chain(atomics).collect()
 }
 
@@ -110,7 +116,7 @@ fn weaker(order: &str, reads: bool, writes: bool) -> &'static [&'static str] {
     }
 }
 
-fn weaken(line: usize, text: &str, is_in_lds: bool) -> Vec<Mutation> {
+fn weaken(line: usize, text: &str, is_in_group: bool) -> Vec<Mutation> {
     let atomic = regex!(
         r#"( syncscope\("[a-z-]+"\))? (monotonic|acquire|release|acq_rel|seq_cst)(?: (monotonic|acquire|release|acq_rel|seq_cst))?"#
     );
@@ -136,8 +142,8 @@ fn weaken(line: usize, text: &str, is_in_lds: bool) -> Vec<Mutation> {
     if let Some(narrower) = SCOPES.iter().skip_while(|it| **it != scope).nth(1) {
         let whole = &found[0];
         let text = text.replacen(whole, &format!("{narrower}{}", &whole[scope.len()..]), 1);
-        let covers_lds = is_in_lds && SCOPES[..3].contains(narrower);
-        let rule = "a scope that still holds the whole group, on LDS";
+        let covers_lds = is_in_group && SCOPES[..3].contains(narrower);
+        let rule = "a scope that still holds the whole group, on LDS or private memory";
         mutations.push(Kind::IrScope.at(line, text).equivalent_if(covers_lds, rule));
     }
     mutations
@@ -147,23 +153,8 @@ fn is_private(access: &str) -> bool {
     access.contains("ptr addrspace(5) ")
 }
 
-/// Whether the access in the last of `lines` is through a pointer to LDS, or a flat one that is made of such.
-fn is_in_lds(lines: &[&str]) -> bool {
-    let (text, earlier) = (lines[lines.len() - 1], &lines[..lines.len() - 1]);
-    let pointers =
-        regex!(r"ptr (%[\w.]+)").captures_iter(text).map(|it| format!("  {} = ", &it[1]));
-    let is_made_in_lds = |start: String| {
-        let definition =
-            earlier.iter().rposition(|it| it.starts_with(&start) || it.starts_with("define "));
-        definition.is_some_and(|at| {
-            regex!("= (addrspacecast|getelementptr|select) ").is_match(lines[at])
-                && is_in_lds(&lines[..=at])
-        })
-    };
-    let in_lds = Vec::from_iter(pointers.map(is_made_in_lds));
-    let spaces =
-        Vec::from_iter(regex!(r"addrspace\((\d)\)").captures_iter(text).map(|it| &it[1] == "3"));
-    !(in_lds.is_empty() && spaces.is_empty()) && in_lds.into_iter().chain(spaces).all(|it| it)
+fn is_lds(access: &str) -> bool {
+    access.contains("ptr addrspace(3) ")
 }
 
 /// A marker that the atomic lacks, and all of them at once, so that the back end drops its loop.
@@ -176,10 +167,7 @@ fn permit(line: usize, text: &str) -> Vec<Mutation> {
     let wanted = [COARSE].into_iter().chain(may_flush.then_some(FLUSH));
     let lacking: Vec<_> =
         wanted.filter(|it| !text.contains(it)).map(|it| format!(", {it} !{{}}")).collect();
-    let marked = lacking.iter().map(|marker| {
-        let rule = "a marker on private memory, where no atomic instruction is used";
-        Kind::IrMarker.at(line, format!("{text}{marker}")).equivalent_if(is_private(text), rule)
-    });
+    let marked = lacking.iter().map(|marker| Kind::IrMarker.at(line, format!("{text}{marker}")));
     let native = Kind::NativeAtomic.at(line, format!("{text}{}", lacking.concat()));
     marked.chain((!lacking.is_empty()).then_some(native)).collect()
 }

@@ -65,7 +65,17 @@ impl<'a> KnownBits<'a> {
         };
         writes.into_iter().fold(initial, |bits, at| match all[at].results() {
             &[result] if result == operand && bits != u32::MAX => bits | self.result(depth - 1, at),
+            _ if self.shifts_zero(depth - 1, at) => bits,
             _ => u32::MAX,
+        })
+    }
+
+    /// Whether the instruction at `index` shifts a pair of SGPRs that is always zero.
+    fn shifts_zero(&self, depth: usize, index: usize) -> bool {
+        let it = &self.flow.instructions[index];
+        let pair = it.operands.get(1).filter(|_| it.is("s_lshl_b64")).and_then(|it| registers(it));
+        pair.is_some_and(|(_, mut it)| {
+            it.all(|it| self.before(depth, index, &format!("s{it}")) == 0)
         })
     }
 

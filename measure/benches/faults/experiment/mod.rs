@@ -10,7 +10,9 @@ mod known_bits;
 mod mutation;
 mod nop;
 mod optimiser;
+mod origin;
 mod original;
+mod pointer;
 mod round;
 
 use std::collections::BTreeMap;

@@ -2,7 +2,7 @@
 //!
 //! On gfx942 and gfx950, LLVM inserts two kinds of wait state that the manuals do not ask for (CDNA3 4.5).
 //! It keeps a VALU write of an SGPR from every VALU read, though a carry-in needs none. And it waits after
-//! a packed instruction, whose `op_sel_hi` it takes for the bit that moves a result within its register.
+//! a packed or mixed instruction, whose `op_sel_hi` it takes for the bit that moves a result within its register.
 
 use super::assembly::VECTOR_MEMORY;
 use super::flow::{Flow, Instruction, registers};
@@ -15,6 +15,9 @@ const REACH: usize = 4;
 /// The opcodes whose last operand is a carry-in. The mask of a select is assumed to be one.
 const CARRY_IN: &str = "v_cndmask v_addc v_subb";
 
+/// The opcodes whose `op_sel_hi` is about their sources, and which write a whole register.
+const WRITES_ALL: &str = "v_pk_ mix_f32";
+
 pub fn drop(flow: &Flow, index: usize) -> Mutation {
     let before = &flow.instructions[index.saturating_sub(REACH)..index];
     let after = &flow.instructions[index + 1..];
@@ -22,12 +25,15 @@ pub fn drop(flow: &Flow, index: usize) -> Mutation {
         !before.iter().rev().enumerate().any(|(gap, it)| gap < wait_states_after(it))
             && !after.iter().take(REACH).enumerate().any(|(gap, it)| may_need_it(before, gap, it));
     let is_for_carry = has_no_hazard && after.first().is_some_and(|it| it.is(CARRY_IN));
-    let is_after_packed = has_no_hazard && before.last().is_some_and(|it| it.is("v_pk_"));
+    let is_after_packed = has_no_hazard && before.last().is_some_and(|it| it.is(WRITES_ALL));
     let carry = "wait states before a carry-in, for which the manuals ask none";
     Kind::Nop
         .at(flow.instructions[index].line, "")
         .equivalent_if(is_for_carry, carry)
-        .equivalent_if(is_after_packed, "a wait state after a packed result, which is not moved")
+        .equivalent_if(
+            is_after_packed,
+            "a wait state after a packed or mixed result, which is not moved",
+        )
 }
 
 /// The most that any instruction needs after `it`, other than for an SGPR or a read across lanes.
@@ -35,7 +41,7 @@ fn wait_states_after(it: &Instruction) -> usize {
     let selects = |word: &str| {
         word.starts_with("op_sel") || word.starts_with("dst_sel") && !word.ends_with("DWORD")
     };
-    let moves_result = it.is("mixhi") || it.words().any(selects) && !it.is("v_pk_");
+    let moves_result = it.is("mixhi") || it.words().any(selects) && !it.is(WRITES_ALL);
     if it.is("v_dot v_cmpx s_setreg store_dwordx3 store_dwordx4 cmpswap_x2") {
         REACH
     } else {

@@ -15,7 +15,7 @@ use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
 
 use super::flow::Flow;
 use super::known_bits::KnownBits;
-use super::{Kind, Mutation, Plan, assembly, executed, ir};
+use super::{Kind, Mutation, Plan, assembly, executed, ir, origin};
 
 const KERNELS_PER_FILE: usize = 16;
 /// A survivor in a larger kernel takes too long to read.
@@ -109,7 +109,7 @@ impl File {
         let assembly = builder.compiler.emit_assembly(&ir, &builder.config)?;
         let assembly = assembly.ok().context("the back end gives an object but no assembly")?;
         let (ir_lines, flow) = (Vec::from_iter(ir.lines()), Flow::new(&assembly));
-        let mut kernels = Vec::new();
+        let (origins, mut kernels) = (origin::ir_lines(builder, &ir, &flow)?, Vec::new());
         for (generated, artifacts) in members {
             let mut checker = TreeChecker::new(&generated.kernel, &generated.inputs);
             if !checker.check(builder.target(), &artifacts).is_pass() {
@@ -130,6 +130,8 @@ impl File {
             let mut texels = generated.kernel.statements().filter_map(Stmt::texel);
             let facts = assembly::Facts {
                 known,
+                ir: &ir_lines,
+                origins: &origins,
                 has_lds,
                 chooses_images: texels.any(|it| it.alternative.is_some()),
             };
