@@ -3,6 +3,7 @@
 //! A [`Builder`] is one compiler with its options, as a buildbot's builder is. A [`Matrix`] is all
 //! those that a user has chosen.
 
+mod axes;
 mod builder;
 mod generated;
 mod language;
@@ -18,10 +19,11 @@ mod steering;
 mod tgsplit;
 mod verdict;
 
+pub use axes::{Axes, or};
 pub use builder::{Builder, KERNEL_NAME, enclosed_name, unit, units};
 pub use generated::{GeneratedKernel, groups_of, random_bytes};
 pub use language::{batch_size, has_costly_header, language};
-pub use matrix::{Axes, Matrix, or};
+pub use matrix::Matrix;
 pub use outcome::{Outcome, nothing_checked};
 pub use probe::capabilities;
 pub use program::{Program, Runner};
