@@ -21,7 +21,7 @@ pub struct KnownBits<'a> {
 
 /// The bits that a number up to `largest` can have.
 fn up_to(largest: u64) -> u32 {
-    u32::try_from((largest + 1).next_power_of_two() - 1).unwrap_or(u32::MAX)
+    u32::try_from(largest).map_or(u32::MAX, |it| u32::MAX.unbounded_shr(it.leading_zeros()))
 }
 
 impl<'a> KnownBits<'a> {
