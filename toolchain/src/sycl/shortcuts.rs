@@ -145,7 +145,9 @@ void launch(sycl::handler& h, int* p) {{ h.parallel_for(sycl::nd_range<1>(64, 64
         let instructions = |output: Output| {
             let text =
                 compiler.run_tool("llvm-dis", ["-", "-o", "-"], &output.stdout).unwrap().text();
-            Vec::from_iter(text.lines().filter(|it| it.starts_with("  ")).map(String::from))
+            // The two number their metadata differently.
+            let lines = text.lines().filter(|it| it.starts_with("  "));
+            Vec::from_iter(lines.map(|it| regex::regex!(r"!\d+").replace_all(it, "!").into_owned()))
         };
         assert_eq!(instructions(optimised), instructions(plain));
     }
