@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use strum::VariantArray;
 use wavesmith_gpu::{Arch, WaveSize};
 
-use crate::syntax::{Float8, Language};
+use crate::syntax::{Float8, Language, Route};
 use crate::{Capabilities, Capability, Feature};
 
 /// The part of the kernel language that the generator may use.
@@ -69,6 +69,10 @@ impl GenConfig {
     /// Whether every GPU has `feature`.
     pub(crate) fn runs(&self, feature: wavesmith_gpu::Feature) -> bool {
         self.archs.iter().all(|it| it.has(feature))
+    }
+
+    pub(crate) fn runs_route(&self, route: Route) -> bool {
+        route.needs().is_none_or(|it| self.runs(it))
     }
 
     pub(crate) fn has(&self, capability: Capability) -> bool {

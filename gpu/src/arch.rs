@@ -6,7 +6,7 @@ use std::str::FromStr;
 use arrayvec::ArrayString;
 use serde::{Deserialize, Serialize};
 
-use crate::{Chip, Feature, WaveSize};
+use crate::{Chip, Feature, Generation, WaveSize};
 
 /// The GPU to compile for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,9 +32,22 @@ impl Arch {
     pub const GFX942: Self = Self::Emulated(Chip::Gfx942);
     /// The MI350 series.
     pub const GFX950: Self = Self::Emulated(Chip::Gfx950);
+    /// RDNA 2.
+    pub const GFX1030: Self = Self::Emulated(Chip::Gfx1030);
+    /// RDNA 3.
+    pub const GFX1100: Self = Self::Emulated(Chip::Gfx1100);
+    /// RDNA 4.
+    pub const GFX1200: Self = Self::Emulated(Chip::Gfx1200);
     /// The GPUs whose machine code is executed.
-    pub const EMULATED: [Self; Chip::ALL.len()] =
-        [Self::GFX900, Self::GFX90A, Self::GFX942, Self::GFX950];
+    pub const EMULATED: [Self; Chip::ALL.len()] = [
+        Self::GFX900,
+        Self::GFX90A,
+        Self::GFX942,
+        Self::GFX950,
+        Self::GFX1030,
+        Self::GFX1100,
+        Self::GFX1200,
+    ];
     /// The GPUs that are tested unless the user names others.
     pub const DEFAULTS: [Self; 2] = [Self::GFX900, Self::GFX90A];
 
@@ -64,16 +77,31 @@ impl Arch {
         self.chip().is_some()
     }
 
-    /// Whether it is known to have `feature`. A name alone tells only whether it has images, which
-    /// the compute GPUs since MI300 lack.
+    /// Its generation. Every GPU before GFX10 counts as GFX9.
+    pub fn generation(self) -> Generation {
+        match self {
+            Self::Emulated(chip) => chip.generation(),
+            Self::Other(name) if name.starts_with("gfx10") => Generation::Gfx10,
+            Self::Other(name) if name.starts_with("gfx11") => Generation::Gfx11,
+            Self::Other(name) if name.starts_with("gfx1") => Generation::Gfx12,
+            Self::Other(_) => Generation::Gfx9,
+        }
+    }
+
+    /// Whether it is known to have `feature`. A name alone tells only what follows from the
+    /// generation, and whether it has images, which the compute GPUs since MI300 lack.
     pub fn has(self, feature: Feature) -> bool {
         const WITHOUT_IMAGES: [&str; 5] = ["gfx94", "gfx95", "gfx9-4", "gfx125", "gfx12-5"];
-        match self {
-            Self::Emulated(chip) => chip.has(feature),
-            Self::Other(name) => {
-                feature == Feature::ImageInsts
-                    && !WITHOUT_IMAGES.iter().any(|it| name.starts_with(it))
+        match (self, feature) {
+            (Self::Emulated(chip), _) => chip.has(feature),
+            (_, Feature::ImageInsts) => {
+                !WITHOUT_IMAGES.iter().any(|it| self.name().starts_with(it))
             }
+            (_, Feature::DppWavefrontShifts) => self.generation() == Generation::Gfx9,
+            (_, Feature::Gfx10Insts) => self.generation() >= Generation::Gfx10,
+            (_, Feature::Gfx11Insts) => self.generation() >= Generation::Gfx11,
+            (_, Feature::Gfx12Insts) => self.generation() >= Generation::Gfx12,
+            _ => false,
         }
     }
 
@@ -169,7 +197,7 @@ mod tests {
         let facts = |name: &str| name.parse().map(facts).ok();
         assert_eq!(facts("GFX90A"), Some((Some(Chip::Gfx90a), true, 64)));
         assert_eq!(facts("gfx942"), Some((Some(Chip::Gfx942), false, 64)));
-        assert_eq!(facts("gfx1100"), Some((None, true, 32)));
+        assert_eq!(facts("gfx1151"), Some((None, true, 32)));
         assert_eq!(facts("gfx9-4-generic"), Some((None, false, 64)));
         assert_eq!(["sm_80", "gfx9", "gfx90a:xnack+", "gfx9é"].map(facts), [None; 4]);
     }

@@ -7,6 +7,8 @@ use std::ops::BitOr;
 pub enum Sharers {
     /// Those on one compute unit.
     ComputeUnit,
+    /// Those in one of the arrays of compute units that RDNA has.
+    ShaderArray,
     /// Those on one of the dies that a GPU is made of.
     Die,
     /// Those on one GPU.
@@ -59,6 +61,8 @@ pub struct Cache {
     /// The modifiers that take an access past it. If it has none, the memory that atomics use is
     /// never cached there.
     pub bypass: Option<&'static str>,
+    /// Whether a write that lacks those modifiers counts as complete once it is there.
+    pub completes_writes: bool,
 }
 
 /// AMDGPUUsage, Memory Model GFX6-GFX9.
@@ -68,6 +72,7 @@ pub(crate) const L1: Cache = Cache {
     invalidate: "buffer_wbinvl1",
     write_back: None,
     bypass: Some("glc"),
+    completes_writes: false,
 };
 
 /// As it holds the coarse-grained memory of another agent (AMDGPUUsage, Memory Model GFX90A).
@@ -77,6 +82,7 @@ pub(crate) const L2: Cache = Cache {
     invalidate: "buffer_invl2",
     write_back: Some("buffer_wbl2"),
     bypass: None,
+    completes_writes: true,
 };
 
 /// AMDGPUUsage, Memory Model GFX942. L2 is listed twice, because it takes one set of modifiers to make
@@ -89,6 +95,7 @@ pub(crate) const SCOPED: [Cache; 3] = [
         invalidate: "buffer_inv sc1",
         write_back: Some("buffer_wbl2 sc1"),
         bypass: Some("sc1"),
+        completes_writes: true,
     },
     Cache {
         name: "L2",
@@ -96,5 +103,41 @@ pub(crate) const SCOPED: [Cache; 3] = [
         invalidate: "buffer_inv sc0 sc1",
         write_back: Some("buffer_wbl2 sc0 sc1"),
         bypass: Some("sc0 sc1"),
+        completes_writes: true,
+    },
+];
+
+/// AMDGPUUsage, Memory Model GFX10-GFX11.
+pub(crate) const GFX10: [Cache; 2] = [
+    Cache { name: "L0", invalidate: "buffer_gl0_inv", ..L1 },
+    Cache {
+        sharers: Sharers::ShaderArray,
+        invalidate: "buffer_gl1_inv",
+        bypass: Some("dlc"),
+        ..L1
+    },
+];
+
+pub(crate) const GFX11: [Cache; 2] = [GFX10[0], Cache { bypass: Some("glc"), ..GFX10[1] }];
+
+/// AMDGPUUsage, Memory Model GFX12. An access goes past the caches that are narrower than its scope.
+pub(crate) const GFX12: [Cache; 3] = [
+    Cache {
+        invalidate: "global_inv scope:SCOPE_SE",
+        bypass: Some("scope:SCOPE_SE"),
+        completes_writes: true,
+        ..GFX10[0]
+    },
+    Cache {
+        invalidate: "global_inv scope:SCOPE_DEV",
+        bypass: Some("scope:SCOPE_DEV"),
+        completes_writes: true,
+        ..GFX10[1]
+    },
+    Cache {
+        invalidate: "global_inv scope:SCOPE_SYS",
+        write_back: Some("global_wb scope:SCOPE_SYS"),
+        bypass: Some("scope:SCOPE_SYS"),
+        ..L2
     },
 ];

@@ -1,8 +1,8 @@
 //! The GPUs that the emulator models.
 
 use crate::Feature::{self, *};
-use crate::WaveSize;
 use crate::cache::{self, Cache};
+use crate::{Generation, WaveSize};
 
 /// A GPU whose machine code the emulator can execute.
 #[derive(
@@ -28,45 +28,44 @@ pub enum Chip {
     Gfx942,
     /// The MI350 series.
     Gfx950,
-}
-
-/// A set of chips that share their instruction formats, and so a decoder.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EncodingFamily {
-    /// Vega and CDNA.
-    Gfx9,
+    /// The Radeon RX 6800 and 6900.
+    Gfx1030,
+    /// The Radeon RX 7900.
+    Gfx1100,
+    /// The Radeon RX 9060.
+    Gfx1200,
 }
 
 struct Description {
     elf_machine: u32,
-    encoding: EncodingFamily,
+    generation: Generation,
     wave_sizes: &'static [WaveSize],
     lds_bytes: u32,
     caches: &'static [Cache],
-    features: u64,
+    features: u128,
 }
 
 #[rustfmt::skip]
 const GFX900: Description = Description {
     elf_machine: 0x2c,
-    encoding: EncodingFamily::Gfx9,
+    generation: Generation::Gfx9,
     wave_sizes: &[WaveSize::Wave64],
     lds_bytes: 64 << 10,
     caches: &[cache::L1],
     features: set_of(&[
-        DsSrc2Insts, ExtendedImageInsts, ImageInsts, MadMacF32Insts, MadMixInsts,
-        NegativeScratchOffsetBug, TextureFailEnable,
+        DppWavefrontShifts, DsSrc2Insts, ExtendedImageInsts, ImageInsts, MadMacF32Insts,
+        MadMixInsts, NegativeScratchOffsetBug, TextureFailEnable,
     ]),
 };
 
 /// What gfx90a has and its successors keep.
 #[rustfmt::skip]
-const CDNA: u64 = set_of(&[
+const CDNA: u128 = set_of(&[
     AtomicBufferGlobalPkAddF16Insts, AtomicFaddRtnInsts, AtomicFMinFMaxF64GlobalInsts,
     BackOffBarrier, DlInsts, Dot1Insts, Dot2Insts, Dot3Insts, Dot4Insts, Dot5Insts, Dot6Insts,
-    Dot7Insts, Dot10Insts, FlatBufferGlobalAtomicFaddF64Inst, FmacF64Inst, FmaMixInsts, Gfx90aInsts,
-    MaiInsts, NegativeScratchOffsetBug, PackedFp32Ops, PackedTid, PkFmacF16Inst,
-    RequiresAlignedVgprs,
+    Dot7Insts, Dot10Insts, DppWavefrontShifts, FlatBufferGlobalAtomicFaddF64Inst, FmacF64Inst,
+    FmaMixInsts, Gfx90aInsts, MaiInsts, NegativeScratchOffsetBug, PackedFp32Ops, PackedTid,
+    PkFmacF16Inst, RequiresAlignedVgprs,
 ]);
 
 const GFX90A: Description = Description {
@@ -78,7 +77,7 @@ const GFX90A: Description = Description {
 
 /// What gfx942 adds and its successor keeps.
 #[rustfmt::skip]
-const CDNA3: u64 = CDNA | set_of(&[
+const CDNA3: u128 = CDNA | set_of(&[
     AgentScopeFineGrainedRemoteMemoryAtomics, ArchitectedFlatScratch, AtomicDsPkAdd16Insts,
     AtomicFlatPkAdd16Insts, AtomicGlobalPkAddBf16Inst, FlatAtomicFaddF32Inst, Gfx940Insts,
     LshlAddU64Inst, MemoryAtomicFaddF32DenormalSupport,
@@ -103,8 +102,56 @@ const GFX950: Description = Description {
     ..GFX942
 };
 
+/// What every generation of RDNA has.
+#[rustfmt::skip]
+const RDNA: u128 = set_of(&[
+    AtomicFMinFMaxF32GlobalInsts, BackOffBarrier, ExtendedImageInsts, Gfx10Insts, ImageInsts,
+    TextureFailEnable,
+]);
+
+const GFX1030: Description = Description {
+    elf_machine: 0x36,
+    generation: Generation::Gfx10,
+    wave_sizes: &WaveSize::ALL,
+    lds_bytes: 64 << 10,
+    caches: &cache::GFX10,
+    features: RDNA | set_of(&[AtomicFMinFMaxF64GlobalInsts, FpAtomicToDenormModeHazard]),
+};
+
+/// What gfx1100 adds and its successor keeps.
+#[rustfmt::skip]
+const RDNA3: u128 = RDNA | set_of(&[
+    ArchitectedFlatScratch, AtomicFaddRtnInsts, FlatAtomicFaddF32Inst, Gfx11Insts,
+    MemoryAtomicFaddF32DenormalSupport, PackedTid, VcmpxPermlaneHazard,
+]);
+
+#[rustfmt::skip]
+const GFX1100: Description = Description {
+    elf_machine: 0x41,
+    generation: Generation::Gfx11,
+    caches: &cache::GFX11,
+    features: RDNA3 | set_of(&[
+        MadIntraFwdBug, ValuMaskWriteHazard, ValuPartialForwardingHazard, ValuTransUseHazard,
+        VopdInterlockHazard,
+    ]),
+    ..GFX1030
+};
+
+#[rustfmt::skip]
+const GFX1200: Description = Description {
+    elf_machine: 0x48,
+    generation: Generation::Gfx12,
+    caches: &cache::GFX12,
+    features: RDNA3 | set_of(&[
+        AgentScopeFineGrainedRemoteMemoryAtomics, ArchitectedSgprs, AtomicBufferGlobalPkAddF16Insts,
+        AtomicBufferPkAddBf16Inst, AtomicDsPkAdd16Insts, AtomicFlatPkAdd16Insts,
+        AtomicGlobalPkAddBf16Inst, Fp8OcpConversionInsts, Gfx12Insts, ValuReadSgprHazard,
+    ]),
+    ..GFX1100
+};
+
 /// One bit for each feature, because the emulator asks about some at every instruction.
-const fn set_of(features: &[Feature]) -> u64 {
+const fn set_of(features: &[Feature]) -> u128 {
     match features {
         [] => 0,
         [first, rest @ ..] => 1 << *first as u32 | set_of(rest),
@@ -113,7 +160,15 @@ const fn set_of(features: &[Feature]) -> u64 {
 
 impl Chip {
     /// Every chip.
-    pub const ALL: [Self; 4] = [Self::Gfx900, Self::Gfx90a, Self::Gfx942, Self::Gfx950];
+    pub const ALL: [Self; 7] = [
+        Self::Gfx900,
+        Self::Gfx90a,
+        Self::Gfx942,
+        Self::Gfx950,
+        Self::Gfx1030,
+        Self::Gfx1100,
+        Self::Gfx1200,
+    ];
 
     fn description(self) -> &'static Description {
         match self {
@@ -121,6 +176,9 @@ impl Chip {
             Self::Gfx90a => &GFX90A,
             Self::Gfx942 => &GFX942,
             Self::Gfx950 => &GFX950,
+            Self::Gfx1030 => &GFX1030,
+            Self::Gfx1100 => &GFX1100,
+            Self::Gfx1200 => &GFX1200,
         }
     }
 
@@ -135,9 +193,10 @@ impl Chip {
         self.description().features >> feature as u32 & 1 != 0
     }
 
-    /// How its instructions are encoded.
-    pub fn encoding(self) -> EncodingFamily {
-        self.description().encoding
+    /// The generation that it belongs to.
+    #[inline]
+    pub fn generation(self) -> Generation {
+        self.description().generation
     }
 
     /// The most LDS that a work-group can have.

@@ -2,7 +2,7 @@
 
 /// Something that only some GPUs have. The names are those of LLVM's subtarget features in
 /// `AMDGPU.td`, or of the predicates in `GCNSubtarget.h`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
 #[expect(
     missing_docs,
     reason = "the opcode tables list the instructions that each of the rest adds"
@@ -12,8 +12,14 @@ pub enum Feature {
     AgentScopeFineGrainedRemoteMemoryAtomics,
     /// The hardware points FLAT_SCRATCH at the wave's scratch.
     ArchitectedFlatScratch,
+    /// The ids of a work-group arrive in the trap handler's SGPRs.
+    ArchitectedSgprs,
     /// A wave can leave a barrier to handle a memory exception, so accesses may be outstanding there.
     BackOffBarrier,
+    /// DPP can shift a whole wave, and broadcast from one row to the next.
+    DppWavefrontShifts,
+    /// `s_denorm_mode` must not closely follow a float atomic.
+    FpAtomicToDenormModeHazard,
     /// It converts floats of 8 bits that have one NaN and no negative zero. LLVM has one name for this
     /// and the next.
     Fp8FnuzConversionInsts,
@@ -26,6 +32,8 @@ pub enum Feature {
     /// The bits `sc0` and `sc1` give an access or a cache operation its scope. The VALU forwards fewer
     /// results, so more pairs of instructions need wait states.
     Gfx940Insts,
+    /// A 64-bit multiply-add misreads a source that its result overlaps.
+    MadIntraFwdBug,
     /// An atomic add of a `float` keeps denormals outside LDS too.
     MemoryAtomicFaddF32DenormalSupport,
     /// A `scratch_*` instruction page-faults if it adds a negative offset to an SGPR.
@@ -38,6 +46,18 @@ pub enum Feature {
     Shift64HighRegBug,
     /// A load can ask for a status word after its data. LLVM has no name for this.
     TextureFailEnable,
+    /// In a wave of 64, a scalar write of what the VALU has read as a lane mask needs a wait.
+    ValuMaskWriteHazard,
+    /// In a wave of 64, results from both sides of a write of EXEC need a wait to be read together.
+    ValuPartialForwardingHazard,
+    /// Once the VALU has read an SGPR, each new value of it needs a wait.
+    ValuReadSgprHazard,
+    /// The result of a transcendental needs a wait.
+    ValuTransUseHazard,
+    /// `v_permlane*` must not be the next VALU instruction after `v_cmpx`.
+    VcmpxPermlaneHazard,
+    /// A dual-issue pair may not wait for a source that has the parity of its counterpart.
+    VopdInterlockHazard,
 
     AshrPkInsts,
     AtomicBufferGlobalPkAddF16Insts,
@@ -45,6 +65,7 @@ pub enum Feature {
     AtomicDsPkAdd16Insts,
     AtomicFaddRtnInsts,
     AtomicFlatPkAdd16Insts,
+    AtomicFMinFMaxF32GlobalInsts,
     AtomicFMinFMaxF64GlobalInsts,
     AtomicGlobalPkAddBf16Inst,
     Bf16ConversionInsts,
@@ -65,6 +86,9 @@ pub enum Feature {
     FlatBufferGlobalAtomicFaddF64Inst,
     FmacF64Inst,
     FmaMixInsts,
+    Gfx10Insts,
+    Gfx11Insts,
+    Gfx12Insts,
     Gfx950Insts,
     ImageInsts,
     LshlAddU64Inst,

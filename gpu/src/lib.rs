@@ -8,10 +8,12 @@ mod arch;
 mod cache;
 mod chip;
 mod feature;
+mod generation;
 mod wave;
 
 pub use arch::{Arch, ParseArchError};
 pub use cache::{Cache, CacheSet, Sharers};
-pub use chip::{Chip, EncodingFamily};
+pub use chip::Chip;
 pub use feature::Feature;
+pub use generation::Generation;
 pub use wave::{MAX_LANES, ParseWaveSizeError, WaveSize};

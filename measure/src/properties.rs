@@ -12,7 +12,6 @@ use wavesmith_generator::shrink::Case;
 use wavesmith_generator::syntax::DataModel;
 use wavesmith_generator::syntax::Language::{Hip, HipApi, Sycl};
 use wavesmith_gpu::Chip;
-use wavesmith_gpu::WaveSize;
 use wavesmith_ir::Module;
 use wavesmith_isa::{CodeObject, disassemble};
 use wavesmith_reference::{Conditions, Undefined, evaluate};
@@ -44,7 +43,9 @@ pub fn ir_is_refused_or_run(bytes: &[u8]) -> bool {
 
 /// Any bytes are refused as an instruction and as a code object, or decoded and executed.
 pub fn code_is_refused_or_run(bytes: &[u8]) -> bool {
-    for instruction in Chip::ALL.into_iter().filter_map(|it| disassemble(it, bytes)) {
+    for instruction in
+        Chip::ALL.into_iter().filter_map(|it| disassemble(it, it.wave_sizes()[0], bytes))
+    {
         let is_inside = (4..=bytes.len()).contains(&instruction.size);
         assert!(is_inside, "{instruction:?} lies outside its bytes");
     }
@@ -56,7 +57,11 @@ pub fn code_is_refused_or_run(bytes: &[u8]) -> bool {
             _ => Argument::Value(vec![1; size]),
         };
         let launch = Launch {
-            shape: Shape::linear(1, 64),
+            shape: Shape {
+                wave: kernel.wave_size(),
+                generation: kernel.chip().generation(),
+                ..Shape::linear(1, 64)
+            },
             arguments: kernel.parameter_sizes().map(argument).collect(),
         };
         if let Ok(run) = kernel.execute(&launch, Schedule::InOrder, FUEL) {
@@ -71,7 +76,8 @@ pub fn launch_is_refused_or_fits(bytes: &[u8]) -> bool {
     let module = Module::parse(LAUNCHED).expect("well-formed IR");
     let kernel = module.kernel("k").expect("a kernel");
     let file = LaunchFile::parse(&String::from_utf8_lossy(bytes));
-    let Ok(launch) = file.and_then(|it| Ok(it.scenario(&kernel, WaveSize::Wave64)?.launch)) else {
+    let Ok(launch) = file.and_then(|it| Ok(it.scenario(&kernel, Default::default())?.launch))
+    else {
         return false;
     };
     let run = kernel.execute(&launch, Schedule::InOrder, FUEL);
@@ -123,8 +129,14 @@ fn print_and_evaluate(Case { kernel, input }: &Case, model: DataModel) -> Result
         assert_eq!(text.matches(open).count(), text.matches(close).count(), "{text}");
     }
     let (waivers, fast_math) = (Waivers::default(), kernel.small_floats);
-    let conditions =
-        Conditions { model, waivers, atomic_attribute: true, fast_math, flushes: false };
+    let conditions = Conditions {
+        model,
+        generation: Default::default(),
+        waivers,
+        atomic_attribute: true,
+        fast_math,
+        flushes: false,
+    };
     let evaluation = evaluate(kernel, input, conditions)?;
     assert!(evaluation.execution.halt.is_none(), "{text}");
     assert_eq!(evaluation.find_violation(&evaluation.execution), None, "{text}");

@@ -51,7 +51,8 @@ impl SourceViolations {
             let Some((_, kind)) = family(intrinsic.name) else { continue };
             // Indirect callers count too, because inlining can make them direct.
             let reaching = all_callers(functions, intrinsic);
-            for (rule, culprit, problem) in violations(intrinsic, kind, &reaching) {
+            for (rule, culprit, problem) in violations(intrinsic, kind, WaveSize::Wave64, &reaching)
+            {
                 if !is_of_a_caller(&rule, culprit) || !has_chosen && rule != RuleName::MemoryEffects
                 {
                     continue;
@@ -79,10 +80,8 @@ pub(crate) fn check(
     for intrinsic in functions {
         let Some((family, kind)) = family(intrinsic.name) else { continue };
         let callers = callers(functions, intrinsic);
-        for (rule, culprit, problem) in violations(intrinsic, kind, &callers) {
-            let holds_every_lane = rule == RuleName::LaneMaskWidth && wave == WaveSize::Wave32;
-            if holds_every_lane || is_of_a_caller(&rule, culprit) && in_source.rules.contains(&rule)
-            {
+        for (rule, culprit, problem) in violations(intrinsic, kind, wave, &callers) {
+            if is_of_a_caller(&rule, culprit) && in_source.rules.contains(&rule) {
                 continue;
             }
             let detail = format!("{} {problem}", culprit.name);
@@ -141,6 +140,7 @@ fn family(name: &str) -> Option<(&'static str, IntrinsicKind)> {
 fn violations<'f, 'm>(
     intrinsic: &'f Function<'m>,
     kind: IntrinsicKind,
+    wave: WaveSize,
     callers: &[&'f Function<'m>],
 ) -> Vec<(RuleName, &'f Function<'m>, String)> {
     let mut found = Vec::new();
@@ -167,8 +167,9 @@ fn violations<'f, 'm>(
         let problem = "writes memory, but is declared not to write memory";
         require(RuleName::MemoryEffects, &|it| it.memory().may_write, problem);
     }
-    if kind == IntrinsicKind::LaneMask && intrinsic.return_type != "i64" {
-        let problem = format!("returns {}, but the wave has 64 lanes", intrinsic.return_type);
+    let bits = intrinsic.return_type.strip_prefix('i').and_then(|it| it.parse().ok());
+    if kind == IntrinsicKind::LaneMask && bits < Some(wave.lanes()) {
+        let problem = format!("returns {}, but the wave has {wave} lanes", intrinsic.return_type);
         found.push((RuleName::LaneMaskWidth, intrinsic, problem));
     }
     found

@@ -2,7 +2,7 @@
 
 use wavesmith_isa::{Kernel, Rule as MachineRule, Violation};
 
-use crate::{Mark, Oracle, RuleName, Stage, Subject, Symptom};
+use crate::{Class, Mark, Oracle, RuleName, Stage, Subject, Symptom};
 
 /// The symptoms of one run of machine code. `wrong` is the symptom of the `value` oracle, if any.
 ///
@@ -22,9 +22,16 @@ pub(crate) fn symptoms(
     if let Some(wrong) = &mut wrong {
         wrong.evidence.related.extend(hints.into_iter().map(|it| symptom(kernel, it)));
     }
+    let (mut independent, bugs): (Vec<&Violation>, Vec<_>) =
+        bugs.into_iter().partition(|it| it.rule.is_independent());
+    independent.sort_by_key(|it| it.rule);
+    independent.dedup_by_key(|it| it.rule);
     // Later violations may follow from the first.
-    let Some(first) = bugs.first() else { return Vec::from_iter(wrong) };
-    vec![symptom(kernel, first).causing(wrong)]
+    let first = match bugs.first() {
+        Some(first) => Some(symptom(kernel, first).causing(wrong)),
+        None => wrong,
+    };
+    first.into_iter().chain(independent.into_iter().map(|it| symptom(kernel, it))).collect()
 }
 
 fn symptom(kernel: &Kernel, violation: &Violation) -> Symptom {
@@ -38,13 +45,15 @@ fn symptom(kernel: &Kernel, violation: &Violation) -> Symptom {
         MachineRule::UndefinedBranch
         | MachineRule::UndefinedAddress
         | MachineRule::UndefinedResult => Subject::Unknown,
-        MachineRule::ReadBeforeWait | MachineRule::WriteBeforeWait | MachineRule::WaitStates => {
-            kernel.opcode(related.unwrap_or(*site)).into()
-        }
+        MachineRule::ReadBeforeWait
+        | MachineRule::WriteBeforeWait
+        | MachineRule::WaitStates
+        | MachineRule::AluWait => kernel.opcode(related.unwrap_or(*site)).into(),
         _ => rule.name().into(),
     };
+    let class = if rule.is_disputed() { Class::Disputed } else { Class::Wrong };
     let rule = RuleName::Machine(*rule);
     let detail = format!("{detail} at `{}`, in {wave}", kernel.text(*site));
     let marks = related.iter().chain([site]).map(|it| Mark::Site(it.0));
-    Symptom::new(oracle, Stage::Isa, rule, detail).about(subject).at(marks)
+    Symptom { class, ..Symptom::new(oracle, Stage::Isa, rule, detail) }.about(subject).at(marks)
 }

@@ -102,7 +102,7 @@ pub(crate) fn emulate(
     coverage: &mut Coverage,
 ) -> Verdict {
     let (mut verdict, mut tally) = (Verdict::default(), Tally::default());
-    if kernel.splits_groups() && tgsplit::source_uses_lds(source, trials) {
+    if kernel.is_tgsplit() && tgsplit::source_uses_lds(source, trials) {
         let reason = "the kernel uses LDS, which tgsplit forbids";
         verdict.skip(Unchecked::of_execution(Stage::Isa, reason));
         return verdict;
@@ -227,6 +227,7 @@ fn record_blocked_checks(
     execution: &Execution,
 ) {
     let is_hidden = |&oracle: &Oracle| match oracle {
+        _ if matches!(symptom.rule.name, RuleName::Machine(it) if it.is_independent()) => false,
         _ if execution.halt.is_some() => true,
         // Wrong values may have led the threads along other paths.
         Oracle::Ordering => !is_right,

@@ -13,7 +13,7 @@ pub(crate) fn source_uses_lds(ir: Option<&wavesmith_ir::Kernel>, trials: &[impl 
 
 /// A symptom if machine code in that mode accesses LDS, although its source does not.
 pub(crate) fn check(kernel: &wavesmith_isa::Kernel, execution: &Execution) -> Option<Symptom> {
-    let site = kernel.splits_groups().then(|| first_lds_access(execution))??;
+    let site = kernel.is_tgsplit().then(|| first_lds_access(execution))??;
     let detail = format!("`{}` accesses LDS, although the source uses none", kernel.text(site));
     let symptom = Symptom::new(Oracle::Machine, Stage::Isa, RuleName::LdsInTgsplit, detail);
     Some(symptom.about(RuleName::LdsInTgsplit.to_string()).at([Mark::Site(site.0)]))

@@ -117,6 +117,7 @@ impl<'a> TreeChecker<'a> {
         let assumptions = target.assumptions();
         Conditions {
             model: if is_windows { DataModel::Llp64 } else { DataModel::Lp64 },
+            generation: target.config.arch.generation(),
             waivers: if has_atomics { assumptions.waivers } else { Waivers::default() },
             atomic_attribute: has_atomics && assumptions.atomic_attribute,
             fast_math: target.config.fp_model == FpModel::Fast,

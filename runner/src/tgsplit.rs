@@ -25,7 +25,7 @@ pub fn without_forbidden_lds(
         ..Config::default()
     };
     for builder in matrix.builders(&axes.on_each_gpu(&base)) {
-        if builder.build(&empty)?.machine_kernel().is_some_and(|it| it.splits_groups()) {
+        if builder.build(&empty)?.machine_kernel().is_some_and(|it| it.is_tgsplit()) {
             ensure!(
                 !steering.focus.contains(&Feature::Lds),
                 "{builder} builds in tgsplit mode, which forbids LDS. Take lds out of --focus."

@@ -4,7 +4,7 @@ mod usage;
 
 use serde::{Deserialize, Serialize};
 use strum::EnumMessage;
-use wavesmith_gpu::{Arch, WaveSize};
+use wavesmith_gpu::Arch;
 
 use crate::syntax::Language;
 
@@ -139,6 +139,8 @@ pub enum Feature {
     LaneSwaps,
     /// AMDGPU's builtins for an atomic add of a `float`, of two halves or of two `__bf16`.
     PackedAtomics,
+    /// `permlane16`, `permlanex16`, `permlane64` and DPP8.
+    Permlanes,
 }
 
 impl Feature {
@@ -152,7 +154,9 @@ impl Feature {
         match self {
             // The attribute is lexical, so it does not reach the atomics in a library's functions.
             Self::WordBuiltins | Self::AtomicOptions | Self::ImageAtomics => language.is_bare(),
-            Self::Float8 | Self::LaneSwaps | Self::PackedAtomics => language.is_bare(),
+            Self::Float8 | Self::LaneSwaps | Self::PackedAtomics | Self::Permlanes => {
+                language.is_bare()
+            }
             Self::Collectives => !language.is_bare(),
             _ => true,
         }
@@ -164,9 +168,9 @@ impl Feature {
         use wavesmith_gpu::Feature::*;
         match self {
             Self::Images | Self::ImageAtomics => arch.has(ImageInsts),
-            // From GFX10 on, a move between lanes has other routes.
-            Self::Shuffles => arch.default_wave_size() == WaveSize::Wave64,
-            Self::Bfloat | Self::Float8 => arch.has(Gfx940Insts),
+            Self::Permlanes => arch.has(Gfx10Insts),
+            Self::Bfloat => arch.has(Gfx940Insts) || arch.has(Gfx11Insts),
+            Self::Float8 => arch.has(Fp8FnuzConversionInsts) || arch.has(Fp8OcpConversionInsts),
             Self::TernaryLogic => arch.has(BitOp3Insts),
             Self::LaneSwaps => arch.has(PermlaneSwap),
             Self::PackedAtomics => arch.has(AtomicFlatPkAdd16Insts),
@@ -182,6 +186,7 @@ impl Feature {
             Self::Spills => &[Self::Volatile],
             Self::FpAtomics | Self::Bfloat | Self::Float8 => &[Self::Float],
             Self::PackedAtomics => &[Self::FpAtomics],
+            Self::Permlanes => &[Self::Shuffles],
             Self::Messages | Self::Locks | Self::StoreBuffering => {
                 &[Self::IntegerAtomics, Self::Fences]
             }
@@ -193,6 +198,7 @@ impl Feature {
     pub(crate) fn host_feature(self) -> Option<Self> {
         match self {
             Self::Jumps => Some(Self::Loops),
+            Self::Permlanes => Some(Self::Shuffles),
             Self::FloatFunctions => Some(Self::Float),
             Self::ImageFormats | Self::ImageArrays | Self::ChosenImages => Some(Self::Images),
             Self::Lds | Self::PrivateArrays | Self::Volatile => Some(Self::Memory),

@@ -161,6 +161,7 @@ fn of_operation(op: Op, whole: &Expr) -> Option<Feature> {
         | Op::Wave(WaveOp::Scatter | WaveOp::Swizzle(_) | WaveOp::Dpp(_) | WaveOp::Reduce(..)) => {
             Feature::Shuffles
         }
+        Op::Wave(WaveOp::Permute(_)) => Feature::Permlanes,
         Op::Wave(WaveOp::Swap { .. }) => Feature::LaneSwaps,
         Op::Wave(_) => Feature::LaneMasks,
         Op::Convert(it) => it.float8().map_or(Feature::Bfloat, |_| Feature::Float8),

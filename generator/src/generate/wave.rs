@@ -1,11 +1,14 @@
 //! Lane masks, and the builtins that move values between lanes.
 
 use strum::VariantArray;
+use wavesmith_gpu::WaveSize;
 
 use super::value::lane_in_wave;
 use super::{Builder, Divergent, ExprSpec, Feature, Position, WaveUniform, unsigned};
 use crate::Capability;
-use crate::syntax::{Block, Combiner, Dpp, Expr, Op, Relation, Route, Scalar, Stmt, WaveOp};
+use crate::syntax::{
+    Block, Combiner, Dpp, Expr, Op, Permutation, Relation, Route, Scalar, Stmt, WaveOp,
+};
 
 fn wave(op: WaveOp, operands: impl Into<Vec<Expr>>) -> Expr {
     Expr::apply(Op::Wave(op), operands)
@@ -156,6 +159,9 @@ impl Builder<'_> {
         let uniformity = if self.rng.one_in(4) { self.any_uniformity() } else { Divergent };
         let spec = at.spec(uniformity, self.rng.below(2));
         let value = self.value(Scalar::I32, spec);
+        if self.permits(Feature::Permlanes) && self.sometimes(Feature::Permlanes, 3) {
+            return self.permlane(value, at);
+        }
         let address = |lane: Expr| lane.with(Op::Multiply, unsigned(4)).cast(Scalar::I32);
         let lanes = self.lanes();
         let neighbour = lane_in_wave(lanes)
@@ -184,9 +190,29 @@ impl Builder<'_> {
         }
     }
 
+    fn permlane(&mut self, value: Expr, at: Position) -> Expr {
+        let [crosses, fetches_inactive, zero_fill] = [2, 4, 4].map(|odds| self.rng.one_in(odds));
+        let row =
+            |is_variable| Permutation::Row { crosses, is_variable, fetches_inactive, zero_fill };
+        let mut choices =
+            vec![row(false), row(false), row(true), Permutation::Octet(self.rng.below(1 << 24))];
+        choices
+            .extend((self.kernel.grid.wave == WaveSize::Wave64).then_some(Permutation::OtherHalf));
+        choices.retain(|it| self.config.runs(it.needs()));
+        let permutation = self.rng.pick(&choices);
+        let Permutation::Row { is_variable, .. } = permutation else {
+            return wave(WaveOp::Permute(permutation), [value]);
+        };
+        let mut operands =
+            vec![self.next_operand(&value, Scalar::I32, at.spec(Divergent, 0)), value];
+        let uniformities = if is_variable { &[Divergent][..] } else { &[WaveUniform; 2] };
+        operands.extend(uniformities.iter().map(|&it| self.value(Scalar::U32, at.spec(it, 0))));
+        wave(WaveOp::Permute(permutation), operands)
+    }
+
     fn dpp(&mut self) -> Dpp {
         let (by, sources) = (self.rng.range(1..=15) as u8, self.rng.below(256) as u8);
-        let route = self.rng.pick(&[
+        let mut routes = vec![
             Route::RowRight(by),
             Route::RowLeft(by),
             Route::RowRotateRight(by),
@@ -199,7 +225,11 @@ impl Builder<'_> {
             Route::HalfRowMirror,
             Route::Broadcast15,
             Route::Broadcast31,
-        ]);
+            Route::RowShare(sources % 16),
+            Route::RowXor(by),
+        ];
+        routes.retain(|it| self.config.runs_route(*it));
+        let route = self.rng.pick(&routes);
         let [rows, banks] =
             [(); 2].map(|()| if self.rng.one_in(3) { self.rng.below(16) as u8 } else { 15 });
         // The manual does not say what the rows before a broadcast's source receive.

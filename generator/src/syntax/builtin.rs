@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
+use wavesmith_gpu::Feature;
 
 use super::{Combiner, Scalar};
 
@@ -56,6 +57,49 @@ pub enum WaveOp {
     },
     /// The values of the active lanes, combined by the back end's strategy of this number.
     Reduce(Combiner, u8),
+    /// One of the moves that RDNA adds.
+    Permute(Permutation),
+}
+
+/// Which lane each reads in a [`WaveOp::Permute`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Permutation {
+    /// `permlane16` and its kin. They take an old value, the value, and the selectors.
+    Row {
+        /// Whether a lane reads the neighbouring row of 16, and not its own.
+        crosses: bool,
+        /// Whether each lane has a selector of its own. Otherwise two uniform words hold all 16.
+        is_variable: bool,
+        /// The builtin's `fi`, which matters only where the source is inactive.
+        fetches_inactive: bool,
+        /// Its `bound_ctrl`, of which the same holds.
+        zero_fill: bool,
+    },
+    /// `permlane64`.
+    OtherHalf,
+    /// DPP8, in which three bits for each lane of eight name its source.
+    Octet(u32),
+}
+
+impl Permutation {
+    pub(crate) fn needs(self) -> Feature {
+        match self {
+            Self::Row { is_variable: true, .. } => Feature::Gfx12Insts,
+            Self::OtherHalf => Feature::Gfx11Insts,
+            Self::Row { .. } | Self::Octet(_) => Feature::Gfx10Insts,
+        }
+    }
+
+    fn takes(self, operands: &[Scalar]) -> bool {
+        use Scalar::{I32, U32};
+        match self {
+            Self::Row { is_variable: true, .. } => operands == [I32, I32, U32],
+            Self::Row { .. } => operands == [I32, I32, U32, U32],
+            Self::Octet(sources) => operands == [I32] && sources < 1 << 24,
+            Self::OtherHalf => operands == [I32],
+        }
+    }
 }
 
 /// A comparison.
@@ -84,7 +128,7 @@ pub struct Dpp {
     pub zero_fill: bool,
 }
 
-/// The routes that every chip has. A row is 16 lanes, and "left" reads from higher ones.
+/// The routes of DPP. A row is 16 lanes, and "left" reads from higher ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names are those of the ISA manual")]
@@ -102,6 +146,22 @@ pub enum Route {
     HalfRowMirror,
     Broadcast15,
     Broadcast31,
+    RowShare(u8),
+    RowXor(u8),
+}
+
+impl Route {
+    /// What a GPU must have for it, unless every GPU has it.
+    pub(crate) fn needs(self) -> Option<Feature> {
+        use Route::*;
+        match self {
+            WaveLeft | WaveRotateLeft | WaveRight | WaveRotateRight | Broadcast15 | Broadcast31 => {
+                Some(Feature::DppWavefrontShifts)
+            }
+            RowShare(_) | RowXor(_) => Some(Feature::Gfx10Insts),
+            _ => None,
+        }
+    }
 }
 
 impl WaveOp {
@@ -117,6 +177,7 @@ impl WaveOp {
             (Self::Scatter, [I32, I32]) | (Self::Swizzle(..=0x80ff), [I32]) => Some(I32),
             (Self::Swap { row: 16 | 32, result: 0 | 1 }, [I32, I32]) => Some(I32),
             (Self::Dpp(dpp), [I32, I32]) if dpp.can_be_encoded() => Some(I32),
+            (Self::Permute(it), _) if it.takes(operands) => Some(I32),
             (Self::Reduce(by, 0..=2), &[ty]) if is_word(ty) && ty.is_integer() => {
                 // Only these two tell the signs apart.
                 (!ty.is_signed() || matches!(by, Combiner::Min | Combiner::Max)).then_some(ty)
@@ -132,6 +193,7 @@ impl Dpp {
             Route::RowLeft(by) | Route::RowRight(by) | Route::RowRotateRight(by) => {
                 (1..16).contains(&by)
             }
+            Route::RowShare(it) | Route::RowXor(it) => it < 16,
             _ => true,
         };
         route_fits && self.rows < 16 && self.banks < 16

@@ -132,8 +132,15 @@ impl Family {
             {
                 Feature::AtomicFlatPkAdd16Insts
             }
+            // Clang offers these builtins on fewer chips than have their instructions.
             (AtomicOp::Update(Add, _), Scalar::F32) if self == Self::AmdgcnFlat => {
-                Feature::FlatAtomicFaddF32Inst
+                Feature::Gfx940Insts
+            }
+            (AtomicOp::Update(Min | Max, _), Scalar::F64) if !self.is_buffer() => {
+                Feature::Gfx90aInsts
+            }
+            (AtomicOp::Update(Min | Max, _), Scalar::F32) if self.is_buffer() => {
+                Feature::AtomicFMinFMaxF32GlobalInsts
             }
             (AtomicOp::Encoded(Add, Encoding::Bfloat2), _) => Feature::AtomicGlobalPkAddBf16Inst,
             (AtomicOp::Encoded(Add, Encoding::Half2), _) => {

@@ -23,7 +23,7 @@ mod types;
 
 pub use array::{Array, ArrayId, Contents, Space};
 pub use atomic::{Atomic, AtomicOp, AtomicOptions, Encoding, Order, Scope, Update, Yield};
-pub use builtin::{Dpp, Relation, Route, WaveOp, WordOp};
+pub use builtin::{Dpp, Permutation, Relation, Route, WaveOp, WordOp};
 pub use collective::{Collective, Combiner};
 pub use conversion::{Conversion, Float8, Half};
 pub use expr::{ArrayRef, Constant, Expr, Id, Variable};

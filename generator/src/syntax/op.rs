@@ -241,6 +241,8 @@ impl Op {
     pub(crate) fn needs(self) -> Option<wavesmith_gpu::Feature> {
         match self {
             Self::Convert(it) => it.float8().map(|it| it.needs()),
+            Self::Wave(WaveOp::Dpp(it)) => it.route.needs(),
+            Self::Wave(WaveOp::Permute(it)) => Some(it.needs()),
             Self::Wave(WaveOp::Swap { .. }) => Some(wavesmith_gpu::Feature::PermlaneSwap),
             _ => None,
         }

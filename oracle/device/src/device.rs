@@ -1,5 +1,7 @@
 //! One dispatch, from its launch to its final memory.
 
+use wavesmith_gpu::Generation;
+
 use crate::{
     Argument, Buffer, Descriptor, Fault, GlobalMemory, Halt, Image, Launch, Place, Protection,
     Segment, Shape, Site, Stop, Trace, Word,
@@ -70,7 +72,11 @@ impl Device {
     /// Loads the arguments of `launch`, and gives each group `lds_bytes` of undefined LDS.
     pub fn new(launch: &Launch, lds_bytes: usize) -> Self {
         let mut memory = GlobalMemory::default();
-        let bindings = launch.arguments.iter().map(|it| bind(it, &mut memory)).collect();
+        let bindings = launch
+            .arguments
+            .iter()
+            .map(|it| bind(it, launch.shape.generation, &mut memory))
+            .collect();
         Self {
             memory,
             trace: Trace::default(),
@@ -149,17 +155,17 @@ impl Device {
     }
 }
 
-fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
+fn bind(argument: &Argument, generation: Generation, memory: &mut GlobalMemory) -> Binding {
     let mut allocate = |buffer: &Buffer| memory.allocate_buffer(buffer.clone());
     match argument {
         Argument::Buffer(buffer) => Binding::Buffer(allocate(buffer)),
-        Argument::Images(images) => bind_images(images, memory, Descriptor::encode),
+        Argument::Images(images) => bind_images(images, memory, |it| it.encode(generation)),
         Argument::Image(image) => {
-            bind_images(std::slice::from_ref(image), memory, Descriptor::encode_for_library)
+            bind_images(std::slice::from_ref(image), memory, |it| it.encode_for_library(generation))
         }
         Argument::Descriptor(image) => {
             let texels = memory.allocate_buffer(Buffer::new(image.texels.clone()));
-            let words = Descriptor::new(image, texels).encode();
+            let words = Descriptor::new(image, texels).encode(generation);
             Binding::Struct { bytes: words.map(u32::to_le_bytes).concat(), buffers: vec![texels] }
         }
         Argument::Pointers { offsets, buffer } => {
@@ -185,7 +191,7 @@ fn bind(argument: &Argument, memory: &mut GlobalMemory) -> Binding {
 fn bind_images<const WORDS: usize>(
     images: &[Image],
     memory: &mut GlobalMemory,
-    encode: fn(&Descriptor) -> [u32; WORDS],
+    encode: impl Fn(&Descriptor) -> [u32; WORDS],
 ) -> Binding {
     let texels: Vec<u64> =
         images.iter().map(|it| memory.allocate_buffer(Buffer::new(it.texels.clone()))).collect();

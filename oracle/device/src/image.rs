@@ -1,8 +1,11 @@
-//! Images: GFX9 resource descriptors over linear texel memory.
+//! Images: resource descriptors over linear texel memory.
 //!
 //! This is the texture unit's addressing, which does not depend on the compiler. Each executor
 //! decides for itself which registers hold the channels (`dmask`), and how their values convert.
 
+use wavesmith_gpu::Generation;
+
+use crate::image_layout::{Fields, Layout};
 use crate::{BufferResource, ChannelFormat, Fault, NumberFormat, Stop, TexelFormat};
 
 /// The sampler of every library handle. It takes the nearest texel, by coordinates that count
@@ -125,35 +128,34 @@ impl Descriptor {
     }
 
     /// The words that the hardware reads. Missing channels are selected as 0, and alpha as 1.
-    pub fn encode(&self) -> [u32; 8] {
+    pub fn encode(&self, generation: Generation) -> [u32; 8] {
         if self.dimension == Dimension::Buffer {
-            let stride = self.format.size() as u16;
-            let resource = BufferResource::new(self.base, stride, self.extent[0], self.format);
-            return std::array::from_fn(|word| resource.0.unbounded_shr(32 * word as u32) as u32);
+            let (stride, records) = (self.format.size() as u16, self.extent[0]);
+            let resource =
+                BufferResource::new(self.base, (stride, records), self.format, generation);
+            return std::array::from_fn(|word| {
+                resource.bits.unbounded_shr(32 * word as u32) as u32
+            });
         }
-        let ([data_format, number], selects) = (self.format.encode(), self.format.selects());
-        let [width, height, depth] = self.dimension.swap_layers(self.extent).map(|size| size - 1);
         let last_level =
             if self.dimension.is_multisampled() { self.levels.ilog2() } else { self.levels - 1 };
-        [
-            (self.base >> 8) as u32,
-            (self.base >> 40) as u32 | data_format << 20 | number << 26,
-            width | height << 14,
-            selects | last_level << 16 | (self.dimension as u32) << 28,
-            depth | width << 13,
-            last_level << 28,
-            0,
-            0,
-        ]
+        Layout::of(generation).pack(Fields {
+            base: self.base,
+            format: self.format.encode(generation),
+            selects: self.format.selects(),
+            dimension: self.dimension as u32,
+            sizes: self.dimension.swap_layers(self.extent),
+            last_level,
+        })
     }
 
     /// The words that ROCm's runtime stores for an image: the hardware's, and then the channel type,
     /// channel order and width, numbered as in HSA, which the device libraries read. A texture
     /// has its sampler after those.
-    pub fn encode_for_library(&self) -> [u32; 16] {
+    pub fn encode_for_library(&self, generation: Generation) -> [u32; 16] {
         let channel_order = [1, 3, 8][self.format.channels.ilog2() as usize];
         let mut words = [0; 16];
-        words[..8].copy_from_slice(&self.encode());
+        words[..8].copy_from_slice(&self.encode(generation));
         words[8..11].copy_from_slice(&[
             self.format.channel.hsa_type(),
             channel_order,
@@ -165,14 +167,12 @@ impl Descriptor {
 
     /// Reads a descriptor. Launches make only the ones that [`Descriptor::encode`] gives, so any
     /// other has been corrupted on its way to the instruction.
-    pub fn decode(words: [u32; 8]) -> Result<Self, Stop> {
-        let field = |word: usize, shift: u32, bits: u32| words[word] >> shift & ((1 << bits) - 1);
-        let base = u64::from(words[0]) << 8 | u64::from(field(1, 0, 8)) << 40;
-        let sizes = [field(2, 0, 14), field(2, 14, 14), field(4, 0, 13)].map(|last| last + 1);
-        let last_level = field(3, 16, 4);
-        Dimension::from_repr(field(3, 28, 4))
+    pub fn decode(words: [u32; 8], generation: Generation) -> Result<Self, Stop> {
+        let Fields { base, format, dimension, sizes, last_level, .. } =
+            Layout::of(generation).unpack(words);
+        Dimension::from_repr(dimension)
             .filter(|&it| it != Dimension::Buffer)
-            .zip(TexelFormat::decode([field(1, 20, 6), field(1, 26, 4)]))
+            .zip(TexelFormat::decode(format, generation))
             .map(|(dimension, format)| Self {
                 base,
                 dimension,
@@ -180,7 +180,7 @@ impl Descriptor {
                 levels: if dimension.is_multisampled() { 1 << last_level } else { last_level + 1 },
                 format,
             })
-            .filter(|descriptor| descriptor.encode() == words)
+            .filter(|descriptor| descriptor.encode(generation) == words)
             .ok_or_else(|| {
                 let detail = format!("an image operation on the invalid descriptor {words:08x?}");
                 Fault::undefined(detail).into()
@@ -266,6 +266,7 @@ impl Descriptor {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use Generation::*;
 
     const PLANE: Descriptor = Descriptor {
         base: 0x7000_ffff_ff00,
@@ -278,9 +279,23 @@ mod tests {
     #[test]
     fn a_descriptor_has_the_hardware_layout() {
         let words = [0x00ff_ffff, 0x1cb0_0070, 0x0001_c00f, 0x9000_022c, 0x0001_e000, 0, 0, 0];
-        assert_eq!(PLANE.encode(), words);
-        assert_eq!(Descriptor::decode(words), Ok(PLANE));
-        assert!(Descriptor::decode([0; 8]).is_err());
+        assert_eq!(PLANE.encode(Gfx9), words);
+        assert_eq!(Descriptor::decode(words, Gfx9), Ok(PLANE));
+        assert!(Descriptor::decode([0; 8], Gfx9).is_err());
+    }
+
+    #[test]
+    fn each_generation_of_rdna_has_a_layout_of_its_own() {
+        let mipmapped = Descriptor { levels: 3, ..PLANE };
+        for (generation, words) in [
+            (Gfx10, [0x00ff_ffff, 0xc400_0070, 0x8001_c003, 0x9002_022c, 0, 0x20, 0, 0]),
+            (Gfx11, [0x00ff_ffff, 0xc322_0070, 0x0001_c003, 0x9002_022c, 0, 0, 0, 0]),
+            (Gfx12, [0x00ff_ffff, 0xc064_2070, 0x0001_c003, 0x9001_022c, 0, 0, 0, 0]),
+        ] {
+            assert_eq!(mipmapped.encode(generation), words, "{generation:?}");
+            assert_eq!(Descriptor::decode(words, generation), Ok(mipmapped));
+            assert!(Descriptor::decode(words, Gfx9).is_err());
+        }
     }
 
     #[test]
@@ -289,8 +304,8 @@ mod tests {
             TexelFormat::of_image(2, ChannelFormat { number: NumberFormat::Snorm, bytes: 1 });
         let rows = Descriptor { dimension: Dimension::OneArray, format, ..PLANE };
         let words = [0x00ff_ffff, 0x0430_0070, 0x0000_000f, 0xc000_022c, 0x0001_e007, 0, 0, 0];
-        assert_eq!(rows.encode(), words);
-        assert_eq!(Descriptor::decode(words), Ok(rows));
+        assert_eq!(rows.encode(Gfx9), words);
+        assert_eq!(Descriptor::decode(words, Gfx9), Ok(rows));
         assert_eq!(rows.texel_address([3, 2, 99], 0), Some(PLANE.base + 35 * 2));
     }
 
@@ -305,7 +320,10 @@ mod tests {
         let mipmapped = Descriptor { levels: 3, ..PLANE };
         let multisampled = Descriptor { dimension: Dimension::TwoMsaa, levels: 4, ..PLANE };
         for (it, word) in [(mipmapped, 0x9002_022c), (multisampled, 0xe002_022c)] {
-            assert_eq!((it.encode()[3], Descriptor::decode(it.encode())), (word, Ok(it)));
+            assert_eq!(
+                (it.encode(Gfx9)[3], Descriptor::decode(it.encode(Gfx9), Gfx9)),
+                (word, Ok(it))
+            );
         }
         assert_eq!(mipmapped.size(2), [4, 2, 1, 3]);
         assert_eq!(mipmapped.texel_address([3, 1, 0], 2), Some(PLANE.base + (128 + 32 + 7) * 8));

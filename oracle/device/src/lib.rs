@@ -8,6 +8,7 @@
 mod buffer;
 mod device;
 mod image;
+mod image_layout;
 mod lanes;
 mod launch;
 mod memory;
@@ -40,7 +41,7 @@ pub use segment::{Certainty, Segment, Word};
 pub use shape::{Shape, WaveId};
 pub use stop::{Fault, FaultKind, Halt, Stop};
 pub use sync::{Atomicity, Fence, Order, Scope, Spaces, Waivers};
-pub use texel::{ChannelFormat, NumberFormat, TexelFormat};
+pub use texel::{ChannelFormat, NumberFormat, TexelFormat, split_format};
 pub use tolerance::Tolerance;
 pub use trace::{
     Access, AccessOp, CacheOp, Event, EventId, EventKind, LaneAccess, RmwOp, Semantics, Site,

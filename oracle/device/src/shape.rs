@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wavesmith_gpu::WaveSize;
+use wavesmith_gpu::{Generation, WaveSize};
 
 use crate::LaneMask;
 
@@ -17,6 +17,8 @@ pub struct Shape {
     pub shared_bytes: u32,
     /// The lanes in each wave.
     pub wave: WaveSize,
+    /// The generation of the GPU, which decides what its descriptors look like.
+    pub generation: Generation,
 }
 
 /// A wave of the dispatch.
@@ -42,6 +44,7 @@ impl Shape {
             block: [block, 1, 1],
             shared_bytes: 0,
             wave: WaveSize::Wave64,
+            generation: Generation::Gfx9,
         }
     }
 

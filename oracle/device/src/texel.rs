@@ -1,5 +1,7 @@
 //! How the texels of an image, or the elements of a formatted buffer, are stored.
 
+use wavesmith_gpu::Generation;
+
 /// A descriptor's data formats, each with its number of channels and the bytes of one.
 const DATA_FORMATS: [(u32, (usize, usize)); 10] = [
     (1, (1, 1)),
@@ -13,6 +15,30 @@ const DATA_FORMATS: [(u32, (usize, usize)); 10] = [
     (13, (3, 4)),
     (14, (4, 4)),
 ];
+
+/// The data format and the number format that a typed buffer instruction or a descriptor names with
+/// one number. GFX9 packs the two, and later generations number the pairs that exist.
+pub fn split_format(format: u32, generation: Generation) -> Option<[u32; 2]> {
+    match generation {
+        Generation::Gfx9 => Some([format & 15, format >> 4]),
+        _ => unified_formats(generation).nth(format as usize),
+    }
+}
+
+fn unified_formats(generation: Generation) -> impl Iterator<Item = [u32; 2]> {
+    let has_fewer = generation >= Generation::Gfx11;
+    (0..15).flat_map(move |data_format| {
+        let numbers: &[u32] = match data_format {
+            0 => &[0],
+            6 | 7 if has_fewer => &[7],
+            8 if has_fewer => &[0, 1, 4, 5],
+            1 | 3 | 8..=10 => &[0, 1, 2, 3, 4, 5],
+            4 | 11 | 13 | 14 => &[4, 5, 7],
+            _ => &[0, 1, 2, 3, 4, 5, 7],
+        };
+        numbers.iter().map(move |&number| [data_format, number])
+    })
+}
 
 /// How a channel's bits are read. The values are the descriptor's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
@@ -82,18 +108,24 @@ impl TexelFormat {
         Self { channels, channel, alpha_is_one: channels < 4 }
     }
 
-    /// Reads a data format and a number format, if both are modelled.
-    pub(crate) fn decode([data_format, number]: [u32; 2]) -> Option<Self> {
+    /// Reads the number of a format, as [`split_format`] takes it, if that format is modelled.
+    pub(crate) fn decode(format: u32, generation: Generation) -> Option<Self> {
+        let [data_format, number] = split_format(format, generation)?;
         let (_, (channels, bytes)) = DATA_FORMATS.into_iter().find(|it| it.0 == data_format)?;
         let number = NumberFormat::from_repr(number)?;
         let exists = number != NumberFormat::Float || bytes > 1;
         exists.then_some(Self::of_image(channels, ChannelFormat { number, bytes }))
     }
 
-    /// Its data format and its number format.
-    pub(crate) fn encode(self) -> [u32; 2] {
+    /// The number that [`decode`](Self::decode) reads.
+    pub(crate) fn encode(self, generation: Generation) -> u32 {
         let listed = DATA_FORMATS.iter().find(|it| it.1 == (self.channels, self.channel.bytes));
-        [listed.map_or(0, |it| it.0), self.channel.number as u32]
+        let pair @ [data_format, number] =
+            [listed.map_or(0, |it| it.0), self.channel.number as u32];
+        match generation {
+            Generation::Gfx9 => data_format | number << 4,
+            _ => unified_formats(generation).position(|it| it == pair).unwrap_or(0) as u32,
+        }
     }
 
     /// A descriptor's four `dst_sel` fields, of three bits each.

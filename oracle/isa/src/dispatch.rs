@@ -11,7 +11,7 @@ use wavesmith_device::{
 };
 use wavesmith_gpu::{Chip, WaveSize};
 
-use crate::WAVE_SIZE;
+use crate::instruction::Instruction;
 use crate::object::Content;
 use crate::wave::{Dispatch, Wavefront};
 use crate::weak::{Stalls, WeakMemory};
@@ -51,8 +51,10 @@ pub enum LaunchError {
     ArgumentCount { expected: usize, given: usize },
     #[error("argument {index} takes {expected} bytes, but the launch gives {given}")]
     ArgumentSize { index: usize, expected: usize, given: usize },
-    #[error("{chip} has no waves of {wave}")]
-    WaveSize { chip: Chip, wave: WaveSize },
+    #[error("the kernel has waves of {expected}, but the launch has waves of {given}")]
+    WaveSize { expected: WaveSize, given: WaveSize },
+    #[error("the launch is for another generation of GPUs than {0}")]
+    Generation(Chip),
     /// The grid or the kernel asks for more than the chip or the emulator has.
     #[error("the launch needs {needed} {what}, but there must be between 1 and {limit}")]
     OutOfRange { what: &'static str, needed: u64, limit: u64 },
@@ -100,7 +102,7 @@ impl Kernel<'_> {
     ) -> Result<Emulation, LaunchError> {
         let (descriptor, shape) = (&self.descriptor, launch.shape);
         let lds_bytes = descriptor.lds_bytes.saturating_add(shape.shared_bytes);
-        check_limits(self.chip(), shape, lds_bytes, descriptor.private_bytes)?;
+        check_limits(self, shape, lds_bytes, descriptor.private_bytes)?;
         let stack = if descriptor.dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 };
         let private_bytes = (descriptor.private_bytes + stack).next_multiple_of(PRIVATE_GRANULE);
         let mut device = Device::new(launch, lds_bytes as usize);
@@ -133,8 +135,9 @@ impl Kernel<'_> {
         }
         // Hashing drops the many repeats sooner than comparing them does.
         let (mut opcodes, mut modifiers) = (FxHashSet::default(), FxHashSet::default());
-        for it in execution.executed().filter_map(|site| self.instruction(site)) {
-            opcodes.insert(it.opcode.name.as_str());
+        let executed = execution.executed().filter_map(|site| self.instruction(site));
+        for it in executed.flat_map(Instruction::operations) {
+            opcodes.insert(it.opcode.name);
             modifiers.extend(text::modifier_names(it));
         }
         let [opcodes, modifiers] = [opcodes, modifiers].map(BTreeSet::from_iter);
@@ -150,16 +153,21 @@ impl Kernel<'_> {
 }
 
 fn check_limits(
-    chip: Chip,
+    kernel: &Kernel,
     shape: Shape,
     lds_bytes: u32,
     private_bytes: u32,
 ) -> Result<(), LaunchError> {
-    if !chip.wave_sizes().contains(&shape.wave) {
-        return Err(LaunchError::WaveSize { chip, wave: shape.wave });
+    let (chip, expected) = (kernel.chip(), kernel.wave_size());
+    if shape.wave != expected {
+        return Err(LaunchError::WaveSize { expected, given: shape.wave });
+    }
+    if shape.generation != chip.generation() {
+        return Err(LaunchError::Generation(chip));
     }
     let volume = |sizes: [u32; 3]| sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
-    let waves = volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(WAVE_SIZE as u64));
+    let waves =
+        volume(shape.groups).saturating_mul(volume(shape.block).div_ceil(shape.wave as u64));
     let bytes = |what, needed: u32, limit: u32| (what, needed.max(1).into(), limit.into());
     let limits = [
         ("work-items in a group", volume(shape.block), MAX_GROUP_SIZE),

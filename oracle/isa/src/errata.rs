@@ -11,7 +11,7 @@
 //! | `s_bfe_*` | writes SCC | the same |
 //! | `v_div_scale_*` | decides by exponent fields alone, sets VCC for a zero operand too, and scales a huge denominator down | tinygrad's `test/amd/hw` and rocjitsu's `division.h`, both checked on RDNA GPUs |
 //! | `v_div_fmas_*` | scales by 2^64 (2^128 for doubles) if its addend is at least 2, and else by the inverse | the same |
-//! | `*_atomic_add_f32` from gfx942 | keeps denormals | LLVM's `FeatureMemoryAtomicFAddF32DenormalSupport` |
+//! | `*_atomic_add_f32` from gfx942 and gfx1100 | keeps denormals | LLVM's `FeatureMemoryAtomicFAddF32DenormalSupport` |
 //! | `v_div_fixup_*` | gives infinity when the quotient, not the denominator, overflowed | rocjitsu's `division.h` |
 
 use wavesmith_device::{AccessOp, Grain, Place};
@@ -22,21 +22,23 @@ use crate::object::KernelDescriptor;
 use crate::table::{Family, Kind};
 
 /// Whether DPP permutes the second source in place of the first. Integer `*rev` opcodes swap their
-/// sources before the permutation; float ones negate instead.
-pub fn dpp_permutes_second_source(it: &Instruction) -> bool {
-    let is_integer =
-        matches!(it.opcode.kind, Kind::Vector(alu) if alu.signature.result.format().is_none());
-    let name = &it.opcode.name;
-    it.dpp().is_some() && is_integer && name.contains("rev_") && name != "v_bfrev_b32"
+/// sources before the permutation, though shifts no longer do from GFX11 on. Float ones negate instead.
+#[inline]
+pub fn dpp_permutes_second_source(it: &Instruction, chip: Chip) -> bool {
+    let name = it.opcode.meaning;
+    it.dpp().is_some()
+        && matches!(it.opcode.kind, Kind::Vector(alu) if alu.signature.result.format().is_none())
+        && (name.contains("brev_") || name.contains("rev_") && !chip.has(Feature::Gfx11Insts))
+        && name != "v_bfrev_b32"
 }
 
 /// Where a flat access goes. The aperture is chosen before the immediate offset is added.
 #[inline]
 pub fn flat_place(address: u64, offset: i64) -> Place {
     match Place::of_flat(address) {
-        // The sum may leave the aperture, but not wrap around to its start.
-        Place::Lds(at) => Place::Lds(at.saturating_add(offset as u32)),
-        Place::Private(at) => Place::Private(at.saturating_add(offset as u32)),
+        // The sum may leave the aperture, but not wrap around in it.
+        Place::Lds(at) => Place::Lds(at.saturating_add_signed(offset as i32)),
+        Place::Private(at) => Place::Private(at.saturating_add_signed(offset as i32)),
         global => global.offset(offset),
     }
 }
@@ -59,7 +61,7 @@ pub fn misread_shift_amount(
     chip: Chip,
     descriptor: &KernelDescriptor,
 ) -> Option<Span> {
-    let shifts = matches!(&*it.opcode.name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64");
+    let shifts = matches!(it.opcode.meaning, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64");
     // AGPRs follow the VGPRs in one allocation.
     let is_last =
         |amount: &Span| amount.end() == register::V0 + descriptor.vgprs && descriptor.agprs == 0;
@@ -74,4 +76,11 @@ pub fn faults_on_scratch_offset(it: &Instruction, chip: Chip) -> bool {
         && it.opcode.family == Family::Scratch
         && it.immediate < 0
         && it.sources[slot::BASE].is_scalar_register()
+}
+
+/// A source of a 64-bit multiply-add that its result overlaps.
+pub fn overlapped_mad_source(it: &Instruction, chip: Chip) -> Option<Span> {
+    let is_mad = matches!(it.opcode.meaning, "v_mad_u64_u32" | "v_mad_i64_i32");
+    let result = it.result.span().filter(|_| is_mad && chip.has(Feature::MadIntraFwdBug))?;
+    it.reads().find(|source| source.overlaps(result))
 }

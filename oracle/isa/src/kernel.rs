@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 use wavesmith_device::Site;
-use wavesmith_gpu::Chip;
+use wavesmith_gpu::{Chip, WaveSize};
 
 use crate::instruction::{Instruction, register};
 use crate::link::{Linker, Slot, instruction_at, named_registers};
@@ -30,6 +30,7 @@ pub struct Kernel<'a> {
     pub(crate) entry: Site,
     /// How many VGPRs and AGPRs the code or the descriptor names.
     pub(crate) vector_registers: [usize; 2],
+    is_single_wave: bool,
     sites: FxHashMap<u64, Site>,
     digest: u128,
 }
@@ -70,18 +71,19 @@ impl<'a> Kernel<'a> {
         let skipped = if descriptor.preload.1 > 0 { PRELOAD_PROLOGUE } else { 0 };
         let entry = distance.wrapping_add(addresses.start as u64 + skipped);
 
-        let Linker { chunks, slots, hash, .. } = Linker::link(object, entry)?;
+        let Linker { chunks, slots, hash, .. } = Linker::link(object, entry, descriptor.wave)?;
         let sites: FxHashMap<u64, Site> =
             (0..).zip(&slots).map(|(site, slot)| (slot.address as u64, Site(site))).collect();
         let mut hasher = Sha(hash);
-        (object.target, &descriptor, &metadata.parameters, metadata.is_single_wave())
-            .hash(&mut hasher);
+        let is_single_wave = metadata.largest_group <= descriptor.wave.lanes();
+        (object.target, &descriptor, &metadata.parameters, is_single_wave).hash(&mut hasher);
         let entry =
             *sites.get(&entry).ok_or_else(|| malformed("a kernel's entry is not in code"))?;
         Ok(Self {
             object,
             metadata,
             entry,
+            is_single_wave,
             prechecks: Precheck::of_all(&slots, object.target, &descriptor),
             vector_registers: [(register::V0, descriptor.vgprs), (register::A0, descriptor.agprs)]
                 .map(|(file, declared)| registers_needed(&slots, file).max(declared).into()),
@@ -98,14 +100,24 @@ impl<'a> Kernel<'a> {
         self.object.chip()
     }
 
-    /// Whether its descriptor lets a work-group spread over several compute units (`tgsplit`).
+    /// The size of its waves.
+    pub fn wave_size(&self) -> WaveSize {
+        self.descriptor.wave
+    }
+
+    /// Whether it runs in `tgsplit` mode, which has no LDS.
+    pub fn is_tgsplit(&self) -> bool {
+        self.descriptor.tgsplit
+    }
+
+    /// Whether a work-group may span compute units, as in `tgsplit` mode and in RDNA's WGP mode.
     pub fn splits_groups(&self) -> bool {
-        self.descriptor.split_groups
+        self.descriptor.tgsplit || self.descriptor.wgp_mode
     }
 
     /// Whether its launch bounds allow only one wave in a work-group.
     pub fn is_single_wave(&self) -> bool {
-        self.metadata.is_single_wave()
+        self.is_single_wave
     }
 
     /// The size in bytes of each explicit parameter.
@@ -138,7 +150,7 @@ impl<'a> Kernel<'a> {
         let file_offset = chunk.file_offset.unwrap_or_default() + offset;
         let bytes = &self.object.file[file_offset..][..slot.end() - slot.address];
         let word = bytes.first_chunk().map_or(0, |it| u32::from_le_bytes(*it));
-        let text = match text::disassemble(self.chip(), bytes) {
+        let text = match text::disassemble(self.chip(), self.wave_size(), bytes) {
             Some(it) => it.text.unwrap_or_else(|| it.opcode.to_owned()),
             None => format!(".long {word:#010x}"),
         };
@@ -147,7 +159,7 @@ impl<'a> Kernel<'a> {
 
     /// The mnemonic at `site` without an encoding suffix, or `.long` for invalid bytes.
     pub fn opcode(&self, site: Site) -> &'static str {
-        self.instruction(site).map_or(".long", |it| &it.opcode.name)
+        self.instruction(site).map_or(".long", |it| it.opcode.name)
     }
 
     /// The modifiers at `site`, such as `dpp`, `sdwa`, `neg`, `clamp` and `glc`.

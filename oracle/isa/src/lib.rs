@@ -6,7 +6,7 @@
 //!
 //! Each instruction completes at once and the vector caches are coherent, except under
 //! [`Kernel::execute_weakly`]. A float atomic on fine-grained memory does nothing and returns 0. A wave stops as
-//! unsupported at MFMA, GDS, filtered sampling, depth comparisons, scalar stores, messages,
+//! unsupported at matrix instructions, GDS, filtered sampling, depth comparisons, scalar stores, most messages,
 //! and rounding modes other than nearest-even. Code objects of versions 4 to 6 are accepted.
 
 mod decode;
@@ -32,6 +32,3 @@ pub use table::opcodes;
 pub use text::{Disassembly, disassemble};
 pub use wave::register_name;
 pub use weak::{Resume, StaleRead, Staleness, Weakness};
-
-/// The lanes in a wave of every chip that is emulated. A launch with another number is refused.
-const WAVE_SIZE: usize = wavesmith_gpu::WaveSize::Wave64.lanes();

@@ -6,6 +6,7 @@
 
 use sha2::{Digest, Sha256};
 use wavesmith_device::Site;
+use wavesmith_gpu::WaveSize;
 
 use crate::decode::decode;
 use crate::instruction::{Instruction, Operand, Span};
@@ -36,6 +37,7 @@ pub fn named_registers(slots: &[Slot]) -> impl Iterator<Item = Span> {
 
 pub struct Linker<'a> {
     object: &'a CodeObject,
+    wave: WaveSize,
     /// In the order that they were found.
     pub chunks: Vec<&'a Chunk>,
     /// The code of those chunks, one after another.
@@ -44,8 +46,8 @@ pub struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn link(object: &'a CodeObject, entry: u64) -> Result<Self, LoadError> {
-        let mut linker = Self { object, chunks: vec![], slots: vec![], hash: Sha256::new() };
+    pub fn link(object: &'a CodeObject, entry: u64, wave: WaveSize) -> Result<Self, LoadError> {
+        let mut linker = Self { object, wave, chunks: vec![], slots: vec![], hash: Sha256::new() };
         linker.reach(entry);
         let mut next = 0;
         while let Some(&chunk) = linker.chunks.get(next) {
@@ -92,15 +94,15 @@ impl<'a> Linker<'a> {
         let (chip, image) = (self.object.chip(), &self.object.layout.image[..chunk.addresses.end]);
         let slot = |address: usize| {
             let bytes = image.get(address..).filter(|bytes| bytes.len() >= 4)?;
-            Some(Slot { address, instruction: decode(chip, bytes) })
+            Some(Slot { address, instruction: decode(chip, self.wave, bytes) })
         };
         let slots: Vec<Slot> =
             std::iter::successors(slot(chunk.addresses.start), |last| slot(last.end())).collect();
         let mut bytes = image[chunk.addresses.clone()].to_vec();
-        for window in slots.windows(3) {
-            let Some(target) = address_taken(window) else { continue };
+        for start in 0..slots.len() {
+            let Some((target, sums)) = address_taken(&slots[start..]) else { continue };
             self.reach(target);
-            for sum in &window[1..] {
+            for sum in sums {
                 bytes[sum.address + 4 - chunk.addresses.start..sum.end() - chunk.addresses.start]
                     .fill(0);
             }
@@ -110,16 +112,21 @@ impl<'a> Linker<'a> {
     }
 }
 
-/// The address that three instructions compute from the program counter.
-fn address_taken(slots: &[Slot]) -> Option<u64> {
-    let named = |index: usize, name: &str| {
-        slots[index].instruction.as_ref().filter(|it| it.opcode.name == name)
+/// The address that the first instructions compute from the program counter, and their two sums.
+fn address_taken(slots: &[Slot]) -> Option<(u64, [&Slot; 2])> {
+    let meaning = |slot: &Slot| slot.instruction.as_ref().map(|it| it.opcode.meaning);
+    let (get_pc, rest) = slots.split_first().filter(|it| meaning(it.0) == Some("s_getpc_b64"))?;
+    // GFX12 extends the counter's sign, and waits between the steps.
+    let mut sums = rest.iter().filter(|it| {
+        !matches!(meaning(it), Some("s_sext_i32_i16" | "s_waitcnt_depctr" | "s_delay_alu"))
+    });
+    let mut addend = |name| {
+        let sum = sums.next().filter(|it| meaning(it) == Some(name))?;
+        match sum.instruction.as_ref()?.sources[1] {
+            Operand::Constant(bits) => Some((sum, bits)),
+            _ => None,
+        }
     };
-    let addend = |index, name| match named(index, name)?.sources[1] {
-        Operand::Constant(bits) => Some(bits),
-        _ => None,
-    };
-    named(0, "s_getpc_b64")?;
-    let distance = addend(1, "s_add_u32")? | addend(2, "s_addc_u32")? << 32;
-    Some(distance.wrapping_add(slots[0].end() as u64))
+    let (low, high) = (addend("s_add_u32")?, addend("s_addc_u32")?);
+    Some(((low.1 | high.1 << 32).wrapping_add(get_pc.end() as u64), [low.0, high.0]))
 }

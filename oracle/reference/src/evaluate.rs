@@ -119,7 +119,7 @@ fn run<'k>(
     conditions: Conditions,
     set_up: impl FnOnce(&mut Program),
 ) -> (Launch, Execution, Program<'k>) {
-    let launch = launch(kernel, input, conditions.model);
+    let launch = launch(kernel, input, conditions);
     let device = Device::new(&launch, Layout::lds_bytes(kernel, conditions.model));
     let mut program =
         Program::new(kernel, conditions, Layout::new(kernel, conditions.model, device.bindings()));

@@ -22,6 +22,7 @@ struct Candidate {
 pub fn rank_inputs(kernel: &Kernel, candidates: Vec<Input>) -> Vec<Input> {
     let conditions = Conditions {
         model: DataModel::Lp64,
+        generation: Default::default(),
         waivers: Default::default(),
         atomic_attribute: false,
         fast_math: kernel.small_floats,

@@ -10,11 +10,16 @@ use wavesmith_generator::syntax::{
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
 
+use crate::Conditions;
 use crate::scalar::Number;
 
-/// The launch of `kernel` on `input`, as a host with this data model makes it. Every buffer is
+/// The launch of `kernel` on `input`, as the host of these conditions makes it. Every buffer is
 /// coarse-grained.
-pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
+pub fn launch(
+    kernel: &Kernel,
+    input: &Input,
+    Conditions { model, generation, .. }: Conditions,
+) -> Launch {
     let buffers = kernel.buffers().map(|(id, array)| {
         let len = elements(kernel, array, model) as usize;
         let bytes = input.arrays[usize::from(id.0)].bytes(len, array.element, model);
@@ -27,7 +32,7 @@ pub fn launch(kernel: &Kernel, input: &Input, model: DataModel) -> Launch {
         kernel.images.iter().zip(&input.images).map(|(it, texels)| image(it, texels, model));
     let [groups, block] = kernel.grid.extents();
     let mut launch = Launch {
-        shape: Shape { groups, block, shared_bytes: 0, wave: kernel.grid.wave },
+        shape: Shape { groups, block, shared_bytes: 0, wave: kernel.grid.wave, generation },
         arguments: buffers.collect(),
     };
     match kernel.language {

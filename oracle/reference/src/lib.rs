@@ -34,6 +34,8 @@ use wavesmith_generator::syntax::DataModel;
 pub struct Conditions {
     /// The host's integer widths and record layout.
     pub model: DataModel,
+    /// The GPU's generation, on which some of its builtins depend.
+    pub generation: wavesmith_gpu::Generation,
     /// What the compiler's options let atomics assume, where no attribute says otherwise.
     pub waivers: Waivers,
     /// Whether the compiler honours `[[clang::atomic]]`.

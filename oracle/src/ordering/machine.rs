@@ -5,7 +5,7 @@
 use wavesmith_device::{
     AccessOp, Atomicity, CacheOp, EventId, Fence, Order, Scope, Semantics, Site, Spaces, Unit,
 };
-use wavesmith_gpu::{Cache, CacheSet, Chip, Sharers};
+use wavesmith_gpu::{Cache, CacheSet, Chip, Generation, Sharers};
 
 use super::align::{Alignment, Match};
 use super::assign::check_atomics;
@@ -19,7 +19,7 @@ use crate::OrderingRule;
 #[derive(Clone, Copy, Debug)]
 pub struct Hardware {
     pub chip: Chip,
-    /// Whether a group may span compute units (`tgsplit`).
+    /// Whether a group may span compute units (`tgsplit`, or RDNA's WGP mode).
     pub splits_groups: bool,
     /// Whether the kernel's launch bounds allow only one wave in a group.
     pub is_single_wave: bool,
@@ -37,6 +37,8 @@ struct Needs {
     lds: bool,
     /// It publishes LDS, which a global load may be writing.
     loads_to_lds: bool,
+    /// What the mnemonic of a wait starts with.
+    wait: &'static str,
 }
 
 impl Needs {
@@ -52,7 +54,7 @@ impl Hardware {
         let is_split = |cache: &Cache| {
             let narrowest = match cache.sharers {
                 Sharers::ComputeUnit if self.splits_groups => Scope::Workgroup,
-                Sharers::ComputeUnit | Sharers::Die => Scope::Agent,
+                Sharers::ComputeUnit | Sharers::ShaderArray | Sharers::Die => Scope::Agent,
                 Sharers::Agent => Scope::System,
             };
             scope >= narrowest && spaces != Spaces::Lds && spans_waves
@@ -61,6 +63,7 @@ impl Hardware {
         let lds = scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All;
         Needs {
             caches: &all[..all.partition_point(is_split)],
+            wait: if self.chip.generation() >= Generation::Gfx12 { "s_wait_" } else { "s_waitcnt" },
             lds: lds && spans_waves,
             loads_to_lds: lds || scope >= Scope::Workgroup && spaces == Spaces::Lds,
         }
@@ -94,8 +97,6 @@ pub fn violations(
     atomics.into_iter().chain(fences.flatten()).chain(alignment.dropped())
 }
 
-const WAIT: &str = "s_waitcnt";
-
 /// What is wrong with a vector access that must go past `caches`, if it does not. A write may go
 /// through a cache that keeps nothing back.
 pub fn stops_at_cache(tested: &ThreadAccess, caches: &[Cache]) -> Option<String> {
@@ -105,14 +106,19 @@ pub fn stops_at_cache(tested: &ThreadAccess, caches: &[Cache]) -> Option<String>
         return None;
     };
     let op = tested.access.op;
-    let matters = |it: &&Cache| op == AccessOp::Load || it.write_back.is_some();
+    let matters = |it: &&Cache| op == AccessOp::Load || it.completes_writes;
     let mut missed =
         caches.iter().rev().filter(matters).filter(|it| !bypasses.contains(it.sharers));
-    let (name, modifiers) = missed.find_map(|it| Some((it.name, it.bypass?)))?;
+    let (&Cache { name, sharers, .. }, modifiers) = missed.find_map(|it| Some((it, it.bypass?)))?;
+    // An atomic has another use for `sc0`.
+    let scope = modifiers.trim_start_matches("sc0 ");
     Some(match op {
         AccessOp::Load => format!("lacks {modifiers}, so it can read a stale line from {name}"),
         AccessOp::Store => format!("lacks {modifiers}, so its value can remain in {name}"),
-        _ => "lacks sc1, so it is atomic only within its own GPU".into(),
+        _ if sharers == Sharers::Agent => {
+            format!("lacks {scope}, so it is atomic only within its own GPU")
+        }
+        _ => format!("lacks {scope}, so it is atomic only among the waves that share its {name}"),
     })
 }
 
@@ -194,9 +200,12 @@ impl Sequence<'_> {
 
     /// What issued before `cut` must be visible to the scope by the time that `by` issues.
     fn release(&self, cut: EventId, (by, site): (EventId, Site)) -> Option<Violation> {
-        let Timeline { global, lds, loads_to_lds, .. } = self.timeline;
+        let Timeline { global, loads, stores, lds, loads_to_lds, .. } = self.timeline;
+        let of_global = "does not wait for an earlier global access to complete";
         let sides = [
-            (self.needs.global(), global, "does not wait for an earlier global access to complete"),
+            (self.needs.global(), global, of_global),
+            (self.needs.global(), loads, of_global),
+            (self.needs.global(), stores, of_global),
             (self.needs.lds, lds, "does not wait for an earlier LDS access to complete"),
             (
                 self.needs.loads_to_lds,
@@ -207,7 +216,8 @@ impl Sequence<'_> {
         for (needed, queue, detail) in sides {
             let last = queue.before(cut).find(|it| self.is_other(it));
             if let Some(pending) = last.filter(|it| needed && it.done > by) {
-                let violation = self.violation(OrderingRule::ReleaseSequence, detail).lacking(WAIT);
+                let violation =
+                    self.violation(OrderingRule::ReleaseSequence, detail).lacking(self.needs.wait);
                 let loop_carried = self.timeline.loops_between(pending, (by, site));
                 return Some(violation.outstanding(pending.site, loop_carried));
             }
@@ -225,7 +235,8 @@ impl Sequence<'_> {
                 self.violation(OrderingRule::ReleaseSequence, &detail).lacking(instruction),
             );
         };
-        let detail = "does not wait for its buffer_wbl2 to complete";
+        let mnemonic = instruction.split(' ').next().unwrap_or(instruction);
+        let detail = &format!("does not wait for its {mnemonic} to complete");
         (write_back.done > by)
             .then(|| self.violation(OrderingRule::WriteBackWait, detail).at(write_back.site))
     }
@@ -246,7 +257,9 @@ impl Sequence<'_> {
             let detail = "does not wait for its read, so a later access can overtake it";
             let loop_carried = self.timeline.loops_between(pending, (next.id, next.site));
             let violation = self.violation(OrderingRule::AcquireSequence, detail).at(next.site);
-            return Some(violation.lacking(WAIT).outstanding(pending.site, loop_carried));
+            return Some(
+                violation.lacking(self.needs.wait).outstanding(pending.site, loop_carried),
+            );
         }
         // After a barrier, the group's other waves rely on this one's invalidates.
         let load = later.find(|it| it.op != AccessOp::Store).map(|it| (it.id, it.site));

@@ -44,6 +44,9 @@ impl<Op: Copy> Queue<Op> {
 /// outside the memory model.
 pub struct Timeline {
     pub global: Queue<AccessOp>,
+    /// The global accesses that return something, and the others. RDNA counts them apart.
+    pub loads: Queue<AccessOp>,
+    pub stores: Queue<AccessOp>,
     pub lds: Queue<AccessOp>,
     /// The writes of loads to LDS, which complete in order with the global accesses.
     pub loads_to_lds: Queue<AccessOp>,
@@ -61,11 +64,14 @@ impl Timeline {
         let completions: FxHashMap<_, _> = completions.collect();
         let (mut global, mut lds, mut loads_to_lds) = (Queue(vec![]), Queue(vec![]), Queue(vec![]));
         let (mut caches, mut barriers) = (Queue(vec![]), Queue(vec![]));
+        let (mut loads, mut stores) = (Queue(vec![]), Queue(vec![]));
         for &(id, event) in &wave.events {
             let (site, done) = (event.site, completions.get(&(id, None)).copied().unwrap_or(NEVER));
             match &event.kind {
                 EventKind::Access(access) => {
-                    let Semantics::Machine { unit, .. } = access.semantics else { continue };
+                    let Semantics::Machine { unit, returns, .. } = access.semantics else {
+                        continue;
+                    };
                     let places = || access.lanes.iter().map(|it| it.place);
                     let issued = |side| {
                         let done = completions.get(&(id, Some(side))).copied().unwrap_or(done);
@@ -75,6 +81,12 @@ impl Timeline {
                         && places().any(|it| matches!(it, Place::Global(_)))
                     {
                         global.0.push(issued(Unit::Vector));
+                        let counter = if returns || access.op == AccessOp::Load {
+                            &mut loads
+                        } else {
+                            &mut stores
+                        };
+                        counter.0.push(issued(Unit::Vector));
                     }
                     if unit == Unit::Lds || places().any(|it| matches!(it, Place::Lds(_))) {
                         let queue = if unit == Unit::Vector { &mut loads_to_lds } else { &mut lds };
@@ -86,7 +98,7 @@ impl Timeline {
                 EventKind::Fence(..) | EventKind::Completed(_) | EventKind::SideCompleted(..) => {}
             }
         }
-        Self { global, lds, loads_to_lds, caches, barriers }
+        Self { global, loads, stores, lds, loads_to_lds, caches, barriers }
     }
 
     /// Whether `pending` belongs to an earlier iteration of a loop than a later access or barrier.

@@ -8,7 +8,7 @@ use wavesmith_device::{
     Argument, Buffer, BufferResource, ChannelFormat, Descriptor, Dimension, Image, Launch,
     NumberFormat, Shape,
 };
-use wavesmith_gpu::WaveSize;
+use wavesmith_gpu::{Generation, WaveSize};
 use wavesmith_ir::{Kernel, Leaf, LeafKind, Parameter, ParameterKind};
 use wavesmith_oracle::source::{Expectation, Scenario};
 
@@ -31,8 +31,12 @@ const POINTER_SPACING: usize = 256;
 
 impl LaunchFile {
     /// The launch of `kernel` that it describes.
-    pub fn scenario(&self, kernel: &Kernel, wave: WaveSize) -> Result<Scenario> {
-        let mut shape = self.grid(kernel.required_block(), wave)?;
+    pub fn scenario(
+        &self,
+        kernel: &Kernel,
+        (generation, wave): (Generation, WaveSize),
+    ) -> Result<Scenario> {
+        let mut shape = Shape { generation, ..self.grid(kernel.required_block(), wave)? };
         let (size, (least, most)) = (shape.group_size(), group_sizes(kernel));
         ensure!(
             (least..=most).contains(&size),
@@ -118,8 +122,9 @@ impl Binder {
                 if let Some(at) = resource_offset(parameter) =>
             {
                 let mut bytes = vec![0; size];
-                bytes[at..][..RESOURCE_BYTES]
-                    .copy_from_slice(&resource(entry, *words)?.0.to_le_bytes());
+                bytes[at..][..RESOURCE_BYTES].copy_from_slice(
+                    &resource(entry, *words, self.0.launch.shape.generation)?.bits.to_le_bytes(),
+                );
                 Ok(Argument::Struct {
                     bytes,
                     buffers: vec![(at, self.buffer(entry, *words, name)?)],
@@ -346,11 +351,11 @@ fn start(entry: &Entry) -> Result<[u8; 8]> {
     Ok(((WORD * start) as u64).to_le_bytes())
 }
 
-fn resource(entry: &Entry, words: usize) -> Result<BufferResource> {
+fn resource(entry: &Entry, words: usize, generation: Generation) -> Result<BufferResource> {
     let stride = entry.stride.unwrap_or(0);
     ensure!(stride <= LARGEST_STRIDE, "`stride` is over the limit of {LARGEST_STRIDE}");
     let channel = ChannelFormat { number: entry.format.unwrap_or_default().into(), bytes: WORD };
-    Ok(BufferResource::spanning(WORD * words, stride, channel))
+    Ok(BufferResource::spanning(WORD * words, stride, channel, generation))
 }
 
 fn describe(leaf: &Leaf) -> String {

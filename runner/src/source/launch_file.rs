@@ -288,6 +288,6 @@ impl LaunchFile {
         );
         let waves = volume(groups).saturating_mul(items.div_ceil(wave.lanes() as u64));
         ensure!(waves <= MOST_WAVES, "the grid has {waves} waves, over the limit of {MOST_WAVES}");
-        Ok(Shape { groups, block, shared_bytes: 0, wave })
+        Ok(Shape { groups, block, wave, ..Shape::linear(1, 1) })
     }
 }

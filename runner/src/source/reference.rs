@@ -55,8 +55,9 @@ impl Reference {
             let (given, host) = (source.launch.clone().unwrap_or_default(), builder.config.host);
             let probe =
                 |it: &Scenario| Probe::new(&kernel, unit.unoptimised.choices, builder.target(), it);
-            let wave = builder.target().wave_size_of(&functions[0]);
-            let found = Search::new(&kernel, wave, &given, (origin, entry.is_idle), &probe).run();
+            let gpu =
+                (builder.config.arch.generation(), builder.target().wave_size_of(&functions[0]));
+            let found = Search::new(&kernel, gpu, &given, (origin, entry.is_idle), &probe).run();
             let found = found
                 .with_context(|| format!("{given} does not fit the kernel {symbol} for {host}"));
             let found: Launches = found.map_err(Unsuitable::Invalid)?;

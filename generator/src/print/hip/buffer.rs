@@ -11,8 +11,16 @@ use crate::syntax::{Atomic, AtomicOp, Encoding, Expr, Family, Kernel, Op, Scalar
 const RESOURCE: &str = "typedef unsigned Resource __attribute__((ext_vector_type(4)));
 static __attribute__((device, always_inline)) inline Resource resource(void* base, unsigned stride) {
   unsigned long long address = (unsigned long long)base;
-  // The last two words are the number of records and a data format of 32 bits.
-  return Resource{(unsigned)address, (unsigned)(address >> 32) | stride << 16, 1 << 20, 4 << 15};
+  // The last word has a format of 32 bits, and on RDNA says how the range is checked.
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+  unsigned flags = 20 << 12 | (stride ? 1 : 3) << 28;
+#else
+  unsigned flags = 4 << 15;
+#endif
+#if defined(__GFX10__)
+  flags |= 1 << 24;
+#endif
+  return Resource{(unsigned)address, (unsigned)(address >> 32) | stride << 16, 1 << 20, flags};
 }";
 
 /// What a name calls the data of `op` on `ty`. Only pairs of encoded floats have instructions.

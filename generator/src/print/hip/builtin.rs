@@ -3,7 +3,9 @@
 use wavesmith_gpu::WaveSize;
 
 use crate::print::type_name;
-use crate::syntax::{Combiner, Conversion, Dpp, Half, Op, Relation, Route, Scalar, WaveOp};
+use crate::syntax::{
+    Combiner, Conversion, Dpp, Half, Op, Permutation, Relation, Route, Scalar, WaveOp,
+};
 
 /// `op` on `arguments`, of which the first has type `ty`.
 pub(super) fn call(op: Op, ty: Scalar, arguments: &[String]) -> String {
@@ -25,6 +27,7 @@ pub(super) fn call(op: Op, ty: Scalar, arguments: &[String]) -> String {
             match op {
                 // The bitwise reductions give a signed type.
                 WaveOp::Reduce(..) => format!("({name}){call}"),
+                WaveOp::Permute(_) => format!("int({call})"),
                 WaveOp::Swap { result, .. } => format!("{name}({call}[{result}])"),
                 _ => call,
             }
@@ -131,6 +134,20 @@ fn wave_builtin(op: WaveOp, ty: Scalar) -> (String, String) {
             (name.into(), format!(", {}", predicate(relation, ty)))
         }
         WaveOp::Swap { row, .. } => (format!("permlane{row}_swap"), ", false, false".into()),
+        WaveOp::Permute(Permutation::Row { crosses, is_variable, fetches_inactive, zero_fill }) => {
+            (
+                format!(
+                    "permlane{}16{}",
+                    if crosses { "x" } else { "" },
+                    if is_variable { "_var" } else { "" }
+                ),
+                format!(", {fetches_inactive}, {zero_fill}"),
+            )
+        }
+        WaveOp::Permute(Permutation::OtherHalf) => plain("permlane64"),
+        WaveOp::Permute(Permutation::Octet(sources)) => {
+            ("mov_dpp8".into(), format!(", {sources:#o}").replace("0o", "0"))
+        }
         WaveOp::Exec => plain("read_exec"),
         WaveOp::InverseBallot => unreachable!("`ballot` spells it"),
         WaveOp::CountLow => plain("mbcnt_lo"),
@@ -176,6 +193,8 @@ fn control(route: Route) -> u32 {
         Route::RowLeft(by) => 0x100 + u32::from(by),
         Route::RowRight(by) => 0x110 + u32::from(by),
         Route::RowRotateRight(by) => 0x120 + u32::from(by),
+        Route::RowShare(lane) => 0x150 + u32::from(lane),
+        Route::RowXor(mask) => 0x160 + u32::from(mask),
         Route::WaveLeft => 0x130,
         Route::WaveRotateLeft => 0x134,
         Route::WaveRight => 0x138,

@@ -1,11 +1,13 @@
 //! Each wave operation on each kind of operand, as a template whose variables stand for inputs.
 
 use strum::VariantArray;
+use wavesmith_gpu::WaveSize;
 
 use super::Groups;
 use crate::sweep::builder::{THREAD, unsigned};
 use crate::syntax::{
-    Collective, Combiner, Constant, Dpp, Expr, Op, Relation, Route, Scalar, Variable, WaveOp,
+    Collective, Combiner, Constant, Dpp, Expr, Op, Permutation, Relation, Route, Scalar, Variable,
+    WaveOp,
 };
 use crate::{Capability, Feature};
 
@@ -47,7 +49,10 @@ pub(super) fn all(groups: &Groups) -> Rows {
     }
     if groups.has(Feature::Shuffles) {
         rows.extend(shuffles(groups));
-        rows.extend(dpp_moves());
+        rows.extend(dpp_moves(groups));
+    }
+    if groups.has(Feature::Permlanes) {
+        rows.extend(permlanes(groups));
     }
     if groups.has(Feature::Collectives) {
         rows.extend(collectives(groups));
@@ -254,7 +259,48 @@ fn shuffles(groups: &Groups) -> Rows {
     rows
 }
 
-fn dpp_moves() -> Rows {
+fn permlanes(groups: &Groups) -> Rows {
+    let words = values([Scalar::I32].into_iter());
+    let [uniform, own] = [Leaf::OtherUniform, Leaf::OtherDivergent].map(|it| it.typed(Scalar::U32));
+    let tables = [[0x7654_3210, 0xfedc_ba98], [0, 0], [0x89ab_cdef, 0x0123_4567]]
+        .map(|it| it.map(unsigned).to_vec());
+    let selectors =
+        [tables.to_vec(), vec![vec![uniform, unsigned(0x1111_1111)], vec![own], vec![unsigned(5)]]]
+            .concat();
+    let in_rows = |crosses, it: Expr| {
+        let flags = [(false, false), (false, true), (true, false), (true, true)];
+        let cases = selectors.iter().flat_map(|selectors| flags.map(|flags| (selectors, flags)));
+        let permute = |(selectors, (fetches_inactive, zero_fill)): (&Vec<Expr>, _)| {
+            let is_variable = selectors.len() == 1;
+            let permutation =
+                Permutation::Row { crosses, is_variable, fetches_inactive, zero_fill };
+            let operands =
+                [&[Leaf::OtherDivergent.typed(Scalar::I32), it.clone()], &selectors[..]].concat();
+            groups
+                .config
+                .runs(permutation.needs())
+                .then(|| wave(WaveOp::Permute(permutation), operands))
+        };
+        cases.filter_map(permute).collect()
+    };
+    let octets = [0o7654_3210, 0o0123_4567, 0, 0o6745_2301].map(Permutation::Octet);
+    let mut rows = vec![
+        row("permlane16", &words, |it| in_rows(false, it)),
+        row("permlanex16", &words, |it| in_rows(true, it)),
+        row("dpp8", &words, |it| {
+            octets.map(|octet| wave(WaveOp::Permute(octet), [it.clone()])).into()
+        }),
+    ];
+    if groups.config.wave == WaveSize::Wave64 && groups.config.runs(Permutation::OtherHalf.needs())
+    {
+        rows.push(row("permlane64", &words, |it| {
+            vec![wave(WaveOp::Permute(Permutation::OtherHalf), [it])]
+        }));
+    }
+    rows
+}
+
+fn dpp_moves(groups: &Groups) -> Rows {
     use Route::*;
     let words = values([Scalar::I32].into_iter());
     let quads = [0x00, 0x1b, 0xb1, 0xe4].map(Quad);
@@ -268,6 +314,10 @@ fn dpp_moves() -> Rows {
         HalfRowMirror,
         Broadcast15,
         Broadcast31,
+        RowShare(0),
+        RowShare(15),
+        RowXor(1),
+        RowXor(12),
     ];
     let masked = |route| {
         [(15, 15), (0b1010, 15), (15, 0b0110)].into_iter().flat_map(move |(rows, banks)| {
@@ -275,7 +325,12 @@ fn dpp_moves() -> Rows {
         })
     };
     let alone = |it: Expr| {
-        let moves = quads.into_iter().chain(in_rows.clone()).chain(others).flat_map(masked);
+        let moves = quads
+            .into_iter()
+            .chain(in_rows.clone())
+            .chain(others)
+            .filter(|&it| groups.config.runs_route(it))
+            .flat_map(masked);
         moves
             .map(|dpp| {
                 wave(WaveOp::Dpp(dpp), [Leaf::OtherDivergent.typed(Scalar::I32), it.clone()])

@@ -5,7 +5,7 @@ use wavesmith_device::{AccessOp, Waivers};
 use super::intrinsic::Intrinsic;
 use super::memory::atomicrmw_name;
 use super::{Lowering, Operand};
-use crate::arith::{Format, Value, Width};
+use crate::arith::{Format, IntOp, Value, Width};
 use crate::error::{Parsed, unsupported};
 use crate::program::{Axes, ImageAccess, ImageAction, Op, Slot, TexelAddress, Update};
 use crate::types::{Scalar, Type};
@@ -66,6 +66,19 @@ impl Lowering<'_> {
         match (operation, operation.strip_prefix("atomic."), data) {
             ("load", _, [dmask]) => {
                 self.load_texel(descriptor.slot, address, self.immediate(dmask)?, call)
+            }
+            ("msaa.load", _, [dmask]) => {
+                let (dmask, sample) =
+                    (self.immediate(dmask)?, Operand { ty: Type::int(32), slot: level });
+                let mut samples = Vec::new();
+                for index in 0..4 {
+                    let [high, low] = [!3u32, index].map(|it| self.integer(it.into(), Width(32)));
+                    let first = self.integer_op(IntOp::And, &[&sample, &high])?;
+                    let level = self.integer_op(IntOp::Or, &[&first, &low])?.slot;
+                    let address = TexelAddress::Coordinates { axes, coordinates, level };
+                    samples.push(self.load_texel(descriptor.slot, address, dmask, call)?.slot);
+                }
+                self.gather(call.ty.clone(), samples)
             }
             ("store", _, [value, dmask]) => {
                 self.store_texel(descriptor.slot, address, value, self.immediate(dmask)?, call)
@@ -176,7 +189,6 @@ impl Lowering<'_> {
         self.gather(call.ty.clone(), channels.chain(spare))
     }
 
-    /// The whole texel is written, with zero in the channels that are not listed.
     pub fn store_texel(
         &mut self,
         descriptor: Slot,
@@ -187,9 +199,9 @@ impl Lowering<'_> {
     ) -> Parsed<Operand> {
         let width = channel(&value.ty, call)?.width();
         let spare = std::iter::repeat(self.literal(Value::undef(width)));
-        let mut texel = [Slot::ZERO; 4];
+        let mut texel = [None; 4];
         for (channel, slot) in listed(dmask).zip(value.leaves().chain(spare)) {
-            texel[channel] = slot;
+            texel[channel] = Some(slot);
         }
         let (op, action) = (AccessOp::Store, ImageAction::Store(texel));
         self.effect(Op::Image(Box::new(ImageAccess { op, descriptor, address, width, action })))

@@ -21,6 +21,7 @@ mod memory;
 mod metadata;
 mod observed;
 mod order;
+mod permlane;
 mod types;
 mod wave;
 mod whole_wave;

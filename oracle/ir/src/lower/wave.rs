@@ -51,11 +51,17 @@ impl Lowering<'_> {
             }
             "permlane16.swap" => self.swap_rows(16, call),
             "permlane32.swap" => self.swap_rows(32, call),
-            "wave.shuffle" => {
-                let ([value, lane], two) = (call.arguments()?, self.integer(2, WORD));
-                let address = self.integer_op(IntOp::Shl, &[lane, &two])?;
-                self.cross_lane(BackwardPermute, ty, &[value, &address])
+            "wave.shuffle" => self.cross_lane(
+                CrossLane::Shuffle { zero_if_inactive: true },
+                ty,
+                &call.arguments::<2>()?,
+            ),
+            "permlane16" | "permlanex16" => self.permute_row(name == "permlanex16", call),
+            "permlane16.var" | "permlanex16.var" => {
+                self.permute_row(name == "permlanex16.var", call)
             }
+            "permlane64" => self.other_half(call),
+            "mov.dpp8" => self.permute_octet(call),
             "update.dpp" => {
                 let [old, source, settings @ ..] = call.arguments::<6>()?;
                 let is_undefined = |it| matches!(it, Slot::Constant(at) if self.kernel.program.constants[at as usize].is_some_and(|it| !it.is_exact()));

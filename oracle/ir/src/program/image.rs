@@ -65,7 +65,8 @@ pub(crate) enum TexelAddress {
 pub(crate) enum ImageAction {
     /// Loads all four channels to consecutive slots.
     Load(Slot),
-    Store([Slot; 4]),
+    /// Writes the whole texel, even the channels that it has no data for.
+    Store([Option<Slot>; 4]),
     Atomic {
         result: Slot,
         update: Update,

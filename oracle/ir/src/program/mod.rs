@@ -364,8 +364,13 @@ pub(crate) enum CrossLane {
     Uniform,
     ReadFirstLane,
     ReadLane,
+    /// These take a value and the address of a lane, and may not reach the whole wave.
     Permute,
     BackwardPermute,
+    /// Takes a value and the number of a lane. An inactive lane gives zero, or else an open value.
+    Shuffle {
+        zero_if_inactive: bool,
+    },
     Swizzle(u16),
     /// In every other row, the first operand of the neighbouring row. Elsewhere, the second operand.
     SwapRows {

@@ -44,7 +44,7 @@ impl Interpreter<'_> {
             offset: read(address.offset)? as u64 + u64::from(address.immediate),
             scalar_offset: read(address.scalar_offset)? as u32,
         };
-        Ok((BufferResource(read(resource)?), at))
+        Ok((BufferResource { bits: read(resource)?, generation: self.generation }, at))
     }
 
     pub fn locate_in_buffer(

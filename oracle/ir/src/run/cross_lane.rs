@@ -5,7 +5,7 @@
 //! as the hardware would move them, and reading an inactive lane gives an open value.
 
 use wavesmith_device::{Device, LaneMask, Stop};
-use wavesmith_gpu::WaveSize;
+use wavesmith_gpu::{MAX_LANES, WaveSize};
 
 use super::register::{Active, Register};
 use super::{Interpreter, Result};
@@ -29,12 +29,13 @@ impl Interpreter<'_> {
         size: WaveSize,
     ) -> Result<(), Stop> {
         let size = size.lanes();
+        let reach = self.generation.permute_lanes().min(size);
         if let CrossLane::Dpp(dpp) = function {
             dpp_source(dpp.control, 0, size)?;
         }
         self.frame.update(result, |result, frame| {
             let (a, b, lanes) = (frame.get(a), frame.get(b), frame.active.lanes);
-            let wave = Operands { a, b, lanes, width, size };
+            let wave = Operands { a, b, lanes, width, size, reach };
             match wave.uniform_result(function) {
                 Some(value) => result.fill(frame.active, value),
                 None => lanes.iter().for_each(|it| result.set(it, wave.lane_result(function, it))),
@@ -76,6 +77,8 @@ struct Operands<'a> {
     width: Width,
     /// The lanes in the wave.
     size: usize,
+    /// The lanes among which the LDS unit permutes.
+    reach: usize,
 }
 
 impl Operands<'_> {
@@ -84,7 +87,7 @@ impl Operands<'_> {
     }
 
     fn uniform_result(&self, function: CrossLane) -> Option<Value> {
-        let Self { a, b, lanes, width, size } = *self;
+        let Self { a, b, lanes, width, size, .. } = *self;
         let first = lanes.first()?;
         Some(match function {
             CrossLane::Ballot => {
@@ -112,11 +115,11 @@ impl Operands<'_> {
     }
 
     fn lane_result(&self, function: CrossLane, lane: usize) -> Value {
-        let Self { a, b, lanes, width, size } = *self;
+        let Self { a, b, lanes, width, size, reach } = *self;
         let from =
             |source: Option<usize>| source.filter(|&it| lanes.contains(it)).map(|it| a.get(it));
         let or_zero = |source| from(source).unwrap_or_default();
-        let addressed = |lane| b.get(lane).bits as usize / 4 % size;
+        let addressed = |lane| lane / reach * reach + b.get(lane).bits as usize / 4 % reach;
 
         match function {
             CrossLane::InverseBallot => a.get(lane).extract(lane as u32, width),
@@ -127,6 +130,13 @@ impl Operands<'_> {
             }
             CrossLane::BackwardPermute => {
                 self.open_unless(b.get(lane).is_exact(), or_zero(Some(addressed(lane))))
+            }
+            CrossLane::Shuffle { zero_if_inactive } => {
+                let source =
+                    b.get(lane).bits as usize % if zero_if_inactive { size } else { MAX_LANES };
+                let is_known =
+                    b.get(lane).is_exact() && (zero_if_inactive || lanes.contains(source));
+                self.open_unless(is_known, or_zero(Some(source)))
             }
             CrossLane::Permute => {
                 let last_writer = lanes.iter().filter(|&it| addressed(it) == lane).last();
@@ -194,6 +204,7 @@ fn dpp_source(control: usize, lane: usize, size: usize) -> Result<Option<usize>,
         0x142 => row_start.checked_sub(1),
         0x143 => (lane >= 32).then_some(31),
         0x150..=0x15f => Some(row_start + amount),
+        0x160..=0x16f => Some(lane ^ amount),
         _ => return Err(Stop::Unsupported(format!("DPP control {control:#x}"))),
     })
 }

@@ -48,7 +48,8 @@ impl Interpreter<'_> {
 
     fn size(&mut self, descriptor: Slot, level: Slot, result: Slot) -> Result<(), Stop> {
         for lane in self.frame.active.lanes.iter() {
-            let descriptor = Descriptor::decode(self.words(vector(descriptor), lane)?)?;
+            let descriptor =
+                Descriptor::decode(self.words(vector(descriptor), lane)?, self.generation)?;
             for (leaf, size) in
                 descriptor.size(self.words([level], lane)?[0]).into_iter().enumerate()
             {
@@ -74,7 +75,7 @@ impl Interpreter<'_> {
         let mut descriptor = |axes: Axes| -> Result<Descriptor, Stop> {
             let descriptor = match (self.words(vector(access.descriptor), lane)?, *last) {
                 (words, Some((known, descriptor))) if known == words => descriptor,
-                (words, _) => last.insert((words, Descriptor::decode(words)?)).1,
+                (words, _) => last.insert((words, Descriptor::decode(words, self.generation)?)).1,
             };
             let misfit =
                 || Stop::Unsupported("image of another dimension than its intrinsic".into());
@@ -113,7 +114,8 @@ impl Interpreter<'_> {
                 Ok((image.format(), image.sample(sample)?))
             }
             TexelAddress::Size { .. } => Ok((
-                Descriptor::decode(self.words(vector(access.descriptor), lane)?)?.format(),
+                Descriptor::decode(self.words(vector(access.descriptor), lane)?, self.generation)?
+                    .format(),
                 None,
             )),
             TexelAddress::Element { address, typed, channels } => {
@@ -170,7 +172,10 @@ impl Interpreter<'_> {
                 entry.seen = Some(device.memory.load(address, size.min(8))?.bits);
             }
             ImageAction::Store(data) => {
+                let first = data.into_iter().flatten().next();
+                let filler = first.filter(|_| self.generation.broadcasts_first_channel());
                 for (place, slot) in places.zip(data) {
+                    let slot = slot.or(filler).unwrap_or(Slot::ZERO);
                     let value = texel.store(self.frame.get(slot).get(lane));
                     self.write(device, lane, place, channel.bytes, value)?;
                 }

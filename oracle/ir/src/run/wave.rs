@@ -9,6 +9,7 @@ use std::cell::{Cell, RefCell};
 use wavesmith_device::{
     Device, EventKind, Fault, FaultKind, LaneMask, Shape, Site, Status, Stop, Wave, WaveId,
 };
+use wavesmith_gpu::Generation;
 
 use super::Result;
 use super::frame::{Frame, Waiting};
@@ -48,6 +49,7 @@ pub(super) struct Interpreter<'p> {
     /// The time that the guide has planned for the access that the wave is waiting to make.
     pub due: Option<u64>,
     pub id: WaveId,
+    pub generation: Generation,
     pub frame: Frame<'p>,
     callers: Vec<Caller<'p>>,
     /// For each routine, the registers of its last call, to be used again.
@@ -85,6 +87,7 @@ impl<'p> Interpreter<'p> {
             dispatch,
             due: None,
             id,
+            generation: shape.generation,
             frame,
             callers: Vec::new(),
             spare_locals,

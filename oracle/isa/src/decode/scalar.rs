@@ -1,7 +1,7 @@
 //! The scalar ALU and program control encodings.
 
-use super::{Fields, LITERAL, scalars};
-use crate::instruction::{Instruction, Operand, Span, Special};
+use super::fields::{Fields, LITERAL};
+use crate::instruction::{Instruction, Operand, Special, register};
 use crate::table::Control::{self, *};
 use crate::table::{Condition, Family, Kind, ScalarAlu, ScalarForm, Type};
 
@@ -37,16 +37,23 @@ fn skip_literal(fields: &mut Fields, family: Family) {
 fn arithmetic(fields: &mut Fields, alu: ScalarAlu, instruction: &mut Instruction) -> Option<()> {
     let (register, types) = (fields.get(16, 7), alu.signature.sources);
     if alu.signature.result != Type::None {
-        instruction.result = scalars(register, alu.signature.result.dwords())?;
+        instruction.result = fields.scalars(register, alu.signature.result.dwords())?;
     }
     for (index, &kind) in types.iter().enumerate() {
         let last = index + 1 == types.len();
         instruction.sources[index] = match alu.form {
             _ if kind == Type::Bit => Operand::Special(Special::Scc),
             _ if kind == Type::Int16 => Operand::Constant(fields.get(0, 16).into()),
-            ScalarForm::CompareImmediate => scalars(register, 1)?,
+            ScalarForm::CompareImmediate => fields.scalars(register, 1)?,
             ScalarForm::Accumulate if last => instruction.result,
-            ScalarForm::SaveExec | ScalarForm::WriteExec if last => Operand::Registers(Span::EXEC),
+            ScalarForm::SaveExec | ScalarForm::WriteExec if last => {
+                fields.scalars(register::EXEC.into(), kind.dwords())?
+            }
+            ScalarForm::LiteralAddend if last => fields.literal(kind),
+            ScalarForm::LiteralFactor if index == 1 => fields.literal(kind),
+            ScalarForm::LiteralFactor if last => {
+                fields.source_or_literal(fields.get(8, 8), kind)?
+            }
             _ => fields.source_or_literal(fields.get(8 * index as u32, 8), kind)?,
         };
     }
@@ -58,24 +65,29 @@ fn control(fields: &mut Fields, kind: Control, instruction: &mut Instruction) ->
     let result_dwords = match kind {
         GetPc | SwapPc | Call => Some(2),
         GetRegister => Some(1),
-        MoveFromRelative(dwords) | MoveToRelative(dwords) => Some(dwords),
+        MoveFromRelative(dwords) | MoveToRelative(dwords) | Query(dwords) => Some(dwords),
         _ => None,
     };
     if let Some(dwords) = result_dwords {
-        instruction.result = scalars(register, dwords)?;
+        instruction.result = fields.scalars(register, dwords)?;
     }
     instruction.sources[0] = match kind {
-        SetPc => scalars(first, 2)?,
-        MoveFromRelative(dwords) => scalars(first, dwords)?,
+        SetPc => fields.scalars(first, 2)?,
+        MoveFromRelative(dwords) => fields.scalars(first, dwords)?,
         SwapPc | MoveToRelative(2) => fields.source_or_literal(first, Type::Unsigned64)?,
-        MoveToRelative(_) | IndexOn | SetIndex => fields.source_or_literal(first, Type::Int32)?,
-        SetRegister => scalars(register, 1)?,
+        MoveToRelative(_) | IndexOn | SetIndex | BarrierSignal => {
+            fields.source_or_literal(first, Type::Int32)?
+        }
+        SetRegister => fields.scalars(register, 1)?,
         SetRegisterToLiteral => fields.literal(Type::Int32),
-        Branch(Condition::VccIsZero(_)) => Operand::Registers(Span::VCC),
+        Branch(Condition::VccIsZero(_)) => fields.lane_mask(register::VCC.into())?,
+        Wait(_) if instruction.opcode.family == Family::Sopk => fields.scalars(register, 1)?,
         _ => Operand::None,
     };
-    if kind == IndexOn {
-        instruction.immediate = fields.get(8, 8) as i32;
+    match kind {
+        IndexOn => instruction.immediate = fields.get(8, 8) as i32,
+        Query(_) => instruction.immediate = first as i32,
+        _ => {}
     }
     Some(())
 }

@@ -69,6 +69,15 @@ pub fn max<F: Float>(a: F, b: F) -> F {
     with_nan(a, b).unwrap_or(if precedes(a, b) { b } else { a })
 }
 
+/// Any NaN loses, as in `minimumNumber` of IEEE 754-2019.
+pub fn min_num<F: Float>(a: F, b: F) -> F {
+    min(quiet(a), quiet(b))
+}
+
+pub fn max_num<F: Float>(a: F, b: F) -> F {
+    max(quiet(a), quiet(b))
+}
+
 /// Any NaN wins, as in IEEE 754-2019.
 pub fn minimum<F: Float>(a: F, b: F) -> F {
     [a, b].into_iter().find(|it| it.is_nan()).map_or(min(a, b), quiet)
@@ -93,7 +102,7 @@ fn with_nan<F: Float>(a: F, b: F) -> Option<F> {
     }
 }
 
-pub fn median<F: Float>(a: F, b: F, c: F) -> F {
+pub fn median<F: Float>([a, b, c]: [F; 3], min: fn(F, F) -> F, max: fn(F, F) -> F) -> F {
     if a.is_nan() || b.is_nan() || c.is_nan() {
         min(min(a, b), c)
     } else {

@@ -1,6 +1,8 @@
 //! The 64-byte kernel descriptor, which tells the hardware how to start a wave.
 
-use wavesmith_gpu::{Chip, Feature};
+use wavesmith_gpu::{Chip, Feature, Generation, WaveSize};
+
+use crate::instruction::register;
 
 /// What a wave can ask to find in its first SGPRs, in the order that they are packed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -20,7 +22,7 @@ pub struct KernelDescriptor {
     pub private_bytes: u32,
     /// Whether the stack may outgrow `private_bytes`.
     pub dynamic_stack: bool,
-    /// With those that hold VCC and the other special registers.
+    /// On GFX9, with those that hold VCC and the other special registers.
     pub sgprs: u16,
     pub vgprs: u16,
     pub agprs: u16,
@@ -36,7 +38,10 @@ pub struct KernelDescriptor {
     pub scratch: bool,
     /// How many of the work-item's x, y and z it receives.
     pub item_ids: usize,
-    pub split_groups: bool,
+    pub tgsplit: bool,
+    /// Whether a work-group has the two compute units of a work-group processor.
+    pub wgp_mode: bool,
+    pub wave: WaveSize,
 }
 
 impl KernelDescriptor {
@@ -48,13 +53,21 @@ impl KernelDescriptor {
         let word = |byte: usize| u32::from_le_bytes(words[byte / 4]);
         let field = |byte, at: u32, width: u32| word(byte) >> at & ((1 << width) - 1);
         let (rsrc3, rsrc1, rsrc2, properties) = (44, 48, 52, 56);
+        let is_rdna = chip.generation() >= Generation::Gfx10;
+        let is_wave32 = is_rdna && field(properties, 10, 1) != 0;
         let blocks = field(rsrc1, 0, 6) as u16 + 1;
         let (vgprs, total) = match chip.has(Feature::Gfx90aInsts) {
+            false if is_wave32 => ((8 * blocks).min(256), (8 * blocks).min(256)),
             false => (4 * blocks, 4 * blocks),
             true => ((4 * (field(rsrc3, 0, 6) as u16 + 1)).min(8 * blocks), 8 * blocks),
         };
-        // The field counts eights, but the hardware hands out sixteens.
-        let sgprs = (8 * (field(rsrc1, 6, 4) as u16 + 1)).next_multiple_of(16);
+        // On GFX9 the field counts eights, but the hardware hands out sixteens.
+        let declared = (8 * (field(rsrc1, 6, 4) as u16 + 1)).next_multiple_of(16);
+        let sgprs = if is_rdna { register::SGPRS } else { declared };
+        let clamp_and_ieee = match chip.generation() {
+            Generation::Gfx12 => 0,
+            _ => field(rsrc1, 21, 1) << 8 | field(rsrc1, 23, 1) << 9,
+        };
         let descriptor = Self {
             lds_bytes: word(0),
             private_bytes: word(4),
@@ -62,10 +75,7 @@ impl KernelDescriptor {
             sgprs,
             vgprs,
             agprs: (total - vgprs).min(256),
-            mode: field(rsrc1, 12, 8)
-                | field(rsrc1, 21, 1) << 8
-                | field(rsrc1, 23, 1) << 9
-                | field(rsrc1, 26, 1) << 23,
+            mode: field(rsrc1, 12, 8) | clamp_and_ieee | field(rsrc1, 26, 1) << 23,
             user_sgprs: field(properties, 0, 7),
             user_sgpr_count: field(rsrc2, 1, 5) as u16,
             preload: (field(properties, 23, 9), field(properties, 16, 7).min(16)),
@@ -73,7 +83,9 @@ impl KernelDescriptor {
             group_info: field(rsrc2, 10, 1) != 0,
             scratch: field(rsrc2, 0, 1) != 0,
             item_ids: field(rsrc2, 11, 2).min(2) as usize + 1,
-            split_groups: chip.has(Feature::Gfx90aInsts) && field(rsrc3, 16, 1) != 0,
+            wgp_mode: is_rdna && field(rsrc1, 29, 1) != 0,
+            wave: if is_wave32 { WaveSize::Wave32 } else { WaveSize::Wave64 },
+            tgsplit: chip.has(Feature::Gfx90aInsts) && field(rsrc3, 16, 1) != 0,
         };
         (descriptor, u64::from(word(16)) | u64::from(word(20)) << 32)
     }

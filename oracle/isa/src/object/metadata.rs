@@ -6,7 +6,6 @@ use object::{LittleEndian, Object, ObjectSection};
 use serde::Deserialize;
 
 use super::{Elf, LoadError, malformed};
-use crate::WAVE_SIZE;
 
 const NT_AMDGPU_METADATA: u32 = 32;
 
@@ -26,15 +25,9 @@ pub struct KernelMetadata {
     #[serde(rename = ".kernarg_segment_size")]
     pub kernarg_bytes: u16,
     #[serde(rename = ".max_flat_workgroup_size")]
-    largest_group: usize,
+    pub largest_group: usize,
     #[serde(rename = ".args", default)]
     pub parameters: Vec<Parameter>,
-}
-
-impl KernelMetadata {
-    pub fn is_single_wave(&self) -> bool {
-        self.largest_group <= WAVE_SIZE
-    }
 }
 
 #[derive(Debug, Deserialize, Hash)]

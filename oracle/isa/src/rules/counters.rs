@@ -1,21 +1,23 @@
 //! The wait counters: which memory operations of a wave a wait has proved complete.
 //!
-//! Vector memory operations complete in order, and so do LDS operations. Scalar loads complete in
-//! any order. A wait for a count of N therefore proves an operation complete if N later ones of its
-//! own kind have issued. A flat access counts only on the sides that its lanes really touched, as it
-//! may leave the other counter at once.
+//! The operations on one counter complete in order, except that scalar loads complete in any order.
+//! A wait for a count of N therefore proves an operation complete if N later ones have issued on its
+//! counter. A flat access counts only on the sides that its lanes really touched, as it may leave
+//! the other counter at once.
 
 use std::collections::VecDeque;
 
 use wavesmith_device::{EventId, EventKind, Site, Unit};
+use wavesmith_gpu::Generation;
 
 use crate::instruction::{Span, WaitCounts, register};
+use crate::table::Counter;
 
 /// The paths by which an operation goes to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
     Vector,
-    /// It leaves the counter in order with [`Route::Vector`], but may write its registers out of order.
+    /// It may write its registers out of order with [`Route::Vector`], even where they share a counter.
     Sampler,
     Lds,
     /// A flat access with lanes on both.
@@ -27,24 +29,28 @@ impl Route {
     pub fn reaches_lds(self) -> bool {
         matches!(self, Self::Lds | Self::VectorAndLds)
     }
+}
 
-    /// Indices into [`Counters::queues`].
-    fn queues(self) -> std::ops::Range<usize> {
-        match self {
-            Self::Vector | Self::Sampler => 0..1,
-            Self::Lds => 1..2,
-            Self::VectorAndLds => 0..2,
-            Self::Scalar => 2..3,
-        }
+/// A memory operation as the counters see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Operation {
+    pub site: Site,
+    pub route: Route,
+    /// Whether it brings nothing back, so that RDNA counts it with the stores.
+    pub is_write: bool,
+    pub result: Option<Span>,
+    pub event: Option<EventId>,
+}
+
+impl Operation {
+    pub fn new(site: Site, route: Route) -> Self {
+        Self { site, route, is_write: false, result: None, event: None }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Outstanding {
-    site: Site,
-    route: Route,
-    result: Option<Span>,
-    event: Option<EventId>,
+    operation: Operation,
     /// The second event of a load to LDS.
     lds_write: Option<EventId>,
     /// Its place in the [`Totals`] of its queue.
@@ -67,35 +73,42 @@ pub struct Conflict {
 }
 
 pub struct Counters {
-    /// The vector, LDS and scalar operations not yet proved complete, oldest first.
-    queues: [VecDeque<Outstanding>; 3],
-    totals: [Totals; 3],
+    generation: Generation,
+    /// For each [`Counter`], the operations not yet proved complete, oldest first.
+    queues: [VecDeque<Outstanding>; Counter::ALL.len()],
+    totals: [Totals; Counter::ALL.len()],
+    /// The counter that the latest operation has, or would have, on the vector side.
+    latest: Counter,
     /// For each register, how many entries of the queues will write it.
     loading: [u32; register::END as usize],
     /// How many entries will write any register.
     loads: usize,
 }
 
-impl Default for Counters {
-    fn default() -> Self {
-        Self { queues: Default::default(), totals: Default::default(), loading: [0; _], loads: 0 }
-    }
-}
-
 impl Counters {
-    pub fn issue(
-        &mut self,
-        site: Site,
-        route: Route,
-        result: Option<Span>,
-        event: Option<EventId>,
-    ) {
-        for queue in route.queues() {
+    pub fn new(generation: Generation) -> Self {
+        let (queues, totals) = Default::default();
+        Self { generation, queues, totals, latest: Counter::Load, loading: [0; _], loads: 0 }
+    }
+
+    pub fn issue(&mut self, operation: Operation) {
+        self.latest = match (self.generation, operation.route) {
+            (Generation::Gfx9, _) => Counter::Load,
+            (Generation::Gfx12, Route::Sampler) => Counter::Sample,
+            _ if operation.is_write => Counter::Store,
+            _ => Counter::Load,
+        };
+        let counters: &[Counter] = match operation.route {
+            Route::Vector | Route::Sampler => &[self.latest],
+            Route::Lds => &[Counter::Lds],
+            Route::VectorAndLds => &[self.latest, Counter::Lds],
+            Route::Scalar => &[Counter::Scalar],
+        };
+        for queue in counters.iter().map(|&it| it as usize) {
             let serial = self.totals[queue].issued;
             self.totals[queue].issued += 1;
-            let issued = Outstanding { site, route, result, event, lds_write: None, serial };
-            self.queues[queue].push_back(issued);
-            if let Some(span) = result {
+            self.queues[queue].push_back(Outstanding { operation, lds_write: None, serial });
+            if let Some(span) = operation.result {
                 self.loading[span.indices()].iter_mut().for_each(|count| *count += 1);
                 self.loads += 1;
             }
@@ -104,54 +117,64 @@ impl Counters {
 
     /// Notes that the latest access, which went by `route`, was a flat one.
     pub fn note_flat(&mut self, route: Route) {
-        let untouched = Route::VectorAndLds.queues().filter(|it| !route.queues().contains(it));
-        untouched.for_each(|queue| self.totals[queue].issued += 1);
+        match route {
+            Route::VectorAndLds => {}
+            Route::Lds => self.totals[self.latest as usize].issued += 1,
+            _ => self.totals[Counter::Lds as usize].issued += 1,
+        }
     }
 
     /// Notes that the latest access, a vector load, also writes LDS.
     pub fn note_lds_write(&mut self, event: EventId) {
-        if let Some(latest) = self.queues[0].back_mut() {
+        if let Some(latest) = self.queues[self.latest as usize].back_mut() {
             latest.lds_write = Some(event);
         }
     }
 
     /// The writes of those loads to LDS that no wait has proved complete.
     pub fn lds_writes(&self) -> impl Iterator<Item = EventId> {
-        self.queues[0].iter().filter_map(|it| it.lds_write)
+        self.queues[Counter::Load as usize].iter().filter_map(|it| it.lds_write)
     }
 
     /// Lets the event of the latest access complete with its LDS lanes alone.
     pub fn ignore_vector_lanes(&mut self) {
-        if let Some(latest) = self.queues[0].back_mut() {
-            latest.event = None;
+        if let Some(latest) = self.queues[self.latest as usize].back_mut() {
+            latest.operation.event = None;
         }
     }
 
     /// Retires what a wait proves complete, and passes on the events of those that were traced.
-    /// The largest counts hold without any wait, since a counter can go no higher.
     pub fn wait(&mut self, counts: WaitCounts, mut completed: impl FnMut(EventKind)) {
-        let scalars = if counts.lds_and_scalar == 0 { 0 } else { usize::MAX };
-        let limits = [counts.vector_memory, counts.lds_and_scalar, scalars];
-        for (queue, left) in limits.into_iter().enumerate() {
+        for counter in Counter::ALL {
+            let (queue, left) = (counter as usize, counts.get(counter));
+            if counter == Counter::Scalar && left != 0 {
+                continue;
+            }
             let Totals { issued, retired } = &mut self.totals[queue];
             *retired = issued.saturating_sub(left).max(*retired);
             while self.queues[queue].len() > left
-                && let Some(done) = self.queues[queue].pop_front()
+                && let Some(Outstanding { operation: done, lds_write, .. }) =
+                    self.queues[queue].pop_front()
             {
                 if let Some(span) = done.result {
                     self.loading[span.indices()].iter_mut().for_each(|count| *count -= 1);
                     self.loads -= 1;
                 }
-                done.lds_write.map(EventKind::Completed).into_iter().for_each(&mut completed);
+                lds_write.map(EventKind::Completed).into_iter().for_each(&mut completed);
                 let Some(event) = done.event else { continue };
                 let other_side_pending = done.route == Route::VectorAndLds
-                    && self.queues[1 - queue].iter().any(|other| other.event == done.event);
+                    && self.operations().any(|it| it.event == done.event);
+                let side = if counter == Counter::Lds { Unit::Lds } else { Unit::Vector };
                 completed(match other_side_pending {
-                    true => EventKind::SideCompleted(event, [Unit::Vector, Unit::Lds][queue]),
+                    true => EventKind::SideCompleted(event, side),
                     false => EventKind::Completed(event),
                 });
             }
         }
+    }
+
+    fn operations(&self) -> impl Iterator<Item = &Operation> {
+        self.queues.iter().flatten().map(|it| &it.operation)
     }
 
     #[inline]
@@ -161,12 +184,12 @@ impl Counters {
 
     /// Whether no wait has proved the operation at `site` complete.
     pub fn is_outstanding(&self, site: Site) -> bool {
-        self.queues.iter().flatten().any(|it| it.site == site)
+        self.operations().any(|it| it.site == site)
     }
 
     /// An operation of any kind that no wait has proved complete.
     pub fn any_outstanding(&self) -> Option<Site> {
-        self.queues.iter().find_map(|queue| Some(queue.front()?.site))
+        self.operations().next().map(|it| it.site)
     }
 
     /// An outstanding load into `span`, other than those that must complete before an operation
@@ -178,18 +201,23 @@ impl Counters {
         }
         // The part of a flat access that is left on one side is in order with that side's later
         // operations, like any other there. Two flat accesses are, side by side.
-        let in_order = |queue: usize, earlier: Route| match route {
-            Some(Route::VectorAndLds) => earlier == Route::VectorAndLds,
+        let in_order = |counter, earlier: Route| match route {
             Some(Route::Scalar) | None => false,
-            Some(Route::Sampler) => earlier == Route::Sampler,
-            Some(side) => side.queues().contains(&queue) && earlier != Route::Sampler,
+            Some(Route::Lds) => counter == Counter::Lds,
+            // LLVM's `VmemWriteVgprInOrder` ends with GFX11.
+            _ if self.generation >= Generation::Gfx12 => false,
+            Some(Route::Vector) => counter == Counter::Load && earlier != Route::Sampler,
+            Some(same) => earlier == same,
         };
-        self.queues.iter().enumerate().find_map(|(queue, outstanding)| {
-            let load = outstanding.iter().find(|it| {
-                it.result.is_some_and(|result| result.overlaps(span)) && !in_order(queue, it.route)
-            })?;
-            let assumes_flat_order = load.serial < self.totals[queue].retired;
-            Some(Conflict { load: load.site, assumes_flat_order })
+        Counter::ALL.into_iter().find_map(|counter| {
+            let load = self.queues[counter as usize].iter().find(
+                |Outstanding { operation: it, .. }| {
+                    it.result.is_some_and(|result| result.overlaps(span))
+                        && !in_order(counter, it.route)
+                },
+            )?;
+            let assumes_flat_order = load.serial < self.totals[counter as usize].retired;
+            Some(Conflict { load: load.operation.site, assumes_flat_order })
         })
     }
 }
@@ -197,14 +225,17 @@ impl Counters {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::table::Awaited;
 
     #[test]
     fn a_global_load_may_overwrite_a_flat_one_once_its_lds_lanes_are_done() {
-        let (mut counters, v3) = (Counters::default(), Span { first: register::V0 + 3, count: 1 });
+        let (mut counters, v3) =
+            (Counters::new(Generation::Gfx9), Span { first: register::V0 + 3, count: 1 });
         let conflict = Some(Conflict { load: Site(7), assumes_flat_order: false });
-        counters.issue(Site(7), Route::VectorAndLds, Some(v3), None);
+        counters
+            .issue(Operation { result: Some(v3), ..Operation::new(Site(7), Route::VectorAndLds) });
         assert_eq!(counters.conflict(v3, Some(Route::Vector)), conflict);
-        counters.wait(WaitCounts { vector_memory: 63, export: 7, lds_and_scalar: 0 }, |_| {});
+        counters.wait(WaitCounts::of(Awaited::Each(&[Counter::Lds]), 0, Generation::Gfx9), |_| {});
         assert_eq!(counters.conflict(v3, Some(Route::Vector)), None);
         assert_eq!(counters.conflict(v3, Some(Route::Lds)), conflict);
         assert_eq!(counters.conflict(v3, None), conflict);

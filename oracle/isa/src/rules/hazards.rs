@@ -49,7 +49,7 @@ pub const HAZARDS: &[Hazard] = &[
         states: 4,
         chips: Always,
         first: valu_writes_scalar,
-        second: |it| it.opcode.name.starts_with("v_div_fmas"),
+        second: |it| it.opcode.meaning.starts_with("v_div_fmas"),
         conflict: |first, _| writes_any(first, [Span::VCC]),
     },
     Hazard {
@@ -122,8 +122,8 @@ pub const HAZARDS: &[Hazard] = &[
         what: "another kind of VALU instruction reads the result of a transcendental",
         states: 1,
         chips: Has(Gfx940Insts),
-        first: is_transcendental,
-        second: |it| it.is_vector_alu() && !is_transcendental(it),
+        first: Instruction::is_transcendental,
+        second: |it| it.is_vector_alu() && !it.is_transcendental(),
         conflict: |first, second| writes_any(first, second.reads()),
     },
     Hazard {
@@ -194,12 +194,6 @@ fn scalars_of_access(it: &Instruction) -> impl Iterator<Item = Span> {
     it.reads().filter(|span| !span.is_vector()).chain(implicit.into_iter().flatten())
 }
 
-fn is_transcendental(it: &Instruction) -> bool {
-    const NAMES: [&str; 7] =
-        ["v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_"];
-    NAMES.iter().any(|name| it.opcode.name.starts_with(name))
-}
-
 fn moves_result(it: &Instruction) -> bool {
     match it.alu.encoding {
         Encoding::Sdwa(sdwa) => sdwa.result != Select::Dword,
@@ -226,7 +220,7 @@ fn swaps_rows(it: &Instruction) -> bool {
 }
 
 fn is_dot(it: &Instruction) -> bool {
-    it.opcode.name.starts_with("v_dot")
+    it.opcode.meaning.starts_with("v_dot")
 }
 
 fn salu_writes_m0(it: &Instruction) -> bool {
@@ -237,7 +231,7 @@ fn salu_writes_m0(it: &Instruction) -> bool {
 fn reads_m0_early(it: &Instruction) -> bool {
     const NAMES: [&str; 6] =
         ["s_movrel", "s_sendmsg", "s_ttracedata", "v_interp", "ds_read_addtid", "ds_write_addtid"];
-    NAMES.iter().any(|name| it.opcode.name.starts_with(name))
+    NAMES.iter().any(|name| it.opcode.meaning.starts_with(name))
         || it.flags.has(Flag::Gds)
         || it.flags.has(Flag::Lds)
         || it.sources.contains(&Operand::Special(Special::LdsDirect))

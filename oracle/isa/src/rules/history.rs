@@ -1,7 +1,7 @@
 //! Finds the [hazards](super::hazards) among the instructions that a wave has just executed.
 
 use wavesmith_device::Site;
-use wavesmith_gpu::Chip;
+use wavesmith_gpu::{Chip, Generation};
 
 use super::hazards::{HAZARDS, Hazard};
 use crate::instruction::Instruction;
@@ -22,6 +22,9 @@ pub struct Roles {
 
 impl Roles {
     pub fn of(it: &Instruction, chip: Chip) -> Self {
+        if chip.generation() > Generation::Gfx9 {
+            return Self::default();
+        }
         let bits = |role: fn(&Hazard) -> fn(&Instruction) -> bool| {
             HAZARDS.iter().rev().fold(0, |bits, hazard| {
                 bits << 1 | u32::from(hazard.chips.holds(chip) && role(hazard)(it))

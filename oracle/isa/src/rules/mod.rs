@@ -14,14 +14,19 @@
 //! | `hasPendingFlat`, `SLoadAddresses` | `count-after-flat`, `scalar-load-overtaken` |
 //! | `FeatureBackOffBarrier`, `partialVCCWritesUpdateVCCZ` | `barrier-before-wait`, `stale-vccz` |
 //! | `fixShift64HighRegBug`, `FeatureNegativeScratchOffsetBug` | `shift64-high-register`, `negative-scratch-offset` |
+//! | `fixVcmpxPermlaneHazards`, `checkFPAtomicToDenormModeHazard` | `wait-states` |
+//! | `fixVALUTransUseHazard`, `fixVALUPartialForwardingHazard`, `fixVALUMaskWriteHazard`, `AMDGPUWaitSGPRHazards` | `alu-wait` |
+//! | `checkVOPDRegConstraints`, `FeatureMADIntraFwdBug` | `dual-issue-operands`, `mad64-overlap` |
 //!
 //! LLVM's other hazards belong to other GPUs, or to instructions that the emulator does not support.
 //! LLVM also waits for the destination of a DPP instruction, and from gfx942 on for a carry or a mask
 //! and after a packed instruction. The manuals list none of these. Like LLVM, the emulator
 //! assumes that a call or a return outlasts every hazard.
 
+mod alu;
 mod clause;
 mod counters;
+mod dual_issue;
 mod hazards;
 mod history;
 mod precheck;
@@ -30,8 +35,9 @@ mod scalar_cache;
 use serde::{Deserialize, Serialize};
 use wavesmith_device::{Site, WaveId};
 
+pub use alu::AluHazards;
 pub use clause::{Clause, ClauseKind};
-pub use counters::{Counters, Route};
+pub use counters::{Counters, Operation, Route};
 pub use history::History;
 pub use precheck::Precheck;
 pub use scalar_cache::ScalarCache;
@@ -82,6 +88,24 @@ pub enum Rule {
     /// Some pairs of dependent instructions need wait states between them.
     #[strum(message = "AMD Instinct MI200 ISA, 4.5 Manually Inserted Wait States")]
     WaitStates,
+    /// On gfx1100 and gfx1200, some results may be read only after an `s_waitcnt_depctr` or
+    /// `s_wait_alu`, because the hardware does not wait for them by itself.
+    #[strum(message = "LLVM GCNHazardRecognizer and AMDGPUWaitSGPRHazards")]
+    AluWait,
+    /// A dual-issue instruction needs a wave of 32, and its two halves must not read the same bank of
+    /// VGPRs through the same port.
+    #[strum(message = "RDNA 3 ISA, 7.6 Dual Issue VALU")]
+    DualIssueOperands,
+    /// On gfx1100, the two first sources of a dual-issue instruction must differ in parity, and so
+    /// must the two second sources. Otherwise it may not wait for one that is still being written.
+    #[strum(message = "https://github.com/llvm/llvm-project/pull/220348")]
+    DualIssueParity,
+    /// On gfx1100, the result of a 64-bit multiply-add must not overlap its sources.
+    #[strum(message = "LLVM AMDGPU.td, FeatureMADIntraFwdBug")]
+    Mad64Overlap,
+    /// A wave of 32 ignores the upper half of EXEC, so it must not take that half to be zero.
+    #[strum(message = "https://github.com/llvm/llvm-project/pull/201358")]
+    ExecHiInWave32,
     /// Unless XNACK is off, consecutive memory instructions may be replayed together, so they must
     /// not overwrite their sources, or the memory that they load.
     #[strum(message = "LLVM GCNHazardRecognizer, checkSoftClauseHazards")]
@@ -128,7 +152,7 @@ pub enum Rule {
     /// A 64-bit flat atomic must not reach scratch, which drops it.
     #[strum(message = "https://github.com/llvm/llvm-project/pull/109407")]
     WidePrivateAtomic,
-    /// Before gfx942, a float atomic instruction must not reach fine-grained memory, which drops it.
+    /// Before gfx942 and gfx1200, a float atomic instruction must not reach fine-grained memory, which drops it.
     #[strum(message = "ROCm documentation, Hardware atomics operation support")]
     FineGrainedFloatAtomic,
 }
@@ -137,6 +161,17 @@ impl Rule {
     /// Its name in kebab case.
     pub fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// Whether the people who maintain LLVM disagree on it.
+    pub fn is_disputed(self) -> bool {
+        self == Self::ExecHiInWave32
+    }
+
+    /// Whether breaking it leaves the emulator's values and its other rules as they would be, and is
+    /// so common that it would otherwise hide them.
+    pub fn is_independent(self) -> bool {
+        matches!(self, Self::DualIssueParity | Self::ExecHiInWave32)
     }
 
     /// Whether correct code can break it too, so that it can explain a wrong result but is not a

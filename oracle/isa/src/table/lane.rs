@@ -1,14 +1,15 @@
 //! The operand types of ALU entries, and the macros that turn one line into an entry.
 //!
-//! A line reads `FAMILY NUMBER name(a: Type, ..) -> Type, [FORM], Has(FEATURE) => expression;`. The
-//! form and the predicate are optional. The types tell the decoder how wide each operand is, the
-//! printer how to show its constants, and the emulator whether MODE flushes it.
+//! A line reads `name | later_name(a: Type, ..) -> Type, [FORM], Has(FEATURE) => expression;`. The form
+//! and the predicate are optional. The types tell the decoder how wide each operand is, the printer
+//! how to show its constants, and the emulator whether MODE flushes it.
 
-use crate::WAVE_SIZE;
+use wavesmith_gpu::MAX_LANES;
+
 use crate::math::{self, Format};
 
 /// One dword for each lane.
-pub type Lanes = [u32; WAVE_SIZE];
+pub type Lanes = [u32; MAX_LANES];
 
 /// The sources of a vector operation, each as its low and high dwords.
 pub struct Operands {
@@ -32,6 +33,8 @@ pub enum Type {
     LaneId,
     /// Eight bits in the fields of the modifiers, which give a function of three bits.
     TruthTable,
+    /// A bit for each of the first two sources, in the field of `neg`, that says whether it is signed.
+    Signedness,
     Int16,
     Int32,
     Signed64,
@@ -58,7 +61,7 @@ impl Type {
         match self {
             Self::None | Self::LaneId => 0,
             Self::Bit => 1,
-            Self::TruthTable => 8,
+            Self::TruthTable | Self::Signedness => 8,
             Self::Int16 => 16,
             Self::Int32 | Self::HalfPair | Self::ShortPair => 32,
             Self::Signed64 | Self::Unsigned64 => 64,
@@ -103,6 +106,7 @@ pub struct WithCarry<T>(pub T, pub bool);
 pub enum Nothing {}
 pub enum LaneId {}
 pub enum TruthTable {}
+pub enum Signedness {}
 /// A half, computed on as an `f64`, which is wide enough that rounding twice does no harm.
 pub enum Half {}
 /// A half or float whose denormals are flushed whatever MODE says.
@@ -150,6 +154,7 @@ lanes! {
     bool: Type::Bit, bool, |x| x as u32 != 0, u64::from;
     LaneId: Type::LaneId, u32, |x| x as u32, u64::from;
     TruthTable: Type::TruthTable, u8, |x| x as u8, u64::from;
+    Signedness: Type::Signedness, [bool; 2], |x| [x & 1 != 0, x & 2 != 0], |_| 0;
     u16: Type::Int16, u16, |x| x as u16, u64::from;
     i16: Type::Int16, i16, |x| x as i16, |x| u64::from(x as u16);
     u32: Type::Int32, u32, |x| x as u32, u64::from;
@@ -215,7 +220,7 @@ pub fn each_lane<L: Lane, O: Outcome<L>>(
     results: &mut Results,
     operation: impl Fn([u64; 4]) -> O,
 ) {
-    for lane in 0..WAVE_SIZE {
+    for lane in 0..MAX_LANES {
         let source = |index: usize| {
             let [low, high] = &operands.sources[index];
             u64::from(low[lane]) | u64::from(high[lane]) << 32
@@ -281,14 +286,14 @@ macro_rules! vector_alu {
 
 macro_rules! vector_table {
     ($(
-        $family:ident $number:literal $name:ident $sources:tt -> $result:ty
+        $($name:ident)|+ ($($sources:tt)*) -> $result:ty
         $(, [$form:expr])? $(, $predicate:ident($feature:ident))? => $body:expr;
     )*) => {
         vec![$({
-            use $crate::table::{Family, Kind, Opcode};
+            use $crate::table::{Kind, Meaning};
             let form = or_else!($($form)?; $crate::table::Form::Plain);
-            let kind = Kind::Vector(vector_alu!(form, $sources -> $result => $body));
-            Opcode::new(Family::$family, $number, stringify!($name), kind)
+            let kind = Kind::Vector(vector_alu!(form, ($($sources)*) -> $result => $body));
+            Meaning::new(stringify!($($name)+), kind)
                 $(.when($crate::table::Predicate::$predicate(wavesmith_gpu::Feature::$feature)))?
         }),*]
     };

@@ -1,20 +1,19 @@
-//! Memory instructions outside LDS. The flat, global, scratch and buffer families share one list of opcodes.
+//! Memory instructions outside LDS. The flat, global, scratch and buffer families share one list of meanings.
 
 use wavesmith_device::{AccessOp, CacheOp, RmwOp};
-use wavesmith_gpu::Feature::{self, *};
+use wavesmith_gpu::Feature::{Gfx11Insts, Gfx940Insts, MemoryAtomicFaddF32DenormalSupport};
 use wavesmith_gpu::{CacheSet, Chip, Sharers};
 
-use super::Family::{Buffer, Flat, Global, Image, Scratch, Smem, TypedBuffer};
-use super::Predicate::{self, Always, Between, Has, Lacks};
+use super::Predicate::{self, Always, Has};
 use super::Select::{self, Dword, Word0, Word1};
-use super::control::unmodelled;
-use super::{Family, Kind, Opcode, Sampling};
+use super::{Kind, Meaning, Sampling};
 use crate::math::Format;
 
-use Atomic::{CompareSwap, FloatCompareSwap, MaskOr, PackedAdd, ReverseSub, Rmw, Wrap};
+use Atomic::{ClampedSub, CompareSwap, ConditionalSub, FloatCompareSwap, MaskOr, PackedAdd};
+use Atomic::{ReverseSub, Rmw, Wrap};
 use RmwOp::{Add, And, FAdd, FMax, FMin, Max, Min, Or, Sub, UMax, UMin, Xchg, Xor};
 use RmwOp::{UDecWrap, UIncWrap};
-use TexelAddress::{Coordinates, Element, Size, WithLevel};
+use TexelAddress::{Coordinates, Element, FourSamples, Size, WithLevel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory {
@@ -25,6 +24,8 @@ pub struct Memory {
     pub pair_stride: Option<u32>,
     /// Whether an LDS atomic returns the old value. In other families a modifier says so.
     pub returns: bool,
+    /// Whether a compare-exchange has the expected value before the new one.
+    pub compares_first: bool,
     /// Whether it loads to LDS without a modifier that says so.
     pub writes_lds: bool,
     /// How it names a texel, if it converts one.
@@ -39,6 +40,8 @@ pub enum TexelAddress {
     Coordinates,
     /// A mip level follows the coordinates.
     WithLevel,
+    /// A sample follows the coordinates, and a load takes one channel of the four from there on.
+    FourSamples,
     /// Only a mip level, at which a load gives the image's size.
     Size,
     /// Floats for a sampler.
@@ -53,6 +56,11 @@ pub enum TexelAddress {
 impl TexelAddress {
     pub fn sampling(self) -> Option<Sampling> {
         if let Self::Sampled(sampling) = self { Some(sampling) } else { None }
+    }
+
+    /// Whether a load takes one channel of four texels.
+    pub fn has_four_texels(self) -> bool {
+        self == FourSamples || self.sampling().is_some_and(|it| it.gathers)
     }
 }
 
@@ -71,6 +79,10 @@ pub enum Atomic {
     /// An add of two floats of 16 bits.
     PackedAdd(Format),
     ReverseSub,
+    /// A subtraction that stops at zero.
+    ClampedSub,
+    /// One that is left out if it would go below zero.
+    ConditionalSub,
     MaskOr,
     Wrap,
 }
@@ -78,6 +90,10 @@ pub enum Atomic {
 impl Atomic {
     pub fn operands(self) -> u16 {
         if matches!(self, CompareSwap | FloatCompareSwap | MaskOr | Wrap) { 2 } else { 1 }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, FloatCompareSwap | PackedAdd(_)) || matches!(self, Rmw(op) if op.is_float())
     }
 
     /// Whether it flushes denormals outside LDS, as only the add of a `float` does on some chips.
@@ -91,7 +107,7 @@ impl Atomic {
 pub enum Shuffle {
     Swizzle,
     Push,
-    Pull,
+    Pull { fetches_inactive: bool },
 }
 
 impl Memory {
@@ -101,6 +117,7 @@ impl Memory {
             bytes,
             pair_stride: None,
             returns: false,
+            compares_first: false,
             writes_lds: false,
             texel: None,
             has_resource: false,
@@ -126,7 +143,9 @@ impl Memory {
             Transfer::Atomic(Rmw(op)) => AccessOp::Rmw(op),
             Transfer::Atomic(PackedAdd(_)) => AccessOp::Rmw(FAdd),
             Transfer::Atomic(CompareSwap | FloatCompareSwap) => AccessOp::CompareExchange,
-            Transfer::Atomic(ReverseSub | MaskOr | Wrap) => AccessOp::Rmw(RmwOp::Other),
+            Transfer::Atomic(ReverseSub | ClampedSub | ConditionalSub | MaskOr | Wrap) => {
+                AccessOp::Rmw(RmwOp::Other)
+            }
         }
     }
 
@@ -151,75 +170,76 @@ pub(super) const fn atomic(atomic: Atomic, bytes: u32) -> Memory {
     Memory::new(Transfer::Atomic(atomic), bytes)
 }
 
-const SCALAR: &[(u16, &str, Memory)] = &[
-    (0, "load_dword", load(4, Dword)),
-    (1, "load_dwordx2", load(8, Dword)),
-    (2, "load_dwordx4", load(16, Dword)),
-    (3, "load_dwordx8", load(32, Dword)),
-    (4, "load_dwordx16", load(64, Dword)),
+const SCALAR: &[(&str, Memory)] = &[
+    ("load_u8", load(1, Dword)),
+    ("load_i8", load_signed(1, Dword)),
+    ("load_u16", load(2, Dword)),
+    ("load_i16", load_signed(2, Dword)),
+    ("load_dword load_b32", load(4, Dword)),
+    ("load_dwordx2 load_b64", load(8, Dword)),
+    ("load_b96", load(12, Dword)),
+    ("load_dwordx4 load_b128", load(16, Dword)),
+    ("load_dwordx8 load_b256", load(32, Dword)),
+    ("load_dwordx16 load_b512", load(64, Dword)),
 ];
 
-const VECTOR: &[(u16, &str, Memory)] = &[
-    (16, "load_ubyte", load(1, Dword)),
-    (17, "load_sbyte", load_signed(1, Dword)),
-    (18, "load_ushort", load(2, Dword)),
-    (19, "load_sshort", load_signed(2, Dword)),
-    (20, "load_dword", load(4, Dword)),
-    (21, "load_dwordx2", load(8, Dword)),
-    (22, "load_dwordx3", load(12, Dword)),
-    (23, "load_dwordx4", load(16, Dword)),
-    (24, "store_byte", store(1, Dword)),
-    (25, "store_byte_d16_hi", store(1, Word1)),
-    (26, "store_short", store(2, Dword)),
-    (27, "store_short_d16_hi", store(2, Word1)),
-    (28, "store_dword", store(4, Dword)),
-    (29, "store_dwordx2", store(8, Dword)),
-    (30, "store_dwordx3", store(12, Dword)),
-    (31, "store_dwordx4", store(16, Dword)),
-    (32, "load_ubyte_d16", load(1, Word0)),
-    (33, "load_ubyte_d16_hi", load(1, Word1)),
-    (34, "load_sbyte_d16", load_signed(1, Word0)),
-    (35, "load_sbyte_d16_hi", load_signed(1, Word1)),
-    (36, "load_short_d16", load(2, Word0)),
-    (37, "load_short_d16_hi", load(2, Word1)),
+const VECTOR: &[(&str, Memory)] = &[
+    ("load_ubyte load_u8", load(1, Dword)),
+    ("load_sbyte load_i8", load_signed(1, Dword)),
+    ("load_ushort load_u16", load(2, Dword)),
+    ("load_sshort load_i16", load_signed(2, Dword)),
+    ("load_dword load_b32", load(4, Dword)),
+    ("load_dwordx2 load_b64", load(8, Dword)),
+    ("load_dwordx3 load_b96", load(12, Dword)),
+    ("load_dwordx4 load_b128", load(16, Dword)),
+    ("store_byte store_b8", store(1, Dword)),
+    ("store_byte_d16_hi store_d16_hi_b8", store(1, Word1)),
+    ("store_short store_b16", store(2, Dword)),
+    ("store_short_d16_hi store_d16_hi_b16", store(2, Word1)),
+    ("store_dword store_b32", store(4, Dword)),
+    ("store_dwordx2 store_b64", store(8, Dword)),
+    ("store_dwordx3 store_b96", store(12, Dword)),
+    ("store_dwordx4 store_b128", store(16, Dword)),
+    ("load_ubyte_d16 load_d16_u8", load(1, Word0)),
+    ("load_ubyte_d16_hi load_d16_hi_u8", load(1, Word1)),
+    ("load_sbyte_d16 load_d16_i8", load_signed(1, Word0)),
+    ("load_sbyte_d16_hi load_d16_hi_i8", load_signed(1, Word1)),
+    ("load_short_d16 load_d16_b16", load(2, Word0)),
+    ("load_short_d16_hi load_d16_hi_b16", load(2, Word1)),
 ];
 
-/// Numbered from 64 for 32 bits, from 96 for 64 bits, and from 16 for images.
-const INTEGER_ATOMICS: [(&str, Atomic); 13] = [
-    ("swap", Rmw(Xchg)),
-    ("cmpswap", CompareSwap),
-    ("add", Rmw(Add)),
-    ("sub", Rmw(Sub)),
-    ("smin", Rmw(Min)),
-    ("umin", Rmw(UMin)),
-    ("smax", Rmw(Max)),
-    ("umax", Rmw(UMax)),
-    ("and", Rmw(And)),
-    ("or", Rmw(Or)),
-    ("xor", Rmw(Xor)),
-    ("inc", Rmw(UIncWrap)),
-    ("dec", Rmw(UDecWrap)),
-];
-
-/// With the features that give each its flat, global and buffer form.
+/// The names of each for 32 bits, for 64 bits, and for an image.
 #[rustfmt::skip]
-const FLOAT_ATOMICS: &[(u16, &str, Memory, [Feature; 3])] = &[
-    (77, "atomic_add_f32", atomic(Rmw(FAdd), 4), [FlatAtomicFaddF32Inst, AtomicFaddRtnInsts, AtomicFaddRtnInsts]),
-    (78, "atomic_pk_add_f16", atomic(PackedAdd(Format::Half), 4),
-        [AtomicFlatPkAdd16Insts, AtomicBufferGlobalPkAddF16Insts, AtomicBufferGlobalPkAddF16Insts]),
-    (79, "atomic_add_f64", atomic(Rmw(FAdd), 8), [FlatBufferGlobalAtomicFaddF64Inst; 3]),
-    (80, "atomic_min_f64", atomic(Rmw(FMin), 8), [AtomicFMinFMaxF64GlobalInsts; 3]),
-    (81, "atomic_max_f64", atomic(Rmw(FMax), 8), [AtomicFMinFMaxF64GlobalInsts; 3]),
-    (82, "atomic_pk_add_bf16", atomic(PackedAdd(Format::Bfloat), 4),
-        [AtomicFlatPkAdd16Insts, AtomicGlobalPkAddBf16Inst, AtomicBufferPkAddBf16Inst]),
+const ATOMICS: &[([&str; 3], Atomic)] = &[
+    (["swap swap_b32", "swap_x2 swap_b64", "swap"], Rmw(Xchg)),
+    (["cmpswap cmpswap_b32", "cmpswap_x2 cmpswap_b64", "cmpswap"], CompareSwap),
+    (["add add_u32", "add_x2 add_u64", "add add_uint"], Rmw(Add)),
+    (["sub sub_u32", "sub_x2 sub_u64", "sub sub_uint"], Rmw(Sub)),
+    (["smin min_i32", "smin_x2 min_i64", "smin min_int"], Rmw(Min)),
+    (["umin min_u32", "umin_x2 min_u64", "umin min_uint"], Rmw(UMin)),
+    (["smax max_i32", "smax_x2 max_i64", "smax max_int"], Rmw(Max)),
+    (["umax max_u32", "umax_x2 max_u64", "umax max_uint"], Rmw(UMax)),
+    (["and and_b32", "and_x2 and_b64", "and"], Rmw(And)),
+    (["or or_b32", "or_x2 or_b64", "or"], Rmw(Or)),
+    (["xor xor_b32", "xor_x2 xor_b64", "xor"], Rmw(Xor)),
+    (["inc inc_u32", "inc_x2 inc_u64", "inc inc_uint"], Rmw(UIncWrap)),
+    (["dec dec_u32", "dec_x2 dec_u64", "dec dec_uint"], Rmw(UDecWrap)),
+    (["csub csub_u32 sub_clamp_u32", "", ""], ClampedSub),
+    (["cond_sub_u32", "", ""], ConditionalSub),
+    (["add_f32", "add_f64", "add_flt"], Rmw(FAdd)),
+    (["fmin min_f32 min_num_f32", "min_f64 fmin_x2", "fmin min_flt"], Rmw(FMin)),
+    (["fmax max_f32 max_num_f32", "max_f64 fmax_x2", "fmax max_flt"], Rmw(FMax)),
+    (["fcmpswap cmpswap_f32", "fcmpswap_x2", "fcmpswap"], FloatCompareSwap),
+    (["pk_add_f16", "", "pk_add_f16"], PackedAdd(Format::Half)),
+    (["pk_add_bf16", "", "pk_add_bf16"], PackedAdd(Format::Bfloat)),
 ];
 
-const IMAGE: &[(u16, &str, Memory)] = &[
-    (0, "load", load(0, Dword).of_texel(Coordinates)),
-    (1, "load_mip", load(0, Dword).of_texel(WithLevel)),
-    (8, "store", store(0, Dword).of_texel(Coordinates)),
-    (9, "store_mip", store(0, Dword).of_texel(WithLevel)),
-    (14, "get_resinfo", load(0, Dword).of_texel(Size)),
+const IMAGE: &[(&str, Memory)] = &[
+    ("load", load(0, Dword).of_texel(Coordinates)),
+    ("load_mip", load(0, Dword).of_texel(WithLevel)),
+    ("store", store(0, Dword).of_texel(Coordinates)),
+    ("store_mip", store(0, Dword).of_texel(WithLevel)),
+    ("get_resinfo", load(0, Dword).of_texel(Size)),
 ];
 
 const fn invalidate(cache: Sharers) -> Kind {
@@ -227,101 +247,76 @@ const fn invalidate(cache: Sharers) -> Kind {
 }
 
 #[rustfmt::skip]
-const CACHE_OPERATIONS: &[(Family, u16, &str, Kind, Predicate)] = &[
-    (Smem, 32, "s_dcache_inv", Kind::Cache(CacheOp::InvalidateScalar), Always),
-    (Smem, 34, "s_dcache_inv_vol", Kind::Cache(CacheOp::InvalidateScalar), Always),
-    (Buffer, 40, "buffer_wbl2", Kind::Cache(CacheOp::WriteBack(CacheSet::only(Sharers::Agent))), Between(Gfx90aInsts, Gfx940Insts)),
-    (Buffer, 41, "buffer_invl2", invalidate(Sharers::Agent), Between(Gfx90aInsts, Gfx940Insts)),
-    (Buffer, 40, "buffer_wbl2", Kind::ScopedCache(CacheOp::WriteBack), Has(Gfx940Insts)),
-    (Buffer, 41, "buffer_inv", Kind::ScopedCache(CacheOp::Invalidate), Has(Gfx940Insts)),
-    (Buffer, 62, "buffer_wbinvl1", invalidate(Sharers::ComputeUnit), Lacks(Gfx940Insts)),
-    (Buffer, 63, "buffer_wbinvl1_vol", invalidate(Sharers::ComputeUnit), Lacks(Gfx940Insts)),
+const CACHE_OPERATIONS: &[(&str, Kind, Predicate)] = &[
+    ("s_dcache_inv", Kind::Cache(CacheOp::InvalidateScalar), Always),
+    ("s_dcache_inv_vol", Kind::Cache(CacheOp::InvalidateScalar), Always),
+    ("buffer_wbinvl1", invalidate(Sharers::ComputeUnit), Always),
+    ("buffer_wbinvl1_vol", invalidate(Sharers::ComputeUnit), Always),
+    ("buffer_gl0_inv", invalidate(Sharers::ComputeUnit), Always),
+    ("buffer_gl1_inv", invalidate(Sharers::ShaderArray), Always),
+    ("s_gl1_inv", invalidate(Sharers::ShaderArray), Always),
+    ("buffer_invl2", invalidate(Sharers::Agent), Always),
+    ("buffer_inv global_inv", Kind::ScopedCache(CacheOp::Invalidate), Always),
+    ("buffer_wbl2", Kind::Cache(CacheOp::WriteBack(CacheSet::only(Sharers::Agent))), Always),
+    ("buffer_wbl2", Kind::ScopedCache(CacheOp::WriteBack), Has(Gfx940Insts)),
+    ("global_wb", Kind::ScopedCache(CacheOp::WriteBack), Always),
 ];
 
-const UNMODELLED: &[(Family, u16, u16, &str, Predicate)] = &[
-    (Smem, 5, 7, "s_scratch_load_*", Always),
-    (Smem, 16, 18, "s_store_*", Always),
-    (Smem, 21, 23, "s_scratch_store_*", Always),
-    (Smem, 24, 26, "s_buffer_store_*", Always),
-    (Smem, 33, 33, "s_dcache_wb", Always),
-    (Smem, 35, 35, "s_dcache_wb_vol", Always),
-    (Smem, 38, 39, "s_atc_probe*", Always),
-    (Smem, 40, 41, "s_dcache_discard*", Always),
-    (Smem, 64, 108, "s_buffer_atomic_*", Always),
-    (Smem, 128, 172, "s_atomic_*", Always),
-    (Buffer, 38, 39, "buffer_*_format_d16_hi_x", Always),
-    (Buffer, 61, 61, "buffer_store_lds_dword", Lacks(Gfx940Insts)),
-    (Global, 125, 126, "global_load_lds_dwordx*", Has(Gfx950Insts)),
-    (Image, 2, 5, "image_load*_pck*", Has(ImageInsts)),
-    (Image, 10, 11, "image_store*_pck", Has(ImageInsts)),
-    (Image, 96, 96, "image_get_lod", Has(ExtendedImageInsts)),
-];
-
-pub fn opcodes() -> Vec<Opcode> {
-    let mut all: Vec<Opcode> = unmodelled(UNMODELLED).collect();
-    all.extend(CACHE_OPERATIONS.iter().map(|&(family, number, name, kind, predicate)| {
-        Opcode::new(family, number, name, kind).when(predicate)
-    }));
-    all.extend(list(Smem, SCALAR).chain(list(Scratch, VECTOR)));
-    all.extend(SCALAR.iter().map(|&(number, name, memory)| {
-        entry(Smem, number + 8, &format!("buffer_{name}"), Memory { has_resource: true, ..memory })
-    }));
-    all.extend(formatted(Buffer).chain(formatted(TypedBuffer)));
-    let images = list(Image, IMAGE).chain(integer_atomics(Image, 16, 0));
-    all.extend(images.map(|it| it.when(Has(ImageInsts))));
-    all.extend(loads_to_lds(Global).chain(loads_to_lds(Scratch)));
-    for (form, family) in [Flat, Global, Buffer].into_iter().enumerate() {
-        all.extend(list(family, VECTOR));
-        all.extend(integer_atomics(family, 64, 4).chain(integer_atomics(family, 96, 8)));
-        all.extend(FLOAT_ATOMICS.iter().map(|&(number, name, memory, features)| {
-            entry(family, number, name, memory).when(Has(features[form]))
-        }));
+pub fn meanings() -> Vec<Meaning> {
+    let caches =
+        CACHE_OPERATIONS.iter().map(|&(names, kind, it)| Meaning::new(names, kind).when(it));
+    let mut all = Vec::from_iter(caches.chain(list("s", SCALAR)).chain(list("image", IMAGE)));
+    let with_resource = |memory| Memory { has_resource: true, ..memory };
+    all.extend(SCALAR.iter().map(|&(names, it)| entry("s_buffer", names, with_resource(it))));
+    all.extend(formatted("buffer").chain(formatted("tbuffer")));
+    all.extend(loads_to_lds("global").chain(loads_to_lds("scratch")));
+    for prefix in ["flat", "global", "scratch", "buffer"] {
+        all.extend(list(prefix, VECTOR));
+        for (column, bytes) in [(0, 4), (1, 8)] {
+            all.extend(atomics(prefix, column, bytes));
+        }
     }
+    all.extend(atomics("image", 2, 0));
+    // That of gfx1030 takes one sample.
+    all.push(
+        entry("image", "msaa_load", load(0, Dword).of_texel(FourSamples)).when(Has(Gfx11Insts)),
+    );
     all
 }
 
-pub(super) fn entry(family: Family, number: u16, name: &str, memory: Memory) -> Opcode {
-    let prefix = match family {
-        Smem => "s".to_owned(),
-        TypedBuffer => "tbuffer".to_owned(),
-        _ => format!("{family:?}").to_lowercase(),
-    };
-    Opcode::new(family, number, format!("{prefix}_{name}"), Kind::Memory(memory))
+/// `names` lack their `prefix`.
+pub(super) fn entry(prefix: &str, names: &str, memory: Memory) -> Meaning {
+    let names = names.split_whitespace().map(|it| format!("{prefix}_{it} "));
+    Meaning::new(String::from_iter(names), Kind::Memory(memory))
 }
 
-pub(super) fn list(
-    family: Family,
-    entries: &[(u16, &str, Memory)],
-) -> impl Iterator<Item = Opcode> {
-    entries.iter().map(move |&(number, name, memory)| entry(family, number, name, memory))
+pub(super) fn list(prefix: &str, entries: &[(&str, Memory)]) -> impl Iterator<Item = Meaning> {
+    entries.iter().map(move |&(names, memory)| entry(prefix, names, memory))
 }
 
 /// The loads of at most a dword, in their form that writes LDS.
-fn loads_to_lds(family: Family) -> impl Iterator<Item = Opcode> {
-    (38..).zip(&VECTOR[..5]).map(move |(number, &(_, name, memory))| {
-        let name = name.replace("load", "load_lds");
-        entry(family, number, &name, Memory { writes_lds: true, ..memory }).when(Has(Gfx940Insts))
+fn loads_to_lds(prefix: &str) -> impl Iterator<Item = Meaning> {
+    VECTOR[..5].iter().map(move |&(names, memory)| {
+        entry(prefix, &names.replace("load", "load_lds"), Memory { writes_lds: true, ..memory })
     })
 }
 
-/// The loads and stores that convert one to four channels, and then their `d16` forms.
-fn formatted(family: Family) -> impl Iterator<Item = Opcode> {
-    (0..16).map(move |number| {
-        let (channels, d16) = (u32::from(number % 4) + 1, number >= 8);
-        let (infix, bytes) = if d16 { ("d16_", 2 * channels) } else { ("", 4 * channels) };
-        let (verb, memory) = if number & 4 == 0 {
-            ("load", load(bytes, Dword))
-        } else {
-            ("store", store(bytes, Dword))
-        };
-        let name = format!("{verb}_format_{infix}{}", &"xyzw"[..channels as usize]);
-        entry(family, number, &name, memory.of_texel(Element { channels, d16 }))
+/// The loads and stores that convert one to four channels, with their `d16` forms.
+fn formatted(prefix: &str) -> impl Iterator<Item = Meaning> {
+    let elements = (1..=4).flat_map(|channels| [(channels, false), (channels, true)]);
+    elements.flat_map(move |(channels, d16)| {
+        let (letters, bytes) = (&"xyzw"[..channels as usize], channels * if d16 { 2 } else { 4 });
+        [("load", load(bytes, Dword)), ("store", store(bytes, Dword))].map(|(verb, memory)| {
+            let names = match d16 {
+                true => format!("{verb}_format_d16_{letters} {verb}_d16_format_{letters}"),
+                false => format!("{verb}_format_{letters}"),
+            };
+            entry(prefix, &names, memory.of_texel(Element { channels, d16 }))
+        })
     })
 }
 
-fn integer_atomics(family: Family, first: u16, bytes: u32) -> impl Iterator<Item = Opcode> {
-    let suffix = if bytes == 8 { "_x2" } else { "" };
-    (first..).zip(INTEGER_ATOMICS).map(move |(number, (name, op))| {
-        entry(family, number, &format!("atomic_{name}{suffix}"), atomic(op, bytes))
-    })
+fn atomics(prefix: &str, column: usize, bytes: u32) -> impl Iterator<Item = Meaning> {
+    let prefix = format!("{prefix}_atomic");
+    ATOMICS.iter().map(move |&(names, op)| entry(&prefix, names[column], atomic(op, bytes)))
 }

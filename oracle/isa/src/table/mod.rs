@@ -1,8 +1,11 @@
-//! The instruction set as data. An entry gives an opcode's number, name, predicate, operand types
-//! and meaning; the decoder, the printer and the emulator know only the kinds and forms of entries.
+//! The instruction set as data. A [`Meaning`] gives an operation's names, operand types and
+//! effect, once for all chips, and [`numbering`] says which opcodes of a chip have it. The decoders,
+//! the printer and the emulator know only the kinds and forms of meanings.
 
 #[macro_use]
 mod lane;
+#[macro_use]
+mod scalar;
 
 mod compare;
 mod control;
@@ -11,24 +14,25 @@ mod float;
 mod integer;
 mod lds;
 mod memory;
+mod numbering;
 mod packed;
 mod sample;
-mod scalar;
+mod scalar_float;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
 use wavesmith_device::CacheOp;
 use wavesmith_gpu::{CacheSet, Chip, Feature};
 
-pub use control::{Condition, Control, CrossLane};
+pub use control::{Awaited, Condition, Control, Counter, CrossLane};
 pub use lane::{Lanes, Operands, Results, Select, Signature, Type};
 pub use memory::{Atomic, Memory, Shuffle, TexelAddress, Transfer};
+pub use numbering::{lookup, opcodes};
 pub use sample::{Level, Sampling};
 pub use scalar::{ScalarAlu, ScalarForm, Scc};
 
 /// A space of opcode numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
 pub enum Family {
     Sop1,
     Sop2,
@@ -41,6 +45,7 @@ pub enum Family {
     Vopc,
     Vop3,
     Vop3p,
+    Vopd,
     Interpolate,
     Ds,
     Flat,
@@ -51,33 +56,46 @@ pub enum Family {
     Image,
 }
 
-#[derive(Clone, Debug)]
+/// An instruction of one chip.
+#[derive(Clone, Copy, Debug)]
 pub struct Opcode {
     pub family: Family,
-    pub number: u16,
-    pub name: String,
-    predicate: Predicate,
+    /// Its mnemonic on that chip.
+    pub name: &'static str,
+    /// The oldest mnemonic of its meaning, by which rules know it on every chip.
+    pub meaning: &'static str,
     pub kind: Kind,
 }
 
-impl Opcode {
-    fn new(family: Family, number: u16, name: impl Into<String>, kind: Kind) -> Self {
-        Self { family, number, name: name.into(), predicate: Predicate::Always, kind }
+/// An operation, whatever its number.
+#[derive(Clone, Debug)]
+pub struct Meaning {
+    /// Its mnemonics, oldest first, with spaces between them.
+    names: String,
+    predicate: Predicate,
+    kind: Kind,
+}
+
+impl Meaning {
+    fn new(names: impl Into<String>, kind: Kind) -> Self {
+        Self { names: names.into(), predicate: Predicate::Always, kind }
     }
 
     fn when(self, predicate: Predicate) -> Self {
         Self { predicate, ..self }
     }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.split_whitespace()
+    }
 }
 
-/// Which chips have an opcode or a hazard, like a `SubtargetPredicate` in LLVM.
+/// Which chips have a meaning or a hazard, like a `SubtargetPredicate` in LLVM.
 #[derive(Clone, Copy, Debug)]
 pub enum Predicate {
     Always,
     Has(Feature),
     Lacks(Feature),
-    /// Those that have the first and lack the second.
-    Between(Feature, Feature),
 }
 
 impl Predicate {
@@ -86,7 +104,6 @@ impl Predicate {
             Self::Always => true,
             Self::Has(feature) => chip.has(feature),
             Self::Lacks(feature) => !chip.has(feature),
-            Self::Between(first, second) => chip.has(first) && !chip.has(second),
         }
     }
 }
@@ -124,7 +141,7 @@ impl VectorAlu {
 /// Where a vector operation finds its sources and leaves its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// In the usual fields. A 16-bit result clears the high half of its register.
+    /// In the usual fields. On GFX9, a 16-bit result clears the high half of its register.
     Plain,
     /// The last source is the result's register.
     Accumulate,
@@ -134,7 +151,7 @@ pub enum Form {
     LiteralFactor,
     /// The third source is a literal.
     LiteralAddend,
-    /// As `Plain`, but SDWA can only pick a part of its source.
+    /// As `Plain`, but SDWA or `op_sel` can only pick a part of its source.
     Unpack,
     /// `op_sel` picks the halves of 16-bit operands, and the result's other half stays.
     Halves,
@@ -150,54 +167,25 @@ pub enum Form {
     Mix { high: bool },
     /// A move in which the source, the result or both are AGPRs.
     Agpr { source: bool, result: bool },
+    /// A move in which the source, the result or both are M0 registers further on.
+    Relative { source: bool, result: bool },
+    /// It runs once for the whole wave, whatever EXEC is, and its result is an SGPR.
+    Uniform,
 }
 
-type Index = FxHashMap<(Chip, Family, u16), &'static Opcode>;
-
-static OPCODES: LazyLock<Vec<Opcode>> = LazyLock::new(|| {
+static MEANINGS: LazyLock<Vec<Meaning>> = LazyLock::new(|| {
     let tables = [
-        scalar::opcodes,
-        control::opcodes,
-        integer::opcodes,
-        float::opcodes,
-        convert::opcodes,
-        compare::opcodes,
-        packed::opcodes,
-        memory::opcodes,
-        lds::opcodes,
-        sample::opcodes,
+        scalar::meanings,
+        scalar_float::meanings,
+        control::meanings,
+        integer::meanings,
+        float::meanings,
+        convert::meanings,
+        compare::meanings,
+        packed::meanings,
+        memory::meanings,
+        lds::meanings,
+        sample::meanings,
     ];
     tables.into_iter().flat_map(|table| table()).collect()
 });
-
-static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let keyed = |chip| on(chip).map(move |it| ((chip, it.family, it.number), it));
-    Chip::ALL.into_iter().flat_map(keyed).collect()
-});
-
-fn on(chip: Chip) -> impl Iterator<Item = &'static Opcode> {
-    OPCODES.iter().filter(move |opcode| opcode.predicate.holds(chip))
-}
-
-pub fn lookup(chip: Chip, family: Family, number: u32) -> Option<&'static Opcode> {
-    INDEX.get(&(chip, family, number as u16)).copied()
-}
-
-/// The mnemonics that the emulator executes on `chip`, in alphabetical order.
-pub fn opcodes(chip: Chip) -> Vec<&'static str> {
-    let modelled = on(chip).filter(|opcode| !matches!(opcode.kind, Kind::Unmodelled));
-    let mut names: Vec<&str> = modelled.map(|opcode| opcode.name.as_str()).collect();
-    names.sort_unstable();
-    names
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_two_entries_share_a_number() {
-        let entries: usize = Chip::ALL.into_iter().map(|chip| on(chip).count()).sum();
-        assert_eq!(INDEX.len(), entries);
-    }
-}

@@ -1,11 +1,12 @@
 //! Prints instructions exactly as LLVM's disassembler does, which is how the decoder is tested.
 
+mod control;
 mod memory;
 mod operand;
 mod scalar;
 mod vector;
 
-use wavesmith_gpu::Chip;
+use wavesmith_gpu::{Chip, WaveSize};
 
 use crate::decode::decode;
 use crate::instruction::{Encoding, Flag, Instruction, register};
@@ -23,19 +24,24 @@ pub struct Disassembly {
 }
 
 /// Disassembles the instruction at the start of `bytes`, or gives `None` if `chip` lacks it.
-pub fn disassemble(chip: Chip, bytes: &[u8]) -> Option<Disassembly> {
-    let it = decode(chip, bytes)?;
+pub fn disassemble(chip: Chip, wave: WaveSize, bytes: &[u8]) -> Option<Disassembly> {
+    let it = decode(chip, wave, bytes)?;
+    let texts: Option<Vec<String>> = it.operations().map(|it| text(it, chip)).collect();
+    let (size, opcode) = (it.size.into(), it.opcode.name);
+    Some(Disassembly { size, opcode, text: texts.map(|it| it.join(" :: ")) })
+}
+
+fn text(it: &Instruction, chip: Chip) -> Option<String> {
     let parts = match it.opcode.kind {
-        Kind::Scalar(alu) => Some(scalar::arithmetic(&it, alu)),
-        Kind::Control(control) => Some(scalar::control(&it, control, chip)),
-        Kind::Vector(alu) => Some(vector::arithmetic(&it, alu)),
-        Kind::CrossLane(kind) => Some(vector::cross_lane(&it, kind)),
-        Kind::Memory(_) | Kind::Shuffle(_) => Some(memory::access(&it)),
-        Kind::Cache(_) | Kind::ScopedCache(_) => Some(memory::cache(&it)),
-        Kind::Unmodelled => None,
+        Kind::Scalar(alu) => scalar::arithmetic(it, alu),
+        Kind::Control(control) => control::control(it, control, chip),
+        Kind::Vector(alu) => vector::arithmetic(it, alu, chip.generation()),
+        Kind::CrossLane(kind) => vector::cross_lane(it, kind, chip.generation()),
+        Kind::Memory(_) | Kind::Shuffle(_) => memory::access(it, chip.generation()),
+        Kind::Cache(_) | Kind::ScopedCache(_) => memory::cache(it),
+        Kind::Unmodelled => return None,
     };
-    let opcode = it.opcode.name.as_str();
-    Some(Disassembly { size: it.size.into(), opcode, text: parts.map(|parts| parts.join(opcode)) })
+    Some(parts.join(it.opcode.name))
 }
 
 /// What follows the mnemonic.
@@ -62,10 +68,6 @@ impl Parts {
 pub fn modifier_names(it: &Instruction) -> impl Iterator<Item = &'static str> {
     let (alu, dpp) = (it.alu, it.dpp());
     let is_memory = matches!(it.opcode.kind, Kind::Memory(_) | Kind::Shuffle(_));
-    // Without an extension for SDWA or DPP, only a literal makes a short instruction long.
-    let has_literal = it.size == 8
-        && alu.encoding == Encoding::Short
-        && matches!(it.opcode.kind, Kind::Scalar(_) | Kind::Vector(_));
     let names_agpr = it.registers().any(|span| span.first >= register::A0);
     let used = [
         ("sdwa", matches!(alu.encoding, Encoding::Sdwa(_))),
@@ -81,7 +83,11 @@ pub fn modifier_names(it: &Instruction) -> impl Iterator<Item = &'static str> {
         ("op_sel_hi", has_unusual_high_selection(it)),
         ("clamp", alu.clamp),
         ("omod", alu.omod != 0),
-        ("literal", has_literal),
+        ("literal", it.has_literal && it.control().is_none()),
+        ("fi", dpp.is_some_and(|it| it.fetches_inactive)),
+        ("nsa", it.image.is_some_and(|it| it.named > 1)),
+        ("scope", it.policy.is_some_and(|it| it.scope != 0)),
+        ("th", it.policy.is_some_and(|it| it.hint != 0)),
         ("offset", is_memory && it.opcode.family != Family::Image && it.immediate != 0),
         ("acc", is_memory && names_agpr),
     ];

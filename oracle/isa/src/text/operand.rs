@@ -12,13 +12,13 @@ impl fmt::Display for Span {
         let Self { first, count } = *self;
         let half = if count == 1 { ["_lo", "_hi"][usize::from(first % 2)] } else { "" };
         let (file, index) = match first {
-            0..register::FLAT_SCRATCH => ("s", first),
-            102 | 103 => return write!(f, "flat_scratch{half}"),
-            104 | 105 => return write!(f, "xnack_mask{half}"),
+            0..register::SGPRS => ("s", first),
             register::VCC..register::TTMP0 => return write!(f, "vcc{half}"),
             register::TTMP0..register::M0 => ("ttmp", first - register::TTMP0),
             register::M0..register::EXEC => return write!(f, "m0"),
-            register::EXEC..register::V0 => return write!(f, "exec{half}"),
+            register::EXEC..register::FLAT_SCRATCH => return write!(f, "exec{half}"),
+            register::FLAT_SCRATCH..register::XNACK_MASK => return write!(f, "flat_scratch{half}"),
+            register::XNACK_MASK..register::V0 => return write!(f, "xnack_mask{half}"),
             register::V0..register::A0 => ("v", first - register::V0),
             register::A0.. => ("a", first - register::A0),
         };
@@ -33,6 +33,7 @@ impl fmt::Display for Span {
 pub fn typed(operand: Operand, kind: Type) -> Option<String> {
     match operand {
         Operand::None => None,
+        Operand::Null => Some("null".into()),
         Operand::Registers(span) => Some(span.to_string()),
         Operand::Constant(bits) => Some(constant(bits, kind)),
         Operand::Special(special) => Some(special.to_string()),

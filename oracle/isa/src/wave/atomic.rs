@@ -1,7 +1,7 @@
 //! One lane's atomic. Lanes go in ascending order.
 
 use wavesmith_device::{Fault, FaultKind, LaneAccess, Place, RmwOp};
-use wavesmith_gpu::Chip;
+use wavesmith_gpu::{Chip, Feature};
 
 use super::MemoryOp;
 use super::bits::{Bits, Version};
@@ -55,12 +55,12 @@ impl MemoryOp<'_, '_> {
             let first = self.it.sources[slot].registers().start + skip;
             self.wave.registers.lane(Span { first, count }, lane)
         };
-        match (self.it.opcode.family, atomic) {
+        match self.it.opcode.family {
             _ if atomic.operands() == 1 => [read(slot::DATA, 0), Bits::known(0)],
-            (Family::Ds, Atomic::CompareSwap | Atomic::FloatCompareSwap) => {
+            Family::Ds if self.memory.compares_first => {
                 [read(slot::SECOND_DATA, 0), read(slot::DATA, 0)]
             }
-            (Family::Ds, _) => [read(slot::DATA, 0), read(slot::SECOND_DATA, 0)],
+            Family::Ds => [read(slot::DATA, 0), read(slot::SECOND_DATA, 0)],
             _ => [read(slot::DATA, 0), read(slot::DATA, count)],
         }
     }
@@ -84,6 +84,8 @@ struct Update {
     format: Format,
     flushes_sources: bool,
     flushes_sum: bool,
+    /// Whether a signalling NaN loses a comparison, as a quiet one does.
+    ignores_nans: bool,
 }
 
 impl Update {
@@ -95,7 +97,13 @@ impl Update {
             (Place::Lds(_), ..) => [mode.flushes_sources(format), mode.flushes_results(format)],
             _ => [atomic.flushes_in_l2(bytes, chip); 2],
         };
-        Self { atomic, format, flushes_sources, flushes_sum }
+        Self {
+            atomic,
+            format,
+            flushes_sources,
+            flushes_sum,
+            ignores_nans: chip.has(Feature::Gfx12Insts),
+        }
     }
 
     /// The value that is left, unless a comparison fails.
@@ -111,6 +119,8 @@ impl Update {
             Atomic::FloatCompareSwap => (float(old) == float(second)).then_some(source(data))?,
             Atomic::PackedAdd(half) => sum(half, 0) | sum(half, 16),
             Atomic::ReverseSub => data.wrapping_sub(old),
+            Atomic::ClampedSub => old.saturating_sub(data),
+            Atomic::ConditionalSub => old.checked_sub(data).unwrap_or(old),
             Atomic::MaskOr => old & !data | second,
             Atomic::Wrap => old.checked_sub(data).unwrap_or(old.wrapping_add(second)),
             Atomic::Rmw(op) if !op.is_float() => self.integer(op, old, data),
@@ -143,6 +153,8 @@ impl Update {
         let flushed = |value: F, flushes| if flushes { math::flush(value) } else { value };
         let [a, b] = [old, data].map(|bits| flushed(F::with_bits(bits), self.flushes_sources));
         let winner = match op {
+            RmwOp::FMin if self.ignores_nans => math::min_num(a, b),
+            RmwOp::FMax if self.ignores_nans => math::max_num(a, b),
             RmwOp::FMin => math::min(a, b),
             RmwOp::FMax => math::max(a, b),
             _ => return flushed(a + b, self.flushes_sum).bits(),

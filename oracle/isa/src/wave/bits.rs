@@ -8,8 +8,8 @@
 use std::array;
 
 use wavesmith_device::{Certainty, LaneMask, Word};
+use wavesmith_gpu::MAX_LANES;
 
-use crate::WAVE_SIZE;
 use crate::table::Lanes;
 
 /// What undefined dwords hold in the real version. Zero would too often be right by luck.
@@ -182,5 +182,5 @@ pub fn nonzero(lanes: &Lanes) -> LaneMask {
         let bits = lanes.iter().zip(LANE_BITS).map(|(&lane, bit)| if lane != 0 { bit } else { 0 });
         u64::from(bits.fold(0, |all, bit| all | bit))
     };
-    LaneMask(half(&lanes[..WAVE_SIZE / 2]) | half(&lanes[WAVE_SIZE / 2..]) << 32)
+    LaneMask(half(&lanes[..MAX_LANES / 2]) | half(&lanes[MAX_LANES / 2..]) << 32)
 }

@@ -11,7 +11,8 @@ use crate::table::{Memory, Transfer};
 impl Wavefront<'_> {
     pub(super) fn buffer_resource(&self, it: &Instruction) -> BufferResource {
         let words: [u32; 4] = self.resource(it, slot::BASE);
-        BufferResource(words.iter().rfold(0, |bits, &word| bits << 32 | u128::from(word)))
+        let bits = words.iter().rfold(0, |bits, &word| bits << 32 | u128::from(word));
+        BufferResource { bits, generation: self.generation() }
     }
 
     /// An instruction that no lane executes reads no resource, so that may be undefined.

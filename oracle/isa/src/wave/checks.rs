@@ -1,7 +1,6 @@
 //! Checks each instruction against the rules before it executes, and records what it breaks.
 
 use wavesmith_device::Site;
-use wavesmith_gpu::Feature;
 
 use super::Wavefront;
 use super::bits::Bits;
@@ -26,6 +25,12 @@ impl Wavefront<'_> {
         }
         self.history.push(self.site, precheck.roles);
 
+        if let Some(hazards) = &mut self.alu_hazards
+            && let Some(found) = hazards.step(self.site, it, &kernel.slots)
+        {
+            self.report(found.rule, Some(found.first), found.what);
+        }
+
         if precheck.reads_vccz && self.half_vcc_write.is_some() {
             let detail = "VCCZ is read after a write of half of VCC";
             self.report(Rule::StaleVccz, self.half_vcc_write, detail);
@@ -42,15 +47,6 @@ impl Wavefront<'_> {
             }
         }
         self.check_clause(it, precheck.clause);
-    }
-
-    pub(super) fn check_barrier(&self) {
-        if !self.dispatch.kernel.chip().has(Feature::BackOffBarrier)
-            && let Some(access) = self.counters.any_outstanding()
-        {
-            let detail = "a memory operation may still be outstanding";
-            self.report(Rule::BarrierBeforeWait, Some(access), detail);
-        }
     }
 
     #[inline]

@@ -1,20 +1,16 @@
-//! Branches, calls, waits, hardware registers and relative addressing.
+//! Branches, calls, waits, messages and cache operations.
 
-use wavesmith_device::{
-    CacheOp, Device, EventKind, Fault, FaultKind, PRIVATE_APERTURE, SHARED_APERTURE, Stop,
-};
+use wavesmith_device::{CacheOp, Device, EventKind, Fault, FaultKind, Stop};
 use wavesmith_gpu::Feature;
 
 use super::bits::Bits;
 use super::registers::Mode;
 use super::{Flow, Wavefront, unsupported};
-use crate::instruction::{
-    HardwareField, Instruction, Operand, Span, Special, WaitCounts, register,
-};
-use crate::math::{insert, low_bits};
-use crate::rules::{Route, Rule};
-use crate::table::Condition;
+use crate::instruction::{Instruction, Operand, Special, WaitCounts, message};
+use crate::math::insert;
+use crate::rules::{Operation, Route, Rule};
 use crate::table::Control::{self, *};
+use crate::table::{Condition, Counter};
 
 /// The trap that does nothing unless a debugger is attached.
 const DEBUG_TRAP: i32 = 3;
@@ -34,29 +30,42 @@ impl Wavefront<'_> {
             self.registers.set_uniform(it.result, Bits::known(base + next));
         }
         match op {
-            Nop | Hint | GetPc => {}
+            Nop | Hint | WaitAlu | GetPc => {}
             Trap if it.immediate == DEBUG_TRAP => {}
             Trap => return Err(Fault::new(FaultKind::Trap, "a trap").into()),
             End => {
-                self.wait(WaitCounts::of(0), device);
+                self.wait(WaitCounts::ZERO, device);
                 return Ok(Flow::End);
             }
-            Barrier => {
-                self.check_barrier();
-                return Ok(Flow::Barrier);
-            }
+            Barrier => return Ok(self.barrier()),
+            BarrierSignal => return self.signal_barrier(it, source),
+            BarrierWait => return self.wait_at_barrier(it),
             Branch(condition) if !self.holds(condition) => {}
             Branch(_) | Call => return Ok(relative),
             SetPc | SwapPc => {
                 let target = self.require(source, Rule::UndefinedBranch);
                 return Ok(Flow::Jump(target.wrapping_sub(base)));
             }
-            Wait => self.wait(WaitCounts::of(it.immediate), device),
-            Clock => {
+            Wait(_) if source != Bits::known(0) => {
+                return Err(unsupported(it, "a count in an SGPR"));
+            }
+            Wait(awaited) => {
+                self.wait(WaitCounts::of(awaited, it.immediate, self.generation()), device)
+            }
+            Message if it.immediate == message::DEALLOC_VGPRS => self.registers.release_vectors(),
+            Message => return Err(unsupported(it, "this message")),
+            Query(_) if it.immediate != message::GET_REALTIME => {
+                return Err(unsupported(it, "this message"));
+            }
+            Clock | Query(_) => {
                 self.registers.set_uniform(it.result, Bits::known(device.clock()));
                 self.count(it, Route::Scalar, None);
             }
-            GetRegister => self.get_register(it)?,
+            GetRegister => self.get_register(it, device.clock())?,
+            SetModeField(at) => {
+                let mode = &mut self.registers.mode.bits;
+                *mode = insert((*mode).into(), at, 4, it.immediate as u64) as u32;
+            }
             SetRegister | SetRegisterToLiteral => self.set_register(it, source)?,
             MoveFromRelative(_) => {
                 let source = self.add_m0(it.sources[0], Rule::ReadBeforeWait);
@@ -66,11 +75,11 @@ impl Wavefront<'_> {
                 self.registers.set_uniform(self.add_m0(it.result, Rule::WriteBeforeWait), source)
             }
             IndexOn => {
-                self.registers.mode.0 |= Mode::INDEXING;
+                self.registers.mode.bits |= Mode::INDEXING;
                 self.set_m0_field(0, 8, source);
                 self.set_m0_field(12, 4, Bits::known(it.immediate as u64));
             }
-            IndexOff => self.registers.mode.0 &= !Mode::INDEXING,
+            IndexOff => self.registers.mode.bits &= !Mode::INDEXING,
             SetIndex => self.set_m0_field(0, 8, source),
             SetIndexMode => self.set_m0_field(12, 4, Bits::known(it.immediate as u64)),
         }
@@ -89,7 +98,7 @@ impl Wavefront<'_> {
     }
 
     pub(super) fn wait(&mut self, counts: WaitCounts, device: &mut Device) {
-        if counts.lds_and_scalar == 0 {
+        if counts.get(Counter::Scalar) == 0 {
             self.scalar_loads.clear();
         }
         let (weak, wave, site) = (self.dispatch.weak.as_ref(), self.id, self.site);
@@ -102,73 +111,16 @@ impl Wavefront<'_> {
     pub(super) fn cache(&mut self, op: CacheOp, device: &mut Device) {
         let event = device.trace.record(self.id, self.site, EventKind::Cache(op));
         self.dispatch.weak.as_ref().inspect(|it| it.borrow_mut().cache(self.id, op, event));
+        let has = |feature| self.dispatch.kernel.chip().has(feature);
+        let operation = Operation::new(self.site, Route::Vector);
         match op {
             CacheOp::InvalidateScalar => self.dispatch.scalar_cache.borrow_mut().invalidate(),
-            // Only for later chips does AMDGPUUsage say that these count, and no compiler waits for them.
-            CacheOp::Invalidate(_) if !self.dispatch.kernel.chip().has(Feature::Gfx940Insts) => {}
-            CacheOp::Invalidate(_) => self.counters.issue(self.site, Route::Vector, None, None),
+            // Only for these chips does AMDGPUUsage say that they count, and no compiler waits for others.
+            CacheOp::Invalidate(_) if !(has(Feature::Gfx940Insts) || has(Feature::Gfx12Insts)) => {}
+            CacheOp::Invalidate(_) => self.counters.issue(operation),
             CacheOp::WriteBack(_) => {
-                self.counters.issue(self.site, Route::Vector, None, Some(event))
+                self.counters.issue(Operation { event: Some(event), is_write: true, ..operation })
             }
         }
     }
-
-    fn get_register(&mut self, it: &Instruction) -> Result<(), Stop> {
-        let field = HardwareField::of(it.immediate);
-        let whole = match field.register {
-            HardwareField::MODE => self.registers.mode.0.into(),
-            // Every wave claims to run on the first compute unit.
-            HardwareField::HARDWARE_ID => 0,
-            HardwareField::MEMORY_BASES => SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48,
-            other => return Err(unsupported(it, &format!("hardware register {other}"))),
-        };
-        let value = whole >> field.at & low_bits(field.width);
-        self.registers.set_uniform(it.result, Bits::known(value));
-        Ok(())
-    }
-
-    fn set_register(&mut self, it: &Instruction, source: Bits) -> Result<(), Stop> {
-        let field = HardwareField::of(it.immediate);
-        if field.register != HardwareField::MODE {
-            return Err(unsupported(it, &format!("hardware register {}", field.register)));
-        }
-        let mode = &mut self.registers.mode.0;
-        *mode = insert((*mode).into(), field.at, field.width, source.value) as u32;
-        Ok(())
-    }
-
-    fn set_m0_field(&mut self, at: u32, width: u32, field: Bits) {
-        let m0 =
-            self.registers.scalars(Span::M0).zip(field, |m0, field| insert(m0, at, width, field));
-        self.registers.set_scalars(Span::M0, m0);
-    }
-
-    /// The registers that `operand` stands for. To use them while they are loading breaks `rule`.
-    fn add_m0(&self, operand: Operand, rule: Rule) -> Operand {
-        let m0 = self.address(self.registers.scalars(Span::M0));
-        let moved = shifted(operand, m0 as u8, register::FLAT_SCRATCH);
-        if let Some(span) = moved.span() {
-            self.check_loaded(rule, span, None);
-        }
-        moved
-    }
-
-    /// The instruction that `it` stands for while M0 indexes VGPRs.
-    pub(super) fn index_vgprs(&self, it: &Instruction) -> Instruction {
-        let m0 = self.address(self.registers.scalars(Span::M0).map(|m0| m0 & 0xf0ff));
-        let mut indexed = *it;
-        let operands = indexed.sources[..3].iter_mut().chain([&mut indexed.result]);
-        for (bit, operand) in (12..).zip(operands) {
-            if m0 >> bit & 1 != 0 && operand.span().is_some_and(Span::is_vector) {
-                *operand = shifted(*operand, m0 as u8, register::A0);
-            }
-        }
-        indexed
-    }
-}
-
-/// The registers `by` further on, but not past `end`.
-fn shifted(operand: Operand, by: u8, end: u16) -> Operand {
-    let Some(Span { first, count }) = operand.span() else { return operand };
-    Operand::Registers(Span { first: (first + u16::from(by)).min(end - count), count })
 }

@@ -1,23 +1,20 @@
-//! Moving data between lanes: lane reads and writes, DPP, and the shuffles of the LDS unit.
+//! The vector ALU instructions that move data between lanes, or between a lane and a scalar.
 
-use std::array;
+use wavesmith_device::Stop;
+use wavesmith_gpu::WaveSize;
 
-use wavesmith_device::{LaneMask, Stop};
-
-use super::bits::{Bits, Version};
+use super::bits::Bits;
+use super::dpp::ROW;
 use super::{Wavefront, unsupported};
-use crate::WAVE_SIZE;
-use crate::instruction::{Dpp, Instruction, Permutation, slot};
-use crate::rules::Route;
-use crate::table::{CrossLane, Lanes, Shuffle};
-
-const ROW: usize = 16;
+use crate::instruction::{Instruction, Span};
+use crate::math::insert;
+use crate::table::CrossLane;
 
 impl Wavefront<'_> {
     pub(super) fn cross_lane(&mut self, it: &Instruction, kind: CrossLane) -> Result<(), Stop> {
         let Some(result) = it.result.span() else { return Ok(()) };
         let (registers, [source, selector, ..]) = (&mut self.registers, it.sources);
-        let exec = registers.exec();
+        let (exec, size) = (registers.exec(), self.dispatch.shape.wave);
         match (kind, source.span()) {
             (CrossLane::ReadFirstLane, Some(source)) => {
                 // With no lane active the hardware reads lane 0, for code that no lane depends on.
@@ -26,14 +23,15 @@ impl Wavefront<'_> {
                 registers.set_scalars(result, bits);
             }
             (CrossLane::ReadLane, Some(source)) => {
-                let lane = |version| registers.uniform(selector).get(version) as usize % WAVE_SIZE;
+                let lane =
+                    |version| registers.uniform(selector).get(version) as usize % size.lanes();
                 let bits = Bits::from_versions(|version| {
                     registers.lane(source, lane(version)).get(version)
                 });
                 registers.set_scalars(result, bits);
             }
             (CrossLane::WriteLane, _) => {
-                let lane = registers.uniform(selector).value as usize % WAVE_SIZE;
+                let lane = registers.uniform(selector).value as usize % size.lanes();
                 registers.set_lane(result, lane, registers.uniform(source));
             }
             (CrossLane::Swap, Some(source)) => {
@@ -53,90 +51,58 @@ impl Wavefront<'_> {
                     registers.set_lane(result, even + row, ours);
                 }
             }
+            (CrossLane::SwapHalves, Some(source)) => {
+                let [from, to] = [0, 3].map(|at| 16 * u32::from(it.alu.op_sel.has(at)));
+                for lane in exec.iter() {
+                    let [first, second] = [source, result].map(|it| registers.lane(it, lane));
+                    registers.set_lane(
+                        result,
+                        lane,
+                        second.zip(first, |old, new| insert(old, to, 16, new >> from)),
+                    );
+                    let kept = registers.lane(source, lane);
+                    registers.set_lane(
+                        source,
+                        lane,
+                        kept.zip(second, |old, new| insert(old, from, 16, new >> to)),
+                    );
+                }
+            }
+            (CrossLane::OtherHalf, Some(source)) if size == WaveSize::Wave64 => {
+                let row = registers.row(source.first).clone();
+                exec.iter().for_each(|lane| registers.set_lane(result, lane, row.lane(lane ^ 32)));
+            }
+            (CrossLane::PermuteRow { crosses, .. }, Some(source)) => {
+                self.permute_row(it, crosses, [result, source])
+            }
             _ => {}
         }
         Ok(())
     }
 
-    /// An inactive lane supplies zero.
-    pub(super) fn shuffle(&mut self, it: &Instruction, shuffle: Shuffle) {
-        let pattern = it.immediate as usize;
-        let exec = self.registers.exec();
-        let [real, shadow] = [Version::Real, Version::Shadow].map(|version| {
-            let [mut addresses, mut data] = [[0; WAVE_SIZE]; 2];
-            self.registers.read(it.sources[slot::ADDRESS], 0, version, &mut addresses);
-            self.registers.read(it.sources[slot::DATA], 0, version, &mut data);
-            let named = |lane: usize| (addresses[lane] as usize + pattern) / 4 % WAVE_SIZE;
-            let pull = |from: &Lanes, lane| if exec.contains(lane) { from[lane] } else { 0 };
-            match shuffle {
-                Shuffle::Swizzle => {
-                    array::from_fn(|lane| pull(&addresses, swizzled(pattern, lane)))
-                }
-                Shuffle::Pull => array::from_fn(|lane| pull(&data, named(lane))),
-                Shuffle::Push => {
-                    let mut received = [0; WAVE_SIZE];
-                    exec.iter().for_each(|lane| received[named(lane)] = data[lane]);
-                    received
-                }
-            }
-        });
-        if let Some(result) = it.result.span() {
-            self.registers.row_mut(result.first).write(exec, &real, Some(&shadow));
+    /// The two bits of `op_sel` say what `fi` and `bound_ctrl` say in DPP.
+    fn permute_row(&mut self, it: &Instruction, crosses: bool, [result, source]: [Span; 2]) {
+        let (registers, [_, low, high, _]) = (&self.registers, it.sources);
+        let (exec, mut permuted) = (registers.exec(), registers.row(result.first).clone());
+        for lane in exec.iter() {
+            let selector = match low.span().filter(|it| it.is_vector()) {
+                Some(own) => registers.lane(own, lane),
+                None => registers
+                    .uniform(low)
+                    .join(registers.uniform(high))
+                    .map(|it| it >> (4 * (lane % ROW))),
+            };
+            let row = lane / ROW * ROW ^ if crosses { ROW } else { 0 };
+            let bits =
+                Bits::from_versions(|version| match row + selector.get(version) as usize % ROW {
+                    from if exec.contains(from) || it.alu.op_sel.has(0) => {
+                        registers.lane(source, from).get(version)
+                    }
+                    _ if it.alu.op_sel.has(1) => 0,
+                    _ => registers.lane(result, lane).get(version),
+                });
+            permuted.set_lane(lane, bits);
         }
-        self.count(it, Route::Lds, None);
+        *self.registers.row_mut(result.first) = permuted;
     }
-}
-
-fn in_quad(selectors: usize, lane: usize) -> usize {
-    lane & !3 | selectors >> (2 * (lane & 3)) & 3
-}
-
-fn swizzled(pattern: usize, lane: usize) -> usize {
-    let [and, or, xor] = [0, 5, 10].map(|at| pattern >> at & 31);
-    let (half, own, kept) = (lane & 32, lane & 31, lane & and);
-    match pattern >> 13 {
-        // The FFT mode.
-        7 => half | kept | own.reverse_bits() >> (usize::BITS - 5) >> and.count_ones(),
-        // The rotate mode, in which bit 10 turns the direction round.
-        6 => {
-            let by = if pattern >> 10 & 1 == 0 { or } else { or.wrapping_neg() };
-            half | kept | own.wrapping_add(by) & 31 & !and
-        }
-        4 | 5 => in_quad(pattern, lane),
-        _ => half | (kept | or) ^ xor,
-    }
-}
-
-/// The lane that `lane` reads, unless there is none or it is inactive.
-fn dpp_source(dpp: Dpp, exec: LaneMask, lane: usize) -> Option<usize> {
-    let (row, column) = (lane / ROW * ROW, lane % ROW);
-    let source = match dpp.permutation {
-        Permutation::Quad(selectors) => in_quad(selectors.into(), lane),
-        Permutation::RowShiftLeft(by) => {
-            row + Some(column + usize::from(by)).filter(|&it| it < ROW)?
-        }
-        Permutation::RowShiftRight(by) => row + column.checked_sub(by.into())?,
-        Permutation::RowRotateRight(by) => row + (column + ROW - usize::from(by)) % ROW,
-        Permutation::WaveShiftLeft => Some(lane + 1).filter(|&it| it < WAVE_SIZE)?,
-        Permutation::WaveRotateLeft => (lane + 1) % WAVE_SIZE,
-        Permutation::WaveShiftRight => lane.checked_sub(1)?,
-        Permutation::WaveRotateRight => (lane + WAVE_SIZE - 1) % WAVE_SIZE,
-        Permutation::RowMirror => lane ^ 15,
-        Permutation::RowHalfMirror => lane ^ 7,
-        Permutation::Broadcast15 => row.checked_sub(1)?,
-        Permutation::Broadcast31 => (lane > 31).then_some(31)?,
-        Permutation::RowBroadcast(column) => row + usize::from(column),
-    };
-    exec.contains(source).then_some(source)
-}
-
-pub fn dpp_permute(dpp: Dpp, exec: LaneMask, lanes: &mut Lanes) {
-    *lanes = array::from_fn(|lane| dpp_source(dpp, exec, lane).map_or(0, |source| lanes[source]));
-}
-
-pub fn dpp_written(dpp: Dpp, exec: LaneMask) -> LaneMask {
-    exec.filter(|lane| {
-        let enabled = dpp.row_mask >> (lane / ROW) & dpp.bank_mask >> (lane % ROW / 4) & 1 != 0;
-        enabled && (dpp.bound_ctrl || dpp_source(dpp, exec, lane).is_some())
-    })
 }

@@ -4,11 +4,11 @@
 use std::array;
 
 use wavesmith_device::{Certainty, LaneAccess, LaneMask, Place, Word};
+use wavesmith_gpu::MAX_LANES;
 
 use super::MemoryOp;
 use super::address::Origin;
 use super::bits::Version;
-use crate::WAVE_SIZE;
 use crate::instruction::{Operand, slot};
 use crate::math::{bit_field, low_bits};
 use crate::rules::Route;
@@ -22,7 +22,7 @@ struct Targets {
     exec: LaneMask,
     start: Place,
     /// What each lane adds to `start`.
-    own: [u64; WAVE_SIZE],
+    own: [u64; MAX_LANES],
     /// The lowest active lane, whose place names the allocation.
     leader: usize,
 }

@@ -14,13 +14,12 @@ impl MemoryOp<'_, '_> {
     pub fn image(&mut self) -> Result<(), Stop> {
         // Every image is resident, so `tfe` and `lwe` have no failure to write after the data.
         let is_image = self.it.opcode.family == Family::Image;
-        self.reject_flags(if is_image { &[] } else { &[Flag::Tfe, Flag::Lds] })?;
+        self.reject_flags(if is_image { &[Flag::R128] } else { &[Flag::Tfe, Flag::Lds] })?;
         if self.memory.texel == Some(TexelAddress::Size) {
             return self.size();
         }
-        let sampling = self.memory.texel.and_then(TexelAddress::sampling);
-        let corners: &[_] = match sampling {
-            Some(it) if it.gathers => &[Some(0), Some(1), Some(2), Some(3)],
+        let corners: &[_] = match self.memory.texel {
+            Some(it) if it.has_four_texels() => &[Some(0), Some(1), Some(2), Some(3)],
             _ => &[None],
         };
         let (mut image, mut traced) = (None, Vec::new());
@@ -43,13 +42,20 @@ impl MemoryOp<'_, '_> {
                 }
             }
         }
-        self.issue(if sampling.is_some() { Route::Sampler } else { Route::Vector }, traced);
+        // A load of four samples goes through the sampler's unit too.
+        let is_sampled =
+            self.memory.texel.is_some_and(|it| it.sampling().is_some() || it.has_four_texels());
+        self.issue(if is_sampled { Route::Sampler } else { Route::Vector }, traced);
         Ok(())
+    }
+
+    fn descriptor(&self) -> Result<Descriptor, Stop> {
+        Descriptor::decode(self.wave.resource(self.it, slot::BASE), self.wave.generation())
     }
 
     fn size(&mut self) -> Result<(), Stop> {
         for lane in self.wave.registers.exec().iter() {
-            let image = Descriptor::decode(self.wave.resource(self.it, slot::BASE))?;
+            let image = self.descriptor()?;
             let size = image.size(self.address_element(0, self.it.flags.has(Flag::A16), lane));
             for (register, channel) in self.it.result.registers().zip(channels(self.it)) {
                 self.wave
@@ -81,7 +87,7 @@ impl MemoryOp<'_, '_> {
         }
         let image = match image {
             Some(image) => image,
-            None => image.insert(Descriptor::decode(wave.resource(it, slot::BASE))?),
+            None => image.insert(self.descriptor()?),
         };
         Ok((image.format(), self.texel_address(image, lane, corner)?))
     }
@@ -95,22 +101,32 @@ impl MemoryOp<'_, '_> {
     ) -> Result<Option<u64>, Stop> {
         let (it, halves) = (self.it, self.it.flags.has(Flag::A16));
         let coordinate = |index| self.address_element(index, halves, lane);
-        // The instruction says whether it supplies a layer. Without one an array gives its first.
-        let spatial = descriptor.dimension().spatial();
-        let supplied = spatial + usize::from(it.flags.has(Flag::Da));
+        // On GFX9 the instruction says only whether it supplies a layer. Without one an array gives
+        // its first.
+        let dimension = it.image.map_or(descriptor.dimension(), |it| it.dimension);
+        let has_layer = it.image.map_or(it.flags.has(Flag::Da), |it| it.dimension.is_array());
+        let spatial = dimension.spatial();
+        let supplied = spatial + usize::from(has_layer);
         let from = |start: usize| -> [u32; 3] {
             std::array::from_fn(|axis| if axis < supplied { coordinate(start + axis) } else { 0 })
         };
         let Some(TexelAddress::Sampled(sampling)) = self.memory.texel else {
-            let has_level = self.memory.texel == Some(TexelAddress::WithLevel)
-                || descriptor.dimension().is_multisampled();
-            return Ok(
-                descriptor.texel_address(from(0), if has_level { coordinate(supplied) } else { 0 })
-            );
+            let has_level = self.memory.texel == Some(TexelAddress::WithLevel);
+            let level = match corner {
+                _ if has_level => coordinate(supplied),
+                _ if !(dimension.is_multisampled() && descriptor.dimension().is_multisampled()) => {
+                    0
+                }
+                Some(sample) => coordinate(supplied) & !3 | sample as u32,
+                None => coordinate(supplied),
+            };
+            return Ok(descriptor.texel_address(from(0), level));
         };
         // The horizontal derivatives and the vertical ones each start a register.
         let (format, per_dword) = if halves { (Format::Half, 2) } else { (Format::Single, 1) };
-        let start = per_dword * sampling.leading_dwords(2 * spatial.div_ceil(per_dword));
+        let is_g16 = sampling.is_g16 || halves && it.image.is_none();
+        let start =
+            per_dword * sampling.leading_dwords(2 * spatial.div_ceil(1 + usize::from(is_g16)));
         let decode = |bits: u32| format.value(bits.into());
         descriptor.sample(Sample {
             sampler: self.wave.resource(it, slot::SAMPLER),
@@ -129,14 +145,21 @@ impl MemoryOp<'_, '_> {
     /// The `index`th dword of the address, or its `index`th half.
     fn address_element(&self, index: usize, halves: bool, lane: usize) -> u32 {
         let first = self.it.sources[slot::ADDRESS].registers().start;
-        let (register, bits) = self.element(first, index, halves, lane);
+        let register = |dword| self.it.image.map_or(first + dword as u16, |it| it.register(dword));
+        let (register, bits) = self.element(register, index, halves, lane);
         self.wave.check_loaded(Rule::ReadBeforeWait, Span { first: register, count: 1 }, None);
         self.wave.address(bits) as u32
     }
 
-    /// The `index`th dword from the register `first`, or the `index`th half, with its register.
-    fn element(&self, first: u16, index: usize, halves: bool, lane: usize) -> (u16, Bits) {
-        let register = (first + (index >> usize::from(halves)) as u16).min(register::END - 1);
+    /// The `index`th dword or half of an operand, with its register. `register` gives that of a dword.
+    fn element(
+        &self,
+        register: impl Fn(usize) -> u16,
+        index: usize,
+        halves: bool,
+        lane: usize,
+    ) -> (u16, Bits) {
+        let register = register(index >> usize::from(halves)).min(register::END - 1);
         let bits = self.wave.registers.row(register).lane(lane);
         (register, if halves { bits.map(|bits| bits >> (16 * (index % 2)) & 0xffff) } else { bits })
     }
@@ -187,15 +210,16 @@ impl MemoryOp<'_, '_> {
         Ok(())
     }
 
-    /// Channels outside the mask are written as zero.
+    /// Channels outside the mask are written too.
     fn store_texel(&mut self, format: TexelFormat, at: u64, lane: usize) -> Result<(), Fault> {
-        let first = self.it.sources[slot::DATA].registers().start;
-        let width = data_width(self.it);
-        let mut texel = [Bits::known(0); 4];
-        for (index, channel) in channels(self.it).enumerate() {
-            let (_, data) = self.element(first, index, width == 16, lane);
-            texel[channel] = data.map(|bits| texel::pack(format.channel, bits, width));
-        }
+        let (first, width) = (self.it.sources[slot::DATA].registers().start, data_width(self.it));
+        let packed = |index| {
+            let (_, data) = self.element(|dword| first + dword as u16, index, width == 16, lane);
+            data.map(|bits| texel::pack(format.channel, bits, width))
+        };
+        let broadcasts = self.wave.generation().broadcasts_first_channel();
+        let mut texel = [if broadcasts { packed(0) } else { Bits::known(0) }; 4];
+        channels(self.it).enumerate().for_each(|(index, channel)| texel[channel] = packed(index));
         format.channel_addresses(at).zip(texel).try_for_each(|(address, bits)| {
             self.device.memory.store(address, format.channel.bytes, bits.to_word())
         })

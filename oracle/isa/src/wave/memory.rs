@@ -5,17 +5,23 @@ use wavesmith_device::{
 };
 
 use super::address::Origin;
+use super::barrier::Signal;
 use super::bits::{Bits, Version};
 use super::{MemoryOp, Wavefront, unsupported};
 use crate::instruction::{Flag, Instruction, WaitCounts, slot};
 use crate::math::{bit_field, insert, low_bits};
 use crate::object::Setting;
-use crate::rules::{Route, Rule};
+use crate::rules::{Operation, Route, Rule};
 use crate::table::{Family, Memory, Select, Transfer};
 
 impl MemoryOp<'_, '_> {
     pub fn execute(&mut self) -> Result<(), Stop> {
+        let is_write =
+            self.memory.op() != AccessOp::Load && self.it.opcode.family != Family::Scratch;
         match self.it.opcode.family {
+            _ if is_write && self.wave.signal == Some(Signal::Pending) => {
+                Err(unsupported(self.it, "a barrier that has been signalled and not waited for"))
+            }
             Family::Smem => self.scalar_load(),
             family if family == Family::Image || self.memory.texel.is_some() => self.image(),
             _ if self.it.flags.has(Flag::Lds) => self.load_to_lds(),
@@ -181,7 +187,7 @@ impl MemoryOp<'_, '_> {
     pub fn semantics(&self, unit: Unit) -> Semantics {
         Semantics::Machine {
             unit,
-            bypasses: self.it.caches(),
+            bypasses: self.it.caches,
             returns: self.it.result.span().is_some(),
         }
     }
@@ -208,7 +214,7 @@ impl MemoryOp<'_, '_> {
             self.device.trace.record(self.wave.id, self.wave.site, EventKind::Access(access))
         });
         self.wave.count(it, route, event);
-        self.wave.wait(WaitCounts::NONE, self.device);
+        self.wave.wait(WaitCounts::largest(self.wave.generation()), self.device);
     }
 }
 
@@ -220,7 +226,9 @@ impl Wavefront<'_> {
                 self.postpone_load(result, Some(route), false);
             }
         }
-        self.counters.issue(self.site, route, it.result.span(), event);
+        let result = it.result.span();
+        let is_write = result.is_none() && !it.flags.has(Flag::Lds);
+        self.counters.issue(Operation { site: self.site, route, is_write, result, event });
         if it.opcode.family == Family::Flat {
             self.counters.note_flat(route);
         }

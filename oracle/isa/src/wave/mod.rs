@@ -2,20 +2,25 @@
 
 mod address;
 mod atomic;
+mod barrier;
 mod bits;
 mod buffer;
 mod checks;
 mod clause;
 mod control;
 mod cross_lane;
+mod dpp;
 mod gather;
+mod hardware;
 mod image;
 mod lds_load;
 mod memory;
 mod observe;
 mod registers;
+mod relative;
 mod scalar;
 mod scratch;
+mod shuffle;
 mod spaces;
 mod start;
 mod vector;
@@ -25,9 +30,10 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{Device, Fault, FaultKind, Shape, Site, Status, Stop, Wave, WaveId};
+use wavesmith_gpu::Generation;
 
 use crate::instruction::{Instruction, Span};
-use crate::rules::{Clause, Counters, History, Rule, ScalarCache};
+use crate::rules::{AluHazards, Clause, Counters, History, Rule, ScalarCache};
 use crate::table::{Kind, Memory};
 use crate::weak::WeakMemory;
 use crate::{Kernel, Violation};
@@ -65,7 +71,10 @@ pub struct Wavefront<'a> {
     scratch: Scratch,
     counters: Counters,
     history: History,
+    alu_hazards: Option<Box<AluHazards>>,
     clause: Clause,
+    /// Whether it has signalled a barrier and has yet to wait for it.
+    signal: Option<barrier::Signal>,
     /// The last write of VCC, if it wrote only one half.
     half_vcc_write: Option<Site>,
     /// The scalar loads of writable memory that no wait has proved complete.
@@ -118,7 +127,7 @@ impl Wavefront<'_> {
             return Err(illegal(format!("bytes that are not a {} instruction", kernel.chip())));
         };
         let indexed;
-        if self.registers.mode.indexes_vgprs() && it.is_vector_alu() {
+        if self.is_indexed(it) {
             indexed = self.index_vgprs(it);
             it = &indexed;
         }
@@ -140,22 +149,27 @@ impl Wavefront<'_> {
     fn execute(&mut self, it: &Instruction, device: &mut Device) -> Result<Flow, Stop> {
         match it.opcode.kind {
             Kind::Control(control) => return self.control(it, control, device),
-            Kind::Scalar(alu) => self.scalar_alu(it, &alu),
+            Kind::Scalar(alu) => self.scalar_alu(it, &alu)?,
+            Kind::Vector(alu) if it.dual.is_some() => self.dual_issue(it, &alu)?,
             Kind::Vector(alu) => self.vector_alu(it, &alu)?,
             Kind::CrossLane(kind) => self.cross_lane(it, kind)?,
             Kind::Shuffle(shuffle) => self.shuffle(it, shuffle),
             Kind::Cache(op) => self.cache(op, device),
-            Kind::ScopedCache(op) => self.cache(op(it.caches()), device),
+            Kind::ScopedCache(op) => self.cache(op(it.caches), device),
             Kind::Memory(memory) => MemoryOp { wave: self, device, it, memory }.execute()?,
-            Kind::Unmodelled => return Err(Stop::Unsupported(it.opcode.name.clone())),
+            Kind::Unmodelled => return Err(Stop::Unsupported(it.opcode.name.into())),
         }
         // EXEC decides what the real and the shadow version do, so they must agree on it.
-        let exec = self.registers.scalars(Span::EXEC);
+        let exec = self.registers.lane_mask(Span::EXEC);
         if exec.undef != 0 {
             let lanes = self.require(exec, Rule::UndefinedBranch);
             self.registers.set_scalars(Span::EXEC, Bits::known(lanes));
         }
         Ok(Flow::Next)
+    }
+
+    fn generation(&self) -> Generation {
+        self.dispatch.shape.generation
     }
 }
 

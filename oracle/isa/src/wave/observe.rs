@@ -6,8 +6,7 @@ use wavesmith_device::{
 };
 
 use super::bits::Bits;
-use super::{Wavefront, cross_lane};
-use crate::WAVE_SIZE;
+use super::{Wavefront, dpp};
 use crate::instruction::{Encoding, Instruction, Operand, Span, Special, register, slot};
 use crate::math::Format;
 use crate::table::{
@@ -53,13 +52,14 @@ impl Observable for Wavefront<'_> {
         let (wave, site, lanes) = (self.id, self.site, self.registers.exec());
         let (inputs, outputs, memory) = Default::default();
         let mut step = Step { wave, site, kind: StepKind::Other, lanes, inputs, outputs, memory };
-        let Some(mut it) = self.dispatch.kernel.instruction(site).copied() else {
+        let Some(mut it) = self.dispatch.kernel.instruction(site).cloned() else {
             return (step, self.step(device));
         };
-        if self.registers.mode.indexes_vgprs() && it.is_vector_alu() {
+        if self.is_indexed(&it) {
             it = self.index_vgprs(&it);
         }
-        (step.kind, step.inputs, step.memory) = (kind(&it), self.inputs(&it), self.private(&it));
+        (step.kind, step.memory) = (kind(&it), self.private(&it));
+        step.inputs = it.operations().flat_map(|it| self.inputs(it)).collect();
         let written = self.written(&it);
         let status = self.step(device);
         step.outputs = written.into_iter().map(|it| self.read(it)).collect();
@@ -107,9 +107,16 @@ impl Wavefront<'_> {
         device::Operand { registers, role, width, ty, lanes, values }
     }
 
+    /// The part of a pair that holds a lane mask.
+    fn in_wave(&self, pair: Span) -> Span {
+        Span { count: (self.dispatch.shape.wave.lanes() / 32) as u16, ..pair }
+    }
+
     /// The lane that `v_readlane` or `v_writelane` names.
     fn named_lane(&self, it: &Instruction) -> LaneMask {
-        LaneMask::only(self.registers.uniform(it.sources[1]).value as usize % WAVE_SIZE)
+        LaneMask::only(
+            self.registers.uniform(it.sources[1]).value as usize % self.dispatch.shape.wave.lanes(),
+        )
     }
 
     fn inputs(&self, it: &Instruction) -> Vec<device::Operand> {
@@ -123,8 +130,8 @@ impl Wavefront<'_> {
             let span = match source {
                 Operand::Registers(span) => span,
                 Operand::Special(Special::Scc) => SCC,
-                Operand::Special(Special::Vccz) => Span::VCC,
-                Operand::Special(Special::Execz) => Span::EXEC,
+                Operand::Special(Special::Vccz) => self.in_wave(Span::VCC),
+                Operand::Special(Special::Execz) => self.in_wave(Span::EXEC),
                 _ => continue,
             };
             let (ty, is_high) = source_type(it, index);
@@ -139,12 +146,19 @@ impl Wavefront<'_> {
         }
         let condition = match it.control() {
             Some(Control::Branch(Condition::Scc(_))) => Some((SCC, Role::Data)),
-            Some(Control::Branch(Condition::VccIsZero(_))) => Some((Span::VCC, Role::Data)),
-            Some(Control::Branch(Condition::ExecIsZero(_))) => Some((Span::EXEC, Role::Exec)),
+            Some(Control::Branch(Condition::VccIsZero(_))) => {
+                Some((self.in_wave(Span::VCC), Role::Data))
+            }
+            Some(Control::Branch(Condition::ExecIsZero(_))) => {
+                Some((self.in_wave(Span::EXEC), Role::Exec))
+            }
             _ => None,
         };
         let kept = it.result.span().filter(|_| it.keeps_part()).map(|span| (span, Role::Carried));
-        let unnamed = condition.filter(|_| inputs.is_empty()).into_iter().chain(kept);
+        let address =
+            it.image.iter().flat_map(|it| it.spans().skip(1)).map(|it| (it, Role::Address));
+        let unnamed =
+            condition.filter(|_| inputs.is_empty()).into_iter().chain(kept).chain(address);
         let unnamed = unnamed.flat_map(|(span, role)| Use::of(span, role, exec));
         inputs.extend(unnamed.map(|it| self.read(it)));
         inputs
@@ -154,18 +168,19 @@ impl Wavefront<'_> {
         let exec = self.registers.exec();
         let lanes = match (it.opcode.kind, it.dpp()) {
             (Kind::CrossLane(CrossLane::WriteLane), _) => self.named_lane(it),
-            (_, Some(dpp)) => cross_lane::dpp_written(dpp, exec),
+            (_, Some(it)) => dpp::written(it, exec),
             _ => exec,
         };
         let mut spans = Vec::from_iter(it.writes());
         if let Kind::Scalar(alu) = it.opcode.kind {
             let writes_exec = matches!(alu.form, ScalarForm::SaveExec | ScalarForm::WriteExec);
-            spans.extend(writes_exec.then_some(Span::EXEC));
+            spans.extend(it.sources[1].span().filter(|_| writes_exec));
             spans.extend((alu.scc != Scc::Kept).then_some(SCC));
         }
         let uses = spans.into_iter().flat_map(|span| {
-            let role = if span == Span::EXEC { Role::Exec } else { Role::Data };
-            let ty = result_type(it).filter(|_| it.result.span() == Some(span));
+            let role = if span.overlaps(Span::EXEC) { Role::Exec } else { Role::Data };
+            let ty =
+                it.operations().find(|it| it.result.span() == Some(span)).and_then(result_type);
             Use::of(span, role, lanes).map(move |it| Use { ty, ..it })
         });
         uses.collect()
@@ -190,26 +205,32 @@ impl Wavefront<'_> {
 }
 
 fn kind(it: &Instruction) -> StepKind {
-    let is_move = ["v_mov_b", "s_mov_b", "v_pk_mov_b", "v_accvgpr_"]
-        .iter()
-        .any(|prefix| it.opcode.name.starts_with(prefix));
-    // The maximum of a float and itself is how LLVM quiets a NaN.
-    let is_move = is_move
-        || it.opcode.name.contains("_max_f")
-            && it.is_vector_alu()
-            && it.sources[0] == it.sources[1]
-            && !it.alu.clamp;
+    let is_move = it.operations().all(is_move);
     match (it.opcode.kind, it.alu.encoding) {
         (Kind::Control(Control::Branch(condition)), _) if condition != Condition::Always => {
             StepKind::Branch
         }
-        (Kind::Shuffle(_) | Kind::CrossLane(CrossLane::SwapRows(_)), _) | (_, Encoding::Dpp(_)) => {
-            StepKind::CrossLane
-        }
+        (
+            Kind::Shuffle(_)
+            | Kind::CrossLane(
+                CrossLane::SwapRows(_) | CrossLane::PermuteRow { .. } | CrossLane::OtherHalf,
+            ),
+            _,
+        )
+        | (_, Encoding::Dpp(_)) => StepKind::CrossLane,
         (Kind::CrossLane(_), _) => StepKind::Copy,
         (_, Encoding::Short | Encoding::Long) if is_move => StepKind::Copy,
         _ => StepKind::Other,
     }
+}
+
+fn is_move(it: &Instruction) -> bool {
+    let name = it.opcode.meaning;
+    let moves = ["v_mov_b", "s_mov_b", "v_pk_mov_b", "v_accvgpr_", "v_movrel"];
+    // The maximum of a float and itself is how LLVM quiets a NaN.
+    let is_maximum = name.contains("_max_f") || name.contains("_max_num_f");
+    moves.iter().any(|prefix| name.starts_with(prefix))
+        || is_maximum && it.memory().is_none() && it.sources[0] == it.sources[1] && !it.alu.clamp
 }
 
 fn source_role(it: &Instruction, index: usize, span: Span) -> Role {
@@ -217,7 +238,7 @@ fn source_role(it: &Instruction, index: usize, span: Span) -> Role {
         || index == slot::SECOND_DATA && it.opcode.family == Family::Ds;
     match it.memory() {
         Some(_) if !is_data => Role::Address,
-        _ if span == Span::EXEC => Role::Exec,
+        _ if span.overlaps(Span::EXEC) => Role::Exec,
         _ => Role::Data,
     }
 }

@@ -1,6 +1,7 @@
 //! The register files of a wave.
 
-use wavesmith_device::{LaneMask, PRIVATE_APERTURE, SHARED_APERTURE};
+use wavesmith_device::{LaneMask, PRIVATE_APERTURE, SHARED_APERTURE, Stop};
+use wavesmith_gpu::{Generation, WaveSize};
 
 use super::bits::{Bits, Row, Version};
 use crate::instruction::{Operand, Span, Special, register};
@@ -8,7 +9,9 @@ use crate::math::Format;
 use crate::table::Lanes;
 
 pub struct Registers {
-    scalars: [Bits; register::SCALARS as usize],
+    scalars: [Bits; register::V0 as usize],
+    /// The bits of a lane mask that count.
+    lanes: u64,
     /// The VGPRs, then the AGPRs, then one that stands for all that the wave lacks.
     vectors: Vec<Row>,
     vgprs: usize,
@@ -17,8 +20,9 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub fn undefined([vgprs, agprs]: [usize; 2], mode: Mode) -> Self {
+    pub fn undefined([vgprs, agprs]: [usize; 2], wave: WaveSize, mode: Mode) -> Self {
         Self {
+            lanes: LaneMask::lowest(wave.lanes()).0,
             scalars: [Bits::UNDEFINED; _],
             vectors: vec![Row::UNDEFINED; vgprs + agprs + 1],
             vgprs,
@@ -29,7 +33,13 @@ impl Registers {
 
     #[inline]
     pub fn exec(&self) -> LaneMask {
-        LaneMask(self.scalars(Span::EXEC).value)
+        LaneMask(self.lane_mask(Span::EXEC).value)
+    }
+
+    /// EXEC or VCC. A wave of 32 ignores their upper halves.
+    #[inline]
+    pub fn lane_mask(&self, pair: Span) -> Bits {
+        self.scalars(pair).map(|bits| bits & self.lanes)
     }
 
     /// One or two scalar registers.
@@ -39,15 +49,14 @@ impl Registers {
         if span.count == 1 { low } else { low.join(self.scalar(span.first + 1)) }
     }
 
-    /// An index that M0 has moved past the last register wraps around.
     #[inline]
     pub fn scalar(&self, index: u16) -> Bits {
-        self.scalars[usize::from(index % register::SCALARS)]
+        self.scalars[usize::from(index % register::V0)]
     }
 
     #[inline]
     pub fn set_scalar(&mut self, index: u16, bits: Bits) {
-        self.scalars[usize::from(index % register::SCALARS)] = bits.map(|bits| bits & 0xffff_ffff);
+        self.scalars[usize::from(index % register::V0)] = bits.map(|bits| bits & 0xffff_ffff);
     }
 
     #[inline]
@@ -69,10 +78,10 @@ impl Registers {
     /// An operand that is the same in every lane. An absent one is zero.
     #[inline]
     pub fn uniform(&self, operand: Operand) -> Bits {
-        let is_zero = |span| self.scalars(span).map(|mask| (mask == 0).into());
+        let is_zero = |span| self.lane_mask(span).map(|mask| (mask == 0).into());
         let limit = |base: u64| Bits::known(base | u64::from(u32::MAX));
         match operand {
-            Operand::None => Bits::known(0),
+            Operand::None | Operand::Null => Bits::known(0),
             Operand::Registers(span) => self.scalars(span),
             Operand::Constant(bits) => Bits::known(bits),
             Operand::Special(Special::Scc) => self.scc,
@@ -85,6 +94,11 @@ impl Registers {
             // Only graphics shaders set these up.
             Operand::Special(Special::PopsExitingWaveId | Special::LdsDirect) => Bits::UNDEFINED,
         }
+    }
+
+    /// What the VGPRs held is lost.
+    pub fn release_vectors(&mut self) {
+        self.vectors.fill(Row::UNDEFINED);
     }
 
     #[inline]
@@ -137,7 +151,7 @@ impl Registers {
     #[inline]
     pub fn has_undef(&self, operand: Operand, lanes: LaneMask) -> bool {
         match operand {
-            Operand::None | Operand::Constant(_) => false,
+            Operand::None | Operand::Null | Operand::Constant(_) => false,
             Operand::Registers(span) if span.is_vector() => {
                 (span.first..span.end()).any(|it| !(self.row(it).undef_lanes & lanes).is_empty())
             }
@@ -148,13 +162,16 @@ impl Registers {
 
 /// The MODE register.
 #[derive(Clone, Copy, Debug)]
-pub struct Mode(pub u32);
+pub struct Mode {
+    pub bits: u32,
+    pub generation: Generation,
+}
 
 impl Mode {
     pub const INDEXING: u32 = 1 << 27;
 
     fn has(self, bit: u32) -> bool {
-        self.0 >> bit & 1 != 0
+        self.bits >> bit & 1 != 0
     }
 
     /// The lowest bit of the rounding field for `format`. Its denormal field is four bits higher.
@@ -162,9 +179,14 @@ impl Mode {
         if format == Format::Single { 0 } else { 2 }
     }
 
-    /// Whether results round to nearest and overflow to infinity, which is all that is modelled.
-    pub fn rounds_by_default(self, format: Format) -> bool {
-        self.0 >> Self::field(format) & 3 == 0 && !(format == Format::Half && self.has(23))
+    /// Stops unless results round to nearest and overflow to infinity, which is all that is modelled.
+    #[inline]
+    pub fn check_rounding(self, format: Format) -> Result<(), Stop> {
+        let clamps = format == Format::Half && self.has(23);
+        match self.bits >> Self::field(format) & 3 {
+            0 if !clamps => Ok(()),
+            _ => Err(Stop::Unsupported("rounding mode".to_owned())),
+        }
     }
 
     pub fn flushes_sources(self, format: Format) -> bool {
@@ -175,15 +197,21 @@ impl Mode {
         !self.has(Self::field(format) + 5)
     }
 
+    /// GFX12 has no bits for this and the next, and behaves as if they were set.
     pub fn clamps_nan_to_zero(self) -> bool {
-        self.has(8)
+        self.has(8) || self.generation >= Generation::Gfx12
     }
 
     pub fn is_ieee(self) -> bool {
-        self.has(9)
+        self.has(9) || self.generation >= Generation::Gfx12
+    }
+
+    /// Before GFX12, the hardware ignores `omod` in IEEE mode and where it keeps denormals.
+    pub fn honours_omod(self, format: Format) -> bool {
+        self.generation >= Generation::Gfx12 || !self.is_ieee() && self.flushes_results(format)
     }
 
     pub fn indexes_vgprs(self) -> bool {
-        self.0 & Self::INDEXING != 0
+        self.bits & Self::INDEXING != 0 && self.generation == Generation::Gfx9
     }
 }

@@ -2,37 +2,38 @@
 //! spill or reload at a fixed offset is one copy of a row.
 
 use wavesmith_device::{Fault, FaultKind, Place};
+use wavesmith_gpu::WaveSize;
 
 use super::bits::{Bits, Row};
-use crate::WAVE_SIZE;
 use crate::math::insert;
 
 /// The address of the dispatch's scratch. Adding a wave's offset carries into the high half.
 pub const BASE: u64 = 0x6000_ffff_fc00;
-/// The buffer resource for it: swizzled, with an index stride of 64 and the lane's id added.
+/// The buffer resource for it: swizzled, with the lane's id added.
 pub const RESOURCE: [u32; 4] = [BASE as u32, (BASE >> 32) as u32 | 1 << 31, u32::MAX, 0x00ea_4fac];
-const ROW_BYTES: u32 = 4 * WAVE_SIZE as u32;
 
 pub struct Scratch {
     /// Rows that no lane has written yet may be missing from the end.
     rows: Vec<Row>,
     bytes_per_lane: u32,
+    lanes: u32,
     pub wave_offset: u32,
 }
 
 impl Scratch {
     /// No wave is at offset 0, so that code which forgets to add its offset faults.
-    pub fn new(position: usize, bytes_per_lane: u32) -> Self {
-        let stride = bytes_per_lane.max(16) * WAVE_SIZE as u32;
+    pub fn new(position: usize, wave: WaveSize, bytes_per_lane: u32) -> Self {
+        let lanes = u32::from(wave);
+        let stride = bytes_per_lane.max(16) * lanes;
         let wave_offset = stride.wrapping_mul(position as u32 + 1);
-        Self { rows: Vec::new(), bytes_per_lane, wave_offset }
+        Self { rows: Vec::new(), bytes_per_lane, lanes, wave_offset }
     }
 
     /// The private offset at which an address that is not swizzled, such as the stack pointer's, lies.
     pub fn private_offset(&self, address: u64) -> Result<u32, Fault> {
         let detail = "a scratch base that is not a row of the wave's scratch";
         match u32::try_from(address.wrapping_sub(BASE + u64::from(self.wave_offset))) {
-            Ok(offset) if offset.is_multiple_of(ROW_BYTES) => Ok(offset / WAVE_SIZE as u32),
+            Ok(offset) if offset.is_multiple_of(4 * self.lanes) => Ok(offset / self.lanes),
             _ => Err(Fault::new(FaultKind::OutOfBounds, detail)),
         }
     }

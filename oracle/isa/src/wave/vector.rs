@@ -1,5 +1,5 @@
 //! The vector ALU. Sources are copied to a workspace and modified there, the table's operation runs
-//! on all 64 lanes, and the result is modified in turn and written under EXEC.
+//! on every lane, and the result is modified in turn and written under EXEC.
 
 use std::array;
 
@@ -7,12 +7,12 @@ use wavesmith_device::{LaneMask, Stop};
 
 use super::bits::{Bits, Version, blend, nonzero};
 use super::registers::{Mode, Registers};
-use super::{Wavefront, cross_lane, unsupported};
+use super::{Wavefront, dpp, unsupported};
 use crate::errata;
 use crate::instruction::{Encoding, Instruction, Span, Unused};
 use crate::math::{Format, low_bits};
 use crate::rules::Rule;
-use crate::table::{Form, Lanes, Operands, Results, Select, Type, VectorAlu};
+use crate::table::{Form, Kind, Lanes, Operands, Results, Select, Type, VectorAlu};
 
 pub struct Workspace {
     operands: Operands,
@@ -41,11 +41,14 @@ impl Wavefront<'_> {
     pub(super) fn vector_alu(&mut self, it: &Instruction, alu: &VectorAlu) -> Result<(), Stop> {
         check_modelled(it, alu, self.registers.mode)?;
         let (registers, exec) = (&self.registers, self.registers.exec());
-        let written = it.dpp().map_or(exec, |dpp| cross_lane::dpp_written(dpp, exec));
-        let permuted = usize::from(errata::dpp_permutes_second_source(it));
+        let written = it.dpp().map_or(exec, |it| dpp::written(it, exec));
+        let permuted =
+            usize::from(errata::dpp_permutes_second_source(it, self.dispatch.kernel.chip()));
         let real = Evaluation { it, alu, registers, version: Version::Real, permuted };
-        let merges = real.placement().is_some_and(|(_, unused)| unused == Unused::Preserve);
-        let has_undef = it.sources.iter().any(|&source| registers.has_undef(source, exec))
+        let merges = it.placement().is_some_and(|(_, unused)| unused == Unused::Preserve);
+        let read =
+            if it.dpp().is_some_and(|it| it.fetches_inactive) { LaneMask::ALL } else { exec };
+        let has_undef = it.sources.iter().any(|&source| registers.has_undef(source, read))
             || merges && registers.has_undef(it.result, exec);
 
         let shadow = has_undef.then(|| {
@@ -65,6 +68,11 @@ impl Wavefront<'_> {
             self.report(Rule::DppReversedOperand, None, detail);
         }
 
+        if alu.form == Form::Uniform {
+            let shadow = shadow.map_or(dwords[0][0], |(dwords, _)| dwords[0][0]);
+            self.registers.set_uniform(it.result, Bits::new(dwords[0][0].into(), shadow.into()));
+            return Ok(());
+        }
         for (dword, register) in it.result.registers().enumerate() {
             let shadow = shadow.as_ref().map(|(dwords, _)| &dwords[dword]);
             self.registers.row_mut(register).write(written, &dwords[dword], shadow);
@@ -74,6 +82,20 @@ impl Wavefront<'_> {
         if alu.writes_exec() {
             self.registers.set_scalars(Span::EXEC, mask);
         }
+        Ok(())
+    }
+
+    /// The second operation sees the first one's register as it was.
+    pub(super) fn dual_issue(&mut self, first: &Instruction, alu: &VectorAlu) -> Result<(), Stop> {
+        let (Some(second), Some(result)) = (first.dual.as_deref(), first.result.span()) else {
+            return Ok(());
+        };
+        let Kind::Vector(second_alu) = &second.opcode.kind else { return Ok(()) };
+        let mut row = self.registers.row(result.first).clone();
+        self.vector_alu(first, alu)?;
+        std::mem::swap(&mut row, self.registers.row_mut(result.first));
+        self.vector_alu(second, second_alu)?;
+        *self.registers.row_mut(result.first) = row;
         Ok(())
     }
 }
@@ -86,9 +108,8 @@ fn check_modelled(it: &Instruction, alu: &VectorAlu, mode: Mode) -> Result<(), S
     };
     let halves_a_word = |(at, kind): (usize, &Type)| modifiers.op_sel.has(at) && kind.bits() == 32;
     let format = signature.result.format();
-    if format.is_some_and(|format| !mode.rounds_by_default(format)) {
-        Err(Stop::Unsupported("rounding mode".to_owned()))
-    } else if signs != 0 && signature.sources.iter().enumerate().any(modifies_an_integer) {
+    format.map_or(Ok(()), |it| mode.check_rounding(it))?;
+    if signs != 0 && signature.sources.iter().enumerate().any(modifies_an_integer) {
         Err(unsupported(it, "a sign modifier on an integer"))
     } else if alu.form == Form::Halves && signature.sources.iter().enumerate().any(halves_a_word) {
         Err(unsupported(it, "op_sel on a source of 32 bits"))
@@ -116,7 +137,7 @@ impl Evaluation<'_> {
         }
         self.pass(false, workspace);
         let results = &mut workspace.results;
-        if let Some((select, unused)) = self.placement() {
+        if let Some((select, unused)) = self.it.placement() {
             self.place(&mut results.dwords[0], select, unused);
         }
         match self.alu.form {
@@ -157,16 +178,20 @@ impl Evaluation<'_> {
             _ => (0..kind.dwords()).zip(&mut *into).for_each(|(dword, into)| read(dword, into)),
         }
         match modifiers.encoding {
-            Encoding::Short => {}
-            Encoding::Long => self.select_halves(index, kind, upper, &mut into[0]),
+            Encoding::Short if !upper => {}
             Encoding::Sdwa(sdwa) if index < 2 => {
                 extract(&mut into[0], sdwa.sources[index], modifiers.sext.has(index));
             }
-            Encoding::Dpp(dpp) if index == self.permuted => {
-                let dwords = into.iter_mut().take(kind.dwords().into());
-                dwords.for_each(|lanes| cross_lane::dpp_permute(dpp, self.registers.exec(), lanes));
+            Encoding::Sdwa(_) => {}
+            encoding => {
+                if let Encoding::Dpp(it) = encoding
+                    && index == self.permuted
+                {
+                    let dwords = into.iter_mut().take(kind.dwords().into());
+                    dwords.for_each(|lanes| dpp::permute(it, self.registers.exec(), lanes));
+                }
+                self.select_halves(index, kind, upper, &mut into[0]);
             }
-            Encoding::Sdwa(_) | Encoding::Dpp(_) => {}
         }
         let negate = if high { modifiers.neg_hi } else { modifiers.neg }.has(index);
         self.prepare_float(kind, modifiers.abs.has(index), negate, into);
@@ -188,6 +213,10 @@ impl Evaluation<'_> {
                 *lanes = lanes.map(|it| {
                     (half(it, upper) | half(it, modifiers.op_sel_hi.has(index)) << 16) ^ signs
                 });
+            }
+            // The two bits of the byte's number are in reverse order.
+            (Form::Unpack, _) => {
+                *lanes = lanes.map(|it| it >> (8 * (modifiers.op_sel.0.reverse_bits() >> 6)))
             }
             _ if upper && kind.bits() == 16 => extract(lanes, Select::Word1, false),
             _ => {}
@@ -214,10 +243,10 @@ impl Evaluation<'_> {
 
     fn finish_float(self, format: Format, dwords: &mut [Lanes; 2]) {
         let (modifiers, mode) = (&self.it.alu, self.registers.mode);
-        // The hardware ignores `omod` in IEEE mode and where it keeps denormals.
-        if modifiers.omod != 0 && !mode.is_ieee() && mode.flushes_results(format) {
+        if modifiers.omod != 0 && mode.honours_omod(format) {
             let factor = [1.0, 2.0, 4.0, 0.5][usize::from(modifiers.omod)];
-            map_floats(dwords, format, |bits| format.round(format.value(bits) * factor + 0.0));
+            let scaled = |bits| format.flush(format.round(format.value(bits) * factor + 0.0));
+            map_floats(dwords, format, scaled);
         }
         if modifiers.clamp {
             map_floats(dwords, format, |bits| match format.value(bits) {
@@ -228,21 +257,6 @@ impl Evaluation<'_> {
         }
         if mode.flushes_results(format) {
             map_floats(dwords, format, |bits| format.flush(bits));
-        }
-    }
-
-    /// The part of its register that the result takes, unless that is all of it.
-    fn placement(self) -> Option<(Select, Unused)> {
-        let is_short = self.alu.signature.result.bits() == 16;
-        match (self.it.alu.encoding, self.alu.form) {
-            (Encoding::Sdwa(sdwa), _) if sdwa.result != Select::Dword => {
-                Some((sdwa.result, sdwa.unused))
-            }
-            (_, Form::Halves) if is_short => {
-                Some((Select::word(self.it.alu.op_sel.has(3)), Unused::Preserve))
-            }
-            (_, Form::Mix { high }) if is_short => Some((Select::word(high), Unused::Preserve)),
-            _ => None,
         }
     }
 

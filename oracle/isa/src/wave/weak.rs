@@ -39,7 +39,7 @@ impl Wavefront<'_> {
         else {
             return self.advance(device);
         };
-        let waits = matches!(it.opcode.kind, Kind::Control(Control::Wait | Control::End));
+        let waits = matches!(it.opcode.kind, Kind::Control(Control::Wait(_) | Control::End));
         let is_slow_wait = waits && weak.borrow().has_outstanding(self.id);
         if weak.borrow_mut().stalls.gives_way(self.id, device.clock(), is_slow_wait) {
             return Ok(Status::Waiting);
@@ -132,7 +132,7 @@ impl MemoryOp<'_, '_> {
     /// What a load or an atomic reads from global memory or LDS.
     pub fn load_weakly(&self, at: Place, size: usize) -> Result<Bits, Fault> {
         let how = match self.memory.op() {
-            AccessOp::Load => Read::Past(self.it.caches()),
+            AccessOp::Load => Read::Past(self.it.caches),
             _ => Read::Latest,
         };
         (0..size as i64).rev().try_fold(Bits::known(0), |bits, index| {
@@ -156,7 +156,7 @@ impl MemoryOp<'_, '_> {
             if let Ok(old) = self.latest(place, 1) {
                 weak.borrow_mut().write(
                     self.device,
-                    (self.wave.id, self.it.caches()),
+                    (self.wave.id, self.it.caches),
                     place,
                     [old, new],
                 );

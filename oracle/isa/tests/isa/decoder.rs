@@ -3,88 +3,33 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::{ProptestConfig, prop_assert_eq, proptest};
-use proptest::sample::select;
+use proptest::sample::{Index, select};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use wavesmith_gpu::{Chip, Feature};
+use regex::Regex;
+use wavesmith_gpu::{Chip, Generation, WaveSize};
 use wavesmith_isa::{disassemble, opcodes};
 use wavesmith_toolchain::Exit;
 
 use crate::clang;
+use crate::layouts::{Layout, layouts};
 
-/// An encoding: its fixed bits, its opcode field, and its other fields as `(lowest bit, width)`.
-struct Layout(u64, (u32, u32), &'static [(u32, u32)]);
-
-const VOP: (u32, u32) = (25, 6);
-const SDWA: &[(u32, u32)] = &[
-    (9, 8),
-    (17, 8),
-    (32, 8),
-    (40, 3),
-    (43, 2),
-    (45, 3),
-    (48, 3),
-    (51, 3),
-    (55, 1),
-    (56, 3),
-    (59, 3),
-    (63, 1),
-];
-const DPP: &[(u32, u32)] = &[(9, 8), (17, 8), (32, 8), (40, 9), (51, 1), (52, 2), (54, 2), (56, 8)];
-const FLAT: &[(u32, u32)] =
-    &[(0, 13), (13, 1), (16, 2), (25, 1), (32, 8), (40, 8), (48, 7), (55, 1), (56, 8)];
-
-#[rustfmt::skip]
-const LAYOUTS: &[Layout] = &[
-    Layout(0x8000_0000, (23, 7), &[(0, 8), (8, 8), (16, 7), (32, 32)]),
-    Layout(0x8000_00ff, (23, 7), &[(8, 8), (16, 7), (32, 32)]),
-    Layout(0xbe80_0000, (8, 8), &[(0, 8), (16, 7), (32, 32)]),
-    Layout(0xbf00_0000, (16, 7), &[(0, 8), (8, 8), (32, 32)]),
-    Layout(0xbf80_0000, (16, 7), &[(0, 4), (4, 12)]),
-    Layout(0xc000_0000, (18, 8), &[(0, 6), (6, 7), (14, 1), (16, 1), (17, 1), (32, 7), (39, 14), (57, 7)]),
-    Layout(0, VOP, &[(0, 9), (9, 8), (17, 8), (32, 32)]),
-    Layout(0xff, VOP, &[(9, 8), (17, 8), (32, 32)]),
-    Layout(0xf9, VOP, SDWA),
-    Layout(0xfa, VOP, DPP),
-    Layout(0x7e00_0000, (9, 8), &[(0, 9), (17, 8), (32, 32)]),
-    Layout(0x7e00_00ff, (9, 8), &[(17, 8), (32, 32)]),
-    Layout(0x7e00_00f9, (9, 8), SDWA),
-    Layout(0x7e00_00fa, (9, 8), DPP),
-    Layout(0x7c00_0000, (17, 8), &[(0, 9), (9, 8), (32, 32)]),
-    Layout(0x7c00_00f9, (17, 8), SDWA),
-    Layout(0xd000_0000, (16, 10), &[(0, 8), (8, 3), (11, 4), (15, 1), (32, 9), (41, 9), (50, 9), (59, 2), (61, 3)]),
-    Layout(0x0100_d200_0000, (16, 8), &[(0, 8), (32, 8), (41, 9)]),
-    Layout(0xd200_0000, (16, 8), &[(0, 8), (32, 8), (41, 8)]),
-    Layout(0x0400_0100_d100_0000, (16, 8), &[(0, 8), (32, 8), (41, 9), (50, 8)]),
-    Layout(0x1800_0000_d380_4000, (16, 7), &[(0, 8), (32, 9), (41, 9), (50, 9)]),
-    Layout(0xd800_0000, (17, 8), &[(0, 16), (16, 1), (25, 1), (32, 8), (40, 8), (48, 8), (56, 8)]),
-    Layout(0xdc00_0000, (18, 7), FLAT),
-    Layout(0xdc00_4000, (18, 7), FLAT),
-    Layout(0xdc00_8000, (18, 7), FLAT),
-    Layout(0x007f_0000_dc00_4000, (18, 7), FLAT),
-    Layout(0x007f_0000_dc00_8000, (18, 7), FLAT),
-    Layout(0xe000_0000, (18, 7), &[(0, 12), (12, 2), (14, 2), (17, 1), (32, 8), (40, 8), (48, 5), (55, 1), (56, 8)]),
-    Layout(0xe800_0000, (15, 4), &[(0, 12), (12, 2), (14, 1), (19, 4), (23, 3), (32, 8), (40, 8), (48, 5), (53, 2), (56, 8)]),
-    Layout(0xf000_0000, (18, 7), &[(7, 1), (8, 4), (12, 4), (16, 1), (17, 1), (25, 1), (32, 8), (40, 8), (48, 5), (63, 1)]),
-    Layout(0xf000_0100, (18, 7), &[(12, 4), (32, 8), (40, 8), (48, 5), (53, 5), (63, 1)]),
-    Layout(0xf080_0000, (18, 3), &[(8, 4), (12, 4), (32, 8), (40, 8), (48, 5), (53, 5)]),
-    Layout(0xc080_0000, (18, 3), &[(6, 7)]),
-    Layout(0xf000_1100, (18, 5), &[(9, 1), (13, 1), (32, 8), (40, 8), (48, 5)]),
-];
+type Target = (Chip, WaveSize);
 
 /// Half of the fields stay zero, since LLVM refuses an encoding with bits that its opcode lacks.
-fn candidates(draws: usize) -> Vec<String> {
+fn candidates(generation: Generation, draws: usize) -> Vec<String> {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let mut lines = Vec::new();
-    for &Layout(fixed, (at, width), fields) in LAYOUTS {
+    for &Layout(fixed, (at, width), fields) in layouts(generation) {
         for number in (0..1 << width).flat_map(|number| std::iter::repeat_n(number, draws)) {
             let mut field = |&(at, width): &(u32, u32)| {
-                (u64::from(rng.random::<bool>()) * rng.random_range(0..1 << width)) << at
+                (u128::from(rng.random::<bool>()) * rng.random_range(0..1 << width)) << at
             };
-            let others = fields.iter().map(&mut field).sum::<u64>() & !(((1 << width) - 1) << at);
+            let others = fields.iter().map(&mut field).sum::<u128>() & !(((1 << width) - 1) << at);
             let bits = fixed | number << at | others;
-            if !crashes_llvm(bits) {
-                lines.push(format!("{:?}", bits.to_le_bytes()));
+            if !crashes_llvm(bits, generation) {
+                let size = if generation == Generation::Gfx9 { 8 } else { 12 };
+                lines.push(format!("{:?}", &bits.to_le_bytes()[..size]));
             }
         }
     }
@@ -92,15 +37,25 @@ fn candidates(draws: usize) -> Vec<String> {
 }
 
 /// The common causes of a crash in LLVM: the reserved SDWA selector, a constant where an AGPR may stand,
-/// and a literal in a long instruction.
-fn crashes_llvm(bits: u64) -> bool {
-    let is_sdwa = bits & 0x8000_01ff == 0xf9;
+/// a literal in a long instruction or as a result, and spare bytes that begin an instruction with a literal.
+fn crashes_llvm(bits: u128, generation: Generation) -> bool {
+    let has_reserved_selector =
+        bits & 0x8000_01ff == 0xf9 && [40, 48, 56].into_iter().any(|at| bits >> at & 7 == 7);
+    if generation > Generation::Gfx9 {
+        let writes_a_literal = bits & 0xff00_00ff == 0xd400_00ff;
+        let ends_early =
+            bits >> 94 & 3 == 2 && [64, 72].into_iter().any(|at| bits >> at & 0xff == 0xff);
+        return has_reserved_selector
+            || writes_a_literal
+            || ends_early
+            || bits >> 64 & 0x1ff == 0xff;
+    }
     let may_read_agprs =
         matches!(bits >> 16 & 0xffff, 0xd3ac..=0xd3ae | 0xd3b5..=0xd3d8 | 0xd3da..=0xd3ff);
     let moves_constant_between_agprs = bits & 0xfe01_ff00 == 0x7e00_a400;
     let is_long = bits >> 26 & 0x3f == 0x34;
     is_long && [32, 41, 50].into_iter().any(|at| bits >> at & 0x1ff == 0xff)
-        || is_sdwa && [40, 48, 56].into_iter().any(|at| bits >> at & 7 == 7)
+        || has_reserved_selector
         || may_read_agprs
             && [32, 41, 50].into_iter().any(|at| (128..256).contains(&(bits >> at & 0x1ff)))
         || moves_constant_between_agprs
@@ -108,34 +63,76 @@ fn crashes_llvm(bits: u64) -> bool {
 
 /// Each instruction that `llvm-mc` prints for `lines`, with the bytes that it encodes it as. A line that
 /// crashes it is left out.
-fn llvm_mc(chip: Chip, action: &str, lines: &[String]) -> BTreeSet<(String, Vec<u8>)> {
+fn llvm_mc(
+    target @ (chip, wave): Target,
+    action: &str,
+    lines: &[String],
+) -> BTreeSet<(String, Vec<u8>)> {
+    let halves = if chip.generation() >= Generation::Gfx11 { ",+real-true16" } else { "" };
     let arguments = format!(
-        "-triple=amdgcn-amd-amdhsa -mcpu={chip} -show-encoding -disable-symbolication {action}"
+        "-triple=amdgcn-amd-amdhsa -mcpu={chip} -mattr=+wavefrontsize{wave}{halves} -show-encoding \
+         -disable-symbolication {action}"
     );
     let input = lines.join("\n");
-    // Release 18 lacks gfx950, and some of what gfx942 has.
-    let major = if chip.has(Feature::Gfx940Insts) { 21 } else { 18 };
+    // Release 18 lacks gfx950, and some of what the other newer chips have.
+    let major = if chip > Chip::Gfx90a { 21 } else { 18 };
     let output = clang(major).run_tool("llvm-mc", arguments.split(' '), input.as_bytes()).unwrap();
     match output.exit {
         Exit::Code(_) => output.text().lines().filter_map(parse_line).collect(),
         _ if lines.len() == 1 => BTreeSet::new(),
-        _ => {
-            lines.chunks(lines.len().div_ceil(8)).flat_map(|it| llvm_mc(chip, action, it)).collect()
-        }
+        _ => lines
+            .chunks(lines.len().div_ceil(8))
+            .flat_map(|it| llvm_mc(target, action, it))
+            .collect(),
     }
 }
 
 /// The instructions among the candidates. LLVM's disassembler also prints many that the chip
 /// lacks, so only those count that its assembler takes back.
-fn valid_instructions(chip: Chip, candidates: &[String]) -> Vec<(String, Vec<u8>)> {
-    let printed = llvm_mc(chip, "-disassemble", candidates);
+fn valid_instructions(target: Target, candidates: &[String]) -> Vec<(String, Vec<u8>)> {
+    let printed = llvm_mc(target, "-disassemble", candidates);
     let text = Vec::from_iter(printed.iter().map(|(text, _)| text.clone()));
-    let writes_a_constant = |text: &str| {
-        text.starts_with("v_") && text.split(' ').nth(1).is_some_and(|it| it.starts_with("src_"))
-    };
-    let assembled = llvm_mc(chip, "-assemble", &text);
-    assembled.intersection(&printed).filter(|(text, _)| !writes_a_constant(text)).cloned().collect()
+    let assembled = llvm_mc(target, "-assemble", &text);
+    let [nonsense, graphics, kept] =
+        [NONSENSE, GRAPHICS, "_VGPRS|_REALTIME"].map(|it| Regex::new(it).unwrap());
+    let counts =
+        |text| !nonsense.is_match(text) && (!graphics.is_match(text) || kept.is_match(text));
+    assembled.intersection(&printed).filter(|(text, _)| counts(text)).cloned().collect()
 }
+
+/// What LLVM assembles although it can mean nothing: an instruction that writes a constant, indexes from one,
+/// takes one for a lane mask, loads from no address or selects half of a whole operand, and `v_illegal`.
+const NONSENSE: &str = r"^v_\w+ src_|^s_movrels\w+ \S+ src_|^v_cndmask.* src_\w+$|^s_load\w+ \S+ null|^v_illegal|^v_sat_pk.*op_sel:\[1|^v_cvt_f32_f16.*op_sel:\[.,1";
+const GRAPHICS: &str = r"\(MSG_|^exp|^l?ds_(direct|param)_load";
+
+/// Removes the choices that LLVM's disassembler makes for no reason in the encoding. From GFX11 on it has two
+/// forms of most 16-bit instructions, of which only one names low halves, and it spells a 16-bit constant now
+/// as a number and now as its bits.
+fn normalised(text: &str, generation: Generation) -> String {
+    let repeats_halves =
+        |word: &&str| word.starts_with("op_sel") && text.starts_with("v_cndmask_b16");
+    let words =
+        text.split_whitespace().filter(|it| !repeats_halves(it)).map(|word| word.replace(".l", ""));
+    let text = words.collect::<Vec<_>>().join(" ");
+    let is_ambiguous = generation == Generation::Gfx12
+        && ["s_cmp", "v_cvt_pk_f32"].iter().any(|it| text.starts_with(it));
+    HALVES
+        .iter()
+        .filter(|_| is_ambiguous)
+        .fold(text, |text, (value, bits)| text.replace(value, bits))
+}
+
+const HALVES: [(&str, &str); 9] = [
+    (" 0.15915494", " 0x3118"),
+    (" -0.5", " 0xb800"),
+    (" 0.5", " 0x3800"),
+    (" -1.0", " 0xbc00"),
+    (" 1.0", " 0x3c00"),
+    (" -2.0", " 0xc000"),
+    (" 2.0", " 0x4000"),
+    (" -4.0", " 0xc400"),
+    (" 4.0", " 0x4400"),
+];
 
 /// LLVM puts a comment in an instruction that it knows to be invalid.
 fn parse_line(line: &str) -> Option<(String, Vec<u8>)> {
@@ -145,15 +142,23 @@ fn parse_line(line: &str) -> Option<(String, Vec<u8>)> {
     Some((text.trim().to_owned(), bytes.collect()))
 }
 
-fn agree(chip: Chip, draws: usize) {
+fn agree(chip: Chip, wave: WaveSize, draws: usize) {
     let mut compared = BTreeSet::new();
     let mut differences = BTreeMap::new();
-    for (expected, bytes) in valid_instructions(chip, &candidates(draws)) {
-        let ours = disassemble(chip, &bytes);
+    for (expected, bytes) in valid_instructions((chip, wave), &candidates(chip.generation(), draws))
+    {
+        let ours = disassemble(chip, wave, &bytes);
+        let normalised = |text| normalised(text, chip.generation());
         match &ours {
             Some(it) if it.size == bytes.len() && it.text.is_none() => {}
-            Some(it) if it.size == bytes.len() && it.text.as_ref() == Some(&expected) => {
-                compared.insert(it.opcode);
+            Some(it)
+                if it.size == bytes.len()
+                    && it.text.as_deref().map(normalised) == Some(normalised(&expected)) =>
+            {
+                compared.insert(it.opcode.to_owned());
+                compared.extend(
+                    expected.split(' ').filter(|it| it.starts_with("v_dual")).map(String::from),
+                );
             }
             _ => {
                 let mnemonic = expected.split(' ').next().unwrap().to_owned();
@@ -163,42 +168,61 @@ fn agree(chip: Chip, draws: usize) {
         }
     }
     assert!(differences.is_empty(), "{}", differences.into_values().collect::<Vec<_>>().join("\n"));
-    let missed: Vec<_> = opcodes(chip).into_iter().filter(|it| !compared.contains(it)).collect();
+    let missed: Vec<_> = opcodes(chip).into_iter().filter(|it| !compared.contains(*it)).collect();
     assert!(missed.is_empty(), "never compared: {missed:?}");
 }
 
 #[test]
 fn gfx900_is_disassembled_as_llvm_does() {
-    agree(Chip::Gfx900, 48);
+    agree(Chip::Gfx900, WaveSize::Wave64, 48);
 }
 
 #[test]
 fn gfx90a_is_disassembled_as_llvm_does() {
-    agree(Chip::Gfx90a, 48);
+    agree(Chip::Gfx90a, WaveSize::Wave64, 48);
 }
 
 #[test]
 #[ignore = "slow tier: needs clang 21"]
 fn gfx942_is_disassembled_as_llvm_does() {
-    agree(Chip::Gfx942, 48);
+    agree(Chip::Gfx942, WaveSize::Wave64, 48);
 }
 
 #[test]
 #[ignore = "slow tier: needs clang 21"]
 fn gfx950_is_disassembled_as_llvm_does() {
-    agree(Chip::Gfx950, 48);
+    agree(Chip::Gfx950, WaveSize::Wave64, 48);
+}
+
+#[test]
+#[ignore = "slow tier: needs clang 21"]
+fn gfx1030_is_disassembled_as_llvm_does() {
+    agree(Chip::Gfx1030, WaveSize::Wave32, 32);
+}
+
+#[test]
+#[ignore = "slow tier: needs clang 21"]
+fn gfx1100_is_disassembled_as_llvm_does() {
+    agree(Chip::Gfx1100, WaveSize::Wave32, 32);
+}
+
+#[test]
+#[ignore = "slow tier: needs clang 21"]
+fn gfx1200_is_disassembled_as_llvm_does() {
+    agree(Chip::Gfx1200, WaveSize::Wave32, 32);
 }
 
 #[test]
 fn an_instruction_depends_on_exactly_its_own_bytes() {
     let config = ProptestConfig { cases: 20_000, failure_persistence: None, ..Default::default() };
-    proptest!(config, |(chip in select(&Chip::ALL), layout in 0..LAYOUTS.len(), noise in 0u64..)| {
-        let Layout(fixed, opcode, fields) = LAYOUTS[layout];
+    proptest!(config, |(chip in select(&Chip::ALL), layout: Index, noise: u128)| {
+        let &Layout(fixed, opcode, fields) = *layout.get(&layouts(chip.generation()));
         let masks = fields.iter().chain([&opcode]).map(|(at, width)| ((1 << width) - 1) << at);
-        let bytes = masks.fold(fixed, |bits, mask: u64| bits | noise & mask).to_le_bytes();
-        if let Some(it) = disassemble(chip, &bytes) {
-            prop_assert_eq!(disassemble(chip, &bytes[..it.size - 1]), None);
-            prop_assert_eq!(disassemble(chip, &bytes[..it.size]), Some(it));
+        let bytes = masks.fold(fixed, |bits, mask: u128| bits | noise & mask).to_le_bytes();
+        let disassemble = |bytes| disassemble(chip, chip.wave_sizes()[0], bytes);
+        if let Some(it) = disassemble(&bytes) {
+            prop_assert_eq!(disassemble(&bytes[..it.size - 1]), None);
+            prop_assert_eq!(disassemble(&bytes[..it.size]), Some(it));
         }
     });
 }

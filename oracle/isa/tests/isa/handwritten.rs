@@ -38,7 +38,8 @@ fn assert_output(stages: &Stages, kernel: &str, expected: impl Fn(u32) -> Option
 
 fn check_given_resource(stages: &Stages) {
     let channel = ChannelFormat { number: NumberFormat::Uint, bytes: 4 };
-    let bytes = BufferResource::spanning(24, 8, channel).0.to_le_bytes().into();
+    let bytes =
+        BufferResource::spanning(24, 8, channel, Default::default()).bits.to_le_bytes().into();
     let buffers = vec![(0, Buffer::new(vec![0; 32]))];
     let arguments = vec![Argument::Struct { bytes, buffers }];
     let launch = Launch { shape: Shape::linear(1, 64), arguments };

@@ -8,6 +8,7 @@ mod decoder;
 mod handwritten;
 mod images;
 mod instructions;
+mod layouts;
 mod library;
 mod loader;
 mod programs;

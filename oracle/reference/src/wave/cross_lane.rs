@@ -1,7 +1,9 @@
 //! The operations in which the lanes of a wave exchange values.
 
 use wavesmith_device::{Certainty, LaneMask, Stop, Word};
-use wavesmith_generator::syntax::{Collective, Combiner, Dpp, Expr, Language, Op, Route, WaveOp};
+use wavesmith_generator::syntax::{
+    Collective, Combiner, Dpp, Expr, Language, Op, Permutation, Route, WaveOp,
+};
 
 use super::expr::{Lanes, per_lane, splat, uniform};
 use super::{Executor, Result, undefined};
@@ -71,9 +73,30 @@ impl Executor<'_, '_> {
                     (_, false) => Ok(second[lane]),
                 }
             }),
+            (WaveOp::Permute(permutation), values) => per_lane(lanes, |lane| {
+                let (value, selectors) = match values {
+                    [_, value, selectors @ ..] | [value, selectors @ ..] => (value, selectors),
+                    [] => return Err(Stop::Unspecified),
+                };
+                let is_uniform = |it: &Lanes| lanes.iter().all(|other| it[other] == it[lane]);
+                let table = match selectors {
+                    _ if !selectors.iter().all(is_exact) => return Err(Stop::Unspecified),
+                    [own] => own[lane].bits,
+                    [low, high] if is_uniform(low) && is_uniform(high) => {
+                        (low[lane].bits | high[lane].bits << 32) >> (lane % 16 * 4)
+                    }
+                    [] => 0,
+                    _ => return Err(Stop::Unspecified),
+                };
+                Ok(read(value, permuted(permutation, lane, table as usize)))
+            }),
             _ if !is_exact(&values[0]) => Err(Stop::Unspecified),
             (WaveOp::Scatter, [address, value]) => per_lane(lanes, |lane| {
-                let senders = lanes.filter(|from| address[from].bits == 4 * lane as u64);
+                let target = |from: usize| self.reached(from, address[from].bits as usize / 4);
+                let is_valid = |from: usize| {
+                    address[from].bits % 4 == 0 && address[from].bits < 4 * size as u64
+                };
+                let senders = lanes.filter(|from| is_valid(from) && target(from) == lane);
                 let only = senders.first().filter(|&it| senders == LaneMask::only(it));
                 Ok(only.map_or(OPEN, |it| value[it]))
             }),
@@ -90,6 +113,12 @@ impl Executor<'_, '_> {
                 _ => Err(Stop::Unspecified),
             }),
         }
+    }
+
+    /// The lane that the LDS unit takes `named` to be, in a permute of `lane`.
+    fn reached(&self, lane: usize, named: usize) -> usize {
+        let reach = self.device.shape().generation.permute_lanes();
+        lane / reach * reach + named % reach
     }
 
     /// An operation that gives each lane the value of one other.
@@ -114,6 +143,9 @@ impl Executor<'_, '_> {
                 Op::Collective(Collective::Xor) => (lane ^ given, false),
                 Op::Collective(Collective::Up) => (lane.wrapping_sub(given), true),
                 Op::Collective(Collective::Down) => (lane + given, true),
+                Op::Permute if self.program.kernel.language.is_bare() => {
+                    (self.reached(lane, given), false)
+                }
                 _ => (given, false),
             };
             match from {
@@ -129,6 +161,14 @@ impl Executor<'_, '_> {
 
 fn in_quad(sources: usize, lane: usize) -> usize {
     lane / 4 * 4 + (sources >> (lane % 4 * 2)) % 4
+}
+
+fn permuted(permutation: Permutation, lane: usize, selector: usize) -> usize {
+    match permutation {
+        Permutation::Row { crosses, .. } => (lane / 16 ^ usize::from(crosses)) * 16 + selector % 16,
+        Permutation::OtherHalf => (lane + 32) % 64,
+        Permutation::Octet(sources) => lane / 8 * 8 + (sources as usize >> (lane % 8 * 3)) % 8,
+    }
 }
 
 fn swizzle_source(pattern: usize, lane: usize) -> usize {
@@ -159,6 +199,8 @@ fn dpp_result(dpp: Dpp, [lane, size]: [usize; 2], old: Word, read: impl Fn(usize
         Route::WaveRotateRight => Some((lane + size - 1) % size),
         Route::RowMirror => in_row(15 - column),
         Route::HalfRowMirror => in_row(column / 8 * 8 + 7 - column % 8),
+        Route::RowShare(column) => in_row(column.into()),
+        Route::RowXor(mask) => in_row(column ^ usize::from(mask)),
         Route::Broadcast15 if row > 0 => Some(16 * row - 1),
         Route::Broadcast31 if row > 1 => Some(31),
         Route::Broadcast15 | Route::Broadcast31 => return OPEN,

@@ -143,7 +143,8 @@ impl Executor<'_, '_> {
         let values = self.evaluate_all(values, lanes)?;
         let image = &self.program.kernel[texel.image];
         for (channel, cells) in self.channels(texel, None, lanes)?.iter().enumerate() {
-            let given = mask.channels().position(|chosen| chosen == channel);
+            let filler = self.device.shape().generation.broadcasts_first_channel().then_some(0);
+            let given = mask.channels().position(|chosen| chosen == channel).or(filler);
             let types = (image.element, image.channel());
             let converted = |lane: usize| given.map(|at| convert(image, types, values[at][lane]));
             let stored = per_lane(lanes, |lane| Ok(converted(lane).unwrap_or(Word::exact(0))))?;

@@ -13,9 +13,10 @@ use crate::layout::{Layout, launch};
 /// `variables`. It must not access memory or depend on the host.
 pub fn is_defined(expr: &Expr, variables: &[Variable], rows: &[Vec<u64>]) -> Vec<bool> {
     let (kernel, model) = (Kernel::default(), DataModel::Lp64);
-    let (waivers, atomic_attribute, fast_math, flushes) = Default::default();
-    let conditions = Conditions { model, waivers, atomic_attribute, fast_math, flushes };
-    let mut device = Device::new(&launch(&kernel, &Input::candidate(&kernel, 0), model), 0);
+    let (generation, waivers, atomic_attribute, fast_math, flushes) = Default::default();
+    let conditions =
+        Conditions { model, generation, waivers, atomic_attribute, fast_math, flushes };
+    let mut device = Device::new(&launch(&kernel, &Input::candidate(&kernel, 0), conditions), 0);
     let program = Program::new(&kernel, conditions, Layout::new(&kernel, model, device.bindings()));
     let mut wave = TreeWave::new(&program, WaveId { group: 0, index: 0 }, LaneMask::ALL);
     let mut executor = wave.on(&mut device);

@@ -12,5 +12,12 @@ use wavesmith_reference::Conditions;
 /// Linux, with strict arithmetic and no waivers.
 fn on_linux() -> Conditions {
     let (model, waivers) = (DataModel::Lp64, Default::default());
-    Conditions { model, waivers, atomic_attribute: true, fast_math: false, flushes: false }
+    Conditions {
+        model,
+        generation: Default::default(),
+        waivers,
+        atomic_attribute: true,
+        fast_math: false,
+        flushes: false,
+    }
 }

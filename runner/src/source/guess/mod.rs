@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use wavesmith_device::{Launch, Site};
-use wavesmith_gpu::WaveSize;
+use wavesmith_gpu::{Generation, WaveSize};
 use wavesmith_ir::{Kernel, ParameterKind};
 use wavesmith_oracle::source::{Probe, Problem, Race, Results, Scenario};
 
@@ -106,7 +106,7 @@ pub(super) enum Origin {
 
 pub(super) struct Search<'a> {
     kernel: &'a Kernel<'a>,
-    wave: WaveSize,
+    gpu: (Generation, WaveSize),
     given: &'a LaunchFile,
     probe: &'a dyn Fn(&Scenario) -> Probe,
     origin: Origin,
@@ -119,12 +119,12 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(
         kernel: &'a Kernel<'a>,
-        wave: WaveSize,
+        gpu: (Generation, WaveSize),
         given: &'a LaunchFile,
         (origin, is_idle): (Origin, bool),
         probe: &'a dyn Fn(&Scenario) -> Probe,
     ) -> Self {
-        Self { kernel, wave, given, probe, origin, is_idle, facts: Facts::of(kernel), steps: 0 }
+        Self { kernel, gpu, given, probe, origin, is_idle, facts: Facts::of(kernel), steps: 0 }
     }
 
     /// The error is that what was given does not fit the kernel.
@@ -132,7 +132,7 @@ impl<'a> Search<'a> {
         let (taken, given) = (self.kernel.parameters().len(), self.given);
         let is_complete = (0..taken).all(|it| given.argument(it).is_some());
         if given.args.len() > taken || is_complete && given.block.is_some() {
-            let scenario = given.scenario(self.kernel, self.wave)?;
+            let scenario = given.scenario(self.kernel, self.gpu)?;
             return Ok(Launches {
                 files: vec![given.clone()],
                 scenarios: vec![scenario],
@@ -253,7 +253,7 @@ impl<'a> Search<'a> {
                 return Ok(last);
             }
             let mut scenario =
-                Scenario { is_idle: self.is_idle, ..file.scenario(self.kernel, self.wave)? };
+                Scenario { is_idle: self.is_idle, ..file.scenario(self.kernel, self.gpu)? };
             if file.args != self.given.args || !self.given.has_arguments() {
                 (scenario.fuel, scenario.is_guess) = (FUEL, true);
             }
@@ -330,5 +330,5 @@ pub fn any_launch(kernel: &Kernel) -> Option<Launch> {
     let (given, mut facts) = (LaunchFile::default(), Facts::of(kernel));
     facts.images = kernel.parameters().len().checked_sub(1);
     let args = Guess::numbered(0).arguments(kernel, &given, &facts, &BTreeMap::new());
-    Some(LaunchFile { args, ..given }.scenario(kernel, WaveSize::Wave64).ok()?.launch)
+    Some(LaunchFile { args, ..given }.scenario(kernel, Default::default()).ok()?.launch)
 }
