@@ -89,13 +89,16 @@ impl Arch {
     }
 
     /// Whether it is known to have `feature`. A name alone tells only what follows from the
-    /// generation, and whether it has images, which the compute GPUs since MI300 lack.
+    /// generation, whether it has XNACK, and whether it has images, which the compute GPUs since MI300 lack.
     pub fn has(self, feature: Feature) -> bool {
         const WITHOUT_IMAGES: [&str; 5] = ["gfx94", "gfx95", "gfx9-4", "gfx125", "gfx12-5"];
         match (self, feature) {
             (Self::Emulated(chip), _) => chip.has(feature),
             (_, Feature::ImageInsts) => {
                 !WITHOUT_IMAGES.iter().any(|it| self.name().starts_with(it))
+            }
+            (_, Feature::SupportsXnack) => {
+                ["gfx9", "gfx101", "gfx125"].iter().any(|it| self.name().starts_with(it))
             }
             (_, Feature::DppWavefrontShifts) => self.generation() == Generation::Gfx9,
             (_, Feature::Gfx10Insts) => self.generation() >= Generation::Gfx10,

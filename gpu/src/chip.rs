@@ -54,7 +54,7 @@ const GFX900: Description = Description {
     caches: &[cache::L1],
     features: set_of(&[
         DppWavefrontShifts, DsSrc2Insts, ExtendedImageInsts, ImageInsts, MadMacF32Insts,
-        MadMixInsts, NegativeScratchOffsetBug, TextureFailEnable,
+        MadMixInsts, NegativeScratchOffsetBug, SupportsXnack, TextureFailEnable,
     ]),
 };
 
@@ -65,7 +65,7 @@ const CDNA: u128 = set_of(&[
     BackOffBarrier, DlInsts, Dot1Insts, Dot2Insts, Dot3Insts, Dot4Insts, Dot5Insts, Dot6Insts,
     Dot7Insts, Dot10Insts, DppWavefrontShifts, FlatBufferGlobalAtomicFaddF64Inst, FmacF64Inst,
     FmaMixInsts, Gfx90aInsts, MaiInsts, NegativeScratchOffsetBug, PackedFp32Ops, PackedTid,
-    PkFmacF16Inst, RequiresAlignedVgprs,
+    PkFmacF16Inst, RequiresAlignedVgprs, SupportsXnack,
 ]);
 
 const GFX90A: Description = Description {

@@ -44,6 +44,8 @@ pub enum Feature {
     RequiresAlignedVgprs,
     /// A 64-bit shift misreads an amount that is in the wave's last VGPR.
     Shift64HighRegBug,
+    /// It can replay a memory access after a page fault.
+    SupportsXnack,
     /// A load can ask for a status word after its data. LLVM has no name for this.
     TextureFailEnable,
     /// In a wave of 64, a scalar write of what the VALU has read as a lane mask needs a wait.

@@ -209,7 +209,7 @@ impl OrderingRule {
             }
             Self::OneAddressSpace | Self::NarrowerScope => "LLVM AMDGPUUsage, Memory Scopes",
             Self::VolatileAccess => "LLVM LangRef, Volatile Memory Accesses",
-            _ => "LLVM AMDGPUUsage, Memory Model GFX6-GFX9, GFX90A and GFX942",
+            _ => "LLVM AMDGPUUsage, Memory Model",
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
+use wavesmith_gpu::Feature;
 
 use crate::{Arch, Error, Release, WaveSize, regex};
 
@@ -181,9 +182,11 @@ impl Config {
         config
     }
 
-    /// The GPU with the features that its flags fix, as in `gfx90a:xnack+`.
+    /// The GPU with the features that its flags fix, as in `gfx90a:xnack+`. The flags of a batch are
+    /// the same for every GPU, so those for XNACK mean nothing to one that lacks it.
     pub fn target_id(&self) -> String {
         let xnack = self.flags.iter().rev().find_map(|it| xnack_suffix(it));
+        let xnack = xnack.filter(|_| self.arch.has(Feature::SupportsXnack));
         format!("{}{}", self.arch, xnack.unwrap_or_default())
     }
 
@@ -279,6 +282,7 @@ mod tests {
         let flags = ["-mxnack", "-g", "-mno-xnack"].map(String::from).into();
         let config = Config { flags, ..Config::default() };
         assert_eq!(config.target_id(), "gfx90a:xnack-");
+        assert_eq!(Config { arch: Arch::GFX1100, ..config.clone() }.target_id(), "gfx1100");
         assert_eq!(Vec::from_iter(config.driver_flags()), ["-g"]);
         assert_eq!(Config::default().target_id(), "gfx90a");
     }

@@ -78,9 +78,22 @@ pub fn faults_on_scratch_offset(it: &Instruction, chip: Chip) -> bool {
         && it.sources[slot::BASE].is_scalar_register()
 }
 
-/// A source of a 64-bit multiply-add that its result overlaps.
+/// The result of a 64-bit multiply-add, on a chip that misreads the sources which that overlaps.
+fn mad_result(it: &Instruction, chip: Chip) -> Option<Span> {
+    let is_mad = || matches!(it.opcode.meaning, "v_mad_u64_u32" | "v_mad_i64_i32");
+    it.result.span().filter(|_| chip.has(Feature::MadIntraFwdBug) && is_mad())
+}
+
+/// Whether a 64-bit multiply-add misreads the high half of its addend, which spoils only that of its result.
+/// LLVM makes such an overlap where it wants a product of 32 bits, and leaves that half undefined.
+pub fn spoils_high_half(it: &Instruction, chip: Chip) -> bool {
+    let both = mad_result(it, chip).zip(it.sources[2].span());
+    both.is_some_and(|(result, addend)| result.first == addend.first + 1)
+}
+
+/// Any other source of a 64-bit multiply-add that its result overlaps.
 pub fn overlapped_mad_source(it: &Instruction, chip: Chip) -> Option<Span> {
-    let is_mad = matches!(it.opcode.meaning, "v_mad_u64_u32" | "v_mad_i64_i32");
-    let result = it.result.span().filter(|_| is_mad && chip.has(Feature::MadIntraFwdBug))?;
-    it.reads().find(|source| source.overlaps(result))
+    let result = mad_result(it, chip)?;
+    let sources = &it.sources[..if spoils_high_half(it, chip) { 2 } else { 3 }];
+    sources.iter().filter_map(|it| it.span()).find(|source| source.overlaps(result))
 }

@@ -102,7 +102,7 @@ pub static AXES: [Axis; 8] = [
         one_in: 6,
         by_default: true,
         langs: HIP,
-        needs: None,
+        needs: Some(Feature::SupportsXnack),
         conflicts: &["xnack"],
     },
     Axis {

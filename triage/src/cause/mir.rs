@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use regex::regex;
+use wavesmith_oracle::synonyms;
 use wavesmith_toolchain::Dump;
 
 use super::change::{changed_lines, without_noise};
@@ -57,7 +58,7 @@ impl<'a> PassRun<'a> {
     pub fn weakens_a_wait(&self) -> bool {
         // An earlier pass marks the waits that may be relaxed, and this one removes the mark.
         fn waits(text: &str) -> impl Iterator<Item = &str> {
-            regex!(r"S_WAITCNT\w* (.*)").captures_iter(text).map(|it| it.extract::<1>().1[0])
+            regex!(r"S_WAIT(?:_[A-Z_]+)?CNT\w* (.*)").captures_iter(text).map(|it| it.extract::<1>().1[0])
         }
         let before = self.before.unwrap_or_default();
         let count = |text, wait| waits(text).filter(|it| *it == wait).count();
@@ -65,15 +66,29 @@ impl<'a> PassRun<'a> {
     }
 }
 
-/// The name of a machine instruction, without its encoding.
+/// The names of a machine instruction, without its encoding. MIR keeps the name that it had when it was new.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Mnemonic(String);
+pub(super) struct Mnemonic(Vec<String>);
+
+/// A name without the words that only MIR, or only the assembly of some generations, has in it.
+fn bare(name: &str) -> String {
+    let optional = regex!(r"^(e32|e64|co|nc|num|legacy|dual|t16|fake16|gfx\d+)$");
+    let words = name.split('_').filter(|it| !optional.is_match(it));
+    Vec::from_iter(words.map(|it| if it == "dpp8" { "dpp" } else { it })).join("_")
+}
 
 impl Mnemonic {
-    /// That of a line of assembly, or of an opcode of MIR. MIR leaves `co` and `legacy` out of some names.
+    /// That of a line of assembly.
     pub fn of(line: &str) -> Self {
-        let word = line.split_whitespace().next().unwrap_or_default().to_lowercase();
-        Self(regex!(r"_(e32|e64|co|legacy)(_|$)").replace_all(&word, "$2").into())
+        let word = line.split_whitespace().next().unwrap_or_default();
+        let name = regex!(r"_dual|_e32|_e64|_sdwa|_dpp").replace_all(word, "");
+        // A comparison with DPP has no suffix to say so.
+        let suffix = match regex!(r" (dpp8:|quad_perm:|row_|wave_)").is_match(line) {
+            true => "_dpp",
+            false if word.ends_with("_sdwa") => "_sdwa",
+            false => "",
+        };
+        Self(synonyms(&name).map(|it| bare(it) + suffix).collect())
     }
 
     /// The instructions of `mir` that are printed with this mnemonic.
@@ -84,16 +99,20 @@ impl Mnemonic {
     /// Whether any of these `lines` of MIR could end up with this mnemonic.
     pub fn is_among(&self, lines: &[&str]) -> bool {
         let is_copy = |line| matches!(opcode(line), Some("COPY" | "REG_SEQUENCE"));
-        lines.iter().any(|it| self.is_that_of(it) || is_copy(it) && self.0.contains("_mov_"))
+        lines.iter().any(|it| self.is_that_of(it) || is_copy(it) && self.0[0].contains("_mov_"))
     }
 
     /// An opcode of MIR goes on to name its addressing mode or its subtarget.
     pub fn is_that_of(&self, line: &str) -> bool {
-        let Some(Self(name)) = opcode(line).map(Self::of) else { return false };
-        let rest = name.strip_prefix(&self.0);
-        rest.is_some_and(|it| {
-            it.is_empty() || it.starts_with('_') && !regex!("_(sdwa|dpp)$").is_match(it)
-        })
+        let Some(opcode) = opcode(line).map(str::to_lowercase) else { return false };
+        // One opcode stands for two instructions, one for each half of a register.
+        let whole = |name: &str| match opcode.contains("_t16") {
+            true => regex!("_d16(?:_hi)?|(_mix)(?:lo|hi)").replace(name, "$1").into(),
+            false => name.to_owned(),
+        };
+        let name = whole(&bare(&opcode));
+        let mut rests = self.0.iter().filter_map(|own| name.strip_prefix(&whole(own)));
+        rests.any(|it| it.is_empty() || it.starts_with('_') && !regex!("_(sdwa|dpp)$").is_match(it))
     }
 }
 
@@ -114,7 +133,7 @@ pub(super) fn real_instructions(mir: &str) -> impl Iterator<Item = &str> {
 pub(super) fn operation(line: &str) -> String {
     let name = opcode(line).unwrap_or_default().to_lowercase();
     crate::operation(
-        &regex!(r"_(saddr|rtn|imm|sgpr|off(set|en)|ec|gfx\w+|v\d+)").replace_all(&name, ""),
+        &regex!(r"_(saddr|rtn|imm|sgpr|t16|fake16|off(set|en)|ec|gfx\w+|v\d+)").replace_all(&name, ""),
     )
 }
 

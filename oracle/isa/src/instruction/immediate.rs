@@ -24,6 +24,7 @@ impl WaitCounts {
         match awaited {
             // GFX12 keeps the opcode, but waits for everything whatever the immediate is.
             Awaited::Fields if generation >= Generation::Gfx12 => return Self::ZERO,
+            Awaited::All => return Self::ZERO,
             Awaited::Fields => {
                 let [vmcnt, _, lgkmcnt] = wait_fields(immediate, generation);
                 limit(Counter::Load, vmcnt);

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use wavesmith_device::{EventId, EventKind, Site, Unit};
 use wavesmith_gpu::Generation;
 
-use crate::instruction::{Span, WaitCounts, register};
+use crate::instruction::{Subregister, WaitCounts, register};
 use crate::table::Counter;
 
 /// The paths by which an operation goes to memory.
@@ -38,7 +38,7 @@ pub struct Operation {
     pub route: Route,
     /// Whether it brings nothing back, so that RDNA counts it with the stores.
     pub is_write: bool,
-    pub result: Option<Span>,
+    pub result: Option<Subregister>,
     pub event: Option<EventId>,
 }
 
@@ -108,7 +108,7 @@ impl Counters {
             let serial = self.totals[queue].issued;
             self.totals[queue].issued += 1;
             self.queues[queue].push_back(Outstanding { operation, lds_write: None, serial });
-            if let Some(span) = operation.result {
+            if let Some(Subregister { span, .. }) = operation.result {
                 self.loading[span.indices()].iter_mut().for_each(|count| *count += 1);
                 self.loads += 1;
             }
@@ -156,7 +156,7 @@ impl Counters {
                 && let Some(Outstanding { operation: done, lds_write, .. }) =
                     self.queues[queue].pop_front()
             {
-                if let Some(span) = done.result {
+                if let Some(Subregister { span, .. }) = done.result {
                     self.loading[span.indices()].iter_mut().for_each(|count| *count -= 1);
                     self.loads -= 1;
                 }
@@ -192,13 +192,19 @@ impl Counters {
         self.operations().next().map(|it| it.site)
     }
 
-    /// An outstanding load into `span`, other than those that must complete before an operation
+    /// An outstanding load into `used`, other than those that must complete before an operation
     /// which issues now by `route`.
     #[inline]
-    pub fn conflict(&self, span: Span, route: Option<Route>) -> Option<Conflict> {
-        if self.loading[span.indices()].iter().all(|&count| count == 0) {
+    pub fn conflict(&self, used: Subregister, route: Option<Route>) -> Option<Conflict> {
+        if self.loading[used.span.indices()].iter().all(|&count| count == 0) {
             return None;
         }
+        // From GFX11 on, a memory instruction may use one half of a register while the other loads. The VALU
+        // may not, since a load writes all 32 bits back (LLVM's `D16Writes32BitVgpr`, and its pull request 194477).
+        let overlaps = |loaded: Subregister| {
+            let are_apart = loaded.half.zip(used.half).is_some_and(|(one, other)| one != other);
+            loaded.span.overlaps(used.span) && !(are_apart && self.generation >= Generation::Gfx11)
+        };
         // The part of a flat access that is left on one side is in order with that side's later
         // operations, like any other there. Two flat accesses are, side by side.
         let in_order = |counter, earlier: Route| match route {
@@ -212,8 +218,7 @@ impl Counters {
         Counter::ALL.into_iter().find_map(|counter| {
             let load = self.queues[counter as usize].iter().find(
                 |Outstanding { operation: it, .. }| {
-                    it.result.is_some_and(|result| result.overlaps(span))
-                        && !in_order(counter, it.route)
+                    it.result.is_some_and(overlaps) && !in_order(counter, it.route)
                 },
             )?;
             let assumes_flat_order = load.serial < self.totals[counter as usize].retired;
@@ -225,12 +230,13 @@ impl Counters {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::instruction::Span;
     use crate::table::Awaited;
 
     #[test]
     fn a_global_load_may_overwrite_a_flat_one_once_its_lds_lanes_are_done() {
         let (mut counters, v3) =
-            (Counters::new(Generation::Gfx9), Span { first: register::V0 + 3, count: 1 });
+            (Counters::new(Generation::Gfx9), Span { first: register::V0 + 3, count: 1 }.into());
         let conflict = Some(Conflict { load: Site(7), assumes_flat_order: false });
         counters
             .issue(Operation { result: Some(v3), ..Operation::new(Site(7), Route::VectorAndLds) });

@@ -76,6 +76,8 @@ pub enum Awaited {
     Each(&'static [Counter]),
     /// This one in the high byte, and LDS in the low byte.
     WithLds(Counter),
+    /// It has no immediate, and every counter must be zero.
+    All,
 }
 
 /// A vector ALU instruction whose result does not depend only on each lane's own sources.
@@ -118,6 +120,7 @@ const CONTROL: &[(&str, Control)] = &[
     ("s_barrier_signal", Control::BarrierSignal),
     ("s_barrier_wait", Control::BarrierWait),
     ("s_waitcnt", Control::Wait(Awaited::Fields)),
+    ("s_wait_idle", Control::Wait(Awaited::All)),
     ("s_waitcnt_vmcnt s_wait_loadcnt", wait_for(&[Counter::Load])),
     ("s_waitcnt_vscnt s_wait_storecnt", wait_for(&[Counter::Store])),
     ("s_waitcnt_lgkmcnt", wait_for(&[Counter::Lds, Counter::Scalar])),

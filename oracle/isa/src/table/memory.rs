@@ -177,7 +177,7 @@ const SCALAR: &[(&str, Memory)] = &[
     ("load_i16", load_signed(2, Dword)),
     ("load_dword load_b32", load(4, Dword)),
     ("load_dwordx2 load_b64", load(8, Dword)),
-    ("load_b96", load(12, Dword)),
+    ("load_dwordx3 load_b96", load(12, Dword)),
     ("load_dwordx4 load_b128", load(16, Dword)),
     ("load_dwordx8 load_b256", load(32, Dword)),
     ("load_dwordx16 load_b512", load(64, Dword)),

@@ -40,6 +40,12 @@ pub fn opcodes(chip: Chip) -> Vec<&'static str> {
     names
 }
 
+/// The mnemonics that the instruction `name` has in any generation, itself among them.
+pub fn synonyms(name: &str) -> impl Iterator<Item = &str> {
+    let meanings = NAMED.get(name).into_iter().flatten();
+    meanings.flat_map(|it| it.names()).filter(move |it| *it != name).chain([name])
+}
+
 fn index(chip: Chip) -> &'static Index {
     static INDICES: [OnceLock<Index>; Chip::ALL.len()] = [const { OnceLock::new() }; _];
     INDICES[chip as usize].get_or_init(|| numbered(chip).collect())

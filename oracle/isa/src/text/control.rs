@@ -24,6 +24,7 @@ pub fn control(it: &Instruction, control: Control, chip: Chip) -> Parts {
         }
         BarrierWait => [hex, None],
         Wait(Awaited::Fields) => [Some(wait_counts(immediate, chip.generation())), None],
+        Wait(Awaited::All) => [None, None],
         Wait(_) => [source, hex],
         WaitAlu => [Some(alu_counts(immediate)), None],
         Message | Query(_) => [result, Some(message_name(immediate))],

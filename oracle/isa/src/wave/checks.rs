@@ -4,7 +4,7 @@ use wavesmith_device::Site;
 
 use super::Wavefront;
 use super::bits::Bits;
-use crate::instruction::{Instruction, Span};
+use crate::instruction::{Instruction, Subregister};
 use crate::rules::{Route, Rule, Violation};
 use crate::table::Kind;
 
@@ -40,7 +40,8 @@ impl Wavefront<'_> {
         }
 
         if self.counters.any_load() {
-            it.reads().for_each(|span| self.check_loaded(Rule::ReadBeforeWait, span, None));
+            it.subregisters_read()
+                .for_each(|used| self.check_loaded(Rule::ReadBeforeWait, used, None));
             // A load's own result is checked as it issues, when its route is known.
             if !matches!(it.opcode.kind, Kind::Memory(_) | Kind::Shuffle(_)) {
                 it.writes().for_each(|span| self.check_loaded(Rule::WriteBeforeWait, span, None));
@@ -50,8 +51,14 @@ impl Wavefront<'_> {
     }
 
     #[inline]
-    pub(super) fn check_loaded(&self, rule: Rule, span: Span, route: Option<Route>) {
-        if let Some(conflict) = self.counters.conflict(span, route) {
+    pub(super) fn check_loaded(
+        &self,
+        rule: Rule,
+        used: impl Into<Subregister>,
+        route: Option<Route>,
+    ) {
+        let used @ Subregister { span, .. } = used.into();
+        if let Some(conflict) = self.counters.conflict(used, route) {
             let rule = if conflict.assumes_flat_order { Rule::CountAfterFlat } else { rule };
             let detail = format_args!("a load into {span} may still be outstanding");
             self.report(rule, Some(conflict.load), detail);

@@ -220,13 +220,13 @@ impl MemoryOp<'_, '_> {
 
 impl Wavefront<'_> {
     pub(super) fn count(&mut self, it: &Instruction, route: Route, event: Option<EventId>) {
-        if let Some(result) = it.result.span() {
+        let result = it.subregister_loaded();
+        if let Some(result) = result {
             self.check_loaded(Rule::WriteBeforeWait, result, Some(route));
             if !self.late_loads.is_empty() {
                 self.postpone_load(result, Some(route), false);
             }
         }
-        let result = it.result.span();
         let is_write = result.is_none() && !it.flags.has(Flag::Lds);
         self.counters.issue(Operation { site: self.site, route, is_write, result, event });
         if it.opcode.family == Family::Flat {

@@ -77,6 +77,11 @@ impl Wavefront<'_> {
             let shadow = shadow.as_ref().map(|(dwords, _)| &dwords[dword]);
             self.registers.row_mut(register).write(written, &dwords[dword], shadow);
         }
+        if errata::spoils_high_half(it, self.dispatch.kernel.chip())
+            && let Some(high) = it.result.registers().last()
+        {
+            self.registers.row_mut(high).write(written, &dwords[1], Some(&dwords[1].map(|it| !it)));
+        }
         let mask = Bits::new(mask.0, shadow.as_ref().map_or(mask, |it| it.1 & written).0);
         self.registers.set_uniform(it.mask_result, mask);
         if alu.writes_exec() {

@@ -8,7 +8,7 @@ use wavesmith_device::{AccessOp, Device, Fault, LaneAccess, LaneMask, Place, Sit
 
 use super::bits::{Bits, Row};
 use super::{MemoryOp, Wavefront};
-use crate::instruction::{Instruction, Span};
+use crate::instruction::{Instruction, Span, Subregister};
 use crate::rules::Route;
 use crate::table::{Control, Family, Kind};
 use crate::weak::Read;
@@ -45,8 +45,10 @@ impl Wavefront<'_> {
             return Ok(Status::Waiting);
         }
         let is_memory = matches!(it.opcode.kind, Kind::Memory(_) | Kind::Shuffle(_));
-        it.reads().for_each(|span| self.postpone_load(span, None, true));
-        it.writes().filter(|_| !is_memory).for_each(|span| self.postpone_load(span, None, false));
+        it.subregisters_read().for_each(|used| self.postpone_load(used, None, true));
+        it.writes()
+            .filter(|_| !is_memory)
+            .for_each(|span| self.postpone_load(span.into(), None, false));
         let (site, exec) = (self.site, self.registers.exec());
         let load = it.result.span().filter(|_| is_memory).map(|it| (it, self.save(it)));
         let status = self.advance(device)?;
@@ -75,9 +77,9 @@ impl Wavefront<'_> {
         })
     }
 
-    /// Lets a load into `span` arrive after the current instruction, if it is still outstanding.
-    pub(super) fn postpone_load(&mut self, span: Span, route: Option<Route>, is_read: bool) {
-        let Some(conflict) = self.counters.conflict(span, route) else { return };
+    /// Lets a load into `used` arrive after the current instruction, if it is still outstanding.
+    pub(super) fn postpone_load(&mut self, used: Subregister, route: Option<Route>, is_read: bool) {
+        let Some(conflict) = self.counters.conflict(used, route) else { return };
         let mut loads = std::mem::take(&mut self.late_loads);
         if let Some(load) = loads.iter_mut().find(|it| it.site == conflict.load && !it.is_postponed)
         {

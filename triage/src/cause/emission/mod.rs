@@ -43,8 +43,10 @@ pub(super) fn first_mismatch<'a>(mir: &'a str, assembly: &[&str]) -> Option<Mism
     let mut emitted = assembly.iter().enumerate().filter(|(_, it)| !is_jump(it)).peekable();
     while let [line, rest @ ..] = wanted {
         let lost = || Mismatch { mir: Some(line), emitted: None, operation: mir::operation(line) };
-        let Some((at, text)) = emitted.next() else { return Some(lost()) };
         let prints = |text: &str, line: &str| Mnemonic::of(text).is_that_of(line);
+        // RDNA aligns a loop with these.
+        while emitted.next_if(|(_, it)| **it == "s_nop 0" && !prints(it, line)).is_some() {}
+        let Some((at, text)) = emitted.next() else { return Some(lost()) };
         let mismatch = |mir, operation| Some(Mismatch { mir, emitted: Some(at), operation });
         if !prints(text, line) {
             let next = emitted.peek().map(|(_, it)| **it);
@@ -80,8 +82,8 @@ fn difference_in_operands(line: &str, text: &str) -> Option<String> {
     {
         return Some("dpp".into());
     }
-    // A branch's target and a counter are not printed as MIR has them.
-    if regex!(r"^s_(c?branch|waitcnt|call)|hwreg|gpr_idx").is_match(text) {
+    // A branch's target and a counter are not printed as MIR has them, nor are a pair's operands in its order.
+    if regex!(r"^s_(c?branch|wait|call|delay|sendmsg)|hwreg|gpr_idx|^v_dual").is_match(text) {
         return None;
     }
     let has_lists = text.contains(" neg_");

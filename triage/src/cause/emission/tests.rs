@@ -2,7 +2,7 @@ use wavesmith_generator::syntax::Language;
 use wavesmith_generator::{Capabilities, GenConfig};
 use wavesmith_oracle::Policy;
 use wavesmith_runner::{Builder, GeneratedKernel, KERNEL_NAME};
-use wavesmith_toolchain::{Config, OptLevel, Silent, Store};
+use wavesmith_toolchain::{Arch, Config, OptLevel, Silent, Store};
 
 use super::*;
 
@@ -47,31 +47,7 @@ fn real_compilers_emit_their_last_mir() {
     let (mut compared, mut mismatches) = (0, Vec::new());
     for (seed, release) in (0..).zip(["clang@16", "clang@17", "clang@20", "clang@23"]) {
         let compiler = Store::user().unwrap().resolve(&release.parse().unwrap(), &Silent).unwrap();
-        for index in 0..12 {
+        for index in 0..14 {
             let opt = if index % 3 == 0 { OptLevel::O0 } else { OptLevel::O2 };
-            let arch = ["gfx900", "gfx90a"][index as usize % 2].parse().unwrap();
-            let (compiler, policy) = (compiler.clone(), Policy::built_in().clone().into());
-            let builder =
-                Builder { compiler, policy, config: Config { opt, arch, ..Config::default() } };
-            let language = match release {
-                "clang@23" => GenConfig::full(Language::Hip),
-                _ => GenConfig::of(Language::Hip, Capabilities::default()),
-            };
-            let kernel = GeneratedKernel::draw(seed, index, &language).kernel;
-            let artifacts = builder.build(&kernel).unwrap();
-            let (Ok(ir), Some(kernel)) = (&artifacts.build.ir, artifacts.machine_kernel()) else {
-                continue;
-            };
-            let dumps = builder.compiler.machine_dumps(ir, &builder.config).unwrap().passes;
-            let Some(last) = mir::runs_on(&dumps, KERNEL_NAME).pop() else { continue };
-            let own = kernel.listing().filter(|it| it.function == KERNEL_NAME);
-            let listing = Vec::from_iter(own.map(|it| it.text));
-            let listing = Vec::from_iter(listing.iter().map(String::as_str));
-            let found = first_mismatch(last.after, &listing);
-            mismatches
-                .extend(found.map(|it| format!("{it:?} {:?}", it.emitted.map(|at| listing[at]))));
-            compared += 1;
-        }
-    }
-    assert!(compared >= 36 && mismatches.is_empty(), "of {compared}: {mismatches:#?}");
-}
+            let archs = if release < "clang@20" { &Arch::DEFAULTS[..] } else { &Arch::EMULATED };
+            let arch = archs[index as usize % archs.len()];
