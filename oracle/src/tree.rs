@@ -58,8 +58,8 @@ impl<'a> TreeChecker<'a> {
     /// Why the kernel has no meaning for `target`, if it has none.
     fn misfit(&self, target: Target) -> Option<String> {
         let (arch, wave) = (target.config.arch, self.kernel.grid.wave);
-        if self.gpu_features.iter().any(|&it| !arch.has(it)) {
-            return Some(format!("{arch} lacks an instruction that the kernel asks for"));
+        if let Some(feature) = self.gpu_features.iter().find(|&&it| !arch.has(it)) {
+            return Some(format!("the kernel needs the feature {feature:?}, which {arch} lacks"));
         }
         (wave != target.config.wave).then(|| format!("the kernel is written for waves of {wave}"))
     }

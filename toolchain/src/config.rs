@@ -182,6 +182,11 @@ impl Config {
         config
     }
 
+    /// The default configuration for `arch`, in its own wave size.
+    pub fn on(arch: Arch) -> Self {
+        Self { arch, wave: arch.default_wave_size(), ..Self::default() }
+    }
+
     /// The GPU with the features that its flags fix, as in `gfx90a:xnack+`. The flags of a batch are
     /// the same for every GPU, so those for XNACK mean nothing to one that lacks it.
     pub fn target_id(&self) -> String {

@@ -22,7 +22,8 @@ pub fn operation(instruction: &str) -> String {
     // The compiler swaps a comparison's operands and inverts its use as it sees fit.
     let name = regex!(r"^([sv]_cmp)[xk]?_(?:n?[a-z][a-z]|[ou])(?:_|$).*|^(s_cbranch)_.*")
         .replace(&name, "$1$2");
-    let variant = regex!(r"^(e32|e64|sdwa|dpp|dual|nc|num|pk|x2|[fiub]\d+|dword(x\d+)?|[su]?(byte|short))$");
+    let variant =
+        regex!(r"^(e32|e64|sdwa|dpp|dual|nc|num|pk|x2|[fiub]\d+|dword(x\d+)?|[su]?(byte|short))$");
     Vec::from_iter(name.split('_').filter(|it| !variant.is_match(it))).join("_")
 }
 

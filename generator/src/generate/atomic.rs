@@ -116,6 +116,7 @@ impl Builder<'_> {
         let families = [Family::AmdgcnGlobal, Family::AmdgcnFlat].into_iter();
         let families = families
             .filter(|&it| it.reaches(space) && self.config.has(Capability::atomic(it, op, ty)));
+        let families = families.filter(|it| it.needs(op, ty).is_none_or(|it| self.config.runs(it)));
         let Some(family) = self.rng.pick_any(families) else { return Block::new() };
         let owned = self.owned(ty, space, true);
         let pointer = self.pointer_into(owned, at);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use regex::Regex;
 use serde::Deserialize;
-use wavesmith_gpu::Arch;
+use wavesmith_gpu::{Arch, WaveSize};
 use wavesmith_oracle::{Policy, Symptom};
 use wavesmith_runner::source::{LaunchFile, Source, SourceRunner};
 use wavesmith_runner::{Builder, Program};
@@ -35,6 +35,7 @@ struct Entry {
     file: PathBuf,
     compiler: Option<String>,
     arch: Option<Arch>,
+    wave: Option<WaveSize>,
     host: Option<Host>,
     fp_atomics: Option<FpAtomics>,
     opt: Option<OptLevel>,
@@ -159,6 +160,7 @@ impl Reproducer {
         };
         let config = Config {
             arch: entry.arch.unwrap_or(config.arch),
+            wave: entry.wave.or(entry.arch.map(Arch::default_wave_size)).unwrap_or(config.wave),
             host: entry.host.unwrap_or(config.host),
             fp_atomics: entry.fp_atomics.unwrap_or(config.fp_atomics),
             opt: entry.opt.unwrap_or(config.opt),

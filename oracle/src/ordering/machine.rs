@@ -237,8 +237,9 @@ impl Sequence<'_> {
         };
         let mnemonic = instruction.split(' ').next().unwrap_or(instruction);
         let detail = &format!("does not wait for its {mnemonic} to complete");
-        (write_back.done > by)
-            .then(|| self.violation(OrderingRule::WriteBackWait, detail).at(write_back.site))
+        (write_back.done > by).then(|| {
+            self.violation(OrderingRule::WriteBackWait, detail).unawaited(mnemonic, write_back.site)
+        })
     }
 
     /// Global accesses that issue at `from` or later must see what `read` has acquired.
@@ -318,13 +319,25 @@ impl Sequence<'_> {
         if !source.fence.order.acquires() || !(self.needs.global() || self.needs.lds) {
             return None;
         }
-        [false, true].into_iter().find_map(|in_lds| {
+        let after_read = [false, true].into_iter().find_map(|in_lds| {
             let mut earlier = self.alignment.matches_before(source.id);
             let read =
                 earlier.find(|it| it.source.reads() && (it.source.cell == Cell::Lds) == in_lds)?;
             let read = read.earliest();
             let from = motion::first_after(self.alignment, source.id).filter(|&it| it > read.id)?;
             Some(self.acquire(read, from)?.at(read.site))
-        })
+        });
+        after_read.or_else(|| self.acquire_barrier(source.id))
+    }
+
+    /// After a barrier, a fence acquires what the group's other waves released before it.
+    fn acquire_barrier(&self, fence: EventId) -> Option<Violation> {
+        let Alignment { source, tested, .. } = self.alignment;
+        let latest = source.barriers.partition_point(|it| it.0 < fence).checked_sub(1)?;
+        let is_kept = source.barriers.len() == tested.barriers.len();
+        let &(barrier, site) = tested.barriers.get(latest).filter(|_| is_kept)?;
+        let from = motion::first_after(self.alignment, fence)?.max(barrier);
+        let load = self.timeline.global.since(from).find(|it| it.op != AccessOp::Store)?;
+        Some(self.invalidates(barrier, load.id)?.at(site).at(load.site))
     }
 }

@@ -69,6 +69,8 @@ pub struct Violation {
     loop_carried: bool,
     /// The instruction that would mend it.
     lacks: Option<&'static str>,
+    /// The cache operation that is not waited for.
+    unawaited: Option<&'static str>,
 }
 
 impl Violation {
@@ -78,7 +80,16 @@ impl Violation {
             [OrderingRule::RmwBecameLoad, OrderingRule::AcquireBeforeBarrier].contains(&rule);
         let class = if is_disputed { Class::Disputed } else { Class::Wrong };
         let detail = detail.into();
-        Self { rule, class, operation, detail, marks: Vec::new(), loop_carried: false, lacks: None }
+        Self {
+            rule,
+            class,
+            operation,
+            detail,
+            marks: Vec::new(),
+            loop_carried: false,
+            lacks: None,
+            unawaited: None,
+        }
     }
 
     pub fn at(mut self, site: Site) -> Self {
@@ -95,6 +106,11 @@ impl Violation {
     /// Marks an access that is still outstanding, from an earlier iteration of a loop or not.
     pub fn outstanding(self, pending: Site, loop_carried: bool) -> Self {
         Self { loop_carried, ..self.at(pending) }
+    }
+
+    /// Marks a cache operation that is still outstanding.
+    pub fn unawaited(self, mnemonic: &'static str, site: Site) -> Self {
+        Self { unawaited: Some(mnemonic), ..self.at(site) }
     }
 
     /// How severe the violation is. The candidate with the mildest one is the most likely match.
@@ -118,7 +134,7 @@ impl Violation {
             _ if self.loop_carried => "wait for an earlier iteration",
             OrderingRule::RmwBecameLoad => "idempotent read-modify-write",
             OrderingRule::OneAddressSpace if self.operation.op.is_some() => "one-as scope",
-            OrderingRule::WriteBackWait => "buffer_wbl2",
+            _ if let Some(mnemonic) = self.unawaited => mnemonic,
             OrderingRule::ScalarLoadAfterAcquire => "s_load",
             OrderingRule::VolatileWait => "volatile access",
             _ => self.operation.family(),

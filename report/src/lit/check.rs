@@ -78,14 +78,18 @@ impl Check {
             Ordering(RmwBecameLoad) => require("_atomic_|ds_[a-z]+_rtn"),
             // For a scalar load, adding `glc` is not the only fix.
             Ordering(CachedAtomicLoad) if !opcode()?.starts_with("s_") => {
-                require("(global|flat)_(load|atomic).* (glc|sc1)")
+                require("(global|flat)_(load|atomic).* (glc|sc1|scope)")
             }
             Machine(MachineRule::DppReversedOperand) => Some(Self::Absent(opcode()?.into())),
             UnpermittedFloatInstruction | UnpermittedIntegerInstruction | UnpermittedFlush => {
                 forbid(opcode()?)
             }
             Ordering(WriteBackWait) => {
-                let (from, not, wanted) = ("buffer_wbl2", "_store_|_atomic_", "s_waitcnt.* vmcnt");
+                let (from, wanted) = match count("global_wb", |_| true)? {
+                    0 => ("buffer_wbl2", "s_waitcnt.* vmcnt"),
+                    _ => ("global_wb", "s_wait_storecnt"),
+                };
+                let not = "_store_|_atomic_";
                 (count(from, |_| true)? == 1).then_some(Self::Sequence { from, not, wanted })
             }
             _ => None,

@@ -86,7 +86,7 @@ fn is_instruction(line: &str) -> bool {
 /// Whether nearly any kernel might have this instruction, so that it says nothing by itself.
 fn is_commonplace(line: &str) -> bool {
     let plain_machine_code = regex!(
-        r"^\s*([sv]_(mov|cselect|cndmask|add|sub|mul_lo|and|or|xor|not|lsh|ash|read|write|c?branch|cmp_.._[iu])|\w*_(load|store|read|write|atomic))"
+        r"^\s*([sv]_(dual_)?(mov|cselect|cndmask|add|sub|mul_lo|and|or|xor|not|lsh|ash|read|write|c?branch|cmp_.._[iu])|\w*_(load|store|read|write|atomic))"
     );
     let line = regex!(r", align .*|, !.*").replace(line, "");
     match line.contains('%') {
@@ -111,7 +111,7 @@ fn operands(line: &ListingLine) -> Vec<Vec<String>> {
             None => vec![it[0].to_owned()],
         }
     };
-    let found = regex!(r"%[\w.]+|\bvcc\b|\b([sv])\[?(\d+)(?::(\d+))?").captures_iter(&line.text);
+    let found = regex!(r"%[\w.]+|\bvcc|\b([sv])\[?(\d+)(?::(\d+))?").captures_iter(&line.text);
     found.map(expand).collect()
 }
 

@@ -132,13 +132,7 @@ impl Planner {
         for (option, flags) in &run.options {
             let key = (compiler.name().to_owned(), format!("{arch} {option}"));
             if !flags.is_empty() && !accepted.contains_key(&key) {
-                accepted.insert(
-                    key.clone(),
-                    compiler.accepts_flags(
-                        flags,
-                        &Config { arch, wave: arch.default_wave_size(), ..Config::default() },
-                    )?,
-                );
+                accepted.insert(key.clone(), compiler.accepts_flags(flags, &Config::on(arch))?);
             }
             match accepted.get(&key) {
                 Some(true) => all.extend(flags.iter().cloned()),

@@ -5,7 +5,7 @@ use anyhow::Result;
 use regex::regex;
 use wavesmith_oracle::{Condition, Confidence, MachineRule, Mark, OrderingRule, Reason, RuleName};
 use wavesmith_runner::Builder;
-use wavesmith_toolchain::{Dump, Dumps, OptLevel};
+use wavesmith_toolchain::{Arch, Dump, Dumps, OptLevel};
 
 use super::mir::{Mnemonic, PassRun, runs_on};
 use super::scc::{self, SccUse};
@@ -14,6 +14,8 @@ use crate::blame::OTHER_ALLOCATOR;
 use crate::experiment::Experiment;
 
 const COPY_EXPANSION: &str = "postrapseudos";
+const SGPR_HAZARDS: &str = "amdgpu-wait-sgpr-hazards";
+const DEAD_LANES: &str = "detect-dead-lanes";
 const HAZARD_RECOGNIZER: &str = "post-RA-hazard-rec";
 const INSERT_WAITCNTS: &str = "si-insert-waitcnts";
 const MEMORY_LEGALIZER: &str = "si-memory-legalizer";
@@ -101,12 +103,28 @@ impl<'a> Suspects<'a> {
             let reason = "The kernel fails as soon as this pass runs, and the pass rewrites the wrong instruction.";
             return Ok(Some((dump, Reason::confirmed(reason))));
         }
+        let sinks_exchange = |dump: &&Dump| {
+            let both = self.run_of(dump).zip(self.mnemonic.filter(|it| it.crosses_lanes()));
+            dump.pass.contains("sink")
+                && both.is_some_and(|(run, it)| it.is_among(&run.moved_or_rewritten()))
+        };
+        if let Some(dump) = bisected.filter(sinks_exchange) {
+            let reason = "The kernel fails as soon as this pass runs, and the pass moves the wrong instruction, which reads other lanes.";
+            return Ok(Some((dump, Reason::confirmed(reason))));
+        }
         if let Some(spiller) = self.runs.iter().rfind(|it| it.spills()) {
             let is_fast = self.experiment.failing.builder.config.opt == OptLevel::O0;
             if self.experiment.is_cured_in_back_end(if is_fast { GREEDY } else { BASIC })? {
                 let reason = "The kernel is right with another register allocator, and this pass inserts its spills.";
                 return Ok(Some((spiller.dump, Reason::likely(reason))));
             }
+        }
+        if let Some(run) =
+            self.runs.iter().find(|it| it.dump.pass == DEAD_LANES && it.changed_from().is_some())
+            && self.experiment.is_cured_in_back_end(&["-enable-subreg-liveness=false"])?
+        {
+            let reason = "The kernel is right if the parts of registers are not tracked, and this pass marks some as dead.";
+            return Ok(Some((run.dump, Reason::likely(reason))));
         }
         // An instruction that was only inferred may be the victim of what the bisected pass rewrote.
         let rewrites = |dump| self.run_of(dump).is_some_and(|it| !it.rewritten().is_empty());
@@ -150,8 +168,16 @@ impl<'a> Suspects<'a> {
     fn responsible_for_rule(&self) -> Result<Option<&'static str>> {
         use MachineRule::*;
         use OrderingRule::*;
-        Ok(match self.experiment.failing.symptom.rule.name {
-            RuleName::Machine(WaitStates | SoftClause | LongSoftClause) => Some(HAZARD_RECOGNIZER),
+        let symptom = &self.experiment.failing.symptom;
+        Ok(match symptom.rule.name {
+            RuleName::Machine(AluWait)
+                if self.experiment.failing.builder.config.arch == Arch::GFX1200 =>
+            {
+                Some(SGPR_HAZARDS)
+            }
+            RuleName::Machine(AluWait | WaitStates | SoftClause | LongSoftClause) => {
+                Some(HAZARD_RECOGNIZER)
+            }
             RuleName::Machine(
                 ReadBeforeWait | WriteBeforeWait | CountAfterFlat | BarrierBeforeWait
                 | ScalarLoadOvertaken | StaleVccz,
@@ -160,13 +186,19 @@ impl<'a> Suspects<'a> {
             // The legalizer asks for a wait, which the next pass may find needless and drop.
             RuleName::Ordering(
                 AcquireSequence | ReleaseSequence | WriteBackWait | SequentialLoad | VolatileWait,
-            ) => match self.experiment.is_cured_in_back_end(&["-amdgpu-waitcnt-forcezero"])? {
-                true => {
-                    let mut runs = self.runs.iter().filter(|it| it.dump.pass == INSERT_WAITCNTS);
-                    runs.any(PassRun::weakens_a_wait).then_some(INSERT_WAITCNTS)
+            ) => {
+                let mut runs = self.runs.iter().filter(|it| it.dump.pass == INSERT_WAITCNTS);
+                // This option leaves RDNA's counter of stores alone.
+                if self.experiment.is_cured_in_back_end(&["-amdgpu-waitcnt-forcezero"])? {
+                    runs.any(|it| it.weakens_a_wait("")).then_some(INSERT_WAITCNTS)
+                } else if symptom.detail.contains("not wait")
+                    && runs.any(|it| it.weakens_a_wait("VSCNT") || it.weakens_a_wait("STORECNT"))
+                {
+                    Some(INSERT_WAITCNTS)
+                } else {
+                    Some(MEMORY_LEGALIZER)
                 }
-                false => Some(MEMORY_LEGALIZER),
-            },
+            }
             _ => None,
         })
     }

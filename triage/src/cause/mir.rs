@@ -54,12 +54,13 @@ impl<'a> PassRun<'a> {
         self.changed_from().is_some_and(|before| count(self.after) > count(before))
     }
 
-    /// Whether it deletes or relaxes a wait.
-    pub fn weakens_a_wait(&self) -> bool {
+    /// Whether it deletes or relaxes a wait whose opcode has `counter` in it.
+    pub fn weakens_a_wait(&self, counter: &str) -> bool {
         // An earlier pass marks the waits that may be relaxed, and this one removes the mark.
-        fn waits(text: &str) -> impl Iterator<Item = &str> {
-            regex!(r"S_WAIT(?:_[A-Z_]+)?CNT\w* (.*)").captures_iter(text).map(|it| it.extract::<1>().1[0])
-        }
+        let waits = |text: &'a str| {
+            let all = regex!(r"(S_WAIT[A-Z_]*CNT)\w* (.*)").captures_iter(text);
+            all.map(|it| it.extract::<2>().1).filter(|[opcode, _]| opcode.contains(counter))
+        };
         let before = self.before.unwrap_or_default();
         let count = |text, wait| waits(text).filter(|it| *it == wait).count();
         waits(before).any(|it| count(self.after, it) < count(before, it))
@@ -89,6 +90,11 @@ impl Mnemonic {
             false => "",
         };
         Self(synonyms(&name).map(|it| bare(it) + suffix).collect())
+    }
+
+    /// Whether its result depends on which other lanes are active.
+    pub fn crosses_lanes(&self) -> bool {
+        regex!("permlane|_dpp|readfirstlane|swizzle|permute").is_match(&self.0[0])
     }
 
     /// The instructions of `mir` that are printed with this mnemonic.
@@ -133,7 +139,8 @@ pub(super) fn real_instructions(mir: &str) -> impl Iterator<Item = &str> {
 pub(super) fn operation(line: &str) -> String {
     let name = opcode(line).unwrap_or_default().to_lowercase();
     crate::operation(
-        &regex!(r"_(saddr|rtn|imm|sgpr|t16|fake16|off(set|en)|ec|gfx\w+|v\d+)").replace_all(&name, ""),
+        &regex!(r"_(saddr|rtn|imm|sgpr|t16|fake16|off(set|en)|ec|gfx\w+|v\d+)")
+            .replace_all(&name, ""),
     )
 }
 

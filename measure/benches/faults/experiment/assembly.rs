@@ -1,29 +1,34 @@
 //! The faults that can be planted in a line of assembly, and the rules by which some are equivalent.
 
 use regex::regex;
+use wavesmith_gpu::Generation;
 
-use super::flow::{CALLS, Direction, Flow, Instruction, number};
+use super::flow::{Direction, Flow, Instruction, number};
 use super::known_bits::KnownBits;
 use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
-use super::nop;
 use super::pointer::stays_in_group;
+use super::{nop, wait};
 
 /// Parts of mnemonics. A swap that gives no instruction of the chip is dropped when assembled.
 const OPCODES: &str = "add>sub sub>add subrev>sub addc>subb subb>addc mul>add and>or or>and xor>or \
     andn2>and lshl>lshr lshr>ashr ashr>lshr lshlrev>lshrrev lshrrev>ashrrev ashrrev>lshrrev \
     min>max max>min smin>smax smax>smin umin>umax umax>umin lo>hi hi>lo eq>ne eq>lg eq>neq ne>eq \
     lg>eq neq>eq lt>le le>lt gt>ge ge>gt ubyte>sbyte sbyte>ubyte ushort>sshort sshort>ushort \
-    scc0>scc1 scc1>scc0 vccz>vccnz vccnz>vccz not>mov floor>ceil ceil>floor";
+    scc0>scc1 scc1>scc0 vccz>vccnz vccnz>vccz not>mov floor>ceil ceil>floor \
+    u8>i8 i8>u8 permlane16>permlanex16 permlanex16>permlane16";
 
 /// The opcodes for which a sign matters, and the swaps that change it.
 const SIGNED: &str = "_lt_ _le_ _gt_ _ge_ _min_ _max_ _bfe_ _mul_hi_ _cvt_";
+/// RDNA 3 names the extension of a load in this way.
+const SIGNED_LOADS: &str = "load_ushort load_sshort";
 const SIGNS: &str = "u16>i16 i16>u16 u32>i32 i32>u32 u64>i64 i64>u64";
 
 /// The opcodes whose last two sources do not commute.
 const ORDERED: &str = "_sub _lshl _lshr _ashr _lt_ _le_ _gt_ _ge_ n2_b _cselect _cndmask _bfe _bfi \
     _and_or _alignbit _perm _mad_ _fma_ ds_write ds_cmpst";
 
-const CACHE_BITS: [&str; 3] = ["glc", "sc0", "sc1"];
+const CACHE_BITS: [&str; 7] =
+    ["glc", "dlc", "sc0", "sc1", "scope:SCOPE_SE", "scope:SCOPE_DEV", "scope:SCOPE_SYS"];
 
 const UNCACHED: &str =
     "a cache bit or operation for a flat access that stays in LDS and private memory";
@@ -32,6 +37,7 @@ pub const VECTOR_MEMORY: &str = "global_ flat_ buffer_ scratch_ image_";
 
 /// What the rules of equivalence know of a kernel.
 pub struct Facts<'a> {
+    pub generation: Generation,
     pub known: KnownBits<'a>,
     /// The lines of its file's IR.
     pub ir: &'a [&'a str],
@@ -49,12 +55,11 @@ pub fn mutations(facts: &Facts, index: usize, channels: &ChannelCounts) -> Vec<M
     let it = &flow.instructions[index];
     let site = Site { flow, facts, index, it };
     match it.mnemonic {
-        "s_waitcnt" => it.words().filter_map(|counter| site.drop_wait(counter)).collect(),
-        "buffer_wbinvl1" | "buffer_wbinvl1_vol" | "buffer_invl2" | "buffer_inv" => {
-            vec![site.drop_invalidate()]
-        }
-        "buffer_wbl2" => vec![site.drop_write_back()],
         "s_nop" => vec![nop::drop(flow, index)],
+        "s_waitcnt_depctr" | "s_wait_alu" => vec![Kind::Nop.at(it.line, "")],
+        _ if it.is("s_wait") => wait::drop_each(facts, index),
+        _ if it.is("_wbinvl1 _inv") => vec![site.drop_invalidate()],
+        "buffer_wbl2" | "global_wb" => vec![site.drop_write_back()],
         _ => {
             let others = CACHE_BITS
                 .into_iter()
@@ -80,7 +85,9 @@ impl Site<'_> {
         operands: &[&str],
         modifiers: &[&str],
     ) -> Mutation {
-        let text = format!("\t{mnemonic} {} {}", operands.join(", "), modifiers.join(" "));
+        let [before, after] = self.it.around;
+        let text =
+            format!("\t{before}{mnemonic} {} {}{after}", operands.join(", "), modifiers.join(" "));
         kind.at(self.it.line, text.trim_end())
     }
 
@@ -175,10 +182,10 @@ impl Site<'_> {
     /// hold if the lanes have the same descriptor.
     fn compares_descriptors(&self) -> bool {
         let is_other =
-            |it: &&Instruction| !it.is("v_readfirstlane v_cmp_eq_u64 s_and_b64 s_nop s_waitcnt");
+            |it: &&Instruction| !it.is("v_readfirstlane v_cmp_eq_u64 s_and_b s_nop s_wait s_delay");
         let mut rest = self.flow.instructions[self.index..].iter().filter(is_other);
-        let next = ["s_and_saveexec", "image_", "s_xor_b64", "s_cbranch_execnz"];
-        self.it.is("s_and_b64")
+        let next = ["s_and_saveexec", "image_", "s_xor_b", "s_cbranch_execnz"];
+        self.it.is("s_and_b")
             && !self.facts.chooses_images
             && next.iter().all(|part| rest.next().is_some_and(|it| it.is(part)))
     }
@@ -194,7 +201,7 @@ impl Site<'_> {
             return false;
         };
         let ends = |it: &Instruction| {
-            it.is("atomic buffer_ s_cbranch s_endpgm")
+            it.is("atomic buffer_ _inv _wb s_cbranch s_endpgm")
                 || it.may_write(address)
                 || CACHE_BITS.iter().any(|bit| it.modifiers.contains(bit))
         };
@@ -207,40 +214,6 @@ impl Site<'_> {
                 .contains(&at);
             it.is("cmpswap") && it.operands.get(1) == Some(address) && is_retried
         })
-    }
-
-    /// Drops the wait on one counter, such as `vmcnt(2)`. Compute kernels do not use `expcnt`.
-    fn drop_wait(&self, count: &str) -> Option<Mutation> {
-        let (counter, _) = count.split_once('(').filter(|(it, _)| *it != "expcnt")?;
-        let rest: Vec<_> = self.it.words().filter(|it| *it != count).collect();
-        let mutation = match rest[..] {
-            [] => Kind::Wait.at(self.it.line, ""),
-            _ => self.rewrite(Kind::Wait, "s_waitcnt", &[&rest.join(" ")], &[]),
-        };
-        let drained = format!("{counter}(0)");
-        let drains = |it: &Instruction| it.words().any(|word| word == drained);
-        let counted = match counter {
-            "vmcnt" => VECTOR_MEMORY,
-            _ if self.facts.has_lds => "ds_ flat_ s_load s_buffer",
-            _ => "ds_ s_load s_buffer",
-        };
-        let mut pending = self.flow.reach(self.index, Direction::Backward, drains);
-        pending.retain(|it| it.is(counted));
-        // What a caller leaves outstanding is not known here.
-        let is_first = self.flow.reach(self.index, Direction::Backward, |_| false).is_empty();
-        let loads = pending.iter().filter(|it| !it.is("store ds_write"));
-        let results: Vec<_> = loads.filter_map(|it| it.operands.first()).collect();
-        let relies = |it: &&Instruction| {
-            it.is(VECTOR_MEMORY)
-                || it.is(CALLS)
-                || it.is("ds_ s_barrier s_load")
-                || results.iter().any(|result| it.names(result))
-        };
-        let relied_on = self.flow.reach(self.index, Direction::Forward, drains).iter().any(relies);
-        let mutation = mutation
-            .equivalent_if(!is_first && pending.is_empty(), "a wait with nothing outstanding; with no LDS, flat accesses need only vmcnt")
-            .equivalent_if(!is_first && !relied_on, "a wait with no access, barrier, call or use of a load before the next wait or the end");
-        Some(mutation)
     }
 
     fn drop_invalidate(&self) -> Mutation {
@@ -274,9 +247,12 @@ impl Site<'_> {
     fn drop_cache_bit(&self, bit: &str) -> Option<Mutation> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let mut modifiers = modifiers.clone();
-        modifiers.remove(modifiers.iter().position(|it| *it == bit)?);
+        // From GFX11 on, `dlc` is a hint to a cache that is coherent.
+        let is_hint = bit == "dlc" && self.facts.generation > Generation::Gfx10;
+        modifiers.remove(modifiers.iter().position(|it| *it == bit && !is_hint)?);
         // Without the bit, these have no operand for a result.
-        let first = usize::from(self.it.is("global_atomic flat_atomic") && bit != "sc1");
+        let first =
+            usize::from(self.it.is("global_atomic flat_atomic") && matches!(bit, "glc" | "sc0"));
         let is_for_group = bit == "sc0" && !self.it.is("atomic") && !modifiers.contains(&"sc1");
         let mutation = self.rewrite(Kind::Glc, mnemonic, &operands[first..], &modifiers);
         let mutation = mutation
@@ -296,7 +272,11 @@ impl Site<'_> {
     fn swap_opcode(&self) -> impl Iterator<Item = Mutation> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let parts = Vec::from_iter(mnemonic.split('_'));
-        let signs = swap_words(&parts, if self.it.is(SIGNED) { SIGNS } else { "" }, "_");
+        let signs = swap_words(
+            &parts,
+            if self.it.is(SIGNED) || self.it.is(SIGNED_LOADS) { SIGNS } else { "" },
+            "_",
+        );
         let changes_sign = |it: &String| signs.contains(it) || self.it.is("lshr ashr byte short");
         let mnemonics = swap_words(&parts, OPCODES, "_").into_iter().chain(signs.clone());
         let mnemonics = Vec::from_iter(mnemonics.map(|it| (changes_sign(&it), it)));

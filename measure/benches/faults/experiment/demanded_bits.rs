@@ -24,6 +24,8 @@ impl Flow<'_> {
         let result = self.instructions[index].operands[0];
         let overwrites = |it: &Instruction| {
             let keeps_some = it.is("atomic d16 mac dpp mix writelane cvt_pk _swap_b")
+                || it.is("permlane")
+                || it.results().iter().any(|it| it.contains('.'))
                 || it.words().any(|it| it.ends_with("PRESERVE") || it.starts_with("op_sel"));
             !keeps_some && it.names_in(..it.results().len().min(1), result)
         };
@@ -43,7 +45,18 @@ impl Flow<'_> {
         let it = &self.instructions[index];
         let passed_on = || if depth == 0 { 32 } else { self.demanded_within(depth - 1, index) };
         let is_operand = |at| it.names_in(at..=at, register);
-        match (it.mnemonic, &it.operands[1..]) {
+        let named = Vec::from_iter(
+            (1..it.operands.len()).filter(|&at| is_operand(at)).map(|at| it.operands[at]),
+        );
+        match (&*it.name, &it.operands[1..]) {
+            _ if named.iter().any(|it| it.contains(".h")) => 32,
+            _ if named.iter().all(|it| it.contains(".l"))
+                && it.results().iter().all(|it| it.contains('.'))
+                && it.is("v_")
+                && !it.is("mac dpp") =>
+            {
+                16
+            }
             // A source of `v_fma_mix` whose `op_sel_hi` is set is a half, and without `op_sel` the low one.
             (_, sources) if it.is("mix_f32") && it.modifiers.len() == 1 => {
                 let halves = it.modifiers[0]
@@ -65,7 +78,7 @@ impl Flow<'_> {
             _ if it.is("store_byte write_b8") && !is_operand(usize::from(it.is("buffer"))) => 8,
             _ if it.is("store_short write_b16") && !is_operand(usize::from(it.is("buffer"))) => 16,
             _ if it.is("v_")
-                && ["16", "16_e32", "16_e64"].iter().any(|end| it.mnemonic.ends_with(end)) =>
+                && ["16", "16_e32", "16_e64"].iter().any(|end| it.name.ends_with(end)) =>
             {
                 16
             }

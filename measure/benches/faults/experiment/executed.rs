@@ -46,13 +46,20 @@ pub fn in_assembly(
             index = start.with_context(|| format!("the assembly lacks {}", line.function))?;
         }
         let opcode = kernel.opcode(line.site);
-        let agrees = flow.instructions.get(index).is_some_and(|it| it.is(opcode));
+        let agrees = flow
+            .instructions
+            .get(index)
+            .is_some_and(|it| it.mnemonic.contains(opcode) || it.around[0].starts_with(opcode));
         if !agrees && opcode == "s_nop" {
             // The assembler pads with these where a block is aligned.
             index = index.saturating_sub(1);
-        } else if let Some(channels) = sites.remove(&line.site) {
+            continue;
+        }
+        let first = index;
+        index += usize::from(line.text.contains(" :: "));
+        if let Some(channels) = sites.remove(&line.site) {
             ensure!(agrees, "the assembly of {} differs at `{}`", line.function, line.text);
-            executed.insert(index, channels);
+            executed.extend((first..=index).map(|it| (it, channels.clone())));
         }
     }
     Ok(executed)

@@ -6,36 +6,58 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::{RangeBounds, RangeInclusive};
 
+use regex::regex;
+
 /// The instructions that leave a function.
 pub const CALLS: &str = "s_swappc s_setpc";
 
-/// A line of assembly that is an instruction.
+/// An instruction, or one operation of a dual-issue pair.
 pub struct Instruction<'a> {
-    /// Its index in the file.
+    /// The index of its line in the file.
     pub line: usize,
     pub function: &'a str,
     pub mnemonic: &'a str,
+    /// Its mnemonic as GFX9 would spell it, which is what the rules go by.
+    pub name: String,
     pub operands: Vec<&'a str>,
     pub modifiers: Vec<&'a str>,
+    /// What stands before it and after it on its line, which is the rest of a pair.
+    pub around: [&'a str; 2],
 }
 
 impl<'a> Instruction<'a> {
-    fn parse(line: usize, function: &'a str, text: &'a str) -> Option<Self> {
-        let text = text.strip_prefix('\t').filter(|it| it.starts_with(char::is_alphabetic))?;
-        let mut words = text.split(';').next()?.split_whitespace();
-        let (mnemonic, mut operands) = (words.next()?, Vec::new());
-        for word in words.by_ref() {
-            operands.push(word.trim_end_matches(','));
-            if !word.ends_with(',') {
-                break;
+    /// The operations of a pair come in an order in which neither overwrites a source of the other.
+    fn parse(line: usize, function: &'a str, text: &'a str) -> Vec<Self> {
+        let text = text.strip_prefix('\t').filter(|it| it.starts_with(char::is_alphabetic));
+        let Some(text) = text.and_then(|it| it.split(';').next()) else { return Vec::new() };
+        let operation = |own: &'a str, around| {
+            let mut words = own.split_whitespace();
+            let (mnemonic, mut operands) = (words.next().unwrap_or_default(), Vec::new());
+            for word in words.by_ref() {
+                operands.push(word.trim_end_matches(','));
+                if !word.ends_with(',') {
+                    break;
+                }
             }
-        }
-        Some(Self { line, function, mnemonic, operands, modifiers: words.collect() })
+            let (name, modifiers) = (oldest_name(mnemonic), words.collect());
+            Self { line, function, mnemonic, name, operands, modifiers, around }
+        };
+        let Some((x, y)) = text.split_once(" :: ") else { return vec![operation(text, ["", ""])] };
+        let [x, y] = [
+            operation(x, ["", &text[x.len()..]]),
+            operation(y, [&text[..text.len() - y.len()], ""]),
+        ];
+        if y.names(x.operands[0]) { vec![y, x] } else { vec![x, y] }
     }
 
-    /// Whether the mnemonic has any of the space-separated `parts`.
+    /// Whether its name has any of the space-separated `parts`.
     pub fn is(&self, parts: &str) -> bool {
-        parts.split(' ').any(|it| self.mnemonic.contains(it))
+        parts.split(' ').any(|it| self.name.contains(it))
+    }
+
+    pub fn is_returning_atomic(&self) -> bool {
+        let returns = |it: &str| it == "glc" || it == "sc0" || it.ends_with("_RETURN");
+        self.is("_atomic") && self.words().any(returns)
     }
 
     pub fn is_vector_alu(&self) -> bool {
@@ -45,10 +67,10 @@ impl<'a> Instruction<'a> {
     /// The operands that it writes, other than the implicit ones.
     pub fn results(&self) -> &[&'a str] {
         let is_memory = self.is("_store _atomic ds_");
-        let returns = self.is("_rtn _read permute swizzle")
-            || self.is("_atomic") && self.words().any(|it| it == "glc" || it == "sc0");
+        let returns = self.is("_rtn _read permute swizzle") || self.is_returning_atomic();
         let count = match () {
-            _ if is_memory && !returns || self.is("s_cmp s_bitcmp s_cbranch s_set") => 0,
+            _ if is_memory && !returns || self.is("s_cmp s_bitcmp s_cbranch s_set s_wait") => 0,
+            _ if self.is("v_cmpx") && self.operands.len() == 2 => 0,
             _ if self.is("_co_ div_scale mad_u64 mad_i64 _swap_b") => 2,
             _ => 1,
         };
@@ -63,7 +85,7 @@ impl<'a> Instruction<'a> {
     /// Whether it may turn on a lane that is off.
     pub fn may_widen_exec(&self) -> bool {
         match self.operands[..] {
-            ["exec", "exec", _] if self.is("s_and") => false,
+            ["exec", "exec", _] | ["exec_lo", "exec_lo", _] if self.is("s_and") => false,
             [first, ..] if first.starts_with("exec") => true,
             _ => self.is("saveexec") && !self.is("s_and_saveexec"),
         }
@@ -90,6 +112,14 @@ impl<'a> Instruction<'a> {
     }
 }
 
+/// `mnemonic` with its encoding, under the first name that its instruction had.
+fn oldest_name(mnemonic: &str) -> String {
+    let suffix = regex!("(_e32|_e64)?(_sdwa|_dpp)?$").find(mnemonic).map_or("", |it| it.as_str());
+    let name = mnemonic[..mnemonic.len() - suffix.len()].replace("_dual", "");
+    let suffix = if mnemonic.contains("_dual") { "_e32" } else { suffix };
+    format!("{}{suffix}", wavesmith_isa::synonyms(&name).next().unwrap_or_default())
+}
+
 /// The bits of an operand that is an integer.
 pub fn number(operand: &str) -> Option<u32> {
     match operand.strip_prefix("0x") {
@@ -98,9 +128,10 @@ pub fn number(operand: &str) -> Option<u32> {
     }
 }
 
-/// The file and numbers of `v3`, `s[4:7]`, `-|v1|` or `sext(v2)`.
+/// The file and numbers of `v3`, `s[4:7]`, `-|v1|`, `v1.h` or `sext(v2)`.
 pub fn registers(operand: &str) -> Option<(char, RangeInclusive<u32>)> {
     let name = operand.trim_start_matches("sext(").trim_matches(['-', '|', ')']);
+    let name = name.trim_end_matches(".l").trim_end_matches(".h");
     let numbers = name.strip_prefix(['v', 's', 'a'])?.trim_matches(['[', ']']);
     let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
     Some((name.chars().next()?, first.parse().ok()?..=last.parse().ok()?))

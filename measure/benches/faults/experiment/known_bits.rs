@@ -30,10 +30,15 @@ impl<'a> KnownBits<'a> {
         let [groups, block] = grid.extents().map(|it| it.map(|size| up_to(u64::from(size) - 1)));
         let descriptor = assembly.split(&format!(".amdhsa_kernel {kernel}\n")).nth(1);
         let user_sgprs = descriptor.and_then(|it| regex!(r"user_sgpr_count (\d+)").captures(it));
-        let mut ids = HashMap::from_iter(user_sgprs.map(|it| (format!("s{}", &it[1]), groups[0])));
+        let in_sgpr = user_sgprs.filter(|_| !assembly.contains("-gfx12"));
+        let mut ids = HashMap::from_iter(in_sgpr.map(|it| (format!("s{}", &it[1]), groups[0])));
         // Later chips pack the ids of a work-item into v0.
-        let packed = if assembly.contains("-gfx900") { 0 } else { block[1] << 10 | block[2] << 20 };
-        ids.insert("v0".into(), block[0] | packed);
+        let packed = if regex!("-gfx(900|1030)").is_match(assembly) {
+            0
+        } else {
+            block[1] << 10 | block[2] << 20
+        };
+        ids.extend([("v0".into(), block[0] | packed), ("ttmp9".into(), groups[0])]);
         Self { flow, entry: flow.entry_of(kernel), ids }
     }
 
@@ -43,6 +48,14 @@ impl<'a> KnownBits<'a> {
     }
 
     fn before(&self, depth: usize, index: usize, operand: &str) -> u32 {
+        if operand == "ttmp9" {
+            return self.ids[operand];
+        } else if let Some((register, half)) =
+            operand.split_once('.').filter(|it| it.0.starts_with('v'))
+        {
+            return self.before(depth, index, register) >> if half == "h" { 16 } else { 0 }
+                & 0xffff;
+        }
         let is_single = registers(operand).is_some_and(|(_, it)| it.start() == it.end());
         if depth == 0 || !is_single || !operand.starts_with(['s', 'v']) || operand.ends_with(')') {
             return number(operand).unwrap_or(u32::MAX);
@@ -88,7 +101,7 @@ impl<'a> KnownBits<'a> {
         let sum =
             |a: u32, b: u32| if a & b == 0 { a | b } else { up_to(u64::from(a) + u64::from(b)) };
         let field = |a, from: u32, size: u32| of(a) >> (from % 32) & !(u32::MAX << (size % 32));
-        let mnemonic = it.mnemonic.trim_end_matches("_e32").trim_end_matches("_e64");
+        let mnemonic = it.name.trim_end_matches("_e32").trim_end_matches("_e64");
         match (mnemonic, &it.operands[1..]) {
             _ if it.is("d16") => u32::MAX,
             _ if it.is("load_ubyte read_u8") => 0xff,

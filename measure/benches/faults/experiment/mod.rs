@@ -14,6 +14,7 @@ mod origin;
 mod original;
 mod pointer;
 mod round;
+mod wait;
 
 use std::collections::BTreeMap;
 

@@ -11,7 +11,7 @@ use wavesmith_generator::{Feature, GenConfig, Kernel};
 use wavesmith_measure::digest;
 use wavesmith_oracle::{Artifacts, TreeChecker};
 use wavesmith_runner::{Axes, Builder, GeneratedKernel, KERNEL_NAME, Matrix};
-use wavesmith_toolchain::{Arch, Compiler, Config, Ir};
+use wavesmith_toolchain::{Arch, Compiler, Config, Ir, WaveSize};
 
 use super::flow::Flow;
 use super::known_bits::KnownBits;
@@ -46,7 +46,7 @@ pub struct Original {
 fn configs(compiler: &Compiler, chosen: Option<Arch>) -> Result<[Config; 3]> {
     const FINE_GRAINED: &str = "-fatomic-fine-grained-memory";
     let flags = compiler.accepts_flag(FINE_GRAINED)?.then(|| FINE_GRAINED.into());
-    let on = |usual| Config { arch: chosen.unwrap_or(usual), ..Config::default() };
+    let on = |usual| Config::on(chosen.unwrap_or(usual));
     Ok([
         Config { flags: Vec::from_iter(flags), ..on(Arch::GFX90A) },
         on(Arch::GFX900),
@@ -55,7 +55,7 @@ fn configs(compiler: &Compiler, chosen: Option<Arch>) -> Result<[Config; 3]> {
 }
 
 /// Store buffering is left out. Its `seq_cst` also acquires and releases, although it passes no data.
-fn sync_config() -> GenConfig {
+fn sync_config(wave: WaveSize) -> GenConfig {
     use Feature::*;
     let focus = BTreeSet::from([Messages, Locks]);
     let needed = [IntegerAtomics, Fences, Lds, NarrowIntegers, WideIntegers, Float];
@@ -66,6 +66,7 @@ fn sync_config() -> GenConfig {
         focus,
         mixes_scopes: false,
         statements: 3,
+        wave,
         ..GenConfig::full(Language::Hip)
     }
 }
@@ -81,7 +82,7 @@ pub fn build(compiler: Compiler, plan: &Plan) -> Result<Vec<File>> {
     let matrix =
         Matrix::new(vec![compiler], Axes { archs: Vec::from_iter(plan.arch), ..Axes::default() })?;
     let schedule = Schedule::new(&matrix)?;
-    let sync = sync_config();
+    let sync = sync_config(configs[0].wave);
     let drawn = (0..).filter_map(|index| match plan.only_sync {
         true => Some(GeneratedKernel::draw(plan.seed, index, &sync))
             .filter(|it| only_synchronises(&it.kernel)),
@@ -129,6 +130,7 @@ impl File {
             let known = KnownBits::new(&flow, &assembly, &artifacts.name, generated.kernel.grid);
             let mut texels = generated.kernel.statements().filter_map(Stmt::texel);
             let facts = assembly::Facts {
+                generation: builder.config.arch.generation(),
                 known,
                 ir: &ir_lines,
                 origins: &origins,

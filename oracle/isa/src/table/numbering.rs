@@ -40,10 +40,10 @@ pub fn opcodes(chip: Chip) -> Vec<&'static str> {
     names
 }
 
-/// The mnemonics that the instruction `name` has in any generation, itself among them.
+/// The mnemonics that the instruction `name` has in any generation, oldest first. Some may come twice.
 pub fn synonyms(name: &str) -> impl Iterator<Item = &str> {
     let meanings = NAMED.get(name).into_iter().flatten();
-    meanings.flat_map(|it| it.names()).filter(move |it| *it != name).chain([name])
+    meanings.flat_map(|it| it.names()).chain([name])
 }
 
 fn index(chip: Chip) -> &'static Index {

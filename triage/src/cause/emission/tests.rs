@@ -51,3 +51,29 @@ fn real_compilers_emit_their_last_mir() {
             let opt = if index % 3 == 0 { OptLevel::O0 } else { OptLevel::O2 };
             let archs = if release < "clang@20" { &Arch::DEFAULTS[..] } else { &Arch::EMULATED };
             let arch = archs[index as usize % archs.len()];
+            let wave = arch.default_wave_size();
+            let (compiler, policy) = (compiler.clone(), Policy::built_in().clone().into());
+            let builder = Builder { compiler, policy, config: Config { opt, ..Config::on(arch) } };
+            let language = match release {
+                "clang@23" => GenConfig::full(Language::Hip),
+                _ => GenConfig::of(Language::Hip, Capabilities::default()),
+            };
+            let language = GenConfig { archs: vec![arch], wave, ..language };
+            let kernel = GeneratedKernel::draw(seed, index, &language).kernel;
+            let artifacts = builder.build(&kernel).unwrap();
+            let (Ok(ir), Some(kernel)) = (&artifacts.build.ir, artifacts.machine_kernel()) else {
+                continue;
+            };
+            let dumps = builder.compiler.machine_dumps(ir, &builder.config).unwrap().passes;
+            let Some(last) = mir::runs_on(&dumps, KERNEL_NAME).pop() else { continue };
+            let own = kernel.listing().filter(|it| it.function == KERNEL_NAME);
+            let listing = Vec::from_iter(own.map(|it| it.text));
+            let listing = Vec::from_iter(listing.iter().map(String::as_str));
+            let found = first_mismatch(last.after, &listing);
+            mismatches
+                .extend(found.map(|it| format!("{it:?} {:?}", it.emitted.map(|at| listing[at]))));
+            compared += 1;
+        }
+    }
+    assert!(compared >= 36 && mismatches.is_empty(), "of {compared}: {mismatches:#?}");
+}

@@ -45,7 +45,7 @@ impl Pending {
     }
 }
 
-/// GFX11 in waves of 64: the VALU reads a lane mask, the SALU overwrites it, and that is read.
+/// GFX11 in waves of 64: the VALU reads a lane mask, the SALU is the next to overwrite it, and that is read.
 #[derive(Default)]
 pub struct MaskWrites {
     /// The mask of the latest VALU instruction that read any scalar.
@@ -58,16 +58,19 @@ impl MaskWrites {
         if it.drains(AluCounter::SaSdst) || is_call_or_return(it) {
             (self.mask, self.written.sgprs) = (0, 0);
         }
-        if !it.is_vector_alu() && !it.is_scalar_alu() {
-            return None;
-        }
         let (read, written) = (sgprs(it.reads()), sgprs(it.writes()));
-        let found = self
-            .written
-            .find(read, "it reads an SGPR that the SALU wrote while it was a lane mask");
+        let what = "it reads an SGPR that the SALU wrote while it was a lane mask";
+        let found =
+            self.written.find(read, what).filter(|_| it.is_vector_alu() || it.is_scalar_alu());
         if it.is_scalar_alu() {
             self.written.add(written & self.mask, site);
-        } else if read != 0 || it.has_literal || it.reads().any(|it| it == Span::M0) {
+            return found;
+        }
+        // LLVM's pull request 138663 ends the hazard at any other write.
+        self.mask &= !written;
+        if it.is_vector_alu()
+            && (read != 0 || it.has_literal || it.reads().any(|it| it == Span::M0))
+        {
             let types =
                 if let Kind::Vector(alu) = it.opcode.kind { alu.signature.sources } else { &[] };
             let masks = it.sources.iter().zip(types).filter(|(_, kind)| **kind == Type::Bit);
@@ -101,7 +104,8 @@ impl SgprWrites {
             // The SALU waits for the VALU by itself.
             let awaited = [VCC, !VCC].into_iter().filter(|it| it & read != 0);
             self.by_valu.sgprs &= !awaited.fold(written, |all, it| all | it);
-            self.by_salu.add(written & self.tracked, site);
+            // LLVM waits before a call for every write but the call's own, of the return address.
+            self.by_salu.add(if is_call_or_return(it) { 0 } else { written & self.tracked }, site);
             return after_salu;
         }
         if !it.is_vector_alu() {

@@ -1,0 +1,225 @@
+	.amdgcn_target "amdgcn-amd-amdhsa-unknown-gfx1100"
+	.amdhsa_code_object_version 6
+	.text
+	.protected	k                       ; -- Begin function k
+	.globl	k
+	.p2align	8
+	.type	k,@function
+k:                                      ; @k
+	.cfi_startproc
+; %bb.0:
+	.cfi_escape 0x0f, 0x04, 0x30, 0x36, 0xe9, 0x02 ; CFA is 0 in private_wave aspace
+	.cfi_undefined 16
+	s_load_b256 s[8:15], s[0:1], 0x20
+	v_dual_mov_b32 v2, 0 :: v_dual_lshlrev_b32 v3, 1, v0
+	v_mov_b16_e32 v1.l, 0
+	s_waitcnt lgkmcnt(0)
+	s_load_b32 s9, s[8:9], 0x0
+	s_load_b256 s[0:7], s[0:1], 0x0
+	s_load_b32 s8, s[10:11], 0x0
+	s_waitcnt lgkmcnt(0)
+	s_cmp_eq_u32 s9, 0
+	global_store_b16 v3, v1, s[6:7]
+	s_cbranch_scc1 .LBB0_2
+; %bb.1:
+	global_store_b32 v2, v2, s[2:3]
+.LBB0_2:
+	global_load_d16_b16 v3, v2, s[0:1]
+	v_lshlrev_b32_e32 v4, 2, v0
+	global_load_b32 v1, v4, s[12:13]
+	s_waitcnt vmcnt(1)
+	v_readfirstlane_b32 s0, v3
+	s_pack_ll_b32_b16 s0, s0, s8
+	s_delay_alu instid0(SALU_CYCLE_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)
+	s_and_b32 s0, s0, 0x10001
+	s_lshl_b32 s1, s0, 16
+	v_and_b32_e32 v0, 0xbfff0001, v0
+	s_and_b32 s0, s0, 0x10000
+	s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)
+	v_lshlrev_b32_e32 v3, 16, v0
+	v_dual_mul_f32 v3, s1, v3 :: v_dual_and_b32 v0, 0xbfff0000, v0
+	s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_2)
+	v_or_b32_e32 v7, 0x400000, v3
+	v_subrev_f32_e32 v5, s0, v0
+	v_bfe_u32 v0, v3, 16, 1
+	v_cmp_u_f32_e32 vcc_lo, v3, v3
+	s_delay_alu instid0(VALU_DEP_2) | instskip(SKIP_2) | instid1(VALU_DEP_2)
+	v_add3_u32 v8, v0, v3, 0x7fff
+	s_waitcnt vmcnt(0)
+	v_lshlrev_b64 v[0:1], 2, v[1:2]
+	v_cndmask_b32_e32 v2, v8, v7, vcc_lo
+	s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_3) | instid1(VALU_DEP_3)
+	v_and_b32_e32 v2, 0xffff0000, v2
+	v_bfe_u32 v6, v5, 16, 1
+	v_or_b32_e32 v9, 0x400000, v5
+	v_cmp_u_f32_e32 vcc_lo, v5, v5
+	v_add3_u32 v6, v6, v5, 0x7fff
+	s_delay_alu instid0(VALU_DEP_1) | instskip(SKIP_1) | instid1(VALU_DEP_1)
+	v_cndmask_b32_e32 v3, v6, v9, vcc_lo
+	v_add_co_u32 v0, vcc_lo, s4, v0
+	v_add_co_ci_u32_e64 v1, null, s5, v1, vcc_lo
+	s_delay_alu instid0(VALU_DEP_3)
+	v_and_b32_e32 v3, 0xffff0000, v3
+	s_clause 0x1
+	global_store_b32 v[0:1], v2, off
+	global_store_b32 v4, v3, s[4:5]
+	s_endpgm
+.Lfunc_end0:
+	.size	k, .Lfunc_end0-k
+	.cfi_endproc
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel k
+		.amdhsa_group_segment_fixed_size 0
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 64
+		.amdhsa_user_sgpr_count 15
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_wavefront_size32 1
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_enable_private_segment 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 10
+		.amdhsa_next_free_sgpr 16
+		.amdhsa_reserve_vcc 1
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_workgroup_processor_mode 1
+		.amdhsa_memory_ordered 1
+		.amdhsa_forward_progress 1
+		.amdhsa_shared_vgpr_count 0
+		.amdhsa_inst_pref_size ((instprefsize(.Lfunc_end0-k)<<4)&1008)>>4
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+                                        ; -- End function
+	.set .Lk.num_vgpr, 10
+	.set .Lk.num_agpr, 0
+	.set .Lk.numbered_sgpr, 16
+	.set .Lk.num_named_barrier, 0
+	.set .Lk.private_seg_size, 0
+	.set .Lk.uses_vcc, 1
+	.set .Lk.uses_flat_scratch, 0
+	.set .Lk.has_dyn_sized_stack, 0
+	.set .Lk.has_recursion, 0
+	.set .Lk.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 324
+; TotalNumSgprs: 18
+; NumVgprs: 10
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 0 bytes/workgroup (compile time only)
+; SGPRBlocks: 0
+; VGPRBlocks: 1
+; NumSGPRsForWavesPerEU: 18
+; NumVGPRsForWavesPerEU: 10
+; Occupancy: 16
+; WaveLimiterHint : 1
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 15
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+	.text
+	.p2alignl 7, 3214868480
+	.fill 96, 4, 3214868480
+	.section	.AMDGPU.gpr_maximums,"",@progbits
+	.set amdgpu.max_num_vgpr, 0
+	.set amdgpu.max_num_agpr, 0
+	.set amdgpu.max_num_sgpr, 0
+	.set amdgpu.max_num_named_barrier, 0
+	.text
+	.type	__hip_cuid_,@object             ; @__hip_cuid_
+	.section	.bss,"aw",@nobits
+	.globl	__hip_cuid_
+__hip_cuid_:
+	.byte	0                               ; 0x0
+	.size	__hip_cuid_, 1
+
+	.ident	"clang version 23.1.3 (https://github.com/conda-forge/clangdev-feedstock 846d5eb2556c29463558d2bae20a3ef40192f71e)"
+	.section	".note.GNU-stack","",@progbits
+	.addrsig
+	.addrsig_sym __hip_cuid_
+	.amdgpu_metadata
+---
+amdhsa.kernels:
+  - .args:
+      - .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         16
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         24
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         32
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         40
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         48
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         56
+        .size:           8
+        .value_kind:     global_buffer
+    .group_segment_fixed_size: 0
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 64
+    .max_flat_workgroup_size: 1024
+    .name:           k
+    .private_segment_fixed_size: 0
+    .sgpr_count:     18
+    .sgpr_spill_count: 0
+    .symbol:         k.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     10
+    .vgpr_spill_count: 0
+    .wavefront_size: 32
+    .workgroup_processor_mode: 1
+amdhsa.target:   amdgcn-amd-amdhsa-unknown-gfx1100
+amdhsa.version:
+  - 1
+  - 2
+...
+
+	.end_amdgpu_metadata
