@@ -24,7 +24,7 @@ fn a_slow_build_of_main_gets_more_time_and_no_other_releases_linker() {
 #[test]
 fn another_gpu_gets_every_check_but_those_of_its_machine_code() {
     let options = "--compiler clang@23 --seed 1 --kernels 16 --host linux --fp-atomics safe --opt 2 --no-reduce";
-    for arch in ["gfx908", "gfx1100"] {
+    for arch in ["gfx908", "gfx1101"] {
         let summary = campaign(&format!("{options} --arch {arch}"), folder().path()).json();
         assert_eq!(
             [

@@ -115,7 +115,7 @@ fn gpus_with_features_of_their_own_get_batches_of_their_own() {
     let matrix = Matrix::new(vec![clang(23)], axes).expect("a matrix");
     let schedule = Schedule::new(&matrix).expect("a schedule");
     let mut sets = BTreeSet::new();
-    for batch in 0..24 {
+    for batch in 0..64 {
         let archs =
             BTreeSet::from_iter(schedule.builders_of(1, batch).iter().map(|it| it.config.arch));
         for index in schedule.kernels_of(batch).take(4) {
@@ -124,8 +124,10 @@ fn gpus_with_features_of_their_own_get_batches_of_their_own() {
         }
         sets.insert(Vec::from_iter(archs));
     }
-    let expected = [&Arch::EMULATED[..], &Arch::DEFAULTS, &[Arch::GFX942], &[Arch::GFX950]];
-    assert_eq!(sets, expected.map(Vec::from).into());
+    let (gfx9, rdna) = Arch::EMULATED.split_at(4);
+    let alone = Arch::EMULATED[2..].chunks(1);
+    let expected = [gfx9, rdna, &Arch::DEFAULTS].into_iter().chain(alone);
+    assert_eq!(sets, expected.map(Vec::from).collect());
 }
 
 #[test]

@@ -3,9 +3,10 @@
 
 use anyhow::Result;
 use regex::regex;
+use wavesmith_gpu::Feature;
 use wavesmith_oracle::{Condition, Confidence, MachineRule, Mark, OrderingRule, Reason, RuleName};
 use wavesmith_runner::Builder;
-use wavesmith_toolchain::{Arch, Dump, Dumps, OptLevel};
+use wavesmith_toolchain::{Dump, Dumps, OptLevel};
 
 use super::mir::{Mnemonic, PassRun, runs_on};
 use super::scc::{self, SccUse};
@@ -171,7 +172,7 @@ impl<'a> Suspects<'a> {
         let symptom = &self.experiment.failing.symptom;
         Ok(match symptom.rule.name {
             RuleName::Machine(AluWait)
-                if self.experiment.failing.builder.config.arch == Arch::GFX1200 =>
+                if self.experiment.failing.builder.config.arch.has(Feature::ValuReadSgprHazard) =>
             {
                 Some(SGPR_HAZARDS)
             }

@@ -12,13 +12,14 @@ mod layouts;
 mod library;
 mod loader;
 mod programs;
+mod rdna;
 mod rules;
 mod stages;
 
 use std::fmt::Display;
 
 use wavesmith_device::{Argument, Buffer, Execution, Grain, Launch, Schedule, Shape};
-use wavesmith_gpu::{Chip, Feature};
+use wavesmith_gpu::{Chip, Feature, Generation, WaveSize};
 use wavesmith_isa::{CodeObject, Emulation};
 use wavesmith_toolchain::{Arch, Compiler, Config, OptLevel, Release, Silent, Store};
 
@@ -81,29 +82,46 @@ fn run_clean(object: &CodeObject, name: &str, launch: &Launch, context: &str) ->
 /// `v15`, and scratch set up. It has 16 VGPRs and 32 SGPRs. The target is a chip, or a target ID
 /// such as `gfx90a:xnack-`.
 fn run_assembly(target: impl Display, body: &str, grain: Grain) -> Emulation {
+    run_assembly_in(WaveSize::Wave64, target, body, grain)
+}
+
+/// The same in a wave of either size. gfx1030 gets no scratch.
+fn run_assembly_in(wave: WaveSize, target: impl Display, body: &str, grain: Grain) -> Emulation {
     const SCRATCH: &str = ".amdhsa_user_sgpr_private_segment_buffer 1
         .amdhsa_user_sgpr_flat_scratch_init 1
         .amdhsa_system_sgpr_private_segment_wavefront_offset 1";
     let chip: Chip = target.to_string().split(':').next().unwrap().parse().unwrap();
-    let is_architected = chip.has(Feature::ArchitectedFlatScratch);
+    let (is_architected, generation) =
+        (chip.has(Feature::ArchitectedFlatScratch), chip.generation());
+    let is_gfx9 = generation == Generation::Gfx9;
+    let scratch = match () {
+        _ if is_architected => ".amdhsa_enable_private_segment 1",
+        _ if is_gfx9 => SCRATCH,
+        _ => "",
+    };
     let source = include_str!("kernels/template.s")
         .replace("BODY", &body.replace(';', "\n"))
-        .replace("SETS_UP_SCRATCH", if is_architected { "0" } else { "1" })
-        .replace(
-            "SCRATCH_DIRECTIVES",
-            if is_architected { ".amdhsa_enable_private_segment 1" } else { SCRATCH },
-        )
+        .replace("SETS_UP_SCRATCH", if scratch == SCRATCH { "1" } else { "0" })
+        .replace("SCRATCH_DIRECTIVES", scratch)
+        .replace("LANES", &wave.to_string())
         .replace(
             "ACCUM_OFFSET",
             if chip.has(Feature::Gfx90aInsts) { ".amdhsa_accum_offset 16" } else { "" },
         );
-    let arguments = format!("-x assembler --target=amdgcn-amd-amdhsa -mcpu={target} -c - -o -");
-    let output = clang(if is_architected { 23 } else { 18 })
+    let size = match wave {
+        _ if is_gfx9 => "",
+        WaveSize::Wave32 => "-Xclangas -target-feature -Xclangas +wavefrontsize32 ",
+        WaveSize::Wave64 => "-mwavefrontsize64 ",
+    };
+    let arguments =
+        format!("-x assembler --target=amdgcn-amd-amdhsa -mcpu={target} {size}-c - -o -");
+    let output = clang(if chip > Chip::Gfx90a { 23 } else { 18 })
         .run(arguments.split(' '), source.as_bytes())
         .unwrap();
     assert!(output.success(), "{}", output.stderr);
     let object = CodeObject::load(&output.stdout).unwrap();
     let arguments = vec![Argument::Buffer(Buffer { grain, ..Buffer::new(vec![0; 4096]) })];
-    let launch = Launch { shape: Shape::linear(1, 64), arguments };
+    let shape = Shape { wave, generation, ..Shape::linear(1, wave.lanes() as u32) };
+    let launch = Launch { shape, arguments };
     object.kernel("k").unwrap().execute(&launch, Schedule::InOrder, FUEL).unwrap()
 }

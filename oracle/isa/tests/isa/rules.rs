@@ -128,7 +128,8 @@ fn each_rule_is_named_when_broken_and_only_then() {
             }
         }
     }
-    let covered = |rule: &Rule| tables.iter().flat_map(|it| it.1).any(|case| case.0 == *rule);
+    let all = tables.iter().map(|it| it.1).chain(crate::rdna::RULES.iter().map(|it| it.2));
+    let covered = |rule: &Rule| all.clone().flatten().any(|case| case.0 == *rule);
     assert!(<Rule as strum::VariantArray>::VARIANTS.iter().all(covered));
 }
 

@@ -331,3 +331,15 @@ fn a_write_goes_past_the_caches_that_could_keep_it_from_its_scope() {
     assert_eq!(check(atomic(Relaxed, System), SC1), ["cached-write"]);
     assert_eq!(check(Semantics::Volatile, SC1), ["cached-write"]);
 }
+
+#[test]
+fn a_fence_after_a_barrier_invalidates_what_the_group_does_not_share() {
+    let across = Hardware { chip: Chip::Gfx1100, splits_groups: true, ..GFX90A };
+    let acquire = [Wave(0), Barrier, fence(Acquire, Workgroup), load(Data, PLAIN, 7)];
+    let source = [&[Wave(1), store(Data, PLAIN, 7), Barrier], &acquire[..]].concat();
+    let read = load(Data, VECTOR, 7);
+    assert_eq!(broken_on(across, &source, &[Barrier, INVALIDATE_L1, read]), NONE);
+    assert_eq!(broken_on(across, &source, &[INVALIDATE_L1, Barrier, read]), ["acquire-sequence"]);
+    let within = Hardware { splits_groups: false, ..across };
+    assert_eq!(broken_on(within, &source, &[Barrier, read]), NONE);
+}

@@ -42,7 +42,7 @@ amdhsa.kernels:
     .group_segment_fixed_size: 1024
     .private_segment_fixed_size: 64
     .max_flat_workgroup_size: 64
-    .wavefront_size: 64
+    .wavefront_size: LANES
     .sgpr_count: 32
     .vgpr_count: 16
 .end_amdgpu_metadata
