@@ -45,10 +45,11 @@ fn symptom(kernel: &Kernel, violation: &Violation) -> Symptom {
         MachineRule::UndefinedBranch
         | MachineRule::UndefinedAddress
         | MachineRule::UndefinedResult => Subject::Unknown,
-        MachineRule::ReadBeforeWait
-        | MachineRule::WriteBeforeWait
-        | MachineRule::WaitStates
-        | MachineRule::AluWait => kernel.opcode(related.unwrap_or(*site)).into(),
+        MachineRule::ReadBeforeWait | MachineRule::WriteBeforeWait | MachineRule::WaitStates => {
+            kernel.opcode(related.unwrap_or(*site)).into()
+        }
+        // Each of these hazards concerns a whole class of instructions.
+        MachineRule::AluWait => detail.as_str().into(),
         _ => rule.name().into(),
     };
     let class = if rule.is_disputed() { Class::Disputed } else { Class::Wrong };

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use wavesmith_generator::{Capability, Kernel};
-use wavesmith_oracle::{Class, Oracle, Symptom, Unchecked, Verdict};
+use wavesmith_oracle::{Class, Oracle, RuleName, Symptom, Unchecked, Verdict};
 
 use crate::{Builder, probe};
 
@@ -34,11 +34,12 @@ impl Outcome {
     }
 
     /// The same, for the stricter question of whether the bug is fixed. It is not, if the kernel has
-    /// gone wrong in some other way instead. A rule of another oracle may be broken as long as the
-    /// results are right, since whole ranges of releases break some such rule with every atomic.
+    /// gone wrong in some other way instead. A rule of another oracle, or a hazard that changes no
+    /// value, may be broken, since whole ranges of releases break some such rule in most kernels.
     pub fn of_fix(verdict: &Verdict, symptom: &Symptom) -> Self {
         let is_instead = |it: &&Symptom| {
             it.class == Class::Wrong
+                && !matches!(it.rule.name, RuleName::Machine(rule) if rule.is_independent())
                 && [symptom.oracle, Oracle::Value, Oracle::Machine].contains(&it.oracle)
         };
         match (Self::of(verdict, symptom), verdict.symptoms.iter().find(is_instead)) {

@@ -59,7 +59,7 @@ pub struct MatrixArgs {
     /// The source languages: hip, hip-api, sycl [default: hip, or sycl for Intel's DPC++]
     #[arg(long, value_delimiter = ',')]
     pub lang: Vec<Lang>,
-    /// The GPUs: gfx900, gfx90a, gfx942, gfx950, all four as `all`, or another whose machine code is then not executed [default: gfx900,gfx90a]
+    /// The GPUs: gfx900, gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1200, all seven as `all`, or another whose machine code is then not executed [default: gfx900,gfx90a]
     #[arg(long, value_delimiter = ',')]
     arch: Vec<Archs>,
     /// The wave sizes, of which each GPU gets those that it has: 32, 64 [default: each GPU's own]

@@ -22,7 +22,7 @@ pub(super) fn uses(mir: &str) -> Vec<SccUse<'_>> {
             uses.push(SccUse {
                 line,
                 definition: last.and_then(opcode).map(|it| it.trim_end_matches("_term")),
-                is_left_by_exec: last.is_some_and(|it| it.contains("$exec = ")),
+                is_left_by_exec: last.is_some_and(|it| regex!(r"\$exec(_lo)? = ").is_match(it)),
             });
         }
         if regex!(r"implicit-def (dead )?\$scc|\$scc = ").is_match(line) {

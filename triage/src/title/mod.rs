@@ -158,7 +158,7 @@ fn broken_machine_rule(rule: MachineRule, opcode: &str) -> String {
         FlatOffsetAperture => format!("gives {opcode} a base outside the aperture of its target"),
         NegativeScratchOffset => format!("gives {opcode} a negative offset from an SGPR"),
         Shift64HighRegister => format!("puts the shift amount of {opcode} in the last VGPR"),
-        AluWait => format!("does not wait for a result of {opcode}"),
+        AluWait => format!("leaves out a wait for the ALU before {opcode}"),
         DualIssueOperands => format!("pairs {opcode} with an operation that it cannot issue with"),
         DualIssueParity => "pairs two operations whose sources have the same parity".into(),
         Mad64Overlap => format!("lets the result of {opcode} overlap a source"),
