@@ -53,8 +53,8 @@ const GFX900: Description = Description {
     lds_bytes: 64 << 10,
     caches: &[cache::L1],
     features: set_of(&[
-        DppWavefrontShifts, DsSrc2Insts, ExtendedImageInsts, ImageInsts, MadMacF32Insts,
-        MadMixInsts, NegativeScratchOffsetBug, SupportsXnack, TextureFailEnable,
+        CoarseImageInsts, DppWavefrontShifts, DsSrc2Insts, ExtendedImageInsts, ImageInsts,
+        MadMacF32Insts, MadMixInsts, NegativeScratchOffsetBug, SupportsXnack, TextureFailEnable,
     ]),
 };
 
@@ -115,7 +115,8 @@ const GFX1030: Description = Description {
     wave_sizes: &WaveSize::ALL,
     lds_bytes: 64 << 10,
     caches: &cache::GFX10,
-    features: RDNA | set_of(&[AtomicFMinFMaxF64GlobalInsts, FpAtomicToDenormModeHazard]),
+    features: RDNA
+        | set_of(&[AtomicFMinFMaxF64GlobalInsts, CoarseImageInsts, FpAtomicToDenormModeHazard]),
 };
 
 /// What gfx1100 adds and its successor keeps.

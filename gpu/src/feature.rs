@@ -16,6 +16,9 @@ pub enum Feature {
     ArchitectedSgprs,
     /// A wave can leave a barrier to handle a memory exception, so accesses may be outstanding there.
     BackOffBarrier,
+    /// It samples with coarse derivatives, and gathers with an offset at any level. GFX11 dropped these, and LLVM
+    /// has no name for them.
+    CoarseImageInsts,
     /// DPP can shift a whole wave, and broadcast from one row to the next.
     DppWavefrontShifts,
     /// `s_denorm_mode` must not closely follow a float atomic.

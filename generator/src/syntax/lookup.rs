@@ -127,12 +127,21 @@ impl Lookup {
         self == Self::Texel || self == Self::Sample(Sampling::default())
     }
 
-    /// Whether it takes an instruction that the compute GPUs lack.
-    pub(crate) fn is_extended(self) -> bool {
+    /// What a GPU must have for it, besides images.
+    pub(crate) fn needs(self) -> Option<Feature> {
+        use Lod::{CoarseDerivatives, Implicit, Zero};
         match self {
-            Self::Sample(it) => it.lod != Lod::Implicit || it.offsets.is_some(),
-            Self::Gather(_) => true,
-            Self::Texel | Self::Size => false,
+            Self::Texel | Self::Size => None,
+            Self::Sample(Sampling { lod: Implicit, offsets: None, .. }) => None,
+            Self::Sample(Sampling { lod: CoarseDerivatives, .. }) => {
+                Some(Feature::CoarseImageInsts)
+            }
+            Self::Gather(Sampling { lod, offsets: Some(_), .. })
+                if !matches!(lod, Implicit | Zero) =>
+            {
+                Some(Feature::CoarseImageInsts)
+            }
+            Self::Sample(_) | Self::Gather(_) => Some(Feature::ExtendedImageInsts),
         }
     }
 
@@ -156,6 +165,6 @@ impl ImageLoad {
     /// What a GPU must have for it, besides images.
     pub(crate) fn needs(&self) -> impl Iterator<Item = Feature> + use<> {
         let status = self.status.map(|_| Feature::TextureFailEnable);
-        self.lookup.is_extended().then_some(Feature::ExtendedImageInsts).into_iter().chain(status)
+        self.lookup.needs().into_iter().chain(status)
     }
 }

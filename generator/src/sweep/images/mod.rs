@@ -202,7 +202,7 @@ impl Column<'_, '_> {
             gathers.retain(|_| image.spatial_axes() == 2 && !lod.has_derivatives());
             for (verb, mut loads) in [("sample", samples), ("gather4", gathers)] {
                 // Cells that share a kernel must need the same of a GPU.
-                let needs = |it: &Load| (it.has_status, it.lookup.is_extended());
+                let needs = |it: &Load| (it.has_status, it.lookup.needs());
                 loads.sort_by_key(needs);
                 for alike in loads.chunk_by(|a, b| needs(a) == needs(b)) {
                     let cases = self.cases(&image, alike.iter().copied().map(Operation::Load));
