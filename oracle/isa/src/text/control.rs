@@ -66,7 +66,8 @@ fn delay(immediate: i32) -> String {
         _ => format!("SALU_CYCLE_{}", id - 8),
     };
     let skip = |it: i32| if it == 1 { "NEXT".into() } else { format!("SKIP_{}", it - 1) };
-    let fields: [(_, _, fn(i32) -> String); 3] = [
+    type Print = fn(i32) -> String;
+    let fields: [(_, _, Print); 3] = [
         ("instid0", immediate & 15, dependency),
         ("instskip", immediate >> 4 & 7, skip),
         ("instid1", immediate >> 7 & 15, dependency),

@@ -92,7 +92,7 @@ impl Wavefront<'_> {
                     .join(registers.uniform(high))
                     .map(|it| it >> (4 * (lane % ROW))),
             };
-            let row = lane / ROW * ROW ^ if crosses { ROW } else { 0 };
+            let row = (lane / ROW * ROW) ^ if crosses { ROW } else { 0 };
             let bits =
                 Bits::from_versions(|version| match row + selector.get(version) as usize % ROW {
                     from if exec.contains(from) || it.alu.op_sel.has(0) => {

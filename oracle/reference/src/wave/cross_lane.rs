@@ -165,7 +165,9 @@ fn in_quad(sources: usize, lane: usize) -> usize {
 
 fn permuted(permutation: Permutation, lane: usize, selector: usize) -> usize {
     match permutation {
-        Permutation::Row { crosses, .. } => (lane / 16 ^ usize::from(crosses)) * 16 + selector % 16,
+        Permutation::Row { crosses, .. } => {
+            ((lane / 16) ^ usize::from(crosses)) * 16 + selector % 16
+        }
         Permutation::OtherHalf => (lane + 32) % 64,
         Permutation::Octet(sources) => lane / 8 * 8 + (sources as usize >> (lane % 8 * 3)) % 8,
     }

@@ -112,7 +112,7 @@ impl SgprWrites {
             return None;
         }
         let after_valu = self.by_valu.find(read, "the VALU reads an SGPR that it wrote");
-        let pairs = (read | read >> 1) & u128::MAX / 3;
+        let pairs = (read | read >> 1) & (u128::MAX / 3);
         self.tracked |= pairs * 3;
         self.by_salu.sgprs &= !(written & VCC);
         self.by_valu.add(written & self.tracked, site);
