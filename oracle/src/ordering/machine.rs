@@ -336,8 +336,12 @@ impl Sequence<'_> {
         let latest = source.barriers.partition_point(|it| it.0 < fence).checked_sub(1)?;
         let is_kept = source.barriers.len() == tested.barriers.len();
         let &(barrier, site) = tested.barriers.get(latest).filter(|_| is_kept)?;
-        let from = motion::first_after(self.alignment, fence)?.max(barrier);
-        let load = self.timeline.global.since(from).find(|it| it.op != AccessOp::Store)?;
-        Some(self.invalidates(barrier, load.id)?.at(site).at(load.site))
+        let load_since =
+            |from| self.timeline.global.since(from).find(|it| it.op != AccessOp::Store);
+        // A load of what never changes may come before the fence, so the first load need not be the deadline.
+        let (first, from) = (load_since(barrier)?, motion::first_after(self.alignment, fence));
+        let load = from.and_then(|it| load_since(it.max(barrier)));
+        let violation = self.invalidates(barrier, load.map_or(EventId(u32::MAX), |it| it.id))?;
+        Some(violation.at(site).at(load.unwrap_or(first).site))
     }
 }

@@ -4,6 +4,7 @@ mod image;
 mod immediate;
 mod modifiers;
 mod operand;
+mod subregister;
 
 use wavesmith_gpu::CacheSet;
 
@@ -12,7 +13,8 @@ pub use immediate::{AluCounter, HardwareField, WaitCounts, message, wait_fields}
 pub use modifiers::{
     AluModifiers, CachePolicy, Dpp, Encoding, Flag, Flags, PerSource, Permutation, Sdwa, Unused,
 };
-pub use operand::{Operand, Span, Special, Subregister, register};
+pub use operand::{Operand, Span, Special, register};
+pub use subregister::Subregister;
 
 use crate::table::{Control, CrossLane, Family, Form, Kind, Memory, Opcode, Select, Transfer};
 
@@ -87,30 +89,6 @@ impl Instruction {
     pub fn reads(&self) -> impl Iterator<Item = Span> {
         let sources = self.operations().flat_map(|it| &it.sources).filter_map(|it| it.span());
         sources.chain(self.image.iter().flat_map(|it| it.spans().skip(1)))
-    }
-
-    /// [`Self::reads`], with only the half of its data that a short store takes.
-    pub fn subregisters_read(&self) -> impl Iterator<Item = Subregister> {
-        let stored = self.memory().and_then(|it| match it.transfer {
-            Transfer::Store { from: Select::Word1 } => Some(Select::Word1),
-            Transfer::Store { .. } if matches!(it.bytes, 1 | 2) => Some(Select::Word0),
-            _ => None,
-        });
-        let data = self.sources[slot::DATA].span();
-        let is_only_data = move |span| {
-            Some(span) == data && self.reads().filter(|it| it.overlaps(span)).count() == 1
-        };
-        self.reads()
-            .map(move |span| Subregister { span, half: stored.filter(|_| is_only_data(span)) })
-    }
-
-    /// The result of a memory instruction, which is half a register for a `d16` load.
-    pub fn subregister_loaded(&self) -> Option<Subregister> {
-        let half = self.memory().and_then(|it| match it.transfer {
-            Transfer::Load { into: half @ (Select::Word0 | Select::Word1), .. } => Some(half),
-            _ => None,
-        });
-        Some(Subregister { span: self.result.span()?, half })
     }
 
     pub fn writes(&self) -> impl Iterator<Item = Span> {

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use crate::table::Select;
-
 /// Registers share one numbering on all chips: scalars, then VGPRs, then AGPRs.
 pub mod register {
     /// How many SGPRs RDNA has. On GFX9, the codes of the last four name other registers.
@@ -48,19 +46,6 @@ impl Span {
 
     pub fn overlaps(self, other: Self) -> bool {
         self.first < other.end() && other.first < self.end()
-    }
-}
-
-/// Registers, or the one half of a register that a memory instruction loads or stores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Subregister {
-    pub span: Span,
-    pub half: Option<Select>,
-}
-
-impl From<Span> for Subregister {
-    fn from(span: Span) -> Self {
-        Self { span, half: None }
     }
 }
 

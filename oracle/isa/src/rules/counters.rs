@@ -201,10 +201,7 @@ impl Counters {
         }
         // From GFX11 on, a memory instruction may use one half of a register while the other loads. The VALU
         // may not, since a load writes all 32 bits back (LLVM's `D16Writes32BitVgpr`, and its pull request 194477).
-        let overlaps = |loaded: Subregister| {
-            let are_apart = loaded.half.zip(used.half).is_some_and(|(one, other)| one != other);
-            loaded.span.overlaps(used.span) && !(are_apart && self.generation >= Generation::Gfx11)
-        };
+        let used = if self.generation >= Generation::Gfx11 { used } else { used.span.into() };
         // The part of a flat access that is left on one side is in order with that side's later
         // operations, like any other there. Two flat accesses are, side by side.
         let in_order = |counter, earlier: Route| match route {
@@ -218,7 +215,7 @@ impl Counters {
         Counter::ALL.into_iter().find_map(|counter| {
             let load = self.queues[counter as usize].iter().find(
                 |Outstanding { operation: it, .. }| {
-                    it.result.is_some_and(overlaps) && !in_order(counter, it.route)
+                    it.result.is_some_and(|it| it.overlaps(used)) && !in_order(counter, it.route)
                 },
             )?;
             let assumes_flat_order = load.serial < self.totals[counter as usize].retired;

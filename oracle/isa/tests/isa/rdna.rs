@@ -25,6 +25,7 @@ pub const RULES: &[(Chip, WaveSize, &[RuleCase])] = &[
         (WriteBeforeWait, "global_load_d16_b16 v1, v15, s[8:9]; ds_load_u16_? v1, v15", "d16", "d16_hi"),
         (AluWait, "v_rcp_f32 v1, v0; ?; v_add_f32 v2, v1, v1", "s_nop 7", "s_waitcnt_depctr 0xfff"),
         (AluWait, "v_rcp_f32 v1, v0; .rept ?; v_mov_b32 v3, 0; .endr; v_add_f32 v2, v1, v1", "5", "6"),
+        (AluWait, "v_sqrt_f16 v1.h, v0.l; v_add_f16 v2.l, 1.0, ?", "v1.h", "v1.l"),
         (WaitStates, "v_cmpx_le_u32 0, v0; ?; v_permlane16_b32 v1, v0, 0, 0", "v_nop", "v_mov_b32 v2, v0"),
         (DualIssueParity, "v_mov_b32 v2, 0; v_dual_mov_b32 v6, ? :: v_dual_mov_b32 v7, v2", "v0", "v15"),
         (DualIssueOperands, ".long 0xca100100, 0x0606010?", "4", "1"),

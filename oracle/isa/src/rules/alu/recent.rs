@@ -6,7 +6,7 @@ use wavesmith_device::Site;
 use wavesmith_gpu::{Chip, Feature, WaveSize};
 
 use super::{Found, is_call_or_return};
-use crate::instruction::{AluCounter, Instruction, Span};
+use crate::instruction::{AluCounter, Instruction, Span, Subregister};
 use crate::link::{Slot, instruction_at};
 use crate::rules::{Rule, dual_issue};
 use crate::table::Family;
@@ -23,14 +23,14 @@ const REMEMBERED: usize = PARTIAL_FORWARDING[0] + PARTIAL_FORWARDING[1] + 2;
 #[derive(Clone, Copy)]
 struct Issued {
     site: Site,
-    results: [Option<Span>; 2],
+    results: [Option<Subregister>; 2],
     is_transcendental: bool,
     /// Whether the SALU has written EXEC between it and the next VALU instruction.
     precedes_exec_write: bool,
 }
 
 impl Issued {
-    fn writes(&self, source: Span) -> bool {
+    fn writes(&self, source: Subregister) -> bool {
         self.results.iter().flatten().any(|it| it.overlaps(source))
     }
 }
@@ -69,7 +69,7 @@ impl RecentResults {
             .trans_use(it)
             .or_else(|| self.partial_forwarding(it))
             .or_else(|| self.lost_interlock(it));
-        let mut results = it.writes().filter(|it| it.is_vector());
+        let mut results = it.vector_results();
         self.issued.truncate(REMEMBERED - 1);
         self.issued.push_front(Issued {
             site,
@@ -82,8 +82,9 @@ impl RecentResults {
 
     fn trans_use(&self, it: &Instruction) -> Option<Found> {
         let near = self.issued.iter().take(TRANS_USE[0] + 1).filter(|it| it.is_transcendental);
-        let first =
-            near.take(TRANS_USE[1] + 1).find(|first| it.reads().any(|it| first.writes(it)))?;
+        let first = near
+            .take(TRANS_USE[1] + 1)
+            .find(|first| it.vector_sources().any(|it| first.writes(it)))?;
         let what = "the VALU reads the result of a transcendental";
         self.chip.has(Feature::ValuTransUseHazard).then_some(Found {
             rule: Rule::AluWait,
@@ -97,7 +98,7 @@ impl RecentResults {
             return None;
         }
         let writer = |source| self.issued.iter().position(|it| it.writes(source));
-        let writers = || it.reads().filter(|it| it.is_vector()).filter_map(writer);
+        let writers = || it.vector_sources().filter_map(writer);
         let later = writers().min().filter(|&it| it <= PARTIAL_FORWARDING[0])?;
         let exec_write =
             (later + 1..self.issued.len()).find(|&at| self.issued[at].precedes_exec_write)?;
@@ -110,7 +111,7 @@ impl RecentResults {
     fn lost_interlock(&self, it: &Instruction) -> Option<Found> {
         let pairs = dual_issue::port_sharers(it)
             .filter(|(port, [a, b])| *port < 2 && a.first % 2 == b.first % 2);
-        let mut sources = pairs.flat_map(|(_, pair)| pair);
+        let mut sources = pairs.flat_map(|(_, pair)| pair.map(Subregister::from));
         let first = sources
             .find_map(|source| self.issued.iter().take(IN_FLIGHT).find(|it| it.writes(source)))?;
         let what = "a source that is still being written has the parity of its counterpart";
