@@ -125,8 +125,9 @@ fn gpus_with_features_of_their_own_get_batches_of_their_own() {
         sets.insert(Vec::from_iter(archs));
     }
     let (gfx9, rdna) = Arch::EMULATED.split_at(4);
-    let alone = Arch::EMULATED[2..].chunks(1);
-    let expected = [gfx9, rdna, &Arch::DEFAULTS].into_iter().chain(alone);
+    // gfx1030 has only what all of RDNA has.
+    let alone = [Arch::GFX942, Arch::GFX950, Arch::GFX1100, Arch::GFX1200];
+    let expected = [gfx9, rdna, &Arch::DEFAULTS].into_iter().chain(alone.chunks(1));
     assert_eq!(sets, expected.map(Vec::from).collect());
 }
 
