@@ -33,6 +33,8 @@ struct Needs {
     /// The caches of which its scope has more than one, from the innermost. If there are any, global
     /// accesses must complete.
     caches: &'static [Cache],
+    /// Those that an acquire through LDS must invalidate, because the waves of a group do not share them.
+    group_caches: &'static [Cache],
     /// It orders LDS against global memory.
     lds: bool,
     /// It publishes LDS, which a global load may be writing.
@@ -63,6 +65,7 @@ impl Hardware {
         let lds = scope >= Scope::Workgroup && !one_address_space && spaces == Spaces::All;
         Needs {
             caches: &all[..all.partition_point(is_split)],
+            group_caches: &all[..usize::from(self.splits_groups && lds && spans_waves)],
             wait: if self.chip.generation() >= Generation::Gfx12 { "s_wait_" } else { "s_waitcnt" },
             lds: lds && spans_waves,
             loads_to_lds: lds || scope >= Scope::Workgroup && spaces == Spaces::Lds,
@@ -265,13 +268,14 @@ impl Sequence<'_> {
         // After a barrier, the group's other waves rely on this one's invalidates.
         let load = later.find(|it| it.op != AccessOp::Store).map(|it| (it.id, it.site));
         let barrier = barriers.since(from).next().map(|it| (it.id, it.site));
-        let (deadline, site) = load.into_iter().chain(barrier).min().filter(|_| !in_lds)?;
-        Some(self.invalidates(done, deadline)?.at(site))
+        let (deadline, site) = load.into_iter().chain(barrier).min()?;
+        let caches = if in_lds { self.needs.group_caches } else { self.needs.caches };
+        Some(self.invalidates(caches, done, deadline)?.at(site))
     }
 
     /// Between two events, each cache must be invalidated no earlier than the one beyond it, from
     /// which another wave could otherwise fill it again.
-    fn invalidates(&self, after: EventId, before: EventId) -> Option<Violation> {
+    fn invalidates(&self, caches: &[Cache], after: EventId, before: EventId) -> Option<Violation> {
         let first = |cache: &Cache, after| {
             let empties = |it: &Issued<CacheOp>| matches!(it.op, CacheOp::Invalidate(caches) if caches.contains(cache.sharers));
             self.timeline.cache_operations(after, before).find(empties).map(|it| it.id)
@@ -280,7 +284,7 @@ impl Sequence<'_> {
             Some(self.violation(OrderingRule::AcquireSequence, &detail).lacking(cache.invalidate))
         };
         let (mut since, mut outer) = (after, "");
-        for cache in self.needs.caches.iter().rev() {
+        for cache in caches.iter().rev() {
             let name = cache.name;
             match (first(cache, after), first(cache, since)) {
                 (_, Some(id)) => (since, outer) = (id, name),
@@ -341,7 +345,11 @@ impl Sequence<'_> {
         // A load of what never changes may come before the fence, so the first load need not be the deadline.
         let (first, from) = (load_since(barrier)?, motion::first_after(self.alignment, fence));
         let load = from.and_then(|it| load_since(it.max(barrier)));
-        let violation = self.invalidates(barrier, load.map_or(EventId(u32::MAX), |it| it.id))?;
+        let violation = self.invalidates(
+            self.needs.caches,
+            barrier,
+            load.map_or(EventId(u32::MAX), |it| it.id),
+        )?;
         Some(violation.at(site).at(load.unwrap_or(first).site))
     }
 }

@@ -221,11 +221,13 @@ impl Site<'_> {
         let rule = "an invalidate with no load, barrier or call before the next one or the end";
         let repeated = "an invalidate with no read, barrier or call since the last one";
         let since = "global_load global_atomic flat_load flat_atomic ds_ s_barrier s_swappc";
+        // The waves of a group may not share L0, so a flag in LDS needs this too.
+        let reaches_l0 = self.it.is("gl0_inv global_inv");
         Kind::Invalidate
             .at(self.it.line, "")
             .equivalent_if(!self.meets(reads), rule)
             .equivalent_if(self.repeats_without(since), repeated)
-            .equivalent_if(self.is_for_uncached_access(), UNCACHED)
+            .equivalent_if(self.is_for_uncached_access() && !reaches_l0, UNCACHED)
     }
 
     fn drop_write_back(&self) -> Mutation {

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
+use regex::regex;
 use strum::VariantArray;
 use wavesmith_campaign::Schedule;
 use wavesmith_generator::syntax::{Language, Stmt};
@@ -109,6 +110,9 @@ impl File {
     fn new(builder: &Builder, ir: Ir, members: Vec<(&GeneratedKernel, Artifacts)>) -> Result<Self> {
         let assembly = builder.compiler.emit_assembly(&ir, &builder.config)?;
         let assembly = assembly.ok().context("the back end gives an object but no assembly")?;
+        // LLVM prints this source without its half, and its assembler then refuses it.
+        let unnamed_half = regex!(r"(?m)v_cvt_pk_f32_(fp8|bf8)_e32 \S+ v\d+$");
+        let assembly = unnamed_half.replace_all(&assembly, "$0.l").into_owned();
         let (ir_lines, flow) = (Vec::from_iter(ir.lines()), Flow::new(&assembly));
         let (origins, mut kernels) = (origin::ir_lines(builder, &ir, &flow)?, Vec::new());
         for (generated, artifacts) in members {

@@ -106,8 +106,8 @@ fn a_group_says_what_each_of_its_cells_needs_of_a_gpu() {
         assert_eq!(cell.kernel().gpu_features(), cell.gpu_features, "{cell:?}");
         sets.insert(cell.gpu_features);
     }
-    // A cell needs `tfe`, the extended instructions, both or neither.
-    assert_eq!(sets.len(), 4);
+    // A cell needs the extended instructions, those that GFX11 dropped, or neither, and with each it may need `tfe`.
+    assert_eq!(sets.len(), 6);
 }
 
 #[test]

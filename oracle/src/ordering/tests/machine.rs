@@ -343,3 +343,14 @@ fn a_fence_after_a_barrier_invalidates_what_the_group_does_not_share() {
     let within = Hardware { splits_groups: false, ..across };
     assert_eq!(broken_on(within, &source, &[Barrier, read]), NONE);
 }
+
+#[test]
+fn an_acquire_through_lds_invalidates_what_the_group_does_not_share() {
+    let across = Hardware { chip: Chip::Gfx1100, splits_groups: true, ..GFX90A };
+    let acquire = load(Lds(0), atomic(Acquire, Workgroup), 1);
+    let source = [Wave(1), store(Data, PLAIN, 7), Wave(0), acquire, load(Data, PLAIN, 7)];
+    let (flag, read) = (load(Lds(0), DS, 1), load(Data, VECTOR, 7));
+    assert_eq!(broken_on(across, &source, &[flag, WaitLds, INVALIDATE_L1, read]), NONE);
+    assert_eq!(broken_on(across, &source, &[flag, WaitLds, read]), ["acquire-sequence"]);
+    assert_eq!(broken(&source, &[flag, WaitLds, read]), NONE);
+}
