@@ -222,7 +222,7 @@ impl Site<'_> {
         let repeated = "an invalidate with no read, barrier or call since the last one";
         let since = "global_load global_atomic flat_load flat_atomic ds_ s_barrier s_swappc";
         // The waves of a group may not share L0, so a flag in LDS needs this too.
-        let reaches_l0 = self.it.is("gl0_inv global_inv");
+        let reaches_l0 = matches!(self.it.mnemonic, "buffer_gl0_inv" | "global_inv");
         Kind::Invalidate
             .at(self.it.line, "")
             .equivalent_if(!self.meets(reads), rule)
