@@ -49,4 +49,4 @@ pub use trial::{Comparison, Setup, Strength, Trial};
 pub use unchecked::{Unchecked, UncheckedCause};
 pub use value::View;
 pub use verdict::Verdict;
-pub use wavesmith_isa::{Rule as MachineRule, synonyms};
+pub use wavesmith_isa::{Rule as MachineRule, split_encoding, synonyms};

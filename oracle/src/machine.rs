@@ -22,16 +22,20 @@ pub(crate) fn symptoms(
     if let Some(wrong) = &mut wrong {
         wrong.evidence.related.extend(hints.into_iter().map(|it| symptom(kernel, it)));
     }
-    let (mut independent, bugs): (Vec<&Violation>, Vec<_>) =
+    let (independent, bugs): (Vec<&Violation>, Vec<_>) =
         bugs.into_iter().partition(|it| it.rule.is_independent());
-    independent.sort_by_key(|it| it.rule);
-    independent.dedup_by_key(|it| it.rule);
     // Later violations may follow from the first.
     let first = match bugs.first() {
         Some(first) => Some(symptom(kernel, first).causing(wrong)),
         None => wrong,
     };
-    first.into_iter().chain(independent.into_iter().map(|it| symptom(kernel, it))).collect()
+    let mut symptoms = Vec::from_iter(first);
+    for found in independent.into_iter().map(|it| symptom(kernel, it)) {
+        if !symptoms.iter().any(|it| it.rule == found.rule && it.subject == found.subject) {
+            symptoms.push(found);
+        }
+    }
+    symptoms
 }
 
 fn symptom(kernel: &Kernel, violation: &Violation) -> Symptom {

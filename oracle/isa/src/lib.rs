@@ -28,7 +28,7 @@ pub use dispatch::{Emulation, LaunchError};
 pub use kernel::{Kernel, Line};
 pub use object::{CodeObject, LoadError};
 pub use rules::{Rule, Violation};
-pub use table::{opcodes, synonyms};
+pub use table::{opcodes, split_encoding, synonyms};
 pub use text::{Disassembly, disassemble};
 pub use wave::register_name;
 pub use weak::{Resume, StaleRead, Staleness, Weakness};

@@ -192,7 +192,7 @@ impl<'a> Suspects<'a> {
                 // This option leaves RDNA's counter of stores alone.
                 if self.experiment.is_cured_in_back_end(&["-amdgpu-waitcnt-forcezero"])? {
                     runs.any(|it| it.weakens_a_wait("")).then_some(INSERT_WAITCNTS)
-                } else if symptom.detail.contains("not wait")
+                } else if symptom.evidence.lacks.as_ref().is_none_or(|it| it.starts_with("s_wait"))
                     && runs.any(|it| it.weakens_a_wait("VSCNT") || it.weakens_a_wait("STORECNT"))
                 {
                     Some(INSERT_WAITCNTS)

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use regex::regex;
-use wavesmith_oracle::synonyms;
+use wavesmith_oracle::{split_encoding, synonyms};
 use wavesmith_toolchain::Dump;
 
 use super::change::{changed_lines, without_noise};
@@ -81,12 +81,11 @@ fn bare(name: &str) -> String {
 impl Mnemonic {
     /// That of a line of assembly.
     pub fn of(line: &str) -> Self {
-        let word = line.split_whitespace().next().unwrap_or_default();
-        let name = regex!(r"_dual|_e32|_e64|_sdwa|_dpp").replace_all(word, "");
+        let (name, encoding) = split_encoding(line.split_whitespace().next().unwrap_or_default());
         // A comparison with DPP has no suffix to say so.
         let suffix = match regex!(r" (dpp8:|quad_perm:|row_|wave_)").is_match(line) {
             true => "_dpp",
-            false if word.ends_with("_sdwa") => "_sdwa",
+            false if encoding == "_sdwa" => "_sdwa",
             false => "",
         };
         Self(synonyms(&name).map(|it| bare(it) + suffix).collect())

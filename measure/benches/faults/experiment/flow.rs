@@ -6,8 +6,6 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::{RangeBounds, RangeInclusive};
 
-use regex::regex;
-
 /// The instructions that leave a function.
 pub const CALLS: &str = "s_swappc s_setpc";
 
@@ -114,9 +112,7 @@ impl<'a> Instruction<'a> {
 
 /// `mnemonic` with its encoding, under the first name that its instruction had.
 fn oldest_name(mnemonic: &str) -> String {
-    let suffix = regex!("(_e32|_e64)?(_sdwa|_dpp)?$").find(mnemonic).map_or("", |it| it.as_str());
-    let name = mnemonic[..mnemonic.len() - suffix.len()].replace("_dual", "");
-    let suffix = if mnemonic.contains("_dual") { "_e32" } else { suffix };
+    let (name, suffix) = wavesmith_isa::split_encoding(mnemonic);
     format!("{}{suffix}", wavesmith_isa::synonyms(&name).next().unwrap_or_default())
 }
 

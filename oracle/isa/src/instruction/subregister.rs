@@ -50,12 +50,18 @@ impl Instruction {
 
     /// The VGPRs that a VALU instruction of GFX11 reads.
     pub fn vector_sources(&self) -> impl Iterator<Item = Subregister> {
-        let sources = self.operations().flat_map(|it| it.sources.iter().enumerate().map(move |(at, source)| {
-            let is_half = matches!(it.opcode.kind, Kind::Vector(alu)
-                if it.opcode.family != Family::Vop3p && alu.signature.sources.get(at).is_some_and(|it| it.bits() == 16));
-            Some(Subregister { span: source.span()?, half: is_half.then(|| Select::word(it.alu.op_sel.has(at))) })
-        }));
+        let sources =
+            self.operations().flat_map(|it| (0..it.sources.len()).map(|at| it.source_part(at)));
         sources.flatten().filter(|it| it.span.is_vector())
+    }
+
+    fn source_part(&self, at: usize) -> Option<Subregister> {
+        let types =
+            if let Kind::Vector(alu) = self.opcode.kind { alu.signature.sources } else { &[] };
+        let is_narrow = types.get(at).is_some_and(|it| it.bits() == 16);
+        let is_half = is_narrow && self.opcode.family != Family::Vop3p;
+        let half = is_half.then(|| Select::word(self.alu.op_sel.has(at)));
+        Some(Subregister { span: self.sources[at].span()?, half })
     }
 
     /// Those that it writes.

@@ -171,7 +171,7 @@ impl Rule {
     /// Whether breaking it leaves the emulator's values and its other rules as they would be, and is
     /// so common that it would otherwise hide them.
     pub fn is_independent(self) -> bool {
-        matches!(self, Self::DualIssueParity | Self::ExecHiInWave32)
+        matches!(self, Self::AluWait | Self::DualIssueParity | Self::ExecHiInWave32)
     }
 
     /// Whether correct code can break it too, so that it can explain a wrong result but is not a

@@ -27,7 +27,7 @@ use wavesmith_gpu::{CacheSet, Chip, Feature};
 pub use control::{Awaited, Condition, Control, Counter, CrossLane};
 pub use lane::{Lanes, Operands, Results, Select, Signature, Type};
 pub use memory::{Atomic, Memory, Shuffle, TexelAddress, Transfer};
-pub use numbering::{lookup, opcodes, synonyms};
+pub use numbering::{lookup, opcodes, split_encoding, synonyms};
 pub use sample::{Level, Sampling};
 pub use scalar::{ScalarAlu, ScalarForm, Scc};
 

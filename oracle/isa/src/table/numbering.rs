@@ -40,6 +40,17 @@ pub fn opcodes(chip: Chip) -> Vec<&'static str> {
     names
 }
 
+/// The name of the instruction that is printed as `mnemonic`, and the suffix for its encoding. Each
+/// half of a dual issue has a short encoding.
+pub fn split_encoding(mnemonic: &str) -> (String, &str) {
+    if let Some(name) = mnemonic.strip_prefix("v_dual_") {
+        return (format!("v_{name}"), "_e32");
+    }
+    let suffixes = ["_dpp", "_sdwa", "_e64", "_e32"];
+    let name = suffixes.iter().fold(mnemonic, |name, it| name.strip_suffix(it).unwrap_or(name));
+    (name.into(), &mnemonic[name.len()..])
+}
+
 /// The mnemonics that the instruction `name` has in any generation, oldest first. Some may come twice.
 pub fn synonyms(name: &str) -> impl Iterator<Item = &str> {
     let meanings = NAMED.get(name).into_iter().flatten();

@@ -77,8 +77,8 @@ impl Wavefront<'_> {
             let shadow = shadow.as_ref().map(|(dwords, _)| &dwords[dword]);
             self.registers.row_mut(register).write(written, &dwords[dword], shadow);
         }
-        if errata::spoils_high_half(it, self.dispatch.kernel.chip())
-            && let Some(high) = it.result.registers().last()
+        if let Some(high) = it.result.registers().nth(1)
+            && errata::spoils_high_half(it, self.dispatch.kernel.chip())
         {
             self.registers.row_mut(high).write(written, &dwords[1], Some(&dwords[1].map(|it| !it)));
         }

@@ -27,6 +27,7 @@ pub const RULES: &[(Chip, WaveSize, &[RuleCase])] = &[
         (AluWait, "v_rcp_f32 v1, v0; .rept ?; v_mov_b32 v3, 0; .endr; v_add_f32 v2, v1, v1", "5", "6"),
         (AluWait, "v_sqrt_f16 v1.h, v0.l; v_add_f16 v2.l, 1.0, ?", "v1.h", "v1.l"),
         (WaitStates, "v_cmpx_le_u32 0, v0; ?; v_permlane16_b32 v1, v0, 0, 0", "v_nop", "v_mov_b32 v2, v0"),
+        (WaitStates, "v_mov_b32 v1, 0; ?; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); s_endpgm", "s_mov_b32 s12, 0", "s_nop 0"),
         (DualIssueParity, "v_mov_b32 v2, 0; v_dual_mov_b32 v6, ? :: v_dual_mov_b32 v7, v2", "v0", "v15"),
         (DualIssueOperands, ".long 0xca100100, 0x0606010?", "4", "1"),
         (Mad64Overlap, "v_mov_b32 v2, 0; v_mad_u64_u32 v[?], null, v2, 3, 0", "2:3", "4:5"),
@@ -35,6 +36,7 @@ pub const RULES: &[(Chip, WaveSize, &[RuleCase])] = &[
     (Gfx1100, Wave64, &[
         (AluWait, "s_mov_b64 s[12:13], 1; v_cndmask_b32 v1, 0, 1, s[12:13]; s_mov_b64 s[12:13], 0; ?; s_mov_b32 s14, s12", "s_nop 0", "s_waitcnt_depctr 0xfffe"),
         (AluWait, "s_mov_b64 vcc, 1; v_cndmask_b32 v1, 0, v0, vcc; v_cmp_eq_u32 ?, 0, v0; s_waitcnt_depctr 0xf1fd; s_mov_b64 vcc, 0; s_mov_b32 s14, vcc_lo", "s[12:13]", "vcc"),
+        (AluWait, "s_mov_b64 vcc, 1; v_cndmask_b32 v1, 0, v0, vcc; v_cmp_eq_u32 vcc, 0, v0; s_waitcnt_depctr ?; v_cndmask_b32 v2, 0, v0, vcc", "0xf1ff", "0xfffd"),
         (AluWait, "v_mov_b32 v1, 0; ?; v_mov_b32 v2, 0; v_add_f32 v3, v1, v2", "s_mov_b64 exec, -1", "s_mov_b64 vcc, -1"),
     ]),
     (Gfx1200, Wave32, &[

@@ -8,7 +8,7 @@ use wavesmith_device::Site;
 use wavesmith_gpu::{Chip, Feature, Generation, WaveSize};
 
 use super::Rule;
-use crate::instruction::Instruction;
+use crate::instruction::{Instruction, message};
 use crate::link::Slot;
 use crate::table::{Control, CrossLane, Transfer};
 use recent::RecentResults;
@@ -31,6 +31,8 @@ pub struct AluHazards {
     cmpx: Option<Site>,
     /// A float atomic, and the wait states since.
     float_atomic: Option<(Site, u32)>,
+    /// The latest instruction, unless it is an `s_nop`.
+    previous: Option<Site>,
     results: Option<RecentResults>,
     masks: Option<MaskWrites>,
     sgprs: Option<SgprWrites>,
@@ -44,6 +46,7 @@ impl AluHazards {
                 chip,
                 cmpx: None,
                 float_atomic: None,
+                previous: None,
                 results: RecentResults::of(chip, wave),
                 masks: has_masks.then(MaskWrites::default),
                 sgprs: chip.has(Feature::ValuReadSgprHazard).then(SgprWrites::default),
@@ -56,6 +59,7 @@ impl AluHazards {
         let found = [
             self.chip.has(Feature::VcmpxPermlaneHazard).then(|| self.after_cmpx(site, it)),
             self.chip.has(Feature::FpAtomicToDenormModeHazard).then(|| self.after_atomic(site, it)),
+            Some(self.before_deallocation(site, it)),
             self.masks.as_mut().map(|masks| masks.step(site, it)),
             self.sgprs.as_mut().map(|sgprs| sgprs.step(site, it)),
             self.results.as_mut().map(|results| results.step(site, it, slots)),
@@ -77,6 +81,16 @@ impl AluHazards {
             first,
             what,
         })
+    }
+
+    /// LLVM's `requiresNopBeforeDeallocVGPRs` holds for every chip that has this message.
+    fn before_deallocation(&mut self, site: Site, it: &Instruction) -> Option<Found> {
+        let is_nop = it.control() == Some(Control::Nop);
+        let first = std::mem::replace(&mut self.previous, (!is_nop).then_some(site))?;
+        let frees =
+            it.control() == Some(Control::Message) && it.immediate == message::DEALLOC_VGPRS;
+        let what = "no s_nop comes before the message that frees the VGPRs";
+        frees.then_some(Found { rule: Rule::WaitStates, first, what })
     }
 
     fn after_atomic(&mut self, site: Site, it: &Instruction) -> Option<Found> {

@@ -16,6 +16,14 @@ fn sgprs(spans: impl Iterator<Item = Span>) -> u128 {
     scalars.fold(0, |set, it| set | ((1 << it.count) - 1) << it.first)
 }
 
+/// The SGPRs whose writes by the VALU are complete once `it` issues. The SALU waits for them by itself.
+fn valu_writes_awaited(it: &Instruction) -> u128 {
+    let read = if it.is_scalar_alu() { sgprs(it.reads()) } else { 0 };
+    let counters = [(AluCounter::VaVcc, VCC), (AluCounter::VaSdst, !VCC)].into_iter();
+    let awaited = counters.filter(|&(counter, set)| it.drains(counter) || set & read != 0);
+    awaited.fold(0, |all, (_, set)| all | set)
+}
+
 /// Writes that no wait has proved complete.
 #[derive(Clone, Copy)]
 struct Pending {
@@ -45,32 +53,40 @@ impl Pending {
     }
 }
 
-/// GFX11 in waves of 64: the VALU reads a lane mask, the SALU is the next to overwrite it, and that is read.
+/// GFX11 in waves of 64: the VALU reads a lane mask, that is overwritten before the VALU reads
+/// another scalar, and the new value is read.
 #[derive(Default)]
 pub struct MaskWrites {
     /// The mask of the latest VALU instruction that read any scalar.
     mask: u128,
-    written: Pending,
+    by_salu: Pending,
+    by_valu: Pending,
 }
 
 impl MaskWrites {
     pub fn step(&mut self, site: Site, it: &Instruction) -> Option<Found> {
         if it.drains(AluCounter::SaSdst) || is_call_or_return(it) {
-            (self.mask, self.written.sgprs) = (0, 0);
+            (self.mask, self.by_salu.sgprs) = (0, 0);
         }
+        self.by_valu.sgprs &= if is_call_or_return(it) { 0 } else { !valu_writes_awaited(it) };
         let (read, written) = (sgprs(it.reads()), sgprs(it.writes()));
         let what = "it reads an SGPR that the SALU wrote while it was a lane mask";
         let found =
-            self.written.find(read, what).filter(|_| it.is_vector_alu() || it.is_scalar_alu());
+            self.by_salu.find(read, what).filter(|_| it.is_vector_alu() || it.is_scalar_alu());
         if it.is_scalar_alu() {
-            self.written.add(written & self.mask, site);
+            self.by_valu.sgprs &= !written;
+            self.by_salu.add(written & self.mask, site);
             return found;
+        }
+        let what = "the VALU reads an SGPR that it wrote while that was a lane mask";
+        let found = found.or(self.by_valu.find(read, what).filter(|_| it.is_vector_alu()));
+        let reads_scalar = read != 0 || it.has_literal || it.reads().any(|it| it == Span::M0);
+        if it.is_vector_alu() && !reads_scalar {
+            self.by_valu.add(written & self.mask, site);
         }
         // LLVM's pull request 138663 ends the hazard at any other write.
         self.mask &= !written;
-        if it.is_vector_alu()
-            && (read != 0 || it.has_literal || it.reads().any(|it| it == Span::M0))
-        {
+        if it.is_vector_alu() && reads_scalar {
             let types =
                 if let Kind::Vector(alu) = it.opcode.kind { alu.signature.sources } else { &[] };
             let masks = it.sources.iter().zip(types).filter(|(_, kind)| **kind == Type::Bit);
@@ -94,16 +110,14 @@ impl SgprWrites {
         if matches!(it.opcode.family, Smem | Buffer | TypedBuffer | Image) {
             (self.by_salu.sgprs, self.by_valu.sgprs) = (0, 0);
         }
-        let drained = |counter, sgprs: u128| if it.drains(counter) { sgprs } else { 0 };
-        self.by_salu.sgprs &= !drained(AluCounter::SaSdst, u128::MAX);
-        self.by_valu.sgprs &=
-            !(drained(AluCounter::VaSdst, !VCC) | drained(AluCounter::VaVcc, VCC));
+        if it.drains(AluCounter::SaSdst) {
+            self.by_salu.sgprs = 0;
+        }
+        self.by_valu.sgprs &= !valu_writes_awaited(it);
         let (read, written) = (sgprs(it.reads()), sgprs(it.writes()));
         let after_salu = self.by_salu.find(read, "it reads an SGPR that the SALU wrote");
         if it.is_scalar_alu() {
-            // The SALU waits for the VALU by itself.
-            let awaited = [VCC, !VCC].into_iter().filter(|it| it & read != 0);
-            self.by_valu.sgprs &= !awaited.fold(written, |all, it| all | it);
+            self.by_valu.sgprs &= !written;
             // LLVM waits before a call for every write but the call's own, of the return address.
             self.by_salu.add(if is_call_or_return(it) { 0 } else { written & self.tracked }, site);
             return after_salu;
