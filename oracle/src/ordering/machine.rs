@@ -270,15 +270,21 @@ impl Sequence<'_> {
         let barrier = barriers.since(from).next().map(|it| (it.id, it.site));
         let (deadline, site) = load.into_iter().chain(barrier).min()?;
         let caches = if in_lds { self.needs.group_caches } else { self.needs.caches };
-        Some(self.invalidates(caches, done, deadline)?.at(site))
+        Some(self.invalidates(caches, done, Some(deadline))?.at(site))
     }
 
     /// Between two events, each cache must be invalidated no earlier than the one beyond it, from
     /// which another wave could otherwise fill it again.
-    fn invalidates(&self, caches: &[Cache], after: EventId, before: EventId) -> Option<Violation> {
+    fn invalidates(
+        &self,
+        caches: &[Cache],
+        after: EventId,
+        before: Option<EventId>,
+    ) -> Option<Violation> {
         let first = |cache: &Cache, after| {
             let empties = |it: &Issued<CacheOp>| matches!(it.op, CacheOp::Invalidate(caches) if caches.contains(cache.sharers));
-            self.timeline.cache_operations(after, before).find(empties).map(|it| it.id)
+            let first = self.timeline.caches.since(after).find(empties).map(|it| it.id);
+            first.filter(|&it| before.is_none_or(|before| it < before))
         };
         let violation = |cache: &Cache, detail: String| {
             Some(self.violation(OrderingRule::AcquireSequence, &detail).lacking(cache.invalidate))
@@ -345,11 +351,10 @@ impl Sequence<'_> {
         // A load of what never changes may come before the fence, so the first load need not be the deadline.
         let (first, from) = (load_since(barrier)?, motion::first_after(self.alignment, fence));
         let load = from.and_then(|it| load_since(it.max(barrier)));
-        let violation = self.invalidates(
-            self.needs.caches,
-            barrier,
-            load.map_or(EventId(u32::MAX), |it| it.id),
-        )?;
+        // The next barrier's invalidate comes too late for a load before that barrier.
+        let next = tested.barriers.get(latest + 1).map(|it| it.0).filter(|&it| first.id < it);
+        let deadline = load.map(|it| it.id).into_iter().chain(next).min();
+        let violation = self.invalidates(self.needs.caches, barrier, deadline)?;
         Some(violation.at(site).at(load.unwrap_or(first).site))
     }
 }

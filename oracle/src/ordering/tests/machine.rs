@@ -342,6 +342,9 @@ fn a_fence_after_a_barrier_invalidates_what_the_group_does_not_share() {
     assert_eq!(broken_on(across, &source, &[INVALIDATE_L1, Barrier, read]), ["acquire-sequence"]);
     let within = Hardware { splits_groups: false, ..across };
     assert_eq!(broken_on(within, &source, &[Barrier, read]), NONE);
+    let source = [&acquire[..], &[Barrier, fence(Acquire, Workgroup)]].concat();
+    let late = [Barrier, read, Barrier, INVALIDATE_L1];
+    assert_eq!(broken_on(across, &source, &late), ["acquire-sequence"]);
 }
 
 #[test]
