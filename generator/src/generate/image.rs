@@ -36,7 +36,7 @@ impl Builder<'_> {
             (Use::Read, false),
             (Use::Owned, true),
             (Use::Owned, false),
-            (Use::Written, true),
+            (if at.once { Use::Written } else { Use::Owned }, true),
         ]);
         // What was written before would be lost, unless this store is conditional.
         let overwrites = stores && (at.nesting == 0 || !at.once);
@@ -49,27 +49,41 @@ impl Builder<'_> {
         let channels =
             ChannelMask(if self.rng.one_in(4) { all } else { self.rng.range(1..=all) } as u8);
         let chosen = channels.channels();
-        vec![if stores {
+        if stores {
             let stored = self.kernel[info.id].channel();
             let values = chosen.map(|_| self.channel_value(ty, stored, at)).collect();
-            Stmt::ImageStore { texel, channels, values }
-        } else {
-            // An unread channel lets the compiler shrink the mask.
-            let mut results = Vec::new();
-            for _ in chosen {
-                let result = if self.rng.one_in(4) {
-                    self.new_variable(ty)
-                } else {
-                    self.result_variable(ty, at)
-                };
-                results.push(if results.contains(&result) {
-                    self.define(ty, Divergent)
-                } else {
-                    result
-                });
-            }
-            Stmt::ImageLoad(ImageLoad::plain(texel, channels, results))
-        }]
+            let store = Stmt::ImageStore { texel: texel.clone(), channels, values };
+            let read_back = if at.once { Block::new() } else { self.accumulate_texel(texel, ty) };
+            return [store].into_iter().chain(read_back).collect();
+        }
+        // An unread channel lets the compiler shrink the mask.
+        let mut results = Vec::new();
+        for _ in chosen {
+            let result = if self.rng.one_in(4) {
+                self.new_variable(ty)
+            } else {
+                self.result_variable(ty, at)
+            };
+            results.push(if results.contains(&result) {
+                self.define(ty, Divergent)
+            } else {
+                result
+            });
+        }
+        vec![Stmt::ImageLoad(ImageLoad::plain(texel, channels, results))]
+    }
+
+    /// Reads a texel into results, where the next iteration's store cannot hide what this one wrote.
+    fn accumulate_texel(&mut self, texel: TexelRef, ty: Scalar) -> Block {
+        let count = self.kernel[texel.image].channels;
+        let results = Vec::from_iter((0..count).map(|_| self.new_variable(ty)));
+        let load = ImageLoad::plain(texel, ChannelMask((1 << count) - 1), results.clone());
+        let observed = results.into_iter().map(Expr::Variable).map(|it| match ty.is_float() {
+            // The bits of a NaN are not specified.
+            true => self.accumulate(it.with(Op::Greater, Expr::whole(ty, 0)), Scalar::U32),
+            false => self.accumulate(it, ty),
+        });
+        [Stmt::ImageLoad(load)].into_iter().chain(observed).collect()
     }
 
     /// Mostly a value that converts to the stored type in one agreed way.
