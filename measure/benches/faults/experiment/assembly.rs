@@ -5,7 +5,7 @@ use wavesmith_gpu::Generation;
 
 use super::flow::{Direction, Flow, Instruction, number};
 use super::known_bits::KnownBits;
-use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
+use super::mutation::{ChannelCounts, ImageAccess, Kind, Mutation, other_dmasks, swap_words};
 use super::pointer::stays_in_group;
 use super::{nop, wait};
 
@@ -18,9 +18,7 @@ const OPCODES: &str = "add>sub sub>add subrev>sub addc>subb subb>addc mul>add an
     u8>i8 i8>u8 permlane16>permlanex16 permlanex16>permlane16";
 
 /// The opcodes for which a sign matters, and the swaps that change it.
-const SIGNED: &str = "_lt_ _le_ _gt_ _ge_ _min_ _max_ _bfe_ _mul_hi_ _cvt_";
-/// RDNA 3 names the extension of a load in this way.
-const SIGNED_LOADS: &str = "load_ushort load_sshort";
+const SIGNED: &str = "_lt_ _le_ _gt_ _ge_ _min_ _max_ _bfe_ _mul_hi_ _cvt_ load_ushort load_sshort";
 const SIGNS: &str = "u16>i16 i16>u16 u32>i32 i32>u32 u64>i64 i64>u64";
 
 /// The opcodes whose last two sources do not commute.
@@ -274,11 +272,7 @@ impl Site<'_> {
     fn swap_opcode(&self) -> impl Iterator<Item = Mutation> {
         let Instruction { mnemonic, operands, modifiers, .. } = self.it;
         let parts = Vec::from_iter(mnemonic.split('_'));
-        let signs = swap_words(
-            &parts,
-            if self.it.is(SIGNED) || self.it.is(SIGNED_LOADS) { SIGNS } else { "" },
-            "_",
-        );
+        let signs = swap_words(&parts, if self.it.is(SIGNED) { SIGNS } else { "" }, "_");
         let changes_sign = |it: &String| signs.contains(it) || self.it.is("lshr ashr byte short");
         let mnemonics = swap_words(&parts, OPCODES, "_").into_iter().chain(signs.clone());
         let mnemonics = Vec::from_iter(mnemonics.map(|it| (changes_sign(&it), it)));
@@ -327,6 +321,11 @@ impl Site<'_> {
             self.rewrite(Kind::Dmask, mnemonic, operands, &[&[&*dmask], rest].concat())
         };
         let dmask = dmask.filter(|_| !self.it.is("atomic"));
-        dmask.map(|it| other_dmasks(it, self.it.is("store"), channels, change)).unwrap_or_default()
+        let access = if self.it.is("store") {
+            ImageAccess::Store(self.facts.generation)
+        } else {
+            ImageAccess::Load
+        };
+        dmask.map(|it| other_dmasks(it, access, channels, change)).unwrap_or_default()
     }
 }

@@ -1,8 +1,9 @@
 //! The faults that can be planted in a line of IR.
 
 use regex::regex;
+use wavesmith_gpu::Generation;
 
-use super::mutation::{ChannelCounts, Kind, Mutation, other_dmasks, swap_words};
+use super::mutation::{ChannelCounts, ImageAccess, Kind, Mutation, other_dmasks, swap_words};
 use super::pointer::stays_in_group;
 
 const OPCODES: &str = "add>sub sub>add mul>add and>or or>and xor>or shl>lshr lshr>ashr ashr>lshr \
@@ -31,7 +32,12 @@ const COARSE: &str = "!amdgpu.no.fine.grained.memory";
 const FLUSH: &str = "!amdgpu.ignore.denormal.mode";
 
 /// Every fault for the instruction at `line` of `lines`.
-pub fn mutations(lines: &[&str], line: usize, channels: &ChannelCounts) -> Vec<Mutation> {
+pub fn mutations(
+    lines: &[&str],
+    line: usize,
+    channels: &ChannelCounts,
+    generation: Generation,
+) -> Vec<Mutation> {
     let text = lines[line];
     let plain = without_poison_flags(text);
     let opcodes = match text.contains("@llvm.") {
@@ -48,7 +54,7 @@ pub fn mutations(lines: &[&str], line: usize, channels: &ChannelCounts) -> Vec<M
             Kind::IrOpcode.at(line, it).equivalent_if(is_equivalent, rule)
         });
     let operands = exchange_operands(&plain).map(|it| Kind::IrOperand.at(line, it));
-    let dmasks = change_dmask(line, text, channels);
+    let dmasks = change_dmask(line, text, channels, generation);
     let is_in_group = stays_in_group(lines, line);
     let markers = permit(line, text).into_iter().map(|it| {
         it.equivalent_if(
@@ -90,17 +96,26 @@ fn exchange_operands(text: &str) -> Option<String> {
         .then(|| splice(&splice(text, second, first.as_str()), first, second.as_str()))
 }
 
-fn change_dmask(line: usize, text: &str, channels: &ChannelCounts) -> Vec<Mutation> {
+fn change_dmask(
+    line: usize,
+    text: &str,
+    channels: &ChannelCounts,
+    generation: Generation,
+) -> Vec<Mutation> {
     let call =
         regex!(r"image\.(?:load[^(]*\(|store[^(]*\((?:[^,<]|<[^>]*>)*, )i32 (?:noundef )?(\d+),");
     let Some(dmask) = call.captures(text).and_then(|it| it.get(1)) else { return Vec::new() };
-    let is_store = text.contains("image.store");
+    let access = if text.contains("image.store") {
+        ImageAccess::Store(generation)
+    } else {
+        ImageAccess::Load
+    };
     let plant = |other: u32| Kind::IrDmask.at(line, splice(text, dmask, &other.to_string()));
     dmask
         .as_str()
         .parse()
         .into_iter()
-        .flat_map(|it| other_dmasks(it, is_store, channels, plant))
+        .flat_map(|it| other_dmasks(it, access, channels, plant))
         .collect()
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use strum::{Display, EnumString, VariantArray};
+use wavesmith_gpu::Generation;
 
 /// The kinds of fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantArray)]
@@ -71,21 +72,37 @@ impl Mutation {
 /// How many channels each of the images has that an instruction accesses.
 pub type ChannelCounts = BTreeSet<u8>;
 
+/// What an image instruction does with a channel that its mask or its image lacks.
+#[derive(Clone, Copy)]
+pub enum ImageAccess {
+    Load,
+    Store(Generation),
+}
+
 /// What `plant` makes of each other mask of as many channels, which needs no other registers or types.
 pub fn other_dmasks(
     dmask: u32,
-    is_store: bool,
+    access: ImageAccess,
     channels: &ChannelCounts,
     plant: impl Fn(u32) -> Mutation,
 ) -> Vec<Mutation> {
     const ALPHA: usize = 3;
-    // A store drops a channel that its image lacks. A load gives 0 for it, but may give 1 for alpha.
     let effect = |mask: u32, present: usize| {
-        let channels = (0..4).filter(move |it| mask >> it & 1 != 0);
-        Vec::from_iter(channels.map(|it| (it < present || it == ALPHA && !is_store).then_some(it)))
+        let chosen = Vec::from_iter((0..4).filter(|it| mask >> it & 1 != 0));
+        match access {
+            // The channel that each result comes from. One that the image lacks gives 0, but alpha may give 1.
+            ImageAccess::Load => {
+                Vec::from_iter(chosen.iter().map(|&it| (it < present || it == ALPHA).then_some(it)))
+            }
+            // The value that each channel gets.
+            ImageAccess::Store(generation) => {
+                let fill = generation.broadcasts_first_channel().then_some(0);
+                (0..present).map(|at| chosen.iter().position(|&it| it == at).or(fill)).collect()
+            }
+        }
     };
     let others = (1..16).filter(|it: &u32| *it != dmask && it.count_ones() == dmask.count_ones());
-    let rule = "a mask that differs only in channels that the image lacks";
+    let rule = "a mask that gives each channel of the image, or each result, the same value";
     let is_alike =
         |other| channels.iter().all(|&it| effect(other, it.into()) == effect(dmask, it.into()));
     others.map(|other| plant(other).equivalent_if(is_alike(other), rule)).collect()

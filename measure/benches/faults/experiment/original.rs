@@ -128,13 +128,14 @@ impl File {
                 ".amdhsa_kernel {}\n\t\t.amdhsa_group_segment_fixed_size 0\n",
                 artifacts.name
             ));
+            let generation = builder.config.arch.generation();
             let in_ir = executed_ir
                 .iter()
-                .flat_map(|(&line, channels)| ir::mutations(&ir_lines, line, channels));
+                .flat_map(|(&line, channels)| ir::mutations(&ir_lines, line, channels, generation));
             let known = KnownBits::new(&flow, &assembly, &artifacts.name, generated.kernel.grid);
             let mut texels = generated.kernel.statements().filter_map(Stmt::texel);
             let facts = assembly::Facts {
-                generation: builder.config.arch.generation(),
+                generation,
                 known,
                 ir: &ir_lines,
                 origins: &origins,
