@@ -11,7 +11,7 @@ use crate::jobs::Pipelines;
 use crate::memo::{Memo, Outputs};
 use crate::pass_limit::limited;
 use crate::setup::{self, Product};
-use crate::trace::{self, Instrumentation, Symbols, Trace, Tracer};
+use crate::trace::{self, Instrumentation, Recorder, Symbols, Trace, Tracer};
 use crate::{
     Args, Compiled, Config, Error, Failure, Ir, Lang, Libraries, Limits, Output, Result, Step,
     Version, process,
@@ -52,6 +52,7 @@ pub struct Compiler {
     crashes: Arc<AtomicU64>,
     pub(crate) pipelines: Arc<Pipelines>,
     tracer: Option<Arc<Tracer>>,
+    recorder: Option<Arc<Recorder>>,
 }
 
 impl Compiler {
@@ -69,6 +70,7 @@ impl Compiler {
             crashes: Arc::default(),
             pipelines: Arc::default(),
             tracer: None,
+            recorder: None,
         }
     }
 
@@ -110,6 +112,12 @@ impl Compiler {
         let mut compiler = self.clone();
         compiler.memo.get_or_insert_with(Arc::default);
         compiler
+    }
+
+    /// The same compiler, with the blocks that it reaches going to `recorder`, which must be for it.
+    #[must_use]
+    pub fn recorded_by(&self, recorder: Arc<Recorder>) -> Self {
+        Self { recorder: Some(recorder), ..self.clone() }
     }
 
     /// The headers and libraries that the user has named for it.
@@ -209,7 +217,10 @@ impl Compiler {
             return tracer.run(self.path(), args, stdin, self.limits);
         }
         let args = Vec::from_iter(args.into_iter().map(|it| it.as_ref().to_owned()));
-        let run = || process::run(self.path(), &args, stdin, self.limits);
+        let run = || match &self.recorder {
+            Some(recorder) => self.run_recorded(recorder, &args, stdin),
+            None => process::run(self.path(), &args, stdin, self.limits),
+        };
         let output = match &self.memo {
             Some(memo) => memo.commands.get_or_run((args.clone(), stdin.into()), run)?,
             None => run()?,

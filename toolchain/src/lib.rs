@@ -72,7 +72,10 @@ pub use running::{kill_running_then, running_time};
 pub use spec::{CompilerSpec, Origin};
 pub use store::{Access, Progress, Silent, Store};
 pub use sycl::CpuProgram;
-pub use trace::{Address, Function, Hit, Instrumentation, Symbols, Trace};
+pub use trace::{
+    Address, BlockId, BlockMap, Function, Hit, Instrumentation, MappedFunction, NewBlock,
+    PassManagers, Recorder, Symbols, Trace, Untraceable,
+};
 pub use wavesmith_gpu::{Arch, WaveSize};
 
 use regex::regex;

@@ -15,6 +15,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::personality::{self, Persona};
 use nix::sys::prctl::set_pdeathsig;
 use nix::sys::ptrace::traceme;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -221,6 +222,9 @@ fn prepare(command: &mut Command, limits: Limits, is_traced: bool) -> io::Result
         }
         set_pdeathsig(Signal::SIGKILL)?;
         if is_traced {
+            // With fixed addresses, tables that hash pointers take the same paths in every run. A
+            // container may forbid that, which costs only repeatability.
+            let _ = personality::set(Persona::ADDR_NO_RANDOMIZE);
             traceme()?;
         }
         Ok(())

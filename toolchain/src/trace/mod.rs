@@ -5,10 +5,13 @@
 //! table. A wrapper script is followed if it ends in `exec`. Programs that the compiler starts, such
 //! as lld, are not traced.
 
+mod blocks;
+mod recorder;
 mod symbols;
 mod tracee;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
@@ -17,8 +20,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use nix::unistd::Pid;
 
 use self::tracee::{Layout, Stop, Tracee};
-use crate::{Limits, Output, Result, process, regex};
+use crate::{Compiler, Error, Exit, Limits, Output, Result, process, regex};
 
+pub use blocks::{BlockId, BlockMap, MappedFunction};
+pub use recorder::{NewBlock, PassManagers, Recorder, Untraceable};
 pub use symbols::{Address, Function, Symbols};
 
 /// `xor eax, eax; xor edx, edx; ret`, which gives `false`, a null pointer or an empty `SDValue`.
@@ -119,6 +124,35 @@ impl Tracer {
                 Stop::Exec => return Err(io::Error::other("it has become another program")),
                 Stop::Exit => return Ok(Some((layout, hits))),
             }
+        }
+    }
+}
+
+impl Compiler {
+    /// Its symbols, if it can be traced on this machine. The only error is a cancellation.
+    pub fn traceable_symbols(&self) -> Result<Result<Arc<Symbols>, Untraceable>> {
+        let Some(symbols) = self.symbols() else { return Ok(Err(Untraceable::NoSymbols)) };
+        let tracer = Tracer::new(self.identity.binary.clone(), symbols.clone(), Default::default());
+        Ok(match tracer.run(self.path(), ["--version"], &[], self.limits()) {
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(_) => Err(Untraceable::Refused),
+            Ok(_) => tracer.take_trace().map(|_| symbols).ok_or(Untraceable::Wrapped),
+        })
+    }
+
+    /// Runs it under `recorder`. Tracing must not change a verdict, so a run that it may have spoilt
+    /// is repeated without it. A thread that the compiler starts would die at a breakpoint, say.
+    pub(crate) fn run_recorded(
+        &self,
+        recorder: &Recorder,
+        args: &[OsString],
+        stdin: &[u8],
+    ) -> Result<Output> {
+        let output = recorder.run([self.path(), &self.identity.binary], args, stdin, self.limits());
+        match output {
+            Ok(Output { exit: Exit::Signal("SIGTRAP") | Exit::Timeout, .. })
+            | Err(Error::Run { .. }) => process::run(self.path(), args, stdin, self.limits()),
+            output => output,
         }
     }
 }

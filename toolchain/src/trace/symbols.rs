@@ -1,13 +1,15 @@
 //! The functions of a compiler's binary and of its LLVM libraries, from their symbol tables.
 
+use std::collections::HashSet;
 use std::ffi::CStr;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cpp_demangle::DemangleOptions;
 use iced_x86::{Decoder, DecoderOptions, FlowControl, Mnemonic};
-use object::elf::{EM_X86_64, FileHeader64, SHT_SYMTAB, STT_FUNC};
+use object::elf::{EM_X86_64, FileHeader64, SHT_SYMTAB, STB_LOCAL, STT_FILE, STT_FUNC};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, ReadCache};
 
@@ -30,6 +32,8 @@ pub struct Function {
     pub(super) size: u64,
     /// Its mangled name.
     pub symbol: Box<str>,
+    /// Its source file without the folder, or nothing if that is not known.
+    pub file: Arc<str>,
 }
 
 /// The functions of a compiler.
@@ -55,6 +59,7 @@ impl Symbols {
         }
         functions.sort_by_key(|it| it.entry);
         functions.dedup_by_key(|it| it.entry);
+        infer_files(&mut functions);
         (!functions.is_empty()).then_some(Self { files, functions })
     }
 
@@ -73,11 +78,14 @@ impl Symbols {
 
     /// Where each basic block of `function` starts. There are none if its code cannot be read.
     pub fn blocks(&self, function: &Function) -> Vec<Address> {
-        let Address { file, offset } = function.entry;
-        let mut code = vec![0; function.size as usize];
-        let was_read = self.files[file].1.read_exact_at(&mut code, offset).is_ok();
-        let starts = block_starts(&code, offset).filter(|_| was_read).unwrap_or_default();
-        starts.into_iter().map(|offset| Address { file, offset }).collect()
+        let code = self.code(function.entry, function.end());
+        code.map(|it| function.blocks_in(&it)).unwrap_or_default()
+    }
+
+    /// The bytes from `start` up to the offset `end` in its file.
+    pub(super) fn code(&self, start: Address, end: u64) -> Option<Vec<u8>> {
+        let mut code = vec![0; (end - start.offset) as usize];
+        self.files[start.file].1.read_exact_at(&mut code, start.offset).ok().map(|()| code)
     }
 
     pub(super) fn file_index(&self, path: &Path) -> Option<usize> {
@@ -90,6 +98,16 @@ impl Function {
     pub fn name(&self) -> String {
         plain_name(&self.symbol)
     }
+
+    pub(super) fn end(&self) -> u64 {
+        self.entry.offset + self.size
+    }
+
+    /// Where its blocks start, given `code` that starts with its own.
+    pub(super) fn blocks_in(&self, code: &[u8]) -> Vec<Address> {
+        let starts = block_starts(&code[..self.size as usize], self.entry.offset);
+        starts.into_iter().flatten().map(|offset| Address { offset, ..self.entry }).collect()
+    }
 }
 
 fn functions_in(file: &File, index: usize) -> Option<Vec<Function>> {
@@ -100,19 +118,69 @@ fn functions_in(file: &File, index: usize) -> Option<Vec<Function>> {
     let table = sections.symbols(LE, data, SHT_SYMTAB).ok()?;
     // Read at once, since the table would make a system call for each name.
     let names = sections.section(table.string_section()).ok()?.data(LE, data).ok()?;
-    let functions = table.iter().filter(|it| it.st_type() == STT_FUNC).filter_map(|symbol| {
+    let (mut source, unknown) = (Arc::<str>::default(), Arc::<str>::default());
+    let functions = table.iter().filter_map(|symbol| {
+        let name = || CStr::from_bytes_until_nul(names.get(symbol.st_name(LE) as usize..)?).ok();
+        if symbol.st_type() == STT_FILE {
+            let name = name()?.to_str().ok()?.rsplit('/').next()?;
+            source = if name.ends_with(".o") { unknown.clone() } else { name.into() };
+        }
         let section = sections.iter().as_slice().get(usize::from(symbol.st_shndx(LE)))?;
         let within = symbol.st_value(LE).checked_sub(section.sh_addr(LE))?;
         let (offset, size) = (section.sh_offset(LE).checked_add(within)?, symbol.st_size(LE));
-        let name = CStr::from_bytes_until_nul(names.get(symbol.st_name(LE) as usize..)?).ok()?;
-        let (entry, symbol) = (Address { file: index, offset }, name.to_str().ok()?.into());
-        (size > 0 && offset.checked_add(size)? <= length).then_some(Function {
-            entry,
-            size,
-            symbol,
-        })
+        if symbol.st_type() != STT_FUNC || size == 0 || offset.checked_add(size)? > length {
+            return None;
+        }
+        // Local symbols follow that of their source file.
+        let file = if symbol.st_bind() == STB_LOCAL { &source } else { &unknown }.clone();
+        // GCC gives some functions this second name, and only one name is kept for an address.
+        let symbol = name()?.to_str().ok()?.trim_end_matches(".localalias").into();
+        Some(Function { entry: Address { file: index, offset }, size, symbol, file })
     });
     Some(functions.collect())
+}
+
+/// Gives a source file to the functions for which the table names none. A linker keeps the code of
+/// each file together, so these belong to the file before them or to the one after.
+fn infer_files(functions: &mut [Function]) {
+    let named = Vec::from_iter((0..functions.len()).filter(|&it| !functions[it].file.is_empty()));
+    let files = HashSet::<Arc<str>>::from_iter(
+        named
+            .chunk_by(|&a, &b| functions[a].file == functions[b].file)
+            .map(|it| functions[it[0]].file.clone()),
+    );
+    for &[before, after] in named.array_windows() {
+        let [first, second] = [before, after].map(|it| functions[it].file.clone());
+        if functions[before].entry.file != functions[after].entry.file {
+            continue;
+        }
+        let between = &mut functions[before + 1..after];
+        // Where the files meet, the names of their classes show best which functions are whose.
+        let (mut lead, mut best) = (0, (0, 0));
+        for (at, function) in between.iter().enumerate().filter(|_| first != second) {
+            lead += likeness(&function.symbol, &first) - likeness(&function.symbol, &second);
+            best = best.max((lead, at + 1));
+        }
+        for (at, function) in between.iter_mut().enumerate() {
+            let neighbour = if at < best.1 { &first } else { &second };
+            // A file with no local function in this section has left no trace here.
+            let own = class_of(&function.symbol).filter(|_| first != second);
+            let own = own.and_then(|it| files.get(&*format!("{it}.cpp")));
+            function.file = own.unwrap_or(neighbour).clone();
+        }
+    }
+}
+
+/// The class or namespace within `llvm` that `symbol` is in.
+fn class_of(symbol: &str) -> Option<&str> {
+    let found = regex!(r"^_ZNK?4llvm([0-9]+)").captures(symbol)?;
+    symbol[found[0].len()..].get(..found[1].parse().ok()?)
+}
+
+/// How long a start of the name of `file` is found in `symbol`. One letter would be chance.
+fn likeness(symbol: &str, file: &str) -> isize {
+    let starts = (2..=file.len()).map_while(|end| file.get(..end).filter(|it| symbol.contains(it)));
+    starts.count().cast_signed()
 }
 
 /// Compilers put no data among x86-64 instructions, so decoding them in a row finds them all. What
@@ -166,6 +234,27 @@ mod tests {
         ] {
             assert_eq!(plain_name(symbol), name);
         }
+    }
+
+    #[test]
+    fn a_function_between_two_files_belongs_to_the_one_that_it_is_named_like() {
+        let table = [
+            ("helper", "SIFoldOperands.cpp"),
+            ("anyName", ""),
+            ("other", "SIFoldOperands.cpp"),
+            ("SIFoldOperandsPass3run", ""),
+            ("SIFrameLowering8emitCSR", ""),
+            ("anyOther", ""),
+            ("last", "SIFrameLowering.cpp"),
+        ];
+        let function = |((symbol, file), offset): ((&str, &str), u64)| {
+            let entry = Address { file: 0, offset };
+            Function { entry, size: 1, symbol: symbol.into(), file: file.into() }
+        };
+        let mut functions = Vec::from_iter(table.into_iter().zip(0..).map(function));
+        infer_files(&mut functions);
+        let in_first = functions.iter().map(|it| it.file.starts_with("SIFold"));
+        assert_eq!(Vec::from_iter(in_first), [true, true, true, true, false, false, false]);
     }
 
     #[test]

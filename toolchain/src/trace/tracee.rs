@@ -19,11 +19,21 @@ use nix::unistd::Pid;
 use super::symbols::{Address, Symbols};
 use crate::regex;
 
-const INT3: u8 = 0xcc;
+pub(super) const INT3: u8 = 0xcc;
 const PAGE: u64 = 4096;
 
-/// Where `rip` is in x86-64's `user_regs_struct`.
-const RIP: AddressType = std::ptr::without_provenance_mut(16 * 8);
+/// The register at `index` of x86-64's `user_regs_struct`.
+const fn register(index: usize) -> AddressType {
+    std::ptr::without_provenance_mut(index * 8)
+}
+
+const RAX: AddressType = register(10);
+const RDX: AddressType = register(12);
+const RIP: AddressType = register(16);
+const RSP: AddressType = register(19);
+/// `rdi`, `rsi`, `rdx`, `rcx`, `r8` and `r9`.
+const ARGUMENTS: [AddressType; 6] =
+    [register(14), register(13), RDX, register(11), register(9), register(8)];
 
 /// A child that has asked to be traced by this thread.
 pub(super) struct Tracee {
@@ -54,6 +64,18 @@ impl Tracee {
 
     /// Lets it run to its next stop. It gets its own signals as it would untraced.
     pub fn resume(&mut self) -> io::Result<Stop> {
+        self.resume_among(|_| None)
+    }
+
+    /// Lets it run to its end.
+    pub fn run_to_end(&mut self) -> io::Result<()> {
+        while self.resume()? != Stop::Exit {}
+        Ok(())
+    }
+
+    /// [`Tracee::resume`], where the caller has written breakpoints of its own. `original` gives the
+    /// byte that each has replaced.
+    pub fn resume_among(&mut self, original: impl Fn(u64) -> Option<u8>) -> io::Result<Stop> {
         let mut pending = None;
         loop {
             ptrace::cont(self.pid, pending)?;
@@ -65,8 +87,9 @@ impl Tracee {
                 return Ok(Stop::Exec);
             }
             if signal == Signal::SIGTRAP {
-                let address = (ptrace::read_user(self.pid, RIP)? as u64).wrapping_sub(1);
-                if let Some(byte) = self.breakpoints.remove(&address) {
+                let address = self.register(RIP)?.wrapping_sub(1);
+                let own = self.breakpoints.remove(&address);
+                if let Some(byte) = original(address).or(own) {
                     self.write(address, &[byte])?;
                     ptrace::write_user(self.pid, RIP, address as c_long)?;
                     return Ok(Stop::Breakpoint(address));
@@ -106,6 +129,67 @@ impl Tracee {
             self.write(start, &page)?;
         }
         Ok(())
+    }
+
+    /// Executes the instruction `at` the breakpoint where it has stopped, and puts the breakpoint back.
+    pub fn step_and_break_again(&mut self, at: u64) -> io::Result<()> {
+        let mut pending = None;
+        loop {
+            ptrace::step(self.pid, pending)?;
+            match wait(self.pid)? {
+                WaitStatus::PtraceEvent(_, Signal::SIGTRAP, _) => return self.set_breakpoint(at),
+                WaitStatus::PtraceEvent(_, signal, _) => pending = Some(signal),
+                _ => return Err(io::ErrorKind::Interrupted.into()),
+            }
+        }
+    }
+
+    fn set_breakpoint(&mut self, at: u64) -> io::Result<()> {
+        let mut byte = [0];
+        self.memory.read_exact_at(&mut byte, at)?;
+        self.breakpoints.insert(at, byte[0]);
+        self.write(at, &[INT3])
+    }
+
+    fn register(&self, register: AddressType) -> io::Result<u64> {
+        Ok(ptrace::read_user(self.pid, register)? as u64)
+    }
+
+    /// The integer argument at `position` of the function at whose entry it has stopped.
+    pub fn argument(&self, position: usize) -> io::Result<u64> {
+        self.register(ARGUMENTS[position])
+    }
+
+    /// Has it call `function`, which takes one integer and returns a `StringRef`. It must have stopped
+    /// at the entry of a function that takes no floats, and it is there again afterwards.
+    pub fn call_for_string(
+        &mut self,
+        function: u64,
+        argument: u64,
+        original: impl Fn(u64) -> Option<u8> + Copy,
+    ) -> io::Result<String> {
+        let saved = ARGUMENTS.into_iter().chain([RSP]).map(|it| Ok((it, self.register(it)?)));
+        let saved = saved.collect::<io::Result<Vec<_>>>()?;
+        // A multiple of 16 keeps the stack as it must be at an entry.
+        let (here, stack) = (self.register(RIP)?, self.register(RSP)? - 16);
+        self.write(stack, &here.to_ne_bytes())?;
+        self.set_breakpoint(here)?;
+        self.set_registers(&[(RIP, function), (RSP, stack), (ARGUMENTS[0], argument)])?;
+        loop {
+            match self.resume_among(original)? {
+                Stop::Breakpoint(at) if at == here => break,
+                Stop::Breakpoint(_) => {}
+                Stop::Exec | Stop::Exit => return Err(io::ErrorKind::Interrupted.into()),
+            }
+        }
+        let mut text = vec![0; self.register(RDX)?.min(PAGE) as usize];
+        self.memory.read_exact_at(&mut text, self.register(RAX)?)?;
+        self.set_registers(&saved)?;
+        Ok(String::from_utf8_lossy(&text).into())
+    }
+
+    fn set_registers(&self, values: &[(AddressType, u64)]) -> nix::Result<()> {
+        values.iter().try_for_each(|&(it, value)| ptrace::write_user(self.pid, it, value as c_long))
     }
 
     pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
