@@ -6,7 +6,19 @@ use super::Feature;
 use crate::Kernel;
 use crate::syntax::{Expr, Family, LoopForm, Op, Order, Scalar, Space, Stmt, Target, Type, WaveOp};
 
+impl Feature {
+    /// Whether it is a pattern of operations, which a kernel may form by chance.
+    pub(crate) fn is_pattern(self) -> bool {
+        matches!(self, Self::Packing | Self::TernaryLogic | Self::Products)
+    }
+}
+
 impl Kernel {
+    /// The features that it uses anywhere.
+    pub fn features(&self) -> BTreeSet<Feature> {
+        self.statements().flat_map(|it| self.features_of(it)).collect()
+    }
+
     /// The features that `stmt` itself uses, apart from those of nested blocks and callees.
     pub fn features_of(&self, stmt: &Stmt) -> BTreeSet<Feature> {
         let mut found = BTreeSet::from_iter(self.of_statement(stmt));

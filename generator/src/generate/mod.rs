@@ -39,7 +39,7 @@ mod wave;
 use std::collections::BTreeMap;
 
 use crate::syntax::{
-    Block, Expr, HelperId, Kernel, Label, Op, Part, RecordId, Scalar, Stmt, Type, Variable,
+    Block, Expr, Grid, HelperId, Kernel, Label, Op, Part, RecordId, Scalar, Stmt, Type, Variable,
 };
 use crate::{Feature, GenConfig};
 use Uniformity::{Divergent, GroupUniform, WaveUniform};
@@ -49,9 +49,14 @@ use swarm::Swarm;
 /// Builds a valid kernel from `config`. Any bytes will do; a few thousand give a
 /// kernel of full size.
 pub fn generate(bytes: &[u8], config: &GenConfig) -> Kernel {
+    generate_for(None, bytes, config)
+}
+
+/// [`generate`], for a `grid` that may be given.
+pub(crate) fn generate_for(grid: Option<Grid>, bytes: &[u8], config: &GenConfig) -> Kernel {
     let mut rng = ByteRng::new(bytes);
     let swarm = Swarm::draw(&mut rng, config);
-    let grid = launch::grid(&mut rng, &swarm, config.wave);
+    let grid = grid.unwrap_or_else(|| launch::grid(&mut rng, &swarm, config.wave));
     let statements_left = rng.range(config.statements.div_ceil(6)..=config.statements);
     let kernel = Kernel {
         language: config.language,

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Case;
-use super::tidy::visit_statements;
-use crate::syntax::{Array, ArrayId, Block, Expr, Grid, HelperId, Inlining, Scalar, Stmt};
+use crate::syntax::{
+    Array, ArrayId, Block, Expr, Grid, HelperId, Inlining, Scalar, Stmt, visit_statements,
+};
 use crate::{Kernel, Pattern};
 
 /// One shrinking step.

@@ -1,12 +1,11 @@
 //! Steps on whole statements.
 
 use super::edit::{Change, Edit};
-use super::tidy::visit_variables;
 use crate::Kernel;
 use crate::syntax::{
     Arm, Array, Atomic, AtomicOp, Await, Block, ChannelMask, Contents, Expr, Family, Fence,
     HelperId, ImageLoad, Inlining, Language, Lod, Lookup, Loop, LoopForm, Op, Order, Sampling,
-    Scalar, Scope, Space, Stmt, Target, Variable, Yield, statements,
+    Scalar, Scope, Space, Stmt, Target, Variable, Yield, statements, visit_variables,
 };
 
 /// The edits that put each of a statement's `alternatives` in its place.

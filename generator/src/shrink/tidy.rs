@@ -4,10 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Case;
-use crate::syntax::{Block, Expr, Stmt, TexelRef, Variable};
+use crate::syntax::{
+    Block, Expr, Stmt, TexelRef, Variable, visit_expressions, visit_statements, visit_variables,
+};
 
 impl Case {
-    pub(super) fn tidy(&mut self) {
+    pub(crate) fn tidy(&mut self) {
         let kernel = &mut self.kernel;
         let called = kernel.reachable(&kernel.body).into_iter().filter_map(Stmt::callee);
         let helpers = UsedIds(called.map(|id| id.0).collect());
@@ -66,26 +68,4 @@ fn renumber_variables(parameters: &mut [Variable], body: &mut Block) {
     };
     parameters.iter_mut().for_each(&mut renumber);
     visit_variables(body, &mut renumber);
-}
-
-pub(super) fn visit_variables(block: &mut Block, visit: &mut impl FnMut(&mut Variable)) {
-    visit_statements(block, &mut |stmt| {
-        visit_expressions(stmt, &mut |expr| {
-            if let Expr::Variable(variable) = expr {
-                visit(variable);
-            }
-        });
-        stmt.assigned_mut().into_iter().for_each(&mut *visit);
-    });
-}
-
-pub(super) fn visit_statements(block: &mut Block, visit: &mut impl FnMut(&mut Stmt)) {
-    for stmt in block {
-        visit(stmt);
-        stmt.blocks_mut().into_iter().for_each(|inner| visit_statements(inner, visit));
-    }
-}
-
-fn visit_expressions(stmt: &mut Stmt, visit: &mut impl FnMut(&mut Expr)) {
-    stmt.operands_mut().into_iter().for_each(|operand| operand.visit_mut(visit));
 }

@@ -20,6 +20,7 @@ mod record;
 mod spin;
 mod stmt;
 mod types;
+mod visit;
 
 pub use array::{Array, ArrayId, Contents, Space};
 pub use atomic::{Atomic, AtomicOp, AtomicOptions, Encoding, Order, Scope, Update, Yield};
@@ -38,6 +39,7 @@ pub use record::{Field, Leaf, Part, Record};
 pub use spin::Await;
 pub use stmt::{Arm, Block, HelperId, Label, Loop, LoopForm, Stmt, Target, statements};
 pub use types::{DataModel, RecordId, Scalar, Type};
+pub(crate) use visit::{visit_expressions, visit_statements, visit_variables};
 
 /// Whether a field can be left out of the stored form.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

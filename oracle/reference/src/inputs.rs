@@ -5,7 +5,7 @@ use wavesmith_generator::syntax::DataModel;
 use wavesmith_generator::{Input, Kernel};
 
 use crate::Conditions;
-use crate::evaluate::evaluate_noting;
+use crate::evaluate::{evaluate, evaluate_noting};
 use crate::outcomes::Outcomes;
 
 /// How many of the best candidates are also tried with ties in their comparisons.
@@ -17,17 +17,27 @@ struct Candidate {
     outcomes: Option<Outcomes>,
 }
 
-/// `candidates` for `kernel` and a few that are derived from them, with the best first. Those on which
-/// it is undefined come last.
-pub fn rank_inputs(kernel: &Kernel, candidates: Vec<Input>) -> Vec<Input> {
-    let conditions = Conditions {
-        model: DataModel::Lp64,
+fn conditions(kernel: &Kernel, model: DataModel) -> Conditions {
+    Conditions {
+        model,
         generation: Default::default(),
         waivers: Default::default(),
         atomic_attribute: false,
         fast_math: kernel.small_floats,
         flushes: false,
-    };
+    }
+}
+
+/// Whether `kernel` is defined on `input`, for every host.
+pub fn is_defined_on(kernel: &Kernel, input: &Input) -> bool {
+    let holds = |model| evaluate(kernel, input, conditions(kernel, model)).is_ok();
+    holds(DataModel::Lp64) && (!kernel.depends_on_host() || holds(DataModel::Llp64))
+}
+
+/// `candidates` for `kernel` and a few that are derived from them, with the best first. Those on which
+/// it is undefined come last.
+pub fn rank_inputs(kernel: &Kernel, candidates: Vec<Input>) -> Vec<Input> {
+    let conditions = conditions(kernel, DataModel::Lp64);
     let tried = |input| Candidate { outcomes: evaluate_noting(kernel, &input, conditions), input };
     let (mut ranked, known) = rank(candidates.into_iter().map(tried).collect());
     // Random values seldom tie, yet only a tie tells `<` from `<=`. An operand often comes straight from

@@ -22,7 +22,7 @@ mod word;
 
 pub use evaluate::{Evaluation, Undefined, evaluate};
 pub use float::lowest_bit;
-pub use inputs::rank_inputs;
+pub use inputs::{is_defined_on, rank_inputs};
 pub use layout::launch;
 pub use serial::{Violation, ViolationKind};
 pub use wave::is_defined;
