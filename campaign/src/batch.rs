@@ -8,6 +8,7 @@ use wavesmith_runner::{Builder, GeneratedKernel, nothing_checked};
 use wavesmith_triage::Origin;
 
 use crate::Campaign;
+use crate::coverage::{Reached, Recording};
 use crate::mutation::{Files, MutantBatch, SeedResults};
 use crate::panic::{Panic, catch_panic};
 use crate::pipeline::CheckedKernel;
@@ -22,6 +23,7 @@ pub(crate) struct CheckedBatch {
     pub elapsed: Duration,
     /// For mutants, what their seeds have shown. Only the first part of a batch has this.
     pub seeds: SeedResults,
+    pub blocks: Vec<Reached>,
 }
 
 impl Campaign<'_> {
@@ -42,31 +44,43 @@ impl Campaign<'_> {
         indices: Range<u64>,
         draw: impl Fn(u64) -> GeneratedKernel,
     ) -> Result<CheckedBatch> {
-        self.check_with(indices, |indices, builders| {
+        self.check_with(indices, self.start_recording(), |indices, builders| {
             let first = Some(Origin { seed: self.seed, index: indices.start });
-            self.tester.check(first, &Vec::from_iter(indices.map(&draw)), builders)
+            let kernels = Vec::from_iter(indices.map(&draw));
+            let mut checked = self.tester.check(first, &kernels, builders)?;
+            checked.iter_mut().zip(kernels).for_each(|(it, drawn)| it.tree = Some(drawn.kernel));
+            Ok(checked)
         })
     }
 
     /// Checks consecutive mutants of one batch.
     pub(crate) fn check_mutants(&self, indices: Range<u64>, files: &Files) -> Result<CheckedBatch> {
         let (started, batch) = (Instant::now(), self.schedule.batch_with(indices.start));
-        let (mutants, seeds) = MutantBatch::new(self, files, batch)?;
+        let (mut mutants, seeds) = MutantBatch::new(self, files, batch)?;
+        let recording = self.start_recording();
+        recording.attach(&mut mutants.builders);
         let is_first_part = indices.start == self.indices_of(batch).start;
-        let checked = self.check_with(indices, |indices, _| mutants.check(indices))?;
+        let checked = self.check_with(indices, recording, |indices, _| mutants.check(indices))?;
         let seeds = if is_first_part { seeds } else { SeedResults::default() };
         Ok(CheckedBatch { seeds, elapsed: started.elapsed(), ..checked })
+    }
+
+    pub(crate) fn start_recording(&self) -> Recording<'_> {
+        Recording::start(self.meter.as_ref())
     }
 
     /// Gives `check` all the kernels at once, and then each alone if that panics.
     pub(crate) fn check_with(
         &self,
         indices: Range<u64>,
+        recording: Recording,
         check: impl Fn(Range<u64>, &[Builder]) -> Result<Vec<CheckedKernel>>,
     ) -> Result<CheckedBatch> {
         let (started, batch) = (Instant::now(), self.schedule.batch_with(indices.start));
         let builders = self.schedule.builders_of(self.seed, batch);
-        let check = |indices| catch_panic(|| check(indices, &builders));
+        let mut recorded = builders.clone();
+        recording.attach(&mut recorded);
+        let check = |indices| catch_panic(|| check(indices, &recorded));
         let mut panics = Vec::new();
         let check_alone = |index| match check(index..index + 1) {
             Ok(checked) => Ok(checked?.swap_remove(0)),
@@ -82,6 +96,7 @@ impl Campaign<'_> {
             let occurrences = kernels.iter_mut().flat_map(|it| &mut it.occurrences);
             occurrences.for_each(|it| it.file = Some(indices.clone()));
         }
+        let blocks = recording.finish(indices.clone());
         let kernels = indices.zip(kernels).collect();
         Ok(CheckedBatch {
             builders,
@@ -89,6 +104,7 @@ impl Campaign<'_> {
             panics,
             elapsed: started.elapsed(),
             seeds: SeedResults::default(),
+            blocks,
         })
     }
 }
@@ -115,8 +131,14 @@ mod tests {
         let out = tempfile::tempdir().unwrap();
         let matrix = Matrix::new(vec![clang], axes).unwrap();
         let settings = Settings { kernels: Some(4), ..Settings::new(matrix, out.path().into()) };
-        let campaign =
-            Campaign::new(&settings, 1, Corpus::default(), settings.start_clock()).unwrap();
+        let campaign = Campaign::new(
+            &settings,
+            1,
+            crate::CoverageMode::Off,
+            Corpus::default(),
+            settings.start_clock(),
+        )
+        .unwrap();
         // The reference evaluator assumes that an input fits its kernel.
         let draw = |index| {
             let mut generated = campaign.schedule.draw(1, index);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use wavesmith_oracle::Oracle;
-use wavesmith_report::summary::{Baseline, Change, Cost, FirstSeen, Summary};
+use wavesmith_report::summary::{Baseline, BlockCoverage, Change, Cost, FirstSeen, Summary};
 use wavesmith_storage::finding_folder;
 use wavesmith_toolchain::Cancelled;
 use wavesmith_triage::{Finding, History, HistoryKind};
@@ -30,6 +30,7 @@ pub(crate) struct Coordinator<'a> {
     campaign: &'a Campaign<'a>,
     observer: &'a dyn Observer,
     state: State,
+    coverage: Option<BlockCoverage>,
     last_saved: Instant,
     is_dirty: bool,
     /// Whether earlier runs used up the time limit, so that this one only finishes their work.
@@ -54,6 +55,7 @@ impl<'a> Coordinator<'a> {
     ) -> Result<Self> {
         let Campaign { settings, deadline, .. } = campaign;
         relabel(&mut state, campaign)?;
+        let coverage = campaign.resume_coverage(&mut state)?;
         let summary = &mut state.summary;
         (summary.finished, summary.stalled) = (false, None);
         summary.max_inconclusive = settings.max_inconclusive;
@@ -73,6 +75,7 @@ impl<'a> Coordinator<'a> {
             triage_started: BTreeSet::new(),
             surveys: VecDeque::new(),
             state,
+            coverage,
         };
         coordinator.update_summary();
         coordinator.save()?;
@@ -247,9 +250,15 @@ impl<'a> Coordinator<'a> {
         Ok(())
     }
 
-    fn count(&mut self, checked: CheckedBatch) -> Result<()> {
+    fn count(&mut self, mut checked: CheckedBatch) -> Result<()> {
         let Campaign { settings, seed, schedule, .. } = self.campaign;
         counting::count(&mut self.state.summary, &checked);
+        let next_round = self.kernels.next_round();
+        let finders =
+            self.campaign.add_blocks(&mut self.state.feedback, &mut checked, next_round)?;
+        if let Some(coverage) = self.coverage.as_mut().filter(|_| !checked.blocks.is_empty()) {
+            self.campaign.total_coverage(&mut self.state, coverage);
+        }
         for (index, panic) in checked.panics {
             self.campaign.record_panic(panic, Some(index), &mut self.state.summary)?;
         }
@@ -259,11 +268,9 @@ impl<'a> Coordinator<'a> {
         let mut occurrences = checked.seeds.occurrences;
         for (index, kernel) in checked.kernels {
             let adds_coverage = self.state.summary.coverage.count(&kernel.executed);
-            // The mutants of a failing kernel would mostly show the same bug again.
-            let passes = kernel.verdicts.iter().all(|it| it.is_pass());
-            if let Some(folder) = settings.save_corpus.as_ref().filter(|_| adds_coverage && passes)
-            {
-                schedule.fuzz_input(*seed, index).save_in(folder)?;
+            let is_kept = (adds_coverage || finders.contains(&index)) && kernel.is_worth_mutating();
+            if let Some(folder) = settings.save_corpus.as_ref().filter(|_| is_kept) {
+                schedule.fuzz_input(*seed, index)?.save_in(folder)?;
             }
             occurrences.extend(kernel.occurrences);
             // A sweep meets each cell only once, so it samples the failures of every kernel.
@@ -363,6 +370,9 @@ impl<'a> Coordinator<'a> {
         self.state.summary.finished = self.has_reached_a_limit() || is_complete && !is_interrupted;
         self.update_summary();
         unfinished::write(&mut self.state, &self.campaign.tester, &self.campaign.settings.out)?;
+        if let Some(coverage) = &mut self.coverage {
+            self.campaign.write_coverage(&mut self.state, coverage)?;
+        }
         self.save()?;
         Ok(self.state.summary)
     }

@@ -71,7 +71,8 @@ impl Campaign<'_> {
         });
         let unexecuted = axes.archs().into_iter().filter_map(unexecuted);
         let unreadable = self.mutated.iter().flat_map(|it| it.unreadable.clone());
-        without_lld.into_iter().chain(crashed).chain(unexecuted).chain(unreadable).collect()
+        let others = unreadable.chain(self.unmeasured.iter().cloned());
+        without_lld.into_iter().chain(crashed).chain(unexecuted).chain(others).collect()
     }
 }
 

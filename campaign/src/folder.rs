@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use regex::regex;
 use wavesmith_report::OVERVIEWS;
-use wavesmith_report::summary::Summary;
-use wavesmith_storage::{FINDINGS, FROZEN_CORPUS, finding_folder, is_taken, set_aside};
+use wavesmith_report::summary::{BlockCoverage, Summary};
+use wavesmith_storage::{
+    COVERAGE_CORPUS, FINDINGS, FROZEN_CORPUS, finding_folder, is_taken, set_aside,
+};
 use wavesmith_triage::Finding;
 
 use crate::corpus::{Corpus, inputs_under};
@@ -100,7 +102,7 @@ impl<'a> OutputFolder<'a> {
         let names = self.results()?.into_iter().chain(frozen).chain(records.map(PathBuf::from));
         let names = Vec::from_iter(names);
         set_aside(self.path, &names)?;
-        for emptied in [PANICS, FROZEN_CORPUS] {
+        for emptied in [PANICS, FROZEN_CORPUS, COVERAGE_CORPUS] {
             if names.iter().any(|it| it.starts_with(emptied)) {
                 // This fails, as it should, if the subfolder holds other files.
                 let _ = std::fs::remove_dir(self.path.join(emptied));
@@ -109,12 +111,13 @@ impl<'a> OutputFolder<'a> {
         corpus.save(&self.path.join(FROZEN_CORPUS))
     }
 
-    /// The findings, panics and overviews in the folder, as relative paths.
+    /// The findings, panics, coverage and overviews in the folder, as relative paths.
     fn results(&self) -> Result<Vec<PathBuf>> {
         let findings = self.entries(FINDINGS, |it| is_taken(&it.join(Finding::FILE)))?;
         let panics = self.entries(PANICS, |it| is_named_by_digest(it, "txt"))?;
-        let overviews = OVERVIEWS.into_iter().filter(|it| self.has(it)).map(PathBuf::from);
-        Ok(overviews.chain(findings).chain(panics).collect())
+        let corpus = self.entries(COVERAGE_CORPUS, |it| is_named_by_digest(it, "bin"))?;
+        let files = OVERVIEWS.into_iter().chain([BlockCoverage::FILE]).filter(|it| self.has(it));
+        Ok(files.map(PathBuf::from).chain(findings).chain(panics).chain(corpus).collect())
     }
 
     /// The entries of the subfolder `name` that are `wanted`, as paths relative to the folder.

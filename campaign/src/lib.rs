@@ -15,10 +15,13 @@ mod comparison;
 mod coordinator;
 pub mod corpus;
 mod counting;
+mod coverage;
 mod deadline;
 mod declarations;
+mod feedback;
 mod finished;
 mod folder;
+mod guide;
 pub mod harness;
 mod job;
 mod merge;
@@ -45,11 +48,14 @@ use wavesmith_triage::{Finding, History};
 use self::baseline::BaselineCampaign;
 use self::coordinator::Coordinator;
 use self::corpus::Corpus;
+use self::coverage::Meter;
 use self::folder::OutputFolder;
+use self::guide::Guide;
 use self::parameters::Parameters;
 use self::pipeline::Tester;
 use self::state::State;
 
+pub use coverage::CoverageMode;
 pub use deadline::{Deadline, NotStarted};
 pub use finished::compare_finished;
 pub use folder::prepare_folder;
@@ -82,6 +88,9 @@ struct Campaign<'a> {
     /// The files whose mutants take the place of generated kernels.
     mutated: Option<mutation::Files>,
     tester: Tester<'a>,
+    meter: Option<Meter>,
+    /// What the meter leaves out, or why there is none.
+    unmeasured: Vec<String>,
     deadline: Deadline,
 }
 
@@ -120,7 +129,11 @@ fn prepare<'a>(
     let baseline = baseline.transpose()?;
 
     let seed = seed.map_or_else(fresh_seed, Ok)?;
-    let campaign = Campaign::new(settings, seed, corpus.clone(), deadline.clone())?;
+    // A campaign that was started without guidance must go on without it.
+    let was_unguided = resumed.as_ref().is_some_and(|it| !it.parameters.is_guided());
+    let usual = if was_unguided { CoverageMode::Measure } else { CoverageMode::Guide };
+    let mode = settings.coverage.unwrap_or(usual);
+    let campaign = Campaign::new(settings, seed, mode, corpus.clone(), deadline.clone())?;
     let baseline_digest = baseline.as_ref().map(BaselineCampaign::digest);
     let parameters = Parameters::of(&campaign, &corpus, baseline_digest);
     if let Some(Err(conflict)) = resumed.as_mut().map(|it| it.resume(&parameters, settings.shard)) {
@@ -147,7 +160,8 @@ fn prepare<'a>(
 /// self-test, the declarations and the reports are left out.
 pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
     prepare_folder(&settings.out)?;
-    let campaign = Campaign::new(settings, seed, Corpus::default(), settings.start_clock())?;
+    let mode = settings.coverage.unwrap_or(CoverageMode::Guide);
+    let campaign = Campaign::new(settings, seed, mode, Corpus::default(), settings.start_clock())?;
     let state = State::new(Parameters::of(&campaign, &Corpus::default(), None), &campaign);
     let mut coordinator = Coordinator::new(&campaign, state, &())?;
     workers::run(&campaign, &mut coordinator)?;
@@ -155,7 +169,13 @@ pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
 }
 
 impl<'a> Campaign<'a> {
-    fn new(settings: &'a Settings, seed: u64, corpus: Corpus, deadline: Deadline) -> Result<Self> {
+    fn new(
+        settings: &'a Settings,
+        seed: u64,
+        mode: CoverageMode,
+        corpus: Corpus,
+        deadline: Deadline,
+    ) -> Result<Self> {
         let Settings { matrix, steering, known, compares, .. } = settings;
         let mut schedule = Schedule::steered(matrix, steering)?.for_campaign(corpus, *compares);
         if settings.mutate.is_some() {
@@ -168,7 +188,18 @@ impl<'a> Campaign<'a> {
         let tester = Tester { matrix, steering, known, compares: *compares };
         let mutated =
             settings.mutate.as_deref().map(|it| mutation::Files::load(it, matrix)).transpose()?;
-        Ok(Self { settings, seed, schedule, mutated, tester, deadline })
+        let guides = mode == CoverageMode::Guide && mutated.is_none() && settings.sweeps.is_empty();
+        let (aim, mut unmeasured) = (steering.aim.as_ref(), Vec::new());
+        let meter = match mode {
+            CoverageMode::Off => None,
+            _ => {
+                Meter::new(matrix, aim, guides || settings.save_corpus.is_some(), &mut unmeasured)?
+            }
+        };
+        if guides && meter.as_ref().is_some_and(Meter::attributes) {
+            schedule = schedule.guided_by(Guide::new(aim.is_some(), settings.shard));
+        }
+        Ok(Self { settings, seed, schedule, mutated, tester, meter, unmeasured, deadline })
     }
 
     /// Does the work that comes before the first batch of a new campaign.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use wavesmith_report::summary::{FindingEntry, Shards, Summary};
+use wavesmith_report::summary::{BlockCoverage, FindingEntry, Shards, Summary};
 use wavesmith_storage::{Stored, files_under, finding_folder, is_same_folder};
 use wavesmith_triage::Finding;
 
@@ -29,8 +29,16 @@ pub fn merge(folders: &[PathBuf], out: &Path, max_inconclusive: Option<f64>) -> 
     for (folder, shard) in &shards[1..] {
         best_folders.extend(merged.merge(shard.clone()).into_iter().map(|id| (id, *folder)));
     }
+    let coverages =
+        shards.iter().filter_map(|(folder, it)| it.feedback.coverage_in(folder).transpose());
+    let coverage = coverages.collect::<Result<Vec<_>>>()?.into_iter().reduce(|mut all, it| {
+        all.absorb(&it);
+        all
+    });
     merged.list_findings(out);
     let summary = &mut merged.summary;
+    summary.coverage.compiler =
+        coverage.as_ref().map(|it| it.totals(summary.steering.aim.is_some()));
     summary.finished = missing.is_empty() && unfinished.is_empty();
     summary.shards = Some(Shards { count, present, unfinished, missing });
     summary.max_inconclusive = max_inconclusive.unwrap_or(summary.max_inconclusive);
@@ -52,6 +60,7 @@ pub fn merge(folders: &[PathBuf], out: &Path, max_inconclusive: Option<f64>) -> 
         copy(&finding_folder(best_folders[id], id), &finding_folder(out, id))?;
         finding.write(&finding_folder(out, id).join(Finding::FILE))?;
     }
+    coverage.map(|it| it.write(&out.join(BlockCoverage::FILE))).transpose()?;
     merged.write_undecided(out)?;
     wavesmith_report::write_overviews(out)?;
     Ok(merged.summary)

@@ -19,6 +19,8 @@ const SAMPLE_KERNELS: u64 = 64;
 const VERSION: &str = "the version of wavesmith";
 const GENERATOR: &str = "the digest of the first kernels";
 
+const GUIDANCE: &str = "--coverage guide";
+
 const UNSET: &str = "not set";
 
 /// Each parameter's name, as messages show it, and its value. Causes come before their effects, so
@@ -73,6 +75,8 @@ impl Parameters {
                 .iter()
                 .any(|it| !it.wave.is_default())
                 .then(|| ("--wave", along(|it| it.wave.to_string()))),
+            steering.aim.as_ref().map(|it| ("the aim", it.to_string())),
+            schedule.guide().map(|_| (GUIDANCE, "set".into())),
             campaign.mutated.as_ref().map(|it| ("the digest of --mutate", it.digest())),
             listed(&settings.sweeps).map(|it| ("the list of sweeps", it)),
             // Counts by cell cannot be carried over to a version of wavesmith that has other cells.
@@ -95,6 +99,10 @@ impl Parameters {
             let (ours, theirs) = (self.value(name), other.value(name));
             (ours != theirs).then(|| format!("{name} is {ours} {there} and {theirs} {here}"))
         })
+    }
+
+    pub(crate) fn is_guided(&self) -> bool {
+        self.value(GUIDANCE) != UNSET
     }
 
     fn value(&self, name: &str) -> &str {

@@ -34,6 +34,10 @@ pub(crate) struct KernelQueue<'a> {
     batches_started: u64,
     handed_out: u64,
     returned: u64,
+    /// In a guided campaign, the round of each chunk whose result has not been returned.
+    open_rounds: VecDeque<u64>,
+    /// How far a round may be ahead of those, without needing their results. It is 0 for no limit.
+    lag: u64,
     /// Results that are waiting for an earlier chunk, by position. A cancelled chunk has `None`.
     completed: BTreeMap<u64, Option<(Chunk, CheckedBatch)>>,
     /// For each language, the seconds that a kernel took per builder in the latest chunk.
@@ -54,6 +58,8 @@ impl<'a> KernelQueue<'a> {
             batches_started: state.batches_started,
             handed_out: 0,
             returned: 0,
+            open_rounds: VecDeque::new(),
+            lag: state.feedback.lag,
             completed: BTreeMap::new(),
             seconds_per_build: BTreeMap::new(),
             slowest: Duration::ZERO,
@@ -69,9 +75,17 @@ impl<'a> KernelQueue<'a> {
         self.handed_out == self.returned
     }
 
-    /// The next kernels, if any are left, and no more than can be checked in `seconds`.
+    /// The next kernels, if any are left that need no pending result, and no more than can be checked in `seconds`.
     pub(crate) fn next_chunk(&mut self, seconds: Option<f64>) -> Option<Chunk> {
         let Campaign { schedule, seed, .. } = self.campaign;
+        let upcoming = self.remaining.front().map(|it| it.start);
+        let round = upcoming.map_or_else(
+            || self.round_of_nth(self.batches_started),
+            |it| schedule.own_round(schedule.batch_with(it)),
+        );
+        if self.lag > 0 && self.open_rounds.front().is_some_and(|it| round >= it + self.lag) {
+            return None;
+        }
         let Range { start, end } = self.remaining.pop_front().or_else(|| {
             let batch = self.campaign.nth_batch(self.batches_started);
             (!batch.is_empty()).then_some(batch).inspect(|_| self.batches_started += 1)
@@ -84,7 +98,18 @@ impl<'a> KernelQueue<'a> {
         }
         let position = self.handed_out;
         self.handed_out += 1;
+        self.open_rounds.push_back(round);
         Some(Chunk { indices: start..cut, batches_started: self.batches_started, position })
+    }
+
+    /// The first of a guided shard's rounds of which no batch has been started.
+    pub(crate) fn next_round(&self) -> u64 {
+        self.batches_started.checked_sub(1).map_or(0, |it| self.round_of_nth(it) + 1)
+    }
+
+    fn round_of_nth(&self, nth: u64) -> u64 {
+        let Campaign { schedule, seed, settings, .. } = self.campaign;
+        schedule.own_round(schedule.batch_of(*seed, settings.shard, nth))
     }
 
     /// Estimates how many kernels can be checked with `builders` within `seconds`.
@@ -111,6 +136,7 @@ impl<'a> KernelQueue<'a> {
         loop {
             let result = self.completed.remove(&self.returned)?;
             self.returned += 1;
+            self.open_rounds.pop_front();
             if result.is_some() {
                 return result;
             }

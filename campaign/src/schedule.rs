@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use rand::RngCore;
+use rand::seq::IndexedRandom;
 use strum::VariantArray;
 use wavesmith_generator::{Capabilities, Feature, GenConfig};
 use wavesmith_runner::sampled::{AxisChoice, FINE_GRAINED, FlagSampler, REMOTE, Setting};
@@ -19,6 +20,7 @@ use wavesmith_toolchain::{Arch, Config, FpModel, Lang, OptLevel, Pipeline, WaveS
 
 use crate::Shard;
 use crate::corpus::{Corpus, FuzzInput};
+use crate::guide::Guide;
 use crate::sweep::SweepPlan;
 
 /// The optimisation levels of successive batches. Most users build at -O2 or -O3.
@@ -47,6 +49,7 @@ pub struct Schedule<'a> {
     corpus: Corpus,
     /// If there is one, it takes the place of the rounds and rotations.
     sweep: Option<SweepPlan>,
+    guide: Option<Guide>,
 }
 
 /// The choices for the batches of one language.
@@ -112,7 +115,14 @@ impl<'a> Schedule<'a> {
                 compiler.accepts_flag(&[FINE_GRAINED.flags, REMOTE.flags].concat().join(" "))?;
             accept_memory_kinds.extend(accepts.then_some(compiler.name()));
         }
-        Ok(Self { matrix, languages, accept_memory_kinds, corpus: Corpus::default(), sweep: None })
+        Ok(Self {
+            matrix,
+            languages,
+            accept_memory_kinds,
+            corpus: Corpus::default(),
+            sweep: None,
+            guide: None,
+        })
     }
 
     /// The same schedule, with some of its kernels made by mutating those of `corpus`. If the
@@ -132,6 +142,35 @@ impl<'a> Schedule<'a> {
     /// The same schedule, with the kernels and batches of a sweep.
     pub(crate) fn following(self, sweep: SweepPlan) -> Self {
         Self { sweep: Some(sweep), accept_memory_kinds: BTreeSet::new(), ..self }
+    }
+
+    /// The same schedule, with most batches made from the kernels that reached new blocks.
+    pub(crate) fn guided_by(self, guide: Guide) -> Self {
+        Self { guide: Some(guide), ..self }
+    }
+
+    pub(crate) fn guide(&self) -> Option<&Guide> {
+        self.guide.as_ref()
+    }
+
+    /// The guide and the round of `batch`, if that is guided.
+    fn guidance_of(&self, batch: u64) -> Option<(&Guide, u64)> {
+        let (language, round) = self.language_of(batch);
+        let guide = self.guide().filter(|it| language.lang != Lang::Sycl && it.guides(round));
+        guide.map(|it| (it, round))
+    }
+
+    /// The position of the round of `batch` among those of a guided shard.
+    pub(crate) fn own_round(&self, batch: u64) -> u64 {
+        self.guide().map_or(0, |it| it.own_round(self.language_of(batch).1))
+    }
+
+    /// The batch whose level, flags and GPUs `batch` has. Only a guided one may have another's.
+    pub(crate) fn built_as(&self, seed: u64, batch: u64) -> u64 {
+        let other = self.guidance_of(batch).map(|(it, round)| it.built_as(seed, batch, round));
+        other
+            .filter(|&it| self.language_of(it).0.lang == self.language_of(batch).0.lang)
+            .unwrap_or(batch)
     }
 
     pub(crate) fn sweep(&self) -> Option<&SweepPlan> {
@@ -191,18 +230,28 @@ impl<'a> Schedule<'a> {
         if let Some(sweep) = &self.sweep {
             return sweep.kernel(seed, index);
         }
-        let gen_config = self.gen_config_of(seed, self.batch_with(index));
-        match self.corpus.mutant(seed, index) {
-            Some(fuzz_input) => fuzz_input.generated(&gen_config),
-            None => GeneratedKernel::draw(seed, index, &gen_config),
-        }
+        self.draw_from_corpus(seed, index).unwrap_or_else(|| {
+            GeneratedKernel::draw(seed, index, &self.gen_config_of(seed, self.batch_with(index)))
+        })
     }
 
-    /// The fuzz input that generates the kernel at `index`, for saving in a corpus.
-    pub(crate) fn fuzz_input(&self, seed: u64, index: u64) -> FuzzInput {
-        let fuzz_input =
-            self.corpus.mutant(seed, index).unwrap_or_else(|| FuzzInput::drawn(seed, index));
-        fuzz_input.trimmed(&self.gen_config_of(seed, self.batch_with(index)))
+    /// The kernel at `index`, if it is made from one of the user's corpus or of the guide's.
+    fn draw_from_corpus(&self, seed: u64, index: u64) -> Option<GeneratedKernel> {
+        let batch = self.batch_with(index);
+        let gen_config = self.gen_config_of(seed, batch);
+        let guided = self
+            .guidance_of(batch)
+            .and_then(|(it, round)| it.kernel(seed, index, round, &gen_config));
+        guided.or_else(|| self.corpus.mutant(seed, index, &gen_config))
+    }
+
+    /// The fuzz input that gives the kernel at `index`, for saving in a corpus.
+    pub(crate) fn fuzz_input(&self, seed: u64, index: u64) -> Result<FuzzInput> {
+        match self.draw_from_corpus(seed, index) {
+            Some(mutant) => FuzzInput::of_tree(index as u32, &mutant.kernel),
+            None => Ok(FuzzInput::drawn(seed, index)
+                .trimmed(&self.gen_config_of(seed, self.batch_with(index)))),
+        }
     }
 
     /// The builder that `fuzz_input` selects, and the generator's configuration for it.
@@ -214,7 +263,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn gen_config_of(&self, seed: u64, batch: u64) -> GenConfig {
-        let (language, round) = self.language_of(batch);
+        let (language, round) = self.language_of(self.built_as(seed, batch));
         let rotation = rotation_of(seed, round);
         let (archs, wave) = language.gpus_at(seed, round);
         GenConfig { archs, wave, ..self.gen_config_at(&self.config_at(language, rotation)) }
@@ -232,6 +281,20 @@ impl<'a> Schedule<'a> {
 
     /// The builders with which `batch` of the campaign with this `seed` is built.
     pub fn builders_of(&self, seed: u64, batch: u64) -> Vec<Builder> {
+        let mut builders = self.whole_matrix_of(seed, self.built_as(seed, batch));
+        if self.guidance_of(batch).is_some() {
+            let axes = |it: &Builder| (it.config.arch, it.config.host, it.config.fp_atomics);
+            let chosen = builders.choose(&mut Stream::Configuration(batch).of(seed)).map(axes);
+            builders.retain(|it| Some(axes(it)) == chosen);
+            // The linker is not traced.
+            if self.language_of(batch).0.pipelines.contains(&Pipeline::Direct) {
+                builders.iter_mut().for_each(|it| it.config.pipeline = Pipeline::Direct);
+            }
+        }
+        builders
+    }
+
+    fn whole_matrix_of(&self, seed: u64, batch: u64) -> Vec<Builder> {
         let (language, round) = self.language_of(batch);
         let rotation = rotation_of(seed, round);
         let (mut base, archs) = match &self.sweep {

@@ -5,21 +5,23 @@ use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use rand::TryRngCore;
 use wavesmith_generator::Sweep;
 use wavesmith_report::summary::usual_max_inconclusive;
 use wavesmith_runner::sampled::AxisChoice;
-use wavesmith_runner::{Matrix, Steering};
+use wavesmith_runner::{Aim, Matrix, Steering};
 use wavesmith_toolchain::{FpModel, Lang, Store};
 use wavesmith_triage::known::KnownList;
 
-use crate::{Deadline, Shard};
+use crate::{CoverageMode, Deadline, Shard};
 
 /// Mutants are smaller than generated kernels, so it takes more to outweigh the compiler's start-up.
 const MUTANTS_PER_BATCH: u8 = 64;
 /// A kernel of a sweep is larger, and a file must compile well within the time limit even in SYCL.
 const SWEPT_KERNELS_PER_BATCH: u8 = 24;
+/// In small batches, a kernel that reaches the aim is mutated sooner.
+const AIMED_KERNELS_PER_BATCH: u8 = 16;
 
 /// What a campaign is asked to do.
 #[derive(Clone, Debug)]
@@ -55,6 +57,9 @@ pub struct Settings {
     pub baseline: Option<PathBuf>,
     /// Where to look for that campaign's compilers.
     pub store: Option<Store>,
+    /// What is done with the compiler's coverage. By default it guides a campaign, unless that was
+    /// started without guidance.
+    pub coverage: Option<CoverageMode>,
     /// A folder of fuzz inputs, which are mutated to make some of the kernels.
     pub corpus: Option<PathBuf>,
     /// The folder for the kernels that reach new coverage.
@@ -88,6 +93,7 @@ impl Settings {
             known: KnownList::default(),
             baseline: None,
             store: None,
+            coverage: Some(CoverageMode::Off),
             corpus: None,
             save_corpus: None,
             mutate: None,
@@ -126,6 +132,17 @@ impl Settings {
         }
         self.steering.batch = self.steering.batch.or(NonZeroU8::new(SWEPT_KERNELS_PER_BATCH));
         Ok(Self { matrix: self.matrix.without_rotation(), sweeps, ..self })
+    }
+
+    /// The same campaign, counting and seeking only the blocks of `aim`.
+    pub fn aiming(mut self, aim: Aim) -> Result<Self> {
+        ensure!(
+            self.coverage != Some(CoverageMode::Off),
+            "an aim needs the compiler's coverage. Leave out --coverage off."
+        );
+        self.steering.batch = self.steering.batch.or(NonZeroU8::new(AIMED_KERNELS_PER_BATCH));
+        self.steering.aim = Some(aim);
+        Ok(self)
     }
 
     /// Refuses the options that steer the generator, and each of `others` that is given.

@@ -19,6 +19,7 @@ use wavesmith_toolchain::OptLevel;
 use wavesmith_triage::{Finding, History, Key};
 
 use crate::buckets::Buckets;
+use crate::feedback::Feedback;
 use crate::parameters::Parameters;
 use crate::pipeline::{Occurrence, Signature};
 use crate::{Campaign, Shard};
@@ -54,6 +55,8 @@ pub(crate) struct State {
     changes: BTreeSet<(String, Change)>,
     #[serde(default)]
     pub inherited: Inherited,
+    #[serde(default)]
+    pub feedback: Feedback,
     /// The findings, by id.
     #[serde(rename = "kept")]
     pub records: BTreeMap<String, FindingRecord>,

@@ -176,7 +176,7 @@ impl Campaign<'_> {
         indices: Range<u64>,
         plan: &SweepPlan,
     ) -> Result<CheckedBatch> {
-        self.check_with(indices, |indices, builders| {
+        self.check_with(indices, self.start_recording(), |indices, builders| {
             let first = Origin { seed: self.seed, index: indices.start };
             let kernels = Vec::from_iter(indices.clone().map(|it| plan.kernel(self.seed, it)));
             let mut checked = self.tester.check(Some(first), &kernels, builders)?;

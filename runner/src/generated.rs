@@ -2,9 +2,9 @@
 
 use rand::Rng;
 use wavesmith_generator::shrink::Case;
-use wavesmith_generator::{GenConfig, Group, Input, Kernel, Sweep, generate};
+use wavesmith_generator::{GenConfig, Group, Input, Kernel, Sweep, generate, mutate};
 use wavesmith_oracle::{Symptom, TreeChecker};
-use wavesmith_reference::{is_defined, rank_inputs};
+use wavesmith_reference::{is_defined, is_defined_on, rank_inputs};
 
 use crate::{Builder, Stream};
 
@@ -12,6 +12,8 @@ use crate::{Builder, Stream};
 const BYTES: usize = 16 << 10;
 /// The best few are run.
 const CANDIDATE_INPUTS: usize = 12;
+/// An edit is dropped if it leaves a kernel undefined on this many of them.
+const TRIED_INPUTS: usize = 2;
 
 /// A generated kernel with its candidate inputs.
 #[derive(Clone, Debug)]
@@ -30,10 +32,30 @@ impl GeneratedKernel {
     }
 
     /// The kernel that `bytes` give, with inputs that `rng` decide.
-    pub fn of(bytes: &[u8], gen_config: &GenConfig, mut rng: impl Rng) -> Self {
-        let kernel = generate(bytes, gen_config);
-        let inputs =
-            (0..CANDIDATE_INPUTS).map(|_| Input::candidate(&kernel, rng.random())).collect();
+    pub fn of(bytes: &[u8], gen_config: &GenConfig, rng: impl Rng) -> Self {
+        Self::of_tree(generate(bytes, gen_config), rng)
+    }
+
+    /// A valid `kernel`, with inputs that `rng` decide.
+    pub fn of_tree(kernel: Kernel, mut rng: impl Rng) -> Self {
+        Self::with_candidates(kernel, [(); CANDIDATE_INPUTS].map(|()| rng.random()))
+    }
+
+    /// A mutant of the first of `parents`, if one is found that is defined on some of its inputs.
+    pub fn mutant(
+        parents: [&Kernel; 2],
+        gen_config: &GenConfig,
+        mut rng: impl Rng,
+    ) -> Option<Self> {
+        let seeds = [(); CANDIDATE_INPUTS].map(|()| rng.random());
+        let is_defined = |it: &Kernel| {
+            seeds[..TRIED_INPUTS].iter().any(|&seed| is_defined_on(it, &Input::candidate(it, seed)))
+        };
+        Some(Self::with_candidates(mutate(parents, gen_config, &mut rng, is_defined)?, seeds))
+    }
+
+    fn with_candidates(kernel: Kernel, seeds: [u64; CANDIDATE_INPUTS]) -> Self {
+        let inputs = seeds.map(|it| Input::candidate(&kernel, it)).into();
         Self { inputs: rank_inputs(&kernel, inputs), kernel }
     }
 

@@ -3,6 +3,7 @@
 //! A [`Builder`] is one compiler with its options, as a buildbot's builder is. A [`Matrix`] is all
 //! those that a user has chosen.
 
+mod aim;
 mod axes;
 mod builder;
 mod generated;
@@ -19,6 +20,7 @@ mod steering;
 mod tgsplit;
 mod verdict;
 
+pub use aim::{Aim, Aimed, Changed, aim_pattern};
 pub use axes::{Axes, or};
 pub use builder::{Builder, KERNEL_NAME, enclosed_name, unit, units};
 pub use generated::{GeneratedKernel, groups_of, random_bytes};

@@ -19,6 +19,10 @@ pub enum Stream {
     Batch(u64),
     /// The GPUs that the batches of this round are for.
     Gpus(u64),
+    /// Whose level and flags this guided batch takes.
+    Guidance(u64),
+    /// The one configuration that it is built in.
+    Configuration(u64),
 }
 
 impl Stream {
@@ -32,6 +36,8 @@ impl Stream {
             Self::Gpus(round) => (2 * SPACING) ^ round,
             Self::Sharing(block) => (3 * SPACING) ^ block,
             Self::Start => 4 * SPACING,
+            Self::Guidance(batch) => (5 * SPACING) ^ batch,
+            Self::Configuration(batch) => (6 * SPACING) ^ batch,
             Self::Batch(batch) => !batch,
         });
         rng

@@ -10,8 +10,8 @@ use wavesmith_generator::{Feature, GenConfig};
 use wavesmith_oracle::Oracle;
 use wavesmith_toolchain::Lang;
 
-use crate::batch_size;
 use crate::sampled::AxisChoice;
+use crate::{Aim, batch_size};
 
 /// The choices that steer a campaign. The default steers nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct Steering {
     /// The kernels that share a file, if not the usual number for their language.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<NonZeroU8>,
+    /// The functions of the compiler to reach.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub aim: Option<Aim>,
 }
 
 impl Steering {
@@ -109,6 +112,7 @@ impl std::fmt::Display for Steering {
             option("axis", &self.axes),
             option("statements", self.statements),
             option("batch", self.batch),
+            self.aim.as_ref().map(Aim::to_string),
         ];
         f.write_str(&Vec::from_iter(options.into_iter().flatten()).join(" "))
     }

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::ValueHint;
-use wavesmith_campaign::{Deadline, Settings, Shard};
+use wavesmith_campaign::{CoverageMode, Deadline, Settings, Shard};
 use wavesmith_generator::Sweep;
 use wavesmith_runner::Matrix;
 use wavesmith_toolchain::CompilerSpec;
 
-use super::{KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs, variant};
+use super::{AimArgs, KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs, variant};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
@@ -46,6 +46,9 @@ pub struct CampaignArgs {
     /// An earlier campaign, whose findings are replayed and do not count as new
     #[arg(long, value_name = "DIR")]
     baseline: Option<PathBuf>,
+    /// Whether the compiler's own coverage is off, is only measured, or guides the campaign: off, measure or guide [default: guide]
+    #[arg(long, value_name = "MODE", value_parser = variant::<CoverageMode>)]
+    coverage: Option<CoverageMode>,
     /// Make half the kernels by mutating these inputs, as they are at the start
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
@@ -72,6 +75,8 @@ pub struct CampaignArgs {
     matrix: MatrixArgs,
     #[command(flatten)]
     steering: SteeringArgs,
+    #[command(flatten)]
+    aim: AimArgs,
 }
 
 /// The two compilers of a comparison.
@@ -135,7 +140,7 @@ impl CampaignArgs {
         matrix: impl FnOnce() -> Result<Matrix>,
     ) -> Result<(Settings, Deadline)> {
         let (steering, known) = (self.steering.steering()?, self.known.list()?);
-        let shard = self.shard.unwrap_or_default();
+        let (aim, shard) = (self.aim.aim()?, self.shard.unwrap_or_default());
         ensure!(
             shard == Shard::WHOLE || self.seed.is_some(),
             "--shard needs a --seed, the same for every shard."
@@ -157,6 +162,7 @@ impl CampaignArgs {
             known,
             baseline: self.baseline.clone(),
             store: Some(self.matrix.compilers.machine.store()?),
+            coverage: self.coverage,
             corpus: self.corpus.clone(),
             save_corpus: self.save_corpus.clone(),
             restart: self.restart,
@@ -168,7 +174,7 @@ impl CampaignArgs {
         } else {
             settings.sweeping(sweeps.iter().copied().collect())?
         };
-        Ok((settings, deadline))
+        Ok((aim.into_iter().try_fold(settings, Settings::aiming)?, deadline))
     }
 }
 

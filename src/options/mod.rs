@@ -1,5 +1,6 @@
 //! The options that the command line, `wavesmith.toml` and the fuzz target share.
 
+mod aim;
 mod campaign;
 mod file;
 mod harness;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 
 use clap::{Arg, Args, Command};
 
+pub use aim::AimArgs;
 pub use campaign::{CampaignArgs, ComparisonArgs, allotted_jobs, duration, percentage};
 pub use file::{SettingsArgs, with_settings};
 pub use harness::HarnessArgs;

@@ -20,6 +20,8 @@ const DRAFT: &str = ".wavesmith-draft";
 const EARLIER: &str = "earlier";
 /// The subfolder in which a campaign keeps a copy of its corpus as it was at the start.
 pub const FROZEN_CORPUS: &str = "frozen-corpus";
+/// The subfolder in which a guided campaign keeps the kernels that reached new blocks of the compiler.
+pub const COVERAGE_CORPUS: &str = "coverage-corpus";
 
 /// The subfolder of a campaign that holds one folder for each finding.
 pub const FINDINGS: &str = "findings";
@@ -143,10 +145,11 @@ pub fn files_named(name: &str, path: &Path, advice: &str) -> Result<Vec<PathBuf>
 }
 
 /// Every file at or under `path`, in the order of their paths. A campaign's earlier contents and its
-/// copy of the corpus are not among its results, and are left out.
+/// corpora are not among its results, and are left out.
 pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     let is_set_aside = |it: &DirEntry| {
-        it.depth() > 0 && [EARLIER, FROZEN_CORPUS].iter().any(|name| it.file_name() == *name)
+        it.depth() > 0
+            && [EARLIER, FROZEN_CORPUS, COVERAGE_CORPUS].iter().any(|name| it.file_name() == *name)
     };
     let mut files = Vec::new();
     let entries = WalkDir::new(path).sort_by_file_name().into_iter();

@@ -3,13 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rand::Rng;
-use wavesmith_generator::{GenConfig, generate};
+use wavesmith_generator::{GenConfig, Kernel, generate};
 use wavesmith_runner::{GeneratedKernel, Stream, random_bytes};
 use wavesmith_storage::{digest, is_taken, replace};
 
-/// The header selects the configuration and seeds the kernel's inputs. The generator reads the rest.
+/// The header selects the configuration and seeds the kernel's inputs. The generator reads the rest,
+/// unless that starts with [`TREE`].
 const HEADER_SIZE: usize = 4;
+
+/// What follows this is a kernel's tree, as the JSON of a finding has it, compressed with deflate.
+const TREE: &[u8] = b"wavesmith tree 1";
+const COMPRESSION_LEVEL: u8 = 6;
+const MAX_TREE_BYTES: usize = 4 << 20;
 
 /// An input of the fuzzer. Any sequence of bytes is valid.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +39,17 @@ impl FuzzInput {
         Self::of(rng.random(), &kernel)
     }
 
+    /// The input that holds `kernel` as a tree, which no bytes of the generator's may give.
+    pub(crate) fn of_tree(header: u32, kernel: &Kernel) -> Result<Self> {
+        let packed = compress_to_vec(&serde_json::to_vec(kernel)?, COMPRESSION_LEVEL);
+        Ok(Self::of(header.to_le_bytes(), &[TREE, &packed].concat()))
+    }
+
+    /// Reads the input in `folder` that has this `digest`.
+    pub(crate) fn named(digest: &str, folder: &Path) -> Result<Self> {
+        Ok(Self::from(&fs_err::read(file_named(digest, folder))?[..]))
+    }
+
     fn of(header: [u8; HEADER_SIZE], kernel: &[u8]) -> Self {
         Self([&header, kernel].concat())
     }
@@ -44,7 +63,7 @@ impl FuzzInput {
         std::array::from_fn(|at| self.0[at])
     }
 
-    fn kernel(&self) -> &[u8] {
+    fn body(&self) -> &[u8] {
         &self.0[HEADER_SIZE..]
     }
 
@@ -54,15 +73,31 @@ impl FuzzInput {
         [[a, b], [c, d]].map(u16::from_le_bytes)
     }
 
-    /// Generates the kernel and its inputs.
+    /// The tree that it holds, if that is whole and valid.
+    pub(crate) fn tree(&self) -> Option<Kernel> {
+        let json = decompress_to_vec_with_limit(self.body().strip_prefix(TREE)?, MAX_TREE_BYTES);
+        serde_json::from_slice(&json.ok()?).ok().filter(|it: &Kernel| it.validate().is_ok())
+    }
+
+    /// Its kernel. A tree that does not fit `gen_config` is read as any other bytes are.
+    pub(crate) fn kernel(&self, gen_config: &GenConfig) -> Kernel {
+        let tree = self.tree().filter(|it| it.fits(gen_config));
+        tree.unwrap_or_else(|| generate(self.body(), gen_config))
+    }
+
+    /// Its kernel with inputs.
     pub fn generated(&self, gen_config: &GenConfig) -> GeneratedKernel {
-        let seed = u32::from_le_bytes(self.header());
-        GeneratedKernel::of(self.kernel(), gen_config, Stream::Start.of(seed.into()))
+        GeneratedKernel::of_tree(self.kernel(gen_config), self.random_numbers())
+    }
+
+    /// The random numbers that decide its kernel's inputs.
+    fn random_numbers(&self) -> impl Rng + use<> {
+        Stream::Start.of(u32::from_le_bytes(self.header()).into())
     }
 
     /// The same input without the bytes that the generator leaves unread.
     pub(crate) fn trimmed(&self, gen_config: &GenConfig) -> Self {
-        let (bytes, whole) = (self.kernel(), generate(self.kernel(), gen_config));
+        let (bytes, whole) = (self.body(), generate(self.body(), gen_config));
         let (mut too_few, mut enough) = (0, bytes.len());
         while enough - too_few > 1 {
             let middle = too_few.midpoint(enough);
@@ -75,28 +110,10 @@ impl FuzzInput {
         Self::of(self.header(), &bytes[..enough])
     }
 
-    /// A mutant with a new header. The generator reads the features first and then one statement
-    /// after another, so a mutation preserves everything that comes before it.
-    pub(super) fn mutated(&self, partner: &Self, rng: &mut impl Rng) -> Self {
-        let mut bytes = self.kernel().to_vec();
-        let mut position = |it: &[u8]| rng.random_range(0..=it.len());
-        let (cut, splice_from) = (position(&bytes), position(partner.kernel()));
-        match rng.random_range(0..3) {
-            0 => bytes.truncate(cut),
-            1 => drop(bytes.splice(cut.., partner.kernel()[splice_from..].iter().copied())),
-            _ => {
-                let changed = bytes.iter_mut().skip(cut).step_by(rng.random_range(1..200)).take(8);
-                changed.for_each(|it| *it = rng.random());
-            }
-        }
-        bytes.extend(random_bytes(rng));
-        Self::of(rng.random(), &bytes)
-    }
-
     /// The input's path in `folder`. The name is a digest of the bytes, which tells wavesmith's files
     /// from anyone else's.
     pub(crate) fn file_in(&self, folder: &Path) -> PathBuf {
-        folder.join(format!("{}.bin", digest(&self.0)))
+        file_named(&digest(&self.0), folder)
     }
 
     /// Writes the input to `folder`, and returns its path.
@@ -108,6 +125,10 @@ impl FuzzInput {
         }
         Ok(file)
     }
+}
+
+fn file_named(digest: &str, folder: &Path) -> PathBuf {
+    folder.join(format!("{digest}.bin"))
 }
 
 #[cfg(test)]
@@ -125,6 +146,9 @@ mod tests {
             let trimmed = whole.trimmed(&gen_config);
             assert_eq!(trimmed.generated(&gen_config).kernel, drawn.kernel);
             assert!(trimmed.bytes().len() < whole.bytes().len());
+            let as_tree = FuzzInput::of_tree(0, &drawn.kernel).unwrap();
+            assert_eq!(as_tree.kernel(&gen_config), drawn.kernel);
+            assert_eq!(FuzzInput::from(&as_tree.bytes()[..40]).tree(), None);
         }
     }
 }

@@ -9,9 +9,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rand::Rng;
+use rand::seq::IndexedRandom;
 use regex::regex;
+use wavesmith_generator::GenConfig;
 use wavesmith_oracle::Symptom;
-use wavesmith_runner::Stream;
+use wavesmith_runner::{GeneratedKernel, Stream};
 use wavesmith_storage::{digest, files_under};
 use wavesmith_triage::Finding;
 
@@ -61,14 +63,17 @@ impl Corpus {
             .then(|| digest(String::from_iter(self.0.iter().map(|it| digest(it.bytes())))))
     }
 
-    /// The input for the kernel at `index` of the campaign with this `seed`, if that is a mutant.
-    pub(crate) fn mutant(&self, seed: u64, index: u64) -> Option<FuzzInput> {
+    /// The kernel at `index` of the campaign with this `seed`, if that is a mutant.
+    pub(crate) fn mutant(
+        &self,
+        seed: u64,
+        index: u64,
+        gen_config: &GenConfig,
+    ) -> Option<GeneratedKernel> {
         let mut rng = Stream::Mutation(index).of(seed);
-        (!self.0.is_empty() && rng.random_ratio(1, MUTANT_ODDS)).then(|| {
-            let [parent, partner] =
-                [(); 2].map(|()| &self.0[rng.random_range(0..self.0.len() as u64) as usize]);
-            parent.mutated(partner, &mut rng)
-        })
+        let is_mutant = rng.random_ratio(1, MUTANT_ODDS);
+        let mut draw = || Some(self.0.choose(&mut rng).filter(|_| is_mutant)?.kernel(gen_config));
+        GeneratedKernel::mutant([&draw()?, &draw()?], gen_config, rng)
     }
 }
 

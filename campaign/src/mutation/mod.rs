@@ -72,7 +72,7 @@ struct PassingSeed<'a> {
 pub(crate) struct MutantBatch<'a> {
     campaign: &'a Campaign<'a>,
     files: &'a Files,
-    builders: Vec<Builder>,
+    pub builders: Vec<Builder>,
     start: Start,
     seeds: Vec<PassingSeed<'a>>,
 }

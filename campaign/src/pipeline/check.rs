@@ -1,6 +1,7 @@
 //! Builds kernels that share a file, and runs the oracles on each.
 
 use anyhow::Result;
+use wavesmith_generator::Kernel;
 use wavesmith_oracle::{Artifacts, TreeChecker, Verdict};
 use wavesmith_report::summary::Executed;
 use wavesmith_runner::{Builder, GeneratedKernel, Program, units};
@@ -21,9 +22,16 @@ pub(crate) struct CheckedKernel {
     pub occurrences: Vec<Occurrence>,
     pub mutant: Option<MutantRecord>,
     pub swept: Option<SweptRecord>,
+    /// The kernel, if it may join a corpus.
+    pub tree: Option<Kernel>,
 }
 
 impl CheckedKernel {
+    /// The mutants of a failing kernel would mostly show the same bug again.
+    pub fn is_worth_mutating(&self) -> bool {
+        self.verdicts.iter().all(Verdict::is_pass)
+    }
+
     /// The verdicts on each kernel that was built for it, which may be one for each of its cells.
     pub fn builds(&self) -> &[Vec<Verdict>] {
         let alone = self.swept.as_ref().map(|it| &it.alone[..]).filter(|it| !it.is_empty());

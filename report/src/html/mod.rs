@@ -22,7 +22,9 @@ use super::excerpt::{self, Reach, stretches};
 use super::grid::Grid;
 use super::rebuilt::Listings;
 use super::{releases, template};
-use crate::summary::{BaselineStatus, ConfigurationTally, FindingEntry, OracleTally, Summary};
+use crate::summary::{
+    BaselineStatus, BlockCoverage, ConfigurationTally, FindingEntry, OracleTally, Summary,
+};
 
 pub(super) const PAGE_FILE: &str = "report.html";
 const LINKED_FILES: [&str; 6] =
@@ -37,6 +39,7 @@ pub(super) fn write_page(folder: &Path, summary: &Summary) -> Result<PathBuf> {
         let cell = |(&oracle, tally): (_, &OracleTally)| (it.cell(oracle), tally.failed > 0);
         context! { name => it.to_string(), counts => it, cells => Vec::from_iter(it.oracles.iter().map(cell)) }
     };
+    let blocks = BlockCoverage::load(folder)?;
     let context = context! {
         summary,
         wavesmith => env!("CARGO_PKG_VERSION"),
@@ -51,6 +54,7 @@ pub(super) fn write_page(folder: &Path, summary: &Summary) -> Result<PathBuf> {
         projections => cells::projections(&summary.coverage.atomics),
         sweeps => summary.cells.as_ref().map(sweeps::grids).unwrap_or_default(),
         holes => cells::holes(&summary.coverage.atomics),
+        passes => blocks.as_ref().map(|it| Vec::from_iter(it.by_pass())),
         findings => summary.all_findings().map(|it| card(folder, it)).collect::<Vec<_>>(),
         discovery => Plot::of_findings(&summary.timeline),
         throughput => Plot::of_throughput(&summary.timeline),

@@ -8,6 +8,8 @@ use wavesmith_generator::{AtomicCell, Feature, GenConfig};
 use wavesmith_oracle::TreeChecker;
 use wavesmith_toolchain::Arch;
 
+use super::CompilerCoverage;
+
 /// What was executed. It is stored by name, so that it survives changes to the kernel language.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Coverage {
@@ -21,6 +23,9 @@ pub struct Coverage {
     pub features: Tally,
     /// The same for the cells of operation, type, order, scope and address space.
     pub atomics: Tally,
+    /// The compiler's own blocks, if they were measured.
+    #[serde(default)]
+    pub compiler: Option<CompilerCoverage>,
 }
 
 /// How often each thing of one kind was executed.
@@ -104,7 +109,7 @@ impl Coverage {
     }
 
     fn tallies(&mut self) -> [&mut Tally; 5] {
-        let Self { opcodes, modifiers, ir_operations, features, atomics } = self;
+        let Self { opcodes, modifiers, ir_operations, features, atomics, .. } = self;
         [opcodes, modifiers, ir_operations, features, atomics]
     }
 }

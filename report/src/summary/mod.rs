@@ -1,6 +1,7 @@
 //! What a campaign has counted. This is `campaign.json`, and the output of `--json`.
 
 mod baseline;
+mod blocks;
 mod caveats;
 mod cells;
 mod comparison;
@@ -28,6 +29,9 @@ use wavesmith_triage::CompilerRecord;
 use self::time::side_by_side;
 
 pub use baseline::{Baseline, BaselineFinding, BaselineStatus};
+pub use blocks::{
+    BlockCounts, BlockCoverage, BlockSet, CompilerCoverage, FunctionCoverage, PassCoverage,
+};
 pub use caveats::{listed, unexecuted};
 pub use cells::{CellCounts, Cells};
 pub use comparison::{Change, Comparison};

@@ -13,7 +13,7 @@ impl Summary {
     pub fn conclude(&mut self) {
         self.inconclusive_because =
             [self.unfinished(), self.unchecked(), self.undecided()].concat();
-        self.inconclusive_because.extend(self.stalled.clone());
+        self.inconclusive_because.extend(self.stalled.clone().into_iter().chain(self.missed_aim()));
         let has_lost_features =
             self.baseline.as_ref().is_some_and(|it| !it.lost_features.is_empty());
         let has_failures =
@@ -90,6 +90,21 @@ impl Summary {
         (self.checked > 0).then(|| {
             format!("No kernel executed {feature}, which is in --focus. Run more kernels.")
         })
+    }
+
+    fn missed_aim(&self) -> Option<String> {
+        let counts = self.coverage.compiler.as_ref().map(|it| it.total);
+        let reason = match counts.map(|it| (it.blocks, it.reached)) {
+            None => {
+                "It is not known whether the aim ran, because the compiler's coverage was not measured."
+            }
+            Some((0, _)) => {
+                "The aim has no function of the compiler, so it is not known whether the change ran."
+            }
+            Some((_, 0)) => "No kernel made the compiler enter a function of the aim.",
+            Some(_) => return None,
+        };
+        self.steering.aim.is_some().then(|| reason.into())
     }
 
     /// The failures that have not been classified.

@@ -6,7 +6,8 @@ use wavesmith_oracle::Class;
 use wavesmith_report::Stored;
 use wavesmith_report::lowering::table_of_changes;
 use wavesmith_report::summary::{
-    Baseline, Cells, Comparison, Cost, Counts, Coverage, FindingEntry, Mutants, Summary, Tally,
+    Baseline, BlockCounts, Cells, Comparison, CompilerCoverage, Cost, Counts, Coverage,
+    FindingEntry, Mutants, Summary, Tally,
 };
 
 use crate::cli::{self, Status, table};
@@ -34,6 +35,7 @@ fn text(summary: &Summary) -> String {
         Some(by_configuration(summary)),
         reasons(summary),
         Some(summary.mutants.as_ref().map_or_else(|| coverage(summary), mutants)),
+        summary.coverage.compiler.as_ref().map(|it| blocks(it, summary.steering.aim.is_some())),
         summary.cells.as_ref().map(cells),
         summary.comparison.as_ref().map(|it| comparison(summary, it)),
         Some(findings(summary)),
@@ -79,7 +81,7 @@ fn reasons(summary: &Summary) -> Option<String> {
 }
 
 fn coverage(summary: &Summary) -> String {
-    let Coverage { opcodes, modifiers, ir_operations, features, atomics } = &summary.coverage;
+    let Coverage { opcodes, modifiers, ir_operations, features, atomics, .. } = &summary.coverage;
     let share = |it: &Tally| format!("{} of {}", it.distinct, it.executed.len() + it.never.len());
     let mut lines = vec![format!(
         "Executed: {} opcodes, {} modifiers, {} IR operations, {} features, {} atomic cells.",
@@ -97,6 +99,39 @@ fn coverage(summary: &Summary) -> String {
         format!("Focus: {feature} executed in {kernels} of {} kernels.", summary.kernels)
     }));
     lines.join("\n")
+}
+
+/// The most passes or functions that are listed. The page has them all.
+const MOST_NAMES: usize = 12;
+
+fn blocks(coverage: &CompilerCoverage, is_aimed: bool) -> String {
+    let CompilerCoverage { name, total, passes, never_entered } = coverage;
+    let BlockCounts { blocks, reached, reached_ever, functions, entered } = total;
+    let scope = if is_aimed { "the aim" } else { "its AMDGPU back end" };
+    let mut text = format!(
+        "{name} reached {reached} of the {blocks} blocks of {scope}, and entered {entered} of its {functions} functions."
+    );
+    if reached_ever > reached {
+        text += &format!(" With the earlier campaigns, it has reached {reached_ever} blocks.");
+    }
+    if is_aimed && (2..=MOST_NAMES).contains(&passes.len()) {
+        let mut table = table(["file", "blocks", "reached"]);
+        for it in passes {
+            table.add_row([
+                it.file.clone(),
+                it.counts.blocks.to_string(),
+                it.counts.reached.to_string(),
+            ]);
+        }
+        text += &format!("\n{}", table.trim_fmt());
+    }
+    if !never_entered.is_empty() {
+        let (named, rest) = never_entered.split_at(never_entered.len().min(MOST_NAMES));
+        let more =
+            if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
+        text += &format!("\nNever entered: {}{more}.", named.join(", "));
+    }
+    text
 }
 
 fn cells(cells: &Cells) -> String {
