@@ -135,7 +135,8 @@ impl Guide {
             return GeneratedKernel::mutant(
                 [&parent, partner.as_ref().unwrap_or(&parent)],
                 config,
-                rng,
+                &mut rng,
+                Stream::Kernel(index).of(seed),
             );
         }
         let features = parent.features().into_iter().filter(|it| it.is_in(config));

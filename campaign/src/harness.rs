@@ -3,10 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use wavesmith_oracle::{Class, Unchecked};
-use wavesmith_runner::{Builder, Matrix, Steering, refuse_inexact_floats, self_test, unit};
+use wavesmith_runner::{
+    Builder, GeneratedKernel, Matrix, Steering, refuse_inexact_floats, self_test, unit, units,
+};
 use wavesmith_triage::known::KnownList;
 use wavesmith_triage::{Finding, Key};
 
@@ -22,7 +25,7 @@ const SAMPLING_INTERVAL: u64 = 6;
 /// Checks fuzz inputs.
 pub struct Harness<'a> {
     pub(crate) schedule: Schedule<'a>,
-    tester: Tester<'a>,
+    pub(crate) tester: Tester<'a>,
     /// How often [`Harness::triage_unseen`] has been given each key.
     counts: BTreeMap<Key, u64>,
     /// The ids of the findings that it has returned.
@@ -39,6 +42,8 @@ pub struct CheckedInput {
     pub occurrences: Vec<Occurrence>,
     /// The checks that could not be made.
     pub unchecked: Vec<Unchecked>,
+    /// The file in which its kernel was built.
+    file: Arc<str>,
 }
 
 impl CheckedInput {
@@ -61,24 +66,41 @@ impl<'a> Harness<'a> {
     /// Generates, builds and checks the kernel of `input`.
     pub fn check(&self, input: &FuzzInput) -> Result<CheckedInput> {
         let (builder, gen_config) = self.schedule.selected_by(input);
-        let kernels = [input.generated(&gen_config)];
-        let CheckedKernel { mut verdicts, executed, occurrences, .. } =
-            self.tester.check(None, &kernels, std::slice::from_ref(&builder))?.swap_remove(0);
+        Ok(self.check_together(&[input.generated(&gen_config)], &builder)?.swap_remove(0))
+    }
+
+    /// Builds `kernels` in one file, and checks each.
+    pub(crate) fn check_together(
+        &self,
+        kernels: &[GeneratedKernel],
+        builder: &Builder,
+    ) -> Result<Vec<CheckedInput>> {
+        let checked = self.tester.check(None, kernels, std::slice::from_ref(builder))?;
         builder.compiler.ensure_unchanged()?;
-        let unchecked = verdicts.swap_remove(0).unchecked;
-        Ok(CheckedInput { builder, executed: executed.names(), occurrences, unchecked })
+        let has_failure = checked.iter().any(|it| !it.occurrences.is_empty());
+        let sources = units(0, kernels.iter().map(|it| &it.kernel).filter(|_| has_failure));
+        let file = Arc::<str>::from(String::from_iter(sources.into_iter().map(|it| it.source)));
+        let result = |CheckedKernel { mut verdicts, executed, occurrences, .. }| CheckedInput {
+            builder: builder.clone(),
+            executed: executed.names(),
+            occurrences,
+            unchecked: verdicts.swap_remove(0).unchecked,
+            file: file.clone(),
+        };
+        Ok(checked.into_iter().map(result).collect())
     }
 
     /// Tells which bug an occurrence is. Its kernel is reduced only if the symptom cannot tell.
     pub fn identify(&self, occurrence: &Occurrence) -> Result<Finding> {
-        self.triage(occurrence, !occurrence.signature.key.names_cause())
+        self.tester
+            .triage(occurrence, !occurrence.signature.key.names_cause(), |it| unit(0, it).source)
     }
 
-    /// Triages a sample of `occurrences`, and returns the findings that no earlier call returned.
+    /// Triages a sample of the failures of `checked`, and returns the findings that no earlier call returned.
     /// Disputed findings are left out, and new ones are reduced.
-    pub fn triage_unseen(&mut self, occurrences: &[Occurrence]) -> Result<Vec<Finding>> {
+    pub fn triage_unseen(&mut self, checked: &CheckedInput) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
-        for occurrence in occurrences.iter().filter(|it| it.symptom.class == Class::Wrong) {
+        for occurrence in checked.occurrences.iter().filter(|it| it.symptom.class == Class::Wrong) {
             let signature = &occurrence.signature;
             let count = self.counts.entry(signature.key.clone()).or_default();
             *count += 1;
@@ -86,7 +108,8 @@ impl<'a> Harness<'a> {
             if *count == 1 || is_sampled && signature.is_ambiguous() {
                 let reduce = !self.tester.is_known(signature);
                 let occurrence = Occurrence { is_repeat: *count > 1, ..occurrence.clone() };
-                findings.push(self.triage(&occurrence, reduce)?);
+                findings
+                    .push(self.tester.triage(&occurrence, reduce, |_| checked.file.to_string())?);
             }
         }
         findings.retain(|it| it.key.class == Class::Wrong && self.seen.insert(it.id.clone()));
@@ -99,9 +122,5 @@ impl<'a> Harness<'a> {
         let builder = self.tester.builder_of(&finding)?;
         finding.suspect_functions(&builder)?;
         wavesmith_report::write(&finding, &builder, folder)
-    }
-
-    fn triage(&self, occurrence: &Occurrence, reduce: bool) -> Result<Finding> {
-        self.tester.triage(occurrence, reduce, |kernel| unit(0, kernel).source)
     }
 }

@@ -21,6 +21,7 @@ mod declarations;
 mod feedback;
 mod finished;
 mod folder;
+pub mod fuzzer;
 mod guide;
 pub mod harness;
 mod job;

@@ -5,57 +5,70 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{env, fs, process};
 
 use anyhow::Result;
-use libfuzzer_sys::{Corpus, fuzz_target};
+use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target};
 use wavesmith::options::HarnessArgs;
 use wavesmith_campaign::corpus::FuzzInput;
-use wavesmith_campaign::harness::Harness;
+use wavesmith_campaign::fuzzer::{Fuzzer, Tested};
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::Label;
 
-/// The compiler runs in another process, so what it emitted serves as coverage. libFuzzer clears and
-/// reads any counters that it finds in this section.
+/// The compiler runs in another process, so its blocks and what it emitted are counted by hand.
+/// libFuzzer clears and reads any counters that it finds in this section.
 #[unsafe(link_section = "__libfuzzer_extra_counters")]
-static EMITTED: [AtomicU8; 1 << 16] = [const { AtomicU8::new(0) }; _];
+static COUNTERS: [AtomicU8; FOR_BLOCKS + FOR_OUTPUT] = [const { AtomicU8::new(0) }; _];
+const FOR_BLOCKS: usize = 1 << 18;
+const FOR_OUTPUT: usize = 1 << 16;
 
-static FUZZER: OnceLock<Mutex<Fuzzer>> = OnceLock::new();
+static TARGET: OnceLock<Mutex<Target>> = OnceLock::new();
 
-struct Fuzzer {
-    harness: Harness<'static>,
+struct Target {
+    fuzzer: Fuzzer<'static>,
     keep_going: bool,
 }
 
 fuzz_target!(
     init: {
-        FUZZER.get_or_init(|| Mutex::new(or_exit(Fuzzer::new())));
+        TARGET.get_or_init(|| Mutex::new(or_exit(Target::new())));
     },
-    |bytes: &[u8]| -> Corpus {
-        let mut fuzzer = FUZZER.wait().lock().unwrap_or_else(PoisonError::into_inner);
-        or_exit(fuzzer.test(bytes))
-    }
+    |bytes: &[u8]| -> Corpus { or_exit(target().test(bytes)) }
 );
 
-impl Fuzzer {
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let mutant = or_exit(target().fuzzer.mutate(FuzzInput::from(&data[..size]), max_size, seed));
+    let size = mutant.bytes().len().min(max_size);
+    data[..size].copy_from_slice(&mutant.bytes()[..size]);
+    size
+});
+
+fn target() -> MutexGuard<'static, Target> {
+    TARGET.wait().lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Target {
     fn new() -> Result<Self> {
         let args = HarnessArgs::from_environment()?;
-        Ok(Self { harness: args.harness()?, keep_going: args.keep_going })
+        let fuzzer = Fuzzer::new(args.harness()?)?;
+        fuzzer.caveats.iter().for_each(|it| eprintln!("wavesmith: {it}"));
+        Ok(Self { fuzzer, keep_going: args.keep_going })
     }
 
     fn test(&mut self, bytes: &[u8]) -> Result<Corpus> {
-        let checked = self.harness.check(&FuzzInput::from(bytes))?;
-        for name in &checked.executed {
-            let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(name);
-            EMITTED[hash as usize % EMITTED.len()].store(1, Ordering::Relaxed);
+        let Tested { checked, blocks } = self.fuzzer.test(&FuzzInput::from(bytes))?;
+        let hash = |name| BuildHasherDefault::<DefaultHasher>::default().hash_one(name) as usize;
+        let output = checked.executed.iter().map(|it| FOR_BLOCKS + hash(it) % FOR_OUTPUT);
+        for counter in blocks.into_iter().map(|it| it % FOR_BLOCKS).chain(output) {
+            COUNTERS[counter].store(1, Ordering::Relaxed);
         }
-        for finding in self.harness.triage_unseen(&checked.occurrences)? {
+        for finding in self.fuzzer.harness.triage_unseen(&checked)? {
             let label = Label::describe(finding.known.as_ref());
             eprintln!("wavesmith: found ({label}): {}", finding.title);
             if finding.is_new() {
                 let folder = Finding::beside(&save_artifact(bytes)?);
-                self.harness.write_report(finding, &folder)?;
+                self.fuzzer.harness.write_report(finding, &folder)?;
                 eprintln!("wavesmith: the report is in {}", folder.display());
                 if !self.keep_going {
                     process::abort();

@@ -41,17 +41,19 @@ impl GeneratedKernel {
         Self::with_candidates(kernel, [(); CANDIDATE_INPUTS].map(|()| rng.random()))
     }
 
-    /// A mutant of the first of `parents`, if one is found that is defined on some of its inputs.
+    /// A mutant of the first of `parents`, if one is found that is defined on some of the inputs that
+    /// `inputs` decide.
     pub fn mutant(
         parents: [&Kernel; 2],
         gen_config: &GenConfig,
-        mut rng: impl Rng,
+        edits: &mut impl Rng,
+        mut inputs: impl Rng,
     ) -> Option<Self> {
-        let seeds = [(); CANDIDATE_INPUTS].map(|()| rng.random());
+        let seeds = [(); CANDIDATE_INPUTS].map(|()| inputs.random());
         let is_defined = |it: &Kernel| {
             seeds[..TRIED_INPUTS].iter().any(|&seed| is_defined_on(it, &Input::candidate(it, seed)))
         };
-        Some(Self::with_candidates(mutate(parents, gen_config, &mut rng, is_defined)?, seeds))
+        Some(Self::with_candidates(mutate(parents, gen_config, edits, is_defined)?, seeds))
     }
 
     fn with_candidates(kernel: Kernel, seeds: [u64; CANDIDATE_INPUTS]) -> Self {

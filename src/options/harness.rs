@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser};
 use shell_words::quote;
 use wavesmith_campaign::harness::Harness;
+use wavesmith_runner::Steering;
 use wavesmith_toolchain::Error;
 
-use super::{KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs, with_settings};
+use super::{AimArgs, KnownArgs, MatrixArgs, SettingsArgs, SteeringArgs, with_settings};
 
 /// The variable that holds the options, quoted as for a shell.
 const VARIABLE: &str = "WAVESMITH_OPTIONS";
@@ -31,6 +32,8 @@ pub struct HarnessArgs {
     matrix: MatrixArgs,
     #[command(flatten)]
     steering: SteeringArgs,
+    #[command(flatten)]
+    aim: AimArgs,
 }
 
 impl HarnessArgs {
@@ -45,7 +48,8 @@ impl HarnessArgs {
 
     /// Sets up a harness that lasts for the rest of the process.
     pub fn harness(&self) -> Result<Harness<'static>> {
-        let (steering, known) = (self.steering.steering()?, self.known.list()?);
+        let steering = Steering { aim: self.aim.aim()?, ..self.steering.steering()? };
+        let known = self.known.list()?;
         let matrix = self.matrix.matrix().or_else(|error| {
             let Some(Error::Offline { release, cache }) = error.downcast_ref() else {
                 return Err(error);

@@ -59,7 +59,7 @@ impl FuzzInput {
         &self.0
     }
 
-    fn header(&self) -> [u8; HEADER_SIZE] {
+    pub(crate) fn header(&self) -> [u8; HEADER_SIZE] {
         std::array::from_fn(|at| self.0[at])
     }
 
@@ -91,7 +91,7 @@ impl FuzzInput {
     }
 
     /// The random numbers that decide its kernel's inputs.
-    fn random_numbers(&self) -> impl Rng + use<> {
+    pub(crate) fn random_numbers(&self) -> impl Rng + use<> {
         Stream::Start.of(u32::from_le_bytes(self.header()).into())
     }
 

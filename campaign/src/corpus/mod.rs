@@ -73,7 +73,12 @@ impl Corpus {
         let mut rng = Stream::Mutation(index).of(seed);
         let is_mutant = rng.random_ratio(1, MUTANT_ODDS);
         let mut draw = || Some(self.0.choose(&mut rng).filter(|_| is_mutant)?.kernel(gen_config));
-        GeneratedKernel::mutant([&draw()?, &draw()?], gen_config, rng)
+        GeneratedKernel::mutant(
+            [&draw()?, &draw()?],
+            gen_config,
+            &mut rng,
+            Stream::Kernel(index).of(seed),
+        )
     }
 }
 
