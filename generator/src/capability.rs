@@ -8,9 +8,9 @@ use wavesmith_gpu::WaveSize;
 
 use crate::print::{atomic_name, encoded_type, type_name};
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Expr, Family,
-    Fence, FenceSpelling, Grid, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope, Space,
-    Stmt, TexelRef, WaveOp,
+    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Declaration, Expr,
+    Family, Fence, FenceSpelling, Grid, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope,
+    Space, Stmt, TexelRef, WaveOp,
 };
 
 /// Something that a kernel may use only if the compiler, with its headers, has it.
@@ -28,6 +28,8 @@ pub enum Capability {
     ScopedFence,
     /// `[[clang::atomic(...)]]`.
     AtomicOptions,
+    /// `__builtin_alloca` of a size that is not a constant.
+    DynamicAlloca,
     /// A library's images.
     Images,
     /// An atomic on a class of types; see [`Capability::atomic`].
@@ -64,6 +66,7 @@ impl Capability {
                 Self::Half,
                 Self::ScopedFence,
                 Self::AtomicOptions,
+                Self::DynamicAlloca,
             ]),
             false => BTreeSet::from([Self::Ballot, Self::InverseBallot, Self::Half, Self::Images]),
         };
@@ -91,6 +94,8 @@ impl Capability {
             Self::AtomicOptions => {
                 return "static_assert(__has_cpp_attribute(clang::atomic), \"\");\n".into();
             }
+            // Before that release, it is the back end that refuses it.
+            Self::DynamicAlloca => return "static_assert(__clang_major__ >= 20, \"\");\n".into(),
             Self::Ballot => store(of_one(Op::Ballot, Scalar::Bool), Scalar::U64),
             Self::InverseBallot => {
                 let own = of_one(Op::Wave(WaveOp::InverseBallot), Scalar::U64);
@@ -130,6 +135,7 @@ impl fmt::Display for Capability {
             Self::InverseBallot => f.write_str("inverse ballot"),
             Self::WaveReduce => f.write_str("wave reductions"),
             Self::Half => f.write_str("_Float16"),
+            Self::DynamicAlloca => f.write_str("dynamic alloca"),
             Self::Images => f.write_str("images"),
             Self::ScopedFence => f.write_str("__scoped_atomic_thread_fence"),
             Self::AtomicOptions => f.write_str("[[clang::atomic]]"),
@@ -179,7 +185,11 @@ impl Kernel {
             _ => None,
         };
         let half = self.mentions_type(|ty| ty == Scalar::F16).then_some(Capability::Half);
-        let of_values = self.expressions().map(of_expression).chain([half]);
+        let has_alloca = self.arrays.iter().any(|it| it.declaration == Declaration::Alloca);
+        let of_values = self
+            .expressions()
+            .map(of_expression)
+            .chain([half, has_alloca.then_some(Capability::DynamicAlloca)]);
         self.statements().map(of_statement).chain(of_values).flatten().collect()
     }
 }

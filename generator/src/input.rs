@@ -5,7 +5,9 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::syntax::{Constant, Contents, DataModel, Expr, Kernel, Op, Scalar, Space, Stmt, WaveOp};
+use crate::syntax::{
+    Constant, Contents, DataModel, Declaration, Expr, Kernel, Op, Scalar, Space, Stmt, WaveOp,
+};
 use crate::validate::{Invalid, require};
 
 /// Unlike any value that a kernel is likely to compute, in every width, and a normal float.
@@ -14,7 +16,7 @@ const BLANK: u64 = 0x5a5a_5a5a_5a5a_5a5a;
 /// The first contents of a kernel's memory, and how its waves interleave.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Input {
-    /// One pattern for each array of the kernel. Only those of global arrays count.
+    /// One pattern for each array of the kernel. Only those of buffers and arguments count.
     pub arrays: Vec<Pattern>,
     /// One pattern for each image, channel by channel and row by row.
     pub images: Vec<Pattern>,
@@ -79,6 +81,9 @@ impl Input {
         };
         let arrays = kernel.arrays.iter().map(|array| match array.space {
             Space::Global(contents) => fill(contents, array.element, array.len as usize),
+            _ if array.declaration == Declaration::Argument => {
+                fill(Contents::Any, array.element, array.len as usize)
+            }
             Space::Lds | Space::Private => Pattern::default(),
         });
         let arrays = arrays.collect();

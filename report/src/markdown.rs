@@ -181,7 +181,7 @@ fn inputs(Case { kernel, input }: &Case) -> Vec<Contents> {
             repeats: bits.len() < len,
         }
     };
-    let buffers = kernel.buffers().map(|(id, array)| {
+    let buffers = kernel.buffers().chain(kernel.arguments()).map(|(id, array)| {
         let values = &input.arrays[usize::from(id.0)];
         let name = array_name(id, array);
         if array.record().is_none() {

@@ -73,9 +73,20 @@ pub(super) fn render(rebuilt: &Rebuilt) -> Result<Option<String>> {
         scope => origin.map(|_| format!("{name}::")).unwrap_or_default(),
         name,
         extents => case.kernel.grid.extents(),
+        values => values(trial, case.kernel.arguments().count()),
         allocations => allocations(trial).context("the reference lacks a buffer of its launch")?,
     };
     template::render("main.hip", context).map(Some)
+}
+
+/// The bytes of the last `count` arguments, which are passed by value.
+fn values(trial: &dyn Trial, count: usize) -> Vec<Vec<String>> {
+    let arguments = &trial.launch().arguments;
+    let bytes = |it: &Argument| match it {
+        Argument::Value(bytes) => Some(bytes.iter().map(|&it| hex(it.into())).collect()),
+        _ => None,
+    };
+    arguments[arguments.len() - count..].iter().filter_map(bytes).collect()
 }
 
 fn allocations(trial: &dyn Trial) -> Option<Vec<Allocation<'_>>> {
@@ -99,7 +110,7 @@ fn allocations(trial: &dyn Trial) -> Option<Vec<Allocation<'_>>> {
                 descriptor: Some(descriptor(&reference.memory, *table, 12)?),
                 ..Allocation::new(views.next()?, &image.texels, &reference.memory)?
             }),
-            // The rest are SYCL's local accessors, which its `launch` makes.
+            // The rest are [`values`], or SYCL's local accessors, which its `launch` makes.
             _ => {}
         }
     }

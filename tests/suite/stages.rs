@@ -20,12 +20,7 @@ fn correct() -> (Builder, Case, Artifacts) {
     let value = Expr::apply(Op::Load, [own.clone()]).with(Op::Xor, Expr::Id(Id::Item));
     let kernel = Kernel {
         grid: Grid::linear(1, 64),
-        arrays: vec![Array {
-            space: Space::Global(Contents::Any),
-            element: array.element,
-            len: 64,
-            contended: false,
-        }],
+        arrays: vec![Array::new(Space::Global(Contents::Any), array.element, 64)],
         images: Vec::new(),
         helpers: Vec::new(),
         body: vec![Stmt::store(own, value)],

@@ -141,6 +141,24 @@ pub enum Feature {
     PackedAtomics,
     /// `permlane16`, `permlanex16`, `permlane64` and DPP8.
     Permlanes,
+    /// Calls through pointers, which may differ from lane to lane.
+    IndirectCalls,
+    /// Device functions that call themselves.
+    Recursion,
+    /// Device functions with more arguments than registers can pass.
+    ManyArguments,
+    /// Private arrays on the stacks of device functions, and in bare HIP also `alloca`.
+    StackArrays,
+    /// Numbers and arrays that a kernel is passed by value.
+    KernelArguments,
+    /// Constant memory, `__device__` variables, and LDS that device functions name themselves.
+    GlobalVariables,
+    /// Loads and stores through buffer resources.
+    BufferIntrinsics,
+    /// `__builtin_assume`, `__builtin_expect`, `__restrict__` and non-temporal accesses.
+    Hints,
+    /// Empty inline assembly, which hides a value or an address and may put it in an AGPR.
+    InlineAssembly,
 }
 
 impl Feature {
@@ -157,6 +175,11 @@ impl Feature {
             Self::Float8 | Self::LaneSwaps | Self::PackedAtomics | Self::Permlanes => {
                 language.is_bare()
             }
+            Self::IndirectCalls
+            | Self::Recursion
+            | Self::KernelArguments
+            | Self::GlobalVariables => language.is_bare(),
+            Self::BufferIntrinsics | Self::Hints | Self::InlineAssembly => language.is_bare(),
             Self::Collectives => !language.is_bare(),
             _ => true,
         }
@@ -183,6 +206,8 @@ impl Feature {
         match self {
             Self::SharedRecords => &[Self::Records],
             Self::WaveLoops => &[Self::Loops, Self::Jumps, Self::Shuffles],
+            Self::IndirectCalls | Self::Recursion | Self::ManyArguments => &[Self::Calls],
+            Self::StackArrays => &[Self::Memory, Self::PrivateArrays],
             Self::Spills => &[Self::Volatile],
             Self::FpAtomics | Self::Bfloat | Self::Float8 => &[Self::Float],
             Self::PackedAtomics => &[Self::FpAtomics],
@@ -201,6 +226,7 @@ impl Feature {
             Self::Permlanes => Some(Self::Shuffles),
             Self::FloatFunctions => Some(Self::Float),
             Self::ImageFormats | Self::ImageArrays | Self::ChosenImages => Some(Self::Images),
+            Self::IndirectCalls | Self::Recursion | Self::ManyArguments => Some(Self::Calls),
             Self::Lds | Self::PrivateArrays | Self::Volatile => Some(Self::Memory),
             Self::Contention | Self::AtomicOptions => Some(Self::IntegerAtomics),
             _ => None,

@@ -4,7 +4,12 @@ use std::collections::BTreeSet;
 
 use super::Feature;
 use crate::Kernel;
-use crate::syntax::{Expr, Family, LoopForm, Op, Order, Scalar, Space, Stmt, Target, Type, WaveOp};
+use crate::syntax::{
+    Access, Array, Declaration, Expr, Family, Inlining, LoopForm, Op, Order, Scalar, Space, Stmt,
+    Target, Type, WaveOp,
+};
+
+const MANY_ARGUMENTS: usize = 8;
 
 impl Feature {
     /// Whether it is a pattern of operations, which a kernel may form by chance.
@@ -62,7 +67,14 @@ impl Kernel {
             }
             Stmt::Return(_) if self.bodies().any(|it| ends_with(it, stmt)) => return Vec::new(),
             Stmt::Break | Stmt::Continue | Stmt::Return(_) => (Feature::Jumps, None),
-            Stmt::Call { .. } => (Feature::Calls, None),
+            Stmt::Call { helper, arguments, .. } => {
+                let kinds = present([
+                    (Feature::IndirectCalls, self[*helper].inlining == Inlining::Indirect),
+                    (Feature::Recursion, self.recurses(*helper)),
+                    (Feature::ManyArguments, arguments.len() >= MANY_ARGUMENTS),
+                ]);
+                return kinds.chain([Feature::Calls]).collect();
+            }
             Stmt::Atomic { atomic, .. }
                 if matches!(atomic.family, Family::AmdgcnGlobal | Family::AmdgcnFlat)
                     && atomic.element() != Some(Scalar::F64) =>
@@ -109,15 +121,7 @@ impl Kernel {
 
     fn of_expression(&self, expr: &Expr) -> Vec<Feature> {
         match expr {
-            Expr::Array(array) => {
-                let array = &self[array.id];
-                let space = match array.space {
-                    Space::Global(_) => Feature::Memory,
-                    Space::Lds => Feature::Lds,
-                    Space::Private => Feature::PrivateArrays,
-                };
-                [space].into_iter().chain(array.contended.then_some(Feature::Contention)).collect()
-            }
+            Expr::Array(array) => of_array(&self[array.id]),
             Expr::Apply(op, operands) => {
                 let logic = repeats_in_logic(expr).then_some(Feature::TernaryLogic);
                 [of_operation(*op, expr), of_pattern(*op, operands), logic]
@@ -128,6 +132,30 @@ impl Kernel {
             _ => Vec::new(),
         }
     }
+}
+
+fn of_array(array: &Array) -> Vec<Feature> {
+    let space = match (&array.declaration, array.space) {
+        (Declaration::Argument, _) => Feature::KernelArguments,
+        (Declaration::Constant(_) | Declaration::DeviceVariable, _) => Feature::GlobalVariables,
+        (_, Space::Global(_)) => Feature::Memory,
+        (_, Space::Lds) => Feature::Lds,
+        (_, Space::Private) => Feature::PrivateArrays,
+    };
+    let others = present([
+        (Feature::Contention, array.contended),
+        (Feature::StackArrays, array.declaration.is_local()),
+        (Feature::GlobalVariables, array.declaration == Declaration::FileScope),
+        (
+            Feature::Hints,
+            array.declaration == Declaration::Restricted || array.access == Access::Nontemporal,
+        ),
+        (
+            Feature::BufferIntrinsics,
+            matches!(array.access, Access::RawBuffer | Access::StructBuffer),
+        ),
+    ]);
+    others.chain([space]).collect()
 }
 
 fn present<const N: usize>(features: [(Feature, bool); N]) -> impl Iterator<Item = Feature> {
@@ -184,6 +212,8 @@ fn of_operation(op: Op, whole: &Expr) -> Option<Feature> {
         Op::Round | Op::Sqrt | Op::Ldexp | Op::Mantissa | Op::Exponent | Op::Class => {
             Feature::FloatFunctions
         }
+        Op::Opaque(_) => Feature::InlineAssembly,
+        Op::Expect(_) | Op::Assume => Feature::Hints,
         Op::Word(_) => Feature::WordBuiltins,
         Op::Record(_) => Feature::SharedRecords,
         Op::VolatileLoad => Feature::Volatile,

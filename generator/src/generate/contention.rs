@@ -95,7 +95,7 @@ impl Builder<'_> {
         contents: Contents,
         len: u32,
     ) -> ArrayRef {
-        let array = self.new_array(Array { space, element: ty, len, contended: true });
+        let array = self.new_array(Array { contended: true, ..Array::new(space, ty, len) });
         if space == Space::Lds {
             let mine = || array.at(Expr::Id(Id::Item));
             let if_mine =

@@ -34,7 +34,10 @@ impl Builder<'_> {
             return self.branch_on_data(at);
         }
         let (uniformity, depth) = (self.any_uniformity(), self.rng.below(3));
-        let condition = self.condition(at.spec(uniformity, depth));
+        let mut condition = self.condition(at.spec(uniformity, depth));
+        if self.sometimes(Feature::Hints, 2) {
+            condition = Expr::apply(Op::Expect(self.rng.one_in(2)), [condition]);
+        }
         let inner = self.nested(at, uniformity);
         vec![Stmt::If { condition, then: self.block(inner), otherwise: self.optional_block(inner) }]
     }

@@ -8,8 +8,8 @@ use super::{
     unsigned,
 };
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Block, Contents, Expr, Id, Op, RecordId, Scalar, Space, Stmt, Target,
-    Type,
+    Array, ArrayId, ArrayRef, Block, Contents, Declaration, Expr, Id, Op, RecordId, Scalar, Space,
+    Stmt, Target, Type,
 };
 
 const MAX_OWNED_ARRAYS: usize = 8;
@@ -34,6 +34,9 @@ pub(super) enum Purpose {
     VectorInputs(Scalar, u8),
     Results(Scalar),
     Records(RecordId, Direction),
+    Argument(Scalar),
+    Table(Scalar),
+    Variable(Scalar),
 }
 
 /// Each record type has one buffer that is only read, and one that is only written.
@@ -49,6 +52,8 @@ pub(super) struct Owned {
     array: ArrayRef,
     space: Space,
     each: u32,
+    /// The number of the only function that may name it, if it is on a stack.
+    function: Option<u32>,
 }
 
 impl Owned {
@@ -74,7 +79,8 @@ pub(super) fn plus(left: Expr, right: Expr) -> Expr {
 }
 
 impl Builder<'_> {
-    pub(super) fn new_array(&mut self, array: Array) -> ArrayRef {
+    pub(super) fn new_array(&mut self, mut array: Array) -> ArrayRef {
+        array.access = self.access_for(&array);
         let new = ArrayRef { id: ArrayId(self.kernel.arrays.len() as u16), element: array.element };
         self.kernel.arrays.push(array);
         new
@@ -86,30 +92,52 @@ impl Builder<'_> {
             return array;
         }
         let threads = self.kernel.grid.threads();
-        let (contents, ty, len) = match purpose {
-            Purpose::Inputs(ty, contents) => (contents, ty, threads.max(64) + INPUT_OFFSETS),
-            Purpose::VectorInputs(ty, width) => (Contents::Any, ty, threads * u32::from(width)),
-            Purpose::Results(ty) => (Contents::Blank, ty, 0),
-            Purpose::Records(id, _) => (Contents::Records(id), Scalar::U8, threads),
+        let buffer = |contents, ty, len| Array::new(Space::Global(contents), ty, len);
+        let array = match purpose {
+            Purpose::Inputs(ty, contents) => {
+                let is_restricted = self.sometimes(Feature::Hints, 3);
+                let declaration =
+                    if is_restricted { Declaration::Restricted } else { Declaration::Usual };
+                Array { declaration, ..buffer(contents, ty, threads.max(64) + INPUT_OFFSETS) }
+            }
+            Purpose::VectorInputs(ty, width) => {
+                buffer(Contents::Any, ty, threads * u32::from(width))
+            }
+            Purpose::Results(ty) => buffer(Contents::Blank, ty, 0),
+            Purpose::Records(id, _) => buffer(Contents::Records(id), Scalar::U8, threads),
+            Purpose::Argument(ty) => self.argument(ty),
+            Purpose::Table(ty) => self.table(ty),
+            Purpose::Variable(ty) => self.device_variable(ty),
         };
-        let array = self.new_array(Array::new(Space::Global(contents), ty, len));
+        let array = self.new_array(array);
         *self.memory.shared.entry(purpose).or_insert(array)
     }
 
     pub(super) fn with_memory_set_up_and_observed(&mut self, body: Block) -> Block {
-        let mut private = Block::new();
-        for owned in self.memory.owned.clone() {
-            for within in (0..owned.each).filter(|_| !matches!(owned.space, Space::Global(_))) {
-                let value = owned.own_element(unsigned(within)).load();
-                private.push(self.observe(value, owned.array.element));
-            }
-        }
+        let owned = std::mem::take(&mut self.memory.owned);
+        let private = self.observe_owned(owned);
         let mut whole = std::mem::take(&mut self.memory.set_up);
         whole.extend((!whole.is_empty()).then_some(Stmt::Barrier));
         whole.extend(body.into_iter().chain(private));
         whole.extend((!self.memory.copy_out.is_empty()).then_some(Stmt::Barrier));
         whole.append(&mut self.memory.copy_out);
         whole
+    }
+
+    /// Stores the elements of the arrays on the stack of the helper that is being finished.
+    pub(super) fn observe_stack(&mut self) -> Block {
+        let function = Some(self.function.number);
+        let own = self.memory.owned.extract_if(.., |it| it.function == function).collect();
+        self.observe_owned(own)
+    }
+
+    /// Stores the running thread's elements of those `arrays` that the host does not see.
+    fn observe_owned(&mut self, arrays: Vec<Owned>) -> Block {
+        let hidden = arrays.into_iter().filter(|it| !matches!(it.space, Space::Global(_)));
+        let elements = hidden.flat_map(|it| (0..it.each).map(move |within| (it, unsigned(within))));
+        elements
+            .map(|(it, within)| self.observe(it.own_element(within).load(), it.array.element))
+            .collect()
     }
 
     /// A pointer to an element that no other statement and no other thread touches.
@@ -121,7 +149,14 @@ impl Builder<'_> {
     }
 
     pub(super) fn input(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
-        self.input_of(Contents::Any, ty, spec)
+        // A table cannot keep to the small floats that an input has.
+        let is_invariant = [Feature::KernelArguments, Feature::GlobalVariables]
+            .iter()
+            .any(|&it| self.sometimes(it, 6));
+        match is_invariant && !self.is_kept_small(ty) {
+            true => self.invariant_input(ty, spec),
+            false => self.input_of(Contents::Any, ty, spec),
+        }
     }
 
     /// The buffer of such inputs, which nothing writes.
@@ -165,7 +200,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn any_space(&mut self) -> Space {
-        let private = self.sometimes(Feature::PrivateArrays, 3);
+        let private =
+            self.sometimes(Feature::PrivateArrays, 3) || self.sometimes(Feature::StackArrays, 3);
         if private { Space::Private } else { self.shared_space(Contents::Any) }
     }
 
@@ -186,8 +222,12 @@ impl Builder<'_> {
     /// An array in `space` whose elements threads own. A `fresh` one is new while there is room,
     /// since the ordering check is sharpest where an address has just one atomic.
     pub(super) fn owned(&mut self, ty: Scalar, space: Space, fresh: bool) -> Owned {
-        let fitting =
-            self.memory.owned.iter().filter(|it| it.array.element == ty && it.space == space);
+        let visible = self
+            .memory
+            .owned
+            .iter()
+            .filter(|it| it.function.is_none_or(|it| it == self.function.number));
+        let fitting = visible.filter(|it| it.array.element == ty && it.space == space);
         let is_full = self.memory.owned.len() >= MAX_OWNED_ARRAYS;
         if let Some(&existing) = self.rng.pick_any(fitting).filter(|_| is_full || !fresh) {
             return existing;
@@ -197,8 +237,10 @@ impl Builder<'_> {
             Space::Lds => (self.rng.pick(&[1, 2, 2]), self.kernel.grid.block),
             Space::Private => (self.rng.pick(&[2, 3, 4, 4, 5, 8, 12]), 1),
         };
-        let array = self.new_array(Array::new(space, ty, each * owners));
-        let owned = Owned { array, space, each };
+        let declaration = self.declaration_for(space);
+        let function = declaration.is_local().then_some(self.function.number);
+        let array = self.new_array(Array { declaration, ..Array::new(space, ty, each * owners) });
+        let owned = Owned { array, space, each, function };
         for within in (0..each).filter(|_| space == Space::Lds) {
             let value = self.first_value(Contents::Any, ty);
             self.memory.set_up.push(Stmt::store(owned.own_element(unsigned(within)), value));
@@ -224,7 +266,11 @@ impl Builder<'_> {
         } else {
             unsigned(self.rng.below(owned.each))
         };
-        if owned.each == 1 || !self.rng.one_in(4) {
+        if self.sometimes(Feature::InlineAssembly, 4) {
+            // The same word then has two addresses that the compiler cannot tell to be equal.
+            let index = owned.own_element(within).operands()[1].clone();
+            return owned.array.at(self.opaque(index));
+        } else if owned.each == 1 || !self.rng.one_in(4) {
             return owned.own_element(within);
         }
         // Offsets are unsigned in most instructions, so a negative one must not be folded in.

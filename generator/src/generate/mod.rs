@@ -14,9 +14,11 @@ mod call;
 mod collective;
 mod contention;
 mod control;
+mod declaration;
 mod election;
 mod float;
 mod halves;
+mod hints;
 mod idiom;
 mod image;
 mod integer;
@@ -72,6 +74,7 @@ pub(crate) fn generate_for(grid: Option<Grid>, bytes: &[u8], config: &GenConfig)
         statements_left,
         value_depth: 0,
         function: Function::default(),
+        functions_begun: 0,
         helpers: Vec::new(),
         memory: memory::Memory::default(),
         images: Vec::new(),
@@ -109,6 +112,9 @@ enum Role {
 /// The function being built.
 #[derive(Default)]
 struct Function {
+    /// The kernel's own is 0.
+    number: u32,
+    recurses: bool,
     locals: Vec<Local>,
     subexpressions: Vec<reuse::Subexpression>,
     next_variable: u16,
@@ -161,6 +167,9 @@ impl Position {
 struct Callable {
     id: HelperId,
     wave_operations: bool,
+    recurses: bool,
+    /// Another with the same signature, which a pointer may choose in its place.
+    twin: Option<HelperId>,
 }
 
 struct Builder<'a> {
@@ -172,6 +181,7 @@ struct Builder<'a> {
     /// How many values enclose the one being built.
     value_depth: u32,
     function: Function,
+    functions_begun: u32,
     helpers: Vec<Callable>,
     memory: memory::Memory,
     sync: sync::State,

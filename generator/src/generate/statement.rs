@@ -23,6 +23,7 @@ impl Builder<'_> {
         let calls = weight(Feature::Calls, loops)
             + weight(Feature::Records, loops && self.permits(Feature::Calls));
         let spills = at.nesting == 0 && self.kernel.waves_per_unit.is_none();
+        let accesses = weight(Feature::Memory, true) + weight(Feature::StackArrays, true);
         let packs = self.swarm.has(Feature::Memory) && self.swarm.has(Feature::NarrowIntegers);
         let halves = weight(Feature::Packing, packs);
         let elections = weight(Feature::WaveLoops, self.elections().next().is_some());
@@ -41,8 +42,8 @@ impl Builder<'_> {
             (2 * weight(Feature::SharedRecords, true), Self::shared_record_access),
             (2 * weight(Feature::Shuffles, shuffles), Self::shuffle),
             (3 * weight(Feature::Spills, spills), Self::register_pressure),
-            (weight(Feature::Memory, true), Self::owned_load),
-            (weight(Feature::Memory, true), Self::owned_store),
+            (accesses, Self::owned_load),
+            (accesses, Self::owned_store),
             (halves, Self::load_into_half),
             (halves.div_ceil(2), Self::store_from_half),
             (weight(Feature::ChosenPointers, true), Self::pointer_definition),
@@ -66,6 +67,8 @@ impl Builder<'_> {
                 Self::lane_swap,
             ),
             (2 * weight(Feature::PackedAtomics, true), Self::packed_atomic),
+            (weight(Feature::GlobalVariables, true), Self::variable_access),
+            (weight(Feature::Hints, true), Self::assumption),
         ]);
         // What one statement computed may name variables that the next cannot.
         self.function.subexpressions.clear();

@@ -27,6 +27,9 @@ impl Feature {
             Self::SharedRecords | Self::WordBuiltins | Self::WaveLoops | Self::Dimensions => 1,
             Self::Spills | Self::Locks | Self::StoreBuffering => 1,
             Self::Packing | Self::Products | Self::FloatFunctions | Self::ChosenImages => 3,
+            Self::IndirectCalls | Self::Recursion | Self::ManyArguments | Self::StackArrays => 2,
+            Self::KernelArguments | Self::GlobalVariables | Self::Hints => 2,
+            Self::BufferIntrinsics | Self::InlineAssembly => 1,
             _ => 4,
         }
     }

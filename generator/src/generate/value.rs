@@ -43,7 +43,10 @@ impl<'a> Builder<'a> {
             (extractions, Self::extraction),
             (if ty.is_float() { self.narrow_float_weight() } else { 0 }, Self::widened),
         ]);
-        let value = make(self, ty, spec.deeper());
+        let mut value = make(self, ty, spec.deeper());
+        if self.sometimes(Feature::InlineAssembly, 24) {
+            value = self.opaque(value);
+        }
         self.remember(value, ty, spec.uniformity)
     }
 

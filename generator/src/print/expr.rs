@@ -173,7 +173,10 @@ impl Printer<'_> {
                 self.compound(op, operands)
             }
             (Op::Cast(to), [operand], _) => self.expression(operand).cast(type_name(to)),
-            (Op::Load, [pointer], _) => self.lvalue(pointer, false),
+            (Op::Load, [pointer], _) => match self.special_load(pointer) {
+                Some(call) => Printed::new(Precedence::Primary, call),
+                None => self.lvalue(pointer, false),
+            },
             (Op::VolatileLoad, [pointer], _) => self.lvalue(pointer, true),
             (Op::Select, [condition, then, otherwise], _) => {
                 let [condition, then, otherwise] = [condition, then, otherwise]

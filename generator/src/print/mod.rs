@@ -1,6 +1,7 @@
 //! Prints a kernel as source. What all the languages share is C++, and is here; each [`Dialect`]
 //! spells the rest.
 
+mod arrays;
 mod compound;
 mod expr;
 mod hip;
@@ -11,14 +12,15 @@ mod sycl;
 
 use std::collections::BTreeSet;
 
+pub use arrays::array_name;
 pub use compound::type_name;
 pub use expr::literal;
 pub(crate) use hip::encoded_type;
 pub use hip::scope_argument;
 
 use crate::syntax::{
-    Array, ArrayId, Atomic, AtomicOp, ChannelMask, Contents, Expr, Family, Fence, Helper, Id,
-    ImageId, ImageLoad, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Type,
+    ArrayId, Atomic, AtomicOp, ChannelMask, Declaration, Expr, Family, Fence, Helper, Id, ImageId,
+    ImageLoad, Inlining, Kernel, Language, Op, Scalar, Space, Stmt, TexelRef, Type,
 };
 use compound::spelling;
 use locals::Locals;
@@ -162,17 +164,6 @@ impl Kernel {
     }
 }
 
-/// What the source calls an array.
-pub fn array_name(id: ArrayId, array: &Array) -> String {
-    let role = match array.space {
-        Space::Global(Contents::Blank) => "out",
-        Space::Global(_) => "buf",
-        Space::Lds => "lds",
-        Space::Private => "own",
-    };
-    format!("{role}{}", id.0)
-}
-
 /// What reports call the channels of an image, which the source has no name for.
 pub fn channels_name(language: Language, id: ImageId) -> String {
     image_name(language, id) + ".channels"
@@ -203,6 +194,7 @@ struct Printer<'a> {
 }
 
 /// What a function reaches beyond its own variables. A helper receives it after its parameters.
+#[derive(PartialEq, Eq)]
 struct Captures {
     arrays: BTreeSet<ArrayId>,
     images: BTreeSet<ImageId>,
@@ -224,6 +216,7 @@ impl<'a> Printer<'a> {
             temporaries: 0,
         };
         dialect.declarations(kernel, name).into_iter().for_each(|it| printer.paragraph(it));
+        printer.paragraph(printer.file_scope_declarations());
         for (index, helper) in kernel.helpers.iter().enumerate() {
             printer.helper(index, helper);
         }
@@ -256,8 +249,13 @@ impl<'a> Printer<'a> {
     fn captures(&self, helper: &Helper) -> Captures {
         let reached = self.kernel.reachable(&helper.body);
         let nodes = || reached.iter().flat_map(|stmt| stmt.operands()).flat_map(Expr::nodes);
+        let is_passed = |&id: &ArrayId| {
+            let declaration = &self.kernel[id].declaration;
+            !declaration.is_local()
+                && !matches!(declaration, Declaration::FileScope | Declaration::Constant(_))
+        };
         Captures {
-            arrays: nodes().filter_map(Expr::array).collect(),
+            arrays: nodes().filter_map(Expr::array).filter(is_passed).collect(),
             images: reached.iter().filter_map(|it| it.texel()).flat_map(TexelRef::images).collect(),
             thread: reached.contains(&&Stmt::Barrier)
                 || nodes().any(|it| matches!(it, Expr::Id(_)) || it.is_wave_operation()),
@@ -266,8 +264,11 @@ impl<'a> Printer<'a> {
 
     /// The declaration and the name of each parameter that passes `captures`.
     fn parameters(&self, captures: &Captures) -> (Vec<String>, Vec<String>) {
-        let array =
-            |&id: &ArrayId| (spelling(self.kernel[id].declared_type()) + "*", self.array(id));
+        let array = |&id: &ArrayId| {
+            let is_restricted = self.kernel[id].declaration == Declaration::Restricted;
+            let pointer = if is_restricted { "* __restrict__" } else { "*" };
+            (spelling(self.kernel[id].declared_type()) + pointer, self.array(id))
+        };
         let arrays = captures.arrays.iter().map(array);
         let context = self
             .dialect
@@ -293,22 +294,24 @@ impl<'a> Printer<'a> {
         let parameters = own.chain(self.parameters(&self.captures(helper)).0).collect();
         let result = spelling(helper.result);
         self.header(&format!("static {attributes}{result} f{index}"), parameters);
-        self.body(&[], &helper.body);
+        self.body(&self.local_declarations(&helper.body), &helper.body);
         self.line("");
     }
 
     /// Prints the kernel's body. `in_lds` declares an array in LDS, given its type, name and length.
     fn kernel_body(&mut self, in_lds: impl Fn(&str, &str, u32) -> String) {
         let kernel = self.kernel;
-        let declarations = kernel.arrays().filter_map(|(id, array)| {
-            let (ty, name) = (type_name(array.element), self.array(id));
-            match array.space {
-                Space::Global(_) => None,
-                Space::Lds => Some(in_lds(ty, &name, array.len)),
-                Space::Private => Some(format!("{ty} {name}[{}] = {{}};", array.len)),
+        let declarations = kernel.arrays().flat_map(|(id, array)| match array.space {
+            Space::Lds if array.declaration == Declaration::Usual => {
+                vec![in_lds(type_name(array.element), &self.array(id), array.len)]
             }
+            Space::Private if !array.declaration.is_local() => self.private_declaration(id),
+            _ => Vec::new(),
         });
-        self.body(&declarations.collect::<Vec<_>>(), &kernel.body);
+        self.body(
+            &Vec::from_iter(declarations.chain(self.local_declarations(&kernel.body))),
+            &kernel.body,
+        );
     }
 
     fn header(&mut self, start: &str, parameters: Vec<String>) {
@@ -342,17 +345,20 @@ impl<'a> Printer<'a> {
             let operands = crate::syntax::statements(body).flat_map(Stmt::operands);
             operands.flat_map(Expr::nodes).any(|node| *node == Expr::Id(id))
         };
-        let (dialect, kernel) = (self.dialect, self.kernel);
-        let part = |id| if uses(id) { Some(id_name(id).into()) } else { dialect.id(id, kernel) };
         for id in [Id::Item, Id::Group, Id::Global].into_iter().filter(|&id| uses(id)) {
-            let computed = || {
-                let [item, group] = [Id::Item, Id::Group].map(|it| part(it).unwrap_or_default());
-                let group = if group.contains(' ') { format!("({group})") } else { group };
-                format!("{group} * {} + {item}", kernel.grid.block)
-            };
-            let value = dialect.id(id, kernel).unwrap_or_else(computed);
+            let value = self.dialect.id(id, self.kernel).unwrap_or_else(|| self.global_id(uses));
             self.line(format!("unsigned {} = {value};", id_name(id)));
         }
+    }
+
+    /// The thread's number in the grid, from the other two ids. Those that `is_declared` have a name.
+    fn global_id(&self, is_declared: impl Fn(Id) -> bool) -> String {
+        let [item, group] = [Id::Item, Id::Group].map(|id| match is_declared(id) {
+            true => id_name(id).into(),
+            false => self.dialect.id(id, self.kernel).unwrap_or_default(),
+        });
+        let group = if group.contains(' ') { format!("({group})") } else { group };
+        format!("{group} * {} + {item}", self.kernel.grid.block)
     }
 }
 

@@ -3,8 +3,8 @@
 use super::expr::Precedence;
 use super::{Access, AtomicCall, Printer, image_name, type_name};
 use crate::syntax::{
-    Arm, Atomic, AtomicOp, Await, Expr, HelperId, Label, Lookup, Loop, LoopForm, Op, Scalar, Stmt,
-    Target, TexelRef, Variable,
+    Arm, Atomic, AtomicOp, Await, Expr, HelperId, Inlining, Label, Lookup, Loop, LoopForm, Op,
+    RegisterFile, Scalar, Stmt, Target, TexelRef, Variable,
 };
 
 impl Printer<'_> {
@@ -51,6 +51,11 @@ impl Printer<'_> {
         let [left, value] = match target {
             None => return self.line(format!("{value};")),
             Some(Target::Variable(variable)) => [self.locals.assignee(*variable), value.into()],
+            Some(Target::Memory { pointer, volatile: false })
+                if let Some(call) = self.special_store(pointer, value) =>
+            {
+                return self.line(format!("{call};"));
+            }
             Some(Target::Memory { pointer, volatile }) => {
                 [self.lvalue(pointer, *volatile).text, value.into()]
             }
@@ -66,6 +71,19 @@ impl Printer<'_> {
     }
 
     fn branch(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
+        if let ([Stmt::Call { helper, arguments, result }], [Stmt::Call { helper: other, .. }]) =
+            (then, otherwise)
+            && self.differ_only_in_pointer(&then[0], &otherwise[0])
+        {
+            self.statement_lines.extend([self.lines.len() + 1; 2]);
+            let condition = self.expression(condition).at_least(Precedence::Comparison);
+            return self.call_through(
+                &format!("({condition} ? f{} : f{})", helper.0, other.0),
+                *helper,
+                arguments,
+                *result,
+            );
+        }
         self.line(format!("if ({}) {{", self.text(condition)));
         self.indented(then);
         if !otherwise.is_empty() {
@@ -108,10 +126,38 @@ impl Printer<'_> {
         self.line(if tests_last { format!("}} while (++{i} < {limit});") } else { "}".into() });
     }
 
+    /// Whether two statements are the same indirect call, to helpers that one pointer can choose between.
+    fn differ_only_in_pointer(&self, one: &Stmt, other: &Stmt) -> bool {
+        let (Stmt::Call { helper: first, arguments, result }, Some(second)) = (one, other.callee())
+        else {
+            return false;
+        };
+        let [a, b] = [*first, second].map(|it| &self.kernel[it]);
+        [a.inlining, b.inlining] == [Inlining::Indirect; 2]
+            && *other == Stmt::Call { helper: second, arguments: arguments.clone(), result: *result }
+            && (a.result, self.captures(a)) == (b.result, self.captures(b))
+            // The two branches would each have their own lanes for these.
+            && !arguments.iter().flat_map(Expr::nodes).any(Expr::is_wave_operation)
+    }
+
     fn call(&mut self, helper: HelperId, arguments: &[Expr], result: Option<Variable>) {
+        let mut callee = format!("f{}", helper.0);
+        if self.kernel[helper].inlining == Inlining::Indirect {
+            callee = super::hip::opaque(RegisterFile::Vector, &callee);
+        }
+        self.call_through(&callee, helper, arguments, result);
+    }
+
+    /// Calls the expression `callee`, which has the signature of `helper`.
+    fn call_through(
+        &mut self,
+        callee: &str,
+        helper: HelperId,
+        arguments: &[Expr],
+        result: Option<Variable>,
+    ) {
         let (_, captured) = self.parameters(&self.captures(&self.kernel[helper]));
-        let arguments = [self.list(arguments), captured].concat();
-        let call = format!("f{}({})", helper.0, arguments.join(", "));
+        let call = format!("{callee}({})", [self.list(arguments), captured].concat().join(", "));
         self.emit(result.map(Target::Variable).as_ref(), &call);
     }
 

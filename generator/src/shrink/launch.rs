@@ -18,8 +18,10 @@ pub(super) fn less_data(case: &Case) -> Vec<Edit> {
     // Results stand out against a blank buffer, so that stays as it is.
     let buffers =
         case.kernel.buffers().filter(|(_, array)| array.space != Space::Global(Contents::Blank));
-    let buffers: Vec<_> =
-        buffers.map(|(id, _)| (id, &case.input.arrays[usize::from(id.0)])).collect();
+    let buffers: Vec<_> = buffers
+        .chain(case.kernel.arguments())
+        .map(|(id, _)| (id, &case.input.arrays[usize::from(id.0)]))
+        .collect();
     let of_buffers = buffers
         .iter()
         .flat_map(|&(id, data)| shorter(data).map(move |it| Change::ArrayData(id, it)));

@@ -3,8 +3,8 @@
 
 use super::Case;
 use crate::syntax::{
-    Atomic, AtomicOp, Constant, Expr, Id, Inlining, Language, Lod, LoopForm, Op, Scope, Space,
-    Stmt, Target, Yield,
+    Access, Atomic, AtomicOp, Constant, Declaration, Expr, Id, Language, Lod, LoopForm, Op, Scope,
+    Space, Stmt, Target, Yield,
 };
 
 /// How much there is to read in a case: first its code, then its threads, then its data.
@@ -24,10 +24,16 @@ impl Case {
             HELPER
                 + it.parameters.len()
                 + usize::from(it.result.is_compound())
-                + usize::from(it.inlining == Inlining::Never)
+                + it.inlining as usize
         });
         let arrays = kernel.arrays.iter().map(|it| {
-            usize::from(it.contended) + usize::from(!matches!(it.space, Space::Global(_)))
+            let is_unusual = [
+                it.contended,
+                !matches!(it.space, Space::Global(_)),
+                it.declaration != Declaration::Usual,
+                it.access != Access::Plain,
+            ];
+            is_unusual.into_iter().map(usize::from).sum()
         });
         let statements = kernel.statements().map(|it| statement(it, kernel.language));
         let code = statements.chain(kernel.expressions().map(node));

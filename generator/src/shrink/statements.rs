@@ -1,12 +1,12 @@
 //! Steps on whole statements.
 
 use super::edit::{Change, Edit};
-use crate::Kernel;
 use crate::syntax::{
-    Arm, Array, Atomic, AtomicOp, Await, Block, ChannelMask, Contents, Expr, Family, Fence,
-    HelperId, ImageLoad, Inlining, Language, Lod, Lookup, Loop, LoopForm, Op, Order, Sampling,
+    Access, Arm, Array, Atomic, AtomicOp, Await, Block, ChannelMask, Contents, Declaration, Expr,
+    Family, Fence, ImageLoad, Inlining, Language, Lod, Lookup, Loop, LoopForm, Op, Order, Sampling,
     Scalar, Scope, Space, Stmt, Target, Variable, Yield, statements, visit_variables,
 };
+use crate::{Kernel, Pattern};
 
 /// The edits that put each of a statement's `alternatives` in its place.
 fn replacements(kernel: &Kernel, alternatives: impl Fn(&Stmt) -> Vec<Block>) -> Vec<Edit> {
@@ -75,12 +75,21 @@ pub(super) fn simplify(kernel: &Kernel) -> Vec<Edit> {
     let mut edits = replacements(kernel, |stmt| {
         simpler(stmt, kernel.language).into_iter().map(|it| vec![it]).collect()
     });
-    let helpers = (0..kernel.helpers.len() as u16).map(HelperId);
-    edits.extend(helpers.map(|id| Change::Inlining(id, Inlining::Free).into()));
+    for inlining in [Inlining::Free, Inlining::Never] {
+        edits.extend(kernel.helper_ids().map(|id| Change::Inlining(id, inlining).into()));
+    }
     for (id, array) in kernel.arrays() {
+        let usual = Array { declaration: Declaration::Usual, ..array.clone() };
+        let global = Array { space: Space::Global(Contents::Any), ..usual.clone() };
+        if let Declaration::Constant(values) = &array.declaration {
+            edits.push(Edit(vec![
+                Change::Array(id, global.clone()),
+                Change::ArrayData(id, Pattern(values.clone())),
+            ]));
+        }
         let uncontended = Array { contended: false, ..array.clone() };
-        let global = Array { space: Space::Global(Contents::Any), ..array.clone() };
-        edits.extend([uncontended, global].map(|it| Change::Array(id, it).into()));
+        let plain = Array { access: Access::Plain, ..array.clone() };
+        edits.extend([uncontended, global, usual, plain].map(|it| Change::Array(id, it).into()));
     }
     edits
 }

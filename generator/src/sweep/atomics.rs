@@ -303,7 +303,7 @@ impl Case {
             (_, true) => (Space::Global(contents), 1, unsigned(0)),
             (_, false) => (Space::Global(contents), THREADS, THREAD),
         };
-        let array = Array { space, element: ty, len, contended: self.is_contended() };
+        let array = Array { contended: self.is_contended(), ..Array::new(space, ty, len) };
         let pointer = builder.slice(array).at(index);
         if !matches!(space, Space::Global(_)) {
             let first = Stmt::store(pointer.clone(), builder.divergent(contents, ty));

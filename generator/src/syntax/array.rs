@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{RecordId, Scalar};
+use super::{RecordId, Scalar, is_default};
 
 /// The position of an array among the kernel's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,6 +21,70 @@ pub struct Array {
     /// atomic gives is then unspecified, and can only be checked through a log. On any other array
     /// such accesses make the input undefined, as a data race does.
     pub contended: bool,
+    /// Where and how the source declares it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub declaration: Declaration,
+    /// How the source spells a plain load or store that names it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub access: Access,
+}
+
+/// Where and how an array is declared.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Declaration {
+    /// In the kernel or among its parameters, from where helpers are given a pointer to it.
+    #[default]
+    Usual,
+    /// A buffer whose parameter is `__restrict__`. Nothing may write it.
+    Restricted,
+    /// LDS outside any function, which helpers name themselves.
+    FileScope,
+    /// Private, on the stack of the one function that names it. It is zero again in each call.
+    Local,
+    /// The same, from an `alloca` whose size is not a constant.
+    Alloca,
+    /// Private, as a parameter that is passed by value. It starts with what the input says.
+    Argument,
+    /// A table of these bits in constant memory. It acts as a private array that nothing may write.
+    Constant(Vec<u64>),
+    /// The thread's row of a `__device__` variable, which acts as a private array.
+    DeviceVariable,
+}
+
+impl Declaration {
+    /// Whether the array lies on a function's stack.
+    pub fn is_local(&self) -> bool {
+        matches!(self, Self::Local | Self::Alloca)
+    }
+
+    /// Whether a write of the array is undefined.
+    pub fn is_read_only(&self) -> bool {
+        matches!(self, Self::Restricted | Self::Constant(_))
+    }
+
+    /// Whether the array only acts as private. Its atomic and volatile accesses could not be compared
+    /// with the compiled code's, so it may have none.
+    pub fn is_global_variable(&self) -> bool {
+        matches!(self, Self::Constant(_) | Self::DeviceVariable)
+    }
+}
+
+/// The spelling of a load or store, which does not change its meaning.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    /// A subscript.
+    #[default]
+    Plain,
+    /// `__builtin_nontemporal_load` and its store.
+    Nontemporal,
+    /// `llvm.amdgcn.raw.buffer.load` and its store.
+    RawBuffer,
+    /// `llvm.amdgcn.struct.buffer.load` and its store.
+    StructBuffer,
 }
 
 /// Where an array lives.

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use wavesmith_gpu::WaveSize;
 
 use super::{
-    Array, ArrayId, Block, Contents, Expr, Field, HelperId, Image, ImageId, Language, Leaf, Op,
-    Record, RecordId, Scalar, Space, Stmt, Type, Variable, statements,
+    Access, Array, ArrayId, Block, Contents, Declaration, Expr, Field, HelperId, Image, ImageId,
+    Language, Leaf, Op, Record, RecordId, Scalar, Space, Stmt, Type, Variable, statements,
 };
 
 /// A kernel, with all that its launch needs apart from the data.
@@ -35,7 +35,7 @@ pub struct Kernel {
     /// Its images. Their handles are its next parameters; bare HIP has one pointer to all their
     /// descriptors instead.
     pub images: Vec<Image>,
-    /// Its device functions. Each may call only those before it, so none recurses.
+    /// Its device functions. Each may call only itself and those before it.
     pub helpers: Vec<Helper>,
     /// What each thread does.
     pub body: Block,
@@ -142,12 +142,15 @@ pub enum Inlining {
     Free,
     /// Never.
     Never,
+    /// Never, and it is called through a pointer.
+    Indirect,
 }
 
 impl Array {
     /// An array that is not contended.
     pub fn new(space: Space, element: Scalar, len: u32) -> Self {
-        Self { space, element, len, contended: false }
+        let (declaration, access) = Default::default();
+        Self { space, element, len, contended: false, declaration, access }
     }
 
     /// The type of an element as the source declares it.
@@ -220,6 +223,39 @@ impl Kernel {
     /// The arrays that are parameters.
     pub fn buffers(&self) -> impl Iterator<Item = (ArrayId, &Array)> {
         self.arrays().filter(|(_, array)| matches!(array.space, Space::Global(_)))
+    }
+
+    /// The arrays that are passed by value, which are its last parameters.
+    pub fn arguments(&self) -> impl Iterator<Item = (ArrayId, &Array)> {
+        self.arrays().filter(|(_, array)| array.declaration == Declaration::Argument)
+    }
+
+    /// The arrays on the stack of the function with this `body`.
+    pub fn locals_of(&self, body: &[Stmt]) -> BTreeSet<ArrayId> {
+        let is_local = |id: &ArrayId| {
+            self.arrays.get(usize::from(id.0)).is_some_and(|it| it.declaration.is_local())
+        };
+        if !self.arrays().any(|it| is_local(&it.0)) {
+            return BTreeSet::new();
+        }
+        let nodes = statements(body).flat_map(Stmt::operands).flat_map(Expr::nodes);
+        nodes.filter_map(Expr::array).filter(is_local).collect()
+    }
+
+    /// How a plain load or store through `pointer` is spelled. Only one that names its array may differ.
+    pub(crate) fn access_through(&self, pointer: &Expr) -> Access {
+        let array = pointer.operands().first().filter(|_| pointer.op() == Some(Op::Offset));
+        array.and_then(Expr::array).map_or(Access::Plain, |it| self[it].access)
+    }
+
+    /// The id of each helper.
+    pub fn helper_ids(&self) -> impl Iterator<Item = HelperId> + use<> {
+        (0..self.helpers.len() as u16).map(HelperId)
+    }
+
+    /// Whether a helper calls itself.
+    pub fn recurses(&self, id: HelperId) -> bool {
+        statements(&self[id].body).any(|it| it.callee() == Some(id))
     }
 
     /// Each type that it names or computes in, apart from the results of comparisons and the like.

@@ -53,6 +53,7 @@ impl Language {
         use WaveOp::{Dpp, Scatter, Swap, Swizzle};
         match (self, op) {
             (_, Op::Wave(Scatter | Swizzle(_) | Dpp(_) | Swap { .. } | WaveOp::Permute(_) | WaveOp::Reduce(..)) | Op::Word(_)) => self.is_bare(),
+            (_, Op::Opaque(_) | Op::Expect(_) | Op::Assume) => self.is_bare(),
             (_, Op::Convert(it)) if it.float8().is_some() => self.is_bare(),
             (Self::Hip, Op::Collective(_))
             | (Self::HipApi, Op::Collective(Reduce(_) | InclusiveScan(_) | ExclusiveScan(_)))

@@ -22,7 +22,7 @@ mod stmt;
 mod types;
 mod visit;
 
-pub use array::{Array, ArrayId, Contents, Space};
+pub use array::{Access, Array, ArrayId, Contents, Declaration, Space};
 pub use atomic::{Atomic, AtomicOp, AtomicOptions, Encoding, Order, Scope, Update, Yield};
 pub use builtin::{Dpp, Permutation, Relation, Route, WaveOp, WordOp};
 pub use collective::{Collective, Combiner};
@@ -34,7 +34,7 @@ pub use image::{Alternative, ChannelMask, Image, ImageId, ImageKind, TexelRef};
 pub use kernel::{Grid, Helper, Inlining, Kernel};
 pub use language::Language;
 pub use lookup::{ImageLoad, Lod, Lookup, Sampling};
-pub use op::Op;
+pub use op::{Op, RegisterFile};
 pub use record::{Field, Leaf, Part, Record};
 pub use spin::Await;
 pub use stmt::{Arm, Block, HelperId, Label, Loop, LoopForm, Stmt, Target, statements};

@@ -85,6 +85,12 @@ pub enum Op {
     Collective(Collective),
     /// One of AMDGPU's other wave operations.
     Wave(WaveOp),
+    /// Its operand, after an empty piece of inline assembly that holds it in such a register.
+    Opaque(RegisterFile),
+    /// A condition, with the outcome that `__builtin_expect` calls likely.
+    Expect(bool),
+    /// Its first operand. It is undefined unless the second holds.
+    Assume,
     /// A pointer plus an integer.
     Offset,
     Load,
@@ -101,6 +107,16 @@ pub enum Op {
     Part(Part),
     /// The record that an `unsigned` names in a buffer of them.
     Record(RecordId),
+}
+
+/// The registers that inline assembly asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RegisterFile {
+    /// VGPRs.
+    Vector,
+    /// AGPRs. On a GPU that has none, there is no assembly.
+    Accumulation,
 }
 
 impl Op {
@@ -166,7 +182,8 @@ impl Op {
         let (takes, gives) = match self {
             Self::Negate => (!a.promotes(), a),
             Self::Complement => (a.is_integer() && !a.promotes(), a),
-            Self::LogicalNot => (a == Scalar::Bool, a),
+            Self::Opaque(_) => (a.is_fixed() && a.least_bits() >= 32, a),
+            Self::LogicalNot | Self::Expect(_) => (a == Scalar::Bool, a),
             Self::Cast(to) => (true, to),
             Self::BitCast(to) => {
                 (a.is_fixed() && to.is_fixed() && a.least_bits() == to.least_bits(), to)
@@ -209,6 +226,7 @@ impl Op {
             Self::LogicalAnd | Self::LogicalOr => (a == b && a == Scalar::Bool, a),
             Self::ReadLane | Self::Permute => (a == b && a == Scalar::I32, a),
             Self::Collective(it) => (it.takes(a, Some(b)), a),
+            Self::Assume => (b == Scalar::Bool, a),
             Self::CopySign => (a == b && a.is_float(), a),
             Self::RotateLeft => (a == b && matches!(a, Scalar::U32 | Scalar::U64), a),
             _ => (self.compares() && a == b, Scalar::Bool),

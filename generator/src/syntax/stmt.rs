@@ -208,6 +208,15 @@ impl Stmt {
         if let Self::Call { helper, .. } = self { Some(*helper) } else { None }
     }
 
+    /// Where its value goes, unless that can only be a variable.
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Assign { target, .. } => Some(target),
+            Self::Atomic { result, .. } | Self::ImageAtomic { result, .. } => result.as_ref(),
+            _ => None,
+        }
+    }
+
     /// Its atomic on memory, if it has one.
     pub fn atomic(&self) -> Option<&Atomic> {
         match self {

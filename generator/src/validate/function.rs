@@ -102,6 +102,12 @@ impl Function<'_> {
                     let fits = *node == Expr::constant(constant.ty, constant.bits);
                     require(fits, "a constant is wider than its type")?;
                 }
+                Expr::Apply(Op::Assume, operands) => {
+                    // Clang does not evaluate a fact.
+                    let is_pure =
+                        |it: &Expr| !it.is_wave_operation() && it.op() != Some(Op::VolatileLoad);
+                    require(operands[1].nodes().all(is_pure), "an assumed fact has an effect")?;
+                }
                 Expr::Apply(Op::VolatileLoad, _) => volatile_loads += 1,
                 _ => {}
             }
@@ -132,7 +138,7 @@ impl Function<'_> {
             }
             Stmt::Call { helper, arguments, result } => {
                 let callee = self.callable.get(usize::from(helper.0));
-                let callee = callee.ok_or(Invalid("a call is not to an earlier helper"))?;
+                let callee = callee.ok_or(Invalid("a call is to a later helper"))?;
                 let parameters = callee.parameters.iter().map(|it| Some(it.ty));
                 let arguments_fit = parameters.eq(arguments.iter().map(Expr::ty));
                 require(arguments_fit, "an argument has the wrong type")?;

@@ -1,18 +1,19 @@
 //! The static rules of the language. Stored and shrunk trees pass through here before anything
 //! indexes into them.
 
+mod array;
 mod function;
 mod image;
 
 use crate::syntax::{
-    Await, Expr, Field, Grid, ImageKind, Kernel, RecordId, Scalar, Space, Stmt, Type,
+    Await, Expr, Field, Grid, HelperId, ImageKind, Inlining, Kernel, RecordId, Scalar, Stmt, Type,
+    statements,
 };
 use function::Function;
 
 const MAX_BLOCK: u32 = 1024;
 const MAX_GROUPS: u32 = 16;
 pub(crate) const MAX_ELEMENTS: u32 = 1 << 16;
-const MAX_PRIVATE_ELEMENTS: u32 = 256;
 const MAX_LEAVES: usize = 64;
 const MAX_RECORDS: usize = 32;
 /// A JSON reader allows 128 levels, and an operation takes three.
@@ -38,23 +39,27 @@ impl Kernel {
         let is_shallow = self.bodies().all(|it| block_depth(it) <= MAX_DEPTH);
         require(is_shallow, "it is nested too deeply to be stored")?;
         self.validate_types()?;
-        for array in &self.arrays {
-            let private = array.space == Space::Private;
-            let longest = if private { MAX_PRIVATE_ELEMENTS } else { MAX_ELEMENTS };
-            require((1..=longest).contains(&array.len), "an array is empty or too long")?;
-            require(array.element != Scalar::Bool, "an array holds bools")?;
-            let is_bytes = array.element == Scalar::U8 && !array.contended;
-            require(array.record().is_none() || is_bytes, "records are not stored as plain bytes")?;
-        }
+        self.arrays.iter().try_for_each(|it| self.validate_array(it))?;
         self.images.iter().try_for_each(image::validate)?;
         require(self.is_in_its_language(), "it uses what its language lacks")?;
         for (earlier, helper) in self.helpers.iter().enumerate() {
             let returns = matches!(helper.body.last(), Some(Stmt::Return(_)));
             require(returns, "a helper does not end with a return")?;
-            Function { kernel: self, helper: Some(helper), callable: &self.helpers[..earlier] }
+            Function { kernel: self, helper: Some(helper), callable: &self.helpers[..=earlier] }
                 .validate(&helper.body)?;
         }
-        Function { kernel: self, helper: None, callable: &self.helpers }.validate(&self.body)
+        Function { kernel: self, helper: None, callable: &self.helpers }.validate(&self.body)?;
+        self.validate_stacks()?;
+        self.helper_ids().try_for_each(|id| self.validate_calls_of(id))
+    }
+
+    fn validate_calls_of(&self, id: HelperId) -> Validity {
+        let (helper, recurses) = (&self[id], self.recurses(id));
+        let is_portable = !recurses && helper.inlining != Inlining::Indirect;
+        require(is_portable || self.language.is_bare(), "its language has no such calls")?;
+        // A recursion may become a loop, whose lanes reconverge elsewhere.
+        let has_wave_operation = || statements(&helper.body).any(|it| self.has_wave_operation(it));
+        require(!(recurses && has_wave_operation()), "a recursive helper has a wave operation")
     }
 
     fn validate_types(&self) -> Validity {

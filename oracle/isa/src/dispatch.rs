@@ -22,7 +22,7 @@ const MAX_GROUP_SIZE: u64 = 1024;
 /// Every wave is resident at once, with all of its registers.
 const MAX_WAVES: u64 = 4096;
 /// The stack that a lane gets on top of its fixed frames when their depth is not known.
-const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
+const DYNAMIC_STACK_BYTES: u32 = 64 << 10;
 /// Scratch is handed out by the KiB to a wave, which is this much to a lane.
 const PRIVATE_GRANULE: u32 = 16;
 /// The strictest alignment that the object's data keeps when it is loaded.
@@ -131,7 +131,7 @@ impl Kernel<'_> {
             && let Stop::Fault(Fault { place: Some(Place::Private(offset)), .. }) = *stop
             && offset < MAX_PRIVATE_BYTES
         {
-            *stop = Stop::Unsupported("stack of over 16 KiB".into());
+            *stop = Stop::Unsupported("stack of over 64 KiB".into());
         }
         // Hashing drops the many repeats sooner than comparing them does.
         let (mut opcodes, mut modifiers) = (FxHashSet::default(), FxHashSet::default());

@@ -121,8 +121,11 @@ fn run<'k>(
 ) -> (Launch, Execution, Program<'k>) {
     let launch = launch(kernel, input, conditions);
     let device = Device::new(&launch, Layout::lds_bytes(kernel, conditions.model));
-    let mut program =
-        Program::new(kernel, conditions, Layout::new(kernel, conditions.model, device.bindings()));
+    let mut program = Program::new(
+        kernel,
+        conditions,
+        Layout::new(kernel, input, conditions.model, device.bindings()),
+    );
     set_up(&mut program);
     let waves =
         launch.shape.waves().map(|id| TreeWave::new(&program, id, launch.shape.live_lanes(id)));

@@ -6,7 +6,8 @@ use wavesmith_device::{
     Argument, Binding, Buffer, Dimension, Image, Launch, NumberFormat, Place, Shape,
 };
 use wavesmith_generator::syntax::{
-    self, ArrayId, DataModel, Field, ImageId, ImageKind, Language, Op, RecordId, Space,
+    self, ArrayId, Constant, DataModel, Declaration, Field, ImageId, ImageKind, Language, Op,
+    RecordId, Space,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
 
@@ -40,10 +41,31 @@ pub fn launch(
         Language::Hip => launch.arguments.push(Argument::Images(images.collect())),
         Language::HipApi | Language::Sycl => launch.arguments.extend(images.map(Argument::Image)),
     }
+    let values = kernel.arguments().filter_map(|(id, _)| first_contents(kernel, input, id, model));
+    launch.arguments.extend(values.map(Argument::Value));
     if kernel.language == Language::Sycl {
         add_local_accessors(kernel, model, &mut launch);
     }
     launch
+}
+
+/// The bytes with which a private array starts, unless they are zeros.
+fn first_contents(
+    kernel: &Kernel,
+    input: &Input,
+    id: ArrayId,
+    model: DataModel,
+) -> Option<Vec<u8>> {
+    let syntax::Array { element, len, declaration, .. } = &kernel[id];
+    let pattern = match declaration {
+        Declaration::Argument => input.arrays[usize::from(id.0)].clone(),
+        // A `long` means the same on every host.
+        Declaration::Constant(values) => {
+            Pattern(values.iter().map(|&it| Constant::new(*element, it).integer() as u64).collect())
+        }
+        _ => return None,
+    };
+    Some(pattern.bytes(*len as usize, *element, model))
 }
 
 /// The least alignment that the kernel's accesses to `array` need. A buffer starts that far below a
@@ -114,6 +136,9 @@ pub(crate) struct Extent {
     pub(crate) element: Number,
     pub(crate) len: u32,
     pub(crate) contended: bool,
+    pub(crate) is_read_only: bool,
+    /// Whether it may have no atomic or volatile access.
+    pub(crate) is_only_plain: bool,
 }
 
 impl Extent {
@@ -131,7 +156,8 @@ impl Extent {
 pub(crate) struct Layout {
     arrays: Vec<Extent>,
     images: Vec<Extent>,
-    pub(crate) private_bytes: u32,
+    /// What the private memory of each thread starts with.
+    pub(crate) private: Vec<u8>,
 }
 
 impl Layout {
@@ -140,21 +166,36 @@ impl Layout {
         in_lds.map(|array| footprint(array, model) as usize).sum()
     }
 
-    pub(crate) fn new(kernel: &Kernel, model: DataModel, bindings: &[Binding]) -> Self {
+    pub(crate) fn new(
+        kernel: &Kernel,
+        input: &Input,
+        model: DataModel,
+        bindings: &[Binding],
+    ) -> Self {
         let mut addresses = bindings.iter().flat_map(Binding::outputs).copied();
         let mut global =
             || Place::Global(addresses.next().expect("`launch` binds every array and image"));
-        let (mut lds_bytes, mut private_bytes) = (0, 0);
-        let arrays = kernel.arrays.iter().map(|array| {
-            let take = |used: &mut u32| std::mem::replace(used, *used + footprint(array, model));
+        let (mut lds_bytes, mut private) = (0, Vec::new());
+        let arrays = kernel.arrays().map(|(id, array)| {
+            let size = footprint(array, model);
             let start = match array.space {
                 Space::Global(_) => global(),
-                Space::Lds => Place::Lds(take(&mut lds_bytes)),
-                Space::Private => Place::Private(take(&mut private_bytes)),
+                Space::Lds => {
+                    lds_bytes += size;
+                    Place::Lds(lds_bytes - size)
+                }
+                Space::Private => {
+                    let start = private.len();
+                    private.extend(first_contents(kernel, input, id, model).unwrap_or_default());
+                    private.resize(start + size as usize, 0);
+                    Place::Private(start as u32)
+                }
             };
             let element = Number::new(array.element, model);
             let len = elements(kernel, array, model);
-            Extent { start, element, len, contended: array.contended }
+            let (is_read_only, is_only_plain) =
+                (array.declaration.is_read_only(), array.declaration.is_global_variable());
+            Extent { start, element, len, contended: array.contended, is_read_only, is_only_plain }
         });
         let arrays = arrays.collect();
         let images = kernel.images.iter().map(|image| Extent {
@@ -162,8 +203,10 @@ impl Layout {
             element: Number::new(image.channel(), model),
             len: image.channel_count() as u32,
             contended: image.contended,
+            is_read_only: false,
+            is_only_plain: false,
         });
-        Self { arrays, images: images.collect(), private_bytes }
+        Self { arrays, images: images.collect(), private }
     }
 
     pub(crate) fn array(&self, id: ArrayId) -> &Extent {

@@ -178,6 +178,10 @@ int main() {{ "try " if sycl }}{
 {% else %}
   std::vector<void*> places;
   for (void*& it : arguments) places.push_back(&it);
+{% for it in values %}
+  unsigned char value{{ loop.index0 }}[] = {{ "{" }}{{ it | join(", ") }}};
+  places.push_back(value{{ loop.index0 }});
+{% endfor %}
   must(hipLaunchKernel(reinterpret_cast<const void*>({{ scope }}{{ name }}), dim3({{ extents[0] | join(", ") }}), dim3({{ extents[1] | join(", ") }}), places.data(), 0, nullptr));
   must(hipDeviceSynchronize());
 {% endif %}

@@ -3,13 +3,16 @@
 mod atomic;
 mod buffer;
 mod builtin;
+mod hints;
 mod image;
 mod intrinsic;
 
 pub(crate) use atomic::encoded_type;
 pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
+pub(super) use buffer::{buffer_load, buffer_store};
 pub(super) use builtin::{ballot, conversion};
+pub(super) use hints::opaque;
 
 use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, linear_id};
 use crate::syntax::{Expr, Fence, Id, ImageLoad, Inlining, Kernel, Op, Scalar, Stmt};
@@ -34,13 +37,18 @@ impl Dialect for Hip {
             compound::definitions(kernel, types, compound::native_vector),
             image::declarations(kernel, name),
         ];
-        vec![declarations.concat(), buffer::declarations(kernel), barrier.collect()]
+        vec![
+            declarations.concat(),
+            buffer::declarations(kernel),
+            hints::declarations(kernel),
+            barrier.collect(),
+        ]
     }
 
     fn helper_attributes(&self, inlining: Inlining) -> &'static str {
         match inlining {
             Inlining::Free => "__attribute__((device)) ",
-            Inlining::Never => "__attribute__((device, noinline)) ",
+            Inlining::Never | Inlining::Indirect => "__attribute__((device, noinline)) ",
         }
     }
 
@@ -52,7 +60,9 @@ impl Dialect for Hip {
         let limit = printer.kernel.waves_per_unit.map(|it| format!(", amdgpu_waves_per_eu({it})"));
         let limit = limit.unwrap_or_default();
         let start = format!("extern \"C\" __attribute__((global{limit})) void {name}");
-        printer.header(&start, printer.kernel_parameters().0);
+        let parameters =
+            printer.kernel_parameters().0.into_iter().chain(printer.value_parameters());
+        printer.header(&start, parameters.collect());
         printer.kernel_body(|ty, name, len| format!("__attribute__((shared)) {ty} {name}[{len}];"));
     }
 
@@ -75,7 +85,7 @@ impl Dialect for Hip {
     }
 
     fn function(&self, op: Op, ty: Scalar, arguments: &[String]) -> String {
-        builtin::call(op, ty, arguments)
+        hints::call(op, arguments).unwrap_or_else(|| builtin::call(op, ty, arguments))
     }
 
     fn atomic(&self, printer: &Printer, call: AtomicCall) -> String {

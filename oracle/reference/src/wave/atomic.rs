@@ -89,7 +89,7 @@ impl Request {
 
 impl Executor<'_, '_> {
     pub(super) fn request(&mut self, atomic: &Atomic, lanes: LaneMask) -> Result<Request> {
-        let cells = self.cells(&atomic.pointer, lanes)?;
+        let cells = self.cells(&atomic.pointer, lanes, true)?;
         let reaches = |place| {
             atomic.family.reaches(match place {
                 Place::Global(_) => Space::Global(Contents::Any),
@@ -164,7 +164,7 @@ impl Executor<'_, '_> {
             Some(Target::Memory { pointer, volatile: false })
                 if contenders.len() == request.cells.len() =>
             {
-                let slots = self.cells(pointer, request.lanes)?;
+                let slots = self.cells(pointer, request.lanes, false)?;
                 self.store_cells(&slots, Semantics::Plain, &given)?;
                 for (id, (_, slot)) in contenders.into_iter().zip(slots) {
                     self.program.contention.borrow_mut().log(id, slot.place);

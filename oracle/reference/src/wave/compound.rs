@@ -64,7 +64,7 @@ impl Executor<'_, '_> {
 
     fn load_vector(&mut self, pointer: &Expr, len: u8, lanes: LaneMask) -> Result<Vec<Lanes>> {
         let element = |at| pointer.clone().with(Op::Offset, Expr::whole(Scalar::I32, at));
-        let cells = (0..len.into()).map(|at| self.cells(&element(at), lanes));
+        let cells = (0..len.into()).map(|at| self.cells(&element(at), lanes, false));
         let cells = cells.collect::<Result<Vec<_>, _>>()?;
         let is_aligned = cells[0].iter().all(|(_, cell)| {
             let size = u64::from(len) * cell.element.size() as u64;

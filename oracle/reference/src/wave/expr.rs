@@ -48,12 +48,17 @@ pub(super) struct Cell {
     pub(super) place: Place,
     pub(super) element: Number,
     pub(super) contended: bool,
+    is_read_only: bool,
 }
 
 impl Extent {
     pub(super) fn cell(&self, index: u32) -> Result<Cell, Fault> {
-        let inside =
-            Cell { place: self.at(index), element: self.element, contended: self.contended };
+        let inside = Cell {
+            place: self.at(index),
+            element: self.element,
+            contended: self.contended,
+            is_read_only: self.is_read_only,
+        };
         if index < self.len { Ok(inside) } else { Err(out_of_bounds()) }
     }
 }
@@ -150,11 +155,16 @@ impl Executor<'_, '_> {
             (Op::BitCast(_), [whole]) if whole.ty().is_some_and(Type::is_compound) => {
                 self.extract(op, operands, lanes)
             }
+            (Op::Opaque(_) | Op::Expect(_), [value]) => self.evaluate(value, lanes),
+            (Op::Assume, [value, fact]) if self.decide(fact, lanes)? == lanes => {
+                self.evaluate(value, lanes)
+            }
+            (Op::Assume, _) => Err(Fault::undefined("an assumption that does not hold").into()),
             _ if op.is_wave_operation() => self.wave_operation(op, operands, lanes),
             (Op::Offset, [pointer, index]) => self.offset(pointer, index, lanes),
             (Op::Load | Op::VolatileLoad, [pointer]) => {
                 let semantics = if op == Op::Load { Semantics::Plain } else { Semantics::Volatile };
-                let cells = self.cells(pointer, lanes)?;
+                let cells = self.cells(pointer, lanes, op != Op::Load)?;
                 self.load_cells(&cells, semantics)
             }
             _ => {
@@ -226,12 +236,23 @@ impl Executor<'_, '_> {
         Ok((self.program.layout.array(ArrayId(id as u16)), pointer.bits as u32))
     }
 
-    /// The element that `pointer` names in each of `lanes`.
-    pub(super) fn cells(&mut self, pointer: &Expr, lanes: LaneMask) -> Result<Cells> {
+    /// The element that `pointer` names in each of `lanes`, for an access that `is_special` if it is
+    /// atomic or volatile.
+    pub(super) fn cells(
+        &mut self,
+        pointer: &Expr,
+        lanes: LaneMask,
+        is_special: bool,
+    ) -> Result<Cells> {
         let pointer = self.evaluate(pointer, lanes)?;
         let mut cells = Vec::with_capacity(MAX_LANES);
         for lane in lanes.iter() {
             let (extent, index) = self.pointee(pointer[lane])?;
+            if is_special && extent.is_only_plain {
+                return Err(
+                    Fault::undefined("an atomic or volatile access to a global variable").into()
+                );
+            }
             cells.push((lane, extent.cell(index)?));
         }
         Ok(cells)
@@ -286,6 +307,9 @@ impl Executor<'_, '_> {
     pub(super) fn write(&mut self, lane: usize, cell: Cell, word: Word) -> Result<(), Fault> {
         let size = cell.element.size();
         match cell.place {
+            _ if cell.is_read_only => {
+                Err(Fault::undefined("a write to memory that is declared read-only"))
+            }
             Place::Global(address) => {
                 self.program.contention.borrow_mut().overwrite(address);
                 self.device.memory.store(address, size, word)

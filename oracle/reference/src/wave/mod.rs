@@ -19,7 +19,7 @@ use std::ptr;
 use rustc_hash::FxHashMap;
 use wavesmith_device::{
     Device, EventKind, Fault, Fence, LaneMask, Order, Scope, Segment, Semantics, Site, Spaces,
-    Status, Stop, Waivers, Wave, WaveId,
+    Status, Stop, Waivers, Wave, WaveId, Word,
 };
 use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{
@@ -36,6 +36,8 @@ use crate::lock::Lock;
 use crate::outcomes::Outcomes;
 
 pub use rows::is_defined;
+
+const MAX_CALL_DEPTH: usize = 16;
 
 /// Any part of a step can stop the wave.
 type Result<T = (), E = Stop> = std::result::Result<T, E>;
@@ -112,13 +114,13 @@ pub(crate) struct TreeWave<'k> {
 
 impl<'k> TreeWave<'k> {
     pub(crate) fn new(program: &'k Program<'k>, id: WaveId, lanes: LaneMask) -> Self {
-        let zeros = Segment::from_bytes(vec![0; program.layout.private_bytes as usize]);
+        let private = Segment::from_bytes(program.layout.private.clone());
         let work = Work::Statements(&program.kernel.body);
         Self {
             program,
             id,
             variables: Variables::new(program.kernel),
-            private: lanes.iter().map(|_| zeros.clone()).collect(),
+            private: lanes.iter().map(|_| private.clone()).collect(),
             site: Site::default(),
             frames: vec![Frame { lanes, waivers: program.conditions.waivers, work }],
         }
@@ -263,7 +265,7 @@ impl<'k> Executor<'_, 'k> {
             Target::Place(place) => self.update(place, value, lanes)?,
             Target::Memory { pointer, volatile } => {
                 let semantics = if *volatile { Semantics::Volatile } else { Semantics::Plain };
-                let cells = self.cells(pointer, lanes)?;
+                let cells = self.cells(pointer, lanes, semantics != Semantics::Plain)?;
                 self.store_cells(&cells, semantics, &value[0])?;
             }
         }
@@ -301,6 +303,19 @@ impl<'k> Executor<'_, 'k> {
         let mut variables = Variables::new(self.program.kernel);
         for (&parameter, argument) in helper.parameters.iter().zip(arguments) {
             variables.set_parts(parameter, &self.evaluate_parts(argument, lanes)?, lanes);
+        }
+        if self.frames.iter().filter(|it| matches!(it.work, Work::Return { .. })).count()
+            == MAX_CALL_DEPTH
+        {
+            return undefined("calls that are nested too deeply for a GPU's stack");
+        }
+        for id in self.program.kernel.locals_of(&helper.body) {
+            let extent = *self.program.layout.array(id);
+            for (lane, index) in
+                lanes.iter().flat_map(|it| (0..extent.len).map(move |index| (it, index)))
+            {
+                self.write(lane, extent.cell(index)?, Word::exact(0))?;
+            }
         }
         let variables = std::mem::replace(self.variables, variables);
         // The attribute is lexical, so it does not follow a call.

@@ -16,8 +16,10 @@ pub fn is_defined(expr: &Expr, variables: &[Variable], rows: &[Vec<u64>]) -> Vec
     let (generation, waivers, atomic_attribute, fast_math, flushes) = Default::default();
     let conditions =
         Conditions { model, generation, waivers, atomic_attribute, fast_math, flushes };
-    let mut device = Device::new(&launch(&kernel, &Input::candidate(&kernel, 0), conditions), 0);
-    let program = Program::new(&kernel, conditions, Layout::new(&kernel, model, device.bindings()));
+    let input = Input::candidate(&kernel, 0);
+    let mut device = Device::new(&launch(&kernel, &input, conditions), 0);
+    let program =
+        Program::new(&kernel, conditions, Layout::new(&kernel, &input, model, device.bindings()));
     let mut wave = TreeWave::new(&program, WaveId { group: 0, index: 0 }, LaneMask::ALL);
     let mut executor = wave.on(&mut device);
     rows.chunks(MAX_LANES).flat_map(|it| executor.defined_lanes(expr, variables, it)).collect()

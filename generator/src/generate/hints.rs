@@ -1,0 +1,36 @@
+//! Values about which the compiler is told more, or less, than it could work out.
+
+use super::{Builder, Divergent, Feature, Position};
+use crate::syntax::RegisterFile::{Accumulation, Vector};
+use crate::syntax::{Block, Expr, Op, Scalar, Stmt};
+
+impl Builder<'_> {
+    /// Defines a value, hides how it came about, and tells the compiler one fact about it.
+    pub(super) fn assumption(&mut self, at: Position) -> Block {
+        let ty = self.type_where(|it| matches!(it, Scalar::U32 | Scalar::U64));
+        let width = ty.least_bits();
+        let mask = Expr::constant(ty, u64::MAX >> self.rng.range(65 - width..=63));
+        let (value, hidden) = (self.operand(ty, at), self.new_variable(ty));
+        let (own, zero) = (Expr::Variable(hidden), Expr::whole(ty, 0));
+        let (value, fact) = match self.rng.below(3) {
+            0 => (value.with(Op::And, mask.clone()), own.clone().with(Op::LessOrEqual, mask)),
+            1 => (value.with(Op::Or, mask), own.clone().with(Op::NotEqual, zero)),
+            _ => {
+                let high = Expr::apply(Op::Complement, [mask.clone()]);
+                (value.with(Op::And, high), own.clone().with(Op::And, mask).with(Op::Equal, zero))
+            }
+        };
+        let value = if self.permits(Feature::InlineAssembly) { self.opaque(value) } else { value };
+        vec![
+            Stmt::assign(hidden, value),
+            Stmt::assign(self.define(ty, Divergent), own.with(Op::Assume, fact)),
+        ]
+    }
+
+    /// `value` after an empty piece of assembly, if a register can hold it.
+    pub(super) fn opaque(&mut self, value: Expr) -> Expr {
+        let hidden =
+            Expr::apply(Op::Opaque(self.rng.pick(&[Vector, Accumulation])), [value.clone()]);
+        if hidden.ty().is_some() { hidden } else { value }
+    }
+}

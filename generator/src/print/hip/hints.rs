@@ -1,0 +1,44 @@
+//! Spells the operations that change no value, but change what the compiler knows about it.
+
+use crate::syntax::{Inlining, Kernel, Op, RegisterFile};
+
+const IN_VGPR: &str = r#"template <class T> static __attribute__((device, always_inline)) inline T in_vgpr(T value) {
+  __asm("" : "+v"(value));
+  return value;
+}"#;
+
+const IN_AGPR: &str = r#"template <class T> static __attribute__((device, always_inline)) inline T in_agpr(T value) {
+#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
+  __asm("" : "+a"(value));
+#endif
+  return value;
+}"#;
+
+/// The lines that the kernel's uses of inline assembly need.
+pub(super) fn declarations(kernel: &Kernel) -> Vec<String> {
+    let uses = |file| kernel.expressions().any(|it| it.op() == Some(Op::Opaque(file)));
+    let hides_callee = kernel.helpers.iter().any(|it| it.inlining == Inlining::Indirect);
+    let needed = [
+        (uses(RegisterFile::Vector) || hides_callee, IN_VGPR),
+        (uses(RegisterFile::Accumulation), IN_AGPR),
+    ];
+    needed.into_iter().filter(|it| it.0).flat_map(|it| it.1.lines()).map(String::from).collect()
+}
+
+/// `value`, where the compiler cannot see what it is.
+pub(in crate::print) fn opaque(file: RegisterFile, value: &str) -> String {
+    match file {
+        RegisterFile::Vector => format!("in_vgpr({value})"),
+        RegisterFile::Accumulation => format!("in_agpr({value})"),
+    }
+}
+
+/// The text of `op`, if it is a hint.
+pub(super) fn call(op: Op, arguments: &[String]) -> Option<String> {
+    Some(match (op, arguments) {
+        (Op::Opaque(file), [value]) => opaque(file, value),
+        (Op::Expect(likely), [value]) => format!("bool(__builtin_expect({value}, {likely}))"),
+        (Op::Assume, [value, fact]) => format!("(__builtin_assume({fact}), {value})"),
+        _ => return None,
+    })
+}
