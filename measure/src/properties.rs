@@ -119,12 +119,12 @@ pub fn kernel_is_defined(bytes: &[u8]) -> bool {
     }
 }
 
-/// Every statement of a valid case is printed on a line of its own. If the case is defined, the
+/// Every statement of a valid case is printed, in order. If the case is defined, the
 /// reference evaluator accepts its own result.
 fn print_and_evaluate(Case { kernel, input }: &Case, model: DataModel) -> Result<(), Undefined> {
     let Source { text, statement_lines, .. } = kernel.print(KERNEL_NAME);
     assert_eq!(statement_lines.len(), kernel.statements().count(), "{text}");
-    assert!(statement_lines.is_sorted_by(|a, b| a < b), "{text}");
+    assert!(statement_lines.is_sorted(), "{text}");
     for [open, close] in [['(', ')'], ['[', ']'], ['{', '}']] {
         assert_eq!(text.matches(open).count(), text.matches(close).count(), "{text}");
     }

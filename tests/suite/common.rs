@@ -105,7 +105,13 @@ pub fn wavesmith(line: &str, paths: &[&Path]) -> Ended {
 
 /// Runs a campaign with `options` into `out`, and has it print JSON.
 pub fn campaign(options: &str, out: &Path) -> Ended {
-    wavesmith(&format!("run --json {options} --out"), &[out])
+    wavesmith(&format!("run --json {} --out", untraced(options)), &[out])
+}
+
+/// Reading the compiler's blocks would take longer than most tests' kernels, so a test has to ask for it.
+fn untraced(options: &str) -> String {
+    let asks = ["--coverage", "--aim"].iter().any(|it| options.contains(it));
+    if asks { options.into() } else { format!("{options} --coverage off") }
 }
 
 /// All of a summary that must not depend on how its campaign was run.
@@ -159,7 +165,8 @@ impl Running {
     pub fn start(options: &str, out: &Path) -> Self {
         let mut command = Command::new(WAVESMITH);
         command.env(NO_RELEASES, "1");
-        command.args(["run", "--json", "--out"]).arg(out).args(options.split_whitespace());
+        command.args(["run", "--json", "--out"]).arg(out);
+        command.args(untraced(options).split_whitespace());
         let mut child =
             command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("a start");
         let mut stderr = BufReader::new(child.stderr.take().expect("a pipe"));

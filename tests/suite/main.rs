@@ -16,6 +16,7 @@ mod check_replay;
 mod common;
 mod compare;
 mod corpus;
+mod coverage;
 mod decoder;
 mod faults;
 mod fixed;

@@ -105,8 +105,9 @@ impl Compiler {
         Self { limits, ..self.clone() }
     }
 
-    /// The same compiler, except that it does not repeat a run that succeeded. It holds the outputs until
-    /// its last clone is dropped, and would hide a crash that does not come every time.
+    /// The same compiler, except that it does not repeat a run that succeeded, and starts the others from
+    /// a fork server. It holds the outputs until its last clone is dropped, and would hide a crash that
+    /// does not come every time.
     #[must_use]
     pub fn remembering(&self) -> Self {
         let mut compiler = self.clone();
@@ -219,6 +220,7 @@ impl Compiler {
         let args = Vec::from_iter(args.into_iter().map(|it| it.as_ref().to_owned()));
         let run = || match &self.recorder {
             Some(recorder) => self.run_recorded(recorder, &args, stdin),
+            None if self.memo.is_some() => self.run_forked(&args, stdin),
             None => process::run(self.path(), &args, stdin, self.limits),
         };
         let output = match &self.memo {

@@ -6,7 +6,8 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Seek};
+use std::os::unix::fs::FileExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
@@ -14,12 +15,14 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use nix::errno::Errno;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::personality::{self, Persona};
 use nix::sys::prctl::set_pdeathsig;
 use nix::sys::ptrace::traceme;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::Signal;
+use nix::sys::wait::{Id, WaitPidFlag, WaitStatus, waitid, waitpid};
 use nix::unistd::Pid;
 
 use crate::cpu_time::charge_ended_programs;
@@ -117,14 +120,19 @@ fn run_command(
         Cancellation::check()?;
         let output = run_once(program, command, stdin, limits, follow.as_deref_mut())
             .map_err(|cause| Error::Run { program: program.into(), cause })??;
-        let Exit::Signal(signal @ ("SIGHUP" | "SIGINT" | "SIGKILL" | "SIGTERM")) = output.exit
-        else {
-            return Ok(output);
-        };
+        let Some(signal) = kill_from_outside(&output) else { return Ok(output) };
         if restarts == RESTARTS {
             return Err(Error::Killed { program: program.into(), signal });
         }
         restarts += 1;
+    }
+}
+
+/// The signal with which another process has ended a program, if one has.
+pub(crate) fn kill_from_outside(output: &Output) -> Option<&'static str> {
+    match output.exit {
+        Exit::Signal(signal @ ("SIGHUP" | "SIGINT" | "SIGKILL" | "SIGTERM")) => Some(signal),
+        _ => None,
     }
 }
 
@@ -136,32 +144,78 @@ fn run_once(
     limits: Limits,
     follow: Option<&mut Follow>,
 ) -> io::Result<Result<Output>> {
-    let is_traced = follow.is_some();
-    let (stdout, stderr) = (memory_file(&[])?, memory_file(&[])?);
-    let child = command
-        .stdin_file(memory_file(stdin)?)
+    let streams = Streams::new()?;
+    streams.reset(stdin)?;
+    let child = start(command, &streams, limits, follow.is_some())?;
+    let leader = Pid::from_raw(child.pids()[0].cast_signed());
+    let (group, must_end) = (Group::led_by(leader), supervisor(program, limits));
+    let cut_short = match follow {
+        None => wait(&child, group, must_end),
+        Some(follow) => watch(|| follow(leader, &streams.stderr), group, must_end),
+    };
+    streams.output(child.wait()?.status, cut_short)
+}
+
+fn start(
+    command: &duct::Expression,
+    Streams { stdin, stdout, stderr }: &Streams,
+    limits: Limits,
+    is_traced: bool,
+) -> io::Result<duct::Handle> {
+    command
+        .stdin_file(stdin.try_clone()?)
         .stdout_file(stdout.try_clone()?)
         .stderr_file(stderr.try_clone()?)
         .before_spawn(move |command| prepare(command, limits, is_traced))
         .unchecked()
-        .start()?;
-    let (leader, started) = (child.pids()[0], Instant::now());
-    let group = Group::led_by(leader);
-    let must_end = || match started.elapsed() {
+        .start()
+}
+
+/// Starts `program` with this thread as its tracer, and leaves it to the caller.
+pub(crate) fn start_traced(
+    (program, args): (&Path, impl Args),
+    scratch: &Path,
+    streams: &Streams,
+    limits: Limits,
+) -> io::Result<duct::Handle> {
+    start(&command(scratch, program, args), streams, limits, true)
+}
+
+/// Sees a running `child` of this process to its end, as [`run`] would if it had started it. The inner
+/// error is that of a cancellation.
+pub(crate) fn finish(
+    (program, child): (&Path, Pid),
+    streams: &Streams,
+    limits: Limits,
+) -> io::Result<Result<Output>> {
+    let ends = || Ok(await_change(child).map(drop)?);
+    let cut_short = watch(ends, Group::led_by(child), supervisor(program, limits));
+    let status = match waitpid(child, None)? {
+        WaitStatus::Exited(_, code) => code << 8,
+        WaitStatus::Signaled(_, signal, _) => signal as i32,
+        other => return Err(io::Error::other(format!("it has not ended: {other:?}"))),
+    };
+    streams.output(ExitStatus::from_raw(status), cut_short)
+}
+
+/// Waits until `child` ends or its tracer must see to it. Other threads' children are left alone, and
+/// it is not reaped.
+pub(crate) fn await_change(child: Pid) -> nix::Result<WaitStatus> {
+    loop {
+        match waitid(Id::Pid(child), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT) {
+            Err(Errno::EINTR) => {}
+            result => return result,
+        }
+    }
+}
+
+/// Tells whether a program that starts now must be cut short, and why.
+fn supervisor(program: &Path, limits: Limits) -> impl Fn() -> Option<Result<Exit>> + Send {
+    let started = Instant::now();
+    move || match started.elapsed() {
         time if time >= limits.time.saturating_mul(WALL_CLOCK_FACTOR) => Some(Ok(Exit::Timeout)),
         time => Cancellation::check_during(Some(program), time).err().map(Err),
-    };
-    let cut_short = match follow {
-        None => wait(&child, group, must_end),
-        Some(follow) => {
-            watch(|| follow(Pid::from_raw(leader.cast_signed()), &stderr), group, must_end)
-        }
-    };
-    let status = child.wait()?.status;
-    charge_ended_programs();
-    let ended = cut_short?.unwrap_or_else(|| Ok(exit(status)));
-    let (stdout, stderr) = (contents(stdout)?, contents(stderr)?);
-    Ok(ended.map(|exit| Output { exit, stdout, stderr: String::from_utf8_lossy(&stderr).into() }))
+    }
 }
 
 /// Waits until `child` ends or `must_end` gives a reason, and then kills what is left of it.
@@ -247,14 +301,46 @@ fn exit(status: ExitStatus) -> Exit {
     }
 }
 
-fn memory_file(bytes: &[u8]) -> io::Result<File> {
-    let mut file = File::from(memfd_create("wavesmith", MFdFlags::MFD_CLOEXEC)?);
-    file.write_all(bytes)?;
-    file.rewind()?;
-    Ok(file)
+/// A program's standard streams.
+pub(crate) struct Streams {
+    stdin: File,
+    stdout: File,
+    stderr: File,
 }
 
-fn contents(mut file: File) -> io::Result<Vec<u8>> {
+impl Streams {
+    pub fn new() -> io::Result<Self> {
+        let file = || memfd_create("wavesmith", MFdFlags::MFD_CLOEXEC).map(File::from);
+        Ok(Self { stdin: file()?, stdout: file()?, stderr: file()? })
+    }
+
+    /// Makes them ready for a run on this `input`.
+    pub fn reset(&self, input: &[u8]) -> io::Result<()> {
+        for mut file in [&self.stdin, &self.stdout, &self.stderr] {
+            file.set_len(0)?;
+            file.rewind()?;
+        }
+        self.stdin.write_all_at(input, 0)
+    }
+
+    /// The output of a program that has just been reaped.
+    fn output(
+        &self,
+        status: ExitStatus,
+        cut_short: io::Result<Option<Result<Exit>>>,
+    ) -> io::Result<Result<Output>> {
+        charge_ended_programs();
+        let ended = cut_short?.unwrap_or_else(|| Ok(exit(status)));
+        let (stdout, stderr) = (contents(&self.stdout)?, contents(&self.stderr)?);
+        Ok(ended.map(|exit| Output {
+            exit,
+            stdout,
+            stderr: String::from_utf8_lossy(&stderr).into(),
+        }))
+    }
+}
+
+fn contents(mut file: &File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;

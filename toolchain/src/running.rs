@@ -18,8 +18,7 @@ fn groups() -> MutexGuard<'static, Vec<(Pid, Instant)>> {
 pub(crate) struct Group(Pid);
 
 impl Group {
-    pub(crate) fn led_by(leader: u32) -> Self {
-        let leader = Pid::from_raw(leader.cast_signed());
+    pub(crate) fn led_by(leader: Pid) -> Self {
         groups().push((leader, Instant::now()));
         Self(leader)
     }

@@ -166,8 +166,13 @@ impl Builder<'_> {
         let outer = self.function.locals.len();
         arguments.extend(parameters[1..].iter().map(|it| self.passed_value(it.ty, at, &mut block)));
         self.function.locals.truncate(outer);
+        let is_record = matches!(result, Type::Record(_));
         let result = Some(self.define(result, Divergent));
         block.push(Stmt::Call { helper: self.next_helper(), arguments, result });
+        if is_record {
+            // Where the call is not made, a union would have no member to read.
+            block.extend(self.observe_locals(outer, at));
+        }
         Stmt::when(depth.with(Op::NotEqual, unsigned(0)), block)
     }
 

@@ -27,7 +27,7 @@ impl Builder<'_> {
             Space::Private
                 if !self.function.recurses && self.sometimes(Feature::StackArrays, 1) =>
             {
-                let is_dynamic = self.rng.one_in(5) && self.config.has(Capability::DynamicAlloca);
+                let is_dynamic = self.rng.one_in(16) && self.config.has(Capability::DynamicAlloca);
                 if is_dynamic { Declaration::Alloca } else { Declaration::Local }
             }
             Space::Private if self.sometimes(Feature::KernelArguments, 6) => Declaration::Argument,

@@ -78,8 +78,13 @@ proptest! {
         let source = kernel.print("k");
         let lines: Vec<&str> = source.text.lines().map(str::trim).collect();
         prop_assert_eq!(source.statement_lines.len(), kernel.statements().count());
-        prop_assert!(source.statement_lines.is_sorted_by(|a, b| a < b));
-        for (stmt, line) in kernel.statements().zip(source.statement_lines) {
+        prop_assert!(source.statement_lines.is_sorted());
+        for (stmt, &line) in kernel.statements().zip(&source.statement_lines) {
+            // A branch between two indirect calls is printed as one call through a chosen pointer.
+            if source.statement_lines.iter().filter(|&&it| it == line).count() > 1 {
+                prop_assert!(lines[line - 1].contains(" ? f"), "{}", lines[line - 1]);
+                continue;
+            }
             let barriers = ["barrier();", "__syncthreads();", "sycl::group_barrier(item.get_group());"];
             prop_assert_eq!(barriers.contains(&lines[line - 1]), *stmt == Stmt::Barrier);
             prop_assert_eq!(lines[line - 1].starts_with("if ("), matches!(stmt, Stmt::If { .. }));

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod generation;
+mod mutation;
 mod shrinking;
 
 use proptest::prelude::*;

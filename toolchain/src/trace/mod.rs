@@ -6,6 +6,7 @@
 //! as lld, are not traced.
 
 mod blocks;
+mod fork_server;
 mod recorder;
 mod symbols;
 mod tracee;
@@ -136,6 +137,8 @@ impl Compiler {
         Ok(match tracer.run(self.path(), ["--version"], &[], self.limits()) {
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(_) => Err(Untraceable::Refused),
+            // LeakSanitizer, for one, refuses to be traced.
+            Ok(output) if !output.success() => Err(Untraceable::Fails),
             Ok(_) => tracer.take_trace().map(|_| symbols).ok_or(Untraceable::Wrapped),
         })
     }

@@ -74,6 +74,9 @@ pub enum Untraceable {
     /// The system does not allow it.
     #[error("this machine does not allow ptrace")]
     Refused,
+    /// It fails if it is traced.
+    #[error("it fails under ptrace")]
+    Fails,
     /// It is a script that runs the compiler as a child.
     #[error("it is a wrapper that does not end in `exec`")]
     Wrapped,

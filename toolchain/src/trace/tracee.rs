@@ -2,24 +2,26 @@
 //! never to its files.
 
 use std::collections::HashMap;
-use std::ffi::c_long;
+use std::ffi::{OsString, c_long};
 use std::fs::{self, File};
 use std::io;
 use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use nix::errno::Errno;
 use nix::libc::AT_ENTRY;
 use nix::sys::ptrace::{self, AddressType, Event, Options};
 use nix::sys::signal::Signal;
-use nix::sys::wait::{Id, WaitPidFlag, WaitStatus, waitid};
+use nix::sys::wait::WaitStatus;
 use nix::unistd::Pid;
 
 use super::symbols::{Address, Symbols};
+use crate::process::await_change;
 use crate::regex;
 
 pub(super) const INT3: u8 = 0xcc;
+const SYSCALL: [u8; 2] = [0x0f, 0x05];
 const PAGE: u64 = 4096;
 
 /// The register at `index` of x86-64's `user_regs_struct`.
@@ -57,7 +59,7 @@ pub(super) enum Stop {
 impl Tracee {
     /// Takes over the child, once it has stopped after its first `exec`.
     pub fn new(pid: Pid) -> io::Result<Self> {
-        wait(pid)?;
+        await_change(pid)?;
         ptrace::setoptions(pid, Options::PTRACE_O_EXITKILL | Options::PTRACE_O_TRACEEXEC)?;
         Ok(Self { pid, memory: memory_of(pid)?, breakpoints: HashMap::new() })
     }
@@ -79,7 +81,7 @@ impl Tracee {
         let mut pending = None;
         loop {
             ptrace::cont(self.pid, pending)?;
-            let WaitStatus::PtraceEvent(_, signal, event) = wait(self.pid)? else {
+            let WaitStatus::PtraceEvent(_, signal, event) = await_change(self.pid)? else {
                 return Ok(Stop::Exit);
             };
             if event == Event::PTRACE_EVENT_EXEC as i32 {
@@ -133,11 +135,16 @@ impl Tracee {
 
     /// Executes the instruction `at` the breakpoint where it has stopped, and puts the breakpoint back.
     pub fn step_and_break_again(&mut self, at: u64) -> io::Result<()> {
+        self.step()?;
+        self.set_breakpoint(at)
+    }
+
+    fn step(&self) -> io::Result<()> {
         let mut pending = None;
         loop {
             ptrace::step(self.pid, pending)?;
-            match wait(self.pid)? {
-                WaitStatus::PtraceEvent(_, Signal::SIGTRAP, _) => return self.set_breakpoint(at),
+            match await_change(self.pid)? {
+                WaitStatus::PtraceEvent(_, Signal::SIGTRAP, _) => return Ok(()),
                 WaitStatus::PtraceEvent(_, signal, _) => pending = Some(signal),
                 _ => return Err(io::ErrorKind::Interrupted.into()),
             }
@@ -188,6 +195,63 @@ impl Tracee {
         Ok(String::from_utf8_lossy(&text).into())
     }
 
+    /// Has it make a system call, after which it is where it was. The call must not read `rdx`.
+    pub fn system_call(&mut self, number: c_long, arguments: [u64; 2]) -> io::Result<u64> {
+        let (here, mut code) = (self.register(RIP)?, [0; SYSCALL.len()]);
+        self.memory.read_exact_at(&mut code, here)?;
+        self.write(here, &SYSCALL)?;
+        let [first, second] = [0, 1].map(|it| (ARGUMENTS[it], arguments[it]));
+        self.set_registers(&[(RAX, number as u64), first, second])?;
+        self.step()?;
+        self.write(here, &code)?;
+        self.set_registers(&[(RIP, here)])?;
+        match self.register(RAX)?.cast_signed() {
+            error @ -4095..0 => Err(io::Error::from_raw_os_error(-error as i32)),
+            result => Ok(result.cast_unsigned()),
+        }
+    }
+
+    /// Takes over a copy that it has made of itself with [`Tracee::system_call`], and puts that where
+    /// it is itself.
+    pub fn copy(&self, pid: Pid) -> io::Result<Self> {
+        let (copy, here, mut code) = (Self::new(pid)?, self.register(RIP)?, [0; SYSCALL.len()]);
+        self.memory.read_exact_at(&mut code, here)?;
+        copy.write(here, &code)?;
+        copy.set_registers(&[(RIP, here)])?;
+        Ok(copy)
+    }
+
+    /// Replaces its last argument with `arguments`, which must take no more room. It must be at its
+    /// entry point, where the stack holds their number and then a pointer to each.
+    pub fn replace_last_argument(&self, arguments: &[OsString]) -> io::Result<()> {
+        let stack = self.register(RSP)?;
+        let word = |at: u64| {
+            let mut bytes = [0; 8];
+            self.memory
+                .read_exact_at(&mut bytes, stack + 8 * at)
+                .map(|()| u64::from_ne_bytes(bytes))
+        };
+        let count = word(0)?;
+        let (mut words, mut texts) =
+            ((0..count).map(word).collect::<io::Result<Vec<_>>>()?, vec![]);
+        let room = word(count)?;
+        for argument in arguments {
+            words.push(room + texts.len() as u64);
+            texts.extend([argument.as_bytes(), &[0]].concat());
+        }
+        words[0] = words.len() as u64 - 1;
+        // The list still ends where it did, because the environment must follow it.
+        let top = stack + 8 * (count + 1) - 8 * words.len() as u64;
+        self.write(room, &texts)?;
+        self.write(top, &Vec::from_iter(words.into_iter().flat_map(u64::to_ne_bytes)))?;
+        Ok(self.set_registers(&[(RSP, top)])?)
+    }
+
+    /// Lets it run on, untraced.
+    pub fn detach(self) -> io::Result<()> {
+        Ok(ptrace::detach(self.pid, None)?)
+    }
+
     fn set_registers(&self, values: &[(AddressType, u64)]) -> nix::Result<()> {
         values.iter().try_for_each(|&(it, value)| ptrace::write_user(self.pid, it, value as c_long))
     }
@@ -234,16 +298,6 @@ impl Layout {
     }
 }
 
-/// Waits for this child alone, since other threads have theirs, and does not reap it.
-fn wait(pid: Pid) -> nix::Result<WaitStatus> {
-    loop {
-        match waitid(Id::Pid(pid), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT) {
-            Err(Errno::EINTR) => {}
-            result => return result,
-        }
-    }
-}
-
 fn memory_of(pid: Pid) -> io::Result<File> {
     File::options().read(true).write(true).open(format!("/proc/{pid}/mem"))
 }
@@ -251,6 +305,8 @@ fn memory_of(pid: Pid) -> io::Result<File> {
 #[cfg(test)]
 mod tests {
     use std::time::Duration;
+
+    use nix::errno::Errno;
 
     use super::*;
     use crate::{Cancellation, Exit, Limits, Output, process};
