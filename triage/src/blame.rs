@@ -177,13 +177,17 @@ impl<'a> Bisection<'a> {
 }
 
 /// Adds to `blame` the machine verifier's complaint about a program whose symptom does not name its
-/// cause. The complaint is beside the point if a flag cures the program, or if the last build that
-/// passes draws it too.
+/// cause. The complaint is beside the point if a flag cures the program, if the first build that fails
+/// draws none, or if the last build that passes draws it too.
 pub(crate) fn with_complaint(failing: &Failing, blame: Blame) -> Result<Blame> {
     if !failing.symptom.subject.is_unknown() || blame.cure.is_some() {
         return Ok(blame);
     }
     let mut drawn = complaint(failing, None)?;
+    let least = blame.pass.as_ref().map_or(0, |it| it.index);
+    if drawn.is_some() && complaint(failing, Some(least))?.is_none() {
+        drawn = None;
+    }
     if let Some(pass) = blame.pass.as_ref().filter(|_| drawn.is_some()) {
         let harmless = complaint(failing, Some(pass.index - 1))?;
         drawn = drawn.filter(|it| harmless.as_ref() != Some(it));

@@ -159,6 +159,8 @@ pub enum Feature {
     Hints,
     /// Empty inline assembly, which hides a value or an address and may put it in an AGPR.
     InlineAssembly,
+    /// Loads from global memory that write LDS directly, which GFX11 has dropped.
+    DirectToLds,
 }
 
 impl Feature {
@@ -180,6 +182,7 @@ impl Feature {
             | Self::KernelArguments
             | Self::GlobalVariables => language.is_bare(),
             Self::BufferIntrinsics | Self::Hints | Self::InlineAssembly => language.is_bare(),
+            Self::DirectToLds => language.is_bare(),
             Self::Collectives => !language.is_bare(),
             _ => true,
         }
@@ -192,6 +195,7 @@ impl Feature {
         match self {
             Self::Images | Self::ImageAtomics => arch.has(ImageInsts),
             Self::Permlanes => arch.has(Gfx10Insts),
+            Self::DirectToLds => !arch.has(Gfx11Insts),
             Self::Bfloat => arch.has(Gfx940Insts) || arch.has(Gfx11Insts),
             Self::Float8 => arch.has(Fp8FnuzConversionInsts) || arch.has(Fp8OcpConversionInsts),
             Self::TernaryLogic => arch.has(BitOp3Insts),
@@ -208,6 +212,7 @@ impl Feature {
             Self::WaveLoops => &[Self::Loops, Self::Jumps, Self::Shuffles],
             Self::IndirectCalls | Self::Recursion | Self::ManyArguments => &[Self::Calls],
             Self::StackArrays => &[Self::Memory, Self::PrivateArrays],
+            Self::DirectToLds => &[Self::Memory, Self::Lds],
             Self::Spills => &[Self::Volatile],
             Self::FpAtomics | Self::Bfloat | Self::Float8 => &[Self::Float],
             Self::PackedAtomics => &[Self::FpAtomics],

@@ -145,6 +145,7 @@ fn of_array(array: &Array) -> Vec<Feature> {
     let others = present([
         (Feature::Contention, array.contended),
         (Feature::StackArrays, array.declaration.is_local()),
+        (Feature::DirectToLds, array.access == Access::DirectToLds),
         (Feature::GlobalVariables, array.declaration == Declaration::FileScope),
         (
             Feature::Hints,

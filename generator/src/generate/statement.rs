@@ -75,6 +75,7 @@ impl Builder<'_> {
             (2 * weight(Feature::PackedAtomics, true), Self::packed_atomic),
             (weight(Feature::GlobalVariables, true), Self::variable_access),
             (weight(Feature::Hints, true), Self::assumption),
+            (weight(Feature::DirectToLds, true), Self::load_to_lds),
         ]);
         // What one statement computed may name variables that the next cannot.
         self.function.subexpressions.clear();

@@ -29,7 +29,7 @@ impl Feature {
             Self::Packing | Self::Products | Self::FloatFunctions | Self::ChosenImages => 3,
             Self::IndirectCalls | Self::Recursion | Self::ManyArguments | Self::StackArrays => 2,
             Self::KernelArguments | Self::GlobalVariables | Self::Hints => 2,
-            Self::BufferIntrinsics | Self::InlineAssembly => 1,
+            Self::BufferIntrinsics | Self::InlineAssembly | Self::DirectToLds => 1,
             _ => 4,
         }
     }

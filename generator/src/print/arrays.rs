@@ -79,7 +79,7 @@ impl Printer<'_> {
     /// The load through `pointer`, if its array is not accessed plainly.
     pub(super) fn special_load(&self, pointer: &Expr) -> Option<String> {
         Some(match self.kernel.access_through(pointer) {
-            Access::Plain => return None,
+            Access::Plain | Access::DirectToLds => return None,
             Access::Nontemporal => format!("__builtin_nontemporal_load({})", self.text(pointer)),
             buffer => buffer_load(self, buffer, pointer)?,
         })
@@ -88,7 +88,7 @@ impl Printer<'_> {
     /// The same for a store of `value`.
     pub(super) fn special_store(&self, pointer: &Expr, value: &str) -> Option<String> {
         Some(match self.kernel.access_through(pointer) {
-            Access::Plain => return None,
+            Access::Plain | Access::DirectToLds => return None,
             Access::Nontemporal => {
                 format!("__builtin_nontemporal_store({value}, {})", self.text(pointer))
             }

@@ -11,6 +11,7 @@ impl Printer<'_> {
     pub(super) fn statement(&mut self, stmt: &Stmt) {
         self.statement_lines.push(self.lines.len() + 1);
         match stmt {
+            _ if let Some(call) = super::hip::load_to_lds(self, stmt) => self.line(call),
             Stmt::Assign { target, value } => self.emit(Some(target), &self.text(value)),
             Stmt::If { condition, then, otherwise } => self.branch(condition, then, otherwise),
             Stmt::Switch { selector, arms } => self.switch(selector, arms),

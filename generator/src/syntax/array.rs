@@ -85,6 +85,13 @@ pub enum Access {
     RawBuffer,
     /// `llvm.amdgcn.struct.buffer.load` and its store.
     StructBuffer,
+    /// `llvm.amdgcn.global.load.lds`, for a copy from a buffer to the element that has the thread's id.
+    DirectToLds,
+}
+
+impl Access {
+    /// The types that a load direct to LDS can move.
+    pub(crate) const LDS_WORDS: [Scalar; 3] = [Scalar::U32, Scalar::I32, Scalar::F32];
 }
 
 /// Where an array lives.

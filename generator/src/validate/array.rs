@@ -27,6 +27,11 @@ impl Kernel {
             !needs_buffer || is_global && array.element.is_fixed(),
             "an array has no buffer resource",
         )?;
+        let is_lds_word = array.space == Space::Lds && Access::LDS_WORDS.contains(&array.element);
+        require(
+            array.access != Access::DirectToLds || is_lds_word,
+            "an array has no words in LDS",
+        )?;
         let is_portable = matches!(array.declaration, Declaration::Usual | Declaration::Local)
             && array.access == Access::Plain;
         require(

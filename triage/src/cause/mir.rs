@@ -73,7 +73,7 @@ pub(super) struct Mnemonic(Vec<String>);
 
 /// A name without the words that only MIR, or only the assembly of some generations, has in it.
 fn bare(name: &str) -> String {
-    let optional = regex!(r"^(e32|e64|co|nc|num|legacy|dual|t16|fake16|gfx\d+)$");
+    let optional = regex!(r"^(e32|e64|co|nc|num|legacy|dual|lds|t16|fake16|gfx\d+)$");
     let words = name.split('_').filter(|it| !optional.is_match(it));
     Vec::from_iter(words.map(|it| if it == "dpp8" { "dpp" } else { it })).join("_")
 }

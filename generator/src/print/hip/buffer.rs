@@ -76,7 +76,7 @@ fn transfers(kernel: &Kernel, stmt: &Stmt) -> Vec<String> {
         _ => None,
     };
     let declaration = |(verb, pointer): (_, &Expr)| match kernel.access_through(pointer) {
-        Access::Plain | Access::Nontemporal => None,
+        Access::Plain | Access::Nontemporal | Access::DirectToLds => None,
         access => Some(transfer(access, verb, pointer.ty()?.pointee()?).1),
     };
     loads.chain(store).filter_map(declaration).collect()

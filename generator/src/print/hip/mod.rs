@@ -3,6 +3,7 @@
 mod atomic;
 mod buffer;
 mod builtin;
+mod direct_to_lds;
 mod hints;
 mod image;
 mod intrinsic;
@@ -12,6 +13,7 @@ pub use atomic::scope_argument;
 pub(super) use atomic::{atomic_builtin, attribute};
 pub(super) use buffer::{buffer_load, buffer_store};
 pub(super) use builtin::{ballot, conversion};
+pub(super) use direct_to_lds::load_to_lds;
 pub(super) use hints::opaque;
 
 use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, linear_id};
@@ -40,6 +42,7 @@ impl Dialect for Hip {
         vec![
             declarations.concat(),
             buffer::declarations(kernel),
+            direct_to_lds::declarations(kernel),
             hints::declarations(kernel),
             barrier.collect(),
         ]

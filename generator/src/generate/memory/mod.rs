@@ -1,6 +1,8 @@
 //! Arrays, and plain accesses that cannot race: to inputs that nothing writes, to elements that one
 //! thread owns, and to other threads' elements between two barriers.
 
+mod access;
+
 use std::collections::BTreeMap;
 
 use super::{
@@ -9,7 +11,7 @@ use super::{
 };
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Block, Contents, Declaration, Expr, Id, Op, RecordId, Scalar, Space,
-    Stmt, Target, Type,
+    Stmt, Type,
 };
 
 const MAX_OWNED_ARRAYS: usize = 8;
@@ -237,6 +239,10 @@ impl Builder<'_> {
             Space::Lds => (self.rng.pick(&[1, 2, 2]), self.kernel.grid.block),
             Space::Private => (self.rng.pick(&[2, 3, 4, 4, 5, 8, 12]), 1),
         };
+        self.new_owned(ty, space, each, owners)
+    }
+
+    fn new_owned(&mut self, ty: Scalar, space: Space, each: u32, owners: u32) -> Owned {
         let declaration = self.declaration_for(space);
         let function = declaration.is_local().then_some(self.function.number);
         let array = self.new_array(Array { declaration, ..Array::new(space, ty, each * owners) });
@@ -322,47 +328,5 @@ impl Builder<'_> {
     pub(super) fn memory_type(&mut self) -> Scalar {
         let existing = self.rng.pick_any(self.memory.owned.iter().map(|it| it.array.element));
         existing.filter(|_| !self.rng.one_in(4)).unwrap_or_else(|| self.any_type())
-    }
-
-    pub(super) fn owned_load(&mut self, at: Position) -> Block {
-        let ty = self.memory_type();
-        let op = if self.sometimes(Feature::Volatile, 3) { Op::VolatileLoad } else { Op::Load };
-        let value = Expr::apply(op, [self.owned_pointer(ty, at)]);
-        vec![Stmt::assign(self.result_variable(ty, at), value)]
-    }
-
-    pub(super) fn owned_store(&mut self, at: Position) -> Block {
-        let ty = self.memory_type();
-        let pointer = self.owned_pointer(ty, at);
-        let target = Target::Memory { pointer, volatile: self.sometimes(Feature::Volatile, 3) };
-        vec![Stmt::Assign { target, value: self.operand(ty, at) }]
-    }
-
-    pub(super) fn pointer_definition(&mut self, at: Position) -> Block {
-        let ty = self.memory_type();
-        let pointer = self.owned_pointer(ty, at);
-        let variable = self.define(Type::Pointer(ty), Divergent);
-        vec![
-            Stmt::assign(variable, pointer),
-            Stmt::store(Expr::Variable(variable), self.operand(ty, at)),
-        ]
-    }
-
-    /// Each thread writes its own element, and between two barriers reads some other thread's.
-    pub(super) fn exchange(&mut self, at: Position) -> Block {
-        let (ty, space) = (self.memory_type(), self.shared_space(Contents::Any));
-        let owned = self.owned(ty, space, false);
-        let write = Stmt::store(self.pointer_into(owned, at), self.operand(ty, at));
-        let block = self.kernel.grid.block;
-        let spec = at.spec(self.any_uniformity(), 0);
-        let mut thread = match self.rng.below(3) {
-            0 => unsigned(block - 1).with(Op::Subtract, Expr::Id(Id::Item)),
-            _ => self.below(block, spec),
-        };
-        if space != Space::Lds {
-            thread = Expr::Id(Id::Group).with(Op::Multiply, unsigned(block)).with(Op::Add, thread);
-        }
-        let value = owned.element_of(thread, unsigned(self.rng.below(owned.each))).load();
-        vec![write, Stmt::Barrier, Stmt::assign(self.result_variable(ty, at), value), Stmt::Barrier]
     }
 }
