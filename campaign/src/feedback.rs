@@ -19,8 +19,6 @@ pub(crate) struct Feedback {
     /// The digest of the functions by which `reached` is numbered.
     table: String,
     reached: BlockSet,
-    /// The rounds after its own in which an entry comes into use. It is 0 if the campaign is not guided.
-    pub lag: u64,
     corpus: Vec<Entry>,
 }
 
@@ -48,9 +46,6 @@ impl Campaign<'_> {
         let (settings, feedback) = (self.settings, &mut state.feedback);
         if let Some(guide) = self.schedule.guide() {
             guide.load(&feedback.corpus, &settings.out.join(COVERAGE_CORPUS))?;
-            if feedback.lag == 0 {
-                feedback.lag = guide.lag(settings.jobs.get());
-            }
         }
         let Some(meter) = &self.meter else { return Ok(None) };
         let mut coverage = meter.empty_coverage();
@@ -106,7 +101,7 @@ impl Campaign<'_> {
             let input = FuzzInput::of_tree(*index as u32, &kernel)?;
             input.save_in(&self.settings.out.join(COVERAGE_CORPUS))?;
             // A batch that an interruption has put off must not change the rounds that came before it.
-            let usable_from = next_round.max(self.schedule.own_round(batch) + feedback.lag);
+            let usable_from = next_round.max(guide.first_user_of(self.schedule.own_round(batch)));
             let usable_from =
                 usable_from.max(feedback.corpus.last().map_or(0, |it| it.usable_from));
             let built_as = self.schedule.built_as(self.seed, batch);

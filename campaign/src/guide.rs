@@ -4,7 +4,7 @@
 //! kernel shows more than the same kernel with another host. The first batches, and some after them,
 //! are those of an unguided campaign and go through the whole matrix.
 //!
-//! The corpus only grows, and an entry comes into use a fixed number of rounds after its own. So each
+//! The corpus only grows, and the round in which an entry comes into use follows from its own. So each
 //! kernel still follows from the seed and its index, however the workers are timed.
 
 use std::path::Path;
@@ -27,16 +27,19 @@ struct Rhythm {
     opening: u64,
     /// After those, one in this many is not guided.
     period: u64,
-    /// The rounds by which the corpus lags, for every [`WORKERS`] workers.
+    /// The fewest rounds by which the corpus lags.
     lag: u64,
+    /// The lag grows by one in this many rounds, because it limits how many workers can be busy. It
+    /// must not depend on their number, or the kernels would.
+    slope: u64,
 }
 
-const USUAL: Rhythm = Rhythm { opening: 8, period: 8, lag: 16 };
+const USUAL: Rhythm = Rhythm { opening: 8, period: 8, lag: 16, slope: 4 };
 /// An aim is small, and its user is waiting.
-const AIMED: Rhythm = Rhythm { opening: 1, period: 24, lag: 6 };
+const AIMED: Rhythm = Rhythm { opening: 1, period: 24, lag: 6, slope: 8 };
 
-/// Campaigns with up to this many workers have the same lag, and so the same kernels.
-const WORKERS: usize = 4;
+/// Enough for the largest machines.
+const MAX_LAG: u64 = 512;
 
 /// One kernel in this many of a guided batch is generated, with features of an entry in focus.
 const GENERATED_ODDS: u32 = 3;
@@ -68,9 +71,9 @@ impl Guide {
         Self { rhythm: if is_aimed { AIMED } else { USUAL }, shard, corpus: RwLock::default() }
     }
 
-    /// The rounds by which the corpus must lag to keep `workers` busy.
-    pub fn lag(&self, workers: usize) -> u64 {
-        self.rhythm.lag * workers.div_ceil(WORKERS) as u64
+    /// The first of the shard's rounds that may use what its round at `position` has found.
+    pub fn first_user_of(&self, position: u64) -> u64 {
+        position + (position / self.rhythm.slope).clamp(self.rhythm.lag, MAX_LAG)
     }
 
     /// The position of `round` among those of the shard.

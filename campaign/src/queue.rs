@@ -36,8 +36,6 @@ pub(crate) struct KernelQueue<'a> {
     returned: u64,
     /// In a guided campaign, the round of each chunk whose result has not been returned.
     open_rounds: VecDeque<u64>,
-    /// How far a round may be ahead of those, without needing their results. It is 0 for no limit.
-    lag: u64,
     /// Results that are waiting for an earlier chunk, by position. A cancelled chunk has `None`.
     completed: BTreeMap<u64, Option<(Chunk, CheckedBatch)>>,
     /// For each language, the seconds that a kernel took per builder in the latest chunk.
@@ -59,7 +57,6 @@ impl<'a> KernelQueue<'a> {
             handed_out: 0,
             returned: 0,
             open_rounds: VecDeque::new(),
-            lag: state.feedback.lag,
             completed: BTreeMap::new(),
             seconds_per_build: BTreeMap::new(),
             slowest: Duration::ZERO,
@@ -83,7 +80,8 @@ impl<'a> KernelQueue<'a> {
             || self.round_of_nth(self.batches_started),
             |it| schedule.own_round(schedule.batch_with(it)),
         );
-        if self.lag > 0 && self.open_rounds.front().is_some_and(|it| round >= it + self.lag) {
+        let oldest = schedule.guide().zip(self.open_rounds.front());
+        if oldest.is_some_and(|(guide, &open)| round >= guide.first_user_of(open)) {
             return None;
         }
         let Range { start, end } = self.remaining.pop_front().or_else(|| {

@@ -8,9 +8,9 @@ use wavesmith_gpu::WaveSize;
 
 use crate::print::{atomic_name, encoded_type, type_name};
 use crate::syntax::{
-    Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents, Declaration, Expr,
-    Family, Fence, FenceSpelling, Grid, Image, ImageId, Kernel, Language, Op, Order, Scalar, Scope,
-    Space, Stmt, TexelRef, WaveOp,
+    Access, Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents,
+    Declaration, Expr, Family, Fence, FenceSpelling, Grid, Image, ImageId, Kernel, Language, Op,
+    Order, Scalar, Scope, Space, Stmt, TexelRef, WaveOp,
 };
 
 /// Something that a kernel may use only if the compiler, with its headers, has it.
@@ -157,6 +157,8 @@ impl Kernel {
     /// What a GPU needs to have to run it.
     pub fn gpu_features(&self) -> BTreeSet<wavesmith_gpu::Feature> {
         let mut needed = BTreeSet::from_iter(self.expressions().filter_map(|it| it.op()?.needs()));
+        let loads_to_lds = self.arrays.iter().any(|it| it.access == Access::DirectToLds);
+        needed.extend(loads_to_lds.then_some(wavesmith_gpu::Feature::VMemToLdsLoad));
         for stmt in self.statements() {
             needed.extend(stmt.texel().map(|_| wavesmith_gpu::Feature::ImageInsts));
             if let Stmt::ImageLoad(load) = stmt {

@@ -55,6 +55,7 @@ const GFX900: Description = Description {
     features: set_of(&[
         CoarseImageInsts, DppWavefrontShifts, DsSrc2Insts, ExtendedImageInsts, ImageInsts,
         MadMacF32Insts, MadMixInsts, NegativeScratchOffsetBug, SupportsXnack, TextureFailEnable,
+        VMemToLdsLoad,
     ]),
 };
 
@@ -65,7 +66,7 @@ const CDNA: u128 = set_of(&[
     BackOffBarrier, DlInsts, Dot1Insts, Dot2Insts, Dot3Insts, Dot4Insts, Dot5Insts, Dot6Insts,
     Dot7Insts, Dot10Insts, DppWavefrontShifts, FlatBufferGlobalAtomicFaddF64Inst, FmacF64Inst,
     FmaMixInsts, Gfx90aInsts, MaiInsts, NegativeScratchOffsetBug, PackedFp32Ops, PackedTid,
-    PkFmacF16Inst, RequiresAlignedVgprs, SupportsXnack,
+    PkFmacF16Inst, RequiresAlignedVgprs, SupportsXnack, VMemToLdsLoad,
 ]);
 
 const GFX90A: Description = Description {
@@ -116,7 +117,12 @@ const GFX1030: Description = Description {
     lds_bytes: 64 << 10,
     caches: &cache::GFX10,
     features: RDNA
-        | set_of(&[AtomicFMinFMaxF64GlobalInsts, CoarseImageInsts, FpAtomicToDenormModeHazard]),
+        | set_of(&[
+            AtomicFMinFMaxF64GlobalInsts,
+            CoarseImageInsts,
+            FpAtomicToDenormModeHazard,
+            VMemToLdsLoad,
+        ]),
 };
 
 /// What gfx1100 adds and its successor keeps.

@@ -61,6 +61,8 @@ pub enum Feature {
     ValuTransUseHazard,
     /// `v_permlane*` must not be the next VALU instruction after `v_cmpx`.
     VcmpxPermlaneHazard,
+    /// A load from global memory can write LDS in place of a register.
+    VMemToLdsLoad,
     /// A dual-issue pair may not wait for a source that has the parity of its counterpart.
     VopdInterlockHazard,
 

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use wavesmith_generator::syntax::{
     Atomic, AtomicOp, Expr, Language, Order, Scope, Space, Stmt, Update,
 };
-use wavesmith_generator::{Capabilities, Capability, GenConfig, Input, Kernel, generate};
+use wavesmith_generator::{Capabilities, Capability, Feature, GenConfig, Input, Kernel, generate};
 use wavesmith_oracle::{Artifacts, Class, Oracle, Policy, Symptom, Target, TreeChecker};
 use wavesmith_toolchain::{Build, Compiler, Config, FpAtomics, Release, Silent, Store, Unit};
 
@@ -100,9 +100,10 @@ fn has_atomic(kernel: &Kernel, wanted: fn(&Atomic) -> bool) -> bool {
     kernel.body.iter().filter_map(Stmt::atomic).any(wanted)
 }
 
-/// Loops are left out, since clang has another fault in them.
+/// Loops and loads direct to LDS are left out, since clang has other faults with them.
 fn synchronises_widely(kernel: &Kernel) -> bool {
     !kernel.statements().any(|it| matches!(it, Stmt::Loop(_)))
+        && !kernel.features().contains(&Feature::DirectToLds)
         && has_atomic(kernel, |it| it.order >= Order::AcqRel && it.scope >= Scope::Agent)
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use wavesmith_campaign::corpus::FuzzInput;
@@ -11,8 +12,8 @@ use wavesmith_runner::Steering;
 use wavesmith_triage::known::KnownList;
 
 use crate::common::{
-    Ended, ONE_CONFIGURATION, TINY, campaign, clang, folder, matrix, read, results, script,
-    wavesmith,
+    Ended, ONE_CONFIGURATION, Running, TINY, campaign, clang, folder, matrix, read, results,
+    script, wavesmith,
 };
 
 fn run(options: &str, out: &Path) -> Ended {
@@ -54,23 +55,24 @@ fn blocks_are_counted_by_pass_and_add_up_across_shards_and_nights() {
 }
 
 #[test]
-fn a_guided_campaign_is_the_same_with_more_jobs_and_after_a_pause() {
-    let aimed = |more: &str, out: &Path| {
-        let options =
-            "--seed 1 --batch 2 --statements 6 --opt 2 --aim SIFoldOperands --oracle crash";
-        campaign(&format!("--compiler clang@23 {ONE_CONFIGURATION} {options} {more}"), out)
+fn a_guided_campaign_is_the_same_with_more_jobs_and_after_a_kill() {
+    let options = |more: &str| {
+        let kernels = "--seed 1 --kernels 48 --batch 2 --statements 6 --opt 2 --aim SIFoldOperands";
+        format!("--compiler clang@23 {ONE_CONFIGURATION} {kernels} --oracle crash {more}")
     };
-    let (whole, paused, unguided) = (folder(), folder(), folder());
-    let expected = results(&aimed("--kernels 32 --jobs 1", whole.path()).json());
-    aimed("--kernels 18 --jobs 2", paused.path());
-    assert_eq!(results(&aimed("--kernels 32 --jobs 2", paused.path()).json()), expected);
+    let (whole, killed, unguided) = (folder(), folder(), folder());
+    let expected = results(&campaign(&options("--jobs 1"), whole.path()).json());
+    let running = Running::start(&options("--jobs 2"), killed.path());
+    std::thread::sleep(Duration::from_secs(3));
+    running.kill();
+    assert_eq!(results(&campaign(&options("--jobs 9"), killed.path()).json()), expected);
 
     let corpus = |out: &Path| {
         let files = out.join("coverage-corpus").read_dir().unwrap();
         BTreeSet::from_iter(files.map(|it| it.unwrap().file_name()))
     };
-    assert!(corpus(whole.path()).len() > 2 && corpus(whole.path()) == corpus(paused.path()));
-    let measured = aimed("--kernels 32 --coverage measure", unguided.path());
+    assert!(corpus(whole.path()).len() > 2 && corpus(whole.path()) == corpus(killed.path()));
+    let measured = campaign(&options("--coverage measure"), unguided.path());
     assert_ne!(results(&measured.json()), expected);
 }
 

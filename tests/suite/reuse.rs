@@ -1,5 +1,7 @@
 //! A kernel's machine code does not depend on which others the back end was spared.
 
+use wavesmith_generator::Kernel;
+use wavesmith_generator::syntax::{AtomicOp, Scalar, Stmt, Update};
 use wavesmith_oracle::Artifacts;
 use wavesmith_runner::units;
 use wavesmith_toolchain::{Build, BuildCache, Config, FpAtomics, OptLevel};
@@ -9,7 +11,16 @@ use crate::common::{clang, first_kernels};
 #[test]
 fn a_module_that_is_cut_down_gives_the_code_of_the_whole() {
     let clang = clang(23);
-    let units = units(0, first_kernels(clang.clone(), 16).iter().map(|it| &it.kernel));
+    // The option below changes only an atomic addition of floats.
+    let adds_floats = |it: &Kernel| {
+        let mut atomics = it.statements().filter_map(Stmt::atomic);
+        atomics.any(|it| {
+            matches!(it.op, AtomicOp::Update(Update::Add, _)) && it.element() == Some(Scalar::F32)
+        })
+    };
+    let kernels = first_kernels(clang.clone(), 96).into_iter().map(|it| it.kernel);
+    let (changed, others): (Vec<_>, Vec<_>) = kernels.partition(adds_floats);
+    let units = units(0, changed.iter().take(4).chain(others.iter().take(12)));
     let digests = |builds: Vec<Build>| {
         let built = Artifacts::of_batch(units.iter().map(|it| it.name.clone()).zip(builds));
         Vec::from_iter(built.iter().map(|it| it.machine_kernel().map(|it| it.digest())))

@@ -125,8 +125,7 @@ fn gpus_with_features_of_their_own_get_batches_of_their_own() {
         sets.insert(Vec::from_iter(archs));
     }
     let (gfx9, rdna) = Arch::EMULATED.split_at(4);
-    // gfx1030 has only what all of RDNA has.
-    let alone = [Arch::GFX942, Arch::GFX950, Arch::GFX1100, Arch::GFX1200];
+    let alone = [Arch::GFX942, Arch::GFX950, Arch::GFX1030, Arch::GFX1100, Arch::GFX1200];
     let expected = [gfx9, rdna, &Arch::DEFAULTS].into_iter().chain(alone.chunks(1));
     assert_eq!(sets, expected.map(Vec::from).collect());
 }

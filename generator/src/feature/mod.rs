@@ -195,7 +195,7 @@ impl Feature {
         match self {
             Self::Images | Self::ImageAtomics => arch.has(ImageInsts),
             Self::Permlanes => arch.has(Gfx10Insts),
-            Self::DirectToLds => !arch.has(Gfx11Insts),
+            Self::DirectToLds => arch.has(VMemToLdsLoad),
             Self::Bfloat => arch.has(Gfx940Insts) || arch.has(Gfx11Insts),
             Self::Float8 => arch.has(Fp8FnuzConversionInsts) || arch.has(Fp8OcpConversionInsts),
             Self::TernaryLogic => arch.has(BitOp3Insts),

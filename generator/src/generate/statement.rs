@@ -20,13 +20,7 @@ impl Builder<'_> {
         let contended = weight(Feature::Contention, atomics > 0);
         let jumps = weight(Feature::Jumps, true) + 2 * weight(Feature::Gotos, at.gotos.is_some());
         let loops = nests && at.nesting < 3;
-        let kinds_of_call =
-            [Feature::Calls, Feature::IndirectCalls, Feature::Recursion, Feature::ManyArguments];
-        let calls = kinds_of_call
-            .map(|it| weight(it, loops && self.swarm.has(Feature::Calls)))
-            .into_iter()
-            .max()
-            .unwrap_or(0)
+        let calls = weight(Feature::Calls, loops)
             + weight(Feature::Records, loops && self.permits(Feature::Calls));
         let spills = at.nesting == 0 && self.kernel.waves_per_unit.is_none();
         let accesses = weight(Feature::Memory, true) + weight(Feature::StackArrays, true);

@@ -47,10 +47,11 @@ impl Swarm {
                 return 0;
             }
             let hosts_focus = config.focus.iter().any(|it| it.host_feature() == Some(feature));
-            let wanted = rng.below(8) >= 8 - feature.kernels_in_eight() || hosts_focus;
+            let wanted = rng.below(8) >= 8 - feature.kernels_in_eight();
             let weight = rng.pick(&[1, 2, 2, 5]);
             match feature.is_in(config) {
                 true if config.focus.contains(&feature) => FOCUS_WEIGHT,
+                true if hosts_focus => FOCUS_WEIGHT / 2,
                 true if wanted => weight,
                 _ => 0,
             }
