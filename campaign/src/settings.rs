@@ -21,7 +21,7 @@ const MUTANTS_PER_BATCH: u8 = 64;
 /// A kernel of a sweep is larger, and a file must compile well within the time limit even in SYCL.
 const SWEPT_KERNELS_PER_BATCH: u8 = 24;
 /// In small batches, a kernel that reaches the aim is mutated sooner.
-const AIMED_KERNELS_PER_BATCH: u8 = 16;
+const AIMED_KERNELS_PER_BATCH: u8 = 8;
 
 /// What a campaign is asked to do.
 #[derive(Clone, Debug)]

@@ -52,7 +52,7 @@ pub const FINE_GRAINED: Setting = on(&["-fatomic-fine-grained-memory"]);
 pub const REMOTE: Setting = on(&["-fatomic-remote-memory"]);
 
 /// Every sampled option.
-pub static AXES: [Axis; 8] = [
+pub static AXES: [Axis; 11] = [
     Axis {
         name: "opt-size",
         settings: &[on(&[OPTIMIZE_FOR_SIZE])],
@@ -132,5 +132,39 @@ pub static AXES: [Axis; 8] = [
         langs: EVERY_LANGUAGE,
         needs: Some(Feature::Gfx940Insts),
         conflicts: &["kernarg-preload"],
+    },
+    Axis {
+        name: "scheduler",
+        settings: &[
+            Setting { name: "ilp", flags: &["-mllvm", "-amdgpu-sched-strategy=max-ilp"] },
+            Setting {
+                name: "clauses",
+                flags: &["-mllvm", "-amdgpu-sched-strategy=max-memory-clause"],
+            },
+        ],
+        one_in: 8,
+        by_default: true,
+        langs: HIP,
+        needs: None,
+        conflicts: &["sched-strategy", "misched"],
+    },
+    Axis {
+        name: "long-branches",
+        // Otherwise only a function of over 128 KiB would need them.
+        settings: &[on(&["-mllvm", "-amdgpu-s-branch-bits=7"])],
+        one_in: 12,
+        by_default: true,
+        langs: HIP,
+        needs: None,
+        conflicts: &["s-branch-bits"],
+    },
+    Axis {
+        name: "debug-info",
+        settings: &[on(&["-g"])],
+        one_in: 16,
+        by_default: true,
+        langs: HIP,
+        needs: None,
+        conflicts: &["-g0", "-g1", "-g2", "-g3", "-gline", "-gdwarf", "-ggdb"],
     },
 ];
