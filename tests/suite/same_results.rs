@@ -105,8 +105,9 @@ fn a_slurm_task_that_is_killed_and_requeued_changes_nothing() {
     let (unbroken, _) = &*UNBROKEN;
     let words = [cluster.path(), ports.as_ref(), &scripts.join("requeue.sh"), out.path()]
         .map(PathBuf::from);
-    let words =
-        Vec::from_iter(words.into_iter().chain(options("").split_whitespace().map(Into::into)));
+    let words = Vec::from_iter(
+        words.into_iter().chain(options("--coverage off").split_whitespace().map(Into::into)),
+    );
     let ended = Ended::of(
         &duct::cmd(scripts.join("cluster.sh"), words)
             .env("WAVESMITH", common::WAVESMITH)

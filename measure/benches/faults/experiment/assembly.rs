@@ -260,6 +260,10 @@ impl Site<'_> {
                 self.it.is("buffer_load scratch_"),
                 "a cache bit on an access to private memory",
             )
+            .equivalent_if(
+                modifiers.contains(&"slc") && !self.it.is("atomic"),
+                "a cache bit on a non-temporal access, where it is only a hint",
+            )
             .equivalent_if(first == 0 && self.is_for_uncached_access(), UNCACHED)
             .equivalent_if(is_for_group, "the bit for a group's scope, whose waves share one L1")
             .equivalent_if(
