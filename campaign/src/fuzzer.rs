@@ -4,6 +4,7 @@
 //! mutants are made ahead in batches, and a whole batch is checked when the first of it comes back.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 use anyhow::Result;
 use rand::Rng;
@@ -20,6 +21,8 @@ use crate::harness::{CheckedInput, Harness};
 const BATCH: usize = 24;
 /// One kernel in this many is generated, as in a guided campaign.
 const GENERATED_ODDS: u32 = 3;
+/// The bytes that it is made from. It starts small, because mutants grow.
+const GENERATED_BYTES: Range<usize> = 256..1024;
 /// How many of the inputs that libFuzzer has chosen lately serve as parents.
 const PARENTS: usize = 32;
 
@@ -101,7 +104,7 @@ impl<'a> Fuzzer<'a> {
             };
             let generated = mutant.unwrap_or_else(|| {
                 GeneratedKernel::of_tree(
-                    generate(&random_bytes(rng), &config),
+                    generate(&random_bytes(rng)[..rng.random_range(GENERATED_BYTES)], &config),
                     selector.random_numbers(),
                 )
             });

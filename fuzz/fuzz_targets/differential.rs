@@ -23,6 +23,10 @@ static COUNTERS: [AtomicU8; FOR_BLOCKS + FOR_OUTPUT] = [const { AtomicU8::new(0)
 const FOR_BLOCKS: usize = 1 << 18;
 const FOR_OUTPUT: usize = 1 << 16;
 
+/// The build script puts this in the place of libFuzzer's hooks for comparisons.
+#[unsafe(no_mangle)]
+extern "C" fn ignore_comparison() {}
+
 static TARGET: OnceLock<Mutex<Target>> = OnceLock::new();
 
 struct Target {
