@@ -54,7 +54,7 @@ fn gfx950_needs_every_s_nop_but_those_before_a_carry_in() {
 #[test]
 fn executing_alone_finds_most_missing_waits_invalidates_and_write_backs() {
     let kinds = vec![Kind::Wait, Kind::Invalidate, Kind::WriteBack];
-    let plan = Plan { arch: None, seed: 1, kernels: 20, mutants: 12, kinds, only_sync: true };
+    let plan = Plan { arch: None, seed: 1, kernels: 40, mutants: 20, kinds, only_sync: true };
     let mut trials = experiment::run(common::clang(23), &plan).expect("a run");
     // The rules and the weak memory check each other.
     for trial in trials.iter().filter(|it| it.goes_wrong) {

@@ -29,7 +29,7 @@ fn configs_on(archs: &[Arch], majors: &[u32], flags: &str, choices: &str) -> Vec
 }
 
 fn count(configs: &[Config], text: &str) -> usize {
-    configs.iter().filter(|it| it.to_string().contains(text)).count()
+    configs.iter().filter(|it| format!("{it} ").contains(&format!("{text} "))).count()
 }
 
 #[test]
