@@ -131,14 +131,8 @@ mod tests {
         let out = tempfile::tempdir().unwrap();
         let matrix = Matrix::new(vec![clang], axes).unwrap();
         let settings = Settings { kernels: Some(4), ..Settings::new(matrix, out.path().into()) };
-        let campaign = Campaign::new(
-            &settings,
-            1,
-            crate::CoverageMode::Off,
-            Corpus::default(),
-            settings.start_clock(),
-        )
-        .unwrap();
+        let campaign =
+            Campaign::new(&settings, 1, Corpus::default(), settings.start_clock()).unwrap();
         // The reference evaluator assumes that an input fits its kernel.
         let draw = |index| {
             let mut generated = campaign.schedule.draw(1, index);

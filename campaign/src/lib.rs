@@ -130,11 +130,7 @@ fn prepare<'a>(
     let baseline = baseline.transpose()?;
 
     let seed = seed.map_or_else(fresh_seed, Ok)?;
-    // A campaign that was started without guidance must go on without it.
-    let was_unguided = resumed.as_ref().is_some_and(|it| !it.parameters.is_guided());
-    let usual = if was_unguided { CoverageMode::Measure } else { CoverageMode::Guide };
-    let mode = settings.coverage.unwrap_or(usual);
-    let campaign = Campaign::new(settings, seed, mode, corpus.clone(), deadline.clone())?;
+    let campaign = Campaign::new(settings, seed, corpus.clone(), deadline.clone())?;
     let baseline_digest = baseline.as_ref().map(BaselineCampaign::digest);
     let parameters = Parameters::of(&campaign, &corpus, baseline_digest);
     if let Some(Err(conflict)) = resumed.as_mut().map(|it| it.resume(&parameters, settings.shard)) {
@@ -161,8 +157,7 @@ fn prepare<'a>(
 /// self-test, the declarations and the reports are left out.
 pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
     prepare_folder(&settings.out)?;
-    let mode = settings.coverage.unwrap_or(CoverageMode::Guide);
-    let campaign = Campaign::new(settings, seed, mode, Corpus::default(), settings.start_clock())?;
+    let campaign = Campaign::new(settings, seed, Corpus::default(), settings.start_clock())?;
     let state = State::new(Parameters::of(&campaign, &Corpus::default(), None), &campaign);
     let mut coordinator = Coordinator::new(&campaign, state, &())?;
     workers::run(&campaign, &mut coordinator)?;
@@ -170,13 +165,7 @@ pub fn run_batches(settings: &Settings, seed: u64) -> Result<Summary> {
 }
 
 impl<'a> Campaign<'a> {
-    fn new(
-        settings: &'a Settings,
-        seed: u64,
-        mode: CoverageMode,
-        corpus: Corpus,
-        deadline: Deadline,
-    ) -> Result<Self> {
+    fn new(settings: &'a Settings, seed: u64, corpus: Corpus, deadline: Deadline) -> Result<Self> {
         let Settings { matrix, steering, known, compares, .. } = settings;
         let mut schedule = Schedule::steered(matrix, steering)?.for_campaign(corpus, *compares);
         if settings.mutate.is_some() {
@@ -189,6 +178,7 @@ impl<'a> Campaign<'a> {
         let tester = Tester { matrix, steering, known, compares: *compares };
         let mutated =
             settings.mutate.as_deref().map(|it| mutation::Files::load(it, matrix)).transpose()?;
+        let mode = settings.coverage_mode();
         let guides = mode == CoverageMode::Guide && mutated.is_none() && settings.sweeps.is_empty();
         let (aim, mut unmeasured) = (steering.aim.as_ref(), Vec::new());
         let meter = match mode {

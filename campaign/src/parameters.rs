@@ -101,10 +101,6 @@ impl Parameters {
         })
     }
 
-    pub(crate) fn is_guided(&self) -> bool {
-        self.value(GUIDANCE) != UNSET
-    }
-
     fn value(&self, name: &str) -> &str {
         self.0.iter().find(|(it, _)| it == name).map_or(UNSET, |(_, value)| value)
     }

@@ -57,8 +57,7 @@ pub struct Settings {
     pub baseline: Option<PathBuf>,
     /// Where to look for that campaign's compilers.
     pub store: Option<Store>,
-    /// What is done with the compiler's coverage. By default it guides a campaign, unless that was
-    /// started without guidance.
+    /// What is done with the compiler's coverage. By default it is measured, and guides only toward an aim.
     pub coverage: Option<CoverageMode>,
     /// A folder of fuzz inputs, which are mutated to make some of the kernels.
     pub corpus: Option<PathBuf>,
@@ -159,6 +158,11 @@ impl Settings {
             );
         }
         Ok(())
+    }
+
+    pub(crate) fn coverage_mode(&self) -> CoverageMode {
+        let is_aimed = self.steering.aim.is_some();
+        self.coverage.unwrap_or(if is_aimed { CoverageMode::Guide } else { CoverageMode::Measure })
     }
 
     /// Starts the clock for the time limits.

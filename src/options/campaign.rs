@@ -46,7 +46,7 @@ pub struct CampaignArgs {
     /// An earlier campaign, whose findings are replayed and do not count as new
     #[arg(long, value_name = "DIR")]
     baseline: Option<PathBuf>,
-    /// Whether the compiler's own coverage is off, is only measured, or guides the campaign: off, measure or guide [default: guide]
+    /// Whether the compiler's own coverage is off, is only measured, or guides the campaign: off, measure or guide [default: measure, or guide with an aim]
     #[arg(long, value_name = "MODE", value_parser = variant::<CoverageMode>)]
     coverage: Option<CoverageMode>,
     /// Make half the kernels by mutating these inputs, as they are at the start
