@@ -22,6 +22,8 @@ pub enum Capability {
     InverseBallot,
     /// `__builtin_amdgcn_wave_reduce_*`.
     WaveReduce,
+    /// `llvm.amdgcn.wave.shuffle`.
+    WaveShuffle,
     /// `_Float16`.
     Half,
     /// `__scoped_atomic_thread_fence`.
@@ -63,6 +65,7 @@ impl Capability {
                 Self::Ballot,
                 Self::InverseBallot,
                 Self::WaveReduce,
+                Self::WaveShuffle,
                 Self::Half,
                 Self::ScopedFence,
                 Self::AtomicOptions,
@@ -96,6 +99,8 @@ impl Capability {
             }
             // Before that release, it is the back end that refuses it.
             Self::DynamicAlloca => return "static_assert(__clang_major__ >= 20, \"\");\n".into(),
+            // Before that release, its name is taken for that of an external function.
+            Self::WaveShuffle => return "static_assert(__clang_major__ >= 22, \"\");\n".into(),
             Self::Ballot => store(of_one(Op::Ballot, Scalar::Bool), Scalar::U64),
             Self::InverseBallot => {
                 let own = of_one(Op::Wave(WaveOp::InverseBallot), Scalar::U64);
@@ -134,6 +139,7 @@ impl fmt::Display for Capability {
             Self::Ballot => f.write_str("ballot"),
             Self::InverseBallot => f.write_str("inverse ballot"),
             Self::WaveReduce => f.write_str("wave reductions"),
+            Self::WaveShuffle => f.write_str("wave.shuffle"),
             Self::Half => f.write_str("_Float16"),
             Self::DynamicAlloca => f.write_str("dynamic alloca"),
             Self::Images => f.write_str("images"),
@@ -184,6 +190,7 @@ impl Kernel {
             Op::Ballot => Some(Capability::Ballot),
             Op::Wave(WaveOp::InverseBallot) => Some(Capability::InverseBallot),
             Op::Wave(WaveOp::Reduce(..)) => Some(Capability::WaveReduce),
+            Op::Wave(WaveOp::Shuffle) => Some(Capability::WaveShuffle),
             _ => None,
         };
         let half = self.mentions_type(|ty| ty == Scalar::F16).then_some(Capability::Half);

@@ -118,7 +118,7 @@ impl Args {
             if settings.until.is_empty() {
                 continue;
             }
-            note(format_args!("{}, for {}", options(planned), listed(&settings.until)));
+            note(format_args!("{planned}, for {}", listed(&settings.until)));
             let deadline = settings.start_clock();
             let bar = CampaignBar::new(&settings, &deadline, setup_notice());
             let summary = wavesmith_campaign::run(&settings, &deadline, &bar)?;
@@ -140,8 +140,13 @@ impl Args {
             Some(compiler) => compiler.clone(),
             None => self.compilers.resolve(&planned.compiler.parse()?)?,
         };
-        let axes =
-            Axes { langs: vec![planned.lang], flags: planned.flags.clone(), ..Axes::default() };
+        let axes = Axes {
+            langs: vec![planned.lang],
+            archs: Vec::from_iter(planned.gpu.map(|it| it.arch)),
+            waves: Vec::from_iter(planned.gpu.map(|it| it.wave)),
+            flags: planned.flags.clone(),
+            ..Axes::default()
+        };
         let matrix = Matrix::new(vec![compiler], axes)?;
         Schedule::steered(&matrix, &steering)?;
         Ok(Settings {
@@ -170,12 +175,8 @@ fn listed(names: &BTreeSet<String>) -> String {
     Vec::from_iter(names.iter().map(String::as_str)).join(", ")
 }
 
-fn options(PlannedCampaign { compiler, lang, flags, .. }: &PlannedCampaign) -> String {
-    format!("{compiler} {lang} {}", flags.join(" ")).trim_end().into()
-}
-
 fn plan_text(plan: &[PlannedCampaign]) -> String {
-    let line = |it: &PlannedCampaign| format!("{}: {}\n", options(it), listed(&it.cases));
+    let line = |it: &PlannedCampaign| format!("{it}: {}\n", listed(&it.cases));
     plan.iter().map(line).collect()
 }
 

@@ -73,6 +73,13 @@ fn global_isel_has_a_campaign_of_its_own() {
 }
 
 #[test]
+fn a_case_of_another_gpu_has_a_campaign_on_that_gpu() {
+    let plan = wavesmith("rediscover vopd-same-parity --plan --json", &[]).json();
+    let campaign = &plan["campaigns"][0];
+    assert_eq!([&campaign["arch"], &campaign["wave"]], [&json!("gfx1100"), &json!(32)]);
+}
+
+#[test]
 fn what_is_no_case_or_no_campaign_is_refused() {
     let dir = folder();
     wavesmith("rediscover no-such-case", &[]).assert_refused(&["no-such-case", "built-in"]);

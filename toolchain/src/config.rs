@@ -195,6 +195,13 @@ impl Config {
         format!("{}{}", self.arch, xnack.unwrap_or_default())
     }
 
+    /// Whether its flags choose GlobalISel over SelectionDAG.
+    pub fn uses_global_isel(&self) -> bool {
+        let last =
+            self.flags.iter().rev().find_map(|it| crate::regex!("-global-isel(=.*)?$").find(it));
+        last.is_some_and(|it| !it.as_str().ends_with("=0") && !it.as_str().ends_with("=false"))
+    }
+
     /// Whether the compiler must be asked for its wave size, which is then 64.
     pub fn asks_for_wave64(&self) -> bool {
         self.wave != self.arch.default_wave_size()

@@ -79,8 +79,11 @@ impl Compiler {
 
     /// The pass that is running when the second step crashes or reports an error.
     pub fn failing_pass(&self, ir: &Ir, config: &Config) -> Result<Option<String>> {
-        let log = self.print_passes(ir, config, &["-print-before-all"])?;
-        let fails = until_first_error(&log).len() < log.len();
+        let log = self.print_passes(ir, config, &["-print-before-all", "-print-after-all"])?;
+        let before = until_first_error(&log);
+        // Nothing is printed around the assembly printer, so its errors follow a pass that has ended.
+        let fails = before.len() < log.len()
+            && before.rfind("*** IR Dump Before") > before.rfind("*** IR Dump After");
         Ok(dumps_in(&log).pop().filter(|it| fails && !it.is_verified()).map(|it| it.pass))
     }
 

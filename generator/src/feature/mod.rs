@@ -123,7 +123,7 @@ pub enum Feature {
     ImageAtomics,
     /// Images with narrow, half and normalised channels, `d16`, and 64-bit image atomics.
     ImageFormats,
-    /// Three-dimensional images and arrays of images, and in a sweep also cubes, mip levels and multisampling.
+    /// Three-dimensional images and arrays of images, and in bare HIP also cubes, mip levels and multisampling.
     ImageArrays,
     /// Image descriptors that are chosen at run time.
     ChosenImages,
@@ -157,10 +157,12 @@ pub enum Feature {
     BufferIntrinsics,
     /// `__builtin_assume`, `__builtin_expect`, `__restrict__` and non-temporal accesses.
     Hints,
-    /// Empty inline assembly, which hides a value or an address and may put it in an AGPR.
+    /// Inline assembly that hides a value or an address, puts it in an AGPR, or is one SALU instruction.
     InlineAssembly,
     /// Loads from global memory that write LDS directly, which GFX11 has dropped.
     DirectToLds,
+    /// `set.inactive` and `strict.wwm`, with arithmetic and DPP between them.
+    WholeWave,
 }
 
 impl Feature {
@@ -182,7 +184,7 @@ impl Feature {
             | Self::KernelArguments
             | Self::GlobalVariables => language.is_bare(),
             Self::BufferIntrinsics | Self::Hints | Self::InlineAssembly => language.is_bare(),
-            Self::DirectToLds => language.is_bare(),
+            Self::DirectToLds | Self::WholeWave => language.is_bare(),
             Self::Collectives => !language.is_bare(),
             _ => true,
         }
@@ -216,7 +218,7 @@ impl Feature {
             Self::Spills => &[Self::Volatile],
             Self::FpAtomics | Self::Bfloat | Self::Float8 => &[Self::Float],
             Self::PackedAtomics => &[Self::FpAtomics],
-            Self::Permlanes => &[Self::Shuffles],
+            Self::Permlanes | Self::WholeWave => &[Self::Shuffles],
             Self::Messages | Self::Locks | Self::StoreBuffering => {
                 &[Self::IntegerAtomics, Self::Fences]
             }

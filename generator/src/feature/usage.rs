@@ -202,6 +202,9 @@ fn of_operation(op: Op, whole: &Expr) -> Option<Feature> {
         | Op::Wave(WaveOp::Scatter | WaveOp::Swizzle(_) | WaveOp::Dpp(_) | WaveOp::Reduce(..)) => {
             Feature::Shuffles
         }
+        Op::Wave(WaveOp::Shuffle) => Feature::Shuffles,
+        Op::Wave(WaveOp::ScalarAssembly(_)) => Feature::InlineAssembly,
+        Op::Wave(WaveOp::WholeWave | WaveOp::SetInactive) => Feature::WholeWave,
         Op::Wave(WaveOp::Permute(_)) => Feature::Permlanes,
         Op::Wave(WaveOp::Swap { .. }) => Feature::LaneSwaps,
         Op::Wave(_) => Feature::LaneMasks,

@@ -116,8 +116,8 @@ impl Builder<'_> {
             wave_operations: at.wave_operations && !recurses,
             ..at.under(Divergent)
         };
-        let tail =
-            (!recurses && inside.nesting < 3 && self.rng.one_in(4)).then(|| self.callee(inside));
+        let has_tail = self.rng.one_in(4) || self.sometimes(Feature::IndirectCalls, 6);
+        let tail = (has_tail && !recurses && inside.nesting < 3).then(|| self.callee(inside));
         let result = match tail {
             Some(callee) => self.kernel[callee.id].result,
             None => self.passed_type(),
@@ -132,6 +132,9 @@ impl Builder<'_> {
         let caller = std::mem::replace(&mut self.function, callee);
         let parameters = self.parameters(recurses);
         let mut body = vec![self.definition(inside)];
+        if self.sometimes(Feature::StackArrays, 1) {
+            body.extend(self.owned_store(inside));
+        }
         for _ in 0..self.rng.range(1..=3) {
             body.extend(self.statement(inside));
         }

@@ -1,8 +1,11 @@
 //! Values about which the compiler is told more, or less, than it could work out.
 
-use super::{Builder, Divergent, Feature, Position};
+use strum::VariantArray;
+
+use super::wave::{first_lane_of, wave};
+use super::{Builder, Divergent, ExprSpec, Feature, GroupUniform, Position};
 use crate::syntax::RegisterFile::{Accumulation, Vector};
-use crate::syntax::{Block, Expr, Op, Scalar, Stmt};
+use crate::syntax::{Block, Combiner, Expr, Op, Scalar, Stmt, WaveOp};
 
 impl Builder<'_> {
     /// Defines a value, hides how it came about, and tells the compiler one fact about it.
@@ -25,6 +28,16 @@ impl Builder<'_> {
             Stmt::assign(hidden, value),
             Stmt::assign(self.define(ty, Divergent), own.with(Op::Assume, fact)),
         ]
+    }
+
+    /// A SALU instruction on two uniform values. Careful code reads each from the first lane.
+    pub(super) fn scalar_assembly(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        let operands = [(); 2].map(|()| {
+            let value = self.value(Scalar::U32, ExprSpec { uniformity: GroupUniform, ..spec });
+            let is_careful = self.permits(Feature::Shuffles) && !self.rng.one_in(8);
+            if is_careful { first_lane_of(value) } else { value }
+        });
+        wave(WaveOp::ScalarAssembly(self.rng.pick(Combiner::VARIANTS)), operands).cast(ty)
     }
 
     /// `value` after an empty piece of assembly, if a register can hold it.

@@ -41,8 +41,9 @@ impl Builder<'_> {
     pub(super) fn packing(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let word = self.word_type();
         let (width, [a, b]) = (word.least_bits(), self.sources(word, spec));
-        let value = match self.rng.below(7) {
+        let value = match self.rng.below(8) {
             0 | 1 => self.permuted_parts([a, b], word),
+            7 => self.loaded_field(word, spec),
             2 => {
                 let bits = self.rng.range(1..=width - 1);
                 let place = (self.rng.range(0..=width - bits), bits);
@@ -74,6 +75,14 @@ impl Builder<'_> {
             }
         };
         value.cast(ty)
+    }
+
+    /// A field of a load that may be narrow. The back end can fold its extension into the load.
+    fn loaded_field(&mut self, word: Scalar, spec: ExprSpec) -> Expr {
+        let loaded = self.type_where(|it| it.is_integer() && it.promotes());
+        let bits = self.rng.range(1..=loaded.least_bits() - 1);
+        let offset = if self.rng.one_in(3) { loaded.least_bits() - bits } else { 0 };
+        field(self.input(loaded, spec).cast(word), word, (offset, bits), !self.rng.one_in(3))
     }
 
     /// A byte of `value`, mostly at a byte's boundary, after a shift that may move it.

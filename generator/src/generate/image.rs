@@ -2,8 +2,8 @@
 
 use super::{Builder, Divergent, Feature, Position, unsigned};
 use crate::syntax::{
-    Alternative, AtomicOp, Block, ChannelMask, Expr, Id, Image, ImageId, ImageLoad, Op, Scalar,
-    Stmt, Target, TexelRef, Update,
+    Alternative, AtomicOp, Block, ChannelMask, Expr, Id, Image, ImageId, ImageKind, ImageLoad, Op,
+    Scalar, Stmt, Target, TexelRef, Update,
 };
 
 const MAX_IMAGES: usize = 4;
@@ -45,20 +45,38 @@ impl Builder<'_> {
         let texel = self.texel(info, at);
         let ty = self.kernel[info.id].element;
         let width = if self.config.language.is_bare() { 4 } else { self.kernel[info.id].channels };
-        let all = (1 << width) - 1;
-        let channels =
-            ChannelMask(if self.rng.one_in(4) { all } else { self.rng.range(1..=all) } as u8);
-        let chosen = channels.channels();
+        let channels = self.channel_mask(width);
         if stores {
             let stored = self.kernel[info.id].channel();
-            let values = chosen.map(|_| self.channel_value(ty, stored, at)).collect();
+            let values = channels.channels().map(|_| self.channel_value(ty, stored, at)).collect();
             let store = Stmt::ImageStore { texel: texel.clone(), channels, values };
             let read_back = if at.once { Block::new() } else { self.accumulate_texel(texel, ty) };
             return [store].into_iter().chain(read_back).collect();
         }
+        let mut loads = vec![self.image_load(texel.clone(), channels, at)];
+        // The back end merges loads of one texel, most of all those of its samples.
+        let odds = if texel.level.is_some() { 2 } else { 6 };
+        while loads.len() < 4 && self.rng.one_in(odds) {
+            let (level, channels) = (self.level(info, at), self.channel_mask(width));
+            loads.push(self.image_load(TexelRef { level, ..texel.clone() }, channels, at));
+        }
+        loads
+    }
+
+    fn channel_mask(&mut self, width: u8) -> ChannelMask {
+        let all = (1 << width) - 1;
+        ChannelMask(match self.rng.below(4) {
+            0 => all,
+            1 => 1 << self.rng.below(width.into()),
+            _ => self.rng.range(1..=all),
+        } as u8)
+    }
+
+    fn image_load(&mut self, texel: TexelRef, channels: ChannelMask, at: Position) -> Stmt {
+        let ty = self.kernel[texel.image].element;
         // An unread channel lets the compiler shrink the mask.
         let mut results = Vec::new();
-        for _ in chosen {
+        for _ in channels.channels() {
             let result = if self.rng.one_in(4) {
                 self.new_variable(ty)
             } else {
@@ -70,7 +88,7 @@ impl Builder<'_> {
                 result
             });
         }
-        vec![Stmt::ImageLoad(ImageLoad::plain(texel, channels, results))]
+        Stmt::ImageLoad(ImageLoad::plain(texel, channels, results))
     }
 
     /// Reads a texel into results, where the next iteration's store cannot hide what this one wrote.
@@ -145,7 +163,14 @@ impl Builder<'_> {
         let (element, stored) = self.format(used, for_atomics);
         let channels = if for_atomics { 1 } else { self.rng.pick(&[4, 2, 1]) };
         let contended = used == Use::Contended;
-        let image = Image { stored, layered, contended, ..Image::plain(extent, channels, element) };
+        let mut image =
+            Image { stored, layered, contended, ..Image::plain(extent, channels, element) };
+        if used == Use::Read
+            && self.config.language.is_bare()
+            && self.sometimes(Feature::ImageArrays, 2)
+        {
+            image = self.of_another_kind(image);
+        }
         let copies = 1 + usize::from(self.sometimes(Feature::ChosenImages, 2));
         let first = self.kernel.images.len() as u16;
         self.kernel.images.extend(vec![image; copies]);
@@ -178,6 +203,29 @@ impl Builder<'_> {
         (extent, is_array && (axes == 2 || self.rng.one_in(2)))
     }
 
+    /// `image` as a cube, with mip levels, or with several samples.
+    fn of_another_kind(&mut self, image: Image) -> Image {
+        match self.rng.below(4) {
+            0 => Image { kind: ImageKind::Cube, extent: vec![4, 4, 6], layered: true, ..image },
+            1 => Image { kind: ImageKind::Mipmapped(self.rng.pick(&[2, 3])), ..image },
+            _ => {
+                let extent = [8, 4].into_iter().chain(image.layered.then_some(2)).collect();
+                Image { kind: ImageKind::Multisampled(self.rng.pick(&[2, 4, 8])), extent, ..image }
+            }
+        }
+    }
+
+    /// A mip level or a sample, if the image has several.
+    fn level(&mut self, info: ImageInfo, at: Position) -> Option<Box<Expr>> {
+        let levels = Some(self.kernel[info.id].levels()).filter(|&it| it > 1)?;
+        let spec = at.spec(self.any_uniformity(), 0);
+        let is_constant = !self.rng.one_in(3);
+        Some(
+            if is_constant { unsigned(self.rng.below(levels)) } else { self.below(levels, spec) }
+                .into(),
+        )
+    }
+
     fn format(&mut self, used: Use, for_atomics: bool) -> (Scalar, Option<Scalar>) {
         use Scalar::{F16, F32, I32, I64, U32, U64};
         let has_float = self.permits(Feature::Float);
@@ -208,7 +256,9 @@ impl Builder<'_> {
     }
 
     fn texel(&mut self, info: ImageInfo, at: Position) -> TexelRef {
-        let extent = self.kernel[info.id].extent.clone();
+        let image = &self.kernel[info.id];
+        let smallest = (0..image.extent.len()).map(|axis| image.size_at(image.levels() - 1, axis));
+        let extent = Vec::from_iter(smallest);
         let (mut rest, last) = (Expr::Id(Id::Global), extent.len() - 1);
         let coordinate = |(axis, size)| match info.used {
             Use::Owned | Use::Written if axis == last => rest.clone(),
@@ -227,6 +277,6 @@ impl Builder<'_> {
             let spec = at.spec(self.any_uniformity(), 0);
             Box::new(Alternative { condition: self.condition(spec), image })
         });
-        TexelRef { alternative, ..TexelRef::new(info.id, coordinates) }
+        TexelRef { alternative, level: self.level(info, at), ..TexelRef::new(info.id, coordinates) }
     }
 }

@@ -37,6 +37,7 @@ mod sync;
 mod value;
 mod vector;
 mod wave;
+mod whole_wave;
 
 use std::collections::BTreeMap;
 

@@ -70,6 +70,7 @@ impl Builder<'_> {
             (weight(Feature::GlobalVariables, true), Self::variable_access),
             (weight(Feature::Hints, true), Self::assumption),
             (weight(Feature::DirectToLds, true), Self::load_to_lds),
+            (2 * weight(Feature::WholeWave, wave_operations), Self::whole_wave),
         ]);
         // What one statement computed may name variables that the next cannot.
         self.function.subexpressions.clear();

@@ -32,6 +32,7 @@ impl<'a> Builder<'a> {
         let ballots = if ty.is_integer() { self.ballot_weight(spec) } else { 0 };
         let broadcasts =
             if ty.is_integer() { self.wave_weight(Feature::Shuffles, spec) } else { 0 };
+        let assembly = self.wave_weight(Feature::InlineAssembly, spec).min(ty.is_integer().into());
         let extractions = if ty.is_fixed() { self.swarm.weight(Feature::Vectors) } else { 0 };
         let make = self.rng.weighted::<Make<'a>>(&[
             (3, Self::leaf),
@@ -40,6 +41,7 @@ impl<'a> Builder<'a> {
             (self.swarm.weight(Feature::Branches).min(2), Self::selection),
             (ballots, Self::mask_value),
             (broadcasts, Self::broadcast),
+            (assembly, Self::scalar_assembly),
             (extractions, Self::extraction),
             (if ty.is_float() { self.narrow_float_weight() } else { 0 }, Self::widened),
         ]);

@@ -10,7 +10,7 @@ use crate::syntax::{
     Block, Combiner, Dpp, Expr, Op, Permutation, Relation, Route, Scalar, Stmt, WaveOp,
 };
 
-fn wave(op: WaveOp, operands: impl Into<Vec<Expr>>) -> Expr {
+pub(super) fn wave(op: WaveOp, operands: impl Into<Vec<Expr>>) -> Expr {
     Expr::apply(Op::Wave(op), operands)
 }
 
@@ -170,10 +170,13 @@ impl Builder<'_> {
         match self.rng.below(if self.config.language.is_bare() { 10 } else { 3 }) {
             0 => value
                 .with(Op::ReadLane, self.below(lanes, at.spec(WaveUniform, 0)).cast(Scalar::I32)),
-            1 => address(neighbour).with(Op::Permute, value),
-            2 => {
+            kind @ (1 | 2) => {
                 let spec = at.spec(self.any_uniformity(), 0);
-                address(self.below(lanes, spec)).with(Op::Permute, value)
+                let lane = if kind == 1 { neighbour } else { self.below(lanes, spec) };
+                match self.config.has(Capability::WaveShuffle) && self.rng.one_in(3) {
+                    true => wave(WaveOp::Shuffle, [value, lane]),
+                    false => address(lane).with(Op::Permute, value),
+                }
             }
             3 => wave(WaveOp::Scatter, [address(neighbour), value]),
             4 => wave(WaveOp::Swizzle(0x8000 | self.rng.below(256) as u16), [value]),
@@ -210,7 +213,7 @@ impl Builder<'_> {
         wave(WaveOp::Permute(permutation), operands)
     }
 
-    fn dpp(&mut self) -> Dpp {
+    pub(super) fn dpp(&mut self) -> Dpp {
         let (by, sources) = (self.rng.range(1..=15) as u8, self.rng.below(256) as u8);
         let mut routes = vec![
             Route::RowRight(by),

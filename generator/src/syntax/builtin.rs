@@ -59,6 +59,14 @@ pub enum WaveOp {
     Reduce(Combiner, u8),
     /// One of the moves that RDNA adds.
     Permute(Permutation),
+    /// `llvm.amdgcn.wave.shuffle`, which gives the first operand of the lane that the second names.
+    Shuffle,
+    /// One SALU instruction in inline assembly. Each operand must be the same in all lanes.
+    ScalarAssembly(Combiner),
+    /// `strict.wwm`, which computes its operand in every lane of the wave, active or not.
+    WholeWave,
+    /// Within [`WaveOp::WholeWave`], the first operand in the active lanes and the second in the others.
+    SetInactive,
 }
 
 /// Which lane each reads in a [`WaveOp::Permute`].
@@ -177,6 +185,9 @@ impl WaveOp {
             (Self::Scatter, [I32, I32]) | (Self::Swizzle(..=0x80ff), [I32]) => Some(I32),
             (Self::Swap { row: 16 | 32, result: 0 | 1 }, [I32, I32]) => Some(I32),
             (Self::Dpp(dpp), [I32, I32]) if dpp.can_be_encoded() => Some(I32),
+            (Self::ScalarAssembly(_) | Self::SetInactive, [U32, U32]) => Some(U32),
+            (Self::WholeWave, [U32]) => Some(U32),
+            (Self::Shuffle, [I32, U32]) => Some(I32),
             (Self::Permute(it), _) if it.takes(operands) => Some(I32),
             (Self::Reduce(by, 0..=2), &[ty]) if is_word(ty) && ty.is_integer() => {
                 // Only these two tell the signs apart.

@@ -50,9 +50,10 @@ impl Language {
     /// Whether it has `op` for a first operand of type `ty`.
     pub fn has_operation(self, op: Op, ty: Scalar) -> bool {
         use Collective::{ExclusiveScan, InclusiveScan, Reduce};
-        use WaveOp::{Dpp, Scatter, Swap, Swizzle};
+        use WaveOp::{CompareMask, CountHigh, CountLow, Exec, InverseBallot};
         match (self, op) {
-            (_, Op::Wave(Scatter | Swizzle(_) | Dpp(_) | Swap { .. } | WaveOp::Permute(_) | WaveOp::Reduce(..)) | Op::Word(_)) => self.is_bare(),
+            (_, Op::Wave(CompareMask(_) | Exec | InverseBallot | CountLow | CountHigh)) => true,
+            (_, Op::Wave(_) | Op::Word(_)) => self.is_bare(),
             (_, Op::Opaque(_) | Op::Expect(_) | Op::Assume) => self.is_bare(),
             (_, Op::Convert(it)) if it.float8().is_some() => self.is_bare(),
             (Self::Hip, Op::Collective(_))

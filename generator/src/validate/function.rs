@@ -75,6 +75,7 @@ impl Function<'_> {
     fn operands(&self, stmt: &Stmt) -> Validity {
         let operands = stmt.operands();
         require(operands.iter().all(|it| it.ty().is_some()), "an expression is ill-typed")?;
+        operands.iter().copied().try_for_each(super::whole_wave::validate)?;
         let (mut volatile_loads, mut stray_record_arrays) = (0, 0);
         for node in operands.into_iter().flat_map(Expr::nodes) {
             match node {

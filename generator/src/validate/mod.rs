@@ -4,6 +4,7 @@
 mod array;
 mod function;
 mod image;
+mod whole_wave;
 
 use crate::syntax::{
     Await, Expr, Field, Grid, HelperId, ImageKind, Inlining, Kernel, RecordId, Scalar, Stmt, Type,

@@ -1,13 +1,14 @@
 //! What the benchmark needs of a folder in the format of `corpus/cases`.
 
 use std::path::Path;
+use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use wavesmith_runner::makes_floats_inexact;
 use wavesmith_runner::sampled::Setting;
 use wavesmith_storage::{Stored, files_named};
-use wavesmith_toolchain::{CompilerSpec, Lang, Origin, Release};
+use wavesmith_toolchain::{Arch, CompilerSpec, Lang, Origin, Release, WaveSize};
 
 const FILE: &str = "case.json";
 
@@ -25,6 +26,15 @@ impl Stored for CaseFile {
     const KIND: &str = "case";
 }
 
+/// A GPU in one of its wave sizes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Gpu {
+    /// The GPU.
+    pub arch: Arch,
+    /// The lanes in a wave.
+    pub wave: WaveSize,
+}
+
 /// A bug of some released compilers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KnownCase {
@@ -34,6 +44,8 @@ pub struct KnownCase {
     pub title: String,
     /// The language in which it shows.
     pub lang: Lang,
+    /// The GPU that it needs, unless the default matrix has one.
+    pub gpu: Option<Gpu>,
     /// The flags that it needs and that a campaign would not use by default.
     pub flags: Vec<String>,
     /// The compilers that have it.
@@ -88,12 +100,22 @@ impl KnownCase {
             |it: &CompilerSpec| matches!(it.origin, Origin::Release(Release::Dpcpp { .. }));
         let usual = if bad.iter().all(is_dpcpp) { Lang::Sycl } else { Lang::Hip };
         let lang = values_of("--lang", &args).next().map_or(Ok(usual), str::parse)?;
+        let arch =
+            values_of("--arch", &args).find(|&it| it != "all").map(first_of::<Arch>).transpose()?;
+        let wave = values_of("--wave", &args).next().map(first_of).transpose()?;
+        let gpu = arch
+            .filter(|it| !Arch::DEFAULTS.contains(it))
+            .map(|arch| Gpu { arch, wave: wave.unwrap_or(arch.default_wave_size()) });
         let mut flags: Vec<String> = values_of("--flag", &args).map(Into::into).collect();
         Setting::sampled_by_default().for_each(|it| it.remove_from(&mut flags));
         flags.retain(|it| !makes_floats_inexact(it));
         let name = folder.file_name().context("its folder has no name")?.to_string_lossy().into();
-        Ok(Self { name, title, lang, flags, bad })
+        Ok(Self { name, title, lang, gpu, flags, bad })
     }
+}
+
+fn first_of<T: FromStr>(list: &str) -> Result<T, T::Err> {
+    list.split_once(',').map_or(list, |it| it.0).parse()
 }
 
 /// The values of an option of `wavesmith check`, written as one word or two.
@@ -116,12 +138,12 @@ mod tests {
 
     #[test]
     fn a_case_brings_only_what_a_campaign_would_not_do_by_default() {
-        let args = "--opt 0 --host windows --flag=-mllvm --flag=-verify-machineinstrs --flag -mllvm \
+        let args = "--arch gfx90a --opt 0 --host windows --flag=-mllvm --flag=-verify-machineinstrs --flag -mllvm \
                     --flag=-global-isel --flag=-mxnack --lang hip-api";
         let args = args.split_whitespace().map(Into::into).collect();
         let file = CaseFile { title: String::new(), args, bad: vec!["clang@17".into()] };
         let case = KnownCase::new(Path::new("cases/one"), file).unwrap();
-        assert_eq!((&*case.name, case.lang), ("one", Lang::HipApi));
+        assert_eq!((&*case.name, case.lang, case.gpu), ("one", Lang::HipApi, None));
         assert_eq!(case.flags, ["-mllvm", "-global-isel"]);
     }
 }

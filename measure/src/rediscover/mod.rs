@@ -8,6 +8,6 @@ mod case;
 mod plan;
 mod score;
 
-pub use case::KnownCase;
+pub use case::{Gpu, KnownCase};
 pub use plan::{Candidate, PlannedCampaign, plan};
 pub use score::{Appearance, CampaignScore, CaseScore, CaseStatus, FinishedCampaign, Score};

@@ -1,12 +1,13 @@
 //! Chooses few campaigns that between them could find every case.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde::Serialize;
 use strum::VariantArray;
 use wavesmith_toolchain::{Compiler, CompilerSpec, Lang, Origin, Release};
 
-use super::KnownCase;
+use super::{Gpu, KnownCase};
 
 /// A compiler on which a campaign could run, or has run. It need not be installed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +55,9 @@ pub struct PlannedCampaign {
     pub compiler: String,
     /// Its language.
     pub lang: Lang,
+    /// Its GPU, unless it has the default matrix.
+    #[serde(flatten)]
+    pub gpu: Option<Gpu>,
     /// Its flags.
     pub flags: Vec<String>,
     /// The cases that it runs for.
@@ -65,11 +69,12 @@ pub struct PlannedCampaign {
 pub fn plan(cases: &[KnownCase], candidates: &[Candidate]) -> Vec<PlannedCampaign> {
     let (mut left, mut campaigns) = (Vec::from_iter(cases), Vec::new());
     loop {
-        let around = |candidate: &Candidate, KnownCase { lang, flags, .. }: &KnownCase| {
-            let alike = left.iter().filter(|it| (&it.lang, &it.flags) == (lang, flags));
+        let around = |candidate: &Candidate, KnownCase { lang, gpu, flags, .. }: &KnownCase| {
+            let alike =
+                left.iter().filter(|it| (&it.lang, &it.gpu, &it.flags) == (lang, gpu, flags));
             let cases = alike.filter(|it| it.is_in(candidate)).map(|it| it.name.clone()).collect();
             let compiler = candidate.name.clone();
-            PlannedCampaign { compiler, lang: *lang, flags: flags.clone(), cases }
+            PlannedCampaign { compiler, lang: *lang, gpu: *gpu, flags: flags.clone(), cases }
         };
         let options = candidates.iter().flat_map(|it| left.iter().map(|case| around(it, case)));
         let best = options.max_by_key(|it| it.cases.len()).filter(|it| !it.cases.is_empty());
@@ -79,10 +84,18 @@ pub fn plan(cases: &[KnownCase], candidates: &[Candidate]) -> Vec<PlannedCampaig
     }
 }
 
+impl fmt::Display for PlannedCampaign {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.compiler, self.lang)?;
+        self.gpu.iter().try_for_each(|Gpu { arch, wave }| write!(f, " {arch} wave{wave}"))?;
+        self.flags.iter().try_for_each(|it| write!(f, " {it}"))
+    }
+}
+
 impl PlannedCampaign {
     /// A name for its folder that tells it from the benchmark's other campaigns.
     pub fn folder_name(&self, seed: u64) -> String {
-        let whole = format!("{} {} {} {seed}", self.compiler, self.lang, self.flags.join(" "));
+        let whole = format!("{self} {seed}");
         let words = whole.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
         Vec::from_iter(words).join("-")
     }
@@ -97,14 +110,14 @@ mod tests {
         let cases = KnownCase::built_in().unwrap();
         let candidates = Vec::from_iter(Release::all().map(|it| Candidate::from(&it)));
         let campaigns = plan(&cases, &candidates);
-        assert!(cases.len() > 3 * campaigns.len(), "{campaigns:#?}");
+        assert!(cases.len() > 2 * campaigns.len(), "{campaigns:#?}");
         for case in &cases {
             let own = Vec::from_iter(campaigns.iter().filter(|it| it.cases.contains(&case.name)));
-            let [PlannedCampaign { compiler, lang, flags, .. }] = own[..] else {
+            let [PlannedCampaign { compiler, lang, gpu, flags, .. }] = own[..] else {
                 panic!("{case:?}")
             };
             assert!(case.bad.iter().any(|it| it.to_string() == *compiler), "{case:?}");
-            assert_eq!((lang, flags), (&case.lang, &case.flags));
+            assert_eq!((lang, gpu, flags), (&case.lang, &case.gpu, &case.flags));
         }
         assert_eq!(plan(&cases, &[]), []);
     }

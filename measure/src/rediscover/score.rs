@@ -9,11 +9,11 @@ use wavesmith_oracle::Class;
 use wavesmith_report::summary::{FirstSeen, Summary};
 use wavesmith_runner::Steering;
 use wavesmith_storage::{Stored, files_named, finding_folder};
-use wavesmith_toolchain::Lang;
+use wavesmith_toolchain::{Arch, Lang};
 use wavesmith_triage::CompilerRecord;
 use wavesmith_triage::known::{KnownList, Label};
 
-use super::{Candidate, KnownCase};
+use super::{Candidate, Gpu, KnownCase};
 
 /// A campaign's results, and where they are.
 #[derive(Clone, Debug)]
@@ -65,7 +65,7 @@ pub enum CaseStatus {
     Late,
     /// Never, though a campaign could have.
     Missed,
-    /// No campaign ran on a bad compiler with its language and flags.
+    /// No campaign ran on a bad compiler with its language, GPU and flags.
     Untried,
 }
 
@@ -136,9 +136,14 @@ impl FinishedCampaign {
     }
 
     fn could_find(&self, case: &KnownCase) -> bool {
-        let Summary { compilers, flags, steering, .. } = &self.summary;
+        let Summary { compilers, configurations, flags, steering, .. } = &self.summary;
+        let has_gpu = configurations.iter().any(|it| match case.gpu {
+            Some(gpu) => gpu == Gpu { arch: it.arch, wave: it.wave },
+            None => Arch::DEFAULTS.contains(&it.arch),
+        });
         let asked: Vec<&str> = steering.axes.iter().flat_map(|it| it.flags()).collect();
-        case.flags.iter().all(|it| flags.contains(it) || asked.contains(&it.as_str()))
+        has_gpu
+            && case.flags.iter().all(|it| flags.contains(it) || asked.contains(&it.as_str()))
             && compilers.iter().any(|it| case.is_in(&self.candidate(it)))
     }
 

@@ -37,6 +37,9 @@ pub struct Test {
     /// Whether the level must be -O0.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unoptimised: bool,
+    /// Whether GlobalISel must be in use, or must not be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    global_isel: Option<bool>,
     /// The part of the toolchain at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     component: Option<Component>,
@@ -178,6 +181,7 @@ impl Test {
             // Wrong code whose cause nobody has looked for may be several bugs at once.
             && (finding.key.names_cause() || finding.blame.is_some())
             && (!self.unoptimised || config.opt == OptLevel::O0)
+            && self.global_isel.is_none_or(|it| it == config.uses_global_isel())
             && self.is_in_place(cause)
             && self.has_instruction(cause)
             && matches(&self.implements, values.and_then(|it| it.implements.as_deref()))

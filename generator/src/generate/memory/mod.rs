@@ -151,6 +151,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn input(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
+        // A helper is passed its buffers, and to the compiler every argument is divergent.
+        if self.function.number > 0 && spec.uniformity < Divergent && self.rng.one_in(2) {
+            return self.value_of_group(ty);
+        }
         // A table cannot keep to the small floats that an input has.
         let is_invariant = [Feature::KernelArguments, Feature::GlobalVariables]
             .iter()
@@ -159,6 +163,11 @@ impl Builder<'_> {
             true => self.invariant_input(ty, spec),
             false => self.input_of(Contents::Any, ty, spec),
         }
+    }
+
+    /// A small number that follows from the group's id.
+    fn value_of_group(&mut self, ty: Scalar) -> Expr {
+        plus(Expr::Id(Id::Group), unsigned(self.rng.below(3))).with(Op::And, unsigned(7)).cast(ty)
     }
 
     /// The buffer of such inputs, which nothing writes.
@@ -316,12 +325,14 @@ impl Builder<'_> {
         }
         let space = self.any_space();
         let first = self.owned(ty, space, false);
-        if self.sometimes(Feature::ChosenPointers, 2) {
-            let space = self.second_space(space);
-            let second = self.owned(ty, space, false);
-            return self.chosen_pointer([first, second], at);
-        }
-        self.pointer_into(first, at)
+        let is_on_stack = first.function.is_some() && self.permits(Feature::ChosenPointers);
+        let other_space = match is_on_stack && self.rng.one_in(3) {
+            true => space,
+            false if self.sometimes(Feature::ChosenPointers, 2) => self.second_space(space),
+            false => return self.pointer_into(first, at),
+        };
+        let second = self.owned(ty, other_space, other_space == space);
+        self.chosen_pointer([first, second], at)
     }
 
     /// Mostly a type that some owned array has already, so that loads meet earlier stores.

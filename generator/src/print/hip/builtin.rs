@@ -150,6 +150,9 @@ fn wave_builtin(op: WaveOp, ty: Scalar) -> (String, String) {
         }
         WaveOp::Exec => plain("read_exec"),
         WaveOp::InverseBallot => unreachable!("`ballot` spells it"),
+        WaveOp::Shuffle | WaveOp::ScalarAssembly(_) | WaveOp::WholeWave | WaveOp::SetInactive => {
+            unreachable!("it has no builtin")
+        }
         WaveOp::CountLow => plain("mbcnt_lo"),
         WaveOp::CountHigh => plain("mbcnt_hi"),
         WaveOp::Scatter => plain("ds_permute"),

@@ -7,6 +7,7 @@ mod direct_to_lds;
 mod hints;
 mod image;
 mod intrinsic;
+mod wave;
 
 pub(crate) use atomic::encoded_type;
 pub use atomic::scope_argument;
@@ -44,6 +45,7 @@ impl Dialect for Hip {
             buffer::declarations(kernel),
             direct_to_lds::declarations(kernel),
             hints::declarations(kernel),
+            wave::declarations(kernel),
             barrier.collect(),
         ]
     }
@@ -88,7 +90,8 @@ impl Dialect for Hip {
     }
 
     fn function(&self, op: Op, ty: Scalar, arguments: &[String]) -> String {
-        hints::call(op, arguments).unwrap_or_else(|| builtin::call(op, ty, arguments))
+        let special = hints::call(op, arguments).or_else(|| wave::call(op, arguments));
+        special.unwrap_or_else(|| builtin::call(op, ty, arguments))
     }
 
     fn atomic(&self, printer: &Printer, call: AtomicCall) -> String {

@@ -23,8 +23,16 @@ impl Executor<'_, '_> {
         if self.program.kernel.language.needs_whole_waves() && !is_whole {
             return undefined("a group function that only some lanes reach");
         }
-        if let Op::Wave(op) = op {
-            return self.wave_builtin(op, operands, lanes);
+        if let Op::Wave(op) = op
+            && op != WaveOp::Shuffle
+        {
+            return match (op, operands) {
+                (WaveOp::WholeWave, [value]) => self.whole_wave(value, lanes),
+                (WaveOp::SetInactive, [active, inactive]) => {
+                    self.set_inactive(active, inactive, lanes)
+                }
+                _ => self.wave_builtin(op, operands, lanes),
+            };
         }
         let exactly = |bits| Ok(uniform(bits));
         let first = &operands[0];
@@ -40,9 +48,23 @@ impl Executor<'_, '_> {
         }
     }
 
+    fn whole_wave(&mut self, value: &Expr, lanes: LaneMask) -> Result<Lanes> {
+        self.outside_whole_wave = lanes;
+        self.evaluate(value, LaneMask::lowest(self.device.shape().wave.lanes()))
+    }
+
+    fn set_inactive(&mut self, active: &Expr, inactive: &Expr, all: LaneMask) -> Result<Lanes> {
+        let lanes = self.outside_whole_wave;
+        let (active, inactive) = (self.evaluate(active, lanes)?, self.evaluate(inactive, all)?);
+        per_lane(all, |lane| Ok(if lanes.contains(lane) { active[lane] } else { inactive[lane] }))
+    }
+
     fn wave_builtin(&mut self, op: WaveOp, operands: &[Expr], lanes: LaneMask) -> Result<Lanes> {
         let values = self.evaluate_all(operands, lanes)?;
         let is_exact = |it: &Lanes| lanes.iter().all(|lane| it[lane].certainty == Certainty::Exact);
+        let first_lane = lanes.first().unwrap_or(0);
+        let is_uniform =
+            |it: &Lanes| is_exact(it) && lanes.iter().all(|lane| it[lane] == it[first_lane]);
         let size = self.device.shape().wave.lanes();
         let read =
             |value: &Lanes, from: usize| if lanes.contains(from) { value[from] } else { OPEN };
@@ -57,6 +79,10 @@ impl Executor<'_, '_> {
             (WaveOp::Reduce(by, _), [value]) => {
                 scan(Collective::Reduce(by), by, self.number_of(operands[0].ty()), value, lanes)
             }
+            (WaveOp::ScalarAssembly(by), [a, b]) if [a, b].into_iter().all(is_uniform) => {
+                self.in_each_lane(self.operation(by.into(), operands), &[a, b], lanes)
+            }
+            (WaveOp::ScalarAssembly(_), _) => Err(Stop::Unspecified),
             (WaveOp::Swizzle(pattern), [value]) => {
                 per_lane(lanes, |lane| Ok(read(value, swizzle_source(pattern.into(), lane))))
             }
@@ -78,7 +104,6 @@ impl Executor<'_, '_> {
                     [_, value, selectors @ ..] | [value, selectors @ ..] => (value, selectors),
                     [] => return Err(Stop::Unspecified),
                 };
-                let is_uniform = |it: &Lanes| lanes.iter().all(|other| it[other] == it[lane]);
                 let table = match selectors {
                     _ if !selectors.iter().all(is_exact) => return Err(Stop::Unspecified),
                     [own] => own[lane].bits,
@@ -106,12 +131,10 @@ impl Executor<'_, '_> {
                 let bits = (start[lane].bits as u32).wrapping_add(count).into();
                 Ok(Word { bits, ..start[lane] })
             }),
-            _ => per_lane(lanes, |lane| match values[0][lane] {
-                mask if lanes.iter().all(|it| values[0][it] == mask) => {
-                    Ok(Word::exact(mask.bits >> lane & 1))
-                }
-                _ => Err(Stop::Unspecified),
-            }),
+            (_, [mask]) if is_uniform(mask) => {
+                per_lane(lanes, |lane| Ok(Word::exact(mask[lane].bits >> lane & 1)))
+            }
+            _ => Err(Stop::Unspecified),
         }
     }
 
@@ -131,7 +154,10 @@ impl Executor<'_, '_> {
             _ => (&operands[0], uniform(first as u64)),
         };
         let value = self.evaluate(value, lanes)?;
-        let may_differ = matches!(op, Op::Permute | Op::Collective(Collective::Select));
+        let may_differ = matches!(
+            op,
+            Op::Permute | Op::Wave(WaveOp::Shuffle) | Op::Collective(Collective::Select)
+        );
         let size = self.device.shape().wave.lanes();
         let keeps_own = self.program.kernel.language != Language::Sycl;
         per_lane(lanes, |lane| {
@@ -152,7 +178,7 @@ impl Executor<'_, '_> {
                 _ if from < size && lanes.contains(from) => Ok(value[from]),
                 _ if from >= size && keeps_own => Ok(value[lane]),
                 _ if shifts && !keeps_own => Ok(Word { certainty: Certainty::Open, ..value[lane] }),
-                _ if matches!(op, Op::ReadLane | Op::Permute) => Ok(OPEN),
+                _ if matches!(op, Op::ReadLane | Op::Permute | Op::Wave(_)) => Ok(OPEN),
                 _ => Err(Stop::Unspecified),
             }
         })

@@ -129,7 +129,18 @@ impl<'k> TreeWave<'k> {
     fn on<'a>(&'a mut self, device: &'a mut Device) -> Executor<'a, 'k> {
         let Self { program, id, site, ref mut variables, ref mut private, ref mut frames } = *self;
         let waivers = frames.last().map(|it| it.waivers).unwrap_or_default();
-        Executor { program, id, site, waivers, variables, private, frames, device }
+        let outside_whole_wave = LaneMask::default();
+        Executor {
+            program,
+            id,
+            site,
+            waivers,
+            variables,
+            private,
+            frames,
+            device,
+            outside_whole_wave,
+        }
     }
 }
 
@@ -144,6 +155,8 @@ struct Executor<'a, 'k> {
     private: &'a mut [Segment],
     frames: &'a mut Vec<Frame<'k>>,
     device: &'a mut Device,
+    /// In whole-wave mode, the lanes that are active outside it.
+    outside_whole_wave: LaneMask,
 }
 
 impl<'k> Executor<'_, 'k> {
