@@ -11,7 +11,7 @@ use rand::Rng;
 use rand::seq::IteratorRandom;
 use wavesmith_generator::generate;
 use wavesmith_report::summary::BlockSet;
-use wavesmith_runner::{GeneratedKernel, Stream, random_bytes};
+use wavesmith_runner::{GeneratedKernel, Stream};
 use wavesmith_toolchain::BlockId;
 
 use crate::corpus::FuzzInput;
@@ -103,10 +103,9 @@ impl<'a> Fuzzer<'a> {
                 _ => None,
             };
             let generated = mutant.unwrap_or_else(|| {
-                GeneratedKernel::of_tree(
-                    generate(&random_bytes(rng)[..rng.random_range(GENERATED_BYTES)], &config),
-                    selector.random_numbers(),
-                )
+                let mut bytes = vec![0; rng.random_range(GENERATED_BYTES)];
+                rng.fill_bytes(&mut bytes);
+                GeneratedKernel::of_tree(generate(&bytes, &config), selector.random_numbers())
             });
             let input = FuzzInput::of_tree(u32::from_le_bytes(header), &generated.kernel)?;
             // Bytes that hold a tree which does not fit would give another kernel when they are replayed.

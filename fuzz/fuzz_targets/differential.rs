@@ -16,6 +16,9 @@ use wavesmith_campaign::fuzzer::{Fuzzer, Tested};
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::Label;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The compiler runs in another process, so its blocks and what it emitted are counted by hand.
 /// libFuzzer clears and reads any counters that it finds in this section.
 #[unsafe(link_section = "__libfuzzer_extra_counters")]

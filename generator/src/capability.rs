@@ -32,6 +32,8 @@ pub enum Capability {
     AtomicOptions,
     /// `__builtin_alloca` of a size that is not a constant.
     DynamicAlloca,
+    /// Loads and stores of 64-bit numbers through a buffer resource.
+    WideBufferAccess,
     /// A library's images.
     Images,
     /// An atomic on a class of types; see [`Capability::atomic`].
@@ -70,6 +72,7 @@ impl Capability {
                 Self::ScopedFence,
                 Self::AtomicOptions,
                 Self::DynamicAlloca,
+                Self::WideBufferAccess,
             ]),
             false => BTreeSet::from([Self::Ballot, Self::InverseBallot, Self::Half, Self::Images]),
         };
@@ -97,10 +100,10 @@ impl Capability {
             Self::AtomicOptions => {
                 return "static_assert(__has_cpp_attribute(clang::atomic), \"\");\n".into();
             }
-            // Before that release, it is the back end that refuses it.
-            Self::DynamicAlloca => return "static_assert(__clang_major__ >= 20, \"\");\n".into(),
-            // Before that release, its name is taken for that of an external function.
-            Self::WaveShuffle => return "static_assert(__clang_major__ >= 22, \"\");\n".into(),
+            // Only the back end would refuse these.
+            Self::WideBufferAccess => return since_clang(19),
+            Self::DynamicAlloca => return since_clang(20),
+            Self::WaveShuffle => return since_clang(22),
             Self::Ballot => store(of_one(Op::Ballot, Scalar::Bool), Scalar::U64),
             Self::InverseBallot => {
                 let own = of_one(Op::Wave(WaveOp::InverseBallot), Scalar::U64);
@@ -133,6 +136,10 @@ impl Capability {
     }
 }
 
+fn since_clang(major: u32) -> String {
+    format!("static_assert(__clang_major__ >= {major}, \"\");\n")
+}
+
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -142,6 +149,7 @@ impl fmt::Display for Capability {
             Self::WaveShuffle => f.write_str("wave.shuffle"),
             Self::Half => f.write_str("_Float16"),
             Self::DynamicAlloca => f.write_str("dynamic alloca"),
+            Self::WideBufferAccess => f.write_str("64-bit loads and stores of buffers"),
             Self::Images => f.write_str("images"),
             Self::ScopedFence => f.write_str("__scoped_atomic_thread_fence"),
             Self::AtomicOptions => f.write_str("[[clang::atomic]]"),
@@ -194,11 +202,16 @@ impl Kernel {
             _ => None,
         };
         let half = self.mentions_type(|ty| ty == Scalar::F16).then_some(Capability::Half);
-        let has_alloca = self.arrays.iter().any(|it| it.declaration == Declaration::Alloca);
+        let of_array = |it: &Array| match it.declaration {
+            Declaration::Alloca => Some(Capability::DynamicAlloca),
+            _ => (it.access.is_buffer() && it.element.least_bits() == 64)
+                .then_some(Capability::WideBufferAccess),
+        };
         let of_values = self
             .expressions()
             .map(of_expression)
-            .chain([half, has_alloca.then_some(Capability::DynamicAlloca)]);
+            .chain([half])
+            .chain(self.arrays.iter().map(of_array));
         self.statements().map(of_statement).chain(of_values).flatten().collect()
     }
 }

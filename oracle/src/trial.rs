@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use wavesmith_device::{Binding, Execution, Launch, Schedule};
 use wavesmith_generator::syntax::Scalar;
 
+use crate::weak::Sharing;
 use crate::{Paths, Stage, Symptom, Unchecked, View, fp_atomics, value};
 
 /// How compiled code is run on a trial. This does not depend on where the reference comes from.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Setup {
     /// Identifies the trial in [`crate::Evidence::trial`].
     pub number: usize,
@@ -22,6 +23,7 @@ pub struct Setup {
     pub ir_fuel: u64,
     /// The allocations that the kernel can change.
     pub views: Vec<View>,
+    pub(crate) sharing: Sharing,
 }
 
 impl Setup {
@@ -38,7 +40,13 @@ impl Setup {
         let addresses = reference.bindings.iter().flat_map(Binding::outputs);
         let view = |((name, element, size), &address)| View { name, address, element, size };
         let views = outputs.zip(addresses).map(view).collect();
-        Self { number, launch, schedule, fuel, ir_fuel: fuel, views }
+        Self { number, launch, schedule, fuel, ir_fuel: fuel, views, sharing: Sharing::default() }
+    }
+
+    /// A copy, without what has been worked out from the trial's reference.
+    pub fn for_another_reference(&self) -> Self {
+        let (launch, views) = (self.launch.clone(), self.views.clone());
+        Self { launch, views, sharing: Sharing::default(), ..*self }
     }
 }
 

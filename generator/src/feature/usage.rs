@@ -151,10 +151,7 @@ fn of_array(array: &Array) -> Vec<Feature> {
             Feature::Hints,
             array.declaration == Declaration::Restricted || array.access == Access::Nontemporal,
         ),
-        (
-            Feature::BufferIntrinsics,
-            matches!(array.access, Access::RawBuffer | Access::StructBuffer),
-        ),
+        (Feature::BufferIntrinsics, array.access.is_buffer()),
     ]);
     others.chain([space]).collect()
 }

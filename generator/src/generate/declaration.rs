@@ -10,7 +10,9 @@ impl Builder<'_> {
     /// How the elements of a new array are read and written.
     pub(super) fn access_for(&mut self, array: &Array) -> Access {
         let is_ordinary = !array.contended && array.record().is_none();
-        let suits_buffer = matches!(array.space, Space::Global(_)) && array.element.is_fixed();
+        let suits_buffer = matches!(array.space, Space::Global(_))
+            && array.element.is_fixed()
+            && (array.element.least_bits() < 64 || self.config.has(Capability::WideBufferAccess));
         if is_ordinary && suits_buffer && self.sometimes(Feature::BufferIntrinsics, 4) {
             self.rng.pick(&[Access::RawBuffer, Access::StructBuffer])
         } else if is_ordinary && self.sometimes(Feature::Hints, 12) {

@@ -27,8 +27,10 @@ impl Builder<'_> {
                 false => value.with(self.rng.pick(Combiner::VARIANTS).into(), moved),
             };
         }
-        let result = Expr::apply(Op::Wave(WaveOp::WholeWave), [value]);
-        vec![first, Stmt::assign(self.define(Scalar::U32, Divergent), result)]
+        let result = self.define(Scalar::U32, Divergent);
+        // Without a use nearby, `strict.wwm` would be sunk away from the operations that it covers.
+        let store = self.observe(Expr::Variable(result), Scalar::U32);
+        vec![first, Stmt::assign(result, Expr::apply(Op::Wave(WaveOp::WholeWave), [value])), store]
     }
 
     fn word_constant(&mut self) -> Expr {

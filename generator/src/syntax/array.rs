@@ -92,6 +92,10 @@ pub enum Access {
 impl Access {
     /// The types that a load direct to LDS can move.
     pub(crate) const LDS_WORDS: [Scalar; 3] = [Scalar::U32, Scalar::I32, Scalar::F32];
+
+    pub(crate) fn is_buffer(self) -> bool {
+        matches!(self, Self::RawBuffer | Self::StructBuffer)
+    }
 }
 
 /// Where an array lives.

@@ -8,6 +8,7 @@ mod placement;
 use wavesmith_device::Schedule;
 use wavesmith_isa::{Emulation, Kernel, Resume, StaleRead, Staleness};
 
+pub(crate) use self::placement::Sharing;
 use crate::policy::Conventions;
 use crate::{Class, MachineRule, Mark, Paths, RuleName, Stage, Symptom, Trial, Unchecked, Verdict};
 
@@ -26,7 +27,7 @@ pub(crate) fn check(
     };
     // Without either, a weak run does just what the coherent one did.
     let late_load = machine.iter_mut().find(uses_late_load);
-    if late_load.is_none() && !placement::waves_communicate(trial.reference()) {
+    if late_load.is_none() && !trial.setup().sharing.waves_communicate(trial.reference()) {
         return;
     }
     match late_load.or(ordering.symptoms.iter_mut().find(|it| it.class == Class::Wrong)) {
@@ -52,7 +53,7 @@ fn run(
             [Resume::Newest, Resume::Oldest, Resume::Seeded(seed)][(seed % 3) as usize]
         }
     };
-    let weakness = placement::weakness(trial.reference(), conventions, resume);
+    let weakness = trial.setup().sharing.weakness(trial.reference(), conventions, resume);
     let run = kernel.execute_weakly(trial.launch(), &weakness, trial.fuel());
     let run = run.map_err(|error| Unchecked::of_execution(Stage::Isa, error))?;
     let wrong = trial.compare(Stage::Isa, &run.execution).outcome?;

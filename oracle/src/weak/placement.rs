@@ -1,18 +1,71 @@
 //! Decides from the reference how weak memory may be, without the source being at fault.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
-    Access, AccessOp, Binding, EventKind, Execution, Fence, Order, Place, RaceRules, Scope,
-    Semantics, Spaces, Trace, first_race, locate,
+    Access, AccessOp, Binding, EventKind, Execution, Fence, LaneAccess, Order, Place, RaceRules,
+    Scope, Semantics, Spaces, Trace, first_race, locate,
 };
 use wavesmith_isa::{Resume, Weakness};
 
 use crate::policy::Conventions;
 
-/// Whether some wave reads a word that another wave writes.
-pub(super) fn waves_communicate(reference: &Execution) -> bool {
+/// How the waves of one trial share memory. Each part is worked out when it is first needed.
+#[derive(Debug, Default)]
+pub(crate) struct Sharing {
+    waves_communicate: OnceCell<bool>,
+    weakness: OnceCell<Weakness>,
+}
+
+impl Sharing {
+    /// Whether some wave reads a word that another wave writes.
+    pub(super) fn waves_communicate(&self, reference: &Execution) -> bool {
+        *self.waves_communicate.get_or_init(|| waves_communicate(reference))
+    }
+
+    pub(super) fn weakness(
+        &self,
+        reference: &Execution,
+        conventions: Conventions,
+        resume: Resume,
+    ) -> Weakness {
+        let weakest = self.weakness.get_or_init(|| {
+            let is_ordered = orders_all_memory(&reference.trace);
+            let read = read_buffers(reference);
+            Weakness {
+                in_global: is_ordered,
+                in_lds: is_ordered,
+                remote_buffers: remote_buffers(reference),
+                unread_buffers: buffers(reference).filter(|it| !read.contains(it)).collect(),
+                resume,
+            }
+        });
+        Weakness {
+            in_lds: weakest.in_lds && !conventions.one_address_space,
+            resume,
+            ..weakest.clone()
+        }
+    }
+}
+
+fn buffers(reference: &Execution) -> impl Iterator<Item = u64> {
+    reference.bindings.iter().flat_map(Binding::outputs).copied()
+}
+
+/// The address of the allocation that holds `place`, if that is in global memory.
+fn buffer_of(reference: &Execution, place: Place) -> Option<u64> {
+    let Place::Global(address) = place else { return None };
+    Some(address - reference.memory.segment(address)?.1 as u64)
+}
+
+fn read_buffers(reference: &Execution) -> FxHashSet<u64> {
+    let reads = reference.trace.accesses().filter(|(_, it)| it.op != AccessOp::Store);
+    reads.flat_map(|(_, it)| &it.lanes).filter_map(|it| buffer_of(reference, it.place)).collect()
+}
+
+fn waves_communicate(reference: &Execution) -> bool {
     let trace = &reference.trace;
     let synchronises = |it: &EventKind| match it {
         EventKind::Access(access) => matches!(access.semantics, Semantics::Atomic(_)),
@@ -24,9 +77,11 @@ pub(super) fn waves_communicate(reference: &Execution) -> bool {
         return false;
     }
     // Each word with its one writer, or with `None` if it has several.
-    let mut writers = FxHashMap::default();
+    let (mut writers, read) = (FxHashMap::default(), read_buffers(reference));
+    let may_be_read =
+        |it: &&LaneAccess| buffer_of(reference, it.place).is_none_or(|it| read.contains(&it));
     for (event, access) in trace.accesses().filter(|(_, it)| it.op != AccessOp::Load) {
-        for lane in &access.lanes {
+        for lane in access.lanes.iter().filter(may_be_read) {
             let writer = writers.entry(locate(event.wave, lane.place)).or_insert(Some(event.wave));
             *writer = writer.filter(|&it| it == event.wave);
         }
@@ -36,20 +91,6 @@ pub(super) fn waves_communicate(reference: &Execution) -> bool {
             access.lanes.iter().filter_map(|it| writers.get(&locate(event.wave, it.place)));
         words.any(|&writer| writer != Some(event.wave))
     })
-}
-
-pub(super) fn weakness(
-    reference: &Execution,
-    conventions: Conventions,
-    resume: Resume,
-) -> Weakness {
-    let is_ordered = orders_all_memory(&reference.trace);
-    Weakness {
-        in_global: is_ordered,
-        in_lds: is_ordered && !conventions.one_address_space,
-        remote_buffers: remote_buffers(reference),
-        resume,
-    }
 }
 
 /// Whether the source gets the ordering that the race detector gives it. That takes each acquire and
@@ -83,10 +124,8 @@ fn remote_buffers(reference: &Execution) -> BTreeSet<u64> {
     for (event, access) in reference.trace.accesses() {
         for lane in access.lanes.iter().filter(|_| matches!(access.semantics, Semantics::Atomic(_)))
         {
-            if let Place::Global(address) = lane.place
-                && let Some((_, offset)) = reference.memory.segment(address)
-            {
-                atomic_users.entry(address - offset as u64).or_default().insert(event.wave.group);
+            if let Some(buffer) = buffer_of(reference, lane.place) {
+                atomic_users.entry(buffer).or_default().insert(event.wave.group);
             }
         }
     }
@@ -94,8 +133,7 @@ fn remote_buffers(reference: &Execution) -> BTreeSet<u64> {
     if atomic_users.is_empty() || first_race(&on_separate_agents(reference), &Atomics).is_some() {
         return BTreeSet::new();
     }
-    let buffers = reference.bindings.iter().flat_map(Binding::outputs).copied();
-    buffers.filter(|it| !atomic_users.contains_key(it)).collect()
+    buffers(reference).filter(|it| !atomic_users.contains_key(it)).collect()
 }
 
 /// `reference`, with agent scope holding only one group.

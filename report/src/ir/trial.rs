@@ -14,7 +14,8 @@ impl IrTrial {
     /// race, decides nothing by an open value, and leaves no undefined result.
     pub fn new(artifacts: &Artifacts, source: &dyn Trial) -> Option<Self> {
         let kernel = artifacts.ir_kernel()?;
-        let mut setup = Setup { ir_fuel: source.fuel(), ..source.setup().clone() };
+        let mut setup = source.setup().for_another_reference();
+        setup.ir_fuel = source.fuel();
         // Reduction drops the unused parameters at the end.
         setup.launch.arguments.truncate(kernel.parameters().len());
         let run = kernel.execute(&setup.launch, source.schedule(), source.fuel()).ok()?;

@@ -1,7 +1,6 @@
 //! A process under ptrace. What is written to its code goes to private copies of the pages, and
 //! never to its files.
 
-use std::collections::HashMap;
 use std::ffi::{OsString, c_long};
 use std::fs::{self, File};
 use std::io;
@@ -15,6 +14,7 @@ use nix::sys::ptrace::{self, AddressType, Event, Options};
 use nix::sys::signal::Signal;
 use nix::sys::wait::WaitStatus;
 use nix::unistd::Pid;
+use rustc_hash::FxHashMap;
 
 use super::symbols::{Address, Symbols};
 use crate::process::await_change;
@@ -42,7 +42,7 @@ pub(super) struct Tracee {
     pid: Pid,
     memory: File,
     /// The byte that each breakpoint has replaced.
-    breakpoints: HashMap<u64, u8>,
+    breakpoints: FxHashMap<u64, u8>,
 }
 
 /// Why a tracee has stopped.
@@ -61,7 +61,7 @@ impl Tracee {
     pub fn new(pid: Pid) -> io::Result<Self> {
         await_change(pid)?;
         ptrace::setoptions(pid, Options::PTRACE_O_EXITKILL | Options::PTRACE_O_TRACEEXEC)?;
-        Ok(Self { pid, memory: memory_of(pid)?, breakpoints: HashMap::new() })
+        Ok(Self { pid, memory: memory_of(pid)?, breakpoints: FxHashMap::default() })
     }
 
     /// Lets it run to its next stop. It gets its own signals as it would untraced.
@@ -85,7 +85,7 @@ impl Tracee {
                 return Ok(Stop::Exit);
             };
             if event == Event::PTRACE_EVENT_EXEC as i32 {
-                (self.memory, self.breakpoints) = (memory_of(self.pid)?, HashMap::new());
+                (self.memory, self.breakpoints) = (memory_of(self.pid)?, FxHashMap::default());
                 return Ok(Stop::Exec);
             }
             if signal == Signal::SIGTRAP {
@@ -120,6 +120,7 @@ impl Tracee {
     pub fn set_breakpoints(&mut self, mut addresses: Vec<u64>) -> io::Result<()> {
         addresses.sort_unstable();
         addresses.dedup();
+        self.breakpoints.reserve(addresses.len());
         let mut page = [0; PAGE as usize];
         for in_page in addresses.chunk_by(|a, b| a / PAGE == b / PAGE) {
             let start = in_page[0] / PAGE * PAGE;
@@ -197,14 +198,12 @@ impl Tracee {
 
     /// Has it make a system call, after which it is where it was. The call must not read `rdx`.
     pub fn system_call(&mut self, number: c_long, arguments: [u64; 2]) -> io::Result<u64> {
-        let (here, mut code) = (self.register(RIP)?, [0; SYSCALL.len()]);
-        self.memory.read_exact_at(&mut code, here)?;
-        self.write(here, &SYSCALL)?;
+        let position = self.position()?;
+        self.write(position.0, &SYSCALL)?;
         let [first, second] = [0, 1].map(|it| (ARGUMENTS[it], arguments[it]));
         self.set_registers(&[(RAX, number as u64), first, second])?;
         self.step()?;
-        self.write(here, &code)?;
-        self.set_registers(&[(RIP, here)])?;
+        self.go_back_to(position)?;
         match self.register(RAX)?.cast_signed() {
             error @ -4095..0 => Err(io::Error::from_raw_os_error(-error as i32)),
             result => Ok(result.cast_unsigned()),
@@ -214,11 +213,19 @@ impl Tracee {
     /// Takes over a copy that it has made of itself with [`Tracee::system_call`], and puts that where
     /// it is itself.
     pub fn copy(&self, pid: Pid) -> io::Result<Self> {
-        let (copy, here, mut code) = (Self::new(pid)?, self.register(RIP)?, [0; SYSCALL.len()]);
-        self.memory.read_exact_at(&mut code, here)?;
-        copy.write(here, &code)?;
-        copy.set_registers(&[(RIP, here)])?;
-        Ok(copy)
+        let copy = Self::new(pid)?;
+        copy.go_back_to(self.position()?).map(|()| copy)
+    }
+
+    /// Where it is, with the code there that a system call overwrites.
+    fn position(&self) -> io::Result<(u64, [u8; SYSCALL.len()])> {
+        let (here, mut code) = (self.register(RIP)?, [0; SYSCALL.len()]);
+        self.memory.read_exact_at(&mut code, here).map(|()| (here, code))
+    }
+
+    fn go_back_to(&self, (here, code): (u64, [u8; SYSCALL.len()])) -> io::Result<()> {
+        self.write(here, &code)?;
+        Ok(self.set_registers(&[(RIP, here)])?)
     }
 
     /// Replaces its last argument with `arguments`, which must take no more room. It must be at its

@@ -153,15 +153,13 @@ impl MemoryOp<'_, '_> {
         let Some(weak) = self.wave.dispatch.weak.as_ref().filter(|_| self.is_weak()) else {
             return;
         };
-        for index in 0..size {
-            let (place, new) = (at.offset(index as i64), bits.byte(index).to_word());
-            if let Ok(old) = self.latest(place, 1) {
-                weak.borrow_mut().write(
-                    self.device,
-                    (self.wave.id, self.it.caches),
-                    place,
-                    [old, new],
-                );
+        let (mut weak, how) = (weak.borrow_mut(), (self.wave.id, self.it.caches));
+        let step = if weak.can_go_stale(self.device, at) { 1 } else { size };
+        for index in (0..size).step_by(step) {
+            let (place, new) =
+                (at.offset(index as i64), if step == 1 { bits.byte(index) } else { bits });
+            if let Ok(old) = self.latest(place, step) {
+                weak.write(self.device, how, place, [old, new.to_word()]);
             }
         }
     }

@@ -36,6 +36,8 @@ pub struct Weakness {
     pub in_lds: bool,
     /// The addresses of the buffers that each group reaches as if it ran on a GPU of its own.
     pub remote_buffers: BTreeSet<u64>,
+    /// The addresses of the buffers that no wave reads, whose earlier values need not be remembered.
+    pub unread_buffers: BTreeSet<u64>,
     /// Which of the waves that wait for their writes goes on first.
     pub resume: Resume,
 }
@@ -103,6 +105,12 @@ fn now(device: &Device) -> EventId {
     EventId(device.trace.events().len() as u32)
 }
 
+fn is_among(buffers: &BTreeSet<u64>, device: &Device, place: Place) -> bool {
+    let Place::Global(address) = place else { return false };
+    let start = device.memory.segment(address).map(|(_, offset)| address - offset as u64);
+    start.is_some_and(|it| buffers.contains(&it))
+}
+
 impl<'a> WeakMemory<'a> {
     pub fn new(kernel: &Kernel, weakness: &'a Weakness, stalls: Stalls) -> Self {
         let (writes, outstanding, history, stale) = Default::default();
@@ -121,7 +129,16 @@ impl<'a> WeakMemory<'a> {
         writes.any(|it| it.wave == wave && it.changes_value) || self.caches.is_writing_back(wave)
     }
 
-    /// Notes that the instruction which `wave` is executing replaces the byte `old` with `new`.
+    /// Whether a load may miss a write to `place`.
+    pub fn can_go_stale(&self, device: &Device, place: Place) -> bool {
+        match place {
+            Place::Lds(_) => self.weakness.in_lds,
+            _ => self.weakness.in_global && !is_among(&self.weakness.unread_buffers, device, place),
+        }
+    }
+
+    /// Notes that the instruction which `wave` is executing replaces `old` with `new`. They are single
+    /// bytes if the place [`can_go_stale`](Self::can_go_stale).
     pub fn write(
         &mut self,
         device: &Device,
@@ -152,7 +169,7 @@ impl<'a> WeakMemory<'a> {
             self.writes[index].changes_value = true;
             self.stalls.note_change();
         }
-        if if is_in_lds { self.weakness.in_lds } else { self.weakness.in_global } {
+        if self.can_go_stale(device, place) {
             let history = self.history.entry(locate(wave, place)).or_default();
             history.drain(..(history.len() + 1).saturating_sub(MOST_WRITES));
             history.push((index, old));
@@ -172,7 +189,7 @@ impl<'a> WeakMemory<'a> {
             // A wave's LDS operations are performed in order.
             self.complete_where(read, |it| it.wave == wave && it.is_in_lds && it.event < read);
         }
-        let is_remote = self.is_remote(device, place);
+        let is_remote = is_among(&self.weakness.remote_buffers, device, place);
         let location = locate(wave, place);
         for at in (0..self.history.get(&location).map_or(0, Vec::len)).rev() {
             let (index, old) = self.history[&location][at];
@@ -194,12 +211,6 @@ impl<'a> WeakMemory<'a> {
             None => _ = self.stale.remove(&(wave, place)),
         }
         value
-    }
-
-    fn is_remote(&self, device: &Device, place: Place) -> bool {
-        let Place::Global(address) = place else { return false };
-        let start = device.memory.segment(address).map(|(_, offset)| address - offset as u64);
-        start.is_some_and(|it| self.weakness.remote_buffers.contains(&it))
     }
 
     /// Why the load `read` of `wave` misses the write at `index`, if it can.
