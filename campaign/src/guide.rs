@@ -32,17 +32,18 @@ struct Rhythm {
     /// The lag grows by one in this many rounds, because it limits how many workers can be busy. It
     /// must not depend on their number, or the kernels would.
     slope: u64,
+    /// Of three kernels in a guided batch, how many are mutants. The others are generated, with
+    /// features of an entry in focus. Mutants reach more blocks, but are much alike in their bugs.
+    mutants_in_three: u32,
 }
 
-const USUAL: Rhythm = Rhythm { opening: 8, period: 8, lag: 16, slope: 4 };
+const USUAL: Rhythm = Rhythm { opening: 8, period: 8, lag: 16, slope: 4, mutants_in_three: 1 };
 /// An aim is small, and its user is waiting.
-const AIMED: Rhythm = Rhythm { opening: 1, period: 24, lag: 6, slope: 8 };
+const AIMED: Rhythm = Rhythm { opening: 1, period: 24, lag: 6, slope: 8, mutants_in_three: 2 };
 
 /// Enough for the largest machines.
 const MAX_LAG: u64 = 512;
 
-/// One kernel in this many of a guided batch is generated, with features of an entry in focus.
-const GENERATED_ODDS: u32 = 3;
 const FOCUSED_FEATURES: usize = 4;
 /// How many entries are drawn in search of one that suits a batch.
 const DRAWS: usize = 8;
@@ -134,7 +135,7 @@ impl Guide {
         let mut rng = Stream::Mutation(index).of(seed);
         let mut draws = (0..DRAWS).filter_map(|_| self.draw(round, &mut rng)).map(|it| it.1);
         let (parent, partner) = (draws.find(|it| it.fits(config))?, draws.next());
-        if !rng.random_ratio(1, GENERATED_ODDS) {
+        if rng.random_ratio(self.rhythm.mutants_in_three, 3) {
             return GeneratedKernel::mutant(
                 [&parent, partner.as_ref().unwrap_or(&parent)],
                 config,

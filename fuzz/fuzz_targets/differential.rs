@@ -1,109 +1,113 @@
-//! Generates a kernel from each input, and checks it on a real compiler as a campaign would.
+//! Checks the kernel of each input on a real compiler, as a campaign would. The work is done by an
+//! ordinary build of wavesmith, for the reason that [`wavesmith_campaign::fuzzer::server`] gives.
 
 #![no_main]
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::PathBuf;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{self, Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::{env, fs, process};
+use std::{env, io};
 
-use anyhow::Result;
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target};
-use wavesmith::options::HarnessArgs;
-use wavesmith_campaign::corpus::FuzzInput;
-use wavesmith_campaign::fuzzer::{Fuzzer, Tested};
-use wavesmith_triage::Finding;
-use wavesmith_triage::known::Label;
+use serde::de::DeserializeOwned;
+use wavesmith_campaign::fuzzer::server::{self, Feedback, Request};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+/// wavesmith's exit code for an error in the usage or the set-up.
+const BAD_INPUT: i32 = 2;
 
-/// The compiler runs in another process, so its blocks and what it emitted are counted by hand.
-/// libFuzzer clears and reads any counters that it finds in this section.
+/// libFuzzer clears and reads any counters that it finds in this section. Nothing here reads them, so
+/// they would otherwise be optimised away.
+#[used]
 #[unsafe(link_section = "__libfuzzer_extra_counters")]
-static COUNTERS: [AtomicU8; FOR_BLOCKS + FOR_OUTPUT] = [const { AtomicU8::new(0) }; _];
-const FOR_BLOCKS: usize = 1 << 18;
-const FOR_OUTPUT: usize = 1 << 16;
+static COUNTERS: [AtomicU8; server::COUNTERS] = [const { AtomicU8::new(0) }; _];
 
-/// The build script puts this in the place of libFuzzer's hooks for comparisons.
-#[unsafe(no_mangle)]
-extern "C" fn ignore_comparison() {}
-
-static TARGET: OnceLock<Mutex<Target>> = OnceLock::new();
-
-struct Target {
-    fuzzer: Fuzzer<'static>,
-    keep_going: bool,
-}
+static SERVER: OnceLock<Mutex<Server>> = OnceLock::new();
 
 fuzz_target!(
     init: {
-        TARGET.get_or_init(|| Mutex::new(or_exit(Target::new())));
+        SERVER.get_or_init(|| Mutex::new(Server::start()));
     },
-    |bytes: &[u8]| -> Corpus { or_exit(target().test(bytes)) }
+    |bytes: &[u8]| -> Corpus {
+        let request = Request::Test { input: bytes.into(), artifact: artifact(bytes).into() };
+        let Feedback { counters, is_worth_mutating, is_fatal } = server().ask(&request);
+        if is_fatal {
+            process::abort();
+        }
+        counters.into_iter().for_each(|it| COUNTERS[it].store(1, Ordering::Relaxed));
+        if is_worth_mutating { Corpus::Keep } else { Corpus::Reject }
+    }
 );
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    let mutant = or_exit(target().fuzzer.mutate(FuzzInput::from(&data[..size]), max_size, seed));
-    let size = mutant.bytes().len().min(max_size);
-    data[..size].copy_from_slice(&mutant.bytes()[..size]);
-    size
+    let mutant: Vec<u8> =
+        server().ask(&Request::Mutate { input: data[..size].into(), max_size, seed });
+    data[..mutant.len()].copy_from_slice(&mutant);
+    mutant.len()
 });
 
-fn target() -> MutexGuard<'static, Target> {
-    TARGET.wait().lock().unwrap_or_else(PoisonError::into_inner)
+fn server() -> MutexGuard<'static, Server> {
+    SERVER.wait().lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Target {
-    fn new() -> Result<Self> {
-        let args = HarnessArgs::from_environment()?;
-        let fuzzer = Fuzzer::new(args.harness()?)?;
-        fuzzer.caveats.iter().for_each(|it| eprintln!("wavesmith: {it}"));
-        Ok(Self { fuzzer, keep_going: args.keep_going })
-    }
-
-    fn test(&mut self, bytes: &[u8]) -> Result<Corpus> {
-        let Tested { checked, blocks } = self.fuzzer.test(&FuzzInput::from(bytes))?;
-        let hash = |name| BuildHasherDefault::<DefaultHasher>::default().hash_one(name) as usize;
-        let output = checked.executed.iter().map(|it| FOR_BLOCKS + hash(it) % FOR_OUTPUT);
-        for counter in blocks.into_iter().map(|it| it % FOR_BLOCKS).chain(output) {
-            COUNTERS[counter].store(1, Ordering::Relaxed);
-        }
-        for finding in self.fuzzer.harness.triage_unseen(&checked)? {
-            let label = Label::describe(finding.known.as_ref());
-            eprintln!("wavesmith: found ({label}): {}", finding.title);
-            if finding.is_new() {
-                let folder = Finding::beside(&save_artifact(bytes)?);
-                self.fuzzer.harness.write_report(finding, &folder)?;
-                eprintln!("wavesmith: the report is in {}", folder.display());
-                if !self.keep_going {
-                    process::abort();
-                }
-            }
-        }
-        // The mutants of a failing kernel would mostly show the same bug again.
-        Ok(if checked.is_pass() { Corpus::Keep } else { Corpus::Reject })
-    }
-}
-
-/// Writes the input where libFuzzer would save a crash, and returns that path.
-fn save_artifact(bytes: &[u8]) -> Result<PathBuf> {
+/// Where libFuzzer would save `bytes` as a crash.
+fn artifact(bytes: &[u8]) -> String {
     let prefix =
         env::args().rev().find_map(|it| it.strip_prefix("-artifact_prefix=").map(String::from));
-    let name = sha1_smol::Sha1::from(bytes).digest();
-    let artifact = PathBuf::from(format!("{}crash-{name}", prefix.unwrap_or_default()));
-    fs::write(&artifact, bytes)?;
-    Ok(artifact)
+    format!("{}crash-{}", prefix.unwrap_or_default(), sha1_smol::Sha1::from(bytes).digest())
 }
 
-/// Exits on an error in the set-up. After an ordinary exit, libFuzzer would save the input as a crash.
-fn or_exit<T>(result: Result<T>) -> T {
+struct Server {
+    process: Child,
+    requests: ChildStdin,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Server {
+    /// Builds wavesmith from this checkout, and waits until it is ready.
+    fn start() -> Self {
+        let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.toml");
+        let started = Command::new(env!("CARGO"))
+            .args(["run", "--release", "--locked", "--manifest-path", manifest, "fuzz-server"])
+            // `cargo fuzz` has put the options for instrumentation there.
+            .env_remove("RUSTFLAGS")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn();
+        let mut process = started.unwrap_or_else(|error| {
+            eprintln!("wavesmith: cannot run cargo: {error}");
+            exit_without_artifact()
+        });
+        let requests = process.stdin.take().expect("a pipe");
+        let answers = BufReader::new(process.stdout.take().expect("a pipe"));
+        let mut server = Self { process, requests, answers };
+        server.answer::<()>().unwrap_or_else(|_| exit_without_artifact());
+        server
+    }
+
+    /// If wavesmith panics, that is a crash of this input. Any other error has been printed.
+    fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> T {
+        let line = serde_json::to_string(request).map_err(io::Error::from);
+        let sent = line.and_then(|it| writeln!(self.requests, "{it}"));
+        sent.and_then(|()| self.answer()).unwrap_or_else(|_| {
+            match self.process.wait().map(|it| it.code()) {
+                Ok(Some(BAD_INPUT)) => exit_without_artifact(),
+                _ => process::abort(),
+            }
+        })
+    }
+
+    fn answer<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        let mut line = String::new();
+        self.answers.read_line(&mut line)?;
+        Ok(serde_json::from_str(&line)?)
+    }
+}
+
+/// After an ordinary exit, libFuzzer would save the input as a crash.
+fn exit_without_artifact() -> ! {
     unsafe extern "C" {
         safe fn _exit(status: i32) -> !;
     }
-    result.unwrap_or_else(|error| {
-        eprintln!("wavesmith: {error:#}");
-        _exit(2)
-    })
+    _exit(BAD_INPUT)
 }

@@ -17,7 +17,7 @@ use super::template;
 
 static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
-/// Has scripts call `program` as wavesmith. Those that a fuzz target writes look on PATH instead.
+/// Has scripts call `program` as wavesmith. Otherwise they look on PATH.
 pub fn replay_with(program: PathBuf) {
     PROGRAM.get_or_init(|| program);
 }

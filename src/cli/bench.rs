@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use serde_json::json;
-use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
 use wavesmith_measure::bench::{Benchmark, LARGE_KERNEL_FACTOR, Measurement};
 
 use super::{Status, show, table};
+use crate::options::{MatrixArgs, SteeringArgs, allotted_jobs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,9 +38,8 @@ impl Args {
         let (matrix, mut measurements) = (self.matrix.matrix()?, Vec::new());
         for &lang in &matrix.axes().langs {
             for compiler in matrix.compilers().filter(|it| it.supports(lang)) {
-                let progress = |part: &str| {
-                    wavesmith::note(format_args!("{} {lang}: {part}", compiler.name()))
-                };
+                let progress =
+                    |part: &str| crate::note(format_args!("{} {lang}: {part}", compiler.name()));
                 measurements.push(benchmark.measure(&matrix.of(compiler, lang), &progress)?);
             }
         }

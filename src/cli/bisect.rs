@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::options::MatrixArgs;
 use wavesmith_oracle::Class;
 use wavesmith_runner::Outcome;
 use wavesmith_triage::{Finding, Replay};
 
 use super::{Status, show};
+use crate::options::MatrixArgs;
 
 #[derive(clap::Args)]
 #[command(after_help = "With no --compiler it tries every release of clang, or for SYCL of DPC++.")]

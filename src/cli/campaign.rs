@@ -2,13 +2,13 @@
 
 use anyhow::{Result, bail};
 use strum::VariantArray;
-use wavesmith::options::{CampaignArgs, ComparisonArgs, variant};
 use wavesmith_campaign::{Deadline, Settings};
 use wavesmith_generator::Sweep;
 
 use super::Status;
 use super::common::progress::{CampaignBar, setup_notice};
 use super::common::{signals, summary};
+use crate::options::{CampaignArgs, ComparisonArgs, variant};
 
 #[derive(clap::Args)]
 #[command(after_help = "If the campaign is interrupted in any way, the same command resumes it.")]

@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use wavesmith::options::{MatrixArgs, SteeringArgs, allotted_jobs};
 use wavesmith_campaign::harness::Harness;
 use wavesmith_campaign::{Refreshed, corpus, fresh_seed, refresh_corpus};
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::KnownList;
 
 use super::{Status, show};
+use crate::options::{MatrixArgs, SteeringArgs, allotted_jobs};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -76,7 +76,7 @@ impl Refresh {
         let (seed, jobs) =
             (self.seed.map_or_else(fresh_seed, Ok)?, self.jobs.map_or_else(allotted_jobs, Ok)?);
         let (dir, kernels) = (self.dir.display(), self.kernels);
-        wavesmith::note(format_args!(
+        crate::note(format_args!(
             "Trying the inputs in {dir} and {kernels} kernels of seed {seed}"
         ));
         let Refreshed { before, after, others, covered } =

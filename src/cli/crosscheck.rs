@@ -1,11 +1,11 @@
 //! `wavesmith crosscheck`.
 
 use anyhow::{Context, Result};
-use wavesmith::options::{CompilerArgs, FeatureArgs};
 use wavesmith_measure::crosscheck::{Disagreement, crosscheck};
 use wavesmith_toolchain::Lang;
 
 use super::{Status, show};
+use crate::options::{CompilerArgs, FeatureArgs};
 
 #[derive(clap::Args)]
 #[command(
@@ -37,7 +37,7 @@ impl Args {
             dpcpp.context("this needs DPC++ and its CPU device. Use --compiler dpcpp@2025.3.2.")?;
         let indices = self.first.into()..self.kernels.saturating_add(self.first.into());
         let tally = crosscheck(&dpcpp, self.seed, self.features.steering(), indices, &|done| {
-            wavesmith::note(format_args!("{done} of {} kernels", self.kernels))
+            crate::note(format_args!("{done} of {} kernels", self.kernels))
         })?;
         if self.json {
             show(serde_json::to_string_pretty(&tally)?)?;

@@ -1,12 +1,12 @@
 //! `wavesmith generate`.
 
 use anyhow::Result;
-use wavesmith::options::{Archs, CompilerArgs, SteeringArgs};
 use wavesmith_campaign::Schedule;
 use wavesmith_runner::{Axes, GeneratedKernel, KERNEL_NAME, Matrix};
 use wavesmith_toolchain::{Lang, WaveSize};
 
 use super::{Status, show};
+use crate::options::{Archs, CompilerArgs, SteeringArgs};
 
 #[derive(clap::Args)]
 #[command(

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use wavesmith::options::{KnownArgs, MatrixArgs, variant};
 use wavesmith_report::Stored;
 use wavesmith_triage::Finding;
 use wavesmith_triage::known::{self, Known, KnownList};
 
 use super::bisect::ranges;
 use super::{Status, show, table};
+use crate::options::{KnownArgs, MatrixArgs, variant};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -89,7 +89,7 @@ impl Add {
         fs_err::create_dir_all(&self.to)?;
         known.write(&file)?;
         show(format!("Wrote {}", file.display()))?;
-        wavesmith::note(format_args!("To use it, run with --known {}", self.to.display()));
+        crate::note(format_args!("To use it, run with --known {}", self.to.display()));
         Ok(())
     }
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
-use wavesmith::options::MatrixArgs;
 use wavesmith_report::Stored;
 use wavesmith_report::lowering::{Lowering, table, table_of_changes};
 use wavesmith_toolchain::{Lang, OptLevel};
 
 use super::{Status, show};
+use crate::options::MatrixArgs;
 
 #[derive(clap::Args)]
 #[command(after_help = "With two compilers, or with --expect, it shows only the differences, and \
@@ -64,7 +64,7 @@ impl Args {
             None => table(newer.cells()),
         })?;
         if unreadable > 0 {
-            wavesmith::note(format_args!(
+            crate::note(format_args!(
                 "Inconclusive: the machine code of {unreadable} cells could not be read. Only code for the GPUs of --arch all can be decoded."
             ));
         }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::options::percentage;
 
 use super::Status;
 use super::common::summary;
+use crate::options::percentage;
 
 #[derive(clap::Args)]
 #[command(

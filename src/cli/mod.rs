@@ -9,6 +9,7 @@ mod completions;
 mod corpus;
 mod crosscheck;
 mod features;
+mod fuzz_server;
 mod generate;
 mod known;
 mod lowering;
@@ -23,12 +24,12 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use wavesmith::note;
-use wavesmith::options::with_settings;
 use wavesmith_campaign::NotStarted;
 use wavesmith_runner::OverallVerdict;
 
 use self::common::{help, signals};
+use crate::note;
+use crate::options::with_settings;
 
 /// Finds bugs in HIP and SYCL compilers for AMD GPUs, without needing a GPU.
 #[derive(Parser)]
@@ -85,6 +86,8 @@ enum Command {
     Toolchain(toolchain::Command),
     /// Print a shell's completion script
     Completions(completions::Args),
+    #[command(hide = true)]
+    FuzzServer,
 }
 
 /// The exit code.
@@ -179,6 +182,7 @@ impl Cli {
             Command::Corpus(command) => command.run(),
             Command::Toolchain(command) => command.run(),
             Command::Completions(args) => args.run(),
+            Command::FuzzServer => fuzz_server::run(),
         }
     }
 }

@@ -7,8 +7,6 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use wavesmith::note;
-use wavesmith::options::{CompilerArgs, KnownArgs, SteeringArgs, allotted_jobs, duration};
 use wavesmith_campaign::{Schedule, Settings, fresh_seed};
 use wavesmith_measure::rediscover::{
     self, Appearance, CampaignScore, Candidate, CaseScore, FinishedCampaign, KnownCase,
@@ -21,6 +19,8 @@ use wavesmith_triage::known::KnownList;
 
 use super::common::progress::{CampaignBar, setup_notice};
 use super::{Status, show, table};
+use crate::note;
+use crate::options::{CompilerArgs, KnownArgs, SteeringArgs, allotted_jobs, duration};
 
 #[derive(clap::Args)]
 #[command(

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use wavesmith::options::{KnownArgs, MatrixArgs};
 use wavesmith_oracle::Class;
 use wavesmith_report::Stored;
 use wavesmith_triage::{Failing, Finding, survey, survey_releases};
 
 use super::{Status, show};
+use crate::options::{KnownArgs, MatrixArgs};
 
 #[derive(clap::Args)]
 #[command(

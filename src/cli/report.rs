@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wavesmith::options::{KnownArgs, MachineArgs};
 use wavesmith_report::Stored;
 use wavesmith_report::summary::Summary;
 
 use super::common::summary;
 use super::{Status, show};
+use crate::options::{KnownArgs, MachineArgs};
 
 #[derive(clap::Args)]
 #[command(

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use strum::VariantArray;
-use wavesmith::options::{CompilerArgs, MachineArgs};
 use wavesmith_generator::Capability;
 use wavesmith_runner::{capabilities, language};
 use wavesmith_toolchain::{Compiler, CompilerSpec, Host, Lang, Release};
 
 use super::{Status, show, table};
+use crate::options::{CompilerArgs, MachineArgs};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

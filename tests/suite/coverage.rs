@@ -7,13 +7,14 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use wavesmith_campaign::corpus::FuzzInput;
 use wavesmith_campaign::fuzzer::Fuzzer;
+use wavesmith_campaign::fuzzer::server::Feedback;
 use wavesmith_campaign::harness::Harness;
 use wavesmith_runner::Steering;
 use wavesmith_triage::known::KnownList;
 
 use crate::common::{
-    Ended, ONE_CONFIGURATION, Running, TINY, campaign, clang, folder, matrix, read, results,
-    script, wavesmith,
+    Ended, ONE_CONFIGURATION, Running, TINY, campaign, clang, command, folder, matrix, read,
+    results, script, wavesmith,
 };
 
 fn run(options: &str, out: &Path) -> Ended {
@@ -129,4 +130,25 @@ fn the_fuzzers_mutants_replay_alone_and_report_each_block_once() {
         assert!(tested.blocks.into_iter().all(|it| reached.insert(it)));
     }
     assert!(finders > 2, "{finders}");
+}
+
+#[test]
+fn the_fuzz_server_saves_a_new_finding_and_says_whether_to_stop() {
+    let out = folder();
+    let artifact = out.path().join("crash-1");
+    // Nearly every kernel with a ballot is wrong on this release for Windows.
+    let options = "--compiler clang@17 --host windows --focus ballot --statements 6 --no-known";
+    let test = |byte: u8| {
+        let input = Vec::from_iter((0..200).map(|at: u8| at.wrapping_mul(at).wrapping_add(byte)));
+        json!({ "test": { "input": input, "artifact": artifact } }).to_string() + "\n"
+    };
+    let server = command("fuzz-server", &[]).env("WAVESMITH_OPTIONS", options);
+    let ended = Ended::of(&server.stdin_bytes(String::from_iter((0..8).map(test))));
+    let answers = Vec::from_iter(
+        ended.stdout.lines().skip(1).map(|it| serde_json::from_str::<Feedback>(it).unwrap()),
+    );
+    assert_eq!((ended.code, answers.len()), (0, 8), "{ended:#?}");
+    assert!(answers.iter().any(|it| it.is_fatal) && !answers[0].counters.is_empty(), "{ended:#?}");
+    assert!(answers.iter().all(|it| !(it.is_fatal && it.is_worth_mutating)));
+    assert!(artifact.is_file() && out.path().join("crash-1.finding/finding.json").is_file());
 }

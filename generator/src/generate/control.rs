@@ -2,7 +2,7 @@
 
 use super::memory::plus;
 use super::{Builder, Divergent, Feature, GroupUniform, Position, Uniformity, unsigned};
-use crate::syntax::{Arm, Block, Expr, Label, Op, Scalar, Stmt, statements};
+use crate::syntax::{Arm, Block, Expr, Label, Op, Scalar, Stmt, Variable, statements};
 
 impl Position {
     /// Inside a block that runs under a condition of this uniformity.
@@ -40,6 +40,25 @@ impl Builder<'_> {
         }
         let inner = self.nested(at, uniformity);
         vec![Stmt::If { condition, then: self.block(inner), otherwise: self.optional_block(inner) }]
+    }
+
+    /// Stores `variable` only under a condition. If that is its one use, the compiler will want to sink its
+    /// definition into the branch.
+    pub(super) fn observe_in_branch(
+        &mut self,
+        variable: Variable,
+        ty: Scalar,
+        at: Position,
+    ) -> Stmt {
+        let spec = at.spec(self.any_uniformity(), 0);
+        Stmt::when(self.condition(spec), vec![self.observe(Expr::Variable(variable), ty)])
+    }
+
+    /// A value, which may come from other lanes, whose only use is in a branch.
+    pub(super) fn sinkable_value(&mut self, at: Position) -> Block {
+        let ty = self.any_type();
+        let (variable, spec) = (self.new_variable(ty), at.spec(self.any_uniformity(), 2));
+        vec![Stmt::assign(variable, self.value(ty, spec)), self.observe_in_branch(variable, ty, at)]
     }
 
     /// A branch whose condition is an operand too. A uniform one must then be copied between the

@@ -219,6 +219,8 @@ impl Builder<'_> {
         // A load becomes scalar only where no store can come before it.
         if self.sometimes(Feature::Messages, 2) {
             body.extend(self.message(top));
+        } else if self.permits(Feature::Branches) && self.sometimes(Feature::Memory, 16) {
+            body.extend(self.group_accesses(top));
         }
         while self.statements_left > 0 && !self.rng.is_exhausted() {
             body.extend(self.statement(top));

@@ -31,6 +31,7 @@ impl Builder<'_> {
             (if at.nesting == 0 { 6 } else { 2 }, |it, at| vec![it.definition(at)]),
             (if at.nesting == 0 { 2 } else { 8 }, Self::reassignment),
             (2 * weight(Feature::Branches, nests), Self::branch),
+            (weight(Feature::Branches, true).min(1), Self::sinkable_value),
             (weight(Feature::Switches, loops), Self::switch),
             (2 * weight(Feature::Gotos, loops), Self::labelled),
             (2 * weight(Feature::Loops, loops), Self::counted_loop),

@@ -134,6 +134,9 @@ impl Builder<'_> {
     pub(super) fn shuffle(&mut self, at: Position) -> Block {
         let moved = self.new_variable(Scalar::I32);
         let first = Stmt::assign(moved, self.lane_move(at));
+        if self.sometimes(Feature::Branches, 8) {
+            return vec![first, self.observe_in_branch(moved, Scalar::I32, at)];
+        }
         // What comes from an inactive lane is unspecified, so it goes straight to memory.
         if at.control > WaveUniform || !self.kernel.grid.has_full_waves() {
             return vec![first, self.observe(Expr::Variable(moved), Scalar::I32)];

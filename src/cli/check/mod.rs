@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::Result;
-use wavesmith::options::{KnownArgs, MatrixArgs, allotted_jobs, variant};
 use wavesmith_campaign::check::{Input, Request, check};
 use wavesmith_oracle::Oracle;
 use wavesmith_runner::OverallVerdict;
@@ -16,6 +15,7 @@ use wavesmith_runner::source::LaunchFile;
 
 use super::common::progress::Bar;
 use super::{Status, show};
+use crate::options::{KnownArgs, MatrixArgs, allotted_jobs, variant};
 
 #[derive(clap::Args)]
 #[command(

@@ -93,10 +93,14 @@ mod tests {
     use super::*;
     use crate::cli::Cli;
 
+    fn shown(root: &Command) -> impl Iterator<Item = &Command> {
+        root.get_subcommands().filter(|it| !it.is_hide_set())
+    }
+
     #[test]
     fn every_command_is_in_exactly_one_group() {
         let root = Cli::with_help();
-        let mut commands = Vec::from_iter(root.get_subcommands().map(Command::get_name));
+        let mut commands = Vec::from_iter(shown(&root).map(Command::get_name));
         let mut grouped = Vec::from_iter(GROUPS.iter().flat_map(|it| it.1).copied());
         commands.sort_unstable();
         grouped.sort_unstable();
@@ -106,7 +110,7 @@ mod tests {
     #[test]
     fn every_command_has_an_example_and_every_example_parses() {
         let root = Cli::with_help();
-        for command in root.get_subcommands() {
+        for command in shown(&root) {
             assert!(examples_of(command.get_name()).next().is_some(), "{}", command.get_name());
         }
         for (args, _) in EXAMPLES {

@@ -7,12 +7,13 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use wavesmith::note;
-use wavesmith::options::progress_bar;
 use wavesmith_campaign::{Deadline, Observer, Settings};
 use wavesmith_report::summary::Summary;
 use wavesmith_triage::known::Label;
 use wavesmith_triage::{Finding, History};
+
+use crate::note;
+use crate::options::progress_bar;
 
 /// The interval between lines in a log starts at `FIRST_WAIT` and doubles up to `LONGEST_WAIT`.
 const FIRST_WAIT: Duration = Duration::from_secs(2);

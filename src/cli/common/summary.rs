@@ -1,7 +1,6 @@
 //! Prints the summary at the end of a campaign.
 
 use anyhow::Result;
-use wavesmith::note;
 use wavesmith_oracle::Class;
 use wavesmith_report::Stored;
 use wavesmith_report::lowering::table_of_changes;
@@ -11,6 +10,7 @@ use wavesmith_report::summary::{
 };
 
 use crate::cli::{self, Status, table};
+use crate::note;
 
 const LOST: &str = "No longer accepted by the compiler";
 

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use wavesmith::options::MatrixArgs;
 use wavesmith_oracle::Stage;
 use wavesmith_runner::{Builder, Outcome};
 use wavesmith_toolchain::{Access, Error, Llc, Silent};
 use wavesmith_triage::{Finding, Replay};
 
 use crate::cli::{Status, show};
+use crate::options::MatrixArgs;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Bisection")]

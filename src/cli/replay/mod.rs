@@ -6,8 +6,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use wavesmith::note;
-use wavesmith::options::{KnownArgs, MatrixArgs};
 use wavesmith_campaign::corpus::{self, FuzzInput};
 use wavesmith_campaign::harness::Harness;
 use wavesmith_oracle::Class;
@@ -17,6 +15,8 @@ use wavesmith_triage::known::{KnownList, Label};
 use wavesmith_triage::{Finding, Flaky, Replay};
 
 use super::{Status, show};
+use crate::note;
+use crate::options::{KnownArgs, MatrixArgs};
 
 #[derive(clap::Args)]
 #[command(

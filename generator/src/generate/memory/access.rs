@@ -1,8 +1,10 @@
 //! The statements that load and store the elements that threads own.
 
-use super::MAX_OWNED_ARRAYS;
-use crate::generate::{Builder, Divergent, Feature, Position, unsigned};
-use crate::syntax::{Access, Block, Contents, Expr, Id, Op, Scalar, Space, Stmt, Target, Type};
+use super::{MAX_OWNED_ARRAYS, plus};
+use crate::generate::{Builder, Divergent, Feature, GroupUniform, Position, unsigned};
+use crate::syntax::{
+    Access, Array, Block, Contents, Expr, Id, Op, Scalar, Space, Stmt, Target, Type,
+};
 
 impl Builder<'_> {
     pub(in crate::generate) fn owned_load(&mut self, at: Position) -> Block {
@@ -17,6 +19,27 @@ impl Builder<'_> {
         let pointer = self.owned_pointer(ty, at);
         let target = Target::Memory { pointer, volatile: self.sometimes(Feature::Volatile, 3) };
         vec![Stmt::Assign { target, value: self.operand(ty, at) }]
+    }
+
+    /// Loads and stores at uniform addresses, by one thread of each group. Such a load can be scalar.
+    pub(in crate::generate) fn group_accesses(&mut self, at: Position) -> Block {
+        let (ty, each) = (self.memory_type(), self.rng.pick(&[2, 2, 4]));
+        let len = each * self.kernel.grid.threads() / self.kernel.grid.block;
+        let array = self.new_array(Array::new(Space::Global(Contents::Any), ty, len));
+        let inner = Position { wave_operations: false, ..at.under(Divergent) };
+        let (outer, mut block) = (self.function.locals.len(), Block::new());
+        for _ in 0..self.rng.range(2..=4) {
+            let within = self.below(each, inner.spec(GroupUniform, 0));
+            let element =
+                array.at(plus(Expr::Id(Id::Group).with(Op::Multiply, unsigned(each)), within));
+            block.push(match block.is_empty() || self.rng.one_in(2) {
+                true => Stmt::assign(self.define(ty, Divergent), element.load()),
+                false => Stmt::store(element, self.operand(ty, inner)),
+            });
+        }
+        block.extend(self.observe_locals(outer, inner));
+        let owner = unsigned(self.rng.below(self.kernel.grid.block));
+        vec![Stmt::when(Expr::Id(Id::Item).with(Op::Equal, owner), block)]
     }
 
     /// Copies an input straight into the thread's word of LDS, and may read it at once.

@@ -2,16 +2,14 @@
 //! thread owns, and to other threads' elements between two barriers.
 
 mod access;
+mod pointer;
 
 use std::collections::BTreeMap;
 
-use super::{
-    Builder, Divergent, ExprSpec, Feature, Position, Role, Uniformity, WaveUniform, select,
-    unsigned,
-};
+use super::{Builder, Divergent, ExprSpec, Feature, Role, Uniformity, WaveUniform, unsigned};
 use crate::syntax::{
     Array, ArrayId, ArrayRef, Block, Contents, Declaration, Expr, Id, Op, RecordId, Scalar, Space,
-    Stmt, Type,
+    Stmt,
 };
 
 const MAX_OWNED_ARRAYS: usize = 8;
@@ -216,20 +214,6 @@ impl Builder<'_> {
         if private { Space::Private } else { self.shared_space(Contents::Any) }
     }
 
-    /// A space for the second array of a chosen pointer. It is mostly not the first one's, since
-    /// only then must the hardware tell them apart.
-    pub(super) fn second_space(&mut self, first: Space) -> Space {
-        let all = [
-            (Feature::Memory, Space::Global(Contents::Any)),
-            (Feature::Lds, Space::Lds),
-            (Feature::PrivateArrays, Space::Private),
-        ];
-        let others =
-            all.into_iter().filter(|&(feature, space)| space != first && self.permits(feature));
-        let other = self.rng.pick_any(others.collect::<Vec<_>>()).filter(|_| !self.rng.one_in(5));
-        other.map_or(first, |(_, space)| space)
-    }
-
     /// An array in `space` whose elements threads own. A `fresh` one is new while there is room,
     /// since the ordering check is sharpest where an address has just one atomic.
     pub(super) fn owned(&mut self, ty: Scalar, space: Space, fresh: bool) -> Owned {
@@ -271,68 +255,6 @@ impl Builder<'_> {
         let value = self.input_of(contents, ty, spec);
         self.function = function;
         value
-    }
-
-    /// A pointer to one of the running thread's elements of `owned`.
-    pub(super) fn pointer_into(&mut self, owned: Owned, at: Position) -> Expr {
-        let within = if self.rng.one_in(2) {
-            let spec = at.spec(self.any_uniformity(), 0);
-            self.below(owned.each, spec)
-        } else {
-            unsigned(self.rng.below(owned.each))
-        };
-        if self.sometimes(Feature::InlineAssembly, 4) {
-            // The same word then has two addresses that the compiler cannot tell to be equal.
-            let index = owned.own_element(within).operands()[1].clone();
-            return owned.array.at(self.opaque(index));
-        } else if owned.each == 1 || !self.rng.one_in(4) {
-            return owned.own_element(within);
-        }
-        // Offsets are unsigned in most instructions, so a negative one must not be folded in.
-        let backwards = Expr::apply(Op::Negate, [within.cast(Scalar::I32)]);
-        owned.own_element(unsigned(owned.each - 1)).with(Op::Offset, backwards)
-    }
-
-    /// A pointer that chooses at run time between the running thread's elements of two arrays.
-    pub(super) fn chosen_pointer(&mut self, arrays: [Owned; 2], at: Position) -> Expr {
-        let spec = at.spec(self.any_uniformity(), 0);
-        // Many conditions hardly ever change, which would leave the access in one address space.
-        let condition = if self.rng.one_in(3) {
-            self.condition(spec)
-        } else {
-            self.bit_test(Scalar::Bool, spec)
-        };
-        let common = arrays[0].each.min(arrays[1].each);
-        if common == 1 || self.rng.one_in(3) {
-            let [then, otherwise] = arrays.map(|owned| self.pointer_into(owned, at));
-            return select(condition, then, otherwise);
-        }
-        let [then, otherwise] = arrays.map(|owned| owned.own_element(unsigned(0)));
-        let mut index = self.below(common, at.spec(Divergent, 0));
-        if self.rng.one_in(2) {
-            // Counting down makes the address a constant plus a negative offset.
-            let last = Expr::whole(Scalar::I32, common as i32 - 1);
-            index = last.with(Op::Subtract, index.cast(Scalar::I32));
-        }
-        select(condition, then, otherwise).with(Op::Offset, index)
-    }
-
-    /// A pointer to an element of the running thread's, in any space.
-    pub(super) fn owned_pointer(&mut self, ty: Scalar, at: Position) -> Expr {
-        let pointers = self.function.locals.iter().filter(|it| it.variable.ty == Type::Pointer(ty));
-        if let Some(local) = self.rng.pick_any(pointers).filter(|_| !self.rng.one_in(3)) {
-            return Expr::Variable(local.variable);
-        }
-        let space = self.any_space();
-        let first = self.owned(ty, space, false);
-        let is_on_stack = first.function.is_some() && self.permits(Feature::ChosenPointers);
-        let other_space = match is_on_stack && self.rng.one_in(3) {
-            true => space,
-            false if self.sometimes(Feature::ChosenPointers, 2) => self.second_space(space),
-            false => return self.pointer_into(first, at),
-        };
-        let second = self.owned(ty, other_space, other_space == space);
-        self.chosen_pointer([first, second], at)
     }
 
     /// Mostly a type that some owned array has already, so that loads meet earlier stores.

@@ -3,15 +3,16 @@
 //! libFuzzer asks for one input at a time, and starting clang costs more than compiling a kernel. So
 //! mutants are made ahead in batches, and a whole batch is checked when the first of it comes back.
 
+pub mod server;
+
 use std::collections::{BTreeMap, VecDeque};
-use std::ops::Range;
 
 use anyhow::Result;
 use rand::Rng;
 use rand::seq::IteratorRandom;
-use wavesmith_generator::generate;
+use wavesmith_generator::{GenConfig, generate};
 use wavesmith_report::summary::BlockSet;
-use wavesmith_runner::{GeneratedKernel, Stream};
+use wavesmith_runner::{GeneratedKernel, Stream, random_bytes};
 use wavesmith_toolchain::BlockId;
 
 use crate::corpus::FuzzInput;
@@ -19,10 +20,10 @@ use crate::coverage::{Meter, Recording};
 use crate::harness::{CheckedInput, Harness};
 
 const BATCH: usize = 24;
-/// One kernel in this many is generated, as in a guided campaign.
+/// One kernel in this many is generated, as in an aimed campaign.
 const GENERATED_ODDS: u32 = 3;
-/// The bytes that it is made from. It starts small, because mutants grow.
-const GENERATED_BYTES: Range<usize> = 256..1024;
+/// A kernel draws this many times fewer statements than in a campaign, because its mutants grow.
+const SMALLER_BY: u32 = 3;
 /// How many of the inputs that libFuzzer has chosen lately serve as parents.
 const PARENTS: usize = 32;
 
@@ -86,12 +87,20 @@ impl<'a> Fuzzer<'a> {
         let inherited = self.parents.front().filter(|_| rng.random()).map(FuzzInput::header);
         let header = inherited.unwrap_or_else(|| rng.random());
         let selector = FuzzInput::from(&header[..]);
-        let config = self.harness.schedule.selected_by(&selector).1;
+        let usual = self.harness.schedule.selected_by(&selector).1;
+        let config =
+            GenConfig { statements: usual.statements.div_ceil(SMALLER_BY), ..usual.clone() };
         let mut batch = Vec::new();
         for _ in 0..BATCH {
             let is_mutant = !rng.random_ratio(1, GENERATED_ODDS);
             let parents = [(); 2].map(|()| {
-                self.parents.iter().choose(rng).filter(|_| is_mutant).map(|it| it.kernel(&config))
+                // A small kernel is checked sooner, and its mutants differ more from it.
+                let drawn = self.parents.iter().choose_multiple(rng, 2);
+                drawn
+                    .into_iter()
+                    .min_by_key(|it| it.bytes().len())
+                    .filter(|_| is_mutant)
+                    .map(|it| it.kernel(&usual))
             });
             let mutant = match &parents {
                 [Some(parent), Some(partner)] => GeneratedKernel::mutant(
@@ -103,9 +112,10 @@ impl<'a> Fuzzer<'a> {
                 _ => None,
             };
             let generated = mutant.unwrap_or_else(|| {
-                let mut bytes = vec![0; rng.random_range(GENERATED_BYTES)];
-                rng.fill_bytes(&mut bytes);
-                GeneratedKernel::of_tree(generate(&bytes, &config), selector.random_numbers())
+                GeneratedKernel::of_tree(
+                    generate(&random_bytes(rng), &config),
+                    selector.random_numbers(),
+                )
             });
             let input = FuzzInput::of_tree(u32::from_le_bytes(header), &generated.kernel)?;
             // Bytes that hold a tree which does not fit would give another kernel when they are replayed.
