@@ -1,7 +1,7 @@
 //! A kernel's machine code does not depend on which others the back end was spared.
 
-use wavesmith_generator::Kernel;
 use wavesmith_generator::syntax::{AtomicOp, Scalar, Stmt, Update};
+use wavesmith_generator::{Feature, Kernel};
 use wavesmith_oracle::Artifacts;
 use wavesmith_runner::units;
 use wavesmith_toolchain::{Build, BuildCache, Config, FpAtomics, OptLevel};
@@ -19,6 +19,8 @@ fn a_module_that_is_cut_down_gives_the_code_of_the_whole() {
         })
     };
     let kernels = first_kernels(clang.clone(), 96).into_iter().map(|it| it.kernel);
+    // An indirect call is given the registers of the module's largest function.
+    let kernels = kernels.filter(|it| !it.features().contains(&Feature::IndirectCalls));
     let (changed, others): (Vec<_>, Vec<_>) = kernels.partition(adds_floats);
     let units = units(0, changed.iter().take(4).chain(others.iter().take(12)));
     let digests = |builds: Vec<Build>| {

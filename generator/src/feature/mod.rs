@@ -141,7 +141,7 @@ pub enum Feature {
     PackedAtomics,
     /// `permlane16`, `permlanex16`, `permlane64` and DPP8.
     Permlanes,
-    /// Calls through pointers, which may differ from lane to lane.
+    /// Calls through pointers, which may come from a table or differ from lane to lane.
     IndirectCalls,
     /// Device functions that call themselves.
     Recursion,

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Feature;
 use crate::Kernel;
 use crate::syntax::{
-    Access, Array, Declaration, Expr, Family, Inlining, LoopForm, Op, Order, Scalar, Space, Stmt,
-    Target, Type, WaveOp,
+    Access, Array, Declaration, Expr, Family, LoopForm, Op, Order, Scalar, Space, Stmt, Target,
+    Type, WaveOp,
 };
 
 const MANY_ARGUMENTS: usize = 8;
@@ -69,7 +69,7 @@ impl Kernel {
             Stmt::Break | Stmt::Continue | Stmt::Return(_) => (Feature::Jumps, None),
             Stmt::Call { helper, arguments, .. } => {
                 let kinds = present([
-                    (Feature::IndirectCalls, self[*helper].inlining == Inlining::Indirect),
+                    (Feature::IndirectCalls, self[*helper].inlining.is_indirect()),
                     (Feature::Recursion, self.recurses(*helper)),
                     (Feature::ManyArguments, arguments.len() >= MANY_ARGUMENTS),
                 ]);

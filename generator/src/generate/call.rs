@@ -148,12 +148,12 @@ impl Builder<'_> {
             it.callee() != Some(self.next_helper()) && self.kernel.has_wave_operation(it)
         });
         let inlining = match self.sometimes(Feature::IndirectCalls, 2) {
-            true => Inlining::Indirect,
+            true => self.rng.pick(&[Inlining::Indirect, Inlining::Table]),
             false => self.rng.pick(&[Inlining::Free, Inlining::Never, Inlining::Never]),
         };
         let id = self.next_helper();
         self.kernel.helpers.push(Helper { inlining, parameters, result, body });
-        let twin = if inlining == Inlining::Indirect && !recurses { self.twin(id) } else { None };
+        let twin = if inlining.is_indirect() && !recurses { self.twin(id) } else { None };
         self.helpers.push(Callable { id, wave_operations, recurses, twin });
         Callable { id, wave_operations, recurses, twin }
     }

@@ -34,6 +34,7 @@ impl Builder<'_> {
     pub(super) fn image_access(&mut self, at: Position) -> Block {
         let (used, stores) = self.rng.pick(&[
             (Use::Read, false),
+            (Use::Read, false),
             (Use::Owned, true),
             (Use::Owned, false),
             (if at.once { Use::Written } else { Use::Owned }, true),
@@ -55,9 +56,12 @@ impl Builder<'_> {
         }
         let mut loads = vec![self.image_load(texel.clone(), channels, at)];
         // The back end merges loads of one texel, most of all those of its samples.
-        let odds = if texel.level.is_some() { 2 } else { 6 };
-        while loads.len() < 4 && self.rng.one_in(odds) {
-            let (level, channels) = (self.level(info, at), self.channel_mask(width));
+        let odds = if texel.level.is_some() { 4 } else { 1 };
+        while loads.len() < 4 && self.rng.below(6) < odds {
+            let level = if self.rng.one_in(2) { self.level(info, at) } else { texel.level.clone() };
+            // The same number of channels, from another one on.
+            let turned = u32::from(channels.0) << self.rng.below(width.into());
+            let channels = ChannelMask(((turned | turned >> width) % (1 << width)) as u8);
             loads.push(self.image_load(TexelRef { level, ..texel.clone() }, channels, at));
         }
         loads
@@ -65,9 +69,9 @@ impl Builder<'_> {
 
     fn channel_mask(&mut self, width: u8) -> ChannelMask {
         let all = (1 << width) - 1;
-        ChannelMask(match self.rng.below(4) {
+        ChannelMask(match self.rng.below(5) {
             0 => all,
-            1 => 1 << self.rng.below(width.into()),
+            1 | 2 => 1 << self.rng.below(width.into()),
             _ => self.rng.range(1..=all),
         } as u8)
     }

@@ -20,7 +20,7 @@ impl Dialect for HipApi {
     fn helper_attributes(&self, inlining: Inlining) -> &'static str {
         match inlining {
             Inlining::Free => "__device__ ",
-            Inlining::Never | Inlining::Indirect => "__device__ __noinline__ ",
+            Inlining::Never | Inlining::Indirect | Inlining::Table => "__device__ __noinline__ ",
         }
     }
 

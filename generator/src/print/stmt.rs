@@ -78,12 +78,11 @@ impl Printer<'_> {
         {
             self.statement_lines.extend([self.lines.len() + 1; 2]);
             let condition = self.expression(condition).at_least(Precedence::Comparison);
-            return self.call_through(
-                &format!("({condition} ? f{} : f{})", helper.0, other.0),
-                *helper,
-                arguments,
-                *result,
-            );
+            let callee = match self.kernel[*helper].inlining {
+                Inlining::Table => super::hip::from_table(&[*other, *helper], &condition),
+                _ => format!("({condition} ? f{} : f{})", helper.0, other.0),
+            };
+            return self.call_through(&callee, *helper, arguments, *result);
         }
         self.line(format!("if ({}) {{", self.text(condition)));
         self.indented(then);
@@ -134,7 +133,7 @@ impl Printer<'_> {
             return false;
         };
         let [a, b] = [*first, second].map(|it| &self.kernel[it]);
-        [a.inlining, b.inlining] == [Inlining::Indirect; 2]
+        a.inlining == b.inlining && a.inlining.is_indirect()
             && *other == Stmt::Call { helper: second, arguments: arguments.clone(), result: *result }
             && (a.result, self.captures(a)) == (b.result, self.captures(b))
             // The two branches would each have their own lanes for these.
@@ -142,10 +141,12 @@ impl Printer<'_> {
     }
 
     fn call(&mut self, helper: HelperId, arguments: &[Expr], result: Option<Variable>) {
-        let mut callee = format!("f{}", helper.0);
-        if self.kernel[helper].inlining == Inlining::Indirect {
-            callee = super::hip::opaque(RegisterFile::Vector, &callee);
-        }
+        let name = format!("f{}", helper.0);
+        let callee = match self.kernel[helper].inlining {
+            Inlining::Free | Inlining::Never => name,
+            Inlining::Indirect => super::hip::opaque(RegisterFile::Vector, &name),
+            Inlining::Table => super::hip::from_table(&[helper], "0"),
+        };
         self.call_through(&callee, helper, arguments, result);
     }
 

@@ -144,6 +144,14 @@ pub enum Inlining {
     Never,
     /// Never, and it is called through a pointer.
     Indirect,
+    /// The same, and the pointer is read from a table in global memory, as a virtual function's is.
+    Table,
+}
+
+impl Inlining {
+    pub(crate) fn is_indirect(self) -> bool {
+        matches!(self, Self::Indirect | Self::Table)
+    }
 }
 
 impl Array {

@@ -7,8 +7,7 @@ mod image;
 mod whole_wave;
 
 use crate::syntax::{
-    Await, Expr, Field, Grid, HelperId, ImageKind, Inlining, Kernel, RecordId, Scalar, Stmt, Type,
-    statements,
+    Await, Expr, Field, Grid, HelperId, ImageKind, Kernel, RecordId, Scalar, Stmt, Type, statements,
 };
 use function::Function;
 
@@ -56,7 +55,7 @@ impl Kernel {
 
     fn validate_calls_of(&self, id: HelperId) -> Validity {
         let (helper, recurses) = (&self[id], self.recurses(id));
-        let is_portable = !recurses && helper.inlining != Inlining::Indirect;
+        let is_portable = !recurses && !helper.inlining.is_indirect();
         require(is_portable || self.language.is_bare(), "its language has no such calls")?;
         // A recursion may become a loop, whose lanes reconverge elsewhere.
         let has_wave_operation = || statements(&helper.body).any(|it| self.has_wave_operation(it));

@@ -59,7 +59,7 @@ impl Builder<'_> {
         }
         let [then, otherwise] = arrays.map(|owned| owned.own_element(unsigned(0)));
         let mut index = self.below(common, at.spec(Divergent, 0));
-        if self.rng.one_in(2) {
+        if self.rng.one_in(4) {
             index = self.index_from_below(index, at);
         }
         select(condition, then, otherwise).with(Op::Offset, index)

@@ -1,6 +1,6 @@
 //! Spells the operations that change no value, but change what the compiler knows about it.
 
-use crate::syntax::{Inlining, Kernel, Op, RegisterFile};
+use crate::syntax::{HelperId, Inlining, Kernel, Op, RegisterFile};
 
 const IN_VGPR: &str = r#"template <class T> static __attribute__((device, always_inline)) inline T in_vgpr(T value) {
   __asm("" : "+v"(value));
@@ -14,12 +14,16 @@ const IN_AGPR: &str = r#"template <class T> static __attribute__((device, always
   return value;
 }"#;
 
-/// The lines that the kernel's uses of inline assembly need.
+const TARGETS: &str =
+    "template <class F, F*... All> static __attribute__((device)) F* targets[] = {All...};";
+
+/// The lines that the kernel needs to hide its values and its callees.
 pub(super) fn declarations(kernel: &Kernel) -> Vec<String> {
     let uses = |file| kernel.expressions().any(|it| it.op() == Some(Op::Opaque(file)));
-    let hides_callee = kernel.helpers.iter().any(|it| it.inlining == Inlining::Indirect);
+    let calls = |inlining| kernel.helpers.iter().any(|it| it.inlining == inlining);
     let needed = [
-        (uses(RegisterFile::Vector) || hides_callee, IN_VGPR),
+        (uses(RegisterFile::Vector) || calls(Inlining::Indirect), IN_VGPR),
+        (calls(Inlining::Table), TARGETS),
         (uses(RegisterFile::Accumulation), IN_AGPR),
     ];
     needed.into_iter().filter(|it| it.0).flat_map(|it| it.1.lines()).map(String::from).collect()
@@ -31,6 +35,12 @@ pub(in crate::print) fn opaque(file: RegisterFile, value: &str) -> String {
         RegisterFile::Vector => format!("in_vgpr({value})"),
         RegisterFile::Accumulation => format!("in_agpr({value})"),
     }
+}
+
+/// A pointer to the one of `helpers` at `index`, which is read from memory.
+pub(in crate::print) fn from_table(helpers: &[HelperId], index: &str) -> String {
+    let names = Vec::from_iter(helpers.iter().map(|it| format!("f{}", it.0)));
+    format!("targets<decltype({}), {}>[{index}]", names[0], names.join(", "))
 }
 
 /// The text of `op`, if it is a hint.

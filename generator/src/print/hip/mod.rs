@@ -15,7 +15,7 @@ pub(super) use atomic::{atomic_builtin, attribute};
 pub(super) use buffer::{buffer_load, buffer_store};
 pub(super) use builtin::{ballot, conversion};
 pub(super) use direct_to_lds::load_to_lds;
-pub(super) use hints::opaque;
+pub(super) use hints::{from_table, opaque};
 
 use super::{Access, AtomicCall, Captures, Dialect, Printer, compound, linear_id};
 use crate::syntax::{Expr, Fence, Id, ImageLoad, Inlining, Kernel, Op, Scalar, Stmt};
@@ -53,7 +53,9 @@ impl Dialect for Hip {
     fn helper_attributes(&self, inlining: Inlining) -> &'static str {
         match inlining {
             Inlining::Free => "__attribute__((device)) ",
-            Inlining::Never | Inlining::Indirect => "__attribute__((device, noinline)) ",
+            Inlining::Never | Inlining::Indirect | Inlining::Table => {
+                "__attribute__((device, noinline)) "
+            }
         }
     }
 

@@ -38,7 +38,7 @@ impl Dialect for Sycl {
     fn helper_attributes(&self, inlining: Inlining) -> &'static str {
         match inlining {
             Inlining::Free => "",
-            Inlining::Never | Inlining::Indirect => "__attribute__((noinline)) ",
+            Inlining::Never | Inlining::Indirect | Inlining::Table => "__attribute__((noinline)) ",
         }
     }
 
