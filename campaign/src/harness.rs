@@ -90,10 +90,10 @@ impl<'a> Harness<'a> {
         Ok(checked.into_iter().map(result).collect())
     }
 
-    /// Tells which bug an occurrence is. Its kernel is reduced only if the symptom cannot tell.
+    /// Tells which bug an occurrence is. Its kernel is reduced only if nothing less can tell.
     pub fn identify(&self, occurrence: &Occurrence) -> Result<Finding> {
-        self.tester
-            .triage(occurrence, !occurrence.signature.key.names_cause(), |it| unit(0, it).source)
+        let as_repeat = Occurrence { is_repeat: true, ..occurrence.clone() };
+        self.tester.triage(&as_repeat, occurrence.signature.is_ambiguous(), |it| unit(0, it).source)
     }
 
     /// Triages a sample of the failures of `checked`, and returns the findings that no earlier call returned.

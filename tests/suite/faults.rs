@@ -47,8 +47,10 @@ fn gfx950_needs_every_s_nop_but_those_before_a_carry_in() {
         let alike = trials.iter().filter(|it| it.mutation.equivalence.is_some() == is_equivalent);
         alike.filter(|it| matches!(it.outcome, Outcome::Caught(_)) == is_caught).count()
     };
-    assert!(count(true, false) >= 5 && count(true, true) == 0);
-    assert!(count(false, true) >= 5.max(2 * count(false, false)));
+    assert_eq!(count(true, true), 0, "an equivalent fault is caught");
+    let [equivalent, caught, missed] =
+        [count(true, false), count(false, true), count(false, false)];
+    assert!(equivalent >= 5 && caught >= 5.max(2 * missed), "{equivalent} {caught} {missed}");
 }
 
 #[test]

@@ -43,7 +43,9 @@ impl Files {
     /// Goes on with a stored campaign, on whichever build of clang 23 is installed today.
     fn resume(&self, campaign: &str, options: &str) -> Value {
         self.edit(&format!("{campaign}/state.json"), FINGERPRINT, clang(23).fingerprint());
-        let ended = self.run(&format!("run --json --out {campaign} {options}"));
+        // Its later kernels come from today's generator, and may fail an oracle that it leaves out.
+        let ended =
+            self.run(&format!("run --json --max-inconclusive 25 --out {campaign} {options}"));
         assert_eq!(ended.code, 0, "{ended:#?}");
         assert!(!self.path(campaign).join("earlier").exists(), "it began afresh");
         ended.json()
