@@ -37,6 +37,10 @@ fn capabilities(clang: &Compiler) -> Capabilities {
 impl Batch {
     /// The first few small kernels that are `wanted`.
     fn new(major: u32, config: Config, wanted: impl Fn(&Kernel) -> bool) -> Self {
+        Self::of(KERNELS, major, config, wanted)
+    }
+
+    fn of(count: usize, major: u32, config: Config, wanted: impl Fn(&Kernel) -> bool) -> Self {
         let store = Store::user().expect("a cache");
         let clang = store.resolve(&Release::Clang(major).into(), &Silent).expect("a compiler");
         let gen_config = GenConfig::of(Language::Hip, capabilities(&clang));
@@ -46,7 +50,7 @@ impl Batch {
             generate(&bytes, &gen_config)
         });
         let fitting = |it: &Kernel| it.statements().count() < 40 && wanted(it);
-        let kernels: Vec<_> = kernels.filter(fitting).take(KERNELS).collect();
+        let kernels: Vec<_> = kernels.filter(fitting).take(count).collect();
         let unit = |(index, kernel): (usize, &Kernel)| {
             let name = format!("kernel{index:02}");
             Unit { source: kernel.print(&name).text, name }
@@ -160,7 +164,8 @@ fn clang_23_reads_a_message_through_the_scalar_cache() {
             matches!(stmt, Stmt::Await(it) if it.atomic.op != AtomicOp::Load && it.atomic.pointer.nodes().any(in_lds))
         })
     };
-    let symptoms = Batch::new(23, Config::default(), polls_lds_by_update).symptoms();
+    // Few of them have no store before the load, which it needs to become scalar.
+    let symptoms = Batch::of(4 * KERNELS, 23, Config::default(), polls_lds_by_update).symptoms();
     assert_eq!(rules(&symptoms, Class::Wrong), ["scalar-load-after-acquire"]);
 }
 

@@ -23,7 +23,8 @@ const MEMORY_LEGALIZER: &str = "si-memory-legalizer";
 /// Options that choose another register allocator than that of -O0, and than that of the other levels.
 const GREEDY: &[&str] = &[OTHER_ALLOCATOR];
 const BASIC: &[&str] = &["-sgpr-regalloc=basic", "-vgpr-regalloc=basic"];
-const SELECTORS: [&str; 2] = ["amdgpu-isel", "instruction-select"];
+const GLOBAL_ISEL_SELECTOR: &str = "instruction-select";
+const SELECTORS: [&str; 2] = ["amdgpu-isel", GLOBAL_ISEL_SELECTOR];
 
 /// Adds the pass to `cause`. `bisected` is the first optional pass with which the program fails.
 pub(super) fn cause(
@@ -212,6 +213,10 @@ impl<'a> Suspects<'a> {
     fn selector(&self) -> Found<'a> {
         let (mnemonic, last) = (self.mnemonic?, self.runs.last()?);
         let selector = self.runs.iter().find(|it| SELECTORS.contains(&&*it.dump.pass))?;
+        // GlobalISel has several passes, and a store that only passes a wrong value on points at none.
+        if selector.dump.pass == GLOBAL_ISEL_SELECTOR && mnemonic.stores() && !self.is_confirmed {
+            return None;
+        }
         let count = |text| mnemonic.lines_in(text).count();
         let reason = "The wrong instruction is already in this pass's output, and no earlier IR was seen to be wrong.";
         (count(selector.after) >= count(last.after))

@@ -96,6 +96,10 @@ impl Mnemonic {
         regex!("permlane|_dpp|readfirstlane|swizzle|permute").is_match(&self.0[0])
     }
 
+    pub fn stores(&self) -> bool {
+        regex!("_store|^ds_write").is_match(&self.0[0])
+    }
+
     /// The instructions of `mir` that are printed with this mnemonic.
     pub fn lines_in<'a>(&self, mir: &'a str) -> impl Iterator<Item = &'a str> {
         instructions(mir).filter(|it| self.is_that_of(it))
