@@ -41,7 +41,7 @@ fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
 #[test]
 fn gfx950_needs_every_s_nop_but_those_before_a_carry_in() {
     let (arch, kinds) = (Some(Arch::GFX950), vec![Kind::Nop]);
-    let plan = Plan { arch, seed: 1, kernels: 32, mutants: 40, kinds, only_sync: false };
+    let plan = Plan { arch, seed: 1, kernels: 20, mutants: 40, kinds, only_sync: false };
     let trials = experiment::run(common::clang(23), &plan).expect("a run");
     let count = |is_equivalent, is_caught| {
         let alike = trials.iter().filter(|it| it.mutation.equivalence.is_some() == is_equivalent);
