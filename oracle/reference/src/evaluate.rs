@@ -215,4 +215,8 @@ impl RaceRules for Rules<'_> {
     fn can_acquire(&self, site: Site) -> bool {
         self.awaits.contains(&site)
     }
+
+    fn has_untraced_tries(&self, site: Site) -> bool {
+        self.awaits.contains(&site)
+    }
 }

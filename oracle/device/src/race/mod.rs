@@ -39,6 +39,11 @@ pub trait RaceRules {
         true
     }
 
+    /// Whether the atomic at `site` is the last try of a spin loop, whose others are not in the trace.
+    fn has_untraced_tries(&self, _site: Site) -> bool {
+        false
+    }
+
     /// Whether lanes that execute a wavefront-scope fence together are ordered by it, which is how
     /// `__syncwarp` works.
     fn wave_fences_order_lanes(&self) -> bool {
@@ -141,6 +146,9 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
         if granules().any(|(granule, _)| histories.contains_key(&granule)) {
             order.note_access(thread, time);
         }
+        // The first try has acquired nothing yet, so it races with what only the last one is ordered after.
+        let known_to_first_try =
+            rules.has_untraced_tries(event.site).then(|| order.known_to(thread));
         if let (Semantics::Atomic(atomicity), Some(_)) = (access.semantics, scope)
             && rules.synchronises(place)
         {
@@ -157,7 +165,7 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
             let new = (thread, Kind { bytes, writes, scope });
             let known = match access.semantics {
                 Semantics::Image => Clock::default(),
-                _ => order.known_to(thread),
+                _ => known_to_first_try.clone().unwrap_or_else(|| order.known_to(thread)),
             };
             if let Some((other_thread, then)) = history.find_conflict(order, new, &known) {
                 let earlier = &execution.trace.events()[then as usize - 1];

@@ -143,6 +143,29 @@ fn a_message_needs_both_a_release_and_an_acquire() {
 }
 
 #[test]
+fn a_flag_must_be_cleared_before_any_wave_spins_on_it() {
+    let after_clearing = |between: &[Stmt]| {
+        let (cell, is_first) = (at(CELLS, number(0)), T.with(Op::Equal, number(0)));
+        let flag = |op, operands: &[Expr], order| {
+            atomic(op, cell.clone(), operands, order, Scope::Workgroup)
+        };
+        let signal = Stmt::Atomic {
+            atomic: flag(AtomicOp::Store, &[number(1)], Order::Release),
+            result: None,
+        };
+        let wait = Stmt::Await(flag(AtomicOp::Load, &[], Order::Acquire).into());
+        let clear = Stmt::when(is_first.clone(), vec![Stmt::store(cell.clone(), number(0))]);
+        let rest = [
+            Stmt::when(is_first, vec![signal]),
+            Stmt::when(T.with(Op::Equal, number(64)), vec![wait]),
+        ];
+        run([&[clear], between, &rest].concat()).err()
+    };
+    assert!(matches!(after_clearing(&[]), Some(Undefined::Race(_))));
+    assert_eq!(after_clearing(&[Stmt::Barrier]), None);
+}
+
+#[test]
 fn a_lock_gives_a_result_only_if_every_order_of_its_takers_agrees() {
     let under_lock = |acquire, op| {
         let on_lock = |op, value, order| {
