@@ -263,10 +263,8 @@ impl<'a> Schedule<'a> {
     }
 
     fn gen_config_of(&self, seed: u64, batch: u64) -> GenConfig {
-        let (language, round) = self.language_of(self.built_as(seed, batch));
-        let rotation = rotation_of(seed, round);
-        let (archs, wave) = language.gpus_at(seed, round);
-        GenConfig { archs, wave, ..self.gen_config_at(&self.config_at(language, rotation)) }
+        let (config, archs) = self.shared_config_of(seed, self.built_as(seed, batch));
+        GenConfig { archs, ..self.gen_config_at(&config) }
     }
 
     /// The generator's configuration for `config`, which must be in the matrix.
@@ -274,6 +272,7 @@ impl<'a> Schedule<'a> {
         let supported = &self.language(config.lang).gen_configs[0];
         GenConfig {
             small_floats: config.fp_model == FpModel::Fast,
+            flushes: config.flushes_denormals(),
             wave: config.wave,
             ..supported.clone()
         }
@@ -294,17 +293,23 @@ impl<'a> Schedule<'a> {
         builders
     }
 
-    fn whole_matrix_of(&self, seed: u64, batch: u64) -> Vec<Builder> {
+    /// What all the configurations of `batch` have in common, and its GPUs.
+    fn shared_config_of(&self, seed: u64, batch: u64) -> (Config, Vec<Arch>) {
         let (language, round) = self.language_of(batch);
-        let rotation = rotation_of(seed, round);
         let (mut base, archs) = match &self.sweep {
             Some(sweep) => sweep.config_of(batch),
             None => {
                 let (archs, wave) = language.gpus_at(seed, round);
-                (Config { wave, ..self.config_at(language, rotation) }, archs)
+                (Config { wave, ..self.config_at(language, rotation_of(seed, round)) }, archs)
             }
         };
         self.language(base.lang).sampler.sample(&mut Stream::Batch(batch).of(seed), &mut base);
+        (base, archs)
+    }
+
+    fn whole_matrix_of(&self, seed: u64, batch: u64) -> Vec<Builder> {
+        let (base, archs) = self.shared_config_of(seed, batch);
+        let rotation = rotation_of(seed, self.language_of(batch).1);
         let mut configs = self.matrix.axes().across(&base);
         configs.retain(|it| archs.contains(&it.arch) && it.wave == base.wave);
         let mut builders = self.matrix.builders(&configs);

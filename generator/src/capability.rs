@@ -10,7 +10,7 @@ use crate::print::{atomic_name, encoded_type, type_name};
 use crate::syntax::{
     Access, Array, ArrayId, ArrayRef, Atomic, AtomicOp, ChannelMask, Combiner, Contents,
     Declaration, Expr, Family, Fence, FenceSpelling, Grid, Image, ImageId, Kernel, Language, Op,
-    Order, Scalar, Scope, Space, Stmt, TexelRef, WaveOp,
+    Order, Scalar, Scheduling, Scope, Space, Stmt, TexelRef, WaveOp,
 };
 
 /// Something that a kernel may use only if the compiler, with its headers, has it.
@@ -24,6 +24,8 @@ pub enum Capability {
     WaveReduce,
     /// `llvm.amdgcn.wave.shuffle`.
     WaveShuffle,
+    /// `__builtin_amdgcn_sched_group_barrier`.
+    SchedGroupBarrier,
     /// `_Float16`.
     Half,
     /// `__scoped_atomic_thread_fence`.
@@ -68,6 +70,7 @@ impl Capability {
                 Self::InverseBallot,
                 Self::WaveReduce,
                 Self::WaveShuffle,
+                Self::SchedGroupBarrier,
                 Self::Half,
                 Self::ScopedFence,
                 Self::AtomicOptions,
@@ -112,6 +115,10 @@ impl Capability {
             Self::WaveReduce => {
                 store(of_one(Op::Wave(WaveOp::Reduce(Combiner::Xor, 0)), Scalar::U64), Scalar::U64)
             }
+            Self::SchedGroupBarrier => {
+                let hint = Op::Schedule(Scheduling::Group { mask: 1, size: 1 });
+                store(of_one(hint, Scalar::U32), Scalar::U32)
+            }
             Self::Half => store(Expr::whole(Scalar::F16, 1), Scalar::F16),
             Self::ScopedFence => {
                 let (order, scope) = (Order::SeqCst, Scope::Agent);
@@ -147,6 +154,7 @@ impl fmt::Display for Capability {
             Self::InverseBallot => f.write_str("inverse ballot"),
             Self::WaveReduce => f.write_str("wave reductions"),
             Self::WaveShuffle => f.write_str("wave.shuffle"),
+            Self::SchedGroupBarrier => f.write_str("sched_group_barrier"),
             Self::Half => f.write_str("_Float16"),
             Self::DynamicAlloca => f.write_str("dynamic alloca"),
             Self::WideBufferAccess => f.write_str("64-bit loads and stores of buffers"),
@@ -199,6 +207,7 @@ impl Kernel {
             Op::Wave(WaveOp::InverseBallot) => Some(Capability::InverseBallot),
             Op::Wave(WaveOp::Reduce(..)) => Some(Capability::WaveReduce),
             Op::Wave(WaveOp::Shuffle) => Some(Capability::WaveShuffle),
+            Op::Schedule(Scheduling::Group { .. }) => Some(Capability::SchedGroupBarrier),
             _ => None,
         };
         let half = self.mentions_type(|ty| ty == Scalar::F16).then_some(Capability::Half);

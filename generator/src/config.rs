@@ -25,6 +25,8 @@ pub struct GenConfig {
     pub without: BTreeSet<Feature>,
     /// Whether floats are kept to small whole numbers, for a compiler that may regroup arithmetic.
     pub small_floats: bool,
+    /// Whether the compiler may flush `float` denormals, which leaves the value of such a constant open.
+    pub flushes: bool,
     /// Whether waves may synchronise with stronger orders and wider scopes than they need.
     pub mixes_scopes: bool,
     /// A kernel draws between a sixth of this many statements and all of them. One statement may
@@ -61,6 +63,7 @@ impl GenConfig {
             focus,
             without,
             small_floats: false,
+            flushes: false,
             mixes_scopes: true,
             statements,
         }

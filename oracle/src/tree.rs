@@ -121,7 +121,7 @@ impl<'a> TreeChecker<'a> {
             waivers: if has_atomics { assumptions.waivers } else { Waivers::default() },
             atomic_attribute: has_atomics && assumptions.atomic_attribute,
             fast_math: target.config.fp_model == FpModel::Fast,
-            flushes: flushes_denormals(&target.config.flags),
+            flushes: target.config.flushes_denormals(),
         }
     }
 }
@@ -135,12 +135,6 @@ fn permits_more(lax: Conditions, strict: Conditions) -> bool {
         && more.no_remote_memory >= fewer.no_remote_memory
         && more.ignore_denormal_mode >= fewer.ignore_denormal_mode
         && more.unsafe_fp_atomics >= fewer.unsafe_fp_atomics
-}
-
-/// The last of these options decides.
-fn flushes_denormals(flags: &[String]) -> bool {
-    let last = flags.iter().rfind(|it| it.ends_with("-flush-denormals-to-zero"));
-    last.is_some_and(|it| !it.starts_with("-fno-"))
 }
 
 fn address_space(place: Place) -> AddressSpace {

@@ -195,6 +195,12 @@ impl Config {
         format!("{}{}", self.arch, xnack.unwrap_or_default())
     }
 
+    /// Whether its flags let `float` denormals be flushed. The last such flag decides.
+    pub fn flushes_denormals(&self) -> bool {
+        let last = self.flags.iter().rfind(|it| it.ends_with("-flush-denormals-to-zero"));
+        last.is_some_and(|it| !it.starts_with("-fno-"))
+    }
+
     /// Whether its flags choose GlobalISel over SelectionDAG.
     pub fn uses_global_isel(&self) -> bool {
         let last =

@@ -155,7 +155,7 @@ pub enum Feature {
     GlobalVariables,
     /// Loads and stores through buffer resources.
     BufferIntrinsics,
-    /// `__builtin_assume`, `__builtin_expect`, `__restrict__` and non-temporal accesses.
+    /// `__builtin_assume`, `__builtin_expect`, `__restrict__`, non-temporal accesses and scheduling barriers.
     Hints,
     /// Inline assembly that hides a value or an address, puts it in an AGPR, or is one SALU instruction.
     InlineAssembly,

@@ -208,13 +208,13 @@ fn of_operation(op: Op, whole: &Expr) -> Option<Feature> {
         Op::Convert(it) => it.float8().map_or(Feature::Bfloat, |_| Feature::Float8),
         Op::Collective(_) => Feature::Collectives,
         Op::AddOverflows | Op::SubtractOverflows | Op::MultiplyOverflows => Feature::Carries,
-        Op::AddSaturating | Op::SubtractSaturating => Feature::Saturation,
+        Op::AddSaturating | Op::SubtractSaturating | Op::Median => Feature::Saturation,
         Op::MultiplyHigh => Feature::Products,
         Op::Round | Op::Sqrt | Op::Ldexp | Op::Mantissa | Op::Exponent | Op::Class => {
             Feature::FloatFunctions
         }
         Op::Opaque(_) => Feature::InlineAssembly,
-        Op::Expect(_) | Op::Assume => Feature::Hints,
+        Op::Expect(_) | Op::Assume | Op::Schedule(_) => Feature::Hints,
         Op::Word(_) => Feature::WordBuiltins,
         Op::Record(_) => Feature::SharedRecords,
         Op::VolatileLoad => Feature::Volatile,

@@ -4,8 +4,9 @@ use strum::VariantArray;
 
 use super::wave::{first_lane_of, wave};
 use super::{Builder, Divergent, ExprSpec, Feature, GroupUniform, Position};
+use crate::Capability;
 use crate::syntax::RegisterFile::{Accumulation, Vector};
-use crate::syntax::{Block, Combiner, Expr, Op, Scalar, Stmt, WaveOp};
+use crate::syntax::{Block, Combiner, Expr, Op, Scalar, Scheduling, Stmt, WaveOp};
 
 impl Builder<'_> {
     /// Defines a value, hides how it came about, and tells the compiler one fact about it.
@@ -28,6 +29,27 @@ impl Builder<'_> {
             Stmt::assign(hidden, value),
             Stmt::assign(self.define(ty, Divergent), own.with(Op::Assume, fact)),
         ]
+    }
+
+    /// Defines a value after some advice on how to schedule the code around it.
+    pub(super) fn scheduling_hint(&mut self, at: Position) -> Block {
+        let ty = self.type_where(|_| true);
+        let mut value = self.operand(ty, at);
+        for _ in 0..self.rng.range(1..=2) {
+            // Each of the ten bits stands for a kind of instruction.
+            let mask = (1 << self.rng.below(10) | 1 << self.rng.below(10)) as u16;
+            let hint = match self.rng.below(8) {
+                0 => Scheduling::WaveBarrier,
+                1 => Scheduling::Priority(self.rng.below(4) as u8),
+                2 => Scheduling::Barrier(0),
+                3..6 if self.config.has(Capability::SchedGroupBarrier) => {
+                    Scheduling::Group { mask, size: self.rng.range(1..=4) as u8 }
+                }
+                _ => Scheduling::Barrier(mask),
+            };
+            value = Expr::apply(Op::Schedule(hint), [value]);
+        }
+        vec![Stmt::assign(self.define(ty, Divergent), value)]
     }
 
     /// A SALU instruction on two uniform values. Careful code reads each from the first lane.

@@ -40,10 +40,12 @@ impl Builder<'_> {
 
     pub(super) fn packing(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let word = self.word_type();
+        if self.rng.one_in(8) {
+            return self.loaded_field(word, spec).cast(ty);
+        }
         let (width, [a, b]) = (word.least_bits(), self.sources(word, spec));
-        let value = match self.rng.below(8) {
+        let value = match self.rng.below(7) {
             0 | 1 => self.permuted_parts([a, b], word),
-            7 => self.loaded_field(word, spec),
             2 => {
                 let bits = self.rng.range(1..=width - 1);
                 let place = (self.rng.range(0..=width - bits), bits);
@@ -218,6 +220,17 @@ impl Builder<'_> {
     /// A clamp to two constants in any order, or the middle of three values, in any type.
     pub(super) fn median(&mut self, ty: Scalar, spec: ExprSpec) -> Expr {
         let [a, b, c] = self.sources(ty, spec);
+        let has_builtin = self.config.language.has_operation(Op::Median, ty)
+            && Op::Median.result(&[ty.into(); 3]).is_some();
+        if has_builtin && self.rng.one_in(3) {
+            let mut operands = match self.rng.below(3) {
+                0 => [a, b, c],
+                1 => [a, b, self.constant(ty)],
+                _ => [a, self.constant(ty), self.constant(ty)],
+            };
+            operands.rotate_left(self.rng.below(3) as usize);
+            return Expr::apply(Op::Median, operands);
+        }
         match self.rng.below(3) {
             0 => {
                 let (low, high) = (a.clone().with(Op::Min, b.clone()), a.with(Op::Max, b));

@@ -70,6 +70,7 @@ impl Builder<'_> {
             (2 * weight(Feature::PackedAtomics, true), Self::packed_atomic),
             (weight(Feature::GlobalVariables, true), Self::variable_access),
             (weight(Feature::Hints, true), Self::assumption),
+            (weight(Feature::Hints, true), Self::scheduling_hint),
             (weight(Feature::DirectToLds, true), Self::load_to_lds),
             (2 * weight(Feature::WholeWave, wave_operations), Self::whole_wave),
         ]);

@@ -64,8 +64,11 @@ impl<'a> Builder<'a> {
 
     pub(super) fn constant(&mut self, ty: Scalar) -> Expr {
         let draw = if self.is_kept_small(ty) { small_float } else { interesting };
-        let constant = Expr::constant(ty, draw(&mut self.rng, ty));
-        self.remember(constant, ty, GroupUniform)
+        let mut bits = draw(&mut self.rng, ty);
+        if self.config.flushes && ty == Scalar::F32 && f32::from_bits(bits as u32).is_subnormal() {
+            bits |= u64::from(f32::MIN_POSITIVE.to_bits());
+        }
+        self.remember(Expr::constant(ty, bits), ty, GroupUniform)
     }
 
     pub(super) fn is_kept_small(&self, ty: Scalar) -> bool {

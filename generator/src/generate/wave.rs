@@ -167,21 +167,21 @@ impl Builder<'_> {
         }
         let address = |lane: Expr| lane.with(Op::Multiply, unsigned(4)).cast(Scalar::I32);
         let lanes = self.lanes();
-        let neighbour = lane_in_wave(lanes)
-            .with(self.rng.pick(&[Op::Xor, Op::Add]), unsigned(self.rng.below(lanes)));
-        let neighbour = neighbour.with(Op::And, unsigned(lanes - 1));
-        match self.rng.below(if self.config.language.is_bare() { 10 } else { 3 }) {
+        match self.rng.below(if self.config.language.is_bare() { 11 } else { 3 }) {
             0 => value
                 .with(Op::ReadLane, self.below(lanes, at.spec(WaveUniform, 0)).cast(Scalar::I32)),
-            kind @ (1 | 2) => {
+            kind @ (1 | 2 | 6) => {
                 let spec = at.spec(self.any_uniformity(), 0);
-                let lane = if kind == 1 { neighbour } else { self.below(lanes, spec) };
+                let lane = if kind == 1 { self.below(lanes, spec) } else { self.fixed_partner() };
                 match self.config.has(Capability::WaveShuffle) && self.rng.one_in(3) {
                     true => wave(WaveOp::Shuffle, [value, lane]),
                     false => address(lane).with(Op::Permute, value),
                 }
             }
-            3 => wave(WaveOp::Scatter, [address(neighbour), value]),
+            3 => {
+                let lane = self.own_lane();
+                wave(WaveOp::Scatter, [address(self.turned(lane, lanes)), value])
+            }
             4 => wave(WaveOp::Swizzle(0x8000 | self.rng.below(256) as u16), [value]),
             5 => wave(WaveOp::Swizzle(self.rng.below(0x8000) as u16), [value]),
             _ => {
@@ -194,6 +194,41 @@ impl Builder<'_> {
                 wave(WaveOp::Dpp(self.dpp()), [old, value])
             }
         }
+    }
+
+    /// The lane's number. A library gets it from `mbcnt`, and the compiler knows that spelling.
+    fn own_lane(&mut self) -> Expr {
+        if !self.permits(Feature::LaneMasks) || self.rng.one_in(3) {
+            return lane_in_wave(self.lanes());
+        }
+        let low = wave(WaveOp::CountLow, [unsigned(u32::MAX), unsigned(0)]);
+        match self.kernel.grid.wave == WaveSize::Wave32 && self.rng.one_in(2) {
+            true => low,
+            false => wave(WaveOp::CountHigh, [unsigned(u32::MAX), low]),
+        }
+    }
+
+    /// Another of the first `width` lanes for each value of `lane`, and never the same one for two of those.
+    fn turned(&mut self, lane: Expr, width: u32) -> Expr {
+        let op = self.rng.pick(&[Op::Xor, Op::Add]);
+        lane.with(op, unsigned(self.rng.below(width))).with(Op::And, unsigned(width - 1))
+    }
+
+    /// A lane that follows from the lane's own number, mostly within a segment of the wave. The
+    /// compiler may turn a shuffle from it into DPP, a swizzle or a permlane.
+    fn fixed_partner(&mut self) -> Expr {
+        let (lane, lanes) = (self.own_lane(), self.lanes());
+        let width = lanes >> self.rng.below(5);
+        let mut within = self.turned(lane.clone(), width);
+        if self.rng.one_in(3) {
+            let op = self.rng.pick(&[Op::And, Op::Or]);
+            within = within.with(op, unsigned(self.rng.below(width)));
+        }
+        let mut segment = lane.with(Op::And, unsigned(lanes - width));
+        if self.rng.one_in(4) {
+            segment = segment.with(Op::Xor, unsigned(self.rng.below(lanes / width) * width));
+        }
+        segment.with(Op::Or, within)
     }
 
     fn permlane(&mut self, value: Expr, at: Position) -> Expr {

@@ -2,6 +2,7 @@
 
 use strum::VariantArray;
 
+use super::wave::wave;
 use super::{Builder, Divergent, Position, unsigned};
 use crate::input::interesting;
 use crate::syntax::{Block, Combiner, Expr, Op, Scalar, Stmt, WaveOp};
@@ -15,13 +16,13 @@ impl Builder<'_> {
         if self.rng.one_in(2) {
             active = self.with_constant(active);
         }
-        let mut value = active.with(Op::Wave(WaveOp::SetInactive), self.word_constant());
+        let mut value = wave(WaveOp::SetInactive, [active, self.word_constant()]);
         for _ in 0..self.rng.range(1..=2) {
             if self.rng.one_in(2) {
                 value = self.with_constant(value);
             }
             let operands = [self.word_constant(), value.clone()].map(|it| it.cast(Scalar::I32));
-            let moved = Expr::apply(Op::Wave(WaveOp::Dpp(self.dpp())), operands).cast(Scalar::U32);
+            let moved = wave(WaveOp::Dpp(self.dpp()), operands).cast(Scalar::U32);
             value = match self.rng.one_in(3) {
                 true => moved,
                 false => value.with(self.rng.pick(Combiner::VARIANTS).into(), moved),
@@ -30,7 +31,7 @@ impl Builder<'_> {
         let result = self.define(Scalar::U32, Divergent);
         // Without a use nearby, `strict.wwm` would be sunk away from the operations that it covers.
         let store = self.observe(Expr::Variable(result), Scalar::U32);
-        vec![first, Stmt::assign(result, Expr::apply(Op::Wave(WaveOp::WholeWave), [value])), store]
+        vec![first, Stmt::assign(result, wave(WaveOp::WholeWave, [value])), store]
     }
 
     fn word_constant(&mut self) -> Expr {

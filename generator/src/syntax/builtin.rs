@@ -26,6 +26,25 @@ pub enum WordOp {
     MsadU8,
 }
 
+/// Advice to the compiler's scheduler or to the GPU's, which changes no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scheduling {
+    /// `sched_barrier`, with the mask of the kinds of instruction that may cross it.
+    Barrier(u16),
+    /// `sched_group_barrier`.
+    Group {
+        /// The kinds of instruction that make up the group.
+        mask: u16,
+        /// How many it has.
+        size: u8,
+    },
+    /// `wave_barrier`.
+    WaveBarrier,
+    /// `s_setprio`.
+    Priority(u8),
+}
+
 /// An operation between the lanes of a wave. What one reads from an inactive lane is unspecified.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]

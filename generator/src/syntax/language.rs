@@ -53,8 +53,8 @@ impl Language {
         use WaveOp::{CompareMask, CountHigh, CountLow, Exec, InverseBallot};
         match (self, op) {
             (_, Op::Wave(CompareMask(_) | Exec | InverseBallot | CountLow | CountHigh)) => true,
-            (_, Op::Wave(_) | Op::Word(_)) => self.is_bare(),
-            (_, Op::Opaque(_) | Op::Expect(_) | Op::Assume) => self.is_bare(),
+            (_, Op::Wave(_) | Op::Word(_) | Op::Median) => self.is_bare(),
+            (_, Op::Opaque(_) | Op::Expect(_) | Op::Assume | Op::Schedule(_)) => self.is_bare(),
             (_, Op::Convert(it)) if it.float8().is_some() => self.is_bare(),
             (Self::Hip, Op::Collective(_))
             | (Self::HipApi, Op::Collective(Reduce(_) | InclusiveScan(_) | ExclusiveScan(_)))

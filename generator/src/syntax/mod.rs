@@ -24,7 +24,7 @@ mod visit;
 
 pub use array::{Access, Array, ArrayId, Contents, Declaration, Space};
 pub use atomic::{Atomic, AtomicOp, AtomicOptions, Encoding, Order, Scope, Update, Yield};
-pub use builtin::{Dpp, Permutation, Relation, Route, WaveOp, WordOp};
+pub use builtin::{Dpp, Permutation, Relation, Route, Scheduling, WaveOp, WordOp};
 pub use collective::{Collective, Combiner};
 pub use conversion::{Conversion, Float8, Half};
 pub use expr::{ArrayRef, Constant, Expr, Id, Variable};

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use super::{
-    Collective, Combiner, Conversion, Part, RecordId, Relation, Scalar, Type, WaveOp, WordOp,
+    Collective, Combiner, Conversion, Part, RecordId, Relation, Scalar, Scheduling, Type, WaveOp,
+    WordOp,
 };
 
 /// An operation. Each has the meaning, and the undefined cases, of its C++17 or clang spelling.
@@ -43,6 +44,8 @@ pub enum Op {
     Max,
     Abs,
     Fma,
+    /// `fmed3`, the middle one of three floats. It is unspecified if one is a NaN.
+    Median,
     CopySign,
     Floor,
     Ceil,
@@ -91,6 +94,8 @@ pub enum Op {
     Expect(bool),
     /// Its first operand. It is undefined unless the second holds.
     Assume,
+    /// Its operand, after a builtin that steers scheduling.
+    Schedule(Scheduling),
     /// A pointer plus an integer.
     Offset,
     Load,
@@ -149,6 +154,9 @@ impl Op {
             (_, &[Value(a)]) => self.unary_result(a).map(Value),
             (_, &[Value(a), Value(b)]) => self.binary_result(a, b).map(Value),
             (Self::Fma, &[a @ Value(ty), b, c]) if ty.is_float() && a == b && b == c => Some(a),
+            (Self::Median, &[a @ Value(Scalar::F16 | Scalar::F32), b, c]) if a == b && b == c => {
+                Some(a)
+            }
             (Self::Word(_), &[a @ Value(Scalar::U32), b, c]) if a == b && b == c => Some(a),
             _ => None,
         }
@@ -184,6 +192,7 @@ impl Op {
             Self::Complement => (a.is_integer() && !a.promotes(), a),
             Self::Opaque(_) => (a.is_fixed() && a.least_bits() >= 32, a),
             Self::LogicalNot | Self::Expect(_) => (a == Scalar::Bool, a),
+            Self::Schedule(_) => (true, a),
             Self::Cast(to) => (true, to),
             Self::BitCast(to) => {
                 (a.is_fixed() && to.is_fixed() && a.least_bits() == to.least_bits(), to)

@@ -100,6 +100,7 @@ pub(crate) fn arithmetic(op: Op, ty: Scalar, operands: &[Word]) -> Word {
         }
         Op::Min => encode(ty, at(0).min(at(1))),
         Op::Max => encode(ty, at(0).max(at(1))),
+        Op::Median => median(ty, operands),
         Op::Floor => encode(ty, at(0).floor()),
         Op::Ceil => encode(ty, at(0).ceil()),
         Op::Trunc => encode(ty, at(0).trunc()),
@@ -109,6 +110,18 @@ pub(crate) fn arithmetic(op: Op, ty: Scalar, operands: &[Word]) -> Word {
         _ => encode(ty, at(0).round_ties_even()),
     };
     unless_signalling(ty, operands, result)
+}
+
+/// The manuals define `v_med3` by a comparison that takes both zeros as equal.
+fn median(ty: Scalar, operands: &[Word]) -> Word {
+    let mut values = [0, 1, 2].map(|at| ty.decode(operands[at].bits));
+    values.sort_by(f64::total_cmp);
+    let certainty = match values {
+        _ if values.iter().any(|it| it.is_nan()) => Certainty::Open,
+        [0.0, 0.0, _] | [_, 0.0, 0.0] => Certainty::AnySign,
+        _ => Certainty::Exact,
+    };
+    Word { certainty, ..encode(ty, values[1]) }
 }
 
 /// The results of `frexp`. Zero, an infinity and a NaN have themselves and 0.
@@ -198,6 +211,14 @@ mod tests {
         let certainty = |value| under_fast_math(Scalar::F32, encode(Scalar::F32, value)).certainty;
         let certainties = [-256.0, 0.0, 0.5, 257.0, f64::NAN].map(certainty);
         assert_eq!(certainties, [Exact, AnySign, Open, Open, Open]);
+    }
+
+    #[test]
+    fn a_median_is_exact_unless_it_has_a_nan_or_chooses_between_zeros() {
+        let of = |values: [f64; 3]| median(Scalar::F32, &values.map(|it| encode(Scalar::F32, it)));
+        assert_eq!(of([3.0, f64::NEG_INFINITY, -0.0]), encode(Scalar::F32, -0.0));
+        assert_eq!(of([0.0, 1.0, -0.0]).certainty, Certainty::AnySign);
+        assert_eq!(of([1.0, f64::NAN, 2.0]).certainty, Certainty::Open);
     }
 
     #[test]

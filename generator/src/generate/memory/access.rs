@@ -24,7 +24,7 @@ impl Builder<'_> {
     /// Loads and stores at uniform addresses, by one thread of each group. Such a load can be scalar.
     pub(in crate::generate) fn group_accesses(&mut self, at: Position) -> Block {
         let (ty, each) = (self.memory_type(), self.rng.pick(&[2, 2, 4]));
-        let len = each * self.kernel.grid.threads() / self.kernel.grid.block;
+        let len = each * self.kernel.grid.groups;
         let array = self.new_array(Array::new(Space::Global(Contents::Any), ty, len));
         let inner = Position { wave_operations: false, ..at.under(Divergent) };
         let (outer, mut block) = (self.function.locals.len(), Block::new());

@@ -98,6 +98,7 @@ fn builtin(op: Op, ty: Scalar) -> String {
         Op::Max => ("fmax", float),
         Op::Abs => ("fabs", float),
         Op::CopySign => ("copysign", float),
+        Op::Median => ("amdgcn_fmed3", gpu_float),
         Op::Ldexp => ("amdgcn_ldexp", gpu_float),
         Op::Mantissa => ("amdgcn_frexp_mant", gpu_float),
         Op::Exponent => ("amdgcn_frexp_exp", gpu_float),

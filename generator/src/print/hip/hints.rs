@@ -1,6 +1,6 @@
 //! Spells the operations that change no value, but change what the compiler knows about it.
 
-use crate::syntax::{HelperId, Inlining, Kernel, Op, RegisterFile};
+use crate::syntax::{HelperId, Inlining, Kernel, Op, RegisterFile, Scheduling};
 
 const IN_VGPR: &str = r#"template <class T> static __attribute__((device, always_inline)) inline T in_vgpr(T value) {
   __asm("" : "+v"(value));
@@ -49,6 +49,16 @@ pub(super) fn call(op: Op, arguments: &[String]) -> Option<String> {
         (Op::Opaque(file), [value]) => opaque(file, value),
         (Op::Expect(likely), [value]) => format!("bool(__builtin_expect({value}, {likely}))"),
         (Op::Assume, [value, fact]) => format!("(__builtin_assume({fact}), {value})"),
+        (Op::Schedule(hint), [value]) => format!("(__builtin_amdgcn_{}, {value})", advice(hint)),
         _ => return None,
     })
+}
+
+fn advice(hint: Scheduling) -> String {
+    match hint {
+        Scheduling::Barrier(mask) => format!("sched_barrier({mask:#x})"),
+        Scheduling::Group { mask, size } => format!("sched_group_barrier({mask:#x}, {size}, 0)"),
+        Scheduling::WaveBarrier => "wave_barrier()".into(),
+        Scheduling::Priority(level) => format!("s_setprio({level})"),
+    }
 }

@@ -155,7 +155,9 @@ impl Executor<'_, '_> {
             (Op::BitCast(_), [whole]) if whole.ty().is_some_and(Type::is_compound) => {
                 self.extract(op, operands, lanes)
             }
-            (Op::Opaque(_) | Op::Expect(_), [value]) => self.evaluate(value, lanes),
+            (Op::Opaque(_) | Op::Expect(_) | Op::Schedule(_), [value]) => {
+                self.evaluate(value, lanes)
+            }
             (Op::Assume, [value, fact]) if self.decide(fact, lanes)? == lanes => {
                 self.evaluate(value, lanes)
             }
