@@ -33,7 +33,7 @@ struct Rhythm {
     /// must not depend on their number, or the kernels would.
     slope: u64,
     /// Of three kernels in a guided batch, how many are mutants. The others are generated, with
-    /// features of an entry in focus. Mutants reach more blocks, but are much alike in their bugs.
+    /// features of an entry in focus.
     mutants_in_three: u32,
 }
 

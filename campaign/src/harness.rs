@@ -92,8 +92,9 @@ impl<'a> Harness<'a> {
 
     /// Tells which bug an occurrence is. Its kernel is reduced only if nothing less can tell.
     pub fn identify(&self, occurrence: &Occurrence) -> Result<Finding> {
-        let as_repeat = Occurrence { is_repeat: true, ..occurrence.clone() };
-        self.tester.triage(&as_repeat, occurrence.signature.is_ambiguous(), |it| unit(0, it).source)
+        let occurrence = Occurrence { is_probably_known: true, ..occurrence.clone() };
+        self.tester
+            .triage(&occurrence, occurrence.signature.is_ambiguous(), |it| unit(0, it).source)
     }
 
     /// Triages a sample of the failures of `checked`, and returns the findings that no earlier call returned.
@@ -107,7 +108,7 @@ impl<'a> Harness<'a> {
             let is_sampled = *count <= SAMPLING_INTERVAL || count.is_multiple_of(SAMPLING_INTERVAL);
             if *count == 1 || is_sampled && signature.is_ambiguous() {
                 let reduce = !self.tester.is_known(signature);
-                let occurrence = Occurrence { is_repeat: *count > 1, ..occurrence.clone() };
+                let occurrence = Occurrence { is_probably_known: *count > 1, ..occurrence.clone() };
                 findings
                     .push(self.tester.triage(&occurrence, reduce, |_| checked.file.to_string())?);
             }

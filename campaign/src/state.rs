@@ -170,7 +170,8 @@ impl State {
     /// are selected for triage become pending.
     pub(crate) fn add_occurrences(&mut self, mut occurrences: Vec<Occurrence>) {
         for occurrence in &mut occurrences {
-            occurrence.is_repeat = self.buckets.signatures().any(|it| *it == occurrence.signature);
+            occurrence.is_probably_known =
+                self.buckets.signatures().any(|it| *it == occurrence.signature);
         }
         let batch = Vec::from_iter(occurrences.iter().map(|it| (&it.signature, it.origin)));
         let selected = self.buckets.add_batch(&batch);

@@ -25,20 +25,20 @@ pub struct Occurrence {
     #[serde(flatten)]
     pub(crate) program: Program,
     pub(crate) symptom: Symptom,
-    /// Whether an earlier batch had an occurrence with its signature.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) is_repeat: bool,
+    /// Whether it is probably a known bug, as when an earlier batch had an occurrence with its signature.
+    #[serde(rename = "is_repeat", default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_probably_known: bool,
     /// Whether the kernel holds a single cell of a sweep, and so is small without being reduced.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_cell: bool,
 }
 
 impl Occurrence {
-    /// Whether its cause is worth looking for before it is reduced. A repeat is usually a known bug,
-    /// and a message or a single cell is enough to show that as it stands.
+    /// Whether its cause is worth looking for before it is reduced. A message or a single cell is enough
+    /// to show a known bug as it stands.
     pub(crate) fn may_show_known_cause(&self) -> bool {
         // Each further build of a hang would take the whole limit.
-        self.is_repeat
+        self.is_probably_known
             && (self.is_cell || self.signature.needs_cause)
             && !self.symptom.is_resource_limit()
     }
@@ -128,7 +128,7 @@ impl Tester<'_> {
                 config: config.clone(),
                 program,
                 symptom: symptom.clone(),
-                is_repeat: false,
+                is_probably_known: false,
                 is_cell: false,
             });
         }

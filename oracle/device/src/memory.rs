@@ -80,6 +80,12 @@ impl GlobalMemory {
         Some((&self.allocations[index].contents, offset))
     }
 
+    /// The address of the allocation that holds `place`, if that is in global memory.
+    pub fn buffer_of(&self, place: Place) -> Option<u64> {
+        let Place::Global(address) = place else { return None };
+        Some(address - self.locate(address)?.1 as u64)
+    }
+
     /// [`segment`](Self::segment), if a kernel may write it.
     pub fn writable_segment(&mut self, address: u64) -> Option<(&mut Segment, usize)> {
         let (index, offset) = self.locate(address)?;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavesmith_device::{
-    Access, AccessOp, Binding, EventKind, Execution, Fence, LaneAccess, Order, Place, RaceRules,
-    Scope, Semantics, Spaces, Trace, first_race, locate,
+    Access, AccessOp, Binding, EventKind, Execution, Fence, LaneAccess, Order, RaceRules, Scope,
+    Semantics, Spaces, Trace, first_race, locate,
 };
 use wavesmith_isa::{Resume, Weakness};
 
@@ -15,6 +15,7 @@ use crate::policy::Conventions;
 /// How the waves of one trial share memory. Each part is worked out when it is first needed.
 #[derive(Debug, Default)]
 pub(crate) struct Sharing {
+    read_buffers: OnceCell<FxHashSet<u64>>,
     waves_communicate: OnceCell<bool>,
     weakness: OnceCell<Weakness>,
 }
@@ -22,7 +23,17 @@ pub(crate) struct Sharing {
 impl Sharing {
     /// Whether some wave reads a word that another wave writes.
     pub(super) fn waves_communicate(&self, reference: &Execution) -> bool {
-        *self.waves_communicate.get_or_init(|| waves_communicate(reference))
+        *self.waves_communicate.get_or_init(|| {
+            may_communicate(reference) && waves_communicate(reference, self.read_buffers(reference))
+        })
+    }
+
+    fn read_buffers(&self, reference: &Execution) -> &FxHashSet<u64> {
+        self.read_buffers.get_or_init(|| {
+            let reads = reference.trace.accesses().filter(|(_, it)| it.op != AccessOp::Store);
+            let lanes = reads.flat_map(|(_, it)| &it.lanes);
+            lanes.filter_map(|it| reference.memory.buffer_of(it.place)).collect()
+        })
     }
 
     pub(super) fn weakness(
@@ -33,7 +44,7 @@ impl Sharing {
     ) -> Weakness {
         let weakest = self.weakness.get_or_init(|| {
             let is_ordered = orders_all_memory(&reference.trace);
-            let read = read_buffers(reference);
+            let read = self.read_buffers(reference);
             Weakness {
                 in_global: is_ordered,
                 in_lds: is_ordered,
@@ -54,32 +65,22 @@ fn buffers(reference: &Execution) -> impl Iterator<Item = u64> {
     reference.bindings.iter().flat_map(Binding::outputs).copied()
 }
 
-/// The address of the allocation that holds `place`, if that is in global memory.
-fn buffer_of(reference: &Execution, place: Place) -> Option<u64> {
-    let Place::Global(address) = place else { return None };
-    Some(address - reference.memory.segment(address)?.1 as u64)
-}
-
-fn read_buffers(reference: &Execution) -> FxHashSet<u64> {
-    let reads = reference.trace.accesses().filter(|(_, it)| it.op != AccessOp::Store);
-    reads.flat_map(|(_, it)| &it.lanes).filter_map(|it| buffer_of(reference, it.place)).collect()
-}
-
-fn waves_communicate(reference: &Execution) -> bool {
-    let trace = &reference.trace;
+/// Whether there are several waves, and something with which they could synchronise.
+fn may_communicate(reference: &Execution) -> bool {
     let synchronises = |it: &EventKind| match it {
         EventKind::Access(access) => matches!(access.semantics, Semantics::Atomic(_)),
         _ => true,
     };
-    if reference.shape.waves().count() == 1
-        || !trace.events().iter().any(|it| synchronises(&it.kind))
-    {
-        return false;
-    }
+    reference.shape.waves().count() > 1
+        && reference.trace.events().iter().any(|it| synchronises(&it.kind))
+}
+
+fn waves_communicate(reference: &Execution, read: &FxHashSet<u64>) -> bool {
+    let Execution { trace, memory, .. } = reference;
     // Each word with its one writer, or with `None` if it has several.
-    let (mut writers, read) = (FxHashMap::default(), read_buffers(reference));
+    let mut writers = FxHashMap::default();
     let may_be_read =
-        |it: &&LaneAccess| buffer_of(reference, it.place).is_none_or(|it| read.contains(&it));
+        |it: &&LaneAccess| memory.buffer_of(it.place).is_none_or(|it| read.contains(&it));
     for (event, access) in trace.accesses().filter(|(_, it)| it.op != AccessOp::Load) {
         for lane in access.lanes.iter().filter(may_be_read) {
             let writer = writers.entry(locate(event.wave, lane.place)).or_insert(Some(event.wave));
@@ -124,7 +125,7 @@ fn remote_buffers(reference: &Execution) -> BTreeSet<u64> {
     for (event, access) in reference.trace.accesses() {
         for lane in access.lanes.iter().filter(|_| matches!(access.semantics, Semantics::Atomic(_)))
         {
-            if let Some(buffer) = buffer_of(reference, lane.place) {
+            if let Some(buffer) = reference.memory.buffer_of(lane.place) {
                 atomic_users.entry(buffer).or_default().insert(event.wave.group);
             }
         }

@@ -48,11 +48,11 @@ impl MemoryOp<'_, '_> {
     #[inline]
     fn load_lds(&self, offset: u32, size: usize) -> Result<Word, Fault> {
         let group = self.wave.id.group;
-        self.device.load_lds(group, offset, size).or_else(|fault| {
-            let allocated = self.device.lds(group).bytes().len().next_multiple_of(LDS_GRANULE);
-            let padding = Word { bits: 0, certainty: Certainty::Undefined };
-            if offset as usize + size <= allocated { Ok(padding) } else { Err(fault) }
-        })
+        let (declared, end) = (self.device.lds(group).bytes().len(), offset as usize + size);
+        if declared < end && end <= declared.next_multiple_of(LDS_GRANULE) {
+            return Ok(Word { bits: 0, certainty: Certainty::Undefined });
+        }
+        self.device.load_lds(group, offset, size)
     }
 
     /// Writes the low one to eight bytes of `bits`.

@@ -106,9 +106,7 @@ fn now(device: &Device) -> EventId {
 }
 
 fn is_among(buffers: &BTreeSet<u64>, device: &Device, place: Place) -> bool {
-    let Place::Global(address) = place else { return false };
-    let start = device.memory.segment(address).map(|(_, offset)| address - offset as u64);
-    start.is_some_and(|it| buffers.contains(&it))
+    device.memory.buffer_of(place).is_some_and(|it| buffers.contains(&it))
 }
 
 impl<'a> WeakMemory<'a> {
