@@ -122,7 +122,7 @@ fn the_fuzzers_mutants_replay_alone_and_report_each_block_once() {
     let steering = Steering { statements: Some(4), ..Steering::default() };
     let mut fuzzer = Fuzzer::new(Harness::new(&matrix, &steering, &known).unwrap()).unwrap();
     let (mut input, mut reached, mut finders) = (FuzzInput::from(&[7; 99][..]), BTreeSet::new(), 0);
-    for seed in 0..6 {
+    for seed in 0..12 {
         input = fuzzer.mutate(input, 4096, seed).unwrap();
         let tested = fuzzer.test(&input).unwrap();
         assert_eq!(tested.checked.executed, fuzzer.harness.check(&input).unwrap().executed);

@@ -14,7 +14,7 @@ fn nine_in_ten_planted_faults_are_caught_and_no_equivalent_one_is() {
     use Kind::{Glc, Invalidate, IrMarker, IrOpcode, IrOperand, IrOrder, IrScope, Opcode, Wait};
     let kinds =
         vec![IrOrder, IrScope, IrMarker, IrOpcode, IrOperand, Wait, Invalidate, Glc, Opcode];
-    let plan = Plan { arch: None, seed: 1, kernels: 48, mutants: 8, kinds, only_sync: false };
+    let plan = Plan { arch: None, seed: 1, kernels: 72, mutants: 8, kinds, only_sync: false };
     let trials = experiment::run(common::clang(23), &plan).expect("a run");
     let is_caught = |outcome: &Outcome| matches!(outcome, Outcome::Caught(_));
     let (equivalent, faults): (Vec<_>, Vec<_>) =

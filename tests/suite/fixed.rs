@@ -62,7 +62,7 @@ fn a_finding_keeps_its_policy() {
         "{TINY} --compiler clang@23 --no-reduce --arch gfx90a --host linux --fp-atomics unsafe --focus fp-atomics --oracle fp-atomics"
     );
     let out = dir.path().join("out");
-    let found = campaign(&format!("{options} --kernels 4 --policy {}", policy.display()), &out);
+    let found = campaign(&format!("{options} --kernels 16 --policy {}", policy.display()), &out);
     assert_eq!(found.code, 1, "{found:#?}");
     std::fs::remove_file(policy).unwrap();
 
