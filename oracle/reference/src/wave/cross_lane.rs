@@ -117,12 +117,15 @@ impl Executor<'_, '_> {
             }),
             _ if !is_exact(&values[0]) => Err(Stop::Unspecified),
             (WaveOp::Scatter, [address, value]) => per_lane(lanes, |lane| {
-                let target = |from: usize| self.reached(from, address[from].bits as usize / 4);
+                let target =
+                    |from: usize| self.reached(from, address[from].bits as usize / 4 % size);
                 let is_valid = |from: usize| {
                     address[from].bits % 4 == 0 && address[from].bits < 4 * size as u64
                 };
-                let senders = lanes.filter(|from| is_valid(from) && target(from) == lane);
-                let only = senders.first().filter(|&it| senders == LaneMask::only(it));
+                // The hardware ignores an address's other bits, so an invalid one can still overwrite a lane.
+                let senders = lanes.filter(|from| target(from) == lane);
+                let only =
+                    senders.first().filter(|&it| senders == LaneMask::only(it) && is_valid(it));
                 Ok(only.map_or(OPEN, |it| value[it]))
             }),
             (_, [mask, start]) => per_lane(lanes, |lane| {

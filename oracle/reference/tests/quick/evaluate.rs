@@ -3,7 +3,7 @@
 use wavesmith_device::{Certainty, Execution, Word};
 use wavesmith_generator::syntax::{
     Array, ArrayId, ArrayRef, Atomic, AtomicOp, Contents, Expr, Family, Grid, Id, Loop, LoopForm,
-    Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Variable, Yield,
+    Op, Order, Scalar, Scope, Space, Stmt, Target, Update, Variable, WaveOp, Yield,
 };
 use wavesmith_generator::{Input, Kernel, Pattern};
 use wavesmith_reference::{Evaluation, Undefined, ViolationKind, evaluate, rank_inputs};
@@ -84,6 +84,17 @@ fn a_ballot_sees_the_lanes_that_are_still_in_the_loop() {
     let evaluation = run(vec![looping, add_voters]).unwrap();
     let sums = [0, 1, 2, 3].map(|lane| word(&evaluation, OUT, lane).bits);
     assert_eq!(sums, [64 + 64, 64 + 48 + 64, 64 + 48 + 32 + 64, 64 + 48 + 32 + 64]);
+}
+
+#[test]
+fn a_scatter_leaves_a_lane_open_if_a_misaligned_address_reaches_it_too() {
+    let received = |address: Expr| {
+        let operands = [address, T].map(|it| it.cast(Scalar::I32));
+        let value = Expr::apply(Op::Wave(WaveOp::Scatter), operands).cast(Scalar::U32);
+        word(&run(vec![Stmt::store(at(OUT, T), value)]).unwrap(), OUT, 1)
+    };
+    assert_eq!(received(T.with(Op::Xor, number(3)).with(Op::Multiply, number(4))), Word::exact(2));
+    assert_eq!(received(T).certainty, Certainty::Open);
 }
 
 #[test]
