@@ -98,6 +98,29 @@ fn a_failure_that_the_author_caused_is_inconclusive() {
 }
 
 #[test]
+fn a_dynamic_stack_is_as_large_as_the_hardware_allows() {
+    let with_depth = |depth: u32| {
+        let text = kernel("", &format!("%r = call i32 @down(i32 {depth})"))
+            + "define i32 @down(i32 %depth) noinline {
+                 %frame = alloca [1000 x i32], addrspace(5)
+                 store volatile i32 %depth, ptr addrspace(5) %frame
+                 %is_last = icmp eq i32 %depth, 0
+                 br i1 %is_last, label %end, label %on
+               on:
+                 %less = sub i32 %depth, 1
+                 %inner = call i32 @down(i32 %less)
+                 br label %end
+               end:
+                 %kept = load volatile i32, ptr addrspace(5) %frame
+                 ret i32 %kept
+               }";
+        check_ir("--kernel k", &text, None)
+    };
+    assert_passes(&with_depth(24));
+    assert_inconclusive(&with_depth(40), "128 KiB");
+}
+
+#[test]
 fn a_required_size_of_groups_is_the_one_launched() {
     let body = "%y = call i32 @llvm.amdgcn.workitem.id.y()
         %first = icmp eq i32 %y, 0

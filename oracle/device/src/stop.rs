@@ -9,6 +9,8 @@ use crate::{Place, Site, WaveId};
 pub enum FaultKind {
     /// An access outside every allocation.
     OutOfBounds,
+    /// An access past the end of a stack whose size the runtime chooses.
+    StackOverflow,
     /// An access that lacks the alignment that it needs or claims.
     Misaligned,
     /// A write to constant memory.

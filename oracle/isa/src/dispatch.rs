@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use wavesmith_device::{
-    Device, Execution, Fault, GlobalMemory, Halt, Launch, Observer, PRIVATE_APERTURE, Place,
+    Device, Execution, FaultKind, GlobalMemory, Halt, Launch, Observer, PRIVATE_APERTURE, Place,
     Protection, SHARED_APERTURE, Schedule, Segment, Shape, Stop,
 };
 use wavesmith_gpu::{Chip, WaveSize};
@@ -21,8 +21,6 @@ const MAX_PRIVATE_BYTES: u32 = 128 << 10;
 const MAX_GROUP_SIZE: u64 = 1024;
 /// Every wave is resident at once, with all of its registers.
 const MAX_WAVES: u64 = 4096;
-/// The stack that a lane gets on top of its fixed frames when their depth is not known.
-const DYNAMIC_STACK_BYTES: u32 = 64 << 10;
 /// Scratch is handed out by the KiB to a wave, which is this much to a lane.
 const PRIVATE_GRANULE: u32 = 16;
 /// The strictest alignment that the object's data keeps when it is loaded.
@@ -103,8 +101,11 @@ impl Kernel<'_> {
         let (descriptor, shape) = (&self.descriptor, launch.shape);
         let lds_bytes = descriptor.lds_bytes.saturating_add(shape.shared_bytes);
         check_limits(self, shape, lds_bytes, descriptor.private_bytes)?;
-        let stack = if descriptor.dynamic_stack { DYNAMIC_STACK_BYTES } else { 0 };
-        let private_bytes = (descriptor.private_bytes + stack).next_multiple_of(PRIVATE_GRANULE);
+        // The runtime chooses the size of a stack whose depth is not known, and this is the most that it can.
+        let private_bytes = match descriptor.dynamic_stack {
+            true => MAX_PRIVATE_BYTES,
+            false => descriptor.private_bytes.next_multiple_of(PRIVATE_GRANULE),
+        };
         let mut device = Device::new(launch, lds_bytes as usize);
         let kernargs = kernargs(self, &device)?;
         let mut constant =
@@ -125,13 +126,11 @@ impl Kernel<'_> {
         };
         let waves = shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
         let mut execution = device.run_observed(waves, (schedule, fuel), observer);
-        // The runtime chooses the size of such a stack, so the code is not at fault if it needs more.
-        if let Some(Halt { stop, .. }) =
-            execution.halt.as_mut().filter(|_| descriptor.dynamic_stack)
-            && let Stop::Fault(Fault { place: Some(Place::Private(offset)), .. }) = *stop
-            && offset < MAX_PRIVATE_BYTES
+        if let Some(Halt { stop: Stop::Fault(fault), .. }) = &mut execution.halt
+            && descriptor.dynamic_stack
+            && matches!(fault.place, Some(Place::Private(_)))
         {
-            *stop = Stop::Unsupported("stack of over 64 KiB".into());
+            fault.kind = FaultKind::StackOverflow;
         }
         // Hashing drops the many repeats sooner than comparing them does.
         let (mut opcodes, mut modifiers) = (FxHashSet::default(), FxHashSet::default());

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use wavesmith_device::{AccessOp, Execution, Halt, Stop, Trace};
+use wavesmith_device::{AccessOp, Execution, Fault, FaultKind, Halt, Stop, Trace};
 use wavesmith_generator::syntax::Scalar;
 use wavesmith_gpu::MAX_LANES;
 use wavesmith_ir::Kernel;
@@ -127,6 +127,10 @@ impl<'a> SourceTrial<'a> {
                 if fuel(self.reference()) > MAX_FUEL || may_fill_trace(self.reference()) =>
             {
                 Some("the launch runs too long to tell whether it would end")
+            }
+            // Unlike a generated kernel, a source may really need that much.
+            Stop::Fault(Fault { kind: FaultKind::StackOverflow, .. }) => {
+                Some("the kernel needs a stack of over 128 KiB")
             }
             Stop::Fault(_) if self.fixed_path().is_none() => {
                 let replay = self.replay(actual, Sums::Serial);
