@@ -17,9 +17,6 @@ struct Args {
     /// Leave out those that contain one of these
     #[arg(long, value_delimiter = ',')]
     skip: Vec<String>,
-    /// Measure only one reproducer of each bug that docs/bugs.md counts
-    #[arg(long)]
-    counted: bool,
     /// Reduce each reproducer before its cause is looked for, as a campaign would
     #[arg(long)]
     reduce: bool,
@@ -35,14 +32,14 @@ struct Args {
 }
 
 fn main() -> Result<ExitCode> {
-    let Args { filters, skip, counted, reduce, out, corpus, .. } = Args::parse();
+    let Args { filters, skip, reduce, out, corpus, .. } = Args::parse();
     let Labels(mut reproducers) = Labels::load(&corpus)?;
     let unbuilt = reproducers.extract_if(.., |it| !it.can_be_built()).count();
     println!("{unbuilt} reproducers need a build of main, and are not measured.");
     reproducers.retain(|it| {
         let name = format!("{} {it}", it.bug);
         let has_any = |words: &[String]| words.iter().any(|word| name.contains(word));
-        (filters.is_empty() || has_any(&filters)) && !has_any(&skip) && (it.is_counted || !counted)
+        (filters.is_empty() || has_any(&filters)) && !has_any(&skip)
     });
     ensure!(!reproducers.is_empty(), "no reproducer matches the filters");
     let mut known = KnownList::default();

@@ -2,6 +2,7 @@
 //! reference evaluator and its readers are right.
 
 pub mod bench;
+pub mod bugs;
 pub mod causes;
 pub mod crosscheck;
 pub mod properties;

@@ -35,6 +35,7 @@ use self::rebuilt::{Listings, Rebuilt};
 
 pub use overview::{OVERVIEWS, write_overviews, write_overviews_of};
 pub use place::{has_report, make_room, own_folder, set_aside_report};
+pub use releases::release_ranges;
 pub use script::replay_with;
 pub use template::counted;
 pub use wavesmith_storage::Stored;
@@ -140,6 +141,11 @@ pub fn write_case(finding: &Finding, folder: &Path) -> Result<()> {
     // They may be those of an earlier case.
     replace(&folder.join(Listings::FILE), None)?;
     finding.write(&folder.join(Finding::FILE))
+}
+
+/// The report in `folder`, without its list of the files that lie beside it.
+pub fn report_alone(folder: &Path) -> Result<String> {
+    Ok(markdown::without_files(&fs_err::read_to_string(folder.join(REPORT_FILE))?).into())
 }
 
 /// Copies any report and lit test of `finding` in the folder `from`. The report loses its list of the

@@ -7,7 +7,8 @@ use wavesmith_triage::ReleaseOutcome;
 /// Sentences such as `It fails on clang 16-23. It passes on clang 15.`, or nothing if none was tried.
 pub(super) fn describe(tried: &[ReleaseOutcome]) -> String {
     let sentence = |start: &str, has: fn(&Outcome) -> bool| {
-        let those = ranges(|name| tried.iter().any(|it| it.release == name && has(&it.outcome)));
+        let those =
+            release_ranges(|name| tried.iter().any(|it| it.release == name && has(&it.outcome)));
         those.map(|it| format!("{start} on {it}."))
     };
     let sentences = [
@@ -18,8 +19,8 @@ pub(super) fn describe(tried: &[ReleaseOutcome]) -> String {
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-/// A range never spans a release that was not tried.
-fn ranges(is_included: impl Fn(&str) -> bool) -> Option<String> {
+/// The releases whose names are included, as in `clang 15, 17-19`. A range never spans one that is not.
+pub fn release_ranges(is_included: impl Fn(&str) -> bool) -> Option<String> {
     let included = Vec::from_iter(Release::all().filter(|it| is_included(&it.to_string())));
     let are_adjacent = |a: &Release, b: &Release| matches!((a, b), (Release::Clang(a), Release::Clang(b)) if a + 1 == *b);
     let version = |it: &Release| match it {

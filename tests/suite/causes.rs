@@ -16,8 +16,8 @@ fn triage_finds_most_causes_and_never_names_a_wrong_pass_or_bug() {
     all.iter().for_each(|it| println!("{it}"));
     let scores = Scores::of(&all);
     assert!(!scores.misleads(), "{scores}");
-    assert!(scores.counted_passes.right >= 26, "{scores}");
-    let marked = scores.counted_instructions;
-    assert!(marked.right * 5 >= marked.total() * 4, "{scores}");
+    for tally in [&scores.passes, &scores.instructions] {
+        assert!(tally.right * 5 >= tally.total() * 4, "{scores}");
+    }
     assert_eq!(scores.labels.unknown, 0, "{scores}");
 }

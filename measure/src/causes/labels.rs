@@ -11,7 +11,7 @@ use wavesmith_gpu::{Arch, WaveSize};
 use wavesmith_oracle::{Policy, Symptom};
 use wavesmith_runner::source::{LaunchFile, Source, SourceRunner};
 use wavesmith_runner::{Builder, Program};
-use wavesmith_toolchain::{Config, FpAtomics, Host, OptLevel, Silent, Start, Store};
+use wavesmith_toolchain::{Compiler, Config, FpAtomics, Host, OptLevel, Silent, Start, Store};
 use wavesmith_triage::{Failing, Finding};
 
 /// The compiler of a source whose entry names none.
@@ -19,11 +19,18 @@ const USUAL_COMPILER: &str = "clang@23";
 /// What an entry calls a build of LLVM's main branch, and the variable that has the path of one.
 const MAIN: [&str; 2] = ["main", "WAVESMITH_CLANG_MAIN"];
 
+/// The build of LLVM's main branch that the environment names.
+pub fn main_branch() -> Result<Compiler> {
+    resolve(&format!("{}={}", MAIN[0], std::env::var(MAIN[1]).context(MAIN[1])?))
+}
+
+fn resolve(spec: &str) -> Result<Compiler> {
+    Ok(Store::user()?.resolve(&spec.parse()?, &Silent)?)
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct BugEntry {
-    #[serde(default)]
-    counted: bool,
     culprits: Vec<String>,
     instruction: Option<String>,
     reproducers: Vec<Entry>,
@@ -51,8 +58,6 @@ struct Entry {
 pub struct Reproducer {
     /// The bug's name in the known list.
     pub bug: String,
-    /// Whether it is the first reproducer of one of the bugs that `docs/bugs.md` counts.
-    pub is_counted: bool,
     /// The passes that may be named, or `front-end` or `library`.
     pub culprits: Vec<String>,
     /// What the wrong instruction looks like, if the symptom is a wrong value.
@@ -72,12 +77,11 @@ impl Labels {
         let bugs: BTreeMap<String, BugEntry> = toml::from_str(&fs_err::read_to_string(&file)?)
             .with_context(|| format!("cannot read {}", file.display()))?;
         let mut all = Vec::new();
-        for (bug, BugEntry { counted, culprits, instruction, reproducers }) in bugs {
-            for (index, entry) in reproducers.into_iter().enumerate() {
+        for (bug, BugEntry { culprits, instruction, reproducers }) in bugs {
+            for entry in reproducers {
                 let pattern = entry.instruction.as_deref().or(instruction.as_deref());
                 all.push(Reproducer {
                     bug: bug.clone(),
-                    is_counted: counted && index == 0,
                     culprits: entry.culprits.as_ref().unwrap_or(&culprits).clone(),
                     instruction: pattern.map(Regex::new).transpose()?,
                     corpus: corpus.into(),
@@ -154,9 +158,9 @@ impl Reproducer {
     /// The builder of `compiler` and `config`, with whatever the entry sets in their place.
     fn builder(&self, compiler: &str, config: Config) -> Result<Builder> {
         let entry = self.entry.clone();
-        let spec = match self.needs_main() {
-            true => std::env::var(MAIN[1]).context(MAIN[1])?.parse()?,
-            false => entry.compiler.as_deref().unwrap_or(compiler).parse()?,
+        let compiler = match self.needs_main() {
+            true => main_branch()?,
+            false => resolve(entry.compiler.as_deref().unwrap_or(compiler))?,
         };
         let config = Config {
             arch: entry.arch.unwrap_or(config.arch),
@@ -167,7 +171,6 @@ impl Reproducer {
             flags: entry.flags.unwrap_or(config.flags),
             ..config
         };
-        let compiler = Store::user()?.resolve(&spec, &Silent)?;
         Ok(Builder { compiler, config, policy: Policy::built_in().clone().into() })
     }
 
@@ -196,7 +199,6 @@ mod tests {
             BTreeSet::from_iter(all.iter().map(|it| &it.bug)),
             BTreeSet::from_iter(known.entries().iter().map(|it| &it.name))
         );
-        assert_eq!(all.iter().filter(|it| it.is_counted).count(), 32);
         for reproducer in all {
             assert!(reproducer.path().is_file(), "{reproducer} is missing");
         }

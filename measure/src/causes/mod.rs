@@ -8,7 +8,7 @@ mod score;
 use anyhow::{Context, Result};
 use wavesmith_triage::known::KnownList;
 
-pub use labels::{Labels, Reproducer};
+pub use labels::{Labels, Reproducer, main_branch};
 pub use score::{Grade, Measured, Scores, Tally};
 
 /// Finds the cause of `reproducer`, and matches it against `known` with and without its own bug. It is

@@ -129,12 +129,8 @@ impl fmt::Display for Tally {
 pub struct Scores {
     /// The passes of all reproducers.
     pub passes: Tally,
-    /// Those of the bugs that `docs/bugs.md` counts, with one reproducer each.
-    pub counted_passes: Tally,
     /// The wrong instructions of the reproducers that compute a wrong value.
     pub instructions: Tally,
-    /// Those of the counted bugs.
-    pub counted_instructions: Tally,
     /// The known bugs that the reproducers match.
     pub labels: Tally,
     /// How many reproducers match another bug once their own is left out.
@@ -152,12 +148,9 @@ pub struct Scores {
 impl Scores {
     /// Counts the grades of `all`.
     pub fn of(all: &[Measured]) -> Self {
-        let counted = || all.iter().filter(|it| it.reproducer.is_counted);
         let mut scores = Self {
             passes: all.iter().map(Measured::pass).collect(),
-            counted_passes: counted().map(Measured::pass).collect(),
             instructions: all.iter().filter_map(Measured::instruction).collect(),
-            counted_instructions: counted().filter_map(Measured::instruction).collect(),
             labels: all.iter().map(Measured::label).collect(),
             mistaken: all.iter().filter(|it| it.mistaken_for.is_some()).count(),
             ..Self::default()
@@ -190,9 +183,7 @@ impl fmt::Display for Scores {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { mistaken, pairs_of_one_bug, merged, pairs_of_two_bugs, confused, .. } = self;
         writeln!(f, "Passes:                      {}", self.passes)?;
-        writeln!(f, "  of the counted bugs:       {}", self.counted_passes)?;
         writeln!(f, "Wrong instructions:          {}", self.instructions)?;
-        writeln!(f, "  of the counted bugs:       {}", self.counted_instructions)?;
         writeln!(f, "Known bugs:                  {}", self.labels)?;
         writeln!(f, "  without their own:         {mistaken} taken for another")?;
         writeln!(f, "Pairs of one bug, one id:    {merged} of {pairs_of_one_bug}")?;
