@@ -1,4 +1,4 @@
-//! Finds out which compilers and GPUs have a bug, and writes its report with the newest that does.
+//! Finds out which compilers and GPUs have a bug, and writes its report with main if that does.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -38,7 +38,7 @@ impl Survey {
 pub struct Presence {
     /// The language of its reproducer.
     pub lang: Lang,
-    /// The GPUs for which that fails, with the newest compiler that has the bug.
+    /// The GPUs for which that fails, with main if that has the bug and otherwise with its own compiler.
     pub gpus: Vec<Arch>,
     /// The releases with which it fails.
     pub releases: Vec<String>,
