@@ -126,9 +126,10 @@ impl Kernel<'_> {
         };
         let waves = shape.waves().map(|id| Wavefront::new(&dispatch, id)).collect();
         let mut execution = device.run_observed(waves, (schedule, fuel), observer);
+        // A stack that grows passes its end by at most one frame. An address beyond that is simply wrong.
         if let Some(Halt { stop: Stop::Fault(fault), .. }) = &mut execution.halt
             && descriptor.dynamic_stack
-            && matches!(fault.place, Some(Place::Private(_)))
+            && matches!(fault.place, Some(Place::Private(offset)) if offset < 2 * MAX_PRIVATE_BYTES)
         {
             fault.kind = FaultKind::StackOverflow;
         }
