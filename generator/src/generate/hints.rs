@@ -33,7 +33,7 @@ impl Builder<'_> {
 
     /// Defines a value after some advice on how to schedule the code around it.
     pub(super) fn scheduling_hint(&mut self, at: Position) -> Block {
-        let ty = self.type_where(|_| true);
+        let ty = self.any_type();
         let mut value = self.operand(ty, at);
         for _ in 0..self.rng.range(1..=2) {
             // Each of the ten bits stands for a kind of instruction.

@@ -208,7 +208,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Another of the first `width` lanes for each value of `lane`, and never the same one for two of those.
+    /// `lane` modulo `width` after an addition or an xor, which permutes the first `width` lanes.
     fn turned(&mut self, lane: Expr, width: u32) -> Expr {
         let op = self.rng.pick(&[Op::Xor, Op::Add]);
         lane.with(op, unsigned(self.rng.below(width))).with(Op::And, unsigned(width - 1))

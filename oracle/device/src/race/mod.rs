@@ -146,7 +146,7 @@ impl<Rules: RaceRules> Detector<'_, Rules> {
         if granules().any(|(granule, _)| histories.contains_key(&granule)) {
             order.note_access(thread, time);
         }
-        // The first try has acquired nothing yet, so it races with what only the last one is ordered after.
+        // A spin loop's first try has acquired nothing, so its races are judged by the clock before the acquire.
         let known_to_first_try =
             rules.has_untraced_tries(event.site).then(|| order.known_to(thread));
         if let (Semantics::Atomic(atomicity), Some(_)) = (access.semantics, scope)
